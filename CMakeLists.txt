@@ -1,0 +1,28 @@
+cmake_minimum_required(VERSION 3.20)
+project(taro-sim VERSION 0.1.0 LANGUAGES C)
+
+set(CMAKE_C_STANDARD 17)
+set(CMAKE_C_EXTENSIONS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+# Assertions stay on in every build: a wrong result is worse than none.
+set(CMAKE_C_FLAGS_RELEASE "-O2 -g")
+
+option(TARO_WERROR "Treat compiler warnings as errors" OFF)
+add_compile_options(-Wall -Wextra -Wshadow $<$<BOOL:${TARO_WERROR}>:-Werror>)
+add_compile_definitions(_GNU_SOURCE TARO_VERSION="${PROJECT_VERSION}")
+
+include(cmake/dependencies.cmake)
+include(cmake/modules.cmake)
+enable_testing()
+
+# Each folder may use only those before it.
+foreach(folder sim/base sim/taskgraph waves sim/netlist sim/frontend sim/partition sim/fusion
+               sim/gpu sim/cpu sim/run sim/verilator sim/cli netlists tests bench)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+    add_subdirectory(${folder})
+  endif()
+endforeach()

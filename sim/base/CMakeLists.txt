@@ -1,0 +1,1 @@
+taro_module(base dep::stb dep::xxhash dep::zlib)

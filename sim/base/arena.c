@@ -1,0 +1,61 @@
+#include "sim/base/arena.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { BLOCK_BYTES = 1 << 16, ALIGNMENT = 16 };
+
+struct arena_block {
+  struct arena_block *previous;
+  size_t used, size;
+  _Alignas(ALIGNMENT) char data[];
+};
+
+void *arena_alloc(arena *a, size_t bytes) {
+  bytes = (bytes + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
+  if (!a->last || a->last->size - a->last->used < bytes) {
+    size_t size = bytes > BLOCK_BYTES ? bytes : BLOCK_BYTES;
+    struct arena_block *block = calloc(1, sizeof *block + size);
+    if (!block) {
+      perror("taro-sim");
+      abort();
+    }
+    block->previous = a->last;
+    block->size = size;
+    a->last = block;
+  }
+  void *start = a->last->data + a->last->used;
+  a->last->used += bytes;
+  return start;
+}
+
+void *arena_copy(arena *a, const void *data, size_t bytes) {
+  void *copy = arena_alloc(a, bytes + 1);
+  return bytes ? memcpy(copy, data, bytes) : copy;
+}
+
+char *arena_strdup(arena *a, const char *text) {
+  return arena_copy(a, text, strlen(text));
+}
+
+char *arena_printf(arena *a, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  size_t size = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
+  va_end(arguments);
+  char *text = arena_alloc(a, size);
+  va_start(arguments, format);
+  vsnprintf(text, size, format, arguments);
+  va_end(arguments);
+  return text;
+}
+
+void arena_free(arena *a) {
+  while (a->last) {
+    struct arena_block *previous = a->last->previous;
+    free(a->last);
+    a->last = previous;
+  }
+}

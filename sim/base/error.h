@@ -1,0 +1,19 @@
+/* Filling a taro_error. */
+#ifndef TARO_BASE_ERROR_H
+#define TARO_BASE_ERROR_H
+
+#include <stdbool.h>
+
+#include "taro/error.h"
+
+/* Each returns false, so that a caller can `return error_set(...)`. */
+bool error_set(taro_error *error, taro_status status, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+/* Puts text before the message, such as the file in which the fault lies. */
+bool error_prefix(taro_error *error, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* "cannot ACTION PATH: reason". The status says whether the user or the machine is at fault. */
+bool error_from_errno(taro_error *error, int number, const char *action, const char *path);
+
+#endif

@@ -1,0 +1,144 @@
+#include "sim/base/file.h"
+
+#include <errno.h>
+#include <ftw.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/random.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <zlib.h>
+
+#include "sim/base/array.h"
+
+char *file_read(arena *a, const char *path, size_t *size, taro_error *error) {
+  enum { CHUNK = 1 << 16 };
+  gzFile file = gzopen(path, "rbe");
+  if (!file) {
+    error_from_errno(error, errno, "read", path);
+    return NULL;
+  }
+  char *bytes = NULL;
+  size_t length = 0;
+  for (int got = 1; got > 0; length += got > 0 ? (size_t)got : 0) {
+    arrsetlen(bytes, length + CHUNK);
+    got = gzread(file, bytes + length, CHUNK);
+  }
+  int number = errno;
+  int code = Z_OK;
+  const char *reason = gzerror(file, &code);
+  char *copy = NULL;
+  if (code == Z_ERRNO)
+    error_from_errno(error, number, "read", path);
+  else if (code != Z_OK)
+    error_set(error, TARO_BAD_INPUT, "cannot unpack %s", reason);
+  else
+    copy = arena_copy(a, bytes, length);
+  if (size)
+    *size = length;
+  gzclose(file);
+  arrfree(bytes);
+  return copy;
+}
+
+bool file_begin(file_draft *draft, const char *path, taro_error *error) {
+  struct stat status;
+  bool exists = stat(path, &status) == 0;
+  bool in_place = exists && !S_ISREG(status.st_mode);
+  /* A link keeps pointing at the file, which is the one replaced. */
+  *draft = (file_draft){.path = exists && !in_place ? realpath(path, NULL) : strdup(path)};
+  uint64_t unique = 0;
+  if (draft->path && in_place)
+    draft->stream = fopen(path, "we");
+  else if (draft->path && getrandom(&unique, sizeof unique, 0) > 0 &&
+           asprintf(&draft->temporary, "%s.%llx.tmp", draft->path, (unsigned long long)unique) > 0)
+    draft->stream = fopen(draft->temporary, "wxe");
+  if (draft->stream)
+    return true;
+  error_from_errno(error, errno, "write", path);
+  file_abandon(draft);
+  return false;
+}
+
+bool file_commit(file_draft *draft, taro_error *error) {
+  bool ok = !ferror(draft->stream);
+  int number = errno;
+  if (fclose(draft->stream) != 0 ||
+      (ok && draft->temporary && rename(draft->temporary, draft->path) != 0)) {
+    ok = false;
+    number = errno;
+  }
+  draft->stream = NULL;
+  if (!ok)
+    error_from_errno(error, number, "write", draft->path);
+  file_abandon(draft);
+  return ok;
+}
+
+void file_abandon(file_draft *draft) {
+  if (draft->stream)
+    fclose(draft->stream);
+  if (draft->temporary)
+    unlink(draft->temporary);
+  free(draft->temporary);
+  free(draft->path);
+  *draft = (file_draft){0};
+}
+
+bool file_write(const char *path, const void *data, size_t size, taro_error *error) {
+  file_draft draft;
+  if (!file_begin(&draft, path, error))
+    return false;
+  fwrite(data, 1, size, draft.stream);
+  return file_commit(&draft, error);
+}
+
+bool file_make_folder(const char *path, unsigned mode, taro_error *error) {
+  arena scratch = {0};
+  char *prefix = arena_printf(&scratch, "%s/", path);
+  bool ok = true;
+  for (char *slash = strchr(prefix + 1, '/'); ok && slash; slash = strchr(slash + 1, '/')) {
+    *slash = '\0';
+    if (mkdir(prefix, mode) != 0 && errno != EEXIST)
+      ok = error_from_errno(error, errno, "make the folder", prefix);
+    *slash = '/';
+  }
+  arena_free(&scratch);
+  return ok;
+}
+
+char *file_make_scratch(arena *a, const char *parent, taro_error *error) {
+  char *path = mkdtemp(arena_printf(a, "%s/scratch-XXXXXX", parent));
+  if (!path)
+    error_from_errno(error, errno, "make a folder in", parent);
+  return path;
+}
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk) {
+  (void)status, (void)kind, (void)walk;
+  remove(path);
+  return 0;
+}
+
+void file_remove_tree(const char *path) {
+  nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+}
+
+char *file_cache_folder(arena *a, const char *part, taro_error *error) {
+  static const struct {
+    const char *variable, *below;
+  } roots[] = {{"TARO_CACHE", ""}, {"XDG_CACHE_HOME", "/taro-sim"}, {"HOME", "/.cache/taro-sim"}};
+  for (size_t i = 0; i < sizeof roots / sizeof *roots; i++) {
+    const char *root = getenv(roots[i].variable);
+    if (!root || !*root)
+      continue;
+    char *path = arena_printf(a, "%s%s/%s", root, roots[i].below, part);
+    if (file_make_folder(path, 0700, error))
+      return path;
+    error->status = TARO_MACHINE;
+    error_prefix(error, "no cache (set TARO_CACHE to a folder that you can write): ");
+    return NULL;
+  }
+  error_set(error, TARO_MACHINE, "no cache: set TARO_CACHE or HOME");
+  return NULL;
+}

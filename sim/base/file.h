@@ -1,0 +1,38 @@
+/* Whole files and folders. */
+#ifndef TARO_BASE_FILE_H
+#define TARO_BASE_FILE_H
+
+#include <stdio.h>
+
+#include "sim/base/arena.h"
+#include "sim/base/error.h"
+
+/* The file's bytes, unpacked if it is gzip, and then a zero byte. `size` may be NULL. */
+char *file_read(arena *a, const char *path, size_t *size, taro_error *error);
+
+/* A file that takes the place of `path` only once it is whole. A device or a pipe is written in
+ * place. After file_begin succeeds, call file_commit or file_abandon once. */
+typedef struct {
+  FILE *stream;
+  char *path, *temporary;
+} file_draft;
+
+bool file_begin(file_draft *draft, const char *path, taro_error *error);
+bool file_commit(file_draft *draft, taro_error *error);
+void file_abandon(file_draft *draft);
+
+/* file_begin, one write and file_commit. */
+bool file_write(const char *path, const void *data, size_t size, taro_error *error);
+
+/* Makes the folder and its missing parents, with the given permissions. */
+bool file_make_folder(const char *path, unsigned mode, taro_error *error);
+
+/* A new private folder inside `parent`. */
+char *file_make_scratch(arena *a, const char *parent, taro_error *error);
+void file_remove_tree(const char *path);
+
+/* The folder `part` of the user's cache, made if need be: under TARO_CACHE, else
+ * XDG_CACHE_HOME/taro-sim, else ~/.cache/taro-sim. */
+char *file_cache_folder(arena *a, const char *part, taro_error *error);
+
+#endif

@@ -1,0 +1,29 @@
+/* Running other programs. No shell sees the arguments. */
+#ifndef TARO_BASE_PROCESS_H
+#define TARO_BASE_PROCESS_H
+
+#include <sys/types.h>
+
+#include "sim/base/arena.h"
+#include "sim/base/error.h"
+
+typedef struct {
+  pid_t id;
+  int output; /* the end of a pipe that reads its standard output and standard error */
+} process;
+
+typedef struct {
+  int status;   /* its exit status, or 128 plus the signal that ended it */
+  char *output; /* what it printed that nobody had read, in the arena */
+} process_result;
+
+/* `argv` ends with NULL, and argv[0] is looked for on PATH. `folder` is its working folder, or
+ * NULL for ours. A program that cannot be started is a TARO_MACHINE error. */
+bool process_start(process *p, const char *const *argv, const char *folder, taro_error *error);
+process_result process_wait(process *p, arena *a);
+
+/* process_start and process_wait. A program that ran and failed is no error: see the status. */
+bool process_run(arena *a, const char *const *argv, const char *folder, process_result *result,
+                 taro_error *error);
+
+#endif

@@ -1,0 +1,90 @@
+/* The back-end interface: what a run needs of the GPU, the CPU or the interpreter.
+ *
+ * Different batches may be used from different threads at once; one batch, from one at a time.
+ * A function that takes a task may suspend it, and so must be called from a coroutine task. */
+#ifndef TARO_FUSION_BACKEND_H
+#define TARO_FUSION_BACKEND_H
+
+#include "sim/base/error.h"
+#include "sim/netlist/image.h"
+#include "sim/netlist/window.h"
+
+struct taro_task;
+typedef struct backend backend;
+typedef struct backend_batch backend_batch;
+
+/* The netlist and the binding must outlive the back end. */
+typedef struct {
+  const netlist *netlist;
+  const binding *binding;
+  uint32_t partition_size; /* the most operations in a partition; 0 lets the planner choose */
+  int device;
+  bool blocking; /* wait for the GPU on the worker, as a scheduler without coroutines must */
+} backend_request;
+
+typedef struct {
+  uint32_t lanes;       /* any number from 1 */
+  uint32_t cycles;      /* the most in a window */
+  uint32_t record_rows; /* at least backend.record_rows */
+} batch_shape;
+
+/* A lane at time zero, after set-up. */
+typedef struct {
+  uint32_t lane;
+  uint64_t seed;
+  uint64_t limit;     /* it ends after this many cycles, at least 1; UINT64_MAX for no limit */
+  const image *image; /* neighbours that share one are loaded faster */
+} lane_start;
+
+/* What one evaluation took, by the device's own clock where it has one. */
+typedef struct {
+  double upload, kernel, download; /* seconds */
+} window_times;
+
+typedef struct {
+  void (*close)(backend *b);
+
+  /* Memory for a window's buffers: pinned, if a device copies it. */
+  void *(*buffer_create)(backend *b, size_t bytes, taro_error *error);
+  void (*buffer_destroy)(backend *b, void *buffer);
+
+  /* A new batch's lanes have all ended. */
+  backend_batch *(*batch_create)(backend *b, batch_shape shape, taro_error *error);
+  void (*batch_destroy)(backend_batch *batch);
+
+  /* Starts the given lanes afresh, between windows, and leaves the others as they are. */
+  bool (*load)(backend_batch *batch, const lane_start *starts, uint32_t count,
+               struct taro_task *task, taro_error *error);
+
+  /* Returns once the window's outputs are in its buffers. */
+  bool (*evaluate)(backend_batch *batch, const window *w, window_times *times,
+                   struct taro_task *task, taro_error *error);
+
+  /* Brings `into`, a copy of the image that the lane started from, and `tick` up to date with
+   * the lane, as far as netlist.final reads them. */
+  bool (*read)(backend_batch *batch, uint32_t lane, image *into, uint64_t *tick,
+               struct taro_task *task, taro_error *error);
+} backend_ops;
+
+struct backend {
+  const backend_ops *ops;
+  const char *name;      /* "gpu", "cpu" or "interp" */
+  char description[128]; /* such as the GPU's name, or the vector instructions */
+  uint32_t tile_lanes;   /* lanes that are computed together; a batch is best a multiple */
+  uint32_t full_lanes;   /* lanes that keep the GPU, or one CPU worker, busy */
+  uint32_t record_rows;  /* the fewest with which a lane can advance; 0 if it makes no records */
+  size_t lane_bytes;     /* of state and memories, without the window's buffers */
+  size_t free_bytes;     /* for all batches together */
+  bool cached;           /* whether its kernel came from the cache */
+  double start_seconds;  /* of opening it, the part that the GPU's driver took to start */
+};
+
+/* Each compiles what it needs, which takes a thread's full stack: do not call it on a coroutine. */
+backend *gpu_backend_open(const backend_request *request, taro_error *error);
+backend *cpu_backend_open(const backend_request *request, taro_error *error);
+backend *interp_backend_open(const backend_request *request, taro_error *error);
+
+/* Whether the driver, that device and NVRTC are all there; if not, the error says which is not. */
+bool gpu_backend_usable(int device, taro_error *error);
+
+#endif

@@ -1,0 +1,50 @@
+/* A binding says how one run drives and observes a netlist.
+ *
+ * A lane's points of time are tick zero, every edge of a clock, and every tick that netlist.wake
+ * names. At each, clocks and inputs take their values together, and then the netlist settles.
+ * The inputs of the first cycle apply from tick zero, and those of each later cycle from the fall
+ * of the main clock. A cycle ends with the point at which the main clock rises: the outputs are
+ * sampled into the signature and the trace, and the lane's count of cycles grows. A lane that ends
+ * at any other point keeps its count and its signature, and reports the outputs of that point. */
+#ifndef TARO_NETLIST_BINDING_H
+#define TARO_NETLIST_BINDING_H
+
+#include "sim/netlist/netlist.h"
+
+typedef enum {
+  DRIVE_RANDOM,   /* limb i is mix_draw(seed, mix_site(name, i), cycle) */
+  DRIVE_CONSTANT, /* `value` */
+  DRIVE_SEED,     /* the lane's seed, cut or extended with zeros */
+  DRIVE_RESET,    /* one bit: `level` for the first `cycles` cycles, then the other level */
+  DRIVE_CLOCK,    /* one bit: clocks[clock] */
+  DRIVE_STREAM,   /* from the window's stimulus */
+} drive_kind;
+
+typedef struct {
+  drive_kind kind;
+  const uint32_t *value;
+  bool level;
+  uint64_t cycles;
+  uint32_t clock;
+} drive;
+
+typedef enum {
+  CYCLE_CLOCK,  /* the main clock is clocks[0], which need not drive any input */
+  CYCLE_SIGNAL, /* the main clock is the node `counted`, as it stands after each point; it is taken
+                   as low before tick zero, and new inputs apply at the point after it falls */
+  CYCLE_POINT,  /* there is no main clock: each point of time is a cycle, with new inputs */
+} cycle_kind;
+
+typedef struct {
+  const drive *drives; /* one for each input */
+  const waveform *clocks;
+  uint32_t clock_count;
+  cycle_kind cycle;
+  node_id counted;
+  bool trace;            /* fill the window's trace */
+  const node_id *probes; /* if there are any, each point of time ends with a RECORD_PROBES */
+  uint32_t probe_count;
+  bool same_memories; /* every lane of a batch starts with the same contents in its memories */
+} binding;
+
+#endif

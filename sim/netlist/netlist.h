@@ -1,0 +1,207 @@
+/* The netlist: a flattened design as word-level logic between its inputs and its state.
+ *
+ * Nodes form an acyclic graph, and each follows its arguments in the array. Everything that
+ * changes is an update of a state, a write to a memory or an effect, and lies in one region.
+ *
+ * A region is *due* if one of its enabled updates would change its state, or if one of its writes
+ * or effects is enabled. To *apply* it, evaluate all of its nodes on the present values, then make
+ * the updates, then the writes in order, then the effects in order. At each point of time, apply
+ * the first due region, again and again, until none is due. That is all that a netlist means.
+ *
+ * So an edge is logic like any other. `always @(posedge clk) q <= d` has a state `before`, the
+ * update `before = clk`, and the update `q = d` enabled by `clk & ~before`, both in REGION_NBA. */
+#ifndef TARO_NETLIST_NETLIST_H
+#define TARO_NETLIST_NETLIST_H
+
+#include "sim/base/arena.h"
+#include "sim/base/array.h"
+#include "sim/netlist/operators.h"
+
+/* An index into netlist.nodes. NO_NODE is never a node. */
+typedef uint32_t node_id;
+enum { NO_NODE = 0 };
+
+#define NO_INDEX UINT32_MAX
+enum { NETLIST_MAX_WIDTH = 1 << 20 };
+
+/* Outside the netlist a value is an array of 32-bit limbs, least significant first, with zeros
+ * above its width. */
+static inline uint32_t limb_count(uint32_t width) {
+  return (width + 31) / 32;
+}
+
+typedef struct {
+  op_code op;
+  uint32_t width;
+  node_id args[3]; /* NO_NODE past the operator's arity */
+  uint32_t index;  /* see the operator; 0 if it names none */
+} node;
+
+typedef struct {
+  const char *file; /* NULL if unknown */
+  uint32_t line;
+} location;
+
+typedef enum {
+  REGION_SETTLE, /* latches, and the cuts in true combinational loops */
+  REGION_ACTIVE, /* processes that resume from a wait */
+  REGION_NBA,    /* edge-triggered logic and non-blocking updates */
+  REGION_COUNT,
+  REGION_PROCEDURE = REGION_COUNT, /* an effect that only a statement makes */
+} region;
+
+/* A clock that has `level` at time zero, flips at tick `first`, and goes on flipping. */
+typedef struct {
+  bool level;
+  uint64_t first, high, low; /* in ticks; all above zero */
+} waveform;
+
+typedef struct {
+  const char *name;
+  uint32_t width;
+  bool generated; /* not a port, but a clock that the design makes for itself by `wave` */
+  waveform wave;
+  location at;
+} input_port;
+
+typedef struct {
+  const char *name;
+  node_id value;
+  location at;
+} output_port;
+
+typedef struct {
+  const char *name; /* hierarchical, for messages and generated code */
+  uint32_t width;
+  node_id initial; /* a constant, or NO_NODE where the design gives none: then it starts at zero */
+  location at;
+} state;
+
+/* A state has at most one update in each region. */
+typedef struct {
+  region region;
+  uint32_t state;
+  node_id enable, value;
+} update;
+
+/* Its words start at zero. */
+typedef struct {
+  const char *name;
+  uint32_t width;
+  uint64_t depth;
+  int64_t base; /* the source's index for address 0, as $readmemh counts */
+  location at;
+} memory;
+
+/* Sets the bits of `mask` to those of `data`. An address past the depth writes nothing. */
+typedef struct {
+  region region;
+  uint32_t memory;
+  node_id enable, address, data, mask;
+} memory_write;
+
+typedef enum {
+  EFFECT_PRINT,  /* prints the text */
+  EFFECT_FINISH, /* the lane passes, and ends with this point of time */
+  EFFECT_FAIL,   /* the lane fails with the text as its message, and ends with this point of time;
+                    its later effects are dropped */
+} effect_kind;
+
+typedef struct {
+  node_id value;
+  bool is_signed;
+} effect_argument;
+
+typedef struct {
+  region region;
+  effect_kind kind;
+  node_id enable;
+  const char *format;         /* as for $write, with one conversion for each argument and no %m */
+  effect_argument *arguments; /* in the netlist's arena */
+  uint32_t argument_count;
+  int time_unit; /* the unit of a %t argument, as a power of ten of a second */
+  location at;
+} effect;
+
+/* Time-zero code and final blocks stay procedural. Each statement evaluates its nodes afresh. */
+typedef enum {
+  STATEMENT_ASSIGN,   /* states[target] = args[0] */
+  STATEMENT_WRITE,    /* memories[target]: address args[0], data args[1], mask args[2] */
+  STATEMENT_JUMP,     /* if args[0], go on at statement `target`, which may be one past the last */
+  STATEMENT_EFFECT,   /* effects[target], if it is enabled */
+  STATEMENT_READMEMH, /* memories[target] from the file named by the characters of args[0]; args[1]
+                         and args[2] are the source's first and last index, or NO_NODE */
+  STATEMENT_READMEMB,
+} statement_kind;
+
+typedef struct {
+  statement_kind kind;
+  uint32_t target;
+  node_id args[3];
+  location at;
+} statement;
+
+/* An instance, a generate block or a named block. Each follows its parent. */
+typedef struct {
+  const char *name;
+  uint32_t parent; /* NO_INDEX for the top module */
+} scope;
+
+typedef enum { SIGNAL_WIRE, SIGNAL_PARAMETER } signal_kind;
+
+/* A name that waves can show. An element of a small array is a signal named like `regs[3]`. */
+typedef struct {
+  const char *name;
+  uint32_t scope;
+  signal_kind kind;
+  node_id value;
+  bool has_range;
+  int32_t left, right; /* as declared: [left:right] */
+  location at;
+} named_signal;
+
+/* Every array is an stb_ds array, and every string lies in `arena`. */
+typedef struct {
+  arena arena;
+  node *nodes;
+  uint32_t *limbs; /* of constants wider than 32 bits */
+  input_port *inputs;
+  output_port *outputs;
+  state *states;
+  update *updates;
+  memory *memories;
+  memory_write *writes;
+  effect *effects;
+  statement *setup; /* runs before time zero, on the inputs of the first cycle */
+  statement *final; /* runs when the lane finishes or reaches its limit */
+  scope *scopes;
+  named_signal *signals;
+  node_id wake; /* 64 bits: the next tick at which a process wakes, or all ones; NO_NODE if the
+                   design has no delays */
+  int time_unit, time_precision; /* powers of ten of a second: the top module's unit, and a tick */
+  uint32_t settle_limit;         /* a lane fails if one point of time applies more regions */
+  struct node_table *table;      /* the builder's own */
+} netlist;
+
+netlist *netlist_create(void);
+void netlist_destroy(netlist *n);
+
+static inline uint32_t netlist_width(const netlist *n, node_id id) {
+  return n->nodes[id].width;
+}
+
+/* The limbs of a constant, or NULL for any other node. Valid until the next node is added. */
+static inline const uint32_t *netlist_constant(const netlist *n, node_id id) {
+  const node *x = &n->nodes[id];
+  if (id == NO_NODE || x->op != OP_CONST)
+    return NULL;
+  return x->width <= 32 ? &x->index : &n->limbs[x->index];
+}
+
+/* Calls `visit` on every field outside `nodes` that holds a node, and skips NO_NODE. */
+void netlist_visit_roots(netlist *n, void (*visit)(node_id *root, void *context), void *context);
+
+/* Drops the nodes that no root needs, and renumbers the rest in the same order. */
+void netlist_compact(netlist *n);
+
+#endif

@@ -1,0 +1,48 @@
+/* A window: the buffers through which a batch of lanes runs some cycles.
+ *
+ * Every buffer is an array of rows, and a row holds one 32-bit word for each lane of the batch:
+ * buffer[row * lanes + lane]. */
+#ifndef TARO_NETLIST_WINDOW_H
+#define TARO_NETLIST_WINDOW_H
+
+#include "sim/netlist/binding.h"
+
+/* The rows of a report. */
+enum {
+  REPORT_ENDED,   /* 1 once the lane has ended or reached its limit, or if it was never loaded */
+  REPORT_DONE,    /* how many of this window's cycles the lane has run */
+  REPORT_RECORDS, /* how many rows of records this evaluation wrote for it */
+  REPORT_CYCLES,  /* two rows, low then high: its cycles since time zero */
+  REPORT_SIGNATURE = REPORT_CYCLES + 2, /* two rows: see mix_signature */
+  REPORT_OUTPUTS = REPORT_SIGNATURE + 2 /* the limbs of each output's last value, in order */
+};
+
+/* A record is a tag and its data, in consecutive rows of one lane. A tag below these is an index
+ * into netlist.effects, and its data are the limbs of each argument. */
+#define RECORD_PROBES 0xfffffff0U /* the tick in two rows, then the limbs of each probe */
+/* The lane ends, since one point of time has applied settle_limit regions and another is due. The
+ * data have a bit for each state, set if that region would change it. */
+#define RECORD_UNSETTLED 0xfffffff1U
+#define RECORD_IDLE 0xfffffff2U /* the lane ends, since it has no further point of time; no data   \
+                                 */
+
+typedef struct {
+  uint32_t cycles; /* how many to run */
+  /* A lane pauses when its records might not fit. To go on, read them, and evaluate the same
+   * window again with `resume` set, until each lane has ended or run all the cycles. */
+  bool resume;
+  uint32_t *stimulus; /* in: for each cycle, the limbs of each DRIVE_STREAM input, in order; bits
+                         above an input's width are ignored */
+  uint32_t *trace;    /* out: for each cycle that the lane ran, the limbs of each output */
+  uint32_t *report;   /* out */
+  uint32_t *records;  /* out */
+} window;
+
+/* Rows for one cycle. */
+uint32_t window_stimulus_rows(const netlist *n, const binding *b);
+uint32_t window_output_rows(const netlist *n);
+
+/* The rows of a record with this tag, the tag's own included. */
+uint32_t window_record_rows(const netlist *n, const binding *b, uint32_t tag);
+
+#endif
