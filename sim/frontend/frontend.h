@@ -1,0 +1,51 @@
+/* From Verilog sources, or from Verilator's tree, to a design.
+ *
+ * What is not supported is a TARO_BAD_INPUT error that lists every place. The caller owns the
+ * design that a function returns, and frees it with design_destroy. */
+#ifndef TARO_FRONTEND_FRONTEND_H
+#define TARO_FRONTEND_FRONTEND_H
+
+#include <stdio.h>
+
+#include "sim/netlist/design.h"
+
+/* The release whose tree the front end reads. */
+#define FRONTEND_VERILATOR_VERSION "5.052"
+
+/* The path of Verilator: TARO_VERILATOR, else the first of the right release on PATH or in
+ * .deps/verilator/bin beside the program's build folder. Another release is a TARO_MACHINE error,
+ * unless `any_version` is set. */
+const char *frontend_find_verilator(arena *a, bool any_version, taro_error *error);
+
+/* How many command-line words, from `word` on, make up one of Verilator's source options: 2 for
+ * "-f", 1 for "-DX=1" or "+incdir+a". 0 for any other word, such as a file or a plusarg. */
+int frontend_option_words(const char *word);
+
+/* Whether the name ends as Verilog or a Verilator control file does: .v, .sv, .vlt and so on. */
+bool frontend_is_source(const char *path);
+
+/* Whether the name ends in .tree.json. */
+bool frontend_is_tree(const char *path);
+
+typedef struct {
+  const char *const *arguments; /* sources, source options and --verilator-arg words, in order */
+  uint32_t argument_count;
+  const char *top;  /* NULL lets Verilator choose, if only one module can be it */
+  bool any_version; /* try a Verilator of another release */
+  FILE *notes;      /* gets Verilator's warnings and our notes; may be NULL */
+} frontend_request;
+
+/* Runs Verilator in the working folder and lowers its tree. design.verilator_arguments has the
+ * file lists expanded and build-only flags removed, and ends with --top-module and the top. */
+design *frontend_import(const frontend_request *request, taro_error *error);
+
+/* As frontend_import, through the user's cache. An entry serves while the arguments, the working
+ * folder and every file that was read are the same, and then Verilator is not needed. `hit` may be
+ * NULL. */
+design *frontend_import_cached(const frontend_request *request, bool *hit, taro_error *error);
+
+/* Lowers the output of `verilator --json-only --flatten --timing`. Locations come from the
+ * .tree.meta.json beside it. The design names no sources. */
+design *frontend_import_tree(const char *path, taro_error *error);
+
+#endif
