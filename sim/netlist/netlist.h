@@ -110,13 +110,15 @@ typedef enum {
 typedef struct {
   node_id value;
   bool is_signed;
+  bool is_real;   /* 64 bits that hold a double; %e, %f and %g convert any other value to one */
+  bool is_string; /* a `string`: its zero bytes are no part of it */
 } effect_argument;
 
 typedef struct {
   region region;
   effect_kind kind;
   node_id enable;
-  const char *format;         /* as for $write, with one conversion for each argument and no %m */
+  const char *format;         /* as for $write, without %m: see format.h */
   effect_argument *arguments; /* in the netlist's arena */
   uint32_t argument_count;
   int time_unit; /* the unit of a %t argument, as a power of ten of a second */
@@ -132,6 +134,11 @@ typedef enum {
   STATEMENT_READMEMH, /* memories[target] from the file named by the characters of args[0]; args[1]
                          and args[2] are the source's first and last index, or NO_NODE */
   STATEMENT_READMEMB,
+  STATEMENT_FIND_PLUSARG, /* states[target] = whether a plusarg starts with the characters of
+                             args[0], up to any conversion */
+  STATEMENT_READ_PLUSARG, /* if one does, states[target] = the rest of it, by that conversion */
+  STATEMENT_FORMAT,       /* states[target] = the last characters of the text of effects[effect] */
+  STATEMENT_KIND_COUNT
 } statement_kind;
 
 typedef struct {
@@ -139,6 +146,7 @@ typedef struct {
   uint32_t target;
   node_id args[3];
   location at;
+  uint32_t effect; /* of STATEMENT_FORMAT, which ignores its kind and its enable */
 } statement;
 
 /* An instance, a generate block or a named block. Each follows its parent. */

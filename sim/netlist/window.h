@@ -23,8 +23,9 @@ enum {
 /* The lane ends, since one point of time has applied settle_limit regions and another is due. The
  * data have a bit for each state, set if that region would change it. */
 #define RECORD_UNSETTLED 0xfffffff1U
-#define RECORD_IDLE 0xfffffff2U /* the lane ends, since it has no further point of time; no data   \
-                                 */
+#define RECORD_IDLE                                                                                \
+  0xfffffff2U /* the lane ends, since it has no further point of time; no data                     \
+               */
 
 typedef struct {
   uint32_t cycles; /* how many to run */

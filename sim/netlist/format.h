@@ -1,0 +1,22 @@
+/* The text of an effect, as Verilator prints it.
+ *
+ * A conversion is '%', an optional '-', an optional width and precision, and one of the letters
+ * b c d e f g h o p s t u v x z in either case, and takes one argument. "%%" is a per cent sign.
+ * "%@" prints nothing: it takes the four arguments of $timeformat (unit, digits, suffix and width),
+ * which hold for the rest of the format. Until then %t counts ticks, in a field of 20. */
+#ifndef TARO_NETLIST_FORMAT_H
+#define TARO_NETLIST_FORMAT_H
+
+#include "sim/netlist/netlist.h"
+
+/* How many arguments the format takes, or NO_INDEX if it holds an unknown conversion. */
+uint32_t format_argument_count(const char *format);
+
+/* Appends to `*text`, an stb_ds array. No zero byte ends it, and it may hold some. `limbs` has the
+ * limbs of each argument in turn, as a record does after its tag. */
+void format_effect(char **text, const netlist *n, const effect *e, const uint32_t *limbs);
+
+/* Appends the characters of a value, most significant first, without its zero bytes. */
+void format_characters(char **text, const uint32_t *limbs, uint32_t width);
+
+#endif

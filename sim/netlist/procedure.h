@@ -1,0 +1,37 @@
+/* The interpreter of netlist.setup and netlist.final. */
+#ifndef TARO_NETLIST_PROCEDURE_H
+#define TARO_NETLIST_PROCEDURE_H
+
+#include "sim/netlist/image.h"
+
+enum { PROCEDURE_DEFAULT_LIMIT = 1 << 26 };
+
+/* What a procedure may ask of the world around it. */
+typedef struct {
+  uint64_t seed, tick;
+  const uint32_t *const *inputs; /* the limbs of each input; NULL, here or there, is zero */
+  const char *const *plusargs;   /* each with or without its '+' */
+  uint32_t plusarg_count;
+  uint64_t loop_limit; /* the most jumps backwards; 0 for PROCEDURE_DEFAULT_LIMIT */
+
+  /* A data file's bytes, valid until the next call, or NULL and an error. */
+  const char *(*read_file)(void *context, const char *name, size_t *size, taro_error *error);
+  /* Takes netlist.effects[index], with limbs as format_effect reads them. */
+  void (*take_effect)(void *context, uint32_t index, const uint32_t *limbs);
+  void *context;
+} procedure_host;
+
+/* A run gives the same image and effects wherever all that it read is the same. */
+typedef struct {
+  bool *read_inputs; /* the caller's zeroed array, with a flag for each input, or NULL */
+  bool read_seed, read_any_input, read_plusargs;
+  bool finished; /* it made an EFFECT_FINISH, and ran on to its end */
+  bool failed;   /* it made an EFFECT_FAIL, and stopped there */
+} procedure_outcome;
+
+/* Runs `statements`, which is n->setup or n->final, on the image. Sets flags of the outcome and
+ * clears none. A missing or malformed data file and a loop past the limit are errors. */
+bool procedure_run(const netlist *n, const statement *statements, image *im,
+                   const procedure_host *host, procedure_outcome *outcome, taro_error *error);
+
+#endif

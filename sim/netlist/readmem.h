@@ -1,0 +1,21 @@
+/* The text that $readmemh and $readmemb read. */
+#ifndef TARO_NETLIST_READMEM_H
+#define TARO_NETLIST_READMEM_H
+
+#include "sim/netlist/image.h"
+
+typedef struct {
+  const char *name; /* of the file, for messages */
+  const char *text;
+  size_t size;
+  bool binary;
+  bool has_first, has_last; /* without them, the memory's lowest and highest index */
+  int64_t first, last;      /* as the source counts; the load runs downwards if last < first */
+} readmem_source;
+
+/* Words that the text does not name keep their values. The digits x and z are zero, and digits
+ * above the memory's width are dropped. */
+bool readmem_load(image *im, const netlist *n, uint32_t memory_index, const readmem_source *source,
+                  taro_error *error);
+
+#endif
