@@ -1,0 +1,194 @@
+/* The simulator as a library. It never prints and never exits.
+ *
+ *     taro_design *design = taro_design_open(&(taro_sources){.arguments = &path, .count = 1}, &e);
+ *     taro_options *options = taro_options_create(design, &e);
+ *     taro_options_set(options, "cycles", "20000", &e);
+ *     taro_sim *sim = taro_sim_create(design, options, &e);
+ *     taro_results *results = taro_sim_run(sim, &(taro_run){.lanes = 4096}, &e);
+ *
+ * Each object must outlive those made from it, and owns the strings that it returns. Every
+ * destroy function takes NULL. */
+#ifndef TARO_SIM_H
+#define TARO_SIM_H
+
+#include <stdio.h>
+
+#include "taro/error.h"
+#include "taro/testbench.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct taro_design taro_design;
+typedef struct taro_options taro_options;
+typedef struct taro_sim taro_sim;
+typedef struct taro_results taro_results;
+
+const char *taro_version(void);
+
+/* Reads a whole number as the options do: 1000000, 1_000_000, 1e6 or 0xf4240. */
+bool taro_parse_count(const char *text, uint64_t *count);
+
+/* ---- Designs ---- */
+
+typedef struct {
+  /* One design.json, design.json.gz or .tree.json; or Verilog sources and Verilator's options. */
+  const char *const *arguments;
+  size_t count;
+  const char *top; /* may be NULL */
+} taro_sources;
+
+/* Sources are imported, and the outcome is cached. */
+taro_design *taro_design_open(const taro_sources *sources, taro_error *error);
+void taro_design_destroy(taro_design *design);
+
+/* Writes a design.json that keeps `defaults`, having checked that they fit the design. */
+bool taro_design_write(taro_design *design, const taro_options *defaults, const char *path,
+                       taro_error *error);
+
+typedef struct {
+  const char *top;
+  const taro_port *inputs, *outputs;
+  const char *const *notes; /* from the import; ends with NULL */
+  double seconds;           /* that opening it took */
+} taro_design_facts;
+
+const taro_design_facts *taro_design_describe(const taro_design *design);
+
+/* ---- Options: those of the command line, by their names without the dashes ---- */
+
+typedef enum {
+  TARO_OPTIONS_STIMULUS = 1,  /* lanes, cycles, and how inputs are driven */
+  TARO_OPTIONS_ENGINE = 2,    /* where and how it runs; these never change a result */
+  TARO_OPTIONS_TESTBENCH = 4, /* a testbench in C */
+  TARO_OPTIONS_OUTPUT = 8,    /* files that a run writes */
+} taro_option_group;
+
+typedef struct {
+  const char *name;
+  const char *argument; /* such as "N"; NULL if it takes none */
+  const char *help;
+  taro_option_group group;
+} taro_option;
+
+/* The options in turn, and NULL past the last. */
+const taro_option *taro_option_at(size_t index);
+
+/* Starts from the defaults that `design` keeps, if it is not NULL. */
+taro_options *taro_options_create(const taro_design *design, taro_error *error);
+void taro_options_destroy(taro_options *options);
+
+/* A later value takes the place of an earlier one, or of an earlier one for the same input. The
+ * first "clock" takes the place of all the design's default clocks. */
+bool taro_options_set(taro_options *options, const char *name, const char *value,
+                      taro_error *error);
+
+/* The last value given for an option, or NULL. */
+const char *taro_options_get(const taro_options *options, const char *name);
+
+/* ---- Simulations ---- */
+
+/* Binds the options to the design. Nothing is compiled yet. */
+taro_sim *taro_sim_create(const taro_design *design, const taro_options *options,
+                          taro_error *error);
+void taro_sim_destroy(taro_sim *sim);
+
+/* Shows every output in every cycle to `observe`, in the way of a testbench's `check`, with no
+ * inputs and with all of the design's outputs in order. It may change the values. Call this
+ * before compiling. */
+void taro_sim_observe(taro_sim *sim, void (*observe)(const taro_window *window), void *context);
+
+/* Runs the set-up that lanes share, chooses a back end, and compiles. The first run does this if
+ * the caller has not, and no later run compiles again. */
+bool taro_sim_compile(taro_sim *sim, taro_error *error);
+
+typedef struct {
+  uint64_t lanes, seed;
+  uint64_t cycles; /* 0 for no limit */
+  unsigned threads;
+  const char *const *notes; /* on clocks, random inputs and data files; ends with NULL */
+  /* The rest is known once it is compiled. */
+  const char *backend;     /* "gpu", "cpu" or "interp" */
+  const char *description; /* the GPU's name, or the CPU's vector instructions */
+  const char *reason;      /* why that back end */
+  bool cached;
+  double compile_seconds; /* without start_seconds */
+  double start_seconds;   /* that the GPU's driver took to start */
+  size_t lane_bytes;
+} taro_sim_facts;
+
+const taro_sim_facts *taro_sim_describe(const taro_sim *sim);
+
+/* ---- Runs ---- */
+
+/* What is zero here comes from the options. */
+typedef struct {
+  uint64_t lanes;
+  const uint64_t *seeds; /* one for each of `lanes`; else they count up from the option "seed" */
+  uint64_t cycles;
+  bool keep_text; /* keep what every lane prints, for taro_lane.text */
+  /* Takes the first lane's text as it is printed, on any thread. */
+  void (*print)(void *context, const char *text, size_t size);
+  void *context;
+} taro_run;
+
+/* Runs every lane to its end, and writes the files that the options name. Lanes that fail are no
+ * error. `run` may be NULL. One simulation does one run at a time. */
+taro_results *taro_sim_run(taro_sim *sim, const taro_run *run, taro_error *error);
+void taro_results_destroy(taro_results *results);
+
+typedef enum { TARO_LIMIT, TARO_PASS, TARO_FAIL } taro_verdict;
+
+/* "limit", "pass" or "fail". */
+const char *taro_verdict_name(taro_verdict verdict);
+
+typedef struct {
+  const char *test;
+  uint64_t seed;
+  taro_verdict verdict;
+  const char *message; /* NULL unless it failed */
+  uint64_t cycles;
+  uint64_t signature;
+  const uint32_t *outputs; /* the 32-bit limbs of each output's last value, in order */
+  const char *text;        /* "" without keep_text */
+  size_t text_size;
+} taro_lane;
+
+/* `index` is below the summary's `lanes`. */
+taro_lane taro_results_lane(const taro_results *results, uint64_t index);
+
+typedef enum {
+  TARO_STAGE_SETUP,
+  TARO_STAGE_STIMULUS,
+  TARO_STAGE_TRANSFER,
+  TARO_STAGE_KERNEL,
+  TARO_STAGE_CHECKING,
+  TARO_STAGE_OUTPUT,
+  TARO_STAGE_COUNT
+} taro_stage;
+
+const char *taro_stage_name(taro_stage stage);
+
+typedef struct {
+  uint64_t lanes;
+  uint64_t verdicts[3]; /* how many lanes have each taro_verdict */
+  uint64_t lane_cycles;
+  double prepare_seconds;                 /* choosing the batches' shape, and allocating them */
+  double simulate_seconds;                /* from loading the first lane to the last verdict */
+  double wave_seconds;                    /* how much longer the waves took */
+  double stage_seconds[TARO_STAGE_COUNT]; /* summed over batches, which overlap */
+  taro_stage bound;                       /* the stage that limited the run */
+  uint32_t batch;                         /* lanes in a batch */
+  uint32_t batches;                       /* in flight at once */
+  uint32_t window;                        /* the most cycles that a window had */
+  uint32_t ring;                          /* windows in a batch's ring */
+} taro_summary;
+
+const taro_summary *taro_results_summary(const taro_results *results);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

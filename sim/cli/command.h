@@ -1,0 +1,45 @@
+/* What the commands share: their table's entry, and the parsing of their arguments. */
+#ifndef TARO_CLI_COMMAND_H
+#define TARO_CLI_COMMAND_H
+
+#include "taro/sim.h"
+
+enum { COMMAND_MAX_OPTIONS = 16 };
+
+/* An option of one command. It hides the library's option of the same name. */
+typedef struct {
+  const char *name;
+  const char *argument; /* NULL if it takes none */
+  const char *help;
+  char letter; /* its short form, or 0 */
+} command_option;
+
+/* A parsed command line, with its design open. main destroys it. */
+typedef struct {
+  taro_design *design;
+  taro_options *options; /* the design's defaults, then the command line */
+  /* For each of the command's own options: its last value, "" for a flag, or NULL. */
+  const char *values[COMMAND_MAX_OPTIONS];
+  char **design_words; /* the words that named the design, quoted for a shell; ends with NULL */
+} invocation;
+
+typedef struct {
+  const char *name;  /* "" for the command that needs none */
+  const char *usage; /* what follows the name */
+  const char *summary;
+  unsigned groups; /* each taro_option_group that it takes */
+  command_option options[COMMAND_MAX_OPTIONS];
+  /* On false, main prints the error's message, unless it is empty, and exits with its status. */
+  bool (*run)(const invocation *call, taro_error *error);
+} command;
+
+extern const command simulate_command, import_command, info_command, compare_command, bench_command;
+
+/* Fills the error, and returns false. */
+bool command_fail(taro_error *error, taro_status status, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+/* Prints each of a list that ends with NULL on standard error. */
+void command_print_notes(const char *const *notes);
+
+#endif
