@@ -1,0 +1,19 @@
+#!/usr/bin/env bash
+# Usage: scripts/build.sh [CMAKE_OPTION...]
+# Installs what is missing and builds build/taro-sim. TARO_TARGET names another target, such as all.
+set -euo pipefail
+# shellcheck source=scripts/deps.sh
+source "$(dirname "$0")/deps.sh"
+
+need_system cc build-essential
+need_system c++ build-essential
+need_program cmake cmake
+need_program ninja ninja-build
+need_packages libboost-context-dev libcjson-dev libcmocka-dev libgmp-dev libstb-dev \
+  libxxhash-dev libyajl-dev zlib1g-dev
+need_verilator
+
+generator=()
+[[ -e $root/build/CMakeCache.txt ]] || generator=(-G Ninja)
+cmake -S "$root" -B "$root/build" "${generator[@]}" --log-level=WARNING "$@" >&2
+cmake --build "$root/build" --parallel "$(nproc)" --target "${TARO_TARGET:-taro-sim}" >&2

@@ -1,0 +1,12 @@
+#!/usr/bin/env bash
+# Usage: scripts/test.sh [CTEST_OPTION...]
+# Installs what is missing, builds everything and runs the tests. Those that need a GPU are
+# reported as skipped where there is none.
+set -euo pipefail
+# shellcheck source=scripts/deps.sh
+source "$(dirname "$0")/deps.sh"
+
+need_system python3 python3 ca-certificates
+TARO_TARGET=all "$root/scripts/build.sh"
+export TARO_VERILATOR=$deps/verilator/bin/verilator
+ctest --test-dir "$root/build" --parallel "$(nproc)" --output-on-failure --no-tests=error "$@"
