@@ -36,8 +36,14 @@ typedef struct {
   /* One design.json, design.json.gz or .tree.json; or Verilog sources and Verilator's options. */
   const char *const *arguments;
   size_t count;
-  const char *top; /* may be NULL */
+  const char *top;  /* may be NULL */
+  bool any_version; /* try a Verilator of another release */
+  FILE *notes;      /* gets Verilator's warnings; may be NULL */
 } taro_sources;
+
+/* How many command-line words, from `word` on, make up one of Verilator's source options: 2 for
+ * "-f", 1 for "-DX=1" or "+incdir+a", and 0 for any other word. */
+int taro_source_option_words(const char *word);
 
 /* Sources are imported, and the outcome is cached. */
 taro_design *taro_design_open(const taro_sources *sources, taro_error *error);
@@ -50,8 +56,7 @@ bool taro_design_write(taro_design *design, const taro_options *defaults, const 
 typedef struct {
   const char *top;
   const taro_port *inputs, *outputs;
-  const char *const *notes; /* from the import; ends with NULL */
-  double seconds;           /* that opening it took */
+  double seconds; /* that opening it took */
 } taro_design_facts;
 
 const taro_design_facts *taro_design_describe(const taro_design *design);
@@ -159,16 +164,16 @@ typedef struct {
 taro_lane taro_results_lane(const taro_results *results, uint64_t index);
 
 typedef enum {
-  TARO_STAGE_SETUP,
-  TARO_STAGE_STIMULUS,
-  TARO_STAGE_TRANSFER,
-  TARO_STAGE_KERNEL,
-  TARO_STAGE_CHECKING,
-  TARO_STAGE_OUTPUT,
-  TARO_STAGE_COUNT
-} taro_stage;
+  TARO_PHASE_SETUP,
+  TARO_PHASE_STIMULUS,
+  TARO_PHASE_TRANSFER,
+  TARO_PHASE_KERNEL,
+  TARO_PHASE_CHECKING,
+  TARO_PHASE_OUTPUT,
+  TARO_PHASE_COUNT
+} taro_phase;
 
-const char *taro_stage_name(taro_stage stage);
+const char *taro_phase_name(taro_phase phase);
 
 typedef struct {
   uint64_t lanes;
@@ -177,8 +182,8 @@ typedef struct {
   double prepare_seconds;                 /* choosing the batches' shape, and allocating them */
   double simulate_seconds;                /* from loading the first lane to the last verdict */
   double wave_seconds;                    /* how much longer the waves took */
-  double stage_seconds[TARO_STAGE_COUNT]; /* summed over batches, which overlap */
-  taro_stage bound;                       /* the stage that limited the run */
+  double phase_seconds[TARO_PHASE_COUNT]; /* summed over batches, which overlap */
+  taro_phase bound;                       /* the phase that limited the run */
   uint32_t batch;                         /* lanes in a batch */
   uint32_t batches;                       /* in flight at once */
   uint32_t window;                        /* the most cycles that a window had */
