@@ -39,6 +39,12 @@ node_id netlist_add_insert(netlist *n, node_id whole, uint32_t lsb, node_id part
 /* One bit: a != 0. */
 node_id netlist_add_any(netlist *n, node_id a);
 
+/* One bit: a < bound, whatever the width of a. */
+node_id netlist_add_below(netlist *n, node_id a, uint64_t bound);
+
+/* Each bit from one value or the other, as the mask's bit says. */
+node_id netlist_add_blend(netlist *n, node_id mask, node_id where_set, node_id where_clear);
+
 static inline node_id netlist_add_not(netlist *n, node_id a) {
   return netlist_add_unary(n, OP_NOT, a);
 }

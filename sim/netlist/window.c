@@ -1,0 +1,34 @@
+#include "sim/netlist/window.h"
+
+static uint32_t node_rows(const netlist *n, node_id id) {
+  return limb_count(netlist_width(n, id));
+}
+
+uint32_t window_stimulus_rows(const netlist *n, const binding *b) {
+  uint32_t rows = 0;
+  for (uint32_t i = 0; i < array_count(n->inputs); i++)
+    rows += b->drives[i].kind == DRIVE_STREAM ? limb_count(n->inputs[i].width) : 0;
+  return rows;
+}
+
+uint32_t window_output_rows(const netlist *n) {
+  uint32_t rows = 0;
+  array_each (port, n->outputs)
+    rows += node_rows(n, port->value);
+  return rows;
+}
+
+uint32_t window_record_rows(const netlist *n, const binding *b, uint32_t tag) {
+  uint32_t rows = 1;
+  if (tag == RECORD_UNSETTLED)
+    return rows + limb_count(array_count(n->states));
+  if (tag == RECORD_PROBES) {
+    rows += 2;
+    for (uint32_t i = 0; i < b->probe_count; i++)
+      rows += node_rows(n, b->probes[i]);
+  } else if (tag != RECORD_IDLE) {
+    for (uint32_t i = 0; i < n->effects[tag].argument_count; i++)
+      rows += node_rows(n, n->effects[tag].arguments[i].value);
+  }
+  return rows;
+}
