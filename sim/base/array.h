@@ -10,6 +10,6 @@
 
 /* `item` points at each element in turn. The body must not grow the array. */
 #define array_each(item, array)                                                                    \
-  for (typeof (&(array)[0])(item) = (array); (item) && (item) < (array) + arrlenu(array); (item)++)
+  for (typeof(*(array)) *(item) = (array); (item) && (item) < (array) + arrlenu(array); (item)++)
 
 #endif
