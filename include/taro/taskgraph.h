@@ -169,7 +169,7 @@ typedef struct {
 } taro_span;
 
 taro_span taro_graph_add_pipeline(taro_graph *graph, const char *name,
-                                  const taro_pipeline *pipeline);
+                                  const taro_pipeline *request);
 
 /* ---- Accelerators ----
  * All that an awaiter needs. taro/taskgraph_cuda.h is built on these. */
@@ -181,7 +181,7 @@ void taro_task_suspend(taro_task *task, taro_task_fn *publish, void *argument);
 /* Once for each suspension, from any thread. It does not wait for the task. */
 void taro_task_resume(taro_task *task);
 
-/* Suspends until `ready` returns true. Workers call it between tasks, one at a time, so it must
+/* Suspends until `ready` returns true. Any worker may call it between tasks, so it must
  * be quick. Tasks that give the same `queue`, any address but NULL, are taken to become ready in
  * order, and only the oldest is polled. One worker stays awake while anything is polled. */
 void taro_task_poll(taro_task *task, bool (*ready)(void *argument), void *argument,

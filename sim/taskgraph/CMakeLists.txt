@@ -1,0 +1,1 @@
+taro_module(taskgraph dep::boost_context Threads::Threads)
