@@ -48,7 +48,7 @@ typedef struct tg_owned {
   void (*destroy)(struct tg_owned *owned);
 } tg_owned;
 
-struct taro_graph { // NOLINT(clang-analyzer-optin.performance.Padding): it keeps cache lines apart
+struct taro_graph {
   /* Written by the building thread, between runs. */
   tg_chunk **chunks;
   uint32_t chunk_count;

@@ -16,7 +16,7 @@
 /* A worker moves itself between these, except that a waker turns SLEEPING into SIGNALLED. */
 enum { TG_BUSY, TG_SEARCHING, TG_SLEEPING, TG_SIGNALLED };
 
-typedef struct tg_worker { // NOLINT(clang-analyzer-optin.performance.Padding): as for the graph
+typedef struct tg_worker {
   taro_scheduler *scheduler;
   unsigned index;
   pthread_t thread;
@@ -37,7 +37,7 @@ typedef struct tg_worker { // NOLINT(clang-analyzer-optin.performance.Padding): 
   tg_deque low;  /* new tasks */
 } tg_worker;
 
-struct taro_scheduler { // NOLINT(clang-analyzer-optin.performance.Padding): as for the graph
+struct taro_scheduler {
   taro_scheduler_options options; /* with the true number of workers */
   tg_worker *workers;
   atomic_bool stopping;

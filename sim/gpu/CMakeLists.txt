@@ -1,0 +1,3 @@
+# The CUDA awaiters, with the driver's table: a library that needs nothing of the simulator.
+add_library(taro_taskgraph_cuda STATIC driver.c await/await.c await/pool.c)
+target_link_libraries(taro_taskgraph_cuda PUBLIC taro_taskgraph ${CMAKE_DL_LIBS})
