@@ -1,1 +1,1 @@
-taro_module(base dep::stb dep::xxhash dep::zlib)
+taro_module(base dep::cjson dep::stb dep::xxhash dep::zlib)

@@ -10,7 +10,8 @@ typedef struct image image;
 /* Every state at its initial value and every memory zero. The netlist must outlive the image.
  * Memories are sparse: only the parts that are written take space. */
 image *image_create(const netlist *n);
-image *image_copy(const image *source);
+image *image_copy(const image *source); /* cheap: the two share each page until one writes it */
+void image_assign(image *im, const image *source);
 void image_destroy(image *im);
 
 /* The limbs of a state. Any number of threads may read an image that none is changing. */
@@ -19,7 +20,8 @@ uint32_t *image_state(const image *im, uint32_t state_index);
 /* The limbs of a word, or NULL if no word near it was ever written, and so it is zero. */
 const uint32_t *image_peek(const image *im, uint32_t memory_index, uint64_t address);
 
-/* The limbs of a word, to be written. The address must be below the depth. */
+/* The limbs of a word, to be written before the image is next copied. The address must be below the
+ * depth. */
 uint32_t *image_word(image *im, uint32_t memory_index, uint64_t address);
 
 /* Visits the stretches of a memory that may not be zero, in rising order. */

@@ -22,7 +22,7 @@ typedef uint32_t node_id;
 enum { NO_NODE = 0 };
 
 #define NO_INDEX UINT32_MAX
-enum { NETLIST_MAX_WIDTH = 1 << 20 };
+enum { NETLIST_MAX_WIDTH = 1 << 20, NETLIST_MIN_TIME_UNIT = -15, NETLIST_MAX_TIME_UNIT = 2 };
 
 /* Outside the netlist a value is an array of 32-bit limbs, least significant first, with zeros
  * above its width. */
@@ -105,6 +105,7 @@ typedef enum {
   EFFECT_FINISH, /* the lane passes, and ends with this point of time */
   EFFECT_FAIL,   /* the lane fails with the text as its message, and ends with this point of time;
                     its later effects are dropped */
+  EFFECT_KIND_COUNT
 } effect_kind;
 
 typedef struct {

@@ -13,4 +13,7 @@ void netlist_print(const netlist *n, FILE *stream);
  * deep are named by their numbers. */
 void netlist_print_expression(const netlist *n, node_id id, uint32_t depth, FILE *stream);
 
+/* A value in hex, without leading zeros. */
+void netlist_print_limbs(const uint32_t *limbs, uint32_t width, FILE *stream);
+
 #endif

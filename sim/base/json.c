@@ -1,0 +1,50 @@
+#include "sim/base/json.h"
+
+#include <string.h>
+
+#include "sim/base/file.h"
+
+#define SPACE " \t\r\n"
+
+static void reject_at(const char *path, const char *text, const char *at, const char *why,
+                      taro_error *error) {
+  size_t line = 1;
+  const char *start = text;
+  for (const char *c = text; c < at; c++)
+    if (*c == '\n')
+      line++, start = c + 1;
+  error_set(error, TARO_BAD_INPUT, "%s:%zu:%td: %s", path, line, at - start + 1, why);
+}
+
+static cJSON *parse(const char *path, const char *text, size_t size, taro_error *error) {
+  const char *first = text + strspn(text, "\xef\xbb\xbf" SPACE); /* past a byte order mark */
+  const char *end = text + size;
+  while (end > first && end[-1] && strchr(SPACE, end[-1]))
+    end--;
+  if (*first != '{') {
+    error_set(error, TARO_BAD_INPUT, "%s: %s", path,
+              first == end ? "the file is empty" : "not a JSON object in UTF-8");
+    return NULL;
+  }
+  const char *stop = first;
+  cJSON *root = cJSON_ParseWithOpts(first, &stop, false);
+  if (root && stop == end)
+    return root;
+  if (root)
+    reject_at(path, text, stop + strspn(stop, SPACE), "text follows the JSON object", error);
+  else if (stop >= end || end[-1] != '}')
+    reject_at(path, text, end, "the JSON ends early: the file is truncated", error);
+  else
+    reject_at(path, text, stop, "not valid JSON", error);
+  cJSON_Delete(root);
+  return NULL;
+}
+
+cJSON *json_read(const char *path, taro_error *error) {
+  arena scratch = {0};
+  size_t size = 0;
+  const char *text = file_read(&scratch, path, &size, error);
+  cJSON *root = text ? parse(path, text, size, error) : NULL;
+  arena_free(&scratch);
+  return root;
+}

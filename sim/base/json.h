@@ -1,0 +1,13 @@
+/* Reading a JSON file. */
+#ifndef TARO_BASE_JSON_H
+#define TARO_BASE_JSON_H
+
+#include <cjson/cJSON.h>
+
+#include "sim/base/error.h"
+
+/* The object in a plain or gzip file, for the caller to free with cJSON_Delete. An error says
+ * whether the file is cut short, or at which line it stops being JSON. */
+cJSON *json_read(const char *path, taro_error *error);
+
+#endif

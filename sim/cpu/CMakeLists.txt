@@ -1,0 +1,1 @@
+taro_module(cpu taro_netlist)

@@ -1,0 +1,39 @@
+/* A design's life, and the folder that its file lies in. */
+#include "sim/netlist/design.h"
+
+#include <errno.h>
+#include <libgen.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+#include "sim/netlist/design_schema.h"
+
+design *design_create(void) {
+  netlist *n = netlist_create();
+  design *d = arena_new(&n->arena, design, 1);
+  *d = (design){.netlist = n, .top = "", .folder = "."};
+  return d;
+}
+
+void design_destroy(design *d) {
+  if (!d)
+    return;
+  arrfree(d->verilator_arguments);
+  arrfree(d->sources);
+  arrfree(d->files);
+  arrfree(d->defaults);
+  netlist_destroy(d->netlist);
+}
+
+char *design_file_folder(arena *a, const char *path, taro_error *error) {
+  char *real = arena_alloc(a, PATH_MAX);
+  struct stat status;
+  bool exists = stat(path, &status) == 0;
+  if (exists && S_ISREG(status.st_mode) && realpath(path, real))
+    return dirname(real);
+  if (realpath(exists ? "." : dirname(arena_strdup(a, path)), real))
+    return real;
+  error_from_errno(error, errno, "find the folder of", path);
+  return NULL;
+}

@@ -1,0 +1,153 @@
+#include "sim/netlist/design_schema.h"
+
+#include "sim/netlist/words.h"
+
+#define NEEDS(item, name, type)                                                                    \
+  { #name, FIELD_##type, offsetof(item, name), false, NULL }
+#define MAY_HAVE_AS(key, item, name, type)                                                         \
+  { key, FIELD_##type, offsetof(item, name), true, NULL }
+#define MAY_HAVE(item, name, type) MAY_HAVE_AS(#name, item, name, type)
+#define WORD(item, name, words)                                                                    \
+  { #name, FIELD_WORD, offsetof(item, name), false, words }
+
+const field netlist_fields[] = {
+    NEEDS(netlist, time_unit, I32),
+    NEEDS(netlist, time_precision, I32),
+    NEEDS(netlist, settle_limit, U32),
+    MAY_HAVE(netlist, wake, U32),
+    {0},
+};
+
+static const field source_fields[] = {
+    NEEDS(design_source, path, TEXT),
+    NEEDS(design_source, hash, TEXT),
+    {0},
+};
+
+static const field file_fields[] = {
+    NEEDS(design_file, name, TEXT),
+    NEEDS(design_file, text, TEXT),
+    {0},
+};
+
+static const field input_fields[] = {
+    NEEDS(input_port, name, TEXT),
+    NEEDS(input_port, width, U32),
+    MAY_HAVE(input_port, generated, BOOL),
+    MAY_HAVE_AS("level", input_port, wave.level, BOOL),
+    MAY_HAVE_AS("first", input_port, wave.first, U64),
+    MAY_HAVE_AS("high", input_port, wave.high, U64),
+    MAY_HAVE_AS("low", input_port, wave.low, U64),
+    MAY_HAVE(input_port, at, LOCATION),
+    {0},
+};
+
+static const field output_fields[] = {
+    NEEDS(output_port, name, TEXT),
+    NEEDS(output_port, value, U32),
+    MAY_HAVE(output_port, at, LOCATION),
+    {0},
+};
+
+static const field state_fields[] = {
+    NEEDS(state, name, TEXT),
+    NEEDS(state, width, U32),
+    MAY_HAVE(state, initial, U32),
+    MAY_HAVE(state, at, LOCATION),
+    {0},
+};
+
+static const field update_fields[] = {
+    WORD(update, region, region_words),
+    NEEDS(update, state, U32),
+    NEEDS(update, enable, U32),
+    NEEDS(update, value, U32),
+    {0},
+};
+
+static const field memory_fields[] = {
+    NEEDS(memory, name, TEXT),   NEEDS(memory, width, U32),      NEEDS(memory, depth, U64),
+    MAY_HAVE(memory, base, I64), MAY_HAVE(memory, at, LOCATION), {0},
+};
+
+static const field write_fields[] = {
+    WORD(memory_write, region, region_words),
+    NEEDS(memory_write, memory, U32),
+    NEEDS(memory_write, enable, U32),
+    NEEDS(memory_write, address, U32),
+    NEEDS(memory_write, data, U32),
+    NEEDS(memory_write, mask, U32),
+    {0},
+};
+
+const field argument_fields[] = {
+    NEEDS(effect_argument, value, U32),
+    MAY_HAVE_AS("signed", effect_argument, is_signed, BOOL),
+    MAY_HAVE_AS("real", effect_argument, is_real, BOOL),
+    MAY_HAVE_AS("string", effect_argument, is_string, BOOL),
+    {0},
+};
+
+static const field effect_fields[] = {
+    WORD(effect, region, region_words),
+    WORD(effect, kind, effect_words),
+    NEEDS(effect, enable, U32),
+    NEEDS(effect, format, TEXT),
+    {"arguments", FIELD_ARGUMENTS, 0, true, NULL},
+    MAY_HAVE(effect, time_unit, I32),
+    MAY_HAVE(effect, at, LOCATION),
+    {0},
+};
+
+static const field statement_fields[] = {
+    WORD(statement, kind, statement_words),    NEEDS(statement, target, U32),
+    MAY_HAVE_AS("a", statement, args[0], U32), MAY_HAVE_AS("b", statement, args[1], U32),
+    MAY_HAVE_AS("c", statement, args[2], U32), MAY_HAVE(statement, effect, U32),
+    MAY_HAVE(statement, at, LOCATION),         {0},
+};
+
+static const field scope_fields[] = {
+    NEEDS(scope, name, TEXT),
+    MAY_HAVE(scope, parent, INDEX),
+    {0},
+};
+
+static const field signal_fields[] = {
+    NEEDS(named_signal, name, TEXT),
+    NEEDS(named_signal, scope, U32),
+    {"kind", FIELD_WORD, offsetof(named_signal, kind), true, signal_words},
+    NEEDS(named_signal, value, U32),
+    MAY_HAVE_AS("ranged", named_signal, has_range, BOOL),
+    MAY_HAVE(named_signal, left, I32),
+    MAY_HAVE(named_signal, right, I32),
+    MAY_HAVE(named_signal, at, LOCATION),
+    {0},
+};
+
+#define OF_DESIGN(name, hashed, fields)                                                            \
+  { #name, false, hashed, offsetof(design, name), sizeof *((design *)0)->name, fields }
+#define OF_NETLIST(name, fields)                                                                   \
+  { #name, true, true, offsetof(netlist, name), sizeof *((netlist *)0)->name, fields }
+
+const section design_sections[] = {
+    OF_DESIGN(verilator_arguments, false, NULL),
+    OF_DESIGN(sources, false, source_fields),
+    OF_DESIGN(defaults, false, NULL),
+    OF_NETLIST(inputs, input_fields),
+    OF_NETLIST(outputs, output_fields),
+    OF_NETLIST(states, state_fields),
+    OF_NETLIST(memories, memory_fields),
+    OF_NETLIST(updates, update_fields),
+    OF_NETLIST(writes, write_fields),
+    OF_NETLIST(effects, effect_fields),
+    OF_NETLIST(setup, statement_fields),
+    OF_NETLIST(final, statement_fields),
+    OF_NETLIST(scopes, scope_fields),
+    OF_NETLIST(signals, signal_fields),
+    OF_DESIGN(files, true, file_fields),
+    {0},
+};
+
+void **section_array(const section *s, const design *d) {
+  return (void **)((s->in_netlist ? (char *)d->netlist : (char *)d) + s->offset);
+}

@@ -1,0 +1,59 @@
+/* The layout of design.json, as tables that its reader and its writer share. */
+#ifndef TARO_NETLIST_DESIGN_SCHEMA_H
+#define TARO_NETLIST_DESIGN_SCHEMA_H
+
+#include "sim/netlist/design.h"
+
+#define DESIGN_KIND "taro-sim design"
+enum { DESIGN_FORMAT = 1 };
+
+/* Larger numbers are written as strings, since many readers of JSON would round them. */
+#define DESIGN_MAX_NUMBER ((INT64_C(1) << 53) - 1)
+
+typedef enum {
+  FIELD_TEXT,
+  FIELD_BOOL,
+  FIELD_U32,
+  FIELD_I32,
+  FIELD_U64,
+  FIELD_I64,
+  FIELD_INDEX,     /* as FIELD_U32, but NO_INDEX where it is left out */
+  FIELD_WORD,      /* an enumeration */
+  FIELD_LOCATION,  /* [index into "paths", line] */
+  FIELD_ARGUMENTS, /* of the effect that holds the field */
+} field_type;
+
+typedef struct {
+  const char *key; /* NULL ends a list of fields */
+  field_type type;
+  size_t offset;
+  bool optional; /* left out where it is zero */
+  const char *const *words;
+} field;
+
+/* A list in the file, and an stb_ds array in the design or in its netlist. */
+typedef struct {
+  const char *key; /* NULL ends the list of sections */
+  bool in_netlist;
+  bool hashed;
+  size_t offset, item_size;
+  const field *fields; /* NULL if each item is a text */
+} section;
+
+extern const field netlist_fields[];
+extern const field argument_fields[];
+extern const section design_sections[];
+
+/* Whether a node of this operator ends with its index. */
+static inline bool design_writes_index(op_code op) {
+  return op == OP_INPUT || op == OP_STATE || op == OP_READ || op == OP_SLICE;
+}
+
+/* Where the section's array is kept. */
+void **section_array(const section *s, const design *d);
+
+/* The real folder of the file at `path`, which need not exist yet. For a pipe or a device, the
+ * working folder. */
+char *design_file_folder(arena *a, const char *path, taro_error *error);
+
+#endif

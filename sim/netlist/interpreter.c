@@ -1,0 +1,409 @@
+#include "sim/netlist/interpreter.h"
+
+#include <assert.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "sim/netlist/demand.h"
+#include "sim/netlist/mix.h"
+
+#define NEVER UINT64_MAX
+
+typedef struct {
+  bool level;
+  uint64_t flips_at;
+} clock_phase;
+
+typedef struct {
+  image *image;
+  uint64_t seed, limit, tick, cycles;
+  uint64_t next_tick;
+  uint32_t signature[2];
+  uint32_t done;    /* cycles of this window */
+  uint32_t applied; /* regions, in this point of time */
+  bool running;
+  bool in_point;   /* the point has begun, and has not settled */
+  bool new_inputs; /* apply at the next point */
+  bool main_level; /* as it stood after the last point */
+  bool ending, failed;
+  clock_phase *clocks;
+  uint32_t *inputs, *outputs; /* the limbs of each, in order */
+} lane;
+
+struct interpreter {
+  const netlist *netlist;
+  const binding *binding;
+  uint32_t lane_count, record_rows;
+  uint32_t step_rows; /* of records: the most that one region, or the end of a point, writes */
+  uint32_t input_rows, stimulus_rows, output_rows;
+  lane *lanes;
+  clock_phase *clocks; /* of all lanes */
+  uint32_t *limbs;     /* of all lanes' inputs and outputs */
+  const uint32_t **input_limbs;
+  demand values;
+
+  /* What the region in hand would do. */
+  const update **changes;
+  const memory_write **writes;
+  const effect **effects;
+
+  /* The lane in hand. */
+  const window *window;
+  lane *lane;
+  uint32_t *record; /* what it has written in this evaluation */
+};
+
+/* The lane in hand's word in a row of a window's buffer. */
+static uint32_t *cell(const interpreter *in, uint32_t *buffer, size_t row) {
+  return &buffer[row * in->lane_count + (size_t)(in->lane - in->lanes)];
+}
+
+static void put_rows(const interpreter *in, uint32_t *buffer, size_t row, const uint32_t *words,
+                     uint32_t count) {
+  for (uint32_t i = 0; i < count; i++)
+    *cell(in, buffer, row + i) = words[i];
+}
+
+static uint32_t input_limb(const interpreter *in, uint32_t input, uint32_t limb, size_t *row) {
+  const drive *d = &in->binding->drives[input];
+  const lane *l = in->lane;
+  switch (d->kind) {
+  case DRIVE_RANDOM:
+    return mix_draw(l->seed, mix_site(in->netlist->inputs[input].name, limb), l->cycles);
+  case DRIVE_CONSTANT:
+    return d->value[limb];
+  case DRIVE_SEED:
+    return limb < 2 ? (uint32_t)(l->seed >> 32 * limb) : 0;
+  case DRIVE_RESET:
+    return limb == 0 && (l->cycles < d->cycles) == d->level;
+  case DRIVE_CLOCK:
+    return limb == 0 && l->clocks[d->clock].level;
+  case DRIVE_STREAM:
+    return *cell(in, in->window->stimulus, (*row)++);
+  }
+  return 0;
+}
+
+static void drive_inputs(interpreter *in) {
+  lane *l = in->lane;
+  size_t row = (size_t)l->done * in->stimulus_rows;
+  uint32_t *limbs = l->inputs;
+  for (uint32_t i = 0; i < array_count(in->netlist->inputs); i++) {
+    uint32_t width = in->netlist->inputs[i].width;
+    if (l->new_inputs || in->binding->drives[i].kind == DRIVE_CLOCK) {
+      for (uint32_t limb = 0; limb < limb_count(width); limb++)
+        limbs[limb] = input_limb(in, i, limb, &row);
+      if (width % 32)
+        limbs[width / 32] &= (1U << width % 32) - 1;
+    }
+    limbs += limb_count(width);
+  }
+}
+
+static void begin_point(interpreter *in) {
+  const binding *b = in->binding;
+  lane *l = in->lane;
+  in->values.tick = l->tick = l->next_tick;
+  for (uint32_t i = 0; i < b->clock_count; i++) {
+    clock_phase *c = &l->clocks[i];
+    if (c->flips_at != l->tick)
+      continue;
+    c->level = !c->level;
+    c->flips_at += c->level ? b->clocks[i].high : b->clocks[i].low;
+  }
+  if (b->cycle == CYCLE_POINT || (b->cycle == CYCLE_CLOCK && l->main_level && !l->clocks[0].level))
+    l->new_inputs = true;
+  drive_inputs(in);
+  demand_forget(&in->values);
+  l->new_inputs = false;
+  l->in_point = true;
+  l->applied = 0;
+}
+
+static bool would_change(interpreter *in, const update *u) {
+  size_t bytes = limb_count(in->netlist->states[u->state].width) * sizeof(uint32_t);
+  return demand_bit(&in->values, u->enable) &&
+         memcmp(demand_limbs(&in->values, u->value), image_state(in->lane->image, u->state),
+                bytes) != 0;
+}
+
+/* Lists what the region would do. */
+static bool is_due(interpreter *in, region r) {
+  array_clear(in->changes);
+  array_clear(in->writes);
+  array_clear(in->effects);
+  array_each (u, in->netlist->updates) {
+    if (u->region == r && would_change(in, u))
+      arrput(in->changes, u);
+  }
+  array_each (w, in->netlist->writes) {
+    if (w->region == r && demand_bit(&in->values, w->enable))
+      arrput(in->writes, w);
+  }
+  array_each (e, in->netlist->effects) {
+    if (e->region == r && demand_bit(&in->values, e->enable))
+      arrput(in->effects, e);
+  }
+  return arrlenu(in->changes) + arrlenu(in->writes) + arrlenu(in->effects) > 0;
+}
+
+static bool find_due_region(interpreter *in) {
+  for (region r = 0; r < REGION_COUNT; r++)
+    if (is_due(in, r))
+      return true;
+  return false;
+}
+
+static void record_effect(interpreter *in, const effect *e) {
+  if (in->lane->failed)
+    return;
+  arrput(in->record, (uint32_t)(e - in->netlist->effects));
+  demand_arguments(&in->values, e, &in->record);
+  in->lane->failed = e->kind == EFFECT_FAIL;
+  in->lane->ending |= e->kind == EFFECT_FAIL || e->kind == EFFECT_FINISH;
+}
+
+/* Every value is known before the image changes, and stands until all is done. */
+static void apply_region(interpreter *in) {
+  demand *values = &in->values;
+  array_each (e, in->effects)
+    record_effect(in, *e);
+  array_each (w, in->writes) {
+    demand_value(values, (*w)->address);
+    demand_value(values, (*w)->data);
+    demand_value(values, (*w)->mask);
+  }
+  array_each (u, in->changes) {
+    evaluate_to_limbs(image_state(values->image, (*u)->state),
+                      netlist_width(in->netlist, (*u)->value), demand_value(values, (*u)->value));
+  }
+  array_each (w, in->writes) {
+    demand_write(values, (*w)->memory, (*w)->address, (*w)->data, (*w)->mask);
+  }
+  demand_forget(values);
+  in->lane->applied++;
+}
+
+static void record_unsettled(interpreter *in) {
+  arrput(in->record, RECORD_UNSETTLED);
+  size_t start = arrlenu(in->record);
+  for (uint32_t i = 0; i < limb_count(array_count(in->netlist->states)); i++)
+    arrput(in->record, 0);
+  array_each (u, in->changes)
+    in->record[start + (*u)->state / 32] |= 1U << (*u)->state % 32;
+  in->lane->ending = true;
+}
+
+static void record_probes(interpreter *in) {
+  arrput(in->record, RECORD_PROBES);
+  arrput(in->record, (uint32_t)in->lane->tick);
+  arrput(in->record, (uint32_t)(in->lane->tick >> 32));
+  for (uint32_t i = 0; i < in->binding->probe_count; i++)
+    demand_append(&in->values, in->binding->probes[i], &in->record);
+}
+
+static void sample_outputs(interpreter *in) {
+  uint32_t *limbs = in->lane->outputs;
+  array_each (output, in->netlist->outputs) {
+    uint32_t width = netlist_width(in->netlist, output->value);
+    evaluate_to_limbs(limbs, width, demand_value(&in->values, output->value));
+    limbs += limb_count(width);
+  }
+}
+
+static void end_cycle(interpreter *in) {
+  lane *l = in->lane;
+  sample_outputs(in);
+  for (uint32_t i = 0; i < in->output_rows; i++)
+    mix_signature(l->signature, l->outputs[i]);
+  if (in->binding->trace)
+    put_rows(in, in->window->trace, (size_t)l->done * in->output_rows, l->outputs, in->output_rows);
+  l->done++;
+  l->ending |= ++l->cycles == l->limit;
+}
+
+/* Follows the main clock, and says whether this point ends a cycle. */
+static bool main_clock_rose(interpreter *in) {
+  const binding *b = in->binding;
+  lane *l = in->lane;
+  if (b->cycle == CYCLE_POINT)
+    return true;
+  bool before = l->main_level;
+  l->main_level =
+      b->cycle == CYCLE_CLOCK ? l->clocks[0].level : demand_bit(&in->values, b->counted);
+  l->new_inputs = b->cycle == CYCLE_SIGNAL && before && !l->main_level;
+  return l->main_level && !before;
+}
+
+static uint64_t find_next_tick(interpreter *in) {
+  uint64_t next = NEVER;
+  if (in->netlist->wake != NO_NODE)
+    next = demand_number(&in->values, in->netlist->wake);
+  for (uint32_t i = 0; i < in->binding->clock_count; i++)
+    if (in->lane->clocks[i].flips_at < next)
+      next = in->lane->clocks[i].flips_at;
+  return next;
+}
+
+static void end_point(interpreter *in) {
+  lane *l = in->lane;
+  l->in_point = false;
+  if (in->binding->probe_count)
+    record_probes(in);
+  if (main_clock_rose(in))
+    end_cycle(in);
+  l->next_tick = find_next_tick(in);
+  if (!l->ending && l->next_tick == NEVER) {
+    arrput(in->record, RECORD_IDLE);
+    l->ending = true;
+  }
+  if (l->ending) {
+    sample_outputs(in);
+    l->running = false;
+  }
+}
+
+/* Applies one region, or ends the point of time. */
+static void step(interpreter *in) {
+  if (!in->lane->in_point)
+    begin_point(in);
+  bool due = find_due_region(in);
+  if (due && in->lane->applied < in->netlist->settle_limit) {
+    apply_region(in);
+    return;
+  }
+  if (due)
+    record_unsettled(in);
+  end_point(in);
+}
+
+static void take_lane(interpreter *in, lane *l) {
+  in->lane = l;
+  in->values.image = l->image;
+  in->values.seed = l->seed;
+  in->values.tick = l->tick;
+  const uint32_t *limbs = l->inputs;
+  array_clear(in->input_limbs);
+  array_each (input, in->netlist->inputs) {
+    arrput(in->input_limbs, limbs);
+    limbs += limb_count(input->width);
+  }
+  in->values.inputs = in->input_limbs;
+  demand_forget(&in->values);
+  array_clear(in->record);
+}
+
+static void report_lane(const interpreter *in) {
+  const lane *l = in->lane;
+  const uint32_t report[REPORT_OUTPUTS] = {[REPORT_ENDED] = !l->running,
+                                           [REPORT_DONE] = l->done,
+                                           [REPORT_RECORDS] = array_count(in->record),
+                                           [REPORT_CYCLES] = (uint32_t)l->cycles,
+                                           [REPORT_CYCLES + 1] = (uint32_t)(l->cycles >> 32),
+                                           [REPORT_SIGNATURE] = l->signature[0],
+                                           [REPORT_SIGNATURE + 1] = l->signature[1]};
+  assert(array_count(in->record) <= in->record_rows);
+  put_rows(in, in->window->report, 0, report, REPORT_OUTPUTS);
+  put_rows(in, in->window->report, REPORT_OUTPUTS, l->outputs, in->output_rows);
+  put_rows(in, in->window->records, 0, in->record, array_count(in->record));
+}
+
+void interpreter_evaluate(interpreter *in, const window *w) {
+  in->window = w;
+  for (lane *l = in->lanes; l < in->lanes + in->lane_count; l++) {
+    take_lane(in, l);
+    if (!w->resume)
+      l->done = 0;
+    while (l->running && l->done < w->cycles &&
+           array_count(in->record) + in->step_rows <= in->record_rows)
+      step(in);
+    report_lane(in);
+  }
+}
+
+uint32_t interpreter_record_rows(const netlist *n, const binding *b) {
+  uint32_t most =
+      window_record_rows(n, b, RECORD_UNSETTLED) + window_record_rows(n, b, RECORD_IDLE);
+  if (b->probe_count)
+    most += window_record_rows(n, b, RECORD_PROBES);
+  for (region r = 0; r < REGION_COUNT; r++) {
+    uint32_t rows = 0;
+    for (uint32_t i = 0; i < array_count(n->effects); i++)
+      rows += n->effects[i].region == r ? window_record_rows(n, b, i) : 0;
+    most = rows > most ? rows : most;
+  }
+  return most;
+}
+
+interpreter *interpreter_create(const netlist *n, const binding *b, uint32_t lanes,
+                                uint32_t record_rows) {
+  interpreter *in = malloc(sizeof *in);
+  if (!in)
+    return NULL;
+  *in = (interpreter){.netlist = n,
+                      .binding = b,
+                      .record_rows = record_rows,
+                      .step_rows = interpreter_record_rows(n, b),
+                      .stimulus_rows = window_stimulus_rows(n, b),
+                      .output_rows = window_output_rows(n)};
+  assert(record_rows >= in->step_rows);
+  array_each (input, n->inputs)
+    in->input_rows += limb_count(input->width);
+  size_t rows = (size_t)in->input_rows + in->output_rows;
+  demand_start(&in->values, n);
+  in->lanes = calloc(lanes, sizeof *in->lanes);
+  in->clocks = calloc((size_t)lanes * b->clock_count + 1, sizeof *in->clocks);
+  in->limbs = calloc(lanes * rows + 1, sizeof *in->limbs);
+  if (!in->lanes || !in->clocks || !in->limbs) {
+    interpreter_destroy(in);
+    return NULL;
+  }
+  in->lane_count = lanes;
+  for (size_t i = 0; i < lanes; i++) {
+    in->lanes[i].clocks = in->clocks + i * b->clock_count;
+    in->lanes[i].inputs = in->limbs + i * rows;
+    in->lanes[i].outputs = in->lanes[i].inputs + in->input_rows;
+  }
+  return in;
+}
+
+void interpreter_destroy(interpreter *in) {
+  if (!in)
+    return;
+  for (uint32_t i = 0; i < in->lane_count; i++)
+    image_destroy(in->lanes[i].image);
+  demand_end(&in->values);
+  arrfree(in->input_limbs);
+  arrfree(in->changes);
+  arrfree(in->writes);
+  arrfree(in->effects);
+  arrfree(in->record);
+  free(in->lanes);
+  free(in->clocks);
+  free(in->limbs);
+  free(in);
+}
+
+void interpreter_load(interpreter *in, uint32_t lane_index, uint64_t seed, uint64_t limit,
+                      const image *start) {
+  const binding *b = in->binding;
+  lane *l = &in->lanes[lane_index];
+  image_destroy(l->image);
+  *l = (lane){.image = image_copy(start),
+              .seed = seed,
+              .limit = limit,
+              .running = true,
+              .new_inputs = true,
+              .main_level = b->cycle == CYCLE_CLOCK && b->clocks[0].level,
+              .clocks = l->clocks,
+              .inputs = l->inputs,
+              .outputs = l->outputs};
+  memset(l->outputs, 0, in->output_rows * sizeof *l->outputs);
+  for (uint32_t i = 0; i < b->clock_count; i++)
+    l->clocks[i] = (clock_phase){b->clocks[i].level, b->clocks[i].first};
+}
+
+const image *interpreter_read(const interpreter *in, uint32_t lane_index, uint64_t *tick) {
+  *tick = in->lanes[lane_index].tick;
+  return in->lanes[lane_index].image;
+}

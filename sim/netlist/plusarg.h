@@ -1,0 +1,17 @@
+/* $test$plusargs and $value$plusargs. A pattern is a prefix and perhaps a conversion: "n=%d". */
+#ifndef TARO_NETLIST_PLUSARG_H
+#define TARO_NETLIST_PLUSARG_H
+
+#include <stdint.h>
+
+#include "sim/base/error.h"
+
+/* What follows the pattern's prefix in the first plusarg that starts with it, or NULL. */
+const char *plusarg_find(const char *const *plusargs, uint32_t count, const char *pattern);
+
+/* Reads `text` by the pattern's conversion, as far as it is a number of that kind. A pattern
+ * without a conversion that $value$plusargs knows is an error. */
+bool plusarg_convert(uint32_t *limbs, uint32_t width, const char *pattern, const char *text,
+                     taro_error *error);
+
+#endif

@@ -1,0 +1,27 @@
+#include "sim/netlist/words.h"
+
+#include "sim/netlist/netlist.h"
+
+const char *const region_words[] = {[REGION_SETTLE] = "settle",
+                                    [REGION_ACTIVE] = "active",
+                                    [REGION_NBA] = "nba",
+                                    [REGION_PROCEDURE] = "procedure",
+                                    NULL};
+
+const char *const effect_words[] = {[EFFECT_PRINT] = "print",
+                                    [EFFECT_FINISH] = "finish",
+                                    [EFFECT_FAIL] = "fail",
+                                    [EFFECT_KIND_COUNT] = NULL};
+
+const char *const statement_words[] = {[STATEMENT_ASSIGN] = "assign",
+                                       [STATEMENT_WRITE] = "write",
+                                       [STATEMENT_JUMP] = "jump",
+                                       [STATEMENT_EFFECT] = "effect",
+                                       [STATEMENT_READMEMH] = "readmemh",
+                                       [STATEMENT_READMEMB] = "readmemb",
+                                       [STATEMENT_FIND_PLUSARG] = "find_plusarg",
+                                       [STATEMENT_READ_PLUSARG] = "read_plusarg",
+                                       [STATEMENT_FORMAT] = "format",
+                                       [STATEMENT_KIND_COUNT] = NULL};
+
+const char *const signal_words[] = {[SIGNAL_WIRE] = "wire", [SIGNAL_PARAMETER] = "parameter", NULL};
