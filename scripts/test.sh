@@ -8,5 +8,6 @@ source "$(dirname "$0")/deps.sh"
 
 need_system python3 python3 ca-certificates
 TARO_TARGET=all "$root/scripts/build.sh"
+"$root/bench/socs/prepare.sh" --fetch
 export TARO_VERILATOR=$deps/verilator/bin/verilator
 ctest --test-dir "$root/build" --parallel "$(nproc)" --output-on-failure --no-tests=error "$@"

@@ -1,0 +1,75 @@
+/* Measuring throughput, beside Verilator at its best. See docs/bench.md. */
+#ifndef TARO_BENCH_H
+#define TARO_BENCH_H
+
+#include "taro/sim.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+enum { TARO_BENCH_MAX_ROWS = 16 };
+
+/* What is zero here takes its default. */
+typedef struct {
+  uint64_t lanes[TARO_BENCH_MAX_ROWS]; /* rising, up to the first zero */
+  unsigned repeat;                     /* each figure is the best of so many runs */
+  double seconds;                      /* of each of Verilator's runs */
+  const char *model; /* from taro_bench_save_model; NULL takes the cached one, or builds it */
+} taro_bench_request;
+
+/* Rates are in lane-cycles a second. */
+typedef struct {
+  uint64_t lanes;
+  uint64_t lane_cycles;
+  double seconds, rate;
+  uint64_t peak_bytes;  /* of this process in the host's memory, up to this row */
+  uint64_t state_bytes; /* of the lanes in flight, on the back end */
+} taro_bench_row;
+
+typedef struct {
+  bool measured;
+  char why_not[512];
+  const char *version;
+  const char *model_origin; /* "built", "cached" or "saved" */
+  char flags[256];
+  double compile_seconds; /* whenever the model was built */
+  unsigned processes;     /* one for each core */
+  double one_rate, all_rate;
+  uint64_t peak_bytes; /* of one process */
+} taro_bench_baseline;
+
+typedef struct {
+  const char *backend;
+  char description[128];
+  unsigned threads;
+  uint64_t cycles; /* the limit of each lane */
+  unsigned repeat;
+  double compile_seconds;
+  bool cached;
+  taro_bench_row rows[TARO_BENCH_MAX_ROWS];
+  unsigned row_count;
+  taro_bench_baseline verilator;
+  /* Of the last row, if Verilator was measured. The first is the rate of one of our threads, or of
+   * the whole GPU, over that of one Verilator process. The second is our rate over all_rate. */
+  double ratio_per_core, ratio_all_cores;
+} taro_bench_report;
+
+/* Sets the option "lanes" to the largest count. Where there is no saved model and none can be
+ * built, Verilator is not measured, which is no error. */
+bool taro_bench_run(const taro_design *design, taro_options *options,
+                    const taro_bench_request *request, taro_bench_report *report,
+                    taro_error *error);
+
+/* Writes the report as JSON. */
+bool taro_bench_write(const taro_bench_report *report, const char *path, taro_error *error);
+
+/* Writes a model that serves on a machine with neither Verilator nor the sources. */
+bool taro_bench_save_model(const taro_design *design, const taro_options *options, const char *path,
+                           taro_error *error);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,251 @@
+/* Building a model. Verilator's makefiles name the compiler of whoever packaged it, so the sources
+ * are compiled here, side by side. Verilator's runtime and the harness are the same for every
+ * design, and their objects are cached. */
+#include "sim/verilator/build.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "sim/base/embed.h"
+#include "sim/base/file.h"
+#include "sim/base/process.h"
+#include "sim/frontend/frontend.h"
+#include "sim/verilator/digest.h"
+#include "sim/verilator/job.h"
+#include "sim/verilator/verilate.h"
+
+EMBED(harness_source, "sim/verilator/harness/harness.cpp");
+EMBED(harness_dut, "sim/verilator/harness/dut.h");
+EMBED(harness_mix, "sim/netlist/mix.h");
+EMBED(harness_signature, "sim/run/signature.h");
+
+#define HARNESS_PATH "sim/verilator/harness/harness.cpp"
+
+static const struct {
+  const char *path, *text;
+} harness_files[] = {{HARNESS_PATH, harness_source},
+                     {"sim/verilator/harness/dut.h", harness_dut},
+                     {"sim/netlist/mix.h", harness_mix},
+                     {"sim/run/signature.h", harness_signature}};
+enum { HARNESS_FILES = sizeof harness_files / sizeof *harness_files };
+
+#define COMMON_FLAGS                                                                               \
+  "-std=gnu++20 -fcoroutines -w -fno-pie -DVERILATOR=1 -DVL_TIME_CONTEXT -DVL_USER_FINISH "        \
+  "-DVL_USER_STOP -DVL_USER_FATAL -DVL_USER_WARN"
+
+/* Each unit of compilation pays for parsing Verilator's headers, so files go in groups. */
+enum { UNIT_BYTES = 1 << 20 };
+
+typedef struct {
+  const char *source, *optimise;
+  const char *object;
+  const char *cached; /* where the object then goes, or NULL */
+} unit;
+
+typedef struct {
+  const workshop *shop;
+  const char *include; /* Verilator's headers and runtime */
+  unit *units;         /* to compile */
+  const char **objects;
+} builder;
+
+/* The newest level that any GPU node is sure to have, if this machine has it too. */
+static const char *machine_flags(void) {
+#ifdef __x86_64__
+  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2") &&
+      __builtin_cpu_supports("fma"))
+    return "-march=x86-64-v3 -fcf-protection=none";
+#endif
+  return "";
+}
+
+static const char *optimise_flag(model_kind kind) {
+  return kind == MODEL_BENCH ? "-O3" : "-O1";
+}
+
+const char *build_flags(arena *a, model_kind kind) {
+  return arena_printf(a, "verilator %s; c++ %s %s", verilate_flags(kind), optimise_flag(kind),
+                      machine_flags());
+}
+
+const char *build_harness_identity(arena *a) {
+  digest sum = {0};
+  digest_add(&sum, FRONTEND_VERILATOR_VERSION COMMON_FLAGS);
+  for (int i = 0; i < HARNESS_FILES; i++)
+    digest_add(&sum, harness_files[i].text);
+  return digest_text(a, &sum);
+}
+
+static void add_unit(builder *b, const char *source, const char *optimise, const char *cached) {
+  const char *object =
+      arena_printf(b->shop->arena, "%s/unit%u.o", b->shop->scratch, array_count(b->units));
+  arrput(b->objects, cached ? cached : object);
+  if (!cached || access(cached, R_OK) != 0)
+    arrput(b->units, ((unit){source, optimise, object, cached}));
+}
+
+/* Where the objects that all designs share are kept, for this compiler and these flags. */
+static const char *shared_folder(const builder *b) {
+  const char **argv = NULL;
+  tool_add_flags(b->shop->arena, &argv, "c++ --version");
+  const char *compiler = tool_run(b->shop, argv, NULL, TARO_MACHINE);
+  if (!compiler)
+    return NULL;
+  digest key = {0};
+  digest_add(&key, compiler);
+  digest_add(&key, b->include);
+  digest_add(&key, machine_flags());
+  digest_add(&key, build_harness_identity(b->shop->arena));
+  return file_cache_folder(
+      b->shop->arena,
+      arena_printf(b->shop->arena, "verilator/%s", digest_text(b->shop->arena, &key)),
+      b->shop->error);
+}
+
+/* The harness, and the parts of the runtime that Verilator lists for this design. */
+static bool add_shared_units(builder *b) {
+  const char *folder = shared_folder(b);
+  const char *list = folder ? file_read(b->shop->arena, tool_path(b->shop, "Vmodel_classes.mk"),
+                                        NULL, b->shop->error)
+                            : NULL;
+  if (!list)
+    return false;
+  while ((list = strstr(list, "  verilated"))) {
+    list += 2;
+    int length = (int)strcspn(list, " \n");
+    add_unit(b, arena_printf(b->shop->arena, "%s/%.*s.cpp", b->include, length, list), "-O3",
+             arena_printf(b->shop->arena, "%s/%.*s.o", folder, length, list));
+  }
+  add_unit(b, tool_path(b->shop, HARNESS_PATH), "-O3",
+           arena_printf(b->shop->arena, "%s/harness.o", folder));
+  for (int i = 0; i < HARNESS_FILES; i++)
+    if (!tool_write(b->shop, harness_files[i].path, harness_files[i].text))
+      return false;
+  return true;
+}
+
+static int is_model_source(const struct dirent *entry) {
+  const char *dot = strrchr(entry->d_name, '.');
+  return entry->d_name[0] == 'V' && dot && strcmp(dot, ".cpp") == 0;
+}
+
+static bool is_slow(const struct dirent *entry) {
+  return strstr(entry->d_name, "__Slow.cpp");
+}
+
+/* Code that runs only once in a lane goes last. */
+static int by_speed_and_name(const struct dirent **x, const struct dirent **y) {
+  int order = is_slow(*x) - is_slow(*y);
+  return order ? order : strcmp((*x)->d_name, (*y)->d_name);
+}
+
+/* Writes a unit of `text` and of the files from *next on, until it is large enough. */
+static bool add_group(builder *b, const char *text, struct dirent **files, int count, int *next) {
+  const char *optimise = is_slow(files[*next]) ? "-O1" : optimise_flag(b->shop->recipe->kind);
+  const char *name = arena_printf(b->shop->arena, "group%d.cpp", *next);
+  for (off_t bytes = 0; *next < count && bytes < UNIT_BYTES; ++*next) {
+    struct stat status = {0};
+    stat(tool_path(b->shop, files[*next]->d_name), &status);
+    bytes += status.st_size;
+    text = arena_printf(b->shop->arena, "%s#include \"%s\"\n", text, files[*next]->d_name);
+  }
+  add_unit(b, tool_path(b->shop, name), optimise, NULL);
+  return tool_write(b->shop, name, text);
+}
+
+static bool add_model_units(builder *b) {
+  const char *header =
+      file_read(b->shop->arena, tool_path(b->shop, "Vmodel.h"), NULL, b->shop->error);
+  if (!header)
+    return false;
+  struct dirent **files = NULL;
+  int count = scandir(b->shop->scratch, &files, is_model_source, by_speed_and_name);
+  if (count < 0)
+    return error_from_errno(b->shop->error, errno, "read", b->shop->scratch);
+  const char *glue = build_glue(b->shop->arena, b->shop->recipe->design->netlist, header);
+  bool ok = true;
+  for (int next = 0; ok && next < count;)
+    ok = add_group(b, next == 0 ? glue : "#include \"sim/verilator/harness/dut.h\"\n", files, count,
+                   &next);
+  for (int i = 0; i < count; i++)
+    free(files[i]);
+  free(files);
+  return ok;
+}
+
+static bool start_unit(const builder *b, const unit *u, process *compiler) {
+  const char **argv = NULL;
+  tool_add_flags(b->shop->arena, &argv, "c++ -c " COMMON_FLAGS);
+  tool_add_flags(b->shop->arena, &argv, machine_flags());
+  arrput(argv, u->optimise);
+  arrput(argv, arena_printf(b->shop->arena, "-I%s", b->shop->scratch));
+  arrput(argv, arena_printf(b->shop->arena, "-I%s", b->include));
+  arrput(argv, arena_printf(b->shop->arena, "-I%s/vltstd", b->include));
+  arrput(argv, u->source);
+  arrput(argv, "-o");
+  arrput(argv, u->object);
+  arrput(argv, NULL);
+  bool ok = process_start(compiler, argv, NULL, b->shop->error);
+  arrfree(argv);
+  return ok;
+}
+
+static bool end_unit(const builder *b, const unit *u, process *compiler) {
+  process_result result = process_wait(compiler, b->shop->arena);
+  if (result.status != 0)
+    return error_set(b->shop->error, TARO_MACHINE, "c++ could not build Verilator's model:\n%s",
+                     result.output);
+  if (u->cached && rename(u->object, u->cached) != 0)
+    return error_from_errno(b->shop->error, errno, "write", u->cached);
+  return true;
+}
+
+/* With one compiler for each core. Each that starts is waited for, even after a failure. */
+static bool compile_units(const builder *b) {
+  uint32_t count = array_count(b->units), cores = job_cores(), started = 0;
+  process *compilers = arena_new(b->shop->arena, process, count);
+  bool ok = true;
+  for (uint32_t ended = 0;; ended++) {
+    while (ok && started < count && started - ended < cores) {
+      ok = start_unit(b, &b->units[started], &compilers[started]);
+      started += ok;
+    }
+    if (ended == started)
+      return ok;
+    ok = end_unit(b, &b->units[ended], &compilers[ended]) && ok;
+  }
+}
+
+static const char *link_program(const builder *b) {
+  const char *program = tool_path(b->shop, "model");
+  const char **argv = NULL;
+  tool_add_flags(b->shop->arena, &argv,
+                 "c++ -s -no-pie -pthread -static-libstdc++ -static-libgcc -Wl,--wrap=fopen -o");
+  arrput(argv, program);
+  array_each (object, b->objects)
+    arrput(argv, *object);
+  if (tool_run(b->shop, argv, NULL, TARO_MACHINE))
+    return program;
+  /* A cached object may be damaged, and must not spoil the next attempt too. */
+  array_each (object, b->objects)
+    unlink(*object);
+  return NULL;
+}
+
+const char *build_model(arena *a, const model_recipe *recipe, const char *scratch,
+                        taro_error *error) {
+  /* Verilator runs in the design's folder. */
+  char *absolute = realpath(scratch, NULL);
+  workshop shop = {a, recipe, arena_strdup(a, absolute ? absolute : scratch), error};
+  free(absolute);
+  builder b = {&shop, .include = verilate(&shop)};
+  bool ok = b.include && add_shared_units(&b) && add_model_units(&b) && compile_units(&b);
+  const char *program = ok ? link_program(&b) : NULL;
+  arrfree(b.units);
+  arrfree(b.objects);
+  return program;
+}

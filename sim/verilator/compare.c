@@ -1,0 +1,166 @@
+/* Comparing a run with Verilator's.
+ *
+ * Both sides fold every output of every cycle, the text and the verdict into a lane's signature, so
+ * the kernel that is checked is the one that an ordinary run uses, and no trace is stored. The
+ * first lane whose signatures differ is then run again, to say where. */
+#include "taro/compare.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "sim/netlist/window.h"
+#include "sim/verilator/locate.h"
+
+typedef struct {
+  const taro_design *design;
+  const taro_options *options;
+  job_source source;
+  taro_results *results;
+  taro_comparison *out;
+  uint64_t flip_cycle; /* in the last lane; 0 for none */
+  uint64_t flipped_signature;
+  uint64_t first_sample, their_signature; /* of the first lane that differs */
+  taro_error *error;
+} comparer;
+
+/* The samples are evenly spread, from the first lane to the last; a single one is the last. */
+static taro_lane sampled_lane(const comparer *c, uint64_t sample) {
+  uint64_t last = c->out->lanes - 1, gaps = c->out->compared - 1;
+  uint64_t index = gaps ? (uint64_t)((unsigned __int128)sample * last / gaps) : last;
+  return taro_results_lane(c->results, index);
+}
+
+static bool is_flipped(const comparer *c, uint64_t sample) {
+  return c->flip_cycle && sample == c->out->compared - 1;
+}
+
+/* Verilator need not run far past the end of our lane, and must not run for ever. */
+static uint64_t their_limit(const comparer *c, const taro_lane *ours) {
+  uint64_t limit = taro_sim_describe(c->source.sim)->cycles;
+  return limit && limit <= ours->cycles ? limit : ours->cycles + 1;
+}
+
+static bool locate(const comparer *c, uint64_t sample, bool in_batch, locate_result *result) {
+  taro_lane ours = sampled_lane(c, sample);
+  locate_request request = {c->design,
+                            c->options,
+                            &c->source,
+                            .seed = ours.seed,
+                            .limit = their_limit(c, &ours),
+                            .flip_cycle = is_flipped(c, sample) ? c->flip_cycle : 0,
+                            .in_batch = in_batch};
+  return locate_difference(&request, result, c->error);
+}
+
+/* Takes the signature that the last lane has with one bit flipped in its middle cycle. */
+static bool perturb(comparer *c) {
+  uint64_t sample = c->out->compared - 1;
+  c->flip_cycle = (sampled_lane(c, sample).cycles + 1) / 2;
+  if (!c->flip_cycle || !array_count(c->source.recipe.design->netlist->outputs))
+    return error_set(c->error, TARO_BAD_INPUT, "--perturb has no bit to flip: %s",
+                     c->flip_cycle ? "the design has no outputs" : "the last lane ran no cycle");
+  locate_result result;
+  bool ok = locate(c, sample, false, &result);
+  c->flipped_signature = result.signature;
+  return ok;
+}
+
+static void compare_lane(comparer *c, uint64_t sample, const answer *theirs) {
+  taro_lane ours = sampled_lane(c, sample);
+  uint64_t signature = is_flipped(c, sample) ? c->flipped_signature : ours.signature;
+  size_t bytes = sizeof(uint32_t) * window_output_rows(c->source.recipe.design->netlist);
+  c->out->lane_cycles += ours.cycles;
+  c->out->verdicts[ours.verdict]++;
+  if (signature == theirs->signature && ours.verdict == theirs->verdict &&
+      ours.cycles == theirs->cycles && (!bytes || !memcmp(ours.outputs, theirs->outputs, bytes)))
+    return;
+  if (c->out->differing++ == 0) {
+    c->first_sample = sample;
+    c->their_signature = theirs->signature;
+  }
+}
+
+static bool start_job(const comparer *c, job *j, uint64_t first, uint32_t stride) {
+  if (!job_begin(j, &c->source, c->error))
+    return false;
+  for (uint64_t sample = first; sample < c->out->compared; sample += stride) {
+    taro_lane ours = sampled_lane(c, sample);
+    job_add_lane(j, ours.seed, their_limit(c, &ours));
+  }
+  return job_start(j, c->error);
+}
+
+/* The samples are dealt out to the processes in turn, and their answers are read in that order. */
+static bool compare_lanes(comparer *c, arena *a) {
+  uint32_t count = taro_sim_describe(c->source.sim)->threads;
+  if (count > c->out->compared)
+    count = (uint32_t)c->out->compared;
+  job *jobs = arena_new(a, job, count);
+  bool ok = true;
+  for (uint32_t i = 0; ok && i < count; i++)
+    ok = start_job(c, &jobs[i], i, count);
+  for (uint64_t sample = 0; ok && sample < c->out->compared; sample++) {
+    answer theirs;
+    ok = job_read(&jobs[sample % count], &theirs, c->error);
+    if (ok)
+      compare_lane(c, sample, &theirs);
+  }
+  for (uint32_t i = 0; i < count; i++)
+    job_end(&jobs[i]);
+  return ok;
+}
+
+/* A fault may need the lane's neighbours, or may not show in a kernel that is traced. */
+static bool explain(const comparer *c) {
+  locate_result result;
+  if (!locate(c, c->first_sample, false, &result))
+    return false;
+  if (!result.found && c->out->lanes > 1 && !locate(c, c->first_sample, true, &result))
+    return false;
+  taro_difference *d = &c->out->first;
+  *d = result.difference;
+  if (!result.found) {
+    taro_lane ours = sampled_lane(c, c->first_sample);
+    *d = (taro_difference){ours.seed, ours.cycles, "signature", .needs_batch = true};
+    snprintf(d->ours, sizeof d->ours, "%016" PRIx64, ours.signature);
+    snprintf(d->verilator, sizeof d->verilator, "%016" PRIx64, c->their_signature);
+  }
+  return true;
+}
+
+static bool compare_run(comparer *c, arena *a, taro_sim *sim, const taro_compare_request *request) {
+  job_source *source = &c->source;
+  if (!model_recipe_of(a, sim, MODEL_COMPARE, &source->recipe, c->error) ||
+      !taro_sim_compile(sim, c->error) ||
+      !model_open(a, &source->recipe, request->model, &source->model, c->error))
+    return false;
+  c->results = taro_sim_run(sim, NULL, c->error);
+  if (!c->results)
+    return false;
+  uint64_t lanes = taro_results_summary(c->results)->lanes;
+  *c->out = (taro_comparison){
+      .backend = taro_sim_describe(sim)->backend,
+      .model_origin = source->model.origin,
+      .lanes = lanes,
+      .compared = request->sample && request->sample < lanes ? request->sample : lanes};
+  return (!request->perturb || perturb(c)) && compare_lanes(c, a) &&
+         (!c->out->differing || explain(c));
+}
+
+bool taro_compare(const taro_design *opened, const taro_options *options,
+                  const taro_compare_request *request, taro_comparison *comparison,
+                  taro_error *error) {
+  taro_sim *sim = taro_sim_create(opened, options, error);
+  arena a = {0};
+  comparer c = {opened, options, {.sim = sim}, .out = comparison, .error = error};
+  bool ok = sim && compare_run(&c, &a, sim, request);
+  taro_results_destroy(c.results);
+  taro_sim_destroy(sim);
+  arena_free(&a);
+  return ok;
+}
+
+bool taro_compare_save_model(const taro_design *opened, const taro_options *options,
+                             const char *path, taro_error *error) {
+  return model_save(opened, options, MODEL_COMPARE, path, error);
+}

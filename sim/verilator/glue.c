@@ -1,0 +1,54 @@
+/* The few lines of C++ that tie a model's ports to the harness. */
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "sim/verilator/build.h"
+
+/* A Verilog name as Verilator spells it in C++. */
+static const char *member_name(arena *a, const char *name, const char *header) {
+  char *spelled = arena_alloc(a, 5 * strlen(name) + 1), *end = spelled;
+  for (const char *c = name; *c; c++) {
+    if (c[0] == '_' && c[1] == '_') {
+      end = stpcpy(end, "___05F");
+      c++;
+    } else if (*c == '_' || (c == name ? isalpha((uint8_t)*c) : isalnum((uint8_t)*c))) {
+      *end++ = *c;
+    } else {
+      end += sprintf(end, "__0%02x", (uint8_t)*c);
+    }
+  }
+  /* It has a long list of words that C++ or its libraries reserve; the header shows the outcome. */
+  bool reserved = strstr(header, arena_printf(a, "&__SYM__%s,", spelled)) ||
+                  strstr(header, arena_printf(a, "&__SYM__%s;", spelled));
+  return reserved ? arena_printf(a, "__SYM__%s", spelled) : spelled;
+}
+
+static void write_port(FILE *out, arena *a, const char *list, const char *name, uint32_t width,
+                       const char *header) {
+  fprintf(out, "  dut->%s.emplace_back(dut->model.%s); /* %u bits */\n", list,
+          member_name(a, name, header), width);
+}
+
+const char *build_glue(arena *a, const netlist *n, const char *header) {
+  char *text = NULL;
+  size_t size = 0;
+  FILE *out = open_memstream(&text, &size);
+  fputs("#include \"Vmodel.h\"\n"
+        "#include \"sim/verilator/harness/dut.h\"\n"
+        "std::unique_ptr<Dut> make_dut(VerilatedContext *context) {\n"
+        "  auto dut = std::make_unique<DutOf<Vmodel>>(context);\n",
+        out);
+  array_each (input, n->inputs) {
+    if (!input->generated)
+      write_port(out, a, "inputs", input->name, input->width, header);
+  }
+  array_each (output, n->outputs) {
+    write_port(out, a, "outputs", output->name, netlist_width(n, output->value), header);
+  }
+  fputs("  return dut;\n}\n", out);
+  fclose(out);
+  const char *glue = arena_copy(a, text, size);
+  free(text);
+  return glue;
+}

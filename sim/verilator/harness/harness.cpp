@@ -1,0 +1,462 @@
+/* The program around a Verilated model. It runs lanes one after another, as sim/netlist/binding.h
+ * prescribes, and is compiled at run time.
+ *
+ * Its one argument is a job, which sim/verilator/job.c writes: a file of commands that describe
+ * the binding and then run lanes. It answers in lines on standard output:
+ *
+ *     cycle LIMB...                                the outputs of a cycle, when tracing
+ *     text HEX                                     what the design printed, when tracing
+ *     lane VERDICT CYCLES SIGNATURE LIMB...        how a lane ended
+ *     rate CYCLES NANOSECONDS PEAK_BYTES           what a timed run did
+ *
+ * Numbers are in hex. Any other line is an error. */
+#include <algorithm>
+#include <chrono>
+#include <cinttypes>
+#include <cstdio>
+#include <cstring>
+#include <fstream>
+#include <map>
+#include <stdexcept>
+#include <string>
+
+#include "sim/netlist/mix.h"
+#include "sim/run/signature.h"
+#include "sim/verilator/harness/dut.h"
+#include "verilated_syms.h"
+
+namespace {
+
+using Timer = std::chrono::steady_clock;
+
+enum Verdict : uint32_t { LIMIT, PASS, FAIL };
+
+struct Clock {
+  bool level;
+  uint64_t next, high, low; /* `next` is the tick of its next edge */
+};
+
+struct Input {
+  enum Kind { RANDOM, CONSTANT, SEED, RESET, CLOCK } kind;
+  uint32_t width;
+  /* RANDOM: the site of each limb. CONSTANT: the limbs. RESET: level, cycles. CLOCK: its index. */
+  std::vector<uint64_t> numbers;
+};
+
+struct Job {
+  std::vector<Clock> clocks;
+  std::vector<Input> inputs;
+  enum { BY_CLOCK, BY_SIGNAL, BY_POINT } cycle = BY_CLOCK;
+  std::string counted_scope, counted_name;
+  std::vector<std::string> plusargs;
+  std::map<std::string, std::string> files;
+  bool trace = false;
+  FILE *answers = nullptr;
+};
+
+/* Verilator's runtime cannot go on with this lane. */
+struct Fatal {};
+
+void store(const Port &port, size_t limb, uint32_t value) {
+  if (port.bytes == 1)
+    *static_cast<uint8_t *>(port.data) = value;
+  else if (port.bytes == 2)
+    *static_cast<uint16_t *>(port.data) = value;
+  else
+    std::memcpy(static_cast<char *>(port.data) + 4 * limb, &value, 4);
+}
+
+uint32_t load(const Port &port, size_t limb) {
+  if (port.bytes == 1)
+    return *static_cast<const uint8_t *>(port.data);
+  if (port.bytes == 2)
+    return *static_cast<const uint16_t *>(port.data);
+  uint32_t value;
+  std::memcpy(&value, static_cast<const char *>(port.data) + 4 * limb, 4);
+  return value;
+}
+
+class Lane {
+public:
+  Lane(const Job &lane_job, uint64_t lane_seed)
+      : job{lane_job}, seed{lane_seed}, clocks{lane_job.clocks} {
+    current = this;
+    context.threads(1);
+    std::vector<const char *> words{"model"};
+    for (const std::string &word : job.plusargs)
+      words.push_back(word.c_str());
+    context.commandArgs(static_cast<int>(words.size()), words.data());
+    dut = make_dut(&context);
+    if (job.cycle == Job::BY_SIGNAL)
+      counted = find_counted();
+    for (size_t i = 0; i < job.inputs.size(); i++) {
+      if (job.inputs[i].kind == Input::CLOCK)
+        clock_inputs.push_back(i);
+      if (job.inputs[i].kind == Input::RANDOM || job.inputs[i].kind == Input::RESET)
+        changing_inputs.push_back(i);
+      drive(i);
+    }
+  }
+  ~Lane() {
+    current = nullptr;
+  }
+
+  /* Runs until the lane has ended, or has that many cycles. */
+  void run(uint64_t limit) {
+    try {
+      while (verdict == LIMIT && cycles < limit)
+        point();
+    } catch (const Fatal &) {
+      fail();
+    }
+  }
+
+  void run_final() {
+    try {
+      if (verdict != FAIL)
+        dut->final();
+    } catch (const Fatal &) {
+      fail();
+    }
+  }
+
+  void report() {
+    flush_text();
+    std::fprintf(job.answers, "lane %x %" PRIx64 " %" PRIx64, verdict, cycles,
+                 signature_final(signature, text_hash, verdict, cycles));
+    answer_outputs();
+  }
+
+  void print(const char *text, size_t size) {
+    if (verdict == FAIL)
+      return;
+    flush_text();
+    last_text.assign(text, size);
+  }
+
+  void finish() {
+    if (verdict == LIMIT)
+      verdict = PASS;
+  }
+
+  void fail() {
+    verdict = FAIL;
+  }
+
+  /* $error and $fatal write their message and then stop. A failure's message is not text. */
+  void stop(const char *file, int line) {
+    const std::string place = std::string{basename(file)} + ":" + std::to_string(line) + ": ";
+    const size_t end = last_text.find("] %");
+    if (verdict != FAIL && end != std::string::npos && last_text[0] == '[' &&
+        (last_text.compare(end, 10 + place.size(), "] %Error: " + place) == 0 ||
+         last_text.compare(end, 10 + place.size(), "] %Fatal: " + place) == 0))
+      last_text.clear();
+    fail();
+  }
+
+  uint32_t draw(uint32_t site) {
+    return mix_draw(seed, site, draws[site]++);
+  }
+
+  /* The lane that Verilator's callbacks mean: they carry no context of ours. */
+  static Lane *current;
+
+  const Job &job;
+  uint64_t cycles = 0;
+  Verdict verdict = LIMIT;
+
+private:
+  const uint8_t *find_counted() {
+    const VerilatedScope *scope = context.scopeFind(job.counted_scope.c_str());
+    const VerilatedVar *variable = scope ? scope->varFind(job.counted_name.c_str()) : nullptr;
+    if (!variable)
+      throw std::runtime_error{"the model has no signal " + job.counted_scope + "." +
+                               job.counted_name};
+    return static_cast<const uint8_t *>(variable->datap());
+  }
+
+  uint32_t input_limb(const Input &input, size_t limb) const {
+    switch (input.kind) {
+    case Input::RANDOM:
+      return mix_draw(seed, input.numbers[limb], cycles);
+    case Input::CONSTANT:
+      return input.numbers[limb];
+    case Input::SEED:
+      return limb < 2 ? seed >> 32 * limb : 0;
+    case Input::RESET:
+      return input.numbers[0] ^ (cycles >= input.numbers[1]);
+    default:
+      return clocks[input.numbers[0]].level;
+    }
+  }
+
+  void drive(size_t index) {
+    const Input &input = job.inputs[index];
+    for (uint32_t limb = 0; 32 * limb < input.width; limb++) {
+      const uint32_t left = input.width - 32 * limb;
+      const uint32_t mask = left < 32 ? (1U << left) - 1 : ~0U;
+      store(dut->inputs[index], limb, input_limb(input, limb) & mask);
+    }
+  }
+
+  bool main_level() const {
+    return counted ? *counted & 1 : clocks[0].level;
+  }
+
+  /* Moves to the next point of time, and gives the clocks and inputs their values there. */
+  bool advance() {
+    uint64_t tick = dut->wake();
+    for (const Clock &clock : clocks)
+      tick = std::min(tick, clock.next);
+    if (tick == NEVER)
+      return false;
+    context.time(tick);
+    for (Clock &clock : clocks) {
+      if (clock.next != tick)
+        continue;
+      clock.level = !clock.level;
+      clock.next += clock.level ? clock.high : clock.low;
+    }
+    for (const size_t index : clock_inputs)
+      store(dut->inputs[index], 0, clocks[job.inputs[index].numbers[0]].level);
+    if (driven != cycles && (job.cycle == Job::BY_POINT || !main_level())) {
+      driven = cycles;
+      for (const size_t index : changing_inputs)
+        drive(index);
+    }
+    return true;
+  }
+
+  void point() {
+    const bool was_high = job.cycle != Job::BY_POINT && (started || !counted) && main_level();
+    if (started && !advance()) {
+      fail();
+      return;
+    }
+    started = true;
+    dut->eval();
+    if (job.cycle == Job::BY_POINT || (!was_high && main_level()))
+      end_cycle();
+  }
+
+  template <class Visitor> void each_output_limb(Visitor visit) const {
+    for (const Port &port : dut->outputs)
+      for (size_t limb = 0; 4 * limb < port.bytes; limb++)
+        visit(load(port, limb));
+  }
+
+  void end_cycle() {
+    each_output_limb([this](uint32_t limb) { mix_signature(signature, limb); });
+    if (job.trace) {
+      flush_text();
+      std::fputs("cycle", job.answers);
+      answer_outputs();
+    }
+    cycles++;
+  }
+
+  void answer_outputs() const {
+    each_output_limb([this](uint32_t limb) { std::fprintf(job.answers, " %x", limb); });
+    std::fputc('\n', job.answers);
+  }
+
+  void flush_text() {
+    if (last_text.empty())
+      return;
+    text_hash = signature_text(text_hash, last_text.data(), last_text.size());
+    if (job.trace) {
+      std::fputs("text ", job.answers);
+      for (const unsigned char byte : last_text)
+        std::fprintf(job.answers, "%02x", byte);
+      std::fputc('\n', job.answers);
+    }
+    last_text.clear();
+  }
+
+  const uint64_t seed;
+  std::vector<Clock> clocks;
+  VerilatedContext context;
+  std::unique_ptr<Dut> dut;
+  std::vector<size_t> clock_inputs, changing_inputs;
+  const uint8_t *counted = nullptr;
+  bool started = false;
+  uint64_t driven = 0; /* the cycle whose inputs the model has */
+  uint32_t signature[2] = {0, 0};
+  uint64_t text_hash = SIGNATURE_NO_TEXT;
+  std::string last_text;              /* the last write, which may yet turn out to be a message */
+  std::map<uint32_t, uint64_t> draws; /* how many each site has made */
+};
+
+Lane *Lane::current = nullptr;
+
+/* getrusage would count the memory of the process that started this one. */
+uint64_t peak_bytes() {
+  std::ifstream status{"/proc/self/status"};
+  uint64_t kibibytes = 0;
+  for (std::string word; status >> word;)
+    if (word == "VmHWM:")
+      status >> kibibytes;
+  return kibibytes * 1024;
+}
+
+/* Runs lanes for about that long. Making a model and its first cycle, which holds the time-zero
+ * code, are not timed, unless a lane has no other cycle. */
+void measure(const Job &job, uint64_t seed, uint64_t limit, std::chrono::nanoseconds duration) {
+  constexpr uint64_t STRIDE = 1024; /* cycles between looks at the time */
+  uint64_t cycles = 0;
+  std::chrono::nanoseconds spent{0};
+  const auto deadline = Timer::now() + duration;
+  do {
+    Lane lane{job, seed++};
+    auto start = Timer::now();
+    lane.run(1);
+    uint64_t untimed = 0;
+    if (lane.verdict == LIMIT && limit > 1) {
+      untimed = 1;
+      start = Timer::now();
+      do
+        lane.run(std::min(limit, lane.cycles + STRIDE));
+      while (lane.verdict == LIMIT && lane.cycles < limit && Timer::now() < deadline);
+    }
+    spent += Timer::now() - start;
+    cycles += lane.cycles - untimed;
+  } while (Timer::now() < deadline);
+  std::fprintf(job.answers, "rate %" PRIx64 " %" PRIx64 " %" PRIx64 "\n", cycles,
+               static_cast<uint64_t>(spent.count()), peak_bytes());
+}
+
+uint64_t read_number(std::istream &in) {
+  uint64_t number = 0;
+  if (!(in >> std::hex >> number))
+    throw std::runtime_error{"the job is cut short"};
+  return number;
+}
+
+/* Its length, a space, and its bytes. */
+std::string read_text(std::istream &in) {
+  std::string text(read_number(in), '\0');
+  in.ignore().read(text.data(), static_cast<std::streamsize>(text.size()));
+  return text;
+}
+
+Input read_input(std::istream &in) {
+  Input input{
+      static_cast<Input::Kind>(read_number(in)), static_cast<uint32_t>(read_number(in)), {}};
+  input.numbers.resize(read_number(in));
+  for (uint64_t &number : input.numbers)
+    number = read_number(in);
+  return input;
+}
+
+void run_lane(const Job &job, uint64_t seed, uint64_t limit) {
+  Lane lane{job, seed};
+  lane.run(limit);
+  lane.run_final();
+  lane.report();
+}
+
+void obey(Job &job, const std::string &command, std::istream &in) {
+  if (command == "clock") {
+    job.clocks.push_back({read_number(in) != 0, read_number(in), read_number(in), read_number(in)});
+  } else if (command == "input") {
+    job.inputs.push_back(read_input(in));
+  } else if (command == "count-signal") {
+    job.cycle = Job::BY_SIGNAL;
+    job.counted_scope = read_text(in);
+    job.counted_name = read_text(in);
+  } else if (command == "count-points") {
+    job.cycle = Job::BY_POINT;
+  } else if (command == "plusargs") {
+    job.plusargs.resize(read_number(in));
+    for (std::string &word : job.plusargs)
+      word = "+" + read_text(in);
+  } else if (command == "file") {
+    const std::string name = read_text(in);
+    job.files[name] = read_text(in);
+  } else if (command == "trace") {
+    job.trace = true;
+  } else if (command == "lane" || command == "measure") {
+    const uint64_t seed = read_number(in), limit = read_number(in);
+    if (command == "lane")
+      run_lane(job, seed, limit);
+    else
+      measure(job, seed, limit, std::chrono::nanoseconds{read_number(in)});
+    std::fflush(job.answers);
+  } else {
+    throw std::runtime_error{"the job has an unknown command: " + command};
+  }
+}
+
+/* Whatever the design writes to standard output becomes the lane's text, a write at a time. */
+FILE *open_text_stream() {
+  cookie_io_functions_t functions{};
+  functions.write = [](void *, const char *text, size_t size) {
+    if (Lane::current)
+      Lane::current->print(text, size);
+    return static_cast<ssize_t>(size);
+  };
+  FILE *stream = fopencookie(nullptr, "w", functions);
+  std::setvbuf(stream, nullptr, _IONBF, 0);
+  return stream;
+}
+
+} // namespace
+
+/* The linker sends every fopen here. The design reads the text that taro-sim's run read, and what
+ * it writes is dropped. */
+extern "C" FILE *__real_fopen(const char *path, const char *mode);
+extern "C" FILE *__wrap_fopen(const char *path, const char *mode) {
+  if (!Lane::current)
+    return __real_fopen(path, mode);
+  if (mode[0] != 'r')
+    return __real_fopen("/dev/null", mode);
+  const auto &files = Lane::current->job.files;
+  const auto file = files.find(path);
+  if (file == files.end())
+    return __real_fopen(path, mode);
+  return fmemopen(const_cast<char *>(file->second.data()), file->second.size(), "r");
+}
+
+uint32_t taro_draw(uint32_t site) {
+  return Lane::current->draw(site);
+}
+
+uint32_t taro_draw_range(uint32_t site, uint32_t first, uint32_t second) {
+  const uint32_t low = std::min(first, second);
+  return low + taro_draw(site) % (uint64_t{std::max(first, second)} - low + 1);
+}
+
+/* These replace Verilator's own, which print lines of their own and end the process. */
+void vl_finish(const char *, int, const char *) {
+  Verilated::threadContextp()->gotFinish(true);
+  Lane::current->finish();
+}
+
+void vl_stop(const char *file, int line, const char *) {
+  Verilated::threadContextp()->gotFinish(true);
+  Lane::current->stop(file, line);
+}
+
+void vl_fatal(const char *, int, const char *, const char *) {
+  throw Fatal{};
+}
+
+void vl_warn(const char *, int, const char *, const char *) {}
+
+int main(int argc, char **argv) {
+  Job job;
+  job.answers = stdout;
+  stdout = open_text_stream();
+  stderr = std::fopen("/dev/null", "w");
+  try {
+    std::ifstream in{argc == 2 ? argv[1] : "", std::ios::binary};
+    if (!in)
+      throw std::runtime_error{"this is a model for the --model of taro-sim compare or bench"};
+    for (std::string command; in >> command;)
+      obey(job, command, in);
+  } catch (const std::exception &problem) {
+    std::fprintf(job.answers, "%s\n", problem.what());
+    return 2;
+  }
+  return 0;
+}

@@ -1,0 +1,190 @@
+/* Finding, checking, caching and saving models.
+ *
+ * A model's file is the program and then a label, a last line of JSON that says what it was made
+ * from. The label is read without running the program. */
+#include "sim/verilator/model.h"
+
+#include <cjson/cJSON.h>
+#include <errno.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "sim/base/clock.h"
+#include "sim/base/file.h"
+#include "sim/run/resolved.h"
+#include "sim/verilator/build.h"
+#include "sim/verilator/digest.h"
+#include "sim/verilator/job.h"
+
+static const char *const kind_names[] = {[MODEL_COMPARE] = "compare", [MODEL_BENCH] = "bench"};
+
+/* The signal's scope starts at the top module, whether or not the user's name for it did. */
+static void split_counted(arena *a, const char *name, model_recipe *recipe) {
+  const char *top = recipe->design->top;
+  bool from_top = strncmp(name, top, strlen(top)) == 0 && name[strlen(top)] == '.';
+  char *path = from_top ? arena_strdup(a, name) : arena_printf(a, "%s.%s", top, name);
+  char *dot = strrchr(path, '.');
+  *dot = '\0';
+  recipe->counted_scope = path;
+  recipe->counted_name = dot + 1;
+}
+
+bool model_recipe_of(arena *a, const taro_sim *sim, model_kind kind, model_recipe *recipe,
+                     taro_error *error) {
+  *recipe = (model_recipe){.design = resolved_design(sim), .kind = kind};
+  if (resolved_binding(sim)->cycle == CYCLE_SIGNAL)
+    split_counted(a, resolved_clock_name(sim), recipe);
+  return job_check(sim, error);
+}
+
+/* The netlist itself is left out: a model must not depend on what it is to check. */
+static const char *design_identity(arena *a, const design *d) {
+  digest sum = {0};
+  array_each (argument, d->verilator_arguments)
+    digest_add(&sum, *argument);
+  array_each (source, d->sources)
+    digest_add(&sum, source->hash);
+  digest_add(&sum, build_glue(a, d->netlist, ""));
+  return digest_text(a, &sum);
+}
+
+/* What a label must hold, with the reason for refusing a model that differs in each. */
+typedef struct {
+  const char *key, *value, *otherwise;
+} label_field;
+
+enum { LABEL_FIELDS = 4 };
+
+static void expect_label(arena *a, const model_recipe *recipe, label_field fields[LABEL_FIELDS]) {
+  const char *counted = recipe->counted_name
+                            ? arena_printf(a, "%s.%s", recipe->counted_scope, recipe->counted_name)
+                            : "";
+  fields[0] = (label_field){"harness", build_harness_identity(a), "by another version of taro-sim"};
+  fields[1] = (label_field){"design", design_identity(a, recipe->design),
+                            "for another design, or from other sources or source options"};
+  fields[2] = (label_field){"command", kind_names[recipe->kind],
+                            recipe->kind == MODEL_BENCH ? "for compare, not for bench"
+                                                        : "for bench, not for compare"};
+  fields[3] = (label_field){"counted", counted, "for another --clock"};
+}
+
+static const char *label_text(const cJSON *label, const char *key) {
+  const char *text = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(label, key));
+  return text ? text : "";
+}
+
+static bool check_label(arena *a, const cJSON *label, const label_field *fields,
+                        const char *checksum, const char *path, model *m, taro_error *error) {
+  if (strcmp(label_text(label, "checksum"), checksum) != 0)
+    return error_set(error, TARO_BAD_INPUT, "%s is not a saved model, or is damaged", path);
+  for (int i = 0; i < LABEL_FIELDS; i++)
+    if (strcmp(label_text(label, fields[i].key), fields[i].value) != 0)
+      return error_set(error, TARO_BAD_INPUT, "the model %s was made %s", path,
+                       fields[i].otherwise);
+  if (access(path, X_OK) != 0)
+    return error_from_errno(error, errno, "run", path);
+  /* With a slash, the path is not looked for on PATH. */
+  m->path = arena_printf(a, "%s%s", strchr(path, '/') ? "" : "./", path);
+  m->flags = arena_strdup(a, label_text(label, "flags"));
+  m->build_seconds = cJSON_GetNumberValue(cJSON_GetObjectItemCaseSensitive(label, "seconds"));
+  return true;
+}
+
+static bool read_model(arena *a, const char *path, const label_field *fields, model *m,
+                       taro_error *error) {
+  size_t size = 0;
+  const char *bytes = file_read(a, path, &size, error);
+  if (!bytes)
+    return false;
+  const char *newline = memrchr(bytes, '\n', size);
+  cJSON *label = newline ? cJSON_Parse(newline) : NULL;
+  const char *checksum = digest_of(a, bytes, newline ? (size_t)(newline - bytes) : 0);
+  bool ok = check_label(a, label, fields, checksum, path, m, error);
+  cJSON_Delete(label);
+  return ok;
+}
+
+static bool write_program(const char *path, const char *bytes, size_t size, const char *label,
+                          taro_error *error) {
+  file_draft draft;
+  if (!file_begin(&draft, path, error))
+    return false;
+  fwrite(bytes, 1, size, draft.stream);
+  if (label)
+    fprintf(draft.stream, "\n%s", label);
+  /* Whoever may read it may run it. */
+  struct stat status;
+  if (fstat(fileno(draft.stream), &status) == 0 && S_ISREG(status.st_mode))
+    fchmod(fileno(draft.stream), status.st_mode | (status.st_mode & 0444) >> 2);
+  return file_commit(&draft, error);
+}
+
+static bool build_and_label(arena *a, const model_recipe *recipe, const label_field *fields,
+                            const char *scratch, const char *path, taro_error *error) {
+  double start = clock_seconds();
+  const char *program = build_model(a, recipe, scratch, error);
+  size_t size = 0;
+  const char *bytes = program ? file_read(a, program, &size, error) : NULL;
+  if (!bytes)
+    return false;
+  cJSON *label = cJSON_CreateObject();
+  for (int i = 0; i < LABEL_FIELDS; i++)
+    cJSON_AddStringToObject(label, fields[i].key, fields[i].value);
+  cJSON_AddStringToObject(label, "checksum", digest_of(a, bytes, size));
+  cJSON_AddStringToObject(label, "flags", build_flags(a, recipe->kind));
+  cJSON_AddNumberToObject(label, "seconds", clock_seconds() - start);
+  char *text = cJSON_PrintUnformatted(label);
+  bool ok = write_program(path, bytes, size, text, error);
+  cJSON_free(text);
+  cJSON_Delete(label);
+  return ok;
+}
+
+static bool open_cached(arena *a, const model_recipe *recipe, const label_field *fields, model *m,
+                        taro_error *error) {
+  const char *folder = file_cache_folder(a, "verilator", error);
+  if (!folder)
+    return false;
+  digest key = {0};
+  for (int i = 0; i < LABEL_FIELDS; i++)
+    digest_add(&key, fields[i].value);
+  digest_add(&key, build_flags(a, recipe->kind));
+  const char *path = arena_printf(a, "%s/%s.model", folder, digest_text(a, &key));
+  m->origin = "cached";
+  if (read_model(a, path, fields, m, error))
+    return true;
+
+  m->origin = "built";
+  const char *scratch = file_make_scratch(a, folder, error);
+  if (!scratch)
+    return false;
+  bool ok = build_and_label(a, recipe, fields, scratch, path, error);
+  file_remove_tree(scratch);
+  return ok && read_model(a, path, fields, m, error);
+}
+
+bool model_open(arena *a, const model_recipe *recipe, const char *saved, model *m,
+                taro_error *error) {
+  label_field fields[LABEL_FIELDS];
+  expect_label(a, recipe, fields);
+  *m = (model){.origin = "saved"};
+  return saved ? read_model(a, saved, fields, m, error) : open_cached(a, recipe, fields, m, error);
+}
+
+bool model_save(const taro_design *opened, const taro_options *options, model_kind kind,
+                const char *path, taro_error *error) {
+  taro_sim *sim = taro_sim_create(opened, options, error);
+  arena a = {0};
+  model_recipe recipe;
+  model m;
+  const char *bytes = NULL;
+  size_t size = 0;
+  if (sim && model_recipe_of(&a, sim, kind, &recipe, error) &&
+      model_open(&a, &recipe, NULL, &m, error))
+    bytes = file_read(&a, m.path, &size, error);
+  bool ok = bytes && write_program(path, bytes, size, NULL, error);
+  arena_free(&a);
+  taro_sim_destroy(sim);
+  return ok;
+}

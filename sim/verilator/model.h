@@ -1,0 +1,43 @@
+/* Verilator's model of a design: a program of its own, which needs no Verilator to run. */
+#ifndef TARO_VERILATOR_MODEL_H
+#define TARO_VERILATOR_MODEL_H
+
+#include "sim/base/arena.h"
+#include "sim/base/error.h"
+#include "sim/netlist/design.h"
+#include "taro/sim.h"
+
+typedef enum {
+  MODEL_COMPARE, /* with assertions, and quick to build */
+  MODEL_BENCH,   /* Verilator at its fastest */
+} model_kind;
+
+/* All that decides how a model is built. How its inputs are driven is not here: see job.h. */
+typedef struct {
+  const design *design;
+  model_kind kind;
+  /* The internal signal whose rises count the cycles, or NULL. */
+  const char *counted_scope, *counted_name;
+} model_recipe;
+
+typedef struct {
+  const char *path;
+  const char *origin; /* "built", "cached" or "saved" */
+  const char *flags;  /* of Verilator, and of the C++ compiler */
+  double build_seconds;
+} model;
+
+/* Fails if the simulation has an option that the model cannot follow. */
+bool model_recipe_of(arena *a, const taro_sim *sim, model_kind kind, model_recipe *recipe,
+                     taro_error *error);
+
+/* The model in the file `saved`, if it was made by the same recipe. If `saved` is NULL, the model
+ * in the user's cache, which is built if need be. */
+bool model_open(arena *a, const model_recipe *recipe, const char *saved, model *m,
+                taro_error *error);
+
+/* Writes the design's model to a file that model_open takes on any machine. */
+bool model_save(const taro_design *opened, const taro_options *options, model_kind kind,
+                const char *path, taro_error *error);
+
+#endif

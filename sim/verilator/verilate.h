@@ -1,0 +1,14 @@
+/* From a design's sources to Verilator's C++. */
+#ifndef TARO_VERILATOR_VERILATE_H
+#define TARO_VERILATOR_VERILATE_H
+
+#include "sim/verilator/tool.h"
+
+/* Checks that the sources are those that were imported, and leaves the class Vmodel in the scratch
+ * folder. Returns the folder of Verilator's headers and runtime. */
+const char *verilate(const workshop *w);
+
+/* The flags that decide what the model does, and how fast. */
+const char *verilate_flags(model_kind kind);
+
+#endif
