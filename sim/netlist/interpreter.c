@@ -185,13 +185,14 @@ static void apply_region(interpreter *in) {
 }
 
 static void record_unsettled(interpreter *in) {
+  if (in->lane->failed)
+    return;
   arrput(in->record, RECORD_UNSETTLED);
   size_t start = arrlenu(in->record);
   for (uint32_t i = 0; i < limb_count(array_count(in->netlist->states)); i++)
     arrput(in->record, 0);
   array_each (u, in->changes)
     in->record[start + (*u)->state / 32] |= 1U << (*u)->state % 32;
-  in->lane->ending = true;
 }
 
 static void record_probes(interpreter *in) {
@@ -209,6 +210,11 @@ static void sample_outputs(interpreter *in) {
     evaluate_to_limbs(limbs, width, demand_value(&in->values, output->value));
     limbs += limb_count(width);
   }
+}
+
+static void end_lane(interpreter *in) {
+  sample_outputs(in);
+  in->lane->running = false;
 }
 
 static void end_cycle(interpreter *in) {
@@ -257,24 +263,22 @@ static void end_point(interpreter *in) {
     arrput(in->record, RECORD_IDLE);
     l->ending = true;
   }
-  if (l->ending) {
-    sample_outputs(in);
-    l->running = false;
-  }
+  if (l->ending)
+    end_lane(in);
 }
 
 /* Applies one region, or ends the point of time. */
 static void step(interpreter *in) {
   if (!in->lane->in_point)
     begin_point(in);
-  bool due = find_due_region(in);
-  if (due && in->lane->applied < in->netlist->settle_limit) {
+  if (!find_due_region(in)) {
+    end_point(in);
+  } else if (in->lane->applied < in->netlist->settle_limit) {
     apply_region(in);
-    return;
-  }
-  if (due)
+  } else {
     record_unsettled(in);
-  end_point(in);
+    end_lane(in);
+  }
 }
 
 static void take_lane(interpreter *in, lane *l) {

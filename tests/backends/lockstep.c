@@ -1,0 +1,271 @@
+#include "tests/backends/lockstep.h"
+
+#include <string.h>
+
+#include "sim/netlist/procedure.h"
+#include "sim/netlist/verify.h"
+#include "tests/netlist/dice.h"
+
+typedef struct {
+  backend *backend;
+  backend_batch *batch;
+  window window;
+  uint32_t **records; /* for each lane, an stb_ds array of all that this window wrote */
+} side;
+
+typedef struct {
+  const trial *trial;
+  dice dice;
+  arena arena;
+  side sides[2]; /* the interpreter, then the subject */
+  image **starts;
+  bool *running; /* at the start of the window */
+  taro_error *error;
+} lockstep;
+
+#define differ(s, ...) error_set((s)->error, TARO_FAILED, __VA_ARGS__)
+
+static uint32_t *cell(const lockstep *s, uint32_t *buffer, size_t row, uint32_t lane) {
+  return &buffer[row * s->trial->lanes + lane];
+}
+
+static uint32_t reported(const lockstep *s, const side *x, uint32_t row, uint32_t lane) {
+  return *cell(s, x->window.report, row, lane);
+}
+
+static uint32_t *make_buffer(lockstep *s, side *x, size_t rows) {
+  size_t bytes = (rows + 1) * s->trial->lanes * sizeof(uint32_t);
+  uint32_t *buffer = x->backend->ops->buffer_create(x->backend, bytes, s->error);
+  return buffer ? memset(buffer, 0xa5, bytes) : NULL;
+}
+
+static bool open_side(lockstep *s, side *x, const subject *which) {
+  const trial *t = s->trial;
+  backend_request request = {t->netlist, t->binding, t->partition_size, 0, true};
+  x->records = arena_new(&s->arena, uint32_t *, t->lanes);
+  x->backend = which->open(&request, s->error);
+  if (!x->backend)
+    return false;
+  uint32_t spare[] = {0, 0, 7, 400};
+  uint32_t record_rows = x->backend->record_rows + dice_pick(&s->dice, spare);
+  uint32_t outputs = window_output_rows(t->netlist);
+  x->batch = x->backend->ops->batch_create(
+      x->backend, (batch_shape){t->lanes, t->cycles, record_rows}, s->error);
+  window *w = &x->window;
+  w->stimulus = make_buffer(s, x, t->cycles * window_stimulus_rows(t->netlist, t->binding));
+  w->trace = make_buffer(s, x, t->cycles * outputs);
+  w->report = make_buffer(s, x, REPORT_OUTPUTS + outputs);
+  w->records = make_buffer(s, x, record_rows);
+  return x->batch && w->stimulus && w->trace && w->report && w->records;
+}
+
+static void close_side(lockstep *s, side *x) {
+  if (!x->backend)
+    return;
+  uint32_t *buffers[] = {x->window.stimulus, x->window.trace, x->window.report, x->window.records};
+  for (size_t i = 0; i < sizeof buffers / sizeof *buffers; i++)
+    if (buffers[i])
+      x->backend->ops->buffer_destroy(x->backend, buffers[i]);
+  if (x->batch)
+    x->backend->ops->batch_destroy(x->batch);
+  x->backend->ops->close(x->backend);
+  for (uint32_t lane = 0; lane < s->trial->lanes; lane++)
+    arrfree(x->records[lane]);
+}
+
+typedef struct {
+  const trial *trial;
+  uint32_t *words;
+} collector;
+
+static void collect_effect(void *context, uint32_t index, const uint32_t *limbs) {
+  collector *c = context;
+  arrput(c->words, index);
+  for (uint32_t i = 1; i < window_record_rows(c->trial->netlist, c->trial->binding, index); i++)
+    arrput(c->words, limbs[i - 1]);
+}
+
+static bool set_up_lane(lockstep *s, lane_start *start) {
+  const netlist *n = s->trial->netlist;
+  start->seed = dice_word(&s->dice);
+  start->seed <<= dice_below(&s->dice, 22);
+  start->limit = UINT64_MAX;
+  if (s->trial->unruly && dice_one_in(&s->dice, 3))
+    start->limit = dice_between(&s->dice, 1, 2 * s->trial->cycles);
+  image_destroy(s->starts[start->lane]);
+  start->image = s->starts[start->lane] = image_create(n);
+  s->running[start->lane] = true;
+  return procedure_run(n, n->setup, s->starts[start->lane], &(procedure_host){.seed = start->seed},
+                       &(procedure_outcome){0}, s->error);
+}
+
+static bool load_lanes(lockstep *s) {
+  lane_start *starts = arena_new(&s->arena, lane_start, s->trial->lanes);
+  uint32_t count = 0;
+  for (uint32_t lane = 0; lane < s->trial->lanes; lane++) {
+    bool wanted = !s->running[lane];
+    if (s->trial->unruly && dice_one_in(&s->dice, s->running[lane] ? 16 : 4))
+      wanted = !wanted;
+    if (!wanted)
+      continue;
+    starts[count].lane = lane;
+    if (!set_up_lane(s, &starts[count++]))
+      return false;
+  }
+  for (side *x = s->sides; count && x < s->sides + 2; x++)
+    if (!x->backend->ops->load(x->batch, starts, count, NULL, s->error))
+      return false;
+  return true;
+}
+
+/* Bits above an input's width are set at random, since they must be ignored. */
+static void fill_stimulus(lockstep *s, uint32_t cycles) {
+  const netlist *n = s->trial->netlist;
+  uint32_t *limbs = arena_new(&s->arena, uint32_t, window_stimulus_rows(n, s->trial->binding));
+  for (uint32_t lane = 0; lane < s->trial->lanes; lane++) {
+    size_t row = 0;
+    for (uint32_t i = 0; i < cycles * array_count(n->inputs); i++) {
+      uint32_t input = i % array_count(n->inputs);
+      uint32_t width = n->inputs[input].width;
+      if (s->trial->binding->drives[input].kind != DRIVE_STREAM)
+        continue;
+      dice_value(&s->dice, limbs, width);
+      if (width % 32)
+        limbs[width / 32] |= dice_word(&s->dice) << width % 32;
+      for (uint32_t limb = 0; limb < limb_count(width); limb++, row++)
+        for (side *x = s->sides; x < s->sides + 2; x++)
+          *cell(s, x->window.stimulus, row, lane) = limbs[limb];
+    }
+  }
+}
+
+static bool run_window(lockstep *s, side *x, uint32_t cycles) {
+  enum { MOST_PAUSES = 100000 };
+  window *w = &x->window;
+  w->cycles = cycles;
+  w->resume = false;
+  for (uint32_t lane = 0; lane < s->trial->lanes; lane++)
+    array_clear(x->records[lane]);
+  for (int pauses = 0; pauses < MOST_PAUSES; pauses++) {
+    if (!x->backend->ops->evaluate(x->batch, w, &(window_times){0}, NULL, s->error))
+      return false;
+    w->resume = false;
+    for (uint32_t lane = 0; lane < s->trial->lanes; lane++) {
+      for (uint32_t row = 0; row < reported(s, x, REPORT_RECORDS, lane); row++)
+        arrput(x->records[lane], *cell(s, w->records, row, lane));
+      w->resume |=
+          !reported(s, x, REPORT_ENDED, lane) && reported(s, x, REPORT_DONE, lane) < cycles;
+    }
+    if (!w->resume)
+      return true;
+  }
+  return differ(s, "%s pauses for ever", x->backend->name);
+}
+
+static const char *output_of_row(const netlist *n, uint32_t row) {
+  const output_port *port = n->outputs;
+  for (; row >= limb_count(netlist_width(n, port->value)); port++)
+    row -= limb_count(netlist_width(n, port->value));
+  return port->name;
+}
+
+static bool same_trace(lockstep *s, uint32_t lane) {
+  const netlist *n = s->trial->netlist;
+  uint32_t rows = window_output_rows(n);
+  uint32_t done = reported(s, &s->sides[0], REPORT_DONE, lane);
+  for (uint32_t row = 0; s->trial->binding->trace && row < done * rows; row++) {
+    uint32_t want = *cell(s, s->sides[0].window.trace, row, lane);
+    uint32_t got = *cell(s, s->sides[1].window.trace, row, lane);
+    if (got != want)
+      return differ(s, "cycle %u, row %u, of output %s, is %x and not %x", row / rows, row % rows,
+                    output_of_row(n, row % rows), got, want);
+  }
+  return true;
+}
+
+static bool same_words(lockstep *s, const char *what, const uint32_t *want, const uint32_t *got) {
+  uint32_t record = 0;
+  for (uint32_t i = 0, next = 0; i < array_count(want) && i < array_count(got); i++) {
+    if (i == next) {
+      record = i;
+      next += window_record_rows(s->trial->netlist, s->trial->binding, want[i]);
+    }
+    if (got[i] != want[i])
+      return differ(s, "%s: row %u of the record at %u, tagged %x, is %x and not %x", what,
+                    i - record, record, want[record], got[i], want[i]);
+  }
+  if (array_count(got) == array_count(want))
+    return true;
+  return differ(s, "%s have %u rows and not %u; the odd one is tagged %x", what, array_count(got),
+                array_count(want),
+                arrlenu(got) < arrlenu(want) ? want[arrlenu(got)] : got[arrlenu(want)]);
+}
+
+static bool same_report(lockstep *s, uint32_t lane) {
+  uint32_t rows =
+      s->running[lane] ? REPORT_OUTPUTS + window_output_rows(s->trial->netlist) : REPORT_RECORDS;
+  for (uint32_t row = 0; row < rows; row++) {
+    uint32_t want = reported(s, &s->sides[0], row, lane);
+    uint32_t got = reported(s, &s->sides[1], row, lane);
+    if (row != REPORT_RECORDS && got != want)
+      return differ(s, "row %u of the report is %x and not %x", row, got, want);
+  }
+  return true;
+}
+
+static bool run_final(lockstep *s, side *x, uint32_t lane, collector *c) {
+  const netlist *n = s->trial->netlist;
+  procedure_host host = {.take_effect = collect_effect, .context = c};
+  image *im = image_copy(s->starts[lane]);
+  bool ok = x->backend->ops->read(x->batch, lane, im, &host.tick, NULL, s->error) &&
+            procedure_run(n, n->final, im, &host, &(procedure_outcome){0}, s->error);
+  image_destroy(im);
+  return ok;
+}
+
+static bool same_final(lockstep *s, uint32_t lane) {
+  collector want = {s->trial, NULL};
+  collector got = want;
+  bool ok = run_final(s, &s->sides[0], lane, &want) && run_final(s, &s->sides[1], lane, &got) &&
+            same_words(s, "the effects of final code", want.words, got.words);
+  arrfree(want.words);
+  arrfree(got.words);
+  return ok;
+}
+
+static bool compare_lane(lockstep *s, uint32_t lane) {
+  bool ends = s->running[lane] && reported(s, &s->sides[0], REPORT_ENDED, lane);
+  bool ok = same_words(s, "the records", s->sides[0].records[lane], s->sides[1].records[lane]) &&
+            same_trace(s, lane) && same_report(s, lane) &&
+            (!ends || !s->trial->netlist->final || same_final(s, lane));
+  s->running[lane] &= !ends;
+  return ok || error_prefix(s->error, "lane %u: ", lane);
+}
+
+static bool compare_window(lockstep *s) {
+  const trial *t = s->trial;
+  uint32_t cycles = t->unruly ? dice_between(&s->dice, 1, t->cycles) : t->cycles;
+  fill_stimulus(s, cycles);
+  bool ok =
+      load_lanes(s) && run_window(s, &s->sides[0], cycles) && run_window(s, &s->sides[1], cycles);
+  for (uint32_t lane = 0; ok && lane < t->lanes; lane++)
+    ok = compare_lane(s, lane);
+  return ok;
+}
+
+bool lockstep_run(const subject *tested, const trial *t, taro_error *error) {
+  static const subject reference = {"interp", interp_backend_open};
+  lockstep s = {.trial = t, .dice = {~t->seed, 0}, .error = error};
+  s.starts = arena_new(&s.arena, image *, t->lanes);
+  s.running = arena_new(&s.arena, bool, t->lanes);
+  bool ok = netlist_verify(t->netlist, error) && open_side(&s, &s.sides[0], &reference) &&
+            open_side(&s, &s.sides[1], tested);
+  for (uint32_t i = 0; ok && i < t->windows; i++)
+    ok = compare_window(&s) || error_prefix(error, "window %u: ", i);
+  close_side(&s, &s.sides[0]);
+  close_side(&s, &s.sides[1]);
+  for (uint32_t lane = 0; lane < t->lanes; lane++)
+    image_destroy(s.starts[lane]);
+  arena_free(&s.arena);
+  return ok;
+}

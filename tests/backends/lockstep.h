@@ -1,0 +1,22 @@
+/* Runs a back end and the interpreter on the same lanes, and compares them after each window. */
+#ifndef TARO_TESTS_BACKENDS_LOCKSTEP_H
+#define TARO_TESTS_BACKENDS_LOCKSTEP_H
+
+#include "tests/backends/subject.h"
+
+typedef struct {
+  const netlist *netlist;
+  const binding *binding;
+  uint64_t seed; /* of the stimulus, and of every choice below */
+  uint32_t partition_size;
+  uint32_t lanes, windows, cycles;
+  /* Windows vary in length, records have little room, lanes have limits, and lanes are left empty
+   * or started afresh between windows. */
+  bool unruly;
+} trial;
+
+/* On the first difference in a report, a trace, the records or what final code prints, the error
+ * describes it. */
+bool lockstep_run(const subject *tested, const trial *t, taro_error *error);
+
+#endif

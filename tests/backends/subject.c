@@ -1,0 +1,23 @@
+#include "tests/backends/subject.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum { EXIT_SKIPPED = 77 };
+
+int subject_choose(int argc, char **argv, subject *chosen) {
+  static const subject subjects[] = {
+      {"cpu", cpu_backend_open}, {"gpu", gpu_backend_open}, {"interp", interp_backend_open}};
+  for (size_t i = 0; argc == 2 && i < sizeof subjects / sizeof *subjects; i++) {
+    if (strcmp(argv[1], subjects[i].name) != 0)
+      continue;
+    *chosen = subjects[i];
+    taro_error error;
+    if (chosen->open != gpu_backend_open || gpu_backend_usable(0, &error))
+      return 0;
+    printf("skipped: %s\n", error.message);
+    return EXIT_SKIPPED;
+  }
+  fprintf(stderr, "usage: %s cpu|gpu|interp\n", argv[0]);
+  return TARO_BAD_INPUT;
+}

@@ -1,0 +1,61 @@
+/* Random whole netlists give the interpreter's reports, traces and records. A run of one seed
+ * prints its netlist. */
+#include <inttypes.h>
+
+#include "sim/netlist/print.h"
+#include "tests/backends/lockstep.h"
+#include "tests/netlist/dice.h"
+#include "tests/netlist/random_netlist.h"
+#include "tests/netlist/support.h"
+
+static void print_trial(const trial *t) {
+  static const char *const drives[] = {"random", "constant", "seed", "reset", "clock", "stream"};
+  static const char *const cycles[] = {"clock", "signal", "point"};
+  const binding *b = t->binding;
+  netlist_print(t->netlist, stdout);
+  for (uint32_t i = 0; i < array_count(t->netlist->inputs); i++)
+    printf("%s is driven by %s\n", t->netlist->inputs[i].name, drives[b->drives[i].kind]);
+  for (const waveform *c = b->clocks; c < b->clocks + b->clock_count; c++)
+    printf("a clock starts %d, flips at %" PRIu64 ", high %" PRIu64 ", low %" PRIu64 "\n", c->level,
+           c->first, c->high, c->low);
+  for (uint32_t i = 0; i < b->probe_count; i++)
+    printf("probe %%%u\n", b->probes[i]);
+  printf("cycles by %s %%%u, %u lanes, partition_size %u, settle_limit %u, same_memories %d\n",
+         cycles[b->cycle], b->counted, t->lanes, t->partition_size, t->netlist->settle_limit,
+         b->same_memories);
+}
+
+static bool agrees(const subject *tested, uint64_t seed, bool verbose) {
+  static const uint32_t lanes[] = {1, 3, 16, 33, 70};
+  static const uint32_t partition_sizes[] = {0, 0, 0, 8, 40};
+  dice d = {seed, UINT64_C(1) << 40};
+  netlist *n = netlist_create();
+  binding b = random_netlist(n, seed);
+  trial t = {.netlist = n, .binding = &b, .seed = seed, .windows = 6, .cycles = 12, .unruly = true};
+  t.lanes = dice_pick(&d, lanes);
+  t.partition_size = dice_pick(&d, partition_sizes);
+  if (verbose)
+    print_trial(&t);
+  fflush(stdout);
+  taro_error error;
+  bool ok = lockstep_run(tested, &t, &error);
+  if (!ok)
+    printf("TARO_TEST_SEED=%" PRIu64 " TARO_TEST_COUNT=1: %s\n", seed, error.message);
+  netlist_destroy(n);
+  return ok;
+}
+
+static void random_netlists_agree(void **tested) {
+  seed_range seeds = dice_seeds(40);
+  uint32_t failures = 0;
+  for (uint64_t seed = seeds.first; seed < seeds.first + seeds.count; seed++)
+    failures += !agrees(*tested, seed, seeds.count == 1);
+  assert_int_equal(failures, 0);
+}
+
+int main(int argc, char **argv) {
+  subject tested;
+  int status = subject_choose(argc, argv, &tested);
+  const struct CMUnitTest tests[] = {cmocka_unit_test_prestate(random_netlists_agree, &tested)};
+  return status ? status : cmocka_run_group_tests(tests, NULL, NULL);
+}
