@@ -37,6 +37,9 @@ enum { HARNESS_FILES = sizeof harness_files / sizeof *harness_files };
   "-std=gnu++20 -fcoroutines -w -fno-pie -DVERILATOR=1 -DVL_TIME_CONTEXT -DVL_USER_FINISH "        \
   "-DVL_USER_STOP -DVL_USER_FATAL -DVL_USER_WARN"
 
+/* The shared objects serve both kinds of model: with link-time optimisation, and without. */
+#define SHARED_FLAGS "-O3 -flto -ffat-lto-objects"
+
 /* Each unit of compilation pays for parsing Verilator's headers, so files go in groups. */
 enum { UNIT_BYTES = 1 << 20 };
 
@@ -49,7 +52,8 @@ typedef struct {
 typedef struct {
   const workshop *shop;
   const char *include; /* Verilator's headers and runtime */
-  unit *units;         /* to compile */
+  bool timed;
+  unit *units; /* to compile */
   const char **objects;
 } builder;
 
@@ -63,18 +67,18 @@ static const char *machine_flags(void) {
   return "";
 }
 
-static const char *optimise_flag(model_kind kind) {
-  return kind == MODEL_BENCH ? "-O3" : "-O1";
+static const char *optimise_flags(model_kind kind) {
+  return kind == MODEL_BENCH ? "-O3 -flto=auto" : "-O1 -fno-lto";
 }
 
 const char *build_flags(arena *a, model_kind kind) {
-  return arena_printf(a, "verilator %s; c++ %s %s", verilate_flags(kind), optimise_flag(kind),
+  return arena_printf(a, "verilator %s; g++ %s %s", verilate_flags(kind), optimise_flags(kind),
                       machine_flags());
 }
 
 const char *build_harness_identity(arena *a) {
   digest sum = {0};
-  digest_add(&sum, FRONTEND_VERILATOR_VERSION COMMON_FLAGS);
+  digest_add(&sum, FRONTEND_VERILATOR_VERSION COMMON_FLAGS SHARED_FLAGS);
   for (int i = 0; i < HARNESS_FILES; i++)
     digest_add(&sum, harness_files[i].text);
   return digest_text(a, &sum);
@@ -91,7 +95,7 @@ static void add_unit(builder *b, const char *source, const char *optimise, const
 /* Where the objects that all designs share are kept, for this compiler and these flags. */
 static const char *shared_folder(const builder *b) {
   const char **argv = NULL;
-  tool_add_flags(b->shop->arena, &argv, "c++ --version");
+  tool_add_flags(b->shop->arena, &argv, "g++ --version");
   const char *compiler = tool_run(b->shop, argv, NULL, TARO_MACHINE);
   if (!compiler)
     return NULL;
@@ -114,13 +118,14 @@ static bool add_shared_units(builder *b) {
                             : NULL;
   if (!list)
     return false;
+  b->timed = strstr(list, "VM_TIMING = 1");
   while ((list = strstr(list, "  verilated"))) {
     list += 2;
     int length = (int)strcspn(list, " \n");
-    add_unit(b, arena_printf(b->shop->arena, "%s/%.*s.cpp", b->include, length, list), "-O3",
+    add_unit(b, arena_printf(b->shop->arena, "%s/%.*s.cpp", b->include, length, list), SHARED_FLAGS,
              arena_printf(b->shop->arena, "%s/%.*s.o", folder, length, list));
   }
-  add_unit(b, tool_path(b->shop, HARNESS_PATH), "-O3",
+  add_unit(b, tool_path(b->shop, HARNESS_PATH), SHARED_FLAGS,
            arena_printf(b->shop->arena, "%s/harness.o", folder));
   for (int i = 0; i < HARNESS_FILES; i++)
     if (!tool_write(b->shop, harness_files[i].path, harness_files[i].text))
@@ -145,7 +150,7 @@ static int by_speed_and_name(const struct dirent **x, const struct dirent **y) {
 
 /* Writes a unit of `text` and of the files from *next on, until it is large enough. */
 static bool add_group(builder *b, const char *text, struct dirent **files, int count, int *next) {
-  const char *optimise = is_slow(files[*next]) ? "-O1" : optimise_flag(b->shop->recipe->kind);
+  const char *optimise = is_slow(files[*next]) ? "-O1" : optimise_flags(b->shop->recipe->kind);
   const char *name = arena_printf(b->shop->arena, "group%d.cpp", *next);
   for (off_t bytes = 0; *next < count && bytes < UNIT_BYTES; ++*next) {
     struct stat status = {0};
@@ -166,7 +171,7 @@ static bool add_model_units(builder *b) {
   int count = scandir(b->shop->scratch, &files, is_model_source, by_speed_and_name);
   if (count < 0)
     return error_from_errno(b->shop->error, errno, "read", b->shop->scratch);
-  const char *glue = build_glue(b->shop->arena, b->shop->recipe->design->netlist, header);
+  const char *glue = build_glue(b->shop->arena, b->shop->recipe->design->netlist, header, b->timed);
   bool ok = true;
   for (int next = 0; ok && next < count;)
     ok = add_group(b, next == 0 ? glue : "#include \"sim/verilator/harness/dut.h\"\n", files, count,
@@ -179,9 +184,9 @@ static bool add_model_units(builder *b) {
 
 static bool start_unit(const builder *b, const unit *u, process *compiler) {
   const char **argv = NULL;
-  tool_add_flags(b->shop->arena, &argv, "c++ -c " COMMON_FLAGS);
+  tool_add_flags(b->shop->arena, &argv, "g++ -c " COMMON_FLAGS);
   tool_add_flags(b->shop->arena, &argv, machine_flags());
-  arrput(argv, u->optimise);
+  tool_add_flags(b->shop->arena, &argv, u->optimise);
   arrput(argv, arena_printf(b->shop->arena, "-I%s", b->shop->scratch));
   arrput(argv, arena_printf(b->shop->arena, "-I%s", b->include));
   arrput(argv, arena_printf(b->shop->arena, "-I%s/vltstd", b->include));
@@ -197,7 +202,7 @@ static bool start_unit(const builder *b, const unit *u, process *compiler) {
 static bool end_unit(const builder *b, const unit *u, process *compiler) {
   process_result result = process_wait(compiler, b->shop->arena);
   if (result.status != 0)
-    return error_set(b->shop->error, TARO_MACHINE, "c++ could not build Verilator's model:\n%s",
+    return error_set(b->shop->error, TARO_MACHINE, "g++ could not build Verilator's model:\n%s",
                      result.output);
   if (u->cached && rename(u->object, u->cached) != 0)
     return error_from_errno(b->shop->error, errno, "write", u->cached);
@@ -224,8 +229,10 @@ static const char *link_program(const builder *b) {
   const char *program = tool_path(b->shop, "model");
   const char **argv = NULL;
   tool_add_flags(b->shop->arena, &argv,
-                 "c++ -s -no-pie -pthread -static-libstdc++ -static-libgcc -Wl,--wrap=fopen -o");
+                 "g++ -s -no-pie -pthread -static-libstdc++ -static-libgcc -Wl,--wrap=fopen -o");
   arrput(argv, program);
+  tool_add_flags(b->shop->arena, &argv, optimise_flags(b->shop->recipe->kind));
+  tool_add_flags(b->shop->arena, &argv, machine_flags());
   array_each (object, b->objects)
     arrput(argv, *object);
   if (tool_run(b->shop, argv, NULL, TARO_MACHINE))

@@ -15,6 +15,6 @@ const char *build_flags(arena *a, model_kind kind);
 const char *build_harness_identity(arena *a);
 
 /* The C++ that defines make_dut. `header` is the text of the model's header. */
-const char *build_glue(arena *a, const netlist *n, const char *header);
+const char *build_glue(arena *a, const netlist *n, const char *header, bool timed);
 
 #endif

@@ -30,7 +30,7 @@ static void write_port(FILE *out, arena *a, const char *list, const char *name, 
           member_name(a, name, header), width);
 }
 
-const char *build_glue(arena *a, const netlist *n, const char *header) {
+const char *build_glue(arena *a, const netlist *n, const char *header, bool timed) {
   char *text = NULL;
   size_t size = 0;
   FILE *out = open_memstream(&text, &size);
@@ -46,7 +46,7 @@ const char *build_glue(arena *a, const netlist *n, const char *header) {
   array_each (output, n->outputs) {
     write_port(out, a, "outputs", output->name, netlist_width(n, output->value), header);
   }
-  fputs("  return dut;\n}\n", out);
+  fprintf(out, "  dut->timed = %s;\n  return dut;\n}\n", timed ? "true" : "false");
   fclose(out);
   const char *glue = arena_copy(a, text, size);
   free(text);

@@ -45,7 +45,7 @@ static const char *design_identity(arena *a, const design *d) {
     digest_add(&sum, *argument);
   array_each (source, d->sources)
     digest_add(&sum, source->hash);
-  digest_add(&sum, build_glue(a, d->netlist, ""));
+  digest_add(&sum, build_glue(a, d->netlist, "", false));
   return digest_text(a, &sum);
 }
 

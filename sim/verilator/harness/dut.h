@@ -25,6 +25,7 @@ struct Dut {
   virtual void eval() = 0;
   virtual void final() = 0;
   virtual uint64_t wake() = 0; /* the next tick at which a delay ends, or NEVER */
+  bool timed = false;          /* whether it has any delay */
   std::vector<Port> inputs;    /* in the netlist's order, less the clocks that the design makes */
   std::vector<Port> outputs;
 };

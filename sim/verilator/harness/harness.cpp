@@ -92,8 +92,12 @@ public:
     for (size_t i = 0; i < job.inputs.size(); i++) {
       if (job.inputs[i].kind == Input::CLOCK)
         clock_inputs.push_back(i);
-      if (job.inputs[i].kind == Input::RANDOM || job.inputs[i].kind == Input::RESET)
-        changing_inputs.push_back(i);
+      if (job.inputs[i].kind == Input::RANDOM)
+        random_inputs.push_back(i);
+      if (job.inputs[i].kind == Input::RESET) {
+        reset_inputs.push_back(i);
+        last_reset = std::max(last_reset, job.inputs[i].numbers[1]);
+      }
       drive(i);
     }
   }
@@ -104,8 +108,11 @@ public:
   /* Runs until the lane has ended, or has that many cycles. */
   void run(uint64_t limit) {
     try {
-      while (verdict == LIMIT && cycles < limit)
+      while (verdict == LIMIT && cycles < limit) {
         point();
+        if (is_plain() && clocks[0].level && driven != cycles)
+          plain_cycles(limit);
+      }
     } catch (const Fatal &) {
       fail();
     }
@@ -199,6 +206,15 @@ private:
     }
   }
 
+  void drive_cycle() {
+    driven = cycles;
+    for (const size_t index : random_inputs)
+      drive(index);
+    if (cycles <= last_reset)
+      for (const size_t index : reset_inputs)
+        drive(index);
+  }
+
   bool main_level() const {
     return counted ? *counted & 1 : clocks[0].level;
   }
@@ -219,11 +235,8 @@ private:
     }
     for (const size_t index : clock_inputs)
       store(dut->inputs[index], 0, clocks[job.inputs[index].numbers[0]].level);
-    if (driven != cycles && (job.cycle == Job::BY_POINT || !main_level())) {
-      driven = cycles;
-      for (const size_t index : changing_inputs)
-        drive(index);
-    }
+    if (driven != cycles && (job.cycle == Job::BY_POINT || !main_level()))
+      drive_cycle();
     return true;
   }
 
@@ -237,6 +250,32 @@ private:
     dut->eval();
     if (job.cycle == Job::BY_POINT || (!was_high && main_level()))
       end_cycle();
+  }
+
+  bool is_plain() const {
+    return job.cycle == Job::BY_CLOCK && clocks.size() == 1 && clock_inputs.size() == 1 &&
+           !dut->timed;
+  }
+
+  /* The same as `point`, for one clock that has just risen and no delays. It is the loop that one
+   * would write by hand, so that the harness costs a benchmark of Verilator nothing. */
+  void plain_cycles(uint64_t limit) {
+    Clock &clock = clocks[0];
+    uint8_t *const pin = static_cast<uint8_t *>(dut->inputs[clock_inputs[0]].data);
+    auto edge = [&](bool level, uint64_t length) {
+      *pin = clock.level = level;
+      context.time(clock.next);
+      clock.next += length;
+      dut->eval();
+    };
+    while (verdict == LIMIT && cycles < limit) {
+      drive_cycle();
+      edge(false, clock.low);
+      if (verdict != LIMIT)
+        return;
+      edge(true, clock.high);
+      end_cycle();
+    }
   }
 
   template <class Visitor> void each_output_limb(Visitor visit) const {
@@ -277,7 +316,8 @@ private:
   std::vector<Clock> clocks;
   VerilatedContext context;
   std::unique_ptr<Dut> dut;
-  std::vector<size_t> clock_inputs, changing_inputs;
+  std::vector<size_t> clock_inputs, random_inputs, reset_inputs;
+  uint64_t last_reset = 0; /* the cycle in which the last reset is released */
   const uint8_t *counted = nullptr;
   bool started = false;
   uint64_t driven = 0; /* the cycle whose inputs the model has */
