@@ -105,8 +105,16 @@ typedef enum {
   EFFECT_FINISH, /* the lane passes, and ends with this point of time */
   EFFECT_FAIL,   /* the lane fails with the text as its message, and ends with this point of time;
                     its later effects are dropped */
+  /* These formats start with "%u", whose argument is a file's descriptor of 32 bits. */
+  EFFECT_OPEN,  /* the rest of the text is 'w' or 'a', and then the file's name */
+  EFFECT_WRITE, /* writes the rest of the text: see lane_files.h */
+  EFFECT_CLOSE,
   EFFECT_KIND_COUNT
 } effect_kind;
+
+static inline bool effect_takes_descriptor(effect_kind kind) {
+  return kind == EFFECT_OPEN || kind == EFFECT_WRITE || kind == EFFECT_CLOSE;
+}
 
 typedef struct {
   node_id value;

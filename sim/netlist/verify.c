@@ -114,6 +114,10 @@ static const char *check_effect(const netlist *n, const effect *e) {
     REQUIRE(is_node(n, a->value), "an argument is no node");
     REQUIRE(!a->is_real || has_width(n, a->value, 64), "a real argument is not 64 bits wide");
   }
+  REQUIRE(!effect_takes_descriptor(e->kind) ||
+              (strncmp(e->format, "%u", 2) == 0 && has_width(n, e->arguments[0].value, 32) &&
+               !e->arguments[0].is_string),
+          "its format does not start with %u and a descriptor of 32 bits");
   return NULL;
 }
 

@@ -8,10 +8,10 @@ const char *const region_words[] = {[REGION_SETTLE] = "settle",
                                     [REGION_PROCEDURE] = "procedure",
                                     NULL};
 
-const char *const effect_words[] = {[EFFECT_PRINT] = "print",
-                                    [EFFECT_FINISH] = "finish",
-                                    [EFFECT_FAIL] = "fail",
-                                    [EFFECT_KIND_COUNT] = NULL};
+const char *const effect_words[] = {
+    [EFFECT_PRINT] = "print",  [EFFECT_FINISH] = "finish", [EFFECT_FAIL] = "fail",
+    [EFFECT_OPEN] = "open",    [EFFECT_WRITE] = "write",   [EFFECT_CLOSE] = "close",
+    [EFFECT_KIND_COUNT] = NULL};
 
 const char *const statement_words[] = {[STATEMENT_ASSIGN] = "assign",
                                        [STATEMENT_WRITE] = "write",

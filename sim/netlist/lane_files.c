@@ -1,0 +1,119 @@
+#include "sim/netlist/lane_files.h"
+
+#include <errno.h>
+#include <libgen.h>
+#include <string.h>
+
+#include "sim/base/file.h"
+#include "sim/netlist/format.h"
+
+#define SINGLE_FILE 0x80000000U
+
+/* One opening of a file. */
+struct lane_file {
+  uint32_t descriptor; /* 0 once it is closed */
+  bool truncates;      /* at the next flush */
+  char *name, *bytes;  /* stb_ds arrays; a zero byte ends the name */
+};
+
+static void append(char **text, const char *bytes, size_t count) {
+  if (count)
+    memcpy(arraddnptr(*text, count), bytes, count);
+}
+
+static bool names(uint32_t descriptor, uint32_t file) {
+  return (descriptor | file) & SINGLE_FILE ? descriptor == file : (descriptor & file) != 0;
+}
+
+static void open_file(lane_files *f, uint32_t descriptor, const char *text, size_t size) {
+  struct lane_file file = {.descriptor = descriptor, .truncates = size == 0 || *text != 'a'};
+  append(&file.name, text + 1, size ? size - 1 : 0);
+  arrput(file.name, '\0');
+  arrput(f->files, file);
+  f->pending += arrlenu(file.name);
+}
+
+void lane_files_take(lane_files *f, char **printed, const netlist *n, const effect *e,
+                     const uint32_t *limbs) {
+  uint32_t descriptor = limbs[0];
+  char *whole = NULL;
+  format_effect(&whole, n, e, limbs);
+  const char *text = whole + sizeof descriptor;
+  size_t size = e->kind == EFFECT_CLOSE ? 0 : arrlenu(whole) - sizeof descriptor;
+  array_each (file, f->files) {
+    if (!names(descriptor, file->descriptor))
+      continue;
+    if (e->kind == EFFECT_WRITE) {
+      append(&file->bytes, text, size);
+      f->pending += size;
+    } else {
+      file->descriptor = 0;
+    }
+  }
+  bool prints =
+      names(descriptor, 1) || descriptor == SINGLE_FILE + 1 || descriptor == SINGLE_FILE + 2;
+  if (e->kind == EFFECT_OPEN)
+    open_file(f, descriptor, text, size);
+  else if (prints)
+    append(printed, text, size);
+  arrfree(whole);
+}
+
+/* Lanes that share an absolute name, or one that climbs, would overwrite each other's files. */
+static const char *path_inside(arena *a, const char *folder, const char *name, taro_error *error) {
+  char *inner = arena_printf(a, "/%s", name);
+  for (char *climb = inner; (climb = strstr(climb, "/../"));)
+    climb[1] = climb[2] = '_';
+  char *path = arena_printf(a, "%s%s", folder, inner);
+  return file_make_folder(dirname(arena_strdup(a, path)), 0777, error) ? path : NULL;
+}
+
+static bool flush_file(struct lane_file *file, const char *path, taro_error *error) {
+  FILE *stream = fopen(path, file->truncates ? "we" : "ae");
+  if (!stream)
+    return error_from_errno(error, errno, "write", path);
+  bool ok = !file->bytes || fwrite(file->bytes, arrlenu(file->bytes), 1, stream) == 1;
+  ok &= fclose(stream) == 0;
+  file->truncates = false;
+  arrfree(file->bytes);
+  return ok || error_from_errno(error, errno, "write", path);
+}
+
+bool lane_files_flush(lane_files *f, const char *folder, taro_error *error) {
+  arena scratch = {0};
+  bool ok = true;
+  size_t kept = 0;
+  array_each (file, f->files) {
+    const char *path = folder && ok ? path_inside(&scratch, folder, file->name, error) : file->name;
+    ok = ok && path && flush_file(file, path, error);
+    if (file->descriptor || !ok)
+      f->files[kept++] = *file;
+    else
+      arrfree(file->name);
+  }
+  if (f->files)
+    arrsetlen(f->files, kept);
+  f->pending = 0;
+  arena_free(&scratch);
+  return ok;
+}
+
+lane_files lane_files_copy(const lane_files *f) {
+  lane_files copy = {.pending = f->pending};
+  array_each (file, f->files) {
+    struct lane_file twin = {.descriptor = file->descriptor, .truncates = file->truncates};
+    append(&twin.name, file->name, arrlenu(file->name));
+    append(&twin.bytes, file->bytes, arrlenu(file->bytes));
+    arrput(copy.files, twin);
+  }
+  return copy;
+}
+
+void lane_files_free(lane_files *f) {
+  array_each (file, f->files) {
+    arrfree(file->name);
+    arrfree(file->bytes);
+  }
+  arrfree(f->files);
+  f->pending = 0;
+}

@@ -1,0 +1,29 @@
+/* The files that one lane writes with $fopen, $fwrite and $writememh.
+ *
+ * A descriptor with its top bit set names one file, and 0x80000001 and 0x80000002 print. Any other
+ * is a set of channels, one for each bit, and bit 0 prints. Bytes stay in memory until they are
+ * flushed, so no lane holds a file open. */
+#ifndef TARO_NETLIST_LANE_FILES_H
+#define TARO_NETLIST_LANE_FILES_H
+
+#include "sim/base/error.h"
+#include "sim/netlist/netlist.h"
+
+/* A zeroed one is empty. */
+typedef struct {
+  struct lane_file *files; /* NULL until the lane opens one */
+  size_t pending;          /* bytes that wait for a flush */
+} lane_files;
+
+/* Takes an effect that has a descriptor, and appends what it prints to the stb_ds array. */
+void lane_files_take(lane_files *f, char **printed, const netlist *n, const effect *e,
+                     const uint32_t *limbs);
+
+/* Writes what is pending. With a folder, which is made if need be, every file goes inside it,
+ * whatever its name; with NULL, names are taken as they are. */
+bool lane_files_flush(lane_files *f, const char *folder, taro_error *error);
+
+lane_files lane_files_copy(const lane_files *f);
+void lane_files_free(lane_files *f);
+
+#endif
