@@ -1,1 +1,1 @@
-taro_module(cpu taro_netlist)
+taro_module(cpu taro_fusion ${CMAKE_DL_LIBS})

@@ -1,0 +1,10 @@
+/* A kernel's source to a loaded library, through the system's `cc` and the cache. */
+#ifndef TARO_CPU_COMPILE_H
+#define TARO_CPU_COMPILE_H
+
+#include "sim/base/error.h"
+
+/* A handle for dlsym and dlclose. */
+void *cpu_compile(const char *source, bool *cached, taro_error *error);
+
+#endif

@@ -1,0 +1,149 @@
+/* The CPU back end. A batch is evaluated on the worker that asks, one tile of lanes at a time. */
+#include <dlfcn.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "sim/base/clock.h"
+#include "sim/cpu/compile.h"
+#include "sim/fusion/rows.h"
+#include "sim/fusion/source.h"
+
+enum { VECTOR_BYTES = 64, TILES_IN_A_BATCH = 4 };
+
+typedef struct {
+  backend base;
+  const netlist *design;
+  plan *plan;
+  void *library;
+  void (*evaluate)(const kernel_window *);
+} cpu_backend;
+
+struct backend_batch {
+  const cpu_backend *owner;
+  batch_shape shape;
+  uint32_t *tiles, *shared;
+  uint32_t *image_rows; /* of the image that is being loaded */
+};
+
+static void close_backend(backend *base) {
+  cpu_backend *b = (cpu_backend *)base;
+  if (b->library)
+    dlclose(b->library);
+  plan_destroy(b->plan);
+  free(b);
+}
+
+static void *buffer_create(backend *b, size_t bytes, taro_error *error) {
+  (void)b;
+  size_t padded = (bytes / VECTOR_BYTES + 1) * VECTOR_BYTES;
+  void *buffer = aligned_alloc(VECTOR_BYTES, padded);
+  if (!buffer)
+    error_set(error, TARO_MACHINE, "out of memory for %zu bytes of lanes", bytes);
+  return buffer ? memset(buffer, 0, padded) : NULL;
+}
+
+static void buffer_destroy(backend *b, void *buffer) {
+  (void)b;
+  free(buffer);
+}
+
+static void batch_destroy(backend_batch *batch) {
+  if (!batch)
+    return;
+  free(batch->tiles);
+  free(batch->shared);
+  free(batch->image_rows);
+  free(batch);
+}
+
+static backend_batch *batch_create(backend *base, batch_shape shape, taro_error *error) {
+  const cpu_backend *b = (cpu_backend *)base;
+  size_t lanes = ((size_t)shape.lanes + base->tile_lanes - 1) / base->tile_lanes * base->tile_lanes;
+  backend_batch *batch = buffer_create(base, sizeof *batch, error);
+  if (!batch)
+    return NULL;
+  *batch = (backend_batch){.owner = b, .shape = shape};
+  batch->tiles = buffer_create(base, lanes * base->lane_bytes, error);
+  batch->shared = buffer_create(base, b->plan->shared_words * sizeof(uint32_t), error);
+  batch->image_rows = buffer_create(base, base->lane_bytes, error);
+  if (batch->tiles && batch->shared && batch->image_rows)
+    return batch;
+  batch_destroy(batch);
+  return NULL;
+}
+
+static uint32_t *rows_of(const backend_batch *batch, uint32_t lane) {
+  uint32_t within = lane % batch->owner->base.tile_lanes;
+  return batch->tiles + (size_t)(lane - within) * batch->owner->plan->rows + within;
+}
+
+static bool load(backend_batch *batch, const lane_start *starts, uint32_t count,
+                 struct taro_task *task, taro_error *error) {
+  (void)task, (void)error;
+  const cpu_backend *b = batch->owner;
+  if (count > 0)
+    rows_shared_from_image(b->plan, b->design, starts[0].image, batch->shared);
+  for (uint32_t i = 0; i < count; i++) {
+    if (i == 0 || starts[i].image != starts[i - 1].image)
+      rows_from_image(b->plan, b->design, starts[i].image, batch->image_rows);
+    kernel_start start = rows_start(&starts[i], 0);
+    memcpy(batch->image_rows, start.head, sizeof start.head);
+    uint32_t *rows = rows_of(batch, start.lane);
+    for (size_t row = 0; row < b->plan->rows; row++)
+      rows[row * b->base.tile_lanes] = batch->image_rows[row];
+  }
+  return true;
+}
+
+static bool evaluate(backend_batch *batch, const window *w, window_times *times,
+                     struct taro_task *task, taro_error *error) {
+  (void)task, (void)error;
+  double start = clock_seconds();
+  batch->owner->evaluate(&(kernel_window){batch->tiles, batch->shared, w->stimulus, w->trace,
+                                          w->report, w->records, batch->shape.lanes, w->cycles,
+                                          batch->shape.record_rows, w->resume});
+  *times = (window_times){.kernel = clock_seconds() - start};
+  return true;
+}
+
+static bool read_lane(backend_batch *batch, uint32_t lane, image *into, uint64_t *tick,
+                      struct taro_task *task, taro_error *error) {
+  (void)task, (void)error;
+  rows_to_image(batch->owner->plan, rows_of(batch, lane), batch->owner->base.tile_lanes, into,
+                tick);
+  return true;
+}
+
+static const backend_ops cpu_ops = {close_backend, buffer_create, buffer_destroy, batch_create,
+                                    batch_destroy, load,          evaluate,       read_lane};
+
+static bool compile(cpu_backend *b, const backend_request *request, taro_error *error) {
+  b->plan = source_plan(request, TARGET_CPU, error);
+  if (!b->plan)
+    return false;
+  char *source = source_generate(b->plan, TARGET_CPU);
+  b->library = cpu_compile(source, &b->base.cached, error);
+  free(source);
+  return b->library != NULL;
+}
+
+backend *cpu_backend_open(const backend_request *request, taro_error *error) {
+  cpu_backend *b = buffer_create(NULL, sizeof *b, error);
+  if (!b)
+    return NULL;
+  *b = (cpu_backend){.base = {.ops = &cpu_ops, .name = "cpu"}, .design = request->netlist};
+  if (!compile(b, request, error)) {
+    close_backend(&b->base);
+    return NULL;
+  }
+  b->evaluate = dlsym(b->library, "taro_evaluate");
+  snprintf(b->base.description, sizeof b->base.description, "%s",
+           (const char *)dlsym(b->library, "taro_instructions"));
+  b->base.tile_lanes = *(const unsigned *)dlsym(b->library, "taro_tile_lanes");
+  b->base.full_lanes = TILES_IN_A_BATCH * b->base.tile_lanes;
+  b->base.record_rows = b->plan->step->record_rows;
+  b->base.lane_bytes = b->plan->rows * sizeof(uint32_t);
+  b->base.free_bytes = (size_t)sysconf(_SC_PHYS_PAGES) / 2 * (size_t)sysconf(_SC_PAGESIZE);
+  return &b->base;
+}

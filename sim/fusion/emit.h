@@ -1,0 +1,35 @@
+/* The generated part of a kernel, in the words of kernel/cpu_prelude.inc and gpu_prelude.inc.
+ *
+ * A one-bit value is a `bit` and any other is a `word`. State i is named s<i> and node i, v<i>. */
+#ifndef TARO_FUSION_EMIT_H
+#define TARO_FUSION_EMIT_H
+
+#include "sim/partition/plan.h"
+
+typedef struct {
+  const plan *plan;
+  const netlist *logic;
+  FILE *stream;
+  bool *clean; /* of each node: whether a user needs the bits above its width to be zero */
+  arena arena;
+} emitter;
+
+/* `advance(place p)`, which takes at least one step, and whatever it calls. */
+void emit_advance(const plan *p, FILE *stream);
+
+void emit_find_clean(emitter *e);
+
+/* The node as an operand: in its own type, or as a word. */
+const char *emit_name(emitter *e, node_id id);
+const char *emit_word(emitter *e, node_id id);
+
+/* A word, which holds a value of this width, in that value's own type. */
+const char *emit_from_word(emitter *e, const char *word, uint32_t width);
+
+/* The expression that computes a node other than a routine. */
+const char *emit_expression(emitter *e, node_id id);
+
+/* A user's name as a comment, which nothing in the name can end. */
+const char *emit_comment(emitter *e, const char *name);
+
+#endif

@@ -1,0 +1,23 @@
+#include "sim/fusion/inspect.h"
+
+#include <stdlib.h>
+
+bool inspect_kernel(const backend_request *request, kernel_target target, inspect_streams streams,
+                    taro_error *error) {
+  plan *p = source_plan(request, target, error);
+  if (!p)
+    return false;
+  if (streams.summary)
+    plan_print_summary(p, streams.summary);
+  if (streams.schedule)
+    plan_print(p, streams.schedule);
+  if (streams.dot)
+    plan_print_dot(p, streams.dot);
+  if (streams.source) {
+    char *text = source_generate(p, target);
+    fputs(text, streams.source);
+    free(text);
+  }
+  plan_destroy(p);
+  return true;
+}

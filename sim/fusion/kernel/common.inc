@@ -1,0 +1,84 @@
+/* What both targets do with their words. */
+
+/* Whether a lane takes another step. */
+INLINE bit may_step(place p, bit live, word done, word recorded) {
+  bit ready = live & LTU(done, K(p.window->cycles));
+  return RECORD_ROWS ? ready & LTU(recorded, K(p.window->record_rows - RECORD_ROWS + 1)) : ready;
+}
+
+INLINE bit is_ready(place p) {
+  return may_step(p, BIT(LOAD(p, ROW_LIVE), 0), LOAD(p, ROW_DONE), LOAD(p, ROW_RECORDED));
+}
+
+INLINE void open_window(place p) {
+  STORE(p, ROW_RECORDED, K(0));
+  if (!p.window->resume)
+    STORE(p, ROW_DONE, K(0));
+}
+
+INLINE word POW(word base, word exponent) {
+  word result = K(1);
+  for (int i = 0; i < 32; i++, base *= base, exponent >>= 1)
+    result = MUX(BIT(exponent, 0), result * base, result);
+  return result;
+}
+
+/* Routines: arithmetic on arrays of `count` limbs. `spare` has room for twice as many, and no two
+ * arrays overlap. */
+
+OUTLINE void wide_mul(word *result, const word *a, const word *b, int count) {
+  for (int i = 0; i < count; i++)
+    result[i] = K(0);
+  for (int i = 0; i < count; i++) {
+    word carry = K(0);
+    for (int k = i; k < count; k++) {
+      word low = a[i] * b[k - i] + carry;
+      carry = MULHI(a[i], b[k - i]) + WORD(LTU(low, carry));
+      result[k] += low;
+      carry += WORD(LTU(result[k], low));
+    }
+  }
+}
+
+/* Long division, a bit at a time. Both results are zero if `b` is. */
+OUTLINE void wide_divide(word *quotient, word *rest, const word *a, const word *b, word *spare,
+                         int count) {
+  word divisor_bits = K(0);
+  for (int i = 0; i < count; i++) {
+    quotient[i] = rest[i] = K(0);
+    divisor_bits |= b[i];
+  }
+  for (int at = 32 * count - 1; at >= 0; at--) {
+    word entering = a[at / 32] >> at % 32 & 1;
+    bit borrow = B(0);
+    for (int i = 0; i < count; i++) {
+      word shifted = rest[i] << 1 | entering;
+      entering = rest[i] >> 31;
+      rest[i] = shifted;
+      spare[i] = shifted - b[i] - WORD(borrow);
+      borrow = LTU(shifted, b[i]) | (EQ(shifted, b[i]) & borrow);
+    }
+    bit fits = BIT(entering, 0) | NOT(borrow);
+    for (int i = 0; i < count; i++)
+      rest[i] = MUX(fits, spare[i], rest[i]);
+    quotient[at / 32] |= WORD(fits) << at % 32;
+  }
+  for (int i = 0; i < count; i++) {
+    quotient[i] = MUX(EQ(divisor_bits, K(0)), K(0), quotient[i]);
+    rest[i] = MUX(EQ(divisor_bits, K(0)), K(0), rest[i]);
+  }
+}
+
+OUTLINE void wide_pow(word *result, const word *base, const word *exponent, int exponent_count,
+                      word *spare, int count) {
+  word *square = spare, *product = spare + count;
+  for (int i = 0; i < count; i++)
+    result[i] = K(i == 0);
+  for (int at = 32 * exponent_count - 1; at >= 0; at--) {
+    bit set = BIT(exponent[at / 32] >> at % 32, 0);
+    wide_mul(square, result, result, count);
+    wide_mul(product, square, base, count);
+    for (int i = 0; i < count; i++)
+      result[i] = MUX(set, product[i], square[i]);
+  }
+}

@@ -1,0 +1,34 @@
+/* The GPU's entry points. */
+
+INLINE place place_of(const kernel_window *window, unsigned lane) {
+  size_t tile = lane / GPU_TILE_LANES;
+  return place{window->tiles + tile * ROWS * GPU_TILE_LANES + lane % GPU_TILE_LANES, window, lane};
+}
+
+extern "C" __global__ void __launch_bounds__(GPU_BLOCK_LANES, 1)
+    taro_evaluate(const __grid_constant__ kernel_window window) {
+  unsigned lane = blockIdx.x * blockDim.x + threadIdx.x;
+  if (lane >= window.lanes)
+    return;
+  place p = place_of(&window, lane);
+  open_window(p);
+  while (is_ready(p))
+    advance(p);
+  BUFFER(p, report, 0) = !LOAD(p, ROW_LIVE);
+  for (unsigned row = 1; row < REPORT_ROWS; row++)
+    BUFFER(p, report, row) = LOAD(p, ROW_LIVE + row);
+}
+
+/* The grid's second dimension shares out the rows. */
+extern "C" __global__ void taro_load(const __grid_constant__ kernel_window window,
+                                     const kernel_start *starts, unsigned count,
+                                     const unsigned *images) {
+  unsigned index = blockIdx.x * blockDim.x + threadIdx.x;
+  if (index >= count)
+    return;
+  const kernel_start *start = &starts[index];
+  const unsigned *image = images + start->image * ROWS;
+  place p = place_of(&window, start->lane);
+  for (size_t row = blockIdx.y; row < ROWS; row += gridDim.y)
+    STORE(p, row, row < 4 ? start->head[row] : image[row]);
+}

@@ -1,0 +1,47 @@
+/* The GPU's words: a thread is a lane. A lane that stops leaves its loop, so nothing is masked. */
+#define INLINE static __device__ __forceinline__
+#define OUTLINE static __device__ __noinline__
+
+typedef unsigned word;
+typedef bool bit;
+
+typedef struct {
+  unsigned *rows;
+  const kernel_window *window;
+  unsigned lane;
+} place;
+
+#define K(value) ((word)(value))
+#define B(value) ((bit)(value))
+#define NOT(a) (!(a))
+#define ANY(a) (a)
+#define ALL_ACTIVE(p, a) (a)
+#define BIT(a, index) (((a)&1U << (index)) != 0)
+#define WORD(a) ((word)(a))
+#define FILL(a) ((a) ? ~0U : 0U)
+#define EQ(a, b) ((a) == (b))
+#define LTU(a, b) ((a) < (b))
+#define LTS(a, b) ((int)(a) < (int)(b))
+#define MUX(select, a, b) ((select) ? (a) : (b))
+#define PICK(select, a, b) ((select) & (a) | !(select) & (b))
+#define SHL(a, amount) __funnelshift_lc(0, a, amount)
+#define SHR(a, amount) __funnelshift_rc(a, 0, amount)
+#define SAR(a, amount) ((word)((int)(a) >> min(amount, 31U)))
+#define SAR_BY(a, amount) ((word)((int)(a) >> (amount)))
+#define MULHI(a, b) __umulhi(a, b)
+#define POPCOUNT(a) ((word)__popc(a))
+#define DIVU(a, b) ((b) ? (a) / (b) : 0U)
+#define MODU(a, b) ((b) ? (a) % (b) : 0U)
+
+#define LOAD(p, row) (p).rows[(size_t)(row)*GPU_TILE_LANES]
+#define STORE(p, row, value) (LOAD(p, row) = (value))
+#define KEEP STORE
+#define READ(p, first, address)                                                                    \
+  ((p).rows + (size_t)(first)*GPU_TILE_LANES)[(size_t)(address)*GPU_TILE_LANES]
+#define READ_SHARED(p, first, address) __ldg((p).window->shared + (first) + (address))
+#define BUFFER(p, name, row) (p).window->name[(size_t)(row) * (p).window->lanes + (p).lane]
+#define READ_BUFFER(p, name, row) __ldg(&BUFFER(p, name, row))
+
+/* These stand inside `if (ANY(enable))`. */
+#define WRITE(p, enable, first, address, data) (READ(p, first, address) = (data))
+#define WRITE_BUFFER(p, enable, name, row, data) (BUFFER(p, name, row) = (data))

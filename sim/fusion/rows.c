@@ -1,0 +1,72 @@
+#include "sim/fusion/rows.h"
+
+#include <string.h>
+
+#include "sim/netlist/known.h"
+
+/* One limb of a design's memory, on its way to consecutive words. */
+typedef struct {
+  uint32_t *words;
+  uint32_t limb, limbs;
+} limb_copy;
+
+static void copy_stretch(uint64_t address, uint64_t count, const uint32_t *limbs, void *context) {
+  const limb_copy *copy = context;
+  for (uint64_t i = 0; i < count; i++)
+    copy->words[address + i] = limbs[i * copy->limbs + copy->limb];
+}
+
+static void copy_memories(const plan *p, const netlist *design, const image *from, bool shared,
+                          uint32_t *words) {
+  for (uint32_t i = 0; i < array_count(p->memories); i++) {
+    role r = p->step->memory_roles[i];
+    if (r.kind != ROLE_DESIGN || p->memories[i].shared != shared)
+      continue;
+    limb_copy copy = {words + p->memories[i].first, r.limb,
+                      limb_count(design->memories[r.index].width)};
+    image_visit(from, r.index, copy_stretch, &copy);
+  }
+}
+
+void rows_from_image(const plan *p, const netlist *design, const image *from, uint32_t *rows) {
+  const netlist *n = p->step->logic;
+  memset(rows, 0, p->rows * sizeof *rows);
+  for (uint32_t i = 0; i < array_count(n->states); i++) {
+    role r = p->step->state_roles[i];
+    if (n->states[i].initial)
+      rows[p->state_rows[i]] = *netlist_constant(n, n->states[i].initial);
+    else if (r.kind == ROLE_DESIGN)
+      rows[p->state_rows[i]] = image_state(from, r.index)[r.limb] & low_mask(n->states[i].width);
+  }
+  copy_memories(p, design, from, false, rows);
+}
+
+void rows_shared_from_image(const plan *p, const netlist *design, const image *from,
+                            uint32_t *words) {
+  memset(words, 0, p->shared_words * sizeof *words);
+  copy_memories(p, design, from, true, words);
+}
+
+void rows_to_image(const plan *p, const uint32_t *rows, size_t stride, image *into,
+                   uint64_t *tick) {
+  const netlist *n = p->step->logic;
+  *tick = 0;
+  for (uint32_t i = 0; i < array_count(n->states); i++) {
+    role r = p->step->state_roles[i];
+    uint32_t value = rows[p->state_rows[i] * stride];
+    if (r.observed && r.kind == ROLE_DESIGN)
+      image_state(into, r.index)[r.limb] = value;
+    if (r.observed && r.kind == ROLE_TIME)
+      *tick |= (uint64_t)value << 32 * r.limb;
+  }
+  for (uint32_t i = 0; i < array_count(n->memories); i++) {
+    role r = p->step->memory_roles[i];
+    if (!r.observed || r.kind != ROLE_DESIGN || p->memories[i].shared)
+      continue;
+    for (uint64_t address = 0; address < n->memories[i].depth; address++) {
+      uint32_t value = rows[(p->memories[i].first + address) * stride];
+      if (value || image_peek(into, r.index, address))
+        image_word(into, r.index, address)[r.limb] = value;
+    }
+  }
+}

@@ -1,0 +1,28 @@
+/* A lane's private rows and a batch's shared words, to and from an image. */
+#ifndef TARO_FUSION_ROWS_H
+#define TARO_FUSION_ROWS_H
+
+#include "sim/fusion/backend.h"
+#include "sim/fusion/kernel/abi.h"
+#include "sim/partition/plan.h"
+
+/* Fills plan.rows words, with zeros for the seed and the limit. */
+void rows_from_image(const plan *p, const netlist *design, const image *from, uint32_t *rows);
+
+/* Fills plan.shared_words words. */
+void rows_shared_from_image(const plan *p, const netlist *design, const image *from,
+                            uint32_t *words);
+
+/* For backend_ops.read. Row i is rows[i * stride]. */
+void rows_to_image(const plan *p, const uint32_t *rows, size_t stride, image *into, uint64_t *tick);
+
+static inline kernel_start rows_start(const lane_start *start, uint32_t image_index) {
+  return (kernel_start){start->lane,
+                        image_index,
+                        {[ROW_SEED] = (uint32_t)start->seed,
+                         (uint32_t)(start->seed >> 32),
+                         [ROW_LIMIT] = (uint32_t)start->limit,
+                         (uint32_t)(start->limit >> 32)}};
+}
+
+#endif

@@ -1,0 +1,130 @@
+/* Opens the GPU back end: finds the device, compiles the kernel and loads it. */
+#include "sim/gpu/gpu_backend.h"
+
+#include <stdlib.h>
+
+#include "sim/base/clock.h"
+#include "sim/fusion/kernel/abi.h"
+#include "sim/fusion/source.h"
+#include "sim/gpu/nvrtc.h"
+
+/* Warps on a multiprocessor that keep its integer pipes busy. */
+enum { BUSY_WARPS = 8 };
+
+bool gpu_check(const gpu_backend *g, cu_result result, const char *action, taro_error *error) {
+  return result == CU_SUCCESS ||
+         error_set(error, TARO_MACHINE, "the GPU failed to %s: %s (%s)", action,
+                   cu_error_text(&g->driver, result), cu_error_name(&g->driver, result));
+}
+
+static bool find_device(gpu_backend *g, int ordinal, cu_device *device, taro_error *error) {
+  char reason[512];
+  int count = 0;
+  if (!cu_driver_open(&g->driver, reason, sizeof reason))
+    return error_set(error, TARO_MACHINE, "no usable GPU: %s", reason);
+  if (!gpu_check(g, g->driver.cuDeviceGetCount(&count), "count its devices", error))
+    return false;
+  if (ordinal < 0 || ordinal >= count)
+    return error_set(error, TARO_MACHINE, "no GPU numbered %d: this machine has %d", ordinal,
+                     count);
+  return gpu_check(g, g->driver.cuDeviceGet(device, ordinal), "start", error);
+}
+
+bool gpu_backend_usable(int device, taro_error *error) {
+  gpu_backend g;
+  cu_device found = 0;
+  return find_device(&g, device, &found, error) && nvrtc_usable(error);
+}
+
+static void close_backend(backend *base) {
+  gpu_backend *g = (gpu_backend *)base;
+  if (g->module && taro_cuda_enter(g->cuda) == CU_SUCCESS)
+    g->driver.cuModuleUnload(g->module);
+  taro_cuda_destroy(g->cuda);
+  plan_destroy(g->plan);
+  free(g);
+}
+
+static void *buffer_create(backend *base, size_t bytes, taro_error *error) {
+  const gpu_backend *g = (gpu_backend *)base;
+  void *buffer = NULL;
+  cu_result result = taro_cuda_enter(g->cuda);
+  if (result == CU_SUCCESS)
+    result = g->driver.cuMemHostAlloc(&buffer, bytes ? bytes : 1, 0);
+  return gpu_check(g, result, "pin a buffer", error) ? buffer : NULL;
+}
+
+static void buffer_destroy(backend *base, void *buffer) {
+  const gpu_backend *g = (gpu_backend *)base;
+  if (buffer && taro_cuda_enter(g->cuda) == CU_SUCCESS)
+    g->driver.cuMemFreeHost(buffer);
+}
+
+static const backend_ops gpu_ops = {close_backend,      buffer_create,     buffer_destroy,
+                                    gpu_batch_create,   gpu_batch_destroy, gpu_batch_load,
+                                    gpu_batch_evaluate, gpu_batch_read};
+
+static bool start_device(gpu_backend *g, int ordinal, int *architecture, taro_error *error) {
+  const cu_driver *cu = &g->driver;
+  cu_device device = 0;
+  char reason[512];
+  if (!find_device(g, ordinal, &device, error))
+    return false;
+  g->cuda = taro_cuda_create(ordinal, 1, reason, sizeof reason);
+  if (!g->cuda)
+    return error_set(error, TARO_MACHINE, "no usable GPU: %s", reason);
+  int major = 0;
+  int minor = 0;
+  int processors = 0;
+  size_t total = 0;
+  cu_result result = cu->cuDeviceGetName(g->base.description, sizeof g->base.description, device)
+      ?: cu->cuDeviceGetAttribute(&major, CU_DEVICE_COMPUTE_CAPABILITY_MAJOR, device)
+      ?: cu->cuDeviceGetAttribute(&minor, CU_DEVICE_COMPUTE_CAPABILITY_MINOR, device)
+      ?: cu->cuDeviceGetAttribute(&processors, CU_DEVICE_MULTIPROCESSOR_COUNT, device)
+      ?: cu->cuMemGetInfo(&g->base.free_bytes, &total);
+  *architecture = 10 * major + minor;
+  g->base.full_lanes = (uint32_t)processors * BUSY_WARPS * GPU_TILE_LANES;
+  /* The driver takes the rest for the kernel's stack. */
+  g->base.free_bytes = g->base.free_bytes / 8 * 7;
+  return gpu_check(g, result, "describe itself", error);
+}
+
+static bool load_kernel(gpu_backend *g, int architecture, taro_error *error) {
+  const cu_driver *cu = &g->driver;
+  arena scratch = {0};
+  char *source = source_generate(g->plan, TARGET_GPU);
+  const char *code = nvrtc_compile(&scratch, source, architecture, &g->base.cached, error);
+  bool ok = code && gpu_check(g, cu->cuModuleLoadData(&g->module, code)
+                                 ?: cu->cuModuleGetFunction(&g->evaluate, g->module, "taro_evaluate")
+                                 ?: cu->cuModuleGetFunction(&g->load, g->module, "taro_load"),
+                              "load a kernel", error);
+  free(source);
+  arena_free(&scratch);
+  return ok;
+}
+
+backend *gpu_backend_open(const backend_request *request, taro_error *error) {
+  gpu_backend *g = malloc(sizeof *g);
+  if (!g) {
+    error_set(error, TARO_MACHINE, "out of memory");
+    return NULL;
+  }
+  *g = (gpu_backend){.base = {.ops = &gpu_ops, .name = "gpu", .tile_lanes = GPU_TILE_LANES},
+                     .design = request->netlist,
+                     .stimulus_rows = window_stimulus_rows(request->netlist, request->binding),
+                     .trace_rows =
+                         request->binding->trace ? window_output_rows(request->netlist) : 0,
+                     .mode = request->blocking ? TARO_CUDA_WAIT : TARO_CUDA_POLL};
+  double start = clock_seconds();
+  int architecture = 0;
+  bool started = start_device(g, request->device, &architecture, error);
+  g->base.start_seconds = clock_seconds() - start;
+  if (!started || !(g->plan = source_plan(request, TARGET_GPU, error)) ||
+      !load_kernel(g, architecture, error)) {
+    close_backend(&g->base);
+    return NULL;
+  }
+  g->base.record_rows = g->plan->step->record_rows;
+  g->base.lane_bytes = g->plan->rows * sizeof(uint32_t);
+  return &g->base;
+}

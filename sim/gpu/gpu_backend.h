@@ -1,0 +1,35 @@
+/* What the GPU back end's batches share. Nothing here changes once it is open. */
+#ifndef TARO_GPU_GPU_BACKEND_H
+#define TARO_GPU_GPU_BACKEND_H
+
+#include "sim/fusion/backend.h"
+#include "sim/gpu/driver.h"
+#include "sim/partition/plan.h"
+#include "taro/taskgraph_cuda.h"
+
+typedef struct {
+  backend base;
+  const netlist *design;
+  plan *plan;
+  uint32_t stimulus_rows, trace_rows; /* for one cycle */
+  cu_driver driver;
+  taro_cuda *cuda;
+  taro_cuda_mode mode;
+  cu_module module;
+  cu_function evaluate, load;
+} gpu_backend;
+
+/* Whether `result` is success. If not: "the GPU failed to ACTION: reason". */
+bool gpu_check(const gpu_backend *g, cu_result result, const char *action, taro_error *error);
+
+/* Of backend_ops. */
+backend_batch *gpu_batch_create(backend *base, batch_shape shape, taro_error *error);
+void gpu_batch_destroy(backend_batch *batch);
+bool gpu_batch_load(backend_batch *batch, const lane_start *starts, uint32_t count, taro_task *task,
+                    taro_error *error);
+bool gpu_batch_evaluate(backend_batch *batch, const window *w, window_times *times, taro_task *task,
+                        taro_error *error);
+bool gpu_batch_read(backend_batch *batch, uint32_t lane, image *into, uint64_t *tick,
+                    taro_task *task, taro_error *error);
+
+#endif

@@ -1,0 +1,236 @@
+/* A batch of lanes on the GPU. It has a stream of its own, which is idle between calls. */
+#include <stdlib.h>
+
+#include "sim/fusion/rows.h"
+#include "sim/gpu/gpu_backend.h"
+
+enum { BEFORE_UPLOAD, BEFORE_KERNEL, BEFORE_DOWNLOAD, AFTER_DOWNLOAD, EVENT_COUNT };
+enum { TILES, SHARED, STIMULUS, TRACE, REPORT, RECORDS, STARTS, IMAGES, REGIONS };
+
+/* Lanes that start from different images are loaded about this many bytes of them at a time. */
+enum { IMAGE_BYTES = 1 << 18 };
+
+struct backend_batch {
+  gpu_backend *owner;
+  batch_shape shape;
+  cu_stream stream;
+  cu_event events[EVENT_COUNT];
+  cu_pointer regions[REGIONS]; /* of one allocation, which starts with the tiles */
+  uint32_t image_capacity;
+  /* Of one pinned allocation, which starts with the starts. */
+  kernel_start *starts;
+  uint32_t *images, *shared;
+};
+
+static size_t row_bytes(const backend_batch *batch, size_t rows) {
+  return rows * batch->shape.lanes * sizeof(uint32_t);
+}
+
+static cu_result allocate(backend_batch *batch) {
+  const gpu_backend *g = batch->owner;
+  batch_shape shape = batch->shape;
+  size_t lanes = ((size_t)shape.lanes + GPU_TILE_LANES - 1) / GPU_TILE_LANES * GPU_TILE_LANES;
+  size_t sizes[REGIONS] = {[TILES] = lanes * g->base.lane_bytes,
+                           [SHARED] = g->plan->shared_words * sizeof(uint32_t),
+                           [STIMULUS] = row_bytes(batch, (size_t)shape.cycles * g->stimulus_rows),
+                           [TRACE] = row_bytes(batch, (size_t)shape.cycles * g->trace_rows),
+                           [REPORT] = row_bytes(batch, g->plan->report_rows),
+                           [RECORDS] = row_bytes(batch, shape.record_rows),
+                           [STARTS] = shape.lanes * sizeof(kernel_start),
+                           [IMAGES] = batch->image_capacity * g->base.lane_bytes};
+  size_t offsets[REGIONS + 1] = {0};
+  for (int i = 0; i < REGIONS; i++)
+    offsets[i + 1] = offsets[i] + (sizes[i] + 255) / 256 * 256;
+  cu_result result =
+      g->driver.cuMemAlloc(batch->regions, offsets[REGIONS])
+          ?: g->driver.cuMemHostAlloc((void **)&batch->starts,
+                                      sizes[STARTS] + sizes[IMAGES] + sizes[SHARED], 0);
+  if (result != CU_SUCCESS)
+    return result;
+  for (int i = 1; i < REGIONS; i++)
+    batch->regions[i] = batch->regions[0] + offsets[i];
+  batch->images = (uint32_t *)(batch->starts + shape.lanes);
+  batch->shared = batch->images + sizes[IMAGES] / sizeof(uint32_t);
+  return g->driver.cuMemsetD32Async(batch->regions[0], 0, offsets[REGIONS] / 4, batch->stream);
+}
+
+backend_batch *gpu_batch_create(backend *base, batch_shape shape, taro_error *error) {
+  gpu_backend *g = (gpu_backend *)base;
+  backend_batch *batch = malloc(sizeof *batch);
+  if (!batch) {
+    error_set(error, TARO_MACHINE, "out of memory");
+    return NULL;
+  }
+  *batch =
+      (backend_batch){g, shape, .image_capacity = (uint32_t)(IMAGE_BYTES / base->lane_bytes) + 1};
+  cu_result result = taro_cuda_enter(g->cuda)
+                         ?: g->driver.cuStreamCreate(&batch->stream, CU_STREAM_FLAG_NON_BLOCKING);
+  for (int i = 0; i < EVENT_COUNT; i++)
+    result = result ?: g->driver.cuEventCreate(&batch->events[i], 0);
+  if (gpu_check(g, result ?: allocate(batch), "make room for a batch of lanes", error))
+    return batch;
+  gpu_batch_destroy(batch);
+  return NULL;
+}
+
+void gpu_batch_destroy(backend_batch *batch) {
+  if (batch && taro_cuda_enter(batch->owner->cuda) == CU_SUCCESS && batch->stream) {
+    const cu_driver *cu = &batch->owner->driver;
+    cu->cuStreamSynchronize(batch->stream);
+    cu->cuStreamDestroy(batch->stream);
+    for (int i = 0; i < EVENT_COUNT && batch->events[i]; i++)
+      cu->cuEventDestroy(batch->events[i]);
+    if (batch->regions[0])
+      cu->cuMemFree(batch->regions[0]);
+    if (batch->starts)
+      cu->cuMemFreeHost(batch->starts);
+  }
+  free(batch);
+}
+
+static cu_result upload(const backend_batch *batch, int to, const void *from, size_t bytes) {
+  const cu_driver *cu = &batch->owner->driver;
+  return bytes ? cu->cuMemcpyHtoDAsync(batch->regions[to], from, bytes, batch->stream) : CU_SUCCESS;
+}
+
+static cu_result download(const backend_batch *batch, void *to, int from, size_t rows) {
+  const cu_driver *cu = &batch->owner->driver;
+  return rows ? cu->cuMemcpyDtoHAsync(to, batch->regions[from], row_bytes(batch, rows),
+                                      batch->stream)
+              : CU_SUCCESS;
+}
+
+/* Awaits the stream even after a failure, since what was queued before it uses the buffers. */
+static cu_result finish(const backend_batch *batch, cu_result queued, taro_task *task) {
+  cu_result awaited = taro_cuda_await(batch->owner->cuda, task, batch->owner->mode, batch->stream);
+  return queued ?: awaited;
+}
+
+static void *device_pointer(const backend_batch *batch, int which) {
+  return (void *)(uintptr_t)batch->regions[which]; // NOLINT(performance-no-int-to-ptr)
+}
+
+static kernel_window window_on_device(const backend_batch *batch) {
+  return (kernel_window){device_pointer(batch, TILES),
+                         device_pointer(batch, SHARED),
+                         device_pointer(batch, STIMULUS),
+                         device_pointer(batch, TRACE),
+                         device_pointer(batch, REPORT),
+                         device_pointer(batch, RECORDS),
+                         batch->shape.lanes,
+                         .record_rows = batch->shape.record_rows};
+}
+
+static cu_result launch(const backend_batch *batch, cu_function kernel, uint32_t threads,
+                        uint32_t rows, void **arguments) {
+  return batch->owner->driver.cuLaunchKernel(kernel, (threads - 1) / GPU_BLOCK_LANES + 1, rows, 1,
+                                             GPU_BLOCK_LANES, 1, 1, 0, batch->stream, arguments,
+                                             NULL);
+}
+
+/* Loads the first lanes whose images fit together, and says how many that was. */
+static cu_result load_some(backend_batch *batch, const lane_start *starts, uint32_t *count) {
+  enum { ROWS_FOR_A_THREAD = 64, MOST_GRID_ROWS = 1024 };
+  const gpu_backend *g = batch->owner;
+  uint32_t images = 0;
+  for (uint32_t i = 0; i < *count; i++) {
+    if (i == 0 || starts[i].image != starts[i - 1].image) {
+      if (images == batch->image_capacity) {
+        *count = i;
+        break;
+      }
+      rows_from_image(g->plan, g->design, starts[i].image,
+                      batch->images + images++ * g->plan->rows);
+    }
+    batch->starts[i] = rows_start(&starts[i], images - 1);
+  }
+  kernel_window w = window_on_device(batch);
+  void *arguments[] = {&w, &batch->regions[STARTS], count, &batch->regions[IMAGES]};
+  uint64_t shares = g->plan->rows / ROWS_FOR_A_THREAD + 1;
+  return upload(batch, STARTS, batch->starts, *count * sizeof(kernel_start))
+      ?: upload(batch, IMAGES, batch->images, images * g->base.lane_bytes)
+      ?: launch(batch, g->load, *count, shares < MOST_GRID_ROWS ? (uint32_t)shares : MOST_GRID_ROWS, arguments);
+}
+
+bool gpu_batch_load(backend_batch *batch, const lane_start *starts, uint32_t count, taro_task *task,
+                    taro_error *error) {
+  const gpu_backend *g = batch->owner;
+  if (count == 0)
+    return true;
+  rows_shared_from_image(g->plan, g->design, starts[0].image, batch->shared);
+  cu_result result =
+      taro_cuda_enter(g->cuda)
+          ?: upload(batch, SHARED, batch->shared, g->plan->shared_words * sizeof(uint32_t));
+  for (uint32_t done = 0, some = 0; result == CU_SUCCESS && done < count; done += some) {
+    some = count - done;
+    result = finish(batch, load_some(batch, starts + done, &some), task);
+  }
+  return gpu_check(g, result, "load lanes", error);
+}
+
+static cu_result mark(const backend_batch *batch, int event) {
+  return batch->owner->driver.cuEventRecord(batch->events[event], batch->stream);
+}
+
+static cu_result queue_window(const backend_batch *batch, const window *w) {
+  const gpu_backend *g = batch->owner;
+  kernel_window on_device = window_on_device(batch);
+  on_device.cycles = w->cycles;
+  on_device.resume = w->resume;
+  size_t stimulus_rows = w->resume ? 0 : (size_t)w->cycles * g->stimulus_rows;
+  return mark(batch, BEFORE_UPLOAD)
+      ?: upload(batch, STIMULUS, w->stimulus, row_bytes(batch, stimulus_rows))
+      ?: mark(batch, BEFORE_KERNEL)
+      ?: launch(batch, g->evaluate, batch->shape.lanes, 1, (void *[]){&on_device})
+      ?: mark(batch, BEFORE_DOWNLOAD)
+      ?: download(batch, w->report, REPORT, g->plan->report_rows)
+      ?: download(batch, w->trace, TRACE, (size_t)w->cycles * g->trace_rows)
+      ?: mark(batch, AFTER_DOWNLOAD);
+}
+
+static cu_result measure(const backend_batch *batch, int from, double *seconds) {
+  float milliseconds = 0;
+  cu_result result = batch->owner->driver.cuEventElapsedTime(&milliseconds, batch->events[from],
+                                                             batch->events[from + 1]);
+  *seconds = milliseconds * 1e-3;
+  return result;
+}
+
+/* Only the rows that some lane has filled are copied. */
+static cu_result fetch_records(const backend_batch *batch, const window *w, taro_task *task) {
+  const uint32_t *counts = w->report + (size_t)REPORT_RECORDS * batch->shape.lanes;
+  uint32_t rows = 0;
+  for (uint32_t lane = 0; batch->owner->base.record_rows && lane < batch->shape.lanes; lane++)
+    rows = counts[lane] > rows ? counts[lane] : rows;
+  return rows ? finish(batch, download(batch, w->records, RECORDS, rows), task) : CU_SUCCESS;
+}
+
+bool gpu_batch_evaluate(backend_batch *batch, const window *w, window_times *times, taro_task *task,
+                        taro_error *error) {
+  cu_result result = taro_cuda_enter(batch->owner->cuda)
+      ?: finish(batch, queue_window(batch, w), task)
+      ?: measure(batch, BEFORE_UPLOAD, &times->upload)
+      ?: measure(batch, BEFORE_KERNEL, &times->kernel)
+      ?: measure(batch, BEFORE_DOWNLOAD, &times->download)
+      ?: fetch_records(batch, w, task);
+  return gpu_check(batch->owner, result, "evaluate a window", error);
+}
+
+bool gpu_batch_read(backend_batch *batch, uint32_t lane, image *into, uint64_t *tick,
+                    taro_task *task, taro_error *error) {
+  const gpu_backend *g = batch->owner;
+  size_t within = lane % GPU_TILE_LANES;
+  cu_copy_2d column = {
+      .from = {.type = CU_MEMORY_DEVICE,
+               .device = batch->regions[TILES] + (lane - within) * g->base.lane_bytes +
+                         within * sizeof(uint32_t),
+               .pitch = GPU_TILE_LANES * sizeof(uint32_t)},
+      .to = {.type = CU_MEMORY_HOST, .host = batch->images, .pitch = sizeof(uint32_t)},
+      .width_bytes = sizeof(uint32_t),
+      .height = g->plan->rows};
+  cu_result result = taro_cuda_enter(g->cuda)
+                         ?: finish(batch, g->driver.cuMemcpy2DAsync(&column, batch->stream), task);
+  if (result == CU_SUCCESS)
+    rows_to_image(g->plan, batch->images, 1, into, tick);
+  return gpu_check(g, result, "read a lane", error);
+}

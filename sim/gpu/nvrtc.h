@@ -1,0 +1,15 @@
+/* A kernel's source to machine code for a GPU, through NVRTC and the cache. It needs no GPU. */
+#ifndef TARO_GPU_NVRTC_H
+#define TARO_GPU_NVRTC_H
+
+#include "sim/base/arena.h"
+#include "sim/base/error.h"
+
+/* Whether NVRTC can be loaded. */
+bool nvrtc_usable(taro_error *error);
+
+/* A cubin in the arena. `architecture` is the compute capability, such as 90. */
+const char *nvrtc_compile(arena *a, const char *source, int architecture, bool *cached,
+                          taro_error *error);
+
+#endif

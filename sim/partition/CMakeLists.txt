@@ -1,0 +1,1 @@
+taro_module(partition taro_step)

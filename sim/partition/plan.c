@@ -1,0 +1,100 @@
+/* Cuts a step's ordered actions into partitions of bounded size, one to a stage. */
+#include "sim/partition/plan.h"
+
+#include <assert.h>
+
+static void list_limbs(const netlist *n, node_id id, node_id **operands) {
+  uint32_t count = limb_count(netlist_width(n, id));
+  node_id *limbs = arraddnptr(*operands, count);
+  for (; count > 1; id = n->nodes[id].args[1])
+    limbs[--count] = n->nodes[id].args[0];
+  limbs[0] = id;
+}
+
+void plan_operands(const plan *p, action a, node_id **operands) {
+  const netlist *n = p->step->logic;
+  if (a.kind == ACTION_UPDATE) {
+    arrput(*operands, n->updates[a.index].value);
+  } else if (a.kind == ACTION_WRITE) {
+    const memory_write *w = &n->writes[a.index];
+    node_id used[] = {w->enable, w->address, w->data, w->mask};
+    for (int i = 0; i < 4; i++)
+      arrput(*operands, used[i]);
+  } else {
+    const node *x = &n->nodes[a.index];
+    for (uint32_t i = 0; i < op_table[x->op].arity; i++)
+      if (step_is_routine(x))
+        list_limbs(n, x->args[i], operands);
+      else
+        arrput(*operands, x->args[i]);
+  }
+}
+
+/* A routine's result lives only in its partition, where its slices follow it. */
+static bool may_start_partition(const netlist *n, action a) {
+  const node *x = &n->nodes[a.kind == ACTION_COMPUTE ? a.index : NO_NODE];
+  return x->op != OP_SLICE || !step_is_routine(&n->nodes[x->args[0]]);
+}
+
+static void cut(plan *p) {
+  for (uint32_t i = 0; i < array_count(p->actions); i++) {
+    if (i == 0 || (arrlast(p->partitions).count >= p->partition_size &&
+                   may_start_partition(p->step->logic, p->actions[i]))) {
+      arrput(p->stages, ((span){array_count(p->partitions), 1}));
+      arrput(p->partitions, ((span){i, 0}));
+    }
+    arrlast(p->partitions).count++;
+  }
+}
+
+plan *plan_build(step *s, plan_limits limits) {
+  plan *p = arena_new(&s->logic->arena, plan, 1);
+  p->step = s;
+  plan_order(p);
+  bool fits = array_count(p->actions) <= limits.fused_size;
+  p->partition_size = fits ? limits.fused_size : limits.partition_size;
+  cut(p);
+  plan_store(p, limits.share_memories);
+  plan_verify(p);
+  return p;
+}
+
+void plan_destroy(plan *p) {
+  if (!p)
+    return;
+  arrfree(p->actions);
+  arrfree(p->partitions);
+  arrfree(p->stages);
+  arrfree(p->state_rows);
+  arrfree(p->slot_rows);
+  arrfree(p->memories);
+  step_destroy(p->step);
+}
+
+void plan_verify(const plan *p) {
+  const netlist *n = p->step->logic;
+  arena scratch = {0};
+  const span **made_in = arena_new(&scratch, const span *, array_count(n->nodes));
+  node_id *holders =
+      arena_new(&scratch, node_id, array_count(n->states) + ROW_REPORT + p->slot_count);
+  node_id *operands = NULL;
+  array_each (part, p->partitions)
+    for (uint32_t i = part->first; i < part->first + part->count; i++) {
+      action a = p->actions[i];
+      assert(i == 0 || p->actions[i - 1].kind <= a.kind);
+      array_clear(operands);
+      plan_operands(p, a, &operands);
+      array_each (id, operands) {
+        op_code op = n->nodes[*id].op;
+        bool unchanged = op == OP_STATE && a.kind != ACTION_UPDATE;
+        bool in_slot = p->slot_rows[*id] != NO_INDEX && holders[p->slot_rows[*id]] == *id;
+        assert(op == OP_CONST || unchanged || made_in[*id] == part || in_slot);
+      }
+      if (a.kind == ACTION_COMPUTE)
+        made_in[a.index] = part;
+      if (a.kind == ACTION_COMPUTE && p->slot_rows[a.index] != NO_INDEX)
+        holders[p->slot_rows[a.index]] = a.index;
+    }
+  arrfree(operands);
+  arena_free(&scratch);
+}

@@ -1,0 +1,84 @@
+/* A plan: in what order a step's work is done, and where its values are stored.
+ *
+ * Stages run one after another, and the partitions of a stage need nothing from each other. A plan
+ * of one partition is fused: its states stay in registers for a whole window. */
+#ifndef TARO_PARTITION_PLAN_H
+#define TARO_PARTITION_PLAN_H
+
+#include <stdio.h>
+
+#include "sim/step/step.h"
+
+typedef enum {
+  ACTION_COMPUTE, /* nodes[index]. A state is computed only to copy it aside before it changes */
+  ACTION_WRITE,   /* writes[index] */
+  ACTION_UPDATE,  /* states[index] takes its next value */
+} action_kind;
+
+typedef struct {
+  action_kind kind;
+  uint32_t index;
+} action;
+
+typedef struct {
+  uint32_t first, count;
+} span;
+
+/* Each lane has private rows of one word. These come first, whatever the design. */
+enum { ROW_SEED = 0, ROW_LIMIT = 2, ROW_REPORT = 4 };
+
+/* Where a memory's address 0 lies. A buffer of the window has no place here. */
+typedef struct {
+  bool shared; /* among the words that a batch's lanes share, and not in the private rows */
+  uint64_t first;
+} memory_place;
+
+/* Arrays are stb_ds arrays. */
+typedef struct {
+  step *step;
+  action *actions;  /* every computation, then every write, then every update */
+  span *partitions; /* of actions */
+  span *stages;     /* of partitions */
+  uint32_t *state_rows;
+  uint32_t *slot_rows; /* of each node that a later partition uses; NO_INDEX for the others */
+  memory_place *memories;
+  uint32_t report_rows, slot_count;
+  uint64_t rows, shared_words;
+  uint32_t partition_size;
+} plan;
+
+typedef struct {
+  uint32_t fused_size;     /* the most actions that are fused into one partition */
+  uint32_t partition_size; /* the most in each, of a step that has more */
+  bool share_memories;     /* see binding.same_memories */
+} plan_limits;
+
+/* Takes the step. */
+plan *plan_build(step *s, plan_limits limits);
+void plan_destroy(plan *p);
+
+static inline bool plan_is_fused(const plan *p) {
+  return array_count(p->partitions) == 1;
+}
+
+/* The nodes that an action uses, constants and states included. Appends them to an stb_ds array.
+ * The concatenations that list a routine's limbs are looked through. */
+void plan_operands(const plan *p, action a, node_id **operands);
+
+/* Asserts that every operand is at hand when it is used. */
+void plan_verify(const plan *p);
+
+/* Its size, depth and storage, a line for each. */
+void plan_print_summary(const plan *p, FILE *stream);
+
+/* The loop nest, with what is computed and stored at each level. */
+void plan_print(const plan *p, FILE *stream);
+
+/* The partitions and the values that pass between them, for Graphviz. */
+void plan_print_dot(const plan *p, FILE *stream);
+
+/* The passes of plan_build. */
+void plan_order(plan *p);
+void plan_store(plan *p, bool share_memories);
+
+#endif

@@ -1,0 +1,1 @@
+taro_module(step taro_netlist)

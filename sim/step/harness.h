@@ -1,0 +1,39 @@
+/* What surrounds the design in a step: its inputs, its count of cycles, its signature, its trace
+ * and its probes. */
+#ifndef TARO_STEP_HARNESS_H
+#define TARO_STEP_HARNESS_H
+
+#include "sim/step/symbolic.h"
+
+typedef struct {
+  step *step;
+  netlist *logic;
+  const binding *binding;
+  symbolic design;
+  uint32_t stimulus, trace; /* memories */
+  /* States, as the step finds them. */
+  node_id live, done, recorded, cycles, signature[2], limit, last_tick;
+  node_id *outputs;
+} harness;
+
+void harness_start(harness *h, const netlist *design, const binding *b);
+
+/* A state of the step's own. */
+node_id harness_add_state(harness *h, const char *name, uint32_t width, uint64_t initial);
+
+/* The value that an input other than a clock has in the lane's present cycle. */
+node_id harness_drive(harness *h, uint32_t input);
+
+/* Ends a point of time, if `enable`: records the probes and keeps the outputs and the tick. */
+void harness_end_point(harness *h, node_id enable);
+
+/* Keeps the outputs and the tick, if `enable`. */
+void harness_keep_outputs(harness *h, node_id enable);
+
+/* Ends a cycle, if `enable`. Returns whether that was the lane's last. */
+node_id harness_end_cycle(harness *h, node_id enable);
+
+/* The design's states take their next values, and the lane stops if `stops`. */
+step *harness_finish(harness *h, node_id stops);
+
+#endif

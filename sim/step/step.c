@@ -1,0 +1,107 @@
+#include "sim/step/step.h"
+
+#include <assert.h>
+#include <inttypes.h>
+
+#include "sim/netlist/build.h"
+
+/* A dense memory of this many words already takes 256 MiB in each lane. */
+enum { MOST_WORDS = 1 << 26 };
+
+step *step_create(const step *like) {
+  netlist *logic = netlist_create();
+  step *s = arena_new(&logic->arena, step, 1);
+  s->logic = logic;
+  if (like) {
+    s->kind = like->kind;
+    s->why = like->why;
+    s->record_rows = like->record_rows;
+  }
+  return s;
+}
+
+void step_destroy(step *s) {
+  if (!s)
+    return;
+  arrfree(s->state_roles);
+  arrfree(s->memory_roles);
+  netlist_destroy(s->logic);
+}
+
+node_id step_add_state(step *s, const char *name, uint32_t width, node_id initial, role r) {
+  netlist *n = s->logic;
+  uint32_t index = array_count(n->states);
+  state added = {.name = arena_strdup(&n->arena, name), .width = width, .initial = initial};
+  arrput(n->states, added);
+  arrput(s->state_roles, r);
+  node_id leaf = netlist_add_leaf(n, OP_STATE, index);
+  update hold = {REGION_NBA, index, netlist_add_const(n, 1, 1), leaf};
+  arrput(n->updates, hold);
+  return leaf;
+}
+
+void step_set_next(step *s, node_id state_node, node_id value) {
+  netlist *n = s->logic;
+  assert(n->nodes[state_node].op == OP_STATE);
+  assert(netlist_width(n, state_node) == netlist_width(n, value));
+  n->updates[n->nodes[state_node].index].value = value;
+}
+
+uint32_t step_add_memory(step *s, const memory *m, role r) {
+  memory added = {.name = arena_strdup(&s->logic->arena, m->name), m->width, m->depth};
+  arrput(s->logic->memories, added);
+  arrput(s->memory_roles, r);
+  return array_count(s->memory_roles) - 1;
+}
+
+void step_verify(const step *s) {
+  const netlist *n = s->logic;
+  assert(array_count(n->updates) == array_count(n->states));
+  array_each (x, n->states)
+    assert(x->width <= 32);
+  array_each (x, n->nodes) {
+    assert(x->op != OP_INPUT && x->op != OP_SEED && x->op != OP_TIME);
+    assert(x->op != OP_DIVS && x->op != OP_MODS && (x->op != OP_MULHI || x->width == 32));
+    if (step_is_routine(x))
+      assert(x->op == OP_MUL || x->op == OP_DIVU || x->op == OP_MODU || x->op == OP_POW);
+    else if (x->width <= 32 && x->op != OP_SLICE)
+      for (uint32_t i = 0; i < op_table[x->op].arity; i++)
+        assert(netlist_width(n, x->args[i]) <= 32);
+  }
+}
+
+static bool check_memories(const step *s, const netlist *design, taro_error *error) {
+  array_each (r, s->memory_roles) {
+    const memory *m = r->kind == ROLE_DESIGN ? &design->memories[r->index] : NULL;
+    if (m && m->depth > MOST_WORDS / limb_count(m->width))
+      return error_set(error, TARO_BAD_INPUT,
+                       "%s:%u: the memory %s has %" PRIu64 " words of %u bits; only --backend "
+                       "interp takes one above 256 MiB",
+                       m->at.file ? m->at.file : "design", m->at.line, m->name, m->depth, m->width);
+  }
+  return true;
+}
+
+static step *replace(step *old, step *(*pass)(const step *)) {
+  step *made = pass(old);
+  step_destroy(old);
+  return made;
+}
+
+step *step_build(const netlist *design, const binding *b, taro_error *error) {
+  enum { MOST_ROUNDS = 8 };
+  step *s = replace(step_schedule(design, b), step_optimise);
+  if (!check_memories(s, design, error)) {
+    step_destroy(s);
+    return NULL;
+  }
+  s = replace(s, step_split);
+  for (uint32_t round = 0, before = UINT32_MAX;
+       round < MOST_ROUNDS && array_count(s->logic->nodes) < before; round++) {
+    before = array_count(s->logic->nodes);
+    s = replace(s, step_optimise);
+  }
+  s = replace(s, step_split);
+  step_verify(s);
+  return s;
+}

@@ -1,0 +1,59 @@
+/* Runs a design on nodes of a step instead of on values. Clocks are constants there, so edges
+ * fold, and logic that no enabled update needs is never built. */
+#ifndef TARO_STEP_SYMBOLIC_H
+#define TARO_STEP_SYMBOLIC_H
+
+#include "sim/step/step.h"
+
+/* The last thing that an update did. Doing it again to its own result changes nothing. */
+typedef struct {
+  node_id enable, value, result;
+} applied_update;
+
+/* Nodes in these fields are the step's. Its first states and memories are the design's, in order.
+ * After changing `inputs` or `time`, call symbolic_forget. */
+typedef struct {
+  const netlist *design;
+  netlist *logic;
+  node_id *inputs, *states;
+  node_id *next;        /* the states after the last application */
+  uint32_t seen_writes; /* how many of the step's writes its reads see */
+  node_id seed, time;
+  node_id acting;   /* one bit that gates writes and effects */
+  node_id ending;   /* whether a finish or a failure has come in this point of time */
+  node_id failed;   /* whether a failure has */
+  node_id recorded; /* rows of records so far */
+  uint32_t records; /* their memory */
+  uint32_t record_rows;
+
+  node_id *values; /* of the design's nodes, as far as they were asked for */
+  node_id *pending;
+  applied_update *applied;
+  arena arena;
+} symbolic;
+
+void symbolic_start(symbolic *y, const netlist *design, netlist *logic);
+void symbolic_end(symbolic *y);
+void symbolic_forget(symbolic *y);
+
+/* The present value of one of the design's nodes. */
+node_id symbolic_value(symbolic *y, node_id design_node);
+
+/* Applies regions until none can be due. Returns false, with the state part of the way there, if
+ * that is not reached within a few rounds. */
+bool symbolic_settle(symbolic *y);
+
+/* Applies the first region that is due, unless `barred`. Returns whether one was due. `changing`
+ * gets a bit for each state: whether that region would change it. The present values stay as they
+ * were, which is right for every lane in which nothing was applied. */
+node_id symbolic_apply_first(symbolic *y, node_id barred, node_id *changing);
+
+/* Appends a record of `tag` and the limbs of each value, if `enable`. */
+void symbolic_record(symbolic *y, node_id enable, uint32_t tag, const node_id *values,
+                     uint32_t count);
+
+/* Writes the limbs of `value` to a buffer, from `row` past `base`. Returns the next row. */
+uint32_t symbolic_write_limbs(symbolic *y, uint32_t buffer, node_id enable, node_id base,
+                              uint32_t row, node_id value);
+
+#endif
