@@ -11,9 +11,9 @@
 /* Warps on a multiprocessor that keep its integer pipes busy. */
 enum { BUSY_WARPS = 8 };
 
-bool gpu_check(const gpu_backend *g, cu_result result, const char *action, taro_error *error) {
+bool gpu_check(const gpu_backend *g, cu_result result, const char *purpose, taro_error *error) {
   return result == CU_SUCCESS ||
-         error_set(error, TARO_MACHINE, "the GPU failed to %s: %s (%s)", action,
+         error_set(error, TARO_MACHINE, "the GPU failed to %s: %s (%s)", purpose,
                    cu_error_text(&g->driver, result), cu_error_name(&g->driver, result));
 }
 

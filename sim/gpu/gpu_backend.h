@@ -19,8 +19,8 @@ typedef struct {
   cu_function evaluate, load;
 } gpu_backend;
 
-/* Whether `result` is success. If not: "the GPU failed to ACTION: reason". */
-bool gpu_check(const gpu_backend *g, cu_result result, const char *action, taro_error *error);
+/* Whether `result` is success. If not: "the GPU failed to PURPOSE: reason". */
+bool gpu_check(const gpu_backend *g, cu_result result, const char *purpose, taro_error *error);
 
 /* Of backend_ops. */
 backend_batch *gpu_batch_create(backend *base, batch_shape shape, taro_error *error);
