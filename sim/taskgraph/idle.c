@@ -5,7 +5,7 @@
 #include "sim/taskgraph/futex.h"
 #include "sim/taskgraph/scheduler.h"
 
-enum { SPIN_ROUNDS = 32, YIELD_ROUNDS = 256 };
+enum { SPIN_ROUNDS = 32, YIELD_ROUNDS = 256, SHORT_DEQUE = 32, GRACE_NANOSECONDS = 2000 };
 
 /* The caller has already counted the worker as a searcher. */
 static bool signal_sleeper(tg_worker *worker) {
@@ -47,6 +47,31 @@ static bool any_task_queued(const taro_scheduler *scheduler) {
   return !tg_queue_is_empty(&scheduler->shared);
 }
 
+static void relax(void) {
+#if defined(__x86_64__)
+  __builtin_ia32_pause();
+#elif defined(__aarch64__)
+  __asm__ volatile("yield");
+#endif
+}
+
+/* A theft costs both workers several cache misses, which is more than a few tiny tasks take. So
+ * the owner of a short deque gets a moment to empty it first. */
+static taro_task *steal_new(tg_worker *victim) {
+  tg_deque *deque = &victim->low;
+  int64_t top = atomic_load(&deque->top);
+  int64_t size = atomic_load(&deque->bottom) - top;
+  if (size <= 0)
+    return NULL;
+  if (size <= SHORT_DEQUE) {
+    for (double end = tg_now() + GRACE_NANOSECONDS * 1e-9; tg_now() < end;)
+      relax();
+    if (atomic_load(&deque->top) != top)
+      return NULL;
+  }
+  return tg_deque_steal(deque);
+}
+
 /* A searching worker is about to take its own resumed tasks, and has the warm cache. */
 static taro_task *steal_resumed(tg_worker *victim) {
   if (tg_queue_is_empty(&victim->high))
@@ -61,7 +86,7 @@ static taro_task *steal(tg_worker *thief) {
   taro_task *task = NULL;
   for (unsigned i = 1; i < count && !task; i++) {
     unsigned step = scheduler->options.oblivious ? (unsigned)rand_r(&thief->random_state) : i;
-    task = tg_deque_steal(&scheduler->workers[(thief->index + step) % count].low);
+    task = steal_new(&scheduler->workers[(thief->index + step) % count]);
   }
   for (unsigned i = 1; i < count && !task; i++)
     task = steal_resumed(&scheduler->workers[(thief->index + i) % count]);
@@ -84,14 +109,6 @@ static void sleep_until_signalled(tg_worker *worker) {
   }
   tg_futex_wait_while(&worker->state, TG_SLEEPING);
   atomic_store(&worker->state, TG_SEARCHING);
-}
-
-static void relax(void) {
-#if defined(__x86_64__)
-  __builtin_ia32_pause();
-#elif defined(__aarch64__)
-  __asm__ volatile("yield");
-#endif
 }
 
 static taro_task *search(tg_worker *worker) {

@@ -7,6 +7,8 @@
 #ifndef TARO_TASKGRAPH_SCHEDULER_H
 #define TARO_TASKGRAPH_SCHEDULER_H
 
+#include <time.h>
+
 #include "sim/taskgraph/coroutine.h"
 #include "sim/taskgraph/deque.h"
 #include "sim/taskgraph/offload.h"
@@ -52,6 +54,12 @@ struct taro_scheduler {
   tg_stack_pool stacks;
   tg_helpers helpers;
 };
+
+static inline double tg_now(void) {
+  struct timespec time;
+  clock_gettime(CLOCK_MONOTONIC, &time);
+  return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
+}
 
 /* From any thread: queues tasks as resumed on `home`, or if that is NULL, for any worker. */
 void tg_scheduler_submit(taro_scheduler *scheduler, tg_worker *home, tg_list tasks);

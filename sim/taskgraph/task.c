@@ -1,18 +1,10 @@
 /* Running one task, and suspending and resuming it. */
-#include <time.h>
-
 #include "sim/taskgraph/futex.h"
 #include "sim/taskgraph/scheduler.h"
 
-static double now(void) {
-  struct timespec time;
-  clock_gettime(CLOCK_MONOTONIC, &time);
-  return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
-}
-
 static void begin_stretch(tg_worker *worker) {
   if (worker->scheduler->options.observe)
-    worker->stretch_start = now();
+    worker->stretch_start = tg_now();
 }
 
 static void end_stretch(const tg_worker *worker, const taro_task *task) {
@@ -22,7 +14,7 @@ static void end_stretch(const tg_worker *worker, const taro_task *task) {
                                      .name = taro_task_name(task),
                                      .worker = worker->index,
                                      .start = worker->stretch_start,
-                                     .end = now()},
+                                     .end = tg_now()},
                      options->observer);
 }
 
