@@ -1,0 +1,26 @@
+add_executable(taskgraph-bench main.c measure.c shapes.c taro.c workload.c)
+target_link_libraries(taskgraph-bench PRIVATE taro_taskgraph_cuda m)
+taro_embed(workload.c bench/taskgraph/kernels.ptx)
+
+# The peers are built in where they are found; peers.sh installs them.
+find_path(taskflow_INCLUDE_DIR taskflow/taskflow.hpp PATHS ${PROJECT_SOURCE_DIR}/.deps/taskflow/include)
+find_library(boost_fiber_FILE libboost_fiber.a)
+if(taskflow_INCLUDE_DIR)
+  target_sources(taskgraph-bench PRIVATE taskflow.cpp)
+  target_include_directories(taskgraph-bench SYSTEM PRIVATE ${taskflow_INCLUDE_DIR})
+  target_compile_definitions(taskgraph-bench PRIVATE WITH_TASKFLOW)
+endif()
+if(boost_fiber_FILE)
+  target_sources(taskgraph-bench PRIVATE fiber.cpp)
+  target_link_libraries(taskgraph-bench PRIVATE ${boost_fiber_FILE} dep::boost_context)
+  target_compile_definitions(taskgraph-bench PRIVATE WITH_FIBER)
+endif()
+if(taskflow_INCLUDE_DIR OR boost_fiber_FILE)
+  enable_language(CXX)
+  set_target_properties(taskgraph-bench PROPERTIES CXX_STANDARD 20)
+  target_link_options(taskgraph-bench PRIVATE -static-libstdc++ -static-libgcc)
+endif()
+
+add_test(NAME taskgraph_bench COMMAND taskgraph-bench --loads empty,cpu --workers 2 --repeats 1
+  --empty-tasks 10000 --tasks 16 --cpu-us 100)
+set_tests_properties(taskgraph_bench PROPERTIES TIMEOUT 120)
