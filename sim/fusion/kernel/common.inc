@@ -3,7 +3,9 @@
 /* Whether a lane takes another step. */
 INLINE bit may_step(place p, bit live, word done, word recorded) {
   bit ready = live & LTU(done, K(p.window->cycles));
-  return RECORD_ROWS ? ready & LTU(recorded, K(p.window->record_rows - RECORD_ROWS + 1)) : ready;
+  if (RECORD_ROWS)
+    ready &= LTU(recorded, K(p.window->record_rows - RECORD_ROWS + 1));
+  return ready;
 }
 
 INLINE bit is_ready(place p) {

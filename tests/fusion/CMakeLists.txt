@@ -1,0 +1,1 @@
+taro_unit_tests(fusion taro_cpu taro_gpu)

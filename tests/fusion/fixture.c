@@ -1,0 +1,74 @@
+#include "fixture.h"
+
+int fixture_setup(void **state_pointer) {
+  netlist *n = netlist_create();
+  fixture *f = *state_pointer = arena_new(&n->arena, fixture, 1);
+  f->n = n;
+  f->clock = fixture_input(f, "clk", 1);
+  f->rising = fixture_edge(f, f->clock);
+  f->drives[0].kind = DRIVE_CLOCK;
+  f->wave = (waveform){.first = 5, .high = 5, .low = 5};
+  f->binding = (binding){f->drives, &f->wave, 1, CYCLE_CLOCK, .same_memories = true};
+  f->request = (backend_request){.netlist = n, .binding = &f->binding};
+  return 0;
+}
+
+int fixture_teardown(void **state_pointer) {
+  netlist_destroy(((fixture *)*state_pointer)->n);
+  return 0;
+}
+
+node_id fixture_input(fixture *f, const char *name, uint32_t width) {
+  assert_true(array_count(f->n->inputs) < FIXTURE_INPUTS);
+  arrput(f->n->inputs, ((input_port){.name = name, .width = width}));
+  return netlist_add_leaf(f->n, OP_INPUT, array_count(f->n->inputs) - 1);
+}
+
+node_id fixture_state(fixture *f, const char *name, uint32_t width) {
+  arrput(f->n->states, ((state){.name = name, .width = width}));
+  return netlist_add_leaf(f->n, OP_STATE, array_count(f->n->states) - 1);
+}
+
+void fixture_update(fixture *f, region r, node_id state_node, node_id enable, node_id value) {
+  arrput(f->n->updates, ((update){r, f->n->nodes[state_node].index, enable, value}));
+}
+
+void fixture_output(fixture *f, node_id value) {
+  arrput(f->n->outputs, ((output_port){.name = "out", .value = value}));
+}
+
+node_id fixture_edge(fixture *f, node_id signal) {
+  node_id before = fixture_state(f, "before", 1);
+  fixture_update(f, REGION_NBA, before, netlist_add_const(f->n, 1, 1), signal);
+  return netlist_add_and(f->n, signal, netlist_add_not(f->n, before));
+}
+
+node_id fixture_accumulator(fixture *f, const char *name, node_id enable, node_id value) {
+  node_id total = fixture_state(f, name, netlist_width(f->n, value));
+  fixture_update(f, REGION_NBA, total, enable, netlist_add_binary(f->n, OP_ADD, total, value));
+  fixture_output(f, total);
+  return total;
+}
+
+void fixture_add_everything(fixture *f, uint32_t width) {
+  netlist *n = f->n;
+  node_id a = fixture_input(f, "a", width);
+  node_id b = fixture_input(f, "b", width);
+  node_id low = netlist_add_slice(n, a, 0, 1);
+  f->drives[array_count(n->inputs) - 1].kind = DRIVE_STREAM;
+  f->binding.trace = true;
+  for (op_code op = OP_NOT; op <= OP_POPCOUNT; op++)
+    fixture_output(f, op_table[op].arity == 1 ? netlist_add_unary(n, op, a)
+                                              : netlist_add_binary(n, op, a, b));
+  fixture_output(f, netlist_add_resize(n, netlist_add_mux(n, low, a, b), width + 3, true));
+  for (int i = 0; i < 2; i++) {
+    arrput(n->memories, ((memory){.name = "memory", .width = width, .depth = 5}));
+    fixture_output(f, netlist_add_read(n, array_count(n->memories) - 1, b));
+  }
+  arrput(n->writes, ((memory_write){REGION_NBA, array_count(n->memories) - 1, f->rising, a, b, a}));
+  effect_argument *argument = arena_new(&n->arena, effect_argument, 1);
+  argument->value = a;
+  effect print = {REGION_NBA, EFFECT_PRINT,  netlist_add_and(n, f->rising, low), "%h", argument,
+                  1,          .time_unit = 0};
+  arrput(n->effects, print);
+}

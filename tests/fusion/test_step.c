@@ -1,0 +1,145 @@
+/* What scheduling and optimising leave of a design. That it means the same is tests/backends' job.
+ */
+#include <string.h>
+
+#include "fixture.h"
+
+static step *build(fixture *f) {
+  taro_error error;
+  step *s = step_build(f->n, &f->binding, &error);
+  assert_non_null(s);
+  return s;
+}
+
+static uint32_t count_nodes(const step *s, op_code op) {
+  uint32_t count = 0;
+  array_each (x, s->logic->nodes)
+    count += x->op == op;
+  return count;
+}
+
+/* 0 if the step has no such state. */
+static uint32_t state_width(const step *s, const char *name) {
+  array_each (x, s->logic->states)
+    if (strcmp(x->name, name) == 0)
+      return x->width;
+  return 0;
+}
+
+/* Logic that nothing else in a step has, so that its copies can be counted. */
+static node_id marker(fixture *f, node_id value) {
+  return netlist_add_unary(f->n, OP_POPCOUNT, value);
+}
+
+static void one_clock_folds_to_one_pass(void **context) {
+  fixture *f = *context;
+  fixture_accumulator(f, "total", f->rising, marker(f, fixture_input(f, "a", 8)));
+  step *s = build(f);
+  assert_int_equal(s->kind, STEP_CYCLE);
+  assert_int_equal(count_nodes(s, OP_POPCOUNT), 1);
+  assert_int_equal(state_width(s, "before"), 0);
+  step_destroy(s);
+}
+
+static void an_asynchronous_reset_does_not_repeat_the_logic(void **context) {
+  fixture *f = *context;
+  node_id reset = fixture_input(f, "rst", 1);
+  node_id q = fixture_state(f, "q", 8);
+  node_id next = netlist_add_binary(f->n, OP_XOR, marker(f, q), fixture_input(f, "a", 8));
+  fixture_update(f, REGION_NBA, q, netlist_add_or(f->n, f->rising, fixture_edge(f, reset)),
+                 netlist_add_mux(f->n, reset, netlist_add_const(f->n, 8, 1), next));
+  fixture_output(f, q);
+  step *s = build(f);
+  assert_int_equal(s->kind, STEP_CYCLE);
+  assert_int_equal(count_nodes(s, OP_POPCOUNT), 1);
+  step_destroy(s);
+}
+
+static void a_clock_gate_folds_to_an_enable(void **context) {
+  fixture *f = *context;
+  node_id enable = fixture_input(f, "enable", 1);
+  node_id latch = fixture_state(f, "latch", 1);
+  node_id open = netlist_add_not(f->n, f->clock);
+  fixture_update(f, REGION_SETTLE, latch, open, enable);
+  node_id gated = netlist_add_and(f->n, f->clock, netlist_add_mux(f->n, open, enable, latch));
+  fixture_accumulator(f, "total", fixture_edge(f, gated), marker(f, fixture_input(f, "a", 8)));
+  step *s = build(f);
+  assert_int_equal(s->kind, STEP_CYCLE);
+  assert_int_equal(count_nodes(s, OP_POPCOUNT), 1);
+  assert_int_equal(state_width(s, "latch"), 0);
+  step_destroy(s);
+}
+
+static void only_a_true_loop_iterates(void **context) {
+  fixture *f = *context;
+  node_id cut = fixture_state(f, "cut", 8);
+  fixture_update(f, REGION_SETTLE, cut, netlist_add_const(f->n, 1, 1),
+                 netlist_add_binary(f->n, OP_MUL, cut, fixture_input(f, "a", 8)));
+  step *s = build(f);
+  assert_int_equal(s->kind, STEP_REGION);
+  step_destroy(s);
+}
+
+static void states_shrink_to_the_bits_that_matter(void **context) {
+  fixture *f = *context;
+  netlist *n = f->n;
+  node_id a = fixture_input(f, "a", 32);
+  node_id counter = fixture_state(f, "counter", 32);
+  node_id stuck = fixture_state(f, "stuck", 32);
+  node_id twin = fixture_state(f, "twin", 32);
+  node_id other = fixture_state(f, "other", 32);
+  fixture_update(f, REGION_NBA, counter, f->rising, netlist_add_binary(n, OP_ADD, counter, a));
+  fixture_update(f, REGION_NBA, stuck, f->rising, netlist_add_and(n, stuck, a));
+  fixture_update(f, REGION_NBA, twin, f->rising, a);
+  fixture_update(f, REGION_NBA, other, f->rising, a);
+  fixture_update(f, REGION_NBA, fixture_state(f, "unread", 32), f->rising, marker(f, a));
+  fixture_accumulator(f, "low", f->rising, netlist_add_slice(n, counter, 2, 3));
+  fixture_accumulator(f, "sum", f->rising,
+                      netlist_add_binary(n, OP_MUL, netlist_add_or(n, stuck, twin), other));
+  step *s = build(f);
+  assert_int_equal(state_width(s, "counter"), 5);
+  assert_int_equal(state_width(s, "stuck"), 0);
+  assert_int_equal(state_width(s, "unread"), 0);
+  assert_int_equal(state_width(s, "twin") + state_width(s, "other"), 32);
+  step_destroy(s);
+}
+
+static void a_memory_too_large_is_refused_with_its_place(void **context) {
+  fixture *f = *context;
+  arrput(f->n->memories, ((memory){"tb.ram", 8, UINT64_C(1) << 32, 0, {"tb.v", 7}}));
+  fixture_output(f, netlist_add_read(f->n, 0, fixture_input(f, "a", 32)));
+  taro_error error;
+  assert_null(step_build(f->n, &f->binding, &error));
+  assert_int_equal(error.status, TARO_BAD_INPUT);
+  assert_non_null(strstr(error.message, "tb.v:7: the memory tb.ram"));
+}
+
+static void partitions_are_bounded_and_reuse_slots(void **context) {
+  fixture *f = *context;
+  node_id value = fixture_input(f, "a", 32);
+  for (int i = 0; i < 200; i++)
+    value = netlist_add_binary(f->n, OP_MUL, value, netlist_add_not(f->n, value));
+  fixture_output(f, value);
+  f->request.partition_size = 10;
+  taro_error error;
+  plan *p = source_plan(&f->request, TARGET_CPU, &error);
+  assert_non_null(p);
+  assert_true(array_count(p->partitions) >= 40);
+  array_each (part, p->partitions)
+    assert_in_range(part->count, 1, 10);
+  assert_in_range(p->slot_count, 1, 15);
+  plan_destroy(p);
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      fixture_test(one_clock_folds_to_one_pass),
+      fixture_test(an_asynchronous_reset_does_not_repeat_the_logic),
+      fixture_test(a_clock_gate_folds_to_an_enable),
+      fixture_test(only_a_true_loop_iterates),
+      fixture_test(states_shrink_to_the_bits_that_matter),
+      fixture_test(a_memory_too_large_is_refused_with_its_place),
+      fixture_test(partitions_are_bounded_and_reuse_slots),
+  };
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}
