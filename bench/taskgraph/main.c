@@ -39,18 +39,19 @@ static const char usage[] =
     "  --cpu-us N         a task's spin under the cpu and fixed loads (1000)\n"
     "  --gpu-us N         its kernel under the fixed load (1000)\n"
     "  --steps N          its round trips under the data load (100)\n"
+    "  --step-us N        its spin before each of them (20)\n"
     "  --repeats N        runs of each, of which the median is printed (5)\n";
 
 typedef struct {
   unsigned loads, shapes, schedulers; /* a bit for each */
-  unsigned workers, streams, tasks, empty_tasks, cpu_us, gpu_us, steps, repeats;
+  unsigned workers, streams, tasks, empty_tasks, cpu_us, gpu_us, steps, step_us, repeats;
 } settings;
 
-static bool parse_number(const char *text, unsigned most, unsigned *number) {
+static bool parse_number(const char *text, unsigned least, unsigned most, unsigned *number) {
   char *end;
   unsigned long value = strtoul(text, &end, 10);
   *number = (unsigned)value;
-  return !*end && value >= 1 && value <= most;
+  return *text && !*end && value >= least && value <= most;
 }
 
 static bool parse_list(const char *text, const char *const *names, unsigned count, unsigned *bits) {
@@ -73,19 +74,20 @@ static bool parse(int argc, char **argv, settings *s) {
     schedulers[i] = contenders[i].name;
   const struct {
     const char *name;
-    unsigned *value, most;
+    unsigned *value, least, most;
     const char *const *names;
-  } table[] = {{"loads", &s->loads, LOAD_COUNT, load_names},
-               {"shapes", &s->shapes, SHAPE_COUNT, shape_names},
-               {"schedulers", &s->schedulers, CONTENDERS, schedulers},
-               {"workers", &s->workers, 256, NULL},
-               {"streams", &s->streams, 256, NULL},
-               {"tasks", &s->tasks, 10000, NULL},
-               {"empty-tasks", &s->empty_tasks, 10000000, NULL},
-               {"cpu-us", &s->cpu_us, 1000000, NULL},
-               {"gpu-us", &s->gpu_us, 1000000, NULL},
-               {"steps", &s->steps, 1000000, NULL},
-               {"repeats", &s->repeats, MOST_REPEATS, NULL}};
+  } table[] = {{"loads", &s->loads, 0, LOAD_COUNT, load_names},
+               {"shapes", &s->shapes, 0, SHAPE_COUNT, shape_names},
+               {"schedulers", &s->schedulers, 0, CONTENDERS, schedulers},
+               {"workers", &s->workers, 1, 256, NULL},
+               {"streams", &s->streams, 1, 256, NULL},
+               {"tasks", &s->tasks, 1, 10000, NULL},
+               {"empty-tasks", &s->empty_tasks, 1, 10000000, NULL},
+               {"cpu-us", &s->cpu_us, 0, 1000000, NULL},
+               {"gpu-us", &s->gpu_us, 0, 1000000, NULL},
+               {"steps", &s->steps, 1, 1000000, NULL},
+               {"step-us", &s->step_us, 0, 1000000, NULL},
+               {"repeats", &s->repeats, 1, MOST_REPEATS, NULL}};
   enum { OPTIONS = sizeof table / sizeof *table };
   struct option options[OPTIONS + 1] = {0};
   for (int i = 0; i < OPTIONS; i++)
@@ -94,7 +96,7 @@ static bool parse(int argc, char **argv, settings *s) {
     if (i >= OPTIONS)
       return false;
     if (table[i].names ? parse_list(optarg, table[i].names, table[i].most, table[i].value)
-                       : parse_number(optarg, table[i].most, table[i].value))
+                       : parse_number(optarg, table[i].least, table[i].most, table[i].value))
       continue;
     fprintf(stderr, "taskgraph-bench: bad value for --%s: %s\n", table[i].name, optarg);
     return false;
@@ -133,6 +135,7 @@ static bool run_case(const settings *s, bench_gpu *gpu, load_kind load, shape_ki
                    .load = load,
                    .workers = s->workers,
                    .steps = load == LOAD_DATA ? s->steps : load == LOAD_FIXED,
+                   .step_us = s->step_us,
                    .cpu_us = s->cpu_us,
                    .gpu_us = s->gpu_us,
                    .gpu = gpu,
@@ -156,6 +159,7 @@ int main(int argc, char **argv) {
                 .cpu_us = 1000,
                 .gpu_us = 1000,
                 .steps = 100,
+                .step_us = 20,
                 .repeats = 5};
   if (!parse(argc, argv, &s)) {
     fputs(usage, stderr);

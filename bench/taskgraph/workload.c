@@ -67,6 +67,7 @@ void work_on_cpu(const work_item *item) {
     spin(item->work->cpu_us);
     return;
   }
+  spin(item->work->step_us);
   uint32_t *buffer = buffer_of(item->work, item->index);
   for (unsigned i = 0; i < BUFFER_WORDS; i++)
     buffer[i] += i;

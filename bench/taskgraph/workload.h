@@ -15,7 +15,7 @@ typedef enum {
   LOAD_EMPTY, /* nothing, and no steps */
   LOAD_CPU,   /* a spin, and no steps */
   LOAD_FIXED, /* one step: a spin, then a kernel that spins */
-  LOAD_DATA,  /* many steps: change a buffer, upload it, change it there, download it */
+  LOAD_DATA,  /* many steps: spin, change a buffer, upload it, change it there, download it */
   LOAD_COUNT
 } load_kind;
 
@@ -36,7 +36,7 @@ typedef struct {
 typedef struct {
   shape graph;
   load_kind load;
-  unsigned workers, steps, cpu_us, gpu_us;
+  unsigned workers, steps, step_us, cpu_us, gpu_us;
   bench_gpu *gpu;
   uint8_t *visits;   /* for each task, to check afterwards */
   task_times *times; /* likewise, unless the load is empty */

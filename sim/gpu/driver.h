@@ -90,6 +90,7 @@ typedef struct {
   X(cuDeviceGetAttribute, , (int *value, int attribute, cu_device device)) \
   X(cuDevicePrimaryCtxRetain, , (cu_context *context, cu_device device)) \
   X(cuDevicePrimaryCtxRelease, _v2, (cu_device device)) \
+  X(cuCtxGetCurrent, , (cu_context *context)) \
   X(cuCtxSetCurrent, , (cu_context context)) \
   X(cuCtxSynchronize, , (void)) \
   X(cuModuleLoadData, , (cu_module *module, const void *image)) \

@@ -5,7 +5,8 @@
 #include "sim/taskgraph/futex.h"
 #include "sim/taskgraph/scheduler.h"
 
-enum { SPIN_ROUNDS = 32, YIELD_ROUNDS = 256, SHORT_DEQUE = 32, GRACE_NANOSECONDS = 2000 };
+enum { ROUNDS_PER_YIELD = 16, YIELDS_BEFORE_SLEEP = 128 };
+enum { SHORT_DEQUE = 32, GRACE_NANOSECONDS = 2000 };
 
 /* The caller has already counted the worker as a searcher. */
 static bool signal_sleeper(tg_worker *worker) {
@@ -111,27 +112,27 @@ static void sleep_until_signalled(tg_worker *worker) {
   atomic_store(&worker->state, TG_SEARCHING);
 }
 
+static bool is_only_poller(const taro_scheduler *scheduler) {
+  return tg_pollers_waiting(&scheduler->pollers) && atomic_load(&scheduler->searchers) == 1;
+}
+
 static taro_task *search(tg_worker *worker) {
   taro_scheduler *scheduler = worker->scheduler;
-  unsigned round = 0;
-  while (!atomic_load(&scheduler->stopping)) {
-    bool polling = tg_pollers_waiting(&scheduler->pollers);
-    if (polling)
+  unsigned yields = 0;
+  for (unsigned round = 1; !atomic_load(&scheduler->stopping); round++) {
+    if (tg_pollers_waiting(&scheduler->pollers))
       tg_pollers_sweep(&scheduler->pollers);
     taro_task *task = tg_worker_take(worker);
     if (task || (task = steal(worker)))
       return task;
-    if (round < SPIN_ROUNDS) {
+    if (round % ROUNDS_PER_YIELD) {
       relax();
-      round++;
-    } else if (round < SPIN_ROUNDS + YIELD_ROUNDS) {
+    } else if (yields < YIELDS_BEFORE_SLEEP || is_only_poller(scheduler)) {
       sched_yield();
-      round++;
-    } else if (polling && atomic_load(&scheduler->searchers) == 1) {
-      sched_yield();
+      yields += yields < YIELDS_BEFORE_SLEEP;
     } else {
       sleep_until_signalled(worker);
-      round = 0;
+      yields = 0;
     }
   }
   return NULL;

@@ -62,7 +62,9 @@ void taro_cuda_destroy(taro_cuda *cuda) {
 }
 
 int taro_cuda_enter(taro_cuda *cuda) {
-  return cuda->driver.cuCtxSetCurrent(cuda->context);
+  cu_context current = NULL;
+  cu_result result = cuda->driver.cuCtxGetCurrent(&current);
+  return result || current == cuda->context ? result : cuda->driver.cuCtxSetCurrent(cuda->context);
 }
 
 pooled_stream *cuda_pool_take_stream(taro_cuda *cuda, unsigned start) {

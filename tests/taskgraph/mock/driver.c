@@ -74,6 +74,13 @@ cu_result cuDevicePrimaryCtxRelease_v2(cu_device device) {
   return device ? CU_ERROR_INVALID_DEVICE : CU_SUCCESS;
 }
 
+cu_result cuCtxGetCurrent(cu_context *context) {
+  if (forbidden)
+    abort();
+  *context = current;
+  return CU_SUCCESS;
+}
+
 cu_result cuCtxSetCurrent(cu_context context) {
   if (forbidden)
     abort();
