@@ -66,7 +66,7 @@ const taro_design_facts *taro_design_describe(const taro_design *design);
 typedef enum {
   TARO_OPTIONS_STIMULUS = 1,  /* lanes, cycles, and how inputs are driven */
   TARO_OPTIONS_ENGINE = 2,    /* where and how it runs; these never change a result */
-  TARO_OPTIONS_TESTBENCH = 4, /* a testbench in C */
+  TARO_OPTIONS_TESTBENCH = 4, /* a testbench in C, and lists of tests */
   TARO_OPTIONS_OUTPUT = 8,    /* files that a run writes */
 } taro_option_group;
 
@@ -100,8 +100,8 @@ taro_sim *taro_sim_create(const taro_design *design, const taro_options *options
 void taro_sim_destroy(taro_sim *sim);
 
 /* Shows every output in every cycle to `observe`, in the way of a testbench's `check`, with no
- * inputs and with all of the design's outputs in order. It may change the values. Call this
- * before compiling. */
+ * inputs and with all of the design's outputs in order. It may change the values, but
+ * has no `fail` or `pass`. Call this before compiling. */
 void taro_sim_observe(taro_sim *sim, void (*observe)(const taro_window *window), void *context);
 
 /* Runs the set-up that lanes share, chooses a back end, and compiles. The first run does this if
@@ -125,14 +125,29 @@ typedef struct {
 
 const taro_sim_facts *taro_sim_describe(const taro_sim *sim);
 
+/* Any of these may be NULL. */
+typedef struct {
+  FILE *summary;  /* size, depth, state, and memory for each lane */
+  FILE *schedule; /* the loop nest */
+  FILE *dot;      /* the partitions, for Graphviz */
+  FILE *source;   /* the kernel: CUDA C++ for the GPU, or C for the CPU */
+} taro_inspection;
+
+/* Describes the kernel that it would compile. This needs no GPU and no compiler. */
+bool taro_sim_inspect(taro_sim *sim, bool for_gpu, const taro_inspection *streams,
+                      taro_error *error);
+
 /* ---- Runs ---- */
 
-/* What is zero here comes from the options. */
+/* What is zero here comes from the options. A list of tests has its own lanes and seeds. */
 typedef struct {
   uint64_t lanes;
   const uint64_t *seeds; /* one for each of `lanes`; else they count up from the option "seed" */
   uint64_t cycles;
   bool keep_text; /* keep what every lane prints, for taro_lane.text */
+  /* Lets memory stay the same for any number of lanes: taro_results_lane then need only serve
+   * lane 0 and the summary's `failures`. */
+  bool summary_only;
   /* Takes the first lane's text as it is printed, on any thread. */
   void (*print)(void *context, const char *text, size_t size);
   void *context;
@@ -175,9 +190,13 @@ typedef enum {
 
 const char *taro_phase_name(taro_phase phase);
 
+enum { TARO_FAILURES_LISTED = 10 };
+
 typedef struct {
   uint64_t lanes;
   uint64_t verdicts[3]; /* how many lanes have each taro_verdict */
+  uint64_t failed;      /* those that failed, or reached a limit that their test does not allow */
+  uint64_t failures[TARO_FAILURES_LISTED]; /* the indexes of the first of those */
   uint64_t lane_cycles;
   double prepare_seconds;                 /* choosing the batches' shape, and allocating them */
   double simulate_seconds;                /* from loading the first lane to the last verdict */

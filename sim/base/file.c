@@ -85,6 +85,17 @@ void file_abandon(file_draft *draft) {
   *draft = (file_draft){0};
 }
 
+bool file_check_writable(const char *path, taro_error *error) {
+  struct stat status;
+  file_draft draft;
+  if (!path || (stat(path, &status) == 0 && S_ISFIFO(status.st_mode)))
+    return true;
+  if (!file_begin(&draft, path, error))
+    return false;
+  file_abandon(&draft);
+  return true;
+}
+
 bool file_write(const char *path, const void *data, size_t size, taro_error *error) {
   file_draft draft;
   if (!file_begin(&draft, path, error))

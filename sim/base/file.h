@@ -21,6 +21,9 @@ bool file_begin(file_draft *draft, const char *path, taro_error *error);
 bool file_commit(file_draft *draft, taro_error *error);
 void file_abandon(file_draft *draft);
 
+/* Finds out before long work whether its file can be made. A NULL path is fine. */
+bool file_check_writable(const char *path, taro_error *error);
+
 /* file_begin, one write and file_commit. */
 bool file_write(const char *path, const void *data, size_t size, taro_error *error);
 

@@ -21,6 +21,7 @@ typedef struct {
   /* For each of the command's own options: its last value, "" for a flag, or NULL. */
   const char *values[COMMAND_MAX_OPTIONS];
   char **design_words; /* the words that named the design, quoted for a shell; ends with NULL */
+  char **option_words; /* likewise those that set the library's options */
 } invocation;
 
 typedef struct {
@@ -41,5 +42,11 @@ bool command_fail(taro_error *error, taro_status status, const char *format, ...
 
 /* Prints each of a list that ends with NULL on standard error. */
 void command_print_notes(const char *const *notes);
+
+/* Zeroed, for free(). It aborts if there is none, so it is for small amounts. */
+void *command_allocate(size_t bytes) __attribute__((returns_nonnull));
+
+/* The word as a shell must be given it, for free(). */
+char *command_quote(const char *word);
 
 #endif

@@ -11,12 +11,15 @@ const design *resolved_design(const taro_sim *sim);
 /* Its drives, clocks and cycle are final once the simulation is created. */
 const binding *resolved_binding(const taro_sim *sim);
 
-/* The name of the main clock as the user would give it; NULL under CYCLE_POINT. */
+/* The name of the main clock as the user would give it; NULL if no signal is. */
 const char *resolved_clock_name(const taro_sim *sim);
 
 /* The data files that set-up has read so far, as an stb_ds array: each name as the design gave it,
  * with the text that the run used for it. */
 const design_file *resolved_files(const taro_sim *sim);
+
+/* An stb_ds array, without the '+'. Pass each through template_fill, for the lane's seed. */
+const char *const *resolved_plusargs(const taro_sim *sim);
 
 /* The stimulus options that were given, but for lanes and seed, as an stb_ds array of words like
  * "--reset=rst=1:4". They are not quoted. */

@@ -1,0 +1,7 @@
+if(NOT TARGET taro_frontend)
+  return()
+endif()
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+add_executable(taro-sim ${sources})
+target_link_libraries(taro-sim PRIVATE taro_run)
+set_target_properties(taro-sim PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

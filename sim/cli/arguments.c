@@ -1,0 +1,226 @@
+/* Verilator's options have one dash and many letters, and may stand anywhere among ours, which is
+ * why this does not use getopt_long. */
+#include "sim/cli/arguments.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { TOP, TOP_MODULE, VERILATOR_ARG, ANY_VERILATOR, SOURCE_OPTION_COUNT };
+
+static const command_option source_options[SOURCE_OPTION_COUNT] = {
+    [TOP] = {"top", "MODULE", "the top module of Verilog sources", 0},
+    [TOP_MODULE] = {"top-module", "MODULE", "the same", 0},
+    [VERILATOR_ARG] = {"verilator-arg", "WORD", "one more word for Verilator", 0},
+    [ANY_VERILATOR] = {"any-verilator", NULL, "try a Verilator of another release", 0},
+};
+
+typedef struct {
+  const char *name, *value;
+} setting;
+
+/* Each array has room for every word. */
+typedef struct {
+  const command *command;
+  invocation *call;
+  taro_sources sources;
+  const char **source_words;
+  setting *settings;
+  size_t setting_count;
+} parser;
+
+/* Where an option was found: in one of these. */
+typedef struct {
+  command_option option;
+  int own, source; /* an index, or -1 */
+} match;
+
+/* The options that a command takes, in turn. */
+static bool option_at(const command *chosen, size_t index, match *m) {
+  *m = (match){.own = -1, .source = -1};
+  size_t own = 0;
+  while (own < COMMAND_MAX_OPTIONS && chosen->options[own].name)
+    own++;
+  if (index < own) {
+    m->own = (int)index;
+    m->option = chosen->options[index];
+    return true;
+  }
+  index -= own;
+  for (size_t i = 0; taro_option_at(i); i++) {
+    const taro_option *o = taro_option_at(i);
+    bool hidden = !(o->group & chosen->groups);
+    for (size_t k = 0; k < own; k++)
+      hidden |= strcmp(chosen->options[k].name, o->name) == 0;
+    m->option = (command_option){o->name, o->argument, o->help, 0};
+    if (!hidden && index-- == 0)
+      return true;
+  }
+  if (index >= SOURCE_OPTION_COUNT)
+    return false;
+  m->source = (int)index;
+  m->option = source_options[index];
+  return true;
+}
+
+static bool is_named(const char *word, const char *name) {
+  size_t length = strcspn(word, "=") - 2;
+  return word[1] == '-' && strlen(name) == length && strncmp(word + 2, name, length) == 0;
+}
+
+static bool find_option(const command *chosen, const char *word, match *m) {
+  for (size_t i = 0; option_at(chosen, i, m); i++)
+    if (is_named(word, m->option.name) || (word[1] && word[1] == m->option.letter && !word[2]))
+      return true;
+  return false;
+}
+
+/* Levenshtein's distance, for a `name` of fewer than 32 letters. */
+static size_t distance(const char *word, size_t length, const char *name) {
+  size_t row[32];
+  size_t size = strnlen(name, 31);
+  for (size_t k = 0; k <= size; k++)
+    row[k] = k;
+  for (size_t i = 0; i < length; i++) {
+    size_t diagonal = row[0]++;
+    for (size_t k = 1; k <= size; k++) {
+      size_t changed = diagonal + (word[i] != name[k - 1]);
+      size_t gap = (row[k] < row[k - 1] ? row[k] : row[k - 1]) + 1;
+      diagonal = row[k];
+      row[k] = changed < gap ? changed : gap;
+    }
+  }
+  return row[size];
+}
+
+static bool refuse_option(const command *chosen, const char *word, taro_error *error) {
+  int length = (int)strcspn(word, "=");
+  for (size_t i = 0; taro_option_at(i); i++)
+    if (is_named(word, taro_option_at(i)->name))
+      return command_fail(error, TARO_BAD_INPUT, "%s does not take %.*s", chosen->name, length,
+                          word);
+  const char *name = word + strspn(word, "-");
+  match m;
+  for (size_t most = 0; most <= 2 && 2 * most < strcspn(name, "="); most++)
+    for (size_t i = 0; option_at(chosen, i, &m); i++)
+      if (distance(name, strcspn(name, "="), m.option.name) == most)
+        return command_fail(error, TARO_BAD_INPUT, "unknown option %.*s; did you mean --%s?",
+                            length, word, m.option.name);
+  return command_fail(error, TARO_BAD_INPUT, "unknown option %.*s; see --help", length, word);
+}
+
+static void add_words(char **list, char **words, int count) {
+  while (*list)
+    list++;
+  for (int i = 0; i < count; i++)
+    list[i] = command_quote(words[i]);
+}
+
+static void free_words(char **list) {
+  for (char **word = list; *word; word++)
+    free(*word);
+  free((void *)list);
+}
+
+static void take_option(parser *p, const match *m, const char *value) {
+  if (m->own >= 0)
+    p->call->values[m->own] = value;
+  else if (m->source < 0)
+    p->settings[p->setting_count++] = (setting){m->option.name, value};
+  else if (m->source == VERILATOR_ARG)
+    p->source_words[p->sources.count++] = value;
+  else if (m->source == ANY_VERILATOR)
+    p->sources.any_version = true;
+  else
+    p->sources.top = value;
+}
+
+/* Each of these returns how many words it took, or 0 and an error. */
+static int parse_option(parser *p, const match *m, char **words, taro_error *error) {
+  const char *value = strchr(words[0], '=');
+  int count = m->option.argument && !value ? 2 : 1;
+  if (value && !m->option.argument)
+    return command_fail(error, TARO_BAD_INPUT, "--%s takes no value", m->option.name);
+  if (!words[count - 1])
+    return command_fail(error, TARO_BAD_INPUT, "%s needs a value: %s", words[0],
+                        m->option.argument);
+  take_option(p, m, count == 2 ? words[1] : value ? value + 1 : "");
+  if (m->own < 0)
+    add_words(m->source < 0 ? p->call->option_words : p->call->design_words, words, count);
+  return count;
+}
+
+static int parse_word(parser *p, char **words, taro_error *error) {
+  match m;
+  if (words[0][0] == '-' && find_option(p->command, words[0], &m))
+    return parse_option(p, &m, words, error);
+  int count = taro_source_option_words(words[0]);
+  if (count == 0 && words[0][0] == '-')
+    return refuse_option(p->command, words[0], error);
+  if (count == 0 && words[0][0] == '+') {
+    p->settings[p->setting_count++] = (setting){"plusarg", words[0] + 1};
+    add_words(p->call->option_words, words, 1);
+    return 1;
+  }
+  if (count == 2 && !words[1])
+    return command_fail(error, TARO_BAD_INPUT, "%s needs a value", words[0]);
+  count = count ? count : 1;
+  for (int i = 0; i < count; i++)
+    p->source_words[p->sources.count++] = words[i];
+  add_words(p->call->design_words, words, count);
+  return count;
+}
+
+static bool make_options(parser *p, taro_error *error) {
+  taro_options_destroy(p->call->options);
+  p->call->options = taro_options_create(p->call->design, error);
+  for (size_t i = 0; p->call->options && i < p->setting_count; i++)
+    if (!taro_options_set(p->call->options, p->settings[i].name, p->settings[i].value, error))
+      return false;
+  return p->call->options != NULL;
+}
+
+static bool parse(parser *p, char **words, taro_error *error) {
+  for (int taken = 0; *words; words += taken)
+    if (!(taken = parse_word(p, words, error)))
+      return false;
+  /* The options are tried alone first, since an import can take minutes. */
+  if (!make_options(p, error))
+    return false;
+  p->call->design = taro_design_open(&p->sources, error);
+  return p->call->design && make_options(p, error);
+}
+
+bool arguments_open(invocation *call, const command *chosen, char **words, taro_error *error) {
+  size_t count = 1;
+  while (words[count - 1])
+    count++;
+  const char *source_words[count];
+  setting settings[count];
+  *call = (invocation){.design_words = (char **)command_allocate(count * sizeof(char *)),
+                       .option_words = (char **)command_allocate(count * sizeof(char *))};
+  parser p = {.command = chosen,
+              .call = call,
+              .sources = {.arguments = source_words, .notes = stderr},
+              .source_words = source_words,
+              .settings = settings};
+  return parse(&p, words, error);
+}
+
+void arguments_close(invocation *call) {
+  taro_options_destroy(call->options);
+  taro_design_destroy(call->design);
+  free_words(call->design_words);
+  free_words(call->option_words);
+}
+
+void arguments_print_help(const command *chosen) {
+  match m;
+  printf("\nOptions:\n");
+  for (size_t i = 0; option_at(chosen, i, &m); i++) {
+    int width = m.option.letter ? printf("  -%c,", m.option.letter) : printf(" ");
+    width += printf(" --%s %s", m.option.name, m.option.argument ? m.option.argument : "");
+    printf("%*s %s\n", width < 31 ? 31 - width : 0, "", m.option.help);
+  }
+  printf("\nSources also take Verilator's -f, -F, -y, -v, -I, -D, -G, -W..., --timescale,\n"
+         "+incdir+, +define+ and +libext+.\n");
+}

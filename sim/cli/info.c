@@ -1,0 +1,61 @@
+/* taro-sim info: describes a design and its kernels. */
+#include <errno.h>
+#include <limits.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "sim/cli/command.h"
+
+enum { SCHEDULE, DOT, EMIT };
+
+static bool cannot_write(const char *path, taro_error *error) {
+  bool is_machine = errno == ENOSPC || errno == EDQUOT || errno == EIO || errno == EFBIG;
+  return command_fail(error, is_machine ? TARO_MACHINE : TARO_BAD_INPUT, "cannot write %s: %s",
+                      path, strerror(errno));
+}
+
+static bool write_file(taro_sim *sim, bool for_gpu, const char *path, bool is_source,
+                       taro_error *error) {
+  FILE *stream = fopen(path, "we");
+  if (!stream)
+    return cannot_write(path, error);
+  taro_inspection streams = {.dot = is_source ? NULL : stream, .source = is_source ? stream : NULL};
+  bool ok = taro_sim_inspect(sim, for_gpu, &streams, error);
+  bool written = !ferror(stream);
+  written = fclose(stream) == 0 && written;
+  return ok && (written || cannot_write(path, error));
+}
+
+static bool emit(taro_sim *sim, const char *folder, taro_error *error) {
+  if (mkdir(folder, 0777) != 0 && errno != EEXIST)
+    return cannot_write(folder, error);
+  char path[PATH_MAX + 16];
+  snprintf(path, sizeof path, "%s/kernel.cu", folder);
+  if (!write_file(sim, true, path, true, error))
+    return false;
+  snprintf(path, sizeof path, "%s/kernel.c", folder);
+  return write_file(sim, false, path, true, error);
+}
+
+static bool info(const invocation *call, taro_error *error) {
+  const char *backend = taro_options_get(call->options, "backend");
+  bool for_gpu = !backend || strcmp(backend, "gpu") == 0 || strcmp(backend, "auto") == 0;
+  taro_inspection streams = {.summary = stdout, .schedule = call->values[SCHEDULE] ? stdout : NULL};
+  taro_sim *sim = taro_sim_create(call->design, call->options, error);
+  bool ok = sim && taro_sim_inspect(sim, for_gpu, &streams, error) &&
+            (!call->values[DOT] || write_file(sim, for_gpu, call->values[DOT], false, error)) &&
+            (!call->values[EMIT] || emit(sim, call->values[EMIT], error));
+  taro_sim_destroy(sim);
+  return ok;
+}
+
+const command info_command = {
+    .name = "info",
+    .usage = "DESIGN [--schedule] [--dot FILE] [--emit DIR] [options]",
+    .summary = "describe a design and its kernel: the GPU's, unless --backend cpu",
+    .groups = TARO_OPTIONS_STIMULUS | TARO_OPTIONS_ENGINE,
+    .options = {[SCHEDULE] = {"schedule", NULL, "also print the kernel's loop nest", 0},
+                [DOT] = {"dot", "FILE", "write the partitions, for Graphviz", 0},
+                [EMIT] = {"emit", "DIR", "write the generated kernel.cu and kernel.c there", 0}},
+    .run = info,
+};

@@ -1,0 +1,75 @@
+/* Finds the command, runs it, and turns its outcome into an exit status. */
+#include <errno.h>
+#include <signal.h>
+#include <string.h>
+
+#include "sim/cli/arguments.h"
+
+/* The first needs no name. */
+static const command *const commands[] = {
+    &simulate_command,
+    &import_command,
+    &info_command,
+};
+enum { COMMAND_COUNT = sizeof commands / sizeof(const command *) };
+
+static const command *find_command(const char *word) {
+  for (size_t i = 1; word && i < COMMAND_COUNT; i++)
+    if (strcmp(commands[i]->name, word) == 0)
+      return commands[i];
+  return commands[0];
+}
+
+static void print_usage(FILE *stream, const command *chosen) {
+  fputs("Usage:\n", stream);
+  for (size_t i = 0; i < COMMAND_COUNT; i++) {
+    const command *c = commands[i];
+    if (chosen == commands[0] || chosen == c)
+      fprintf(stream, "  taro-sim %s%s%s\n      %s\n", c->name, *c->name ? " " : "", c->usage,
+              c->summary);
+  }
+  fputs("\nDESIGN is a design.json, a .tree.json of Verilator's, or Verilog sources with --top.\n",
+        stream);
+}
+
+static bool has_word(char **words, const char *word) {
+  while (*words && strcmp(*words, word) != 0)
+    words++;
+  return *words != NULL;
+}
+
+static bool run(char **words, taro_error *error) {
+  const command *chosen = find_command(words[0]);
+  if (!words[0]) {
+    print_usage(stderr, chosen);
+    return command_fail(error, TARO_BAD_INPUT, "no design; see --help");
+  }
+  if (has_word(words, "--help") || has_word(words, "-h")) {
+    print_usage(stdout, chosen);
+    arguments_print_help(chosen);
+    return true;
+  }
+  if (has_word(words, "--version")) {
+    printf("taro-sim %s\n", taro_version());
+    return true;
+  }
+  invocation call;
+  bool ok = arguments_open(&call, chosen, words + (chosen != commands[0]), error) &&
+            chosen->run(&call, error);
+  arguments_close(&call);
+  return ok;
+}
+
+int main(int argc, char **argv) {
+  signal(SIGXFSZ, SIG_IGN); /* so that a file size limit is an error like a full disk */
+  taro_error error = {0};
+  bool ok = run(argv + (argc > 0), &error);
+  if (!ok && error.message[0])
+    fprintf(stderr, "taro-sim: %s\n", error.message);
+  errno = 0;
+  if (fflush(stdout) == 0 && !ferror(stdout))
+    return ok ? TARO_OK : (int)error.status;
+  fprintf(stderr, "taro-sim: cannot write standard output%s%s\n", errno ? ": " : "",
+          errno ? strerror(errno) : "");
+  return TARO_MACHINE;
+}

@@ -1,0 +1,25 @@
+/* A design's netlist, with what one run must add to it. The design's own stays as it is. */
+#ifndef TARO_RUN_ADAPT_H
+#define TARO_RUN_ADAPT_H
+
+#include "sim/netlist/netlist.h"
+
+/* It owns its nodes, states, updates, effects and set-up, and shares the rest. What is added comes
+ * last, so an index means the same in both. */
+typedef struct {
+  netlist netlist;
+  uint32_t halt_state; /* one bit, for adapt_allow_halt */
+  bool stamped;
+} adapted_netlist;
+
+void adapt_begin(adapted_netlist *adapted, const netlist *source);
+void adapt_end(adapted_netlist *adapted);
+
+/* Ends a lane with its first point of time if it starts with halt_state set. This is how a lane
+ * that set-up has ended gets its outputs. */
+void adapt_allow_halt(adapted_netlist *adapted);
+
+/* Gives each effect that makes a record a last argument: the tick. */
+void adapt_stamp_effects(adapted_netlist *adapted);
+
+#endif

@@ -1,0 +1,131 @@
+#include "sim/run/backends.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "sim/base/clock.h"
+#include "sim/base/process.h"
+
+/* Rough costs in seconds, from the two SoCs. They only have to tell a clear win. */
+#define GPU_START 0.5
+#define GPU_NODE_LATENCY 1.2e-9 /* for a cycle, however few the lanes */
+#define GPU_NODE_LANE 6e-14
+#define GPU_ROUND_TRIP 4e-5
+#define CPU_NODE_LANE 2e-11
+#define CPU_VECTOR_LANES 16
+#define UNKNOWN_CYCLES 1e5
+
+typedef struct {
+  const taro_sim *sim;
+  target *target;
+  const char *name;
+  bool may_interpret; /* if there is no C compiler */
+  taro_error error;   /* why it did not open, or why it interprets */
+} opening;
+
+static backend *open_named(const char *name, const backend_request *request, taro_error *error) {
+  if (strcmp(name, "gpu") == 0)
+    return gpu_backend_open(request, error);
+  return strcmp(name, "cpu") == 0 ? cpu_backend_open(request, error)
+                                  : interp_backend_open(request, error);
+}
+
+static bool has_compiler(void) {
+  const char *argv[] = {"cc", "--version", NULL};
+  arena scratch = {0};
+  process_result result;
+  taro_error error;
+  bool found = process_run(&scratch, argv, NULL, &result, &error);
+  arena_free(&scratch);
+  return found;
+}
+
+backend_request backends_request(const taro_sim *sim, const target *t) {
+  const taro_options *options = sim->options;
+  return (backend_request){.netlist = sim->netlist,
+                           .binding = &t->binding,
+                           .partition_size =
+                               (uint32_t)options_count(options, OPTION_PARTITION_SIZE, 0),
+                           .device = (int)options_count(options, OPTION_DEVICE, 0),
+                           .blocking = options_find(options, OPTION_BLOCKING) != NULL};
+}
+
+static void *open_target(void *argument) {
+  opening *o = argument;
+  backend_request request = backends_request(o->sim, o->target);
+  o->target->backend = open_named(o->name, &request, &o->error);
+  if (!o->target->backend && o->may_interpret && strcmp(o->name, "cpu") == 0 && !has_compiler())
+    o->target->backend = interp_backend_open(&request, &o->error);
+  o->target->on_device = strcmp(o->name, "gpu") == 0;
+  return NULL;
+}
+
+static bool gpu_would_win(const taro_sim *sim) {
+  double nodes = array_count(sim->netlist->nodes);
+  double lanes = (double)sim->facts.lanes;
+  double cycles = sim->tests->cycles ? (double)sim->tests->cycles : UNKNOWN_CYCLES;
+  double on_cpu = nodes * CPU_NODE_LANE * fmax(lanes / sim->facts.threads, CPU_VECTOR_LANES);
+  double on_gpu = nodes * fmax(GPU_NODE_LATENCY, GPU_NODE_LANE * lanes) +
+                  (sim->testbench.calls.reactive ? GPU_ROUND_TRIP : 0);
+  return GPU_START + on_gpu * cycles < on_cpu * cycles;
+}
+
+static const char *choose(taro_sim *sim) {
+  taro_error why;
+  if (!gpu_would_win(sim)) {
+    sim->facts.reason = "the run is too small for a GPU to win";
+    return "cpu";
+  }
+  if (!gpu_backend_usable((int)options_count(sim->options, OPTION_DEVICE, 0), &why)) {
+    sim->facts.reason = arena_printf(&sim->arena, "no usable GPU: %s", why.message);
+    return "cpu";
+  }
+  sim->facts.reason = "the run is large enough for the GPU to win";
+  return "gpu";
+}
+
+static void describe(taro_sim *sim, const opening *opened, double probe_seconds) {
+  const backend *engine = sim->main.backend;
+  if (strcmp(engine->name, opened->name) != 0)
+    sim->facts.reason = "there is no C compiler, so this is much slower than it could be";
+  sim->facts.backend = engine->name;
+  sim->facts.description = engine->description;
+  sim->facts.cached = engine->cached;
+  sim->facts.start_seconds = engine->start_seconds + (sim->main.on_device ? probe_seconds : 0);
+  sim->facts.lane_bytes = engine->lane_bytes;
+}
+
+bool backends_open(taro_sim *sim, taro_error *error) {
+  const char *asked = options_text(sim->options, OPTION_BACKEND);
+  bool is_auto = !asked || strcmp(asked, "auto") == 0;
+  opening primary = {sim, &sim->main, asked, is_auto, {0}};
+  opening traced = {
+      sim, &sim->traced, asked && strcmp(asked, "interp") == 0 ? "interp" : "cpu", true, {0}};
+  pthread_t thread;
+  bool beside = sim->waves && pthread_create(&thread, NULL, open_target, &traced) == 0;
+  double start = clock_seconds();
+  sim->facts.reason = "chosen by --backend";
+  if (is_auto)
+    primary.name = choose(sim);
+  double probe_seconds = clock_seconds() - start;
+  open_target(&primary);
+  if (beside)
+    pthread_join(thread, NULL);
+  else if (sim->waves)
+    open_target(&traced);
+  if (!sim->main.backend || (sim->waves && !sim->traced.backend)) {
+    *error = sim->main.backend ? traced.error : primary.error;
+    backends_close(sim);
+    return false;
+  }
+  describe(sim, &primary, probe_seconds);
+  return true;
+}
+
+void backends_close(taro_sim *sim) {
+  if (sim->main.backend)
+    sim->main.backend->ops->close(sim->main.backend);
+  if (sim->traced.backend)
+    sim->traced.backend->ops->close(sim->traced.backend);
+  sim->main.backend = sim->traced.backend = NULL;
+}

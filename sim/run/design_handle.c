@@ -1,0 +1,120 @@
+/* Opens a design from whichever form the user has, and stores it with its defaults. */
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "sim/base/clock.h"
+#include "sim/frontend/frontend.h"
+#include "sim/run/drives.h"
+
+const char *taro_version(void) {
+  return TARO_VERSION;
+}
+
+int taro_source_option_words(const char *word) {
+  return frontend_option_words(word);
+}
+
+static bool is_option(const char *word) {
+  return word[0] == '-' || word[0] == '+';
+}
+
+/* One file is a stored design, unless its name or --top says that it is Verilog. */
+static bool is_stored(const taro_sources *sources) {
+  const char *path = sources->arguments[0];
+  if (sources->count > 1 || is_option(path) || frontend_is_source(path))
+    return false;
+  return !sources->top || strstr(path, ".json");
+}
+
+static bool check_sources(const taro_sources *sources, taro_error *error) {
+  for (size_t i = 0; i < sources->count; i++) {
+    const char *word = sources->arguments[i];
+    const char *suffix = strstr(word, ".json");
+    if (is_option(word))
+      i += frontend_option_words(word) == 2;
+    else if (suffix && (strcmp(suffix, ".json") == 0 || strcmp(suffix, ".json.gz") == 0))
+      return error_set(error, TARO_BAD_INPUT, "%s is a whole design, so '%s' cannot go with it",
+                       word, sources->arguments[i == 0]);
+    else if (frontend_is_source(word) && !strchr(word, '$') && sources->count == 1 &&
+             access(word, R_OK) != 0)
+      return error_from_errno(error, errno, "read", word);
+  }
+  return true;
+}
+
+static design *load(const taro_sources *sources, taro_error *error) {
+  if (is_stored(sources)) {
+    const char *path = sources->arguments[0];
+    return frontend_is_tree(path) ? frontend_import_tree(path, error) : design_read(path, error);
+  }
+  frontend_request request = {.arguments = sources->arguments,
+                              .argument_count = (uint32_t)sources->count,
+                              .top = sources->top,
+                              .any_version = sources->any_version,
+                              .notes = sources->notes};
+  return check_sources(sources, error) ? frontend_import_cached(&request, NULL, error) : NULL;
+}
+
+static taro_design *wrap(design *d) {
+  netlist *n = d->netlist;
+  taro_port *inputs = arena_new(&n->arena, taro_port, array_count(n->inputs) + 1);
+  taro_port *outputs = arena_new(&n->arena, taro_port, array_count(n->outputs) + 1);
+  taro_design *handle = arena_new(&n->arena, taro_design, 1);
+  *handle = (taro_design){d, {.top = d->top, .inputs = inputs, .outputs = outputs}};
+  array_each (input, n->inputs) {
+    if (!input->generated)
+      *inputs++ = (taro_port){input->name, input->width};
+  }
+  array_each (output, n->outputs) {
+    *outputs++ = (taro_port){output->name, netlist_width(n, output->value)};
+  }
+  return handle;
+}
+
+taro_design *taro_design_open(const taro_sources *sources, taro_error *error) {
+  if (sources->count == 0) {
+    error_set(error, TARO_BAD_INPUT, "no design: name a design.json, or Verilog sources");
+    return NULL;
+  }
+  double start = clock_seconds();
+  design *d = load(sources, error);
+  if (!d)
+    return NULL;
+  if (sources->top && is_stored(sources) && strcmp(sources->top, d->top) != 0) {
+    error_set(error, TARO_BAD_INPUT, "the top module of %s is %s, not %s", sources->arguments[0],
+              d->top, sources->top);
+    design_destroy(d);
+    return NULL;
+  }
+  taro_design *handle = wrap(d);
+  handle->facts.seconds = clock_seconds() - start;
+  return handle;
+}
+
+void taro_design_destroy(taro_design *handle) {
+  if (handle)
+    design_destroy(handle->design);
+}
+
+const taro_design_facts *taro_design_describe(const taro_design *handle) {
+  return &handle->facts;
+}
+
+bool taro_design_write(taro_design *handle, const taro_options *defaults, const char *path,
+                       taro_error *error) {
+  design *d = handle->design;
+  array_each (s, defaults->settings) {
+    if (!(taro_option_at(s->id)->group & (TARO_OPTIONS_STIMULUS | TARO_OPTIONS_ENGINE))) {
+      error_set(error, TARO_BAD_INPUT, "a design cannot keep this option as a default");
+      return setting_blame(s, error);
+    }
+  }
+  if (!drives_check(d->netlist, defaults, error))
+    return false;
+  arrfree(d->defaults);
+  array_each (s, defaults->settings) {
+    arrput(d->defaults, setting_word(&d->netlist->arena, s));
+  }
+  return design_write(d, path, error);
+}

@@ -1,0 +1,53 @@
+/* Describes a simulation without running it. */
+#include <inttypes.h>
+
+#include "sim/fusion/inspect.h"
+#include "sim/run/backends.h"
+
+static const char *drive_name(const drive *d) {
+  static const char *const names[] = {
+      [DRIVE_RANDOM] = "random", [DRIVE_CONSTANT] = "held", [DRIVE_SEED] = "the seed",
+      [DRIVE_RESET] = "a reset", [DRIVE_CLOCK] = "a clock", [DRIVE_STREAM] = "from the testbench"};
+  return names[d->kind];
+}
+
+static void print_ports(const taro_sim *sim, FILE *stream) {
+  const netlist *n = sim->design->netlist;
+  array_each (input, n->inputs) {
+    fprintf(stream, "input: %s[%u], %s\n", input->name, input->width,
+            drive_name(&sim->main.binding.drives[input - n->inputs]));
+  }
+  array_each (output, n->outputs) {
+    fprintf(stream, "output: %s[%u]\n", output->name, netlist_width(n, output->value));
+  }
+}
+
+static void print_design(const taro_sim *sim, FILE *stream) {
+  const netlist *n = sim->design->netlist;
+  char hash[33];
+  design_hash(sim->design, hash);
+  fprintf(stream, "design: %s, hash %s\n", sim->design->top, hash);
+  print_ports(sim, stream);
+  uint64_t bits = 0;
+  array_each (s, n->states) {
+    bits += s->width;
+  }
+  fprintf(stream, "netlist: %u nodes, %u effects, %u named signals\n", array_count(n->nodes) - 1,
+          array_count(n->effects), array_count(n->signals));
+  fprintf(stream, "state: %" PRIu64 " bits in %u variables\n", bits, array_count(n->states));
+  array_each (m, n->memories) {
+    fprintf(stream, "memory: %s, %" PRIu64 " words of %u bits\n", m->name, m->depth, m->width);
+  }
+}
+
+bool taro_sim_inspect(taro_sim *sim, bool for_gpu, const taro_inspection *streams,
+                      taro_error *error) {
+  if (!simulation_prepare(sim, error))
+    return false;
+  if (streams->summary)
+    print_design(sim, streams->summary);
+  backend_request request = backends_request(sim, &sim->main);
+  return inspect_kernel(
+      &request, for_gpu ? TARGET_GPU : TARGET_CPU,
+      (inspect_streams){streams->summary, streams->schedule, streams->dot, streams->source}, error);
+}

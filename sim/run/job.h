@@ -1,0 +1,133 @@
+/* A job runs some lanes on one back end, as tasks of a graph.
+ *
+ * It has a few batches, each of which takes the next lanes when its own have ended. A batch is
+ * three coroutines that pass frames around a ring, each waiting on a semaphore for the one before:
+ *
+ *     feed.c --filled--> evaluate.c --evaluated--> check.c --empty--> feed.c
+ *
+ * A frame belongs to whoever took it last. Between one set of lanes and the next the feeder holds
+ * every frame, and with them the whole batch. */
+#ifndef TARO_RUN_JOB_H
+#define TARO_RUN_JOB_H
+
+#include <stdatomic.h>
+
+#include "sim/run/results.h"
+#include "sim/run/timeline.h"
+
+typedef struct {
+  uint32_t lanes;   /* in a batch */
+  uint32_t batches; /* in flight */
+  uint32_t ring;
+  uint32_t record_rows;
+  uint32_t window; /* the most cycles that a frame holds */
+  /* A batch starts with windows of `first_window` cycles, and lets them grow until one takes
+   * `window_seconds`. If that is 0, they stay as they are. */
+  uint32_t first_window;
+  double window_seconds;
+} job_shape;
+
+typedef struct {
+  window window; /* without cycles, it tells each task to return */
+  uint64_t first_cycle;
+  bool skipped; /* every lane had ended before it */
+  bool paused;  /* it only carries records, and the evaluator waits to have it back */
+} frame;
+
+/* The testbench's verdict on a lane, until the records before it have been read. */
+typedef struct {
+  uint32_t cycle; /* in the window; NO_INDEX if there is none */
+  taro_verdict verdict;
+  char *message;
+} lane_stop;
+
+/* What only a testbench or an observer needs. */
+typedef struct {
+  void *states;
+  taro_values *inputs, *outputs, *all_outputs;
+  uint32_t *ran;
+  uint32_t *signatures; /* the two rows of the report before this one */
+  lane_stop *stops;
+  uint32_t stop_count;
+  uint32_t *held; /* an stb_ds array of a lane, a count and that many rows, for each pause */
+  taro_semaphore *turn;
+} bench_state;
+
+typedef struct job job;
+
+typedef struct {
+  job *job;
+  uint32_t index;
+  arena arena;
+  backend_batch *engine;
+  frame *frames;
+  taro_semaphore *empty, *filled, *evaluated, *drained;
+
+  /* The feeder writes these between one set of lanes and the next. */
+  uint64_t first;
+  uint32_t count;
+  uint64_t limit; /* the largest of the lanes' */
+  uint64_t *seeds;
+  lane_start *starts;
+  image **images; /* of lanes with a set-up of their own, where a final block will need it */
+
+  /* The checker's, while the lanes run. */
+  transcript *transcripts;
+  uint8_t *marks; /* LANE_ flags */
+  char *scratch_text;
+  uint32_t *scratch_rows;
+  const uint32_t *report; /* the latest */
+  bench_state bench;
+
+  /* Hints, in relaxed order: a stale one only costs a window of another size, or a skipped one. */
+  _Atomic uint32_t pace; /* cycles for the next window; the evaluator writes it */
+  _Atomic bool over;     /* every lane has ended; the evaluator or the checker sets it */
+
+  taro_summary tally; /* each of its times is written by one task */
+  double finished;
+} batch;
+
+enum { LANE_CLOSED = 1, LANE_LOGGED = 2 };
+
+struct job {
+  taro_sim *sim;
+  const target *target;
+  taro_results *results;
+  job_shape shape;
+  bool replay;            /* its lanes also run in another job */
+  const taro_run *run;    /* never NULL */
+  const char *log_path;   /* a template, or NULL */
+  const char *folder;     /* a template for where a lane's own files go; NULL for anywhere */
+  struct wave_set *waves; /* takes the probes, if there are any */
+  timeline *timeline;     /* may be NULL */
+  uint32_t stimulus_rows;
+  _Atomic uint64_t next_lane; /* relaxed: each feeder takes its lanes from here */
+  batch *batches;
+};
+
+/* Allocates the batches of a job whose other fields are set, and adds its tasks to the graph. Call
+ * job_end even if this fails. */
+bool job_begin(job *j, taro_graph *graph, taro_error *error);
+
+/* Adds the batches' tallies to the results, and frees them. Returns when the last lane ended. */
+double job_end(job *j);
+
+/* Runs the graph, and gives the first failure of a task as the error. */
+bool job_run_graph(taro_sim *sim, taro_graph *graph, taro_error *error);
+
+/* The tasks. */
+void batch_feed(taro_task *task, void *argument);
+void batch_evaluate(taro_task *task, void *argument);
+void batch_check(taro_task *task, void *argument);
+
+/* Fails the task's graph with the error, and returns false. */
+bool batch_fail(taro_task *task, const taro_error *error);
+
+/* Counts the time since `start` for a phase that ran on the task's worker. Returns the time now. */
+double batch_charge(batch *b, const taro_task *task, taro_phase phase, double start);
+
+static inline const uint32_t *batch_row(const batch *b, const uint32_t *buffer, size_t row) {
+  return buffer + row * b->job->shape.lanes;
+}
+
+#endif

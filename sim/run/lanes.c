@@ -1,0 +1,178 @@
+#include "sim/run/lanes.h"
+
+#include <string.h>
+
+#include "sim/run/procedures.h"
+#include "sim/run/records.h"
+#include "sim/run/waves.h"
+
+/* The most images of lanes' own that wait to be loaded. */
+enum { OWN_IMAGES = 256 };
+
+bool lanes_take(batch *b) {
+  job *j = b->job;
+  uint64_t total = j->results->summary.lanes;
+  b->count = 0;
+  b->first = atomic_fetch_add_explicit(&j->next_lane, j->shape.lanes, memory_order_relaxed);
+  if (b->first >= total)
+    return false;
+  b->count = total - b->first < j->shape.lanes ? (uint32_t)(total - b->first) : j->shape.lanes;
+  b->limit = 0;
+  const lane_span *span = results_span(j->results, b->first);
+  for (uint32_t lane = 0; lane < b->count; lane++) {
+    span += b->first + lane == span->first + span->count;
+    b->seeds[lane] = span_seed(span, b->first + lane);
+    b->starts[lane] = (lane_start){lane, b->seeds[lane], span->limit, span->test->image};
+    b->transcripts[lane] = TRANSCRIPT_EMPTY;
+    b->limit = span->limit > b->limit ? span->limit : b->limit;
+  }
+  memset(b->marks, 0, b->count);
+  atomic_store_explicit(&b->over, false, memory_order_relaxed);
+  return true;
+}
+
+static bool copy_setup(batch *b, uint32_t lane, const transcript *shared, taro_error *error) {
+  transcript *t = &b->transcripts[lane];
+  if (!shared->text && !shared->files.files && shared->verdict == TARO_LIMIT)
+    return true;
+  t->text_hash = shared->text_hash;
+  t->verdict = shared->verdict;
+  t->message = shared->message ? strdup(shared->message) : NULL;
+  t->files = lane_files_copy(&shared->files);
+  size_t size = arrlenu(shared->text);
+  if (!size || !records_want_text(b, lane))
+    return true;
+  memcpy(arraddnptr(t->text, size), shared->text, size);
+  return records_pass_text(b, lane, 0, false, error);
+}
+
+static bool set_up(batch *b, uint32_t lane, const test *t, const uint32_t *stimulus,
+                   taro_error *error) {
+  lane_context context = {.test = t,
+                          .seed = b->seeds[lane],
+                          .stimulus = stimulus ? stimulus + lane : NULL,
+                          .stride = b->job->shape.lanes};
+  b->images[lane] = procedures_set_up(b->job->sim, &context, &b->transcripts[lane], error);
+  b->starts[lane].image = b->images[lane];
+  return b->images[lane] && records_pass_text(b, lane, 0, false, error);
+}
+
+static void drop_image(batch *b, uint32_t lane) {
+  if (b->images[lane]) {
+    image_destroy(b->images[lane]);
+    b->images[lane] = NULL;
+  }
+}
+
+static bool load(batch *b, uint32_t from, uint32_t to, bool any_own, taro_task *task,
+                 taro_error *error) {
+  if (!b->job->target->backend->ops->load(b->engine, b->starts + from, to - from, task, error))
+    return false;
+  for (uint32_t lane = from; any_own && !b->job->sim->netlist->final && lane < to; lane++)
+    drop_image(b, lane);
+  return true;
+}
+
+bool lanes_load(batch *b, const uint32_t *stimulus, taro_task *task, taro_error *error) {
+  const lane_span *span = results_span(b->job->results, b->first);
+  uint32_t loaded = 0;
+  uint32_t own = 0;
+  for (uint32_t lane = 0; lane < b->count; lane++) {
+    span += b->first + lane == span->first + span->count;
+    const test *t = span->test;
+    if (!(t->image ? copy_setup(b, lane, &t->transcript, error)
+                   : set_up(b, lane, t, stimulus, error)))
+      return false;
+    own += !t->image;
+    if (own < OWN_IMAGES && lane + 1 < b->count)
+      continue;
+    if (!load(b, loaded, lane + 1, own > 0, task, error))
+      return false;
+    loaded = lane + 1;
+    own = 0;
+  }
+  return true;
+}
+
+static void keep_result(batch *b, uint32_t lane, const lane_end *end) {
+  taro_results *results = b->job->results;
+  transcript *t = &b->transcripts[lane];
+  uint64_t index = b->first + lane;
+  lane_result *result = &results->lanes[index];
+  *result = (lane_result){
+      .cycles = end->cycles,
+      .signature = signature_final(end->signature, t->text_hash, t->verdict, end->cycles),
+      .message = t->message,
+      .verdict = t->verdict};
+  t->message = NULL;
+  if (b->job->run->keep_text && t->text) {
+    arrput(t->text, '\0');
+    result->text = t->text;
+    t->text = NULL;
+  }
+  for (uint32_t row = 0; row < results->output_rows; row++)
+    results->outputs[index * results->output_rows + row] = batch_row(b, end->outputs, row)[lane];
+}
+
+bool lanes_close(batch *b, uint32_t lane, const lane_end *end, taro_error *error) {
+  job *j = b->job;
+  transcript *t = &b->transcripts[lane];
+  uint64_t index = b->first + lane;
+  if (((j->log_path || t->files.files) &&
+       !records_pass_text(b, lane, arrlenu(t->text), true, error)) ||
+      (j->waves && !waves_close_lane(j->waves, index, error)))
+    return false;
+  b->marks[lane] |= LANE_CLOSED;
+  b->tally.verdicts[t->verdict]++;
+  b->tally.lane_cycles += end->cycles;
+  bool failed = t->verdict == TARO_LIMIT ? !results_span(j->results, index)->test->allow_limit
+                                         : t->verdict == TARO_FAIL;
+  bool listed = failed && results_list_failure(j->results, &b->tally, index);
+  if (listed || index == 0 || j->results->keeps_all)
+    keep_result(b, lane, end);
+  if (t->text || t->message || t->files.files)
+    transcript_free(t);
+  if (j->sim->netlist->final)
+    drop_image(b, lane);
+  return true;
+}
+
+static bool run_final(batch *b, uint32_t lane, uint64_t cycles, taro_task *task,
+                      taro_error *error) {
+  job *j = b->job;
+  transcript *t = &b->transcripts[lane];
+  size_t before = arrlenu(t->text);
+  taro_verdict verdict = t->verdict;
+  lane_context context = {.test = results_span(j->results, b->first + lane)->test,
+                          .seed = b->seeds[lane],
+                          .cycles = cycles};
+  if (!b->images[lane])
+    b->images[lane] = image_copy(context.test->image);
+  if (!j->target->backend->ops->read(b->engine, lane, b->images[lane], &context.tick, task,
+                                     error) ||
+      !procedures_finish(j->sim, &context, b->images[lane], t, error))
+    return false;
+  t->verdict = t->verdict == TARO_FAIL ? TARO_FAIL : verdict; /* $finish is too late here */
+  return records_pass_text(b, lane, before, false, error);
+}
+
+bool lanes_finish(batch *b, taro_task *task, taro_error *error) {
+  const uint32_t *cycles[] = {batch_row(b, b->report, REPORT_CYCLES),
+                              batch_row(b, b->report, REPORT_CYCLES + 1)};
+  const uint32_t *signature[] = {batch_row(b, b->report, REPORT_SIGNATURE),
+                                 batch_row(b, b->report, REPORT_SIGNATURE + 1)};
+  bool has_final = b->job->sim->netlist->final != NULL;
+  for (uint32_t lane = 0; lane < b->count; lane++) {
+    if (b->marks[lane] & LANE_CLOSED)
+      continue;
+    lane_end end = {(uint64_t)cycles[1][lane] << 32 | cycles[0][lane],
+                    {signature[0][lane], signature[1][lane]},
+                    batch_row(b, b->report, REPORT_OUTPUTS)};
+    if (has_final && b->transcripts[lane].verdict != TARO_FAIL &&
+        !run_final(b, lane, end.cycles, task, error))
+      return false;
+    if (!lanes_close(b, lane, &end, error))
+      return false;
+  }
+  return true;
+}

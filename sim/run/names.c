@@ -1,0 +1,93 @@
+#include "sim/run/names.h"
+
+#include <ctype.h>
+#include <string.h>
+
+enum { LIST_LIMIT = 400 };
+
+const char *names_append(arena *a, const char *list, const char *name) {
+  if (!list)
+    return name;
+  size_t length = strlen(list);
+  if (length < LIST_LIMIT)
+    return arena_printf(a, "%s, %s", list, name);
+  return strcmp(list + length - 3, "...") == 0 ? list : arena_printf(a, "%s, ...", list);
+}
+
+static uint32_t report_missing(arena *scratch, const char *kind, const char *name, const char *list,
+                               taro_error *error) {
+  if (list)
+    error_set(error, TARO_BAD_INPUT, "the design has no %s named '%s'; its %ss are %s", kind, name,
+              kind, list);
+  else
+    error_set(error, TARO_BAD_INPUT, "the design has no %s named '%s', nor any other", kind, name);
+  arena_free(scratch);
+  return NO_INDEX;
+}
+
+uint32_t names_find_input(const netlist *n, const char *name, taro_error *error) {
+  array_each (input, n->inputs) {
+    if (!input->generated && strcmp(input->name, name) == 0)
+      return (uint32_t)(input - n->inputs);
+  }
+  arena scratch = {0};
+  const char *list = NULL;
+  array_each (input, n->inputs) {
+    list = input->generated ? list : names_append(&scratch, list, input->name);
+  }
+  return report_missing(&scratch, "input", name, list, error);
+}
+
+uint32_t names_find_output(const netlist *n, const char *name, taro_error *error) {
+  array_each (output, n->outputs) {
+    if (strcmp(output->name, name) == 0)
+      return (uint32_t)(output - n->outputs);
+  }
+  arena scratch = {0};
+  const char *list = NULL;
+  array_each (output, n->outputs) {
+    list = names_append(&scratch, list, output->name);
+  }
+  return report_missing(&scratch, "output", name, list, error);
+}
+
+const char *names_path(arena *a, const netlist *n, uint32_t scope_index, const char *name) {
+  for (uint32_t at = scope_index; at != NO_INDEX; at = n->scopes[at].parent)
+    name = arena_printf(a, "%s.%s", n->scopes[at].name, name);
+  return name;
+}
+
+static bool has_path(const netlist *n, const named_signal *signal, const char *path) {
+  size_t length = strlen(path);
+  const char *name = signal->name;
+  for (uint32_t at = signal->scope;; name = n->scopes[at].name, at = n->scopes[at].parent) {
+    size_t size = strlen(name);
+    if (size > length || memcmp(path + length - size, name, size) != 0)
+      return false;
+    length -= size;
+    if (length == 0)
+      return at == NO_INDEX || n->scopes[at].parent == NO_INDEX;
+    if (at == NO_INDEX || path[--length] != '.')
+      return false;
+  }
+}
+
+const named_signal *names_find_signal(const netlist *n, const char *path) {
+  array_each (signal, n->signals) {
+    if (has_path(n, signal, path))
+      return signal;
+  }
+  return NULL;
+}
+
+bool names_is_reset(const char *name) {
+  /* Not "first", "burst" or "worst". */
+  for (const char *at = name; (at = strcasestr(at, "rst")); at++)
+    if (at == name || !strchr("iuo", tolower((unsigned char)at[-1])) || at == name + 1)
+      return true;
+  return strcasestr(name, "reset") != NULL;
+}
+
+bool names_is_clock(const char *name) {
+  return (strcasestr(name, "clk") || strcasestr(name, "clock")) && !names_is_reset(name);
+}

@@ -1,0 +1,24 @@
+/* Finding a design's ports and signals by the names that users give. */
+#ifndef TARO_RUN_NAMES_H
+#define TARO_RUN_NAMES_H
+
+#include "sim/base/error.h"
+#include "sim/netlist/netlist.h"
+
+/* Each gives NO_INDEX, and an error that lists the ports, if there is none of that name. */
+uint32_t names_find_input(const netlist *n, const char *name, taro_error *error);
+uint32_t names_find_output(const netlist *n, const char *name, taro_error *error);
+
+/* Such as "top.cpu.pc". */
+const char *names_path(arena *a, const netlist *n, uint32_t scope_index, const char *name);
+
+/* By its path, with or without the top module. NULL if there is none. */
+const named_signal *names_find_signal(const netlist *n, const char *path);
+
+/* Appends to a list that is separated by commas. `list` may be NULL. */
+const char *names_append(arena *a, const char *list, const char *name);
+
+bool names_is_reset(const char *name);
+bool names_is_clock(const char *name);
+
+#endif

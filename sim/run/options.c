@@ -1,0 +1,202 @@
+#include "sim/run/options.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "sim/run/simulation.h"
+
+typedef struct {
+  taro_option shown;
+  uint64_t least, most; /* `most` is 0 unless it takes a number */
+  bool repeats;
+} option_rule;
+
+#define STIMULUS TARO_OPTIONS_STIMULUS
+#define TESTBENCH TARO_OPTIONS_TESTBENCH
+#define ENGINE TARO_OPTIONS_ENGINE
+#define OUTPUT TARO_OPTIONS_OUTPUT
+
+static const option_rule rules[OPTION_COUNT] = {
+    [OPTION_CYCLES] = {{"cycles", "N", "stop each lane after N cycles (default: at $finish)",
+                        STIMULUS},
+                       .least = 1,
+                       .most = SEED_LIMIT - 1},
+    [OPTION_LANES] = {{"lanes", "L", "how many stimuli to simulate (default: 1)", STIMULUS},
+                      .least = 1,
+                      .most = LANE_LIMIT},
+    [OPTION_SEED] = {{"seed", "S", "lane i has the seed S+i (default: 1)", STIMULUS},
+                     .most = SEED_LIMIT - 1},
+    [OPTION_CLOCK] = {{"clock", "NAME[:PERIOD[:PHASE]]", "a clock; the first counts the cycles",
+                       STIMULUS},
+                      .repeats = true},
+    [OPTION_RESET] = {{"reset", "NAME=LEVEL:N", "hold an input at LEVEL for the first N cycles",
+                       STIMULUS},
+                      .repeats = true},
+    [OPTION_SET] = {{"set", "NAME=VALUE", "hold an input at a value, or at the lane's `seed`",
+                     STIMULUS},
+                    .repeats = true},
+    [OPTION_PLUSARG] = {{"plusarg", "TEXT", "the same as +TEXT; %s is the lane's seed", STIMULUS},
+                        .repeats = true},
+    [OPTION_TESTS] = {{"tests", "FILE", "a list of tests, in place of --lanes", TESTBENCH}},
+    [OPTION_TEST] = {{"test", "GLOB", "run only the tests of that name", TESTBENCH},
+                     .repeats = true},
+    [OPTION_ALLOW_LIMIT] = {{"allow-limit", NULL, "a test may reach its cycle limit", TESTBENCH}},
+    [OPTION_TESTBENCH] = {{"testbench", "LIB.so", "stimulus and checking in C", TESTBENCH}},
+    [OPTION_TESTBENCH_ARG] = {{"testbench-arg", "TEXT", "passed to the testbench", TESTBENCH}},
+    [OPTION_BACKEND] = {{"backend", "NAME", "auto, gpu, cpu or interp (default: auto)", ENGINE}},
+    [OPTION_THREADS] = {{"threads", "N", "CPU workers (default: one a core)", ENGINE},
+                        .least = 1,
+                        .most = 1024},
+    [OPTION_DEVICE] = {{"device", "N", "which GPU (default: 0)", ENGINE}, .most = 1023},
+    [OPTION_PARTITION_SIZE] = {{"partition-size", "N", "the most operations in a partition",
+                                ENGINE},
+                               .least = 1,
+                               .most = UINT32_MAX},
+    [OPTION_BATCH] = {{"batch", "L", "lanes in a batch", ENGINE}, .least = 1, .most = 1 << 24},
+    [OPTION_WINDOW] = {{"window", "N", "cycles in a window", ENGINE}, .least = 1, .most = 1 << 24},
+    [OPTION_RING] = {{"ring", "N", "windows in a batch's ring", ENGINE}, .least = 1, .most = 64},
+    [OPTION_BLOCKING] = {{"blocking", NULL, "a baseline: workers wait for the GPU", ENGINE}},
+    [OPTION_RESULTS] = {{"results", "FILE", "write every lane's result as JSON", OUTPUT}},
+    [OPTION_OUT] = {{"out", "DIR", "where each lane's log and own files go", OUTPUT}},
+    [OPTION_VCD] = {{"vcd", "FILE", "write waves; %s is the seed and %t the test", OUTPUT}},
+    [OPTION_WAVE_SEEDS] = {{"wave-seeds", "A,B", "whose waves (default: the first lane's)",
+                            OUTPUT}},
+    [OPTION_WAVE_FROM] = {{"wave-from", "N", "the first cycle of the waves, from 0", OUTPUT},
+                          .most = SEED_LIMIT},
+    [OPTION_WAVE_TO] = {{"wave-to", "N", "the last cycle of the waves", OUTPUT},
+                        .most = SEED_LIMIT},
+    [OPTION_WAVE_SCOPE] = {{"wave-scope", "GLOB", "only these scopes or signals", OUTPUT},
+                           .repeats = true},
+    [OPTION_TIMELINE] = {{"timeline", "FILE", "write the tasks' schedule, for Perfetto", OUTPUT}},
+};
+
+const taro_option *taro_option_at(size_t index) {
+  return index < OPTION_COUNT ? &rules[index].shown : NULL;
+}
+
+static option_id find_rule(const char *name) {
+  option_id id = 0;
+  while (id < OPTION_COUNT && strcmp(rules[id].shown.name, name) != 0)
+    id++;
+  return id;
+}
+
+static bool names_input(option_id id) {
+  return id == OPTION_CLOCK || id == OPTION_RESET || id == OPTION_SET;
+}
+
+char *setting_target(arena *a, const setting *s) {
+  return arena_copy(a, s->value, strcspn(s->value, s->id == OPTION_CLOCK ? ":" : "="));
+}
+
+const char *setting_word(arena *a, const setting *s) {
+  const taro_option *shown = &rules[s->id].shown;
+  return arena_printf(a, "--%s%s%s", shown->name, shown->argument ? "=" : "", s->value);
+}
+
+bool setting_blame(const setting *s, taro_error *error) {
+  return error_prefix(error, "--%s %s%s: ", rules[s->id].shown.name, s->value,
+                      s->is_default ? " (given at import)" : "");
+}
+
+static bool check_value(setting *s, taro_error *error) {
+  const option_rule *rule = &rules[s->id];
+  if (rule->most &&
+      (!taro_parse_count(s->value, &s->count) || s->count < rule->least || s->count > rule->most))
+    return error_set(error, TARO_BAD_INPUT, "expected a whole number from %" PRIu64 " to %" PRIu64,
+                     rule->least, rule->most);
+  if (s->id == OPTION_BACKEND && strcmp(s->value, "auto") != 0 && strcmp(s->value, "gpu") != 0 &&
+      strcmp(s->value, "cpu") != 0 && strcmp(s->value, "interp") != 0)
+    return error_set(error, TARO_BAD_INPUT, "expected auto, gpu, cpu or interp");
+  bool lacks_value = rule->shown.argument && !*s->value && s->id != OPTION_TESTBENCH_ARG;
+  if (lacks_value || ((s->id == OPTION_RESET || s->id == OPTION_SET) && !strchr(s->value, '=')))
+    return error_set(error, TARO_BAD_INPUT, "expected %s", rule->shown.argument);
+  return true;
+}
+
+static bool overrides(arena *a, const setting *later, const setting *earlier) {
+  if (later->id == earlier->id && !rules[later->id].repeats)
+    return true;
+  if (later->id == OPTION_CLOCK && earlier->id == OPTION_CLOCK && earlier->is_default &&
+      !later->is_default)
+    return true;
+  return names_input(later->id) && names_input(earlier->id) &&
+         strcmp(setting_target(a, later), setting_target(a, earlier)) == 0;
+}
+
+static bool add_setting(taro_options *options, const char *name, const char *value, bool is_default,
+                        taro_error *error) {
+  setting s = {.id = find_rule(name), .is_default = is_default};
+  if (s.id == OPTION_COUNT)
+    return error_set(error, TARO_BAD_INPUT, "unknown option --%s", name);
+  s.value = arena_strdup(&options->arena, value && rules[s.id].shown.argument ? value : "");
+  if (!check_value(&s, error))
+    return setting_blame(&s, error);
+  for (uint32_t i = array_count(options->settings); i-- > 0;)
+    if (overrides(&options->arena, &s, &options->settings[i]))
+      arrdel(options->settings, i);
+  arrput(options->settings, s);
+  return true;
+}
+
+bool taro_options_set(taro_options *options, const char *name, const char *value,
+                      taro_error *error) {
+  return add_setting(options, name, value, false, error);
+}
+
+/* A design may come from anyone, so its defaults cannot name a library to load or a file to write.
+ * Each is "--name=value", or "--name" and then its value. */
+static bool add_defaults(taro_options *options, const char **words, taro_error *error) {
+  for (uint32_t i = 0; i < array_count(words); i++) {
+    char *name = arena_strdup(&options->arena, words[i] + strspn(words[i], "-"));
+    char *value = name;
+    strsep(&value, "=");
+    option_id id = find_rule(name);
+    if (id == OPTION_COUNT || !(rules[id].shown.group & (STIMULUS | ENGINE)))
+      return error_set(error, TARO_BAD_INPUT, "the design's defaults cannot hold '%s'", words[i]);
+    bool follows = !value && rules[id].shown.argument && i + 1 < array_count(words);
+    if (!add_setting(options, name, follows ? words[++i] : value, true, error))
+      return false;
+  }
+  return true;
+}
+
+taro_options *taro_options_create(const taro_design *from, taro_error *error) {
+  arena a = {0};
+  taro_options *options = arena_new(&a, taro_options, 1);
+  options->arena = a;
+  if (!from || add_defaults(options, from->design->defaults, error))
+    return options;
+  taro_options_destroy(options);
+  return NULL;
+}
+
+void taro_options_destroy(taro_options *options) {
+  if (!options)
+    return;
+  arrfree(options->settings);
+  arena a = options->arena;
+  arena_free(&a);
+}
+
+const setting *options_find(const taro_options *options, option_id id) {
+  for (uint32_t i = array_count(options->settings); i-- > 0;)
+    if (options->settings[i].id == id)
+      return &options->settings[i];
+  return NULL;
+}
+
+const char *options_text(const taro_options *options, option_id id) {
+  const setting *s = options_find(options, id);
+  return s ? s->value : NULL;
+}
+
+uint64_t options_count(const taro_options *options, option_id id, uint64_t otherwise) {
+  const setting *s = options_find(options, id);
+  return s ? s->count : otherwise;
+}
+
+const char *taro_options_get(const taro_options *options, const char *name) {
+  return options_text(options, find_rule(name));
+}

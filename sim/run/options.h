@@ -1,0 +1,72 @@
+/* The options of a run: checked as they are set, but not yet bound to a design. */
+#ifndef TARO_RUN_OPTIONS_H
+#define TARO_RUN_OPTIONS_H
+
+#include "sim/base/arena.h"
+#include "sim/base/array.h"
+#include "sim/base/error.h"
+#include "taro/sim.h"
+
+/* Seeds stay exact in any reader of JSON. */
+#define SEED_LIMIT (UINT64_C(1) << 53)
+#define LANE_LIMIT (UINT64_C(1) << 32)
+
+typedef enum {
+  OPTION_CYCLES,
+  OPTION_LANES,
+  OPTION_SEED,
+  OPTION_CLOCK,
+  OPTION_RESET,
+  OPTION_SET,
+  OPTION_PLUSARG,
+  OPTION_TESTS,
+  OPTION_TEST,
+  OPTION_ALLOW_LIMIT,
+  OPTION_TESTBENCH,
+  OPTION_TESTBENCH_ARG,
+  OPTION_BACKEND,
+  OPTION_THREADS,
+  OPTION_DEVICE,
+  OPTION_PARTITION_SIZE,
+  OPTION_BATCH,
+  OPTION_WINDOW,
+  OPTION_RING,
+  OPTION_BLOCKING,
+  OPTION_RESULTS,
+  OPTION_OUT,
+  OPTION_VCD,
+  OPTION_WAVE_SEEDS,
+  OPTION_WAVE_FROM,
+  OPTION_WAVE_TO,
+  OPTION_WAVE_SCOPE,
+  OPTION_TIMELINE,
+  OPTION_COUNT
+} option_id;
+
+typedef struct {
+  option_id id;
+  const char *value; /* "" for a flag */
+  uint64_t count;    /* the value, of an option that takes a number */
+  bool is_default;   /* it came from the design */
+} setting;
+
+struct taro_options {
+  arena arena;
+  setting *settings; /* in the order given, without those that were overridden */
+};
+
+/* The option's last setting, or NULL. */
+const setting *options_find(const taro_options *options, option_id id);
+const char *options_text(const taro_options *options, option_id id);
+uint64_t options_count(const taro_options *options, option_id id, uint64_t otherwise);
+
+/* The input or signal that a clock, a reset or a set names. */
+char *setting_target(arena *a, const setting *s);
+
+/* As "--name=value". */
+const char *setting_word(arena *a, const setting *s);
+
+/* Puts the option and its value before the error's message, and returns false. */
+bool setting_blame(const setting *s, taro_error *error);
+
+#endif

@@ -1,0 +1,189 @@
+#include "sim/run/procedures.h"
+
+#include <string.h>
+
+#include "sim/netlist/mix.h"
+#include "sim/netlist/procedure.h"
+#include "sim/run/data_files.h"
+#include "sim/run/template.h"
+
+typedef struct {
+  taro_sim *sim;
+  const lane_context *lane;
+  transcript *transcript;
+} call;
+
+static const char *read_file(void *context, const char *name, size_t *size, taro_error *error) {
+  call *c = context;
+  return data_files_read(c->sim, c->lane->test, name, size, error);
+}
+
+static void take_effect(void *context, uint32_t index, const uint32_t *limbs) {
+  call *c = context;
+  const netlist *n = c->sim->netlist;
+  transcript_take(c->transcript, &c->transcript->text, n, &n->effects[index], limbs);
+}
+
+static bool clock_level(const waveform *wave, uint64_t tick) {
+  if (tick < wave->first)
+    return wave->level;
+  uint64_t into = (tick - wave->first) % (wave->high + wave->low);
+  return into < (wave->level ? wave->low : wave->high) ? !wave->level : wave->level;
+}
+
+/* The cycle whose inputs apply: the one under way, or the last until the main clock falls. */
+static uint64_t input_cycle(const binding *b, const lane_context *lane) {
+  if (b->cycle != CYCLE_CLOCK)
+    return lane->cycles - (lane->cycles > 0);
+  return lane->cycles - (lane->cycles > 0 && clock_level(&b->clocks[0], lane->tick));
+}
+
+/* `row` counts the rows of stimulus that earlier limbs took. */
+static uint32_t input_limb(const taro_sim *sim, const lane_context *lane, uint32_t input,
+                           uint32_t limb, size_t *row) {
+  const drive *d = &sim->main.binding.drives[input];
+  uint64_t cycle = input_cycle(&sim->main.binding, lane);
+  switch (d->kind) {
+  case DRIVE_RANDOM:
+    return mix_draw(lane->seed, mix_site(sim->netlist->inputs[input].name, limb), cycle);
+  case DRIVE_CONSTANT:
+    return d->value[limb];
+  case DRIVE_SEED:
+    return limb < 2 ? (uint32_t)(lane->seed >> 32 * limb) : 0;
+  case DRIVE_RESET:
+    return cycle < d->cycles ? d->level : !d->level;
+  case DRIVE_CLOCK:
+    return clock_level(&sim->main.binding.clocks[d->clock], lane->tick);
+  case DRIVE_STREAM:
+    return lane->stimulus ? lane->stimulus[(*row)++ * lane->stride] : 0;
+  }
+  return 0;
+}
+
+static const uint32_t **input_values(arena *a, const taro_sim *sim, const lane_context *lane) {
+  const input_port *inputs = sim->netlist->inputs;
+  const uint32_t **values = arena_new(a, const uint32_t *, array_count(inputs));
+  size_t row = 0;
+  for (uint32_t i = 0; i < array_count(inputs); i++) {
+    uint32_t count = limb_count(inputs[i].width);
+    uint32_t *limbs = arena_new(a, uint32_t, count);
+    for (uint32_t limb = 0; limb < count; limb++)
+      limbs[limb] = input_limb(sim, lane, i, limb, &row);
+    limbs[count - 1] &= UINT32_MAX >> (32 * count - inputs[i].width);
+    values[i] = limbs;
+  }
+  return values;
+}
+
+static bool run(call *c, const statement *statements, image *im, procedure_outcome *outcome,
+                taro_error *error) {
+  const test *t = c->lane->test;
+  arena scratch = {0};
+  const char **plusargs = arena_new(&scratch, const char *, array_count(t->plusargs));
+  for (uint32_t i = 0; i < array_count(t->plusargs); i++)
+    plusargs[i] = template_fill(&scratch, t->plusargs[i], c->lane->seed, NULL);
+  procedure_host host = {.seed = c->lane->seed,
+                         .tick = c->lane->tick,
+                         .inputs = input_values(&scratch, c->sim, c->lane),
+                         .plusargs = plusargs,
+                         .plusarg_count = array_count(t->plusargs),
+                         .read_file = read_file,
+                         .take_effect = take_effect,
+                         .context = c};
+  bool ok = procedure_run(c->sim->netlist, statements, im, &host, outcome, error);
+  arena_free(&scratch);
+  if (!ok && options_find(c->sim->options, OPTION_TESTS))
+    error_prefix(error, "test '%s': ", t->name);
+  return ok;
+}
+
+static image *set_up(call *c, procedure_outcome *outcome, taro_error *error) {
+  image *im = image_create(c->sim->netlist);
+  if (!run(c, c->sim->netlist->setup, im, outcome, error)) {
+    image_destroy(im);
+    return NULL;
+  }
+  *image_state(im, c->sim->adapted.halt_state) = outcome->finished || outcome->failed;
+  return im;
+}
+
+image *procedures_set_up(taro_sim *sim, const lane_context *lane, transcript *t,
+                         taro_error *error) {
+  return set_up(&(call){sim, lane, t}, &(procedure_outcome){0}, error);
+}
+
+static bool knows_last_value(const binding *b, uint32_t input) {
+  drive_kind kind = b->drives[input].kind;
+  return kind != DRIVE_STREAM &&
+         (b->cycle != CYCLE_SIGNAL || (kind != DRIVE_RANDOM && kind != DRIVE_RESET));
+}
+
+bool procedures_finish(taro_sim *sim, const lane_context *lane, image *im, transcript *t,
+                       taro_error *error) {
+  const netlist *n = sim->netlist;
+  bool read_inputs[array_count(n->inputs) + 1];
+  memset(read_inputs, 0, sizeof read_inputs);
+  if (!run(&(call){sim, lane, t}, n->final, im, &(procedure_outcome){.read_inputs = read_inputs},
+           error))
+    return false;
+  for (uint32_t i = 0; i < array_count(n->inputs); i++)
+    if (read_inputs[i] && !knows_last_value(&sim->main.binding, i))
+      return error_set(error, TARO_BAD_INPUT,
+                       "a final block reads the input %s, which is not supported where a "
+                       "testbench drives it or an internal clock paces it",
+                       n->inputs[i].name);
+  return true;
+}
+
+static bool depends_on_lane(const taro_sim *sim, const test *t, const procedure_outcome *outcome) {
+  for (uint32_t i = 0; i < array_count(sim->netlist->inputs); i++) {
+    drive_kind kind = sim->main.binding.drives[i].kind;
+    if (outcome->read_inputs[i] &&
+        (kind == DRIVE_RANDOM || kind == DRIVE_SEED || kind == DRIVE_STREAM))
+      return true;
+  }
+  array_each (plusarg, t->plusargs) {
+    if (outcome->read_plusargs && template_uses(*plusarg, 's'))
+      return true;
+  }
+  return outcome->read_seed;
+}
+
+static bool share_setup(taro_sim *sim, test *t, taro_error *error) {
+  arena scratch = {0};
+  procedure_outcome outcome = {.read_inputs =
+                                   arena_new(&scratch, bool, array_count(sim->netlist->inputs))};
+  lane_context lane = {.test = t, .seed = t->seeds ? t->seeds[0] : t->first_seed};
+  t->transcript = TRANSCRIPT_EMPTY;
+  t->image = set_up(&(call){sim, &lane, &t->transcript}, &outcome, error);
+  bool own = depends_on_lane(sim, t, &outcome);
+  bool ok = t->image || own; /* a fault of one lane's own shows when that lane is set up */
+  if (own && t->image) {
+    image_destroy(t->image);
+    t->image = NULL;
+  }
+  arena_free(&scratch);
+  return ok;
+}
+
+bool procedures_share_setup(taro_sim *sim, taro_error *error) {
+  array_each (t, sim->tests) {
+    if (!t->image && !share_setup(sim, t, error))
+      return false;
+  }
+  return true;
+}
+
+bool procedures_may_halt(const taro_sim *sim) {
+  const netlist *n = sim->netlist;
+  bool can = false;
+  array_each (s, n->setup) {
+    effect_kind kind = s->kind == STATEMENT_EFFECT ? n->effects[s->target].kind : EFFECT_PRINT;
+    can |= kind == EFFECT_FINISH || kind == EFFECT_FAIL;
+  }
+  array_each (t, sim->tests) {
+    if (t->image ? t->transcript.verdict != TARO_LIMIT : can)
+      return true;
+  }
+  return false;
+}

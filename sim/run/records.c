@@ -1,0 +1,109 @@
+#include "sim/run/records.h"
+
+#include <errno.h>
+
+#include "sim/run/template.h"
+#include "sim/run/waves.h"
+
+/* A lane's file is opened only to take this much, since there may be more lanes than open files. */
+enum { LOG_BYTES = 4096 };
+
+static bool is_shown(const batch *b, uint32_t lane) {
+  return b->job->run->print && b->first + lane == 0;
+}
+
+bool records_want_text(const batch *b, uint32_t lane) {
+  return b->job->run->keep_text || b->job->log_path || is_shown(b, lane);
+}
+
+static const char *lane_path(arena *a, const batch *b, uint32_t lane, const char *pattern) {
+  const char *name = results_span(b->job->results, b->first + lane)->test->name;
+  return pattern ? template_fill(a, pattern, b->seeds[lane], name) : NULL;
+}
+
+static bool flush_files(batch *b, uint32_t lane, taro_error *error) {
+  lane_files *files = &b->transcripts[lane].files;
+  if (b->job->replay) {
+    lane_files_free(files);
+    return true;
+  }
+  arena scratch = {0};
+  bool ok = lane_files_flush(files, lane_path(&scratch, b, lane, b->job->folder), error);
+  arena_free(&scratch);
+  return ok;
+}
+
+/* It is not inlined, since it reads errno in a coroutine. */
+__attribute__((noinline)) static bool append_log(batch *b, uint32_t lane, taro_error *error) {
+  const char *text = b->transcripts[lane].text;
+  arena scratch = {0};
+  const char *path = lane_path(&scratch, b, lane, b->job->log_path);
+  FILE *log = fopen(path, b->marks[lane] & LANE_LOGGED ? "ae" : "we");
+  bool ok = log && (!text || fwrite(text, 1, arrlenu(text), log) == arrlenu(text));
+  ok = (log && fclose(log) == 0 && ok) || error_from_errno(error, errno, "write", path);
+  b->marks[lane] |= LANE_LOGGED;
+  arena_free(&scratch);
+  return ok;
+}
+
+bool records_pass_text(batch *b, uint32_t lane, size_t before, bool is_last, taro_error *error) {
+  const job *j = b->job;
+  transcript *t = &b->transcripts[lane];
+  size_t size = arrlenu(t->text);
+  if (size > before && is_shown(b, lane))
+    j->run->print(j->run->context, t->text + before, size - before);
+  if (t->files.files && (is_last || t->files.pending >= LOG_BYTES) && !flush_files(b, lane, error))
+    return false;
+  if (j->log_path && !is_last && (size < LOG_BYTES || j->run->keep_text))
+    return true;
+  if (j->log_path && !append_log(b, lane, error))
+    return false;
+  if (!j->run->keep_text)
+    array_clear(t->text);
+  return true;
+}
+
+static uint64_t tick_at(const uint32_t *rows) {
+  return (uint64_t)rows[1] << 32 | rows[0];
+}
+
+static void take_effect(batch *b, uint32_t lane, char **text, const uint32_t *record) {
+  const taro_sim *sim = b->job->sim;
+  const netlist *source = sim->design->netlist; /* whose effects have no stamps */
+  if (record[0] < array_count(source->effects))
+    transcript_take(&b->transcripts[lane], text, source, &source->effects[record[0]], record + 1);
+}
+
+/* Without a stamp, a record is from the lane's end, or from a window of one cycle. */
+static bool is_late(const batch *b, const uint32_t *record, uint32_t size, uint64_t last_tick) {
+  if (record[0] == RECORD_PROBES)
+    return tick_at(record + 1) > last_tick;
+  if (record[0] > RECORD_PROBES)
+    return last_tick != UINT64_MAX;
+  return b->job->sim->adapted.stamped && tick_at(record + size - 2) > last_tick;
+}
+
+bool records_take(batch *b, uint32_t lane, const uint32_t *rows, uint32_t count, uint64_t last_tick,
+                  taro_error *error) {
+  const job *j = b->job;
+  transcript *t = &b->transcripts[lane];
+  bool wanted = records_want_text(b, lane);
+  char **text = wanted ? &t->text : &b->scratch_text;
+  size_t before = arrlenu(*text);
+  uint32_t size = 0;
+  for (const uint32_t *record = rows; record < rows + count; record += size) {
+    size = record[0] == RECORD_PROBES
+               ? waves_record_rows(j->waves)
+               : window_record_rows(j->sim->netlist, &j->target->binding, record[0]);
+    if (is_late(b, record, size, last_tick))
+      break;
+    if (record[0] == RECORD_UNSETTLED)
+      transcript_fail_unsettled(t, j->sim->netlist, record + 1);
+    else if (record[0] != RECORD_PROBES)
+      take_effect(b, lane, text, record);
+    else if (!waves_take(j->waves, b->first + lane, tick_at(record + 1), record + 3, error))
+      return false;
+  }
+  array_clear(b->scratch_text);
+  return records_pass_text(b, lane, wanted ? before : 0, false, error);
+}

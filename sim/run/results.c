@@ -1,0 +1,144 @@
+#include "sim/run/results.h"
+
+#include <assert.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+const char *taro_verdict_name(taro_verdict verdict) {
+  static const char *const names[] = {"limit", "pass", "fail"};
+  return names[verdict];
+}
+
+const char *taro_phase_name(taro_phase phase) {
+  static const char *const names[TARO_PHASE_COUNT] = {"set-up", "stimulus", "transfer",
+                                                      "kernel", "checking", "output"};
+  return names[phase];
+}
+
+static size_t mapped_bytes(const taro_results *results) {
+  return results->summary.lanes * (sizeof(lane_result) + results->output_rows * sizeof(uint32_t));
+}
+
+static void free_spans(lane_span *spans) {
+  array_each (span, spans) {
+    arrfree(span->seeds);
+  }
+  arrfree(spans);
+}
+
+taro_results *results_create(lane_span *spans, uint32_t output_rows, bool keeps_all,
+                             taro_error *error) {
+  taro_results made = {.spans = spans, .output_rows = output_rows, .keeps_all = keeps_all};
+  for (uint32_t i = 0; i < array_count(spans) && made.summary.lanes <= LANE_LIMIT; i++) {
+    spans[i].first = made.summary.lanes;
+    made.summary.lanes += spans[i].count;
+  }
+  taro_results *results = malloc(sizeof *results);
+  int flags = MAP_PRIVATE | MAP_ANONYMOUS | (keeps_all ? 0 : MAP_NORESERVE);
+  made.lanes = results && made.summary.lanes <= LANE_LIMIT
+                   ? mmap(NULL, mapped_bytes(&made), PROT_READ | PROT_WRITE, flags, -1, 0)
+                   : MAP_FAILED;
+  if (results && made.lanes != MAP_FAILED) {
+    made.outputs = (uint32_t *)(made.lanes + made.summary.lanes);
+    *results = made;
+    return results;
+  }
+  if (made.summary.lanes > LANE_LIMIT)
+    error_set(error, TARO_BAD_INPUT, "a run has at most %" PRIu64 " lanes", LANE_LIMIT);
+  else
+    error_set(error, TARO_MACHINE, "not enough memory for the results of %" PRIu64 " lanes",
+              made.summary.lanes);
+  free(results);
+  free_spans(spans);
+  return NULL;
+}
+
+static void free_lane(lane_result *lane) {
+  free(lane->message);
+  arrfree(lane->text);
+}
+
+static uint64_t listed(const taro_summary *summary) {
+  return summary->failed < TARO_FAILURES_LISTED ? summary->failed : TARO_FAILURES_LISTED;
+}
+
+void taro_results_destroy(taro_results *results) {
+  if (!results)
+    return;
+  const taro_summary *summary = &results->summary;
+  for (uint64_t i = 0; i < (results->keeps_all ? summary->lanes : 1); i++)
+    free_lane(&results->lanes[i]);
+  for (uint64_t i = 0; !results->keeps_all && i < listed(summary); i++)
+    if (summary->failures[i] > 0)
+      free_lane(&results->lanes[summary->failures[i]]);
+  munmap(results->lanes, mapped_bytes(results));
+  free_spans(results->spans);
+  free(results);
+}
+
+const lane_span *results_span(const taro_results *results, uint64_t index) {
+  uint32_t low = 0;
+  for (uint32_t high = array_count(results->spans); high - low > 1;) {
+    uint32_t middle = low + (high - low) / 2;
+    *(results->spans[middle].first <= index ? &low : &high) = middle;
+  }
+  return &results->spans[low];
+}
+
+/* A lane that no list holds any longer need not be kept. */
+static void forget(taro_results *results, uint64_t index) {
+  if (!results->keeps_all && index > 0) {
+    free_lane(&results->lanes[index]);
+    results->lanes[index] = (lane_result){0};
+  }
+}
+
+bool results_list_failure(taro_results *results, taro_summary *summary, uint64_t index) {
+  uint64_t place = listed(summary);
+  summary->failed++;
+  if (place == TARO_FAILURES_LISTED) {
+    if (summary->failures[--place] < index)
+      return false;
+    forget(results, summary->failures[place]);
+  }
+  for (; place > 0 && summary->failures[place - 1] > index; place--)
+    summary->failures[place] = summary->failures[place - 1];
+  summary->failures[place] = index;
+  return true;
+}
+
+void results_add_tally(taro_results *results, const taro_summary *tally) {
+  taro_summary *sum = &results->summary;
+  for (uint64_t i = 0; i < listed(tally); i++)
+    if (!results_list_failure(results, sum, tally->failures[i]))
+      forget(results, tally->failures[i]);
+  sum->failed += tally->failed - listed(tally);
+  for (int verdict = TARO_LIMIT; verdict <= TARO_FAIL; verdict++)
+    sum->verdicts[verdict] += tally->verdicts[verdict];
+  for (int phase = 0; phase < TARO_PHASE_COUNT; phase++)
+    sum->phase_seconds[phase] += tally->phase_seconds[phase];
+  sum->lane_cycles += tally->lane_cycles;
+  sum->window = tally->window > sum->window ? tally->window : sum->window;
+}
+
+const taro_summary *taro_results_summary(const taro_results *results) {
+  return &results->summary;
+}
+
+taro_lane taro_results_lane(const taro_results *results, uint64_t index) {
+  assert(index < results->summary.lanes);
+  const lane_span *span = results_span(results, index);
+  const lane_result *lane = &results->lanes[index];
+  const char *unexplained = lane->verdict == TARO_FAIL ? "failed without a message" : NULL;
+  return (taro_lane){.test = span->test->name,
+                     .seed = span_seed(span, index),
+                     .verdict = lane->verdict,
+                     .message = lane->message ? lane->message : unexplained,
+                     .cycles = lane->cycles,
+                     .signature = lane->signature,
+                     .outputs = results->outputs + index * results->output_rows,
+                     .text = lane->text ? lane->text : "",
+                     .text_size = lane->text ? arrlenu(lane->text) - 1 : 0};
+}

@@ -1,0 +1,53 @@
+/* The lanes of one run, and what became of them. */
+#ifndef TARO_RUN_RESULTS_H
+#define TARO_RUN_RESULTS_H
+
+#include "sim/run/simulation.h"
+
+/* Consecutive lanes of one test. */
+typedef struct {
+  const test *test;
+  uint64_t first, count;
+  uint64_t first_seed;
+  uint64_t *seeds; /* an stb_ds array; NULL if they count up from first_seed */
+  uint64_t limit;  /* UINT64_MAX for none */
+} lane_span;
+
+typedef struct {
+  uint64_t cycles, signature;
+  char *message, *text;
+  taro_verdict verdict;
+} lane_result;
+
+/* Each lane's entries are written by the one batch that runs it. */
+struct taro_results {
+  lane_span *spans; /* an stb_ds array */
+  uint32_t output_rows;
+  bool keeps_all;
+  lane_result *lanes; /* these two are mapped, so that what is not kept takes no memory */
+  uint32_t *outputs;
+  taro_summary summary;
+};
+
+static inline uint64_t span_seed(const lane_span *span, uint64_t index) {
+  uint64_t offset = index - span->first;
+  return span->seeds ? span->seeds[offset] : span->first_seed + offset;
+}
+
+/* Takes the spans, even if it fails, and numbers their lanes. */
+taro_results *results_create(lane_span *spans, uint32_t output_rows, bool keeps_all,
+                             taro_error *error);
+
+const lane_span *results_span(const taro_results *results, uint64_t index);
+
+/* Counts a failed lane in the summary or in a tally. Returns whether it is among the first, and so
+ * is listed. */
+bool results_list_failure(taro_results *results, taro_summary *summary, uint64_t index);
+
+/* Adds the counts and times of one batch. */
+void results_add_tally(taro_results *results, const taro_summary *tally);
+
+bool results_write_json(const taro_results *results, const taro_sim *sim, const char *path,
+                        taro_error *error);
+
+#endif

@@ -1,0 +1,13 @@
+/* Chooses a job's batches, windows and rings, and says afterwards what bounded it. */
+#ifndef TARO_RUN_SHAPE_H
+#define TARO_RUN_SHAPE_H
+
+#include "sim/run/job.h"
+
+/* Sets j->shape. Where the host's work must overlap a device's, it first runs a few of the lanes
+ * for a moment, to measure both. */
+bool shape_choose(job *j, taro_error *error);
+
+taro_phase shape_find_bound(const job *j);
+
+#endif

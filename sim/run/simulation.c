@@ -1,0 +1,179 @@
+#include "sim/run/simulation.h"
+
+#include <assert.h>
+#include <errno.h>
+#include <sched.h>
+#include <stdarg.h>
+#include <stdlib.h>
+
+#include "sim/base/clock.h"
+#include "sim/run/backends.h"
+#include "sim/run/data_files.h"
+#include "sim/run/drives.h"
+#include "sim/run/procedures.h"
+#include "sim/run/resolved.h"
+#include "sim/run/waves.h"
+
+void simulation_note(taro_sim *sim, const char *format, ...) {
+  char text[1024];
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(text, sizeof text, format, arguments);
+  va_end(arguments);
+  arrlast(sim->notes) = arena_strdup(&sim->arena, text);
+  arrput(sim->notes, NULL);
+  sim->facts.notes = sim->notes;
+}
+
+bool simulation_has_effect(const taro_sim *sim, effect_kind kind) {
+  array_each (e, sim->design->netlist->effects) {
+    if (e->kind == kind)
+      return true;
+  }
+  return false;
+}
+
+/* An option that would do nothing is refused. */
+static bool check_needs(const taro_options *options, taro_error *error) {
+  static const option_id needs[][2] = {
+      {OPTION_TEST, OPTION_TESTS},     {OPTION_TESTBENCH_ARG, OPTION_TESTBENCH},
+      {OPTION_WAVE_SEEDS, OPTION_VCD}, {OPTION_WAVE_FROM, OPTION_VCD},
+      {OPTION_WAVE_TO, OPTION_VCD},    {OPTION_WAVE_SCOPE, OPTION_VCD}};
+  for (size_t i = 0; i < sizeof needs / sizeof *needs; i++)
+    if (options_find(options, needs[i][0]) && !options_find(options, needs[i][1]))
+      return error_set(error, TARO_BAD_INPUT, "--%s needs --%s", taro_option_at(needs[i][0])->name,
+                       taro_option_at(needs[i][1])->name);
+  return true;
+}
+
+static bool open_testbench(taro_sim *sim, taro_error *error) {
+  const char *path = options_text(sim->options, OPTION_TESTBENCH);
+  if (path && !testbench_open(&sim->testbench, &sim->arena, sim->netlist, path,
+                              options_text(sim->options, OPTION_TESTBENCH_ARG), error))
+    return false;
+  sim->can_stop_lanes = sim->testbench.calls.check != NULL;
+  if (sim->can_stop_lanes)
+    adapt_stamp_effects(&sim->adapted);
+  return true;
+}
+
+static unsigned count_cores(void) {
+  cpu_set_t cores;
+  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (unsigned)CPU_COUNT(&cores) : 1;
+}
+
+static void describe(taro_sim *sim) {
+  const taro_options *options = sim->options;
+  array_each (t, sim->tests) {
+    sim->facts.lanes += t->lanes;
+  }
+  sim->facts.seed = sim->tests->first_seed;
+  sim->facts.cycles = options_count(options, OPTION_CYCLES, 0);
+  sim->facts.threads = (unsigned)options_count(options, OPTION_THREADS, count_cores());
+  array_each (s, options->settings) {
+    if (taro_option_at(s->id)->group == TARO_OPTIONS_STIMULUS && s->id != OPTION_LANES &&
+        s->id != OPTION_SEED)
+      arrput(sim->option_words, setting_word(&sim->arena, s));
+  }
+  if (!sim->tests->cycles && !sim->can_stop_lanes && sim->main.binding.clock_count &&
+      !simulation_has_effect(sim, EFFECT_FINISH) && simulation_has_effect(sim, EFFECT_FAIL))
+    simulation_note(sim, "warning: without --cycles or $finish, only a failure ends a lane");
+}
+
+taro_sim *taro_sim_create(const taro_design *from, const taro_options *options, taro_error *error) {
+  arena a = {0};
+  taro_sim *sim = arena_new(&a, taro_sim, 1);
+  *sim = (taro_sim){.arena = a, .design = from->design, .options = options};
+  arrput(sim->notes, NULL);
+  sim->facts.notes = sim->notes;
+  data_files_begin(&sim->files);
+  adapt_begin(&sim->adapted, from->design->netlist);
+  sim->netlist = &sim->adapted.netlist;
+  if (!check_needs(options, error) || !test_list_create(&sim->tests, &sim->arena, options, error) ||
+      !open_testbench(sim, error) || !drives_bind(sim, error) || !waves_plan(sim, error)) {
+    taro_sim_destroy(sim);
+    return NULL;
+  }
+  describe(sim);
+  return sim;
+}
+
+void taro_sim_destroy(taro_sim *sim) {
+  if (!sim)
+    return;
+  backends_close(sim);
+  taro_scheduler_destroy(sim->scheduler);
+  waves_drop_plan(sim->waves);
+  test_list_destroy(sim->tests);
+  testbench_close(&sim->testbench);
+  adapt_end(&sim->adapted);
+  data_files_end(&sim->files);
+  arrfree(sim->notes);
+  arrfree(sim->option_words);
+  arena a = sim->arena;
+  arena_free(&a);
+}
+
+void taro_sim_observe(taro_sim *sim, void (*observe)(const taro_window *window), void *context) {
+  assert(!sim->scheduler || sim->observe);
+  sim->observe = observe;
+  sim->observer = context;
+}
+
+bool simulation_prepare(taro_sim *sim, taro_error *error) {
+  if (sim->prepared)
+    return true;
+  bool ok = procedures_share_setup(sim, error);
+  data_files_note(sim);
+  if (!ok)
+    return false;
+  if (procedures_may_halt(sim))
+    adapt_allow_halt(&sim->adapted);
+  sim->main.binding.same_memories = array_count(sim->tests) == 1 && sim->tests->image;
+  sim->main.binding.trace = sim->can_stop_lanes || sim->observe;
+  sim->traced.binding = sim->main.binding;
+  sim->traced.binding.trace = sim->can_stop_lanes;
+  if (sim->waves)
+    waves_bind(sim->waves, &sim->traced.binding);
+  sim->prepared = true;
+  return true;
+}
+
+bool taro_sim_compile(taro_sim *sim, taro_error *error) {
+  if (sim->scheduler)
+    return true;
+  double start = clock_seconds();
+  if (!simulation_prepare(sim, error) || (!sim->main.backend && !backends_open(sim, error)))
+    return false;
+  sim->scheduler = taro_scheduler_create(&(taro_scheduler_options){.workers = sim->facts.threads});
+  sim->facts.compile_seconds = clock_seconds() - start - sim->facts.start_seconds;
+  return sim->scheduler || error_from_errno(error, errno, "start", "the workers");
+}
+
+const taro_sim_facts *taro_sim_describe(const taro_sim *sim) {
+  return &sim->facts;
+}
+
+const design *resolved_design(const taro_sim *sim) {
+  return sim->design;
+}
+
+const binding *resolved_binding(const taro_sim *sim) {
+  return &sim->main.binding;
+}
+
+const char *resolved_clock_name(const taro_sim *sim) {
+  return sim->clock_name;
+}
+
+const design_file *resolved_files(const taro_sim *sim) {
+  return sim->files.used;
+}
+
+const char *const *resolved_plusargs(const taro_sim *sim) {
+  return sim->tests->plusargs;
+}
+
+const char *const *resolved_option_words(const taro_sim *sim) {
+  return sim->option_words;
+}

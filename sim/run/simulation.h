@@ -1,0 +1,66 @@
+/* A simulation: a design, bound to options and then compiled. */
+#ifndef TARO_RUN_SIMULATION_H
+#define TARO_RUN_SIMULATION_H
+
+#include <pthread.h>
+
+#include "sim/fusion/backend.h"
+#include "sim/netlist/design.h"
+#include "sim/run/adapt.h"
+#include "sim/run/options.h"
+#include "sim/run/test_list.h"
+#include "sim/run/testbench.h"
+#include "taro/taskgraph.h"
+
+struct taro_design {
+  design *design;
+  taro_design_facts facts;
+};
+
+/* A binding, and the back end that was opened for it. */
+typedef struct {
+  binding binding;
+  backend *backend;
+  bool on_device; /* it computes beside the workers, and not on them */
+} target;
+
+/* The data files that have been read. Tasks share it, and hold the lock for each field. */
+typedef struct {
+  pthread_mutex_t lock;
+  arena arena;
+  struct loaded_file *by_path; /* an stb_ds string map */
+  design_file *used;
+  const char **notes; /* those that the simulation has not yet taken */
+} data_files;
+
+struct taro_sim {
+  arena arena;
+  const design *design;
+  const taro_options *options;
+  adapted_netlist adapted;
+  const netlist *netlist; /* the adapted one, which back ends get */
+  testbench testbench;
+  bool can_stop_lanes; /* the testbench has a `check` */
+  void (*observe)(const taro_window *window);
+  void *observer;
+  test *tests; /* at least one */
+  target main;
+  target traced; /* has a back end only if waves are wanted */
+  struct wave_plan *waves;
+  const char *clock_name;
+  const char **option_words;
+  data_files files;
+  bool prepared;
+  taro_scheduler *scheduler; /* once it is compiled */
+  const char **notes;        /* ends with NULL */
+  taro_sim_facts facts;
+};
+
+void simulation_note(taro_sim *sim, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+bool simulation_has_effect(const taro_sim *sim, effect_kind kind);
+
+/* Runs the set-up that lanes share, which settles the netlist and the bindings. */
+bool simulation_prepare(taro_sim *sim, taro_error *error);
+
+#endif

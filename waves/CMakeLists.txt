@@ -1,0 +1,1 @@
+taro_module(waves taro_base)
