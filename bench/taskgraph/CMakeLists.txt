@@ -1,6 +1,6 @@
 add_executable(taskgraph-bench main.c measure.c shapes.c taro.c workload.c)
 target_link_libraries(taskgraph-bench PRIVATE taro_taskgraph_cuda m)
-taro_embed(workload.c bench/taskgraph/kernels.ptx)
+taro_embed(workload.c bench/taskgraph/kernel.ptx)
 
 # The peers are built in where they are found; peers.sh installs them.
 find_path(taskflow_INCLUDE_DIR taskflow/taskflow.hpp PATHS ${PROJECT_SOURCE_DIR}/.deps/taskflow/include)

@@ -39,12 +39,14 @@ static const char usage[] =
     "  --cpu-us N         a task's spin under the cpu and fixed loads (1000)\n"
     "  --gpu-us N         its kernel under the fixed load (1000)\n"
     "  --steps N          its round trips under the data load (100)\n"
-    "  --step-us N        its spin before each of them (20)\n"
-    "  --repeats N        runs of each, of which the median is printed (5)\n";
+    "  --step-cpu-us N    its spin before each of them (20)\n"
+    "  --step-gpu-us N    its kernel in each of them (20)\n"
+    "  --repeats N        runs of each, of which the median is printed (3)\n";
 
 typedef struct {
   unsigned loads, shapes, schedulers; /* a bit for each */
-  unsigned workers, streams, tasks, empty_tasks, cpu_us, gpu_us, steps, step_us, repeats;
+  unsigned workers, streams, tasks, empty_tasks, cpu_us, gpu_us, steps, step_cpu_us, step_gpu_us,
+      repeats;
 } settings;
 
 static bool parse_number(const char *text, unsigned least, unsigned most, unsigned *number) {
@@ -86,7 +88,8 @@ static bool parse(int argc, char **argv, settings *s) {
                {"cpu-us", &s->cpu_us, 0, 1000000, NULL},
                {"gpu-us", &s->gpu_us, 0, 1000000, NULL},
                {"steps", &s->steps, 1, 1000000, NULL},
-               {"step-us", &s->step_us, 0, 1000000, NULL},
+               {"step-cpu-us", &s->step_cpu_us, 0, 1000000, NULL},
+               {"step-gpu-us", &s->step_gpu_us, 0, 1000000, NULL},
                {"repeats", &s->repeats, 1, MOST_REPEATS, NULL}};
   enum { OPTIONS = sizeof table / sizeof *table };
   struct option options[OPTIONS + 1] = {0};
@@ -135,7 +138,8 @@ static bool run_case(const settings *s, bench_gpu *gpu, load_kind load, shape_ki
                    .load = load,
                    .workers = s->workers,
                    .steps = load == LOAD_DATA ? s->steps : load == LOAD_FIXED,
-                   .step_us = s->step_us,
+                   .step_cpu_us = s->step_cpu_us,
+                   .step_gpu_us = s->step_gpu_us,
                    .cpu_us = s->cpu_us,
                    .gpu_us = s->gpu_us,
                    .gpu = gpu,
@@ -159,8 +163,9 @@ int main(int argc, char **argv) {
                 .cpu_us = 1000,
                 .gpu_us = 1000,
                 .steps = 100,
-                .step_us = 20,
-                .repeats = 5};
+                .step_cpu_us = 20,
+                .step_gpu_us = 20,
+                .repeats = 3};
   if (!parse(argc, argv, &s)) {
     fputs(usage, stderr);
     return 2;

@@ -7,16 +7,14 @@
 #include "sim/base/clock.h"
 #include "sim/base/embed.h"
 
-EMBED(bench_kernels, "bench/taskgraph/kernels.ptx");
+EMBED(bench_kernel, "bench/taskgraph/kernel.ptx");
 
 enum { BUFFER_WORDS = 1024, BUFFER_BYTES = BUFFER_WORDS * 4 };
 
-static cu_result load_kernels(bench_gpu *gpu) {
+static cu_result load_kernel(bench_gpu *gpu) {
   cu_module module;
-  cu_result result = gpu->driver.cuModuleLoadData(&module, bench_kernels);
-  if (!result)
-    result = gpu->driver.cuModuleGetFunction(&gpu->spin, module, "spin");
-  return result ? result : gpu->driver.cuModuleGetFunction(&gpu->add_one, module, "add_one");
+  cu_result result = gpu->driver.cuModuleLoadData(&module, bench_kernel);
+  return result ? result : gpu->driver.cuModuleGetFunction(&gpu->kernel, module, "work");
 }
 
 bool bench_gpu_open(bench_gpu *gpu, unsigned streams, uint32_t tasks, char *message, size_t size) {
@@ -25,7 +23,7 @@ bool bench_gpu_open(bench_gpu *gpu, unsigned streams, uint32_t tasks, char *mess
     return false;
   const cu_driver *driver = &gpu->driver;
   gpu->streams = calloc(streams, sizeof(cu_stream));
-  cu_result result = load_kernels(gpu);
+  cu_result result = load_kernel(gpu);
   if (!result)
     result = driver->cuMemAlloc(&gpu->memory, (size_t)tasks * BUFFER_BYTES);
   if (!result)
@@ -67,29 +65,30 @@ void work_on_cpu(const work_item *item) {
     spin(item->work->cpu_us);
     return;
   }
-  spin(item->work->step_us);
+  spin(item->work->step_cpu_us);
   uint32_t *buffer = buffer_of(item->work, item->index);
   for (unsigned i = 0; i < BUFFER_WORDS; i++)
     buffer[i] += i;
 }
 
-static cu_result launch(const bench_gpu *gpu, cu_function kernel, unsigned threads,
-                        uint64_t argument, cu_stream stream) {
-  return gpu->driver.cuLaunchKernel(kernel, 1, 1, 1, threads, 1, 1, 0, stream,
-                                    (void *[]){&argument}, NULL);
+static cu_result launch(const bench_gpu *gpu, unsigned microseconds, cu_pointer buffer,
+                        cu_stream stream) {
+  uint64_t nanoseconds = microseconds * UINT64_C(1000);
+  return gpu->driver.cuLaunchKernel(gpu->kernel, 1, 1, 1, buffer ? BUFFER_WORDS : 1, 1, 1, 0,
+                                    stream, (void *[]){&nanoseconds, &buffer}, NULL);
 }
 
 int work_enqueue(cu_stream stream, void *item) {
   const workload *work = ((work_item *)item)->work;
   const bench_gpu *gpu = work->gpu;
   if (work->load == LOAD_FIXED)
-    return launch(gpu, gpu->spin, 1, work->gpu_us * UINT64_C(1000), stream);
+    return launch(gpu, work->gpu_us, 0, stream);
   uint32_t task = ((work_item *)item)->index;
   uint32_t *host = buffer_of(work, task);
   cu_pointer device = gpu->memory + (size_t)task * BUFFER_BYTES;
   cu_result result = gpu->driver.cuMemcpyHtoDAsync(device, host, BUFFER_BYTES, stream);
   if (!result)
-    result = launch(gpu, gpu->add_one, BUFFER_WORDS, device, stream);
+    result = launch(gpu, work->step_gpu_us, device, stream);
   return result ? result : gpu->driver.cuMemcpyDtoHAsync(host, device, BUFFER_BYTES, stream);
 }
 

@@ -15,14 +15,14 @@ typedef enum {
   LOAD_EMPTY, /* nothing, and no steps */
   LOAD_CPU,   /* a spin, and no steps */
   LOAD_FIXED, /* one step: a spin, then a kernel that spins */
-  LOAD_DATA,  /* many steps: spin, change a buffer, upload it, change it there, download it */
+  LOAD_DATA,  /* many steps: change a buffer, upload it, change it there, download it */
   LOAD_COUNT
 } load_kind;
 
 typedef struct {
   taro_cuda *cuda; /* the peers use only its context */
   cu_driver driver;
-  cu_function spin, add_one;
+  cu_function kernel;
   uint32_t *host; /* a buffer for each task */
   cu_pointer memory;
   cu_stream *streams; /* the peers' */
@@ -36,7 +36,7 @@ typedef struct {
 typedef struct {
   shape graph;
   load_kind load;
-  unsigned workers, steps, step_us, cpu_us, gpu_us;
+  unsigned workers, steps, step_cpu_us, step_gpu_us, cpu_us, gpu_us;
   bench_gpu *gpu;
   uint8_t *visits;   /* for each task, to check afterwards */
   task_times *times; /* likewise, unless the load is empty */
