@@ -9,7 +9,8 @@ need_packages libboost-fiber-dev
 [[ -e $deps/taskflow/include/taskflow/taskflow.hpp ]] && exit
 for client in micromamba mamba conda; do
   have "$client" || continue
-  exec "$client" create --yes --quiet --prefix "$deps/taskflow" --override-channels \
+  "$client" create --yes --quiet --prefix "$deps/taskflow" --override-channels \
     --channel conda-forge taskflow=4.0.0
+  exit
 done
 say "leaving Taskflow out of the benchmark: it needs micromamba, mamba or conda"

@@ -191,6 +191,34 @@ TEST(a_long_task_holds_up_no_poller) {
   }
 }
 
+static bool at_once(void *argument) {
+  (void)argument;
+  return true;
+}
+
+TASK(poll_once) {
+  taro_task_poll(task, at_once, NULL, NULL);
+  count_task(task, argument);
+}
+
+TASK(resume_at_once) {
+  taro_task_resume(task);
+}
+
+TASK(bounce_until_counted) {
+  for (int i = 0; i < 100 && !is_nonzero(argument); i++)
+    taro_task_suspend(task, resume_at_once, NULL);
+  EXPECT(task, is_nonzero(argument));
+}
+
+TEST(resumed_tasks_starve_no_poller) {
+  atomic_int count = 0;
+  taro_graph *graph = taro_graph_create();
+  add_coroutine(graph, poll_once, &count);
+  add_coroutine(graph, bounce_until_counted, &count);
+  run_ok_once(graph, 1);
+}
+
 typedef struct {
   int tickets, served, polls, out_of_turn;
 } ticket_queue;
@@ -235,6 +263,7 @@ int main(void) {
       cmocka_unit_test(a_task_is_published_only_after_leaving_its_stack),
       cmocka_unit_test(pollers_neither_starve_other_work_nor_pile_up),
       cmocka_unit_test(a_long_task_holds_up_no_poller),
+      cmocka_unit_test(resumed_tasks_starve_no_poller),
       cmocka_unit_test(only_the_oldest_of_a_queue_is_polled),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
