@@ -83,7 +83,7 @@ need_python() {
   need_pip
   say "installing into .deps/python: $*"
   rm -rf "$deps/python"
-  python3 -m pip install --quiet --disable-pip-version-check --target "$deps/python" "$@"
+  PIP_ROOT_USER_ACTION=ignore python3 -m pip install --quiet --disable-pip-version-check --target "$deps/python" "$@"
   echo "$*" >"$stamp"
 }
 

@@ -63,10 +63,10 @@ check() {
   mypy() { python_tool mypy --strict "$@"; }
 }
 
-check '\.(c|h|cpp|cu|cuh)$' format
+check '\.(c|h|cpp|cu|cuh|inc)$' format
 check '\.sh$|^\.ci/run$' shell
 check '\.py$' ruff
 check '^(?!tests/).*\.py$' mypy
-check '\.c$' tidy
+check '\.(c|cpp)$' tidy
 check '^sim/verilator/.*\.cpp$' tidy_harness
 exit $status

@@ -15,8 +15,6 @@
 #include "sim/run/resolved.h"
 #include "sim/run/template.h"
 
-#define PLUSARG_WORD "--plusarg="
-
 uint32_t job_cores(void) {
   cpu_set_t set;
   return sched_getaffinity(0, sizeof set, &set) == 0 ? (uint32_t)CPU_COUNT(&set) : 1;
@@ -28,7 +26,7 @@ static bool starts_with(const char *text, const char *start) {
 
 bool job_check(const taro_sim *sim, taro_error *error) {
   static const char *const followed[] = {
-      "--cycles=", "--clock=", "--reset=", "--set=", PLUSARG_WORD};
+      "--cycles=", "--clock=", "--reset=", "--set=", "--plusarg="};
   array_each (word, resolved_option_words(sim)) {
     bool known = false;
     for (size_t i = 0; i < sizeof followed / sizeof *followed; i++)
@@ -123,19 +121,12 @@ void job_add_trace(job *j) {
 }
 
 static void put_plusargs(job *j, uint64_t seed) {
-  const char *const *words = resolved_option_words(j->source->sim);
-  uint32_t count = 0;
-  array_each (word, words)
-    count += starts_with(*word, PLUSARG_WORD);
-  if (!count)
-    return;
+  const char *const *plusargs = resolved_plusargs(j->source->sim);
   put_command(j, "plusargs");
-  put_number(j, count);
+  put_number(j, array_count(plusargs));
   arena a = {0};
-  array_each (word, words) {
-    if (starts_with(*word, PLUSARG_WORD))
-      put_text(j, template_fill(&a, *word + strlen(PLUSARG_WORD), seed, NULL));
-  }
+  array_each (text, plusargs)
+    put_text(j, template_fill(&a, *text, seed, NULL));
   arena_free(&a);
 }
 

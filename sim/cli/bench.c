@@ -1,0 +1,119 @@
+/* taro-sim bench: throughput at several lane counts, beside Verilator's. */
+#include "taro/bench.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "sim/cli/command.h"
+
+enum { LANES, REPEAT, SECONDS, RESULTS, MODEL, SAVE_MODEL };
+enum { MOST_REPEATS = 1000, MOST_SECONDS = 3600 };
+
+static bool parse_lanes(const char *list, taro_bench_request *request, taro_error *error) {
+  char *copy = strdup(list), *rest = copy;
+  bool ok = true;
+  for (int i = 0; ok && rest; i++)
+    ok = i < TARO_BENCH_MAX_ROWS && taro_parse_count(strsep(&rest, ","), &request->lanes[i]) &&
+         request->lanes[i] > (i ? request->lanes[i - 1] : 0);
+  free(copy);
+  return ok || command_fail(error, TARO_BAD_INPUT,
+                            "--lanes %s: expected up to %d rising counts, such as 1024,65536", list,
+                            TARO_BENCH_MAX_ROWS);
+}
+
+static bool parse_request(const char *const *values, taro_bench_request *request,
+                          taro_error *error) {
+  *request = (taro_bench_request){.model = values[MODEL]};
+  if (values[REPEAT]) {
+    uint64_t repeat = 0;
+    if (!taro_parse_count(values[REPEAT], &repeat) || repeat < 1 || repeat > MOST_REPEATS)
+      return command_fail(error, TARO_BAD_INPUT,
+                          "--repeat %s: expected a whole number from 1 to %d", values[REPEAT],
+                          MOST_REPEATS);
+    request->repeat = (unsigned)repeat;
+  }
+  if (values[SECONDS]) {
+    char *end = NULL;
+    request->seconds = strtod(values[SECONDS], &end);
+    if (*end || !(request->seconds > 0 && request->seconds <= MOST_SECONDS))
+      return command_fail(error, TARO_BAD_INPUT,
+                          "--seconds %s: expected a number above 0 and up to %d", values[SECONDS],
+                          MOST_SECONDS);
+  }
+  return !values[LANES] || parse_lanes(values[LANES], request, error);
+}
+
+static double mebibytes(uint64_t bytes) {
+  return (double)bytes / (1 << 20);
+}
+
+static void print_heading(const taro_bench_report *report) {
+  printf("taro-sim   %s (%s), %u threads; compiled in %.2f s%s\n", report->backend,
+         report->description, report->threads, report->compile_seconds,
+         report->cached ? " (cached)" : "");
+  const taro_bench_baseline *baseline = &report->verilator;
+  if (baseline->measured)
+    printf("Verilator  %s (%s); compiled in %.2f s (%s)\n", baseline->version, baseline->flags,
+           baseline->compile_seconds, baseline->model_origin);
+  else
+    printf("Verilator  was not measured: %s\n", baseline->why_not);
+  printf("Up to %" PRIu64 " cycles a lane; each figure is the best of %u.\n\n", report->cycles,
+         report->repeat);
+}
+
+static void print_baseline(unsigned processes, double rate, uint64_t bytes) {
+  printf("Verilator %9u %-9s %16.3f %10.1f\n", processes, processes == 1 ? "process" : "processes",
+         rate / 1e6, mebibytes(bytes * processes));
+}
+
+static void print_table(const taro_bench_report *report) {
+  printf("%29s %16s %10s %10s %9s\n", "", "M lane-cycles/s", "peak MiB", "state MiB", "seconds");
+  for (const taro_bench_row *row = report->rows; row < report->rows + report->row_count; row++)
+    printf("taro-sim  %9" PRIu64 " %-9s %16.3f %10.1f %10.1f %9.3f\n", row->lanes,
+           row->lanes == 1 ? "lane" : "lanes", row->rate / 1e6, mebibytes(row->peak_bytes),
+           mebibytes(row->state_bytes), row->seconds);
+  const taro_bench_baseline *baseline = &report->verilator;
+  if (!baseline->measured)
+    return;
+  print_baseline(1, baseline->one_rate, baseline->peak_bytes);
+  print_baseline(baseline->processes, baseline->all_rate, baseline->peak_bytes);
+  printf("\nAt %" PRIu64 " lanes: %.2f times Verilator per core (%s against one process), and %.2f "
+         "times Verilator on all cores.\n",
+         report->rows[report->row_count - 1].lanes, report->ratio_per_core,
+         strcmp(report->backend, "gpu") == 0 ? "the GPU" : "one thread", report->ratio_all_cores);
+}
+
+static bool run_bench(const invocation *call, taro_error *error) {
+  const char *const *values = call->values;
+  if (values[SAVE_MODEL] && (values[MODEL] || values[RESULTS]))
+    return command_fail(error, TARO_BAD_INPUT,
+                        "--save-model measures nothing, so it takes no --model or --results");
+  if (values[SAVE_MODEL])
+    return taro_bench_save_model(call->design, call->options, values[SAVE_MODEL], error);
+  taro_bench_request request;
+  taro_bench_report report;
+  if (!parse_request(values, &request, error) ||
+      !taro_bench_run(call->design, call->options, &request, &report, error))
+    return false;
+  print_heading(&report);
+  print_table(&report);
+  return !values[RESULTS] || taro_bench_write(&report, values[RESULTS], error);
+}
+
+const command bench_command = {
+    .name = "bench",
+    .usage = "DESIGN [options]",
+    .summary = "measure throughput, beside Verilator",
+    .groups = TARO_OPTIONS_STIMULUS | TARO_OPTIONS_ENGINE,
+    .options =
+        {
+            [LANES] = {"lanes", "A,B,...", "the lane counts; a single L means L/16, L/4 and L"},
+            [REPEAT] = {"repeat", "N", "take the best of N runs (default: 3)"},
+            [SECONDS] = {"seconds", "S", "how long each run of Verilator lasts (default: 1)"},
+            [RESULTS] = {"results", "FILE", "write the figures as JSON"},
+            [MODEL] = {"model", "FILE", "use a saved model, and no Verilator"},
+            [SAVE_MODEL] = {"save-model", "FILE", "write Verilator's model, and stop"},
+        },
+    .run = run_bench,
+};

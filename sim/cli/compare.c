@@ -1,0 +1,97 @@
+/* taro-sim compare: simulate here and in Verilator, and report the first difference. */
+#include "taro/compare.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "sim/cli/command.h"
+
+enum { SAMPLE, PERTURB, MODEL, SAVE_MODEL };
+
+static void print_words(char **words) {
+  for (; *words; words++)
+    fprintf(stderr, " %s", *words);
+}
+
+/* The last value of an option is the one that counts. */
+static void print_replay(const invocation *call, const taro_comparison *result) {
+  const taro_difference *d = &result->first;
+  fputs("  replay     taro-sim compare", stderr);
+  print_words(call->design_words);
+  print_words(call->option_words);
+  if (call->values[MODEL]) {
+    char *model = command_quote(call->values[MODEL]);
+    fprintf(stderr, " --model %s", model);
+    free(model);
+  }
+  fprintf(stderr, " --backend %s", result->backend);
+  if (d->needs_batch)
+    fprintf(stderr, " --sample %" PRIu64, result->compared);
+  else
+    fprintf(stderr, " --seed %" PRIu64 " --lanes 1", d->seed);
+  if (call->values[PERTURB])
+    fputs(" --perturb", stderr);
+  fputc('\n', stderr);
+}
+
+static void print_difference(const invocation *call, const taro_comparison *result) {
+  const taro_difference *d = &result->first;
+  fprintf(stderr, "DIFFERENT from Verilator in %" PRIu64 " of %" PRIu64 " lanes; the first is\n",
+          result->differing, result->compared);
+  fprintf(stderr, "  seed       %" PRIu64 "%s\n", d->seed,
+          d->needs_batch ? " (it agrees when it runs alone and traced)" : "");
+  fprintf(stderr, "  cycle      %" PRIu64 "\n", d->cycle);
+  fprintf(stderr, "  signal     %s\n", d->signal);
+  fprintf(stderr, "  taro-sim   %s\n", d->ours);
+  fprintf(stderr, "  Verilator  %s\n", d->verilator);
+  print_replay(call, result);
+}
+
+static void print_scope(const taro_comparison *result) {
+  fprintf(stderr, "compared %" PRIu64 " of %" PRIu64 " lanes on %s with Verilator's model (%s): ",
+          result->compared, result->lanes, result->backend, result->model_origin);
+  fprintf(stderr, "%" PRIu64 " lane-cycles", result->lane_cycles);
+  for (taro_verdict verdict = TARO_LIMIT; verdict <= TARO_FAIL; verdict++)
+    if (result->verdicts[verdict])
+      fprintf(stderr, ", %" PRIu64 " %s", result->verdicts[verdict], taro_verdict_name(verdict));
+  fputc('\n', stderr);
+}
+
+static bool run_compare(const invocation *call, taro_error *error) {
+  const char *const *values = call->values;
+  if (values[SAVE_MODEL] && (values[MODEL] || values[SAMPLE] || values[PERTURB]))
+    return command_fail(error, TARO_BAD_INPUT,
+                        "--save-model compares nothing, so it takes no --model, --sample or "
+                        "--perturb");
+  if (values[SAVE_MODEL])
+    return taro_compare_save_model(call->design, call->options, values[SAVE_MODEL], error);
+  taro_compare_request request = {.perturb = values[PERTURB], .model = values[MODEL]};
+  if (values[SAMPLE] && (!taro_parse_count(values[SAMPLE], &request.sample) || !request.sample))
+    return command_fail(error, TARO_BAD_INPUT, "--sample %s: expected a whole number from 1",
+                        values[SAMPLE]);
+  taro_comparison result;
+  if (!taro_compare(call->design, call->options, &request, &result, error))
+    return false;
+  print_scope(&result);
+  if (result.differing) {
+    print_difference(call, &result);
+    return command_fail(error, TARO_FAILED, "%s", "");
+  }
+  fputs("IDENTICAL: every output in every cycle, the printed text and the verdict\n", stderr);
+  return true;
+}
+
+const command compare_command = {
+    .name = "compare",
+    .usage = "DESIGN [options]",
+    .summary = "simulate here and in Verilator, and compare",
+    .groups = TARO_OPTIONS_STIMULUS | TARO_OPTIONS_ENGINE,
+    .options =
+        {
+            [SAMPLE] = {"sample", "N", "compare only N lanes, spread up to the last"},
+            [PERTURB] = {"perturb", NULL, "flip one output bit in one cycle, to see a failure"},
+            [MODEL] = {"model", "FILE", "use a saved model, and no Verilator"},
+            [SAVE_MODEL] = {"save-model", "FILE", "write Verilator's model, and stop"},
+        },
+    .run = run_compare,
+};

@@ -1,0 +1,3 @@
+taro_module(verilator taro_run taro_frontend dep::cjson dep::xxhash)
+taro_embed(build.c sim/verilator/harness/harness.cpp sim/verilator/harness/dut.h sim/netlist/mix.h
+  sim/run/signature.h)
