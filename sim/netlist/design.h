@@ -35,6 +35,10 @@ void design_destroy(design *d);
 /* Reads and verifies a design.json, plain or gzip. */
 design *design_read(const char *path, taro_error *error);
 
+/* As design_read, from what json_read gave for `path`. Takes the members out of `root`. */
+struct cJSON;
+design *design_from_json(struct cJSON *root, const char *path, taro_error *error);
+
 /* The same design gives the same bytes. A path that ends in .gz is compressed. */
 bool design_write(const design *d, const char *path, taro_error *error);
 

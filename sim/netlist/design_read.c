@@ -311,19 +311,22 @@ static bool place_folder(design *d, const char *path, taro_error *error) {
   return true;
 }
 
-design *design_read(const char *path, taro_error *error) {
-  cJSON *root = json_read(path, error);
-  if (!root)
-    return NULL;
+design *design_from_json(cJSON *root, const char *path, taro_error *error) {
   design *d = design_create();
   reader r = {.design = d, .arena = &d->netlist->arena, .error = error};
   bool ok =
       (read_root(&r, root) || error_prefix(error, "%s: ", path)) && place_folder(d, path, error);
-  cJSON_Delete(root);
   arrfree(r.paths);
   arrfree(r.ids);
   if (ok)
     return d;
   design_destroy(d);
   return NULL;
+}
+
+design *design_read(const char *path, taro_error *error) {
+  cJSON *root = json_read(path, error);
+  design *d = root ? design_from_json(root, path, error) : NULL;
+  cJSON_Delete(root);
+  return d;
 }

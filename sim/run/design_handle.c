@@ -5,6 +5,7 @@
 
 #include "sim/base/clock.h"
 #include "sim/frontend/frontend.h"
+#include "sim/frontend/yosys/yosys.h"
 #include "sim/run/drives.h"
 
 const char *taro_version(void) {
@@ -43,10 +44,24 @@ static bool check_sources(const taro_sources *sources, taro_error *error) {
   return true;
 }
 
+/* Our own design.json, or the output of Yosys. */
+static design *load_json(const char *path, const char *top, taro_error *error) {
+  cJSON *root = json_read(path, error);
+  if (!root)
+    return NULL;
+  bool yosys = yosys_is_netlist(root);
+  design *d = yosys ? yosys_import(root, top, error) : design_from_json(root, path, error);
+  if (!d && yosys)
+    error_prefix(error, "cannot import %s:\n", path);
+  cJSON_Delete(root);
+  return d;
+}
+
 static design *load(const taro_sources *sources, taro_error *error) {
   if (is_stored(sources)) {
     const char *path = sources->arguments[0];
-    return frontend_is_tree(path) ? frontend_import_tree(path, error) : design_read(path, error);
+    return frontend_is_tree(path) ? frontend_import_tree(path, error)
+                                  : load_json(path, sources->top, error);
   }
   frontend_request request = {.arguments = sources->arguments,
                               .argument_count = (uint32_t)sources->count,

@@ -1,0 +1,1 @@
+taro_module(yosys taro_netlist)

@@ -1,0 +1,13 @@
+# Each test compares one back end, which its argument names, with the reference interpreter.
+add_library(backends_support STATIC lockstep.c subject.c)
+target_link_libraries(backends_support PUBLIC netlist_support taro_cpu taro_gpu)
+
+foreach(name operators netlists)
+  add_executable(test_backends_${name} test_${name}.c)
+  target_link_libraries(test_backends_${name} PRIVATE backends_support)
+  foreach(backend cpu gpu)
+    add_test(NAME backends_${name}_${backend} COMMAND test_backends_${name} ${backend})
+    set_tests_properties(backends_${name}_${backend} PROPERTIES TIMEOUT 600 SKIP_RETURN_CODE 77
+      ENVIRONMENT TARO_CACHE=${PROJECT_BINARY_DIR}/test-cache)
+  endforeach()
+endforeach()
