@@ -4,8 +4,16 @@
 #include <inttypes.h>
 
 #include "sim/netlist/build.h"
+#include "sim/netlist/table.h"
 
-#define line(...) (fprintf(e->stream, __VA_ARGS__), fputc('\n', e->stream))
+#define line(...)                                                                                  \
+  (fprintf(e->stream, "%*s", 2 * e->depth, ""), fprintf(e->stream, __VA_ARGS__),                   \
+   fputc('\n', e->stream))
+
+static void close_block(emitter *e, const char *text) {
+  e->depth--;
+  line("%s", text);
+}
 
 static const char *type_of(uint32_t width) {
   return width == 1 ? "bit" : "word";
@@ -17,31 +25,31 @@ static const char *loaded(emitter *e, uint32_t row, uint32_t width) {
 
 static void emit_limbs(emitter *e, const char *name, node_id id, const node_id *limbs,
                        uint32_t count) {
-  fprintf(e->stream, "  const word %s%u[] = {", name, id);
+  fprintf(e->stream, "%*sconst word %s%u[] = {", 2 * e->depth, "", name, id);
   for (uint32_t i = 0; i < count; i++)
     fprintf(e->stream, "%s%s", i ? ", " : "", emit_word(e, limbs[i]));
-  line("};");
+  fputs("};\n", e->stream);
 }
 
 static void emit_routine(emitter *e, node_id id) {
   const node *x = &e->logic->nodes[id];
   uint32_t count = x->width / 32;
   node_id *limbs = NULL;
-  plan_operands(e->plan, (action){ACTION_COMPUTE, id}, &limbs);
+  plan_operands(e->plan, (action){ACTION_COMPUTE, id, 0}, &limbs);
   uint32_t second = array_count(limbs) - count;
   emit_limbs(e, "a", id, limbs, count);
   emit_limbs(e, "b", id, limbs + count, second);
   arrfree(limbs);
-  line("  word v%u[%u];", id, count);
+  line("word v%u[%u];", id, count);
   if (x->op == OP_MUL) {
-    line("  wide_mul(v%u, a%u, b%u, %u);", id, id, id, count);
+    line("wide_mul(v%u, a%u, b%u, %u);", id, id, id, count);
     return;
   }
-  line("  word t%u[%u];", id, 2 * count);
+  line("word t%u[%u];", id, 2 * count);
   if (x->op == OP_POW)
-    line("  wide_pow(v%u, a%u, b%u, %u, t%u, %u);", id, id, id, second, id, count);
+    line("wide_pow(v%u, a%u, b%u, %u, t%u, %u);", id, id, id, second, id, count);
   else
-    line("  wide_divide(%c%u, %c%u, a%u, b%u, t%u + %u, %u);", x->op == OP_DIVU ? 'v' : 't', id,
+    line("wide_divide(%c%u, %c%u, a%u, b%u, t%u + %u, %u);", x->op == OP_DIVU ? 'v' : 't', id,
          x->op == OP_DIVU ? 't' : 'v', id, id, id, id, count, count);
 }
 
@@ -49,11 +57,69 @@ static void emit_compute(emitter *e, node_id id) {
   const node *x = &e->logic->nodes[id];
   if (step_is_routine(x))
     emit_routine(e, id);
+  else if (e->escapes[id])
+    line("v%u = %s;", id, emit_expression(e, id));
   else
-    line("  %s v%u = %s;", type_of(x->width), id,
+    line("%s v%u = %s;", type_of(x->width), id,
          x->op == OP_STATE ? emit_name(e, id) : emit_expression(e, id));
-  if (e->plan->slot_rows[id] != NO_INDEX)
-    line("  STORE(p, %u, %s);", e->plan->slot_rows[id], emit_word(e, id));
+}
+
+static bool lies_within(const plan *p, uint32_t inner, uint32_t outer) {
+  while (inner > outer)
+    inner = p->branches[inner].parent;
+  return inner == outer;
+}
+
+static void find_escapes(emitter *e) {
+  const plan *p = e->plan;
+  uint32_t *made_in = arena_new(&e->arena, uint32_t, array_count(e->logic->nodes));
+  node_id *operands = NULL;
+  e->escapes = arena_new(&e->arena, bool, array_count(e->logic->nodes));
+  array_each (a, p->actions) {
+    array_clear(operands);
+    plan_operands(p, *a, &operands);
+    array_each (id, operands)
+      e->escapes[*id] |= !lies_within(p, a->branch, made_in[*id]);
+    if (a->kind == ACTION_COMPUTE) {
+      made_in[a->index] = a->branch;
+      e->escapes[a->index] = a->branch && p->slot_rows[a->index] != NO_INDEX;
+    }
+  }
+  arrfree(operands);
+}
+
+/* Closes and opens branches, to get from inside one to inside another. */
+static void emit_move(emitter *e, uint32_t from, uint32_t to) {
+  const branch *branches = e->plan->branches;
+  if (from > to) {
+    close_block(e, "}");
+    emit_move(e, branches[from].parent, to);
+  } else if (from < to) {
+    emit_move(e, from, branches[to].parent);
+    line(branches[to].level ? "if (ANY(%s)) {" : "if (ANY(NOT(%s))) {",
+         emit_name(e, branches[to].condition));
+    e->depth++;
+  }
+}
+
+/* A value that is skipped has the bits that it always has, since a stopped lane of a vector may
+ * still take it for an address. */
+static void emit_computations(emitter *e, const action *first, const action *end) {
+  for (const action *a = first; a < end; a++) {
+    uint32_t width = netlist_width(e->logic, a->index);
+    if (e->escapes[a->index])
+      line("%s v%u = %c(%#x);", type_of(width), a->index, width == 1 ? 'B' : 'K',
+           (uint32_t)e->logic->table->known[a->index].must);
+  }
+  uint32_t inside = 0;
+  for (const action *a = first; a < end; inside = a++->branch) {
+    emit_move(e, inside, a->branch);
+    emit_compute(e, a->index);
+  }
+  emit_move(e, inside, 0);
+  for (const action *a = first; a < end; a++)
+    if (e->plan->slot_rows[a->index] != NO_INDEX)
+      line("STORE(p, %u, %s);", e->plan->slot_rows[a->index], emit_word(e, a->index));
 }
 
 static void emit_write(emitter *e, const memory_write *w) {
@@ -63,7 +129,7 @@ static void emit_write(emitter *e, const memory_write *w) {
   const char *address = emit_word(e, w->address);
   const char *data = emit_word(e, w->data);
   if (role_is_buffer(r)) {
-    line("    WRITE_BUFFER(p, %s, %s, %s, %s);", enable, r.kind == ROLE_TRACE ? "trace" : "records",
+    line("WRITE_BUFFER(p, %s, %s, %s, %s);", enable, r.kind == ROLE_TRACE ? "trace" : "records",
          address, data);
     return;
   }
@@ -71,19 +137,16 @@ static void emit_write(emitter *e, const memory_write *w) {
   if (!netlist_is_ones(e->logic, w->mask))
     data = arena_printf(&e->arena, "(READ(p, %" PRIu64 ", MUX(%s, %s, K(0))) & ~%s) | (%s & %s)",
                         first, enable, address, emit_word(e, w->mask), data, emit_word(e, w->mask));
-  line("    WRITE(p, %s, %" PRIu64 ", %s, %s); %s", enable, first, address, data,
+  line("WRITE(p, %s, %" PRIu64 ", %s, %s); %s", enable, first, address, data,
        emit_comment(e, e->logic->memories[w->memory].name));
 }
 
-/* The writes from `first` that share its enable. Returns the action after them. */
-static const action *emit_writes(emitter *e, const action *first, const action *end) {
-  node_id enable = e->logic->writes[first->index].enable;
-  line("  if (ANY(%s)) {", emit_name(e, enable));
-  const action *a = first;
-  for (; a < end && a->kind == ACTION_WRITE && e->logic->writes[a->index].enable == enable; a++)
+static void emit_writes(emitter *e, const action *first, const action *end) {
+  line("if (RARELY(ANY(%s))) {", emit_name(e, e->logic->writes[first->index].enable));
+  e->depth++;
+  for (const action *a = first; a < end; a++)
     emit_write(e, &e->logic->writes[a->index]);
-  line("  }");
-  return a;
+  close_block(e, "}");
 }
 
 /* A state that is another's next value was copied aside, since it may have changed by now. */
@@ -94,14 +157,14 @@ static const char *next_value(emitter *e, uint32_t state_index) {
 
 static void emit_keep(emitter *e, uint32_t state_index, const char *value) {
   const state *s = &e->logic->states[state_index];
-  line(s->width == 1 ? "  KEEP(p, %u, WORD(%s)); %s" : "  KEEP(p, %u, %s); %s",
+  line(s->width == 1 ? "KEEP(p, %u, WORD(%s)); %s" : "KEEP(p, %u, %s); %s",
        e->plan->state_rows[state_index], value, emit_comment(e, s->name));
 }
 
 static void emit_load_state(emitter *e, uint32_t index) {
   const state *s = &e->logic->states[index];
-  line("  %s s%u = %s; %s", type_of(s->width), index,
-       loaded(e, e->plan->state_rows[index], s->width), emit_comment(e, s->name));
+  line("%s s%u = %s; %s", type_of(s->width), index, loaded(e, e->plan->state_rows[index], s->width),
+       emit_comment(e, s->name));
 }
 
 /* Loads the action's operands that its function does not hold yet. `held` has two entries for each
@@ -121,34 +184,43 @@ static void emit_operands(emitter *e, action a, const span *part, const span **h
     if (is_state)
       emit_load_state(e, x->index);
     else
-      line("  %s v%u = %s;", type_of(x->width), *id, loaded(e, e->plan->slot_rows[*id], x->width));
+      line("%s v%u = %s;", type_of(x->width), *id, loaded(e, e->plan->slot_rows[*id], x->width));
   }
   if (a.kind == ACTION_COMPUTE)
     held[2 * (size_t)a.index] = part;
   arrfree(operands);
 }
 
+static uint32_t outermost(const plan *p, uint32_t inner) {
+  while (p->branches[inner].parent)
+    inner = p->branches[inner].parent;
+  return inner;
+}
+
+/* Whether two actions in a row lie in one statement of the function. */
+static bool go_together(const emitter *e, action a, action b) {
+  if (a.kind == ACTION_WRITE && b.kind == ACTION_WRITE)
+    return e->logic->writes[a.index].enable == e->logic->writes[b.index].enable;
+  return a.branch && outermost(e->plan, a.branch) == outermost(e->plan, b.branch);
+}
+
 /* `held` is NULL in a fused plan, which holds everything. */
 static void emit_actions(emitter *e, const span *part, const span **held) {
-  const action *end = e->plan->actions + part->first + part->count;
-  const action *ready = e->plan->actions + part->first;
-  for (const action *a = ready; a < end;) {
-    for (;
-         held && ready < end && (ready <= a || (a->kind == ACTION_WRITE && ready->kind == a->kind));
-         ready++)
-      emit_operands(e, *ready, part, held);
-    if (a->kind == ACTION_WRITE) {
-      a = emit_writes(e, a, end);
-      continue;
-    }
+  const action *last = e->plan->actions + part->first + part->count;
+  for (const action *a = e->plan->actions + part->first, *end = a; a < last; a = end) {
+    do {
+      if (held)
+        emit_operands(e, *end, part, held);
+    } while (++end < last && go_together(e, *a, *end));
     if (a->kind == ACTION_COMPUTE)
-      emit_compute(e, a->index);
+      emit_computations(e, a, end);
+    else if (a->kind == ACTION_WRITE)
+      emit_writes(e, a, end);
     else if (held)
       emit_keep(e, a->index, next_value(e, a->index));
     else
-      line("  s%u = %s; %s", a->index, next_value(e, a->index),
+      line("s%u = %s; %s", a->index, next_value(e, a->index),
            emit_comment(e, e->logic->states[a->index].name));
-    a++;
   }
 }
 
@@ -162,16 +234,19 @@ static uint32_t reported_state(const plan *p, uint32_t row) {
 static void emit_fused(emitter *e) {
   const plan *p = e->plan;
   line("INLINE void advance(place p) {");
+  e->depth++;
   for (uint32_t i = 0; i < array_count(e->logic->states); i++)
     emit_load_state(e, i);
-  line("  do {");
+  line("do {");
+  e->depth++;
   emit_actions(e, p->partitions, NULL);
-  line("  } while (ALL_ACTIVE(p, may_step(p, s%u, s%u, s%u)));", reported_state(p, REPORT_ENDED),
+  e->depth--;
+  line("} while (ALL_ACTIVE(p, may_step(p, s%u, s%u, s%u)));", reported_state(p, REPORT_ENDED),
        reported_state(p, REPORT_DONE), reported_state(p, REPORT_RECORDS));
   array_each (a, p->actions)
     if (a->kind == ACTION_UPDATE)
       emit_keep(e, a->index, arena_printf(&e->arena, "s%u", a->index));
-  line("}\n");
+  close_block(e, "}\n");
 }
 
 static void emit_partitioned(emitter *e) {
@@ -179,18 +254,21 @@ static void emit_partitioned(emitter *e) {
   const span **held = arena_new(&e->arena, const span *, 2 * arrlenu(e->logic->nodes));
   for (uint32_t k = 0; k < array_count(p->partitions); k++) {
     line("OUTLINE void partition_%u(place p) {", k);
+    e->depth++;
     emit_actions(e, &p->partitions[k], held);
-    line("}\n");
+    close_block(e, "}\n");
   }
   line("INLINE void advance(place p) {");
+  e->depth++;
   for (uint32_t k = 0; k < array_count(p->partitions); k++)
-    line("  partition_%u(p);", k);
-  line("}\n");
+    line("partition_%u(p);", k);
+  close_block(e, "}\n");
 }
 
 void emit_advance(const plan *p, FILE *stream) {
   emitter e = {.plan = p, .logic = p->step->logic, .stream = stream};
   emit_find_clean(&e);
+  find_escapes(&e);
   if (plan_is_fused(p))
     emit_fused(&e);
   else

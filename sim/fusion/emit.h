@@ -10,7 +10,9 @@ typedef struct {
   const plan *plan;
   const netlist *logic;
   FILE *stream;
-  bool *clean; /* of each node: whether a user needs the bits above its width to be zero */
+  bool *clean;   /* of each node: whether a user needs the bits above its width to be zero */
+  bool *escapes; /* whether it is used outside the branch that computes it */
+  int depth;     /* of indentation */
   arena arena;
 } emitter;
 

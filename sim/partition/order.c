@@ -10,7 +10,7 @@ typedef struct {
 } orderer;
 
 static void append(orderer *o, action_kind kind, uint32_t index) {
-  arrput(o->plan->actions, ((action){kind, index}));
+  arrput(o->plan->actions, ((action){kind, index, 0}));
   if (kind == ACTION_COMPUTE)
     o->placed[index] = true;
 }
@@ -36,7 +36,7 @@ static void compute_operands(orderer *o, action a) {
     node_id id = arrlast(o->stack);
     if (o->placed[id]) {
       (void)arrpop(o->stack);
-    } else if (!push_operands(o, (action){ACTION_COMPUTE, id})) {
+    } else if (!push_operands(o, (action){ACTION_COMPUTE, id, 0})) {
       append(o, ACTION_COMPUTE, id);
       for (node_id slice = o->first_slice[id]; slice; slice = o->next_slice[slice])
         append(o, ACTION_COMPUTE, slice);
@@ -65,9 +65,9 @@ void plan_order(plan *p) {
     }
   }
   for (uint32_t i = 0; i < array_count(n->writes); i++)
-    compute_operands(&o, (action){ACTION_WRITE, i});
+    compute_operands(&o, (action){ACTION_WRITE, i, 0});
   array_each (u, n->updates) {
-    compute_operands(&o, (action){ACTION_UPDATE, u->state});
+    compute_operands(&o, (action){ACTION_UPDATE, u->state, 0});
     if (changes(n, u) && n->nodes[u->value].op == OP_STATE && !o.placed[u->value])
       append(&o, ACTION_COMPUTE, u->value);
   }

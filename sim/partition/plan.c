@@ -27,19 +27,21 @@ void plan_operands(const plan *p, action a, node_id **operands) {
         list_limbs(n, x->args[i], operands);
       else
         arrput(*operands, x->args[i]);
+    for (uint32_t b = a.branch; b; b = p->branches[b].parent)
+      arrput(*operands, p->branches[b].condition);
   }
 }
 
-/* A routine's result lives only in its partition, where its slices follow it. */
-static bool may_start_partition(const netlist *n, action a) {
-  const node *x = &n->nodes[a.kind == ACTION_COMPUTE ? a.index : NO_NODE];
-  return x->op != OP_SLICE || !step_is_routine(&n->nodes[x->args[0]]);
+bool plan_follows_routine(const plan *p, action a) {
+  const node *nodes = p->step->logic->nodes;
+  const node *x = &nodes[a.kind == ACTION_COMPUTE ? a.index : NO_NODE];
+  return x->op == OP_SLICE && step_is_routine(&nodes[x->args[0]]);
 }
 
 static void cut(plan *p) {
   for (uint32_t i = 0; i < array_count(p->actions); i++) {
     if (i == 0 || (arrlast(p->partitions).count >= p->partition_size &&
-                   may_start_partition(p->step->logic, p->actions[i]))) {
+                   !plan_follows_routine(p, p->actions[i]))) {
       arrput(p->stages, ((span){array_count(p->partitions), 1}));
       arrput(p->partitions, ((span){i, 0}));
     }
@@ -50,7 +52,9 @@ static void cut(plan *p) {
 plan *plan_build(step *s, plan_limits limits) {
   plan *p = arena_new(&s->logic->arena, plan, 1);
   p->step = s;
+  arrput(p->branches, (branch){0});
   plan_order(p);
+  plan_branch(p, limits.branch_cost);
   bool fits = array_count(p->actions) <= limits.fused_size;
   p->partition_size = fits ? limits.fused_size : limits.partition_size;
   cut(p);
@@ -63,6 +67,7 @@ void plan_destroy(plan *p) {
   if (!p)
     return;
   arrfree(p->actions);
+  arrfree(p->branches);
   arrfree(p->partitions);
   arrfree(p->stages);
   arrfree(p->state_rows);

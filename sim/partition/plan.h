@@ -18,7 +18,16 @@ typedef enum {
 typedef struct {
   action_kind kind;
   uint32_t index;
+  uint32_t branch; /* the innermost one that a computation lies in */
 } action;
+
+/* Consecutive computations that a tile skips unless `condition` has `level` in one of its lanes.
+ * No such lane depends on a skipped value. Branch 0 holds the others, and is never skipped. */
+typedef struct {
+  uint32_t parent;
+  node_id condition;
+  bool level;
+} branch;
 
 typedef struct {
   uint32_t first, count;
@@ -36,7 +45,8 @@ typedef struct {
 /* Arrays are stb_ds arrays. */
 typedef struct {
   step *step;
-  action *actions;  /* every computation, then every write, then every update */
+  action *actions; /* every computation, then every write, then every update */
+  branch *branches;
   span *partitions; /* of actions */
   span *stages;     /* of partitions */
   uint32_t *state_rows;
@@ -50,6 +60,7 @@ typedef struct {
 typedef struct {
   uint32_t fused_size;     /* the most actions that are fused into one partition */
   uint32_t partition_size; /* the most in each, of a step that has more */
+  uint32_t branch_cost;    /* the fewest operations that are worth a branch */
   bool share_memories;     /* see binding.same_memories */
 } plan_limits;
 
@@ -61,9 +72,13 @@ static inline bool plan_is_fused(const plan *p) {
   return array_count(p->partitions) == 1;
 }
 
-/* The nodes that an action uses, constants and states included. Appends them to an stb_ds array.
- * The concatenations that list a routine's limbs are looked through. */
+/* The nodes that an action uses, constants, states and its branches' conditions included. Appends
+ * them to an stb_ds array. The concatenations that list a routine's limbs are looked through. */
 void plan_operands(const plan *p, action a, node_id **operands);
+
+/* Whether the action slices a routine's result. Those come right after the routine, in its
+ * partition and its branch, since the result lives nowhere else. */
+bool plan_follows_routine(const plan *p, action a);
 
 /* Asserts that every operand is at hand when it is used. */
 void plan_verify(const plan *p);
@@ -79,6 +94,7 @@ void plan_print_dot(const plan *p, FILE *stream);
 
 /* The passes of plan_build. */
 void plan_order(plan *p);
+void plan_branch(plan *p, uint32_t least_cost);
 void plan_store(plan *p, bool share_memories);
 
 #endif

@@ -46,6 +46,8 @@ void plan_print_summary(const plan *p, FILE *stream) {
   else
     fprintf(stream, "partitions  %u, of about %u actions each\n", array_count(p->partitions),
             p->partition_size);
+  fprintf(stream, "branches    %u, each skipped by a tile that has no use for it\n",
+          array_count(p->branches) - 1);
   fprintf(stream, "per lane    %" PRIu64 " bytes\n", 4 * p->rows);
   fprintf(stream, "shared      %" PRIu64 " bytes\n", 4 * p->shared_words);
 }

@@ -69,7 +69,8 @@ typedef struct {
   bit active;
 } place;
 
-#define ANY(a) __builtin_expect(LANES_OF((a)&p.active) != 0, 0)
+#define ANY(a) (LANES_OF((a) & p.active) != 0)
+#define RARELY(a) __builtin_expect(a, 0)
 #define ALL_ACTIVE(p, a) (LANES_OF(NOT(a) & (p).active) == 0)
 #define PICK(select, a, b) (((a) & (select)) | ((b)&NOT(select)))
 #define SHL(a, amount) MUX(LTU(amount, K(32)), (a) << ((amount)&31), K(0))

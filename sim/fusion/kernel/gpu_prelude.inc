@@ -15,6 +15,7 @@ typedef struct {
 #define B(value) ((bit)(value))
 #define NOT(a) (!(a))
 #define ANY(a) (a)
+#define RARELY(a) (a)
 #define ALL_ACTIVE(p, a) (a)
 #define BIT(a, index) (((a)&1U << (index)) != 0)
 #define WORD(a) ((word)(a))

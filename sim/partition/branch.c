@@ -1,0 +1,203 @@
+/* Gathers the computations that share a guard into branches, which a tile skips when none of its
+ * lanes meets the guard. The order is otherwise kept, as far as dependencies allow. */
+#include "sim/partition/guard.h"
+#include "sim/partition/plan.h"
+
+typedef struct {
+  plan *plan;
+  const netlist *logic;
+  guard_tree tree;
+  uint32_t least_cost; /* of a branch */
+  bool *placed;
+  uint32_t *visit, visits; /* marks the nodes of the cone being gathered */
+  uint32_t *cost;          /* of each guard's nodes among those being arranged */
+  node_id **members;       /* those nodes, until the guard is first asked for */
+  node_id *operands;
+  const action **origin; /* of each node, in the order that the plan had */
+  action *arranged;
+} brancher;
+
+/* What is to be placed: a node, or a run of nodes once everything that it uses has been. */
+typedef struct {
+  node_id node;
+  node_id *run;
+} request;
+
+/* The nodes being arranged are all under `guard`, and go into `branch` or below it. */
+typedef struct {
+  uint32_t guard, branch;
+  request *stack;
+} level;
+
+static uint32_t node_cost(const node *x) {
+  if (step_is_routine(x) || x->op == OP_POW)
+    return 1000;
+  if (x->op == OP_DIVU || x->op == OP_MODU)
+    return 30;
+  return x->op == OP_READ ? 6 : x->op != OP_ZEXT && x->op != OP_NOT;
+}
+
+/* The child of the level's guard that the node lies under, or 0 if it lies under none. */
+static uint32_t child_of(const brancher *b, const level *l, node_id id) {
+  uint32_t g = b->tree.of_node[id];
+  while (g != l->guard && b->tree.guards[g].parent != l->guard)
+    g = b->tree.guards[g].parent;
+  return g == l->guard ? 0 : g;
+}
+
+/* The same, but 0 too if that child is too cheap to skip. */
+static uint32_t group_of(const brancher *b, const level *l, node_id id) {
+  uint32_t g = child_of(b, l, id);
+  return g && b->cost[g] >= b->least_cost ? g : 0;
+}
+
+static const node_id *operands_of(brancher *b, node_id id) {
+  array_clear(b->operands);
+  plan_operands(b->plan, (action){ACTION_COMPUTE, id, 0}, &b->operands);
+  return b->operands;
+}
+
+/* Its operands, and the conditions that may be tested before it is computed. */
+static const node_id *needs_of(brancher *b, node_id id) {
+  operands_of(b, id);
+  for (uint32_t g = b->tree.of_node[id]; g; g = b->tree.guards[g].parent)
+    arrput(b->operands, b->tree.guards[g].condition);
+  return b->operands;
+}
+
+static void place(brancher *b, node_id id, uint32_t into) {
+  if (b->placed[id])
+    return;
+  b->placed[id] = true;
+  arrput(b->arranged, ((action){ACTION_COMPUTE, id, into}));
+  for (const action *a = b->origin[id] + 1; plan_follows_routine(b->plan, *a); a++)
+    if (b->logic->nodes[a->index].args[0] == id)
+      place(b, a->index, into);
+}
+
+static int compare_ids(const void *a, const void *b) {
+  return (*(const node_id *)a > *(const node_id *)b) - (*(const node_id *)a < *(const node_id *)b);
+}
+
+/* The node and what it uses of its own group. */
+static node_id *gather_cone(brancher *b, const level *l, node_id id, uint32_t group) {
+  node_id *cone = NULL;
+  arrput(cone, id);
+  b->visits++;
+  for (uint32_t i = 0; i < array_count(cone); i++) {
+    const node_id *operands = needs_of(b, cone[i]);
+    array_each (used, operands)
+      if (!b->placed[*used] && b->visit[*used] != b->visits && child_of(b, l, *used) == group) {
+        b->visit[*used] = b->visits;
+        arrput(cone, *used);
+      }
+  }
+  qsort(cone, arrlenu(cone), sizeof *cone, compare_ids);
+  return cone;
+}
+
+/* A group is placed whole if it can be. Where something that it uses needs a part of it first,
+ * that part goes ahead alone. */
+static void request_group(brancher *b, level *l, node_id id, uint32_t group) {
+  node_id *run = b->members[group] ?: gather_cone(b, l, id, group);
+  b->members[group] = NULL;
+  arrlast(l->stack).run = run;
+  for (uint32_t i = array_count(run); i-- > 0;) {
+    const node_id *operands = needs_of(b, run[i]);
+    array_each (used, operands)
+      if (!b->placed[*used] && child_of(b, l, *used) != group)
+        arrput(l->stack, (request){.node = *used});
+  }
+}
+
+static void arrange(brancher *b, const node_id *nodes, uint32_t under, uint32_t into);
+
+static void place_run(brancher *b, const level *l, request r) {
+  uint32_t group = child_of(b, l, r.node);
+  uint32_t cost = 0;
+  node_id *left = NULL;
+  array_each (id, r.run)
+    if (!b->placed[*id]) {
+      arrput(left, *id);
+      cost += node_cost(&b->logic->nodes[*id]);
+    }
+  if (cost >= b->least_cost) {
+    const guard *g = &b->tree.guards[group];
+    arrput(b->plan->branches, ((branch){l->branch, g->condition, g->level}));
+    arrange(b, left, group, array_count(b->plan->branches) - 1);
+  } else {
+    array_each (id, left)
+      place(b, *id, l->branch);
+  }
+  arrfree(left);
+  arrfree(r.run);
+}
+
+static void want(brancher *b, level *l, node_id wanted) {
+  arrput(l->stack, (request){.node = wanted});
+  while (array_count(l->stack)) {
+    request top = arrlast(l->stack);
+    uint32_t height = array_count(l->stack);
+    if (top.run) {
+      place_run(b, l, arrpop(l->stack));
+    } else if (b->placed[top.node]) {
+      (void)arrpop(l->stack);
+    } else if (group_of(b, l, top.node)) {
+      request_group(b, l, top.node, group_of(b, l, top.node));
+    } else {
+      const node_id *operands = operands_of(b, top.node);
+      for (uint32_t i = array_count(operands); i-- > 0;)
+        if (!b->placed[operands[i]])
+          arrput(l->stack, (request){.node = operands[i]});
+      if (array_count(l->stack) == height)
+        place(b, top.node, l->branch);
+    }
+  }
+}
+
+/* `nodes` are in an order that could be computed, and all else that they use has been placed. */
+static void arrange(brancher *b, const node_id *nodes, uint32_t under, uint32_t into) {
+  level l = {under, into, NULL};
+  array_each (id, nodes)
+    b->cost[child_of(b, &l, *id)] = 0;
+  array_each (id, nodes)
+    b->cost[child_of(b, &l, *id)] += node_cost(&b->logic->nodes[*id]);
+  array_each (id, nodes)
+    if (group_of(b, &l, *id))
+      arrput(b->members[group_of(b, &l, *id)], *id);
+  array_each (id, nodes)
+    if (!group_of(b, &l, *id))
+      want(b, &l, *id);
+  array_each (id, nodes)
+    want(b, &l, *id);
+  arrfree(l.stack);
+}
+
+void plan_branch(plan *p, uint32_t least_cost) {
+  const netlist *n = p->step->logic;
+  arena scratch = {0};
+  brancher b = {.plan = p, .logic = n, .tree = guard_find(n, &scratch), .least_cost = least_cost};
+  b.placed = arena_new(&scratch, bool, array_count(n->nodes));
+  b.visit = arena_new(&scratch, uint32_t, array_count(n->nodes));
+  b.origin = arena_new(&scratch, const action *, array_count(n->nodes));
+  b.cost = arena_new(&scratch, uint32_t, array_count(b.tree.guards));
+  b.members = arena_new(&scratch, node_id *, array_count(b.tree.guards));
+  for (node_id id = 1; id < array_count(n->nodes); id++)
+    b.placed[id] = op_table[n->nodes[id].op].shape == SHAPE_LEAF;
+  node_id *nodes = NULL;
+  array_each (a, p->actions)
+    if (a->kind == ACTION_COMPUTE && !b.placed[a->index]) {
+      arrput(nodes, a->index);
+      b.origin[a->index] = a;
+    }
+  arrange(&b, nodes, 0, 0);
+  array_each (a, p->actions)
+    if (a->kind != ACTION_COMPUTE || n->nodes[a->index].op == OP_STATE)
+      arrput(b.arranged, *a);
+  arrfree(p->actions);
+  p->actions = b.arranged;
+  arrfree(nodes);
+  arrfree(b.operands);
+  arrfree(b.tree.guards);
+  arena_free(&scratch);
+}

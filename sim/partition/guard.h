@@ -1,0 +1,22 @@
+/* Under which conditions each node of a step is needed at all. */
+#ifndef TARO_PARTITION_GUARD_H
+#define TARO_PARTITION_GUARD_H
+
+#include "sim/step/step.h"
+
+/* Guards form a tree. A lane meets one if it meets its parent and `condition` has `level`. Every
+ * lane meets guard 0. */
+typedef struct {
+  uint32_t parent, depth;
+  node_id condition; /* is itself needed under the parent */
+  bool level;
+} guard;
+
+typedef struct {
+  guard *guards;     /* an stb_ds array, which the caller frees */
+  uint32_t *of_node; /* a lane that does not meet this guard has no use for the node's value */
+} guard_tree;
+
+guard_tree guard_find(const netlist *n, arena *a);
+
+#endif
