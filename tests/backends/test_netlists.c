@@ -46,7 +46,7 @@ static bool agrees(const subject *tested, uint64_t seed, bool verbose) {
 }
 
 static void random_netlists_agree(void **tested) {
-  seed_range seeds = dice_seeds(40);
+  seed_range seeds = dice_seeds(200);
   uint32_t failures = 0;
   for (uint64_t seed = seeds.first; seed < seeds.first + seeds.count; seed++)
     failures += !agrees(*tested, seed, seeds.count == 1);
