@@ -121,7 +121,7 @@ static taro_task *search(tg_worker *worker) {
   unsigned yields = 0;
   for (unsigned round = 1; !atomic_load(&scheduler->stopping); round++) {
     if (tg_pollers_waiting(&scheduler->pollers))
-      tg_pollers_sweep(&scheduler->pollers, worker);
+      tg_pollers_sweep(&scheduler->pollers);
     taro_task *task = tg_worker_take(worker);
     if (task || (task = steal(worker)))
       return task;

@@ -66,7 +66,7 @@ static void admit_arrivals(tg_pollers *pollers) {
 }
 
 /* Resumes the first queue's tasks as far as they are ready, and sends the rest to the back. */
-static void take_turn(tg_pollers *pollers, const tg_worker *sweeper) {
+static void take_turn(tg_pollers *pollers) {
   tg_poller *poller = TAILQ_FIRST(&pollers->heads);
   tg_poller *last = poller->last;
   remove_head(pollers, poller);
@@ -75,24 +75,19 @@ static void take_turn(tg_pollers *pollers, const tg_worker *sweeper) {
     poller = poller->next;
     atomic_fetch_sub(&pollers->count, 1);
     taro_task_resume(task);
-    if (!tg_queue_is_empty(&sweeper->high))
-      break;
   }
   if (poller)
     make_head(pollers, poller, last);
 }
 
-void tg_pollers_sweep(tg_pollers *pollers, const tg_worker *sweeper) {
+void tg_pollers_sweep(tg_pollers *pollers) {
   if (atomic_load_explicit(&pollers->sweeping, memory_order_relaxed) ||
       atomic_exchange_explicit(&pollers->sweeping, true, memory_order_acquire))
     return;
+  admit_arrivals(pollers);
   size_t turns = pollers->head_count < SWEEP_HEADS ? pollers->head_count : SWEEP_HEADS;
-  while (turns--) {
-    take_turn(pollers, sweeper);
-    if (!tg_queue_is_empty(&sweeper->high))
-      break;
-  }
-  admit_arrivals(pollers); /* last, since they are the least likely to be ready */
+  while (turns--)
+    take_turn(pollers);
   atomic_store_explicit(&pollers->sweeping, false, memory_order_release);
 }
 

@@ -21,8 +21,7 @@ static inline bool tg_pollers_waiting(const tg_pollers *pollers) {
   return atomic_load(&pollers->count) > 0;
 }
 
-/* Polls a few and resumes those that are ready, unless another worker is doing so. A poll can cost
- * a microsecond, so it stops as soon as the sweeping worker has a resumed task to run. */
-void tg_pollers_sweep(tg_pollers *pollers, const struct tg_worker *sweeper);
+/* Polls a few and resumes those that are ready, unless another worker is doing so. */
+void tg_pollers_sweep(tg_pollers *pollers);
 
 #endif

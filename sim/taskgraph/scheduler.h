@@ -34,7 +34,6 @@ typedef struct tg_worker {
   void *publish_argument;
   double stretch_start;
   unsigned random_state;
-  unsigned polls_put_off;
 
   tg_queue high; /* tasks that suspended here and have been resumed */
   tg_deque low;  /* new tasks */

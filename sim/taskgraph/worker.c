@@ -1,7 +1,7 @@
 /* A worker's loop: choose a task, run it, release its successors. */
 #include "sim/taskgraph/scheduler.h"
 
-enum { SHARED_BATCH = 64, POLL_INTERVAL = 8 };
+enum { SHARED_BATCH = 64 };
 
 void tg_worker_push(tg_worker *worker, taro_task *const *tasks, size_t count) {
   taro_scheduler *scheduler = worker->scheduler;
@@ -91,15 +91,10 @@ static taro_task *execute(tg_worker *worker, taro_task *task) {
   return is_launcher ? release_sources(worker, task->argument) : release_successors(worker, task);
 }
 
-/* With resumed tasks in hand it polls only now and then, so that they cannot starve the pollers. */
-static bool should_poll(tg_worker *worker) {
-  return tg_queue_is_empty(&worker->high) || ++worker->polls_put_off % POLL_INTERVAL == 0;
-}
-
 static taro_task *choose(tg_worker *worker, taro_task *successor) {
   taro_scheduler *scheduler = worker->scheduler;
-  if (tg_pollers_waiting(&scheduler->pollers) && should_poll(worker))
-    tg_pollers_sweep(&scheduler->pollers, worker);
+  if (tg_pollers_waiting(&scheduler->pollers))
+    tg_pollers_sweep(&scheduler->pollers);
   if (successor && !tg_queue_is_empty(&worker->high)) {
     tg_worker_push(worker, &successor, 1);
     successor = NULL;
