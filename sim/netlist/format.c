@@ -256,15 +256,15 @@ typedef struct {
   char fill; /* on the left; on the right it is always a space */
 } padding;
 
-static padding convert_radix(formatter *f, const conversion *c, const operand *o, bool left) {
+static padding convert_radix(formatter *f, const conversion *c, const operand *o) {
   uint32_t bits = c->letter == 'b' ? 1 : c->letter == 'o' ? 3 : 4;
   load_bits(f, o);
   uint32_t width = o->type.is_string ? (uint32_t)mpz_sizeinbase(f->number, 256) * 8 : o->width;
-  convert_digits(f, 1 << bits, c->has_width || left ? 0 : (width + bits - 1) / bits);
+  convert_digits(f, 1 << bits, c->has_width || c->left ? 0 : (width + bits - 1) / bits);
   return (padding){c->width, '0'};
 }
 
-static padding convert(formatter *f, const conversion *c, bool left) {
+static padding convert(formatter *f, const conversion *c) {
   operand o = take_operand(f);
   if (o.type.is_string && c->letter != 'p' && c->letter != 'x') {
     format_characters(&f->field, o.limbs, o.width);
@@ -301,18 +301,18 @@ static padding convert(formatter *f, const conversion *c, bool left) {
     convert_strengths(f, &o);
     break;
   default:
-    return convert_radix(f, c, &o, left);
+    return convert_radix(f, c, &o);
   }
   return (padding){0};
 }
 
-static void append_conversion(char **text, formatter *f, const conversion *c, bool left) {
+static void append_conversion(char **text, formatter *f, const conversion *c) {
   array_clear(f->field);
-  padding p = convert(f, c, left);
+  padding p = convert(f, c);
   ptrdiff_t missing = p.width - arrlen(f->field);
-  append_repeated(text, p.fill, left ? 0 : missing);
+  append_repeated(text, p.fill, c->left ? 0 : missing);
   append(text, f->field, arrlenu(f->field));
-  append_repeated(text, ' ', left ? missing : 0);
+  append_repeated(text, ' ', c->left ? missing : 0);
 }
 
 void format_effect(char **text, const netlist *n, const effect *e, const uint32_t *limbs) {
@@ -320,20 +320,18 @@ void format_effect(char **text, const netlist *n, const effect *e, const uint32_
   f.time.unit = n->time_precision;
   f.time.width = 20;
   mpz_init(f.number);
-  bool left = false; /* in Verilator, one '-' holds for the rest of the format */
   for (const char *at = e->format; *at;) {
     if (*at++ != '%') {
       arrput(*text, at[-1]);
       continue;
     }
     conversion c = parse_conversion(&at);
-    left |= c.left;
     if (c.letter == '%')
       arrput(*text, '%');
     else if (c.letter == '@')
       take_time_format(&f);
     else
-      append_conversion(text, &f, &c, left);
+      append_conversion(text, &f, &c);
   }
   mpz_clear(f.number);
   arrfree(f.field);

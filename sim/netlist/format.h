@@ -1,4 +1,4 @@
-/* The text of an effect, as Verilator prints it.
+/* The text of an effect, as Verilator prints it, but that a '-' holds only for its own conversion.
  *
  * A conversion is '%', an optional '-', an optional width and precision, and one of the letters
  * b c d e f g h o p s t u v x z in either case, and takes one argument. "%%" is a per cent sign.

@@ -47,7 +47,7 @@ static void decimals(void **fixture) {
   check("[%d]", "[          5]", netlist_add_const(n, 32, 5), .is_signed = true);
   check("[%d]", "[1267650600228229401496703205375]", netlist_add_ones(n, 100));
   check("[%d]", "[                             -1]", netlist_add_ones(n, 100), .is_signed = true);
-  check("[%4d|%-4d|%4d]", "[   7|7   |7   ]", netlist_add_const(n, 8, 7));
+  check("[%4d|%-4d|%4d]", "[   7|7   |   7]", netlist_add_const(n, 8, 7));
 }
 
 static void radixes(void **fixture) {

@@ -1,0 +1,61 @@
+"""Compares random designs with Verilator, many in each build, and names those that differ."""
+
+import argparse
+import re
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from designs import pack
+
+RUN = "--top top --clock clk:10 --clock clk2:14:1 --reset rst=1:2 --cycles 40 --lanes 6".split()
+
+
+def compare(arguments, seeds):
+    """None if all agree. Otherwise the report, and the seed that it blames, if any."""
+    text = pack(seeds)
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "top.sv").write_text(text)
+        command = [arguments.program, "compare", "top.sv", *RUN, "--backend", arguments.backend]
+        done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
+    if done.returncode == 0 and "IDENTICAL" in done.stderr:
+        return None
+    report = f"status {done.returncode}\n{done.stderr[-1500:]}"
+    if signal := re.search(r"signal +out(\d+)", done.stderr):
+        return report, int(signal[1])
+    return report, seeds[0] if len(seeds) == 1 else None
+
+
+def failures(arguments, seeds):
+    """Yields the seed and the report of each design that does not agree."""
+    while seeds and (failure := compare(arguments, seeds)):
+        report, seed = failure
+        if seed is None:
+            yield from failures(arguments, seeds[: len(seeds) // 2])
+            seeds = seeds[len(seeds) // 2 :]
+        else:
+            yield seed, report
+            seeds = [other for other in seeds if other != seed]
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("program", type=lambda path: Path(path).resolve(), help="taro-sim")
+    parser.add_argument("--seed", type=int, default=1, help="of the first design")
+    parser.add_argument("--count", type=int, default=40, help="of designs")
+    parser.add_argument("--pack", type=int, default=40, help="designs in one build")
+    parser.add_argument("--backend", default="cpu")
+    arguments = parser.parse_args()
+    seeds = list(range(arguments.seed, arguments.seed + arguments.count))
+    failed = []
+    for start in range(0, len(seeds), arguments.pack):
+        for seed, report in failures(arguments, seeds[start : start + arguments.pack]):
+            print(f"design {seed} (`designs.py {seed}` prints it): {report}", flush=True)
+            failed.append(seed)
+    print(f"designs {seeds[0]} to {seeds[-1]}: {len(seeds) - len(failed)} agree; failed: {failed}")
+    return 1 if failed else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
