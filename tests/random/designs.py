@@ -175,7 +175,7 @@ class Design(Expressions):
         self.declarations.append(f"{temporary.type()} {temporary.name};")
         opening = f"{temporary.name} = {self.any(2)}; {self.statement([temporary], '=', 1)}"
         self.variables.append(temporary)
-        body = f"begin {opening}\n    {self.block(targets, '<=', 2)}"
+        body = f"begin {opening}\n    {self.block(targets, '<=', 2)} "
         body += " ".join(self.assignment([target], "<=") for target in targets) + " end"
         self.variables.pop()
         if self.chance(3):

@@ -6,7 +6,7 @@ INPUT_BITS = 256
 UNARY = """not pos neg reduce_and reduce_or reduce_xor reduce_xnor reduce_bool logic_not""".split()
 BINARY = """and or xor xnor add sub mul div mod divfloor modfloor lt le eq ne eqx nex ge gt
     logic_and logic_or""".split()
-SHIFTS = "shl shr sshl sshr shift shiftx pow".split()
+SHIFTS = "shl shr sshl sshr shift shiftx".split()
 GATES = {
     "A": "BUF NOT",
     "AB": "AND NAND OR NOR XOR XNOR ANDNOT ORNOT",
@@ -101,6 +101,7 @@ class Module:
         for kind in SHIFTS:
             signs = [sign * (kind != "shiftx"), self.dice.getrandbits(1) * (kind in SHIFTS[4:])]
             self.add_operator(f"${kind}", signs, {"A": self.width(), "B": self.dice.randint(1, 6)})
+        self.add_operator("$pow", [sign, sign], {"A": self.width(), "B": self.dice.randint(1, 6)})
         widths = {"A": self.width(), "B": self.width()}
         self.add_operator("$alu", [sign, sign], widths, {"CI": 1, "BI": 1}, "X Y CO")
 
