@@ -346,6 +346,7 @@ interpreter *interpreter_create(const netlist *n, const binding *b, uint32_t lan
     return NULL;
   *in = (interpreter){.netlist = n,
                       .binding = b,
+                      .lane_count = lanes,
                       .record_rows = record_rows,
                       .step_rows = interpreter_record_rows(n, b),
                       .stimulus_rows = window_stimulus_rows(n, b),
@@ -362,7 +363,6 @@ interpreter *interpreter_create(const netlist *n, const binding *b, uint32_t lan
     interpreter_destroy(in);
     return NULL;
   }
-  in->lane_count = lanes;
   for (size_t i = 0; i < lanes; i++) {
     in->lanes[i].clocks = in->clocks + i * b->clock_count;
     in->lanes[i].inputs = in->limbs + i * rows;
@@ -374,7 +374,7 @@ interpreter *interpreter_create(const netlist *n, const binding *b, uint32_t lan
 void interpreter_destroy(interpreter *in) {
   if (!in)
     return;
-  for (uint32_t i = 0; i < in->lane_count; i++)
+  for (uint32_t i = 0; in->lanes && i < in->lane_count; i++)
     image_destroy(in->lanes[i].image);
   demand_end(&in->values);
   arrfree(in->input_limbs);

@@ -19,6 +19,8 @@ typedef struct {
   node_id *clocks; /* signals of one bit that keep on changing */
   node_id *registers;
   trigger *triggers;
+  bool plain;    /* one clock, and nothing that needs more than one round: the fast path */
+  uint32_t size; /* scales the logic and the registers */
 } maker;
 
 static const char *fresh_name(maker *m, const char *stem, size_t number) {
@@ -95,7 +97,7 @@ static void make_clocks(maker *m, uint32_t count) {
   waveform *waves = arena_new(&m->n->arena, waveform, MOST_CLOCKS);
   uint64_t scale = dice_one_in(m->d, 8) ? UINT64_C(1) << 30 : 1;
   for (uint32_t i = 0; i < count; i++) {
-    waves[i].level = dice_one_in(m->d, 4);
+    waves[i].level = !m->plain && dice_one_in(m->d, 4);
     waves[i].first = dice_between(m->d, 1, 6) * scale;
     waves[i].high = dice_between(m->d, 2, 5) * scale;
     waves[i].low = dice_one_in(m->d, 2) ? waves[i].high : dice_between(m->d, 2, 5) * scale;
@@ -142,6 +144,10 @@ static void make_time(maker *m) {
   static const cycle_kind kinds[] = {CYCLE_CLOCK, CYCLE_CLOCK, CYCLE_CLOCK, CYCLE_SIGNAL,
                                      CYCLE_POINT};
   binding *b = &m->binding;
+  if (m->plain) {
+    make_clocks(m, 1);
+    return;
+  }
   b->cycle = dice_pick(m->d, kinds);
   make_clocks(m,
               dice_one_in(m->d, 2) ? 1 : dice_between(m->d, b->cycle == CYCLE_CLOCK, MOST_CLOCKS));
@@ -197,10 +203,28 @@ static node_id pick_mask(maker *m, uint32_t width) {
   return dice_one_in(m->d, 3) ? logic_constant(&m->logic, width) : pick(m, width);
 }
 
+/* Logic that only one arm of a multiplexer needs, so that a kernel may skip it. */
+static void make_branch(maker *m) {
+  node_id select = dice_one_in(m->d, 2) ? seldom(m, dice_between(m->d, 1, 6)) : pick(m, 1);
+  uint32_t width = logic_width(&m->logic);
+  uint32_t shared = array_count(m->logic.pool);
+  node_id other = pick(m, width);
+  logic_grow(&m->logic, 4);
+  node_id sum = pick(m, width);
+  for (uint32_t count = dice_between(m->d, 2, 12); count > 0; count--) {
+    logic_grow(&m->logic, 2);
+    sum = netlist_add_binary(m->n, count % 2 ? OP_ADD : OP_XOR, sum, pick(m, width));
+  }
+  arrsetlen(m->logic.pool, shared);
+  arrput(m->logic.pool, netlist_add_mux(m->n, select, sum, other));
+}
+
 static void make_logic(maker *m) {
-  bool plain = dice_one_in(m->d, 3);
-  for (uint32_t count = dice_between(m->d, 3, 10); count > 0; count--) {
+  bool plain = m->plain || dice_one_in(m->d, 4);
+  for (uint32_t count = m->size * dice_between(m->d, 3, 10); count > 0; count--) {
     logic_grow(&m->logic, dice_between(m->d, 1, 5));
+    if (dice_one_in(m->d, 12))
+      make_branch(m);
     uint32_t choice = dice_below(m->d, plain ? 6 : 16);
     if (choice < 6 && m->n->memories) {
       uint32_t index = any_memory(m);
@@ -324,11 +348,13 @@ binding random_netlist(netlist *n, uint64_t seed) {
   maker m = {.n = n, .d = &d, .drives = arena_new(&n->arena, drive, MOST_INPUTS)};
   m.logic = logic_start(n, &d, dice_one_in(&d, 4) ? 100 : 40);
   m.logic.cheap = true;
+  m.plain = dice_one_in(&d, 3);
+  m.size = dice_one_in(&d, m.plain ? 3 : 12) ? 5 : 1;
   m.binding.drives = m.drives;
   n->settle_limit = dice_between(&d, 60, 100);
   make_inputs(&m);
   make_time(&m);
-  for (uint32_t count = dice_between(&d, 1, 6); count > 0; count--) {
+  for (uint32_t count = m.size * dice_between(&d, 1, 6); count > 0; count--) {
     arrput(m.registers, new_state(&m, "reg", logic_width(&m.logic)));
     arrput(m.logic.pool, arrlast(m.registers));
   }

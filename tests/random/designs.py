@@ -23,7 +23,9 @@ module top(input clk, input clk2, input rst, input [{msb}:0] a, b, c, input [29:
       default: return value;
     endcase
   endfunction
-  wire [{msb}:0] x = shaped(a, shape[9:0]), y = shaped(b, shape[19:10]), z = shaped(c, shape[29:20]);
+  wire [{msb}:0] x = shaped(a, shape[9:0]);
+  wire [{msb}:0] y = shaped(b, shape[19:10]);
+  wire [{msb}:0] z = shaped(c, shape[29:20]);
 {instances}
 endmodule
 """

@@ -126,7 +126,9 @@ class Expressions:
 
     def concatenation(self, depth):
         parts = ", ".join(self.any(depth) for _ in range(self.dice.randint(1, 3)))
-        return f"{{{self.dice.randint(2, 3)}{{{self.leaf()}}}}}" if self.chance(4) else f"{{{parts}}}"
+        return (
+            f"{{{self.dice.randint(2, 3)}{{{self.leaf()}}}}}" if self.chance(4) else f"{{{parts}}}"
+        )
 
     def cast(self, depth):
         cast = self.dice.choice(["$signed", "$unsigned", "signed'", f"{self.width()}'"])
@@ -134,7 +136,7 @@ class Expressions:
 
     def builtin(self, _depth):
         name = self.dice.choice(["$countones", "$onehot", "$onehot0", "$clog2"])
-        return f"{name}({{{self.variable().name}}})"
+        return f"$unsigned(32'({name}({{{self.variable().name}}})))"
 
     def call(self, depth):
         if not self.functions:

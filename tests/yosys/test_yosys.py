@@ -57,7 +57,8 @@ class AgainstYosys(Case):
         self.write("cells.json", module.json())
         vectors = [0, (1 << INPUT_BITS) - 1] + [dice.getrandbits(INPUT_BITS) for _ in range(6)]
         for vector in vectors:
-            log = self.yosys(f"read_json cells.json; {preparation} eval -set in {INPUT_BITS}'h{vector:x}")
+            value = f"{INPUT_BITS}'h{vector:x}"
+            log = self.yosys(f"read_json cells.json; {preparation} eval -set in {value}")
             found = dict(re.findall(r"Eval result: \\(\w+) = (?:\d+')?([01xz]+|\d+)\.", log))
             outputs = self.lanes(f"cells.json --cycles 1 --set in={vector:#x}")[0]["outputs"]
             self.assertEqual(found.keys(), outputs.keys())
@@ -91,7 +92,9 @@ class AgainstYosys(Case):
             module.add_storage_words()
         self.write("cells.json", module.json())
         self.yosys("read_json cells.json; write_verilog cells.v")
-        self.assert_same_runs("cells.v --top top", "cells.json", "--clock clk --cycles 30 --lanes 8")
+        self.assert_same_runs(
+            "cells.v --top top", "cells.json", "--clock clk --cycles 30 --lanes 8"
+        )
 
     def test_each_flow_keeps_the_meaning_of_the_source(self):
         shutil.copy(HERE / "machine.v", self.folder)
@@ -123,7 +126,12 @@ def netlist(cells, ports=None, **modules):
 
 def cell(kind, parameters=None, **connections):
     place = {"src": "top.v:12.3-12.9"}
-    return {"type": kind, "parameters": parameters or {}, "connections": connections, "attributes": place}
+    return {
+        "type": kind,
+        "parameters": parameters or {},
+        "connections": connections,
+        "attributes": place,
+    }
 
 
 class WithoutYosys(Case):

@@ -90,9 +90,10 @@ static void break_loop(circuit *c, visit *stack, net_id wanted) {
   const cell *driver = c->nets[wanted].driver;
   size_t start = arrlenu(stack);
   bool any_split = false;
-  do
-    any_split |= split(c, stack[--start].cell);
-  while (stack[start].cell != driver);
+  for (const cell *x = NULL; start > 0 && x != driver;) {
+    x = stack[--start].cell;
+    any_split |= split(c, stack[start].cell);
+  }
   while (any_split && arrlenu(stack) > start)
     arrpop(stack).cell->visiting = false;
   if (any_split)
