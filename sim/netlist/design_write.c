@@ -11,6 +11,7 @@
 #include <zlib.h>
 
 #include "sim/base/file.h"
+#include "sim/base/path.h"
 #include "sim/netlist/design_schema.h"
 #include "sim/netlist/print.h"
 
@@ -205,22 +206,6 @@ static void end(writer *w) {
   arrfree(w->paths);
 }
 
-/* Both are real paths of folders. */
-static const char *relative_path(arena *a, const char *from, const char *to) {
-  from = arena_printf(a, "%s/", strcmp(from, "/") ? from : "");
-  to = arena_printf(a, "%s/", strcmp(to, "/") ? to : "");
-  size_t shared = 0;
-  for (size_t i = 0; from[i] && from[i] == to[i]; i++)
-    shared = from[i] == '/' ? i + 1 : shared;
-  char *path = arena_strdup(a, to + shared);
-  for (const char *c = from + shared; *c; c++)
-    path = *c == '/' ? arena_printf(a, "../%s", path) : path;
-  if (!*path)
-    return ".";
-  path[strlen(path) - 1] = '\0';
-  return path;
-}
-
 static bool write_compressed(const char *path, const char *bytes, size_t size, taro_error *error) {
   file_draft draft;
   if (!file_begin(&draft, path, error))
@@ -247,7 +232,7 @@ bool design_write(const design *d, const char *path, taro_error *error) {
   fprintf(w.stream, "{\n\"format\":%d,\n\"kind\":\"" DESIGN_KIND "\",\n\"top\":", DESIGN_FORMAT);
   write_text(&w, d->top);
   fputs(",\n\"folder\":", w.stream);
-  write_text(&w, relative_path(&scratch, home, folder ? folder : d->folder));
+  write_text(&w, path_relative(&scratch, home, folder ? folder : d->folder));
   fputs(",\n", w.stream);
   write_body(&w);
   fputs("\n}\n", w.stream);

@@ -1,0 +1,22 @@
+/* Queues, dynamic arrays and associative arrays, as memories. */
+#ifndef TARO_FRONTEND_CONTAINER_H
+#define TARO_FRONTEND_CONTAINER_H
+
+#include "sim/frontend/place.h"
+
+/* The tree does not give their elements' types, so the survey takes those from their uses. */
+void container_survey(lowering *l, const ast *a);
+void container_allocate(lowering *l, variable *v);
+
+bool container_is_element(const ast *a);
+place container_element(lowering *l, ast *a);
+
+/* A built-in method, such as push_back or exists. */
+node_id container_call(lowering *l, ast *a);
+
+void container_assign(lowering *l, ast *target, ast *source, layer which);
+
+/* The memory that $readmem fills, or NO_INDEX after a refusal. */
+uint32_t container_file_memory(lowering *l, variable *v, const ast *at);
+
+#endif

@@ -1,0 +1,21 @@
+/* Sensitivity lists, as logic on the values that signals had before. */
+#ifndef TARO_FRONTEND_EDGE_H
+#define TARO_FRONTEND_EDGE_H
+
+#include "sim/frontend/execution.h"
+
+/* Whether an item of the SENTREE has occurred since `r` was last applied. If `at_start`, a list
+ * that waits for any change has also occurred at time zero, as in Verilator. */
+node_id edge_any(lowering *l, const ast *sensitivity, region r, bool at_start);
+
+/* Whether the value differs from what it was when `r` was last applied, or from 0 at first. */
+node_id edge_changed(lowering *l, node_id value, region r, const ast *at);
+
+/* The part of an item's value that it watches, and whether the item occurs between two of them. */
+node_id edge_watched(lowering *l, const ast *item, node_id value);
+node_id edge_between(lowering *l, const ast *item, node_id before, node_id after);
+
+/* 1 until `r` is first applied. */
+node_id edge_starting(lowering *l, region r);
+
+#endif

@@ -1,0 +1,123 @@
+/* Runs the phases of the lowering in order, on a stack that the deepest tree fits. */
+#include "sim/frontend/lower.h"
+
+#include <pthread.h>
+#include <string.h>
+
+#include "sim/base/path.h"
+#include "sim/frontend/process.h"
+#include "sim/frontend/prove.h"
+#include "sim/frontend/resolve.h"
+#include "sim/frontend/source.h"
+#include "sim/frontend/thread.h"
+
+/* Only the pages that are touched cost anything. */
+enum { STACK_PER_LEVEL = 4096 };
+
+typedef struct {
+  lowering lowering;
+  design *design;
+  taro_error *error;
+  bool ok;
+} job;
+
+/* Classes live in scopes of their own. Verilator adds those of its `std` package where it needs
+ * them, so they are refused where they are used. */
+static void collect(lowering *l, const ast *a, ast ***processes) {
+  if (a->kind == AST_CLASS || a->kind == AST_CLASSPACKAGE) {
+    if (a->kind == AST_CLASS && strncmp(a->name, "std::", 5) != 0 && !strstr(a->name, "__V"))
+      lowering_refuse(l, a, "a class");
+    if (strncmp(a->name, "std::", 5) == 0)
+      return;
+  }
+  if (a->kind != AST_SCOPE) {
+    ast_each_child(child, a)
+      collect(l, child, processes);
+    return;
+  }
+  variable_collect(l, a);
+  ast_each_child(block, a)
+    if (block->kind != AST_VARSCOPE && block->kind != AST_CFUNC)
+      arrput(*processes, block);
+}
+
+static void name_files(lowering *l, const char *folder) {
+  array_each(file, l->tree->files) {
+    const char *name = file->path;
+    if (name)
+      name = *name == '/' ? path_relative(&l->result->arena, folder, name) : arena_strdup(&l->result->arena, name);
+    arrput(l->paths, name);
+  }
+}
+
+static void free_lowering(lowering *l) {
+  array_each(v, l->variables) {
+    arrfree((*v)->drivers);
+    arrfree((*v)->forces);
+  }
+  arrfree(l->variables);
+  arrfree(l->states);
+  hmfree(l->memos);
+  arrfree(l->paths);
+  arrfree(l->refusals);
+  arrfree(l->threads);
+  arrfree(l->postings);
+  arrfree(l->wakes);
+  arrfree(l->earlier_writes);
+  arrfree(l->later_writes);
+  arrfree(l->input_starts);
+  source_free(l);
+  prove_free(l);
+  type_table_free(&l->types);
+  netlist_destroy(l->draft);
+  arena_free(&l->arena);
+  arena_free(&l->scratch);
+}
+
+static bool lower(lowering *l, design *d, taro_error *error) {
+  const ast *root = l->tree->root;
+  if (!ast_contains(root, AST_TOPSCOPE))
+    return error_set(error, TARO_BAD_INPUT, "the tree has no scopes: make it with verilator --json-only --flatten --timing");
+  l->zero = l->defers = l->busy = number(l, 1, 0);
+  l->one = number(l, 1, 1);
+  l->draft->time_unit = parse_time_unit(ast_text(root, FIELD_timeunit));
+  l->draft->time_precision = parse_time_unit(ast_text(root, FIELD_timeprecision));
+  name_files(l, d->folder);
+  ast **processes = NULL;
+  ast_each(module, root, SLOT_modulesp)
+    collect(l, module, &processes);
+  if (!d->top)
+    d->top = signals_find_top(l);
+  if (!d->top)
+    d->top = "top";
+  process_lower_all(l, processes);
+  arrfree(processes);
+  signals_add_all(l, d->top);
+  if (!lowering_report(l, error))
+    return false;
+  resolve_draft(l);
+  return lowering_report(l, error);
+}
+
+static void *work(void *context) {
+  job *j = context;
+  j->ok = lower(&j->lowering, j->design, j->error);
+  return NULL;
+}
+
+bool lower_tree(tree *t, design *d, FILE *notes, taro_error *error) {
+  job j = {.design = d, .error = error};
+  j.lowering = (lowering){.tree = t, .notes = notes, .types = {.tree = t}, .draft = netlist_create(), .result = d->netlist};
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, (size_t)TREE_MAX_DEPTH * STACK_PER_LEVEL);
+  pthread_t worker;
+  int fault = pthread_create(&worker, &attributes, work, &j);
+  if (fault)
+    error_set(error, TARO_MACHINE, "cannot start a thread: %s", strerror(fault));
+  else
+    pthread_join(worker, NULL);
+  pthread_attr_destroy(&attributes);
+  free_lowering(&j.lowering);
+  return j.ok;
+}

@@ -1,0 +1,33 @@
+/* Time-zero code and final blocks, as statements that the host interprets. */
+#ifndef TARO_FRONTEND_PROCEDURE_H
+#define TARO_FRONTEND_PROCEDURE_H
+
+#include "sim/frontend/execution.h"
+
+/* In the draft, a statement's target state is a placeholder, and a STATEMENT_ASSIGN keeps in
+ * `effect` the lowest of the variable's bits that it assigns. */
+
+/* Lowers one top-level statement, into set-up or, while lowering.in_final, into the final code. */
+void procedure_add(lowering *l, ast *s);
+
+/* If the statement only gives constants to variables that set-up has not used, records them as
+ * their starting values. `declared` says that it is a declaration's initialiser. */
+bool procedure_fold(lowering *l, ast *s, bool declared);
+
+/* The same two for a parameter's value. */
+void procedure_set_parameter(lowering *l, variable *v, ast *value);
+
+/* Plusargs do not change, so set-up looks them up, wherever the call stands. */
+typedef struct {
+  variable *present, *value; /* `value` is NULL for $test$plusargs */
+} plusarg_result;
+const plusarg_result *procedure_look_up_plusarg(lowering *l, ast *call);
+
+/* The memory of a $readmem or $writemem, and the addresses that it names, in 64 bits. */
+typedef struct {
+  uint32_t memory;
+  node_id first, last;
+} memory_range;
+bool find_memory_range(lowering *l, ast *s, memory_range *range);
+
+#endif

@@ -1,0 +1,154 @@
+/* Statements: the dispatch, conditions, jumps and calls. */
+#include "sim/frontend/assign.h"
+#include "sim/frontend/thread.h"
+
+static void execute_if(lowering *l, ast *s) {
+  node_id condition = is_reached(l) ? evaluate_condition(l, ast_child(s, SLOT_condp)) : l->zero;
+  branch b = branch_begin(l, condition);
+  b.entered = ast_has(s, FLAG_WAITS);
+  execute_all(l, s, SLOT_thensp);
+  branch_else(l, &b);
+  execute_all(l, s, SLOT_elsesp);
+  branch_end(l, &b);
+}
+
+static void execute_block(lowering *l, ast *s) {
+  execution *run = l->run;
+  node_id condition = run->path.condition;
+  uint32_t escapes = run->escapes;
+  exit_target target;
+  target_open(l, &target, s);
+  execute_all(l, s, SLOT_stmtsp);
+  target_close(l, &target);
+  if (run->escapes == escapes && !ast_has(s, FLAG_WAITS))
+    run->path.condition = condition;
+}
+
+static void execute_jump(lowering *l, const ast *s) {
+  const ast *block = tree_follow(l->tree, s, FIELD_blockp);
+  exit_target *target = l->run->targets;
+  while (target && (s->kind == AST_CRETURN ? target->block->kind != AST_CFUNC : target->block != block))
+    target = target->outer;
+  if (target && !ast_child(s, SLOT_lhsp))
+    target_arrive(l, target, path_take(l));
+  else
+    lowering_refuse(l, s, "a jump out of this block");
+}
+
+/* The variables of a function that was not inlined. */
+static variable *local_variable(lowering *l, const ast *function, const ast *declaration) {
+  const ast *home = tree_follow(l->tree, function, FIELD_scopep);
+  ast_each(a, home, SLOT_varsp)
+    if (a->kind == AST_VARSCOPE && a->mark && tree_follow(l->tree, a, FIELD_varp) == declaration)
+      return l->variables[a->mark - 1];
+  return NULL;
+}
+
+static bool can_call(lowering *l, const ast *call, const ast *function) {
+  const char *fault = NULL;
+  if (!function || ast_count(function, SLOT_argsp) != ast_count(call, SLOT_argsp))
+    fault = "a call of this form";
+  else if (ast_has(function, FLAG_dpiImportWrapper) || ast_has(function, FLAG_dpiImportPrototype))
+    fault = "a DPI import";
+  else if (function->mark)
+    fault = "a recursive function or task";
+  else if (thread_needed(function))
+    fault = "a task with timing controls that Verilator does not inline";
+  ast_each(formal, fault ? NULL : function, SLOT_argsp) {
+    const variable *v = local_variable(l, function, formal);
+    if (!v || !v->placeholder)
+      fault = "an argument of this type to a function that Verilator does not inline";
+  }
+  if (fault)
+    lowering_refuse(l, call, "%s", fault);
+  return !fault;
+}
+
+void execute_call(lowering *l, ast *call) {
+  ast *function = tree_follow(l->tree, call, FIELD_funcp);
+  if (!can_call(l, call, function))
+    return;
+  ast *actual = ast_child(call, SLOT_argsp);
+  ast_each(formal, function, SLOT_argsp) {
+    variable *v = local_variable(l, function, formal);
+    bool output = ast_text_is(formal, FIELD_direction, "OUTPUT");
+    put(l, v, output ? l->zero : evaluate_as(l, actual, v->type));
+    actual = ast_next(actual);
+  }
+  function->mark = 1;
+  execute_block(l, function);
+  function->mark = 0;
+  actual = ast_child(call, SLOT_argsp);
+  ast_each(formal, function, SLOT_argsp) {
+    if (!ast_text_is(formal, FIELD_direction, "INPUT") && !ast_text_is(formal, FIELD_direction, "CONSTREF"))
+      assign_value(l, actual, get(l, local_variable(l, function, formal)));
+    actual = ast_next(actual);
+  }
+}
+
+static void execute_expression(lowering *l, ast *a) {
+  if (a && a->kind == AST_CCALL)
+    execute_call(l, a);
+  else
+    evaluate(l, a);
+}
+
+void execute(lowering *l, ast *s) {
+  if (l->run->retry || !(is_reached(l) || (l->run->resuming && ast_has(s, FLAG_WAITS))))
+    return;
+  switch (s->kind) {
+  case AST_COMMENT:
+  case AST_VAR:
+  case AST_PRAGMA:
+    break;
+  case AST_ASSIGN:
+  case AST_ASSIGNW:
+  case AST_ASSIGNDLY:
+    execute_assignment(l, s);
+    break;
+  case AST_ASSIGNFORCE:
+  case AST_ASSIGNCONT:
+    execute_force(l, s);
+    break;
+  case AST_RELEASE:
+  case AST_DEASSIGN:
+    execute_release(l, s);
+    break;
+  case AST_IF:
+    execute_if(l, s);
+    break;
+  case AST_CASE:
+    execute_case(l, s);
+    break;
+  case AST_BEGIN:
+  case AST_INITIALAUTOMATICSTMT:
+    execute_all(l, s, SLOT_stmtsp);
+    break;
+  case AST_LOOP:
+    execute_loop(l, s);
+    break;
+  case AST_LOOPTEST:
+    execute_loop_test(l, s);
+    break;
+  case AST_JUMPBLOCK:
+    execute_block(l, s);
+    break;
+  case AST_JUMPGO:
+  case AST_CRETURN:
+    execute_jump(l, s);
+    break;
+  case AST_STMTEXPR:
+    execute_expression(l, ast_child(s, SLOT_exprp));
+    break;
+  case AST_DELAY ... AST_FIREEVENT:
+    thread_execute(l, s);
+    break;
+  default:
+    execute_system_task(l, s);
+  }
+}
+
+void execute_all(lowering *l, const ast *parent, ast_slot slot) {
+  ast_each(s, parent, slot)
+    execute(l, s);
+}

@@ -1,0 +1,20 @@
+/* Strings. A value of any width holds its characters at the bottom, with only zeros above. */
+#ifndef TARO_FRONTEND_TEXT_H
+#define TARO_FRONTEND_TEXT_H
+
+#include "sim/frontend/execution.h"
+
+node_id evaluate_text(lowering *l, ast *a);
+
+node_id text_constant(lowering *l, const char *text, size_t length);
+
+/* The characters of a constant, valid for this process. NULL for any other node. */
+const char *text_as_constant(lowering *l, node_id value);
+
+/* At most STRING_WIDTH bits. A longer string fails the lane. */
+node_id text_fit(lowering *l, node_id value, const ast *at);
+
+/* The string with one character replaced, as putc does it. */
+node_id text_put(lowering *l, node_id text, node_id index, node_id character);
+
+#endif

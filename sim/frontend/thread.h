@@ -1,0 +1,41 @@
+/* Time, and processes that wait: each is a state machine in REGION_ACTIVE. */
+#ifndef TARO_FRONTEND_THREAD_H
+#define TARO_FRONTEND_THREAD_H
+
+#include "sim/frontend/execution.h"
+
+/* Whether the process or the statement holds a wait or a fork. */
+bool thread_needed(const ast *a);
+
+/* Adds an initial block from the statement `first` on, or if that is NULL a whole always block. */
+void thread_add(lowering *l, ast *process, ast *first);
+void thread_lower_all(lowering *l);
+
+/* Delays, event controls, wait, fork and `->`. */
+void thread_execute(lowering *l, ast *s);
+void thread_execute_timed_assignment(lowering *l, ast *s);
+
+/* A loop that goes round without waiting makes one round each time that the region is applied. */
+void thread_resume_at_head(lowering *l, ast *loop);
+void thread_suspend_at_head(lowering *l, ast *loop);
+
+/* If the statements from `first` only make a clock, drives it as a generated input. `repeats` says
+ * that they are an always block's. */
+bool lower_clock_generator(lowering *l, ast *first, bool repeats);
+
+/* A DELAY's length in ticks, in 64 bits. */
+node_id delay_ticks(lowering *l, ast *delay);
+
+/* $time and $realtime. */
+node_id evaluate_time(lowering *l, ast *a);
+
+/* A value as it was when the present point of time began. */
+node_id evaluate_sampled(lowering *l, ast *a);
+
+/* `assign #d`. */
+void lower_delayed_wire(lowering *l, ast *s);
+
+/* Sets the draft's wake from lowering.wakes. */
+void lower_wake(lowering *l);
+
+#endif

@@ -1,0 +1,106 @@
+/* Verilator's tree, as compact nodes. */
+#ifndef TARO_FRONTEND_TREE_H
+#define TARO_FRONTEND_TREE_H
+
+#include "sim/base/error.h"
+#include "sim/frontend/tree_names.h"
+#include "sim/netlist/netlist.h"
+
+/* Walks recurse, on a stack that is sized for this depth. */
+enum { TREE_MAX_DEPTH = 100000 };
+
+#define X(name) AST_##name,
+typedef enum { AST_UNKNOWN, TREE_KINDS(X) AST_KIND_COUNT } ast_kind;
+#undef X
+#define X(name) SLOT_##name,
+typedef enum { SLOT_UNKNOWN, TREE_SLOTS(X) } ast_slot;
+#undef X
+#define X(name) FIELD_##name,
+typedef enum {
+  FIELD_NONE,
+  FIELD_TYPE, /* the name of an unknown kind */
+  TREE_FIELDS(X)
+} ast_field;
+#undef X
+#define X(name) FLAG_##name,
+typedef enum {
+  FLAG_NONE,
+  FLAG_WRITTEN,  /* a reference that writes */
+  FLAG_READ,     /* a reference that reads */
+  FLAG_WAITS,    /* set by the lowering: a process can be suspended inside it */
+  FLAG_ITERATES, /* set by the lowering: a loop that goes round at run time */
+  TREE_FLAGS(X)
+} ast_flag;
+#undef X
+
+typedef struct ast {
+  struct ast *child, *next; /* the children of one slot lie together */
+  struct ast_attribute *attributes;
+  const char *name;
+  uint32_t id, type_id, variable_id; /* addresses: of this node, its type and its VARSCOPE */
+  uint32_t flags;
+  uint32_t line, last_line;
+  uint32_t mark; /* the lowering's own */
+  uint16_t file, column;
+  uint16_t kind, slot;
+} ast;
+
+typedef struct {
+  const char *path; /* as Verilator was given it */
+  const char *real_path;
+} tree_file;
+
+typedef struct {
+  arena arena;
+  ast *root;
+  ast **by_id;        /* stb_ds */
+  tree_file *files;   /* stb_ds, by ast.file */
+  const char *top;    /* the top module, if a dump has named it */
+  bool exact_strings; /* strings are as in the source, and not as Verilator prettifies names */
+  struct delay_unit *delay_units;
+} tree;
+
+/* `meta_path` names the files. If it is NULL, places have none. Call tree_free either way. */
+bool tree_read(tree *t, const char *path, const char *meta_path, taro_error *error);
+void tree_free(tree *t);
+
+/* The number that Verilator writes in base 26, least significant letter first, from 1. */
+uint32_t tree_parse_id(const char *text, size_t length);
+uint16_t tree_parse_file(const char *text, size_t length);
+
+/* Undoes C's escapes, in place. */
+void tree_unescape(char *text);
+
+/* NULL where there is no such node. */
+ast *tree_node(const tree *t, uint32_t id);
+ast *tree_follow(const tree *t, const ast *a, ast_field field);
+
+ast *ast_child(const ast *a, ast_slot slot);
+uint32_t ast_count(const ast *a, ast_slot slot);
+const char *ast_kind_name(const ast *a);
+
+/* "" where the node has no such field. */
+const char *ast_text(const ast *a, ast_field field);
+bool ast_text_is(const ast *a, ast_field field, const char *text);
+
+/* Whether the node, or any below it, is of this kind. */
+bool ast_contains(const ast *a, ast_kind kind);
+
+static inline ast *ast_next(const ast *a) {
+  return a->next && a->next->slot == a->slot ? a->next : NULL;
+}
+
+static inline bool ast_has(const ast *a, ast_flag flag) {
+  return a->flags >> flag & 1;
+}
+
+static inline void ast_set(ast *a, ast_flag flag, bool on) {
+  a->flags = (a->flags & ~(1U << flag)) | (uint32_t)on << flag;
+}
+
+#define ast_each(item, parent, slot)                                                               \
+  for (ast * (item) = ast_child(parent, slot); (item); (item) = ast_next(item))
+#define ast_each_child(item, parent)                                                               \
+  for (ast * (item) = (parent)->child; (item); (item) = (item)->next)
+
+#endif

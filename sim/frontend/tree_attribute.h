@@ -1,0 +1,18 @@
+/* What the readers of the tree share. */
+#ifndef TARO_FRONTEND_TREE_ATTRIBUTE_H
+#define TARO_FRONTEND_TREE_ATTRIBUTE_H
+
+#include "sim/frontend/tree.h"
+
+struct ast_attribute {
+  struct ast_attribute *next;
+  uint8_t field;
+  char text[];
+};
+
+struct delay_unit {
+  uint64_t key; /* the place */
+  int value;
+};
+
+#endif

@@ -1,0 +1,143 @@
+/* Finds Verilator and runs it. */
+#include "sim/frontend/verilator.h"
+
+#include <glob.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "sim/base/path.h"
+#include "sim/base/process.h"
+
+/* `verilator` is a Perl script that takes longer to start than the program beside it. */
+static const char *without_wrapper(arena *a, const char *path) {
+  const char *program = arena_printf(a, "%s_bin", path);
+  return access(program, X_OK) == 0 && !getenv("VERILATOR_ROOT") ? program : path;
+}
+
+/* Such as "Verilator 5.052 2026-09-05" or " rev v5.052". NULL if it does not run. */
+static const char *ask_version(arena *a, const char *path, taro_error *error) {
+  process_result result;
+  if (!process_run(a, (const char *[]){without_wrapper(a, path), "--version", NULL}, NULL, &result, error))
+    return NULL;
+  result.output[strcspn(result.output, "\n")] = 0;
+  return result.output;
+}
+
+static bool is_right_release(const char *version) {
+  const char *number = version + strcspn(version, "0123456789");
+  return !strncmp(number, FRONTEND_VERILATOR_VERSION, strlen(FRONTEND_VERILATOR_VERSION));
+}
+
+static const char **list_candidates(arena *a) {
+  const char **paths = NULL;
+  const char *search = getenv("PATH");
+  for (const char *at = search ? search : ""; *at; at += *at == ':') {
+    int length = (int)strcspn(at, ":");
+    arrput(paths, arena_printf(a, "%.*s/verilator", length, at));
+    at += length;
+  }
+  char *program = realpath("/proc/self/exe", NULL);
+  /* The program lies in the build folder, and its tests two folders below. */
+  const char *folder = program ? path_folder(a, program) : ".";
+  for (int up = 0; up < 3; up++) {
+    folder = path_folder(a, folder);
+    arrput(paths, arena_printf(a, "%s/.deps/verilator/bin/verilator", folder));
+  }
+  free(program);
+  return paths;
+}
+
+const char *frontend_find_verilator(arena *a, bool any_version, taro_error *error) {
+  const char *named = getenv("TARO_VERILATOR");
+  const char **paths = NULL;
+  if (named && *named)
+    arrput(paths, named);
+  else
+    paths = list_candidates(a);
+  const char *found = NULL;
+  const char *other = NULL;
+  const char *other_version = NULL;
+  array_each (path, paths) {
+    const char *version = !found && (*path == named || access(*path, X_OK) == 0) ? ask_version(a, *path, error) : NULL;
+    if (version && is_right_release(version)) {
+      found = *path;
+    } else if (version && !other) {
+      other = *path;
+      other_version = version;
+    }
+  }
+  arrfree(paths);
+  if (found || (other && any_version))
+    return found ? found : other;
+  if (other)
+    error_set(error, TARO_MACHINE, "%s is \"%.80s\", but reading Verilog needs Verilator " FRONTEND_VERILATOR_VERSION
+              ": name one in TARO_VERILATOR, or try this one with --any-verilator", other, other_version);
+  else if (named && *named)
+    error_prefix(error, "TARO_VERILATOR: ");
+  else
+    error_set(error, TARO_MACHINE, "reading Verilog needs Verilator " FRONTEND_VERILATOR_VERSION
+              ": run scripts/build.sh, put it on PATH, or name it in TARO_VERILATOR");
+  return NULL;
+}
+
+static const char *find_dump(arena *a, const char *scratch, const char *stage) {
+  glob_t found;
+  char *folder = arena_alloc(a, 2 * strlen(scratch) + 1);
+  for (char *to = folder; *scratch; *to++ = *scratch++)
+    if (strchr("*?[\\", *scratch))
+      *to++ = '\\';
+  const char *path = NULL;
+  if (glob(arena_printf(a, "%s/*_%s.tree", folder, stage), 0, NULL, &found) == 0)
+    path = arena_strdup(a, found.gl_pathv[0]);
+  globfree(&found);
+  return path;
+}
+
+/* Its errors, without the warnings before them and the advice around them. */
+static bool report_failure(const process_result *result, taro_error *error) {
+  char text[sizeof error->message - 64] = "";
+  size_t used = 0;
+  bool inside = false;
+  for (const char *line = result->output; *line && used < sizeof text - 1; line += *line == '\n') {
+    int length = (int)strcspn(line, "\n");
+    const char *first = line + strspn(line, " ");
+    if (*line == '%')
+      inside = !strncmp(line, "%Error", 6) && strncmp(line, "%Error: Exiting", 15) != 0;
+    if (inside && strncmp(first, "... ", 4) != 0)
+      used += (size_t)snprintf(text + used, sizeof text - used, "\n%.*s", length, line);
+    line += length;
+  }
+  if (!used)
+    return error_set(error, TARO_MACHINE, "Verilator ended with status %d: %s", result->status, result->output);
+  return error_set(error, TARO_BAD_INPUT, "Verilator cannot read the sources:%s", text);
+}
+
+bool verilator_elaborate(arena *a, const frontend_request *request, const char **words,
+                         const char *scratch, verilator_output *output, taro_error *error) {
+  /* The text dumps hold what the JSON loses: see source.h. */
+  static const char *const flags[] = {
+      "--json-only", "--flatten", "--timing", "--assert", "--quiet", "-Wno-fatal", "-Wno-lint", "-Wno-style",
+      "--prefix", "V", "--dump-tree-addrids", "--dumpi-V3Global", "1", "--dumpi-V3LinkLevel", "3", "--dumpi-Verilator", "3", "--Mdir"};
+  const char *verilator = frontend_find_verilator(a, request->any_version, error);
+  if (!verilator)
+    return false;
+  const char **argv = NULL;
+  arrput(argv, verilator);
+  for (size_t i = 0; i < sizeof flags / sizeof *flags; i++)
+    arrput(argv, flags[i]);
+  arrput(argv, scratch);
+  array_each (word, words)
+    arrput(argv, *word);
+  arrput(argv, NULL);
+  process_result result;
+  bool ran = process_run(a, argv, NULL, &result, error);
+  arrfree(argv);
+  if (!ran || result.status != 0)
+    return ran && report_failure(&result, error);
+  if (request->notes)
+    fputs(result.output, request->notes);
+  *output = (verilator_output){arena_printf(a, "%s/V.tree.json", scratch), arena_printf(a, "%s/V.tree.meta.json", scratch),
+                               find_dump(a, scratch, "cellsort"), find_dump(a, scratch, "final")};
+  return true;
+}
