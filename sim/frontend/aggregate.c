@@ -5,9 +5,11 @@
 #include "sim/frontend/place.h"
 
 static bool same_order(const type *a, const type *b) {
-  if (a->kind != TYPE_ARRAY || b->kind != TYPE_ARRAY || a->width != b->width || a->count != b->count)
+  if (a->kind != TYPE_ARRAY || b->kind != TYPE_ARRAY || a->width != b->width ||
+      a->count != b->count)
     return true;
-  return (a->count == 1 || type_ascends(a) == type_ascends(b)) && same_order(a->element, b->element);
+  return (a->count == 1 || type_ascends(a) == type_ascends(b)) &&
+         same_order(a->element, b->element);
 }
 
 node_id aggregate_convert(lowering *l, node_id value, const type *from, const type *to) {
@@ -17,7 +19,8 @@ node_id aggregate_convert(lowering *l, node_id value, const type *from, const ty
   node_id *parts = arena_new(&l->scratch, node_id, to->count);
   for (uint32_t i = 0; i < to->count; i++) {
     uint32_t source = type_ascends(from) == type_ascends(to) ? i : (uint32_t)to->count - 1 - i;
-    parts[i] = aggregate_convert(l, slice(l, value, source * width, width), from->element, to->element);
+    parts[i] =
+        aggregate_convert(l, slice(l, value, source * width, width), from->element, to->element);
   }
   return join_all(l, parts, to->count);
 }
@@ -46,7 +49,8 @@ static bool find_indices(const ast *a, const type *t, ast **items, uint64_t *ind
   }
   if (listed == count)
     return true;
-  if (!(rising || falling) || (count != t->count && ast_child(a, SLOT_defaultp)) || count > t->count)
+  if (!(rising || falling) || (count != t->count && ast_child(a, SLOT_defaultp)) ||
+      count > t->count)
     return false;
   for (uint32_t i = 0; i < count; i++)
     indices[i] = rising ? i : t->count - 1 - i;
@@ -58,7 +62,7 @@ static bool find_indices(const ast *a, const type *t, ast **items, uint64_t *ind
 static void splice_items(lowering *l, ast **items, const type *t, node_id *elements) {
   uint64_t stride = type_leaf_count(t->element);
   uint64_t filled = 0;
-  array_each(item, items) {
+  array_each (item, items) {
     ast *value = ast_child(*item, SLOT_valuep);
     const type *inner = lowering_type(l, value);
     bool spliced = inner->kind == TYPE_ARRAY && type_leaf_count(inner) > stride;
@@ -69,8 +73,8 @@ static void splice_items(lowering *l, ast **items, const type *t, node_id *eleme
     aggregate_elements(l, value, spliced ? &part : t->element, &leaves);
     filled += part.count;
     if (filled <= t->count && leaves)
-      memcpy(elements + stride * (type_ascends(t) ? filled - part.count : t->count - filled), leaves,
-             arrlenu(leaves) * sizeof *leaves);
+      memcpy(elements + stride * (type_ascends(t) ? filled - part.count : t->count - filled),
+             leaves, arrlenu(leaves) * sizeof *leaves);
     arrfree(leaves);
   }
 }
@@ -86,7 +90,7 @@ static void pattern_elements(lowering *l, ast *a, const type *t, node_id **eleme
   for (uint64_t i = 0; i < total; i++)
     result[i] = leaves ? leaves[i % stride] : number(l, (uint32_t)type_leaf(t)->width, 0);
   ast **items = NULL;
-  ast_each(item, a, SLOT_initsp)
+  ast_each (item, a, SLOT_initsp)
     arrput(items, item);
   uint64_t *indices = arena_new(&l->scratch, uint64_t, array_count(items));
   if (!fallback && array_count(items) < t->count) {
@@ -145,8 +149,9 @@ void aggregate_elements(lowering *l, ast *a, const type *t, node_id **elements) 
   } else {
     node_id whole = a->kind == AST_CRESET ? l->zero : evaluate(l, a);
     for (uint64_t i = 0; i < count; i++)
-      arrput(*elements, (i + 1) * width <= bits(l, whole) ? slice(l, whole, (uint32_t)i * width, width)
-                                                          : number(l, width, 0));
+      arrput(*elements, (i + 1) * width <= bits(l, whole)
+                            ? slice(l, whole, (uint32_t)i * width, width)
+                            : number(l, width, 0));
   }
   reorder(*elements + first, own, t);
 }
@@ -169,7 +174,7 @@ static node_id evaluate_struct(lowering *l, ast *a) {
   node_id value = number(l, width_of(l, a), 0);
   if (!t->members || t->width > NETLIST_MAX_WIDTH)
     return t->kind == TYPE_UNSUPPORTED ? value : refused_value(l, a);
-  ast_each(member, a, SLOT_membersp) {
+  ast_each (member, a, SLOT_membersp) {
     const ast *declared = tree_node(l->tree, member->type_id);
     const type_member *m = t->members;
     while (m < t->members + t->count && (!declared || strcmp(m->name, declared->name) != 0))
@@ -191,14 +196,16 @@ static node_id stream_order(lowering *l, node_id value, const type *t) {
     const type *inner = t->members ? t->members[i].type : t->element;
     uint32_t lsb = t->members ? t->members[i].lsb : i * (uint32_t)inner->width;
     bool reversed = t->members || type_ascends(t);
-    parts[reversed ? t->count - 1 - i : i] = stream_order(l, slice(l, value, lsb, (uint32_t)inner->width), inner);
+    parts[reversed ? t->count - 1 - i : i] =
+        stream_order(l, slice(l, value, lsb, (uint32_t)inner->width), inner);
   }
   return resize(l, join_all(l, parts, t->count), bits(l, value));
 }
 
 static node_id evaluate_packed(lowering *l, ast *a) {
   const type *t = lowering_type(l, a);
-  bool converted = a && (a->kind == AST_CVTARRAYTOPACKED || a->kind == AST_STREAML || a->kind == AST_STREAMR);
+  bool converted =
+      a && (a->kind == AST_CVTARRAYTOPACKED || a->kind == AST_STREAML || a->kind == AST_STREAMR);
   if (t->kind == TYPE_STRING && !converted)
     lowering_refuse(l, a, "streaming to or from a string");
   return converted ? evaluate(l, a) : stream_order(l, evaluate(l, a), t);

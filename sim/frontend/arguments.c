@@ -24,7 +24,8 @@ static bool is_among(const char *word, const char *list) {
 int frontend_option_words(const char *word) {
   if (is_among(word, "-f -F -y -v -timescale -timescale-override -default-language"))
     return 2;
-  return word[0] && word[1] != '-' && is_among(word, "-I* -D* -U* -G* -W* -sv +incdir+* +define+* +libext+*");
+  return word[0] && word[1] != '-' &&
+         is_among(word, "-I* -D* -U* -G* -W* -sv +incdir+* +define+* +libext+*");
 }
 
 bool frontend_is_source(const char *path) {
@@ -34,20 +35,23 @@ bool frontend_is_source(const char *path) {
 
 bool frontend_is_tree(const char *path) {
   size_t length = strlen(path);
-  return length >= strlen(".tree.json") && !strcmp(path + length - strlen(".tree.json"), ".tree.json");
+  return length >= strlen(".tree.json") &&
+         !strcmp(path + length - strlen(".tree.json"), ".tree.json");
 }
 
 /* How many words from this one on only tell Verilator how to build its model. */
 static int build_only_words(const char *word) {
   const char *dot = strrchr(word, '.');
-  if (is_among(word, "-CFLAGS -LDFLAGS -MAKEFLAGS -Mdir -o -j -prefix -mod-prefix -threads -trace-depth "
-                     "-trace-max-array -trace-max-width -trace-threads -output-split* -output-groups "
-                     "-compiler -compiler-include -build-jobs -verilate-jobs -make -x-assign -x-initial "
-                     "-main-top-name -l2-name -converge-limit"))
+  if (is_among(word,
+               "-CFLAGS -LDFLAGS -MAKEFLAGS -Mdir -o -j -prefix -mod-prefix -threads -trace-depth "
+               "-trace-max-array -trace-max-width -trace-threads -output-split* -output-groups "
+               "-compiler -compiler-include -build-jobs -verilate-jobs -make -x-assign -x-initial "
+               "-main-top-name -l2-name -converge-limit"))
     return 2;
-  return is_among(word, "-cc -sc -exe -build -binary -main -lint-only -trace* -no-trace* -O0 -O1 -O2 -O3 "
-                        "-stats* -prof* -autoflush -savable -vpi -public* -timing -no-timing -quiet* "
-                        "-hierarchical -MMD -MP -no-MMD -skip-identical -no-skip-identical") ||
+  return is_among(word,
+                  "-cc -sc -exe -build -binary -main -lint-only -trace* -no-trace* -O0 -O1 -O2 -O3 "
+                  "-stats* -prof* -autoflush -savable -vpi -public* -timing -no-timing -quiet* "
+                  "-hierarchical -MMD -MP -no-MMD -skip-identical -no-skip-identical") ||
          (*word != '-' && *word != '+' && dot && is_among(dot, ".c .cc .cpp .cxx .a .o .so"));
 }
 
@@ -114,7 +118,8 @@ typedef struct {
   taro_error *error;
 } expansion;
 
-static bool expand(const expansion *e, const char *const *given, uint32_t count, const char *folder, int depth);
+static bool expand(const expansion *e, const char *const *given, uint32_t count, const char *folder,
+                   int depth);
 
 /* The paths in a -F list are relative to it. */
 static bool expand_list(const expansion *e, const char *path, bool relative, int depth) {
@@ -122,7 +127,8 @@ static bool expand_list(const expansion *e, const char *path, bool relative, int
     return error_set(e->error, TARO_BAD_INPUT, "the file list %s includes itself", path);
   const char *text = file_read(e->arena, path, NULL, e->error);
   const char **listed = text ? split_list(e->arena, text) : NULL;
-  bool ok = text && expand(e, listed, array_count(listed), relative ? path_folder(e->arena, path) : ".", depth + 1);
+  bool ok = text && expand(e, listed, array_count(listed),
+                           relative ? path_folder(e->arena, path) : ".", depth + 1);
   arrfree(listed);
   return ok;
 }
@@ -143,7 +149,8 @@ static void add_word(const expansion *e, const char *word, const char *folder) {
   }
 }
 
-static bool expand(const expansion *e, const char *const *given, uint32_t count, const char *folder, int depth) {
+static bool expand(const expansion *e, const char *const *given, uint32_t count, const char *folder,
+                   int depth) {
   for (uint32_t i = 0; i < count; i++) {
     const char *word = given[i];
     int dropped = build_only_words(word);
@@ -166,7 +173,8 @@ static bool expand(const expansion *e, const char *const *given, uint32_t count,
   return true;
 }
 
-bool verilator_expand_arguments(arena *a, const frontend_request *request, const char ***words, taro_error *error) {
+bool verilator_expand_arguments(arena *a, const frontend_request *request, const char ***words,
+                                taro_error *error) {
   expansion e = {a, request->notes, words, error};
   return expand(&e, request->arguments, request->argument_count, ".", 0);
 }

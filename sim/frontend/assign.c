@@ -14,11 +14,13 @@ typedef struct {
   node_id due;
 } timing;
 
-static void write_place(lowering *l, const ast *target, const place *p, node_id value, timing when) {
+static void write_place(lowering *l, const ast *target, const place *p, node_id value,
+                        timing when) {
   execution_mode mode = l->run->mode;
   if (p->value)
     lowering_refuse_node(l, target);
-  else if (when.due || (when.layer == LAYER_NONBLOCKING && mode == MODE_THREAD && p->memory != NO_INDEX))
+  else if (when.due ||
+           (when.layer == LAYER_NONBLOCKING && mode == MODE_THREAD && p->memory != NO_INDEX))
     posting_add(l, target, p, value, when.due);
   else
     place_write(l, p, value, when.layer);
@@ -53,7 +55,7 @@ static bool is_all_zero(lowering *l, const ast *a) {
     return netlist_is_zero(l->draft, constant_value(l, a));
   if (a->kind != AST_CRESET && a->kind != AST_INITARRAY && a->kind != AST_INITITEM)
     return false;
-  ast_each_child(child, a)
+  ast_each_child (child, a)
     if (!is_all_zero(l, child))
       return false;
   return true;

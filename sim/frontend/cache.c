@@ -37,7 +37,9 @@ static const char *entry_path(arena *a, const frontend_request *request, const c
   XXH128_hash_t hash = XXH3_128bits_digest(sum);
   XXH3_freeState(sum);
   free(working);
-  return folder ? arena_printf(a, "%s/%016llx%016llx.json", folder, (unsigned long long)hash.high64, (unsigned long long)hash.low64) : NULL;
+  return folder ? arena_printf(a, "%s/%016llx%016llx.json", folder, (unsigned long long)hash.high64,
+                               (unsigned long long)hash.low64)
+                : NULL;
 }
 
 /* A new file in a folder that Verilator searches could hide one that it read. */
@@ -46,12 +48,15 @@ static bool is_hidden(arena *a, const design *d, const char **words, const char 
   if (stat(entry, &made) != 0)
     return true;
   for (uint32_t i = 0; i < array_count(words); i++) {
-    const char *folder = !strncmp(words[i], "-I", 2) ? words[i] + 2 : i && !strcmp(words[i - 1], "-y") ? words[i] : NULL;
+    const char *folder = !strncmp(words[i], "-I", 2)        ? words[i] + 2
+                         : i && !strcmp(words[i - 1], "-y") ? words[i]
+                                                            : NULL;
     array_each (source, folder ? d->sources : NULL) {
       struct stat rival;
       if (stat(arena_printf(a, "%s/%s", folder, basename(source->path)), &rival) == 0 &&
-          (rival.st_ctim.tv_sec != made.st_mtim.tv_sec ? rival.st_ctim.tv_sec > made.st_mtim.tv_sec
-                                                       : rival.st_ctim.tv_nsec >= made.st_mtim.tv_nsec))
+          (rival.st_ctim.tv_sec != made.st_mtim.tv_sec
+               ? rival.st_ctim.tv_sec > made.st_mtim.tv_sec
+               : rival.st_ctim.tv_nsec >= made.st_mtim.tv_nsec))
         return true;
     }
   }

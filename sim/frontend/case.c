@@ -15,13 +15,15 @@ typedef struct {
 
 /* The tree shows `case inside` as a plain case. */
 static bool is_inside(lowering *l, const ast *s) {
-  ast_each(item, s, SLOT_itemsp)
-    ast_each(label, item, SLOT_condsp)
+  ast_each (item, s, SLOT_itemsp)
+    ast_each (label, item, SLOT_condsp)
       if (label->kind == AST_INSIDERANGE)
         return true;
   source_answer answer = source_case_is_inside(l, s);
   if (answer == SOURCE_UNKNOWN)
-    lowering_refuse(l, s, "a case item with x or z bits, where the source does not show whether it is `case inside`");
+    lowering_refuse(
+        l, s,
+        "a case item with x or z bits, where the source does not show whether it is `case inside`");
   return answer == SOURCE_YES;
 }
 
@@ -47,8 +49,9 @@ static node_id in_range(lowering *l, const ast *s, node_id value, const ast *ran
     uint32_t width = max_u32(bits(l, value), bits(l, bound));
     node_id pair[] = {netlist_add_resize(l->draft, value, width, is_signed),
                       netlist_add_resize(l->draft, bound, width, is_signed)};
-    node_id outside = t->kind == TYPE_REAL ? real_less(l, pair[i], pair[1 - i])
-                                           : apply(l, is_signed ? OP_LTS : OP_LTU, pair[i], pair[1 - i]);
+    node_id outside = t->kind == TYPE_REAL
+                          ? real_less(l, pair[i], pair[1 - i])
+                          : apply(l, is_signed ? OP_LTS : OP_LTU, pair[i], pair[1 - i]);
     result = both(l, result, invert(l, outside));
   }
   return result;
@@ -58,7 +61,7 @@ static node_id in_range(lowering *l, const ast *s, node_id value, const ast *ran
 static node_id match_item(lowering *l, const ast *s, node_id value, const ast *item, uint32_t arm,
                           pattern **patterns, bool *plain) {
   node_id result = l->zero;
-  ast_each(label, item, SLOT_condsp) {
+  ast_each (label, item, SLOT_condsp) {
     if (label->kind == AST_INSIDERANGE) {
       result = either(l, result, in_range(l, s, value, label));
       *plain = false;
@@ -89,7 +92,7 @@ node_id case_item_matches(lowering *l, const ast *s, node_id value, const ast *i
 static bool are_disjoint(const pattern *patterns) {
   if (array_count(patterns) > MOST_PAIRS)
     return false;
-  array_each(a, patterns)
+  array_each (a, patterns)
     for (const pattern *b = patterns; b < a; b++)
       if (a->arm != b->arm && ((a->value ^ b->value) & a->mask & b->mask) == 0)
         return false;
@@ -109,7 +112,7 @@ static case_plan plan_case(lowering *l, ast *s) {
   pattern *patterns = NULL;
   ast *fallback = NULL;
   node_id matched = l->zero;
-  ast_each(item, s, SLOT_itemsp) {
+  ast_each (item, s, SLOT_itemsp) {
     if (!ast_child(item, SLOT_condsp)) {
       fallback = item;
       continue;
@@ -117,8 +120,9 @@ static case_plan plan_case(lowering *l, ast *s) {
     /* A label is evaluated only if no earlier one matches. */
     bool calls = ast_contains(ast_child(item, SLOT_condsp), AST_EXPRSTMT);
     branch b = branch_begin(l, calls ? invert(l, matched) : l->one);
-    node_id match = value ? match_item(l, s, value, item, array_count(plan.items), &patterns, &plan.disjoint)
-                          : l->zero;
+    node_id match =
+        value ? match_item(l, s, value, item, array_count(plan.items), &patterns, &plan.disjoint)
+              : l->zero;
     branch_else(l, &b);
     branch_end(l, &b);
     matched = either(l, matched, match);

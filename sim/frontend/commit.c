@@ -18,7 +18,8 @@ static void commit_piece(lowering *l, variable *v, layer which, const piece *p, 
     return;
   node_id old = pieces_read(l, v->earlier, p->lsb, p->width, v->placeholder);
   node_id value = choose(l, trigger, p->held, old);
-  v->earlier = pieces_put(l, &l->arena, v->earlier, (piece){p->lsb, p->width, l->one, value, value});
+  v->earlier =
+      pieces_put(l, &l->arena, v->earlier, (piece){p->lsb, p->width, l->one, value, value});
 }
 
 /* Combinational logic has no moment at which it runs. Its effect is made once the logic has
@@ -36,7 +37,8 @@ static node_id guard_settled(lowering *l, const effect *e) {
 static node_id guard_latched(lowering *l, const pending_write *w) {
   node_id present = netlist_add_read(l->draft, w->write.memory, w->write.address);
   node_id wanted = read_word(l, w->write.memory, w->write.address);
-  node_id inside = netlist_add_below(l->draft, w->write.address, l->draft->memories[w->write.memory].depth);
+  node_id inside =
+      netlist_add_below(l->draft, w->write.address, l->draft->memories[w->write.memory].depth);
   return both(l, inside, differs(l, present, wanted));
 }
 
@@ -49,12 +51,12 @@ void process_commit(lowering *l, node_id trigger) {
   store_visit(l, run->path.store, commit_piece, &trigger);
   /* A thread's paths start from the conditions under which it resumes. */
   node_id runs = run->mode == MODE_THREAD ? l->one : trigger;
-  array_each(e, run->effects) {
+  array_each (e, run->effects) {
     e->region = r;
     e->enable = both(l, logic ? guard_settled(l, e) : runs, e->enable);
     arrput(l->draft->effects, *e);
   }
-  array_each(w, run->writes) {
+  array_each (w, run->writes) {
     memory_write write = w->write;
     write.region = logic ? REGION_SETTLE : r;
     write.enable = both(l, logic ? guard_latched(l, w) : runs, write.enable);
@@ -68,7 +70,7 @@ void process_commit(lowering *l, node_id trigger) {
 }
 
 void process_forget_earlier(lowering *l) {
-  array_each(v, l->variables)
+  array_each (v, l->variables)
     (*v)->earlier = NULL;
   arrfree(l->earlier_writes);
 }

@@ -15,13 +15,16 @@ static uint32_t hex_value(char digit) {
 static node_id gather(lowering *l, const char *text, uint32_t width, const char *wanted) {
   const char *digits = text + strcspn(text, "hb");
   if (!*digits) /* '0, '1, 'x or 'z */
-    return *text == '\'' && text[1] && strchr(wanted, text[1]) ? ones(l, width) : number(l, width, 0);
+    return *text == '\'' && text[1] && strchr(wanted, text[1]) ? ones(l, width)
+                                                               : number(l, width, 0);
   uint32_t step = *digits++ == 'h' ? 4 : 1;
   uint32_t *limbs = calloc(limb_count(width), sizeof *limbs);
   size_t length = strlen(digits);
   for (uint32_t bit = 0; length > 0 && bit < width; bit += step) {
     char digit = digits[--length];
-    uint32_t value = step == 1 ? strchr(wanted, digit) != NULL : *wanted == '1' ? hex_value(digit) : 0;
+    uint32_t value = step == 1        ? strchr(wanted, digit) != NULL
+                     : *wanted == '1' ? hex_value(digit)
+                                      : 0;
     limbs[bit / 32] |= value << bit % 32;
   }
   node_id result = netlist_add_limbs(l->draft, width, limbs);

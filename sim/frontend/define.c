@@ -18,7 +18,8 @@ typedef struct {
   node_id enable, value;
 } change;
 
-static const char *stretch_name(lowering *l, const variable *v, uint32_t lsb, uint32_t width, const char *suffix) {
+static const char *stretch_name(lowering *l, const variable *v, uint32_t lsb, uint32_t width,
+                                const char *suffix) {
   arena *home = &l->result->arena;
   const char *name = v->name;
   const type *t = v->type;
@@ -43,25 +44,30 @@ static bool overlaps(const piece_list *list, uint32_t lsb, uint32_t width) {
   return false;
 }
 
-static node_id constant_in(lowering *l, const piece_list *list, const variable *v, uint32_t lsb, uint32_t width) {
+static node_id constant_in(lowering *l, const piece_list *list, const variable *v, uint32_t lsb,
+                           uint32_t width) {
   return list ? pieces_read(l, list, lsb, width, number(l, v->width, 0)) : number(l, width, 0);
 }
 
-static uint32_t add_state(lowering *l, variable *v, const char *name, uint32_t width, node_id initial, node_id declared) {
+static uint32_t add_state(lowering *l, variable *v, const char *name, uint32_t width,
+                          node_id initial, node_id declared) {
   arrput(l->draft->states, ((state){name, width, initial, v->at}));
   arrput(l->states, ((draft_state){.owner = v, .declared = declared}));
   return array_count(l->states) - 1;
 }
 
 uint32_t define_state(lowering *l, variable *v, uint32_t lsb, uint32_t width, const char *suffix) {
-  bool given = v->type->two_state || pieces_find(v->start, lsb, 1) || overlaps(v->start, lsb, width);
+  bool given =
+      v->type->two_state || pieces_find(v->start, lsb, 1) || overlaps(v->start, lsb, width);
   node_id initial = given ? constant_in(l, v->start, v, lsb, width) : NO_NODE;
-  return add_state(l, v, stretch_name(l, v, lsb, width, suffix), width, initial, constant_in(l, v->declared, v, lsb, width));
+  return add_state(l, v, stretch_name(l, v, lsb, width, suffix), width, initial,
+                   constant_in(l, v->declared, v, lsb, width));
 }
 
 static uint32_t add_helper(lowering *l, const stretch *s, uint32_t width, const char *suffix) {
   node_id zero = number(l, width, 0);
-  return add_state(l, s->variable, stretch_name(l, s->variable, s->lsb, s->width, suffix), width, zero, zero);
+  return add_state(l, s->variable, stretch_name(l, s->variable, s->lsb, s->width, suffix), width,
+                   zero, zero);
 }
 
 static node_id leaf(lowering *l, uint32_t index) {
@@ -83,7 +89,7 @@ static change override(lowering *l, change earlier, node_id enable, node_id valu
 
 /* Exactly when the drivers of this kind assign, and what. */
 static change gather(lowering *l, const stretch *s, driver_kind kind, change c) {
-  array_each(d, s->drivers)
+  array_each (d, s->drivers)
     if (d->kind == kind)
       c = override(l, c, both(l, d->trigger, d->piece.enable), d->piece.value);
   return c;
@@ -91,7 +97,7 @@ static change gather(lowering *l, const stretch *s, driver_kind kind, change c) 
 
 /* Drivers whose held values take in those of the drivers before them need only their triggers. */
 static change gather_held(lowering *l, const stretch *s, driver_kind kind, change c) {
-  array_each(d, s->drivers) {
+  array_each (d, s->drivers) {
     if (d->kind != kind)
       continue;
     if (c.enable == l->zero || kind != DRIVER_NONBLOCKING)
@@ -141,7 +147,8 @@ static node_id define_stretch(lowering *l, const stretch *s, uint32_t *cell) {
   if (!shared && prove_always(l, logic.enable))
     return logic.value;
   if (!s->drivers && (is_net(v) || v->type->two_state || pieces_find(v->start, s->lsb, s->width)) &&
-      constant_in(l, v->start, v, s->lsb, s->width) == constant_in(l, v->declared, v, s->lsb, s->width))
+      constant_in(l, v->start, v, s->lsb, s->width) ==
+          constant_in(l, v->declared, v, s->lsb, s->width))
     return constant_in(l, v->start, v, s->lsb, s->width);
   *cell = define_state(l, v, s->lsb, s->width, "");
   set_update(l, *cell, REGION_ACTIVE, active);
@@ -165,7 +172,7 @@ static uint32_t *find_borders(const variable *v) {
   uint32_t *borders = NULL;
   arrput(borders, 0);
   arrput(borders, v->width);
-  array_each(d, v->drivers) {
+  array_each (d, v->drivers) {
     arrput(borders, d->piece.lsb);
     arrput(borders, d->piece.lsb + d->piece.width);
   }
@@ -182,8 +189,9 @@ void define_variable(lowering *l, variable *v) {
   uint32_t *borders = find_borders(v);
   uint32_t count = array_count(borders) - 1;
   stretch *stretches = arena_new(&l->scratch, stretch, count);
-  array_each(d, v->drivers)
-    for (uint32_t i = border_index(borders, d->piece.lsb); borders[i] < d->piece.lsb + d->piece.width; i++) {
+  array_each (d, v->drivers)
+    for (uint32_t i = border_index(borders, d->piece.lsb);
+         borders[i] < d->piece.lsb + d->piece.width; i++) {
       driver cut = *d;
       if (d->kind != DRIVER_PROCEDURE)
         cut.piece = piece_cut(l, &d->piece, borders[i], borders[i + 1] - borders[i]);
@@ -220,7 +228,8 @@ static void split_assignment(lowering *l, statement s, statement **out) {
     arrput(*out, s);
     value = leaf(l, s.target);
   }
-  for (const piece *p = first; p < v->definition->items + v->definition->count && p->lsb < lsb + width; p++) {
+  for (const piece *p = first;
+       p < v->definition->items + v->definition->count && p->lsb < lsb + width; p++) {
     s.target = v->cells[p - v->definition->items];
     s.args[0] = slice(l, value, p->lsb - lsb, p->width);
     if (s.target != NO_INDEX)
@@ -231,7 +240,7 @@ static void split_assignment(lowering *l, statement s, statement **out) {
 void define_statements(lowering *l, statement **list) {
   statement *out = NULL;
   uint32_t *moved = NULL;
-  array_each(s, *list) {
+  array_each (s, *list) {
     arrput(moved, array_count(out));
     if (s->kind == STATEMENT_ASSIGN || s->kind == STATEMENT_FIND_PLUSARG ||
         s->kind == STATEMENT_READ_PLUSARG || s->kind == STATEMENT_FORMAT)
@@ -240,7 +249,7 @@ void define_statements(lowering *l, statement **list) {
       arrput(out, *s);
   }
   arrput(moved, array_count(out));
-  array_each(s, out)
+  array_each (s, out)
     if (s->kind == STATEMENT_JUMP)
       s->target = moved[s->target];
   arrfree(moved);

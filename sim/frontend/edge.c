@@ -8,7 +8,8 @@ static edge_kind kind_of(const ast *item) {
     return EDGE_RISE;
   if (ast_text_is(item, FIELD_edgeType, "NEG"))
     return EDGE_FALL;
-  bool change = ast_text_is(item, FIELD_edgeType, "CHANGED") || ast_text_is(item, FIELD_edgeType, "BOTH") ||
+  bool change = ast_text_is(item, FIELD_edgeType, "CHANGED") ||
+                ast_text_is(item, FIELD_edgeType, "BOTH") ||
                 ast_text_is(item, FIELD_edgeType, "EVENT");
   return change ? EDGE_CHANGE : EDGE_OTHER;
 }
@@ -53,7 +54,8 @@ node_id edge_changed(lowering *l, node_id value, region r, const ast *at) {
 }
 
 node_id edge_starting(lowering *l, region r) {
-  return invert(l, variable_global(l, r == REGION_NBA ? GLOBAL_STARTED : GLOBAL_RESUMED)->placeholder);
+  return invert(l,
+                variable_global(l, r == REGION_NBA ? GLOBAL_STARTED : GLOBAL_RESUMED)->placeholder);
 }
 
 static bool is_event(lowering *l, const ast *item) {
@@ -96,7 +98,7 @@ static node_id item_occurs(lowering *l, const ast *item, region r, bool at_start
 
 node_id edge_any(lowering *l, const ast *sensitivity, region r, bool at_start) {
   node_id occurs = l->zero;
-  ast_each(item, sensitivity, SLOT_sensesp)
+  ast_each (item, sensitivity, SLOT_sensesp)
     occurs = either(l, occurs, item_occurs(l, item, r, at_start));
   return occurs;
 }

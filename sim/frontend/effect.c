@@ -46,7 +46,7 @@ static void append_time_format(lowering *l, draft_text *t) {
 static void append_formatted(lowering *l, draft_text *t, ast *format);
 
 static void append_argument(lowering *l, draft_text *t, const char *conversion, size_t length,
-const ast *format, ast *a) {
+                            const ast *format, ast *a) {
   ast *inner = a->kind == AST_SFORMATARG ? ast_child(a, SLOT_exprp) : a;
   const type *kind = lowering_type(l, inner);
   char letter = (char)(conversion[length - 1] | ' ');
@@ -58,7 +58,9 @@ const ast *format, ast *a) {
   if (letter == 't' && l->has_time_format)
     append_time_format(l, t);
   if (letter == 't')
-    t->time_unit = inner && *ast_text(inner, FIELD_timeunit) ? parse_time_unit(ast_text(inner, FIELD_timeunit)) : source_time_unit(l, format);
+    t->time_unit = inner && *ast_text(inner, FIELD_timeunit)
+                       ? parse_time_unit(ast_text(inner, FIELD_timeunit))
+                       : source_time_unit(l, format);
   if (kind->kind == TYPE_ARRAY || kind->kind == TYPE_STRUCT || type_is_container(kind))
     lowering_refuse(l, a, "printing an unpacked array or struct");
   append(t, conversion, length);
@@ -135,7 +137,8 @@ static void fail(lowering *l, const ast *at, const char *message) {
   draft_text t = start_text(l);
   location place_at = lowering_locate(l, at);
   if (place_at.file)
-    append_literal(&t, arena_printf(&l->scratch, "%s:%u: ", basename(place_at.file), place_at.line));
+    append_literal(&t,
+                   arena_printf(&l->scratch, "%s:%u: ", basename(place_at.file), place_at.line));
   append_literal(&t, message);
   emit(l, &t, EFFECT_FAIL, at);
 }
@@ -153,7 +156,8 @@ static bool announces_failure(const ast *s) {
   const ast *format = ast_child(s, SLOT_fmtp);
   const ast *next = ast_next(s);
   return next && next->kind == AST_STOP && !ast_child(s, SLOT_filep) &&
-         (!strncmp(format->name, "[%0t] %%Error", 13) || !strncmp(format->name, "[%0t] %%Fatal", 13));
+         (!strncmp(format->name, "[%0t] %%Error", 13) ||
+          !strncmp(format->name, "[%0t] %%Fatal", 13));
 }
 
 static void execute_display(lowering *l, ast *s) {
@@ -186,7 +190,8 @@ node_id open_file(lowering *l, const ast *at, node_id name, char mode, bool chan
   put(l, count, apply_number(l, OP_ADD, index, 1));
   node_id descriptor = apply_number(l, OP_ADD, index, FILE_DESCRIPTOR + FIRST_FILE);
   if (channel) {
-    fail_if(l, invert(l, netlist_add_below(l->draft, index, MOST_CHANNELS)), at, "too many files for a multichannel descriptor");
+    fail_if(l, invert(l, netlist_add_below(l->draft, index, MOST_CHANNELS)), at,
+            "too many files for a multichannel descriptor");
     descriptor = apply(l, OP_SHL, number(l, 32, 2), index);
   }
   draft_text t = start_text(l);
@@ -217,29 +222,35 @@ static void execute_writemem(lowering *l, ast *s) {
   uint64_t last;
   if (!find_memory_range(l, s, &range))
     return;
-  if (!netlist_as_u64(l->draft, range.first, &first) || !netlist_as_u64(l->draft, range.last, &last) ||
-      last - first >= MOST_WORDS_WRITTEN) {
-    lowering_refuse(l, s, "$writemem of a varying range, or of more than %d words, outside a final block and time zero", MOST_WORDS_WRITTEN);
+  if (!netlist_as_u64(l->draft, range.first, &first) ||
+      !netlist_as_u64(l->draft, range.last, &last) || last - first >= MOST_WORDS_WRITTEN) {
+    lowering_refuse(l, s,
+                    "$writemem of a varying range, or of more than %d words, outside a final block "
+                    "and time zero",
+                    MOST_WORDS_WRITTEN);
     return;
   }
   node_id descriptor = open_file(l, s, evaluate_child(l, s, SLOT_filenamep), 'w', false);
   draft_text t = start_text(l);
   append_value(&t, "%u", descriptor);
   for (uint64_t i = first; i <= last; i++)
-    append_value(&t, ast_has(s, FLAG_isHex) ? "%h\n" : "%b\n", read_word(l, range.memory, number(l, 64, i)));
+    append_value(&t, ast_has(s, FLAG_isHex) ? "%h\n" : "%b\n",
+                 read_word(l, range.memory, number(l, 64, i)));
   emit(l, &t, EFFECT_WRITE, s);
   close_file(l, s, descriptor);
 }
 
 static void execute_time_format(lowering *l, ast *s) {
   static const ast_slot slots[] = {SLOT_unitsp, SLOT_precisionp, SLOT_suffixp, SLOT_widthp};
-  const node_id defaults[] = {number(l, 32, (uint32_t)l->draft->time_precision), l->zero, l->zero, number(l, 32, 20)};
+  const node_id defaults[] = {number(l, 32, (uint32_t)l->draft->time_precision), l->zero, l->zero,
+                              number(l, 32, 20)};
   for (uint32_t i = 0; i < 4; i++) {
     ast *given = ast_child(s, slots[i]);
     variable *v = variable_global(l, GLOBAL_TIME_UNIT + i);
     node_id value = given ? evaluate(l, given) : defaults[i];
     if (bits(l, value) > v->width)
-      fail_if(l, any(l, apply_number(l, OP_SHR, value, v->width)), s, "an argument of $timeformat is too long");
+      fail_if(l, any(l, apply_number(l, OP_SHR, value, v->width)), s,
+              "an argument of $timeformat is too long");
     put(l, v, value);
   }
 }
@@ -247,7 +258,8 @@ static void execute_time_format(lowering *l, ast *s) {
 static void print_timescale(lowering *l, ast *s) {
   draft_text t = start_text(l);
   append_literal(&t, arena_printf(&l->scratch, "Time scale of %s is %s / %s\n", s->name,
-                                  ast_text(s, FIELD_timeunit), ast_text(l->tree->root, FIELD_timeprecision)));
+                                  ast_text(s, FIELD_timeunit),
+                                  ast_text(l->tree->root, FIELD_timeprecision)));
   emit(l, &t, EFFECT_PRINT, s);
 }
 
@@ -289,7 +301,8 @@ void execute_system_task(lowering *l, ast *s) {
     lowering_refuse(l, s, "$readmem after time zero, or in a function that is not inlined");
     break;
   case AST_CSTMT:
-    lowering_refuse(l, s, "$assertoff and its kin, or another task that Verilator turns into C++ text");
+    lowering_refuse(l, s,
+                    "$assertoff and its kin, or another task that Verilator turns into C++ text");
     break;
   default:
     lowering_refuse_node(l, s);
@@ -298,7 +311,8 @@ void execute_system_task(lowering *l, ast *s) {
 
 static node_id evaluate_open(lowering *l, ast *a) {
   node_id name = evaluate_child(l, a, SLOT_filenamep);
-  const char *mode = a->kind == AST_FOPEN ? text_as_constant(l, evaluate_child(l, a, SLOT_modep)) : "w";
+  const char *mode =
+      a->kind == AST_FOPEN ? text_as_constant(l, evaluate_child(l, a, SLOT_modep)) : "w";
   if (!mode || (*mode != 'w' && *mode != 'a') || strchr(mode, '+')) {
     lowering_refuse(l, a, "$fopen in a mode other than a constant \"w\" or \"a\"");
     return l->zero;
@@ -323,5 +337,6 @@ static node_id evaluate_plusarg(lowering *l, ast *a) {
 node_id evaluate_system_function(lowering *l, ast *a) {
   if (a->kind == AST_TIMEPRECISION)
     return number(l, 32, (uint32_t)l->draft->time_precision);
-  return a->kind == AST_FOPEN || a->kind == AST_FOPENMCD ? evaluate_open(l, a) : evaluate_plusarg(l, a);
+  return a->kind == AST_FOPEN || a->kind == AST_FOPENMCD ? evaluate_open(l, a)
+                                                         : evaluate_plusarg(l, a);
 }

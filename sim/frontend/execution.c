@@ -58,8 +58,9 @@ void branch_end(lowering *l, branch *b) {
   }
   store_arm arms[] = {{b->condition, b->first.store}, {NO_NODE, second.store}};
   run->path.store = store_merge(l, arms, 2, false);
-  run->path.condition = run->escapes == b->escapes ? b->before.condition
-                                                   : either(l, b->first.condition, second.condition);
+  run->path.condition = run->escapes == b->escapes
+                            ? b->before.condition
+                            : either(l, b->first.condition, second.condition);
 }
 
 void target_open(lowering *l, exit_target *target, const ast *block) {
@@ -94,10 +95,10 @@ void put(lowering *l, variable *v, node_id value) {
 
 node_id read_word(lowering *l, uint32_t memory_index, node_id address) {
   node_id word = netlist_add_read(l->draft, memory_index, address);
-  array_each(earlier, l->earlier_writes)
+  array_each (earlier, l->earlier_writes)
     if (earlier->memory == memory_index && !l->settled)
       word = netlist_add_bypass(l->draft, earlier, address, word);
-  array_each(pending, l->run->writes)
+  array_each (pending, l->run->writes)
     if (pending->layer == LAYER_BLOCKING && pending->write.memory == memory_index)
       word = netlist_add_bypass(l->draft, &pending->write, address, word);
   return word;

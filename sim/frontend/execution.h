@@ -41,8 +41,8 @@ typedef struct execution {
   pending_write *writes; /* stb_ds, in order */
   effect *effects;       /* stb_ds, in order */
   struct thread *thread;
-  bool resuming; /* paths enter at the waits that are met */
-  bool retry;    /* a loop has just been found to iterate at run time, so start again */
+  bool resuming;  /* paths enter at the waits that are met */
+  bool retry;     /* a loop has just been found to iterate at run time, so start again */
   uint64_t steps; /* rounds of unrolled loops */
 } execution;
 

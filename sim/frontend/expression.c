@@ -123,7 +123,8 @@ static node_id equality(lowering *l, const ast *a, node_id x, node_id y) {
   if (a->kind == AST_EQWILD || a->kind == AST_NEQWILD)
     return apply(l, OP_EQ, both(l, x, invert(l, unknown)), y);
   /* No two-state value is identical to an x. */
-  if ((a->kind == AST_EQCASE || a->kind == AST_NEQCASE) && unknown != constant_unknown_mask(l, left, width))
+  if ((a->kind == AST_EQCASE || a->kind == AST_NEQCASE) &&
+      unknown != constant_unknown_mask(l, left, width))
     return l->zero;
   return apply(l, OP_EQ, x, y);
 }

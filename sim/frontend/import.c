@@ -22,7 +22,9 @@ const char *import_hash_file(arena *a, const char *path, taro_error *error) {
   const char *text = file_read(&scratch, path, &size, error);
   XXH128_hash_t hash = XXH3_128bits(text, text ? size : 0);
   arena_free(&scratch);
-  return text ? arena_printf(a, "%016llx%016llx", (unsigned long long)hash.high64, (unsigned long long)hash.low64) : NULL;
+  return text ? arena_printf(a, "%016llx%016llx", (unsigned long long)hash.high64,
+                             (unsigned long long)hash.low64)
+              : NULL;
 }
 
 static void copy_file(design *d, const char *name, const char *source) {
@@ -33,7 +35,9 @@ static void copy_file(design *d, const char *name, const char *source) {
   taro_error ignored;
   const char *text = file_read(home, path_join(home, d->folder, name), NULL, &ignored);
   if (!text && source)
-    text = file_read(home, path_join(home, path_folder(home, path_join(home, d->folder, source)), name), NULL, &ignored);
+    text = file_read(home,
+                     path_join(home, path_folder(home, path_join(home, d->folder, source)), name),
+                     NULL, &ignored);
   if (text)
     arrput(d->files, ((design_file){arena_strdup(home, name), text}));
 }
@@ -64,7 +68,8 @@ static design *lower_in_working_folder(tree *t, const char *top, FILE *notes, ta
   d->top = top ? arena_strdup(&d->netlist->arena, top) : NULL;
   free(folder);
   if (lower_tree(t, d, notes, error) &&
-      (netlist_verify(d->netlist, error) || error_prefix(error, "the lowering has made a faulty netlist: "))) {
+      (netlist_verify(d->netlist, error) ||
+       error_prefix(error, "the lowering has made a faulty netlist: "))) {
     import_copy_files(d);
     return d;
   }
@@ -90,7 +95,8 @@ static bool record_sources(design *d, const tree *t, taro_error *error) {
   array_each (file, t->files) {
     if (!file->path || *file->path == '<' || access(file->path, F_OK) != 0)
       continue;
-    design_source source = {*file->path == '/' ? path_relative(home, d->folder, file->path) : arena_strdup(home, file->path),
+    design_source source = {*file->path == '/' ? path_relative(home, d->folder, file->path)
+                                               : arena_strdup(home, file->path),
                             import_hash_file(home, file->path, error)};
     if (!source.hash)
       return false;
@@ -111,12 +117,15 @@ static void record_arguments(design *d, const char **words) {
   arrput(d->verilator_arguments, d->top);
 }
 
-static design *import_output(const frontend_request *request, const verilator_output *output, taro_error *error) {
+static design *import_output(const frontend_request *request, const verilator_output *output,
+                             taro_error *error) {
   tree t;
   bool read = tree_read(&t, output->tree, output->meta, error) &&
               (!output->final_dump || source_read_strings(&t, output->final_dump, error)) &&
               (!output->early_dump || source_read_time_units(&t, output->early_dump, error));
-  design *d = read ? lower_in_working_folder(&t, request->top ? request->top : t.top, request->notes, error) : NULL;
+  design *d =
+      read ? lower_in_working_folder(&t, request->top ? request->top : t.top, request->notes, error)
+           : NULL;
   if (d && !record_sources(d, &t, error)) {
     design_destroy(d);
     d = NULL;
@@ -137,7 +146,9 @@ design *import_expanded(const frontend_request *request, const char **words, tar
   const char *temporary = getenv("TMPDIR");
   const char *scratch = file_make_scratch(&a, temporary && *temporary ? temporary : "/tmp", error);
   verilator_output output;
-  design *d = scratch && verilator_elaborate(&a, request, all, scratch, &output, error) ? import_output(request, &output, error) : NULL;
+  design *d = scratch && verilator_elaborate(&a, request, all, scratch, &output, error)
+                  ? import_output(request, &output, error)
+                  : NULL;
   if (d)
     record_arguments(d, words);
   if (scratch)
@@ -150,7 +161,9 @@ design *import_expanded(const frontend_request *request, const char **words, tar
 design *frontend_import(const frontend_request *request, taro_error *error) {
   arena a = {0};
   const char **words = NULL;
-  design *d = verilator_expand_arguments(&a, request, &words, error) ? import_expanded(request, words, error) : NULL;
+  design *d = verilator_expand_arguments(&a, request, &words, error)
+                  ? import_expanded(request, words, error)
+                  : NULL;
   arrfree(words);
   arena_free(&a);
   return d;

@@ -4,10 +4,10 @@
 #include "sim/frontend/thread.h"
 
 enum {
-  MOST_UNKNOWN_TESTS = 300,   /* rounds whose test depends on data */
-  MOST_EXITS = 4200,          /* paths that leave by `break` or `return` */
-  MOST_STEPS = 1 << 20,       /* rounds of all the loops of a process */
-  MOST_THREAD_NODES = 20000,  /* a process that is a state machine anyway unrolls less */
+  MOST_UNKNOWN_TESTS = 300,  /* rounds whose test depends on data */
+  MOST_EXITS = 4200,         /* paths that leave by `break` or `return` */
+  MOST_STEPS = 1 << 20,      /* rounds of all the loops of a process */
+  MOST_THREAD_NODES = 20000, /* a process that is a state machine anyway unrolls less */
   MOST_THREAD_WRITES = 64,
 };
 
@@ -36,7 +36,8 @@ void execute_loop_test(lowering *l, ast *test) {
     if (prove_always(l, invert(l, loop->going)))
       passes = l->zero;
   }
-  target_arrive(l, target, (path){both(l, run->path.condition, invert(l, passes)), run->path.store});
+  target_arrive(l, target,
+                (path){both(l, run->path.condition, invert(l, passes)), run->path.store});
   run->path.condition = both(l, run->path.condition, passes);
 }
 

@@ -31,27 +31,28 @@ static void collect(lowering *l, const ast *a, ast ***processes) {
       return;
   }
   if (a->kind != AST_SCOPE) {
-    ast_each_child(child, a)
+    ast_each_child (child, a)
       collect(l, child, processes);
     return;
   }
   variable_collect(l, a);
-  ast_each_child(block, a)
+  ast_each_child (block, a)
     if (block->kind != AST_VARSCOPE && block->kind != AST_CFUNC)
       arrput(*processes, block);
 }
 
 static void name_files(lowering *l, const char *folder) {
-  array_each(file, l->tree->files) {
+  array_each (file, l->tree->files) {
     const char *name = file->path;
     if (name)
-      name = *name == '/' ? path_relative(&l->result->arena, folder, name) : arena_strdup(&l->result->arena, name);
+      name = *name == '/' ? path_relative(&l->result->arena, folder, name)
+                          : arena_strdup(&l->result->arena, name);
     arrput(l->paths, name);
   }
 }
 
 static void free_lowering(lowering *l) {
-  array_each(v, l->variables) {
+  array_each (v, l->variables) {
     arrfree((*v)->drivers);
     arrfree((*v)->forces);
   }
@@ -77,14 +78,16 @@ static void free_lowering(lowering *l) {
 static bool lower(lowering *l, design *d, taro_error *error) {
   const ast *root = l->tree->root;
   if (!ast_contains(root, AST_TOPSCOPE))
-    return error_set(error, TARO_BAD_INPUT, "the tree has no scopes: make it with verilator --json-only --flatten --timing");
+    return error_set(
+        error, TARO_BAD_INPUT,
+        "the tree has no scopes: make it with verilator --json-only --flatten --timing");
   l->zero = l->defers = l->busy = number(l, 1, 0);
   l->one = number(l, 1, 1);
   l->draft->time_unit = parse_time_unit(ast_text(root, FIELD_timeunit));
   l->draft->time_precision = parse_time_unit(ast_text(root, FIELD_timeprecision));
   name_files(l, d->folder);
   ast **processes = NULL;
-  ast_each(module, root, SLOT_modulesp)
+  ast_each (module, root, SLOT_modulesp)
     collect(l, module, &processes);
   if (!d->top)
     d->top = signals_find_top(l);
@@ -107,7 +110,11 @@ static void *work(void *context) {
 
 bool lower_tree(tree *t, design *d, FILE *notes, taro_error *error) {
   job j = {.design = d, .error = error};
-  j.lowering = (lowering){.tree = t, .notes = notes, .types = {.tree = t}, .draft = netlist_create(), .result = d->netlist};
+  j.lowering = (lowering){.tree = t,
+                          .notes = notes,
+                          .types = {.tree = t},
+                          .draft = netlist_create(),
+                          .result = d->netlist};
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
   pthread_attr_setstacksize(&attributes, (size_t)TREE_MAX_DEPTH * STACK_PER_LEVEL);

@@ -113,7 +113,7 @@ bool lowering_report(lowering *l, taro_error *error) {
   char text[sizeof error->message - 64];
   size_t used = 0;
   uint32_t left_out = 0;
-  array_each(r, l->refusals) {
+  array_each (r, l->refusals) {
     if (r > l->refusals && !compare_refusals(r - 1, r))
       continue;
     size_t length = (size_t)snprintf(text + used, sizeof text - used, "\n%s:%u: %s",

@@ -55,7 +55,7 @@ typedef struct {
   const ast *last_writer;
   uint32_t writers;          /* processes */
   uint32_t run_time_writers; /* those that are not set-up alone */
-  bool blocking; /* written with `=` at run time */
+  bool blocking;             /* written with `=` at run time */
   bool read, combinational, dynamic_write, dynamic_read, from_file, counts_loop;
 } usage;
 
@@ -71,8 +71,8 @@ typedef struct variable {
   usage usage;
   struct container *container;
   struct variable *version; /* of a memory that a process waits on: it counts the writes */
-  force_site *forces; /* stb_ds */
-  driver *drivers;    /* stb_ds, in the order in which they act */
+  force_site *forces;       /* stb_ds */
+  driver *drivers;          /* stb_ds, in the order in which they act */
 
   const piece_list *earlier;  /* what earlier processes of the present region assigned with `=` */
   const piece_list *declared; /* constants from its declaration */
@@ -88,7 +88,7 @@ typedef struct variable {
 typedef struct {
   variable *owner;
   bool is_placeholder; /* if not, it is a real state, and the rest applies */
-  node_id declared; /* what it holds before any initial block, if that is a known constant */
+  node_id declared;    /* what it holds before any initial block, if that is a known constant */
   node_id enable[REGION_COUNT], value[REGION_COUNT];
 } draft_state;
 

@@ -98,7 +98,8 @@ static void select_element(lowering *l, place *p, ast *a) {
     narrow(l, p, constant < t->count ? constant * t->element->width : p->span,
            (uint32_t)t->element->width);
   } else {
-    p->steps[p->step_count++] = (place_step){index, (uint32_t)t->element->width, (uint32_t)t->count};
+    p->steps[p->step_count++] =
+        (place_step){index, (uint32_t)t->element->width, (uint32_t)t->count};
     narrow(l, p, 0, (uint32_t)t->element->width);
   }
 }
@@ -114,7 +115,8 @@ static void select_slice(lowering *l, place *p, ast *a) {
     lowering_refuse_node(l, a);
   } else if (p->words > 1) {
     uint32_t width = width_for(l->draft->memories[p->memory].depth - 1);
-    p->address = apply_number(l, OP_ADD, resize(l, p->address, width), first * type_leaf_count(t->element));
+    p->address =
+        apply_number(l, OP_ADD, resize(l, p->address, width), first * type_leaf_count(t->element));
     p->words = type_leaf_count(t);
   } else {
     narrow(l, p, first * t->element->width, (uint32_t)t->width);
@@ -245,7 +247,8 @@ node_id place_read(lowering *l, const place *p) {
     return nothing;
   node_id *parts = NULL;
   for (uint64_t word = 0; word < p->words; word++) {
-    node_id whole = p->memory == NO_INDEX ? p->value : read_word(l, p->memory, word_address(l, p, word));
+    node_id whole =
+        p->memory == NO_INDEX ? p->value : read_word(l, p->memory, word_address(l, p, word));
     node_id field = read_field(l, p, whole, 0, p->lsb);
     arrput(parts, resize(l, p->shift ? apply(l, OP_SHR, field, p->shift) : field, p->width));
   }
@@ -293,8 +296,8 @@ static bool may_rewrite(lowering *l, const place *p, uint32_t lsb, layer which) 
     const piece *old = pieces_find(store_pieces(s, v, which), lsb, p->span);
     return old && old->enable == l->one;
   }
-  return which == LAYER_BLOCKING || (l->run->mode == MODE_TRIGGERED && !v->usage.blocking &&
-                                     v->usage.run_time_writers == 1);
+  return which == LAYER_BLOCKING ||
+         (l->run->mode == MODE_TRIGGERED && !v->usage.blocking && v->usage.run_time_writers == 1);
 }
 
 static void write_field(lowering *l, const place *p, masked m, layer which, uint32_t step,

@@ -32,7 +32,8 @@ static uint32_t next_index(lowering *l) {
 static statement assignment(lowering *l, variable *v, uint32_t lsb, node_id value) {
   arrput(v->drivers, ((driver){DRIVER_PROCEDURE, l->zero, {.lsb = lsb, .width = bits(l, value)}}));
   v->in_setup = true;
-  return (statement){STATEMENT_ASSIGN, l->draft->nodes[v->placeholder].index, {value}, .effect = lsb};
+  return (statement){
+      STATEMENT_ASSIGN, l->draft->nodes[v->placeholder].index, {value}, .effect = lsb};
 }
 
 static void emit(walker *w, statement s) {
@@ -54,7 +55,8 @@ static node_id save(walker *w, node_id value) {
   lowering *l = w->l;
   if (is_constant(l, value) || !w->several)
     return value;
-  void **known = lowering_memo(l, MEMO_TEMPORARY, (uint64_t)w->temporaries++ << 24 | bits(l, value));
+  void **known =
+      lowering_memo(l, MEMO_TEMPORARY, (uint64_t)w->temporaries++ << 24 | bits(l, value));
   if (!*known)
     *known = variable_create(l, "$saved", bits(l, value), NULL);
   variable *v = *known;
@@ -82,13 +84,13 @@ static node_id flush(walker *w, node_id result) {
   store_visit(l, run->path.store, count_piece, &changes);
   w->several = changes + (result != NO_NODE) > 1;
   w->temporaries = 0;
-  array_each(e, run->effects) {
+  array_each (e, run->effects) {
     e->region = REGION_PROCEDURE;
     arrput(l->draft->effects, *e);
     emit(w, (statement){.kind = STATEMENT_EFFECT, .target = array_count(l->draft->effects) - 1});
   }
   result = result ? save(w, result) : NO_NODE;
-  array_each(pending, run->writes) {
+  array_each (pending, run->writes) {
     const memory_write *x = &pending->write;
     node_id mask = choose(l, x->enable, x->mask, number(l, bits(l, x->mask), 0));
     statement s = {.kind = STATEMENT_WRITE, .target = x->memory};
@@ -98,11 +100,12 @@ static node_id flush(walker *w, node_id result) {
     arrput(w->changes, s);
   }
   store_visit(l, run->path.store, add_piece, w);
-  array_each(s, w->changes)
+  array_each (s, w->changes)
     emit(w, *s);
   arrfree(w->changes);
   if (run->retry)
-    lowering_refuse(l, w->at, "a loop without a static bound, in a function that is called under ?:, && or ||");
+    lowering_refuse(
+        l, w->at, "a loop without a static bound, in a function that is called under ?:, && or ||");
   execution_end(l);
   return result;
 }
@@ -114,7 +117,7 @@ static bool has_control(const ast *s) {
       s->kind == AST_READMEM || s->kind == AST_WRITEMEM || s->kind == AST_TESTPLUSARGS ||
       s->kind == AST_VALUEPLUSARGS || s->kind == AST_SFORMAT || s->kind == AST_CMETHODHARD)
     return true;
-  ast_each_child(child, s)
+  ast_each_child (child, s)
     if (has_control(child))
       return true;
   return false;
@@ -134,7 +137,9 @@ static void emit_plusarg(walker *w, ast *call, node_id search) {
   for (int i = 0; i < 1 + (out != NULL); i++) {
     variable *v = i ? r->value : r->present;
     statement s = assignment(l, v, 0, v->placeholder);
-    emit(w, (statement){.kind = i ? STATEMENT_READ_PLUSARG : STATEMENT_FIND_PLUSARG, .target = s.target, .args = {search}});
+    emit(w, (statement){.kind = i ? STATEMENT_READ_PLUSARG : STATEMENT_FIND_PLUSARG,
+                        .target = s.target,
+                        .args = {search}});
   }
   *lowering_memo(l, MEMO_HOISTED, call->id) = r;
 }
@@ -186,8 +191,9 @@ static void hoist(walker *w, ast *a, bool printed) {
     hoist(w, ast_child(a, SLOT_resultp), false);
     return;
   }
-  bool lazy = a->kind == AST_COND || a->kind == AST_LOGAND || a->kind == AST_LOGOR || a->kind == AST_LOGIF;
-  ast_each_child(child, a) {
+  bool lazy =
+      a->kind == AST_COND || a->kind == AST_LOGAND || a->kind == AST_LOGOR || a->kind == AST_LOGIF;
+  ast_each_child (child, a) {
     hoist(w, child, a->kind == AST_DISPLAY);
     if (lazy)
       break;
@@ -239,14 +245,15 @@ static void walk_case(walker *w, ast *s, label *end) {
   emit(w, assignment(l, kept, 0, value));
   walk_all(w, s, SLOT_notParallelp);
   const ast *fallback = NULL;
-  ast_each(item, s, SLOT_itemsp) {
+  ast_each (item, s, SLOT_itemsp) {
     if (!ast_child(item, SLOT_condsp)) {
       fallback = item;
       continue;
     }
     execution run;
     execution_begin(l, &run, MODE_PROCEDURE);
-    uint32_t skip = emit_jump(w, invert(l, flush(w, case_item_matches(l, s, kept->placeholder, item))));
+    uint32_t skip =
+        emit_jump(w, invert(l, flush(w, case_item_matches(l, s, kept->placeholder, item))));
     walk_all(w, item, SLOT_stmtsp);
     uint32_t jump = emit_jump(w, l->one);
     arrput(end->jumps, jump);
@@ -265,7 +272,7 @@ static void walk_block(walker *w, ast *s) {
     walk_all(w, s, SLOT_stmtsp);
   if (s->kind == AST_LOOP)
     emit(w, (statement){.kind = STATEMENT_JUMP, .target = top, .args = {w->l->one}});
-  array_each(jump, end.jumps)
+  array_each (jump, end.jumps)
     land(w, *jump);
   arrfree(end.jumps);
   w->labels = end.outer;
@@ -275,7 +282,8 @@ static void walk_exit(walker *w, const ast *s) {
   lowering *l = w->l;
   bool is_test = s->kind == AST_LOOPTEST;
   label *target = w->labels;
-  while (target && (is_test ? target->block->kind != AST_LOOP : target->block != tree_follow(l->tree, s, FIELD_blockp)))
+  while (target && (is_test ? target->block->kind != AST_LOOP
+                            : target->block != tree_follow(l->tree, s, FIELD_blockp)))
     target = target->outer;
   if (!target) {
     lowering_refuse(l, s, "a jump out of this block");
@@ -297,7 +305,8 @@ static uint32_t find_memory(lowering *l, ast *s) {
 }
 
 static node_id source_index(lowering *l, ast *a) {
-  return a ? netlist_add_resize(l->draft, evaluate(l, a), 64, lowering_type(l, a)->is_signed) : NO_NODE;
+  return a ? netlist_add_resize(l->draft, evaluate(l, a), 64, lowering_type(l, a)->is_signed)
+           : NO_NODE;
 }
 
 bool find_memory_range(lowering *l, ast *s, memory_range *range) {
@@ -309,7 +318,9 @@ bool find_memory_range(lowering *l, ast *s, memory_range *range) {
   node_id last = source_index(l, ast_child(s, SLOT_msbp));
   range->first = first ? apply_number(l, OP_SUB, first, (uint64_t)m.base) : number(l, 64, 0);
   range->last = last ? apply_number(l, OP_SUB, last, (uint64_t)m.base) : number(l, 64, m.depth - 1);
-  fail_if(l, either(l, apply(l, OP_LTU, range->last, range->first), invert(l, netlist_add_below(l->draft, range->last, m.depth))),
+  fail_if(l,
+          either(l, apply(l, OP_LTU, range->last, range->first),
+                 invert(l, netlist_add_below(l->draft, range->last, m.depth))),
           s, "the range of $writemem is reversed or lies outside the array");
   return true;
 }
@@ -318,7 +329,8 @@ static void walk_readmem(walker *w, ast *s) {
   lowering *l = w->l;
   execution run;
   execution_begin(l, &run, MODE_PROCEDURE);
-  statement read = {.kind = ast_has(s, FLAG_isHex) ? STATEMENT_READMEMH : STATEMENT_READMEMB, .target = find_memory(l, s)};
+  statement read = {.kind = ast_has(s, FLAG_isHex) ? STATEMENT_READMEMH : STATEMENT_READMEMB,
+                    .target = find_memory(l, s)};
   read.args[0] = evaluate_child(l, s, SLOT_filenamep);
   read.args[1] = source_index(l, ast_child(s, SLOT_lsbp));
   read.args[2] = source_index(l, ast_child(s, SLOT_msbp));
@@ -345,7 +357,9 @@ static void walk_writemem(walker *w, ast *s) {
   write_memory_word(l, s, file->placeholder, read_word(l, range.memory, address->placeholder));
   put(l, address, apply_number(l, OP_ADD, address->placeholder, 1));
   flush(w, NO_NODE);
-  emit(w, (statement){.kind = STATEMENT_JUMP, .target = top, .args = {invert(l, apply(l, OP_LTU, range.last, address->placeholder))}});
+  emit(w, (statement){.kind = STATEMENT_JUMP,
+                      .target = top,
+                      .args = {invert(l, apply(l, OP_LTU, range.last, address->placeholder))}});
   execution_begin(l, &run, MODE_PROCEDURE);
   close_file(l, s, file->placeholder);
   flush(w, NO_NODE);
@@ -355,7 +369,7 @@ static void close_start(lowering *l, const ast *a) {
   variable *v = a->kind == AST_VARREF ? variable_under(l, a) : NULL;
   if (v)
     v->in_setup = true;
-  ast_each_child(child, a)
+  ast_each_child (child, a)
     close_start(l, child);
 }
 
@@ -389,7 +403,7 @@ static void walk(walker *w, ast *s) {
 }
 
 static void walk_all(walker *w, const ast *parent, ast_slot slot) {
-  ast_each(s, parent, slot)
+  ast_each (s, parent, slot)
     walk(w, s);
 }
 
@@ -415,8 +429,8 @@ bool procedure_fold(lowering *l, ast *s, bool declared) {
   if (s->kind == AST_COMMENT)
     return true;
   const variable *v = variable_under(l, ast_child(s, SLOT_lhsp));
-  if ((s->kind != AST_ASSIGN && s->kind != AST_ASSIGNDLY && s->kind != AST_ASSIGNW) || has_control(s) ||
-      ast_contains(s, AST_SFORMATF) || (v && !v->placeholder))
+  if ((s->kind != AST_ASSIGN && s->kind != AST_ASSIGNDLY && s->kind != AST_ASSIGNW) ||
+      has_control(s) || ast_contains(s, AST_SFORMATF) || (v && !v->placeholder))
     return false;
   execution run;
   execution_begin(l, &run, MODE_PROCEDURE);

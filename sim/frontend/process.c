@@ -35,7 +35,7 @@ static void find_uses(lowering *l, const ast *a, use **uses) {
       flags |= flags & USE_WRITTEN ? USE_READ : USE_READ | USE_EXPOSED;
     hmput(*uses, v->index, flags | (ast_has(a, FLAG_WRITTEN) ? USE_WRITTEN : 0));
   }
-  ast_each_child(child, a)
+  ast_each_child (child, a)
     find_uses(l, child, uses);
 }
 
@@ -50,7 +50,8 @@ node_id process_inputs_changed(lowering *l, const ast *process) {
     if (v->placeholder)
       changed = either(l, changed, edge_changed(l, variable_settled(l, v), REGION_ACTIVE, process));
     else if (v->usage.run_time_writers)
-      changed = either(l, changed, edge_changed(l, variable_version(l, v)->placeholder, REGION_ACTIVE, process));
+      changed = either(
+          l, changed, edge_changed(l, variable_version(l, v)->placeholder, REGION_ACTIVE, process));
   }
   hmfree(uses);
   return changed;
@@ -68,7 +69,7 @@ static bool is_impure(const ast *a) {
   case AST_CMETHODHARD:
     return true;
   default:
-    ast_each_child(child, a)
+    ast_each_child (child, a)
       if (is_impure(child))
         return true;
     return false;
@@ -77,7 +78,7 @@ static bool is_impure(const ast *a) {
 
 /* `always @(a or b)` is combinational if it lists all that it reads, and does nothing else. */
 static bool lists_its_inputs(lowering *l, const ast *process, const ast *sensitivity) {
-  ast_each(item, sensitivity, SLOT_sensesp)
+  ast_each (item, sensitivity, SLOT_sensesp)
     if (!ast_text_is(item, FIELD_edgeType, "CHANGED") || ast_child(item, SLOT_condp))
       return false;
   use *listed = NULL;
@@ -87,7 +88,8 @@ static bool lists_its_inputs(lowering *l, const ast *process, const ast *sensiti
   bool complete = !is_impure(process);
   for (ptrdiff_t i = 0; i < hmlen(uses); i++) {
     const variable *v = l->variables[uses[i].key];
-    complete &= !(uses[i].value & USE_EXPOSED) || hmgeti(listed, v->index) >= 0 || ast_child(v->declaration, SLOT_valuep);
+    complete &= !(uses[i].value & USE_EXPOSED) || hmgeti(listed, v->index) >= 0 ||
+                ast_child(v->declaration, SLOT_valuep);
   }
   hmfree(listed);
   hmfree(uses);
@@ -95,7 +97,7 @@ static bool lists_its_inputs(lowering *l, const ast *process, const ast *sensiti
 }
 
 static bool waits_for_event(lowering *l, const ast *sensitivity) {
-  ast_each(item, sensitivity, SLOT_sensesp)
+  ast_each (item, sensitivity, SLOT_sensesp)
     if (lowering_type(l, ast_child(item, SLOT_sensp))->kind == TYPE_EVENT)
       return true;
   return false;
@@ -106,7 +108,7 @@ static bool counts_its_runs(const ast *a) {
   bool counts = a->kind == AST_RAND || a->kind == AST_URANDOMRANGE || a->kind == AST_FIREEVENT ||
                 a->kind == AST_FOPEN || (a->kind >= AST_ASSIGNFORCE && a->kind <= AST_DEASSIGN) ||
                 (a->kind == AST_ASSIGNDLY && ast_child(a, SLOT_timingControlp));
-  ast_each_child(child, a)
+  ast_each_child (child, a)
     counts = counts || counts_its_runs(child);
   return counts;
 }
@@ -168,7 +170,7 @@ static bool needs_time(lowering *l, const ast *s, use *uses) {
         (l->has_threads && v->memory == NO_INDEX))
       return true;
   }
-  ast_each_child(child, s)
+  ast_each_child (child, s)
     if (needs_time(l, child, uses))
       return true;
   return false;
@@ -205,7 +207,7 @@ static void lower_initial(lowering *l, ast *process, bool declared) {
 
 static void survey_all(lowering *l, ast **sorted[SORT_COUNT]) {
   for (process_sort sort = 0; sort < SORT_COUNT; sort++)
-    array_each(p, sorted[sort]) {
+    array_each (p, sorted[sort]) {
       bool waits = thread_needed(*p);
       bool once = (sort <= SORT_INITIAL && !waits) || sort == SORT_FINAL;
       bool logic = sort == SORT_LOGIC || sort == SORT_DELAYED_WIRE;
@@ -220,7 +222,8 @@ static void set_parameters(lowering *l) {
   for (uint32_t i = 0; i < array_count(l->variables); i++) {
     variable *v = l->variables[i];
     ast *value = ast_child(v->declaration, SLOT_valuep);
-    bool wanted = v->usage.read || (value && value->kind == AST_CONST && v->type->kind == TYPE_BITS);
+    bool wanted =
+        v->usage.read || (value && value->kind == AST_CONST && v->type->kind == TYPE_BITS);
     if (value && wanted && (v->placeholder || v->memory != NO_INDEX))
       procedure_set_parameter(l, v, value);
   }
@@ -229,7 +232,7 @@ static void set_parameters(lowering *l) {
 /* Such a process notes its trigger, and runs once REGION_NBA has nothing else to do. */
 static void lower_late(lowering *l, ast **processes) {
   node_id quiet = invert(l, l->busy);
-  array_each(p, processes) {
+  array_each (p, processes) {
     const ast *sensitivity = ast_child(*p, SLOT_sentreep);
     node_id runs = quiet;
     if (sensitivity) {
@@ -240,7 +243,8 @@ static void lower_late(lowering *l, ast **processes) {
       l->busy = either(l, l->busy, either(l, trigger, pending->placeholder));
     }
     if (thread_needed(*p) || !lower_at_once(l, *p, MODE_TRIGGERED, runs))
-      lowering_refuse(l, *p, "a wait or an unbounded loop in a clocking block or an assertion's action");
+      lowering_refuse(l, *p,
+                      "a wait or an unbounded loop in a clocking block or an assertion's action");
   }
 }
 
@@ -258,12 +262,12 @@ static void lower_all_late(lowering *l, ast **sorted[SORT_COUNT]) {
 }
 
 static void lower_run_time(lowering *l, ast **sorted[SORT_COUNT]) {
-  array_each(p, sorted[SORT_LOGIC])
+  array_each (p, sorted[SORT_LOGIC])
     if (!lower_at_once(l, *p, MODE_COMBINATIONAL, l->one))
       thread_add(l, *p, NULL);
-  array_each(p, sorted[SORT_THREAD])
+  array_each (p, sorted[SORT_THREAD])
     thread_add(l, *p, NULL);
-  array_each(p, sorted[SORT_TRIGGERED]) {
+  array_each (p, sorted[SORT_TRIGGERED]) {
     node_id trigger = edge_any(l, ast_child(*p, SLOT_sentreep), REGION_NBA, true);
     if (lower_at_once(l, *p, MODE_TRIGGERED, trigger))
       l->busy = either(l, l->busy, trigger);
@@ -271,7 +275,7 @@ static void lower_run_time(lowering *l, ast **sorted[SORT_COUNT]) {
       thread_add(l, *p, NULL);
   }
   process_forget_earlier(l);
-  array_each(p, sorted[SORT_DELAYED_WIRE])
+  array_each (p, sorted[SORT_DELAYED_WIRE])
     lower_delayed_wire(l, ast_child(*p, SLOT_stmtsp));
   thread_lower_all(l);
   process_forget_earlier(l);
@@ -279,13 +283,13 @@ static void lower_run_time(lowering *l, ast **sorted[SORT_COUNT]) {
   process_forget_earlier(l);
   lower_all_late(l, sorted);
   process_forget_earlier(l);
-  array_each(write, l->later_writes)
+  array_each (write, l->later_writes)
     arrput(l->draft->writes, *write);
 }
 
 void process_lower_all(lowering *l, ast **processes) {
   ast **sorted[SORT_COUNT] = {0};
-  array_each(p, processes) {
+  array_each (p, processes) {
     process_sort sort = sort_of(l, *p);
     if (sort == SORT_COUNT)
       lowering_refuse_node(l, *p);
@@ -296,12 +300,12 @@ void process_lower_all(lowering *l, ast **processes) {
   signals_add_inputs(l);
   set_parameters(l);
   for (process_sort sort = SORT_STATIC; sort <= SORT_INITIAL; sort++)
-    array_each(p, sorted[sort])
+    array_each (p, sorted[sort])
       lower_initial(l, *p, sort == SORT_STATIC);
   lower_run_time(l, sorted);
   l->in_final = true;
-  array_each(p, sorted[SORT_FINAL])
-    ast_each(s, *p, SLOT_stmtsp)
+  array_each (p, sorted[SORT_FINAL])
+    ast_each (s, *p, SLOT_stmtsp)
       procedure_add(l, s);
   l->in_final = false;
   variable_count_versions(l);

@@ -121,7 +121,8 @@ static diagram expand(prover *p, node_id id, uint32_t bit) {
   case OP_SLICE:
     return bit_of(p, args[0], x->index + bit);
   case OP_CONCAT:
-    return bit < x->width - first ? bit_of(p, args[1], bit) : bit_of(p, args[0], bit - (x->width - first));
+    return bit < x->width - first ? bit_of(p, args[1], bit)
+                                  : bit_of(p, args[0], bit - (x->width - first));
   case OP_ZEXT:
   case OP_SEXT:
     return bit >= first && x->op == OP_ZEXT ? FALSE : bit_of(p, args[0], min_u32(bit, first - 1));

@@ -154,7 +154,8 @@ static node_id copy_part(resolver *r, node_id id, uint32_t lsb, uint32_t width) 
   }
   x.width = lsb + width - from;
   for (uint32_t i = 0; i < op_table[x.op].arity; i++) {
-    x.args[i] = x.op == OP_MUX && i == 0 ? copy_whole(r, x.args[0]) : copy_range(r, x.args[i], from, x.width);
+    x.args[i] = x.op == OP_MUX && i == 0 ? copy_whole(r, x.args[0])
+                                         : copy_range(r, x.args[i], from, x.width);
     /* The arm that a constant rules out may be all that closes the loop. */
     if (x.op == OP_MUX && i == 0 && netlist_constant(out, x.args[0]))
       return copy_range(r, x.args[netlist_is_zero(out, x.args[0]) ? 2 : 1], lsb, width);
@@ -166,7 +167,8 @@ static node_id cut_loop(resolver *r, range key) {
   lowering *l = r->l;
   range_copy *entry = &hmgetp(r->ranges, key)->value;
   if (entry->cut == NO_INDEX) {
-    entry->cut = define_state(l, variable_at(l, key.id), offset_at(l, key.id) + key.lsb, key.width, "");
+    entry->cut =
+        define_state(l, variable_at(l, key.id), offset_at(l, key.id) + key.lsb, key.width, "");
     l->states[entry->cut].declared = NO_NODE;
   }
   return netlist_add_leaf(l->result, OP_STATE, copy_state(r, entry->cut));
@@ -240,7 +242,8 @@ static void explore(resolver *r, node_id start) {
         close_component(r, &stack, next);
     }
     if (r->visits[next].open && arrlen(frames))
-      r->visits[arrlast(frames).id].low = min_u32(r->visits[arrlast(frames).id].low, r->visits[next].low);
+      r->visits[arrlast(frames).id].low =
+          min_u32(r->visits[arrlast(frames).id].low, r->visits[next].low);
   }
   arrfree(frames);
   arrfree(stack);
@@ -282,9 +285,9 @@ static node_id declared_value(resolver *r, node_id id, node_id *known, uint32_t 
 static void set_initial_values(resolver *r) {
   lowering *l = r->l;
   node_id *known = arena_new(&l->arena, node_id, array_count(l->result->nodes));
-  array_each(s, l->result->states)
+  array_each (s, l->result->states)
     s->initial = s->initial ? copy_constant(l, s->initial) : NO_NODE;
-  array_each(u, l->result->updates) {
+  array_each (u, l->result->updates) {
     const variable *v = l->states[r->origins[u->state]].owner;
     node_id start = v->follows ? declared_value(r, u->value, known, 0) : NO_NODE;
     if (start)
@@ -306,7 +309,7 @@ static void copy_updates(resolver *r) {
 }
 
 static void retarget(resolver *r, statement *list) {
-  array_each(s, list)
+  array_each (s, list)
     if (s->kind == STATEMENT_ASSIGN || s->kind == STATEMENT_FIND_PLUSARG ||
         s->kind == STATEMENT_READ_PLUSARG || s->kind == STATEMENT_FORMAT)
       s->target = copy_state(r, s->target);
@@ -317,13 +320,18 @@ void resolve_draft(lowering *l) {
   netlist *out = l->result;
   define_statements(l, &draft->setup);
   define_statements(l, &draft->final);
-  array_each(port, draft->inputs)
+  array_each (port, draft->inputs)
     arrput(out->inputs, *port);
-  array_each(m, draft->memories)
+  array_each (m, draft->memories)
     arrput(out->memories, *m);
   /* These move as they are, with the draft's nodes, and are resolved in place. */
-  netlist roots = {.outputs = draft->outputs, .writes = draft->writes, .effects = draft->effects,
-                   .setup = draft->setup, .final = draft->final, .signals = draft->signals, .wake = draft->wake};
+  netlist roots = {.outputs = draft->outputs,
+                   .writes = draft->writes,
+                   .effects = draft->effects,
+                   .setup = draft->setup,
+                   .final = draft->final,
+                   .signals = draft->signals,
+                   .wake = draft->wake};
   resolver r = {.l = l};
   netlist_visit_roots(&roots, resolve_root, &r);
   retarget(&r, roots.setup);

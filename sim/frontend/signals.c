@@ -27,7 +27,7 @@ static bool is_input(const variable *v) {
 }
 
 void signals_add_inputs(lowering *l) {
-  array_each(item, l->variables) {
+  array_each (item, l->variables) {
     variable *v = *item;
     if (!is_port(v))
       continue;
@@ -37,13 +37,14 @@ void signals_add_inputs(lowering *l) {
     } else if (is_input(v)) {
       arrput(l->draft->inputs, ((input_port){.name = v->name, .width = v->width, .at = v->at}));
       arrput(l->input_starts, NO_NODE);
-      variable_drive(l, v, DRIVER_LOGIC, l->one, netlist_add_leaf(l->draft, OP_INPUT, array_count(l->draft->inputs) - 1));
+      variable_drive(l, v, DRIVER_LOGIC, l->one,
+                     netlist_add_leaf(l->draft, OP_INPUT, array_count(l->draft->inputs) - 1));
     }
   }
 }
 
 const char *signals_find_top(lowering *l) {
-  array_each(v, l->variables) {
+  array_each (v, l->variables) {
     const char *name = (*v)->name;
     const ast *declaration = (*v)->declaration;
     if (declaration && name[0] != '_' && strchr(declaration->name, '.'))
@@ -54,7 +55,8 @@ const char *signals_find_top(lowering *l) {
 
 const char *scope_name(lowering *l, const ast *a) {
   char *name = arena_strdup(&l->scratch, ast_text(a, FIELD_scopeAttr));
-  static const char *const codes[][2] = {{"__DOT__", "."}, {"__BRA__", "["}, {"__KET__", "]"}, {"__PVT__", ""}};
+  static const char *const codes[][2] = {
+      {"__DOT__", "."}, {"__BRA__", "["}, {"__KET__", "]"}, {"__PVT__", ""}};
   char *to = name;
   for (const char *from = name; *from;) {
     size_t code = 0;
@@ -97,11 +99,15 @@ static void add_signal(lowering *l, named_signal s, const type *t, variable *v, 
   if (t->kind == TYPE_ARRAY || t->kind == TYPE_STRUCT) {
     for (uint32_t i = 0; i < t->count; i++) {
       const type_member *m = t->members ? &t->members[i] : NULL;
-      s.name = m ? arena_printf(home, "%s.%s", name, m->name) : arena_printf(home, "%s[%lld]", name, (long long)type_low(t) + i);
-      add_signal(l, s, m ? m->type : t->element, v, first + (m ? m->lsb : i * (uint32_t)t->element->width));
+      s.name = m ? arena_printf(home, "%s.%s", name, m->name)
+                 : arena_printf(home, "%s[%lld]", name, (long long)type_low(t) + i);
+      add_signal(l, s, m ? m->type : t->element, v,
+                 first + (m ? m->lsb : i * (uint32_t)t->element->width));
     }
   } else if (t->kind != TYPE_STRING) {
-    node_id whole = v->placeholder ? variable_settled(l, v) : netlist_add_read(l->draft, v->memory, number(l, 32, first / v->width));
+    node_id whole = v->placeholder
+                        ? variable_settled(l, v)
+                        : netlist_add_read(l->draft, v->memory, number(l, 32, first / v->width));
     s.value = slice(l, whole, first % v->width, t->kind == TYPE_EVENT ? 1 : (uint32_t)t->width);
     s.has_range = t->has_range;
     s.left = t->left;
@@ -113,11 +119,13 @@ static void add_signal(lowering *l, named_signal s, const type *t, variable *v, 
 /* Verilator's temporaries, and its copies of the top module's ports, are not the user's. */
 static bool is_shown(const variable *v) {
   const char *kind = ast_text(v->declaration, FIELD_varType);
-  if (!v->declaration || is_port(v) || strstr(kind, "TEMP") || strstr(v->name, "__V") || ast_has(v->declaration, FLAG_isFuncLocal))
+  if (!v->declaration || is_port(v) || strstr(kind, "TEMP") || strstr(v->name, "__V") ||
+      ast_has(v->declaration, FLAG_isFuncLocal))
     return false;
   if (ast_has(v->declaration, FLAG_isParam) && v->placeholder && !v->start)
     return false;
-  return (v->placeholder || v->memory != NO_INDEX) && type_leaf_count(v->type) <= MOST_ELEMENTS && strchr(v->name, '.');
+  return (v->placeholder || v->memory != NO_INDEX) && type_leaf_count(v->type) <= MOST_ELEMENTS &&
+         strchr(v->name, '.');
 }
 
 void signals_add_all(lowering *l, const char *top) {
@@ -135,7 +143,8 @@ void signals_add_all(lowering *l, const char *top) {
     const char *dot = strrchr(v->name, '.');
     named_signal s = {.name = dot + 1,
                       .scope = find_scope(&n, v->name, (size_t)(dot - v->name)),
-                      .kind = ast_has(v->declaration, FLAG_isParam) ? SIGNAL_PARAMETER : SIGNAL_WIRE,
+                      .kind =
+                          ast_has(v->declaration, FLAG_isParam) ? SIGNAL_PARAMETER : SIGNAL_WIRE,
                       .at = v->at};
     add_signal(l, s, v->type, v, 0);
   }

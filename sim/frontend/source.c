@@ -38,7 +38,7 @@ static const char *line_at(lowering *l, const ast *a) {
 }
 
 void source_free(lowering *l) {
-  array_each(f, l->sources)
+  array_each (f, l->sources)
     arrfree(f->lines);
   arrfree(l->sources);
 }
@@ -46,7 +46,9 @@ void source_free(lowering *l) {
 static const char *skip_blanks(const char *at) {
   for (;;) {
     at += strspn(at, " \t\r\n");
-    const char *end = !strncmp(at, "//", 2) ? strchr(at, '\n') : !strncmp(at, "/*", 2) ? strstr(at, "*/") : NULL;
+    const char *end = !strncmp(at, "//", 2)   ? strchr(at, '\n')
+                      : !strncmp(at, "/*", 2) ? strstr(at, "*/")
+                                              : NULL;
     if (!end)
       return at;
     at = end + (*end == '*' ? 2 : 1);
@@ -57,7 +59,9 @@ source_answer source_case_is_inside(lowering *l, const ast *s) {
   const char *line = line_at(l, s);
   size_t length = line ? strcspn(line, "\n") : 0;
   /* A macro earlier on the line moves the column. */
-  size_t column = s->column >= 1 && s->column <= length && !strncmp(line + s->column - 1, "case", 4) ? s->column - 1U : 0;
+  size_t column = s->column >= 1 && s->column <= length && !strncmp(line + s->column - 1, "case", 4)
+                      ? s->column - 1U
+                      : 0;
   const char *at = line ? memmem(line + column, length - column, "case", 4) : NULL;
   if (!at || *(at = skip_blanks(at + 4)) != '(')
     return SOURCE_UNKNOWN;
@@ -73,7 +77,9 @@ const char *source_string(lowering *l, const ast *a) {
   for (; at && *at && (quoted || *at != ';'); at++) {
     quoted = *at != '\n' && quoted != (*at == '"');
     if (quoted && (!strncmp(at, "->", 2) || !strncmp(at, "__", 2) || !strncmp(at, "\"TOP.", 5)))
-      lowering_refuse(l, a, "a string with -> or __ in it, which a .tree.json alters: import the sources instead");
+      lowering_refuse(
+          l, a,
+          "a string with -> or __ in it, which a .tree.json alters: import the sources instead");
     at += *at == '\\' && at[1];
   }
   return a->name;
@@ -153,7 +159,9 @@ static void take_string(tree *t, dump_line *line, int *unit) {
   (void)unit;
   bool is_format = !strncmp(line->kind, "SFORMATF ", 9);
   char *name = is_format || !strncmp(line->kind, "CONST ", 6) ? strstr(line->rest, ")  ") : NULL;
-  ast *a = name && is_altered(name + 3) ? tree_node(t, tree_parse_id(line->id, strcspn(line->id, " "))) : NULL;
+  ast *a = name && is_altered(name + 3)
+               ? tree_node(t, tree_parse_id(line->id, strcspn(line->id, " ")))
+               : NULL;
   if (!a || a->kind != (is_format ? AST_SFORMATF : AST_CONST))
     return;
   name += 3;
@@ -207,7 +215,8 @@ static void take_unit(tree *t, dump_line *line, int *unit) {
   char *column;
   const char *digits = line->place + 1 + strspn(line->place + 1, "abcdefghijklmnopqrstuvwxyz");
   uint32_t number = (uint32_t)strtoul(digits, &column, 10);
-  uint64_t key = place_key(tree_parse_file(line->place + 1, SIZE_MAX), number, tree_parse_file(column, 2));
+  uint64_t key =
+      place_key(tree_parse_file(line->place + 1, SIZE_MAX), number, tree_parse_file(column, 2));
   const struct delay_unit *old = hmgetp_null(t->delay_units, key);
   int value = old && old->value != *unit ? MIXED_UNITS : *unit;
   hmput(t->delay_units, key, value);

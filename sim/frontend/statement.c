@@ -27,7 +27,8 @@ static void execute_block(lowering *l, ast *s) {
 static void execute_jump(lowering *l, const ast *s) {
   const ast *block = tree_follow(l->tree, s, FIELD_blockp);
   exit_target *target = l->run->targets;
-  while (target && (s->kind == AST_CRETURN ? target->block->kind != AST_CFUNC : target->block != block))
+  while (target &&
+         (s->kind == AST_CRETURN ? target->block->kind != AST_CFUNC : target->block != block))
     target = target->outer;
   if (target && !ast_child(s, SLOT_lhsp))
     target_arrive(l, target, path_take(l));
@@ -38,7 +39,7 @@ static void execute_jump(lowering *l, const ast *s) {
 /* The variables of a function that was not inlined. */
 static variable *local_variable(lowering *l, const ast *function, const ast *declaration) {
   const ast *home = tree_follow(l->tree, function, FIELD_scopep);
-  ast_each(a, home, SLOT_varsp)
+  ast_each (a, home, SLOT_varsp)
     if (a->kind == AST_VARSCOPE && a->mark && tree_follow(l->tree, a, FIELD_varp) == declaration)
       return l->variables[a->mark - 1];
   return NULL;
@@ -54,7 +55,7 @@ static bool can_call(lowering *l, const ast *call, const ast *function) {
     fault = "a recursive function or task";
   else if (thread_needed(function))
     fault = "a task with timing controls that Verilator does not inline";
-  ast_each(formal, fault ? NULL : function, SLOT_argsp) {
+  ast_each (formal, fault ? NULL : function, SLOT_argsp) {
     const variable *v = local_variable(l, function, formal);
     if (!v || !v->placeholder)
       fault = "an argument of this type to a function that Verilator does not inline";
@@ -69,7 +70,7 @@ void execute_call(lowering *l, ast *call) {
   if (!can_call(l, call, function))
     return;
   ast *actual = ast_child(call, SLOT_argsp);
-  ast_each(formal, function, SLOT_argsp) {
+  ast_each (formal, function, SLOT_argsp) {
     variable *v = local_variable(l, function, formal);
     bool output = ast_text_is(formal, FIELD_direction, "OUTPUT");
     put(l, v, output ? l->zero : evaluate_as(l, actual, v->type));
@@ -79,8 +80,9 @@ void execute_call(lowering *l, ast *call) {
   execute_block(l, function);
   function->mark = 0;
   actual = ast_child(call, SLOT_argsp);
-  ast_each(formal, function, SLOT_argsp) {
-    if (!ast_text_is(formal, FIELD_direction, "INPUT") && !ast_text_is(formal, FIELD_direction, "CONSTREF"))
+  ast_each (formal, function, SLOT_argsp) {
+    if (!ast_text_is(formal, FIELD_direction, "INPUT") &&
+        !ast_text_is(formal, FIELD_direction, "CONSTREF"))
       assign_value(l, actual, get(l, local_variable(l, function, formal)));
     actual = ast_next(actual);
   }
@@ -149,6 +151,6 @@ void execute(lowering *l, ast *s) {
 }
 
 void execute_all(lowering *l, const ast *parent, ast_slot slot) {
-  ast_each(s, parent, slot)
+  ast_each (s, parent, slot)
     execute(l, s);
 }

@@ -104,7 +104,8 @@ node_id pieces_read(lowering *l, const piece_list *list, uint32_t lsb, uint32_t 
 }
 
 static int compare_borders(const void *a, const void *b) {
-  return (*(const uint32_t *)a > *(const uint32_t *)b) - (*(const uint32_t *)a < *(const uint32_t *)b);
+  return (*(const uint32_t *)a > *(const uint32_t *)b) -
+         (*(const uint32_t *)a < *(const uint32_t *)b);
 }
 
 void sort_borders(uint32_t **borders) {
@@ -113,7 +114,7 @@ void sort_borders(uint32_t **borders) {
     return;
   qsort(all, arrlenu(all), sizeof *all, compare_borders);
   size_t kept = 0;
-  array_each(border, all)
+  array_each (border, all)
     if (!kept || all[kept - 1] != *border)
       all[kept++] = *border;
   arrsetlen(*borders, kept);
@@ -181,7 +182,8 @@ const store *store_write(lowering *l, const store *s, variable *v, layer which, 
   assert(end <= v->width);
   if (enable == l->one) {
     piece p = {lsb, end - lsb, enable, value, value};
-    list = pieces_put(l, &l->scratch, list, v->type->kind == TYPE_BITS ? grow_downwards(l, list, p) : p);
+    list = pieces_put(l, &l->scratch, list,
+                      v->type->kind == TYPE_BITS ? grow_downwards(l, list, p) : p);
     return replace(l, s, LEVELS, key_of(v, which), list);
   }
   for (uint32_t at = lsb, size = 0; at < end; at += size) {

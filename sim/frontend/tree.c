@@ -70,7 +70,7 @@ ast *ast_child(const ast *a, ast_slot slot) {
 
 uint32_t ast_count(const ast *a, ast_slot slot) {
   uint32_t count = 0;
-  ast_each(child, a, slot)
+  ast_each (child, a, slot)
     count++;
   return count;
 }
@@ -96,7 +96,7 @@ bool ast_text_is(const ast *a, ast_field field, const char *text) {
 bool ast_contains(const ast *a, ast_kind kind) {
   if (a->kind == kind)
     return true;
-  ast_each_child(child, a)
+  ast_each_child (child, a)
     if (ast_contains(child, kind))
       return true;
   return false;

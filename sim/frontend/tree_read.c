@@ -10,7 +10,16 @@
 #include "sim/base/file.h"
 #include "sim/frontend/tree_attribute.h"
 
-typedef enum { KEY_OTHER, KEY_TYPE, KEY_NAME, KEY_ADDR, KEY_LOC, KEY_DTYPE, KEY_SCOPE, KEY_ACCESS } key_role;
+typedef enum {
+  KEY_OTHER,
+  KEY_TYPE,
+  KEY_NAME,
+  KEY_ADDR,
+  KEY_LOC,
+  KEY_DTYPE,
+  KEY_SCOPE,
+  KEY_ACCESS
+} key_role;
 
 /* One word can be several things: `scopep` is a slot of one node and a field of another. */
 typedef struct {
@@ -45,7 +54,8 @@ static void add_words(reader *r) {
   static const char *const fields[] = {TREE_FIELDS(X)};
   static const char *const flags[] = {TREE_FLAGS(X)};
 #undef X
-  static const char *const roles[] = {"type", "name", "addr", "loc", "dtypep", "varScopep", "access"};
+  static const char *const roles[] = {"type",   "name",      "addr",  "loc",
+                                      "dtypep", "varScopep", "access"};
   for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++)
     add_word(r, kinds[i])->kind = (uint16_t)(AST_UNKNOWN + 1 + i);
   for (size_t i = 0; i < sizeof slots / sizeof *slots; i++)
@@ -235,7 +245,8 @@ static bool read_files(tree *t, const char *path, taro_error *error) {
     uint16_t index = tree_parse_file(file->string, strlen(file->string));
     while (array_count(t->files) <= index)
       arrput(t->files, (tree_file){0});
-    t->files[index] = (tree_file){copy_member(t, file, "filename"), copy_member(t, file, "realpath")};
+    t->files[index] =
+        (tree_file){copy_member(t, file, "filename"), copy_member(t, file, "realpath")};
   }
   bool ok = files != NULL;
   if (text && !ok)

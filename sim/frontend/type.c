@@ -71,7 +71,7 @@ static type record(type_table *table, const ast *d) {
             .is_signed = ast_has(d, FLAG_signed),
             .two_state = true};
   t.members = arena_new(&table->arena, type_member, ast_count(d, SLOT_membersp));
-  ast_each(member, d, SLOT_membersp) {
+  ast_each (member, d, SLOT_membersp) {
     const type *inner = find(table, member);
     if (inner->kind == TYPE_UNSUPPORTED)
       return *inner;

@@ -6,10 +6,10 @@
 #include "sim/frontend/container.h"
 
 enum {
-  FEW_ELEMENTS = 4,      /* multiplexers beat a memory even under a run-time index */
-  SMALL_TABLE = 16,      /* the same, where only set-up writes */
-  MANY_ELEMENTS = 1024,  /* a memory, however it is indexed */
-  SETUP_ELEMENTS = 64,   /* set-up's loops index at run time, which costs a step for each element */
+  FEW_ELEMENTS = 4,     /* multiplexers beat a memory even under a run-time index */
+  SMALL_TABLE = 16,     /* the same, where only set-up writes */
+  MANY_ELEMENTS = 1024, /* a memory, however it is indexed */
+  SETUP_ELEMENTS = 64,  /* set-up's loops index at run time, which costs a step for each element */
 };
 
 static variable *add_variable(lowering *l, const char *name, const type *t, const ast *at) {
@@ -32,13 +32,13 @@ static void add_placeholder(lowering *l, variable *v) {
 
 void variable_collect(lowering *l, const ast *scope_node) {
   bool is_root = !strcmp(scope_node->name, "TOP");
-  ast_each(a, scope_node, SLOT_varsp) {
+  ast_each (a, scope_node, SLOT_varsp) {
     const ast *declaration = a->kind == AST_VARSCOPE ? tree_follow(l->tree, a, FIELD_varp) : NULL;
     if (!declaration)
       continue;
-    const char *name = is_root ? arena_strdup(&l->result->arena, declaration->name)
-                               : arena_printf(&l->result->arena, "%s.%s", scope_node->name,
-                                              declaration->name);
+    const char *name =
+        is_root ? arena_strdup(&l->result->arena, declaration->name)
+                : arena_printf(&l->result->arena, "%s.%s", scope_node->name, declaration->name);
     variable *v = add_variable(l, name, lowering_type(l, declaration), declaration);
     v->declaration = declaration;
     a->mark = v->index + 1;
@@ -47,7 +47,8 @@ void variable_collect(lowering *l, const ast *scope_node) {
 
 static variable *find(lowering *l, const ast *reference) {
   const ast *target = tree_node(l->tree, reference->variable_id);
-  return target && target->kind == AST_VARSCOPE && target->mark ? l->variables[target->mark - 1] : NULL;
+  return target && target->kind == AST_VARSCOPE && target->mark ? l->variables[target->mark - 1]
+                                                                : NULL;
 }
 
 variable *variable_of(lowering *l, const ast *reference) {
@@ -82,7 +83,7 @@ static bool is_static(lowering *l, const ast *a) {
     const variable *v = find(l, a);
     return v && (v->usage.counts_loop || ast_has(v->declaration, FLAG_isParam));
   }
-  ast_each_child(child, a)
+  ast_each_child (child, a)
     if (!is_static(l, child))
       return false;
   return true;
@@ -91,7 +92,7 @@ static bool is_static(lowering *l, const ast *a) {
 static bool mentions(lowering *l, const ast *a, const variable *v) {
   if (a->kind == AST_VARREF)
     return find(l, a) == v;
-  ast_each_child(child, a)
+  ast_each_child (child, a)
     if (mentions(l, child, v))
       return true;
   return false;
@@ -99,7 +100,7 @@ static bool mentions(lowering *l, const ast *a, const variable *v) {
 
 static void find_counters(lowering *l, const ast *loop) {
   const ast *test = NULL;
-  ast_each_child(s, loop) {
+  ast_each_child (s, loop) {
     variable *v = s->kind == AST_ASSIGN ? variable_under(l, ast_child(s, SLOT_lhsp)) : NULL;
     if (s->kind == AST_LOOPTEST)
       test = s;
@@ -150,7 +151,7 @@ static void survey_node(survey *s, ast *a, bool dynamic) {
   const ast *index = a->kind == AST_ARRAYSEL ? ast_child(a, SLOT_bitp) : NULL;
   dynamic |= index && !is_static(l, index);
   bool nonblocking = s->nonblocking;
-  ast_each_child(child, a) {
+  ast_each_child (child, a) {
     s->nonblocking = nonblocking || (a->kind == AST_ASSIGNDLY && child->slot == SLOT_lhsp);
     survey_node(s, child, dynamic && child->slot == SLOT_fromp);
   }
@@ -234,8 +235,8 @@ variable *variable_global(lowering *l, global_name name) {
   } globals[] = {
       [GLOBAL_STARTED] = {"$started", 1},
       [GLOBAL_RESUMED] = {"$resumed", 1},
-[GLOBAL_FAILED] = {"$failed", 1},
-[GLOBAL_FINISHED] = {"$finished", 1},
+      [GLOBAL_FAILED] = {"$failed", 1},
+      [GLOBAL_FINISHED] = {"$finished", 1},
       [GLOBAL_OTHERS_READY] = {"$ready", 1},
       [GLOBAL_SAMPLE_TIME] = {"$sample_time", 64},
       [GLOBAL_TIME_UNIT] = {"$timeformat.unit", 32},
@@ -250,7 +251,8 @@ variable *variable_global(lowering *l, global_name name) {
   variable *v = variable_create(l, globals[name].role, globals[name].width, NULL);
   *known = v;
   if (name == GLOBAL_STARTED || name == GLOBAL_RESUMED)
-    variable_drive(l, v, name == GLOBAL_STARTED ? DRIVER_NONBLOCKING : DRIVER_ACTIVE, l->one, l->one);
+    variable_drive(l, v, name == GLOBAL_STARTED ? DRIVER_NONBLOCKING : DRIVER_ACTIVE, l->one,
+                   l->one);
   if (name == GLOBAL_TIME_UNIT)
     variable_set_start(l, v, 0, number(l, 32, (uint32_t)l->draft->time_precision), true);
   if (name == GLOBAL_TIME_WIDTH)
@@ -291,15 +293,16 @@ variable *variable_version(lowering *l, variable *v) {
 }
 
 void variable_count_versions(lowering *l) {
-  array_each(v, l->variables) {
+  array_each (v, l->variables) {
     variable *version = (*v)->version;
-    array_each(w, version ? l->draft->writes : NULL) {
+    array_each (w, version ? l->draft->writes : NULL) {
       if (w->memory != (*v)->memory)
         continue;
       node_id old = netlist_add_read(l->draft, w->memory, w->address);
       node_id changes = any(l, both(l, w->mask, apply(l, OP_XOR, old, w->data)));
       if (w->region == REGION_SETTLE)
-        lowering_refuse(l, (*v)->declaration, "waiting for a change of %s, a large array of latches", (*v)->name);
+        lowering_refuse(l, (*v)->declaration,
+                        "waiting for a change of %s, a large array of latches", (*v)->name);
       variable_drive(l, version, w->region == REGION_NBA ? DRIVER_NONBLOCKING : DRIVER_ACTIVE,
                      both(l, w->enable, changes), apply_number(l, OP_ADD, version->placeholder, 1));
     }

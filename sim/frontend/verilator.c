@@ -18,7 +18,8 @@ static const char *without_wrapper(arena *a, const char *path) {
 /* Such as "Verilator 5.052 2026-09-05" or " rev v5.052". NULL if it does not run. */
 static const char *ask_version(arena *a, const char *path, taro_error *error) {
   process_result result;
-  if (!process_run(a, (const char *[]){without_wrapper(a, path), "--version", NULL}, NULL, &result, error))
+  if (!process_run(a, (const char *[]){without_wrapper(a, path), "--version", NULL}, NULL, &result,
+                   error))
     return NULL;
   result.output[strcspn(result.output, "\n")] = 0;
   return result.output;
@@ -59,7 +60,9 @@ const char *frontend_find_verilator(arena *a, bool any_version, taro_error *erro
   const char *other = NULL;
   const char *other_version = NULL;
   array_each (path, paths) {
-    const char *version = !found && (*path == named || access(*path, X_OK) == 0) ? ask_version(a, *path, error) : NULL;
+    const char *version = !found && (*path == named || access(*path, X_OK) == 0)
+                              ? ask_version(a, *path, error)
+                              : NULL;
     if (version && is_right_release(version)) {
       found = *path;
     } else if (version && !other) {
@@ -71,12 +74,15 @@ const char *frontend_find_verilator(arena *a, bool any_version, taro_error *erro
   if (found || (other && any_version))
     return found ? found : other;
   if (other)
-    error_set(error, TARO_MACHINE, "%s is \"%.80s\", but reading Verilog needs Verilator " FRONTEND_VERILATOR_VERSION
-              ": name one in TARO_VERILATOR, or try this one with --any-verilator", other, other_version);
+    error_set(error, TARO_MACHINE,
+              "%s is \"%.80s\", but reading Verilog needs Verilator " FRONTEND_VERILATOR_VERSION
+              ": name one in TARO_VERILATOR, or try this one with --any-verilator",
+              other, other_version);
   else if (named && *named)
     error_prefix(error, "TARO_VERILATOR: ");
   else
-    error_set(error, TARO_MACHINE, "reading Verilog needs Verilator " FRONTEND_VERILATOR_VERSION
+    error_set(error, TARO_MACHINE,
+              "reading Verilog needs Verilator " FRONTEND_VERILATOR_VERSION
               ": run scripts/build.sh, put it on PATH, or name it in TARO_VERILATOR");
   return NULL;
 }
@@ -109,16 +115,33 @@ static bool report_failure(const process_result *result, taro_error *error) {
     line += length;
   }
   if (!used)
-    return error_set(error, TARO_MACHINE, "Verilator ended with status %d: %s", result->status, result->output);
+    return error_set(error, TARO_MACHINE, "Verilator ended with status %d: %s", result->status,
+                     result->output);
   return error_set(error, TARO_BAD_INPUT, "Verilator cannot read the sources:%s", text);
 }
 
 bool verilator_elaborate(arena *a, const frontend_request *request, const char **words,
                          const char *scratch, verilator_output *output, taro_error *error) {
   /* The text dumps hold what the JSON loses: see source.h. */
-  static const char *const flags[] = {
-      "--json-only", "--flatten", "--timing", "--assert", "--quiet", "-Wno-fatal", "-Wno-lint", "-Wno-style",
-      "--prefix", "V", "--dump-tree-addrids", "--dumpi-V3Global", "1", "--dumpi-V3LinkLevel", "3", "--dumpi-Verilator", "3", "--Mdir"};
+  static const char *const flags[] = {"--json-only",
+                                      "--flatten",
+                                      "--timing",
+                                      "--assert",
+                                      "--quiet",
+                                      "-Wno-fatal",
+                                      "-Wno-lint",
+                                      "-Wno-style",
+                                      "-Wno-TIMESCALEMOD",
+                                      "--prefix",
+                                      "V",
+                                      "--dump-tree-addrids",
+                                      "--dumpi-V3Global",
+                                      "1",
+                                      "--dumpi-V3LinkLevel",
+                                      "3",
+                                      "--dumpi-Verilator",
+                                      "3",
+                                      "--Mdir"};
   const char *verilator = frontend_find_verilator(a, request->any_version, error);
   if (!verilator)
     return false;
@@ -137,7 +160,8 @@ bool verilator_elaborate(arena *a, const frontend_request *request, const char *
     return ran && report_failure(&result, error);
   if (request->notes)
     fputs(result.output, request->notes);
-  *output = (verilator_output){arena_printf(a, "%s/V.tree.json", scratch), arena_printf(a, "%s/V.tree.meta.json", scratch),
+  *output = (verilator_output){arena_printf(a, "%s/V.tree.json", scratch),
+                               arena_printf(a, "%s/V.tree.meta.json", scratch),
                                find_dump(a, scratch, "cellsort"), find_dump(a, scratch, "final")};
   return true;
 }

@@ -77,7 +77,7 @@ static bool run_processes(const job_source *source, uint32_t count, double secon
   job *jobs = arena_new(&a, job, count);
   bool ok = true;
   for (uint32_t i = 0; ok && i < count; i++) {
-    ok = job_begin(&jobs[i], source, error);
+    ok = model_job_begin(&jobs[i], source, error);
     uint64_t seed = taro_sim_describe(source->sim)->seed + ((uint64_t)i << 20);
     if (ok)
       job_add_measure(&jobs[i], seed, report->cycles, seconds);
@@ -92,7 +92,7 @@ static bool run_processes(const job_source *source, uint32_t count, double secon
       sum += (double)measured.cycles / measured.seconds;
       report->verilator.peak_bytes = measured.peak_bytes;
     }
-    job_end(&jobs[i]);
+    model_job_end(&jobs[i]);
   }
   arena_free(&a);
   *rate = sum > *rate ? sum : *rate;

@@ -81,7 +81,7 @@ static void compare_lane(comparer *c, uint64_t sample, const answer *theirs) {
 }
 
 static bool start_job(const comparer *c, job *j, uint64_t first, uint32_t stride) {
-  if (!job_begin(j, &c->source, c->error))
+  if (!model_job_begin(j, &c->source, c->error))
     return false;
   for (uint64_t sample = first; sample < c->out->compared; sample += stride) {
     taro_lane ours = sampled_lane(c, sample);
@@ -106,7 +106,7 @@ static bool compare_lanes(comparer *c, arena *a) {
       compare_lane(c, sample, &theirs);
   }
   for (uint32_t i = 0; i < count; i++)
-    job_end(&jobs[i]);
+    model_job_end(&jobs[i]);
   return ok;
 }
 

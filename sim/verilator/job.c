@@ -96,7 +96,7 @@ static void put_binding(job *j, const binding *b) {
   }
 }
 
-bool job_begin(job *j, const job_source *source, taro_error *error) {
+bool model_job_begin(job *j, const job_source *source, taro_error *error) {
   *j = (job){.source = source};
   const char *cache = file_cache_folder(&j->arena, "verilator", error);
   j->folder = cache ? file_make_scratch(&j->arena, cache, error) : NULL;
@@ -219,7 +219,7 @@ bool job_read(job *j, answer *out, taro_error *error) {
   return true;
 }
 
-void job_end(job *j) {
+void model_job_end(job *j) {
   if (j->process.id > 0) {
     kill(j->process.id, SIGKILL);
     reap(j);

@@ -1,6 +1,6 @@
 /* A job: one process of a model, what it is told to run, and its answers.
  *
- *     job_begin, then job_add_* for what to run, job_start, job_read for each answer, job_end. */
+ *     model_job_begin, then job_add_* for what to run, job_start, job_read for each answer, model_job_end. */
 #ifndef TARO_VERILATOR_JOB_H
 #define TARO_VERILATOR_JOB_H
 
@@ -51,7 +51,7 @@ uint32_t job_cores(void);
 bool job_check(const taro_sim *sim, taro_error *error);
 
 /* Tells the job the binding, and the data files that the simulation has read. */
-bool job_begin(job *j, const job_source *source, taro_error *error);
+bool model_job_begin(job *j, const job_source *source, taro_error *error);
 
 /* Later lanes answer with each CYCLE and TEXT too. */
 void job_add_trace(job *j);
@@ -68,6 +68,6 @@ bool job_start(job *j, taro_error *error);
 bool job_read(job *j, answer *out, taro_error *error);
 
 /* Ends the process, whatever it is doing. */
-void job_end(job *j);
+void model_job_end(job *j);
 
 #endif

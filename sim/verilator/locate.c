@@ -194,7 +194,7 @@ static bool run_both(locator *l, taro_sim *sim) {
 }
 
 static bool start_model(locator *l) {
-  if (!job_begin(&l->job, l->request->source, l->error))
+  if (!model_job_begin(&l->job, l->request->source, l->error))
     return false;
   job_add_trace(&l->job);
   job_add_lane(&l->job, l->request->seed, l->request->limit);
@@ -209,7 +209,7 @@ bool locate_difference(const locate_request *request, locate_result *result, tar
   taro_sim *sim = taro_sim_create(request->design, request->options, error);
   bool ok = sim && start_model(&l) && run_both(&l, sim);
   taro_sim_destroy(sim);
-  job_end(&l.job);
+  model_job_end(&l.job);
   arrfree(l.text);
   arrfree(l.marks);
   arena_free(&a);
