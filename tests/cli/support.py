@@ -1,0 +1,124 @@
+"""Runs taro-sim in a scratch folder, and models its documented algorithms."""
+
+import functools
+import json
+import os
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("TARO_BUILD", ROOT / "build"))
+SIM = BUILD / "taro-sim"
+DESIGNS = ROOT / "tests/cli/designs"
+_imports = tempfile.TemporaryDirectory()
+
+
+@functools.cache
+def design(name):
+    """The design.json of designs/NAME.sv."""
+    path = Path(_imports.name, f"{name}.json")
+    words = [SIM, "import", f"{name}.sv", "--top", name, "-o", path]
+    done = subprocess.run(words, cwd=DESIGNS, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return path
+
+
+def bench(name):
+    return BUILD / f"tests/cli/{name}.so"
+
+
+@functools.cache
+def has_gpu():
+    words = [SIM, design("adder"), "--cycles=1", "--backend=gpu"]
+    return subprocess.run(words, capture_output=True).returncode == 0
+
+
+def backends():
+    return ["interp", "cpu"] + ["gpu"] * has_gpu()
+
+
+class Case(unittest.TestCase):
+    def setUp(self):
+        scratch = tempfile.TemporaryDirectory()
+        self.addCleanup(scratch.cleanup)
+        self.folder = Path(scratch.name)
+
+    def taro(self, *words, status=0, **options):
+        options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options}
+        done = subprocess.run(
+            [SIM, *map(str, words)], cwd=self.folder, encoding="latin-1", timeout=120, **options
+        )
+        self.assertEqual(done.returncode, status, done.stderr)
+        return done
+
+    def report(self, *words, status=0):
+        self.last = self.taro(*words, "--results=results.json", status=status)
+        return json.loads((self.folder / "results.json").read_bytes())
+
+    def lanes(self, *words, status=0):
+        return self.report(*words, status=status)["lanes"]
+
+    def refused(self, words, *phrases, status=2, **options):
+        """One message on standard error that holds each phrase, and nothing else."""
+        done = self.taro(*words, status=status, **options)
+        lines = [line for line in done.stderr.splitlines() if not line.startswith("warning:")]
+        self.assertEqual(len(lines), 1, done.stderr)
+        self.assertTrue(lines[0].startswith("taro-sim: "), done.stderr)
+        for phrase in phrases:
+            self.assertIn(phrase, lines[0])
+
+    def peak_kibibytes(self, *words):
+        """From /proc, since what wait4 reports starts at this process's own peak."""
+        child = subprocess.Popen(
+            [SIM, *map(str, words), "--results=/dev/stderr"],
+            cwd=self.folder,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.PIPE,
+        )
+        with child:
+            child.stderr.read(1)  # with 1,000 lanes, the rest of the report fills the pipe
+            status = Path(f"/proc/{child.pid}/status").read_text()
+            child.stderr.read()
+        self.assertEqual(child.returncode, 0)
+        fields = dict(line.split(":", 1) for line in status.splitlines())
+        return int(fields.get("VmHWM", fields["VmRSS"]).split()[0])
+
+
+M32, M64 = 2**32 - 1, 2**64 - 1
+
+
+def mix(x):
+    x &= M32
+    x = (x ^ x >> 16) * 0x7FEB352D & M32
+    x = (x ^ x >> 15) * 0x846CA68B & M32
+    return x ^ x >> 16
+
+
+def draw(seed, name, limb, cycle):
+    site = limb
+    for byte in name.encode():
+        site = mix(site + 0x9E3779B9) ^ byte
+    site = mix(site)
+    first = mix(seed + 0x9E3779B9)
+    second = mix(first ^ seed >> 32)
+    return mix(mix(cycle * 0x9E3779B9 + (first ^ site)) + second + site + (cycle >> 32))
+
+
+def signature(limbs, text, verdict, cycles):
+    a = b = 0
+    for limb in limbs:
+        a = (a ^ limb) * 0x7FEB352D + 0x9E3779B9 & M32
+        a ^= a >> 15
+        b = b * 0x846CA68B + a & M32
+    text_hash = 0xCBF29CE484222325
+    for byte in text.encode():
+        text_hash = (text_hash ^ byte) * 0x100000001B3 & M64
+    x = 0
+    for word in (b << 32 | a, text_hash, ["limit", "pass", "fail"].index(verdict), cycles):
+        x = (x ^ word) + 0x9E3779B97F4A7C15 & M64
+        x = (x ^ x >> 30) * 0xBF58476D1CE4E5B9 & M64
+        x = (x ^ x >> 27) * 0x94D049BB133111EB & M64
+        x ^= x >> 31
+    return f"{x:016x}"
