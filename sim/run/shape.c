@@ -75,7 +75,9 @@ static bool has_work_for_each_lane(const taro_sim *sim) {
 static void split_lanes(job *j, uint64_t together, uint64_t most) {
   const backend *engine = j->target->backend;
   uint64_t lanes = j->results->summary.lanes;
-  uint64_t fits = engine->free_bytes / 4 * 3 / (engine->lane_bytes + 1) / together;
+  uint64_t fits = engine->free_bytes / 4 * 3 / (engine->lane_bytes + 1);
+  together = least(together, fits ? fits : 1);
+  fits /= together;
   uint64_t tile = fits >= engine->tile_lanes ? engine->tile_lanes : 1;
   most = least(most, fits);
   most = most > tile ? most / tile * tile : tile;

@@ -1,0 +1,1 @@
+taro_unit_tests(run taro_run)

@@ -1,0 +1,162 @@
+/* taro/sim.h, on a design that sums its input and prints the sum. */
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stdatomic.h>
+#include <string.h>
+
+#include <cmocka.h>
+
+#include "sim/base/file.h"
+#include "sim/netlist/build.h"
+#include "sim/netlist/mix.h"
+#include "sim/run/simulation.h"
+
+typedef struct {
+  taro_design *design;
+  taro_options *options;
+  taro_sim *sim;
+} fixture;
+
+static void build_summer(netlist *n) {
+  arrput(n->inputs, ((input_port){.name = "clk", .width = 1}));
+  arrput(n->inputs, ((input_port){.name = "a", .width = 32}));
+  arrput(n->states, ((state){.name = "before", .width = 1}));
+  arrput(n->states, ((state){.name = "sum", .width = 32}));
+  node_id clk = netlist_add_leaf(n, OP_INPUT, 0);
+  node_id sum = netlist_add_leaf(n, OP_STATE, 1);
+  node_id edge = netlist_add_and(n, clk, netlist_add_not(n, netlist_add_leaf(n, OP_STATE, 0)));
+  update follow = {REGION_NBA, 0, netlist_add_ones(n, 1), clk};
+  update add = {REGION_NBA, 1, edge,
+                netlist_add_binary(n, OP_ADD, sum, netlist_add_leaf(n, OP_INPUT, 1))};
+  effect print = {
+      REGION_NBA,         EFFECT_PRINT, edge, "%h\n", arena_new(&n->arena, effect_argument, 1),
+      .argument_count = 1};
+  print.arguments->value = sum;
+  arrput(n->updates, follow);
+  arrput(n->updates, add);
+  arrput(n->effects, print);
+  arrput(n->outputs, ((output_port){.name = "sum", .value = sum}));
+}
+
+static int open_fixture(void **out) {
+  taro_error error;
+  arena a = {0};
+  const char *folder = file_make_scratch(&a, ".", &error);
+  const char *path = arena_printf(&a, "%s/design.json", folder);
+  design *d = design_create();
+  d->top = "summer";
+  d->folder = "/";
+  build_summer(d->netlist);
+  assert_true(design_write(d, path, &error));
+  design_destroy(d);
+  fixture *f = *out = test_malloc(sizeof *f);
+  f->design = taro_design_open(&(taro_sources){.arguments = &path, .count = 1}, &error);
+  file_remove_tree(folder);
+  arena_free(&a);
+  assert_non_null(f->design);
+  f->options = taro_options_create(f->design, &error);
+  assert_true(taro_options_set(f->options, "cycles", "200", &error));
+  assert_true(taro_options_set(f->options, "threads", "4", &error));
+  assert_true(taro_options_set(f->options, "backend", "cpu", &error));
+  f->sim = taro_sim_create(f->design, f->options, &error);
+  return f->sim == NULL;
+}
+
+static int close_fixture(void **out) {
+  fixture *f = *out;
+  taro_sim_destroy(f->sim);
+  taro_options_destroy(f->options);
+  taro_design_destroy(f->design);
+  test_free(f);
+  return 0;
+}
+
+static uint32_t sum_after(uint64_t seed, uint64_t cycles) {
+  uint32_t sum = 0;
+  for (uint64_t cycle = 0; cycle < cycles; cycle++)
+    sum += mix_draw(seed, mix_site("a", 0), cycle);
+  return sum;
+}
+
+static void run_and_check(taro_sim *sim, uint64_t lanes) {
+  taro_error error;
+  taro_results *results = taro_sim_run(sim, &(taro_run){.lanes = lanes}, &error);
+  assert_non_null(results);
+  assert_int_equal(taro_results_summary(results)->lane_cycles, 200 * lanes);
+  for (uint64_t i = 0; i < lanes; i++)
+    assert_int_equal(taro_results_lane(results, i).outputs[0], sum_after(i + 1, 200));
+  taro_results_destroy(results);
+}
+
+static void runs_again_without_compiling(void **in) {
+  taro_sim *sim = ((fixture *)*in)->sim;
+  run_and_check(sim, 300);
+  const backend *first = sim->main.backend;
+  run_and_check(sim, 7);
+  assert_ptr_equal(sim->main.backend, first);
+}
+
+static void keeps_the_text_of_chosen_seeds(void **in) {
+  const uint64_t seeds[] = {900, 5, 77};
+  taro_error error;
+  taro_run run = {.lanes = 3, .seeds = seeds, .cycles = 2, .keep_text = true};
+  taro_results *results = taro_sim_run(((fixture *)*in)->sim, &run, &error);
+  assert_non_null(results);
+  for (int i = 0; i < 3; i++) {
+    char expected[32];
+    taro_lane lane = taro_results_lane(results, i);
+    assert_int_equal(lane.seed, seeds[i]);
+    assert_int_equal(lane.text_size,
+                     snprintf(expected, 32, "00000000\n%08x\n", sum_after(seeds[i], 1)));
+    assert_string_equal(lane.text, expected);
+  }
+  taro_results_destroy(results);
+}
+
+static void count_right_sums(const taro_window *w) {
+  for (uint32_t lane = 0; lane < w->lanes; lane++)
+    for (uint32_t cycle = 0; cycle < w->ran[lane]; cycle++)
+      *(atomic_uint *)w->context += taro_get(&w->outputs[0], cycle, lane) ==
+                                    sum_after(w->seeds[lane], w->first_cycle + cycle + 1);
+}
+
+static void observer_sees_each_cycle_once(void **in) {
+  taro_sim *sim = ((fixture *)*in)->sim;
+  atomic_uint right = 0;
+  taro_sim_observe(sim, count_right_sums, &right);
+  run_and_check(sim, 150);
+  assert_int_equal(right, 150 * 200);
+  /* As on a GPU, where a trial run comes first and must not be seen. */
+  sim->main.on_device = true;
+  run_and_check(sim, 150);
+  assert_int_equal(right, 2 * 150 * 200);
+}
+
+static void small_memory_means_more_batches(void **in) {
+  taro_sim *sim = ((fixture *)*in)->sim;
+  taro_error error;
+  assert_true(taro_sim_compile(sim, &error));
+  backend *engine = sim->main.backend;
+  for (int on_device = 0; on_device < 2; on_device++)
+    for (size_t room = 1; room < 200; room *= 7) {
+      sim->main.on_device = on_device;
+      engine->free_bytes = room * engine->lane_bytes;
+      run_and_check(sim, 101);
+      taro_results *results = taro_sim_run(sim, &(taro_run){.lanes = 101}, &error);
+      const taro_summary *summary = taro_results_summary(results);
+      assert_in_range(summary->batch * summary->batches, 1, room);
+      taro_results_destroy(results);
+    }
+  engine->free_bytes = engine->lane_bytes - 1;
+  assert_null(taro_sim_run(sim, NULL, &error));
+  assert_int_equal(error.status, TARO_MACHINE);
+}
+
+#define TEST(name) cmocka_unit_test_setup_teardown(name, open_fixture, close_fixture)
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      TEST(runs_again_without_compiling), TEST(keeps_the_text_of_chosen_seeds),
+      TEST(observer_sees_each_cycle_once), TEST(small_memory_means_more_batches)};
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}
