@@ -82,7 +82,7 @@ def parse_arguments() -> tuple[argparse.Namespace, list[str]]:
     parser.add_argument("--backend", default="gpu")
     parser.add_argument("--lanes", type=int, default=32768)
     parser.add_argument("--batch", type=int, default=1024)
-    parser.add_argument("--cycles", default="3000")
+    parser.add_argument("--cycles", default="6000")
     parser.add_argument("--workers", default="1,2,4,8")
     parser.add_argument("--blocking-workers", default="1,2,4,8", help="where the baseline runs")
     parser.add_argument("--loads", default=",".join(LOADS))
@@ -97,7 +97,7 @@ def main() -> None:
     rounds = calibrate(runner, args.batch)
     alone = runner.run("idle", 4, batch)
     print(f"GPU alone: {alone.seconds:.3f} s ({alone.shape})\n")
-    print("| load | workers | seconds | ideal | over ideal | blocking | gain | MiB | blocking MiB |")
+    print("| load | workers | seconds | ideal | over | blocking | gain | MiB | blocking MiB |")
     print("| --- " * 9 + "|", flush=True)
     for load in args.loads.split(","):
         first = None

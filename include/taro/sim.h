@@ -47,10 +47,10 @@ int taro_source_option_words(const char *word);
 
 /* Sources are imported, and the outcome is cached. */
 taro_design *taro_design_open(const taro_sources *sources, taro_error *error);
-void taro_design_destroy(taro_design *design);
+void taro_design_destroy(taro_design *handle);
 
 /* Writes a design.json that keeps `defaults`, having checked that they fit the design. */
-bool taro_design_write(taro_design *design, const taro_options *defaults, const char *path,
+bool taro_design_write(taro_design *handle, const taro_options *defaults, const char *path,
                        taro_error *error);
 
 typedef struct {
@@ -59,7 +59,7 @@ typedef struct {
   double seconds; /* that opening it took */
 } taro_design_facts;
 
-const taro_design_facts *taro_design_describe(const taro_design *design);
+const taro_design_facts *taro_design_describe(const taro_design *handle);
 
 /* ---- Options: those of the command line, by their names without the dashes ---- */
 
@@ -80,8 +80,8 @@ typedef struct {
 /* The options in turn, and NULL past the last. */
 const taro_option *taro_option_at(size_t index);
 
-/* Starts from the defaults that `design` keeps, if it is not NULL. */
-taro_options *taro_options_create(const taro_design *design, taro_error *error);
+/* Starts from the defaults that the design keeps, if it is not NULL. */
+taro_options *taro_options_create(const taro_design *from, taro_error *error);
 void taro_options_destroy(taro_options *options);
 
 /* A later value takes the place of an earlier one, or of an earlier one for the same input. The
@@ -95,8 +95,7 @@ const char *taro_options_get(const taro_options *options, const char *name);
 /* ---- Simulations ---- */
 
 /* Binds the options to the design. Nothing is compiled yet. */
-taro_sim *taro_sim_create(const taro_design *design, const taro_options *options,
-                          taro_error *error);
+taro_sim *taro_sim_create(const taro_design *from, const taro_options *options, taro_error *error);
 void taro_sim_destroy(taro_sim *sim);
 
 /* Shows every output in every cycle to `observe`, in the way of a testbench's `check`, with no

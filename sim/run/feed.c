@@ -47,6 +47,9 @@ static bool feed_windows(feeder *f) {
       return false;
     cycle += next->window.cycles;
     pass_frame(f);
+    /* A launch should not wait behind more stimulus, and batches should keep abreast. */
+    if (b->job->target->on_device && b->job->stimulus_rows)
+      taro_task_yield(f->task);
   }
   return hold_frames(f, b->job->shape.ring);
 }

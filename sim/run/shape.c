@@ -1,13 +1,14 @@
 #include "sim/run/shape.h"
 
+#include <assert.h>
 #include <math.h>
 
 enum {
   MOST_WINDOW = 1 << 24,
   FIRST_WINDOW = 32,
   MOST_DEVICE_LANES = 1 << 20,
-  CPU_FRAME_BYTES = 1 << 19,    /* a frame should stay in its worker's cache */
-  DEVICE_RING_BYTES = 96 << 20, /* of stimulus and traces, over all batches */
+  CPU_FRAME_BYTES = 1 << 19,     /* a frame should stay in its worker's cache */
+  DEVICE_RING_BYTES = 256 << 20, /* of stimulus and traces, over all batches */
   DEVICE_RECORD_BYTES = 8 << 20,
   PILOT_LANES = 1024,
   PILOT_WINDOW = 32,
@@ -30,6 +31,7 @@ static uint64_t least(uint64_t a, uint64_t b) {
 }
 
 static uint64_t divide_up(uint64_t a, uint64_t b) {
+  assert(b > 0);
   return (a + b - 1) / b;
 }
 
@@ -75,8 +77,9 @@ static bool has_work_for_each_lane(const taro_sim *sim) {
 static void split_lanes(job *j, uint64_t together, uint64_t most) {
   const backend *engine = j->target->backend;
   uint64_t lanes = j->results->summary.lanes;
-  uint64_t fits = engine->free_bytes / 4 * 3 / (engine->lane_bytes + 1);
-  together = least(together, fits ? fits : 1);
+  uint64_t fits = divide_up(engine->free_bytes / 4 * 3 + 1, engine->lane_bytes + 1);
+  together = least(together, fits);
+  assert(together > 0 && engine->tile_lanes > 0);
   fits /= together;
   uint64_t tile = fits >= engine->tile_lanes ? engine->tile_lanes : 1;
   most = least(most, fits);

@@ -39,7 +39,7 @@ class Waves(Case):
     def test_cycles_and_scopes(self):
         self.taro(design("nested"), "--vcd=all.vcd")
         _, whole, _ = self.read("all.vcd")
-        words = ["--wave-from=3", "--wave-to=5", "--wave-scope=part[1].inner", "--wave-scope=*.tot*"]
+        words = ["--wave-from=3", "--wave-to=5", "--wave-scope=part[1].inner", "--wave-scope=*.to*"]
         self.taro(design("nested"), "--vcd=part.vcd", *words)
         _, signals, times = self.read("part.vcd")
         self.assertEqual(times, list(range(30000, 60000, 5000)))
