@@ -1,6 +1,3 @@
-if(NOT TARGET taro_frontend)
-  return()
-endif()
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_executable(taro-sim ${sources})
 target_link_libraries(taro-sim PRIVATE taro_run taro_verilator)
