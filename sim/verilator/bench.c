@@ -8,7 +8,7 @@
 
 #include "sim/base/file.h"
 #include "sim/frontend/frontend.h"
-#include "sim/verilator/job.h"
+#include "sim/verilator/runner.h"
 
 enum {
   DEFAULT_CYCLES = 20000,
@@ -71,42 +71,42 @@ static bool measure_row(taro_sim *sim, const taro_bench_report *report, taro_ben
 }
 
 /* Runs so many processes side by side, each on seeds of its own, and sums their rates. */
-static bool run_processes(const job_source *source, uint32_t count, double seconds,
+static bool run_processes(const runner_source *source, uint32_t count, double seconds,
                           taro_bench_report *report, double *rate, taro_error *error) {
   arena a = {0};
-  job *jobs = arena_new(&a, job, count);
+  runner *runners = arena_new(&a, runner, count);
   bool ok = true;
   for (uint32_t i = 0; ok && i < count; i++) {
-    ok = model_job_begin(&jobs[i], source, error);
+    ok = runner_begin(&runners[i], source, error);
     uint64_t seed = taro_sim_describe(source->sim)->seed + ((uint64_t)i << 20);
     if (ok)
-      job_add_measure(&jobs[i], seed, report->cycles, seconds);
+      runner_add_measure(&runners[i], seed, report->cycles, seconds);
   }
   for (uint32_t i = 0; ok && i < count; i++)
-    ok = job_start(&jobs[i], error);
+    ok = runner_start(&runners[i], error);
   double sum = 0;
   for (uint32_t i = 0; i < count; i++) {
     answer measured;
-    ok = ok && job_read(&jobs[i], &measured, error);
+    ok = ok && runner_read(&runners[i], &measured, error);
     if (ok) {
       sum += (double)measured.cycles / measured.seconds;
       report->verilator.peak_bytes = measured.peak_bytes;
     }
-    model_job_end(&jobs[i]);
+    runner_end(&runners[i]);
   }
   arena_free(&a);
   *rate = sum > *rate ? sum : *rate;
   return ok;
 }
 
-static bool measure_verilator(const job_source *source, double seconds, taro_bench_report *report,
-                              taro_error *error) {
+static bool measure_verilator(const runner_source *source, double seconds,
+                              taro_bench_report *report, taro_error *error) {
   taro_bench_baseline *baseline = &report->verilator;
   *baseline = (taro_bench_baseline){.measured = true,
                                     .version = FRONTEND_VERILATOR_VERSION,
                                     .model_origin = source->model.origin,
                                     .compile_seconds = source->model.build_seconds,
-                                    .processes = job_cores()};
+                                    .processes = runner_cores()};
   snprintf(baseline->flags, sizeof baseline->flags, "%s", source->model.flags);
   for (unsigned i = 0; i < report->repeat; i++)
     if (!run_processes(source, 1, seconds, report, &baseline->one_rate, error) ||
@@ -132,7 +132,7 @@ static bool measure(arena *a, taro_sim *sim, const taro_bench_request *request,
   snprintf(report->description, sizeof report->description, "%s", facts->description);
   plan_rows(request, report);
 
-  job_source source = {.sim = sim};
+  runner_source source = {.sim = sim};
   bool have_model = model_recipe_of(a, sim, MODEL_BENCH, &source.recipe, error) &&
                     model_open(a, &source.recipe, request->model, &source.model, error);
   if (!have_model && request->model)

@@ -15,7 +15,7 @@
 #include "sim/base/process.h"
 #include "sim/frontend/frontend.h"
 #include "sim/verilator/digest.h"
-#include "sim/verilator/job.h"
+#include "sim/verilator/runner.h"
 #include "sim/verilator/verilate.h"
 
 EMBED(harness_source, "sim/verilator/harness/harness.cpp");
@@ -211,7 +211,7 @@ static bool end_unit(const builder *b, const unit *u, process *compiler) {
 
 /* With one compiler for each core. Each that starts is waited for, even after a failure. */
 static bool compile_units(const builder *b) {
-  uint32_t count = array_count(b->units), cores = job_cores(), started = 0;
+  uint32_t count = array_count(b->units), cores = runner_cores(), started = 0;
   process *compilers = arena_new(b->shop->arena, process, count);
   bool ok = true;
   for (uint32_t ended = 0;; ended++) {

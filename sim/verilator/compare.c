@@ -14,7 +14,7 @@
 typedef struct {
   const taro_design *design;
   const taro_options *options;
-  job_source source;
+  runner_source source;
   taro_results *results;
   taro_comparison *out;
   uint64_t flip_cycle; /* in the last lane; 0 for none */
@@ -80,14 +80,14 @@ static void compare_lane(comparer *c, uint64_t sample, const answer *theirs) {
   }
 }
 
-static bool start_job(const comparer *c, job *j, uint64_t first, uint32_t stride) {
-  if (!model_job_begin(j, &c->source, c->error))
+static bool start_runner(const comparer *c, runner *r, uint64_t first, uint32_t stride) {
+  if (!runner_begin(r, &c->source, c->error))
     return false;
   for (uint64_t sample = first; sample < c->out->compared; sample += stride) {
     taro_lane ours = sampled_lane(c, sample);
-    job_add_lane(j, ours.seed, their_limit(c, &ours));
+    runner_add_lane(r, ours.seed, their_limit(c, &ours));
   }
-  return job_start(j, c->error);
+  return runner_start(r, c->error);
 }
 
 /* The samples are dealt out to the processes in turn, and their answers are read in that order. */
@@ -95,18 +95,18 @@ static bool compare_lanes(comparer *c, arena *a) {
   uint32_t count = taro_sim_describe(c->source.sim)->threads;
   if (count > c->out->compared)
     count = (uint32_t)c->out->compared;
-  job *jobs = arena_new(a, job, count);
+  runner *runners = arena_new(a, runner, count);
   bool ok = true;
   for (uint32_t i = 0; ok && i < count; i++)
-    ok = start_job(c, &jobs[i], i, count);
+    ok = start_runner(c, &runners[i], i, count);
   for (uint64_t sample = 0; ok && sample < c->out->compared; sample++) {
     answer theirs;
-    ok = job_read(&jobs[sample % count], &theirs, c->error);
+    ok = runner_read(&runners[sample % count], &theirs, c->error);
     if (ok)
       compare_lane(c, sample, &theirs);
   }
   for (uint32_t i = 0; i < count; i++)
-    model_job_end(&jobs[i]);
+    runner_end(&runners[i]);
   return ok;
 }
 
@@ -129,7 +129,7 @@ static bool explain(const comparer *c) {
 }
 
 static bool compare_run(comparer *c, arena *a, taro_sim *sim, const taro_compare_request *request) {
-  job_source *source = &c->source;
+  runner_source *source = &c->source;
   if (!model_recipe_of(a, sim, MODEL_COMPARE, &source->recipe, c->error) ||
       !taro_sim_compile(sim, c->error) ||
       !model_open(a, &source->recipe, request->model, &source->model, c->error))

@@ -24,7 +24,7 @@ typedef struct {
   bool broken; /* the error is filled */
   uint32_t signature[2];
   uint32_t *ours; /* the outputs of one cycle */
-  job job;
+  runner runner;
   answer answer;   /* the model's last; once it is a LANE, there is no other */
   uint64_t cycles; /* that the model has answered */
   char *text;
@@ -73,7 +73,7 @@ static void compare_outputs(locator *l, uint64_t cycle, const uint32_t *ours,
 /* Reads the model's answers up to the end of its next cycle; false if it has none. */
 static bool read_cycle(locator *l) {
   while (!l->broken && l->answer.kind != ANSWER_LANE) {
-    l->broken = !job_read(&l->job, &l->answer, l->error);
+    l->broken = !runner_read(&l->runner, &l->answer, l->error);
     if (!l->broken && l->answer.kind == ANSWER_CYCLE) {
       l->cycles++;
       return true;
@@ -194,11 +194,11 @@ static bool run_both(locator *l, taro_sim *sim) {
 }
 
 static bool start_model(locator *l) {
-  if (!model_job_begin(&l->job, l->request->source, l->error))
+  if (!runner_begin(&l->runner, l->request->source, l->error))
     return false;
-  job_add_trace(&l->job);
-  job_add_lane(&l->job, l->request->seed, l->request->limit);
-  return job_start(&l->job, l->error);
+  runner_add_trace(&l->runner);
+  runner_add_lane(&l->runner, l->request->seed, l->request->limit);
+  return runner_start(&l->runner, l->error);
 }
 
 bool locate_difference(const locate_request *request, locate_result *result, taro_error *error) {
@@ -209,7 +209,7 @@ bool locate_difference(const locate_request *request, locate_result *result, tar
   taro_sim *sim = taro_sim_create(request->design, request->options, error);
   bool ok = sim && start_model(&l) && run_both(&l, sim);
   taro_sim_destroy(sim);
-  model_job_end(&l.job);
+  runner_end(&l.runner);
   arrfree(l.text);
   arrfree(l.marks);
   arena_free(&a);

@@ -2,13 +2,13 @@
 #ifndef TARO_VERILATOR_LOCATE_H
 #define TARO_VERILATOR_LOCATE_H
 
-#include "sim/verilator/job.h"
+#include "sim/verilator/runner.h"
 #include "taro/compare.h"
 
 typedef struct {
   const taro_design *design;
   const taro_options *options;
-  const job_source *source;
+  const runner_source *source;
   uint64_t seed;
   uint64_t limit;      /* of cycles, for Verilator */
   uint64_t flip_cycle; /* flips the lowest bit of our first output in this cycle, from 1; or 0 */

@@ -15,7 +15,7 @@
 #include "sim/run/resolved.h"
 #include "sim/verilator/build.h"
 #include "sim/verilator/digest.h"
-#include "sim/verilator/job.h"
+#include "sim/verilator/runner.h"
 
 static const char *const kind_names[] = {[MODEL_COMPARE] = "compare", [MODEL_BENCH] = "bench"};
 
@@ -35,7 +35,7 @@ bool model_recipe_of(arena *a, const taro_sim *sim, model_kind kind, model_recip
   *recipe = (model_recipe){.design = resolved_design(sim), .kind = kind};
   if (resolved_binding(sim)->cycle == CYCLE_SIGNAL)
     split_counted(a, resolved_clock_name(sim), recipe);
-  return job_check(sim, error);
+  return runner_check(sim, error);
 }
 
 /* The netlist itself is left out: a model must not depend on what it is to check. */

@@ -12,7 +12,7 @@ typedef enum {
   MODEL_BENCH,   /* Verilator at its fastest */
 } model_kind;
 
-/* All that decides how a model is built. How its inputs are driven is not here: see job.h. */
+/* All that decides how a model is built. How its inputs are driven is not here: see runner.h. */
 typedef struct {
   const design *design;
   model_kind kind;

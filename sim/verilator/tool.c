@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "sim/base/file.h"
+#include "sim/base/path.h"
 #include "sim/base/process.h"
 
 void tool_add_flags(arena *a, const char ***argv, const char *flags) {
@@ -29,6 +30,6 @@ const char *tool_path(const workshop *w, const char *name) {
 
 bool tool_write(const workshop *w, const char *name, const char *text) {
   const char *path = tool_path(w, name);
-  const char *folder = arena_copy(w->arena, path, (size_t)(strrchr(path, '/') - path));
-  return file_make_folder(folder, 0700, w->error) && file_write(path, text, strlen(text), w->error);
+  return file_make_folder(path_folder(w->arena, path), 0700, w->error) &&
+         file_write(path, text, strlen(text), w->error);
 }

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "sim/base/file.h"
+#include "sim/base/path.h"
 #include "sim/frontend/frontend.h"
 #include "sim/verilator/digest.h"
 #include "sim/verilator/draws.h"
@@ -20,9 +21,7 @@ static bool check_sources(const workshop *w, bool *draws) {
     return error_set(w->error, TARO_BAD_INPUT,
                      "the design names no Verilog sources from which to build Verilator's model");
   array_each (source, d->sources) {
-    const char *path = source->path[0] == '/'
-                           ? source->path
-                           : arena_printf(w->arena, "%s/%s", d->folder, source->path);
+    const char *path = path_join(w->arena, d->folder, source->path);
     size_t size = 0;
     const char *text = file_read(w->arena, path, &size, w->error);
     if (!text)

@@ -1,7 +1,7 @@
 /* The program around a Verilated model. It runs lanes one after another, as sim/netlist/binding.h
  * prescribes, and is compiled at run time.
  *
- * Its one argument is a job, which sim/verilator/job.c writes: a file of commands that describe
+ * Its one argument is a job, which sim/verilator/runner.c writes: a file of commands that describe
  * the binding and then run lanes. It answers in lines on standard output:
  *
  *     cycle LIMB...                                the outputs of a cycle, when tracing
@@ -105,10 +105,14 @@ public:
     current = nullptr;
   }
 
+  bool runs_on(uint64_t limit) const {
+    return verdict == LIMIT && !idle && cycles < limit;
+  }
+
   /* Runs until the lane has ended, or has that many cycles. */
   void run(uint64_t limit) {
     try {
-      while (verdict == LIMIT && cycles < limit) {
+      while (runs_on(limit)) {
         point();
         if (is_plain() && clocks[0].level && driven != cycles)
           plain_cycles(limit);
@@ -170,7 +174,6 @@ public:
 
   const Job &job;
   uint64_t cycles = 0;
-  Verdict verdict = LIMIT;
 
 private:
   const uint8_t *find_counted() {
@@ -242,10 +245,9 @@ private:
 
   void point() {
     const bool was_high = job.cycle != Job::BY_POINT && (started || !counted) && main_level();
-    if (started && !advance()) {
-      fail();
+    idle = started && !advance();
+    if (idle)
       return;
-    }
     started = true;
     dut->eval();
     if (job.cycle == Job::BY_POINT || (!was_high && main_level()))
@@ -313,6 +315,7 @@ private:
   }
 
   const uint64_t seed;
+  Verdict verdict = LIMIT;
   std::vector<Clock> clocks;
   VerilatedContext context;
   std::unique_ptr<Dut> dut;
@@ -320,6 +323,7 @@ private:
   uint64_t last_reset = 0; /* the cycle in which the last reset is released */
   const uint8_t *counted = nullptr;
   bool started = false;
+  bool idle = false;   /* there is no further point of time */
   uint64_t driven = 0; /* the cycle whose inputs the model has */
   uint32_t signature[2] = {0, 0};
   uint64_t text_hash = SIGNATURE_NO_TEXT;
@@ -351,12 +355,12 @@ void measure(const Job &job, uint64_t seed, uint64_t limit, std::chrono::nanosec
     auto start = Timer::now();
     lane.run(1);
     uint64_t untimed = 0;
-    if (lane.verdict == LIMIT && limit > 1) {
+    if (lane.runs_on(limit)) {
       untimed = 1;
       start = Timer::now();
       do
         lane.run(std::min(limit, lane.cycles + STRIDE));
-      while (lane.verdict == LIMIT && lane.cycles < limit && Timer::now() < deadline);
+      while (lane.runs_on(limit) && Timer::now() < deadline);
     }
     spent += Timer::now() - start;
     cycles += lane.cycles - untimed;

@@ -1,8 +1,8 @@
-/* A job: one process of a model, what it is told to run, and its answers.
+/* A runner: one process of a model, what it is told to run, and its answers.
  *
- *     model_job_begin, then job_add_* for what to run, job_start, job_read for each answer, model_job_end. */
-#ifndef TARO_VERILATOR_JOB_H
-#define TARO_VERILATOR_JOB_H
+ * Begin it, add what it is to run, start it, read each answer, and end it. */
+#ifndef TARO_VERILATOR_RUNNER_H
+#define TARO_VERILATOR_RUNNER_H
 
 #include <stdio.h>
 
@@ -14,12 +14,12 @@ typedef struct {
   const taro_sim *sim;
   model_recipe recipe;
   model model;
-} job_source;
+} runner_source;
 
-/* A zeroed job may be ended. */
+/* A zeroed runner may be ended. */
 typedef struct {
   arena arena;
-  const job_source *source;
+  const runner_source *source;
   const char *folder, *path;
   FILE *commands;
   process process;
@@ -27,7 +27,7 @@ typedef struct {
   char *line;
   size_t line_bytes;
   uint32_t *limbs;
-} job;
+} runner;
 
 typedef enum { ANSWER_CYCLE, ANSWER_TEXT, ANSWER_LANE, ANSWER_RATE } answer_kind;
 
@@ -45,29 +45,29 @@ typedef struct {
 } answer;
 
 /* How many CPUs this process may use. */
-uint32_t job_cores(void);
+uint32_t runner_cores(void);
 
-/* Whether a job can express all of the simulation's stimulus. */
-bool job_check(const taro_sim *sim, taro_error *error);
+/* Whether a runner can express all of the simulation's stimulus. */
+bool runner_check(const taro_sim *sim, taro_error *error);
 
-/* Tells the job the binding, and the data files that the simulation has read. */
-bool model_job_begin(job *j, const job_source *source, taro_error *error);
+/* Tells the runner the binding, and the data files that the simulation has read. */
+bool runner_begin(runner *r, const runner_source *source, taro_error *error);
 
 /* Later lanes answer with each CYCLE and TEXT too. */
-void job_add_trace(job *j);
+void runner_add_trace(runner *r);
 
 /* Answers with a LANE. */
-void job_add_lane(job *j, uint64_t seed, uint64_t limit);
+void runner_add_lane(runner *r, uint64_t seed, uint64_t limit);
 
 /* Runs lanes from that seed on for that long, and answers with a RATE. */
-void job_add_measure(job *j, uint64_t seed, uint64_t limit, double seconds);
+void runner_add_measure(runner *r, uint64_t seed, uint64_t limit, double seconds);
 
-bool job_start(job *j, taro_error *error);
+bool runner_start(runner *r, taro_error *error);
 
 /* Waits for the next answer. It is an error if there is none. */
-bool job_read(job *j, answer *out, taro_error *error);
+bool runner_read(runner *r, answer *out, taro_error *error);
 
 /* Ends the process, whatever it is doing. */
-void model_job_end(job *j);
+void runner_end(runner *r);
 
 #endif

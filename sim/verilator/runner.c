@@ -1,0 +1,236 @@
+/* Writing a model's commands and reading its answers. harness/harness.cpp is the other side. */
+#include "sim/verilator/runner.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+
+#include "sim/base/file.h"
+#include "sim/netlist/mix.h"
+#include "sim/netlist/window.h"
+#include "sim/run/resolved.h"
+#include "sim/run/template.h"
+
+uint32_t runner_cores(void) {
+  cpu_set_t set;
+  return sched_getaffinity(0, sizeof set, &set) == 0 ? (uint32_t)CPU_COUNT(&set) : 1;
+}
+
+static bool starts_with(const char *text, const char *start) {
+  return strncmp(text, start, strlen(start)) == 0;
+}
+
+bool runner_check(const taro_sim *sim, taro_error *error) {
+  static const char *const followed[] = {
+      "--cycles=", "--clock=", "--reset=", "--set=", "--plusarg="};
+  array_each (word, resolved_option_words(sim)) {
+    bool known = false;
+    for (size_t i = 0; i < sizeof followed / sizeof *followed; i++)
+      known |= starts_with(*word, followed[i]);
+    if (!known)
+      return error_set(error, TARO_BAD_INPUT, "Verilator's model cannot follow %s", *word);
+  }
+  const netlist *n = resolved_design(sim)->netlist;
+  for (uint32_t i = 0; i < array_count(n->inputs); i++)
+    if (resolved_binding(sim)->drives[i].kind == DRIVE_STREAM)
+      return error_set(error, TARO_BAD_INPUT,
+                       "Verilator's model cannot follow the testbench that drives %s",
+                       n->inputs[i].name);
+  return true;
+}
+
+static void put_number(runner *r, uint64_t number) {
+  fprintf(r->commands, " %" PRIx64, number);
+}
+
+static void put_text(runner *r, const char *text) {
+  fprintf(r->commands, " %zx %s", strlen(text), text);
+}
+
+static void put_command(runner *r, const char *name) {
+  fprintf(r->commands, "\n%s", name);
+}
+
+static void put_input(runner *r, const input_port *input, const drive *d) {
+  put_command(r, "input");
+  put_number(r, d->kind);
+  put_number(r, input->width);
+  if (d->kind == DRIVE_RESET) {
+    put_number(r, 2);
+    put_number(r, d->level);
+    put_number(r, d->cycles);
+  } else if (d->kind == DRIVE_CLOCK) {
+    put_number(r, 1);
+    put_number(r, d->clock);
+  } else {
+    uint32_t count = d->kind == DRIVE_SEED ? 0 : limb_count(input->width);
+    put_number(r, count);
+    for (uint32_t limb = 0; limb < count; limb++)
+      put_number(r, d->kind == DRIVE_RANDOM ? mix_site(input->name, limb) : d->value[limb]);
+  }
+}
+
+static void put_binding(runner *r, const binding *b) {
+  const model_recipe *recipe = &r->source->recipe;
+  const netlist *n = recipe->design->netlist;
+  for (const waveform *clock = b->clocks; clock < b->clocks + b->clock_count; clock++) {
+    put_command(r, "clock");
+    put_number(r, clock->level);
+    put_number(r, clock->first);
+    put_number(r, clock->high);
+    put_number(r, clock->low);
+  }
+  for (uint32_t i = 0; i < array_count(n->inputs); i++)
+    if (!n->inputs[i].generated)
+      put_input(r, &n->inputs[i], &b->drives[i]);
+  if (b->cycle == CYCLE_POINT)
+    put_command(r, "count-points");
+  if (b->cycle == CYCLE_SIGNAL) {
+    put_command(r, "count-signal");
+    put_text(r, recipe->counted_scope);
+    put_text(r, recipe->counted_name);
+  }
+}
+
+bool runner_begin(runner *r, const runner_source *source, taro_error *error) {
+  *r = (runner){.source = source};
+  const char *cache = file_cache_folder(&r->arena, "verilator", error);
+  r->folder = cache ? file_make_scratch(&r->arena, cache, error) : NULL;
+  if (!r->folder)
+    return false;
+  r->path = arena_printf(&r->arena, "%s/job", r->folder);
+  r->commands = fopen(r->path, "we");
+  if (!r->commands)
+    return error_from_errno(error, errno, "write", r->path);
+  r->limbs = arena_new(&r->arena, uint32_t, window_output_rows(source->recipe.design->netlist));
+  put_binding(r, resolved_binding(source->sim));
+  array_each (file, resolved_files(source->sim)) {
+    put_command(r, "file");
+    put_text(r, file->name);
+    put_text(r, file->text);
+  }
+  return true;
+}
+
+void runner_add_trace(runner *r) {
+  put_command(r, "trace");
+}
+
+static void put_plusargs(runner *r, uint64_t seed) {
+  const char *const *plusargs = resolved_plusargs(r->source->sim);
+  put_command(r, "plusargs");
+  put_number(r, array_count(plusargs));
+  arena a = {0};
+  array_each (text, plusargs)
+    put_text(r, template_fill(&a, *text, seed, NULL));
+  arena_free(&a);
+}
+
+void runner_add_lane(runner *r, uint64_t seed, uint64_t limit) {
+  put_plusargs(r, seed);
+  put_command(r, "lane");
+  put_number(r, seed);
+  put_number(r, limit);
+}
+
+void runner_add_measure(runner *r, uint64_t seed, uint64_t limit, double seconds) {
+  put_plusargs(r, seed);
+  put_command(r, "measure");
+  put_number(r, seed);
+  put_number(r, limit);
+  put_number(r, (uint64_t)(seconds * 1e9));
+}
+
+bool runner_start(runner *r, taro_error *error) {
+  bool written = !ferror(r->commands);
+  written = fclose(r->commands) == 0 && written;
+  r->commands = NULL;
+  if (!written)
+    return error_from_errno(error, errno, "write", r->path);
+  const char *argv[] = {r->source->model.path, r->path, NULL};
+  if (!process_start(&r->process, argv, NULL, error))
+    return false;
+  r->answers = fdopen(r->process.output, "r");
+  return r->answers || error_from_errno(error, errno, "read from", argv[0]);
+}
+
+/* Waits for the process, and returns its status as waitpid gives it. */
+static int reap(runner *r) {
+  int status = 0;
+  TEMP_FAILURE_RETRY(waitpid(r->process.id, &status, 0));
+  r->process.id = 0;
+  return status;
+}
+
+static bool report_death(runner *r, taro_error *error) {
+  int status = reap(r);
+  if (!WIFSIGNALED(status))
+    return error_set(error, TARO_MACHINE, "Verilator's model ended early, with status %d",
+                     WEXITSTATUS(status));
+  return error_set(error, TARO_MACHINE, "Verilator's model was ended by a signal: %s%s",
+                   strsignal(WTERMSIG(status)),
+                   WTERMSIG(status) == SIGILL ? "; it was built for a newer CPU" : "");
+}
+
+static uint64_t take_number(char **rest) {
+  return strtoull(*rest, rest, 16);
+}
+
+static const uint32_t *take_outputs(runner *r, char **rest) {
+  uint32_t count = window_output_rows(r->source->recipe.design->netlist);
+  for (uint32_t i = 0; i < count; i++)
+    r->limbs[i] = (uint32_t)take_number(rest);
+  return r->limbs;
+}
+
+/* Decodes pairs of hex digits in place. */
+static size_t take_text(char *hex) {
+  size_t size = strcspn(hex, "\n") / 2;
+  for (size_t i = 0; i < size; i++)
+    hex[i] = (char)strtoul((char[]){hex[2 * i], hex[2 * i + 1], '\0'}, NULL, 16);
+  return size;
+}
+
+bool runner_read(runner *r, answer *out, taro_error *error) {
+  if (getline(&r->line, &r->line_bytes, r->answers) <= 0)
+    return report_death(r, error);
+  char *rest = r->line + strcspn(r->line, " \n");
+  if (starts_with(r->line, "cycle")) {
+    *out = (answer){ANSWER_CYCLE, .outputs = take_outputs(r, &rest)};
+  } else if (starts_with(r->line, "text ")) {
+    *out = (answer){ANSWER_TEXT, .text = rest + 1, .text_size = take_text(rest + 1)};
+  } else if (starts_with(r->line, "lane ")) {
+    *out = (answer){ANSWER_LANE, .verdict = (taro_verdict)take_number(&rest)};
+    out->cycles = take_number(&rest);
+    out->signature = take_number(&rest);
+    out->outputs = take_outputs(r, &rest);
+  } else if (starts_with(r->line, "rate ")) {
+    *out = (answer){ANSWER_RATE, .cycles = take_number(&rest)};
+    out->seconds = (double)take_number(&rest) * 1e-9;
+    out->peak_bytes = take_number(&rest);
+  } else {
+    return error_set(error, TARO_MACHINE, "Verilator's model failed: %.*s",
+                     (int)strcspn(r->line, "\n"), r->line);
+  }
+  return true;
+}
+
+void runner_end(runner *r) {
+  if (r->process.id > 0) {
+    kill(r->process.id, SIGKILL);
+    reap(r);
+  }
+  if (r->commands)
+    fclose(r->commands);
+  if (r->answers)
+    fclose(r->answers);
+  if (r->folder)
+    file_remove_tree(r->folder);
+  free(r->line);
+  arena_free(&r->arena);
+  *r = (runner){0};
+}
