@@ -5,6 +5,7 @@
 
 #include "sim/base/clock.h"
 #include "sim/base/process.h"
+#include "sim/run/waves.h"
 
 /* Rough costs in seconds, from the two SoCs. They only have to tell a clear win. */
 #define GPU_START 0.5
@@ -13,14 +14,18 @@
 #define GPU_ROUND_TRIP 4e-5
 #define CPU_NODE_LANE 2e-11
 #define CPU_VECTOR_LANES 16
+#define CPU_NODE_COMPILE 1e-4 /* a fraction of it, as the kernel may be cached */
+#define INTERP_NODE_LANE 1.5e-8
 #define UNKNOWN_CYCLES 1e5
 
-typedef struct {
+typedef struct opening {
   const taro_sim *sim;
   target *target;
   const char *name;
   bool may_interpret; /* if there is no C compiler */
-  taro_error error;   /* why it did not open, or why it interprets */
+  taro_error error;   /* why it did not open */
+  bool in_thread;
+  pthread_t thread;
 } opening;
 
 static backend *open_named(const char *name, const backend_request *request, taro_error *error) {
@@ -95,37 +100,61 @@ static void describe(taro_sim *sim, const opening *opened, double probe_seconds)
   sim->facts.lane_bytes = engine->lane_bytes;
 }
 
-bool backends_open(taro_sim *sim, taro_error *error) {
-  const char *asked = options_text(sim->options, OPTION_BACKEND);
-  bool is_auto = !asked || strcmp(asked, "auto") == 0;
-  opening primary = {sim, &sim->main, asked, is_auto, {0}};
-  opening traced = {
-      sim, &sim->traced, asked && strcmp(asked, "interp") == 0 ? "interp" : "cpu", true, {0}};
-  pthread_t thread;
-  bool beside = sim->waves && pthread_create(&thread, NULL, open_target, &traced) == 0;
+static bool open_main(taro_sim *sim, const char *asked, taro_error *error) {
+  bool is_auto = strcmp(asked, "auto") == 0;
   double start = clock_seconds();
   sim->facts.reason = "chosen by --backend";
-  if (is_auto)
-    primary.name = choose(sim);
+  opening o = {sim, &sim->main, is_auto ? choose(sim) : asked, .may_interpret = is_auto};
   double probe_seconds = clock_seconds() - start;
-  open_target(&primary);
-  if (beside)
-    pthread_join(thread, NULL);
-  else if (sim->waves)
-    open_target(&traced);
-  if (!sim->main.backend || (sim->waves && !sim->traced.backend)) {
-    *error = sim->main.backend ? traced.error : primary.error;
-    backends_close(sim);
-    return false;
+  open_target(&o);
+  if (!sim->main.backend && is_auto && sim->main.on_device && o.error.status == TARO_MACHINE) {
+    sim->facts.reason = arena_strdup(&sim->arena, o.error.message);
+    o.name = "cpu";
+    open_target(&o);
   }
-  describe(sim, &primary, probe_seconds);
-  return true;
+  if (sim->main.backend)
+    describe(sim, &o, probe_seconds);
+  else
+    *error = o.error;
+  return sim->main.backend != NULL;
+}
+
+static bool replay_is_short(const taro_sim *sim) {
+  double lanes = fmax(1, array_count(sim->waves->seeds)) * array_count(sim->tests);
+  return sim->facts.cycles &&
+         (double)sim->facts.cycles * lanes * INTERP_NODE_LANE < CPU_NODE_COMPILE;
+}
+
+static void start_traced(taro_sim *sim, const char *asked) {
+  bool interprets = strcmp(asked, "interp") == 0 || replay_is_short(sim);
+  opening *o = sim->tracing = arena_new(&sim->arena, opening, 1);
+  *o = (opening){sim, &sim->traced, interprets ? "interp" : "cpu", .may_interpret = true};
+  o->in_thread = pthread_create(&o->thread, NULL, open_target, o) == 0;
+  if (!o->in_thread)
+    open_target(o);
+}
+
+bool backends_open(taro_sim *sim, taro_error *error) {
+  const char *asked = options_text(sim->options, OPTION_BACKEND) ?: "auto";
+  if (sim->waves && !sim->tracing)
+    start_traced(sim, asked);
+  return open_main(sim, asked, error);
+}
+
+bool backends_await_traced(taro_sim *sim, taro_error *error) {
+  opening *o = sim->tracing;
+  if (o->in_thread)
+    pthread_join(o->thread, NULL);
+  o->in_thread = false;
+  if (!sim->traced.backend)
+    *error = o->error;
+  return sim->traced.backend != NULL;
 }
 
 void backends_close(taro_sim *sim) {
+  taro_error ignored;
+  if (sim->tracing && backends_await_traced(sim, &ignored))
+    sim->traced.backend->ops->close(sim->traced.backend);
   if (sim->main.backend)
     sim->main.backend->ops->close(sim->main.backend);
-  if (sim->traced.backend)
-    sim->traced.backend->ops->close(sim->traced.backend);
-  sim->main.backend = sim->traced.backend = NULL;
 }

@@ -6,8 +6,10 @@
 
 backend_request backends_request(const taro_sim *sim, const target *t);
 
-/* Opens sim->main, and beside it sim->traced if waves are wanted. Fills the facts about them. */
+/* Opens sim->main, and fills the facts about it. If waves are wanted, a thread goes on opening
+ * sim->traced, which takes longer, so that the main run need not wait for it. */
 bool backends_open(taro_sim *sim, taro_error *error);
+bool backends_await_traced(taro_sim *sim, taro_error *error);
 void backends_close(taro_sim *sim);
 
 #endif

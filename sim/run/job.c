@@ -114,7 +114,8 @@ static void destroy_batch(batch *b) {
   arena_free(&b->arena);
 }
 
-bool job_begin(job *j, taro_graph *graph, taro_error *error) {
+bool job_start(job *j, taro_error *error) {
+  taro_graph *graph = j->graph = taro_graph_create();
   j->stimulus_rows = window_stimulus_rows(j->sim->netlist, &j->target->binding);
   j->batches = graph ? calloc(j->shape.batches, sizeof *j->batches) : NULL;
   if (!j->batches)
@@ -130,11 +131,14 @@ bool job_begin(job *j, taro_graph *graph, taro_error *error) {
     taro_graph_add_coroutine(graph, j->waves ? "write waves" : "check", batch_check, b,
                              STACK_BYTES);
   }
+  j->started = clock_seconds();
+  taro_graph_schedule(graph, j->sim->scheduler);
   return true;
 }
 
 double job_end(job *j) {
   double finished = 0;
+  taro_graph_destroy(j->graph);
   for (uint32_t i = 0; j->batches && i < j->shape.batches && j->batches[i].job; i++) {
     batch *b = &j->batches[i];
     results_add_tally(j->results, &b->tally);
@@ -142,12 +146,11 @@ double job_end(job *j) {
     destroy_batch(b);
   }
   free(j->batches);
-  j->batches = NULL;
   return finished;
 }
 
-bool job_run_graph(taro_sim *sim, taro_graph *graph, taro_error *error) {
-  int code = taro_graph_run(graph, sim->scheduler);
+bool job_wait(job *j, taro_error *error) {
+  int code = taro_graph_wait(j->graph);
   return code == TARO_GRAPH_OK || error_set(error, code > 0 ? (taro_status)code : TARO_MACHINE,
-                                            "%s", taro_graph_message(graph));
+                                            "%s", taro_graph_message(j->graph));
 }

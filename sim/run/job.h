@@ -1,4 +1,4 @@
-/* A job runs some lanes on one back end, as tasks of a graph.
+/* A job runs some lanes on one back end, as a graph of tasks.
  *
  * It has a few batches, each of which takes the next lanes when its own have ended. A batch is
  * three coroutines that pass frames around a ring, each waiting on a semaphore for the one before:
@@ -103,17 +103,20 @@ struct job {
   uint32_t stimulus_rows;
   _Atomic uint64_t next_lane; /* relaxed: each feeder takes its lanes from here */
   batch *batches;
+  taro_graph *graph;
+  double started;
 };
 
-/* Allocates the batches of a job whose other fields are set, and adds its tasks to the graph. Call
- * job_end even if this fails. */
-bool job_begin(job *j, taro_graph *graph, taro_error *error);
+/* Allocates the batches of a job whose other fields are set, and starts its tasks. Call job_end
+ * even if this fails. */
+bool job_start(job *j, taro_error *error);
 
-/* Adds the batches' tallies to the results, and frees them. Returns when the last lane ended. */
+/* Waits for its lanes to end, and gives the first failure of a task as the error. */
+bool job_wait(job *j, taro_error *error);
+
+/* Stops it if it still runs, adds the batches' tallies to the results, and frees them. Returns when
+ * the last lane ended. */
 double job_end(job *j);
-
-/* Runs the graph, and gives the first failure of a task as the error. */
-bool job_run_graph(taro_sim *sim, taro_graph *graph, taro_error *error);
 
 /* The tasks. */
 void batch_feed(taro_task *task, void *argument);

@@ -1,9 +1,10 @@
-/* One run: the main job and the replay that makes its waves, in one graph, and then the reports. */
+/* One run: the main job and the replay that makes its waves, side by side, and then the reports. */
 #include <math.h>
 #include <string.h>
 
 #include "sim/base/clock.h"
 #include "sim/base/file.h"
+#include "sim/run/backends.h"
 #include "sim/run/data_files.h"
 #include "sim/run/shape.h"
 #include "sim/run/template.h"
@@ -75,19 +76,21 @@ static bool prepare_replay(job *replay, const job *primary, taro_error *error) {
   return replay->results != NULL;
 }
 
+static bool run_replay(job *replay, taro_error *error) {
+  return !replay->waves ||
+         (backends_await_traced(replay->sim, error) && shape_choose(replay, error) &&
+          job_start(replay, error) && job_wait(replay, error));
+}
+
 static bool run_jobs(job *primary, job *replay, taro_error *error) {
   taro_summary *summary = &primary->results->summary;
   double begun = clock_seconds();
-  taro_graph *graph = taro_graph_create();
-  bool ok = shape_choose(primary, error) && job_begin(primary, graph, error) &&
-            (!replay->waves || (shape_choose(replay, error) && job_begin(replay, graph, error)));
-  double start = clock_seconds();
-  ok = ok && job_run_graph(primary->sim, graph, error);
+  bool ok = shape_choose(primary, error) && job_start(primary, error) &&
+            run_replay(replay, error) && job_wait(primary, error);
   double finished = job_end(primary);
   summary->wave_seconds = fmax(0, job_end(replay) - finished);
-  taro_graph_destroy(graph);
-  summary->prepare_seconds = start - begun;
-  summary->simulate_seconds = finished - start;
+  summary->prepare_seconds = primary->started - begun;
+  summary->simulate_seconds = finished - primary->started;
   summary->batch = primary->shape.lanes;
   summary->batches = primary->shape.batches;
   summary->ring = primary->shape.ring;

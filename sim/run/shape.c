@@ -131,10 +131,8 @@ static void choose_record_rows(job *j) {
 }
 
 static bool run_pilot(job *pilot, taro_error *error) {
-  taro_graph *graph = taro_graph_create();
-  bool ok = job_begin(pilot, graph, error) && job_run_graph(pilot->sim, graph, error);
+  bool ok = job_start(pilot, error) && job_wait(pilot, error);
   job_end(pilot);
-  taro_graph_destroy(graph);
   return ok;
 }
 

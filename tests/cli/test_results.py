@@ -100,10 +100,12 @@ class Results(Case):
             self.assertEqual(log.read_text(), chatty_lane(seed, 900)[0])
 
     def test_memory_does_not_grow_with_cycles(self):
-        words = [design("talker"), "--lanes=1000", "--backend=cpu", "--vcd=w.vcd", "--threads=2"]
-        self.taro(*words, "--cycles=1")
-        short = self.peak_kibibytes(*words, "--cycles=1000")
-        self.assertLess(self.peak_kibibytes(*words, "--cycles=10000"), short + 1024)
+        for name, cycles in [("talker", 1000), ("adder", 20000)]:
+            words = [design(name), "--lanes=1000", "--backend=cpu", "--threads=2"]
+            words += ["--vcd=w.vcd", "--set=rst=0"] if name == "adder" else []
+            self.taro(*words, "--cycles", cycles)
+            short = self.peak_kibibytes(*words, "--cycles", cycles)
+            self.assertLess(self.peak_kibibytes(*words, "--cycles", 10 * cycles), short + 1024)
 
 
 if __name__ == "__main__":
