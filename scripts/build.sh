@@ -7,6 +7,7 @@ source "$(dirname "$0")/deps.sh"
 
 need_system cc build-essential
 need_system g++ build-essential
+need_system python3 python3 ca-certificates
 need_program cmake cmake
 need_program ninja ninja-build
 need_packages libboost-context-dev libcjson-dev libcmocka-dev libgmp-dev libstb-dev \

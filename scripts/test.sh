@@ -6,7 +6,6 @@ set -euo pipefail
 # shellcheck source=scripts/deps.sh
 source "$(dirname "$0")/deps.sh"
 
-need_system python3 python3 ca-certificates
 TARO_TARGET=all "$root/scripts/build.sh"
 "$root/bench/socs/prepare.sh" --fetch
 export TARO_VERILATOR=$deps/verilator/bin/verilator

@@ -4,10 +4,10 @@
 #include <cjson/cJSON.h>
 #include <inttypes.h>
 #include <string.h>
-#include <sys/resource.h>
 
 #include "sim/base/file.h"
 #include "sim/frontend/frontend.h"
+#include "sim/verilator/harness/peak.h"
 #include "sim/verilator/runner.h"
 
 enum {
@@ -63,9 +63,7 @@ static bool measure_row(taro_sim *sim, const taro_bench_report *report, taro_ben
   }
   if (!row->lane_cycles)
     return error_set(error, TARO_BAD_INPUT, "no lane ran a cycle, so there is no rate to measure");
-  struct rusage usage;
-  getrusage(RUSAGE_SELF, &usage);
-  row->peak_bytes = (uint64_t)usage.ru_maxrss * 1024;
+  row->peak_bytes = peak_bytes();
   row->rate = (double)row->lane_cycles / row->seconds;
   return true;
 }

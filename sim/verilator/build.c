@@ -20,6 +20,7 @@
 
 EMBED(harness_source, "sim/verilator/harness/harness.cpp");
 EMBED(harness_dut, "sim/verilator/harness/dut.h");
+EMBED(harness_peak, "sim/verilator/harness/peak.h");
 EMBED(harness_mix, "sim/netlist/mix.h");
 EMBED(harness_signature, "sim/run/signature.h");
 
@@ -29,6 +30,7 @@ static const struct {
   const char *path, *text;
 } harness_files[] = {{HARNESS_PATH, harness_source},
                      {"sim/verilator/harness/dut.h", harness_dut},
+                     {"sim/verilator/harness/peak.h", harness_peak},
                      {"sim/netlist/mix.h", harness_mix},
                      {"sim/run/signature.h", harness_signature}};
 enum { HARNESS_FILES = sizeof harness_files / sizeof *harness_files };

@@ -5,6 +5,7 @@
  * first lane whose signatures differ is then run again, to say where. */
 #include "taro/compare.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -95,6 +96,7 @@ static bool compare_lanes(comparer *c, arena *a) {
   uint32_t count = taro_sim_describe(c->source.sim)->threads;
   if (count > c->out->compared)
     count = (uint32_t)c->out->compared;
+  assert(count > 0);
   runner *runners = arena_new(a, runner, count);
   bool ok = true;
   for (uint32_t i = 0; ok && i < count; i++)

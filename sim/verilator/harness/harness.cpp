@@ -23,6 +23,7 @@
 #include "sim/netlist/mix.h"
 #include "sim/run/signature.h"
 #include "sim/verilator/harness/dut.h"
+#include "sim/verilator/harness/peak.h"
 #include "verilated_syms.h"
 
 namespace {
@@ -332,16 +333,6 @@ private:
 };
 
 Lane *Lane::current = nullptr;
-
-/* getrusage would count the memory of the process that started this one. */
-uint64_t peak_bytes() {
-  std::ifstream status{"/proc/self/status"};
-  uint64_t kibibytes = 0;
-  for (std::string word; status >> word;)
-    if (word == "VmHWM:")
-      status >> kibibytes;
-  return kibibytes * 1024;
-}
 
 /* Runs lanes for about that long. Making a model and its first cycle, which holds the time-zero
  * code, are not timed, unless a lane has no other cycle. */

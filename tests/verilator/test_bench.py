@@ -1,0 +1,55 @@
+"""taro-sim bench: what it reports, never how fast anything is."""
+
+import unittest
+
+from support import ROOT, Case
+
+LFSR = ROOT / "netlists" / "lfsr" / "design.json"
+QUICK = ["--backend", "cpu", "--cycles", 500, "--repeat", 1, "--seconds", 0.05]
+
+
+class Bench(Case):
+    def bench(self, *words, **options):
+        done = self.taro("bench", LFSR, *QUICK, "--results", "bench.json", *words, **options)
+        return done.stdout, self.read_json("bench.json")
+
+    def test_the_ratios_are_of_the_largest_count(self):
+        table, report = self.bench("--lanes", "3,50,200", "--threads", 2)
+        self.assertEqual([row["lane_cycles"] for row in report["rows"]], [1500, 25000, 100000])
+        last, verilator = report["rows"][-1], report["verilator"]
+        rate = last["lane_cycles_per_second"]
+        self.assertAlmostEqual(rate * last["seconds"], 100000, delta=0.01)
+        self.assertAlmostEqual(report["ratio_per_core"], rate / 2 / verilator["one_process"])
+        self.assertAlmostEqual(report["ratio_all_cores"], rate / verilator["all_processes"])
+        self.assertIn("-O3 --x-assign 0 --x-initial 0 --no-assert; g++ -O3", verilator["flags"])
+        for figure in (last["peak_bytes"], verilator["peak_bytes"], verilator["compile_seconds"]):
+            self.assertGreater(figure, 0)
+        self.assertIn(f"At 200 lanes: {report['ratio_per_core']:.2f} times Verilator", table)
+
+    def test_a_saved_model_needs_no_verilator(self):
+        self.taro("bench", LFSR, "--save-model", "lfsr.model")
+        _, report = self.bench("--lanes", 64, "--model", "lfsr.model", env=self.bare_machine())
+        self.assertEqual([row["lanes"] for row in report["rows"]], [4, 16, 64])
+        self.assertEqual(report["verilator"]["model"], "saved")
+        self.assertGreater(report["ratio_per_core"], 0)
+
+    def test_without_verilator_it_says_so(self):
+        table, report = self.bench("--lanes", 8, env=self.bare_machine())
+        self.assertIn("Verilator  was not measured", table)
+        self.assertEqual([row["lanes"] for row in report["rows"]], [2, 8])
+        self.assertFalse(report["verilator"]["measured"])
+        self.assertIsNone(report["ratio_per_core"])
+        self.assertIsNone(report["ratio_all_cores"])
+
+    def test_bad_options(self):
+        for option, values in (
+            ("--lanes", ["0", "8,4", "4,", "x"]),
+            ("--repeat", ["0"]),
+            ("--seconds", ["0", "-1", "nan", "1s"]),
+        ):
+            for value in values:
+                self.assertIn(option, self.taro("bench", LFSR, option, value, status=2).stderr)
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -1,0 +1,61 @@
+"""The examples in netlists/ are up to date, do what they say, and agree with Verilator."""
+
+import shutil
+import struct
+import unittest
+import zlib
+
+from support import ROOT, TARO_SIM, Case
+
+NETLISTS = ROOT / "netlists"
+
+
+def sorted_table_crc(seed):
+    """What netlists/riscv/program.c computes."""
+    state, table = seed ^ 0x9E3779B9, []
+    for _ in range(48):
+        state ^= state << 13 & 0xFFFFFFFF
+        state ^= state >> 17
+        state ^= state << 5 & 0xFFFFFFFF
+        table.append((state & 0x7FFF) - (state & 0x8000))
+    return zlib.crc32(struct.pack("<48h", *sorted(table)))
+
+
+class Examples(Case):
+    def test_each_design_json_is_what_import_makes(self):
+        copy = self.folder / "netlists"
+        shutil.copytree(NETLISTS, copy, ignore=shutil.ignore_patterns("design.json"))
+        self.command(copy / "regenerate.sh", TARO_SIM)
+        made = sorted(path.relative_to(copy) for path in copy.glob("*/design.json"))
+        kept = sorted(path.relative_to(NETLISTS) for path in NETLISTS.glob("*/design.json"))
+        self.assertEqual(made, kept)
+        self.assertTrue(made)
+        for name in made:
+            same = (copy / name).read_bytes() == (NETLISTS / name).read_bytes()
+            self.assertTrue(same, f"netlists/{name} is stale: run netlists/regenerate.sh")
+
+    def test_each_agrees_with_verilator(self):
+        for design in NETLISTS.glob("*/design.json"):
+            with self.subTest(design.parent.name):
+                self.assert_agrees(design, "--lanes", 40, "--backend", "cpu")
+
+    def test_the_riscv_program_prints_the_right_crc(self):
+        design = NETLISTS / "riscv" / "design.json"
+        done = self.taro(design, "--lanes", 20, "--seed", 7, "--results", "riscv.json")
+        crc = sorted_table_crc(7)
+        self.assertEqual(done.stdout, f"seed 0x00000007: sorted 48 numbers, CRC 0x{crc:08x}\n")
+        lanes = self.read_json("riscv.json")["lanes"]
+        self.assertEqual(
+            [(lane["status"], int(lane["outputs"]["result"], 16)) for lane in lanes],
+            [("pass", sorted_table_crc(seed)) for seed in range(7, 27)],
+        )
+
+    def test_some_seeds_find_the_fifos_planted_fault(self):
+        source = [NETLISTS / "fifo" / "fifo.sv", "--top", "fifo_tb", "--reset", "rst=1:2"]
+        self.taro(*source, "-GBUG=1", "--lanes", 200, "--results", "fifo.json", status=1)
+        verdicts = {lane["status"] for lane in self.read_json("fifo.json")["lanes"]}
+        self.assertEqual(verdicts, {"pass", "fail"})
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -1,0 +1,62 @@
+"""Both SoCs of bench/socs agree with Verilator in every cycle."""
+
+import subprocess
+import sys
+import unittest
+
+from support import ROOT, SKIPPED, TARO_SIM, Case
+
+NO_MACHINE = 3
+
+# `out` after 20,000 cycles for seeds 1 to 4, from Verilator under a harness of its own.
+EXPECTED = {
+    "pico_soc.json": ["1d27c2eb", "42c1f4c0", "c8d0e321", "73515f7a"],
+    "vex_soc.json": ["43ccad6b", "ef1108f8", "3b17e559", "44c6a7d8"],
+}
+
+
+class Socs(Case):
+    @classmethod
+    def setUpClass(cls):
+        super().setUpClass()
+        cls.command(ROOT / "bench" / "socs" / "prepare.sh", cls.folder, TARO_SIM)
+
+    def agree(self, *options):
+        for soc in EXPECTED:
+            for lanes in (1, 33):
+                with self.subTest(soc=soc, lanes=lanes):
+                    self.assert_agrees(soc, "--lanes", lanes, *options)
+
+    def test_known_outputs(self):
+        for soc, expected in EXPECTED.items():
+            self.taro(soc, "--lanes", 4, "--backend", "cpu", "--results", "results.json")
+            lanes = self.read_json("results.json")["lanes"]
+            self.assertEqual([lane["outputs"]["out"] for lane in lanes], expected)
+
+    def test_cpu(self):
+        self.agree("--backend", "cpu")
+
+    def test_cpu_in_tiny_partitions(self):
+        self.agree("--backend", "cpu", "--partition-size", 64)
+
+    def test_gpu(self):
+        probe = [TARO_SIM, self.folder / "pico_soc.json", "--backend", "gpu", "--cycles", "1"]
+        done = subprocess.run(probe, capture_output=True, text=True, check=False)
+        if done.returncode == NO_MACHINE:
+            self.skipTest(done.stderr.strip())
+        self.agree("--backend", "gpu")
+        self.agree("--backend", "gpu", "--partition-size", 64)
+        for soc in EXPECTED:
+            self.assert_agrees(soc, "--backend", "gpu", "--lanes", 70001, "--sample", 100)
+
+    def test_interp(self):
+        for soc in EXPECTED:
+            self.assert_agrees(soc, "--backend", "interp", "--lanes", 1)
+            self.assert_agrees(soc, "--backend", "interp", "--lanes", 33, "--cycles", 5000)
+
+
+if __name__ == "__main__":
+    if not all((ROOT / ".deps" / core).exists() for core in ("picorv32", "vexriscv")):
+        print("skipped: run bench/socs/prepare.sh --fetch, as scripts/test.sh does")
+        sys.exit(SKIPPED)
+    unittest.main()
