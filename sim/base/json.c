@@ -16,6 +16,15 @@ static void reject_at(const char *path, const char *text, const char *at, const 
   error_set(error, TARO_BAD_INPUT, "%s:%zu:%td: %s", path, line, at - start + 1, why);
 }
 
+static bool leaves_a_brace_open(const char *c, const char *end) {
+  ptrdiff_t depth = 0;
+  for (bool quoted = false; c < end; c += quoted && *c == '\\' ? 2 : 1) {
+    quoted ^= *c == '"';
+    depth += quoted ? 0 : (*c == '{') - (*c == '}');
+  }
+  return depth > 0;
+}
+
 static cJSON *parse(const char *path, const char *text, size_t size, taro_error *error) {
   const char *first = text + strspn(text, "\xef\xbb\xbf" SPACE); /* past a byte order mark */
   const char *end = text + size;
@@ -32,7 +41,8 @@ static cJSON *parse(const char *path, const char *text, size_t size, taro_error 
     return root;
   if (root)
     reject_at(path, text, stop + strspn(stop, SPACE), "text follows the JSON object", error);
-  else if (stop >= end || end[-1] != '}')
+  else if (leaves_a_brace_open(first, end) &&
+           !memchr(stop, '\n', (size_t)(stop < end ? end - stop : 0)))
     reject_at(path, text, end, "the JSON ends early: the file is truncated", error);
   else
     reject_at(path, text, stop, "not valid JSON", error);

@@ -45,7 +45,7 @@ static const char *check_node(const netlist *n, const node *x) {
 
 static const char *check_input(const netlist *n, const input_port *p) {
   (void)n;
-  REQUIRE(p->name, "it has no name");
+  REQUIRE(p->name && *p->name, "it has no name");
   REQUIRE(is_width(p->width), "its width is out of range");
   REQUIRE(!p->generated || p->width == 1, "a generated clock must be one bit");
   REQUIRE(!p->generated || (p->wave.first && p->wave.high && p->wave.low),
@@ -54,7 +54,7 @@ static const char *check_input(const netlist *n, const input_port *p) {
 }
 
 static const char *check_output(const netlist *n, const output_port *p) {
-  REQUIRE(p->name, "it has no name");
+  REQUIRE(p->name && *p->name, "it has no name");
   REQUIRE(is_node(n, p->value), "its value is no node");
   return NULL;
 }

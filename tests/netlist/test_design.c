@@ -155,6 +155,8 @@ static void faults_are_named(void **fixture) {
   } faults[] = {
       {"{", "module top;", "not a JSON object"},
       {"\"top\":", "top:", "design.json:4:2: not valid JSON"},
+      {"]\n}", "],}", "not valid JSON"},
+      {"\"clk\"", "\"\"", "inputs[0]: it has no name"},
       {"taro-sim design", "results", "not a design.json"},
       {"\"format\":1", "\"format\":2", "its format is 2"},
       {"\"format\":1", "\"format\":1,\"colour\":1", "\"colour\" is unknown"},

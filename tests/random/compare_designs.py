@@ -2,6 +2,7 @@
 
 import argparse
 import re
+import resource
 import subprocess
 import sys
 import tempfile
@@ -48,13 +49,18 @@ def main():
     parser.add_argument("--backend", default="cpu")
     arguments = parser.parse_args()
     seeds = list(range(arguments.seed, arguments.seed + arguments.count))
-    failed = []
+    failed, unbuilt = [], []
+    # Verilator recurses without end on a few designs, and would take all memory for its stack.
+    resource.setrlimit(resource.RLIMIT_STACK, (8 << 20, 64 << 20))
     for start in range(0, len(seeds), arguments.pack):
         for seed, report in failures(arguments, seeds[start : start + arguments.pack]):
             print(f"design {seed} (`designs.py {seed}` prints it): {report}", flush=True)
-            failed.append(seed)
-    print(f"designs {seeds[0]} to {seeds[-1]}: {len(seeds) - len(failed)} agree; failed: {failed}")
-    return 1 if failed else 0
+            (unbuilt if "could not build Verilator's model" in report else failed).append(seed)
+    agreed = len(seeds) - len(failed) - len(unbuilt)
+    print(f"designs {seeds[0]} to {seeds[-1]}: {agreed} agree; these differ: {failed}")
+    if unbuilt:
+        print(f"Verilator itself fails on {unbuilt}")
+    return 1 if failed or not agreed else 0
 
 
 if __name__ == "__main__":

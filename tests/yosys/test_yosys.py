@@ -98,12 +98,13 @@ class AgainstYosys(Case):
 
     def test_each_flow_keeps_the_meaning_of_the_source(self):
         shutil.copy(HERE / "machine.v", self.folder)
+        flat = "hierarchy -top machine; proc; flatten; tribuf -logic"
         flows = [
             "hierarchy -top machine; proc",
             "hierarchy -top machine; proc; tribuf; memory_dff; opt; memory_share",
-            "prep -top machine -rdff; opt -full; alumacc",
-            "hierarchy -top machine; proc; flatten; tribuf -logic; synth -noabc",
-            "hierarchy -top machine; proc; flatten; tribuf -logic; synth -noabc -lut 4",
+            f"{flat}; prep -rdff; opt -full; alumacc",
+            f"{flat}; synth -noabc",
+            f"{flat}; synth -noabc -lut 4",
         ]
         for flow in flows:
             with self.subTest(flow):
