@@ -26,8 +26,8 @@ static const char *member_name(arena *a, const char *name, const char *header) {
 
 static void write_port(FILE *out, arena *a, const char *list, const char *name, uint32_t width,
                        const char *header) {
-  fprintf(out, "  dut->%s.emplace_back(dut->model.%s); /* %u bits */\n", list,
-          member_name(a, name, header), width);
+  fprintf(out, "  dut->%s.emplace_back(dut->model.%s, %u);\n", list, member_name(a, name, header),
+          width);
 }
 
 const char *build_glue(arena *a, const netlist *n, const char *header, bool timed) {

@@ -58,7 +58,6 @@ static void put_command(runner *r, const char *name) {
 static void put_input(runner *r, const input_port *input, const drive *d) {
   put_command(r, "input");
   put_number(r, d->kind);
-  put_number(r, input->width);
   if (d->kind == DRIVE_RESET) {
     put_number(r, 2);
     put_number(r, d->level);

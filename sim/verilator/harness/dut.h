@@ -3,21 +3,89 @@
 #ifndef TARO_VERILATOR_HARNESS_DUT_H
 #define TARO_VERILATOR_HARNESS_DUT_H
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <memory>
+#include <type_traits>
 #include <vector>
 
 #include "verilated.h"
 
 constexpr uint64_t NEVER = UINT64_MAX;
 
-/* Where a port lies in the model: a little-endian number of 1, 2, or a multiple of 4 bytes. */
-struct Port {
-  template <class Value> Port(Value &value) : data{&value}, bytes{sizeof value} {}
-  Port(void *place, size_t size) : data{place}, bytes{size} {}
-  void *data;
-  size_t bytes;
+/* A port of the model, seen as the netlist sees it: one vector in 32-bit limbs, in which the
+ * elements of an unpacked array lie side by side. */
+class Port {
+public:
+  template <class Value>
+  Port(Value &value, uint32_t port_width)
+      : data{reinterpret_cast<uint8_t *>(&value)}, width{port_width},
+        element_bytes{bytes_of_element(&value)}, element_width{static_cast<uint32_t>(
+                                                     width / (sizeof value / element_bytes))} {}
+
+  uint32_t load(uint32_t limb) const {
+    uint32_t value = 0;
+    if (element_width != width) {
+      for (uint32_t bit = 0; bit < limb_width(limb); bit++)
+        value |= (*byte_of(32 * limb + bit) >> shift_of(32 * limb + bit) & 1U) << bit;
+    } else if (element_bytes == 1) {
+      value = *data;
+    } else if (element_bytes == 2) {
+      std::memcpy(&value, data, 2);
+    } else {
+      std::memcpy(&value, data + 4 * limb, 4);
+    }
+    return value;
+  }
+
+  /* Bits above the port's width are ignored. */
+  void store(uint32_t limb, uint32_t value) const {
+    value &= ~0U >> (32 - limb_width(limb));
+    if (element_width != width) {
+      for (uint32_t bit = 0; bit < limb_width(limb); bit++) {
+        uint8_t &byte = *byte_of(32 * limb + bit);
+        const uint32_t shift = shift_of(32 * limb + bit);
+        byte = (byte & ~(1U << shift)) | (value >> bit & 1U) << shift;
+      }
+    } else if (element_bytes == 1) {
+      *data = value;
+    } else if (element_bytes == 2) {
+      std::memcpy(data, &value, 2);
+    } else {
+      std::memcpy(data + 4 * limb, &value, 4);
+    }
+  }
+
+  uint8_t *const data; /* little-endian elements of 1, 2, or a multiple of 4 bytes */
+  const uint32_t width;
+
+private:
+  template <class Value> static size_t bytes_of_element(const Value *) {
+    static_assert(std::is_arithmetic_v<Value>, "a port is a vector, a real or an array of them");
+    return sizeof(Value);
+  }
+  template <size_t Words> static size_t bytes_of_element(const VlWide<Words> *) {
+    return sizeof(VlWide<Words>);
+  }
+  template <class Value, size_t Depth>
+  static size_t bytes_of_element(const VlUnpacked<Value, Depth> *) {
+    return bytes_of_element(static_cast<const Value *>(nullptr));
+  }
+
+  uint32_t limb_width(uint32_t limb) const {
+    return std::min(32U, width - 32 * limb);
+  }
+  uint32_t shift_of(uint32_t bit) const {
+    return bit % element_width % 8;
+  }
+  uint8_t *byte_of(uint32_t bit) const {
+    return data + bit / element_width * element_bytes + bit % element_width / 8;
+  }
+
+  const size_t element_bytes;
+  const uint32_t element_width;
 };
 
 struct Dut {

@@ -38,8 +38,7 @@ struct Clock {
 };
 
 struct Input {
-  enum Kind { RANDOM, CONSTANT, SEED, RESET, CLOCK } kind;
-  uint32_t width;
+  enum Kind { RANDOM, CONSTANT, SEED, RESET, CLOCK } kind; /* as drive_kind */
   /* RANDOM: the site of each limb. CONSTANT: the limbs. RESET: level, cycles. CLOCK: its index. */
   std::vector<uint64_t> numbers;
 };
@@ -57,25 +56,6 @@ struct Job {
 
 /* Verilator's runtime cannot go on with this lane. */
 struct Fatal {};
-
-void store(const Port &port, size_t limb, uint32_t value) {
-  if (port.bytes == 1)
-    *static_cast<uint8_t *>(port.data) = value;
-  else if (port.bytes == 2)
-    *static_cast<uint16_t *>(port.data) = value;
-  else
-    std::memcpy(static_cast<char *>(port.data) + 4 * limb, &value, 4);
-}
-
-uint32_t load(const Port &port, size_t limb) {
-  if (port.bytes == 1)
-    return *static_cast<const uint8_t *>(port.data);
-  if (port.bytes == 2)
-    return *static_cast<const uint16_t *>(port.data);
-  uint32_t value;
-  std::memcpy(&value, static_cast<const char *>(port.data) + 4 * limb, 4);
-  return value;
-}
 
 class Lane {
 public:
@@ -203,11 +183,9 @@ private:
 
   void drive(size_t index) {
     const Input &input = job.inputs[index];
-    for (uint32_t limb = 0; 32 * limb < input.width; limb++) {
-      const uint32_t left = input.width - 32 * limb;
-      const uint32_t mask = left < 32 ? (1U << left) - 1 : ~0U;
-      store(dut->inputs[index], limb, input_limb(input, limb) & mask);
-    }
+    const Port &port = dut->inputs[index];
+    for (uint32_t limb = 0; 32 * limb < port.width; limb++)
+      port.store(limb, input_limb(input, limb));
   }
 
   void drive_cycle() {
@@ -238,7 +216,7 @@ private:
       clock.next += clock.level ? clock.high : clock.low;
     }
     for (const size_t index : clock_inputs)
-      store(dut->inputs[index], 0, clocks[job.inputs[index].numbers[0]].level);
+      drive(index);
     if (driven != cycles && (job.cycle == Job::BY_POINT || !main_level()))
       drive_cycle();
     return true;
@@ -264,7 +242,7 @@ private:
    * would write by hand, so that the harness costs a benchmark of Verilator nothing. */
   void plain_cycles(uint64_t limit) {
     Clock &clock = clocks[0];
-    uint8_t *const pin = static_cast<uint8_t *>(dut->inputs[clock_inputs[0]].data);
+    uint8_t *const pin = dut->inputs[clock_inputs[0]].data;
     auto edge = [&](bool level, uint64_t length) {
       *pin = clock.level = level;
       context.time(clock.next);
@@ -283,8 +261,8 @@ private:
 
   template <class Visitor> void each_output_limb(Visitor visit) const {
     for (const Port &port : dut->outputs)
-      for (size_t limb = 0; 4 * limb < port.bytes; limb++)
-        visit(load(port, limb));
+      for (uint32_t limb = 0; 32 * limb < port.width; limb++)
+        visit(port.load(limb));
   }
 
   void end_cycle() {
@@ -375,8 +353,7 @@ std::string read_text(std::istream &in) {
 }
 
 Input read_input(std::istream &in) {
-  Input input{
-      static_cast<Input::Kind>(read_number(in)), static_cast<uint32_t>(read_number(in)), {}};
+  Input input{static_cast<Input::Kind>(read_number(in)), {}};
   input.numbers.resize(read_number(in));
   for (uint64_t &number : input.numbers)
     number = read_number(in);

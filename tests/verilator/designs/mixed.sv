@@ -10,10 +10,13 @@ module mixed #(
     input [11:0] \odd.name ,
     input [2:0] delete,
     input [69:0] held__value,
+    input [4:0] narrow_rows[3],
+    input [69:0] wide_rows[1:0][2:4],
     output reg [99:0] sum,
     output reg [15:0] falls,
     output reg [7:0] looked_up,
-    output [39:0] direct
+    output [39:0] direct,
+    output [10:0] columns[4:3]
 );
   reg [7:0] table_[8];
   reg [7:0] slow = 0;
@@ -25,6 +28,8 @@ module mixed #(
 
   wire planted = seed == 5 && cycle == 16;
   assign direct = wide[99:60] ^ seed[47:8];
+  assign columns[3] = wide_rows[0][3][69:59] + {6'd0, narrow_rows[2]};
+  assign columns[4] = wide_rows[1][2][10:0] - {6'd0, narrow_rows[0]};
   always @(posedge slow_clk) slow <= slow + wide[7:0];
   always @(negedge clk) falls <= falls + {4'd0, \odd.name };
 
