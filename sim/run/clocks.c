@@ -87,6 +87,14 @@ bool clocks_bind_given(binder *b, taro_error *error) {
   return true;
 }
 
+static bool makes_clocks(const netlist *n) {
+  array_each(input, n->inputs) {
+    if (input->generated)
+      return true;
+  }
+  return false;
+}
+
 /* How likely an undriven input is to be a clock; 0 if it cannot be. */
 static int likelihood(const binder *b, uint32_t index) {
   const input_port *input = &b->sim->netlist->inputs[index];
@@ -95,6 +103,8 @@ static int likelihood(const binder *b, uint32_t index) {
       names_is_reset(input->name))
     return 0;
   bool named = names_is_clock(input->name);
+  if (!named && makes_clocks(b->sim->netlist))
+    return 0;
   if (!use.triggers) /* of latches, or of logic that nothing reads */
     return named && !use.sampled;
   if (use.sampled && !(named && use.directly))

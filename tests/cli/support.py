@@ -74,6 +74,7 @@ class Case(unittest.TestCase):
         child = subprocess.Popen(
             [SIM, *map(str, words), "--results=/dev/stderr"],
             cwd=self.folder,
+            env={**os.environ, "ASAN_OPTIONS": "quarantine_size_mb=0"},
             stdout=subprocess.DEVNULL,
             stderr=subprocess.PIPE,
         )
