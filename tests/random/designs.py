@@ -37,9 +37,10 @@ class Design(Expressions):
         self.seed = seed
         self.declarations = []
         self.items = []
+        self.modules = []
         self.shown = []
         self.clocks = ["clk"] * 4 + ["clk2"] * self.chance(3)
-        self.resets = ["rst"]
+        self.resets = [("posedge rst", "rst")]
         self.names = 0
         self.build()
 
@@ -51,6 +52,12 @@ class Design(Expressions):
 
     def declare(self, stem, width=None, initial=False):
         v = self.fresh(stem, width)
+        if self.chance(8):
+            fields = tuple(self.width() for _ in range(self.dice.randint(2, 3)))
+            v = Variable(v.name, sum(fields), fields=fields)
+        elif self.chance(8):
+            rows = self.dice.randint(2, 5)
+            v = Variable(v.name, rows * min(v.width, 40), rows=rows)
         value = f" = {self.constant(v.width)}" if initial else ""
         self.declarations.append(f"{v.type()} {v.name}{value};")
         self.shown.append(v)
@@ -62,20 +69,24 @@ class Design(Expressions):
             place = self.word(target) + (self.select(target.word) if self.chance(3) else "")
         else:
             place = target.name + (self.select(target) if self.chance(3) else "")
-        if arrow == "=" and self.chance(6):
+        other = self.dice.choice(targets)
+        if other is not target and isinstance(other, Variable) and self.chance(3):
+            place = f"{{{place}, {other.name}}}"
+        elif arrow == "=" and self.chance(6):
             arrow = self.dice.choice(["+=", "^=", "|=", "-="])
         return f"{place} {arrow} {self.any(self.dice.randint(1, 3))};"
 
     def case(self, targets, arrow, depth):
         width = self.dice.randint(1, 4)
-        wild = self.chance(2)
+        style = self.dice.choice(["case ({})", "casez ({})", "casex ({})", "case ({}) inside"])
+        wild = style != "case ({})"
         arms = []
         for value in self.dice.sample(range(1 << width), self.dice.randint(1, min(4, 1 << width))):
             label = self.pattern(width) if wild else f"{width}'d{value}"
             arms.append(f"{label}: {self.statement(targets, arrow, depth)}")
         if self.chance(2):
             arms.append(f"default: {self.statement(targets, arrow, depth)}")
-        return f"case{'z' * wild} ({self.sized(width, 1)}) {' '.join(arms)} endcase"
+        return f"{style.format(self.sized(width, 1))} {' '.join(arms)} endcase"
 
     def loop(self, targets, arrow, depth):
         """Its bound may depend on data, and it may be left early."""
@@ -83,11 +94,14 @@ class Design(Expressions):
         counter = Variable(f"i{self.names}", 32, True)
         bound = self.sized(2, 1) if self.chance(3) else self.dice.randint(1, 4)
         self.variables.append(counter)
-        body = self.statement([t for t in targets if not isinstance(t, Array)], arrow, depth)
+        body = self.statement(targets, arrow, depth)
         if self.chance(3):
             body = f"if ({self.condition(1)}) {self.dice.choice(['break', 'continue'])}; {body}"
         self.variables.pop()
         i = counter.name
+        if self.chance(4):
+            start = f"automatic int {i} = {self.sized(3, 1)};"
+            return f"begin {start} while ({i} != 0) begin {i} >>= 1; {body} end end"
         return f"for (int {i} = 0; {i} < 4 && {i} < {bound}; {i}++) begin {body} end"
 
     def statement(self, targets, arrow, depth):
@@ -133,6 +147,30 @@ class Design(Expressions):
         self.variables += targets
         self.items.append(f"always_comb begin {defaults}\n    {self.block(targets, '=', 2)} end")
 
+    def add_table(self):
+        """An array that one block fills, changes and reads."""
+        array = Array(self.fresh("a"), [(0, self.dice.randint(2, 5))])
+        words = ", ".join(self.any(1) for _ in range(array.bounds[0][1]))
+        self.declarations.append(array.declaration() + ";")
+        self.arrays.append(array)
+        changes = self.block([array], "=", 1)
+        self.items.append(f"always_comb begin {array.word.name} = '{{{words}}}; {changes} end")
+
+    def add_instance(self):
+        """The ports of its module are of other widths than what they are connected to."""
+        result, *ports = (self.fresh(stem) for stem in "opq")
+        outer = self.variables, self.arrays, self.functions
+        self.variables, self.arrays, self.functions = ports, [], []
+        body = f"assign {result.name} = {self.any(3)};"
+        self.variables, self.arrays, self.functions = outer
+        name = f"part{self.seed}_{self.names}"
+        inputs = "".join(f"input {v.type()} {v.name}, " for v in ports)
+        header = f"module {name}({inputs}output {result.type()} {result.name});"
+        self.modules.append(f"{header} {body} endmodule\n")
+        v = self.declare("w")
+        self.items.append(f"{name} u{self.names}({self.leaf()}, {self.leaf()}, {v.name});")
+        self.variables.append(v)
+
     def add_latch(self):
         """Its gate is one bit of one source, and so has no glitches."""
         v = self.declare("l")
@@ -166,9 +204,11 @@ class Design(Expressions):
     def add_reset(self):
         self.names += 1
         name = f"reset{self.names}"
-        self.declarations.append(f"logic {name} = 0;")
-        self.items.append(f"always @(negedge clk) {name} <= {self.sized(2, 1)} == 2'd1;")
-        self.resets.append(name)
+        low = self.chance(2)
+        self.declarations.append(f"logic {name} = {int(low)};")
+        test = f"{self.sized(2, 1)} {'!=' if low else '=='} 2'd1"
+        self.items.append(f"always @(negedge clk) {name} <= {test};")
+        self.resets.append((f"negedge {name}", f"!{name}") if low else (f"posedge {name}", name))
 
     def add_process(self, targets):
         """A blocking temporary of its own carries a value from one statement to the next."""
@@ -181,8 +221,8 @@ class Design(Expressions):
         body += " ".join(self.assignment([target], "<=") for target in targets) + " end"
         self.variables.pop()
         if self.chance(3):
-            reset = self.dice.choice(self.resets)
-            edge += f" or posedge {reset}" * self.chance(2)
+            reset_edge, reset = self.dice.choice(self.resets)
+            edge += f" or {reset_edge}" * self.chance(2)
             body = f"if ({reset}) {targets[0].name} <= {self.constant()}; else {body}"
         self.items.append(f"always @({edge}) {body}")
 
@@ -191,6 +231,11 @@ class Design(Expressions):
         array = Array(self.fresh("m"), [(self.dice.choice([0, 0, 0, 2]), size) for size in sizes])
         self.declarations.append(array.declaration() + ";")
         self.arrays.append(array)
+        if self.chance(3):
+            name, indices = array.word.name, "ij"[: len(sizes)]
+            word = name + "".join(f"[{index}]" for index in indices)
+            value = f"{self.constant()} * ({' + '.join(indices)})"
+            self.items.append(f"initial foreach ({name}[{', '.join(indices)}]) {word} = {value};")
 
     def build(self):
         for source in "xyz":
@@ -211,6 +256,8 @@ class Design(Expressions):
         kinds = {
             self.add_assign: 6,
             self.add_combinational: 3,
+            self.add_table: 0.6,
+            self.add_instance: 0.8,
             self.add_latch: 1,
             self.add_ripple: 0.4,
             self.add_clock: 1.2,
@@ -230,7 +277,8 @@ class Design(Expressions):
         lines = [*self.declarations, *self.items, f"assign out = {{{shown}}};"]
         body = "".join(f"  {line}\n" for line in lines)
         output = f"output [{self.output_width() - 1}:0] out"
-        return f"module design{self.seed}({ports}, {output});\n{body}endmodule\n"
+        header = f"module design{self.seed}({ports}, {output});"
+        return f"{''.join(self.modules)}{header}\n{body}endmodule\n"
 
 
 def pack(seeds):

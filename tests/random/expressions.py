@@ -1,4 +1,4 @@
-"""Random Verilog expressions, each with a result that IEEE 1800 defines on two-state values."""
+"""Random Verilog expressions, away from the places where Verilator departs from IEEE 1800."""
 
 from dataclasses import dataclass
 
@@ -15,8 +15,20 @@ class Variable:
     signed: bool = False
     low: int = 0
     ascending: bool = False
+    rows: int = 1  # of a packed array, whose width this divides
+    fields: tuple = ()  # the widths in a packed structure
+
+    def is_vector(self):
+        return self.rows == 1 and not self.fields
 
     def type(self):
+        if self.fields:
+            members = " ".join(
+                f"logic {'signed ' * (w % 2)}[{w - 1}:0] f{i};" for i, w in enumerate(self.fields)
+            )
+            return f"struct packed {{ {members} }}"
+        if self.rows > 1:
+            return f"logic [{self.rows - 1}:0][{self.width // self.rows - 1}:0]"
         return f"logic {'signed ' * self.signed}{self.range(0, self.width)}"
 
     def range(self, offset, width):
@@ -76,6 +88,12 @@ class Expressions:
 
     def select(self, v):
         """A part of the variable that lies inside it."""
+        if v.fields:
+            field = self.dice.randrange(len(v.fields))
+            return f".f{field}" + self.select(Variable("", v.fields[field])) * self.chance(3)
+        if v.rows > 1:
+            inner = self.select(Variable("", v.width // v.rows)) * self.chance(3)
+            return f"[{self.index(0, v.rows)}]{inner}"
         width = self.dice.randint(1, v.width)
         kind = self.dice.randrange(5)
         if kind == 0:
@@ -107,19 +125,20 @@ class Expressions:
         return f"({operator}{self.any(depth)})"
 
     def shift(self, depth):
-        amount = self.sized(self.dice.randint(1, 8), depth)
+        amount = self.any(depth) if self.chance(6) else self.sized(self.dice.randint(1, 8), depth)
         return f"({self.any(depth)} {self.dice.choice(['<<', '>>', '>>>', '<<<'])} {amount})"
 
     def division(self, depth):
-        """Never by 0, nor of the most negative value by -1, which Verilator gets wrong."""
+        """Never by -1, since Verilator gets that wrong for the most negative value."""
         width = max(2, self.width())
         sign = self.dice.choice(["$signed", "$unsigned"])
-        divisor = f"{{{self.sized(width - 1, depth)} | {width - 1}'d1, 1'b0}}"
+        divisor = f"{{{self.sized(width - 1, depth)}, 1'b0}}"
         operator = self.dice.choice("/%")
         return f"({sign}({self.sized(width, depth)}) {operator} {sign}({divisor}))"
 
     def power(self, depth):
-        return f"({self.any(depth)} ** {self.sized(self.dice.randint(1, 3), depth)})"
+        sign = self.dice.choice(["$signed", "$unsigned"])
+        return f"({self.any(depth)} ** {sign}({self.sized(self.dice.randint(1, 4), depth)}))"
 
     def conditional(self, depth):
         return f"({self.condition(depth)} ? {self.any(depth)} : {self.any(depth)})"
@@ -161,7 +180,9 @@ class Expressions:
         if kind < 5:
             return f"({self.any(depth)} {self.dice.choice(COMPARISONS)} {self.any(depth)})"
         v = self.variable()
-        return f"{v.name}[{v.low + self.dice.randrange(v.width)}]"
+        return (
+            f"{v.name}[{v.low + self.dice.randrange(v.width)}]" if v.is_vector() else f"(^{v.name})"
+        )
 
     def any(self, depth):
         if depth <= 0 or self.chance(6):
