@@ -25,36 +25,97 @@ node_id aggregate_convert(lowering *l, node_id value, const type *from, const ty
   return join_all(l, parts, to->count);
 }
 
+#define UNLISTED UINT64_MAX
+
 /* The tree lists the items in the order in which they were made, but gives the indices of only the
- * lowest six. The rest are known only if those six show a plain order. */
-static bool find_indices(const ast *a, const type *t, ast **items, uint64_t *indices) {
-  uint32_t count = array_count(items);
+ * lowest six. Returns how many it gives. */
+static uint32_t read_listed(const ast *a, ast **items, uint64_t *indices) {
   uint32_t listed = 0;
-  bool rising = true;
-  bool falling = true;
+  for (uint32_t i = 0; i < array_count(items); i++)
+    indices[i] = UNLISTED;
   for (const char *at = strchr(ast_text(a, FIELD_initList), '['); at; at = strchr(at + 1, '[')) {
     char *end;
     uint64_t index = strtoull(at + 1, &end, 10);
     const char *address = end + strspn(end, "]=");
     uint32_t id = tree_parse_id(address, strcspn(address, " "));
-    uint32_t i = 0;
-    while (i < count && items[i]->id != id)
-      i++;
-    if (i == count || index >= t->count)
-      return false;
-    indices[i] = index;
-    rising &= i == index;
-    falling &= i == t->count - 1 - index;
-    listed++;
+    for (uint32_t i = 0; i < array_count(items); i++)
+      if (items[i]->id == id) {
+        indices[i] = index;
+        listed++;
+      }
   }
-  if (listed == count)
-    return true;
-  if (!(rising || falling) || (count != t->count && ast_child(a, SLOT_defaultp)) ||
-      count > t->count)
-    return false;
+  return listed;
+}
+
+/* Takes the guess if it agrees with every index that is known. */
+static bool adopt(uint64_t *indices, const uint64_t *guess, uint32_t count) {
   for (uint32_t i = 0; i < count; i++)
-    indices[i] = rising ? i : t->count - 1 - i;
+    if (indices[i] != UNLISTED && indices[i] != guess[i])
+      return false;
+  memcpy(indices, guess, count * sizeof *guess);
   return true;
+}
+
+/* Verilator's table for an enum's methods has an item for each of its values, in their order. Of
+ * the enums that fit, all must agree. */
+static bool adopt_enum(lowering *l, const ast *a, uint64_t *indices, uint32_t count) {
+  uint64_t *guess = arena_new(&l->scratch, uint64_t, count);
+  uint64_t *listed = arena_copy(&l->scratch, indices, count * sizeof *indices);
+  bool found = false;
+  ast_each (types, l->tree->root, SLOT_miscsp)
+    ast_each_child (d, types) {
+      if (d->kind != AST_ENUMDTYPE || ast_count(d, SLOT_itemsp) != count || d->file != a->file ||
+          d->line != a->line)
+        continue;
+      uint32_t i = 0;
+      ast_each (item, d, SLOT_itemsp)
+        if (!netlist_as_u64(l->draft, evaluate_child(l, item, SLOT_valuep), &guess[i++]))
+          return false;
+      if (!adopt(arena_copy(&l->scratch, listed, count * sizeof *listed), guess, count))
+        continue;
+      if (!adopt(indices, guess, count))
+        return false;
+      found = true;
+    }
+  return found;
+}
+
+/* The index of each item of an array of `size` elements. NULL after a refusal. */
+static const uint64_t *find_indices(lowering *l, const ast *a, ast **items, uint64_t size) {
+  uint32_t count = array_count(items);
+  uint64_t *indices = arena_new(&l->scratch, uint64_t, count + 1);
+  uint64_t *guess = arena_new(&l->scratch, uint64_t, count + 1);
+  bool found = read_listed(a, items, indices) == count || adopt_enum(l, a, indices, count);
+  for (int falling = 0; falling < 2 && !found && count == size; falling++) {
+    for (uint32_t i = 0; i < count; i++)
+      guess[i] = falling ? count - 1 - i : i;
+    found = adopt(indices, guess, count);
+  }
+  for (uint32_t i = 0; found && i < count; i++)
+    found = indices[i] < size;
+  if (!found)
+    lowering_refuse(l, a, "a constant array that a function fills in part or out of order");
+  return found ? indices : NULL;
+}
+
+static ast **list_items(const ast *a) {
+  ast **items = NULL;
+  ast_each (item, a, SLOT_initsp)
+    arrput(items, item);
+  return items;
+}
+
+node_id aggregate_look_up(lowering *l, ast *table, node_id key, const type *t) {
+  ast **items = list_items(table);
+  const uint64_t *keys = find_indices(l, table, items, UNLISTED);
+  ast *fallback = ast_child(table, SLOT_defaultp);
+  uint32_t width = t->width <= NETLIST_MAX_WIDTH ? (uint32_t)t->width : 1;
+  node_id value = resize(l, fallback ? evaluate_as(l, fallback, t) : l->zero, width);
+  for (uint32_t i = 0; keys && i < array_count(items); i++)
+    value = choose(l, apply_number(l, OP_EQ, key, keys[i]),
+                   resize(l, evaluate_as(l, ast_child(items[i], SLOT_valuep), t), width), value);
+  arrfree(items);
+  return value;
 }
 
 /* An unpacked concatenation has fewer items than elements, since some items are arrays. They fill
@@ -89,21 +150,16 @@ static void pattern_elements(lowering *l, ast *a, const type *t, node_id **eleme
   node_id *result = arraddnptr(*elements, total);
   for (uint64_t i = 0; i < total; i++)
     result[i] = leaves ? leaves[i % stride] : number(l, (uint32_t)type_leaf(t)->width, 0);
-  ast **items = NULL;
-  ast_each (item, a, SLOT_initsp)
-    arrput(items, item);
-  uint64_t *indices = arena_new(&l->scratch, uint64_t, array_count(items));
-  if (!fallback && array_count(items) < t->count) {
+  ast **items = list_items(a);
+  bool spliced = !fallback && array_count(items) < t->count;
+  const uint64_t *indices = spliced ? NULL : find_indices(l, a, items, t->count);
+  if (spliced)
     splice_items(l, items, t, result);
-  } else if (find_indices(a, t, items, indices)) {
-    for (uint32_t i = 0; i < array_count(items); i++) {
-      arrfree(leaves);
-      aggregate_elements(l, ast_child(items[i], SLOT_valuep), t->element, &leaves);
-      for (uint64_t j = 0; j < stride; j++)
-        result[indices[i] * stride + j] = leaves[j];
-    }
-  } else {
-    lowering_refuse(l, a, "a constant array that a function fills in part or out of order");
+  for (uint32_t i = 0; indices && i < array_count(items); i++) {
+    arrfree(leaves);
+    aggregate_elements(l, ast_child(items[i], SLOT_valuep), t->element, &leaves);
+    for (uint64_t j = 0; j < stride; j++)
+      result[indices[i] * stride + j] = leaves[j];
   }
   arrfree(items);
   arrfree(leaves);

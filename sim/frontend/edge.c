@@ -78,7 +78,7 @@ node_id edge_between(lowering *l, const ast *item, node_id was, node_id after) {
   return guard ? both(l, occurs, any(l, settled_value(l, guard))) : occurs;
 }
 
-static node_id item_occurs(lowering *l, const ast *item, region r, bool at_start) {
+node_id edge_item(lowering *l, const ast *item, region r, bool at_start) {
   ast *signal = ast_child(item, SLOT_sensp);
   if (!signal)
     return ast_text_is(item, FIELD_edgeType, "NEVER") ? l->zero : refused_value(l, item);
@@ -99,6 +99,6 @@ static node_id item_occurs(lowering *l, const ast *item, region r, bool at_start
 node_id edge_any(lowering *l, const ast *sensitivity, region r, bool at_start) {
   node_id occurs = l->zero;
   ast_each (item, sensitivity, SLOT_sensesp)
-    occurs = either(l, occurs, item_occurs(l, item, r, at_start));
+    occurs = either(l, occurs, edge_item(l, item, r, at_start));
   return occurs;
 }

@@ -40,7 +40,8 @@ static void append_value(draft_text *t, const char *conversion, node_id value) {
 static void append_time_format(lowering *l, draft_text *t) {
   append_format(t, "%@");
   for (global_name g = GLOBAL_TIME_UNIT; g <= GLOBAL_TIME_WIDTH; g++)
-    arrput(t->arguments, ((effect_argument){get(l, variable_global(l, g)), .is_signed = true}));
+    arrput(t->arguments,
+           ((effect_argument){read_variable(l, variable_global(l, g)), .is_signed = true}));
 }
 
 static void append_formatted(lowering *l, draft_text *t, ast *format);
@@ -186,8 +187,8 @@ static void execute_display(lowering *l, ast *s) {
 /* Each file gets the next descriptor, or the next channel. */
 node_id open_file(lowering *l, const ast *at, node_id name, char mode, bool channel) {
   variable *count = variable_global(l, GLOBAL_FILE_COUNT);
-  node_id index = get(l, count);
-  put(l, count, apply_number(l, OP_ADD, index, 1));
+  node_id index = read_variable(l, count);
+  write_variable(l, count, apply_number(l, OP_ADD, index, 1));
   node_id descriptor = apply_number(l, OP_ADD, index, FILE_DESCRIPTOR + FIRST_FILE);
   if (channel) {
     fail_if(l, invert(l, netlist_add_below(l->draft, index, MOST_CHANNELS)), at,
@@ -251,7 +252,7 @@ static void execute_time_format(lowering *l, ast *s) {
     if (bits(l, value) > v->width)
       fail_if(l, any(l, apply_number(l, OP_SHR, value, v->width)), s,
               "an argument of $timeformat is too long");
-    put(l, v, value);
+    write_variable(l, v, value);
   }
 }
 
@@ -324,10 +325,10 @@ static node_id evaluate_plusarg(lowering *l, ast *a) {
   const plusarg_result *found = procedure_look_up_plusarg(l, a);
   if (!found)
     return l->zero;
-  node_id present = get(l, found->present);
+  node_id present = read_variable(l, found->present);
   if (found->value) {
     branch b = branch_begin(l, present);
-    assign_value(l, ast_child(a, SLOT_outp), get(l, found->value));
+    assign_value(l, ast_child(a, SLOT_outp), read_variable(l, found->value));
     branch_else(l, &b);
     branch_end(l, &b);
   }

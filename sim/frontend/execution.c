@@ -84,11 +84,11 @@ void target_close(lowering *l, exit_target *target) {
   arrfree(target->arrivals);
 }
 
-node_id get(lowering *l, variable *v) {
+node_id read_variable(lowering *l, variable *v) {
   return store_read(l, l->run->path.store, v, LAYER_BLOCKING, 0, v->width);
 }
 
-void put(lowering *l, variable *v, node_id value) {
+void write_variable(lowering *l, variable *v, node_id value) {
   path *p = &l->run->path;
   p->store = store_write(l, p->store, v, LAYER_BLOCKING, 0, resize(l, value, v->width), l->one);
 }

@@ -80,8 +80,8 @@ void target_arrive(lowering *l, exit_target *target, path p);
 void target_close(lowering *l, exit_target *target);
 
 /* Blocking access to all of a variable that is no memory, without regard to `force`. */
-node_id get(lowering *l, variable *v);
-void put(lowering *l, variable *v, node_id value);
+node_id read_variable(lowering *l, variable *v);
+void write_variable(lowering *l, variable *v, node_id value);
 
 node_id read_word(lowering *l, uint32_t memory_index, node_id address);
 void write_word(lowering *l, layer which, memory_write write);
@@ -131,14 +131,17 @@ node_id aggregate_convert(lowering *l, node_id value, const type *from, const ty
 /* Appends the innermost elements of an array of type `t`, from the lowest index. */
 void aggregate_elements(lowering *l, ast *a, const type *t, node_id **elements);
 
+/* The item of a constant associative array that has this key. */
+node_id aggregate_look_up(lowering *l, ast *table, node_id key, const type *t);
+
 /* random.c */
 node_id evaluate_random(lowering *l, ast *a);
 
 /* force.c */
 void force_collect(lowering *l, ast *a);
+void force_allocate(lowering *l);
 node_id force_overlay(lowering *l, variable *v, uint32_t lsb, node_id value);
 void execute_force(lowering *l, ast *s);
-void execute_release(lowering *l, ast *s);
 
 /* effect.c */
 void execute_system_task(lowering *l, ast *s);

@@ -260,6 +260,15 @@ static node_id evaluate_guard(lowering *l, ast *a) {
   return l->zero;
 }
 
+static node_id evaluate_call(lowering *l, ast *a) {
+  bool done = *lowering_memo(l, MEMO_HOISTED, a->id) != NULL;
+  if (!done && ast_has(a, FLAG_WAITS))
+    lowering_refuse(l, a, "a loop without a static bound, in a function that is called from here");
+  else if (!done)
+    execute_all(l, a, SLOT_stmtsp);
+  return evaluate_child(l, a, SLOT_resultp);
+}
+
 static node_id evaluate_kind(lowering *l, ast *a) {
   if (is_place(a)) {
     place p = place_find(l, a);
@@ -285,9 +294,7 @@ static node_id evaluate_kind(lowering *l, ast *a) {
   case AST_REPLICATE:
     return evaluate_replicate(l, a);
   case AST_EXPRSTMT:
-    if (!*lowering_memo(l, MEMO_HOISTED, a->id) || l->run->mode != MODE_PROCEDURE)
-      execute_all(l, a, SLOT_stmtsp);
-    return evaluate_child(l, a, SLOT_resultp);
+    return evaluate_call(l, a);
   case AST_SFORMATARG:
     return evaluate_child(l, a, SLOT_exprp);
   case AST_CEXPR:

@@ -45,6 +45,8 @@ typedef struct {
 /* One `force`, or one procedural `assign`. */
 typedef struct {
   ast *statement;
+  ast *target;     /* all of its left side, or one part of a concatenation */
+  uint32_t offset; /* of that part */
   uint32_t lsb, width;
   struct variable *mask; /* the bits that it holds at present */
   bool evaluating;
@@ -56,6 +58,7 @@ typedef struct {
   uint32_t writers;          /* processes */
   uint32_t run_time_writers; /* those that are not set-up alone */
   bool blocking;             /* written with `=` at run time */
+  bool continuous;           /* written by `assign` */
   bool read, combinational, dynamic_write, dynamic_read, from_file, counts_loop;
 } usage;
 

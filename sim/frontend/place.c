@@ -23,12 +23,18 @@ bool is_place(const ast *a) {
   }
 }
 
-static place nowhere(lowering *l, uint32_t width) {
+place place_nowhere(lowering *l, uint32_t width) {
   return (place){.memory = NO_INDEX, .valid = l->one, .words = 1, .span = width, .width = width};
 }
 
+place place_of_value(lowering *l, node_id value) {
+  place p = place_nowhere(l, bits(l, value));
+  p.value = value;
+  return p;
+}
+
 place place_in_memory(lowering *l, uint32_t memory_index, node_id address, node_id valid) {
-  place p = nowhere(l, l->draft->memories[memory_index].width);
+  place p = place_nowhere(l, l->draft->memories[memory_index].width);
   p.memory = memory_index;
   p.address = address;
   p.valid = valid;
@@ -39,19 +45,26 @@ static bool is_refused(const place *p) {
   return !p->variable && p->memory == NO_INDEX && !p->value;
 }
 
+/* A parameter, or a variable that nothing assigns but its declaration. */
+static bool is_fixed(const variable *v) {
+  return v->declared && v->declared == v->start && !v->drivers && !v->forces &&
+         v->usage.writers == !ast_child(v->declaration, SLOT_valuep) &&
+         pieces_find(v->declared, 0, v->width);
+}
+
 static place find_variable(lowering *l, ast *a) {
   variable *v = variable_of(l, a);
   if (v && v->container)
     lowering_refuse(l, a, "this use of a whole queue, dynamic array or associative array");
   if (!v || v->container)
-    return nowhere(l, width_of(l, a));
+    return place_nowhere(l, width_of(l, a));
   if (v->memory != NO_INDEX) {
     place p = place_in_memory(l, v->memory, number(l, 1, 0), l->one);
     p.words = type_leaf_count(v->type);
     return p;
   }
-  place p = nowhere(l, v->width);
-  if (ast_has(v->declaration, FLAG_isParam) && v->start)
+  place p = place_nowhere(l, v->width);
+  if (!ast_has(a, FLAG_WRITTEN) && is_fixed(v))
     p.value = pieces_read(l, v->start, 0, v->width, v->placeholder);
   else
     p.variable = v;
@@ -90,7 +103,7 @@ static void select_element(lowering *l, place *p, ast *a) {
   uint64_t constant;
   if (t->kind != TYPE_ARRAY || p->step_count == PLACE_MAX_STEPS) {
     lowering_refuse_node(l, a);
-    *p = nowhere(l, width_of(l, a));
+    *p = place_nowhere(l, width_of(l, a));
   } else if (p->words > 1) {
     select_words(l, p, index, t->count, type_leaf_count(t->element));
     p->words = type_leaf_count(t->element);
@@ -159,7 +172,7 @@ static void select_bits(lowering *l, place *p, ast *a) {
   place_step step;
   if (width == 0 || width > NETLIST_MAX_WIDTH || p->words > 1) {
     lowering_refuse_node(l, a);
-    *p = nowhere(l, width_of(l, a));
+    *p = place_nowhere(l, width_of(l, a));
   } else if (netlist_as_u64(l->draft, offset, &constant)) {
     narrow(l, p, constant, (uint32_t)width);
   } else if (!p->shift && p->span > WIDE_FIELD && p->step_count < PLACE_MAX_STEPS &&
@@ -183,15 +196,11 @@ place place_find(lowering *l, ast *a) {
     return find_variable(l, a);
   if (a && container_is_element(a))
     return container_element(l, a);
-  if (!a || !is_place(a)) {
-    node_id value = evaluate(l, a);
-    place p = nowhere(l, bits(l, value));
-    p.value = value;
-    return p;
-  }
+  if (!a || !is_place(a))
+    return place_of_value(l, evaluate(l, a));
   place p = place_find(l, ast_child(a, SLOT_fromp));
   if (is_refused(&p))
-    return nowhere(l, width_of(l, a));
+    return place_nowhere(l, width_of(l, a));
   if (a->kind == AST_SEL)
     select_bits(l, &p, a);
   else if (a->kind == AST_ARRAYSEL)

@@ -33,6 +33,10 @@ bool is_place(const ast *a);
 /* Evaluates the indices. */
 place place_find(lowering *l, ast *a);
 
+/* The place of something that was refused. */
+place place_nowhere(lowering *l, uint32_t width);
+place place_of_value(lowering *l, node_id value);
+
 /* A whole word of a memory. */
 place place_in_memory(lowering *l, uint32_t memory_index, node_id address, node_id valid);
 

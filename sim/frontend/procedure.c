@@ -349,13 +349,13 @@ static void walk_writemem(walker *w, ast *s) {
     execution_end(l);
     return;
   }
-  put(l, file, open_file(l, s, evaluate_child(l, s, SLOT_filenamep), 'w', false));
-  put(l, address, range.first);
+  write_variable(l, file, open_file(l, s, evaluate_child(l, s, SLOT_filenamep), 'w', false));
+  write_variable(l, address, range.first);
   flush(w, NO_NODE);
   uint32_t top = next_index(l);
   execution_begin(l, &run, MODE_PROCEDURE);
   write_memory_word(l, s, file->placeholder, read_word(l, range.memory, address->placeholder));
-  put(l, address, apply_number(l, OP_ADD, address->placeholder, 1));
+  write_variable(l, address, apply_number(l, OP_ADD, address->placeholder, 1));
   flush(w, NO_NODE);
   emit(w, (statement){.kind = STATEMENT_JUMP,
                       .target = top,

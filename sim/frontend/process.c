@@ -216,6 +216,7 @@ static void survey_all(lowering *l, ast **sorted[SORT_COUNT]) {
       force_collect(l, *p);
     }
   variable_allocate_all(l);
+  force_allocate(l);
 }
 
 static void set_parameters(lowering *l) {
@@ -309,6 +310,7 @@ void process_lower_all(lowering *l, ast **processes) {
       procedure_add(l, s);
   l->in_final = false;
   variable_count_versions(l);
+  lower_wake(l);
   for (process_sort sort = 0; sort < SORT_COUNT; sort++)
     arrfree(sorted[sort]);
 }

@@ -12,6 +12,8 @@ node_id real_from_integer(lowering *l, node_id value, bool is_signed);
 /* To the nearest, with halves away from zero, or else towards zero. */
 node_id real_to_integer(lowering *l, node_id a, uint32_t width, bool nearest);
 
+node_id real_add(lowering *l, node_id a, node_id b);
+node_id real_subtract(lowering *l, node_id a, node_id b);
 node_id real_multiply(lowering *l, node_id a, node_id b);
 node_id real_divide(lowering *l, node_id a, node_id b);
 node_id real_less(lowering *l, node_id a, node_id b);

@@ -73,7 +73,7 @@ void execute_call(lowering *l, ast *call) {
   ast_each (formal, function, SLOT_argsp) {
     variable *v = local_variable(l, function, formal);
     bool output = ast_text_is(formal, FIELD_direction, "OUTPUT");
-    put(l, v, output ? l->zero : evaluate_as(l, actual, v->type));
+    write_variable(l, v, output ? l->zero : evaluate_as(l, actual, v->type));
     actual = ast_next(actual);
   }
   function->mark = 1;
@@ -83,7 +83,7 @@ void execute_call(lowering *l, ast *call) {
   ast_each (formal, function, SLOT_argsp) {
     if (!ast_text_is(formal, FIELD_direction, "INPUT") &&
         !ast_text_is(formal, FIELD_direction, "CONSTREF"))
-      assign_value(l, actual, get(l, local_variable(l, function, formal)));
+      assign_value(l, actual, read_variable(l, local_variable(l, function, formal)));
     actual = ast_next(actual);
   }
 }
@@ -95,8 +95,27 @@ static void execute_expression(lowering *l, ast *a) {
     evaluate(l, a);
 }
 
+/* The part of a statement that is evaluated before the rest. */
+static ast *leading_expression(ast *s) {
+  if (s->kind == AST_IF || s->kind == AST_LOOPTEST)
+    return ast_child(s, SLOT_condp);
+  if (s->kind == AST_CASE)
+    return ast_child(s, SLOT_exprp);
+  if (s->kind == AST_ASSIGN && ast_child(s, SLOT_timingControlp))
+    return ast_child(s, SLOT_rhsp);
+  return s->kind == AST_ASSIGN || s->kind == AST_ASSIGNW || s->kind == AST_ASSIGNDLY ||
+                 s->kind == AST_DISPLAY || s->kind == AST_STMTEXPR
+             ? s
+             : NULL;
+}
+
 void execute(lowering *l, ast *s) {
   if (l->run->retry || !(is_reached(l) || (l->run->resuming && ast_has(s, FLAG_WAITS))))
+    return;
+  ast *leading = ast_has(s, FLAG_WAITS) ? leading_expression(s) : NULL;
+  if (leading && ast_has(leading, FLAG_WAITS))
+    thread_hoist(l, leading);
+  if (!is_reached(l) && (leading == s || s->kind == AST_LOOPTEST))
     return;
   switch (s->kind) {
   case AST_COMMENT:
@@ -110,11 +129,9 @@ void execute(lowering *l, ast *s) {
     break;
   case AST_ASSIGNFORCE:
   case AST_ASSIGNCONT:
-    execute_force(l, s);
-    break;
   case AST_RELEASE:
   case AST_DEASSIGN:
-    execute_release(l, s);
+    execute_force(l, s);
     break;
   case AST_IF:
     execute_if(l, s);

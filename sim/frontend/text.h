@@ -14,6 +14,16 @@ const char *text_as_constant(lowering *l, node_id value);
 /* At most STRING_WIDTH bits. A longer string fails the lane. */
 node_id text_fit(lowering *l, node_id value, const ast *at);
 
+/* 32 bits. */
+node_id text_length(lowering *l, node_id text);
+node_id text_concat(lowering *l, node_id a, node_id b, const ast *at);
+
+/* A vector's bytes, without those that are zero. */
+node_id text_from_bits(lowering *l, node_id value);
+
+/* The value of an SFORMATF. */
+node_id text_format(lowering *l, ast *format);
+
 /* The string with one character replaced, as putc does it. */
 node_id text_put(lowering *l, node_id text, node_id index, node_id character);
 

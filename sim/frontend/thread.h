@@ -15,6 +15,9 @@ void thread_lower_all(lowering *l);
 void thread_execute(lowering *l, ast *s);
 void thread_execute_timed_assignment(lowering *l, ast *s);
 
+/* Runs the inlined calls of an expression or a simple statement, ahead of it. */
+void thread_hoist(lowering *l, ast *a);
+
 /* A loop that goes round without waiting makes one round each time that the region is applied. */
 void thread_resume_at_head(lowering *l, ast *loop);
 void thread_suspend_at_head(lowering *l, ast *loop);
@@ -22,6 +25,11 @@ void thread_suspend_at_head(lowering *l, ast *loop);
 /* If the statements from `first` only make a clock, drives it as a generated input. `repeats` says
  * that they are an always block's. */
 bool lower_clock_generator(lowering *l, ast *first, bool repeats);
+
+uint64_t ticks_per_unit(const lowering *l, int unit);
+
+/* A variable for a time at which something is due. It starts as all ones, for never. */
+variable *create_wake(lowering *l, const ast *at);
 
 /* A DELAY's length in ticks, in 64 bits. */
 node_id delay_ticks(lowering *l, ast *delay);

@@ -92,7 +92,7 @@ static type record(type_table *table, const ast *d) {
 }
 
 static type queue(const ast *d) {
-  type t = {.kind = TYPE_QUEUE, .width = 1};
+  type t = {.kind = TYPE_QUEUE, .width = 1, .is_dynamic_array = d->kind == AST_DYNARRAYDTYPE};
   const ast *bound = ast_child(d, SLOT_boundp);
   const char *digits = bound && bound->kind == AST_CONST ? strchr(bound->name, 'h') : NULL;
   if (digits)

@@ -34,7 +34,7 @@ typedef struct {
 typedef struct type {
   type_kind kind;
   uint64_t width; /* at least 1; it stops growing at 2^62 */
-  bool is_signed, two_state, has_range;
+  bool is_signed, two_state, has_range, is_dynamic_array;
   int32_t left, right;
   const struct type *element; /* of an array */
   uint64_t count;             /* of elements or members; of a queue, its bound or 0 */

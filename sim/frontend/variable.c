@@ -125,6 +125,7 @@ static void survey_reference(const survey *s, const ast *a, bool dynamic) {
   }
   u->last_writer = s->process;
   u->blocking |= s->kind != USER_SETUP && !s->nonblocking;
+  u->continuous |= ast_text_is(s->process, FIELD_keyword, "cont_assign");
   u->combinational |= s->kind == USER_COMBINATIONAL;
   u->dynamic_write |= dynamic && s->kind != USER_SETUP;
 }

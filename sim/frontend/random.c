@@ -1,0 +1,66 @@
+/* Random numbers. A call without a seed draws from the lane's, by its place in the source. */
+#include <string.h>
+
+#include "sim/frontend/assign.h"
+#include "sim/frontend/real.h"
+#include "sim/netlist/build_mix.h"
+#include "sim/netlist/mix.h"
+
+static node_id draw(lowering *l, const ast *a) {
+  void **known =
+      lowering_memo(l, MEMO_DRAW, (uint64_t)a->file << 44 | (uint64_t)a->line << 16 | a->column);
+  if (!*known)
+    *known = variable_create(l, "$draws", 64, a);
+  variable *count = *known;
+  const char *file = count->at.file ? basename(count->at.file) : "";
+  uint32_t site = mix_site(arena_printf(&l->scratch, "%s:%u:%u", file, a->line, a->column), 0);
+  node_id index = read_variable(l, count);
+  write_variable(l, count, apply_number(l, OP_ADD, index, 1));
+  return netlist_add_draw(l->draft, netlist_add_leaf(l->draft, OP_SEED, 0), site, index);
+}
+
+static node_id draw_in_range(lowering *l, const ast *a) {
+  node_id x = resize(l, evaluate_child(l, a, SLOT_lhsp), 32);
+  node_id y = resize(l, evaluate_child(l, a, SLOT_rhsp), 32);
+  node_id swapped = apply(l, OP_LTU, x, y);
+  node_id low = choose(l, swapped, x, y);
+  node_id span = apply_number(l, OP_ADD, apply(l, OP_SUB, choose(l, swapped, y, x), low), 1);
+  node_id value = draw(l, a);
+  return choose(l, any(l, span), apply(l, OP_ADD, low, apply(l, OP_MODU, value, span)), value);
+}
+
+/* The `uniform` of IEEE 1800, annex N: it steps the seed, and gives a real from `low` to `high`. */
+static node_id uniform(lowering *l, ast *seed, node_id low, node_id high) {
+  node_id old = resize(l, evaluate(l, seed), 32);
+  old = choose(l, any(l, old), old, number(l, 32, 259341593));
+  node_id next = apply_number(l, OP_ADD, apply_number(l, OP_MUL, old, 69069), 1);
+  if (variable_under(l, seed) && !ast_has(variable_under(l, seed)->declaration, FLAG_isParam))
+    assign_value(l, seed, resize_signed(l, next, width_of(l, seed)));
+  /* (1 + f) * (1 + 2^-23) - 1, for the fraction f in the top 23 bits, is exact in 47 bits. */
+  node_id fraction = resize(l, slice(l, next, 9, 23), 48);
+  node_id scaled =
+      apply_number(l, OP_ADD, apply_number(l, OP_MUL, fraction, (1 << 23) + 1), 1 << 23);
+  node_id share = real_multiply(l, real_from_integer(l, scaled, false), real_constant(l, 0x1p-46));
+  return real_add(l, real_multiply(l, real_subtract(l, high, low), share), low);
+}
+
+static node_id round_down(lowering *l, node_id r) {
+  node_id negative = real_less(l, r, real_constant(l, 0));
+  return real_to_integer(l, choose(l, negative, real_subtract(l, r, real_constant(l, 1)), r), 32,
+                         false);
+}
+
+static node_id draw_from_seed(lowering *l, ast *seed) {
+  node_id half = real_constant(l, 0x1p31);
+  node_id r = uniform(l, seed, real_constant(l, -0x1p31), real_constant(l, 0x1p31 - 1));
+  r = real_divide(l, real_add(l, r, half), real_constant(l, 0x1p32 - 1));
+  return round_down(l, real_subtract(l, real_multiply(l, r, real_constant(l, 0x1p32)), half));
+}
+
+node_id evaluate_random(lowering *l, ast *a) {
+  ast *seed = ast_child(a, SLOT_seedp);
+  if (a->kind == AST_URANDOMRANGE)
+    return draw_in_range(l, a);
+  node_id value = seed ? draw_from_seed(l, seed) : draw(l, a);
+  return netlist_add_resize(l->draft, value, width_of(l, a), !ast_has(a, FLAG_urandom));
+}

@@ -1,0 +1,229 @@
+/* Threads. One pass over the source gives all that a thread does in one step: a path enters at
+ * each wait, under the condition that the thread resumes there, and runs up to the next. */
+#include <string.h>
+
+#include "sim/frontend/edge.h"
+#include "sim/frontend/machine.h"
+#include "sim/frontend/process.h"
+
+enum {
+  BRANCH_COPIES = 4,           /* of a join_none branch that may be started while it still runs */
+  LOOP_SETTLE_LIMIT = 1 << 22, /* each round of a loop applies the region once */
+};
+
+static bool is_wait(const ast *a) {
+  if (a->kind == AST_ASSIGN)
+    return ast_child(a, SLOT_timingControlp) != NULL;
+  return a->kind == AST_DELAY || a->kind == AST_EVENTCONTROL || a->kind == AST_WAIT ||
+         a->kind == AST_WAITFORK ||
+         (a->kind == AST_FORK && !ast_text_is(a, FIELD_joinType, "JOIN_NONE"));
+}
+
+bool thread_needed(const ast *a) {
+  if (is_wait(a) || a->kind == AST_FORK || a->kind == AST_DISABLEFORK)
+    return true;
+  ast_each_child (child, a)
+    if (child->slot != SLOT_timingControlp && thread_needed(child))
+      return true;
+  return false;
+}
+
+/* Gives each wait and each loop a point, and flags the nodes in which the thread can stop. */
+static bool mark_waits(ast *a, uint32_t *points) {
+  bool waits = is_wait(a) || ast_has(a, FLAG_ITERATES);
+  if (waits || a->kind == AST_LOOP)
+    a->mark = (*points)++;
+  ast_each_child (child, a)
+    if (child->slot != SLOT_timingControlp && child->slot != SLOT_forksp)
+      waits |= mark_waits(child, points);
+  ast_set(a, FLAG_WAITS, waits);
+  return waits;
+}
+
+/* A branch is one statement. Any other thread runs to the end of its block. */
+static ast *next_statement(const thread *t, const ast *s) {
+  return t->fork ? NULL : ast_next(s);
+}
+
+static uint32_t mark_thread(const thread *t) {
+  uint32_t points = POINT_FIRST;
+  for (ast *s = t->first; s; s = next_statement(t, s))
+    mark_waits(s, &points);
+  return points;
+}
+
+static bool has_delay(const ast *a) {
+  if (a->kind == AST_DELAY)
+    return true;
+  ast_each_child (child, a)
+    if (child->slot != SLOT_forksp &&
+        !(a->kind == AST_ASSIGNDLY && child->slot == SLOT_timingControlp) && has_delay(child))
+      return true;
+  return false;
+}
+
+/* Whether several threads can run the branch at once: it has no variables of its own. */
+static bool is_reentrant(lowering *l, const ast *a) {
+  const variable *v =
+      a->kind == AST_VARREF && ast_has(a, FLAG_WRITTEN) ? variable_under(l, a) : NULL;
+  if (a->kind == AST_FORK || (a->kind == AST_ASSIGN && is_wait(a)) ||
+      (v && (strstr(ast_text(v->declaration, FIELD_varType), "TEMP") ||
+             strstr(ast_text(v->declaration, FIELD_lifetime), "AUTO"))))
+    return false;
+  ast_each_child (child, a)
+    if (!is_reentrant(l, child))
+      return false;
+  return true;
+}
+
+static thread *create_thread(lowering *l, thread shape, bool repeated);
+
+static void create_branches(lowering *l, thread *parent, ast *a, bool repeated) {
+  ast_each_child (child, a) {
+    if (child->slot != SLOT_forksp) {
+      create_branches(l, parent, child, repeated || a->kind == AST_LOOP);
+      continue;
+    }
+    bool several = repeated && !is_wait(a) && is_reentrant(l, child);
+    for (uint32_t copy = 0; copy < (several ? BRANCH_COPIES : 1); copy++) {
+      thread shape = {.process = parent->process, .first = child, .fork = a, .copy = copy};
+      thread *branch_thread = create_thread(l, shape, repeated);
+      arrput(parent->children, branch_thread);
+    }
+  }
+}
+
+static thread *create_thread(lowering *l, thread shape, bool repeated) {
+  thread *t = arena_copy(&l->arena, &shape, sizeof shape);
+  t->point = variable_create(l, "$point", width_for(mark_thread(t) - 1), t->first);
+  if (!t->fork)
+    variable_set_start(l, t->point, 0, number(l, t->point->width, POINT_START), true);
+  for (ast *s = t->first; s; s = next_statement(t, s)) {
+    if (!t->wake && has_delay(s))
+      t->wake = create_wake(l, s);
+    create_branches(l, t, s, repeated);
+  }
+  return t;
+}
+
+void thread_add(lowering *l, ast *process, ast *first) {
+  thread shape = {.process = process,
+                  .first = first ? first : ast_child(process, SLOT_stmtsp),
+                  .repeats = !first};
+  thread *waiting = arena_copy(&l->arena, &shape, sizeof shape);
+  arrput(l->threads, waiting);
+}
+
+void machine_suspend(lowering *l, uint32_t point) {
+  thread *t = l->run->thread;
+  if (!is_reached(l))
+    return;
+  write_variable(l, t->point, number(l, 32, point));
+  path stopped = path_take(l);
+  arrput(t->suspended, stopped);
+  l->run->escapes++;
+}
+
+path machine_resume(lowering *l, uint32_t point, node_id ready, bool eager) {
+  thread *t = l->run->thread;
+  if (!l->run->resuming)
+    return (path){l->zero, NULL};
+  node_id at = store_read(l, NULL, t->point, LAYER_BLOCKING, 0, t->point->width);
+  node_id resumes = both(l, apply_number(l, OP_EQ, at, point), ready);
+  t->resumes = either(l, t->resumes, resumes);
+  if (eager)
+    t->eager =
+        either(l, t->eager, both(l, apply_number(l, OP_EQ, t->point->placeholder, point), ready));
+  return (path){resumes, NULL};
+}
+
+void thread_resume_at_head(lowering *l, ast *loop) {
+  path_add(l, machine_resume(l, loop->mark, l->one, true));
+}
+
+void thread_suspend_at_head(lowering *l, ast *loop) {
+  l->draft->settle_limit = LOOP_SETTLE_LIMIT;
+  machine_suspend(l, loop->mark);
+}
+
+static void run_statements(lowering *l, const thread *t) {
+  for (ast *s = t->first; s; s = next_statement(t, s))
+    execute(l, s);
+}
+
+/* `start` is when an always block with a sensitivity runs, and NO_NODE for any other thread. */
+static void run_thread(lowering *l, thread *t, node_id start) {
+  execution *run = l->run;
+  run->resuming = true;
+  run->path = machine_resume(l, POINT_START, start ? start : l->one, true);
+  if (t->repeats && !start) {
+    path from_start = path_take(l);
+    run_statements(l, t);
+    path_add(l, from_start);
+    run->resuming = false;
+  }
+  run_statements(l, t);
+  machine_suspend(l, t->repeats ? POINT_START : POINT_IDLE);
+  run->path = path_merge(l, t->suspended, array_count(t->suspended));
+}
+
+static node_id start_condition(lowering *l, const thread *t) {
+  const ast *sensitivity = ast_child(t->process, SLOT_sentreep);
+  bool waits = thread_needed(t->process);
+  bool implicit = !sensitivity && (!waits || !ast_text_is(t->process, FIELD_keyword, "always"));
+  if (!t->repeats || !(sensitivity || implicit))
+    return NO_NODE;
+  node_id occurs = implicit ? process_inputs_changed(l, t->process)
+                            : edge_any(l, sensitivity, REGION_ACTIVE, true);
+  if (waits)
+    return occurs;
+  /* Its loops take no time in the source, so it may miss nothing while they go round. */
+  variable *missed = variable_create(l, "$missed", 1, t->process);
+  occurs = either(l, occurs, missed->placeholder);
+  node_id busy = invert(l, apply_number(l, OP_EQ, t->point->placeholder, POINT_START));
+  variable_drive(l, missed, DRIVER_ACTIVE, l->one, both(l, occurs, busy));
+  return occurs;
+}
+
+/* Returns whether the thread or one of its branches can resume, other than from #0. */
+static node_id lower_thread(lowering *l, thread *t) {
+  node_id start = start_condition(l, t);
+  for (bool done = false; !done;) {
+    execution run;
+    execution_begin(l, &run, MODE_THREAD);
+    run.thread = t;
+    run.process = t->process;
+    t->resumes = t->eager = l->zero;
+    mark_thread(t);
+    run_thread(l, t, start);
+    done = !run.retry;
+    array_each (w, done ? t->watches : NULL)
+      variable_drive(l, w->before, DRIVER_ACTIVE, w->waiting, w->value);
+    if (done)
+      process_commit(l, t->resumes);
+    arrfree(t->suspended);
+    arrfree(t->watches);
+    execution_end(l);
+  }
+  node_id eager = t->eager;
+  array_each (child, t->children)
+    eager = either(l, eager, lower_thread(l, *child));
+  arrfree(t->children);
+  return eager;
+}
+
+/* As in Verilator, those that wake from a delay go before those that an edge wakes. */
+void thread_lower_all(lowering *l) {
+  node_id eager = l->zero;
+  for (int pass = 0; pass < 2; pass++)
+    array_each (item, l->threads) {
+      const thread *shape = *item;
+      bool plain = !shape->repeats || !ast_child(shape->process, SLOT_sentreep);
+      if ((plain && has_delay(shape->process)) == (pass == 1))
+        continue;
+      if (!plain || !lower_clock_generator(l, shape->first, shape->repeats))
+        eager = either(l, eager, lower_thread(l, create_thread(l, *shape, shape->repeats)));
+    }
+  if (variable_has_global(l, GLOBAL_OTHERS_READY))
+    variable_drive(l, variable_global(l, GLOBAL_OTHERS_READY), DRIVER_LOGIC, l->one, eager);
+}

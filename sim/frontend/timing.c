@@ -1,0 +1,111 @@
+/* Time: its units, sampled values, delayed wires, and the next tick at which something is due. */
+#include <string.h>
+
+#include "sim/frontend/assign.h"
+#include "sim/frontend/process.h"
+#include "sim/frontend/real.h"
+#include "sim/frontend/source.h"
+#include "sim/frontend/thread.h"
+
+uint64_t ticks_per_unit(const lowering *l, int unit) {
+  uint64_t ticks = 1;
+  for (int i = l->draft->time_precision; i < unit; i++)
+    ticks *= 10;
+  return ticks;
+}
+
+static node_id length_in_ticks(lowering *l, const ast *delay, ast *length) {
+  if (length && !strcmp(length->name, "1step"))
+    return number(l, 64, 1);
+  uint64_t scale = ticks_per_unit(l, source_time_unit(l, delay));
+  node_id value = evaluate(l, length);
+  if (lowering_type(l, length)->kind == TYPE_REAL)
+    return real_to_integer(l, real_multiply(l, value, real_constant(l, (double)scale)), 64, true);
+  return apply_number(l, OP_MUL, resize(l, value, 64), scale);
+}
+
+node_id delay_ticks(lowering *l, ast *delay) {
+  return length_in_ticks(l, delay, ast_child(delay, SLOT_lhsp));
+}
+
+node_id evaluate_time(lowering *l, ast *a) {
+  uint64_t scale = ticks_per_unit(l, parse_time_unit(ast_text(a, FIELD_timeunit)));
+  if (a->kind == AST_TIMED)
+    return real_divide(l, real_from_integer(l, now(l), false), real_constant(l, (double)scale));
+  return apply_number(l, OP_DIVU, apply_number(l, OP_ADD, now(l), scale / 2), scale);
+}
+
+/* Whether nothing can have changed yet, at this point of time, when the process runs. */
+static bool runs_first(lowering *l, const ast *process) {
+  const ast *sensitivity = ast_child(process, SLOT_sentreep);
+  if (l->has_threads || !sensitivity || process->kind != AST_ALWAYS)
+    return false;
+  ast_each (item, sensitivity, SLOT_sensesp) {
+    const variable *v = variable_under(l, ast_child(item, SLOT_sensp));
+    if (!v || !ast_has(v->declaration, FLAG_isPrimaryIO) || v->usage.writers)
+      return false;
+  }
+  return true;
+}
+
+node_id evaluate_sampled(lowering *l, ast *a) {
+  node_id value = settled_value(l, ast_child(a, SLOT_exprp));
+  if (is_constant(l, value) || l->run->mode == MODE_PROCEDURE || runs_first(l, l->run->process))
+    return value;
+  bool first = !variable_has_global(l, GLOBAL_SAMPLE_TIME);
+  variable *stamp = variable_global(l, GLOBAL_SAMPLE_TIME);
+  node_id mark = apply_number(l, OP_ADD, now(l), 1);
+  if (first)
+    variable_drive(l, stamp, DRIVER_ACTIVE, l->one, mark);
+  node_id fresh = differs(l, stamp->placeholder, mark);
+  void **known = lowering_memo(l, MEMO_SAMPLE, value);
+  if (!*known) {
+    *known = variable_create(l, "$sampled", bits(l, value), a);
+    variable_drive(l, *known, DRIVER_ACTIVE, fresh, value);
+  }
+  return choose(l, fresh, value, ((variable *)*known)->placeholder);
+}
+
+variable *create_wake(lowering *l, const ast *at) {
+  variable *wake = variable_create(l, "$wake", 64, at);
+  variable_set_start(l, wake, 0, ones(l, 64), true);
+  arrput(l->wakes, wake->placeholder);
+  return wake;
+}
+
+/* The delay is inertial: a change cancels one that is still on its way. */
+void lower_delayed_wire(lowering *l, ast *s) {
+  ast *delay = ast_child(s, SLOT_timingControlp);
+  ast *target = ast_child(s, SLOT_lhsp);
+  variable *coming = variable_create(l, "$coming", width_of(l, target), s);
+  variable *wake = create_wake(l, s);
+  execution run;
+  execution_begin(l, &run, MODE_THREAD);
+  l->settled++;
+  node_id value =
+      resize(l, evaluate_as(l, ast_child(s, SLOT_rhsp), lowering_type(l, target)), coming->width);
+  l->settled--;
+  if (run.retry || run.effects || run.writes)
+    lowering_refuse(l, s, "a function that prints or loops without bound, in a delayed assignment");
+  run.path.store = NULL;
+  node_id ticks = delay_ticks(l, delay);
+  if (ast_child(delay, SLOT_rhsp))
+    ticks = choose(l, any(l, value), ticks, length_in_ticks(l, delay, ast_child(delay, SLOT_rhsp)));
+  node_id arrives = apply(l, OP_EQ, wake->placeholder, now(l));
+  node_id changes = differs(l, value, coming->placeholder);
+  branch b = branch_begin(l, arrives);
+  assign_value(l, target, coming->placeholder);
+  branch_else(l, &b);
+  branch_end(l, &b);
+  write_variable(l, coming, value);
+  write_variable(l, wake, choose(l, changes, apply(l, OP_ADD, now(l), ticks), ones(l, 64)));
+  process_commit(l, either(l, arrives, changes));
+  execution_end(l);
+}
+
+void lower_wake(lowering *l) {
+  node_id soonest = NO_NODE;
+  array_each (wake, l->wakes)
+    soonest = soonest ? choose(l, apply(l, OP_LTU, *wake, soonest), *wake, soonest) : *wake;
+  l->draft->wake = soonest;
+}
