@@ -82,7 +82,7 @@ static const char *choose(taro_sim *sim) {
     return "cpu";
   }
   if (!gpu_backend_usable((int)options_count(sim->options, OPTION_DEVICE, 0), &why)) {
-    sim->facts.reason = arena_printf(&sim->arena, "no usable GPU: %s", why.message);
+    sim->facts.reason = arena_strdup(&sim->arena, why.message);
     return "cpu";
   }
   sim->facts.reason = "the run is large enough for the GPU to win";

@@ -136,5 +136,16 @@ class Mixed(WithDesigns):
             self.assertIn(words[0], self.taro("compare", "mixed.json", *words, status=2).stderr)
 
 
+class Timed(WithDesigns):
+    SOURCES = ("timed.sv", "-y", "library", "--top", "timed")
+
+    def test_delays_and_draws_agree(self):
+        self.assertIn("20 pass", self.assert_agrees(*self.SOURCES, "--lanes", 20))
+
+    def test_an_internal_signal_counts_the_cycles(self):
+        options = ["--clock", "half", "--lanes", 20, "--cycles", 5]
+        self.assertIn("100 lane-cycles, 20 limit", self.assert_agrees(*self.SOURCES, *options))
+
+
 if __name__ == "__main__":
     unittest.main()
