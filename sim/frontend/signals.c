@@ -120,7 +120,7 @@ static void add_signal(lowering *l, named_signal s, const type *t, variable *v, 
 static bool is_shown(const variable *v) {
   const char *kind = ast_text(v->declaration, FIELD_varType);
   if (!v->declaration || is_port(v) || strstr(kind, "TEMP") || strstr(v->name, "__V") ||
-      ast_has(v->declaration, FLAG_isFuncLocal))
+      strstr(kind, "GENVAR") || ast_has(v->declaration, FLAG_isFuncLocal))
     return false;
   if (ast_has(v->declaration, FLAG_isParam) && v->placeholder && !v->start)
     return false;
