@@ -13,7 +13,7 @@ enum { MAX_FIELD = 1 << 20, MAX_TIME_DIGITS = 64, TIME_FORMAT_ARGUMENTS = 4 };
 
 typedef struct {
   char letter; /* in lower case; zero if the conversion is malformed */
-  bool upper, left, zeros, has_width;
+  bool upper, left, zeros, spaces, has_width;
   int width, precision; /* the precision is -1 if there is none */
 } conversion;
 
@@ -47,8 +47,9 @@ static int parse_digits(const char **format) {
 /* Reads what follows a '%'. */
 static conversion parse_conversion(const char **format) {
   conversion c = {.precision = -1};
-  for (; **format == '-' || **format == '0'; ++*format) {
+  for (; **format && strchr("-0 ", **format); ++*format) {
     c.left |= **format == '-';
+    c.spaces |= **format == ' ';
     c.zeros |= **format == '0';
   }
   c.has_width = c.zeros || isdigit((unsigned char)**format);
@@ -261,7 +262,7 @@ static padding convert_radix(formatter *f, const conversion *c, const operand *o
   load_bits(f, o);
   uint32_t width = o->type.is_string ? (uint32_t)mpz_sizeinbase(f->number, 256) * 8 : o->width;
   convert_digits(f, 1 << bits, c->has_width || c->left ? 0 : (width + bits - 1) / bits);
-  return (padding){c->width, '0'};
+  return (padding){c->width, c->spaces ? ' ' : '0'};
 }
 
 static padding convert(formatter *f, const conversion *c) {

@@ -2,6 +2,7 @@
  *
  * A conversion is '%', an optional '-', an optional width and precision, and one of the letters
  * b c d e f g h o p s t u v x z in either case, and takes one argument. "%%" is a per cent sign.
+ * Two forms are our own. A space after the '%' pads binary, octal and hex with spaces.
  * "%@" prints nothing: it takes the four arguments of $timeformat (unit, digits, suffix and width),
  * which hold for the rest of the format. Until then %t counts ticks, in a field of 20. */
 #ifndef TARO_NETLIST_FORMAT_H

@@ -160,6 +160,22 @@ class WithoutYosys(Case):
         failed = self.taro("talk.json --cycles 2 --set a=6", status=1)
         self.assertIn("top.v:12: assertion failed: a=6", failed.stderr)
 
+    def test_formats_that_verilog_lacks(self):
+        text = "a\u00e9\u20ac\U0001f600"
+        points = [bit for character in text for bit in f"{ord(character):021b}"[::-1]]
+        parameters = {
+            "FORMAT": "{21:U}" * 4 + "|{4:> 3h-u}|{4:=06b#u}|{4:< 4h#u}|",
+            "TRG_ENABLE": 1,
+        }
+        arguments = points + [3, 4, 5, 6] * 3
+        self.write(
+            "talk.json", netlist({"u": cell("$print", parameters, EN=["1"], ARGS=arguments)})
+        )
+        printed = self.taro("talk.json --cycles 1 --set a=5").stdout
+        self.assertEqual(printed, f"{text}|  5|0b0101|0x5 |")
+        grouped = cell("$print", {"FORMAT": "{4:> d_u}"}, EN=["1"], ARGS=[3, 4, 5, 6])
+        self.assert_refused(netlist({"u": grouped}), "the format {4:> d_u} is not supported")
+
     def test_a_true_loop_settles_or_is_named(self):
         self.write("ring.json", netlist({"ring": cell("$_NAND_", A=[3], B=[7], Y=[7])}))
         self.assertEqual(self.lanes("ring.json --cycles 2 --set a=0")[0]["outputs"], {"y": "1"})

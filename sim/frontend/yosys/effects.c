@@ -25,42 +25,95 @@ static void add_literal(translation *t, const char *text, size_t length) {
   }
 }
 
-/* Yosys writes BITS:JUSTIFY PAD WIDTH LETTER, and after a number's letter its sign and whether it
- * is signed. Returns false for what $write cannot say. */
-static bool add_conversion(translation *t, const char *spec) {
-  circuit *c = t->circuit;
+/* A substitution is {BITS:U}, or {BITS:JUSTIFY PAD WIDTH LETTER}; after a number's letter come its
+ * sign, '#' to show the base, and 'u' or 's'. */
+typedef struct {
+  uint32_t bits;
+  unsigned long width;
+  char letter;
+  bool left, zeros, shows_base, is_signed;
+} substitution;
+
+static bool skip(char **text, char wanted) {
+  bool there = **text == wanted;
+  *text += there;
+  return there;
+}
+
+/* Returns false for what an effect's format cannot say. */
+static bool parse_substitution(const char *text, substitution *s) {
   char *rest = NULL;
-  unsigned long bits = strtoul(spec, &rest, 10);
-  if (bits > PORT_MAX_WIDTH || rest[0] != ':' || !rest[1] || !strchr("<>=", rest[1]) || !rest[2])
+  unsigned long bits = strtoul(text, &rest, 10);
+  *s = (substitution){.bits = (uint32_t)bits, .letter = 'U'};
+  if (bits > PORT_MAX_WIDTH || !skip(&rest, ':'))
     return false;
-  bool left = rest[1] == '<';
-  bool zeros = rest[2] == '0';
-  unsigned long width = strtoul(rest + 3, &rest, 10);
-  char letter = *rest;
-  if (!letter || !strchr("bodhctr", letter))
+  if (skip(&rest, 'U'))
+    return !*rest;
+  if (!*rest || !strchr("<>=", *rest) || !rest[1])
     return false;
-  const char *flags = rest + 1 + (rest[1] == '-');
-  bool is_number = strchr("bodh", letter);
-  effect_argument argument = {.is_signed = *flags == 's', .is_string = letter == 'c'};
-  if (is_number ? strcmp(flags, "u") != 0 && (strcmp(flags, "s") != 0 || letter != 'd') : *flags)
+  s->left = rest[0] == '<';
+  s->width = strtoul(rest + 2, &rest, 10);
+  s->zeros = s->width && strchr(text, ':')[2] == '0';
+  s->letter = *rest++;
+  if (!s->letter || !strchr("bodhctr", s->letter) || (s->left && s->zeros))
     return false;
-  if (width > 1 && (left ? zeros : letter != 'd' && zeros != is_number))
+  if (strchr("ctr", s->letter))
+    return !*rest && !s->zeros;
+  skip(&rest, '-');
+  s->shows_base = skip(&rest, '#');
+  s->is_signed = strcmp(rest, "s") == 0;
+  if (s->shows_base && (s->letter == 'd' || (s->width && !s->zeros && !s->left)))
     return false;
-  if (letter == 't' || letter == 'r')
-    argument.value = netlist_add_leaf(c->n, OP_TIME, 0);
-  else
-    argument.value = bits ? cell_bits(c, t->cell, "ARGS", t->used, (uint32_t)bits)
-                          : netlist_add_const(c->n, 1, 0);
-  t->used += bits;
+  return s->is_signed ? s->letter == 'd' : strcmp(rest, "u") == 0;
+}
+
+/* The UTF-8 of a code point, with zero bytes above it. */
+static node_id encode_character(netlist *n, node_id value) {
+  node_id point = netlist_add_resize(n, value, 24, false);
+  node_id encoded = netlist_add_resize(n, point, 32, false);
+  node_id tail = NO_NODE;
+  for (uint32_t more = 1; more <= 3; more++) {
+    node_id next = netlist_add_concat(n, netlist_add_const(n, 2, 2),
+                                      netlist_add_slice(n, point, 6 * more - 6, 6));
+    tail = tail ? netlist_add_concat(n, next, tail) : next;
+    node_id marker = netlist_add_const(n, more + 2, (4U << more) - 2);
+    node_id head = netlist_add_concat(n, marker, netlist_add_slice(n, point, 6 * more, 6 - more));
+    node_id longer = netlist_add_resize(n, netlist_add_concat(n, head, tail), 32, false);
+    node_id fits = netlist_add_below(n, point, more == 1 ? 0x80 : 2U << 5 * more);
+    encoded = netlist_add_mux(n, fits, encoded, longer);
+  }
+  return encoded;
+}
+
+static node_id take_argument(translation *t, const substitution *s) {
+  circuit *c = t->circuit;
+  if (s->letter == 't' || s->letter == 'r')
+    return netlist_add_leaf(c->n, OP_TIME, 0);
+  node_id value =
+      s->bits ? cell_bits(c, t->cell, "ARGS", t->used, s->bits) : netlist_add_const(c->n, 1, 0);
+  t->used += s->bits;
+  return s->letter == 'U' ? encode_character(c->n, value) : value;
+}
+
+static bool add_conversion(translation *t, const char *text) {
+  substitution s;
+  if (!parse_substitution(text, &s))
+    return false;
+  if (s.shows_base) {
+    add_literal(t, (char[]){'0', s.letter == 'h' ? 'x' : s.letter}, 2);
+    s.width = s.width > 2 ? s.width - 2 : 0;
+  }
+  effect_argument argument = {take_argument(t, &s), s.is_signed,
+                              .is_string = strchr("cU", s.letter)};
   arrput(t->arguments, argument);
-  const char *conversion = arena_printf(&c->arena, "%%%s%lu%c",
-                                        left             ? "-"
-                                        : zeros && width ? "0"
-                                                         : "",
-                                        width,
-                                        is_number       ? letter
-                                        : letter == 'c' ? 's'
-                                                        : 't');
+  const char *conversion = arena_printf(&t->circuit->arena, "%%%c%lu%c",
+                                        s.left    ? '-'
+                                        : s.zeros ? '0'
+                                                  : ' ',
+                                        s.width,
+                                        argument.is_string ? 's'
+                                        : s.letter == 'r'  ? 't'
+                                                           : s.letter);
   memcpy(arraddnptr(t->format, strlen(conversion)), conversion, strlen(conversion));
   return format_argument_count(conversion) == 1;
 }
