@@ -2,10 +2,12 @@
 #include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "sim/base/clock.h"
 #include "sim/cpu/compile.h"
+#include "sim/fusion/paging.h"
 #include "sim/fusion/rows.h"
 #include "sim/fusion/source.h"
 
@@ -15,6 +17,7 @@ typedef struct {
   backend base;
   const netlist *design;
   plan *plan;
+  size_t page_bytes;
   void *library;
   void (*evaluate)(const kernel_window *);
 } cpu_backend;
@@ -24,6 +27,8 @@ struct backend_batch {
   batch_shape shape;
   uint32_t *tiles, *shared;
   uint32_t *image_rows; /* of the image that is being loaded */
+  paging paging;
+  char *pools; /* mapped, so that only the pages in use take memory */
 };
 
 static void close_backend(backend *base) {
@@ -51,10 +56,38 @@ static void buffer_destroy(backend *b, void *buffer) {
 static void batch_destroy(backend_batch *batch) {
   if (!batch)
     return;
+  if (batch->pools)
+    munmap(batch->pools, batch->shape.lanes * batch->paging.pool_bytes);
+  paging_end(&batch->paging);
   free(batch->tiles);
   free(batch->shared);
   free(batch->image_rows);
   free(batch);
+}
+
+static page_pool *keep_pages(const page_pool *pool, size_t bytes, void *context) {
+  (void)context;
+  page_pool *copy = malloc(bytes);
+  return copy ? memcpy(copy, pool, bytes) : NULL;
+}
+
+static void release_pages(page_pool *kept, void *context) {
+  (void)context;
+  free(kept);
+}
+
+static bool map_pools(backend_batch *batch, taro_error *error) {
+  const cpu_backend *b = batch->owner;
+  batch->paging = paging_start(b->plan, b->design, b->page_bytes, batch->shape.lanes,
+                               (page_keeper){keep_pages, release_pages, NULL});
+  size_t bytes = batch->shape.lanes * batch->paging.pool_bytes;
+  void *pools = bytes ? mmap(NULL, bytes, PROT_READ | PROT_WRITE,
+                             MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0)
+                      : NULL;
+  if (pools == MAP_FAILED)
+    return error_set(error, TARO_MACHINE, "out of memory for %zu bytes of pages", bytes);
+  batch->pools = pools;
+  return true;
 }
 
 static backend_batch *batch_create(backend *base, batch_shape shape, taro_error *error) {
@@ -64,10 +97,10 @@ static backend_batch *batch_create(backend *base, batch_shape shape, taro_error 
   if (!batch)
     return NULL;
   *batch = (backend_batch){.owner = b, .shape = shape};
-  batch->tiles = buffer_create(base, lanes * base->lane_bytes, error);
+  batch->tiles = buffer_create(base, lanes * b->plan->rows * sizeof(uint32_t), error);
   batch->shared = buffer_create(base, b->plan->shared_words * sizeof(uint32_t), error);
-  batch->image_rows = buffer_create(base, base->lane_bytes, error);
-  if (batch->tiles && batch->shared && batch->image_rows)
+  batch->image_rows = buffer_create(base, b->plan->rows * sizeof(uint32_t), error);
+  if (batch->tiles && batch->shared && batch->image_rows && map_pools(batch, error))
     return batch;
   batch_destroy(batch);
   return NULL;
@@ -80,14 +113,19 @@ static uint32_t *rows_of(const backend_batch *batch, uint32_t lane) {
 
 static bool load(backend_batch *batch, const lane_start *starts, uint32_t count,
                  struct taro_task *task, taro_error *error) {
-  (void)task, (void)error;
+  (void)task;
   const cpu_backend *b = batch->owner;
+  if (!paging_load(&batch->paging, starts, count, error))
+    return false;
   if (count > 0)
     rows_shared_from_image(b->plan, b->design, starts[0].image, batch->shared);
   for (uint32_t i = 0; i < count; i++) {
     if (i == 0 || starts[i].image != starts[i - 1].image)
       rows_from_image(b->plan, b->design, starts[i].image, batch->image_rows);
-    kernel_start start = rows_start(&starts[i], 0);
+    kernel_start start = rows_start(&starts[i], 0, NULL);
+    if (batch->pools)
+      page_start((page_pool *)(batch->pools + start.lane * batch->paging.pool_bytes),
+                 paging_pool(&batch->paging, start.lane), 0, 1);
     memcpy(batch->image_rows, start.head, sizeof start.head);
     uint32_t *rows = rows_of(batch, start.lane);
     for (size_t row = 0; row < b->plan->rows; row++)
@@ -98,13 +136,15 @@ static bool load(backend_batch *batch, const lane_start *starts, uint32_t count,
 
 static bool evaluate(backend_batch *batch, const window *w, window_times *times,
                      struct taro_task *task, taro_error *error) {
-  (void)task, (void)error;
+  (void)task;
+  uint32_t exhausted = 0;
   double start = clock_seconds();
   batch->owner->evaluate(&(kernel_window){batch->tiles, batch->shared, w->stimulus, w->trace,
                                           w->report, w->records, batch->shape.lanes, w->cycles,
-                                          batch->shape.record_rows, w->resume});
+                                          batch->shape.record_rows, w->resume, batch->pools,
+                                          batch->paging.pool_bytes, &exhausted});
   *times = (window_times){.kernel = clock_seconds() - start};
-  return true;
+  return paging_check(&batch->paging, exhausted, error);
 }
 
 static bool read_lane(backend_batch *batch, uint32_t lane, image *into, uint64_t *tick,
@@ -143,7 +183,8 @@ backend *cpu_backend_open(const backend_request *request, taro_error *error) {
   b->base.tile_lanes = *(const unsigned *)dlsym(b->library, "taro_tile_lanes");
   b->base.full_lanes = TILES_IN_A_BATCH * b->base.tile_lanes;
   b->base.record_rows = b->plan->step->record_rows;
-  b->base.lane_bytes = b->plan->rows * sizeof(uint32_t);
+  b->page_bytes = request->page_bytes;
+  b->base.lane_bytes = b->plan->rows * sizeof(uint32_t) + paging_lane_bytes(b->plan, b->page_bytes);
   b->base.free_bytes = (size_t)sysconf(_SC_PHYS_PAGES) / 2 * (size_t)sysconf(_SC_PAGESIZE);
   return &b->base;
 }

@@ -18,6 +18,8 @@ typedef struct {
   const netlist *netlist;
   const binding *binding;
   uint32_t partition_size; /* the most operations in a partition; 0 lets the planner choose */
+  uint32_t dense_words;    /* a memory with more 32-bit words is paged; 0 lets the planner choose */
+  size_t page_bytes;       /* of pages for each lane; 0 lets the back end choose */
   int device;
   bool blocking; /* wait for the GPU on the worker, as a scheduler without coroutines must */
 } backend_request;

@@ -128,6 +128,11 @@ static void emit_write(emitter *e, const memory_write *w) {
   const char *enable = emit_name(e, w->enable);
   const char *address = emit_word(e, w->address);
   const char *data = emit_word(e, w->data);
+  if (r.paged) {
+    line("WRITE_PAGED(p, %s, %s, %s, %s);", enable, emit_page_word(e, w->memory, w->address), data,
+         emit_word(e, w->mask));
+    return;
+  }
   if (role_is_buffer(r)) {
     line("WRITE_BUFFER(p, %s, %s, %s, %s);", enable, r.kind == ROLE_TRACE ? "trace" : "records",
          address, data);

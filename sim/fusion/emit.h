@@ -28,6 +28,9 @@ const char *emit_word(emitter *e, node_id id);
 /* A word, which holds a value of this width, in that value's own type. */
 const char *emit_from_word(emitter *e, const char *word, uint32_t width);
 
+/* The arguments that name a word of a paged memory. */
+const char *emit_page_word(emitter *e, uint32_t memory_index, node_id address);
+
 /* The expression that computes a node other than a routine. */
 const char *emit_expression(emitter *e, node_id id);
 

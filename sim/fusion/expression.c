@@ -121,15 +121,22 @@ static const char *slice(emitter *e, node_id id) {
   return reaches_top(e->logic, x) ? moved : trimmed(e, id, moved);
 }
 
-static const char *read_memory(emitter *e, const node *x) {
+const char *emit_page_word(emitter *e, uint32_t memory_index, node_id address) {
+  const node *limbs = &e->logic->nodes[address];
+  return text("%u, %u, %s, %s", memory_index,
+              plan_word_size(e->logic->memories[memory_index].width), emit_word(e, limbs->args[1]),
+              emit_word(e, limbs->args[0]));
+}
+
+static const char *read_word(emitter *e, const node *x) {
+  role r = e->plan->step->memory_roles[x->index];
   memory_place at = e->plan->memories[x->index];
-  const char *address = emit_word(e, x->args[0]);
-  const char *found =
-      role_is_buffer(e->plan->step->memory_roles[x->index])
-          ? text("READ_BUFFER(p, stimulus, %s)", address)
-          : text("%s(p, %" PRIu64 ", %s)", at.shared ? "READ_SHARED" : "READ", at.first, address);
-  return text("%s %s", emit_from_word(e, found, x->width),
-              emit_comment(e, e->logic->memories[x->index].name));
+  if (r.paged)
+    return text("READ_PAGED(p, %s)", emit_page_word(e, x->index, x->args[0]));
+  if (role_is_buffer(r))
+    return text("READ_BUFFER(p, stimulus, %s)", emit_word(e, x->args[0]));
+  return text("%s(p, %" PRIu64 ", %s)", at.shared ? "READ_SHARED" : "READ", at.first,
+              emit_word(e, x->args[0]));
 }
 
 static const char *on_bits(emitter *e, const node *x) {
@@ -150,7 +157,8 @@ const char *emit_expression(emitter *e, node_id id) {
   const char *b = emit_word(e, x->args[1]);
   switch (x->op) {
   case OP_READ:
-    return read_memory(e, x);
+    return text("%s %s", emit_from_word(e, read_word(e, x), x->width),
+                emit_comment(e, e->logic->memories[x->index].name));
   case OP_NOT:
     return x->width == 1 ? text("NOT(%s)", emit_name(e, x->args[0]))
                          : trimmed(e, id, text("~%s", a));

@@ -20,7 +20,7 @@ static void copy_memories(const plan *p, const netlist *design, const image *fro
                           uint32_t *words) {
   for (uint32_t i = 0; i < array_count(p->memories); i++) {
     role r = p->step->memory_roles[i];
-    if (r.kind != ROLE_DESIGN || p->memories[i].shared != shared)
+    if (r.kind != ROLE_DESIGN || r.paged || p->memories[i].shared != shared)
       continue;
     limb_copy copy = {words + p->memories[i].first, r.limb,
                       limb_count(design->memories[r.index].width)};
@@ -61,7 +61,7 @@ void rows_to_image(const plan *p, const uint32_t *rows, size_t stride, image *in
   }
   for (uint32_t i = 0; i < array_count(n->memories); i++) {
     role r = p->step->memory_roles[i];
-    if (!r.observed || r.kind != ROLE_DESIGN || p->memories[i].shared)
+    if (!r.observed || r.kind != ROLE_DESIGN || r.paged || p->memories[i].shared)
       continue;
     for (uint64_t address = 0; address < n->memories[i].depth; address++) {
       uint32_t value = rows[(p->memories[i].first + address) * stride];

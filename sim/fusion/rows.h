@@ -16,13 +16,15 @@ void rows_shared_from_image(const plan *p, const netlist *design, const image *f
 /* For backend_ops.read. Row i is rows[i * stride]. */
 void rows_to_image(const plan *p, const uint32_t *rows, size_t stride, image *into, uint64_t *tick);
 
-static inline kernel_start rows_start(const lane_start *start, uint32_t image_index) {
+static inline kernel_start rows_start(const lane_start *start, uint32_t image_index,
+                                      page_pool *pages) {
   return (kernel_start){start->lane,
                         image_index,
                         {[ROW_SEED] = (uint32_t)start->seed,
                          (uint32_t)(start->seed >> 32),
                          [ROW_LIMIT] = (uint32_t)start->limit,
-                         (uint32_t)(start->limit >> 32)}};
+                         (uint32_t)(start->limit >> 32)},
+                        pages};
 }
 
 #endif

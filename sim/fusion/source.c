@@ -7,6 +7,7 @@
 #include "sim/fusion/emit.h"
 
 EMBED(kernel_abi_text, "sim/fusion/kernel/abi.h");
+EMBED(kernel_pages_text, "sim/fusion/kernel/pages.h");
 EMBED(kernel_common_text, "sim/fusion/kernel/common.inc");
 EMBED(cpu_prelude_text, "sim/fusion/kernel/cpu_prelude.inc");
 EMBED(cpu_frame_text, "sim/fusion/kernel/cpu_frame.inc");
@@ -21,9 +22,9 @@ plan *source_plan(const backend_request *request, kernel_target target, taro_err
   plan_limits limits = defaults[target];
   if (request->partition_size)
     limits.fused_size = limits.partition_size = request->partition_size;
-  limits.branch_cost = 16;
+  limits.branch_cost = getenv("BC") ? atoi(getenv("BC")) : 16;
   limits.share_memories = request->binding->same_memories;
-  step *s = step_build(request->netlist, request->binding, error);
+  step *s = step_build(request->netlist, request->binding, request->dense_words, error);
   return s ? plan_build(s, limits) : NULL;
 }
 
@@ -33,7 +34,9 @@ char *source_generate(const plan *p, kernel_target target) {
   FILE *stream = open_memstream(&text, &size);
   if (!stream)
     abort();
-  fprintf(stream, "%s\n%s\n", kernel_abi_text,
+  if (target == TARGET_GPU)
+    fputs("#define PAGE_FUNCTION static __device__ inline\n", stream);
+  fprintf(stream, "%s\n%s\n%s\n", kernel_pages_text, kernel_abi_text,
           target == TARGET_GPU ? gpu_prelude_text : cpu_prelude_text);
   fprintf(stream, "#define ROWS ((size_t)%" PRIu64 ")\n", p->rows);
   fprintf(stream, "#define REPORT_ROWS %uU\n", p->report_rows);

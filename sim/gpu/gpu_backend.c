@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "sim/base/clock.h"
-#include "sim/fusion/kernel/abi.h"
+#include "sim/fusion/paging.h"
 #include "sim/fusion/source.h"
 #include "sim/gpu/nvrtc.h"
 
@@ -125,6 +125,8 @@ backend *gpu_backend_open(const backend_request *request, taro_error *error) {
     return NULL;
   }
   g->base.record_rows = g->plan->step->record_rows;
-  g->base.lane_bytes = g->plan->rows * sizeof(uint32_t);
+  g->row_bytes = g->plan->rows * sizeof(uint32_t);
+  g->page_bytes = request->page_bytes;
+  g->base.lane_bytes = g->row_bytes + paging_lane_bytes(g->plan, g->page_bytes);
   return &g->base;
 }

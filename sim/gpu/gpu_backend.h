@@ -12,6 +12,8 @@ typedef struct {
   const netlist *design;
   plan *plan;
   uint32_t stimulus_rows, trace_rows; /* for one cycle */
+  size_t row_bytes;                   /* of one lane's private rows */
+  size_t page_bytes;
   cu_driver driver;
   taro_cuda *cuda;
   taro_cuda_mode mode;

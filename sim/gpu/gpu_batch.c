@@ -1,11 +1,12 @@
 /* A batch of lanes on the GPU. It has a stream of its own, which is idle between calls. */
 #include <stdlib.h>
 
+#include "sim/fusion/paging.h"
 #include "sim/fusion/rows.h"
 #include "sim/gpu/gpu_backend.h"
 
 enum { BEFORE_UPLOAD, BEFORE_KERNEL, BEFORE_DOWNLOAD, AFTER_DOWNLOAD, EVENT_COUNT };
-enum { TILES, SHARED, STIMULUS, TRACE, REPORT, RECORDS, STARTS, IMAGES, REGIONS };
+enum { TILES, SHARED, STIMULUS, TRACE, REPORT, RECORDS, STARTS, IMAGES, EXHAUSTED, POOLS, REGIONS };
 
 /* Lanes that start from different images are loaded about this many bytes of them at a time. */
 enum { IMAGE_BYTES = 1 << 18 };
@@ -19,7 +20,8 @@ struct backend_batch {
   uint32_t image_capacity;
   /* Of one pinned allocation, which starts with the starts. */
   kernel_start *starts;
-  uint32_t *images, *shared;
+  uint32_t *images, *shared, *exhausted;
+  paging paging;
 };
 
 static size_t row_bytes(const backend_batch *batch, size_t rows) {
@@ -30,28 +32,55 @@ static cu_result allocate(backend_batch *batch) {
   const gpu_backend *g = batch->owner;
   batch_shape shape = batch->shape;
   size_t lanes = ((size_t)shape.lanes + GPU_TILE_LANES - 1) / GPU_TILE_LANES * GPU_TILE_LANES;
-  size_t sizes[REGIONS] = {[TILES] = lanes * g->base.lane_bytes,
+  size_t sizes[REGIONS] = {[TILES] = lanes * g->row_bytes,
                            [SHARED] = g->plan->shared_words * sizeof(uint32_t),
                            [STIMULUS] = row_bytes(batch, (size_t)shape.cycles * g->stimulus_rows),
                            [TRACE] = row_bytes(batch, (size_t)shape.cycles * g->trace_rows),
                            [REPORT] = row_bytes(batch, g->plan->report_rows),
                            [RECORDS] = row_bytes(batch, shape.record_rows),
                            [STARTS] = shape.lanes * sizeof(kernel_start),
-                           [IMAGES] = batch->image_capacity * g->base.lane_bytes};
+                           [IMAGES] = batch->image_capacity * g->row_bytes,
+                           [EXHAUSTED] = sizeof(uint32_t),
+                           [POOLS] = shape.lanes * batch->paging.pool_bytes};
   size_t offsets[REGIONS + 1] = {0};
   for (int i = 0; i < REGIONS; i++)
     offsets[i + 1] = offsets[i] + (sizes[i] + 255) / 256 * 256;
-  cu_result result =
-      g->driver.cuMemAlloc(batch->regions, offsets[REGIONS])
-          ?: g->driver.cuMemHostAlloc((void **)&batch->starts,
-                                      sizes[STARTS] + sizes[IMAGES] + sizes[SHARED], 0);
+  cu_result result = g->driver.cuMemAlloc(batch->regions, offsets[REGIONS])
+                         ?: g->driver.cuMemHostAlloc((void **)&batch->starts,
+                                                     sizes[STARTS] + sizes[IMAGES] + sizes[SHARED] +
+                                                         sizes[EXHAUSTED],
+                                                     0);
   if (result != CU_SUCCESS)
     return result;
   for (int i = 1; i < REGIONS; i++)
     batch->regions[i] = batch->regions[0] + offsets[i];
   batch->images = (uint32_t *)(batch->starts + shape.lanes);
   batch->shared = batch->images + sizes[IMAGES] / sizeof(uint32_t);
-  return g->driver.cuMemsetD32Async(batch->regions[0], 0, offsets[REGIONS] / 4, batch->stream);
+  batch->exhausted = batch->shared + g->plan->shared_words;
+  *batch->exhausted = 0;
+  return g->driver.cuMemsetD32Async(batch->regions[0], 0, offsets[POOLS] / 4, batch->stream);
+}
+
+static void *as_pointer(cu_pointer address) {
+  return (void *)(uintptr_t)address; // NOLINT(performance-no-int-to-ptr)
+}
+
+/* The driver has taken its copy of unpinned memory by the time that the call returns. */
+static page_pool *keep_pages(const page_pool *pool, size_t bytes, void *context) {
+  const backend_batch *batch = context;
+  const cu_driver *cu = &batch->owner->driver;
+  cu_pointer kept = 0;
+  if (cu->cuMemAlloc(&kept, bytes) != CU_SUCCESS)
+    return NULL;
+  if (cu->cuMemcpyHtoDAsync(kept, pool, bytes, batch->stream) == CU_SUCCESS)
+    return as_pointer(kept);
+  cu->cuMemFree(kept);
+  return NULL;
+}
+
+static void release_pages(page_pool *kept, void *context) {
+  const backend_batch *batch = context;
+  batch->owner->driver.cuMemFree((uintptr_t)kept);
 }
 
 backend_batch *gpu_batch_create(backend *base, batch_shape shape, taro_error *error) {
@@ -61,8 +90,9 @@ backend_batch *gpu_batch_create(backend *base, batch_shape shape, taro_error *er
     error_set(error, TARO_MACHINE, "out of memory");
     return NULL;
   }
-  *batch =
-      (backend_batch){g, shape, .image_capacity = (uint32_t)(IMAGE_BYTES / base->lane_bytes) + 1};
+  *batch = (backend_batch){g, shape, .image_capacity = (uint32_t)(IMAGE_BYTES / g->row_bytes) + 1};
+  batch->paging = paging_start(g->plan, g->design, g->page_bytes, shape.lanes,
+                               (page_keeper){keep_pages, release_pages, batch});
   cu_result result = taro_cuda_enter(g->cuda)
                          ?: g->driver.cuStreamCreate(&batch->stream, CU_STREAM_FLAG_NON_BLOCKING);
   for (int i = 0; i < EVENT_COUNT; i++)
@@ -85,6 +115,8 @@ void gpu_batch_destroy(backend_batch *batch) {
     if (batch->starts)
       cu->cuMemFreeHost(batch->starts);
   }
+  if (batch)
+    paging_end(&batch->paging);
   free(batch);
 }
 
@@ -106,19 +138,19 @@ static cu_result finish(const backend_batch *batch, cu_result queued, taro_task 
   return queued ?: awaited;
 }
 
-static void *device_pointer(const backend_batch *batch, int which) {
-  return (void *)(uintptr_t)batch->regions[which]; // NOLINT(performance-no-int-to-ptr)
-}
-
 static kernel_window window_on_device(const backend_batch *batch) {
-  return (kernel_window){device_pointer(batch, TILES),
-                         device_pointer(batch, SHARED),
-                         device_pointer(batch, STIMULUS),
-                         device_pointer(batch, TRACE),
-                         device_pointer(batch, REPORT),
-                         device_pointer(batch, RECORDS),
-                         batch->shape.lanes,
-                         .record_rows = batch->shape.record_rows};
+  const cu_pointer *at = batch->regions;
+  return (kernel_window){.tiles = as_pointer(at[TILES]),
+                         .shared = as_pointer(at[SHARED]),
+                         .stimulus = as_pointer(at[STIMULUS]),
+                         .trace = as_pointer(at[TRACE]),
+                         .report = as_pointer(at[REPORT]),
+                         .records = as_pointer(at[RECORDS]),
+                         .lanes = batch->shape.lanes,
+                         .record_rows = batch->shape.record_rows,
+                         .pools = as_pointer(at[POOLS]),
+                         .pool_bytes = batch->paging.pool_bytes,
+                         .exhausted = as_pointer(at[EXHAUSTED])};
 }
 
 static cu_result launch(const backend_batch *batch, cu_function kernel, uint32_t threads,
@@ -142,13 +174,16 @@ static cu_result load_some(backend_batch *batch, const lane_start *starts, uint3
       rows_from_image(g->plan, g->design, starts[i].image,
                       batch->images + images++ * g->plan->rows);
     }
-    batch->starts[i] = rows_start(&starts[i], images - 1);
+    batch->starts[i] =
+        rows_start(&starts[i], images - 1, paging_pool(&batch->paging, starts[i].lane).image);
   }
   kernel_window w = window_on_device(batch);
-  void *arguments[] = {&w, &batch->regions[STARTS], count, &batch->regions[IMAGES]};
-  uint64_t shares = g->plan->rows / ROWS_FOR_A_THREAD + 1;
+  void *arguments[] = {&w, &batch->regions[STARTS], count, &batch->regions[IMAGES],
+                       &batch->paging.empty};
+  uint64_t shares =
+      (g->plan->rows + (w.pool_bytes ? batch->paging.empty.entries : 0)) / ROWS_FOR_A_THREAD + 1;
   return upload(batch, STARTS, batch->starts, *count * sizeof(kernel_start))
-      ?: upload(batch, IMAGES, batch->images, images * g->base.lane_bytes)
+      ?: upload(batch, IMAGES, batch->images, images * g->row_bytes)
       ?: launch(batch, g->load, *count, shares < MOST_GRID_ROWS ? (uint32_t)shares : MOST_GRID_ROWS, arguments);
 }
 
@@ -161,6 +196,8 @@ bool gpu_batch_load(backend_batch *batch, const lane_start *starts, uint32_t cou
   cu_result result =
       taro_cuda_enter(g->cuda)
           ?: upload(batch, SHARED, batch->shared, g->plan->shared_words * sizeof(uint32_t));
+  if (result == CU_SUCCESS && !paging_load(&batch->paging, starts, count, error))
+    return false;
   for (uint32_t done = 0, some = 0; result == CU_SUCCESS && done < count; done += some) {
     some = count - done;
     result = finish(batch, load_some(batch, starts + done, &some), task);
@@ -170,6 +207,13 @@ bool gpu_batch_load(backend_batch *batch, const lane_start *starts, uint32_t cou
 
 static cu_result mark(const backend_batch *batch, int event) {
   return batch->owner->driver.cuEventRecord(batch->events[event], batch->stream);
+}
+
+static cu_result fetch_exhausted(const backend_batch *batch) {
+  if (!batch->paging.pool_bytes)
+    return CU_SUCCESS;
+  return batch->owner->driver.cuMemcpyDtoHAsync(batch->exhausted, batch->regions[EXHAUSTED],
+                                                sizeof *batch->exhausted, batch->stream);
 }
 
 static cu_result queue_window(const backend_batch *batch, const window *w) {
@@ -185,7 +229,7 @@ static cu_result queue_window(const backend_batch *batch, const window *w) {
       ?: mark(batch, BEFORE_DOWNLOAD)
       ?: download(batch, w->report, REPORT, g->plan->report_rows)
       ?: download(batch, w->trace, TRACE, (size_t)w->cycles * g->trace_rows)
-      ?: mark(batch, AFTER_DOWNLOAD);
+      ?: fetch_exhausted(batch) ?: mark(batch, AFTER_DOWNLOAD);
 }
 
 static cu_result measure(const backend_batch *batch, int from, double *seconds) {
@@ -213,7 +257,8 @@ bool gpu_batch_evaluate(backend_batch *batch, const window *w, window_times *tim
       ?: measure(batch, BEFORE_KERNEL, &times->kernel)
       ?: measure(batch, BEFORE_DOWNLOAD, &times->download)
       ?: fetch_records(batch, w, task);
-  return gpu_check(batch->owner, result, "evaluate a window", error);
+  return gpu_check(batch->owner, result, "evaluate a window", error) &&
+         paging_check(&batch->paging, *batch->exhausted, error);
 }
 
 bool gpu_batch_read(backend_batch *batch, uint32_t lane, image *into, uint64_t *tick,
@@ -222,7 +267,7 @@ bool gpu_batch_read(backend_batch *batch, uint32_t lane, image *into, uint64_t *
   size_t within = lane % GPU_TILE_LANES;
   cu_copy_2d column = {
       .from = {.type = CU_MEMORY_DEVICE,
-               .device = batch->regions[TILES] + (lane - within) * g->base.lane_bytes +
+               .device = batch->regions[TILES] + (lane - within) * g->row_bytes +
                          within * sizeof(uint32_t),
                .pitch = GPU_TILE_LANES * sizeof(uint32_t)},
       .to = {.type = CU_MEMORY_HOST, .host = batch->images, .pitch = sizeof(uint32_t)},

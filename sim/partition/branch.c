@@ -29,10 +29,12 @@ typedef struct {
   request *stack;
 } level;
 
-static uint32_t node_cost(const node *x) {
+static uint32_t node_cost(const brancher *b, node_id id) {
+  const node *x = &b->logic->nodes[id];
   if (step_is_routine(x) || x->op == OP_POW)
     return 1000;
-  if (x->op == OP_DIVU || x->op == OP_MODU)
+  if (x->op == OP_DIVU || x->op == OP_MODU ||
+      (x->op == OP_READ && b->plan->step->memory_roles[x->index].paged))
     return 30;
   return x->op == OP_READ ? 6 : x->op != OP_ZEXT && x->op != OP_NOT;
 }
@@ -119,7 +121,7 @@ static void place_run(brancher *b, const level *l, request r) {
   array_each (id, r.run)
     if (!b->placed[*id]) {
       arrput(left, *id);
-      cost += node_cost(&b->logic->nodes[*id]);
+      cost += node_cost(b, *id);
     }
   if (cost >= b->least_cost) {
     const guard *g = &b->tree.guards[group];
@@ -161,7 +163,7 @@ static void arrange(brancher *b, const node_id *nodes, uint32_t under, uint32_t 
   array_each (id, nodes)
     b->cost[child_of(b, &l, *id)] = 0;
   array_each (id, nodes)
-    b->cost[child_of(b, &l, *id)] += node_cost(&b->logic->nodes[*id]);
+    b->cost[child_of(b, &l, *id)] += node_cost(b, *id);
   array_each (id, nodes)
     if (group_of(b, &l, *id))
       arrput(b->members[group_of(b, &l, *id)], *id);

@@ -19,11 +19,11 @@ void plan_operands(const plan *p, action a, node_id **operands) {
     const memory_write *w = &n->writes[a.index];
     node_id used[] = {w->enable, w->address, w->data, w->mask};
     for (int i = 0; i < 4; i++)
-      arrput(*operands, used[i]);
+      list_limbs(n, used[i], operands);
   } else {
     const node *x = &n->nodes[a.index];
     for (uint32_t i = 0; i < op_table[x->op].arity; i++)
-      if (step_is_routine(x))
+      if (step_is_routine(x) || x->op == OP_READ)
         list_limbs(n, x->args[i], operands);
       else
         arrput(*operands, x->args[i]);

@@ -36,7 +36,8 @@ typedef struct {
 /* Each lane has private rows of one word. These come first, whatever the design. */
 enum { ROW_SEED = 0, ROW_LIMIT = 2, ROW_REPORT = 4 };
 
-/* Where a memory's address 0 lies. A buffer of the window has no place here. */
+/* Where a memory's address 0 lies. Neither a buffer of the window nor a paged memory has a place
+ * here. */
 typedef struct {
   bool shared; /* among the words that a batch's lanes share, and not in the private rows */
   uint64_t first;
@@ -68,12 +69,17 @@ typedef struct {
 plan *plan_build(step *s, plan_limits limits);
 void plan_destroy(plan *p);
 
+/* A paged word of this width takes two to this power of bytes. */
+static inline uint32_t plan_word_size(uint32_t width) {
+  return (width > 8) + (width > 16);
+}
+
 static inline bool plan_is_fused(const plan *p) {
   return array_count(p->partitions) == 1;
 }
 
 /* The nodes that an action uses, constants, states and its branches' conditions included. Appends
- * them to an stb_ds array. The concatenations that list a routine's limbs are looked through. */
+ * them to an stb_ds array. The concatenations that list limbs are looked through. */
 void plan_operands(const plan *p, action a, node_id **operands);
 
 /* Whether the action slices a routine's result. Those come right after the routine, in its

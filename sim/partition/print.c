@@ -57,7 +57,10 @@ static void print_memories(const plan *p, bool shared, FILE *stream) {
   for (uint32_t i = 0; i < array_count(n->memories); i++)
     if (!role_is_buffer(p->step->memory_roles[i]) && p->memories[i].shared == shared)
       fprintf(stream, "  store %s: %" PRIu64 " words %s\n", n->memories[i].name,
-              n->memories[i].depth, shared ? "for all lanes" : "in each lane");
+              n->memories[i].depth,
+              p->step->memory_roles[i].paged ? "in pages"
+              : shared                       ? "for all lanes"
+                                             : "in each lane");
 }
 
 void plan_print(const plan *p, FILE *stream) {

@@ -66,7 +66,7 @@ static void place_memories(plan *p, bool share) {
   array_each (w, n->writes)
     p->memories[w->memory].shared = false;
   for (uint32_t i = 0; i < array_count(n->memories); i++) {
-    if (role_is_buffer(p->step->memory_roles[i]))
+    if (role_is_buffer(p->step->memory_roles[i]) || p->step->memory_roles[i].paged)
       continue;
     uint64_t *used = p->memories[i].shared ? &p->shared_words : &p->rows;
     p->memories[i].first = *used;

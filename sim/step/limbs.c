@@ -135,7 +135,7 @@ static wide compare(limb_builder *b, op_code op, wide x, wide y) {
 }
 
 /* The builder's rules would take the limbs apart again, so these nodes are exact. */
-static node_id routine_argument(limb_builder *b, wide a) {
+node_id limbs_list(limb_builder *b, wide a) {
   node_id joined = word_at(b, a, 0);
   for (uint32_t i = 1; i < limb_count(a.width); i++)
     joined =
@@ -146,8 +146,8 @@ static node_id routine_argument(limb_builder *b, wide a) {
 static wide routine(limb_builder *b, op_code op, wide x, wide y) {
   /* At least two limbs, so that the result is always reached through slices. */
   uint32_t width = x.width > 32 ? 32 * limb_count(x.width) : 64;
-  node_id first = routine_argument(b, slice(b, x, 0, width));
-  node_id call = netlist_add_exact(b->logic, (node){op, width, {first, routine_argument(b, y)}, 0});
+  node_id first = limbs_list(b, slice(b, x, 0, width));
+  node_id call = netlist_add_exact(b->logic, (node){op, width, {first, limbs_list(b, y)}, 0});
   wide result = limbs_new(b, x.width);
   for (uint32_t i = 0; i < limb_count(x.width); i++)
     result.limbs[i] = netlist_add_slice(b->logic, call, 32 * i, limb_width(x.width, i));

@@ -28,6 +28,9 @@ node_id limbs_bits(limb_builder *b, wide a, uint32_t lsb, uint32_t width);
 /* One bit: whether any bit of `a` from `lsb` up is set. */
 node_id limbs_any(limb_builder *b, wide a, uint32_t lsb);
 
+/* A chain of concatenations of whole limbs, as step_split describes. */
+node_id limbs_list(limb_builder *b, wide a);
+
 /* `x`, which is neither a leaf nor a read, on these arguments. */
 wide limbs_operate(limb_builder *b, const node *x, const wide args[3]);
 

@@ -45,14 +45,29 @@ static void split_memory(splitter *s, uint32_t index) {
   }
 }
 
-/* An address of one limb, and whether the whole address is below the depth. */
+/* An address as step_split leaves it, and whether the whole address is below the depth. */
 typedef struct {
   node_id address, inside;
 } bounded;
 
+static bounded bound_paged(splitter *s, wide address, uint64_t depth) {
+  netlist *n = s->to->logic;
+  wide low = limbs_new(&s->builder, 64);
+  wide limit = limbs_new(&s->builder, 64);
+  for (uint32_t i = 0; i < 2; i++) {
+    low.limbs[i] = limbs_bits(&s->builder, address, 32 * i, 32);
+    limit.limbs[i] = netlist_add_const(n, 32, depth >> 32 * i);
+  }
+  wide below = limbs_operate(&s->builder, &(node){.op = OP_LTU, .width = 1}, (wide[3]){low, limit});
+  node_id small = netlist_add_not(n, limbs_any(&s->builder, address, 64));
+  return (bounded){limbs_list(&s->builder, low), netlist_add_and(n, small, below.limbs[0])};
+}
+
 static bounded bound(splitter *s, uint32_t memory_index, node_id old_address) {
   netlist *n = s->to->logic;
   wide address = s->values[old_address];
+  if (s->from->memory_roles[memory_index].paged)
+    return bound_paged(s, address, s->from->logic->memories[memory_index].depth);
   node_id small = netlist_add_not(n, limbs_any(&s->builder, address, 32));
   node_id below =
       netlist_add_below(n, address.limbs[0], s->from->logic->memories[memory_index].depth);
@@ -74,8 +89,10 @@ static wide split_read(splitter *s, const node *x) {
   bounded at = bound(s, x->index, x->args[0]);
   if (is_guarded(s->from->logic, x->args[0], s->from->logic->memories[x->index].depth))
     at.inside = netlist_add_const(n, 1, 1);
-  node_id first = netlist_add_const(n, netlist_width(n, at.address), 0);
-  node_id address = netlist_add_mux(n, at.inside, at.address, first);
+  node_id address = at.address;
+  if (!s->from->memory_roles[x->index].paged)
+    address =
+        netlist_add_mux(n, at.inside, address, netlist_add_const(n, netlist_width(n, address), 0));
   wide result = limbs_new(&s->builder, x->width);
   for (uint32_t i = 0; i < limb_count(x->width); i++)
     result.limbs[i] =

@@ -5,8 +5,8 @@
 
 #include "sim/netlist/build.h"
 
-/* A dense memory of this many words already takes 256 MiB in each lane. */
-enum { MOST_WORDS = 1 << 26 };
+/* In 32-bit words: the most that each lane holds densely, and the most that is ever dense. */
+enum { DENSE_WORDS = 1 << 16, MOST_WORDS = 1 << 24 };
 
 step *step_create(const step *like) {
   netlist *logic = netlist_create();
@@ -64,19 +64,34 @@ void step_verify(const step *s) {
     assert(x->op != OP_DIVS && x->op != OP_MODS && (x->op != OP_MULHI || x->width == 32));
     if (step_is_routine(x))
       assert(x->op == OP_MUL || x->op == OP_DIVU || x->op == OP_MODU || x->op == OP_POW);
-    else if (x->width <= 32 && x->op != OP_SLICE)
+    else if (x->width <= 32 && x->op != OP_SLICE && x->op != OP_READ)
       for (uint32_t i = 0; i < op_table[x->op].arity; i++)
         assert(netlist_width(n, x->args[i]) <= 32);
   }
 }
 
-static bool check_memories(const step *s, const netlist *design, taro_error *error) {
-  array_each (r, s->memory_roles) {
-    const memory *m = r->kind == ROLE_DESIGN ? &design->memories[r->index] : NULL;
-    if (m && m->depth > MOST_WORDS / limb_count(m->width))
+static bool is_written(const step *s, uint32_t memory_index) {
+  array_each (w, s->logic->writes)
+    if (w->memory == memory_index)
+      return true;
+  return false;
+}
+
+static bool choose_paged(step *s, const netlist *design, const binding *b, uint32_t dense_words,
+                         taro_error *error) {
+  for (uint32_t i = 0; i < array_count(s->memory_roles); i++) {
+    role *r = &s->memory_roles[i];
+    if (r->kind != ROLE_DESIGN)
+      continue;
+    const memory *m = &design->memories[r->index];
+    bool written = is_written(s, i);
+    bool read_back = r->observed && written;
+    uint32_t most = dense_words ?: b->same_memories && !written ? MOST_WORDS : DENSE_WORDS;
+    r->paged = m->depth > (read_back ? MOST_WORDS : most) / limb_count(m->width);
+    if (r->paged && read_back)
       return error_set(error, TARO_BAD_INPUT,
-                       "%s:%u: the memory %s has %" PRIu64 " words of %u bits; only --backend "
-                       "interp takes one above 256 MiB",
+                       "%s:%u: a final block uses %s, which has %" PRIu64 " words of %u bits; "
+                       "above 64 MiB only --backend interp supports that",
                        m->at.file ? m->at.file : "design", m->at.line, m->name, m->depth, m->width);
   }
   return true;
@@ -88,10 +103,10 @@ static step *replace(step *old, step *(*pass)(const step *)) {
   return made;
 }
 
-step *step_build(const netlist *design, const binding *b, taro_error *error) {
+step *step_build(const netlist *design, const binding *b, uint32_t dense_words, taro_error *error) {
   enum { MOST_ROUNDS = 8 };
   step *s = replace(step_schedule(design, b), step_optimise);
-  if (!check_memories(s, design, error)) {
+  if (!choose_paged(s, design, b, dense_words, error)) {
     step_destroy(s);
     return NULL;
   }

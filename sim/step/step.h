@@ -34,6 +34,7 @@ typedef struct {
   uint32_t index;
   uint32_t limb; /* which limb of that it starts with */
   bool observed; /* the host reads it, so it is kept whole */
+  bool paged;    /* a memory that is held only in the pages that are written */
 } role;
 
 /* A state with an `initial` always starts with it. One without starts with what is loaded. */
@@ -45,17 +46,18 @@ typedef struct {
   uint32_t record_rows; /* the most that one step writes */
 } step;
 
-/* Schedules, splits and optimises. The result is as step_split leaves it. */
-step *step_build(const netlist *design, const binding *b, taro_error *error);
+/* Schedules, splits and optimises. The result is as step_split leaves it. See
+ * backend_request for `dense_words`. */
+step *step_build(const netlist *design, const binding *b, uint32_t dense_words, taro_error *error);
 
 /* The passes. Each makes a new step. */
 step *step_schedule(const netlist *design, const binding *b);
 step *step_optimise(const step *s);
 
 /* Leaves no state, memory or node wider than 32 bits, but for routines: an OP_MUL, OP_DIVU,
- * OP_MODU or OP_POW on whole limbs, which only slices use. Each argument of a routine is a limb,
- * or the concatenation of a limb and the lower ones. Leaves no signed division, no OP_MULHI below
- * 32 bits, and no address past its memory's depth. */
+ * OP_MODU or OP_POW on whole limbs, which only slices use. Each argument of a routine, and an
+ * address in a paged memory, is a limb, or the concatenation of a limb and the lower ones. Leaves
+ * no signed division, no OP_MULHI below 32 bits, and no address past a dense memory's depth. */
 step *step_split(const step *s);
 
 static inline bool step_is_routine(const node *x) {

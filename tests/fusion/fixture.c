@@ -61,11 +61,14 @@ void fixture_add_everything(fixture *f, uint32_t width) {
     fixture_output(f, op_table[op].arity == 1 ? netlist_add_unary(n, op, a)
                                               : netlist_add_binary(n, op, a, b));
   fixture_output(f, netlist_add_resize(n, netlist_add_mux(n, low, a, b), width + 3, true));
-  for (int i = 0; i < 2; i++) {
-    arrput(n->memories, ((memory){.name = "memory", .width = width, .depth = 5}));
+  for (int i = 0; i < 4; i++) {
+    arrput(n->memories,
+           ((memory){.name = "memory", .width = width, .depth = i < 2 ? 5 : UINT64_C(1) << 40}));
+    if (i % 2)
+      arrput(n->writes,
+             ((memory_write){REGION_NBA, array_count(n->memories) - 1, f->rising, a, b, a}));
     fixture_output(f, netlist_add_read(n, array_count(n->memories) - 1, b));
   }
-  arrput(n->writes, ((memory_write){REGION_NBA, array_count(n->memories) - 1, f->rising, a, b, a}));
   effect_argument *argument = arena_new(&n->arena, effect_argument, 1);
   argument->value = a;
   effect print = {REGION_NBA, EFFECT_PRINT,  netlist_add_and(n, f->rising, low), "%h", argument,

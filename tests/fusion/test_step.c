@@ -6,7 +6,7 @@
 
 static step *build(fixture *f) {
   taro_error error;
-  step *s = step_build(f->n, &f->binding, &error);
+  step *s = step_build(f->n, &f->binding, 0, &error);
   assert_non_null(s);
   return s;
 }
@@ -104,14 +104,19 @@ static void states_shrink_to_the_bits_that_matter(void **context) {
   step_destroy(s);
 }
 
-static void a_memory_too_large_is_refused_with_its_place(void **context) {
+static void a_paged_memory_in_a_final_block_is_refused(void **context) {
   fixture *f = *context;
   arrput(f->n->memories, ((memory){"tb.ram", 8, UINT64_C(1) << 32, 0, {"tb.v", 7}}));
-  fixture_output(f, netlist_add_read(f->n, 0, fixture_input(f, "a", 32)));
+  node_id address = fixture_input(f, "a", 32);
+  node_id ones = netlist_add_ones(f->n, 8);
+  arrput(f->n->writes, ((memory_write){REGION_NBA, 0, f->rising, address, ones, ones}));
+  fixture_state(f, "copy", 8);
+  statement copy = {STATEMENT_ASSIGN, 1, .args = {netlist_add_read(f->n, 0, address)}};
+  arrput(f->n->final, copy);
   taro_error error;
-  assert_null(step_build(f->n, &f->binding, &error));
+  assert_null(step_build(f->n, &f->binding, 0, &error));
   assert_int_equal(error.status, TARO_BAD_INPUT);
-  assert_non_null(strstr(error.message, "tb.v:7: the memory tb.ram"));
+  assert_non_null(strstr(error.message, "tb.v:7: a final block uses tb.ram"));
 }
 
 static void partitions_are_bounded_and_reuse_slots(void **context) {
@@ -138,7 +143,7 @@ int main(void) {
       fixture_test(a_clock_gate_folds_to_an_enable),
       fixture_test(only_a_true_loop_iterates),
       fixture_test(states_shrink_to_the_bits_that_matter),
-      fixture_test(a_memory_too_large_is_refused_with_its_place),
+      fixture_test(a_paged_memory_in_a_final_block_is_refused),
       fixture_test(partitions_are_bounded_and_reuse_slots),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

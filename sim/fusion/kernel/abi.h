@@ -5,6 +5,10 @@
 #ifndef TARO_FUSION_KERNEL_ABI_H
 #define TARO_FUSION_KERNEL_ABI_H
 
+#ifndef TARO_FUSION_KERNEL_PAGES_H
+#include "sim/fusion/kernel/pages.h"
+#endif
+
 enum { GPU_TILE_LANES = 32, GPU_BLOCK_LANES = 128 };
 
 /* The buffers are laid out as in window.h. */
@@ -14,6 +18,9 @@ typedef struct {
   const unsigned *stimulus;
   unsigned *trace, *report, *records;
   unsigned lanes, cycles, record_rows, resume;
+  char *pools; /* a page_pool for each lane */
+  unsigned long long pool_bytes;
+  unsigned *exhausted; /* set to one more than a memory whose write found its pool full */
 } kernel_window;
 
 /* A lane to start. */
@@ -21,6 +28,26 @@ typedef struct {
   unsigned lane;
   unsigned image;   /* which of the images that come with it holds its rows */
   unsigned head[4]; /* its first rows instead of the image's: the seed, then the limit */
+  page_pool *pages; /* of its image */
 } kernel_start;
+
+PAGE_FUNCTION page_pool *kernel_pool(const kernel_window *w, unsigned lane) {
+  return (page_pool *)(w->pools + lane * w->pool_bytes);
+}
+
+PAGE_FUNCTION unsigned kernel_read_paged(const kernel_window *w, unsigned lane,
+                                         unsigned memory_index, unsigned size, unsigned low,
+                                         unsigned high) {
+  page_word at = {memory_index, size, (unsigned long long)high << 32 | low};
+  return page_read(kernel_pool(w, lane), at);
+}
+
+PAGE_FUNCTION void kernel_write_paged(const kernel_window *w, unsigned lane, unsigned memory_index,
+                                      unsigned size, unsigned low, unsigned high, unsigned data,
+                                      unsigned mask) {
+  page_word at = {memory_index, size, (unsigned long long)high << 32 | low};
+  if (!page_write(kernel_pool(w, lane), at, data, mask))
+    *w->exhausted = memory_index + 1;
+}
 
 #endif

@@ -69,7 +69,7 @@ typedef struct {
   bit active;
 } place;
 
-#define ANY(a) (LANES_OF((a) & p.active) != 0)
+#define ANY(a) (LANES_OF((a)&p.active) != 0)
 #define RARELY(a) __builtin_expect(a, 0)
 #define ALL_ACTIVE(p, a) (LANES_OF(NOT(a) & (p).active) == 0)
 #define PICK(select, a, b) (((a) & (select)) | ((b)&NOT(select)))
@@ -133,6 +133,19 @@ OUTLINE word read_buffer(const unsigned *buffer, size_t stride, unsigned lanes, 
 
 OUTLINE void write_buffer(unsigned *buffer, size_t stride, unsigned lanes, word row, word data) {
   each_set(i, lanes) buffer[row[i] * stride + i] = data[i];
+}
+
+OUTLINE word READ_PAGED(place p, unsigned memory, unsigned size, word low, word high) {
+  word found = {0};
+  each_set(i, LANES_OF(p.active)) found[i] =
+      kernel_read_paged(p.window, p.lane + i, memory, size, low[i], high[i]);
+  return found;
+}
+
+OUTLINE void WRITE_PAGED(place p, bit enable, unsigned memory, unsigned size, word low, word high,
+                         word data, word mask) {
+  each_set(i, LANES_OF(enable & p.active))
+      kernel_write_paged(p.window, p.lane + i, memory, size, low[i], high[i], data[i], mask[i]);
 }
 
 #define LOAD(p, row) (p).rows[row]

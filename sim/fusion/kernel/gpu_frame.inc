@@ -22,7 +22,7 @@ extern "C" __global__ void __launch_bounds__(GPU_BLOCK_LANES, 1)
 /* The grid's second dimension shares out the rows. */
 extern "C" __global__ void taro_load(const __grid_constant__ kernel_window window,
                                      const kernel_start *starts, unsigned count,
-                                     const unsigned *images) {
+                                     const unsigned *images, page_pool empty) {
   unsigned index = blockIdx.x * blockDim.x + threadIdx.x;
   if (index >= count)
     return;
@@ -31,4 +31,7 @@ extern "C" __global__ void taro_load(const __grid_constant__ kernel_window windo
   place p = place_of(&window, start->lane);
   for (size_t row = blockIdx.y; row < ROWS; row += gridDim.y)
     STORE(p, row, row < 4 ? start->head[row] : image[row]);
+  empty.image = start->pages;
+  if (window.pool_bytes)
+    page_start(kernel_pool(&window, start->lane), empty, blockIdx.y, gridDim.y);
 }

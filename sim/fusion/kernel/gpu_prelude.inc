@@ -46,3 +46,15 @@ typedef struct {
 /* These stand inside `if (ANY(enable))`. */
 #define WRITE(p, enable, first, address, data) (READ(p, first, address) = (data))
 #define WRITE_BUFFER(p, enable, name, row, data) (BUFFER(p, name, row) = (data))
+#define WRITE_PAGED(p, enable, ...) write_paged((p).window, (p).lane, __VA_ARGS__)
+#define READ_PAGED(p, ...) read_paged((p).window, (p).lane, __VA_ARGS__)
+
+OUTLINE word read_paged(const kernel_window *window, unsigned lane, unsigned memory, unsigned size,
+                        word low, word high) {
+  return kernel_read_paged(window, lane, memory, size, low, high);
+}
+
+OUTLINE void write_paged(const kernel_window *window, unsigned lane, unsigned memory, unsigned size,
+                         word low, word high, word data, word mask) {
+  kernel_write_paged(window, lane, memory, size, low, high, data, mask);
+}

@@ -1,0 +1,105 @@
+/* Paged memories, for the host and for both targets.
+ *
+ * Each lane has a pool of its own, so lanes share no lock and whether one runs out does not depend
+ * on the others. A page enters it when the lane first changes it. Until then the lane reads the
+ * pool of the image that it started from, and zeros where that has no page either. */
+#ifndef TARO_FUSION_KERNEL_PAGES_H
+#define TARO_FUSION_KERNEL_PAGES_H
+
+#ifndef PAGE_FUNCTION
+#define PAGE_FUNCTION static inline
+#endif
+
+enum { PAGE_BYTES_LOG = 10, PAGE_BYTES = 1 << PAGE_BYTES_LOG };
+
+typedef struct {
+  unsigned long long number;
+  unsigned memory;
+  unsigned page; /* counted from 1; 0 in an empty entry */
+} page_entry;
+
+/* It is followed by `entries` entries, an open-addressed table, and then by `capacity` pages. */
+typedef struct page_pool {
+  struct page_pool *image; /* never written; may be null */
+  unsigned entries;        /* a power of two, above the capacity */
+  unsigned capacity, used;
+  unsigned padding[3];
+} page_pool;
+
+/* A word of a memory. It takes 1 << size bytes. */
+typedef struct {
+  unsigned memory, size;
+  unsigned long long address;
+} page_word;
+
+PAGE_FUNCTION page_entry *page_table(page_pool *pool) {
+  return (page_entry *)(pool + 1);
+}
+
+PAGE_FUNCTION unsigned *page_data(page_pool *pool, unsigned page) {
+  return (unsigned *)(page_table(pool) + pool->entries) + (page - 1ULL) * (PAGE_BYTES / 4);
+}
+
+/* The entry of the word's page, or the empty one where it belongs. */
+PAGE_FUNCTION page_entry *page_find(page_pool *pool, page_word at) {
+  unsigned long long number = at.address >> (PAGE_BYTES_LOG - at.size);
+  unsigned slot =
+      (unsigned)((number ^ (unsigned long long)at.memory << 24) * 0x9e3779b97f4a7c15ULL >> 36);
+  for (;; slot++) {
+    page_entry *entry = &page_table(pool)[slot & (pool->entries - 1)];
+    if (!entry->page || (entry->number == number && entry->memory == at.memory))
+      return entry;
+  }
+}
+
+/* The page that the lane sees, or null for one of zeros. */
+PAGE_FUNCTION const unsigned *page_seen(page_pool *pool, page_word at) {
+  for (; pool; pool = pool->image) {
+    unsigned page = page_find(pool, at)->page;
+    if (page)
+      return page_data(pool, page);
+  }
+  return 0;
+}
+
+PAGE_FUNCTION unsigned page_byte(page_word at) {
+  return (unsigned)(at.address << at.size) % PAGE_BYTES;
+}
+
+PAGE_FUNCTION unsigned page_read(page_pool *pool, page_word at) {
+  const unsigned *page = page_seen(pool, at);
+  unsigned byte = page_byte(at);
+  return page ? page[byte / 4] >> byte % 4 * 8 & ~0U >> (32 - (8U << at.size)) : 0;
+}
+
+/* Returns 0, having changed nothing, if the pool is full. */
+PAGE_FUNCTION int page_write(page_pool *pool, page_word at, unsigned data, unsigned mask) {
+  unsigned flips = (page_read(pool, at) ^ data) & mask;
+  if (!flips)
+    return 1;
+  page_entry *entry = page_find(pool, at);
+  if (!entry->page) {
+    if (pool->used == pool->capacity)
+      return 0;
+    const unsigned *before = page_seen(pool->image, at);
+    entry->number = at.address >> (PAGE_BYTES_LOG - at.size);
+    entry->memory = at.memory;
+    entry->page = ++pool->used;
+    unsigned *page = page_data(pool, entry->page);
+    for (unsigned i = 0; i < PAGE_BYTES / 4; i++)
+      page[i] = before ? before[i] : 0;
+  }
+  unsigned byte = page_byte(at);
+  page_data(pool, entry->page)[byte / 4] ^= flips << byte % 4 * 8;
+  return 1;
+}
+
+/* Empties a pool. Several threads may share the work, each taking every `parts`th entry. */
+PAGE_FUNCTION void page_start(page_pool *pool, page_pool empty, unsigned part, unsigned parts) {
+  if (part == 0)
+    *pool = empty;
+  for (unsigned i = part; i < empty.entries; i += parts)
+    page_table(pool)[i].page = 0;
+}
+
+#endif

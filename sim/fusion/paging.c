@@ -1,0 +1,149 @@
+#include "sim/fusion/paging.h"
+
+#include <stdlib.h>
+
+/* Unless the user says, a lane has this much, or its share of a batch's if that is more. */
+enum { LANE_PAGES = 512, BATCH_PAGES = 1 << 18, MOST_PAGES = 1 << 26 };
+
+struct kept_image {
+  page_pool *pool;
+  uint32_t users;
+};
+
+static page_pool empty_pool(size_t pages) {
+  page_pool pool = {.entries = 2, .capacity = pages < MOST_PAGES ? (unsigned)pages : MOST_PAGES};
+  while (pool.entries < 2 * pool.capacity)
+    pool.entries *= 2;
+  return pool;
+}
+
+static size_t pool_bytes(page_pool pool) {
+  return sizeof pool + pool.entries * sizeof(page_entry) + (size_t)pool.capacity * PAGE_BYTES;
+}
+
+static bool has_pages(const plan *p) {
+  array_each (r, p->step->memory_roles)
+    if (r->paged)
+      return true;
+  return false;
+}
+
+static size_t pages_for(size_t wanted, uint32_t lanes) {
+  size_t share = BATCH_PAGES / lanes;
+  return wanted ? (wanted - 1) / PAGE_BYTES + 1 : share > LANE_PAGES ? share : LANE_PAGES;
+}
+
+size_t paging_lane_bytes(const plan *p, size_t wanted) {
+  return has_pages(p) ? pool_bytes(empty_pool(pages_for(wanted, BATCH_PAGES))) : 0;
+}
+
+paging paging_start(const plan *p, const netlist *design, size_t wanted, uint32_t lanes,
+                    page_keeper keeper) {
+  paging g = {p, design, keeper, empty_pool(pages_for(wanted, lanes)), .pool_bytes = 0};
+  if (!has_pages(p))
+    return g;
+  g.pool_bytes = pool_bytes(g.empty);
+  for (uint32_t i = 0; i < lanes; i++)
+    arrput(g.images, NULL);
+  return g;
+}
+
+static void drop(paging *g, struct kept_image *kept) {
+  if (!kept || --kept->users > 0)
+    return;
+  g->keeper.release(kept->pool, g->keeper.context);
+  free(kept);
+}
+
+void paging_end(paging *g) {
+  array_each (kept, g->images)
+    drop(g, *kept);
+  arrfree(g->images);
+}
+
+/* One limb of a design's memory, on its way to a pool. With no pool, pages are only counted. */
+typedef struct {
+  page_pool *pool;
+  size_t pages;
+  page_word at;
+  uint32_t limb, limbs;
+} page_copy;
+
+static void copy_stretch(uint64_t address, uint64_t count, const uint32_t *limbs, void *context) {
+  page_copy *copy = context;
+  uint32_t shift = PAGE_BYTES_LOG - copy->at.size;
+  copy->pages += ((address + count - 1) >> shift) - (address >> shift) + 1;
+  for (uint64_t i = 0; copy->pool && i < count; i++) {
+    copy->at.address = address + i;
+    page_write(copy->pool, copy->at, limbs[i * copy->limbs + copy->limb], UINT32_MAX);
+  }
+}
+
+/* Returns at least the number of pages that the image takes. */
+static size_t copy_image(const paging *g, const image *from, page_pool *pool) {
+  const step *s = g->plan->step;
+  page_copy copy = {.pool = pool};
+  for (uint32_t i = 0; i < array_count(s->memory_roles); i++) {
+    role r = s->memory_roles[i];
+    if (!r.paged)
+      continue;
+    copy.at = (page_word){i, plan_word_size(s->logic->memories[i].width), 0};
+    copy.limb = r.limb;
+    copy.limbs = limb_count(g->design->memories[r.index].width);
+    image_visit(from, r.index, copy_stretch, &copy);
+  }
+  return copy.pages;
+}
+
+/* Leaves *kept NULL for an image of zeros. */
+static bool keep_image(paging *g, const image *from, struct kept_image **kept) {
+  page_pool empty = empty_pool(copy_image(g, from, NULL));
+  *kept = NULL;
+  if (empty.capacity == 0)
+    return true;
+  page_pool *pool = malloc(pool_bytes(empty));
+  struct kept_image *made = calloc(1, sizeof *made);
+  if (pool && made) {
+    page_start(pool, empty, 0, 1);
+    copy_image(g, from, pool);
+    pool->capacity = pool->used;
+    made->pool = g->keeper.keep(pool, pool_bytes(*pool), g->keeper.context);
+  }
+  free(pool);
+  if (made && made->pool)
+    *kept = made;
+  else
+    free(made);
+  return *kept != NULL;
+}
+
+bool paging_load(paging *g, const lane_start *starts, uint32_t count, taro_error *error) {
+  struct kept_image *kept = NULL;
+  for (uint32_t i = 0; g->pool_bytes && i < count; i++) {
+    bool is_new = i == 0 || starts[i].image != starts[i - 1].image;
+    if (is_new && !keep_image(g, starts[i].image, &kept))
+      return error_set(error, TARO_MACHINE,
+                       "out of memory for the lanes' starting pages: try a smaller --batch");
+    if (kept)
+      kept->users++;
+    drop(g, g->images[starts[i].lane]);
+    g->images[starts[i].lane] = kept;
+  }
+  return true;
+}
+
+page_pool paging_pool(const paging *g, uint32_t lane) {
+  page_pool pool = g->empty;
+  pool.image = g->pool_bytes && g->images[lane] ? g->images[lane]->pool : NULL;
+  return pool;
+}
+
+bool paging_check(const paging *g, uint32_t exhausted, taro_error *error) {
+  if (!exhausted)
+    return true;
+  const memory *m = &g->design->memories[g->plan->step->memory_roles[exhausted - 1].index];
+  return error_set(error, TARO_MACHINE,
+                   "%s:%u: a lane's %u KiB of pages ran out in a write to %s: raise --page-pool",
+                   m->at.file ? m->at.file : "design", m->at.line,
+                   g->empty.capacity * (PAGE_BYTES / 1024), m->name);
+}
