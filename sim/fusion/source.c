@@ -22,7 +22,7 @@ plan *source_plan(const backend_request *request, kernel_target target, taro_err
   plan_limits limits = defaults[target];
   if (request->partition_size)
     limits.fused_size = limits.partition_size = request->partition_size;
-  limits.branch_cost = getenv("BC") ? atoi(getenv("BC")) : 16;
+  limits.branch_cost = 16;
   limits.share_memories = request->binding->same_memories;
   step *s = step_build(request->netlist, request->binding, request->dense_words, error);
   return s ? plan_build(s, limits) : NULL;

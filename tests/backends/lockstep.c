@@ -41,7 +41,8 @@ static uint32_t *make_buffer(lockstep *s, side *x, size_t rows) {
 
 static bool open_side(lockstep *s, side *x, const subject *which) {
   const trial *t = s->trial;
-  backend_request request = {t->netlist, t->binding, t->partition_size, 0, true};
+  backend_request request = {t->netlist, t->binding, t->partition_size, t->dense_words,
+                             .blocking = true};
   x->records = arena_new(&s->arena, uint32_t *, t->lanes);
   x->backend = which->open(&request, s->error);
   if (!x->backend)

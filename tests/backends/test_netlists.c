@@ -34,6 +34,7 @@ static bool agrees(const subject *tested, uint64_t seed, bool verbose) {
   trial t = {.netlist = n, .binding = &b, .seed = seed, .windows = 6, .cycles = 12, .unruly = true};
   t.lanes = dice_pick(&d, lanes);
   t.partition_size = dice_pick(&d, partition_sizes);
+  t.dense_words = seed % 4 == 0;
   if (verbose)
     print_trial(&t);
   fflush(stdout);
