@@ -142,6 +142,10 @@ class Timed(WithDesigns):
     def test_delays_and_draws_agree(self):
         self.assertIn("20 pass", self.assert_agrees(*self.SOURCES, "--lanes", 20))
 
+    def test_a_lane_ends_when_time_stops(self):
+        report = self.assert_agrees("unclocked.sv", "--top", "unclocked", "--lanes", 3)
+        self.assertIn("15 lane-cycles, 3 limit", report)
+
     def test_an_internal_signal_counts_the_cycles(self):
         options = ["--clock", "half", "--lanes", 20, "--cycles", 5]
         self.assertIn("100 lane-cycles, 20 limit", self.assert_agrees(*self.SOURCES, *options))

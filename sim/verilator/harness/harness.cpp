@@ -321,18 +321,15 @@ void measure(const Job &job, uint64_t seed, uint64_t limit, std::chrono::nanosec
   const auto deadline = Timer::now() + duration;
   do {
     Lane lane{job, seed++};
-    auto start = Timer::now();
+    const auto start = Timer::now();
     lane.run(1);
-    uint64_t untimed = 0;
-    if (lane.runs_on(limit)) {
-      untimed = 1;
-      start = Timer::now();
-      do
-        lane.run(std::min(limit, lane.cycles + STRIDE));
-      while (lane.runs_on(limit) && Timer::now() < deadline);
-    }
-    spent += Timer::now() - start;
-    cycles += lane.cycles - untimed;
+    const auto second = Timer::now();
+    do
+      lane.run(std::min(limit, lane.cycles + STRIDE));
+    while (lane.runs_on(limit) && Timer::now() < deadline);
+    const bool has_more = lane.cycles > 1;
+    spent += Timer::now() - (has_more ? second : start);
+    cycles += lane.cycles - has_more;
   } while (Timer::now() < deadline);
   std::fprintf(job.answers, "rate %" PRIx64 " %" PRIx64 " %" PRIx64 "\n", cycles,
                static_cast<uint64_t>(spent.count()), peak_bytes());
@@ -399,7 +396,8 @@ void obey(Job &job, const std::string &command, std::istream &in) {
   }
 }
 
-/* Whatever the design writes to standard output becomes the lane's text, a write at a time. */
+/* Whatever the design writes to standard output or error becomes the lane's text, a write at a
+ * time. */
 FILE *open_text_stream() {
   cookie_io_functions_t functions{};
   functions.write = [](void *, const char *text, size_t size) {
@@ -458,8 +456,7 @@ void vl_warn(const char *, int, const char *, const char *) {}
 int main(int argc, char **argv) {
   Job job;
   job.answers = stdout;
-  stdout = open_text_stream();
-  stderr = std::fopen("/dev/null", "w");
+  stdout = stderr = open_text_stream();
   try {
     std::ifstream in{argc == 2 ? argv[1] : "", std::ios::binary};
     if (!in)

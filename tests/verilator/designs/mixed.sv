@@ -38,6 +38,7 @@ module mixed #(
     sum <= rst_n ? sum + wide + {30'd0, held__value} : 0;
     looked_up <= table_[delete] + slow + bias[7:0] + {7'd0, FAULT == 1 && planted};
     if (cycle % 8 == 0) $display("%m at %0t: %s", $time, FAULT == 2 && planted ? "odd" : "ok!");
+    if (cycle == 9) $fdisplay(32'h8000_0002, "to standard error");
     if (FAULT == 3 && planted) $stop;
     if (cycle == 20 + seed[3:0] * 2) begin
       case (seed[2:0])
