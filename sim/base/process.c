@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sched.h>
 #include <spawn.h>
 #include <string.h>
 #include <sys/wait.h>
@@ -52,4 +53,9 @@ bool process_run(arena *a, const char *const *argv, const char *folder, process_
     return false;
   *result = process_wait(&p, a);
   return true;
+}
+
+unsigned process_cores(void) {
+  cpu_set_t cores;
+  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (unsigned)CPU_COUNT(&cores) : 1;
 }

@@ -26,4 +26,7 @@ process_result process_wait(process *p, arena *a);
 bool process_run(arena *a, const char *const *argv, const char *folder, process_result *result,
                  taro_error *error);
 
+/* How many CPUs this process may use. */
+unsigned process_cores(void);
+
 #endif

@@ -6,8 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include <xxhash.h>
-
+#include "sim/base/digest.h"
 #include "sim/base/file.h"
 #include "sim/base/path.h"
 #include "sim/frontend/lower.h"
@@ -20,11 +19,9 @@ const char *import_hash_file(arena *a, const char *path, taro_error *error) {
   arena scratch = {0};
   size_t size = 0;
   const char *text = file_read(&scratch, path, &size, error);
-  XXH128_hash_t hash = XXH3_128bits(text, text ? size : 0);
+  const char *hash = text ? digest_of(a, text, size) : NULL;
   arena_free(&scratch);
-  return text ? arena_printf(a, "%016llx%016llx", (unsigned long long)hash.high64,
-                             (unsigned long long)hash.low64)
-              : NULL;
+  return hash;
 }
 
 static void copy_file(design *d, const char *name, const char *source) {

@@ -2,11 +2,11 @@
 
 #include <assert.h>
 #include <errno.h>
-#include <sched.h>
 #include <stdarg.h>
 #include <stdlib.h>
 
 #include "sim/base/clock.h"
+#include "sim/base/process.h"
 #include "sim/run/backends.h"
 #include "sim/run/data_files.h"
 #include "sim/run/drives.h"
@@ -57,11 +57,6 @@ static bool open_testbench(taro_sim *sim, taro_error *error) {
   return true;
 }
 
-static unsigned count_cores(void) {
-  cpu_set_t cores;
-  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (unsigned)CPU_COUNT(&cores) : 1;
-}
-
 static void describe(taro_sim *sim) {
   const taro_options *options = sim->options;
   array_each (t, sim->tests) {
@@ -69,7 +64,7 @@ static void describe(taro_sim *sim) {
   }
   sim->facts.seed = sim->tests->first_seed;
   sim->facts.cycles = options_count(options, OPTION_CYCLES, 0);
-  sim->facts.threads = (unsigned)options_count(options, OPTION_THREADS, count_cores());
+  sim->facts.threads = (unsigned)options_count(options, OPTION_THREADS, process_cores());
   array_each (s, options->settings) {
     if (taro_option_at(s->id)->group == TARO_OPTIONS_STIMULUS && s->id != OPTION_LANES &&
         s->id != OPTION_SEED)

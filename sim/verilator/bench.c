@@ -104,7 +104,7 @@ static bool measure_verilator(const runner_source *source, double seconds,
                                     .version = FRONTEND_VERILATOR_VERSION,
                                     .model_origin = source->model.origin,
                                     .compile_seconds = source->model.build_seconds,
-                                    .processes = runner_cores()};
+                                    .processes = process_cores()};
   snprintf(baseline->flags, sizeof baseline->flags, "%s", source->model.flags);
   for (unsigned i = 0; i < report->repeat; i++)
     if (!run_processes(source, 1, seconds, report, &baseline->one_rate, error) ||

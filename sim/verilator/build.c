@@ -10,16 +10,16 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "sim/base/digest.h"
 #include "sim/base/embed.h"
 #include "sim/base/file.h"
 #include "sim/base/process.h"
 #include "sim/frontend/frontend.h"
-#include "sim/verilator/digest.h"
-#include "sim/verilator/runner.h"
 #include "sim/verilator/verilate.h"
 
 EMBED(harness_source, "sim/verilator/harness/harness.cpp");
 EMBED(harness_dut, "sim/verilator/harness/dut.h");
+EMBED(harness_lane, "sim/verilator/harness/lane.h");
 EMBED(harness_peak, "sim/verilator/harness/peak.h");
 EMBED(harness_mix, "sim/netlist/mix.h");
 EMBED(harness_signature, "sim/run/signature.h");
@@ -30,6 +30,7 @@ static const struct {
   const char *path, *text;
 } harness_files[] = {{HARNESS_PATH, harness_source},
                      {"sim/verilator/harness/dut.h", harness_dut},
+                     {"sim/verilator/harness/lane.h", harness_lane},
                      {"sim/verilator/harness/peak.h", harness_peak},
                      {"sim/netlist/mix.h", harness_mix},
                      {"sim/run/signature.h", harness_signature}};
@@ -213,7 +214,7 @@ static bool end_unit(const builder *b, const unit *u, process *compiler) {
 
 /* With one compiler for each core. Each that starts is waited for, even after a failure. */
 static bool compile_units(const builder *b) {
-  uint32_t count = array_count(b->units), cores = runner_cores(), started = 0;
+  uint32_t count = array_count(b->units), cores = process_cores(), started = 0;
   process *compilers = arena_new(b->shop->arena, process, count);
   bool ok = true;
   for (uint32_t ended = 0;; ended++) {

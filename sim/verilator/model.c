@@ -11,10 +11,10 @@
 #include <unistd.h>
 
 #include "sim/base/clock.h"
+#include "sim/base/digest.h"
 #include "sim/base/file.h"
 #include "sim/run/resolved.h"
 #include "sim/verilator/build.h"
-#include "sim/verilator/digest.h"
 #include "sim/verilator/runner.h"
 
 static const char *const kind_names[] = {[MODEL_COMPARE] = "compare", [MODEL_BENCH] = "bench"};

@@ -44,9 +44,6 @@ typedef struct {
   uint64_t peak_bytes;
 } answer;
 
-/* How many CPUs this process may use. */
-uint32_t runner_cores(void);
-
 /* Whether a runner can express all of the simulation's stimulus. */
 bool runner_check(const taro_sim *sim, taro_error *error);
 

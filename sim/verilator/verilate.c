@@ -2,10 +2,10 @@
 
 #include <string.h>
 
+#include "sim/base/digest.h"
 #include "sim/base/file.h"
 #include "sim/base/path.h"
 #include "sim/frontend/frontend.h"
-#include "sim/verilator/digest.h"
 #include "sim/verilator/draws.h"
 
 #define QUIET_FLAGS "--timing -Wno-fatal -Wno-lint -Wno-style"

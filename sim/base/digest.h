@@ -1,6 +1,6 @@
-/* Hashes for the names of cached files: XXH3-128, in hex. */
-#ifndef TARO_VERILATOR_DIGEST_H
-#define TARO_VERILATOR_DIGEST_H
+/* Hashes that identify files and name cache entries: XXH3-128, in hex. */
+#ifndef TARO_BASE_DIGEST_H
+#define TARO_BASE_DIGEST_H
 
 #include <inttypes.h>
 #include <string.h>
@@ -20,7 +20,6 @@ static inline const char *digest_text(arena *a, const digest *sum) {
   return arena_printf(a, "%016" PRIx64 "%016" PRIx64, sum->high64, sum->low64);
 }
 
-/* As in design_source.hash. */
 static inline const char *digest_of(arena *a, const void *bytes, size_t size) {
   digest sum = XXH3_128bits(bytes, size);
   return digest_text(a, &sum);

@@ -1,0 +1,302 @@
+/* One lane of a Verilated model, driven and sampled as sim/netlist/binding.h prescribes. */
+#ifndef TARO_VERILATOR_HARNESS_LANE_H
+#define TARO_VERILATOR_HARNESS_LANE_H
+
+#include <algorithm>
+#include <cinttypes>
+#include <cstdio>
+#include <cstring>
+#include <map>
+#include <stdexcept>
+#include <string>
+
+#include "sim/netlist/mix.h"
+#include "sim/run/signature.h"
+#include "sim/verilator/harness/dut.h"
+#include "verilated_syms.h"
+
+namespace harness {
+
+enum Verdict : uint32_t { LIMIT, PASS, FAIL };
+
+struct Clock {
+  bool level;
+  uint64_t next, high, low; /* `next` is the tick of its next edge */
+};
+
+struct Input {
+  enum Kind { RANDOM, CONSTANT, SEED, RESET, CLOCK } kind; /* as drive_kind */
+  /* RANDOM: the site of each limb. CONSTANT: the limbs. RESET: level, cycles. CLOCK: its index. */
+  std::vector<uint64_t> numbers;
+};
+
+struct Job {
+  std::vector<Clock> clocks;
+  std::vector<Input> inputs;
+  enum { BY_CLOCK, BY_SIGNAL, BY_POINT } cycle = BY_CLOCK;
+  std::string counted_scope, counted_name;
+  std::vector<std::string> plusargs;
+  std::map<std::string, std::string> files;
+  bool trace = false;
+  FILE *answers = nullptr;
+};
+
+/* Verilator's runtime cannot go on with this lane. */
+struct Fatal {};
+
+class Lane {
+public:
+  Lane(const Job &lane_job, uint64_t lane_seed)
+      : job{lane_job}, seed{lane_seed}, clocks{lane_job.clocks} {
+    current = this;
+    context.threads(1);
+    std::vector<const char *> words{"model"};
+    for (const std::string &word : job.plusargs)
+      words.push_back(word.c_str());
+    context.commandArgs(static_cast<int>(words.size()), words.data());
+    dut = make_dut(&context);
+    if (job.cycle == Job::BY_SIGNAL)
+      counted = find_counted();
+    for (size_t i = 0; i < job.inputs.size(); i++) {
+      if (job.inputs[i].kind == Input::CLOCK)
+        clock_inputs.push_back(i);
+      if (job.inputs[i].kind == Input::RANDOM)
+        random_inputs.push_back(i);
+      if (job.inputs[i].kind == Input::RESET) {
+        reset_inputs.push_back(i);
+        last_reset = std::max(last_reset, job.inputs[i].numbers[1]);
+      }
+      drive(i);
+    }
+  }
+  ~Lane() {
+    current = nullptr;
+  }
+
+  bool runs_on(uint64_t limit) const {
+    return verdict == LIMIT && !idle && cycles < limit;
+  }
+
+  /* Runs until the lane has ended, or has that many cycles. */
+  void run(uint64_t limit) {
+    try {
+      while (runs_on(limit)) {
+        point();
+        if (is_plain() && clocks[0].level && driven != cycles)
+          plain_cycles(limit);
+      }
+    } catch (const Fatal &) {
+      fail();
+    }
+  }
+
+  void run_final() {
+    try {
+      if (verdict != FAIL)
+        dut->final();
+    } catch (const Fatal &) {
+      fail();
+    }
+  }
+
+  void report() {
+    flush_text();
+    std::fprintf(job.answers, "lane %x %" PRIx64 " %" PRIx64, verdict, cycles,
+                 signature_final(signature, text_hash, verdict, cycles));
+    answer_outputs();
+  }
+
+  void print(const char *text, size_t size) {
+    if (verdict == FAIL)
+      return;
+    flush_text();
+    last_text.assign(text, size);
+  }
+
+  void finish() {
+    if (verdict == LIMIT)
+      verdict = PASS;
+  }
+
+  void fail() {
+    verdict = FAIL;
+  }
+
+  /* $error and $fatal write their message and then stop. A failure's message is not text. */
+  void stop(const char *file, int line) {
+    const std::string place = std::string{basename(file)} + ":" + std::to_string(line) + ": ";
+    const size_t end = last_text.find("] %");
+    if (verdict != FAIL && end != std::string::npos && last_text[0] == '[' &&
+        (last_text.compare(end, 10 + place.size(), "] %Error: " + place) == 0 ||
+         last_text.compare(end, 10 + place.size(), "] %Fatal: " + place) == 0))
+      last_text.clear();
+    fail();
+  }
+
+  uint32_t draw(uint32_t site) {
+    return mix_draw(seed, site, draws[site]++);
+  }
+
+  /* The lane that Verilator's callbacks mean: they carry no context of ours. */
+  static inline Lane *current = nullptr;
+
+  const Job &job;
+  uint64_t cycles = 0;
+
+private:
+  const uint8_t *find_counted() {
+    const VerilatedScope *scope = context.scopeFind(job.counted_scope.c_str());
+    const VerilatedVar *variable = scope ? scope->varFind(job.counted_name.c_str()) : nullptr;
+    if (!variable)
+      throw std::runtime_error{"the model has no signal " + job.counted_scope + "." +
+                               job.counted_name};
+    return static_cast<const uint8_t *>(variable->datap());
+  }
+
+  uint32_t input_limb(const Input &input, size_t limb) const {
+    switch (input.kind) {
+    case Input::RANDOM:
+      return mix_draw(seed, input.numbers[limb], cycles);
+    case Input::CONSTANT:
+      return input.numbers[limb];
+    case Input::SEED:
+      return limb < 2 ? seed >> 32 * limb : 0;
+    case Input::RESET:
+      return input.numbers[0] ^ (cycles >= input.numbers[1]);
+    default:
+      return clocks[input.numbers[0]].level;
+    }
+  }
+
+  void drive(size_t index) {
+    const Input &input = job.inputs[index];
+    const Port &port = dut->inputs[index];
+    for (uint32_t limb = 0; 32 * limb < port.width; limb++)
+      port.store(limb, input_limb(input, limb));
+  }
+
+  void drive_cycle() {
+    driven = cycles;
+    for (const size_t index : random_inputs)
+      drive(index);
+    if (cycles <= last_reset)
+      for (const size_t index : reset_inputs)
+        drive(index);
+  }
+
+  bool main_level() const {
+    return counted ? *counted & 1 : clocks[0].level;
+  }
+
+  /* Moves to the next point of time, and gives the clocks and inputs their values there. */
+  bool advance() {
+    uint64_t tick = dut->wake();
+    for (const Clock &clock : clocks)
+      tick = std::min(tick, clock.next);
+    if (tick == NEVER)
+      return false;
+    context.time(tick);
+    for (Clock &clock : clocks) {
+      if (clock.next != tick)
+        continue;
+      clock.level = !clock.level;
+      clock.next += clock.level ? clock.high : clock.low;
+    }
+    for (const size_t index : clock_inputs)
+      drive(index);
+    if (driven != cycles && (job.cycle == Job::BY_POINT || !main_level()))
+      drive_cycle();
+    return true;
+  }
+
+  void point() {
+    const bool was_high = job.cycle != Job::BY_POINT && (started || !counted) && main_level();
+    idle = started && !advance();
+    if (idle)
+      return;
+    started = true;
+    dut->eval();
+    if (job.cycle == Job::BY_POINT || (!was_high && main_level()))
+      end_cycle();
+  }
+
+  bool is_plain() const {
+    return job.cycle == Job::BY_CLOCK && clocks.size() == 1 && clock_inputs.size() == 1 &&
+           !dut->timed;
+  }
+
+  /* The same as `point`, for one clock that has just risen and no delays. It is the loop that one
+   * would write by hand, so that the harness costs a benchmark of Verilator nothing. */
+  void plain_cycles(uint64_t limit) {
+    Clock &clock = clocks[0];
+    uint8_t *const pin = dut->inputs[clock_inputs[0]].data;
+    auto edge = [&](bool level, uint64_t length) {
+      *pin = clock.level = level;
+      context.time(clock.next);
+      clock.next += length;
+      dut->eval();
+    };
+    while (verdict == LIMIT && cycles < limit) {
+      drive_cycle();
+      edge(false, clock.low);
+      if (verdict != LIMIT)
+        return;
+      edge(true, clock.high);
+      end_cycle();
+    }
+  }
+
+  template <class Visitor> void each_output_limb(Visitor visit) const {
+    for (const Port &port : dut->outputs)
+      for (uint32_t limb = 0; 32 * limb < port.width; limb++)
+        visit(port.load(limb));
+  }
+
+  void end_cycle() {
+    each_output_limb([this](uint32_t limb) { mix_signature(signature, limb); });
+    if (job.trace) {
+      flush_text();
+      std::fputs("cycle", job.answers);
+      answer_outputs();
+    }
+    cycles++;
+  }
+
+  void answer_outputs() const {
+    each_output_limb([this](uint32_t limb) { std::fprintf(job.answers, " %x", limb); });
+    std::fputc('\n', job.answers);
+  }
+
+  void flush_text() {
+    if (last_text.empty())
+      return;
+    text_hash = signature_text(text_hash, last_text.data(), last_text.size());
+    if (job.trace) {
+      std::fputs("text ", job.answers);
+      for (const unsigned char byte : last_text)
+        std::fprintf(job.answers, "%02x", byte);
+      std::fputc('\n', job.answers);
+    }
+    last_text.clear();
+  }
+
+  const uint64_t seed;
+  Verdict verdict = LIMIT;
+  std::vector<Clock> clocks;
+  VerilatedContext context;
+  std::unique_ptr<Dut> dut;
+  std::vector<size_t> clock_inputs, random_inputs, reset_inputs;
+  uint64_t last_reset = 0; /* the cycle in which the last reset is released */
+  const uint8_t *counted = nullptr;
+  bool started = false;
+  bool idle = false;   /* there is no further point of time */
+  uint64_t driven = 0; /* the cycle whose inputs the model has */
+  uint32_t signature[2] = {0, 0};
+  uint64_t text_hash = SIGNATURE_NO_TEXT;
+  std::string last_text;              /* the last write, which may yet turn out to be a message */
+  std::map<uint32_t, uint64_t> draws; /* how many each site has made */
+};
+
+} // namespace harness
+
+#endif
