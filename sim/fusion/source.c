@@ -22,10 +22,15 @@ plan *source_plan(const backend_request *request, kernel_target target, taro_err
   plan_limits limits = defaults[target];
   if (request->partition_size)
     limits.fused_size = limits.partition_size = request->partition_size;
-  limits.branch_cost = 16;
+
   limits.share_memories = request->binding->same_memories;
   step *s = step_build(request->netlist, request->binding, request->dense_words, error);
-  return s ? plan_build(s, limits) : NULL;
+  if (!s)
+    return NULL;
+  /* On the GPU a branch costs registers, and a warp of different stimuli can skip little of a
+   * cycle. It can skip most of a smaller step. */
+  limits.branch_cost = target == TARGET_CPU ? 24 : s->kind == STEP_CYCLE ? 1000 : 48;
+  return plan_build(s, limits);
 }
 
 char *source_generate(const plan *p, kernel_target target) {

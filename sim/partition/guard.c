@@ -56,11 +56,11 @@ static uint32_t narrow(finder *f, uint32_t parent, node_id condition, bool level
 static void need_arguments(finder *f, node_id id) {
   const node *x = &f->logic->nodes[id];
   uint32_t own = f->tree.of_node[id];
-  bool short_circuits = x->width == 1 && (x->op == OP_AND || x->op == OP_OR);
+
   for (uint32_t i = 0; i < op_table[x->op].arity; i++) {
     uint32_t under = own;
-    if (i > 0 && (x->op == OP_MUX || short_circuits))
-      under = narrow(f, own, x->args[0], x->op == OP_MUX ? i == 1 : x->op == OP_AND, MOST_TERMS);
+    if (i > 0 && x->op == OP_MUX)
+      under = narrow(f, own, x->args[0], i == 1, MOST_TERMS);
     need(f, x->args[i], under);
   }
 }

@@ -3,7 +3,11 @@
 #define OUTLINE static __device__ __noinline__
 
 typedef unsigned word;
-typedef bool bit;
+
+/* All ones or zero, in an ordinary register. A thread has only seven predicates, and a design has
+ * hundreds of live bits: as `bool`, two instructions in three move them in and out. Bits are made
+ * in assembly, so that the compiler does not turn them back into predicates. */
+typedef unsigned bit;
 
 typedef struct {
   unsigned *rows;
@@ -12,19 +16,36 @@ typedef struct {
 } place;
 
 #define K(value) ((word)(value))
-#define B(value) ((bit)(value))
-#define NOT(a) (!(a))
-#define ANY(a) (a)
+#define B(value) ((value) ? ~0U : 0U)
+#define NOT(a) (~(a))
+#define ANY(a) ((a) != 0)
 #define RARELY(a) (a)
-#define ALL_ACTIVE(p, a) (a)
-#define BIT(a, index) (((a)&1U << (index)) != 0)
-#define WORD(a) ((word)(a))
-#define FILL(a) ((a) ? ~0U : 0U)
-#define EQ(a, b) ((a) == (b))
-#define LTU(a, b) ((a) < (b))
-#define LTS(a, b) ((int)(a) < (int)(b))
-#define MUX(select, a, b) ((select) ? (a) : (b))
-#define PICK(select, a, b) ((select) & (a) | !(select) & (b))
+#define ALL_ACTIVE(p, a) ANY(a)
+#define WORD(a) (-(a))
+#define FILL(a) (a)
+#define PICK MUX
+
+#define COMPARISON(name, instruction)                                                              \
+  INLINE bit name(word a, word b) {                                                                \
+    bit result;                                                                                    \
+    asm(instruction " %0, %1, %2;" : "=r"(result) : "r"(a), "r"(b));                               \
+    return result;                                                                                 \
+  }
+COMPARISON(EQ, "set.eq.u32.u32")
+COMPARISON(LTU, "set.lt.u32.u32")
+COMPARISON(LTS, "set.lt.u32.s32")
+
+INLINE bit BIT(word a, unsigned index) {
+  bit result;
+  asm("shr.s32 %0, %1, 31;" : "=r"(result) : "r"(a << (31 - index)));
+  return result;
+}
+
+INLINE word MUX(bit select, word a, word b) {
+  word result;
+  asm("lop3.b32 %0, %1, %2, %3, 0xca;" : "=r"(result) : "r"(select), "r"(a), "r"(b));
+  return result;
+}
 #define SHL(a, amount) __funnelshift_lc(0, a, amount)
 #define SHR(a, amount) __funnelshift_rc(a, 0, amount)
 #define SAR(a, amount) ((word)((int)(a) >> min(amount, 31U)))
