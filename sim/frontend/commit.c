@@ -1,5 +1,5 @@
 /* The end of a process's execution. Within a region, processes act in the order in which they are
- * lowered, and each sees what those before it assigned with `=`. */
+ * lowered, and each may see what those before it assigned with `=`. */
 #include "sim/frontend/process.h"
 
 static void commit_piece(lowering *l, variable *v, layer which, const piece *p, void *context) {

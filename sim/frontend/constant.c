@@ -37,10 +37,8 @@ node_id constant_value(lowering *l, const ast *a) {
   size_t length = strlen(text);
   if (*text == '"')
     return text_constant(l, text + 1, length > 1 ? length - 2 : 0);
-  if (!strcmp(text, "null")) {
-    lowering_refuse(l, a, "a class");
+  if (!strcmp(text, "null"))
     return number(l, width_of(l, a), 0);
-  }
   if (!strpbrk(text, "'?"))
     return real_constant(l, strtod(text, NULL));
   if (lowering_type(l, a)->kind == TYPE_BITS)

@@ -93,7 +93,7 @@ void container_allocate(lowering *l, variable *v) {
     v->container = arena_new(&l->arena, container, 1);
   container *c = v->container;
   bool ring = v->type->kind == TYPE_QUEUE;
-  const type *t = c->element;
+  const type *t = c->element = v->type->element ? v->type->element : c->element;
   c->refused = (t && (type_is_container(t) || t->kind == TYPE_UNSUPPORTED ||
                       t->width > NETLIST_MAX_WIDTH)) ||
                (!ring && c->key && c->key->kind != TYPE_BITS);
@@ -366,30 +366,17 @@ static node_id call_ring(lowering *l, ast *a, const variable *v) {
   return l->zero;
 }
 
-static node_id call_method(lowering *l, ast *a, ast *from) {
-  const type *t = lowering_type(l, from);
-  if (t->kind == TYPE_EVENT && is_method(a, "isTriggered"))
-    return apply(l, OP_EQ, slice(l, resize(l, evaluate(l, from), EVENT_WIDTH), 1, 64),
-                 apply_number(l, OP_ADD, now(l), 1));
-  if (!type_is_container(t))
-    return NO_NODE;
-  const variable *v = find(l, from);
+node_id container_call(lowering *l, ast *a) {
+  const variable *v = find(l, ast_child(a, SLOT_fromp));
   if (!v)
     return l->zero;
   if (is_method(a, "clear"))
     clear(l, v->container);
   if (is_method(a, "size") || is_method(a, "clear"))
     return read_variable(l, v->container->size);
-  if (t->kind == TYPE_QUEUE)
+  if (v->type->kind == TYPE_QUEUE)
     return call_ring(l, a, v);
   return is_method(a, "exists") || is_method(a, "erase") ? call_keyed(l, a, v) : NO_NODE;
-}
-
-node_id container_call(lowering *l, ast *a) {
-  node_id value = call_method(l, a, ast_child(a, SLOT_fromp));
-  if (!value)
-    lowering_refuse(l, a, "the method %s", a->name);
-  return value ? value : number(l, width_of(l, a), 0);
 }
 
 /* A constructor's right operand comes first. */
@@ -404,7 +391,10 @@ static void gather_runs(lowering *l, const variable *v, ast *a, bool is_value,
     gather_runs(l, v, ast_child(a, SLOT_lhsp), ast_has(a, FLAG_lhsIsValue), runs);
   } else {
     const variable *from = find(l, a);
-    if (from)
+    if (from && from->width != v->width)
+      lowering_refuse(l, a,
+                      "a copy between queues whose elements' type a .tree.json does not show");
+    else if (from)
       arrput(*runs, read_run(l, from, number(l, 32, 0), a));
   }
 }

@@ -4,14 +4,14 @@
 
 #include "sim/frontend/place.h"
 
-/* The tree does not give their elements' types, so the survey takes those from their uses. */
+/* The JSON does not give their elements' types, so the survey takes those from their uses. */
 void container_survey(lowering *l, const ast *a);
 void container_allocate(lowering *l, variable *v);
 
 bool container_is_element(const ast *a);
 place container_element(lowering *l, ast *a);
 
-/* A built-in method, such as push_back or exists. */
+/* A built-in method, such as push_back or exists. NO_NODE if it is not supported. */
 node_id container_call(lowering *l, ast *a);
 
 void container_assign(lowering *l, ast *target, ast *source, layer which);

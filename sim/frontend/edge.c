@@ -63,8 +63,9 @@ static bool is_event(lowering *l, const ast *item) {
 }
 
 node_id edge_watched(lowering *l, const ast *item, node_id value) {
-  bool whole = ast_text_is(item, FIELD_edgeType, "CHANGED") && !is_event(l, item);
-  return whole ? value : slice(l, value, 0, 1);
+  if (is_event(l, item))
+    return resize(l, value, EVENT_COUNT_WIDTH);
+  return ast_text_is(item, FIELD_edgeType, "CHANGED") ? value : slice(l, value, 0, 1);
 }
 
 node_id edge_between(lowering *l, const ast *item, node_id was, node_id after) {

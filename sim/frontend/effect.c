@@ -5,6 +5,7 @@
 #include "sim/frontend/procedure.h"
 #include "sim/frontend/source.h"
 #include "sim/frontend/text.h"
+#include "sim/frontend/thread.h"
 #include "sim/netlist/format.h"
 
 /* Descriptors 0 to 2 and channel 0 are the standard streams. */
@@ -46,12 +47,61 @@ static void append_time_format(lowering *l, draft_text *t) {
 
 static void append_formatted(lowering *l, draft_text *t, ast *format);
 
+/* %p, as Verilator prints it. `*next` walks the innermost elements of an array. */
+static void append_members(lowering *l, draft_text *t, const type *kind, node_id value,
+                           const node_id **next) {
+  if (kind->kind != TYPE_ARRAY && next)
+    value = *(*next)++;
+  if (kind->kind != TYPE_ARRAY && kind->kind != TYPE_STRUCT) {
+    append_format(t, kind->kind == TYPE_STRING ? "\"%s\""
+                     : kind->kind == TYPE_REAL ? "%g"
+                                               : "'h%0h");
+    arrput(t->arguments, ((effect_argument){value, .is_real = kind->kind == TYPE_REAL,
+                                            .is_string = kind->kind == TYPE_STRING}));
+    return;
+  }
+  append_format(t, "'{");
+  for (uint32_t i = 0; i < kind->count; i++) {
+    const type_member *m = kind->members ? &kind->members[i] : NULL;
+    const type *inner = m ? m->type : kind->element;
+    append_literal(
+        t, arena_printf(&l->scratch, "%s%s%s", i ? ", " : "", m ? m->name : "", m ? ":" : ""));
+    node_id part =
+        value ? slice(l, value, m ? m->lsb : i * (uint32_t)inner->width, (uint32_t)inner->width)
+              : NO_NODE;
+    append_members(l, t, inner, part, m ? NULL : next);
+  }
+  append_format(t, "}");
+}
+
+static void append_pattern(lowering *l, draft_text *t, ast *a) {
+  const type *kind = lowering_type(l, a);
+  if (type_is_container(kind) || type_leaf_count(kind) > MOST_WORDS_WRITTEN ||
+      type_leaf(kind)->width > NETLIST_MAX_WIDTH) {
+    lowering_refuse(l, a, "%%p of a queue, a dynamic array, an associative array or a large array");
+    return;
+  }
+  node_id *elements = NULL;
+  aggregate_elements(l, a, kind, &elements);
+  const node_id *next = elements;
+  append_members(l, t, kind, NO_NODE, &next);
+  arrfree(elements);
+}
+
 static void append_argument(lowering *l, draft_text *t, const char *conversion, size_t length,
                             const ast *format, ast *a) {
   ast *inner = a->kind == AST_SFORMATARG ? ast_child(a, SLOT_exprp) : a;
   const type *kind = lowering_type(l, inner);
   char letter = (char)(conversion[length - 1] | ' ');
   bool plain = length == 2 || (length == 3 && conversion[1] == '0');
+  if (inner && inner->kind == AST_TOSTRINGN) {
+    append_pattern(l, t, ast_child(inner, SLOT_lhsp));
+    return;
+  }
+  if (letter == 'p' && ast_text_is(a, FIELD_formatAttr, "!")) { /* it is already the text */
+    conversion = "%s";
+    length = 2;
+  }
   if (inner && inner->kind == AST_SFORMATF && letter == 's' && plain) {
     append_formatted(l, t, inner);
     return;
@@ -277,6 +327,7 @@ void execute_system_task(lowering *l, ast *s) {
   case AST_FINISH:
   case AST_FINISHFORK:
     emit(l, &nothing, EFFECT_FINISH, s);
+    thread_note_finish(l);
     break;
   case AST_SFORMAT:
     assign_expression(l, ast_child(s, SLOT_lhsp), ast_child(s, SLOT_fmtp));
@@ -302,8 +353,7 @@ void execute_system_task(lowering *l, ast *s) {
     lowering_refuse(l, s, "$readmem after time zero, or in a function that is not inlined");
     break;
   case AST_CSTMT:
-    lowering_refuse(l, s,
-                    "$assertoff and its kin, or another task that Verilator turns into C++ text");
+    execute_assert_control(l, s);
     break;
   default:
     lowering_refuse_node(l, s);

@@ -96,7 +96,7 @@ void write_variable(lowering *l, variable *v, node_id value) {
 node_id read_word(lowering *l, uint32_t memory_index, node_id address) {
   node_id word = netlist_add_read(l->draft, memory_index, address);
   array_each (earlier, l->earlier_writes)
-    if (earlier->memory == memory_index && !l->settled)
+    if (earlier->memory == memory_index && sees_earlier(l, l->memory_owners[memory_index]))
       word = netlist_add_bypass(l->draft, earlier, address, word);
   array_each (pending, l->run->writes)
     if (pending->layer == LAYER_BLOCKING && pending->write.memory == memory_index)

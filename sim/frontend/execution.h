@@ -41,8 +41,9 @@ typedef struct execution {
   pending_write *writes; /* stb_ds, in order */
   effect *effects;       /* stb_ds, in order */
   struct thread *thread;
-  bool resuming;  /* paths enter at the waits that are met */
-  bool retry;     /* a loop has just been found to iterate at run time, so start again */
+  bool resuming; /* paths enter at the waits that are met */
+  bool retry;    /* a loop has just been found to iterate at run time, so start again */
+  uint32_t recursive_calls;
   uint64_t steps; /* rounds of unrolled loops */
 } execution;
 
@@ -90,9 +91,10 @@ void put_word(lowering *l, uint32_t memory_index, node_id address, node_id data)
 /* The value of an expression between processes, when none has assigned anything. */
 node_id settled_value(lowering *l, ast *a);
 
-/* statement.c, case.c, loop.c */
+/* statement.c, call.c, case.c, loop.c */
 void execute(lowering *l, ast *s);
 void execute_all(lowering *l, const ast *parent, ast_slot slot);
+void execute_block(lowering *l, ast *s);
 void execute_call(lowering *l, ast *call);
 void execute_case(lowering *l, ast *s);
 void execute_loop(lowering *l, ast *loop);
@@ -133,6 +135,14 @@ void aggregate_elements(lowering *l, ast *a, const type *t, node_id **elements);
 
 /* The item of a constant associative array that has this key. */
 node_id aggregate_look_up(lowering *l, ast *table, node_id key, const type *t);
+
+/* method.c */
+node_id evaluate_method(lowering *l, ast *a);
+
+/* assertion.c */
+node_id evaluate_guard(lowering *l, ast *a);
+bool is_assert_control(const ast *s);
+void execute_assert_control(lowering *l, ast *s);
 
 /* random.c */
 node_id evaluate_random(lowering *l, ast *a);

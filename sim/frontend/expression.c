@@ -1,7 +1,4 @@
 /* Expressions. Verilator has sized every operand, and signedness lies in the operator. */
-#include <string.h>
-
-#include "sim/frontend/container.h"
 #include "sim/frontend/place.h"
 #include "sim/frontend/real.h"
 #include "sim/frontend/text.h"
@@ -248,18 +245,6 @@ static node_id evaluate_concat(lowering *l, ast *a) {
   return bits(l, high) + bits(l, low) > NETLIST_MAX_WIDTH ? too_wide(l, a) : join(l, high, low);
 }
 
-/* Verilator guards assertions with C++ that asks whether they are on. They always are. */
-static node_id evaluate_guard(lowering *l, ast *a) {
-  const ast *text = ast_child(a, SLOT_nodesp);
-  const char *code = text && !text->next ? ast_text(text, FIELD_text) : "";
-  if (strstr(code, "->assertOn()") || strstr(code, "->assertCtlGet("))
-    return l->one;
-  if (strstr(code, "->executingFinal()"))
-    return number(l, 1, l->in_final);
-  lowering_refuse(l, a, "a construct that Verilator turns into C++ text");
-  return l->zero;
-}
-
 static node_id evaluate_call(lowering *l, ast *a) {
   bool done = *lowering_memo(l, MEMO_HOISTED, a->id) != NULL;
   if (!done && ast_has(a, FLAG_WAITS))
@@ -311,7 +296,7 @@ static node_id evaluate_kind(lowering *l, ast *a) {
   case AST_TIMEPRECISION:
     return evaluate_system_function(l, a);
   case AST_CMETHODHARD:
-    return container_call(l, a);
+    return evaluate_method(l, a);
   case AST_INITARRAY:
   case AST_CONSPACKUORSTRUCT:
   case AST_STREAML ... AST_CVTARRAYTOPACKED:

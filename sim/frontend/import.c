@@ -118,7 +118,7 @@ static design *import_output(const frontend_request *request, const verilator_ou
                              taro_error *error) {
   tree t;
   bool read = tree_read(&t, output->tree, output->meta, error) &&
-              (!output->final_dump || source_read_strings(&t, output->final_dump, error)) &&
+              (!output->final_dump || source_read_final_dump(&t, output->final_dump, error)) &&
               (!output->early_dump || source_read_time_units(&t, output->early_dump, error));
   design *d =
       read ? lower_in_working_folder(&t, request->top ? request->top : t.top, request->notes, error)

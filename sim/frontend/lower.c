@@ -64,6 +64,7 @@ static void free_lowering(lowering *l) {
   arrfree(l->threads);
   arrfree(l->postings);
   arrfree(l->wakes);
+  arrfree(l->memory_owners);
   arrfree(l->earlier_writes);
   arrfree(l->later_writes);
   arrfree(l->input_starts);

@@ -58,7 +58,7 @@ typedef struct {
   uint32_t writers;          /* processes */
   uint32_t run_time_writers; /* those that are not set-up alone */
   bool blocking;             /* written with `=` at run time */
-  bool continuous;           /* written by `assign` */
+
   bool read, combinational, dynamic_write, dynamic_read, from_file, counts_loop;
 } usage;
 
@@ -72,6 +72,7 @@ typedef struct variable {
   uint32_t memory; /* NO_INDEX unless it is one */
   node_id placeholder;
   usage usage;
+  const ast *assigned_by; /* the last edge-triggered process that assigns it, of those begun */
   struct container *container;
   struct variable *version; /* of a memory that a process waits on: it counts the writes */
   force_site *forces;       /* stb_ds */
@@ -122,11 +123,13 @@ typedef struct {
   memory_write *later_writes;   /* made with `<=`, which follow those */
   uint32_t settled;             /* above 0 while reads ignore the earlier processes */
   node_id *input_starts;        /* by input: what a generated clock was declared as, or NO_NODE */
+  const ast *reader;            /* the edge-triggered process at hand: see sees_earlier */
+  variable **memory_owners;     /* beside draft->memories */
   node_id *wakes;               /* times at which something is due, or all ones */
   node_id defers;               /* a process that waits is making a `<=` */
   node_id busy;                 /* REGION_NBA has a process to run */
   node_id zero, one;
-  bool has_threads, has_time_format, in_final;
+  bool has_threads, has_time_format, has_assert_control, in_final;
 } lowering;
 
 /* The kinds of memo. */
@@ -159,6 +162,14 @@ bool lowering_report(lowering *l, taro_error *error);
 
 static inline const type *lowering_type(lowering *l, const ast *a) {
   return type_of(&l->types, a);
+}
+
+/* Whether a read sees what earlier processes of the region assigned with `=`. As in Verilator, an
+ * edge-triggered process that only reads a variable acts as if it ran before those that write it.
+ */
+static inline bool sees_earlier(const lowering *l, const variable *v) {
+  return !l->settled &&
+         (!l->reader || !v->declaration || v->assigned_by == l->reader || v->container);
 }
 
 /* Short forms of the builder's functions, for the draft. */

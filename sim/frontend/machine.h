@@ -21,7 +21,8 @@ typedef struct thread {
   bool repeats;
   struct thread **children; /* stb_ds */
   variable *point;
-  variable *wake; /* NULL if it has no delay */
+  variable *wake;     /* NULL if it has no delay */
+  variable *finished; /* assigned on the paths that call $finish */
 
   /* Of the present attempt to lower it. The arrays are stb_ds's. */
   path *suspended;

@@ -7,6 +7,8 @@
 /* How many writes of one statement can be on their way, by its delay in the top module's units. */
 enum { SHORT_DELAY = 1, LONG_DELAY = 20, SOME_SLOTS = 4, MANY_SLOTS = 16 };
 
+enum { MOST_SLOTS = 20000 };
+
 typedef struct posting {
   place place; /* its nodes read the slot */
   node_id value;
@@ -59,6 +61,12 @@ static uint32_t count_slots(lowering *l, node_id due) {
 void posting_add(lowering *l, const ast *site, const place *p, node_id value, node_id due) {
   if (l->run->mode != MODE_TRIGGERED && l->run->mode != MODE_THREAD) {
     lowering_refuse(l, site, "a delayed assignment here");
+    return;
+  }
+  if (arrlen(l->postings) > MOST_SLOTS) {
+    lowering_refuse(
+        l, site, "more than %d delayed assignments, or `<=` to memories from processes that wait",
+        MOST_SLOTS);
     return;
   }
   node_id waiting = l->one;

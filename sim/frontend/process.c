@@ -1,47 +1,14 @@
-/* Sorts the processes as Verilator does, and lowers each sort in turn. */
+/* Lowers each sort of process in turn. */
 #include "sim/frontend/process.h"
 
 #include "sim/frontend/assign.h"
 #include "sim/frontend/edge.h"
 #include "sim/frontend/procedure.h"
+#include "sim/frontend/sort.h"
 #include "sim/frontend/thread.h"
 
-typedef enum {
-  SORT_STATIC,
-  SORT_INITIAL,
-  SORT_LOGIC,
-  SORT_DELAYED_WIRE,
-  SORT_TRIGGERED,
-  SORT_THREAD,
-  SORT_OBSERVED, /* these three follow the non-blocking updates, in this order */
-  SORT_REACTIVE,
-  SORT_POSTPONED,
-  SORT_FINAL,
-  SORT_COUNT,
-} process_sort;
-
-/* How a process has used a variable so far. */
-enum { USE_READ = 1, USE_WRITTEN = 2, USE_EXPOSED = 4 /* read before it was written */ };
-typedef struct {
-  uint32_t key;
-  uint32_t value;
-} use;
-
-static void find_uses(lowering *l, const ast *a, use **uses) {
-  const variable *v = a->kind == AST_VARREF ? variable_under(l, a) : NULL;
-  if (v) {
-    uint32_t flags = hmget(*uses, v->index);
-    if (ast_has(a, FLAG_READ))
-      flags |= flags & USE_WRITTEN ? USE_READ : USE_READ | USE_EXPOSED;
-    hmput(*uses, v->index, flags | (ast_has(a, FLAG_WRITTEN) ? USE_WRITTEN : 0));
-  }
-  ast_each_child (child, a)
-    find_uses(l, child, uses);
-}
-
 node_id process_inputs_changed(lowering *l, const ast *process) {
-  use *uses = NULL;
-  find_uses(l, process, &uses);
+  use *uses = find_uses(l, process);
   node_id changed = edge_starting(l, REGION_ACTIVE);
   for (ptrdiff_t i = 0; i < hmlen(uses); i++) {
     variable *v = l->variables[uses[i].key];
@@ -57,105 +24,24 @@ node_id process_inputs_changed(lowering *l, const ast *process) {
   return changed;
 }
 
-static bool is_impure(const ast *a) {
-  switch (a->kind) {
-  case AST_ASSIGNDLY ... AST_DEASSIGN:
-  case AST_DISPLAY:
-  case AST_STOP:
-  case AST_FINISH:
-  case AST_FIREEVENT:
-  case AST_RAND:
-  case AST_URANDOMRANGE:
-  case AST_CMETHODHARD:
-    return true;
-  default:
-    ast_each_child (child, a)
-      if (is_impure(child))
-        return true;
-    return false;
-  }
-}
-
-/* `always @(a or b)` is combinational if it lists all that it reads, and does nothing else. */
-static bool lists_its_inputs(lowering *l, const ast *process, const ast *sensitivity) {
-  ast_each (item, sensitivity, SLOT_sensesp)
-    if (!ast_text_is(item, FIELD_edgeType, "CHANGED") || ast_child(item, SLOT_condp))
-      return false;
-  use *listed = NULL;
-  use *uses = NULL;
-  find_uses(l, sensitivity, &listed);
-  find_uses(l, process, &uses);
-  bool complete = !is_impure(process);
-  for (ptrdiff_t i = 0; i < hmlen(uses); i++) {
-    const variable *v = l->variables[uses[i].key];
-    complete &= !(uses[i].value & USE_EXPOSED) || hmgeti(listed, v->index) >= 0 ||
-                ast_child(v->declaration, SLOT_valuep);
-  }
-  hmfree(listed);
-  hmfree(uses);
-  return complete;
-}
-
-static bool waits_for_event(lowering *l, const ast *sensitivity) {
-  ast_each (item, sensitivity, SLOT_sensesp)
-    if (lowering_type(l, ast_child(item, SLOT_sensp))->kind == TYPE_EVENT)
-      return true;
-  return false;
-}
-
-/* These change something each time that they run, so they cannot be plain logic. */
-static bool counts_its_runs(const ast *a) {
-  bool counts = a->kind == AST_RAND || a->kind == AST_URANDOMRANGE || a->kind == AST_FIREEVENT ||
-                a->kind == AST_FOPEN || (a->kind >= AST_ASSIGNFORCE && a->kind <= AST_DEASSIGN) ||
-                (a->kind == AST_ASSIGNDLY && ast_child(a, SLOT_timingControlp));
-  ast_each_child (child, a)
-    counts = counts || counts_its_runs(child);
-  return counts;
-}
-
-static process_sort sort_always(lowering *l, const ast *process) {
-  const ast *sensitivity = ast_child(process, SLOT_sentreep);
-  const ast *first = ast_child(process, SLOT_stmtsp);
-  if (first && first->kind == AST_ASSIGNW && ast_child(first, SLOT_timingControlp))
-    return SORT_DELAYED_WIRE;
-  if (thread_needed(process) || waits_for_event(l, sensitivity))
-    return SORT_THREAD;
-  if (!sensitivity)
-    return counts_its_runs(process) ? SORT_THREAD : SORT_LOGIC;
-  return lists_its_inputs(l, process, sensitivity) ? SORT_LOGIC : SORT_TRIGGERED;
-}
-
-static process_sort sort_of(lowering *l, const ast *process) {
-  switch (process->kind) {
-  case AST_ALWAYS:
-    return sort_always(l, process);
-  case AST_INITIALSTATIC:
-  case AST_INITIALAUTOMATIC:
-    return SORT_STATIC;
-  case AST_INITIAL:
-    return SORT_INITIAL;
-  case AST_ALWAYSOBSERVED:
-    return SORT_OBSERVED;
-  case AST_ALWAYSREACTIVE:
-    return SORT_REACTIVE;
-  case AST_ALWAYSPOSTPONED:
-    return SORT_POSTPONED;
-  case AST_FINAL:
-    return SORT_FINAL;
-  default:
-    return SORT_COUNT;
-  }
-}
-
 /* False if the process turns out to need a state machine. */
 static bool lower_at_once(lowering *l, ast *process, execution_mode mode, node_id trigger) {
   execution run;
   execution_begin(l, &run, mode);
   run.process = process;
+  if (mode == MODE_TRIGGERED) {
+    use *uses = find_uses(l, process);
+    for (ptrdiff_t i = 0; i < hmlen(uses); i++)
+      if (uses[i].value & USE_WRITTEN)
+        l->variables[uses[i].key]->assigned_by = process;
+    hmfree(uses);
+    l->reader = process;
+  }
   execute_all(l, process, SLOT_stmtsp);
   if (!run.retry)
     process_commit(l, trigger);
   execution_end(l);
+  l->reader = NULL;
   return !run.retry;
 }
 
@@ -178,8 +64,7 @@ static bool needs_time(lowering *l, const ast *s, use *uses) {
 
 /* The first statement that set-up leaves to a state machine, or NULL. */
 static ast *find_timed_part(lowering *l, const ast *process) {
-  use *uses = NULL;
-  find_uses(l, process, &uses);
+  use *uses = find_uses(l, process);
   ast *s = ast_child(process, SLOT_stmtsp);
   while (s && !thread_needed(s) && !needs_time(l, s, uses))
     s = ast_next(s);
@@ -290,19 +175,13 @@ static void lower_run_time(lowering *l, ast **sorted[SORT_COUNT]) {
 
 void process_lower_all(lowering *l, ast **processes) {
   ast **sorted[SORT_COUNT] = {0};
-  array_each (p, processes) {
-    process_sort sort = sort_of(l, *p);
-    if (sort == SORT_COUNT)
-      lowering_refuse_node(l, *p);
-    else if (ast_child(*p, SLOT_stmtsp))
-      arrput(sorted[sort], *p);
-  }
+  sort_processes(l, processes, sorted);
   survey_all(l, sorted);
   signals_add_inputs(l);
   set_parameters(l);
-  for (process_sort sort = SORT_STATIC; sort <= SORT_INITIAL; sort++)
+  for (process_sort sort = SORT_CONSTANT; sort <= SORT_INITIAL; sort++)
     array_each (p, sorted[sort])
-      lower_initial(l, *p, sort == SORT_STATIC);
+      lower_initial(l, *p, sort != SORT_INITIAL);
   lower_run_time(l, sorted);
   l->in_final = true;
   array_each (p, sorted[SORT_FINAL])

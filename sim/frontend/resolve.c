@@ -197,7 +197,6 @@ static node_id copy_range(resolver *r, node_id id, uint32_t lsb, uint32_t width)
   if (entry->cut != NO_INDEX) {
     update u = {REGION_SETTLE, copy_state(r, entry->cut), netlist_add_const(l->result, 1, 1), copy};
     arrput(l->result->updates, u);
-    copy = netlist_add_leaf(l->result, OP_STATE, u.state);
   }
   entry->copy = copy;
   return copy;

@@ -155,8 +155,7 @@ static bool is_altered(const char *text) {
   return strstr(text, "->") || strstr(text, "__") || !strncmp(text, "TOP.", 4);
 }
 
-static void take_string(tree *t, dump_line *line, int *unit) {
-  (void)unit;
+static void take_string(tree *t, dump_line *line) {
   bool is_format = !strncmp(line->kind, "SFORMATF ", 9);
   char *name = is_format || !strncmp(line->kind, "CONST ", 6) ? strstr(line->rest, ")  ") : NULL;
   ast *a = name && is_altered(name + 3)
@@ -189,9 +188,18 @@ static void take_string(tree *t, dump_line *line, int *unit) {
   a->name = arena_strdup(&t->arena, name);
 }
 
-bool source_read_strings(tree *t, const char *path, taro_error *error) {
+static void take_final(tree *t, dump_line *line, int *unit) {
+  (void)unit;
+  const char *inner = strstr(line->rest, " refdt=(");
+  ast *d = inner ? tree_node(t, tree_parse_id(line->id, strcspn(line->id, " "))) : NULL;
+  if (d && d->kind >= AST_CONSTDTYPE && d->kind <= AST_WILDCARDARRAYDTYPE)
+    ast_add_attribute(t, d, FIELD_refDTypep, inner + 7, strcspn(inner + 7, ")") + 1);
+  take_string(t, line);
+}
+
+bool source_read_final_dump(tree *t, const char *path, taro_error *error) {
   t->exact_strings = true;
-  return read_dump(t, path, take_string, error);
+  return read_dump(t, path, take_final, error);
 }
 
 static bool starts_with_any(const char *text, const char *const *words) {

@@ -19,8 +19,9 @@ int source_time_unit(lowering *l, const ast *a);
 /* Such as -9 for "1ns". */
 int parse_time_unit(const char *text);
 
-/* Takes the true strings from the text dump of the final tree. */
-bool source_read_strings(tree *t, const char *path, taro_error *error);
+/* Takes the true strings, and the types inside queues and consts, from the text dump of the final
+ * tree. */
+bool source_read_final_dump(tree *t, const char *path, taro_error *error);
 
 /* Takes the time units from the text dump of an early tree, whose modules are still apart. */
 bool source_read_time_units(tree *t, const char *path, taro_error *error);

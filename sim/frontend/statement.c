@@ -12,7 +12,7 @@ static void execute_if(lowering *l, ast *s) {
   branch_end(l, &b);
 }
 
-static void execute_block(lowering *l, ast *s) {
+void execute_block(lowering *l, ast *s) {
   execution *run = l->run;
   node_id condition = run->path.condition;
   uint32_t escapes = run->escapes;
@@ -36,60 +36,10 @@ static void execute_jump(lowering *l, const ast *s) {
     lowering_refuse(l, s, "a jump out of this block");
 }
 
-/* The variables of a function that was not inlined. */
-static variable *local_variable(lowering *l, const ast *function, const ast *declaration) {
-  const ast *home = tree_follow(l->tree, function, FIELD_scopep);
-  ast_each (a, home, SLOT_varsp)
-    if (a->kind == AST_VARSCOPE && a->mark && tree_follow(l->tree, a, FIELD_varp) == declaration)
-      return l->variables[a->mark - 1];
-  return NULL;
-}
-
-static bool can_call(lowering *l, const ast *call, const ast *function) {
-  const char *fault = NULL;
-  if (!function || ast_count(function, SLOT_argsp) != ast_count(call, SLOT_argsp))
-    fault = "a call of this form";
-  else if (ast_has(function, FLAG_dpiImportWrapper) || ast_has(function, FLAG_dpiImportPrototype))
-    fault = "a DPI import";
-  else if (function->mark)
-    fault = "a recursive function or task";
-  else if (thread_needed(function))
-    fault = "a task with timing controls that Verilator does not inline";
-  ast_each (formal, fault ? NULL : function, SLOT_argsp) {
-    const variable *v = local_variable(l, function, formal);
-    if (!v || !v->placeholder)
-      fault = "an argument of this type to a function that Verilator does not inline";
-  }
-  if (fault)
-    lowering_refuse(l, call, "%s", fault);
-  return !fault;
-}
-
-void execute_call(lowering *l, ast *call) {
-  ast *function = tree_follow(l->tree, call, FIELD_funcp);
-  if (!can_call(l, call, function))
-    return;
-  ast *actual = ast_child(call, SLOT_argsp);
-  ast_each (formal, function, SLOT_argsp) {
-    variable *v = local_variable(l, function, formal);
-    bool output = ast_text_is(formal, FIELD_direction, "OUTPUT");
-    write_variable(l, v, output ? l->zero : evaluate_as(l, actual, v->type));
-    actual = ast_next(actual);
-  }
-  function->mark = 1;
-  execute_block(l, function);
-  function->mark = 0;
-  actual = ast_child(call, SLOT_argsp);
-  ast_each (formal, function, SLOT_argsp) {
-    if (!ast_text_is(formal, FIELD_direction, "INPUT") &&
-        !ast_text_is(formal, FIELD_direction, "CONSTREF"))
-      assign_value(l, actual, read_variable(l, local_variable(l, function, formal)));
-    actual = ast_next(actual);
-  }
-}
-
 static void execute_expression(lowering *l, ast *a) {
-  if (a && a->kind == AST_CCALL)
+  if (a && is_disable(l, a))
+    execute_disable(l, a);
+  else if (a && a->kind == AST_CCALL)
     execute_call(l, a);
   else
     evaluate(l, a);

@@ -150,7 +150,7 @@ static const void *replace(lowering *l, const store *s, uint32_t level, uint32_t
 
 static node_id read_list(lowering *l, const piece_list *list, variable *v, layer which,
                          uint32_t lsb, uint32_t width) {
-  const piece_list *under = which == LAYER_BLOCKING && !l->settled ? v->earlier : NULL;
+  const piece_list *under = which == LAYER_BLOCKING && sees_earlier(l, v) ? v->earlier : NULL;
   return read_through(l, list, under, lsb, width, v->placeholder);
 }
 

@@ -20,7 +20,8 @@ static bool is_wait(const ast *a) {
 }
 
 bool thread_needed(const ast *a) {
-  if (is_wait(a) || a->kind == AST_FORK || a->kind == AST_DISABLEFORK)
+  if (is_wait(a) || a->kind == AST_FORK || a->kind == AST_DISABLEFORK ||
+      (a->kind == AST_COMMENT && !strcmp(a->name, "Function: killQueue")))
     return true;
   ast_each_child (child, a)
     if (child->slot != SLOT_timingControlp && thread_needed(child))
@@ -146,9 +147,27 @@ void thread_suspend_at_head(lowering *l, ast *loop) {
   machine_suspend(l, loop->mark);
 }
 
+void thread_note_finish(lowering *l) {
+  thread *t = l->run->thread;
+  if (!t || !t->repeats)
+    return;
+  if (!t->finished)
+    t->finished = variable_create(l, "$finished", 1, t->process);
+  write_variable(l, t->finished, l->one);
+}
+
 static void run_statements(lowering *l, const thread *t) {
   for (ast *s = t->first; s; s = next_statement(t, s))
     execute(l, s);
+  const piece *finished =
+      t->finished ? pieces_find(store_pieces(l->run->path.store, t->finished, LAYER_BLOCKING), 0, 1)
+                  : NULL;
+  if (finished) {
+    branch b = branch_begin(l, finished->enable);
+    machine_suspend(l, POINT_IDLE);
+    branch_else(l, &b);
+    branch_end(l, &b);
+  }
 }
 
 /* `start` is when an always block with a sensitivity runs, and NO_NODE for any other thread. */
@@ -208,22 +227,40 @@ static node_id lower_thread(lowering *l, thread *t) {
   node_id eager = t->eager;
   array_each (child, t->children)
     eager = either(l, eager, lower_thread(l, *child));
-  arrfree(t->children);
   return eager;
 }
 
+static void free_branches(thread *t) {
+  array_each (child, t->children)
+    free_branches(*child);
+  arrfree(t->children);
+}
+
 /* As in Verilator, those that wake from a delay go before those that an edge wakes. */
-void thread_lower_all(lowering *l) {
-  node_id eager = l->zero;
+static thread **create_in_order(lowering *l) {
+  thread **threads = NULL;
   for (int pass = 0; pass < 2; pass++)
     array_each (item, l->threads) {
       const thread *shape = *item;
       bool plain = !shape->repeats || !ast_child(shape->process, SLOT_sentreep);
-      if ((plain && has_delay(shape->process)) == (pass == 1))
+      if ((plain && has_delay(shape->process)) == (pass == 1) ||
+          (plain && lower_clock_generator(l, shape->first, shape->repeats)))
         continue;
-      if (!plain || !lower_clock_generator(l, shape->first, shape->repeats))
-        eager = either(l, eager, lower_thread(l, create_thread(l, *shape, shape->repeats)));
+      thread *t = create_thread(l, *shape, shape->repeats);
+      arrput(threads, t);
     }
+  return threads;
+}
+
+void thread_lower_all(lowering *l) {
+  thread **threads = create_in_order(l);
+  arrfree(l->threads);
+  l->threads = threads;
+  node_id eager = l->zero;
+  array_each (t, threads)
+    eager = either(l, eager, lower_thread(l, *t));
+  array_each (t, threads)
+    free_branches(*t);
   if (variable_has_global(l, GLOBAL_OTHERS_READY))
     variable_drive(l, variable_global(l, GLOBAL_OTHERS_READY), DRIVER_LOGIC, l->one, eager);
 }

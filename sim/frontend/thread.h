@@ -15,6 +15,13 @@ void thread_lower_all(lowering *l);
 void thread_execute(lowering *l, ast *s);
 void thread_execute_timed_assignment(lowering *l, ast *s);
 
+/* `disable` of a fork, or of a block or a task of another process. */
+bool is_disable(lowering *l, const ast *call);
+void execute_disable(lowering *l, ast *call);
+
+/* An always block that has called $finish does not start again. */
+void thread_note_finish(lowering *l);
+
 /* Runs the inlined calls of an expression or a simple statement, ahead of it. */
 void thread_hoist(lowering *l, ast *a);
 

@@ -4,6 +4,7 @@
 #include "sim/frontend/assign.h"
 #include "sim/frontend/process.h"
 #include "sim/frontend/real.h"
+#include "sim/frontend/sort.h"
 #include "sim/frontend/source.h"
 #include "sim/frontend/thread.h"
 
@@ -75,7 +76,7 @@ variable *create_wake(lowering *l, const ast *at) {
 
 /* The delay is inertial: a change cancels one that is still on its way. */
 void lower_delayed_wire(lowering *l, ast *s) {
-  ast *delay = ast_child(s, SLOT_timingControlp);
+  ast *delay = wire_delay(l, s);
   ast *target = ast_child(s, SLOT_lhsp);
   variable *coming = variable_create(l, "$coming", width_of(l, target), s);
   variable *wake = create_wake(l, s);

@@ -82,6 +82,14 @@ const char *ast_kind_name(const ast *a) {
   return a->kind == AST_UNKNOWN ? ast_text(a, FIELD_TYPE) : names[a->kind];
 }
 
+void ast_add_attribute(tree *t, ast *a, uint8_t field, const char *text, size_t length) {
+  struct ast_attribute *x = arena_alloc(&t->arena, sizeof *x + length + 1);
+  x->field = field;
+  memcpy(x->text, text, length);
+  x->next = a->attributes;
+  a->attributes = x;
+}
+
 const char *ast_text(const ast *a, ast_field field) {
   for (const struct ast_attribute *x = a ? a->attributes : NULL; x; x = x->next)
     if (x->field == field)

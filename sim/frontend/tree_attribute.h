@@ -10,6 +10,8 @@ struct ast_attribute {
   char text[];
 };
 
+void ast_add_attribute(tree *t, ast *a, uint8_t field, const char *text, size_t length);
+
 struct delay_unit {
   uint64_t key; /* the place */
   int value;

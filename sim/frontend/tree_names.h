@@ -54,7 +54,7 @@
   X(resultp) X(fmtp) X(filep) X(scopeNamep) X(filenamep) X(modep) X(memp) X(timingControlp) \
   X(forksp) X(operandp) X(membersp) X(initsp) X(defaultp) X(nodesp) X(argsp) X(pinsp) X(seedp) \
   X(searchp) X(outp) X(boundp) X(unitsp) X(precisionp) X(suffixp) X(widthp) X(keyp) X(withp) \
-  X(fallDelayp)
+  X(delayp)
 
 /* Fields that hold text, a number or the address of a node. */
 #define TREE_FIELDS(X) \

@@ -83,14 +83,6 @@ static int stop(reader *r, const char *fault) {
   return 0;
 }
 
-static void add_attribute(reader *r, ast *a, uint8_t field, const char *text, size_t length) {
-  struct ast_attribute *x = arena_alloc(&r->tree->arena, sizeof *x + length + 1);
-  x->field = field;
-  memcpy(x->text, text, length);
-  x->next = a->attributes;
-  a->attributes = x;
-}
-
 /* "e,12:3,12:9": the file, then the first and the last line and column. */
 static void set_place(ast *a, const char *text, size_t length) {
   uint32_t numbers[5] = {0};
@@ -125,7 +117,7 @@ static int on_text(void *context, const char *text, size_t length) {
   case KEY_TYPE:
     a->kind = find_word(r, text, length).kind;
     if (a->kind == AST_UNKNOWN)
-      add_attribute(r, a, FIELD_TYPE, text, length);
+      ast_add_attribute(r->tree, a, FIELD_TYPE, text, length);
     break;
   case KEY_NAME:
     if (a->kind != AST_VARREF) {
@@ -154,7 +146,7 @@ static int on_text(void *context, const char *text, size_t length) {
     break;
   default:
     if (r->key.field && a->kind != AST_VARREF)
-      add_attribute(r, a, r->key.field, text, length);
+      ast_add_attribute(r->tree, a, r->key.field, text, length);
   }
   return 1;
 }

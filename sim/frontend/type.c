@@ -34,8 +34,10 @@ static type basic(const ast *d) {
     return (type){.kind = TYPE_STRING, .width = STRING_WIDTH, .two_state = true};
   if (!strcmp(keyword, "event"))
     return (type){.kind = TYPE_EVENT, .width = EVENT_WIDTH, .two_state = true};
-  if (!strcmp(keyword, "chandle") || !strncmp(keyword, "Vl", 2))
-    return unsupported(*keyword == 'c' ? "a chandle" : "a class");
+  if (!strcmp(keyword, "chandle"))
+    return (type){.kind = TYPE_BITS, .width = 64, .two_state = true};
+  if (!strncmp(keyword, "Vl", 2))
+    return unsupported("a class");
   type t = {.kind = TYPE_BITS, .is_signed = ast_has(d, FLAG_signed)};
   t.width = read_range(&t, ast_text(d, FIELD_range));
   t.two_state = strcmp(keyword, "logic") && strcmp(keyword, "integer") && strcmp(keyword, "time");
@@ -91,8 +93,12 @@ static type record(type_table *table, const ast *d) {
   return t;
 }
 
-static type queue(const ast *d) {
-  type t = {.kind = TYPE_QUEUE, .width = 1, .is_dynamic_array = d->kind == AST_DYNARRAYDTYPE};
+static type collection(type_table *table, const ast *d, type_kind kind) {
+  const ast *element = tree_follow(table->tree, d, FIELD_refDTypep);
+  type t = {.kind = kind,
+            .width = 1,
+            .is_dynamic_array = d->kind == AST_DYNARRAYDTYPE,
+            .element = element ? find(table, element) : NULL};
   const ast *bound = ast_child(d, SLOT_boundp);
   const char *digits = bound && bound->kind == AST_CONST ? strchr(bound->name, 'h') : NULL;
   if (digits)
@@ -112,10 +118,10 @@ static type describe(type_table *table, const ast *d) {
     return record(table, d);
   case AST_QUEUEDTYPE:
   case AST_DYNARRAYDTYPE:
-    return queue(d);
+    return collection(table, d, TYPE_QUEUE);
   case AST_ASSOCARRAYDTYPE:
   case AST_WILDCARDARRAYDTYPE:
-    return (type){.kind = TYPE_ASSOCIATIVE, .width = 1};
+    return collection(table, d, TYPE_ASSOCIATIVE);
   case AST_IFACEREFDTYPE:
     return unsupported("a virtual interface");
   case AST_CLASSREFDTYPE:
@@ -124,7 +130,12 @@ static type describe(type_table *table, const ast *d) {
     const ast *inner = tree_follow(table->tree, d, FIELD_refDTypep);
     if (!inner)
       inner = tree_node(table->tree, d->type_id);
-    return inner && inner != d ? *find(table, inner) : unsupported("a value of this type");
+    if (inner && inner != d)
+      return *find(table, inner);
+    return unsupported(
+        d->kind == AST_CONSTDTYPE
+            ? "a const variable, whose type a .tree.json leaves out: import the sources instead"
+            : "a value of this type");
   }
   }
 }

@@ -10,8 +10,8 @@
 
 enum { STRING_CAPACITY = 256, STRING_WIDTH = 8 * STRING_CAPACITY };
 
-/* Bit 0 flips when the event fires. The rest hold the time of that, plus one. */
-enum { EVENT_WIDTH = 65 };
+/* An event is a count of its firings, and above that the time of the last, plus one. */
+enum { EVENT_COUNT_WIDTH = 16, EVENT_WIDTH = EVENT_COUNT_WIDTH + 64 };
 
 typedef enum {
   TYPE_BITS,
@@ -36,7 +36,7 @@ typedef struct type {
   uint64_t width; /* at least 1; it stops growing at 2^62 */
   bool is_signed, two_state, has_range, is_dynamic_array;
   int32_t left, right;
-  const struct type *element; /* of an array */
+  const struct type *element; /* of an array; of a queue or an associative array, if it is known */
   uint64_t count;             /* of elements or members; of a queue, its bound or 0 */
   type_member *members;
   const char *what; /* names what is unsupported */

@@ -125,7 +125,6 @@ static void survey_reference(const survey *s, const ast *a, bool dynamic) {
   }
   u->last_writer = s->process;
   u->blocking |= s->kind != USER_SETUP && !s->nonblocking;
-  u->continuous |= ast_text_is(s->process, FIELD_keyword, "cont_assign");
   u->combinational |= s->kind == USER_COMBINATIONAL;
   u->dynamic_write |= dynamic && s->kind != USER_SETUP;
 }
@@ -137,6 +136,7 @@ static void survey_node(survey *s, ast *a, bool dynamic) {
   if (a->kind == AST_LOOP)
     find_counters(l, a);
   l->has_time_format |= a->kind == AST_TIMEFORMAT;
+  l->has_assert_control |= is_assert_control(a);
   container_survey(l, a);
   if (a->kind == AST_READMEM || a->kind == AST_WRITEMEM) {
     variable *v = variable_under(l, ast_child(a, SLOT_memp));
@@ -179,7 +179,7 @@ static bool wants_memory(const variable *v) {
   return count > (u->dynamic_read ? SMALL_TABLE : SETUP_ELEMENTS);
 }
 
-uint32_t variable_add_memory(lowering *l, const variable *owner, const char *suffix, uint32_t width,
+uint32_t variable_add_memory(lowering *l, variable *owner, const char *suffix, uint32_t width,
                              uint64_t depth) {
   memory m = {.name = arena_printf(&l->result->arena, "%s%s", owner->name, suffix),
               .width = width,
@@ -189,6 +189,7 @@ uint32_t variable_add_memory(lowering *l, const variable *owner, const char *suf
                           : 0,
               .at = owner->at};
   arrput(l->draft->memories, m);
+  arrput(l->memory_owners, owner);
   return array_count(l->draft->memories) - 1;
 }
 
@@ -245,6 +246,8 @@ variable *variable_global(lowering *l, global_name name) {
       [GLOBAL_TIME_SUFFIX] = {"$timeformat.suffix", 256},
       [GLOBAL_TIME_WIDTH] = {"$timeformat.width", 32},
       [GLOBAL_FILE_COUNT] = {"$files", 32},
+      [GLOBAL_ASSERT_FLAGS] = {"$assert.flags", 5 * 24},
+      [GLOBAL_ASSERT_KILLS] = {"$assert.kills", 8 * 24},
   };
   void **known = lowering_memo(l, MEMO_GLOBAL, name);
   if (*known)

@@ -41,6 +41,8 @@ typedef enum {
   GLOBAL_TIME_SUFFIX,
   GLOBAL_TIME_WIDTH,
   GLOBAL_FILE_COUNT,
+  GLOBAL_ASSERT_FLAGS, /* see assertion.c */
+  GLOBAL_ASSERT_KILLS,
 } global_name;
 variable *variable_global(lowering *l, global_name name);
 bool variable_has_global(lowering *l, global_name name);
@@ -55,7 +57,7 @@ void variable_count_versions(lowering *l);
 /* Drives all of `v` with `value` whenever `trigger` is 1. */
 void variable_drive(lowering *l, variable *v, driver_kind kind, node_id trigger, node_id value);
 
-uint32_t variable_add_memory(lowering *l, const variable *owner, const char *suffix, uint32_t width,
+uint32_t variable_add_memory(lowering *l, variable *owner, const char *suffix, uint32_t width,
                              uint64_t depth);
 
 /* Adds the top module's inputs to the draft, and its outputs and the named signals once the

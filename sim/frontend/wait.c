@@ -1,4 +1,6 @@
 /* The statements that suspend a thread, start its branches or wake others. */
+#include <string.h>
+
 #include "sim/frontend/assign.h"
 #include "sim/frontend/edge.h"
 #include "sim/frontend/machine.h"
@@ -139,36 +141,76 @@ static void wait_for_branches(lowering *l, const ast *s) {
   wait_until(l, s->mark, at_once, ready);
 }
 
+static void stop_thread(lowering *l, const thread *t) {
+  write_variable(l, t->point, number(l, 1, POINT_IDLE));
+  if (t->wake)
+    write_variable(l, t->wake, ones(l, 64));
+}
+
 static void stop_branches(lowering *l, const thread *t) {
   array_each (child, t->children) {
-    write_variable(l, (*child)->point, number(l, 1, POINT_IDLE));
-    if ((*child)->wake)
-      write_variable(l, (*child)->wake, ones(l, 64));
+    stop_thread(l, *child);
     stop_branches(l, *child);
   }
 }
 
-/* However often an event fires in one step, it flips once. */
 static void fire_event(lowering *l, ast *s) {
-  execution *run = l->run;
-  place flip = place_find(l, ast_child(s, SLOT_operandp));
-  if (flip.span != EVENT_WIDTH || run->mode == MODE_PROCEDURE) {
+  place count = place_find(l, ast_child(s, SLOT_operandp));
+  if (count.span != EVENT_WIDTH || l->run->mode == MODE_PROCEDURE) {
     lowering_refuse(l, s, "firing this event here");
     return;
   }
-  place stamp = flip;
-  flip.span = flip.width = 1;
-  stamp.lsb++;
-  stamp.span = stamp.width = EVENT_WIDTH - 1;
-  const store *kept = run->path.store;
-  run->path.store = NULL;
-  l->settled++;
-  node_id old = place_read(l, &flip);
-  l->settled--;
-  run->path.store = kept;
+  place stamp = count;
+  count.span = count.width = EVENT_COUNT_WIDTH;
+  stamp.lsb += EVENT_COUNT_WIDTH;
+  stamp.span = stamp.width = 64;
   layer which = ast_has(s, FLAG_isDelayed) ? LAYER_NONBLOCKING : LAYER_BLOCKING;
-  place_write(l, &flip, invert(l, old), which);
+  place_write(l, &count, apply_number(l, OP_ADD, place_read(l, &count), 1), which);
   place_write(l, &stamp, apply_number(l, OP_ADD, now(l), 1), which);
+}
+
+/* For `disable`, Verilator has each branch of the block add itself to a queue of processes, which
+ * the statement passes to a function. This is that queue, in either call. */
+static const variable *process_queue(lowering *l, const ast *a) {
+  const ast *queue = a->kind == AST_CCALL         ? ast_child(a, SLOT_argsp)
+                     : a->kind == AST_CMETHODHARD ? ast_child(a, SLOT_fromp)
+                                                  : NULL;
+  const variable *v = queue && queue->kind == AST_VARREF ? variable_under(l, queue) : NULL;
+  return v && strstr(v->name, "__VprocessQueue_") ? v : NULL;
+}
+
+bool is_disable(lowering *l, const ast *call) {
+  return process_queue(l, call) != NULL;
+}
+
+static bool enrols(lowering *l, const ast *a, const variable *queue) {
+  if (a->kind == AST_CMETHODHARD && process_queue(l, a) == queue)
+    return true;
+  ast_each_child (child, a)
+    if (child->slot != SLOT_forksp && enrols(l, child, queue))
+      return true;
+  return false;
+}
+
+/* Returns whether that stops the thread at hand. */
+static bool stop_enrolled(lowering *l, const thread *t, const variable *queue, bool doomed) {
+  doomed = doomed || (t->fork && enrols(l, t->first, queue));
+  if (doomed)
+    stop_thread(l, t);
+  bool self = doomed && t == l->run->thread;
+  array_each (child, t->children)
+    self |= stop_enrolled(l, *child, queue, doomed);
+  return self;
+}
+
+void execute_disable(lowering *l, ast *call) {
+  if (!l->run->thread)
+    lowering_refuse(l, call, "`disable` of another process from here");
+  bool self = false;
+  array_each (t, call->kind == AST_CCALL && l->run->thread ? l->threads : NULL)
+    self |= stop_enrolled(l, *t, process_queue(l, call), false);
+  if (self)
+    machine_suspend(l, POINT_IDLE);
 }
 
 void thread_execute(lowering *l, ast *s) {

@@ -1,0 +1,209 @@
+/* Sorts the processes. */
+#include "sim/frontend/sort.h"
+
+#include "sim/frontend/thread.h"
+
+static void add_uses(lowering *l, const ast *a, use **uses, bool nonblocking) {
+  const variable *v = a->kind == AST_VARREF ? variable_under(l, a) : NULL;
+  if (v) {
+    uint32_t flags = hmget(*uses, v->index);
+    if (ast_has(a, FLAG_READ))
+      flags |= flags & USE_WRITTEN ? USE_READ : USE_READ | USE_EXPOSED;
+    if (ast_has(a, FLAG_WRITTEN))
+      flags |= nonblocking ? USE_WRITTEN : USE_WRITTEN | USE_BLOCKING;
+    hmput(*uses, v->index, flags);
+  }
+  ast_each_child (child, a)
+    add_uses(l, child, uses, nonblocking || (a->kind == AST_ASSIGNDLY && child->slot == SLOT_lhsp));
+}
+
+use *find_uses(lowering *l, const ast *a) {
+  use *uses = NULL;
+  add_uses(l, a, &uses, false);
+  return uses;
+}
+
+ast *wire_delay(lowering *l, const ast *s) {
+  const variable *v = variable_under(l, ast_child(s, SLOT_lhsp));
+  ast *of_net = v ? ast_child(v->declaration, SLOT_delayp) : NULL;
+  return ast_child(s, SLOT_timingControlp) ? ast_child(s, SLOT_timingControlp) : of_net;
+}
+
+static bool is_impure(const ast *a) {
+  switch (a->kind) {
+  case AST_ASSIGNDLY ... AST_DEASSIGN:
+  case AST_DISPLAY:
+  case AST_STOP:
+  case AST_FINISH:
+  case AST_FIREEVENT:
+  case AST_RAND:
+  case AST_URANDOMRANGE:
+  case AST_CMETHODHARD:
+    return true;
+  default:
+    ast_each_child (child, a)
+      if (is_impure(child))
+        return true;
+    return false;
+  }
+}
+
+/* `always @(a or b)` is combinational if it lists all that it reads, and does nothing else. */
+static bool lists_its_inputs(lowering *l, const ast *process, const ast *sensitivity) {
+  ast_each (item, sensitivity, SLOT_sensesp)
+    if (!ast_text_is(item, FIELD_edgeType, "CHANGED") || ast_child(item, SLOT_condp))
+      return false;
+  use *listed = find_uses(l, sensitivity);
+  use *uses = find_uses(l, process);
+  bool complete = !is_impure(process);
+  for (ptrdiff_t i = 0; i < hmlen(uses); i++) {
+    const variable *v = l->variables[uses[i].key];
+    complete &= !(uses[i].value & USE_EXPOSED) || hmgeti(listed, v->index) >= 0 ||
+                ast_child(v->declaration, SLOT_valuep);
+  }
+  hmfree(listed);
+  hmfree(uses);
+  return complete;
+}
+
+static bool waits_for_event(lowering *l, const ast *sensitivity) {
+  ast_each (item, sensitivity, SLOT_sensesp)
+    if (lowering_type(l, ast_child(item, SLOT_sensp))->kind == TYPE_EVENT)
+      return true;
+  return false;
+}
+
+/* These change something each time that they run, so they cannot be plain logic. */
+static bool counts_its_runs(const ast *a) {
+  bool counts = a->kind == AST_RAND || a->kind == AST_URANDOMRANGE || a->kind == AST_FIREEVENT ||
+                a->kind == AST_FOPEN || (a->kind >= AST_ASSIGNFORCE && a->kind <= AST_DEASSIGN) ||
+                (a->kind == AST_ASSIGNDLY && ast_child(a, SLOT_timingControlp));
+  ast_each_child (child, a)
+    counts = counts || counts_its_runs(child);
+  return counts;
+}
+
+static process_sort sort_always(lowering *l, const ast *process) {
+  const ast *sensitivity = ast_child(process, SLOT_sentreep);
+  const ast *first = ast_child(process, SLOT_stmtsp);
+  if (first && first->kind == AST_ASSIGNW && wire_delay(l, first))
+    return SORT_DELAYED_WIRE;
+  if (thread_needed(process) || waits_for_event(l, sensitivity))
+    return SORT_THREAD;
+  if (!sensitivity)
+    return counts_its_runs(process) ? SORT_THREAD : SORT_LOGIC;
+  return lists_its_inputs(l, process, sensitivity) ? SORT_LOGIC : SORT_TRIGGERED;
+}
+
+/* It has the place of its assignment, and not that of a keyword. */
+static bool is_constant_wire(const ast *process) {
+  const ast *s = process->child;
+  const ast *value = ast_child(s, SLOT_rhsp);
+  return value && value->kind == AST_CONST && s->kind == AST_ASSIGN && !s->next &&
+         !ast_child(s, SLOT_timingControlp) && s->line == process->line &&
+         s->column == process->column;
+}
+
+static process_sort sort_of(lowering *l, const ast *process) {
+  switch (process->kind) {
+  case AST_ALWAYS:
+    return sort_always(l, process);
+  case AST_INITIALSTATIC:
+  case AST_INITIALAUTOMATIC:
+    return SORT_STATIC;
+  case AST_INITIAL:
+    return is_constant_wire(process) ? SORT_CONSTANT : SORT_INITIAL;
+  case AST_ALWAYSOBSERVED:
+    return SORT_OBSERVED;
+  case AST_ALWAYSREACTIVE:
+    return SORT_REACTIVE;
+  case AST_ALWAYSPOSTPONED:
+    return SORT_POSTPONED;
+  case AST_FINAL:
+    return SORT_FINAL;
+  default:
+    return SORT_COUNT;
+  }
+}
+
+/* Which variables something waits on, directly or through combinational logic. */
+typedef struct {
+  lowering *l;
+  bool *sensed;    /* by variable */
+  ast ***logic;    /* by variable: an stb_ds array of the combinational processes that write it */
+  uint32_t *queue; /* stb_ds */
+} sensing;
+
+static void sense_all(sensing *s, const ast *a) {
+  const variable *v =
+      a->kind == AST_VARREF && ast_has(a, FLAG_READ) ? variable_under(s->l, a) : NULL;
+  if (v && !s->sensed[v->index]) {
+    s->sensed[v->index] = true;
+    arrput(s->queue, v->index);
+  }
+  ast_each_child (child, a)
+    sense_all(s, child);
+}
+
+static void sense_waits(sensing *s, const ast *a) {
+  if (a->kind == AST_SENTREE || a->kind == AST_WAIT)
+    sense_all(s, a->kind == AST_WAIT && a->child ? a->child : a);
+  ast_each_child (child, a)
+    sense_waits(s, child);
+}
+
+static bool *find_sensed(lowering *l, ast **sorted[SORT_COUNT]) {
+  uint32_t count = array_count(l->variables) + 1;
+  sensing s = {l, arena_new(&l->arena, bool, count), arena_new(&l->arena, ast **, count), NULL};
+  array_each (p, sorted[SORT_LOGIC]) {
+    use *uses = find_uses(l, *p);
+    for (ptrdiff_t i = 0; i < hmlen(uses); i++)
+      if (uses[i].value & USE_WRITTEN)
+        arrput(s.logic[uses[i].key], *p);
+    hmfree(uses);
+  }
+  for (process_sort sort = 0; sort < SORT_COUNT; sort++)
+    array_each (p, sort == SORT_LOGIC ? NULL : sorted[sort])
+      sense_waits(&s, *p);
+  while (arrlen(s.queue)) {
+    ast **writers = s.logic[arrpop(s.queue)];
+    array_each (p, writers)
+      if (!(*p)->mark++)
+        sense_all(&s, *p);
+  }
+  for (uint32_t i = 0; i < count; i++)
+    arrfree(s.logic[i]);
+  arrfree(s.queue);
+  return s.sensed;
+}
+
+/* A block that makes a clock with `=` must act before the non-blocking updates of the same edge,
+ * so that what the new clock triggers still sees the old values. */
+static void promote_clock_makers(lowering *l, ast **sorted[SORT_COUNT]) {
+  const bool *sensed = find_sensed(l, sorted);
+  ast **kept = NULL;
+  array_each (p, sorted[SORT_TRIGGERED]) {
+    use *uses = find_uses(l, *p);
+    bool makes_clock = false;
+    for (ptrdiff_t i = 0; i < hmlen(uses); i++)
+      makes_clock |= uses[i].value & USE_BLOCKING && sensed[uses[i].key];
+    hmfree(uses);
+    if (makes_clock)
+      arrput(sorted[SORT_THREAD], *p);
+    else
+      arrput(kept, *p);
+  }
+  arrfree(sorted[SORT_TRIGGERED]);
+  sorted[SORT_TRIGGERED] = kept;
+}
+
+void sort_processes(lowering *l, ast **processes, ast **sorted[SORT_COUNT]) {
+  array_each (p, processes) {
+    process_sort sort = sort_of(l, *p);
+    if (sort == SORT_COUNT)
+      lowering_refuse_node(l, *p);
+    else if (ast_child(*p, SLOT_stmtsp))
+      arrput(sorted[sort], *p);
+  }
+  promote_clock_makers(l, sorted);
+}

@@ -1,0 +1,42 @@
+/* What sort of process each is. The rules are Verilator's, so that races fall the same way. */
+#ifndef TARO_FRONTEND_SORT_H
+#define TARO_FRONTEND_SORT_H
+
+#include "sim/frontend/lowering.h"
+
+typedef enum {
+  SORT_CONSTANT, /* an `assign` of a constant, which Verilator has made an initial block */
+  SORT_STATIC,
+  SORT_INITIAL,
+  SORT_LOGIC,
+  SORT_DELAYED_WIRE,
+  SORT_TRIGGERED,
+  SORT_THREAD,
+  SORT_OBSERVED, /* these three follow the non-blocking updates, in this order */
+  SORT_REACTIVE,
+  SORT_POSTPONED,
+  SORT_FINAL,
+  SORT_COUNT,
+} process_sort;
+
+/* Appends each process to the stb_ds array of its sort. */
+void sort_processes(lowering *l, ast **processes, ast **sorted[SORT_COUNT]);
+
+enum {
+  USE_READ = 1,
+  USE_WRITTEN = 2,
+  USE_EXPOSED = 4,  /* read before it was written */
+  USE_BLOCKING = 8, /* written other than by `<=` */
+};
+
+/* An stb_ds map from a variable's index to how it is used. */
+typedef struct {
+  uint32_t key;
+  uint32_t value;
+} use;
+use *find_uses(lowering *l, const ast *a);
+
+/* The DELAY of a continuous assignment or of the net that it drives, or NULL. */
+ast *wire_delay(lowering *l, const ast *s);
+
+#endif
