@@ -8,16 +8,20 @@ import sys
 import tempfile
 from pathlib import Path
 
-from designs import pack
+from designs import Design, pack
+from timed import TimedDesign
 
 RUN = "--top top --clock clk:10 --clock clk2:14:1 --reset rst=1:2 --cycles 40 --lanes 6".split()
 
 
+def source(arguments, seeds):
+    return pack([(TimedDesign if arguments.timed else Design)(seed) for seed in seeds])
+
+
 def compare(arguments, seeds):
     """None if all agree. Otherwise the report, and the seed that it blames, if any."""
-    text = pack(seeds)
     with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "top.sv").write_text(text)
+        Path(folder, "top.sv").write_text(source(arguments, seeds))
         command = [arguments.program, "compare", "top.sv", *RUN, "--backend", arguments.backend]
         done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
     if done.returncode == 0 and "IDENTICAL" in done.stderr:
@@ -47,15 +51,22 @@ def main():
     parser.add_argument("--count", type=int, default=40, help="of designs")
     parser.add_argument("--pack", type=int, default=40, help="designs in one build")
     parser.add_argument("--backend", default="cpu")
+    parser.add_argument("--timed", action="store_true", help="add processes that wait")
+    parser.add_argument("--print", action="store_true", help="only print the designs")
     arguments = parser.parse_args()
     seeds = list(range(arguments.seed, arguments.seed + arguments.count))
+    if arguments.print:
+        print(source(arguments, seeds))
+        return 0
     failed, unbuilt = [], []
     # Verilator recurses without end on a few designs, and would take all memory for its stack.
     resource.setrlimit(resource.RLIMIT_STACK, (8 << 20, 64 << 20))
     for start in range(0, len(seeds), arguments.pack):
         for seed, report in failures(arguments, seeds[start : start + arguments.pack]):
-            print(f"design {seed} (`designs.py {seed}` prints it): {report}", flush=True)
-            (unbuilt if "could not build Verilator's model" in report else failed).append(seed)
+            print(f"design {seed}: {report}", flush=True)
+            (
+                unbuilt if re.search("Verilator internal fault|Internal Error", report) else failed
+            ).append(seed)
     agreed = len(seeds) - len(failed) - len(unbuilt)
     print(f"designs {seeds[0]} to {seeds[-1]}: {agreed} agree; these differ: {failed}")
     if unbuilt:

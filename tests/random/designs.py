@@ -1,10 +1,6 @@
-"""Random designs without races: logic, processes, memories, latches and clocks of every kind.
-
-Usage: designs.py SEED...    prints those designs under one top module
-"""
+"""Random designs without races: logic, processes, memories, latches and clocks of every kind."""
 
 import random
-import sys
 
 from expressions import Array, Expressions, Variable
 
@@ -281,14 +277,9 @@ class Design(Expressions):
         return f"{''.join(self.modules)}{header}\n{body}endmodule\n"
 
 
-def pack(seeds):
+def pack(designs):
     """The text of a module `top`, whose output outN is that of design N."""
-    designs = [Design(seed) for seed in seeds]
     outputs = ", ".join(f"output [{d.output_width() - 1}:0] out{d.seed}" for d in designs)
     instances = "\n".join(f"  design{d.seed} u{d.seed}(.*, .out(out{d.seed}));" for d in designs)
     top = TOP.format(msb=INPUT_BITS - 1, bits=INPUT_BITS, outputs=outputs, instances=instances)
-    return "\n".join(d.text() for d in designs) + top
-
-
-if __name__ == "__main__":
-    print(pack(int(word) for word in sys.argv[1:]))
+    return "`timescale 1ns/1ps\n" + "\n".join(d.text() for d in designs) + top
