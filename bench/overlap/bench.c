@@ -1,13 +1,19 @@
 /* A testbench whose cost can be dialled. Each lane decodes a scrambled tape, with its seed as the
  * key, into the interrupts and the seed of every cycle; the outputs go into a checksum.
  * The argument is how many rounds a word's decoding has. With "idle", it leaves the stimulus of the
- * first windows in the ring and checks nothing, which shows the GPU's time alone. */
+ * first window in the ring and checks nothing, which shows the GPU's time alone. */
 #include <stdlib.h>
 #include <string.h>
 
 #include "taro/testbench.h"
 
-enum { TAPE_WORDS = 1 << 12, IDLE_WINDOWS = 3, CHUNK = 64 };
+#ifdef __x86_64__
+#define VECTOR_CLONES __attribute__((target_clones("avx2", "default")))
+#else
+#define VECTOR_CLONES
+#endif
+
+enum { TAPE_WORDS = 1 << 12, CHUNK = 256 };
 enum { IRQ, SEED };
 
 typedef struct {
@@ -36,7 +42,7 @@ static const char *open_tape(const char *argument, void **context) {
   return NULL;
 }
 
-static void decode(const taro_window *w, uint32_t cycle, uint32_t first) {
+VECTOR_CLONES static void decode(const taro_window *w, uint32_t cycle, uint32_t first) {
   const recording *r = w->context;
   uint32_t count = w->lanes - first < CHUNK ? w->lanes - first : CHUNK;
   uint32_t recorded = r->tape[(w->first_cycle + cycle) % TAPE_WORDS];
@@ -54,17 +60,16 @@ static void decode(const taro_window *w, uint32_t cycle, uint32_t first) {
   }
 }
 
-/* When idle, the first lane's state counts the windows. */
 static void drive(const taro_window *w) {
   const recording *r = w->context;
-  if (r->idle && ++*(uint32_t *)w->states > IDLE_WINDOWS)
+  if (r->idle && w->first_cycle > 0)
     return;
   for (uint32_t cycle = 0; cycle < w->cycles; cycle++)
     for (uint32_t first = 0; first < w->lanes; first += CHUNK)
       decode(w, cycle, first);
 }
 
-static void check(const taro_window *w) {
+VECTOR_CLONES static void check(const taro_window *w) {
   const recording *r = w->context;
   uint32_t *restrict sums = w->states;
   for (uint32_t cycle = 0; !r->idle && cycle < w->cycles; cycle++) {

@@ -62,10 +62,10 @@ class Runner:
 
 def calibrate(runner: Runner, batch: int) -> dict[str, int]:
     """The rounds of decoding that give each load, from one batch on its own."""
-    probe = 32
+    probe = 200
     plain = runner.run(0, 1, f"--batch={batch}", lanes=batch)
     busy = runner.run(probe, 1, f"--batch={batch}", lanes=batch)
-    per_round = max(busy.host - plain.host, 1e-9) / probe
+    per_round = max(busy.host - plain.host, busy.host / 2) / probe
     print(f"one batch: kernel {busy.kernel * 1e3:.1f} ms, CPU {plain.host * 1e3:.1f} ms", end="")
     print(f" and {per_round * 1e3:.2f} ms a round")
     return {
@@ -95,7 +95,7 @@ def main() -> None:
     runner = Runner([*command, f"--backend={args.backend}", f"--cycles={args.cycles}"], args.lanes)
     batch = f"--batch={args.batch}"
     rounds = calibrate(runner, args.batch)
-    alone = runner.run("idle", 4, batch)
+    alone = runner.run("idle", 8, batch)
     print(f"GPU alone: {alone.seconds:.3f} s ({alone.shape})\n")
     print("| load | workers | seconds | ideal | over | blocking | gain | MiB | blocking MiB |")
     print("| --- " * 9 + "|", flush=True)
@@ -104,7 +104,7 @@ def main() -> None:
         for workers in args.workers.split(","):
             ours = runner.run(rounds[load], workers, batch)
             first = first or ours
-            ideal = max(first.host / int(workers), alone.seconds)
+            ideal = max(ours.host / int(workers), alone.seconds)
             row = f"| {load} | {workers} | {ours.seconds:.3f} | {ideal:.3f} "
             row += f"| {ours.seconds / ideal - 1:.0%} "
             other = ours

@@ -88,7 +88,7 @@ bool clocks_bind_given(binder *b, taro_error *error) {
 }
 
 static bool makes_clocks(const netlist *n) {
-  array_each(input, n->inputs) {
+  array_each (input, n->inputs) {
     if (input->generated)
       return true;
   }

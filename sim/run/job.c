@@ -60,7 +60,9 @@ static bool create_lanes(batch *b) {
   size_t lanes = b->job->shape.lanes;
   b->seeds = touched(lanes, sizeof *b->seeds);
   b->starts = touched(lanes, sizeof *b->starts);
-  b->transcripts = touched(lanes, sizeof *b->transcripts);
+  b->transcripts = malloc(lanes * sizeof *b->transcripts);
+  for (size_t lane = 0; b->transcripts && lane < lanes; lane++)
+    b->transcripts[lane] = TRANSCRIPT_EMPTY;
   b->marks = touched(lanes, sizeof *b->marks);
   b->images = (image **)calloc(lanes, sizeof(image *));
   return b->seeds && b->starts && b->transcripts && b->marks && b->images;
@@ -131,6 +133,7 @@ bool job_start(job *j, taro_error *error) {
     taro_graph_add_coroutine(graph, j->waves ? "write waves" : "check", batch_check, b,
                              STACK_BYTES);
   }
+  results_touch(j->results);
   j->started = clock_seconds();
   taro_graph_schedule(graph, j->sim->scheduler);
   return true;

@@ -72,8 +72,8 @@ typedef struct {
   image **images; /* of lanes with a set-up of their own, where a final block will need it */
 
   /* The checker's, while the lanes run. */
-  transcript *transcripts;
-  uint8_t *marks; /* LANE_ flags */
+  transcript *transcripts; /* empty again once a lane is closed */
+  uint8_t *marks;          /* LANE_ flags */
   char *scratch_text;
   uint32_t *scratch_rows;
   const uint32_t *report; /* the latest */

@@ -23,7 +23,6 @@ bool lanes_take(batch *b) {
     span += b->first + lane == span->first + span->count;
     b->seeds[lane] = span_seed(span, b->first + lane);
     b->starts[lane] = (lane_start){lane, b->seeds[lane], span->limit, span->test->image};
-    b->transcripts[lane] = TRANSCRIPT_EMPTY;
     b->limit = span->limit > b->limit ? span->limit : b->limit;
   }
   memset(b->marks, 0, b->count);
@@ -130,7 +129,7 @@ bool lanes_close(batch *b, uint32_t lane, const lane_end *end, taro_error *error
   bool listed = failed && results_list_failure(j->results, &b->tally, index);
   if (listed || index == 0 || j->results->keeps_all)
     keep_result(b, lane, end);
-  if (t->text || t->message || t->files.files)
+  if (t->text || t->files.files || t->verdict != TARO_LIMIT || t->text_hash != SIGNATURE_NO_TEXT)
     transcript_free(t);
   if (j->sim->netlist->final)
     drop_image(b, lane);

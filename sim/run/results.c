@@ -55,6 +55,11 @@ taro_results *results_create(lane_span *spans, uint32_t output_rows, bool keeps_
   return NULL;
 }
 
+void results_touch(taro_results *results) {
+  if (results->keeps_all)
+    memset(results->lanes, 0, mapped_bytes(results));
+}
+
 static void free_lane(lane_result *lane) {
   free(lane->message);
   arrfree(lane->text);

@@ -38,6 +38,9 @@ static inline uint64_t span_seed(const lane_span *span, uint64_t index) {
 taro_results *results_create(lane_span *spans, uint32_t output_rows, bool keeps_all,
                              taro_error *error);
 
+/* Takes the pages that will be written, so that the run does not wait for them. */
+void results_touch(taro_results *results);
+
 const lane_span *results_span(const taro_results *results, uint64_t index);
 
 /* Counts a failed lane in the summary or in a tally. Returns whether it is among the first, and so

@@ -10,6 +10,8 @@ enum {
   CPU_FRAME_BYTES = 1 << 19,     /* a frame should stay in its worker's cache */
   DEVICE_RING_BYTES = 256 << 20, /* of stimulus and traces, over all batches */
   DEVICE_RECORD_BYTES = 8 << 20,
+  DEVICE_QUEUES = 8, /* CUDA runs this many streams at once, by default */
+  MOST_BATCHES = 64,
   PILOT_LANES = 1024,
   PILOT_WINDOW = 32,
   PILOT_WINDOWS = 4,
@@ -18,7 +20,7 @@ enum {
 /* How long a window should be: long beside what it costs to start one and to read its report. */
 #define CPU_WINDOW_SECONDS 0.01
 #define DEVICE_WINDOW_SECONDS 0.05
-#define OVERLAP_WINDOW_SECONDS 0.002
+#define OVERLAP_WINDOW_SECONDS 0.003
 
 /* What the pilot measured. */
 typedef struct {
@@ -103,7 +105,7 @@ static void shape_for_workers(job *j) {
 /* Batches that the user has made small must run side by side to fill the device. */
 static uint64_t batches_to_fill(const job *j) {
   uint64_t full = j->target->backend->full_lanes;
-  return least(divide_up(full, option(j, OPTION_BATCH, full)), 64);
+  return least(divide_up(full, option(j, OPTION_BATCH, full)), MOST_BATCHES);
 }
 
 static void shape_for_device(job *j) {
@@ -167,23 +169,32 @@ static bool measure(const job *j, costs *measured, taro_error *error) {
 }
 
 /* One batch's host work is serial, so it takes a batch for each worker that the host's share needs,
- * and as many again to be on the device meanwhile. */
-static void shape_for_overlap(job *j, const costs *c) {
-  job_shape *shape = &j->shape;
+ * and as many again to be on the device meanwhile, unless they would then wait for its queues. */
+static uint32_t split_for_overlap(job *j, const costs *c) {
   double full = j->target->backend->full_lanes;
   double lanes = fmin((double)j->results->summary.lanes, 2 * full);
   double device = fmax(c->kernel * fmax(1, lanes / full), c->transfer * lanes);
   uint32_t busy = clamp(ceil(2 * c->host * lanes / (device + 1e-12)), 1, j->sim->facts.threads);
-  uint64_t together = batches_to_fill(j) > 2 * (uint64_t)busy ? batches_to_fill(j) : 2 * busy;
-  split_lanes(j, together, (uint64_t)(full / busy));
+  double rounds = fmax(1, floor(fmax(device, c->host * lanes / busy) / (c->kernel + 1e-12)));
+  uint32_t together = clamp(2.0 * busy, 2, rounds * DEVICE_QUEUES);
+  split_lanes(j, clamp(together, (double)batches_to_fill(j), MOST_BATCHES),
+              (uint64_t)(2 * full / together));
+  return busy;
+}
+
+static void shape_for_overlap(job *j, const costs *c) {
+  job_shape *shape = &j->shape;
+  uint32_t busy = split_for_overlap(j, c);
   double on_host = c->host * shape->lanes;
   double on_device = c->kernel + c->transfer * shape->lanes;
   double slowest = fmax(on_host, on_device) + 1e-12;
-  /* A third frame absorbs jitter where neither side has time to spare. */
-  shape->ring =
-      fmin(on_host * shape->batches / j->sim->facts.threads, on_device) > slowest / 2 ? 3 : 2;
+  /* Many batches hide each other's waits, and the memory is better spent on longer windows. With
+   * few, a third frame absorbs jitter where neither side has time to spare. */
+  bool is_even = fmin(on_host, on_device) > slowest / 2;
+  shape->ring = shape->batches >= 8 * busy ? 1 : shape->batches <= busy && is_even ? 3 : 2;
   double ring_cycle_bytes = (double)cycle_bytes(j) * shape->lanes * shape->batches * shape->ring;
-  double cycles = fmin(OVERLAP_WINDOW_SECONDS / slowest, (double)longest_lane(j) / 16);
+  double fewest_windows = fmax(8, 32.0 * busy / shape->batches);
+  double cycles = fmin(OVERLAP_WINDOW_SECONDS / slowest, (double)longest_lane(j) / fewest_windows);
   shape->window = clamp(fmin(cycles, DEVICE_RING_BYTES / (ring_cycle_bytes + 1)), 8, 1 << 16);
   shape->first_window = shape->window;
   shape->window_seconds = DEVICE_WINDOW_SECONDS;
@@ -243,7 +254,7 @@ static taro_phase longest_phase(const double *seconds, bool on_device, bool of_d
   return longest;
 }
 
-/* The busier of the workers and the batches' streams, and then its longest phase. */
+/* The busier of the workers and the device's queues, and then its longest phase. */
 taro_phase shape_find_bound(const job *j) {
   const taro_summary *summary = &j->results->summary;
   if (summary->wave_seconds > summary->simulate_seconds / 4)
@@ -253,6 +264,6 @@ taro_phase shape_find_bound(const job *j) {
   taro_phase of_host = longest_phase(summary->phase_seconds, j->target->on_device, false, &host);
   taro_phase of_device = longest_phase(summary->phase_seconds, j->target->on_device, true, &device);
   host /= (double)least(j->sim->facts.threads, j->shape.batches);
-  device /= j->shape.batches;
-  return host >= fmin(device, 0.8 * summary->simulate_seconds) ? of_host : of_device;
+  device /= (double)least(j->shape.batches, DEVICE_QUEUES);
+  return host >= fmin(device, 0.85 * summary->simulate_seconds) ? of_host : of_device;
 }

@@ -56,5 +56,5 @@ void transcript_free(transcript *t) {
   arrfree(t->text);
   lane_files_free(&t->files);
   free(t->message);
-  t->message = NULL;
+  *t = TRANSCRIPT_EMPTY;
 }

@@ -26,6 +26,7 @@ void transcript_fail(transcript *t, const char *message, size_t size);
 /* The data of a RECORD_UNSETTLED. */
 void transcript_fail_unsettled(transcript *t, const netlist *n, const uint32_t *changing);
 
+/* Leaves it empty. */
 void transcript_free(transcript *t);
 
 #endif
