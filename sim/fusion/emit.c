@@ -156,7 +156,7 @@ static void emit_writes(emitter *e, const action *first, const action *end) {
 
 /* A state that is another's next value was copied aside, since it may have changed by now. */
 static const char *next_value(emitter *e, uint32_t state_index) {
-  node_id id = e->logic->updates[state_index].value;
+  node_id id = step_next(e->plan->step, e->plan->path, state_index);
   return e->logic->nodes[id].op == OP_STATE ? arena_printf(&e->arena, "v%u", id) : emit_name(e, id);
 }
 
@@ -219,6 +219,9 @@ static void emit_actions(emitter *e, const span *part, const span **held) {
     } while (++end < last && go_together(e, *a, *end));
     if (a->kind == ACTION_COMPUTE)
       emit_computations(e, a, end);
+    else if (a->kind == ACTION_CHECK)
+      line("if (ANY_IN_TILE(NOT(%s))) %s;", emit_name(e, a->index),
+           held ? "return 0" : "goto leave");
     else if (a->kind == ACTION_WRITE)
       emit_writes(e, a, end);
     else if (held)
@@ -229,54 +232,77 @@ static void emit_actions(emitter *e, const span *part, const span **held) {
   }
 }
 
-static uint32_t reported_state(const plan *p, uint32_t row) {
-  uint32_t index = 0;
-  while (p->state_rows[index] != ROW_REPORT + row)
-    index++;
-  return index;
+static uint32_t find_state(const plan *p, role_kind kind, uint32_t index) {
+  const role *r = p->step->state_roles;
+  while (r->kind != kind || r->index != index)
+    r++;
+  return (uint32_t)(r - p->step->state_roles);
 }
 
-static void emit_fused(emitter *e) {
-  const plan *p = e->plan;
-  line("INLINE void advance(place p) {");
+static void open_function(emitter *e, const char *qualifier, const char *name) {
+  line("%s int %s(place p) {", qualifier, name);
   e->depth++;
+}
+
+static void close_function(emitter *e, const char *result) {
+  line("return %s;", result);
+  close_block(e, "}\n");
+}
+
+/* Beside a shortcut, the general path is the rare one, and stops where a cycle starts. */
+static void emit_fused(emitter *e, const char *name) {
+  const plan *p = e->plan;
+  open_function(e, p->shortcut ? "OUTLINE" : "INLINE", name);
+  line("int taken = 0;");
   for (uint32_t i = 0; i < array_count(e->logic->states); i++)
     emit_load_state(e, i);
   line("do {");
   e->depth++;
   emit_actions(e, p->partitions, NULL);
   e->depth--;
-  line("} while (ALL_ACTIVE(p, may_step(p, s%u, s%u, s%u)));", reported_state(p, REPORT_ENDED),
-       reported_state(p, REPORT_DONE), reported_state(p, REPORT_RECORDS));
+  line("} while (ALL_ACTIVE(p, may_step(p, s%u, s%u, s%u)%s));",
+       find_state(p, ROLE_REPORT, REPORT_ENDED), find_state(p, ROLE_REPORT, REPORT_DONE),
+       find_state(p, ROLE_REPORT, REPORT_RECORDS),
+       p->shortcut ? arena_printf(&e->arena, " & NOT(s%u)", find_state(p, ROLE_FRESH, 0)) : "");
+  line("taken = 1;");
+  if (p->path == PATH_SHORTCUT)
+    line("leave:");
   array_each (a, p->actions)
     if (a->kind == ACTION_UPDATE)
       emit_keep(e, a->index, arena_printf(&e->arena, "s%u", a->index));
-  close_block(e, "}\n");
+  close_function(e, "taken");
 }
 
-static void emit_partitioned(emitter *e) {
+static void emit_partitioned(emitter *e, const char *name) {
   const plan *p = e->plan;
   const span **held = arena_new(&e->arena, const span *, 2 * arrlenu(e->logic->nodes));
   for (uint32_t k = 0; k < array_count(p->partitions); k++) {
-    line("OUTLINE void partition_%u(place p) {", k);
-    e->depth++;
+    open_function(e, "OUTLINE", arena_printf(&e->arena, "%s_%u", name, k));
     emit_actions(e, &p->partitions[k], held);
-    close_block(e, "}\n");
+    close_function(e, "1");
   }
-  line("INLINE void advance(place p) {");
-  e->depth++;
+  open_function(e, "INLINE", name);
   for (uint32_t k = 0; k < array_count(p->partitions); k++)
-    line("partition_%u(p);", k);
-  close_block(e, "}\n");
+    line("if (!%s_%u(p)) return 0;", name, k);
+  close_function(e, "1");
 }
 
-void emit_advance(const plan *p, FILE *stream) {
+/* The function returns whether its last step was taken, which only a shortcut's may not be. */
+static void emit_path(const plan *p, const char *name, FILE *stream) {
   emitter e = {.plan = p, .logic = p->step->logic, .stream = stream};
   emit_find_clean(&e);
   find_escapes(&e);
   if (plan_is_fused(p))
-    emit_fused(&e);
+    emit_fused(&e, name);
   else
-    emit_partitioned(&e);
+    emit_partitioned(&e, name);
   arena_free(&e.arena);
+}
+
+void emit_paths(const plan *p, FILE *stream) {
+  emit_path(p, "general", stream);
+  if (!p->shortcut)
+    return;
+  fprintf(stream, "#define ROW_FRESH %u\n", p->state_rows[find_state(p, ROLE_FRESH, 0)]);
+  emit_path(p->shortcut, "shortcut", stream);
 }

@@ -16,8 +16,9 @@ typedef struct {
   arena arena;
 } emitter;
 
-/* `advance(place p)`, which takes at least one step, and whatever it calls. */
-void emit_advance(const plan *p, FILE *stream);
+/* `general(place p)`, and `shortcut` with ROW_FRESH if the plan has one. Each takes steps of its
+ * path: see kernel/advance.inc. */
+void emit_paths(const plan *p, FILE *stream);
 
 void emit_find_clean(emitter *e);
 

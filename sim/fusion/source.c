@@ -9,28 +9,30 @@
 EMBED(kernel_abi_text, "sim/fusion/kernel/abi.h");
 EMBED(kernel_pages_text, "sim/fusion/kernel/pages.h");
 EMBED(kernel_common_text, "sim/fusion/kernel/common.inc");
+EMBED(kernel_advance_text, "sim/fusion/kernel/advance.inc");
 EMBED(cpu_prelude_text, "sim/fusion/kernel/cpu_prelude.inc");
 EMBED(cpu_frame_text, "sim/fusion/kernel/cpu_frame.inc");
 EMBED(gpu_prelude_text, "sim/fusion/kernel/gpu_prelude.inc");
 EMBED(gpu_frame_text, "sim/fusion/kernel/gpu_frame.inc");
 
 plan *source_plan(const backend_request *request, kernel_target target, taro_error *error) {
-  /* Above these sizes, the compilers' time grows much faster than the function does. */
-  static const plan_limits defaults[] = {
-      [TARGET_CPU] = {.fused_size = 6000, .partition_size = 500},
-      [TARGET_GPU] = {.fused_size = 12000, .partition_size = 2000}};
+  /* Above these sizes, the compilers' time grows much faster than the function does. On the GPU a
+   * branch costs registers, and a warp of different stimuli can skip little of a whole cycle. */
+  static const plan_limits defaults[] = {[TARGET_CPU] = {.fused_size = 6000,
+                                                         .partition_size = 500,
+                                                         .branch_cost = 24,
+                                                         .cycle_branch_cost = 24},
+                                         [TARGET_GPU] = {.fused_size = 12000,
+                                                         .partition_size = 2000,
+                                                         .branch_cost = 48,
+                                                         .cycle_branch_cost = 1000}};
   plan_limits limits = defaults[target];
   if (request->partition_size)
     limits.fused_size = limits.partition_size = request->partition_size;
 
   limits.share_memories = request->binding->same_memories;
   step *s = step_build(request->netlist, request->binding, request->dense_words, error);
-  if (!s)
-    return NULL;
-  /* On the GPU a branch costs registers, and a warp of different stimuli can skip little of a
-   * cycle. It can skip most of a smaller step. */
-  limits.branch_cost = target == TARGET_CPU ? 24 : s->kind == STEP_CYCLE ? 1000 : 48;
-  return plan_build(s, limits);
+  return s ? plan_build(s, limits) : NULL;
 }
 
 char *source_generate(const plan *p, kernel_target target) {
@@ -50,7 +52,8 @@ char *source_generate(const plan *p, kernel_target target) {
   fprintf(stream, "#define ROW_DONE %d\n", ROW_REPORT + REPORT_DONE);
   fprintf(stream, "#define ROW_RECORDED %d\n\n", ROW_REPORT + REPORT_RECORDS);
   fprintf(stream, "%s\n", kernel_common_text);
-  emit_advance(p, stream);
+  emit_paths(p, stream);
+  fprintf(stream, "%s\n", kernel_advance_text);
   fputs(target == TARGET_GPU ? gpu_frame_text : cpu_frame_text, stream);
   if (fclose(stream) != 0)
     abort();

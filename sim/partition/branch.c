@@ -178,7 +178,10 @@ static void arrange(brancher *b, const node_id *nodes, uint32_t under, uint32_t 
 void plan_branch(plan *p, uint32_t least_cost) {
   const netlist *n = p->step->logic;
   arena scratch = {0};
-  brancher b = {.plan = p, .logic = n, .tree = guard_find(n, &scratch), .least_cost = least_cost};
+  brancher b = {.plan = p,
+                .logic = n,
+                .tree = guard_find(p->step, p->path, &scratch),
+                .least_cost = least_cost};
   b.placed = arena_new(&scratch, bool, array_count(n->nodes));
   b.visit = arena_new(&scratch, uint32_t, array_count(n->nodes));
   b.origin = arena_new(&scratch, const action *, array_count(n->nodes));

@@ -65,14 +65,19 @@ static void need_arguments(finder *f, node_id id) {
   }
 }
 
-guard_tree guard_find(const netlist *n, arena *a) {
+guard_tree guard_find(const step *s, step_path path, arena *a) {
+  const netlist *n = s->logic;
   finder f = {.logic = n, .tree.of_node = arena_new(a, uint32_t, array_count(n->nodes))};
   arrput(f.tree.guards, (guard){0});
   for (node_id id = 0; id < array_count(n->nodes); id++)
     f.tree.of_node[id] = NO_INDEX;
-  array_each (u, n->updates)
-    need(&f, u->value, 0);
+  for (uint32_t i = 0; i < array_count(n->states); i++)
+    need(&f, step_next(s, path, i), 0);
+  if (path == PATH_SHORTCUT)
+    need(&f, step_shortcut_holds(s), 0);
   array_each (w, n->writes) {
+    if (w->region != (region)path)
+      continue;
     uint32_t enabled = narrow(&f, 0, w->enable, true, MOST_TERMS);
     need(&f, w->enable, 0);
     need(&f, w->address, enabled);

@@ -17,6 +17,6 @@ typedef struct {
   uint32_t *of_node; /* a lane that does not meet this guard has no use for the node's value */
 } guard_tree;
 
-guard_tree guard_find(const netlist *n, arena *a);
+guard_tree guard_find(const step *s, step_path path, arena *a);
 
 #endif

@@ -44,9 +44,21 @@ static void compute_operands(orderer *o, action a) {
   }
 }
 
-static bool changes(const netlist *n, const update *u) {
-  const node *next = &n->nodes[u->value];
-  return next->op != OP_STATE || next->index != u->state;
+/* Every action but the computations. */
+static action *list_results(const plan *p) {
+  const netlist *n = p->step->logic;
+  action *results = NULL;
+  if (p->path == PATH_SHORTCUT)
+    arrput(results, ((action){ACTION_CHECK, step_shortcut_holds(p->step), 0}));
+  for (uint32_t i = 0; i < array_count(n->writes); i++)
+    if (n->writes[i].region == (region)p->path)
+      arrput(results, ((action){ACTION_WRITE, i, 0}));
+  for (uint32_t i = 0; i < array_count(n->states); i++) {
+    const node *next = &n->nodes[step_next(p->step, p->path, i)];
+    if (next->op != OP_STATE || next->index != i)
+      arrput(results, ((action){ACTION_UPDATE, i, 0}));
+  }
+  return results;
 }
 
 void plan_order(plan *p) {
@@ -64,18 +76,16 @@ void plan_order(plan *p) {
       o.first_slice[from] = id;
     }
   }
-  for (uint32_t i = 0; i < array_count(n->writes); i++)
-    compute_operands(&o, (action){ACTION_WRITE, i, 0});
-  array_each (u, n->updates) {
-    compute_operands(&o, (action){ACTION_UPDATE, u->state, 0});
-    if (changes(n, u) && n->nodes[u->value].op == OP_STATE && !o.placed[u->value])
-      append(&o, ACTION_COMPUTE, u->value);
+  action *results = list_results(p);
+  array_each (a, results) {
+    compute_operands(&o, *a);
+    node_id value = a->kind == ACTION_UPDATE ? step_next(p->step, p->path, a->index) : NO_NODE;
+    if (n->nodes[value].op == OP_STATE && !o.placed[value])
+      append(&o, ACTION_COMPUTE, value);
   }
-  for (uint32_t i = 0; i < array_count(n->writes); i++)
-    append(&o, ACTION_WRITE, i);
-  array_each (u, n->updates)
-    if (changes(n, u))
-      append(&o, ACTION_UPDATE, u->state);
+  array_each (a, results)
+    arrput(p->actions, *a);
+  arrfree(results);
   arrfree(o.stack);
   arrfree(o.operands);
   arena_free(&scratch);

@@ -14,7 +14,9 @@ static void list_limbs(const netlist *n, node_id id, node_id **operands) {
 void plan_operands(const plan *p, action a, node_id **operands) {
   const netlist *n = p->step->logic;
   if (a.kind == ACTION_UPDATE) {
-    arrput(*operands, n->updates[a.index].value);
+    arrput(*operands, step_next(p->step, p->path, a.index));
+  } else if (a.kind == ACTION_CHECK) {
+    arrput(*operands, a.index);
   } else if (a.kind == ACTION_WRITE) {
     const memory_write *w = &n->writes[a.index];
     node_id used[] = {w->enable, w->address, w->data, w->mask};
@@ -49,29 +51,40 @@ static void cut(plan *p) {
   }
 }
 
-plan *plan_build(step *s, plan_limits limits) {
+static plan *plan_path(step *s, step_path path, plan_limits limits) {
   plan *p = arena_new(&s->logic->arena, plan, 1);
   p->step = s;
+  p->path = path;
   arrput(p->branches, (branch){0});
   plan_order(p);
-  plan_branch(p, limits.branch_cost);
+  plan_branch(p, plan_takes_cycles(p) ? limits.cycle_branch_cost : limits.branch_cost);
   bool fits = array_count(p->actions) <= limits.fused_size;
   p->partition_size = fits ? limits.fused_size : limits.partition_size;
   cut(p);
+  return p;
+}
+
+plan *plan_build(step *s, plan_limits limits) {
+  plan *p = plan_path(s, PATH_GENERAL, limits);
+  if (s->paths > 1)
+    p->shortcut = plan_path(s, PATH_SHORTCUT, limits);
   plan_store(p, limits.share_memories);
-  plan_verify(p);
+  for (const plan *path = p; path; path = path->shortcut)
+    plan_verify(path);
   return p;
 }
 
 void plan_destroy(plan *p) {
   if (!p)
     return;
-  arrfree(p->actions);
-  arrfree(p->branches);
-  arrfree(p->partitions);
-  arrfree(p->stages);
+  for (plan *path = p; path; path = path->shortcut) {
+    arrfree(path->actions);
+    arrfree(path->branches);
+    arrfree(path->partitions);
+    arrfree(path->stages);
+    arrfree(path->slot_rows);
+  }
   arrfree(p->state_rows);
-  arrfree(p->slot_rows);
   arrfree(p->memories);
   step_destroy(p->step);
 }

@@ -11,6 +11,7 @@
 
 typedef enum {
   ACTION_COMPUTE, /* nodes[index]. A state is computed only to copy it aside before it changes */
+  ACTION_CHECK,   /* a shortcut is given up unless nodes[index] is set in all of the tile's lanes */
   ACTION_WRITE,   /* writes[index] */
   ACTION_UPDATE,  /* states[index] takes its next value */
 } action_kind;
@@ -44,9 +45,11 @@ typedef struct {
 } memory_place;
 
 /* Arrays are stb_ds arrays. */
-typedef struct {
+typedef struct plan {
   step *step;
-  action *actions; /* every computation, then every write, then every update */
+  step_path path;
+  struct plan *shortcut; /* the plan of that path, if there is one; it shares this one's storage */
+  action *actions;       /* in the order of their kinds */
   branch *branches;
   span *partitions; /* of actions */
   span *stages;     /* of partitions */
@@ -59,10 +62,11 @@ typedef struct {
 } plan;
 
 typedef struct {
-  uint32_t fused_size;     /* the most actions that are fused into one partition */
-  uint32_t partition_size; /* the most in each, of a step that has more */
-  uint32_t branch_cost;    /* the fewest operations that are worth a branch */
-  bool share_memories;     /* see binding.same_memories */
+  uint32_t fused_size;        /* the most actions that are fused into one partition */
+  uint32_t partition_size;    /* the most in each, of a step that has more */
+  uint32_t branch_cost;       /* the fewest operations that are worth a branch */
+  uint32_t cycle_branch_cost; /* the same, on a path that takes whole cycles */
+  bool share_memories;        /* see binding.same_memories */
 } plan_limits;
 
 /* Takes the step. */
@@ -72,6 +76,10 @@ void plan_destroy(plan *p);
 /* A paged word of this width takes two to this power of bytes. */
 static inline uint32_t plan_word_size(uint32_t width) {
   return (width > 8) + (width > 16);
+}
+
+static inline bool plan_takes_cycles(const plan *p) {
+  return p->path == PATH_SHORTCUT || p->step->kind == STEP_CYCLE;
 }
 
 static inline bool plan_is_fused(const plan *p) {

@@ -48,6 +48,10 @@ void plan_print_summary(const plan *p, FILE *stream) {
             p->partition_size);
   fprintf(stream, "branches    %u, each skipped by a tile that has no use for it\n",
           array_count(p->branches) - 1);
+  if (p->shortcut)
+    fprintf(
+        stream, "shortcut    %u operations for a cycle in which only the clock's edges act\n",
+        count_actions(p->shortcut, (span){0, array_count(p->shortcut->actions)}, ACTION_COMPUTE));
   fprintf(stream, "per lane    %" PRIu64 " bytes\n", 4 * p->rows);
   fprintf(stream, "shared      %" PRIu64 " bytes\n", 4 * p->shared_words);
 }
@@ -63,17 +67,11 @@ static void print_memories(const plan *p, bool shared, FILE *stream) {
                                              : "in each lane");
 }
 
-void plan_print(const plan *p, FILE *stream) {
-  uint32_t states = array_count(p->step->logic->states);
-  fprintf(stream, "for each batch\n");
-  print_memories(p, true, stream);
-  print_memories(p, false, stream);
-  fprintf(stream, "  store %u states in each lane\n  for each window, for each lane\n", states);
-  if (p->step->record_rows)
-    fprintf(stream, "    store records: at most %u words from a step\n", p->step->record_rows);
+static void print_loop(const plan *p, FILE *stream) {
   if (plan_is_fused(p))
     fprintf(stream, "    hold the states in registers\n");
-  fprintf(stream, "    for each %s\n", step_noun(p->step));
+  fprintf(stream, "    for each %s\n",
+          p->path == PATH_SHORTCUT ? "cycle that the shortcut fits" : step_noun(p->step));
   if (p->slot_count)
     fprintf(stream, "      store %u slots, for values that cross partitions\n", p->slot_count);
   for (uint32_t s = 0; s < array_count(p->stages); s++)
@@ -82,6 +80,19 @@ void plan_print(const plan *p, FILE *stream) {
               count_actions(p, p->partitions[k], ACTION_COMPUTE),
               count_actions(p, p->partitions[k], ACTION_WRITE),
               count_actions(p, p->partitions[k], ACTION_UPDATE));
+}
+
+void plan_print(const plan *p, FILE *stream) {
+  uint32_t states = array_count(p->step->logic->states);
+  fprintf(stream, "for each batch\n");
+  print_memories(p, true, stream);
+  print_memories(p, false, stream);
+  fprintf(stream, "  store %u states in each lane\n  for each window, for each lane\n", states);
+  if (p->step->record_rows)
+    fprintf(stream, "    store records: at most %u words from a step\n", p->step->record_rows);
+  if (p->shortcut)
+    print_loop(p->shortcut, stream);
+  print_loop(p, stream);
 }
 
 void plan_print_dot(const plan *p, FILE *stream) {

@@ -54,7 +54,7 @@ static void place_slots(plan *p) {
     for (node_id id = first_dying[k]; id; id = next_dying[id])
       arrput(free_rows, p->slot_rows[id]);
   }
-  p->rows += p->slot_count;
+
   arrfree(free_rows);
   arena_free(&scratch);
 }
@@ -77,5 +77,16 @@ static void place_memories(plan *p, bool share) {
 void plan_store(plan *p, bool share_memories) {
   place_states(p);
   place_slots(p);
+  uint32_t slots = p->slot_count;
+  if (p->shortcut) {
+    p->shortcut->rows = p->rows;
+    place_slots(p->shortcut);
+    slots = p->shortcut->slot_count > slots ? p->shortcut->slot_count : slots;
+  }
+  p->rows += slots;
   place_memories(p, share_memories);
+  if (p->shortcut) {
+    p->shortcut->state_rows = p->state_rows;
+    p->shortcut->memories = p->memories;
+  }
 }

@@ -14,7 +14,8 @@ static void sweep_known(const netlist *n, analysis *facts) {
 
 /* Supposes that each state keeps its initial value, and gives up each bit that a step can change.
  */
-static void find_known(const netlist *n, analysis *facts, arena *a) {
+static void find_known(const step *s, analysis *facts, arena *a) {
+  const netlist *n = s->logic;
   uint32_t count = array_count(n->states);
   uint32_t *losses = arena_new(a, uint32_t, count);
   for (uint32_t i = 0; i < count; i++)
@@ -26,7 +27,9 @@ static void find_known(const netlist *n, analysis *facts, arena *a) {
     changed = 0;
     for (uint32_t i = 0; i < count; i++) {
       known_bits before = facts->state_known[i];
-      known_bits after = known_either(before, facts->known[n->updates[i].value]);
+      known_bits after = before;
+      for (step_path path = 0; path < s->paths; path++)
+        after = known_either(after, facts->known[step_next(s, path, i)]);
       uint64_t lost = (before.must ^ after.must) | (before.may ^ after.may);
       if (sweep == MOST_SWEEPS)
         lost = 1;
@@ -92,6 +95,8 @@ static bool sweep_needed(const netlist *n, analysis *facts) {
   bool grew = false;
   array_each (u, n->updates)
     need_node(n, facts, u->value, facts->state_needed[u->state]);
+  array_each (holds, n->outputs)
+    need_node(n, facts, holds->value, 1);
   array_each (w, n->writes) {
     uint64_t bits = facts->known[w->enable].may ? facts->memory_needed[w->memory] : 0;
     need_node(n, facts, w->enable, bits ? 1 : 0);
@@ -134,7 +139,7 @@ analysis step_analyse(const step *s, arena *a) {
                     .needed = arena_new(a, uint64_t, array_count(n->nodes)),
                     .state_needed = arena_new(a, uint64_t, array_count(n->states)),
                     .memory_needed = arena_new(a, uint64_t, array_count(n->memories))};
-  find_known(n, &facts, a);
+  find_known(s, &facts, a);
   find_needed(s, &facts);
   return facts;
 }

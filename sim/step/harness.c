@@ -75,8 +75,9 @@ node_id harness_add_state(harness *h, const char *name, uint32_t width, uint64_t
                         (role){.kind = ROLE_OWN});
 }
 
-void harness_start(harness *h, const netlist *design, const binding *b) {
+void harness_start(harness *h, const netlist *design, const binding *b, uint32_t paths) {
   step *s = step_create(NULL);
+  s->paths = paths;
   *h = (harness){.step = s, .logic = s->logic, .binding = b};
   symbolic *y = &h->design;
   symbolic_start(y, design, s->logic);
@@ -95,12 +96,29 @@ void harness_start(harness *h, const netlist *design, const binding *b) {
   h->cycles = add_reported(h, "cycles", 64, REPORT_CYCLES, 0);
   for (uint32_t i = 0; i < 2; i++)
     h->signature[i] = add_reported(h, "signature", 32, REPORT_SIGNATURE + i, 0);
-  h->outputs = arena_new(&y->arena, node_id, array_count(design->outputs));
+  h->outputs = arena_new(&s->logic->arena, node_id, array_count(design->outputs));
   for (uint32_t i = 0, row = REPORT_OUTPUTS; i < array_count(design->outputs); i++) {
     uint32_t width = netlist_width(design, design->outputs[i].value);
     h->outputs[i] = add_reported(h, design->outputs[i].name, width, row, 0);
     row += limb_count(width);
   }
+}
+
+void harness_start_shortcut(harness *h) {
+  symbolic general = h->design;
+  symbolic *y = &h->design;
+  symbolic_start(y, general.design, h->logic);
+  y->path = PATH_SHORTCUT;
+  y->seed = general.seed;
+  y->records = general.records;
+  y->recorded = h->recorded;
+  for (uint32_t i = 0; i < array_count(y->design->states); i++)
+    y->states[i] = y->next[i] = netlist_add_leaf(h->logic, OP_STATE, i);
+  symbolic_end(&general);
+}
+
+void harness_set_next(harness *h, node_id state_node, node_id value) {
+  step_set_next(h->step, h->design.path, state_node, value);
 }
 
 /* The first row of the present cycle, in a buffer that has `rows` for each. */
@@ -143,12 +161,11 @@ node_id harness_drive(harness *h, uint32_t input) {
 }
 
 static node_id next_of(const harness *h, node_id state_node) {
-  return h->logic->updates[h->logic->nodes[state_node].index].value;
+  return step_next(h->step, h->design.path, h->logic->nodes[state_node].index);
 }
 
 static void set_if(harness *h, node_id enable, node_id state_node, node_id value) {
-  step_set_next(h->step, state_node,
-                netlist_add_mux(h->logic, enable, value, next_of(h, state_node)));
+  harness_set_next(h, state_node, netlist_add_mux(h->logic, enable, value, next_of(h, state_node)));
 }
 
 void harness_keep_outputs(harness *h, node_id enable) {
@@ -196,14 +213,18 @@ node_id harness_end_cycle(harness *h, node_id enable) {
   return netlist_add_and(n, enable, netlist_add_eq(n, plus_one(n, h->cycles), h->limit));
 }
 
-step *harness_finish(harness *h, node_id stops) {
+void harness_end_path(harness *h, node_id stops) {
   symbolic *y = &h->design;
   for (uint32_t i = 0; i < array_count(y->design->states); i++)
-    h->logic->updates[i].value = y->next[i];
-  step_set_next(h->step, h->live, netlist_add_not(h->logic, stops));
-  step_set_next(h->step, h->recorded, y->recorded);
-  h->step->record_rows = y->record_rows;
-  symbolic_end(y);
+    harness_set_next(h, netlist_add_leaf(h->logic, OP_STATE, i), y->next[i]);
+  harness_set_next(h, h->live, netlist_add_not(h->logic, stops));
+  harness_set_next(h, h->recorded, y->recorded);
+  if (y->record_rows > h->step->record_rows)
+    h->step->record_rows = y->record_rows;
+}
+
+step *harness_finish(harness *h) {
+  symbolic_end(&h->design);
   netlist_compact(h->logic);
   return h->step;
 }

@@ -16,7 +16,14 @@ typedef struct {
   node_id *outputs;
 } harness;
 
-void harness_start(harness *h, const netlist *design, const binding *b);
+/* Starts on the general path. */
+void harness_start(harness *h, const netlist *design, const binding *b, uint32_t paths);
+
+/* Puts the design back as the step finds it, once the general path has ended. */
+void harness_start_shortcut(harness *h);
+
+/* On the present path. */
+void harness_set_next(harness *h, node_id state_node, node_id value);
 
 /* A state of the step's own. */
 node_id harness_add_state(harness *h, const char *name, uint32_t width, uint64_t initial);
@@ -34,6 +41,8 @@ void harness_keep_outputs(harness *h, node_id enable);
 node_id harness_end_cycle(harness *h, node_id enable);
 
 /* The design's states take their next values, and the lane stops if `stops`. */
-step *harness_finish(harness *h, node_id stops);
+void harness_end_path(harness *h, node_id stops);
+
+step *harness_finish(harness *h);
 
 #endif

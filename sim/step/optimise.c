@@ -19,12 +19,16 @@ static bool is_counter(role r) {
   return r.kind == ROLE_REPORT && r.index < REPORT_OUTPUTS;
 }
 
+typedef struct {
+  node_id initial, first_next, last_next;
+} twin_key;
+
 /* States that start equal and take the same next value are equal for ever. Observed ones come
  * first, since they must be kept anyway. */
 static void find_twins(optimiser *o) {
   const netlist *n = o->from->logic;
   struct {
-    uint64_t key;
+    twin_key key;
     uint32_t value;
   } *seen = NULL;
   for (int observed = 1; observed >= 0; observed--)
@@ -35,7 +39,8 @@ static void find_twins(optimiser *o) {
       o->twins[i] = i;
       if (!n->states[i].initial || is_counter(r) || !o->facts.state_needed[i])
         continue;
-      uint64_t key = (uint64_t)n->states[i].initial << 32 | n->updates[i].value;
+      twin_key key = {n->states[i].initial, step_next(o->from, PATH_GENERAL, i),
+                      step_next(o->from, o->from->paths - 1, i)};
       if (hmgeti(seen, key) < 0)
         hmput(seen, key, i);
       else if (!observed)
@@ -108,8 +113,9 @@ static void add_writes(optimiser *o) {
                       o->values[old->address],
                       o->values[old->data],
                       o->values[old->mask]};
-    if (last[w.memory] && n->writes[last[w.memory] - 1].address == w.address) {
-      join_writes(n, &n->writes[last[w.memory] - 1], &w);
+    memory_write *before = last[w.memory] ? &n->writes[last[w.memory] - 1] : NULL;
+    if (before && before->address == w.address && before->region == w.region) {
+      join_writes(n, before, &w);
     } else {
       arrput(n->writes, w);
       last[w.memory] = array_count(n->writes);
@@ -133,11 +139,13 @@ step *step_optimise(const step *s) {
       o.memories[i] = step_add_memory(o.to, &old->memories[i], s->memory_roles[i]);
   for (node_id id = 1; id < array_count(old->nodes); id++)
     o.values[id] = rebuild(&o, id);
-  for (uint32_t i = 0; i < array_count(old->states); i++)
-    if (o.states[i])
-      step_set_next(
-          o.to, o.states[i],
-          netlist_add_slice(n, o.values[old->updates[i].value], 0, netlist_width(n, o.states[i])));
+  array_each (u, old->updates) {
+    node_id kept = o.states[u->state];
+    if (kept)
+      step_set_next(o.to, (step_path)u->region, kept,
+                    netlist_add_slice(n, o.values[u->value], 0, netlist_width(n, kept)));
+  }
+  step_set_shortcut_holds(o.to, o.values[step_shortcut_holds(s)]);
   add_writes(&o);
   arena_free(&o.arena);
   netlist_compact(n);

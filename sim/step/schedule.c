@@ -1,6 +1,7 @@
 /* Chooses how much of a lane's time one step covers, and builds that step. See binding.h. */
 #include "sim/netlist/build.h"
 #include "sim/step/harness.h"
+#include "sim/step/speculate.h"
 
 static node_id bit(netlist *n, bool value) {
   return netlist_add_const(n, 1, value);
@@ -16,23 +17,33 @@ static step *abandon(harness *h) {
   return NULL;
 }
 
-static bool settle_with_clock(harness *h, bool level, node_id time) {
+static void set_time(harness *h, node_id time) {
+  h->design.time = time;
+  symbolic_forget(&h->design);
+}
+
+/* Gives the one clock this level, and the other inputs the present cycle's values. */
+static void drive_inputs(harness *h, bool level) {
   symbolic *y = &h->design;
   for (uint32_t i = 0; i < array_count(y->design->inputs); i++)
     y->inputs[i] =
         h->binding->drives[i].kind == DRIVE_CLOCK ? bit(h->logic, level) : harness_drive(h, i);
-  y->time = time;
   symbolic_forget(y);
-  if (!symbolic_settle(y))
+}
+
+static bool settle_with_clock(harness *h, bool level, node_id time) {
+  set_time(h, time);
+  drive_inputs(h, level);
+  if (!symbolic_settle(&h->design))
     return false;
-  harness_end_point(h, y->acting);
+  harness_end_point(h, h->design.acting);
   return true;
 }
 
 /* One clock and no delays: the point at which it is low, then the one at which it rises. */
 static step *schedule_cycle(const netlist *design, const binding *b) {
   harness h;
-  harness_start(&h, design, b);
+  harness_start(&h, design, b, 1);
   netlist *n = h.logic;
   symbolic *y = &h.design;
   waveform clock = b->clocks[0];
@@ -52,7 +63,8 @@ static step *schedule_cycle(const netlist *design, const binding *b) {
   for (uint32_t i = 0; i < array_count(design->states); i++)
     if (h.step->state_roles[i].observed)
       y->next[i] = netlist_add_mux(n, y->acting, y->next[i], when_low[i]);
-  return harness_finish(&h, netlist_add_or(n, y->ending, last));
+  harness_end_path(&h, netlist_add_or(n, y->ending, last));
+  return harness_finish(&h);
 }
 
 /* The states with which a lane goes from one point of time to the next. */
@@ -60,16 +72,22 @@ typedef struct {
   node_id time;
   node_id fresh;           /* whether this step takes new inputs */
   node_id *levels, *edges; /* of each clock: its level, and the tick of its next flip */
+  node_id *held;           /* each input that changes from cycle to cycle; else NO_NODE */
+  node_id before;          /* the main clock at the last point */
 } timeline;
 
 static timeline start_point(harness *h) {
   netlist *n = h->logic;
   symbolic *y = &h->design;
   const binding *b = h->binding;
-  timeline t = {.levels = arena_new(&y->arena, node_id, b->clock_count),
-                .edges = arena_new(&y->arena, node_id, b->clock_count)};
+  timeline t = {.levels = arena_new(&n->arena, node_id, b->clock_count),
+                .edges = arena_new(&n->arena, node_id, b->clock_count),
+                .held = arena_new(&n->arena, node_id, array_count(y->design->inputs))};
   y->time = t.time = harness_add_state(h, "time", 64, 0);
-  t.fresh = harness_add_state(h, "takes new inputs", 1, 1);
+  t.fresh = step_add_state(h->step, "takes new inputs", 1, bit(n, true),
+                           (role){ROLE_FRESH, .observed = true});
+  t.before = harness_add_state(h, "the main clock before", 1,
+                               b->cycle == CYCLE_CLOCK && b->clocks[0].level);
   for (uint32_t i = 0; i < b->clock_count; i++) {
     t.levels[i] = harness_add_state(h, "a clock's level", 1, b->clocks[i].level);
     t.edges[i] = harness_add_state(h, "a clock's next edge", 64, b->clocks[i].first);
@@ -80,9 +98,9 @@ static timeline start_point(harness *h) {
     if (kind == DRIVE_CLOCK || kind == DRIVE_CONSTANT || kind == DRIVE_SEED)
       continue;
     const input_port *port = &y->design->inputs[i];
-    node_id held = harness_add_state(h, port->name, port->width, 0);
+    node_id held = t.held[i] = harness_add_state(h, port->name, port->width, 0);
     y->inputs[i] = netlist_add_mux(n, t.fresh, y->inputs[i], held);
-    step_set_next(h->step, held, y->inputs[i]);
+    harness_set_next(h, held, y->inputs[i]);
   }
   return t;
 }
@@ -97,16 +115,16 @@ static node_id advance_time(harness *h, const timeline *t, node_id quiet) {
     next = i == 0 && !wake ? t->edges[0]
                            : netlist_add_mux(n, netlist_add_binary(n, OP_LTU, t->edges[i], next),
                                              t->edges[i], next);
-  step_set_next(h->step, t->time, netlist_add_mux(n, quiet, next, t->time));
+  harness_set_next(h, t->time, netlist_add_mux(n, quiet, next, t->time));
   for (uint32_t i = 0; i < b->clock_count; i++) {
     node_id flips = netlist_add_and(n, quiet, netlist_add_eq(n, t->edges[i], next));
     node_id lasts = netlist_add_mux(n, t->levels[i], netlist_add_const(n, 64, b->clocks[i].low),
                                     netlist_add_const(n, 64, b->clocks[i].high));
     node_id later = netlist_add_binary(n, OP_ADD, t->edges[i], lasts);
-    step_set_next(h->step, t->edges[i], netlist_add_mux(n, flips, later, t->edges[i]));
-    step_set_next(h->step, t->levels[i], netlist_add_binary(n, OP_XOR, t->levels[i], flips));
+    harness_set_next(h, t->edges[i], netlist_add_mux(n, flips, later, t->edges[i]));
+    harness_set_next(h, t->levels[i], netlist_add_binary(n, OP_XOR, t->levels[i], flips));
     if (i == 0 && b->cycle == CYCLE_CLOCK)
-      step_set_next(h->step, t->fresh, netlist_add_and(n, flips, t->levels[0]));
+      harness_set_next(h, t->fresh, netlist_add_and(n, flips, t->levels[0]));
   }
   return next;
 }
@@ -116,20 +134,20 @@ static node_id ends_cycle(harness *h, const timeline *t, node_id quiet) {
   netlist *n = h->logic;
   const binding *b = h->binding;
   if (b->cycle == CYCLE_POINT) {
-    step_set_next(h->step, t->fresh, quiet);
+    harness_set_next(h, t->fresh, quiet);
     return quiet;
   }
   bool driven = b->cycle == CYCLE_CLOCK;
   node_id level = driven ? t->levels[0] : symbolic_value(&h->design, b->counted);
-  node_id before = harness_add_state(h, "the main clock before", 1, driven && b->clocks[0].level);
-  step_set_next(h->step, before, netlist_add_mux(n, quiet, level, before));
+  node_id before = t->before;
+  harness_set_next(h, before, netlist_add_mux(n, quiet, level, before));
   node_id moved = netlist_add_and(n, quiet, netlist_add_binary(n, OP_XOR, level, before));
   if (!driven)
-    step_set_next(h->step, t->fresh, netlist_add_and(n, moved, before));
+    harness_set_next(h, t->fresh, netlist_add_and(n, moved, before));
   return netlist_add_and(n, moved, level);
 }
 
-static step *end_point(harness *h, const timeline *t, node_id quiet, node_id unsettled) {
+static void end_point(harness *h, const timeline *t, node_id quiet, node_id unsettled) {
   netlist *n = h->logic;
   harness_end_point(h, quiet);
   node_id last = harness_end_cycle(h, ends_cycle(h, t, quiet));
@@ -141,16 +159,72 @@ static step *end_point(harness *h, const timeline *t, node_id quiet, node_id uns
                     NULL, 0);
     stops = netlist_add_or(n, stops, idle);
   }
-  return harness_finish(h, netlist_add_or(n, stops, unsettled));
+  harness_end_path(h, netlist_add_or(n, stops, unsettled));
+}
+
+static void speculate_point(harness *h, speculation *s, bool level, node_id time) {
+  set_time(h, time);
+  speculate_before(s);
+  drive_inputs(h, level);
+  speculate_settle(s);
+  harness_end_point(h, bit(h->logic, true));
+}
+
+static void suppose_no_wake_before(harness *h, speculation *s, node_id time) {
+  if (!h->design.design->wake)
+    return;
+  node_id wake = symbolic_value(&h->design, h->design.design->wake);
+  speculate_suppose(s, netlist_add_not(h->logic, netlist_add_binary(h->logic, OP_LTU, wake, time)));
+}
+
+/* From one fall of the only clock to the next, if its rise is the only point between them and the
+ * lane does not end before that. What starts a cycle is then as it was, but for the time. */
+static void add_shortcut(harness *h, const timeline *t) {
+  netlist *n = h->logic;
+  symbolic *y = &h->design;
+  harness_start_shortcut(h);
+  speculation s = {y, netlist_add_and(n, t->fresh, netlist_add_not(n, t->levels[0])), NULL};
+  speculate_suppose(&s, t->before);
+  y->time = t->time;
+  drive_inputs(h, true);
+  for (uint32_t i = 0; i < array_count(y->design->inputs); i++)
+    if (t->held[i]) {
+      harness_set_next(h, t->held[i], y->inputs[i]);
+      y->inputs[i] = t->held[i];
+    }
+  speculate_rest(&s);
+  node_id rise = t->edges[0];
+  node_id fall = plus(n, rise, h->binding->clocks[0].high);
+  speculate_point(h, &s, false, t->time);
+  speculate_suppose(&s, netlist_add_not(n, y->ending));
+  suppose_no_wake_before(h, &s, rise);
+  speculate_point(h, &s, true, rise);
+  suppose_no_wake_before(h, &s, fall);
+  harness_set_next(h, t->time, fall);
+  harness_set_next(h, t->edges[0], plus(n, fall, h->binding->clocks[0].low));
+  node_id last = harness_end_cycle(h, bit(n, true));
+  harness_end_path(h, netlist_add_or(n, y->ending, last));
+  step_set_shortcut_holds(h->step, s.holds);
+}
+
+static bool has_one_clock(const binding *b) {
+  return b->cycle == CYCLE_CLOCK && b->clock_count == 1;
+}
+
+static step *finish_points(harness *h, const timeline *t) {
+  if (has_one_clock(h->binding))
+    add_shortcut(h, t);
+  return harness_finish(h);
 }
 
 static step *schedule_point(const netlist *design, const binding *b) {
   harness h;
-  harness_start(&h, design, b);
+  harness_start(&h, design, b, has_one_clock(b) ? 2 : 1);
   timeline t = start_point(&h);
   if (!symbolic_settle(&h.design))
     return abandon(&h);
-  return end_point(&h, &t, bit(h.logic, true), bit(h.logic, false));
+  end_point(&h, &t, bit(h.logic, true), bit(h.logic, false));
+  return finish_points(&h, &t);
 }
 
 static void record_unsettled(harness *h, node_id enable, const node_id *changing) {
@@ -164,7 +238,7 @@ static void record_unsettled(harness *h, node_id enable, const node_id *changing
 
 static step *schedule_region(const netlist *design, const binding *b) {
   harness h;
-  harness_start(&h, design, b);
+  harness_start(&h, design, b, has_one_clock(b) ? 2 : 1);
   netlist *n = h.logic;
   symbolic *y = &h.design;
   timeline t = start_point(&h);
@@ -177,13 +251,14 @@ static step *schedule_region(const netlist *design, const binding *b) {
   node_id due = symbolic_apply_first(y, spent, changing);
   node_id quiet = netlist_add_not(n, due);
   node_id unsettled = netlist_add_and(n, due, spent);
-  step_set_next(h.step, ending, y->ending);
-  step_set_next(h.step, failed, y->failed);
-  step_set_next(h.step, applied,
-                netlist_add_mux(n, due, plus(n, applied, 1), netlist_add_const(n, 32, 0)));
+  harness_set_next(&h, ending, y->ending);
+  harness_set_next(&h, failed, y->failed);
+  harness_set_next(&h, applied,
+                   netlist_add_mux(n, due, plus(n, applied, 1), netlist_add_const(n, 32, 0)));
   record_unsettled(&h, netlist_add_and(n, unsettled, netlist_add_not(n, failed)), changing);
   harness_keep_outputs(&h, unsettled);
-  return end_point(&h, &t, quiet, unsettled);
+  end_point(&h, &t, quiet, unsettled);
+  return finish_points(&h, &t);
 }
 
 static step *described(step *s, step_kind kind, const char *why) {
@@ -193,8 +268,7 @@ static step *described(step *s, step_kind kind, const char *why) {
 }
 
 step *step_schedule(const netlist *design, const binding *b) {
-  bool one_clock =
-      b->cycle == CYCLE_CLOCK && b->clock_count == 1 && !b->clocks[0].level && !design->wake;
+  bool one_clock = has_one_clock(b) && !b->clocks[0].level && !design->wake;
   step *s = one_clock ? schedule_cycle(design, b) : schedule_point(design, b);
   if (!s)
     return described(schedule_region(design, b), STEP_REGION,

@@ -12,6 +12,7 @@ step *step_create(const step *like) {
   netlist *logic = netlist_create();
   step *s = arena_new(&logic->arena, step, 1);
   s->logic = logic;
+  s->paths = like ? like->paths : 1;
   if (like) {
     s->kind = like->kind;
     s->why = like->why;
@@ -35,16 +36,23 @@ node_id step_add_state(step *s, const char *name, uint32_t width, node_id initia
   arrput(n->states, added);
   arrput(s->state_roles, r);
   node_id leaf = netlist_add_leaf(n, OP_STATE, index);
-  update hold = {REGION_NBA, index, netlist_add_const(n, 1, 1), leaf};
-  arrput(n->updates, hold);
+  for (uint32_t path = 0; path < s->paths; path++) {
+    update hold = {path, index, netlist_add_const(n, 1, 1), leaf};
+    arrput(n->updates, hold);
+  }
   return leaf;
 }
 
-void step_set_next(step *s, node_id state_node, node_id value) {
+void step_set_next(step *s, step_path path, node_id state_node, node_id value) {
   netlist *n = s->logic;
   assert(n->nodes[state_node].op == OP_STATE);
   assert(netlist_width(n, state_node) == netlist_width(n, value));
-  n->updates[n->nodes[state_node].index].value = value;
+  n->updates[n->nodes[state_node].index * s->paths + path].value = value;
+}
+
+void step_set_shortcut_holds(step *s, node_id holds) {
+  if (s->paths > 1)
+    arrput(s->logic->outputs, ((output_port){.name = "holds", .value = holds}));
 }
 
 uint32_t step_add_memory(step *s, const memory *m, role r) {
@@ -56,7 +64,7 @@ uint32_t step_add_memory(step *s, const memory *m, role r) {
 
 void step_verify(const step *s) {
   const netlist *n = s->logic;
-  assert(array_count(n->updates) == array_count(n->states));
+  assert(array_count(n->updates) == array_count(n->states) * s->paths);
   array_each (x, n->states)
     assert(x->width <= 32);
   array_each (x, n->nodes) {

@@ -2,8 +2,12 @@
  *
  * Everything that a lane does is logic here: its clocks, random inputs, signature and count of
  * cycles are states, and the window's stimulus, trace and records are memories. Each state has one
- * update, always enabled. Writes come in order, after every read. There are no inputs, outputs or
- * effects, and no regions. A lane takes steps while it is live and its window has room. */
+ * update, always enabled. Writes come in order, after every read. There are no inputs or effects.
+ * A lane takes steps while it is live and its window has room.
+ *
+ * A step that is less than a cycle may have a shortcut: a second set of updates and writes, which
+ * does a whole cycle at once, but only in the cycles in which the logic's one output is set. The
+ * `region` of an update or a write holds its path. */
 #ifndef TARO_STEP_STEP_H
 #define TARO_STEP_STEP_H
 
@@ -16,12 +20,15 @@ typedef enum {
   STEP_REGION, /* one step applies one region, since settling could not be bounded */
 } step_kind;
 
+typedef enum { PATH_GENERAL, PATH_SHORTCUT } step_path;
+
 typedef enum {
   ROLE_DESIGN,   /* the design's state or memory `index` */
   ROLE_OWN,      /* a state that only the step knows */
   ROLE_SEED,     /* a state given when the lane is loaded */
   ROLE_LIMIT,    /* another */
   ROLE_TIME,     /* the tick of the lane's last point */
+  ROLE_FRESH,    /* whether the lane is at the start of a cycle, where a shortcut can be taken */
   ROLE_REPORT,   /* a state shown from row `index` of the report; REPORT_ENDED is held inverted */
   ROLE_STIMULUS, /* a buffer of the window, as a memory */
   ROLE_TRACE,
@@ -41,6 +48,7 @@ typedef struct {
 typedef struct {
   netlist *logic;
   role *state_roles, *memory_roles; /* stb_ds arrays, one entry for each */
+  uint32_t paths;                   /* 2 with a shortcut, else 1 */
   step_kind kind;
   const char *why;      /* for that kind */
   uint32_t record_rows; /* the most that one step writes */
@@ -64,14 +72,24 @@ static inline bool step_is_routine(const node *x) {
   return x->width > 32 && x->op != OP_CONCAT;
 }
 
-/* An empty step with the kind, the reason and the record rows of `like`, if that is not NULL. */
+/* An empty step with the paths, kind, reason and record rows of `like`, if that is not NULL. */
 step *step_create(const step *like);
 void step_destroy(step *s);
 
-/* Adds a state that holds its value, and returns its node. updates[i] belongs to states[i]. */
+/* Adds a state that holds its value, and returns its node. */
 node_id step_add_state(step *s, const char *name, uint32_t width, node_id initial, role r);
-void step_set_next(step *s, node_id state_node, node_id value);
+void step_set_next(step *s, step_path path, node_id state_node, node_id value);
 uint32_t step_add_memory(step *s, const memory *m, role r);
+
+static inline node_id step_next(const step *s, step_path path, uint32_t state_index) {
+  return s->logic->updates[state_index * s->paths + path].value;
+}
+
+/* Whether the shortcut may be taken; NO_NODE if there is none. */
+static inline node_id step_shortcut_holds(const step *s) {
+  return s->paths > 1 ? s->logic->outputs[0].value : NO_NODE;
+}
+void step_set_shortcut_holds(step *s, node_id holds);
 
 static inline bool role_is_buffer(role r) {
   return r.kind == ROLE_STIMULUS || r.kind == ROLE_TRACE || r.kind == ROLE_RECORDS;

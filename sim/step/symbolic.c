@@ -32,7 +32,7 @@ void symbolic_forget(symbolic *y) {
 static node_id read_memory(symbolic *y, uint32_t index, node_id address) {
   node_id value = netlist_add_read(y->logic, index, address);
   for (uint32_t i = 0; i < y->seen_writes; i++)
-    if (y->logic->writes[i].memory == index)
+    if (y->logic->writes[i].memory == index && y->logic->writes[i].region == (region)y->path)
       value = netlist_add_bypass(y->logic, &y->logic->writes[i], address, value);
   return value;
 }
@@ -99,7 +99,7 @@ uint32_t symbolic_write_limbs(symbolic *y, uint32_t buffer, node_id enable, node
   uint32_t limbs = limb_count(netlist_width(n, value));
   node_id padded = netlist_add_resize(n, value, 32 * limbs, false);
   for (uint32_t i = 0; i < limbs; i++) {
-    memory_write w = {.region = REGION_NBA, .memory = buffer, .enable = enable};
+    memory_write w = {.region = (region)y->path, .memory = buffer, .enable = enable};
     w.address = netlist_add_binary(n, OP_ADD, base, netlist_add_const(n, 32, row + i));
     w.data = netlist_add_slice(n, padded, 32 * i, 32);
     w.mask = netlist_add_ones(n, 32);
@@ -172,6 +172,7 @@ static bool apply(symbolic *y, region r, node_id gate) {
     if (w->region != r || netlist_is_zero(n, gated(y, gate, w->enable)))
       continue;
     memory_write made = *w;
+    made.region = (region)y->path;
     made.enable = netlist_add_and(n, gated(y, gate, w->enable), y->acting);
     made.address = symbolic_value(y, w->address);
     made.data = symbolic_value(y, w->data);
@@ -188,18 +189,24 @@ static bool apply(symbolic *y, region r, node_id gate) {
   return any;
 }
 
+bool symbolic_apply(symbolic *y, region r) {
+  if (!apply(y, r, netlist_add_const(y->logic, 1, 1)))
+    return false;
+  memcpy(y->states, y->next, array_count(y->design->states) * sizeof *y->states);
+  y->seen_writes = array_count(y->logic->writes);
+  symbolic_forget(y);
+  return true;
+}
+
 /* Applying a region that is not due changes nothing, so each lane sees the order that netlist.h
  * prescribes, with idle applications between. */
 bool symbolic_settle(symbolic *y) {
   uint32_t applications = 0;
   for (region r = 0; r < REGION_COUNT;) {
-    if (!apply(y, r++, netlist_add_const(y->logic, 1, 1)))
+    if (!symbolic_apply(y, r++))
       continue;
     if (++applications > MOST_APPLICATIONS || applications > y->design->settle_limit)
       return false;
-    memcpy(y->states, y->next, array_count(y->design->states) * sizeof *y->states);
-    y->seen_writes = array_count(y->logic->writes);
-    symbolic_forget(y);
     r = 0;
   }
   return true;
@@ -214,7 +221,9 @@ static node_id is_due(symbolic *y, region r, node_id first, node_id *changing) {
       continue;
     node_id same = netlist_add_eq(n, symbolic_value(y, u->value), y->states[u->state]);
     node_id differs = gated(y, netlist_add_not(n, same), u->enable);
-    changing[u->state] = netlist_add_or(n, changing[u->state], netlist_add_and(n, first, differs));
+    if (changing)
+      changing[u->state] =
+          netlist_add_or(n, changing[u->state], netlist_add_and(n, first, differs));
     due = netlist_add_or(n, due, differs);
   }
   array_each (w, y->design->writes)
@@ -224,6 +233,10 @@ static node_id is_due(symbolic *y, region r, node_id first, node_id *changing) {
     if (e->region == r)
       due = netlist_add_or(n, due, symbolic_value(y, e->enable));
   return due;
+}
+
+node_id symbolic_is_due(symbolic *y, region r) {
+  return is_due(y, r, NO_NODE, NULL);
 }
 
 node_id symbolic_apply_first(symbolic *y, node_id barred, node_id *changing) {

@@ -16,8 +16,9 @@ typedef struct {
   const netlist *design;
   netlist *logic;
   node_id *inputs, *states;
-  node_id *next;        /* the states after the last application */
-  uint32_t seen_writes; /* how many of the step's writes its reads see */
+  node_id *next; /* the states after the last application */
+  step_path path;
+  uint32_t seen_writes; /* how many of the step's writes its reads see, if they are its path's */
   node_id seed, time;
   node_id acting;   /* one bit that gates writes and effects */
   node_id ending;   /* whether a finish or a failure has come in this point of time */
@@ -38,6 +39,10 @@ void symbolic_forget(symbolic *y);
 
 /* The present value of one of the design's nodes. */
 node_id symbolic_value(symbolic *y, node_id design_node);
+
+/* Applies a region. Returns false if that provably changed nothing. */
+bool symbolic_apply(symbolic *y, region r);
+node_id symbolic_is_due(symbolic *y, region r);
 
 /* Applies regions until none can be due. Returns false, with the state part of the way there, if
  * that is not reached within a few rounds. */

@@ -19,6 +19,8 @@ typedef struct {
 #define B(value) ((value) ? ~0U : 0U)
 #define NOT(a) (~(a))
 #define ANY(a) ((a) != 0)
+#define ANY_IN_TILE(a) __any_sync(__activemask(), ANY(a))
+#define KEEP_ACTIVE(p, a) ANY(a)
 #define RARELY(a) (a)
 #define ALL_ACTIVE(p, a) ANY(a)
 #define WORD(a) (-(a))
