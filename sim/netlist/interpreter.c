@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "sim/netlist/demand.h"
+#include "sim/netlist/edges.h"
 #include "sim/netlist/mix.h"
 
 #define NEVER UINT64_MAX
@@ -191,8 +192,12 @@ static void record_unsettled(interpreter *in) {
   size_t start = arrlenu(in->record);
   for (uint32_t i = 0; i < limb_count(array_count(in->netlist->states)); i++)
     arrput(in->record, 0);
+  arena scratch = {0};
+  const bool *triggered = edges_find_triggered(in->netlist, &scratch);
   array_each (u, in->changes)
-    in->record[start + (*u)->state / 32] |= 1U << (*u)->state % 32;
+    if (!triggered[*u - in->netlist->updates])
+      in->record[start + (*u)->state / 32] |= 1U << (*u)->state % 32;
+  arena_free(&scratch);
 }
 
 static void record_probes(interpreter *in) {

@@ -21,7 +21,8 @@ enum {
  * into netlist.effects, and its data are the limbs of each argument. */
 #define RECORD_PROBES 0xfffffff0U /* the tick in two rows, then the limbs of each probe */
 /* The lane ends, since one point of time has applied settle_limit regions and another is due. The
- * data have a bit for each state, set if that region would change it. */
+ * data have a bit for each state, set if that region would change it other than at an edge: see
+ * edges.h. */
 #define RECORD_UNSETTLED 0xfffffff1U
 #define RECORD_IDLE                                                                                \
   0xfffffff2U /* the lane ends, since it has no further point of time; no data                     \

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "sim/netlist/build.h"
+#include "sim/netlist/edges.h"
 #include "sim/netlist/simplify.h"
 
 /* Enough for a ripple counter or a chain of latches of 30 stages. */
@@ -15,6 +16,7 @@ void symbolic_start(symbolic *y, const netlist *design, netlist *logic) {
   y->next = arena_new(&y->arena, node_id, array_count(design->states));
   y->values = arena_new(&y->arena, node_id, array_count(design->nodes));
   y->applied = arena_new(&y->arena, applied_update, array_count(design->updates));
+  y->triggered = edges_find_triggered(design, &y->arena);
   y->acting = netlist_add_const(logic, 1, 1);
   y->ending = y->failed = netlist_add_const(logic, 1, 0);
 }
@@ -217,7 +219,7 @@ static node_id is_due(symbolic *y, region r, node_id first, node_id *changing) {
   netlist *n = y->logic;
   node_id due = netlist_add_const(n, 1, 0);
   array_each (u, y->design->updates) {
-    if (u->region != r)
+    if (u->region != r || y->triggered[u - y->design->updates])
       continue;
     node_id same = netlist_add_eq(n, symbolic_value(y, u->value), y->states[u->state]);
     node_id differs = gated(y, netlist_add_not(n, same), u->enable);

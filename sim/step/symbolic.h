@@ -30,6 +30,7 @@ typedef struct {
   node_id *values; /* of the design's nodes, as far as they were asked for */
   node_id *pending;
   applied_update *applied;
+  const bool *triggered; /* see edges_find_triggered */
   arena arena;
 } symbolic;
 
@@ -49,7 +50,7 @@ node_id symbolic_is_due(symbolic *y, region r);
 bool symbolic_settle(symbolic *y);
 
 /* Applies the first region that is due, unless `barred`. Returns whether one was due. `changing`
- * gets a bit for each state: whether that region would change it. The present values stay as they
+ * gets a bit for each state: see RECORD_UNSETTLED. The present values stay as they
  * were, which is right for every lane in which nothing was applied. */
 node_id symbolic_apply_first(symbolic *y, node_id barred, node_id *changing);
 

@@ -80,6 +80,31 @@ static void only_a_true_loop_iterates(void **context) {
   step_destroy(s);
 }
 
+/* A process that sleeps until tick 1,000,000, beside a clocked register. */
+static void a_sleeping_process_is_left_out_of_the_shortcut(void **context) {
+  fixture *f = *context;
+  netlist *n = f->n;
+  node_id woken = fixture_state(f, "woken", 1);
+  n->wake = netlist_add_mux(n, woken, netlist_add_ones(n, 64), netlist_add_const(n, 64, 1000000));
+  node_id wakes = netlist_add_eq(n, n->wake, netlist_add_leaf(n, OP_TIME, 0));
+  node_id a = fixture_input(f, "a", 8);
+  node_id sample = fixture_state(f, "sample", 8);
+  fixture_update(f, REGION_ACTIVE, woken, wakes, netlist_add_const(n, 1, 1));
+  fixture_update(f, REGION_ACTIVE, sample, wakes, netlist_add_binary(n, OP_POW, sample, a));
+  fixture_accumulator(f, "total", f->rising, marker(f, netlist_add_or(n, a, sample)));
+  taro_error error;
+  plan *p = source_plan(&f->request, TARGET_CPU, &error);
+  assert_non_null(p);
+  assert_non_null(p->shortcut);
+  uint32_t uses[OP_COUNT] = {0};
+  array_each (done, p->shortcut->actions)
+    if (done->kind == ACTION_COMPUTE)
+      uses[p->step->logic->nodes[done->index].op]++;
+  assert_int_equal(uses[OP_POPCOUNT], 1);
+  assert_int_equal(uses[OP_POW], 0);
+  plan_destroy(p);
+}
+
 static void states_shrink_to_the_bits_that_matter(void **context) {
   fixture *f = *context;
   netlist *n = f->n;
@@ -142,6 +167,7 @@ int main(void) {
       fixture_test(an_asynchronous_reset_does_not_repeat_the_logic),
       fixture_test(a_clock_gate_folds_to_an_enable),
       fixture_test(only_a_true_loop_iterates),
+      fixture_test(a_sleeping_process_is_left_out_of_the_shortcut),
       fixture_test(states_shrink_to_the_bits_that_matter),
       fixture_test(a_paged_memory_in_a_final_block_is_refused),
       fixture_test(partitions_are_bounded_and_reuse_slots),
