@@ -223,6 +223,20 @@ static node_id evaluate_array(lowering *l, ast *a) {
   return value;
 }
 
+node_id aggregate_default(lowering *l, const type *t) {
+  uint32_t width = t->width <= NETLIST_MAX_WIDTH ? (uint32_t)t->width : 1;
+  node_id value = number(l, width, 0);
+  for (uint32_t i = 0; t->has_defaults && width == t->width && i < t->count; i++) {
+    const type_member *m = t->members ? &t->members[i] : NULL;
+    const type *inner = m ? m->type : t->element;
+    node_id part =
+        m && m->fallback ? evaluate_as(l, m->fallback, inner) : aggregate_default(l, inner);
+    value = netlist_add_insert(l->draft, value, m ? m->lsb : i * (uint32_t)inner->width,
+                               resize(l, part, (uint32_t)inner->width));
+  }
+  return value;
+}
+
 static node_id evaluate_struct(lowering *l, ast *a) {
   const type *t = lowering_type(l, a);
   if (t->kind == TYPE_UNSUPPORTED)
@@ -291,7 +305,9 @@ static node_id evaluate_unpacking(lowering *l, ast *a) {
   uint32_t width = (uint32_t)t->width;
   if (bits(l, value) < width)
     value = join(l, value, number(l, width - bits(l, value), 0));
-  return stream_order(l, slice(l, value, bits(l, value) - width, width), t);
+  /* `{<<{array}} = value` takes the top of the value, which the reversal has moved down. */
+  bool reversed = ast_child(a, SLOT_fromp) && ast_child(a, SLOT_fromp)->kind == AST_STREAML;
+  return stream_order(l, slice(l, value, reversed ? 0 : bits(l, value) - width, width), t);
 }
 
 node_id evaluate_aggregate(lowering *l, ast *a) {

@@ -4,7 +4,6 @@
 
 #include "sim/frontend/execution.h"
 #include "sim/frontend/real.h"
-#include "sim/frontend/source.h"
 #include "sim/frontend/text.h"
 
 static uint32_t hex_value(char digit) {
@@ -33,7 +32,7 @@ static node_id gather(lowering *l, const char *text, uint32_t width, const char 
 }
 
 node_id constant_value(lowering *l, const ast *a) {
-  const char *text = *a->name == '"' ? source_string(l, a) : a->name;
+  const char *text = a->name;
   size_t length = strlen(text);
   if (*text == '"')
     return text_constant(l, text + 1, length > 1 ? length - 2 : 0);

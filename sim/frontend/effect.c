@@ -124,7 +124,7 @@ static void append_argument(lowering *l, draft_text *t, const char *conversion, 
 
 static void append_formatted(lowering *l, draft_text *t, ast *format) {
   ast *argument = ast_child(format, SLOT_exprsp);
-  const char *at = source_string(l, format);
+  const char *at = format->name;
   if (ast_has(format, FLAG_exprFormat)) {
     at = argument ? text_as_constant(l, evaluate(l, argument)) : NULL;
     if (!at) {

@@ -133,6 +133,9 @@ node_id aggregate_convert(lowering *l, node_id value, const type *from, const ty
 /* Appends the innermost elements of an array of type `t`, from the lowest index. */
 void aggregate_elements(lowering *l, ast *a, const type *t, node_id **elements);
 
+/* What a variable of this type starts as: zeros, but for the members that declare a default. */
+node_id aggregate_default(lowering *l, const type *t);
+
 /* The item of a constant associative array that has this key. */
 node_id aggregate_look_up(lowering *l, ast *table, node_id key, const type *t);
 

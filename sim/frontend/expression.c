@@ -266,7 +266,7 @@ static node_id evaluate_kind(lowering *l, ast *a) {
   case AST_CONST:
     return constant_value(l, a);
   case AST_CRESET:
-    return number(l, width_of(l, a), 0);
+    return aggregate_default(l, lowering_type(l, a));
   case AST_CCAST:
   case AST_NOT ... AST_ISUNKNOWN:
     return evaluate_unary(l, a);

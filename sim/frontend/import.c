@@ -9,6 +9,7 @@
 #include "sim/base/digest.h"
 #include "sim/base/file.h"
 #include "sim/base/path.h"
+#include "sim/frontend/dump.h"
 #include "sim/frontend/lower.h"
 #include "sim/frontend/source.h"
 #include "sim/frontend/verilator.h"
@@ -80,6 +81,13 @@ design *frontend_import_tree(const char *path, taro_error *error) {
   const char *meta = arena_printf(&scratch, "%.*s.meta.json", stem, path);
   tree t;
   bool read = tree_read(&t, path, access(meta, F_OK) == 0 ? meta : NULL, error);
+  source_facts facts = read ? source_scan_all(&t) : (source_facts){0};
+  t.units_differ = facts.has_other_unit;
+  if (facts.altered_file)
+    read = error_set(error, TARO_BAD_INPUT,
+                     "%s:%u: a .tree.json alters this string, as it does any with -> in it: import "
+                     "the sources instead",
+                     facts.altered_file, facts.altered_line);
   design *d = read ? lower_in_working_folder(&t, NULL, NULL, error) : NULL;
   tree_free(&t);
   arena_free(&scratch);
@@ -114,15 +122,48 @@ static void record_arguments(design *d, const char **words) {
   arrput(d->verilator_arguments, d->top);
 }
 
-static design *import_output(const frontend_request *request, const verilator_output *output,
-                             taro_error *error) {
-  tree t;
-  bool read = tree_read(&t, output->tree, output->meta, error) &&
-              (!output->final_dump || source_read_final_dump(&t, output->final_dump, error)) &&
-              (!output->early_dump || source_read_time_units(&t, output->early_dump, error));
-  design *d =
-      read ? lower_in_working_folder(&t, request->top ? request->top : t.top, request->notes, error)
-           : NULL;
+static bool needs_dumps(const tree *t, const char **words) {
+  source_facts facts = source_scan_all(t);
+  array_each (word, words)
+    facts.has_other_unit |= facts.has_time_unit && strstr(*word, "-timescale");
+  return facts.altered_file || facts.has_other_unit || ast_contains(t->root, AST_CONSTDTYPE);
+}
+
+/* Runs Verilator, and once more if it turns out that the dumps are needed. */
+static bool elaborate(arena *a, const frontend_request *request, const char **words,
+                      const char *scratch, verilator_output *output, tree *t, taro_error *error) {
+  source_facts facts = {0};
+  array_each (word, words)
+    if (frontend_is_source(*word))
+      source_scan(*word, 0, &facts);
+  for (bool dumps = facts.altered_file != NULL;; dumps = true) {
+    if (!verilator_elaborate(a, request, words, scratch, dumps, output, error) ||
+        !tree_read(t, output->tree, output->meta, error))
+      return false;
+    if (dumps && (!output->early_dump || !output->final_dump))
+      return error_set(error, TARO_MACHINE,
+                       "this Verilator writes no text dumps, which these sources need");
+    if (dumps)
+      return dump_read_early(t, output->early_dump, error) &&
+             dump_read_final(t, output->final_dump, error);
+    if (!needs_dumps(t, words))
+      return true;
+    tree_free(t);
+    *t = (tree){0};
+  }
+}
+
+static design *import_in(arena *a, const frontend_request *request, const char **words,
+                         const char *scratch, taro_error *error) {
+  tree t = {0};
+  verilator_output output;
+  design *d = NULL;
+  if (elaborate(a, request, words, scratch, &output, &t, error)) {
+    if (request->notes)
+      fputs(output.warnings, request->notes);
+    d = lower_in_working_folder(&t, request->top ? request->top : output.top, request->notes,
+                                error);
+  }
   if (d && !record_sources(d, &t, error)) {
     design_destroy(d);
     d = NULL;
@@ -142,10 +183,7 @@ design *import_expanded(const frontend_request *request, const char **words, tar
   }
   const char *temporary = getenv("TMPDIR");
   const char *scratch = file_make_scratch(&a, temporary && *temporary ? temporary : "/tmp", error);
-  verilator_output output;
-  design *d = scratch && verilator_elaborate(&a, request, all, scratch, &output, error)
-                  ? import_output(request, &output, error)
-                  : NULL;
+  design *d = scratch ? import_in(&a, request, all, scratch, error) : NULL;
   if (d)
     record_arguments(d, words);
   if (scratch)

@@ -48,7 +48,7 @@ static bool is_refused(const place *p) {
 /* A parameter, or a variable that nothing assigns but its declaration. */
 static bool is_fixed(const variable *v) {
   return v->declared && v->declared == v->start && !v->drivers && !v->forces &&
-         v->usage.writers == !ast_child(v->declaration, SLOT_valuep) &&
+         !v->type->has_defaults && v->usage.writers == !ast_child(v->declaration, SLOT_valuep) &&
          pieces_find(v->declared, 0, v->width);
 }
 

@@ -443,11 +443,14 @@ bool procedure_fold(lowering *l, ast *s, bool declared) {
   return constant;
 }
 
-void procedure_set_parameter(lowering *l, variable *v, ast *value) {
+void procedure_set_declared(lowering *l, variable *v, ast *value) {
   execution run;
   execution_begin(l, &run, MODE_PROCEDURE);
   if (v->placeholder) {
-    variable_set_start(l, v, 0, resize(l, evaluate_as(l, value, v->type), v->width), true);
+    variable_set_start(
+        l, v, 0,
+        resize(l, value ? evaluate_as(l, value, v->type) : aggregate_default(l, v->type), v->width),
+        true);
   } else {
     node_id *elements = NULL;
     aggregate_elements(l, value, v->type, &elements);

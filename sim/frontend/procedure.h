@@ -14,8 +14,8 @@ void procedure_add(lowering *l, ast *s);
  * their starting values. `declared` says that it is a declaration's initialiser. */
 bool procedure_fold(lowering *l, ast *s, bool declared);
 
-/* The same two for a parameter's value. */
-void procedure_set_parameter(lowering *l, variable *v, ast *value);
+/* Gives a variable the value of its declaration, or if that is NULL its type's default. */
+void procedure_set_declared(lowering *l, variable *v, ast *value);
 
 /* Plusargs do not change, so set-up looks them up, wherever the call stands. */
 typedef struct {

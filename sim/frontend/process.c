@@ -104,14 +104,20 @@ static void survey_all(lowering *l, ast **sorted[SORT_COUNT]) {
   force_allocate(l);
 }
 
-static void set_parameters(lowering *l) {
+static void set_declared_values(lowering *l) {
   for (uint32_t i = 0; i < array_count(l->variables); i++) {
     variable *v = l->variables[i];
     ast *value = ast_child(v->declaration, SLOT_valuep);
     bool wanted =
         v->usage.read || (value && value->kind == AST_CONST && v->type->kind == TYPE_BITS);
     if (value && wanted && (v->placeholder || v->memory != NO_INDEX))
-      procedure_set_parameter(l, v, value);
+      procedure_set_declared(l, v, value);
+    const type *t = v->container && v->type->element ? v->type->element : v->type;
+    if (t->has_defaults && !value && v->placeholder)
+      procedure_set_declared(l, v, NULL);
+    else if (t->has_defaults && !value)
+      lowering_refuse(l, v->declaration, "%s, a large array of structs whose members have defaults",
+                      v->name);
   }
 }
 
@@ -178,7 +184,7 @@ void process_lower_all(lowering *l, ast **processes) {
   sort_processes(l, processes, sorted);
   survey_all(l, sorted);
   signals_add_inputs(l);
-  set_parameters(l);
+  set_declared_values(l);
   for (process_sort sort = SORT_CONSTANT; sort <= SORT_INITIAL; sort++)
     array_each (p, sorted[sort])
       lower_initial(l, *p, sort != SORT_INITIAL);

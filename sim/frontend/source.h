@@ -1,4 +1,4 @@
-/* What Verilator's JSON leaves out, recovered from its text dumps or from the sources. */
+/* What Verilator's JSON leaves out, recovered from the sources. */
 #ifndef TARO_FRONTEND_SOURCE_H
 #define TARO_FRONTEND_SOURCE_H
 
@@ -8,23 +8,22 @@ typedef enum { SOURCE_UNKNOWN, SOURCE_NO, SOURCE_YES } source_answer;
 
 source_answer source_case_is_inside(lowering *l, const ast *s);
 
-/* The text of a format or of a string constant. The JSON passes it through the prettifier of
- * names, which turns "->" into ".". Where the true text is not known, and the source shows that it
- * may differ, this refuses the node. */
-const char *source_string(lowering *l, const ast *a);
-
 /* The time unit of the module in which a DELAY or an SFORMATF stands, as a power of ten. */
 int source_time_unit(lowering *l, const ast *a);
 
 /* Such as -9 for "1ns". */
 int parse_time_unit(const char *text);
 
-/* Takes the true strings, and the types inside queues and consts, from the text dump of the final
- * tree. */
-bool source_read_final_dump(tree *t, const char *path, taro_error *error);
+/* What the sources hold that the JSON does not render truly. */
+typedef struct {
+  const char *altered_file; /* the first string that the JSON alters, as by "." for "->" */
+  uint32_t altered_line;
+  bool has_time_unit, has_other_unit; /* than the top module's */
+} source_facts;
 
-/* Takes the time units from the text dump of an early tree, whose modules are still apart. */
-bool source_read_time_units(tree *t, const char *path, taro_error *error);
+/* Adds to the facts. A file that cannot be read adds nothing. */
+void source_scan(const char *file_path, int top_unit, source_facts *facts);
+source_facts source_scan_all(const tree *t);
 
 void source_free(lowering *l);
 

@@ -53,11 +53,10 @@ typedef struct {
 typedef struct {
   arena arena;
   ast *root;
-  ast **by_id;        /* stb_ds */
-  tree_file *files;   /* stb_ds, by ast.file */
-  const char *top;    /* the top module, if a dump has named it */
-  bool exact_strings; /* strings are as in the source, and not as Verilator prettifies names */
-  struct delay_unit *delay_units;
+  ast **by_id;                    /* stb_ds */
+  tree_file *files;               /* stb_ds, by ast.file */
+  struct delay_unit *delay_units; /* see dump.h */
+  bool units_differ;              /* among the modules, as the sources show */
 } tree;
 
 /* `meta_path` names the files. If it is NULL, places have none. Call tree_free either way. */

@@ -56,7 +56,10 @@ static type array(type_table *table, const ast *d) {
     return *element;
   if (type_is_container(element))
     return unsupported("an array of queues, dynamic arrays or associative arrays");
-  type t = {.kind = TYPE_ARRAY, .element = element, .two_state = element->two_state};
+  type t = {.kind = TYPE_ARRAY,
+            .element = element,
+            .two_state = element->two_state,
+            .has_defaults = element->has_defaults};
   t.count = read_range(&t, ast_text(d, FIELD_declRange));
   t.width = product(t.count, element->width);
   if (d->kind == AST_PACKARRAYDTYPE) {
@@ -79,7 +82,8 @@ static type record(type_table *table, const ast *d) {
       return *inner;
     if (type_is_container(inner))
       return unsupported("a struct that holds a queue, a dynamic array or an associative array");
-    t.members[t.count++] = (type_member){member->name, inner, 0};
+    t.members[t.count++] = (type_member){member->name, inner, 0, ast_child(member, SLOT_valuep)};
+    t.has_defaults |= inner->has_defaults || ast_child(member, SLOT_valuep);
     t.two_state &= inner->two_state;
   }
   for (uint64_t i = t.count; i-- > 0;) {

@@ -29,11 +29,13 @@ typedef struct {
   const char *name;
   const struct type *type;
   uint32_t lsb;
+  ast *fallback; /* its declared default, or NULL */
 } type_member;
 
 typedef struct type {
   type_kind kind;
-  uint64_t width; /* at least 1; it stops growing at 2^62 */
+  uint64_t width;    /* at least 1; it stops growing at 2^62 */
+  bool has_defaults; /* some member inside it has one */
   bool is_signed, two_state, has_range, is_dynamic_array;
   int32_t left, right;
   const struct type *element; /* of an array; of a queue or an associative array, if it is known */

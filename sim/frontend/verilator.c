@@ -87,14 +87,14 @@ const char *frontend_find_verilator(arena *a, bool any_version, taro_error *erro
   return NULL;
 }
 
-static const char *find_dump(arena *a, const char *scratch, const char *stage) {
+static const char *find_output(arena *a, const char *scratch, const char *pattern) {
   glob_t found;
   char *folder = arena_alloc(a, 2 * strlen(scratch) + 1);
   for (char *to = folder; *scratch; *to++ = *scratch++)
     if (strchr("*?[\\", *scratch))
       *to++ = '\\';
   const char *path = NULL;
-  if (glob(arena_printf(a, "%s/*_%s.tree", folder, stage), 0, NULL, &found) == 0)
+  if (glob(arena_printf(a, "%s/%s", folder, pattern), 0, NULL, &found) == 0)
     path = arena_strdup(a, found.gl_pathv[0]);
   globfree(&found);
   return path;
@@ -121,27 +121,18 @@ static bool report_failure(const process_result *result, taro_error *error) {
 }
 
 bool verilator_elaborate(arena *a, const frontend_request *request, const char **words,
-                         const char *scratch, verilator_output *output, taro_error *error) {
-  /* The text dumps hold what the JSON loses: see source.h. */
-  static const char *const flags[] = {"--json-only",
-                                      "--flatten",
-                                      "--timing",
-                                      "--assert",
-                                      "--quiet",
-                                      "-Wno-fatal",
-                                      "-Wno-lint",
-                                      "-Wno-style",
-                                      "-Wno-TIMESCALEMOD",
-                                      "--prefix",
-                                      "V",
-                                      "--dump-tree-addrids",
-                                      "--dumpi-V3Global",
-                                      "1",
-                                      "--dumpi-V3LinkLevel",
-                                      "3",
-                                      "--dumpi-Verilator",
-                                      "3",
-                                      "--Mdir"};
+                         const char *scratch, bool dumps, verilator_output *output,
+                         taro_error *error) {
+  static const char *const flags[] = {
+      "--json-only", "--flatten",  "--timing",          "--assert",     "--quiet", "-Wno-fatal",
+      "-Wno-lint",   "-Wno-style", "-Wno-TIMESCALEMOD", "-Wno-ZERODLY", "--Mdir"};
+  static const char *const dump_flags[] = {"--dump-tree-addrids",
+                                           "--dumpi-V3Global",
+                                           "1",
+                                           "--dumpi-V3LinkLevel",
+                                           "3",
+                                           "--dumpi-Verilator",
+                                           "3"};
   const char *verilator = frontend_find_verilator(a, request->any_version, error);
   if (!verilator)
     return false;
@@ -150,6 +141,8 @@ bool verilator_elaborate(arena *a, const frontend_request *request, const char *
   for (size_t i = 0; i < sizeof flags / sizeof *flags; i++)
     arrput(argv, flags[i]);
   arrput(argv, scratch);
+  for (size_t i = 0; dumps && i < sizeof dump_flags / sizeof *dump_flags; i++)
+    arrput(argv, dump_flags[i]);
   array_each (word, words)
     arrput(argv, *word);
   arrput(argv, NULL);
@@ -158,10 +151,17 @@ bool verilator_elaborate(arena *a, const frontend_request *request, const char *
   arrfree(argv);
   if (!ran || result.status != 0)
     return ran && report_failure(&result, error);
-  if (request->notes)
-    fputs(result.output, request->notes);
-  *output = (verilator_output){arena_printf(a, "%s/V.tree.json", scratch),
-                               arena_printf(a, "%s/V.tree.meta.json", scratch),
-                               find_dump(a, scratch, "cellsort"), find_dump(a, scratch, "final")};
+  const char *meta = find_output(a, scratch, "V*.tree.meta.json");
+  if (!meta)
+    return error_set(error, TARO_BAD_INPUT,
+                     "Verilator has written no tree; an option may have told it not to");
+  int stem = (int)(strlen(meta) - strlen(".tree.meta.json"));
+  const char *top = basename(meta) + 1;
+  *output = (verilator_output){.top = arena_copy(a, top, (size_t)(meta + stem - top)),
+                               .tree = arena_printf(a, "%.*s.tree.json", stem, meta),
+                               .meta = meta,
+                               .early_dump = find_output(a, scratch, "*_cellsort.tree"),
+                               .final_dump = find_output(a, scratch, "*_final.tree"),
+                               .warnings = result.output};
   return true;
 }

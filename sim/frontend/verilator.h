@@ -10,11 +10,13 @@ bool verilator_expand_arguments(arena *a, const frontend_request *request, const
 
 /* Where a run has left its files. */
 typedef struct {
-  const char *tree, *meta, *early_dump, *final_dump;
+  const char *top, *tree, *meta, *warnings;
+  const char *early_dump, *final_dump; /* NULL unless they were asked for */
 } verilator_output;
 
 /* Elaborates the sources, into the empty folder `scratch`. */
 bool verilator_elaborate(arena *a, const frontend_request *request, const char **words,
-                         const char *scratch, verilator_output *output, taro_error *error);
+                         const char *scratch, bool dumps, verilator_output *output,
+                         taro_error *error);
 
 #endif
