@@ -5,6 +5,10 @@
 #include <stdio.h>
 #include <string.h>
 
+#undef error_set
+#undef error_prefix
+#undef error_from_errno
+
 bool error_set(taro_error *error, taro_status status, const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);

@@ -16,4 +16,11 @@ bool error_prefix(taro_error *error, const char *format, ...) __attribute__((for
 /* "cannot ACTION PATH: reason". The status says whether the user or the machine is at fault. */
 bool error_from_errno(taro_error *error, int number, const char *action, const char *path);
 
+/* The static analyzer sees one file at a time, and would follow paths on which they return true. */
+#ifdef __clang_analyzer__
+#define error_set(...) (error_set(__VA_ARGS__), false)
+#define error_prefix(...) (error_prefix(__VA_ARGS__), false)
+#define error_from_errno(...) (error_from_errno(__VA_ARGS__), false)
+#endif
+
 #endif

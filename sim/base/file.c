@@ -48,11 +48,12 @@ bool file_begin(file_draft *draft, const char *path, taro_error *error) {
   /* A link keeps pointing at the file, which is the one replaced. */
   *draft = (file_draft){.path = exists && !in_place ? realpath(path, NULL) : strdup(path)};
   uint64_t unique = 0;
+  char *temporary = NULL;
   if (draft->path && in_place)
     draft->stream = fopen(path, "we");
   else if (draft->path && getrandom(&unique, sizeof unique, 0) > 0 &&
-           asprintf(&draft->temporary, "%s.%llx.tmp", draft->path, (unsigned long long)unique) > 0)
-    draft->stream = fopen(draft->temporary, "wxe");
+           asprintf(&temporary, "%s.%llx.tmp", draft->path, (unsigned long long)unique) > 0)
+    draft->stream = fopen(draft->temporary = temporary, "wxe");
   if (draft->stream)
     return true;
   error_from_errno(error, errno, "write", path);

@@ -14,7 +14,7 @@ node_id edge_changed(lowering *l, node_id value, region r, const ast *at);
 
 /* The part of an item's value that it watches, and whether the item occurs between two of them. */
 node_id edge_watched(lowering *l, const ast *item, node_id value);
-node_id edge_between(lowering *l, const ast *item, node_id before, node_id after);
+node_id edge_between(lowering *l, const ast *item, node_id was, node_id after);
 
 /* 1 until `r` is first applied. */
 node_id edge_starting(lowering *l, region r);

@@ -97,7 +97,7 @@ void execute_all(lowering *l, const ast *parent, ast_slot slot);
 void execute_block(lowering *l, ast *s);
 void execute_call(lowering *l, ast *call);
 void execute_case(lowering *l, ast *s);
-void execute_loop(lowering *l, ast *loop);
+void execute_loop(lowering *l, ast *s);
 void execute_loop_test(lowering *l, ast *test);
 
 /* Whether the value of a CASE's expression matches one of its items. */

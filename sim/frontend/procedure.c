@@ -1,6 +1,7 @@
 /* Control flow becomes jumps. Each statement without any is executed symbolically, as one step. */
 #include "sim/frontend/procedure.h"
 
+#include <assert.h>
 #include <string.h>
 
 #include "sim/frontend/container.h"
@@ -47,7 +48,9 @@ static uint32_t emit_jump(walker *w, node_id condition) {
 }
 
 static void land(walker *w, uint32_t jump) {
-  (*list_of(w->l))[jump].target = next_index(w->l);
+  uint32_t next = next_index(w->l);
+  assert(jump < next);
+  (*list_of(w->l))[jump].target = next;
 }
 
 /* Keeps the present value of a node, for statements that follow others of the same step. */

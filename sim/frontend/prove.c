@@ -80,6 +80,10 @@ static diagram unequal(prover *p, diagram a, diagram b) {
   return pick(p, a, opposite(p, b), b);
 }
 
+static uint64_t key_of(node_id id, uint32_t bit) {
+  return bit * (UINT64_C(1) << 32) + id;
+}
+
 static diagram bit_of(prover *p, node_id id, uint32_t bit);
 
 /* The carry into bit `end` of a + b, or of a + ~b + 1. */
@@ -138,11 +142,11 @@ static diagram expand(prover *p, node_id id, uint32_t bit) {
     diagram carried = carry(p, x, bit, x->op == OP_SUB, false);
     return unequal(p, x->op == OP_SUB, unequal(p, sum, carried));
   }
-  return decide(p, (uint64_t)bit << 32 | id, FALSE, TRUE);
+  return decide(p, key_of(id, bit), FALSE, TRUE);
 }
 
 static diagram bit_of(prover *p, node_id id, uint32_t bit) {
-  uint64_t key = (uint64_t)bit << 32 | id;
+  uint64_t key = key_of(id, bit);
   ptrdiff_t found = hmgeti(p->known, key);
   if (found >= 0)
     return p->known[found].value;

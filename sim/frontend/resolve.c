@@ -5,6 +5,8 @@
  * Where a range turns out to need itself, a state in REGION_SETTLE cuts the loop. */
 #include "sim/frontend/resolve.h"
 
+#include <assert.h>
+
 #include "sim/frontend/store.h"
 
 enum { DEEPEST_RANGE = 200000 };
@@ -204,6 +206,7 @@ static node_id copy_range(resolver *r, node_id id, uint32_t lsb, uint32_t width)
 
 /* The nodes from `root` to the top of the stack are strongly connected. */
 static void close_component(resolver *r, node_id **stack, node_id root) {
+  assert(*stack);
   bool looped = arrlast(*stack) != root || r->visits[root].meaning == root;
   for (node_id id = NO_NODE; id != root;) {
     id = arrpop(*stack);

@@ -94,7 +94,7 @@ static inline bool ast_has(const ast *a, ast_flag flag) {
 }
 
 static inline void ast_set(ast *a, ast_flag flag, bool on) {
-  a->flags = (a->flags & ~(1U << flag)) | (uint32_t)on << flag;
+  a->flags = on ? a->flags | 1U << flag : a->flags & ~(1U << flag);
 }
 
 #define ast_each(item, parent, slot)                                                               \

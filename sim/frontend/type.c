@@ -40,7 +40,8 @@ static type basic(const ast *d) {
     return unsupported("a class");
   type t = {.kind = TYPE_BITS, .is_signed = ast_has(d, FLAG_signed)};
   t.width = read_range(&t, ast_text(d, FIELD_range));
-  t.two_state = strcmp(keyword, "logic") && strcmp(keyword, "integer") && strcmp(keyword, "time");
+  t.two_state = strcmp(keyword, "logic") != 0 && strcmp(keyword, "integer") != 0 &&
+                strcmp(keyword, "time") != 0;
   return t;
 }
 

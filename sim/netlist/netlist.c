@@ -2,6 +2,7 @@
 #include "sim/netlist/netlist.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "sim/netlist/build.h"
 #include "sim/netlist/table.h"
@@ -9,7 +10,7 @@
 static void start_nodes(netlist *n) {
   n->nodes = NULL;
   n->limbs = NULL;
-  *n->table = (struct node_table){0};
+  memset(n->table, 0, sizeof *n->table);
   arrput(n->nodes, (node){0});
   arrput(n->table->known, (known_bits){0});
 }

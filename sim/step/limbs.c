@@ -241,8 +241,10 @@ static bool is_native(const node *x, const wide args[3]) {
 wide limbs_operate(limb_builder *b, const node *x, const wide args[3]) {
   if (is_native(x, args)) {
     node same = *x;
-    for (uint32_t i = 0; i < op_table[x->op].arity; i++)
+    for (uint32_t i = 0; i < op_table[x->op].arity; i++) {
+      assert(args[i].limbs);
       same.args[i] = args[i].limbs[0];
+    }
     return single(b, netlist_add(b->logic, same));
   }
   switch (x->op) {

@@ -66,7 +66,7 @@ step *step_optimise(const step *s);
  * OP_MODU or OP_POW on whole limbs, which only slices use. Each argument of a routine, and an
  * address in a paged memory, is a limb, or the concatenation of a limb and the lower ones. Leaves
  * no signed division, no OP_MULHI below 32 bits, and no address past a dense memory's depth. */
-step *step_split(const step *s);
+step *step_split(const step *from);
 
 static inline bool step_is_routine(const node *x) {
   return x->width > 32 && x->op != OP_CONCAT;

@@ -58,7 +58,9 @@ class Waves(Case):
     @unittest.skipUnless(os.environ.get("TARO_VERILATOR"), "TARO_VERILATOR is not set")
     def test_against_verilator(self):
         build = [os.environ["TARO_VERILATOR"], "--binary", "--trace", "-DTRACE", "-Wno-fatal"]
-        flags = "CXX=c++ LINK=c++ AR=ar OPT_FAST=-O0 OPT_GLOBAL=-O0"
+        # Verilator's makefile names the tools of whoever packaged it.
+        flags = "CXX=c++ LINK=c++ AR=ar PYTHON3=python3 CFG_CXXFLAGS_COROUTINES=-std=gnu++20"
+        flags += " OPT_FAST=-O0 OPT_GLOBAL=-O0"
         for words in [[*build, "-MAKEFLAGS", flags, DESIGNS / "nested.sv"], ["obj_dir/Vnested"]]:
             done = subprocess.run(words, cwd=self.folder, capture_output=True, text=True)
             self.assertEqual(done.returncode, 0, done.stderr)

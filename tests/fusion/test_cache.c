@@ -11,8 +11,8 @@
 #include "sim/cpu/compile.h"
 
 static int enter_empty_cache(void **context) {
-  *context = mkdtemp(strdup("/tmp/taro-cache-XXXXXX"));
-  return *context ? setenv("TARO_CACHE", *context, 1) : -1;
+  *context = strdup("/tmp/taro-cache-XXXXXX");
+  return *context && mkdtemp(*context) ? setenv("TARO_CACHE", *context, 1) : -1;
 }
 
 static int remove_cache(void **context) {
