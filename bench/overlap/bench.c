@@ -1,7 +1,8 @@
 /* A testbench whose cost can be dialled. Each lane decodes a scrambled tape, with its seed as the
  * key, into the interrupts and the seed of every cycle; the outputs go into a checksum.
- * The argument is how many rounds a word's decoding has. With "idle", it leaves the stimulus of the
- * first window in the ring and checks nothing, which shows the GPU's time alone. */
+ * The argument is how many rounds a word's decoding has; with 0, each word also holds for 64
+ * cycles. With "idle", it leaves the first window's stimulus in the ring and checks nothing, which
+ * shows the GPU's time alone. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -13,7 +14,7 @@
 #define VECTOR_CLONES
 #endif
 
-enum { TAPE_WORDS = 1 << 12, CHUNK = 256 };
+enum { TAPE_WORDS = 1 << 12, CHUNK = 256, HOLD = 64 };
 enum { IRQ, SEED };
 
 typedef struct {
@@ -42,14 +43,18 @@ static const char *open_tape(const char *argument, void **context) {
   return NULL;
 }
 
+static uint64_t hold_of(const recording *r) {
+  return r->rounds ? 1 : HOLD;
+}
+
 VECTOR_CLONES static void decode(const taro_window *w, uint32_t cycle, uint32_t first) {
   const recording *r = w->context;
   uint32_t count = w->lanes - first < CHUNK ? w->lanes - first : CHUNK;
-  uint32_t recorded = r->tape[(w->first_cycle + cycle) % TAPE_WORDS];
+  uint32_t recorded = r->tape[(w->first_cycle + cycle) / hold_of(r) % TAPE_WORDS];
   uint32_t words[CHUNK] = {0};
   for (uint32_t i = 0; i < count; i++)
     words[i] = recorded ^ (uint32_t)w->seeds[first + i];
-  for (unsigned long round = 0; round <= r->rounds; round++)
+  for (unsigned long round = 0; round < r->rounds; round++)
     for (uint32_t i = 0; i < CHUNK; i++)
       words[i] = unscramble(words[i]);
   uint32_t *irq = taro_row(&w->inputs[IRQ], cycle, 0) + first;
@@ -60,13 +65,22 @@ VECTOR_CLONES static void decode(const taro_window *w, uint32_t cycle, uint32_t 
   }
 }
 
+static void repeat(const taro_window *w, uint32_t cycle) {
+  for (int port = IRQ; port <= SEED; port++)
+    memcpy(taro_row(&w->inputs[port], cycle, 0), taro_row(&w->inputs[port], cycle - 1, 0),
+           w->lanes * sizeof(uint32_t));
+}
+
 static void drive(const taro_window *w) {
   const recording *r = w->context;
   if (r->idle && w->first_cycle > 0)
     return;
   for (uint32_t cycle = 0; cycle < w->cycles; cycle++)
-    for (uint32_t first = 0; first < w->lanes; first += CHUNK)
-      decode(w, cycle, first);
+    if (cycle > 0 && (w->first_cycle + cycle) % hold_of(r) != 0)
+      repeat(w, cycle);
+    else
+      for (uint32_t first = 0; first < w->lanes; first += CHUNK)
+        decode(w, cycle, first);
 }
 
 VECTOR_CLONES static void check(const taro_window *w) {

@@ -15,7 +15,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
-LOADS = {"light": 0.25, "balanced": 1.0, "heavy": 3.0}  # a batch's CPU time over its kernel time
+LOADS = {"light": 0.0, "balanced": 1.0, "heavy": 3.0}  # a batch's CPU time over its kernel's
 
 
 @dataclass
@@ -61,15 +61,15 @@ class Runner:
 
 
 def calibrate(runner: Runner, batch: int) -> dict[str, int]:
-    """The rounds of decoding that give each load, from one batch on its own."""
+    """The rounds of decoding that give each load, from one batch on its own. Light is the least."""
     probe = 200
-    plain = runner.run(0, 1, f"--batch={batch}", lanes=batch)
+    plain = runner.run(1, 1, f"--batch={batch}", lanes=batch)
     busy = runner.run(probe, 1, f"--batch={batch}", lanes=batch)
     per_round = max(busy.host - plain.host, busy.host / 2) / probe
     print(f"one batch: kernel {busy.kernel * 1e3:.1f} ms, CPU {plain.host * 1e3:.1f} ms", end="")
     print(f" and {per_round * 1e3:.2f} ms a round")
     return {
-        name: max(0, round((ratio * busy.kernel - plain.host) / per_round))
+        name: 1 + max(0, round((ratio * busy.kernel - plain.host) / per_round)) if ratio else 0
         for name, ratio in LOADS.items()
     }
 
@@ -114,7 +114,8 @@ def main() -> None:
                 row += f"| {ours.mebibytes:.0f} | {other.mebibytes:.0f} |"
             else:
                 row += f"| | | {ours.mebibytes:.0f} | |"
-            print(f"{row} {rounds[load]} rounds, CPU {ours.host:.3f} s; {ours.shape}", flush=True)
+            row += f" {rounds[load]} rounds, CPU {ours.host:.3f} s, kernels {ours.kernel:.3f} s"
+            print(f"{row}; {ours.shape}", flush=True)
             if {ours.digest, other.digest} != {first.digest}:
                 sys.exit("the results differ")
 

@@ -15,14 +15,15 @@ typedef struct {
 static void charge_device(batch *b, const taro_task *task, const window_times *times,
                           double start) {
   const job *j = b->job;
+  double end = clock_seconds();
+  b->device_seconds += end - start;
   b->tally.phase_seconds[TARO_PHASE_KERNEL] += times->kernel;
   b->tally.phase_seconds[TARO_PHASE_TRANSFER] += times->upload + times->download;
-  timeline_add_device(j->timeline,
-                      (timeline_event){.start = start,
-                                       .end = clock_seconds(),
-                                       .batch = b->index,
-                                       .worker = taro_task_worker(task)},
-                      times);
+  timeline_add_device(
+      j->timeline,
+      (timeline_event){
+          .start = start, .end = end, .batch = b->index, .worker = taro_task_worker(task)},
+      times);
 }
 
 static bool evaluate_once(batch *b, const frame *f, taro_task *task, window_cost *cost) {

@@ -146,6 +146,7 @@ double job_end(job *j) {
     batch *b = &j->batches[i];
     results_add_tally(j->results, &b->tally);
     finished = b->finished > finished ? b->finished : finished;
+    j->device_seconds += b->device_seconds / j->shape.batches;
     destroy_batch(b);
   }
   free(j->batches);

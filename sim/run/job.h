@@ -85,6 +85,7 @@ typedef struct {
 
   taro_summary tally; /* each of its times is written by one task */
   double finished;
+  double device_seconds; /* from each launch until the evaluator ran again */
 } batch;
 
 enum { LANE_CLOSED = 1, LANE_LOGGED = 2 };
@@ -105,6 +106,7 @@ struct job {
   batch *batches;
   taro_graph *graph;
   double started;
+  double device_seconds; /* the batches' mean, once it has ended */
 };
 
 /* Allocates the batches of a job whose other fields are set, and starts its tasks. Call job_end

@@ -240,30 +240,23 @@ bool shape_choose(job *j, taro_error *error) {
   return apply_overrides(j, error);
 }
 
-static taro_phase longest_phase(const double *seconds, bool on_device, bool of_device,
-                                double *total) {
-  taro_phase longest = of_device ? TARO_PHASE_KERNEL : TARO_PHASE_SETUP;
-  *total = 0;
-  for (taro_phase phase = 0; phase < TARO_PHASE_COUNT; phase++) {
-    bool is_device = on_device && (phase == TARO_PHASE_KERNEL || phase == TARO_PHASE_TRANSFER);
-    if (is_device != of_device)
-      continue;
-    *total += seconds[phase];
-    longest = seconds[phase] > seconds[longest] ? phase : longest;
-  }
-  return longest;
-}
-
-/* The busier of the workers and the device's queues, and then its longest phase. */
+/* The workers' longest phase, unless they had time to spare and batches spent more on the device.
+ */
 taro_phase shape_find_bound(const job *j) {
   const taro_summary *summary = &j->results->summary;
+  const double *seconds = summary->phase_seconds;
   if (summary->wave_seconds > summary->simulate_seconds / 4)
     return TARO_PHASE_OUTPUT;
+  taro_phase longest = TARO_PHASE_SETUP;
   double host = 0;
-  double device = 0;
-  taro_phase of_host = longest_phase(summary->phase_seconds, j->target->on_device, false, &host);
-  taro_phase of_device = longest_phase(summary->phase_seconds, j->target->on_device, true, &device);
-  host /= (double)least(j->sim->facts.threads, j->shape.batches);
-  device /= (double)least(j->shape.batches, DEVICE_QUEUES);
-  return host >= fmin(device, 0.85 * summary->simulate_seconds) ? of_host : of_device;
+  for (taro_phase phase = 0; phase < TARO_PHASE_COUNT; phase++) {
+    if (j->target->on_device && (phase == TARO_PHASE_KERNEL || phase == TARO_PHASE_TRANSFER))
+      continue;
+    host += seconds[phase] / (double)least(j->sim->facts.threads, j->shape.batches);
+    longest = seconds[phase] > seconds[longest] ? phase : longest;
+  }
+  if (host >= fmin(j->device_seconds, 0.75 * summary->simulate_seconds))
+    return longest;
+  return seconds[TARO_PHASE_TRANSFER] > seconds[TARO_PHASE_KERNEL] ? TARO_PHASE_TRANSFER
+                                                                   : TARO_PHASE_KERNEL;
 }
