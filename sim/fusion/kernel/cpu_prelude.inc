@@ -127,14 +127,25 @@ INLINE void scatter(word *rows, unsigned lanes, word address, word data) {
   each_set(i, lanes)((unsigned *)&rows[address[i]])[i] = data[i];
 }
 
+/* As a rule, a whole tile is at the same row of a window's buffer. */
+INLINE int is_whole_row(unsigned lanes, word row) {
+  return (lanes & LANES_OF(EQ(row, K(row[0])))) == (1U << TILE_LANES) - 1;
+}
+
 OUTLINE word read_buffer(const unsigned *buffer, size_t stride, unsigned lanes, word row) {
   word found = {0};
-  each_set(i, lanes) found[i] = buffer[row[i] * stride + i];
+  if (is_whole_row(lanes, row))
+    __builtin_memcpy(&found, buffer + row[0] * stride, sizeof found);
+  else
+    each_set(i, lanes) found[i] = buffer[row[i] * stride + i];
   return found;
 }
 
 OUTLINE void write_buffer(unsigned *buffer, size_t stride, unsigned lanes, word row, word data) {
-  each_set(i, lanes) buffer[row[i] * stride + i] = data[i];
+  if (is_whole_row(lanes, row))
+    __builtin_memcpy(buffer + row[0] * stride, &data, sizeof data);
+  else
+    each_set(i, lanes) buffer[row[i] * stride + i] = data[i];
 }
 
 OUTLINE word READ_PAGED(place p, unsigned memory, unsigned size, word low, word high) {
