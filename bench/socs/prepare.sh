@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
 # Usage: bench/socs/prepare.sh [FOLDER [TARO_SIM]]
 # Fetches the two cores from PyPI into .deps/, and imports both SoCs as FOLDER/pico_soc.json and
-# FOLDER/vex_soc.json. FOLDER is build/socs by default. With --fetch, it only fetches.
+# FOLDER/vex_soc.json, and the first under a testbench as FOLDER/pico_timed.json. FOLDER is
+# build/socs by default. With --fetch, it only fetches.
 set -euo pipefail
 # shellcheck source=scripts/deps.sh
 source "$(dirname "$0")/../../scripts/deps.sh"
@@ -26,3 +27,5 @@ import() {
 
 import pico_soc "$pico"
 import vex_soc "$vex"
+"$sim" import pico_timed.v pico_soc.v "$(realpath --relative-to . "$pico")" --top pico_timed \
+  -Wno-lint --set seed=seed -o "$folder/pico_timed.json"
