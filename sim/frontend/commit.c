@@ -22,14 +22,26 @@ static void commit_piece(lowering *l, variable *v, layer which, const piece *p, 
       pieces_put(l, &l->arena, v->earlier, (piece){p->lsb, p->width, l->one, value, value});
 }
 
+/* All such enables meet in one wire, so that the scheduler sees at a glance, however many there
+ * are, that `done` shuts them off. */
+static node_id guard_once(lowering *l, global_name wire, global_name flag, node_id enable) {
+  variable *wanted = variable_global(l, wire);
+  variable *done = variable_global(l, flag);
+  if (!wanted->drivers) {
+    variable_drive(l, wanted, DRIVER_LOGIC, l->one, l->zero);
+    variable_drive(l, done, DRIVER_ACTIVE, wanted->placeholder, l->one);
+  }
+  variable_drive(l, wanted, DRIVER_LOGIC, enable, l->one);
+  return both(l, wanted->placeholder, invert(l, done->placeholder));
+}
+
 /* Combinational logic has no moment at which it runs. Its effect is made once the logic has
  * settled, whenever something that it reads has changed. */
 static node_id guard_settled(lowering *l, const effect *e) {
-  if (e->kind == EFFECT_FAIL || e->kind == EFFECT_FINISH) {
-    variable *done = variable_global(l, e->kind == EFFECT_FAIL ? GLOBAL_FAILED : GLOBAL_FINISHED);
-    variable_drive(l, done, DRIVER_ACTIVE, e->enable, l->one);
-    return invert(l, done->placeholder);
-  }
+  if (e->kind == EFFECT_FAIL)
+    return guard_once(l, GLOBAL_FAILING, GLOBAL_FAILED, e->enable);
+  if (e->kind == EFFECT_FINISH)
+    return guard_once(l, GLOBAL_FINISHING, GLOBAL_FINISHED, e->enable);
   return process_inputs_changed(l, l->run->process);
 }
 

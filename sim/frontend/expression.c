@@ -1,5 +1,6 @@
 /* Expressions. Verilator has sized every operand, and signedness lies in the operator. */
 #include "sim/frontend/place.h"
+#include "sim/frontend/prove.h"
 #include "sim/frontend/real.h"
 #include "sim/frontend/text.h"
 #include "sim/frontend/thread.h"
@@ -36,6 +37,11 @@ node_id evaluate_as(lowering *l, ast *a, const type *t) {
 
 static node_id count_ones(lowering *l, node_id a) {
   return netlist_add_unary(l->draft, OP_POPCOUNT, a);
+}
+
+/* Every `unique case` is checked by $onehot, and most of them cannot fail. */
+static node_id unless_proven(lowering *l, node_id condition) {
+  return prove_always(l, condition) ? l->one : condition;
 }
 
 static node_id at_most_one(lowering *l, node_id a) {
@@ -82,9 +88,9 @@ static node_id evaluate_unary(lowering *l, ast *a) {
   case AST_EXTENDS:
     return resize_signed(l, x, width_of(l, a));
   case AST_ONEHOT:
-    return both(l, any(l, x), at_most_one(l, x));
+    return both(l, unless_proven(l, any(l, x)), unless_proven(l, at_most_one(l, x)));
   case AST_ONEHOT0:
-    return at_most_one(l, x);
+    return unless_proven(l, at_most_one(l, x));
   case AST_COUNTONES:
     return count_ones(l, x);
   case AST_COUNTBITS:

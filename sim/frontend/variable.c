@@ -239,6 +239,8 @@ variable *variable_global(lowering *l, global_name name) {
       [GLOBAL_RESUMED] = {"$resumed", 1},
       [GLOBAL_FAILED] = {"$failed", 1},
       [GLOBAL_FINISHED] = {"$finished", 1},
+      [GLOBAL_FAILING] = {"$failing", 1},
+      [GLOBAL_FINISHING] = {"$finishing", 1},
       [GLOBAL_OTHERS_READY] = {"$ready", 1},
       [GLOBAL_SAMPLE_TIME] = {"$sample_time", 64},
       [GLOBAL_TIME_UNIT] = {"$timeformat.unit", 32},

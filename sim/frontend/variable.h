@@ -34,6 +34,8 @@ typedef enum {
   GLOBAL_RESUMED,      /* 0 until the first REGION_ACTIVE */
   GLOBAL_FAILED,       /* a combinational process has failed the lane */
   GLOBAL_FINISHED,     /* or finished it */
+  GLOBAL_FAILING,      /* one would fail it now */
+  GLOBAL_FINISHING,    /* or finish it */
   GLOBAL_OTHERS_READY, /* a process can resume, and not from #0 */
   GLOBAL_SAMPLE_TIME,  /* when values were last sampled, plus one */
   GLOBAL_TIME_UNIT,    /* the four of $timeformat */
