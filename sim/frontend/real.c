@@ -101,7 +101,9 @@ static node_id pack(lowering *l, parts x) {
 static node_id unless_invalid(lowering *l, node_id a, node_id b, node_id invalid, node_id result) {
   result = choose(l, invalid, with_sign(l, l->one, INFINITE_BITS | UINT64_C(1) << (FRACTION - 1)),
                   result);
-  return choose(l, is_nan(l, a), a, choose(l, is_nan(l, b), b, result));
+  node_id quiet =
+      apply_number(l, OP_OR, choose(l, is_nan(l, a), a, b), UINT64_C(1) << (FRACTION - 1));
+  return choose(l, either(l, is_nan(l, a), is_nan(l, b)), quiet, result);
 }
 
 static node_id real_negate(lowering *l, node_id a) {

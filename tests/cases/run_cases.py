@@ -1,0 +1,40 @@
+"""Simulates each FOLDER/NAME.sv, and compares what it prints with NAME.expected.
+
+Usage: run_cases.py TARO_SIM FOLDER BACKEND [NAME...]
+
+The top module is `tb`. An expected text is what Verilator 5.052 prints, unless the case says that
+it follows IEEE 1800 instead. The status is 77 if BACKEND is gpu and there is none.
+"""
+
+import subprocess
+import sys
+from pathlib import Path
+
+MACHINE_FAULT = 3
+SKIPPED = 77
+
+
+def simulate(sim, source, backend):
+    words = [sim, source.name, "--top", "tb", "--backend", backend]
+    return subprocess.run(words, cwd=source.parent, capture_output=True, timeout=120)
+
+
+def main():
+    sim, folder, backend, *names = sys.argv[1:]
+    sources = [Path(folder, f"{name}.sv") for name in names] or sorted(Path(folder).glob("*.sv"))
+    failures = 0
+    for source in sources:
+        done = simulate(Path(sim).resolve(), source, backend)
+        message = done.stderr.decode(errors="replace")
+        if backend == "gpu" and source == sources[0] and done.returncode == MACHINE_FAULT:
+            print(message)
+            return SKIPPED
+        if done.returncode != 0 or done.stdout != source.with_suffix(".expected").read_bytes():
+            failures += 1
+            print(f"FAIL {source.name}\n{done.stdout.decode(errors='replace')}{message}")
+    print(f"{len(sources) - failures} passed, {failures} failed")
+    return 0 if sources and not failures else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
