@@ -16,6 +16,7 @@ typedef struct {
   unsigned repeat;                     /* each figure is the best of so many runs */
   double seconds;                      /* of each of Verilator's runs */
   const char *model; /* from taro_bench_save_model; NULL takes the cached one, or builds it */
+  uint64_t skip;     /* so many cycles at the start of each lane are left out of every rate */
 } taro_bench_request;
 
 /* Rates are in lane-cycles a second. */
@@ -23,8 +24,9 @@ typedef struct {
   uint64_t lanes;
   uint64_t lane_cycles;
   double seconds, rate;
-  uint64_t peak_bytes;  /* of this process in the host's memory, up to this row */
-  uint64_t state_bytes; /* of the lanes in flight, on the back end */
+  uint64_t peak_bytes;    /* of this process in the host's memory, up to this row */
+  uint64_t state_bytes;   /* of the lanes in flight, on the back end */
+  double skipped_seconds; /* loading the lanes and their skipped cycles, which `seconds` omits */
 } taro_bench_row;
 
 typedef struct {
@@ -53,6 +55,7 @@ typedef struct {
   /* Of the last row, if Verilator was measured. The first is the rate of one of our threads, or of
    * the whole GPU, over that of one Verilator process. The second is our rate over all_rate. */
   double ratio_per_core, ratio_all_cores;
+  uint64_t skip;
 } taro_bench_report;
 
 /* Sets the option "lanes" to the largest count. Where there is no saved model and none can be

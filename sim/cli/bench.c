@@ -7,7 +7,7 @@
 
 #include "sim/cli/command.h"
 
-enum { LANES, REPEAT, SECONDS, RESULTS, MODEL, SAVE_MODEL };
+enum { LANES, SKIP, REPEAT, SECONDS, RESULTS, MODEL, SAVE_MODEL };
 enum { MOST_REPEATS = 1000, MOST_SECONDS = 3600 };
 
 static bool parse_lanes(const char *list, taro_bench_request *request, taro_error *error) {
@@ -25,6 +25,9 @@ static bool parse_lanes(const char *list, taro_bench_request *request, taro_erro
 static bool parse_request(const char *const *values, taro_bench_request *request,
                           taro_error *error) {
   *request = (taro_bench_request){.model = values[MODEL]};
+  if (values[SKIP] && !taro_parse_count(values[SKIP], &request->skip))
+    return command_fail(error, TARO_BAD_INPUT, "--skip %s: expected a number of cycles",
+                        values[SKIP]);
   if (values[REPEAT]) {
     uint64_t repeat = 0;
     if (!taro_parse_count(values[REPEAT], &repeat) || repeat < 1 || repeat > MOST_REPEATS)
@@ -58,8 +61,10 @@ static void print_heading(const taro_bench_report *report) {
            baseline->compile_seconds, baseline->model_origin);
   else
     printf("Verilator  was not measured: %s\n", baseline->why_not);
-  printf("Up to %" PRIu64 " cycles a lane; each figure is the best of %u.\n\n", report->cycles,
-         report->repeat);
+  printf("Up to %" PRIu64 " cycles a lane", report->cycles);
+  if (report->skip)
+    printf(", less the first %" PRIu64, report->skip);
+  printf("; each figure is the best of %u.\n\n", report->repeat);
 }
 
 static void print_baseline(unsigned processes, double rate, uint64_t bytes) {
@@ -109,6 +114,7 @@ const command bench_command = {
     .options =
         {
             [LANES] = {"lanes", "A,B,...", "the lane counts; a single L means L/16, L/4 and L"},
+            [SKIP] = {"skip", "N", "time neither loading nor each lane's first N cycles"},
             [REPEAT] = {"repeat", "N", "take the best of N runs (default: 3)"},
             [SECONDS] = {"seconds", "S", "how long each run of Verilator lasts (default: 1)"},
             [RESULTS] = {"results", "FILE", "write the figures as JSON"},

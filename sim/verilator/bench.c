@@ -47,10 +47,11 @@ static void plan_rows(const taro_bench_request *request, taro_bench_report *repo
       report->rows[report->row_count++].lanes = most >> shift;
 }
 
-static bool measure_row(taro_sim *sim, const taro_bench_report *report, taro_bench_row *row,
-                        taro_error *error) {
-  for (unsigned i = 0; i < report->repeat; i++) {
-    taro_run run = {.lanes = row->lanes, .cycles = report->cycles};
+/* The best of several runs of the row's lanes, each up to that cycle. */
+static bool time_lanes(taro_sim *sim, unsigned repeat, uint64_t cycles, taro_bench_row *row,
+                       taro_error *error) {
+  for (unsigned i = 0; i < repeat; i++) {
+    taro_run run = {.lanes = row->lanes, .cycles = cycles};
     taro_results *results = taro_sim_run(sim, &run, error);
     if (!results)
       return false;
@@ -61,8 +62,36 @@ static bool measure_row(taro_sim *sim, const taro_bench_report *report, taro_ben
     row->state_bytes = taro_sim_describe(sim)->lane_bytes * summary->batch * summary->batches;
     taro_results_destroy(results);
   }
+  return true;
+}
+
+/* Batches overlap, so no one moment ends the skipped cycles. They are timed in runs of their own,
+ * and taken off. */
+static bool take_off_skipped(taro_sim *sim, const taro_bench_report *report, taro_bench_row *row,
+                             taro_error *error) {
+  taro_bench_row start = {.lanes = row->lanes};
+  if (!time_lanes(sim, report->repeat, report->skip, &start, error))
+    return false;
+  row->lane_cycles -= start.lane_cycles;
+  row->seconds -= start.seconds;
+  row->skipped_seconds = start.seconds;
+  if (!row->lane_cycles)
+    return error_set(error, TARO_BAD_INPUT, "--skip %" PRIu64 ": every lane has ended by then",
+                     report->skip);
+  return row->seconds > 0 ||
+         error_set(error, TARO_BAD_INPUT,
+                   "--skip %" PRIu64 ": the cycles after it are too few to time; raise --cycles",
+                   report->skip);
+}
+
+static bool measure_row(taro_sim *sim, const taro_bench_report *report, taro_bench_row *row,
+                        taro_error *error) {
+  if (!time_lanes(sim, report->repeat, report->cycles, row, error))
+    return false;
   if (!row->lane_cycles)
     return error_set(error, TARO_BAD_INPUT, "no lane ran a cycle, so there is no rate to measure");
+  if (report->skip && !take_off_skipped(sim, report, row, error))
+    return false;
   row->peak_bytes = peak_bytes();
   row->rate = (double)row->lane_cycles / row->seconds;
   return true;
@@ -78,7 +107,7 @@ static bool run_processes(const runner_source *source, uint32_t count, double se
     ok = runner_begin(&runners[i], source, error);
     uint64_t seed = taro_sim_describe(source->sim)->seed + ((uint64_t)i << 20);
     if (ok)
-      runner_add_measure(&runners[i], seed, report->cycles, seconds);
+      runner_add_measure(&runners[i], seed, report->cycles, report->skip, seconds);
   }
   for (uint32_t i = 0; ok && i < count; i++)
     ok = runner_start(&runners[i], error);
@@ -86,6 +115,9 @@ static bool run_processes(const runner_source *source, uint32_t count, double se
   for (uint32_t i = 0; i < count; i++) {
     answer measured;
     ok = ok && runner_read(&runners[i], &measured, error);
+    if (ok && !measured.cycles)
+      ok = error_set(error, TARO_BAD_INPUT,
+                     "Verilator's lanes ran no cycle that counts; lower --skip or raise --seconds");
     if (ok) {
       sum += (double)measured.cycles / measured.seconds;
       report->verilator.peak_bytes = measured.peak_bytes;
@@ -126,7 +158,13 @@ static bool measure(arena *a, taro_sim *sim, const taro_bench_request *request,
                                 .cycles = facts->cycles ? facts->cycles : DEFAULT_CYCLES,
                                 .repeat = request->repeat ? request->repeat : DEFAULT_REPEAT,
                                 .compile_seconds = facts->compile_seconds,
-                                .cached = facts->cached};
+                                .cached = facts->cached,
+                                .skip = request->skip};
+  if (report->skip >= report->cycles)
+    return error_set(error, TARO_BAD_INPUT,
+                     "--skip %" PRIu64 " leaves none of a lane's %" PRIu64
+                     " cycles; raise --cycles",
+                     report->skip, report->cycles);
   snprintf(report->description, sizeof report->description, "%s", facts->description);
   plan_rows(request, report);
 
@@ -169,6 +207,7 @@ static void add_rows(cJSON *root, const taro_bench_report *report) {
     cJSON_AddNumberToObject(item, "lanes", (double)row->lanes);
     cJSON_AddNumberToObject(item, "lane_cycles", (double)row->lane_cycles);
     cJSON_AddNumberToObject(item, "seconds", row->seconds);
+    cJSON_AddNumberToObject(item, "skipped_seconds", row->skipped_seconds);
     cJSON_AddNumberToObject(item, "lane_cycles_per_second", row->rate);
     cJSON_AddNumberToObject(item, "peak_bytes", (double)row->peak_bytes);
     cJSON_AddNumberToObject(item, "state_bytes", (double)row->state_bytes);
@@ -205,6 +244,7 @@ bool taro_bench_write(const taro_bench_report *report, const char *path, taro_er
   cJSON_AddStringToObject(root, "description", report->description);
   cJSON_AddNumberToObject(root, "threads", report->threads);
   cJSON_AddNumberToObject(root, "cycles", (double)report->cycles);
+  cJSON_AddNumberToObject(root, "skip", (double)report->skip);
   cJSON_AddNumberToObject(root, "repeat", report->repeat);
   cJSON_AddNumberToObject(root, "compile_seconds", report->compile_seconds);
   cJSON_AddBoolToObject(root, "cached", report->cached);

@@ -130,11 +130,12 @@ void runner_add_lane(runner *r, uint64_t seed, uint64_t limit) {
   put_number(r, limit);
 }
 
-void runner_add_measure(runner *r, uint64_t seed, uint64_t limit, double seconds) {
+void runner_add_measure(runner *r, uint64_t seed, uint64_t limit, uint64_t skip, double seconds) {
   put_plusargs(r, seed);
   put_command(r, "measure");
   put_number(r, seed);
   put_number(r, limit);
+  put_number(r, skip);
   put_number(r, (uint64_t)(seconds * 1e9));
 }
 

@@ -56,8 +56,9 @@ void runner_add_trace(runner *r);
 /* Answers with a LANE. */
 void runner_add_lane(runner *r, uint64_t seed, uint64_t limit);
 
-/* Runs lanes from that seed on for that long, and answers with a RATE. */
-void runner_add_measure(runner *r, uint64_t seed, uint64_t limit, double seconds);
+/* Runs lanes from that seed on for that long, and answers with the RATE of their cycles after the
+ * first `skip`. */
+void runner_add_measure(runner *r, uint64_t seed, uint64_t limit, uint64_t skip, double seconds);
 
 bool runner_start(runner *r, taro_error *error);
 

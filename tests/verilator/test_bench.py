@@ -26,6 +26,23 @@ class Bench(Case):
             self.assertGreater(figure, 0)
         self.assertIn(f"At 200 lanes: {report['ratio_per_core']:.2f} times Verilator", table)
 
+    def test_skipped_cycles_are_not_counted(self):
+        words = ["--lanes", "64,65", "--cycles", 1_000_000, "--skip", 1000, "--repeat", 3]
+        table, report = self.bench(*words)
+        self.assertEqual([row["lane_cycles"] for row in report["rows"]], [63936000, 64935000])
+        self.assertEqual(report["skip"], 1000)
+        self.assertGreater(report["rows"][0]["skipped_seconds"], 0)
+        self.assertGreater(report["verilator"]["one_process"], 0)
+        self.assertIn("less the first 1000", table)
+
+    def test_a_skip_must_leave_cycles(self):
+        self.assertIn("leaves none", self.taro("bench", LFSR, *QUICK, "--skip=500", status=2).stderr)
+        (self.folder / "brief.sv").write_text(
+            "module brief(input clk); always @(posedge clk) $finish; endmodule"
+        )
+        words = ["bench", "brief.sv", "--top", "brief", *QUICK, "--skip=5"]
+        self.assertIn("every lane has ended", self.taro(*words, status=2).stderr)
+
     def test_a_saved_model_needs_no_verilator(self):
         self.taro("bench", LFSR, "--save-model", "lfsr.model")
         _, report = self.bench("--lanes", 64, "--model", "lfsr.model", env=self.bare_machine())
@@ -45,6 +62,7 @@ class Bench(Case):
         for option, values in (
             ("--lanes", ["0", "8,4", "4,", "x"]),
             ("--repeat", ["0"]),
+            ("--skip", ["-1", "x"]),
             ("--seconds", ["0", "-1", "nan", "1s"]),
         ):
             for value in values:

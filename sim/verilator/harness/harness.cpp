@@ -12,6 +12,7 @@
  * Numbers are in hex. Any other line is an error. */
 #include <chrono>
 #include <fstream>
+#include <utility>
 
 #include "sim/verilator/harness/lane.h"
 #include "sim/verilator/harness/peak.h"
@@ -22,24 +23,33 @@ namespace {
 
 using Timer = std::chrono::steady_clock;
 
-/* Runs lanes for about that long. Making a model and its first cycle, which holds the time-zero
- * code, are not timed, unless a lane has no other cycle. */
-void measure(const Job &job, uint64_t seed, uint64_t limit, std::chrono::nanoseconds duration) {
+/* Runs lanes for about that long. Making a model and its first `skip` cycles are not timed. Nor is
+ * the first cycle, which holds the time-zero code, unless a lane has no other. */
+void measure(const Job &job, uint64_t seed, uint64_t limit, uint64_t skip,
+             std::chrono::nanoseconds duration) {
   constexpr uint64_t STRIDE = 1024; /* cycles between looks at the time */
   uint64_t cycles = 0;
   std::chrono::nanoseconds spent{0};
-  const auto deadline = Timer::now() + duration;
+  auto deadline = Timer::now() + duration;
+  bool first = true;
   do {
     Lane lane{job, seed++};
     const auto start = Timer::now();
-    lane.run(1);
-    const auto second = Timer::now();
+    lane.run(std::max<uint64_t>(skip, 1));
+    const auto booted = Timer::now();
+    const uint64_t skipped = lane.cycles;
+    if (!lane.runs_on(limit)) {
+      spent += skip ? Timer::duration{0} : booted - start;
+      cycles += skip ? 0 : skipped;
+      continue;
+    }
+    if (skip && std::exchange(first, false))
+      deadline = booted + duration;
     do
       lane.run(std::min(limit, lane.cycles + STRIDE));
     while (lane.runs_on(limit) && Timer::now() < deadline);
-    const bool has_more = lane.cycles > 1;
-    spent += Timer::now() - (has_more ? second : start);
-    cycles += lane.cycles - has_more;
+    spent += Timer::now() - booted;
+    cycles += lane.cycles - skipped;
   } while (Timer::now() < deadline);
   std::fprintf(job.answers, "rate %" PRIx64 " %" PRIx64 " %" PRIx64 "\n", cycles,
                static_cast<uint64_t>(spent.count()), peak_bytes());
@@ -94,12 +104,13 @@ void obey(Job &job, const std::string &command, std::istream &in) {
     job.files[name] = read_text(in);
   } else if (command == "trace") {
     job.trace = true;
-  } else if (command == "lane" || command == "measure") {
+  } else if (command == "lane") {
     const uint64_t seed = read_number(in), limit = read_number(in);
-    if (command == "lane")
-      run_lane(job, seed, limit);
-    else
-      measure(job, seed, limit, std::chrono::nanoseconds{read_number(in)});
+    run_lane(job, seed, limit);
+    std::fflush(job.answers);
+  } else if (command == "measure") {
+    const uint64_t seed = read_number(in), limit = read_number(in), skip = read_number(in);
+    measure(job, seed, limit, skip, std::chrono::nanoseconds{read_number(in)});
     std::fflush(job.answers);
   } else {
     throw std::runtime_error{"the job has an unknown command: " + command};
