@@ -18,6 +18,11 @@ uint32_t window_output_rows(const netlist *n) {
   return rows;
 }
 
+uint32_t window_report_rows(const netlist *n, const binding *b) {
+  (void)b;
+  return REPORT_OUTPUTS + window_output_rows(n);
+}
+
 uint32_t window_record_rows(const netlist *n, const binding *b, uint32_t tag) {
   uint32_t rows = 1;
   if (tag == RECORD_UNSETTLED)

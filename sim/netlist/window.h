@@ -44,6 +44,8 @@ typedef struct {
 uint32_t window_stimulus_rows(const netlist *n, const binding *b);
 uint32_t window_output_rows(const netlist *n);
 
+uint32_t window_report_rows(const netlist *n, const binding *b);
+
 /* The rows of a record with this tag, the tag's own included. */
 uint32_t window_record_rows(const netlist *n, const binding *b, uint32_t tag);
 

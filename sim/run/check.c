@@ -49,7 +49,7 @@ static bool read_records(batch *b, const frame *f, taro_error *error) {
   return true;
 }
 
-static bool check_frame(batch *b, const frame *f, taro_task *task) {
+bool batch_check_frame(batch *b, const frame *f, taro_task *task) {
   taro_error error;
   if (!f->paused && !bench_check(b, f, task))
     return false;
@@ -67,7 +67,7 @@ void batch_check(taro_task *task, void *argument) {
   batch *b = argument;
   for (uint32_t place = 0; taro_semaphore_acquire(b->evaluated, task);) {
     const frame *f = &b->frames[place];
-    if (f->window.cycles == 0 || (!f->skipped && !check_frame(b, f, task)))
+    if (f->window.cycles == 0 || (!f->skipped && !batch_check_frame(b, f, task)))
       return;
     bool paused = f->paused;
     place = (place + !paused) % b->job->shape.ring;

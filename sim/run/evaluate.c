@@ -80,7 +80,14 @@ static void set_pace(batch *b, uint32_t cycles, const window_cost *cost) {
   atomic_store_explicit(&b->pace, (uint32_t)pace, memory_order_relaxed);
 }
 
-static bool evaluate_frame(batch *b, frame *f, taro_task *task) {
+static bool drain(batch *b, const frame *f, taro_task *task) {
+  if (b->job->shape.refills)
+    return batch_check_frame(b, f, task);
+  taro_semaphore_release(b->evaluated);
+  return taro_semaphore_acquire(b->drained, task);
+}
+
+bool batch_evaluate_frame(batch *b, frame *f, taro_task *task) {
   window_cost cost = {0};
   for (f->window.resume = false;; f->window.resume = true) {
     if (!evaluate_once(b, f, task, &cost))
@@ -90,11 +97,10 @@ static bool evaluate_frame(batch *b, frame *f, taro_task *task) {
     f->paused = records > 0 && any_paused(b, &f->window);
     if (!f->paused)
       break;
-    taro_semaphore_release(b->evaluated);
-    if (!taro_semaphore_acquire(b->drained, task))
+    if (!drain(b, f, task))
       return false;
   }
-  if (all_ended(b, &f->window))
+  if (!b->job->shape.refills && all_ended(b, &f->window))
     atomic_store_explicit(&b->over, true, memory_order_relaxed);
   else
     set_pace(b, f->window.cycles, &cost);
@@ -109,7 +115,7 @@ void batch_evaluate(taro_task *task, void *argument) {
     frame *f = &b->frames[place];
     bool is_last = f->window.cycles == 0;
     f->skipped = is_last || atomic_load_explicit(&b->over, memory_order_relaxed);
-    if (!f->skipped && !evaluate_frame(b, f, task))
+    if (!f->skipped && !batch_evaluate_frame(b, f, task))
       return;
     taro_semaphore_release(b->evaluated);
     if (is_last)

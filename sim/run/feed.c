@@ -69,7 +69,7 @@ static bool run_lanes(feeder *f) {
 void batch_feed(taro_task *task, void *argument) {
   batch *b = argument;
   feeder f = {.batch = b, .task = task, .held = b->job->shape.ring};
-  while (lanes_take(b))
+  for (lanes_vacate(b); lanes_take(b); lanes_vacate(b))
     if (!run_lanes(&f))
       return;
   b->frames[f.place].window.cycles = 0;

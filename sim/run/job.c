@@ -37,7 +37,8 @@ static bool create_frame(const job *j, frame *f, taro_error *error) {
   return create_buffer(j, &f->window.stimulus, cycles * j->stimulus_rows, error) &&
          create_buffer(j, &f->window.trace, j->target->binding.trace ? cycles * outputs : 0,
                        error) &&
-         create_buffer(j, &f->window.report, REPORT_OUTPUTS + outputs, error) &&
+         create_buffer(j, &f->window.report,
+                       window_report_rows(j->sim->netlist, &j->target->binding), error) &&
          create_buffer(j, &f->window.records, j->shape.record_rows, error);
 }
 
@@ -59,13 +60,16 @@ static void *touched(size_t count, size_t size) {
 static bool create_lanes(batch *b) {
   size_t lanes = b->job->shape.lanes;
   b->seeds = touched(lanes, sizeof *b->seeds);
+  b->indexes = touched(lanes, sizeof *b->indexes);
+  b->vacant = touched(lanes, sizeof *b->vacant);
   b->starts = touched(lanes, sizeof *b->starts);
   b->transcripts = malloc(lanes * sizeof *b->transcripts);
   for (size_t lane = 0; b->transcripts && lane < lanes; lane++)
     b->transcripts[lane] = TRANSCRIPT_EMPTY;
   b->marks = touched(lanes, sizeof *b->marks);
   b->images = (image **)calloc(lanes, sizeof(image *));
-  return b->seeds && b->starts && b->transcripts && b->marks && b->images;
+  return b->seeds && b->indexes && b->vacant && b->starts && b->transcripts && b->marks &&
+         b->images;
 }
 
 static bool create_batch(batch *b, taro_error *error) {
@@ -108,6 +112,8 @@ static void destroy_batch(batch *b) {
   taro_semaphore_destroy(b->evaluated);
   taro_semaphore_destroy(b->drained);
   free(b->seeds);
+  free(b->indexes);
+  free(b->vacant);
   free(b->starts);
   free(b->transcripts);
   free(b->marks);
@@ -128,6 +134,10 @@ bool job_start(job *j, taro_error *error) {
     b->index = i;
     if (!create_batch(b, error))
       return false;
+    if (j->shape.refills) {
+      taro_graph_add_coroutine(graph, "run lanes", batch_refill, b, STACK_BYTES);
+      continue;
+    }
     taro_graph_add_coroutine(graph, "feed", batch_feed, b, STACK_BYTES);
     taro_graph_add_coroutine(graph, "evaluate", batch_evaluate, b, STACK_BYTES);
     taro_graph_add_coroutine(graph, j->waves ? "write waves" : "check", batch_check, b,

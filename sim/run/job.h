@@ -6,7 +6,10 @@
  *     feed.c --filled--> evaluate.c --evaluated--> check.c --empty--> feed.c
  *
  * A frame belongs to whoever took it last. Between one set of lanes and the next the feeder holds
- * every frame, and with them the whole batch. */
+ * every frame, and with them the whole batch.
+ *
+ * Where lanes may end at different times and nothing on the host needs them abreast, a batch is
+ * one coroutine instead, refill.c, which gives each lane's place to another as soon as it ends. */
 #ifndef TARO_RUN_JOB_H
 #define TARO_RUN_JOB_H
 
@@ -20,6 +23,7 @@ typedef struct {
   uint32_t batches; /* in flight */
   uint32_t ring;
   uint32_t record_rows;
+  bool refills;
   uint32_t window; /* the most cycles that a frame holds */
   /* A batch starts with windows of `first_window` cycles, and lets them grow until one takes
    * `window_seconds`. If that is 0, they stay as they are. */
@@ -64,11 +68,14 @@ typedef struct {
   taro_semaphore *empty, *filled, *evaluated, *drained;
 
   /* The feeder writes these between one set of lanes and the next. */
-  uint64_t first;
-  uint32_t count;
-  uint64_t limit; /* the largest of the lanes' */
+  uint32_t count;    /* of places in use */
+  uint64_t *indexes; /* of the lane in each place, among the results */
+  uint64_t limit;    /* the largest of the lanes' */
   uint64_t *seeds;
-  lane_start *starts;
+  uint32_t *vacant; /* the places for the next lanes */
+  uint32_t vacant_count;
+  lane_start *starts; /* of the lanes that were taken last */
+  uint32_t start_count;
   image **images; /* of lanes with a set-up of their own, where a final block will need it */
 
   /* The checker's, while the lanes run. */
@@ -124,6 +131,11 @@ double job_end(job *j);
 void batch_feed(taro_task *task, void *argument);
 void batch_evaluate(taro_task *task, void *argument);
 void batch_check(taro_task *task, void *argument);
+void batch_refill(taro_task *task, void *argument);
+
+/* What they do with one frame. Each fails the task if it returns false. */
+bool batch_evaluate_frame(batch *b, frame *f, taro_task *task);
+bool batch_check_frame(batch *b, const frame *f, taro_task *task);
 
 /* Fails the task's graph with the error, and returns false. */
 bool batch_fail(taro_task *task, const taro_error *error);

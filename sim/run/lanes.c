@@ -9,25 +9,40 @@
 /* The most images of lanes' own that wait to be loaded. */
 enum { OWN_IMAGES = 256 };
 
-bool lanes_take(batch *b) {
+void lanes_vacate(batch *b) {
+  b->count = 0;
+  b->limit = 0;
+  for (b->vacant_count = 0; b->vacant_count < b->job->shape.lanes; b->vacant_count++)
+    b->vacant[b->vacant_count] = b->vacant_count;
+  atomic_store_explicit(&b->over, false, memory_order_relaxed);
+}
+
+static void place_lane(batch *b, const lane_span *span, uint64_t index) {
+  uint32_t lane = b->vacant[b->start_count];
+  b->indexes[lane] = index;
+  b->seeds[lane] = span_seed(span, index);
+  b->marks[lane] = 0;
+  b->starts[b->start_count++] = (lane_start){lane, b->seeds[lane], span->limit, span->test->image};
+  b->count = lane < b->count ? b->count : lane + 1;
+  b->limit = span->limit > b->limit ? span->limit : b->limit;
+}
+
+uint32_t lanes_take(batch *b) {
   job *j = b->job;
   uint64_t total = j->results->summary.lanes;
-  b->count = 0;
-  b->first = atomic_fetch_add_explicit(&j->next_lane, j->shape.lanes, memory_order_relaxed);
-  if (b->first >= total)
-    return false;
-  b->count = total - b->first < j->shape.lanes ? (uint32_t)(total - b->first) : j->shape.lanes;
-  b->limit = 0;
-  const lane_span *span = results_span(j->results, b->first);
-  for (uint32_t lane = 0; lane < b->count; lane++) {
-    span += b->first + lane == span->first + span->count;
-    b->seeds[lane] = span_seed(span, b->first + lane);
-    b->starts[lane] = (lane_start){lane, b->seeds[lane], span->limit, span->test->image};
-    b->limit = span->limit > b->limit ? span->limit : b->limit;
+  for (b->start_count = 0; b->start_count < b->vacant_count;) {
+    uint32_t wanted = b->vacant_count - b->start_count;
+    uint64_t first = atomic_fetch_add_explicit(&j->next_lane, wanted, memory_order_relaxed);
+    if (first >= total)
+      break;
+    const lane_span *span = results_span(j->results, first);
+    for (uint64_t index = first; index < first + wanted && index < total; index++) {
+      span += index == span->first + span->count;
+      place_lane(b, span, index);
+    }
   }
-  memset(b->marks, 0, b->count);
-  atomic_store_explicit(&b->over, false, memory_order_relaxed);
-  return true;
+  b->vacant_count = 0;
+  return b->start_count;
 }
 
 static bool copy_setup(batch *b, uint32_t lane, const transcript *shared, taro_error *error) {
@@ -45,14 +60,15 @@ static bool copy_setup(batch *b, uint32_t lane, const transcript *shared, taro_e
   return records_pass_text(b, lane, 0, false, error);
 }
 
-static bool set_up(batch *b, uint32_t lane, const test *t, const uint32_t *stimulus,
+static bool set_up(batch *b, lane_start *start, const test *t, const uint32_t *stimulus,
                    taro_error *error) {
+  uint32_t lane = start->lane;
   lane_context context = {.test = t,
                           .seed = b->seeds[lane],
                           .stimulus = stimulus ? stimulus + lane : NULL,
                           .stride = b->job->shape.lanes};
   b->images[lane] = procedures_set_up(b->job->sim, &context, &b->transcripts[lane], error);
-  b->starts[lane].image = b->images[lane];
+  start->image = b->images[lane];
   return b->images[lane] && records_pass_text(b, lane, 0, false, error);
 }
 
@@ -67,27 +83,29 @@ static bool load(batch *b, uint32_t from, uint32_t to, bool any_own, taro_task *
                  taro_error *error) {
   if (!b->job->target->backend->ops->load(b->engine, b->starts + from, to - from, task, error))
     return false;
-  for (uint32_t lane = from; any_own && !b->job->sim->netlist->final && lane < to; lane++)
-    drop_image(b, lane);
+  for (uint32_t i = from; any_own && !b->job->sim->netlist->final && i < to; i++)
+    drop_image(b, b->starts[i].lane);
   return true;
 }
 
 bool lanes_load(batch *b, const uint32_t *stimulus, taro_task *task, taro_error *error) {
-  const lane_span *span = results_span(b->job->results, b->first);
+  const lane_span *span = results_span(b->job->results, b->indexes[b->starts->lane]);
   uint32_t loaded = 0;
   uint32_t own = 0;
-  for (uint32_t lane = 0; lane < b->count; lane++) {
-    span += b->first + lane == span->first + span->count;
+  for (uint32_t i = 0; i < b->start_count; i++) {
+    uint32_t lane = b->starts[i].lane;
+    while (b->indexes[lane] >= span->first + span->count)
+      span++;
     const test *t = span->test;
     if (!(t->image ? copy_setup(b, lane, &t->transcript, error)
-                   : set_up(b, lane, t, stimulus, error)))
+                   : set_up(b, &b->starts[i], t, stimulus, error)))
       return false;
     own += !t->image;
-    if (own < OWN_IMAGES && lane + 1 < b->count)
+    if (own < OWN_IMAGES && i + 1 < b->start_count)
       continue;
-    if (!load(b, loaded, lane + 1, own > 0, task, error))
+    if (!load(b, loaded, i + 1, own > 0, task, error))
       return false;
-    loaded = lane + 1;
+    loaded = i + 1;
     own = 0;
   }
   return true;
@@ -96,7 +114,7 @@ bool lanes_load(batch *b, const uint32_t *stimulus, taro_task *task, taro_error 
 static void keep_result(batch *b, uint32_t lane, const lane_end *end) {
   taro_results *results = b->job->results;
   transcript *t = &b->transcripts[lane];
-  uint64_t index = b->first + lane;
+  uint64_t index = b->indexes[lane];
   lane_result *result = &results->lanes[index];
   *result = (lane_result){
       .cycles = end->cycles,
@@ -116,7 +134,7 @@ static void keep_result(batch *b, uint32_t lane, const lane_end *end) {
 bool lanes_close(batch *b, uint32_t lane, const lane_end *end, taro_error *error) {
   job *j = b->job;
   transcript *t = &b->transcripts[lane];
-  uint64_t index = b->first + lane;
+  uint64_t index = b->indexes[lane];
   if (((j->log_path || t->files.files) &&
        !records_pass_text(b, lane, arrlenu(t->text), true, error)) ||
       (j->waves && !waves_close_lane(j->waves, index, error)))
@@ -142,7 +160,7 @@ static bool run_final(batch *b, uint32_t lane, uint64_t cycles, taro_task *task,
   transcript *t = &b->transcripts[lane];
   size_t before = arrlenu(t->text);
   taro_verdict verdict = t->verdict;
-  lane_context context = {.test = results_span(j->results, b->first + lane)->test,
+  lane_context context = {.test = results_span(j->results, b->indexes[lane])->test,
                           .seed = b->seeds[lane],
                           .cycles = cycles};
   if (!b->images[lane])
@@ -160,10 +178,12 @@ bool lanes_finish(batch *b, taro_task *task, taro_error *error) {
                               batch_row(b, b->report, REPORT_CYCLES + 1)};
   const uint32_t *signature[] = {batch_row(b, b->report, REPORT_SIGNATURE),
                                  batch_row(b, b->report, REPORT_SIGNATURE + 1)};
+  const uint32_t *ended = batch_row(b, b->report, REPORT_ENDED);
   bool has_final = b->job->sim->netlist->final != NULL;
   for (uint32_t lane = 0; lane < b->count; lane++) {
-    if (b->marks[lane] & LANE_CLOSED)
+    if (!ended[lane] || b->marks[lane] & LANE_CLOSED)
       continue;
+    b->vacant[b->vacant_count++] = lane;
     lane_end end = {(uint64_t)cycles[1][lane] << 32 | cycles[0][lane],
                     {signature[0][lane], signature[1][lane]},
                     batch_row(b, b->report, REPORT_OUTPUTS)};

@@ -4,8 +4,11 @@
 
 #include "sim/run/job.h"
 
-/* Gives the batch the job's next lanes, or returns false if none are left. */
-bool lanes_take(batch *b);
+/* Makes every place of the batch vacant. */
+void lanes_vacate(batch *b);
+
+/* Gives the vacant places to the job's next lanes. Returns how many there were. */
+uint32_t lanes_take(batch *b);
 
 /* Sets them up and loads them. `stimulus` is the first window's. */
 bool lanes_load(batch *b, const uint32_t *stimulus, taro_task *task, taro_error *error);
@@ -19,7 +22,8 @@ typedef struct {
 /* Gives a lane its result. */
 bool lanes_close(batch *b, uint32_t lane, const lane_end *end, taro_error *error);
 
-/* Runs the final blocks of the lanes that are still open, and closes them by the latest report. */
+/* Runs the final blocks of the open lanes that have ended by the latest report, closes them, and
+ * makes their places vacant. */
 bool lanes_finish(batch *b, taro_task *task, taro_error *error);
 
 #endif

@@ -9,7 +9,7 @@
 enum { LOG_BYTES = 4096 };
 
 static bool is_shown(const batch *b, uint32_t lane) {
-  return b->job->run->print && b->first + lane == 0;
+  return b->job->run->print && b->indexes[lane] == 0;
 }
 
 bool records_want_text(const batch *b, uint32_t lane) {
@@ -17,7 +17,7 @@ bool records_want_text(const batch *b, uint32_t lane) {
 }
 
 static const char *lane_path(arena *a, const batch *b, uint32_t lane, const char *pattern) {
-  const char *name = results_span(b->job->results, b->first + lane)->test->name;
+  const char *name = results_span(b->job->results, b->indexes[lane])->test->name;
   return pattern ? template_fill(a, pattern, b->seeds[lane], name) : NULL;
 }
 
@@ -101,7 +101,7 @@ bool records_take(batch *b, uint32_t lane, const uint32_t *rows, uint32_t count,
       transcript_fail_unsettled(t, j->sim->netlist, record + 1);
     else if (record[0] != RECORD_PROBES)
       take_effect(b, lane, text, record);
-    else if (!waves_take(j->waves, b->first + lane, tick_at(record + 1), record + 3, error))
+    else if (!waves_take(j->waves, b->indexes[lane], tick_at(record + 1), record + 3, error))
       return false;
   }
   array_clear(b->scratch_text);

@@ -23,8 +23,7 @@ static lane_span make_span(const test *t, const taro_run *run) {
 }
 
 static bool check_ending(const taro_sim *sim, const taro_run *run, taro_error *error) {
-  if (run->cycles || sim->can_stop_lanes || simulation_has_effect(sim, EFFECT_FINISH) ||
-      simulation_has_effect(sim, EFFECT_FAIL) || sim->main.binding.clock_count == 0)
+  if (run->cycles || sim->can_stop_lanes || simulation_can_end(sim))
     return true;
   array_each (t, sim->tests) {
     if (!t->cycles)

@@ -75,6 +75,18 @@ static bool has_work_for_each_lane(const taro_sim *sim) {
   return sim->netlist->final != NULL;
 }
 
+/* A testbench, an observer and a stream of inputs see a batch's lanes in the same cycle. */
+static bool wants_refill(const job *j) {
+  if (j->replay || cycle_bytes(j) || j->sim->testbench.library || j->sim->observe ||
+      j->results->summary.lanes == 1)
+    return false;
+  bool unequal = simulation_can_end(j->sim);
+  array_each (span, j->results->spans) {
+    unequal |= span->limit != j->results->spans->limit;
+  }
+  return unequal;
+}
+
 /* Equal batches of at most `most` lanes, in whole rounds of `together`. */
 static void split_lanes(job *j, uint64_t together, uint64_t most) {
   const backend *engine = j->target->backend;
@@ -108,6 +120,15 @@ static uint64_t batches_to_fill(const job *j) {
   return least(divide_up(full, option(j, OPTION_BATCH, full)), MOST_BATCHES);
 }
 
+/* The lanes in flight fill the device twice over, so that it has work while some are exchanged.
+ * More would only lengthen the end of the run, when places stay empty. */
+static void split_for_refill(job *j) {
+  uint64_t full = j->target->backend->full_lanes;
+  uint64_t size = option(j, OPTION_BATCH, divide_up(full, 2));
+  uint64_t lanes = least(j->results->summary.lanes, 2 * full);
+  split_lanes(j, least(divide_up(lanes, size) + (size >= 2 * full), MOST_BATCHES), size);
+}
+
 static void shape_for_device(job *j) {
   const backend *engine = j->target->backend;
   uint64_t lanes = j->results->summary.lanes;
@@ -115,6 +136,8 @@ static void shape_for_device(job *j) {
   if (has_work_for_each_lane(j->sim))
     split_lanes(j, least(j->sim->facts.threads + 1, divide_up(lanes, PILOT_LANES)),
                 engine->full_lanes);
+  else if (j->shape.refills)
+    split_for_refill(j);
   else if (j->shape.lanes < lanes) /* one runs while another is finished and loaded again */
     split_lanes(j, batches_to_fill(j) + 1, MOST_DEVICE_LANES);
   j->shape.window = MOST_WINDOW;
@@ -217,7 +240,7 @@ static bool apply_overrides(job *j, taro_error *error) {
                               : "a testbench needs --window 1 where no clock counts the cycles");
   shape->window = needs_single_cycles(j) ? 1 : (uint32_t)least(shape->window, longest_lane(j));
   shape->first_window = (uint32_t)least(shape->first_window, shape->window);
-  shape->ring = reactive ? 1 : shape->ring;
+  shape->ring = reactive || shape->refills ? 1 : shape->ring;
   return true;
 }
 
@@ -228,6 +251,7 @@ bool shape_choose(job *j, taro_error *error) {
                      engine->lane_bytes >> 20, j->target->on_device ? "GPU" : "machine",
                      engine->free_bytes >> 20);
   costs measured = {0};
+  j->shape.refills = wants_refill(j);
   if (!j->target->on_device)
     shape_for_workers(j);
   else if (!j->sim->testbench.library && !j->sim->observe)

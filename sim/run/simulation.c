@@ -33,6 +33,11 @@ bool simulation_has_effect(const taro_sim *sim, effect_kind kind) {
   return false;
 }
 
+bool simulation_can_end(const taro_sim *sim) {
+  return simulation_has_effect(sim, EFFECT_FINISH) || simulation_has_effect(sim, EFFECT_FAIL) ||
+         sim->main.binding.clock_count == 0;
+}
+
 /* An option that would do nothing is refused. */
 static bool check_needs(const taro_options *options, taro_error *error) {
   static const option_id needs[][2] = {

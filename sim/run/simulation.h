@@ -61,6 +61,9 @@ void simulation_note(taro_sim *sim, const char *format, ...) __attribute__((form
 
 bool simulation_has_effect(const taro_sim *sim, effect_kind kind);
 
+/* Whether a lane may end before its limit, with no testbench to stop it. */
+bool simulation_can_end(const taro_sim *sim);
+
 /* Runs the set-up that lanes share, which settles the netlist and the bindings. */
 bool simulation_prepare(taro_sim *sim, taro_error *error);
 
