@@ -1,5 +1,6 @@
 /* The end of a process's execution. Within a region, processes act in the order in which they are
  * lowered, and each may see what those before it assigned with `=`. */
+#include "sim/frontend/cover.h"
 #include "sim/frontend/process.h"
 
 static void commit_piece(lowering *l, variable *v, layer which, const piece *p, void *context) {
@@ -63,6 +64,7 @@ void process_commit(lowering *l, node_id trigger) {
   store_visit(l, run->path.store, commit_piece, &trigger);
   /* A thread's paths start from the conditions under which it resumes. */
   node_id runs = run->mode == MODE_THREAD ? l->one : trigger;
+  cover_commit(l, logic ? REGION_SETTLE : r, runs);
   array_each (e, run->effects) {
     e->region = r;
     e->enable = both(l, logic ? guard_settled(l, e) : runs, e->enable);

@@ -51,7 +51,7 @@ static node_id constant_in(lowering *l, const piece_list *list, const variable *
 
 static uint32_t add_state(lowering *l, variable *v, const char *name, uint32_t width,
                           node_id initial, node_id declared) {
-  arrput(l->draft->states, ((state){name, width, initial, v->at}));
+  arrput(l->draft->states, ((state){name, width, initial, .at = v->at}));
   arrput(l->states, ((draft_state){.owner = v, .declared = declared}));
   return array_count(l->states) - 1;
 }

@@ -1,6 +1,8 @@
 /* Paths through a process, and how they part and meet. */
 #include "sim/frontend/execution.h"
 
+#include "sim/frontend/cover.h"
+
 void execution_begin(lowering *l, execution *run, execution_mode mode) {
   *run = (execution){.outer = l->run, .mode = mode, .path = {l->one, NULL}};
   l->run = run;
@@ -10,6 +12,7 @@ void execution_end(lowering *l) {
   execution *run = l->run;
   arrfree(run->writes);
   arrfree(run->effects);
+  arrfree(run->hits);
   l->run = run->outer;
   if (!l->run)
     arena_free(&l->scratch);
@@ -127,6 +130,7 @@ node_id settled_value(lowering *l, ast *a) {
   l->settled--;
   if (run.retry || arrlen(run.effects))
     lowering_refuse(l, a, "a function that prints or loops without bound, in this expression");
+  cover_commit(l, REGION_SETTLE, l->one);
   execution_end(l);
   return value;
 }

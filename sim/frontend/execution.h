@@ -40,6 +40,7 @@ typedef struct execution {
   uint32_t escapes;      /* paths that have left, and not yet arrived */
   pending_write *writes; /* stb_ds, in order */
   effect *effects;       /* stb_ds, in order */
+  cover_hit *hits;       /* stb_ds */
   struct thread *thread;
   bool resuming; /* paths enter at the waits that are met */
   bool retry;    /* a loop has just been found to iterate at run time, so start again */

@@ -1,4 +1,5 @@
 /* Recognises a process that only makes a free-running clock, by playing it for a few rounds. */
+#include "sim/frontend/cover.h"
 #include "sim/frontend/thread.h"
 
 enum { ROUNDS = 4, MOST_EDGES = 64 };
@@ -68,7 +69,7 @@ static bool play(player *p, ast *first) {
     else if (s->kind == AST_ASSIGN)
       ok = (!control || play_delay(p, control)) && play_assignment(p, s);
     else
-      ok = s->kind == AST_COMMENT;
+      ok = s->kind == AST_COMMENT || s->kind == AST_COVERINC;
   }
   return ok;
 }
@@ -98,6 +99,18 @@ static bool play_to_loop(player *p, ast *first) {
   return false;
 }
 
+/* What comes before the end of the loop is hit by the time that the clock has flipped. Returns
+ * whether there is a loop. */
+static bool cover_played(lowering *l, const ast *first, node_id flipped) {
+  for (const ast *s = first; s; s = ast_next(s)) {
+    if (s->kind == AST_COVERINC)
+      cover_while(l, s, flipped);
+    if (cover_played(l, ast_child(s, SLOT_stmtsp), flipped) || s->kind == AST_LOOP)
+      return true;
+  }
+  return false;
+}
+
 bool lower_clock_generator(lowering *l, ast *first, bool repeats) {
   player p = {.l = l};
   if (!(repeats ? play_rounds(&p, first) : play_to_loop(&p, first)))
@@ -111,7 +124,8 @@ bool lower_clock_generator(lowering *l, ast *first, bool repeats) {
   waveform wave = {p.start, p.edges[0], p.start ? back : away, p.start ? away : back};
   arrput(l->draft->inputs, ((input_port){v->name, 1, true, wave, v->at}));
   arrput(l->input_starts, v->declared ? v->declared->items[0].value : l->zero);
-  variable_drive(l, v, DRIVER_LOGIC, l->one,
-                 netlist_add_leaf(l->draft, OP_INPUT, array_count(l->draft->inputs) - 1));
+  node_id level = netlist_add_leaf(l->draft, OP_INPUT, array_count(l->draft->inputs) - 1);
+  variable_drive(l, v, DRIVER_LOGIC, l->one, level);
+  cover_played(l, first, p.start ? invert(l, level) : level);
   return true;
 }

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "sim/base/path.h"
+#include "sim/frontend/cover.h"
 #include "sim/frontend/process.h"
 #include "sim/frontend/prove.h"
 #include "sim/frontend/resolve.h"
@@ -37,7 +38,7 @@ static void collect(lowering *l, const ast *a, ast ***processes) {
   }
   variable_collect(l, a);
   ast_each_child (block, a)
-    if (block->kind != AST_VARSCOPE && block->kind != AST_CFUNC)
+    if (block->kind != AST_VARSCOPE && block->kind != AST_CFUNC && block->kind != AST_COVERTOGGLE)
       arrput(*processes, block);
 }
 
@@ -87,6 +88,7 @@ static bool lower(lowering *l, design *d, taro_error *error) {
   l->draft->time_unit = parse_time_unit(ast_text(root, FIELD_timeunit));
   l->draft->time_precision = parse_time_unit(ast_text(root, FIELD_timeprecision));
   name_files(l, d->folder);
+  cover_declare(l);
   ast **processes = NULL;
   ast_each (module, root, SLOT_modulesp)
     collect(l, module, &processes);
@@ -97,6 +99,7 @@ static bool lower(lowering *l, design *d, taro_error *error) {
   process_lower_all(l, processes);
   arrfree(processes);
   signals_add_all(l, d->top);
+  cover_add_toggles(l);
   if (!lowering_report(l, error))
     return false;
   resolve_draft(l);

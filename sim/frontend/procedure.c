@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "sim/frontend/container.h"
+#include "sim/frontend/cover.h"
 #include "sim/frontend/text.h"
 
 typedef struct label {
@@ -92,6 +93,7 @@ static node_id flush(walker *w, node_id result) {
     arrput(l->draft->effects, *e);
     emit(w, (statement){.kind = STATEMENT_EFFECT, .target = array_count(l->draft->effects) - 1});
   }
+  cover_commit(l, REGION_PROCEDURE, l->one);
   result = result ? save(w, result) : NO_NODE;
   array_each (pending, run->writes) {
     const memory_write *x = &pending->write;
@@ -440,8 +442,10 @@ bool procedure_fold(lowering *l, ast *s, bool declared) {
   execute(l, s);
   bool constant = !run.effects && !run.writes && !run.retry;
   store_visit(l, run.path.store, check_constant, &constant);
-  if (constant)
+  if (constant) {
     store_visit(l, run.path.store, set_start, &declared);
+    cover_commit(l, REGION_PROCEDURE, l->one);
+  }
   execution_end(l);
   return constant;
 }

@@ -333,6 +333,8 @@ void resolve_draft(lowering *l) {
                    .setup = draft->setup,
                    .final = draft->final,
                    .signals = draft->signals,
+                   .cover_points = draft->cover_points,
+                   .cover_hits = draft->cover_hits,
                    .wake = draft->wake};
   resolver r = {.l = l};
   netlist_visit_roots(&roots, resolve_root, &r);
@@ -342,6 +344,7 @@ void resolve_draft(lowering *l) {
   set_initial_values(&r);
 #define MOVE(field) out->field = roots.field, draft->field = NULL
   MOVE(outputs), MOVE(writes), MOVE(effects), MOVE(setup), MOVE(final), MOVE(signals);
+  MOVE(cover_points), MOVE(cover_hits);
 #undef MOVE
   out->wake = roots.wake;
   out->time_unit = draft->time_unit;

@@ -1,5 +1,6 @@
 /* Statements: the dispatch, conditions, jumps and calls. */
 #include "sim/frontend/assign.h"
+#include "sim/frontend/cover.h"
 #include "sim/frontend/thread.h"
 
 static void execute_if(lowering *l, ast *s) {
@@ -82,6 +83,9 @@ void execute(lowering *l, ast *s) {
   case AST_RELEASE:
   case AST_DEASSIGN:
     execute_force(l, s);
+    break;
+  case AST_COVERINC:
+    cover_execute(l, s);
     break;
   case AST_IF:
     execute_if(l, s);

@@ -44,7 +44,9 @@
   /* strings */ \
   X(CVTPACKSTRING) X(NTOI) X(CONCATN) X(REPLICATEN) X(EQN) X(NEQN) X(LTN) X(LTEN) X(GTN) X(GTEN) \
   X(LENN) X(GETCN) X(GETCREFN) X(PUTCN) X(SUBSTRN) X(TOLOWERN) X(TOUPPERN) X(COMPARENN) X(ATON) \
-  X(TOSTRINGN)
+  X(TOSTRINGN) \
+  /* coverage */ \
+  X(COVERINC) X(COVERTOGGLE) X(COVEROTHERDECL) X(COVERTOGGLEDECL)
 
 /* The lists of children. */
 #define TREE_SLOTS(X) \
@@ -54,13 +56,14 @@
   X(resultp) X(fmtp) X(filep) X(scopeNamep) X(filenamep) X(modep) X(memp) X(timingControlp) \
   X(forksp) X(operandp) X(membersp) X(initsp) X(defaultp) X(nodesp) X(argsp) X(pinsp) X(seedp) \
   X(searchp) X(outp) X(boundp) X(unitsp) X(precisionp) X(suffixp) X(widthp) X(keyp) X(withp) \
-  X(delayp)
+  X(delayp) X(incp) X(origp)
 
 /* Fields that hold text, a number or the address of a node. */
 #define TREE_FIELDS(X) \
   X(keyword) X(kwd) X(edgeType) X(displayType) X(joinType) X(direction) X(varType) X(lifetime) \
   X(range) X(declRange) X(widthConst) X(formatAttr) X(timeunit) X(timeprecision) X(text) \
-  X(scopeAttr) X(initList) X(varp) X(scopep) X(refDTypep) X(keyDTypep) X(blockp) X(funcp)
+  X(scopeAttr) X(initList) X(varp) X(scopep) X(refDTypep) X(keyDTypep) X(blockp) X(funcp) \
+  X(declp) X(page) X(linescov)
 
 /* Fields that are true where they appear. */
 #define TREE_FLAGS(X) \

@@ -187,7 +187,8 @@ uint32_t variable_add_memory(lowering *l, variable *owner, const char *suffix, u
               .base = owner->type->kind == TYPE_ARRAY && owner->type->element->kind != TYPE_ARRAY
                           ? type_low(owner->type)
                           : 0,
-              .at = owner->at};
+              .at = owner->at,
+              .two_state = owner->type->two_state || type_is_container(owner->type)};
   arrput(l->draft->memories, m);
   arrput(l->memory_owners, owner);
   return array_count(l->draft->memories) - 1;

@@ -26,6 +26,9 @@ typedef struct {
   bool level;
   uint64_t cycles;
   uint32_t clock;
+  /* Where the node `overridden` is set, the input is the node `override` instead. Both keep their
+   * values throughout a lane. NO_NODE if no lane does this. */
+  node_id overridden, override;
 } drive;
 
 typedef enum {
@@ -44,6 +47,9 @@ typedef struct {
   bool trace;            /* fill the window's trace */
   const node_id *probes; /* if there are any, each point of time ends with a RECORD_PROBES */
   uint32_t probe_count;
+  node_id stop; /* a lane ends with the first cycle after which this is not zero; may be NO_NODE */
+  bool marks;   /* write a RECORD_MARK after each cycle in which the lane printed */
+  const struct cover_plan *cover; /* may be NULL */
   bool same_memories; /* every lane of a batch starts with the same contents in its memories */
 } binding;
 

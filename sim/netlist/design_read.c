@@ -180,6 +180,8 @@ static cJSON *take_list(reader *r, cJSON *root, const char *key) {
 }
 
 static bool read_section(reader *r, cJSON *root, const section *s, void **array) {
+  if (s->optional && !json_get(root, s->key))
+    return true;
   cJSON *list = take_list(r, root, s->key);
   if (!list)
     return false;

@@ -66,8 +66,13 @@ static const field update_fields[] = {
 };
 
 static const field memory_fields[] = {
-    NEEDS(memory, name, TEXT),   NEEDS(memory, width, U32),      NEEDS(memory, depth, U64),
-    MAY_HAVE(memory, base, I64), MAY_HAVE(memory, at, LOCATION), {0},
+    NEEDS(memory, name, TEXT),
+    NEEDS(memory, width, U32),
+    NEEDS(memory, depth, U64),
+    MAY_HAVE(memory, base, I64),
+    MAY_HAVE(memory, two_state, BOOL),
+    MAY_HAVE(memory, at, LOCATION),
+    {0},
 };
 
 static const field write_fields[] = {
@@ -124,10 +129,27 @@ static const field signal_fields[] = {
     {0},
 };
 
+static const field point_fields[] = {
+    WORD(cover_point, kind, cover_words), NEEDS(cover_point, name, TEXT),
+    NEEDS(cover_point, module, TEXT),     NEEDS(cover_point, scope, TEXT),
+    NEEDS(cover_point, lines, TEXT),      NEEDS(cover_point, column, U32),
+    MAY_HAVE(cover_point, value, U32),    MAY_HAVE_AS("ranged", cover_point, has_range, BOOL),
+    MAY_HAVE(cover_point, left, I32),     MAY_HAVE(cover_point, right, I32),
+    MAY_HAVE(cover_point, at, LOCATION),  {0},
+};
+
+static const field hit_fields[] = {
+    WORD(cover_hit, region, region_words),
+    NEEDS(cover_hit, point, U32),
+    NEEDS(cover_hit, enable, U32),
+    {0},
+};
+
 #define OF_DESIGN(name, hashed, fields)                                                            \
-  { #name, false, hashed, offsetof(design, name), sizeof *((design *)0)->name, fields }
-#define OF_NETLIST(name, fields)                                                                   \
-  { #name, true, true, offsetof(netlist, name), sizeof *((netlist *)0)->name, fields }
+  { #name, false, hashed, offsetof(design, name), sizeof *((design *)0)->name, fields, false }
+#define LIST(name, fields, optional)                                                               \
+  { #name, true, true, offsetof(netlist, name), sizeof *((netlist *)0)->name, fields, optional }
+#define OF_NETLIST(name, fields) LIST(name, fields, false)
 
 const section design_sections[] = {
     OF_DESIGN(verilator_arguments, false, NULL),
@@ -144,6 +166,8 @@ const section design_sections[] = {
     OF_NETLIST(final, statement_fields),
     OF_NETLIST(scopes, scope_fields),
     OF_NETLIST(signals, signal_fields),
+    LIST(cover_points, point_fields, true),
+    LIST(cover_hits, hit_fields, true),
     OF_DESIGN(files, true, file_fields),
     {0},
 };

@@ -38,6 +38,7 @@ typedef struct {
   bool hashed;
   size_t offset, item_size;
   const field *fields; /* NULL if each item is a text */
+  bool optional;       /* left out where it is empty */
 } section;
 
 extern const field netlist_fields[];

@@ -183,7 +183,7 @@ static void write_node(writer *w, node_id id) {
 static void write_body(writer *w) {
   write_fields(w, netlist_fields, w->design->netlist, ",\n");
   for (const section *s = design_sections; s->key; s++)
-    if (s->hashed || !w->hashing)
+    if ((s->hashed || !w->hashing) && (!s->optional || *section_array(s, w->design)))
       write_list(w, s, *section_array(s, w->design));
   fputs(",\n\"nodes\":[", w->stream);
   for (node_id id = 1; id < array_count(w->design->netlist->nodes); id++) {

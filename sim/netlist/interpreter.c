@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "sim/netlist/cover.h"
 #include "sim/netlist/demand.h"
 #include "sim/netlist/edges.h"
 #include "sim/netlist/mix.h"
@@ -27,8 +28,10 @@ typedef struct {
   bool new_inputs; /* apply at the next point */
   bool main_level; /* as it stood after the last point */
   bool ending, failed;
+  bool printed; /* in this cycle */
   clock_phase *clocks;
-  uint32_t *inputs, *outputs; /* the limbs of each, in order */
+  uint32_t *inputs, *outputs;  /* the limbs of each, in order */
+  uint32_t *covered, *samples; /* after the outputs and the stop, as in a report */
 } lane;
 
 struct interpreter {
@@ -37,6 +40,7 @@ struct interpreter {
   uint32_t lane_count, record_rows;
   uint32_t step_rows; /* of records: the most that one region, or the end of a point, writes */
   uint32_t input_rows, stimulus_rows, output_rows;
+  uint32_t kept_rows; /* of a lane, from its outputs to its samples */
   lane *lanes;
   clock_phase *clocks; /* of all lanes */
   uint32_t *limbs;     /* of all lanes' inputs and outputs */
@@ -94,6 +98,9 @@ static void drive_inputs(interpreter *in) {
     if (l->new_inputs || in->binding->drives[i].kind == DRIVE_CLOCK) {
       for (uint32_t limb = 0; limb < limb_count(width); limb++)
         limbs[limb] = input_limb(in, i, limb, &row);
+      const drive *d = &in->binding->drives[i];
+      if (d->overridden && demand_bit(&in->values, d->overridden))
+        evaluate_to_limbs(limbs, width, demand_value(&in->values, d->override));
       if (width % 32)
         limbs[width / 32] &= (1U << width % 32) - 1;
     }
@@ -148,11 +155,12 @@ static bool is_due(interpreter *in, region r) {
   return arrlenu(in->changes) + arrlenu(in->writes) + arrlenu(in->effects) > 0;
 }
 
-static bool find_due_region(interpreter *in) {
-  for (region r = 0; r < REGION_COUNT; r++)
-    if (is_due(in, r))
-      return true;
-  return false;
+/* REGION_COUNT if none is. */
+static region find_due_region(interpreter *in) {
+  region r = 0;
+  while (r < REGION_COUNT && !is_due(in, r))
+    r++;
+  return r;
 }
 
 static void record_effect(interpreter *in, const effect *e) {
@@ -160,13 +168,16 @@ static void record_effect(interpreter *in, const effect *e) {
     return;
   arrput(in->record, (uint32_t)(e - in->netlist->effects));
   demand_arguments(&in->values, e, &in->record);
+  in->lane->printed |= e->kind == EFFECT_PRINT || e->kind == EFFECT_WRITE;
   in->lane->failed = e->kind == EFFECT_FAIL;
   in->lane->ending |= e->kind == EFFECT_FAIL || e->kind == EFFECT_FINISH;
 }
 
 /* Every value is known before the image changes, and stands until all is done. */
-static void apply_region(interpreter *in) {
+static void apply_region(interpreter *in, region r) {
   demand *values = &in->values;
+  if (in->binding->cover && r != REGION_SETTLE)
+    cover_take_marks(in->binding->cover, r, values, in->lane->covered);
   array_each (e, in->effects)
     record_effect(in, *e);
   array_each (w, in->writes) {
@@ -215,6 +226,20 @@ static void sample_outputs(interpreter *in) {
     evaluate_to_limbs(limbs, width, demand_value(&in->values, output->value));
     limbs += limb_count(width);
   }
+  node_id stop = in->binding->stop;
+  if (stop)
+    evaluate_to_limbs(limbs, netlist_width(in->netlist, stop), demand_value(&in->values, stop));
+}
+
+static void record_mark(interpreter *in) {
+  const lane *l = in->lane;
+  const uint32_t head[] = {
+      RECORD_MARK,         (uint32_t)l->tick,           (uint32_t)(l->tick >> 32),
+      (uint32_t)l->cycles, (uint32_t)(l->cycles >> 32), l->signature[0],
+      l->signature[1]};
+  memcpy(arraddnptr(in->record, sizeof head / sizeof *head), head, sizeof head);
+  for (uint32_t i = 0; i < in->output_rows; i++)
+    arrput(in->record, l->outputs[i]);
 }
 
 static void end_lane(interpreter *in) {
@@ -231,6 +256,10 @@ static void end_cycle(interpreter *in) {
     put_rows(in, in->window->trace, (size_t)l->done * in->output_rows, l->outputs, in->output_rows);
   l->done++;
   l->ending |= ++l->cycles == l->limit;
+  l->ending |= in->binding->stop && demand_bit(&in->values, in->binding->stop);
+  if (in->binding->marks && l->printed && !l->ending)
+    record_mark(in);
+  l->printed = false;
 }
 
 /* Follows the main clock, and says whether this point ends a cycle. */
@@ -261,6 +290,10 @@ static void end_point(interpreter *in) {
   l->in_point = false;
   if (in->binding->probe_count)
     record_probes(in);
+  if (in->binding->cover) {
+    cover_take_marks(in->binding->cover, REGION_SETTLE, &in->values, l->covered);
+    cover_take_words(in->binding->cover, &in->values, l->covered, l->samples);
+  }
   if (main_clock_rose(in))
     end_cycle(in);
   l->next_tick = find_next_tick(in);
@@ -276,10 +309,11 @@ static void end_point(interpreter *in) {
 static void step(interpreter *in) {
   if (!in->lane->in_point)
     begin_point(in);
-  if (!find_due_region(in)) {
+  region due = find_due_region(in);
+  if (due == REGION_COUNT) {
     end_point(in);
   } else if (in->lane->applied < in->netlist->settle_limit) {
-    apply_region(in);
+    apply_region(in, due);
   } else {
     record_unsettled(in);
     end_lane(in);
@@ -313,7 +347,7 @@ static void report_lane(const interpreter *in) {
                                            [REPORT_SIGNATURE + 1] = l->signature[1]};
   assert(array_count(in->record) <= in->record_rows);
   put_rows(in, in->window->report, 0, report, REPORT_OUTPUTS);
-  put_rows(in, in->window->report, REPORT_OUTPUTS, l->outputs, in->output_rows);
+  put_rows(in, in->window->report, REPORT_OUTPUTS, l->outputs, (uint32_t)(l->samples - l->outputs));
   put_rows(in, in->window->records, 0, in->record, array_count(in->record));
 }
 
@@ -335,6 +369,8 @@ uint32_t interpreter_record_rows(const netlist *n, const binding *b) {
       window_record_rows(n, b, RECORD_UNSETTLED) + window_record_rows(n, b, RECORD_IDLE);
   if (b->probe_count)
     most += window_record_rows(n, b, RECORD_PROBES);
+  if (b->marks)
+    most += window_record_rows(n, b, RECORD_MARK);
   for (region r = 0; r < REGION_COUNT; r++) {
     uint32_t rows = 0;
     for (uint32_t i = 0; i < array_count(n->effects); i++)
@@ -359,7 +395,9 @@ interpreter *interpreter_create(const netlist *n, const binding *b, uint32_t lan
   assert(record_rows >= in->step_rows);
   array_each (input, n->inputs)
     in->input_rows += limb_count(input->width);
-  size_t rows = (size_t)in->input_rows + in->output_rows;
+  uint32_t reported = window_report_rows(n, b) - REPORT_OUTPUTS;
+  in->kept_rows = reported + (b->cover ? array_count(b->cover->words) : 0);
+  size_t rows = (size_t)in->input_rows + in->kept_rows;
   demand_start(&in->values, n);
   in->lanes = calloc(lanes, sizeof *in->lanes);
   in->clocks = calloc((size_t)lanes * b->clock_count + 1, sizeof *in->clocks);
@@ -372,6 +410,8 @@ interpreter *interpreter_create(const netlist *n, const binding *b, uint32_t lan
     in->lanes[i].clocks = in->clocks + i * b->clock_count;
     in->lanes[i].inputs = in->limbs + i * rows;
     in->lanes[i].outputs = in->lanes[i].inputs + in->input_rows;
+    in->lanes[i].covered = in->lanes[i].outputs + window_cover_row(n, b) - REPORT_OUTPUTS;
+    in->lanes[i].samples = in->lanes[i].outputs + reported;
   }
   return in;
 }
@@ -406,8 +446,10 @@ void interpreter_load(interpreter *in, uint32_t lane_index, uint64_t seed, uint6
               .main_level = b->cycle == CYCLE_CLOCK && b->clocks[0].level,
               .clocks = l->clocks,
               .inputs = l->inputs,
-              .outputs = l->outputs};
-  memset(l->outputs, 0, in->output_rows * sizeof *l->outputs);
+              .outputs = l->outputs,
+              .covered = l->covered,
+              .samples = l->samples};
+  memset(l->outputs, 0, in->kept_rows * sizeof *l->outputs);
   for (uint32_t i = 0; i < b->clock_count; i++)
     l->clocks[i] = (clock_phase){b->clocks[i].level, b->clocks[i].first};
 }

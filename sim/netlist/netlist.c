@@ -44,6 +44,8 @@ void netlist_destroy(netlist *n) {
   arrfree(n->final);
   arrfree(n->scopes);
   arrfree(n->signals);
+  arrfree(n->cover_points);
+  arrfree(n->cover_hits);
   arena a = n->arena;
   arena_free(&a);
 }
@@ -69,6 +71,10 @@ void netlist_visit_roots(netlist *n, void (*visit)(node_id *root, void *context)
     VISIT(s->args[0]), VISIT(s->args[1]), VISIT(s->args[2]);
   array_each (signal, n->signals)
     VISIT(signal->value);
+  array_each (point, n->cover_points)
+    VISIT(point->value);
+  array_each (hit, n->cover_hits)
+    VISIT(hit->enable);
   VISIT(n->wake);
 #undef VISIT
 }

@@ -75,6 +75,7 @@ typedef struct {
   uint32_t width;
   node_id initial; /* a constant, or NO_NODE where the design gives none: then it starts at zero */
   location at;
+  bool loaded; /* a run gives each lane its first value; no file holds this */
 } state;
 
 /* A state has at most one update in each region. */
@@ -91,6 +92,7 @@ typedef struct {
   uint64_t depth;
   int64_t base; /* the source's index for address 0, as $readmemh counts */
   location at;
+  bool two_state; /* the language says that they do, whatever --init says */
 } memory;
 
 /* Sets the bits of `mask` to those of `data`. An address past the depth writes nothing. */
@@ -147,6 +149,7 @@ typedef enum {
                              args[0], up to any conversion */
   STATEMENT_READ_PLUSARG, /* if one does, states[target] = the rest of it, by that conversion */
   STATEMENT_FORMAT,       /* states[target] = the last characters of the text of effects[effect] */
+  STATEMENT_COVER,        /* if args[0], hits cover_points[target] */
   STATEMENT_KIND_COUNT
 } statement_kind;
 
@@ -177,6 +180,30 @@ typedef struct {
   location at;
 } named_signal;
 
+typedef enum { COVER_LINE, COVER_BRANCH, COVER_USER, COVER_TOGGLE } cover_kind;
+
+/* What Verilator's coverage file says of a point. */
+typedef struct {
+  cover_kind kind;
+  const char *name; /* such as "else", a cover statement's label, or a signal */
+  const char *module, *scope;
+  const char *lines; /* those that it stands for, such as "4,7-9"; may be empty */
+  location at;
+  uint32_t column;
+  node_id value; /* the signal of a COVER_TOGGLE */
+  bool has_range;
+  int32_t left, right;
+} cover_point;
+
+/* Hits a point if it is enabled when its region is applied, but makes no region due. One in
+ * REGION_SETTLE, from combinational logic, is instead looked at when a point of time has settled.
+ */
+typedef struct {
+  region region;
+  uint32_t point;
+  node_id enable;
+} cover_hit;
+
 /* Every array is an stb_ds array, and every string lies in `arena`. */
 typedef struct {
   arena arena;
@@ -193,6 +220,8 @@ typedef struct {
   statement *final; /* runs when the lane finishes or reaches its limit */
   scope *scopes;
   named_signal *signals;
+  cover_point *cover_points;
+  cover_hit *cover_hits;
   node_id wake; /* 64 bits: the next tick at which a process wakes, or all ones; NO_NODE if the
                    design has no delays */
   int time_unit, time_precision; /* powers of ten of a second: the top module's unit, and a tick */

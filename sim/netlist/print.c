@@ -134,6 +134,10 @@ static void print_statement(const netlist *n, const statement *s, FILE *stream) 
   case STATEMENT_EFFECT:
     print_effect(n, &n->effects[s->target], stream);
     return;
+  case STATEMENT_COVER:
+    fprintf(stream, "cover %u", s->target);
+    print_field(n, " if ", s->args[0], stream);
+    return;
   case STATEMENT_FORMAT:
     fprintf(stream, "%s = text of ", n->states[s->target].name);
     print_effect(n, &n->effects[s->effect], stream);

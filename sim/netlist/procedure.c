@@ -134,6 +134,10 @@ static bool run_statement(machine *m, const statement *s, taro_error *error) {
   case STATEMENT_FORMAT:
     run_format(m, s);
     break;
+  case STATEMENT_COVER:
+    if (m->host->take_cover && demand_bit(&m->values, s->args[0]))
+      m->host->take_cover(m->host->context, s->target);
+    break;
   case STATEMENT_KIND_COUNT:
     break;
   }

@@ -18,6 +18,7 @@ typedef struct {
   const char *(*read_file)(void *context, const char *name, size_t *size, taro_error *error);
   /* Takes netlist.effects[index], with limbs as format_effect reads them. */
   void (*take_effect)(void *context, uint32_t index, const uint32_t *limbs);
+  void (*take_cover)(void *context, uint32_t point); /* may be NULL */
   void *context;
 } procedure_host;
 

@@ -129,6 +129,10 @@ static bool takes(const netlist *n, const statement *s, int least, int most) {
   return true;
 }
 
+static bool can_be_hit(const netlist *n, uint32_t point) {
+  return point < array_count(n->cover_points) && n->cover_points[point].kind != COVER_TOGGLE;
+}
+
 static const char *check_statement(const netlist *n, const statement *s, uint32_t count) {
   bool sets_state = s->target < array_count(n->states);
   switch (s->kind) {
@@ -162,6 +166,10 @@ static const char *check_statement(const netlist *n, const statement *s, uint32_
     REQUIRE(s->effect < array_count(n->effects), "there is no such effect");
     REQUIRE(takes(n, s, 0, 0), "it takes no nodes");
     return NULL;
+  case STATEMENT_COVER:
+    REQUIRE(can_be_hit(n, s->target), "there is no such point");
+    REQUIRE(takes(n, s, 1, 1) && has_width(n, s->args[0], 1), "it needs one node, of one bit");
+    return NULL;
   case STATEMENT_KIND_COUNT:
     break;
   }
@@ -187,6 +195,19 @@ static const char *check_signal(const netlist *n, const named_signal *s) {
   REQUIRE(s->scope < array_count(n->scopes), "there is no such scope");
   REQUIRE((uint32_t)s->kind <= SIGNAL_PARAMETER, "its kind is unknown");
   REQUIRE(is_node(n, s->value), "its value is no node");
+  return NULL;
+}
+
+static const char *check_point(const netlist *n, const cover_point *p) {
+  REQUIRE(p->kind == COVER_TOGGLE ? is_node(n, p->value) : p->value == NO_NODE,
+          "a toggle, and no other point, needs a value");
+  return NULL;
+}
+
+static const char *check_hit(const netlist *n, const cover_hit *hit) {
+  REQUIRE(hit->region < REGION_COUNT, "its region is unknown");
+  REQUIRE(can_be_hit(n, hit->point), "there is no such point");
+  REQUIRE(has_width(n, hit->enable, 1), "its enable is not a node of one bit");
   return NULL;
 }
 
@@ -262,6 +283,8 @@ bool netlist_verify(const netlist *n, taro_error *error) {
   CHECK_EACH(final, check_final);
   CHECK_EACH(scopes, check_scope);
   CHECK_EACH(signals, check_signal);
+  CHECK_EACH(cover_points, check_point);
+  CHECK_EACH(cover_hits, check_hit);
   fault = check_time(n);
   if (fault)
     return error_set(error, TARO_BAD_INPUT, "%s", fault);

@@ -1,5 +1,7 @@
 #include "sim/netlist/window.h"
 
+#include "sim/netlist/cover.h"
+
 static uint32_t node_rows(const netlist *n, node_id id) {
   return limb_count(netlist_width(n, id));
 }
@@ -18,15 +20,24 @@ uint32_t window_output_rows(const netlist *n) {
   return rows;
 }
 
-uint32_t window_report_rows(const netlist *n, const binding *b) {
-  (void)b;
+uint32_t window_stop_row(const netlist *n) {
   return REPORT_OUTPUTS + window_output_rows(n);
+}
+
+uint32_t window_cover_row(const netlist *n, const binding *b) {
+  return window_stop_row(n) + (b->stop ? node_rows(n, b->stop) : 0);
+}
+
+uint32_t window_report_rows(const netlist *n, const binding *b) {
+  return window_cover_row(n, b) + (b->cover ? b->cover->kernel_rows : 0);
 }
 
 uint32_t window_record_rows(const netlist *n, const binding *b, uint32_t tag) {
   uint32_t rows = 1;
   if (tag == RECORD_UNSETTLED)
     return rows + limb_count(array_count(n->states));
+  if (tag == RECORD_MARK)
+    return rows + 2 + window_stop_row(n) - REPORT_CYCLES;
   if (tag == RECORD_PROBES) {
     rows += 2;
     for (uint32_t i = 0; i < b->probe_count; i++)

@@ -15,6 +15,7 @@ enum {
   REPORT_CYCLES,  /* two rows, low then high: its cycles since time zero */
   REPORT_SIGNATURE = REPORT_CYCLES + 2, /* two rows: see mix_signature */
   REPORT_OUTPUTS = REPORT_SIGNATURE + 2 /* the limbs of each output's last value, in order */
+  /* Then come the limbs of the last value of binding.stop, and the rows of binding.cover. */
 };
 
 /* A record is a tag and its data, in consecutive rows of one lane. A tag below these is an index
@@ -27,6 +28,10 @@ enum {
 #define RECORD_IDLE                                                                                \
   0xfffffff2U /* the lane ends, since it has no further point of time; no data                     \
                */
+
+/* A cycle has ended, and the lane goes on. The host may end it here instead, with the data as its
+ * report: the tick in two rows, then the rows from REPORT_CYCLES to the last output. */
+#define RECORD_MARK 0xfffffff3U
 
 typedef struct {
   uint32_t cycles; /* how many to run */
@@ -44,6 +49,9 @@ typedef struct {
 uint32_t window_stimulus_rows(const netlist *n, const binding *b);
 uint32_t window_output_rows(const netlist *n);
 
+/* Where a report has the stop and the coverage, and where it ends. */
+uint32_t window_stop_row(const netlist *n);
+uint32_t window_cover_row(const netlist *n, const binding *b);
 uint32_t window_report_rows(const netlist *n, const binding *b);
 
 /* The rows of a record with this tag, the tag's own included. */

@@ -22,6 +22,13 @@ const char *const statement_words[] = {[STATEMENT_ASSIGN] = "assign",
                                        [STATEMENT_FIND_PLUSARG] = "find_plusarg",
                                        [STATEMENT_READ_PLUSARG] = "read_plusarg",
                                        [STATEMENT_FORMAT] = "format",
+                                       [STATEMENT_COVER] = "cover",
                                        [STATEMENT_KIND_COUNT] = NULL};
 
 const char *const signal_words[] = {[SIGNAL_WIRE] = "wire", [SIGNAL_PARAMETER] = "parameter", NULL};
+
+const char *const cover_words[] = {[COVER_LINE] = "line",
+                                   [COVER_BRANCH] = "branch",
+                                   [COVER_USER] = "user",
+                                   [COVER_TOGGLE] = "toggle",
+                                   NULL};

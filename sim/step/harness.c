@@ -5,10 +5,12 @@
 #include "sim/netlist/build.h"
 #include "sim/netlist/build_mix.h"
 #include "sim/netlist/mix.h"
+#include "sim/step/coverage.h"
 
 static bool sets_state(const statement *s) {
   return s->kind != STATEMENT_WRITE && s->kind != STATEMENT_JUMP && s->kind != STATEMENT_EFFECT &&
-         s->kind != STATEMENT_READMEMH && s->kind != STATEMENT_READMEMB;
+         s->kind != STATEMENT_READMEMH && s->kind != STATEMENT_READMEMB &&
+         s->kind != STATEMENT_COVER;
 }
 
 static void mark_effect(const netlist *d, uint32_t index, bool *needed) {
@@ -48,8 +50,8 @@ static void add_design(harness *h, const netlist *d) {
     const state *s = &d->states[i];
     node_id initial =
         s->initial ? symbolic_value(&h->design, s->initial) : netlist_add_const(n, s->width, 0);
-    h->design.next[i] = h->design.states[i] =
-        step_add_state(h->step, s->name, s->width, initial, (role){ROLE_DESIGN, .index = i});
+    h->design.next[i] = h->design.states[i] = step_add_state(
+        h->step, s->name, s->width, s->loaded ? NO_NODE : initial, (role){ROLE_DESIGN, .index = i});
   }
   array_each (s, d->setup)
     if (sets_state(s))
@@ -64,8 +66,8 @@ static uint32_t add_buffer(harness *h, const char *name, role_kind kind) {
   return step_add_memory(h->step, &buffer, (role){kind, .observed = kind != ROLE_STIMULUS});
 }
 
-static node_id add_reported(harness *h, const char *name, uint32_t width, uint32_t row,
-                            uint64_t initial) {
+node_id harness_add_reported(harness *h, const char *name, uint32_t width, uint32_t row,
+                             uint64_t initial) {
   return step_add_state(h->step, name, width, netlist_add_const(h->logic, width, initial),
                         (role){ROLE_REPORT, row, .observed = true});
 }
@@ -90,18 +92,24 @@ void harness_start(harness *h, const netlist *design, const binding *b, uint32_t
   h->limit = step_add_state(s, "the lane's limit", 64, NO_NODE, (role){.kind = ROLE_LIMIT});
   h->last_tick = step_add_state(s, "the last tick", 64, netlist_add_const(s->logic, 64, 0),
                                 (role){ROLE_TIME, .observed = array_count(design->final) > 0});
-  h->live = add_reported(h, "live", 1, REPORT_ENDED, 1);
-  h->done = add_reported(h, "cycles of this window", 32, REPORT_DONE, 0);
-  y->recorded = h->recorded = add_reported(h, "rows of records", 32, REPORT_RECORDS, 0);
-  h->cycles = add_reported(h, "cycles", 64, REPORT_CYCLES, 0);
+  h->live = harness_add_reported(h, "live", 1, REPORT_ENDED, 1);
+  h->done = harness_add_reported(h, "cycles of this window", 32, REPORT_DONE, 0);
+  y->recorded = h->recorded = harness_add_reported(h, "rows of records", 32, REPORT_RECORDS, 0);
+  h->cycles = harness_add_reported(h, "cycles", 64, REPORT_CYCLES, 0);
   for (uint32_t i = 0; i < 2; i++)
-    h->signature[i] = add_reported(h, "signature", 32, REPORT_SIGNATURE + i, 0);
+    h->signature[i] = harness_add_reported(h, "signature", 32, REPORT_SIGNATURE + i, 0);
   h->outputs = arena_new(&s->logic->arena, node_id, array_count(design->outputs));
   for (uint32_t i = 0, row = REPORT_OUTPUTS; i < array_count(design->outputs); i++) {
     uint32_t width = netlist_width(design, design->outputs[i].value);
-    h->outputs[i] = add_reported(h, design->outputs[i].name, width, row, 0);
+    h->outputs[i] = harness_add_reported(h, design->outputs[i].name, width, row, 0);
     row += limb_count(width);
   }
+  if (b->stop)
+    h->stop =
+        harness_add_reported(h, "stop", netlist_width(design, b->stop), window_stop_row(design), 0);
+  if (b->marks)
+    y->printed = h->printed = harness_add_state(h, "printed", 1, 0);
+  coverage_start(h, window_cover_row(design, b));
 }
 
 void harness_start_shortcut(harness *h) {
@@ -112,6 +120,9 @@ void harness_start_shortcut(harness *h) {
   y->seed = general.seed;
   y->records = general.records;
   y->recorded = h->recorded;
+  y->printed = h->printed;
+  y->cover = general.cover;
+  y->covered = general.covered;
   for (uint32_t i = 0; i < array_count(y->design->states); i++)
     y->states[i] = y->next[i] = netlist_add_leaf(h->logic, OP_STATE, i);
   symbolic_end(&general);
@@ -137,7 +148,7 @@ static node_id stream_limb(harness *h, uint32_t input, uint32_t limb) {
   return netlist_add_read(h->logic, h->stimulus, address);
 }
 
-node_id harness_drive(harness *h, uint32_t input) {
+static node_id drive_plainly(harness *h, uint32_t input) {
   netlist *n = h->logic;
   const input_port *port = &h->design.design->inputs[input];
   const drive *d = &h->binding->drives[input];
@@ -160,6 +171,15 @@ node_id harness_drive(harness *h, uint32_t input) {
   return netlist_add_slice(n, value, 0, port->width);
 }
 
+node_id harness_drive(harness *h, uint32_t input) {
+  const drive *d = &h->binding->drives[input];
+  node_id plain = drive_plainly(h, input);
+  if (!d->overridden)
+    return plain;
+  node_id overridden = symbolic_value(&h->design, d->overridden);
+  return netlist_add_mux(h->logic, overridden, symbolic_value(&h->design, d->override), plain);
+}
+
 static node_id next_of(const harness *h, node_id state_node) {
   return step_next(h->step, h->design.path, h->logic->nodes[state_node].index);
 }
@@ -172,11 +192,14 @@ void harness_keep_outputs(harness *h, node_id enable) {
   const netlist *d = h->design.design;
   for (uint32_t i = 0; i < array_count(d->outputs); i++)
     set_if(h, enable, h->outputs[i], symbolic_value(&h->design, d->outputs[i].value));
+  if (h->stop)
+    set_if(h, enable, h->stop, symbolic_value(&h->design, h->binding->stop));
   set_if(h, enable, h->last_tick, h->design.time);
 }
 
 void harness_end_point(harness *h, node_id enable) {
   harness_keep_outputs(h, enable);
+  coverage_sample(h, enable);
   uint32_t count = h->binding->probe_count;
   if (count == 0)
     return;
@@ -189,6 +212,23 @@ void harness_end_point(harness *h, node_id enable) {
 
 static node_id plus_one(netlist *n, node_id count) {
   return netlist_add_binary(n, OP_ADD, count, netlist_add_const(n, netlist_width(n, count), 1));
+}
+
+static void record_mark(harness *h, node_id ends, node_id last, const node_id signature[2]) {
+  netlist *n = h->logic;
+  symbolic *y = &h->design;
+  node_id *values = NULL;
+  arrput(values, y->time);
+  arrput(values, plus_one(n, h->cycles));
+  arrput(values, signature[0]);
+  arrput(values, signature[1]);
+  array_each (port, y->design->outputs)
+    arrput(values, symbolic_value(y, port->value));
+  node_id goes_on = netlist_add_not(n, netlist_add_or(n, last, y->ending));
+  h->marked = netlist_add_and(n, netlist_add_and(n, ends, y->printed), goes_on);
+  symbolic_record(y, h->marked, RECORD_MARK, values, array_count(values));
+  y->printed = netlist_add_and(n, y->printed, netlist_add_not(n, ends));
+  arrfree(values);
 }
 
 node_id harness_end_cycle(harness *h, node_id enable) {
@@ -210,7 +250,13 @@ node_id harness_end_cycle(harness *h, node_id enable) {
     set_if(h, enable, h->signature[i], signature[i]);
   set_if(h, enable, h->done, plus_one(n, h->done));
   set_if(h, enable, h->cycles, plus_one(n, h->cycles));
-  return netlist_add_and(n, enable, netlist_add_eq(n, plus_one(n, h->cycles), h->limit));
+  node_id last = netlist_add_eq(n, plus_one(n, h->cycles), h->limit);
+  if (h->stop)
+    last =
+        netlist_add_or(n, last, netlist_add_any(n, symbolic_value(&h->design, h->binding->stop)));
+  if (h->printed)
+    record_mark(h, enable, last, signature);
+  return netlist_add_and(n, enable, last);
 }
 
 void harness_end_path(harness *h, node_id stops) {
@@ -219,6 +265,9 @@ void harness_end_path(harness *h, node_id stops) {
     harness_set_next(h, netlist_add_leaf(h->logic, OP_STATE, i), y->next[i]);
   harness_set_next(h, h->live, netlist_add_not(h->logic, stops));
   harness_set_next(h, h->recorded, y->recorded);
+  if (h->printed)
+    harness_set_next(h, h->printed, y->printed);
+  coverage_end_path(h, stops);
   if (y->record_rows > h->step->record_rows)
     h->step->record_rows = y->record_rows;
 }

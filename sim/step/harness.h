@@ -14,6 +14,10 @@ typedef struct {
   /* States, as the step finds them. */
   node_id live, done, recorded, cycles, signature[2], limit, last_tick;
   node_id *outputs;
+  node_id stop, printed; /* NO_NODE unless the binding needs them */
+  node_id *covered;
+  node_id marked;       /* whether the present path writes a RECORD_MARK */
+  const bool *restless; /* see coverage_defer */
 } harness;
 
 /* Starts on the general path. */
@@ -27,6 +31,10 @@ void harness_set_next(harness *h, node_id state_node, node_id value);
 
 /* A state of the step's own. */
 node_id harness_add_state(harness *h, const char *name, uint32_t width, uint64_t initial);
+
+/* One that the report shows from `row` on. */
+node_id harness_add_reported(harness *h, const char *name, uint32_t width, uint32_t row,
+                             uint64_t initial);
 
 /* The value that an input other than a clock has in the lane's present cycle. */
 node_id harness_drive(harness *h, uint32_t input);

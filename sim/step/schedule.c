@@ -1,5 +1,6 @@
 /* Chooses how much of a lane's time one step covers, and builds that step. See binding.h. */
 #include "sim/netlist/build.h"
+#include "sim/step/coverage.h"
 #include "sim/step/harness.h"
 #include "sim/step/speculate.h"
 
@@ -55,6 +56,7 @@ static step *schedule_cycle(const netlist *design, const binding *b) {
     return abandon(&h);
   const node_id *when_low =
       arena_copy(&y->arena, y->states, array_count(design->states) * sizeof *y->states);
+  coverage_defer(&h);
   y->acting = netlist_add_not(n, y->ending);
   if (!settle_with_clock(&h, true, rise))
     return abandon(&h);

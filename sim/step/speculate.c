@@ -1,6 +1,7 @@
 #include "sim/step/speculate.h"
 
 #include "sim/netlist/build.h"
+#include "sim/netlist/cover.h"
 
 /* Of each region in one point: how many applications run provoked logic, and how many there are.
  * Later ones only track signals. Four rounds of edges reach through a divider or a synchroniser. */
@@ -12,7 +13,8 @@ void speculate_suppose(speculation *s, node_id condition) {
 }
 
 /* An stb_ds array of the design's nodes. */
-static node_id *list_enables(const netlist *design, region r) {
+static node_id *list_enables(const symbolic *y, region r) {
+  const netlist *design = y->design;
   node_id *enables = NULL;
   array_each (u, design->updates)
     if (u->region == r)
@@ -23,6 +25,9 @@ static node_id *list_enables(const netlist *design, region r) {
   array_each (e, design->effects)
     if (e->region == r)
       arrput(enables, e->enable);
+  array_each (mark, y->cover ? y->cover->marks : NULL)
+    if (mark->region == r)
+      arrput(enables, mark->enable);
   return enables;
 }
 
@@ -44,7 +49,7 @@ void speculate_before(speculation *s) {
   symbolic *y = s->design;
   s->unprovoked = arena_new(&y->arena, node_id, array_count(y->design->nodes));
   for (region r = REGION_ACTIVE; r < REGION_COUNT; r++) {
-    node_id *enables = list_enables(y->design, r);
+    node_id *enables = list_enables(y, r);
     array_each (id, enables)
       s->unprovoked[*id] = symbolic_value(y, *id);
     arrfree(enables);
@@ -53,7 +58,7 @@ void speculate_before(speculation *s) {
 
 static void suppose_disabled(speculation *s, region r, bool even_if_provoked) {
   symbolic *y = s->design;
-  node_id *enables = list_enables(y->design, r);
+  node_id *enables = list_enables(y, r);
   node_id *values = NULL;
   array_each (id, enables)
     arrput(values, symbolic_value(y, *id));

@@ -5,6 +5,7 @@
 #include "sim/netlist/build.h"
 #include "sim/netlist/edges.h"
 #include "sim/netlist/simplify.h"
+#include "sim/step/coverage.h"
 
 /* Enough for a ripple counter or a chain of latches of 30 stages. */
 enum { MOST_APPLICATIONS = 64 };
@@ -150,6 +151,8 @@ static void make_effect(symbolic *y, const effect *e, node_id enable) {
   enable = netlist_add_and(n, enable, y->acting);
   symbolic_record(y, netlist_add_and(n, enable, netlist_add_not(n, y->failed)),
                   (uint32_t)(e - y->design->effects), values, e->argument_count);
+  if (y->printed && (e->kind == EFFECT_PRINT || e->kind == EFFECT_WRITE))
+    y->printed = netlist_add_or(n, y->printed, enable);
   if (e->kind == EFFECT_FAIL)
     y->failed = netlist_add_or(n, y->failed, enable);
   if (e->kind == EFFECT_FAIL || e->kind == EFFECT_FINISH)
@@ -188,6 +191,8 @@ static bool apply(symbolic *y, region r, node_id gate) {
     make_effect(y, e, gated(y, gate, e->enable));
     any = true;
   }
+  if (any)
+    coverage_apply(y, r, gate);
   return any;
 }
 

@@ -23,9 +23,12 @@ typedef struct {
   node_id acting;   /* one bit that gates writes and effects */
   node_id ending;   /* whether a finish or a failure has come in this point of time */
   node_id failed;   /* whether a failure has */
+  node_id printed;  /* whether the lane has printed in this cycle; NO_NODE if nothing asks */
   node_id recorded; /* rows of records so far */
   uint32_t records; /* their memory */
   uint32_t record_rows;
+  const struct cover_plan *cover; /* may be NULL */
+  node_id *covered;               /* the present values of its states: see coverage.c */
 
   node_id *values; /* of the design's nodes, as far as they were asked for */
   node_id *pending;

@@ -131,7 +131,7 @@ static void states_shrink_to_the_bits_that_matter(void **context) {
 
 static void a_paged_memory_in_a_final_block_is_refused(void **context) {
   fixture *f = *context;
-  arrput(f->n->memories, ((memory){"tb.ram", 8, UINT64_C(1) << 32, 0, {"tb.v", 7}}));
+  arrput(f->n->memories, ((memory){"tb.ram", 8, UINT64_C(1) << 32, 0, .at = {"tb.v", 7}}));
   node_id address = fixture_input(f, "a", 32);
   node_id ones = netlist_add_ones(f->n, 8);
   arrput(f->n->writes, ((memory_write){REGION_NBA, 0, f->rising, address, ones, ones}));

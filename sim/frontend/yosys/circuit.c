@@ -99,7 +99,7 @@ node_id circuit_add_state(circuit *c, const cell *owner, const net_id *nets, uin
     limbs[i / 32] |= (uint32_t)(init == '1') << i % 32;
   }
   state s = {state_name(c, owner, &c->nets[nets[0]], width), width,
-             initialised ? netlist_add_limbs(c->n, width, limbs) : NO_NODE, owner->at};
+             initialised ? netlist_add_limbs(c->n, width, limbs) : NO_NODE, .at = owner->at};
   arrput(c->n->states, s);
   return netlist_add_leaf(c->n, OP_STATE, array_count(c->n->states) - 1);
 }

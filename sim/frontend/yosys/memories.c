@@ -21,7 +21,7 @@ uint32_t memories_declare(circuit *c, const cell *place, int64_t width, int64_t 
     width = size = 1;
   }
   memory m = {arena_strdup(&c->n->arena, place->name), (uint32_t)width, (uint64_t)size, offset,
-              place->at};
+              .at = place->at};
   arrput(c->n->memories, m);
   return array_count(c->n->memories) - 1;
 }

@@ -1,0 +1,198 @@
+/* The tree gives a point neither its name nor its instance. Both are in the name of the variable
+ * that --trace-coverage declares after it, whose assignments are dropped here. */
+#include "sim/frontend/cover.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define LINE_TRACE "vlCoverageLineTrace_"
+#define USER_TRACE "_vlCoverageUserTrace"
+#define TOGGLE_COPY "__Vtogcov__"
+
+static bool ends_with(const char *text, size_t length, const char *end) {
+  return length >= strlen(end) && !strncmp(text + length - strlen(end), end, strlen(end));
+}
+
+static char *keep(lowering *l, const char *text, size_t length) {
+  return arena_copy(&l->result->arena, text, length);
+}
+
+/* From "top.cpu.vlCoverageLineTrace_file__12_cond_else_1". */
+static void name_line(lowering *l, cover_point *point, const char *traced, const char *suffix) {
+  static const char *const names[] = {"_cond_then", "_cond_else", "_elsif",
+                                      "_else",      "_if",        "_case"};
+  size_t length = strlen(suffix);
+  while (strchr("_0123456789", suffix[length - 1]))
+    length--;
+  for (size_t i = sizeof names / sizeof *names; i-- > 0;)
+    if (ends_with(suffix, length, names[i]))
+      point->name = names[i] + 1;
+  point->column += ends_with(suffix, length, "_else");
+  point->scope = keep(l, traced, (size_t)(suffix - traced) - (suffix > traced));
+}
+
+/* From "top.cpu.label_vlCoverageUserTrace". */
+static void name_user(lowering *l, cover_point *point, const char *traced, const char *suffix) {
+  bool labelled = suffix > traced && suffix[-1] != '.';
+  point->scope = keep(l, traced, (size_t)(suffix - traced) - (!labelled && suffix > traced));
+  const char *dot = strrchr(point->scope, '.');
+  point->name = !labelled ? "cover" : dot ? dot + 1 : point->scope;
+}
+
+static cover_point start_point(lowering *l, const ast *declaration) {
+  const char *page = ast_text(declaration, FIELD_page);
+  const char *module = page + strcspn(page, "/");
+  const char *lines = ast_text(declaration, FIELD_linescov);
+  cover_point point = {.name = "block",
+                       .scope = "",
+                       .module = keep(l, module + !!*module, strlen(module + !!*module)),
+                       .lines = keep(l, lines, strlen(lines)),
+                       .at = lowering_locate(l, declaration),
+                       .column = declaration->column};
+  static const char *const pages[] = {"v_line/", "v_branch/", "v_user/", "v_toggle/"};
+  while (point.kind < COVER_TOGGLE && strncmp(page, pages[point.kind], strlen(pages[point.kind])))
+    point.kind++;
+  if (strncmp(page, pages[point.kind], strlen(pages[point.kind])) != 0)
+    lowering_refuse(l, declaration, "coverage of the kind %.*s", (int)(module - page), page);
+  return point;
+}
+
+/* A module that is not flattened, such as an interface, names no instance in its variables. */
+static void add_point(lowering *l, cover_point point, const ast *scope_node) {
+  if (scope_node && strcmp(scope_node->name, "TOP") != 0)
+    point.scope = arena_printf(&l->result->arena, "%s%s%s", scope_node->name,
+                               *point.scope ? "." : "", point.scope);
+  arrput(l->draft->cover_points, point);
+}
+
+static void declare_point(lowering *l, ast *declaration, const ast *scope_node) {
+  cover_point point = start_point(l, declaration);
+  const ast *next = declaration->next;
+  const char *traced = next && next->kind == AST_VAR ? next->name : "";
+  if (point.kind == COVER_TOGGLE)
+    return; /* it has been refused */
+  if (strstr(traced, LINE_TRACE))
+    name_line(l, &point, traced, strstr(traced, LINE_TRACE));
+  else if (strstr(traced, USER_TRACE))
+    name_user(l, &point, traced, strstr(traced, USER_TRACE));
+  add_point(l, point, scope_node);
+  declaration->mark = array_count(l->draft->cover_points);
+}
+
+static void drop_traces(ast *a) {
+  for (ast **link = &a->child; *link;) {
+    const ast *target = (*link)->kind == AST_ASSIGN ? ast_child(*link, SLOT_lhsp) : NULL;
+    if (target && target->kind == AST_VARREF &&
+        (strstr(target->name, LINE_TRACE) || strstr(target->name, USER_TRACE))) {
+      *link = (*link)->next;
+    } else {
+      drop_traces(*link);
+      link = &(*link)->next;
+    }
+  }
+}
+
+void cover_declare(lowering *l) {
+  ast_each (module, l->tree->root, SLOT_modulesp) {
+    const ast *scope_node = module->child;
+    while (scope_node && scope_node->kind != AST_SCOPE)
+      scope_node = scope_node->next;
+    ast_each_child (child, module)
+      if (child->kind == AST_COVEROTHERDECL)
+        declare_point(l, child, scope_node);
+  }
+  if (l->draft->cover_points)
+    drop_traces(l->tree->root);
+}
+
+/* Gives the next declarations the names of a variable's parts, in Verilator's order. */
+static void name_parts(lowering *l, const ast *dtype, const char *name, ast **next) {
+  const ast *inner = dtype ? tree_follow(l->tree, dtype, FIELD_refDTypep) : NULL;
+  if (!dtype || !*next || (*next)->kind != AST_COVERTOGGLEDECL)
+    return;
+  if (dtype->kind == AST_BASICDTYPE) {
+    (*next)->name = name;
+    *next = (*next)->next;
+  } else if (dtype->kind == AST_PACKARRAYDTYPE || dtype->kind == AST_UNPACKARRAYDTYPE) {
+    char *end;
+    long left = strtol(ast_text(dtype, FIELD_declRange) + 1, &end, 10);
+    long right = strtol(end + (*end == ':'), NULL, 10);
+    for (long i = left < right ? left : right; i <= (left < right ? right : left); i++)
+      name_parts(l, inner, arena_printf(&l->arena, "%s[%ld]", name, i), next);
+  } else if (dtype->kind == AST_STRUCTDTYPE || dtype->kind == AST_UNIONDTYPE) {
+    ast_each (member, dtype, SLOT_membersp)
+      if (dtype->kind == AST_STRUCTDTYPE || member == ast_child(dtype, SLOT_membersp))
+        name_parts(l, member, arena_printf(&l->arena, "%s.%s", name, member->name), next);
+  } else {
+    inner = inner ? inner : tree_node(l->tree, dtype->type_id);
+    name_parts(l, inner == dtype ? NULL : inner, name, next);
+  }
+}
+
+/* A declaration's name is now "top.cpu.__Vtogcov__regs[3]". */
+static void add_toggle(lowering *l, const ast *toggle, const ast *scope_node) {
+  const ast *increment = ast_child(toggle, SLOT_incp);
+  const ast *declaration = increment ? tree_follow(l->tree, increment, FIELD_declp) : NULL;
+  const char *copy = declaration ? strstr(declaration->name, TOGGLE_COPY) : NULL;
+  if (!copy) {
+    lowering_refuse(l, toggle, "toggle coverage of this signal");
+    return;
+  }
+  cover_point point = start_point(l, declaration);
+  const char *range = ast_text(declaration, FIELD_range);
+  char *end;
+  point.scope =
+      keep(l, declaration->name, (size_t)(copy - declaration->name) - (copy > declaration->name));
+  point.name = arena_strdup(&l->result->arena, copy + strlen(TOGGLE_COPY));
+  point.value = settled_value(l, ast_child(toggle, SLOT_origp));
+  point.has_range = *range;
+  point.left = (int32_t)strtol(range, &end, 10);
+  point.right = (int32_t)strtol(end + (*end == ':'), NULL, 10);
+  add_point(l, point, scope_node);
+}
+
+static void add_toggles(lowering *l, const ast *a) {
+  ast_each_child (child, a) {
+    ast *next = child->next;
+    if (child->kind == AST_VAR && strstr(child->name, TOGGLE_COPY))
+      name_parts(l, tree_node(l->tree, child->type_id), child->name, &next);
+  }
+  ast_each_child (child, a)
+    if (child->kind == AST_COVERTOGGLE)
+      add_toggle(l, child, a);
+    else if (a == l->tree->root || child->kind == AST_TOPSCOPE || child->kind == AST_SCOPE)
+      add_toggles(l, child);
+}
+
+void cover_add_toggles(lowering *l) {
+  add_toggles(l, l->tree->root);
+}
+
+static uint32_t point_of(lowering *l, const ast *s) {
+  const ast *declaration = tree_follow(l->tree, s, FIELD_declp);
+  if (declaration && declaration->kind == AST_COVEROTHERDECL && declaration->mark)
+    return declaration->mark - 1;
+  lowering_refuse(l, s, "this coverage point");
+  return 0;
+}
+
+void cover_execute(lowering *l, const ast *s) {
+  cover_hit hit = {.point = point_of(l, s), .enable = l->run->path.condition};
+  arrput(l->run->hits, hit);
+}
+
+void cover_while(lowering *l, const ast *s, node_id enable) {
+  cover_hit hit = {REGION_SETTLE, point_of(l, s), enable};
+  arrput(l->draft->cover_hits, hit);
+}
+
+void cover_commit(lowering *l, region r, node_id runs) {
+  statement **list = l->in_final ? &l->draft->final : &l->draft->setup;
+  array_each (hit, l->run->hits) {
+    node_id enable = both(l, runs, hit->enable);
+    if (r == REGION_PROCEDURE)
+      arrput(*list, ((statement){STATEMENT_COVER, hit->point, .args = {enable}}));
+    else
+      arrput(l->draft->cover_hits, ((cover_hit){r, hit->point, enable}));
+  }
+}

@@ -1,0 +1,232 @@
+#include "sim/netlist/cover.h"
+
+#include <stdlib.h>
+
+typedef struct {
+  uint64_t key;
+  uint32_t value;
+} numbered;
+
+/* A stretch of a node that some toggle point shows. */
+typedef struct {
+  cover_piece piece;
+  bool restless;
+} stretch;
+
+typedef struct {
+  const netlist *netlist;
+  cover_plan *plan;
+  const bool *restless;
+  uint32_t next_bit;
+  numbered *toggled; /* by node and bit: the bit that shows its rise */
+} planner;
+
+bool *cover_find_restless(arena *a, const netlist *n, const binding *b, const bool *states,
+                          const bool *memories) {
+  bool *restless = arena_new(a, bool, array_count(n->nodes));
+  for (node_id id = 1; id < array_count(n->nodes); id++) {
+    const node *x = &n->nodes[id];
+    drive_kind kind = x->op == OP_INPUT ? b->drives[x->index].kind : DRIVE_CONSTANT;
+    restless[id] = x->op == OP_TIME ||
+                   (kind != DRIVE_CONSTANT && kind != DRIVE_SEED && kind != DRIVE_RESET) ||
+                   (x->op == OP_STATE && states && states[x->index]) ||
+                   (x->op == OP_READ && memories && memories[x->index]) || restless[x->args[0]] ||
+                   restless[x->args[1]] || restless[x->args[2]];
+  }
+  return restless;
+}
+
+static uint32_t *bit_of(const planner *p, uint32_t point) {
+  return &p->plan->bits[p->plan->first_bins[point]];
+}
+
+static uint32_t end_row(planner *p) {
+  p->next_bit = 32 * limb_count(p->next_bit);
+  return p->next_bit / 32;
+}
+
+static void number_bins(planner *p) {
+  array_each (point, p->netlist->cover_points) {
+    uint32_t bins = point->kind == COVER_TOGGLE ? 2 * netlist_width(p->netlist, point->value) : 1;
+    arrput(p->plan->first_bins, array_count(p->plan->bits));
+    for (uint32_t i = 0; i < bins; i++)
+      arrput(p->plan->bits, NO_INDEX);
+    if (point->kind == COVER_USER)
+      arrlast(p->plan->bits) = 32 * p->plan->counters++;
+  }
+  p->next_bit = 32 * p->plan->counters;
+}
+
+static void count_statements(const statement *list, uint32_t *sites) {
+  array_each (s, list)
+    if (s->kind == STATEMENT_COVER)
+      sites[s->target]++;
+}
+
+static void place_hits(planner *p, const uint32_t *sites) {
+  numbered *alone = NULL; /* the bits of points that have one site, by its region and enable */
+  array_each (hit, p->netlist->cover_hits) {
+    const uint32_t *constant = netlist_constant(p->netlist, hit->enable);
+    uint32_t *bit = bit_of(p, hit->point);
+    uint64_t key = (uint64_t)hit->enable << 2 | hit->region;
+    bool shares = *bit == NO_INDEX && sites[hit->point] == 1;
+    if (constant && !*constant)
+      continue;
+    if (shares && hmgeti(alone, key) >= 0) {
+      *bit = hmget(alone, key);
+      continue;
+    }
+    *bit = *bit == NO_INDEX ? p->next_bit++ : *bit;
+    if (shares)
+      hmput(alone, key, *bit);
+    arrput(p->plan->marks, ((cover_mark){hit->region, hit->enable, *bit}));
+  }
+  hmfree(alone);
+}
+
+/* Follows one bit back through the wiring. Returns its node and its place there, as one key. */
+static uint64_t find_source(const netlist *n, node_id id, uint32_t bit) {
+  for (;;) {
+    const node *x = &n->nodes[id];
+    uint32_t first = x->args[0] ? netlist_width(n, x->args[0]) : 0;
+    if (x->op == OP_SLICE) {
+      bit += x->index;
+    } else if (x->op == OP_CONCAT) {
+      uint32_t low = x->width - first;
+      id = x->args[bit < low];
+      bit -= bit < low ? 0 : low;
+      continue;
+    } else if (x->op == OP_ZEXT && bit >= first) {
+      return 0;
+    } else if (x->op == OP_ZEXT || x->op == OP_SEXT) {
+      bit = bit < first ? bit : first - 1;
+    } else if (x->op == OP_CONST) {
+      return netlist_constant(n, id)[bit / 32] >> bit % 32 & 1; /* as a bit of NO_NODE */
+    } else {
+      return (uint64_t)id << 32 | bit;
+    }
+    id = x->args[0];
+  }
+}
+
+static int compare_keys(const void *a, const void *b) {
+  return (*(const uint64_t *)a > *(const uint64_t *)b) -
+         (*(const uint64_t *)a < *(const uint64_t *)b);
+}
+
+/* Each bit that some toggle point shows, once, in stretches that lie within one limb. */
+static stretch *list_stretches(const planner *p) {
+  uint64_t *keys = NULL;
+  array_each (point, p->netlist->cover_points)
+    for (uint32_t i = 0; point->value && i < netlist_width(p->netlist, point->value); i++)
+      arrput(keys, find_source(p->netlist, point->value, i));
+  if (keys)
+    qsort(keys, arrlenu(keys), sizeof *keys, compare_keys);
+  stretch *stretches = NULL;
+  array_each (key, keys) {
+    node_id id = (node_id)(*key >> 32);
+    if (id == NO_NODE || (key > keys && key[-1] == *key))
+      continue;
+    if (stretches && key[-1] + 1 == *key && *key % 32)
+      arrlast(stretches).piece.width++;
+    else
+      arrput(stretches, ((stretch){{id, (uint32_t)*key, 1}, p->restless[id]}));
+  }
+  arrfree(keys);
+  return stretches;
+}
+
+static void add_piece(planner *p, cover_word *word, cover_piece piece) {
+  for (uint32_t i = 0; i < piece.width; i++) {
+    uint64_t key = (uint64_t)piece.value << 32 | (piece.lsb + i);
+    hmput(p->toggled, key, 32 * word->row + word->width + i);
+  }
+  arrput(word->pieces, piece);
+  word->width += piece.width;
+}
+
+/* Neighbours in the netlist share a word, since they are computed at about the same time. A word of
+ * restless bits holds no others, which a step may sample less often. */
+static void pack_words(planner *p) {
+  stretch *stretches = list_stretches(p);
+  uint32_t open[2] = {NO_INDEX, NO_INDEX};
+  array_each (s, stretches) {
+    uint32_t at = open[s->restless];
+    if (at == NO_INDEX || p->plan->words[at].width + s->piece.width > 32) {
+      uint32_t left = at == NO_INDEX ? 0 : 32 - p->plan->words[at].width;
+      at = array_count(p->plan->words);
+      arrput(p->plan->words, ((cover_word){.row = end_row(p)}));
+      p->next_bit += 64;
+      if (32 - s->piece.width > left)
+        open[s->restless] = at;
+    }
+    add_piece(p, &p->plan->words[at], s->piece);
+  }
+  arrfree(stretches);
+}
+
+static void place_others(planner *p, const uint32_t *sites) {
+  const netlist *n = p->netlist;
+  p->plan->always = p->next_bit++;
+  for (uint32_t index = 0; index < array_count(n->cover_points); index++) {
+    node_id value = n->cover_points[index].value;
+    uint32_t *bits = bit_of(p, index);
+    if (sites[index] && *bits == NO_INDEX)
+      *bits = p->next_bit++;
+    for (uint32_t i = 0; value && i < netlist_width(n, value); i++, bits += 2) {
+      uint64_t key = find_source(n, value, i);
+      bits[0] = key >> 32 ? hmget(p->toggled, key) : key ? p->plan->always : NO_INDEX;
+      bits[1] = key >> 32 ? bits[0] + 32 : NO_INDEX;
+    }
+  }
+}
+
+cover_plan cover_plan_make(const netlist *n, const binding *b) {
+  arena scratch = {0};
+  cover_plan plan = {0};
+  planner p = {n, &plan, cover_find_restless(&scratch, n, b, NULL, NULL), 0, NULL};
+  uint32_t *sites = arena_new(&scratch, uint32_t, array_count(n->cover_points));
+  array_each (hit, n->cover_hits)
+    sites[hit->point]++;
+  count_statements(n->setup, sites);
+  count_statements(n->final, sites);
+  number_bins(&p);
+  place_hits(&p, sites);
+  pack_words(&p);
+  plan.kernel_rows = end_row(&p);
+  place_others(&p, sites);
+  plan.rows = end_row(&p);
+  hmfree(p.toggled);
+  arena_free(&scratch);
+  return plan;
+}
+
+void cover_plan_free(cover_plan *plan) {
+  array_each (word, plan->words)
+    arrfree(word->pieces);
+  arrfree(plan->words);
+  arrfree(plan->marks);
+  arrfree(plan->first_bins);
+  arrfree(plan->bits);
+}
+
+void cover_take_marks(const cover_plan *plan, region r, demand *values, uint32_t *rows) {
+  array_each (mark, plan->marks)
+    if (mark->region == r && demand_bit(values, mark->enable))
+      cover_set(plan, rows, mark->bit);
+}
+
+void cover_take_words(const cover_plan *plan, demand *values, uint32_t *rows, uint32_t *before) {
+  array_each (word, plan->words) {
+    uint32_t sample = 0;
+    uint32_t at = 0;
+    array_each (piece, word->pieces) {
+      uint32_t limb = demand_limbs(values, piece->value)[piece->lsb / 32];
+      sample |= (limb >> piece->lsb % 32 & UINT32_MAX >> (32 - piece->width)) << at;
+      at += piece->width;
+    }
+    rows[word->row] |= sample & ~*before;
+    rows[word->row + 1] |= *before & ~sample;
+    *before++ = sample;
+  }
+}

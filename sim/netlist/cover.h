@@ -1,0 +1,64 @@
+/* Where a lane keeps what it has covered: rows of 32 bits, which follow the rest of its report.
+ *
+ * A bin is one line of a coverage file: a point, or one direction of one bit of a toggle point. A
+ * `cover` statement has a row that counts its hits. Any other bin has a bit that stays set, and
+ * bins that always agree share one. */
+#ifndef TARO_NETLIST_COVER_H
+#define TARO_NETLIST_COVER_H
+
+#include "sim/netlist/binding.h"
+#include "sim/netlist/demand.h"
+
+/* A hit, as the rows take it. */
+typedef struct {
+  region region; /* as in cover_hit */
+  node_id enable;
+  uint32_t bit; /* 32 * row + the bit in it */
+} cover_mark;
+
+typedef struct {
+  node_id value;
+  uint32_t lsb, width;
+} cover_piece;
+
+/* Up to 32 bits of signals, side by side. They are sampled whenever a point of time has settled,
+ * and are taken as zero before the first. */
+typedef struct {
+  cover_piece *pieces; /* an stb_ds array, from the lowest bit */
+  uint32_t width;
+  uint32_t row; /* of the bits that rose; the next has those that fell */
+} cover_word;
+
+/* Arrays are stb_ds arrays. */
+typedef struct cover_plan {
+  cover_mark *marks;
+  cover_word *words;
+  uint32_t counters;    /* the first rows count */
+  uint32_t kernel_rows; /* that a back end fills; only procedures set the others */
+  uint32_t rows;
+  uint32_t always;      /* a bit that the host sets for every lane */
+  uint32_t *first_bins; /* of each point; a toggle point has a rise and a fall for each bit */
+  uint32_t *bits;       /* of each bin; NO_INDEX if it cannot be hit */
+} cover_plan;
+
+cover_plan cover_plan_make(const netlist *n, const binding *b);
+void cover_plan_free(cover_plan *plan);
+
+/* For each node: whether it depends on the time, on an input that changes in every cycle, or on a
+ * state or memory that is flagged. Either list of flags may be NULL. */
+bool *cover_find_restless(arena *a, const netlist *n, const binding *b, const bool *states,
+                          const bool *memories);
+
+static inline bool cover_counts(const cover_plan *plan, uint32_t bit) {
+  return bit / 32 < plan->counters;
+}
+
+static inline void cover_set(const cover_plan *plan, uint32_t *rows, uint32_t bit) {
+  rows[bit / 32] = cover_counts(plan, bit) ? rows[bit / 32] + 1 : rows[bit / 32] | 1U << bit % 32;
+}
+
+/* For the interpreter: the marks of one region, and the words, whose last samples are `before`. */
+void cover_take_marks(const cover_plan *plan, region r, demand *values, uint32_t *rows);
+void cover_take_words(const cover_plan *plan, demand *values, uint32_t *rows, uint32_t *before);
+
+#endif
