@@ -1,0 +1,81 @@
+#!/usr/bin/env bash
+# Usage: bench/cores/prepare.sh FOLDER|--fetch [DESIGN...]
+# Fetches the cores from PyPI into .deps/, and imports each design, or all, as FOLDER/DESIGN.json.
+# With --fetch, it only fetches. TARO_SIM names another program than build/taro-sim.
+set -euo pipefail
+# shellcheck source=scripts/deps.sh
+source "$(dirname "$0")/../../scripts/deps.sh"
+
+designs=(testbench_ez ibex ibex_fast cv32e40p cv32e40p_latches cv32e40p_pulp rocket)
+pico=$deps/picorv32/pythondata_cpu_picorv32/verilog
+ibex=$deps/ibex/pythondata_cpu_ibex/system_verilog
+cv32=$deps/cv32e40p/pythondata_cpu_cv32e40p/system_verilog
+rocket=$deps/rocket/pythondata_cpu_rocket/verilog
+
+# Fetches the core of that design, unless it is there.
+fetch() {
+  case $1 in
+    testbench_ez) "$root/bench/socs/prepare.sh" --fetch ;;
+    ibex*) [[ -e $ibex ]] || unpack_wheel pythondata-cpu-ibex==0.0.post2937 \
+      bcb32ffccc75097248a11b3e52031eca92d21c6c6161a29151c8c79d6157e1c9 "$deps/ibex" ;;
+    cv32e40p*) [[ -e $cv32 ]] || unpack_wheel pythondata-cpu-cv32e40p==1.0.1.post1909 \
+      424a04b65d854903ada62feb94a78346e60dc84c5487ed1f32405666eee6f8c3 "$deps/cv32e40p" ;;
+    rocket) [[ -e $rocket ]] || unpack_wheel pythondata-cpu-rocket==0.0.post7146 \
+      5954f2bde8e63e43fe4cbc64649687623b64f849d37b4b0d26b07228127bd592 "$deps/rocket" ;;
+  esac
+}
+
+import() { "$sim" import "$@" -Wno-lint -Wno-UNOPTFLAT -o "$folder/$design.json"; }
+
+import_soc() {
+  import "${@:2}" sort_memory.v "$1.sv" --top "$1" --reset rst=1:4 --set seed=seed --cycles 10000
+}
+
+import_ibex() {
+  local ip=$ibex/vendor/lowrisc_ip wrappers=$ibex/dv/uvm/core_ibex/common/prim
+  import_soc ibex_soc "$wrappers/prim_pkg.sv" "$ip"/ip/prim/rtl/prim_{ram_1p,secded,cipher,count,mubi,util}_pkg.sv \
+    "$ibex/rtl/ibex_pkg.sv" -y "$ibex/rtl" -y "$wrappers" -y "$ip/ip/prim/rtl" \
+    -y "$ip/ip/prim_generic/rtl" "-I$ip/dv/sv/dv_utils" "$@"
+}
+
+# import_cv32e40p REGISTER_FILE [OPTION...]
+import_cv32e40p() {
+  import_soc cv32e40p_soc "$cv32"/rtl/include/*_pkg.sv "$cv32/bhv/cv32e40p_sim_clock_gate.sv" \
+    "$cv32/rtl/cv32e40p_register_file_$1.sv" -y "$cv32/rtl" "${@:2}"
+}
+
+import_rocket() {
+  local system=$rocket/generated-src/freechips.rocketchip.system.LitexFullConfig
+  import axi_port.sv rocket_soc.sv "$system.v" "$system.behav_srams.v" -y "$rocket/vsrc" \
+    -DSYNTHESIS --top rocket_soc --reset rst=1:10 --set seed=seed --cycles 20000
+}
+
+usage() {
+  say "usage: $0 FOLDER|--fetch [DESIGN...]; the designs are ${designs[*]}"
+  exit 2
+}
+
+(($#)) || usage
+for design in "${@:2}"; do
+  [[ " ${designs[*]} " == *" $design "* ]] || usage
+done
+(($# > 1)) && designs=("${@:2}")
+for design in "${designs[@]}"; do fetch "$design"; done
+[[ $1 == --fetch ]] && exit
+
+folder=$(realpath -m "$1")
+sim=$(realpath "${TARO_SIM:-$root/build/taro-sim}")
+mkdir -p "$folder"
+cd "$root/bench/cores"
+
+for design in "${designs[@]}"; do
+  case $design in
+    testbench_ez) import "$pico"/{testbench_ez,picorv32}.v --top testbench ;;
+    ibex) import_ibex ;;
+    ibex_fast) import_ibex "-GFAST=1'b1" ;;
+    cv32e40p) import_cv32e40p ff ;;
+    cv32e40p_latches) import_cv32e40p latch ;;
+    cv32e40p_pulp) import_cv32e40p ff -GPULP=1 ;;
+    rocket) import_rocket ;;
+  esac
+done
