@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.20)
-project(taro-sim VERSION 0.1.0 LANGUAGES C)
+project(taro-sim VERSION 0.1.0 LANGUAGES C CXX)
 
 set(CMAKE_C_STANDARD 17)
 set(CMAKE_C_EXTENSIONS ON)
@@ -10,6 +10,7 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 # Assertions stay on in every build: a wrong result is worse than none.
 set(CMAKE_C_FLAGS_RELEASE "-O2 -g")
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -g")
 
 option(TARO_WERROR "Treat compiler warnings as errors" OFF)
 add_compile_options(-Wall -Wextra -Wshadow $<$<BOOL:${TARO_WERROR}>:-Werror>)

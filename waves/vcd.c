@@ -1,225 +1,168 @@
-#include "waves/vcd.h"
-
+/* Encodes a Value Change Dump (IEEE 1800, clause 21.7). */
 #include <errno.h>
-#include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
-#include <zlib.h>
 
-#include "sim/base/arena.h"
 #include "sim/base/array.h"
+#include "waves/encoder.h"
 
-enum { FLUSH_BYTES = 1 << 18, CODE_SIZE = 8, TIME_SIZE = 32 };
+enum { CODE_SIZE = 8, REAL_SIZE = 32, SECTION_SIZE = 64 };
 
 typedef struct {
-  uint32_t width;
-  uint32_t first, end;  /* its rows in a sample */
-  char code[CODE_SIZE]; /* and a newline */
-  uint32_t code_size;
-} channel;
+  char text[CODE_SIZE - 1]; /* and a newline */
+  uint8_t size;
+} code;
 
-struct vcd_writer {
-  arena arena;
-  const wave_layout *layout;
-  const char *path;
-  gzFile file;
-  channel *channels;     /* one for each value */
-  uint32_t *row_channel; /* for each row of a sample */
-  uint32_t rows;
-  uint32_t *previous;
-  char *buffer, *end; /* it has room for FLUSH_BYTES and one whole sample */
-  bool started;
-  uint64_t tick; /* of the last sample */
-  bool tick_shown;
+typedef struct {
+  wave_encoder base;
+  const wave_value *values;
+  code *codes; /* one for each value */
   char digits[256][8];
-};
+  FILE *header;
+  int depth;
+} vcd_encoder;
 
-static uint32_t limbs_of(uint32_t width) {
-  return (width + 31) / 32;
-}
+typedef struct {
+  spool_file base;
+  FILE *stream;
+  char path[];
+} vcd_file;
 
-static void make_code(channel *c, uint32_t index) {
+static code make_code(uint32_t index) {
   /* '$' would let a code spell a keyword, and '#' a time. */
   enum { FIRST = '%', COUNT = '~' - FIRST + 1 };
+  code c = {0};
   do
-    c->code[c->code_size++] = (char)(FIRST + index % COUNT);
+    c.text[c.size++] = (char)(FIRST + index % COUNT);
   while ((index /= COUNT) > 0);
-  c->code[c->code_size++] = '\n';
+  c.text[c.size++] = '\n';
+  return c;
 }
 
-static void make_channels(vcd_writer *w) {
-  const wave_value *values = w->layout->values;
-  size_t sample_bytes = 4 * (size_t)TIME_SIZE;
-  w->channels = arena_new(&w->arena, channel, array_count(values));
-  for (uint32_t i = 0; i < array_count(values); i++) {
-    uint32_t rows = values[i].constant ? 0 : limbs_of(values[i].width);
-    w->channels[i] = (channel){.width = values[i].width, .first = w->rows, .end = w->rows + rows};
-    make_code(&w->channels[i], i);
-    w->rows += rows;
-    sample_bytes += values[i].width + 2 + CODE_SIZE;
-  }
-  w->row_channel = arena_new(&w->arena, uint32_t, w->rows);
-  for (uint32_t i = 0; i < array_count(values); i++)
-    for (uint32_t row = w->channels[i].first; row < w->channels[i].end; row++)
-      w->row_channel[row] = i;
-  w->previous = arena_new(&w->arena, uint32_t, w->rows);
-  w->buffer = w->end = arena_alloc(&w->arena, FLUSH_BYTES + sample_bytes);
-  for (int byte = 0; byte < 256; byte++)
-    for (int bit = 0; bit < 8; bit++)
-      w->digits[byte][7 - bit] = (char)('0' + (byte >> bit & 1));
+static void enter_scope(void *context, const char *name) {
+  vcd_encoder *e = context;
+  fprintf(e->header, "%*s$scope module %s $end\n", e->depth++, "", name);
 }
 
-/* A name is one token of printable characters, and is never taken for a keyword. */
-static void put_name(gzFile file, const char *name) {
-  if (!*name || *name == '$')
-    gzputc(file, *name ? '\\' : '_');
-  for (; *name; name++)
-    gzputc(file, *name > ' ' && *name <= '~' ? *name : '_');
+static void leave_scope(void *context) {
+  vcd_encoder *e = context;
+  fprintf(e->header, "%*s$upscope $end\n", --e->depth, "");
 }
 
-static void declare_signal(const vcd_writer *w, const wave_signal *s, int depth) {
-  const channel *c = &w->channels[s->value];
-  gzprintf(w->file, "%*s$var %s %u %.*s ", depth, "", s->is_parameter ? "parameter" : "wire",
-           c->width, (int)c->code_size - 1, c->code);
-  put_name(w->file, s->name);
-  if (s->has_range)
-    gzprintf(w->file, " [%d:%d]", s->left, s->right);
-  gzputs(w->file, " $end\n");
+static void declare_signal(void *context, const wave_signal *s, const char *name) {
+  static const char *const kinds[] = {"wire", "real", "event"};
+  vcd_encoder *e = context;
+  const wave_value *v = &e->values[s->value];
+  const code *c = &e->codes[s->value];
+  fprintf(e->header, "%*s$var %s %u %.*s %s $end\n", e->depth, "",
+          s->is_parameter && v->type == WAVE_BITS ? "parameter" : kinds[v->type],
+          v->type == WAVE_EVENT ? 1 : v->width, c->size - 1, c->text, name);
 }
 
-/* Lists through `next`, each ended by WAVE_NO_SCOPE. The head for no scope is the first. */
-typedef struct {
-  uint32_t *head, *next;
-} members;
-
-static members group(arena *a, uint32_t scopes, uint32_t count) {
-  members m = {arena_new(a, uint32_t, scopes + 1), arena_new(a, uint32_t, count)};
-  memset(m.head, 0xff, (scopes + 1) * sizeof *m.head);
-  return m;
+static void make_header(vcd_encoder *e, const wave_layout *layout) {
+  e->header = open_memstream(&e->base.header, &e->base.header_size);
+  if (!e->header)
+    abort();
+  fprintf(e->header, "$version taro-sim $end\n$timescale %s $end\n",
+          layout_timescale(layout->time_precision, (char[8]){0}));
+  layout_walk(layout, &(layout_visitor){enter_scope, declare_signal, leave_scope}, e);
+  fputs("$enddefinitions $end\n", e->header);
+  if (fclose(e->header) != 0)
+    abort();
 }
 
-static void prepend(const members *m, uint32_t scope, uint32_t member) {
-  m->next[member] = m->head[scope + 1];
-  m->head[scope + 1] = member;
+static char *put_tick(char *out, uint64_t tick) {
+  char digits[24], *first = digits + sizeof digits;
+  *--first = '\n';
+  do
+    *--first = (char)('0' + tick % 10);
+  while ((tick /= 10) > 0);
+  *--first = '#';
+  return mempcpy(out, first, (size_t)(digits + sizeof digits - first));
 }
 
-// NOLINTNEXTLINE(misc-no-recursion)
-static void declare_scope(const vcd_writer *w, const members *signals, const members *scopes,
-                          uint32_t scope, int depth) {
-  for (uint32_t i = signals->head[scope + 1]; i != WAVE_NO_SCOPE; i = signals->next[i])
-    declare_signal(w, &w->layout->signals[i], depth);
-  for (uint32_t i = scopes->head[scope + 1]; i != WAVE_NO_SCOPE; i = scopes->next[i]) {
-    gzprintf(w->file, "%*s$scope module ", depth, "");
-    put_name(w->file, w->layout->scopes[i].name);
-    gzputs(w->file, " $end\n");
-    declare_scope(w, signals, scopes, i, depth + 1);
-    gzprintf(w->file, "%*s$upscope $end\n", depth, "");
-  }
-}
-
-static void put_header(vcd_writer *w) {
-  static const char *const units[] = {"fs", "ps", "ns", "us", "ms", "s"};
-  static const char *const factors[] = {"1", "10", "100"};
-  const wave_layout *layout = w->layout;
-  int power = layout->time_precision + 15;
-  power = power < 0 ? 0 : power > 17 ? 17 : power;
-  gzprintf(w->file, "$version taro-sim $end\n$timescale %s%s $end\n", factors[power % 3],
-           units[power / 3]);
-  uint32_t scope_count = array_count(layout->scopes);
-  members signals = group(&w->arena, scope_count, array_count(layout->signals));
-  members scopes = group(&w->arena, scope_count, scope_count);
-  for (uint32_t i = array_count(layout->signals); i-- > 0;)
-    prepend(&signals, layout->signals[i].scope, i);
-  for (uint32_t i = scope_count; i-- > 0;)
-    prepend(&scopes, layout->scopes[i].parent, i);
-  declare_scope(w, &signals, &scopes, WAVE_NO_SCOPE, 0);
-  gzputs(w->file, "$enddefinitions $end\n");
-}
-
-vcd_writer *vcd_open(const char *path, const wave_layout *layout, taro_error *error) {
-  size_t length = strlen(path);
-  gzFile file = gzopen(path, length > 3 && strcmp(path + length - 3, ".gz") == 0 ? "w1e" : "wTe");
-  if (!file) {
-    error_from_errno(error, errno, "write", path);
-    return NULL;
-  }
-  arena a = {0};
-  vcd_writer *w = arena_new(&a, vcd_writer, 1);
-  w->path = arena_strdup(&a, path);
-  w->arena = a;
-  w->layout = layout;
-  w->file = file;
-  make_channels(w);
-  put_header(w);
-  return w;
-}
-
-static char *put_value(const vcd_writer *w, char *out, const channel *c, const uint32_t *limbs) {
-  if (c->width == 1) {
-    *out++ = (char)('0' + (limbs[0] & 1));
-  } else {
-    *out++ = 'b';
-    uint32_t digits = (c->width - 1) % 8 + 1;
-    for (uint32_t byte = (c->width + 7) / 8; byte-- > 0; out += digits, digits = 8) {
-      uint8_t bits = (uint8_t)(limbs[byte / 4] >> byte % 4 * 8 << (8 - digits));
-      memcpy(out, w->digits[bits], 8);
-    }
-    *out++ = ' ';
-  }
-  memcpy(out, c->code, CODE_SIZE);
-  return out + c->code_size;
-}
-
-static char *put_tick(vcd_writer *w, char *out) {
-  w->tick_shown = true;
-  return out + snprintf(out, TIME_SIZE, "#%" PRIu64 "\n", w->tick);
-}
-
-static char *put_all(vcd_writer *w, char *out, const uint32_t *limbs) {
-  out = stpcpy(put_tick(w, out), "$dumpvars\n");
-  for (uint32_t i = 0; i < array_count(w->layout->values); i++) {
-    const uint32_t *constant = w->layout->values[i].constant;
-    out = put_value(w, out, &w->channels[i], constant ? constant : limbs + w->channels[i].first);
-  }
-  return stpcpy(out, "$end\n");
-}
-
-static char *put_changes(vcd_writer *w, char *out, const uint32_t *limbs) {
-  const uint32_t *previous = w->previous;
-  w->tick_shown = false;
-  for (uint32_t row = 0, rows = w->rows; row < rows; row++) {
-    if (limbs[row] == previous[row])
-      continue;
-    const channel *c = &w->channels[w->row_channel[row]];
-    out = put_value(w, w->tick_shown ? out : put_tick(w, out), c, limbs + c->first);
-    row = c->end - 1;
-  }
+static char *put_vector(const vcd_encoder *e, char *out, uint32_t width, const uint32_t *limbs) {
+  *out++ = 'b';
+  uint32_t digits = (width - 1) % 8 + 1;
+  for (uint32_t byte = (width + 7) / 8; byte-- > 0; out += digits, digits = 8)
+    memcpy(out, e->digits[(uint8_t)(limbs[byte / 4] >> byte % 4 * 8 << (8 - digits))], 8);
+  *out++ = ' ';
   return out;
 }
 
-/* It is not inlined, since its callers may be coroutines that move between threads. */
-__attribute__((noinline)) static bool flush(vcd_writer *w, taro_error *error) {
-  size_t size = (size_t)(w->end - w->buffer);
-  w->end = w->buffer;
-  return gzfwrite(w->buffer, 1, size, w->file) == size ||
-         error_from_errno(error, errno ? errno : EIO, "write", w->path);
+static char *put_value(const vcd_encoder *e, char *out, const wave_value *v,
+                       const uint32_t *limbs) {
+  if (v->type == WAVE_REAL) {
+    double real;
+    memcpy(&real, limbs, sizeof real);
+    return out + snprintf(out, REAL_SIZE, "r%.17g ", real);
+  }
+  if (v->type == WAVE_BITS && v->width > 1)
+    return put_vector(e, out, v->width, limbs);
+  *out = (char)('0' + (v->type == WAVE_EVENT || limbs[0]));
+  return out + 1;
 }
 
-bool vcd_sample(vcd_writer *w, uint64_t tick, const uint32_t *limbs, taro_error *error) {
-  w->tick = tick;
-  w->end = w->started ? put_changes(w, w->end, limbs) : put_all(w, w->end, limbs);
-  w->started = true;
-  memcpy(w->previous, limbs, w->rows * sizeof *limbs);
-  return w->end - w->buffer < FLUSH_BYTES || flush(w, error);
+static char *encode(const wave_encoder *base, char *out, const wave_section *section) {
+  static const char *const openings[] = {"", "$dumpvars\n", "$dumpall\n", "$dumpoff\n",
+                                         "$dumpon\n"};
+  const vcd_encoder *e = (const vcd_encoder *)base;
+  const uint32_t *sample = section->sample;
+  if (section->is_later)
+    out = put_tick(out, section->tick);
+  if (section->kind != SECTION_CHANGES)
+    out = stpcpy(out, openings[section->kind]);
+  for (uint32_t i = 0, count = section->count; i < count; i++) {
+    const wave_value *v = &e->values[section->values[i]];
+    const code *c = &e->codes[section->values[i]];
+    if (sample)
+      out = put_value(e, out, v, wave_value_limbs(v, sample));
+    else
+      out = stpcpy(out, v->type == WAVE_REAL ? "rNaN " : v->width > 1 ? "bx " : "x");
+    memcpy(out, c, CODE_SIZE);
+    out += c->size;
+  }
+  return section->kind == SECTION_CHANGES ? out : stpcpy(out, "$end\n");
 }
 
-bool vcd_close(vcd_writer *w, taro_error *error) {
-  if (w->started && !w->tick_shown)
-    w->end = put_tick(w, w->end);
-  bool ok = flush(w, error);
-  if (gzclose(w->file) != Z_OK && ok)
-    ok = error_from_errno(error, errno ? errno : EIO, "write", w->path);
-  arena a = w->arena;
-  arena_free(&a);
+static bool write_file(spool_file *base, const char *bytes, size_t size, taro_error *error) {
+  vcd_file *f = (vcd_file *)base;
+  return size == 0 || fwrite(bytes, size, 1, f->stream) == 1 ||
+         error_from_errno(error, errno, "write", f->path);
+}
+
+static bool close_file(spool_file *base, taro_error *error) {
+  vcd_file *f = (vcd_file *)base;
+  bool ok = fclose(f->stream) == 0 || error_from_errno(error, errno, "write", f->path);
+  free(f);
   return ok;
+}
+
+wave_encoder *vcd_begin(arena *a, const char *path, bool gzip, const wave_layout *layout,
+                        taro_error *error) {
+  vcd_file *f = malloc(sizeof *f + strlen(path) + 1);
+  FILE *stream = f ? fopen(path, "we") : NULL;
+  if (!stream) {
+    error_from_errno(error, errno, "write", path);
+    free(f);
+    return NULL;
+  }
+  setvbuf(stream, NULL, _IONBF, 0); /* a chunk ends with a whole section, and so does the file */
+  *f = (vcd_file){{gzip, write_file, close_file}, stream};
+  memcpy(f->path, path, strlen(path) + 1);
+
+  vcd_encoder *e = arena_new(a, vcd_encoder, 1);
+  e->base = (wave_encoder){&f->base, .most_bytes = SECTION_SIZE, .encode = encode};
+  e->values = layout->values;
+  e->codes = arena_new(a, code, array_count(layout->values));
+  for (uint32_t i = 0; i < array_count(layout->values); i++) {
+    e->codes[i] = make_code(i);
+    e->base.most_bytes += layout->values[i].width + 2 + CODE_SIZE;
+  }
+  for (int byte = 0; byte < 256; byte++)
+    for (int bit = 0; bit < 8; bit++)
+      e->digits[byte][7 - bit] = (char)('0' + (byte >> bit & 1));
+  make_header(e, layout);
+  return &e->base;
 }

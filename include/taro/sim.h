@@ -144,6 +144,7 @@ typedef struct {
   const uint64_t *seeds; /* one for each of `lanes`; else they count up from the option "seed" */
   uint64_t cycles;
   bool keep_text; /* keep what every lane prints, for taro_lane.text */
+  bool dumps;     /* write the waves that the design asks for with $dumpvars */
   /* Lets memory stay the same for any number of lanes: taro_results_lane then need only serve
    * lane 0 and the summary's `failures`. */
   bool summary_only;
@@ -209,6 +210,10 @@ typedef struct {
 } taro_summary;
 
 const taro_summary *taro_results_summary(const taro_results *results);
+
+/* Signals drawn as lines of text: those of the option "show", and those around each mismatch with a
+ * recording. */
+const char *taro_results_views(const taro_results *results);
 
 #ifdef __cplusplus
 }

@@ -70,7 +70,7 @@ static void print_times(const invocation *call, const taro_sim_facts *facts,
     fprintf(stderr, ", CUDA start-up %.3f s", facts->start_seconds);
   fprintf(stderr, ", prepare %.3f s, simulate %.3f s", summary->prepare_seconds,
           summary->simulate_seconds);
-  if (taro_options_get(call->options, "vcd"))
+  if (summary->wave_seconds > 0)
     fprintf(stderr, ", waves %.3f s more", summary->wave_seconds);
   double rate = (double)summary->lane_cycles / summary->simulate_seconds / 1e6;
   fprintf(stderr, "\nspeed: %.*f million lane-cycles per second\n", rate < 10 ? 3 : 1, rate);
@@ -82,6 +82,7 @@ static void print_summary(const invocation *call, const taro_sim_facts *facts,
   taro_lane first = taro_results_lane(results, 0);
   fprintf(stderr, "back end: %s (%s); %s\n", facts->backend, facts->description, facts->reason);
   print_times(call, facts, summary);
+  fputs(taro_results_views(results), stderr);
   print_first_lane(call, &first);
   fprintf(stderr, "%" PRIu64 " lane%s: %" PRIu64 " pass, %" PRIu64 " fail, %" PRIu64 " limit\n",
           summary->lanes, plural(summary->lanes, "s"), summary->verdicts[TARO_PASS],
@@ -103,7 +104,7 @@ static bool simulate(const invocation *call, taro_error *error) {
     return false;
   const taro_sim_facts *facts = taro_sim_describe(sim);
   print_notes(facts->notes, true);
-  taro_run run = {.summary_only = true, .print = print_text, .context = stdout};
+  taro_run run = {.dumps = true, .summary_only = true, .print = print_text, .context = stdout};
   taro_results *results = taro_sim_run(sim, &run, error);
   bool ok = results != NULL;
   if (ok) {

@@ -1,4 +1,5 @@
 /* The CPU back end. A batch is evaluated on the worker that asks, one tile of lanes at a time. */
+#include <assert.h>
 #include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
@@ -92,6 +93,7 @@ static bool map_pools(backend_batch *batch, taro_error *error) {
 
 static backend_batch *batch_create(backend *base, batch_shape shape, taro_error *error) {
   const cpu_backend *b = (cpu_backend *)base;
+  assert(base->tile_lanes > 1 || shape.lanes == 1);
   size_t lanes = ((size_t)shape.lanes + base->tile_lanes - 1) / base->tile_lanes * base->tile_lanes;
   backend_batch *batch = buffer_create(base, sizeof *batch, error);
   if (!batch)
@@ -159,10 +161,11 @@ static const backend_ops cpu_ops = {close_backend, buffer_create, buffer_destroy
                                     batch_destroy, load,          evaluate,       read_lane};
 
 static bool compile(cpu_backend *b, const backend_request *request, taro_error *error) {
-  b->plan = source_plan(request, TARGET_CPU, error);
+  kernel_target target = request->scalar ? TARGET_SCALAR : TARGET_CPU;
+  b->plan = source_plan(request, target, error);
   if (!b->plan)
     return false;
-  char *source = source_generate(b->plan, TARGET_CPU);
+  char *source = source_generate(b->plan, target);
   b->library = cpu_compile(source, &b->base.cached, error);
   free(source);
   return b->library != NULL;
@@ -181,7 +184,7 @@ backend *cpu_backend_open(const backend_request *request, taro_error *error) {
   snprintf(b->base.description, sizeof b->base.description, "%s",
            (const char *)dlsym(b->library, "taro_instructions"));
   b->base.tile_lanes = *(const unsigned *)dlsym(b->library, "taro_tile_lanes");
-  b->base.full_lanes = TILES_IN_A_BATCH * b->base.tile_lanes;
+  b->base.full_lanes = request->scalar ? 1 : TILES_IN_A_BATCH * b->base.tile_lanes;
   b->base.record_rows = b->plan->step->record_rows;
   b->page_bytes = request->page_bytes;
   b->base.lane_bytes = b->plan->rows * sizeof(uint32_t) + paging_lane_bytes(b->plan, b->page_bytes);

@@ -314,6 +314,28 @@ static void print_timescale(lowering *l, ast *s) {
   emit(l, &t, EFFECT_PRINT, s);
 }
 
+/* Verilator makes a string of the first argument, which loses its zero bytes, and drops the rest.
+ */
+static void execute_dump(lowering *l, ast *s) {
+  const char *task = ast_text(s, FIELD_ctlType) + strlen("$dump");
+  bool is_limit = !strcmp(task, "limit");
+  const char *words = source_arguments(l, s, !is_limit);
+  if (is_limit && (!*words || words[strspn(words, " 0123456789")])) {
+    lowering_note(l, s, "a $dumplimit that is not a plain number is ignored");
+    return;
+  }
+  draft_text t = start_text(l);
+  append_literal(&t, task);
+  if (!strcmp(task, "file")) {
+    append_format(&t, " %0s");
+    arrput(t.arguments, ((effect_argument){evaluate_child(l, s, SLOT_exprp), .is_string = true}));
+  } else if (!strcmp(task, "vars")) {
+    append_value(&t, " %0d", resize(l, evaluate_child(l, s, SLOT_exprp), 32));
+  }
+  append_literal(&t, is_limit || !strcmp(task, "vars") ? words : "");
+  emit(l, &t, EFFECT_DUMP, s);
+}
+
 void execute_system_task(lowering *l, ast *s) {
   draft_text nothing = start_text(l);
   switch (s->kind) {
@@ -338,7 +360,7 @@ void execute_system_task(lowering *l, ast *s) {
   case AST_FFLUSH: /* a lane's files are whole when it ends */
     break;
   case AST_DUMPCTL:
-    lowering_note(l, s, "$dumpfile, $dumpvars and their kin are ignored: ask for waves with --vcd");
+    execute_dump(l, s);
     break;
   case AST_TIMEFORMAT:
     execute_time_format(l, s);

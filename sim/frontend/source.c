@@ -66,6 +66,25 @@ source_answer source_case_is_inside(lowering *l, const ast *s) {
   return !strncmp(at, "inside", 6) && !strchr("_:", at[6]) ? SOURCE_YES : SOURCE_NO;
 }
 
+const char *source_arguments(lowering *l, const ast *s, uint32_t skipped) {
+  const char *line = line_at(l, s);
+  if (!line || s->column < 1 || s->column > strcspn(line, "\n") || line[s->column - 1] != '$')
+    return "";
+  const char *at = line + s->column;
+  at = skip_blanks(at + strspn(at, "abcdefghijklmnopqrstuvwxyz"));
+  if (*at != '(')
+    return "";
+  char *words = arena_alloc(&l->scratch, strcspn(at, ";") + 1), *end = words;
+  uint32_t started = 0;
+  for (int depth = 0; *at && *at != ';' && (depth += (*at == '(') - (*at == ')')) > 0;
+       at = skip_blanks(at + 1)) {
+    bool starts = depth == 1 && (*at == ',' || *at == '(');
+    if ((started += starts) > skipped && *at != '\\' && (*at != '_' || skipped))
+      *end++ = starts ? ' ' : *at;
+  }
+  return words;
+}
+
 int parse_time_unit(const char *text) {
   static const char prefixes[] = "smunpf";
   int zeros = (int)strspn(text + (*text == '1'), "0");

@@ -8,6 +8,10 @@ typedef enum { SOURCE_UNKNOWN, SOURCE_NO, SOURCE_YES } source_answer;
 
 source_answer source_case_is_inside(lowering *l, const ast *s);
 
+/* The arguments of the system task, after the first `skipped`: each without blanks, and after a
+ * space. "" if the source does not show them. */
+const char *source_arguments(lowering *l, const ast *s, uint32_t skipped);
+
 /* The time unit of the module in which a DELAY or an SFORMATF stands, as a power of ten. */
 int source_time_unit(lowering *l, const ast *a);
 

@@ -63,7 +63,7 @@
   X(keyword) X(kwd) X(edgeType) X(displayType) X(joinType) X(direction) X(varType) X(lifetime) \
   X(range) X(declRange) X(widthConst) X(formatAttr) X(timeunit) X(timeprecision) X(text) \
   X(scopeAttr) X(initList) X(varp) X(scopep) X(refDTypep) X(keyDTypep) X(blockp) X(funcp) \
-  X(declp) X(page) X(linescov)
+  X(declp) X(page) X(linescov) X(ctlType) X(verilogName)
 
 /* Fields that are true where they appear. */
 #define TREE_FLAGS(X) \

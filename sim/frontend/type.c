@@ -65,6 +65,8 @@ static type array(type_table *table, const ast *d) {
   t.width = product(t.count, element->width);
   if (d->kind == AST_PACKARRAYDTYPE) {
     t.kind = TYPE_BITS;
+    t.element_left = t.left;
+    t.element_right = t.right;
     t.is_signed = ast_has(d, FLAG_signed);
     if (element->width > 1)
       set_plain_range(&t);

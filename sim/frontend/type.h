@@ -38,6 +38,7 @@ typedef struct type {
   bool has_defaults; /* some member inside it has one */
   bool is_signed, two_state, has_range, is_dynamic_array;
   int32_t left, right;
+  int32_t element_left, element_right; /* the indices of a packed array */
   const struct type *element; /* of an array; of a queue or an associative array, if it is known */
   uint64_t count;             /* of elements or members; of a queue, its bound or 0 */
   type_member *members;

@@ -22,6 +22,7 @@ typedef struct {
   size_t page_bytes;       /* of pages for each lane; 0 lets the back end choose */
   int device;
   bool blocking; /* wait for the GPU on the worker, as a scheduler without coroutines must */
+  bool scalar;   /* of the CPU: every batch will have one lane, so it uses no vectors */
 } backend_request;
 
 typedef struct {

@@ -5,7 +5,8 @@
 #include "sim/fusion/backend.h"
 #include "sim/partition/plan.h"
 
-typedef enum { TARGET_CPU, TARGET_GPU } kernel_target;
+/* TARGET_SCALAR is the CPU, for batches of one lane. */
+typedef enum { TARGET_CPU, TARGET_GPU, TARGET_SCALAR } kernel_target;
 
 /* The plan that a back end of this target runs. */
 plan *source_plan(const backend_request *request, kernel_target target, taro_error *error);

@@ -51,6 +51,12 @@ typedef struct {
   bool marks;   /* write a RECORD_MARK after each cycle in which the lane printed */
   const struct cover_plan *cover; /* may be NULL */
   bool same_memories; /* every lane of a batch starts with the same contents in its memories */
+  bool recorded;
 } binding;
+
+/* The level that the main clock is taken to have had before tick zero. */
+static inline bool binding_starts_high(const binding *b) {
+  return b->cycle == CYCLE_CLOCK && b->clocks[0].level;
+}
 
 #endif

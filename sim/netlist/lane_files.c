@@ -60,7 +60,7 @@ void lane_files_take(lane_files *f, char **printed, const netlist *n, const effe
 }
 
 /* Lanes that share an absolute name, or one that climbs, would overwrite each other's files. */
-static const char *path_inside(arena *a, const char *folder, const char *name, taro_error *error) {
+const char *lane_files_path(arena *a, const char *folder, const char *name, taro_error *error) {
   char *inner = arena_printf(a, "/%s", name);
   for (char *climb = inner; (climb = strstr(climb, "/../"));)
     climb[1] = climb[2] = '_';
@@ -84,7 +84,8 @@ bool lane_files_flush(lane_files *f, const char *folder, taro_error *error) {
   bool ok = true;
   size_t kept = 0;
   array_each (file, f->files) {
-    const char *path = folder && ok ? path_inside(&scratch, folder, file->name, error) : file->name;
+    const char *path =
+        folder && ok ? lane_files_path(&scratch, folder, file->name, error) : file->name;
     ok = ok && path && flush_file(file, path, error);
     if (file->descriptor || !ok)
       f->files[kept++] = *file;

@@ -111,6 +111,9 @@ typedef enum {
   EFFECT_OPEN,  /* the rest of the text is 'w' or 'a', and then the file's name */
   EFFECT_WRITE, /* writes the rest of the text: see lane_files.h */
   EFFECT_CLOSE,
+  /* A $dump task. The text is "file NAME", "vars LEVELS[ PATH...]", "limit BYTES", "on", "off",
+   * "all" or "flush". */
+  EFFECT_DUMP,
   EFFECT_KIND_COUNT
 } effect_kind;
 
@@ -167,7 +170,12 @@ typedef struct {
   uint32_t parent; /* NO_INDEX for the top module */
 } scope;
 
-typedef enum { SIGNAL_WIRE, SIGNAL_PARAMETER } signal_kind;
+typedef enum {
+  SIGNAL_WIRE,
+  SIGNAL_PARAMETER,
+  SIGNAL_REAL,  /* 64 bits that hold a double */
+  SIGNAL_EVENT, /* its value changes each time that it fires */
+} signal_kind;
 
 /* A name that waves can show. An element of a small array is a signal named like `regs[3]`. */
 typedef struct {

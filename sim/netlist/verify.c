@@ -193,8 +193,9 @@ static const char *check_scope(const netlist *n, const scope *s) {
 static const char *check_signal(const netlist *n, const named_signal *s) {
   REQUIRE(s->name, "it has no name");
   REQUIRE(s->scope < array_count(n->scopes), "there is no such scope");
-  REQUIRE((uint32_t)s->kind <= SIGNAL_PARAMETER, "its kind is unknown");
+  REQUIRE((uint32_t)s->kind <= SIGNAL_EVENT, "its kind is unknown");
   REQUIRE(is_node(n, s->value), "its value is no node");
+  REQUIRE(s->kind != SIGNAL_REAL || has_width(n, s->value, 64), "a real has 64 bits");
   return NULL;
 }
 

@@ -21,6 +21,7 @@ enum {
 /* A record is a tag and its data, in consecutive rows of one lane. A tag below these is an index
  * into netlist.effects, and its data are the limbs of each argument. */
 #define RECORD_PROBES 0xfffffff0U /* the tick in two rows, then the limbs of each probe */
+enum { RECORD_PROBES_HEAD = 3 };  /* the rows before the probes */
 /* The lane ends, since one point of time has applied settle_limit regions and another is due. The
  * data have a bit for each state, set if that region would change it other than at an edge: see
  * edges.h. */

@@ -9,9 +9,9 @@ const char *const region_words[] = {[REGION_SETTLE] = "settle",
                                     NULL};
 
 const char *const effect_words[] = {
-    [EFFECT_PRINT] = "print",  [EFFECT_FINISH] = "finish", [EFFECT_FAIL] = "fail",
-    [EFFECT_OPEN] = "open",    [EFFECT_WRITE] = "write",   [EFFECT_CLOSE] = "close",
-    [EFFECT_KIND_COUNT] = NULL};
+    [EFFECT_PRINT] = "print", [EFFECT_FINISH] = "finish", [EFFECT_FAIL] = "fail",
+    [EFFECT_OPEN] = "open",   [EFFECT_WRITE] = "write",   [EFFECT_CLOSE] = "close",
+    [EFFECT_DUMP] = "dump",   [EFFECT_KIND_COUNT] = NULL};
 
 const char *const statement_words[] = {[STATEMENT_ASSIGN] = "assign",
                                        [STATEMENT_WRITE] = "write",
@@ -25,10 +25,14 @@ const char *const statement_words[] = {[STATEMENT_ASSIGN] = "assign",
                                        [STATEMENT_COVER] = "cover",
                                        [STATEMENT_KIND_COUNT] = NULL};
 
-const char *const signal_words[] = {[SIGNAL_WIRE] = "wire", [SIGNAL_PARAMETER] = "parameter", NULL};
-
 const char *const cover_words[] = {[COVER_LINE] = "line",
                                    [COVER_BRANCH] = "branch",
                                    [COVER_USER] = "user",
                                    [COVER_TOGGLE] = "toggle",
                                    NULL};
+
+const char *const signal_words[] = {[SIGNAL_WIRE] = "wire",
+                                    [SIGNAL_PARAMETER] = "parameter",
+                                    [SIGNAL_REAL] = "real",
+                                    [SIGNAL_EVENT] = "event",
+                                    NULL};

@@ -5,7 +5,6 @@
 
 #include "sim/base/clock.h"
 #include "sim/base/process.h"
-#include "sim/run/waves.h"
 
 /* Rough costs in seconds, from the two SoCs. They only have to tell a clear win. */
 #define GPU_START 0.5
@@ -18,14 +17,12 @@
 #define INTERP_NODE_LANE 1.5e-8
 #define UNKNOWN_CYCLES 1e5
 
-typedef struct opening {
+typedef struct {
   const taro_sim *sim;
   target *target;
   const char *name;
   bool may_interpret; /* if there is no C compiler */
   taro_error error;   /* why it did not open */
-  bool in_thread;
-  pthread_t thread;
 } opening;
 
 static backend *open_named(const char *name, const backend_request *request, taro_error *error) {
@@ -53,17 +50,16 @@ backend_request backends_request(const taro_sim *sim, const target *t) {
                                (uint32_t)options_count(options, OPTION_PARTITION_SIZE, 0),
                            .page_bytes = options_count(options, OPTION_PAGE_POOL, 0) << 10,
                            .device = (int)options_count(options, OPTION_DEVICE, 0),
-                           .blocking = options_find(options, OPTION_BLOCKING) != NULL};
+                           .blocking = options_find(options, OPTION_BLOCKING) != NULL,
+                           .scalar = t->binding.probe_count > 0};
 }
 
-static void *open_target(void *argument) {
-  opening *o = argument;
+static void open_target(opening *o) {
   backend_request request = backends_request(o->sim, o->target);
   o->target->backend = open_named(o->name, &request, &o->error);
   if (!o->target->backend && o->may_interpret && strcmp(o->name, "cpu") == 0 && !has_compiler())
     o->target->backend = interp_backend_open(&request, &o->error);
   o->target->on_device = strcmp(o->name, "gpu") == 0;
-  return NULL;
 }
 
 static bool gpu_would_win(const taro_sim *sim) {
@@ -120,42 +116,25 @@ static bool open_main(taro_sim *sim, const char *asked, taro_error *error) {
   return sim->main.backend != NULL;
 }
 
-static bool replay_is_short(const taro_sim *sim) {
-  double lanes = fmax(1, array_count(sim->waves->seeds)) * array_count(sim->tests);
-  return sim->facts.cycles &&
-         (double)sim->facts.cycles * lanes * INTERP_NODE_LANE < CPU_NODE_COMPILE;
-}
-
-static void start_traced(taro_sim *sim, const char *asked) {
-  bool interprets = strcmp(asked, "interp") == 0 || replay_is_short(sim);
-  opening *o = sim->tracing = arena_new(&sim->arena, opening, 1);
-  *o = (opening){sim, &sim->traced, interprets ? "interp" : "cpu", .may_interpret = true};
-  o->in_thread = pthread_create(&o->thread, NULL, open_target, o) == 0;
-  if (!o->in_thread)
-    open_target(o);
+static const char *asked_for(const taro_sim *sim) {
+  return options_text(sim->options, OPTION_BACKEND) ?: "auto";
 }
 
 bool backends_open(taro_sim *sim, taro_error *error) {
-  const char *asked = options_text(sim->options, OPTION_BACKEND) ?: "auto";
-  if (sim->waves && !sim->tracing)
-    start_traced(sim, asked);
-  return open_main(sim, asked, error);
+  return open_main(sim, asked_for(sim), error);
 }
 
-bool backends_await_traced(taro_sim *sim, taro_error *error) {
-  opening *o = sim->tracing;
-  if (o->in_thread)
-    pthread_join(o->thread, NULL);
-  o->in_thread = false;
-  if (!sim->traced.backend)
-    *error = o->error;
-  return sim->traced.backend != NULL;
+bool backends_open_traced(const taro_sim *sim, target *traced, double cycles, taro_error *error) {
+  bool interprets =
+      strcmp(asked_for(sim), "interp") == 0 || cycles * INTERP_NODE_LANE < CPU_NODE_COMPILE;
+  opening o = {sim, traced, interprets ? "interp" : "cpu", .may_interpret = true};
+  open_target(&o);
+  if (!traced->backend)
+    *error = o.error;
+  return traced->backend != NULL;
 }
 
 void backends_close(taro_sim *sim) {
-  taro_error ignored;
-  if (sim->tracing && backends_await_traced(sim, &ignored))
-    sim->traced.backend->ops->close(sim->traced.backend);
   if (sim->main.backend)
     sim->main.backend->ops->close(sim->main.backend);
 }

@@ -6,10 +6,13 @@
 
 backend_request backends_request(const taro_sim *sim, const target *t);
 
-/* Opens sim->main, and fills the facts about it. If waves are wanted, a thread goes on opening
- * sim->traced, which takes longer, so that the main run need not wait for it. */
+/* Opens sim->main, and fills the facts about it. */
 bool backends_open(taro_sim *sim, taro_error *error);
-bool backends_await_traced(taro_sim *sim, taro_error *error);
+
+/* Opens a back end on the CPU for a binding with probes, to run about so many lane-cycles. It
+ * changes nothing in the simulation, so another thread may call it. */
+bool backends_open_traced(const taro_sim *sim, target *traced, double cycles, taro_error *error);
+
 void backends_close(taro_sim *sim);
 
 #endif

@@ -4,6 +4,7 @@
 #include "sim/base/clock.h"
 #include "sim/run/bench_calls.h"
 #include "sim/run/records.h"
+#include "sim/run/waves.h"
 
 /* One lane's rows, side by side. */
 static const uint32_t *gather(const batch *b, const window *w, uint32_t lane, uint32_t count) {
@@ -58,6 +59,8 @@ bool batch_check_frame(batch *b, const frame *f, taro_task *task) {
     if (!read_records(b, f, &error))
       return batch_fail(task, &error);
     batch_charge(b, task, TARO_PHASE_OUTPUT, start);
+    if (!waves_pace(b->job->waves, task, &error))
+      return batch_fail(task, &error);
   }
   b->report = f->window.report;
   return f->paused || bench_close_stopped(b, f, &error) || batch_fail(task, &error);

@@ -5,6 +5,7 @@
 
 #include "sim/base/clock.h"
 #include "sim/run/bench_calls.h"
+#include "sim/run/waves.h"
 
 enum { STACK_BYTES = (1 << 20) + (256 << 10) }; /* what a testbench is promised, and our own */
 
@@ -14,13 +15,14 @@ bool batch_fail(taro_task *task, const taro_error *error) {
 
 double batch_charge(batch *b, const taro_task *task, taro_phase phase, double start) {
   double now = clock_seconds();
+  unsigned first_worker = b->job->scheduler ? b->job->sim->facts.threads : 0;
   b->tally.phase_seconds[phase] += now - start;
   timeline_add(b->job->timeline, (timeline_event){.start = start,
                                                   .end = now,
                                                   .phase = phase,
                                                   .batch = b->index,
                                                   .replay = b->job->replay,
-                                                  .worker = taro_task_worker(task)});
+                                                  .worker = first_worker + taro_task_worker(task)});
   return now;
 }
 
@@ -140,17 +142,19 @@ bool job_start(job *j, taro_error *error) {
     }
     taro_graph_add_coroutine(graph, "feed", batch_feed, b, STACK_BYTES);
     taro_graph_add_coroutine(graph, "evaluate", batch_evaluate, b, STACK_BYTES);
-    taro_graph_add_coroutine(graph, j->waves ? "write waves" : "check", batch_check, b,
+    taro_graph_add_coroutine(graph, j->waves ? "encode waves" : "check", batch_check, b,
                              STACK_BYTES);
   }
   results_touch(j->results);
   j->started = clock_seconds();
-  taro_graph_schedule(graph, j->sim->scheduler);
+  taro_graph_schedule(graph, j->scheduler ?: j->sim->scheduler);
+  waves_follow(j->beside, graph);
   return true;
 }
 
 double job_end(job *j) {
   double finished = 0;
+  waves_follow(j->beside, NULL);
   taro_graph_destroy(j->graph);
   for (uint32_t i = 0; j->batches && i < j->shape.batches && j->batches[i].job; i++) {
     batch *b = &j->batches[i];

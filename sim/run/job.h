@@ -102,12 +102,14 @@ struct job {
   const target *target;
   taro_results *results;
   job_shape shape;
-  bool replay;            /* its lanes also run in another job */
-  const taro_run *run;    /* never NULL */
-  const char *log_path;   /* a template, or NULL */
-  const char *folder;     /* a template for where a lane's own files go; NULL for anywhere */
-  struct wave_set *waves; /* takes the probes, if there are any */
-  timeline *timeline;     /* may be NULL */
+  bool replay;               /* its lanes also run in another job */
+  const taro_run *run;       /* never NULL */
+  const char *log_path;      /* a template, or NULL */
+  const char *folder;        /* a template for where a lane's own files go; NULL for anywhere */
+  struct wave_set *waves;    /* takes the probes, if there are any */
+  struct wave_set *beside;   /* replays some of its lanes meanwhile; may be NULL */
+  taro_scheduler *scheduler; /* NULL for the simulation's */
+  timeline *timeline;        /* may be NULL */
   uint32_t stimulus_rows;
   _Atomic uint64_t next_lane; /* relaxed: each feeder takes its lanes from here */
   batch *batches;

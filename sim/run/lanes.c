@@ -147,7 +147,8 @@ bool lanes_close(batch *b, uint32_t lane, const lane_end *end, taro_error *error
   bool listed = failed && results_list_failure(j->results, &b->tally, index);
   if (listed || index == 0 || j->results->keeps_all)
     keep_result(b, lane, end);
-  if (t->text || t->files.files || t->verdict != TARO_LIMIT || t->text_hash != SIGNATURE_NO_TEXT)
+  if (t->text || t->dumps || t->files.files || t->verdict != TARO_LIMIT ||
+      t->text_hash != SIGNATURE_NO_TEXT)
     transcript_free(t);
   if (j->sim->netlist->final)
     drop_image(b, lane);

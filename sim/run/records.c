@@ -50,6 +50,10 @@ bool records_pass_text(batch *b, uint32_t lane, size_t before, bool is_last, tar
   const job *j = b->job;
   transcript *t = &b->transcripts[lane];
   size_t size = arrlenu(t->text);
+  if (t->dumps && !j->waves) {
+    waves_heed(j->beside, b->indexes[lane], t->dumps);
+    arrfree(t->dumps);
+  }
   if (size > before && is_shown(b, lane))
     j->run->print(j->run->context, t->text + before, size - before);
   if (t->files.files && (is_last || t->files.pending >= LOG_BYTES) && !flush_files(b, lane, error))
@@ -101,7 +105,8 @@ bool records_take(batch *b, uint32_t lane, const uint32_t *rows, uint32_t count,
       transcript_fail_unsettled(t, j->sim->netlist, record + 1);
     else if (record[0] != RECORD_PROBES)
       take_effect(b, lane, text, record);
-    else if (!waves_take(j->waves, b->indexes[lane], tick_at(record + 1), record + 3, error))
+    else if (!waves_take(j->waves, b->indexes[lane], tick_at(record + 1),
+                         record + RECORD_PROBES_HEAD, &t->dumps, error))
       return false;
   }
   array_clear(b->scratch_text);

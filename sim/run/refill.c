@@ -80,8 +80,7 @@ static bool finish_lanes(refiller *r) {
 void batch_refill(taro_task *task, void *argument) {
   refiller r = {.batch = argument, .task = task};
   lanes_vacate(r.batch);
-  while (!taro_task_cancelled(task) && start_lanes(&r) && r.running && run_window(&r) &&
-         finish_lanes(&r))
-    if (r.batch->job->sim->waves) /* their replay needs a worker too */
-      taro_task_yield(task);
+  while (!taro_task_cancelled(task) && start_lanes(&r) && r.running && run_window(&r))
+    if (!finish_lanes(&r))
+      return;
 }

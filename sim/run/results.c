@@ -80,6 +80,7 @@ void taro_results_destroy(taro_results *results) {
       free_lane(&results->lanes[summary->failures[i]]);
   munmap(results->lanes, mapped_bytes(results));
   free_spans(results->spans);
+  arrfree(results->views);
   free(results);
 }
 
@@ -126,6 +127,17 @@ void results_add_tally(taro_results *results, const taro_summary *tally) {
     sum->phase_seconds[phase] += tally->phase_seconds[phase];
   sum->lane_cycles += tally->lane_cycles;
   sum->window = tally->window > sum->window ? tally->window : sum->window;
+}
+
+void results_add_view(taro_results *results, const char *heading, const char *view) {
+  if (results->views)
+    (void)arrpop(results->views);
+  size_t size = strlen(heading) + strlen(view) + 1;
+  stpcpy(stpcpy(arraddnptr(results->views, size), heading), view);
+}
+
+const char *taro_results_views(const taro_results *results) {
+  return results->views ?: "";
 }
 
 const taro_summary *taro_results_summary(const taro_results *results) {

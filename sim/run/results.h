@@ -27,6 +27,7 @@ struct taro_results {
   lane_result *lanes; /* these two are mapped, so that what is not kept takes no memory */
   uint32_t *outputs;
   taro_summary summary;
+  char *views; /* an stb_ds array: the text of taro_results_views */
 };
 
 static inline uint64_t span_seed(const lane_span *span, uint64_t index) {
@@ -49,6 +50,8 @@ bool results_list_failure(taro_results *results, taro_summary *summary, uint64_t
 
 /* Adds the counts and times of one batch. */
 void results_add_tally(taro_results *results, const taro_summary *tally);
+
+void results_add_view(taro_results *results, const char *heading, const char *view);
 
 bool results_write_json(const taro_results *results, const taro_sim *sim, const char *path,
                         taro_error *error);

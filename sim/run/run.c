@@ -44,7 +44,8 @@ static taro_results *plan_lanes(const taro_sim *sim, const taro_run *run, taro_e
   array_each (t, sim->tests) {
     arrput(spans, make_span(t, run));
   }
-  bool keeps_all = !run->summary_only || sim->waves || options_find(sim->options, OPTION_RESULTS);
+  bool keeps_all = !run->summary_only || options_find(sim->options, OPTION_WAVE_SEEDS) ||
+                   options_find(sim->options, OPTION_RESULTS);
   return results_create(spans, window_output_rows(sim->netlist), keeps_all, error);
 }
 
@@ -63,31 +64,13 @@ static bool prepare_outputs(job *j, arena *a, taro_error *error) {
          file_check_writable(options_text(options, OPTION_TIMELINE), error);
 }
 
-static bool prepare_replay(job *replay, const job *primary, taro_error *error) {
-  taro_sim *sim = primary->sim;
-  if (!sim->waves)
-    return true;
-  lane_span *spans = NULL;
-  replay->timeline = primary->timeline;
-  replay->waves = waves_begin(sim, primary->results, &spans, error);
-  if (replay->waves)
-    replay->results = results_create(spans, primary->results->output_rows, true, error);
-  return replay->results != NULL;
-}
-
-static bool run_replay(job *replay, taro_error *error) {
-  return !replay->waves ||
-         (backends_await_traced(replay->sim, error) && shape_choose(replay, error) &&
-          job_start(replay, error) && job_wait(replay, error));
-}
-
-static bool run_jobs(job *primary, job *replay, taro_error *error) {
+static bool run_jobs(job *primary, taro_error *error) {
   taro_summary *summary = &primary->results->summary;
   double begun = clock_seconds();
-  bool ok = shape_choose(primary, error) && job_start(primary, error) &&
-            run_replay(replay, error) && job_wait(primary, error);
+  bool ok = shape_choose(primary, error) && job_start(primary, error) && job_wait(primary, error);
   double finished = job_end(primary);
-  summary->wave_seconds = fmax(0, job_end(replay) - finished);
+  ok = waves_finish(primary->beside, ok, error) && ok;
+  summary->wave_seconds = fmax(0, waves_finished(primary->beside) - finished);
   summary->prepare_seconds = primary->started - begun;
   summary->simulate_seconds = finished - primary->started;
   summary->batch = primary->shape.lanes;
@@ -110,14 +93,12 @@ taro_results *taro_sim_run(taro_sim *sim, const taro_run *run, taro_error *error
   const taro_run plain = {0};
   arena scratch = {0};
   job primary = {.sim = sim, .target = &sim->main, .run = run ? run : &plain};
-  job replay = {.sim = sim, .target = &sim->traced, .run = &plain, .replay = true};
   primary.results = plan_lanes(sim, primary.run, error);
   bool ok = primary.results && prepare_outputs(&primary, &scratch, error) &&
-            prepare_replay(&replay, &primary, error) && taro_sim_compile(sim, error) &&
-            run_jobs(&primary, &replay, error) && write_reports(&primary, error) &&
-            (!replay.waves || waves_verify(replay.waves, primary.results, replay.results, error));
-  waves_end(replay.waves);
-  taro_results_destroy(replay.results);
+            simulation_prepare(sim, error) && waves_begin(&primary, error) &&
+            taro_sim_compile(sim, error) && run_jobs(&primary, error) &&
+            write_reports(&primary, error);
+  waves_end(primary.beside);
   timeline_destroy(primary.timeline);
   arena_free(&scratch);
   if (ok)

@@ -12,7 +12,6 @@
 #include "sim/run/drives.h"
 #include "sim/run/procedures.h"
 #include "sim/run/resolved.h"
-#include "sim/run/waves.h"
 
 void simulation_note(taro_sim *sim, const char *format, ...) {
   char text[1024];
@@ -40,10 +39,8 @@ bool simulation_can_end(const taro_sim *sim) {
 
 /* An option that would do nothing is refused. */
 static bool check_needs(const taro_options *options, taro_error *error) {
-  static const option_id needs[][2] = {
-      {OPTION_TEST, OPTION_TESTS},     {OPTION_TESTBENCH_ARG, OPTION_TESTBENCH},
-      {OPTION_WAVE_SEEDS, OPTION_VCD}, {OPTION_WAVE_FROM, OPTION_VCD},
-      {OPTION_WAVE_TO, OPTION_VCD},    {OPTION_WAVE_SCOPE, OPTION_VCD}};
+  static const option_id needs[][2] = {{OPTION_TEST, OPTION_TESTS},
+                                       {OPTION_TESTBENCH_ARG, OPTION_TESTBENCH}};
   for (size_t i = 0; i < sizeof needs / sizeof *needs; i++)
     if (options_find(options, needs[i][0]) && !options_find(options, needs[i][1]))
       return error_set(error, TARO_BAD_INPUT, "--%s needs --%s", taro_option_at(needs[i][0])->name,
@@ -90,7 +87,7 @@ taro_sim *taro_sim_create(const taro_design *from, const taro_options *options, 
   adapt_begin(&sim->adapted, from->design->netlist);
   sim->netlist = &sim->adapted.netlist;
   if (!check_needs(options, error) || !test_list_create(&sim->tests, &sim->arena, options, error) ||
-      !open_testbench(sim, error) || !drives_bind(sim, error) || !waves_plan(sim, error)) {
+      !open_testbench(sim, error) || !drives_bind(sim, error)) {
     taro_sim_destroy(sim);
     return NULL;
   }
@@ -103,7 +100,6 @@ void taro_sim_destroy(taro_sim *sim) {
     return;
   backends_close(sim);
   taro_scheduler_destroy(sim->scheduler);
-  waves_drop_plan(sim->waves);
   test_list_destroy(sim->tests);
   testbench_close(&sim->testbench);
   adapt_end(&sim->adapted);
@@ -123,6 +119,7 @@ void taro_sim_observe(taro_sim *sim, void (*observe)(const taro_window *window),
 bool simulation_prepare(taro_sim *sim, taro_error *error) {
   if (sim->prepared)
     return true;
+  double start = clock_seconds();
   bool ok = procedures_share_setup(sim, error);
   data_files_note(sim);
   if (!ok)
@@ -131,10 +128,7 @@ bool simulation_prepare(taro_sim *sim, taro_error *error) {
     adapt_allow_halt(&sim->adapted);
   sim->main.binding.same_memories = array_count(sim->tests) == 1 && sim->tests->image;
   sim->main.binding.trace = sim->can_stop_lanes || sim->observe;
-  sim->traced.binding = sim->main.binding;
-  sim->traced.binding.trace = sim->can_stop_lanes;
-  if (sim->waves)
-    waves_bind(sim->waves, &sim->traced.binding);
+  sim->facts.compile_seconds = clock_seconds() - start;
   sim->prepared = true;
   return true;
 }
@@ -142,11 +136,13 @@ bool simulation_prepare(taro_sim *sim, taro_error *error) {
 bool taro_sim_compile(taro_sim *sim, taro_error *error) {
   if (sim->scheduler)
     return true;
+  if (!simulation_prepare(sim, error))
+    return false;
   double start = clock_seconds();
-  if (!simulation_prepare(sim, error) || (!sim->main.backend && !backends_open(sim, error)))
+  if (!sim->main.backend && !backends_open(sim, error))
     return false;
   sim->scheduler = taro_scheduler_create(&(taro_scheduler_options){.workers = sim->facts.threads});
-  sim->facts.compile_seconds = clock_seconds() - start - sim->facts.start_seconds;
+  sim->facts.compile_seconds += clock_seconds() - start - sim->facts.start_seconds;
   return sim->scheduler || error_from_errno(error, errno, "start", "the workers");
 }
 

@@ -45,9 +45,6 @@ struct taro_sim {
   void *observer;
   test *tests; /* at least one */
   target main;
-  target traced;           /* has a back end only if waves are wanted */
-  struct opening *tracing; /* see backends_await_traced */
-  struct wave_plan *waves;
   const char *clock_name;
   const char **option_words;
   data_files files;

@@ -24,6 +24,11 @@ void transcript_take(transcript *t, char **text, const netlist *n, const effect 
     t->verdict = TARO_PASS;
     return;
   }
+  if (e->kind == EFFECT_DUMP) {
+    format_effect(&t->dumps, n, e, limbs);
+    arrput(t->dumps, '\0');
+    return;
+  }
   size_t before = arrlenu(*text);
   if (effect_takes_descriptor(e->kind))
     lane_files_take(&t->files, text, n, e, limbs);
@@ -54,6 +59,7 @@ void transcript_fail_unsettled(transcript *t, const netlist *n, const uint32_t *
 
 void transcript_free(transcript *t) {
   arrfree(t->text);
+  arrfree(t->dumps);
   lane_files_free(&t->files);
   free(t->message);
   *t = TRANSCRIPT_EMPTY;

@@ -10,6 +10,7 @@ typedef struct {
   uint64_t text_hash;
   char *text;    /* an stb_ds array: what has been printed and not yet dropped */
   char *message; /* from malloc, once it has failed */
+  char *dumps;   /* its commands that have not been taken: see wave_dump.h */
   lane_files files;
   taro_verdict verdict;
 } transcript;

@@ -1,156 +1,287 @@
-#include "sim/run/waves.h"
-
+/* The replay's thread: it compiles the kernel with probes, and runs the job on it. */
 #include <inttypes.h>
-#include <string.h>
+#include <math.h>
 
-#include "sim/base/file.h"
-#include "sim/run/template.h"
-#include "waves/vcd.h"
+#include "sim/base/clock.h"
+#include "sim/run/backends.h"
+#include "sim/run/shape.h"
+#include "sim/run/wave_set.h"
 
-typedef struct {
-  uint64_t index; /* in the main run */
-  const char *path;
-  vcd_writer *file;
-  uint64_t cycles; /* that had ended before the next point */
-  bool clock;      /* a counted signal's last level */
-} wave_lane;
+/* A lane's kernel, its encoding, and two for compression and writing. */
+enum { WORKERS_FOR_A_LANE = 4 };
 
-struct wave_set {
-  arena arena;
-  const wave_plan *plan;
-  const binding *binding;
-  uint32_t record_rows;
-  wave_lane *lanes;
-};
-
-static bool find_seed(const lane_span *span, uint64_t seed, uint64_t *index) {
-  uint64_t offset = span->seeds ? 0 : seed - span->first_seed;
-  while (span->seeds && offset < span->count && span->seeds[offset] != seed)
-    offset++;
-  *index = span->first + offset;
-  return offset < span->count;
-}
-
-static bool add_lane(wave_set *set, const char *pattern, const lane_span *span, uint64_t index,
-                     lane_span **spans, taro_error *error) {
-  uint64_t seed = span_seed(span, index);
-  const char *path = template_fill(&set->arena, pattern, seed, span->test->name);
-  array_each (other, set->lanes) {
-    if (other->index == index)
-      return true;
-    if (strcmp(other->path, path) == 0)
-      return error_set(error, TARO_BAD_INPUT,
-                       "--vcd %s names one file for several lanes: put %s in it", pattern,
-                       template_uses(pattern, 's') ? "%t, for the test," : "%s, for the seed,");
-  }
-  arrput(set->lanes, ((wave_lane){.index = index, .path = path}));
-  arrput(*spans,
-         ((lane_span){.test = span->test, .count = 1, .first_seed = seed, .limit = span->limit}));
-  return true;
-}
-
-static bool choose_lanes(wave_set *set, const char *pattern, const taro_results *results,
-                         lane_span **spans, taro_error *error) {
-  if (!set->plan->seeds)
-    return add_lane(set, pattern, results->spans, 0, spans, error);
-  array_each (seed, set->plan->seeds) {
-    bool found = false;
-    array_each (span, results->spans) {
-      uint64_t index = 0;
-      if (!find_seed(span, *seed, &index))
-        continue;
-      found = true;
-      if (!add_lane(set, pattern, span, index, spans, error))
-        return false;
-    }
-    if (!found)
-      return error_set(error, TARO_BAD_INPUT, "--wave-seeds: no lane has the seed %" PRIu64, *seed);
-  }
-  return true;
-}
-
-wave_set *waves_begin(const taro_sim *sim, const taro_results *results, lane_span **spans,
-                      taro_error *error) {
+static wave_set *create(const job *primary) {
   arena a = {0};
   wave_set *set = arena_new(&a, wave_set, 1);
-  binding traced = sim->main.binding;
-  waves_bind(sim->waves, &traced);
-  *set = (wave_set){a, sim->waves, &sim->main.binding,
-                    window_record_rows(sim->netlist, &traced, RECORD_PROBES), NULL};
-  bool ok = choose_lanes(set, options_text(sim->options, OPTION_VCD), results, spans, error);
+  *set = (wave_set){a, primary, .ok = true, .lock = PTHREAD_MUTEX_INITIALIZER,
+                    .changed = PTHREAD_COND_INITIALIZER};
+  return set;
+}
+
+static bool probe_signals(wave_set *set, taro_error *error) {
+  const taro_sim *sim = set->primary->sim;
+  const netlist *n = sim->netlist;
+  set->chosen = wave_plan_choose(&set->arena, sim, OPTION_WAVE_SCOPE, error);
+  if (!set->chosen)
+    return false;
+  set->rows = arena_new(&set->arena, uint32_t, array_count(n->signals));
+  for (uint32_t i = 0; i < array_count(n->signals); i++)
+    if (set->chosen[i] && !netlist_constant(n, n->signals[i].value))
+      set->rows[i] = probes_add(&set->probes, n, n->signals[i].value);
+  set->layout = wave_plan_lay_out(n, set->chosen, set->rows);
+  return set->layout.signals ||
+         error_set(error, TARO_BAD_INPUT, "the design has no signals for waves to show");
+}
+
+static bool bind_probes(wave_set *set, taro_error *error) {
+  const taro_sim *sim = set->primary->sim;
+  const netlist *n = sim->netlist;
   array_each (lane, set->lanes) {
-    ok = ok && file_check_writable(lane->path, error);
+    bool has_files = set->follows_dumps || lane->request.vcd || lane->request.fst;
+    if (has_files && !set->chosen && !probe_signals(set, error))
+      return false;
   }
-  if (ok)
-    return set;
-  arrfree(*spans);
-  waves_end(set);
+  array_each (lane, set->lanes) {
+    wave_watcher *watcher = lane->request.watcher;
+    uint32_t *rows = watcher ? arena_new(&set->arena, uint32_t, watcher->count) : NULL;
+    for (uint32_t i = 0; rows && i < watcher->count; i++)
+      rows[i] = probes_add(&set->probes, n, watcher->nodes[i]);
+    if (watcher)
+      watcher->rows = rows;
+  }
+  binding *b = &set->target.binding;
+  *b = sim->main.binding;
+  if (b->cycle == CYCLE_SIGNAL)
+    set->clock_row = probes_add(&set->probes, n, b->counted);
+  if (!set->probes.nodes && array_count(n->nodes) > 1)
+    probes_add(&set->probes, n, 1); /* any node will do, for the points of time */
+  b->trace = sim->can_stop_lanes;
+  b->probes = set->probes.nodes;
+  b->probe_count = array_count(b->probes);
+  return true;
+}
+
+/* A lane is replayed only as far as it is shown, unless its signature must vouch for a testbench.
+ * Returns the cycles of all, as far as they are known. */
+static double plan_spans(wave_set *set, lane_span **spans) {
+  const job *primary = set->primary;
+  double cycles = 0;
+  array_each (lane, set->lanes) {
+    uint64_t limit = results_span(primary->results, lane->request.index)->limit;
+    uint64_t length =
+        set->has_thread ? limit : taro_results_lane(primary->results, lane->request.index).cycles;
+    lane->is_cut = lane->request.to < length - (length > 0) && !primary->sim->testbench.library;
+    limit = lane->is_cut ? lane->request.to + 1 : limit;
+    arrput(*spans,
+           ((lane_span){.test = lane->test, .count = 1, .first_seed = lane->seed, .limit = limit}));
+    cycles += fmin((double)limit, (double)length);
+  }
+  return cycles;
+}
+
+/* Returns false if the flag will never be set. */
+static bool await(wave_set *set, const bool *flag) {
+  pthread_mutex_lock(&set->lock);
+  while (!*flag && !set->stopped && !set->over)
+    pthread_cond_wait(&set->changed, &set->lock);
+  bool goes_on = *flag && !set->stopped;
+  pthread_mutex_unlock(&set->lock);
+  return goes_on;
+}
+
+static void raise_flag(wave_set *set, bool *flag) {
+  pthread_mutex_lock(&set->lock);
+  *flag = true;
+  if (set->stopped && set->running)
+    taro_graph_cancel(set->running);
+  pthread_cond_broadcast(&set->changed);
+  pthread_mutex_unlock(&set->lock);
+}
+
+/* Returns whether the set has been stopped. */
+static bool publish(wave_set *set, taro_graph *running) {
+  pthread_mutex_lock(&set->lock);
+  set->running = running;
+  bool stopped = set->stopped;
+  pthread_mutex_unlock(&set->lock);
+  return stopped;
+}
+
+static bool run_job(wave_set *set, taro_error *error) {
+  job *j = &set->job;
+  bool ok = shape_choose(j, error) && job_start(j, error);
+  if (ok && !publish(set, j->graph))
+    ok = job_wait(j, error);
+  ok |= publish(set, NULL);
+  job_end(j);
+  array_each (lane, set->lanes) {
+    wave_lane_close_files(lane);
+  }
+  return ok;
+}
+
+static bool run_on_workers(wave_set *set, taro_error *error) {
+  unsigned threads = set->primary->sim->facts.threads;
+  unsigned workers = (unsigned)fmin(threads, (double)WORKERS_FOR_A_LANE * array_count(set->lanes));
+  taro_scheduler *scheduler = taro_scheduler_create(&(taro_scheduler_options){.workers = workers});
+  if (!scheduler)
+    return error_set(error, TARO_MACHINE, "cannot start the workers that make waves");
+  set->job.scheduler = scheduler;
+  set->spool = spool_start(scheduler, error);
+  bool ok = set->spool && run_job(set, error);
+  if (set->spool)
+    ok = spool_finish(set->spool, ok ? error : &(taro_error){0}) && ok;
+  taro_scheduler_destroy(scheduler);
+  set->finished = clock_seconds();
+  return ok;
+}
+
+static bool replay(wave_set *set, taro_error *error) {
+  static const taro_run plain = {0};
+  const job *primary = set->primary;
+  lane_span *spans = NULL;
+  double cycles = plan_spans(set, &spans);
+  set->job = (job){.sim = primary->sim,
+                   .target = &set->target,
+                   .results = results_create(spans, primary->results->output_rows, true, error),
+                   .replay = true,
+                   .run = &plain,
+                   .waves = set,
+                   .timeline = primary->timeline};
+  return set->job.results && backends_open_traced(primary->sim, &set->target, cycles, error) &&
+         (!await(set, &set->released) || run_on_workers(set, error));
+}
+
+static void *run_thread(void *argument) {
+  wave_set *set = argument;
+  bool ok = !await(set, &set->wanted) || replay(set, &set->error);
+  pthread_mutex_lock(&set->lock);
+  set->ok = ok || (set->stopped && !set->spool); /* a signal also ends the compiler */
+  if (!ok && set->main)
+    taro_graph_cancel(set->main);
+  pthread_mutex_unlock(&set->lock);
   return NULL;
+}
+
+static bool verify(const wave_set *set, taro_error *error) {
+  for (uint32_t i = 0; set->job.results && i < array_count(set->lanes); i++) {
+    taro_lane first = taro_results_lane(set->primary->results, set->lanes[i].request.index);
+    if (!set->lanes[i].is_cut &&
+        first.signature != taro_results_lane(set->job.results, i).signature)
+      return error_set(error, TARO_FAILED,
+                       "the waves do not show what seed %" PRIu64 " did: its replay ended "
+                       "differently. Either the testbench depends on more than the seed, or this "
+                       "is a fault of taro-sim",
+                       first.seed);
+  }
+  return true;
+}
+
+bool waves_replay(const job *primary, const wave_request *requests, uint32_t count,
+                  taro_error *error) {
+  wave_set *set = create(primary);
+  for (uint32_t i = 0; i < count; i++)
+    wave_lane_add(set, &requests[i]);
+  set->released = true;
+  bool ok = count == 0 || (bind_probes(set, error) && replay(set, error) && verify(set, error));
+  waves_end(set);
+  return ok;
+}
+
+bool waves_begin(job *primary, taro_error *error) {
+  wave_set *set = primary->beside = create(primary);
+  if (!wave_choice_make(set, error))
+    return false;
+  if (!set->lanes)
+    return true;
+  if (!bind_probes(set, error))
+    return false;
+  set->has_thread = true;
+  int failure = pthread_create(&set->thread, NULL, run_thread, set);
+  if (failure)
+    set->has_thread = false;
+  return !failure || error_from_errno(error, failure, "start", "the thread that makes waves");
+}
+
+void waves_follow(wave_set *set, taro_graph *main) {
+  if (!set)
+    return;
+  pthread_mutex_lock(&set->lock);
+  set->main = main;
+  if (main && !set->ok)
+    taro_graph_cancel(main);
+  pthread_mutex_unlock(&set->lock);
+  if (main)
+    raise_flag(set, &set->released);
+}
+
+void waves_heed(wave_set *set, uint64_t index, const char *commands) {
+  if (!set || !set->follows_dumps || !dump_begins(commands))
+    return;
+  array_each (lane, set->lanes) {
+    if (lane->request.index == index)
+      raise_flag(set, &set->wanted);
+  }
+}
+
+static void join(wave_set *set, bool whole) {
+  raise_flag(set, whole ? &set->over : &set->stopped);
+  if (set->has_thread)
+    pthread_join(set->thread, NULL);
+  set->has_thread = false;
+}
+
+static void note_dumps(const wave_set *set) {
+  taro_sim *sim = set->primary->sim;
+  array_each (lane, set->lanes) {
+    if (lane->dump_path)
+      simulation_note(sim, "$dumpvars: the waves of seed %" PRIu64 " are in %s", lane->seed,
+                      lane->dump_path);
+    if (lane->dump_path && lane->dump.unknown)
+      simulation_note(sim, "$dumpvars names %s, which is no scope or signal here, so all are shown",
+                      lane->dump.unknown);
+  }
+}
+
+bool waves_finish(wave_set *set, bool whole, taro_error *error) {
+  if (!set)
+    return true;
+  join(set, whole);
+  if (!set->ok)
+    *error = set->error;
+  note_dumps(set);
+  wave_choice_end(set, whole);
+  return set->ok && (!whole || verify(set, error));
+}
+
+double waves_finished(const wave_set *set) {
+  return set ? set->finished : 0;
 }
 
 void waves_end(wave_set *set) {
   if (!set)
     return;
+  join(set, false);
+  wave_choice_end(set, false);
+  taro_results_destroy(set->job.results);
+  if (set->target.backend)
+    set->target.backend->ops->close(set->target.backend);
   array_each (lane, set->lanes) {
-    taro_error ignored; /* the run has already failed */
-    if (lane->file)
-      vcd_close(lane->file, &ignored);
+    wave_lane_free(lane);
   }
   arrfree(set->lanes);
+  layout_free(&set->layout);
+  probes_free(&set->probes);
+  pthread_mutex_destroy(&set->lock);
+  pthread_cond_destroy(&set->changed);
   arena a = set->arena;
   arena_free(&a);
 }
 
 uint32_t waves_record_rows(const wave_set *set) {
-  return set->record_rows;
+  return RECORD_PROBES_HEAD + set->probes.rows;
 }
 
-/* The cycle that a point belongs to: one ends with the point at which the main clock rises. */
-static uint64_t cycle_of(const wave_set *set, wave_lane *lane, uint64_t tick,
-                         const uint32_t *probes) {
-  if (set->binding->cycle == CYCLE_CLOCK) {
-    const waveform *clock = &set->binding->clocks[0];
-    uint64_t first_rise = clock->first + (clock->level ? clock->low : 0);
-    return tick <= first_rise ? 0 : (tick - first_rise - 1) / (clock->high + clock->low) + 1;
-  }
-  uint64_t cycle = lane->cycles;
-  bool level = set->binding->cycle == CYCLE_SIGNAL && probes[set->plan->rows];
-  lane->cycles += set->binding->cycle == CYCLE_POINT || (level && !lane->clock);
-  lane->clock = level;
-  return cycle;
-}
-
-static bool open_file(const wave_set *set, wave_lane *lane, taro_error *error) {
-  if (!lane->file)
-    lane->file = vcd_open(lane->path, &set->plan->layout, error);
-  return lane->file != NULL;
-}
-
-bool waves_take(wave_set *set, uint64_t index, uint64_t tick, const uint32_t *probes,
-                taro_error *error) {
-  wave_lane *lane = &set->lanes[index];
-  uint64_t cycle = cycle_of(set, lane, tick, probes);
-  return cycle < set->plan->from || cycle > set->plan->to ||
-         (open_file(set, lane, error) && vcd_sample(lane->file, tick, probes, error));
-}
-
-bool waves_close_lane(wave_set *set, uint64_t index, taro_error *error) {
-  wave_lane *lane = &set->lanes[index];
-  bool ok = open_file(set, lane, error) && vcd_close(lane->file, error);
-  lane->file = NULL;
-  return ok;
-}
-
-bool waves_verify(const wave_set *set, const taro_results *results, const taro_results *replayed,
-                  taro_error *error) {
-  array_each (lane, set->lanes) {
-    taro_lane first = taro_results_lane(results, lane->index);
-    if (first.signature != taro_results_lane(replayed, (uint64_t)(lane - set->lanes)).signature)
-      return error_set(error, TARO_FAILED,
-                       "%s does not show what seed %" PRIu64 " did: its replay ended differently. "
-                       "Either the testbench depends on more than the seed, or this is a fault of "
-                       "taro-sim",
-                       lane->path, first.seed);
-  }
-  return true;
+bool waves_pace(wave_set *set, taro_task *task, taro_error *error) {
+  return !set || spool_pace(set->spool, task, error);
 }

@@ -1,40 +1,75 @@
-/* Waves. The chosen lanes run again on a back end with probes, and must end as they first did. */
+/* Waves. Chosen lanes run again, on the CPU and on workers of their own, in a kernel with probes.
+ * Each must end as it did in the main run. */
 #ifndef TARO_RUN_WAVES_H
 #define TARO_RUN_WAVES_H
 
-#include "sim/run/results.h"
-#include "waves/layout.h"
+#include "sim/run/job.h"
 
-/* What a simulation's waves show. */
-typedef struct wave_plan {
-  wave_layout layout;
-  node_id *probes;   /* one for each value of the layout that is no constant, then any clock */
-  uint32_t rows;     /* of the layout's probes */
-  uint64_t *seeds;   /* NULL for the first lane */
-  uint64_t from, to; /* cycles */
-} wave_plan;
+/* The settled values of one point of time. Several points may have one tick. */
+typedef struct {
+  uint64_t tick;
+  uint64_t cycle; /* from 0 */
+  bool ends_cycle;
+  const uint32_t *sample;
+} wave_point;
 
-/* Sets sim->waves, if the options ask for any. */
-bool waves_plan(taro_sim *sim, taro_error *error);
-void waves_drop_plan(wave_plan *plan);
-void waves_bind(const wave_plan *plan, binding *b);
+/* Sees some nodes of one lane. A user puts this at the start of a structure of its own. It is
+ * called in a coroutine, and the watchers of different lanes at the same time. */
+typedef struct wave_watcher {
+  const node_id *nodes;
+  uint32_t count;
+  const uint32_t *rows; /* where each node lies in a sample: the replay sets this */
+  bool (*take)(struct wave_watcher *watcher, const wave_point *point, taro_error *error);
+  bool (*end)(struct wave_watcher *watcher, taro_error *error); /* may be NULL */
+} wave_watcher;
 
-/* One run's files. A lane here is an index into the replay's results. */
+typedef struct {
+  uint64_t index;        /* among the main run's results, which must keep that lane */
+  uint64_t from, to;     /* the first and the last cycle */
+  const char *vcd, *fst; /* files of the signals that --wave-scope chooses; may be NULL */
+  wave_watcher *watcher; /* may be NULL */
+} wave_request;
+
+/* Replays lanes of a job that has ended. It needs only the job's `sim` and `results`. */
+bool waves_replay(const job *primary, const wave_request *requests, uint32_t count,
+                  taro_error *error);
+
+/* ---- Beside a run ---- */
+
 typedef struct wave_set wave_set;
 
-/* Gives the lanes to replay, as an stb_ds array. */
-wave_set *waves_begin(const taro_sim *sim, const taro_results *results, lane_span **spans,
-                      taro_error *error);
+/* Sets primary->beside, if the options or the design may ask for waves, and starts to compile. The
+ * simulation must be prepared. */
+bool waves_begin(job *primary, taro_error *error);
+
+/* The rest take a NULL set. */
+
+/* Lets the replay run, and cancel `main` if it fails. Call it with NULL before that graph goes. */
+void waves_follow(wave_set *set, taro_graph *main);
+
+/* Takes the $dump commands that a lane of the main run has given. From any task. */
+void waves_heed(wave_set *set, uint64_t index, const char *commands);
+
+/* Once the main run has ended. If it is `whole`, waits for the waves and checks them. If not, cuts
+ * them short, and fails only if they had failed before. Either way, every file can be read. */
+bool waves_finish(wave_set *set, bool whole, taro_error *error);
+
+/* When the last file was closed; 0 if nothing was replayed. */
+double waves_finished(const wave_set *set);
+
+/* Cuts them short, if they are not finished, and frees the set. */
 void waves_end(wave_set *set);
+
+/* ---- For the tasks of the replay, in which a lane is an index into its own results ---- */
 
 uint32_t waves_record_rows(const wave_set *set);
 
-/* Different lanes may be served on different threads at once. */
-bool waves_take(wave_set *set, uint64_t lane, uint64_t tick, const uint32_t *probes,
-                taro_error *error);
+/* `commands` are the lane's $dump commands since its last point, and are left empty. */
+bool waves_take(wave_set *set, uint64_t lane, uint64_t tick, const uint32_t *sample,
+                char **commands, taro_error *error);
 bool waves_close_lane(wave_set *set, uint64_t lane, taro_error *error);
 
-bool waves_verify(const wave_set *set, const taro_results *results, const taro_results *replayed,
-                  taro_error *error);
+/* Suspends the task while the files lag behind. */
+bool waves_pace(wave_set *set, taro_task *task, taro_error *error);
 
 #endif
