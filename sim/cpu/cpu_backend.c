@@ -9,6 +9,7 @@
 #include "sim/base/clock.h"
 #include "sim/cpu/compile.h"
 #include "sim/fusion/paging.h"
+#include "sim/fusion/program.h"
 #include "sim/fusion/rows.h"
 #include "sim/fusion/source.h"
 
@@ -18,6 +19,8 @@ typedef struct {
   backend base;
   const netlist *design;
   plan *plan;
+  uint32_t *program;
+  uint32_t vector_lanes; /* the tile of the private rows */
   size_t page_bytes;
   void *library;
   void (*evaluate)(const kernel_window *);
@@ -26,7 +29,7 @@ typedef struct {
 struct backend_batch {
   const cpu_backend *owner;
   batch_shape shape;
-  uint32_t *tiles, *shared;
+  uint32_t *tiles, *shared, *cells;
   uint32_t *image_rows; /* of the image that is being loaded */
   paging paging;
   char *pools; /* mapped, so that only the pages in use take memory */
@@ -36,6 +39,7 @@ static void close_backend(backend *base) {
   cpu_backend *b = (cpu_backend *)base;
   if (b->library)
     dlclose(b->library);
+  arrfree(b->program);
   plan_destroy(b->plan);
   free(b);
 }
@@ -62,6 +66,7 @@ static void batch_destroy(backend_batch *batch) {
   paging_end(&batch->paging);
   free(batch->tiles);
   free(batch->shared);
+  free(batch->cells);
   free(batch->image_rows);
   free(batch);
 }
@@ -94,7 +99,8 @@ static bool map_pools(backend_batch *batch, taro_error *error) {
 static backend_batch *batch_create(backend *base, batch_shape shape, taro_error *error) {
   const cpu_backend *b = (cpu_backend *)base;
   assert(base->tile_lanes > 1 || shape.lanes == 1);
-  size_t lanes = ((size_t)shape.lanes + base->tile_lanes - 1) / base->tile_lanes * base->tile_lanes;
+  size_t lanes = ((size_t)shape.lanes + b->vector_lanes - 1) / b->vector_lanes * b->vector_lanes;
+  size_t cells = b->plan->tiling ? program_scratch(b->plan->tiling) : 0;
   backend_batch *batch = buffer_create(base, sizeof *batch, error);
   if (!batch)
     return NULL;
@@ -102,14 +108,15 @@ static backend_batch *batch_create(backend *base, batch_shape shape, taro_error 
   batch->tiles = buffer_create(base, lanes * b->plan->rows * sizeof(uint32_t), error);
   batch->shared = buffer_create(base, b->plan->shared_words * sizeof(uint32_t), error);
   batch->image_rows = buffer_create(base, b->plan->rows * sizeof(uint32_t), error);
-  if (batch->tiles && batch->shared && batch->image_rows && map_pools(batch, error))
+  batch->cells = buffer_create(base, cells * b->vector_lanes * sizeof(uint32_t), error);
+  if (batch->tiles && batch->shared && batch->cells && batch->image_rows && map_pools(batch, error))
     return batch;
   batch_destroy(batch);
   return NULL;
 }
 
 static uint32_t *rows_of(const backend_batch *batch, uint32_t lane) {
-  uint32_t within = lane % batch->owner->base.tile_lanes;
+  uint32_t within = lane % batch->owner->vector_lanes;
   return batch->tiles + (size_t)(lane - within) * batch->owner->plan->rows + within;
 }
 
@@ -131,7 +138,7 @@ static bool load(backend_batch *batch, const lane_start *starts, uint32_t count,
     memcpy(batch->image_rows, start.head, sizeof start.head);
     uint32_t *rows = rows_of(batch, start.lane);
     for (size_t row = 0; row < b->plan->rows; row++)
-      rows[row * b->base.tile_lanes] = batch->image_rows[row];
+      rows[row * b->vector_lanes] = batch->image_rows[row];
   }
   return true;
 }
@@ -141,10 +148,10 @@ static bool evaluate(backend_batch *batch, const window *w, window_times *times,
   (void)task;
   uint32_t exhausted = 0;
   double start = clock_seconds();
-  batch->owner->evaluate(&(kernel_window){batch->tiles, batch->shared, w->stimulus, w->trace,
-                                          w->report, w->records, batch->shape.lanes, w->cycles,
-                                          batch->shape.record_rows, w->resume, batch->pools,
-                                          batch->paging.pool_bytes, &exhausted});
+  batch->owner->evaluate(&(kernel_window){
+      batch->tiles, batch->shared, w->stimulus, w->trace, w->report, w->records, batch->shape.lanes,
+      w->cycles, batch->shape.record_rows, w->resume, batch->pools, batch->paging.pool_bytes,
+      &exhausted, batch->owner->program, batch->cells});
   *times = (window_times){.kernel = clock_seconds() - start};
   return paging_check(&batch->paging, exhausted, error);
 }
@@ -152,8 +159,7 @@ static bool evaluate(backend_batch *batch, const window *w, window_times *times,
 static bool read_lane(backend_batch *batch, uint32_t lane, image *into, uint64_t *tick,
                       struct taro_task *task, taro_error *error) {
   (void)task, (void)error;
-  rows_to_image(batch->owner->plan, rows_of(batch, lane), batch->owner->base.tile_lanes, into,
-                tick);
+  rows_to_image(batch->owner->plan, rows_of(batch, lane), batch->owner->vector_lanes, into, tick);
   return true;
 }
 
@@ -183,8 +189,11 @@ backend *cpu_backend_open(const backend_request *request, taro_error *error) {
   b->evaluate = dlsym(b->library, "taro_evaluate");
   snprintf(b->base.description, sizeof b->base.description, "%s",
            (const char *)dlsym(b->library, "taro_instructions"));
-  b->base.tile_lanes = *(const unsigned *)dlsym(b->library, "taro_tile_lanes");
-  b->base.full_lanes = request->scalar ? 1 : TILES_IN_A_BATCH * b->base.tile_lanes;
+  b->program = program_encode(b->plan);
+  b->vector_lanes = *(const unsigned *)dlsym(b->library, "taro_tile_lanes");
+  b->base.form = b->program ? "sliced" : "word";
+  b->base.tile_lanes = b->vector_lanes * (b->program ? 32 : 1);
+  b->base.full_lanes = b->base.tile_lanes * (b->program || request->scalar ? 1 : TILES_IN_A_BATCH);
   b->base.record_rows = b->plan->step->record_rows;
   b->page_bytes = request->page_bytes;
   b->base.lane_bytes = b->plan->rows * sizeof(uint32_t) + paging_lane_bytes(b->plan, b->page_bytes);

@@ -8,6 +8,7 @@
 #include "sim/base/error.h"
 #include "sim/netlist/image.h"
 #include "sim/netlist/window.h"
+#include "sim/partition/target.h"
 
 struct taro_task;
 typedef struct backend backend;
@@ -23,6 +24,10 @@ typedef struct {
   int device;
   bool blocking; /* wait for the GPU on the worker, as a scheduler without coroutines must */
   bool scalar;   /* of the CPU: every batch will have one lane, so it uses no vectors */
+  kernel_form form;
+  /* These guide the planner, as form_request says, and each may be 0. */
+  uint64_t lanes;
+  uint32_t tile_lanes, processors, slot_bytes;
 } backend_request;
 
 typedef struct {
@@ -72,6 +77,7 @@ typedef struct {
 struct backend {
   const backend_ops *ops;
   const char *name;      /* "gpu", "cpu" or "interp" */
+  const char *form;      /* "word" or "sliced"; NULL for the interpreter */
   char description[128]; /* such as the GPU's name, or the vector instructions */
   uint32_t tile_lanes;   /* lanes that are computed together; a batch is best a multiple */
   uint32_t full_lanes;   /* lanes that keep the GPU, or one CPU worker, busy */

@@ -6,9 +6,7 @@
 #include "sim/netlist/build.h"
 #include "sim/netlist/table.h"
 
-#define line(...)                                                                                  \
-  (fprintf(e->stream, "%*s", 2 * e->depth, ""), fprintf(e->stream, __VA_ARGS__),                   \
-   fputc('\n', e->stream))
+#define line(...) emit_line(e, __VA_ARGS__)
 
 static void close_block(emitter *e, const char *text) {
   e->depth--;
@@ -53,7 +51,7 @@ static void emit_routine(emitter *e, node_id id) {
          x->op == OP_DIVU ? 't' : 'v', id, id, id, id, count, count);
 }
 
-static void emit_compute(emitter *e, node_id id) {
+void emit_compute(emitter *e, node_id id) {
   const node *x = &e->logic->nodes[id];
   if (step_is_routine(x))
     emit_routine(e, id);
@@ -133,6 +131,11 @@ static void emit_write(emitter *e, const memory_write *w) {
          emit_word(e, w->mask));
     return;
   }
+  if (r.kind == ROLE_RECORDS && e->plan->tiling) {
+    line("WRITE_BUFFER(p, %s, records, recorded, %s);", enable, data);
+    line("recorded += WORD(%s);", enable);
+    return;
+  }
   if (role_is_buffer(r)) {
     line("WRITE_BUFFER(p, %s, %s, %s, %s);", enable, r.kind == ROLE_TRACE ? "trace" : "records",
          address, data);
@@ -146,7 +149,7 @@ static void emit_write(emitter *e, const memory_write *w) {
        emit_comment(e, e->logic->memories[w->memory].name));
 }
 
-static void emit_writes(emitter *e, const action *first, const action *end) {
+void emit_writes(emitter *e, const action *first, const action *end) {
   line("if (RARELY(ANY(%s))) {", emit_name(e, e->logic->writes[first->index].enable));
   e->depth++;
   for (const action *a = first; a < end; a++)
@@ -232,13 +235,6 @@ static void emit_actions(emitter *e, const span *part, const span **held) {
   }
 }
 
-static uint32_t find_state(const plan *p, role_kind kind, uint32_t index) {
-  const role *r = p->step->state_roles;
-  while (r->kind != kind || r->index != index)
-    r++;
-  return (uint32_t)(r - p->step->state_roles);
-}
-
 static void open_function(emitter *e, const char *qualifier, const char *name) {
   line("%s int %s(place p) {", qualifier, name);
   e->depth++;
@@ -261,9 +257,11 @@ static void emit_fused(emitter *e, const char *name) {
   emit_actions(e, p->partitions, NULL);
   e->depth--;
   line("} while (ALL_ACTIVE(p, may_step(p, s%u, s%u, s%u)%s));",
-       find_state(p, ROLE_REPORT, REPORT_ENDED), find_state(p, ROLE_REPORT, REPORT_DONE),
-       find_state(p, ROLE_REPORT, REPORT_RECORDS),
-       p->shortcut ? arena_printf(&e->arena, " & NOT(s%u)", find_state(p, ROLE_FRESH, 0)) : "");
+       step_find_state(p->step, ROLE_REPORT, REPORT_ENDED),
+       step_find_state(p->step, ROLE_REPORT, REPORT_DONE),
+       step_find_state(p->step, ROLE_REPORT, REPORT_RECORDS),
+       p->shortcut ? arena_printf(&e->arena, " & NOT(s%u)", step_find_state(p->step, ROLE_FRESH, 0))
+                   : "");
   line("taken = 1;");
   if (p->path == PATH_SHORTCUT)
     line("leave:");
@@ -301,8 +299,6 @@ static void emit_path(const plan *p, const char *name, FILE *stream) {
 
 void emit_paths(const plan *p, FILE *stream) {
   emit_path(p, "general", stream);
-  if (!p->shortcut)
-    return;
-  fprintf(stream, "#define ROW_FRESH %u\n", p->state_rows[find_state(p, ROLE_FRESH, 0)]);
-  emit_path(p->shortcut, "shortcut", stream);
+  if (p->shortcut)
+    emit_path(p->shortcut, "shortcut", stream);
 }

@@ -16,11 +16,22 @@ typedef struct {
   arena arena;
 } emitter;
 
-/* `general(place p)`, and `shortcut` with ROW_FRESH if the plan has one. Each takes steps of its
+#define emit_line(e, ...)                                                                          \
+  (fprintf((e)->stream, "%*s", 2 * (e)->depth, ""), fprintf((e)->stream, __VA_ARGS__),             \
+   fputc('\n', (e)->stream))
+
+/* `general(place p)`, and `shortcut` if the plan has one. Each takes steps of its
  * path: see kernel/advance.inc. */
 void emit_paths(const plan *p, FILE *stream);
 
+/* The same for a plan in sliced form: see kernel/cpu_sliced.inc and gpu_sliced.inc. */
+void emit_jobs(const plan *p, FILE *stream);
+
 void emit_find_clean(emitter *e);
+void emit_compute(emitter *e, node_id id);
+
+/* Writes that have one enable. */
+void emit_writes(emitter *e, const action *first, const action *end);
 
 /* The node as an operand: in its own type, or as a word. */
 const char *emit_name(emitter *e, node_id id);

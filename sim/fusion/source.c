@@ -8,39 +8,54 @@
 
 EMBED(kernel_abi_text, "sim/fusion/kernel/abi.h");
 EMBED(kernel_pages_text, "sim/fusion/kernel/pages.h");
+EMBED(kernel_program_text, "sim/fusion/kernel/program.h");
 EMBED(kernel_common_text, "sim/fusion/kernel/common.inc");
 EMBED(kernel_advance_text, "sim/fusion/kernel/advance.inc");
+EMBED(kernel_tile_text, "sim/fusion/kernel/tile.inc");
 EMBED(cpu_prelude_text, "sim/fusion/kernel/cpu_prelude.inc");
 EMBED(cpu_frame_text, "sim/fusion/kernel/cpu_frame.inc");
+EMBED(cpu_word_text, "sim/fusion/kernel/cpu_word.inc");
+EMBED(cpu_sliced_text, "sim/fusion/kernel/cpu_sliced.inc");
 EMBED(gpu_prelude_text, "sim/fusion/kernel/gpu_prelude.inc");
 EMBED(gpu_frame_text, "sim/fusion/kernel/gpu_frame.inc");
+EMBED(gpu_word_text, "sim/fusion/kernel/gpu_word.inc");
+EMBED(gpu_sliced_text, "sim/fusion/kernel/gpu_sliced.inc");
 EMBED(scalar_prelude_text, "sim/fusion/kernel/scalar_prelude.inc");
 EMBED(scalar_frame_text, "sim/fusion/kernel/scalar_frame.inc");
 
-static const char *const preludes[] = {cpu_prelude_text, gpu_prelude_text, scalar_prelude_text};
-static const char *const frames[] = {cpu_frame_text, gpu_frame_text, scalar_frame_text};
+static const struct {
+  const char *prelude, *frame, *word, *sliced;
+} texts[] = {
+    [TARGET_CPU] = {cpu_prelude_text, cpu_frame_text, cpu_word_text, cpu_sliced_text},
+    [TARGET_GPU] = {gpu_prelude_text, gpu_frame_text, gpu_word_text, gpu_sliced_text},
+    [TARGET_SCALAR] = {scalar_prelude_text, "", scalar_frame_text, NULL},
+};
 
 plan *source_plan(const backend_request *request, kernel_target target, taro_error *error) {
-  /* Above these sizes, the compilers' time grows much faster than the function does. On the GPU a
-   * branch costs registers, and a warp of different stimuli can skip little of a whole cycle. */
-  static const plan_limits defaults[] = {
-      [TARGET_CPU] = {.fused_size = 6000,
-                      .partition_size = 500,
-                      .branch_cost = 24,
-                      .cycle_branch_cost = 24},
-      [TARGET_GPU] = {.fused_size = 12000,
-                      .partition_size = 2000,
-                      .branch_cost = 48,
-                      .cycle_branch_cost = 1000},
-      [TARGET_SCALAR] = {
-          .fused_size = 500, .partition_size = 500, .branch_cost = 8, .cycle_branch_cost = 8}};
-  plan_limits limits = defaults[target];
-  if (request->partition_size)
-    limits.fused_size = limits.partition_size = request->partition_size;
-
-  limits.share_memories = request->binding->same_memories;
+  enum { H100_PROCESSORS = 132, H100_SLOT_BYTES = 227 << 10 };
+  form_request wanted = {target,
+                         request->processors ?: (target == TARGET_GPU ? H100_PROCESSORS : 1),
+                         request->slot_bytes ?: H100_SLOT_BYTES,
+                         request->lanes ?: 1,
+                         target == TARGET_SCALAR ? FORM_WORD : request->form,
+                         request->tile_lanes,
+                         request->partition_size,
+                         request->binding->same_memories};
   step *s = step_build(request->netlist, request->binding, request->dense_words, error);
-  return s ? plan_build(s, limits) : NULL;
+  return s ? form_plan(s, &wanted, error) : NULL;
+}
+
+static void define_rows(const plan *p, FILE *stream) {
+  fprintf(stream, "#define IS_SLICED %d\n", p->tiling != NULL);
+  fprintf(stream, "#define ROWS ((size_t)%" PRIu64 ")\n", p->rows);
+  fprintf(stream, "#define REPORT_ROWS %uU\n", p->report_rows);
+  fprintf(stream, "#define RECORD_ROWS %uU\n", p->step->record_rows);
+  fprintf(stream, "#define ROW_LIVE %d\n", ROW_REPORT + REPORT_ENDED);
+  fprintf(stream, "#define ROW_DONE %d\n", ROW_REPORT + REPORT_DONE);
+  fprintf(stream, "#define ROW_RECORDED %d\n", ROW_REPORT + REPORT_RECORDS);
+  if (p->step->paths > 1)
+    fprintf(stream, "#define ROW_FRESH %u\n",
+            p->state_rows[step_find_state(p->step, ROLE_FRESH, 0)]);
 }
 
 char *source_generate(const plan *p, kernel_target target) {
@@ -51,17 +66,16 @@ char *source_generate(const plan *p, kernel_target target) {
     abort();
   if (target == TARGET_GPU)
     fputs("#define PAGE_FUNCTION static __device__ inline\n", stream);
-  fprintf(stream, "%s\n%s\n%s\n", kernel_pages_text, kernel_abi_text, preludes[target]);
-  fprintf(stream, "#define ROWS ((size_t)%" PRIu64 ")\n", p->rows);
-  fprintf(stream, "#define REPORT_ROWS %uU\n", p->report_rows);
-  fprintf(stream, "#define RECORD_ROWS %uU\n", p->step->record_rows);
-  fprintf(stream, "#define ROW_LIVE %d\n", ROW_REPORT + REPORT_ENDED);
-  fprintf(stream, "#define ROW_DONE %d\n", ROW_REPORT + REPORT_DONE);
-  fprintf(stream, "#define ROW_RECORDED %d\n\n", ROW_REPORT + REPORT_RECORDS);
-  fprintf(stream, "%s\n", kernel_common_text);
-  emit_paths(p, stream);
-  fprintf(stream, "%s\n", kernel_advance_text);
-  fputs(frames[target], stream);
+  define_rows(p, stream);
+  fprintf(stream, "\n%s\n%s\n%s\n%s\n%s\n", kernel_pages_text, kernel_abi_text,
+          texts[target].prelude, kernel_common_text, texts[target].frame);
+  if (p->tiling) {
+    emit_jobs(p, stream);
+    fprintf(stream, "\n%s\n%s\n%s", kernel_program_text, texts[target].sliced, kernel_tile_text);
+  } else {
+    emit_paths(p, stream);
+    fprintf(stream, "%s\n%s", kernel_advance_text, texts[target].word);
+  }
   if (fclose(stream) != 0)
     abort();
   return text;

@@ -3,10 +3,7 @@
 #define TARO_FUSION_SOURCE_H
 
 #include "sim/fusion/backend.h"
-#include "sim/partition/plan.h"
-
-/* TARGET_SCALAR is the CPU, for batches of one lane. */
-typedef enum { TARGET_CPU, TARGET_GPU, TARGET_SCALAR } kernel_target;
+#include "sim/partition/form.h"
 
 /* The plan that a back end of this target runs. */
 plan *source_plan(const backend_request *request, kernel_target target, taro_error *error);

@@ -5,6 +5,7 @@
 
 #include "sim/base/clock.h"
 #include "sim/fusion/paging.h"
+#include "sim/fusion/program.h"
 #include "sim/fusion/source.h"
 #include "sim/gpu/nvrtc.h"
 
@@ -38,8 +39,11 @@ bool gpu_backend_usable(int device, taro_error *error) {
 
 static void close_backend(backend *base) {
   gpu_backend *g = (gpu_backend *)base;
-  if (g->module && taro_cuda_enter(g->cuda) == CU_SUCCESS)
+  if (g->module && taro_cuda_enter(g->cuda) == CU_SUCCESS) {
     g->driver.cuModuleUnload(g->module);
+    if (g->program)
+      g->driver.cuMemFree(g->program);
+  }
   taro_cuda_destroy(g->cuda);
   plan_destroy(g->plan);
   free(g);
@@ -64,7 +68,10 @@ static const backend_ops gpu_ops = {close_backend,      buffer_create,     buffe
                                     gpu_batch_create,   gpu_batch_destroy, gpu_batch_load,
                                     gpu_batch_evaluate, gpu_batch_read};
 
-static bool start_device(gpu_backend *g, int ordinal, int *architecture, taro_error *error) {
+/* Tells the request what the device has. */
+static bool start_device(gpu_backend *g, backend_request *request, int *architecture,
+                         taro_error *error) {
+  int ordinal = request->device;
   const cu_driver *cu = &g->driver;
   cu_device device = 0;
   char reason[512];
@@ -76,14 +83,17 @@ static bool start_device(gpu_backend *g, int ordinal, int *architecture, taro_er
   int major = 0;
   int minor = 0;
   int processors = 0;
+  int slot_bytes = 0;
   size_t total = 0;
   cu_result result = cu->cuDeviceGetName(g->base.description, sizeof g->base.description, device)
       ?: cu->cuDeviceGetAttribute(&major, CU_DEVICE_COMPUTE_CAPABILITY_MAJOR, device)
       ?: cu->cuDeviceGetAttribute(&minor, CU_DEVICE_COMPUTE_CAPABILITY_MINOR, device)
       ?: cu->cuDeviceGetAttribute(&processors, CU_DEVICE_MULTIPROCESSOR_COUNT, device)
+      ?: cu->cuDeviceGetAttribute(&slot_bytes, CU_DEVICE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, device)
       ?: cu->cuMemGetInfo(&g->base.free_bytes, &total);
   *architecture = 10 * major + minor;
-  g->base.full_lanes = (uint32_t)processors * BUSY_WARPS * GPU_TILE_LANES;
+  request->processors = (uint32_t)processors;
+  request->slot_bytes = (uint32_t)slot_bytes;
   /* The driver takes the rest for the kernel's stack. */
   g->base.free_bytes = g->base.free_bytes / 8 * 7;
   return gpu_check(g, result, "describe itself", error);
@@ -103,30 +113,57 @@ static bool load_kernel(gpu_backend *g, int architecture, taro_error *error) {
   return ok;
 }
 
+static bool load_program(gpu_backend *g, const backend_request *request, taro_error *error) {
+  const cu_driver *cu = &g->driver;
+  const tiling *t = g->plan->tiling;
+  uint32_t slot_bytes = t->limits.parts * sizeof(uint32_t);
+  g->base.form = "sliced";
+  g->base.tile_lanes = g->block_lanes = t->limits.parts * GPU_TILE_LANES;
+  g->block_threads = t->warps * GPU_TILE_LANES;
+  g->slot_bytes = t->slots * slot_bytes;
+  g->cell_bytes = program_scratch(t) * slot_bytes;
+  g->base.full_lanes =
+      request->processors * g->block_lanes * tiling_tiles_at_once(t, request->slot_bytes);
+  uint32_t *words = program_encode(g->plan);
+  size_t bytes = arrlenu(words) * sizeof *words;
+  cu_result result =
+      cu->cuFuncSetAttribute(g->evaluate, CU_FUNCTION_MAX_DYNAMIC_SHARED_SIZE_BYTES, (int)g->slot_bytes)
+      ?: cu->cuMemAlloc(&g->program, bytes)
+      ?: cu->cuMemcpyHtoDAsync(g->program, words, bytes, NULL) ?: cu->cuStreamSynchronize(NULL);
+  arrfree(words);
+  return gpu_check(g, result, "load a kernel's tables", error);
+}
+
 backend *gpu_backend_open(const backend_request *request, taro_error *error) {
   gpu_backend *g = malloc(sizeof *g);
   if (!g) {
     error_set(error, TARO_MACHINE, "out of memory");
     return NULL;
   }
-  *g = (gpu_backend){.base = {.ops = &gpu_ops, .name = "gpu", .tile_lanes = GPU_TILE_LANES},
-                     .design = request->netlist,
-                     .stimulus_rows = window_stimulus_rows(request->netlist, request->binding),
-                     .trace_rows =
-                         request->binding->trace ? window_output_rows(request->netlist) : 0,
-                     .mode = request->blocking ? TARO_CUDA_WAIT : TARO_CUDA_POLL};
+  *g = (gpu_backend){
+      .base = {.ops = &gpu_ops, .name = "gpu", .form = "word", .tile_lanes = GPU_TILE_LANES},
+      .block_lanes = GPU_BLOCK_LANES,
+      .block_threads = GPU_BLOCK_LANES,
+      .design = request->netlist,
+      .stimulus_rows = window_stimulus_rows(request->netlist, request->binding),
+      .trace_rows = request->binding->trace ? window_output_rows(request->netlist) : 0,
+      .mode = request->blocking ? TARO_CUDA_WAIT : TARO_CUDA_POLL};
   double start = clock_seconds();
   int architecture = 0;
-  bool started = start_device(g, request->device, &architecture, error);
+  backend_request fitted = *request;
+  bool started = start_device(g, &fitted, &architecture, error);
   g->base.start_seconds = clock_seconds() - start;
-  if (!started || !(g->plan = source_plan(request, TARGET_GPU, error)) ||
-      !load_kernel(g, architecture, error)) {
+  g->base.full_lanes = fitted.processors * BUSY_WARPS * GPU_TILE_LANES;
+  if (!started || !(g->plan = source_plan(&fitted, TARGET_GPU, error)) ||
+      !load_kernel(g, architecture, error) ||
+      (g->plan->tiling && !load_program(g, &fitted, error))) {
     close_backend(&g->base);
     return NULL;
   }
   g->base.record_rows = g->plan->step->record_rows;
   g->row_bytes = g->plan->rows * sizeof(uint32_t);
   g->page_bytes = request->page_bytes;
-  g->base.lane_bytes = g->row_bytes + paging_lane_bytes(g->plan, g->page_bytes);
+  g->base.lane_bytes =
+      g->row_bytes + g->cell_bytes / g->block_lanes + paging_lane_bytes(g->plan, g->page_bytes);
   return &g->base;
 }

@@ -19,6 +19,10 @@ typedef struct {
   taro_cuda_mode mode;
   cu_module module;
   cu_function evaluate, load;
+  cu_pointer program; /* of a sliced kernel */
+  /* Of one block of `evaluate`. */
+  uint32_t block_lanes, block_threads, slot_bytes;
+  size_t cell_bytes;
 } gpu_backend;
 
 /* Whether `result` is success. If not: "the GPU failed to PURPOSE: reason". */

@@ -6,7 +6,20 @@
 #include "sim/gpu/gpu_backend.h"
 
 enum { BEFORE_UPLOAD, BEFORE_KERNEL, BEFORE_DOWNLOAD, AFTER_DOWNLOAD, EVENT_COUNT };
-enum { TILES, SHARED, STIMULUS, TRACE, REPORT, RECORDS, STARTS, IMAGES, EXHAUSTED, POOLS, REGIONS };
+enum {
+  TILES,
+  SHARED,
+  STIMULUS,
+  TRACE,
+  REPORT,
+  RECORDS,
+  STARTS,
+  IMAGES,
+  EXHAUSTED,
+  CELLS,
+  POOLS,
+  REGIONS
+};
 
 /* Lanes that start from different images are loaded about this many bytes of them at a time. */
 enum { IMAGE_BYTES = 1 << 18 };
@@ -28,6 +41,10 @@ static size_t row_bytes(const backend_batch *batch, size_t rows) {
   return rows * batch->shape.lanes * sizeof(uint32_t);
 }
 
+static uint32_t blocks(const backend_batch *batch) {
+  return (batch->shape.lanes - 1) / batch->owner->block_lanes + 1;
+}
+
 static cu_result allocate(backend_batch *batch) {
   const gpu_backend *g = batch->owner;
   batch_shape shape = batch->shape;
@@ -41,6 +58,7 @@ static cu_result allocate(backend_batch *batch) {
                            [STARTS] = shape.lanes * sizeof(kernel_start),
                            [IMAGES] = batch->image_capacity * g->row_bytes,
                            [EXHAUSTED] = sizeof(uint32_t),
+                           [CELLS] = blocks(batch) * g->cell_bytes,
                            [POOLS] = shape.lanes * batch->paging.pool_bytes};
   size_t offsets[REGIONS + 1] = {0};
   for (int i = 0; i < REGIONS; i++)
@@ -150,14 +168,9 @@ static kernel_window window_on_device(const backend_batch *batch) {
                          .record_rows = batch->shape.record_rows,
                          .pools = as_pointer(at[POOLS]),
                          .pool_bytes = batch->paging.pool_bytes,
-                         .exhausted = as_pointer(at[EXHAUSTED])};
-}
-
-static cu_result launch(const backend_batch *batch, cu_function kernel, uint32_t threads,
-                        uint32_t rows, void **arguments) {
-  return batch->owner->driver.cuLaunchKernel(kernel, (threads - 1) / GPU_BLOCK_LANES + 1, rows, 1,
-                                             GPU_BLOCK_LANES, 1, 1, 0, batch->stream, arguments,
-                                             NULL);
+                         .exhausted = as_pointer(at[EXHAUSTED]),
+                         .program = as_pointer(batch->owner->program),
+                         .cells = as_pointer(at[CELLS])};
 }
 
 /* Loads the first lanes whose images fit together, and says how many that was. */
@@ -182,9 +195,10 @@ static cu_result load_some(backend_batch *batch, const lane_start *starts, uint3
                        &batch->paging.empty};
   uint64_t shares =
       (g->plan->rows + (w.pool_bytes ? batch->paging.empty.entries : 0)) / ROWS_FOR_A_THREAD + 1;
+  uint32_t grid_rows = shares < MOST_GRID_ROWS ? (uint32_t)shares : MOST_GRID_ROWS;
   return upload(batch, STARTS, batch->starts, *count * sizeof(kernel_start))
       ?: upload(batch, IMAGES, batch->images, images * g->row_bytes)
-      ?: launch(batch, g->load, *count, shares < MOST_GRID_ROWS ? (uint32_t)shares : MOST_GRID_ROWS, arguments);
+      ?: g->driver.cuLaunchKernel(g->load, (*count - 1) / GPU_BLOCK_LANES + 1, grid_rows, 1, GPU_BLOCK_LANES, 1, 1, 0, batch->stream, arguments, NULL);
 }
 
 bool gpu_batch_load(backend_batch *batch, const lane_start *starts, uint32_t count, taro_task *task,
@@ -225,7 +239,7 @@ static cu_result queue_window(const backend_batch *batch, const window *w) {
   return mark(batch, BEFORE_UPLOAD)
       ?: upload(batch, STIMULUS, w->stimulus, row_bytes(batch, stimulus_rows))
       ?: mark(batch, BEFORE_KERNEL)
-      ?: launch(batch, g->evaluate, batch->shape.lanes, 1, (void *[]){&on_device})
+      ?: g->driver.cuLaunchKernel(g->evaluate, blocks(batch), 1, 1, g->block_threads, 1, 1, g->slot_bytes, batch->stream, (void *[]){&on_device}, NULL)
       ?: mark(batch, BEFORE_DOWNLOAD)
       ?: download(batch, w->report, REPORT, g->plan->report_rows)
       ?: download(batch, w->trace, TRACE, (size_t)w->cycles * g->trace_rows)

@@ -1,1 +1,1 @@
-taro_module(partition taro_step)
+taro_module(partition taro_slice)

@@ -1,7 +1,7 @@
 /* Gathers the computations that share a guard into branches, which a tile skips when none of its
  * lanes meets the guard. The order is otherwise kept, as far as dependencies allow. */
-#include "sim/partition/guard.h"
 #include "sim/partition/plan.h"
+#include "sim/step/guard.h"
 
 typedef struct {
   plan *plan;

@@ -71,7 +71,7 @@ void plan_order(plan *p) {
                .next_slice = arena_new(&scratch, node_id, array_count(n->nodes))};
   for (node_id id = 1; id < array_count(n->nodes); id++) {
     node_id from = n->nodes[id].args[0];
-    if (n->nodes[id].op == OP_SLICE && step_is_routine(&n->nodes[from])) {
+    if (step_slices_routine(n, id)) {
       o.next_slice[id] = o.first_slice[from];
       o.first_slice[from] = id;
     }

@@ -3,14 +3,6 @@
 
 #include <assert.h>
 
-static void list_limbs(const netlist *n, node_id id, node_id **operands) {
-  uint32_t count = limb_count(netlist_width(n, id));
-  node_id *limbs = arraddnptr(*operands, count);
-  for (; count > 1; id = n->nodes[id].args[1])
-    limbs[--count] = n->nodes[id].args[0];
-  limbs[0] = id;
-}
-
 void plan_operands(const plan *p, action a, node_id **operands) {
   const netlist *n = p->step->logic;
   if (a.kind == ACTION_UPDATE) {
@@ -18,26 +10,16 @@ void plan_operands(const plan *p, action a, node_id **operands) {
   } else if (a.kind == ACTION_CHECK) {
     arrput(*operands, a.index);
   } else if (a.kind == ACTION_WRITE) {
-    const memory_write *w = &n->writes[a.index];
-    node_id used[] = {w->enable, w->address, w->data, w->mask};
-    for (int i = 0; i < 4; i++)
-      list_limbs(n, used[i], operands);
+    step_write_operands(n, &n->writes[a.index], operands);
   } else {
-    const node *x = &n->nodes[a.index];
-    for (uint32_t i = 0; i < op_table[x->op].arity; i++)
-      if (step_is_routine(x) || x->op == OP_READ)
-        list_limbs(n, x->args[i], operands);
-      else
-        arrput(*operands, x->args[i]);
+    step_operands(n, a.index, operands);
     for (uint32_t b = a.branch; b; b = p->branches[b].parent)
       arrput(*operands, p->branches[b].condition);
   }
 }
 
 bool plan_follows_routine(const plan *p, action a) {
-  const node *nodes = p->step->logic->nodes;
-  const node *x = &nodes[a.kind == ACTION_COMPUTE ? a.index : NO_NODE];
-  return x->op == OP_SLICE && step_is_routine(&nodes[x->args[0]]);
+  return a.kind == ACTION_COMPUTE && step_slices_routine(p->step->logic, a.index);
 }
 
 static void cut(plan *p) {
@@ -74,6 +56,13 @@ plan *plan_build(step *s, plan_limits limits) {
   return p;
 }
 
+plan *plan_build_sliced(step *s, sliced_step *sliced, tiling *t, bool share_memories) {
+  plan *p = arena_new(&s->logic->arena, plan, 1);
+  *p = (plan){s, .sliced = sliced, .tiling = t};
+  plan_store(p, share_memories);
+  return p;
+}
+
 void plan_destroy(plan *p) {
   if (!p)
     return;
@@ -84,6 +73,9 @@ void plan_destroy(plan *p) {
     arrfree(path->stages);
     arrfree(path->slot_rows);
   }
+  tiling_destroy(p->tiling);
+  if (p->sliced)
+    slice_destroy(p->sliced);
   arrfree(p->state_rows);
   arrfree(p->memories);
   step_destroy(p->step);

@@ -1,13 +1,15 @@
 /* A plan: in what order a step's work is done, and where its values are stored.
  *
  * Stages run one after another, and the partitions of a stage need nothing from each other. A plan
- * of one partition is fused: its states stay in registers for a whole window. */
+ * of one partition is fused: its states stay in registers for a whole window.
+ *
+ * That is the word form. A plan in sliced form has the same storage, and a tiling for the rest. */
 #ifndef TARO_PARTITION_PLAN_H
 #define TARO_PARTITION_PLAN_H
 
 #include <stdio.h>
 
-#include "sim/step/step.h"
+#include "sim/partition/tiling.h"
 
 typedef enum {
   ACTION_COMPUTE, /* nodes[index]. A state is computed only to copy it aside before it changes */
@@ -59,6 +61,9 @@ typedef struct plan {
   uint32_t report_rows, slot_count;
   uint64_t rows, shared_words;
   uint32_t partition_size;
+  sliced_step *sliced; /* NULL in word form, and so is the tiling */
+  tiling *tiling;
+  const char *why; /* it has that form */
 } plan;
 
 typedef struct {
@@ -71,6 +76,9 @@ typedef struct {
 
 /* Takes the step. */
 plan *plan_build(step *s, plan_limits limits);
+
+/* Takes all three. */
+plan *plan_build_sliced(step *s, sliced_step *sliced, tiling *t, bool share_memories);
 void plan_destroy(plan *p);
 
 /* A paged word of this width takes two to this power of bytes. */
@@ -103,7 +111,7 @@ void plan_print_summary(const plan *p, FILE *stream);
 /* The loop nest, with what is computed and stored at each level. */
 void plan_print(const plan *p, FILE *stream);
 
-/* The partitions and the values that pass between them, for Graphviz. */
+/* The partitions, the values that pass between them and the critical path, for Graphviz. */
 void plan_print_dot(const plan *p, FILE *stream);
 
 /* The passes of plan_build. */

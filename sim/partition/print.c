@@ -1,6 +1,7 @@
 /* A plan as text and as a graph. */
 #include <inttypes.h>
 
+#include "sim/partition/dot.h"
 #include "sim/partition/plan.h"
 
 static const char *step_noun(const step *s) {
@@ -16,31 +17,54 @@ static uint32_t count_actions(const plan *p, span part, action_kind kind) {
   return count;
 }
 
-/* The longest chain of operations. */
-static uint32_t logic_depth(const netlist *n) {
+static const char *node_name(const netlist *n, node_id id) {
+  const node *x = &n->nodes[id];
+  return x->op == OP_STATE ? n->states[x->index].name : n->memories[x->index].name;
+}
+
+/* The longest chain of operations, from the state or the memory that it ends in. */
+static path_stop *find_critical_path(const plan *p) {
+  const netlist *n = p->step->logic;
   arena scratch = {0};
   uint32_t *depths = arena_new(&scratch, uint32_t, array_count(n->nodes));
-  uint32_t deepest = 0;
+  node_id *before = arena_new(&scratch, node_id, array_count(n->nodes));
   for (node_id id = 1; id < array_count(n->nodes); id++) {
     const node *x = &n->nodes[id];
     for (uint32_t i = 0; i < op_table[x->op].arity; i++)
-      if (depths[x->args[i]] >= depths[id])
+      if (depths[x->args[i]] >= depths[id] && !netlist_constant(n, x->args[i])) {
         depths[id] = depths[x->args[i]] + 1;
-    deepest = depths[id] > deepest ? depths[id] : deepest;
+        before[id] = x->args[i];
+      }
   }
+  node_id last = NO_NODE;
+  const char *end = "";
+  node_id *operands = NULL;
+  array_each (a, p->actions) {
+    array_clear(operands);
+    if (a->kind == ACTION_UPDATE || a->kind == ACTION_WRITE)
+      plan_operands(p, *a, &operands);
+    array_each (id, operands)
+      if (depths[*id] > depths[last]) {
+        last = *id;
+        end = a->kind == ACTION_UPDATE ? n->states[a->index].name
+                                       : n->memories[n->writes[a->index].memory].name;
+      }
+  }
+  path_stop *stops = NULL;
+  arrput(stops, ((path_stop){end, depths[last]}));
+  for (node_id id = last; id; id = before[id])
+    if (n->nodes[id].op == OP_STATE || n->nodes[id].op == OP_READ)
+      arrput(stops, ((path_stop){node_name(n, id), depths[id]}));
+  arrfree(operands);
   arena_free(&scratch);
-  return deepest;
+  return stops;
 }
 
-void plan_print_summary(const plan *p, FILE *stream) {
-  const netlist *n = p->step->logic;
-  uint32_t bits = 0;
-  array_each (s, n->states)
-    bits += s->width;
-  fprintf(stream, "step        one %s: %s\n", step_noun(p->step), p->step->why);
+static void print_word_summary(const plan *p, FILE *stream) {
+  path_stop *stops = find_critical_path(p);
   fprintf(stream, "operations  %u on 32-bit words, %u deep\n",
-          count_actions(p, (span){0, array_count(p->actions)}, ACTION_COMPUTE), logic_depth(n));
-  fprintf(stream, "live state  %u bits in %u words\n", bits, array_count(n->states));
+          count_actions(p, (span){0, array_count(p->actions)}, ACTION_COMPUTE), stops[0].depth);
+  arrfree(stops);
   if (plan_is_fused(p))
     fprintf(stream, "partitions  1, fused: the step has at most %u actions\n", p->partition_size);
   else
@@ -52,6 +76,20 @@ void plan_print_summary(const plan *p, FILE *stream) {
     fprintf(
         stream, "shortcut    %u operations for a cycle in which only the clock's edges act\n",
         count_actions(p->shortcut, (span){0, array_count(p->shortcut->actions)}, ACTION_COMPUTE));
+}
+
+void plan_print_summary(const plan *p, FILE *stream) {
+  const netlist *n = p->step->logic;
+  uint32_t bits = 0;
+  array_each (s, n->states)
+    bits += s->width;
+  fprintf(stream, "step        one %s: %s\n", step_noun(p->step), p->step->why);
+  fprintf(stream, "form        %s: %s\n", p->tiling ? "sliced" : "word", p->why);
+  fprintf(stream, "live state  %u bits in %u words\n", bits, array_count(n->states));
+  if (p->tiling)
+    tiling_print_summary(p->tiling, stream);
+  else
+    print_word_summary(p, stream);
   fprintf(stream, "per lane    %" PRIu64 " bytes\n", 4 * p->rows);
   fprintf(stream, "shared      %" PRIu64 " bytes\n", 4 * p->shared_words);
 }
@@ -62,16 +100,21 @@ static void print_memories(const plan *p, bool shared, FILE *stream) {
     if (!role_is_buffer(p->step->memory_roles[i]) && p->memories[i].shared == shared)
       fprintf(stream, "  store %s: %" PRIu64 " words %s\n", n->memories[i].name,
               n->memories[i].depth,
-              p->step->memory_roles[i].paged ? "in pages"
-              : shared                       ? "for all lanes"
-                                             : "in each lane");
+              p->step->memory_roles[i].paged                        ? "in pages"
+              : shared                                              ? "for all lanes"
+              : p->sliced && p->sliced->memory_flops[i] != NO_INDEX ? "in each lane, as flops"
+                                                                    : "in each lane");
+}
+
+static void print_loop_head(const step *s, step_path path, FILE *stream) {
+  fprintf(stream, "    for each %s\n",
+          path == PATH_SHORTCUT ? "cycle that the shortcut fits" : step_noun(s));
 }
 
 static void print_loop(const plan *p, FILE *stream) {
   if (plan_is_fused(p))
     fprintf(stream, "    hold the states in registers\n");
-  fprintf(stream, "    for each %s\n",
-          p->path == PATH_SHORTCUT ? "cycle that the shortcut fits" : step_noun(p->step));
+  print_loop_head(p->step, p->path, stream);
   if (p->slot_count)
     fprintf(stream, "      store %u slots, for values that cross partitions\n", p->slot_count);
   for (uint32_t s = 0; s < array_count(p->stages); s++)
@@ -87,22 +130,26 @@ void plan_print(const plan *p, FILE *stream) {
   fprintf(stream, "for each batch\n");
   print_memories(p, true, stream);
   print_memories(p, false, stream);
-  fprintf(stream, "  store %u states in each lane\n  for each window, for each lane\n", states);
+  fprintf(stream, "  store %u states in each lane\n  for each window, for each %s\n", states,
+          p->tiling ? "tile" : "lane");
   if (p->step->record_rows)
     fprintf(stream, "    store records: at most %u words from a step\n", p->step->record_rows);
-  if (p->shortcut)
-    print_loop(p->shortcut, stream);
-  print_loop(p, stream);
+  for (uint32_t path = p->step->paths; path-- > 0;)
+    if (p->tiling) {
+      print_loop_head(p->step, path, stream);
+      tiling_print(p->tiling, path, stream);
+    } else {
+      print_loop(path == PATH_SHORTCUT ? p->shortcut : p, stream);
+    }
 }
 
-void plan_print_dot(const plan *p, FILE *stream) {
+static void print_word_graph(const plan *p, FILE *stream) {
   arena scratch = {0};
   uint32_t nodes = array_count(p->step->logic->nodes);
   uint32_t *maker = arena_new(&scratch, uint32_t, nodes);
   uint32_t *last_user = arena_new(&scratch, uint32_t, nodes);
   uint32_t *passed = arena_new(&scratch, uint32_t, array_count(p->partitions));
   node_id *operands = NULL;
-  fprintf(stream, "digraph plan {\n  node [shape=box];\n");
   for (uint32_t k = 0; k < array_count(p->partitions); k++) {
     span part = p->partitions[k];
     fprintf(stream, "  p%u [label=\"partition %u\\n%u actions\"];\n", k, k, part.count);
@@ -121,7 +168,18 @@ void plan_print_dot(const plan *p, FILE *stream) {
       if (passed[from])
         fprintf(stream, "  p%u -> p%u [label=%u];\n", from, k, passed[from]);
   }
-  fprintf(stream, "}\n");
   arrfree(operands);
   arena_free(&scratch);
+  path_stop *stops = find_critical_path(p);
+  dot_print_critical_path(stops, "operations", stream);
+  arrfree(stops);
+}
+
+void plan_print_dot(const plan *p, FILE *stream) {
+  fprintf(stream, "digraph plan {\n  node [shape=box];\n");
+  if (p->tiling)
+    tiling_print_dot(p->tiling, p->step, stream);
+  else
+    print_word_graph(p->shortcut ?: p, stream);
+  fprintf(stream, "}\n");
 }

@@ -61,8 +61,10 @@ static void place_slots(plan *p) {
 
 static void place_memories(plan *p, bool share) {
   const netlist *n = p->step->logic;
-  for (uint32_t i = 0; i < array_count(n->memories); i++)
-    arrput(p->memories, ((memory_place){.shared = share}));
+  for (uint32_t i = 0; i < array_count(n->memories); i++) {
+    bool is_flops = p->sliced && p->sliced->memory_flops[i] != NO_INDEX;
+    arrput(p->memories, ((memory_place){.shared = share && !is_flops}));
+  }
   array_each (w, n->writes)
     p->memories[w->memory].shared = false;
   for (uint32_t i = 0; i < array_count(n->memories); i++) {

@@ -44,6 +44,7 @@ static bool has_compiler(void) {
 
 backend_request backends_request(const taro_sim *sim, const target *t) {
   const taro_options *options = sim->options;
+  const char *form = options_text(options, OPTION_FORM) ?: "auto";
   return (backend_request){.netlist = sim->netlist,
                            .binding = &t->binding,
                            .partition_size =
@@ -51,7 +52,13 @@ backend_request backends_request(const taro_sim *sim, const target *t) {
                            .page_bytes = options_count(options, OPTION_PAGE_POOL, 0) << 10,
                            .device = (int)options_count(options, OPTION_DEVICE, 0),
                            .blocking = options_find(options, OPTION_BLOCKING) != NULL,
-                           .scalar = t->binding.probe_count > 0};
+                           .scalar = t->binding.probe_count > 0,
+                           .form = strcmp(form, "word") == 0     ? FORM_WORD
+                                   : strcmp(form, "sliced") == 0 ? FORM_SLICED
+                                                                 : FORM_AUTO,
+                           .lanes = sim->facts.lanes,
+                           .tile_lanes = (uint32_t)options_count(options, OPTION_TILE_LANES, 0),
+                           .processors = sim->facts.threads};
 }
 
 static void open_target(opening *o) {

@@ -47,6 +47,7 @@ bool taro_sim_inspect(taro_sim *sim, bool for_gpu, const taro_inspection *stream
   if (streams->summary)
     print_design(sim, streams->summary);
   backend_request request = backends_request(sim, &sim->main);
+  request.processors = for_gpu ? 0 : request.processors;
   return inspect_kernel(
       &request, for_gpu ? TARGET_GPU : TARGET_CPU,
       (inspect_streams){streams->summary, streams->schedule, streams->dot, streams->source}, error);

@@ -49,6 +49,11 @@ static const option_rule rules[OPTION_COUNT] = {
                         .least = 1,
                         .most = 1024},
     [OPTION_DEVICE] = {{"device", "N", "which GPU (default: 0)", ENGINE}, .most = 1023},
+    [OPTION_FORM] = {{"form", "NAME", "auto, word or sliced (default: auto)", ENGINE}},
+    [OPTION_TILE_LANES] = {{"tile-lanes", "L", "32, 64 or 128 lanes in a sliced tile on the GPU",
+                            ENGINE},
+                           .least = 32,
+                           .most = 128},
     [OPTION_PARTITION_SIZE] = {{"partition-size", "N", "the most operations in a partition",
                                 ENGINE},
                                .least = 1,
@@ -117,6 +122,11 @@ static bool check_value(setting *s, taro_error *error) {
   if (s->id == OPTION_BACKEND && strcmp(s->value, "auto") != 0 && strcmp(s->value, "gpu") != 0 &&
       strcmp(s->value, "cpu") != 0 && strcmp(s->value, "interp") != 0)
     return error_set(error, TARO_BAD_INPUT, "expected auto, gpu, cpu or interp");
+  if (s->id == OPTION_FORM && strcmp(s->value, "auto") != 0 && strcmp(s->value, "word") != 0 &&
+      strcmp(s->value, "sliced") != 0)
+    return error_set(error, TARO_BAD_INPUT, "expected auto, word or sliced");
+  if (s->id == OPTION_TILE_LANES && (s->count & (s->count - 1)))
+    return error_set(error, TARO_BAD_INPUT, "expected 32, 64 or 128");
   bool lacks_value = rule->shown.argument && !*s->value && s->id != OPTION_TESTBENCH_ARG;
   if (lacks_value || ((s->id == OPTION_RESET || s->id == OPTION_SET) && !strchr(s->value, '=')))
     return error_set(error, TARO_BAD_INPUT, "expected %s", rule->shown.argument);

@@ -62,6 +62,36 @@ uint32_t step_add_memory(step *s, const memory *m, role r) {
   return array_count(s->memory_roles) - 1;
 }
 
+static void list_limbs(const netlist *n, node_id id, node_id **operands) {
+  uint32_t count = limb_count(netlist_width(n, id));
+  node_id *limbs = arraddnptr(*operands, count);
+  for (; count > 1; id = n->nodes[id].args[1])
+    limbs[--count] = n->nodes[id].args[0];
+  limbs[0] = id;
+}
+
+void step_operands(const netlist *n, node_id id, node_id **operands) {
+  const node *x = &n->nodes[id];
+  for (uint32_t i = 0; i < op_table[x->op].arity; i++)
+    if (step_is_routine(x) || x->op == OP_READ)
+      list_limbs(n, x->args[i], operands);
+    else
+      arrput(*operands, x->args[i]);
+}
+
+void step_write_operands(const netlist *n, const memory_write *w, node_id **operands) {
+  node_id used[] = {w->enable, w->address, w->data, w->mask};
+  for (int i = 0; i < 4; i++)
+    list_limbs(n, used[i], operands);
+}
+
+uint32_t step_find_state(const step *s, role_kind kind, uint32_t index) {
+  const role *r = s->state_roles;
+  while (r->kind != kind || r->index != index)
+    r++;
+  return (uint32_t)(r - s->state_roles);
+}
+
 void step_verify(const step *s) {
   const netlist *n = s->logic;
   assert(array_count(n->updates) == array_count(n->states) * s->paths);

@@ -72,6 +72,18 @@ static inline bool step_is_routine(const node *x) {
   return x->width > 32 && x->op != OP_CONCAT;
 }
 
+static inline bool step_slices_routine(const netlist *n, node_id id) {
+  return n->nodes[id].op == OP_SLICE && step_is_routine(&n->nodes[n->nodes[id].args[0]]);
+}
+
+/* These append what a node or a write uses to an stb_ds array. The concatenations that list limbs
+ * are looked through. */
+void step_operands(const netlist *n, node_id id, node_id **operands);
+void step_write_operands(const netlist *n, const memory_write *w, node_id **operands);
+
+/* The first state with this role, which must exist. */
+uint32_t step_find_state(const step *s, role_kind kind, uint32_t index);
+
 /* An empty step with the paths, kind, reason and record rows of `like`, if that is not NULL. */
 step *step_create(const step *like);
 void step_destroy(step *s);

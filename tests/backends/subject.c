@@ -6,8 +6,11 @@
 enum { EXIT_SKIPPED = 77 };
 
 int subject_choose(int argc, char **argv, subject *chosen) {
-  static const subject subjects[] = {
-      {"cpu", cpu_backend_open}, {"gpu", gpu_backend_open}, {"interp", interp_backend_open}};
+  static const subject subjects[] = {{"cpu", cpu_backend_open, FORM_WORD},
+                                     {"cpu_sliced", cpu_backend_open, FORM_SLICED},
+                                     {"gpu", gpu_backend_open, FORM_WORD},
+                                     {"gpu_sliced", gpu_backend_open, FORM_SLICED},
+                                     {"interp", interp_backend_open, FORM_AUTO}};
   for (size_t i = 0; argc == 2 && i < sizeof subjects / sizeof *subjects; i++) {
     if (strcmp(argv[1], subjects[i].name) != 0)
       continue;
@@ -18,6 +21,6 @@ int subject_choose(int argc, char **argv, subject *chosen) {
     printf("skipped: %s\n", error.message);
     return EXIT_SKIPPED;
   }
-  fprintf(stderr, "usage: %s cpu|gpu|interp\n", argv[0]);
+  fprintf(stderr, "usage: %s cpu|cpu_sliced|gpu|gpu_sliced|interp\n", argv[0]);
   return TARO_BAD_INPUT;
 }

@@ -7,6 +7,7 @@
 typedef struct {
   const char *name;
   backend *(*open)(const backend_request *request, taro_error *error);
+  kernel_form form;
 } subject;
 
 /* Finds the one that the program's argument names. Returns 0, or the status to exit with. */

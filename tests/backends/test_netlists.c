@@ -26,7 +26,7 @@ static void print_trial(const trial *t) {
 }
 
 static bool agrees(const subject *tested, uint64_t seed, bool verbose) {
-  static const uint32_t lanes[] = {1, 3, 16, 33, 70};
+  static const uint32_t lanes[] = {1, 3, 16, 33, 70, 135};
   static const uint32_t partition_sizes[] = {0, 0, 0, 8, 40};
   dice d = {seed, UINT64_C(1) << 40};
   netlist *n = netlist_create();

@@ -21,6 +21,8 @@ typedef struct {
   char *pools; /* a page_pool for each lane */
   unsigned long long pool_bytes;
   unsigned *exhausted; /* set to one more than a memory whose write found its pool full */
+  const void *program; /* of a sliced kernel: see program.h */
+  void *cells;         /* its scratch memory: see program_scratch */
 } kernel_window;
 
 /* A lane to start. */

@@ -1,11 +1,12 @@
 /* What both targets do with their words. */
 
+INLINE bit has_room(place p, word recorded) {
+  return RECORD_ROWS ? LTU(recorded, K(p.window->record_rows - RECORD_ROWS + 1)) : B(1);
+}
+
 /* Whether a lane takes another step. */
 INLINE bit may_step(place p, bit live, word done, word recorded) {
-  bit ready = live & LTU(done, K(p.window->cycles));
-  if (RECORD_ROWS)
-    ready &= LTU(recorded, K(p.window->record_rows - RECORD_ROWS + 1));
-  return ready;
+  return live & LTU(done, K(p.window->cycles)) & has_room(p, recorded);
 }
 
 INLINE bit is_ready(place p) {

@@ -112,9 +112,10 @@ INLINE word lane_numbers(void) {
   return *(const word *)numbers;
 }
 
-INLINE word gather(const unsigned *from, word index) {
+/* It need not read for the other lanes, but may. */
+INLINE word gather(const unsigned *from, word index, bit lanes) {
 #if defined __AVX512F__
-  return (word)__builtin_ia32_gathersiv16si((signed_word){0}, from, (signed_word)index, 0xffff, 4);
+  return (word)__builtin_ia32_gathersiv16si((signed_word){0}, from, (signed_word)index, lanes, 4);
 #else
   word found;
 #pragma GCC unroll 8
@@ -164,9 +165,11 @@ OUTLINE void WRITE_PAGED(place p, bit enable, unsigned memory, unsigned size, wo
 #define LOAD(p, row) (p).rows[row]
 #define STORE(p, row, value) ((p).rows[row] = (value))
 #define KEEP(p, row, value) STORE(p, row, MUX((p).active, value, LOAD(p, row)))
+/* A sliced kernel's jobs run only for the lanes that need them, and mostly wait for memory. */
+#define READ_LANES(p) (IS_SLICED ? (p).active : B(1))
 #define READ(p, first, address)                                                                    \
-  gather((unsigned *)&(p).rows[first], (address)*TILE_LANES + lane_numbers())
-#define READ_SHARED(p, first, address) gather((p).window->shared + (first), address)
+  gather((unsigned *)&(p).rows[first], (address)*TILE_LANES + lane_numbers(), READ_LANES(p))
+#define READ_SHARED(p, first, address) gather((p).window->shared + (first), address, B(1))
 #define READ_BUFFER(p, name, row)                                                                  \
   read_buffer((p).window->name + (p).lane, (p).window->lanes, LANES_OF((p).active), row)
 #define WRITE(p, enable, first, address, data)                                                     \
@@ -174,3 +177,8 @@ OUTLINE void WRITE_PAGED(place p, bit enable, unsigned memory, unsigned size, wo
 #define WRITE_BUFFER(p, enable, name, row, data)                                                   \
   write_buffer((p).window->name + (p).lane, (p).window->lanes, LANES_OF((enable) & (p).active),    \
                row, data)
+
+/* A job of the sliced form. Each port has a word for every part. */
+#define JOB(number) OUTLINE int job_##number(place p, const word *in, word *out)
+#define IN(port) in[32 * (port)]
+#define OUT(port) out[32 * (port)]

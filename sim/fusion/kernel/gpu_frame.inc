@@ -1,19 +1,11 @@
-/* The GPU's entry points. */
+/* What the GPU's kernels have in either form. */
 
 INLINE place place_of(const kernel_window *window, unsigned lane) {
   size_t tile = lane / GPU_TILE_LANES;
   return place{window->tiles + tile * ROWS * GPU_TILE_LANES + lane % GPU_TILE_LANES, window, lane};
 }
 
-extern "C" __global__ void __launch_bounds__(GPU_BLOCK_LANES, 1)
-    taro_evaluate(const __grid_constant__ kernel_window window) {
-  unsigned lane = blockIdx.x * blockDim.x + threadIdx.x;
-  if (lane >= window.lanes)
-    return;
-  place p = place_of(&window, lane);
-  open_window(p);
-  while (is_ready(p))
-    advance(p);
+INLINE void write_report(place p) {
   BUFFER(p, report, 0) = !LOAD(p, ROW_LIVE);
   for (unsigned row = 1; row < REPORT_ROWS; row++)
     BUFFER(p, report, row) = LOAD(p, ROW_LIVE + row);

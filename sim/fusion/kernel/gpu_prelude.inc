@@ -81,3 +81,8 @@ OUTLINE void write_paged(const kernel_window *window, unsigned lane, unsigned me
                          word low, word high, word data, word mask) {
   kernel_write_paged(window, lane, memory, size, low, high, data, mask);
 }
+
+/* A job of the sliced form. */
+#define JOB(number) INLINE int job_##number(place p, const word *in, word *out)
+#define IN(port) in[port]
+#define OUT(port) out[port]

@@ -1,6 +1,6 @@
 /* Under which conditions each node of a step is needed at all. */
-#ifndef TARO_PARTITION_GUARD_H
-#define TARO_PARTITION_GUARD_H
+#ifndef TARO_STEP_GUARD_H
+#define TARO_STEP_GUARD_H
 
 #include "sim/step/step.h"
 
@@ -14,9 +14,13 @@ typedef struct {
 
 typedef struct {
   guard *guards;     /* an stb_ds array, which the caller frees */
-  uint32_t *of_node; /* a lane that does not meet this guard has no use for the node's value */
+  uint32_t *of_node; /* a lane that does not meet this guard has no use for the node's value;
+                        NO_INDEX if the path has none at all */
 } guard_tree;
 
 guard_tree guard_find(const step *s, step_path path, arena *a);
+
+/* The deepest guard that a lane meets if it meets either of these. */
+uint32_t guard_common(const guard_tree *tree, uint32_t a, uint32_t b);
 
 #endif

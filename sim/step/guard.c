@@ -1,4 +1,4 @@
-#include "sim/partition/guard.h"
+#include "sim/step/guard.h"
 
 /* These bound the time taken. Stopping short only makes a guard weaker. */
 enum { MOST_DEPTH = 24, MOST_TERMS = 8 };
@@ -14,16 +14,18 @@ typedef struct {
   child_entry *children; /* by parent, condition and level */
 } finder;
 
-static void need(finder *f, node_id id, uint32_t under) {
-  const guard *guards = f->tree.guards;
-  uint32_t *found = &f->tree.of_node[id];
-  if (*found == NO_INDEX)
-    *found = under;
-  while (*found != under)
-    if (guards[*found].depth > guards[under].depth)
-      *found = guards[*found].parent;
+uint32_t guard_common(const guard_tree *tree, uint32_t a, uint32_t b) {
+  while (a != b)
+    if (tree->guards[a].depth > tree->guards[b].depth)
+      a = tree->guards[a].parent;
     else
-      under = guards[under].parent;
+      b = tree->guards[b].parent;
+  return a;
+}
+
+static void need(finder *f, node_id id, uint32_t under) {
+  uint32_t *found = &f->tree.of_node[id];
+  *found = *found == NO_INDEX ? under : guard_common(&f->tree, *found, under);
 }
 
 static uint32_t child(finder *f, uint32_t parent, node_id condition, bool level) {
@@ -89,7 +91,7 @@ guard_tree guard_find(const step *s, step_path path, arena *a) {
       need_arguments(&f, id);
   /* A routine's slices stay with it. */
   for (node_id id = 1; id < array_count(n->nodes); id++)
-    if (n->nodes[id].op == OP_SLICE && step_is_routine(&n->nodes[n->nodes[id].args[0]]))
+    if (step_slices_routine(n, id))
       f.tree.of_node[id] = f.tree.of_node[n->nodes[id].args[0]];
   hmfree(f.children);
   return f.tree;

@@ -1,0 +1,221 @@
+/* The sliced form on the CPU. A slot is a vector, and a tile has 32 *parts*, each a tile of the
+ * word form: bit j of a slot's element e belongs to lane e of part j. */
+
+typedef struct {
+  const kernel_window *window;
+  const kernel_program *program;
+  unsigned lane, parts; /* its first lane, and how many of its parts have any */
+  word *slots, *cells, *ports;
+} tile;
+
+INLINE place part_of(tile t, unsigned part) {
+  return place_of(t.window, t.lane + part * TILE_LANES);
+}
+
+INLINE int is_zero(word a) {
+  return LANES_OF(NOT(EQ(a, K(0)))) == 0;
+}
+
+#if defined __AVX512F__
+#define LOOK_UP(table, a, b, c)                                                                    \
+  ((word)__builtin_ia32_pternlogd512_mask((signed_word)(a), (signed_word)(b), (signed_word)(c),    \
+                                          table, 0xffff))
+#else
+INLINE word look_up_two(unsigned table, word b, word c) {
+  const word by_table[] = {K(0),  ~(b | c), ~b & c, ~b,     b & ~c, ~c,     b ^ c, ~(b & c),
+                           b & c, ~(b ^ c), c,      ~b | c, b,      b | ~c, b | c, K(~0U)};
+  return by_table[table];
+}
+
+INLINE word LOOK_UP(unsigned table, word a, word b, word c) {
+  unsigned low = table & 15, high = table >> 4;
+  if (high == 15)
+    return a | look_up_two(low, b, c);
+  if (high == 0)
+    return ~a & look_up_two(low, b, c);
+  return look_up_two(low, b, c) ^ (a & look_up_two(low ^ high, b, c));
+}
+#endif
+
+/* Swaps the bits of `low` whose index has `step` set with those of `high` whose index has not. */
+INLINE void swap_bits(word *low, word *high, unsigned step) {
+  word kept = K(~0U / ((1U << step) + 1));
+  word merged = LOOK_UP(0xca, kept, *low, *high << step);
+  *high = LOOK_UP(0xca, kept, *low >> step, *high);
+  *low = merged;
+}
+
+/* Transposes the 32 by 32 bits in each element, in two passes that fit the registers. */
+OUTLINE void transpose(word rows[32]) {
+  for (int i = 0; i < 8; i++) {
+    word a = rows[i], b = rows[i + 8], c = rows[i + 16], d = rows[i + 24];
+    swap_bits(&a, &c, 16), swap_bits(&b, &d, 16), swap_bits(&a, &b, 8), swap_bits(&c, &d, 8);
+    rows[i] = a, rows[i + 8] = b, rows[i + 16] = c, rows[i + 24] = d;
+  }
+  for (word *r = rows; r < rows + 32; r += 8) {
+    word a = r[0], b = r[1], c = r[2], d = r[3], e = r[4], f = r[5], g = r[6], h = r[7];
+    swap_bits(&a, &e, 4), swap_bits(&b, &f, 4), swap_bits(&c, &g, 4), swap_bits(&d, &h, 4);
+    swap_bits(&a, &c, 2), swap_bits(&b, &d, 2), swap_bits(&e, &g, 2), swap_bits(&f, &h, 2);
+    swap_bits(&a, &b, 1), swap_bits(&c, &d, 1), swap_bits(&e, &f, 1), swap_bits(&g, &h, 1);
+    r[0] = a, r[1] = b, r[2] = c, r[3] = d, r[4] = e, r[5] = f, r[6] = g, r[7] = h;
+  }
+}
+
+/* Bit j is set if part j has one of these lanes. */
+INLINE unsigned parts_with(word lanes) {
+  unsigned parts = 0;
+  each_lane(i) parts |= lanes[i];
+  return parts;
+}
+
+/* Of tile.inc. */
+INLINE bit is_chosen(place p, int is_midway);
+INLINE void run_tile(tile t);
+
+/* Makes the chosen lanes the active ones. Returns the fewest cycles that one of them has left in
+ * the window, or 0 if there are none. */
+OUTLINE unsigned choose_lanes(tile t, int is_midway) {
+  word active = K(0), done = K(0);
+  for (unsigned part = 0; part < t.parts; part++) {
+    place p = part_of(t, part);
+    bit chosen = is_chosen(p, is_midway);
+    active |= MUX(chosen, K(1U << part), K(0));
+    done = MUX(chosen & LTU(done, LOAD(p, ROW_DONE)), LOAD(p, ROW_DONE), done);
+  }
+  unsigned most = 0;
+  each_lane(i) most = done[i] > most ? done[i] : most;
+  t.slots[SLOT_ZERO] = t.slots[SLOT_STOP] = K(0);
+  t.slots[SLOT_ACTIVE] = active;
+  return is_zero(active) ? 0 : t.window->cycles - most;
+}
+
+INLINE int has_stopped(tile t) {
+  return !is_zero(t.slots[SLOT_STOP]);
+}
+
+OUTLINE void import_flops(tile t, const kernel_path *path) {
+  const kernel_transfer *x = PROGRAM_ARRAY(t.program, kernel_transfer, transfers);
+  word bits[32] = {0};
+  for (unsigned k = path->first_transfer; k < path->first_transfer + path->transfers; k++) {
+    const unsigned *port = PROGRAM_ARRAY(t.program, unsigned, ports) + 32 * x[k].port;
+    for (unsigned part = 0; part < t.parts; part++)
+      bits[part] = LOAD(part_of(t, part), x[k].row);
+    transpose(bits);
+    each_set(i, x[k].mask) {
+      if (path->flop_cells)
+        t.cells[port[i]] = t.cells[port[i] + CELL_TURN] = bits[i];
+      else
+        t.slots[port[i]] = bits[i];
+    }
+  }
+}
+
+OUTLINE void export_flops(tile t, const kernel_path *path, unsigned turn) {
+  const kernel_transfer *x = PROGRAM_ARRAY(t.program, kernel_transfer, transfers);
+  const word *flops = path->flop_cells ? t.cells + turn : t.slots;
+  unsigned parts = parts_with(t.slots[SLOT_ACTIVE]);
+  word bits[32];
+  for (unsigned k = path->first_transfer; k < path->first_transfer + path->transfers; k++) {
+    const unsigned *port = PROGRAM_ARRAY(t.program, unsigned, ports) + 32 * x[k].port;
+    for (unsigned i = 0; i < 32; i++)
+      bits[i] = flops[port[i]];
+    transpose(bits);
+    each_set(part, parts) {
+      place p = part_of(t, part);
+      p.active = BIT(t.slots[SLOT_ACTIVE], part);
+      KEEP(p, x[k].row, (LOAD(p, x[k].row) & ~x[k].mask) | (bits[part] & x[k].mask));
+    }
+  }
+}
+
+/* The active lanes in which an entry's tested slot is set. */
+INLINE word tested(tile t, kernel_operands x) {
+  return (t.slots[x.second & 0xffff] ^ -(x.second >> 16 & 1)) & t.slots[SLOT_ACTIVE];
+}
+
+OUTLINE void run_job(tile t, kernel_operands x, unsigned inputs, unsigned outputs,
+                     int job(place, const word *, word *)) {
+  const unsigned *port = PROGRAM_ARRAY(t.program, unsigned, ports) + 32 * x.first;
+  word enabled = tested(t, x);
+  if (is_zero(enabled))
+    return;
+  word *bits = t.ports;
+  for (unsigned k = 0; k < inputs; k++, port += 32, bits += 32) {
+    for (unsigned i = 0; i < 32; i++)
+      bits[i] = t.slots[port[i] >> 1] ^ -(port[i] & 1);
+    transpose(bits);
+  }
+  each_set(part, parts_with(enabled)) {
+    place p = part_of(t, part);
+    p.active = BIT(enabled, part);
+    if (job(p, t.ports + part, bits + part))
+      t.slots[SLOT_STOP] = K(1);
+  }
+  for (unsigned k = 0; k < outputs; k++, port += 32, bits += 32) {
+    transpose(bits);
+    for (unsigned i = 0; i < 32; i++)
+      t.slots[port[i] >> 1] = bits[i];
+  }
+}
+
+INLINE word *cell_of(tile t, const kernel_path *path, unsigned cell, unsigned turn) {
+  return &t.cells[cell < path->flop_cells ? cell ^ turn : cell];
+}
+
+#define TABLE_CASE(kind, table)                                                                    \
+  case ENTRY_TABLE + kind:                                                                         \
+    do                                                                                             \
+      slots[x->second >> 16] = LOOK_UP(table, slots[x->first & 0xffff], slots[x->first >> 16],     \
+                                       slots[x->second & 0xffff]);                                 \
+    while (++x < end);                                                                             \
+    break;
+#define JOB_CASE(number, inputs, outputs)                                                          \
+  case number:                                                                                     \
+    run_job(t, *x, inputs, outputs, job_##number);                                                 \
+    break;
+
+OUTLINE int take_step(tile t, const kernel_path *path, unsigned turn) {
+  const unsigned *header = PROGRAM_ARRAY(t.program, unsigned, headers) + path->streams[0];
+  const kernel_operands *row =
+      PROGRAM_ARRAY(t.program, kernel_operands, operands) + 32 * (size_t)path->streams[0];
+  for (word *slots = t.slots;; header++, row += 32) {
+    const kernel_operands *x = row, *end = row + ENTRY_AMOUNT(*header);
+    switch (ENTRY_KIND(*header)) {
+      TABLES(TABLE_CASE)
+    case ENTRY_FETCH:
+      for (; x < end; x++)
+        slots[x->second] = *cell_of(t, path, x->first, turn);
+      break;
+    case ENTRY_SPILL:
+      for (; x < end; x++)
+        *cell_of(t, path, x->first, turn) = slots[x->second];
+      break;
+    case ENTRY_JOB:
+      switch (ENTRY_JOB_NUMBER(*header)) { JOBS(JOB_CASE) }
+      break;
+    case ENTRY_STOP:
+      slots[SLOT_STOP] |= tested(t, *x);
+      break;
+    case ENTRY_CHECK:
+      if (!is_zero(tested(t, *x)))
+        return 0;
+      break;
+    default:
+      return 1;
+    }
+  }
+}
+
+void taro_evaluate(const kernel_window *window) {
+  word *scratch = (word *)window->cells;
+  for (unsigned lane = 0; lane < window->lanes; lane += 32 * TILE_LANES) {
+    unsigned parts = (window->lanes - lane - 1) / TILE_LANES + 1;
+    tile t = {window,          window->program,        lane, parts < 32 ? parts : 32, scratch,
+              scratch + SLOTS, scratch + SLOTS + CELLS};
+    for (unsigned part = 0; part < t.parts; part++)
+      open_window(part_of(t, part));
+    run_tile(t);
+    for (unsigned part = 0; part < t.parts; part++)
+      write_report(part_of(t, part));
+  }
+}

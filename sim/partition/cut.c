@@ -1,0 +1,177 @@
+/* Cuts a network into partitions that fit the slots.
+ *
+ * The network is in depth-first order from its sinks, which follow the design's hierarchy, so a run
+ * of consecutive gates has few values in common with the others. Each partition is such a run. It
+ * ends where the fewest values are in flight, among the places at which it would be nearly full. */
+#include <stdlib.h>
+
+#include "sim/partition/tiling.h"
+
+/* An estimate: besides its fetches, a partition holds one value for every so many gates. */
+enum { GATES_FOR_A_SLOT = 5 };
+
+typedef struct {
+  uint32_t cell, gate, first_reader;
+} fetch;
+
+typedef struct {
+  const network *from;
+  tiling_limits limits;
+  tiled_path *path;
+  uint32_t *last_reader; /* of each gate */
+  uint32_t *in_flight; /* before each gate: the values made earlier that it or a later one reads */
+  uint32_t *cells;     /* of each flop, and of each value that was spilt */
+  uint32_t *seen;      /* the last attempt that fetched it */
+  uint32_t attempt;
+  literal *moved;
+  fetch *fetches;
+} cutter;
+
+static void place_flop(cutter *c, uint32_t flop, uint32_t *placed) {
+  if (c->path->flop_places[flop] != NO_INDEX)
+    return;
+  c->path->flop_places[flop] = *placed + *placed / CELL_TURN * CELL_TURN;
+  ++*placed;
+}
+
+static void survey(cutter *c) {
+  const network *w = c->from;
+  uint32_t count = array_count(w->gates);
+  uint32_t placed = 0;
+  array_each (g, w->gates)
+    if (g->kind == GATE_UPDATE)
+      place_flop(c, g->index, &placed);
+  for (uint32_t id = 1; id < count; id++) {
+    for (uint32_t i = 0; i < w->gates[id].reads; i++)
+      c->last_reader[network_args(w, id)[i] >> 1] = id;
+    if (w->gates[id].kind == GATE_FLOP) {
+      place_flop(c, w->gates[id].index, &placed);
+      c->cells[id] = c->path->flop_places[w->gates[id].index];
+    }
+  }
+  c->path->cells = c->path->flop_cells = (placed / CELL_TURN + 1) * 2 * CELL_TURN;
+  for (uint32_t id = 1; id < count; id++)
+    if (c->last_reader[id]) {
+      c->in_flight[id + 1]++;
+      c->in_flight[c->last_reader[id] + 1]--;
+    }
+  for (uint32_t id = 1; id <= count; id++)
+    c->in_flight[id] += c->in_flight[id - 1];
+}
+
+static void add_fetches(cutter *c, uint32_t first, uint32_t id) {
+  const network *w = c->from;
+  for (uint32_t i = 0; i < w->gates[id].reads; i++) {
+    uint32_t read = network_args(w, id)[i] >> 1;
+    if (read && (read < first || w->gates[read].kind == GATE_FLOP) && c->seen[read] != c->attempt)
+      arrput(c->fetches, ((fetch){c->cells[read], read, id}));
+    c->seen[read] = c->attempt;
+  }
+}
+
+/* Where a partition that starts at `first` should end, to need about `budget` slots. */
+static uint32_t find_end(cutter *c, uint32_t first, uint32_t budget) {
+  const gate *gates = c->from->gates;
+  uint32_t most = c->limits.partition_size ?: UINT32_MAX;
+  uint32_t end = first;
+  c->attempt++;
+  array_clear(c->fetches);
+  do
+    add_fetches(c, first, end++);
+  while (end < array_count(gates) &&
+         (gates[end].kind == GATE_GIVEN ||
+          (end - first < most &&
+           array_count(c->fetches) + (end - first) / GATES_FOR_A_SLOT < budget)));
+  uint32_t best = end;
+  for (uint32_t at = end; end < array_count(gates) && at > end - (end - first) / 8; at--)
+    if (gates[at].kind != GATE_GIVEN && c->in_flight[at] < c->in_flight[best])
+      best = at;
+  return best;
+}
+
+static int by_cell(const void *a, const void *b) {
+  return (((const fetch *)a)->cell > ((const fetch *)b)->cell) -
+         (((const fetch *)a)->cell < ((const fetch *)b)->cell);
+}
+
+static void add_spill(partition *p, literal value, uint32_t cell, uint32_t rank) {
+  network_add(&p->logic, (gate){GATE_SPILL, .index = cell, .count = 1, .reads = 1}, &value);
+  arrput(p->ranks, rank);
+}
+
+/* Takes cells from `*cells` on. */
+static partition make_partition(cutter *c, uint32_t first, uint32_t end, uint32_t *cells) {
+  const network *w = c->from;
+  partition p = {.logic = network_create()};
+  arrput(p.ranks, 0);
+  c->attempt++;
+  array_clear(c->fetches);
+  for (uint32_t id = first; id < end; id++)
+    add_fetches(c, first, id);
+  if (c->fetches)
+    qsort(c->fetches, array_count(c->fetches), sizeof *c->fetches, by_cell);
+  array_each (f, c->fetches) {
+    c->moved[f->gate] = network_add(&p.logic, (gate){GATE_FETCH, .index = f->cell}, NULL);
+    arrput(p.ranks, f->first_reader);
+  }
+  for (uint32_t id = first; id < end; id++) {
+    const gate *g = &w->gates[id];
+    if (g->kind == GATE_UPDATE && g->table == TABLE_C) {
+      c->moved[id] = c->moved[network_args(w, id)[2] >> 1];
+    } else if (g->kind != GATE_FLOP) {
+      c->moved[id] = network_copy(&p.logic, w, id, c->moved);
+      arrlast(p.logic.gates).kind = g->kind == GATE_UPDATE ? GATE_TABLE : g->kind;
+      arrput(p.ranks, id);
+    }
+  }
+  for (uint32_t id = first; id < end; id++) {
+    const gate *g = &w->gates[id];
+    if (g->kind == GATE_UPDATE)
+      add_spill(&p, c->moved[id], c->path->flop_places[g->index] + CELL_TURN, id);
+    else if (g->kind != GATE_FLOP && c->last_reader[id] >= end)
+      add_spill(&p, c->moved[id], c->cells[id] = (*cells)++, id);
+  }
+  /* A later partition need not wait for anything in this one. */
+  for (uint32_t id = first; id < end; id++)
+    c->moved[id] = LITERAL_ZERO;
+  return p;
+}
+
+/* Returns where the partition ends, or 0 if not even the least one fits. */
+static uint32_t add_partition(cutter *c, uint32_t first) {
+  for (uint32_t budget = c->limits.slots;; budget = budget * 3 / 4) {
+    uint32_t end = find_end(c, first, budget);
+    uint32_t cells = c->path->cells;
+    partition p = make_partition(c, first, end, &cells);
+    if (partition_fit(&p, c->limits)) {
+      c->path->cells = cells;
+      arrput(c->path->partitions, p);
+      return end;
+    }
+    partition_destroy(&p);
+    if (budget == 0)
+      return 0;
+  }
+}
+
+bool partition_cut(const network *w, uint32_t flop_count, tiling_limits limits, tiled_path *path) {
+  arena scratch = {0};
+  uint32_t count = array_count(w->gates);
+  cutter c = {w,
+              limits,
+              path,
+              arena_new(&scratch, uint32_t, count),
+              arena_new(&scratch, uint32_t, count + 1),
+              arena_new(&scratch, uint32_t, count),
+              arena_new(&scratch, uint32_t, count),
+              .moved = arena_new(&scratch, literal, count)};
+  for (uint32_t flop = 0; flop < flop_count; flop++)
+    arrput(path->flop_places, NO_INDEX);
+  survey(&c);
+  uint32_t first = 1;
+  while (first && first < count)
+    first = add_partition(&c, first);
+  arrfree(c.fetches);
+  arena_free(&scratch);
+  return first != 0;
+}

@@ -1,0 +1,23 @@
+/* Chooses the form in which a step runs, and the size of its tiles, by a model of their time. */
+#ifndef TARO_PARTITION_FORM_H
+#define TARO_PARTITION_FORM_H
+
+#include "sim/partition/plan.h"
+#include "sim/partition/target.h"
+
+/* What the plan is for. */
+typedef struct {
+  kernel_target target;
+  uint32_t processors; /* the GPU's multiprocessors, or the CPU's workers */
+  uint32_t slot_bytes; /* on the GPU, the shared memory that a block may have */
+  uint64_t lanes;
+  kernel_form form;
+  uint32_t tile_lanes;     /* of the sliced form on the GPU: 32, 64 or 128; 0 to choose */
+  uint32_t partition_size; /* 0 to choose */
+  bool share_memories;
+} form_request;
+
+/* Takes the step. Fails only if the sliced form is asked for and cannot hold it. */
+plan *form_plan(step *s, const form_request *request, taro_error *error);
+
+#endif

@@ -1,0 +1,119 @@
+/* Updates flops in place. An update waits for all that read its flop, other updates among them. So
+ * where those form a ring or a long chain, one of them first puts its value aside. */
+#include "sim/partition/tiling.h"
+
+enum { LONGEST_CHAIN = 6, DEEPEST_SEARCH = 1000 };
+enum { UNSEEN, SEARCHING, FIRST_TIER };
+
+typedef struct {
+  uint32_t reader, next;
+} reading;
+
+typedef struct {
+  const network *from;
+  partition made;
+  uint32_t *update_of; /* of each flop's gate; 0 if it has none */
+  uint32_t *flop_of;   /* the reverse */
+  uint8_t *tiers;      /* of each update: above those of the flops that it reads */
+  bool *is_put_aside;
+  literal *moved;
+  uint32_t *last_reading; /* of each gate of the partition, as an stb_ds array of lists */
+  reading *readings;
+} keeper;
+
+static void find_tier(keeper *k, uint32_t id, uint32_t depth) {
+  uint8_t tier = FIRST_TIER;
+  k->tiers[id] = SEARCHING;
+  for (int i = 0; i < 3; i++) {
+    uint32_t later = k->update_of[network_args(k->from, id)[i] >> 1];
+    if (!later || later == id)
+      continue;
+    if (k->tiers[later] == UNSEEN && depth < DEEPEST_SEARCH)
+      find_tier(k, later, depth + 1);
+    k->is_put_aside[id] |= k->tiers[later] < FIRST_TIER;
+    tier = k->tiers[later] >= tier ? k->tiers[later] + 1 : tier;
+  }
+  k->is_put_aside[id] |= tier >= FIRST_TIER + LONGEST_CHAIN;
+  k->tiers[id] = k->is_put_aside[id] ? FIRST_TIER : tier;
+}
+
+static void note_gate(keeper *k, uint32_t rank) {
+  const network *w = &k->made.logic;
+  uint32_t id = array_count(w->gates) - 1;
+  arrput(k->made.ranks, rank);
+  arrput(k->last_reading, 0);
+  for (uint32_t i = 0; i < w->gates[id].reads; i++) {
+    uint32_t read = network_args(w, id)[i] >> 1;
+    if (w->gates[read].kind != GATE_FLOP)
+      continue;
+    arrput(k->readings, ((reading){id, k->last_reading[read]}));
+    k->last_reading[read] = array_count(k->readings) - 1;
+  }
+}
+
+static void add_update(keeper *k, uint32_t id, literal check) {
+  gate g = k->from->gates[id];
+  literal *args = NULL;
+  for (int i = 0; i < 3; i++)
+    arrput(args, k->is_put_aside[id] ? (i == 2 ? k->moved[id] : LITERAL_ZERO)
+                                     : k->moved[network_args(k->from, id)[i] >> 1]);
+  g.table = k->is_put_aside[id] ? TABLE_C : g.table;
+  for (uint32_t at = k->last_reading[k->moved[k->flop_of[id]] >> 1]; at; at = k->readings[at].next)
+    arrput(args, 2 * k->readings[at].reader);
+  if (check)
+    arrput(args, check);
+  g.count = array_count(args);
+  network_add(&k->made.logic, g, args);
+  note_gate(k, id);
+  arrfree(args);
+}
+
+static void match_flops(keeper *k) {
+  struct {
+    uint32_t key, value;
+  } *flops = NULL;
+  const gate *gates = k->from->gates;
+  for (uint32_t id = 0; id < array_count(gates); id++)
+    if (gates[id].kind == GATE_FLOP)
+      hmput(flops, gates[id].index, id);
+  for (uint32_t id = 0; id < array_count(gates); id++)
+    if (gates[id].kind == GATE_UPDATE && (k->flop_of[id] = hmget(flops, gates[id].index)))
+      k->update_of[k->flop_of[id]] = id;
+  hmfree(flops);
+}
+
+partition partition_resident(const network *w) {
+  arena scratch = {0};
+  uint32_t count = array_count(w->gates);
+  keeper k = {w,
+              {.logic = network_create()},
+              arena_new(&scratch, uint32_t, count),
+              arena_new(&scratch, uint32_t, count),
+              arena_new(&scratch, uint8_t, count),
+              arena_new(&scratch, bool, count),
+              .moved = arena_new(&scratch, literal, count)};
+  literal check = LITERAL_ZERO;
+  arrput(k.readings, (reading){0});
+  note_gate(&k, 0);
+  match_flops(&k);
+  for (uint32_t id = 1; id < count; id++) {
+    bool is_update = w->gates[id].kind == GATE_UPDATE;
+    if (is_update && k.tiers[id] == UNSEEN)
+      find_tier(&k, id, 0);
+    if (is_update && !k.is_put_aside[id])
+      continue;
+    k.moved[id] = network_copy(&k.made.logic, w, id, k.moved);
+    if (is_update)
+      arrlast(k.made.logic.gates).kind = GATE_TABLE;
+    note_gate(&k, id);
+    check = w->gates[id].kind == GATE_CHECK ? k.moved[id] : check;
+  }
+  for (uint32_t tier = FIRST_TIER + LONGEST_CHAIN; tier-- > FIRST_TIER;)
+    for (uint32_t id = 1; id < count; id++)
+      if (k.tiers[id] == tier)
+        add_update(&k, id, check);
+  arrfree(k.last_reading);
+  arrfree(k.readings);
+  arena_free(&scratch);
+  return k.made;
+}

@@ -1,0 +1,181 @@
+/* Gives each value of a scheduled partition a slot, which another takes once it has been read.
+ *
+ * The GPU's shared memory serves one *access*, the same argument of neighbouring gates in a row, in
+ * as many passes as the most slots that it names in one bank. So each value first chooses the bank
+ * that its accesses use least. */
+#include "sim/partition/tiling.h"
+
+enum { BANK_WORDS = 32, SWEEPS = 4 };
+
+typedef struct {
+  uint32_t access, next;
+} use;
+
+typedef struct {
+  partition *partition;
+  uint32_t count, banks, most_slots;
+  uint32_t *owners;    /* of each gate: the one whose slot it writes */
+  uint32_t *last_uses; /* of each value, as a list in `uses` */
+  use *uses;
+  uint32_t accesses;
+  uint8_t *loads; /* of each access, on each bank */
+  uint8_t *bank_of;
+  uint32_t *free_slots[BANK_WORDS];
+  uint32_t fresh[BANK_WORDS]; /* the first of the bank's slots that was never used */
+  arena arena;
+} placer;
+
+static bool has_value(const gate *g) {
+  return gate_has_table(g) || g->kind == GATE_FLOP || g->kind == GATE_GIVEN ||
+         g->kind == GATE_FETCH;
+}
+
+static void find_owners(placer *p) {
+  struct {
+    uint32_t key, value;
+  } *flops = NULL;
+  for (uint32_t id = 0; id < p->count; id++) {
+    const gate *g = &p->partition->logic.gates[id];
+    if (g->kind == GATE_FLOP)
+      hmput(flops, g->index, id);
+    p->owners[id] = (g->kind == GATE_UPDATE ? hmget(flops, g->index) : 0) ?: id;
+  }
+  hmfree(flops);
+}
+
+static void add_use(placer *p, uint32_t id, uint32_t access) {
+  if (id == 0 || (p->last_uses[id] && p->uses[p->last_uses[id]].access == access))
+    return;
+  arrput(p->uses, ((use){access, p->last_uses[id]}));
+  p->last_uses[id] = array_count(p->uses) - 1;
+}
+
+static void list_accesses(placer *p) {
+  const network *w = &p->partition->logic;
+  arrput(p->uses, (use){0});
+  array_each (row, p->partition->rows) {
+    const uint32_t *ids = p->partition->order + row->first;
+    const gate *g = &w->gates[ids[0]];
+    for (uint32_t k = 0; g->kind != GATE_JOB && k < g->reads + has_value(g); k++) {
+      for (uint32_t i = 0; i < row->count; i++)
+        add_use(p, k < g->reads ? network_args(w, ids[i])[k] >> 1 : p->owners[ids[i]],
+                p->accesses + i / p->banks);
+      p->accesses += ROW_GATES / p->banks;
+    }
+  }
+  p->loads = arena_new(&p->arena, uint8_t, (size_t)p->accesses * p->banks);
+}
+
+static void add_load(placer *p, uint32_t id, int amount) {
+  for (uint32_t at = p->last_uses[id]; at; at = p->uses[at].next)
+    p->loads[(size_t)p->uses[at].access * p->banks + p->bank_of[id]] += amount;
+}
+
+/* Few accesses can have a bank for each slot, so a third in one bank weighs most. */
+static void choose_bank(placer *p, uint32_t id) {
+  uint32_t costs[BANK_WORDS] = {0};
+  for (uint32_t at = p->last_uses[id]; at; at = p->uses[at].next) {
+    const uint8_t *loads = p->loads + (size_t)p->uses[at].access * p->banks;
+    for (uint32_t bank = 0; bank < p->banks; bank++)
+      costs[bank] += loads[bank] * loads[bank] * loads[bank];
+  }
+  for (uint32_t i = 1, first = p->bank_of[id]; i < p->banks; i++)
+    if (costs[(first + i) % p->banks] < costs[p->bank_of[id]])
+      p->bank_of[id] = (first + i) % p->banks;
+}
+
+static void choose_banks(placer *p) {
+  list_accesses(p);
+  for (int sweep = 0; sweep < SWEEPS; sweep++)
+    for (uint32_t id = 1; id < p->count; id++) {
+      if (sweep)
+        add_load(p, id, -1);
+      else
+        p->bank_of[id] = id % p->banks;
+      choose_bank(p, id);
+      add_load(p, id, 1);
+    }
+}
+
+static void count_passes(placer *p) {
+  for (uint32_t access = 0; access < p->accesses; access++) {
+    uint8_t most = 1;
+    for (uint32_t bank = 0; bank < p->banks; bank++)
+      if (p->loads[(size_t)access * p->banks + bank] > most)
+        most = p->loads[(size_t)access * p->banks + bank];
+    p->partition->passes += most;
+  }
+}
+
+/* In another bank, if its own is full. */
+static void take_slot(placer *p, uint32_t id) {
+  uint32_t bank = p->bank_of[id];
+  for (uint32_t i = 0;
+       i < p->banks && !array_count(p->free_slots[bank]) && p->fresh[bank] >= p->most_slots; i++)
+    bank = (bank + 1) % p->banks;
+  if (!array_count(p->free_slots[bank])) {
+    arrput(p->free_slots[bank], p->fresh[bank]);
+    p->fresh[bank] += p->banks;
+  }
+  uint32_t slot = p->partition->slots[id] = arrpop(p->free_slots[bank]);
+  p->partition->slot_count = slot >= p->partition->slot_count ? slot + 1 : p->partition->slot_count;
+}
+
+static void take_slots(placer *p, uint32_t id) {
+  const gate *gates = p->partition->logic.gates;
+  if (has_value(&gates[id]) && gates[id].kind != GATE_UPDATE)
+    take_slot(p, id);
+  for (uint32_t given = id + 1; given < p->count && gates[given].kind == GATE_GIVEN; given++)
+    take_slot(p, given);
+}
+
+static void free_slots(placer *p, uint32_t id, uint32_t *reads) {
+  const network *w = &p->partition->logic;
+  for (uint32_t i = 0; i < w->gates[id].reads; i++) {
+    uint32_t read = network_args(w, id)[i] >> 1;
+    if (--reads[read] == 0 && read && w->gates[read].kind != GATE_FLOP)
+      arrput(p->free_slots[p->partition->slots[read] % p->banks], p->partition->slots[read]);
+  }
+}
+
+static void give_slots(placer *p) {
+  partition *placed = p->partition;
+  uint32_t *reads = network_count_reads(&placed->logic, &p->arena);
+  for (uint32_t bank = 0; bank < p->banks; bank++)
+    p->fresh[bank] = PINNED_SLOTS + bank;
+  for (uint32_t id = 0; id < p->count; id++) {
+    uint8_t kind = placed->logic.gates[id].kind;
+    uint32_t shared = p->owners[id] < id ? placed->slots[p->owners[id]] : 0;
+    arrput(placed->slots, shared);
+    if (kind == GATE_FLOP || (kind == GATE_UPDATE && p->owners[id] == id))
+      take_slot(p, id);
+  }
+  uint32_t freed = 0;
+  array_each (row, placed->rows) {
+    for (; row > placed->rows && row[-1].level < row->level && freed < row->first; freed++)
+      free_slots(p, placed->order[freed], reads);
+    for (uint32_t i = 0; i < row->count; i++)
+      take_slots(p, placed->order[row->first + i]);
+  }
+}
+
+void partition_place(partition *placed, tiling_limits limits) {
+  placer p = {.partition = placed,
+              .count = array_count(placed->logic.gates),
+              .banks = limits.parts ? BANK_WORDS / limits.parts : 1,
+              .most_slots = limits.slots};
+  p.owners = arena_new(&p.arena, uint32_t, p.count);
+  p.last_uses = arena_new(&p.arena, uint32_t, p.count);
+  p.bank_of = arena_new(&p.arena, uint8_t, p.count);
+  placed->slot_count = PINNED_SLOTS;
+  find_owners(&p);
+  if (limits.parts) {
+    choose_banks(&p);
+    count_passes(&p);
+  }
+  give_slots(&p);
+  for (uint32_t bank = 0; bank < p.banks; bank++)
+    arrfree(p.free_slots[bank]);
+  arrfree(p.uses);
+  arena_free(&p.arena);
+}

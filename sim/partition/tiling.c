@@ -1,0 +1,110 @@
+#include "sim/partition/tiling.h"
+
+#include <stdlib.h>
+
+enum { LEAST_WARPS = 4, MOST_WARPS = 32 };
+
+bool partition_fit(partition *p, tiling_limits limits) {
+  partition_schedule(p, limits.parts > 0);
+  partition_place(p, limits);
+  return p->slot_count <= limits.slots;
+}
+
+void partition_destroy(partition *p) {
+  network_destroy(&p->logic);
+  arrfree(p->ranks);
+  arrfree(p->order);
+  arrfree(p->rows);
+  arrfree(p->slots);
+}
+
+static bool keep_resident(const network *w, uint32_t flop_count, tiling_limits limits,
+                          tiled_path *path) {
+  uint32_t updates = 0;
+  array_each (g, w->gates)
+    updates += g->kind == GATE_UPDATE;
+  if (updates > limits.slots ||
+      (limits.partition_size && array_count(w->gates) > limits.partition_size))
+    return false;
+  partition whole = partition_resident(w);
+  if (!partition_fit(&whole, limits)) {
+    partition_destroy(&whole);
+    return false;
+  }
+  arrput(path->partitions, whole);
+  for (uint32_t flop = 0; flop < flop_count; flop++)
+    arrput(path->flop_places, NO_INDEX);
+  array_each (g, whole.logic.gates)
+    if (g->kind == GATE_FLOP || g->kind == GATE_UPDATE)
+      path->flop_places[g->index] = whole.slots[g - whole.logic.gates];
+  return true;
+}
+
+/* Enough for a level's rows, of the path that takes whole cycles. */
+static uint32_t choose_warps(const tiling *t) {
+  const partition *partitions = t->paths[t->path_count - 1].partitions;
+  tiling_counts counts = tiling_count(t, partitions, array_count(partitions));
+  uint32_t warps = LEAST_WARPS;
+  while (warps < MOST_WARPS && warps * counts.levels < counts.rows)
+    warps *= 2;
+  return warps;
+}
+
+tiling *tiling_build(const sliced_step *sliced, uint32_t paths, tiling_limits limits,
+                     bool resident) {
+  tiling *t = malloc(sizeof *t);
+  if (!t)
+    abort();
+  *t = (tiling){sliced, limits, .path_count = paths};
+  for (uint32_t i = 0; i < paths; i++) {
+    tiled_path *path = &t->paths[i];
+    if (!keep_resident(&sliced->paths[i], sliced->flop_count, limits, path) &&
+        (resident || !partition_cut(&sliced->paths[i], sliced->flop_count, limits, path))) {
+      tiling_destroy(t);
+      return NULL;
+    }
+    t->cells = path->cells > t->cells ? path->cells : t->cells;
+    array_each (p, path->partitions)
+      t->slots = p->slot_count > t->slots ? p->slot_count : t->slots;
+  }
+  t->warps = limits.parts ? choose_warps(t) : 1;
+  return t;
+}
+
+void tiling_destroy(tiling *t) {
+  for (uint32_t i = 0; t && i < t->path_count; i++) {
+    array_each (p, t->paths[i].partitions)
+      partition_destroy(p);
+    arrfree(t->paths[i].partitions);
+    arrfree(t->paths[i].flop_places);
+  }
+  free(t);
+}
+
+uint32_t tiling_tiles_at_once(const tiling *t, uint32_t slot_bytes) {
+  uint32_t fit = slot_bytes / (4 * t->limits.parts * t->slots);
+  return fit < MOST_WARPS / t->warps ? fit : MOST_WARPS / t->warps;
+}
+
+tiling_counts tiling_count(const tiling *t, const partition *partitions, uint32_t count) {
+  tiling_counts sum = {0};
+  for (const partition *p = partitions; p < partitions + count; p++) {
+    uint32_t job_level = NO_INDEX;
+    sum.rows += array_count(p->rows);
+    sum.levels += p->levels;
+    sum.passes += p->passes;
+    array_each (row, p->rows) {
+      const gate *g = &p->logic.gates[p->order[row->first]];
+      sum.gates += gate_has_table(g) ? row->count : 0;
+      sum.fetches += g->kind == GATE_FETCH ? row->count : 0;
+      sum.spills += g->kind == GATE_SPILL ? row->count : 0;
+      if (g->kind != GATE_JOB)
+        continue;
+      sum.jobs++;
+      sum.ports += t->sliced->jobs[g->index].in.ports + t->sliced->jobs[g->index].out.ports;
+      sum.job_levels += row->level != job_level;
+      job_level = row->level;
+    }
+  }
+  return sum;
+}

@@ -1,0 +1,102 @@
+/* A tiling: how a tile of lanes runs a sliced step, with every bit that it works on in a *slot*.
+ *
+ * The slots are the GPU's shared memory, or what should stay in a CPU's cache. If they hold the
+ * flops as well as the values in flight, a path is one *resident* partition, which updates the
+ * flops in place. Otherwise it is cut into partitions that run in turn. The flops, and the values
+ * that pass between partitions, then live in *cells* in main memory, and each partition fetches and
+ * spills them. */
+#ifndef TARO_PARTITION_TILING_H
+#define TARO_PARTITION_TILING_H
+
+#include <stdio.h>
+
+#include "sim/slice/slice.h"
+
+enum {
+  ROW_GATES = 32,    /* a warp's threads */
+  PINNED_SLOTS = 32, /* are the kernel's own; the first holds zero */
+  MOST_SLOTS = 1 << 16,
+  /* A flop has two cells, this far apart. They take turns as its present and its next value. */
+  CELL_TURN = 32,
+};
+
+typedef struct {
+  uint32_t slots;
+  uint32_t partition_size; /* the most gates in a partition; 0 for as many as fit */
+  uint32_t parts;          /* on the GPU, the words in a slot, each for 32 lanes; 0 on the CPU */
+} tiling_limits;
+
+/* Gates that are evaluated together: those with one table, fetches, spills, or a single other. */
+typedef struct {
+  uint32_t first, count; /* of partition.order */
+  uint32_t level;        /* the rows of one level need nothing from each other */
+} gate_row;
+
+/* Arrays are stb_ds arrays. */
+typedef struct {
+  network logic;
+  uint32_t *ranks; /* of each gate: its place in a depth-first order, which keeps values brief */
+  uint32_t *order; /* the gates but for the flops and what jobs give, row after row */
+  gate_row *rows;  /* by level */
+  uint32_t levels;
+  uint32_t *slots; /* of each gate that has a value */
+  uint32_t slot_count;
+  uint32_t
+      passes; /* how often the rows use the shared memory, repeats for bank conflicts included */
+} partition;
+
+typedef struct {
+  partition *partitions;
+  uint32_t *flop_places; /* each flop's slot, or the first of its cells; NO_INDEX if it is unused */
+  uint32_t flop_cells;   /* they come first; 0 if the path is resident */
+  uint32_t cells;
+} tiled_path;
+
+typedef struct tiling {
+  const sliced_step *sliced;
+  tiling_limits limits;
+  uint32_t path_count;
+  tiled_path paths[2];   /* by step_path */
+  uint32_t slots, cells; /* the most that either path needs */
+  uint32_t warps;        /* that share out the rows; 1 on the CPU */
+} tiling;
+
+/* NULL if one job alone needs more than the slots, or with `resident` if any path has to be cut.
+ * The sliced step must outlive it. */
+tiling *tiling_build(const sliced_step *sliced, uint32_t paths, tiling_limits limits,
+                     bool resident);
+void tiling_destroy(tiling *t);
+
+/* How many tiles share a multiprocessor that has so much shared memory. */
+uint32_t tiling_tiles_at_once(const tiling *t, uint32_t slot_bytes);
+
+/* What one path does in a step. */
+typedef struct {
+  uint32_t gates, rows, levels, passes;
+  uint32_t jobs, ports, job_levels;
+  uint32_t fetches, spills;
+} tiling_counts;
+
+tiling_counts tiling_count(const tiling *t, const partition *partitions, uint32_t count);
+
+void tiling_print_summary(const tiling *t, FILE *stream);
+void tiling_print(const tiling *t, step_path path, FILE *stream);
+
+/* The path that takes whole cycles, for Graphviz. */
+void tiling_print_dot(const tiling *t, const step *s, FILE *stream);
+
+/* The passes of tiling_build. */
+
+/* The whole network, with each update made to wait until its flop has been read. */
+partition partition_resident(const network *w);
+
+/* Fills `path` with partitions that fit. Returns false if one job alone does not. */
+bool partition_cut(const network *w, uint32_t flop_count, tiling_limits limits, tiled_path *path);
+
+/* Schedules the partition and gives it slots. Returns whether they suffice. */
+bool partition_fit(partition *p, tiling_limits limits);
+void partition_schedule(partition *p, bool in_parallel);
+void partition_place(partition *p, tiling_limits limits);
+void partition_destroy(partition *p);
+
+#endif

@@ -1,0 +1,128 @@
+/* A tiling as text and as a graph. */
+#include "sim/partition/dot.h"
+#include "sim/partition/tiling.h"
+
+static tiling_counts count_path(const tiling *t, step_path path) {
+  return tiling_count(t, t->paths[path].partitions, array_count(t->paths[path].partitions));
+}
+
+static uint32_t count_flops(const tiled_path *path) {
+  uint32_t flops = 0;
+  array_each (place, path->flop_places)
+    flops += *place != NO_INDEX;
+  return flops;
+}
+
+void tiling_print_summary(const tiling *t, FILE *stream) {
+  const tiled_path *general = &t->paths[PATH_GENERAL];
+  tiling_counts counts = count_path(t, PATH_GENERAL);
+  fprintf(stream, "tables      %u of three inputs, on %u flops, in %u rows\n", counts.gates,
+          count_flops(general), counts.rows);
+  fprintf(stream, "jobs        %u in word form, through %u ports\n", counts.jobs, counts.ports);
+  if (t->limits.parts)
+    fprintf(stream,
+            "tile        %u lanes on %u warps: %u levels, %u of them with jobs, and %u passes of "
+            "shared memory\n",
+            32 * t->limits.parts, t->warps, counts.levels, counts.job_levels, counts.passes);
+  if (general->flop_cells)
+    fprintf(stream, "partitions  %u, in %u slots, with %u fetches and %u spills\n",
+            array_count(general->partitions), t->slots, counts.fetches, counts.spills);
+  else
+    fprintf(stream, "partitions  1, resident: the flops stay in the %u slots\n", t->slots);
+  if (t->path_count > 1)
+    fprintf(stream, "shortcut    %u tables for a cycle in which only the clock's edges act\n",
+            count_path(t, PATH_SHORTCUT).gates);
+}
+
+void tiling_print(const tiling *t, step_path path, FILE *stream) {
+  const tiled_path *tiled = &t->paths[path];
+  if (tiled->flop_cells)
+    fprintf(stream, "      store %u flops twice, and %u values that cross partitions, in cells\n",
+            count_flops(tiled), tiled->cells - tiled->flop_cells);
+  else
+    fprintf(stream, "      hold %u flops in slots, and update them in place\n", count_flops(tiled));
+  array_each (p, tiled->partitions) {
+    tiling_counts counts = tiling_count(t, p, 1);
+    fprintf(stream,
+            "      partition %td, in %u slots: fetch %u, compute %u tables and %u jobs, spill %u\n",
+            p - tiled->partitions, p->slot_count, counts.fetches, counts.gates, counts.jobs,
+            counts.spills);
+    if (t->limits.parts)
+      fprintf(stream, "        for each of %u levels, share out its rows: %u in all\n", p->levels,
+              counts.rows);
+  }
+}
+
+static void print_crossings(const tiled_path *path, FILE *stream) {
+  arena scratch = {0};
+  uint32_t *maker = arena_new(&scratch, uint32_t, path->cells);
+  uint32_t *passed = arena_new(&scratch, uint32_t, array_count(path->partitions));
+  for (uint32_t k = 0; k < array_count(path->partitions); k++) {
+    array_each (g, path->partitions[k].logic.gates)
+      if (g->kind == GATE_SPILL)
+        maker[g->index] = k;
+      else if (g->kind == GATE_FETCH && g->index >= path->flop_cells)
+        passed[maker[g->index]]++;
+    for (uint32_t from = 0; from < k; passed[from++] = 0)
+      if (passed[from])
+        fprintf(stream, "  p%u -> p%u [label=%u];\n", from, k, passed[from]);
+  }
+  arena_free(&scratch);
+}
+
+static const char *flop_name(const sliced_step *sliced, const netlist *n, uint32_t flop) {
+  const char *name = "";
+  for (uint32_t i = 0; i < array_count(n->states); i++)
+    name = sliced->state_flops[i] <= flop ? n->states[i].name : name;
+  for (uint32_t i = 0; i < array_count(n->memories); i++)
+    name = sliced->memory_flops[i] <= flop ? n->memories[i].name : name;
+  return name;
+}
+
+static const char *job_name(const word_job *j, const netlist *n) {
+  if (j->writes)
+    return n->memories[n->writes[j->writes[0]].memory].name;
+  const node *last = &n->nodes[arrlast(j->nodes)];
+  return last->op == OP_READ ? n->memories[last->index].name : "arithmetic";
+}
+
+/* The longest chain of tables and jobs, from its end back to its start. */
+static path_stop *find_critical_path(const sliced_step *sliced, const network *w,
+                                     const netlist *n) {
+  arena scratch = {0};
+  uint32_t *depths = arena_new(&scratch, uint32_t, array_count(w->gates));
+  uint32_t *before = arena_new(&scratch, uint32_t, array_count(w->gates));
+  uint32_t last = 0;
+  for (uint32_t id = 1; id < array_count(w->gates); id++) {
+    for (uint32_t i = 0; i < w->gates[id].reads; i++)
+      if (!before[id] || depths[network_args(w, id)[i] >> 1] > depths[before[id]])
+        before[id] = network_args(w, id)[i] >> 1;
+    depths[id] = depths[before[id]] + (w->gates[id].reads && w->gates[id].kind != GATE_GIVEN);
+    last = depths[id] > depths[last] ? id : last;
+  }
+  path_stop *stops = NULL;
+  for (uint32_t id = last; id; id = before[id]) {
+    const gate *g = &w->gates[id];
+    if (g->kind == GATE_JOB)
+      arrput(stops, ((path_stop){job_name(&sliced->jobs[g->index], n), depths[id]}));
+    else if (g->kind == GATE_FLOP || g->kind == GATE_UPDATE)
+      arrput(stops, ((path_stop){flop_name(sliced, n, g->index), depths[id]}));
+    else if (id == last)
+      arrput(stops, ((path_stop){"whether the lane goes on", depths[id]}));
+  }
+  arena_free(&scratch);
+  return stops;
+}
+
+void tiling_print_dot(const tiling *t, const step *s, FILE *stream) {
+  const tiled_path *path = &t->paths[t->path_count - 1];
+  array_each (p, path->partitions) {
+    tiling_counts counts = tiling_count(t, p, 1);
+    fprintf(stream, "  p%td [label=\"partition %td\\n%u tables, %u jobs\"];\n",
+            p - path->partitions, p - path->partitions, counts.gates, counts.jobs);
+  }
+  print_crossings(path, stream);
+  path_stop *stops = find_critical_path(t->sliced, &t->sliced->paths[t->path_count - 1], s->logic);
+  dot_print_critical_path(stops, "levels", stream);
+  arrfree(stops);
+}

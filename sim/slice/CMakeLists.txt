@@ -1,0 +1,1 @@
+taro_module(slice taro_step)

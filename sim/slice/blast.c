@@ -1,0 +1,212 @@
+/* Turns one path of a step into gates, node by node. */
+#include "sim/netlist/table.h"
+#include "sim/slice/arithmetic.h"
+#include "sim/slice/slice.h"
+
+typedef struct {
+  const step *step;
+  const netlist *logic;
+  step_path path;
+  const sliced_step *sliced;
+  network *to;
+  job_map map;
+  uint32_t *first_bit; /* of each node, in `literals` */
+  literal *literals;
+  literal *job_gates;
+  bool *is_urgent;
+  literal check;
+  arena arena;
+} blaster;
+
+static bits bits_of(const blaster *b, node_id id) {
+  bits value = {0};
+  for (uint32_t i = 0; id && i < netlist_width(b->logic, id); i++)
+    value.bit[i] = b->literals[b->first_bit[id] + i];
+  return value;
+}
+
+static literal bit_of(const blaster *b, node_id id) {
+  return b->literals[b->first_bit[id]];
+}
+
+/* A job that is skipped leaves anything in its outputs, and an address may rest on known bits. */
+static void set_bits(blaster *b, node_id id, bits value) {
+  known_bits known = b->logic->table->known[id];
+  b->first_bit[id] = array_count(b->literals);
+  for (uint32_t i = 0; i < netlist_width(b->logic, id); i++)
+    arrput(b->literals, (known.must ^ known.may) >> i & 1 ? value.bit[i] : known.must >> i & 1);
+}
+
+static bits flops_at(blaster *b, uint32_t first, uint32_t width) {
+  bits value = {0};
+  for (uint32_t i = 0; first != NO_INDEX && i < width; i++)
+    value.bit[i] = network_flop(b->to, first + i);
+  return value;
+}
+
+/* The word that the low `select_bits` of the address choose, among those from `first` on. */
+static bits read_flops(blaster *b, uint32_t memory_index, const bits *address, uint32_t first,
+                       uint32_t select_bits) {
+  const memory *m = &b->logic->memories[memory_index];
+  if (select_bits-- == 0)
+    return flops_at(b, b->sliced->memory_flops[memory_index] + first * m->width, m->width);
+  bits low = read_flops(b, memory_index, address, first, select_bits);
+  if (first + (1U << select_bits) >= m->depth)
+    return low;
+  bits high = read_flops(b, memory_index, address, first + (1U << select_bits), select_bits);
+  for (uint32_t i = 0; i < m->width; i++)
+    low.bit[i] = network_mux(b->to, address->bit[select_bits], high.bit[i], low.bit[i]);
+  return low;
+}
+
+static bits blast_node(blaster *b, node_id id) {
+  const node *x = &b->logic->nodes[id];
+  if (x->op == OP_CONST)
+    return (bits){0}; /* all of its bits are known */
+  if (x->op == OP_STATE)
+    return flops_at(b, b->sliced->state_flops[x->index], x->width);
+  bits args[3];
+  uint32_t widths[3];
+  for (int i = 0; i < 3; i++) {
+    args[i] = bits_of(b, x->args[i]);
+    widths[i] = netlist_width(b->logic, x->args[i]);
+  }
+  if (x->op == OP_READ)
+    return read_flops(b, x->index, args, 0, bit_length(b->logic->memories[x->index].depth - 1));
+  return arithmetic_gates(b->to, x, args, widths, b->is_urgent[id]);
+}
+
+/* Marks the nodes whose rippling carries would make the longest path longer. */
+static void find_urgent(blaster *b) {
+  const netlist *n = b->logic;
+  uint32_t count = array_count(n->nodes);
+  uint32_t *height = arena_new(&b->arena, uint32_t, count); /* at best, of what follows a node */
+  uint32_t *depth = arena_new(&b->arena, uint32_t, count);
+  for (node_id id = count; id-- > 1;) {
+    uint32_t through = height[id] + arithmetic_depth(n, &n->nodes[id], true);
+    for (int i = 0; i < 3 && b->map.is_needed[id]; i++)
+      if (through > height[n->nodes[id].args[i]])
+        height[n->nodes[id].args[i]] = through;
+  }
+  /* The estimates count too much for plain logic, which tables and balancing shorten. */
+  uint32_t allowed = height[NO_NODE] / 2;
+  for (node_id id = 1; id < count; id++) {
+    const node *x = &n->nodes[id];
+    for (int i = 0; i < 3; i++)
+      depth[id] = depth[x->args[i]] > depth[id] ? depth[x->args[i]] : depth[id];
+    b->is_urgent[id] = depth[id] + arithmetic_depth(n, x, false) + height[id] > allowed;
+    depth[id] += arithmetic_depth(n, x, b->is_urgent[id]);
+  }
+}
+
+/* Its arguments come later, once they exist. */
+static void add_job(blaster *b, uint32_t index) {
+  const word_job *j = &b->sliced->jobs[index];
+  literal own = network_add(b->to, (gate){GATE_JOB, .is_sink = j->writes, .index = index}, NULL);
+  b->job_gates[index] = own;
+  array_each (field, j->out.fields) {
+    bits value = {0};
+    for (uint32_t i = 0; i < netlist_width(b->logic, field->node); i++)
+      value.bit[i] = network_add(
+          b->to, (gate){GATE_GIVEN, .index = field->at + i, .count = 1, .reads = 1}, &own);
+    set_bits(b, field->node, value);
+  }
+}
+
+static void connect_job(blaster *b, uint32_t index) {
+  const word_job *j = &b->sliced->jobs[index];
+  network *w = b->to;
+  literal enable = j->writes ? LITERAL_ZERO : LITERAL_ONE;
+  array_each (written, j->writes)
+    enable = network_or(w, enable, bit_of(b, b->logic->writes[*written].enable));
+  for (uint32_t i = array_count(j->conditions); i-- > 0;)
+    enable = network_and(w, enable, bit_of(b, j->conditions[i].node) ^ !j->conditions[i].level);
+  gate *g = &w->gates[b->job_gates[index] >> 1];
+  g->first = array_count(w->args);
+  g->reads = 1 + 32 * j->in.ports;
+  for (uint32_t i = 0; i < g->reads; i++)
+    arrput(w->args, i ? LITERAL_ZERO : enable);
+  array_each (field, j->in.fields)
+    for (uint32_t i = 0; i < netlist_width(b->logic, field->node); i++)
+      w->args[g->first + 1 + field->at + i] = b->literals[b->first_bit[field->node] + i];
+  array_each (before, j->after)
+    arrput(w->args, b->job_gates[*before]);
+  if (j->writes)
+    arrput(w->args, b->check);
+  g->count = array_count(w->args) - g->first;
+}
+
+static literal add_test(blaster *b, gate_kind kind, literal value) {
+  return network_add(b->to, (gate){kind, .is_sink = true, .count = 1, .reads = 1}, &value);
+}
+
+static void write_flops(blaster *b, const memory_write *w, literal *next) {
+  const memory *m = &b->logic->memories[w->memory];
+  bits address = bits_of(b, w->address);
+  bits data = bits_of(b, w->data);
+  bits mask = bits_of(b, w->mask);
+  for (uint32_t word = 0; word < m->depth; word++) {
+    literal chosen = bit_of(b, w->enable);
+    for (uint32_t i = bit_length(m->depth - 1); i-- > 0;)
+      chosen = network_and(b->to, chosen, address.bit[i] ^ !(word >> i & 1));
+    literal *held = next + b->sliced->memory_flops[w->memory] + word * m->width;
+    for (uint32_t i = 0; i < m->width; i++)
+      held[i] = network_mux(b->to, network_and(b->to, chosen, mask.bit[i]), data.bit[i], held[i]);
+  }
+}
+
+static void add_updates(blaster *b) {
+  const netlist *n = b->logic;
+  const sliced_step *sliced = b->sliced;
+  literal *next = arena_new(&b->arena, literal, sliced->flop_count);
+  for (uint32_t flop = 0; flop < sliced->flop_count; flop++)
+    next[flop] = network_flop(b->to, flop);
+  for (uint32_t i = 0; i < array_count(n->states); i++) {
+    bits value = bits_of(b, step_next(b->step, b->path, i));
+    for (uint32_t k = 0; sliced->state_flops[i] != NO_INDEX && k < n->states[i].width; k++)
+      next[sliced->state_flops[i] + k] = value.bit[k];
+  }
+  array_each (w, n->writes)
+    if (w->region == (region)b->path && sliced->memory_flops[w->memory] != NO_INDEX)
+      write_flops(b, w, next);
+  for (uint32_t flop = 0; flop < sliced->flop_count; flop++)
+    if (next[flop] != network_flop(b->to, flop))
+      network_add(b->to, (gate){GATE_UPDATE, .index = flop, .count = 1, .reads = 1}, &next[flop]);
+  /* Beside a shortcut, the general path goes only as far as the start of a cycle. */
+  literal stops =
+      next[sliced->state_flops[step_find_state(b->step, ROLE_REPORT, REPORT_ENDED)]] ^ 1;
+  if (b->step->paths > 1 && b->path == PATH_GENERAL)
+    stops = network_or(b->to, stops,
+                       next[sliced->state_flops[step_find_state(b->step, ROLE_FRESH, 0)]]);
+  add_test(b, GATE_STOP, stops);
+}
+
+void slice_blast(const step *s, step_path path, bool shallow, sliced_step *into) {
+  uint32_t count = array_count(s->logic->nodes);
+  uint32_t first_job = array_count(into->jobs);
+  into->paths[path] = network_create();
+  blaster b = {
+      .step = s, .logic = s->logic, .path = path, .sliced = into, .to = &into->paths[path]};
+  b.map = jobs_find(s, path, into->memory_flops, &into->jobs, &b.arena);
+  b.first_bit = arena_new(&b.arena, uint32_t, count);
+  b.is_urgent = arena_new(&b.arena, bool, count);
+  b.job_gates = arena_new(&b.arena, literal, array_count(into->jobs));
+  if (shallow)
+    find_urgent(&b);
+  for (uint32_t i = first_job; i < array_count(into->jobs); i++)
+    if (!into->jobs[i].writes)
+      add_job(&b, i);
+  for (node_id id = 1; id < count; id++)
+    if (b.map.is_needed[id] && b.map.job_of[id] == NO_INDEX && netlist_width(s->logic, id) <= 32)
+      set_bits(&b, id, blast_node(&b, id));
+  if (path == PATH_SHORTCUT)
+    b.check = add_test(&b, GATE_CHECK, bit_of(&b, step_shortcut_holds(s)) ^ 1);
+  add_updates(&b);
+  for (uint32_t i = first_job; i < array_count(into->jobs); i++) {
+    if (into->jobs[i].writes)
+      add_job(&b, i);
+    connect_job(&b, i);
+  }
+  arrfree(b.literals);
+  arena_free(&b.arena);
+}
