@@ -61,7 +61,7 @@ void emit_jobs(const plan *p, FILE *stream) {
   e.escapes = arena_new(&e.arena, bool, array_count(e.logic->nodes));
   emit_find_clean(&e);
   uint32_t *jobs = NULL;
-  for (uint32_t path = 0; path < t->path_count; path++)
+  for (uint32_t path = 0; path < p->step->paths; path++)
     array_each (g, t->sliced->paths[path].gates)
       if (g->kind == GATE_JOB) {
         emit_job(&e, g->index);
@@ -77,7 +77,8 @@ void emit_jobs(const plan *p, FILE *stream) {
     fprintf(stream, " X(%u, 0x%02x)", i, tables[i]);
   fprintf(stream, "\n#define PARTS %u\n#define WARPS %u\n#define SLOTS %u\n#define CELLS %u\n",
           t->limits.parts, t->warps, t->slots, t->cells);
-  fprintf(stream, "#define CELL_TURN %u\n", CELL_TURN);
+  fprintf(stream, "#define CELL_TURN %u\n#define PATHS %u\n#define CYCLE_PATH %u\n", CELL_TURN,
+          t->path_count, p->step->paths - 1);
   arrfree(jobs);
   arena_free(&e.arena);
 }

@@ -59,7 +59,10 @@ static kernel_operands *add_entry(const encoder *e, stream *s, uint32_t level, u
     append(s, ENTRY_AWAIT | MOST_BARRIERS << 8, (kernel_operands){0});
   header |= (level - s->level) << 8;
   s->level = level;
-  return append(s, header, each);
+  kernel_operands *operands = append(s, header, each);
+  while (ENTRY_KIND(header) < ENTRY_AWAIT && array_count(s->headers) % ENTRIES_AHEAD)
+    operands = append(s, ENTRY_END, each);
+  return operands;
 }
 
 static stream *idlest_warp(encoder *e, uint32_t load) {
@@ -152,9 +155,7 @@ static void add_streams(encoder *e, const tiled_path *path, kernel_path *encoded
   }
   for (uint32_t warp = 0; warp < e->tiling->warps; warp++) {
     stream *s = &e->warps[warp];
-    do
-      add_entry(e, s, levels, ENTRY_END, 0, (kernel_operands){0});
-    while (array_count(s->headers) % ENTRIES_AHEAD);
+    add_entry(e, s, levels, ENTRY_END, 0, (kernel_operands){0});
     encoded->streams[warp] = array_count(e->all.headers);
     array_each (header, s->headers)
       arrput(e->all.headers, *header);

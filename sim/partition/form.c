@@ -64,8 +64,7 @@ static double word_cost(const form_request *r, double operations) {
 }
 
 static double sliced_cost(const form_request *r, const tiling *t) {
-  const partition *partitions = t->paths[t->path_count - 1].partitions;
-  tiling_counts c = tiling_count(t, partitions, array_count(partitions));
+  tiling_counts c = tiling_count_path(t, tiling_usual(t));
   if (!is_gpu(r))
     return (CPU_TABLE * (c.gates + c.fetches + c.spills) + CPU_PORT * c.ports) *
            rounds(r, CPU_TILE_LANES);
@@ -75,22 +74,22 @@ static double sliced_cost(const form_request *r, const tiling *t) {
   return busy * tiles + waits * ceil(tiles / tiling_tiles_at_once(t, r->slot_bytes));
 }
 
-static tiling *tile(const step *s, const sliced_step *sliced, const form_request *r, uint32_t parts,
+static tiling *tile(const sliced_step *sliced, const form_request *r, uint32_t parts,
                     bool resident) {
   uint32_t slots = parts ? r->slot_bytes / (4 * parts) : MOST_SLOTS;
   tiling_limits limits = {slots < MOST_SLOTS ? slots : MOST_SLOTS, r->partition_size, parts};
-  return tiling_build(sliced, s->paths, limits, resident);
+  return tiling_build(sliced, limits, resident);
 }
 
 /* A wider tile shares the waits among more lanes, but only while it stays resident. */
-static tiling *best_tiling(const step *s, const sliced_step *sliced, const form_request *r) {
+static tiling *best_tiling(const sliced_step *sliced, const form_request *r) {
   if (array_count(sliced->jobs) > MOST_JOBS)
     return NULL;
   if (!is_gpu(r) || r->tile_lanes)
-    return tile(s, sliced, r, is_gpu(r) ? r->tile_lanes / 32 : 0, false);
-  tiling *best = tile(s, sliced, r, 1, false);
-  for (uint32_t parts = 2; best && !best->cells && parts <= MOST_PARTS; parts *= 2) {
-    tiling *wider = rounds(r, 16 * parts) > 1 ? tile(s, sliced, r, parts, true) : NULL;
+    return tile(sliced, r, is_gpu(r) ? r->tile_lanes / 32 : 0, false);
+  tiling *best = tile(sliced, r, 1, false);
+  for (uint32_t parts = 2; best && !tiling_usual(best)->cells && parts <= MOST_PARTS; parts *= 2) {
+    tiling *wider = rounds(r, 16 * parts) > 1 ? tile(sliced, r, parts, true) : NULL;
     bool is_better = wider && sliced_cost(r, wider) < sliced_cost(r, best);
     tiling_destroy(is_better ? best : wider);
     best = is_better ? wider : best;
@@ -119,7 +118,7 @@ plan *form_plan(step *s, const form_request *r, taro_error *error) {
 
   sliced_step *sliced = arena_new(a, sliced_step, 1);
   *sliced = slice_step(s, (slice_options){is_gpu(r) ? 1024 : 256, is_gpu(r)});
-  tiling *t = best_tiling(s, sliced, r);
+  tiling *t = best_tiling(sliced, r);
   double gain = t ? word_cost(r, operations) / sliced_cost(r, t) : 0;
   if (t && (r->form == FORM_SLICED || gain > 1))
     return explained(plan_build_sliced(s, sliced, t, r->share_memories),

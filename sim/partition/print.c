@@ -87,7 +87,7 @@ void plan_print_summary(const plan *p, FILE *stream) {
   fprintf(stream, "form        %s: %s\n", p->tiling ? "sliced" : "word", p->why);
   fprintf(stream, "live state  %u bits in %u words\n", bits, array_count(n->states));
   if (p->tiling)
-    tiling_print_summary(p->tiling, stream);
+    tiling_print_summary(p->tiling, p->step, stream);
   else
     print_word_summary(p, stream);
   fprintf(stream, "per lane    %" PRIu64 " bytes\n", 4 * p->rows);
@@ -106,9 +106,10 @@ static void print_memories(const plan *p, bool shared, FILE *stream) {
                                                                     : "in each lane");
 }
 
-static void print_loop_head(const step *s, step_path path, FILE *stream) {
-  fprintf(stream, "    for each %s\n",
-          path == PATH_SHORTCUT ? "cycle that the shortcut fits" : step_noun(s));
+static void print_loop_head(const step *s, uint32_t path, FILE *stream) {
+  fprintf(stream, "    for each %s%s\n",
+          s->paths > 1 && path > PATH_GENERAL ? "cycle that the shortcut fits" : step_noun(s),
+          path == s->paths ? ", while no reset is active" : "");
 }
 
 static void print_loop(const plan *p, FILE *stream) {
@@ -134,7 +135,7 @@ void plan_print(const plan *p, FILE *stream) {
           p->tiling ? "tile" : "lane");
   if (p->step->record_rows)
     fprintf(stream, "    store records: at most %u words from a step\n", p->step->record_rows);
-  for (uint32_t path = p->step->paths; path-- > 0;)
+  for (uint32_t path = p->tiling ? p->tiling->path_count : p->step->paths; path-- > 0;)
     if (p->tiling) {
       print_loop_head(p->step, path, stream);
       tiling_print(p->tiling, path, stream);

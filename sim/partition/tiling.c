@@ -40,26 +40,25 @@ static bool keep_resident(const network *w, uint32_t flop_count, tiling_limits l
   return true;
 }
 
-/* Enough for a level's rows, of the path that takes whole cycles. */
+/* Enough for a level's rows, of the usual path. */
 static uint32_t choose_warps(const tiling *t) {
-  const partition *partitions = t->paths[t->path_count - 1].partitions;
-  tiling_counts counts = tiling_count(t, partitions, array_count(partitions));
+  tiling_counts counts = tiling_count_path(t, tiling_usual(t));
   uint32_t warps = LEAST_WARPS;
   while (warps < MOST_WARPS && warps * counts.levels < counts.rows)
     warps *= 2;
   return warps;
 }
 
-tiling *tiling_build(const sliced_step *sliced, uint32_t paths, tiling_limits limits,
-                     bool resident) {
+tiling *tiling_build(const sliced_step *sliced, tiling_limits limits, bool resident) {
   tiling *t = malloc(sizeof *t);
   if (!t)
     abort();
-  *t = (tiling){sliced, limits, .path_count = paths};
-  for (uint32_t i = 0; i < paths; i++) {
+  *t = (tiling){sliced, limits, .path_count = sliced->path_count};
+  for (uint32_t i = t->path_count; i-- > 0;) {
     tiled_path *path = &t->paths[i];
     if (!keep_resident(&sliced->paths[i], sliced->flop_count, limits, path) &&
-        (resident || !partition_cut(&sliced->paths[i], sliced->flop_count, limits, path))) {
+        ((resident && path == tiling_usual(t)) ||
+         !partition_cut(&sliced->paths[i], sliced->flop_count, limits, path))) {
       tiling_destroy(t);
       return NULL;
     }

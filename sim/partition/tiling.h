@@ -56,16 +56,19 @@ typedef struct tiling {
   const sliced_step *sliced;
   tiling_limits limits;
   uint32_t path_count;
-  tiled_path paths[2];   /* by step_path */
-  uint32_t slots, cells; /* the most that either path needs */
-  uint32_t warps;        /* that share out the rows; 1 on the CPU */
+  tiled_path paths[MOST_PATHS]; /* as in the sliced step */
+  uint32_t slots, cells;        /* the most that any path needs */
+  uint32_t warps;               /* that share out the rows; 1 on the CPU */
 } tiling;
 
-/* NULL if one job alone needs more than the slots, or with `resident` if any path has to be cut.
- * The sliced step must outlive it. */
-tiling *tiling_build(const sliced_step *sliced, uint32_t paths, tiling_limits limits,
-                     bool resident);
+/* NULL if one job alone needs more than the slots, or with `resident` if the usual path has to be
+ * cut. The sliced step must outlive it. */
+tiling *tiling_build(const sliced_step *sliced, tiling_limits limits, bool resident);
 void tiling_destroy(tiling *t);
+
+static inline const tiled_path *tiling_usual(const tiling *t) {
+  return &t->paths[t->path_count - 1];
+}
 
 /* How many tiles share a multiprocessor that has so much shared memory. */
 uint32_t tiling_tiles_at_once(const tiling *t, uint32_t slot_bytes);
@@ -79,10 +82,14 @@ typedef struct {
 
 tiling_counts tiling_count(const tiling *t, const partition *partitions, uint32_t count);
 
-void tiling_print_summary(const tiling *t, FILE *stream);
-void tiling_print(const tiling *t, step_path path, FILE *stream);
+static inline tiling_counts tiling_count_path(const tiling *t, const tiled_path *path) {
+  return tiling_count(t, path->partitions, array_count(path->partitions));
+}
 
-/* The path that takes whole cycles, for Graphviz. */
+void tiling_print_summary(const tiling *t, const step *s, FILE *stream);
+void tiling_print(const tiling *t, uint32_t path, FILE *stream);
+
+/* The usual path, for Graphviz. */
 void tiling_print_dot(const tiling *t, const step *s, FILE *stream);
 
 /* The passes of tiling_build. */

@@ -2,10 +2,6 @@
 #include "sim/partition/dot.h"
 #include "sim/partition/tiling.h"
 
-static tiling_counts count_path(const tiling *t, step_path path) {
-  return tiling_count(t, t->paths[path].partitions, array_count(t->paths[path].partitions));
-}
-
 static uint32_t count_flops(const tiled_path *path) {
   uint32_t flops = 0;
   array_each (place, path->flop_places)
@@ -13,28 +9,30 @@ static uint32_t count_flops(const tiled_path *path) {
   return flops;
 }
 
-void tiling_print_summary(const tiling *t, FILE *stream) {
-  const tiled_path *general = &t->paths[PATH_GENERAL];
-  tiling_counts counts = count_path(t, PATH_GENERAL);
+void tiling_print_summary(const tiling *t, const step *s, FILE *stream) {
+  const tiled_path *usual = tiling_usual(t);
+  tiling_counts counts = tiling_count_path(t, usual);
   fprintf(stream, "tables      %u of three inputs, on %u flops, in %u rows\n", counts.gates,
-          count_flops(general), counts.rows);
+          count_flops(usual), counts.rows);
   fprintf(stream, "jobs        %u in word form, through %u ports\n", counts.jobs, counts.ports);
   if (t->limits.parts)
     fprintf(stream,
             "tile        %u lanes on %u warps: %u levels, %u of them with jobs, and %u passes of "
             "shared memory\n",
             32 * t->limits.parts, t->warps, counts.levels, counts.job_levels, counts.passes);
-  if (general->flop_cells)
+  if (usual->flop_cells)
     fprintf(stream, "partitions  %u, in %u slots, with %u fetches and %u spills\n",
-            array_count(general->partitions), t->slots, counts.fetches, counts.spills);
+            array_count(usual->partitions), t->slots, counts.fetches, counts.spills);
   else
     fprintf(stream, "partitions  1, resident: the flops stay in the %u slots\n", t->slots);
-  if (t->path_count > 1)
-    fprintf(stream, "shortcut    %u tables for a cycle in which only the clock's edges act\n",
-            count_path(t, PATH_SHORTCUT).gates);
+  if (t->path_count > s->paths)
+    fprintf(stream, "in reset    %u tables\n", tiling_count_path(t, usual - 1).gates);
+  if (s->paths > 1)
+    fprintf(stream, "long way    %u tables for a step, where more than the clock's edges act\n",
+            tiling_count_path(t, &t->paths[PATH_GENERAL]).gates);
 }
 
-void tiling_print(const tiling *t, step_path path, FILE *stream) {
+void tiling_print(const tiling *t, uint32_t path, FILE *stream) {
   const tiled_path *tiled = &t->paths[path];
   if (tiled->flop_cells)
     fprintf(stream, "      store %u flops twice, and %u values that cross partitions, in cells\n",
@@ -115,7 +113,7 @@ static path_stop *find_critical_path(const sliced_step *sliced, const network *w
 }
 
 void tiling_print_dot(const tiling *t, const step *s, FILE *stream) {
-  const tiled_path *path = &t->paths[t->path_count - 1];
+  const tiled_path *path = tiling_usual(t);
   array_each (p, path->partitions) {
     tiling_counts counts = tiling_count(t, p, 1);
     fprintf(stream, "  p%td [label=\"partition %td\\n%u tables, %u jobs\"];\n",

@@ -86,8 +86,10 @@ sliced_step slice_step(const step *s, slice_options options) {
   for (step_path path = 0; path < s->paths; path++)
     slice_blast(s, path, options.shallow, &sliced);
   keep_useful_flops(s, &sliced);
-  for (network *w = sliced.paths; w < sliced.paths + s->paths; w++) {
-    network_sweep(w);
+  for (step_path path = 0; path < s->paths; path++)
+    network_sweep(&sliced.paths[path]);
+  sliced.path_count = s->paths + network_calm(&sliced.paths[s->paths - 1], &sliced.paths[s->paths]);
+  for (network *w = sliced.paths; w < sliced.paths + sliced.path_count; w++) {
     if (options.shallow) {
       network_balance(w);
       network_sweep(w);
@@ -102,6 +104,6 @@ void slice_destroy(sliced_step *sliced) {
   arrfree(sliced->state_flops);
   arrfree(sliced->memory_flops);
   jobs_destroy(sliced->jobs);
-  network_destroy(&sliced->paths[PATH_GENERAL]);
-  network_destroy(&sliced->paths[PATH_SHORTCUT]);
+  for (uint32_t path = 0; path < sliced->path_count; path++)
+    network_destroy(&sliced->paths[path]);
 }

@@ -5,6 +5,8 @@
 #include "sim/slice/jobs.h"
 #include "sim/slice/network.h"
 
+enum { MOST_PATHS = 3 };
+
 typedef struct {
   uint32_t flop_bits; /* a memory of at most so many bits becomes flops */
   bool shallow;       /* levels cost time, so spend gates to have fewer */
@@ -17,7 +19,10 @@ typedef struct {
   uint32_t *state_flops, *memory_flops; /* the first of each, or NO_INDEX */
   uint32_t flop_count;
   word_job *jobs;
-  network paths[2]; /* by step_path; swept and mapped */
+  /* Swept and mapped: the step's paths, and perhaps a calm version of the last. Each gives way to
+   * the one before it where its check fails, so the last is the usual one. */
+  network paths[MOST_PATHS];
+  uint32_t path_count;
 } sliced_step;
 
 sliced_step slice_step(const step *s, slice_options options);

@@ -171,59 +171,76 @@ INLINE void await_fetches() {
 #endif
 }
 
-template <int TABLE> INLINE slot look_up(slot a, slot b, slot c) {
-#pragma unroll
-  for (unsigned i = 0; i < PARTS; i++)
-    asm volatile("lop3.b32 %0, %0, %1, %2, %3;"
-                 : "+r"(a.part[i])
-                 : "r"(b.part[i]), "r"(c.part[i]), "n"(TABLE));
-  return a;
+/* The inner loop's branches are in assembly, to tell the compiler that a warp takes them as one. */
+
+#if PARTS == 1
+#define SLOT_TYPE ".b32 "
+#define SLOT_WORDS(name) #name "0"
+#define EACH_PART(X, table) X(0, table)
+#elif PARTS == 2
+#define SLOT_TYPE ".v2.b32 "
+#define SLOT_WORDS(name) "{" #name "0, " #name "1}"
+#define EACH_PART(X, table) X(0, table) X(1, table)
+#else
+#define SLOT_TYPE ".v4.b32 "
+#define SLOT_WORDS(name) "{" #name "0, " #name "1, " #name "2, " #name "3}"
+#define EACH_PART(X, table) X(0, table) X(1, table) X(2, table) X(3, table)
+#endif
+
+#define LOOK_UP(i, table) "lop3.b32 a" #i ", a" #i ", b" #i ", c" #i ", " #table ";"
+#define TABLE_LABEL(kind, table) ", table" #kind
+#define TABLE_CASE(kind, table) "table" #kind ":" EACH_PART(LOOK_UP, table) "bra.uni store;"
+
+/* dp2a takes either half of a word, scales it and adds the base, in one instruction. */
+INLINE void run_gates(unsigned base, unsigned kind, uint2 x) {
+  enum { LOW = 4 * PARTS, HIGH = LOW << 8 };
+  // clang-format off
+  asm volatile("{ .reg .b32 a<4>, b<4>, c<4>;"
+               "ld.shared" SLOT_TYPE SLOT_WORDS(a) ", [%0];"
+               "ld.shared" SLOT_TYPE SLOT_WORDS(b) ", [%1];"
+               "ld.shared" SLOT_TYPE SLOT_WORDS(c) ", [%2];"
+               "tables: .branchtargets store" TABLES(TABLE_LABEL) ";"
+               "brx.idx.uni %4, tables;"
+               TABLES(TABLE_CASE)
+               "store: st.shared" SLOT_TYPE "[%3], " SLOT_WORDS(a) "; }"
+               :: "r"(__dp2a_lo(x.x, LOW + 0U, base)), "r"(__dp2a_lo(x.x, HIGH + 0U, base)),
+                  "r"(__dp2a_lo(x.y, LOW + 0U, base)), "r"(__dp2a_lo(x.y, HIGH + 0U, base)),
+                  "r"(kind - (ENTRY_TABLE - 1))
+               : "memory");
+  // clang-format on
 }
 
-#define TABLE_CASE(kind, table)                                                                    \
-  case ENTRY_TABLE + kind:                                                                         \
-    a = look_up<table>(a, b, c);                                                                   \
-    break;
-
-INLINE void run_gates(unsigned kind, uint2 x) {
-  slot a = slots[x.x & 0xffff], b = slots[x.x >> 16], c = slots[x.y & 0xffff];
-  switch (kind) {
-    TABLES(TABLE_CASE)
-  default:
-    __builtin_unreachable();
-  }
-  slots[x.y >> 16] = a;
+INLINE void pass_barriers(unsigned header) {
+  asm volatile("{ .reg .pred more; .reg .b32 left;"
+               "and.b32 left, %0, 0xff00; setp.ne.b32 more, left, 0; @!more bra.uni passed;"
+               "again: .pragma \"nounroll\"; bar.sync 0;"
+               "sub.u32 left, left, 0x100; setp.ne.b32 more, left, 0; @more bra.uni again;"
+               "passed: }" ::"r"(header)
+               : "memory");
 }
 
-/* Any entry but gates, the end and the check. */
-INLINE void run_other(tile t, const kernel_path *path, unsigned turn, unsigned header, uint2 x) {
-  unsigned kind = ENTRY_KIND(header);
-  if (CELLS && kind >= ENTRY_FETCH) {
-    slot *cell = cells_of(t) + (x.x < path->flop_cells ? x.x ^ turn : x.x);
-    if (kind == ENTRY_FETCH)
-      fetch(&slots[x.y], cell);
-    else
-      *cell = slots[x.y];
-  } else if (kind == ENTRY_JOB) {
-    unsigned part = x.y >> 17;
-    if (unsigned lanes = tested(x.y, part))
-      start_job(t.window, ENTRY_JOB_NUMBER(header),
-                PROGRAM_ARRAY(t.program, unsigned, ports) + 32 * x.x + t.thread, part,
-                lanes >> t.thread & 1);
-  } else if (kind == ENTRY_STOP) {
-    if (is_set_anywhere(x.y))
-      slots[SLOT_STOP].part[0] = 1;
-  } else if (CELLS) {
-    await_fetches();
-  }
+INLINE void move_cell(slot *cells, unsigned flop_cells, unsigned turn, unsigned kind, uint2 x) {
+  slot *cell = cells + (x.x < flop_cells ? x.x ^ turn : x.x);
+  if (kind == ENTRY_FETCH)
+    fetch(&slots[x.y], cell);
+  else
+    *cell = slots[x.y];
 }
 
-/* The next entries are on their way from the second-level cache while these run. */
-INLINE int take_step(tile t, const kernel_path *path, unsigned turn) {
+/* An entry that the inner loop leaves to its caller, and the next group's place in the stream. */
+struct pause {
+  unsigned header, first, second, next;
+};
+
+/* The next entries are on their way from the second-level cache while these run. A job takes every
+ * register, so it is not called from here. */
+INLINE pause run_entries(tile t, const kernel_path *path, unsigned turn, unsigned at) {
   static_assert(ENTRIES_AHEAD == 4, "a group's headers are one load");
-  unsigned first = path->streams[t.warp];
-  const uint4 *headers = PROGRAM_ARRAY(t.program, uint4, headers) + first / ENTRIES_AHEAD;
-  const uint2 *operands = PROGRAM_ARRAY(t.program, uint2, operands) + 32 * (size_t)first + t.thread;
+  const uint4 *headers = PROGRAM_ARRAY(t.program, uint4, headers) + at / ENTRIES_AHEAD;
+  const uint2 *operands = PROGRAM_ARRAY(t.program, uint2, operands) + 32 * (size_t)at + t.thread;
+  const unsigned flop_cells = path->flop_cells;
+  unsigned base;
+  asm volatile("mov.b32 %0, %1;" : "=r"(base) : "r"((unsigned)__cvta_generic_to_shared(slots)));
   uint4 next = __ldg(headers);
   uint2 ahead[ENTRIES_AHEAD];
 #pragma unroll
@@ -234,6 +251,7 @@ INLINE int take_step(tile t, const kernel_path *path, unsigned turn) {
     uint2 present[ENTRIES_AHEAD];
     next = __ldg(++headers);
     operands += 32 * ENTRIES_AHEAD;
+    at += ENTRIES_AHEAD;
 #pragma unroll
     for (int k = 0; k < ENTRIES_AHEAD; k++) {
       present[k] = ahead[k];
@@ -242,19 +260,36 @@ INLINE int take_step(tile t, const kernel_path *path, unsigned turn) {
 #pragma unroll
     for (int k = 0; k < ENTRIES_AHEAD; k++) {
       unsigned kind = ENTRY_KIND(group[k]);
-#pragma unroll 1
-      for (unsigned left = ENTRY_AMOUNT(group[k]); left; left--)
-        barrier();
-      if (kind >= ENTRY_TABLE) {
-        run_gates(kind, present[k]);
-      } else if (kind == ENTRY_END) {
-        return 1;
-      } else if (kind != ENTRY_CHECK) {
-        run_other(t, path, turn, group[k], present[k]);
-      } else if (is_set_anywhere(present[k].y)) {
-        return 0;
-      }
+      pass_barriers(group[k]);
+      if (__builtin_expect(kind >= ENTRY_TABLE, 1))
+        run_gates(base, kind, present[k]);
+      else if (kind < ENTRY_AWAIT)
+        return pause{group[k], present[k].x, present[k].y, at};
+      else if (CELLS && kind == ENTRY_AWAIT)
+        await_fetches();
+      else if (CELLS)
+        move_cell(cells_of(t), flop_cells, turn, kind, present[k]);
     }
+  }
+}
+
+INLINE int take_step(tile t, const kernel_path *path, unsigned turn) {
+  for (pause x = {0, 0, 0, path->streams[t.warp]};;) {
+    x = run_entries(t, path, turn, x.next);
+    unsigned kind = ENTRY_KIND(x.header), part = x.second >> 17;
+    if (kind == ENTRY_END)
+      return 1;
+    if (kind == ENTRY_JOB) {
+      if (unsigned lanes = tested(x.second, part))
+        start_job(t.window, ENTRY_JOB_NUMBER(x.header),
+                  PROGRAM_ARRAY(t.program, unsigned, ports) + 32 * x.first + t.thread, part,
+                  lanes >> t.thread & 1);
+    } else if (is_set_anywhere(x.second)) {
+      if (kind == ENTRY_CHECK)
+        return 0;
+      slots[SLOT_STOP].part[0] = 1;
+    }
+    __syncwarp();
   }
 }
 

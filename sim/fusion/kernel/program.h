@@ -9,7 +9,8 @@
 
 enum { SLOT_ZERO, SLOT_TRASH, SLOT_ACTIVE, SLOT_STOP, SLOT_BUDGET };
 
-/* A stream starts at a multiple of this, and may be read this far past its end. */
+/* The GPU loads entries in groups of this many, and one group past a stream's end. There, an entry
+ * below ENTRY_AWAIT is the last of its group that counts. */
 enum { ENTRIES_AHEAD = 4 };
 
 /* The operands of a gate are the slots a and b, then c and the result, in halves of these words.
@@ -20,10 +21,10 @@ typedef struct __attribute__((aligned(8))) {
 
 enum {
   ENTRY_END,
-  ENTRY_AWAIT, /* until the warp's fetches have arrived */
   ENTRY_CHECK, /* of the slot, inverted if bit 16 of `second` is set: see GATE_CHECK */
   ENTRY_STOP,
   ENTRY_JOB,   /* enabled by such a slot, for the part above that bit; its ports start at `first` */
+  ENTRY_AWAIT, /* until the warp's fetches have arrived */
   ENTRY_FETCH, /* cell `first` */
   ENTRY_SPILL,
   ENTRY_TABLE, /* and up, one for each table that the program has */
@@ -48,7 +49,7 @@ typedef struct {
 
 /* It is followed by the arrays, which start so many words from its own start. */
 typedef struct {
-  kernel_path paths[2];
+  kernel_path paths[3];
   unsigned headers, operands, ports, transfers;
 } kernel_program;
 

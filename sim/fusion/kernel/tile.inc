@@ -26,20 +26,22 @@ INLINE int take_steps(tile t, const kernel_path *path, unsigned budget) {
   return fits;
 }
 
-/* Where a shortcut does not fit, each lane goes the long way to the start of its next cycle. */
+/* A path that does not fit gives way to the one before it. Below CYCLE_PATH, each lane then goes
+ * the long way to the start of its next cycle. Above it lies the calm path, which is tried again
+ * after longer and longer waits, since a reset may last. */
 INLINE void run_tile(tile t) {
-#ifdef ROW_FRESH
-  const int usual = 1;
-#else
-  const int usual = 0;
-#endif
-  for (int path = usual, is_midway = 0;;) {
+  unsigned wait = 8;
+  for (int path = PATHS - 1, is_midway = 0;;) {
     /* A step is at most a cycle, so no chosen lane's window ends within the budget. */
     unsigned budget = choose_lanes(t, is_midway);
     if (!budget && !is_midway)
       return;
-    int fits = budget && take_steps(t, &t.program->paths[path], budget);
-    is_midway = budget && path != usual;
-    path = !budget || (fits && !is_midway) ? usual : 0;
+    if (path == CYCLE_PATH && path < PATHS - 1) {
+      budget = budget < wait ? budget : wait;
+      wait += wait < 512 ? wait : 0;
+    }
+    int fits = !budget || take_steps(t, &t.program->paths[path], budget);
+    is_midway = budget && path < CYCLE_PATH;
+    path = !fits ? path - 1 : is_midway ? path : PATHS - 1;
   }
 }
