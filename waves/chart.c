@@ -7,14 +7,14 @@
 #include "sim/base/arena.h"
 #include "sim/base/array.h"
 
-enum { LINE_WIDTH = 100, INDENT = 2, SHOWN_LIMBS = 2, CELL_SIZE = 32 };
+enum { LINE_WIDTH = 100, MOST_PAIRS = 4, INDENT = 2, SHOWN_LIMBS = 2, CELL_SIZE = 32 };
 
 typedef struct {
   const char *name;
   wave_type type;
   uint32_t width;
   uint32_t first; /* its first limb in a column */
-  bool is_twin;
+  bool is_twin, is_hidden;
   uint32_t low; /* the first of its limbs that are drawn */
 } row;
 
@@ -102,6 +102,22 @@ static void choose_limbs(chart *c, uint64_t first) {
   }
 }
 
+/* Leaves the first few pairs that differ in the last column, if any does. */
+static void hide_pairs(chart *c) {
+  uint32_t differing = 0;
+  array_each (r, c->rows) {
+    if (r->is_twin)
+      r->is_hidden = r[-1].is_hidden =
+          !differ(r, value_at(c, r, c->count - 1), value_at(c, r - 1, c->count - 1)) ||
+          differing++ >= MOST_PAIRS;
+  }
+  uint32_t pairs = 0;
+  array_each (r, c->rows) {
+    if (r->is_twin && differing == 0)
+      r->is_hidden = r[-1].is_hidden = pairs++ >= MOST_PAIRS;
+  }
+}
+
 static const char *label_of(chart *c, const row *r) {
   if (r->is_twin || shown_bits(r) == r->width)
     return r->name;
@@ -138,7 +154,7 @@ static int column_width(const chart *c, uint64_t column, bool starts) {
   char cell[CELL_SIZE];
   int most = write_number(c, column, cell);
   array_each (r, c->rows) {
-    int size = write_cell(c, r, column, starts, cell);
+    int size = r->is_hidden ? 0 : write_cell(c, r, column, starts, cell);
     most = size > most ? size : most;
   }
   return most;
@@ -198,22 +214,25 @@ static block fit_block(const chart *c, uint64_t first, int label_width) {
 const char *chart_draw(chart *c, bool one_block) {
   uint64_t first = c->count >= c->capacity ? c->count - c->capacity + 1 : 0;
   choose_limbs(c, first);
+  if (c->count > 0)
+    hide_pairs(c);
   size_t label_width = strlen(c->heading);
   array_each (r, c->rows) {
-    size_t size = strlen(label_of(c, r));
+    size_t size = r->is_hidden ? 0 : strlen(label_of(c, r));
     label_width = size > label_width ? size : label_width;
   }
   array_clear(c->text);
   while (first < c->count) {
     block b = fit_block(c, first, (int)label_width + 1);
-    first = one_block && b.end < c->count ? first + 1 : b.end;
-    if (first != b.end || (one_block && b.end < c->count))
-      continue;
+    while (one_block && b.end < c->count)
+      b = fit_block(c, b.first + 1, b.label_width);
+    first = b.end;
     put(c, arrlenu(c->text) ? "\n" : "", 0, ' ');
     draw_line(c, &b, LINE_NUMBERS, NULL);
     array_each (r, c->rows) {
-      draw_line(c, &b, LINE_VALUES, r);
-      if (r->is_twin)
+      if (!r->is_hidden)
+        draw_line(c, &b, LINE_VALUES, r);
+      if (!r->is_hidden && r->is_twin)
         draw_line(c, &b, LINE_MARKS, r);
     }
   }

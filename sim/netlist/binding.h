@@ -51,12 +51,17 @@ typedef struct {
   bool marks;   /* write a RECORD_MARK after each cycle in which the lane printed */
   const struct cover_plan *cover; /* may be NULL */
   bool same_memories; /* every lane of a batch starts with the same contents in its memories */
+  /* The window's stimulus is for recorded points of time, and not for cycles. The first is at tick
+   * zero, and each names the next, which may have the same tick. They are points of the lane too,
+   * at which DRIVE_STREAM inputs change, and the lane ends with the last. It has no trace. */
   bool recorded;
+  bool checked; /* each recorded point says what the outputs were after the point before it */
 } binding;
 
-/* The level that the main clock is taken to have had before tick zero. */
+/* The level that the main clock is taken to have had before tick zero. A recording that starts with
+ * it high has not shown it rise. */
 static inline bool binding_starts_high(const binding *b) {
-  return b->cycle == CYCLE_CLOCK && b->clocks[0].level;
+  return b->cycle == CYCLE_CLOCK ? b->clocks[0].level : b->cycle == CYCLE_SIGNAL && b->recorded;
 }
 
 #endif

@@ -20,6 +20,7 @@ typedef struct {
   image *image;
   uint64_t seed, limit, tick, cycles;
   uint64_t next_tick;
+  uint64_t recorded_tick; /* of the recorded point that is present or next */
   uint32_t signature[2];
   uint32_t done;    /* cycles of this window */
   uint32_t applied; /* regions, in this point of time */
@@ -95,7 +96,9 @@ static void drive_inputs(interpreter *in) {
   uint32_t *limbs = l->inputs;
   for (uint32_t i = 0; i < array_count(in->netlist->inputs); i++) {
     uint32_t width = in->netlist->inputs[i].width;
-    if (l->new_inputs || in->binding->drives[i].kind == DRIVE_CLOCK) {
+    drive_kind kind = in->binding->drives[i].kind;
+    if (kind == DRIVE_STREAM && in->binding->recorded ? l->tick == l->recorded_tick
+                                                      : l->new_inputs || kind == DRIVE_CLOCK) {
       for (uint32_t limb = 0; limb < limb_count(width); limb++)
         limbs[limb] = input_limb(in, i, limb, &row);
       const drive *d = &in->binding->drives[i];
@@ -254,7 +257,7 @@ static void end_cycle(interpreter *in) {
     mix_signature(l->signature, l->outputs[i]);
   if (in->binding->trace)
     put_rows(in, in->window->trace, (size_t)l->done * in->output_rows, l->outputs, in->output_rows);
-  l->done++;
+  l->done += !in->binding->recorded;
   l->ending |= ++l->cycles == l->limit;
   l->ending |= in->binding->stop && demand_bit(&in->values, in->binding->stop);
   if (in->binding->marks && l->printed && !l->ending)
@@ -282,7 +285,40 @@ static uint64_t find_next_tick(interpreter *in) {
   for (uint32_t i = 0; i < in->binding->clock_count; i++)
     if (in->lane->clocks[i].flips_at < next)
       next = in->lane->clocks[i].flips_at;
-  return next;
+  return in->binding->recorded && in->lane->recorded_tick < next ? in->lane->recorded_tick : next;
+}
+
+/* The lane still holds the outputs of the point before. */
+static void check_outputs(interpreter *in, size_t row) {
+  lane *l = in->lane;
+  uint32_t rows = in->output_rows, any = 0;
+  size_t start = arrlenu(in->record);
+  uint32_t *record = arraddnptr(in->record, 3 + 2 * rows);
+  record[0] = RECORD_MISMATCH;
+  record[1] = (uint32_t)l->tick;
+  record[2] = (uint32_t)(l->tick >> 32);
+  for (uint32_t i = 0; i < rows; i++) {
+    record[3 + i] = l->outputs[i];
+    any |= record[3 + rows + i] = (l->outputs[i] ^ *cell(in, in->window->stimulus, row + i)) &
+                                  *cell(in, in->window->stimulus, row + rows + i);
+  }
+  if (!any)
+    arrsetlen(in->record, start);
+  l->ending |= any != 0;
+}
+
+static void follow_recording(interpreter *in) {
+  lane *l = in->lane;
+  if (l->tick == l->recorded_tick) {
+    size_t row =
+        (size_t)l->done++ * in->stimulus_rows + window_input_rows(in->netlist, in->binding);
+    l->recorded_tick = (uint64_t)*cell(in, in->window->stimulus, row + 1) << 32 |
+                       *cell(in, in->window->stimulus, row);
+    l->ending |= l->recorded_tick == NEVER;
+    if (in->binding->checked)
+      check_outputs(in, row + 2);
+  }
+  sample_outputs(in);
 }
 
 static void end_point(interpreter *in) {
@@ -294,6 +330,8 @@ static void end_point(interpreter *in) {
     cover_take_marks(in->binding->cover, REGION_SETTLE, &in->values, l->covered);
     cover_take_words(in->binding->cover, &in->values, l->covered, l->samples);
   }
+  if (in->binding->recorded)
+    follow_recording(in);
   if (main_clock_rose(in))
     end_cycle(in);
   l->next_tick = find_next_tick(in);
@@ -367,6 +405,8 @@ void interpreter_evaluate(interpreter *in, const window *w) {
 uint32_t interpreter_record_rows(const netlist *n, const binding *b) {
   uint32_t most =
       window_record_rows(n, b, RECORD_UNSETTLED) + window_record_rows(n, b, RECORD_IDLE);
+  if (b->checked)
+    most += window_record_rows(n, b, RECORD_MISMATCH);
   if (b->probe_count)
     most += window_record_rows(n, b, RECORD_PROBES);
   if (b->marks)
@@ -443,7 +483,7 @@ void interpreter_load(interpreter *in, uint32_t lane_index, uint64_t seed, uint6
               .limit = limit,
               .running = true,
               .new_inputs = true,
-              .main_level = b->cycle == CYCLE_CLOCK && b->clocks[0].level,
+              .main_level = binding_starts_high(b),
               .clocks = l->clocks,
               .inputs = l->inputs,
               .outputs = l->outputs,

@@ -7,6 +7,11 @@ static uint32_t node_rows(const netlist *n, node_id id) {
 }
 
 uint32_t window_stimulus_rows(const netlist *n, const binding *b) {
+  return window_input_rows(n, b) + (b->recorded ? 2 : 0) +
+         (b->checked ? 2 * window_output_rows(n) : 0);
+}
+
+uint32_t window_input_rows(const netlist *n, const binding *b) {
   uint32_t rows = 0;
   for (uint32_t i = 0; i < array_count(n->inputs); i++)
     rows += b->drives[i].kind == DRIVE_STREAM ? limb_count(n->inputs[i].width) : 0;
@@ -38,6 +43,8 @@ uint32_t window_record_rows(const netlist *n, const binding *b, uint32_t tag) {
     return rows + limb_count(array_count(n->states));
   if (tag == RECORD_MARK)
     return rows + 2 + window_stop_row(n) - REPORT_CYCLES;
+  if (tag == RECORD_MISMATCH)
+    return rows + 2 + 2 * window_output_rows(n);
   if (tag == RECORD_PROBES) {
     rows += 2;
     for (uint32_t i = 0; i < b->probe_count; i++)

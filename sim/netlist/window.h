@@ -34,6 +34,13 @@ enum { RECORD_PROBES_HEAD = 3 };  /* the rows before the probes */
  * report: the tick in two rows, then the rows from REPORT_CYCLES to the last output. */
 #define RECORD_MARK 0xfffffff3U
 
+/* The lane ends, since its outputs were not those of its recording. The data are the tick in two
+ * rows, the limbs of each output, and then as many with a bit set where they were wrong. */
+#define RECORD_MISMATCH 0xfffffff4U
+
+/* Under binding.recorded, a window counts recorded points as its cycles. The stimulus of each goes
+ * on with two rows for the tick of the next, or all ones. Under binding.checked the limbs of each
+ * output follow, and then as many with a bit set where those are known. */
 typedef struct {
   uint32_t cycles; /* how many to run */
   /* A lane pauses when its records might not fit. To go on, read them, and evaluate the same
@@ -48,6 +55,7 @@ typedef struct {
 
 /* Rows for one cycle. */
 uint32_t window_stimulus_rows(const netlist *n, const binding *b);
+uint32_t window_input_rows(const netlist *n, const binding *b); /* the first of those */
 uint32_t window_output_rows(const netlist *n);
 
 /* Where a report has the stop and the coverage, and where it ends. */

@@ -40,6 +40,10 @@ static node_id leaf(netlist *n, op_code op, uint32_t width, uint32_t index) {
   return array_count(n->nodes) - 1;
 }
 
+node_id adapt_input_node(adapted_netlist *adapted, uint32_t input) {
+  return leaf(&adapted->netlist, OP_INPUT, adapted->netlist.inputs[input].width, input);
+}
+
 void adapt_allow_halt(adapted_netlist *adapted) {
   netlist *n = &adapted->netlist;
   node_id halt = leaf(n, OP_STATE, 1, adapted->halt_state);

@@ -15,6 +15,8 @@ typedef struct {
 void adapt_begin(adapted_netlist *adapted, const netlist *source);
 void adapt_end(adapted_netlist *adapted);
 
+node_id adapt_input_node(adapted_netlist *adapted, uint32_t input);
+
 /* Ends a lane with its first point of time if it starts with halt_state set. This is how a lane
  * that set-up has ended gets its outputs. */
 void adapt_allow_halt(adapted_netlist *adapted);

@@ -7,6 +7,7 @@
 #include "sim/run/names.h"
 
 #define DEFAULT_PERIOD "10"
+enum { SURELY = 5 }; /* the greatest likelihood of being a clock */
 
 static void add_clock(binder *b, uint32_t input, waveform wave) {
   binding *bound = &b->sim->main.binding;
@@ -15,9 +16,24 @@ static void add_clock(binder *b, uint32_t input, waveform wave) {
   b->clocks[bound->clock_count++] = wave;
 }
 
+/* The recordings drive it, and it is only counted. */
+static void add_recorded_clock(binder *b, uint32_t input) {
+  binding *bound = &b->sim->main.binding;
+  b->drives[input].kind = DRIVE_STREAM;
+  b->recorded_clocks[input] = true;
+  if (bound->clock_count > 0 || bound->cycle == CYCLE_SIGNAL)
+    return;
+  bound->cycle = CYCLE_SIGNAL;
+  bound->counted = adapt_input_node(&b->sim->adapted, input);
+}
+
 /* `timing` is PERIOD[:PHASE], or NULL. The clock starts low, and the phase delays its edges. */
 static bool add_timed_clock(binder *b, uint32_t input, char *timing, taro_error *error) {
   const netlist *n = b->sim->netlist;
+  if (b->sim->main.binding.recorded && !timing) {
+    add_recorded_clock(b, input);
+    return true;
+  }
   const char *period_text = timing ? strsep(&timing, ":") : DEFAULT_PERIOD;
   uint64_t period = 0;
   uint64_t phase = 0;
@@ -80,7 +96,7 @@ bool clocks_bind_given(binder *b, taro_error *error) {
       continue;
     char *timing = arena_strdup(&sim->arena, s->value);
     const char *name = strsep(&timing, ":");
-    if (!bind_named(b, name, timing, error))
+    if (!bind_named(b, name, s->is_default && sim->main.binding.recorded ? NULL : timing, error))
       return setting_blame(s, error);
     sim->clock_name = sim->clock_name ? sim->clock_name : name;
   }
@@ -109,7 +125,7 @@ static int likelihood(const binder *b, uint32_t index) {
     return named && !use.sampled;
   if (use.sampled && !(named && use.directly))
     return 2 + named;
-  return named || use.directly ? 5 : 4;
+  return named || use.directly ? SURELY : SURELY - 1;
 }
 
 static bool find_input_clock(binder *b, taro_error *error) {
@@ -160,7 +176,8 @@ bool clocks_bind_found(binder *b, taro_error *error) {
   taro_sim *sim = b->sim;
   const netlist *n = sim->netlist;
   binding *bound = &sim->main.binding;
-  if (bound->clock_count == 0 && !find_input_clock(b, error))
+  bool has_clock = bound->clock_count > 0 || memchr(b->recorded_clocks, true, arrlenu(n->inputs));
+  if (!has_clock && !find_input_clock(b, error))
     return false;
   array_each (input, n->inputs) {
     uint32_t index = (uint32_t)(input - n->inputs);
@@ -169,9 +186,12 @@ bool clocks_bind_found(binder *b, taro_error *error) {
     sim->clock_name = sim->clock_name ? sim->clock_name : input->name;
     add_clock(b, index, input->wave);
   }
+  for (uint32_t i = 0; bound->recorded && i < array_count(n->inputs); i++)
+    if (likelihood(b, i) == SURELY)
+      add_recorded_clock(b, i);
   /* Logic without a clock takes new inputs at the pace of one that drives nothing. */
   bool paced = bound->clock_count == 0 && n->wake == NO_NODE && array_count(n->inputs) > 0;
-  if (paced && !add_timed_clock(b, NO_INDEX, NULL, error))
+  if (paced && !bound->recorded && !add_timed_clock(b, NO_INDEX, NULL, error))
     return false;
   if (bound->clock_count == 0 && bound->cycle != CYCLE_SIGNAL)
     bound->cycle = CYCLE_POINT;

@@ -4,6 +4,7 @@
 
 #include "sim/run/literal.h"
 #include "sim/run/names.h"
+#include "sim/run/recording.h"
 
 static bool parse_reset(const char *text, const input_port *input, drive *d, taro_error *error) {
   if (input->width != 1)
@@ -47,10 +48,15 @@ static bool bind_given(taro_sim *sim, binder *b, taro_error *error) {
   *b = (binder){.sim = sim,
                 .drives = arena_new(&sim->arena, drive, count),
                 .clocks = arena_new(&sim->arena, waveform, count + 1)};
+  b->recorded_clocks = arena_new(&sim->arena, bool, count);
   sim->main.binding = (binding){.drives = b->drives, .clocks = b->clocks};
+  if (!recording_wanted(sim, &sim->main.binding.recorded, error))
+    return false;
   for (uint32_t i = 0; i < sim->testbench.input_count; i++)
     b->drives[sim->testbench.inputs[i]].kind = DRIVE_STREAM;
   array_each (s, sim->options->settings) {
+    if (s->is_default && sim->main.binding.recorded)
+      continue;
     if ((s->id == OPTION_RESET || s->id == OPTION_SET) && !bind_held(b, s, error))
       return setting_blame(s, error);
   }
@@ -86,7 +92,7 @@ bool drives_bind(taro_sim *sim, taro_error *error) {
   if (!bind_given(sim, &b, error))
     return false;
   b.uses = edges_find(&sim->arena, sim->netlist);
-  if (!clocks_bind_found(&b, error))
+  if (!clocks_bind_found(&b, error) || (sim->main.binding.recorded && !recording_bind(&b, error)))
     return false;
   note_random_inputs(&b);
   return true;

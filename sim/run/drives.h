@@ -11,6 +11,7 @@ typedef struct {
   drive *drives;
   waveform *clocks;
   const input_use *uses;
+  bool *recorded_clocks; /* a flag for each input */
 } binder;
 
 /* Fills sim->main.binding, but for `trace` and `same_memories`. */

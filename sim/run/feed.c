@@ -2,6 +2,7 @@
 #include "sim/base/clock.h"
 #include "sim/run/bench_calls.h"
 #include "sim/run/lanes.h"
+#include "sim/run/recording.h"
 
 typedef struct {
   batch *batch;
@@ -33,7 +34,8 @@ static bool load(const feeder *f, const frame *first) {
 
 static bool feed_windows(feeder *f) {
   batch *b = f->batch;
-  for (uint64_t cycle = 0; cycle < b->limit;) {
+  uint64_t limit = b->job->target->binding.recorded ? UINT64_MAX : b->limit;
+  for (uint64_t cycle = 0; cycle < limit;) {
     if (!hold_frames(f, 1))
       return false;
     if (atomic_load_explicit(&b->over, memory_order_relaxed))
@@ -41,7 +43,11 @@ static bool feed_windows(feeder *f) {
     frame *next = &b->frames[f->place];
     uint32_t pace = atomic_load_explicit(&b->pace, memory_order_relaxed);
     next->first_cycle = cycle;
-    next->window.cycles = b->limit - cycle < pace ? (uint32_t)(b->limit - cycle) : pace;
+    next->window.cycles = limit - cycle < pace ? (uint32_t)(limit - cycle) : pace;
+    if (!recording_feed(b, next, f->task))
+      return false;
+    if (next->window.cycles == 0)
+      break;
     /* Set-up may read the first cycle's inputs. */
     if (!bench_drive(b, next, f->task) || (cycle == 0 && !load(f, next)))
       return false;

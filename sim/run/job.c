@@ -5,6 +5,7 @@
 
 #include "sim/base/clock.h"
 #include "sim/run/bench_calls.h"
+#include "sim/run/recording.h"
 #include "sim/run/waves.h"
 
 enum { STACK_BYTES = (1 << 20) + (256 << 10) }; /* what a testbench is promised, and our own */
@@ -109,6 +110,7 @@ static void destroy_batch(batch *b) {
       image_destroy(b->images[lane]);
   }
   bench_destroy(b);
+  recording_release(b);
   taro_semaphore_destroy(b->empty);
   taro_semaphore_destroy(b->filled);
   taro_semaphore_destroy(b->evaluated);

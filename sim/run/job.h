@@ -76,6 +76,7 @@ typedef struct {
   uint32_t vacant_count;
   lane_start *starts; /* of the lanes that were taken last */
   uint32_t start_count;
+  struct playing *playing; /* their recordings: an stb_ds array */
   image **images; /* of lanes with a set-up of their own, where a final block will need it */
 
   /* The checker's, while the lanes run. */

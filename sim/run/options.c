@@ -44,6 +44,13 @@ static const option_rule rules[OPTION_COUNT] = {
     [OPTION_ALLOW_LIMIT] = {{"allow-limit", NULL, "a test may reach its cycle limit", TESTBENCH}},
     [OPTION_TESTBENCH] = {{"testbench", "LIB.so", "stimulus and checking in C", TESTBENCH}},
     [OPTION_TESTBENCH_ARG] = {{"testbench-arg", "TEXT", "passed to the testbench", TESTBENCH}},
+    [OPTION_STIMULUS] = {{"stimulus", "FILE.vcd", "drive the inputs from a recording", TESTBENCH}},
+    [OPTION_STIMULUS_SCOPE] = {{"stimulus-scope", "PATH", "where it has the ports (default: found)",
+                                TESTBENCH}},
+    [OPTION_STIMULUS_CHECK] = {{"stimulus-check", NULL, "fail where an output differs from it",
+                                TESTBENCH}},
+    [OPTION_STIMULUS_DATA] = {{"stimulus-data", "WHEN",
+                               "data at a clock's edge: after it (default) or before", TESTBENCH}},
     [OPTION_BACKEND] = {{"backend", "NAME", "auto, gpu, cpu or interp (default: auto)", ENGINE}},
     [OPTION_THREADS] = {{"threads", "N", "CPU workers (default: one a core)", ENGINE},
                         .least = 1,
@@ -127,6 +134,9 @@ static bool check_value(setting *s, taro_error *error) {
     return error_set(error, TARO_BAD_INPUT, "expected auto, word or sliced");
   if (s->id == OPTION_TILE_LANES && (s->count & (s->count - 1)))
     return error_set(error, TARO_BAD_INPUT, "expected 32, 64 or 128");
+  if (s->id == OPTION_STIMULUS_DATA && strcmp(s->value, "after") != 0 &&
+      strcmp(s->value, "before") != 0)
+    return error_set(error, TARO_BAD_INPUT, "expected after or before");
   bool lacks_value = rule->shown.argument && !*s->value && s->id != OPTION_TESTBENCH_ARG;
   if (lacks_value || ((s->id == OPTION_RESET || s->id == OPTION_SET) && !strchr(s->value, '=')))
     return error_set(error, TARO_BAD_INPUT, "expected %s", rule->shown.argument);

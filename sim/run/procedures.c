@@ -130,7 +130,7 @@ bool procedures_finish(taro_sim *sim, const lane_context *lane, image *im, trans
     if (read_inputs[i] && !knows_last_value(&sim->main.binding, i))
       return error_set(error, TARO_BAD_INPUT,
                        "a final block reads the input %s, which is not supported where a "
-                       "testbench drives it or an internal clock paces it",
+                       "testbench or a recording drives it, or an internal clock paces it",
                        n->inputs[i].name);
   return true;
 }
@@ -139,7 +139,7 @@ static bool depends_on_lane(const taro_sim *sim, const test *t, const procedure_
   for (uint32_t i = 0; i < array_count(sim->netlist->inputs); i++) {
     drive_kind kind = sim->main.binding.drives[i].kind;
     if (outcome->read_inputs[i] &&
-        (kind == DRIVE_RANDOM || kind == DRIVE_SEED || kind == DRIVE_STREAM))
+        (kind == DRIVE_RANDOM || kind == DRIVE_SEED || (kind == DRIVE_STREAM && !t->first_inputs)))
       return true;
   }
   array_each (plusarg, t->plusargs) {
@@ -153,7 +153,10 @@ static bool share_setup(taro_sim *sim, test *t, taro_error *error) {
   arena scratch = {0};
   procedure_outcome outcome = {.read_inputs =
                                    arena_new(&scratch, bool, array_count(sim->netlist->inputs))};
-  lane_context lane = {.test = t, .seed = t->seeds ? t->seeds[0] : t->first_seed};
+  lane_context lane = {.test = t,
+                       .seed = t->seeds ? t->seeds[0] : t->first_seed,
+                       .stimulus = t->first_inputs,
+                       .stride = 1};
   t->transcript = TRANSCRIPT_EMPTY;
   t->image = set_up(&(call){sim, &lane, &t->transcript}, &outcome, error);
   bool own = depends_on_lane(sim, t, &outcome);

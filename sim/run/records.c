@@ -2,6 +2,7 @@
 
 #include <errno.h>
 
+#include "sim/run/recording.h"
 #include "sim/run/template.h"
 #include "sim/run/waves.h"
 
@@ -103,6 +104,8 @@ bool records_take(batch *b, uint32_t lane, const uint32_t *rows, uint32_t count,
       break;
     if (record[0] == RECORD_UNSETTLED)
       transcript_fail_unsettled(t, j->sim->netlist, record + 1);
+    else if (record[0] == RECORD_MISMATCH)
+      recording_fail(t, j->sim->netlist, record + 1);
     else if (record[0] != RECORD_PROBES)
       take_effect(b, lane, text, record);
     else if (!waves_take(j->waves, b->indexes[lane], tick_at(record + 1),

@@ -6,6 +6,7 @@
 #include "sim/base/file.h"
 #include "sim/run/backends.h"
 #include "sim/run/data_files.h"
+#include "sim/run/recording.h"
 #include "sim/run/shape.h"
 #include "sim/run/template.h"
 #include "sim/run/waves.h"
@@ -97,7 +98,7 @@ taro_results *taro_sim_run(taro_sim *sim, const taro_run *run, taro_error *error
   bool ok = primary.results && prepare_outputs(&primary, &scratch, error) &&
             simulation_prepare(sim, error) && waves_begin(&primary, error) &&
             taro_sim_compile(sim, error) && run_jobs(&primary, error) &&
-            write_reports(&primary, error);
+            recording_report(&primary, error) && write_reports(&primary, error);
   waves_end(primary.beside);
   timeline_destroy(primary.timeline);
   arena_free(&scratch);

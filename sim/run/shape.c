@@ -3,6 +3,8 @@
 #include <assert.h>
 #include <math.h>
 
+#include "sim/run/recording.h"
+
 enum {
   MOST_WINDOW = 1 << 24,
   FIRST_WINDOW = 32,
@@ -92,6 +94,7 @@ static void split_lanes(job *j, uint64_t together, uint64_t most) {
   const backend *engine = j->target->backend;
   uint64_t lanes = j->results->summary.lanes;
   uint64_t fits = divide_up(engine->free_bytes / 4 * 3 + 1, engine->lane_bytes + 1);
+  fits = least(fits, recording_most_lanes(j));
   together = least(together, fits);
   assert(together > 0 && engine->tile_lanes > 0);
   fits /= together;
@@ -140,7 +143,9 @@ static void shape_for_device(job *j) {
     split_for_refill(j);
   else if (j->shape.lanes < lanes) /* one runs while another is finished and loaded again */
     split_lanes(j, batches_to_fill(j) + 1, MOST_DEVICE_LANES);
-  j->shape.window = MOST_WINDOW;
+  double ring_cycle_bytes = 2.0 * (double)cycle_bytes(j) * j->shape.lanes * j->shape.batches;
+  j->shape.window =
+      clamp(DEVICE_RING_BYTES / (ring_cycle_bytes + 1), 8, cycle_bytes(j) ? 1 << 14 : MOST_WINDOW);
   j->shape.first_window = 8 * FIRST_WINDOW;
   j->shape.window_seconds = DEVICE_WINDOW_SECONDS;
   j->shape.ring = 2;

@@ -34,7 +34,7 @@ bool simulation_has_effect(const taro_sim *sim, effect_kind kind) {
 
 bool simulation_can_end(const taro_sim *sim) {
   return simulation_has_effect(sim, EFFECT_FINISH) || simulation_has_effect(sim, EFFECT_FAIL) ||
-         sim->main.binding.clock_count == 0;
+         sim->main.binding.clock_count == 0 || sim->recordings;
 }
 
 /* An option that would do nothing is refused. */
@@ -73,7 +73,8 @@ static void describe(taro_sim *sim) {
       arrput(sim->option_words, setting_word(&sim->arena, s));
   }
   if (!sim->tests->cycles && !sim->can_stop_lanes && sim->main.binding.clock_count &&
-      !simulation_has_effect(sim, EFFECT_FINISH) && simulation_has_effect(sim, EFFECT_FAIL))
+      !sim->recordings && !simulation_has_effect(sim, EFFECT_FINISH) &&
+      simulation_has_effect(sim, EFFECT_FAIL))
     simulation_note(sim, "warning: without --cycles or $finish, only a failure ends a lane");
 }
 
@@ -119,6 +120,8 @@ void taro_sim_observe(taro_sim *sim, void (*observe)(const taro_window *window),
 bool simulation_prepare(taro_sim *sim, taro_error *error) {
   if (sim->prepared)
     return true;
+  if (sim->observe && sim->recordings)
+    return error_set(error, TARO_BAD_INPUT, "a run from a recording cannot be observed");
   double start = clock_seconds();
   bool ok = procedures_share_setup(sim, error);
   data_files_note(sim);

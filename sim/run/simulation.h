@@ -48,6 +48,7 @@ struct taro_sim {
   const char *clock_name;
   const char **option_words;
   data_files files;
+  struct recording_log *recordings; /* NULL if the tests have none */
   bool prepared;
   taro_scheduler *scheduler; /* once it is compiled */
   const char **notes;        /* ends with NULL */

@@ -20,6 +20,8 @@ static test default_test(const taro_options *options) {
                 .lanes = options_count(options, OPTION_LANES, 1),
                 .first_seed = options_count(options, OPTION_SEED, 1),
                 .cycles = options_count(options, OPTION_CYCLES, 0),
+                .recording = options_text(options, OPTION_STIMULUS),
+                .recording_scope = options_text(options, OPTION_STIMULUS_SCOPE),
                 .allow_limit = options_find(options, OPTION_ALLOW_LIMIT) ||
                                !options_find(options, OPTION_TESTS)};
 }
@@ -30,6 +32,10 @@ static bool finish_test(test *t, const taro_options *options, taro_error *error)
     if (s->id == OPTION_PLUSARG)
       arrput(t->plusargs, s->value);
   }
+  const setting *cycles = options_find(options, OPTION_CYCLES);
+  if (t->recording && cycles && cycles->is_default && t->cycles == cycles->count)
+    t->cycles = 0;                        /* a recording has its own length, */
+  t->allow_limit |= t->recording != NULL; /* and its end is no failure */
   return t->seeds || t->first_seed + t->lanes <= SEED_LIMIT ||
          error_set(error, TARO_BAD_INPUT, "seeds must stay below 2^53, but the last is %" PRIu64,
                    t->first_seed + t->lanes - 1);
@@ -101,6 +107,12 @@ static bool read_key(const reader *r, const cJSON *item, test *t) {
     return read_files(r, item, t);
   if (strcmp(key, "dir") == 0)
     return read_path(r, item, &t->folder);
+  if (strcmp(key, "stimulus") == 0)
+    return read_path(r, item, &t->recording);
+  if (strcmp(key, "stimulus_scope") == 0) {
+    t->recording_scope = arena_strdup(r->arena, cJSON_GetStringValue(item) ?: "");
+    return *t->recording_scope || expected(r, "the path of a scope");
+  }
   if (strcmp(key, "allow_limit") == 0) {
     t->allow_limit = cJSON_IsTrue(item);
     return cJSON_IsBool(item) || expected(r, "true or false");
@@ -108,7 +120,7 @@ static bool read_key(const reader *r, const cJSON *item, test *t) {
   return strcmp(key, "name") == 0 ||
          error_set(r->error, TARO_BAD_INPUT,
                    "this key is not supported; a test may have name, seeds, cycles, plusargs, "
-                   "files, dir and allow_limit");
+                   "files, dir, stimulus, stimulus_scope and allow_limit");
 }
 
 static bool read_test(const reader *r, const cJSON *object, test *t) {

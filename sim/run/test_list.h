@@ -20,7 +20,9 @@ typedef struct {
   bool allow_limit;
   const char **plusargs;
   redirection *files;
-  const char *folder; /* may be NULL */
+  const char *folder;                      /* may be NULL */
+  const char *recording, *recording_scope; /* either may be NULL */
+  const uint32_t *first_inputs;            /* the recording's, as rows of stimulus */
   /* What set-up leaves, once it is known to be the same for all of the test's lanes. */
   image *image;
   transcript transcript;

@@ -137,15 +137,19 @@ static node_id cycle_row(harness *h, uint32_t rows) {
   return netlist_add_binary(h->logic, OP_MUL, h->done, netlist_add_const(h->logic, 32, rows));
 }
 
+node_id harness_stimulus(harness *h, uint32_t row) {
+  node_id base = cycle_row(h, window_stimulus_rows(h->design.design, h->binding));
+  node_id address =
+      netlist_add_binary(h->logic, OP_ADD, base, netlist_add_const(h->logic, 32, row));
+  return netlist_add_read(h->logic, h->stimulus, address);
+}
+
 static node_id stream_limb(harness *h, uint32_t input, uint32_t limb) {
   const netlist *d = h->design.design;
   uint32_t row = limb;
   for (uint32_t i = 0; i < input; i++)
     row += h->binding->drives[i].kind == DRIVE_STREAM ? limb_count(d->inputs[i].width) : 0;
-  node_id base = cycle_row(h, window_stimulus_rows(d, h->binding));
-  node_id address =
-      netlist_add_binary(h->logic, OP_ADD, base, netlist_add_const(h->logic, 32, row));
-  return netlist_add_read(h->logic, h->stimulus, address);
+  return harness_stimulus(h, row);
 }
 
 static node_id drive_plainly(harness *h, uint32_t input) {
@@ -248,7 +252,8 @@ node_id harness_end_cycle(harness *h, node_id enable) {
   }
   for (int i = 0; i < 2; i++)
     set_if(h, enable, h->signature[i], signature[i]);
-  set_if(h, enable, h->done, plus_one(n, h->done));
+  if (!h->binding->recorded)
+    set_if(h, enable, h->done, plus_one(n, h->done));
   set_if(h, enable, h->cycles, plus_one(n, h->cycles));
   node_id last = netlist_add_eq(n, plus_one(n, h->cycles), h->limit);
   if (h->stop)

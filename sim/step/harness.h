@@ -36,6 +36,9 @@ node_id harness_add_state(harness *h, const char *name, uint32_t width, uint64_t
 node_id harness_add_reported(harness *h, const char *name, uint32_t width, uint32_t row,
                              uint64_t initial);
 
+/* A row of the stimulus of the present cycle, or recorded point. */
+node_id harness_stimulus(harness *h, uint32_t row);
+
 /* The value that an input other than a clock has in the lane's present cycle. */
 node_id harness_drive(harness *h, uint32_t input);
 

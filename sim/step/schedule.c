@@ -2,6 +2,7 @@
 #include "sim/netlist/build.h"
 #include "sim/step/coverage.h"
 #include "sim/step/harness.h"
+#include "sim/step/recorded.h"
 #include "sim/step/speculate.h"
 
 static node_id bit(netlist *n, bool value) {
@@ -76,6 +77,7 @@ typedef struct {
   node_id *levels, *edges; /* of each clock: its level, and the tick of its next flip */
   node_id *held;           /* each input that changes from cycle to cycle; else NO_NODE */
   node_id before;          /* the main clock at the last point */
+  recorded_points recorded;
 } timeline;
 
 static timeline start_point(harness *h) {
@@ -88,8 +90,9 @@ static timeline start_point(harness *h) {
   y->time = t.time = harness_add_state(h, "time", 64, 0);
   t.fresh = step_add_state(h->step, "takes new inputs", 1, bit(n, true),
                            (role){ROLE_FRESH, .observed = true});
-  t.before = harness_add_state(h, "the main clock before", 1,
-                               b->cycle == CYCLE_CLOCK && b->clocks[0].level);
+  t.before = harness_add_state(h, "the main clock before", 1, binding_starts_high(b));
+  if (b->recorded)
+    t.recorded = recorded_start(h);
   for (uint32_t i = 0; i < b->clock_count; i++) {
     t.levels[i] = harness_add_state(h, "a clock's level", 1, b->clocks[i].level);
     t.edges[i] = harness_add_state(h, "a clock's next edge", 64, b->clocks[i].first);
@@ -101,7 +104,8 @@ static timeline start_point(harness *h) {
       continue;
     const input_port *port = &y->design->inputs[i];
     node_id held = t.held[i] = harness_add_state(h, port->name, port->width, 0);
-    y->inputs[i] = netlist_add_mux(n, t.fresh, y->inputs[i], held);
+    node_id takes = b->recorded && kind == DRIVE_STREAM ? t.recorded.takes : t.fresh;
+    y->inputs[i] = netlist_add_mux(n, takes, y->inputs[i], held);
     harness_set_next(h, held, y->inputs[i]);
   }
   return t;
@@ -117,6 +121,8 @@ static node_id advance_time(harness *h, const timeline *t, node_id quiet) {
     next = i == 0 && !wake ? t->edges[0]
                            : netlist_add_mux(n, netlist_add_binary(n, OP_LTU, t->edges[i], next),
                                              t->edges[i], next);
+  if (b->recorded)
+    next = recorded_advance(h, &t->recorded, quiet, next);
   harness_set_next(h, t->time, netlist_add_mux(n, quiet, next, t->time));
   for (uint32_t i = 0; i < b->clock_count; i++) {
     node_id flips = netlist_add_and(n, quiet, netlist_add_eq(n, t->edges[i], next));
@@ -152,10 +158,13 @@ static node_id ends_cycle(harness *h, const timeline *t, node_id quiet) {
 static void end_point(harness *h, const timeline *t, node_id quiet, node_id unsettled) {
   netlist *n = h->logic;
   harness_end_point(h, quiet);
+  if (h->binding->recorded) /* no mark follows the last point */
+    h->design.ending =
+        netlist_add_or(n, h->design.ending, recorded_end_point(h, &t->recorded, quiet));
   node_id last = harness_end_cycle(h, ends_cycle(h, t, quiet));
   node_id stops = netlist_add_or(n, netlist_add_and(n, quiet, h->design.ending), last);
   node_id next = advance_time(h, t, quiet);
-  if (h->binding->clock_count == 0) {
+  if (h->binding->clock_count == 0 && !h->binding->recorded) {
     node_id idle = netlist_add_and(n, quiet, netlist_add_eq(n, next, netlist_add_ones(n, 64)));
     symbolic_record(&h->design, netlist_add_and(n, idle, netlist_add_not(n, stops)), RECORD_IDLE,
                     NULL, 0);
@@ -210,7 +219,7 @@ static void add_shortcut(harness *h, const timeline *t) {
 }
 
 static bool has_one_clock(const binding *b) {
-  return b->cycle == CYCLE_CLOCK && b->clock_count == 1;
+  return b->cycle == CYCLE_CLOCK && b->clock_count == 1 && !b->recorded;
 }
 
 static step *finish_points(harness *h, const timeline *t) {
