@@ -6,11 +6,19 @@
 
 #include "sim/cli/command.h"
 
-enum { SAMPLE, PERTURB, MODEL, SAVE_MODEL };
+enum { SAMPLE, PERTURB, MODEL, SAVE_MODEL, SIGNALS, SHOW };
 
 static void print_words(char **words) {
   for (; *words; words++)
     fprintf(stderr, " %s", *words);
+}
+
+static void print_option(const char *name, const char *value) {
+  if (!value)
+    return;
+  char *quoted = command_quote(value);
+  fprintf(stderr, " --%s %s", name, quoted);
+  free(quoted);
 }
 
 /* The last value of an option is the one that counts. */
@@ -19,11 +27,9 @@ static void print_replay(const invocation *call, const taro_comparison *result) 
   fputs("  replay     taro-sim compare", stderr);
   print_words(call->design_words);
   print_words(call->option_words);
-  if (call->values[MODEL]) {
-    char *model = command_quote(call->values[MODEL]);
-    fprintf(stderr, " --model %s", model);
-    free(model);
-  }
+  print_option("model", call->values[MODEL]);
+  print_option("signals", call->values[SIGNALS]);
+  print_option("show", call->values[SHOW]);
   fprintf(stderr, " --backend %s", result->backend);
   if (d->needs_batch)
     fprintf(stderr, " --sample %" PRIu64, result->compared);
@@ -41,10 +47,14 @@ static void print_difference(const invocation *call, const taro_comparison *resu
   fprintf(stderr, "  seed       %" PRIu64 "%s\n", d->seed,
           d->needs_batch ? " (it agrees when it runs alone and traced)" : "");
   fprintf(stderr, "  cycle      %" PRIu64 "\n", d->cycle);
+  if (*d->time)
+    fprintf(stderr, "  time       %s\n", d->time);
   fprintf(stderr, "  signal     %s\n", d->signal);
   fprintf(stderr, "  taro-sim   %s\n", d->ours);
   fprintf(stderr, "  Verilator  %s\n", d->verilator);
   print_replay(call, result);
+  if (*d->view)
+    fprintf(stderr, "\n%s", d->view);
 }
 
 static void print_scope(const taro_comparison *result) {
@@ -55,6 +65,9 @@ static void print_scope(const taro_comparison *result) {
     if (result->verdicts[verdict])
       fprintf(stderr, ", %" PRIu64 " %s", result->verdicts[verdict], taro_verdict_name(verdict));
   fputc('\n', stderr);
+  if (result->absent_signals)
+    fprintf(stderr, "not compared, since Verilator's trace lacks them: %u signals: %s\n",
+            result->absent_signals, result->absent_names);
 }
 
 static bool run_compare(const invocation *call, taro_error *error) {
@@ -64,8 +77,12 @@ static bool run_compare(const invocation *call, taro_error *error) {
                         "--save-model compares nothing, so it takes no --model, --sample or "
                         "--perturb");
   if (values[SAVE_MODEL])
-    return taro_compare_save_model(call->design, call->options, values[SAVE_MODEL], error);
-  taro_compare_request request = {.perturb = values[PERTURB], .model = values[MODEL]};
+    return taro_compare_save_model(call->design, call->options, values[SIGNALS], values[SAVE_MODEL],
+                                   error);
+  taro_compare_request request = {.perturb = values[PERTURB],
+                                  .model = values[MODEL],
+                                  .signals = values[SIGNALS],
+                                  .show = values[SHOW]};
   if (values[SAMPLE] && (!taro_parse_count(values[SAMPLE], &request.sample) || !request.sample))
     return command_fail(error, TARO_BAD_INPUT, "--sample %s: expected a whole number from 1",
                         values[SAMPLE]);
@@ -77,7 +94,10 @@ static bool run_compare(const invocation *call, taro_error *error) {
     print_difference(call, &result);
     return command_fail(error, TARO_FAILED, "%s", "");
   }
-  fputs("IDENTICAL: every output in every cycle, the printed text and the verdict\n", stderr);
+  fputs("IDENTICAL: ", stderr);
+  if (request.signals)
+    fprintf(stderr, "%u signals at every point of time, ", result.signals);
+  fputs("every output in every cycle, the printed text and the verdict\n", stderr);
   return true;
 }
 
@@ -92,6 +112,8 @@ const command compare_command = {
             [PERTURB] = {"perturb", NULL, "flip one output bit in one cycle, to see a failure"},
             [MODEL] = {"model", "FILE", "use a saved model, and no Verilator"},
             [SAVE_MODEL] = {"save-model", "FILE", "write Verilator's model, and stop"},
+            [SIGNALS] = {"signals", "all|GLOB,...", "compare internal signals too, with its trace"},
+            [SHOW] = {"show", "GLOB,...", "draw these signals beside a difference"},
         },
     .run = run_compare,
 };

@@ -10,6 +10,7 @@ struct wave_view {
   arena arena;
   chart *chart;
   uint64_t last;
+  uint32_t first_number;
   bool is_open; /* the chart's newest column is of a cycle that has not ended */
 };
 
@@ -30,18 +31,20 @@ static bool take(wave_watcher *watcher, const wave_point *point, taro_error *err
   if (point->cycle > view->last)
     return true;
   if (!view->is_open)
-    chart_add_column(view->chart, point->cycle);
+    chart_add_column(view->chart, point->cycle + view->first_number);
   view->is_open = !point->ends_cycle;
   for (uint32_t i = 0; i < watcher->count; i++)
     chart_set(view->chart, i, point->sample + watcher->rows[i]);
   return true;
 }
 
-wave_view *wave_view_create(const netlist *n, const bool *chosen, uint32_t cycles, uint64_t last) {
+wave_view *wave_view_create(const netlist *n, const bool *chosen, uint32_t cycles, uint64_t last,
+                            uint32_t first_number) {
   arena a = {0};
   wave_view *view = arena_new(&a, wave_view, 1);
   node_id *nodes = arena_new(&a, node_id, array_count(n->signals));
-  *view = (wave_view){{nodes, .take = take}, a, chart_create("cycle", cycles), .last = last};
+  *view = (wave_view){
+      {nodes, .take = take}, a, chart_create("cycle", cycles), .last = last, first_number};
   array_each (signal, n->signals) {
     if (!chosen[signal - n->signals])
       continue;

@@ -7,8 +7,10 @@
 
 typedef struct wave_view wave_view;
 
-/* Of the last so many cycles up to `last`. `chosen` has a flag for each signal. */
-wave_view *wave_view_create(const netlist *n, const bool *chosen, uint32_t cycles, uint64_t last);
+/* Of the last so many cycles up to `last`. `chosen` has a flag for each signal. Cycle 0 is
+ * drawn as `first_number`. */
+wave_view *wave_view_create(const netlist *n, const bool *chosen, uint32_t cycles, uint64_t last,
+                            uint32_t first_number);
 void wave_view_destroy(wave_view *view);
 
 wave_watcher *wave_view_watcher(wave_view *view);

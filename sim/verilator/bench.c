@@ -262,5 +262,5 @@ bool taro_bench_write(const taro_bench_report *report, const char *path, taro_er
 
 bool taro_bench_save_model(const taro_design *opened, const taro_options *options, const char *path,
                            taro_error *error) {
-  return model_save(opened, options, MODEL_BENCH, path, error);
+  return model_save(opened, options, MODEL_BENCH, false, path, error);
 }

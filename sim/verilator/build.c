@@ -23,6 +23,7 @@ EMBED(harness_lane, "sim/verilator/harness/lane.h");
 EMBED(harness_peak, "sim/verilator/harness/peak.h");
 EMBED(harness_mix, "sim/netlist/mix.h");
 EMBED(harness_signature, "sim/run/signature.h");
+EMBED(harness_trace, "sim/verilator/harness/trace.h");
 
 #define HARNESS_PATH "sim/verilator/harness/harness.cpp"
 
@@ -85,6 +86,10 @@ const char *build_harness_identity(arena *a) {
   for (int i = 0; i < HARNESS_FILES; i++)
     digest_add(&sum, harness_files[i].text);
   return digest_text(a, &sum);
+}
+
+const char *build_trace_identity(arena *a) {
+  return digest_of(a, harness_trace, strlen(harness_trace));
 }
 
 static void add_unit(builder *b, const char *source, const char *optimise, const char *cached) {
@@ -175,6 +180,11 @@ static bool add_model_units(builder *b) {
   if (count < 0)
     return error_from_errno(b->shop->error, errno, "read", b->shop->scratch);
   const char *glue = build_glue(b->shop->arena, b->shop->recipe->design->netlist, header, b->timed);
+  if (b->shop->recipe->traced)
+    glue = arena_printf(b->shop->arena,
+                        "#include \"sim/verilator/harness/dut.h\"\n"
+                        "#define make_dut make_untraced\n%s#undef make_dut\n%s",
+                        glue, harness_trace);
   bool ok = true;
   for (int next = 0; ok && next < count;)
     ok = add_group(b, next == 0 ? glue : "#include \"sim/verilator/harness/dut.h\"\n", files, count,
@@ -234,6 +244,7 @@ static const char *link_program(const builder *b) {
   tool_add_flags(b->shop->arena, &argv,
                  "g++ -s -no-pie -pthread -static-libstdc++ -static-libgcc -Wl,--wrap=fopen -o");
   arrput(argv, program);
+  tool_add_flags(b->shop->arena, &argv, b->shop->recipe->traced ? "-Wl,--wrap=open" : "");
   tool_add_flags(b->shop->arena, &argv, optimise_flags(b->shop->recipe->kind));
   tool_add_flags(b->shop->arena, &argv, machine_flags());
   array_each (object, b->objects)

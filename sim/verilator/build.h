@@ -14,6 +14,9 @@ const char *build_flags(arena *a, model_kind kind);
 /* A hash of the harness and of Verilator's release. */
 const char *build_harness_identity(arena *a);
 
+/* A hash of what a traced model adds. */
+const char *build_trace_identity(arena *a);
+
 /* The C++ that defines make_dut. `header` is the text of the model's header. */
 const char *build_glue(arena *a, const netlist *n, const char *header, bool timed);
 

@@ -10,7 +10,12 @@
 #include <string.h>
 
 #include "sim/netlist/window.h"
+#include "sim/run/wave_plan.h"
+#include "sim/run/wave_view.h"
 #include "sim/verilator/locate.h"
+#include "sim/verilator/signals.h"
+
+enum { SHOWN_CYCLES = 8, MOST_TRACED_LANES = 1 << 20 };
 
 typedef struct {
   const taro_design *design;
@@ -21,14 +26,19 @@ typedef struct {
   uint64_t flip_cycle; /* in the last lane; 0 for none */
   uint64_t flipped_signature;
   uint64_t first_sample, their_signature; /* of the first lane that differs */
+  const bool *signals, *shown;            /* the request's, as a flag for each signal; or NULL */
+  traced_lane *traced;                    /* with `signals`, one for each sample */
   taro_error *error;
 } comparer;
 
 /* The samples are evenly spread, from the first lane to the last; a single one is the last. */
-static taro_lane sampled_lane(const comparer *c, uint64_t sample) {
+static uint64_t sampled_index(const comparer *c, uint64_t sample) {
   uint64_t last = c->out->lanes - 1, gaps = c->out->compared - 1;
-  uint64_t index = gaps ? (uint64_t)((unsigned __int128)sample * last / gaps) : last;
-  return taro_results_lane(c->results, index);
+  return gaps ? (uint64_t)((unsigned __int128)sample * last / gaps) : last;
+}
+
+static taro_lane sampled_lane(const comparer *c, uint64_t sample) {
+  return taro_results_lane(c->results, sampled_index(c, sample));
 }
 
 static bool is_flipped(const comparer *c, uint64_t sample) {
@@ -72,8 +82,9 @@ static void compare_lane(comparer *c, uint64_t sample, const answer *theirs) {
   size_t bytes = sizeof(uint32_t) * window_output_rows(c->source.recipe.design->netlist);
   c->out->lane_cycles += ours.cycles;
   c->out->verdicts[ours.verdict]++;
-  if (signature == theirs->signature && ours.verdict == theirs->verdict &&
-      ours.cycles == theirs->cycles && (!bytes || !memcmp(ours.outputs, theirs->outputs, bytes)))
+  if (!(c->traced && c->traced[sample].differs) && signature == theirs->signature &&
+      ours.verdict == theirs->verdict && ours.cycles == theirs->cycles &&
+      (!bytes || !memcmp(ours.outputs, theirs->outputs, bytes)))
     return;
   if (c->out->differing++ == 0) {
     c->first_sample = sample;
@@ -130,10 +141,61 @@ static bool explain(const comparer *c) {
   return true;
 }
 
+static bool choose_signals(comparer *c, arena *a, const char *option, const char *globs,
+                           const bool **flags) {
+  const netlist *n = c->source.recipe.design->netlist;
+  bool *chosen = globs ? arena_new(a, bool, array_count(n->signals)) : NULL;
+  for (char *rest = globs ? arena_strdup(a, globs) : NULL; rest;) {
+    const char *glob = strsep(&rest, ",");
+    if (!wave_plan_match(n, strcmp(glob, "all") == 0 ? "*" : glob, chosen))
+      return error_set(c->error, TARO_BAD_INPUT, "--%s %s: no scope or signal matches", option,
+                       glob);
+  }
+  *flags = chosen;
+  return true;
+}
+
+static bool compare_signals(comparer *c, arena *a, taro_sim *sim) {
+  uint64_t count = c->out->compared;
+  if (count > MOST_TRACED_LANES)
+    return error_set(c->error, TARO_BAD_INPUT, "--signals takes at most %d lanes: add --sample",
+                     MOST_TRACED_LANES);
+  c->traced = arena_new(a, traced_lane, count);
+  for (uint64_t sample = 0; sample < count; sample++) {
+    taro_lane ours = sampled_lane(c, sample);
+    c->traced[sample] = (traced_lane){sampled_index(c, sample), .limit = their_limit(c, &ours)};
+  }
+  signals_request request = {sim, c->results, &c->source, c->signals};
+  return signals_compare(&request, c->traced, (uint32_t)count, c->out, c->error);
+}
+
+/* Adds our own values of the signals that are to be shown. */
+static bool extend_view(const comparer *c, taro_sim *sim) {
+  taro_difference *d = &c->out->first;
+  uint64_t last = d->cycle - (d->cycle > 0);
+  wave_view *view = wave_view_create(sim->netlist, c->shown, SHOWN_CYCLES, last, 1);
+  wave_request request = {sampled_index(c, c->first_sample), 0, last,
+                          .watcher = wave_view_watcher(view)};
+  bool ok = waves_replay(&(job){.sim = sim, .results = c->results}, &request, 1, c->error);
+  size_t used = strlen(d->view);
+  snprintf(d->view + used, sizeof d->view - used, "%s%s", used ? "\n" : "", wave_view_text(view));
+  wave_view_destroy(view);
+  return ok;
+}
+
+static bool explain_first(const comparer *c, taro_sim *sim) {
+  bool is_explained = c->traced && c->traced[c->first_sample].differs;
+  return (is_explained || explain(c)) && (!c->shown || extend_view(c, sim));
+}
+
 static bool compare_run(comparer *c, arena *a, taro_sim *sim, const taro_compare_request *request) {
   runner_source *source = &c->source;
   if (!model_recipe_of(a, sim, MODEL_COMPARE, &source->recipe, c->error) ||
-      !taro_sim_compile(sim, c->error) ||
+      !choose_signals(c, a, "signals", request->signals, &c->signals) ||
+      !choose_signals(c, a, "show", request->show, &c->shown))
+    return false;
+  source->recipe.traced = c->signals != NULL;
+  if (!taro_sim_compile(sim, c->error) ||
       !model_open(a, &source->recipe, request->model, &source->model, c->error))
     return false;
   c->results = taro_sim_run(sim, NULL, c->error);
@@ -145,8 +207,8 @@ static bool compare_run(comparer *c, arena *a, taro_sim *sim, const taro_compare
       .model_origin = source->model.origin,
       .lanes = lanes,
       .compared = request->sample && request->sample < lanes ? request->sample : lanes};
-  return (!request->perturb || perturb(c)) && compare_lanes(c, a) &&
-         (!c->out->differing || explain(c));
+  return (!request->perturb || perturb(c)) && (!c->signals || compare_signals(c, a, sim)) &&
+         compare_lanes(c, a) && (!c->out->differing || explain_first(c, sim));
 }
 
 bool taro_compare(const taro_design *opened, const taro_options *options,
@@ -162,7 +224,7 @@ bool taro_compare(const taro_design *opened, const taro_options *options,
   return ok;
 }
 
-bool taro_compare_save_model(const taro_design *opened, const taro_options *options,
+bool taro_compare_save_model(const taro_design *opened, const taro_options *options, bool traced,
                              const char *path, taro_error *error) {
-  return model_save(opened, options, MODEL_COMPARE, path, error);
+  return model_save(opened, options, MODEL_COMPARE, traced, path, error);
 }

@@ -9,6 +9,9 @@
 #include "sim/netlist/mix.h"
 #include "sim/netlist/window.h"
 #include "sim/run/signature.h"
+#include "waves/chart.h"
+
+enum { COLUMNS = 12 };
 
 /* Verilator's text from `offset` on was printed in this cycle, or later. */
 typedef struct {
@@ -29,6 +32,7 @@ typedef struct {
   uint64_t cycles; /* that the model has answered */
   char *text;
   text_mark *marks;
+  chart *chart; /* of the outputs, up to the first that differs */
 } locator;
 
 /* Returns the difference to fill in, or NULL if one as early is known. */
@@ -54,20 +58,32 @@ static void show_value(char *out, const uint32_t *limbs, uint32_t width, uint32_
     sprintf(out, " (bits %u:%u)", 32 * low + bits - 1, 32 * low);
 }
 
+void locate_show_values(taro_difference *d, const uint32_t *ours, const uint32_t *theirs,
+                        uint32_t width) {
+  uint32_t limb = 0;
+  while (limb + 1 < limb_count(width) && ours[limb] == theirs[limb])
+    limb++;
+  show_value(d->ours, ours, width, limb);
+  show_value(d->verilator, theirs, width, limb);
+}
+
 static void compare_outputs(locator *l, uint64_t cycle, const uint32_t *ours,
                             const uint32_t *theirs) {
+  taro_difference *claimed = NULL;
+  uint32_t row = 0;
+  chart_add_column(l->chart, cycle);
   array_each (output, l->netlist->outputs) {
-    uint32_t width = netlist_width(l->netlist, output->value), limb = 0;
-    while (limb < limb_count(width) && ours[limb] == theirs[limb])
-      limb++;
-    taro_difference *d = limb < limb_count(width) ? claim(l, cycle, output->name) : NULL;
-    if (d) {
-      show_value(d->ours, ours, width, limb);
-      show_value(d->verilator, theirs, width, limb);
-    }
+    uint32_t width = netlist_width(l->netlist, output->value);
+    bool differ = memcmp(ours, theirs, limb_count(width) * sizeof *ours) != 0;
+    if (differ && !claimed && (claimed = claim(l, cycle, output->name)))
+      locate_show_values(claimed, ours, theirs, width);
+    chart_set(l->chart, row++, ours);
+    chart_set(l->chart, row++, theirs);
     ours += limb_count(width);
     theirs += limb_count(width);
   }
+  if (claimed)
+    snprintf(claimed->view, sizeof claimed->view, "%s", chart_draw(l->chart, true));
 }
 
 /* Reads the model's answers up to the end of its next cycle; false if it has none. */
@@ -206,10 +222,16 @@ bool locate_difference(const locate_request *request, locate_result *result, tar
   const netlist *n = request->source->recipe.design->netlist;
   arena a = {0};
   locator l = {request, n, result, error, .ours = arena_new(&a, uint32_t, window_output_rows(n))};
+  l.chart = chart_create("cycle", COLUMNS);
+  array_each (output, n->outputs) {
+    chart_add_row(l.chart, output->name, WAVE_BITS, netlist_width(n, output->value));
+    chart_add_twin(l.chart, "Verilator");
+  }
   taro_sim *sim = taro_sim_create(request->design, request->options, error);
   bool ok = sim && start_model(&l) && run_both(&l, sim);
   taro_sim_destroy(sim);
   runner_end(&l.runner);
+  chart_destroy(l.chart);
   arrfree(l.text);
   arrfree(l.marks);
   arena_free(&a);

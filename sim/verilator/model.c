@@ -63,9 +63,13 @@ static void expect_label(arena *a, const model_recipe *recipe, label_field field
   fields[0] = (label_field){"harness", build_harness_identity(a), "by another version of taro-sim"};
   fields[1] = (label_field){"design", design_identity(a, recipe->design),
                             "for another design, or from other sources or source options"};
-  fields[2] = (label_field){"command", kind_names[recipe->kind],
-                            recipe->kind == MODEL_BENCH ? "for compare, not for bench"
-                                                        : "for bench, not for compare"};
+  fields[2] =
+      (label_field){"command", kind_names[recipe->kind],
+                    recipe->kind == MODEL_BENCH ? "for compare, not for bench"
+                                                : "for bench, not for compare, or with --signals"};
+  if (recipe->traced)
+    fields[2] = (label_field){"command", build_trace_identity(a),
+                              "without --signals, or by another version of taro-sim"};
   fields[3] = (label_field){"counted", counted, "for another --clock"};
 }
 
@@ -173,15 +177,16 @@ bool model_open(arena *a, const model_recipe *recipe, const char *saved, model *
 }
 
 bool model_save(const taro_design *opened, const taro_options *options, model_kind kind,
-                const char *path, taro_error *error) {
+                bool traced, const char *path, taro_error *error) {
   taro_sim *sim = taro_sim_create(opened, options, error);
   arena a = {0};
   model_recipe recipe;
   model m;
   const char *bytes = NULL;
   size_t size = 0;
-  if (sim && model_recipe_of(&a, sim, kind, &recipe, error) &&
-      model_open(&a, &recipe, NULL, &m, error))
+  bool has_recipe = sim && model_recipe_of(&a, sim, kind, &recipe, error);
+  recipe.traced = traced;
+  if (has_recipe && model_open(&a, &recipe, NULL, &m, error))
     bytes = file_read(&a, m.path, &size, error);
   bool ok = bytes && write_program(path, bytes, size, NULL, error);
   arena_free(&a);

@@ -16,6 +16,7 @@ typedef enum {
 typedef struct {
   const design *design;
   model_kind kind;
+  bool traced; /* it can write a VCD of every signal */
   /* The internal signal whose rises count the cycles, or NULL. */
   const char *counted_scope, *counted_name;
 } model_recipe;
@@ -38,6 +39,6 @@ bool model_open(arena *a, const model_recipe *recipe, const char *saved, model *
 
 /* Writes the design's model to a file that model_open takes on any machine. */
 bool model_save(const taro_design *opened, const taro_options *options, model_kind kind,
-                const char *path, taro_error *error);
+                bool traced, const char *path, taro_error *error);
 
 #endif

@@ -113,6 +113,12 @@ void runner_add_trace(runner *r) {
   put_command(r, "trace");
 }
 
+void runner_add_waves(runner *r) {
+  put_command(r, "file");
+  put_text(r, "");
+  put_text(r, "");
+}
+
 static void put_plusargs(runner *r, uint64_t seed) {
   const char *const *plusargs = resolved_plusargs(r->source->sim);
   put_command(r, "plusargs");

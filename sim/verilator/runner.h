@@ -53,6 +53,9 @@ bool runner_begin(runner *r, const runner_source *source, taro_error *error);
 /* Later lanes answer with each CYCLE and TEXT too. */
 void runner_add_trace(runner *r);
 
+/* A traced model gives its one lane's VCD, in place of any answer. */
+void runner_add_waves(runner *r);
+
 /* Answers with a LANE. */
 void runner_add_lane(runner *r, uint64_t seed, uint64_t limit);
 

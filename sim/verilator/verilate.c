@@ -9,6 +9,8 @@
 #include "sim/verilator/draws.h"
 
 #define QUIET_FLAGS "--timing -Wno-fatal -Wno-lint -Wno-style"
+#define TRACE_FLAGS                                                                                \
+  "--trace-vcd --no-trace-structs --trace-underscore --trace-max-array 64 --trace-max-width 0"
 
 const char *verilate_flags(model_kind kind) {
   return kind == MODEL_BENCH ? "-O3 --x-assign 0 --x-initial 0 --no-assert"
@@ -104,6 +106,7 @@ static bool write_model(const workshop *w, const char *verilator, bool rewrite) 
   arrput(argv, tool_path(w, "control.vlt"));
   arrput(argv, tool_path(w, "design.sv"));
   tool_add_flags(w->arena, &argv, verilate_flags(w->recipe->kind));
+  tool_add_flags(w->arena, &argv, w->recipe->traced ? TRACE_FLAGS : "");
   tool_add_flags(w->arena, &argv, "--cc --prefix Vmodel --Mdir");
   arrput(argv, w->scratch);
   return tool_run(w, argv, w->recipe->design->folder, TARO_BAD_INPUT);
