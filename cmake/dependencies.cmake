@@ -35,6 +35,7 @@ taro_dependency(boost_context boost/context/detail/fcontext.hpp libboost_context
 taro_dependency(cjson cjson/cJSON.h libcjson.a cjson libcjson.so.1)
 taro_dependency(cmocka cmocka.h cmocka libcmocka.so.0)
 taro_dependency(deflate libdeflate.h libdeflate.a deflate)
+taro_dependency(elf gelf.h libelf.so.1 elf)
 taro_dependency(gmp gmp.h libgmp.a gmp)
 taro_dependency(lz4 lz4.h liblz4.a lz4)
 taro_dependency(stb stb/stb_ds.h)

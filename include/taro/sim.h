@@ -36,9 +36,10 @@ typedef struct {
   /* One design.json, design.json.gz or .tree.json; or Verilog sources and Verilator's options. */
   const char *const *arguments;
   size_t count;
-  const char *top;  /* may be NULL */
-  bool any_version; /* try a Verilator of another release */
-  FILE *notes;      /* gets Verilator's warnings; may be NULL */
+  const char *top;   /* may be NULL */
+  const char *cover; /* the kinds of coverage points to put in, such as "line,toggle"; or NULL */
+  bool any_version;  /* try a Verilator of another release */
+  FILE *notes;       /* gets Verilator's warnings; may be NULL */
 } taro_sources;
 
 /* How many command-line words, from `word` on, make up one of Verilator's source options: 2 for
@@ -64,10 +65,12 @@ const taro_design_facts *taro_design_describe(const taro_design *handle);
 /* ---- Options: those of the command line, by their names without the dashes ---- */
 
 typedef enum {
-  TARO_OPTIONS_STIMULUS = 1,  /* lanes, cycles, and how inputs are driven */
-  TARO_OPTIONS_ENGINE = 2,    /* where and how it runs; these never change a result */
-  TARO_OPTIONS_TESTBENCH = 4, /* a testbench in C, and lists of tests */
-  TARO_OPTIONS_OUTPUT = 8,    /* files that a run writes */
+  TARO_OPTIONS_STIMULUS = 1,    /* lanes, cycles, and how inputs are driven */
+  TARO_OPTIONS_ENGINE = 2,      /* where and how it runs; these never change a result */
+  TARO_OPTIONS_TESTBENCH = 4,   /* a testbench in C */
+  TARO_OPTIONS_OUTPUT = 8,      /* files that a run writes */
+  TARO_OPTIONS_TESTS = 16,      /* lists of tests, and programs */
+  TARO_OPTIONS_REGRESSION = 32, /* which lanes of a run to take, and when to give up */
 } taro_option_group;
 
 typedef struct {
@@ -112,6 +115,7 @@ typedef struct {
   uint64_t cycles; /* 0 for no limit */
   unsigned threads;
   const char *const *notes; /* on clocks, random inputs and data files; ends with NULL */
+  bool streams;             /* a testbench in C or a recording takes part */
   /* The rest is known once it is compiled. */
   const char *backend;     /* "gpu", "cpu" or "interp" */
   const char *description; /* the GPU's name, or the CPU's vector instructions */
@@ -138,6 +142,12 @@ bool taro_sim_inspect(taro_sim *sim, bool for_gpu, const taro_inspection *stream
 
 /* ---- Runs ---- */
 
+typedef struct {
+  uint64_t lanes, ended, failed;
+  double seconds;
+  double seconds_left; /* negative while it cannot be estimated */
+} taro_progress;
+
 /* What is zero here comes from the options. A list of tests has its own lanes and seeds. */
 typedef struct {
   uint64_t lanes;
@@ -146,15 +156,20 @@ typedef struct {
   bool keep_text; /* keep what every lane prints, for taro_lane.text */
   bool dumps;     /* write the waves that the design asks for with $dumpvars */
   /* Lets memory stay the same for any number of lanes: taro_results_lane then need only serve
-   * lane 0 and the summary's `failures`. */
+   * lane 0. */
   bool summary_only;
   /* Takes the first lane's text as it is printed, on any thread. */
   void (*print)(void *context, const char *text, size_t size);
+  /* Called ten times a second, on another thread. */
+  void (*progress)(void *context, const taro_progress *progress);
   void *context;
+  bool journal; /* record verdicts in a file as they come, so that "resume" can go on from them */
+  /* Where a handler puts the number of a signal. The run then ends soon, and writes its reports. */
+  const volatile int *signal;
 } taro_run;
 
-/* Runs every lane to its end, and writes the files that the options name. Lanes that fail are no
- * error. `run` may be NULL. One simulation does one run at a time. */
+/* Runs every lane to its end, unless it is cut, and writes the files that the options name. Lanes
+ * that fail are no error. `run` may be NULL. One simulation does one run at a time. */
 taro_results *taro_sim_run(taro_sim *sim, const taro_run *run, taro_error *error);
 void taro_results_destroy(taro_results *results);
 
@@ -166,8 +181,10 @@ const char *taro_verdict_name(taro_verdict verdict);
 typedef struct {
   const char *test;
   uint64_t seed;
+  bool ended; /* if not, the run was cut, and the rest is not known */
   taro_verdict verdict;
-  const char *message; /* NULL unless it failed */
+  const char *message; /* NULL unless it failed, or reached a limit that its test does not allow */
+  const char *tail;    /* the end of what such a lane printed, if a report wants it; else NULL */
   uint64_t cycles;
   uint64_t signature;
   const uint32_t *outputs; /* the 32-bit limbs of each output's last value, in order */
@@ -190,14 +207,35 @@ typedef enum {
 
 const char *taro_phase_name(taro_phase phase);
 
-enum { TARO_FAILURES_LISTED = 10 };
+/* Lanes that failed in the same way. */
+typedef struct {
+  uint64_t count;
+  uint64_t index;     /* of the one that failed in the earliest cycle */
+  taro_lane earliest; /* that lane, without its outputs, tail and text */
+  const char *waves;  /* of its last cycles, once taro_sim_replay_failures has made them */
+} taro_cause;
+
+enum { TARO_COVER_KINDS = 4 };
+
+/* "line", "branch", "user" or "toggle". */
+const char *taro_cover_kind_name(int kind);
+
+typedef struct {
+  uint64_t points, hit;
+} taro_coverage;
 
 typedef struct {
   uint64_t lanes;
   uint64_t verdicts[3]; /* how many lanes have each taro_verdict */
   uint64_t failed;      /* those that failed, or reached a limit that their test does not allow */
-  uint64_t failures[TARO_FAILURES_LISTED]; /* the indexes of the first of those */
-  uint64_t lane_cycles;
+  const taro_cause *causes; /* of those, the most frequent first */
+  size_t cause_count;
+  uint64_t resumed; /* lanes that an earlier run had ended */
+  const char *cut;  /* why some lanes have not ended, or NULL */
+  bool can_resume;
+  taro_coverage coverage[TARO_COVER_KINDS];
+  uint64_t cover_set;                     /* how many lanes the option "cover-set" has listed */
+  uint64_t lane_cycles;                   /* without those of resumed lanes */
   double prepare_seconds;                 /* choosing the batches' shape, and allocating them */
   double simulate_seconds;                /* from loading the first lane to the last verdict */
   double wave_seconds;                    /* how much longer the waves took */
@@ -214,6 +252,13 @@ const taro_summary *taro_results_summary(const taro_results *results);
 /* Signals drawn as lines of text: those of the option "show", and those around each mismatch with a
  * recording. */
 const char *taro_results_views(const taro_results *results);
+
+/* Replays the earliest lane of each of the first causes, and writes the waves of its last cycles.
+ */
+bool taro_sim_replay_failures(taro_sim *sim, taro_results *results, taro_error *error);
+
+/* The options that run this lane alone, as command-line words. The list ends with NULL. */
+const char *const *taro_sim_replay_words(taro_sim *sim, const taro_lane *lane);
 
 #ifdef __cplusplus
 }

@@ -11,9 +11,13 @@
 /* Of a list of strings. It starts at zero. */
 typedef XXH128_hash_t digest;
 
-static inline void digest_add(digest *sum, const char *text) {
-  digest pair[2] = {*sum, XXH3_128bits(text, strlen(text))};
+static inline void digest_add_bytes(digest *sum, const void *bytes, size_t size) {
+  digest pair[2] = {*sum, XXH3_128bits(bytes, size)};
   *sum = XXH3_128bits(pair, sizeof pair);
+}
+
+static inline void digest_add(digest *sum, const char *text) {
+  digest_add_bytes(sum, text, strlen(text));
 }
 
 static inline const char *digest_text(arena *a, const digest *sum) {

@@ -5,11 +5,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { TOP, TOP_MODULE, VERILATOR_ARG, ANY_VERILATOR, SOURCE_OPTION_COUNT };
+enum { TOP, TOP_MODULE, COVER, VERILATOR_ARG, ANY_VERILATOR, SOURCE_OPTION_COUNT };
 
 static const command_option source_options[SOURCE_OPTION_COUNT] = {
     [TOP] = {"top", "MODULE", "the top module of Verilog sources", 0},
     [TOP_MODULE] = {"top-module", "MODULE", "the same", 0},
+    [COVER] = {"cover", "KINDS", "put in coverage points: any of line,toggle,user", 0},
     [VERILATOR_ARG] = {"verilator-arg", "WORD", "one more word for Verilator", 0},
     [ANY_VERILATOR] = {"any-verilator", NULL, "try a Verilator of another release", 0},
 };
@@ -55,7 +56,7 @@ static bool option_at(const command *chosen, size_t index, match *m) {
     if (!hidden && index-- == 0)
       return true;
   }
-  if (index >= SOURCE_OPTION_COUNT)
+  if (index >= SOURCE_OPTION_COUNT || chosen->takes_files)
     return false;
   m->source = (int)index;
   m->option = source_options[index];
@@ -128,6 +129,8 @@ static void take_option(parser *p, const match *m, const char *value) {
     p->settings[p->setting_count++] = (setting){m->option.name, value};
   else if (m->source == VERILATOR_ARG)
     p->source_words[p->sources.count++] = value;
+  else if (m->source == COVER)
+    p->sources.cover = value;
   else if (m->source == ANY_VERILATOR)
     p->sources.any_version = true;
   else
@@ -153,10 +156,10 @@ static int parse_word(parser *p, char **words, taro_error *error) {
   match m;
   if (words[0][0] == '-' && find_option(p->command, words[0], &m))
     return parse_option(p, &m, words, error);
-  int count = taro_source_option_words(words[0]);
+  int count = p->command->takes_files ? 0 : taro_source_option_words(words[0]);
   if (count == 0 && words[0][0] == '-')
     return refuse_option(p->command, words[0], error);
-  if (count == 0 && words[0][0] == '+') {
+  if (count == 0 && words[0][0] == '+' && !p->command->takes_files) {
     p->settings[p->setting_count++] = (setting){"plusarg", words[0] + 1};
     add_words(p->call->option_words, words, 1);
     return 1;
@@ -183,6 +186,8 @@ static bool parse(parser *p, char **words, taro_error *error) {
   for (int taken = 0; *words; words += taken)
     if (!(taken = parse_word(p, words, error)))
       return false;
+  if (p->command->takes_files)
+    return true;
   /* The options are tried alone first, since an import can take minutes. */
   if (!make_options(p, error))
     return false;
@@ -194,10 +199,11 @@ bool arguments_open(invocation *call, const command *chosen, char **words, taro_
   size_t count = 1;
   while (words[count - 1])
     count++;
-  const char *source_words[count];
+  const char **source_words = (const char **)command_allocate(count * sizeof(char *));
   setting settings[count];
   *call = (invocation){.design_words = (char **)command_allocate(count * sizeof(char *)),
-                       .option_words = (char **)command_allocate(count * sizeof(char *))};
+                       .option_words = (char **)command_allocate(count * sizeof(char *)),
+                       .files = source_words};
   parser p = {.command = chosen,
               .call = call,
               .sources = {.arguments = source_words, .notes = stderr},
@@ -209,6 +215,7 @@ bool arguments_open(invocation *call, const command *chosen, char **words, taro_
 void arguments_close(invocation *call) {
   taro_options_destroy(call->options);
   taro_design_destroy(call->design);
+  free((void *)call->files);
   free_words(call->design_words);
   free_words(call->option_words);
 }
@@ -221,6 +228,7 @@ void arguments_print_help(const command *chosen) {
     width += printf(" --%s %s", m.option.name, m.option.argument ? m.option.argument : "");
     printf("%*s %s\n", width < 31 ? 31 - width : 0, "", m.option.help);
   }
-  printf("\nSources also take Verilator's -f, -F, -y, -v, -I, -D, -G, -W..., --timescale,\n"
-         "+incdir+, +define+ and +libext+.\n");
+  if (!chosen->takes_files)
+    printf("\nSources also take Verilator's -f, -F, -y, -v, -I, -D, -G, -W..., --timescale,\n"
+           "+incdir+, +define+ and +libext+.\n");
 }

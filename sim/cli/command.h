@@ -22,19 +22,22 @@ typedef struct {
   const char *values[COMMAND_MAX_OPTIONS];
   char **design_words; /* the words that named the design, quoted for a shell; ends with NULL */
   char **option_words; /* likewise those that set the library's options */
+  const char **files;  /* of a command that takes files; ends with NULL */
 } invocation;
 
 typedef struct {
   const char *name;  /* "" for the command that needs none */
   const char *usage; /* what follows the name */
   const char *summary;
-  unsigned groups; /* each taro_option_group that it takes */
+  unsigned groups;  /* each taro_option_group that it takes */
+  bool takes_files; /* in place of a design */
   command_option options[COMMAND_MAX_OPTIONS];
   /* On false, main prints the error's message, unless it is empty, and exits with its status. */
   bool (*run)(const invocation *call, taro_error *error);
 } command;
 
-extern const command simulate_command, import_command, info_command, compare_command, bench_command;
+extern const command simulate_command, import_command, info_command, compare_command, bench_command,
+    merge_command;
 
 /* Fills the error, and returns false. */
 bool command_fail(taro_error *error, taro_status status, const char *format, ...)

@@ -53,7 +53,7 @@ const command info_command = {
     .name = "info",
     .usage = "DESIGN [--schedule] [--dot FILE] [--emit DIR] [options]",
     .summary = "describe a design and its kernel: the GPU's, unless --backend cpu",
-    .groups = TARO_OPTIONS_STIMULUS | TARO_OPTIONS_ENGINE,
+    .groups = TARO_OPTIONS_STIMULUS | TARO_OPTIONS_TESTS | TARO_OPTIONS_ENGINE,
     .options = {[SCHEDULE] = {"schedule", NULL, "also print the kernel's loop nest", 0},
                 [DOT] = {"dot", "FILE", "write the partitions, for Graphviz", 0},
                 [EMIT] = {"emit", "DIR", "write the generated kernel.cu and kernel.c there", 0}},

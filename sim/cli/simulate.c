@@ -1,30 +1,23 @@
 /* taro-sim DESIGN: simulates, and prints the summary. */
+#include <errno.h>
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
-#include "sim/cli/command.h"
+#include "sim/cli/interrupt.h"
+#include "sim/cli/progress.h"
+#include "sim/cli/verdicts.h"
 
 enum { OUTPUTS_SHOWN = 8, WIDEST_SHOWN = 256 };
 
-static void print_text(void *context, const char *text, size_t size) {
-  fwrite(text, 1, size, context);
-  fflush(context);
-}
-
-static const char *plural(uint64_t count, const char *ending) {
-  return count == 1 ? "" : ending;
-}
-
-static void print_lane_name(const invocation *call, const taro_lane *lane) {
-  if (taro_options_get(call->options, "tests"))
-    fprintf(stderr, "test %s, ", lane->test);
-  fprintf(stderr, "seed %" PRIu64, lane->seed);
+static bool lists_tests(const invocation *call) {
+  return taro_options_get(call->options, "tests") || taro_options_get(call->options, "programs");
 }
 
 static void print_first_lane(const invocation *call, const taro_lane *lane) {
   const taro_port *ports = taro_design_describe(call->design)->outputs;
   const uint32_t *limbs = lane->outputs;
-  print_lane_name(call, lane);
+  verdicts_print_lane(lane, lists_tests(call));
   fprintf(stderr, ": %s after %" PRIu64 " cycle%s", taro_verdict_name(lane->verdict), lane->cycles,
           plural(lane->cycles, "s"));
   for (int i = 0; ports[i].name; limbs += (ports[i++].width + 31) / 32) {
@@ -39,20 +32,43 @@ static void print_first_lane(const invocation *call, const taro_lane *lane) {
   fputc('\n', stderr);
 }
 
-static void print_failures(const invocation *call, const taro_results *results) {
-  const taro_summary *summary = taro_results_summary(results);
-  for (uint64_t i = 0; i < summary->failed && i < TARO_FAILURES_LISTED; i++) {
-    taro_lane lane = taro_results_lane(results, summary->failures[i]);
-    fputs("FAIL ", stderr);
-    print_lane_name(call, &lane);
-    fprintf(stderr, ", after %" PRIu64 " cycle%s: %s\n", lane.cycles, plural(lane.cycles, "s"),
-            lane.message ? lane.message : "it ended without $finish");
+static void print_quoted(const char *word) {
+  char *quoted = command_quote(word);
+  fputs(quoted, stderr);
+  free(quoted);
+}
+
+static void print_command(const invocation *call, const char *name, const char *const *words) {
+  print_quoted(program_invocation_name);
+  fputs(name, stderr);
+  for (char **word = call->design_words; *word; word++)
+    fprintf(stderr, " %s", *word);
+  for (; *words; words++) {
+    fputc(' ', stderr);
+    print_quoted(*words);
   }
-  if (summary->failed > TARO_FAILURES_LISTED)
-    fprintf(stderr, "and %" PRIu64 " more\n", summary->failed - TARO_FAILURES_LISTED);
-  if (summary->failed && summary->lanes > 1 && !taro_options_get(call->options, "tests"))
-    fprintf(stderr, "to replay the first, add: --seed %" PRIu64 " --lanes 1 --vcd fail.vcd\n",
-            taro_results_lane(results, summary->failures[0]).seed);
+  fputc('\n', stderr);
+}
+
+static void print_failures(const invocation *call, taro_sim *sim, const taro_summary *summary) {
+  size_t shown = 0;
+  for (; shown < summary->cause_count && (shown < CAUSES_SHOWN || summary->causes[shown].waves);
+       shown++) {
+    const taro_cause *cause = &summary->causes[shown];
+    verdicts_print_cause(cause, lists_tests(call));
+    if (summary->lanes == 1 && !cause->waves)
+      continue;
+    if (cause->waves)
+      fprintf(stderr, "  waves      %s\n", cause->waves);
+    const char *const *words = taro_sim_replay_words(sim, &cause->earliest);
+    fputs("  replay     ", stderr);
+    print_command(call, "", words);
+    if (taro_sim_describe(sim)->streams)
+      continue;
+    fputs("  Verilator  ", stderr);
+    print_command(call, " compare", words);
+  }
+  verdicts_print_unshown(shown, summary->cause_count);
 }
 
 static void print_times(const invocation *call, const taro_sim_facts *facts,
@@ -79,15 +95,25 @@ static void print_times(const invocation *call, const taro_sim_facts *facts,
 static void print_summary(const invocation *call, const taro_sim_facts *facts,
                           const taro_results *results) {
   const taro_summary *summary = taro_results_summary(results);
-  taro_lane first = taro_results_lane(results, 0);
-  fprintf(stderr, "back end: %s (%s); %s\n", facts->backend, facts->description, facts->reason);
-  print_times(call, facts, summary);
-  fputs(taro_results_views(results), stderr);
-  print_first_lane(call, &first);
-  fprintf(stderr, "%" PRIu64 " lane%s: %" PRIu64 " pass, %" PRIu64 " fail, %" PRIu64 " limit\n",
-          summary->lanes, plural(summary->lanes, "s"), summary->verdicts[TARO_PASS],
-          summary->verdicts[TARO_FAIL], summary->verdicts[TARO_LIMIT]);
-  print_failures(call, results);
+  if (summary->simulate_seconds > 0) {
+    fprintf(stderr, "back end: %s (%s); %s\n", facts->backend, facts->description, facts->reason);
+    print_times(call, facts, summary);
+  }
+  if (summary->resumed)
+    fprintf(stderr, "resumed: %" PRIu64 " of %" PRIu64 " lanes had already ended\n",
+            summary->resumed, summary->lanes);
+  taro_lane first = summary->lanes ? taro_results_lane(results, 0) : (taro_lane){0};
+  if (first.ended)
+    print_first_lane(call, &first);
+  verdicts_print_coverage(summary->coverage);
+  if (summary->cover_set)
+    fprintf(stderr, "%" PRIu64 " lane%s can cover as much: run %s with --only\n",
+            summary->cover_set, plural(summary->cover_set, "s"),
+            taro_options_get(call->options, "cover-set"));
+  verdicts_print_counts(summary->verdicts);
+  if (summary->cut)
+    fprintf(stderr, "CUT before all %" PRIu64 " lanes had ended: %s%s\n", summary->lanes,
+            summary->cut, summary->can_resume ? "; add --resume to go on" : "");
 }
 
 /* Warnings come before the run, which may be long. Other notes wait for the summary, so that an
@@ -98,21 +124,40 @@ static void print_notes(const char *const *notes, bool warnings) {
       fprintf(stderr, "%s\n", *notes);
 }
 
+/* The verdicts stand even if their waves cannot be made. */
+static bool conclude(const invocation *call, taro_sim *sim, taro_results *results, bool replays,
+                     taro_error *error) {
+  const taro_summary *summary = taro_results_summary(results);
+  print_notes(taro_sim_describe(sim)->notes, false);
+  fputs(taro_results_views(results), stderr);
+  print_summary(call, taro_sim_describe(sim), results);
+  bool replayed = !replays || taro_sim_replay_failures(sim, results, error);
+  print_failures(call, sim, summary);
+  if (replayed)
+    return !summary->failed || command_fail(error, TARO_FAILED, "%s", "");
+  fprintf(stderr, "taro-sim: no waves of the failures: %s\n", error->message);
+  return command_fail(error, error->status == TARO_MACHINE ? TARO_MACHINE : TARO_FAILED, "%s", "");
+}
+
 static bool simulate(const invocation *call, taro_error *error) {
   taro_sim *sim = taro_sim_create(call->design, call->options, error);
   if (!sim)
     return false;
-  const taro_sim_facts *facts = taro_sim_describe(sim);
-  print_notes(facts->notes, true);
-  taro_run run = {.dumps = true, .summary_only = true, .print = print_text, .context = stdout};
+  print_notes(taro_sim_describe(sim)->notes, true);
+  progress_meter meter = progress_start();
+  taro_run run = {.dumps = true,
+                  .summary_only = true,
+                  .print = progress_print_text,
+                  .progress = progress_show,
+                  .context = &meter,
+                  .journal = true,
+                  .signal = interrupt_catch()};
   taro_results *results = taro_sim_run(sim, &run, error);
-  bool ok = results != NULL;
-  if (ok) {
-    print_notes(facts->notes, false);
-    print_summary(call, facts, results);
-    if (taro_results_summary(results)->failed)
-      ok = command_fail(error, TARO_FAILED, "%s", "");
-  }
+  interrupt_release();
+  progress_erase(&meter);
+  bool ok = results && conclude(call, sim, results, !*run.signal, error);
+  if (results)
+    interrupt_obey();
   taro_results_destroy(results);
   taro_sim_destroy(sim);
   return ok;
@@ -122,7 +167,7 @@ const command simulate_command = {
     .name = "",
     .usage = "DESIGN [options] [+plusarg...]",
     .summary = "simulate many stimuli of a design at once",
-    .groups =
-        TARO_OPTIONS_STIMULUS | TARO_OPTIONS_TESTBENCH | TARO_OPTIONS_ENGINE | TARO_OPTIONS_OUTPUT,
+    .groups = TARO_OPTIONS_STIMULUS | TARO_OPTIONS_TESTS | TARO_OPTIONS_REGRESSION |
+              TARO_OPTIONS_TESTBENCH | TARO_OPTIONS_ENGINE | TARO_OPTIONS_OUTPUT,
     .run = simulate,
 };

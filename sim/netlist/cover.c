@@ -201,23 +201,23 @@ cover_plan cover_plan_make(const netlist *n, const binding *b) {
   return plan;
 }
 
-void cover_plan_free(cover_plan *plan) {
-  array_each (word, plan->words)
+void cover_plan_free(cover_plan *cover) {
+  array_each (word, cover->words)
     arrfree(word->pieces);
-  arrfree(plan->words);
-  arrfree(plan->marks);
-  arrfree(plan->first_bins);
-  arrfree(plan->bits);
+  arrfree(cover->words);
+  arrfree(cover->marks);
+  arrfree(cover->first_bins);
+  arrfree(cover->bits);
 }
 
-void cover_take_marks(const cover_plan *plan, region r, demand *values, uint32_t *rows) {
-  array_each (mark, plan->marks)
+void cover_take_marks(const cover_plan *cover, region r, demand *values, uint32_t *rows) {
+  array_each (mark, cover->marks)
     if (mark->region == r && demand_bit(values, mark->enable))
-      cover_set(plan, rows, mark->bit);
+      cover_set(cover, rows, mark->bit);
 }
 
-void cover_take_words(const cover_plan *plan, demand *values, uint32_t *rows, uint32_t *before) {
-  array_each (word, plan->words) {
+void cover_take_words(const cover_plan *cover, demand *values, uint32_t *rows, uint32_t *before) {
+  array_each (word, cover->words) {
     uint32_t sample = 0;
     uint32_t at = 0;
     array_each (piece, word->pieces) {

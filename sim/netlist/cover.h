@@ -42,23 +42,23 @@ typedef struct cover_plan {
 } cover_plan;
 
 cover_plan cover_plan_make(const netlist *n, const binding *b);
-void cover_plan_free(cover_plan *plan);
+void cover_plan_free(cover_plan *cover);
 
 /* For each node: whether it depends on the time, on an input that changes in every cycle, or on a
  * state or memory that is flagged. Either list of flags may be NULL. */
 bool *cover_find_restless(arena *a, const netlist *n, const binding *b, const bool *states,
                           const bool *memories);
 
-static inline bool cover_counts(const cover_plan *plan, uint32_t bit) {
-  return bit / 32 < plan->counters;
+static inline bool cover_counts(const cover_plan *cover, uint32_t bit) {
+  return bit / 32 < cover->counters;
 }
 
-static inline void cover_set(const cover_plan *plan, uint32_t *rows, uint32_t bit) {
-  rows[bit / 32] = cover_counts(plan, bit) ? rows[bit / 32] + 1 : rows[bit / 32] | 1U << bit % 32;
+static inline void cover_set(const cover_plan *cover, uint32_t *rows, uint32_t bit) {
+  rows[bit / 32] = cover_counts(cover, bit) ? rows[bit / 32] + 1 : rows[bit / 32] | 1U << bit % 32;
 }
 
 /* For the interpreter: the marks of one region, and the words, whose last samples are `before`. */
-void cover_take_marks(const cover_plan *plan, region r, demand *values, uint32_t *rows);
-void cover_take_words(const cover_plan *plan, demand *values, uint32_t *rows, uint32_t *before);
+void cover_take_marks(const cover_plan *cover, region r, demand *values, uint32_t *rows);
+void cover_take_words(const cover_plan *cover, demand *values, uint32_t *rows, uint32_t *before);
 
 #endif

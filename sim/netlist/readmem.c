@@ -160,10 +160,10 @@ static bool set_range(reader *r) {
   return true;
 }
 
-bool readmem_load(image *im, const netlist *n, uint32_t memory_index, const readmem_source *source,
+bool readmem_fill(image *im, const memory *m, uint32_t memory_index, const readmem_source *source,
                   taro_error *error) {
   reader r = {.source = source,
-              .memory = &n->memories[memory_index],
+              .memory = m,
               .at = source->text,
               .end = source->text + source->size,
               .line = 1,
@@ -174,4 +174,9 @@ bool readmem_load(image *im, const netlist *n, uint32_t memory_index, const read
   while (ok && r.at < r.end)
     ok = read_item(&r, im, memory_index);
   return ok;
+}
+
+bool readmem_load(image *im, const netlist *n, uint32_t memory_index, const readmem_source *source,
+                  taro_error *error) {
+  return readmem_fill(im, &n->memories[memory_index], memory_index, source, error);
 }

@@ -17,7 +17,6 @@ void adapt_begin(adapted_netlist *adapted, const netlist *source) {
   UNSHARE(n->states, source->states);
   UNSHARE(n->updates, source->updates);
   UNSHARE(n->effects, source->effects);
-  UNSHARE(n->setup, source->setup);
   arrput(n->states, ((state){.name = "$halt", .width = 1}));
 }
 
@@ -27,7 +26,6 @@ void adapt_end(adapted_netlist *adapted) {
   arrfree(n->states);
   arrfree(n->updates);
   arrfree(n->effects);
-  arrfree(n->setup);
   arena_free(&n->arena);
 }
 
@@ -44,14 +42,25 @@ node_id adapt_input_node(adapted_netlist *adapted, uint32_t input) {
   return leaf(&adapted->netlist, OP_INPUT, adapted->netlist.inputs[input].width, input);
 }
 
+node_id adapt_add_node(adapted_netlist *adapted, node x) {
+  arrput(adapted->netlist.nodes, x);
+  return array_count(adapted->netlist.nodes) - 1;
+}
+
+node_id adapt_add_state(adapted_netlist *adapted, const char *name, uint32_t width,
+                        uint32_t *index) {
+  netlist *n = &adapted->netlist;
+  *index = array_count(n->states);
+  arrput(n->states, ((state){arena_printf(&n->arena, "%s$preset", name), width, .loaded = true}));
+  return adapt_add_node(adapted, (node){.op = OP_STATE, .width = width, .index = *index});
+}
+
 void adapt_allow_halt(adapted_netlist *adapted) {
   netlist *n = &adapted->netlist;
   node_id halt = leaf(n, OP_STATE, 1, adapted->halt_state);
   update clear = {REGION_NBA, adapted->halt_state, halt, leaf(n, OP_CONST, 1, 0)};
   arrput(n->updates, clear);
-  /* Back ends take a state that set-up never assigns to start at its initial value. */
-  statement assign = {STATEMENT_ASSIGN, adapted->halt_state, .args = {leaf(n, OP_CONST, 1, 1)}};
-  arrput(n->setup, assign);
+  n->states[adapted->halt_state].loaded = true;
   arrput(n->effects,
          ((effect){.region = REGION_NBA, .kind = EFFECT_FINISH, .enable = halt, .format = ""}));
 }

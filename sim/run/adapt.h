@@ -4,7 +4,7 @@
 
 #include "sim/netlist/netlist.h"
 
-/* It owns its nodes, states, updates, effects and set-up, and shares the rest. What is added comes
+/* It owns its nodes, states, updates and effects, and shares the rest. What is added comes
  * last, so an index means the same in both. */
 typedef struct {
   netlist netlist;
@@ -16,6 +16,13 @@ void adapt_begin(adapted_netlist *adapted, const netlist *source);
 void adapt_end(adapted_netlist *adapted);
 
 node_id adapt_input_node(adapted_netlist *adapted, uint32_t input);
+
+/* A state whose first value each lane is loaded with, and which keeps it. */
+node_id adapt_add_state(adapted_netlist *adapted, const char *name, uint32_t width,
+                        uint32_t *index);
+
+/* Any node but a constant. It is neither checked nor simplified. */
+node_id adapt_add_node(adapted_netlist *adapted, node x);
 
 /* Ends a lane with its first point of time if it starts with halt_state set. This is how a lane
  * that set-up has ended gets its outputs. */

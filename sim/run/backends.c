@@ -71,7 +71,7 @@ static void open_target(opening *o) {
 
 static bool gpu_would_win(const taro_sim *sim) {
   double nodes = array_count(sim->netlist->nodes);
-  double lanes = (double)sim->facts.lanes;
+  double lanes = (double)(sim->lanes_to_run ? sim->lanes_to_run : sim->facts.lanes);
   double cycles = sim->tests->cycles ? (double)sim->tests->cycles : UNKNOWN_CYCLES;
   double on_cpu = nodes * CPU_NODE_LANE * fmax(lanes / sim->facts.threads, CPU_VECTOR_LANES);
   double on_gpu = nodes * fmax(GPU_NODE_LATENCY, GPU_NODE_LANE * lanes) +

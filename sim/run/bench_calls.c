@@ -211,10 +211,13 @@ static bool close_stopped(batch *b, const frame *f, uint32_t lane, taro_error *e
   size_t rows = b->job->results->output_rows;
   lane_end end = {f->first_cycle + stop->cycle + 1,
                   {b->bench.signatures[lane], batch_row(b, b->bench.signatures, 1)[lane]},
-                  batch_row(b, f->window.trace, stop->cycle * rows)};
+                  batch_row(b, f->window.trace, stop->cycle * rows) + lane,
+                  b->job->shape.lanes};
   for (size_t row = 0; row < (stop->cycle + 1) * rows; row++)
     mix_signature(end.signature, batch_row(b, f->window.trace, row)[lane]);
   transcript *t = &b->transcripts[lane];
+  if (batch_row(b, b->report, REPORT_DONE)[lane] == stop->cycle + 1)
+    lanes_take_stop(b, lane);
   if (stop->verdict == TARO_FAIL)
     transcript_fail(t, stop->message, stop->message ? strlen(stop->message) : 0);
   else if (t->verdict == TARO_LIMIT)
@@ -222,14 +225,6 @@ static bool close_stopped(batch *b, const frame *f, uint32_t lane, taro_error *e
   free(stop->message);
   *stop = (lane_stop){.cycle = NO_INDEX};
   return lanes_close(b, lane, &end, error);
-}
-
-static bool any_running(const batch *b, const window *w) {
-  const uint32_t *ended = batch_row(b, w->report, REPORT_ENDED);
-  for (uint32_t lane = 0; lane < b->count; lane++)
-    if (!ended[lane] && !(b->marks[lane] & LANE_CLOSED))
-      return true;
-  return false;
 }
 
 bool bench_close_stopped(batch *b, const frame *f, taro_error *error) {
@@ -245,7 +240,5 @@ bool bench_close_stopped(batch *b, const frame *f, taro_error *error) {
   }
   memcpy(bench->signatures, batch_row(b, f->window.report, REPORT_SIGNATURE),
          sizeof *bench->signatures * 2 * b->job->shape.lanes);
-  if (!any_running(b, &f->window))
-    atomic_store_explicit(&b->over, true, memory_order_relaxed);
   return true;
 }

@@ -3,6 +3,7 @@
 
 #include "sim/base/clock.h"
 #include "sim/run/bench_calls.h"
+#include "sim/run/lanes.h"
 #include "sim/run/records.h"
 #include "sim/run/waves.h"
 
@@ -52,6 +53,7 @@ static bool read_records(batch *b, const frame *f, taro_error *error) {
 
 bool batch_check_frame(batch *b, const frame *f, taro_task *task) {
   taro_error error;
+  b->report = f->window.report;
   if (!f->paused && !bench_check(b, f, task))
     return false;
   if (f->window.records) {
@@ -62,8 +64,21 @@ bool batch_check_frame(batch *b, const frame *f, taro_task *task) {
     if (!waves_pace(b->job->waves, task, &error))
       return batch_fail(task, &error);
   }
-  b->report = f->window.report;
-  return f->paused || bench_close_stopped(b, f, &error) || batch_fail(task, &error);
+  if (f->paused)
+    return true;
+  if (!bench_close_stopped(b, f, &error))
+    return batch_fail(task, &error);
+  /* The back end does not know of lanes that the host has ended. */
+  if ((b->job->sim->can_stop_lanes || b->job->target->binding.marks) && !lanes_any_running(b))
+    atomic_store_explicit(&b->over, true, memory_order_relaxed);
+  const uint32_t *done = batch_row(b, b->report, REPORT_DONE);
+  uint64_t cycles = 0;
+  for (uint32_t lane = 0; lane < b->count; lane++)
+    cycles += done[lane];
+  b->slip.window_cycles += cycles;
+  b->cycles_run += cycles;
+  ledger_take(b->job->ledger, &b->slip);
+  return true;
 }
 
 void batch_check(taro_task *task, void *argument) {

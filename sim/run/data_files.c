@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "sim/base/file.h"
+#include "sim/netlist/format.h"
 
 enum { NOTE_LIMIT = 8 };
 
@@ -47,9 +48,11 @@ static const char *locate(arena *a, const test *t, const char *name) {
 static void remember(data_files *files, const char *name, loaded_file file, const char *origin) {
   shputs(files->by_path, file);
   arrput(files->used, ((design_file){arena_strdup(&files->arena, name), file.text}));
-  if (arrlenu(files->used) <= NOTE_LIMIT)
+  if (!origin)
+    return;
+  if (arrlenu(files->notes) < NOTE_LIMIT)
     arrput(files->notes, arena_printf(&files->arena, "%s: read from %s", name, origin));
-  else if (arrlenu(files->used) == NOTE_LIMIT + 1)
+  else if (arrlenu(files->notes) == NOTE_LIMIT)
     arrput(files->notes, "more data files were read");
 }
 
@@ -58,6 +61,8 @@ static bool load(taro_sim *sim, const char *name, const char *path, loaded_file 
   data_files *files = &sim->files;
   const design_file *copy = path == name ? find_copy(sim->design, name) : NULL;
   const char *origin = path != name ? path : name[0] == '/' ? "that path" : "the working directory";
+  if (path != name && array_count(sim->tests) > NOTE_LIMIT)
+    origin = files->noted_tests++ ? NULL : "each test's own files";
   *file = (loaded_file){.key = (char *)path};
   if (copy && access(path, F_OK) != 0) {
     file->text = copy->text;
@@ -87,6 +92,44 @@ const char *data_files_read(taro_sim *sim, const test *t, const char *name, size
   arena_free(&scratch);
   *size = file.size;
   return file.text;
+}
+
+const char *data_files_read_program(taro_sim *sim, const char *path, size_t *size,
+                                    taro_error *error) {
+  data_files *files = &sim->files;
+  loaded_file file = {.key = (char *)path};
+  if (shgeti(files->by_path, path) >= 0)
+    file = shgets(files->by_path, path);
+  else if ((file.text = file_read(&files->arena, path, &file.size, error)))
+    shputs(files->by_path, file);
+  *size = file.size;
+  return file.text;
+}
+
+const char **data_files_named(arena *a, const netlist *n, bool *open) {
+  const char **names = NULL;
+  array_each (s, n->setup) {
+    if (s->kind != STATEMENT_READMEMH && s->kind != STATEMENT_READMEMB)
+      continue;
+    const uint32_t *limbs = netlist_constant(n, s->args[0]);
+    char *name = NULL;
+    *open |= !limbs;
+    if (limbs)
+      format_characters(&name, limbs, netlist_width(n, s->args[0]));
+    arrput(name, '\0');
+    bool is_new = limbs != NULL;
+    array_each (known, names)
+      is_new &= strcmp(*known, name) != 0;
+    if (is_new)
+      arrput(names, arena_strdup(a, name));
+    arrfree(name);
+  }
+  return names;
+}
+
+void data_files_digest(const data_files *files, digest *sum) {
+  for (ptrdiff_t i = 0; i < shlen(files->by_path); i++)
+    digest_add_bytes(sum, files->by_path[i].text, files->by_path[i].size);
 }
 
 void data_files_note(taro_sim *sim) {

@@ -57,18 +57,46 @@ static design *load_json(const char *path, const char *top, taro_error *error) {
   return d;
 }
 
+static bool add_cover_flags(const char ***words, const char *kinds, taro_error *error) {
+  static const char *const flags[] = {"--coverage-line", "--coverage-toggle", "--coverage-user"};
+  for (size_t length = 0; kinds; kinds = kinds[length] ? kinds + length + 1 : NULL) {
+    length = strcspn(kinds, ",");
+    size_t before = arrlenu(*words);
+    for (size_t i = 0; i < sizeof flags / sizeof *flags; i++) {
+      const char *kind = strrchr(flags[i], '-') + 1;
+      if (strlen(kind) == length && strncmp(kind, kinds, length) == 0)
+        arrput(*words, flags[i]);
+    }
+    if (arrlenu(*words) == before)
+      return error_set(error, TARO_BAD_INPUT, "--cover: expected line, toggle or user, not '%.*s'",
+                       (int)length, kinds);
+  }
+  return true;
+}
+
 static design *load(const taro_sources *sources, taro_error *error) {
+  if (is_stored(sources) && sources->cover) {
+    error_set(error, TARO_BAD_INPUT,
+              "--cover needs the sources: coverage points are put in at import");
+    return NULL;
+  }
   if (is_stored(sources)) {
     const char *path = sources->arguments[0];
     return frontend_is_tree(path) ? frontend_import_tree(path, error)
                                   : load_json(path, sources->top, error);
   }
-  frontend_request request = {.arguments = sources->arguments,
-                              .argument_count = (uint32_t)sources->count,
+  const char **words = NULL;
+  for (size_t i = 0; i < sources->count; i++)
+    arrput(words, sources->arguments[i]);
+  bool ok = check_sources(sources, error) && add_cover_flags(&words, sources->cover, error);
+  frontend_request request = {.arguments = words,
+                              .argument_count = array_count(words),
                               .top = sources->top,
                               .any_version = sources->any_version,
                               .notes = sources->notes};
-  return check_sources(sources, error) ? frontend_import_cached(&request, NULL, error) : NULL;
+  design *d = ok ? frontend_import_cached(&request, NULL, error) : NULL;
+  arrfree(words);
+  return d;
 }
 
 static taro_design *wrap(design *d) {

@@ -5,6 +5,7 @@
 #include "sim/run/literal.h"
 #include "sim/run/names.h"
 #include "sim/run/recording.h"
+#include "sim/run/presets.h"
 
 static bool parse_reset(const char *text, const input_port *input, drive *d, taro_error *error) {
   if (input->width != 1)
@@ -17,7 +18,7 @@ static bool parse_reset(const char *text, const input_port *input, drive *d, tar
   return true;
 }
 
-static bool parse_set(arena *a, const char *text, const input_port *input, drive *d,
+bool drives_parse_set(arena *a, const char *text, const input_port *input, drive *d,
                       taro_error *error) {
   if (strcmp(text, "seed") == 0) {
     *d = (drive){.kind = DRIVE_SEED};
@@ -40,7 +41,7 @@ static bool bind_held(binder *b, const setting *s, taro_error *error) {
            error_set(error, TARO_BAD_INPUT, "the testbench drives %s", input->name);
   const char *text = strchr(s->value, '=') + 1;
   return s->id == OPTION_RESET ? parse_reset(text, input, d, error)
-                               : parse_set(&sim->arena, text, input, d, error);
+                               : drives_parse_set(&sim->arena, text, input, d, error);
 }
 
 static bool bind_given(taro_sim *sim, binder *b, taro_error *error) {
@@ -89,10 +90,10 @@ static void note_random_inputs(const binder *b) {
 
 bool drives_bind(taro_sim *sim, taro_error *error) {
   binder b;
-  if (!bind_given(sim, &b, error))
+  if (!bind_given(sim, &b, error) || !presets_bind_inputs(&b, error))
     return false;
   b.uses = edges_find(&sim->arena, sim->netlist);
-  if (!clocks_bind_found(&b, error) || (sim->main.binding.recorded && !recording_bind(&b, error)))
+  if (!clocks_bind_found(&b, error) || (sim->main.binding.recorded && !recording_bind(&b, error)) || !presets_check_inputs(&b, error))
     return false;
   note_random_inputs(&b);
   return true;

@@ -20,6 +20,10 @@ bool drives_bind(taro_sim *sim, taro_error *error);
 /* Whether the options that name inputs fit the netlist. They need not settle its clock. */
 bool drives_check(const netlist *n, const taro_options *options, taro_error *error);
 
+/* The VALUE of --set. */
+bool drives_parse_set(arena *a, const char *text, const input_port *input, drive *d,
+                      taro_error *error);
+
 /* The steps that clocks.c adds: the clocks that the options name, and then the others. */
 bool clocks_bind_given(binder *b, taro_error *error);
 bool clocks_bind_found(binder *b, taro_error *error);

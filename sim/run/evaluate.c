@@ -42,11 +42,11 @@ static bool evaluate_once(batch *b, const frame *f, taro_task *task, window_cost
   return true;
 }
 
-static uint32_t most_records(const batch *b, const window *w) {
-  const uint32_t *records = batch_row(b, w->report, REPORT_RECORDS);
+uint32_t batch_most_in_row(const batch *b, const window *w, uint32_t row) {
+  const uint32_t *values = batch_row(b, w->report, row);
   uint32_t most = 0;
-  for (size_t lane = 0, count = w->records ? b->count : 0; lane < count; lane++)
-    most = records[lane] > most ? records[lane] : most;
+  for (size_t lane = 0; lane < b->count; lane++)
+    most = values[lane] > most ? values[lane] : most;
   return most;
 }
 
@@ -67,22 +67,21 @@ static bool all_ended(const batch *b, const window *w) {
   return true;
 }
 
-/* A window should take its time, and its records should fit without a pause. */
+/* A window should take its time, and its records should fit if a pause would hold up all lanes. */
 static void set_pace(batch *b, uint32_t cycles, const window_cost *cost) {
   const job_shape *shape = &b->job->shape;
   if (shape->window_seconds == 0)
     return;
   double room = shape->record_rows - b->job->target->backend->record_rows;
-  double factor = fmin(shape->window_seconds / (cost->seconds + 1e-9),
-                       0.9 * (room + 1) / ((double)cost->record_rows + 1e-9));
+  double factor = shape->window_seconds / (cost->seconds + 1e-9);
+  if (!shape->refills)
+    factor = fmin(factor, 0.9 * (room + 1) / ((double)cost->record_rows + 1e-9));
   double most = GROWTH * (double)atomic_load_explicit(&b->pace, memory_order_relaxed);
   double pace = fmax(1, fmin(fmin(cycles * factor, most), shape->window));
   atomic_store_explicit(&b->pace, (uint32_t)pace, memory_order_relaxed);
 }
 
-static bool drain(batch *b, const frame *f, taro_task *task) {
-  if (b->job->shape.refills)
-    return batch_check_frame(b, f, task);
+static bool drain(batch *b, taro_task *task) {
   taro_semaphore_release(b->evaluated);
   return taro_semaphore_acquire(b->drained, task);
 }
@@ -92,18 +91,21 @@ bool batch_evaluate_frame(batch *b, frame *f, taro_task *task) {
   for (f->window.resume = false;; f->window.resume = true) {
     if (!evaluate_once(b, f, task, &cost))
       return false;
-    uint32_t records = most_records(b, &f->window);
+    uint32_t records = f->window.records ? batch_most_in_row(b, &f->window, REPORT_RECORDS) : 0;
     cost.record_rows += records;
-    f->paused = records > 0 && any_paused(b, &f->window);
+    /* Where lanes need not keep abreast, one that has paused just goes on in the next window. */
+    f->paused = !b->job->shape.refills && records > 0 && any_paused(b, &f->window);
     if (!f->paused)
       break;
-    if (!drain(b, f, task))
+    if (!drain(b, task))
       return false;
   }
   if (!b->job->shape.refills && all_ended(b, &f->window))
     atomic_store_explicit(&b->over, true, memory_order_relaxed);
   else
-    set_pace(b, f->window.cycles, &cost);
+    set_pace(
+        b, b->job->shape.refills ? batch_most_in_row(b, &f->window, REPORT_DONE) : f->window.cycles,
+        &cost);
   b->tally.window = f->window.cycles > b->tally.window ? f->window.cycles : b->tally.window;
   return true;
 }

@@ -38,7 +38,8 @@ static bool feed_windows(feeder *f) {
   for (uint64_t cycle = 0; cycle < limit;) {
     if (!hold_frames(f, 1))
       return false;
-    if (atomic_load_explicit(&b->over, memory_order_relaxed))
+    if (atomic_load_explicit(&b->over, memory_order_relaxed) ||
+        (cycle > 0 && ledger_is_cut(b->job->ledger)))
       break;
     frame *next = &b->frames[f->place];
     uint32_t pace = atomic_load_explicit(&b->pace, memory_order_relaxed);

@@ -104,8 +104,10 @@ static void destroy_batch(batch *b) {
     engine->ops->batch_destroy(b->engine);
   for (uint32_t i = 0; i < b->job->shape.ring; i++)
     destroy_frame(engine, &b->frames[i]);
-  for (uint32_t lane = 0; lane < b->count; lane++) { /* only a run that failed leaves any */
-    transcript_free(&b->transcripts[lane]);
+  for (uint32_t lane = 0; b->transcripts && b->images && lane < b->job->shape.lanes; lane++) {
+    /* Only a run that failed or was cut leaves any. */
+    if (!transcript_is_blank(&b->transcripts[lane]))
+      transcript_free(&b->transcripts[lane]);
     if (b->images[lane])
       image_destroy(b->images[lane]);
   }
@@ -122,6 +124,8 @@ static void destroy_batch(batch *b) {
   free(b->transcripts);
   free(b->marks);
   free((void *)b->images);
+  arrfree(b->slip.indexes);
+  arrfree(b->slip.covered);
   arrfree(b->scratch_text);
   arena_free(&b->arena);
 }

@@ -15,7 +15,7 @@
 
 #include <stdatomic.h>
 
-#include "sim/run/results.h"
+#include "sim/run/ledger.h"
 #include "sim/run/timeline.h"
 
 typedef struct {
@@ -85,12 +85,14 @@ typedef struct {
   char *scratch_text;
   uint32_t *scratch_rows;
   const uint32_t *report; /* the latest */
+  uint64_t cycles_run;    /* by all of its lanes so far */
   bench_state bench;
 
   /* Hints, in relaxed order: a stale one only costs a window of another size, or a skipped one. */
   _Atomic uint32_t pace; /* cycles for the next window; the evaluator writes it */
   _Atomic bool over;     /* every lane has ended; the evaluator or the checker sets it */
 
+  ledger_slip slip;   /* whoever closes lanes writes it */
   taro_summary tally; /* each of its times is written by one task */
   double finished;
   double device_seconds; /* from each launch until the evaluator ran again */
@@ -110,6 +112,7 @@ struct job {
   struct wave_set *waves;    /* takes the probes, if there are any */
   struct wave_set *beside;   /* replays some of its lanes meanwhile; may be NULL */
   taro_scheduler *scheduler; /* NULL for the simulation's */
+  ledger *ledger;            /* NULL for a replay */
   timeline *timeline;        /* may be NULL */
   uint32_t stimulus_rows;
   _Atomic uint64_t next_lane; /* relaxed: each feeder takes its lanes from here */
@@ -139,6 +142,8 @@ void batch_refill(taro_task *task, void *argument);
 /* What they do with one frame. Each fails the task if it returns false. */
 bool batch_evaluate_frame(batch *b, frame *f, taro_task *task);
 bool batch_check_frame(batch *b, const frame *f, taro_task *task);
+
+uint32_t batch_most_in_row(const batch *b, const window *w, uint32_t row);
 
 /* Fails the task's graph with the error, and returns false. */
 bool batch_fail(taro_task *task, const taro_error *error);

@@ -2,12 +2,16 @@
 
 #include <string.h>
 
+#include "sim/run/conditions.h"
 #include "sim/run/procedures.h"
 #include "sim/run/records.h"
 #include "sim/run/waves.h"
 
 /* The most images of lanes' own that wait to be loaded. */
 enum { OWN_IMAGES = 256 };
+
+/* The most closed lanes that wait to be handed to the ledger. */
+enum { SLIP_LANES = 4096 };
 
 void lanes_vacate(batch *b) {
   b->count = 0;
@@ -30,7 +34,7 @@ static void place_lane(batch *b, const lane_span *span, uint64_t index) {
 uint32_t lanes_take(batch *b) {
   job *j = b->job;
   uint64_t total = j->results->summary.lanes;
-  for (b->start_count = 0; b->start_count < b->vacant_count;) {
+  for (b->start_count = 0; b->start_count < b->vacant_count && !ledger_is_cut(j->ledger);) {
     uint32_t wanted = b->vacant_count - b->start_count;
     uint64_t first = atomic_fetch_add_explicit(&j->next_lane, wanted, memory_order_relaxed);
     if (first >= total)
@@ -38,7 +42,8 @@ uint32_t lanes_take(batch *b) {
     const lane_span *span = results_span(j->results, first);
     for (uint64_t index = first; index < first + wanted && index < total; index++) {
       span += index == span->first + span->count;
-      place_lane(b, span, index);
+      if (!j->results->summary.resumed || !j->results->lanes[index].ended)
+        place_lane(b, span, index);
     }
   }
   b->vacant_count = 0;
@@ -47,12 +52,9 @@ uint32_t lanes_take(batch *b) {
 
 static bool copy_setup(batch *b, uint32_t lane, const transcript *shared, taro_error *error) {
   transcript *t = &b->transcripts[lane];
-  if (!shared->text && !shared->files.files && shared->verdict == TARO_LIMIT)
+  if (transcript_is_blank(shared))
     return true;
-  t->text_hash = shared->text_hash;
-  t->verdict = shared->verdict;
-  t->message = shared->message ? strdup(shared->message) : NULL;
-  t->files = lane_files_copy(&shared->files);
+  transcript_continue(t, shared);
   size_t size = arrlenu(shared->text);
   if (!size || !records_want_text(b, lane))
     return true;
@@ -97,6 +99,7 @@ bool lanes_load(batch *b, const uint32_t *stimulus, taro_task *task, taro_error 
     while (b->indexes[lane] >= span->first + span->count)
       span++;
     const test *t = span->test;
+    b->transcripts[lane].rules = &t->rules;
     if (!(t->image ? copy_setup(b, lane, &t->transcript, error)
                    : set_up(b, &b->starts[i], t, stimulus, error)))
       return false;
@@ -120,7 +123,9 @@ static void keep_result(batch *b, uint32_t lane, const lane_end *end) {
       .cycles = end->cycles,
       .signature = signature_final(end->signature, t->text_hash, t->verdict, end->cycles),
       .message = t->message,
-      .verdict = t->verdict};
+      .tail = t->message ? transcript_tail(t) : NULL,
+      .verdict = t->verdict,
+      .ended = true};
   t->message = NULL;
   if (b->job->run->keep_text && t->text) {
     arrput(t->text, '\0');
@@ -128,31 +133,85 @@ static void keep_result(batch *b, uint32_t lane, const lane_end *end) {
     t->text = NULL;
   }
   for (uint32_t row = 0; row < results->output_rows; row++)
-    results->outputs[index * results->output_rows + row] = batch_row(b, end->outputs, row)[lane];
+    results->outputs[index * results->output_rows + row] = end->outputs[row * end->stride];
+}
+
+static void add_rows(const cover_plan *plan, uint32_t *rows, const uint32_t *more) {
+  for (uint32_t row = 0; more && row < plan->rows; row++)
+    rows[row] = row < plan->counters ? rows[row] + more[row] : rows[row] | more[row];
+}
+
+static void keep_coverage(batch *b, uint32_t lane, const test *t) {
+  const binding *bound = &b->job->target->binding;
+  const cover_plan *plan = bound->cover;
+  const uint32_t *reported = batch_row(b, b->report, window_cover_row(b->job->sim->netlist, bound));
+  uint32_t *rows = arraddnptr(b->slip.covered, plan->rows);
+  for (uint32_t row = 0; row < plan->rows; row++)
+    rows[row] = row < plan->kernel_rows ? batch_row(b, reported, row)[lane] : 0;
+  cover_set(plan, rows, plan->always);
+  add_rows(plan, rows, t->image ? t->transcript.covered : NULL);
+  add_rows(plan, rows, b->transcripts[lane].covered);
+}
+
+static void account_for(batch *b, uint32_t lane, const test *of, const lane_end *end) {
+  const transcript *t = &b->transcripts[lane];
+  b->slip.verdicts[t->verdict]++;
+  if (b->job->results->keeps_all)
+    arrput(b->slip.indexes, b->indexes[lane]);
+  if (b->job->target->binding.cover)
+    keep_coverage(b, lane, of);
+  if (!t->message)
+    return;
+  taro_lane failure = {of->name,
+                       b->seeds[lane],
+                       .verdict = t->verdict,
+                       .message = t->message,
+                       .cycles = end->cycles,
+                       .signature =
+                           signature_final(end->signature, t->text_hash, t->verdict, end->cycles)};
+  ledger_take_failure(b->job->ledger, b->indexes[lane], &failure);
 }
 
 bool lanes_close(batch *b, uint32_t lane, const lane_end *end, taro_error *error) {
   job *j = b->job;
   transcript *t = &b->transcripts[lane];
   uint64_t index = b->indexes[lane];
+  const lane_span *span = results_span(j->results, index);
   if (((j->log_path || t->files.files) &&
        !records_pass_text(b, lane, arrlenu(t->text), true, error)) ||
       (j->waves && !waves_close_lane(j->waves, index, error)))
     return false;
+  conditions_judge(span->test, end->cycles == span->limit, t);
   b->marks[lane] |= LANE_CLOSED;
-  b->tally.verdicts[t->verdict]++;
+  b->vacant[b->vacant_count++] = lane;
   b->tally.lane_cycles += end->cycles;
-  bool failed = t->verdict == TARO_LIMIT ? !results_span(j->results, index)->test->allow_limit
-                                         : t->verdict == TARO_FAIL;
-  bool listed = failed && results_list_failure(j->results, &b->tally, index);
-  if (listed || index == 0 || j->results->keeps_all)
+  account_for(b, lane, span->test, end);
+  if (index == 0 || j->results->keeps_all)
     keep_result(b, lane, end);
-  if (t->text || t->dumps || t->files.files || t->verdict != TARO_LIMIT ||
-      t->text_hash != SIGNATURE_NO_TEXT)
+  if (arrlenu(b->slip.indexes) >= SLIP_LANES)
+    ledger_take(j->ledger, &b->slip);
+  if (!transcript_is_blank(t))
     transcript_free(t);
+  t->has_passed = false;
   if (j->sim->netlist->final)
     drop_image(b, lane);
   return true;
+}
+
+void lanes_take_stop(batch *b, uint32_t lane) {
+  const job *j = b->job;
+  if (j->target->binding.stop)
+    conditions_take_stop(results_span(j->results, b->indexes[lane])->test,
+                         batch_row(b, b->report, window_stop_row(j->sim->netlist)) + lane,
+                         j->shape.lanes, &b->transcripts[lane]);
+}
+
+bool lanes_any_running(const batch *b) {
+  const uint32_t *ended = batch_row(b, b->report, REPORT_ENDED);
+  for (uint32_t lane = 0; lane < b->count; lane++)
+    if (!ended[lane] && !(b->marks[lane] & LANE_CLOSED))
+      return true;
+  return false;
 }
 
 static bool run_final(batch *b, uint32_t lane, uint64_t cycles, taro_task *task,
@@ -184,15 +243,17 @@ bool lanes_finish(batch *b, taro_task *task, taro_error *error) {
   for (uint32_t lane = 0; lane < b->count; lane++) {
     if (!ended[lane] || b->marks[lane] & LANE_CLOSED)
       continue;
-    b->vacant[b->vacant_count++] = lane;
+    lanes_take_stop(b, lane);
     lane_end end = {(uint64_t)cycles[1][lane] << 32 | cycles[0][lane],
                     {signature[0][lane], signature[1][lane]},
-                    batch_row(b, b->report, REPORT_OUTPUTS)};
+                    batch_row(b, b->report, REPORT_OUTPUTS) + lane,
+                    b->job->shape.lanes};
     if (has_final && b->transcripts[lane].verdict != TARO_FAIL &&
         !run_final(b, lane, end.cycles, task, error))
       return false;
     if (!lanes_close(b, lane, &end, error))
       return false;
   }
+  ledger_take(b->job->ledger, &b->slip);
   return true;
 }

@@ -16,14 +16,20 @@ bool lanes_load(batch *b, const uint32_t *stimulus, taro_task *task, taro_error 
 typedef struct {
   uint64_t cycles;
   uint32_t signature[2];
-  const uint32_t *outputs; /* the first row of them, in a window's buffer */
+  const uint32_t *outputs; /* limb i is outputs[i * stride] */
+  size_t stride;
 } lane_end;
 
-/* Gives a lane its result. */
+/* Takes the conditions on signals, for a lane that has ended by the latest report. */
+void lanes_take_stop(batch *b, uint32_t lane);
+
+/* Whether a lane that is still open had not ended by the latest report. */
+bool lanes_any_running(const batch *b);
+
+/* Gives a lane its result, with the coverage of the latest report, and makes its place vacant. */
 bool lanes_close(batch *b, uint32_t lane, const lane_end *end, taro_error *error);
 
-/* Runs the final blocks of the open lanes that have ended by the latest report, closes them, and
- * makes their places vacant. */
+/* Runs the final blocks of the open lanes that have ended by the latest report, and closes them. */
 bool lanes_finish(batch *b, taro_task *task, taro_error *error);
 
 #endif

@@ -51,6 +51,20 @@ uint32_t names_find_output(const netlist *n, const char *name, taro_error *error
   return report_missing(&scratch, "output", name, list, error);
 }
 
+uint32_t names_find_memory(const netlist *n, const char *path, taro_error *error) {
+  for (int whole = 1; whole >= 0; whole--)
+    array_each (m, n->memories) {
+      const char *name = whole ? m->name : strchr(m->name, '.');
+      if (name && strcmp(name + !whole, path) == 0)
+        return (uint32_t)(m - n->memories);
+    }
+  arena scratch = {0};
+  const char *list = NULL;
+  array_each (m, n->memories)
+    list = strchr(m->name, '$') ? list : names_append(&scratch, list, m->name);
+  return report_missing(&scratch, "memory array", path, list, error);
+}
+
 const char *names_path(arena *a, const netlist *n, uint32_t scope_index, const char *name) {
   for (uint32_t at = scope_index; at != NO_INDEX; at = n->scopes[at].parent)
     name = arena_printf(a, "%s.%s", n->scopes[at].name, name);

@@ -9,6 +9,9 @@
 uint32_t names_find_input(const netlist *n, const char *name, taro_error *error);
 uint32_t names_find_output(const netlist *n, const char *name, taro_error *error);
 
+/* By its path, with or without the top module. */
+uint32_t names_find_memory(const netlist *n, const char *path, taro_error *error);
+
 /* Such as "top.cpu.pc". */
 const char *names_path(arena *a, const netlist *n, uint32_t scope_index, const char *name);
 

@@ -14,6 +14,8 @@ typedef struct {
 
 #define STIMULUS TARO_OPTIONS_STIMULUS
 #define TESTBENCH TARO_OPTIONS_TESTBENCH
+#define TESTS TARO_OPTIONS_TESTS
+#define REGRESSION TARO_OPTIONS_REGRESSION
 #define ENGINE TARO_OPTIONS_ENGINE
 #define OUTPUT TARO_OPTIONS_OUTPUT
 
@@ -38,10 +40,43 @@ static const option_rule rules[OPTION_COUNT] = {
                     .repeats = true},
     [OPTION_PLUSARG] = {{"plusarg", "TEXT", "the same as +TEXT; %s is the lane's seed", STIMULUS},
                         .repeats = true},
-    [OPTION_TESTS] = {{"tests", "FILE", "a list of tests, in place of --lanes", TESTBENCH}},
-    [OPTION_TEST] = {{"test", "GLOB", "run only the tests of that name", TESTBENCH},
+    [OPTION_INIT] = {{"init", "zero|ones|random", "what the design leaves uninitialised",
+                      STIMULUS}},
+    [OPTION_PASS] = {{"pass", "SIGNAL=VALUE", "a lane passes once the signal has that value",
+                      STIMULUS},
                      .repeats = true},
-    [OPTION_ALLOW_LIMIT] = {{"allow-limit", NULL, "a test may reach its cycle limit", TESTBENCH}},
+    [OPTION_FAIL] = {{"fail", "SIGNAL=VALUE", "a lane fails once the signal has that value",
+                      STIMULUS},
+                     .repeats = true},
+    [OPTION_PASS_TEXT] = {{"pass-text", "REGEX", "a lane passes once it prints such a line",
+                           STIMULUS},
+                          .repeats = true},
+    [OPTION_FAIL_TEXT] = {{"fail-text", "REGEX", "a lane fails once it prints such a line",
+                           STIMULUS},
+                          .repeats = true},
+    [OPTION_LOAD] = {{"load", "MEMORY=FILE[@BASE]", "fill a memory from hex, binary or ELF", TESTS},
+                     .repeats = true},
+    [OPTION_TESTS] = {{"tests", "FILE", "a list of tests, each with its own seeds", TESTS}},
+    [OPTION_PROGRAMS] = {{"programs", "[TO=]GLOB[@BASE]",
+                          "a test for each file; TO is a memory, file or +plusarg", TESTS}},
+    [OPTION_TEST] = {{"test", "GLOB", "run only the tests of that name", TESTS}, .repeats = true},
+    [OPTION_ALLOW_LIMIT] = {{"allow-limit", NULL, "a test may reach its cycle limit", TESTS}},
+    [OPTION_SHARD] = {{"shard", "I/N", "run the Ith of N parts, from 0", REGRESSION}},
+    [OPTION_ONLY] = {{"only", "FILE", "run the lanes that a --cover-set or --results lists",
+                      REGRESSION}},
+    [OPTION_RERUN_FAILED] = {{"rerun-failed", "RESULTS", "run the lanes that failed there",
+                              REGRESSION}},
+    [OPTION_RESUME] = {{"resume", NULL, "go on where the same command was cut off", REGRESSION}},
+    [OPTION_MAX_FAILURES] = {{"max-failures", "N", "stop once N lanes have failed", REGRESSION},
+                             .least = 1,
+                             .most = LANE_LIMIT},
+    [OPTION_REPLAYS] = {{"replays", "N", "write the waves of N causes of failure (default: 10)",
+                         REGRESSION},
+                        .most = 1000},
+    [OPTION_REPLAY_CYCLES] = {{"replay-cycles", "N", "how many cycles those show (default: 200)",
+                               REGRESSION},
+                              .least = 1,
+                              .most = SEED_LIMIT},
     [OPTION_TESTBENCH] = {{"testbench", "LIB.so", "stimulus and checking in C", TESTBENCH}},
     [OPTION_TESTBENCH_ARG] = {{"testbench-arg", "TEXT", "passed to the testbench", TESTBENCH}},
     [OPTION_STIMULUS] = {{"stimulus", "FILE.vcd", "drive the inputs from a recording", TESTBENCH}},
@@ -74,6 +109,10 @@ static const option_rule rules[OPTION_COUNT] = {
     [OPTION_RING] = {{"ring", "N", "windows in a batch's ring", ENGINE}, .least = 1, .most = 64},
     [OPTION_BLOCKING] = {{"blocking", NULL, "a baseline: workers wait for the GPU", ENGINE}},
     [OPTION_RESULTS] = {{"results", "FILE", "write every lane's result as JSON", OUTPUT}},
+    [OPTION_JUNIT] = {{"junit", "FILE", "write the verdicts as JUnit XML", OUTPUT}},
+    [OPTION_COVERAGE] = {{"coverage", "FILE", "write coverage, for verilator_coverage", OUTPUT}},
+    [OPTION_COVER_SET] = {{"cover-set", "FILE", "list a few lanes that cover as much as all",
+                           OUTPUT}},
     [OPTION_OUT] = {{"out", "DIR", "where each lane's log and own files go", OUTPUT}},
     [OPTION_VCD] = {{"vcd", "FILE", "write waves; %s is the seed and %t the test", OUTPUT}},
     [OPTION_FST] = {{"fst", "FILE", "the same, as FST", OUTPUT}},
@@ -120,6 +159,14 @@ bool setting_blame(const setting *s, taro_error *error) {
                       s->is_default ? " (given at import)" : "");
 }
 
+static bool parse_shard(const char *text, uint64_t *shard, uint64_t *shards) {
+  char first[32];
+  size_t length = strcspn(text, "/");
+  snprintf(first, sizeof first, "%.*s", (int)length, text);
+  return text[length] && length < sizeof first && taro_parse_count(first, shard) &&
+         taro_parse_count(text + length + 1, shards) && *shard < *shards && *shards <= LANE_LIMIT;
+}
+
 static bool check_value(setting *s, taro_error *error) {
   const option_rule *rule = &rules[s->id];
   if (rule->most &&
@@ -137,8 +184,15 @@ static bool check_value(setting *s, taro_error *error) {
   if (s->id == OPTION_STIMULUS_DATA && strcmp(s->value, "after") != 0 &&
       strcmp(s->value, "before") != 0)
     return error_set(error, TARO_BAD_INPUT, "expected after or before");
+  if (s->id == OPTION_INIT && strcmp(s->value, "zero") != 0 && strcmp(s->value, "ones") != 0 &&
+      strcmp(s->value, "random") != 0)
+    return error_set(error, TARO_BAD_INPUT, "expected zero, ones or random");
+  if (s->id == OPTION_SHARD && !parse_shard(s->value, &(uint64_t){0}, &(uint64_t){0}))
+    return error_set(error, TARO_BAD_INPUT, "expected I/N, with I from 0 to N-1");
+  bool is_pair = s->id == OPTION_RESET || s->id == OPTION_SET || s->id == OPTION_PASS ||
+                 s->id == OPTION_FAIL || s->id == OPTION_LOAD;
   bool lacks_value = rule->shown.argument && !*s->value && s->id != OPTION_TESTBENCH_ARG;
-  if (lacks_value || ((s->id == OPTION_RESET || s->id == OPTION_SET) && !strchr(s->value, '=')))
+  if (lacks_value || (is_pair && !strchr(s->value, '=')))
     return error_set(error, TARO_BAD_INPUT, "expected %s", rule->shown.argument);
   return true;
 }
@@ -146,8 +200,9 @@ static bool check_value(setting *s, taro_error *error) {
 static bool overrides(arena *a, const setting *later, const setting *earlier) {
   if (later->id == earlier->id && !rules[later->id].repeats)
     return true;
-  if (later->id == OPTION_CLOCK && earlier->id == OPTION_CLOCK && earlier->is_default &&
-      !later->is_default)
+  bool go_together =
+      later->id == OPTION_CLOCK || (later->id >= OPTION_PASS && later->id <= OPTION_FAIL_TEXT);
+  if (go_together && later->id == earlier->id && earlier->is_default && !later->is_default)
     return true;
   return names_input(later->id) && names_input(earlier->id) &&
          strcmp(setting_target(a, later), setting_target(a, earlier)) == 0;
@@ -223,6 +278,23 @@ const char *options_text(const taro_options *options, option_id id) {
 uint64_t options_count(const taro_options *options, option_id id, uint64_t otherwise) {
   const setting *s = options_find(options, id);
   return s ? s->count : otherwise;
+}
+
+bool options_list_tests(const taro_options *options) {
+  return options_find(options, OPTION_TESTS) || options_find(options, OPTION_PROGRAMS);
+}
+
+bool options_name_reports(const taro_options *options) {
+  array_each (s, options->settings)
+    if (s->id >= OPTION_RESULTS && s->id <= OPTION_OUT)
+      return true;
+  return false;
+}
+
+uint64_t options_shard(const taro_options *options, uint64_t *shard) {
+  uint64_t shards = 1;
+  parse_shard(options_text(options, OPTION_SHARD) ?: "0/1", shard, &shards);
+  return shards;
 }
 
 const char *taro_options_get(const taro_options *options, const char *name) {

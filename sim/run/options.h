@@ -11,6 +11,9 @@
 #define SEED_LIMIT (UINT64_C(1) << 53)
 #define LANE_LIMIT (UINT64_C(1) << 32)
 
+/* Where files go without --out. */
+#define DEFAULT_OUT "taro-out"
+
 typedef enum {
   OPTION_CYCLES,
   OPTION_LANES,
@@ -19,9 +22,23 @@ typedef enum {
   OPTION_RESET,
   OPTION_SET,
   OPTION_PLUSARG,
+  OPTION_INIT,
+  OPTION_PASS,
+  OPTION_FAIL,
+  OPTION_PASS_TEXT,
+  OPTION_FAIL_TEXT,
+  OPTION_LOAD,
   OPTION_TESTS,
+  OPTION_PROGRAMS,
   OPTION_TEST,
   OPTION_ALLOW_LIMIT,
+  OPTION_SHARD,
+  OPTION_ONLY,
+  OPTION_RERUN_FAILED,
+  OPTION_RESUME,
+  OPTION_MAX_FAILURES,
+  OPTION_REPLAYS,
+  OPTION_REPLAY_CYCLES,
   OPTION_TESTBENCH,
   OPTION_TESTBENCH_ARG,
   OPTION_STIMULUS,
@@ -40,6 +57,9 @@ typedef enum {
   OPTION_RING,
   OPTION_BLOCKING,
   OPTION_RESULTS,
+  OPTION_JUNIT,
+  OPTION_COVERAGE,
+  OPTION_COVER_SET,
   OPTION_OUT,
   OPTION_VCD,
   OPTION_FST,
@@ -70,7 +90,14 @@ const setting *options_find(const taro_options *options, option_id id);
 const char *options_text(const taro_options *options, option_id id);
 uint64_t options_count(const taro_options *options, option_id id, uint64_t otherwise);
 
-/* The input or signal that a clock, a reset or a set names. */
+/* Whether there is a list of tests; whether there are reports, or a folder of logs. */
+bool options_list_tests(const taro_options *options);
+bool options_name_reports(const taro_options *options);
+
+/* Returns N, and gives I, of --shard I/N. */
+uint64_t options_shard(const taro_options *options, uint64_t *shard);
+
+/* The input, signal or memory that a setting names. */
 char *setting_target(arena *a, const setting *s);
 
 /* As "--name=value". */

@@ -1,10 +1,13 @@
 #include "sim/run/procedures.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "sim/netlist/mix.h"
 #include "sim/netlist/procedure.h"
 #include "sim/run/data_files.h"
+#include "sim/run/power_up.h"
+#include "sim/run/presets.h"
 #include "sim/run/template.h"
 
 typedef struct {
@@ -24,6 +27,19 @@ static void take_effect(void *context, uint32_t index, const uint32_t *limbs) {
   transcript_take(c->transcript, &c->transcript->text, n, &n->effects[index], limbs);
 }
 
+static void take_cover(void *context, uint32_t point) {
+  call *c = context;
+  const cover_plan *plan = c->sim->main.binding.cover;
+  transcript *t = c->transcript;
+  if (!t->covered && !(t->covered = calloc(plan->rows, sizeof *t->covered)))
+    abort(); /* as the arena does */
+  cover_set(plan, t->covered, plan->bits[plan->first_bins[point]]);
+}
+
+static const drive *drives_of(const taro_sim *sim, const test *t) {
+  return t->drives ? t->drives : sim->main.binding.drives;
+}
+
 static bool clock_level(const waveform *wave, uint64_t tick) {
   if (tick < wave->first)
     return wave->level;
@@ -41,7 +57,7 @@ static uint64_t input_cycle(const binding *b, const lane_context *lane) {
 /* `row` counts the rows of stimulus that earlier limbs took. */
 static uint32_t input_limb(const taro_sim *sim, const lane_context *lane, uint32_t input,
                            uint32_t limb, size_t *row) {
-  const drive *d = &sim->main.binding.drives[input];
+  const drive *d = &drives_of(sim, lane->test)[input];
   uint64_t cycle = input_cycle(&sim->main.binding, lane);
   switch (d->kind) {
   case DRIVE_RANDOM:
@@ -89,21 +105,24 @@ static bool run(call *c, const statement *statements, image *im, procedure_outco
                          .plusarg_count = array_count(t->plusargs),
                          .read_file = read_file,
                          .take_effect = take_effect,
+                         .take_cover = c->sim->main.binding.cover ? take_cover : NULL,
                          .context = c};
   bool ok = procedure_run(c->sim->netlist, statements, im, &host, outcome, error);
   arena_free(&scratch);
-  if (!ok && options_find(c->sim->options, OPTION_TESTS))
-    error_prefix(error, "test '%s': ", t->name);
-  return ok;
+  return ok || test_blame(t, c->sim->options, error);
 }
 
 static image *set_up(call *c, procedure_outcome *outcome, taro_error *error) {
   image *im = image_create(c->sim->netlist);
-  if (!run(c, c->sim->netlist->setup, im, outcome, error)) {
+  c->transcript->rules = &c->lane->test->rules;
+  power_up_fill(c->sim, c->lane->seed, im);
+  if (!run(c, c->sim->netlist->setup, im, outcome, error) ||
+      !presets_apply(c->sim, c->lane->test, im, error)) {
     image_destroy(im);
     return NULL;
   }
-  *image_state(im, c->sim->adapted.halt_state) = outcome->finished || outcome->failed;
+  *image_state(im, c->sim->adapted.halt_state) =
+      c->transcript->verdict != TARO_LIMIT || c->transcript->has_passed;
   return im;
 }
 
@@ -137,7 +156,7 @@ bool procedures_finish(taro_sim *sim, const lane_context *lane, image *im, trans
 
 static bool depends_on_lane(const taro_sim *sim, const test *t, const procedure_outcome *outcome) {
   for (uint32_t i = 0; i < array_count(sim->netlist->inputs); i++) {
-    drive_kind kind = sim->main.binding.drives[i].kind;
+    drive_kind kind = drives_of(sim, t)[i].kind;
     if (outcome->read_inputs[i] &&
         (kind == DRIVE_RANDOM || kind == DRIVE_SEED || (kind == DRIVE_STREAM && !t->first_inputs)))
       return true;
@@ -146,7 +165,7 @@ static bool depends_on_lane(const taro_sim *sim, const test *t, const procedure_
     if (outcome->read_plusargs && template_uses(*plusarg, 's'))
       return true;
   }
-  return outcome->read_seed;
+  return outcome->read_seed || sim->init == INIT_RANDOM;
 }
 
 static bool share_setup(taro_sim *sim, test *t, taro_error *error) {
@@ -160,7 +179,9 @@ static bool share_setup(taro_sim *sim, test *t, taro_error *error) {
   t->transcript = TRANSCRIPT_EMPTY;
   t->image = set_up(&(call){sim, &lane, &t->transcript}, &outcome, error);
   bool own = depends_on_lane(sim, t, &outcome);
-  bool ok = t->image || own; /* a fault of one lane's own shows when that lane is set up */
+  bool ok = t->image != NULL;
+  for (uint32_t i = 0; i < array_count(sim->netlist->inputs); i++) /* zeros stood in for these */
+    ok |= outcome.read_inputs[i] && sim->main.binding.drives[i].kind == DRIVE_STREAM && !t->first_inputs;
   if (own && t->image) {
     image_destroy(t->image);
     t->image = NULL;
@@ -170,11 +191,26 @@ static bool share_setup(taro_sim *sim, test *t, taro_error *error) {
 }
 
 bool procedures_share_setup(taro_sim *sim, taro_error *error) {
-  array_each (t, sim->tests) {
-    if (!t->image && !share_setup(sim, t, error))
-      return false;
+  struct {
+    digest key;
+    const test *value;
+  } *seen = NULL;
+  bool ok = true;
+  for (test *t = sim->tests; ok && t < sim->tests + arrlenu(sim->tests); t++) {
+    digest key = {0};
+    test_digest(t, true, &key);
+    const test *like = hmget(seen, key);
+    if (like) {
+      t->image = like->image;
+      t->transcript = like->transcript;
+      t->borrows = true;
+    } else {
+      hmput(seen, key, t);
+      ok = t->image || share_setup(sim, t, error);
+    }
   }
-  return true;
+  hmfree(seen);
+  return ok;
 }
 
 bool procedures_may_halt(const taro_sim *sim) {
@@ -185,7 +221,7 @@ bool procedures_may_halt(const taro_sim *sim) {
     can |= kind == EFFECT_FINISH || kind == EFFECT_FAIL;
   }
   array_each (t, sim->tests) {
-    if (t->image ? t->transcript.verdict != TARO_LIMIT : can)
+    if (t->image ? *image_state(t->image, sim->adapted.halt_state) : can || sim->main.binding.marks)
       return true;
   }
   return false;

@@ -13,7 +13,7 @@ typedef struct {
   size_t stride;            /* between its rows */
 } lane_context;
 
-/* Runs each test's set-up once, and keeps the outcome unless it depends on the lane. */
+/* Runs set-up once for each different test, and keeps the outcome unless it depends on the lane. */
 bool procedures_share_setup(taro_sim *sim, taro_error *error);
 
 /* Whether set-up may end some lane. */

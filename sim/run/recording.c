@@ -79,8 +79,7 @@ bool recording_bind(binder *b, taro_error *error) {
   *sim->recordings = (recording_log){PTHREAD_MUTEX_INITIALIZER, .clocks = b->recorded_clocks};
   array_each (t, sim->tests) {
     if (!read_start(sim, t, error))
-      return options_find(sim->options, OPTION_TESTS) &&
-             error_prefix(error, "test '%s': ", t->name);
+      return test_blame(t, sim->options, error);
   }
   return true;
 }

@@ -97,21 +97,21 @@ static void start_view(arena *a, mismatch_view *v, const taro_sim *sim, const bo
 }
 
 bool recording_draw_mismatches(const job *j, taro_error *error) {
-  const taro_summary *summary = &j->results->summary;
+  enum { MOST_DRAWN = 10 };
   arena a = {0};
-  mismatch_view views[TARO_FAILURES_LISTED];
-  wave_request requests[TARO_FAILURES_LISTED];
+  mismatch_view views[MOST_DRAWN];
+  wave_request requests[MOST_DRAWN];
   uint32_t count = 0;
   const bool *plain = choose_plain_rows(&a, j->sim, error);
   bool ok = plain != NULL;
-  const lane_span *last = NULL;
-  for (uint64_t i = 0; ok && i < summary->failed && i < TARO_FAILURES_LISTED; i++) {
-    const lane_span *span = results_span(j->results, summary->failures[i]);
-    if (span == last) /* one for each recording */
+  array_each (span, j->results->spans) {
+    uint64_t index = span->first; /* of one lane for each recording */
+    while (index < span->first + span->count && !j->results->lanes[index].message)
+      index++;
+    if (!ok || count == MOST_DRAWN || index == span->first + span->count)
       continue;
-    last = span;
     mismatch_view *v = &views[count];
-    requests[count++] = (wave_request){summary->failures[i], 0, UINT64_MAX, .watcher = &v->watcher};
+    requests[count++] = (wave_request){index, 0, UINT64_MAX, .watcher = &v->watcher};
     start_view(&a, v, j->sim, plain);
     v->player = player_open(j->sim, span->test, span->limit, error);
     ok = v->player && player_next(v->player, &v->due, error);

@@ -3,6 +3,7 @@
 #include <errno.h>
 
 #include "sim/run/recording.h"
+#include "sim/run/lanes.h"
 #include "sim/run/template.h"
 #include "sim/run/waves.h"
 
@@ -88,6 +89,13 @@ static bool is_late(const batch *b, const uint32_t *record, uint32_t size, uint6
   return b->job->sim->adapted.stamped && tick_at(record + size - 2) > last_tick;
 }
 
+static bool close_at_mark(batch *b, uint32_t lane, const uint32_t *mark, taro_error *error) {
+  const uint32_t *report = mark + 3;
+  lane_end end = {
+      tick_at(report), {report[2], report[3]}, report + REPORT_OUTPUTS - REPORT_CYCLES, 1};
+  return lanes_close(b, lane, &end, error);
+}
+
 bool records_take(batch *b, uint32_t lane, const uint32_t *rows, uint32_t count, uint64_t last_tick,
                   taro_error *error) {
   const job *j = b->job;
@@ -96,13 +104,16 @@ bool records_take(batch *b, uint32_t lane, const uint32_t *rows, uint32_t count,
   char **text = wanted ? &t->text : &b->scratch_text;
   size_t before = arrlenu(*text);
   uint32_t size = 0;
-  for (const uint32_t *record = rows; record < rows + count; record += size) {
+  const uint32_t *mark = NULL; /* at which a condition on the text ends the lane */
+  for (const uint32_t *record = rows; record < rows + count && !mark; record += size) {
     size = record[0] == RECORD_PROBES
                ? waves_record_rows(j->waves)
                : window_record_rows(j->sim->netlist, &j->target->binding, record[0]);
     if (is_late(b, record, size, last_tick))
       break;
-    if (record[0] == RECORD_UNSETTLED)
+    if (record[0] == RECORD_MARK)
+      mark = t->has_passed || t->verdict == TARO_FAIL ? record : NULL;
+    else if (record[0] == RECORD_UNSETTLED)
       transcript_fail_unsettled(t, j->sim->netlist, record + 1);
     else if (record[0] == RECORD_MISMATCH)
       recording_fail(t, j->sim->netlist, record + 1);
@@ -113,5 +124,6 @@ bool records_take(batch *b, uint32_t lane, const uint32_t *rows, uint32_t count,
       return false;
   }
   array_clear(b->scratch_text);
-  return records_pass_text(b, lane, wanted ? before : 0, false, error);
+  return records_pass_text(b, lane, wanted ? before : 0, false, error) &&
+         (!mark || close_at_mark(b, lane, mark, error));
 }

@@ -14,24 +14,24 @@ typedef struct {
   batch *batch;
   taro_task *task;
   uint32_t running;
-  uint64_t ended;
-  double lane_cycles;   /* that the batch has run */
+  uint64_t halts;       /* how often a lane has ended or paused */
   double cycle_seconds; /* in its latest window */
+  bool any_paused;
 } refiller;
 
-/* A place stands idle for half a window after its lane ends, and each window has a cost of its own.
- * Their sum is least at this length. */
+/* A place stands idle for half a window after its lane ends or pauses, and each window has a cost
+ * of its own. Their sum is least at this length. */
 static uint32_t next_window(const refiller *r) {
   const job *j = r->batch->job;
   uint32_t pace = atomic_load_explicit(&r->batch->pace, memory_order_relaxed);
   bool any_waits =
       atomic_load_explicit(&j->next_lane, memory_order_relaxed) < j->results->summary.lanes;
-  if (j->shape.window_seconds == 0 || !any_waits || r->cycle_seconds == 0)
+  if (j->shape.window_seconds == 0 || (!any_waits && !r->any_paused) || r->cycle_seconds == 0)
     return pace;
   double words = (double)j->shape.lanes * window_report_rows(j->sim->netlist, &j->target->binding);
   double cost =
       (j->target->on_device ? DEVICE_WINDOW_COST : CPU_WINDOW_COST) + REPORT_WORD_COST * words;
-  double mean_length = r->lane_cycles / (double)(r->ended + 1);
+  double mean_length = (double)r->batch->cycles_run / (double)(r->halts + 1);
   return (uint32_t)fmin(pace, 1 + sqrt(2 * mean_length * cost / r->cycle_seconds));
 }
 
@@ -55,13 +55,13 @@ static bool run_window(refiller *r) {
   if (!batch_evaluate_frame(b, f, r->task) || !batch_check_frame(b, f, r->task))
     return false;
   const uint32_t *done = batch_row(b, b->report, REPORT_DONE);
-  uint64_t sum = 0;
-  uint32_t most = 1;
-  for (uint32_t lane = 0; lane < b->count; lane++) {
-    sum += done[lane];
-    most = done[lane] > most ? done[lane] : most;
-  }
-  r->lane_cycles += (double)sum;
+  const uint32_t *ended = batch_row(b, b->report, REPORT_ENDED);
+  uint32_t paused = 0;
+  for (uint32_t lane = 0; lane < b->count; lane++)
+    paused += !ended[lane] && done[lane] < f->window.cycles;
+  r->halts += paused;
+  r->any_paused = paused > 0;
+  uint32_t most = batch_most_in_row(b, &f->window, REPORT_DONE) + 1;
   r->cycle_seconds = (b->tally.phase_seconds[TARO_PHASE_KERNEL] - before) / most;
   return true;
 }
@@ -73,14 +73,15 @@ static bool finish_lanes(refiller *r) {
   bool ok = lanes_finish(b, r->task, &error);
   b->finished = batch_charge(b, r->task, TARO_PHASE_CHECKING, start);
   r->running -= b->vacant_count;
-  r->ended += b->vacant_count;
+  r->halts += b->vacant_count;
   return ok || batch_fail(r->task, &error);
 }
 
 void batch_refill(taro_task *task, void *argument) {
   refiller r = {.batch = argument, .task = task};
   lanes_vacate(r.batch);
-  while (!taro_task_cancelled(task) && start_lanes(&r) && r.running && run_window(&r))
+  while (!taro_task_cancelled(task) && !ledger_is_cut(r.batch->job->ledger) && start_lanes(&r) &&
+         r.running && run_window(&r))
     if (!finish_lanes(&r))
       return;
 }

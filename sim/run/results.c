@@ -6,11 +6,6 @@
 #include <string.h>
 #include <sys/mman.h>
 
-const char *taro_verdict_name(taro_verdict verdict) {
-  static const char *const names[] = {"limit", "pass", "fail"};
-  return names[verdict];
-}
-
 const char *taro_phase_name(taro_phase phase) {
   static const char *const names[TARO_PHASE_COUNT] = {"set-up", "stimulus", "transfer",
                                                       "kernel", "checking", "output"};
@@ -18,10 +13,11 @@ const char *taro_phase_name(taro_phase phase) {
 }
 
 static size_t mapped_bytes(const taro_results *results) {
-  return results->summary.lanes * (sizeof(lane_result) + results->output_rows * sizeof(uint32_t));
+  return (results->summary.lanes + 1) *
+         (sizeof(lane_result) + results->output_rows * sizeof(uint32_t));
 }
 
-static void free_spans(lane_span *spans) {
+void results_free_spans(lane_span *spans) {
   array_each (span, spans) {
     arrfree(span->seeds);
   }
@@ -51,22 +47,19 @@ taro_results *results_create(lane_span *spans, uint32_t output_rows, bool keeps_
     error_set(error, TARO_MACHINE, "not enough memory for the results of %" PRIu64 " lanes",
               made.summary.lanes);
   free(results);
-  free_spans(spans);
+  results_free_spans(spans);
   return NULL;
 }
 
 void results_touch(taro_results *results) {
-  if (results->keeps_all)
+  if (results->keeps_all && !results->summary.resumed)
     memset(results->lanes, 0, mapped_bytes(results));
 }
 
 static void free_lane(lane_result *lane) {
   free(lane->message);
+  free(lane->tail);
   arrfree(lane->text);
-}
-
-static uint64_t listed(const taro_summary *summary) {
-  return summary->failed < TARO_FAILURES_LISTED ? summary->failed : TARO_FAILURES_LISTED;
 }
 
 void taro_results_destroy(taro_results *results) {
@@ -75,11 +68,10 @@ void taro_results_destroy(taro_results *results) {
   const taro_summary *summary = &results->summary;
   for (uint64_t i = 0; i < (results->keeps_all ? summary->lanes : 1); i++)
     free_lane(&results->lanes[i]);
-  for (uint64_t i = 0; !results->keeps_all && i < listed(summary); i++)
-    if (summary->failures[i] > 0)
-      free_lane(&results->lanes[summary->failures[i]]);
+  causes_free(&results->causes);
+  arrfree(results->listed);
   munmap(results->lanes, mapped_bytes(results));
-  free_spans(results->spans);
+  results_free_spans(results->spans);
   arrfree(results->views);
   free(results);
 }
@@ -93,36 +85,8 @@ const lane_span *results_span(const taro_results *results, uint64_t index) {
   return &results->spans[low];
 }
 
-/* A lane that no list holds any longer need not be kept. */
-static void forget(taro_results *results, uint64_t index) {
-  if (!results->keeps_all && index > 0) {
-    free_lane(&results->lanes[index]);
-    results->lanes[index] = (lane_result){0};
-  }
-}
-
-bool results_list_failure(taro_results *results, taro_summary *summary, uint64_t index) {
-  uint64_t place = listed(summary);
-  summary->failed++;
-  if (place == TARO_FAILURES_LISTED) {
-    if (summary->failures[--place] < index)
-      return false;
-    forget(results, summary->failures[place]);
-  }
-  for (; place > 0 && summary->failures[place - 1] > index; place--)
-    summary->failures[place] = summary->failures[place - 1];
-  summary->failures[place] = index;
-  return true;
-}
-
 void results_add_tally(taro_results *results, const taro_summary *tally) {
   taro_summary *sum = &results->summary;
-  for (uint64_t i = 0; i < listed(tally); i++)
-    if (!results_list_failure(results, sum, tally->failures[i]))
-      forget(results, tally->failures[i]);
-  sum->failed += tally->failed - listed(tally);
-  for (int verdict = TARO_LIMIT; verdict <= TARO_FAIL; verdict++)
-    sum->verdicts[verdict] += tally->verdicts[verdict];
   for (int phase = 0; phase < TARO_PHASE_COUNT; phase++)
     sum->phase_seconds[phase] += tally->phase_seconds[phase];
   sum->lane_cycles += tally->lane_cycles;
@@ -148,11 +112,12 @@ taro_lane taro_results_lane(const taro_results *results, uint64_t index) {
   assert(index < results->summary.lanes);
   const lane_span *span = results_span(results, index);
   const lane_result *lane = &results->lanes[index];
-  const char *unexplained = lane->verdict == TARO_FAIL ? "failed without a message" : NULL;
   return (taro_lane){.test = span->test->name,
                      .seed = span_seed(span, index),
+                     .ended = lane->ended,
                      .verdict = lane->verdict,
-                     .message = lane->message ? lane->message : unexplained,
+                     .message = lane->message,
+                     .tail = lane->tail,
                      .cycles = lane->cycles,
                      .signature = lane->signature,
                      .outputs = results->outputs + index * results->output_rows,

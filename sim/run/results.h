@@ -2,6 +2,7 @@
 #ifndef TARO_RUN_RESULTS_H
 #define TARO_RUN_RESULTS_H
 
+#include "sim/regress/causes.h"
 #include "sim/run/simulation.h"
 
 /* Consecutive lanes of one test. */
@@ -15,8 +16,9 @@ typedef struct {
 
 typedef struct {
   uint64_t cycles, signature;
-  char *message, *text;
+  char *message, *tail, *text;
   taro_verdict verdict;
+  bool ended;
 } lane_result;
 
 /* Each lane's entries are written by the one batch that runs it. */
@@ -27,7 +29,10 @@ struct taro_results {
   lane_result *lanes; /* these two are mapped, so that what is not kept takes no memory */
   uint32_t *outputs;
   taro_summary summary;
-  char *views; /* an stb_ds array: the text of taro_results_views */
+  cause_set causes;
+  taro_cause *listed; /* stb_ds: those, for the summary */
+  digest all_shards;  /* of the lanes of the whole run */
+  char *views;        /* an stb_ds array: the text of taro_results_views */
 };
 
 static inline uint64_t span_seed(const lane_span *span, uint64_t index) {
@@ -39,21 +44,16 @@ static inline uint64_t span_seed(const lane_span *span, uint64_t index) {
 taro_results *results_create(lane_span *spans, uint32_t output_rows, bool keeps_all,
                              taro_error *error);
 
+void results_free_spans(lane_span *spans);
+
 /* Takes the pages that will be written, so that the run does not wait for them. */
 void results_touch(taro_results *results);
 
 const lane_span *results_span(const taro_results *results, uint64_t index);
 
-/* Counts a failed lane in the summary or in a tally. Returns whether it is among the first, and so
- * is listed. */
-bool results_list_failure(taro_results *results, taro_summary *summary, uint64_t index);
-
-/* Adds the counts and times of one batch. */
+/* Adds the cycles and times of one batch. */
 void results_add_tally(taro_results *results, const taro_summary *tally);
 
 void results_add_view(taro_results *results, const char *heading, const char *view);
-
-bool results_write_json(const taro_results *results, const taro_sim *sim, const char *path,
-                        taro_error *error);
 
 #endif

@@ -80,11 +80,11 @@ static bool has_work_for_each_lane(const taro_sim *sim) {
 /* A testbench, an observer and a stream of inputs see a batch's lanes in the same cycle. */
 static bool wants_refill(const job *j) {
   if (j->replay || cycle_bytes(j) || j->sim->testbench.library || j->sim->observe ||
-      j->results->summary.lanes == 1)
+      (j->results->summary.lanes == 1 && !j->target->binding.marks))
     return false;
   bool unequal = simulation_can_end(j->sim);
   array_each (span, j->results->spans) {
-    unequal |= span->limit != j->results->spans->limit;
+    unequal |= span->limit != j->results->spans->limit || span->test->conditions;
   }
   return unequal;
 }
@@ -158,6 +158,9 @@ static void choose_record_rows(job *j) {
       j->target->on_device ? (double)DEVICE_RECORD_BYTES / shape->batches : 2.0 * CPU_FRAME_BYTES;
   double most = j->waves ? 1 << 18 : 1 << 14;
   shape->record_rows = fewest ? fewest + clamp(bytes / 4 / shape->lanes, 16, most) : 0;
+  /* A lane that text may end must pause at each mark, or it would cover more than it ran. */
+  if (j->target->binding.marks && j->target->binding.cover)
+    shape->record_rows = fewest;
 }
 
 static bool run_pilot(job *pilot, taro_error *error) {

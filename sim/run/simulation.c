@@ -8,8 +8,11 @@
 #include "sim/base/clock.h"
 #include "sim/base/process.h"
 #include "sim/run/backends.h"
+#include "sim/run/conditions.h"
 #include "sim/run/data_files.h"
 #include "sim/run/drives.h"
+#include "sim/run/power_up.h"
+#include "sim/run/presets.h"
 #include "sim/run/procedures.h"
 #include "sim/run/resolved.h"
 
@@ -39,7 +42,7 @@ bool simulation_can_end(const taro_sim *sim) {
 
 /* An option that would do nothing is refused. */
 static bool check_needs(const taro_options *options, taro_error *error) {
-  static const option_id needs[][2] = {{OPTION_TEST, OPTION_TESTS},
+  static const option_id needs[][2] = {{OPTION_COVER_SET, OPTION_COVERAGE},
                                        {OPTION_TESTBENCH_ARG, OPTION_TESTBENCH}};
   for (size_t i = 0; i < sizeof needs / sizeof *needs; i++)
     if (options_find(options, needs[i][0]) && !options_find(options, needs[i][1]))
@@ -59,11 +62,27 @@ static bool open_testbench(taro_sim *sim, taro_error *error) {
   return true;
 }
 
+static bool bind_coverage(taro_sim *sim, taro_error *error) {
+  if (!options_find(sim->options, OPTION_COVERAGE))
+    return true;
+  if (!sim->netlist->cover_points)
+    return error_set(error, TARO_BAD_INPUT,
+                     "--coverage: the design has no coverage points; import its sources with "
+                     "--cover line,toggle,user");
+  if (sim->can_stop_lanes && options_count(sim->options, OPTION_WINDOW, 0) != 1)
+    simulation_note(sim, "warning: a lane that the testbench ends is covered to the end of its "
+                         "window, unless --window 1 is given");
+  sim->cover = cover_plan_make(sim->netlist, &sim->main.binding);
+  sim->main.binding.cover = &sim->cover;
+  return true;
+}
+
 static void describe(taro_sim *sim) {
   const taro_options *options = sim->options;
   array_each (t, sim->tests) {
     sim->facts.lanes += t->lanes;
   }
+  sim->facts.streams = sim->testbench.library || sim->recordings;
   sim->facts.seed = sim->tests->first_seed;
   sim->facts.cycles = options_count(options, OPTION_CYCLES, 0);
   sim->facts.threads = (unsigned)options_count(options, OPTION_THREADS, process_cores());
@@ -72,26 +91,30 @@ static void describe(taro_sim *sim) {
         s->id != OPTION_SEED)
       arrput(sim->option_words, setting_word(&sim->arena, s));
   }
-  if (!sim->tests->cycles && !sim->can_stop_lanes && sim->main.binding.clock_count &&
-      !sim->recordings && !simulation_has_effect(sim, EFFECT_FINISH) &&
-      simulation_has_effect(sim, EFFECT_FAIL))
+  if (!sim->tests->cycles && !sim->tests->conditions && !sim->can_stop_lanes &&
+      sim->main.binding.clock_count && !sim->recordings &&
+      !simulation_has_effect(sim, EFFECT_FINISH) && simulation_has_effect(sim, EFFECT_FAIL))
     simulation_note(sim, "warning: without --cycles or $finish, only a failure ends a lane");
 }
 
 taro_sim *taro_sim_create(const taro_design *from, const taro_options *options, taro_error *error) {
   arena a = {0};
   taro_sim *sim = arena_new(&a, taro_sim, 1);
-  *sim = (taro_sim){.arena = a, .design = from->design, .options = options};
+  *sim = (taro_sim){
+      .arena = a, .design = from->design, .options = options, .outputs = from->facts.outputs};
   arrput(sim->notes, NULL);
   sim->facts.notes = sim->notes;
   data_files_begin(&sim->files);
   adapt_begin(&sim->adapted, from->design->netlist);
   sim->netlist = &sim->adapted.netlist;
-  if (!check_needs(options, error) || !test_list_create(&sim->tests, &sim->arena, options, error) ||
-      !open_testbench(sim, error) || !drives_bind(sim, error)) {
+  if (!check_needs(options, error) ||
+      !test_list_create(&sim->tests, &sim->arena, sim->netlist, options, error) ||
+      !open_testbench(sim, error) || !drives_bind(sim, error) || !presets_bind_files(sim, error) ||
+      !conditions_bind(sim, error) || !bind_coverage(sim, error)) {
     taro_sim_destroy(sim);
     return NULL;
   }
+  power_up_bind(sim);
   describe(sim);
   return sim;
 }
@@ -102,6 +125,9 @@ void taro_sim_destroy(taro_sim *sim) {
   backends_close(sim);
   taro_scheduler_destroy(sim->scheduler);
   test_list_destroy(sim->tests);
+  conditions_end(sim);
+  cover_plan_free(&sim->cover);
+  arrfree(sim->trackers);
   testbench_close(&sim->testbench);
   adapt_end(&sim->adapted);
   data_files_end(&sim->files);

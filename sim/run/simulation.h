@@ -5,6 +5,7 @@
 #include <pthread.h>
 
 #include "sim/fusion/backend.h"
+#include "sim/netlist/cover.h"
 #include "sim/netlist/design.h"
 #include "sim/run/adapt.h"
 #include "sim/run/options.h"
@@ -31,7 +32,10 @@ typedef struct {
   struct loaded_file *by_path; /* an stb_ds string map */
   design_file *used;
   const char **notes; /* those that the simulation has not yet taken */
+  uint64_t noted_tests;
 } data_files;
+
+typedef enum { INIT_ZERO, INIT_ONES, INIT_RANDOM } init_kind;
 
 struct taro_sim {
   arena arena;
@@ -43,7 +47,13 @@ struct taro_sim {
   bool can_stop_lanes; /* the testbench has a `check` */
   void (*observe)(const taro_window *window);
   void *observer;
-  test *tests; /* at least one */
+  test *tests;              /* at least one */
+  struct pattern *patterns; /* of their conditions: an stb_ds string map */
+  init_kind init;
+  update *trackers; /* see power_up.c */
+  cover_plan cover; /* if the binding has one */
+  const taro_port *outputs;
+  uint64_t lanes_to_run; /* by the run that compiles it; 0 for all */
   target main;
   const char *clock_name;
   const char **option_words;
@@ -59,7 +69,7 @@ void simulation_note(taro_sim *sim, const char *format, ...) __attribute__((form
 
 bool simulation_has_effect(const taro_sim *sim, effect_kind kind);
 
-/* Whether a lane may end before its limit, with no testbench to stop it. */
+/* Whether a lane may end before its limit, with no testbench or condition to stop it. */
 bool simulation_can_end(const taro_sim *sim);
 
 /* Runs the set-up that lanes share, which settles the netlist and the bindings. */

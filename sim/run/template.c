@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
+#include <xxhash.h>
 
 bool template_uses(const char *text, char letter) {
   for (const char *at = strchr(text, '%'); at && at[1]; at = strchr(at + 2, '%'))
@@ -12,8 +13,15 @@ bool template_uses(const char *text, char letter) {
   return false;
 }
 
+/* A file's name may have 255 bytes, so a long test's ends in a hash of it. */
+enum { LONGEST_NAME = 160, HASH_SIZE = 18 };
+
 static char *put_name(char *out, const char *name) {
+  const char *start = out;
   for (const char *at = name; *at; at++) {
+    if (out - start >= LONGEST_NAME)
+      return out +
+             snprintf(out, HASH_SIZE, "~%016" PRIx64, (uint64_t)XXH3_64bits(name, strlen(name)));
     unsigned char c = (unsigned char)*at;
     if (isalnum(c) || c == '_' || (at != name && (c == '.' || c == '-')))
       *out++ = *at;

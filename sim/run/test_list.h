@@ -1,14 +1,41 @@
-/* The tests of a run: those of tests.json, or the one that the options describe. */
+/* The tests of a run: those of tests.json, one for each program of a glob, or the one that the
+ * options describe. */
 #ifndef TARO_RUN_TEST_LIST_H
 #define TARO_RUN_TEST_LIST_H
 
-#include "sim/netlist/image.h"
+#include "sim/base/digest.h"
+#include "sim/netlist/binding.h"
+#include "sim/regress/program.h"
 #include "sim/run/options.h"
 #include "sim/run/transcript.h"
 
 typedef struct {
   const char *name, *path;
 } redirection;
+
+/* Of an input. */
+typedef struct {
+  const char *name, *value;
+} assignment;
+
+typedef struct {
+  const char *memory, *path;
+  uint64_t base;
+} load_order;
+
+/* A signal and a value, or with no signal, a regular expression for a printed line. */
+typedef struct {
+  bool fails;
+  const char *signal, *text;
+  uint32_t slot; /* its bit of binding.stop, once it is bound */
+  const uint32_t *value;
+} condition;
+
+/* The first value of a state that the run has added to the netlist. */
+typedef struct {
+  uint32_t state;
+  const uint32_t *limbs;
+} preset;
 
 /* Arrays are stb_ds arrays. */
 typedef struct {
@@ -23,13 +50,57 @@ typedef struct {
   const char *folder;                      /* may be NULL */
   const char *recording, *recording_scope; /* either may be NULL */
   const uint32_t *first_inputs;            /* the recording's, as rows of stimulus */
+  assignment *sets;
+  load_order *loads;
+  condition *conditions;
+
+  /* Those, bound to the design. */
+  drive *drives; /* in the arena; NULL if they are the binding's */
+  program *programs;
+  preset *presets;
+  text_rules rules;
+
   /* What set-up leaves, once it is known to be the same for all of the test's lanes. */
   image *image;
   transcript transcript;
+  bool borrows; /* those two are an earlier test's */
 } test;
 
 /* Gives an stb_ds array of at least one test. Strings lie in the arena. */
-bool test_list_create(test **tests, arena *a, const taro_options *options, taro_error *error);
+bool test_list_create(test **tests, arena *a, const netlist *n, const taro_options *options,
+                      taro_error *error);
 void test_list_destroy(test *tests);
+
+/* Whether it has a pass condition. */
+bool test_wants_pass(const test *t);
+
+/* Adds all that may change what a lane of the test does, but for its seed, its limit and the
+ * contents of its files. Without `folders`, only the last part of each path counts. */
+void test_digest(const test *t, bool folders, digest *sum);
+
+/* Puts the test's name before the error's message, if it is one of a list. Returns false. */
+bool test_blame(const test *t, const taro_options *options, taro_error *error);
+
+/* ---- For the makers of lists ---- */
+
+typedef struct {
+  test **tests;
+  arena *arena;
+  const netlist *netlist;
+  const taro_options *options;
+  taro_error *error;
+} list_maker;
+
+/* Adds a test, and returns it, unless --test leaves it out. */
+test *test_list_add(const list_maker *m, const char *name);
+
+/* Gives it whatever it lacks and the command line has. */
+bool test_list_finish(const list_maker *m, test *t);
+
+/* Takes "@BASE" off the end of a path, if it has one. */
+uint64_t test_list_take_base(char *path);
+
+bool test_json_read(const list_maker *m, const char *path);
+bool test_glob_expand(const list_maker *m, const setting *s);
 
 #endif

@@ -16,6 +16,76 @@ void transcript_fail(transcript *t, const char *message, size_t size) {
   t->message = size ? strndup(message, size) : NULL;
 }
 
+/* Both may grow to twice this before their start is dropped. */
+enum { LINE_BYTES = 4096, TAIL_BYTES = 1024 };
+
+static void append_latest(char **buffer, const char *text, size_t size, size_t most) {
+  if (size)
+    memcpy(arraddnptr(*buffer, size), text, size);
+  size_t length = arrlenu(*buffer);
+  if (length > 2 * most)
+    arrdeln(*buffer, 0, length - most);
+}
+
+static bool any_matches(const regex_t **patterns, const char *line) {
+  array_each (pattern, patterns)
+    if (regexec(*pattern, line, 0, NULL, 0) == 0)
+      return true;
+  return false;
+}
+
+/* As a string, with "\x00" for each zero byte. */
+static char *spell_out(const char *text, size_t size) {
+  char *spelt = malloc(4 * size + 1);
+  if (!spelt)
+    abort(); /* as the arena does */
+  char *out = spelt;
+  for (size_t i = 0; i < size; i++)
+    out = text[i] ? mempcpy(out, text + i, 1) : stpcpy(out, "\\x00");
+  *out = '\0';
+  return spelt;
+}
+
+void transcript_end_line(transcript *t) {
+  size_t size = arrlenu(t->line);
+  char *line = spell_out(t->line, size - (size && t->line[size - 1] == '\r'));
+  if (any_matches(t->rules->fails, line))
+    transcript_fail(t, line, strlen(line));
+  t->has_passed |= any_matches(t->rules->passes, line);
+  free(line);
+  array_clear(t->line);
+}
+
+static void watch_text(transcript *t, const char *text, size_t size) {
+  if (t->rules->keeps_tail)
+    append_latest(&t->tail, text, size, TAIL_BYTES);
+  while (size && (t->rules->passes || t->rules->fails)) {
+    const char *end = memchr(text, '\n', size);
+    size_t length = end ? (size_t)(end - text) : size;
+    append_latest(&t->line, text, length, LINE_BYTES);
+    if (!end)
+      break;
+    transcript_end_line(t);
+    text += length + 1;
+    size -= length + 1;
+  }
+}
+
+char *transcript_tail(const transcript *t) {
+  size_t size = arrlenu(t->tail) < TAIL_BYTES ? arrlenu(t->tail) : TAIL_BYTES;
+  return size ? spell_out(t->tail + arrlenu(t->tail) - size, size) : NULL;
+}
+
+void transcript_continue(transcript *t, const transcript *shared) {
+  t->text_hash = shared->text_hash;
+  t->verdict = shared->verdict;
+  t->has_passed = shared->has_passed;
+  t->message = shared->message ? strdup(shared->message) : NULL;
+  t->files = lane_files_copy(&shared->files);
+  append_latest(&t->line, shared->line, arrlenu(shared->line), LINE_BYTES);
+  append_latest(&t->tail, shared->tail, arrlenu(shared->tail), TAIL_BYTES);
+}
+
 void transcript_take(transcript *t, char **text, const netlist *n, const effect *e,
                      const uint32_t *limbs) {
   if (t->verdict == TARO_FAIL)
@@ -38,6 +108,7 @@ void transcript_take(transcript *t, char **text, const netlist *n, const effect 
   const char *added = size ? *text + before : "";
   if (e->kind != EFFECT_FAIL) {
     t->text_hash = signature_text(t->text_hash, added, size);
+    watch_text(t, added, size);
   } else {
     transcript_fail(t, added, size);
     arrsetlen(*text, before);
@@ -61,6 +132,9 @@ void transcript_free(transcript *t) {
   arrfree(t->text);
   arrfree(t->dumps);
   lane_files_free(&t->files);
+  arrfree(t->line);
+  arrfree(t->tail);
+  free(t->covered);
   free(t->message);
   *t = TRANSCRIPT_EMPTY;
 }

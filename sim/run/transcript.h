@@ -2,17 +2,30 @@
 #ifndef TARO_RUN_TRANSCRIPT_H
 #define TARO_RUN_TRANSCRIPT_H
 
+#include <regex.h>
+
 #include "sim/netlist/lane_files.h"
 #include "sim/run/signature.h"
 #include "taro/sim.h"
 
+/* What a test wants of its lanes' text. Arrays are stb_ds arrays. */
 typedef struct {
+  const regex_t **passes, **fails;
+  bool keeps_tail;
+} text_rules;
+
+typedef struct {
+  const text_rules *rules;
   uint64_t text_hash;
   char *text;    /* an stb_ds array: what has been printed and not yet dropped */
   char *message; /* from malloc, once it has failed */
   char *dumps;   /* its commands that have not been taken: see wave_dump.h */
+  char *line,
+      *tail; /* stb_ds, where the rules need them: the line under way, and the latest text */
+  uint32_t *covered; /* from malloc: the rows of coverage that its procedures have hit, or NULL */
   lane_files files;
   taro_verdict verdict;
+  bool has_passed; /* a pass condition has been met */
 } transcript;
 
 #define TRANSCRIPT_EMPTY ((transcript){.text_hash = SIGNATURE_NO_TEXT})
@@ -20,6 +33,20 @@ typedef struct {
 /* Takes an effect, and appends what it prints to `*text`. A lane that has failed takes no more. */
 void transcript_take(transcript *t, char **text, const netlist *n, const effect *e,
                      const uint32_t *limbs);
+
+/* Matches the line under way with the rules. */
+void transcript_end_line(transcript *t);
+
+/* The end of the text, from malloc, or NULL if none was kept. */
+char *transcript_tail(const transcript *t);
+
+/* Goes on from where a set-up that lanes share has left off, but for its text and coverage. */
+void transcript_continue(transcript *t, const transcript *shared);
+
+static inline bool transcript_is_blank(const transcript *t) {
+  return t->text_hash == SIGNATURE_NO_TEXT && t->verdict == TARO_LIMIT && !t->text && !t->dumps &&
+         !t->message && !t->covered && !t->files.files;
+}
 
 /* Does nothing if the lane has already failed. */
 void transcript_fail(transcript *t, const char *message, size_t size);

@@ -54,7 +54,7 @@ static wave_watcher *add_view(chooser *c, const lane_span *span, uint64_t index)
       wave_view_create(set->primary->sim->netlist, c->shown,
                        columns < MOST_SHOWN_CYCLES ? (uint32_t)columns : MOST_SHOWN_CYCLES,
                        has_start && !has_end ? c->from + columns - 1 : c->to, 0);
-  const char *test_name = options_find(c->options, OPTION_TESTS)
+  const char *test_name = options_list_tests(c->options)
                               ? arena_printf(&set->arena, "test %s, ", span->test->name)
                               : "";
   struct wave_show show = {

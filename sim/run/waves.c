@@ -56,6 +56,7 @@ static bool bind_probes(wave_set *set, taro_error *error) {
   if (!set->probes.nodes && array_count(n->nodes) > 1)
     probes_add(&set->probes, n, 1); /* any node will do, for the points of time */
   b->trace = sim->can_stop_lanes;
+  b->cover = NULL;
   b->probes = set->probes.nodes;
   b->probe_count = array_count(b->probes);
   return true;

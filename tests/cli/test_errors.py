@@ -41,7 +41,7 @@ class Errors(Case):
 
     def test_bad_options(self):
         self.refused(self.adder("--cycels=3"), "did you mean --cycles?")
-        self.refused(self.adder("--coverage=x"), "unknown option --coverage")
+        self.refused(self.adder("--covrage=x"), "unknown option --covrage")
         self.refused(self.adder("--lanes"), "needs a value")
         self.refused(self.adder("--backend=fpga"), "auto, gpu, cpu or interp")
         self.refused(self.adder("--wave-to=3"), "--wave-to needs --vcd")

@@ -88,10 +88,10 @@ class Results(Case):
         words = [design("chatty"), "--lanes=200", "--batch=16", "--threads=3"]
         failed = [lane for lane in self.lanes(*words, status=1) if lane["status"] == "fail"]
         self.assertRegex(failed[0]["message"], 'bad "3\\d\\d" \xff')
-        listed = [line for line in self.taro(*words, status=1).stderr.split("\n") if "FAIL" in line]
-        seeds = [int(line.split()[2].rstrip(",")) for line in listed]
-        self.assertEqual(seeds, [lane["seed"] for lane in failed[:10]])
-        self.assertIn(f"and {len(failed) - 10} more", self.last.stderr)
+        first = min(failed, key=lambda lane: lane["cycles"])
+        summary = self.taro(*words, status=1).stderr
+        self.assertIn(f"FAIL seed {first['seed']}, after {first['cycles']} cycles", summary)
+        self.assertIn(f"the earliest of {len(failed)} with this cause", summary)
 
     def test_logs(self):
         self.taro(design("chatty"), "--lanes=20", "--cycles=900", "--out=a%s/b", status=1)

@@ -139,7 +139,6 @@ class Tests(Case):
         self.refused(self.listed({"name": "a", "files": {"x": "no.hex"}}), "test 'a'", "no.hex")
         self.refused(self.listed({"name": "a", "seeds": 0}), "test 'a'", "seeds")
         self.refused([*self.listed({"name": "a"}), "--test=b"], "no test matches")
-        self.refused([*self.listed({"name": "a"}), "--lanes=2"], "takes the place of --lanes")
 
 
 if __name__ == "__main__":

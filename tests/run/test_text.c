@@ -5,7 +5,7 @@
 
 #include <cmocka.h>
 
-#include "sim/run/json_text.h"
+#include "sim/regress/json_text.h"
 #include "sim/run/literal.h"
 #include "sim/run/names.h"
 #include "sim/run/template.h"

@@ -1,7 +1,6 @@
-#include "sim/run/json_text.h"
+#include "sim/regress/json_text.h"
 
-/* The length of the valid sequence of several bytes at `s`, or 0. */
-static int utf8_length(const unsigned char *s) {
+int json_utf8_length(const unsigned char *s) {
   int length = s[0] >= 0xf0 ? 4 : s[0] >= 0xe0 ? 3 : 2;
   unsigned low = s[0] == 0xe0 ? 0xa0 : s[0] == 0xf0 ? 0x90 : 0x80;
   unsigned high = s[0] == 0xed ? 0x9f : s[0] == 0xf4 ? 0x8f : 0xbf;
@@ -16,7 +15,7 @@ static int utf8_length(const unsigned char *s) {
 void json_put_string(FILE *stream, const char *text) {
   putc_unlocked('"', stream);
   for (const unsigned char *at = (const unsigned char *)text; *at; at++) {
-    int length = utf8_length(at);
+    int length = json_utf8_length(at);
     if (length)
       at += fwrite(at, (size_t)length, 1, stream) * (size_t)(length - 1);
     else if (*at == '"' || *at == '\\')

@@ -1,0 +1,41 @@
+/* taro-sim merge: one set of reports from those of a run's shards. */
+#include "taro/merge.h"
+
+#include "sim/cli/verdicts.h"
+
+enum { RESULTS, JUNIT, COVERAGE };
+
+static bool merge(const invocation *call, taro_error *error) {
+  taro_merge_request request = {call->files, 0, call->values[RESULTS], call->values[JUNIT],
+                                call->values[COVERAGE]};
+  while (call->files[request.count])
+    request.count++;
+  taro_merged *merged = taro_merge(&request, error);
+  if (!merged)
+    return false;
+  const taro_merge_summary *summary = taro_merged_summary(merged);
+  verdicts_print_coverage(summary->coverage);
+  verdicts_print_counts(summary->verdicts);
+  for (size_t i = 0; i < summary->cause_count && i < CAUSES_SHOWN; i++)
+    verdicts_print_cause(&summary->causes[i], true);
+  verdicts_print_unshown(CAUSES_SHOWN, summary->cause_count);
+  bool ok = summary->gaps
+                ? command_fail(error, TARO_BAD_INPUT, "the run is incomplete: %s", summary->gaps)
+                : !summary->failed || command_fail(error, TARO_FAILED, "%s", "");
+  taro_merged_destroy(merged);
+  return ok;
+}
+
+const command merge_command = {
+    .name = "merge",
+    .usage = "RESULTS... [--results FILE] [--junit FILE] [--coverage FILE]",
+    .summary = "join the results.json files of a run's shards",
+    .takes_files = true,
+    .options =
+        {
+            [RESULTS] = {"results", "FILE", "write every lane's result as JSON"},
+            [JUNIT] = {"junit", "FILE", "write the verdicts as JUnit XML"},
+            [COVERAGE] = {"coverage", "FILE", "add up the shards' coverage files"},
+        },
+    .run = merge,
+};

@@ -1,0 +1,22 @@
+/* A run's progress, on standard error: a bar on a terminal, and plain lines elsewhere. */
+#ifndef TARO_CLI_PROGRESS_H
+#define TARO_CLI_PROGRESS_H
+
+#include "taro/sim.h"
+
+/* The lock of standard error guards it. */
+typedef struct {
+  bool on_terminal;
+  bool drawn;      /* the bar is the last thing there */
+  bool mid_line;   /* the design's text has left the cursor inside a line of the terminal */
+  double next_due; /* in the run's seconds */
+} progress_meter;
+
+progress_meter progress_start(void);
+void progress_erase(progress_meter *meter);
+
+/* For taro_run, with the meter as the context. */
+void progress_show(void *context, const taro_progress *progress);
+void progress_print_text(void *context, const char *text, size_t size);
+
+#endif

@@ -1,0 +1,22 @@
+/* How a run and a merge print their outcome, on standard error. */
+#ifndef TARO_CLI_VERDICTS_H
+#define TARO_CLI_VERDICTS_H
+
+#include "sim/cli/command.h"
+
+enum { CAUSES_SHOWN = 20 };
+
+static inline const char *plural(uint64_t count, const char *ending) {
+  return count == 1 ? "" : ending;
+}
+
+/* With control characters written as \xNN, since a design or a list of tests chose the text. */
+void verdicts_print_text(const char *text);
+
+void verdicts_print_lane(const taro_lane *lane, bool with_test);
+void verdicts_print_counts(const uint64_t verdicts[3]);
+void verdicts_print_coverage(const taro_coverage totals[TARO_COVER_KINDS]);
+void verdicts_print_cause(const taro_cause *cause, bool with_test);
+void verdicts_print_unshown(size_t shown, size_t cause_count);
+
+#endif

@@ -1,0 +1,1 @@
+taro_module(regress taro_netlist dep::elf)

@@ -1,0 +1,176 @@
+#include "sim/regress/program.h"
+
+#include <ctype.h>
+#include <gelf.h>
+#include <inttypes.h>
+#include <string.h>
+
+#include "sim/netlist/readmem.h"
+
+typedef struct {
+  const program *all, *program;
+  const netlist *netlist;
+  const memory *memory;
+  image *image;
+  taro_error *error;
+} loader;
+
+#define reject(l, format, ...)                                                                     \
+  error_set((l)->error, TARO_BAD_INPUT, "%s: " format, (l)->program->path, ##__VA_ARGS__)
+
+static uint64_t least(uint64_t a, uint64_t b) {
+  return a < b ? a : b;
+}
+
+/* How many of the memory's bytes lie at or after the address; 0 if it is outside. */
+static uint64_t room_at(const netlist *n, const program *p, uint64_t address) {
+  const memory *m = &n->memories[p->memory];
+  uint64_t bytes;
+  if (__builtin_mul_overflow(m->depth, m->width / 8, &bytes))
+    bytes = UINT64_MAX;
+  return address >= p->base && address - p->base < bytes ? bytes - (address - p->base) : 0;
+}
+
+/* With NULL bytes it writes zeros, but takes no pages for them. */
+static void store(const loader *l, uint64_t offset, const char *bytes, uint64_t count) {
+  uint32_t word_bytes = l->memory->width / 8;
+  for (uint64_t i = 0; i < count; i++) {
+    uint64_t address = (offset + i) / word_bytes;
+    uint32_t at = (uint32_t)((offset + i) % word_bytes);
+    if (!bytes && !image_peek(l->image, l->program->memory, address))
+      continue;
+    uint32_t *limb = image_word(l->image, l->program->memory, address) + at / 4;
+    uint32_t byte = bytes ? (uint8_t)bytes[i] : 0;
+    *limb = (*limb & ~(0xffU << at % 4 * 8)) | byte << at % 4 * 8;
+  }
+}
+
+static bool load_binary(const loader *l) {
+  const program *p = l->program;
+  uint64_t room = room_at(l->netlist, p, p->base);
+  if (p->size > room)
+    return reject(l, "it has %zu bytes, but %s holds %" PRIu64, p->size, l->memory->name, room);
+  store(l, 0, p->bytes, p->size);
+  return true;
+}
+
+/* How many of these bytes, from the first, have a place in some memory that takes the file. */
+static uint64_t count_placed(const loader *l, uint64_t address, uint64_t size) {
+  uint64_t placed = 0;
+  for (uint64_t room = 1; room && placed < size; placed += least(room, size - placed)) {
+    room = 0;
+    array_each (p, l->all)
+      if (!room && strcmp(p->path, l->program->path) == 0)
+        room = room_at(l->netlist, p, address + placed);
+  }
+  return placed;
+}
+
+static bool place(const loader *l, uint64_t address, const char *bytes, uint64_t size) {
+  const program *p = l->program;
+  uint64_t placed = count_placed(l, address, size);
+  if (placed < size && (bytes || placed))
+    return reject(l,
+                  "the segment from 0x%" PRIx64 " to 0x%" PRIx64
+                  " does not fit %s, which holds 0x%" PRIx64 " to 0x%" PRIx64 "%s",
+                  address, address + size - 1, l->memory->name, p->base,
+                  p->base + room_at(l->netlist, p, p->base) - 1,
+                  placed || p->base ? "" : "; give the memory's address as its base");
+  uint64_t skipped = address < p->base ? least(p->base - address, size) : 0;
+  store(l, address + skipped - p->base, bytes ? bytes + skipped : NULL,
+        least(size - skipped, room_at(l->netlist, p, address + skipped)));
+  return true;
+}
+
+/* Linkers put the file's own headers at the start of a segment, below the program. */
+static uint64_t first_content(Elf *elf) {
+  uint64_t first = UINT64_MAX;
+  GElf_Shdr header;
+  for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));)
+    if (gelf_getshdr(section, &header) && header.sh_flags & SHF_ALLOC &&
+        header.sh_type != SHT_NOBITS && header.sh_size)
+      first = least(first, header.sh_offset);
+  return first == UINT64_MAX ? 0 : first;
+}
+
+static bool load_segment(const loader *l, const GElf_Phdr *s, uint64_t first) {
+  if (s->p_offset > l->program->size || s->p_filesz > l->program->size - s->p_offset)
+    return reject(l, "the file is cut short");
+  uint64_t skipped = s->p_offset < first ? least(first - s->p_offset, s->p_filesz) : 0;
+  /* Where the segment runs at another address, its zeros are there, and the program's own affair.
+   */
+  uint64_t zeros =
+      s->p_paddr == s->p_vaddr && s->p_memsz > s->p_filesz ? s->p_memsz - s->p_filesz : 0;
+  return place(l, s->p_paddr + skipped, l->program->bytes + s->p_offset + skipped,
+               s->p_filesz - skipped) &&
+         place(l, s->p_paddr + s->p_filesz, NULL, zeros);
+}
+
+static bool load_segments(const loader *l, Elf *elf) {
+  GElf_Ehdr header;
+  if (!gelf_getehdr(elf, &header))
+    return reject(l, "this ELF file is damaged or cut short");
+  if (header.e_ident[EI_DATA] != ELFDATA2LSB)
+    return reject(l, "only little-endian ELF files can be loaded");
+  bool any = false;
+  uint64_t first = first_content(elf);
+  for (int i = 0; i < header.e_phnum; i++) {
+    GElf_Phdr segment;
+    if (!gelf_getphdr(elf, i, &segment))
+      return reject(l, "this ELF file is damaged or cut short");
+    if (segment.p_type == PT_LOAD && !load_segment(l, &segment, first))
+      return false;
+    any |= segment.p_type == PT_LOAD;
+  }
+  return any || reject(l, "it has no segment to load: link it first");
+}
+
+static bool load_elf(const loader *l) {
+  elf_version(EV_CURRENT);
+  Elf *elf = elf_memory((char *)l->program->bytes, l->program->size);
+  bool ok = load_segments(l, elf);
+  elf_end(elf);
+  return ok;
+}
+
+/* Its addresses count words: from the base if there is one, and else as the source does. */
+static bool load_hex(const loader *l) {
+  const program *p = l->program;
+  memory shifted = *l->memory;
+  shifted.base = p->base ? (int64_t)(p->base / ((shifted.width + 7) / 8)) : shifted.base;
+  readmem_source source = {.name = p->path, .text = p->bytes, .size = p->size};
+  return readmem_fill(l->image, &shifted, p->memory, &source, l->error);
+}
+
+static bool is_hex(const program *p) {
+  const char *dot = strrchr(p->path, '.');
+  if (dot && (strcmp(dot, ".hex") == 0 || strcmp(dot, ".bin") == 0))
+    return dot[1] == 'h';
+  for (size_t i = 0; i < p->size; i++)
+    if (!isprint((unsigned char)p->bytes[i]) && !isspace((unsigned char)p->bytes[i]))
+      return false;
+  return true;
+}
+
+static bool load(const loader *l) {
+  const program *p = l->program;
+  bool is_elf = p->size >= SELFMAG && memcmp(p->bytes, ELFMAG, SELFMAG) == 0;
+  const char *dot = strrchr(p->path, '.');
+  if (p->size == 0)
+    return reject(l, "the file is empty");
+  if (!is_elf && dot && strcmp(dot, ".elf") == 0)
+    return reject(l, "this is not an ELF file");
+  if (!is_elf && is_hex(p))
+    return load_hex(l);
+  if (l->memory->width % 8)
+    return reject(l, "a word of %s has %u bits, which are not whole bytes: load hex instead",
+                  l->memory->name, l->memory->width);
+  return is_elf ? load_elf(l) : load_binary(l);
+}
+
+bool programs_load(const program *programs, const netlist *n, image *im, taro_error *error) {
+  array_each (p, programs)
+    if (!load(&(loader){programs, p, n, &n->memories[p->memory], im, error}))
+      return false;
+  return true;
+}

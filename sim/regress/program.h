@@ -1,0 +1,19 @@
+/* Programs: hex, binary and ELF files, loaded into a memory of an image. */
+#ifndef TARO_REGRESS_PROGRAM_H
+#define TARO_REGRESS_PROGRAM_H
+
+#include "sim/netlist/image.h"
+
+typedef struct {
+  uint32_t memory;
+  const char *path;
+  uint64_t base; /* the address of the memory's first byte */
+  const char *bytes;
+  size_t size;
+} program;
+
+/* Loads an stb_ds array of them, in order. One ELF file may be shared out among several memories,
+ * but it is an error if some of it falls in none. */
+bool programs_load(const program *programs, const netlist *n, image *im, taro_error *error);
+
+#endif

@@ -1,0 +1,18 @@
+/* What a test puts into a lane besides the design's own set-up: held inputs and programs. Tests
+ * differ only in their images, so all share one kernel. */
+#ifndef TARO_RUN_PRESETS_H
+#define TARO_RUN_PRESETS_H
+
+#include "sim/run/drives.h"
+
+/* Binds the tests' own inputs, before the clocks are looked for and then after. */
+bool presets_bind_inputs(binder *b, taro_error *error);
+bool presets_check_inputs(const binder *b, taro_error *error);
+
+/* Finds and reads the programs, and refuses a redirection of a file that the design never reads. */
+bool presets_bind_files(taro_sim *sim, taro_error *error);
+
+/* After the design's set-up. */
+bool presets_apply(const taro_sim *sim, const test *t, image *im, taro_error *error);
+
+#endif

@@ -1,0 +1,104 @@
+#include "sim/run/reports.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "sim/base/file.h"
+#include "sim/regress/cover_file.h"
+#include "sim/regress/json_text.h"
+#include "sim/regress/report.h"
+
+bool reports_check(const taro_options *options, taro_error *error) {
+  static const option_id files[] = {OPTION_RESULTS, OPTION_JUNIT, OPTION_COVERAGE, OPTION_COVER_SET,
+                                    OPTION_TIMELINE};
+  for (size_t i = 0; i < sizeof files / sizeof *files; i++) {
+    const char *path = options_text(options, files[i]);
+    for (size_t k = 0; path && strncmp(path, "/dev/", 5) != 0 && k < i; k++)
+      if (strcmp(path, options_text(options, files[k]) ?: "") == 0)
+        return error_set(error, TARO_BAD_INPUT, "--%s and --%s both name %s",
+                         taro_option_at(files[k])->name, taro_option_at(files[i])->name, path);
+    if (!file_check_writable(path, error))
+      return false;
+  }
+  return true;
+}
+
+static bool write_cover_set(const ledger *l, const char *path, taro_error *error) {
+  file_draft draft;
+  if (!path || !file_begin(&draft, path, error))
+    return !path;
+  uint64_t *chosen = cover_sum_choose(&l->cover);
+  l->results->summary.cover_set = arrlenu(chosen);
+  fputs("{\"format\": 1, \"lanes\": [", draft.stream);
+  array_each (index, chosen) {
+    taro_lane lane = taro_results_lane(l->results, *index);
+    fputs(index == chosen ? "\n  {\"test\": " : ",\n  {\"test\": ", draft.stream);
+    json_put_string(draft.stream, lane.test);
+    fprintf(draft.stream, ", \"seed\": %" PRIu64 "}", lane.seed);
+  }
+  fputs("\n ]}\n", draft.stream);
+  arrfree(chosen);
+  return file_commit(&draft, error);
+}
+
+static const char *describe_schedule(arena *a, const taro_sim *sim, const taro_summary *summary) {
+  const char *text = arena_printf(
+      a,
+      ",\n \"schedule\": {\"threads\": %u, \"batch\": %u, \"batches\": %u, \"window\": %u, "
+      "\"ring\": %u, \"bound\": \"%s\",\n  \"seconds\": {",
+      sim->facts.threads, summary->batch, summary->batches, summary->window, summary->ring,
+      taro_phase_name(summary->bound));
+  for (int phase = 0; phase < TARO_PHASE_COUNT; phase++)
+    text = arena_printf(a, "%s\"%s\": %.6f%s", text, taro_phase_name((taro_phase)phase),
+                        summary->phase_seconds[phase], phase + 1 < TARO_PHASE_COUNT ? ", " : "}}");
+  return text;
+}
+
+static taro_lane lane_at(const void *results, uint64_t index) {
+  return taro_results_lane(results, index);
+}
+
+static report describe(ledger *l) {
+  const taro_sim *sim = l->sim;
+  const taro_summary *summary = &l->results->summary;
+  report r = {.top = sim->design->top,
+              .design_hash = l->design_hash,
+              .run_hash = l->run_hash,
+              .backend = sim->facts.backend ? sim->facts.backend : "none",
+              .cut = summary->cut,
+              .coverage = options_text(sim->options, OPTION_COVERAGE),
+              .compile_seconds = sim->facts.compile_seconds,
+              .simulate_seconds = summary->simulate_seconds,
+              .rate = summary->simulate_seconds > 0
+                          ? (double)summary->lane_cycles / summary->simulate_seconds
+                          : 0,
+              .more_seconds = arena_printf(
+                  &l->arena, ", \"start\": %.6f, \"prepare\": %.6f, \"waves\": %.6f",
+                  sim->facts.start_seconds, summary->prepare_seconds, summary->wave_seconds),
+              .more_members = describe_schedule(&l->arena, sim, summary),
+              .outputs = sim->outputs,
+              .causes = summary->causes,
+              .planned = summary->lanes,
+              .count = summary->lanes,
+              .lane = lane_at,
+              .source = l->results};
+  r.shards = options_shard(sim->options, &r.shard);
+  array_each (t, r.shards > 1 ? sim->tests : NULL)
+    arrput(r.tests, t->name);
+  return r;
+}
+
+bool reports_write(ledger *l, taro_error *error) {
+  const taro_options *options = l->sim->options;
+  if (!options_name_reports(options))
+    return true;
+  report r = describe(l);
+  bool ok =
+      report_write_junit(&r, options_text(options, OPTION_JUNIT), error) &&
+      (l->was_complete || ((!r.coverage || cover_file_write(l->sim->design, &l->cover, r.coverage,
+                                                            l->results->summary.coverage, error)) &&
+                           write_cover_set(l, options_text(options, OPTION_COVER_SET), error) &&
+                           report_write_json(&r, options_text(options, OPTION_RESULTS), error)));
+  arrfree(r.tests);
+  return ok;
+}

@@ -1,0 +1,169 @@
+#include "sim/run/selection.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "sim/base/file.h"
+#include "sim/regress/report.h"
+#include "sim/run/data_files.h"
+
+static lane_span make_span(const test *t, const taro_run *run) {
+  uint64_t cycles = run->cycles ? run->cycles : t->cycles;
+  lane_span span = {.test = t,
+                    .count = run->lanes ? run->lanes : t->lanes,
+                    .first_seed = t->first_seed,
+                    .limit = cycles ? cycles : UINT64_MAX};
+  const uint64_t *seeds = run->lanes ? run->seeds : t->seeds;
+  if (seeds)
+    memcpy(arraddnptr(span.seeds, span.count), seeds, span.count * sizeof *seeds);
+  return span;
+}
+
+static bool check_ending(const taro_sim *sim, const taro_run *run, taro_error *error) {
+  array_each (t, run->cycles || sim->can_stop_lanes ? NULL : sim->tests) {
+    if (t->cycles || t->conditions)
+      continue;
+    if (simulation_can_end(sim))
+      return true;
+    error_set(error, TARO_BAD_INPUT,
+              "the design never calls $finish, so say when to stop, with --cycles N");
+    return test_blame(t, sim->options, error);
+  }
+  return true;
+}
+
+static bool take_listed(const taro_sim *sim, const report *list, bool failed_only, lane_span *spans,
+                        taro_error *error) {
+  struct {
+    const char *key;
+    lane_span *value;
+  } *by_name = NULL;
+  array_each (span, spans) {
+    shput(by_name, span->test->name, span);
+    arrfree(span->seeds);
+    span->count = 0;
+  }
+  bool ok = true;
+  for (uint64_t i = 0; ok && i < list->count; i++) {
+    taro_lane lane = list->lane(list->source, i);
+    lane_span *span = shget(by_name, lane.test);
+    if (failed_only && !lane.message)
+      continue;
+    if (span) {
+      arrput(span->seeds, lane.seed);
+      span->count++;
+    } else if (!options_find(sim->options, OPTION_TEST)) {
+      ok = error_set(error, TARO_BAD_INPUT, "this run has no test named '%s'", lane.test);
+    }
+  }
+  shfree(by_name);
+  return ok;
+}
+
+static bool keep_listed(const taro_sim *sim, lane_span *spans, taro_error *error) {
+  const setting *rerun = options_find(sim->options, OPTION_RERUN_FAILED);
+  const setting *only = options_find(sim->options, OPTION_ONLY);
+  if (rerun && only)
+    return error_set(error, TARO_BAD_INPUT,
+                     "--rerun-failed and --only each choose the lanes: give one");
+  const setting *s = rerun ? rerun : only;
+  arena scratch = {0};
+  report list;
+  bool ok = !s || (report_read(&scratch, s->value, rerun, &list, error) &&
+                   (take_listed(sim, &list, rerun, spans, error) || setting_blame(s, error)));
+  arena_free(&scratch);
+  return ok;
+}
+
+static digest digest_spans(const lane_span *spans) {
+  digest sum = {0};
+  array_each (span, spans) {
+    uint64_t numbers[] = {span->count, span->seeds ? 0 : span->first_seed, span->limit,
+                          span->test->allow_limit};
+    digest_add(&sum, span->test->name);
+    digest_add_bytes(&sum, numbers, sizeof numbers);
+    digest_add_bytes(&sum, span->seeds, arrlenu(span->seeds) * sizeof *span->seeds);
+  }
+  return sum;
+}
+
+/* A shard has as many lanes of each test as if lanes were dealt out in turn, but has them side by
+ * side. So each gets a like mix of tests, and merging need only put the shards in order. */
+static void keep_shard(lane_span *spans, uint64_t shard, uint64_t shards) {
+  uint64_t turn = 0; /* the shard that would be dealt the test's first lane */
+  array_each (span, spans) {
+    uint64_t each = span->count / shards;
+    uint64_t spare = span->count % shards;
+    uint64_t wrapped = turn + spare > shards ? turn + spare - shards : 0;
+    uint64_t after_turn = shard > turn ? shard - turn : 0;
+    uint64_t before = each * shard + (wrapped < shard ? wrapped : shard) +
+                      (after_turn < spare ? after_turn : spare);
+    span->count = each + ((shard + shards - turn) % shards < spare);
+    span->first_seed += before;
+    if (span->seeds && before)
+      arrdeln(span->seeds, 0, before);
+    turn = (turn + spare) % shards;
+  }
+}
+
+static void drop_empty(lane_span *spans) {
+  size_t kept = 0;
+  array_each (span, spans) {
+    if (span->count)
+      spans[kept++] = *span;
+    else
+      arrfree(span->seeds);
+  }
+  stbds_header(spans)->length = kept;
+}
+
+static bool keeps_all(const taro_sim *sim, const taro_run *run) {
+  const taro_options *options = sim->options;
+  return !run->summary_only || sim->init == INIT_RANDOM || options_list_tests(options) ||
+         options_find(options, OPTION_WAVE_SEEDS) || options_find(options, OPTION_STIMULUS_CHECK) ||
+         options_name_reports(options);
+}
+
+taro_results *selection_plan(const taro_sim *sim, const taro_run *run, taro_error *error) {
+  if (run->lanes && options_list_tests(sim->options)) {
+    error_set(error, TARO_BAD_INPUT, "a list of tests has its own lanes and seeds");
+    return NULL;
+  }
+  lane_span *spans = NULL;
+  array_each (t, sim->tests)
+    arrput(spans, make_span(t, run));
+  if (!spans || !check_ending(sim, run, error) || !keep_listed(sim, spans, error)) {
+    results_free_spans(spans);
+    return NULL;
+  }
+  digest whole = digest_spans(spans);
+  uint64_t shard;
+  uint64_t shards = options_shard(sim->options, &shard);
+  keep_shard(spans, shard, shards);
+  drop_empty(spans);
+  taro_results *results =
+      results_create(spans, window_output_rows(sim->netlist), keeps_all(sim, run), error);
+  if (results)
+    results->all_shards = whole;
+  return results;
+}
+
+const char *selection_hash(arena *a, const taro_sim *sim, const taro_results *results,
+                           const char *design_hash) {
+  digest sum = results->all_shards;
+  digest_add(&sum, design_hash);
+  array_each (word, sim->option_words)
+    digest_add(&sum, *word);
+  array_each (t, sim->tests)
+    test_digest(t, false, &sum);
+  data_files_digest(&sim->files, &sum);
+  const char *library = options_text(sim->options, OPTION_TESTBENCH);
+  size_t size = 0;
+  const char *bytes = library ? file_read(a, library, &size, &(taro_error){0}) : NULL;
+  digest_add_bytes(&sum, bytes, bytes ? size : 0);
+  array_each (s, sim->options->settings)
+    if (s->id == OPTION_TESTBENCH_ARG || s->id == OPTION_STIMULUS_CHECK ||
+        s->id == OPTION_STIMULUS_DATA)
+      digest_add(&sum, setting_word(a, s));
+  return digest_text(a, &sum);
+}

@@ -1,0 +1,15 @@
+/* Which lanes a run has: the seeds of each test, or those that a file lists, and of those, one
+ * shard. */
+#ifndef TARO_RUN_SELECTION_H
+#define TARO_RUN_SELECTION_H
+
+#include "sim/run/results.h"
+
+taro_results *selection_plan(const taro_sim *sim, const taro_run *run, taro_error *error);
+
+/* Identifies the whole run, whatever its shard: the design, the lanes, and all that they are given.
+ * The simulation must be prepared. */
+const char *selection_hash(arena *a, const taro_sim *sim, const taro_results *results,
+                           const char *design_hash);
+
+#endif
