@@ -14,3 +14,4 @@ import lfsr lfsr.v --top lfsr --reset rst=1:1 --set seed=seed --cycles 1000
 import fifo fifo.sv --top fifo_tb --reset rst=1:2
 import riscv soc.sv core.sv --top soc --reset rst=1:2 --set seed=seed
 import speck speck.sv --top speck --reset rst=1:2 --set bug=0 --cycles 1000
+import stores stores.sv --top stores_tb --reset rst=1:2 --cover line,toggle,user

@@ -1,8 +1,9 @@
 #!/usr/bin/env bash
 # Usage: bench/socs/prepare.sh [FOLDER [TARO_SIM]]
 # Fetches the two cores from PyPI into .deps/, and imports both SoCs as FOLDER/pico_soc.json and
-# FOLDER/vex_soc.json, and the first under a testbench as FOLDER/pico_timed.json. FOLDER is
-# build/socs by default. With --fetch, it only fetches.
+# FOLDER/vex_soc.json, and the first under a testbench as FOLDER/pico_timed.json, and with
+# coverage points as pico_lines.json and pico_toggles.json. FOLDER is build/socs by default.
+# With --fetch, it only fetches.
 set -euo pipefail
 # shellcheck source=scripts/deps.sh
 source "$(dirname "$0")/../../scripts/deps.sh"
@@ -22,10 +23,12 @@ cd "$root/bench/socs"
 
 import() {
   "$sim" import "$1.v" "$(realpath --relative-to . "$2")" --top "$1" -Wno-lint \
-    --reset rst=1:4 --set seed=seed --cycles 20000 -o "$folder/$1.json"
+    --reset rst=1:4 --set seed=seed --cycles 20000 -o "$folder/${3:-$1}.json" "${@:4}"
 }
 
 import pico_soc "$pico"
+import pico_soc "$pico" pico_lines --cover line,user
+import pico_soc "$pico" pico_toggles --cover line,toggle,user
 import vex_soc "$vex"
 "$sim" import pico_timed.v pico_soc.v "$(realpath --relative-to . "$pico")" --top pico_timed \
   -Wno-lint --set seed=seed -o "$folder/pico_timed.json"

@@ -60,7 +60,8 @@ static void print_difference(const invocation *call, const taro_comparison *resu
 static void print_scope(const taro_comparison *result) {
   fprintf(stderr, "compared %" PRIu64 " of %" PRIu64 " lanes on %s with Verilator's model (%s): ",
           result->compared, result->lanes, result->backend, result->model_origin);
-  fprintf(stderr, "%" PRIu64 " lane-cycles", result->lane_cycles);
+  fprintf(stderr, "%" PRIu64 " %s", result->lane_cycles,
+          result->compared == 1 ? "cycles" : "lane-cycles");
   for (taro_verdict verdict = TARO_LIMIT; verdict <= TARO_FAIL; verdict++)
     if (result->verdicts[verdict])
       fprintf(stderr, ", %" PRIu64 " %s", result->verdicts[verdict], taro_verdict_name(verdict));
@@ -105,7 +106,7 @@ const command compare_command = {
     .name = "compare",
     .usage = "DESIGN [options]",
     .summary = "simulate here and in Verilator, and compare",
-    .groups = TARO_OPTIONS_STIMULUS | TARO_OPTIONS_ENGINE,
+    .groups = TARO_OPTIONS_STIMULUS | TARO_OPTIONS_TESTS | TARO_OPTIONS_ENGINE,
     .options =
         {
             [SAMPLE] = {"sample", "N", "compare only N lanes, spread up to the last"},

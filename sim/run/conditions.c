@@ -55,6 +55,7 @@ static bool bind_signal(taro_sim *sim, test *t, condition *c, slot **slots, taro
   uint32_t width = netlist_width(sim->netlist, s->signal);
   uint32_t *limbs = arena_new(&sim->arena, uint32_t, limb_count(width));
   s->user = t;
+  c->width = width;
   c->value = limbs;
   arrput(t->presets, ((preset){s->enable_state, &one}));
   arrput(t->presets, ((preset){s->value_state, limbs}));

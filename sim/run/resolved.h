@@ -21,8 +21,7 @@ const design_file *resolved_files(const taro_sim *sim);
 /* An stb_ds array, without the '+'. Pass each through template_fill, for the lane's seed. */
 const char *const *resolved_plusargs(const taro_sim *sim);
 
-/* The stimulus options that were given, but for lanes and seed, as an stb_ds array of words like
- * "--reset=rst=1:4". They are not quoted. */
-const char *const *resolved_option_words(const taro_sim *sim);
+/* The plusargs and files above are those of the first. */
+size_t resolved_test_count(const taro_sim *sim);
 
 #endif

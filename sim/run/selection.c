@@ -125,7 +125,7 @@ static bool keeps_all(const taro_sim *sim, const taro_run *run) {
 }
 
 taro_results *selection_plan(const taro_sim *sim, const taro_run *run, taro_error *error) {
-  if (run->lanes && options_list_tests(sim->options)) {
+  if (run->lanes && array_count(sim->tests) > 1) {
     error_set(error, TARO_BAD_INPUT, "a list of tests has its own lanes and seeds");
     return NULL;
   }

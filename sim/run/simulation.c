@@ -84,7 +84,8 @@ static void describe(taro_sim *sim) {
   }
   sim->facts.streams = sim->testbench.library || sim->recordings;
   sim->facts.seed = sim->tests->first_seed;
-  sim->facts.cycles = options_count(options, OPTION_CYCLES, 0);
+  sim->facts.cycles =
+      array_count(sim->tests) == 1 ? sim->tests->cycles : options_count(options, OPTION_CYCLES, 0);
   sim->facts.threads = (unsigned)options_count(options, OPTION_THREADS, process_cores());
   array_each (s, options->settings) {
     if (taro_option_at(s->id)->group == TARO_OPTIONS_STIMULUS && s->id != OPTION_LANES &&
@@ -199,6 +200,6 @@ const char *const *resolved_plusargs(const taro_sim *sim) {
   return sim->tests->plusargs;
 }
 
-const char *const *resolved_option_words(const taro_sim *sim) {
-  return sim->option_words;
+size_t resolved_test_count(const taro_sim *sim) {
+  return arrlenu(sim->tests);
 }

@@ -28,6 +28,7 @@ typedef struct {
   bool fails;
   const char *signal, *text;
   uint32_t slot; /* its bit of binding.stop, once it is bound */
+  uint32_t width;
   const uint32_t *value;
 } condition;
 

@@ -24,6 +24,7 @@ EMBED(harness_peak, "sim/verilator/harness/peak.h");
 EMBED(harness_mix, "sim/netlist/mix.h");
 EMBED(harness_signature, "sim/run/signature.h");
 EMBED(harness_trace, "sim/verilator/harness/trace.h");
+EMBED(harness_test, "sim/verilator/harness/test.h");
 
 #define HARNESS_PATH "sim/verilator/harness/harness.cpp"
 
@@ -90,6 +91,10 @@ const char *build_harness_identity(arena *a) {
 
 const char *build_trace_identity(arena *a) {
   return digest_of(a, harness_trace, strlen(harness_trace));
+}
+
+const char *build_test_identity(arena *a) {
+  return digest_of(a, harness_test, strlen(harness_test));
 }
 
 static void add_unit(builder *b, const char *source, const char *optimise, const char *cached) {
@@ -170,6 +175,15 @@ static bool add_group(builder *b, const char *text, struct dirent **files, int c
   return tool_write(b->shop, name, text);
 }
 
+/* Renames the glue's make_dut, and adds the wrapper's. */
+static const char *wrap(arena *a, const char *glue, const char *name, const char *wrapper) {
+  const char *definition = glue;
+  for (const char *at = glue; (at = strstr(at, "> make_dut(")); at++)
+    definition = at + strlen("> ");
+  return arena_printf(a, "%.*s%s%s%s", (int)(definition - glue), glue, name,
+                      definition + strlen("make_dut"), wrapper);
+}
+
 static bool add_model_units(builder *b) {
   const char *header =
       file_read(b->shop->arena, tool_path(b->shop, "Vmodel.h"), NULL, b->shop->error);
@@ -181,10 +195,9 @@ static bool add_model_units(builder *b) {
     return error_from_errno(b->shop->error, errno, "read", b->shop->scratch);
   const char *glue = build_glue(b->shop->arena, b->shop->recipe->design->netlist, header, b->timed);
   if (b->shop->recipe->traced)
-    glue = arena_printf(b->shop->arena,
-                        "#include \"sim/verilator/harness/dut.h\"\n"
-                        "#define make_dut make_untraced\n%s#undef make_dut\n%s",
-                        glue, harness_trace);
+    glue = wrap(b->shop->arena, glue, "make_untraced", harness_trace);
+  if (b->shop->recipe->tested)
+    glue = wrap(b->shop->arena, glue, "make_untested", harness_test);
   bool ok = true;
   for (int next = 0; ok && next < count;)
     ok = add_group(b, next == 0 ? glue : "#include \"sim/verilator/harness/dut.h\"\n", files, count,

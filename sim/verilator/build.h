@@ -16,6 +16,7 @@ const char *build_harness_identity(arena *a);
 
 /* A hash of what a traced model adds. */
 const char *build_trace_identity(arena *a);
+const char *build_test_identity(arena *a);
 
 /* The C++ that defines make_dut. `header` is the text of the model's header. */
 const char *build_glue(arena *a, const netlist *n, const char *header, bool timed);

@@ -196,7 +196,9 @@ static bool run_both(locator *l, taro_sim *sim) {
     return false;
   while (read_cycle(l))
     continue;
-  uint64_t index = request->in_batch ? request->seed - taro_sim_describe(sim)->seed : 0;
+  uint64_t index = 0;
+  while (taro_results_lane(results, index).seed != request->seed)
+    index++;
   taro_lane ours = taro_results_lane(results, index);
   if (!l->broken) {
     if (!request->in_batch)

@@ -15,6 +15,7 @@
 #include "sim/base/file.h"
 #include "sim/run/resolved.h"
 #include "sim/verilator/build.h"
+#include "sim/verilator/orders.h"
 #include "sim/verilator/runner.h"
 
 static const char *const kind_names[] = {[MODEL_COMPARE] = "compare", [MODEL_BENCH] = "bench"};
@@ -32,7 +33,10 @@ static void split_counted(arena *a, const char *name, model_recipe *recipe) {
 
 bool model_recipe_of(arena *a, const taro_sim *sim, model_kind kind, model_recipe *recipe,
                      taro_error *error) {
-  *recipe = (model_recipe){.design = resolved_design(sim), .kind = kind};
+  *recipe =
+      (model_recipe){.design = resolved_design(sim), .kind = kind, .tested = orders_needed(sim)};
+  if (recipe->tested && kind == MODEL_BENCH)
+    return error_set(error, TARO_BAD_INPUT, "bench takes no --init, and no pass or fail condition");
   if (resolved_binding(sim)->cycle == CYCLE_SIGNAL)
     split_counted(a, resolved_clock_name(sim), recipe);
   return runner_check(sim, error);
@@ -70,7 +74,11 @@ static void expect_label(arena *a, const model_recipe *recipe, label_field field
   if (recipe->traced)
     fields[2] = (label_field){"command", build_trace_identity(a),
                               "without --signals, or by another version of taro-sim"};
-  fields[3] = (label_field){"counted", counted, "for another --clock"};
+  if (recipe->tested)
+    counted = arena_printf(a, "%s %s", counted, build_test_identity(a));
+  fields[3] =
+      (label_field){"counted", counted,
+                    "for another --clock, or differs in taking --init, programs and conditions"};
 }
 
 static const char *label_text(const cJSON *label, const char *key) {

@@ -16,6 +16,7 @@ typedef enum {
 typedef struct {
   const design *design;
   model_kind kind;
+  bool tested; /* it takes orders: see orders.h */
   bool traced; /* it can write a VCD of every signal */
   /* The internal signal whose rises count the cycles, or NULL. */
   const char *counted_scope, *counted_name;

@@ -13,21 +13,16 @@
 #include "sim/netlist/window.h"
 #include "sim/run/resolved.h"
 #include "sim/run/template.h"
+#include "sim/verilator/orders.h"
 
 static bool starts_with(const char *text, const char *start) {
   return strncmp(text, start, strlen(start)) == 0;
 }
 
 bool runner_check(const taro_sim *sim, taro_error *error) {
-  static const char *const followed[] = {
-      "--cycles=", "--clock=", "--reset=", "--set=", "--plusarg="};
-  array_each (word, resolved_option_words(sim)) {
-    bool known = false;
-    for (size_t i = 0; i < sizeof followed / sizeof *followed; i++)
-      known |= starts_with(*word, followed[i]);
-    if (!known)
-      return error_set(error, TARO_BAD_INPUT, "Verilator's model cannot follow %s", *word);
-  }
+  if (resolved_test_count(sim) > 1)
+    return error_set(error, TARO_BAD_INPUT,
+                     "Verilator's model takes one test at a time: choose it with --test");
   const netlist *n = resolved_design(sim)->netlist;
   for (uint32_t i = 0; i < array_count(n->inputs); i++)
     if (resolved_binding(sim)->drives[i].kind == DRIVE_STREAM)
@@ -131,6 +126,13 @@ static void put_plusargs(runner *r, uint64_t seed) {
 
 void runner_add_lane(runner *r, uint64_t seed, uint64_t limit) {
   put_plusargs(r, seed);
+  if (r->source->recipe.tested) {
+    arena a = {0};
+    put_command(r, "file");
+    put_text(r, "\1");
+    put_text(r, orders_for_lane(&a, r->source->sim, seed));
+    arena_free(&a);
+  }
   put_command(r, "lane");
   put_number(r, seed);
   put_number(r, limit);

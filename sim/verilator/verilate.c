@@ -53,6 +53,7 @@ static const char **start_command(const workshop *w, const char *verilator, unsi
     uint32_t size = (uint32_t)frontend_option_words(words[i]);
     bool is_file = size == 0 ? frontend_is_source(words[i]) : strcmp(words[i], "-v") == 0;
     bool kept = !is_file || kinds & (is_control_file(words[i]) ? WITH_CONTROL : WITH_VERILOG);
+    kept &= strncmp(words[i], "--coverage", strlen("--coverage")) != 0;
     for (uint32_t end = i + (size ? size : 1); i < end && i < count; i++)
       if (kept)
         arrput(argv, words[i]);
@@ -106,6 +107,7 @@ static bool write_model(const workshop *w, const char *verilator, bool rewrite) 
   arrput(argv, tool_path(w, "control.vlt"));
   arrput(argv, tool_path(w, "design.sv"));
   tool_add_flags(w->arena, &argv, verilate_flags(w->recipe->kind));
+  tool_add_flags(w->arena, &argv, w->recipe->tested ? "--public-flat-rw" : "");
   tool_add_flags(w->arena, &argv, w->recipe->traced ? TRACE_FLAGS : "");
   tool_add_flags(w->arena, &argv, "--cc --prefix Vmodel --Mdir");
   arrput(argv, w->scratch);

@@ -1,0 +1,103 @@
+/* The text is the lane's limit, and then orders: a word and a quoted name or pattern. After a name
+ * come a width, a first element, a count, and that many words in hex. */
+#include "sim/verilator/orders.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "sim/run/names.h"
+#include "sim/run/power_up.h"
+#include "sim/run/procedures.h"
+
+typedef struct {
+  FILE *stream;
+  const char *order, *name;
+  uint32_t width;
+} writer;
+
+bool orders_needed(const taro_sim *sim) {
+  return sim->init != INIT_ZERO || sim->tests->loads || sim->tests->conditions;
+}
+
+static void put_order(FILE *stream, const char *order, const char *text) {
+  fprintf(stream, "\n%s \"", order);
+  for (; *text; text++)
+    fprintf(stream, strchr("\"\\", *text) ? "\\%c" : "%c", *text);
+  fputc('"', stream);
+}
+
+static void put_words(uint64_t first, uint64_t count, const uint32_t *limbs, void *context) {
+  const writer *w = context;
+  put_order(w->stream, w->order, w->name);
+  fprintf(w->stream, " %u %" PRIu64 " %" PRIu64, w->width, first, count);
+  for (; count > 0; count--, limbs += limb_count(w->width)) {
+    fputc(' ', w->stream);
+    for (uint32_t i = limb_count(w->width); i-- > 0;)
+      fprintf(w->stream, "%08x", limbs[i]);
+  }
+}
+
+static void put_memory(FILE *stream, const char *order, const netlist *n, const image *im,
+                       uint32_t index) {
+  const memory *m = &n->memories[index];
+  image_visit(im, index, put_words, &(writer){stream, order, m->name, m->width});
+}
+
+/* A port of the top module has no scope in its name, and is two variables in the model. */
+static void put_first_values(arena *a, FILE *stream, const taro_sim *sim, uint64_t seed) {
+  const netlist *n = sim->netlist;
+  image *im = image_create(n);
+  power_up_fill(sim, seed, im);
+  for (uint32_t i = 0; i < array_count(n->states); i++) {
+    const state *s = &n->states[i];
+    bool is_port = !strchr(s->name, '.');
+    const char *names[] = {arena_printf(a, "%s%s", is_port ? "TOP." : "", s->name),
+                           arena_printf(a, "%s.%s", sim->design->top, s->name)};
+    for (int k = 0; power_up_fills_state(sim, i) && k <= is_port; k++)
+      put_words(0, 1, image_state(im, i), &(writer){stream, "start", names[k], s->width});
+  }
+  for (uint32_t i = 0; i < array_count(n->memories); i++)
+    put_memory(stream, "start", n, im, i);
+  image_destroy(im);
+}
+
+static void put_programs(FILE *stream, const taro_sim *sim, uint64_t seed) {
+  const test *t = sim->tests;
+  if (!t->programs)
+    return;
+  transcript ignored = TRANSCRIPT_EMPTY;
+  lane_context lane = {.test = t, .seed = seed};
+  image *own =
+      t->image ? NULL : procedures_set_up((taro_sim *)sim, &lane, &ignored, &(taro_error){0});
+  array_each (p, t->image || own ? t->programs : NULL)
+    put_memory(stream, "load", sim->netlist, own ? own : t->image, p->memory);
+  image_destroy(own);
+  transcript_free(&ignored);
+}
+
+static void put_condition(arena *a, FILE *stream, const taro_sim *sim, const condition *c) {
+  if (!c->signal) {
+    put_order(stream, c->fails ? "fail-text" : "pass-text", c->text);
+    return;
+  }
+  const named_signal *signal = names_find_signal(sim->netlist, c->signal);
+  const char *name = signal ? names_path(a, sim->netlist, signal->scope, signal->name)
+                            : arena_printf(a, "TOP.%s", c->signal);
+  put_words(0, 1, c->value, &(writer){stream, c->fails ? "fail" : "pass", name, c->width});
+}
+
+const char *orders_for_lane(arena *a, const taro_sim *sim, uint64_t seed) {
+  char *text = NULL;
+  size_t size = 0;
+  FILE *stream = open_memstream(&text, &size);
+  fprintf(stream, "%" PRIu64, sim->tests->cycles);
+  put_first_values(a, stream, sim, seed);
+  put_programs(stream, sim, seed);
+  array_each (c, sim->tests->conditions)
+    put_condition(a, stream, sim, c);
+  fclose(stream);
+  const char *orders = arena_copy(a, text, size);
+  free(text);
+  return orders;
+}
