@@ -6,7 +6,7 @@
 
 #include "sim/cli/command.h"
 
-enum { SCHEDULE, DOT, EMIT };
+enum { SCHEDULE, DOT, EMIT, COVERAGE };
 
 static bool cannot_write(const char *path, taro_error *error) {
   bool is_machine = errno == ENOSPC || errno == EDQUOT || errno == EIO || errno == EFBIG;
@@ -41,6 +41,8 @@ static bool info(const invocation *call, taro_error *error) {
   const char *backend = taro_options_get(call->options, "backend");
   bool for_gpu = !backend || strcmp(backend, "gpu") == 0 || strcmp(backend, "auto") == 0;
   taro_inspection streams = {.summary = stdout, .schedule = call->values[SCHEDULE] ? stdout : NULL};
+  if (call->values[COVERAGE] && !taro_options_set(call->options, "coverage", "/dev/null", error))
+    return false;
   taro_sim *sim = taro_sim_create(call->design, call->options, error);
   bool ok = sim && taro_sim_inspect(sim, for_gpu, &streams, error) &&
             (!call->values[DOT] || write_file(sim, for_gpu, call->values[DOT], false, error)) &&
@@ -56,6 +58,7 @@ const command info_command = {
     .groups = TARO_OPTIONS_STIMULUS | TARO_OPTIONS_TESTS | TARO_OPTIONS_ENGINE,
     .options = {[SCHEDULE] = {"schedule", NULL, "also print the kernel's loop nest", 0},
                 [DOT] = {"dot", "FILE", "write the partitions, for Graphviz", 0},
-                [EMIT] = {"emit", "DIR", "write the generated kernel.cu and kernel.c there", 0}},
+                [EMIT] = {"emit", "DIR", "write the generated kernel.cu and kernel.c there", 0},
+                [COVERAGE] = {"coverage", NULL, "the kernel of a run that takes coverage", 0}},
     .run = info,
 };
