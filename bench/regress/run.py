@@ -30,7 +30,7 @@ def regress(arguments: argparse.Namespace, programs: Path, design: Path, *more: 
     report = json.loads(results.read_text())
     cycles = [lane["cycles"] for lane in report["lanes"] if lane["status"] == "pass"]
     print(
-        f"{programs.name:8}{design.stem:18}{seconds:7.2f} s (simulate"
+        f"{programs.name:8}{design.name:22}{seconds:7.2f} s (simulate"
         f" {report['seconds']['simulate']:.2f}, {report['lane_cycles_per_second'] / 1e6:,.0f} M/s);"
         f" {len(cycles):,} pass in {min(cycles):,} to {max(cycles):,} cycles,"
         f" mean {sum(cycles) // len(cycles):,}",
@@ -61,7 +61,7 @@ def main() -> None:
         print(f"unequal lengths take {plain / baseline:.2f} times as long")
         for design in arguments.covered:
             covered = regress(arguments, unequal, design, f"--coverage={scratch}/coverage.dat")
-            print(f"{design.stem} keeps {plain / covered:.2f} of the speed")
+            print(f"{design.name} keeps {plain / covered:.2f} of the speed")
 
 
 if __name__ == "__main__":

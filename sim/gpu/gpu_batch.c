@@ -22,7 +22,7 @@ enum {
 };
 
 /* Lanes that start from different images are loaded about this many bytes of them at a time. */
-enum { IMAGE_BYTES = 1 << 18 };
+enum { IMAGE_BYTES = 1 << 21 };
 
 struct backend_batch {
   gpu_backend *owner;

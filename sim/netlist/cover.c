@@ -18,7 +18,7 @@ typedef struct {
   cover_plan *plan;
   const bool *restless;
   uint32_t next_bit;
-  numbered *toggled; /* by node and bit: the bit that shows its rise */
+  numbered *toggled; /* by node and bit: the bit that shows its fall */
 } planner;
 
 bool *cover_find_restless(arena *a, const netlist *n, const binding *b, const bool *states,
@@ -175,8 +175,8 @@ static void place_others(planner *p, const uint32_t *sites) {
       *bits = p->next_bit++;
     for (uint32_t i = 0; value && i < netlist_width(n, value); i++, bits += 2) {
       uint64_t key = find_source(n, value, i);
-      bits[0] = key >> 32 ? hmget(p->toggled, key) : key ? p->plan->always : NO_INDEX;
-      bits[1] = key >> 32 ? bits[0] + 32 : NO_INDEX;
+      bits[1] = key >> 32 ? hmget(p->toggled, key) : NO_INDEX;
+      bits[0] = key >> 32 ? bits[1] + 32 : key ? p->plan->always : NO_INDEX;
     }
   }
 }
@@ -210,13 +210,18 @@ void cover_plan_free(cover_plan *cover) {
   arrfree(cover->bits);
 }
 
+void cover_find_rises(const cover_plan *cover, uint32_t *rows) {
+  array_each (word, cover->words)
+    rows[word->row + 1] |= rows[word->row];
+}
+
 void cover_take_marks(const cover_plan *cover, region r, demand *values, uint32_t *rows) {
   array_each (mark, cover->marks)
     if (mark->region == r && demand_bit(values, mark->enable))
       cover_set(cover, rows, mark->bit);
 }
 
-void cover_take_words(const cover_plan *cover, demand *values, uint32_t *rows, uint32_t *before) {
+void cover_take_words(const cover_plan *cover, demand *values, uint32_t *rows) {
   array_each (word, cover->words) {
     uint32_t sample = 0;
     uint32_t at = 0;
@@ -225,8 +230,7 @@ void cover_take_words(const cover_plan *cover, demand *values, uint32_t *rows, u
       sample |= (limb >> piece->lsb % 32 & UINT32_MAX >> (32 - piece->width)) << at;
       at += piece->width;
     }
-    rows[word->row] |= sample & ~*before;
-    rows[word->row + 1] |= *before & ~sample;
-    *before++ = sample;
+    rows[word->row] |= rows[word->row + 1] & ~sample;
+    rows[word->row + 1] = sample;
   }
 }

@@ -26,7 +26,7 @@ typedef struct {
 typedef struct {
   cover_piece *pieces; /* an stb_ds array, from the lowest bit */
   uint32_t width;
-  uint32_t row; /* of the bits that rose; the next has those that fell */
+  uint32_t row; /* of the bits that have fallen; the next has the last sample */
 } cover_word;
 
 /* Arrays are stb_ds arrays. */
@@ -57,8 +57,12 @@ static inline void cover_set(const cover_plan *cover, uint32_t *rows, uint32_t b
   rows[bit / 32] = cover_counts(cover, bit) ? rows[bit / 32] + 1 : rows[bit / 32] | 1U << bit % 32;
 }
 
-/* For the interpreter: the marks of one region, and the words, whose last samples are `before`. */
+/* Once a lane has ended, puts the bits that have risen in the place of each last sample: those that
+ * are still set, or have fallen. */
+void cover_find_rises(const cover_plan *cover, uint32_t *rows);
+
+/* For the interpreter. */
 void cover_take_marks(const cover_plan *cover, region r, demand *values, uint32_t *rows);
-void cover_take_words(const cover_plan *cover, demand *values, uint32_t *rows, uint32_t *before);
+void cover_take_words(const cover_plan *cover, demand *values, uint32_t *rows);
 
 #endif

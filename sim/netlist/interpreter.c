@@ -31,8 +31,8 @@ typedef struct {
   bool ending, failed;
   bool printed; /* in this cycle */
   clock_phase *clocks;
-  uint32_t *inputs, *outputs;  /* the limbs of each, in order */
-  uint32_t *covered, *samples; /* after the outputs and the stop, as in a report */
+  uint32_t *inputs, *outputs; /* the limbs of each, in order */
+  uint32_t *covered;          /* after the outputs and the stop, as in a report */
 } lane;
 
 struct interpreter {
@@ -41,7 +41,7 @@ struct interpreter {
   uint32_t lane_count, record_rows;
   uint32_t step_rows; /* of records: the most that one region, or the end of a point, writes */
   uint32_t input_rows, stimulus_rows, output_rows;
-  uint32_t kept_rows; /* of a lane, from its outputs to its samples */
+  uint32_t kept_rows; /* of a lane, from its outputs to the end of its report */
   lane *lanes;
   clock_phase *clocks; /* of all lanes */
   uint32_t *limbs;     /* of all lanes' inputs and outputs */
@@ -328,7 +328,7 @@ static void end_point(interpreter *in) {
     record_probes(in);
   if (in->binding->cover) {
     cover_take_marks(in->binding->cover, REGION_SETTLE, &in->values, l->covered);
-    cover_take_words(in->binding->cover, &in->values, l->covered, l->samples);
+    cover_take_words(in->binding->cover, &in->values, l->covered);
   }
   if (in->binding->recorded)
     follow_recording(in);
@@ -385,7 +385,7 @@ static void report_lane(const interpreter *in) {
                                            [REPORT_SIGNATURE + 1] = l->signature[1]};
   assert(array_count(in->record) <= in->record_rows);
   put_rows(in, in->window->report, 0, report, REPORT_OUTPUTS);
-  put_rows(in, in->window->report, REPORT_OUTPUTS, l->outputs, (uint32_t)(l->samples - l->outputs));
+  put_rows(in, in->window->report, REPORT_OUTPUTS, l->outputs, in->kept_rows);
   put_rows(in, in->window->records, 0, in->record, array_count(in->record));
 }
 
@@ -435,8 +435,7 @@ interpreter *interpreter_create(const netlist *n, const binding *b, uint32_t lan
   assert(record_rows >= in->step_rows);
   array_each (input, n->inputs)
     in->input_rows += limb_count(input->width);
-  uint32_t reported = window_report_rows(n, b) - REPORT_OUTPUTS;
-  in->kept_rows = reported + (b->cover ? array_count(b->cover->words) : 0);
+  in->kept_rows = window_report_rows(n, b) - REPORT_OUTPUTS;
   size_t rows = (size_t)in->input_rows + in->kept_rows;
   demand_start(&in->values, n);
   in->lanes = calloc(lanes, sizeof *in->lanes);
@@ -451,7 +450,6 @@ interpreter *interpreter_create(const netlist *n, const binding *b, uint32_t lan
     in->lanes[i].inputs = in->limbs + i * rows;
     in->lanes[i].outputs = in->lanes[i].inputs + in->input_rows;
     in->lanes[i].covered = in->lanes[i].outputs + window_cover_row(n, b) - REPORT_OUTPUTS;
-    in->lanes[i].samples = in->lanes[i].outputs + reported;
   }
   return in;
 }
@@ -487,8 +485,7 @@ void interpreter_load(interpreter *in, uint32_t lane_index, uint64_t seed, uint6
               .clocks = l->clocks,
               .inputs = l->inputs,
               .outputs = l->outputs,
-              .covered = l->covered,
-              .samples = l->samples};
+              .covered = l->covered};
   memset(l->outputs, 0, in->kept_rows * sizeof *l->outputs);
   for (uint32_t i = 0; i < b->clock_count; i++)
     l->clocks[i] = (clock_phase){b->clocks[i].level, b->clocks[i].first};

@@ -8,6 +8,7 @@ typedef struct {
   const netlist *logic;
   guard_tree tree;
   uint32_t least_cost; /* of a branch */
+  node_id rare;        /* a condition under which far fewer operations are worth one */
   bool *placed;
   uint32_t *visit, visits; /* marks the nodes of the cone being gathered */
   uint32_t *cost;          /* of each guard's nodes among those being arranged */
@@ -47,10 +48,16 @@ static uint32_t child_of(const brancher *b, const level *l, node_id id) {
   return g == l->guard ? 0 : g;
 }
 
-/* The same, but 0 too if that child is too cheap to skip. */
+static bool is_worth_branch(const brancher *b, uint32_t group, uint32_t cost) {
+  enum { RARE_BRANCH_COST = 8 };
+  const guard *g = &b->tree.guards[group];
+  return cost >= (g->condition == b->rare && g->level ? RARE_BRANCH_COST : b->least_cost);
+}
+
+/* As child_of, but 0 too if that child is too cheap to skip. */
 static uint32_t group_of(const brancher *b, const level *l, node_id id) {
   uint32_t g = child_of(b, l, id);
-  return g && b->cost[g] >= b->least_cost ? g : 0;
+  return g && is_worth_branch(b, g, b->cost[g]) ? g : 0;
 }
 
 static const node_id *operands_of(brancher *b, node_id id) {
@@ -123,7 +130,7 @@ static void place_run(brancher *b, const level *l, request r) {
       arrput(left, *id);
       cost += node_cost(b, *id);
     }
-  if (cost >= b->least_cost) {
+  if (is_worth_branch(b, group, cost)) {
     const guard *g = &b->tree.guards[group];
     arrput(b->plan->branches, ((branch){l->branch, g->condition, g->level}));
     arrange(b, left, group, array_count(b->plan->branches) - 1);
@@ -182,6 +189,8 @@ void plan_branch(plan *p, uint32_t least_cost) {
                 .logic = n,
                 .tree = guard_find(p->step, p->path, &scratch),
                 .least_cost = least_cost};
+  for (uint32_t i = 0; i < array_count(n->states); i++)
+    b.rare = p->step->state_roles[i].rare ? step_next(p->step, p->path, i) : b.rare;
   b.placed = arena_new(&scratch, bool, array_count(n->nodes));
   b.visit = arena_new(&scratch, uint32_t, array_count(n->nodes));
   b.origin = arena_new(&scratch, const action *, array_count(n->nodes));

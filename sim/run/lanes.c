@@ -148,6 +148,7 @@ static void keep_coverage(batch *b, uint32_t lane, const test *t) {
   uint32_t *rows = arraddnptr(b->slip.covered, plan->rows);
   for (uint32_t row = 0; row < plan->rows; row++)
     rows[row] = row < plan->kernel_rows ? batch_row(b, reported, row)[lane] : 0;
+  cover_find_rises(plan, rows);
   cover_set(plan, rows, plan->always);
   add_rows(plan, rows, t->image ? t->transcript.covered : NULL);
   add_rows(plan, rows, b->transcripts[lane].covered);

@@ -4,40 +4,49 @@
 
 #include "sim/netlist/build.h"
 #include "sim/netlist/cover.h"
-
-/* The rows, and then the last sample of each word. */
-static uint32_t state_count(const cover_plan *plan) {
-  return plan->kernel_rows + array_count(plan->words);
-}
+#include "sim/step/gather.h"
 
 void coverage_start(harness *h, uint32_t row) {
   const cover_plan *plan = h->design.cover = h->binding->cover;
   if (!plan)
     return;
-  h->covered = arena_new(&h->logic->arena, node_id, state_count(plan));
-  for (uint32_t i = 0; i < state_count(plan); i++)
-    h->covered[i] = i < plan->kernel_rows ? harness_add_reported(h, "coverage", 32, row + i, 0)
-                                          : harness_add_state(h, "toggles' last sample", 32, 0);
+  h->covered = arena_new(&h->logic->arena, node_id, plan->kernel_rows);
+  for (uint32_t i = 0; i < plan->kernel_rows; i++)
+    h->covered[i] = harness_add_reported(h, "coverage", 32, row + i, 0);
   h->design.covered =
-      arena_copy(&h->logic->arena, h->covered, state_count(plan) * sizeof *h->covered);
+      arena_copy(&h->logic->arena, h->covered, plan->kernel_rows * sizeof *h->covered);
 }
 
-static void take_mark(symbolic *y, const cover_mark *mark, node_id gate, node_id *values) {
+/* Takes the marks that are flagged, a row at a time. */
+static void take_marks(symbolic *y, const bool *taken, node_id gate, node_id *values) {
   netlist *n = y->logic;
-  node_id hit = netlist_add_and(n, symbolic_value(y, mark->enable), gate);
-  node_id *row = &values[mark->bit / 32];
-  if (cover_counts(y->cover, mark->bit))
-    *row = netlist_add_binary(n, OP_ADD, *row, netlist_add_resize(n, hit, 32, false));
-  else
-    *row = netlist_add_or(n, *row,
-                          netlist_add_and(n, netlist_add_resize(n, hit, 32, true),
-                                          netlist_add_const(n, 32, 1U << mark->bit % 32)));
+  const cover_plan *plan = y->cover;
+  node_id(*bits)[32] = arena_alloc(&y->arena, plan->kernel_rows * sizeof *bits);
+  array_each (mark, plan->marks) {
+    node_id hit = taken[mark - plan->marks] ? symbolic_value(y, mark->enable) : NO_NODE;
+    node_id *row = &values[mark->bit / 32];
+    node_id *bit = &bits[mark->bit / 32][mark->bit % 32];
+    if (!hit || netlist_is_zero(n, hit))
+      continue;
+    if (cover_counts(plan, mark->bit))
+      *row = netlist_add_binary(n, OP_ADD, *row,
+                                netlist_add_resize(n, netlist_add_and(n, hit, gate), 32, false));
+    else
+      *bit = *bit ? netlist_add_or(n, *bit, hit) : hit;
+  }
+  for (uint32_t row = plan->counters; row < plan->kernel_rows; row++)
+    values[row] = netlist_add_or(
+        n, values[row],
+        netlist_add_mux(n, gate, gather_bits(n, bits[row]), netlist_add_const(n, 32, 0)));
 }
 
 void coverage_apply(symbolic *y, region r, node_id gate) {
-  array_each (mark, y->cover && r != REGION_SETTLE ? y->cover->marks : NULL)
-    if (mark->region == r)
-      take_mark(y, mark, netlist_add_and(y->logic, gate, y->acting), y->covered);
+  if (!y->cover || r == REGION_SETTLE)
+    return;
+  bool *taken = arena_new(&y->arena, bool, array_count(y->cover->marks));
+  array_each (mark, y->cover->marks)
+    taken[mark - y->cover->marks] = mark->region == r;
+  take_marks(y, taken, netlist_add_and(y->logic, gate, y->acting), y->covered);
 }
 
 static void take_word(symbolic *y, const cover_word *word, node_id *values) {
@@ -52,11 +61,9 @@ static void take_word(symbolic *y, const cover_word *word, node_id *values) {
     sample = netlist_add_or(n, sample, wide);
     at += piece->width;
   }
-  node_id *before = &values[y->cover->kernel_rows + (word - y->cover->words)];
   node_id *rows = &values[word->row];
-  rows[0] = netlist_add_or(n, rows[0], netlist_add_and(n, sample, netlist_add_not(n, *before)));
-  rows[1] = netlist_add_or(n, rows[1], netlist_add_and(n, *before, netlist_add_not(n, sample)));
-  *before = sample;
+  rows[0] = netlist_add_or(n, rows[0], netlist_add_and(n, rows[1], netlist_add_not(n, sample)));
+  rows[1] = sample;
 }
 
 /* A word that is one register costs nothing to sample, and its last sample is the register. */
@@ -71,16 +78,17 @@ static bool is_deferred(const harness *h, const cover_word *word) {
 static void sample(harness *h, node_id enable, bool deferred) {
   symbolic *y = &h->design;
   const cover_plan *plan = y->cover;
-  node_id *values = arena_copy(&y->arena, y->covered, state_count(plan) * sizeof *y->covered);
+  node_id *values = arena_copy(&y->arena, y->covered, plan->kernel_rows * sizeof *y->covered);
+  bool *taken = arena_new(&y->arena, bool, array_count(plan->marks));
   array_each (mark, plan->marks) {
     bool waits = h->restless && !h->restless[mark->enable] && !cover_counts(plan, mark->bit);
-    if (mark->region == REGION_SETTLE && waits == deferred)
-      take_mark(y, mark, netlist_add_const(h->logic, 1, 1), values);
+    taken[mark - plan->marks] = mark->region == REGION_SETTLE && waits == deferred;
   }
+  take_marks(y, taken, netlist_add_const(h->logic, 1, 1), values);
   array_each (word, plan->words)
     if (is_deferred(h, word) == deferred)
       take_word(y, word, values);
-  for (uint32_t i = 0; i < state_count(plan); i++)
+  for (uint32_t i = 0; i < plan->kernel_rows; i++)
     y->covered[i] = netlist_add_mux(h->logic, enable, values[i], y->covered[i]);
 }
 
@@ -103,7 +111,7 @@ void coverage_defer(harness *h) {
 }
 
 /* The host may end a lane at a mark, and the next cycle differs from this if a reset ends. */
-static node_id needs_sample(const harness *h, node_id stops) {
+static node_id needs_sample(harness *h, node_id stops) {
   netlist *n = h->logic;
   node_id needed = h->marked ? netlist_add_or(n, stops, h->marked) : stops;
   for (uint32_t i = 0; i < array_count(h->design.design->inputs); i++) {
@@ -112,6 +120,9 @@ static node_id needs_sample(const harness *h, node_id stops) {
       needed = netlist_add_or(
           n, needed, netlist_add_eq(n, h->cycles, netlist_add_const(n, 64, d->cycles - 1)));
   }
+  node_id hint = step_add_state(h->step, "samples all coverage", 1, netlist_add_const(n, 1, 0),
+                                (role){ROLE_OWN, .observed = true, .rare = true});
+  harness_set_next(h, hint, needed);
   return netlist_add_and(n, needed, h->design.acting);
 }
 
@@ -121,7 +132,7 @@ void coverage_end_path(harness *h, node_id stops) {
     return;
   if (h->restless)
     sample(h, needs_sample(h, stops), true);
-  for (uint32_t i = 0; i < state_count(y->cover); i++)
+  for (uint32_t i = 0; i < y->cover->kernel_rows; i++)
     harness_set_next(h, h->covered[i], y->covered[i]);
-  memcpy(y->covered, h->covered, state_count(y->cover) * sizeof *y->covered); /* for a shortcut */
+  memcpy(y->covered, h->covered, y->cover->kernel_rows * sizeof *y->covered); /* for a shortcut */
 }

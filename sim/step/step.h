@@ -42,6 +42,7 @@ typedef struct {
   uint32_t limb; /* which limb of that it starts with */
   bool observed; /* the host reads it, so it is kept whole */
   bool paged;    /* a memory that is held only in the pages that are written */
+  bool rare;     /* a bit that is seldom set next, so what only that needs is worth a branch */
 } role;
 
 /* A state with an `initial` always starts with it. One without starts with what is loaded. */
