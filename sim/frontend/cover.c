@@ -39,6 +39,14 @@ static void name_user(lowering *l, cover_point *point, const char *traced, const
   point->name = !labelled ? "cover" : dot ? dot + 1 : point->scope;
 }
 
+static void name_arm(lowering *l, cover_point *point) {
+  const cover_point *last = l->draft->cover_points ? &arrlast(l->draft->cover_points) : NULL;
+  bool is_second = last && last->kind == COVER_BRANCH && last->at.line == point->at.line &&
+                   last->column == point->column;
+  point->name = is_second ? "else" : "if";
+  point->column += is_second;
+}
+
 static cover_point start_point(lowering *l, const ast *declaration) {
   const char *page = ast_text(declaration, FIELD_page);
   const char *module = page + strcspn(page, "/");
@@ -75,18 +83,20 @@ static void declare_point(lowering *l, ast *declaration, const ast *scope_node) 
     name_line(l, &point, traced, strstr(traced, LINE_TRACE));
   else if (strstr(traced, USER_TRACE))
     name_user(l, &point, traced, strstr(traced, USER_TRACE));
+  else if (point.kind == COVER_BRANCH) /* dead code where tracing is off; the arms come in pairs */
+    name_arm(l, &point);
   add_point(l, point, scope_node);
   declaration->mark = array_count(l->draft->cover_points);
 }
 
-static void drop_traces(ast *a) {
+static void drop_traces(lowering *l, ast *a) {
   for (ast **link = &a->child; *link;) {
-    const ast *target = (*link)->kind == AST_ASSIGN ? ast_child(*link, SLOT_lhsp) : NULL;
-    if (target && target->kind == AST_VARREF &&
-        (strstr(target->name, LINE_TRACE) || strstr(target->name, USER_TRACE))) {
+    const variable *target =
+        (*link)->kind == AST_ASSIGN ? variable_under(l, ast_child(*link, SLOT_lhsp)) : NULL;
+    if (target && (strstr(target->name, LINE_TRACE) || strstr(target->name, USER_TRACE))) {
       *link = (*link)->next;
     } else {
-      drop_traces(*link);
+      drop_traces(l, *link);
       link = &(*link)->next;
     }
   }
@@ -102,7 +112,7 @@ void cover_declare(lowering *l) {
         declare_point(l, child, scope_node);
   }
   if (l->draft->cover_points)
-    drop_traces(l->tree->root);
+    drop_traces(l, l->tree->root);
 }
 
 /* Gives the next declarations the names of a variable's parts, in Verilator's order. */
@@ -151,12 +161,37 @@ static void add_toggle(lowering *l, const ast *toggle, const ast *scope_node) {
   add_point(l, point, scope_node);
 }
 
-static void add_toggles(lowering *l, const ast *a) {
-  ast_each_child (child, a) {
+static uint64_t place_of(const ast *a) {
+  return (uint64_t)a->file << 48 | (uint64_t)a->column << 32 | a->line;
+}
+
+/* A copy's name runs a generate block's into the signal's own, which the signal's place leads to.
+ */
+static void name_toggles(lowering *l, const ast *module) {
+  struct {
+    uint64_t key;
+    const char *value;
+  } *signals = NULL;
+  ast_each_child (child, module)
+    if (child->kind == AST_VAR && !strstr(child->name, "__V"))
+      hmput(signals, place_of(child),
+            strrchr(child->name, '.') ? strrchr(child->name, '.') + 1 : child->name);
+  ast_each_child (child, module) {
+    const char *copy = child->kind == AST_VAR ? strstr(child->name, TOGGLE_COPY) : NULL;
+    const char *own = copy ? hmget(signals, place_of(child)) : NULL;
+    const char *name = child->name;
     ast *next = child->next;
-    if (child->kind == AST_VAR && strstr(child->name, TOGGLE_COPY))
-      name_parts(l, tree_node(l->tree, child->type_id), child->name, &next);
+    if (own && strlen(copy) > strlen(TOGGLE_COPY) + strlen(own) &&
+        ends_with(name, strlen(name), own))
+      name = arena_printf(&l->arena, "%.*s.%s", (int)(strlen(name) - strlen(own)), name, own);
+    if (copy)
+      name_parts(l, tree_node(l->tree, child->type_id), name, &next);
   }
+  hmfree(signals);
+}
+
+static void add_toggles(lowering *l, const ast *a) {
+  name_toggles(l, a);
   ast_each_child (child, a)
     if (child->kind == AST_COVERTOGGLE)
       add_toggle(l, child, a);

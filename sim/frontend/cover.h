@@ -4,7 +4,7 @@
 
 #include "sim/frontend/execution.h"
 
-/* Adds the points of lines, branches and cover statements, before any process is lowered. */
+/* Adds the points of lines, branches and cover statements, once the variables are collected. */
 void cover_declare(lowering *l);
 
 /* Adds those of toggles, once every process is. */

@@ -88,7 +88,6 @@ static bool lower(lowering *l, design *d, taro_error *error) {
   l->draft->time_unit = parse_time_unit(ast_text(root, FIELD_timeunit));
   l->draft->time_precision = parse_time_unit(ast_text(root, FIELD_timeprecision));
   name_files(l, d->folder);
-  cover_declare(l);
   ast **processes = NULL;
   ast_each (module, root, SLOT_modulesp)
     collect(l, module, &processes);
@@ -96,6 +95,7 @@ static bool lower(lowering *l, design *d, taro_error *error) {
     d->top = signals_find_top(l);
   if (!d->top)
     d->top = "top";
+  cover_declare(l);
   process_lower_all(l, processes);
   arrfree(processes);
   signals_add_all(l, d->top);

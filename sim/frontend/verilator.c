@@ -123,10 +123,9 @@ static bool report_failure(const process_result *result, taro_error *error) {
 bool verilator_elaborate(arena *a, const frontend_request *request, const char **words,
                          const char *scratch, bool dumps, verilator_output *output,
                          taro_error *error) {
-  static const char *const flags[] = {"--json-only",  "--flatten",        "--timing",
-                                      "--assert",     "--quiet",          "-Wno-fatal",
-                                      "-Wno-lint",    "-Wno-style",       "-Wno-TIMESCALEMOD",
-                                      "-Wno-ZERODLY", "--trace-coverage", "--Mdir"};
+  static const char *const flags[] = {
+      "--json-only", "--flatten",  "--timing",          "--assert",     "--quiet", "-Wno-fatal",
+      "-Wno-lint",   "-Wno-style", "-Wno-TIMESCALEMOD", "-Wno-ZERODLY", "--Mdir"};
   static const char *const dump_flags[] = {"--dump-tree-addrids",
                                            "--dumpi-V3Global",
                                            "1",
@@ -144,8 +143,13 @@ bool verilator_elaborate(arena *a, const frontend_request *request, const char *
   arrput(argv, scratch);
   for (size_t i = 0; dumps && i < sizeof dump_flags / sizeof *dump_flags; i++)
     arrput(argv, dump_flags[i]);
-  array_each (word, words)
+  array_each (word, words) {
+    if (strncmp(*word, "--coverage", strlen("--coverage")) == 0) { /* see cover.c */
+      arrput(argv, "--trace-coverage");
+      arrput(argv, "--trace-vcd");
+    }
     arrput(argv, *word);
+  }
   arrput(argv, NULL);
   process_result result;
   bool ran = process_run(a, argv, NULL, &result, error);
