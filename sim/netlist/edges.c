@@ -25,34 +25,49 @@ static bool is_edge(const netlist *n, const node_id *tracked, node_id signal, no
   return now.id == differs.id && now.level == differs.level;
 }
 
-/* For each node: whether it is one bit, and set only at an edge. */
-static void find_edges(const netlist *n, const node_id *tracked, bool *at_edge) {
+static void list_region(const netlist *n, region r, signal_edge **edges) {
+  arena scratch = {0};
+  node_id *tracked = arena_new(&scratch, node_id, array_count(n->states));
+  array_each (u, n->updates)
+    if (u->region == r && netlist_is_ones(n, u->enable))
+      tracked[u->state] = u->value;
   for (node_id id = 1; id < array_count(n->nodes); id++) {
     const node *x = &n->nodes[id];
-    node_id a = x->args[0];
-    node_id b = x->args[1];
-    if (x->width == 1 && x->op == OP_AND)
-      at_edge[id] =
-          at_edge[a] || at_edge[b] || is_edge(n, tracked, a, b) || is_edge(n, tracked, b, a);
-    else
-      at_edge[id] = x->op == OP_OR && at_edge[a] && at_edge[b];
+    for (int i = 0; i < 2 && x->width == 1 && x->op == OP_AND; i++) {
+      if (!is_edge(n, tracked, x->args[1 - i], x->args[i]))
+        continue;
+      uint32_t tracker = n->nodes[literal_of(n, x->args[i], true).id].index;
+      arrput(*edges, ((signal_edge){r, id, tracker, tracked[tracker]}));
+    }
   }
+  arena_free(&scratch);
+}
+
+signal_edge *edges_list(const netlist *n) {
+  signal_edge *edges = NULL;
+  for (region r = 0; r < REGION_COUNT; r++)
+    list_region(n, r, &edges);
+  return edges;
 }
 
 bool *edges_find_triggered(const netlist *n, arena *a) {
-  bool *triggered = arena_new(a, bool, array_count(n->updates));
-  for (region r = 0; r < REGION_COUNT; r++) {
-    arena scratch = {0};
-    node_id *tracked = arena_new(&scratch, node_id, array_count(n->states));
-    bool *at_edge = arena_new(&scratch, bool, array_count(n->nodes));
-    array_each (u, n->updates)
-      if (u->region == r && netlist_is_ones(n, u->enable))
-        tracked[u->state] = u->value;
-    find_edges(n, tracked, at_edge);
-    array_each (u, n->updates)
-      if (u->region == r)
-        triggered[u - n->updates] = at_edge[u->enable];
-    arena_free(&scratch);
+  /* For each node, a bit for each region: whether it is set only at one of that region's edges. */
+  arena scratch = {0};
+  uint8_t *at_edge = arena_new(&scratch, uint8_t, array_count(n->nodes));
+  signal_edge *edges = edges_list(n);
+  array_each (e, edges)
+    at_edge[e->comes] |= 1U << e->region;
+  for (node_id id = 1; id < array_count(n->nodes); id++) {
+    const node *x = &n->nodes[id];
+    if (x->op == OP_AND)
+      at_edge[id] |= at_edge[x->args[0]] | at_edge[x->args[1]];
+    else if (x->op == OP_OR)
+      at_edge[id] = at_edge[x->args[0]] & at_edge[x->args[1]];
   }
+  bool *triggered = arena_new(a, bool, array_count(n->updates));
+  array_each (u, n->updates)
+    triggered[u - n->updates] = at_edge[u->enable] >> u->region & 1;
+  arrfree(edges);
+  arena_free(&scratch);
   return triggered;
 }

@@ -8,4 +8,16 @@
  * it in the same region. The region is then due, whatever the update would change. */
 bool *edges_find_triggered(const netlist *n, arena *a);
 
+/* A node that is set while a one-bit signal has one level and the state that tracks it the other.
+ */
+typedef struct {
+  region region;
+  node_id comes;
+  uint32_t tracker;
+  node_id tracked; /* the value that the region always gives the tracker */
+} signal_edge;
+
+/* An stb_ds array, which the caller frees. */
+signal_edge *edges_list(const netlist *n);
+
 #endif

@@ -48,9 +48,11 @@ static truth decide(const netlist *n, const facts *f, node_id id, int depth) {
     if (f->values[i] && exclude_each_other(n, x, &n->nodes[f->nodes[i]]))
       return IS_FALSE;
   }
-  if (depth == 0 || (x->op != OP_NOT && x->op != OP_AND && x->op != OP_OR))
+  if (depth == 0 || (x->op != OP_NOT && x->op != OP_AND && x->op != OP_OR && x->op != OP_MUX))
     return IS_UNKNOWN;
   truth a = decide(n, f, x->args[0], depth - 1);
+  if (x->op == OP_MUX)
+    return a == IS_UNKNOWN ? a : decide(n, f, x->args[a == IS_TRUE ? 1 : 2], depth - 1);
   if (x->op == OP_NOT)
     return a == IS_UNKNOWN ? a : a == IS_TRUE ? IS_FALSE : IS_TRUE;
   truth decisive = x->op == OP_OR ? IS_TRUE : IS_FALSE;
@@ -84,11 +86,12 @@ static bool is_not_of(const netlist *n, node_id a, node_id b) {
 }
 
 /* One side of a one-bit `and` matters only while the other is set, and of an `or`, while it is
- * clear. Using that side as it is keeps it shared, so only a constant is taken. */
+ * clear. A chain of the same operator stays as it is, which keeps it shared. */
 static node_id absorb(netlist *n, node x) {
   for (int i = 0; i < 2; i++) {
     node_id other = simplify_given(n, x.args[1 - i], x.args[i], x.op == OP_AND);
-    if (netlist_constant(n, other))
+    if (netlist_constant(n, other) ||
+        (other != x.args[1 - i] && n->nodes[x.args[1 - i]].op != x.op))
       return netlist_add_binary(n, x.op, x.args[i], other);
   }
   return NO_NODE;

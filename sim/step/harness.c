@@ -184,6 +184,15 @@ node_id harness_drive(harness *h, uint32_t input) {
   return netlist_add_mux(h->logic, overridden, symbolic_value(&h->design, d->override), plain);
 }
 
+void harness_drive_all(harness *h, const node_id *levels) {
+  symbolic *y = &h->design;
+  for (uint32_t i = 0; i < array_count(y->design->inputs); i++) {
+    const drive *d = &h->binding->drives[i];
+    y->inputs[i] = d->kind == DRIVE_CLOCK ? levels[d->clock] : harness_drive(h, i);
+  }
+  symbolic_forget(y);
+}
+
 static node_id next_of(const harness *h, node_id state_node) {
   return step_next(h->step, h->design.path, h->logic->nodes[state_node].index);
 }

@@ -42,6 +42,9 @@ node_id harness_stimulus(harness *h, uint32_t row);
 /* The value that an input other than a clock has in the lane's present cycle. */
 node_id harness_drive(harness *h, uint32_t input);
 
+/* Gives the design's inputs those values, and its clocks these levels. */
+void harness_drive_all(harness *h, const node_id *levels);
+
 /* Ends a point of time, if `enable`: records the probes and keeps the outputs and the tick. */
 void harness_end_point(harness *h, node_id enable);
 

@@ -3,7 +3,7 @@
 #include "sim/step/coverage.h"
 #include "sim/step/harness.h"
 #include "sim/step/recorded.h"
-#include "sim/step/speculate.h"
+#include "sim/step/shortcut.h"
 
 static node_id bit(netlist *n, bool value) {
   return netlist_add_const(n, 1, value);
@@ -19,23 +19,9 @@ static step *abandon(harness *h) {
   return NULL;
 }
 
-static void set_time(harness *h, node_id time) {
-  h->design.time = time;
-  symbolic_forget(&h->design);
-}
-
-/* Gives the one clock this level, and the other inputs the present cycle's values. */
-static void drive_inputs(harness *h, bool level) {
-  symbolic *y = &h->design;
-  for (uint32_t i = 0; i < array_count(y->design->inputs); i++)
-    y->inputs[i] =
-        h->binding->drives[i].kind == DRIVE_CLOCK ? bit(h->logic, level) : harness_drive(h, i);
-  symbolic_forget(y);
-}
-
 static bool settle_with_clock(harness *h, bool level, node_id time) {
-  set_time(h, time);
-  drive_inputs(h, level);
+  h->design.time = time;
+  harness_drive_all(h, (node_id[]){bit(h->logic, level)});
   if (!symbolic_settle(&h->design))
     return false;
   harness_end_point(h, h->design.acting);
@@ -70,22 +56,13 @@ static step *schedule_cycle(const netlist *design, const binding *b) {
   return harness_finish(&h);
 }
 
-/* The states with which a lane goes from one point of time to the next. */
-typedef struct {
-  node_id time;
-  node_id fresh;           /* whether this step takes new inputs */
-  node_id *levels, *edges; /* of each clock: its level, and the tick of its next flip */
-  node_id *held;           /* each input that changes from cycle to cycle; else NO_NODE */
-  node_id before;          /* the main clock at the last point */
-  recorded_points recorded;
-} timeline;
-
 static timeline start_point(harness *h) {
   netlist *n = h->logic;
   symbolic *y = &h->design;
   const binding *b = h->binding;
   timeline t = {.levels = arena_new(&n->arena, node_id, b->clock_count),
                 .edges = arena_new(&n->arena, node_id, b->clock_count),
+                .were = arena_new(&n->arena, node_id, b->clock_count),
                 .held = arena_new(&n->arena, node_id, array_count(y->design->inputs))};
   y->time = t.time = harness_add_state(h, "time", 64, 0);
   t.fresh = step_add_state(h->step, "takes new inputs", 1, bit(n, true),
@@ -96,6 +73,8 @@ static timeline start_point(harness *h) {
   for (uint32_t i = 0; i < b->clock_count; i++) {
     t.levels[i] = harness_add_state(h, "a clock's level", 1, b->clocks[i].level);
     t.edges[i] = harness_add_state(h, "a clock's next edge", 64, b->clocks[i].first);
+    if (i > 0)
+      t.were[i] = harness_add_state(h, "a clock's last level", 1, b->clocks[i].level);
   }
   for (uint32_t i = 0; i < array_count(y->design->inputs); i++) {
     drive_kind kind = b->drives[i].kind;
@@ -126,11 +105,13 @@ static node_id advance_time(harness *h, const timeline *t, node_id quiet) {
   harness_set_next(h, t->time, netlist_add_mux(n, quiet, next, t->time));
   for (uint32_t i = 0; i < b->clock_count; i++) {
     node_id flips = netlist_add_and(n, quiet, netlist_add_eq(n, t->edges[i], next));
-    node_id lasts = netlist_add_mux(n, t->levels[i], netlist_add_const(n, 64, b->clocks[i].low),
-                                    netlist_add_const(n, 64, b->clocks[i].high));
-    node_id later = netlist_add_binary(n, OP_ADD, t->edges[i], lasts);
-    harness_set_next(h, t->edges[i], netlist_add_mux(n, flips, later, t->edges[i]));
-    harness_set_next(h, t->levels[i], netlist_add_binary(n, OP_XOR, t->levels[i], flips));
+    node_id level = t->levels[i];
+    node_id edge = t->edges[i];
+    timeline_flip(n, b->clocks[i], flips, &level, &edge);
+    harness_set_next(h, t->edges[i], edge);
+    harness_set_next(h, t->levels[i], level);
+    if (i > 0)
+      harness_set_next(h, t->were[i], netlist_add_mux(n, quiet, t->levels[i], t->were[i]));
     if (i == 0 && b->cycle == CYCLE_CLOCK)
       harness_set_next(h, t->fresh, netlist_add_and(n, flips, t->levels[0]));
   }
@@ -173,64 +154,15 @@ static void end_point(harness *h, const timeline *t, node_id quiet, node_id unse
   harness_end_path(h, netlist_add_or(n, stops, unsettled));
 }
 
-static void speculate_point(harness *h, speculation *s, bool level, node_id time) {
-  set_time(h, time);
-  speculate_before(s);
-  drive_inputs(h, level);
-  speculate_settle(s);
-  harness_end_point(h, bit(h->logic, true));
-}
-
-static void suppose_no_wake_before(harness *h, speculation *s, node_id time) {
-  if (!h->design.design->wake)
-    return;
-  node_id wake = symbolic_value(&h->design, h->design.design->wake);
-  speculate_suppose(s, netlist_add_not(h->logic, netlist_add_binary(h->logic, OP_LTU, wake, time)));
-}
-
-/* From one fall of the only clock to the next, if its rise is the only point between them and the
- * lane does not end before that. What starts a cycle is then as it was, but for the time. */
-static void add_shortcut(harness *h, const timeline *t) {
-  netlist *n = h->logic;
-  symbolic *y = &h->design;
-  harness_start_shortcut(h);
-  speculation s = {y, netlist_add_and(n, t->fresh, netlist_add_not(n, t->levels[0])), NULL};
-  speculate_suppose(&s, t->before);
-  y->time = t->time;
-  drive_inputs(h, true);
-  for (uint32_t i = 0; i < array_count(y->design->inputs); i++)
-    if (t->held[i]) {
-      harness_set_next(h, t->held[i], y->inputs[i]);
-      y->inputs[i] = t->held[i];
-    }
-  speculate_rest(&s);
-  node_id rise = t->edges[0];
-  node_id fall = plus(n, rise, h->binding->clocks[0].high);
-  speculate_point(h, &s, false, t->time);
-  speculate_suppose(&s, netlist_add_not(n, y->ending));
-  suppose_no_wake_before(h, &s, rise);
-  speculate_point(h, &s, true, rise);
-  suppose_no_wake_before(h, &s, fall);
-  harness_set_next(h, t->time, fall);
-  harness_set_next(h, t->edges[0], plus(n, fall, h->binding->clocks[0].low));
-  node_id last = harness_end_cycle(h, bit(n, true));
-  harness_end_path(h, netlist_add_or(n, y->ending, last));
-  step_set_shortcut_holds(h->step, s.holds);
-}
-
-static bool has_one_clock(const binding *b) {
-  return b->cycle == CYCLE_CLOCK && b->clock_count == 1 && !b->recorded;
-}
-
 static step *finish_points(harness *h, const timeline *t) {
-  if (has_one_clock(h->binding))
-    add_shortcut(h, t);
+  if (h->step->paths > 1)
+    shortcut_add(h, t);
   return harness_finish(h);
 }
 
 static step *schedule_point(const netlist *design, const binding *b) {
   harness h;
-  harness_start(&h, design, b, has_one_clock(b) ? 2 : 1);
+  harness_start(&h, design, b, shortcut_suits(b) ? 2 : 1);
   timeline t = start_point(&h);
   if (!symbolic_settle(&h.design))
     return abandon(&h);
@@ -249,7 +181,7 @@ static void record_unsettled(harness *h, node_id enable, const node_id *changing
 
 static step *schedule_region(const netlist *design, const binding *b) {
   harness h;
-  harness_start(&h, design, b, has_one_clock(b) ? 2 : 1);
+  harness_start(&h, design, b, shortcut_suits(b) ? 2 : 1);
   netlist *n = h.logic;
   symbolic *y = &h.design;
   timeline t = start_point(&h);
@@ -279,7 +211,8 @@ static step *described(step *s, step_kind kind, const char *why) {
 }
 
 step *step_schedule(const netlist *design, const binding *b) {
-  bool one_clock = has_one_clock(b) && !b->clocks[0].level && !design->wake;
+  bool one_clock = b->cycle == CYCLE_CLOCK && b->clock_count == 1 && !b->recorded &&
+                   !b->clocks[0].level && !design->wake;
   step *s = one_clock ? schedule_cycle(design, b) : schedule_point(design, b);
   if (!s)
     return described(schedule_region(design, b), STEP_REGION,

@@ -5,21 +5,31 @@
 #ifndef TARO_STEP_SPECULATE_H
 #define TARO_STEP_SPECULATE_H
 
+#include "sim/netlist/edges.h"
 #include "sim/step/symbolic.h"
 
 typedef struct {
   symbolic *design;
-  node_id holds;       /* whether everything supposed so far is true */
+  node_id *denied;     /* an stb_ds array of what is supposed to be clear */
   node_id *unprovoked; /* the values that the design's enables have if nothing moves */
+  signal_edge *edges;
+  bool *spent; /* for each edge: whether it has had its round */
 } speculation;
+
+speculation speculate_start(symbolic *design);
+
+/* Returns whether everything that was supposed is true. */
+node_id speculate_end(speculation *s);
 
 void speculate_suppose(speculation *s, node_id condition);
 
-/* Supposes that each state that is always updated to a constant has it, as after any point. */
+/* Supposes that each state that tracks a signal, or is always updated to a constant, has that
+ * value, as after any point. */
 void speculate_rest(speculation *s);
 
-/* Call with the point's time, and before the clock and the inputs move. */
-void speculate_before(speculation *s);
+/* Call with the point's time, and before the clock and the inputs move. `elsewhere` is NULL, or
+ * says for each edge whether it has its round in another point of the cycle. */
+void speculate_before(speculation *s, const bool *elsewhere);
 
 /* Call after they have. */
 void speculate_settle(speculation *s);

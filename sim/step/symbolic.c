@@ -205,6 +205,24 @@ bool symbolic_apply(symbolic *y, region r) {
   return true;
 }
 
+node_id *symbolic_list_reads(symbolic *y, region r) {
+  node_id *reads = NULL;
+  array_each (u, y->design->updates)
+    if (u->region == r) {
+      arrput(reads, u->enable);
+      arrput(reads, u->value);
+    }
+  array_each (w, y->design->writes)
+    for (int i = 0; i < 4 && w->region == r; i++)
+      arrput(reads, ((node_id[]){w->enable, w->address, w->data, w->mask})[i]);
+  array_each (e, y->design->effects)
+    for (uint32_t i = 0; i <= e->argument_count && e->region == r; i++)
+      arrput(reads, i ? e->arguments[i - 1].value : e->enable);
+  array_each (id, reads)
+    *id = symbolic_value(y, *id);
+  return reads;
+}
+
 /* Applying a region that is not due changes nothing, so each lane sees the order that netlist.h
  * prescribes, with idle applications between. */
 bool symbolic_settle(symbolic *y) {

@@ -48,6 +48,9 @@ node_id symbolic_value(symbolic *y, node_id design_node);
 bool symbolic_apply(symbolic *y, region r);
 node_id symbolic_is_due(symbolic *y, region r);
 
+/* The values that applying the region would use, in an stb_ds array that the caller frees. */
+node_id *symbolic_list_reads(symbolic *y, region r);
+
 /* Applies regions until none can be due. Returns false, with the state part of the way there, if
  * that is not reached within a few rounds. */
 bool symbolic_settle(symbolic *y);

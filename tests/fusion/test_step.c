@@ -55,13 +55,16 @@ static void an_asynchronous_reset_does_not_repeat_the_logic(void **context) {
   step_destroy(s);
 }
 
+static node_id gate_clock(fixture *f, node_id clock, node_id enable) {
+  node_id latch = fixture_state(f, "latch", 1);
+  node_id open = netlist_add_not(f->n, clock);
+  fixture_update(f, REGION_SETTLE, latch, open, enable);
+  return netlist_add_and(f->n, clock, netlist_add_mux(f->n, open, enable, latch));
+}
+
 static void a_clock_gate_folds_to_an_enable(void **context) {
   fixture *f = *context;
-  node_id enable = fixture_input(f, "enable", 1);
-  node_id latch = fixture_state(f, "latch", 1);
-  node_id open = netlist_add_not(f->n, f->clock);
-  fixture_update(f, REGION_SETTLE, latch, open, enable);
-  node_id gated = netlist_add_and(f->n, f->clock, netlist_add_mux(f->n, open, enable, latch));
+  node_id gated = gate_clock(f, f->clock, fixture_input(f, "enable", 1));
   fixture_accumulator(f, "total", fixture_edge(f, gated), marker(f, fixture_input(f, "a", 8)));
   step *s = build(f);
   assert_int_equal(s->kind, STEP_CYCLE);
@@ -80,29 +83,105 @@ static void only_a_true_loop_iterates(void **context) {
   step_destroy(s);
 }
 
-/* A process that sleeps until tick 1,000,000, beside a clocked register. */
-static void a_sleeping_process_is_left_out_of_the_shortcut(void **context) {
-  fixture *f = *context;
-  netlist *n = f->n;
-  node_id woken = fixture_state(f, "woken", 1);
-  n->wake = netlist_add_mux(n, woken, netlist_add_ones(n, 64), netlist_add_const(n, 64, 1000000));
-  node_id wakes = netlist_add_eq(n, n->wake, netlist_add_leaf(n, OP_TIME, 0));
-  node_id a = fixture_input(f, "a", 8);
-  node_id sample = fixture_state(f, "sample", 8);
-  fixture_update(f, REGION_ACTIVE, woken, wakes, netlist_add_const(n, 1, 1));
-  fixture_update(f, REGION_ACTIVE, sample, wakes, netlist_add_binary(n, OP_POW, sample, a));
-  fixture_accumulator(f, "total", f->rising, marker(f, netlist_add_or(n, a, sample)));
+/* How often the shortcut computes that operator. */
+static uint32_t count_in_shortcut(fixture *f, op_code op) {
   taro_error error;
   plan *p = source_plan(&f->request, TARGET_CPU, &error);
   assert_non_null(p);
   assert_non_null(p->shortcut);
-  uint32_t uses[OP_COUNT] = {0};
+  uint32_t uses = 0;
   array_each (done, p->shortcut->actions)
-    if (done->kind == ACTION_COMPUTE)
-      uses[p->step->logic->nodes[done->index].op]++;
-  assert_int_equal(uses[OP_POPCOUNT], 1);
-  assert_int_equal(uses[OP_POW], 0);
+    uses += done->kind == ACTION_COMPUTE && p->step->logic->nodes[done->index].op == op;
   plan_destroy(p);
+  return uses;
+}
+
+/* A process that sleeps until tick 1,000,000, and then raises the state that this returns to a
+ * power. */
+static node_id add_sleeper(fixture *f, node_id exponent) {
+  netlist *n = f->n;
+  node_id woken = fixture_state(f, "woken", 1);
+  n->wake = netlist_add_mux(n, woken, netlist_add_ones(n, 64), netlist_add_const(n, 64, 1000000));
+  node_id wakes = netlist_add_eq(n, n->wake, netlist_add_leaf(n, OP_TIME, 0));
+  node_id sample = fixture_state(f, "sample", 8);
+  fixture_update(f, REGION_ACTIVE, woken, wakes, netlist_add_const(n, 1, 1));
+  fixture_update(f, REGION_ACTIVE, sample, wakes, netlist_add_binary(n, OP_POW, sample, exponent));
+  return sample;
+}
+
+static void a_sleeping_process_is_left_out_of_the_shortcut(void **context) {
+  fixture *f = *context;
+  node_id a = fixture_input(f, "a", 8);
+  fixture_accumulator(f, "total", f->rising, marker(f, netlist_add_or(f->n, a, add_sleeper(f, a))));
+  assert_int_equal(count_in_shortcut(f, OP_POPCOUNT), 1);
+  assert_int_equal(count_in_shortcut(f, OP_POW), 0);
+}
+
+/* A register behind two gates, of which the inner one depends on it. */
+static void add_nested_gates(fixture *f, node_id a) {
+  netlist *n = f->n;
+  node_id q = fixture_state(f, "q", 8);
+  node_id outer = gate_clock(f, f->clock, fixture_input(f, "enable", 1));
+  node_id inner = gate_clock(f, outer, netlist_add_binary(n, OP_LTU, marker(f, q), a));
+  fixture_update(f, REGION_NBA, q, fixture_edge(f, inner), netlist_add_binary(n, OP_ADD, q, a));
+  fixture_output(f, q);
+}
+
+static void nested_clock_gates_fold_to_one_pass(void **context) {
+  fixture *f = *context;
+  add_nested_gates(f, fixture_input(f, "a", 8));
+  step *s = build(f);
+  assert_int_equal(s->kind, STEP_CYCLE);
+  assert_int_equal(count_nodes(s, OP_POPCOUNT), 1);
+  step_destroy(s);
+}
+
+static void the_shortcut_computes_the_enable_of_a_nested_gate_once(void **context) {
+  fixture *f = *context;
+  node_id a = fixture_input(f, "a", 8);
+  add_nested_gates(f, netlist_add_or(f->n, a, add_sleeper(f, a)));
+  assert_int_equal(count_in_shortcut(f, OP_POPCOUNT), 1);
+}
+
+static void a_second_clock_keeps_the_shortcut_if_it_is_aligned_or_slow(void **context) {
+  static const struct {
+    waveform wave;
+    uint32_t paths;
+  } cases[] = {{{false, 20, 20, 20}, 2}, {{true, 5, 5, 5}, 2},  {{false, 5, 15, 15}, 2},
+               {{false, 3, 83, 83}, 2},  {{false, 7, 7, 7}, 1}, {{false, 3, 10, 10}, 1}};
+  fixture *f = *context;
+  node_id a = fixture_input(f, "a", 8);
+  node_id second = fixture_input(f, "second", 1);
+  f->drives[2] = (drive){.kind = DRIVE_CLOCK, .clock = 1};
+  fixture_accumulator(f, "total", f->rising, marker(f, a));
+  fixture_accumulator(f, "other", fixture_edge(f, second), a);
+  for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+    waveform clocks[] = {f->wave, cases[i].wave};
+    f->binding.clocks = clocks;
+    f->binding.clock_count = 2;
+    step *s = build(f);
+    assert_int_equal(s->paths, cases[i].paths);
+    if (s->paths > 1)
+      assert_int_equal(count_in_shortcut(f, OP_POPCOUNT), 1);
+    step_destroy(s);
+  }
+}
+
+static void a_clock_multiplexer_does_not_repeat_a_large_design(void **context) {
+  fixture *f = *context;
+  netlist *n = f->n;
+  node_id a = fixture_input(f, "a", 8);
+  node_id divided = fixture_accumulator(f, "divided", f->rising, netlist_add_const(n, 1, 1));
+  node_id slow = fixture_state(f, "slow", 1);
+  node_id rising = fixture_edge(f, netlist_add_mux(n, slow, divided, f->clock));
+  fixture_update(f, REGION_NBA, slow, rising, netlist_add_eq(n, a, add_sleeper(f, a)));
+  node_id q = fixture_state(f, "q", 8);
+  node_id next = marker(f, q);
+  for (int i = 0; i < 5000; i++)
+    next = netlist_add_binary(n, OP_XOR, netlist_add_binary(n, OP_ADD, next, a), q);
+  fixture_update(f, REGION_NBA, q, rising, next);
+  fixture_output(f, q);
+  assert_int_equal(count_in_shortcut(f, OP_POPCOUNT), 1);
 }
 
 static void states_shrink_to_the_bits_that_matter(void **context) {
@@ -168,6 +247,10 @@ int main(void) {
       fixture_test(a_clock_gate_folds_to_an_enable),
       fixture_test(only_a_true_loop_iterates),
       fixture_test(a_sleeping_process_is_left_out_of_the_shortcut),
+      fixture_test(nested_clock_gates_fold_to_one_pass),
+      fixture_test(the_shortcut_computes_the_enable_of_a_nested_gate_once),
+      fixture_test(a_second_clock_keeps_the_shortcut_if_it_is_aligned_or_slow),
+      fixture_test(a_clock_multiplexer_does_not_repeat_a_large_design),
       fixture_test(states_shrink_to_the_bits_that_matter),
       fixture_test(a_paged_memory_in_a_final_block_is_refused),
       fixture_test(partitions_are_bounded_and_reuse_slots),

@@ -93,6 +93,19 @@ static void make_inputs(maker *m) {
     arrput(m->logic.pool, netlist_add_leaf(m->n, OP_SEED, 0));
 }
 
+/* A clock whose edges are among those of the main one, or one that is much slower. */
+static waveform related_clock(maker *m, waveform main) {
+  uint64_t period = main.high + main.low;
+  bool slow = dice_one_in(m->d, 4);
+  uint64_t lasts = period * (slow ? 8 : dice_below(m->d, 3));
+  waveform w = {dice_one_in(m->d, 2), main.first + slow, lasts + main.high, lasts + main.low};
+  if (dice_one_in(m->d, 2)) {
+    w.first += dice_one_in(m->d, 2) ? main.high : period;
+    w.high = w.low = lasts + period;
+  }
+  return w;
+}
+
 static void make_clocks(maker *m, uint32_t count) {
   waveform *waves = arena_new(&m->n->arena, waveform, MOST_CLOCKS);
   uint64_t scale = dice_one_in(m->d, 8) ? UINT64_C(1) << 30 : 1;
@@ -101,6 +114,8 @@ static void make_clocks(maker *m, uint32_t count) {
     waves[i].first = dice_between(m->d, 1, 6) * scale;
     waves[i].high = dice_between(m->d, 2, 5) * scale;
     waves[i].low = dice_one_in(m->d, 2) ? waves[i].high : dice_between(m->d, 2, 5) * scale;
+    if (i > 0 && dice_one_in(m->d, 2))
+      waves[i] = related_clock(m, waves[0]);
     arrput(m->clocks, new_input(m, 1, (drive){.kind = DRIVE_CLOCK, .clock = i}));
     new_edge(m, arrlast(m->clocks));
   }
@@ -171,7 +186,12 @@ static void make_gated_clock(maker *m) {
   node_id clock = any_clock(m);
   node_id gate = new_state(m, "gate", 1);
   add_update(m->n, REGION_SETTLE, gate, netlist_add_not(m->n, clock), pick(m, 1));
-  new_edge(m, netlist_add_and(m->n, clock, gate));
+  node_id gated = netlist_add_and(m->n, clock, gate);
+  new_edge(m, gated);
+  if (dice_one_in(m->d, 2))
+    arrput(m->clocks, gated);
+  if (dice_one_in(m->d, 4))
+    arrput(m->logic.pool, gate);
 }
 
 /* A carry that ripples through its own result, and now and then an inverter that never rests. */

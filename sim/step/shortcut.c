@@ -1,0 +1,212 @@
+/* From one fall of the main clock to the next, if its rise is the only point between them and the
+ * lane does not end before that. What starts a cycle is then as it was, but for the time and the
+ * other clocks. */
+#include "sim/step/shortcut.h"
+
+#include "sim/netlist/build.h"
+#include "sim/step/speculate.h"
+
+/* A clock that holds each level for this many cycles is left to the general path when it flips. */
+enum { SLOW_CYCLES = 8 };
+
+/* Where in the main clock's cycle another clock flips. */
+enum { AT_RISE = 1, AT_FALL = 2, ELSEWHERE = 4 };
+
+static uint64_t period_of(waveform w) {
+  return w.high + w.low;
+}
+
+static unsigned place_of(waveform main, uint64_t tick) {
+  uint64_t period = period_of(main);
+  uint64_t rise = main.first + (main.level ? main.low : 0);
+  uint64_t phase = (tick % period + period - rise % period) % period;
+  return phase == 0 ? AT_RISE : phase == main.high ? AT_FALL : ELSEWHERE;
+}
+
+static unsigned places_of(const binding *b, uint32_t clock) {
+  waveform main = b->clocks[0];
+  waveform w = b->clocks[clock];
+  unsigned places = place_of(main, w.first) | place_of(main, w.first + (w.level ? w.low : w.high));
+  return period_of(w) % period_of(main) || places & ELSEWHERE ? ELSEWHERE : places;
+}
+
+bool shortcut_suits(const binding *b) {
+  if (b->cycle != CYCLE_CLOCK || b->recorded)
+    return false;
+  for (uint32_t i = 1; i < b->clock_count; i++) {
+    waveform w = b->clocks[i];
+    uint64_t shortest = w.high < w.low ? w.high : w.low;
+    if (places_of(b, i) == ELSEWHERE && shortest / SLOW_CYCLES < period_of(b->clocks[0]))
+      return false;
+  }
+  return true;
+}
+
+typedef struct {
+  harness *h;
+  const timeline *start;
+  speculation speculation;
+  node_id *levels, *edges; /* of each clock, as the cycle goes on */
+} cycle;
+
+static void suppose_not_before(cycle *c, node_id tick, node_id time) {
+  netlist *n = c->h->logic;
+  speculate_suppose(&c->speculation, netlist_add_not(n, netlist_add_binary(n, OP_LTU, tick, time)));
+}
+
+static void suppose_no_wake_before(cycle *c, node_id time) {
+  symbolic *y = &c->h->design;
+  if (y->design->wake)
+    suppose_not_before(c, symbolic_value(y, y->design->wake), time);
+}
+
+/* Takes the other clocks to that time, if they can flip at that place of the cycle. */
+static void advance_clocks(cycle *c, unsigned place, node_id time) {
+  const binding *b = c->h->binding;
+  for (uint32_t i = 1; i < b->clock_count; i++)
+    if (place == AT_FALL || places_of(b, i) & place) {
+      suppose_not_before(c, c->edges[i], time);
+      node_id flips = netlist_add_eq(c->h->logic, c->edges[i], time);
+      timeline_flip(c->h->logic, b->clocks[i], flips, &c->levels[i], &c->edges[i]);
+    }
+}
+
+static void rest(cycle *c) {
+  harness *h = c->h;
+  netlist *n = h->logic;
+  symbolic *y = &h->design;
+  const timeline *t = c->start;
+  speculation *s = &c->speculation;
+  speculate_suppose(s, netlist_add_and(n, t->fresh, netlist_add_not(n, t->levels[0])));
+  speculate_suppose(s, t->before);
+  node_id *were = arena_copy(&n->arena, t->were, h->binding->clock_count * sizeof *were);
+  were[0] = netlist_add_const(n, 1, 1);
+  for (uint32_t i = 1; i < h->binding->clock_count; i++)
+    if (!(places_of(h->binding, i) & AT_FALL)) {
+      speculate_suppose(s, netlist_add_eq(n, were[i], t->levels[i]));
+      were[i] = t->levels[i];
+    }
+  harness_drive_all(h, were);
+  for (uint32_t i = 0; i < array_count(y->design->inputs); i++)
+    if (t->held[i]) {
+      harness_set_next(h, t->held[i], y->inputs[i]);
+      y->inputs[i] = t->held[i];
+    }
+  symbolic_forget(y);
+  speculate_rest(s);
+}
+
+static void drive_main_clock(cycle *c, bool level) {
+  c->levels[0] = netlist_add_const(c->h->logic, 1, level);
+  harness_drive_all(c->h, c->levels);
+}
+
+static void take_point(cycle *c, bool level, node_id time, const bool *elsewhere) {
+  harness *h = c->h;
+  h->design.time = time;
+  symbolic_forget(&h->design);
+  speculate_before(&c->speculation, elsewhere);
+  drive_main_clock(c, level);
+  speculate_settle(&c->speculation);
+  harness_end_point(h, netlist_add_const(h->logic, 1, 1));
+}
+
+/* For each of the design's states: whether the fall of the main clock overwrites it before anything
+ * reads it, as it does the latch of a clock gate. Call while the states are as the step finds them.
+ */
+static bool *find_overwritten(cycle *c) {
+  harness *h = c->h;
+  netlist *n = h->logic;
+  symbolic *y = &h->design;
+  bool *overwritten = arena_new(&n->arena, bool, array_count(y->design->states));
+  drive_main_clock(c, false);
+  node_id *roots = symbolic_list_reads(y, REGION_SETTLE);
+  for (uint32_t i = 0; i < array_count(y->design->inputs); i++)
+    arrput(roots, y->inputs[i]);
+  array_each (u, y->design->updates)
+    if (u->region == REGION_SETTLE && netlist_is_ones(n, symbolic_value(y, u->enable)))
+      overwritten[u->state] = !h->step->state_roles[u->state].observed;
+
+  bool *read = arena_new(&y->arena, bool, array_count(n->nodes));
+  array_each (root, roots)
+    read[*root] = true;
+  for (node_id id = array_count(n->nodes); id-- > 1;) {
+    const node *x = &n->nodes[id];
+    for (int i = 0; i < 3 && read[id]; i++)
+      read[x->args[i]] = true;
+    if (read[id] && x->op == OP_STATE && x->index < array_count(y->design->states))
+      overwritten[x->index] = false;
+  }
+  arrfree(roots);
+  return overwritten;
+}
+
+/* For each edge: whether the rise of the main clock can bring it with no update between. */
+static bool *find_rising(cycle *c) {
+  symbolic *y = &c->h->design;
+  const signal_edge *edges = c->speculation.edges;
+  node_id *found = y->states;
+  node_id *when_low = arena_copy(&y->arena, found, array_count(y->design->states) * sizeof *found);
+  drive_main_clock(c, false);
+  array_each (e, edges)
+    when_low[e->tracker] = symbolic_value(y, e->tracked);
+  y->states = when_low;
+  drive_main_clock(c, true);
+  bool *rising = arena_new(&y->arena, bool, array_count(edges));
+  array_each (e, edges)
+    rising[e - edges] = !netlist_is_zero(y->logic, symbolic_value(y, e->comes));
+  y->states = found;
+  symbolic_forget(y);
+  return rising;
+}
+
+static node_id later(netlist *n, node_id time, uint64_t ticks) {
+  return netlist_add_binary(n, OP_ADD, time, netlist_add_const(n, 64, ticks));
+}
+
+static void start_next_cycle(cycle *c, node_id fall) {
+  harness *h = c->h;
+  const timeline *t = c->start;
+  const binding *b = h->binding;
+  for (uint32_t i = 1; i < b->clock_count; i++)
+    harness_set_next(h, t->were[i], c->levels[i]);
+  advance_clocks(c, AT_FALL, fall);
+  for (uint32_t i = 1; i < b->clock_count; i++) {
+    harness_set_next(h, t->levels[i], c->levels[i]);
+    harness_set_next(h, t->edges[i], c->edges[i]);
+  }
+  harness_set_next(h, t->time, fall);
+  harness_set_next(h, t->edges[0], later(h->logic, fall, b->clocks[0].low));
+}
+
+void shortcut_add(harness *h, const timeline *t) {
+  netlist *n = h->logic;
+  symbolic *y = &h->design;
+  uint32_t states = array_count(y->design->states);
+  size_t clock_bytes = h->binding->clock_count * sizeof(node_id);
+  harness_start_shortcut(h);
+  y->time = t->time;
+  cycle c = {h, t, speculate_start(y), arena_copy(&n->arena, t->levels, clock_bytes),
+             arena_copy(&n->arena, t->edges, clock_bytes)};
+  const bool *overwritten = find_overwritten(&c);
+  const bool *rising = find_rising(&c);
+  node_id rise = t->edges[0];
+  node_id fall = later(n, rise, h->binding->clocks[0].high);
+
+  rest(&c);
+  take_point(&c, false, t->time, rising);
+  const node_id *when_low = arena_copy(&y->arena, y->states, states * sizeof *y->states);
+  speculate_suppose(&c.speculation, netlist_add_not(n, y->ending));
+  suppose_no_wake_before(&c, rise);
+  advance_clocks(&c, AT_RISE, rise);
+  take_point(&c, true, rise, NULL);
+  suppose_no_wake_before(&c, fall);
+  start_next_cycle(&c, fall);
+
+  node_id last = harness_end_cycle(h, netlist_add_const(n, 1, 1));
+  /* Following such a latch after the rise would compute its input a second time, for nothing. */
+  for (uint32_t i = 0; i < states; i++)
+    y->next[i] = overwritten[i] ? when_low[i] : y->next[i];
+  harness_end_path(h, netlist_add_or(n, y->ending, last));
+  step_set_shortcut_holds(h->step, speculate_end(&c.speculation));
+}
