@@ -13,7 +13,7 @@
 #include "sim/fusion/rows.h"
 #include "sim/fusion/source.h"
 
-enum { VECTOR_BYTES = 64, TILES_IN_A_BATCH = 4 };
+enum { VECTOR_BYTES = 64, HUGE_PAGE_BYTES = 2 << 20, TILES_IN_A_BATCH = 4 };
 
 typedef struct {
   backend base;
@@ -46,8 +46,12 @@ static void close_backend(backend *base) {
 
 static void *buffer_create(backend *b, size_t bytes, taro_error *error) {
   (void)b;
-  size_t padded = (bytes / VECTOR_BYTES + 1) * VECTOR_BYTES;
-  void *buffer = aligned_alloc(VECTOR_BYTES, padded);
+  size_t alignment = bytes >= HUGE_PAGE_BYTES / 2 ? HUGE_PAGE_BYTES : VECTOR_BYTES;
+  size_t padded = (bytes / alignment + 1) * alignment;
+  void *buffer = aligned_alloc(alignment, padded);
+  /* Lanes read their memories all over the place. */
+  if (buffer && alignment == HUGE_PAGE_BYTES)
+    madvise(buffer, padded, MADV_HUGEPAGE);
   if (!buffer)
     error_set(error, TARO_MACHINE, "out of memory for %zu bytes of lanes", bytes);
   return buffer ? memset(buffer, 0, padded) : NULL;
@@ -120,6 +124,25 @@ static uint32_t *rows_of(const backend_batch *batch, uint32_t lane) {
   return batch->tiles + (size_t)(lane - within) * batch->owner->plan->rows + within;
 }
 
+/* Lanes of one vector and one image, which share every line of the cache. */
+static void load_together(backend_batch *batch, const lane_start *starts, uint32_t count) {
+  const cpu_backend *b = batch->owner;
+  uint32_t *rows = rows_of(batch, starts[0].lane / b->vector_lanes * b->vector_lanes);
+  uint32_t within[VECTOR_BYTES / sizeof(uint32_t)];
+  for (uint32_t i = 0; i < count; i++) {
+    kernel_start start = rows_start(&starts[i], 0, NULL);
+    within[i] = start.lane % b->vector_lanes;
+    for (size_t row = 0; row < ROW_REPORT; row++)
+      rows[row * b->vector_lanes + within[i]] = start.head[row];
+    if (batch->pools)
+      page_start((page_pool *)(batch->pools + start.lane * batch->paging.pool_bytes),
+                 paging_pool(&batch->paging, start.lane), 0, 1);
+  }
+  for (size_t row = ROW_REPORT; row < b->plan->rows; row++)
+    for (uint32_t i = 0; i < count; i++)
+      rows[row * b->vector_lanes + within[i]] = batch->image_rows[row];
+}
+
 static bool load(backend_batch *batch, const lane_start *starts, uint32_t count,
                  struct taro_task *task, taro_error *error) {
   (void)task;
@@ -128,17 +151,14 @@ static bool load(backend_batch *batch, const lane_start *starts, uint32_t count,
     return false;
   if (count > 0)
     rows_shared_from_image(b->plan, b->design, starts[0].image, batch->shared);
-  for (uint32_t i = 0; i < count; i++) {
-    if (i == 0 || starts[i].image != starts[i - 1].image)
-      rows_from_image(b->plan, b->design, starts[i].image, batch->image_rows);
-    kernel_start start = rows_start(&starts[i], 0, NULL);
-    if (batch->pools)
-      page_start((page_pool *)(batch->pools + start.lane * batch->paging.pool_bytes),
-                 paging_pool(&batch->paging, start.lane), 0, 1);
-    memcpy(batch->image_rows, start.head, sizeof start.head);
-    uint32_t *rows = rows_of(batch, start.lane);
-    for (size_t row = 0; row < b->plan->rows; row++)
-      rows[row * b->vector_lanes] = batch->image_rows[row];
+  for (uint32_t first = 0, end = 0; first < count; first = end) {
+    if (first == 0 || starts[first].image != starts[first - 1].image)
+      rows_from_image(b->plan, b->design, starts[first].image, batch->image_rows);
+    while (end < count && end - first < b->vector_lanes &&
+           starts[end].image == starts[first].image &&
+           starts[end].lane / b->vector_lanes == starts[first].lane / b->vector_lanes)
+      end++;
+    load_together(batch, starts + first, end - first);
   }
   return true;
 }

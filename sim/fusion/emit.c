@@ -1,8 +1,6 @@
 /* A plan's partitions as functions. */
 #include "sim/fusion/emit.h"
 
-#include <inttypes.h>
-
 #include "sim/netlist/build.h"
 #include "sim/netlist/table.h"
 
@@ -122,7 +120,6 @@ static void emit_computations(emitter *e, const action *first, const action *end
 
 static void emit_write(emitter *e, const memory_write *w) {
   role r = e->plan->step->memory_roles[w->memory];
-  uint64_t first = e->plan->memories[w->memory].first;
   const char *enable = emit_name(e, w->enable);
   const char *address = emit_word(e, w->address);
   const char *data = emit_word(e, w->data);
@@ -141,11 +138,12 @@ static void emit_write(emitter *e, const memory_write *w) {
          address, data);
     return;
   }
+  const char *first = emit_memory(e, w->memory);
   /* A lane that does not write may have any address, and on the CPU it reads along. */
   if (!netlist_is_ones(e->logic, w->mask))
-    data = arena_printf(&e->arena, "(READ(p, %" PRIu64 ", MUX(%s, %s, K(0))) & ~%s) | (%s & %s)",
-                        first, enable, address, emit_word(e, w->mask), data, emit_word(e, w->mask));
-  line("WRITE(p, %s, %" PRIu64 ", %s, %s); %s", enable, first, address, data,
+    data = arena_printf(&e->arena, "(READ(p, %s, MUX(%s, %s, K(0))) & ~%s) | (%s & %s)", first,
+                        enable, address, emit_word(e, w->mask), data, emit_word(e, w->mask));
+  line("WRITE(p, %s, %s, %s, %s); %s", enable, first, address, data,
        emit_comment(e, e->logic->memories[w->memory].name));
 }
 

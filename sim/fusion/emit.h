@@ -10,9 +10,10 @@ typedef struct {
   const plan *plan;
   const netlist *logic;
   FILE *stream;
-  bool *clean;   /* of each node: whether a user needs the bits above its width to be zero */
-  bool *escapes; /* whether it is used outside the branch that computes it */
-  int depth;     /* of indentation */
+  bool *clean;        /* of each node: whether a user needs the bits above its width to be zero */
+  bool *escapes;      /* whether it is used outside the branch that computes it */
+  int depth;          /* of indentation */
+  uint32_t arguments; /* how many of a job's have been used: see shaped_job */
   arena arena;
 } emitter;
 
@@ -39,6 +40,9 @@ const char *emit_word(emitter *e, node_id id);
 
 /* A word, which holds a value of this width, in that value's own type. */
 const char *emit_from_word(emitter *e, const char *word, uint32_t width);
+
+/* Where a memory starts, or its index if it is paged. Ask once for each read or write. */
+const char *emit_memory(emitter *e, uint32_t memory_index);
 
 /* The arguments that name a word of a paged memory. */
 const char *emit_page_word(emitter *e, uint32_t memory_index, node_id address);

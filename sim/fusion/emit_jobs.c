@@ -1,6 +1,8 @@
-/* The generated part of a sliced kernel: its jobs, and lists of them and of its tables. */
+/* The generated part of a sliced kernel: its jobs, and lists of them and of its patterns. */
+#include <string.h>
+
 #include "sim/fusion/emit.h"
-#include "sim/fusion/program.h"
+#include "sim/fusion/job_shapes.h"
 #include "sim/netlist/known.h"
 
 static void emit_input(emitter *e, job_field field) {
@@ -32,12 +34,12 @@ static void emit_job_writes(emitter *e, const uint32_t *writes) {
 }
 
 /* A job returns whether one of its lanes has to stop, for want of room for records. */
-static void emit_job(emitter *e, uint32_t index) {
-  const word_job *j = &e->plan->tiling->sliced->jobs[index];
+static void emit_job(emitter *e, const word_job *j, uint32_t shape) {
   bool appends =
       j->writes &&
       e->plan->step->memory_roles[e->logic->writes[j->writes[0]].memory].kind == ROLE_RECORDS;
-  emit_line(e, "JOB(%u) {", index);
+  emit_line(e, "JOB(%u) {", shape);
+  e->arguments = 0;
   e->depth++;
   array_each (field, j->in.fields)
     emit_input(e, *field);
@@ -55,30 +57,43 @@ static void emit_job(emitter *e, uint32_t index) {
   emit_line(e, "}\n");
 }
 
+static void emit_patterns(const pattern *patterns, FILE *stream) {
+  fputs("/* X(number, leaves, tables), each table a T(result, table, a, b, c) of registers */\n"
+        "#define PATTERNS(X, T)",
+        stream);
+  array_each (p, patterns) {
+    fprintf(stream, " \\\n  X(%td, %u,", p - patterns, p->leaves);
+    for (const pattern_table *t = p->tables; t < p->tables + p->count; t++)
+      fprintf(stream, " T(%u, 0x%02x, %u, %u, %u)", pattern_result(*t), t->table, t->registers[0],
+              t->registers[1], t->registers[2]);
+    fputc(')', stream);
+  }
+}
+
 void emit_jobs(const plan *p, FILE *stream) {
   const tiling *t = p->tiling;
   emitter e = {.plan = p, .logic = p->step->logic, .stream = stream};
-  e.escapes = arena_new(&e.arena, bool, array_count(e.logic->nodes));
-  emit_find_clean(&e);
-  uint32_t *jobs = NULL;
-  for (uint32_t path = 0; path < p->step->paths; path++)
-    array_each (g, t->sliced->paths[path].gates)
-      if (g->kind == GATE_JOB) {
-        emit_job(&e, g->index);
-        arrput(jobs, g->index);
-      }
-  fputs("/* X(job, input ports, output ports) */\n#define JOBS(X)", stream);
-  array_each (index, jobs)
-    fprintf(stream, " \\\n  X(%u, %u, %u)", *index, t->sliced->jobs[*index].in.ports,
-            t->sliced->jobs[*index].out.ports);
-  uint8_t tables[256];
-  fputs("\n\n/* X(kind above ENTRY_TABLE, table) */\n#define TABLES(X)", stream);
-  for (uint32_t i = 0, count = program_tables(t, tables); i < count; i++)
-    fprintf(stream, " X(%u, 0x%02x)", i, tables[i]);
-  fprintf(stream, "\n#define PARTS %u\n#define WARPS %u\n#define SLOTS %u\n#define CELLS %u\n",
+  uint32_t nodes = array_count(e.logic->nodes);
+  e.escapes = arena_new(&e.arena, bool, nodes);
+  /* The code serves every job of its shape, whatever uses their nodes. */
+  e.clean = memset(arena_new(&e.arena, bool, nodes), true, nodes);
+  shaped_job *shapes = job_shapes_find(p);
+  const word_job **firsts = NULL;
+  for (uint32_t i = 0; i < array_count(shapes); i++)
+    if (shapes[i].number == array_count(firsts)) {
+      emit_job(&e, &p->sliced->jobs[i], shapes[i].number);
+      arrput(firsts, &p->sliced->jobs[i]);
+    }
+  fputs("/* X(shape, input ports, output ports) */\n#define JOBS(X)", stream);
+  for (uint32_t i = 0; i < array_count(firsts); i++)
+    fprintf(stream, " \\\n  X(%u, %u, %u)", i, firsts[i]->in.ports, firsts[i]->out.ports);
+  fputs("\n\n", stream);
+  emit_patterns(p->sliced->patterns, stream);
+  fprintf(stream, "\n\n#define PARTS %u\n#define WARPS %u\n#define SLOTS %u\n#define CELLS %u\n",
           t->limits.parts, t->warps, t->slots, t->cells);
   fprintf(stream, "#define CELL_TURN %u\n#define PATHS %u\n#define CYCLE_PATH %u\n", CELL_TURN,
           t->path_count, p->step->paths - 1);
-  arrfree(jobs);
+  arrfree(firsts);
+  job_shapes_destroy(shapes);
   arena_free(&e.arena);
 }

@@ -121,9 +121,16 @@ static const char *slice(emitter *e, node_id id) {
   return reaches_top(e->logic, x) ? moved : trimmed(e, id, moved);
 }
 
+const char *emit_memory(emitter *e, uint32_t memory_index) {
+  if (e->plan->tiling)
+    return text("arguments[%u]", e->arguments++);
+  bool is_paged = e->plan->step->memory_roles[memory_index].paged;
+  return text("%" PRIu64, is_paged ? memory_index : e->plan->memories[memory_index].first);
+}
+
 const char *emit_page_word(emitter *e, uint32_t memory_index, node_id address) {
   const node *limbs = &e->logic->nodes[address];
-  return text("%u, %u, %s, %s", memory_index,
+  return text("%s, %u, %s, %s", emit_memory(e, memory_index),
               plan_word_size(e->logic->memories[memory_index].width), emit_word(e, limbs->args[1]),
               emit_word(e, limbs->args[0]));
 }
@@ -135,7 +142,7 @@ static const char *read_word(emitter *e, const node *x) {
     return text("READ_PAGED(p, %s)", emit_page_word(e, x->index, x->args[0]));
   if (role_is_buffer(r))
     return text("READ_BUFFER(p, stimulus, %s)", emit_word(e, x->args[0]));
-  return text("%s(p, %" PRIu64 ", %s)", at.shared ? "READ_SHARED" : "READ", at.first,
+  return text("%s(p, %s, %s)", at.shared ? "READ_SHARED" : "READ", emit_memory(e, x->index),
               emit_word(e, x->args[0]));
 }
 

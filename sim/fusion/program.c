@@ -2,13 +2,18 @@
 
 #include <string.h>
 
+#include "sim/fusion/job_shapes.h"
 #include "sim/fusion/kernel/program.h"
 
-enum { MOST_BARRIERS = 255, JOB_ROWS = 12 /* a job takes a warp as long as so many rows */ };
+enum { MOST_NUMBER = 0xffff, JOB_ROWS = 8 /* a job takes a warp as long as so many rows */ };
+
+typedef struct {
+  uint16_t at[MOST_LEAVES + 1];
+} operands;
 
 typedef struct {
   uint32_t *headers;
-  kernel_operands *operands;
+  uint16_t *operands;
   uint32_t level; /* that the warp has reached */
   uint32_t load;  /* in the present level */
   bool has_fetched;
@@ -17,25 +22,13 @@ typedef struct {
 typedef struct {
   const plan *plan;
   const tiling *tiling;
-  uint8_t kinds[256]; /* of each table */
-  stream all;         /* the finished streams, one after another */
+  shaped_job *shapes;
+  stream all; /* the finished streams, one after another */
   stream warps[32];
   uint32_t turn; /* the warp that took the last row */
   uint32_t *ports;
   kernel_transfer *transfers;
 } encoder;
-
-uint32_t program_tables(const tiling *t, uint8_t tables[256]) {
-  bool is_used[256] = {[TABLE_C] = true};
-  for (uint32_t path = 0; path < t->path_count; path++)
-    array_each (g, t->sliced->paths[path].gates)
-      is_used[g->table] |= gate_has_table(g);
-  uint32_t count = 0;
-  for (uint32_t table = 0; table < 256; table++)
-    if (is_used[table])
-      tables[count++] = (uint8_t)table;
-  return count;
-}
 
 size_t program_scratch(const tiling *t) {
   uint32_t ports = 0;
@@ -44,25 +37,36 @@ size_t program_scratch(const tiling *t) {
   return t->cells + (t->limits.parts ? 0 : t->slots + 32 * (size_t)ports);
 }
 
-static kernel_operands *append(stream *s, uint32_t header, kernel_operands each) {
-  arrput(s->headers, header);
-  for (int i = 0; i < ROW_GATES; i++)
-    arrput(s->operands, each);
-  return s->operands + arrlen(s->operands) - ROW_GATES;
+/* Threads without a gate of their own repeat the last, since equal reads cost nothing. */
+static void add_planes(stream *s, uint32_t header, const operands *row, uint32_t count,
+                       uint32_t width) {
+  bool writes = HEADER_KIND(header) == ENTRY_FETCH || HEADER_KIND(header) >= ENTRY_PATTERN;
+  if (width > 4 && s->headers)
+    arrlast(s->headers) |= HEADER_NEXT_WIDE;
+  arrput(s->headers, header | (width > 4 ? HEADER_WIDE : HEADER_NARROW));
+  for (uint32_t plane = 0; plane < width; plane += 4)
+    for (uint32_t thread = 0; thread < ROW_GATES; thread++) {
+      operands x = row[thread < count ? thread : count - 1];
+      x.at[0] = writes && thread >= count ? SLOT_TRASH : x.at[0];
+      memcpy(arraddnptr(s->operands, 4), x.at + plane, 4 * sizeof *x.at);
+    }
 }
 
-static kernel_operands *add_entry(const encoder *e, stream *s, uint32_t level, uint32_t header,
-                                  uint32_t count, kernel_operands each) {
-  if (!e->tiling->limits.parts)
-    return append(s, header | count << 8, each);
-  for (; level - s->level > MOST_BARRIERS; s->level += MOST_BARRIERS)
-    append(s, ENTRY_AWAIT | MOST_BARRIERS << 8, (kernel_operands){0});
-  header |= (level - s->level) << 8;
+/* `width` says how many operands each has. */
+static void add_entry(const encoder *e, stream *s, uint32_t level, uint32_t header,
+                      const operands *row, uint32_t count, uint32_t width) {
+  if (!e->tiling->limits.parts) {
+    arrput(s->headers, header | count << 16);
+    for (uint32_t i = 0; i < count; i++)
+      memcpy(arraddnptr(s->operands, width), row[i].at, width * sizeof *row->at);
+    return;
+  }
+  for (; level - s->level > MOST_NUMBER; s->level += MOST_NUMBER)
+    add_planes(s, ENTRY_AWAIT | (uint32_t)MOST_NUMBER << 16, row, 1, 4);
+  if (s->level < level)
+    header |= HEADER_BARRIER | (level - s->level - 1) << 16;
   s->level = level;
-  kernel_operands *operands = append(s, header, each);
-  while (ENTRY_KIND(header) < ENTRY_AWAIT && array_count(s->headers) % ENTRIES_AHEAD)
-    operands = append(s, ENTRY_END, each);
-  return operands;
+  add_planes(s, header, row, count, width);
 }
 
 static stream *idlest_warp(encoder *e, uint32_t load) {
@@ -76,14 +80,11 @@ static stream *idlest_warp(encoder *e, uint32_t load) {
   return &e->warps[best];
 }
 
-static uint32_t tested_slot(const partition *p, literal value) {
-  return p->slots[value >> 1] | (value & 1) << 16;
-}
-
-static void add_job(encoder *e, const partition *p, uint32_t id, uint32_t level) {
+/* Its input ports, its output ports, and then the memories that it names. Returns the first. */
+static uint32_t add_ports(encoder *e, const partition *p, uint32_t id) {
   const gate *g = &p->logic.gates[id];
   const literal *args = network_args(&p->logic, id);
-  kernel_operands operands = {array_count(e->ports) / 32, tested_slot(p, args[0])};
+  uint32_t first = array_count(e->ports) / 32;
   for (uint32_t i = 1; i < g->reads; i++)
     arrput(e->ports, 2 * p->slots[args[i] >> 1] + (args[i] & 1));
   uint32_t outputs = array_count(e->ports);
@@ -91,53 +92,58 @@ static void add_job(encoder *e, const partition *p, uint32_t id, uint32_t level)
     arrput(e->ports, 2 * SLOT_TRASH);
   while (++id < array_count(p->logic.gates) && p->logic.gates[id].kind == GATE_GIVEN)
     e->ports[outputs + p->logic.gates[id].index] = 2 * p->slots[id];
-  for (uint32_t part = 0; part < (e->tiling->limits.parts ?: 1); part++, operands.second += 1 << 17)
-    add_entry(e, idlest_warp(e, JOB_ROWS), level, ENTRY_JOB | g->index << 16, 1, operands);
+  array_each (argument, e->shapes[g->index].arguments)
+    arrput(e->ports, *argument);
+  while (array_count(e->ports) % 32)
+    arrput(e->ports, 0);
+  return first;
 }
 
-static kernel_operands operands_of(const partition *p, uint32_t id) {
+static operands operands_of(encoder *e, const partition *p, uint32_t id) {
   const gate *g = &p->logic.gates[id];
   const literal *args = network_args(&p->logic, id);
-  if (gate_has_table(g))
-    return (kernel_operands){p->slots[args[0] >> 1] | p->slots[args[1] >> 1] << 16,
-                             p->slots[args[2] >> 1] | p->slots[id] << 16};
-  return (kernel_operands){g->index,
-                           g->kind == GATE_FETCH ? p->slots[id] : tested_slot(p, args[0])};
+  operands x = {{p->slots[id]}};
+  if (gate_has_table(g)) {
+    for (uint32_t i = 0; i < g->reads; i++)
+      x.at[1 + i] = p->slots[args[i] >> 1];
+    return x;
+  }
+  uint32_t place = g->kind == GATE_JOB ? add_ports(e, p, id) : g->index;
+  if (g->kind != GATE_FETCH)
+    x = (operands){{p->slots[args[0] >> 1], args[0] & 1}};
+  if (g->kind == GATE_JOB)
+    x.at[1] += 2 * e->shapes[g->index].number;
+  x.at[2] = place & 0xffff;
+  x.at[3] = place >> 16;
+  return x;
+}
+
+static uint32_t kind_of(const gate *g) {
+  static const uint8_t kinds[] = {[GATE_CHECK] = ENTRY_CHECK,
+                                  [GATE_STOP] = ENTRY_STOP,
+                                  [GATE_JOB] = ENTRY_JOB,
+                                  [GATE_FETCH] = ENTRY_FETCH,
+                                  [GATE_SPILL] = ENTRY_SPILL};
+  return gate_has_table(g) ? ENTRY_PATTERN + g->table : kinds[g->kind];
 }
 
 static void add_row(encoder *e, const partition *p, const gate_row *row, uint32_t level) {
-  const uint32_t *ids = p->order + row->first;
-  const gate *g = &p->logic.gates[ids[0]];
-  if (g->kind == GATE_JOB) {
-    add_job(e, p, ids[0], level);
-    return;
-  }
-  /* Threads without a gate of their own repeat the last, since equal reads cost nothing. */
-  kernel_operands spare = operands_of(p, ids[row->count - 1]);
-  if (g->kind == GATE_CHECK) {
-    for (uint32_t warp = 0; warp < e->tiling->warps; warp++)
-      add_entry(e, &e->warps[warp], level, ENTRY_CHECK, 1, spare);
-    return;
-  }
-  if (gate_has_table(g))
-    spare.second = (spare.second & 0xffff) | SLOT_TRASH << 16;
-  else if (g->kind == GATE_FETCH)
-    spare.second = SLOT_TRASH;
-  uint32_t kind = gate_has_table(g)       ? e->kinds[g->table]
-                  : g->kind == GATE_FETCH ? ENTRY_FETCH
-                  : g->kind == GATE_SPILL ? ENTRY_SPILL
-                                          : ENTRY_STOP;
-  stream *s = idlest_warp(e, 1);
-  kernel_operands *operands = add_entry(e, s, level, kind, row->count, spare);
+  const gate *g = &p->logic.gates[p->order[row->first]];
+  operands each[ROW_GATES];
   for (uint32_t i = 0; i < row->count; i++)
-    operands[i] = operands_of(p, ids[i]);
-  s->has_fetched |= kind == ENTRY_FETCH && e->tiling->limits.parts;
+    each[i] = operands_of(e, p, p->order[row->first + i]);
+  for (uint32_t warp = 0; warp < (g->kind == GATE_CHECK ? e->tiling->warps : 1); warp++) {
+    stream *s = g->kind == GATE_CHECK ? &e->warps[warp]
+                                      : idlest_warp(e, g->kind == GATE_JOB ? JOB_ROWS : 1);
+    add_entry(e, s, level, kind_of(g), each, row->count, gate_has_table(g) ? 1 + g->reads : 4);
+    s->has_fetched |= g->kind == GATE_FETCH && e->tiling->limits.parts;
+  }
 }
 
 static void close_level(encoder *e) {
   for (stream *s = e->warps; s < e->warps + e->tiling->warps; s++) {
     if (s->has_fetched)
-      append(s, ENTRY_AWAIT, (kernel_operands){0});
+      add_planes(s, ENTRY_AWAIT, &(operands){0}, 1, 4);
     s->has_fetched = false;
     s->load = 0;
   }
@@ -155,15 +161,16 @@ static void add_streams(encoder *e, const tiled_path *path, kernel_path *encoded
   }
   for (uint32_t warp = 0; warp < e->tiling->warps; warp++) {
     stream *s = &e->warps[warp];
-    add_entry(e, s, levels, ENTRY_END, 0, (kernel_operands){0});
-    encoded->streams[warp] = array_count(e->all.headers);
+    add_entry(e, s, levels, ENTRY_END, &(operands){0}, 1, 4);
+    encoded->streams[warp] =
+        (kernel_stream){array_count(e->all.headers), array_count(e->all.operands)};
     array_each (header, s->headers)
       arrput(e->all.headers, *header);
-    array_each (operands, s->operands)
-      arrput(e->all.operands, *operands);
+    array_each (operand, s->operands)
+      arrput(e->all.operands, *operand);
     arrfree(s->headers);
     arrfree(s->operands);
-    s->level = 0;
+    *s = (stream){0};
   }
 }
 
@@ -197,7 +204,7 @@ static void add_transfers(encoder *e, const tiled_path *path, kernel_path *encod
 static uint32_t add_array(uint32_t **words, const void *array, size_t bytes) {
   uint32_t first = array_count(*words);
   if (bytes)
-    memcpy(arraddnptr(*words, bytes / 4), array, bytes);
+    memcpy(memset(arraddnptr(*words, bytes / 4 + 1), 0, bytes / 4 * 4 + 4), array, bytes);
   while (array_count(*words) % 32)
     arrput(*words, 0);
   return first;
@@ -208,18 +215,16 @@ static uint32_t add_array(uint32_t **words, const void *array, size_t bytes) {
 uint32_t *program_encode(const plan *p) {
   if (!p->tiling)
     return NULL;
-  encoder e = {.plan = p, .tiling = p->tiling};
+  encoder e = {.plan = p, .tiling = p->tiling, .shapes = job_shapes_find(p)};
   kernel_program program = {0};
-  uint8_t tables[256];
-  for (uint32_t i = program_tables(p->tiling, tables); i-- > 0;)
-    e.kinds[tables[i]] = (uint8_t)(ENTRY_TABLE + i);
   for (uint32_t i = 0; i < p->tiling->path_count; i++) {
     add_streams(&e, &p->tiling->paths[i], &program.paths[i]);
     add_transfers(&e, &p->tiling->paths[i], &program.paths[i]);
     program.paths[i].flop_cells = p->tiling->paths[i].flop_cells;
   }
-  for (int i = 0; i < ENTRIES_AHEAD; i++)
-    append(&e.all, ENTRY_END, (kernel_operands){0});
+  job_shapes_destroy(e.shapes);
+  /* The GPU reads ahead. */
+  add_planes(&e.all, ENTRY_END, &(operands){0}, 1, 8);
   uint32_t *words = NULL;
   add_array(&words, &program, sizeof program);
   program.headers = ADD_ARRAY(&words, e.all.headers);

@@ -19,6 +19,7 @@ EMBED(cpu_sliced_text, "sim/fusion/kernel/cpu_sliced.inc");
 EMBED(gpu_prelude_text, "sim/fusion/kernel/gpu_prelude.inc");
 EMBED(gpu_frame_text, "sim/fusion/kernel/gpu_frame.inc");
 EMBED(gpu_word_text, "sim/fusion/kernel/gpu_word.inc");
+EMBED(gpu_entries_text, "sim/fusion/kernel/gpu_entries.inc");
 EMBED(gpu_sliced_text, "sim/fusion/kernel/gpu_sliced.inc");
 EMBED(scalar_prelude_text, "sim/fusion/kernel/scalar_prelude.inc");
 EMBED(scalar_frame_text, "sim/fusion/kernel/scalar_frame.inc");
@@ -71,7 +72,8 @@ char *source_generate(const plan *p, kernel_target target) {
           texts[target].prelude, kernel_common_text, texts[target].frame);
   if (p->tiling) {
     emit_jobs(p, stream);
-    fprintf(stream, "\n%s\n%s\n%s", kernel_program_text, texts[target].sliced, kernel_tile_text);
+    fprintf(stream, "\n%s\n%s\n%s\n%s", kernel_program_text,
+            target == TARGET_GPU ? gpu_entries_text : "", texts[target].sliced, kernel_tile_text);
   } else {
     emit_paths(p, stream);
     fprintf(stream, "%s\n%s", kernel_advance_text, texts[target].word);

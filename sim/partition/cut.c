@@ -116,8 +116,8 @@ static partition make_partition(cutter *c, uint32_t first, uint32_t end, uint32_
   }
   for (uint32_t id = first; id < end; id++) {
     const gate *g = &w->gates[id];
-    if (g->kind == GATE_UPDATE && g->table == TABLE_C) {
-      c->moved[id] = c->moved[network_args(w, id)[2] >> 1];
+    if (g->kind == GATE_UPDATE && g->table == PATTERN_COPY) {
+      c->moved[id] = c->moved[network_args(w, id)[0] >> 1];
     } else if (g->kind != GATE_FLOP) {
       c->moved[id] = network_copy(&p.logic, w, id, c->moved);
       arrlast(p.logic.gates).kind = g->kind == GATE_UPDATE ? GATE_TABLE : g->kind;

@@ -21,7 +21,7 @@
 #define GPU_JOB_LEVEL 1500.0
 #define GPU_PORT 20.0
 
-enum { MOST_PARTS = 4, MOST_JOBS = 1 << 16 };
+enum { MOST_PARTS = 4, MOST_JOBS = 1 << 15 };
 
 static bool is_gpu(const form_request *r) {
   return r->target == TARGET_GPU;
@@ -117,7 +117,7 @@ plan *form_plan(step *s, const form_request *r, taro_error *error) {
     return explained(plan_build(s, limits), "the lanes are few");
 
   sliced_step *sliced = arena_new(a, sliced_step, 1);
-  *sliced = slice_step(s, (slice_options){is_gpu(r) ? 1024 : 256, is_gpu(r)});
+  *sliced = slice_step(s, is_gpu(r));
   tiling *t = best_tiling(sliced, r);
   double gain = t ? word_cost(r, operations) / sliced_cost(r, t) : 0;
   if (t && (r->form == FORM_SLICED || gain > 1))

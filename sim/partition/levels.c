@@ -9,10 +9,10 @@
 
 #include "sim/partition/tiling.h"
 
-/* Gates of one sort may share a row. Those below SORT_FETCH are tables. */
-enum { SORT_FETCH = 256, SORT_SPILL, SORT_SINGLE, SORTS };
+/* Gates of one sort may share a row. Those below SORT_FETCH are patterns. */
+enum { SORT_FETCH = MOST_PATTERNS, SORT_SPILL, SORT_SINGLE, SORTS };
 
-enum { NEARBY_RANKS = 1500 }; /* how far a row in sequence looks ahead */
+enum { NEARBY_RANKS = 10000 }; /* how far a row in sequence looks ahead */
 
 typedef struct {
   partition *partition;

@@ -24,7 +24,7 @@ typedef struct {
 static void find_tier(keeper *k, uint32_t id, uint32_t depth) {
   uint8_t tier = FIRST_TIER;
   k->tiers[id] = SEARCHING;
-  for (int i = 0; i < 3; i++) {
+  for (uint32_t i = 0; i < k->from->gates[id].reads; i++) {
     uint32_t later = k->update_of[network_args(k->from, id)[i] >> 1];
     if (!later || later == id)
       continue;
@@ -54,10 +54,13 @@ static void note_gate(keeper *k, uint32_t rank) {
 static void add_update(keeper *k, uint32_t id, literal check) {
   gate g = k->from->gates[id];
   literal *args = NULL;
-  for (int i = 0; i < 3; i++)
-    arrput(args, k->is_put_aside[id] ? (i == 2 ? k->moved[id] : LITERAL_ZERO)
-                                     : k->moved[network_args(k->from, id)[i] >> 1]);
-  g.table = k->is_put_aside[id] ? TABLE_C : g.table;
+  if (k->is_put_aside[id]) {
+    arrput(args, k->moved[id]);
+    g.table = PATTERN_COPY;
+  }
+  for (uint32_t i = 0; !k->is_put_aside[id] && i < g.reads; i++)
+    arrput(args, k->moved[network_args(k->from, id)[i] >> 1]);
+  g.reads = array_count(args);
   for (uint32_t at = k->last_reading[k->moved[k->flop_of[id]] >> 1]; at; at = k->readings[at].next)
     arrput(args, 2 * k->readings[at].reader);
   if (check)

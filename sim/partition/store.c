@@ -72,7 +72,8 @@ static void place_memories(plan *p, bool share) {
       continue;
     uint64_t *used = p->memories[i].shared ? &p->shared_words : &p->rows;
     p->memories[i].first = *used;
-    *used += n->memories[i].depth;
+    /* Banks are read at one address, which must not fall in one set of a cache for them all. */
+    *used += n->memories[i].depth + (n->memories[i].depth % 64 == 0);
   }
 }
 

@@ -95,6 +95,8 @@ tiling_counts tiling_count(const tiling *t, const partition *partitions, uint32_
     array_each (row, p->rows) {
       const gate *g = &p->logic.gates[p->order[row->first]];
       sum.gates += gate_has_table(g) ? row->count : 0;
+      sum.tables += gate_has_table(g) ? row->count * t->sliced->patterns[g->table].count : 0;
+      sum.accesses += g->kind == GATE_JOB ? 0 : row->count * (g->reads + 1);
       sum.fetches += g->kind == GATE_FETCH ? row->count : 0;
       sum.spills += g->kind == GATE_SPILL ? row->count : 0;
       if (g->kind != GATE_JOB)

@@ -26,7 +26,7 @@ typedef struct {
   uint32_t parts;          /* on the GPU, the words in a slot, each for 32 lanes; 0 on the CPU */
 } tiling_limits;
 
-/* Gates that are evaluated together: those with one table, fetches, spills, or a single other. */
+/* Gates that are evaluated together: those of one pattern, fetches, spills, or a single other. */
 typedef struct {
   uint32_t first, count; /* of partition.order */
   uint32_t level;        /* the rows of one level need nothing from each other */
@@ -75,7 +75,7 @@ uint32_t tiling_tiles_at_once(const tiling *t, uint32_t slot_bytes);
 
 /* What one path does in a step. */
 typedef struct {
-  uint32_t gates, rows, levels, passes;
+  uint32_t tables, gates, accesses, rows, levels, passes;
   uint32_t jobs, ports, job_levels;
   uint32_t fetches, spills;
 } tiling_counts;

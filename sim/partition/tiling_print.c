@@ -12,8 +12,10 @@ static uint32_t count_flops(const tiled_path *path) {
 void tiling_print_summary(const tiling *t, const step *s, FILE *stream) {
   const tiled_path *usual = tiling_usual(t);
   tiling_counts counts = tiling_count_path(t, usual);
-  fprintf(stream, "tables      %u of three inputs, on %u flops, in %u rows\n", counts.gates,
-          count_flops(usual), counts.rows);
+  fprintf(stream, "tables      %u of three inputs, on %u flops\n", counts.tables,
+          count_flops(usual));
+  fprintf(stream, "gates       %u of %u patterns, in %u rows, with %u loads and stores\n",
+          counts.gates, array_count(t->sliced->patterns), counts.rows, counts.accesses);
   fprintf(stream, "jobs        %u in word form, through %u ports\n", counts.jobs, counts.ports);
   if (t->limits.parts)
     fprintf(stream,
@@ -26,10 +28,10 @@ void tiling_print_summary(const tiling *t, const step *s, FILE *stream) {
   else
     fprintf(stream, "partitions  1, resident: the flops stay in the %u slots\n", t->slots);
   if (t->path_count > s->paths)
-    fprintf(stream, "in reset    %u tables\n", tiling_count_path(t, usual - 1).gates);
+    fprintf(stream, "in reset    %u tables\n", tiling_count_path(t, usual - 1).tables);
   if (s->paths > 1)
     fprintf(stream, "long way    %u tables for a step, where more than the clock's edges act\n",
-            tiling_count_path(t, &t->paths[PATH_GENERAL]).gates);
+            tiling_count_path(t, &t->paths[PATH_GENERAL]).tables);
 }
 
 void tiling_print(const tiling *t, uint32_t path, FILE *stream) {
@@ -43,7 +45,7 @@ void tiling_print(const tiling *t, uint32_t path, FILE *stream) {
     tiling_counts counts = tiling_count(t, p, 1);
     fprintf(stream,
             "      partition %td, in %u slots: fetch %u, compute %u tables and %u jobs, spill %u\n",
-            p - tiled->partitions, p->slot_count, counts.fetches, counts.gates, counts.jobs,
+            p - tiled->partitions, p->slot_count, counts.fetches, counts.tables, counts.jobs,
             counts.spills);
     if (t->limits.parts)
       fprintf(stream, "        for each of %u levels, share out its rows: %u in all\n", p->levels,
@@ -117,7 +119,7 @@ void tiling_print_dot(const tiling *t, const step *s, FILE *stream) {
   array_each (p, path->partitions) {
     tiling_counts counts = tiling_count(t, p, 1);
     fprintf(stream, "  p%td [label=\"partition %td\\n%u tables, %u jobs\"];\n",
-            p - path->partitions, p - path->partitions, counts.gates, counts.jobs);
+            p - path->partitions, p - path->partitions, counts.tables, counts.jobs);
   }
   print_crossings(path, stream);
   path_stop *stops = find_critical_path(t->sliced, &t->sliced->paths[t->path_count - 1], s->logic);

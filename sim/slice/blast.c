@@ -1,4 +1,7 @@
 /* Turns one path of a step into gates, node by node. */
+#include <stdlib.h>
+#include <string.h>
+
 #include "sim/netlist/table.h"
 #include "sim/slice/arithmetic.h"
 #include "sim/slice/slice.h"
@@ -155,7 +158,8 @@ static void write_flops(blaster *b, const memory_write *w, literal *next) {
   }
 }
 
-static void add_updates(blaster *b) {
+/* The next value of each flop. */
+static const literal *find_next(blaster *b) {
   const netlist *n = b->logic;
   const sliced_step *sliced = b->sliced;
   literal *next = arena_new(&b->arena, literal, sliced->flop_count);
@@ -169,9 +173,58 @@ static void add_updates(blaster *b) {
   array_each (w, n->writes)
     if (w->region == (region)b->path && sliced->memory_flops[w->memory] != NO_INDEX)
       write_flops(b, w, next);
-  for (uint32_t flop = 0; flop < sliced->flop_count; flop++)
-    if (next[flop] != network_flop(b->to, flop))
-      network_add(b->to, (gate){GATE_UPDATE, .index = flop, .count = 1, .reads = 1}, &next[flop]);
+  return next;
+}
+
+/* Flops to update, or a job that writes. */
+typedef struct {
+  const char *name;
+  uint32_t first_flop, flops, job;
+} sink;
+
+static int by_name(const void *a, const void *b) {
+  const sink *x = a;
+  const sink *y = b;
+  int order = strverscmp(x->name ?: "", y->name ?: "");
+  if (order || x->first_flop != y->first_flop)
+    return order ?: x->first_flop < y->first_flop ? -1 : 1;
+  return (x->job > y->job) - (x->job < y->job);
+}
+
+/* In the order of their names, which keeps those of an instance together. */
+static sink *list_sinks(const blaster *b, uint32_t first_job) {
+  const netlist *n = b->logic;
+  const sliced_step *sliced = b->sliced;
+  sink *sinks = NULL;
+  for (uint32_t i = 0; i < array_count(n->states); i++)
+    if (sliced->state_flops[i] != NO_INDEX)
+      arrput(sinks, ((sink){n->states[i].name, sliced->state_flops[i], n->states[i].width, 0}));
+  for (uint32_t i = 0; i < array_count(n->memories); i++) {
+    const memory *m = &n->memories[i];
+    if (sliced->memory_flops[i] != NO_INDEX)
+      arrput(sinks, ((sink){m->name, sliced->memory_flops[i], (uint32_t)m->depth * m->width, 0}));
+  }
+  for (uint32_t i = first_job; i < array_count(sliced->jobs); i++) {
+    const uint32_t *writes = sliced->jobs[i].writes;
+    if (writes)
+      arrput(sinks, ((sink){n->memories[n->writes[writes[0]].memory].name, NO_INDEX, 0, i}));
+  }
+  qsort(sinks, array_count(sinks), sizeof *sinks, by_name);
+  return sinks;
+}
+
+static void add_sinks(blaster *b, uint32_t first_job) {
+  const sliced_step *sliced = b->sliced;
+  const literal *next = find_next(b);
+  sink *sinks = list_sinks(b, first_job);
+  array_each (s, sinks) {
+    if (s->first_flop == NO_INDEX)
+      add_job(b, s->job);
+    for (uint32_t flop = s->first_flop; flop < s->first_flop + s->flops; flop++)
+      if (next[flop] != network_flop(b->to, flop))
+        network_add(b->to, (gate){GATE_UPDATE, .index = flop, .count = 1, .reads = 1}, &next[flop]);
+  }
+  arrfree(sinks);
   /* Beside a shortcut, the general path goes only as far as the start of a cycle. */
   literal stops =
       next[sliced->state_flops[step_find_state(b->step, ROLE_REPORT, REPORT_ENDED)]] ^ 1;
@@ -201,12 +254,9 @@ void slice_blast(const step *s, step_path path, bool shallow, sliced_step *into)
       set_bits(&b, id, blast_node(&b, id));
   if (path == PATH_SHORTCUT)
     b.check = add_test(&b, GATE_CHECK, bit_of(&b, step_shortcut_holds(s)) ^ 1);
-  add_updates(&b);
-  for (uint32_t i = first_job; i < array_count(into->jobs); i++) {
-    if (into->jobs[i].writes)
-      add_job(&b, i);
+  add_sinks(&b, first_job);
+  for (uint32_t i = first_job; i < array_count(into->jobs); i++)
     connect_job(&b, i);
-  }
   arrfree(b.literals);
   arena_free(&b.arena);
 }

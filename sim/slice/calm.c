@@ -5,7 +5,7 @@
  * a large share of all flops. A wrong guess costs only time, since the network checks it. */
 #include "sim/slice/network.h"
 
-enum { LEAST_FLOPS = 256, LEAST_SHARE = 16 };
+enum { LEAST_FLOPS = 256, ENOUGH_FLOPS = 2000, LEAST_SHARE = 16 };
 
 /* For each literal, how many flops' present or next values are ANDed with it. */
 static uint32_t *count_masks(const network *w, uint32_t *flops, arena *a) {
@@ -61,6 +61,7 @@ bool network_calm(const network *w, network *calm) {
   uint32_t flops = 0;
   const uint32_t *masks = count_masks(w, &flops, &scratch);
   uint32_t least = flops / LEAST_SHARE > LEAST_FLOPS ? flops / LEAST_SHARE : LEAST_FLOPS;
+  least = least < ENOUGH_FLOPS ? least : ENOUGH_FLOPS;
   literal *moved = arena_new(&scratch, literal, array_count(w->gates));
   literal fails = LITERAL_ZERO;
   *calm = network_create();

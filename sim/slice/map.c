@@ -38,10 +38,6 @@ static uint8_t compose(uint8_t table, uint8_t a, uint8_t b, uint8_t c) {
   return result;
 }
 
-static bool depends_on(uint8_t table, int position) {
-  return (table & variables[position]) >> (4 >> position) != (table & ~variables[position]);
-}
-
 /* The table of `c` over the leaves of `over`. A leaf that is not among those counts as zero. */
 static uint8_t table_over(const cut *c, const cut *over) {
   uint8_t inputs[3] = {0};
@@ -70,7 +66,7 @@ static bool add_leaves(cut *to, const cut *from) {
 static cut without_idle_leaves(cut c) {
   cut lean = {0};
   for (int i = 0; i < c.count; i++)
-    if (depends_on(c.table, i))
+    if (table_depends_on(c.table, i))
       lean.leaves[lean.count++] = c.leaves[i];
   lean.table = lean.count == c.count ? c.table : table_over(&c, &lean);
   return lean;

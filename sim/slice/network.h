@@ -14,13 +14,18 @@ enum { LITERAL_ZERO, LITERAL_ONE };
 /* In a table, the result for the arguments a, b and c is bit 4a + 2b + c. */
 enum { TABLE_A = 0xf0, TABLE_B = 0xcc, TABLE_C = 0xaa };
 
+static inline bool table_depends_on(uint8_t table, int position) {
+  uint8_t set = (uint8_t[]){TABLE_A, TABLE_B, TABLE_C}[position];
+  return (table & set) >> (4 >> position) != (table & ~set);
+}
+
 typedef enum {
   GATE_ZERO,
   GATE_FLOP, /* the present value of flop `index` */
   GATE_AND,  /* these three exist only before mapping */
   GATE_XOR,
   GATE_MUX,
-  GATE_TABLE,  /* `table` of three arguments, none of them inverted */
+  GATE_TABLE,  /* `table` of three arguments, none of them inverted; later a pattern */
   GATE_UPDATE, /* flop `index` takes its one argument, or after mapping the value of a table */
   GATE_JOB,    /* runs job `index` in the lanes where its first argument is set; the others are the
                   bits of its input ports */

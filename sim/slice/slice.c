@@ -1,11 +1,17 @@
 #include "sim/slice/slice.h"
 
+/* A pattern stands for at least one gate in so many. */
+enum { PATTERN_SHARE = 200 };
+
+/* A memory of at most so many bits takes fewer gates as flops than its jobs would take time. */
+enum { FLOP_BITS = 256 };
+
 static uint32_t add_flops(sliced_step *sliced, uint32_t count) {
   sliced->flop_count += count;
   return sliced->flop_count - count;
 }
 
-static void number_flops(const step *s, uint32_t flop_bits, sliced_step *sliced) {
+static void number_flops(const step *s, sliced_step *sliced) {
   const netlist *n = s->logic;
   uint32_t recorded = step_find_state(s, ROLE_REPORT, REPORT_RECORDS);
   for (uint32_t i = 0; i < array_count(n->states); i++)
@@ -18,7 +24,7 @@ static void number_flops(const step *s, uint32_t flop_bits, sliced_step *sliced)
            s->memory_roles[end].index == r.index)
       width += n->memories[end++].width;
     uint64_t depth = n->memories[first].depth;
-    bool is_small = r.kind == ROLE_DESIGN && !r.paged && depth <= flop_bits / width;
+    bool is_small = r.kind == ROLE_DESIGN && !r.paged && depth <= FLOP_BITS / width;
     for (uint32_t i = first; i < end; i++)
       arrput(sliced->memory_flops,
              is_small ? add_flops(sliced, (uint32_t)depth * n->memories[i].width) : NO_INDEX);
@@ -80,29 +86,32 @@ static void keep_useful_flops(const step *s, sliced_step *sliced) {
   arena_free(&scratch);
 }
 
-sliced_step slice_step(const step *s, slice_options options) {
+sliced_step slice_step(const step *s, bool shallow) {
   sliced_step sliced = {0};
-  number_flops(s, options.flop_bits, &sliced);
+  number_flops(s, &sliced);
   for (step_path path = 0; path < s->paths; path++)
-    slice_blast(s, path, options.shallow, &sliced);
+    slice_blast(s, path, shallow, &sliced);
   keep_useful_flops(s, &sliced);
   for (step_path path = 0; path < s->paths; path++)
     network_sweep(&sliced.paths[path]);
   sliced.path_count = s->paths + network_calm(&sliced.paths[s->paths - 1], &sliced.paths[s->paths]);
   for (network *w = sliced.paths; w < sliced.paths + sliced.path_count; w++) {
-    if (options.shallow) {
+    if (shallow) {
       network_balance(w);
       network_sweep(w);
     }
     network_map(w);
     network_sweep(w);
   }
+  uint32_t least = array_count(sliced.paths[sliced.path_count - 1].gates) / PATTERN_SHARE;
+  sliced.patterns = pattern_group(sliced.paths, sliced.path_count, least + 1);
   return sliced;
 }
 
 void slice_destroy(sliced_step *sliced) {
   arrfree(sliced->state_flops);
   arrfree(sliced->memory_flops);
+  arrfree(sliced->patterns);
   jobs_destroy(sliced->jobs);
   for (uint32_t path = 0; path < sliced->path_count; path++)
     network_destroy(&sliced->paths[path]);

@@ -3,6 +3,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "taro/taskgraph_cuda.h"
+
 enum { EXIT_SKIPPED = 77 };
 
 int subject_choose(int argc, char **argv, subject *chosen) {
@@ -16,7 +18,11 @@ int subject_choose(int argc, char **argv, subject *chosen) {
       continue;
     *chosen = subjects[i];
     taro_error error;
-    if (chosen->open != gpu_backend_open || gpu_backend_usable(0, &error))
+    if (chosen->open != gpu_backend_open)
+      return 0;
+    /* The context stays, so that each trial need not start the driver again. */
+    if (gpu_backend_usable(0, &error) &&
+        taro_cuda_create(0, 1, error.message, sizeof error.message))
       return 0;
     printf("skipped: %s\n", error.message);
     return EXIT_SKIPPED;

@@ -179,6 +179,7 @@ OUTLINE void WRITE_PAGED(place p, bit enable, unsigned memory, unsigned size, wo
                row, data)
 
 /* A job of the sliced form. Each port has a word for every part. */
-#define JOB(number) OUTLINE int job_##number(place p, const word *in, word *out)
+#define JOB(number)                                                                                \
+  OUTLINE int job_##number(place p, const unsigned *arguments, const word *in, word *out)
 #define IN(port) in[32 * (port)]
 #define OUT(port) out[32 * (port)]

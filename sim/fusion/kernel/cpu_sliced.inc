@@ -129,13 +129,17 @@ OUTLINE void export_flops(tile t, const kernel_path *path, unsigned turn) {
 }
 
 /* The active lanes in which an entry's tested slot is set. */
-INLINE word tested(tile t, kernel_operands x) {
-  return (t.slots[x.second & 0xffff] ^ -(x.second >> 16 & 1)) & t.slots[SLOT_ACTIVE];
+INLINE word tested(tile t, const unsigned short *x) {
+  return (t.slots[x[0]] ^ -(x[1] & 1U)) & t.slots[SLOT_ACTIVE];
 }
 
-OUTLINE void run_job(tile t, kernel_operands x, unsigned inputs, unsigned outputs,
-                     int job(place, const word *, word *)) {
-  const unsigned *port = PROGRAM_ARRAY(t.program, unsigned, ports) + 32 * x.first;
+INLINE unsigned long_operand(const unsigned short *x) {
+  return x[2] | (unsigned)x[3] << 16;
+}
+
+OUTLINE void run_job(tile t, const unsigned short *x, unsigned inputs, unsigned outputs,
+                     int job(place, const unsigned *, const word *, word *)) {
+  const unsigned *port = PROGRAM_ARRAY(t.program, unsigned, ports) + 32 * long_operand(x);
   word enabled = tested(t, x);
   if (is_zero(enabled))
     return;
@@ -148,7 +152,7 @@ OUTLINE void run_job(tile t, kernel_operands x, unsigned inputs, unsigned output
   each_set(part, parts_with(enabled)) {
     place p = part_of(t, part);
     p.active = BIT(enabled, part);
-    if (job(p, t.ports + part, bits + part))
+    if (job(p, port + 32 * outputs, t.ports + part, bits + part))
       t.slots[SLOT_STOP] = K(1);
   }
   for (unsigned k = 0; k < outputs; k++, port += 32, bits += 32) {
@@ -162,43 +166,49 @@ INLINE word *cell_of(tile t, const kernel_path *path, unsigned cell, unsigned tu
   return &t.cells[cell < path->flop_cells ? cell ^ turn : cell];
 }
 
-#define TABLE_CASE(kind, table)                                                                    \
-  case ENTRY_TABLE + kind:                                                                         \
-    do                                                                                             \
-      slots[x->second >> 16] = LOOK_UP(table, slots[x->first & 0xffff], slots[x->first >> 16],     \
-                                       slots[x->second & 0xffff]);                                 \
-    while (++x < end);                                                                             \
+#define TABLE(result, table, a, b, c) r[result] = LOOK_UP(table, r[a], r[b], r[c]);
+#define PATTERN_CASE(number, leaves, tables)                                                       \
+  case ENTRY_PATTERN + number:                                                                     \
+    do {                                                                                           \
+      word r[7] = {0};                                                                             \
+      _Pragma("GCC unroll 7") for (int i = 0; i < leaves; i++) r[i] = slots[x[1 + i]];             \
+      tables slots[x[0]] = r[0];                                                                   \
+      x += 1 + leaves;                                                                             \
+    } while (--count);                                                                             \
     break;
-#define JOB_CASE(number, inputs, outputs)                                                          \
-  case number:                                                                                     \
-    run_job(t, *x, inputs, outputs, job_##number);                                                 \
+#define JOB_CASE(shape, inputs, outputs)                                                           \
+  case shape:                                                                                      \
+    run_job(t, x, inputs, outputs, job_##shape);                                                   \
     break;
 
 OUTLINE int take_step(tile t, const kernel_path *path, unsigned turn) {
-  const unsigned *header = PROGRAM_ARRAY(t.program, unsigned, headers) + path->streams[0];
-  const kernel_operands *row =
-      PROGRAM_ARRAY(t.program, kernel_operands, operands) + 32 * (size_t)path->streams[0];
-  for (word *slots = t.slots;; header++, row += 32) {
-    const kernel_operands *x = row, *end = row + ENTRY_AMOUNT(*header);
-    switch (ENTRY_KIND(*header)) {
-      TABLES(TABLE_CASE)
+  const unsigned *header = PROGRAM_ARRAY(t.program, unsigned, headers) + path->streams[0].header;
+  const unsigned short *x =
+      PROGRAM_ARRAY(t.program, unsigned short, operands) + path->streams[0].operand;
+  for (word *slots = t.slots;; header++) {
+    unsigned count = HEADER_NUMBER(*header);
+    switch (HEADER_KIND(*header)) {
+      PATTERNS(PATTERN_CASE, TABLE)
     case ENTRY_FETCH:
-      for (; x < end; x++)
-        slots[x->second] = *cell_of(t, path, x->first, turn);
+      for (; count; count--, x += 4)
+        slots[x[0]] = *cell_of(t, path, long_operand(x), turn);
       break;
     case ENTRY_SPILL:
-      for (; x < end; x++)
-        *cell_of(t, path, x->first, turn) = slots[x->second];
+      for (; count; count--, x += 4)
+        *cell_of(t, path, long_operand(x), turn) = slots[x[0]];
       break;
     case ENTRY_JOB:
-      switch (ENTRY_JOB_NUMBER(*header)) { JOBS(JOB_CASE) }
+      switch (x[1] / 2) { JOBS(JOB_CASE) }
+      x += 4;
       break;
     case ENTRY_STOP:
-      slots[SLOT_STOP] |= tested(t, *x);
+      slots[SLOT_STOP] |= tested(t, x);
+      x += 4;
       break;
     case ENTRY_CHECK:
-      if (!is_zero(tested(t, *x)))
+      if (!is_zero(tested(t, x)))
         return 0;
+      x += 4;
       break;
     default:
       return 1;

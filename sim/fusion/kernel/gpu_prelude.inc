@@ -83,6 +83,7 @@ OUTLINE void write_paged(const kernel_window *window, unsigned lane, unsigned me
 }
 
 /* A job of the sliced form. */
-#define JOB(number) INLINE int job_##number(place p, const word *in, word *out)
+#define JOB(number)                                                                                \
+  INLINE int job_##number(place p, const unsigned *arguments, const word *in, word *out)
 #define IN(port) in[port]
 #define OUT(port) out[port]

@@ -1,14 +1,10 @@
 /* The sliced form on the GPU. A block is a tile of PARTS times 32 lanes, and its slots are its
  * shared memory. In a row of gates a thread is a gate, for all the lanes. In a job it is a lane. */
 
-struct __align__(4 * PARTS) slot {
-  unsigned part[PARTS];
-};
-extern __shared__ slot slots[];
-
 struct tile {
   const kernel_window *window;
   const kernel_program *program;
+  const unsigned *ports;
   unsigned warp, thread; /* the thread is counted in its warp */
 };
 
@@ -79,7 +75,7 @@ OUTLINE void import_flops(tile t, const kernel_path *path) {
   const kernel_transfer *all = PROGRAM_ARRAY(t.program, kernel_transfer, transfers);
   for (unsigned k = t.warp; k < path->transfers; k += WARPS) {
     kernel_transfer x = all[path->first_transfer + k];
-    unsigned to = PROGRAM_ARRAY(t.program, unsigned, ports)[32 * x.port + t.thread];
+    unsigned to = t.ports[32 * x.port + t.thread];
     slot value;
 #pragma unroll
     for (unsigned part = 0; part < PARTS; part++) {
@@ -100,7 +96,7 @@ OUTLINE void export_flops(tile t, const kernel_path *path, unsigned turn) {
   const kernel_transfer *all = PROGRAM_ARRAY(t.program, kernel_transfer, transfers);
   for (unsigned k = t.warp; k < path->transfers; k += WARPS) {
     kernel_transfer x = all[path->first_transfer + k];
-    unsigned from = PROGRAM_ARRAY(t.program, unsigned, ports)[32 * x.port + t.thread];
+    unsigned from = t.ports[32 * x.port + t.thread];
     slot value = path->flop_cells ? cells_of(t)[from + turn] : slots[from];
 #pragma unroll
     for (unsigned part = 0; part < PARTS; part++) {
@@ -112,190 +108,67 @@ OUTLINE void export_flops(tile t, const kernel_path *path, unsigned turn) {
   }
 }
 
-/* The part's active lanes in which an entry's tested slot is set. */
-INLINE unsigned tested(unsigned second, unsigned part) {
-  return (slots[second & 0xffff].part[part] ^ -(second >> 16 & 1)) & slots[SLOT_ACTIVE].part[part];
-}
-
-INLINE bool is_set_anywhere(unsigned second) {
-  unsigned lanes = 0;
+/* The parts of a small job run side by side, so that they wait for memory together. */
+template <int INPUTS, int OUTPUTS, int job(place, const unsigned *, const word *, word *)>
+OUTLINE void run_job(const kernel_window *window, const unsigned *ports, unsigned test) {
+  constexpr int PORTS = INPUTS + OUTPUTS, TOGETHER = PORTS * PARTS <= 12 ? PARTS : 1;
+  unsigned thread = threadIdx.x % 32, places[PORTS + 1];
 #pragma unroll
-  for (unsigned part = 0; part < PARTS; part++)
-    lanes |= tested(second, part);
-  return lanes;
-}
-
-template <int INPUTS, int OUTPUTS, int job(place, const word *, word *)>
-OUTLINE void run_job(const kernel_window *window, const unsigned *port, unsigned part,
-                     bool is_enabled) {
-  unsigned places[INPUTS + OUTPUTS + 1];
-  word in[INPUTS + 1], out[OUTPUTS + 1] = {};
+  for (int k = 0; k < PORTS; k++)
+    places[k] = __ldg(ports + 32 * k + thread);
+#pragma unroll 1
+  for (unsigned first = 0; first < PARTS; first += TOGETHER) {
+    word in[TOGETHER][INPUTS + 1], out[TOGETHER][OUTPUTS + 1] = {};
+    unsigned lanes[TOGETHER];
 #pragma unroll
-  for (int k = 0; k < INPUTS + OUTPUTS; k++)
-    places[k] = __ldg(port + 32 * k);
+    for (unsigned i = 0, part = first; i < TOGETHER; i++, part++) {
+      lanes[i] =
+          (slots[test & 0xffff].part[part] ^ -(test >> 16 & 1)) & slots[SLOT_ACTIVE].part[part];
 #pragma unroll
-  for (int k = 0; k < INPUTS; k++)
-    in[k] = transpose(slots[places[k] >> 1].part[part] ^ -(places[k] & 1));
-  if (is_enabled && job(lane_of(window, part), in, out))
-    slots[SLOT_STOP].part[0] = 1;
-  __syncwarp();
-#pragma unroll
-  for (int k = 0; k < OUTPUTS; k++)
-    slots[places[INPUTS + k] >> 1].part[part] = transpose(out[k]);
-}
-
-#define JOB_CASE(number, inputs, outputs)                                                          \
-  case number:                                                                                     \
-    return run_job<inputs, outputs, job_##number>(window, port, part, is_enabled);
-
-OUTLINE void start_job(const kernel_window *window, unsigned number, const unsigned *port,
-                       unsigned part, bool is_enabled) {
-  switch (number) { JOBS(JOB_CASE) }
-}
-
-/* Without waiting for it, where the GPU can. */
-INLINE void fetch(slot *to, const slot *from) {
-#if __CUDA_ARCH__ >= 800
-  asm volatile(
-      "cp.async.ca.shared.global [%0], [%1], %2;" ::"r"((unsigned)__cvta_generic_to_shared(to)),
-      "l"(from), "n"(4 * PARTS)
-      : "memory");
-#else
-  *to = *from;
-#endif
-}
-
-INLINE void await_fetches() {
-#if __CUDA_ARCH__ >= 800
-  asm volatile("cp.async.wait_all;" ::: "memory");
-#endif
-}
-
-/* The inner loop's branches are in assembly, to tell the compiler that a warp takes them as one. */
-
-#if PARTS == 1
-#define SLOT_TYPE ".b32 "
-#define SLOT_WORDS(name) #name "0"
-#define EACH_PART(X, table) X(0, table)
-#elif PARTS == 2
-#define SLOT_TYPE ".v2.b32 "
-#define SLOT_WORDS(name) "{" #name "0, " #name "1}"
-#define EACH_PART(X, table) X(0, table) X(1, table)
-#else
-#define SLOT_TYPE ".v4.b32 "
-#define SLOT_WORDS(name) "{" #name "0, " #name "1, " #name "2, " #name "3}"
-#define EACH_PART(X, table) X(0, table) X(1, table) X(2, table) X(3, table)
-#endif
-
-#define LOOK_UP(i, table) "lop3.b32 a" #i ", a" #i ", b" #i ", c" #i ", " #table ";"
-#define TABLE_LABEL(kind, table) ", table" #kind
-#define TABLE_CASE(kind, table) "table" #kind ":" EACH_PART(LOOK_UP, table) "bra.uni store;"
-
-/* dp2a takes either half of a word, scales it and adds the base, in one instruction. */
-INLINE void run_gates(unsigned base, unsigned kind, uint2 x) {
-  enum { LOW = 4 * PARTS, HIGH = LOW << 8 };
-  // clang-format off
-  asm volatile("{ .reg .b32 a<4>, b<4>, c<4>;"
-               "ld.shared" SLOT_TYPE SLOT_WORDS(a) ", [%0];"
-               "ld.shared" SLOT_TYPE SLOT_WORDS(b) ", [%1];"
-               "ld.shared" SLOT_TYPE SLOT_WORDS(c) ", [%2];"
-               "tables: .branchtargets store" TABLES(TABLE_LABEL) ";"
-               "brx.idx.uni %4, tables;"
-               TABLES(TABLE_CASE)
-               "store: st.shared" SLOT_TYPE "[%3], " SLOT_WORDS(a) "; }"
-               :: "r"(__dp2a_lo(x.x, LOW + 0U, base)), "r"(__dp2a_lo(x.x, HIGH + 0U, base)),
-                  "r"(__dp2a_lo(x.y, LOW + 0U, base)), "r"(__dp2a_lo(x.y, HIGH + 0U, base)),
-                  "r"(kind - (ENTRY_TABLE - 1))
-               : "memory");
-  // clang-format on
-}
-
-INLINE void pass_barriers(unsigned header) {
-  asm volatile("{ .reg .pred more; .reg .b32 left;"
-               "and.b32 left, %0, 0xff00; setp.ne.b32 more, left, 0; @!more bra.uni passed;"
-               "again: .pragma \"nounroll\"; bar.sync 0;"
-               "sub.u32 left, left, 0x100; setp.ne.b32 more, left, 0; @more bra.uni again;"
-               "passed: }" ::"r"(header)
-               : "memory");
-}
-
-INLINE void move_cell(slot *cells, unsigned flop_cells, unsigned turn, unsigned kind, uint2 x) {
-  slot *cell = cells + (x.x < flop_cells ? x.x ^ turn : x.x);
-  if (kind == ENTRY_FETCH)
-    fetch(&slots[x.y], cell);
-  else
-    *cell = slots[x.y];
-}
-
-/* An entry that the inner loop leaves to its caller, and the next group's place in the stream. */
-struct pause {
-  unsigned header, first, second, next;
-};
-
-/* The next entries are on their way from the second-level cache while these run. A job takes every
- * register, so it is not called from here. */
-INLINE pause run_entries(tile t, const kernel_path *path, unsigned turn, unsigned at) {
-  static_assert(ENTRIES_AHEAD == 4, "a group's headers are one load");
-  const uint4 *headers = PROGRAM_ARRAY(t.program, uint4, headers) + at / ENTRIES_AHEAD;
-  const uint2 *operands = PROGRAM_ARRAY(t.program, uint2, operands) + 32 * (size_t)at + t.thread;
-  const unsigned flop_cells = path->flop_cells;
-  unsigned base;
-  asm volatile("mov.b32 %0, %1;" : "=r"(base) : "r"((unsigned)__cvta_generic_to_shared(slots)));
-  uint4 next = __ldg(headers);
-  uint2 ahead[ENTRIES_AHEAD];
-#pragma unroll
-  for (int k = 0; k < ENTRIES_AHEAD; k++)
-    ahead[k] = __ldg(operands + 32 * k);
-  for (;;) {
-    unsigned group[] = {next.x, next.y, next.z, next.w};
-    uint2 present[ENTRIES_AHEAD];
-    next = __ldg(++headers);
-    operands += 32 * ENTRIES_AHEAD;
-    at += ENTRIES_AHEAD;
-#pragma unroll
-    for (int k = 0; k < ENTRIES_AHEAD; k++) {
-      present[k] = ahead[k];
-      ahead[k] = __ldg(operands + 32 * k);
+      for (int k = 0; k < INPUTS; k++)
+        in[i][k] = transpose(slots[places[k] >> 1].part[part] ^ -(places[k] & 1));
     }
 #pragma unroll
-    for (int k = 0; k < ENTRIES_AHEAD; k++) {
-      unsigned kind = ENTRY_KIND(group[k]);
-      pass_barriers(group[k]);
-      if (__builtin_expect(kind >= ENTRY_TABLE, 1))
-        run_gates(base, kind, present[k]);
-      else if (kind < ENTRY_AWAIT)
-        return pause{group[k], present[k].x, present[k].y, at};
-      else if (CELLS && kind == ENTRY_AWAIT)
-        await_fetches();
-      else if (CELLS)
-        move_cell(cells_of(t), flop_cells, turn, kind, present[k]);
-    }
+    for (unsigned i = 0; i < TOGETHER; i++)
+      if (lanes[i] >> thread & 1 &&
+          job(lane_of(window, first + i), ports + 32 * PORTS, in[i], out[i]))
+        slots[SLOT_STOP].part[0] = 1;
+    __syncwarp();
+#pragma unroll
+    for (unsigned i = 0; i < TOGETHER; i++)
+#pragma unroll
+      for (int k = 0; k < OUTPUTS; k++)
+        slots[places[INPUTS + k] >> 1].part[first + i] = transpose(out[i][k]);
   }
 }
 
+#define JOB_CASE(shape, inputs, outputs)                                                           \
+  case shape:                                                                                      \
+    run_job<inputs, outputs, job_##shape>(t.window, ports, test);                                  \
+    break;
+
 INLINE int take_step(tile t, const kernel_path *path, unsigned turn) {
-  for (pause x = {0, 0, 0, path->streams[t.warp]};;) {
-    x = run_entries(t, path, turn, x.next);
-    unsigned kind = ENTRY_KIND(x.header), part = x.second >> 17;
-    if (kind == ENTRY_END)
-      return 1;
-    if (kind == ENTRY_JOB) {
-      if (unsigned lanes = tested(x.second, part))
-        start_job(t.window, ENTRY_JOB_NUMBER(x.header),
-                  PROGRAM_ARRAY(t.program, unsigned, ports) + 32 * x.first + t.thread, part,
-                  lanes >> t.thread & 1);
-    } else if (is_set_anywhere(x.second)) {
-      if (kind == ENTRY_CHECK)
-        return 0;
+  kernel_stream stream = path->streams[t.warp];
+  cursor at = {PROGRAM_ARRAY(t.program, unsigned, headers) + stream.header,
+               PROGRAM_ARRAY(t.program, unsigned short, operands) + stream.operand + 4 * t.thread};
+  for (unsigned flop_cells = CELLS ? path->flop_cells : 0;;) {
+    unsigned test, first_port;
+    unsigned kind = run_entries(at, cells_of(t), flop_cells, turn, test, first_port);
+    if (kind == ENTRY_END || kind == ENTRY_CHECK)
+      return kind == ENTRY_END;
+    const unsigned *ports = t.ports + 32 * first_port;
+    if (kind == ENTRY_STOP)
       slots[SLOT_STOP].part[0] = 1;
-    }
+    else
+      switch (test >> 17) { JOBS(JOB_CASE) }
     __syncwarp();
   }
 }
 
 extern "C" __global__ void __launch_bounds__(32 * WARPS, 32 / WARPS)
     taro_evaluate(const __grid_constant__ kernel_window window) {
-  tile t = {&window, (const kernel_program *)window.program,
+  const kernel_program *program = (const kernel_program *)window.program;
+  tile t = {&window, program, PROGRAM_ARRAY(program, unsigned, ports),
             __shfl_sync(EVERY_THREAD, threadIdx.x / 32, 0), threadIdx.x % 32};
   if (owns_lane(t))
     open_window(lane_of(&window, t.warp));

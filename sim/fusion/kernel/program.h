@@ -2,39 +2,45 @@
  * data and not code, so a design of any size compiles in about the same time, and the code that
  * runs it stays in the instruction cache. This text is part of every sliced kernel.
  *
- * Each warp, or a CPU's one thread, has a stream of entries for each path. An entry is a header and
- * a row of 32 operands. A port is 32 words, one for each bit: twice a slot, plus one to invert. */
+ * Each warp, or a CPU's one thread, has a stream of entries for each path. An entry is a header in
+ * one array, and operands of 16 bits in another. On the CPU those of a row's gates follow each
+ * other. On the GPU they lie in one or two *planes*, each with four operands for every thread.
+ *
+ * A port is 32 words, one for each bit: twice a slot, plus one to invert it. */
 #ifndef TARO_FUSION_KERNEL_PROGRAM_H
 #define TARO_FUSION_KERNEL_PROGRAM_H
 
 enum { SLOT_ZERO, SLOT_TRASH, SLOT_ACTIVE, SLOT_STOP, SLOT_BUDGET };
 
-/* The GPU loads entries in groups of this many, and one group past a stream's end. There, an entry
- * below ENTRY_AWAIT is the last of its group that counts. */
-enum { ENTRIES_AHEAD = 4 };
-
-/* The operands of a gate are the slots a and b, then c and the result, in halves of these words.
- * The others have a slot in the place of c. */
-typedef struct __attribute__((aligned(8))) {
-  unsigned first, second;
-} kernel_operands;
-
+/* The kinds of entry, and their operands. The three after ENTRY_END test a slot: the first operand,
+ * inverted if the second is odd. */
 enum {
   ENTRY_END,
-  ENTRY_CHECK, /* of the slot, inverted if bit 16 of `second` is set: see GATE_CHECK */
+  ENTRY_CHECK, /* see GATE_CHECK */
   ENTRY_STOP,
-  ENTRY_JOB,   /* enabled by such a slot, for the part above that bit; its ports start at `first` */
-  ENTRY_AWAIT, /* until the warp's fetches have arrived */
-  ENTRY_FETCH, /* cell `first` */
+  ENTRY_JOB,   /* if the slot enables it. The second operand has twice its shape, and the last two
+                  are the halves of its first port, the low one first */
+  ENTRY_AWAIT, /* the GPU's: waits until the warp's fetches have arrived */
+  ENTRY_FETCH, /* a slot, nothing, and the halves of a cell */
   ENTRY_SPILL,
-  ENTRY_TABLE, /* and up, one for each table that the program has */
+  ENTRY_PATTERN, /* and up, for each pattern: the slots of the result and of the leaves */
 };
 
-/* A header's lowest byte is its kind. The next is how many barriers come before it on the GPU, and
- * how many of its operands count on the CPU. The high half is the number of a job. */
-#define ENTRY_KIND(header) ((header)&0xff)
-#define ENTRY_AMOUNT(header) ((header) >> 8 & 0xff)
-#define ENTRY_JOB_NUMBER(header) ((header) >> 16)
+/* A header's lowest byte is its kind. On the CPU, its high half is the number of gates in the row.
+ * On the GPU that is a number of barriers that come first, and these flags are used. */
+enum {
+  HEADER_NARROW = 0x100, /* it has one plane, and this is that plane's size in bytes */
+  HEADER_WIDE = 0x200,
+  HEADER_NEXT_WIDE = 0x400,
+  HEADER_BARRIER = 0x800, /* one more barrier comes first */
+};
+#define HEADER_KIND(header) ((header)&0xff)
+#define HEADER_NUMBER(header) ((header) >> 16)
+
+/* Where a stream starts, in each array's elements. */
+typedef struct {
+  unsigned header, operand;
+} kernel_stream;
 
 /* The bits of a private row that are flops. The port gives each one's slot or cell, undoubled. */
 typedef struct {
@@ -42,7 +48,7 @@ typedef struct {
 } kernel_transfer;
 
 typedef struct {
-  unsigned streams[32]; /* the first entry of each */
+  kernel_stream streams[32];
   unsigned first_transfer, transfers;
   unsigned flop_cells; /* see tiled_path */
 } kernel_path;
