@@ -43,7 +43,10 @@ static void add_planes(stream *s, uint32_t header, const operands *row, uint32_t
   bool writes = HEADER_KIND(header) == ENTRY_FETCH || HEADER_KIND(header) >= ENTRY_PATTERN;
   if (width > 4 && s->headers)
     arrlast(s->headers) |= HEADER_NEXT_WIDE;
-  arrput(s->headers, header | (width > 4 ? HEADER_WIDE : HEADER_NARROW));
+  for (uint32_t leaf = 4; leaf + 1 < width; leaf++)
+    header |= HEADER_FIFTH_LEAF << (leaf - 4);
+  header |= (width > 3 ? HEADER_THIRD_LEAF : 0) | (width > 4 ? HEADER_WIDE : 0);
+  arrput(s->headers, header | (HEADER_KIND(header) < ENTRY_PATTERN ? HEADER_NO_PATTERN : 0));
   for (uint32_t plane = 0; plane < width; plane += 4)
     for (uint32_t thread = 0; thread < ROW_GATES; thread++) {
       operands x = row[thread < count ? thread : count - 1];
@@ -224,7 +227,8 @@ uint32_t *program_encode(const plan *p) {
   }
   job_shapes_destroy(e.shapes);
   /* The GPU reads ahead. */
-  add_planes(&e.all, ENTRY_END, &(operands){0}, 1, 8);
+  for (int i = 0; i < 2; i++)
+    add_planes(&e.all, ENTRY_END, &(operands){0}, 1, 8);
   uint32_t *words = NULL;
   add_array(&words, &program, sizeof program);
   program.headers = ADD_ARRAY(&words, e.all.headers);
