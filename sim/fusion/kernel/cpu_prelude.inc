@@ -46,7 +46,7 @@ INLINE word MUX(bit select, word a, word b) {
 #else
 /* All ones or zero in each element. */
 typedef word bit;
-#define B(value) K((value) ? ~0U : 0)
+#define B(value) ((bit)K((value) ? ~0U : 0))
 #define NOT(a) (~(a))
 #define EQ(a, b) ((bit)((a) == (b)))
 #define LTU(a, b) ((bit)((a) < (b)))
