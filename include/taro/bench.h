@@ -8,7 +8,7 @@
 extern "C" {
 #endif
 
-enum { TARO_BENCH_MAX_ROWS = 16 };
+enum { TARO_BENCH_MAX_ROWS = 16, TARO_BENCH_MAX_TRIALS = 4 };
 
 /* What is zero here takes its default. */
 typedef struct {
@@ -17,6 +17,9 @@ typedef struct {
   double seconds;                      /* of each of Verilator's runs */
   const char *model; /* from taro_bench_save_model; NULL takes the cached one, or builds it */
   uint64_t skip;     /* so many cycles at the start of each lane are left out of every rate */
+  /* Try each form, report the fastest at each count, and remember it for later runs. The options
+   * must leave the form open. */
+  bool tune;
 } taro_bench_request;
 
 /* Rates are in lane-cycles a second. */
@@ -27,7 +30,18 @@ typedef struct {
   uint64_t peak_bytes;    /* of this process in the host's memory, up to this row */
   uint64_t state_bytes;   /* of the lanes in flight, on the back end */
   double skipped_seconds; /* loading the lanes and their skipped cycles, which `seconds` omits */
+  const char *form;       /* as in taro_sim_facts */
+  unsigned tile_lanes;
 } taro_bench_row;
+
+/* A form that tuning tried. */
+typedef struct {
+  const char *form;
+  unsigned tile_lanes; /* 0 if it does not suit the design, and was not measured */
+  char why_not[256];
+  double compile_seconds;
+  double rates[TARO_BENCH_MAX_ROWS];
+} taro_bench_trial;
 
 typedef struct {
   bool measured;
@@ -56,11 +70,13 @@ typedef struct {
    * the whole GPU, over that of one Verilator process. The second is our rate over all_rate. */
   double ratio_per_core, ratio_all_cores;
   uint64_t skip;
+  taro_bench_trial trials[TARO_BENCH_MAX_TRIALS];
+  unsigned trial_count;
 } taro_bench_report;
 
-/* Sets the option "lanes" to the largest count. Where there is no saved model and none can be
+/* The kernel is planned for the largest count. Where there is no saved model and none can be
  * built, Verilator is not measured, which is no error. */
-bool taro_bench_run(const taro_design *design, taro_options *options,
+bool taro_bench_run(const taro_design *design, const taro_options *options,
                     const taro_bench_request *request, taro_bench_report *report,
                     taro_error *error);
 

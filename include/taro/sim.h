@@ -95,6 +95,13 @@ bool taro_options_set(taro_options *options, const char *name, const char *value
 /* The last value given for an option, or NULL. */
 const char *taro_options_get(const taro_options *options, const char *name);
 
+/* A large kernel is compiled in pieces. `progress` is told as each is done, on any thread but on
+ * one at a time. */
+void taro_options_watch_compiling(taro_options *options,
+                                  void (*progress)(void *context, unsigned done, unsigned count,
+                                                   double seconds),
+                                  void *context);
+
 /* ---- Simulations ---- */
 
 /* Binds the options to the design. Nothing is compiled yet. */
@@ -120,6 +127,9 @@ typedef struct {
   const char *backend;     /* "gpu", "cpu" or "interp" */
   const char *description; /* the GPU's name, or the CPU's vector instructions */
   const char *reason;      /* why that back end */
+  const char *form;        /* of the kernel: "word" or "sliced"; NULL on "interp" */
+  const char *form_reason;
+  unsigned tile_lanes; /* that are computed together */
   bool cached;
   double compile_seconds; /* without start_seconds */
   double start_seconds;   /* that the GPU's driver took to start */

@@ -179,6 +179,9 @@ static bool make_options(parser *p, taro_error *error) {
   for (size_t i = 0; p->call->options && i < p->setting_count; i++)
     if (!taro_options_set(p->call->options, p->settings[i].name, p->settings[i].value, error))
       return false;
+  p->call->compiling = progress_start();
+  if (p->call->options)
+    taro_options_watch_compiling(p->call->options, progress_show_compiling, &p->call->compiling);
   return p->call->options != NULL;
 }
 

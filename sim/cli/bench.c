@@ -7,7 +7,7 @@
 
 #include "sim/cli/command.h"
 
-enum { LANES, SKIP, REPEAT, SECONDS, RESULTS, MODEL, SAVE_MODEL };
+enum { LANES, SKIP, TUNE, REPEAT, SECONDS, RESULTS, MODEL, SAVE_MODEL };
 enum { MOST_REPEATS = 1000, MOST_SECONDS = 3600 };
 
 static bool parse_lanes(const char *list, taro_bench_request *request, taro_error *error) {
@@ -24,7 +24,7 @@ static bool parse_lanes(const char *list, taro_bench_request *request, taro_erro
 
 static bool parse_request(const char *const *values, taro_bench_request *request,
                           taro_error *error) {
-  *request = (taro_bench_request){.model = values[MODEL]};
+  *request = (taro_bench_request){.model = values[MODEL], .tune = values[TUNE] != NULL};
   if (values[SKIP] && !taro_parse_count(values[SKIP], &request->skip))
     return command_fail(error, TARO_BAD_INPUT, "--skip %s: expected a number of cycles",
                         values[SKIP]);
@@ -72,12 +72,35 @@ static void print_baseline(unsigned processes, double rate, uint64_t bytes) {
          rate / 1e6, mebibytes(bytes * processes));
 }
 
+static void print_trials(const taro_bench_report *report) {
+  printf("%-21s %9s", "M lane-cycles/s at", "compile s");
+  for (unsigned i = 0; i < report->row_count; i++)
+    printf(" %10" PRIu64, report->rows[i].lanes);
+  printf(" lanes\n");
+  for (const taro_bench_trial *t = report->trials; t < report->trials + report->trial_count; t++) {
+    if (!t->tile_lanes) {
+      printf("%-6s was not measured: %s\n", t->form, t->why_not);
+      continue;
+    }
+    printf("%-6s in tiles of %-3u%9.2f", t->form, t->tile_lanes, t->compile_seconds);
+    for (unsigned i = 0; i < report->row_count; i++)
+      printf(" %10.3f", t->rates[i] / 1e6);
+    putchar('\n');
+  }
+  printf("Later runs take the fastest form for their number of lanes.\n\n");
+}
+
 static void print_table(const taro_bench_report *report) {
-  printf("%29s %16s %10s %10s %9s\n", "", "M lane-cycles/s", "peak MiB", "state MiB", "seconds");
-  for (const taro_bench_row *row = report->rows; row < report->rows + report->row_count; row++)
-    printf("taro-sim  %9" PRIu64 " %-9s %16.3f %10.1f %10.1f %9.3f\n", row->lanes,
+  printf("%29s %16s %10s %10s %9s  %s\n", "", "M lane-cycles/s", "peak MiB", "state MiB", "seconds",
+         "form");
+  for (const taro_bench_row *row = report->rows; row < report->rows + report->row_count; row++) {
+    printf("taro-sim  %9" PRIu64 " %-9s %16.3f %10.1f %10.1f %9.3f", row->lanes,
            row->lanes == 1 ? "lane" : "lanes", row->rate / 1e6, mebibytes(row->peak_bytes),
            mebibytes(row->state_bytes), row->seconds);
+    if (row->form)
+      printf("  %s, in tiles of %u", row->form, row->tile_lanes);
+    putchar('\n');
+  }
   const taro_bench_baseline *baseline = &report->verilator;
   if (!baseline->measured)
     return;
@@ -91,9 +114,10 @@ static void print_table(const taro_bench_report *report) {
 
 static bool run_bench(const invocation *call, taro_error *error) {
   const char *const *values = call->values;
-  if (values[SAVE_MODEL] && (values[MODEL] || values[RESULTS]))
-    return command_fail(error, TARO_BAD_INPUT,
-                        "--save-model measures nothing, so it takes no --model or --results");
+  if (values[SAVE_MODEL] && (values[MODEL] || values[RESULTS] || values[TUNE]))
+    return command_fail(
+        error, TARO_BAD_INPUT,
+        "--save-model measures nothing, so it takes no --model, --results or --tune");
   if (values[SAVE_MODEL])
     return taro_bench_save_model(call->design, call->options, values[SAVE_MODEL], error);
   taro_bench_request request;
@@ -102,6 +126,8 @@ static bool run_bench(const invocation *call, taro_error *error) {
       !taro_bench_run(call->design, call->options, &request, &report, error))
     return false;
   print_heading(&report);
+  if (report.trial_count)
+    print_trials(&report);
   print_table(&report);
   return !values[RESULTS] || taro_bench_write(&report, values[RESULTS], error);
 }
@@ -115,6 +141,7 @@ const command bench_command = {
         {
             [LANES] = {"lanes", "A,B,...", "the lane counts; a single L means L/16, L/4 and L"},
             [SKIP] = {"skip", "N", "time neither loading nor each lane's first N cycles"},
+            [TUNE] = {"tune", NULL, "try each form, and remember the fastest for later runs"},
             [REPEAT] = {"repeat", "N", "take the best of N runs (default: 3)"},
             [SECONDS] = {"seconds", "S", "how long each run of Verilator lasts (default: 1)"},
             [RESULTS] = {"results", "FILE", "write the figures as JSON"},

@@ -2,6 +2,7 @@
 #ifndef TARO_CLI_COMMAND_H
 #define TARO_CLI_COMMAND_H
 
+#include "sim/cli/progress.h"
 #include "taro/sim.h"
 
 enum { COMMAND_MAX_OPTIONS = 16 };
@@ -23,6 +24,7 @@ typedef struct {
   char **design_words; /* the words that named the design, quoted for a shell; ends with NULL */
   char **option_words; /* likewise those that set the library's options */
   const char **files;  /* of a command that takes files; ends with NULL */
+  progress_meter compiling;
 } invocation;
 
 typedef struct {

@@ -28,31 +28,47 @@ static void describe(char *line, size_t size, const taro_progress *p) {
 }
 
 /* A line that wrapped could not be erased. */
-static void draw(const taro_progress *p, const char *line) {
+static void draw(double share, const char *line) {
   static const char cells[] = "####################--------------------";
   struct winsize window = {0};
   ioctl(STDERR_FILENO, TIOCGWINSZ, &window);
   int room = (window.ws_col ? window.ws_col : 80) - BAR_CELLS - 4;
-  double share = p->seconds_left < 0 ? 0 : p->seconds / (p->seconds + p->seconds_left);
   fprintf(stderr, "\r[%.*s] %.*s\033[K", BAR_CELLS, cells + BAR_CELLS - (int)(share * BAR_CELLS),
           room > 0 ? room : 0, line);
 }
 
-void progress_show(void *context, const taro_progress *progress) {
-  progress_meter *meter = context;
-  char line[128];
-  if (progress->lanes < 2 || progress->seconds < meter->next_due)
-    return;
-  describe(line, sizeof line, progress);
+static void show(progress_meter *meter, double share, double seconds, const char *line) {
   flockfile(stderr);
   if (!meter->on_terminal) {
     fprintf(stderr, "progress: %s\n", line);
-    meter->next_due += fmin(fmax(2, progress->seconds / 4), 60);
+    meter->next_due += fmin(fmax(2, seconds / 4), 60);
   } else if (!meter->mid_line) {
-    draw(progress, line);
+    draw(share, line);
     meter->drawn = true;
   }
   funlockfile(stderr);
+}
+
+void progress_show(void *context, const taro_progress *p) {
+  progress_meter *meter = context;
+  char line[128];
+  if (p->lanes < 2 || p->seconds < meter->next_due)
+    return;
+  describe(line, sizeof line, p);
+  show(meter, p->seconds_left < 0 ? 0 : p->seconds / (p->seconds + p->seconds_left), p->seconds,
+       line);
+}
+
+void progress_show_compiling(void *context, unsigned done, unsigned count, double seconds) {
+  progress_meter *meter = context;
+  char line[128];
+  snprintf(line, sizeof line, "compiled %u/%u pieces, %.0f s", done, count, seconds);
+  if (done == count) {
+    progress_erase(meter);
+    *meter = progress_start();
+  } else if (seconds >= meter->next_due) {
+    show(meter, (double)done / count, seconds, line);
+  }
 }
 
 void progress_print_text(void *context, const char *text, size_t size) {

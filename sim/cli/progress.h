@@ -19,4 +19,7 @@ void progress_erase(progress_meter *meter);
 void progress_show(void *context, const taro_progress *progress);
 void progress_print_text(void *context, const char *text, size_t size);
 
+/* For taro_options_watch_compiling, with a meter of its own. */
+void progress_show_compiling(void *context, unsigned done, unsigned count, double seconds);
+
 #endif

@@ -97,6 +97,9 @@ static void print_summary(const invocation *call, const taro_sim_facts *facts,
   const taro_summary *summary = taro_results_summary(results);
   if (summary->simulate_seconds > 0) {
     fprintf(stderr, "back end: %s (%s); %s\n", facts->backend, facts->description, facts->reason);
+    if (facts->form)
+      fprintf(stderr, "form: %s, in tiles of %u lane%s; %s\n", facts->form, facts->tile_lanes,
+              plural(facts->tile_lanes, "s"), facts->form_reason);
     print_times(call, facts, summary);
   }
   if (summary->resumed)

@@ -2,9 +2,10 @@
 #ifndef TARO_CPU_COMPILE_H
 #define TARO_CPU_COMPILE_H
 
-#include "sim/base/error.h"
+#include "sim/fusion/pieces.h"
 
 /* A handle for dlsym and dlclose. */
-void *cpu_compile(const char *source, bool *cached, taro_error *error);
+void *cpu_compile(const kernel_source *source, pieces_options options, bool *cached,
+                  taro_error *error);
 
 #endif

@@ -191,9 +191,9 @@ static bool compile(cpu_backend *b, const backend_request *request, taro_error *
   b->plan = source_plan(request, target, error);
   if (!b->plan)
     return false;
-  char *source = source_generate(b->plan, target);
-  b->library = cpu_compile(source, &b->base.cached, error);
-  free(source);
+  kernel_source source = source_generate(b->plan, target);
+  b->library = cpu_compile(&source, request->compiling, &b->base.cached, error);
+  pieces_free(&source);
   return b->library != NULL;
 }
 
@@ -214,6 +214,7 @@ backend *cpu_backend_open(const backend_request *request, taro_error *error) {
   b->base.form = b->program ? "sliced" : "word";
   b->base.tile_lanes = b->vector_lanes * (b->program ? 32 : 1);
   b->base.full_lanes = b->base.tile_lanes * (b->program || request->scalar ? 1 : TILES_IN_A_BATCH);
+  b->base.form_why = b->plan->why;
   b->base.record_rows = b->plan->step->record_rows;
   b->page_bytes = request->page_bytes;
   b->base.lane_bytes = b->plan->rows * sizeof(uint32_t) + paging_lane_bytes(b->plan, b->page_bytes);

@@ -6,6 +6,7 @@
 #define TARO_FUSION_BACKEND_H
 
 #include "sim/base/error.h"
+#include "sim/fusion/pieces.h"
 #include "sim/netlist/image.h"
 #include "sim/netlist/window.h"
 #include "sim/partition/target.h"
@@ -28,6 +29,7 @@ typedef struct {
   /* These guide the planner, as form_request says, and each may be 0. */
   uint64_t lanes;
   uint32_t tile_lanes, processors, slot_bytes;
+  pieces_options compiling;
 } backend_request;
 
 typedef struct {
@@ -78,6 +80,7 @@ struct backend {
   const backend_ops *ops;
   const char *name;      /* "gpu", "cpu" or "interp" */
   const char *form;      /* "word" or "sliced"; NULL for the interpreter */
+  const char *form_why;  /* lasts as long as the back end */
   char description[128]; /* such as the GPU's name, or the vector instructions */
   uint32_t tile_lanes;   /* lanes that are computed together; a batch is best a multiple */
   uint32_t full_lanes;   /* lanes that keep the GPU, or one CPU worker, busy */
@@ -95,5 +98,8 @@ backend *interp_backend_open(const backend_request *request, taro_error *error);
 
 /* Whether the driver, that device and NVRTC are all there; if not, the error says which is not. */
 bool gpu_backend_usable(int device, taro_error *error);
+
+/* The device's name, without opening a back end on it. */
+bool gpu_backend_name(int device, char *name, int size, taro_error *error);
 
 #endif

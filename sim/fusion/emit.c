@@ -269,34 +269,61 @@ static void emit_fused(emitter *e, const char *name) {
   close_function(e, "taken");
 }
 
-static void emit_partitioned(emitter *e, const char *name) {
+static const char *partition_name(emitter *e, const char *name, uint32_t k) {
+  return arena_printf(&e->arena, "%s_%u", name, k);
+}
+
+/* Each piece but a path's last has at least `piece_size` actions. */
+static void emit_partitions(emitter *e, const char *name, uint32_t piece_size, size_t **starts) {
   const plan *p = e->plan;
   const span **held = arena_new(&e->arena, const span *, 2 * arrlenu(e->logic->nodes));
-  for (uint32_t k = 0; k < array_count(p->partitions); k++) {
-    open_function(e, "OUTLINE", arena_printf(&e->arena, "%s_%u", name, k));
+  for (uint32_t k = 0, size = piece_size; k < array_count(p->partitions); k++) {
+    if (piece_size && size >= piece_size) {
+      arrput(*starts, (size_t)ftell(e->stream));
+      size = 0;
+    }
+    size += p->partitions[k].count;
+    open_function(e, piece_size ? "LINKED" : "OUTLINE", partition_name(e, name, k));
     emit_actions(e, &p->partitions[k], held);
     close_function(e, "1");
   }
+}
+
+static void emit_calls(emitter *e, const char *name, bool linked) {
+  uint32_t count = array_count(e->plan->partitions);
+  for (uint32_t k = 0; linked && k < count; k++)
+    line("LINKED int %s(place p);", partition_name(e, name, k));
   open_function(e, "INLINE", name);
-  for (uint32_t k = 0; k < array_count(p->partitions); k++)
-    line("if (!%s_%u(p)) return 0;", name, k);
+  for (uint32_t k = 0; k < count; k++)
+    line("if (!%s(p)) return 0;", partition_name(e, name, k));
   close_function(e, "1");
 }
 
-/* The function returns whether its last step was taken, which only a shortcut's may not be. */
-static void emit_path(const plan *p, const char *name, FILE *stream) {
-  emitter e = {.plan = p, .logic = p->step->logic, .stream = stream};
-  emit_find_clean(&e);
-  find_escapes(&e);
-  if (plan_is_fused(p))
-    emit_fused(&e, name);
-  else
-    emit_partitioned(&e, name);
-  arena_free(&e.arena);
-}
-
-void emit_paths(const plan *p, FILE *stream) {
-  emit_path(p, "general", stream);
-  if (p->shortcut)
-    emit_path(p->shortcut, "shortcut", stream);
+size_t *emit_paths(const plan *p, uint32_t piece_size, FILE *stream) {
+  static const char *const names[] = {[PATH_GENERAL] = "general", [PATH_SHORTCUT] = "shortcut"};
+  emitter paths[2];
+  uint32_t count = 0;
+  size_t partitioned = 0;
+  for (const plan *path = p; path; path = path->shortcut, count++) {
+    paths[count] = (emitter){.plan = path, .logic = p->step->logic, .stream = stream};
+    emit_find_clean(&paths[count]);
+    find_escapes(&paths[count]);
+    partitioned += plan_is_fused(path) ? 0 : array_count(path->actions);
+  }
+  if (partitioned <= 2 * (size_t)piece_size)
+    piece_size = 0;
+  size_t *starts = NULL;
+  for (uint32_t i = 0; i < count; i++)
+    if (!plan_is_fused(paths[i].plan))
+      emit_partitions(&paths[i], names[i], piece_size, &starts);
+  if (starts)
+    arrput(starts, (size_t)ftell(stream));
+  for (uint32_t i = 0; i < count; i++) {
+    if (plan_is_fused(paths[i].plan))
+      emit_fused(&paths[i], names[i]);
+    else
+      emit_calls(&paths[i], names[i], starts != NULL);
+    arena_free(&paths[i].arena);
+  }
+  return starts;
 }

@@ -21,9 +21,12 @@ typedef struct {
   (fprintf((e)->stream, "%*s", 2 * (e)->depth, ""), fprintf((e)->stream, __VA_ARGS__),             \
    fputc('\n', (e)->stream))
 
-/* `general(place p)`, and `shortcut` if the plan has one. Each takes steps of its
- * path: see kernel/advance.inc. */
-void emit_paths(const plan *p, FILE *stream);
+/* `general(place p)`, and `shortcut` if the plan has one. Each takes steps of its path, and returns
+ * whether its last was taken, which only a shortcut's may not be: see kernel/advance.inc.
+ *
+ * Where the partitions are many, they come in pieces of about `piece_size` actions, and those two
+ * functions start a last piece. Returns kernel_source.starts. */
+size_t *emit_paths(const plan *p, uint32_t piece_size, FILE *stream);
 
 /* The same for a plan in sliced form: see kernel/cpu_sliced.inc and gpu_sliced.inc. */
 void emit_jobs(const plan *p, FILE *stream);

@@ -1,7 +1,5 @@
 #include "sim/fusion/inspect.h"
 
-#include <stdlib.h>
-
 bool inspect_kernel(const backend_request *request, kernel_target target, inspect_streams streams,
                     taro_error *error) {
   plan *p = source_plan(request, target, error);
@@ -14,9 +12,9 @@ bool inspect_kernel(const backend_request *request, kernel_target target, inspec
   if (streams.dot)
     plan_print_dot(p, streams.dot);
   if (streams.source) {
-    char *text = source_generate(p, target);
-    fputs(text, streams.source);
-    free(text);
+    kernel_source source = source_generate(p, target);
+    fputs(source.text, streams.source);
+    pieces_free(&source);
   }
   plan_destroy(p);
   return true;

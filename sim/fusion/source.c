@@ -59,26 +59,30 @@ static void define_rows(const plan *p, FILE *stream) {
             p->state_rows[step_find_state(p->step, ROLE_FRESH, 0)]);
 }
 
-char *source_generate(const plan *p, kernel_target target) {
-  char *text = NULL;
+kernel_source source_generate(const plan *p, kernel_target target) {
+  /* Each takes its compiler a few times as long as starting it does. */
+  static const uint32_t piece_sizes[] = {
+      [TARGET_CPU] = 1500, [TARGET_GPU] = 1500, [TARGET_SCALAR] = 900};
+  kernel_source source = {0};
   size_t size = 0;
-  FILE *stream = open_memstream(&text, &size);
+  FILE *stream = open_memstream(&source.text, &size);
   if (!stream)
     abort();
   if (target == TARGET_GPU)
     fputs("#define PAGE_FUNCTION static __device__ inline\n", stream);
   define_rows(p, stream);
-  fprintf(stream, "\n%s\n%s\n%s\n%s\n%s\n", kernel_pages_text, kernel_abi_text,
-          texts[target].prelude, kernel_common_text, texts[target].frame);
+  fprintf(stream, "\n%s\n%s\n%s\n%s\n", kernel_pages_text, kernel_abi_text, texts[target].prelude,
+          kernel_common_text);
   if (p->tiling) {
+    fprintf(stream, "%s\n", texts[target].frame);
     emit_jobs(p, stream);
     fprintf(stream, "\n%s\n%s\n%s\n%s", kernel_program_text,
             target == TARGET_GPU ? gpu_entries_text : "", texts[target].sliced, kernel_tile_text);
   } else {
-    emit_paths(p, stream);
-    fprintf(stream, "%s\n%s", kernel_advance_text, texts[target].word);
+    source.starts = emit_paths(p, piece_sizes[target], stream);
+    fprintf(stream, "%s\n%s\n%s", texts[target].frame, kernel_advance_text, texts[target].word);
   }
   if (fclose(stream) != 0)
     abort();
-  return text;
+  return source;
 }

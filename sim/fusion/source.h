@@ -9,6 +9,6 @@
 plan *source_plan(const backend_request *request, kernel_target target, taro_error *error);
 
 /* C for the CPU, or CUDA C++ for the GPU. The caller frees it. */
-char *source_generate(const plan *p, kernel_target target);
+kernel_source source_generate(const plan *p, kernel_target target);
 
 #endif

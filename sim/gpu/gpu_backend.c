@@ -37,6 +37,13 @@ bool gpu_backend_usable(int device, taro_error *error) {
   return find_device(&g, device, &found, error) && nvrtc_usable(error);
 }
 
+bool gpu_backend_name(int device, char *name, int size, taro_error *error) {
+  gpu_backend g;
+  cu_device found = 0;
+  return find_device(&g, device, &found, error) &&
+         gpu_check(&g, g.driver.cuDeviceGetName(name, size, found), "describe itself", error);
+}
+
 static void close_backend(backend *base) {
   gpu_backend *g = (gpu_backend *)base;
   if (g->module && taro_cuda_enter(g->cuda) == CU_SUCCESS) {
@@ -99,16 +106,18 @@ static bool start_device(gpu_backend *g, backend_request *request, int *architec
   return gpu_check(g, result, "describe itself", error);
 }
 
-static bool load_kernel(gpu_backend *g, int architecture, taro_error *error) {
+static bool load_kernel(gpu_backend *g, int architecture, pieces_options compiling,
+                        taro_error *error) {
   const cu_driver *cu = &g->driver;
   arena scratch = {0};
-  char *source = source_generate(g->plan, TARGET_GPU);
-  const char *code = nvrtc_compile(&scratch, source, architecture, &g->base.cached, error);
+  kernel_source source = source_generate(g->plan, TARGET_GPU);
+  const char *code =
+      nvrtc_compile(&scratch, &source, architecture, compiling, &g->base.cached, error);
   bool ok = code && gpu_check(g, cu->cuModuleLoadData(&g->module, code)
                                  ?: cu->cuModuleGetFunction(&g->evaluate, g->module, "taro_evaluate")
                                  ?: cu->cuModuleGetFunction(&g->load, g->module, "taro_load"),
                               "load a kernel", error);
-  free(source);
+  pieces_free(&source);
   arena_free(&scratch);
   return ok;
 }
@@ -155,11 +164,12 @@ backend *gpu_backend_open(const backend_request *request, taro_error *error) {
   g->base.start_seconds = clock_seconds() - start;
   g->base.full_lanes = fitted.processors * BUSY_WARPS * GPU_TILE_LANES;
   if (!started || !(g->plan = source_plan(&fitted, TARGET_GPU, error)) ||
-      !load_kernel(g, architecture, error) ||
+      !load_kernel(g, architecture, request->compiling, error) ||
       (g->plan->tiling && !load_program(g, &fitted, error))) {
     close_backend(&g->base);
     return NULL;
   }
+  g->base.form_why = g->plan->why;
   g->base.record_rows = g->plan->step->record_rows;
   g->row_bytes = g->plan->rows * sizeof(uint32_t);
   g->page_bytes = request->page_bytes;

@@ -1,8 +1,8 @@
 #include "sim/gpu/nvrtc.h"
 
-#include <dlfcn.h>
-
 #include "sim/fusion/cache.h"
+#include "sim/gpu/link.h"
+#include "sim/gpu/toolkit.h"
 
 typedef struct nvrtc_program_data *nvrtc_program;
 
@@ -21,29 +21,13 @@ typedef struct nvrtc_program_data *nvrtc_program;
 // clang-format on
 
 typedef struct {
-// NOLINTNEXTLINE(bugprone-macro-parentheses): a declarator
-#define X(name, parameters) int(*name) parameters;
-  NVRTC_FUNCTIONS(X)
-#undef X
+  NVRTC_FUNCTIONS(TOOLKIT_FIELD)
 } nvrtc;
 
-/* The library stays loaded, since loading it again is slow. */
 static bool nvrtc_open(nvrtc *api, taro_error *error) {
-  static const char *const names[] = {"libnvrtc.so.13", "libnvrtc.so.12", "libnvrtc.so",
-                                      "/usr/local/cuda/lib64/libnvrtc.so"};
-  void *library = NULL;
-  for (size_t i = 0; !library && i < sizeof names / sizeof *names; i++)
-    library = dlopen(names[i], RTLD_LAZY);
-  if (!library)
-    return error_set(error, TARO_MACHINE,
-                     "NVRTC was not found: install CUDA 12 or 13, or put the folder of "
-                     "libnvrtc.so on LD_LIBRARY_PATH");
-#define X(name, parameters)                                                                        \
-  if (!(api->name = dlsym(library, #name)))                                                        \
-    return error_set(error, TARO_MACHINE, "this NVRTC is too old: it has no " #name);
-  NVRTC_FUNCTIONS(X)
-#undef X
-  return true;
+  const char *title = "NVRTC";
+  void *library = toolkit_open(title, "libnvrtc.so", error);
+  return library NVRTC_FUNCTIONS(TOOLKIT_AND_FIND);
 }
 
 bool nvrtc_usable(taro_error *error) {
@@ -51,28 +35,64 @@ bool nvrtc_usable(taro_error *error) {
   return nvrtc_open(&api, error);
 }
 
-static bool build(const nvrtc *api, arena *a, const char *source, const char *target,
-                  cache_entry *entry, taro_error *error) {
-  const char *options[] = {target, "--std=c++17", "--disable-warnings"};
+/* A piece's task writes only its own object. */
+typedef struct {
+  const nvrtc *api;
+  const char *target;
+  uint32_t count;
+  gpu_object *objects;
+  arena *arenas; /* one for each object */
+} compilation;
+
+static bool compile_piece(void *context, arena *a, uint32_t index, const char *source,
+                          taro_error *error) {
+  const compilation *c = context;
+  const nvrtc *api = c->api;
+  const char *options[] = {c->target, "--std=c++17", "--disable-warnings",
+                           c->count > 1 ? "--relocatable-device-code=true"
+                                        : "--relocatable-device-code=false"};
+  /* The linker tells the pieces' own functions apart by the name. */
+  const char *name = c->count > 1 ? arena_printf(a, "piece%u.cu", index) : "kernel.cu";
   nvrtc_program program = NULL;
-  if (api->nvrtcCreateProgram(&program, source, "kernel.cu", 0, NULL, NULL) != 0)
+  if (api->nvrtcCreateProgram(&program, source, name, 0, NULL, NULL) != 0)
     return error_set(error, TARO_MACHINE, "NVRTC could not start");
   size_t size = 0;
   char *text = NULL;
   bool ok = api->nvrtcCompileProgram(program, sizeof options / sizeof *options, options) == 0 &&
             api->nvrtcGetCUBINSize(program, &size) == 0 &&
-            api->nvrtcGetCUBIN(program, text = arena_alloc(a, size)) == 0;
+            api->nvrtcGetCUBIN(program, text = arena_alloc(&c->arenas[index], size)) == 0;
   if (!ok) {
     bool logged = api->nvrtcGetProgramLogSize(program, &size) == 0 &&
                   api->nvrtcGetProgramLog(program, text = arena_alloc(a, size + 1)) == 0;
     error_set(error, TARO_MACHINE, "NVRTC failed on a kernel:\n%.2000s", logged ? text : "");
   }
   api->nvrtcDestroyProgram(&program);
-  return ok && cache_store(entry, text, size, error);
+  c->objects[index] = (gpu_object){text, size};
+  return ok;
 }
 
-const char *nvrtc_compile(arena *a, const char *source, int architecture, bool *cached,
-                          taro_error *error) {
+static const char *target_option(arena *a, int architecture) {
+  return arena_printf(a, "--gpu-architecture=sm_%d", architecture);
+}
+
+static bool build(const nvrtc *api, arena *a, const kernel_source *source, int architecture,
+                  pieces_options options, cache_entry *entry, taro_error *error) {
+  uint32_t count = pieces_count(source);
+  compilation c = {api, target_option(a, architecture), count, arena_new(a, gpu_object, count),
+                   arena_new(a, arena, count)};
+  gpu_object whole = {0};
+  if ((count == 1 || link_usable(error)) &&
+      pieces_compile(source, options, compile_piece, &c, error))
+    whole = count > 1
+                ? link_objects(a, c.objects, count, architecture, error)
+                : (gpu_object){arena_copy(a, c.objects->code, c.objects->size), c.objects->size};
+  for (uint32_t i = 0; i < count; i++)
+    arena_free(&c.arenas[i]);
+  return whole.code && cache_store(entry, whole.code, whole.size, error);
+}
+
+const char *nvrtc_compile(arena *a, const kernel_source *source, int architecture,
+                          pieces_options options, bool *cached, taro_error *error) {
   nvrtc api;
   int major = 0;
   int minor = 0;
@@ -80,10 +100,11 @@ const char *nvrtc_compile(arena *a, const char *source, int architecture, bool *
   if (!nvrtc_open(&api, error))
     return NULL;
   api.nvrtcVersion(&major, &minor);
-  const char *target = arena_printf(a, "--gpu-architecture=sm_%d", architecture);
-  if (!cache_find(a, arena_printf(a, "NVRTC %d.%d %s", major, minor, target), source, &entry,
+  const char *target = target_option(a, architecture);
+  if (!cache_find(a, arena_printf(a, "NVRTC %d.%d %s", major, minor, target), source->text, &entry,
                   error))
     return NULL;
   *cached = entry.code != NULL;
-  return *cached || build(&api, a, source, target, &entry, error) ? entry.code : NULL;
+  return *cached || build(&api, a, source, architecture, options, &entry, error) ? entry.code
+                                                                                 : NULL;
 }

@@ -2,14 +2,13 @@
 #ifndef TARO_GPU_NVRTC_H
 #define TARO_GPU_NVRTC_H
 
-#include "sim/base/arena.h"
-#include "sim/base/error.h"
+#include "sim/fusion/pieces.h"
 
 /* Whether NVRTC can be loaded. */
 bool nvrtc_usable(taro_error *error);
 
 /* A cubin in the arena. `architecture` is the compute capability, such as 90. */
-const char *nvrtc_compile(arena *a, const char *source, int architecture, bool *cached,
-                          taro_error *error);
+const char *nvrtc_compile(arena *a, const kernel_source *source, int architecture,
+                          pieces_options options, bool *cached, taro_error *error);
 
 #endif

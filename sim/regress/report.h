@@ -10,6 +10,7 @@ typedef struct report {
   const char *top, *design_hash;
   const char *run_hash; /* of all that decides the lanes and their results, whatever the shard */
   const char *backend;
+  const char *form; /* NULL on the interpreter, and in a merged report */
   uint64_t shard, shards;
   const char **tests;   /* of all shards, in order: an stb_ds array, or NULL for one shard */
   const char *cut;      /* why some lanes have no result, or NULL */

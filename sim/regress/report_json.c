@@ -62,6 +62,7 @@ static void put_head(FILE *stream, const report *r, const char *path) {
           r->shard, r->shards, r->planned, r->cut ? "false" : "true");
   put_member(stream, "cut", r->cut);
   put_member(stream, "backend", r->backend);
+  put_member(stream, "form", r->form);
   put_coverage(stream, r->coverage, path);
   fprintf(stream, ",\n \"seconds\": {\"compile\": %.6f, \"simulate\": %.6f%s},\n",
           r->compile_seconds, r->simulate_seconds, r->more_seconds ? r->more_seconds : "");

@@ -5,6 +5,7 @@
 
 #include "sim/base/clock.h"
 #include "sim/base/process.h"
+#include "sim/run/tuned.h"
 
 /* Rough costs in seconds, from the two SoCs. They only have to tell a clear win. */
 #define GPU_START 0.5
@@ -22,7 +23,8 @@ typedef struct {
   target *target;
   const char *name;
   bool may_interpret; /* if there is no C compiler */
-  taro_error error;   /* why it did not open */
+  bool is_tuned;
+  taro_error error; /* why it did not open */
 } opening;
 
 static backend *open_named(const char *name, const backend_request *request, taro_error *error) {
@@ -45,25 +47,48 @@ static bool has_compiler(void) {
 backend_request backends_request(const taro_sim *sim, const target *t) {
   const taro_options *options = sim->options;
   const char *form = options_text(options, OPTION_FORM) ?: "auto";
-  return (backend_request){.netlist = sim->netlist,
-                           .binding = &t->binding,
-                           .partition_size =
-                               (uint32_t)options_count(options, OPTION_PARTITION_SIZE, 0),
-                           .page_bytes = options_count(options, OPTION_PAGE_POOL, 0) << 10,
-                           .device = (int)options_count(options, OPTION_DEVICE, 0),
-                           .blocking = options_find(options, OPTION_BLOCKING) != NULL,
-                           .scalar = t->binding.probe_count > 0,
-                           .form = strcmp(form, "word") == 0     ? FORM_WORD
-                                   : strcmp(form, "sliced") == 0 ? FORM_SLICED
-                                                                 : FORM_AUTO,
-                           .lanes = sim->facts.lanes,
-                           .tile_lanes = (uint32_t)options_count(options, OPTION_TILE_LANES, 0),
-                           .processors = sim->facts.threads};
+  return (backend_request){
+      .netlist = sim->netlist,
+      .binding = &t->binding,
+      .partition_size = (uint32_t)options_count(options, OPTION_PARTITION_SIZE, 0),
+      .page_bytes = options_count(options, OPTION_PAGE_POOL, 0) << 10,
+      .device = (int)options_count(options, OPTION_DEVICE, 0),
+      .blocking = options_find(options, OPTION_BLOCKING) != NULL,
+      .scalar = t->binding.probe_count > 0,
+      .form = strcmp(form, "word") == 0     ? FORM_WORD
+              : strcmp(form, "sliced") == 0 ? FORM_SLICED
+                                            : FORM_AUTO,
+      .lanes = sim->facts.lanes,
+      .tile_lanes = (uint32_t)options_count(options, OPTION_TILE_LANES, 0),
+      .processors = sim->facts.threads,
+      .compiling = {sim->facts.threads, t == &sim->main ? options->compiling : NULL,
+                    options->compiling_context}};
+}
+
+bool backends_choose_form(const taro_options *options) {
+  return strcmp(options_text(options, OPTION_FORM) ?: "auto", "auto") == 0 &&
+         !options_find(options, OPTION_TILE_LANES) && !options_find(options, OPTION_PARTITION_SIZE);
+}
+
+/* With other options than it was tuned with, a design may no longer fit that form. */
+static bool open_tuned(opening *o, backend_request request) {
+  if (o->target != &o->sim->main || request.scalar || strcmp(o->name, "interp") == 0 ||
+      !backends_choose_form(o->sim->options))
+    return false;
+  tuned_form best = tuned_recall(o->sim, o->name, request.lanes);
+  if (best.form == FORM_AUTO)
+    return false;
+  request.form = best.form;
+  request.tile_lanes = best.tile_lanes;
+  o->target->backend = open_named(o->name, &request, &o->error);
+  return o->target->backend || o->error.status != TARO_BAD_INPUT;
 }
 
 static void open_target(opening *o) {
   backend_request request = backends_request(o->sim, o->target);
-  o->target->backend = open_named(o->name, &request, &o->error);
+  o->is_tuned = open_tuned(o, request);
+  if (!o->is_tuned)
+    o->target->backend = open_named(o->name, &request, &o->error);
   if (!o->target->backend && o->may_interpret && strcmp(o->name, "cpu") == 0 && !has_compiler())
     o->target->backend = interp_backend_open(&request, &o->error);
   o->target->on_device = strcmp(o->name, "gpu") == 0;
@@ -99,6 +124,10 @@ static void describe(taro_sim *sim, const opening *opened, double probe_seconds)
     sim->facts.reason = "there is no C compiler, so this is much slower than it could be";
   sim->facts.backend = engine->name;
   sim->facts.description = engine->description;
+  sim->facts.form = engine->form;
+  sim->facts.form_reason =
+      opened->is_tuned ? "bench --tune found it the fastest" : engine->form_why;
+  sim->facts.tile_lanes = engine->tile_lanes;
   sim->facts.cached = engine->cached;
   sim->facts.start_seconds = engine->start_seconds + (sim->main.on_device ? probe_seconds : 0);
   sim->facts.lane_bytes = engine->lane_bytes;

@@ -6,6 +6,9 @@
 
 backend_request backends_request(const taro_sim *sim, const target *t);
 
+/* Whether the options leave the kernel's form and tiles open. */
+bool backends_choose_form(const taro_options *options);
+
 /* Opens sim->main, and fills the facts about it. */
 bool backends_open(taro_sim *sim, taro_error *error);
 

@@ -255,6 +255,21 @@ taro_options *taro_options_create(const taro_design *from, taro_error *error) {
   return NULL;
 }
 
+taro_options *options_copy(const taro_options *options, taro_error *error) {
+  taro_options *copy = taro_options_create(NULL, error);
+  array_each (s, options->settings)
+    arrput(copy->settings, *s);
+  taro_options_watch_compiling(copy, options->compiling, options->compiling_context);
+  return copy;
+}
+
+void taro_options_watch_compiling(taro_options *options,
+                                  void (*progress)(void *, unsigned, unsigned, double),
+                                  void *context) {
+  options->compiling = progress;
+  options->compiling_context = context;
+}
+
 void taro_options_destroy(taro_options *options) {
   if (!options)
     return;

@@ -83,7 +83,12 @@ typedef struct {
 struct taro_options {
   arena arena;
   setting *settings; /* in the order given, without those that were overridden */
+  void (*compiling)(void *context, unsigned done, unsigned count, double seconds);
+  void *compiling_context;
 };
+
+/* The original must outlive it. */
+taro_options *options_copy(const taro_options *options, taro_error *error);
 
 /* The option's last setting, or NULL. */
 const setting *options_find(const taro_options *options, option_id id);

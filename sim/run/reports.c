@@ -65,6 +65,7 @@ static report describe(ledger *l) {
               .design_hash = l->design_hash,
               .run_hash = l->run_hash,
               .backend = sim->facts.backend ? sim->facts.backend : "none",
+              .form = sim->facts.form,
               .cut = summary->cut,
               .coverage = options_text(sim->options, OPTION_COVERAGE),
               .compile_seconds = sim->facts.compile_seconds,

@@ -7,6 +7,8 @@
 
 #include "sim/base/file.h"
 #include "sim/frontend/frontend.h"
+#include "sim/run/backends.h"
+#include "sim/run/tuned.h"
 #include "sim/verilator/harness/peak.h"
 #include "sim/verilator/runner.h"
 
@@ -94,7 +96,71 @@ static bool measure_row(taro_sim *sim, const taro_bench_report *report, taro_ben
     return false;
   row->peak_bytes = peak_bytes();
   row->rate = (double)row->lane_cycles / row->seconds;
+  row->form = taro_sim_describe(sim)->form;
+  row->tile_lanes = taro_sim_describe(sim)->tile_lanes;
   return true;
+}
+
+/* Measures the simulation at each count, as the report's next trial, and keeps the faster rows. */
+static bool measure_trial(taro_sim *sim, taro_bench_report *report, taro_error *error) {
+  const taro_sim_facts *facts = taro_sim_describe(sim);
+  taro_bench_trial *trial = &report->trials[report->trial_count++];
+  *trial =
+      (taro_bench_trial){facts->form, facts->tile_lanes, .compile_seconds = facts->compile_seconds};
+  for (unsigned i = 0; i < report->row_count; i++) {
+    taro_bench_row row = {.lanes = report->rows[i].lanes};
+    if (!measure_row(sim, report, &row, error))
+      return false;
+    trial->rates[i] = row.rate;
+    if (row.rate <= report->rows[i].rate)
+      continue;
+    report->rows[i] = row;
+    if (i + 1 == report->row_count) {
+      report->compile_seconds = facts->compile_seconds;
+      report->cached = facts->cached;
+    }
+  }
+  return true;
+}
+
+/* `tile_lanes` is NULL on the CPU. A design that cannot be sliced so is no error. */
+static bool try_sliced(const taro_design *opened, const taro_options *options,
+                       const char *tile_lanes, taro_bench_report *report, taro_error *error) {
+  taro_options *own = options_copy(options, error);
+  bool set = taro_options_set(own, "backend", report->backend, error) &&
+             taro_options_set(own, "form", "sliced", error) &&
+             (!tile_lanes || taro_options_set(own, "tile-lanes", tile_lanes, error));
+  taro_sim *sim = set ? taro_sim_create(opened, own, error) : NULL;
+  bool ok = sim && taro_sim_compile(sim, error);
+  if (ok) {
+    ok = measure_trial(sim, report, error);
+  } else if (sim && error->status == TARO_BAD_INPUT) {
+    taro_bench_trial *trial = &report->trials[report->trial_count++];
+    *trial = (taro_bench_trial){.form = "sliced"};
+    snprintf(trial->why_not, sizeof trial->why_not, "%s%s%.200s", tile_lanes ?: "",
+             tile_lanes ? " lanes in a tile: " : "", error->message);
+    ok = true;
+  }
+  taro_sim_destroy(sim);
+  taro_options_destroy(own);
+  return ok;
+}
+
+/* The simulation, which is in word form, has been measured. */
+static bool tune(const taro_design *opened, const taro_sim *sim, taro_bench_report *report,
+                 taro_error *error) {
+  static const char *const gpu_tiles[] = {"32", "64", "128"};
+  bool ok = true;
+  for (int i = 0; ok && i < (on_gpu(report) ? 3 : 1); i++)
+    ok = try_sliced(opened, sim->options, on_gpu(report) ? gpu_tiles[i] : NULL, report, error);
+  for (const taro_bench_row *row = report->rows; ok && row < report->rows + report->row_count;
+       row++) {
+    bool sliced = strcmp(row->form, "sliced") == 0;
+    tuned_form best = {sliced ? FORM_SLICED : FORM_WORD,
+                       sliced && on_gpu(report) ? row->tile_lanes : 0};
+    ok = tuned_remember(sim, report->backend, row->lanes, best, error);
+  }
+  return ok;
 }
 
 /* Runs so many processes side by side, each on seeds of its own, and sums their rates. */
@@ -148,8 +214,9 @@ static bool measure_verilator(const runner_source *source, double seconds,
   return true;
 }
 
-static bool measure(arena *a, taro_sim *sim, const taro_bench_request *request,
-                    taro_bench_report *report, taro_error *error) {
+static bool measure(arena *a, const taro_design *opened, taro_sim *sim,
+                    const taro_bench_request *request, taro_bench_report *report,
+                    taro_error *error) {
   if (!taro_sim_compile(sim, error))
     return false;
   const taro_sim_facts *facts = taro_sim_describe(sim);
@@ -160,6 +227,8 @@ static bool measure(arena *a, taro_sim *sim, const taro_bench_request *request,
                                 .compile_seconds = facts->compile_seconds,
                                 .cached = facts->cached,
                                 .skip = request->skip};
+  if (request->tune && !facts->form)
+    return error_set(error, TARO_BAD_INPUT, "--tune: the interpreter has no forms to try");
   if (report->skip >= report->cycles)
     return error_set(error, TARO_BAD_INPUT,
                      "--skip %" PRIu64 " leaves none of a lane's %" PRIu64
@@ -177,27 +246,54 @@ static bool measure(arena *a, taro_sim *sim, const taro_bench_request *request,
     snprintf(report->verilator.why_not, sizeof report->verilator.why_not, "%.*s",
              (int)sizeof report->verilator.why_not - 1, error->message);
 
-  for (unsigned i = 0; i < report->row_count; i++)
-    if (!measure_row(sim, report, &report->rows[i], error))
-      return false;
+  if (!measure_trial(sim, report, error) || (request->tune && !tune(opened, sim, report, error)))
+    return false;
+  report->trial_count = request->tune ? report->trial_count : 0;
   double seconds = request->seconds > 0 ? request->seconds : DEFAULT_SECONDS;
   return !have_model || measure_verilator(&source, seconds, report, error);
 }
 
-bool taro_bench_run(const taro_design *opened, taro_options *options,
+bool taro_bench_run(const taro_design *opened, const taro_options *options,
                     const taro_bench_request *request, taro_bench_report *report,
                     taro_error *error) {
   unsigned count = lane_counts(request);
+  if (request->tune && !backends_choose_form(options))
+    return error_set(
+        error, TARO_BAD_INPUT,
+        "--tune chooses the form, so it takes no --form, --tile-lanes or --partition-size");
   arena a = {0};
   const char *most =
       arena_printf(&a, "%" PRIu64, count ? request->lanes[count - 1] : DEFAULT_GPU_LANES);
-  taro_sim *sim = taro_options_set(options, "lanes", most, error)
-                      ? taro_sim_create(opened, options, error)
-                      : NULL;
-  bool ok = sim && measure(&a, sim, request, report, error);
+  taro_options *own = options_copy(options, error);
+  bool set = taro_options_set(own, "lanes", most, error) &&
+             (!request->tune || taro_options_set(own, "form", "word", error));
+  taro_sim *sim = set ? taro_sim_create(opened, own, error) : NULL;
+  bool ok = sim && measure(&a, opened, sim, request, report, error);
   taro_sim_destroy(sim);
+  taro_options_destroy(own);
   arena_free(&a);
   return ok;
+}
+
+static void add_form(cJSON *item, const char *form, unsigned tile_lanes) {
+  cJSON_AddItemToObject(item, "form", form ? cJSON_CreateString(form) : cJSON_CreateNull());
+  cJSON_AddNumberToObject(item, "tile_lanes", tile_lanes);
+}
+
+static void add_trials(cJSON *root, const taro_bench_report *report) {
+  cJSON *trials = cJSON_AddArrayToObject(root, "trials");
+  for (const taro_bench_trial *t = report->trials; t < report->trials + report->trial_count; t++) {
+    cJSON *item = cJSON_CreateObject();
+    add_form(item, t->form, t->tile_lanes);
+    if (t->tile_lanes) {
+      cJSON_AddNumberToObject(item, "compile_seconds", t->compile_seconds);
+      cJSON_AddItemToObject(item, "rates",
+                            cJSON_CreateDoubleArray(t->rates, (int)report->row_count));
+    } else {
+      cJSON_AddStringToObject(item, "reason", t->why_not);
+    }
+    cJSON_AddItemToArray(trials, item);
+  }
 }
 
 static void add_rows(cJSON *root, const taro_bench_report *report) {
@@ -211,6 +307,7 @@ static void add_rows(cJSON *root, const taro_bench_report *report) {
     cJSON_AddNumberToObject(item, "lane_cycles_per_second", row->rate);
     cJSON_AddNumberToObject(item, "peak_bytes", (double)row->peak_bytes);
     cJSON_AddNumberToObject(item, "state_bytes", (double)row->state_bytes);
+    add_form(item, row->form, row->tile_lanes);
     cJSON_AddItemToArray(rows, item);
   }
 }
@@ -249,6 +346,7 @@ bool taro_bench_write(const taro_bench_report *report, const char *path, taro_er
   cJSON_AddNumberToObject(root, "compile_seconds", report->compile_seconds);
   cJSON_AddBoolToObject(root, "cached", report->cached);
   add_rows(root, report);
+  add_trials(root, report);
   add_baseline(root, report);
   char *json = cJSON_Print(root);
   arena a = {0};

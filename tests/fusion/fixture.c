@@ -50,6 +50,13 @@ node_id fixture_accumulator(fixture *f, const char *name, node_id enable, node_i
   return total;
 }
 
+node_id fixture_chain(fixture *f, node_id a, node_id b, int length) {
+  node_id value = a;
+  for (int i = 0; i < length; i++)
+    value = netlist_add_binary(f->n, OP_XOR, netlist_add_binary(f->n, OP_ADD, value, b), a);
+  return value;
+}
+
 void fixture_add_everything(fixture *f, uint32_t width) {
   netlist *n = f->n;
   node_id a = fixture_input(f, "a", width);

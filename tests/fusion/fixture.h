@@ -40,6 +40,9 @@ node_id fixture_edge(fixture *f, node_id signal);
 /* A register that adds `value` to itself whenever `enable`, and is an output. */
 node_id fixture_accumulator(fixture *f, const char *name, node_id enable, node_id value);
 
+/* A result that takes twice that many operations on both values, one after another. */
+node_id fixture_chain(fixture *f, node_id a, node_id b, int length);
+
 /* Adds every operator at this width, a memory of each kind and a print. */
 void fixture_add_everything(fixture *f, uint32_t width);
 

@@ -26,7 +26,8 @@ static int compile_value(int value, bool *cached) {
   char source[64];
   taro_error error;
   snprintf(source, sizeof source, "const int value = %d;", value);
-  void *library = cpu_compile(source, cached, &error);
+  void *library =
+      cpu_compile(&(kernel_source){.text = source}, (pieces_options){0}, cached, &error);
   if (!library)
     return -1;
   int found = *(const int *)dlsym(library, "value");
@@ -99,7 +100,8 @@ static void a_missing_compiler_is_the_machines_fault(void **context) {
   taro_error error;
   bool cached = false;
   setenv("PATH", *context, 1);
-  void *library = cpu_compile("int x;", &cached, &error);
+  void *library = cpu_compile(&(kernel_source){.text = (char[]){"int x;"}}, (pieces_options){0},
+                              &cached, &error);
   setenv("PATH", path, 1);
   arena_free(&a);
   assert_null(library);

@@ -7,15 +7,20 @@
 #include "sim/base/process.h"
 #include "sim/gpu/nvrtc.h"
 
-static char *generate(fixture *f, kernel_target target) {
+static kernel_source generate(fixture *f, kernel_target target) {
   taro_error error;
   plan *p = source_plan(&f->request, target, &error);
   assert_non_null(p);
-  char *made = source_generate(p, target);
-  char *source = arena_strdup(&f->n->arena, made);
-  free(made);
+  kernel_source source = source_generate(p, target);
   plan_destroy(p);
   return source;
+}
+
+static const char *generate_c(fixture *f) {
+  kernel_source source = generate(f, TARGET_CPU);
+  const char *text = arena_strdup(&f->n->arena, source.text);
+  pieces_free(&source);
+  return text;
 }
 
 static void add_every_width(fixture *f) {
@@ -24,20 +29,60 @@ static void add_every_width(fixture *f) {
   fixture_add_everything(f, 150);
 }
 
+/* Returns the number of pieces. */
+static uint32_t compile_for_gpu(fixture *f) {
+  taro_error error;
+  bool cached = false;
+  kernel_source source = generate(f, TARGET_GPU);
+  const char *code = nvrtc_compile(&f->n->arena, &source, 90, (pieces_options){0}, &cached, &error);
+  if (!code)
+    fail_msg("%s", error.message);
+  assert_memory_equal(code, "\177ELF", 4);
+  uint32_t count = pieces_count(&source);
+  pieces_free(&source);
+  return count;
+}
+
 static void nvrtc_takes_every_operator(void **context) {
   fixture *f = *context;
   taro_error error;
   if (!nvrtc_usable(&error))
     skip();
   add_every_width(f);
+  node_id a = fixture_input(f, "c", 8);
+  fixture_output(f, fixture_chain(f, a, fixture_accumulator(f, "sum", f->rising, a), 500));
   for (f->request.partition_size = 0; f->request.partition_size <= 200;
        f->request.partition_size += 200) {
-    bool cached = false;
-    const char *code = nvrtc_compile(&f->n->arena, generate(f, TARGET_GPU), 90, &cached, &error);
-    if (!code)
-      fail_msg("%s", error.message);
-    assert_memory_equal(code, "\177ELF", 4);
+    assert_int_equal(compile_for_gpu(f) > 1, f->request.partition_size > 0);
   }
+}
+
+static void count_piece(void *context, unsigned done, unsigned count, double seconds) {
+  (void)count, (void)seconds;
+  *(unsigned *)context += done == *(unsigned *)context + 1;
+}
+
+static bool fail_third(void *context, arena *a, uint32_t index, const char *unit,
+                       taro_error *error) {
+  (void)context, (void)a;
+  return index != 2 || error_set(error, TARO_MACHINE, "%s", unit);
+}
+
+static void a_piece_is_compiled_after_the_head_and_its_error_is_kept(void **context) {
+  (void)context;
+  kernel_source source = {.text = strdup("head,one,two,three,four")};
+  for (const char *comma = source.text; (comma = strchr(comma, ',')); comma++)
+    arrput(source.starts, (size_t)(comma - source.text));
+  taro_error error;
+  assert_false(pieces_compile(&source, (pieces_options){.threads = 3}, fail_third, NULL, &error));
+  assert_string_equal(error.message, "head,three");
+  unsigned told = 0;
+  (void)arrpop(source.starts);
+  (void)arrpop(source.starts);
+  assert_true(
+      pieces_compile(&source, (pieces_options){3, count_piece, &told}, fail_third, NULL, &error));
+  assert_int_equal(told, 2);
+  pieces_free(&source);
 }
 
 /* The tests that run kernels see only this machine's own vectors. */
@@ -49,7 +94,7 @@ static void cc_takes_every_operator_for_each_vector_width(void **context) {
   arena *a = &f->n->arena;
   taro_error error;
   add_every_width(f);
-  const char *source = generate(f, TARGET_CPU);
+  const char *source = generate_c(f);
   const char *folder = file_make_scratch(a, "/tmp", &error);
   assert_true(file_write(arena_printf(a, "%s/kernel.c", folder), source, strlen(source), &error));
   const char *levels[] = {"-march=x86-64", "-march=x86-64-v3", "-march=x86-64-v4"};
@@ -68,7 +113,7 @@ static void names_stay_comments(void **context) {
   node_id hostile = fixture_state(f, "top.x*/ injected(); /*\\\n#error ?\?/", 8);
   fixture_update(f, REGION_NBA, hostile, f->rising, fixture_input(f, "a", 8));
   fixture_accumulator(f, "total", f->rising, hostile);
-  const char *source = generate(f, TARGET_CPU);
+  const char *source = generate_c(f);
   assert_non_null(strstr(source, "/* top.x__ injected___ _____error ___ */"));
   assert_null(strstr(source, "injected("));
 }
@@ -77,6 +122,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       fixture_test(nvrtc_takes_every_operator),
       fixture_test(cc_takes_every_operator_for_each_vector_width),
+      cmocka_unit_test(a_piece_is_compiled_after_the_head_and_its_error_is_kept),
       fixture_test(names_stay_comments),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

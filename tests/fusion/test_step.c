@@ -176,10 +176,7 @@ static void a_clock_multiplexer_does_not_repeat_a_large_design(void **context) {
   node_id rising = fixture_edge(f, netlist_add_mux(n, slow, divided, f->clock));
   fixture_update(f, REGION_NBA, slow, rising, netlist_add_eq(n, a, add_sleeper(f, a)));
   node_id q = fixture_state(f, "q", 8);
-  node_id next = marker(f, q);
-  for (int i = 0; i < 5000; i++)
-    next = netlist_add_binary(n, OP_XOR, netlist_add_binary(n, OP_ADD, next, a), q);
-  fixture_update(f, REGION_NBA, q, rising, next);
+  fixture_update(f, REGION_NBA, q, rising, fixture_chain(f, marker(f, q), a, 5000));
   fixture_output(f, q);
   assert_int_equal(count_in_shortcut(f, OP_POPCOUNT), 1);
 }

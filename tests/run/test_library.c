@@ -152,11 +152,43 @@ static void small_memory_means_more_batches(void **in) {
   assert_int_equal(error.status, TARO_MACHINE);
 }
 
+static void run_in_small_memory(fixture *f, const char *backend_name) {
+  enum { LANES = 5000, ROOM = 700 };
+  taro_error error;
+  for (int sliced = 0; sliced < 2; sliced++) {
+    assert_true(taro_options_set(f->options, "backend", backend_name, &error));
+    assert_true(taro_options_set(f->options, "form", sliced ? "sliced" : "word", &error));
+    taro_sim *sim = taro_sim_create(f->design, f->options, &error);
+    assert_true(taro_sim_compile(sim, &error));
+    sim->main.backend->free_bytes = ROOM * sim->main.backend->lane_bytes;
+    run_and_check(sim, LANES);
+    taro_results *results = taro_sim_run(sim, &(taro_run){.lanes = LANES}, &error);
+    const taro_summary *summary = taro_results_summary(results);
+    assert_in_range(summary->batch * summary->batches, 1, ROOM);
+    taro_results_destroy(results);
+    taro_sim_destroy(sim);
+  }
+}
+
+static void both_forms_take_turns_in_a_small_machine(void **out) {
+  run_in_small_memory(*out, "cpu");
+}
+
+static void both_forms_take_turns_in_a_small_gpu(void **out) {
+  taro_error error;
+  if (!gpu_backend_usable(0, &error))
+    skip();
+  run_in_small_memory(*out, "gpu");
+}
+
 #define TEST(name) cmocka_unit_test_setup_teardown(name, open_fixture, close_fixture)
 
 int main(void) {
-  const struct CMUnitTest tests[] = {
-      TEST(runs_again_without_compiling), TEST(keeps_the_text_of_chosen_seeds),
-      TEST(observer_sees_each_cycle_once), TEST(small_memory_means_more_batches)};
+  const struct CMUnitTest tests[] = {TEST(runs_again_without_compiling),
+                                     TEST(keeps_the_text_of_chosen_seeds),
+                                     TEST(observer_sees_each_cycle_once),
+                                     TEST(small_memory_means_more_batches),
+                                     TEST(both_forms_take_turns_in_a_small_machine),
+                                     TEST(both_forms_take_turns_in_a_small_gpu)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,6 +1,7 @@
 """taro-sim bench: what it reports, never how fast anything is."""
 
 import unittest
+from pathlib import Path
 
 from support import ROOT, Case
 
@@ -57,6 +58,35 @@ class Bench(Case):
         self.assertFalse(report["verilator"]["measured"])
         self.assertIsNone(report["ratio_per_core"])
         self.assertIsNone(report["ratio_all_cores"])
+
+    def test_tuning_is_remembered_for_that_many_lanes(self):
+        machine = self.bare_machine()
+        table, report = self.bench("--lanes", "16,1024", "--tune", env=machine)
+        self.assertEqual([trial["form"] for trial in report["trials"]], ["word", "sliced"])
+        self.assertIn("sliced in tiles of", table)
+        for i, row in enumerate(report["rows"]):
+            best = max(report["trials"], key=lambda trial, i=i: trial["rates"][i])
+            self.assertEqual(row["form"], best["form"])
+            self.assertEqual(row["lane_cycles_per_second"], best["rates"][i])
+
+        def run(*words):
+            words = [LFSR, "--backend", "cpu", "--results", "results.json", *words]
+            tuned = "bench --tune" in self.taro(*words, env=machine).stderr
+            return tuned, self.read_json("results.json")["form"]
+
+        self.assertEqual(run("--lanes", 1000), (True, report["rows"][1]["form"]))
+        entries = list(Path(machine["TARO_CACHE"]).glob("tuned/*/*"))
+        self.assertEqual(len(entries), 2)
+        for text, expected in (("sliced\n", (True, "sliced")), ("slic", (False, "word"))):
+            for entry in entries:
+                entry.write_text(text)
+            self.assertEqual(run("--lanes", 1000), expected)
+            self.assertEqual(run("--lanes", 1000, "--form", "word"), (False, "word"))
+            self.assertEqual(run("--lanes", 200), (False, "word"))
+
+    def test_tuning_needs_forms_to_choose_from(self):
+        for words in (["--form", "word"], ["--tile-lanes", 64], ["--backend", "interp"]):
+            self.assertIn("--tune", self.taro("bench", LFSR, "--tune", *words, status=2).stderr)
 
     def test_bad_options(self):
         for option, values in (

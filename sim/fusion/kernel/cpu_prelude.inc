@@ -2,6 +2,7 @@
  * its tile, but stores nothing. */
 #define INLINE static inline __attribute__((always_inline))
 #define OUTLINE static __attribute__((noinline))
+#define LINKED __attribute__((noinline, visibility("hidden"))) /* called from another piece */
 
 #if defined __AVX512F__
 #define TILE_LANES 16

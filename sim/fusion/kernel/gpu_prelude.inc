@@ -1,6 +1,7 @@
 /* The GPU's words: a thread is a lane. A lane that stops leaves its loop, so nothing is masked. */
 #define INLINE static __device__ __forceinline__
 #define OUTLINE static __device__ __noinline__
+#define LINKED __device__ __noinline__ /* called from another piece */
 
 typedef unsigned word;
 

@@ -2,6 +2,7 @@
  * is masked. */
 #define INLINE static inline __attribute__((always_inline))
 #define OUTLINE static __attribute__((noinline))
+#define LINKED __attribute__((noinline, visibility("hidden"))) /* called from another piece */
 
 #define TILE_LANES 1
 #define INSTRUCTIONS "one lane at a time"
