@@ -7,7 +7,7 @@ deps=$root/.deps
 verilator_release=5.052
 
 export PATH=$PATH:$deps/debian/usr/bin:$deps/python/bin
-export PYTHONPATH=${PYTHONPATH:+$PYTHONPATH:}$deps/python:$deps/debian/usr/lib/python3/dist-packages
+export PYTHONPATH=${PYTHONPATH:+$PYTHONPATH:}$deps/python:$deps/modules:$deps/debian/usr/lib/python3/dist-packages
 export LD_LIBRARY_PATH=${LD_LIBRARY_PATH:+$LD_LIBRARY_PATH:}$deps/debian/usr/lib/$HOSTTYPE-linux-gnu
 
 say() { echo "taro-sim: $*" >&2; }
@@ -85,6 +85,15 @@ need_python() {
   rm -rf "$deps/python"
   PIP_ROOT_USER_ACTION=ignore python3 -m pip install --quiet --disable-pip-version-check --target "$deps/python" "$@"
   echo "$*" >"$stamp"
+}
+
+# need_module NAME VERSION: installs a Python package that tests use into .deps/modules.
+need_module() {
+  [[ -e $deps/modules/$1-$2.dist-info ]] && return
+  need_pip
+  say "installing into .deps/modules: $1 $2"
+  PIP_ROOT_USER_ACTION=ignore python3 -m pip install --quiet --disable-pip-version-check --upgrade \
+    --only-binary :all: --target "$deps/modules" "$1==$2"
 }
 
 # unpack_wheel NAME==VERSION SHA256 FOLDER [PIP_OPTION...]: fetches one wheel from PyPI, checks its

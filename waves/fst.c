@@ -2,8 +2,6 @@
  * section a `heading`, and then for each value its index and, if it is known, its limbs. */
 #include "waves/fst.h"
 
-#include <errno.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "sim/base/array.h"
@@ -25,7 +23,7 @@ typedef struct {
 
 typedef struct {
   wave_type type;
-  uint32_t limbs, handle;
+  uint32_t width, limbs, handle;
 } variable;
 
 typedef struct {
@@ -61,11 +59,17 @@ static void play_value(const fst_file *f, const variable *v, const uint32_t *lim
     fst_library_wide(f->library, v->handle, limbs, false);
 }
 
-static const uint32_t *play_section(const fst_file *f, const uint32_t *words) {
+static bool check(const fst_file *f, int number, taro_error *error) {
+  return number == 0 || error_from_errno(error, number, "write", f->path);
+}
+
+/* Returns the section's end, or NULL. */
+static const uint32_t *play_section(const fst_file *f, const uint32_t *words, taro_error *error) {
   heading h;
   memcpy(&h, words, sizeof h);
   words += sizeof h / sizeof *words;
-  fst_library_time(f->library, (uint64_t)h.tick[1] << 32 | h.tick[0]);
+  if (!check(f, fst_library_time(f->library, (uint64_t)h.tick[1] << 32 | h.tick[0]), error))
+    return NULL;
   for (uint32_t i = 0; i < h.count; i++) {
     const variable *v = &f->variables[*words++];
     if (!h.is_unknown)
@@ -73,34 +77,27 @@ static const uint32_t *play_section(const fst_file *f, const uint32_t *words) {
     else if (v->type == WAVE_REAL)
       fst_library_narrow(f->library, v->handle, NOT_A_NUMBER);
     else
-      fst_library_wide(f->library, v->handle, f->ones, true);
+      fst_library_wide(f->library, v->handle, v->width > 1 ? f->ones : (uint32_t[]){1, 1}, true);
     words += h.is_unknown ? 0 : v->limbs;
   }
   return words;
 }
 
-/* The library's allocations may set errno and still succeed. */
-static bool check_errno(const char *path, taro_error *error) {
-  return errno == 0 || errno == ENOMEM || error_from_errno(error, errno, "write", path);
-}
-
 static bool write_file(spool_file *base, const char *bytes, size_t size, taro_error *error) {
   fst_file *f = (fst_file *)base;
-  errno = 0;
   for (const char *at = bytes; at != bytes + size;)
-    at = (const char *)play_section(f, (const uint32_t *)at);
+    if (!(at = (const char *)play_section(f, (const uint32_t *)at, error)))
+      return false;
   if ((f->block_bytes += size) >= BLOCK_BYTES) {
     fst_library_end_block(f->library);
     f->block_bytes = 0;
   }
-  return check_errno(f->path, error);
+  return true;
 }
 
 static bool close_file(spool_file *base, taro_error *error) {
   fst_file *f = (fst_file *)base;
-  errno = 0;
-  fst_library_close(f->library);
-  bool ok = check_errno(f->path, error);
+  bool ok = check(f, fst_library_close(f->library), error);
   arena a = f->arena;
   arena_free(&a);
   return ok;
@@ -123,7 +120,7 @@ static void declare_signal(void *context, const wave_signal *s, const char *name
                   : s->is_parameter           ? FST_PARAMETER
                                               : FST_WIRE;
   uint32_t width = kind == FST_EVENT ? 1 : value->width;
-  *v = (variable){value->type, wave_limbs(value->width),
+  *v = (variable){value->type, width, wave_limbs(value->width),
                   fst_library_declare(f->library, kind, width, name, v->handle)};
 }
 
@@ -132,9 +129,7 @@ wave_encoder *fst_begin(arena *a, const char *path, const wave_layout *layout, t
   fst_file *f = arena_new(&own, fst_file, 1);
   *f = (fst_file){{false, write_file, close_file}, own, .values = layout->values};
   f->path = arena_strdup(&f->arena, path);
-  errno = 0;
-  f->library = fst_library_open(path, layout->time_precision);
-  if (!check_errno(path, error)) {
+  if (!check(f, fst_library_open(&f->library, path, layout->time_precision), error)) {
     close_file(&f->base, &(taro_error){0});
     return NULL;
   }

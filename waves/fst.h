@@ -1,5 +1,5 @@
-/* The C face of libfstwriter, GTKWave's writer of FST, which is in C++. It reports no failures:
- * look at errno. */
+/* The C face of libfstwriter, GTKWave's writer of FST, which is in C++. Each int
+ * that it returns is 0 or an errno value. After a failure, only close it. */
 #ifndef TARO_WAVES_FST_H
 #define TARO_WAVES_FST_H
 
@@ -13,8 +13,8 @@ extern "C" {
 typedef struct fst_library fst_library;
 typedef enum { FST_WIRE, FST_PARAMETER, FST_REAL, FST_EVENT } fst_kind;
 
-fst_library *fst_library_open(const char *path, int time_precision);
-void fst_library_close(fst_library *f);
+int fst_library_open(fst_library **opened, const char *path, int time_precision);
+int fst_library_close(fst_library *f);
 
 void fst_library_enter(fst_library *f, const char *scope);
 void fst_library_leave(fst_library *f);
@@ -23,7 +23,7 @@ void fst_library_leave(fst_library *f);
 uint32_t fst_library_declare(fst_library *f, fst_kind kind, uint32_t width, const char *name,
                              uint32_t alias);
 
-void fst_library_time(fst_library *f, uint64_t tick);
+int fst_library_time(fst_library *f, uint64_t tick);
 
 /* Up to 64 bits, or those of a double. */
 void fst_library_narrow(fst_library *f, uint32_t handle, uint64_t value);

@@ -1,20 +1,51 @@
 #include "waves/fst.h"
 
+#include <cerrno>
+
 #include <fstcpp/fstcpp_writer.h>
 
-struct fst_library : fst::Writer {};
+/* The library ignores a write that fails, and then aborts. Only this friend of its can have the
+ * stream throw instead. */
+namespace fst {
+class WriterTest {
+public:
+  static std::ofstream &stream(Writer &writer) {
+    return writer.m_main_fst_file_;
+  }
+};
+} // namespace fst
 
-fst_library *fst_library_open(const char *path, int time_precision) {
-  auto *f = new fst_library;
-  f->open(path);
+struct fst_library : fst::Writer {
+  /* Returns an errno value, or 0. After a failure the file is closed, and nothing is written. */
+  template <class Action> int attempt(Action action) {
+    std::ofstream &stream = fst::WriterTest::stream(*this);
+    try {
+      errno = 0;
+      stream.exceptions(std::ios::badbit | std::ios::failbit);
+      action();
+      return 0;
+    } catch (const std::ios::failure &) {
+      const int number = errno ? errno : EIO;
+      stream.exceptions(std::ios::goodbit);
+      stream.close();
+      return number;
+    }
+  }
+};
+
+int fst_library_open(fst_library **opened, const char *path, int time_precision) {
+  auto *f = *opened = new fst_library;
   f->setWriter("taro-sim");
   f->setDate("Thu Jan  1 00:00:00 1970\n"); /* the same run gives the same bytes */
   f->setTimecale(static_cast<int8_t>(time_precision));
-  return f;
+  return f->attempt([&] { f->open(path); });
 }
 
-void fst_library_close(fst_library *f) {
+int fst_library_close(fst_library *f) {
+  const bool is_open = fst::WriterTest::stream(*f).is_open();
+  const int number = is_open ? f->attempt([&] { f->close(); }) : 0;
   delete f;
+  return number;
 }
 
 void fst_library_enter(fst_library *f, const char *scope) {
@@ -33,8 +64,8 @@ uint32_t fst_library_declare(fst_library *f, fst_kind kind, uint32_t width, cons
   return f->createVar(types[kind], fst::Hierarchy::VarDirection::IMPLICIT, width, name, alias);
 }
 
-void fst_library_time(fst_library *f, uint64_t tick) {
-  f->emitTimeChange(tick);
+int fst_library_time(fst_library *f, uint64_t tick) {
+  return f->attempt([&] { f->emitTimeChange(tick); });
 }
 
 void fst_library_narrow(fst_library *f, uint32_t handle, uint64_t value) {

@@ -6,8 +6,8 @@
 
 #include "sim/base/array.h"
 
-/* Level 1 packs a VCD to within a sixth of level 6's size, in a quarter of the time. */
-enum { LINES = 4, MOST_WAITING = 2 * LINES, GZIP_LEVEL = 1 };
+/* Compression must keep up with the kernel. */
+enum { LINES = 4, MOST_WAITING = LINES, GZIP_LEVEL = 1 };
 
 typedef struct {
   spool_file *file; /* NULL ends the spool */
@@ -19,6 +19,7 @@ typedef struct {
 typedef struct {
   chunk chunk;
   struct libdeflate_compressor *compressor;
+  char *packed; /* an stb_ds array */
 } line;
 
 struct spool {
@@ -28,6 +29,7 @@ struct spool {
 
   pthread_mutex_t lock; /* for all below */
   chunk *queue;
+  char **spare; /* buffers, each an stb_ds array */
   uint32_t unwritten;
   taro_event *has_room; /* set while few are unwritten */
   bool failed;
@@ -71,13 +73,13 @@ static bool compress_chunk(taro_task *task, uint64_t token, unsigned index, void
   if (!c->file->gzip || c->size == 0)
     return true;
   l->compressor = l->compressor ?: libdeflate_alloc_compressor(GZIP_LEVEL);
-  size_t room = libdeflate_gzip_compress_bound(NULL, c->size);
-  char *packed = l->compressor ? malloc(room) : NULL;
-  if (!packed)
+  if (!l->compressor) {
     fail(s, &(taro_error){TARO_MACHINE, "not enough memory to compress the waves"});
-  c->size = packed ? libdeflate_gzip_compress(l->compressor, c->bytes, c->size, packed, room) : 0;
-  free(c->bytes);
-  c->bytes = packed;
+    return true;
+  }
+  size_t room = libdeflate_gzip_compress_bound(l->compressor, c->size);
+  arrsetcap(l->packed, room);
+  c->size = libdeflate_gzip_compress(l->compressor, c->bytes, c->size, l->packed, room);
   return true;
 }
 
@@ -86,13 +88,14 @@ static bool write_chunk(taro_task *task, uint64_t token, unsigned index, void *a
   (void)task, (void)token;
   spool *s = argument;
   chunk *c = &s->lines[index].chunk;
+  const char *bytes = c->file->gzip ? s->lines[index].packed : c->bytes;
   taro_error error;
-  if (is_sound(s, &error) && !c->file->write(c->file, c->bytes, c->size, &error))
+  if (is_sound(s, &error) && !c->file->write(c->file, bytes, c->size, &error))
     fail(s, &error);
   if (c->is_last && !c->file->close(c->file, &error))
     fail(s, &error);
-  free(c->bytes);
   pthread_mutex_lock(&s->lock);
+  arrput(s->spare, c->bytes);
   if (--s->unwritten == MOST_WAITING)
     taro_event_set(s->has_room);
   pthread_mutex_unlock(&s->lock);
@@ -103,8 +106,14 @@ static void destroy(spool *s) {
   taro_graph_destroy(s->graph);
   taro_semaphore_destroy(s->filled);
   taro_event_destroy(s->has_room);
-  for (int i = 0; i < LINES; i++)
+  for (int i = 0; i < LINES; i++) {
     libdeflate_free_compressor(s->lines[i].compressor);
+    arrfree(s->lines[i].packed);
+  }
+  array_each (buffer, s->spare) {
+    arrfree(*buffer);
+  }
+  arrfree(s->spare);
   pthread_mutex_destroy(&s->lock);
   arrfree(s->queue);
   free(s);
@@ -128,6 +137,17 @@ spool *spool_start(taro_scheduler *scheduler, taro_error *error) {
   taro_graph_add_pipeline(s->graph, "waves", &(taro_pipeline){stages, 3, LINES, .argument = s});
   taro_graph_schedule(s->graph, scheduler);
   return s;
+}
+
+char *spool_buffer(spool *s, size_t size) {
+  pthread_mutex_lock(&s->lock);
+  char *buffer = arrlenu(s->spare) ? arrpop(s->spare) : NULL;
+  pthread_mutex_unlock(&s->lock);
+  if (arrcap(buffer) < size) {
+    arrfree(buffer);
+    arrsetcap(buffer, size);
+  }
+  return buffer;
 }
 
 void spool_put(spool *s, spool_file *file, char *bytes, size_t size, bool is_last) {

@@ -24,7 +24,10 @@ typedef struct spool_file {
 /* Starts its tasks. */
 spool *spool_start(taro_scheduler *scheduler, taro_error *error);
 
-/* Takes `bytes`, which are from malloc, and never waits. The last chunk closes the file. */
+/* Room for a chunk. Buffers are used again, so that the memory in use levels off. */
+char *spool_buffer(spool *s, size_t size);
+
+/* Takes `bytes`, which are from spool_buffer, and never waits. The last chunk closes the file. */
 void spool_put(spool *s, spool_file *file, char *bytes, size_t size, bool is_last);
 
 /* Suspends until few chunks wait. Producers call it now and then, to bound the memory in use. It

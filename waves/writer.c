@@ -7,7 +7,7 @@
 #include "sim/base/array.h"
 #include "waves/encoder.h"
 
-enum { CHUNK_BYTES = 1 << 18, BLOCK_ROWS = 8 };
+enum { CHUNK_BYTES = 1 << 17, BLOCK_ROWS = 8 };
 #define NO_VALUE UINT32_MAX
 
 struct wave_writer {
@@ -23,7 +23,7 @@ struct wave_writer {
   uint32_t lasting_count;
   char *chunk, *end;
   uint64_t spooled; /* bytes */
-  bool started, paused;
+  bool started, paused, has_spooled;
   uint64_t tick; /* of the last section */
 };
 
@@ -56,9 +56,7 @@ static void map_rows(wave_writer *w) {
 }
 
 static void start_chunk(wave_writer *w) {
-  w->chunk = w->end = malloc(CHUNK_BYTES + w->encoder->most_bytes);
-  if (!w->chunk)
-    abort(); /* as an arena does */
+  w->chunk = w->end = spool_buffer(w->spool, CHUNK_BYTES + w->encoder->most_bytes);
 }
 
 wave_writer *writer_open(spool *s, const char *path, wave_format format, const wave_layout *layout,
@@ -72,17 +70,28 @@ wave_writer *writer_open(spool *s, const char *path, wave_format format, const w
     return NULL;
   }
   wave_writer *w = arena_new(&a, wave_writer, 1);
-  *w = (wave_writer){a, layout, s, e, .spooled = e->header_size};
+  *w = (wave_writer){a, layout, s, e, .spooled = e->header_size, .has_spooled = true};
   map_rows(w);
+  if (e->header) {
+    spool_put(s, e->file, memcpy(spool_buffer(s, e->header_size), e->header, e->header_size),
+              e->header_size, false);
+    free(e->header);
+  }
   start_chunk(w);
-  spool_put(s, e->file, e->header, e->header_size, false);
   return w;
 }
 
 void writer_flush(wave_writer *w) {
   w->spooled = writer_bytes(w);
+  w->has_spooled = true;
   spool_put(w->spool, w->encoder->file, w->chunk, (size_t)(w->end - w->chunk), false);
   start_chunk(w);
+}
+
+bool writer_has_spooled(wave_writer *w) {
+  bool has = w->has_spooled;
+  w->has_spooled = false;
+  return has;
 }
 
 uint64_t writer_bytes(const wave_writer *w) {

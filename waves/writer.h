@@ -27,6 +27,9 @@ void writer_pause(wave_writer *w, uint64_t tick);
 /* Hands all that is encoded to the spool. */
 void writer_flush(wave_writer *w);
 
+/* Whether it has handed anything to the spool since this was last asked. */
+bool writer_has_spooled(wave_writer *w);
+
 /* Of what it has encoded, before compression. */
 uint64_t writer_bytes(const wave_writer *w);
 

@@ -33,7 +33,8 @@ static plan_limits word_limits(const form_request *r) {
   static const plan_limits defaults[] = {
       [TARGET_CPU] = {6000, 500, .branch_cost = 24, .cycle_branch_cost = 24},
       [TARGET_GPU] = {12000, 2000, .branch_cost = 48, .cycle_branch_cost = 1000},
-      [TARGET_SCALAR] = {500, 500, .branch_cost = 8, .cycle_branch_cost = 8}};
+      [TARGET_SCALAR] = {500, 500, .branch_cost = 8, .cycle_branch_cost = 8,
+                         .early_records = true}};
   plan_limits limits = defaults[r->target];
   if (r->partition_size)
     limits.fused_size = limits.partition_size = r->partition_size;

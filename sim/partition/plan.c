@@ -22,6 +22,46 @@ bool plan_follows_routine(const plan *p, action a) {
   return a.kind == ACTION_COMPUTE && step_slices_routine(p->step->logic, a.index);
 }
 
+static bool writes_record(const plan *p, action a) {
+  return a.kind == ACTION_WRITE &&
+         p->step->memory_roles[p->step->logic->writes[a.index].memory].kind == ROLE_RECORDS;
+}
+
+/* Nothing reads the records, and the rows that a step writes are distinct, so each that is always
+ * written can follow its operands. They then need no slots. */
+static void hoist_records(plan *p) {
+  const netlist *n = p->step->logic;
+  uint32_t count = array_count(p->actions);
+  arena scratch = {0};
+  uint32_t *made_at = arena_new(&scratch, uint32_t, array_count(n->nodes));
+  action **followers = arena_new(&scratch, action *, count);
+  node_id *operands = NULL;
+  for (uint32_t i = 0; i < count; i++) {
+    action a = p->actions[i];
+    uint32_t place = i;
+    if (a.kind == ACTION_COMPUTE)
+      made_at[a.index] = i;
+    if (writes_record(p, a) && netlist_constant(n, n->writes[a.index].enable)) {
+      array_clear(operands);
+      plan_operands(p, a, &operands);
+      place = 0;
+      array_each (id, operands)
+        place = n->nodes[*id].op != OP_STATE && made_at[*id] > place ? made_at[*id] : place;
+      while (p->actions[place + 1].branch || plan_follows_routine(p, p->actions[place + 1]))
+        place++;
+    }
+    arrput(followers[place], a);
+  }
+  array_clear(p->actions);
+  for (uint32_t i = 0; i < count; i++) {
+    array_each (a, followers[i])
+      arrput(p->actions, *a);
+    arrfree(followers[i]);
+  }
+  arrfree(operands);
+  arena_free(&scratch);
+}
+
 static void cut(plan *p) {
   for (uint32_t i = 0; i < array_count(p->actions); i++) {
     if (i == 0 || (arrlast(p->partitions).count >= p->partition_size &&
@@ -40,6 +80,8 @@ static plan *plan_path(step *s, step_path path, plan_limits limits) {
   arrput(p->branches, (branch){0});
   plan_order(p);
   plan_branch(p, plan_takes_cycles(p) ? limits.cycle_branch_cost : limits.branch_cost);
+  if (limits.early_records)
+    hoist_records(p);
   bool fits = array_count(p->actions) <= limits.fused_size;
   p->partition_size = fits ? limits.fused_size : limits.partition_size;
   cut(p);
@@ -91,7 +133,7 @@ void plan_verify(const plan *p) {
   array_each (part, p->partitions)
     for (uint32_t i = part->first; i < part->first + part->count; i++) {
       action a = p->actions[i];
-      assert(i == 0 || p->actions[i - 1].kind <= a.kind);
+      assert(i == 0 || p->actions[i - 1].kind <= a.kind || writes_record(p, p->actions[i - 1]));
       array_clear(operands);
       plan_operands(p, a, &operands);
       array_each (id, operands) {

@@ -72,6 +72,7 @@ typedef struct {
   uint32_t branch_cost;       /* the fewest operations that are worth a branch */
   uint32_t cycle_branch_cost; /* the same, on a path that takes whole cycles */
   bool share_memories;        /* see binding.same_memories */
+  bool early_records; /* write each row of a record once its value is known, and not at the end */
 } plan_limits;
 
 /* Takes the step. */

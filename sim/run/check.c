@@ -5,7 +5,6 @@
 #include "sim/run/bench_calls.h"
 #include "sim/run/lanes.h"
 #include "sim/run/records.h"
-#include "sim/run/waves.h"
 
 /* One lane's rows, side by side. */
 static const uint32_t *gather(const batch *b, const window *w, uint32_t lane, uint32_t count) {
@@ -53,6 +52,7 @@ static bool read_records(batch *b, const frame *f, taro_error *error) {
 
 bool batch_check_frame(batch *b, const frame *f, taro_task *task) {
   taro_error error;
+  b->checker = task;
   b->report = f->window.report;
   if (!f->paused && !bench_check(b, f, task))
     return false;
@@ -61,8 +61,6 @@ bool batch_check_frame(batch *b, const frame *f, taro_task *task) {
     if (!read_records(b, f, &error))
       return batch_fail(task, &error);
     batch_charge(b, task, TARO_PHASE_OUTPUT, start);
-    if (!waves_pace(b->job->waves, task, &error))
-      return batch_fail(task, &error);
   }
   if (f->paused)
     return true;

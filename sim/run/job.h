@@ -85,7 +85,8 @@ typedef struct {
   char *scratch_text;
   uint32_t *scratch_rows;
   const uint32_t *report; /* the latest */
-  uint64_t cycles_run;    /* by all of its lanes so far */
+  taro_task *checker;
+  uint64_t cycles_run; /* by all of its lanes so far */
   bench_state bench;
 
   /* Hints, in relaxed order: a stale one only costs a window of another size, or a skipped one. */

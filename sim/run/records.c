@@ -2,8 +2,8 @@
 
 #include <errno.h>
 
-#include "sim/run/recording.h"
 #include "sim/run/lanes.h"
+#include "sim/run/recording.h"
 #include "sim/run/template.h"
 #include "sim/run/waves.h"
 
@@ -120,7 +120,7 @@ bool records_take(batch *b, uint32_t lane, const uint32_t *rows, uint32_t count,
     else if (record[0] != RECORD_PROBES)
       take_effect(b, lane, text, record);
     else if (!waves_take(j->waves, b->indexes[lane], tick_at(record + 1),
-                         record + RECORD_PROBES_HEAD, &t->dumps, error))
+                         record + RECORD_PROBES_HEAD, &t->dumps, b->checker, error))
       return false;
   }
   array_clear(b->scratch_text);

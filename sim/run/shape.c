@@ -156,7 +156,7 @@ static void choose_record_rows(job *j) {
   uint32_t fewest = j->target->backend->record_rows;
   double bytes =
       j->target->on_device ? (double)DEVICE_RECORD_BYTES / shape->batches : 2.0 * CPU_FRAME_BYTES;
-  double most = j->waves ? 1 << 18 : 1 << 14;
+  double most = j->waves ? 1 << 17 : 1 << 14;
   shape->record_rows = fewest ? fewest + clamp(bytes / 4 / shape->lanes, 16, most) : 0;
   /* A lane that text may end must pause at each mark, or it would cover more than it ran. */
   if (j->target->binding.marks && j->target->binding.cover)

@@ -85,7 +85,7 @@ static void write_sample(wave_lane *lane, const uint32_t *sample) {
 }
 
 bool waves_take(wave_set *set, uint64_t index, uint64_t tick, const uint32_t *sample,
-                char **commands, taro_error *error) {
+                char **commands, taro_task *task, taro_error *error) {
   wave_lane *lane = &set->lanes[index];
   wave_point point = {tick, .sample = sample};
   count_cycle(set, lane, &point);
@@ -107,7 +107,10 @@ bool waves_take(wave_set *set, uint64_t index, uint64_t tick, const uint32_t *sa
     memcpy(lane->held, sample, set->probes.rows * sizeof *sample);
     lane->is_held = true;
   }
-  return true;
+  bool has_spooled = false;
+  for (int i = 0; i < FILE_COUNT; i++)
+    has_spooled |= lane->files[i] && writer_has_spooled(lane->files[i]);
+  return !has_spooled || spool_pace(set->spool, task, error);
 }
 
 void wave_lane_close_files(wave_lane *lane) {

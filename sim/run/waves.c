@@ -1,9 +1,11 @@
 /* The replay's thread: it compiles the kernel with probes, and runs the job on it. */
 #include <inttypes.h>
 #include <math.h>
+#include <time.h>
 
 #include "sim/base/clock.h"
 #include "sim/run/backends.h"
+#include "sim/run/ledger.h"
 #include "sim/run/shape.h"
 #include "sim/run/wave_set.h"
 
@@ -69,8 +71,9 @@ static double plan_spans(wave_set *set, lane_span **spans) {
   double cycles = 0;
   array_each (lane, set->lanes) {
     uint64_t limit = results_span(primary->results, lane->request.index)->limit;
-    uint64_t length =
-        set->has_thread ? limit : taro_results_lane(primary->results, lane->request.index).cycles;
+    uint64_t length = set == primary->beside
+                          ? limit
+                          : taro_results_lane(primary->results, lane->request.index).cycles;
     lane->is_cut = lane->request.to < length - (length > 0) && !primary->sim->testbench.library;
     limit = lane->is_cut ? lane->request.to + 1 : limit;
     arrput(*spans,
@@ -197,10 +200,8 @@ bool waves_begin(job *primary, taro_error *error) {
     return true;
   if (!bind_probes(set, error))
     return false;
-  set->has_thread = true;
   int failure = pthread_create(&set->thread, NULL, run_thread, set);
-  if (failure)
-    set->has_thread = false;
+  set->has_thread = !failure;
   return !failure || error_from_errno(error, failure, "start", "the thread that makes waves");
 }
 
@@ -225,11 +226,24 @@ void waves_heed(wave_set *set, uint64_t index, const char *commands) {
   }
 }
 
-static void join(wave_set *set, bool whole) {
+/* The replay may outlast the main run by far, and a signal must still cut it. Returns whether it
+ * was left to end by itself. */
+static bool join(wave_set *set, bool whole) {
+  enum { POLL_NANOSECONDS = 20000000, SECOND = 1000000000 };
   raise_flag(set, whole ? &set->over : &set->stopped);
-  if (set->has_thread)
-    pthread_join(set->thread, NULL);
-  set->has_thread = false;
+  while (set->has_thread) {
+    struct timespec until;
+    clock_gettime(CLOCK_REALTIME, &until);
+    until.tv_sec += (until.tv_nsec + POLL_NANOSECONDS) / SECOND;
+    until.tv_nsec = (until.tv_nsec + POLL_NANOSECONDS) % SECOND;
+    set->has_thread = pthread_timedjoin_np(set->thread, NULL, &until) != 0;
+    if (set->has_thread && whole && ledger_is_cut(set->primary->ledger)) {
+      raise_flag(set, &set->stopped);
+      simulation_note(set->primary->sim, "the waves were cut short");
+      whole = false;
+    }
+  }
+  return whole;
 }
 
 static void note_dumps(const wave_set *set) {
@@ -247,7 +261,7 @@ static void note_dumps(const wave_set *set) {
 bool waves_finish(wave_set *set, bool whole, taro_error *error) {
   if (!set)
     return true;
-  join(set, whole);
+  whole = join(set, whole);
   if (!set->ok)
     *error = set->error;
   note_dumps(set);
@@ -281,8 +295,4 @@ void waves_end(wave_set *set) {
 
 uint32_t waves_record_rows(const wave_set *set) {
   return RECORD_PROBES_HEAD + set->probes.rows;
-}
-
-bool waves_pace(wave_set *set, taro_task *task, taro_error *error) {
-  return !set || spool_pace(set->spool, task, error);
 }

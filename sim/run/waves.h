@@ -64,12 +64,10 @@ void waves_end(wave_set *set);
 
 uint32_t waves_record_rows(const wave_set *set);
 
-/* `commands` are the lane's $dump commands since its last point, and are left empty. */
+/* `commands` are the lane's $dump commands since its last point, and are left empty. The task is
+ * suspended while the files lag behind. */
 bool waves_take(wave_set *set, uint64_t lane, uint64_t tick, const uint32_t *sample,
-                char **commands, taro_error *error);
+                char **commands, taro_task *task, taro_error *error);
 bool waves_close_lane(wave_set *set, uint64_t lane, taro_error *error);
-
-/* Suspends the task while the files lag behind. */
-bool waves_pace(wave_set *set, taro_task *task, taro_error *error);
 
 #endif

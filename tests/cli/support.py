@@ -5,6 +5,7 @@ import json
 import os
 import subprocess
 import tempfile
+import time
 import unittest
 from pathlib import Path
 
@@ -68,6 +69,15 @@ class Case(unittest.TestCase):
         self.assertTrue(lines[0].startswith("taro-sim: "), done.stderr)
         for phrase in phrases:
             self.assertIn(phrase, lines[0])
+
+    def interrupt(self, how, *words):
+        """Sends the signal once the file that the last word names has grown, and gives its path."""
+        path, deadline = self.folder / words[-1], time.monotonic() + 100
+        with subprocess.Popen([SIM, *words], cwd=self.folder, stderr=subprocess.DEVNULL) as child:
+            while time.monotonic() < deadline and not (path.exists() and path.stat().st_size > 1e5):
+                time.sleep(0.002)
+            child.send_signal(how)
+        return path
 
     def peak_kibibytes(self, *words):
         """From /proc, since what wait4 reports starts at this process's own peak."""

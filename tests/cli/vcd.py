@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 @dataclass
 class Signal:
+    kind: str
     width: int
     code: str
     range: str
@@ -12,6 +13,13 @@ class Signal:
 
     def at(self, time):
         return [value for when, value in self.changes if when <= time][-1]
+
+
+def value_of(form, digits):
+    """None where it is unknown."""
+    if set(digits) == {"x"} or digits.lower() == "nan":
+        return None
+    return float(digits) if form == "r" else int(digits, 2)
 
 
 def read(text):
@@ -30,7 +38,7 @@ def read(text):
             changes = by_code.setdefault(body[2], [])
             name = ".".join([*path, body[3]])
             assert name not in signals, name
-            signals[name] = Signal(int(body[1]), body[2], "".join(body[4:]), changes)
+            signals[name] = Signal(body[0], int(body[1]), body[2], "".join(body[4:]), changes)
         elif word == "$enddefinitions":
             break
     assert not path
@@ -38,8 +46,8 @@ def read(text):
         if word[0] == "#":
             assert not times or int(word[1:]) > times[-1]
             times.append(int(word[1:]))
-        elif word[0] == "b":
-            by_code[next(words)].append((times[-1], int(word[1:], 2)))
-        elif word not in ("$dumpvars", "$end"):
-            by_code[word[1:]].append((times[-1], int(word[0], 2)))
+        elif word[0] in "br":
+            by_code[next(words)].append((times[-1], value_of(word[0], word[1:])))
+        elif word not in ("$dumpvars", "$dumpall", "$dumpoff", "$dumpon", "$end"):
+            by_code[word[1:]].append((times[-1], value_of("b", word[0])))
     return timescale, signals, times

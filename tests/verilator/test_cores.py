@@ -41,7 +41,9 @@ class Cores(Case):
     def test_cores_agree_with_verilator(self):
         for core in CORES:
             with self.subTest(core):
-                self.assert_agrees(f"{core}.json", "--lanes", 17)
+                signals = ["--signals", "all"] * (core == "ibex")
+                report = self.assert_agrees(f"{core}.json", "--lanes", 17, *signals)
+                self.assertNotIn("not compared", report)
 
     def test_cores_compute_what_the_program_says(self):
         for core in CORES:

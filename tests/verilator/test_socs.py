@@ -36,6 +36,10 @@ class Socs(Case):
     def test_cpu(self):
         self.agree("--backend", "cpu")
 
+    def test_every_signal(self):
+        report = self.assert_agrees("pico_soc.json", "--signals", "all", "--lanes", 2)
+        self.assertNotIn("not compared", report)
+
     def test_cpu_in_tiny_partitions(self):
         self.agree("--backend", "cpu", "--partition-size", 64)
 

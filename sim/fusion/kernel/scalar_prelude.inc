@@ -23,7 +23,7 @@ typedef struct {
 #define ANY_IN_TILE(a) ANY(a)
 #define KEEP_ACTIVE(p, a) ANY(a)
 #define ALL_ACTIVE(p, a) ANY(a)
-#define RARELY(a) __builtin_expect(a, 0)
+#define RARELY(a) (a)
 #define WORD(a) (a)
 #define FILL(a) (-(a))
 #define PICK MUX

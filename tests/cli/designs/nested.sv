@@ -1,4 +1,4 @@
-// Scopes, ranges and aliases for waves. It drives itself, so that Verilator can trace it too.
+// Scopes, ranges and aliases for waves.
 `timescale 1ns / 1ps
 module nested_part #(parameter int STEP = 1) (input clk, output logic [4:11] value = 0);
   logic [69:0] wide = 1;
@@ -17,10 +17,4 @@ module nested;
     nested_part #(.STEP(3 + i)) inner (.clk, .value);
   end
   always @(posedge clk) if (total == 8'd140) $finish;
-`ifdef TRACE
-  initial begin
-    $dumpfile("reference.vcd");
-    $dumpvars;
-  end
-`endif
 endmodule
