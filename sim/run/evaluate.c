@@ -67,13 +67,19 @@ static bool all_ended(const batch *b, const window *w) {
   return true;
 }
 
+/* Moving a large design's state into a sliced kernel and out again costs several cycles. But a run
+ * can stop only between windows. */
+#define WORTHWHILE_CYCLES 256
+#define LONGEST_SECONDS 0.5
+
 /* A window should take its time, and its records should fit if a pause would hold up all lanes. */
 static void set_pace(batch *b, uint32_t cycles, const window_cost *cost) {
   const job_shape *shape = &b->job->shape;
   if (shape->window_seconds == 0)
     return;
   double room = shape->record_rows - b->job->target->backend->record_rows;
-  double factor = shape->window_seconds / (cost->seconds + 1e-9);
+  double worthwhile = fmin(WORTHWHILE_CYCLES * cost->seconds / cycles, LONGEST_SECONDS);
+  double factor = fmax(shape->window_seconds, worthwhile) / (cost->seconds + 1e-9);
   if (!shape->refills)
     factor = fmin(factor, 0.9 * (room + 1) / ((double)cost->record_rows + 1e-9));
   double most = GROWTH * (double)atomic_load_explicit(&b->pace, memory_order_relaxed);
