@@ -9,5 +9,6 @@ source "$(dirname "$0")/deps.sh"
 TARO_TARGET=all "$root/scripts/build.sh"
 "$root/bench/socs/prepare.sh" --fetch
 "$root/bench/cores/prepare.sh" --fetch ibex cv32e40p
+need_packages python3-junitparser
 export TARO_VERILATOR=$deps/verilator/bin/verilator
 ctest --test-dir "$root/build" --parallel "$(nproc)" --output-on-failure --no-tests=error "$@"

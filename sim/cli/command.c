@@ -1,5 +1,6 @@
 #include "sim/cli/command.h"
 
+#include <ctype.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
@@ -27,11 +28,23 @@ void *command_allocate(size_t bytes) {
   return memory;
 }
 
+/* As $'...', so that the command stays on one line and says nothing to a terminal. */
+static char *escape(char *quoted, const char *word) {
+  char *out = stpcpy(quoted, "$'");
+  for (const unsigned char *at = (const unsigned char *)word; *at; at++)
+    out += snprintf(out, 5, iscntrl(*at) || strchr("'\\", *at) ? "\\%03o" : "%c", *at);
+  *out = '\'';
+  return quoted;
+}
+
 char *command_quote(const char *word) {
   static const char plain[] =
       "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=:,./%@";
   bool needs_quotes = !*word || word[strspn(word, plain)];
-  char *quoted = command_allocate(4 * strlen(word) + 3);
+  char *quoted = command_allocate(4 * strlen(word) + 4);
+  for (const char *at = word; *at; at++)
+    if (iscntrl((unsigned char)*at))
+      return escape(quoted, word);
   char *out = stpcpy(quoted, needs_quotes ? "'" : "");
   for (; *word; word++)
     out = *word == '\'' ? stpcpy(out, "'\\''") : mempcpy(out, word, 1);

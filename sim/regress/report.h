@@ -19,6 +19,7 @@ typedef struct report {
   const char *more_seconds, *more_members; /* JSON, with its leading comma; either may be NULL */
   const taro_port *outputs;
   const taro_cause *causes; /* an stb_ds array */
+  bool has_tails;           /* its failed lanes keep the end of their text */
   uint64_t planned;
   uint64_t count; /* of lanes to ask for; those that have not ended are left out */
   taro_lane (*lane)(const void *source, uint64_t index);

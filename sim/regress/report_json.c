@@ -81,7 +81,7 @@ static void put_head(FILE *stream, const report *r, const char *path) {
   fputs("],\n", stream);
 }
 
-/* One for each lane that has a message, so that a merge can put them in its JUnit XML. */
+/* One for each lane that has a message, so that a later command can put them in its JUnit XML. */
 static void put_tails(FILE *stream, const report *r) {
   const char *between = "\n  ";
   fputs(" \"tails\": [", stream);
@@ -101,7 +101,7 @@ bool report_write_json(const report *r, const char *path, taro_error *error) {
   if (!path || !file_begin(&draft, path, error))
     return !path;
   put_head(draft.stream, r, path);
-  if (r->shards > 1)
+  if (r->has_tails)
     put_tails(draft.stream, r);
   fputs(" \"lanes\": [", draft.stream);
   const char *between = "\n";

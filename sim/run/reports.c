@@ -79,6 +79,7 @@ static report describe(ledger *l) {
               .more_members = describe_schedule(&l->arena, sim, summary),
               .outputs = sim->outputs,
               .causes = summary->causes,
+              .has_tails = sim->tests->rules.keeps_tail,
               .planned = summary->lanes,
               .count = summary->lanes,
               .lane = lane_at,
