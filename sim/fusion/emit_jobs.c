@@ -93,6 +93,7 @@ void emit_jobs(const plan *p, FILE *stream) {
           t->limits.parts, t->warps, t->slots, t->cells);
   fprintf(stream, "#define CELL_TURN %u\n#define PATHS %u\n#define CYCLE_PATH %u\n", CELL_TURN,
           t->path_count, p->step->paths - 1);
+  fprintf(stream, "#define STREAMS_CELLS %d\n", tiling_usual(t)->cells > 0);
   arrfree(firsts);
   job_shapes_destroy(shapes);
   arena_free(&e.arena);

@@ -37,22 +37,31 @@ size_t program_scratch(const tiling *t) {
   return t->cells + (t->limits.parts ? 0 : t->slots + 32 * (size_t)ports);
 }
 
-/* Threads without a gate of their own repeat the last, since equal reads cost nothing. */
+static void add_plane(stream *s, const operands *row, uint32_t count, uint32_t first, bool writes) {
+  /* Threads without a gate of their own repeat another's, since equal reads cost nothing. If every
+   * pair of neighbours is alike, the shared memory serves both halves of the warp at once. */
+  for (uint32_t thread = 0; thread < ROW_GATES; thread++) {
+    uint32_t own = count <= ROW_GATES / 2 ? thread / 2 : thread;
+    operands x = row[own < count ? own : count - 1];
+    x.at[0] = writes && own >= count ? SLOT_TRASH : x.at[0];
+    memcpy(arraddnptr(s->operands, 4), x.at + first, 4 * sizeof *x.at);
+  }
+}
+
 static void add_planes(stream *s, uint32_t header, const operands *row, uint32_t count,
                        uint32_t width) {
-  bool writes = HEADER_KIND(header) == ENTRY_FETCH || HEADER_KIND(header) >= ENTRY_PATTERN;
-  if (width > 4 && s->headers)
+  uint32_t kind = HEADER_KIND(header);
+  bool writes = kind == ENTRY_FETCH || kind >= ENTRY_PATTERN;
+  bool is_double = count > ROW_GATES;
+  bool is_wide = is_double || width > 4;
+  if (is_wide && s->headers)
     arrlast(s->headers) |= HEADER_NEXT_WIDE;
-  for (uint32_t leaf = 4; leaf + 1 < width; leaf++)
-    header |= HEADER_FIFTH_LEAF << (leaf - 4);
-  header |= (width > 3 ? HEADER_THIRD_LEAF : 0) | (width > 4 ? HEADER_WIDE : 0);
-  arrput(s->headers, header | (HEADER_KIND(header) < ENTRY_PATTERN ? HEADER_NO_PATTERN : 0));
-  for (uint32_t plane = 0; plane < width; plane += 4)
-    for (uint32_t thread = 0; thread < ROW_GATES; thread++) {
-      operands x = row[thread < count ? thread : count - 1];
-      x.at[0] = writes && thread >= count ? SLOT_TRASH : x.at[0];
-      memcpy(arraddnptr(s->operands, 4), x.at + plane, 4 * sizeof *x.at);
-    }
+  arrput(s->headers, header + kind + is_double + (is_wide ? HEADER_WIDE : HEADER_NARROW));
+  add_plane(s, row, count, 0, writes);
+  if (is_double)
+    add_plane(s, row + ROW_GATES, count - ROW_GATES, 0, writes);
+  else if (is_wide)
+    add_plane(s, row, count, 4, writes);
 }
 
 /* `width` says how many operands each has. */
@@ -132,7 +141,7 @@ static uint32_t kind_of(const gate *g) {
 
 static void add_row(encoder *e, const partition *p, const gate_row *row, uint32_t level) {
   const gate *g = &p->logic.gates[p->order[row->first]];
-  operands each[ROW_GATES];
+  operands each[2 * ROW_GATES];
   for (uint32_t i = 0; i < row->count; i++)
     each[i] = operands_of(e, p, p->order[row->first + i]);
   for (uint32_t warp = 0; warp < (g->kind == GATE_CHECK ? e->tiling->warps : 1); warp++) {
@@ -227,8 +236,7 @@ uint32_t *program_encode(const plan *p) {
   }
   job_shapes_destroy(e.shapes);
   /* The GPU reads ahead. */
-  for (int i = 0; i < 2; i++)
-    add_planes(&e.all, ENTRY_END, &(operands){0}, 1, 8);
+  add_planes(&e.all, ENTRY_END, &(operands){0}, 1, 8);
   uint32_t *words = NULL;
   add_array(&words, &program, sizeof program);
   program.headers = ADD_ARRAY(&words, e.all.headers);

@@ -124,13 +124,12 @@ static partition make_partition(cutter *c, uint32_t first, uint32_t end, uint32_
       arrput(p.ranks, id);
     }
   }
-  for (uint32_t id = first; id < end; id++) {
-    const gate *g = &w->gates[id];
-    if (g->kind == GATE_UPDATE)
-      add_spill(&p, c->moved[id], c->path->flop_places[g->index] + CELL_TURN, id);
-    else if (g->kind != GATE_FLOP && c->last_reader[id] >= end)
+  for (uint32_t id = first; id < end; id++)
+    if (w->gates[id].kind == GATE_UPDATE)
+      add_spill(&p, c->moved[id], c->path->flop_places[w->gates[id].index] + CELL_TURN, id);
+  for (uint32_t id = first; id < end; id++)
+    if (w->gates[id].kind != GATE_FLOP && c->last_reader[id] >= end)
       add_spill(&p, c->moved[id], c->cells[id] = (*cells)++, id);
-  }
   /* A later partition need not wait for anything in this one. */
   for (uint32_t id = first; id < end; id++)
     c->moved[id] = LITERAL_ZERO;

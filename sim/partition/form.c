@@ -7,17 +7,18 @@
 /* All costs are in clock cycles of one processor, from an H100 and a Xeon with AVX-512. */
 
 /* Word form. A step that is not fused loads and stores, and waits for its instructions. */
-#define CPU_OPERATION 2.0
+#define CPU_OPERATION 3.5
 #define CPU_VECTOR_LANES 16
 #define GPU_OPERATION_WAIT 12.0 /* however few the lanes */
 #define GPU_OPERATION_WARP 3.0
 
 /* Sliced form. */
-#define CPU_TABLE 5.0
+#define CPU_ACCESS 2.0
 #define CPU_PORT 1200.0
 #define CPU_TILE_LANES 512
-#define GPU_ROW 3.0 /* besides its passes of shared memory */
-#define GPU_LEVEL 100.0
+#define GPU_PASS 1.6
+#define GPU_ROW 8.0
+#define GPU_LEVEL 150.0
 #define GPU_JOB_LEVEL 1500.0
 #define GPU_PORT 20.0
 
@@ -67,9 +68,8 @@ static double word_cost(const form_request *r, double operations) {
 static double sliced_cost(const form_request *r, const tiling *t) {
   tiling_counts c = tiling_count_path(t, tiling_usual(t));
   if (!is_gpu(r))
-    return (CPU_TABLE * (c.gates + c.fetches + c.spills) + CPU_PORT * c.ports) *
-           rounds(r, CPU_TILE_LANES);
-  double busy = c.passes + GPU_ROW * c.rows + GPU_PORT * c.ports * t->limits.parts;
+    return (CPU_ACCESS * c.accesses + CPU_PORT * c.ports) * rounds(r, CPU_TILE_LANES);
+  double busy = GPU_PASS * c.passes + GPU_ROW * c.rows + GPU_PORT * c.ports * t->limits.parts;
   double waits = GPU_LEVEL * c.levels + GPU_JOB_LEVEL * c.job_levels;
   double tiles = rounds(r, 32 * t->limits.parts);
   return busy * tiles + waits * ceil(tiles / tiling_tiles_at_once(t, r->slot_bytes));

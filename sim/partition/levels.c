@@ -23,6 +23,7 @@ typedef struct {
   bool *is_placed;
   uint64_t *heaps[SORTS]; /* of ready gates by rank, as stb_ds arrays; some may be placed already */
   uint32_t ready[SORTS];
+  bool is_wide[SORTS];
   uint32_t *urgent[SORTS];
   uint32_t *deadlines;
   arena arena;
@@ -50,6 +51,7 @@ static void push(scheduler *s, uint32_t id) {
     heap[at] = heap[(at - 1) / 2];
   heap[at] = entry;
   s->ready[sort]++;
+  s->is_wide[sort] = s->logic->gates[id].reads > NARROW_LEAVES;
 }
 
 /* The ready gate with the least rank. There must be one. */
@@ -113,21 +115,24 @@ static void place(scheduler *s, uint32_t id) {
   arrlast(s->partition->rows).count++;
 }
 
-static uint32_t row_size(uint32_t sort) {
-  return sort == SORT_SINGLE ? 1 : ROW_GATES;
+static uint32_t row_size(const scheduler *s, uint32_t sort) {
+  return sort == SORT_SINGLE ? 1 : s->is_wide[sort] ? ROW_GATES : 2 * ROW_GATES;
 }
 
 static void fill_row(scheduler *s, uint32_t sort, uint32_t last_rank) {
-  while (arrlast(s->partition->rows).count < row_size(sort) && s->ready[sort] &&
+  while (arrlast(s->partition->rows).count < row_size(s, sort) && s->ready[sort] &&
          s->partition->ranks[first_ready(s, sort)] <= last_rank)
     place(s, first_ready(s, sort));
 }
 
-/* The sort, below `end`, with the earliest gate among those with `least` ready; SORTS if none. */
-static uint32_t earliest_sort(scheduler *s, uint32_t least, uint32_t end) {
+/* The sort with the earliest ready gate, or SORTS. With `fills_row` only those count that have a
+ * row of gates ready, and only patterns: spills wait for the last level, where they fill whole
+ * lines. */
+static uint32_t earliest_sort(scheduler *s, bool fills_row) {
   uint32_t best = SORTS;
-  for (uint32_t sort = 0, best_rank = UINT32_MAX; sort < end; sort++)
-    if (s->ready[sort] >= least && s->partition->ranks[first_ready(s, sort)] < best_rank) {
+  for (uint32_t sort = 0, best_rank = UINT32_MAX; sort < (fills_row ? SORT_FETCH : SORTS); sort++)
+    if (s->ready[sort] >= (fills_row ? row_size(s, sort) : 1) &&
+        s->partition->ranks[first_ready(s, sort)] < best_rank) {
       best = sort;
       best_rank = s->partition->ranks[first_ready(s, sort)];
     }
@@ -141,7 +146,7 @@ static void close_level(scheduler *s, uint32_t first) {
 }
 
 static void schedule_in_sequence(scheduler *s) {
-  for (uint32_t sort; (sort = earliest_sort(s, 1, SORTS)) < SORTS;) {
+  for (uint32_t sort; (sort = earliest_sort(s, false)) < SORTS;) {
     open_row(s);
     fill_row(s, sort, s->partition->ranks[first_ready(s, sort)] + NEARBY_RANKS);
     close_level(s, arrlast(s->partition->rows).first);
@@ -208,7 +213,7 @@ static void place_urgent(scheduler *s, const uint32_t *due) {
   for (uint32_t sort = SORTS; sort-- > 0;) {
     for (uint32_t i = 0; i < array_count(s->urgent[sort]); i++) {
       assert(s->waits[s->urgent[sort][i]] == 0);
-      if (i % row_size(sort) == 0)
+      if (i % row_size(s, sort) == 0)
         open_row(s);
       place(s, s->urgent[sort][i]);
     }
@@ -233,8 +238,8 @@ static void schedule_in_parallel(scheduler *s) {
     uint32_t share = (total - first) / (levels - p->levels);
     place_urgent(s, due[p->levels]);
     arrfree(due[p->levels]);
-    for (uint32_t sort; array_count(p->order) - first < share &&
-                        (sort = earliest_sort(s, ROW_GATES, SORT_SINGLE)) < SORTS;) {
+    for (uint32_t sort;
+         array_count(p->order) - first < share && (sort = earliest_sort(s, true)) < SORTS;) {
       open_row(s);
       fill_row(s, sort, UINT32_MAX);
     }

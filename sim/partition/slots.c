@@ -5,7 +5,7 @@
  * that its accesses use least. */
 #include "sim/partition/tiling.h"
 
-enum { BANK_WORDS = 32, SWEEPS = 4 };
+enum { BANK_WORDS = 32, SWEEPS = 5, PASS_WEIGHT = 8 };
 
 typedef struct {
   uint32_t access, next;
@@ -60,7 +60,7 @@ static void list_accesses(placer *p) {
       for (uint32_t i = 0; i < row->count; i++)
         add_use(p, k < g->reads ? network_args(w, ids[i])[k] >> 1 : p->owners[ids[i]],
                 p->accesses + i / p->banks);
-      p->accesses += ROW_GATES / p->banks;
+      p->accesses += (row->count + p->banks - 1) / p->banks;
     }
   }
   p->loads = arena_new(&p->arena, uint8_t, (size_t)p->accesses * p->banks);
@@ -71,16 +71,26 @@ static void add_load(placer *p, uint32_t id, int amount) {
     p->loads[(size_t)p->uses[at].access * p->banks + p->bank_of[id]] += amount;
 }
 
-/* Few accesses can have a bank for each slot, so a third in one bank weighs most. */
+static uint8_t most_load(const placer *p, uint32_t access) {
+  uint8_t most = 1;
+  for (uint32_t bank = 0; bank < p->banks; bank++)
+    if (p->loads[(size_t)access * p->banks + bank] > most)
+      most = p->loads[(size_t)access * p->banks + bank];
+  return most;
+}
+
+/* A conflict weighs more if it adds a pass than if its access takes that many anyway. */
 static void choose_bank(placer *p, uint32_t id) {
   uint32_t costs[BANK_WORDS] = {0};
   for (uint32_t at = p->last_uses[id]; at; at = p->uses[at].next) {
     const uint8_t *loads = p->loads + (size_t)p->uses[at].access * p->banks;
+    uint8_t most = most_load(p, p->uses[at].access);
     for (uint32_t bank = 0; bank < p->banks; bank++)
-      costs[bank] += loads[bank] * loads[bank] * loads[bank];
+      costs[bank] += loads[bank] * (loads[bank] == most ? PASS_WEIGHT : 1);
   }
+  /* Among equals it moves on, which makes room for others. */
   for (uint32_t i = 1, first = p->bank_of[id]; i < p->banks; i++)
-    if (costs[(first + i) % p->banks] < costs[p->bank_of[id]])
+    if (costs[(first + i) % p->banks] < costs[p->bank_of[id]] + (p->bank_of[id] == first))
       p->bank_of[id] = (first + i) % p->banks;
 }
 
@@ -98,13 +108,8 @@ static void choose_banks(placer *p) {
 }
 
 static void count_passes(placer *p) {
-  for (uint32_t access = 0; access < p->accesses; access++) {
-    uint8_t most = 1;
-    for (uint32_t bank = 0; bank < p->banks; bank++)
-      if (p->loads[(size_t)access * p->banks + bank] > most)
-        most = p->loads[(size_t)access * p->banks + bank];
-    p->partition->passes += most;
-  }
+  for (uint32_t access = 0; access < p->accesses; access++)
+    p->partition->passes += most_load(p, access);
 }
 
 /* In another bank, if its own is full. */

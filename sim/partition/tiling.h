@@ -13,7 +13,9 @@
 #include "sim/slice/slice.h"
 
 enum {
-  ROW_GATES = 32,    /* a warp's threads */
+  ROW_GATES = 32, /* a warp's threads */
+  NARROW_LEAVES =
+      3, /* a thread can take two gates that read no more, so their rows may be double */
   PINNED_SLOTS = 32, /* are the kernel's own; the first holds zero */
   MOST_SLOTS = 1 << 16,
   /* A flop has two cells, this far apart. They take turns as its present and its next value. */

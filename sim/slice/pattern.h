@@ -8,7 +8,7 @@
 
 #include "sim/slice/network.h"
 
-enum { MOST_LEAVES = 7, MOST_PATTERNS = 128, PATTERN_COPY = 0 };
+enum { MOST_LEAVES = 7, MOST_PATTERNS = 120, PATTERN_COPY = 0 };
 
 /* The gate's arguments are loaded into registers 0 and up. Each table puts its result in the least
  * of its own registers, and the last does so in register 0. */

@@ -27,15 +27,13 @@ enum {
 };
 
 /* A header's lowest byte is its kind. On the CPU, its high half is the number of gates in the row.
- * On the GPU that is a number of barriers that come first, and these flags are used. */
+ * On the GPU that is a number of barriers that come first, and these flags are used. There the kind
+ * is doubled, and one is added if each thread has a second gate in the second plane. */
 enum {
-  HEADER_WIDE =
-      0x100, /* it has two planes, and so a fourth leaf; this is a plane's size in bytes */
-  HEADER_NEXT_WIDE = 0x200,
-  HEADER_BARRIER = 0x400, /* one more barrier comes first */
-  HEADER_THIRD_LEAF = 0x800,
-  HEADER_FIFTH_LEAF = 0x1000, /* and so on */
-  HEADER_NO_PATTERN = 0x8000,
+  HEADER_NARROW = 0x100, /* it has one plane, and this is that plane's size in bytes */
+  HEADER_WIDE = 0x200,
+  HEADER_NEXT_WIDE = 0x400,
+  HEADER_BARRIER = 0x800, /* one more barrier comes first */
 };
 #define HEADER_KIND(header) ((header)&0xff)
 #define HEADER_NUMBER(header) ((header) >> 16)
