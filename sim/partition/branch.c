@@ -182,6 +182,18 @@ static void arrange(brancher *b, const node_id *nodes, uint32_t under, uint32_t 
   arrfree(l.stack);
 }
 
+/* The rare branch and what uses it come last, so that few values are live across it. */
+static const bool *find_late(const brancher *b, arena *a) {
+  bool *late = arena_new(a, bool, array_count(b->logic->nodes));
+  for (node_id id = 1; b->rare && id < array_count(b->logic->nodes); id++) {
+    const node *x = &b->logic->nodes[id];
+    late[id] = late[x->args[0]] || late[x->args[1]] || late[x->args[2]];
+    for (uint32_t g = b->tree.of_node[id]; g && g != NO_INDEX; g = b->tree.guards[g].parent)
+      late[id] |= b->tree.guards[g].condition == b->rare && b->tree.guards[g].level;
+  }
+  return late;
+}
+
 void plan_branch(plan *p, uint32_t least_cost) {
   const netlist *n = p->step->logic;
   arena scratch = {0};
@@ -199,11 +211,13 @@ void plan_branch(plan *p, uint32_t least_cost) {
   for (node_id id = 1; id < array_count(n->nodes); id++)
     b.placed[id] = op_table[n->nodes[id].op].shape == SHAPE_LEAF;
   node_id *nodes = NULL;
-  array_each (a, p->actions)
-    if (a->kind == ACTION_COMPUTE && !b.placed[a->index]) {
-      arrput(nodes, a->index);
-      b.origin[a->index] = a;
-    }
+  const bool *late = find_late(&b, &scratch);
+  for (int pass = 0; pass < 2; pass++)
+    array_each (a, p->actions)
+      if (a->kind == ACTION_COMPUTE && !b.placed[a->index] && late[a->index] == pass) {
+        arrput(nodes, a->index);
+        b.origin[a->index] = a;
+      }
   arrange(&b, nodes, 0, 0);
   array_each (a, p->actions)
     if (a->kind != ACTION_COMPUTE || n->nodes[a->index].op == OP_STATE)

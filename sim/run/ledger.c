@@ -42,8 +42,7 @@ static uint64_t count_ended(const taro_summary *summary) {
          summary->verdicts[TARO_FAIL];
 }
 
-/* Lanes in flight have done work too: about half a mean lane each, where that is all that is known.
- */
+/* The share that is done is at least that of the lanes, and at least that of their limits. */
 static taro_progress measure(ledger *l, double seconds) {
   pthread_mutex_lock(&l->lock);
   const taro_summary *summary = &l->results->summary;

@@ -213,10 +213,10 @@ static bool find_path(ledger *l, const char **path, taro_error *error) {
   const char *folder = options_text(options, OPTION_OUT);
   if (*path || (!folder && (!options_list_tests(options) || access(".", W_OK) != 0)))
     return true;
-  if (!folder && access(DEFAULT_OUT, F_OK) != 0)
-    l->made_folder = DEFAULT_OUT;
   uint64_t shard;
   uint64_t shards = options_shard(options, &shard);
+  if (!folder && shards == 1 && access(DEFAULT_OUT, F_OK) != 0)
+    l->made_folder = DEFAULT_OUT;
   folder = folder ? folder : DEFAULT_OUT;
   *path = arena_printf(&l->arena, "%s/%.12s-%" PRIu64 "-of-%" PRIu64 ".journal", folder,
                        l->run_hash, shard, shards);

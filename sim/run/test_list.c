@@ -22,8 +22,8 @@ test *test_list_add(const list_maker *m, const char *name) {
             .lanes = options_count(options, OPTION_LANES, 1),
             .first_seed = options_count(options, OPTION_SEED, 1),
             .cycles = options_count(options, OPTION_CYCLES, 0),
-.recording = options_text(options, OPTION_STIMULUS),
-.recording_scope = options_text(options, OPTION_STIMULUS_SCOPE),
+            .recording = options_text(options, OPTION_STIMULUS),
+            .recording_scope = options_text(options, OPTION_STIMULUS_SCOPE),
             .allow_limit = options_find(options, OPTION_ALLOW_LIMIT) || !is_judged};
   arrput(*m->tests, t);
   return &arrlast(*m->tests);
@@ -38,16 +38,18 @@ uint64_t test_list_take_base(char *path) {
   return base;
 }
 
-/* The first `own` are the test's. */
+/* The last `own` are the test's, which must have the last word. */
 static void add_load(arena *a, test *t, uint32_t own, const setting *s) {
   char *path = arena_strdup(a, strchr(s->value, '=') + 1);
   load_order load = {setting_target(a, s), path, test_list_take_base(path)};
-  for (uint32_t i = 0; i < own; i++)
+  uint32_t first = array_count(t->loads) - own;
+  for (uint32_t i = first; i < first + own; i++)
     if (strcmp(t->loads[i].memory, load.memory) == 0)
       return;
-  arrput(t->loads, load);
+  arrins(t->loads, first, load);
 }
 
+/* The first `own` are the test's. */
 static void add_condition(arena *a, test *t, uint32_t own, const setting *s) {
   condition c = {.fails = s->id == OPTION_FAIL || s->id == OPTION_FAIL_TEXT, .text = s->value};
   if (s->id == OPTION_PASS || s->id == OPTION_FAIL) {
@@ -85,7 +87,7 @@ bool test_list_finish(const list_maker *m, test *t) {
   }
   const setting *cycles = options_find(m->options, OPTION_CYCLES);
   if (t->recording && cycles && cycles->is_default && t->cycles == cycles->count)
-    t->cycles = 0; /* a recording has its own length, */
+    t->cycles = 0;                                       /* a recording has its own length, */
   t->allow_limit |= t->recording && !test_wants_pass(t); /* and its end is no failure */
   return t->seeds || t->first_seed + t->lanes <= SEED_LIMIT ||
          error_set(m->error, TARO_BAD_INPUT, "seeds must stay below 2^53, but the last is %" PRIu64,
@@ -137,7 +139,8 @@ void test_digest(const test *t, bool folders, digest *sum) {
   char number[24];
   digest_add(sum, !t->folder ? "" : folders ? t->folder : basename(t->folder));
   if (t->recording)
-    add_pair(sum, "stimulus", folders ? t->recording : basename(t->recording), t->recording_scope ?: "");
+    add_pair(sum, "stimulus", folders ? t->recording : basename(t->recording),
+             t->recording_scope ?: "");
   array_each (plusarg, t->plusargs)
     add_pair(sum, "plusarg", "", *plusarg);
   array_each (file, t->files)

@@ -39,16 +39,18 @@ class Programs(MachineCase):
     def test_each_test_has_its_own_in_one_kernel(self):
         self.write("p.hex", "01000003 04000000")
         words = self.listed(
-            {"name": "a", "program": [ADD | 1, FINISH]},
+            {"name": "a", "program": [ADD, ADD | 1, FINISH]},
             {"name": "b", "program": [ADD | 1, FINISH], "set": {"mode": "8'h10"}},
             {"name": "c", "program": [ADD | 1, FINISH], "set": {"mode": "seed"}, "seeds": [7, 9]},
             {"name": "d", "files": {"machine.hex": "p.hex"}},
             {"name": "e", "program": [NOISE, FINISH], "set": {"noise": 77}},
             {"name": "f", "program": [NOISE, FINISH]},
         )
+        self.write("default.hex", "@1 04000000 05000000")
+        words += ["--load=machine.rom=default.hex"]
         for backend in backends():
             lanes = self.lanes(*words, "--set=mode=2", f"--backend={backend}")
-            self.assertEqual(sums(lanes), [3, 17, 8, 10, 5, 77, draw(1, "noise", 0, 1)])
+            self.assertEqual(sums(lanes), [5, 17, 8, 10, 5, 77, draw(1, "noise", 0, 1)])
 
     def test_a_glob_makes_a_list(self):
         for name, value in [("x/one.hex", 1), ("x/two.hex", 2), ("y/one.hex", 3)]:
