@@ -123,16 +123,15 @@ void speculate_before(speculation *s, const bool *elsewhere) {
 static void suppose_disabled(speculation *s, region r, bool even_if_provoked) {
   symbolic *y = s->design;
   node_id *enables = list_enables(y, r);
-  node_id *values = NULL;
+  node_id *values = arena_new(&y->arena, node_id, array_count(enables));
   array_each (id, enables)
-    arrput(values, symbolic_value(y, *id));
+    values[id - enables] = symbolic_value(y, *id);
   for (uint32_t i = 0; i < array_count(enables); i++) {
     if (netlist_constant(y->logic, values[i]) ||
         (values[i] != s->unprovoked[enables[i]] && !even_if_provoked))
       continue;
     suppose_clear(s, enables[i], values[i]);
   }
-  arrfree(values);
   arrfree(enables);
 }
 

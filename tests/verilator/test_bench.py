@@ -37,7 +37,8 @@ class Bench(Case):
         self.assertIn("less the first 1000", table)
 
     def test_a_skip_must_leave_cycles(self):
-        self.assertIn("leaves none", self.taro("bench", LFSR, *QUICK, "--skip=500", status=2).stderr)
+        done = self.taro("bench", LFSR, *QUICK, "--skip=500", status=2)
+        self.assertIn("leaves none", done.stderr)
         (self.folder / "brief.sv").write_text(
             "module brief(input clk); always @(posedge clk) $finish; endmodule"
         )
