@@ -47,7 +47,7 @@ static bool agrees(const subject *tested, uint64_t seed, bool verbose) {
 }
 
 static void random_netlists_agree(void **tested) {
-  seed_range seeds = dice_seeds(200);
+  seed_range seeds = dice_seeds(((const subject *)*tested)->form == FORM_SLICED ? 100 : 200);
   uint32_t failures = 0;
   for (uint64_t seed = seeds.first; seed < seeds.first + seeds.count; seed++)
     failures += !agrees(*tested, seed, seeds.count == 1);

@@ -30,11 +30,12 @@ static void add_every_width(fixture *f) {
 }
 
 /* Returns the number of pieces. */
-static uint32_t compile_for_gpu(fixture *f) {
+static uint32_t compile_for_gpu(fixture *f, int architecture) {
   taro_error error;
   bool cached = false;
   kernel_source source = generate(f, TARGET_GPU);
-  const char *code = nvrtc_compile(&f->n->arena, &source, 90, (pieces_options){0}, &cached, &error);
+  const char *code =
+      nvrtc_compile(&f->n->arena, &source, architecture, (pieces_options){0}, &cached, &error);
   if (!code)
     fail_msg("%s", error.message);
   assert_memory_equal(code, "\177ELF", 4);
@@ -53,7 +54,21 @@ static void nvrtc_takes_every_operator(void **context) {
   fixture_output(f, fixture_chain(f, a, fixture_accumulator(f, "sum", f->rising, a), 500));
   for (f->request.partition_size = 0; f->request.partition_size <= 200;
        f->request.partition_size += 200) {
-    assert_int_equal(compile_for_gpu(f) > 1, f->request.partition_size > 0);
+    assert_int_equal(compile_for_gpu(f, 90) > 1, f->request.partition_size > 0);
+  }
+}
+
+/* The oldest architecture has no copies that do not wait. */
+static void nvrtc_takes_the_sliced_form_in_each_size_of_tile(void **context) {
+  fixture *f = *context;
+  taro_error error;
+  if (!nvrtc_usable(&error))
+    skip();
+  fixture_add_everything(f, 13);
+  f->request.form = FORM_SLICED;
+  for (f->request.tile_lanes = 32; f->request.tile_lanes <= 128; f->request.tile_lanes *= 2) {
+    f->request.partition_size = f->request.tile_lanes == 32 ? 0 : 200;
+    assert_int_equal(compile_for_gpu(f, f->request.tile_lanes == 64 ? 75 : 90), 1);
   }
 }
 
@@ -94,13 +109,14 @@ static void cc_takes_every_operator_for_each_vector_width(void **context) {
   arena *a = &f->n->arena;
   taro_error error;
   add_every_width(f);
-  const char *source = generate_c(f);
   const char *folder = file_make_scratch(a, "/tmp", &error);
-  assert_true(file_write(arena_printf(a, "%s/kernel.c", folder), source, strlen(source), &error));
   const char *levels[] = {"-march=x86-64", "-march=x86-64-v3", "-march=x86-64-v4"};
-  for (int i = 0; i < 3; i++) {
+  for (int i = 0; i < 6; i++) {
+    f->request.form = i < 3 ? FORM_WORD : FORM_SLICED;
+    const char *source = generate_c(f);
+    assert_true(file_write(arena_printf(a, "%s/kernel.c", folder), source, strlen(source), &error));
     process_result result;
-    const char *argv[] = {"cc", levels[i], "-w", "-fsyntax-only", "kernel.c", NULL};
+    const char *argv[] = {"cc", levels[i % 3], "-w", "-fsyntax-only", "kernel.c", NULL};
     assert_true(process_run(a, argv, folder, &result, &error));
     assert_string_equal(result.output, "");
     assert_int_equal(result.status, 0);
@@ -121,6 +137,7 @@ static void names_stay_comments(void **context) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       fixture_test(nvrtc_takes_every_operator),
+      fixture_test(nvrtc_takes_the_sliced_form_in_each_size_of_tile),
       fixture_test(cc_takes_every_operator_for_each_vector_width),
       cmocka_unit_test(a_piece_is_compiled_after_the_head_and_its_error_is_kept),
       fixture_test(names_stay_comments),
