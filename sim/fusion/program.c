@@ -1,5 +1,6 @@
 #include "sim/fusion/program.h"
 
+#include <assert.h>
 #include <string.h>
 
 #include "sim/fusion/job_shapes.h"
@@ -102,8 +103,10 @@ static uint32_t add_ports(encoder *e, const partition *p, uint32_t id) {
   uint32_t outputs = array_count(e->ports);
   for (uint32_t i = 0; i < 32 * e->tiling->sliced->jobs[g->index].out.ports; i++)
     arrput(e->ports, 2 * SLOT_TRASH);
-  while (++id < array_count(p->logic.gates) && p->logic.gates[id].kind == GATE_GIVEN)
+  while (++id < array_count(p->logic.gates) && p->logic.gates[id].kind == GATE_GIVEN) {
+    assert(outputs + p->logic.gates[id].index < array_count(e->ports) && e->ports);
     e->ports[outputs + p->logic.gates[id].index] = 2 * p->slots[id];
+  }
   array_each (argument, e->shapes[g->index].arguments)
     arrput(e->ports, *argument);
   while (array_count(e->ports) % 32)

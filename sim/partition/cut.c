@@ -153,7 +153,7 @@ static uint32_t add_partition(cutter *c, uint32_t first) {
   }
 }
 
-bool partition_cut(const network *w, uint32_t flop_count, tiling_limits limits, tiled_path *path) {
+bool partition_cut(const network *w, tiling_limits limits, tiled_path *path) {
   arena scratch = {0};
   uint32_t count = array_count(w->gates);
   cutter c = {w,
@@ -164,8 +164,6 @@ bool partition_cut(const network *w, uint32_t flop_count, tiling_limits limits, 
               arena_new(&scratch, uint32_t, count),
               arena_new(&scratch, uint32_t, count),
               .moved = arena_new(&scratch, literal, count)};
-  for (uint32_t flop = 0; flop < flop_count; flop++)
-    arrput(path->flop_places, NO_INDEX);
   survey(&c);
   uint32_t first = 1;
   while (first && first < count)

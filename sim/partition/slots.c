@@ -3,6 +3,8 @@
  * The GPU's shared memory serves one *access*, the same argument of neighbouring gates in a row, in
  * as many passes as the most slots that it names in one bank. So each value first chooses the bank
  * that its accesses use least. */
+#include <assert.h>
+
 #include "sim/partition/tiling.h"
 
 enum { BANK_WORDS = 32, SWEEPS = 5, PASS_WEIGHT = 8 };
@@ -136,6 +138,7 @@ static void take_slots(placer *p, uint32_t id) {
 
 static void free_slots(placer *p, uint32_t id, uint32_t *reads) {
   const network *w = &p->partition->logic;
+  assert(p->banks > 0);
   for (uint32_t i = 0; i < w->gates[id].reads; i++) {
     uint32_t read = network_args(w, id)[i] >> 1;
     if (--reads[read] == 0 && read && w->gates[read].kind != GATE_FLOP)

@@ -1,5 +1,6 @@
 #include "sim/partition/tiling.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 enum { LEAST_WARPS = 4, MOST_WARPS = 32 };
@@ -18,8 +19,7 @@ void partition_destroy(partition *p) {
   arrfree(p->slots);
 }
 
-static bool keep_resident(const network *w, uint32_t flop_count, tiling_limits limits,
-                          tiled_path *path) {
+static bool keep_resident(const network *w, tiling_limits limits, tiled_path *path) {
   uint32_t updates = 0;
   array_each (g, w->gates)
     updates += g->kind == GATE_UPDATE;
@@ -32,8 +32,6 @@ static bool keep_resident(const network *w, uint32_t flop_count, tiling_limits l
     return false;
   }
   arrput(path->partitions, whole);
-  for (uint32_t flop = 0; flop < flop_count; flop++)
-    arrput(path->flop_places, NO_INDEX);
   array_each (g, whole.logic.gates)
     if (g->kind == GATE_FLOP || g->kind == GATE_UPDATE)
       path->flop_places[g->index] = whole.slots[g - whole.logic.gates];
@@ -56,9 +54,12 @@ tiling *tiling_build(const sliced_step *sliced, tiling_limits limits, bool resid
   *t = (tiling){sliced, limits, .path_count = sliced->path_count};
   for (uint32_t i = t->path_count; i-- > 0;) {
     tiled_path *path = &t->paths[i];
-    if (!keep_resident(&sliced->paths[i], sliced->flop_count, limits, path) &&
+    for (uint32_t flop = 0; flop < sliced->flop_count; flop++)
+      arrput(path->flop_places, NO_INDEX);
+    assert(path->flop_places);
+    if (!keep_resident(&sliced->paths[i], limits, path) &&
         ((resident && path == tiling_usual(t)) ||
-         !partition_cut(&sliced->paths[i], sliced->flop_count, limits, path))) {
+         !partition_cut(&sliced->paths[i], limits, path))) {
       tiling_destroy(t);
       return NULL;
     }

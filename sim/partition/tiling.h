@@ -100,7 +100,7 @@ void tiling_print_dot(const tiling *t, const step *s, FILE *stream);
 partition partition_resident(const network *w);
 
 /* Fills `path` with partitions that fit. Returns false if one job alone does not. */
-bool partition_cut(const network *w, uint32_t flop_count, tiling_limits limits, tiled_path *path);
+bool partition_cut(const network *w, tiling_limits limits, tiled_path *path);
 
 /* Schedules the partition and gives it slots. Returns whether they suffice. */
 bool partition_fit(partition *p, tiling_limits limits);

@@ -1,5 +1,6 @@
 /* Rebuilds chains as trees where they would make the network deeper than it has to be. A chain
  * takes fewer tables, so one with time to spare stays as it is. */
+#include <assert.h>
 #include <stdlib.h>
 
 #include "sim/slice/network.h"
@@ -37,6 +38,7 @@ static void note_depths(balancer *b) {
 
 static term term_of(balancer *b, literal value) {
   note_depths(b);
+  assert(value >> 1 < array_count(b->depths));
   return (term){value, b->depths[value >> 1]};
 }
 
@@ -107,6 +109,7 @@ static literal rebuild(balancer *b, uint32_t id) {
 static void rebuild_all(balancer *b) {
   b->to = network_create();
   array_clear(b->depths);
+  arrput(b->depths, 0);
   for (uint32_t id = 1; id < array_count(b->from->gates); id++)
     b->moved[id] = rebuild(b, id);
   note_depths(b);

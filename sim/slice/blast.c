@@ -1,4 +1,5 @@
 /* Turns one path of a step into gates, node by node. */
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -209,6 +210,7 @@ static sink *list_sinks(const blaster *b, uint32_t first_job) {
     if (writes)
       arrput(sinks, ((sink){n->memories[n->writes[writes[0]].memory].name, NO_INDEX, 0, i}));
   }
+  assert(sinks); /* a step has states of its own */
   qsort(sinks, array_count(sinks), sizeof *sinks, by_name);
   return sinks;
 }

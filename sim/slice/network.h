@@ -15,7 +15,7 @@ enum { LITERAL_ZERO, LITERAL_ONE };
 enum { TABLE_A = 0xf0, TABLE_B = 0xcc, TABLE_C = 0xaa };
 
 static inline bool table_depends_on(uint8_t table, int position) {
-  uint8_t set = (uint8_t[]){TABLE_A, TABLE_B, TABLE_C}[position];
+  uint8_t set = position == 0 ? TABLE_A : position == 1 ? TABLE_B : TABLE_C;
   return (table & set) >> (4 >> position) != (table & ~set);
 }
 
