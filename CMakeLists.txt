@@ -23,7 +23,8 @@ enable_testing()
 # Each folder may use only those before it.
 foreach(folder sim/base sim/taskgraph waves sim/netlist sim/frontend sim/frontend/yosys
                sim/step sim/slice sim/partition sim/fusion
-               sim/gpu sim/cpu sim/regress sim/run sim/verilator sim/cli netlists tests bench)
+               sim/gpu sim/cpu sim/regress sim/run sim/verilator sim/library sim/cli
+               netlists tests bench)
   if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
     add_subdirectory(${folder})
   endif()

@@ -36,7 +36,7 @@ taro_dependency(cjson cjson/cJSON.h libcjson.a cjson libcjson.so.1)
 taro_dependency(cmocka cmocka.h cmocka libcmocka.so.0)
 taro_dependency(deflate libdeflate.h libdeflate.a deflate)
 taro_dependency(elf gelf.h libelf.so.1 elf)
-taro_dependency(gmp gmp.h libgmp.a gmp)
+taro_dependency(libgmp gmp.h libgmp.so.10) # libgmp.a cannot go into a shared library
 taro_dependency(lz4 lz4.h liblz4.a lz4)
 taro_dependency(stb stb/stb_ds.h)
 taro_dependency(xxhash xxhash.h libxxhash.a xxhash)

@@ -2,8 +2,7 @@
 
 #include <signal.h>
 #include <stdio.h>
-
-#include "sim/base/clock.h"
+#include <time.h>
 
 static const int caught[] = {SIGINT, SIGTERM, SIGHUP};
 enum { CAUGHT_COUNT = sizeof caught / sizeof *caught };
@@ -14,10 +13,13 @@ static volatile double first_time;
 
 /* Programs such as timeout send one signal twice, which must not count as impatience. */
 static void note(int number) {
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  double seconds = (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
   if (!first_signal) {
-    first_time = clock_seconds();
+    first_time = seconds;
     first_signal = number;
-  } else if (clock_seconds() > first_time + 1) {
+  } else if (seconds > first_time + 1) {
     signal(number, SIG_DFL);
     raise(number);
   }

@@ -1,1 +1,1 @@
-taro_module(netlist taro_base dep::cjson dep::gmp m)
+taro_module(netlist taro_base dep::cjson dep::libgmp m)
