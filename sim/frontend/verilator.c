@@ -123,9 +123,10 @@ static bool report_failure(const process_result *result, taro_error *error) {
 bool verilator_elaborate(arena *a, const frontend_request *request, const char **words,
                          const char *scratch, bool dumps, verilator_output *output,
                          taro_error *error) {
+  /* A vector that Verilator splits would lose its name and its range. */
   static const char *const flags[] = {
-      "--json-only", "--flatten",  "--timing",          "--assert",     "--quiet", "-Wno-fatal",
-      "-Wno-lint",   "-Wno-style", "-Wno-TIMESCALEMOD", "-Wno-ZERODLY", "--Mdir"};
+      "--json-only", "--flatten", "-fno-var-split", "--timing",          "--assert",     "--quiet",
+      "-Wno-fatal",  "-Wno-lint", "-Wno-style",     "-Wno-TIMESCALEMOD", "-Wno-ZERODLY", "--Mdir"};
   static const char *const dump_flags[] = {"--dump-tree-addrids",
                                            "--dumpi-V3Global",
                                            "1",

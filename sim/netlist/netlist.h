@@ -167,7 +167,7 @@ typedef struct {
 /* An instance, a generate block or a named block. Each follows its parent. */
 typedef struct {
   const char *name;
-  uint32_t parent; /* NO_INDEX for the top module */
+  uint32_t parent; /* NO_INDEX for the top module, which is the first, and for a package */
 } scope;
 
 typedef enum {

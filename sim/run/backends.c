@@ -14,9 +14,10 @@
 #define GPU_ROUND_TRIP 4e-5
 #define CPU_NODE_LANE 2e-11
 #define CPU_VECTOR_LANES 16
-#define CPU_NODE_COMPILE 1e-4 /* a fraction of it, as the kernel may be cached */
-#define INTERP_NODE_LANE 1.5e-8
 #define UNKNOWN_CYCLES 1e5
+
+/* Interpreting so many cycles takes a tenth as long as compiling a kernel, which may be cached. */
+enum { INTERPRETED_CYCLES = 2000, SLOW_COMPILE_NODES = 8000 };
 
 typedef struct {
   const taro_sim *sim;
@@ -160,9 +161,13 @@ bool backends_open(taro_sim *sim, taro_error *error) {
   return open_main(sim, asked_for(sim), error);
 }
 
+bool backends_compile_slowly(const taro_sim *sim) {
+  return array_count(sim->netlist->nodes) > SLOW_COMPILE_NODES;
+}
+
 bool backends_open_traced(const taro_sim *sim, target *traced, double cycles, taro_error *error) {
-  bool interprets =
-      strcmp(asked_for(sim), "interp") == 0 || cycles * INTERP_NODE_LANE < CPU_NODE_COMPILE;
+  bool interprets = strcmp(asked_for(sim), "interp") == 0 ||
+                    cycles < INTERPRETED_CYCLES * (backends_compile_slowly(sim) ? 5 : 1);
   opening o = {sim, traced, interprets ? "interp" : "cpu", .may_interpret = true};
   open_target(&o);
   if (!traced->backend)

@@ -12,6 +12,9 @@ bool backends_choose_form(const taro_options *options);
 /* Opens sim->main, and fills the facts about it. */
 bool backends_open(taro_sim *sim, taro_error *error);
 
+/* Whether a kernel with probes would take more than a few seconds to compile. */
+bool backends_compile_slowly(const taro_sim *sim);
+
 /* Opens a back end on the CPU for a binding with probes, to run about so many lane-cycles. It
  * changes nothing in the simulation, so another thread may call it. */
 bool backends_open_traced(const taro_sim *sim, target *traced, double cycles, taro_error *error);

@@ -1,7 +1,6 @@
 /* The replay's thread: it compiles the kernel with probes, and runs the job on it. */
 #include <inttypes.h>
 #include <math.h>
-#include <time.h>
 
 #include "sim/base/clock.h"
 #include "sim/run/backends.h"
@@ -11,6 +10,8 @@
 
 /* A lane's kernel, its encoding, and two for compression and writing. */
 enum { WORKERS_FOR_A_LANE = 4 };
+#define PATIENCE_SECONDS 1.0
+#define POLL_SECONDS 0.02
 
 static wave_set *create(const job *primary) {
   arena a = {0};
@@ -66,14 +67,13 @@ static bool bind_probes(wave_set *set, taro_error *error) {
 
 /* A lane is replayed only as far as it is shown, unless its signature must vouch for a testbench.
  * Returns the cycles of all, as far as they are known. */
-static double plan_spans(wave_set *set, lane_span **spans) {
+static double plan_spans(wave_set *set, bool have_ended, lane_span **spans) {
   const job *primary = set->primary;
   double cycles = 0;
   array_each (lane, set->lanes) {
     uint64_t limit = results_span(primary->results, lane->request.index)->limit;
-    uint64_t length = set == primary->beside
-                          ? limit
-                          : taro_results_lane(primary->results, lane->request.index).cycles;
+    uint64_t length =
+        have_ended ? taro_results_lane(primary->results, lane->request.index).cycles : limit;
     lane->is_cut = lane->request.to < length - (length > 0) && !primary->sim->testbench.library;
     limit = lane->is_cut ? lane->request.to + 1 : limit;
     arrput(*spans,
@@ -140,11 +140,11 @@ static bool run_on_workers(wave_set *set, taro_error *error) {
   return ok;
 }
 
-static bool replay(wave_set *set, taro_error *error) {
+static bool replay(wave_set *set, bool have_ended, taro_error *error) {
   static const taro_run plain = {0};
   const job *primary = set->primary;
   lane_span *spans = NULL;
-  double cycles = plan_spans(set, &spans);
+  double cycles = plan_spans(set, have_ended, &spans);
   set->job = (job){.sim = primary->sim,
                    .target = &set->target,
                    .results = results_create(spans, primary->results->output_rows, true, error),
@@ -156,9 +156,25 @@ static bool replay(wave_set *set, taro_error *error) {
          (!await(set, &set->released) || run_on_workers(set, error));
 }
 
+/* A test that ends by itself is often short enough to interpret, so a long compilation waits a
+ * moment for the main run. Returns whether that has ended. */
+static bool await_end(wave_set *set) {
+  const taro_sim *sim = set->primary->sim;
+  bool waits =
+      backends_compile_slowly(sim) && simulation_can_end(sim) && await(set, &set->released);
+  struct timespec until = clock_deadline(waits ? PATIENCE_SECONDS : 0);
+  pthread_mutex_lock(&set->lock);
+  for (int late = 0; !late && !set->over && !set->stopped;)
+    late = pthread_cond_timedwait(&set->changed, &set->lock, &until);
+  bool over = set->over;
+  pthread_mutex_unlock(&set->lock);
+  return over;
+}
+
 static void *run_thread(void *argument) {
   wave_set *set = argument;
-  bool ok = !await(set, &set->wanted) || replay(set, &set->error);
+  bool has_ended = await(set, &set->wanted) && await_end(set);
+  bool ok = !await(set, &set->wanted) || replay(set, has_ended, &set->error);
   pthread_mutex_lock(&set->lock);
   set->ok = ok || (set->stopped && !set->spool); /* a signal also ends the compiler */
   if (!ok && set->main)
@@ -187,7 +203,8 @@ bool waves_replay(const job *primary, const wave_request *requests, uint32_t cou
   for (uint32_t i = 0; i < count; i++)
     wave_lane_add(set, &requests[i]);
   set->released = true;
-  bool ok = count == 0 || (bind_probes(set, error) && replay(set, error) && verify(set, error));
+  bool ok =
+      count == 0 || (bind_probes(set, error) && replay(set, true, error) && verify(set, error));
   waves_end(set);
   return ok;
 }
@@ -229,13 +246,9 @@ void waves_heed(wave_set *set, uint64_t index, const char *commands) {
 /* The replay may outlast the main run by far, and a signal must still cut it. Returns whether it
  * was left to end by itself. */
 static bool join(wave_set *set, bool whole) {
-  enum { POLL_NANOSECONDS = 20000000, SECOND = 1000000000 };
   raise_flag(set, whole ? &set->over : &set->stopped);
   while (set->has_thread) {
-    struct timespec until;
-    clock_gettime(CLOCK_REALTIME, &until);
-    until.tv_sec += (until.tv_nsec + POLL_NANOSECONDS) / SECOND;
-    until.tv_nsec = (until.tv_nsec + POLL_NANOSECONDS) % SECOND;
+    struct timespec until = clock_deadline(POLL_SECONDS);
     set->has_thread = pthread_timedjoin_np(set->thread, NULL, &until) != 0;
     if (set->has_thread && whole && ledger_is_cut(set->primary->ledger)) {
       raise_flag(set, &set->stopped);

@@ -75,12 +75,12 @@ static taro_difference *claim(lane_tracer *l, const named_signal *signal, uint64
   return d;
 }
 
-/* Verilator shows a packed struct whole, and so its members with it. */
-static bool is_part_of_any(variable_entry *variables, char *path) {
+/* Verilator shows a packed struct whole, so its members are compared with that. */
+static bool is_part_of_any(variable_entry *paired, char *path) {
   for (char *end = path + strlen(path); end > path; end--)
     if (*end == '.' || *end == '[') {
       *end = '\0';
-      if (shgeti(variables, path) >= 0)
+      if (shgeti(paired, path) >= 0)
         return true;
     }
   return false;
@@ -112,24 +112,32 @@ static void match_signals(lane_tracer *l) {
   tracer *t = l->tracer;
   arena *a = &l->session->arena;
   const vcd_header *header = vcd_reader_header(l->session->reader);
-  variable_entry *variables = NULL;
+  variable_entry *variables = NULL, *paired = NULL;
+  shdefault(paired, NULL);
   shdefault(variables, NULL);
   array_each (v, header->variables) {
     char *path = arena_printf(a, "%s.%s", header->scopes[v->scope].path, v->name);
     shput(variables, path, v);
   }
+  char **paths = arena_new(a, char *, t->count);
+  for (uint32_t i = 0; i < t->count; i++) {
+    paths[i] =
+        arena_strdup(a, names_path(a, t->netlist, t->signals[i]->scope, t->signals[i]->name));
+    const vcd_variable *v = shget(variables, paths[i]);
+    if (!v)
+      continue;
+    add_pair(l, i, v);
+    shput(paired, paths[i], v);
+  }
   uint32_t absent = 0;
   const char *list = NULL;
-  for (uint32_t i = 0; i < t->count; i++) {
-    const char *path = names_path(a, t->netlist, t->signals[i]->scope, t->signals[i]->name);
-    if (shgeti(variables, path) >= 0) {
-      add_pair(l, i, shget(variables, path));
-    } else if (!is_part_of_any(variables, arena_strdup(a, path))) {
-      list = names_append(a, list, path);
+  for (uint32_t i = 0; i < t->count; i++)
+    if (shgeti(paired, paths[i]) < 0 && !is_part_of_any(paired, arena_strdup(a, paths[i]))) {
+      list = names_append(a, list, paths[i]);
       absent++;
     }
-  }
   shfree(variables);
+  shfree(paired);
   pthread_mutex_lock(&t->lock);
   t->out->signals = t->count - absent;
   t->out->absent_signals = absent;

@@ -75,7 +75,7 @@ class Waves(Case):
         _, signals, times = self.read("w.vcd")
         ranges = {"rising": "[0:7]", "negative": "[3:-2]", "single": "[5:5]", "bits[1]": ""}
         ranges |= {"odd.name[3]": "[7:0]", "a+b": "[7:0]", "grid[1][3]": "[7:0]"}
-        ranges |= {"queue[1].byte_.high": "[3:0]", "loose.flags[0]": "[2:0]"}
+        ranges |= {"queue[1].byte_.high": "[3:0]", "loose.flags[0]": "[2:0]", "swapped": "[1:0]"}
         for name, expected in ranges.items():
             self.assertEqual(signals[f"names.{name}"].range, expected, name)
         self.assertNotIn("names.big[0]", signals)
