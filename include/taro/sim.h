@@ -222,7 +222,7 @@ typedef struct {
   uint64_t count;
   uint64_t index;     /* of the one that failed in the earliest cycle */
   taro_lane earliest; /* that lane, without its outputs, tail and text */
-  const char *waves;  /* of its last cycles, once taro_sim_replay_failures has made them */
+  const char *waves;  /* see taro_sim_plan_replays; may be NULL */
 } taro_cause;
 
 enum { TARO_COVER_KINDS = 4 };
@@ -263,8 +263,9 @@ const taro_summary *taro_results_summary(const taro_results *results);
  * recording. */
 const char *taro_results_views(const taro_results *results);
 
-/* Replays the earliest lane of each of the first causes, and writes the waves of its last cycles.
- */
+/* The first names a file of waves for each of the most frequent causes. The second replays their
+ * earliest lanes, and writes the last cycles there. */
+void taro_sim_plan_replays(taro_sim *sim, taro_results *results);
 bool taro_sim_replay_failures(taro_sim *sim, taro_results *results, taro_error *error);
 
 /* The options that run this lane alone, as command-line words. The list ends with NULL. */

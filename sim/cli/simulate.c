@@ -127,18 +127,19 @@ static void print_notes(const char *const *notes, bool warnings) {
       fprintf(stderr, "%s\n", *notes);
 }
 
-/* The verdicts stand even if their waves cannot be made. */
+/* Failures are listed before their waves are made, which may take long, and stand if that fails. */
 static bool conclude(const invocation *call, taro_sim *sim, taro_results *results, bool replays,
                      taro_error *error) {
   const taro_summary *summary = taro_results_summary(results);
   print_notes(taro_sim_describe(sim)->notes, false);
   fputs(taro_results_views(results), stderr);
   print_summary(call, taro_sim_describe(sim), results);
-  bool replayed = !replays || taro_sim_replay_failures(sim, results, error);
+  if (replays)
+    taro_sim_plan_replays(sim, results);
   print_failures(call, sim, summary);
-  if (replayed)
+  if (taro_sim_replay_failures(sim, results, error))
     return !summary->failed || command_fail(error, TARO_FAILED, "%s", "");
-  fprintf(stderr, "taro-sim: no waves of the failures: %s\n", error->message);
+  fprintf(stderr, "taro-sim: the waves of the failures were not written: %s\n", error->message);
   return command_fail(error, error->status == TARO_MACHINE ? TARO_MACHINE : TARO_FAILED, "%s", "");
 }
 

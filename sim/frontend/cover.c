@@ -77,8 +77,6 @@ static void declare_point(lowering *l, ast *declaration, const ast *scope_node) 
   cover_point point = start_point(l, declaration);
   const ast *next = declaration->next;
   const char *traced = next && next->kind == AST_VAR ? next->name : "";
-  if (point.kind == COVER_TOGGLE)
-    return; /* it has been refused */
   if (strstr(traced, LINE_TRACE))
     name_line(l, &point, traced, strstr(traced, LINE_TRACE));
   else if (strstr(traced, USER_TRACE))

@@ -142,30 +142,36 @@ static bool load_hex(const loader *l) {
   return readmem_fill(l->image, &shifted, p->memory, &source, l->error);
 }
 
-static bool is_hex(const program *p) {
+static bool is_elf(const program *p) {
+  return p->size >= SELFMAG && memcmp(p->bytes, ELFMAG, SELFMAG) == 0;
+}
+
+bool program_is_hex(const program *p) {
+  if (is_elf(p))
+    return false;
   const char *dot = strrchr(p->path, '.');
-  if (dot && (strcmp(dot, ".hex") == 0 || strcmp(dot, ".bin") == 0))
-    return dot[1] == 'h';
+  if (dot && (!strcmp(dot, ".hex") || !strcmp(dot, ".mem") || !strcmp(dot, ".vmem") ||
+              !strcmp(dot, ".bin")))
+    return dot[1] != 'b';
   for (size_t i = 0; i < p->size; i++)
-    if (!isprint((unsigned char)p->bytes[i]) && !isspace((unsigned char)p->bytes[i]))
+    if (iscntrl((unsigned char)p->bytes[i]) && !isspace((unsigned char)p->bytes[i]))
       return false;
   return true;
 }
 
 static bool load(const loader *l) {
   const program *p = l->program;
-  bool is_elf = p->size >= SELFMAG && memcmp(p->bytes, ELFMAG, SELFMAG) == 0;
   const char *dot = strrchr(p->path, '.');
   if (p->size == 0)
     return reject(l, "the file is empty");
-  if (!is_elf && dot && strcmp(dot, ".elf") == 0)
+  if (!is_elf(p) && dot && strcmp(dot, ".elf") == 0)
     return reject(l, "this is not an ELF file");
-  if (!is_elf && is_hex(p))
+  if (program_is_hex(p))
     return load_hex(l);
   if (l->memory->width % 8)
     return reject(l, "a word of %s has %u bits, which are not whole bytes: load hex instead",
                   l->memory->name, l->memory->width);
-  return is_elf ? load_elf(l) : load_binary(l);
+  return is_elf(p) ? load_elf(l) : load_binary(l);
 }
 
 bool programs_load(const program *programs, const netlist *n, image *im, taro_error *error) {

@@ -12,6 +12,9 @@ typedef struct {
   size_t size;
 } program;
 
+/* Whether it is text for $readmemh, and neither ELF nor binary. */
+bool program_is_hex(const program *p);
+
 /* Loads an stb_ds array of them, in order. One ELF file may be shared out among several memories,
  * but it is an error if some of it falls in none. */
 bool programs_load(const program *programs, const netlist *n, image *im, taro_error *error);

@@ -19,27 +19,35 @@ static uint64_t count_replays(const taro_sim *sim, const taro_summary *summary) 
   return most < summary->cause_count ? most : summary->cause_count;
 }
 
-bool taro_sim_replay_failures(taro_sim *sim, taro_results *results, taro_error *error) {
-  const char *folder = options_text(sim->options, OPTION_OUT) ?: DEFAULT_OUT;
+static const char *folder_of(const taro_sim *sim) {
+  return options_text(sim->options, OPTION_OUT) ?: DEFAULT_OUT;
+}
+
+void taro_sim_plan_replays(taro_sim *sim, taro_results *results) {
   const char *pattern =
-      arena_printf(&sim->arena, "%s/%%t-%%s.vcd", template_quote(&sim->arena, folder));
+      arena_printf(&sim->arena, "%s/%%t-%%s.vcd", template_quote(&sim->arena, folder_of(sim)));
+  for (uint64_t i = 0; i < count_replays(sim, &results->summary); i++) {
+    taro_cause *cause = &results->listed[i];
+    cause->waves = template_fill(&sim->arena, pattern, cause->earliest.seed, cause->earliest.test);
+  }
+}
+
+bool taro_sim_replay_failures(taro_sim *sim, taro_results *results, taro_error *error) {
   uint64_t shown = options_count(sim->options, OPTION_REPLAY_CYCLES, USUAL_REPLAY_CYCLES);
   wave_request *requests = NULL;
-  for (uint64_t i = 0; i < count_replays(sim, &results->summary); i++) {
-    const taro_cause *cause = &results->listed[i];
-    const taro_lane *lane = &cause->earliest;
-    results->lanes[cause->index].cycles = lane->cycles; /* the results may not have kept it */
-    results->lanes[cause->index].signature = lane->signature;
-    wave_request request = {cause->index, lane->cycles > shown ? lane->cycles - shown : 0,
-                            UINT64_MAX,
-                            .vcd = template_fill(&sim->arena, pattern, lane->seed, lane->test)};
+  array_each (cause, results->listed) {
+    uint64_t cycles = cause->earliest.cycles;
+    if (!cause->waves)
+      break;
+    results->lanes[cause->index].cycles = cycles; /* the results may not have kept the lane */
+    results->lanes[cause->index].signature = cause->earliest.signature;
+    wave_request request = {cause->index, cycles > shown ? cycles - shown : 0, UINT64_MAX,
+                            .vcd = cause->waves};
     arrput(requests, request);
   }
   job ended = {.sim = sim, .results = results};
-  bool ok = !requests || (file_make_folder(folder, 0777, error) &&
+  bool ok = !requests || (file_make_folder(folder_of(sim), 0777, error) &&
                           waves_replay(&ended, requests, array_count(requests), error));
-  for (uint32_t i = 0; ok && i < array_count(requests); i++)
-    results->listed[i].waves = requests[i].vcd;
   arrfree(requests);
   return ok;
 }

@@ -2,6 +2,7 @@
 #include <glob.h>
 #include <string.h>
 
+#include "sim/base/file.h"
 #include "sim/run/data_files.h"
 #include "sim/run/names.h"
 #include "sim/run/template.h"
@@ -12,11 +13,34 @@ typedef struct {
   uint64_t base;
 } program_target;
 
-static bool find_target(const list_maker *m, program_target *to) {
+/* The only memory that the design fills from a file, or NULL. */
+static const char *sole_memory(const netlist *n) {
+  const char *name = NULL;
+  array_each (s, n->setup) {
+    if (s->kind != STATEMENT_READMEMH && s->kind != STATEMENT_READMEMB)
+      continue;
+    if (name && name != n->memories[s->target].name)
+      return NULL;
+    name = n->memories[s->target].name;
+  }
+  return name;
+}
+
+static bool is_hex_file(const char *path) {
+  arena scratch = {0};
+  program p = {.path = path};
+  p.bytes = file_read(&scratch, path, &p.size, &(taro_error){0});
+  bool is_hex = p.bytes && program_is_hex(&p);
+  arena_free(&scratch);
+  return is_hex;
+}
+
+static bool find_target(const list_maker *m, const char *first, program_target *to) {
   bool open = false;
   const char **files = data_files_named(m->arena, m->netlist, &open);
-  if (!to->name && array_count(files) == 1)
-    to->name = files[0];
+  if (!to->name)
+    to->name = array_count(files) == 1 && !to->base && is_hex_file(first) ? files[0]
+                                                                          : sole_memory(m->netlist);
   bool is_file = false;
   array_each (file, files)
     is_file |= to->name && strcmp(*file, to->name) == 0;
@@ -79,7 +103,7 @@ bool test_glob_expand(const list_maker *m, const setting *s) {
   glob_t found;
   bool ok = (glob(pattern, GLOB_BRACE | GLOB_TILDE, NULL, &found) == 0 ||
              error_set(m->error, TARO_BAD_INPUT, "no file matches")) &&
-            find_target(m, &to) && add_tests(m, &to, found.gl_pathv);
+            find_target(m, found.gl_pathv[0], &to) && add_tests(m, &to, found.gl_pathv);
   globfree(&found);
   return ok || setting_blame(s, m->error);
 }

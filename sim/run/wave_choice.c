@@ -117,8 +117,7 @@ static bool add_lanes(chooser *c) {
 
 /* An option that would do nothing is refused. */
 static bool refuse_idle_options(const taro_options *options, taro_error *error) {
-  static const option_id idle[] = {OPTION_WAVE_SEEDS, OPTION_WAVE_FROM, OPTION_WAVE_TO,
-                                   OPTION_WAVE_SCOPE};
+  static const option_id idle[] = {OPTION_WAVE_SEEDS, OPTION_WAVE_FROM, OPTION_WAVE_TO};
   for (size_t i = 0; i < sizeof idle / sizeof *idle; i++)
     if (options_find(options, idle[i]))
       return error_set(error, TARO_BAD_INPUT, "--%s needs --vcd, --fst or --show",
@@ -136,8 +135,10 @@ bool wave_choice_make(wave_set *set, taro_error *error) {
   if (dumps && has_files)
     simulation_note(sim, "--vcd and --fst take the place of the design's $dumpvars");
   set->follows_dumps = dumps && !has_files;
-  if (!has_files && !has_show && !dumps)
-    return refuse_idle_options(options, error);
+  if (!has_files && !has_show && !dumps) /* the waves of failures will take --wave-scope */
+    return refuse_idle_options(options, error) &&
+           (!options_find(options, OPTION_WAVE_SCOPE) ||
+            wave_plan_choose(&set->arena, sim, OPTION_WAVE_SCOPE, error));
   chooser c = {set, options, options_count(options, OPTION_WAVE_FROM, 0),
                options_count(options, OPTION_WAVE_TO, UINT64_MAX), .error = error};
   if (c.from > c.to)

@@ -64,7 +64,11 @@ class Case(unittest.TestCase):
     def refused(self, words, *phrases, status=2, **options):
         """One message on standard error that holds each phrase, and nothing else."""
         done = self.taro(*words, status=status, **options)
-        lines = [line for line in done.stderr.splitlines() if not line.startswith("warning:")]
+        lines = [
+            line
+            for line in done.stderr.splitlines()
+            if not line.startswith(("warning:", "progress:"))
+        ]
         self.assertEqual(len(lines), 1, done.stderr)
         self.assertTrue(lines[0].startswith("taro-sim: "), done.stderr)
         for phrase in phrases:

@@ -89,7 +89,7 @@ class Failures(MachineCase):
     def test_grouped_by_cause_and_replayed(self):
         program = [WAIT | 40, LINGER | 7, FATAL | 3, ERROR | 1, FINISH]
         words = [*self.listed({"name": "t", "seeds": 60, "program": program}), INTERP]
-        report = self.report(*words, "--replay-cycles=10", status=1)
+        report = self.report(*words, "--replay-cycles=10", "--wave-scope=clk", status=1)
         summary = self.last.stderr
         self.assertEqual(len(report["causes"]), 2)
         for cause, kind, replay in zip(
@@ -99,9 +99,12 @@ class Failures(MachineCase):
             first = min(group, key=lambda lane: lane["cycles"])
             self.assertEqual((cause["count"], cause["seed"]), (len(group), first["seed"]))
             self.assertEqual(self.lanes(*replay, INTERP, status=1), [first])
-            times = re.findall(r"^#(\d+)$", self.text(f"taro-out/t-{first['seed']}.vcd"), re.M)
+            waves = self.text(f"taro-out/t-{first['seed']}.vcd")
+            self.assertEqual(waves.count("$var"), 1)
+            times = re.findall(r"^#(\d+)$", waves, re.M)
             ticks = [10 * (first["cycles"] - 10), 10 * first["cycles"] - 5]
             self.assertEqual([int(times[0]), int(times[-1])], ticks)
+        self.refused([*words, "--wave-scope=nothing"], "no scope or signal matches")
 
     def test_a_rare_bug_among_100000_seeds(self):
         summary = self.taro(STORES, "--lanes=100000", status=1).stderr

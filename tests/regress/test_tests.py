@@ -23,6 +23,8 @@ class Programs(MachineCase):
         self.write("a.bin", binary([ADD | 5, FINISH]))
         self.write("a.hex", "@1 04000000\r\n@0 01000006 // add\n")
         self.write("based.mem", "@20000000 01000007 04000000")
+        self.write("plain", "\ufeff01000008 // café\n04000000\n")
+        self.assertEqual(self.load("rom=plain"), 8)
         self.assertEqual(self.load("rom=a.bin"), 5)
         self.assertEqual(self.load("machine.rom=a.hex"), 6)
         self.assertEqual(self.load("rom=based.mem@0x80000000"), 7)
@@ -61,6 +63,8 @@ class Programs(MachineCase):
             self.assertEqual(sums(lanes), [1, 1, 2, 2, 3, 3])
         lanes = self.lanes(machine(), INTERP, "--programs=x/*", "--test=two")
         self.assertEqual([lane["test"] for lane in lanes], ["two"])
+        self.write("w/elf", elf(32, (0x100, binary([ADD | 9, FINISH]), 0)))
+        self.assertEqual(sums(self.lanes(machine(), INTERP, "--programs=w/*@0x100")), [9])
         self.refused([machine(), "--programs=z/*"], "no file matches")
         self.refused([machine(), "--programs=ram=x/*"], "'ram'", "machine.rom")
 
