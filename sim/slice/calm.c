@@ -39,6 +39,16 @@ static literal rebuild(network *to, const network *w, uint32_t id, const literal
   }
 }
 
+/* A job does not run in a lane whose guesses have failed, since one of them may be the test that
+ * keeps its address in bounds. */
+static literal rebuild_job(network *to, const network *w, uint32_t id, const literal *moved,
+                           literal fails) {
+  literal enable = network_and(to, literal_moved(moved, network_args(w, id)[0]), fails ^ 1);
+  literal job = network_copy(to, w, id, moved);
+  to->args[to->gates[job >> 1].first] = enable;
+  return job;
+}
+
 static void add_sinks(network *calm, const network *w, literal fails, literal *moved) {
   array_each (g, w->gates)
     if (g->kind == GATE_CHECK)
@@ -64,17 +74,22 @@ bool network_calm(const network *w, network *calm) {
   least = least < ENOUGH_FLOPS ? least : ENOUGH_FLOPS;
   literal *moved = arena_new(&scratch, literal, array_count(w->gates));
   literal fails = LITERAL_ZERO;
+  literal *doubts = NULL; /* they join `fails` later, since no gate may part a job from its bits */
   *calm = network_create();
   for (uint32_t id = 1; id < array_count(w->gates); id++) {
+    while (array_count(doubts) && w->gates[id].kind != GATE_GIVEN)
+      fails = network_or(calm, fails, arrpop(doubts));
     if (w->gates[id].is_sink)
       continue;
-    moved[id] = rebuild(calm, w, id, moved);
+    moved[id] = w->gates[id].kind == GATE_JOB ? rebuild_job(calm, w, id, moved, fails)
+                                              : rebuild(calm, w, id, moved);
     literal level = masks[2 * id] > masks[2 * id + 1];
     if (masks[2 * id + !level] >= least) {
-      fails = network_or(calm, fails, moved[id] ^ level);
+      arrput(doubts, moved[id] ^ level);
       moved[id] = level;
     }
   }
+  arrfree(doubts); /* it is empty, since the last gate is a sink */
   if (fails > LITERAL_ONE) {
     add_sinks(calm, w, fails, moved);
     network_sweep(calm);

@@ -1,5 +1,7 @@
 #include "sim/slice/network.h"
 
+#include <assert.h>
+
 typedef struct {
   uint32_t kind_and_table, index;
   literal args[3];
@@ -160,6 +162,7 @@ void network_sweep(network *w) {
       } else if (visited[id] < w->gates[id].count) {
         arrput(stack, network_args(w, id)[visited[id]++] >> 1);
       } else {
+        assert(w->gates[id].kind != GATE_GIVEN); /* it came with its job */
         moved[id] = network_copy(&swept, w, id, moved);
         bool is_job = w->gates[id].kind == GATE_JOB;
         while (is_job && ++id < count && w->gates[id].kind == GATE_GIVEN)

@@ -35,6 +35,14 @@ class Forms(Case):
     def test_the_same_under_a_timed_testbench(self):
         self.agree("banks_timed")
 
+    def test_masks_that_pass_for_resets(self):
+        """Two come from one read of a memory, and one keeps an address in bounds."""
+        self.assertIn("in reset", self.info(design("masks"), "--form=sliced"))
+        run = [design("masks"), "--cycles=200", "--lanes=3"]
+        expected = self.lanes(*run, "--backend=interp")
+        for backend in backends()[1:]:
+            self.assertEqual(self.lanes(*run, f"--backend={backend}", "--form=sliced"), expected)
+
     def info(self, *words):
         return self.taro("info", *words).stdout
 

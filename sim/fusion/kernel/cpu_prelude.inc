@@ -113,12 +113,13 @@ INLINE word lane_numbers(void) {
   return *(const word *)numbers;
 }
 
-/* It need not read for the other lanes, but may. */
+/* The other lanes' indices may be out of bounds. */
 INLINE word gather(const unsigned *from, word index, bit lanes) {
 #if defined __AVX512F__
   return (word)__builtin_ia32_gathersiv16si((signed_word){0}, from, (signed_word)index, lanes, 4);
 #else
   word found;
+  index &= lanes;
 #pragma GCC unroll 8
   each_lane(i) found[i] = from[index[i]];
   return found;
@@ -170,7 +171,7 @@ OUTLINE void WRITE_PAGED(place p, bit enable, unsigned memory, unsigned size, wo
 #define READ_LANES(p) (IS_SLICED ? (p).active : B(1))
 #define READ(p, first, address)                                                                    \
   gather((unsigned *)&(p).rows[first], (address)*TILE_LANES + lane_numbers(), READ_LANES(p))
-#define READ_SHARED(p, first, address) gather((p).window->shared + (first), address, B(1))
+#define READ_SHARED(p, first, address) gather((p).window->shared + (first), address, READ_LANES(p))
 #define READ_BUFFER(p, name, row)                                                                  \
   read_buffer((p).window->name + (p).lane, (p).window->lanes, LANES_OF((p).active), row)
 #define WRITE(p, enable, first, address, data)                                                     \
