@@ -229,7 +229,7 @@ void arguments_print_help(const command *chosen) {
   for (size_t i = 0; option_at(chosen, i, &m); i++) {
     int width = m.option.letter ? printf("  -%c,", m.option.letter) : printf(" ");
     width += printf(" --%s %s", m.option.name, m.option.argument ? m.option.argument : "");
-    printf("%*s %s\n", width < 31 ? 31 - width : 0, "", m.option.help);
+    printf("%*s  %s\n", width < 30 ? 30 - width : 0, "", m.option.help);
   }
   if (!chosen->takes_files)
     printf("\nSources also take Verilator's -f, -F, -y, -v, -I, -D, -G, -W..., --timescale,\n"

@@ -39,7 +39,7 @@ typedef struct {
 } command;
 
 extern const command simulate_command, import_command, info_command, compare_command, bench_command,
-    merge_command;
+    merge_command, doctor_command;
 
 /* Fills the error, and returns false. */
 bool command_fail(taro_error *error, taro_status status, const char *format, ...)

@@ -12,9 +12,9 @@
 /* The release whose tree the front end reads. */
 #define FRONTEND_VERILATOR_VERSION "5.052"
 
-/* The path of Verilator: TARO_VERILATOR, else the first of the right release on PATH or in
- * .deps/verilator/bin beside the program's build folder. Another release is a TARO_MACHINE error,
- * unless `any_version` is set. */
+/* The path of Verilator: TARO_VERILATOR, else the first of the right release on PATH, in the
+ * installation, or in .deps/verilator/bin beside the program's build folder. Another release is a
+ * TARO_MACHINE error, unless `any_version` is set. */
 const char *frontend_find_verilator(arena *a, bool any_version, taro_error *error);
 
 /* How many command-line words, from `word` on, make up one of Verilator's source options: 2 for

@@ -1,7 +1,9 @@
 /* Finds Verilator and runs it. */
 #include "sim/frontend/verilator.h"
 
+#include <dlfcn.h>
 #include <glob.h>
+#include <link.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -30,6 +32,17 @@ static bool is_right_release(const char *version) {
   return !strncmp(number, FRONTEND_VERILATOR_VERSION, strlen(FRONTEND_VERILATOR_VERSION));
 }
 
+/* The folder of the program, or of the shared library if this code is in that. */
+static const char *own_folder(arena *a) {
+  Dl_info found;
+  struct link_map *map = NULL;
+  bool is_library = dladdr1(own_folder, &found, (void **)&map, RTLD_DL_LINKMAP) && *map->l_name;
+  char *file = realpath(is_library ? map->l_name : "/proc/self/exe", NULL);
+  const char *folder = file ? path_folder(a, file) : ".";
+  free(file);
+  return folder;
+}
+
 static const char **list_candidates(arena *a) {
   const char **paths = NULL;
   const char *search = getenv("PATH");
@@ -38,14 +51,13 @@ static const char **list_candidates(arena *a) {
     arrput(paths, arena_printf(a, "%.*s/verilator", length, at));
     at += length;
   }
-  char *program = realpath("/proc/self/exe", NULL);
-  /* The program lies in the build folder, and its tests two folders below. */
-  const char *folder = program ? path_folder(a, program) : ".";
+  const char *folder = own_folder(a);
+  arrput(paths, arena_printf(a, "%s/lib/taro-sim/verilator/bin/verilator", path_folder(a, folder)));
+  /* In a checkout, the program lies in the build folder, and its tests two folders below. */
   for (int up = 0; up < 3; up++) {
     folder = path_folder(a, folder);
     arrput(paths, arena_printf(a, "%s/.deps/verilator/bin/verilator", folder));
   }
-  free(program);
   return paths;
 }
 
@@ -83,7 +95,7 @@ const char *frontend_find_verilator(arena *a, bool any_version, taro_error *erro
   else
     error_set(error, TARO_MACHINE,
               "reading Verilog needs Verilator " FRONTEND_VERILATOR_VERSION
-              ": run scripts/build.sh, put it on PATH, or name it in TARO_VERILATOR");
+              ": put it on PATH or name it in TARO_VERILATOR; `taro-sim doctor` says more");
   return NULL;
 }
 

@@ -18,7 +18,7 @@ bool gpu_check(const gpu_backend *g, cu_result result, const char *purpose, taro
                    cu_error_text(&g->driver, result), cu_error_name(&g->driver, result));
 }
 
-static bool find_device(gpu_backend *g, int ordinal, cu_device *device, taro_error *error) {
+bool gpu_find_device(gpu_backend *g, int ordinal, cu_device *device, taro_error *error) {
   char reason[512];
   int count = 0;
   if (!cu_driver_open(&g->driver, reason, sizeof reason))
@@ -34,13 +34,13 @@ static bool find_device(gpu_backend *g, int ordinal, cu_device *device, taro_err
 bool gpu_backend_usable(int device, taro_error *error) {
   gpu_backend g;
   cu_device found = 0;
-  return find_device(&g, device, &found, error) && nvrtc_usable(error);
+  return gpu_find_device(&g, device, &found, error) && nvrtc_usable(error);
 }
 
 bool gpu_backend_name(int device, char *name, int size, taro_error *error) {
   gpu_backend g;
   cu_device found = 0;
-  return find_device(&g, device, &found, error) &&
+  return gpu_find_device(&g, device, &found, error) &&
          gpu_check(&g, g.driver.cuDeviceGetName(name, size, found), "describe itself", error);
 }
 
@@ -82,7 +82,7 @@ static bool start_device(gpu_backend *g, backend_request *request, int *architec
   const cu_driver *cu = &g->driver;
   cu_device device = 0;
   char reason[512];
-  if (!find_device(g, ordinal, &device, error))
+  if (!gpu_find_device(g, ordinal, &device, error))
     return false;
   g->cuda = taro_cuda_create(ordinal, 1, reason, sizeof reason);
   if (!g->cuda)

@@ -28,6 +28,9 @@ typedef struct {
 /* Whether `result` is success. If not: "the GPU failed to PURPOSE: reason". */
 bool gpu_check(const gpu_backend *g, cu_result result, const char *purpose, taro_error *error);
 
+/* Opens the driver, and sets nothing else of `g`. */
+bool gpu_find_device(gpu_backend *g, int ordinal, cu_device *device, taro_error *error);
+
 /* Of backend_ops. */
 backend_batch *gpu_batch_create(backend *base, batch_shape shape, taro_error *error);
 void gpu_batch_destroy(backend_batch *batch);

@@ -1,13 +1,12 @@
 #include "sim/gpu/link.h"
 
-#include "sim/gpu/toolkit.h"
-
 typedef struct link_data *link_handle;
 enum { INPUT_CUBIN = 1 };
 
 /* X(name, parameters). Each returns 0 for success. */
 // clang-format off
 #define LINK_FUNCTIONS(X) \
+  X(nvJitLinkVersion, (unsigned *major, unsigned *minor)) \
   X(nvJitLinkCreate, (link_handle *handle, uint32_t option_count, const char **options)) \
   X(nvJitLinkDestroy, (link_handle *handle)) \
   X(nvJitLinkAddData, (link_handle handle, int kind, const void *data, size_t size, \
@@ -23,23 +22,32 @@ typedef struct {
   LINK_FUNCTIONS(TOOLKIT_FIELD)
 } linker;
 
-static bool link_open(linker *api, taro_error *error) {
-  const char *title = "nvJitLink";
-  void *library = toolkit_open(title, "libnvJitLink.so", error);
+static bool link_open(linker *api, const toolkit_release *compiler, taro_error *error) {
+  static const toolkit_library wanted = {"nvJitLink", "libnvJitLink.so", "TARO_NVJITLINK"};
+  const char *title = wanted.title;
+  void *library = toolkit_open(&wanted, compiler->major, error);
   return library LINK_FUNCTIONS(TOOLKIT_AND_FIND);
 }
 
-bool link_usable(taro_error *error) {
+bool link_find(const toolkit_release *compiler, toolkit_release *found, taro_error *error) {
   linker api;
-  return link_open(&api, error);
+  unsigned major = 0;
+  unsigned minor = 0;
+  if (!link_open(&api, compiler, error))
+    return false;
+  api.nvJitLinkVersion(&major, &minor);
+  *found = (toolkit_release){(int)major, (int)minor, toolkit_path(api.nvJitLinkVersion)};
+  return (found->major == compiler->major && found->minor >= compiler->minor) ||
+         error_set(error, TARO_MACHINE, "nvJitLink %u.%u cannot link what NVRTC %d.%d compiles",
+                   major, minor, compiler->major, compiler->minor);
 }
 
-gpu_object link_objects(arena *a, const gpu_object *objects, uint32_t count, int architecture,
-                        taro_error *error) {
+gpu_object link_objects(arena *a, const toolkit_release *compiler, const gpu_object *objects,
+                        uint32_t count, int architecture, taro_error *error) {
   linker api;
   link_handle handle = NULL;
   const char *target = arena_printf(a, "-arch=sm_%d", architecture);
-  if (!link_open(&api, error))
+  if (!link_open(&api, compiler, error))
     return (gpu_object){0};
   if (api.nvJitLinkCreate(&handle, 1, &target) != 0) {
     error_set(error, TARO_MACHINE, "nvJitLink could not start");

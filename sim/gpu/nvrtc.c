@@ -1,8 +1,7 @@
 #include "sim/gpu/nvrtc.h"
 
 #include "sim/fusion/cache.h"
-#include "sim/gpu/link.h"
-#include "sim/gpu/toolkit.h"
+#include "sim/gpu/driver.h"
 
 typedef struct nvrtc_program_data *nvrtc_program;
 
@@ -22,17 +21,33 @@ typedef struct nvrtc_program_data *nvrtc_program;
 
 typedef struct {
   NVRTC_FUNCTIONS(TOOLKIT_FIELD)
+  toolkit_release release;
 } nvrtc;
 
-static bool nvrtc_open(nvrtc *api, taro_error *error) {
-  const char *title = "NVRTC";
-  void *library = toolkit_open(title, "libnvrtc.so", error);
-  return library NVRTC_FUNCTIONS(TOOLKIT_AND_FIND);
+/* A driver of CUDA 12 cannot load CUDA 13's code, and CUDA 13 has dropped what precedes Turing. */
+static int best_major(int architecture) {
+  cu_driver driver;
+  char reason[1];
+  int version = 0;
+  bool old_driver = cu_driver_open(&driver, reason, sizeof reason) &&
+                    driver.cuDriverGetVersion(&version) == CU_SUCCESS && version < 13000;
+  return old_driver || (architecture && architecture < 75) ? 12 : 13;
+}
+
+static bool nvrtc_open(nvrtc *api, int architecture, taro_error *error) {
+  static const toolkit_library wanted = {"NVRTC", "libnvrtc.so", "TARO_NVRTC"};
+  const char *title = wanted.title;
+  void *library = toolkit_open(&wanted, best_major(architecture), error);
+  if (!(library NVRTC_FUNCTIONS(TOOLKIT_AND_FIND)))
+    return false;
+  api->release = (toolkit_release){.path = toolkit_path(api->nvrtcVersion)};
+  api->nvrtcVersion(&api->release.major, &api->release.minor);
+  return true;
 }
 
 bool nvrtc_usable(taro_error *error) {
   nvrtc api;
-  return nvrtc_open(&api, error);
+  return nvrtc_open(&api, 0, error);
 }
 
 /* A piece's task writes only its own object. */
@@ -75,36 +90,49 @@ static const char *target_option(arena *a, int architecture) {
   return arena_printf(a, "--gpu-architecture=sm_%d", architecture);
 }
 
-static bool build(const nvrtc *api, arena *a, const kernel_source *source, int architecture,
-                  pieces_options options, cache_entry *entry, taro_error *error) {
-  uint32_t count = pieces_count(source);
+static gpu_object build(const nvrtc *api, arena *a, const kernel_source *pieces, int architecture,
+                        pieces_options options, taro_error *error) {
+  toolkit_release linker;
+  taro_error no_linker;
+  /* With nothing to link the pieces, they are compiled as one unit, on one core. */
+  kernel_source source = *pieces;
+  if (source.starts && !link_find(&api->release, &linker, &no_linker))
+    source.starts = NULL;
+  uint32_t count = pieces_count(&source);
   compilation c = {api, target_option(a, architecture), count, arena_new(a, gpu_object, count),
                    arena_new(a, arena, count)};
   gpu_object whole = {0};
-  if ((count == 1 || link_usable(error)) &&
-      pieces_compile(source, options, compile_piece, &c, error))
+  if (pieces_compile(&source, options, compile_piece, &c, error))
     whole = count > 1
-                ? link_objects(a, c.objects, count, architecture, error)
+                ? link_objects(a, &api->release, c.objects, count, architecture, error)
                 : (gpu_object){arena_copy(a, c.objects->code, c.objects->size), c.objects->size};
   for (uint32_t i = 0; i < count; i++)
     arena_free(&c.arenas[i]);
-  return whole.code && cache_store(entry, whole.code, whole.size, error);
+  return whole;
 }
 
 const char *nvrtc_compile(arena *a, const kernel_source *source, int architecture,
                           pieces_options options, bool *cached, taro_error *error) {
   nvrtc api;
-  int major = 0;
-  int minor = 0;
   cache_entry entry;
-  if (!nvrtc_open(&api, error))
+  if (!nvrtc_open(&api, architecture, error))
     return NULL;
-  api.nvrtcVersion(&major, &minor);
-  const char *target = target_option(a, architecture);
-  if (!cache_find(a, arena_printf(a, "NVRTC %d.%d %s", major, minor, target), source->text, &entry,
-                  error))
+  const char *compiler = arena_printf(a, "NVRTC %d.%d %s", api.release.major, api.release.minor,
+                                      target_option(a, architecture));
+  if (!cache_find(a, compiler, source->text, &entry, error))
     return NULL;
   *cached = entry.code != NULL;
-  return *cached || build(&api, a, source, architecture, options, &entry, error) ? entry.code
-                                                                                 : NULL;
+  if (*cached)
+    return entry.code;
+  gpu_object whole = build(&api, a, source, architecture, options, error);
+  return whole.code && cache_store(&entry, whole.code, whole.size, error) ? whole.code : NULL;
+}
+
+const char *nvrtc_try(arena *a, int architecture, toolkit_release *found, taro_error *error) {
+  nvrtc api;
+  if (!nvrtc_open(&api, architecture, error))
+    return NULL;
+  *found = api.release;
+  kernel_source source = {.text = "extern \"C\" __global__ void nothing() {}"};
+  return build(&api, a, &source, architecture, (pieces_options){0}, error).code;
 }

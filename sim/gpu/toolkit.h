@@ -4,9 +4,24 @@
 
 #include "sim/base/error.h"
 
-/* `file` has no version. The library stays loaded, since loading it again is slow. */
-void *toolkit_open(const char *title, const char *file, taro_error *error);
+typedef struct {
+  const char *title;
+  const char *file;     /* without its version */
+  const char *variable; /* of the environment, which may name the file to load */
+} toolkit_library;
+
+typedef struct {
+  int major, minor;
+  const char *path;
+} toolkit_release;
+
+/* CUDA `major`'s if there is one, else the other's of 12 and 13. The library stays loaded, since
+ * loading it again is slow. */
+void *toolkit_open(const toolkit_library *wanted, int major, taro_error *error);
 void *toolkit_find(void *library, const char *title, const char *name, taro_error *error);
+
+/* The file of the library that holds the function. */
+const char *toolkit_path(const void *function);
 
 /* For a list of X(name, parameters). The second uses `api`, `library`, `title` and `error`. */
 // NOLINTBEGIN(bugprone-macro-parentheses): a declarator, and the terms of a conjunction
