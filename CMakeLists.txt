@@ -1,5 +1,6 @@
 cmake_minimum_required(VERSION 3.20)
-project(taro-sim VERSION 0.1.0 LANGUAGES C CXX)
+project(taro-sim VERSION 0.1.0 LANGUAGES C CXX
+  DESCRIPTION "Batch RTL simulator for GPUs and vector CPUs")
 
 set(CMAKE_C_STANDARD 17)
 set(CMAKE_C_EXTENSIONS ON)
@@ -24,7 +25,7 @@ enable_testing()
 foreach(folder sim/base sim/taskgraph waves sim/netlist sim/frontend sim/frontend/yosys
                sim/step sim/slice sim/partition sim/fusion
                sim/gpu sim/cpu sim/regress sim/run sim/verilator sim/library sim/cli
-               netlists tests bench)
+               netlists packaging tests bench)
   if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
     add_subdirectory(${folder})
   endif()

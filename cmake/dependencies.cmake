@@ -12,10 +12,11 @@ set(CMAKE_BUILD_RPATH $ORIGIN/lib)
 # Copies a shared library under its soname: libx.so.1 for libx.so.1.7.15.
 function(taro_bundle library)
   file(REAL_PATH ${library} real)
-  get_filename_component(name ${real} NAME)
-  string(REGEX MATCH "^.*\\.so\\.[0-9]+" soname ${name})
-  if(soname)
-    configure_file(${real} ${PROJECT_BINARY_DIR}/lib/${soname} COPYONLY)
+  if(NOT real MATCHES "\\.a$")
+    execute_process(COMMAND ${CMAKE_OBJDUMP} -p ${real} OUTPUT_VARIABLE headers
+      COMMAND_ERROR_IS_FATAL ANY)
+    string(REGEX MATCH "SONAME +([^\n]+)" found "${headers}")
+    configure_file(${real} ${PROJECT_BINARY_DIR}/lib/${CMAKE_MATCH_1} COPYONLY)
   endif()
 endfunction()
 

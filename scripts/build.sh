@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Usage: scripts/build.sh [CMAKE_OPTION...]
-# Installs what is missing and builds build/taro-sim. TARO_TARGET names another target, such as all.
+# Installs what is missing and builds build/taro-sim, with all that `cmake --install` takes.
+# TARO_TARGET names another target, such as all.
 set -euo pipefail
 # shellcheck source=scripts/deps.sh
 source "$(dirname "$0")/deps.sh"
@@ -17,4 +18,4 @@ need_verilator
 generator=()
 [[ -e $root/build/CMakeCache.txt ]] || generator=(-G Ninja)
 cmake -S "$root" -B "$root/build" "${generator[@]}" --log-level=WARNING "$@" >&2
-cmake --build "$root/build" --parallel "$(nproc)" --target "${TARO_TARGET:-taro-sim}" >&2
+cmake --build "$root/build" --parallel "$(nproc)" --target "${TARO_TARGET:-installable}" >&2

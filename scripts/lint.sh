@@ -64,7 +64,7 @@ check() {
 }
 
 check '\.(c|h|cpp|cu|cuh|inc)$' format
-check '\.sh$|^\.ci/run$' shell
+check '\.(ba)?sh$|^\.ci/run$' shell
 check '\.py$' ruff
 check '^(?!tests/).*\.py$' mypy
 check '\.(c|cpp)$' tidy
