@@ -1,5 +1,4 @@
 /* The CPU back end. A batch is evaluated on the worker that asks, one tile of lanes at a time. */
-#include <assert.h>
 #include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
@@ -102,7 +101,6 @@ static bool map_pools(backend_batch *batch, taro_error *error) {
 
 static backend_batch *batch_create(backend *base, batch_shape shape, taro_error *error) {
   const cpu_backend *b = (cpu_backend *)base;
-  assert(base->tile_lanes > 1 || shape.lanes == 1);
   size_t lanes = ((size_t)shape.lanes + b->vector_lanes - 1) / b->vector_lanes * b->vector_lanes;
   size_t cells = b->plan->tiling ? program_scratch(b->plan->tiling) : 0;
   backend_batch *batch = buffer_create(base, sizeof *batch, error);

@@ -24,7 +24,7 @@ typedef struct {
   size_t page_bytes;       /* of pages for each lane; 0 lets the back end choose */
   int device;
   bool blocking; /* wait for the GPU on the worker, as a scheduler without coroutines must */
-  bool scalar;   /* of the CPU: every batch will have one lane, so it uses no vectors */
+  bool scalar;   /* of the CPU: it uses no vectors, which is faster for a single lane */
   kernel_form form;
   /* These guide the planner, as form_request says, and each may be 0. */
   uint64_t lanes;

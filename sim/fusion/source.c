@@ -38,7 +38,7 @@ plan *source_plan(const backend_request *request, kernel_target target, taro_err
                          request->processors ?: (target == TARGET_GPU ? H100_PROCESSORS : 1),
                          request->slot_bytes ?: H100_SLOT_BYTES,
                          request->lanes ?: 1,
-                         target == TARGET_SCALAR ? FORM_WORD : request->form,
+                         request->form,
                          request->tile_lanes,
                          request->partition_size,
                          request->binding->same_memories};

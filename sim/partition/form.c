@@ -108,8 +108,9 @@ static plan *explained(plan *p, const char *why) {
 plan *form_plan(step *s, const form_request *r, taro_error *error) {
   arena *a = &s->logic->arena;
   plan_limits limits = word_limits(r);
-  if (r->form == FORM_WORD)
-    return explained(plan_build(s, limits), "chosen by --form");
+  if (r->form == FORM_WORD || r->target == TARGET_SCALAR)
+    return explained(plan_build(s, limits),
+                     r->target == TARGET_SCALAR ? "there is one lane" : "chosen by --form");
   uint32_t operations = count_operations(s);
   if (r->form == FORM_AUTO &&
       operations <= word_limits(&(form_request){.target = r->target}).fused_size)

@@ -2,7 +2,7 @@
 #ifndef TARO_PARTITION_TARGET_H
 #define TARO_PARTITION_TARGET_H
 
-/* TARGET_SCALAR is the CPU, for batches of one lane. */
+/* TARGET_SCALAR is the CPU without vectors. */
 typedef enum { TARGET_CPU, TARGET_GPU, TARGET_SCALAR } kernel_target;
 
 typedef enum { FORM_AUTO, FORM_WORD, FORM_SLICED } kernel_form;

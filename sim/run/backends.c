@@ -48,6 +48,9 @@ static bool has_compiler(void) {
 backend_request backends_request(const taro_sim *sim, const target *t) {
   const taro_options *options = sim->options;
   const char *form = options_text(options, OPTION_FORM) ?: "auto";
+  uint64_t lanes = sim->lanes_to_run ?: sim->facts.lanes;
+  /* A program that compiles before it runs may have left the lanes at their default. */
+  bool is_alone = lanes == 1 && (sim->lanes_to_run || options_find(options, OPTION_LANES));
   return (backend_request){
       .netlist = sim->netlist,
       .binding = &t->binding,
@@ -55,11 +58,11 @@ backend_request backends_request(const taro_sim *sim, const target *t) {
       .page_bytes = options_count(options, OPTION_PAGE_POOL, 0) << 10,
       .device = (int)options_count(options, OPTION_DEVICE, 0),
       .blocking = options_find(options, OPTION_BLOCKING) != NULL,
-      .scalar = t->binding.probe_count > 0,
+      .scalar = t->binding.probe_count > 0 || (is_alone && backends_choose_form(options)),
       .form = strcmp(form, "word") == 0     ? FORM_WORD
               : strcmp(form, "sliced") == 0 ? FORM_SLICED
                                             : FORM_AUTO,
-      .lanes = sim->facts.lanes,
+      .lanes = lanes,
       .tile_lanes = (uint32_t)options_count(options, OPTION_TILE_LANES, 0),
       .processors = sim->facts.threads,
       .compiling = {sim->facts.threads, t == &sim->main ? options->compiling : NULL,

@@ -5,7 +5,7 @@ target_link_libraries(backends_support PUBLIC netlist_support taro_cpu taro_gpu)
 foreach(name operators netlists)
   add_executable(test_backends_${name} test_${name}.c)
   target_link_libraries(test_backends_${name} PRIVATE backends_support)
-  foreach(backend cpu cpu_sliced gpu gpu_sliced)
+  foreach(backend cpu cpu_sliced cpu_scalar gpu gpu_sliced)
     add_test(NAME backends_${name}_${backend} COMMAND test_backends_${name} ${backend})
     set_tests_properties(backends_${name}_${backend} PROPERTIES TIMEOUT 600 SKIP_RETURN_CODE 77
       ENVIRONMENT TARO_CACHE=${PROJECT_BINARY_DIR}/test-cache)

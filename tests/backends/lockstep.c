@@ -42,8 +42,9 @@ static uint32_t *make_buffer(lockstep *s, side *x, size_t rows) {
 static bool open_side(lockstep *s, side *x, const subject *which) {
   const trial *t = s->trial;
   backend_request request = {
-      t->netlist,       t->binding,          t->partition_size, t->dense_words,
-      .blocking = true, .form = which->form, .lanes = t->lanes, .tile_lanes = 32U << t->seed % 3};
+      t->netlist,          t->binding,        t->partition_size,
+      t->dense_words,      .blocking = true,  .scalar = which->scalar,
+      .form = which->form, .lanes = t->lanes, .tile_lanes = 32U << t->seed % 3};
   x->records = arena_new(&s->arena, uint32_t *, t->lanes);
   x->backend = which->open(&request, s->error);
   if (!x->backend)
@@ -256,7 +257,7 @@ static bool compare_window(lockstep *s) {
 }
 
 bool lockstep_run(const subject *tested, const trial *t, taro_error *error) {
-  static const subject reference = {"interp", interp_backend_open, FORM_AUTO};
+  static const subject reference = {"interp", interp_backend_open, FORM_AUTO, false};
   lockstep s = {.trial = t, .dice = {~t->seed, 0}, .error = error};
   s.starts = arena_new(&s.arena, image *, t->lanes);
   s.running = arena_new(&s.arena, bool, t->lanes);

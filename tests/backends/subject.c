@@ -8,11 +8,12 @@
 enum { EXIT_SKIPPED = 77 };
 
 int subject_choose(int argc, char **argv, subject *chosen) {
-  static const subject subjects[] = {{"cpu", cpu_backend_open, FORM_WORD},
-                                     {"cpu_sliced", cpu_backend_open, FORM_SLICED},
-                                     {"gpu", gpu_backend_open, FORM_WORD},
-                                     {"gpu_sliced", gpu_backend_open, FORM_SLICED},
-                                     {"interp", interp_backend_open, FORM_AUTO}};
+  static const subject subjects[] = {{"cpu", cpu_backend_open, FORM_WORD, false},
+                                     {"cpu_sliced", cpu_backend_open, FORM_SLICED, false},
+                                     {"cpu_scalar", cpu_backend_open, FORM_WORD, true},
+                                     {"gpu", gpu_backend_open, FORM_WORD, false},
+                                     {"gpu_sliced", gpu_backend_open, FORM_SLICED, false},
+                                     {"interp", interp_backend_open, FORM_AUTO, false}};
   for (size_t i = 0; argc == 2 && i < sizeof subjects / sizeof *subjects; i++) {
     if (strcmp(argv[1], subjects[i].name) != 0)
       continue;
@@ -27,6 +28,6 @@ int subject_choose(int argc, char **argv, subject *chosen) {
     printf("skipped: %s\n", error.message);
     return EXIT_SKIPPED;
   }
-  fprintf(stderr, "usage: %s cpu|cpu_sliced|gpu|gpu_sliced|interp\n", argv[0]);
+  fprintf(stderr, "usage: %s cpu|cpu_sliced|cpu_scalar|gpu|gpu_sliced|interp\n", argv[0]);
   return TARO_BAD_INPUT;
 }

@@ -8,6 +8,7 @@ typedef struct {
   const char *name;
   backend *(*open)(const backend_request *request, taro_error *error);
   kernel_form form;
+  bool scalar;
 } subject;
 
 /* Finds the one that the program's argument names. Returns 0, or the status to exit with. */

@@ -47,10 +47,11 @@ static bool agrees(const subject *tested, uint64_t seed, bool verbose) {
 }
 
 static void random_netlists_agree(void **tested) {
-  seed_range seeds = dice_seeds(((const subject *)*tested)->form == FORM_SLICED ? 100 : 200);
+  const subject *s = *tested;
+  seed_range seeds = dice_seeds(s->scalar ? 50 : s->form == FORM_SLICED ? 100 : 200);
   uint32_t failures = 0;
   for (uint64_t seed = seeds.first; seed < seeds.first + seeds.count; seed++)
-    failures += !agrees(*tested, seed, seeds.count == 1);
+    failures += !agrees(s, seed, seeds.count == 1);
   assert_int_equal(failures, 0);
 }
 

@@ -14,6 +14,7 @@ typedef unsigned bit; /* 0 or 1 */
 typedef struct {
   word *rows;
   const kernel_window *window;
+  unsigned lane;
 } place;
 
 #define K(value) ((word)(value))
@@ -46,11 +47,10 @@ typedef struct {
 #define KEEP STORE
 #define READ(p, first, address) (p).rows[(size_t)(first) + (address)]
 #define READ_SHARED(p, first, address) (p).window->shared[(size_t)(first) + (address)]
-/* A batch is one lane. */
-#define READ_BUFFER(p, name, row) (p).window->name[row]
-#define READ_PAGED(p, ...) kernel_read_paged((p).window, 0, __VA_ARGS__)
+#define READ_BUFFER(p, name, row) (p).window->name[(size_t)(row) * (p).window->lanes + (p).lane]
+#define READ_PAGED(p, ...) kernel_read_paged((p).window, (p).lane, __VA_ARGS__)
 
 /* These stand inside `if (ANY(enable))`. */
 #define WRITE(p, enable, first, address, data) (READ(p, first, address) = (data))
 #define WRITE_BUFFER(p, enable, name, row, data) (READ_BUFFER(p, name, row) = (data))
-#define WRITE_PAGED(p, enable, ...) kernel_write_paged((p).window, 0, __VA_ARGS__)
+#define WRITE_PAGED(p, enable, ...) kernel_write_paged((p).window, (p).lane, __VA_ARGS__)
