@@ -1,5 +1,6 @@
 #include "sim/run/conditions.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -51,6 +52,7 @@ static bool bind_signal(taro_sim *sim, test *t, condition *c, slot **slots, taro
     c->slot++;
   if (c->slot == array_count(*slots) && !add_slot(sim, slots, c->signal, error))
     return false;
+  assert(*slots);
   slot *s = &(*slots)[c->slot];
   uint32_t width = netlist_width(sim->netlist, s->signal);
   uint32_t *limbs = arena_new(&sim->arena, uint32_t, limb_count(width));

@@ -109,7 +109,7 @@ void ledger_take(ledger *l, ledger_slip *slip) {
         arrput(l->unwritten, slip->indexes[i]);
       if (l->cover.plan)
         cover_sum_add(&l->cover, slip->covered + i * l->cover.plan->rows);
-      if (l->cover.best)
+      if (l->cover.plan && l->cover.best)
         cover_sum_offer(&l->cover, slip->indexes[i], slip->covered + i * l->cover.plan->rows);
     }
     pthread_mutex_unlock(&l->lock);

@@ -52,12 +52,14 @@ uint32_t names_find_output(const netlist *n, const char *name, taro_error *error
 }
 
 uint32_t names_find_memory(const netlist *n, const char *path, taro_error *error) {
-  for (int whole = 1; whole >= 0; whole--)
-    array_each (m, n->memories) {
-      const char *name = whole ? m->name : strchr(m->name, '.');
-      if (name && strcmp(name + !whole, path) == 0)
-        return (uint32_t)(m - n->memories);
-    }
+  array_each (m, n->memories)
+    if (strcmp(m->name, path) == 0)
+      return (uint32_t)(m - n->memories);
+  array_each (m, n->memories) {
+    const char *dot = strchr(m->name, '.');
+    if (dot && strcmp(dot + 1, path) == 0)
+      return (uint32_t)(m - n->memories);
+  }
   arena scratch = {0};
   const char *list = NULL;
   array_each (m, n->memories)

@@ -129,9 +129,10 @@ void power_up_compare_seeds(taro_sim *sim, const taro_results *results) {
   uint64_t disagreeing = 0;
   if (sim->init != INIT_RANDOM || results->summary.lanes < 2)
     return;
-  array_each (span, draws(sim->design->netlist) ? NULL : results->spans) {
+  bool all_differ = draws(sim->design->netlist);
+  array_each (span, results->spans) {
     uint64_t seed = 0;
-    if (span->count < 2 || stimulus_follows_seed(sim, span->test))
+    if (all_differ || span->count < 2 || stimulus_follows_seed(sim, span->test))
       continue;
     compared++;
     uint64_t count = count_dissent(results, span, &seed);

@@ -181,7 +181,8 @@ static bool share_setup(taro_sim *sim, test *t, taro_error *error) {
   bool own = depends_on_lane(sim, t, &outcome);
   bool ok = t->image != NULL;
   for (uint32_t i = 0; i < array_count(sim->netlist->inputs); i++) /* zeros stood in for these */
-    ok |= outcome.read_inputs[i] && sim->main.binding.drives[i].kind == DRIVE_STREAM && !t->first_inputs;
+    ok |= outcome.read_inputs[i] && sim->main.binding.drives[i].kind == DRIVE_STREAM &&
+          !t->first_inputs;
   if (own && t->image) {
     image_destroy(t->image);
     t->image = NULL;

@@ -134,16 +134,15 @@ static bool take_coverage(reader *r) {
   cover_sum *sum = &r->ledger->cover;
   if (!sum->plan)
     return true;
-  uint32_t *rows = NULL;
-  arrsetlen(rows, sum->plan->rows);
+  size_t bytes = sum->plan->rows * sizeof(uint32_t);
+  uint32_t *rows = arena_alloc(&r->ledger->arena, bytes);
   bool ok = take(r, sum->planes, arrlenu(sum->planes) * sizeof *sum->planes);
   for (uint64_t index; ok && sum->best && take(r, &index, sizeof index);) {
-    ok = index < r->ledger->results->summary.lanes && take(r, rows, arrlenu(rows) * sizeof *rows);
+    ok = index < r->ledger->results->summary.lanes && take(r, rows, bytes);
     if (ok)
       cover_sum_offer(sum, index, rows);
   }
   r->ledger->written_offers = array_count(sum->lanes);
-  arrfree(rows);
   return ok;
 }
 

@@ -53,8 +53,10 @@ static bool run_lanes(job *primary, taro_error *error) {
   sim->lanes_to_run = summary->lanes - summary->resumed;
   if (!waves_begin(primary, error))
     return false;
-  /* The signal that cuts a run may also have ended the compiler. */
-  return taro_sim_compile(sim, error) ? run_jobs(primary, error) && (ledger_is_cut(primary->ledger) || recording_report(primary, error)) : ledger_is_cut(primary->ledger);
+  if (!taro_sim_compile(sim, error))
+    return ledger_is_cut(primary->ledger); /* the signal may also have ended the compiler */
+  return run_jobs(primary, error) &&
+         (ledger_is_cut(primary->ledger) || recording_report(primary, error));
 }
 
 static bool run_and_report(job *primary, taro_error *error) {

@@ -3,8 +3,20 @@
 import unittest
 
 from machine import (
-    ADD, BYTE, FATAL, FINISH, FLAG, NOISE, WAIT, MachineCase, binary, elf, imported, machine, say,
-)  # fmt: skip
+    ADD,
+    BYTE,
+    FATAL,
+    FINISH,
+    FLAG,
+    NOISE,
+    WAIT,
+    MachineCase,
+    binary,
+    elf,
+    imported,
+    machine,
+    say,
+)
 from support import backends, draw, signature
 
 INTERP = "--backend=interp"
