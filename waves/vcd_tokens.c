@@ -100,8 +100,10 @@ bool vcd_tokens_next(vcd_tokens *t, taro_error *error) {
     t->line = line; /* that of the last word */
   if (t->at < t->end || t->token.size == 0 || vcd_token_is(t->token, "$end"))
     return true;
-  return vcd_tokens_fail(t, error, "the file is cut short: it ends at '%s', without a newline",
-                         vcd_token_show(t->token, (char[48]){0}));
+  return vcd_tokens_fail(
+      t, error,
+      "the file is cut short: it ends at '%s', without a newline; if it is whole, add one",
+      vcd_token_show(t->token, (char[48]){0}));
 }
 
 bool vcd_tokens_need(vcd_tokens *t, const char *what, taro_error *error) {
