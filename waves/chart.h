@@ -26,7 +26,7 @@ void chart_add_row(chart *c, const char *name, wave_type type, uint32_t width);
 void chart_add_twin(chart *c, const char *name);
 
 void chart_add_column(chart *c, uint64_t number);
-void chart_set(chart *c, uint32_t row, const uint32_t *limbs);
+void chart_set(chart *c, uint32_t index, const uint32_t *limbs);
 
 /* Lines of at most 100 characters, as far as the names allow, in as many blocks as that takes or
  * only in one with the last columns. The text lies in the chart. */

@@ -4,8 +4,8 @@
 
 #include "sim/run/literal.h"
 #include "sim/run/names.h"
-#include "sim/run/recording.h"
 #include "sim/run/presets.h"
+#include "sim/run/recording.h"
 
 static bool parse_reset(const char *text, const input_port *input, drive *d, taro_error *error) {
   if (input->width != 1)
@@ -93,7 +93,8 @@ bool drives_bind(taro_sim *sim, taro_error *error) {
   if (!bind_given(sim, &b, error) || !presets_bind_inputs(&b, error))
     return false;
   b.uses = edges_find(&sim->arena, sim->netlist);
-  if (!clocks_bind_found(&b, error) || (sim->main.binding.recorded && !recording_bind(&b, error)) || !presets_check_inputs(&b, error))
+  if (!clocks_bind_found(&b, error) || (sim->main.binding.recorded && !recording_bind(&b, error)) ||
+      !presets_check_inputs(&b, error))
     return false;
   note_random_inputs(&b);
   return true;

@@ -1,5 +1,6 @@
 #include "sim/run/recording_ports.h"
 
+#include <assert.h>
 #include <ctype.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -51,17 +52,24 @@ static void learn(matcher *m, known_name name) {
 }
 
 /* The name, or failing that, the name without its last indexes. */
-static uint32_t look_up(matcher *m, const char *name) {
+static uint32_t look_up_in(matcher *m, name_entry **names, const char *name) {
   for (char *rest = arena_strdup(&m->arena, name);;) {
-    if (shgeti(m->exact, rest) >= 0)
-      return shget(m->exact, rest);
-    char *folded = fold(&m->arena, rest), *index = strrchr(rest, '[');
-    if (shgeti(m->folded, folded) >= 0)
-      return shget(m->folded, folded);
+    if (shgeti(*names, rest) >= 0)
+      return shget(*names, rest);
+    char *index = strrchr(rest, '[');
     if (!index)
       return NO_INDEX;
     *index = '\0';
   }
+}
+
+static bool is_exact(matcher *m, const char *name) {
+  return look_up_in(m, &m->exact, name) != NO_INDEX;
+}
+
+static uint32_t look_up(matcher *m, const char *name) {
+  uint32_t found = look_up_in(m, &m->exact, name);
+  return found != NO_INDEX ? found : look_up_in(m, &m->folded, fold(&m->arena, name));
 }
 
 static void learn_design(matcher *m, const binding *b) {
@@ -75,7 +83,7 @@ static void learn_design(matcher *m, const binding *b) {
     learn(m, (known_name){n->outputs[i].name, KNOWN_OUTPUT, i,
                           b->checked ? netlist_width(n, n->outputs[i].value) : 0});
   array_each (signal, n->signals) {
-    if (signal->scope == 0 && look_up(m, signal->name) == NO_INDEX)
+    if (signal->scope == 0 && !is_exact(m, signal->name))
       learn(m, (known_name){signal->name, .kind = KNOWN_INNER});
   }
   array_each (inner, n->scopes) {
@@ -310,9 +318,13 @@ static bool check_whole(const matcher *m, const gathering *g, const vcd_variable
 static bool gather_port(matcher *m, const known_name *port, const vcd_variable **variables,
                         port_match *match) {
   gathering g = {port, fields_of(m, port), arena_new(&m->arena, const vcd_variable *, port->width)};
-  bool ok = true;
+  assert(g.fields);
+  bool ok = true, any_exact = false;
   array_each (v, variables) {
-    ok = ok && add_piece(m, &g, *v, match);
+    any_exact |= is_exact(m, (*v)->name);
+  }
+  array_each (v, variables) { /* a testbench may have a parameter DONE beside a wire done */
+    ok = ok && (is_exact(m, (*v)->name) != any_exact || add_piece(m, &g, *v, match));
   }
   arrfree(g.fields);
   return ok && check_whole(m, &g, variables[0]);

@@ -32,7 +32,7 @@ static bool run_jobs(job *primary, taro_error *error) {
   bool ok = shape_choose(primary, error) && ledger_start(primary->ledger, error) &&
             job_start(primary, error) && job_wait(primary, error);
   double finished = fmax(job_end(primary), primary->started);
-  ok = waves_finish(primary->beside, ok && !ledger_is_cut(primary->ledger), error) && ok;
+  ok = waves_finish(primary->beside, ok, error) && ok;
   summary->wave_seconds = fmax(0, waves_finished(primary->beside) - finished);
   summary->prepare_seconds = primary->started - begun;
   summary->simulate_seconds = finished - primary->started;

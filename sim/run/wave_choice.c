@@ -95,7 +95,8 @@ static bool add_seed(chooser *c, const setting *s, const char *word) {
     if (!add_lane(c, span, index))
       return false;
   }
-  if (found)
+  if (found ||
+      (is_number && options_find(c->options, OPTION_SHARD))) /* another shard may have it */
     return true;
   if (is_number)
     error_set(c->error, TARO_BAD_INPUT, "no lane has the seed %" PRIu64, seed);
@@ -150,9 +151,9 @@ bool wave_choice_make(wave_set *set, taro_error *error) {
   return ok;
 }
 
-void wave_choice_end(wave_set *set, bool whole) {
+void wave_choice_end(wave_set *set, bool shows) {
   array_each (show, set->shows) {
-    if (whole)
+    if (shows)
       results_add_view(set->primary->results, show->heading, wave_view_text(show->view));
     wave_view_destroy(show->view);
   }

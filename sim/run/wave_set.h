@@ -23,6 +23,7 @@ typedef struct {
 
   wave_writer *files[2];
   bool opened;
+  bool was_shown; /* some point lay in the request's range */
   dump_state dump;
   wave_layout dump_layout;
   char *dump_path; /* from malloc */
@@ -46,6 +47,7 @@ struct wave_set {
   spool *spool;
   bool ok;
   taro_error error;
+  bool ran_whole;
   double finished;
 
   pthread_t thread;
@@ -62,10 +64,12 @@ struct wave_set {
 /* Adds the lanes that the options choose, if they or the design may ask for anything. */
 bool wave_choice_make(wave_set *set, taro_error *error);
 
-/* Adds their views to the main run's results, and frees them. */
-void wave_choice_end(wave_set *set, bool whole);
+/* Frees their views, having added them to the main run's results if it `shows` them. */
+void wave_choice_end(wave_set *set, bool shows);
 
 void wave_lane_add(wave_set *set, const wave_request *request);
+/* Does nothing if they have been opened before, or are not yet asked for. */
+bool wave_lane_open_files(const wave_set *set, wave_lane *lane, taro_error *error);
 void wave_lane_close_files(wave_lane *lane);
 void wave_lane_free(wave_lane *lane);
 

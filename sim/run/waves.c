@@ -88,7 +88,7 @@ static bool await(wave_set *set, const bool *flag) {
   pthread_mutex_lock(&set->lock);
   while (!*flag && !set->stopped && !set->over)
     pthread_cond_wait(&set->changed, &set->lock);
-  bool goes_on = *flag && !set->stopped;
+  bool goes_on = *flag;
   pthread_mutex_unlock(&set->lock);
   return goes_on;
 }
@@ -111,14 +111,18 @@ static bool publish(wave_set *set, taro_graph *running) {
   return stopped;
 }
 
+/* A set that is stopped early still leaves files that open, and none from an earlier run. */
 static bool run_job(wave_set *set, taro_error *error) {
   job *j = &set->job;
-  bool ok = shape_choose(j, error) && job_start(j, error);
-  if (ok && !publish(set, j->graph))
-    ok = job_wait(j, error);
-  ok |= publish(set, NULL);
+  bool runs = set->target.backend && !publish(set, NULL);
+  bool ok = !runs || (shape_choose(j, error) && job_start(j, error));
+  if (ok && runs && !publish(set, j->graph))
+    ok = set->ran_whole = job_wait(j, error);
+  bool stopped = publish(set, NULL);
   job_end(j);
+  ok |= stopped;
   array_each (lane, set->lanes) {
+    ok = ok && wave_lane_open_files(set, lane, error);
     wave_lane_close_files(lane);
   }
   return ok;
@@ -152,7 +156,10 @@ static bool replay(wave_set *set, bool have_ended, taro_error *error) {
                    .run = &plain,
                    .waves = set,
                    .timeline = primary->timeline};
-  return set->job.results && backends_open_traced(primary->sim, &set->target, cycles, error) &&
+  /* The signal that stops the set may also have ended the compiler. */
+  return set->job.results &&
+         (publish(set, NULL) || backends_open_traced(primary->sim, &set->target, cycles, error) ||
+          ledger_is_cut(primary->ledger)) &&
          (!await(set, &set->released) || run_on_workers(set, error));
 }
 
@@ -176,7 +183,7 @@ static void *run_thread(void *argument) {
   bool has_ended = await(set, &set->wanted) && await_end(set);
   bool ok = !await(set, &set->wanted) || replay(set, has_ended, &set->error);
   pthread_mutex_lock(&set->lock);
-  set->ok = ok || (set->stopped && !set->spool); /* a signal also ends the compiler */
+  set->ok = ok;
   if (!ok && set->main)
     taro_graph_cancel(set->main);
   pthread_mutex_unlock(&set->lock);
@@ -243,25 +250,26 @@ void waves_heed(wave_set *set, uint64_t index, const char *commands) {
   }
 }
 
-/* The replay may outlast the main run by far, and a signal must still cut it. Returns whether it
- * was left to end by itself. */
-static bool join(wave_set *set, bool whole) {
+/* The replay may outlast the main run by far, and a signal must still cut it. */
+static void join(wave_set *set, bool whole) {
   raise_flag(set, whole ? &set->over : &set->stopped);
   while (set->has_thread) {
     struct timespec until = clock_deadline(POLL_SECONDS);
     set->has_thread = pthread_timedjoin_np(set->thread, NULL, &until) != 0;
-    if (set->has_thread && whole && ledger_is_cut(set->primary->ledger)) {
+    const job *primary = set->primary;
+    if (set->has_thread && primary->run->signal && *primary->run->signal)
       raise_flag(set, &set->stopped);
-      simulation_note(set->primary->sim, "the waves were cut short");
-      whole = false;
-    }
   }
-  return whole;
 }
 
-static void note_dumps(const wave_set *set) {
+static void add_notes(const wave_set *set) {
   taro_sim *sim = set->primary->sim;
+  if (set->spool && !set->ran_whole)
+    simulation_note(sim, "the waves were cut short");
   array_each (lane, set->lanes) {
+    if (set->ran_whole && !lane->was_shown && lane->request.from > 0)
+      simulation_note(sim, "seed %" PRIu64 " ended before --wave-from, so its waves are empty",
+                      lane->seed);
     if (lane->dump_path)
       simulation_note(sim, "$dumpvars: the waves of seed %" PRIu64 " are in %s", lane->seed,
                       lane->dump_path);
@@ -271,15 +279,26 @@ static void note_dumps(const wave_set *set) {
   }
 }
 
-bool waves_finish(wave_set *set, bool whole, taro_error *error) {
+static bool lanes_have_ended(const wave_set *set) {
+  const job *primary = set->primary;
+  array_each (lane, set->lanes) {
+    if (ledger_is_cut(primary->ledger) &&
+        !taro_results_lane(primary->results, lane->request.index).ended)
+      return false;
+  }
+  return true;
+}
+
+bool waves_finish(wave_set *set, bool sound, taro_error *error) {
   if (!set)
     return true;
-  whole = join(set, whole);
+  bool whole = sound && lanes_have_ended(set);
+  join(set, whole);
   if (!set->ok)
     *error = set->error;
-  note_dumps(set);
-  wave_choice_end(set, whole);
-  return set->ok && (!whole || verify(set, error));
+  add_notes(set);
+  wave_choice_end(set, sound);
+  return set->ok && (!whole || !set->ran_whole || verify(set, error));
 }
 
 double waves_finished(const wave_set *set) {

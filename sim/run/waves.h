@@ -50,9 +50,10 @@ void waves_follow(wave_set *set, taro_graph *main);
 /* Takes the $dump commands that a lane of the main run has given. From any task. */
 void waves_heed(wave_set *set, uint64_t index, const char *commands);
 
-/* Once the main run has ended. If it is `whole`, waits for the waves and checks them. If not, cuts
- * them short, and fails only if they had failed before. Either way, every file can be read. */
-bool waves_finish(wave_set *set, bool whole, taro_error *error);
+/* Once the main run is over, and `sound` if it had no error. If the lanes have ended there, waits
+ * for their waves and checks them. If not, or at a signal, cuts them short, and fails only if they
+ * had failed before. Either way, every file can be read. */
+bool waves_finish(wave_set *set, bool sound, taro_error *error);
 
 /* When the last file was closed; 0 if nothing was replayed. */
 double waves_finished(const wave_set *set);

@@ -96,12 +96,42 @@ class Recordings(Case):
     def test_buses_in_pieces(self):
         pieces = {
             "$var wire 1 a up [0] $end $var wire 1 b up[1] $end": "1a 1b",
-            "$var wire 1 a \\up[0] $end $var wire 1 b UP(1) $end": "1a 1b",
+            "$var wire 1 a \\up[0] $end $var wire 1 b up(1) $end": "1a 1b",
             "$var wire 2 a up[0:1] $end": "b11 a",
         }
         for declared, values in pieces.items():
             ports = PORTS.replace("4 $ up [0:3]", "2 $ up [2:3]") + declared + "\n"
             self.assertEqual(self.replay(f"{header(ports)}{START}#1 {values} b1 $\n")["echo"], 13)
+
+    def test_name_that_differs_only_in_case(self):
+        ports = "$var parameter 32 a D $end\n" + PORTS
+        self.assertEqual(self.replay(header(ports) + START + BODY)["rose"], 7)
+        self.assertEqual(self.replay(header(PORTS.replace(" d ", " D ")) + START + BODY)["rose"], 7)
+
+    def test_delays_arrays_and_reals_without_a_clock(self):
+        (self.folder / "slow.sv").write_text(
+            "`timescale 1ns / 1ns\n"
+            "module slow(input [3:0] pair[2], input real gain, output logic [7:0] late = 0);\n"
+            "  always @(pair[0], pair[1]) late <= #3 8'($rtoi(gain * (pair[1] - pair[0])));\n"
+            "endmodule\n"
+        )
+        ports = "$var wire 4 a pair[0] [3:0] $end $var wire 4 b pair[1][3:0] $end\n"
+        ports += "$var real 1 c gain $end $var wire 8 d late $end\n"
+        body = (
+            "#0 b0 a b0 b r2.5 c b0 d\n#10 b1 a b101 b\n#13 b1010 d\n#20 b11 a\n#23 b101 d\n#30\n"
+        )
+        for backend in backends():
+            words = ["slow.sv", "--top=slow", "--stimulus=r.vcd", "--stimulus-check"]
+            self.write(header(ports) + body)
+            self.assertEqual(self.lanes(*words, "--backend", backend)[0]["outputs"], {"late": "05"})
+            self.write(header(ports) + body.replace("#13 b1010", "#13 b1011"))
+            lane = self.lanes(*words, "--backend", backend, status=1)[0]
+            self.assertIn("just before 20ns, late is 8'h0a", lane["message"])
+
+    def test_waves_never_overwrite_it(self):
+        words = self.write(header() + START + BODY)
+        self.refused([*words, "--vcd=./r.vcd"], "would overwrite the recording")
+        self.assertEqual((self.folder / "r.vcd").read_text(), header() + START + BODY)
 
     def test_dumpoff_holds_the_inputs(self):
         gap = '#7 $dumpoff x! x" bx # bx $ bx % $end\n#90 $dumpon 0! 1" b1000 # b0 $ b1 % $end\n'

@@ -62,6 +62,19 @@ class Waves(Case):
         self.refused([design("nested"), "--vcd=w", "--fst=w"], "both name w")
         self.refused([design("nested"), "--show=nothing"], "no scope or signal matches")
 
+    def test_range_past_the_end(self):
+        self.assertIn(
+            "are empty", self.taro(design("nested"), "--vcd=w.vcd", "--wave-from=99").stderr
+        )
+
+    def test_lane_that_ends_a_cut_run(self):
+        (self.folder / "late.sv").write_text(
+            "module late(input clk); int n = 0;\n"
+            "  always @(posedge clk) if (n++ == 99999) $stop;\nendmodule\n"
+        )
+        self.taro("late.sv", "--top=late", "--max-failures=1", "--vcd=w.vcd", status=1)
+        self.assertIn("#999995\n", (self.folder / "w.vcd").read_text()[-100:])
+
     def test_full_disk(self):
         """The run would never end by itself."""
         words = [design("adder"), "--set=rst=0", "--cycles=1e15"]
