@@ -6,6 +6,8 @@
 #include "sim/netlist/build_mix.h"
 #include "sim/netlist/mix.h"
 
+/* Verilator folds neighbouring calls in a concatenation into one wide call, at the first one's
+ * place. So each limb has a site of its own. */
 static node_id draw(lowering *l, const ast *a) {
   void **known =
       lowering_memo(l, MEMO_DRAW, (uint64_t)a->file << 44 | (uint64_t)a->line << 16 | a->column);
@@ -13,10 +15,14 @@ static node_id draw(lowering *l, const ast *a) {
     *known = variable_create(l, "$draws", 64, a);
   variable *count = *known;
   const char *file = count->at.file ? basename(count->at.file) : "";
-  uint32_t site = mix_site(arena_printf(&l->scratch, "%s:%u:%u", file, a->line, a->column), 0);
+  const char *name = arena_printf(&l->scratch, "%s:%u:%u", file, a->line, a->column);
   node_id index = read_variable(l, count);
   write_variable(l, count, apply_number(l, OP_ADD, index, 1));
-  return netlist_add_draw(l->draft, netlist_add_leaf(l->draft, OP_SEED, 0), site, index);
+  node_id seed = netlist_add_leaf(l->draft, OP_SEED, 0);
+  node_id value = NO_NODE;
+  for (uint32_t limb = 0; limb < (a->kind == AST_RAND ? limb_count(width_of(l, a)) : 1); limb++)
+    value = join(l, netlist_add_draw(l->draft, seed, mix_site(name, limb), index), value);
+  return value;
 }
 
 static node_id draw_in_range(lowering *l, const ast *a) {

@@ -20,6 +20,10 @@ typedef struct {
   const char *file; /* without its folder */
   unsigned long line;
   bracket *open;
+  bool *concatenates; /* of each open bracket, in or outside a call */
+  char last;          /* the first character of the last token but white space and comments */
+  const char *place;  /* of the first of a run of calls that Verilator folds into one */
+  uint32_t limbs;     /* how many of those are still to come */
 } rewriter;
 
 bool draws_mentioned(const char *text) {
@@ -78,12 +82,35 @@ static bool take(rewriter *r, char wanted) {
 static void open_call(rewriter *r, const char *start, bracket rest) {
   fputs(start, r->out);
   arrput(r->open, rest);
+  arrput(r->concatenates, false);
+}
+
+static const char *skip_space(const char *at) {
+  return at + strspn(at, " \t\r\n");
+}
+
+/* How many neighbouring items of a concatenation, from here on, are that call without arguments. */
+static uint32_t count_run(const rewriter *r, const char *name) {
+  if (!array_count(r->concatenates) || !arrlast(r->concatenates) || !strchr("{,", r->last))
+    return 0;
+  uint32_t count = 0;
+  for (const char *at = r->at; strncmp(at, name, strlen(name)) == 0; at = skip_space(at + 1)) {
+    at = skip_space(at + strlen(name));
+    if (*at == '(' && *skip_space(at + 1) == ')')
+      at = skip_space(skip_space(at + 1) + 1);
+    count += *at == ',' || *at == '}';
+    if (*at != ',')
+      break;
+  }
+  return count;
 }
 
 static void rewrite_call(rewriter *r, const char *name) {
-  const char *place =
-      arena_printf(r->arena, "%s:%lu:%td", r->file, r->line, r->at - r->line_start + 1);
-  uint32_t site = mix_site(place, 0);
+  if (!r->limbs) {
+    r->place = arena_printf(r->arena, "%s:%lu:%td", r->file, r->line, r->at - r->line_start + 1);
+    r->limbs = count_run(r, name) ?: 1;
+  }
+  uint32_t site = mix_site(r->place, --r->limbs);
   r->at += strlen(name);
   bool has_arguments = take(r, '(') && !take(r, ')');
   bool is_signed = strcmp(name, "$random") == 0;
@@ -109,9 +136,12 @@ static void rewrite_word(rewriter *r) {
   copy(r, size);
 }
 
-/* Brackets are followed only inside a call. */
 static void rewrite_mark(rewriter *r) {
   const char *replacement = NULL;
+  if (strchr("([{", *r->at))
+    arrput(r->concatenates, *r->at == '{' && r->last != '\'');
+  else if (strchr(")]}", *r->at) && array_count(r->concatenates))
+    (void)arrpop(r->concatenates);
   if (array_count(r->open) > 0) {
     if (strchr("([{", *r->at))
       arrput(r->open, (bracket){0});
@@ -149,10 +179,14 @@ const char *draws_rewrite(arena *a, const char *text) {
   char *rewritten = NULL;
   size_t size = 0;
   rewriter r = {a, open_memstream(&rewritten, &size), text, text, "", .line = 1};
-  while (*r.at)
+  while (*r.at) {
+    char first = isspace((unsigned char)*r.at) || is_at(&r, "/*") ? r.last : *r.at;
     rewrite_token(&r);
+    r.last = first;
+  }
   fclose(r.out);
   arrfree(r.open);
+  arrfree(r.concatenates);
   const char *result = arena_copy(a, rewritten, size);
   free(rewritten);
   return result;

@@ -23,6 +23,8 @@ module timed (
       value = value * 3 + `ROLL + {24'd0, noise};
       $display("%0t: $random gave %0d, and %0d", $time, signed_draw, $urandom_range(9, 3));
       /* $urandom */ $display("%0d %0d", $urandom_range(value % 5), $random(state));
+      $display("%h %h", {$random, $random()}, 70'({$urandom, $urandom, $urandom}), $random, $random);
+      $display("%h", {noise, $urandom, $urandom, $random, $urandom % 32'd7});
       #($urandom_range(20));
     end
     $finish;
