@@ -26,6 +26,7 @@ typedef struct {
   design_source *sources;           /* every file of the user's that Verilator read */
   design_file *files;
   const char **defaults; /* run options given at import, as command-line words */
+  const char *opened;    /* the file that the user named for it; NULL if that was sources */
 } design;
 
 /* With an empty netlist. */

@@ -7,6 +7,7 @@
 #include "sim/frontend/frontend.h"
 #include "sim/frontend/yosys/yosys.h"
 #include "sim/run/drives.h"
+#include "sim/run/spare.h"
 
 const char *taro_version(void) {
   return TARO_VERSION;
@@ -130,6 +131,8 @@ taro_design *taro_design_open(const taro_sources *sources, taro_error *error) {
     design_destroy(d);
     return NULL;
   }
+  if (is_stored(sources))
+    d->opened = arena_printf(&d->netlist->arena, "%s", sources->arguments[0]);
   taro_design *handle = wrap(d);
   handle->facts.seconds = clock_seconds() - start;
   return handle;
@@ -153,7 +156,7 @@ bool taro_design_write(taro_design *handle, const taro_options *defaults, const 
       return setting_blame(s, error);
     }
   }
-  if (!drives_check(d->netlist, defaults, error))
+  if (!drives_check(d->netlist, defaults, error) || !spare_sources(d, path, error))
     return false;
   arrfree(d->defaults);
   array_each (s, defaults->settings) {

@@ -7,8 +7,10 @@
 #include "sim/regress/cover_file.h"
 #include "sim/regress/json_text.h"
 #include "sim/regress/report.h"
+#include "sim/run/spare.h"
 
-bool reports_check(const taro_options *options, taro_error *error) {
+bool reports_check(const taro_sim *sim, taro_error *error) {
+  const taro_options *options = sim->options;
   static const option_id files[] = {OPTION_RESULTS, OPTION_JUNIT, OPTION_COVERAGE, OPTION_COVER_SET,
                                     OPTION_TIMELINE};
   for (size_t i = 0; i < sizeof files / sizeof *files; i++) {
@@ -17,7 +19,7 @@ bool reports_check(const taro_options *options, taro_error *error) {
       if (strcmp(path, options_text(options, files[k]) ?: "") == 0)
         return error_set(error, TARO_BAD_INPUT, "--%s and --%s both name %s",
                          taro_option_at(files[k])->name, taro_option_at(files[i])->name, path);
-    if (!file_check_writable(path, error))
+    if (!spare_inputs(sim, path, error) || !file_check_writable(path, error))
       return false;
   }
   return true;

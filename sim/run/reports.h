@@ -5,7 +5,7 @@
 #include "sim/run/ledger.h"
 
 /* Finds out before the run whether each can be written. */
-bool reports_check(const taro_options *options, taro_error *error);
+bool reports_check(const taro_sim *sim, taro_error *error);
 
 /* results.json comes last, so that where it says that the run is complete, so are the others. */
 bool reports_write(ledger *l, taro_error *error);

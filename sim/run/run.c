@@ -23,7 +23,7 @@ static bool prepare_outputs(job *j, arena *a, taro_error *error) {
     j->folder = arena_printf(a, "%s/%%t-%%s", template_quote(a, folder ? folder : DEFAULT_OUT));
   if (options_find(options, OPTION_TIMELINE) && !(j->timeline = timeline_create()))
     return error_set(error, TARO_MACHINE, "not enough memory for a timeline");
-  return reports_check(options, error);
+  return reports_check(j->sim, error);
 }
 
 static bool run_jobs(job *primary, taro_error *error) {

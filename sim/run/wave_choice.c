@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "sim/base/file.h"
+#include "sim/run/spare.h"
 #include "sim/run/template.h"
 #include "sim/run/wave_set.h"
 #include "sim/run/wave_view.h"
@@ -41,7 +42,8 @@ static bool choose_path(chooser *c, option_id option, const lane_span *span, uin
     return setting_blame(s, c->error);
   }
   shput(c->paths, *path, index);
-  return file_check_writable(*path, c->error);
+  return spare_inputs(c->set->primary->sim, *path, c->error) &&
+         file_check_writable(*path, c->error);
 }
 
 /* The last cycles of the range, or its first if only its start is given. */

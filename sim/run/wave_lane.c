@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "sim/netlist/lane_files.h"
+#include "sim/run/spare.h"
 #include "sim/run/template.h"
 #include "sim/run/wave_set.h"
 
@@ -69,7 +70,7 @@ static bool open_dump(const wave_set *set, wave_lane *lane, taro_error *error) {
   if (folder)
     path = lane_files_path(&scratch, template_fill(&scratch, folder, lane->seed, lane->test->name),
                            path, error);
-  if (path) {
+  if (path && spare_inputs(set->primary->sim, path, error)) {
     lane->dump_path = strdup(path);
     lane->files[0] = open_file(set, path, writer_format_of(path), &lane->dump_layout, error);
   }

@@ -76,6 +76,26 @@ class Errors(Case):
         self.refused(words, "r.json", status=3, preexec_fn=limit_files)
         self.assertEqual([path.read_text() for path in self.folder.iterdir()], ["old"])
 
+    def test_an_output_never_replaces_an_input(self):
+        self.taro(*self.adder("--backend=interp", "--vcd=dumped.vcd"))
+        (self.folder / "d.json").write_bytes(design("adder").read_bytes())
+        (self.folder / "t.json").write_text('{"format": 1, "tests": [{"name": "a"}]}')
+        (self.folder / "s.sv").write_text(
+            'module s(input clk); initial begin $dumpfile("dumped.vcd"); $dumpvars; end endmodule'
+        )
+        before = {path: path.read_bytes() for path in self.folder.iterdir()}
+        for words in [
+            ["d.json", "--cycles=1", "--results=./d.json"],
+            ["d.json", "--cycles=1", "--tests=t.json", "--junit=t.json"],
+            ["d.json", "--stimulus=dumped.vcd", "--vcd=dumped.vcd"],
+            ["s.sv", "--top=s", "--stimulus=dumped.vcd"],
+            ["import", "s.sv", "--top=s", "-o", "s.sv"],
+        ]:
+            with self.subTest(words):
+                done = self.taro(*words, "--backend=interp", status=2)
+                self.assertIn("which is an input", done.stderr)
+                self.assertEqual({p: p.read_bytes() for p in self.folder.iterdir()}, before)
+
     def test_full_standard_output(self):
         with open("/dev/full", "w") as full:
             done = self.taro(design("talker"), "--cycles=3", status=3, stdout=full)
