@@ -64,6 +64,8 @@ static bool run_and_report(job *primary, taro_error *error) {
   bool ok = run_lanes(primary, error);
   if (!ledger_stop(primary->ledger, ok ? error : &(taro_error){0}) || !ok)
     return false;
+  if (primary->results->summary.cut && !ledger_is_cut(primary->ledger))
+    return error_set(error, TARO_MACHINE, "the kernel lost lanes, which is a fault of taro-sim's");
   power_up_compare_seeds(primary->sim, primary->results);
   return reports_write(primary->ledger, error) &&
          (!primary->timeline ||
