@@ -4,16 +4,16 @@
 
 #include "sim/frontend/place.h"
 
-static bool same_order(const type *a, const type *b) {
+bool aggregate_same_order(const type *a, const type *b) {
   if (a->kind != TYPE_ARRAY || b->kind != TYPE_ARRAY || a->width != b->width ||
       a->count != b->count)
     return true;
   return (a->count == 1 || type_ascends(a) == type_ascends(b)) &&
-         same_order(a->element, b->element);
+         aggregate_same_order(a->element, b->element);
 }
 
 node_id aggregate_convert(lowering *l, node_id value, const type *from, const type *to) {
-  if (same_order(from, to) || bits(l, value) != to->width)
+  if (aggregate_same_order(from, to) || bits(l, value) != to->width)
     return value;
   uint32_t width = (uint32_t)to->element->width;
   node_id *parts = arena_new(&l->scratch, node_id, to->count);
@@ -173,7 +173,7 @@ static void pattern_elements(lowering *l, ast *a, const type *t, node_id **eleme
 
 /* Puts the elements of a value of type `from` in the order of type `to`. */
 static void reorder(node_id *elements, const type *from, const type *to) {
-  if (same_order(from, to))
+  if (aggregate_same_order(from, to))
     return;
   uint64_t stride = type_leaf_count(to->element);
   for (uint64_t i = 0; type_ascends(from) != type_ascends(to) && i < to->count / 2 * stride; i++) {

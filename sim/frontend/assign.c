@@ -1,27 +1,43 @@
 /* Assignments: from the statement to the places that it writes. */
 #include "sim/frontend/assign.h"
 
+#include <string.h>
+
 #include "sim/frontend/container.h"
+#include "sim/frontend/journal.h"
+#include "sim/frontend/routine.h"
 #include "sim/frontend/text.h"
 #include "sim/frontend/thread.h"
 
 /* An assignment to all of a memory is a write for each word. */
-enum { MOST_WORDS = 1 << 16 };
+enum { MOST_WORDS = 1 << 16, MOST_COPIED = 1 << 20 };
 
-/* When a non-blocking write happens: `due` is a time, or NO_NODE for the present one. */
 typedef struct {
   layer layer;
-  node_id due;
+  postponement until; /* of a non-blocking write */
 } timing;
+
+static bool is_in_run_time_loop(const lowering *l) {
+  const exit_target *target = l->run->targets;
+  while (target && !(target->block->kind == AST_LOOP && ast_has(target->block, FLAG_ITERATES)))
+    target = target->outer;
+  return target != NULL;
+}
 
 static void write_place(lowering *l, const ast *target, const place *p, node_id value,
                         timing when) {
   execution_mode mode = l->run->mode;
+  bool waits = when.until.time || when.until.event;
+  variable *deferred =
+      when.layer == LAYER_NONBLOCKING && mode == MODE_THREAD && p->memory != NO_INDEX
+          ? l->memory_owners[p->memory]
+          : NULL;
+  if (deferred && !waits && !deferred->container && is_in_run_time_loop(l))
+    journal_require(l, deferred);
   if (p->value)
     lowering_refuse_node(l, target);
-  else if (when.due ||
-           (when.layer == LAYER_NONBLOCKING && mode == MODE_THREAD && p->memory != NO_INDEX))
-    posting_add(l, target, p, value, when.due);
+  else if (waits || (deferred && !deferred->journal))
+    posting_add(l, target, p, value, when.until);
   else
     place_write(l, p, value, when.layer);
 }
@@ -47,7 +63,7 @@ static void write_target(lowering *l, ast *target, node_id value, timing when) {
 }
 
 void assign_value(lowering *l, ast *target, node_id value) {
-  write_target(l, target, value, (timing){LAYER_BLOCKING, NO_NODE});
+  write_target(l, target, value, (timing){.layer = LAYER_BLOCKING});
 }
 
 static bool is_all_zero(lowering *l, const ast *a) {
@@ -82,6 +98,55 @@ static void assign_memory(lowering *l, ast *target, ast *source, timing when) {
   arrfree(elements);
 }
 
+/* What fills every element, if that is one constant. Verilator may have spelt out a `default`. */
+static ast *filling_of(lowering *l, ast *source) {
+  if (!source || source->kind == AST_CONST)
+    return source && lowering_type(l, source)->kind == TYPE_BITS ? source : NULL;
+  if (source->kind != AST_INITARRAY && source->kind != AST_INITITEM)
+    return NULL;
+  ast *filling = filling_of(l, source->child);
+  for (ast *part = filling ? source->child->next : NULL; part; part = part->next) {
+    const ast *other = filling_of(l, part);
+    if (!other || strcmp(other->name, filling->name) != 0)
+      return NULL;
+  }
+  return filling;
+}
+
+static bool is_large_array(lowering *l, const ast *a) {
+  const variable *v = a && a->kind == AST_VARREF ? variable_under(l, a) : NULL;
+  return v && v->type->kind == TYPE_ARRAY && type_leaf(v->type)->kind == TYPE_BITS &&
+         type_leaf_count(v->type) > MOST_UNROLLED_WRITES &&
+         type_leaf_count(v->type) <= MOST_COPIED && !ast_has(v->declaration, FLAG_isPrimaryIO) &&
+         !ast_has(v->declaration, FLAG_isFuncLocal);
+}
+
+bool assign_is_long(lowering *l, const ast *s) {
+  ast *target = ast_child(s, SLOT_lhsp);
+  ast *source = ast_child(s, SLOT_rhsp);
+  return (s->kind == AST_ASSIGN || s->kind == AST_ASSIGNDLY) &&
+         !ast_child(s, SLOT_timingControlp) && is_large_array(l, target) &&
+         (filling_of(l, source) ||
+          (is_large_array(l, source) &&
+           aggregate_same_order(lowering_type(l, source), lowering_type(l, target))));
+}
+
+node_id routine_assign_array(lowering *l, routine *r, ast *s) {
+  variable *v = variable_under(l, ast_child(s, SLOT_lhsp));
+  ast *source = ast_child(s, SLOT_rhsp);
+  bool deferred = s->kind == AST_ASSIGNDLY && l->run->mode == MODE_THREAD;
+  if (deferred)
+    journal_require(l, v);
+  if (r->begins)
+    return NO_NODE;
+  place p = place_in_memory(l, v->memory, r->round, l->one);
+  place_write(l, &p,
+              filling_of(l, source) ? evaluate(l, filling_of(l, source))
+                                    : read_word(l, variable_under(l, source)->memory, r->round),
+              deferred ? LAYER_NONBLOCKING : LAYER_BLOCKING);
+  return apply_number(l, OP_EQ, r->round, type_leaf_count(v->type) - 1);
+}
+
 static void assign_timed(lowering *l, ast *target, ast *source, timing when) {
   const type *t = lowering_type(l, target);
   variable *v = variable_under(l, target);
@@ -99,25 +164,27 @@ static void assign_timed(lowering *l, ast *target, ast *source, timing when) {
 }
 
 void assign_expression(lowering *l, ast *target, ast *source) {
-  assign_timed(l, target, source, (timing){LAYER_BLOCKING, NO_NODE});
+  assign_timed(l, target, source, (timing){.layer = LAYER_BLOCKING});
 }
 
 void execute_assignment(lowering *l, ast *s) {
   ast *control = ast_child(s, SLOT_timingControlp);
   execution_mode mode = l->run->mode;
-  timing when = {LAYER_BLOCKING, NO_NODE};
+  timing when = {.layer = LAYER_BLOCKING};
   if (s->kind == AST_ASSIGNDLY && (mode == MODE_TRIGGERED || mode == MODE_THREAD))
     when.layer = LAYER_NONBLOCKING;
   if (control && when.layer == LAYER_BLOCKING) {
     thread_execute_timed_assignment(l, s);
     return;
   }
-  if (control && control->kind != AST_DELAY) {
-    lowering_refuse(l, s, "a non-blocking assignment that waits for an event");
+  if (control && control->kind == AST_BEGIN) {
+    lowering_refuse(l, s, "a cycle delay inside an assignment");
     return;
   }
-  node_id delay = control ? delay_ticks(l, control) : NO_NODE;
+  if (control && control->kind != AST_DELAY)
+    when.until.event = control->kind == AST_SENTREE ? control : ast_child(control, SLOT_sentreep);
+  node_id delay = control && !when.until.event ? delay_ticks(l, control) : NO_NODE;
   if (delay && !netlist_is_zero(l->draft, delay))
-    when.due = apply(l, OP_ADD, now(l), delay);
+    when.until.time = apply(l, OP_ADD, now(l), delay);
   assign_timed(l, ast_child(s, SLOT_lhsp), ast_child(s, SLOT_rhsp), when);
 }

@@ -4,14 +4,26 @@
 
 #include "sim/frontend/place.h"
 
+/* A process that would make more writes to memories than this in one go makes them in rounds. */
+enum { MOST_UNROLLED_WRITES = 1024 };
+
+/* Whether the statement fills or copies a larger array than that. */
+bool assign_is_long(lowering *l, const ast *s);
+
 void execute_assignment(lowering *l, ast *s);
 
 /* Blocking assignments to whatever may stand to the left of `=`. */
 void assign_value(lowering *l, ast *target, node_id value);
 void assign_expression(lowering *l, ast *target, ast *source);
 
-/* Makes a write in REGION_NBA of the time `due`, or of the present time if that is NO_NODE. */
-void posting_add(lowering *l, const ast *site, const place *p, node_id value, node_id due);
+/* What a write waits for. With neither, it is made at the present time. */
+typedef struct {
+  node_id time;
+  const ast *event; /* a SENTREE */
+} postponement;
+
+/* Makes a write in REGION_NBA. */
+void posting_add(lowering *l, const ast *site, const place *p, node_id value, postponement until);
 
 /* Lowers the writes themselves, once every process is done. */
 void posting_lower_all(lowering *l);

@@ -43,7 +43,7 @@ static node_id guard_settled(lowering *l, const effect *e) {
     return guard_once(l, GLOBAL_FAILING, GLOBAL_FAILED, e->enable);
   if (e->kind == EFFECT_FINISH)
     return guard_once(l, GLOBAL_FINISHING, GLOBAL_FINISHED, e->enable);
-  return process_inputs_changed(l, l->run->process);
+  return both(l, process_inputs_changed(l, l->run->process), notes_edges(l));
 }
 
 /* A memory of latches: a word is written while it differs, unless a later write overrides it. */

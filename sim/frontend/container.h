@@ -11,12 +11,13 @@ void container_allocate(lowering *l, variable *v);
 bool container_is_element(const ast *a);
 place container_element(lowering *l, ast *a);
 
-/* A built-in method, such as push_back or exists. NO_NODE if it is not supported. */
+/* A built-in method that is no routine, such as push_back. NO_NODE if it is not supported. */
 node_id container_call(lowering *l, ast *a);
 
+/* An assignment that is no routine. */
 void container_assign(lowering *l, ast *target, ast *source, layer which);
 
-/* The memory that $readmem fills, or NO_INDEX after a refusal. */
-uint32_t container_file_memory(lowering *l, variable *v, const ast *at);
+/* The memory of an associative array that $readmem can fill directly, or NO_INDEX. */
+uint32_t container_plain_memory(const variable *v);
 
 #endif

@@ -142,7 +142,8 @@ static node_id define_stretch(lowering *l, const stretch *s, uint32_t *cell) {
   change active = gather_held(l, s, DRIVER_ACTIVE, none);
   change nba = gather(l, s, DRIVER_POSTED, gather_held(l, s, DRIVER_BLOCKING, none));
   nba = gather_held(l, s, DRIVER_NONBLOCKING, defer(l, s, nba));
-  bool shared = active.enable != l->zero || nba.enable != l->zero;
+  change settle = gather(l, s, DRIVER_SETTLE, none);
+  bool shared = active.enable != l->zero || nba.enable != l->zero || settle.enable != l->zero;
   *cell = NO_INDEX;
   if (!shared && prove_always(l, logic.enable))
     return logic.value;
@@ -153,6 +154,7 @@ static node_id define_stretch(lowering *l, const stretch *s, uint32_t *cell) {
   *cell = define_state(l, v, s->lsb, s->width, "");
   set_update(l, *cell, REGION_ACTIVE, active);
   set_update(l, *cell, REGION_NBA, nba);
+  set_update(l, *cell, REGION_SETTLE, settle);
   if (logic.enable == l->zero)
     return leaf(l, *cell);
   set_update(l, *cell, REGION_SETTLE, shared ? when_news(l, s, logic) : logic);
@@ -242,8 +244,7 @@ void define_statements(lowering *l, statement **list) {
   uint32_t *moved = NULL;
   array_each (s, *list) {
     arrput(moved, array_count(out));
-    if (s->kind == STATEMENT_ASSIGN || s->kind == STATEMENT_FIND_PLUSARG ||
-        s->kind == STATEMENT_READ_PLUSARG || s->kind == STATEMENT_FORMAT)
+    if (statement_sets_state(s))
       split_assignment(l, *s, &out);
     else
       arrput(out, *s);

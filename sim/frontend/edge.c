@@ -45,7 +45,10 @@ static node_id before(lowering *l, node_id value, edge_kind kind, region r, cons
   v->follows = value;
   if (kind == EDGE_RISE)
     variable_set_start(l, v, 0, l->one, true);
-  variable_drive(l, v, r == REGION_NBA ? DRIVER_NONBLOCKING : DRIVER_ACTIVE, l->one, value);
+  if (r == REGION_NBA)
+    variable_drive(l, v, DRIVER_NONBLOCKING, l->one, value);
+  else
+    variable_drive(l, v, DRIVER_ACTIVE, notes_edges(l), value);
   return v->placeholder;
 }
 
@@ -97,9 +100,30 @@ node_id edge_item(lowering *l, const ast *item, region r, bool at_start) {
   return at_start && any_change ? either(l, occurs, edge_starting(l, r)) : occurs;
 }
 
+/* REGION_ACTIVE sees every level of a pulse, and keeps the edge for REGION_NBA. */
+static node_id catch_pulse(lowering *l, const ast *item, bool at_start) {
+  variable *caught = variable_create(l, "$caught", 1, item);
+  node_id occurs = both(l, edge_item(l, item, REGION_ACTIVE, at_start), notes_edges(l));
+  variable_drive(l, caught, DRIVER_ACTIVE, occurs, l->one);
+  variable_drive(l, caught, DRIVER_NONBLOCKING, l->one, l->zero);
+  return caught->placeholder;
+}
+
+static bool may_pulse(lowering *l, const ast *item) {
+  ast *signal = ast_child(item, SLOT_sensp);
+  while (signal && signal->kind == AST_SEL)
+    signal = ast_child(signal, SLOT_fromp);
+  const variable *v = signal && signal->kind == AST_VARREF ? variable_under(l, signal) : NULL;
+  if (v && v->placeholder && !v->usage.pulses)
+    v = as_variable(l, follow_wires(l, v->placeholder));
+  return v && v->usage.pulses;
+}
+
 node_id edge_any(lowering *l, const ast *sensitivity, region r, bool at_start) {
   node_id occurs = l->zero;
   ast_each (item, sensitivity, SLOT_sensesp)
-    occurs = either(l, occurs, edge_item(l, item, r, at_start));
+    occurs = either(l, occurs,
+                    r == REGION_NBA && may_pulse(l, item) ? catch_pulse(l, item, at_start)
+                                                          : edge_item(l, item, r, at_start));
   return occurs;
 }

@@ -10,7 +10,7 @@
 
 /* Descriptors 0 to 2 and channel 0 are the standard streams. */
 #define FILE_DESCRIPTOR 0x80000000U
-enum { FIRST_FILE = 3, MOST_CHANNELS = 30, MOST_WORDS_WRITTEN = 4096 };
+enum { FIRST_FILE = 3, MOST_CHANNELS = 30, MOST_PRINTED = 4096 };
 
 /* An effect's text while it is put together. */
 typedef struct {
@@ -76,7 +76,7 @@ static void append_members(lowering *l, draft_text *t, const type *kind, node_id
 
 static void append_pattern(lowering *l, draft_text *t, ast *a) {
   const type *kind = lowering_type(l, a);
-  if (type_is_container(kind) || type_leaf_count(kind) > MOST_WORDS_WRITTEN ||
+  if (type_is_container(kind) || type_leaf_count(kind) > MOST_PRINTED ||
       type_leaf(kind)->width > NETLIST_MAX_WIDTH) {
     lowering_refuse(l, a, "%%p of a queue, a dynamic array, an associative array or a large array");
     return;
@@ -106,7 +106,7 @@ static void append_argument(lowering *l, draft_text *t, const char *conversion, 
     append_formatted(l, t, inner);
     return;
   }
-  if (letter == 't' && l->has_time_format)
+  if (letter == 't' && l->time_format)
     append_time_format(l, t);
   if (letter == 't')
     t->time_unit = inner && *ast_text(inner, FIELD_timeunit)
@@ -266,39 +266,18 @@ void write_memory_word(lowering *l, const ast *s, node_id descriptor, node_id wo
   emit(l, &t, EFFECT_WRITE, s);
 }
 
-/* Outside set-up and final blocks, every word is part of one record. */
-static void execute_writemem(lowering *l, ast *s) {
-  memory_range range;
-  uint64_t first;
-  uint64_t last;
-  if (!find_memory_range(l, s, &range))
-    return;
-  if (!netlist_as_u64(l->draft, range.first, &first) ||
-      !netlist_as_u64(l->draft, range.last, &last) || last - first >= MOST_WORDS_WRITTEN) {
-    lowering_refuse(l, s,
-                    "$writemem of a varying range, or of more than %d words, outside a final block "
-                    "and time zero",
-                    MOST_WORDS_WRITTEN);
-    return;
-  }
-  node_id descriptor = open_file(l, s, evaluate_child(l, s, SLOT_filenamep), 'w', false);
-  draft_text t = start_text(l);
-  append_value(&t, "%u", descriptor);
-  for (uint64_t i = first; i <= last; i++)
-    append_value(&t, ast_has(s, FLAG_isHex) ? "%h\n" : "%b\n",
-                 read_word(l, range.memory, number(l, 64, i)));
-  emit(l, &t, EFFECT_WRITE, s);
-  close_file(l, s, descriptor);
-}
-
-static void execute_time_format(lowering *l, ast *s) {
+node_id time_format_argument(lowering *l, const ast *s, uint32_t index) {
   static const ast_slot slots[] = {SLOT_unitsp, SLOT_precisionp, SLOT_suffixp, SLOT_widthp};
   const node_id defaults[] = {number(l, 32, (uint32_t)l->draft->time_precision), l->zero, l->zero,
                               number(l, 32, 20)};
+  ast *given = ast_child(s, slots[index]);
+  return given ? evaluate(l, given) : defaults[index];
+}
+
+static void execute_time_format(lowering *l, ast *s) {
   for (uint32_t i = 0; i < 4; i++) {
-    ast *given = ast_child(s, slots[i]);
     variable *v = variable_global(l, GLOBAL_TIME_UNIT + i);
-    node_id value = given ? evaluate(l, given) : defaults[i];
+    node_id value = time_format_argument(l, s, i);
     if (bits(l, value) > v->width)
       fail_if(l, any(l, apply_number(l, OP_SHR, value, v->width)), s,
               "an argument of $timeformat is too long");
@@ -367,12 +346,6 @@ void execute_system_task(lowering *l, ast *s) {
     break;
   case AST_PRINTTIMESCALE:
     print_timescale(l, s);
-    break;
-  case AST_WRITEMEM:
-    execute_writemem(l, s);
-    break;
-  case AST_READMEM:
-    lowering_refuse(l, s, "$readmem after time zero, or in a function that is not inlined");
     break;
   case AST_CSTMT:
     execute_assert_control(l, s);

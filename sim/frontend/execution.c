@@ -1,6 +1,8 @@
 /* Paths through a process, and how they part and meet. */
 #include "sim/frontend/execution.h"
 
+#include "sim/frontend/journal.h"
+
 #include "sim/frontend/cover.h"
 
 void execution_begin(lowering *l, execution *run, execution_mode mode) {
@@ -108,15 +110,25 @@ node_id read_word(lowering *l, uint32_t memory_index, node_id address) {
 }
 
 void write_word(lowering *l, layer which, memory_write write) {
+  const variable *owner = l->memory_owners[write.memory];
+  if (which == LAYER_NONBLOCKING && l->run->mode == MODE_THREAD && owner->journal) {
+    journal_add(l, owner, write);
+    return;
+  }
   write.enable = both(l, l->run->path.condition, write.enable);
   if (write.enable != l->zero && !netlist_is_zero(l->draft, write.mask))
     arrput(l->run->writes, ((pending_write){which, write}));
 }
 
 void put_word(lowering *l, uint32_t memory_index, node_id address, node_id data) {
+  put_word_if(l, l->one, memory_index, address, data);
+}
+
+void put_word_if(lowering *l, node_id condition, uint32_t memory_index, node_id address,
+                 node_id data) {
   write_word(l, LAYER_BLOCKING,
              (memory_write){.memory = memory_index,
-                            .enable = l->one,
+                            .enable = condition,
                             .address = address,
                             .data = data,
                             .mask = ones(l, bits(l, data))});

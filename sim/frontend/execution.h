@@ -42,8 +42,9 @@ typedef struct execution {
   effect *effects;       /* stb_ds, in order */
   cover_hit *hits;       /* stb_ds */
   struct thread *thread;
-  bool resuming; /* paths enter at the waits that are met */
-  bool retry;    /* a loop has just been found to iterate at run time, so start again */
+  bool resuming;            /* paths enter at the waits that are met */
+  bool retry;               /* a loop has just been found to iterate at run time, so start again */
+  node_id item, item_index; /* what a `with` clause is applied to */
   uint32_t recursive_calls;
   uint64_t steps; /* rounds of unrolled loops */
 } execution;
@@ -88,6 +89,8 @@ void write_variable(lowering *l, variable *v, node_id value);
 node_id read_word(lowering *l, uint32_t memory_index, node_id address);
 void write_word(lowering *l, layer which, memory_write write);
 void put_word(lowering *l, uint32_t memory_index, node_id address, node_id data);
+void put_word_if(lowering *l, node_id condition, uint32_t memory_index, node_id address,
+                 node_id data);
 
 /* The value of an expression between processes, when none has assigned anything. */
 node_id settled_value(lowering *l, ast *a);
@@ -128,6 +131,8 @@ node_id constant_unknown_mask(lowering *l, const ast *a, uint32_t width);
 /* aggregate.c */
 node_id evaluate_aggregate(lowering *l, ast *a);
 
+bool aggregate_same_order(const type *a, const type *b);
+
 /* Arrays are assigned from left to right, so opposite ranges reverse the elements. */
 node_id aggregate_convert(lowering *l, node_id value, const type *from, const type *to);
 
@@ -142,6 +147,13 @@ node_id aggregate_look_up(lowering *l, ast *table, node_id key, const type *t);
 
 /* method.c */
 node_id evaluate_method(lowering *l, ast *a);
+
+/* How the method of this name combines an array's elements, or OP_COUNT. */
+op_code method_reduction(const char *name);
+
+/* One comparison of `inside`. The element's type may be NULL. */
+node_id method_matches(lowering *l, node_id element, const type *element_type, node_id sought,
+                       const type *sought_type);
 
 /* assertion.c */
 node_id evaluate_guard(lowering *l, ast *a);
@@ -165,6 +177,9 @@ node_id evaluate_system_function(lowering *l, ast *a);
 node_id open_file(lowering *l, const ast *at, node_id name, char mode, bool channel);
 void close_file(lowering *l, const ast *at, node_id descriptor);
 void write_memory_word(lowering *l, const ast *s, node_id descriptor, node_id word);
+
+/* The unit, the digits, the suffix or the width of a $timeformat. With NULL, its default. */
+node_id time_format_argument(lowering *l, const ast *s, uint32_t index);
 
 /* The format and the arguments of an SFORMATF. */
 effect effect_from_format(lowering *l, ast *format);

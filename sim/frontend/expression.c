@@ -1,7 +1,11 @@
 /* Expressions. Verilator has sized every operand, and signedness lies in the operator. */
+#include <stdlib.h>
+#include <string.h>
+
 #include "sim/frontend/place.h"
 #include "sim/frontend/prove.h"
 #include "sim/frontend/real.h"
+#include "sim/frontend/routine.h"
 #include "sim/frontend/text.h"
 #include "sim/frontend/thread.h"
 
@@ -260,6 +264,19 @@ static node_id evaluate_call(lowering *l, ast *a) {
   return evaluate_child(l, a, SLOT_resultp);
 }
 
+/* $c, where it holds no C++ but a number or a Verilog expression, as a barrier to optimisation. */
+static node_id evaluate_embedded(lowering *l, const ast *a) {
+  ast *only = a->child && !a->child->next ? a->child : NULL;
+  if (only && only->kind != AST_TEXT)
+    return evaluate(l, only);
+  const char *text = ast_text(only, FIELD_text);
+  char *end;
+  uint64_t value = strtoull(text, &end, 0);
+  if (!strcmp(text, "true") || !strcmp(text, "false"))
+    return number(l, 1, *text == 't');
+  return *text && !*end ? number(l, 64, value) : refused_value(l, a);
+}
+
 static node_id evaluate_kind(lowering *l, ast *a) {
   if (is_place(a)) {
     place p = place_find(l, a);
@@ -290,12 +307,17 @@ static node_id evaluate_kind(lowering *l, ast *a) {
     return evaluate_child(l, a, SLOT_exprp);
   case AST_CEXPR:
     return evaluate_guard(l, a);
+  case AST_CEXPRUSER:
+    return evaluate_embedded(l, a);
+  case AST_LAMBDAARGREF:
+    return strchr(a->name, '.') ? l->run->item_index : l->run->item;
   case AST_SAMPLED:
     return evaluate_sampled(l, a);
   case AST_TIME:
   case AST_TIMED:
     return evaluate_time(l, a);
   case AST_RAND:
+  case AST_DISTUNIFORM:
   case AST_URANDOMRANGE:
     return evaluate_random(l, a);
   case AST_TESTPLUSARGS ... AST_FOPENMCD:
@@ -321,7 +343,8 @@ node_id evaluate(lowering *l, ast *a) {
   if (!a)
     return refused_value(l, a);
   const type *t = lowering_type(l, a);
-  node_id value = evaluate_kind(l, a);
+  node_id value =
+      ast_has(a, FLAG_AHEAD) || is_routine(a) ? value_left_by(l, a) : evaluate_kind(l, a);
   if (t->kind != TYPE_BITS || (a->kind >= AST_STREAML && a->kind <= AST_CVTARRAYTOPACKED))
     return value;
   return t->width > NETLIST_MAX_WIDTH ? too_wide(l, a) : resize(l, value, (uint32_t)t->width);

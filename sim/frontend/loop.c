@@ -1,10 +1,12 @@
 /* Loops. One is unrolled if it provably ends soon enough, whatever the data. Any other is marked
  * as iterating at run time, and its process is lowered again, as a state machine. */
+#include "sim/frontend/assign.h"
 #include "sim/frontend/prove.h"
 #include "sim/frontend/thread.h"
 
 enum {
   MOST_UNKNOWN_TESTS = 300,  /* rounds whose test depends on data */
+  MOST_VAIN_PROOFS = 8,      /* those for which it was too hard to tell whether it is the last */
   MOST_EXITS = 4200,         /* paths that leave by `break` or `return` */
   MOST_STEPS = 1 << 20,      /* rounds of all the loops of a process */
   MOST_THREAD_NODES = 20000, /* a process that is a state machine anyway unrolls less */
@@ -14,7 +16,7 @@ enum {
 typedef struct {
   exit_target target; /* first, so that a test finds its loop */
   node_id going;      /* whether every test so far has passed */
-  uint32_t unknown_tests;
+  uint32_t unknown_tests, vain_proofs;
   bool tested; /* in this round */
 } open_loop;
 
@@ -35,6 +37,7 @@ void execute_loop_test(lowering *l, ast *test) {
     loop->going = both(l, loop->going, passes);
     if (prove_always(l, invert(l, loop->going)))
       passes = l->zero;
+    loop->vain_proofs += prove_gave_up(l);
   }
   target_arrive(l, target,
                 (path){both(l, run->path.condition, invert(l, passes)), run->path.store});
@@ -46,13 +49,24 @@ static void give_up(lowering *l, ast *s) {
   l->run->retry = true;
 }
 
+/* Each round of a state machine would post a delayed write to the same few slots. */
+static bool posts_writes(const ast *a) {
+  if (a->kind == AST_ASSIGNDLY && ast_child(a, SLOT_timingControlp))
+    return true;
+  ast_each_child (child, a)
+    if (posts_writes(child))
+      return true;
+  return false;
+}
+
 static void unroll(lowering *l, ast *s, open_loop *loop) {
   execution *run = l->run;
   uint32_t escapes = run->escapes;
   uint32_t nodes = array_count(l->draft->nodes);
   uint32_t writes = array_count(run->writes) + array_count(run->effects);
-  /* Each round of a state machine would post its non-blocking writes to the same slots. */
-  bool prefers_rounds = run->mode == MODE_THREAD && !ast_contains(s, AST_ASSIGNDLY);
+  bool may_iterate = run->process && run->mode != MODE_COMBINATIONAL && !posts_writes(s);
+  bool prefers_rounds = may_iterate && run->mode == MODE_THREAD && !ast_contains(s, AST_ASSIGNDLY);
+  uint32_t stores = array_count(run->writes) + array_count(l->postings);
   while (is_reached(l) && !run->retry) {
     loop->tested = false;
     execute_all(l, s, SLOT_stmtsp);
@@ -60,9 +74,13 @@ static void unroll(lowering *l, ast *s, open_loop *loop) {
       path_take(l);
     bool large = array_count(l->draft->nodes) - nodes > MOST_THREAD_NODES ||
                  array_count(run->writes) + array_count(run->effects) - writes > MOST_THREAD_WRITES;
+    bool floods = array_count(run->writes) + array_count(l->postings) - stores >
+                  (run->mode == MODE_THREAD ? MOST_THREAD_WRITES : MOST_UNROLLED_WRITES);
+    bool endless = loop->unknown_tests > MOST_UNKNOWN_TESTS ||
+                   loop->vain_proofs > MOST_VAIN_PROOFS || run->escapes - escapes > MOST_EXITS ||
+                   ++run->steps > MOST_STEPS;
     if (is_reached(l) && !run->retry &&
-        (loop->unknown_tests > MOST_UNKNOWN_TESTS || run->escapes - escapes > MOST_EXITS ||
-         ++run->steps > MOST_STEPS || (prefers_rounds && large)))
+        (endless || (prefers_rounds && large) || (may_iterate && floods)))
       give_up(l, s);
   }
 }

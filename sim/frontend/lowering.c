@@ -61,8 +61,8 @@ static const char *familiar_name(const char *kind) {
       {"CNEW", "a class"},
       {"CMETHODCALL", "a class"},
       {"MEMBERSEL", "a member of a class or of a virtual interface"},
-      {"CEXPRUSER", "$c"},
-      {"CSTMTUSER", "$c"},
+      {"CEXPRUSER", "C++ text in $c"},
+      {"CSTMTUSER", "C++ text in $c"},
       {"SYSTEMF", "$system"},
       {"SYSTEMT", "$system"},
       {"FSCANF", "$fscanf"},
@@ -76,7 +76,7 @@ static const char *familiar_name(const char *kind) {
       {"FSEEK", "$fseek"},
       {"FTELL", "$ftell"},
       {"FREWIND", "$rewind"},
-      {"DIST", "a $dist_ function"},
+      {"DIST", "a $dist_ function other than $dist_uniform"},
       {"STACKTRACE", "$stacktrace"},
       {"COVER", "a coverage point"},
       {"TOSTRINGN", "%p of this type"},
@@ -118,13 +118,17 @@ bool lowering_report(lowering *l, taro_error *error) {
       continue;
     size_t length = (size_t)snprintf(text + used, sizeof text - used, "\n%s:%u: %s",
                                      r->at.file ? r->at.file : "?", r->at.line, r->what);
-    if (left_out || used + length >= sizeof text)
-      left_out++;
-    else
+    if (!left_out && used + length < sizeof text)
       used += length;
+    else
+      left_out++;
+    if (left_out && l->notes)
+      fprintf(l->notes, "not supported: %s:%u: %s\n", r->at.file ? r->at.file : "?", r->at.line,
+              r->what);
     text[used] = 0;
   }
   if (left_out)
-    return error_set(error, TARO_BAD_INPUT, "not supported:%s\nand %u more places", text, left_out);
+    return error_set(error, TARO_BAD_INPUT, "not supported:%s\nand %u more places%s", text,
+                     left_out, l->notes ? ", which are listed above" : "");
   return error_set(error, TARO_BAD_INPUT, "not supported:%s", text);
 }

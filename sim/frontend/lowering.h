@@ -33,6 +33,7 @@ typedef enum {
   DRIVER_POSTED,      /* `<=` with a delay */
   DRIVER_DEFERRED,    /* `<=` in a process that waits */
   DRIVER_NONBLOCKING, /* `<=` in an edge-triggered process */
+  DRIVER_SETTLE,      /* a counter of the lowering's own, in REGION_SETTLE */
   DRIVER_PROCEDURE,   /* set-up or a final block: it only marks where states must begin and end */
 } driver_kind;
 
@@ -57,9 +58,12 @@ typedef struct {
   const ast *last_writer;
   uint32_t writers;          /* processes */
   uint32_t run_time_writers; /* those that are not set-up alone */
-  bool blocking;             /* written with `=` at run time */
+  uint32_t references;
+  bool blocking; /* written with `=` at run time */
+  bool whole;    /* a routine goes through it, so it is a memory */
+  bool pulses;   /* it may change and change back before REGION_NBA looks */
 
-  bool read, combinational, dynamic_write, dynamic_read, from_file, counts_loop;
+  bool read, combinational, dynamic_write, dynamic_read, counts_loop;
 } usage;
 
 typedef struct variable {
@@ -72,8 +76,11 @@ typedef struct variable {
   uint32_t memory; /* NO_INDEX unless it is one */
   node_id placeholder;
   usage usage;
-  const ast *assigned_by; /* the last edge-triggered process that assigns it, of those begun */
+  const ast *assigned_by;    /* the last edge-triggered process that assigns it, of those begun */
+  struct variable *original; /* of which it is an instance, in a frame */
   struct container *container;
+  struct journal *journal;
+  ast *sampled;             /* what a clocking block keeps in it, for an input with a skew */
   struct variable *version; /* of a memory that a process waits on: it counts the writes */
   force_site *forces;       /* stb_ds */
   driver *drivers;          /* stb_ds, in the order in which they act */
@@ -126,10 +133,14 @@ typedef struct {
   const ast *reader;            /* the edge-triggered process at hand: see sees_earlier */
   variable **memory_owners;     /* beside draft->memories */
   node_id *wakes;               /* times at which something is due, or all ones */
-  node_id defers;               /* a process that waits is making a `<=` */
-  node_id busy;                 /* REGION_NBA has a process to run */
+  const struct frame *frame;    /* of the copy of a branch at hand, or NULL */
+  uint32_t frame_count;
+  node_id looping; /* a thread, of those lowered, stands at the head of a loop */
+  node_id defers;  /* a process that waits is making a `<=` */
+  node_id busy;    /* REGION_NBA has a process to run */
   node_id zero, one;
-  bool has_threads, has_time_format, has_assert_control, in_final;
+  const ast *time_format; /* the last $timeformat, or NULL */
+  bool has_threads, has_assert_control, in_final;
 } lowering;
 
 /* The kinds of memo. */
@@ -142,6 +153,7 @@ typedef enum {
   MEMO_HOISTED,
   MEMO_TEMPORARY,
   MEMO_NOTE,
+  MEMO_LIST,
 } memo_kind;
 
 /* The slot, which starts as NULL. It moves at the next call. */

@@ -1,11 +1,12 @@
 /* The built-in methods of events and of fixed arrays. */
 #include <string.h>
 
+#include "sim/frontend/clocking.h"
 #include "sim/frontend/container.h"
 
 enum { MOST_ELEMENTS = 1 << 16 };
 
-static op_code reduction(const char *name) {
+op_code method_reduction(const char *name) {
   static const struct {
     const char *name;
     op_code op;
@@ -17,8 +18,16 @@ static op_code reduction(const char *name) {
   return OP_COUNT;
 }
 
+node_id method_matches(lowering *l, node_id element, const type *element_type, node_id sought,
+                       const type *sought_type) {
+  uint32_t width = max_u32(bits(l, sought), bits(l, element));
+  bool is_signed = element_type && element_type->is_signed && sought_type->is_signed;
+  return apply(l, OP_EQ, netlist_add_resize(l->draft, element, width, is_signed),
+               netlist_add_resize(l->draft, sought, width, is_signed));
+}
+
 static node_id reduce_array(lowering *l, ast *a, ast *from, const type *t) {
-  op_code op = reduction(a->name);
+  op_code op = method_reduction(a->name);
   if (op == OP_COUNT || ast_child(a, SLOT_withp) || t->element->kind != TYPE_BITS ||
       t->count > MOST_ELEMENTS)
     return NO_NODE;
@@ -28,13 +37,8 @@ static node_id reduce_array(lowering *l, ast *a, ast *from, const type *t) {
   aggregate_elements(l, from, t, &elements);
   node_id result = NO_NODE;
   array_each (element, elements) {
-    node_id term = *element;
-    if (sought) {
-      uint32_t width = max_u32(bits(l, sought), bits(l, term));
-      bool is_signed = t->element->is_signed && lowering_type(l, pin)->is_signed;
-      term = apply(l, OP_EQ, netlist_add_resize(l->draft, term, width, is_signed),
-                   netlist_add_resize(l->draft, sought, width, is_signed));
-    }
+    node_id term =
+        sought ? method_matches(l, *element, t->element, sought, lowering_type(l, pin)) : *element;
     result = result ? apply(l, op, result, term) : term;
   }
   arrfree(elements);
@@ -45,6 +49,8 @@ node_id evaluate_method(lowering *l, ast *a) {
   ast *from = ast_child(a, SLOT_fromp);
   const type *t = lowering_type(l, from);
   node_id value = NO_NODE;
+  if (clocking_is_sampling(l, a))
+    return clocking_sample(l, a);
   if (t->kind == TYPE_EVENT && !strcmp(a->name, "isTriggered"))
     value =
         apply(l, OP_EQ, slice(l, resize(l, evaluate(l, from), EVENT_WIDTH), EVENT_COUNT_WIDTH, 64),

@@ -1,6 +1,8 @@
-/* Writes that are put off: `<=` with a delay, and `<=` to a memory from a thread. The process
- * leaves the value and the indices in a slot, and REGION_NBA makes the write when it is due. */
+/* Writes that are put off: `<=` with a timing control, and `<=` to a memory from a thread. The
+ * process leaves the value and the indices in a slot, and REGION_NBA makes the write when it is
+ * due. */
 #include "sim/frontend/assign.h"
+#include "sim/frontend/edge.h"
 #include "sim/frontend/process.h"
 #include "sim/frontend/thread.h"
 
@@ -14,6 +16,7 @@ typedef struct posting {
   node_id value;
   variable *posted, *done; /* one bit each: the slot is full while they differ */
   variable *due;           /* NULL for the present time */
+  variable *occurred;      /* NULL unless it waits for an event */
 } posting;
 
 static node_id is_full(lowering *l, const posting *slot) {
@@ -21,6 +24,8 @@ static node_id is_full(lowering *l, const posting *slot) {
 }
 
 static node_id is_due(lowering *l, const posting *slot) {
+  if (slot->occurred)
+    return slot->occurred->placeholder;
   return slot->due ? apply(l, OP_EQ, slot->due->placeholder, now(l)) : l->one;
 }
 
@@ -44,6 +49,13 @@ static void fill(lowering *l, const ast *site, posting *slot, node_id due) {
     keep(l, site, &slot->place.steps[i].index);
 }
 
+static void await_event(lowering *l, const ast *site, posting *slot, const ast *event) {
+  slot->occurred = variable_create(l, "$occurred", 1, site);
+  node_id occurs = both(l, edge_any(l, event, REGION_ACTIVE, false), notes_edges(l));
+  variable_drive(l, slot->occurred, DRIVER_ACTIVE, both(l, is_full(l, slot), occurs), l->one);
+  variable_drive(l, slot->occurred, DRIVER_NONBLOCKING, l->one, l->zero);
+}
+
 static uint32_t count_slots(lowering *l, node_id due) {
   uint64_t ticks;
   if (!due)
@@ -52,13 +64,16 @@ static uint32_t count_slots(lowering *l, node_id due) {
   if (sum.op != OP_ADD || sum.args[0] != now(l) || !netlist_as_u64(l->draft, sum.args[1], &ticks))
     return MANY_SLOTS;
   uint64_t unit = ticks_per_unit(l, l->draft->time_unit);
-  if (ticks <= SHORT_DELAY * unit && l->run->mode == MODE_TRIGGERED &&
-      ast_count(ast_child(l->run->process, SLOT_sentreep), SLOT_sensesp) == 1)
+  const ast *first = ast_child(ast_child(l->run->process, SLOT_sentreep), SLOT_sensesp);
+  if (ast_text_is(first, FIELD_edgeType, "CHANGED")) /* a delay line */
+    return ticks <= SHORT_DELAY * unit ? SOME_SLOTS : MANY_SLOTS;
+  if (ticks <= SHORT_DELAY * unit && l->run->mode == MODE_TRIGGERED && first && !ast_next(first))
     return 1;
   return ticks <= LONG_DELAY * unit ? SOME_SLOTS : MANY_SLOTS;
 }
 
-void posting_add(lowering *l, const ast *site, const place *p, node_id value, node_id due) {
+void posting_add(lowering *l, const ast *site, const place *p, node_id value, postponement until) {
+  node_id due = until.time;
   if (l->run->mode != MODE_TRIGGERED && l->run->mode != MODE_THREAD) {
     lowering_refuse(l, site, "a delayed assignment here");
     return;
@@ -70,12 +85,17 @@ void posting_add(lowering *l, const ast *site, const place *p, node_id value, no
     return;
   }
   node_id waiting = l->one;
-  for (uint32_t count = count_slots(l, due); count > 0; count--) {
+  for (uint32_t count = until.event ? SOME_SLOTS : count_slots(l, due); count > 0; count--) {
     posting *slot = arena_new(&l->arena, posting, 1);
-    *slot = (posting){*p, value, variable_create(l, "$posted", 1, site),
+    *slot = (posting){*p,
+                      value,
+                      variable_create(l, "$posted", 1, site),
                       variable_create(l, "$done", 1, site),
-                      due ? variable_create(l, "$due", 64, site) : NULL};
+                      due ? variable_create(l, "$due", 64, site) : NULL,
+                      NULL};
     arrput(l->postings, slot);
+    if (until.event)
+      await_event(l, site, slot, until.event);
     node_id taken = is_full(l, slot);
     if (l->run->mode == MODE_TRIGGERED) /* it is emptied as it is filled again */
       taken = both(l, taken, invert(l, is_due(l, slot)));

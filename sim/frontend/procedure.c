@@ -4,8 +4,10 @@
 #include <assert.h>
 #include <string.h>
 
-#include "sim/frontend/container.h"
 #include "sim/frontend/cover.h"
+#include "sim/frontend/memory_file.h"
+#include "sim/frontend/real.h"
+#include "sim/frontend/routine.h"
 #include "sim/frontend/text.h"
 
 typedef struct label {
@@ -109,8 +111,8 @@ static node_id flush(walker *w, node_id result) {
     emit(w, *s);
   arrfree(w->changes);
   if (run->retry)
-    lowering_refuse(
-        l, w->at, "a loop without a static bound, in a function that is called under ?:, && or ||");
+    lowering_refuse(l, w->at,
+                    "a loop without a static bound, in a function that is called from here");
   execution_end(l);
   return result;
 }
@@ -120,7 +122,8 @@ static void walk_all(walker *w, const ast *parent, ast_slot slot);
 static bool has_control(const ast *s) {
   if (s->kind == AST_LOOP || s->kind == AST_LOOPTEST || s->kind == AST_JUMPGO ||
       s->kind == AST_READMEM || s->kind == AST_WRITEMEM || s->kind == AST_TESTPLUSARGS ||
-      s->kind == AST_VALUEPLUSARGS || s->kind == AST_SFORMAT || s->kind == AST_CMETHODHARD)
+      s->kind == AST_VALUEPLUSARGS || s->kind == AST_SFORMAT || s->kind == AST_CMETHODHARD ||
+      is_routine(s) || real_library_function(s) != MATH_COUNT)
     return true;
   ast_each_child (child, s)
     if (has_control(child))
@@ -186,7 +189,64 @@ static void hoist_format(walker *w, ast *format) {
   *lowering_memo(l, MEMO_HOISTED, format->id) = v;
 }
 
-/* Emits the parts of an expression that are always evaluated and are better as statements. */
+static void hoist_routine(walker *w, ast *a) {
+  lowering *l = w->l;
+  execution run;
+  execution_begin(l, &run, MODE_PROCEDURE);
+  routine_begin(l, a);
+  flush(w, NO_NODE);
+  uint32_t top = next_index(l);
+  execution_begin(l, &run, MODE_PROCEDURE);
+  node_id goes_on = flush(w, invert(l, routine_step(l, a)));
+  emit(w, (statement){.kind = STATEMENT_JUMP, .target = top, .args = {goes_on}});
+}
+
+static void hoist_math(walker *w, ast *a) {
+  lowering *l = w->l;
+  ast *second = ast_child(a, SLOT_rhsp);
+  execution run;
+  execution_begin(l, &run, MODE_PROCEDURE);
+  node_id operands = resize(l, evaluate_child(l, a, SLOT_lhsp), 64);
+  operands =
+      flush(w, join(l, second ? resize(l, evaluate(l, second), 64) : number(l, 64, 0), operands));
+  variable *v = variable_ahead(l, a);
+  emit(w, (statement){.kind = STATEMENT_MATH,
+                      .target = assignment(l, v, 0, v->placeholder).target,
+                      .args = {slice(l, operands, 0, 64), slice(l, operands, 64, 64)},
+                      .effect = real_library_function(a)});
+}
+
+static void hoist(walker *w, ast *a, bool printed);
+
+static bool needs_statements(const ast *a) {
+  if (is_routine(a) || a->kind == AST_LOOP || real_library_function(a) != MATH_COUNT ||
+      a->kind == AST_SFORMATF)
+    return true;
+  ast_each_child (child, a)
+    if (needs_statements(child))
+      return true;
+  return false;
+}
+
+/* ?:, &&, || and ->: what the first operand rules out is jumped over. */
+static void hoist_lazy(walker *w, ast *a) {
+  lowering *l = w->l;
+  ast *second = a->child->next;
+  hoist(w, a->child, false);
+  if (!needs_statements(second) && !(second->next && needs_statements(second->next)))
+    return;
+  execution run;
+  execution_begin(l, &run, MODE_PROCEDURE);
+  node_id first = flush(w, any(l, evaluate_ahead(l, a->child)));
+  uint32_t skip = emit_jump(w, a->kind == AST_LOGOR ? first : invert(l, first));
+  hoist(w, second, false);
+  uint32_t end = emit_jump(w, l->one);
+  land(w, skip);
+  hoist(w, second->next, false);
+  land(w, end);
+}
+
+/* Emits the parts of an expression that are better as statements. */
 static void hoist(walker *w, ast *a, bool printed) {
   if (!a)
     return;
@@ -196,13 +256,17 @@ static void hoist(walker *w, ast *a, bool printed) {
     hoist(w, ast_child(a, SLOT_resultp), false);
     return;
   }
-  bool lazy =
-      a->kind == AST_COND || a->kind == AST_LOGAND || a->kind == AST_LOGOR || a->kind == AST_LOGIF;
-  ast_each_child (child, a) {
-    hoist(w, child, a->kind == AST_DISPLAY);
-    if (lazy)
-      break;
+  if (ast_is_lazy(a) && a->child && a->child->next) {
+    hoist_lazy(w, a);
+    return;
   }
+  ast_each_child (child, a)
+    if (child->slot != SLOT_withp)
+      hoist(w, child, a->kind == AST_DISPLAY);
+  if (is_routine(a))
+    hoist_routine(w, a);
+  if (real_library_function(a) != MATH_COUNT)
+    hoist_math(w, a);
   if (a->kind == AST_TESTPLUSARGS || a->kind == AST_VALUEPLUSARGS)
     emit_plusarg(w, a, step_value(w, ast_child(a, SLOT_searchp), false));
   if (a->kind == AST_SFORMATF && !printed && !*lowering_memo(w->l, MEMO_HOISTED, a->id))
@@ -298,76 +362,24 @@ static void walk_exit(walker *w, const ast *s) {
   arrput(target->jumps, jump);
 }
 
-static uint32_t find_memory(lowering *l, ast *s) {
-  ast *reference = ast_child(s, SLOT_memp);
-  variable *v = reference && reference->kind == AST_VARREF ? variable_of(l, reference) : NULL;
-  if (v && v->container && s->kind == AST_READMEM)
-    return container_file_memory(l, v, s);
-  if (v && v->memory != NO_INDEX && type_leaf(v->type)->kind == TYPE_BITS)
-    return v->memory;
-  lowering_refuse(l, s, "$readmem or $writemem of anything but a whole array of vectors");
-  return NO_INDEX;
-}
-
-static node_id source_index(lowering *l, ast *a) {
-  return a ? netlist_add_resize(l->draft, evaluate(l, a), 64, lowering_type(l, a)->is_signed)
-           : NO_NODE;
-}
-
-bool find_memory_range(lowering *l, ast *s, memory_range *range) {
-  range->memory = find_memory(l, s);
-  if (range->memory == NO_INDEX)
-    return false;
-  memory m = l->draft->memories[range->memory];
-  node_id first = source_index(l, ast_child(s, SLOT_lsbp));
-  node_id last = source_index(l, ast_child(s, SLOT_msbp));
-  range->first = first ? apply_number(l, OP_SUB, first, (uint64_t)m.base) : number(l, 64, 0);
-  range->last = last ? apply_number(l, OP_SUB, last, (uint64_t)m.base) : number(l, 64, m.depth - 1);
-  fail_if(l,
-          either(l, apply(l, OP_LTU, range->last, range->first),
-                 invert(l, netlist_add_below(l->draft, range->last, m.depth))),
-          s, "the range of $writemem is reversed or lies outside the array");
-  return true;
-}
-
-static void walk_readmem(walker *w, ast *s) {
-  lowering *l = w->l;
+static void walk_readmem(walker *w, ast *s, uint32_t target) {
+  ast_each_child (operand, s)
+    hoist(w, operand, false);
   execution run;
-  execution_begin(l, &run, MODE_PROCEDURE);
-  statement read = {.kind = ast_has(s, FLAG_isHex) ? STATEMENT_READMEMH : STATEMENT_READMEMB,
-                    .target = find_memory(l, s)};
-  read.args[0] = evaluate_child(l, s, SLOT_filenamep);
-  read.args[1] = source_index(l, ast_child(s, SLOT_lsbp));
-  read.args[2] = source_index(l, ast_child(s, SLOT_msbp));
+  execution_begin(w->l, &run, MODE_PROCEDURE);
+  statement read = memory_file_statement(w->l, s, target);
   flush(w, NO_NODE);
   emit(w, read);
 }
 
-static void walk_writemem(walker *w, ast *s) {
-  lowering *l = w->l;
-  variable *file = variable_for_site(l, s, 0, "$writemem.file", 32);
-  variable *address = variable_for_site(l, s, 1, "$writemem.address", 64);
-  memory_range range;
-  execution run;
-  execution_begin(l, &run, MODE_PROCEDURE);
-  if (!find_memory_range(l, s, &range)) {
-    execution_end(l);
-    return;
-  }
-  write_variable(l, file, open_file(l, s, evaluate_child(l, s, SLOT_filenamep), 'w', false));
-  write_variable(l, address, range.first);
-  flush(w, NO_NODE);
-  uint32_t top = next_index(l);
-  execution_begin(l, &run, MODE_PROCEDURE);
-  write_memory_word(l, s, file->placeholder, read_word(l, range.memory, address->placeholder));
-  write_variable(l, address, apply_number(l, OP_ADD, address->placeholder, 1));
-  flush(w, NO_NODE);
-  emit(w, (statement){.kind = STATEMENT_JUMP,
-                      .target = top,
-                      .args = {invert(l, apply(l, OP_LTU, range.last, address->placeholder))}});
-  execution_begin(l, &run, MODE_PROCEDURE);
-  close_file(l, s, file->placeholder);
-  flush(w, NO_NODE);
+void procedure_emit(lowering *l, const ast *at, statement s) {
+  emit(&(walker){.l = l, .at = at}, s);
+}
+
+variable *procedure_keep(lowering *l, const ast *at, node_id value) {
+  variable *v = variable_create(l, "$kept", bits(l, value), at);
+  procedure_emit(l, at, assignment(l, v, 0, value));
+  return v;
 }
 
 static void close_start(lowering *l, const ast *a) {
@@ -396,13 +408,12 @@ static void walk(walker *w, ast *s) {
     walk_exit(w, s);
     break;
   default:
-    hoist(w, s, false);
-    if (s->kind == AST_READMEM)
-      walk_readmem(w, s);
-    else if (s->kind == AST_WRITEMEM)
-      walk_writemem(w, s);
-    else
+    if (s->kind == AST_READMEM && memory_file_target(w->l, s) != NO_INDEX) {
+      walk_readmem(w, s, memory_file_target(w->l, s));
+    } else {
+      hoist(w, s, false);
       step(w, s);
+    }
   }
   w->at = outer;
 }

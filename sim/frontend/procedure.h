@@ -23,11 +23,10 @@ typedef struct {
 } plusarg_result;
 const plusarg_result *procedure_look_up_plusarg(lowering *l, ast *call);
 
-/* The memory of a $readmem or $writemem, and the addresses that it names, in 64 bits. */
-typedef struct {
-  uint32_t memory;
-  node_id first, last;
-} memory_range;
-bool find_memory_range(lowering *l, ast *s, memory_range *range);
+/* Appends a statement, to set-up or, while lowering.in_final, to the final code. */
+void procedure_emit(lowering *l, const ast *at, statement s);
+
+/* A variable to which such a statement gives the node's value. */
+variable *procedure_keep(lowering *l, const ast *at, node_id value);
 
 #endif

@@ -3,6 +3,8 @@
 
 #include "sim/frontend/assign.h"
 #include "sim/frontend/edge.h"
+#include "sim/frontend/journal.h"
+#include "sim/frontend/memory_file.h"
 #include "sim/frontend/procedure.h"
 #include "sim/frontend/sort.h"
 #include "sim/frontend/thread.h"
@@ -80,11 +82,11 @@ static void lower_initial(lowering *l, ast *process, bool declared) {
     if (!folding)
       procedure_add(l, s);
   }
-  /* Only set-up can read a file, and until the first wait it is still time zero. */
+  /* Until the first wait it is still time zero, and lanes share what set-up reads. */
   for (ast *s = timed; s && !thread_needed(s); s = ast_next(s))
     if (s->kind == AST_READMEM && !ast_contains(ast_child(s, SLOT_filenamep), AST_VARREF)) {
       procedure_add(l, s);
-      s->kind = AST_COMMENT;
+      *s = (ast){.kind = AST_COMMENT, .next = s->next, .name = "", .slot = s->slot};
     }
   if (timed)
     thread_add(l, process, timed);
@@ -121,12 +123,26 @@ static void set_declared_values(lowering *l) {
   }
 }
 
+/* A process of a late region that waits is a thread, which starts when this flips. */
+static variable *late_start(lowering *l, const ast *process) {
+  return variable_for_site(l, process, 0, "$start", 1);
+}
+
+static void add_late_threads(lowering *l, ast **sorted[SORT_COUNT]) {
+  for (process_sort sort = SORT_OBSERVED; sort <= SORT_POSTPONED; sort++)
+    array_each (p, sorted[sort])
+      if (thread_needed(*p))
+        thread_add_started(l, *p,
+                           edge_changed(l, late_start(l, *p)->placeholder, REGION_ACTIVE, *p));
+}
+
 /* Such a process notes its trigger, and runs once REGION_NBA has nothing else to do. */
 static void lower_late(lowering *l, ast **processes) {
   node_id quiet = invert(l, l->busy);
   array_each (p, processes) {
     const ast *sensitivity = ast_child(*p, SLOT_sentreep);
     node_id runs = quiet;
+    variable *start = thread_needed(*p) ? late_start(l, *p) : NULL;
     if (sensitivity) {
       variable *pending = variable_create(l, "$pending", 1, *p);
       node_id trigger = edge_any(l, sensitivity, REGION_NBA, false);
@@ -134,9 +150,10 @@ static void lower_late(lowering *l, ast **processes) {
       variable_drive(l, pending, DRIVER_NONBLOCKING, either(l, trigger, runs), trigger);
       l->busy = either(l, l->busy, either(l, trigger, pending->placeholder));
     }
-    if (thread_needed(*p) || !lower_at_once(l, *p, MODE_TRIGGERED, runs))
-      lowering_refuse(l, *p,
-                      "a wait or an unbounded loop in a clocking block or an assertion's action");
+    if (start)
+      variable_drive(l, start, DRIVER_NONBLOCKING, runs, invert(l, start->placeholder));
+    else if (!lower_at_once(l, *p, MODE_TRIGGERED, runs))
+      lowering_refuse(l, *p, "an unbounded loop in a clocking block or an assertion's action");
   }
 }
 
@@ -168,10 +185,13 @@ static void lower_run_time(lowering *l, ast **sorted[SORT_COUNT]) {
   }
   process_forget_earlier(l);
   array_each (p, sorted[SORT_DELAYED_WIRE])
-    lower_delayed_wire(l, ast_child(*p, SLOT_stmtsp));
+    ast_each (s, *p, SLOT_stmtsp)
+      lower_delayed_wire(l, s);
+  add_late_threads(l, sorted);
   thread_lower_all(l);
   process_forget_earlier(l);
   posting_lower_all(l);
+  journal_lower_all(l);
   process_forget_earlier(l);
   lower_all_late(l, sorted);
   process_forget_earlier(l);
@@ -194,6 +214,7 @@ void process_lower_all(lowering *l, ast **processes) {
     ast_each (s, *p, SLOT_stmtsp)
       procedure_add(l, s);
   l->in_final = false;
+  memory_file_check(l);
   variable_count_versions(l);
   lower_wake(l);
   for (process_sort sort = 0; sort < SORT_COUNT; sort++)

@@ -177,6 +177,10 @@ bool prove_always(lowering *l, node_id condition) {
   return bit_of(l->prover, condition, 0) == TRUE && l->prover->effort >= 0;
 }
 
+bool prove_gave_up(const lowering *l) {
+  return l->prover && l->prover->effort < 0;
+}
+
 void prove_free(lowering *l) {
   if (!l->prover)
     return;

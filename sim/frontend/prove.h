@@ -8,6 +8,9 @@
  * returns false, after a bounded effort. */
 bool prove_always(lowering *l, node_id condition);
 
+/* Whether the last proof ran out of effort. */
+bool prove_gave_up(const lowering *l);
+
 void prove_free(lowering *l);
 
 #endif

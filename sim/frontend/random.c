@@ -63,7 +63,26 @@ static node_id draw_from_seed(lowering *l, ast *seed) {
   return round_down(l, real_subtract(l, real_multiply(l, r, real_constant(l, 0x1p32)), half));
 }
 
+static node_id draw_uniform(lowering *l, const ast *a) {
+  ast *seed = ast_child(a, SLOT_lhsp);
+  node_id low = resize(l, evaluate_child(l, a, SLOT_rhsp), 32);
+  node_id high = resize(l, evaluate_child(l, a, SLOT_thsp), 32);
+  fail_if(l, apply_number(l, OP_EQ, high, INT32_MAX), a,
+          "$dist_uniform up to the largest integer is not supported");
+  node_id spread = apply(l, OP_LTS, low, high);
+  branch b = branch_begin(l, spread);
+  node_id value =
+      round_down(l, uniform(l, seed, real_from_integer(l, low, true),
+                            real_from_integer(l, apply_number(l, OP_ADD, high, 1), true)));
+  branch_else(l, &b);
+  branch_end(l, &b);
+  value = choose(l, apply(l, OP_LTS, high, value), high, value);
+  return choose(l, both(l, spread, apply(l, OP_LTS, low, value)), value, low);
+}
+
 node_id evaluate_random(lowering *l, ast *a) {
+  if (a->kind == AST_DISTUNIFORM)
+    return draw_uniform(l, a);
   ast *seed = ast_child(a, SLOT_seedp);
   if (a->kind == AST_URANDOMRANGE)
     return draw_in_range(l, a);

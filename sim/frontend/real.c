@@ -2,7 +2,6 @@
  * the same bits. Constants go through the host's own doubles, which agree. */
 #include "sim/frontend/real.h"
 
-#include <math.h>
 #include <string.h>
 
 enum { FRACTION = 52, BIAS = 1023, TOP_EXPONENT = 2047, EXPONENT_WIDTH = 24, GUARD = 3 };
@@ -233,6 +232,21 @@ node_id real_to_integer(lowering *l, node_id a, uint32_t width, bool nearest) {
   return choose(l, x.sign, negate(l, size), size);
 }
 
+node_id real_to_decimal(lowering *l, node_id a, uint32_t digits, node_id *fits) {
+  parts x = unpack(l, a);
+  uint32_t width = 2 * 64 + 2;
+  node_id scaled = resize(l, x.mantissa, width);
+  uint64_t power = 1;
+  for (uint32_t i = 0; i < digits; i++)
+    power *= 10;
+  scaled = apply_number(l, OP_SHL, apply_number(l, OP_MUL, scaled, power), 2);
+  scaled = shift_sticky(l, scaled, negate(l, x.exponent));
+  node_id up =
+      both(l, slice(l, scaled, 1, 1), either(l, slice(l, scaled, 0, 1), slice(l, scaled, 2, 1)));
+  *fits = both(l, top_bit(l, x.exponent), netlist_add_below(l->draft, scaled, UINT64_MAX));
+  return apply(l, OP_ADD, slice(l, scaled, 2, 64), resize(l, up, 64));
+}
+
 static node_id round_down(lowering *l, node_id a) {
   node_id whole = invert(l, top_bit(l, unpack(l, a).exponent));
   node_id cut = real_from_integer(l, real_to_integer(l, a, 64, false), true);
@@ -241,24 +255,36 @@ static node_id round_down(lowering *l, node_id a) {
                 choose(l, real_less(l, a, cut), real_subtract(l, cut, real_constant(l, 1)), cut));
 }
 
+math_function real_library_function(const ast *a) {
+  if (a->kind >= AST_LOGD && a->kind <= AST_HYPOTD)
+    return (math_function)(MATH_LOG + (a->kind - AST_LOGD));
+  return a->kind == AST_POWD ? MATH_POW : MATH_COUNT;
+}
+
+/* 2.0 to a whole power. Any other fails the lane. */
+static node_id power_of_two(lowering *l, const ast *a, node_id exponent) {
+  node_id whole = real_to_integer(l, exponent, 32, false);
+  node_id field = apply_number(l, OP_ADD, whole, BIAS - 1);
+  fail_if(l,
+          invert(l, both(l, real_equal(l, real_from_integer(l, whole, true), exponent),
+                         netlist_add_below(l->draft, field, TOP_EXPONENT - 1))),
+          a, "after time zero, the exponent of 2.0 must be a whole number from -1022 to 1023");
+  return resize(
+      l, join(l, resize(l, apply_number(l, OP_ADD, field, 1), 11), number(l, FRACTION, 0)), 64);
+}
+
 static node_id library_function(lowering *l, const ast *a, node_id x, node_id y) {
-  static double (*const unary[AST_KIND_COUNT])(double) = {
-      [AST_LOGD] = log,     [AST_LOG10D] = log10, [AST_EXPD] = exp,    [AST_SIND] = sin,
-      [AST_COSD] = cos,     [AST_TAND] = tan,     [AST_ASIND] = asin,  [AST_ACOSD] = acos,
-      [AST_ATAND] = atan,   [AST_SINHD] = sinh,   [AST_COSHD] = cosh,  [AST_TANHD] = tanh,
-      [AST_ASINHD] = asinh, [AST_ACOSHD] = acosh, [AST_ATANHD] = atanh};
   double known[2] = {0};
+  if (as_double(l, x, &known[0]) && (!y || as_double(l, y, &known[1])))
+    return real_constant(l, math_apply(real_library_function(a), known[0], known[1]));
   if (a->kind == AST_POWD && y == real_constant(l, 2))
     return real_multiply(l, x, x);
-  if (!as_double(l, x, &known[0]) || (y && !as_double(l, y, &known[1]))) {
-    lowering_refuse(l, a, "a power, a logarithm or a trigonometric function of a real that varies");
-    return x;
-  }
-  if (unary[a->kind])
-    return real_constant(l, unary[a->kind](known[0]));
-  return real_constant(l, (a->kind == AST_POWD     ? pow
-                           : a->kind == AST_HYPOTD ? hypot
-                                                   : atan2)(known[0], known[1]));
+  if (a->kind == AST_POWD && x == real_constant(l, 2))
+    return power_of_two(l, a, y);
+  lowering_refuse(l, a,
+                  "a power, a logarithm or a trigonometric function of a real that varies, after "
+                  "time zero");
+  return x;
 }
 
 node_id evaluate_real(lowering *l, ast *a) {

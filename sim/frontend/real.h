@@ -3,6 +3,7 @@
 #define TARO_FRONTEND_REAL_H
 
 #include "sim/frontend/execution.h"
+#include "sim/netlist/real_math.h"
 
 node_id evaluate_real(lowering *l, ast *a);
 
@@ -17,5 +18,11 @@ node_id real_subtract(lowering *l, node_id a, node_id b);
 node_id real_multiply(lowering *l, node_id a, node_id b);
 node_id real_divide(lowering *l, node_id a, node_id b);
 node_id real_less(lowering *l, node_id a, node_id b);
+
+/* The magnitude times 10^digits, rounded as printf does, in 64 bits. `digits` is at most 18. */
+node_id real_to_decimal(lowering *l, node_id a, uint32_t digits, node_id *fits);
+
+/* The function that the node calls, or MATH_COUNT. Their kinds are in the same order. */
+math_function real_library_function(const ast *a);
 
 #endif

@@ -312,8 +312,7 @@ static void copy_updates(resolver *r) {
 
 static void retarget(resolver *r, statement *list) {
   array_each (s, list)
-    if (s->kind == STATEMENT_ASSIGN || s->kind == STATEMENT_FIND_PLUSARG ||
-        s->kind == STATEMENT_READ_PLUSARG || s->kind == STATEMENT_FORMAT)
+    if (statement_sets_state(s))
       s->target = copy_state(r, s->target);
 }
 
@@ -335,7 +334,8 @@ void resolve_draft(lowering *l) {
                    .signals = draft->signals,
                    .cover_points = draft->cover_points,
                    .cover_hits = draft->cover_hits,
-                   .wake = draft->wake};
+                   .wake = draft->wake,
+                   .usual = draft->usual};
   resolver r = {.l = l};
   netlist_visit_roots(&roots, resolve_root, &r);
   retarget(&r, roots.setup);
@@ -347,6 +347,7 @@ void resolve_draft(lowering *l) {
   MOVE(cover_points), MOVE(cover_hits);
 #undef MOVE
   out->wake = roots.wake;
+  out->usual = netlist_constant(out, roots.usual) ? NO_NODE : roots.usual;
   out->time_unit = draft->time_unit;
   out->time_precision = draft->time_precision;
   out->settle_limit = draft->settle_limit;

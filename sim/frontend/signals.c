@@ -216,7 +216,7 @@ void signals_add_all(lowering *l, const char *top) {
       output_port port = {v->name, variable_settled(l, v), v->at};
       arrput(l->draft->outputs, port);
     }
-    if (is_shown(v))
+    if (is_shown(v) && !v->original)
       add_variable(&n, v);
   }
   shfree(n.scopes);

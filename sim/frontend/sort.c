@@ -23,10 +23,24 @@ use *find_uses(lowering *l, const ast *a) {
   return uses;
 }
 
-ast *wire_delay(lowering *l, const ast *s) {
-  const variable *v = variable_under(l, ast_child(s, SLOT_lhsp));
-  ast *of_net = v ? ast_child(v->declaration, SLOT_delayp) : NULL;
-  return ast_child(s, SLOT_timingControlp) ? ast_child(s, SLOT_timingControlp) : of_net;
+static bool has_delayed_net(lowering *l, const ast *target) {
+  if (target && target->kind == AST_CONCAT)
+    return has_delayed_net(l, ast_child(target, SLOT_lhsp)) ||
+           has_delayed_net(l, ast_child(target, SLOT_rhsp));
+  const variable *v = variable_under(l, target);
+  return v && ast_child(v->declaration, SLOT_delayp);
+}
+
+ast *net_delay(lowering *l, const ast *s) {
+  const ast *target = ast_child(s, SLOT_lhsp);
+  const variable *v = variable_under(l, target);
+  if (!v && has_delayed_net(l, target))
+    lowering_refuse(l, s, "an assignment to a concatenation of nets that have delays");
+  return v ? ast_child(v->declaration, SLOT_delayp) : NULL;
+}
+
+bool wire_is_delayed(lowering *l, const ast *s) {
+  return s->kind == AST_ASSIGNW && (ast_child(s, SLOT_timingControlp) || net_delay(l, s));
 }
 
 static bool is_impure(const ast *a) {
@@ -85,9 +99,9 @@ static bool counts_its_runs(const ast *a) {
 
 static process_sort sort_always(lowering *l, const ast *process) {
   const ast *sensitivity = ast_child(process, SLOT_sentreep);
-  const ast *first = ast_child(process, SLOT_stmtsp);
-  if (first && first->kind == AST_ASSIGNW && wire_delay(l, first))
-    return SORT_DELAYED_WIRE;
+  ast_each (s, process, SLOT_stmtsp)
+    if (wire_is_delayed(l, s))
+      return SORT_DELAYED_WIRE;
   if (thread_needed(process) || waits_for_event(l, sensitivity))
     return SORT_THREAD;
   if (!sensitivity)
@@ -177,24 +191,51 @@ static bool *find_sensed(lowering *l, ast **sorted[SORT_COUNT]) {
   return s.sensed;
 }
 
-/* A block that makes a clock with `=` must act before the non-blocking updates of the same edge,
- * so that what the new clock triggers still sees the old values. */
-static void promote_clock_makers(lowering *l, ast **sorted[SORT_COUNT]) {
-  const bool *sensed = find_sensed(l, sorted);
+/* Makes a thread of each edge-triggered block that assigns a marked variable with `=`. */
+static void promote_writers(lowering *l, ast **sorted[SORT_COUNT], const bool *marked) {
   ast **kept = NULL;
   array_each (p, sorted[SORT_TRIGGERED]) {
     use *uses = find_uses(l, *p);
-    bool makes_clock = false;
+    bool promoted = false;
     for (ptrdiff_t i = 0; i < hmlen(uses); i++)
-      makes_clock |= uses[i].value & USE_BLOCKING && sensed[uses[i].key];
+      promoted |= uses[i].value & USE_BLOCKING && marked[uses[i].key];
     hmfree(uses);
-    if (makes_clock)
+    if (promoted)
       arrput(sorted[SORT_THREAD], *p);
     else
       arrput(kept, *p);
   }
   arrfree(sorted[SORT_TRIGGERED]);
   sorted[SORT_TRIGGERED] = kept;
+}
+
+/* Whether the process can run again and again before REGION_NBA: on levels, or after #0. */
+static bool runs_in_bursts(lowering *l, const ast *a, bool is_process) {
+  const ast *length = a->kind == AST_DELAY ? ast_child(a, SLOT_lhsp) : NULL;
+  if (length && length->kind == AST_CONST && netlist_is_zero(l->draft, constant_value(l, length)))
+    return true;
+  ast_each (item, is_process ? ast_child(a, SLOT_sentreep) : NULL, SLOT_sensesp)
+    if (ast_text_is(item, FIELD_edgeType, "CHANGED"))
+      return true;
+  ast_each_child (child, a)
+    if (runs_in_bursts(l, child, false))
+      return true;
+  return false;
+}
+
+/* By variable: whether such a process assigns it with `=`. */
+static bool *find_pulsing(lowering *l, ast **sorted[SORT_COUNT]) {
+  static const process_sort sorts[] = {SORT_THREAD, SORT_INITIAL};
+  bool *pulsing = arena_new(&l->arena, bool, array_count(l->variables) + 1);
+  for (size_t k = 0; k < sizeof sorts / sizeof *sorts; k++)
+    array_each (p, sorted[sorts[k]]) {
+      use *uses = runs_in_bursts(l, *p, true) ? find_uses(l, *p) : NULL;
+      for (ptrdiff_t i = 0; i < hmlen(uses); i++)
+        if (uses[i].value & USE_BLOCKING)
+          pulsing[uses[i].key] = l->variables[uses[i].key]->usage.pulses = true;
+      hmfree(uses);
+    }
+  return pulsing;
 }
 
 void sort_processes(lowering *l, ast **processes, ast **sorted[SORT_COUNT]) {
@@ -205,5 +246,9 @@ void sort_processes(lowering *l, ast **processes, ast **sorted[SORT_COUNT]) {
     else if (ast_child(*p, SLOT_stmtsp))
       arrput(sorted[sort], *p);
   }
-  promote_clock_makers(l, sorted);
+  /* A block that makes a clock with `=` must act before the non-blocking updates of the same edge,
+   * so that what the new clock triggers still sees the old values. */
+  promote_writers(l, sorted, find_sensed(l, sorted));
+  /* Nor may a block overwrite what its own edge has set off. */
+  promote_writers(l, sorted, find_pulsing(l, sorted));
 }

@@ -36,7 +36,10 @@ typedef struct {
 } use;
 use *find_uses(lowering *l, const ast *a);
 
-/* The DELAY of a continuous assignment or of the net that it drives, or NULL. */
-ast *wire_delay(lowering *l, const ast *s);
+/* The DELAY of the net that a continuous assignment drives, or NULL. */
+ast *net_delay(lowering *l, const ast *s);
+
+/* Whether the statement is a continuous assignment with a delay, its own or its net's. */
+bool wire_is_delayed(lowering *l, const ast *s);
 
 #endif

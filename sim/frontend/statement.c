@@ -1,6 +1,7 @@
 /* Statements: the dispatch, conditions, jumps and calls. */
 #include "sim/frontend/assign.h"
 #include "sim/frontend/cover.h"
+#include "sim/frontend/routine.h"
 #include "sim/frontend/thread.h"
 
 static void execute_if(lowering *l, ast *s) {
@@ -55,7 +56,8 @@ static ast *leading_expression(ast *s) {
   if (s->kind == AST_ASSIGN && ast_child(s, SLOT_timingControlp))
     return ast_child(s, SLOT_rhsp);
   return s->kind == AST_ASSIGN || s->kind == AST_ASSIGNW || s->kind == AST_ASSIGNDLY ||
-                 s->kind == AST_DISPLAY || s->kind == AST_STMTEXPR
+                 s->kind == AST_DISPLAY || s->kind == AST_STMTEXPR || s->kind == AST_SFORMAT ||
+                 s->kind == AST_READMEM || s->kind == AST_WRITEMEM
              ? s
              : NULL;
 }
@@ -68,6 +70,10 @@ void execute(lowering *l, ast *s) {
     thread_hoist(l, leading);
   if (!is_reached(l) && (leading == s || s->kind == AST_LOOPTEST))
     return;
+  if (is_routine(s)) {
+    value_left_by(l, s);
+    return;
+  }
   switch (s->kind) {
   case AST_COMMENT:
   case AST_VAR:

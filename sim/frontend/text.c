@@ -123,7 +123,7 @@ static node_id change_case(lowering *l, node_id text, bool to_lower) {
   return join_all(l, characters, room(l, text));
 }
 
-static node_id text_less(lowering *l, node_id a, node_id b) {
+node_id text_less(lowering *l, node_id a, node_id b) {
   uint32_t count = max_u32(room(l, a), room(l, b));
   node_id pair[] = {a, b};
   for (int i = 0; i < 2; i++)

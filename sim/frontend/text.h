@@ -18,6 +18,8 @@ node_id text_fit(lowering *l, node_id value, const ast *at);
 node_id text_length(lowering *l, node_id text);
 node_id text_concat(lowering *l, node_id a, node_id b, const ast *at);
 
+node_id text_less(lowering *l, node_id a, node_id b);
+
 /* A vector's bytes, without those that are zero. */
 node_id text_from_bits(lowering *l, node_id value);
 

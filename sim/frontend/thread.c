@@ -3,11 +3,10 @@
 #include <string.h>
 
 #include "sim/frontend/edge.h"
-#include "sim/frontend/machine.h"
+#include "sim/frontend/fork.h"
 #include "sim/frontend/process.h"
 
 enum {
-  BRANCH_COPIES = 4,           /* of a join_none branch that may be started while it still runs */
   LOOP_SETTLE_LIMIT = 1 << 22, /* each round of a loop applies the region once */
 };
 
@@ -41,14 +40,13 @@ static bool mark_waits(ast *a, uint32_t *points) {
   return waits;
 }
 
-/* A branch is one statement. Any other thread runs to the end of its block. */
-static ast *next_statement(const thread *t, const ast *s) {
-  return t->fork ? NULL : ast_next(s);
+static ast *first_statement(lowering *l, const thread *t) {
+  return t->fork ? fork_branch_start(l, t->first) : t->first;
 }
 
-static uint32_t mark_thread(const thread *t) {
+static uint32_t mark_thread(lowering *l, const thread *t) {
   uint32_t points = POINT_FIRST;
-  for (ast *s = t->first; s; s = next_statement(t, s))
+  for (ast *s = first_statement(l, t); s; s = ast_next(s))
     mark_waits(s, &points);
   return points;
 }
@@ -63,48 +61,22 @@ static bool has_delay(const ast *a) {
   return false;
 }
 
-/* Whether several threads can run the branch at once: it has no variables of its own. */
-static bool is_reentrant(lowering *l, const ast *a) {
-  const variable *v =
-      a->kind == AST_VARREF && ast_has(a, FLAG_WRITTEN) ? variable_under(l, a) : NULL;
-  if (a->kind == AST_FORK || (a->kind == AST_ASSIGN && is_wait(a)) ||
-      (v && (strstr(ast_text(v->declaration, FIELD_varType), "TEMP") ||
-             strstr(ast_text(v->declaration, FIELD_lifetime), "AUTO"))))
-    return false;
-  ast_each_child (child, a)
-    if (!is_reentrant(l, child))
-      return false;
-  return true;
-}
-
-static thread *create_thread(lowering *l, thread shape, bool repeated);
-
-static void create_branches(lowering *l, thread *parent, ast *a, bool repeated) {
-  ast_each_child (child, a) {
-    if (child->slot != SLOT_forksp) {
-      create_branches(l, parent, child, repeated || a->kind == AST_LOOP);
-      continue;
-    }
-    bool several = repeated && !is_wait(a) && is_reentrant(l, child);
-    for (uint32_t copy = 0; copy < (several ? BRANCH_COPIES : 1); copy++) {
-      thread shape = {.process = parent->process, .first = child, .fork = a, .copy = copy};
-      thread *branch_thread = create_thread(l, shape, repeated);
-      arrput(parent->children, branch_thread);
-    }
-  }
-}
-
-static thread *create_thread(lowering *l, thread shape, bool repeated) {
+thread *machine_create(lowering *l, thread shape, bool repeated) {
   thread *t = arena_copy(&l->arena, &shape, sizeof shape);
-  t->point = variable_create(l, "$point", width_for(mark_thread(t) - 1), t->first);
+  t->point = variable_create(l, "$point", width_for(mark_thread(l, t) - 1), t->first);
   if (!t->fork)
     variable_set_start(l, t->point, 0, number(l, t->point->width, POINT_START), true);
-  for (ast *s = t->first; s; s = next_statement(t, s)) {
+  for (ast *s = first_statement(l, t); s; s = ast_next(s)) {
     if (!t->wake && has_delay(s))
       t->wake = create_wake(l, s);
-    create_branches(l, t, s, repeated);
+    fork_create_branches(l, t, s, repeated);
   }
   return t;
+}
+
+void thread_add_started(lowering *l, ast *process, node_id start) {
+  thread_add(l, process, NULL);
+  arrlast(l->threads)->start = start;
 }
 
 void thread_add(lowering *l, ast *process, ast *first) {
@@ -125,7 +97,7 @@ void machine_suspend(lowering *l, uint32_t point) {
   l->run->escapes++;
 }
 
-path machine_resume(lowering *l, uint32_t point, node_id ready, bool eager) {
+static path resume(lowering *l, uint32_t point, node_id ready, bool eager) {
   thread *t = l->run->thread;
   if (!l->run->resuming)
     return (path){l->zero, NULL};
@@ -138,8 +110,33 @@ path machine_resume(lowering *l, uint32_t point, node_id ready, bool eager) {
   return (path){resumes, NULL};
 }
 
+path machine_resume(lowering *l, uint32_t point, node_id ready, bool eager) {
+  return resume(l, point, both(l, ready, notes_edges(l)), eager);
+}
+
+static node_id is_due(lowering *l, const thread *t) {
+  return apply(l, OP_EQ, t->wake->placeholder, now(l));
+}
+
+static node_id has_turn(lowering *l, const thread *t) {
+  return t->length ? apply(l, OP_EQ, t->length->placeholder,
+                           variable_global(l, GLOBAL_LONGEST)->placeholder)
+                   : l->one;
+}
+
+path machine_wake(lowering *l, uint32_t point) {
+  const thread *t = l->run->thread;
+  node_id unhindered = invert(l, variable_global(l, GLOBAL_LOOPING)->placeholder);
+  if (t->length)
+    unhindered = both(l, unhindered, invert(l, is_undisturbed(l)));
+  return resume(l, point, both(l, both(l, is_due(l, t), has_turn(l, t)), unhindered), true);
+}
+
+/* Of several threads that stand at heads, the first goes on. */
 void thread_resume_at_head(lowering *l, ast *loop) {
-  path_add(l, machine_resume(l, loop->mark, l->one, true));
+  thread *t = l->run->thread;
+  t->looping = either(l, t->looping, apply_number(l, OP_EQ, t->point->placeholder, loop->mark));
+  path_add(l, resume(l, loop->mark, invert(l, l->looping), true));
 }
 
 void thread_suspend_at_head(lowering *l, ast *loop) {
@@ -157,7 +154,7 @@ void thread_note_finish(lowering *l) {
 }
 
 static void run_statements(lowering *l, const thread *t) {
-  for (ast *s = t->first; s; s = next_statement(t, s))
+  for (ast *s = first_statement(l, t); s; s = ast_next(s))
     execute(l, s);
   const piece *finished =
       t->finished ? pieces_find(store_pieces(l->run->path.store, t->finished, LAYER_BLOCKING), 0, 1)
@@ -188,32 +185,25 @@ static void run_thread(lowering *l, thread *t, node_id start) {
 
 static node_id start_condition(lowering *l, const thread *t) {
   const ast *sensitivity = ast_child(t->process, SLOT_sentreep);
-  bool waits = thread_needed(t->process);
-  bool implicit = !sensitivity && (!waits || !ast_text_is(t->process, FIELD_keyword, "always"));
-  if (!t->repeats || !(sensitivity || implicit))
-    return NO_NODE;
-  node_id occurs = implicit ? process_inputs_changed(l, t->process)
-                            : edge_any(l, sensitivity, REGION_ACTIVE, true);
-  if (waits)
-    return occurs;
-  /* Its loops take no time in the source, so it may miss nothing while they go round. */
-  variable *missed = variable_create(l, "$missed", 1, t->process);
-  occurs = either(l, occurs, missed->placeholder);
-  node_id busy = invert(l, apply_number(l, OP_EQ, t->point->placeholder, POINT_START));
-  variable_drive(l, missed, DRIVER_ACTIVE, l->one, both(l, occurs, busy));
-  return occurs;
+  bool implicit = !sensitivity &&
+                  (!thread_needed(t->process) || !ast_text_is(t->process, FIELD_keyword, "always"));
+  if (t->start || !t->repeats || !(sensitivity || implicit))
+    return t->start;
+  return implicit ? process_inputs_changed(l, t->process)
+                  : edge_any(l, sensitivity, REGION_ACTIVE, true);
 }
 
 /* Returns whether the thread or one of its branches can resume, other than from #0. */
 static node_id lower_thread(lowering *l, thread *t) {
+  l->frame = t->frame;
   node_id start = start_condition(l, t);
   for (bool done = false; !done;) {
     execution run;
     execution_begin(l, &run, MODE_THREAD);
     run.thread = t;
     run.process = t->process;
-    t->resumes = t->eager = l->zero;
-    mark_thread(t);
+    t->resumes = t->eager = t->looping = l->zero;
+    mark_thread(l, t);
     run_thread(l, t, start);
     done = !run.retry;
     array_each (w, done ? t->watches : NULL)
@@ -224,6 +214,7 @@ static node_id lower_thread(lowering *l, thread *t) {
     arrfree(t->watches);
     execution_end(l);
   }
+  l->looping = either(l, l->looping, t->looping);
   node_id eager = t->eager;
   array_each (child, t->children)
     eager = either(l, eager, lower_thread(l, *child));
@@ -246,21 +237,63 @@ static thread **create_in_order(lowering *l) {
       if ((plain && has_delay(shape->process)) == (pass == 1) ||
           (plain && lower_clock_generator(l, shape->first, shape->repeats)))
         continue;
-      thread *t = create_thread(l, *shape, shape->repeats);
+      thread *t = machine_create(l, *shape, shape->repeats);
       arrput(threads, t);
     }
   return threads;
+}
+
+static void list_sleepers(thread **threads, thread ***sleepers) {
+  array_each (t, threads) {
+    if ((*t)->wake)
+      arrput(*sleepers, *t);
+    list_sleepers((*t)->children, sleepers);
+  }
+}
+
+/* Delays that end together do so in the order in which they began, as in Verilator and Icarus. What
+ * they set off waits until the last has. */
+static void order_delays(lowering *l, thread **threads) {
+  thread **sleepers = NULL;
+  list_sleepers(threads, &sleepers);
+  node_id longest = number(l, 64, 0);
+  node_id held = l->zero;
+  node_id due = l->zero;
+  array_each (item, arrlen(sleepers) > 1 ? sleepers : NULL) {
+    thread *t = *item;
+    t->length = variable_create(l, "$length", 64, t->first);
+    node_id longer = both(l, is_due(l, t), apply(l, OP_LTU, longest, t->length->placeholder));
+    longest = choose(l, longer, t->length->placeholder, longest);
+    due = either(l, due, is_due(l, t));
+    held = either(l, held, both(l, is_due(l, t), invert(l, has_turn(l, t))));
+  }
+  arrfree(sleepers);
+  if (held == l->zero)
+    return;
+  variable *was_held = variable_create(l, "$held", 1, NULL);
+  variable_drive(l, was_held, DRIVER_ACTIVE, invert(l, is_undisturbed(l)), held);
+  variable_drive(l, variable_global(l, GLOBAL_STIRRING), DRIVER_LOGIC, l->one,
+                 either(l, due, was_held->placeholder));
+  variable_drive(l, variable_global(l, GLOBAL_LONGEST), DRIVER_LOGIC, l->one, longest);
+  variable_drive(l, variable_global(l, GLOBAL_ORDERING), DRIVER_LOGIC, l->one,
+                 either(l, held, was_held->placeholder));
 }
 
 void thread_lower_all(lowering *l) {
   thread **threads = create_in_order(l);
   arrfree(l->threads);
   l->threads = threads;
+  order_delays(l, threads);
   node_id eager = l->zero;
   array_each (t, threads)
     eager = either(l, eager, lower_thread(l, *t));
   array_each (t, threads)
     free_branches(*t);
+  l->frame = NULL;
+  if (threads)
+    l->draft->usual = is_undisturbed(l);
+  if (l->looping != l->zero)
+    variable_drive(l, variable_global(l, GLOBAL_LOOPING), DRIVER_LOGIC, l->one, l->looping);
   if (variable_has_global(l, GLOBAL_OTHERS_READY))
     variable_drive(l, variable_global(l, GLOBAL_OTHERS_READY), DRIVER_LOGIC, l->one, eager);
 }

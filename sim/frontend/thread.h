@@ -9,6 +9,9 @@ bool thread_needed(const ast *a);
 
 /* Adds an initial block from the statement `first` on, or if that is NULL a whole always block. */
 void thread_add(lowering *l, ast *process, ast *first);
+
+/* Adds an always block that runs when `start` is 1, whatever its sensitivity. */
+void thread_add_started(lowering *l, ast *process, node_id start);
 void thread_lower_all(lowering *l);
 
 /* Delays, event controls, wait, fork and `->`. */
@@ -25,7 +28,8 @@ void thread_note_finish(lowering *l);
 /* Runs the inlined calls of an expression or a simple statement, ahead of it. */
 void thread_hoist(lowering *l, ast *a);
 
-/* A loop that goes round without waiting makes one round each time that the region is applied. */
+/* A loop that goes round without waiting makes one round each time that the region is applied.
+ * Meanwhile no other thread resumes, and the region notes no edges. */
 void thread_resume_at_head(lowering *l, ast *loop);
 void thread_suspend_at_head(lowering *l, ast *loop);
 
@@ -40,6 +44,7 @@ variable *create_wake(lowering *l, const ast *at);
 
 /* A DELAY's length in ticks, in 64 bits. */
 node_id delay_ticks(lowering *l, ast *delay);
+node_id length_in_ticks(lowering *l, int unit, ast *length);
 
 /* $time and $realtime. */
 node_id evaluate_time(lowering *l, ast *a);

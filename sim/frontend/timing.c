@@ -15,10 +15,10 @@ uint64_t ticks_per_unit(const lowering *l, int unit) {
   return ticks;
 }
 
-static node_id length_in_ticks(lowering *l, const ast *delay, ast *length) {
+node_id length_in_ticks(lowering *l, int unit, ast *length) {
   if (length && !strcmp(length->name, "1step"))
     return number(l, 64, 1);
-  uint64_t scale = ticks_per_unit(l, source_time_unit(l, delay));
+  uint64_t scale = ticks_per_unit(l, unit);
   node_id value = evaluate(l, length);
   if (lowering_type(l, length)->kind == TYPE_REAL)
     return real_to_integer(l, real_multiply(l, value, real_constant(l, (double)scale)), 64, true);
@@ -26,7 +26,7 @@ static node_id length_in_ticks(lowering *l, const ast *delay, ast *length) {
 }
 
 node_id delay_ticks(lowering *l, ast *delay) {
-  return length_in_ticks(l, delay, ast_child(delay, SLOT_lhsp));
+  return length_in_ticks(l, source_time_unit(l, delay), ast_child(delay, SLOT_lhsp));
 }
 
 node_id evaluate_time(lowering *l, ast *a) {
@@ -74,33 +74,57 @@ variable *create_wake(lowering *l, const ast *at) {
   return wake;
 }
 
-/* The delay is inertial: a change cancels one that is still on its way. */
-void lower_delayed_wire(lowering *l, ast *s) {
-  ast *delay = wire_delay(l, s);
-  ast *target = ast_child(s, SLOT_lhsp);
-  variable *coming = variable_create(l, "$coming", width_of(l, target), s);
+/* What a delay lets through, and when. It is inertial: a change cancels one that is on its way. */
+typedef struct {
+  node_id arrives, value;
+} arrival;
+
+static arrival delay_value(lowering *l, const ast *s, ast *delay, node_id value) {
+  variable *coming = variable_create(l, "$coming", bits(l, value), s);
   variable *wake = create_wake(l, s);
+  node_id ticks = delay_ticks(l, delay);
+  if (ast_child(delay, SLOT_rhsp))
+    ticks = choose(l, any(l, value), ticks,
+                   length_in_ticks(l, source_time_unit(l, delay), ast_child(delay, SLOT_rhsp)));
+  node_id arrives = apply(l, OP_EQ, wake->placeholder, now(l));
+  node_id changes = differs(l, value, coming->placeholder);
+  node_id acts = either(l, arrives, changes);
+  variable_drive(l, coming, DRIVER_ACTIVE, acts, value);
+  variable_drive(l, wake, DRIVER_ACTIVE, acts,
+                 choose(l, changes, apply(l, OP_ADD, now(l), ticks), ones(l, 64)));
+  return (arrival){arrives, coming->placeholder};
+}
+
+void lower_delayed_wire(lowering *l, ast *s) {
+  ast *own = ast_child(s, SLOT_timingControlp);
+  ast *target = ast_child(s, SLOT_lhsp);
   execution run;
+  if (!wire_is_delayed(l, s)) { /* a part of a concatenation */
+    execution_begin(l, &run, MODE_COMBINATIONAL);
+    execute(l, s);
+    process_commit(l, l->one);
+    execution_end(l);
+    return;
+  }
   execution_begin(l, &run, MODE_THREAD);
   l->settled++;
-  node_id value =
-      resize(l, evaluate_as(l, ast_child(s, SLOT_rhsp), lowering_type(l, target)), coming->width);
+  node_id value = resize(l, evaluate_as(l, ast_child(s, SLOT_rhsp), lowering_type(l, target)),
+                         width_of(l, target));
   l->settled--;
   if (run.retry || run.effects || run.writes)
     lowering_refuse(l, s, "a function that prints or loops without bound, in a delayed assignment");
   run.path.store = NULL;
-  node_id ticks = delay_ticks(l, delay);
-  if (ast_child(delay, SLOT_rhsp))
-    ticks = choose(l, any(l, value), ticks, length_in_ticks(l, delay, ast_child(delay, SLOT_rhsp)));
-  node_id arrives = apply(l, OP_EQ, wake->placeholder, now(l));
-  node_id changes = differs(l, value, coming->placeholder);
-  branch b = branch_begin(l, arrives);
-  assign_value(l, target, coming->placeholder);
+  arrival a = delay_value(l, s, own ? own : net_delay(l, s), value);
+  if (own && net_delay(l, s)) {
+    variable *driven = variable_create(l, "$driven", bits(l, value), s);
+    variable_drive(l, driven, DRIVER_ACTIVE, a.arrives, a.value);
+    a = delay_value(l, s, net_delay(l, s), driven->placeholder);
+  }
+  branch b = branch_begin(l, a.arrives);
+  assign_value(l, target, a.value);
   branch_else(l, &b);
   branch_end(l, &b);
-  write_variable(l, coming, value);
-  write_variable(l, wake, choose(l, changes, apply(l, OP_ADD, now(l), ticks), ones(l, 64)));
-  process_commit(l, either(l, arrives, changes));
+  process_commit(l, a.arrives);
   execution_end(l);
 }
 

@@ -28,7 +28,9 @@ typedef enum {
   FLAG_WRITTEN,  /* a reference that writes */
   FLAG_READ,     /* a reference that reads */
   FLAG_WAITS,    /* set by the lowering: a process can be suspended inside it */
-  FLAG_ITERATES, /* set by the lowering: a loop that goes round at run time */
+  FLAG_AHEAD,    /* set by the lowering: it has run ahead of its statement, and left its value */
+  FLAG_YIELDS,   /* set by the lowering: a delay that only lets a fork's parent go first */
+  FLAG_ITERATES, /* set by the lowering: a loop that goes round at run time, or a routine */
   TREE_FLAGS(X)
 } ast_flag;
 #undef X
@@ -87,6 +89,12 @@ bool ast_contains(const ast *a, ast_kind kind);
 
 static inline ast *ast_next(const ast *a) {
   return a->next && a->next->slot == a->slot ? a->next : NULL;
+}
+
+/* Whether the first operand decides which of the others are evaluated. */
+static inline bool ast_is_lazy(const ast *a) {
+  return a->kind == AST_COND || a->kind == AST_LOGAND || a->kind == AST_LOGOR ||
+         a->kind == AST_LOGIF;
 }
 
 static inline bool ast_has(const ast *a, ast_flag flag) {

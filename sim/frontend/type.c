@@ -5,6 +5,7 @@
 #include <string.h>
 
 #define HUGE_WIDTH (UINT64_C(1) << 62)
+enum { MOST_QUEUES = 256 };
 
 static const type *find(type_table *table, const ast *d);
 
@@ -55,8 +56,15 @@ static type array(type_table *table, const ast *d) {
   const type *element = find(table, tree_follow(table->tree, d, FIELD_refDTypep));
   if (element->kind == TYPE_UNSUPPORTED)
     return *element;
-  if (type_is_container(element))
-    return unsupported("an array of queues, dynamic arrays or associative arrays");
+  if (type_is_container(element)) {
+    type queues = *element;
+    uint64_t copies = read_range(&queues, ast_text(d, FIELD_declRange));
+    queues.copies = (uint32_t)copies;
+    return element->kind == TYPE_QUEUE && !element->copies && copies <= MOST_QUEUES
+               ? queues
+               : unsupported("an array of associative arrays, of more than 256 queues, or of "
+                             "queues in several dimensions");
+  }
   type t = {.kind = TYPE_ARRAY,
             .element = element,
             .two_state = element->two_state,
@@ -105,6 +113,7 @@ static type collection(type_table *table, const ast *d, type_kind kind) {
   type t = {.kind = kind,
             .width = 1,
             .is_dynamic_array = d->kind == AST_DYNARRAYDTYPE,
+            .is_wildcard = d->kind == AST_WILDCARDARRAYDTYPE,
             .element = element ? find(table, element) : NULL};
   const ast *bound = ast_child(d, SLOT_boundp);
   const char *digits = bound && bound->kind == AST_CONST ? strchr(bound->name, 'h') : NULL;

@@ -36,11 +36,12 @@ typedef struct type {
   type_kind kind;
   uint64_t width;    /* at least 1; it stops growing at 2^62 */
   bool has_defaults; /* some member inside it has one */
-  bool is_signed, two_state, has_range, is_dynamic_array;
+  bool is_signed, two_state, has_range, is_dynamic_array, is_wildcard;
   int32_t left, right;
   int32_t element_left, element_right; /* the indices of a packed array */
   const struct type *element; /* of an array; of a queue or an associative array, if it is known */
   uint64_t count;             /* of elements or members; of a queue, its bound or 0 */
+  uint32_t copies;            /* of an array of queues, which has their kind; otherwise 0 */
   type_member *members;
   const char *what; /* names what is unsupported */
 } type;

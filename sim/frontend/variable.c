@@ -3,7 +3,9 @@
 
 #include <string.h>
 
+#include "sim/frontend/clocking.h"
 #include "sim/frontend/container.h"
+#include "sim/frontend/routine.h"
 
 enum {
   FEW_ELEMENTS = 4,     /* multiplexers beat a memory even under a run-time index */
@@ -45,10 +47,39 @@ void variable_collect(lowering *l, const ast *scope_node) {
   }
 }
 
+/* Its variables lie together among the lowering's. */
+typedef struct frame {
+  const struct frame *outer;
+  uint32_t first, count;
+  uint32_t number; /* unique, and above 0 */
+} frame;
+
+const frame *variable_create_frame(lowering *l, const frame *outer, variable **own) {
+  frame f = {outer, array_count(l->variables), array_count(own), ++l->frame_count};
+  array_each (original, own) {
+    variable *v = add_variable(l, (*original)->name, (*original)->type, (*original)->declaration);
+    v->declaration = (*original)->declaration;
+    v->usage = (*original)->usage;
+    v->original = *original;
+    add_placeholder(l, v);
+  }
+  return arena_copy(&l->arena, &f, sizeof f);
+}
+
+uint32_t variable_frame_number(const lowering *l) {
+  return l->frame ? l->frame->number : 0;
+}
+
 static variable *find(lowering *l, const ast *reference) {
   const ast *target = tree_node(l->tree, reference->variable_id);
-  return target && target->kind == AST_VARSCOPE && target->mark ? l->variables[target->mark - 1]
-                                                                : NULL;
+  if (!target || target->kind != AST_VARSCOPE || !target->mark)
+    return NULL;
+  variable *v = l->variables[target->mark - 1];
+  for (const frame *f = l->frame; f; f = f->outer)
+    for (uint32_t i = f->first; i < f->first + f->count; i++)
+      if (l->variables[i]->original == v)
+        return l->variables[i];
+  return v;
 }
 
 variable *variable_of(lowering *l, const ast *reference) {
@@ -114,6 +145,7 @@ static void survey_reference(const survey *s, const ast *a, bool dynamic) {
   if (!v)
     return;
   usage *u = &v->usage;
+  u->references++;
   u->read |= ast_has(a, FLAG_READ);
   if (!ast_has(a, FLAG_WRITTEN)) {
     u->dynamic_read |= dynamic;
@@ -135,14 +167,12 @@ static void survey_node(survey *s, ast *a, bool dynamic) {
     survey_reference(s, a, dynamic);
   if (a->kind == AST_LOOP)
     find_counters(l, a);
-  l->has_time_format |= a->kind == AST_TIMEFORMAT;
+  if (a->kind == AST_TIMEFORMAT)
+    l->time_format = a;
   l->has_assert_control |= is_assert_control(a);
   container_survey(l, a);
-  if (a->kind == AST_READMEM || a->kind == AST_WRITEMEM) {
-    variable *v = variable_under(l, ast_child(a, SLOT_memp));
-    if (v)
-      v->usage.from_file = true;
-  }
+  clocking_survey(l, a);
+  routine_survey(l, a, s->kind == USER_RUN_TIME);
   ast *function = a->kind == AST_CCALL ? tree_follow(l->tree, a, FIELD_funcp) : NULL;
   if (function && !function->mark) {
     function->mark = 1;
@@ -169,7 +199,7 @@ static bool wants_memory(const variable *v) {
   uint64_t count = type_leaf_count(v->type);
   if (v->type->kind != TYPE_ARRAY)
     return false;
-  if (u->from_file || v->type->width > NETLIST_MAX_WIDTH)
+  if (u->whole || v->type->width > NETLIST_MAX_WIDTH)
     return true;
   if (u->combinational || arrlen(v->forces) || ast_has(v->declaration, FLAG_isPrimaryIO) ||
       ast_has(v->declaration, FLAG_isFuncLocal) || type_leaf(v->type)->kind == TYPE_EVENT)
@@ -225,7 +255,8 @@ variable *variable_create(lowering *l, const char *role, uint32_t width, const a
 
 variable *variable_for_site(lowering *l, const ast *at, uint32_t part, const char *role,
                             uint32_t width) {
-  void **known = lowering_memo(l, MEMO_SITE, (uint64_t)at->id << 8 | part);
+  uint64_t copy = variable_frame_number(l);
+  void **known = lowering_memo(l, MEMO_SITE, (copy << 28 | at->id) << 16 | part);
   if (!*known)
     *known = variable_create(l, role, width, at);
   return *known;
@@ -243,6 +274,10 @@ variable *variable_global(lowering *l, global_name name) {
       [GLOBAL_FAILING] = {"$failing", 1},
       [GLOBAL_FINISHING] = {"$finishing", 1},
       [GLOBAL_OTHERS_READY] = {"$ready", 1},
+      [GLOBAL_LOOPING] = {"$looping", 1},
+      [GLOBAL_ORDERING] = {"$ordering", 1},
+      [GLOBAL_STIRRING] = {"$stirring", 1},
+      [GLOBAL_LONGEST] = {"$longest", 64},
       [GLOBAL_SAMPLE_TIME] = {"$sample_time", 64},
       [GLOBAL_TIME_UNIT] = {"$timeformat.unit", 32},
       [GLOBAL_TIME_DIGITS] = {"$timeformat.digits", 32},
@@ -271,6 +306,19 @@ bool variable_has_global(lowering *l, global_name name) {
   return *lowering_memo(l, MEMO_GLOBAL, name) != NULL;
 }
 
+static node_id neither(lowering *l, global_name a, global_name b) {
+  return invert(l,
+                either(l, variable_global(l, a)->placeholder, variable_global(l, b)->placeholder));
+}
+
+node_id is_undisturbed(lowering *l) {
+  return neither(l, GLOBAL_LOOPING, GLOBAL_STIRRING);
+}
+
+node_id notes_edges(lowering *l) {
+  return either(l, is_undisturbed(l), neither(l, GLOBAL_LOOPING, GLOBAL_ORDERING));
+}
+
 void variable_set_start(lowering *l, variable *v, uint32_t lsb, node_id value, bool declared) {
   piece p = {lsb, bits(l, value), l->one, value, value};
   bool same = v->start == v->declared;
@@ -293,7 +341,7 @@ node_id variable_settled(lowering *l, variable *v) {
 
 variable *variable_version(lowering *l, variable *v) {
   if (!v->version)
-    v->version = variable_create(l, "$version", 8, v->declaration);
+    v->version = variable_create(l, "$version", 32, v->declaration);
   if (v->container)
     lowering_refuse(l, v->declaration, "waiting for a change of %s", v->name);
   return v->version;
@@ -307,11 +355,12 @@ void variable_count_versions(lowering *l) {
         continue;
       node_id old = netlist_add_read(l->draft, w->memory, w->address);
       node_id changes = any(l, both(l, w->mask, apply(l, OP_XOR, old, w->data)));
-      if (w->region == REGION_SETTLE)
+      if (w->region == REGION_SETTLE && !(*v)->journal)
         lowering_refuse(l, (*v)->declaration,
                         "waiting for a change of %s, a large array of latches", (*v)->name);
-      variable_drive(l, version, w->region == REGION_NBA ? DRIVER_NONBLOCKING : DRIVER_ACTIVE,
-                     both(l, w->enable, changes), apply_number(l, OP_ADD, version->placeholder, 1));
+      static const driver_kind kinds[] = {DRIVER_SETTLE, DRIVER_ACTIVE, DRIVER_NONBLOCKING};
+      variable_drive(l, version, kinds[w->region], both(l, w->enable, changes),
+                     apply_number(l, OP_ADD, version->placeholder, 1));
     }
   }
 }

@@ -24,7 +24,14 @@ variable *variable_under(lowering *l, const ast *a);
 /* One of the lowering's own, which starts at zero. The name is made from `role` and the place. */
 variable *variable_create(lowering *l, const char *role, uint32_t width, const ast *at);
 
-/* As variable_create, once for each node and `part`, which is below 256. */
+/* Gives a copy of a fork's branch its own instance of each of these variables, an stb_ds array.
+ * References name those while lowering.frame is the result. */
+const struct frame *variable_create_frame(lowering *l, const struct frame *outer, variable **own);
+
+/* 0 outside any frame. */
+uint32_t variable_frame_number(const lowering *l);
+
+/* As variable_create, once for each node, frame and `part`, which is below 65,536. */
 variable *variable_for_site(lowering *l, const ast *at, uint32_t part, const char *role,
                             uint32_t width);
 
@@ -37,6 +44,10 @@ typedef enum {
   GLOBAL_FAILING,      /* one would fail it now */
   GLOBAL_FINISHING,    /* or finish it */
   GLOBAL_OTHERS_READY, /* a process can resume, and not from #0 */
+  GLOBAL_LOOPING,      /* a process is in the middle of a loop that takes no time */
+  GLOBAL_ORDERING,     /* those whose delays end now are taking turns */
+  GLOBAL_STIRRING,     /* one of those delays ends now, or has just */
+  GLOBAL_LONGEST,      /* the longest of those delays */
   GLOBAL_SAMPLE_TIME,  /* when values were last sampled, plus one */
   GLOBAL_TIME_UNIT,    /* the four of $timeformat */
   GLOBAL_TIME_DIGITS,
@@ -48,6 +59,13 @@ typedef enum {
 } global_name;
 variable *variable_global(lowering *l, global_name name);
 bool variable_has_global(lowering *l, global_name name);
+
+/* No loop runs, and no delays take turns. This is netlist.usual: what it is redundantly combined
+ * with folds away in a shortcut. */
+node_id is_undisturbed(lowering *l);
+
+/* Whether REGION_ACTIVE notes edges, and lets threads resume on them. */
+node_id notes_edges(lowering *l);
 
 void variable_set_start(lowering *l, variable *v, uint32_t lsb, node_id value, bool declared);
 

@@ -11,11 +11,9 @@
   { #name, FIELD_WORD, offsetof(item, name), false, words }
 
 const field netlist_fields[] = {
-    NEEDS(netlist, time_unit, I32),
-    NEEDS(netlist, time_precision, I32),
-    NEEDS(netlist, settle_limit, U32),
-    MAY_HAVE(netlist, wake, U32),
-    {0},
+    NEEDS(netlist, time_unit, I32),    NEEDS(netlist, time_precision, I32),
+    NEEDS(netlist, settle_limit, U32), MAY_HAVE(netlist, wake, U32),
+    MAY_HAVE(netlist, usual, U32),     {0},
 };
 
 static const field source_fields[] = {
@@ -66,13 +64,10 @@ static const field update_fields[] = {
 };
 
 static const field memory_fields[] = {
-    NEEDS(memory, name, TEXT),
-    NEEDS(memory, width, U32),
-    NEEDS(memory, depth, U64),
-    MAY_HAVE(memory, base, I64),
-    MAY_HAVE(memory, two_state, BOOL),
-    MAY_HAVE(memory, at, LOCATION),
-    {0},
+    NEEDS(memory, name, TEXT),         NEEDS(memory, width, U32),
+    NEEDS(memory, depth, U64),         MAY_HAVE(memory, base, I64),
+    MAY_HAVE(memory, two_state, BOOL), MAY_HAVE(memory, is_list, BOOL),
+    MAY_HAVE(memory, at, LOCATION),    {0},
 };
 
 static const field write_fields[] = {

@@ -76,6 +76,7 @@ void netlist_visit_roots(netlist *n, void (*visit)(node_id *root, void *context)
   array_each (hit, n->cover_hits)
     VISIT(hit->enable);
   VISIT(n->wake);
+  VISIT(n->usual);
 #undef VISIT
 }
 

@@ -93,6 +93,7 @@ typedef struct {
   int64_t base; /* the source's index for address 0, as $readmemh counts */
   location at;
   bool two_state; /* the language says that they do, whatever --init says */
+  bool is_list;   /* $readmem lists a file in it: see readmem.h */
 } memory;
 
 /* Sets the bits of `mask` to those of `data`. An address past the depth writes nothing. */
@@ -153,6 +154,7 @@ typedef enum {
   STATEMENT_READ_PLUSARG, /* if one does, states[target] = the rest of it, by that conversion */
   STATEMENT_FORMAT,       /* states[target] = the last characters of the text of effects[effect] */
   STATEMENT_COVER,        /* if args[0], hits cover_points[target] */
+  STATEMENT_MATH, /* states[target] = the math_function `effect` of the reals args[0] and args[1] */
   STATEMENT_KIND_COUNT
 } statement_kind;
 
@@ -163,6 +165,12 @@ typedef struct {
   location at;
   uint32_t effect; /* of STATEMENT_FORMAT, which ignores its kind and its enable */
 } statement;
+
+static inline bool statement_sets_state(const statement *s) {
+  return s->kind == STATEMENT_ASSIGN || s->kind == STATEMENT_FIND_PLUSARG ||
+         s->kind == STATEMENT_READ_PLUSARG || s->kind == STATEMENT_FORMAT ||
+         s->kind == STATEMENT_MATH;
+}
 
 /* An instance, a generate block or a named block. Each follows its parent. */
 typedef struct {
@@ -230,8 +238,9 @@ typedef struct {
   named_signal *signals;
   cover_point *cover_points;
   cover_hit *cover_hits;
-  node_id wake; /* 64 bits: the next tick at which a process wakes, or all ones; NO_NODE if the
-                   design has no delays */
+  node_id wake;  /* 64 bits: the next tick at which a process wakes, or all ones; NO_NODE if the
+                    design has no delays */
+  node_id usual; /* a hint, or NO_NODE: one bit that is 1 in most cycles, from start to end */
   int time_unit, time_precision; /* powers of ten of a second: the top module's unit, and a tick */
   uint32_t settle_limit;         /* a lane fails if one point of time applies more regions */
   struct node_table *table;      /* the builder's own */

@@ -7,6 +7,7 @@
 #include "sim/netlist/format.h"
 #include "sim/netlist/plusarg.h"
 #include "sim/netlist/readmem.h"
+#include "sim/netlist/real_math.h"
 
 typedef struct {
   const netlist *netlist;
@@ -80,6 +81,15 @@ static void run_format(machine *m, const statement *s) {
   }
 }
 
+static void run_math(machine *m, const statement *s) {
+  uint64_t images[] = {demand_number(&m->values, s->args[0]),
+                       demand_number(&m->values, s->args[1])};
+  double operands[2];
+  memcpy(operands, images, sizeof operands);
+  double result = math_apply((math_function)s->effect, operands[0], operands[1]);
+  memcpy(target_limbs(m, s), &result, sizeof result);
+}
+
 /* An index is signed only in a memory that has negative ones. */
 static int64_t index_of(machine *m, const memory *target, node_id id) {
   uint64_t value = demand_number(&m->values, id);
@@ -98,7 +108,8 @@ static bool run_readmem(machine *m, const statement *s, taro_error *error) {
   source.first = source.has_first ? index_of(m, target, s->args[1]) : 0;
   source.last = source.has_last ? index_of(m, target, s->args[2]) : 0;
   source.text = m->host->read_file(m->host->context, source.name, &source.size, error);
-  return source.text && readmem_load(m->values.image, m->netlist, s->target, &source, error);
+  return (source.text || target->is_list) &&
+         readmem_load(m->values.image, m->netlist, s->target, &source, error);
 }
 
 static bool run_plusarg(machine *m, const statement *s, taro_error *error) {
@@ -133,6 +144,9 @@ static bool run_statement(machine *m, const statement *s, taro_error *error) {
     return run_plusarg(m, s, error);
   case STATEMENT_FORMAT:
     run_format(m, s);
+    break;
+  case STATEMENT_MATH:
+    run_math(m, s);
     break;
   case STATEMENT_COVER:
     if (m->host->take_cover && demand_bit(&m->values, s->args[0]))

@@ -12,7 +12,8 @@ typedef struct {
   int64_t lowest, highest; /* the indices that may be loaded */
   int64_t index;           /* of the next word, unless the load is `past` its range */
   bool past;
-  bool stops; /* as in IEEE 1800, words after a stated last index are ignored */
+  uint32_t listed; /* words so far, in a list */
+  bool stops;      /* as in IEEE 1800, words after a stated last index are ignored */
   taro_error *error;
 } reader;
 
@@ -106,8 +107,15 @@ static bool read_word(reader *r, image *im, uint32_t memory_index) {
   if (r->past)
     return r->stops || reject(r, "more words than %s[%" PRId64 ":%" PRId64 "] holds",
                               r->memory->name, r->lowest, r->highest);
-  uint32_t *word = image_word(im, memory_index, (uint64_t)r->index - (uint64_t)r->memory->base);
-  store_digits(word, r->memory->width, start, r->at, s->binary ? 1 : 4);
+  bool lists = r->memory->is_list;
+  if (lists && ++r->listed >= r->memory->depth)
+    return reject(r, "too many words for %s", r->memory->name);
+  uint32_t *word = image_word(im, memory_index,
+                              lists ? r->listed : (uint64_t)r->index - (uint64_t)r->memory->base);
+  if (lists)
+    memcpy(word, &r->index, sizeof r->index);
+  store_digits(lists ? word + 2 : word, r->memory->width - 64 * lists, start, r->at,
+               s->binary ? 1 : 4);
   bool down = s->has_first && s->has_last && s->last < s->first;
   r->past = r->index == (down ? r->lowest : r->highest);
   if (!r->past)
@@ -140,9 +148,9 @@ static bool read_item(reader *r, image *im, uint32_t memory_index) {
 
 static bool set_range(reader *r) {
   const readmem_source *s = r->source;
-  int64_t base = r->memory->base;
+  int64_t base = r->memory->is_list ? INT64_MIN : r->memory->base;
   int64_t top = (int64_t)((uint64_t)base + r->memory->depth - 1);
-  if (top < base)
+  if (top < base || r->memory->is_list)
     top = INT64_MAX;
   int64_t first = s->has_first ? s->first : base;
   int64_t last = s->has_last ? s->last : top;
@@ -162,6 +170,10 @@ static bool set_range(reader *r) {
 
 bool readmem_fill(image *im, const memory *m, uint32_t memory_index, const readmem_source *source,
                   taro_error *error) {
+  if (!source->text) {
+    *image_word(im, memory_index, 0) = UINT32_MAX;
+    return true;
+  }
   reader r = {.source = source,
               .memory = m,
               .at = source->text,
@@ -173,6 +185,8 @@ bool readmem_fill(image *im, const memory *m, uint32_t memory_index, const readm
   bool ok = set_range(&r);
   while (ok && r.at < r.end)
     ok = read_item(&r, im, memory_index);
+  if (r.memory->is_list)
+    *image_word(im, memory_index, 0) = r.listed;
   return ok;
 }
 

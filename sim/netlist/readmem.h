@@ -14,7 +14,10 @@ typedef struct {
 } readmem_source;
 
 /* Words that the text does not name keep their values. The digits x and z are zero, and digits
- * above the memory's width are dropped. */
+ * above the memory's width are dropped.
+ *
+ * A memory that `is_list` gets the words in the text's order, from address 1, each above 64 bits
+ * that hold its index. Address 0 gets their number, or 2^32 - 1 if the text is NULL. */
 bool readmem_load(image *im, const netlist *n, uint32_t memory_index, const readmem_source *source,
                   taro_error *error);
 

@@ -5,6 +5,7 @@
 
 #include "sim/netlist/build.h"
 #include "sim/netlist/format.h"
+#include "sim/netlist/real_math.h"
 
 /* Each check returns the rule that its item breaks, or NULL. */
 #define REQUIRE(condition, fault)                                                                  \
@@ -82,6 +83,7 @@ static const char *check_memory(const netlist *n, const memory *m) {
   REQUIRE(m->name, "it has no name");
   REQUIRE(is_width(m->width), "its width is out of range");
   REQUIRE(m->depth > 0, "its depth is zero");
+  REQUIRE(!m->is_list || m->width > 64, "a list needs more than 64 bits");
   return NULL;
 }
 
@@ -166,6 +168,12 @@ static const char *check_statement(const netlist *n, const statement *s, uint32_
     REQUIRE(s->effect < array_count(n->effects), "there is no such effect");
     REQUIRE(takes(n, s, 0, 0), "it takes no nodes");
     return NULL;
+  case STATEMENT_MATH:
+    REQUIRE(sets_state && n->states[s->target].width == 64, "there is no such state of 64 bits");
+    REQUIRE(s->effect < MATH_COUNT, "there is no such function");
+    REQUIRE(takes(n, s, 2, 2) && has_width(n, s->args[0], 64) && has_width(n, s->args[1], 64),
+            "it needs two nodes, of 64 bits");
+    return NULL;
   case STATEMENT_COVER:
     REQUIRE(can_be_hit(n, s->target), "there is no such point");
     REQUIRE(takes(n, s, 1, 1) && has_width(n, s->args[0], 1), "it needs one node, of one bit");
@@ -214,6 +222,7 @@ static const char *check_hit(const netlist *n, const cover_hit *hit) {
 
 static const char *check_time(const netlist *n) {
   REQUIRE(n->wake == NO_NODE || has_width(n, n->wake, 64), "wake is not a node of 64 bits");
+  REQUIRE(n->usual == NO_NODE || has_width(n, n->usual, 1), "usual is not a node of one bit");
   REQUIRE(is_time_unit(n->time_unit), "time_unit is out of range");
   REQUIRE(is_time_unit(n->time_precision), "time_precision is out of range");
   REQUIRE(n->settle_limit > 0, "settle_limit is zero");

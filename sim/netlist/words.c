@@ -23,6 +23,7 @@ const char *const statement_words[] = {[STATEMENT_ASSIGN] = "assign",
                                        [STATEMENT_READ_PLUSARG] = "read_plusarg",
                                        [STATEMENT_FORMAT] = "format",
                                        [STATEMENT_COVER] = "cover",
+                                       [STATEMENT_MATH] = "math",
                                        [STATEMENT_KIND_COUNT] = NULL};
 
 const char *const cover_words[] = {[COVER_LINE] = "line",

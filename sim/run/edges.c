@@ -4,11 +4,17 @@
 
 enum { TRIGGERS = 1, DIRECTLY = 2, SAMPLED = 4 };
 
-/* An edge compares a signal with a state that follows it unconditionally. */
+static bool is_usually_set(const netlist *n, node_id id) {
+  const node *x = &n->nodes[id];
+  return netlist_is_ones(n, id) || id == n->usual ||
+         (x->op == OP_OR && (x->args[0] == n->usual || x->args[1] == n->usual));
+}
+
+/* An edge compares a signal with a state that follows it. */
 static void mark_roots(const netlist *n, uint8_t *marks) {
   array_each (u, n->updates) {
     if (u->region != REGION_SETTLE)
-      marks[u->value] |= netlist_is_ones(n, u->enable) ? TRIGGERS | DIRECTLY : SAMPLED;
+      marks[u->value] |= is_usually_set(n, u->enable) ? TRIGGERS | DIRECTLY : SAMPLED;
   }
 }
 

@@ -7,12 +7,6 @@
 #include "sim/netlist/mix.h"
 #include "sim/step/coverage.h"
 
-static bool sets_state(const statement *s) {
-  return s->kind != STATEMENT_WRITE && s->kind != STATEMENT_JUMP && s->kind != STATEMENT_EFFECT &&
-         s->kind != STATEMENT_READMEMH && s->kind != STATEMENT_READMEMB &&
-         s->kind != STATEMENT_COVER;
-}
-
 static void mark_effect(const netlist *d, uint32_t index, bool *needed) {
   const effect *e = &d->effects[index];
   needed[e->enable] = true;
@@ -54,7 +48,7 @@ static void add_design(harness *h, const netlist *d) {
         h->step, s->name, s->width, s->loaded ? NO_NODE : initial, (role){ROLE_DESIGN, .index = i});
   }
   array_each (s, d->setup)
-    if (sets_state(s))
+    if (statement_sets_state(s))
       n->states[s->target].initial = NO_NODE;
   for (uint32_t i = 0; i < array_count(d->memories); i++)
     step_add_memory(h->step, &d->memories[i], (role){ROLE_DESIGN, .index = i});

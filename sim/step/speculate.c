@@ -72,6 +72,14 @@ static void suppose_clear(speculation *s, node_id design_node, node_id value) {
   y->values[design_node] = netlist_add_const(y->logic, 1, 0);
 }
 
+static void suppose_usual(speculation *s) {
+  symbolic *y = s->design;
+  if (!y->design->usual)
+    return;
+  speculate_suppose(s, symbolic_value(y, y->design->usual));
+  y->values[y->design->usual] = netlist_add_const(y->logic, 1, 1);
+}
+
 /* An stb_ds array of the design's nodes. */
 static node_id *list_enables(const symbolic *y, region r) {
   const netlist *design = y->design;
@@ -93,6 +101,7 @@ static node_id *list_enables(const symbolic *y, region r) {
 
 void speculate_rest(speculation *s) {
   symbolic *y = s->design;
+  suppose_usual(s);
   array_each (u, y->design->updates) {
     if (!netlist_is_ones(y->logic, symbolic_value(y, u->enable)))
       continue;
@@ -111,6 +120,7 @@ void speculate_before(speculation *s, const bool *elsewhere) {
   s->spent = arena_new(&y->arena, bool, array_count(s->edges));
   for (uint32_t i = 0; elsewhere && i < array_count(s->edges); i++)
     s->spent[i] = elsewhere[i];
+  suppose_usual(s);
   s->unprovoked = arena_new(&y->arena, node_id, array_count(y->design->nodes));
   for (region r = REGION_ACTIVE; r < REGION_COUNT; r++) {
     node_id *enables = list_enables(y, r);
@@ -122,6 +132,7 @@ void speculate_before(speculation *s, const bool *elsewhere) {
 
 static void suppose_disabled(speculation *s, region r, bool even_if_provoked) {
   symbolic *y = s->design;
+  suppose_usual(s);
   node_id *enables = list_enables(y, r);
   node_id *values = arena_new(&y->arena, node_id, array_count(enables));
   array_each (id, enables)

@@ -1,6 +1,6 @@
 """Simulates each FOLDER/NAME.sv, and compares what it prints with NAME.expected.
 
-Usage: run_cases.py TARO_SIM FOLDER BACKEND [NAME...]
+Usage: run_cases.py TARO_SIM FOLDER BACKEND [--OPTION=VALUE...] [NAME...]
 
 The top module is `tb`. An expected text is what Verilator 5.052 prints, unless the case says that
 it follows IEEE 1800 instead. The status is 77 if BACKEND is gpu and there is none.
@@ -14,17 +14,19 @@ MACHINE_FAULT = 3
 SKIPPED = 77
 
 
-def simulate(sim, source, backend):
-    words = [sim, source.name, "--top", "tb", "--backend", backend]
+def simulate(sim, source, backend, options):
+    words = [sim, source.name, "--top", "tb", "--backend", backend, *options]
     return subprocess.run(words, cwd=source.parent, capture_output=True, timeout=120)
 
 
 def main():
-    sim, folder, backend, *names = sys.argv[1:]
+    sim, folder, backend, *rest = sys.argv[1:]
+    options = [word for word in rest if word.startswith("--")]
+    names = [word for word in rest if word not in options]
     sources = [Path(folder, f"{name}.sv") for name in names] or sorted(Path(folder).glob("*.sv"))
     failures = 0
     for source in sources:
-        done = simulate(Path(sim).resolve(), source, backend)
+        done = simulate(Path(sim).resolve(), source, backend, options)
         message = done.stderr.decode(errors="replace")
         if backend == "gpu" and source == sources[0] and done.returncode == MACHINE_FAULT:
             print(message)
