@@ -52,9 +52,13 @@ void bench_destroy(batch *b) {
 /* The stop that this one would take the place of, or NULL. A failure wins over a pass. */
 static lane_stop *claim_stop(const taro_window *view, uint32_t lane, uint32_t cycle,
                              taro_verdict verdict) {
-  if (!view->ran || lane >= view->lanes || cycle >= view->ran[lane])
-    return NULL;
   bench_state *bench = &((const bench_call *)view)->batch->bench;
+  if (!view->ran || lane >= view->lanes || cycle >= view->cycles) {
+    bench->has_stray_stop = true;
+    return NULL;
+  }
+  if (cycle >= view->ran[lane])
+    return NULL;
   lane_stop *stop = &bench->stops[lane];
   if (cycle > stop->cycle || (cycle == stop->cycle && verdict <= stop->verdict))
     return NULL;
@@ -229,6 +233,10 @@ static bool close_stopped(batch *b, const frame *f, uint32_t lane, taro_error *e
 
 bool bench_close_stopped(batch *b, const frame *f, taro_error *error) {
   bench_state *bench = &b->bench;
+  if (bench->has_stray_stop)
+    return error_set(error, TARO_BAD_INPUT,
+                     "the testbench called `fail` or `pass` outside `check`, or outside its "
+                     "window: lanes and cycles count from 0 within the window");
   if (!b->job->sim->can_stop_lanes)
     return true;
   for (uint32_t lane = 0; bench->stop_count > 0; lane++) {

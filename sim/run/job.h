@@ -53,6 +53,7 @@ typedef struct {
   uint32_t *signatures; /* the two rows of the report before this one */
   lane_stop *stops;
   uint32_t stop_count;
+  _Atomic bool has_stray_stop; /* `fail` or `pass` named no lane and cycle of a checked window */
   uint32_t *held; /* an stb_ds array of a lane, a count and that many rows, for each pause */
   taro_semaphore *turn;
 } bench_state;

@@ -79,6 +79,10 @@ class Testbench(Case):
         self.refused(self.summer("--testbench-arg=what"), "it takes no such argument")
         self.refused(self.summer("--set=a=1"), "the testbench drives a")
 
+    def test_a_failure_outside_the_window_is_not_lost(self):
+        words = [design("talker"), "--testbench", bench("stray"), "--cycles=20", "--window=5"]
+        self.assertIn("outside its window", self.taro(*words, status=2).stderr)
+
     def test_slow_checker_bounds_the_run_and_not_its_memory(self):
         words = [design("adder"), "--set=rst=0", "--testbench", bench("summer"), "--lanes=1000"]
         words += ["--testbench-arg=slow", "--window=10", "--batch=500", "--backend=cpu"]
