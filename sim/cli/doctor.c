@@ -8,6 +8,7 @@
 #include "sim/cli/command.h"
 
 enum { NEED, DEVICE };
+enum { TEXT_COLUMN = 20 };
 
 static const struct {
   const char *name, *meaning;
@@ -39,9 +40,15 @@ static bool parse_needs(const char *list, unsigned *needs, taro_error *error) {
 
 static void print_finding(void *context, const taro_finding *finding) {
   (void)context;
-  printf("%-7s  %-9s  %s\n", finding->usable ? "ok" : "MISSING", finding->name, finding->found);
+  int indent = 0;
+  printf("%-7s  %-9s  ", finding->usable ? "ok" : "MISSING", finding->name);
+  for (const char *line = finding->found; *line; line += *line == '\n', indent = TEXT_COLUMN) {
+    int length = (int)strcspn(line, "\n");
+    printf("%*s%.*s\n", indent, "", length, line);
+    line += length;
+  }
   if (finding->remedy)
-    printf("%20sto mend: %s\n", "", finding->remedy);
+    printf("%*sto mend: %s\n", TEXT_COLUMN, "", finding->remedy);
   fflush(stdout);
 }
 

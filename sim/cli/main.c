@@ -27,7 +27,7 @@ static void print_usage(FILE *stream, const command *chosen) {
       fprintf(stream, "  taro-sim %s%s%s\n      %s\n", c->name, *c->name ? " " : "", c->usage,
               c->summary);
   }
-  fputs("\nDESIGN is a design.json, a .tree.json of Verilator's, or Verilog sources with --top.\n",
+  fputs("\nDESIGN is Verilog sources with --top, a design.json, or JSON from Verilator or Yosys.\n",
         stream);
 }
 

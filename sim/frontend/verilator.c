@@ -24,7 +24,9 @@ static const char *ask_version(arena *a, const char *path, taro_error *error) {
                    error))
     return NULL;
   result.output[strcspn(result.output, "\n")] = 0;
-  return result.output;
+  return result.status == 0 || *result.output
+             ? result.output
+             : arena_printf(a, "a program that ends with status %d", result.status);
 }
 
 static bool is_right_release(const char *version) {

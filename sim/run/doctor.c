@@ -26,16 +26,17 @@ static bool tell(visit *v, const char *name, const char *found, const char *reme
   return finding.usable;
 }
 
-/* The first line that the program prints, if it succeeds. */
+/* If the program succeeds, the first line that it prints, or else its name. */
 static const char *ask(visit *v, const char *const *argv) {
   process_result result;
   if (!process_run(&v->arena, argv, NULL, &result, &v->error))
     return NULL;
-  result.output[strcspn(result.output, "\n")] = 0;
-  if (result.status == 0)
-    return result.output;
-  error_set(&v->error, TARO_MACHINE, "%s failed: %s", argv[0], result.output);
-  return NULL;
+  if (result.status != 0) {
+    error_set(&v->error, TARO_MACHINE, "%s failed: %s", argv[0], result.output);
+    return NULL;
+  }
+  return *result.output ? arena_copy(&v->arena, result.output, strcspn(result.output, "\n"))
+                        : argv[0];
 }
 
 static bool try_cache(visit *v) {
