@@ -1,9 +1,10 @@
 #include "sim/run/selection.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 
-#include "sim/base/file.h"
 #include "sim/regress/report.h"
 #include "sim/run/data_files.h"
 
@@ -148,19 +149,31 @@ taro_results *selection_plan(const taro_sim *sim, const taro_run *run, taro_erro
   return results;
 }
 
+/* In pieces, since a recording may be larger than memory. Pipes are left unread. */
+static void digest_file(digest *sum, const char *path) {
+  struct stat status;
+  FILE *file =
+      path && stat(path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path, "rbe") : NULL;
+  if (!file)
+    return;
+  char piece[1 << 14];
+  for (size_t size; (size = fread(piece, 1, sizeof piece, file));)
+    digest_add_bytes(sum, piece, size);
+  fclose(file);
+}
+
 const char *selection_hash(arena *a, const taro_sim *sim, const taro_results *results,
                            const char *design_hash) {
   digest sum = results->all_shards;
   digest_add(&sum, design_hash);
   array_each (word, sim->option_words)
     digest_add(&sum, *word);
-  array_each (t, sim->tests)
+  array_each (t, sim->tests) {
     test_digest(t, false, &sum);
+    digest_file(&sum, t->recording);
+  }
   data_files_digest(&sim->files, &sum);
-  const char *library = options_text(sim->options, OPTION_TESTBENCH);
-  size_t size = 0;
-  const char *bytes = library ? file_read(a, library, &size, &(taro_error){0}) : NULL;
-  digest_add_bytes(&sum, bytes, bytes ? size : 0);
+  digest_file(&sum, options_text(sim->options, OPTION_TESTBENCH));
   array_each (s, sim->options->settings)
     if (s->id == OPTION_TESTBENCH_ARG || s->id == OPTION_STIMULUS_CHECK ||
         s->id == OPTION_STIMULUS_DATA)

@@ -51,6 +51,14 @@ class Recordings(Case):
             files = [(self.folder / f"{name}.vcd.gz").read_bytes() for name in ["first", "again"]]
             self.assertEqual(*files)
 
+    def test_an_edited_recording_is_not_resumed(self):
+        words = ["--results=r.json", "--resume"]
+        self.taro(*self.write(header() + START + BODY), *words)
+        self.assertIn("resumed: ", self.taro(*self.write(header() + START + BODY), *words).stderr)
+        self.assertNotIn(
+            "resumed: ", self.taro(*self.write(header() + START + BODY + "#900\n"), *words).stderr
+        )
+
     def test_data_with_the_edge(self):
         lane = self.replay(header() + START + BODY, "--stimulus-check")
         self.assertEqual((lane["status"], lane["cycles"]), ("limit", 3))
