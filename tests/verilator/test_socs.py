@@ -43,6 +43,12 @@ class Socs(Case):
     def test_cpu_in_tiny_partitions(self):
         self.agree("--backend", "cpu", "--partition-size", 64)
 
+    def test_regression_benchmark(self):
+        words = [ROOT / "bench/regress/run.py", "pico_soc.json", "pico_lines.json"]
+        words += [f"--sim={TARO_SIM}", "--backend=interp", "--programs=2", "--seeds=2"]
+        report = self.command(sys.executable, *words, "--shortest=2000", "--longest=3000").stdout
+        self.assertEqual(report.count("; 4 pass in "), 3)
+
     def test_gpu(self):
         probe = [TARO_SIM, self.folder / "pico_soc.json", "--backend", "gpu", "--cycles", "1"]
         done = subprocess.run(probe, capture_output=True, text=True, check=False)
