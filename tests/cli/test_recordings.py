@@ -138,7 +138,7 @@ class Recordings(Case):
 
     def test_waves_never_overwrite_it(self):
         words = self.write(header() + START + BODY)
-        self.refused([*words, "--vcd=./r.vcd"], "would overwrite the recording")
+        self.refused([*words, "--vcd=./r.vcd"], "will not write over ./r.vcd")
         self.assertEqual((self.folder / "r.vcd").read_text(), header() + START + BODY)
 
     def test_dumpoff_holds_the_inputs(self):
