@@ -8,7 +8,7 @@
 #include "sim/partition/tiling.h"
 
 /* An estimate: besides its fetches, a partition holds one value for every so many gates. */
-enum { GATES_FOR_A_SLOT = 5 };
+enum { GATES_FOR_A_SLOT = 8 };
 
 typedef struct {
   uint32_t cell, gate, first_reader;

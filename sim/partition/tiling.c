@@ -8,6 +8,7 @@ enum { LEAST_WARPS = 4, MOST_WARPS = 32 };
 bool partition_fit(partition *p, tiling_limits limits) {
   partition_schedule(p, limits.parts > 0);
   partition_place(p, limits);
+  partition_verify(p);
   return p->slot_count <= limits.slots;
 }
 

@@ -106,6 +106,9 @@ bool partition_cut(const network *w, tiling_limits limits, tiled_path *path);
 bool partition_fit(partition *p, tiling_limits limits);
 void partition_schedule(partition *p, bool in_parallel);
 void partition_place(partition *p, tiling_limits limits);
+
+/* Asserts that each gate finds its arguments in their slots, and that no level has a race. */
+void partition_verify(const partition *p);
 void partition_destroy(partition *p);
 
 #endif

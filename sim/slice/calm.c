@@ -93,9 +93,11 @@ bool network_calm(const network *w, network *calm) {
   if (fails > LITERAL_ONE) {
     add_sinks(calm, w, fails, moved);
     network_sweep(calm);
-  } else {
-    network_destroy(calm);
   }
+  uint32_t count = array_count(w->gates);
+  bool pays = fails > LITERAL_ONE && array_count(calm->gates) < count - count / LEAST_SHARE;
+  if (!pays)
+    network_destroy(calm);
   arena_free(&scratch);
-  return fails > LITERAL_ONE;
+  return pays;
 }

@@ -90,7 +90,7 @@ static inline literal network_or(network *w, literal a, literal b) {
 uint32_t *network_count_reads(const network *w, arena *a);
 
 /* Of a swept network that is not mapped yet: makes one that fails its check while a reset is
- * active, and is smaller for it. Returns false if it finds no reset. */
+ * active, and is smaller for it. Returns false if that would save little. */
 bool network_calm(const network *w, network *calm);
 
 /* The passes. Each replaces the network. */

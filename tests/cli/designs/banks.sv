@@ -17,7 +17,7 @@ module banks (
     reg [31:0] q;
     always @(posedge clk or negedge rst_n)
       if (!rst_n) q <= i;
-      else if (noise[16+i]) q <= stage[(i+15)%16] + (noise >> i);
+      else if (noise[16+i]) q <= stage[(i+15)%16] ^ (noise >> i);
     assign stage[i] = q;
   end
 
