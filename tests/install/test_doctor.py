@@ -4,7 +4,7 @@ import os
 import re
 import unittest
 
-from support import ROOT, Case, has_gpu
+from support import BUILD, ROOT, Case, has_gpu
 
 OLD_NVRTC = ROOT / ".deps/nvrtc-12/nvidia/cuda_nvrtc/lib/libnvrtc.so.12"
 
@@ -63,6 +63,28 @@ class Doctor(Case):
         )
         self.assertEqual(found["NVRTC"], ("ok", f"12.0, {OLD_NVRTC}"))
         self.lacks(found, "nvJitLink", "optional")
+
+    def on_node(self, cuda, architecture, *words, **options):
+        """With a mock of that driver and GPU, and CUDA 12's NVRTC beside the machine's own."""
+        options["LD_LIBRARY_PATH"] = f"{BUILD}/tests/install:{OLD_NVRTC.parent}"
+        return self.doctor(*words, MOCK_CUDA=cuda, MOCK_ARCHITECTURE=architecture, **options)
+
+    @unittest.skipUnless(OLD_NVRTC.exists(), "no NVRTC of CUDA 12")
+    def test_nvrtc_suits_the_driver_and_the_gpu(self):
+        found = self.on_node(12040, 90, "--need=gpu")
+        self.assertEqual(found["GPU"], ("ok", "Mock 0, sm_90, with a driver for CUDA 12.4"))
+        self.assertRegex(found["NVRTC"][1], r"^12\.")
+        self.assertRegex(self.on_node(13000, 70, "--need=gpu")["NVRTC"][1], r"^12\.")
+        if self.doctor()["NVRTC"][1].startswith("13."):
+            self.assertRegex(self.on_node(13000, 90, "--need=gpu")["NVRTC"][1], r"^13\.")
+
+    @unittest.skipUnless(OLD_NVRTC.exists(), "no NVRTC of CUDA 12")
+    def test_a_gpu_that_nvrtc_does_not_know(self):
+        found = self.on_node(13000, 120, "--need=gpu", status=3, TARO_NVRTC=OLD_NVRTC)
+        self.lacks(found, "NVRTC", "12.0", "gpu-architecture")
+
+    def test_a_gpu_that_is_not_there(self):
+        self.lacks(self.on_node(13000, 90, "--device=1"), "GPU", "this machine has 1")
 
     def test_bad_usage(self):
         self.refused(["doctor", "--need", "cpu,fpga"], '"fpga"')
