@@ -24,8 +24,8 @@ enable_testing()
 # Each folder may use only those before it.
 foreach(folder sim/base sim/taskgraph waves sim/netlist sim/frontend sim/frontend/yosys
                sim/step sim/slice sim/partition sim/fusion
-               sim/gpu sim/cpu sim/regress sim/run sim/verilator sim/library sim/cli
-               netlists packaging tests bench)
+               sim/gpu sim/cpu sim/regress sim/run sim/batch sim/verilator sim/library sim/cli
+               netlists examples/library packaging tests bench)
   if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
     add_subdirectory(${folder})
   endif()

@@ -49,6 +49,7 @@ install(FILES completion.bash DESTINATION share/bash-completion/completions RENA
 install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION ${doc})
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION ${doc})
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/netlists DESTINATION share/taro-sim PATTERN *.sh EXCLUDE)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/examples DESTINATION ${doc})
 install(PROGRAMS ${PROJECT_SOURCE_DIR}/scripts/slurm.sh DESTINATION share/taro-sim)
 
 # The notices of what is linked or copied, from the packages that it came from: docs/licenses.md.

@@ -60,7 +60,7 @@ check() {
     python3 -m "$@"
   }
   ruff() { python_tool ruff check --quiet "$@" && python_tool ruff format --quiet --diff "$@"; }
-  mypy() { python_tool mypy --strict "$@"; }
+  mypy() { need_module numpy 2.2.6 && python_tool mypy --strict "$@"; }
 }
 
 check '\.(c|h|cpp|cu|cuh|inc)$' format

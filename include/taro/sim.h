@@ -7,7 +7,8 @@
  *     taro_results *results = taro_sim_run(sim, &(taro_run){.lanes = 4096}, &e);
  *
  * Each object must outlive those made from it, and owns the strings that it returns. Every
- * destroy function takes NULL. */
+ * destroy function takes NULL. A simulation, with its batches, serves one thread at a time.
+ * Different simulations are independent, and may share a design and options. */
 #ifndef TARO_SIM_H
 #define TARO_SIM_H
 
@@ -270,6 +271,82 @@ bool taro_sim_replay_failures(taro_sim *sim, taro_results *results, taro_error *
 
 /* The options that run this lane alone, as command-line words. The list ends with NULL. */
 const char *const *taro_sim_replay_words(taro_sim *sim, const taro_lane *lane);
+
+/* ---- Batches: lanes that the caller steers ----
+ *
+ * A batch stands between two cycles, and there its lanes can be read and changed. Values are 32-bit
+ * limbs, least significant first, in arrays of the shape [lane][limb], or [lane][word][limb] for a
+ * memory. `count` is the array's length in limbs. Where values are given, it may also be that of
+ * one lane's, which all lanes then take. A call that is refused changes nothing. */
+
+typedef struct taro_batch taro_batch;
+typedef struct taro_snapshot taro_snapshot;
+
+typedef enum { TARO_GET, TARO_GET_AND_SET } taro_access;
+
+typedef struct {
+  uint32_t width, limbs; /* of a signal, or of a memory's word */
+  uint64_t depth;        /* of a memory; 0 for a signal */
+} taro_extent;
+
+/* Keeps an input, a signal or a memory within the reach of batches, under this name: its path, with
+ * or without the top module. The compiler removes whatever the outputs do not need, so call this
+ * before it compiles. Outputs can always be got. `extent` may be NULL. */
+bool taro_sim_expose(taro_sim *sim, const char *name, taro_access access, taro_extent *extent,
+                     taro_error *error);
+
+/* What is zero here comes from the options. */
+typedef struct {
+  uint64_t lanes;
+  const uint64_t *seeds; /* one for each of `lanes`; else they count up from the option "seed" */
+  bool keep_text;        /* keep what every lane prints, for taro_lane.text */
+} taro_batch_request;
+
+/* Compiles if need be, and sets the lanes up at time zero. `request` may be NULL. */
+taro_batch *taro_batch_create(taro_sim *sim, const taro_batch_request *request, taro_error *error);
+void taro_batch_destroy(taro_batch *handle);
+
+/* Runs each lane for that many cycles, or until it ends. If this fails, the lanes are left midway,
+ * and the batch takes no other call until it is restored. */
+bool taro_batch_run(taro_batch *handle, uint64_t cycles, taro_error *error);
+
+uint64_t taro_batch_lanes(const taro_batch *handle);
+
+/* How many lanes have not ended. */
+uint64_t taro_batch_running(const taro_batch *handle);
+
+/* `index` is below taro_batch_lanes. A lane that has not ended has its cycles, outputs and text so
+ * far, and the signature that it would have if its limit were now. The pointers last until the
+ * batch is next run, forked or restored. */
+taro_lane taro_batch_lane(taro_batch *handle, uint64_t index);
+
+/* A register that can be set gives its present value. Any other signal gives the value that it had
+ * as the lane's last cycle ended, and so has none before the first. */
+bool taro_batch_get(taro_batch *handle, const char *name, uint32_t *values, size_t count,
+                    taro_error *error);
+
+/* A register takes the value at once. An input has it from the next cycle on, until it is released
+ * to be driven as the options say. */
+bool taro_batch_set(taro_batch *handle, const char *name, const uint32_t *values, size_t count,
+                    taro_error *error);
+bool taro_batch_release(taro_batch *handle, const char *input, taro_error *error);
+
+/* Consecutive words of a memory. Address 0 is its lowest index. */
+bool taro_batch_read(taro_batch *handle, const char *name, uint64_t address, uint64_t words,
+                     uint32_t *values, size_t count, taro_error *error);
+bool taro_batch_write(taro_batch *handle, const char *name, uint64_t address, uint64_t words,
+                      const uint32_t *values, size_t count, taro_error *error);
+
+/* Makes the lanes that `to` lists, or all if it is NULL, copies of the lane `from` of `source`.
+ * That is this batch or another of the same simulation. Each lane keeps its own seed, and so its
+ * random inputs and draws. */
+bool taro_batch_fork(taro_batch *handle, const taro_batch *source, uint64_t from,
+                     const uint64_t *to, size_t count, taro_error *error);
+
+/* All that the lanes are, in the host's memory. It restores the same batch any number of times. */
+taro_snapshot *taro_batch_snapshot(taro_batch *handle, taro_error *error);
+bool taro_batch_restore(taro_batch *handle, const taro_snapshot *snapshot, taro_error *error);
+void taro_snapshot_destroy(taro_snapshot *snapshot);
 
 #ifdef __cplusplus
 }

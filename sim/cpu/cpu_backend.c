@@ -7,7 +7,7 @@
 
 #include "sim/base/clock.h"
 #include "sim/cpu/compile.h"
-#include "sim/fusion/paging.h"
+#include "sim/fusion/lane_store.h"
 #include "sim/fusion/program.h"
 #include "sim/fusion/rows.h"
 #include "sim/fusion/source.h"
@@ -26,6 +26,7 @@ typedef struct {
 } cpu_backend;
 
 struct backend_batch {
+  lane_store store; /* first, for lane_store_ops */
   const cpu_backend *owner;
   batch_shape shape;
   uint32_t *tiles, *shared, *cells;
@@ -99,6 +100,16 @@ static bool map_pools(backend_batch *batch, taro_error *error) {
   return true;
 }
 
+static bool transfer(lane_store *store, const stripes *s, taro_error *error) {
+  (void)store, (void)error;
+  for (size_t i = 0; i < s->count; i++) {
+    char *stored = s->stored + i * s->pitch;
+    char *host = (char *)s->host + i * s->bytes;
+    memcpy(s->writes ? stored : host, s->writes ? host : stored, s->bytes);
+  }
+  return true;
+}
+
 static backend_batch *batch_create(backend *base, batch_shape shape, taro_error *error) {
   const cpu_backend *b = (cpu_backend *)base;
   size_t lanes = ((size_t)shape.lanes + b->vector_lanes - 1) / b->vector_lanes * b->vector_lanes;
@@ -111,8 +122,12 @@ static backend_batch *batch_create(backend *base, batch_shape shape, taro_error 
   batch->shared = buffer_create(base, b->plan->shared_words * sizeof(uint32_t), error);
   batch->image_rows = buffer_create(base, b->plan->rows * sizeof(uint32_t), error);
   batch->cells = buffer_create(base, cells * b->vector_lanes * sizeof(uint32_t), error);
-  if (batch->tiles && batch->shared && batch->cells && batch->image_rows && map_pools(batch, error))
+  if (batch->tiles && batch->shared && batch->cells && batch->image_rows &&
+      map_pools(batch, error)) {
+    batch->store =
+        (lane_store){&batch->paging, b->vector_lanes, (char *)batch->tiles, batch->pools, transfer};
     return batch;
+  }
   batch_destroy(batch);
   return NULL;
 }
@@ -151,7 +166,7 @@ static bool load(backend_batch *batch, const lane_start *starts, uint32_t count,
     rows_shared_from_image(b->plan, b->design, starts[0].image, batch->shared);
   for (uint32_t first = 0, end = 0; first < count; first = end) {
     if (first == 0 || starts[first].image != starts[first - 1].image)
-      rows_from_image(b->plan, b->design, starts[first].image, batch->image_rows);
+      rows_from_start(b->plan, b->design, &starts[first], batch->image_rows);
     while (end < count && end - first < b->vector_lanes &&
            starts[end].image == starts[first].image &&
            starts[end].lane / b->vector_lanes == starts[first].lane / b->vector_lanes)
@@ -199,7 +214,8 @@ backend *cpu_backend_open(const backend_request *request, taro_error *error) {
   cpu_backend *b = buffer_create(NULL, sizeof *b, error);
   if (!b)
     return NULL;
-  *b = (cpu_backend){.base = {.ops = &cpu_ops, .name = "cpu"}, .design = request->netlist};
+  *b = (cpu_backend){.base = {.ops = &cpu_ops, .steer = &lane_store_ops, .name = "cpu"},
+                     .design = request->netlist};
   if (!compile(b, request, error)) {
     close_backend(&b->base);
     return NULL;

@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "sim/base/clock.h"
-#include "sim/fusion/backend.h"
+#include "sim/fusion/steer.h"
 #include "sim/netlist/interpreter.h"
 
 typedef struct {
@@ -45,7 +45,10 @@ static bool load_lanes(backend_batch *batch, const lane_start *starts, uint32_t 
                        struct taro_task *task, taro_error *error) {
   (void)task, (void)error;
   for (const lane_start *s = starts; s < starts + count; s++)
-    interpreter_load((interpreter *)batch, s->lane, s->seed, s->limit, s->image);
+    if (s->copy)
+      interpreter_assign((interpreter *)batch, s->lane, (const interpreter *)s->copy, 0, &s->seed);
+    else
+      interpreter_load((interpreter *)batch, s->lane, s->seed, s->limit, s->image);
   return true;
 }
 
@@ -63,6 +66,63 @@ static bool read_lane(backend_batch *batch, uint32_t lane, image *into, uint64_t
   (void)task, (void)error;
   image_assign(into, interpreter_read((interpreter *)batch, lane, tick));
   return true;
+}
+
+static void access_word(image *im, const lane_access *a, uint64_t address, uint32_t *limbs) {
+  size_t bytes = a->limbs * sizeof *limbs;
+  if (a->kind == ACCESS_WRITE) {
+    memcpy(a->is_memory ? image_word(im, a->index, address) : image_state(im, a->index), limbs,
+           bytes);
+    return;
+  }
+  const uint32_t *word =
+      a->is_memory ? image_peek(im, a->index, address) : image_state(im, a->index);
+  if (word)
+    memcpy(limbs, word, bytes);
+  else
+    memset(limbs, 0, bytes);
+}
+
+static bool access_lanes(backend_batch *batch, const lane_access *a, taro_error *error) {
+  (void)error;
+  for (uint32_t lane = 0; a->kind != ACCESS_TRY && lane < a->lanes; lane++) {
+    image *im = interpreter_read((interpreter *)batch, lane, &(uint64_t){0});
+    for (uint64_t i = 0; i < a->words; i++)
+      access_word(im, a, a->address + i, steer_word(a, lane, i));
+  }
+  return true;
+}
+
+/* A copy and a snapshot are both interpreters that never run. */
+static void *duplicate(backend_batch *batch, uint32_t first, uint32_t lanes, taro_error *error) {
+  interpreter *made = checked(interpreter_create_like((interpreter *)batch, lanes), error);
+  for (uint32_t lane = 0; made && lane < lanes; lane++)
+    interpreter_assign(made, lane, (interpreter *)batch, first + lane, NULL);
+  return made;
+}
+
+static lane_copy *copy_lane(backend_batch *batch, uint32_t lane, taro_error *error) {
+  return duplicate(batch, lane, 1, error);
+}
+
+static void destroy_copy(lane_copy *copy) {
+  interpreter_destroy((interpreter *)copy);
+}
+
+static saved_lanes *save_lanes(backend_batch *batch, uint32_t lanes, taro_error *error) {
+  return duplicate(batch, 0, lanes, error);
+}
+
+static bool restore_lanes(backend_batch *batch, uint32_t lanes, const saved_lanes *saved,
+                          taro_error *error) {
+  (void)error;
+  for (uint32_t lane = 0; lane < lanes; lane++)
+    interpreter_assign((interpreter *)batch, lane, (const interpreter *)saved, lane, NULL);
+  return true;
+}
+
+static void destroy_saved(saved_lanes *saved) {
+  interpreter_destroy((interpreter *)saved);
 }
 
 /* Memories are sparse, so a vast one counts only as much as a lane is likely to touch. */
@@ -86,12 +146,15 @@ backend *interp_backend_open(const backend_request *request, taro_error *error) 
                                   .load = load_lanes,
                                   .evaluate = evaluate_window,
                                   .read = read_lane};
+  static const steer_ops steer = {access_lanes, copy_lane,     destroy_copy,
+                                  save_lanes,   restore_lanes, destroy_saved};
   interp_backend *b = checked(malloc(sizeof *b), error);
   if (!b)
     return NULL;
   b->request = *request;
   b->base = (backend){
       .ops = &ops,
+      .steer = &steer,
       .name = "interp",
       .description = "the reference interpreter",
       .tile_lanes = 1,

@@ -14,6 +14,7 @@
 struct taro_task;
 typedef struct backend backend;
 typedef struct backend_batch backend_batch;
+typedef struct lane_copy lane_copy;
 
 /* The netlist and the binding must outlive the back end. */
 typedef struct {
@@ -44,6 +45,9 @@ typedef struct {
   uint64_t seed;
   uint64_t limit;     /* it ends after this many cycles, at least 1; UINT64_MAX for no limit */
   const image *image; /* neighbours that share one are loaded faster */
+  /* If not NULL, the lane goes on from here instead, with this seed. It is from steer_ops.copy, on
+   * any batch of the back end. The lanes of one `load` all have the same copy and image. */
+  const lane_copy *copy;
 } lane_start;
 
 /* What one evaluation took, by the device's own clock where it has one. */
@@ -78,6 +82,7 @@ typedef struct {
 
 struct backend {
   const backend_ops *ops;
+  const struct steer_ops *steer;
   const char *name;      /* "gpu", "cpu" or "interp" */
   const char *form;      /* "word" or "sliced"; NULL for the interpreter */
   const char *form_why;  /* lasts as long as the back end */

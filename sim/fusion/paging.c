@@ -2,23 +2,30 @@
 
 #include <stdlib.h>
 
+#include "sim/fusion/rows.h"
+
 /* Unless the user says, a lane has this much, or its share of a batch's if that is more. */
 enum { LANE_PAGES = 512, BATCH_PAGES = 1 << 18, MOST_PAGES = 1 << 26 };
 
 struct kept_image {
   page_pool *pool;
+  size_t bytes;
   uint32_t users;
 };
 
-static page_pool empty_pool(size_t pages) {
+page_pool paging_empty_pool(size_t pages) {
   page_pool pool = {.entries = 2, .capacity = pages < MOST_PAGES ? (unsigned)pages : MOST_PAGES};
   while (pool.entries < 2 * pool.capacity)
     pool.entries *= 2;
   return pool;
 }
 
+size_t paging_pool_bytes(page_pool pool, size_t pages) {
+  return sizeof pool + pool.entries * sizeof(page_entry) + pages * PAGE_BYTES;
+}
+
 static size_t pool_bytes(page_pool pool) {
-  return sizeof pool + pool.entries * sizeof(page_entry) + (size_t)pool.capacity * PAGE_BYTES;
+  return paging_pool_bytes(pool, pool.capacity);
 }
 
 static bool has_pages(const plan *p) {
@@ -34,12 +41,12 @@ static size_t pages_for(size_t wanted, uint32_t lanes) {
 }
 
 size_t paging_lane_bytes(const plan *p, size_t wanted) {
-  return has_pages(p) ? pool_bytes(empty_pool(pages_for(wanted, BATCH_PAGES))) : 0;
+  return has_pages(p) ? pool_bytes(paging_empty_pool(pages_for(wanted, BATCH_PAGES))) : 0;
 }
 
 paging paging_start(const plan *p, const netlist *design, size_t wanted, uint32_t lanes,
                     page_keeper keeper) {
-  paging g = {p, design, keeper, empty_pool(pages_for(wanted, lanes)), .pool_bytes = 0};
+  paging g = {p, design, keeper, paging_empty_pool(pages_for(wanted, lanes)), .pool_bytes = 0};
   if (!has_pages(p))
     return g;
   g.pool_bytes = pool_bytes(g.empty);
@@ -59,6 +66,20 @@ void paging_end(paging *g) {
   array_each (kept, g->images)
     drop(g, *kept);
   arrfree(g->images);
+}
+
+static void give(paging *g, uint32_t lane, struct kept_image *kept) {
+  if (kept)
+    kept->users++;
+  drop(g, g->images[lane]);
+  g->images[lane] = kept;
+}
+
+void paging_assign(paging *to, const paging *from) {
+  while (array_count(to->images) < array_count(from->images))
+    arrput(to->images, NULL);
+  for (uint32_t lane = 0; lane < array_count(from->images); lane++)
+    give(to, lane, from->images[lane]);
 }
 
 /* One limb of a design's memory, on its way to a pool. With no pool, pages are only counted. */
@@ -95,25 +116,33 @@ static size_t copy_image(const paging *g, const image *from, page_pool *pool) {
   return copy.pages;
 }
 
+static struct kept_image *keep_pool(paging *g, const page_pool *pool) {
+  struct kept_image *kept = malloc(sizeof *kept);
+  if (!kept)
+    return NULL;
+  size_t bytes = paging_pool_bytes(*pool, pool->used);
+  *kept = (struct kept_image){g->keeper.keep(pool, bytes, g->keeper.context), bytes, 0};
+  if (kept->pool)
+    return kept;
+  free(kept);
+  return NULL;
+}
+
 /* Leaves *kept NULL for an image of zeros. */
-static bool keep_image(paging *g, const image *from, struct kept_image **kept) {
-  page_pool empty = empty_pool(copy_image(g, from, NULL));
+static bool keep_start(paging *g, const lane_start *start, struct kept_image **kept) {
   *kept = NULL;
+  if (start->copy)
+    return !start->copy->pages || (*kept = keep_pool(g, start->copy->pages));
+  page_pool empty = paging_empty_pool(copy_image(g, start->image, NULL));
   if (empty.capacity == 0)
     return true;
   page_pool *pool = malloc(pool_bytes(empty));
-  struct kept_image *made = calloc(1, sizeof *made);
-  if (pool && made) {
+  if (pool) {
     page_start(pool, empty, 0, 1);
-    copy_image(g, from, pool);
-    pool->capacity = pool->used;
-    made->pool = g->keeper.keep(pool, pool_bytes(*pool), g->keeper.context);
+    copy_image(g, start->image, pool);
+    *kept = keep_pool(g, pool);
   }
   free(pool);
-  if (made && made->pool)
-    *kept = made;
-  else
-    free(made);
   return *kept != NULL;
 }
 
@@ -121,15 +150,16 @@ bool paging_load(paging *g, const lane_start *starts, uint32_t count, taro_error
   struct kept_image *kept = NULL;
   for (uint32_t i = 0; g->pool_bytes && i < count; i++) {
     bool is_new = i == 0 || starts[i].image != starts[i - 1].image;
-    if (is_new && !keep_image(g, starts[i].image, &kept))
+    if (is_new && !keep_start(g, &starts[i], &kept))
       return error_set(error, TARO_MACHINE,
                        "out of memory for the lanes' starting pages: try a smaller --batch");
-    if (kept)
-      kept->users++;
-    drop(g, g->images[starts[i].lane]);
-    g->images[starts[i].lane] = kept;
+    give(g, starts[i].lane, kept);
   }
   return true;
+}
+
+size_t paging_image_bytes(const paging *g, uint32_t lane) {
+  return g->images[lane] ? g->images[lane]->bytes : 0;
 }
 
 page_pool paging_pool(const paging *g, uint32_t lane) {

@@ -24,6 +24,12 @@ typedef struct {
   struct kept_image **images; /* of each lane, as an stb_ds array */
 } paging;
 
+/* A pool's header, with room for so many pages. */
+page_pool paging_empty_pool(size_t pages);
+
+/* Of a pool with that header, up to the end of so many pages. */
+size_t paging_pool_bytes(page_pool pool, size_t pages);
+
 /* What backend.lane_bytes counts for a lane's pool. `wanted` is backend_request.page_bytes. */
 size_t paging_lane_bytes(const plan *p, size_t wanted);
 
@@ -33,6 +39,13 @@ void paging_end(paging *g);
 
 /* Gives these lanes their images' pages, in the place of those that they had. */
 bool paging_load(paging *g, const lane_start *starts, uint32_t count, taro_error *error);
+
+/* The size of the pool that a lane's image has, or 0 if it has none. */
+size_t paging_image_bytes(const paging *g, uint32_t lane);
+
+/* Gives each lane of `to` the image that it has in `from`. One is a copy of the other, or of its
+ * fields with no `images`. */
+void paging_assign(paging *to, const paging *from);
 
 /* The pool with which a loaded lane starts. */
 page_pool paging_pool(const paging *g, uint32_t lane);

@@ -28,8 +28,14 @@ static void copy_memories(const plan *p, const netlist *design, const image *fro
   }
 }
 
-void rows_from_image(const plan *p, const netlist *design, const image *from, uint32_t *rows) {
+void rows_from_start(const plan *p, const netlist *design, const lane_start *start,
+                     uint32_t *rows) {
   const netlist *n = p->step->logic;
+  const image *from = start->image;
+  if (start->copy) {
+    memcpy(rows, start->copy->rows, p->rows * sizeof *rows);
+    return;
+  }
   memset(rows, 0, p->rows * sizeof *rows);
   for (uint32_t i = 0; i < array_count(n->states); i++) {
     role r = p->step->state_roles[i];

@@ -6,8 +6,13 @@
 #include "sim/fusion/kernel/abi.h"
 #include "sim/partition/plan.h"
 
-/* Fills plan.rows words, with zeros for the seed and the limit. */
-void rows_from_image(const plan *p, const netlist *design, const image *from, uint32_t *rows);
+struct lane_copy {
+  page_pool *pages; /* all that the lane sees, its image's included; may be NULL */
+  uint32_t rows[];
+};
+
+/* Fills plan.rows words, but not with the seed and the limit. */
+void rows_from_start(const plan *p, const netlist *design, const lane_start *start, uint32_t *rows);
 
 /* Fills plan.shared_words words. */
 void rows_shared_from_image(const plan *p, const netlist *design, const image *from,

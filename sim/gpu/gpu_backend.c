@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "sim/base/clock.h"
-#include "sim/fusion/paging.h"
+#include "sim/fusion/lane_store.h"
 #include "sim/fusion/program.h"
 #include "sim/fusion/source.h"
 #include "sim/gpu/nvrtc.h"
@@ -149,14 +149,18 @@ backend *gpu_backend_open(const backend_request *request, taro_error *error) {
     error_set(error, TARO_MACHINE, "out of memory");
     return NULL;
   }
-  *g = (gpu_backend){
-      .base = {.ops = &gpu_ops, .name = "gpu", .form = "word", .tile_lanes = GPU_TILE_LANES},
-      .block_lanes = GPU_BLOCK_LANES,
-      .block_threads = GPU_BLOCK_LANES,
-      .design = request->netlist,
-      .stimulus_rows = window_stimulus_rows(request->netlist, request->binding),
-      .trace_rows = request->binding->trace ? window_output_rows(request->netlist) : 0,
-      .mode = request->blocking ? TARO_CUDA_WAIT : TARO_CUDA_POLL};
+  *g = (gpu_backend){.base = {.ops = &gpu_ops,
+                              .steer = &lane_store_ops,
+                              .name = "gpu",
+                              .form = "word",
+                              .tile_lanes = GPU_TILE_LANES},
+                     .block_lanes = GPU_BLOCK_LANES,
+                     .block_threads = GPU_BLOCK_LANES,
+                     .design = request->netlist,
+                     .stimulus_rows = window_stimulus_rows(request->netlist, request->binding),
+                     .trace_rows =
+                         request->binding->trace ? window_output_rows(request->netlist) : 0,
+                     .mode = request->blocking ? TARO_CUDA_WAIT : TARO_CUDA_POLL};
   double start = clock_seconds();
   int architecture = 0;
   backend_request fitted = *request;

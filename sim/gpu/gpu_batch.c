@@ -1,7 +1,7 @@
 /* A batch of lanes on the GPU. It has a stream of its own, which is idle between calls. */
 #include <stdlib.h>
 
-#include "sim/fusion/paging.h"
+#include "sim/fusion/lane_store.h"
 #include "sim/fusion/rows.h"
 #include "sim/gpu/gpu_backend.h"
 
@@ -25,6 +25,7 @@ enum {
 enum { IMAGE_BYTES = 1 << 21 };
 
 struct backend_batch {
+  lane_store store; /* first, for lane_store_ops */
   gpu_backend *owner;
   batch_shape shape;
   cu_stream stream;
@@ -98,7 +99,28 @@ static page_pool *keep_pages(const page_pool *pool, size_t bytes, void *context)
 
 static void release_pages(page_pool *kept, void *context) {
   const backend_batch *batch = context;
-  batch->owner->driver.cuMemFree((uintptr_t)kept);
+  if (taro_cuda_enter(batch->owner->cuda) == CU_SUCCESS)
+    batch->owner->driver.cuMemFree((uintptr_t)kept);
+}
+
+static cu_result queue_stripes(const backend_batch *batch, const stripes *s) {
+  const cu_driver *cu = &batch->owner->driver;
+  cu_pointer stored = (uintptr_t)s->stored;
+  /* A pitch is limited to 2 GiB, and one stripe may be larger. */
+  if (s->count == 1)
+    return s->writes ? cu->cuMemcpyHtoDAsync(stored, s->host, s->bytes, batch->stream)
+                     : cu->cuMemcpyDtoHAsync(s->host, stored, s->bytes, batch->stream);
+  cu_copy_end device = {.type = CU_MEMORY_DEVICE, .device = stored, .pitch = s->pitch};
+  cu_copy_end host = {.type = CU_MEMORY_HOST, .host = s->host, .pitch = s->bytes};
+  cu_copy_2d copy = {s->writes ? host : device, s->writes ? device : host, s->bytes, s->count};
+  return cu->cuMemcpy2DAsync(&copy, batch->stream);
+}
+
+static bool transfer(lane_store *store, const stripes *s, taro_error *error) {
+  const backend_batch *batch = (backend_batch *)store;
+  const gpu_backend *g = batch->owner;
+  cu_result result = taro_cuda_enter(g->cuda) ?: queue_stripes(batch, s) ?: g->driver.cuStreamSynchronize(batch->stream);
+  return gpu_check(g, result, "copy the state of lanes", error);
 }
 
 backend_batch *gpu_batch_create(backend *base, batch_shape shape, taro_error *error) {
@@ -108,15 +130,19 @@ backend_batch *gpu_batch_create(backend *base, batch_shape shape, taro_error *er
     error_set(error, TARO_MACHINE, "out of memory");
     return NULL;
   }
-  *batch = (backend_batch){g, shape, .image_capacity = (uint32_t)(IMAGE_BYTES / g->row_bytes) + 1};
+  *batch = (backend_batch){
+      .owner = g, .shape = shape, .image_capacity = (uint32_t)(IMAGE_BYTES / g->row_bytes) + 1};
   batch->paging = paging_start(g->plan, g->design, g->page_bytes, shape.lanes,
                                (page_keeper){keep_pages, release_pages, batch});
   cu_result result = taro_cuda_enter(g->cuda)
                          ?: g->driver.cuStreamCreate(&batch->stream, CU_STREAM_FLAG_NON_BLOCKING);
   for (int i = 0; i < EVENT_COUNT; i++)
     result = result ?: g->driver.cuEventCreate(&batch->events[i], 0);
-  if (gpu_check(g, result ?: allocate(batch), "make room for a batch of lanes", error))
+  if (gpu_check(g, result ?: allocate(batch), "make room for a batch of lanes", error)) {
+    batch->store = (lane_store){&batch->paging, GPU_TILE_LANES, as_pointer(batch->regions[TILES]),
+                                as_pointer(batch->regions[POOLS]), transfer};
     return batch;
+  }
   gpu_batch_destroy(batch);
   return NULL;
 }
@@ -184,8 +210,7 @@ static cu_result load_some(backend_batch *batch, const lane_start *starts, uint3
         *count = i;
         break;
       }
-      rows_from_image(g->plan, g->design, starts[i].image,
-                      batch->images + images++ * g->plan->rows);
+      rows_from_start(g->plan, g->design, &starts[i], batch->images + images++ * g->plan->rows);
     }
     batch->starts[i] =
         rows_start(&starts[i], images - 1, paging_pool(&batch->paging, starts[i].lane).image);
@@ -226,8 +251,10 @@ static cu_result mark(const backend_batch *batch, int event) {
 static cu_result fetch_exhausted(const backend_batch *batch) {
   if (!batch->paging.pool_bytes)
     return CU_SUCCESS;
-  return batch->owner->driver.cuMemcpyDtoHAsync(batch->exhausted, batch->regions[EXHAUSTED],
-                                                sizeof *batch->exhausted, batch->stream);
+  const cu_driver *cu = &batch->owner->driver;
+  cu_pointer flag = batch->regions[EXHAUSTED];
+  return cu->cuMemcpyDtoHAsync(batch->exhausted, flag, sizeof *batch->exhausted, batch->stream)
+             ?: cu->cuMemsetD32Async(flag, 0, 1, batch->stream);
 }
 
 static cu_result queue_window(const backend_batch *batch, const window *w) {

@@ -29,6 +29,7 @@ typedef struct {
   /* Where the node `overridden` is set, the input is the node `override` instead. Both keep their
    * values throughout a lane. NO_NODE if no lane does this. */
   node_id overridden, override;
+  bool settable; /* those two may change between windows after all, and then apply as new inputs */
 } drive;
 
 typedef enum {
@@ -56,7 +57,18 @@ typedef struct {
    * at which DRIVE_STREAM inputs change, and the lane ends with the last. It has no trace. */
   bool recorded;
   bool checked; /* each recorded point says what the outputs were after the point before it */
+  /* For a host that steers lanes between windows. Each is an stb_ds array. */
+  node_id *watched;           /* reported as the outputs are, but no part of the signature */
+  uint32_t *exposed_states;   /* it reads and writes these, so they must be `loaded` */
+  uint32_t *exposed_memories; /* and these */
 } binding;
+
+/* Whether an input keeps its value until the next cycle's apply. The others are taken afresh at
+ * each point of time. */
+static inline bool drive_is_held(const drive *d) {
+  return d->settable ||
+         (d->kind != DRIVE_CLOCK && d->kind != DRIVE_CONSTANT && d->kind != DRIVE_SEED);
+}
 
 /* The level that the main clock is taken to have had before tick zero. A recording that starts with
  * it high has not shown it rise. */

@@ -41,7 +41,8 @@ struct interpreter {
   uint32_t lane_count, record_rows;
   uint32_t step_rows; /* of records: the most that one region, or the end of a point, writes */
   uint32_t input_rows, stimulus_rows, output_rows;
-  uint32_t kept_rows; /* of a lane, from its outputs to the end of its report */
+  uint32_t kept_rows;   /* of a lane, from its outputs to the end of its report */
+  uint32_t watched_row; /* among those */
   lane *lanes;
   clock_phase *clocks; /* of all lanes */
   uint32_t *limbs;     /* of all lanes' inputs and outputs */
@@ -97,8 +98,9 @@ static void drive_inputs(interpreter *in) {
   for (uint32_t i = 0; i < array_count(in->netlist->inputs); i++) {
     uint32_t width = in->netlist->inputs[i].width;
     drive_kind kind = in->binding->drives[i].kind;
-    if (kind == DRIVE_STREAM && in->binding->recorded ? l->tick == l->recorded_tick
-                                                      : l->new_inputs || kind == DRIVE_CLOCK) {
+    if (kind == DRIVE_STREAM && in->binding->recorded
+            ? l->tick == l->recorded_tick
+            : l->new_inputs || !drive_is_held(&in->binding->drives[i])) {
       for (uint32_t limb = 0; limb < limb_count(width); limb++)
         limbs[limb] = input_limb(in, i, limb, &row);
       const drive *d = &in->binding->drives[i];
@@ -232,6 +234,12 @@ static void sample_outputs(interpreter *in) {
   node_id stop = in->binding->stop;
   if (stop)
     evaluate_to_limbs(limbs, netlist_width(in->netlist, stop), demand_value(&in->values, stop));
+  limbs = in->lane->outputs + in->watched_row;
+  array_each (id, in->binding->watched) {
+    uint32_t width = netlist_width(in->netlist, *id);
+    evaluate_to_limbs(limbs, width, demand_value(&in->values, *id));
+    limbs += limb_count(width);
+  }
 }
 
 static void record_mark(interpreter *in) {
@@ -436,6 +444,7 @@ interpreter *interpreter_create(const netlist *n, const binding *b, uint32_t lan
   array_each (input, n->inputs)
     in->input_rows += limb_count(input->width);
   in->kept_rows = window_report_rows(n, b) - REPORT_OUTPUTS;
+  in->watched_row = window_watched_row(n, b) - REPORT_OUTPUTS;
   size_t rows = (size_t)in->input_rows + in->kept_rows;
   demand_start(&in->values, n);
   in->lanes = calloc(lanes, sizeof *in->lanes);
@@ -491,7 +500,27 @@ void interpreter_load(interpreter *in, uint32_t lane_index, uint64_t seed, uint6
     l->clocks[i] = (clock_phase){b->clocks[i].level, b->clocks[i].first};
 }
 
-const image *interpreter_read(const interpreter *in, uint32_t lane_index, uint64_t *tick) {
+interpreter *interpreter_create_like(const interpreter *in, uint32_t lanes) {
+  return interpreter_create(in->netlist, in->binding, lanes, in->record_rows);
+}
+
+void interpreter_assign(interpreter *in, uint32_t lane_index, const interpreter *source,
+                        uint32_t source_index, const uint64_t *seed) {
+  lane *l = &in->lanes[lane_index];
+  const lane *from = &source->lanes[source_index];
+  lane old = *l;
+  *l = *from;
+  l->image = image_copy(from->image);
+  l->seed = seed ? *seed : from->seed;
+  l->clocks = memcpy(old.clocks, from->clocks, in->binding->clock_count * sizeof *l->clocks);
+  l->inputs = memcpy(old.inputs, from->inputs,
+                     ((size_t)in->input_rows + in->kept_rows) * sizeof *l->inputs);
+  l->outputs = old.outputs;
+  l->covered = old.covered;
+  image_destroy(old.image);
+}
+
+image *interpreter_read(const interpreter *in, uint32_t lane_index, uint64_t *tick) {
   *tick = in->lanes[lane_index].tick;
   return in->lanes[lane_index].image;
 }

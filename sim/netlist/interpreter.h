@@ -24,7 +24,15 @@ void interpreter_load(interpreter *in, uint32_t lane_index, uint64_t seed, uint6
 /* Runs each lane until it has ended, has run the window's cycles, or must pause. */
 void interpreter_evaluate(interpreter *in, const window *w);
 
-/* The present image and tick of a lane that was loaded. */
-const image *interpreter_read(const interpreter *in, uint32_t lane_index, uint64_t *tick);
+/* Another batch of the same netlist and binding. */
+interpreter *interpreter_create_like(const interpreter *in, uint32_t lanes);
+
+/* Makes a lane a copy of a loaded one in such a batch, with another seed unless that is NULL. */
+void interpreter_assign(interpreter *in, uint32_t lane_index, const interpreter *source,
+                        uint32_t source_index, const uint64_t *seed);
+
+/* The present image and tick of a lane that was loaded. The image may be changed between windows.
+ */
+image *interpreter_read(const interpreter *in, uint32_t lane_index, uint64_t *tick);
 
 #endif

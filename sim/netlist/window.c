@@ -33,8 +33,15 @@ uint32_t window_cover_row(const netlist *n, const binding *b) {
   return window_stop_row(n) + (b->stop ? node_rows(n, b->stop) : 0);
 }
 
-uint32_t window_report_rows(const netlist *n, const binding *b) {
+uint32_t window_watched_row(const netlist *n, const binding *b) {
   return window_cover_row(n, b) + (b->cover ? b->cover->kernel_rows : 0);
+}
+
+uint32_t window_report_rows(const netlist *n, const binding *b) {
+  uint32_t rows = window_watched_row(n, b);
+  array_each (id, b->watched)
+    rows += node_rows(n, *id);
+  return rows;
 }
 
 uint32_t window_record_rows(const netlist *n, const binding *b, uint32_t tag) {

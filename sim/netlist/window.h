@@ -15,7 +15,8 @@ enum {
   REPORT_CYCLES,  /* two rows, low then high: its cycles since time zero */
   REPORT_SIGNATURE = REPORT_CYCLES + 2, /* two rows: see mix_signature */
   REPORT_OUTPUTS = REPORT_SIGNATURE + 2 /* the limbs of each output's last value, in order */
-  /* Then come the limbs of the last value of binding.stop, and the rows of binding.cover. */
+  /* Then come the limbs of the last value of binding.stop, the rows of binding.cover, and the
+   * limbs of binding.watched. */
 };
 
 /* A record is a tag and its data, in consecutive rows of one lane. A tag below these is an index
@@ -58,9 +59,10 @@ uint32_t window_stimulus_rows(const netlist *n, const binding *b);
 uint32_t window_input_rows(const netlist *n, const binding *b); /* the first of those */
 uint32_t window_output_rows(const netlist *n);
 
-/* Where a report has the stop and the coverage, and where it ends. */
+/* Where a report has the stop, the coverage and the watched values, and where it ends. */
 uint32_t window_stop_row(const netlist *n);
 uint32_t window_cover_row(const netlist *n, const binding *b);
+uint32_t window_watched_row(const netlist *n, const binding *b);
 uint32_t window_report_rows(const netlist *n, const binding *b);
 
 /* The rows of a record with this tag, the tag's own included. */

@@ -63,7 +63,8 @@ static void place_memories(plan *p, bool share) {
   const netlist *n = p->step->logic;
   for (uint32_t i = 0; i < array_count(n->memories); i++) {
     bool is_flops = p->sliced && p->sliced->memory_flops[i] != NO_INDEX;
-    arrput(p->memories, ((memory_place){.shared = share && !is_flops}));
+    bool is_exposed = p->step->memory_roles[i].exposed;
+    arrput(p->memories, ((memory_place){.shared = share && !is_flops && !is_exposed}));
   }
   array_each (w, n->writes)
     p->memories[w->memory].shared = false;

@@ -87,7 +87,9 @@ static void set_pace(batch *b, uint32_t cycles, const window_cost *cost) {
   atomic_store_explicit(&b->pace, (uint32_t)pace, memory_order_relaxed);
 }
 
-static bool drain(batch *b, taro_task *task) {
+static bool drain(batch *b, const frame *f, taro_task *task) {
+  if (b->job->shape.steered)
+    return batch_check_frame(b, f, task);
   taro_semaphore_release(b->evaluated);
   return taro_semaphore_acquire(b->drained, task);
 }
@@ -103,7 +105,7 @@ bool batch_evaluate_frame(batch *b, frame *f, taro_task *task) {
     f->paused = !b->job->shape.refills && records > 0 && any_paused(b, &f->window);
     if (!f->paused)
       break;
-    if (!drain(b, task))
+    if (!drain(b, f, task))
       return false;
   }
   if (!b->job->shape.refills && all_ended(b, &f->window))

@@ -130,10 +130,10 @@ static void destroy_batch(batch *b) {
   arena_free(&b->arena);
 }
 
-bool job_start(job *j, taro_error *error) {
-  taro_graph *graph = j->graph = taro_graph_create();
+bool job_allocate(job *j, taro_error *error) {
+  j->graph = taro_graph_create();
   j->stimulus_rows = window_stimulus_rows(j->sim->netlist, &j->target->binding);
-  j->batches = graph ? calloc(j->shape.batches, sizeof *j->batches) : NULL;
+  j->batches = j->graph ? calloc(j->shape.batches, sizeof *j->batches) : NULL;
   if (!j->batches)
     return error_set(error, TARO_MACHINE, "not enough memory for the run's tasks");
   for (uint32_t i = 0; i < j->shape.batches; i++) {
@@ -142,19 +142,30 @@ bool job_start(job *j, taro_error *error) {
     b->index = i;
     if (!create_batch(b, error))
       return false;
+  }
+  return true;
+}
+
+void job_add_task(job *j, const char *name, taro_task_fn *run, void *argument) {
+  taro_graph_add_coroutine(j->graph, name, run, argument, STACK_BYTES);
+}
+
+bool job_start(job *j, taro_error *error) {
+  if (!job_allocate(j, error))
+    return false;
+  for (batch *b = j->batches; b < j->batches + j->shape.batches; b++) {
     if (j->shape.refills) {
-      taro_graph_add_coroutine(graph, "run lanes", batch_refill, b, STACK_BYTES);
+      job_add_task(j, "run lanes", batch_refill, b);
       continue;
     }
-    taro_graph_add_coroutine(graph, "feed", batch_feed, b, STACK_BYTES);
-    taro_graph_add_coroutine(graph, "evaluate", batch_evaluate, b, STACK_BYTES);
-    taro_graph_add_coroutine(graph, j->waves ? "encode waves" : "check", batch_check, b,
-                             STACK_BYTES);
+    job_add_task(j, "feed", batch_feed, b);
+    job_add_task(j, "evaluate", batch_evaluate, b);
+    job_add_task(j, j->waves ? "encode waves" : "check", batch_check, b);
   }
   results_touch(j->results);
   j->started = clock_seconds();
-  taro_graph_schedule(graph, j->scheduler ?: j->sim->scheduler);
-  waves_follow(j->beside, graph);
+  taro_graph_schedule(j->graph, j->scheduler ?: j->sim->scheduler);
+  waves_follow(j->beside, j->graph);
   return true;
 }
 

@@ -24,6 +24,7 @@ typedef struct {
   uint32_t ring;
   uint32_t record_rows;
   bool refills;
+  bool steered; /* it holds all of its lanes at once, and has no tasks of its own: see sim/batch */
   uint32_t window; /* the most cycles that a frame holds */
   /* A batch starts with windows of `first_window` cycles, and lets them grow until one takes
    * `window_seconds`. If that is 0, they stay as they are. */
@@ -124,9 +125,15 @@ struct job {
   double device_seconds; /* the batches' mean, once it has ended */
 };
 
-/* Allocates the batches of a job whose other fields are set, and starts its tasks. Call job_end
- * even if this fails. */
+/* Allocates the graph and the batches of a job whose other fields are set. Call job_end even if
+ * this fails. */
+bool job_allocate(job *j, taro_error *error);
+
+/* Does that, and starts its tasks. */
 bool job_start(job *j, taro_error *error);
+
+/* Adds a coroutine with the stack that a batch's work needs. */
+void job_add_task(job *j, const char *name, taro_task_fn *run, void *argument);
 
 /* Waits for its lanes to end, and gives the first failure of a task as the error. */
 bool job_wait(job *j, taro_error *error);

@@ -26,7 +26,8 @@ static void place_lane(batch *b, const lane_span *span, uint64_t index) {
   b->indexes[lane] = index;
   b->seeds[lane] = span_seed(span, index);
   b->marks[lane] = 0;
-  b->starts[b->start_count++] = (lane_start){lane, b->seeds[lane], span->limit, span->test->image};
+  b->starts[b->start_count++] =
+      (lane_start){lane, b->seeds[lane], span->limit, .image = span->test->image};
   b->count = lane < b->count ? b->count : lane + 1;
   b->limit = span->limit > b->limit ? span->limit : b->limit;
 }

@@ -133,7 +133,7 @@ image *procedures_set_up(taro_sim *sim, const lane_context *lane, transcript *t,
 
 static bool knows_last_value(const binding *b, uint32_t input) {
   drive_kind kind = b->drives[input].kind;
-  return kind != DRIVE_STREAM &&
+  return kind != DRIVE_STREAM && !b->drives[input].settable &&
          (b->cycle != CYCLE_SIGNAL || (kind != DRIVE_RANDOM && kind != DRIVE_RESET));
 }
 
@@ -147,10 +147,11 @@ bool procedures_finish(taro_sim *sim, const lane_context *lane, image *im, trans
     return false;
   for (uint32_t i = 0; i < array_count(n->inputs); i++)
     if (read_inputs[i] && !knows_last_value(&sim->main.binding, i))
-      return error_set(error, TARO_BAD_INPUT,
-                       "a final block reads the input %s, which is not supported where a "
-                       "testbench or a recording drives it, or an internal clock paces it",
-                       n->inputs[i].name);
+      return error_set(
+          error, TARO_BAD_INPUT,
+          "a final block reads the input %s, which is not supported where a "
+          "testbench, a recording or a caller drives it, or an internal clock paces it",
+          n->inputs[i].name);
   return true;
 }
 

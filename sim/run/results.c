@@ -56,7 +56,7 @@ void results_touch(taro_results *results) {
     memset(results->lanes, 0, mapped_bytes(results));
 }
 
-static void free_lane(lane_result *lane) {
+void results_free_lane(lane_result *lane) {
   free(lane->message);
   free(lane->tail);
   arrfree(lane->text);
@@ -67,7 +67,7 @@ void taro_results_destroy(taro_results *results) {
     return;
   const taro_summary *summary = &results->summary;
   for (uint64_t i = 0; i < (results->keeps_all ? summary->lanes : 1); i++)
-    free_lane(&results->lanes[i]);
+    results_free_lane(&results->lanes[i]);
   causes_free(&results->causes);
   arrfree(results->listed);
   munmap(results->lanes, mapped_bytes(results));

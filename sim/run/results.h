@@ -44,6 +44,7 @@ static inline uint64_t span_seed(const lane_span *span, uint64_t index) {
 taro_results *results_create(lane_span *spans, uint32_t output_rows, bool keeps_all,
                              taro_error *error);
 
+void results_free_lane(lane_result *lane);
 void results_free_spans(lane_span *spans);
 
 /* Takes the pages that will be written, so that the run does not wait for them. */

@@ -1,6 +1,7 @@
 #include "sim/run/shape.h"
 
 #include <assert.h>
+#include <inttypes.h>
 #include <math.h>
 
 #include "sim/run/recording.h"
@@ -270,6 +271,31 @@ bool shape_choose(job *j, taro_error *error) {
     return false;
   choose_record_rows(j);
   return apply_overrides(j, error);
+}
+
+bool shape_choose_steered(job *j, taro_error *error) {
+  const backend *engine = j->target->backend;
+  uint64_t lanes = j->results->summary.lanes;
+  if (lanes > engine->free_bytes / engine->lane_bytes)
+    return error_set(error, TARO_MACHINE,
+                     "a batch holds all of its lanes at once: %" PRIu64
+                     " of %zu bytes each do not fit the %zu MiB that the %s has free",
+                     lanes, engine->lane_bytes, engine->free_bytes >> 20,
+                     j->target->on_device ? "GPU" : "machine");
+  if (lanes > 1 && engine->form && engine->tile_lanes == 1)
+    return error_set(error, TARO_BAD_INPUT,
+                     "the simulation was compiled for one lane: raise the option \"lanes\"");
+  uint64_t share = divide_up(lanes, j->target->on_device ? 1 : j->sim->facts.threads);
+  uint64_t size = least(divide_up(share, engine->tile_lanes) * engine->tile_lanes, lanes);
+  j->shape = (job_shape){.lanes = (uint32_t)size,
+                         .batches = (uint32_t)divide_up(lanes, size),
+                         .ring = 1,
+                         .steered = true,
+                         .window = MOST_WINDOW,
+                         .first_window = 8 * FIRST_WINDOW,
+                         .window_seconds = DEVICE_WINDOW_SECONDS};
+  choose_record_rows(j);
+  return true;
 }
 
 /* The workers' longest phase, unless they had time to spare and batches spent more on the device.

@@ -8,6 +8,9 @@
  * for a moment, to measure both. */
 bool shape_choose(job *j, taro_error *error);
 
+/* The shape of a steered job: one batch for the device, or one for each worker. */
+bool shape_choose_steered(job *j, taro_error *error);
+
 taro_phase shape_find_bound(const job *j);
 
 #endif

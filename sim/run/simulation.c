@@ -129,6 +129,9 @@ void taro_sim_destroy(taro_sim *sim) {
   conditions_end(sim);
   cover_plan_free(&sim->cover);
   arrfree(sim->trackers);
+  arrfree(sim->main.binding.watched);
+  arrfree(sim->main.binding.exposed_states);
+  arrfree(sim->main.binding.exposed_memories);
   testbench_close(&sim->testbench);
   adapt_end(&sim->adapted);
   data_files_end(&sim->files);

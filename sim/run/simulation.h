@@ -59,6 +59,7 @@ struct taro_sim {
   const char **option_words;
   data_files files;
   struct recording_log *recordings; /* NULL if the tests have none */
+  struct exposure *exposures;       /* a list, in the arena: see sim/batch */
   bool prepared;
   taro_scheduler *scheduler; /* once it is compiled */
   const char **notes;        /* ends with NULL */

@@ -38,6 +38,15 @@ static void observe_final(harness *h, const netlist *d) {
   }
 }
 
+static void observe_exposed(harness *h) {
+  array_each (r, h->step->memory_roles)
+    r->for_final = r->observed;
+  array_each (index, h->binding->exposed_states)
+    h->step->state_roles[*index].observed = true;
+  array_each (index, h->binding->exposed_memories)
+    h->step->memory_roles[*index].observed = h->step->memory_roles[*index].exposed = true;
+}
+
 static void add_design(harness *h, const netlist *d) {
   netlist *n = h->logic;
   for (uint32_t i = 0; i < array_count(d->states); i++) {
@@ -53,6 +62,7 @@ static void add_design(harness *h, const netlist *d) {
   for (uint32_t i = 0; i < array_count(d->memories); i++)
     step_add_memory(h->step, &d->memories[i], (role){ROLE_DESIGN, .index = i});
   observe_final(h, d);
+  observe_exposed(h);
 }
 
 static uint32_t add_buffer(harness *h, const char *name, role_kind kind) {
@@ -104,6 +114,12 @@ void harness_start(harness *h, const netlist *design, const binding *b, uint32_t
   if (b->marks)
     y->printed = h->printed = harness_add_state(h, "printed", 1, 0);
   coverage_start(h, window_cover_row(design, b));
+  h->watched = arena_new(&s->logic->arena, node_id, array_count(b->watched));
+  for (uint32_t i = 0, row = window_watched_row(design, b); i < array_count(b->watched); i++) {
+    uint32_t width = netlist_width(design, b->watched[i]);
+    h->watched[i] = harness_add_reported(h, "a watched signal", width, row, 0);
+    row += limb_count(width);
+  }
 }
 
 void harness_start_shortcut(harness *h) {
@@ -201,6 +217,8 @@ void harness_keep_outputs(harness *h, node_id enable) {
     set_if(h, enable, h->outputs[i], symbolic_value(&h->design, d->outputs[i].value));
   if (h->stop)
     set_if(h, enable, h->stop, symbolic_value(&h->design, h->binding->stop));
+  for (uint32_t i = 0; i < array_count(h->binding->watched); i++)
+    set_if(h, enable, h->watched[i], symbolic_value(&h->design, h->binding->watched[i]));
   set_if(h, enable, h->last_tick, h->design.time);
 }
 

@@ -13,7 +13,7 @@ typedef struct {
   uint32_t stimulus, trace; /* memories */
   /* States, as the step finds them. */
   node_id live, done, recorded, cycles, signature[2], limit, last_tick;
-  node_id *outputs;
+  node_id *outputs, *watched;
   node_id stop, printed; /* NO_NODE unless the binding needs them */
   node_id *covered;
   node_id marked;       /* whether the present path writes a RECORD_MARK */

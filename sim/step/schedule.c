@@ -48,7 +48,7 @@ static step *schedule_cycle(const netlist *design, const binding *b) {
   if (!settle_with_clock(&h, true, rise))
     return abandon(&h);
   node_id last = harness_end_cycle(&h, y->acting);
-  /* Only final blocks can see the state of a lane that ended while the clock was low. */
+  /* Only the host can see the state of a lane that ended while the clock was low. */
   for (uint32_t i = 0; i < array_count(design->states); i++)
     if (h.step->state_roles[i].observed)
       y->next[i] = netlist_add_mux(n, y->acting, y->next[i], when_low[i]);
@@ -79,7 +79,7 @@ static timeline start_point(harness *h) {
   for (uint32_t i = 0; i < array_count(y->design->inputs); i++) {
     drive_kind kind = b->drives[i].kind;
     y->inputs[i] = kind == DRIVE_CLOCK ? t.levels[b->drives[i].clock] : harness_drive(h, i);
-    if (kind == DRIVE_CLOCK || kind == DRIVE_CONSTANT || kind == DRIVE_SEED)
+    if (!drive_is_held(&b->drives[i]))
       continue;
     const input_port *port = &y->design->inputs[i];
     node_id held = t.held[i] = harness_add_state(h, port->name, port->width, 0);

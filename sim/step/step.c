@@ -122,8 +122,8 @@ static bool choose_paged(step *s, const netlist *design, const binding *b, uint3
     if (r->kind != ROLE_DESIGN)
       continue;
     const memory *m = &design->memories[r->index];
-    bool written = is_written(s, i);
-    bool read_back = r->observed && written;
+    bool written = r->exposed || is_written(s, i);
+    bool read_back = r->for_final && written;
     uint32_t most = dense_words ?: b->same_memories && !written ? MOST_WORDS : DENSE_WORDS;
     r->paged = m->depth > (read_back ? MOST_WORDS : most) / limb_count(m->width);
     if (r->paged && read_back)

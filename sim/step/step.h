@@ -39,10 +39,12 @@ typedef enum {
 typedef struct {
   role_kind kind;
   uint32_t index;
-  uint32_t limb; /* which limb of that it starts with */
-  bool observed; /* the host reads it, so it is kept whole */
-  bool paged;    /* a memory that is held only in the pages that are written */
-  bool rare;     /* a bit that is seldom set next, so what only that needs is worth a branch */
+  uint32_t limb;  /* which limb of that it starts with */
+  bool observed;  /* the host reads it, so it is kept whole */
+  bool exposed;   /* an observed memory that the host may also write, between windows */
+  bool for_final; /* an observed memory that a final block uses */
+  bool paged;     /* a memory that is held only in the pages that are written */
+  bool rare;      /* a bit that is seldom set next, so what only that needs is worth a branch */
 } role;
 
 /* A state with an `initial` always starts with it. One without starts with what is loaded. */

@@ -1,0 +1,1 @@
+taro_module(batch taro_run)

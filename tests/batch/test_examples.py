@@ -1,0 +1,57 @@
+"""The shared library as its users meet it: the two examples, and the names that it exports."""
+
+import os
+import re
+import subprocess
+import sys
+import unittest
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ["TARO_BUILD"])
+LIBRARY = BUILD / "libtaro.so"
+DESIGN = ROOT / "netlists/riscv/design.json"
+
+
+class Library(unittest.TestCase):
+    def output(self, *command):
+        done = subprocess.run(command, capture_output=True, text=True, timeout=200, check=False)
+        self.assertEqual((done.returncode, done.stderr), (0, ""))
+        return done.stdout
+
+    def test_c_example(self):
+        text = self.output(BUILD / "examples/library/faults", DESIGN, "cpu")
+        self.assertIn(text, (ROOT / "docs/library.md").read_text())
+        alone = subprocess.run(
+            [BUILD / "taro-sim", DESIGN], capture_output=True, text=True, timeout=200, check=True
+        )
+        self.assertIn("CRC 0x" + re.search(r"result is (\w+)", text)[1], alone.stdout)
+
+    def test_python_example(self):
+        text = self.output(
+            sys.executable, ROOT / "examples/library/tables.py", LIBRARY, DESIGN, "cpu"
+        )
+        self.assertEqual(re.findall(r"(\d+) of 1000 lanes agree", text), ["1000", "1000"])
+
+    def test_it_exports_what_the_headers_declare(self):
+        text = "".join(path.read_text() for path in (ROOT / "include/taro").glob("*.h"))
+        declared = set(
+            re.findall(r"^(?!typedef|static)\w[^(\n]*\b(taro_\w+)\(", text, re.MULTILINE)
+        )
+        listed = self.output("nm", "--dynamic", "--defined-only", "--just-symbols", LIBRARY)
+        self.assertEqual(set(listed.split()), declared)
+
+    def test_it_has_no_call_that_exits_or_prints(self):
+        listed = self.output("nm", "--undefined-only", *BUILD.glob("[sw]*/**/libtaro_*.a"))
+        used = set(listed.split())
+        self.assertIn("malloc", used)
+        self.assertFalse(used & {"exit", "_exit", "stdout", "stderr", "printf", "puts", "putchar"})
+
+    def test_the_command_line_includes_only_public_headers(self):
+        for path in (ROOT / "sim/cli").glob("*.[ch]"):
+            for header in re.findall(r'#include "(.*)"', path.read_text()):
+                self.assertRegex(header, r"^(taro|sim/cli)/", path)
+
+
+if __name__ == "__main__":
+    unittest.main()
