@@ -14,7 +14,7 @@ from pathlib import Path
 
 WIDTH, HEIGHT = 430, 320  # of a panel
 LEFT, RIGHT, TOP, BOTTOM = 56, 32, 40, 46  # its margins
-COLUMNS, LEGEND_ROW = 2, 20
+COLUMNS, LEGEND_ROW, LABEL = 2, 20, 56
 INK, GRID, VERILATOR = "#1f2328", "#e1e4e8", "#57606a"
 COLOURS = ["#0969da", "#bc4c00", "#1a7f37", "#8250df"]
 
@@ -85,7 +85,7 @@ def panel(design: str, runs: list[Run], colours: dict[str, str]) -> list[str]:
     for rate in (10**power for power in range(low, high + 1)):
         parts.append(line([(LEFT, y(rate)), (right, y(rate))], GRID))
         parts.append(text(LEFT - 8, y(rate) + 4, short(rate), "end"))
-    for power in range(last, first - 1, -1 if last - first < 6 else -2):
+    for power in range(first, last + 1, 1 if last - first < 6 else 2):
         parts.append(line([(x(4**power), TOP), (x(4**power), bottom)], GRID))
         parts.append(text(x(4**power), bottom + 18, f"{4**power:,}", "middle"))
     for label, rate in baselines:
@@ -95,8 +95,11 @@ def panel(design: str, runs: list[Run], colours: dict[str, str]) -> list[str]:
         colour, places = colours[run.label], [(x(lanes), y(rate)) for lanes, rate in run.points]
         parts.append(line(places, colour, 'stroke-width="2"'))
         parts += [f'<circle cx="{a:.1f}" cy="{b:.1f}" r="3" fill="{colour}"/>' for a, b in places]
-        end_x, end_y = places[-1]
-        parts.append(text(end_x - 4, end_y - 8, short(run.points[-1][1]), "end", colour))
+        (end_x, end_y), final = places[-1], short(run.points[-1][1])
+        if end_x < right - LABEL:
+            parts.append(text(end_x + 8, end_y + 4, final, "start", colour))
+        else:
+            parts.append(text(end_x - 4, end_y - 8, final, "end", colour))
     return parts
 
 

@@ -9,7 +9,7 @@ set_target_properties(mock_node PROPERTIES OUTPUT_NAME cuda SOVERSION 1)
 set(environment TARO_BUILD=${PROJECT_BINARY_DIR} TARO_CACHE=${PROJECT_BINARY_DIR}/test-cache
     PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/cli CMAKE=${CMAKE_COMMAND} CPACK=${CMAKE_CPACK_COMMAND})
 
-foreach(name doctor help manual packages)
+foreach(name doctor help links manual packages)
   add_test(NAME install_${name}
     COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py)
   set_tests_properties(install_${name} PROPERTIES TIMEOUT 600 ENVIRONMENT "${environment}")
