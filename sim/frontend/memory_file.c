@@ -75,7 +75,7 @@ node_id routine_readmem(lowering *l, routine *r, ast *s) {
   variable *v = array_of(l, s);
   bool keyed = v && v->type->kind == TYPE_ASSOCIATIVE;
   collection x = keyed ? collection_find(l, ast_child(s, SLOT_memp), r) : (collection){0};
-  if (keyed ? !x.variable : memory_file_target(l, s) == NO_INDEX) {
+  if (!v || (keyed ? !x.variable : memory_file_target(l, s) == NO_INDEX)) {
     lowering_refuse(l, s, "$readmem into anything but a whole array of vectors");
     return l->one;
   }
