@@ -11,9 +11,10 @@
 #include "sim/frontend/resolve.h"
 #include "sim/frontend/source.h"
 #include "sim/frontend/thread.h"
+#include "sim/netlist/verify.h"
 
 /* Only the pages that are touched cost anything. */
-enum { STACK_PER_LEVEL = 4096 };
+enum { STACK_PER_LEVEL = 4096, SPARE_LEVELS = 2048 };
 
 typedef struct {
   lowering lowering;
@@ -77,6 +78,14 @@ static void free_lowering(lowering *l) {
   arena_free(&l->scratch);
 }
 
+static bool check_nodes(const netlist *n, taro_error *error) {
+  return !n->fault ||
+         (netlist_check_size(n, error) &&
+          error_set(error, TARO_BAD_INPUT,
+                    "a node cannot be made, since %s: the tree is damaged, or taro-sim is at fault",
+                    n->fault));
+}
+
 static bool lower(lowering *l, design *d, taro_error *error) {
   const ast *root = l->tree->root;
   if (!ast_contains(root, AST_TOPSCOPE))
@@ -100,15 +109,18 @@ static bool lower(lowering *l, design *d, taro_error *error) {
   arrfree(processes);
   signals_add_all(l, d->top);
   cover_add_toggles(l);
-  if (!lowering_report(l, error))
+  if (!lowering_report(l, error) || !check_nodes(l->draft, error))
     return false;
   resolve_draft(l);
-  return lowering_report(l, error);
+  return lowering_report(l, error) && check_nodes(l->draft, error) &&
+         check_nodes(l->result, error) && netlist_check_size(l->result, error);
 }
 
 static void *work(void *context) {
   job *j = context;
+  j->lowering.draft->is_lenient = j->lowering.result->is_lenient = true;
   j->ok = lower(&j->lowering, j->design, j->error);
+  j->lowering.result->is_lenient = false;
   return NULL;
 }
 
@@ -121,7 +133,8 @@ bool lower_tree(tree *t, design *d, FILE *notes, taro_error *error) {
                           .result = d->netlist};
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
-  pthread_attr_setstacksize(&attributes, (size_t)TREE_MAX_DEPTH * STACK_PER_LEVEL);
+  size_t levels = (t->node_count < TREE_MAX_DEPTH ? t->node_count : TREE_MAX_DEPTH) + SPARE_LEVELS;
+  pthread_attr_setstacksize(&attributes, levels * STACK_PER_LEVEL);
   pthread_t worker;
   int fault = pthread_create(&worker, &attributes, work, &j);
   if (fault)

@@ -53,7 +53,8 @@ void tree_unescape(char *text) {
 }
 
 ast *tree_node(const tree *t, uint32_t id) {
-  return id && id < array_count(t->by_id) ? t->by_id[id] : NULL;
+  ast **page = id && id / TREE_ID_PAGE < array_count(t->by_id) ? t->by_id[id / TREE_ID_PAGE] : NULL;
+  return page ? page[id % TREE_ID_PAGE] : NULL;
 }
 
 ast *tree_follow(const tree *t, const ast *a, ast_field field) {
@@ -102,8 +103,8 @@ bool ast_text_is(const ast *a, ast_field field, const char *text) {
 }
 
 bool ast_contains(const ast *a, ast_kind kind) {
-  if (a->kind == kind)
-    return true;
+  if (!a || a->kind == kind)
+    return a != NULL;
   ast_each_child (child, a)
     if (ast_contains(child, kind))
       return true;

@@ -7,7 +7,7 @@
 #include "sim/netlist/netlist.h"
 
 /* Walks recurse, on a stack that is sized for this depth. */
-enum { TREE_MAX_DEPTH = 100000 };
+enum { TREE_MAX_DEPTH = 100000, TREE_ID_PAGE = 4096 };
 
 #define X(name) AST_##name,
 typedef enum { AST_UNKNOWN, TREE_KINDS(X) AST_KIND_COUNT } ast_kind;
@@ -55,7 +55,8 @@ typedef struct {
 typedef struct {
   arena arena;
   ast *root;
-  ast **by_id;                    /* stb_ds */
+  size_t node_count;
+  ast ***by_id;                   /* stb_ds: pages of TREE_ID_PAGE, or NULL */
   tree_file *files;               /* stb_ds, by ast.file */
   struct delay_unit *delay_units; /* see dump.h */
   bool units_differ;              /* among the modules, as the sources show */

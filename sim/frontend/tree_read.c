@@ -101,9 +101,12 @@ static void set_place(ast *a, const char *text, size_t length) {
 
 static void set_address(tree *t, ast *a, uint32_t id) {
   a->id = id;
-  while (array_count(t->by_id) <= id)
+  while (array_count(t->by_id) <= id / TREE_ID_PAGE)
     arrput(t->by_id, NULL);
-  t->by_id[id] = a;
+  ast ***page = &t->by_id[id / TREE_ID_PAGE];
+  if (!*page)
+    *page = arena_new(&t->arena, ast *, TREE_ID_PAGE);
+  (*page)[id % TREE_ID_PAGE] = a;
 }
 
 static int on_text(void *context, const char *text, size_t length) {
@@ -175,6 +178,7 @@ static int on_open(void *context) {
     return stop(r, "it is nested too deeply");
   ast *a = arena_new(&r->tree->arena, ast, 1);
   a->name = "";
+  r->tree->node_count++;
   if (arrlen(r->frames)) {
     frame *above = &arrlast(r->frames);
     a->slot = above->slot;
@@ -226,13 +230,30 @@ static const char *copy_member(tree *t, const cJSON *object, const char *name) {
   return text ? arena_strdup(&t->arena, text) : NULL;
 }
 
+/* Verilator writes each byte of a path that is not ASCII as an octal escape, which JSON lacks. */
+static char *without_octal(char *text) {
+  char *to = text;
+  for (const char *from = text; *from;) {
+    if (*from == '\\' && strspn(from + 1, "01234567") >= 3) {
+      *to++ = (char)strtol((char[]){from[1], from[2], from[3], 0}, NULL, 8);
+      from += 4;
+      continue;
+    }
+    if (*from == '\\' && from[1])
+      *to++ = *from++;
+    *to++ = *from++;
+  }
+  *to = 0;
+  return text;
+}
+
 /* The files come first. A table of every address follows them, which is of no use here. */
 static bool read_files(tree *t, const char *path, taro_error *error) {
   arena scratch = {0};
   size_t size = 0;
   const char *text = file_read(&scratch, path, &size, error);
-  const char *start = text ? strstr(text, "\"files\":") : NULL;
-  cJSON *files = start ? cJSON_Parse(start + strlen("\"files\":")) : NULL;
+  char *start = text ? strstr(text, "\"files\":") : NULL;
+  cJSON *files = start ? cJSON_Parse(without_octal(start) + strlen("\"files\":")) : NULL;
   for (const cJSON *file = files ? files->child : NULL; file && file->string; file = file->next) {
     uint16_t index = tree_parse_file(file->string, strlen(file->string));
     while (array_count(t->files) <= index)

@@ -4,14 +4,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define HUGE_WIDTH (UINT64_C(1) << 62)
 enum { MOST_QUEUES = 256 };
 
 static const type *find(type_table *table, const ast *d);
 
 static uint64_t product(uint64_t a, uint64_t b) {
   uint64_t result;
-  return __builtin_mul_overflow(a, b, &result) || result > HUGE_WIDTH ? HUGE_WIDTH : result;
+  return __builtin_mul_overflow(a, b, &result) || result > TYPE_HUGE_WIDTH ? TYPE_HUGE_WIDTH
+                                                                           : result;
 }
 
 static type unsupported(const char *what) {

@@ -8,6 +8,8 @@
 
 #include "sim/frontend/tree.h"
 
+#define TYPE_HUGE_WIDTH (UINT64_C(1) << 62)
+
 enum { STRING_CAPACITY = 256, STRING_WIDTH = 8 * STRING_CAPACITY };
 
 /* An event is a count of its firings, and above that the time of the last, plus one. */
@@ -34,7 +36,7 @@ typedef struct {
 
 typedef struct type {
   type_kind kind;
-  uint64_t width;    /* at least 1; it stops growing at 2^62 */
+  uint64_t width;    /* at least 1; it stops growing at TYPE_HUGE_WIDTH */
   bool has_defaults; /* some member inside it has one */
   bool is_signed, two_state, has_range, is_dynamic_array, is_wildcard;
   int32_t left, right;

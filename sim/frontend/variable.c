@@ -230,6 +230,8 @@ void variable_allocate_all(lowering *l) {
     const type *leaf = type_leaf(v->type);
     if (!v->declaration || v->type->kind == TYPE_UNSUPPORTED || leaf->width > NETLIST_MAX_WIDTH)
       continue;
+    if (v->type->width == TYPE_HUGE_WIDTH)
+      lowering_refuse(l, v->declaration, "%s, which has 2^62 bits or more", v->name);
     if (type_is_container(v->type)) {
       container_allocate(l, v);
     } else if (wants_memory(v)) {

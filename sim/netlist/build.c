@@ -55,7 +55,7 @@ const char *netlist_check_node(const netlist *n, const node *x) {
   if ((uint32_t)x->op >= OP_COUNT)
     return "its operator is unknown";
   if (x->width == 0 || x->width > NETLIST_MAX_WIDTH)
-    return "its width is out of range";
+    return "its width is not from 1 to 2^20";
   const op_info *info = &op_table[x->op];
   for (uint32_t i = 0; i < 3; i++) {
     if ((x->args[i] != NO_NODE) != (i < info->arity))
@@ -71,6 +71,17 @@ const char *netlist_check_node(const netlist *n, const node *x) {
 node_id netlist_add_exact(netlist *n, node x) {
   assert(x.op != OP_CONST && !netlist_check_node(n, &x));
   return table_intern(n, x);
+}
+
+static bool excuse(netlist *n, const char *fault) {
+  if (n->is_lenient && !n->fault)
+    n->fault = fault;
+  return n->is_lenient && fault;
+}
+
+static uint32_t usable_width(netlist *n, uint32_t width) {
+  bool fits = width > 0 && width <= NETLIST_MAX_WIDTH;
+  return excuse(n, fits ? NULL : "its width is not from 1 to 2^20") ? 1 : width;
 }
 
 /* Room for a constant's limbs, zeroed, at the end of the pool. */
@@ -97,6 +108,7 @@ node_id netlist_add_limbs(netlist *n, uint32_t width, const uint32_t *limbs) {
 }
 
 node_id netlist_add_const(netlist *n, uint32_t width, uint64_t value) {
+  width = usable_width(n, width);
   uint32_t *limbs = begin_constant(n, width);
   limbs[0] = (uint32_t)value;
   if (width > 32)
@@ -105,6 +117,7 @@ node_id netlist_add_const(netlist *n, uint32_t width, uint64_t value) {
 }
 
 node_id netlist_add_ones(netlist *n, uint32_t width) {
+  width = usable_width(n, width);
   memset(begin_constant(n, width), 0xff, limb_count(width) * sizeof *n->limbs);
   return end_constant(n, width);
 }
@@ -137,6 +150,9 @@ static void order_arguments(const netlist *n, node *x) {
 }
 
 node_id netlist_add(netlist *n, node x) {
+  bool is_full = array_count(n->nodes) > NETLIST_MAX_NODES;
+  if (n->is_lenient && excuse(n, is_full ? "it is one too many" : netlist_check_node(n, &x)))
+    return netlist_add_const(n, x.width, 0);
   assert(x.op != OP_CONST && !netlist_check_node(n, &x));
   if (op_table[x.op].shape == SHAPE_LEAF || x.op == OP_READ)
     return table_intern(n, x);

@@ -22,6 +22,7 @@ typedef uint32_t node_id;
 enum { NO_NODE = 0 };
 
 #define NO_INDEX UINT32_MAX
+enum { NETLIST_MAX_NODES = 1 << 25, NETLIST_MAX_LIMBS = 1 << 26 /* of all nodes and states */ };
 enum { NETLIST_MAX_WIDTH = 1 << 20, NETLIST_MIN_TIME_UNIT = -15, NETLIST_MAX_TIME_UNIT = 2 };
 
 /* Outside the netlist a value is an array of 32-bit limbs, least significant first, with zeros
@@ -244,6 +245,10 @@ typedef struct {
   int time_unit, time_precision; /* powers of ten of a second: the top module's unit, and a tick */
   uint32_t settle_limit;         /* a lane fails if one point of time applies more regions */
   struct node_table *table;      /* the builder's own */
+  /* While a front end builds from a tree that it cannot trust, a node that breaks a rule, or is one
+   * too many, gives a zero and leaves the first reason here. */
+  bool is_lenient;
+  const char *fault;
 } netlist;
 
 netlist *netlist_create(void);

@@ -47,7 +47,7 @@ static const char *check_node(const netlist *n, const node *x) {
 static const char *check_input(const netlist *n, const input_port *p) {
   (void)n;
   REQUIRE(p->name && *p->name, "it has no name");
-  REQUIRE(is_width(p->width), "its width is out of range");
+  REQUIRE(is_width(p->width), "its width is not from 1 to 2^20");
   REQUIRE(!p->generated || p->width == 1, "a generated clock must be one bit");
   REQUIRE(!p->generated || (p->wave.first && p->wave.high && p->wave.low),
           "the times of a generated clock must be above zero");
@@ -62,7 +62,7 @@ static const char *check_output(const netlist *n, const output_port *p) {
 
 static const char *check_state(const netlist *n, const state *s) {
   REQUIRE(s->name, "it has no name");
-  REQUIRE(is_width(s->width), "its width is out of range");
+  REQUIRE(is_width(s->width), "its width is not from 1 to 2^20");
   REQUIRE(s->initial == NO_NODE ||
               (has_width(n, s->initial, s->width) && n->nodes[s->initial].op == OP_CONST),
           "its initial value is not a constant of its width");
@@ -81,7 +81,7 @@ static const char *check_update(const netlist *n, const update *u) {
 static const char *check_memory(const netlist *n, const memory *m) {
   (void)n;
   REQUIRE(m->name, "it has no name");
-  REQUIRE(is_width(m->width), "its width is out of range");
+  REQUIRE(is_width(m->width), "its width is not from 1 to 2^20");
   REQUIRE(m->depth > 0, "its depth is zero");
   REQUIRE(!m->is_list || m->width > 64, "a list needs more than 64 bits");
   return NULL;
@@ -274,6 +274,19 @@ static bool ports_are_unique(const netlist *n, taro_error *error) {
   return names_are_unique(names, "outputs", error);
 }
 
+bool netlist_check_size(const netlist *n, taro_error *error) {
+  uint64_t limbs = 0;
+  array_each (x, n->nodes)
+    limbs += limb_count(x->width);
+  array_each (s, n->states)
+    limbs += limb_count(s->width);
+  return (array_count(n->nodes) <= NETLIST_MAX_NODES && limbs <= NETLIST_MAX_LIMBS) ||
+         error_set(error, TARO_BAD_INPUT,
+                   "the design is too large: it may have %d nodes, and %d words of 32 bits in its "
+                   "nodes and states",
+                   NETLIST_MAX_NODES, NETLIST_MAX_LIMBS);
+}
+
 #define CHECK_EACH(list, check)                                                                    \
   for (uint32_t i = 0; i < array_count(n->list); i++)                                              \
     if ((fault = check(n, &n->list[i])) != NULL)                                                   \
@@ -298,5 +311,5 @@ bool netlist_verify(const netlist *n, taro_error *error) {
   fault = check_time(n);
   if (fault)
     return error_set(error, TARO_BAD_INPUT, "%s", fault);
-  return updates_are_unique(n, error) && ports_are_unique(n, error);
+  return netlist_check_size(n, error) && updates_are_unique(n, error) && ports_are_unique(n, error);
 }

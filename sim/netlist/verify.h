@@ -5,6 +5,9 @@
 #include "sim/base/error.h"
 #include "sim/netlist/netlist.h"
 
+/* Whether it is within the limits on nodes and limbs. */
+bool netlist_check_size(const netlist *n, taro_error *error);
+
 /* The error names the first item that breaks a rule, such as "updates[3]: ...". */
 bool netlist_verify(const netlist *n, taro_error *error);
 

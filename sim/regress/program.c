@@ -31,18 +31,37 @@ static uint64_t room_at(const netlist *n, const program *p, uint64_t address) {
   return address >= p->base && address - p->base < bytes ? bytes - (address - p->base) : 0;
 }
 
-/* With NULL bytes it writes zeros, but takes no pages for them. */
+/* With NULL bytes it writes zeros. */
 static void store(const loader *l, uint64_t offset, const char *bytes, uint64_t count) {
   uint32_t word_bytes = l->memory->width / 8;
   for (uint64_t i = 0; i < count; i++) {
     uint64_t address = (offset + i) / word_bytes;
     uint32_t at = (uint32_t)((offset + i) % word_bytes);
-    if (!bytes && !image_peek(l->image, l->program->memory, address))
-      continue;
     uint32_t *limb = image_word(l->image, l->program->memory, address) + at / 4;
     uint32_t byte = bytes ? (uint8_t)bytes[i] : 0;
     *limb = (*limb & ~(0xffU << at % 4 * 8)) | byte << at % 4 * 8;
   }
+}
+
+typedef struct {
+  const loader *loader;
+  uint64_t offset, count;
+} gap;
+
+static void clear_stretch(uint64_t address, uint64_t words, const uint32_t *limbs, void *context) {
+  (void)limbs;
+  const gap *g = context;
+  uint64_t word_bytes = g->loader->memory->width / 8;
+  __uint128_t from = (__uint128_t)address * word_bytes, to = from + (__uint128_t)words * word_bytes;
+  from = from > g->offset ? from : g->offset;
+  to = to < g->offset + g->count ? to : g->offset + g->count;
+  if (from < to)
+    store(g->loader, (uint64_t)from, NULL, (uint64_t)(to - from));
+}
+
+/* Only what was written needs it, so gigabytes of .bss take neither time nor pages. */
+static void clear(const loader *l, uint64_t offset, uint64_t count) {
+  image_visit(l->image, l->program->memory, clear_stretch, &(gap){l, offset, count});
 }
 
 static bool load_binary(const loader *l) {
@@ -77,8 +96,11 @@ static bool place(const loader *l, uint64_t address, const char *bytes, uint64_t
                   p->base + room_at(l->netlist, p, p->base) - 1,
                   placed || p->base ? "" : "; give the memory's address as its base");
   uint64_t skipped = address < p->base ? least(p->base - address, size) : 0;
-  store(l, address + skipped - p->base, bytes ? bytes + skipped : NULL,
-        least(size - skipped, room_at(l->netlist, p, address + skipped)));
+  uint64_t count = least(size - skipped, room_at(l->netlist, p, address + skipped));
+  if (bytes)
+    store(l, address + skipped - p->base, bytes + skipped, count);
+  else
+    clear(l, address + skipped - p->base, count);
   return true;
 }
 

@@ -1,13 +1,15 @@
 /* Expands the hierarchy into one list of cells, whose ports name nets of the whole design. */
+#include <limits.h>
 #include <stdlib.h>
 
 #include "sim/frontend/yosys/circuit.h"
 
-enum { MOST_DEPTH = 256, MOST_BITS = 1 << 27 };
+enum { MOST_DEPTH = 256, MOST_CELLS = 1 << 24 };
 
 typedef struct {
   char *key;
   const cJSON *value;
+  uint32_t cells; /* one more than it expands to, once it is counted */
 } module_entry;
 
 typedef struct {
@@ -15,7 +17,10 @@ typedef struct {
   module_entry *modules; /* a hash map by name */
   const char *path;
   uint32_t scope, depth;
-  net_id *nets; /* by the module's own numbers; NET_ZERO until one is met */
+  struct {
+    uint64_t key;
+    net_id value;
+  } * nets; /* by the module's own numbers */
   struct {
     char *key;
     uint32_t value;
@@ -70,15 +75,17 @@ static net_id read_bit(instance *in, const cell *place, const cJSON *bit, bool j
   const char *text = cJSON_GetStringValue(bit);
   if (text && strlen(text) == 1 && strchr("01xz", *text))
     return joined && *text > '1' ? circuit_add_net(in->circuit) : *text == '1';
-  if (!cJSON_IsNumber(bit) || bit->valueint < 0 || bit->valueint >= MOST_BITS) {
+  if (!cJSON_IsNumber(bit) || bit->valueint < 0 || bit->valueint == INT_MAX) {
     circuit_refuse(in->circuit, place, "a bit is neither a net's number nor a constant");
     return NET_ZERO;
   }
-  while (arrlen(in->nets) <= bit->valueint)
-    arrput(in->nets, NET_ZERO);
-  if (in->nets[bit->valueint] == NET_ZERO)
-    in->nets[bit->valueint] = circuit_add_net(in->circuit);
-  return in->nets[bit->valueint];
+  uint64_t number = (uint64_t)bit->valueint;
+  net_id id = hmget(in->nets, number);
+  if (id == NET_ZERO) {
+    id = circuit_add_net(in->circuit);
+    hmput(in->nets, number, id);
+  }
+  return id;
 }
 
 static port read_port(instance *in, const cell *place, const char *name, const cJSON *bits,
@@ -148,7 +155,8 @@ static void expand(instance *in, const cJSON *module);
 static void instantiate(instance *outer, const cell *x, const char *name, const cJSON *module) {
   circuit *c = outer->circuit;
   if (outer->depth >= MOST_DEPTH) {
-    circuit_refuse(c, NULL, "the module %s contains itself", x->type);
+    circuit_refuse(c, NULL, "the module %s contains itself, or lies more than %d levels down",
+                   x->type, MOST_DEPTH);
     c->endless = true;
     return;
   }
@@ -208,7 +216,7 @@ static void expand(instance *in, const cJSON *module) {
     if (!in->circuit->endless)
       read_cell(in, json);
   }
-  arrfree(in->nets);
+  hmfree(in->nets);
   shfree(in->memories);
 }
 
@@ -230,12 +238,27 @@ static void name_nets(circuit *c, const wire *w) {
   }
 }
 
+/* Cells and wires, with those of its instances. The count stops just above the limit. */
+static uint32_t count_cells(module_entry *modules, const cJSON *module, uint32_t depth) {
+  uint32_t count = (uint32_t)cJSON_GetArraySize(json_get(module, "netnames"));
+  each_member(json, module, "cells") {
+    module_entry *inner = shgetp_null(modules, cJSON_GetStringValue(json_get(json, "type")) ?: "");
+    if (inner && !inner->cells && depth < MOST_DEPTH) {
+      inner->cells = 1; /* what it finds if it contains itself */
+      inner->cells += count_cells(modules, inner->value, depth + 1);
+    }
+    count += inner ? inner->cells : 1;
+    count = count > MOST_CELLS ? MOST_CELLS + 1 : count;
+  }
+  return count;
+}
+
 port *flatten_top(circuit *c, const cJSON *modules, const cJSON *top) {
   instance in = {.circuit = c, .path = top->string};
   shdefault(in.modules, NULL);
   for (const cJSON *module = modules->child; module; module = module->next)
     if (!number_of(json_get(module, "attributes"), "blackbox"))
-      shput(in.modules, module->string, module);
+      shputs(in.modules, ((module_entry){module->string, module, 0}));
   arrput(c->n->scopes, ((scope){arena_strdup(&c->n->arena, top->string), NO_INDEX}));
   port *ports = NULL;
   each_member(json, top, "ports") {
@@ -243,6 +266,9 @@ port *flatten_top(circuit *c, const cJSON *modules, const cJSON *top) {
     port p = read_port(&in, &place, json->string, json_get(json, "bits"), true);
     arrput(ports, p);
   }
+  c->endless = count_cells(in.modules, top, 0) > MOST_CELLS;
+  if (c->endless)
+    circuit_refuse(c, NULL, "flattened, the design has more than %d cells and wires", MOST_CELLS);
   expand(&in, top);
   shfree(in.modules);
   array_each (p, ports)

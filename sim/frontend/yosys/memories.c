@@ -46,8 +46,8 @@ static void add_ports(circuit *c, const cell *whole, const char *prefix, int32_t
     for (const port *p = whole->ports; p < whole->ports + whole->port_count; p++) {
       uint32_t width = p->width / (uint32_t)count;
       if (starts_with(p->name, prefix))
-        x->ports[x->port_count++] =
-            (port){p->name + strlen(prefix), p->nets + x->part * width, width};
+        x->ports[x->port_count++] = (port){p->name + strlen(prefix),
+                                           width ? p->nets + (size_t)x->part * width : NULL, width};
     }
     take_port(c, x, *prefix == 'R');
   }
