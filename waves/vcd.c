@@ -63,13 +63,13 @@ static void declare_signal(void *context, const wave_signal *s, const char *name
 static void make_header(vcd_encoder *e, const wave_layout *layout) {
   e->header = open_memstream(&e->base.header, &e->base.header_size);
   if (!e->header)
-    abort();
+    memory_exhausted();
   fprintf(e->header, "$version taro-sim $end\n$timescale %s $end\n",
           layout_timescale(layout->time_precision, (char[8]){0}));
   layout_walk(layout, &(layout_visitor){enter_scope, declare_signal, leave_scope}, e);
   fputs("$enddefinitions $end\n", e->header);
   if (fclose(e->header) != 0)
-    abort();
+    memory_exhausted();
 }
 
 static char *put_tick(char *out, uint64_t tick) {

@@ -31,6 +31,15 @@ const char *taro_version(void);
 /* Reads a whole number as the options do: 1000000, 1_000_000, 1e6 or 0xf4240. */
 bool taro_parse_count(const char *text, uint64_t *count);
 
+/* Finds what a misspelt word means: start with only the word, and offer each name in turn. */
+typedef struct {
+  const char *word;
+  const char *best; /* NULL while no name is near it, or ends in a part after a dot that is */
+  size_t edits;
+} taro_guess;
+
+void taro_guess_offer(taro_guess *guess, const char *name);
+
 /* ---- Designs ---- */
 
 typedef struct {

@@ -13,15 +13,22 @@ struct arena_block {
   _Alignas(ALIGNMENT) char data[];
 };
 
+void memory_exhausted(void) {
+  fputs("taro-sim: out of memory\n", stderr);
+  abort();
+}
+
+void *memory_checked(void *allocated) {
+  if (!allocated)
+    memory_exhausted();
+  return allocated;
+}
+
 void *arena_alloc(arena *a, size_t bytes) {
   bytes = (bytes + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
   if (!a->last || a->last->size - a->last->used < bytes) {
     size_t size = bytes > BLOCK_BYTES ? bytes : BLOCK_BYTES;
-    struct arena_block *block = calloc(1, sizeof *block + size);
-    if (!block) {
-      perror("taro-sim");
-      abort();
-    }
+    struct arena_block *block = memory_checked(calloc(1, sizeof *block + size));
     block->previous = a->last;
     block->size = size;
     a->last = block;

@@ -9,6 +9,12 @@ typedef struct {
   struct arena_block *last;
 } arena;
 
+/* Says so on standard error, and aborts. */
+_Noreturn void memory_exhausted(void);
+
+/* The outcome of an allocation, unless it is NULL: then memory_exhausted. */
+void *memory_checked(void *allocated) __attribute__((returns_nonnull));
+
 /* Zeroed and aligned to 16 bytes. Aborts if the machine has no memory left, so allocate whatever
  * grows with the lanes or with a memory's depth by calloc, and check it. */
 void *arena_alloc(arena *a, size_t bytes) __attribute__((returns_nonnull));

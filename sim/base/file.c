@@ -135,22 +135,3 @@ static int remove_entry(const char *path, const struct stat *status, int kind, s
 void file_remove_tree(const char *path) {
   nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
 }
-
-char *file_cache_folder(arena *a, const char *part, taro_error *error) {
-  static const struct {
-    const char *variable, *below;
-  } roots[] = {{"TARO_CACHE", ""}, {"XDG_CACHE_HOME", "/taro-sim"}, {"HOME", "/.cache/taro-sim"}};
-  for (size_t i = 0; i < sizeof roots / sizeof *roots; i++) {
-    const char *root = getenv(roots[i].variable);
-    if (!root || !*root)
-      continue;
-    char *path = arena_printf(a, "%s%s/%s", root, roots[i].below, part);
-    if (file_make_folder(path, 0700, error))
-      return path;
-    error->status = TARO_MACHINE;
-    error_prefix(error, "no cache (set TARO_CACHE to a folder that you can write): ");
-    return NULL;
-  }
-  error_set(error, TARO_MACHINE, "no cache: set TARO_CACHE or HOME");
-  return NULL;
-}

@@ -35,7 +35,13 @@ char *file_make_scratch(arena *a, const char *parent, taro_error *error);
 void file_remove_tree(const char *path);
 
 /* The folder `part` of the user's cache, made if need be: under TARO_CACHE, else
- * XDG_CACHE_HOME/taro-sim, else ~/.cache/taro-sim. */
+ * XDG_CACHE_HOME/taro-sim, else ~/.cache/taro-sim. It is an error if others could write there. */
 char *file_cache_folder(arena *a, const char *part, taro_error *error);
+
+/* Notes that a file of the cache is in use. */
+void file_cache_touch(const char *path);
+
+/* Call it after adding an entry: removes the least recently used, beyond TARO_CACHE_MIB. */
+void file_cache_trim(void);
 
 #endif

@@ -75,37 +75,22 @@ static bool find_option(const command *chosen, const char *word, match *m) {
   return false;
 }
 
-/* Levenshtein's distance, for a `name` of fewer than 32 letters. */
-static size_t distance(const char *word, size_t length, const char *name) {
-  size_t row[32];
-  size_t size = strnlen(name, 31);
-  for (size_t k = 0; k <= size; k++)
-    row[k] = k;
-  for (size_t i = 0; i < length; i++) {
-    size_t diagonal = row[0]++;
-    for (size_t k = 1; k <= size; k++) {
-      size_t changed = diagonal + (word[i] != name[k - 1]);
-      size_t gap = (row[k] < row[k - 1] ? row[k] : row[k - 1]) + 1;
-      diagonal = row[k];
-      row[k] = changed < gap ? changed : gap;
-    }
-  }
-  return row[size];
-}
-
 static bool refuse_option(const command *chosen, const char *word, taro_error *error) {
   int length = (int)strcspn(word, "=");
   for (size_t i = 0; taro_option_at(i); i++)
     if (is_named(word, taro_option_at(i)->name))
       return command_fail(error, TARO_BAD_INPUT, "%s does not take %.*s", chosen->name, length,
                           word);
-  const char *name = word + strspn(word, "-");
+  char name[64];
+  const char *start = word + strspn(word, "-");
+  snprintf(name, sizeof name, "%.*s", (int)strcspn(start, "="), start);
+  taro_guess guess = {.word = name};
   match m;
-  for (size_t most = 0; most <= 2 && 2 * most < strcspn(name, "="); most++)
-    for (size_t i = 0; option_at(chosen, i, &m); i++)
-      if (distance(name, strcspn(name, "="), m.option.name) == most)
-        return command_fail(error, TARO_BAD_INPUT, "unknown option %.*s; did you mean --%s?",
-                            length, word, m.option.name);
+  for (size_t i = 0; option_at(chosen, i, &m); i++)
+    taro_guess_offer(&guess, m.option.name);
+  if (guess.best)
+    return command_fail(error, TARO_BAD_INPUT, "unknown option %.*s; did you mean --%s?", length,
+                        word, guess.best);
   return command_fail(error, TARO_BAD_INPUT, "unknown option %.*s; see --help", length, word);
 }
 

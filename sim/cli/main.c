@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <signal.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "sim/cli/arguments.h"
 
@@ -17,6 +18,18 @@ static const command *find_command(const char *word) {
     if (strcmp(commands[i]->name, word) == 0)
       return commands[i];
   return commands[0];
+}
+
+/* A first word that is no file, and is nearly a command. */
+static bool check_spelling(const char *word, taro_error *error) {
+  taro_guess guess = {.word = word};
+  for (size_t i = 1; i < COMMAND_COUNT; i++)
+    taro_guess_offer(&guess, commands[i]->name);
+  if (!guess.best || strcmp(guess.best, word) == 0 || strpbrk(word, "+-./") ||
+      access(word, F_OK) == 0)
+    return true;
+  return command_fail(error, TARO_BAD_INPUT, "unknown command %s; did you mean %s?", word,
+                      guess.best);
 }
 
 static void print_usage(FILE *stream, const command *chosen) {
@@ -43,6 +56,8 @@ static bool run(char **words, taro_error *error) {
     print_usage(stderr, chosen);
     return command_fail(error, TARO_BAD_INPUT, "no design; see --help");
   }
+  if (!check_spelling(words[0], error))
+    return false;
   if (has_word(words, "--help") || has_word(words, "-h")) {
     print_usage(stdout, chosen);
     arguments_print_help(chosen);

@@ -55,13 +55,24 @@ static int build_only_words(const char *word) {
          (*word != '-' && *word != '+' && dot && is_among(dot, ".c .cc .cpp .cxx .a .o .so"));
 }
 
+bool frontend_option_can_run(const char *word) {
+  return word[0] == '-' &&
+         (build_only_words(word) ||
+          is_among(word, "-f -F -FI -pipe-filter -gdb* -rr -valgrind -lib-create -protect-lib"));
+}
+
+static int name_length(const char *name) {
+  int length = 0;
+  while (isalnum((unsigned char)name[length]) || name[length] == '_')
+    length++;
+  return length;
+}
+
 /* Appends the value of the $NAME, ${NAME} or $(NAME) at `at`, and returns what follows it. */
 static const char *substitute(const char *at, char **word) {
   bool bracket = at[1] == '{' || at[1] == '(';
   const char *start = at + 1 + bracket;
-  size_t length = 0;
-  while (isalnum((unsigned char)start[length]) || start[length] == '_')
-    length++;
+  size_t length = (size_t)name_length(start);
   char *name = strndup(start, length);
   const char *value = getenv(name);
   free(name);
@@ -121,14 +132,34 @@ typedef struct {
 static bool expand(const expansion *e, const char *const *given, uint32_t count, const char *folder,
                    int depth);
 
+/* What is left of one that is not set. A plain $name may be meant, as in -DEND=$finish. */
+static bool check_variables(const char **words, const char *path, taro_error *error) {
+  array_each (word, words) {
+    bool is_macro = is_among(*word, "-D* -G* +define+*");
+    for (const char *at = *word; !is_macro && (at = strchr(at, '$')); at++) {
+      bool bracket = at[1] == '{' || at[1] == '(';
+      const char *name = at + 1 + bracket;
+      int length = name_length(name);
+      if (length && (bracket || name[length] == '/'))
+        return error_set(error, TARO_BAD_INPUT, "%s: the environment variable %.*s is not set",
+                         path, length, name);
+    }
+  }
+  return true;
+}
+
 /* The paths in a -F list are relative to it. */
 static bool expand_list(const expansion *e, const char *path, bool relative, int depth) {
   if (depth > DEEPEST_LIST)
     return error_set(e->error, TARO_BAD_INPUT, "the file list %s includes itself", path);
   const char *text = file_read(e->arena, path, NULL, e->error);
-  const char **listed = text ? split_list(e->arena, text) : NULL;
-  bool ok = text && expand(e, listed, array_count(listed),
-                           relative ? path_folder(e->arena, path) : ".", depth + 1);
+  if (!text)
+    return false;
+  text += strncmp(text, "\xef\xbb\xbf", 3) ? 0 : 3; /* a byte order mark */
+  const char **listed = split_list(e->arena, text);
+  bool ok = check_variables(listed, path, e->error) &&
+            expand(e, listed, array_count(listed), relative ? path_folder(e->arena, path) : ".",
+                   depth + 1);
   arrfree(listed);
   return ok;
 }

@@ -75,6 +75,7 @@ static design *read_entry(arena *a, const char *path, const char **words) {
   }
   if (fresh) {
     import_copy_files(d);
+    file_cache_touch(path);
     return d;
   }
   design_destroy(d);
@@ -92,6 +93,7 @@ design *frontend_import_cached(const frontend_request *request, bool *hit, taro_
   if (expanded && !d) {
     d = import_expanded(request, words, error);
     taro_error fault;
+    file_cache_trim();
     if (d && path && !design_write(d, path, &fault) && request->notes)
       fprintf(request->notes, "note: the import is not cached: %s\n", fault.message);
   }

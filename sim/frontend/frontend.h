@@ -21,6 +21,9 @@ const char *frontend_find_verilator(arena *a, bool any_version, taro_error *erro
  * "-f", 1 for "-DX=1" or "+incdir+a". 0 for any other word, such as a file or a plusarg. */
 int frontend_option_words(const char *word);
 
+/* Whether this option could make Verilator start a program, or put text into C++ or a makefile. */
+bool frontend_option_can_run(const char *word);
+
 /* Whether the name ends as Verilog or a Verilator control file does: .v, .sv, .vlt and so on. */
 bool frontend_is_source(const char *path);
 

@@ -32,6 +32,7 @@ bool cache_find(arena *a, const char *compiler, const char *source, cache_entry 
   if (stored == checksum(entry, bytes, size)) {
     entry->code = bytes;
     entry->size = size;
+    file_cache_touch(entry->path);
   }
   return true;
 }
@@ -41,6 +42,7 @@ bool cache_store(cache_entry *entry, const char *code, size_t size, taro_error *
   uint64_t sum = checksum(entry, code, size);
   entry->code = code;
   entry->size = size;
+  file_cache_trim();
   if (!file_begin(&draft, entry->path, error))
     return false;
   fwrite(code, 1, size, draft.stream);

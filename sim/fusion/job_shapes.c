@@ -55,7 +55,7 @@ static char *describe(describer *d, const word_job *j) {
   char *text = NULL;
   size_t size = 0;
   if (!(d->stream = open_memstream(&text, &size)))
-    abort();
+    memory_exhausted();
   d->count = 0;
   array_each (field, j->in.fields) {
     d->numbers[field->node] = d->count++;
@@ -69,7 +69,7 @@ static char *describe(describer *d, const word_job *j) {
   array_each (field, j->out.fields)
     describe_operand(d, field->node);
   if (fclose(d->stream) != 0)
-    abort();
+    memory_exhausted();
   return text;
 }
 

@@ -67,7 +67,7 @@ kernel_source source_generate(const plan *p, kernel_target target) {
   size_t size = 0;
   FILE *stream = open_memstream(&source.text, &size);
   if (!stream)
-    abort();
+    memory_exhausted();
   if (target == TARGET_GPU)
     fputs("#define PAGE_FUNCTION static __device__ inline\n", stream);
   define_rows(p, stream);
@@ -83,6 +83,6 @@ kernel_source source_generate(const plan *p, kernel_target target) {
     fprintf(stream, "%s\n%s\n%s", texts[target].frame, kernel_advance_text, texts[target].word);
   }
   if (fclose(stream) != 0)
-    abort();
+    memory_exhausted();
   return source;
 }

@@ -84,14 +84,15 @@ static void *as_pointer(cu_pointer address) {
   return (void *)(uintptr_t)address; // NOLINT(performance-no-int-to-ptr)
 }
 
-/* The driver has taken its copy of unpinned memory by the time that the call returns. */
+/* A copy from unpinned memory may still be going on when the call returns. */
 static page_pool *keep_pages(const page_pool *pool, size_t bytes, void *context) {
   const backend_batch *batch = context;
   const cu_driver *cu = &batch->owner->driver;
   cu_pointer kept = 0;
   if (cu->cuMemAlloc(&kept, bytes) != CU_SUCCESS)
     return NULL;
-  if (cu->cuMemcpyHtoDAsync(kept, pool, bytes, batch->stream) == CU_SUCCESS)
+  if (cu->cuMemcpyHtoDAsync(kept, pool, bytes, batch->stream) == CU_SUCCESS &&
+      cu->cuStreamSynchronize(batch->stream) == CU_SUCCESS)
     return as_pointer(kept);
   cu->cuMemFree(kept);
   return NULL;

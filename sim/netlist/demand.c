@@ -13,7 +13,7 @@ void demand_start(demand *d, const netlist *n) {
   *d = (demand){.netlist = n, .epoch = 1};
   d->slots = calloc(array_count(n->nodes) + 1, sizeof *d->slots);
   if (!d->slots)
-    abort(); /* as the arena does */
+    memory_exhausted();
 }
 
 void demand_end(demand *d) {

@@ -52,7 +52,7 @@ static void write_text(writer *w, const char *text) {
   char *quoted =
       cJSON_PrintUnformatted(&(cJSON){.type = cJSON_String, .valuestring = (char *)text});
   if (!quoted)
-    abort(); /* as the arena does */
+    memory_exhausted();
   fputs(quoted, w->stream);
   cJSON_free(quoted);
 }
@@ -197,12 +197,12 @@ static void write_body(writer *w) {
 static void begin(writer *w) {
   w->stream = open_memstream(&w->bytes, &w->size);
   if (!w->stream)
-    abort(); /* as the arena does */
+    memory_exhausted();
 }
 
 static void end(writer *w) {
   if (ferror(w->stream) || fclose(w->stream) != 0)
-    abort();
+    memory_exhausted();
   arrfree(w->paths);
 }
 

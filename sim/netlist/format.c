@@ -195,7 +195,7 @@ static void convert_real(formatter *f, const conversion *c, const operand *o) {
   char *printed = NULL;
   int length = asprintf(&printed, format, c->width, c->precision, load_real(f, o));
   if (length < 0)
-    abort(); /* as the arena does */
+    memory_exhausted();
   append(&f->field, printed, (size_t)length);
   free(printed);
 }

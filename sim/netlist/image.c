@@ -36,9 +36,7 @@ static size_t page_bytes(const memory *m) {
 }
 
 static page *page_create(const memory *m) {
-  page *p = calloc(1, sizeof *p + page_bytes(m));
-  if (!p)
-    abort(); /* as the arena does */
+  page *p = memory_checked(calloc(1, sizeof *p + page_bytes(m)));
   atomic_init(&p->owners, 1);
   return p;
 }
@@ -67,10 +65,9 @@ static image *allocate(const netlist *n) {
   size_t limbs = 0;
   array_each (s, n->states)
     limbs += limb_count(s->width);
-  image *im = calloc(1, sizeof *im + (states + 1) * sizeof *im->offsets +
-                            memories * sizeof(page_entry *) + limbs * sizeof *im->limbs);
-  if (!im)
-    abort();
+  image *im =
+      memory_checked(calloc(1, sizeof *im + (states + 1) * sizeof *im->offsets +
+                                   memories * sizeof(page_entry *) + limbs * sizeof *im->limbs));
   im->netlist = n;
   im->offsets = (size_t *)(im + 1);
   im->pages = (page_entry **)(im->offsets + states + 1);

@@ -51,7 +51,7 @@ static uint32_t choose_warps(const tiling *t) {
 tiling *tiling_build(const sliced_step *sliced, tiling_limits limits, bool resident) {
   tiling *t = malloc(sizeof *t);
   if (!t)
-    abort();
+    memory_exhausted();
   *t = (tiling){sliced, limits, .path_count = sliced->path_count};
   for (uint32_t i = t->path_count; i-- > 0;) {
     tiled_path *path = &t->paths[i];

@@ -32,8 +32,10 @@ static node_id find_signal(const netlist *n, const char *name) {
 static bool add_slot(taro_sim *sim, slot **slots, const char *name, taro_error *error) {
   adapted_netlist *n = &sim->adapted;
   slot s = {.name = name, .signal = find_signal(sim->netlist, name)};
-  if (!s.signal)
-    return error_set(error, TARO_BAD_INPUT, "the design has no signal named '%s'", name);
+  if (!s.signal) {
+    error_set(error, TARO_BAD_INPUT, "the design has no signal named '%s'", name);
+    return names_suggest_signal(sim->netlist, name, error);
+  }
   node_id enable = adapt_add_state(n, name, 1, &s.enable_state);
   node_id value = adapt_add_state(n, name, netlist_width(sim->netlist, s.signal), &s.value_state);
   node_id equal = adapt_add_node(n, (node){OP_EQ, 1, {s.signal, value}, 0});

@@ -14,14 +14,39 @@ const char *names_append(arena *a, const char *list, const char *name) {
   return strcmp(list + length - 3, "...") == 0 ? list : arena_printf(a, "%s, ...", list);
 }
 
-static uint32_t report_missing(arena *scratch, const char *kind, const char *name, const char *list,
-                               taro_error *error) {
-  if (list)
+void names_offer(name_search *search, const char *name) {
+  taro_guess_offer(&search->guess, name);
+  search->list = names_append(&search->arena, search->list, name);
+}
+
+bool names_suggest(name_search *search, taro_error *error) {
+  taro_error cause = *error;
+  if (search->guess.best)
+    error_set(error, cause.status, "%s; did you mean '%s'?", cause.message, search->guess.best);
+  arena_free(&search->arena);
+  return false;
+}
+
+bool names_suggest_signal(const netlist *n, const char *word, taro_error *error) {
+  name_search search = {.guess.word = word};
+  array_each (output, n->outputs)
+    taro_guess_offer(&search.guess, output->name);
+  array_each (signal, n->signals)
+    taro_guess_offer(&search.guess, names_path(&search.arena, n, signal->scope, signal->name));
+  for (uint32_t i = 0; i < array_count(n->scopes); i++)
+    taro_guess_offer(&search.guess,
+                     names_path(&search.arena, n, n->scopes[i].parent, n->scopes[i].name));
+  return names_suggest(&search, error);
+}
+
+static uint32_t report_missing(name_search *search, const char *kind, taro_error *error) {
+  const char *name = search->guess.word;
+  if (search->list)
     error_set(error, TARO_BAD_INPUT, "the design has no %s named '%s'; its %ss are %s", kind, name,
-              kind, list);
+              kind, search->list);
   else
     error_set(error, TARO_BAD_INPUT, "the design has no %s named '%s', nor any other", kind, name);
-  arena_free(scratch);
+  names_suggest(search, error);
   return NO_INDEX;
 }
 
@@ -30,12 +55,12 @@ uint32_t names_find_input(const netlist *n, const char *name, taro_error *error)
     if (!input->generated && strcmp(input->name, name) == 0)
       return (uint32_t)(input - n->inputs);
   }
-  arena scratch = {0};
-  const char *list = NULL;
+  name_search search = {.guess.word = name};
   array_each (input, n->inputs) {
-    list = input->generated ? list : names_append(&scratch, list, input->name);
+    if (!input->generated)
+      names_offer(&search, input->name);
   }
-  return report_missing(&scratch, "input", name, list, error);
+  return report_missing(&search, "input", error);
 }
 
 uint32_t names_find_output(const netlist *n, const char *name, taro_error *error) {
@@ -43,12 +68,11 @@ uint32_t names_find_output(const netlist *n, const char *name, taro_error *error
     if (strcmp(output->name, name) == 0)
       return (uint32_t)(output - n->outputs);
   }
-  arena scratch = {0};
-  const char *list = NULL;
+  name_search search = {.guess.word = name};
   array_each (output, n->outputs) {
-    list = names_append(&scratch, list, output->name);
+    names_offer(&search, output->name);
   }
-  return report_missing(&scratch, "output", name, list, error);
+  return report_missing(&search, "output", error);
 }
 
 uint32_t names_find_memory(const netlist *n, const char *path, taro_error *error) {
@@ -60,11 +84,11 @@ uint32_t names_find_memory(const netlist *n, const char *path, taro_error *error
     if (dot && strcmp(dot + 1, path) == 0)
       return (uint32_t)(m - n->memories);
   }
-  arena scratch = {0};
-  const char *list = NULL;
+  name_search search = {.guess.word = path};
   array_each (m, n->memories)
-    list = strchr(m->name, '$') ? list : names_append(&scratch, list, m->name);
-  return report_missing(&scratch, "memory array", path, list, error);
+    if (!strchr(m->name, '$'))
+      names_offer(&search, m->name);
+  return report_missing(&search, "memory array", error);
 }
 
 const char *names_path(arena *a, const netlist *n, uint32_t scope_index, const char *name) {

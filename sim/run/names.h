@@ -4,6 +4,21 @@
 
 #include "sim/base/error.h"
 #include "sim/netlist/netlist.h"
+#include "taro/sim.h"
+
+/* The names that a word could have been. Start with only the word of its guess. */
+typedef struct {
+  taro_guess guess;
+  const char *list;
+  arena arena;
+} name_search;
+
+void names_offer(name_search *search, const char *name);
+
+/* Each adds "did you mean" to the error if a name is near, and returns false. The first ends the
+ * search. */
+bool names_suggest(name_search *search, taro_error *error);
+bool names_suggest_signal(const netlist *n, const char *word, taro_error *error);
 
 /* Each gives NO_INDEX, and an error that lists the ports, if there is none of that name. */
 uint32_t names_find_input(const netlist *n, const char *name, taro_error *error);

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "sim/run/names.h"
 #include "sim/run/simulation.h"
 
 typedef struct {
@@ -212,8 +213,13 @@ static bool overrides(arena *a, const setting *later, const setting *earlier) {
 static bool add_setting(taro_options *options, const char *name, const char *value, bool is_default,
                         taro_error *error) {
   setting s = {.id = find_rule(name), .is_default = is_default};
-  if (s.id == OPTION_COUNT)
-    return error_set(error, TARO_BAD_INPUT, "unknown option --%s", name);
+  if (s.id == OPTION_COUNT) {
+    name_search search = {.guess.word = name};
+    for (size_t i = 0; i < OPTION_COUNT; i++)
+      names_offer(&search, rules[i].shown.name);
+    error_set(error, TARO_BAD_INPUT, "unknown option --%s", name);
+    return names_suggest(&search, error);
+  }
   s.value = arena_strdup(&options->arena, value && rules[s.id].shown.argument ? value : "");
   if (!check_value(&s, error))
     return setting_blame(&s, error);

@@ -32,7 +32,7 @@ static void take_cover(void *context, uint32_t point) {
   const cover_plan *plan = c->sim->main.binding.cover;
   transcript *t = c->transcript;
   if (!t->covered && !(t->covered = calloc(plan->rows, sizeof *t->covered)))
-    abort(); /* as the arena does */
+    memory_exhausted();
   cover_set(plan, t->covered, plan->bits[plan->first_bins[point]]);
 }
 

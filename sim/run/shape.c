@@ -253,6 +253,22 @@ static bool apply_overrides(job *j, taro_error *error) {
   return true;
 }
 
+/* Linux would grant the memory, and end the process once it is used. */
+static bool check_overrides_fit(const job *j, taro_error *error) {
+  const backend *engine = j->target->backend;
+  const job_shape *s = &j->shape;
+  double frames = (double)cycle_bytes(j) * s->window * (j->target->on_device ? 1 : s->ring);
+  double bytes = ((double)engine->lane_bytes + frames) * s->lanes * s->batches;
+  if (bytes <= (double)engine->free_bytes ||
+      !(option(j, OPTION_BATCH, 0) || option(j, OPTION_WINDOW, 0) || option(j, OPTION_RING, 0)))
+    return true;
+  return error_set(
+      error, TARO_MACHINE,
+      "the batches need %.0f MiB, but the %s has %zu MiB free: lower --batch, --window "
+      "or --ring, or leave them out",
+      bytes / 0x1p20, j->target->on_device ? "GPU" : "machine", engine->free_bytes >> 20);
+}
+
 bool shape_choose(job *j, taro_error *error) {
   const backend *engine = j->target->backend;
   if (engine->lane_bytes > engine->free_bytes)
@@ -270,7 +286,7 @@ bool shape_choose(job *j, taro_error *error) {
   else
     return false;
   choose_record_rows(j);
-  return apply_overrides(j, error);
+  return apply_overrides(j, error) && check_overrides_fit(j, error);
 }
 
 bool shape_choose_steered(job *j, taro_error *error) {

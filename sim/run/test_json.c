@@ -221,10 +221,11 @@ static bool read_key(const reader *r, const cJSON *object, const cJSON *item, te
         return false;
     return true;
   }
-  const char *known = NULL;
+  name_search search = {.guess.word = item->string};
   for (size_t i = 0; i < KEY_COUNT; i++)
-    known = names_append(r->arena, known, keys[i].name);
-  return error_set(r->error, TARO_BAD_INPUT, "there is no such key; a test may have %s", known);
+    names_offer(&search, keys[i].name);
+  error_set(r->error, TARO_BAD_INPUT, "there is no such key; a test may have %s", search.list);
+  return names_suggest(&search, r->error);
 }
 
 static bool read_test(const reader *r, const cJSON *object, const char *name) {

@@ -38,7 +38,7 @@ static bool any_matches(const regex_t **patterns, const char *line) {
 static char *spell_out(const char *text, size_t size) {
   char *spelt = malloc(4 * size + 1);
   if (!spelt)
-    abort(); /* as the arena does */
+    memory_exhausted();
   char *out = spelt;
   for (size_t i = 0; i < size; i++)
     out = text[i] ? mempcpy(out, text + i, 1) : stpcpy(out, "\\x00");

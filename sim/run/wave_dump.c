@@ -51,7 +51,7 @@ static void take_vars(dump_state *dump, const netlist *n, const char *arguments)
   dump->chosen = dump->chosen ?: calloc(count + 1, sizeof(bool));
   char *copy = strdup(arguments), *names = copy;
   if (!copy || !dump->chosen)
-    abort(); /* as an arena does */
+    memory_exhausted();
   uint64_t levels = strtoull(strsep(&names, " "), NULL, 10);
   if (!names && levels && n->scopes)
     choose(dump, n, n->scopes[0].name, levels);

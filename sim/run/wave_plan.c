@@ -53,6 +53,7 @@ bool *wave_plan_choose(arena *a, const taro_sim *sim, option_id option, taro_err
   array_each (s, sim->options->settings) {
     if (s->id == option && !wave_plan_match(sim->netlist, s->value, chosen)) {
       error_set(error, TARO_BAD_INPUT, "no scope or signal matches");
+      names_suggest_signal(sim->netlist, s->value, error);
       setting_blame(s, error);
       return NULL;
     }

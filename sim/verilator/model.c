@@ -164,6 +164,7 @@ static bool open_cached(arena *a, const model_recipe *recipe, const label_field 
   digest_add(&key, build_flags(a, recipe->kind));
   const char *path = arena_printf(a, "%s/%s.model", folder, digest_text(a, &key));
   m->origin = "cached";
+  file_cache_touch(path);
   if (read_model(a, path, fields, m, error))
     return true;
 
@@ -173,6 +174,7 @@ static bool open_cached(arena *a, const model_recipe *recipe, const label_field 
     return false;
   bool ok = build_and_label(a, recipe, fields, scratch, path, error);
   file_remove_tree(scratch);
+  file_cache_trim();
   return ok && read_model(a, path, fields, m, error);
 }
 

@@ -36,6 +36,19 @@ static bool check_sources(const workshop *w, bool *draws) {
   return true;
 }
 
+/* A design.json may come from anyone. */
+static bool check_arguments(const workshop *w) {
+  const design *d = w->recipe->design;
+  const char *refused = NULL;
+  array_each (word, d->verilator_arguments)
+    refused = frontend_option_can_run(*word) ? *word : refused;
+  array_each (source, d->sources)
+    refused = *source->path == '-' || *source->path == '+' ? source->path : refused;
+  return !refused ||
+         error_set(w->error, TARO_BAD_INPUT,
+                   "a design cannot give Verilator '%s', which could run a program", refused);
+}
+
 static bool is_control_file(const char *path) {
   const char *dot = strrchr(path, '.');
   return dot && strcmp(dot, ".vlt") == 0;
@@ -118,7 +131,7 @@ const char *verilate(const workshop *w) {
   const char *verilator = frontend_find_verilator(w->arena, false, w->error);
   bool draws = false;
   /* A benchmark leaves Verilator its own generator, which is the faster. */
-  if (!verilator || !check_sources(w, &draws) ||
+  if (!verilator || !check_arguments(w) || !check_sources(w, &draws) ||
       !write_model(w, verilator, draws && w->recipe->kind == MODEL_COMPARE))
     return NULL;
   const char **argv = NULL;
