@@ -1,7 +1,6 @@
 /* Takes a replayed lane's points of time to its files and its watcher. */
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "sim/netlist/lane_files.h"
 #include "sim/run/spare.h"
@@ -36,27 +35,6 @@ static void count_cycle(const wave_set *set, wave_lane *lane, wave_point *point)
   lane->cycles += point->ends_cycle;
 }
 
-static bool is_recording(const taro_sim *sim, const char *path) {
-  struct stat file, other;
-  if (!sim->recordings || stat(path, &file) != 0)
-    return false;
-  array_each (t, sim->tests) {
-    if (stat(t->recording, &other) == 0 && other.st_dev == file.st_dev &&
-        other.st_ino == file.st_ino)
-      return true;
-  }
-  return false;
-}
-
-static wave_writer *open_file(const wave_set *set, const char *path, wave_format format,
-                              const wave_layout *layout, taro_error *error) {
-  if (!is_recording(set->primary->sim, path))
-    return writer_open(set->spool, path, format, layout, error);
-  error_set(error, TARO_BAD_INPUT, "the waves in %s would overwrite the recording%s", path,
-            set->follows_dumps ? "; add --no-dump, or --vcd with another name" : "");
-  return NULL;
-}
-
 static bool open_dump(const wave_set *set, wave_lane *lane, taro_error *error) {
   const netlist *n = set->primary->sim->netlist;
   for (uint32_t i = 0; i < array_count(n->signals); i++)
@@ -72,7 +50,8 @@ static bool open_dump(const wave_set *set, wave_lane *lane, taro_error *error) {
                            path, error);
   if (path && spare_inputs(set->primary->sim, path, error)) {
     lane->dump_path = strdup(path);
-    lane->files[0] = open_file(set, path, writer_format_of(path), &lane->dump_layout, error);
+    lane->files[0] =
+        writer_open(set->spool, path, writer_format_of(path), &lane->dump_layout, error);
   }
   arena_free(&scratch);
   return lane->files[0] != NULL;
@@ -85,9 +64,9 @@ bool wave_lane_open_files(const wave_set *set, wave_lane *lane, taro_error *erro
   if (set->follows_dumps)
     return open_dump(set, lane, error);
   const char *vcd = lane->request.vcd, *fst = lane->request.fst;
-  return (!vcd ||
-          (lane->files[0] = open_file(set, vcd, writer_format_of(vcd), &set->layout, error))) &&
-         (!fst || (lane->files[1] = open_file(set, fst, FORMAT_FST, &set->layout, error)));
+  return (!vcd || (lane->files[0] =
+                       writer_open(set->spool, vcd, writer_format_of(vcd), &set->layout, error))) &&
+         (!fst || (lane->files[1] = writer_open(set->spool, fst, FORMAT_FST, &set->layout, error)));
 }
 
 static void write_sample(wave_lane *lane, const uint32_t *sample) {
