@@ -1,6 +1,7 @@
 """Has the RISC-V example sort NumPy's tables in the place of its own, one in each lane.
 
-Usage: tables.py LIBTARO DESIGN [BACKEND], such as: tables.py libtaro.so.0 netlists/riscv/design.json
+Usage: tables.py LIBTARO DESIGN [BACKEND]
+For example: tables.py libtaro.so.0 netlists/riscv/design.json
 """
 
 import ctypes as c

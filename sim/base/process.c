@@ -2,6 +2,8 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <langinfo.h>
+#include <locale.h>
 #include <sched.h>
 #include <spawn.h>
 #include <string.h>
@@ -58,4 +60,14 @@ bool process_run(arena *a, const char *const *argv, const char *folder, process_
 unsigned process_cores(void) {
   cpu_set_t cores;
   return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (unsigned)CPU_COUNT(&cores) : 1;
+}
+
+/* The workers have the process's locale, and the caller may have one of its own. */
+bool process_check_locale(taro_error *error) {
+  locale_t own = uselocale(LC_GLOBAL_LOCALE);
+  bool ok = strcmp(nl_langinfo(RADIXCHAR), ".") == 0;
+  uselocale(own);
+  return (ok && strcmp(nl_langinfo(RADIXCHAR), ".") == 0) ||
+         error_set(error, TARO_BAD_INPUT,
+                   "the locale's decimal point is not '.': call setlocale(LC_NUMERIC, \"C\")");
 }

@@ -29,4 +29,8 @@ bool process_run(arena *a, const char *const *argv, const char *folder, process_
 /* How many CPUs this process may use. */
 unsigned process_cores(void);
 
+/* Fails if the program that embeds the library has chosen a locale in which the C library would
+ * read and write real numbers otherwise. */
+bool process_check_locale(taro_error *error);
+
 #endif

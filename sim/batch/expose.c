@@ -134,22 +134,38 @@ static bool expose_signal(taro_sim *sim, exposure *e, node_id value, taro_error 
   return true;
 }
 
-/* Whether the front end has made a state for that purpose where the memory is declared. */
+static bool is_helper(const netlist *n, node_id id, const memory *m, const char *purpose) {
+  const state *s = id && n->nodes[id].op == OP_STATE ? &n->states[n->nodes[id].index] : NULL;
+  return s && s->at.line == m->at.line && s->at.file && m->at.file &&
+         strcmp(s->at.file, m->at.file) == 0 && strncmp(s->name, purpose, strlen(purpose)) == 0;
+}
+
+/* Whether logic uses a state that the front end has made for that purpose, where the memory is
+ * declared. */
 static bool has_helper(const netlist *n, const memory *m, const char *purpose) {
-  array_each (s, n->states)
-    if (strncmp(s->name, purpose, strlen(purpose)) == 0 && s->at.line == m->at.line && s->at.file &&
-        m->at.file && strcmp(s->at.file, m->at.file) == 0)
-      return true;
+  array_each (x, n->nodes)
+    for (int i = 0; i < 3; i++)
+      if (is_helper(n, x->args[i], m, purpose))
+        return true;
   return false;
+}
+
+/* Whether it is a queue or the like, whose words alone do not say which elements there are. */
+static bool is_container(const netlist *n, const memory *m) {
+  size_t length = strlen(m->name);
+  array_each (other, n->memories)
+    if (strncmp(other->name, m->name, length) == 0 && other->name[length] == '$')
+      return true;
+  return has_helper(n, m, "$head@") || has_helper(n, m, "$size@");
 }
 
 static bool expose_memory(taro_sim *sim, exposure *e, taro_error *error) {
   const netlist *n = sim->netlist;
   const memory *m = &n->memories[e->memory];
-  if (has_helper(n, m, "$head@") || has_helper(n, m, "$size@") || has_helper(n, m, "$generation@"))
+  if (is_container(n, m))
     return error_set(error, TARO_BAD_INPUT,
-                     "%s:%u: %s has elements that come and go, so it cannot be exposed", m->at.file,
-                     m->at.line, e->name);
+                     "%s:%u: %s has elements that come and go, so it cannot be exposed",
+                     m->at.file ?: "design", m->at.line, e->name);
   if (e->access == TARO_GET_AND_SET && has_helper(n, m, "$version@"))
     return error_set(error, TARO_BAD_INPUT,
                      "%s:%u: %s cannot be set, since a process waits for it to change", m->at.file,

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "sim/base/clock.h"
+#include "sim/base/process.h"
 #include "sim/frontend/frontend.h"
 #include "sim/frontend/yosys/yosys.h"
 #include "sim/run/drives.h"
@@ -122,7 +123,7 @@ taro_design *taro_design_open(const taro_sources *sources, taro_error *error) {
     return NULL;
   }
   double start = clock_seconds();
-  design *d = load(sources, error);
+  design *d = process_check_locale(error) ? load(sources, error) : NULL;
   if (!d)
     return NULL;
   if (sources->top && is_stored(sources) && strcmp(sources->top, d->top) != 0) {

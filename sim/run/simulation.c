@@ -108,7 +108,7 @@ taro_sim *taro_sim_create(const taro_design *from, const taro_options *options, 
   data_files_begin(&sim->files);
   adapt_begin(&sim->adapted, from->design->netlist);
   sim->netlist = &sim->adapted.netlist;
-  if (!check_needs(options, error) ||
+  if (!process_check_locale(error) || !check_needs(options, error) ||
       !test_list_create(&sim->tests, &sim->arena, sim->netlist, options, error) ||
       !open_testbench(sim, error) || !drives_bind(sim, error) || !presets_bind_files(sim, error) ||
       !conditions_bind(sim, error) || !bind_coverage(sim, error)) {

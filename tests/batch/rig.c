@@ -3,14 +3,23 @@
 #include <stdlib.h>
 #include <string.h>
 
-const exposed rig_exposed[] = {{"a", TARO_GET_AND_SET},      {"wide", TARO_GET_AND_SET},
-                               {"gain", TARO_GET_AND_SET},   {"left", TARO_GET_AND_SET},
-                               {"unseen", TARO_GET_AND_SET}, {"fuse", TARO_GET_AND_SET},
-                               {"sum", TARO_GET_AND_SET},    {"pair[1]", TARO_GET_AND_SET},
-                               {"rom", TARO_GET_AND_SET},    {"ram", TARO_GET_AND_SET},
-                               {"bytes", TARO_GET_AND_SET},  {"far", TARO_GET_AND_SET},
-                               {"steered.log", TARO_GET},    {"doubled", TARO_GET},
-                               {"noise", TARO_GET},          {NULL, TARO_GET}};
+const exposed rig_exposed[] = {{"a", TARO_GET_AND_SET},
+                               {"wide", TARO_GET_AND_SET},
+                               {"gain", TARO_GET_AND_SET},
+                               {"left", TARO_GET_AND_SET},
+                               {"unseen", TARO_GET_AND_SET},
+                               {"fuse", TARO_GET_AND_SET},
+                               {"sum", TARO_GET_AND_SET},
+                               {"pair[1]", TARO_GET_AND_SET},
+                               {"rom", TARO_GET_AND_SET},
+                               {"ram", TARO_GET_AND_SET},
+                               {"bytes", TARO_GET_AND_SET},
+                               {"far", TARO_GET_AND_SET},
+                               {"steered.log", TARO_GET},
+                               {"doubled", TARO_GET},
+                               {"noise", TARO_GET},
+                               {"joined", TARO_GET_AND_SET},
+                               {NULL, TARO_GET}};
 
 /* TARO_IMPORTED names a folder with plain.json and waiting.json, for a machine without Verilator.
  */

@@ -22,8 +22,12 @@ module steered (
   logic [7:0] bytes[DEPTH];  // these two are paged
   logic [39:0] far[DEPTH];
   logic [7:0] queue[$];
+  logic [7:0] keyed[int];
+  logic [7:0] counted[int];
 
   wire [8:0] doubled = {a, 1'b0} + 9'(left);
+  wire [59:0] joined = {left[7:4], unseen[67:20], gain};
+  wire [15:0] twice = {left, left};
   assign gap = left - right;
 
   initial begin
@@ -58,14 +62,20 @@ module steered (
   end
 
 `ifdef OWN_SETUP
+  logic [7:0] awaited[256];
+  always @(posedge clk) if (left == 200) awaited[a] <= seed;
+  always @* $display("changed %h", awaited[seed]);
+
   // Settling has no bound here, so most cycles take the shortcut.
   always begin
     wait (left[4:0] == 9);
     queue.push_back(a);
+    keyed[32'(a[1:0])] = a;
+    counted[32'(a[1:0])] = a;
     wait (left[4:0] != 9);
-    $display("queued %h", queue.pop_front());
+    $display("queued %h %h %0d", queue.pop_front(), keyed[1], counted.exists(1));
   end
 `endif
 
-  final $display("sum %0d, rom %0d", sum, rom[1]);
+  final $display("sum %0d, rom %0d", sum, rom[1] + 8'(rst));
 endmodule

@@ -4,6 +4,7 @@ import os
 import re
 import subprocess
 import sys
+import tempfile
 import unittest
 from pathlib import Path
 
@@ -32,6 +33,34 @@ class Library(unittest.TestCase):
             sys.executable, ROOT / "examples/library/tables.py", LIBRARY, DESIGN, "cpu"
         )
         self.assertEqual(re.findall(r"(\d+) of 1000 lanes agree", text), ["1000", "1000"])
+
+    def test_a_decimal_comma_is_refused(self):
+        rules = 'LC_NUMERIC\ndecimal_point ","\nthousands_sep ""\ngrouping -1\nEND LC_NUMERIC\n'
+        script = "import locale, sys, tables; locale.setlocale(locale.LC_NUMERIC, 'comma'); "
+        with tempfile.TemporaryDirectory() as folder:
+            made = Path(folder) / "comma"
+            subprocess.run(
+                ["localedef", "-c", made], input=rules.encode(), capture_output=True, check=False
+            )
+            if not (made / "LC_NUMERIC").exists():
+                self.skipTest("localedef has no character maps")
+            done = subprocess.run(
+                [
+                    sys.executable,
+                    "-B",
+                    "-c",
+                    script + "tables.main(*sys.argv[1:])",
+                    LIBRARY,
+                    DESIGN,
+                ],
+                cwd=ROOT / "examples/library",
+                env=os.environ | {"LOCPATH": folder},
+                capture_output=True,
+                text=True,
+                timeout=200,
+                check=False,
+            )
+        self.assertIn("RuntimeError: the locale's decimal point", done.stderr)
 
     def test_it_exports_what_the_headers_declare(self):
         text = "".join(path.read_text() for path in (ROOT / "include/taro").glob("*.h"))

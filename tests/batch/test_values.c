@@ -38,6 +38,21 @@ static void check_signals(rig *r) {
   assert_memory_equal(wide[LANES - 1], ((uint32_t[]){2, 0, 6}), sizeof *wide);
 }
 
+/* A wire that is made of parts of three registers. */
+static void check_pieces(rig *r) {
+  uint32_t values[LANES][3] = {{UINT32_MAX, UINT32_MAX, 0x3f}};
+  assert_done(r, taro_batch_set(r->batch, "unseen", *values, 3, &r->error));
+  rig_set_all(r, "left", 0x0f);
+  uint32_t joined[] = {0x89abcdef, 0x1234567};
+  assert_done(r, taro_batch_set(r->batch, "joined", joined, 2, &r->error));
+  expect(r, "left", 0x1f, 0, ~0U);
+  expect(r, "gain", 0xef, 0, ~0U);
+  assert_done(r, taro_batch_get(r->batch, "unseen", *values, sizeof values / 4, &r->error));
+  assert_memory_equal(values[1], ((uint32_t[]){0xbcdfffff, 0x3456789a, 0x32}), sizeof *values);
+  assert_done(r, taro_batch_get(r->batch, "joined", *values, (size_t)2 * LANES, &r->error));
+  assert_memory_equal(values, joined, sizeof joined);
+}
+
 static void check_memories(rig *r) {
   static uint32_t words[LANES][3][2], back[LANES][3][2];
   enum { COUNT = sizeof words / 4, EDGE = 0x800ff }; /* the last word of a page */
@@ -153,8 +168,8 @@ static void test_engine(void **argument) {
   assert_done(&r, start);
   if (taro_sim_describe(r.sim)->form)
     check_full_pools(&r);
-  void (*checks[])(rig *) = {check_signals, check_memories, check_endings, check_boot,
-                             check_against_a_run};
+  void (*checks[])(rig *) = {check_signals, check_pieces, check_memories,
+                             check_endings, check_boot,   check_against_a_run};
   for (size_t i = 0; i < sizeof checks / sizeof *checks; i++) {
     assert_done(&r, taro_batch_restore(r.batch, start, &r.error));
     checks[i](&r);
@@ -174,12 +189,21 @@ static void test_what_cannot_be_exposed(void **unused) {
   (void)unused;
   rig r;
   assert_done(&r, rig_configure(&r, &(engine){"interp", .variant = WAITING}) && rig_bind(&r));
-  const char *refused[][2] = {{"clk", "is a clock"},      {"doubled", "logic or constants"},
-                              {"DEPTH", "is a constant"}, {"queue", "come and go"},
-                              {"pair", "pair[1]"},        {"nothing", "no input or signal"}};
+  const char *refused[][2] = {{"clk", "is a clock"},
+                              {"doubled", "logic or constants"},
+                              {"DEPTH", "is a constant"},
+                              {"queue", "come and go"},
+                              {"pair", "pair[1]"},
+                              {"twice", "logic or constants"},
+                              {"counted", "come and go"},
+                              {"awaited", "waits for it"},
+                              {"nothing", "no input or signal"}};
   for (size_t i = 0; i < sizeof refused / sizeof *refused; i++)
     assert_refused(taro_sim_expose(r.sim, refused[i][0], TARO_GET_AND_SET, NULL, &r.error),
                    refused[i][1]);
+  taro_extent extent;
+  assert_done(&r, taro_sim_expose(r.sim, "keyed", TARO_GET_AND_SET, &extent, &r.error));
+  assert_true(extent.width == 8 && extent.depth == UINT64_C(1) << 32);
   assert_done(&r, rig_start(&r));
   assert_refused(taro_sim_expose(r.sim, "right", TARO_GET, NULL, &r.error), "before");
   rig_close(&r);
@@ -239,6 +263,18 @@ static void test_options_end_lanes_as_in_a_run(void **unused) {
     assert_int_equal(taro_batch_lane(r.batch, i).signature,
                      taro_results_lane(results, i).signature);
   taro_results_destroy(results);
+  rig_close(&r);
+}
+
+/* On the host, it would see the value that the options give. */
+static void test_a_final_block_cannot_read_a_settable_input(void **unused) {
+  (void)unused;
+  rig r;
+  assert_done(&r, rig_configure(&r, &(engine){.backend = "interp"}) && rig_bind(&r) &&
+                      taro_sim_expose(r.sim, "rst", TARO_GET_AND_SET, NULL, &r.error) &&
+                      rig_start(&r));
+  rig_set_all(&r, "fuse", 1);
+  assert_refused(taro_batch_run(r.batch, 1, &r.error), "a final block reads the input rst");
   rig_close(&r);
 }
 
@@ -309,6 +345,7 @@ int main(int count, char **arguments) {
       ON(test_engine, "gpu", "sliced"),
       cmocka_unit_test(test_what_cannot_be_exposed),
       cmocka_unit_test(test_bad_calls),
+      cmocka_unit_test(test_a_final_block_cannot_read_a_settable_input),
       cmocka_unit_test(test_a_kernel_for_one_lane),
       cmocka_unit_test(test_options_end_lanes_as_in_a_run),
   };
