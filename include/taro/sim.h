@@ -1,4 +1,5 @@
-/* The simulator as a library. It never prints and never exits.
+/* The simulator as a library. It never prints or exits, except that it says so and aborts if one
+ * of its small allocations fails.
  *
  *     taro_design *design = taro_design_open(&(taro_sources){.arguments = &path, .count = 1}, &e);
  *     taro_options *options = taro_options_create(design, &e);

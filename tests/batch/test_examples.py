@@ -70,11 +70,11 @@ class Library(unittest.TestCase):
         listed = self.output("nm", "--dynamic", "--defined-only", "--just-symbols", LIBRARY)
         self.assertEqual(set(listed.split()), declared)
 
-    def test_it_has_no_call_that_exits_or_prints(self):
-        listed = self.output("nm", "--undefined-only", *BUILD.glob("[sw]*/**/libtaro_*.a"))
-        used = set(listed.split())
-        self.assertIn("malloc", used)
-        self.assertFalse(used & {"exit", "_exit", "stdout", "stderr", "printf", "puts", "putchar"})
+    def test_only_a_failed_allocation_prints(self):
+        listed = self.output("nm", "-A", "--undefined-only", *BUILD.glob("[sw]*/**/libtaro_*.a"))
+        calls = "exit|_exit|stdout|stderr|perror|printf|puts|putchar"
+        found = re.findall(rf"([^:]+):\s+U ({calls})$", listed, re.MULTILINE)
+        self.assertEqual(found, [("arena.c.o", "stderr")])
 
     def test_the_command_line_includes_only_public_headers(self):
         for path in (ROOT / "sim/cli").glob("*.[ch]"):
