@@ -5,6 +5,7 @@ import os
 import shlex
 import shutil
 import subprocess
+import tempfile
 import unittest
 
 from support import BUILD, ROOT, Case
@@ -16,6 +17,8 @@ IMPORT = (
 )
 RUN = "design.json --cycles 20000 --lanes 64 --vcd out.vcd"
 NOBODY = {"user": 65534, "group": 65534, "extra_groups": []} if os.geteuid() == 0 else {}
+if NOBODY:
+    tempfile.tempdir = "/tmp"  # root's TMPDIR may be closed to others
 
 PROGRAM = r"""
 #include <stdio.h>
@@ -42,7 +45,7 @@ class Packages(Case):
     def setUp(self):
         super().setUp()
         self.folder.chmod(0o777)
-        self.prefix = self.folder / "moved here"
+        self.prefix = self.folder / "moved à côté"
 
     def tool(self, *words, **options):
         done = subprocess.run(words, cwd=self.folder, capture_output=True, text=True, **options)
