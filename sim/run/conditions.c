@@ -66,12 +66,50 @@ static bool bind_signal(taro_sim *sim, test *t, condition *c, slot **slots, taro
   return literal_value(c->text, width, limbs, error);
 }
 
+enum { MOST_PATTERN_ITEMS = 10000, DEEPEST_PATTERN = 64 };
+
+/* The last character of the item that starts at `at`. */
+static const char *item_end(const char *at) {
+  if (*at == '\\')
+    return at + (at[1] != '\0');
+  const char *first = at + 1 + (at[1] == '^');
+  return *at == '[' && *first ? strchr(first + 1, ']') ?: at : at;
+}
+
+/* regcomp copies what a + or a count repeats, so a banner of forty plus signs would never end. */
+static bool is_small(const char *text) {
+  double sums[DEEPEST_PATTERN] = {0}, last = 0;
+  int depth = 0;
+  for (const char *at = text; *at; at = item_end(at) + 1) {
+    if (*at == '(') {
+      if (++depth == DEEPEST_PATTERN)
+        return false;
+      sums[depth] = last = 0;
+      continue;
+    }
+    char *end = NULL;
+    double copies = *at == '+' ? 2 : *at == '{' ? (double)strtoul(at + 1, &end, 10) + 1 : 1;
+    if (end && *end == ',')
+      copies += (double)strtoul(end + 1, &end, 10);
+    at = end && *end == '}' ? end : at;
+    bool repeats = end || strchr("+*?", *at);
+    sums[depth] -= repeats ? last : 0;
+    last = repeats ? last * copies + 1 : *at == ')' && depth ? sums[depth--] : 1;
+    if ((sums[depth] += last) > MOST_PATTERN_ITEMS)
+      return false;
+  }
+  return true;
+}
+
 static bool compile(regex_t *compiled, const char *text, taro_error *error) {
   for (const char *at = text; (at = strchr(at, '\\')) && at[1]; at += 2)
     if (at[1] == 'd' || at[1] == 'n') /* each would silently match that letter */
       return error_set(error, TARO_BAD_INPUT, "%s",
                        at[1] == 'd' ? "write [0-9] for \\d"
                                     : "it is matched with one line at a time");
+  if (!is_small(text))
+    return error_set(error, TARO_BAD_INPUT,
+                     "it repeats or nests too much; write \\+ for a plus sign");
   int code = regcomp(compiled, text, REG_EXTENDED | REG_NOSUB);
   char reason[256] = "";
   if (code)

@@ -62,6 +62,11 @@ class Sizes(Edited):
         (self.folder / "tall.json").write_text(json.dumps({"modules": modules}))
         self.assertIn("more than 16777216 cells", self.taro("tall.json", *RUN, status=2).stderr)
 
+    def test_repeats_in_a_pattern(self):
+        for pattern in ("a" + "+" * 40, "((a{99}){99}){99}"):
+            self.refused([design("adder"), *RUN, f"--fail-text={pattern}"], "repeats")
+        self.taro(design("adder"), *RUN, "--fail-text=" + r"\+" * 40 + "[+++]+(a|b{2,80}){3}")
+
     def test_lanes(self):
         self.refused([design("adder"), *RUN, "--lanes=5e9"], "from 1 to 4294967296")
 
