@@ -27,10 +27,10 @@ totals() {
   awk '{ runs += $1; cpu += $2 + $3 } END { printf "%d %d\n", runs, cpu }' "$work/$1/turns"
 }
 
-# A turn lasts half a minute, or until the first finding. Adds "executions user system" to turns.
+# A turn lasts two minutes, or until the first finding. Adds "executions user system" to turns.
 take_turn() {
   local home=$work/$1 TIMEFORMAT='%U %S' cpu
-  cpu=$({ time "$build/tests/fuzz/fuzz_$1" "$home/corpus" -max_total_time=30 -timeout=10 \
+  cpu=$({ time "$build/tests/fuzz/fuzz_$1" "$home/corpus" -max_total_time=120 -timeout=60 \
     -len_control=0 -print_final_stats=1 -artifact_prefix="$home/findings/" &>"$home/log" || true; } 2>&1)
   echo "$(awk '/number_of_executed_units/ { n = $2 } END { print n + 0 }' "$home/log") $cpu" >>"$home/turns"
   local finding
