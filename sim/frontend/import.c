@@ -153,6 +153,20 @@ static bool elaborate(arena *a, const frontend_request *request, const char **wo
   }
 }
 
+/* Without --top, Verilator names its output after the first file, which need not be the top's. */
+static const char *find_top(arena *a, const tree *t, const char *file_stem) {
+  const char *top = NULL;
+  ast_each_child (item, ast_child(t->root, SLOT_modulesp) ?: t->root) {
+    size_t length = strcspn(item->name, ".");
+    if (item->kind != AST_VAR || !item->name[length] || !strncmp(item->name, "__V", 3))
+      continue;
+    if (length == strlen(file_stem) && !strncmp(item->name, file_stem, length))
+      return file_stem;
+    top = top ?: arena_copy(a, item->name, length);
+  }
+  return top ?: file_stem;
+}
+
 static design *import_in(arena *a, const frontend_request *request, const char **words,
                          const char *scratch, taro_error *error) {
   tree t = {0};
@@ -161,7 +175,7 @@ static design *import_in(arena *a, const frontend_request *request, const char *
   if (elaborate(a, request, words, scratch, &output, &t, error)) {
     if (request->notes)
       fputs(output.warnings, request->notes);
-    d = lower_in_working_folder(&t, request->top ? request->top : output.top, request->notes,
+    d = lower_in_working_folder(&t, request->top ?: find_top(a, &t, output.top), request->notes,
                                 error);
   }
   if (d && !record_sources(d, &t, error)) {

@@ -34,6 +34,8 @@ class Files(Case):
     def test_marks_line_ends_spaces_and_accents(self):
         env = {**os.environ, "RTL": "rtl x", "TARO_CACHE": str(self.folder / "c\u00e4 che")}
         self.taro("import", "-f", "list.f", "-o", "d\u00e9 sign.json", env=env)
+        stored = json.loads((self.folder / "d\u00e9 sign.json").read_bytes())
+        self.assertEqual(stored["top"], "top")
         self.save("t.json", b'{"format": 1,\n"tests": [{"name": "a", "allow_limit": true}]}\n')
         words = ["d\u00e9 sign.json", "--backend=cpu", "--cycles=1e1", "--lanes=1_0"]
         self.taro(*words, "--tests=t.json", "--results=r \u00e9.json", env=env)
