@@ -9,6 +9,7 @@ enum {
   MOST_VAIN_PROOFS = 8,      /* those for which it was too hard to tell whether it is the last */
   MOST_EXITS = 4200,         /* paths that leave by `break` or `return` */
   MOST_STEPS = 1 << 20,      /* rounds of all the loops of a process */
+  MOST_REFUSED_STEPS = 1000, /* once the design is refused, rounds only look for more reasons */
   MOST_THREAD_NODES = 20000, /* a process that is a state machine anyway unrolls less */
   MOST_THREAD_WRITES = 64,
 };
@@ -71,6 +72,8 @@ static void unroll(lowering *l, ast *s, open_loop *loop) {
     loop->tested = false;
     execute_all(l, s, SLOT_stmtsp);
     if (!loop->tested && run->escapes != escapes && prove_always(l, invert(l, run->path.condition)))
+      path_take(l);
+    if (arrlen(l->refusals) && run->steps > MOST_REFUSED_STEPS)
       path_take(l);
     bool large = array_count(l->draft->nodes) - nodes > MOST_THREAD_NODES ||
                  array_count(run->writes) + array_count(run->effects) - writes > MOST_THREAD_WRITES;
