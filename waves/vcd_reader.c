@@ -100,7 +100,7 @@ static bool parse_real(vcd_token digits, const vcd_value *value) {
   value->known[0] = value->known[1] = isnan(real) ? 0 : UINT32_MAX;
   real = isnan(real) ? 0 : real;
   memcpy(value->bits, &real, sizeof real);
-  return end == text + digits.size;
+  return (size_t)(end - text) == digits.size;
 }
 
 /* `form` is 'b', 'r' or 's'. */
