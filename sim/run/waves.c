@@ -32,7 +32,7 @@ static bool probe_signals(wave_set *set, taro_error *error) {
     if (set->chosen[i] && !netlist_constant(n, n->signals[i].value))
       set->rows[i] = probes_add(&set->probes, n, n->signals[i].value);
   set->layout = wave_plan_lay_out(n, set->chosen, set->rows);
-  return set->layout.signals ||
+  return set->layout.signals || set->follows_dumps ||
          error_set(error, TARO_BAD_INPUT, "the design has no signals for waves to show");
 }
 

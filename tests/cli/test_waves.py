@@ -157,6 +157,13 @@ class DumpTasks(Case):
             self.assertEqual(self.dump(*words, name="taro-out/default-7/dumped.vcd"), alone)
             self.assertEqual(os.listdir(self.folder / "taro-out"), ["default-7"])
 
+    def test_design_without_signals(self):
+        source = "module bare; initial begin $dumpvars; #5 $finish; end endmodule"
+        (self.folder / "bare.sv").write_text(source)
+        self.taro("bare.sv")
+        _, signals, times = vcd.read((self.folder / "dump.vcd").read_text())
+        self.assertEqual((signals, times), ({}, [0, 5]))
+
     def test_limit(self):
         self.assertEqual(self.dump("+all", "+limit")[1]["dumper.count"].changes, [(10, None)])
 
