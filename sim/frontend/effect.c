@@ -328,7 +328,7 @@ void execute_system_task(lowering *l, ast *s) {
   case AST_FINISH:
   case AST_FINISHFORK:
     emit(l, &nothing, EFFECT_FINISH, s);
-    thread_note_finish(l);
+    thread_note_finish(l, s);
     break;
   case AST_SFORMAT:
     assign_expression(l, ast_child(s, SLOT_lhsp), ast_child(s, SLOT_fmtp));

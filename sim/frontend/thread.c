@@ -28,10 +28,11 @@ bool thread_needed(const ast *a) {
   return false;
 }
 
-/* Gives each wait and each loop a point, and flags the nodes in which the thread can stop. */
+/* Gives a point to each wait, each loop and each $finish in a fork, and flags the nodes in which
+ * the thread can stop. */
 static bool mark_waits(ast *a, uint32_t *points) {
   bool waits = is_wait(a) || ast_has(a, FLAG_ITERATES);
-  if (waits || a->kind == AST_LOOP)
+  if (waits || a->kind == AST_LOOP || a->kind == AST_FINISHFORK)
     a->mark = (*points)++;
   ast_each_child (child, a)
     if (child->slot != SLOT_timingControlp && child->slot != SLOT_forksp)
@@ -144,8 +145,10 @@ void thread_suspend_at_head(lowering *l, ast *loop) {
   machine_suspend(l, loop->mark);
 }
 
-void thread_note_finish(lowering *l) {
+void thread_note_finish(lowering *l, const ast *s) {
   thread *t = l->run->thread;
+  if (t && t->fork && s->kind == AST_FINISHFORK)
+    machine_suspend(l, s->mark); /* nothing resumes there */
   if (!t || !t->repeats)
     return;
   if (!t->finished)

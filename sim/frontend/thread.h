@@ -22,8 +22,9 @@ void thread_execute_timed_assignment(lowering *l, ast *s);
 bool is_disable(lowering *l, const ast *call);
 void execute_disable(lowering *l, ast *call);
 
-/* An always block that has called $finish does not start again. */
-void thread_note_finish(lowering *l);
+/* An always block that has called $finish does not start again. A branch of a fork stops at its
+ * $finish, and never joins. */
+void thread_note_finish(lowering *l, const ast *s);
 
 /* Runs the inlined calls of an expression or a simple statement, ahead of it. */
 void thread_hoist(lowering *l, ast *a);
