@@ -51,7 +51,9 @@ static bool runs_first(lowering *l, const ast *process) {
 
 node_id evaluate_sampled(lowering *l, ast *a) {
   node_id value = settled_value(l, ast_child(a, SLOT_exprp));
-  if (is_constant(l, value) || l->run->mode == MODE_PROCEDURE || runs_first(l, l->run->process))
+  /* A final block belongs to the last point of time, whereas set-up comes before the first. */
+  bool unchanged = l->run->mode == MODE_PROCEDURE ? !l->in_final : runs_first(l, l->run->process);
+  if (is_constant(l, value) || unchanged)
     return value;
   bool first = !variable_has_global(l, GLOBAL_SAMPLE_TIME);
   variable *stamp = variable_global(l, GLOBAL_SAMPLE_TIME);
