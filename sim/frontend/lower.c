@@ -65,6 +65,7 @@ static void free_lowering(lowering *l) {
   arrfree(l->refusals);
   arrfree(l->threads);
   arrfree(l->postings);
+  arrfree(l->arrivals);
   arrfree(l->wakes);
   arrfree(l->memory_owners);
   arrfree(l->earlier_writes);

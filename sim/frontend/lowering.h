@@ -132,6 +132,7 @@ typedef struct {
   node_id *input_starts;        /* by input: what a generated clock was declared as, or NO_NODE */
   const ast *reader;            /* the edge-triggered process at hand: see sees_earlier */
   variable **memory_owners;     /* beside draft->memories */
+  node_id *arrivals;            /* for each delayed wire: its delay if that ends now, or else 0 */
   node_id *wakes;               /* times at which something is due, or all ones */
   const struct frame *frame;    /* of the copy of a branch at hand, or NULL */
   uint32_t frame_count;

@@ -255,14 +255,16 @@ static void list_sleepers(thread **threads, thread ***sleepers) {
 }
 
 /* Delays that end together do so in the order in which they began, as in Verilator and Icarus. What
- * they set off waits until the last has. */
+ * they set off waits until the last has. A wire's delay holds back threads, but is never held. */
 static void order_delays(lowering *l, thread **threads) {
   thread **sleepers = NULL;
   list_sleepers(threads, &sleepers);
   node_id longest = number(l, 64, 0);
   node_id held = l->zero;
   node_id due = l->zero;
-  array_each (item, arrlen(sleepers) > 1 ? sleepers : NULL) {
+  array_each (length, sleepers ? l->arrivals : NULL)
+    longest = choose(l, apply(l, OP_LTU, longest, *length), *length, longest);
+  array_each (item, arrlen(sleepers) + arrlen(l->arrivals) > 1 ? sleepers : NULL) {
     thread *t = *item;
     t->length = variable_create(l, "$length", 64, t->first);
     node_id longer = both(l, is_due(l, t), apply(l, OP_LTU, longest, t->length->placeholder));

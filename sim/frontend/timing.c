@@ -94,6 +94,12 @@ static arrival delay_value(lowering *l, const ast *s, ast *delay, node_id value)
   variable_drive(l, coming, DRIVER_ACTIVE, acts, value);
   variable_drive(l, wake, DRIVER_ACTIVE, acts,
                  choose(l, changes, apply(l, OP_ADD, now(l), ticks), ones(l, 64)));
+  if (!is_constant(l, ticks)) {
+    variable *length = variable_create(l, "$length", 64, s);
+    variable_drive(l, length, DRIVER_ACTIVE, changes, ticks);
+    ticks = length->placeholder;
+  }
+  arrput(l->arrivals, choose(l, arrives, ticks, number(l, 64, 0)));
   return (arrival){arrives, coming->placeholder};
 }
 
