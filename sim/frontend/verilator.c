@@ -115,7 +115,7 @@ static const char *find_output(arena *a, const char *scratch, const char *patter
 }
 
 /* Its errors, without the warnings before them and the advice around them. */
-static bool report_failure(const process_result *result, taro_error *error) {
+static bool report_failure(const process_result *result, bool counts_covers, taro_error *error) {
   char text[sizeof error->message - 64] = "";
   size_t used = 0;
   bool inside = false;
@@ -131,6 +131,12 @@ static bool report_failure(const process_result *result, taro_error *error) {
   if (!used)
     return error_set(error, TARO_MACHINE, "Verilator ended with status %d: %s", result->status,
                      result->output);
+  /* --trace-coverage names a variable after each label, so two without one collide. */
+  if (counts_covers && strstr(text, "internal fault"))
+    return error_set(error, TARO_BAD_INPUT,
+                     "Verilator cannot read the sources. If a scope has several `cover` "
+                     "statements without a label, give each one:%s",
+                     text);
   return error_set(error, TARO_BAD_INPUT, "Verilator cannot read the sources:%s", text);
 }
 
@@ -158,7 +164,9 @@ bool verilator_elaborate(arena *a, const frontend_request *request, const char *
   arrput(argv, scratch);
   for (size_t i = 0; dumps && i < sizeof dump_flags / sizeof *dump_flags; i++)
     arrput(argv, dump_flags[i]);
+  bool counts_covers = false;
   array_each (word, words) {
+    counts_covers |= !strcmp(*word, "--coverage-user") || !strcmp(*word, "--coverage");
     if (strncmp(*word, "--coverage", strlen("--coverage")) == 0) { /* see cover.c */
       arrput(argv, "--trace-coverage");
       arrput(argv, "--trace-vcd");
@@ -170,7 +178,7 @@ bool verilator_elaborate(arena *a, const frontend_request *request, const char *
   bool ran = process_run(a, argv, NULL, &result, error);
   arrfree(argv);
   if (!ran || result.status != 0)
-    return ran && report_failure(&result, error);
+    return ran && report_failure(&result, counts_covers, error);
   const char *meta = find_output(a, scratch, "V*.tree.meta.json");
   if (!meta)
     return error_set(error, TARO_BAD_INPUT,

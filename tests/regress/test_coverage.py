@@ -107,6 +107,14 @@ class Coverage(MachineCase):
         self.refused([STORES, "--cover=line"], "at import")
         self.refused([DESIGNS / "unreset.sv", "--cover=lines"], "'lines'")
 
+    def test_covers_without_labels(self):
+        cover = "cover property (@(posedge clk) a);"
+        self.write("two.sv", f"module two(input clk, a);\n{cover}\n{cover}\nendmodule\n")
+        words = ["two.sv", "--cover=user", "--set=a=1", "--cycles=3"]
+        self.assertIn("without a label", self.taro(*words, status=2).stderr)
+        self.write("two.sv", f"module two(input clk, a);\nx: {cover}\n{cover}\nendmodule\n")
+        self.taro(*words)
+
 
 if __name__ == "__main__":
     unittest.main()
