@@ -18,6 +18,7 @@ DRIVES = [
 
 def fields(report):
     """The lines of a difference, by their headings."""
+    report = report.partition("\n\n")[0]  # the signals are drawn below
     return dict(re.findall(r"^  (\S+) +(.*)$", report, re.MULTILINE))
 
 
