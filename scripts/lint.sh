@@ -60,7 +60,13 @@ check() {
     python3 -m "$@"
   }
   ruff() { python_tool ruff check --quiet "$@" && python_tool ruff format --quiet --diff "$@"; }
-  mypy() { need_module numpy 2.2.6 && python_tool mypy --strict "$@"; }
+  # One at a time, since scripts in different folders have the same name.
+  mypy() {
+    local script failed=0
+    need_module numpy 2.2.6
+    for script; do python_tool mypy --strict --no-error-summary "$script" || failed=1; done
+    return $failed
+  }
 }
 
 check '\.(c|h|cpp|cu|cuh|inc)$' format

@@ -58,7 +58,8 @@ static cover_point start_point(lowering *l, const ast *declaration) {
                        .at = lowering_locate(l, declaration),
                        .column = declaration->column};
   static const char *const pages[] = {"v_line/", "v_branch/", "v_user/", "v_toggle/"};
-  while (point.kind < COVER_TOGGLE && strncmp(page, pages[point.kind], strlen(pages[point.kind])))
+  while (point.kind < COVER_TOGGLE &&
+         strncmp(page, pages[point.kind], strlen(pages[point.kind])) != 0)
     point.kind++;
   if (strncmp(page, pages[point.kind], strlen(pages[point.kind])) != 0)
     lowering_refuse(l, declaration, "coverage of the kind %.*s", (int)(module - page), page);

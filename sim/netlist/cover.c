@@ -1,5 +1,7 @@
 #include "sim/netlist/cover.h"
 
+#include <assert.h>
+
 #include <stdlib.h>
 
 typedef struct {
@@ -37,6 +39,7 @@ bool *cover_find_restless(arena *a, const netlist *n, const binding *b, const bo
 }
 
 static uint32_t *bit_of(const planner *p, uint32_t point) {
+  assert(p->plan->first_bins && p->plan->bits);
   return &p->plan->bits[p->plan->first_bins[point]];
 }
 
