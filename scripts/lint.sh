@@ -65,7 +65,7 @@ check() {
     local script failed=0
     need_module numpy 2.2.6
     for script; do python_tool mypy --strict --no-error-summary "$script" || failed=1; done
-    return $failed
+    return "$failed"
   }
 }
 
