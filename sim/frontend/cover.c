@@ -124,7 +124,8 @@ static void name_parts(lowering *l, const ast *dtype, const char *name, ast **ne
     *next = (*next)->next;
   } else if (dtype->kind == AST_PACKARRAYDTYPE || dtype->kind == AST_UNPACKARRAYDTYPE) {
     char *end;
-    long left = strtol(ast_text(dtype, FIELD_declRange) + 1, &end, 10);
+    const char *range = ast_text(dtype, FIELD_declRange);
+    long left = strtol(range + (*range == '['), &end, 10);
     long right = strtol(end + (*end == ':'), NULL, 10);
     for (long i = left < right ? left : right; i <= (left < right ? right : left); i++)
       name_parts(l, inner, arena_printf(&l->arena, "%s[%ld]", name, i), next);

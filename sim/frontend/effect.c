@@ -296,7 +296,12 @@ static void print_timescale(lowering *l, ast *s) {
 /* Verilator makes a string of the first argument, which loses its zero bytes, and drops the rest.
  */
 static void execute_dump(lowering *l, ast *s) {
-  const char *task = ast_text(s, FIELD_ctlType) + strlen("$dump");
+  const char *task = ast_text(s, FIELD_ctlType);
+  if (strncmp(task, "$dump", strlen("$dump")) != 0) {
+    lowering_refuse(l, s, "the task '%s' for waves", task);
+    return;
+  }
+  task += strlen("$dump");
   bool is_limit = !strcmp(task, "limit");
   const char *words = source_arguments(l, s, !is_limit);
   if (is_limit && (!*words || words[strspn(words, " 0123456789")])) {
