@@ -31,6 +31,8 @@ static void note_key(lowering *l, container *c, const ast *key) {
 }
 
 static void survey_source(lowering *l, container *c, const ast *a) {
+  if (!a) /* a damaged tree, which is refused when it is lowered */
+    return;
   container *other = surveyed(l, a);
   const type *t = lowering_type(l, a);
   if (other && other != c) {
