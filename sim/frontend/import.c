@@ -9,7 +9,7 @@
 #include "sim/base/digest.h"
 #include "sim/base/file.h"
 #include "sim/base/path.h"
-#include "sim/frontend/dump.h"
+#include "sim/frontend/elaborate.h"
 #include "sim/frontend/lower.h"
 #include "sim/frontend/source.h"
 #include "sim/frontend/verilator.h"
@@ -122,37 +122,6 @@ static void record_arguments(design *d, const char **words) {
   arrput(d->verilator_arguments, d->top);
 }
 
-static bool needs_dumps(const tree *t, const char **words) {
-  source_facts facts = source_scan_all(t);
-  array_each (word, words)
-    facts.has_other_unit |= facts.has_time_unit && strstr(*word, "-timescale");
-  return facts.altered_file || facts.has_other_unit || ast_contains(t->root, AST_CONSTDTYPE);
-}
-
-/* Runs Verilator, and once more if it turns out that the dumps are needed. */
-static bool elaborate(arena *a, const frontend_request *request, const char **words,
-                      const char *scratch, verilator_output *output, tree *t, taro_error *error) {
-  source_facts facts = {0};
-  array_each (word, words)
-    if (frontend_is_source(*word))
-      source_scan(*word, 0, &facts);
-  for (bool dumps = facts.altered_file != NULL;; dumps = true) {
-    if (!verilator_elaborate(a, request, words, scratch, dumps, output, error) ||
-        !tree_read(t, output->tree, output->meta, error))
-      return false;
-    if (dumps && (!output->early_dump || !output->final_dump))
-      return error_set(error, TARO_MACHINE,
-                       "this Verilator writes no text dumps, which these sources need");
-    if (dumps)
-      return dump_read_early(t, output->early_dump, error) &&
-             dump_read_final(t, output->final_dump, error);
-    if (!needs_dumps(t, words))
-      return true;
-    tree_free(t);
-    *t = (tree){0};
-  }
-}
-
 /* Without --top, Verilator names its output after the first file, which need not be the top's. */
 static const char *find_top(arena *a, const tree *t, const char *file_stem) {
   const char *top = NULL;
@@ -172,7 +141,7 @@ static design *import_in(arena *a, const frontend_request *request, const char *
   tree t = {0};
   verilator_output output;
   design *d = NULL;
-  if (elaborate(a, request, words, scratch, &output, &t, error)) {
+  if (elaborate_sources(a, request, words, scratch, &output, &t, error)) {
     if (request->notes)
       fputs(output.warnings, request->notes);
     d = lower_in_working_folder(&t, request->top ?: find_top(a, &t, output.top), request->notes,
