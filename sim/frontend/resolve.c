@@ -334,6 +334,7 @@ void resolve_draft(lowering *l) {
                    .signals = draft->signals,
                    .cover_points = draft->cover_points,
                    .cover_hits = draft->cover_hits,
+                   .waits = draft->waits,
                    .wake = draft->wake,
                    .usual = draft->usual};
   resolver r = {.l = l};
@@ -344,7 +345,7 @@ void resolve_draft(lowering *l) {
   set_initial_values(&r);
 #define MOVE(field) out->field = roots.field, draft->field = NULL
   MOVE(outputs), MOVE(writes), MOVE(effects), MOVE(setup), MOVE(final), MOVE(signals);
-  MOVE(cover_points), MOVE(cover_hits);
+  MOVE(cover_points), MOVE(cover_hits), MOVE(waits);
 #undef MOVE
   out->wake = roots.wake;
   out->usual = netlist_constant(out, roots.usual) ? NO_NODE : roots.usual;

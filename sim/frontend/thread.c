@@ -196,6 +196,19 @@ static node_id start_condition(lowering *l, const thread *t) {
                   : edge_any(l, sensitivity, REGION_ACTIVE, true);
 }
 
+/* A delay always ends, and a join waits for branches that name their own places. */
+static void list_wait_points(lowering *l, const thread *t, const ast *a) {
+  if (is_wait(a) && a->kind != AST_FORK && a->kind != AST_WAITFORK && a->kind != AST_DELAY &&
+      !(a->kind == AST_ASSIGN && ast_child(a, SLOT_timingControlp)->kind == AST_DELAY)) {
+    wait_point point = {apply_number(l, OP_EQ, t->point->placeholder, a->mark),
+                        lowering_locate(l, a)};
+    arrput(l->draft->waits, point);
+  }
+  ast_each_child (child, a)
+    if (child->slot != SLOT_timingControlp && child->slot != SLOT_forksp)
+      list_wait_points(l, t, child);
+}
+
 /* Returns whether the thread or one of its branches can resume, other than from #0. */
 static node_id lower_thread(lowering *l, thread *t) {
   l->frame = t->frame;
@@ -217,6 +230,8 @@ static node_id lower_thread(lowering *l, thread *t) {
     arrfree(t->watches);
     execution_end(l);
   }
+  for (ast *s = first_statement(l, t); s; s = ast_next(s))
+    list_wait_points(l, t, s);
   l->looping = either(l, l->looping, t->looping);
   node_id eager = t->eager;
   array_each (child, t->children)

@@ -284,8 +284,8 @@ static bool read_header(reader *r, cJSON *root) {
   if (format > DESIGN_FORMAT)
     return reject(r, "its format is %g, and this taro-sim reads %d: upgrade, or import it again",
                   format, DESIGN_FORMAT);
-  if (format != DESIGN_FORMAT)
-    return reject(r, "\"format\" is not %d", DESIGN_FORMAT);
+  if (!(format >= 1) || format != floor(format))
+    return reject(r, "\"format\" is not a number from 1 to %d", DESIGN_FORMAT);
   cJSON_Delete(take(root, "kind"));
   cJSON_Delete(take(root, "format"));
   return read_fields(r, root, fields, r->design);

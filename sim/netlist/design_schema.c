@@ -140,6 +140,12 @@ static const field hit_fields[] = {
     {0},
 };
 
+static const field wait_fields[] = {
+    NEEDS(wait_point, waiting, U32),
+    MAY_HAVE(wait_point, at, LOCATION),
+    {0},
+};
+
 #define OF_DESIGN(name, hashed, fields)                                                            \
   { #name, false, hashed, offsetof(design, name), sizeof *((design *)0)->name, fields, false }
 #define LIST(name, fields, optional)                                                               \
@@ -163,6 +169,7 @@ const section design_sections[] = {
     OF_NETLIST(signals, signal_fields),
     LIST(cover_points, point_fields, true),
     LIST(cover_hits, hit_fields, true),
+    LIST(waits, wait_fields, true),
     OF_DESIGN(files, true, file_fields),
     {0},
 };

@@ -5,7 +5,8 @@
 #include "sim/netlist/design.h"
 
 #define DESIGN_KIND "taro-sim design"
-enum { DESIGN_FORMAT = 1 };
+/* Each format only adds to the one before it, so one reader takes them all. */
+enum { DESIGN_FORMAT = 2 };
 
 /* Larger numbers are written as strings, since many readers of JSON would round them. */
 #define DESIGN_MAX_NUMBER ((INT64_C(1) << 53) - 1)

@@ -46,6 +46,7 @@ void netlist_destroy(netlist *n) {
   arrfree(n->signals);
   arrfree(n->cover_points);
   arrfree(n->cover_hits);
+  arrfree(n->waits);
   arena a = n->arena;
   arena_free(&a);
 }
@@ -75,6 +76,8 @@ void netlist_visit_roots(netlist *n, void (*visit)(node_id *root, void *context)
     VISIT(point->value);
   array_each (hit, n->cover_hits)
     VISIT(hit->enable);
+  array_each (point, n->waits)
+    VISIT(point->waiting);
   VISIT(n->wake);
   VISIT(n->usual);
 #undef VISIT

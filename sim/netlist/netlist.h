@@ -221,6 +221,13 @@ typedef struct {
   node_id enable;
 } cover_hit;
 
+/* A place at which a process can wait for an event or a condition. It changes no result, and serves
+ * to say where a lane hangs. */
+typedef struct {
+  node_id waiting; /* one bit, computed from states alone */
+  location at;
+} wait_point;
+
 /* Every array is an stb_ds array, and every string lies in `arena`. */
 typedef struct {
   arena arena;
@@ -239,6 +246,7 @@ typedef struct {
   named_signal *signals;
   cover_point *cover_points;
   cover_hit *cover_hits;
+  wait_point *waits;
   node_id wake;  /* 64 bits: the next tick at which a process wakes, or all ones; NO_NODE if the
                     design has no delays */
   node_id usual; /* a hint, or NO_NODE: one bit that is 1 in most cycles, from start to end */

@@ -220,6 +220,11 @@ static const char *check_hit(const netlist *n, const cover_hit *hit) {
   return NULL;
 }
 
+static const char *check_wait(const netlist *n, const wait_point *point) {
+  REQUIRE(has_width(n, point->waiting, 1), "waiting is not a node of one bit");
+  return NULL;
+}
+
 static const char *check_time(const netlist *n) {
   REQUIRE(n->wake == NO_NODE || has_width(n, n->wake, 64), "wake is not a node of 64 bits");
   REQUIRE(n->usual == NO_NODE || has_width(n, n->usual, 1), "usual is not a node of one bit");
@@ -308,6 +313,7 @@ bool netlist_verify(const netlist *n, taro_error *error) {
   CHECK_EACH(signals, check_signal);
   CHECK_EACH(cover_points, check_point);
   CHECK_EACH(cover_hits, check_hit);
+  CHECK_EACH(waits, check_wait);
   fault = check_time(n);
   if (fault)
     return error_set(error, TARO_BAD_INPUT, "%s", fault);
