@@ -10,6 +10,7 @@
 #include <zlib.h>
 
 #include "sim/base/array.h"
+#include "sim/base/digest.h"
 
 char *file_read(arena *a, const char *path, size_t *size, taro_error *error) {
   enum { CHUNK = 1 << 16 };
@@ -39,6 +40,30 @@ char *file_read(arena *a, const char *path, size_t *size, taro_error *error) {
   gzclose(file);
   arrfree(bytes);
   return copy;
+}
+
+bool file_is_plain(const char *path) {
+  struct stat status;
+  return stat(path, &status) == 0 && S_ISREG(status.st_mode);
+}
+
+const char *file_hash(arena *a, const char *path) {
+  arena scratch = {0};
+  size_t size = 0;
+  taro_error ignored;
+  const char *text = file_is_plain(path) ? file_read(&scratch, path, &size, &ignored) : NULL;
+  const char *hash = text ? digest_of(a, text, size) : NULL;
+  arena_free(&scratch);
+  return hash;
+}
+
+const char *file_identity(arena *a, const char *path) {
+  struct stat s;
+  if (stat(path, &s) != 0)
+    return "";
+  return arena_printf(a, "%ju %jd %jd.%ld %jd.%ld", (uintmax_t)s.st_ino, (intmax_t)s.st_size,
+                      (intmax_t)s.st_mtim.tv_sec, s.st_mtim.tv_nsec, (intmax_t)s.st_ctim.tv_sec,
+                      s.st_ctim.tv_nsec);
 }
 
 bool file_begin(file_draft *draft, const char *path, taro_error *error) {

@@ -10,6 +10,16 @@
 /* The file's bytes, unpacked if it is gzip, and then a zero byte. `size` may be NULL. */
 char *file_read(arena *a, const char *path, size_t *size, taro_error *error);
 
+/* Whether the path leads to a regular file, which unlike a pipe can be read twice. */
+bool file_is_plain(const char *path);
+
+/* XXH3-128 of what file_read gives, in hex. NULL if it is not plain, or cannot be read. */
+const char *file_hash(arena *a, const char *path);
+
+/* Text that changes when the file is written or replaced, made without reading it. It is empty
+ * if there is no such file. */
+const char *file_identity(arena *a, const char *path);
+
 /* A file that takes the place of `path` only once it is whole. A device or a pipe is written in
  * place. After file_begin succeeds, call file_commit or file_abandon once. */
 typedef struct {

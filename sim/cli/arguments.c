@@ -4,6 +4,9 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
+
+#include "taro/sources.h"
 
 enum { TOP, TOP_MODULE, COVER, VERILATOR_ARG, ANY_VERILATOR, SOURCE_OPTION_COUNT };
 
@@ -137,10 +140,46 @@ static int parse_option(parser *p, const match *m, char **words, taro_error *err
   return count;
 }
 
+static int take_source_words(parser *p, char **words, int count) {
+  for (int i = 0; i < count; i++)
+    p->source_words[p->sources.count++] = words[i];
+  add_words(p->call->design_words, words, count);
+  return count;
+}
+
+static bool holds_other_than_coverage(const char *path) {
+  static const char heading[] = "# SystemC::Coverage";
+  struct stat about;
+  if (stat(path, &about) != 0 || !S_ISREG(about.st_mode) || !about.st_size)
+    return false;
+  char start[sizeof heading] = "";
+  FILE *stream = fopen(path, "re");
+  bool is_coverage = stream && fgets(start, sizeof start, stream) && !strcmp(start, heading);
+  if (stream)
+    fclose(stream);
+  return !is_coverage;
+}
+
+/* A run's --coverage takes a file to write and Verilator's takes nothing, so in
+ * `--coverage top.sv` the next word is a source. --coverage=FILE is always ours. */
+static int parse_coverage(parser *p, const match *m, char **words, taro_error *error) {
+  const char *next = words[1];
+  if (!next || *next == '-' || *next == '+' || taro_is_source_name(next))
+    return take_source_words(p, words, 1);
+  /* A source may have any name. */
+  if (strcmp(strrchr(next, '.') ?: "", ".dat") != 0 && holds_other_than_coverage(next))
+    return command_fail(error, TARO_BAD_INPUT,
+                        "--coverage %s: that file holds no coverage. To replace it, write "
+                        "--coverage=%s; for Verilator's --coverage, write -coverage",
+                        next, next);
+  return parse_option(p, m, words, error);
+}
+
 static int parse_word(parser *p, char **words, taro_error *error) {
   match m;
   if (words[0][0] == '-' && find_option(p->command, words[0], &m))
-    return parse_option(p, &m, words, error);
+    return m.own < 0 && !strcmp(words[0], "--coverage") ? parse_coverage(p, &m, words, error)
+                                                        : parse_option(p, &m, words, error);
   int count = p->command->takes_files ? 0 : taro_source_option_words(words[0]);
   if (count == 0 && words[0][0] == '-')
     return refuse_option(p->command, words[0], error);
@@ -151,11 +190,7 @@ static int parse_word(parser *p, char **words, taro_error *error) {
   }
   if (count == 2 && !words[1])
     return command_fail(error, TARO_BAD_INPUT, "%s needs a value", words[0]);
-  count = count ? count : 1;
-  for (int i = 0; i < count; i++)
-    p->source_words[p->sources.count++] = words[i];
-  add_words(p->call->design_words, words, count);
-  return count;
+  return take_source_words(p, words, count ? count : 1);
 }
 
 static bool make_options(parser *p, taro_error *error) {
@@ -217,6 +252,7 @@ void arguments_print_help(const command *chosen) {
     printf("%*s  %s\n", width < 30 ? 30 - width : 0, "", m.option.help);
   }
   if (!chosen->takes_files)
-    printf("\nSources also take Verilator's -f, -F, -y, -v, -I, -D, -G, -W..., --timescale,\n"
-           "+incdir+, +define+ and +libext+.\n");
+    printf(
+        "\nSources take Verilator's options too, such as -f, -y, -I, -D, -G and +incdir+. Those\n"
+        "that only concern its C++ model, such as --binary and -O3, are ignored.\n");
 }

@@ -1,36 +1,26 @@
-/* Verilator's source options and file lists. */
-#include <ctype.h>
-#include <stdlib.h>
-#include <string.h>
+/* A word means the same on the command line as in a list. Only the base of its paths differs. */
+#include "sim/frontend/arguments.h"
 
+#include <ctype.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "sim/base/digest.h"
 #include "sim/base/file.h"
 #include "sim/base/path.h"
-#include "sim/frontend/verilator.h"
+#include "sim/frontend/file_list.h"
+#include "sim/frontend/verilator_options.h"
 
 enum { DEEPEST_LIST = 32 };
 
-/* Whether the word is in the list of words. One that ends in '*' is a prefix. */
-static bool is_among(const char *word, const char *list) {
-  word += word[0] == '-' && word[1] == '-';
-  for (size_t length; *list; list += length + (list[length] == ' ')) {
-    length = strcspn(list, " ");
-    bool prefix = list[length - 1] == '*';
-    if (!strncmp(word, list, length - prefix) && (prefix || !word[length]))
-      return true;
-  }
-  return false;
-}
-
-int frontend_option_words(const char *word) {
-  if (is_among(word, "-f -F -y -v -timescale -timescale-override -default-language"))
-    return 2;
-  return word[0] && word[1] != '-' &&
-         is_among(word, "-I* -D* -U* -G* -W* -sv +incdir+* +define+* +libext+*");
-}
-
 bool frontend_is_source(const char *path) {
   const char *dot = strrchr(path, '.');
-  return dot && is_among(dot, ".v .sv .vh .svh .vlt .vp .svp .V .SV");
+  return dot && flag_is(dot, ".v .sv .vh .svh .svi .vlt .vp .svp .vg .vl .vlib .vams .V .SV");
+}
+
+bool frontend_is_cpp(const char *path) {
+  const char *dot = strrchr(path, '.');
+  return dot && flag_is(dot, ".c .cc .cpp .cxx .sp .a .o .so");
 }
 
 bool frontend_is_tree(const char *path) {
@@ -39,173 +29,264 @@ bool frontend_is_tree(const char *path) {
          !strcmp(path + length - strlen(".tree.json"), ".tree.json");
 }
 
-/* How many words from this one on only tell Verilator how to build its model. */
-static int build_only_words(const char *word) {
-  const char *dot = strrchr(word, '.');
-  if (is_among(word,
-               "-CFLAGS -LDFLAGS -MAKEFLAGS -Mdir -o -j -prefix -mod-prefix -threads -trace-depth "
-               "-trace-max-array -trace-max-width -trace-threads -output-split* -output-groups "
-               "-compiler -compiler-include -build-jobs -verilate-jobs -make -x-assign -x-initial "
-               "-main-top-name -l2-name -converge-limit"))
-    return 2;
-  return is_among(word,
-                  "-cc -sc -exe -build -binary -main -lint-only -trace* -no-trace* -O0 -O1 -O2 -O3 "
-                  "-stats* -prof* -autoflush -savable -vpi -public* -timing -no-timing -quiet* "
-                  "-hierarchical -MMD -MP -no-MMD -skip-identical -no-skip-identical") ||
-         (*word != '-' && *word != '+' && dot && is_among(dot, ".c .cc .cpp .cxx .a .o .so"));
-}
-
-bool frontend_option_can_run(const char *word) {
-  return word[0] == '-' &&
-         (build_only_words(word) ||
-          is_among(word, "-f -F -FI -pipe-filter -gdb* -rr -valgrind -lib-create -protect-lib"));
-}
-
-static int name_length(const char *name) {
-  int length = 0;
-  while (isalnum((unsigned char)name[length]) || name[length] == '_')
-    length++;
-  return length;
-}
-
-/* Appends the value of the $NAME, ${NAME} or $(NAME) at `at`, and returns what follows it. */
-static const char *substitute(const char *at, char **word) {
-  bool bracket = at[1] == '{' || at[1] == '(';
-  const char *start = at + 1 + bracket;
-  size_t length = (size_t)name_length(start);
-  char *name = strndup(start, length);
-  const char *value = getenv(name);
-  free(name);
-  if (!value || (bracket && !start[length])) {
-    arrput(*word, '$');
-    return at + 1;
-  }
-  for (; *value; value++)
-    arrput(*word, *value);
-  return start + length + bracket;
-}
-
-static const char *read_word(arena *a, const char *at, const char ***words) {
-  char *word = NULL;
-  char quote = 0;
-  while (*at && (quote || !isspace((unsigned char)*at))) {
-    if (*at == '$') {
-      at = substitute(at, &word);
-    } else if (*at == '"' || (*at == '\'' && (quote ? quote == '\'' : at[1] == '"'))) {
-      if (quote && quote != *at)
-        arrput(word, *at);
-      else
-        quote = (char)(quote ? 0 : *at);
-      at++;
-    } else {
-      at += *at == '\\' && at[1];
-      arrput(word, *at++);
-    }
-  }
-  if (word)
-    arrput(*words, arena_copy(a, word, arrlenu(word)));
-  arrfree(word);
-  return at;
-}
-
-static const char **split_list(arena *a, const char *at) {
-  const char **words = NULL;
-  while (*(at += strspn(at, " \t\r\n\f\v"))) {
-    const char *close = strncmp(at, "/*", 2) ? NULL : strstr(at, "*/");
-    if (close)
-      at = close + 2;
-    else if (*at == '#' || !strncmp(at, "//", 2))
-      at += strcspn(at, "\n");
-    else
-      at = read_word(a, at, &words);
-  }
-  return words;
-}
-
 typedef struct {
+  const frontend_request *request;
+  import_words *out;
   arena *arena;
-  FILE *notes;
-  const char ***words;
+  const char *dropped;      /* the options that were, each after a space */
+  const char *build_folder; /* of --Mdir */
+  const char *futures[2];   /* the names given to --future0 and --future1, for flag_is */
   taro_error *error;
 } expansion;
 
-static bool expand(const expansion *e, const char *const *given, uint32_t count, const char *folder,
-                   int depth);
+/* The command line, or a list. */
+typedef struct origin {
+  const char *list;   /* NULL for the command line */
+  const char *folder; /* the base of its paths */
+  int depth;
+} origin;
 
-/* What is left of one that is not set. A plain $name may be meant, as in -DEND=$finish. */
-static bool check_variables(const char **words, const char *path, taro_error *error) {
-  array_each (word, words) {
-    bool is_macro = is_among(*word, "-D* -G* +define+*");
-    for (const char *at = *word; !is_macro && (at = strchr(at, '$')); at++) {
-      bool bracket = at[1] == '{' || at[1] == '(';
-      const char *name = at + 1 + bracket;
-      int length = name_length(name);
-      if (length && (bracket || name[length] == '/'))
-        return error_set(error, TARO_BAD_INPUT, "%s: the environment variable %.*s is not set",
-                         path, length, name);
-    }
-  }
+static bool expand(expansion *e, const origin *from, const char *const *words, uint32_t count);
+
+static const char *place(expansion *e, const origin *from) {
+  return from->list ? arena_printf(e->arena, "%s: ", from->list) : "";
+}
+
+static void note(expansion *e, const char *line) {
+  if (e->request->notes)
+    fprintf(e->request->notes, "%s\n", line);
+}
+
+static void pass(expansion *e, const char *word) {
+  arrput(e->out->words, arena_strdup(e->arena, word));
+}
+
+static void drop(expansion *e, const char *word) {
+  const char *named = arena_printf(e->arena, " %s ", word);
+  if (!strstr(arena_printf(e->arena, "%s ", e->dropped), named))
+    e->dropped = arena_printf(e->arena, "%s %s", e->dropped, word);
+}
+
+static const char *resolve(expansion *e, const origin *from, const char *word, const char **unset) {
+  const char *path = file_list_substitute(e->arena, word, unset);
+  path = *path ? path_join(e->arena, from->folder, path) : from->folder;
+  *unset = *unset && access(path, F_OK) != 0 ? *unset : NULL;
+  /* Verilator would take it for an option. */
+  return *path == '-' || *path == '+' ? arena_printf(e->arena, "./%s", path) : path;
+}
+
+static const char *resolve_file(expansion *e, const origin *from, const char *word) {
+  const char *unset = NULL, *path = resolve(e, from, word, &unset);
+  if (unset)
+    error_set(e->error, TARO_BAD_INPUT, "%sthe environment variable %s is not set", place(e, from),
+              unset);
+  return unset ? NULL : path;
+}
+
+/* To Verilator, a folder that does not exist is no error. */
+static const char *add_folder(expansion *e, const origin *from, const char *word) {
+  const char *unset = NULL, *path = resolve(e, from, word, &unset);
+  if (unset)
+    note(e, arena_printf(e->arena,
+                         "warning: %sthe environment variable %s is not set, so %s holds nothing",
+                         place(e, from), unset, word));
+  arrput(e->out->folders, path);
+  return path;
+}
+
+static void add_include_folder(expansion *e, const origin *from, const char *word) {
+  pass(e, arena_printf(e->arena, "-I%s", add_folder(e, from, word)));
+}
+
+static bool add_file(expansion *e, const origin *from, const char *word) {
+  const char *path = resolve_file(e, from, word);
+  if (!path)
+    return false;
+  if (frontend_is_cpp(path))
+    return error_set(e->error, TARO_BAD_INPUT,
+                     "%s%s is C++ or object code, which taro-sim cannot run: leave it out, and "
+                     "drive the design from Verilog, with options or with --testbench",
+                     place(e, from), word);
+  arrput(e->out->files, path);
+  pass(e, path);
   return true;
 }
 
-/* The paths in a -F list are relative to it. */
-static bool expand_list(const expansion *e, const char *path, bool relative, int depth) {
-  if (depth > DEEPEST_LIST)
+/* The paths in a -F list are relative to it, and those in a -f list to the working folder. */
+static bool expand_list(expansion *e, const origin *from, const char *word, bool relative) {
+  const char *path = resolve_file(e, from, word);
+  if (path && from->depth == DEEPEST_LIST)
     return error_set(e->error, TARO_BAD_INPUT, "the file list %s includes itself", path);
-  const char *text = file_read(e->arena, path, NULL, e->error);
+  size_t size = 0;
+  const char *text = path ? file_read(e->arena, path, &size, e->error) : NULL;
   if (!text)
     return false;
-  text += strncmp(text, "\xef\xbb\xbf", 3) ? 0 : 3; /* a byte order mark */
-  const char **listed = split_list(e->arena, text);
-  bool ok = check_variables(listed, path, e->error) &&
-            expand(e, listed, array_count(listed), relative ? path_folder(e->arena, path) : ".",
-                   depth + 1);
-  arrfree(listed);
+  arrput(e->out->lists, ((design_source){path, digest_of(e->arena, text, size)}));
+  origin list = {path, relative ? path_folder(e->arena, path) : ".", from->depth + 1};
+  const char **words = NULL;
+  bool ok =
+      (file_list_split(e->arena, text, &words, e->error) || error_prefix(e->error, "%s: ", path)) &&
+      expand(e, &list, words, array_count(words));
+  arrfree(words);
   return ok;
 }
 
-static void add_word(const expansion *e, const char *word, const char *folder) {
-  arena *a = e->arena;
-  if (!strncmp(word, "+incdir+", 8)) {
-    for (const char *at = word + 8; *at; at += strspn(at, "+")) {
-      size_t length = strcspn(at, "+");
-      arrput(*e->words, arena_printf(a, "-I%s", path_join(a, folder, arena_copy(a, at, length))));
-      at += length;
-    }
-  } else if (!strncmp(word, "-I", 2)) {
-    arrput(*e->words, arena_printf(a, "-I%s", path_join(a, folder, word + 2)));
-  } else {
-    bool is_file = *word != '-' && *word != '+' && frontend_is_source(word);
-    arrput(*e->words, arena_strdup(a, is_file ? path_join(a, folder, word) : word));
-  }
+/* Every mode but `--x-assign 1` gives zeros, unless the run is asked for other values. The mode
+ * does not alter the tree, and is passed on so that the design records it. */
+static bool take_mode(expansion *e, const origin *from, const char *word, const char *mode) {
+  bool assigns = flag_is(word, "-x-assign");
+  if (assigns && !strcmp(mode, "1"))
+    return error_set(e->error, TARO_BAD_INPUT,
+                     "%s%s 1 is not supported: an x in the sources is always 0", place(e, from),
+                     word);
+  if (!flag_is(mode, "0 fast unique"))
+    return error_set(e->error, TARO_BAD_INPUT, "%s%s %s: expected 0, fast or unique",
+                     place(e, from), word, mode);
+  if (assigns && !strcmp(mode, "unique"))
+    note(e,
+         "note: --x-assign unique: an x in the sources is 0, whatever +verilator+rand+reset says");
+  pass(e, assigns ? "--x-assign" : "--x-initial");
+  pass(e, mode);
+  return true;
 }
 
-static bool expand(const expansion *e, const char *const *given, uint32_t count, const char *folder,
-                   int depth) {
-  for (uint32_t i = 0; i < count; i++) {
-    const char *word = given[i];
-    int dropped = build_only_words(word);
-    if ((dropped == 2 || frontend_option_words(word) == 2) && i + 1 == count)
-      return error_set(e->error, TARO_BAD_INPUT, "%s needs a value", word);
-    if (dropped) {
-      if (e->notes)
-        fprintf(e->notes, "note: %s only affects Verilator's own model, and is ignored\n", word);
-      i += (uint32_t)dropped - 1;
-    } else if (is_among(word, "-f -F")) {
-      if (!expand_list(e, path_join(e->arena, folder, given[++i]), is_among(word, "-F"), depth))
-        return false;
-    } else if (is_among(word, "-y -v")) {
-      arrput(*e->words, is_among(word, "-y") ? "-y" : "-v");
-      arrput(*e->words, arena_strdup(e->arena, path_join(e->arena, folder, given[++i])));
-    } else {
-      add_word(e, word, folder);
-    }
+static bool read_option(expansion *e, const origin *from, const char *word, const char *value) {
+  if (flag_is(word, "-f -F"))
+    return expand_list(e, from, value, flag_is(word, "-F"));
+  if (flag_is(word, "-x-assign -x-initial"))
+    return take_mode(e, from, word, value);
+  if (flag_is(word, "-v")) {
+    pass(e, "-v");
+    return add_file(e, from, value);
+  }
+  if (flag_is(word, "-main-top-name") && *value && strcmp(value, "-") != 0)
+    return error_set(e->error, TARO_BAD_INPUT,
+                     "%s%s %s is not supported: %%m starts at the top module's name",
+                     place(e, from), word, value);
+  if (flag_is(word, "-y")) {
+    pass(e, "-y");
+    pass(e, add_folder(e, from, value));
+  } else if (flag_is(word, "-I*")) {
+    add_include_folder(e, from, strchr(word, 'I') + 1);
+  } else if (flag_is(word, "+incdir+*")) {
+    for (char *rest = arena_strdup(e->arena, word + strlen("+incdir+")); rest;)
+      add_include_folder(e, from, strsep(&rest, "+"));
+  } else if (flag_is(word, "-top -top-module")) {
+    e->out->top = arena_strdup(e->arena, value);
+  } else if (flag_is(word, "-future0 -future1")) {
+    const char **names = &e->futures[flag_is(word, "-future1")];
+    *names = arena_printf(e->arena, "%s -%s +%s", *names, value, value);
+  } else if (flag_is(word, "-coverage")) {
+    pass(e, "--coverage-line");
+    pass(e, "--coverage-toggle");
+    pass(e, "--coverage-user");
+    note(e, "note: Verilator's --coverage puts in line, toggle and user points, and none for "
+            "expressions or FSMs. A run counts them if it is given --coverage=FILE");
+  } else {
+    e->build_folder = flag_is(word, "-Mdir") ? value : e->build_folder;
+    drop(e, word);
   }
   return true;
 }
 
-bool verilator_expand_arguments(arena *a, const frontend_request *request, const char ***words,
-                                taro_error *error) {
-  expansion e = {a, request->notes, words, error};
-  return expand(&e, request->arguments, request->argument_count, ".", 0);
+/* In one spelling, so that whoever reads design.verilator_arguments can compare text. */
+static void pass_option(expansion *e, const char *word, const char *value) {
+  import_words *out = e->out;
+  const char *name = word + strspn(word, "-");
+  const char *dashes = *word == '+' ? "" : flag_is(word, "-D* -U* -G* -W* -pvalue+*") ? "-" : "--";
+  pass(e, arena_printf(e->arena, "%s%s", dashes, name));
+  if (value)
+    pass(e, value);
+  if (flag_is(word, "+libext+*"))
+    for (char *rest = arena_strdup(e->arena, word + strlen("+libext+")); rest;)
+      arrput(out->extensions, strsep(&rest, "+"));
+  out->relative_includes |= flag_is(word, "-relative-includes");
+  out->filtered |= flag_is(word, "-pipe-filter");
+}
+
+/* Returns how many words it took, or 0 and an error. */
+static uint32_t expand_unknown(expansion *e, const origin *from, const char *word) {
+  if (flag_is(word, "+verilator+*")) {
+    arrput(e->out->plusargs, arena_strdup(e->arena, word));
+  } else if (flag_is(word, e->futures[0]) || flag_is(word, e->futures[1])) {
+    drop(e, word);
+    return flag_is(word, e->futures[0]) ? 1 : 2;
+  } else if (e->request->any_version) {
+    pass(e, word);
+  } else {
+    return error_set(e->error, TARO_BAD_INPUT,
+                     "%s%s is no option of Verilator " FRONTEND_VERILATOR_VERSION "%s",
+                     place(e, from), word,
+                     from->list ? "; plusargs and taro-sim's options go on the command line" : "");
+  }
+  return 1;
+}
+
+/* Likewise. `next` is NULL after the last word. */
+static uint32_t expand_word(expansion *e, const origin *from, const char *word, const char *next) {
+  const flag_rule *rule = flag_find(word);
+  if (!rule)
+    return *word == '-' || *word == '+' ? expand_unknown(e, from, word) : add_file(e, from, word);
+  if (rule->words == 2 && !next)
+    return error_set(e->error, TARO_BAD_INPUT, "%s%s needs a value", place(e, from), word);
+  switch (rule->use) {
+  case FLAG_REFUSED:
+    return error_set(e->error, TARO_BAD_INPUT, "%s%s is not supported: %s", place(e, from), word,
+                     rule->reason);
+  case FLAG_READ:
+    if (!read_option(e, from, word, next ?: ""))
+      return 0;
+    break;
+  case FLAG_PASSED:
+    pass_option(e, word, rule->words == 2 ? next : NULL);
+    break;
+  case FLAG_BUILD:
+  case FLAG_TUNING:
+    drop(e, word);
+    break;
+  }
+  return (uint32_t)rule->words + (flag_is(word, "-j") && next && isdigit((unsigned char)*next));
+}
+
+static bool expand(expansion *e, const origin *from, const char *const *words, uint32_t count) {
+  for (uint32_t i = 0, taken = 0; i < count; i += taken)
+    if (!(taken = expand_word(e, from, words[i], i + 1 < count ? words[i + 1] : NULL)))
+      return false;
+  return true;
+}
+
+bool import_words_read(const frontend_request *request, import_words *out, taro_error *error) {
+  *out = (import_words){0};
+  arrput(out->extensions, "");
+  arrput(out->extensions, ".v");
+  arrput(out->extensions, ".sv");
+  /* No option matches the name ".", with which each list of futures starts. */
+  expansion e = {request, out, &out->arena, .dropped = "", .futures = {".", "."}, .error = error};
+  const origin command_line = {.folder = "."};
+  if (!expand(&e, &command_line, request->arguments, request->argument_count))
+    return false;
+  arrput(out->folders, ".");
+  /* Verilator's last resort for a file is its build folder, where a makefile may generate some. */
+  if (e.build_folder && access(e.build_folder, F_OK) == 0) {
+    pass(&e, "-I.");
+    add_include_folder(&e, &command_line, e.build_folder);
+  }
+  if (*e.dropped)
+    note(&e, arena_printf(e.arena, "note: ignored, as each only affects Verilator's own model:%s",
+                          e.dropped));
+  if (request->top && out->top && strcmp(request->top, out->top) != 0)
+    note(&e, arena_printf(e.arena, "warning: the top module is %s, as --top says, and not %s",
+                          request->top, out->top));
+  out->top = request->top ?: out->top;
+  return true;
+}
+
+void import_words_free(import_words *out) {
+  arrfree(out->words);
+  arrfree(out->lists);
+  arrfree(out->plusargs);
+  arrfree(out->files);
+  arrfree(out->folders);
+  arrfree(out->extensions);
+  arena_free(&out->arena);
 }

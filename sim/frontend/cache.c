@@ -1,103 +1,226 @@
-/* The cache of imports. An entry is a design.json, named by the arguments, the working folder and
- * this build of the program. It serves while the sources that it lists are unchanged. */
+/* The cache of imports. An entry is named by the words, the working folder and this build of
+ * taro-sim, and serves while Verilator and the state of its files are the same:
+ *
+ *     {"checksum":"of all further lines",
+ *     "import":{"verilator":..., "read":[...], "state":..., "notes":...},
+ *     "design":{as design.json}} */
+#include <link.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
-#include <xxhash.h>
-
+#include "sim/base/digest.h"
 #include "sim/base/file.h"
+#include "sim/base/json.h"
+#include "sim/base/path.h"
+#include "sim/base/process.h"
+#include "sim/frontend/data_copies.h"
 #include "sim/frontend/import.h"
-#include "sim/frontend/verilator.h"
 
-static void add_text(XXH3_state_t *sum, const char *text) {
-  XXH3_128bits_update(sum, text, strlen(text) + 1);
+typedef struct {
+  arena arena;
+  import_words words;
+  const char *working;   /* the folder */
+  const char *path;      /* of the entry; NULL if this import cannot be cached */
+  const char *verilator; /* its identity; NULL if there is none */
+  digest key;
+} lookup;
+
+/* This code lies in the program or in libtaro.so. That file may have been replaced since it was
+ * loaded, so the linker's build ID, which is among the loaded notes, counts too. */
+static int add_own_identity(struct dl_phdr_info *object, size_t size, void *context) {
+  (void)size;
+  lookup *l = context;
+  const ElfW(Phdr) *first = object->dlpi_phdr, *end = first + object->dlpi_phnum;
+  bool is_own = false;
+  for (const ElfW(Phdr) *part = first; part < end; part++)
+    is_own |= part->p_type == PT_LOAD &&
+              (uintptr_t)add_own_identity - object->dlpi_addr - part->p_vaddr < part->p_memsz;
+  if (!is_own)
+    return 0;
+  for (const ElfW(Phdr) *part = first; part < end; part++)
+    if (part->p_type == PT_NOTE)
+      digest_add_bytes(&l->key, (const void *)(object->dlpi_addr + part->p_vaddr), part->p_memsz);
+  digest_add(&l->key,
+             file_identity(&l->arena, *object->dlpi_name ? object->dlpi_name : "/proc/self/exe"));
+  return 1;
 }
 
-static void add_identity(XXH3_state_t *sum, const char *path) {
-  struct stat about = {0};
-  (void)stat(path, &about);
-  const int64_t identity[] = {about.st_size, about.st_mtim.tv_sec, about.st_mtim.tv_nsec};
-  XXH3_128bits_update(sum, identity, sizeof identity);
-}
-
-static const char *entry_path(arena *a, const frontend_request *request, const char **words) {
+static const char *entry_path(lookup *l, const frontend_request *request) {
   taro_error ignored;
-  const char *folder = file_cache_folder(a, "designs", &ignored);
-  char *working = getcwd(NULL, 0);
-  XXH3_state_t *sum = XXH3_createState();
-  XXH3_128bits_reset(sum);
-  add_identity(sum, "/proc/self/exe");
-  add_text(sum, working ? working : "");
-  add_text(sum, request->top ? request->top : "");
-  add_text(sum, request->any_version ? "any" : FRONTEND_VERILATOR_VERSION);
-  array_each (word, words)
-    add_text(sum, *word);
-  XXH128_hash_t hash = XXH3_128bits_digest(sum);
-  XXH3_freeState(sum);
-  free(working);
-  return folder ? arena_printf(a, "%s/%016llx%016llx.json", folder, (unsigned long long)hash.high64,
-                               (unsigned long long)hash.low64)
+  const char *folder = file_cache_folder(&l->arena, "designs", &ignored);
+  dl_iterate_phdr(add_own_identity, l);
+  digest_add(&l->key, l->working);
+  digest_add(&l->key, l->words.top ?: "");
+  digest_add(&l->key, request->any_version ? "any" : FRONTEND_VERILATOR_VERSION);
+  array_each (word, l->words.words)
+    digest_add(&l->key, *word);
+  return folder ? arena_printf(&l->arena, "%s/%s.json", folder, digest_text(&l->arena, &l->key))
                 : NULL;
 }
 
-/* A new file in a folder that Verilator searches could hide one that it read. */
-static bool is_hidden(arena *a, const design *d, const char **words, const char *entry) {
-  struct stat made;
-  if (stat(entry, &made) != 0)
-    return true;
-  for (uint32_t i = 0; i < array_count(words); i++) {
-    const char *folder = !strncmp(words[i], "-I", 2)        ? words[i] + 2
-                         : i && !strcmp(words[i - 1], "-y") ? words[i]
-                                                            : NULL;
-    array_each (source, folder ? d->sources : NULL) {
-      struct stat rival;
-      if (stat(arena_printf(a, "%s/%s", folder, basename(source->path)), &rival) == 0 &&
-          (rival.st_ctim.tv_sec != made.st_mtim.tv_sec
-               ? rival.st_ctim.tv_sec > made.st_mtim.tv_sec
-               : rival.st_ctim.tv_nsec >= made.st_mtim.tv_nsec))
-        return true;
-    }
-  }
-  return false;
-}
-
-static design *read_entry(arena *a, const char *path, const char **words) {
+/* `verilator` is a script. It runs the program beside it, or one that the environment names; a
+ * site's own script may run any, and then only its version tells. */
+static const char *identify_verilator(arena *a, const frontend_request *request) {
   taro_error ignored;
-  design *d = design_read(path, &ignored);
-  if (!d)
+  const char *path = frontend_find_verilator(a, request->any_version, &ignored);
+  if (!path)
     return NULL;
-  bool fresh = !is_hidden(a, d, words, path);
-  array_each (source, d->sources) {
-    const char *hash = fresh ? import_hash_file(a, source->path, &ignored) : NULL;
-    fresh = hash && !strcmp(hash, source->hash);
-  }
-  if (fresh) {
-    import_copy_files(d);
-    file_cache_touch(path);
-    return d;
-  }
-  design_destroy(d);
-  return NULL;
+  const char *program = file_identity(a, arena_printf(a, "%s_bin", path));
+  const char *root = getenv("VERILATOR_ROOT") ?: "", *named = getenv("VERILATOR_BIN") ?: "";
+  process_result version = {.output = ""};
+  if (!*program || *root || *named)
+    process_run(a, (const char *[]){path, "--version", NULL}, NULL, &version, &ignored);
+  return arena_printf(a, "%s, %s, %s, %s, %s", file_identity(a, path), program, root, named,
+                      version.output);
 }
 
-design *frontend_import_cached(const frontend_request *request, bool *hit, taro_error *error) {
-  arena a = {0};
-  const char **words = NULL;
-  bool expanded = verilator_expand_arguments(&a, request, &words, error);
-  const char *path = expanded ? entry_path(&a, request, words) : NULL;
-  design *d = path ? read_entry(&a, path, words) : NULL;
-  if (hit)
-    *hit = d != NULL;
-  if (expanded && !d) {
-    d = import_expanded(request, words, error);
-    taro_error fault;
-    file_cache_trim();
-    if (d && path && !design_write(d, path, &fault) && request->notes)
-      fprintf(request->notes, "note: the import is not cached: %s\n", fault.message);
+/* What a filter, a pipe or a device gave cannot be looked at again. */
+static bool is_repeatable(const import_words *words, const char **files) {
+  array_each (path, files)
+    if (access(*path, F_OK) == 0 && !file_is_plain(*path))
+      return false;
+  return !words->filtered;
+}
+
+static const char *first_line(arena *a, const char *rest, size_t size) {
+  return arena_printf(a, "{\"checksum\":\"%s\",\n", digest_of(a, rest, size));
+}
+
+/* NULL if there is none, or it is damaged. */
+static cJSON *parse_entry(const char *path) {
+  arena scratch = {0};
+  size_t size = 0;
+  taro_error ignored;
+  const char *text = file_read(&scratch, path, &size, &ignored);
+  const char *newline = text ? memchr(text, '\n', size) : NULL;
+  size_t first = newline ? (size_t)(newline + 1 - text) : 0;
+  bool is_whole = first && !strncmp(text, first_line(&scratch, text + first, size - first), first);
+  cJSON *entry = is_whole ? cJSON_Parse(text) : NULL;
+  arena_free(&scratch);
+  return entry;
+}
+
+static const char *text_in(const cJSON *object, const char *key) {
+  return cJSON_GetStringValue(json_get(object, key)) ?: "";
+}
+
+/* A machine without Verilator, such as a cluster's node, may use what another has imported. */
+static bool is_fresh(lookup *l, const cJSON *import) {
+  const char *named = getenv("TARO_VERILATOR");
+  if (l->verilator ? strcmp(l->verilator, text_in(import, "verilator")) != 0 : named && *named)
+    return false;
+  const char **read = NULL;
+  const cJSON *path;
+  cJSON_ArrayForEach(path, json_get(import, "read")) {
+    arrput(read, cJSON_GetStringValue(path) ?: "");
   }
-  arrfree(words);
-  arena_free(&a);
+  bool fresh = !strcmp(import_state(&l->arena, &l->words, read), text_in(import, "state"));
+  arrfree(read);
+  return fresh;
+}
+
+static design *read_entry(lookup *l, const char **notes) {
+  cJSON *entry = parse_entry(l->path);
+  const cJSON *import = json_get(entry, "import");
+  cJSON *stored = cJSON_GetObjectItemCaseSensitive(entry, "design");
+  taro_error ignored;
+  design *d = stored && is_fresh(l, import) ? design_from_json(stored, l->path, &ignored) : NULL;
+  if (d) {
+    d->folder = arena_strdup(&d->netlist->arena, l->working);
+    *notes = arena_strdup(&l->arena, text_in(import, "notes"));
+    file_cache_touch(l->path);
+  }
+  cJSON_Delete(entry);
+  return d;
+}
+
+static const char *describe_import(lookup *l, const import_record *record) {
+  cJSON *import = cJSON_CreateObject();
+  cJSON_AddStringToObject(import, "verilator", l->verilator ?: "");
+  cJSON_AddItemToObject(import, "read",
+                        cJSON_CreateStringArray(record->read, (int)array_count(record->read)));
+  cJSON_AddStringToObject(import, "state", record->state);
+  cJSON_AddStringToObject(import, "notes", record->notes);
+  char *printed = memory_checked(cJSON_PrintUnformatted(import));
+  const char *text = arena_strdup(&l->arena, printed);
+  cJSON_free(printed);
+  cJSON_Delete(import);
+  return text;
+}
+
+static const char *design_text(arena *a, const design *d, taro_error *error) {
+  const char *folder = file_cache_folder(a, "designs", error);
+  const char *scratch = folder ? file_make_scratch(a, folder, error) : NULL;
+  if (!scratch)
+    return NULL;
+  const char *path = arena_printf(a, "%s/design.json", scratch);
+  const char *text = design_write(d, path, error) ? file_read(a, path, NULL, error) : NULL;
+  file_remove_tree(scratch);
+  return text;
+}
+
+static bool write_entry(lookup *l, const design *d, const import_record *record,
+                        taro_error *error) {
+  arena *a = &l->arena;
+  const char *stored = design_text(a, d, error);
+  file_draft draft;
+  if (!stored || !file_begin(&draft, l->path, error))
+    return false;
+  const char *head = arena_printf(a, "\"import\":%s,\n\"design\":", describe_import(l, record));
+  char *rest = arena_alloc(a, strlen(head) + strlen(stored) + sizeof "}\n");
+  stpcpy(stpcpy(stpcpy(rest, head), stored), "}\n"); /* printf stops at 2 GiB */
+  fputs(first_line(a, rest, strlen(rest)), draft.stream);
+  fputs(rest, draft.stream);
+  return file_commit(&draft, error);
+}
+
+static design *import_and_store(lookup *l, const frontend_request *request, const char **notes,
+                                taro_error *error) {
+  import_record record;
+  design *d = import_sources(&l->arena, request, &l->words, &record, error);
+  *notes = record.notes;
+  taro_error fault;
+  if (d && l->path && is_repeatable(&l->words, record.read)) {
+    if (!write_entry(l, d, &record, &fault))
+      *notes =
+          arena_printf(&l->arena, "%snote: the import is not cached: %s\n", *notes, fault.message);
+    file_cache_trim();
+  }
+  arrfree(record.read);
+  return d;
+}
+
+/* What can change while the entry stays valid is not part of it. */
+static void complete(design *d, const import_words *words) {
+  arena *home = &d->netlist->arena;
+  data_copies_take(d);
+  array_each (list, words->lists)
+    arrput(d->lists, ((design_source){*list->path == '/' && file_is_plain(list->path)
+                                          ? path_relative(home, d->folder, list->path)
+                                          : arena_strdup(home, list->path),
+                                      arena_strdup(home, list->hash)}));
+  array_each (plusarg, words->plusargs)
+    arrput(d->defaults, arena_printf(home, "--plusarg=%s", *plusarg + 1));
+}
+
+design *frontend_import(const frontend_request *request, taro_error *error) {
+  char *working = getcwd(NULL, 0);
+  lookup l = {.working = working};
+  design *d = NULL;
+  const char *notes = "";
+  if (import_words_read(request, &l.words, error)) {
+    l.path = working ? entry_path(&l, request) : NULL;
+    l.verilator = identify_verilator(&l.arena, request);
+    d = l.path ? read_entry(&l, &notes) : NULL;
+    d = d ?: import_and_store(&l, request, &notes, error);
+  }
+  if (request->notes)
+    fputs(notes, request->notes);
+  if (d)
+    complete(d, &l.words);
+  import_words_free(&l.words);
+  arena_free(&l.arena);
+  free(working);
   return d;
 }

@@ -17,8 +17,9 @@
  * TARO_MACHINE error, unless `any_version` is set. */
 const char *frontend_find_verilator(arena *a, bool any_version, taro_error *error);
 
-/* How many command-line words, from `word` on, make up one of Verilator's source options: 2 for
- * "-f", 1 for "-DX=1" or "+incdir+a". 0 for any other word, such as a file or a plusarg. */
+/* How many command-line words, from `word` on, make up one of Verilator's options: 2 for "-f", 1
+ * for "-DX=1", "+incdir+a" or "-j", whose number is optional. 0 for any other word, such as a file
+ * or a plusarg. */
 int frontend_option_words(const char *word);
 
 /* Whether this option could make Verilator start a program, or put text into C++ or a makefile. */
@@ -26,6 +27,9 @@ bool frontend_option_can_run(const char *word);
 
 /* Whether the name ends as Verilog or a Verilator control file does: .v, .sv, .vlt and so on. */
 bool frontend_is_source(const char *path);
+
+/* Whether Verilator would hand the file to the C++ compiler or the linker. */
+bool frontend_is_cpp(const char *path);
 
 /* Whether the name ends in .tree.json. */
 bool frontend_is_tree(const char *path);
@@ -38,14 +42,14 @@ typedef struct {
   FILE *notes;      /* gets Verilator's warnings and our notes; may be NULL */
 } frontend_request;
 
-/* Runs Verilator in the working folder and lowers its tree. design.verilator_arguments has the
- * file lists expanded and build-only flags removed, and ends with --top-module and the top. */
+/* Runs Verilator in the working folder and lowers its tree, unless the user's cache has the
+ * outcome. design.verilator_arguments has the file lists expanded and build-only flags removed, and
+ * ends with --top-module and the top. design.defaults has the +verilator+ words, as plusargs. */
 design *frontend_import(const frontend_request *request, taro_error *error);
 
-/* As frontend_import, through the user's cache. An entry serves while the arguments, the working
- * folder and every file that was read are the same, and then Verilator is not needed. `hit` may be
- * NULL. */
-design *frontend_import_cached(const frontend_request *request, bool *hit, taro_error *error);
+/* Writes a warning if a source, a list or a data file differs from what the design at `path` was
+ * made of. A file that is not on this machine is no reason for one. */
+void frontend_warn_if_stale(const design *d, const char *path, FILE *notes);
 
 /* Lowers the output of `verilator --json-only --flatten --timing`. Locations come from the
  * .tree.meta.json beside it. The design names no sources. */

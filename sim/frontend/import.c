@@ -2,6 +2,7 @@
 #include "sim/frontend/import.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -9,51 +10,16 @@
 #include "sim/base/digest.h"
 #include "sim/base/file.h"
 #include "sim/base/path.h"
+#include "sim/frontend/data_copies.h"
+#include "sim/frontend/edits.h"
 #include "sim/frontend/elaborate.h"
 #include "sim/frontend/lower.h"
+#include "sim/frontend/search.h"
 #include "sim/frontend/source.h"
 #include "sim/frontend/verilator.h"
-#include "sim/netlist/format.h"
 #include "sim/netlist/verify.h"
 
-const char *import_hash_file(arena *a, const char *path, taro_error *error) {
-  arena scratch = {0};
-  size_t size = 0;
-  const char *text = file_read(&scratch, path, &size, error);
-  const char *hash = text ? digest_of(a, text, size) : NULL;
-  arena_free(&scratch);
-  return hash;
-}
-
-static void copy_file(design *d, const char *name, const char *source) {
-  arena *home = &d->netlist->arena;
-  array_each (file, d->files)
-    if (!strcmp(file->name, name))
-      return;
-  taro_error ignored;
-  const char *text = file_read(home, path_join(home, d->folder, name), NULL, &ignored);
-  if (!text && source)
-    text = file_read(home,
-                     path_join(home, path_folder(home, path_join(home, d->folder, source)), name),
-                     NULL, &ignored);
-  if (text)
-    arrput(d->files, ((design_file){arena_strdup(home, name), text}));
-}
-
-void import_copy_files(design *d) {
-  const netlist *n = d->netlist;
-  arrfree(d->files);
-  array_each (s, n->setup) {
-    bool reads = s->kind == STATEMENT_READMEMH || s->kind == STATEMENT_READMEMB;
-    if (!reads || !netlist_constant(n, s->args[0]))
-      continue;
-    char *name = NULL;
-    format_characters(&name, netlist_constant(n, s->args[0]), netlist_width(n, s->args[0]));
-    arrput(name, 0);
-    copy_file(d, name, s->at.file);
-    arrfree(name);
-  }
-}
+enum { MOST_ATTEMPTS = 4 };
 
 static design *lower_in_working_folder(tree *t, const char *top, FILE *notes, taro_error *error) {
   char *folder = getcwd(NULL, 0);
@@ -67,10 +33,8 @@ static design *lower_in_working_folder(tree *t, const char *top, FILE *notes, ta
   free(folder);
   if (lower_tree(t, d, notes, error) &&
       (netlist_verify(d->netlist, error) ||
-       error_prefix(error, "the lowering has made a faulty netlist: "))) {
-    import_copy_files(d);
+       error_prefix(error, "the lowering has made a faulty netlist: ")))
     return d;
-  }
   design_destroy(d);
   return NULL;
 }
@@ -89,25 +53,39 @@ design *frontend_import_tree(const char *path, taro_error *error) {
                      "the sources instead",
                      facts.altered_file, facts.altered_line);
   design *d = read ? lower_in_working_folder(&t, NULL, NULL, error) : NULL;
+  if (d)
+    data_copies_take(d);
   tree_free(&t);
   arena_free(&scratch);
   return d;
 }
 
-/* Verilator also lists its own files, such as <built-in>, and names that `line directives give. */
-static bool record_sources(design *d, const tree *t, taro_error *error) {
+/* Verilator gives its own files names such as <built-in> and <verilated_std>. */
+static bool is_users(const tree_file *file) {
+  return file->path && !(*file->path == '<' && strchr(file->path, 0)[-1] == '>');
+}
+
+/* A name that a `line directive gives need not be a file. */
+static void record_sources(design *d, const tree *t) {
   arena *home = &d->netlist->arena;
   array_each (file, t->files) {
-    if (!file->path || *file->path == '<' || access(file->path, F_OK) != 0)
-      continue;
-    design_source source = {*file->path == '/' ? path_relative(home, d->folder, file->path)
-                                               : arena_strdup(home, file->path),
-                            import_hash_file(home, file->path, error)};
-    if (!source.hash)
-      return false;
-    arrput(d->sources, source);
+    const char *hash = is_users(file) ? file_hash(home, file->path) : NULL;
+    if (hash)
+      arrput(d->sources,
+             ((design_source){*file->path == '/' ? path_relative(home, d->folder, file->path)
+                                                 : arena_strdup(home, file->path),
+                              hash}));
   }
-  return true;
+}
+
+static const char **list_files(arena *a, const tree *t) {
+  const char **paths = NULL;
+  array_each (file, t->files) {
+    const char *path = is_users(file) ? file->path : file->real_path;
+    if (is_users(file) || (path && *path == '/'))
+      arrput(paths, arena_strdup(a, path));
+  }
+  return paths;
 }
 
 static void record_arguments(design *d, const char **words) {
@@ -136,53 +114,110 @@ static const char *find_top(arena *a, const tree *t, const char *file_stem) {
   return top ?: file_stem;
 }
 
-static design *import_in(arena *a, const frontend_request *request, const char **words,
-                         const char *scratch, taro_error *error) {
+static design *import_in(arena *a, const frontend_request *request, const import_words *words,
+                         const char *scratch, import_record *record, taro_error *error) {
+  const char **all = NULL;
+  array_each (word, words->words)
+    arrput(all, *word);
+  if (words->top) {
+    arrput(all, "--top-module");
+    arrput(all, words->top);
+  }
   tree t = {0};
   verilator_output output;
   design *d = NULL;
-  if (elaborate_sources(a, request, words, scratch, &output, &t, error)) {
-    if (request->notes)
-      fputs(output.warnings, request->notes);
-    d = lower_in_working_folder(&t, request->top ?: find_top(a, &t, output.top), request->notes,
+  if (elaborate_sources(a, request, all, scratch, &output, &t, error)) {
+    fputs(output.warnings, request->notes);
+    d = lower_in_working_folder(&t, words->top ?: find_top(a, &t, output.top), request->notes,
                                 error);
   }
-  if (d && !record_sources(d, &t, error)) {
-    design_destroy(d);
-    d = NULL;
+  if (d) {
+    record_arguments(d, words->words);
+    record_sources(d, &t);
+    record->read = list_files(a, &t);
   }
   tree_free(&t);
-  return d;
-}
-
-design *import_expanded(const frontend_request *request, const char **words, taro_error *error) {
-  arena a = {0};
-  const char **all = NULL;
-  array_each (word, words)
-    arrput(all, *word);
-  if (request->top) {
-    arrput(all, "--top-module");
-    arrput(all, request->top);
-  }
-  const char *temporary = getenv("TMPDIR");
-  const char *scratch = file_make_scratch(&a, temporary && *temporary ? temporary : "/tmp", error);
-  design *d = scratch ? import_in(&a, request, all, scratch, error) : NULL;
-  if (d)
-    record_arguments(d, words);
-  if (scratch)
-    file_remove_tree(scratch);
   arrfree(all);
-  arena_free(&a);
   return d;
 }
 
-design *frontend_import(const frontend_request *request, taro_error *error) {
-  arena a = {0};
-  const char **words = NULL;
-  design *d = verilator_expand_arguments(&a, request, &words, error)
-                  ? import_expanded(request, words, error)
-                  : NULL;
-  arrfree(words);
-  arena_free(&a);
+static design *import_once(arena *a, const frontend_request *request, const import_words *words,
+                           import_record *record, taro_error *error) {
+  const char *temporary = getenv("TMPDIR");
+  const char *scratch = file_make_scratch(a, temporary && *temporary ? temporary : "/tmp", error);
+  if (!scratch)
+    return NULL;
+  char *notes = NULL;
+  size_t size = 0;
+  frontend_request noted = *request;
+  noted.top = words->top;
+  noted.notes = memory_checked(open_memstream(&notes, &size));
+  design *d = import_in(a, &noted, words, scratch, record, error);
+  if (fclose(noted.notes) != 0)
+    memory_exhausted();
+  record->notes = arena_copy(a, notes, size);
+  free(notes);
+  file_remove_tree(scratch);
+  return d;
+}
+
+static const char *state_of(arena *a, const char **read, const char **candidates) {
+  digest sum = {0};
+  array_each (path, read)
+    digest_add(&sum, file_hash(a, *path) ?: "");
+  array_each (path, candidates) {
+    char real[PATH_MAX];
+    digest_add(&sum, *path);
+    digest_add(&sum, realpath(*path, real) ?: ""); /* which is all that the tree may have of it */
+  }
+  return digest_text(a, &sum);
+}
+
+const char *import_state(arena *a, const import_words *words, const char **read) {
+  const char **candidates = search_candidates(a, words, read);
+  const char *hash = state_of(a, read, candidates);
+  arrfree(candidates);
+  return hash;
+}
+
+/* Fills the record's state, and returns a file that changed during the import, or NULL. The hashes
+ * are taken first: if nothing has changed afterwards, they are those of what Verilator read. */
+static const char *find_edit(arena *a, const import_words *words, edit_watch *watch,
+                             import_record *record, const char ***known) {
+  const char **paths = search_candidates(a, words, record->read);
+  record->state = state_of(a, record->read, paths);
+  array_each (path, record->read)
+    arrput(paths, *path);
+  const char *edited = NULL;
+  array_each (path, paths) {
+    edited = edited ?: edits_touched(watch, *path) ? *path : NULL;
+    arrput(*known, *path);
+  }
+  arrfree(paths);
+  return edited;
+}
+
+design *import_sources(arena *a, const frontend_request *request, const import_words *words,
+                       import_record *record, taro_error *error) {
+  const char **known = NULL, *edited = NULL;
+  array_each (file, words->files)
+    arrput(known, *file);
+  edit_watch watch = {0};
+  design *d = NULL;
+  for (int attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
+    *record = (import_record){.notes = ""};
+    edits_watch(&watch, known);
+    d = import_once(a, request, words, record, error);
+    edited = d ? find_edit(a, words, &watch, record, &known) : NULL;
+    if (!edited)
+      break;
+    design_destroy(d);
+    d = NULL;
+    arrfree(record->read);
+  }
+  if (edited)
+    error_set(error, TARO_BAD_INPUT, "%s keeps changing while it is being imported", edited);
+  edits_free(&watch);
+  arrfree(known);
   return d;
 }

@@ -21,6 +21,7 @@ void design_destroy(design *d) {
     return;
   arrfree(d->verilator_arguments);
   arrfree(d->sources);
+  arrfree(d->lists);
   arrfree(d->files);
   arrfree(d->defaults);
   netlist_destroy(d->netlist);

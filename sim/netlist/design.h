@@ -24,6 +24,7 @@ typedef struct {
                          Absolute in memory; in design.json, relative to that file */
   const char **verilator_arguments; /* sources and options that elaborate it again in `folder` */
   design_source *sources;           /* every file of the user's that Verilator read */
+  design_source *lists;             /* the -f and -F lists that gave `verilator_arguments` */
   design_file *files;
   const char **defaults; /* run options given at import, as command-line words */
   const char *opened;    /* the file that the user named for it; NULL if that was sources */

@@ -4,11 +4,13 @@
 #include <unistd.h>
 
 #include "sim/base/clock.h"
+#include "sim/base/file.h"
 #include "sim/base/process.h"
 #include "sim/frontend/frontend.h"
 #include "sim/frontend/yosys/yosys.h"
 #include "sim/run/drives.h"
 #include "sim/run/spare.h"
+#include "taro/sources.h"
 
 const char *taro_version(void) {
   return TARO_VERSION;
@@ -18,6 +20,10 @@ int taro_source_option_words(const char *word) {
   return frontend_option_words(word);
 }
 
+bool taro_is_source_name(const char *word) {
+  return frontend_is_source(word) || frontend_is_cpp(word);
+}
+
 static bool is_option(const char *word) {
   return word[0] == '-' || word[0] == '+';
 }
@@ -25,9 +31,14 @@ static bool is_option(const char *word) {
 /* One file is a stored design, unless its name or --top says that it is Verilog. */
 static bool is_stored(const taro_sources *sources) {
   const char *path = sources->arguments[0];
-  if (sources->count > 1 || is_option(path) || frontend_is_source(path))
+  if (sources->count > 1 || is_option(path) || taro_is_source_name(path))
     return false;
   return !sources->top || strstr(path, ".json");
+}
+
+static bool refuse_beside_design(const char *path, const char *word, taro_error *error) {
+  return error_set(error, TARO_BAD_INPUT, "%s is a whole design, so '%s' cannot go with it%s", path,
+                   word, strcmp(word, "--coverage") ? "" : "; a run takes --coverage=FILE");
 }
 
 static bool check_sources(const taro_sources *sources, taro_error *error) {
@@ -37,8 +48,7 @@ static bool check_sources(const taro_sources *sources, taro_error *error) {
     if (is_option(word))
       i += frontend_option_words(word) == 2;
     else if (suffix && (strcmp(suffix, ".json") == 0 || strcmp(suffix, ".json.gz") == 0))
-      return error_set(error, TARO_BAD_INPUT, "%s is a whole design, so '%s' cannot go with it",
-                       word, sources->arguments[i == 0]);
+      return refuse_beside_design(word, sources->arguments[i == 0], error);
     else if (frontend_is_source(word) && !strchr(word, '$') && sources->count == 1 &&
              access(word, R_OK) != 0)
       return error_from_errno(error, errno, "read", word);
@@ -96,7 +106,7 @@ static design *load(const taro_sources *sources, taro_error *error) {
                               .top = sources->top,
                               .any_version = sources->any_version,
                               .notes = sources->notes};
-  design *d = ok ? frontend_import_cached(&request, NULL, error) : NULL;
+  design *d = ok ? frontend_import(&request, error) : NULL;
   arrfree(words);
   return d;
 }
@@ -134,6 +144,8 @@ taro_design *taro_design_open(const taro_sources *sources, taro_error *error) {
   }
   if (is_stored(sources))
     d->opened = arena_printf(&d->netlist->arena, "%s", sources->arguments[0]);
+  if (d->opened && sources->notes)
+    frontend_warn_if_stale(d, d->opened, sources->notes);
   taro_design *handle = wrap(d);
   handle->facts.seconds = clock_seconds() - start;
   return handle;
@@ -148,6 +160,22 @@ const taro_design_facts *taro_design_describe(const taro_design *handle) {
   return &handle->facts;
 }
 
+/* In a command that is pasted from Verilator, `-o sim` names a program in its build folder, and
+ * a file of that name here is something else. */
+static bool check_replaceable(const char *path, taro_error *error) {
+  if (strstr(basename(path), ".json") || !file_is_plain(path))
+    return true;
+  arena scratch = {0};
+  size_t size = 0;
+  const char *text = file_read(&scratch, path, &size, error);
+  bool ok =
+      text && (!size || *text == '{' ||
+               error_set(error, TARO_BAD_INPUT,
+                         "will not write over %s, which is no design: name a .json file", path));
+  arena_free(&scratch);
+  return ok;
+}
+
 bool taro_design_write(taro_design *handle, const taro_options *defaults, const char *path,
                        taro_error *error) {
   design *d = handle->design;
@@ -157,7 +185,8 @@ bool taro_design_write(taro_design *handle, const taro_options *defaults, const 
       return setting_blame(s, error);
     }
   }
-  if (!drives_check(d->netlist, defaults, error) || !spare_sources(d, path, error))
+  if (!drives_check(d->netlist, defaults, error) || !spare_sources(d, path, error) ||
+      !check_replaceable(path, error))
     return false;
   arrfree(d->defaults);
   array_each (s, defaults->settings) {
