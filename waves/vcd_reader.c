@@ -18,6 +18,7 @@ struct vcd_reader {
   uint32_t *codes;
   uint64_t instants;
   uint64_t time, line; /* of the next instant */
+  double fraction;     /* of a unit, by which it lies after `time` */
   uint64_t off_line;
   uint64_t section_line; /* of the $dumpvars or its like that is open, or 0 */
   bool in_off;           /* that is a $dumpoff */
@@ -32,6 +33,7 @@ vcd_reader *vcd_reader_open(int descriptor, const char *path, taro_error *error)
     vcd_reader_close(r);
     return NULL;
   }
+  r->tokens.in_body = true;
   r->watched = arena_new(&r->header.arena, watched *, array_count(r->header.codes));
   r->line = r->tokens.line;
   return r;
@@ -164,8 +166,8 @@ static bool read_command(vcd_reader *r, taro_error *error) {
   return true;
 }
 
-/* Some writers add a fraction of zeros. */
-static bool read_time(vcd_reader *r, uint64_t *time, taro_error *error) {
+/* Some writers, such as Migen, give a fraction, which only keeps instants apart and in order. */
+static bool read_time(vcd_reader *r, uint64_t *time, double *fraction, taro_error *error) {
   vcd_token word = r->tokens.token;
   const char *at = word.text + 1, *end = word.text + word.size;
   bool fits = true;
@@ -173,12 +175,16 @@ static bool read_time(vcd_reader *r, uint64_t *time, taro_error *error) {
     fits &= !__builtin_mul_overflow(*time, 10, time) &&
             !__builtin_add_overflow(*time, (uint64_t)(*at - '0'), time);
   fits &= at > word.text + 1;
-  if (at < end && *at == '.')
-    at += 1 + strspn(at + 1, "0");
+  *fraction = 0;
+  if (at < end && *at == '.') {
+    const char *point = at++;
+    at += strspn(at, "0123456789");
+    *fraction = strtod(point, NULL);
+  }
   if (!fits || at < end)
-    return vcd_tokens_fail(&r->tokens, error, "expected a whole time below 2^64, and not '%s'",
+    return vcd_tokens_fail(&r->tokens, error, "expected a time below 2^64, and not '%s'",
                            vcd_token_show(word, (char[48]){0}));
-  return *time >= r->time ||
+  return *time > r->time || (*time == r->time && *fraction >= r->fraction) ||
          vcd_tokens_fail(&r->tokens, error, "time goes back from %" PRIu64 " to %" PRIu64, r->time,
                          *time);
 }
@@ -188,21 +194,27 @@ bool vcd_reader_advance(vcd_reader *r, vcd_instant *instant, taro_error *error) 
   *instant = (vcd_instant){r->time, .line = r->line};
   array_clear(r->codes);
   r->instants++;
-  while (r->time == instant->time && !instant->is_last) {
+  double start = r->fraction;
+  while (r->time == instant->time && r->fraction == start && !instant->is_last) {
     if (!vcd_tokens_next(t, error))
       return false;
     uint64_t time = r->time;
+    double fraction = r->fraction;
     instant->is_last = t->token.size == 0;
-    if (!instant->is_last && !(*t->token.text == '#'   ? read_time(r, &time, error)
+    if (!instant->is_last && !(*t->token.text == '#'   ? read_time(r, &time, &fraction, error)
                                : *t->token.text == '$' ? read_command(r, error)
                                                        : read_change(r, error)))
       return false;
     r->time = time;
+    r->fraction = fraction;
   }
   if (instant->is_last && r->section_line)
     return vcd_tokens_fail(t, error,
                            "the file is cut short: the section at line %" PRIu64 " has no $end",
                            r->section_line);
+  /* Some writers, such as Treadle, give a $dumpvars no $end. It cannot outlast its instant. */
+  r->section_line = 0;
+  r->in_off = false;
   r->line = t->line;
   instant->codes = r->codes;
   instant->count = array_count(r->codes);

@@ -8,7 +8,7 @@
 
 #include "sim/base/array.h"
 
-enum { READ_BYTES = 1 << 15, LONGEST_TOKEN = 1 << 24, SHOWN_BYTES = 40 };
+enum { READ_BYTES = 1 << 15, LONGEST_TOKEN = 1 << 24, SHOWN_BYTES = 40, END_BYTES = 4 };
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 bool vcd_tokens_fail(const vcd_tokens *t, taro_error *error, const char *format, ...) {
@@ -78,6 +78,11 @@ static bool is_blank(char c) {
   return c == ' ' || (c >= '\t' && c <= '\r');
 }
 
+/* `end` is that of a word of at least END_BYTES. */
+static bool ends_section(const char *end) {
+  return memcmp(end - END_BYTES, "$end", END_BYTES) == 0;
+}
+
 bool vcd_tokens_next(vcd_tokens *t, taro_error *error) {
   t->previous = t->token;
   uint64_t line = t->line;
@@ -95,6 +100,8 @@ bool vcd_tokens_next(vcd_tokens *t, taro_error *error) {
     if (!refill(t, &start, error))
       return false;
   }
+  if (!t->in_body && t->at - start > END_BYTES && ends_section(t->buffer + t->at))
+    t->at -= END_BYTES; /* as in "1ns$end" */
   t->token = (vcd_token){t->buffer + start, t->at - start};
   if (t->token.size == 0)
     t->line = line; /* that of the last word */
@@ -111,9 +118,25 @@ bool vcd_tokens_need(vcd_tokens *t, const char *what, taro_error *error) {
          (t->token.size || vcd_tokens_fail(t, error, "the file is cut short in %s", what));
 }
 
+static bool starts_declaration(vcd_token word) {
+  return vcd_token_is(word, "$timescale") || vcd_token_is(word, "$scope") ||
+         vcd_token_is(word, "$var") || vcd_token_is(word, "$upscope") ||
+         vcd_token_is(word, "$enddefinitions");
+}
+
+/* Where a writer has left out the $end, reading on to the next would swallow a declaration or the
+ * first values. A comment may hold any word. */
 bool vcd_tokens_skip(vcd_tokens *t, taro_error *error) {
-  while (vcd_tokens_need(t, "a section that has no $end", error))
-    if (vcd_token_is(t->token, "$end"))
+  bool is_empty = vcd_token_is(t->token, "$upscope") || vcd_token_is(t->token, "$enddefinitions");
+  bool is_comment = vcd_token_is(t->token, "$comment");
+  while (vcd_tokens_need(t, "a section that has no $end", error)) {
+    if (t->token.size >= END_BYTES && ends_section(t->token.text + t->token.size))
       return true;
+    if (is_empty || (!is_comment && starts_declaration(t->token))) {
+      t->at -= t->token.size; /* to be read again */
+      t->token = t->previous;
+      return true;
+    }
+  }
   return false;
 }

@@ -19,6 +19,7 @@ typedef struct {
   char *buffer; /* an stb_ds array, in which a space follows what has been read */
   size_t at, end;
   bool drained;
+  bool in_body; /* where a word that ends in $end may be a value and its code */
   uint64_t line;
   vcd_token token, previous; /* each lasts as long as it is one of these two */
 } vcd_tokens;
@@ -33,7 +34,7 @@ bool vcd_tokens_next(vcd_tokens *t, taro_error *error);
 /* As vcd_tokens_next, where the file must go on. `what` is what it is in the middle of. */
 bool vcd_tokens_need(vcd_tokens *t, const char *what, taro_error *error);
 
-/* Goes on to the $end of a section. */
+/* Goes on from the keyword of a section to its $end, or to where that is plainly missing. */
 bool vcd_tokens_skip(vcd_tokens *t, taro_error *error);
 
 /* Gives the message the file and the present line, and returns false. */

@@ -210,6 +210,27 @@ class Recordings(Case):
         self.assertEqual(self.replay(twins, "--stimulus-scope=two")["rose"], 6)
         self.refused([*self.write(twins), "--stimulus-scope=three"], "no scope is named three")
 
+    def test_what_other_tools_leave_out(self):
+        whole = header() + START + BODY
+        want = self.replay(whole)
+        for text in [
+            whole.replace("b0 % $end", "b0 %"),
+            whole.replace("#0\n$dumpvars", "$dumpvars\n#0").replace("b0 % $end", "b0 %"),
+            whole.replace("#10", "#10 $dumpall"),
+            whole.replace("#20 0!", "#16 $dumpoff x! #18 $dumpon 1! #20 0!"),
+            whole.replace("$enddefinitions $end", "$enddefinitions"),
+            whole.replace("$upscope $end", "$upscope"),
+            whole.replace(" $end", "$end").replace("%$end", "% $end"),
+            whole.replace("#10", "$comment no $var here$end #10"),
+            whole.replace("#10", "#5.25").replace("#20", "#20.0"),
+        ]:
+            with self.subTest(text):
+                self.assertEqual(self.replay(text), want)
+        slow = whole.replace("1 ns", "1 us")
+        for opening in "$date today\n", "$comment one$end\n":
+            self.replay(opening + slow, "--vcd=again.vcd")
+            self.assertRegex((self.folder / "again.vcd").read_text(), r"\n#25000+\n")
+
     def test_faults_name_their_line(self):
         whole = header() + START + BODY
         faults = [
@@ -225,7 +246,9 @@ class Recordings(Case):
             (whole.replace("wire 8 # d [7:0]", "real 64 # d"), 5, "d is a real"),
             (header(PORTS + "$var wire 8 & d $end\n") + START, 8, "d is ambiguous: line 5"),
             (whole.replace("#20", "#2"), 15, "time goes back"),
-            (whole.replace("#20", "#2e1"), 15, "expected a whole time"),
+            (whole.replace("#15", "#15.5").replace("#20", "#15.25"), 15, "time goes back"),
+            (whole + "$dumpoff x!\n", 18, "no $end"),
+            (whole.replace("#20", "#2e1"), 15, "expected a time below"),
             (whole.replace("#27", f"#{2**63}"), 17, "beyond 2^64"),
             (whole.replace("#20 0!", "#20 0?"), 15, "no $var has the code '?'"),
             (whole.replace("b100 #", "b102 #"), 14, "binary digits"),
