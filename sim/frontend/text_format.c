@@ -43,6 +43,19 @@ static node_id digits_of(lowering *l, node_id value, uint32_t base, uint32_t lea
   return join_all(l, digits, count);
 }
 
+static node_id is_negative(lowering *l, effect_argument argument) {
+  return argument.is_signed ? top_bit(l, argument.value) : l->zero;
+}
+
+static node_id sign_text(lowering *l, effect_argument argument) {
+  return choose(l, is_negative(l, argument), number(l, 8, '-'), number(l, 8, 0));
+}
+
+static node_id magnitude_text(lowering *l, effect_argument argument) {
+  node_id value = argument.value;
+  return digits_of(l, choose(l, is_negative(l, argument), negate(l, value), value), 10, 1);
+}
+
 /* The characters of the argument, without padding. NO_NODE if logic cannot make them. */
 static node_id bare_text(lowering *l, const ast *at, char letter, effect_argument argument) {
   node_id value = argument.value;
@@ -60,10 +73,7 @@ static node_id bare_text(lowering *l, const ast *at, char letter, effect_argumen
                                      : letter == 'o' ? 8
                                                      : 16,
                                      1);
-  node_id negative = argument.is_signed ? top_bit(l, value) : l->zero;
-  node_id sign = choose(l, negative, number(l, 8, '-'), number(l, 8, 0));
-  return text_concat(l, sign, digits_of(l, choose(l, negative, negate(l, value), value), 10, 1),
-                     at);
+  return text_concat(l, sign_text(l, argument), magnitude_text(l, argument), at);
 }
 
 static node_id pad(lowering *l, const ast *at, node_id text, size_t width, char fill, bool left) {
@@ -73,6 +83,12 @@ static node_id pad(lowering *l, const ast *at, node_id text, size_t width, char 
   node_id padding = apply(l, OP_SHR, text_constant(l, filling, width),
                           join(l, text_length(l, text), number(l, 3, 0)));
   return left ? text_concat(l, text, padding, at) : text_concat(l, padding, text, at);
+}
+
+/* The zeros go after the sign: -0004. */
+static node_id fill_with_zeros(lowering *l, const ast *at, effect_argument argument, size_t width) {
+  node_id digits = pad(l, at, magnitude_text(l, argument), width - 1, '0', false);
+  return pad(l, at, text_concat(l, sign_text(l, argument), digits, at), width, '0', false);
 }
 
 /* A number of 64 bits, with a point before its last `decimals` digits. */
@@ -163,9 +179,11 @@ static node_id format_value(lowering *l, const ast *at, const effect *whole, con
     return NO_NODE;
   effect_argument sample = argument;
   sample.value =
-      number(l, bits(l, argument.value), letter == 's' || letter == 'c' || letter == 'p' ? '1' : 1);
+      number(l, bits(l, argument.value), letter == 's' || letter == 'c' || letter == 'p' ? '1' : 0);
   const char *field = format_constant(l, whole, conversion, sample);
   size_t width = strlen(field);
+  if (letter == 'd' && argument.is_signed && width > 1 && !strchr(field, ' '))
+    return fill_with_zeros(l, at, argument, width);
   return pad(l, at, text, width, field[0], width && field[width - 1] == ' ');
 }
 

@@ -13,8 +13,11 @@ enum { MAX_FIELD = 1 << 20, MAX_TIME_DIGITS = 64, TIME_FORMAT_ARGUMENTS = 4 };
 
 typedef struct {
   char letter; /* in lower case; zero if the conversion is malformed */
-  bool upper, left, zeros, spaces, has_width;
+  bool upper, left, zeros, has_width;
   int width, precision; /* the precision is -1 if there is none */
+  bool is_exact;        /* the rest are for this form only: see format.h */
+  bool fills_after_sign, shows_base, groups;
+  char fill, plus; /* `plus` is what a number that is not negative starts with, or 0 */
 } conversion;
 
 typedef struct {
@@ -44,15 +47,31 @@ static int parse_digits(const char **format) {
   return value;
 }
 
+static bool skip(const char **format, char wanted) {
+  bool there = **format == wanted;
+  *format += there;
+  return there;
+}
+
+static void parse_exact_flags(const char **format, conversion *c) {
+  c->fill = (char)(skip(format, '\'') && **format ? *(*format)++ : ' ');
+  c->left = skip(format, '-');
+  c->fills_after_sign = !c->left && skip(format, '=');
+  c->plus = (char)(skip(format, '+') ? '+' : skip(format, '!') ? ' ' : 0);
+  c->shows_base = skip(format, '#');
+  c->groups = skip(format, '_');
+}
+
 /* Reads what follows a '%'. */
 static conversion parse_conversion(const char **format) {
   conversion c = {.precision = -1};
-  for (; **format && strchr("-0 ", **format); ++*format) {
+  if ((c.is_exact = skip(format, ' ')))
+    parse_exact_flags(format, &c);
+  for (; **format && strchr("-0", **format); ++*format) {
     c.left |= **format == '-';
-    c.spaces |= **format == ' ';
     c.zeros |= **format == '0';
   }
-  c.has_width = c.zeros || isdigit((unsigned char)**format);
+  c.has_width = c.is_exact || c.zeros || isdigit((unsigned char)**format);
   c.width = parse_digits(format);
   if (**format == '.') {
     ++*format;
@@ -135,7 +154,7 @@ static void load_bits(formatter *f, const operand *o) {
 
 static void load_number(formatter *f, const operand *o) {
   load_bits(f, o);
-  if (o->type.is_signed && !o->type.is_real && mpz_tstbit(f->number, o->width - 1))
+  if ((o->type.is_signed || o->type.is_real) && mpz_tstbit(f->number, o->width - 1))
     mpz_cdiv_r_2exp(f->number, f->number, o->width);
 }
 
@@ -254,23 +273,53 @@ static int decimal_width(const operand *o) {
 
 typedef struct {
   int width;
-  char fill; /* on the left; on the right it is always a space */
+  char fill;
+  size_t prefix; /* how many of the field's characters come before the filling */
 } padding;
+
+/* A sign, a base and digits, as in -0x1_ffff. */
+static padding convert_exact_number(formatter *f, const conversion *c, const operand *o) {
+  int base = c->letter == 'b' ? 2 : c->letter == 'o' ? 8 : c->letter == 'd' ? 10 : 16;
+  load_number(f, o);
+  char sign = (char)(mpz_sgn(f->number) < 0 ? '-' : c->plus);
+  append(&f->field, &sign, sign != 0);
+  append(&f->field,
+         (char[]){'0', (char)(base < 16  ? c->letter
+                              : c->upper ? 'X'
+                                         : 'x')},
+         c->shows_base ? 2 : 0);
+  size_t prefix = arrlenu(f->field);
+  mpz_abs(f->number, f->number);
+  char *digits = mpz_get_str(NULL, c->upper ? -base : base, f->number);
+  size_t length = strlen(digits), count = length, group = base == 10 ? 3 : 4;
+  /* Leading zeros are grouped too: 0_001_234. */
+  while (c->groups && c->fills_after_sign && c->fill == '0' &&
+         prefix + count + (count - 1) / group < (size_t)c->width)
+    count++;
+  for (size_t left = count; left > 0; left--) {
+    arrput(f->field, left > length ? '0' : digits[length - left]);
+    append(&f->field, "_", c->groups && left > 1 && (left - 1) % group == 0);
+  }
+  free(digits);
+  return (padding){c->width, c->fill, c->fills_after_sign ? prefix : 0};
+}
 
 static padding convert_radix(formatter *f, const conversion *c, const operand *o) {
   uint32_t bits = c->letter == 'b' ? 1 : c->letter == 'o' ? 3 : 4;
   load_bits(f, o);
   uint32_t width = o->type.is_string ? (uint32_t)mpz_sizeinbase(f->number, 256) * 8 : o->width;
   convert_digits(f, 1 << bits, c->has_width || c->left ? 0 : (width + bits - 1) / bits);
-  return (padding){c->width, c->spaces ? ' ' : '0'};
+  return (padding){c->width, '0', 0};
 }
 
 static padding convert(formatter *f, const conversion *c) {
   operand o = take_operand(f);
   if (o.type.is_string && c->letter != 'p' && c->letter != 'x') {
     format_characters(&f->field, o.limbs, o.width);
-    return (padding){c->width, ' '};
+    return (padding){c->width, ' ', 0};
   }
+  if (c->is_exact && strchr("bodhx", c->letter))
+    return convert_exact_number(f, c, &o);
   switch (c->letter) {
   case 'c':
     load_bits(f, &o);
@@ -279,7 +328,8 @@ static padding convert(formatter *f, const conversion *c) {
   case 'd':
     load_number(f, &o);
     convert_digits(f, 10, 0);
-    return (padding){c->has_width ? c->width : decimal_width(&o), c->zeros ? '0' : ' '};
+    return (padding){c->has_width ? c->width : decimal_width(&o), c->zeros ? '0' : ' ',
+                     c->zeros && mpz_sgn(f->number) < 0};
   case 'e':
   case 'f':
   case 'g':
@@ -290,10 +340,10 @@ static padding convert(formatter *f, const conversion *c) {
     break;
   case 's':
     convert_characters(f, c, &o);
-    return (padding){c->width, ' '};
+    return (padding){c->width, ' ', 0};
   case 't':
     convert_time(f, &o);
-    return (padding){c->has_width ? c->width : f->time.width, ' '};
+    return (padding){c->has_width ? c->width : f->time.width, ' ', 0};
   case 'u':
   case 'z':
     convert_raw(f, c, &o);
@@ -311,9 +361,11 @@ static void append_conversion(char **text, formatter *f, const conversion *c) {
   array_clear(f->field);
   padding p = convert(f, c);
   ptrdiff_t missing = p.width - arrlen(f->field);
-  append_repeated(text, p.fill, c->left ? 0 : missing);
-  append(text, f->field, arrlenu(f->field));
-  append_repeated(text, ' ', c->left ? missing : 0);
+  size_t before = c->left ? arrlenu(f->field) : p.prefix;
+  append(text, f->field, before);
+  append_repeated(text, (char)(c->is_exact ? c->fill : c->left ? ' ' : p.fill), missing);
+  if (before < arrlenu(f->field))
+    append(text, f->field + before, arrlenu(f->field) - before);
 }
 
 void format_effect(char **text, const netlist *n, const effect *e, const uint32_t *limbs) {

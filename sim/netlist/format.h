@@ -1,8 +1,19 @@
-/* The text of an effect, as Verilator prints it, but that a '-' holds only for its own conversion.
+/* The text of an effect, as Verilator prints it, but that a '-' holds only for its own conversion,
+ * and that zeros follow a sign, as in -0004.
  *
  * A conversion is '%', an optional '-', an optional width and precision, and one of the letters
  * b c d e f g h o p s t u v x z in either case, and takes one argument. "%%" is a per cent sign.
- * Two forms are our own. A space after the '%' pads binary, octal and hex with spaces.
+ *
+ * Two forms are our own. A space after the '%' makes a conversion exact, as Yosys's are: it has no
+ * width but the one given, a number has a sign in any base, and H gives capitals. These flags may
+ * follow the space, in this order:
+ *     'C      fill with the character C, and not with spaces
+ *     - or =  fill on the right, or between the sign or base and the digits
+ *     + or !  a number that is not negative starts with a plus, or with a space
+ *     #       show the base: 0b, 0o, 0d or 0x
+ *     _       group the digits: decimal ones in threes, and others in fours
+ * So "% '0=#_8h" prints -31 as -0x0_001f.
+ *
  * "%@" prints nothing: it takes the four arguments of $timeformat (unit, digits, suffix and width),
  * which hold for the rest of the format. Until then %t counts ticks, in a field of 20. */
 #ifndef TARO_NETLIST_FORMAT_H

@@ -50,6 +50,22 @@ static void decimals(void **fixture) {
   check("[%4d|%-4d|%4d]", "[   7|7   |   7]", netlist_add_const(n, 8, 7));
 }
 
+static void negative_numbers(void **fixture) {
+  netlist *n = *fixture;
+  check("[%05d|%-05d|%5d|%02d|%03d|%0d]", "[-0004|-4   |   -4|-4|-04|-4]",
+        netlist_add_const(n, 8, 252), .is_signed = true);
+  check("[%0d|%05d]", "[-3|-0003]", real(n, -2.5), .is_real = true);
+}
+
+static void exact_conversions(void **fixture) {
+  netlist *n = *fixture;
+  check("% '0=#_8h|% 5H|% '*-#7o|% '05d|% =5d|% '%6b", "-0x0_001f|  -1F|-0o37**|00-31|-  31|-11111",
+        netlist_add_const(n, 8, 225), .is_signed = true);
+  check("% +_d|% !d|% '0=_8d|% '0_8d|% h", "+1_234| 1234|0_001_234|0001_234|4d2",
+        netlist_add_const(n, 32, 1234));
+  check("% '.-4s|% '.4s", "ab..|..ab", add_text(n, "ab"), .is_string = true);
+}
+
 static void radixes(void **fixture) {
   netlist *n = *fixture;
   check("%h %0x %7H %2h %o %0o", "00a07 a07 0000a07 a07 0005007 5007",
@@ -101,8 +117,14 @@ static void unknown_conversions_are_found(void **fixture) {
 
 int main(void) {
   const struct CMUnitTest tests[] = {
-      NETLIST_TEST(decimals), NETLIST_TEST(radixes), NETLIST_TEST(characters),
-      NETLIST_TEST(reals),    NETLIST_TEST(times),   NETLIST_TEST(unknown_conversions_are_found),
+      NETLIST_TEST(decimals),
+      NETLIST_TEST(negative_numbers),
+      NETLIST_TEST(exact_conversions),
+      NETLIST_TEST(radixes),
+      NETLIST_TEST(characters),
+      NETLIST_TEST(reals),
+      NETLIST_TEST(times),
+      NETLIST_TEST(unknown_conversions_are_found),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
