@@ -173,8 +173,101 @@ class WithoutYosys(Case):
         )
         printed = self.taro("talk.json --cycles 1 --set a=5").stdout
         self.assertEqual(printed, f"{text}|  5|0b0101|0x5 |")
-        grouped = cell("$print", {"FORMAT": "{4:> d_u}"}, EN=["1"], ARGS=[3, 4, 5, 6])
-        self.assert_refused(netlist({"u": grouped}), "the format {4:> d_u} is not supported")
+        for bad in "{4:^ 5du}", "{4:> 5d}", "{4:> 5qu}", "{4:>\u00e95du}", "{4:> 9999999du}":
+            printer = cell("$print", {"FORMAT": bad}, EN=["1"], ARGS=[3, 4, 5, 6])
+            self.assert_refused(netlist({"u": printer}), f"the format {bad} is not supported")
+
+    def printed(self, text, bits):
+        parameters = {"FORMAT": text, "TRG_ENABLE": 1}
+        self.write("talk.json", netlist({"u": cell("$print", parameters, EN=["1"], ARGS=bits)}))
+        return self.taro("talk.json --cycles 1").stdout
+
+    def test_every_format_of_a_number(self):
+        """Yosys's formats are Python's, which Amaranth passes on, but for the prefix 0d."""
+        dice = random.Random(SEED)
+        text, bits, want = "", [], ""
+        for _ in range(2000):
+            side, fill, letter, sign = map(dice.choice, ["<>=", " 00*%{}'7", "bodhH", "-+ "])
+            width, groups = dice.choice(["", "1", "5", "8", "13"]), dice.choice(["", "_"])
+            base = dice.choice(["", "#"]) if letter != "d" else ""
+            size, signed = dice.choice([1, 4, 13, 70]), dice.random() < 0.5
+            value = dice.getrandbits(size)
+            bits += f"{value:0{size}b}"[::-1]
+            value -= (signed and value >> size - 1) << size
+            text += f"{{{size}:{side}{fill}{width}{letter}{sign}{base}{groups}{'us'[signed]}}}\n"
+            letter = {"h": "x", "H": "X"}.get(letter, letter)
+            want += format(value, f"{fill}{side}{sign}{base}{width}{groups}{letter}") + "\n"
+        self.assertEqual(self.printed(text, bits).split("\n"), want.split("\n"))
+
+    def test_formats_of_text_and_time(self):
+        ab = list(f"{0x6162:024b}"[::-1])
+        text = "{24:>*5c}|{24:<05c}|{0:=04t}|{0:<.3r}|{4:> 5d#s}|\uffffFFC3\uffffFFA9"
+        self.assertEqual(
+            self.printed(text, ab + ab + list("0011")), "***ab|ab000|0000|0..| -0d4|\u00e9"
+        )
+
+    def outputs_for(self, cells, values, **modules):
+        """y for each value of a."""
+        self.write("n.json", netlist(cells, **modules))
+        runs = (self.lanes(f"n.json --top top --cycles 1 --set a={a}") for a in values)
+        return "".join(lanes[0]["outputs"]["y"] for lanes in runs)
+
+    def test_x_and_z_are_not_zero_to_an_exact_comparison(self):
+        signed = {"A_SIGNED": 1, "B_SIGNED": 1}
+        for kind, parameters, a, b, want in [
+            ("$eqx", {}, [3, 4], "xx", "00"),
+            ("$nex", {}, [3, 4], "0z", "11"),
+            ("$eqx", {}, [3, "x"], "1x", "01"),
+            ("$eqx", {}, [3, "x"], "1z", "00"),
+            ("$eqx", {}, [3, "z"], "1zz", "00"),
+            ("$eqx", signed, [3, "z"], "1zz", "01"),
+            ("$bweqx", {}, [3], "x", "00"),
+            ("$eq", {}, [3, 4], "0x", "10"),
+        ]:
+            with self.subTest((kind, a, b)):
+                cells = {"u": cell(kind, parameters, A=a, B=list(b), Y=[7])}
+                self.assertEqual(self.outputs_for(cells, [0, 1]), want)
+        for y, want in ([7, 8], "10"), ([8, 7], "00"):
+            cells = {"u": cell("$bweqx", A=[3, 4], B=["0", "x"], Y=y)}
+            self.assertEqual(self.outputs_for(cells, [0, 1]), want)
+        item = {"$procmux$8_CMP0": cell("$eq", A=[3, 4], B=["0", "x"], Y=[7])}
+        self.assertEqual(self.outputs_for(item, [0, 1]), "00")
+        sub = netlist({"u": cell("$eqx", A=[3, 4, 5, 6], B=["0", "0", "0", "x"], Y=[7])})
+        for last, want in ("x", "10"), ("z", "00"), ("0", "00"):
+            cells = {"s": cell("sub", a=[3, 4, 5, last], y=[7])}
+            self.assertEqual(self.outputs_for(cells, [0, 1], sub=sub["modules"]["top"]), want)
+
+    def test_a_bus_is_z_while_nothing_drives_it(self):
+        """Bits 0 and 1 of a enable the drivers of bits 2 and 3."""
+        drivers = {
+            "t": cell("$tribuf", EN=[3], A=[5], Y=[8]),
+            "m": cell("$mux", S=[4], A=["z"], B=[6], Y=[9]),
+            "b": cell("$buf", A=[9], Y=[8]),
+        }
+        values = [0b1100, 0b0101, 0b1001, 0b1010, 0b0110]
+        for digit, want in ("z", "10000"), ("1", "01010"), ("0", "00101"), ("x", "00000"):
+            cells = {"u": cell("$eqx", A=[8], B=[digit], Y=[7]), **drivers}
+            self.assertEqual(self.outputs_for(cells, values), want)
+        flop = cell("$_DFF_P_", C=[2], D=[8], Q=[10])
+        cells = {"u": cell("$eqx", A=[10], B=["z"], Y=[7]), "f": flop, **drivers}
+        self.assert_refused(netlist(cells), "top.u: comparing z with a z that a flip-flop")
+
+    def test_only_tristate_drivers_share_a_net(self):
+        lets_go = cell("$pmux", S=[3, 4], A=["z"], B=[5, 6], Y=[7])
+        self.assertEqual(self.outputs_for(dict.fromkeys("uvw", lets_go), [12, 5, 10]), "011")
+        for other in [
+            cell("$mux", S=[3], A=[4], B=[5], Y=[7]),
+            cell("$mux", S=[3], A=["x"], B=[5], Y=[7]),
+            cell("$mux", S=[3], A=["z", "0"], B=[5, 6], Y=[8, 7]),
+            cell("$_MUX_", S=["z"], A=[4], B=[5], Y=[7]),
+            cell("$_DFF_P_", C=[2], D=["z"], Q=[7]),
+        ]:
+            for cells in [other, other], [other, lets_go, lets_go], [lets_go, lets_go, other]:
+                named = {f"u{i}": each for i, each in enumerate(cells)}
+                self.assert_refused(netlist(named), "and so does top.")
+        self.assert_refused(netlist({"u": cell("$_NOT_", A=[3], Y=["0"])}), "also tied to 0")
+        shorted = {"a": {"direction": "input", "bits": [2, 2]}}
+        self.assert_refused(netlist({}, shorted), "two bits of the input a drive one net")
 
     def test_a_true_loop_settles_or_is_named(self):
         self.write("ring.json", netlist({"ring": cell("$_NAND_", A=[3], B=[7], Y=[7])}))

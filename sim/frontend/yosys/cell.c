@@ -1,5 +1,7 @@
 /* A cell's ports and parameters. Widths come from the ports, which cannot then disagree. */
+#include <ctype.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "sim/frontend/yosys/circuit.h"
 
@@ -93,6 +95,22 @@ int32_t cell_number(const cell *x, const char *name) {
   return (int32_t)parameter_field(cell_parameter(x, name), 0, 32);
 }
 
+/* Where char is signed, Yosys escapes a byte such as 0xc3 as \uFFFFFFC3, and JSON reads that as
+ * the character U+FFFF and the text "FFC3". */
+static char *restore_bytes(char *text) {
+  static const char mark[] = "\xef\xbf\xbf"
+                             "FF";
+  char *to = text;
+  for (const char *at = text; *at; to++) {
+    const char *hex = strncmp(at, mark, strlen(mark)) ? "" : at + strlen(mark);
+    bool is_byte = isxdigit((unsigned char)hex[0]) && isxdigit((unsigned char)hex[1]);
+    *to = (char)(is_byte ? strtol((char[]){hex[0], hex[1], 0}, NULL, 16) : *at);
+    at = is_byte ? hex + 2 : at + 1;
+  }
+  *to = 0;
+  return text;
+}
+
 /* Yosys adds a space to a text that could be taken for bits. */
 const char *cell_text(circuit *c, const cell *x, const char *name) {
   parameter p = cell_parameter(x, name);
@@ -101,6 +119,10 @@ const char *cell_text(circuit *c, const cell *x, const char *name) {
   size_t bits = strspn(p.digits, "01xz");
   bool marked = bits < p.length && bits + strspn(p.digits + bits, " ") == p.length;
   return arena_copy(&c->arena, p.digits, p.length - marked);
+}
+
+const char *cell_format(circuit *c, const cell *x) {
+  return restore_bytes(arena_strdup(&c->arena, cell_text(c, x, "FORMAT")));
 }
 
 bool cell_flag(const cell *x, const char *name) {

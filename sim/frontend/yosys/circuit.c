@@ -43,8 +43,8 @@ cell *circuit_add_cell(circuit *c, const cell *like, uint32_t ports) {
 static node_id leading_piece(circuit *c, const net_id *nets, uint32_t width) {
   uint32_t length = 0;
   uint64_t bits = 0;
-  for (; length < width && length < 64 && nets[length] <= NET_ONE; length++)
-    bits |= (uint64_t)nets[length] << length;
+  for (; length < width && length < 64 && nets[length] < NET_CONSTANTS; length++)
+    bits |= (uint64_t)(nets[length] == NET_ONE) << length;
   if (length)
     return netlist_add_const(c->n, length, bits);
   const net *first = &c->nets[nets[0]];

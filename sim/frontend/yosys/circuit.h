@@ -13,9 +13,9 @@
 /* Leaves room to widen a value without passing NETLIST_MAX_WIDTH. */
 enum { PORT_MAX_WIDTH = NETLIST_MAX_WIDTH / 4 };
 
-/* An index into circuit.nets. The constants x and z are NET_ZERO. */
+/* An index into circuit.nets. The first four are constants, of which x and z read as 0. */
 typedef uint32_t net_id;
-enum { NET_ZERO, NET_ONE };
+enum { NET_ZERO, NET_ONE, NET_X, NET_Z, NET_CONSTANTS };
 
 typedef struct {
   const char *name;
@@ -65,6 +65,9 @@ typedef struct {
   char init;               /* '0', '1', or neither */
   const struct wire *wire; /* a name for it, with its place in `wire_bit` */
   uint32_t wire_bit;
+  bool tied_to_x; /* it is x, and not z, if nothing drives it */
+  uint8_t floats; /* see unknowns.c */
+  net_id driven;  /* a net that is 1 while this one is not z, once that is needed */
 } net;
 
 typedef struct wire {
@@ -143,6 +146,7 @@ node_id parameter_constant(circuit *c, parameter p, uint64_t lsb, uint32_t width
 
 int32_t cell_number(const cell *x, const char *name);
 const char *cell_text(circuit *c, const cell *x, const char *name);
+const char *cell_format(circuit *c, const cell *x);
 
 /* For one port of a $mem cell, these take the port's own share of the parameter. */
 bool cell_flag(const cell *x, const char *name);
@@ -154,6 +158,16 @@ port *flatten_top(circuit *c, const cJSON *modules, const cJSON *top);
 /* order.c */
 void order_claim_nets(circuit *c);
 void order_lower_logic(circuit *c);
+
+/* Makes a new cell the driver of its outputs. */
+void order_claim_outputs(circuit *c, cell *x);
+
+/* Puts a cell for each bit in the place of a bitwise cell. False if it cannot be split. */
+bool order_split(circuit *c, cell *x);
+
+/* unknowns.c: once the inputs are known, checks the nets with several drivers, and makes the
+ * operands of === show their x and z bits. */
+void unknowns_resolve(circuit *c);
 
 /* logic.c */
 bool logic_knows(const char *type);

@@ -1,6 +1,4 @@
 /* Printing and assertions: $print, $check, $assert and $assume. */
-#include <stdlib.h>
-
 #include "sim/frontend/yosys/circuit.h"
 #include "sim/netlist/format.h"
 
@@ -25,46 +23,47 @@ static void add_literal(translation *t, const char *text, size_t length) {
   }
 }
 
-/* A substitution is {BITS:U}, or {BITS:JUSTIFY PAD WIDTH LETTER}; after a number's letter come its
- * sign, '#' to show the base, and 'u' or 's'. */
+/* A substitution is {BITS:U}, or {BITS:SIDE FILL WIDTH LETTER}. After a number's letter come a
+ * sign,
+ * '#' to show the base and '_' to group the digits, each if wanted, and then 'u' or 's'. */
 typedef struct {
   uint32_t bits;
   unsigned long width;
-  char letter;
-  bool left, zeros, shows_base, is_signed;
+  char side, fill, letter, sign;
+  bool shows_base, groups, is_signed;
 } substitution;
 
-static bool skip(char **text, char wanted) {
-  bool there = **text == wanted;
-  *text += there;
-  return there;
+/* Returns the character and moves past it if it is among those wanted, and otherwise 0. */
+static char take(const char **text, const char *wanted) {
+  return (char)(**text && strchr(wanted, **text) ? *(*text)++ : 0);
 }
 
-/* Returns false for what an effect's format cannot say. */
-static bool parse_substitution(const char *text, substitution *s) {
-  char *rest = NULL;
-  unsigned long bits = strtoul(text, &rest, 10);
-  *s = (substitution){.bits = (uint32_t)bits, .letter = 'U'};
-  if (bits > PORT_MAX_WIDTH || !skip(&rest, ':'))
+static unsigned long take_number(const char **text) {
+  unsigned long value = 0;
+  for (char digit; (digit = take(text, "0123456789"));)
+    value = value > UINT32_MAX / 16 ? value : value * 10 + (unsigned long)(digit - '0');
+  return value;
+}
+
+/* Reads from after the opening brace to after the closing one. */
+static bool parse_substitution(const char **text, substitution *s) {
+  *s = (substitution){.bits = (uint32_t)take_number(text), .side = '>', .fill = ' '};
+  if (s->bits > PORT_MAX_WIDTH || !take(text, ":"))
     return false;
-  if (skip(&rest, 'U'))
-    return !*rest;
-  if (!*rest || !strchr("<>=", *rest) || !rest[1])
+  if ((s->letter = take(text, "U")))
+    return take(text, "}");
+  if (!(s->side = take(text, "<>=")) || !**text)
     return false;
-  s->left = rest[0] == '<';
-  s->width = strtoul(rest + 2, &rest, 10);
-  s->zeros = s->width && strchr(text, ':')[2] == '0';
-  s->letter = *rest++;
-  if (!s->letter || !strchr("bodhctr", s->letter) || (s->left && s->zeros))
-    return false;
-  if (strchr("ctr", s->letter))
-    return !*rest && !s->zeros;
-  skip(&rest, '-');
-  s->shows_base = skip(&rest, '#');
-  s->is_signed = strcmp(rest, "s") == 0;
-  if (s->shows_base && (s->letter == 'd' || (s->width && !s->zeros && !s->left)))
-    return false;
-  return s->is_signed ? s->letter == 'd' : strcmp(rest, "u") == 0;
+  s->fill = *(*text)++;
+  s->width = take_number(text);
+  if ((s->letter = take(text, "ctr")))
+    return take(text, "}");
+  s->letter = take(text, "bodhH");
+  s->sign = take(text, "-+ ");
+  s->shows_base = take(text, "#");
+  s->groups = take(text, "_");
+  s->is_signed = take(text, "s");
+  return s->letter && (s->is_signed || take(text, "u")) && take(text, "}");
 }
 
 /* The UTF-8 of a code point, with zero bytes above it. */
@@ -95,25 +94,22 @@ static node_id take_argument(translation *t, const substitution *s) {
   return s->letter == 'U' ? encode_character(c->n, value) : value;
 }
 
-static bool add_conversion(translation *t, const char *text) {
-  substitution s;
-  if (!parse_substitution(text, &s))
-    return false;
-  if (s.shows_base) {
-    add_literal(t, (char[]){'0', s.letter == 'h' ? 'x' : s.letter}, 2);
-    s.width = s.width > 2 ? s.width - 2 : 0;
-  }
-  effect_argument argument = {take_argument(t, &s), s.is_signed,
-                              .is_string = strchr("cU", s.letter)};
+/* As an exact conversion of sim/netlist/format.h. */
+static bool add_conversion(translation *t, const substitution *s) {
+  effect_argument argument = {take_argument(t, s), s->is_signed,
+                              .is_string = strchr("cU", s->letter)};
   arrput(t->arguments, argument);
-  const char *conversion = arena_printf(&t->circuit->arena, "%%%c%lu%c",
-                                        s.left    ? '-'
-                                        : s.zeros ? '0'
-                                                  : ' ',
-                                        s.width,
+  const char *conversion = arena_printf(&t->circuit->arena, "%% '%c%s%s%s%s%.0lu%c", s->fill,
+                                        s->side == '<'   ? "-"
+                                        : s->side == '=' ? "="
+                                                         : "",
+                                        s->sign == '+'   ? "+"
+                                        : s->sign == ' ' ? "!"
+                                                         : "",
+                                        s->shows_base ? "#" : "", s->groups ? "_" : "", s->width,
                                         argument.is_string ? 's'
-                                        : s.letter == 'r'  ? 't'
-                                                           : s.letter);
+                                        : s->letter == 'r' ? 't'
+                                                           : s->letter);
   memcpy(arraddnptr(t->format, strlen(conversion)), conversion, strlen(conversion));
   return format_argument_count(conversion) == 1;
 }
@@ -126,17 +122,17 @@ static void translate(translation *t, const char *text) {
       text += 1 + doubled;
       continue;
     }
-    size_t length = strcspn(text, "}");
-    const char *spec = arena_copy(&t->circuit->arena, text + 1, length - 1);
-    if (!add_conversion(t, spec))
-      circuit_refuse(t->circuit, t->cell, "the format {%s} is not supported", spec);
-    text += length + (text[length] == '}');
+    const char *start = text++;
+    substitution s;
+    if (!parse_substitution(&text, &s) || !add_conversion(t, &s))
+      circuit_refuse(t->circuit, t->cell, "the format %.*s} is not supported",
+                     (int)strcspn(start, "}"), start);
   }
 }
 
 static void set_text(circuit *c, const cell *x, effect *e) {
   translation t = {.circuit = c, .cell = x};
-  const char *text = cell_text(c, x, "FORMAT");
+  const char *text = cell_format(c, x);
   if (e->kind == EFFECT_FAIL) {
     const char *place =
         x->at.file ? arena_printf(&c->arena, "%s:%u", x->at.file, x->at.line) : x->name;

@@ -68,13 +68,22 @@ static void join(circuit *c, const cell *place, net_id a, net_id b) {
     circuit_refuse(c, place, "a port is tied both to 0 and to 1");
   else
     c->nets[a > b ? a : b].same_as = a > b ? b : a;
+  c->nets[a > b ? b : a].tied_to_x |= c->nets[a > b ? a : b].tied_to_x;
 }
 
-/* Where the bit may be joined to others, x and z are nets that nothing drives. */
+/* Where the bit may be joined to others, x and z are nets of their own that nothing drives. */
+static net_id constant_net(circuit *c, char digit, bool joined) {
+  if (digit == '0' || digit == '1')
+    return digit == '1' ? NET_ONE : NET_ZERO;
+  net_id id = joined ? circuit_add_net(c) : digit == 'x' ? NET_X : NET_Z;
+  c->nets[id].tied_to_x = digit == 'x';
+  return id;
+}
+
 static net_id read_bit(instance *in, const cell *place, const cJSON *bit, bool joined) {
   const char *text = cJSON_GetStringValue(bit);
   if (text && strlen(text) == 1 && strchr("01xz", *text))
-    return joined && *text > '1' ? circuit_add_net(in->circuit) : *text == '1';
+    return constant_net(in->circuit, *text, joined);
   if (!cJSON_IsNumber(bit) || bit->valueint < 0 || bit->valueint == INT_MAX) {
     circuit_refuse(in->circuit, place, "a bit is neither a net's number nor a constant");
     return NET_ZERO;

@@ -4,27 +4,20 @@
  * cells are split first. A loop that remains is cut by a state, which settles at run time. */
 #include "sim/frontend/yosys/circuit.h"
 
-/* Whether the cell can leave its output floating, which reads as zero. */
-static bool may_float(const cell *x) {
-  static const char *const types[] = {"$tribuf", "$_TBUF_", "$mux", "$pmux", "$_MUX_", "$bus"};
-  for (size_t i = 0; i < sizeof types / sizeof *types; i++)
-    if (cell_is(x, types[i]))
-      return true;
-  return false;
-}
-
 static void claim(circuit *c, cell *x, net_id *pin) {
   c->nets[*pin].driver = x;
   c->nets[*pin].driver_pin = pin;
 }
 
-/* Gives both drivers nets of their own, and the shared one their OR. */
+/* Gives both drivers nets of their own, and the shared one their OR. Whether they may share it
+ * is checked in unknowns.c. */
 static void add_bus(circuit *c, cell *x, net_id *pin) {
   net shared = c->nets[*pin];
   net_id *nets = arena_new(&c->arena, net_id, 3);
   nets[2] = *pin;
   nets[0] = *pin = circuit_add_net(c);
   nets[1] = *shared.driver_pin = circuit_add_net(c);
+  c->nets[nets[1]].wire = shared.wire;
   claim(c, x, pin);
   claim(c, shared.driver, shared.driver_pin);
   cell like = {
@@ -38,21 +31,20 @@ static void add_bus(circuit *c, cell *x, net_id *pin) {
 
 static void claim_pin(circuit *c, cell *x, net_id *pin) {
   if (*pin <= NET_ONE)
+    circuit_refuse(c, x, "it drives a net that is also tied to %d", *pin == NET_ONE);
+  if (*pin < NET_CONSTANTS)
     *pin = circuit_add_net(c);
-  const net *driven = &c->nets[*pin];
-  if (!driven->driver)
-    claim(c, x, pin);
-  else if (may_float(x) && may_float(driven->driver))
-    add_bus(c, x, pin);
-  else
-    circuit_refuse(c, x, "it drives %s, and so does %s",
-                   driven->wire ? driven->wire->bits.name : "a net", driven->driver->name);
+  (c->nets[*pin].driver ? add_bus : claim)(c, x, pin);
 }
 
 static void claim_outputs(circuit *c, cell *x, void (*take)(circuit *, cell *, net_id *)) {
   for (const port *p = x->ports; p < x->ports + x->port_count; p++)
     for (uint32_t i = 0, count = cell_drives(x, p) ? p->width : 0; i < count; i++)
       take(c, x, &p->nets[i]);
+}
+
+void order_claim_outputs(circuit *c, cell *x) {
+  claim_outputs(c, x, claim);
 }
 
 void order_claim_nets(circuit *c) {
@@ -77,11 +69,11 @@ static net_id unknown_input(const circuit *c, visit *v) {
   return NET_ZERO;
 }
 
-static bool split(circuit *c, cell *x) {
+bool order_split(circuit *c, cell *x) {
   uint32_t first = array_count(c->cells);
   x->lowered = logic_split(c, x);
   for (uint32_t i = first; i < array_count(c->cells); i++)
-    claim_outputs(c, c->cells[i], claim);
+    order_claim_outputs(c, c->cells[i]);
   return x->lowered;
 }
 
@@ -92,7 +84,7 @@ static void break_loop(circuit *c, visit *stack, net_id wanted) {
   bool any_split = false;
   for (const cell *x = NULL; start > 0 && x != driver;) {
     x = stack[--start].cell;
-    any_split |= split(c, stack[start].cell);
+    any_split |= order_split(c, stack[start].cell);
   }
   while (any_split && arrlenu(stack) > start)
     arrpop(stack).cell->visiting = false;

@@ -79,6 +79,9 @@ static port *add_inputs(circuit *c, const cJSON *top, const port *ports) {
       arrput(n->inputs,
              ((input_port){.name = arena_strdup(&n->arena, p->name), .width = p->width}));
       circuit_drive(c, p, netlist_add_leaf(n, OP_INPUT, array_count(n->inputs) - 1));
+      for (uint32_t i = 0; i < p->width; i++)
+        if (c->nets[p->nets[i]].bit != i)
+          circuit_refuse(c, NULL, "two bits of the input %s drive one net", p->name);
     }
   }
   return outputs;
@@ -142,11 +145,12 @@ static void add_names(circuit *c, const port *outputs) {
 }
 
 static void lower_top(circuit *c, const cJSON *modules, const cJSON *top) {
-  circuit_add_net(c); /* NET_ZERO */
-  circuit_add_net(c); /* NET_ONE */
+  for (int i = 0; i < NET_CONSTANTS; i++)
+    circuit_add_net(c);
   port *ports = flatten_top(c, modules, top);
   order_claim_nets(c);
   port *outputs = add_inputs(c, top, ports);
+  unknowns_resolve(c);
   if (!c->faults) {
     add_sources(c);
     order_lower_logic(c);
