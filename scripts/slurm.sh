@@ -19,7 +19,9 @@ run_shard() {
 run_merge() {
   local shard found=()
   for ((shard = 0; shard < $2; shard++)); do
-    [[ ! -e $3/shard-$shard.json ]] || found+=("$3/shard-$shard.json")
+    if [[ -e $3/shard-$shard.json ]] && (($(date -r "$3/shard-$shard.json" +%s) > 0)); then
+      found+=("$3/shard-$shard.json")
+    fi
   done
   exec "$4" merge "${found[@]}" --results "$3/results.json" --junit "$3/junit.xml" \
     ${1:+--coverage "$3/coverage.dat"}
@@ -44,8 +46,10 @@ submit() {
   mkdir -p -- "$2"
   folder=$(realpath -- "$2")
   logs=${folder//%/%%}
-  # An earlier night's reports must not pass for this one's.
+  # An earlier night's reports must not pass for this one's. Its shards' results stay, for --resume,
+  # but are dated 1970. A shard renews the date if they still hold, and the merge takes no others.
   rm -f "$folder"/{results.json,junit.xml,coverage.dat}
+  touch --no-create --date=@0 "$folder"/shard-*.json
   array=$(sbatch --parsable --job-name=taro-sim --output="$logs/shard-%a.log" "${for_shards[@]}" \
     --array="0-$((shards - 1))" "$0" --shard "$coverage" "$shards" "$folder" "${@:3}")
   merge=$(sbatch --parsable --job-name=taro-merge --output="$logs/merge.log" "${for_merge[@]}" \

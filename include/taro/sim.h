@@ -145,6 +145,7 @@ typedef struct {
   double compile_seconds; /* without start_seconds */
   double start_seconds;   /* that the GPU's driver took to start */
   size_t lane_bytes;
+  bool quiet; /* a plusarg is +verilator+quiet; known from the start */
 } taro_sim_facts;
 
 const taro_sim_facts *taro_sim_describe(const taro_sim *sim);
@@ -203,9 +204,12 @@ typedef struct {
   const char *test;
   uint64_t seed;
   bool ended; /* if not, the run was cut, and the rest is not known */
+  /* It counts as failed because it never ended: it reached its limit, or nothing was left to
+   * happen. Either way, its signature takes the verdict as TARO_LIMIT. */
+  bool hung;
   taro_verdict verdict;
-  const char *message; /* NULL unless it failed, or reached a limit that its test does not allow */
-  const char *tail;    /* the end of what such a lane printed, if a report wants it; else NULL */
+  const char *message; /* NULL unless it counts as failed, as one with TARO_LIMIT may */
+  const char *tail;    /* the end of what such a lane printed, or NULL */
   uint64_t cycles;
   uint64_t signature;
   const uint32_t *outputs; /* the 32-bit limbs of each output's last value, in order */
@@ -232,9 +236,24 @@ const char *taro_phase_name(taro_phase phase);
 typedef struct {
   uint64_t count;
   uint64_t index;     /* of the one that failed in the earliest cycle */
-  taro_lane earliest; /* that lane, without its outputs, tail and text */
+  taro_lane earliest; /* that lane, without its outputs and text */
   const char *waves;  /* see taro_sim_plan_replays; may be NULL */
 } taro_cause;
+
+enum { TARO_SEEDS_NAMED = 20 };
+
+typedef struct {
+  uint64_t count;
+  uint64_t lowest[TARO_SEEDS_NAMED]; /* in rising order, as many as there are and as fit */
+} taro_seeds;
+
+/* The lanes of one test that have ended. */
+typedef struct {
+  const char *name;
+  uint64_t verdicts[3], failed; /* as in taro_summary */
+  taro_seeds hung;
+  bool one_signature; /* there are several, and all have the same */
+} taro_test_summary;
 
 enum { TARO_COVER_KINDS = 4 };
 
@@ -247,8 +266,8 @@ typedef struct {
 
 typedef struct {
   uint64_t lanes;
-  uint64_t verdicts[3]; /* how many lanes have each taro_verdict */
-  uint64_t failed;      /* those that failed, or reached a limit that their test does not allow */
+  uint64_t verdicts[3];     /* how many lanes have each taro_verdict */
+  uint64_t failed;          /* those that count as failed, and so have a message */
   const taro_cause *causes; /* of those, the most frequent first */
   size_t cause_count;
   uint64_t resumed; /* lanes that an earlier run had ended */
@@ -266,6 +285,11 @@ typedef struct {
   uint32_t batches;                       /* in flight at once */
   uint32_t window;                        /* the most cycles that a window had */
   uint32_t ring;                          /* windows in a batch's ring */
+  const taro_test_summary *tests;
+  size_t test_count;
+  /* Set if "only" or "rerun-failed" names incomplete results, and says so. The reports are then
+   * incomplete too. */
+  const char *gaps;
 } taro_summary;
 
 const taro_summary *taro_results_summary(const taro_results *results);

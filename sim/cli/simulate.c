@@ -9,6 +9,10 @@
 #include "sim/cli/verdicts.h"
 
 enum { OUTPUTS_SHOWN = 8, WIDEST_SHOWN = 256 };
+enum { QUIET, VERBOSE };
+
+/* A run that is shorter is not worth tuning. */
+#define ADVICE_SECONDS 1.0
 
 static bool lists_tests(const invocation *call) {
   return taro_options_get(call->options, "tests") || taro_options_get(call->options, "programs");
@@ -56,6 +60,7 @@ static void print_failures(const invocation *call, taro_sim *sim, const taro_sum
        shown++) {
     const taro_cause *cause = &summary->causes[shown];
     verdicts_print_cause(cause, lists_tests(call));
+    verdicts_print_last_lines(&cause->earliest);
     if (summary->lanes == 1 && !cause->waves)
       continue;
     if (cause->waves)
@@ -71,14 +76,45 @@ static void print_failures(const invocation *call, taro_sim *sim, const taro_sum
   verdicts_print_unshown(shown, summary->cause_count);
 }
 
-static void print_times(const invocation *call, const taro_sim_facts *facts,
-                        const taro_summary *summary) {
+/* It is worth a line if a long run leaves most of a tile empty, or if an earlier measurement chose
+ * the form, which the user may want to repeat. */
+static void print_form(const invocation *call, const taro_sim_facts *facts,
+                       const taro_summary *summary) {
+  bool is_wasteful = summary->simulate_seconds >= ADVICE_SECONDS && summary->lanes > 1 &&
+                     2 * summary->lanes <= facts->tile_lanes;
+  if (!facts->form ||
+      !(call->values[VERBOSE] || is_wasteful || strstr(facts->form_reason, "--tune")))
+    return;
+  fprintf(stderr, "form: %s, in tiles of %u lane%s; %s", facts->form, facts->tile_lanes,
+          plural(facts->tile_lanes, "s"), facts->form_reason);
+  if (is_wasteful)
+    fprintf(stderr, "; --lanes %u would take about as long", facts->tile_lanes);
+  fputc('\n', stderr);
+}
+
+static void print_schedule(const invocation *call, const taro_sim_facts *facts,
+                           const taro_summary *summary) {
+  static const char *const advice[TARO_PHASE_COUNT] = {
+      [TARO_PHASE_SETUP] = "lanes share their time-zero code unless it depends on the seed",
+      [TARO_PHASE_STIMULUS] = "the host makes inputs more slowly than the kernel takes them",
+      [TARO_PHASE_TRANSFER] = "drive and check fewer ports from the host",
+      [TARO_PHASE_CHECKING] = "the testbench's checks or the final blocks take the most time",
+      [TARO_PHASE_OUTPUT] = "print less, or take fewer waves",
+  };
+  const char *tip = summary->simulate_seconds >= ADVICE_SECONDS ? advice[summary->bound] : NULL;
+  if (!call->values[VERBOSE] && !tip)
+    return;
   fprintf(stderr,
           "schedule: %u batch%s of %u lane%s on %u worker%s, windows of %u cycle%s in rings of %u; "
-          "bound by %s\n",
+          "bound by %s%s%s\n",
           summary->batches, plural(summary->batches, "es"), summary->batch,
           plural(summary->batch, "s"), facts->threads, plural(facts->threads, "s"), summary->window,
-          plural(summary->window, "s"), summary->ring, taro_phase_name(summary->bound));
+          plural(summary->window, "s"), summary->ring, taro_phase_name(summary->bound),
+          tip ? ": " : "", tip ?: "");
+}
+
+static void print_times(const invocation *call, const taro_sim_facts *facts,
+                        const taro_summary *summary) {
   fprintf(stderr, "time: design %.3f s, compile %.3f s%s",
           taro_design_describe(call->design)->seconds, facts->compile_seconds,
           facts->cached ? " (cached)" : "");
@@ -92,14 +128,13 @@ static void print_times(const invocation *call, const taro_sim_facts *facts,
   fprintf(stderr, "\nspeed: %.*f million lane-cycles per second\n", rate < 10 ? 3 : 1, rate);
 }
 
-static void print_summary(const invocation *call, const taro_sim_facts *facts,
+static void print_details(const invocation *call, const taro_sim_facts *facts,
                           const taro_results *results) {
   const taro_summary *summary = taro_results_summary(results);
   if (summary->simulate_seconds > 0) {
     fprintf(stderr, "back end: %s (%s); %s\n", facts->backend, facts->description, facts->reason);
-    if (facts->form)
-      fprintf(stderr, "form: %s, in tiles of %u lane%s; %s\n", facts->form, facts->tile_lanes,
-              plural(facts->tile_lanes, "s"), facts->form_reason);
+    print_form(call, facts, summary);
+    print_schedule(call, facts, summary);
     print_times(call, facts, summary);
   }
   if (summary->resumed)
@@ -113,32 +148,59 @@ static void print_summary(const invocation *call, const taro_sim_facts *facts,
     fprintf(stderr, "%" PRIu64 " lane%s can cover as much: run %s with --only\n",
             summary->cover_set, plural(summary->cover_set, "s"),
             taro_options_get(call->options, "cover-set"));
-  verdicts_print_counts(summary->verdicts);
+  if (lists_tests(call))
+    verdicts_print_tests(summary->tests, summary->test_count, call->values[VERBOSE]);
+}
+
+static bool is_quiet(const invocation *call, const taro_sim *sim) {
+  return call->values[QUIET] || (taro_sim_describe(sim)->quiet && !call->values[VERBOSE]);
+}
+
+/* Under --init random, seeds that agree are what the user hopes for. */
+static void print_summary(const invocation *call, const taro_sim *sim,
+                          const taro_results *results) {
+  const taro_summary *summary = taro_results_summary(results);
+  if (strcmp(taro_options_get(call->options, "init") ?: "", "random") != 0)
+    verdicts_print_sameness(summary->tests, summary->test_count, lists_tests(call));
+  if (!is_quiet(call, sim))
+    print_details(call, taro_sim_describe(sim), results);
+  if (!is_quiet(call, sim) || summary->failed || summary->cut)
+    verdicts_print_counts(summary->verdicts);
+  verdicts_print_hung(summary->tests, summary->test_count, lists_tests(call));
   if (summary->cut)
     fprintf(stderr, "CUT before all %" PRIu64 " lanes had ended: %s%s\n", summary->lanes,
             summary->cut, summary->can_resume ? "; add --resume to go on" : "");
 }
 
-/* Warnings come before the run, which may be long. Other notes wait for the summary, so that an
- * error stands alone. */
-static void print_notes(const char *const *notes, bool warnings) {
-  for (; *notes; notes++)
-    if ((strncmp(*notes, "warning:", strlen("warning:")) == 0) == warnings)
-      fprintf(stderr, "%s\n", *notes);
+/* Warnings come before the run, which may be long, if they are known by then. Other notes wait for
+ * the summary, so that an error stands alone. Returns how many notes there are. */
+static size_t print_notes(const char *const *notes, size_t first_warning, bool others) {
+  size_t i = 0;
+  for (; notes[i]; i++)
+    if (strncmp(notes[i], "warning:", strlen("warning:")) == 0 ? i >= first_warning : others)
+      fprintf(stderr, "%s\n", notes[i]);
+  return i;
+}
+
+/* As with a merge, lanes that are not known to have run never add up to a success. */
+static bool judge(const taro_summary *summary, taro_error *error) {
+  if (summary->gaps)
+    return command_fail(error, summary->failed ? TARO_FAILED : TARO_BAD_INPUT,
+                        "the run is incomplete, since %s", summary->gaps);
+  return !summary->failed || command_fail(error, TARO_FAILED, "%s", "");
 }
 
 /* Failures are listed before their waves are made, which may take long, and stand if that fails. */
 static bool conclude(const invocation *call, taro_sim *sim, taro_results *results, bool replays,
                      taro_error *error) {
   const taro_summary *summary = taro_results_summary(results);
-  print_notes(taro_sim_describe(sim)->notes, false);
   fputs(taro_results_views(results), stderr);
-  print_summary(call, taro_sim_describe(sim), results);
+  print_summary(call, sim, results);
   if (replays)
     taro_sim_plan_replays(sim, results);
   print_failures(call, sim, summary);
   if (taro_sim_replay_failures(sim, results, error))
-    return !summary->failed || command_fail(error, TARO_FAILED, "%s", "");
+    return judge(summary, error);
   fprintf(stderr, "taro-sim: the waves of the failures were not written: %s\n", error->message);
   return command_fail(error, error->status == TARO_MACHINE ? TARO_MACHINE : TARO_FAILED, "%s", "");
 }
@@ -147,18 +209,23 @@ static bool simulate(const invocation *call, taro_error *error) {
   taro_sim *sim = taro_sim_create(call->design, call->options, error);
   if (!sim)
     return false;
-  print_notes(taro_sim_describe(sim)->notes, true);
+  size_t early_notes = print_notes(taro_sim_describe(sim)->notes, 0, false);
+  bool quiet = is_quiet(call, sim);
+  if (quiet)
+    taro_options_watch_compiling(call->options, NULL, NULL);
   progress_meter meter = progress_start();
   taro_run run = {.dumps = true,
                   .summary_only = true,
                   .print = progress_print_text,
-                  .progress = progress_show,
+                  .progress = quiet ? NULL : progress_show,
                   .context = &meter,
                   .journal = true,
                   .signal = interrupt_catch()};
   taro_results *results = taro_sim_run(sim, &run, error);
   interrupt_release();
   progress_erase(&meter);
+  if (results)
+    print_notes(taro_sim_describe(sim)->notes, early_notes, !quiet);
   bool ok = results && conclude(call, sim, results, !*run.signal, error);
   if (results)
     interrupt_obey();
@@ -173,5 +240,12 @@ const command simulate_command = {
     .summary = "simulate many stimuli of a design at once",
     .groups = TARO_OPTIONS_STIMULUS | TARO_OPTIONS_TESTS | TARO_OPTIONS_REGRESSION |
               TARO_OPTIONS_TESTBENCH | TARO_OPTIONS_ENGINE | TARO_OPTIONS_OUTPUT,
+    .options =
+        {
+            [QUIET] = {"quiet", NULL,
+                       "print only the design's text, warnings, failures and errors"},
+            [VERBOSE] = {"verbose", NULL,
+                         "also print the form, the schedule and every test's counts"},
+        },
     .run = simulate,
 };

@@ -158,6 +158,16 @@ uint32_t *image_word(image *im, uint32_t memory_index, uint64_t address) {
   return entry->page->limbs + offset * limb_count(m->width);
 }
 
+void image_extend(image_extent **extents, uint32_t memory_index, uint64_t address) {
+  if (!extents)
+    return;
+  image_extent *last = arrlenu(*extents) ? &arrlast(*extents) : NULL;
+  if (!last || last->memory != memory_index || address - last->address > last->words)
+    arrput(*extents, ((image_extent){memory_index, address, 1}));
+  else
+    last->words += address - last->address == last->words;
+}
+
 void image_visit(const image *im, uint32_t memory_index, image_visitor *visit, void *context) {
   const memory *m = &im->netlist->memories[memory_index];
   array_each (entry, im->pages[memory_index]) {

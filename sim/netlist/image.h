@@ -24,6 +24,15 @@ const uint32_t *image_peek(const image *im, uint32_t memory_index, uint64_t addr
  * depth. */
 uint32_t *image_word(image *im, uint32_t memory_index, uint64_t address);
 
+/* Consecutive words of a memory. */
+typedef struct {
+  uint32_t memory;
+  uint64_t address, words;
+} image_extent;
+
+/* Adds a word to an stb_ds array of them. `extents` may be NULL. */
+void image_extend(image_extent **extents, uint32_t memory_index, uint64_t address);
+
 /* Visits the stretches of a memory that may not be zero, in rising order. */
 typedef void image_visitor(uint64_t address, uint64_t words, const uint32_t *limbs, void *context);
 void image_visit(const image *im, uint32_t memory_index, image_visitor *visit, void *context);

@@ -10,7 +10,7 @@ static bool at_conversion(const char *pattern) {
   return !*pattern || (pattern[0] == '%' && pattern[1] != '%');
 }
 
-static const char *after_prefix(const char *plusarg, const char *pattern) {
+const char *plusarg_match(const char *plusarg, const char *pattern) {
   plusarg += *plusarg == '+';
   for (; !at_conversion(pattern); pattern += *pattern == '%' ? 2 : 1)
     if (*plusarg++ != *pattern)
@@ -18,17 +18,14 @@ static const char *after_prefix(const char *plusarg, const char *pattern) {
   return plusarg;
 }
 
-const char *plusarg_find(const char *const *plusargs, uint32_t count, const char *pattern) {
-  const char *rest = NULL;
-  for (uint32_t i = 0; i < count && !rest; i++)
-    rest = after_prefix(plusargs[i], pattern);
-  return rest;
-}
-
 static int conversion_letter(const char *pattern) {
   while (!at_conversion(pattern))
     pattern += *pattern == '%' ? 2 : 1;
   return tolower((unsigned char)pattern[strspn(pattern, "%0123456789")]);
+}
+
+bool plusarg_reads_text(const char *pattern) {
+  return conversion_letter(pattern) == 's';
 }
 
 /* Unknown digits are zero, so "0x1f" reads as hex too. */

@@ -6,8 +6,11 @@
 
 #include "sim/base/error.h"
 
-/* What follows the pattern's prefix in the first plusarg that starts with it, or NULL. */
-const char *plusarg_find(const char *const *plusargs, uint32_t count, const char *pattern);
+/* What follows the pattern's prefix in the plusarg, or NULL if it does not start with that. */
+const char *plusarg_match(const char *plusarg, const char *pattern);
+
+/* Whether the conversion is %s. */
+bool plusarg_reads_text(const char *pattern);
 
 /* Reads `text` by the pattern's conversion, as far as it is a number of that kind. A pattern
  * without a conversion that $value$plusargs knows is an error. */

@@ -1,13 +1,16 @@
 #include "sim/netlist/procedure.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "sim/netlist/demand.h"
 #include "sim/netlist/format.h"
 #include "sim/netlist/plusarg.h"
-#include "sim/netlist/readmem.h"
 #include "sim/netlist/real_math.h"
+
+/* A `string` is a vector of this many characters, and the netlist does not tell them apart. */
+enum { STRING_CHARACTERS = 256 };
 
 typedef struct {
   const netlist *netlist;
@@ -19,6 +22,10 @@ typedef struct {
   bool stopped;
   uint32_t *limbs; /* scratch */
   char *text;      /* scratch */
+  /* For host->take_read. */
+  uint64_t *visited; /* for each node, the latest `turn` that reached it */
+  uint64_t turn;
+  node_id *stack;
 } machine;
 
 /* Valid until m->text is next used. */
@@ -107,23 +114,59 @@ static bool run_readmem(machine *m, const statement *s, taro_error *error) {
                            .has_last = s->args[2] != NO_NODE};
   source.first = source.has_first ? index_of(m, target, s->args[1]) : 0;
   source.last = source.has_last ? index_of(m, target, s->args[2]) : 0;
-  source.text = m->host->read_file(m->host->context, source.name, &source.size, error);
-  return (source.text || target->is_list) &&
-         readmem_load(m->values.image, m->netlist, s->target, &source, error);
+  return m->host->load_file(m->host->context, s, &source, m->values.image, error);
+}
+
+static bool read_plusarg(machine *m, const statement *s, const char *pattern, uint32_t index,
+                         const char *value, taro_error *error) {
+  size_t length = strlen(value);
+  size_t room = target_width(m, s) / 8;
+  size_t lost = plusarg_reads_text(pattern) && length > room ? length - room : 0;
+  if (lost && target_width(m, s) == 8 * STRING_CHARACTERS)
+    return error_set(error, TARO_BAD_INPUT,
+                     "the plusarg that \"%s\" reads has %zu characters, but a string holds %d",
+                     pattern, length, STRING_CHARACTERS);
+  if (m->host->take_plusarg)
+    m->host->take_plusarg(m->host->context, index, value, value + lost);
+  return plusarg_convert(target_limbs(m, s), target_width(m, s), pattern, value, error);
 }
 
 static bool run_plusarg(machine *m, const statement *s, taro_error *error) {
   const char *pattern = characters_of(m, s->args[0]);
-  const char *rest = plusarg_find(m->host->plusargs, m->host->plusarg_count, pattern);
+  const char *rest = NULL;
+  uint32_t index = 0;
+  while (index < m->host->plusarg_count &&
+         !(rest = plusarg_match(m->host->plusargs[index], pattern)))
+    index++;
   m->outcome->read_plusargs = true;
   if (s->kind == STATEMENT_READ_PLUSARG)
-    return !rest || plusarg_convert(target_limbs(m, s), target_width(m, s), pattern, rest, error);
+    return !rest || read_plusarg(m, s, pattern, index, rest, error);
   clear_target(m, s);
   *target_limbs(m, s) = rest != NULL;
   return true;
 }
 
+static void tell_reads(machine *m, node_id value) {
+  const netlist *n = m->netlist;
+  if (!m->visited)
+    m->visited = memory_checked(calloc(array_count(n->nodes), sizeof *m->visited));
+  m->visited[NO_NODE] = ++m->turn;
+  arrput(m->stack, value);
+  while (arrlenu(m->stack)) {
+    const node *x = &n->nodes[arrpop(m->stack)];
+    if (x->op == OP_READ)
+      m->host->take_read(m->host->context, x->index, demand_number(&m->values, x->args[0]));
+    for (int i = 0; i < 3; i++)
+      if (m->visited[x->args[i]] != m->turn) {
+        m->visited[x->args[i]] = m->turn;
+        arrput(m->stack, x->args[i]);
+      }
+  }
+}
+
 static bool run_statement(machine *m, const statement *s, taro_error *error) {
+  if (m->host->take_read && (s->kind == STATEMENT_ASSIGN || s->kind == STATEMENT_WRITE))
+    tell_reads(m, s->args[s->kind == STATEMENT_WRITE]);
   switch (s->kind) {
   case STATEMENT_ASSIGN:
     evaluate_to_limbs(target_limbs(m, s), target_width(m, s), demand_value(&m->values, s->args[0]));
@@ -180,5 +223,7 @@ bool procedure_run(const netlist *n, const statement *statements, image *im,
   demand_end(&m.values);
   arrfree(m.limbs);
   arrfree(m.text);
+  arrfree(m.stack);
+  free(m.visited);
   return ok;
 }

@@ -2,7 +2,7 @@
 #ifndef TARO_NETLIST_PROCEDURE_H
 #define TARO_NETLIST_PROCEDURE_H
 
-#include "sim/netlist/image.h"
+#include "sim/netlist/readmem.h"
 
 enum { PROCEDURE_DEFAULT_LIMIT = 1 << 26 };
 
@@ -14,8 +14,14 @@ typedef struct {
   uint32_t plusarg_count;
   uint64_t loop_limit; /* the most jumps backwards; 0 for PROCEDURE_DEFAULT_LIMIT */
 
-  /* A data file's bytes, valid until the next call, or NULL and an error. */
-  const char *(*read_file)(void *context, const char *name, size_t *size, taro_error *error);
+  /* Serves a $readmem: finds the text for `source`, and has readmem_load put it in the image. */
+  bool (*load_file)(void *context, const statement *s, readmem_source *source, image *im,
+                    taro_error *error);
+  /* Told that $value$plusargs has read `value`, the end of plusargs[index]. `kept` is the end of
+   * that which fits the variable. May be NULL. */
+  void (*take_plusarg)(void *context, uint32_t index, const char *value, const char *kept);
+  /* Told of each word of a memory that an assignment is about to read. May be NULL. */
+  void (*take_read)(void *context, uint32_t memory_index, uint64_t address);
   /* Takes netlist.effects[index], with limbs as format_effect reads them. */
   void (*take_effect)(void *context, uint32_t index, const uint32_t *limbs);
   void (*take_cover)(void *context, uint32_t point); /* may be NULL */
@@ -31,7 +37,7 @@ typedef struct {
 } procedure_outcome;
 
 /* Runs `statements`, which is n->setup or n->final, on the image. Sets flags of the outcome and
- * clears none. A missing or malformed data file and a loop past the limit are errors. */
+ * clears none. A loop past the limit, and a plusarg too long for a `string`, are errors. */
 bool procedure_run(const netlist *n, const statement *statements, image *im,
                    const procedure_host *host, procedure_outcome *outcome, taro_error *error);
 

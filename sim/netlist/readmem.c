@@ -110,8 +110,9 @@ static bool read_word(reader *r, image *im, uint32_t memory_index) {
   bool lists = r->memory->is_list;
   if (lists && ++r->listed >= r->memory->depth)
     return reject(r, "too many words for %s", r->memory->name);
-  uint32_t *word = image_word(im, memory_index,
-                              lists ? r->listed : (uint64_t)r->index - (uint64_t)r->memory->base);
+  uint64_t address = lists ? r->listed : (uint64_t)r->index - (uint64_t)r->memory->base;
+  uint32_t *word = image_word(im, memory_index, address);
+  image_extend(s->placed, memory_index, address);
   if (lists)
     memcpy(word, &r->index, sizeof r->index);
   store_digits(lists ? word + 2 : word, r->memory->width - 64 * lists, start, r->at,

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "sim/base/array.h"
+#include "sim/regress/hang.h"
 
 /* Messages that hold arbitrary text would make a group each. Those past this many share one. */
 enum { MOST_CAUSES = 10000 };
@@ -49,12 +50,19 @@ static void append_shape(char **key, const char *message) {
   }
 }
 
+static bool starts_with(const char *text, const char *start) {
+  return strncmp(text, start, strlen(start)) == 0;
+}
+
+/* Where a lane's processes are as it reaches its limit is partly chance, so that is no cause. */
 static cause_entry *find_entry(cause_set *set, const char *message) {
   if (!set->by_key)
     sh_new_arena(set->by_key);
   array_clear(set->key);
-  if (strncmp(message, CAUSE_EXACT, strlen(CAUSE_EXACT)) == 0)
+  if (starts_with(message, CAUSE_EXACT) || starts_with(message, HANG_IDLE))
     append(&set->key, message, strlen(message));
+  else if (starts_with(message, HANG_AT_LIMIT))
+    append(&set->key, message, strlen(HANG_AT_LIMIT));
   else if (!append_place(&set->key, message))
     append_shape(&set->key, message);
   arrput(set->key, '\0');
@@ -69,24 +77,38 @@ static bool is_earlier(uint64_t cycles, uint64_t index, const taro_cause *than) 
   return cycles != than->earliest.cycles ? cycles < than->earliest.cycles : index < than->index;
 }
 
-void causes_add(cause_set *set, uint64_t index, const taro_lane *lane) {
-  taro_cause *cause = &find_entry(set, lane->message)->value;
-  if (cause->count++ && !is_earlier(lane->cycles, index, cause))
-    return;
+void cause_free(taro_cause *cause) {
   free((char *)cause->earliest.message);
-  cause->index = index;
-  cause->earliest = (taro_lane){.test = lane->test,
-                                .seed = lane->seed,
-                                .ended = true,
-                                .verdict = lane->verdict,
-                                .message = strdup(lane->message),
-                                .cycles = lane->cycles,
-                                .signature = lane->signature};
+  free((char *)cause->earliest.tail);
+  *cause = (taro_cause){0};
+}
+
+void cause_join(taro_cause *cause, const taro_cause *more) {
+  const taro_lane *lane = &more->earliest;
+  uint64_t count = cause->count + more->count;
+  if (more->count && (!cause->count || is_earlier(lane->cycles, more->index, cause))) {
+    cause_free(cause);
+    cause->index = more->index;
+    cause->earliest = (taro_lane){.test = lane->test,
+                                  .seed = lane->seed,
+                                  .ended = true,
+                                  .hung = hang_is_cause(lane->verdict, lane->message),
+                                  .verdict = lane->verdict,
+                                  .message = strdup(lane->message),
+                                  .tail = lane->tail ? strdup(lane->tail) : NULL,
+                                  .cycles = lane->cycles,
+                                  .signature = lane->signature};
+  }
+  cause->count = count;
+}
+
+void causes_add(cause_set *set, const taro_cause *more) {
+  cause_join(&find_entry(set, more->earliest.message)->value, more);
 }
 
 void causes_free(cause_set *set) {
   for (ptrdiff_t i = 0; i < shlen(set->by_key); i++)
-    free((char *)set->by_key[i].value.earliest.message);
+    cause_free(&set->by_key[i].value);
   shfree(set->by_key);
   arrfree(set->key);
 }

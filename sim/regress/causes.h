@@ -14,7 +14,12 @@ typedef struct {
   char *key;                  /* scratch */
 } cause_set;
 
-void causes_add(cause_set *set, uint64_t index, const taro_lane *lane);
+/* Adds the lanes of `more` to a cause, which owns copies of its message and tail. */
+void cause_join(taro_cause *cause, const taro_cause *more);
+void cause_free(taro_cause *cause);
+
+/* Joins it with the cause that its message has. */
+void causes_add(cause_set *set, const taro_cause *more);
 void causes_free(cause_set *set);
 
 /* An stb_ds array, with the most frequent first. The set owns the messages. */

@@ -8,7 +8,7 @@
 #include <unistd.h>
 #include <xxhash.h>
 
-#include "sim/base/file.h"
+#include "sim/base/array.h"
 
 typedef struct {
   uint64_t size, hash;
@@ -27,22 +27,43 @@ bool journal_open(journal *j, const char *path, taro_error *error) {
   return true;
 }
 
+/* Returns how many bytes there were before the end, or -1. */
+static ssize_t read_all(int descriptor, char *bytes, size_t size, off_t at) {
+  size_t done = 0;
+  for (ssize_t got = 1; got > 0 && done < size; done += (size_t)got)
+    if ((got = TEMP_FAILURE_RETRY(pread(descriptor, bytes + done, size - done, at + (off_t)done))) <
+        0)
+      return -1;
+  return (ssize_t)done;
+}
+
+/* Leaves `*whole` false at the end of the file, and at an entry that was cut off. */
+static bool read_entry(const journal *j, off_t at, off_t end, char **body, bool *whole) {
+  entry_head head = {0};
+  ssize_t got = read_all(j->descriptor, (char *)&head, sizeof head, at);
+  *whole = got == sizeof head && head.size > 0 && head.size <= (uint64_t)(end - at) - sizeof head;
+  if (!*whole)
+    return got >= 0;
+  arrsetlen(*body, head.size);
+  got = read_all(j->descriptor, *body, head.size, at + got);
+  *whole = (uint64_t)got == head.size && XXH3_64bits(*body, head.size) == head.hash;
+  return got >= 0;
+}
+
 bool journal_read(journal *j, journal_taker *take, void *context, taro_error *error) {
-  arena scratch = {0};
-  size_t size = 0;
-  size_t at = 0;
-  const char *bytes = take ? file_read(&scratch, j->path, &size, error) : "";
-  bool ok = bytes != NULL;
-  for (entry_head head; ok && size - at >= sizeof head; at += sizeof head + head.size) {
-    memcpy(&head, bytes + at, sizeof head);
-    const char *body = bytes + at + sizeof head;
-    if (head.size > size - at - sizeof head || XXH3_64bits(body, head.size) != head.hash)
-      break;
-    ok = take(context, body, head.size, error);
+  char *body = NULL;
+  off_t at = 0;
+  off_t end = lseek(j->descriptor, 0, SEEK_END);
+  bool ok = true;
+  for (bool whole = take != NULL; ok && whole;) {
+    ok = (read_entry(j, at, end, &body, &whole) ||
+          error_from_errno(error, errno, "read", j->path)) &&
+         (!whole || take(context, body, arrlenu(body), error));
+    at += whole ? (off_t)(sizeof(entry_head) + arrlenu(body)) : 0;
   }
-  arena_free(&scratch);
-  return ok && (ftruncate(j->descriptor, (off_t)at) == 0 ||
-                error_from_errno(error, errno, "write", j->path));
+  arrfree(body);
+  return ok &&
+         (ftruncate(j->descriptor, at) == 0 || error_from_errno(error, errno, "write", j->path));
 }
 
 static bool write_all(int descriptor, const char *bytes, size_t size) {

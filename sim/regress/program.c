@@ -12,6 +12,7 @@ typedef struct {
   const netlist *netlist;
   const memory *memory;
   image *image;
+  image_extent **placed;
   taro_error *error;
 } loader;
 
@@ -38,6 +39,7 @@ static void store(const loader *l, uint64_t offset, const char *bytes, uint64_t 
     uint64_t address = (offset + i) / word_bytes;
     uint32_t at = (uint32_t)((offset + i) % word_bytes);
     uint32_t *limb = image_word(l->image, l->program->memory, address) + at / 4;
+    image_extend(bytes ? l->placed : NULL, l->program->memory, address);
     uint32_t byte = bytes ? (uint8_t)bytes[i] : 0;
     *limb = (*limb & ~(0xffU << at % 4 * 8)) | byte << at % 4 * 8;
   }
@@ -160,7 +162,7 @@ static bool load_hex(const loader *l) {
   const program *p = l->program;
   memory shifted = *l->memory;
   shifted.base = p->base ? (int64_t)(p->base / ((shifted.width + 7) / 8)) : shifted.base;
-  readmem_source source = {.name = p->path, .text = p->bytes, .size = p->size};
+  readmem_source source = {.name = p->path, .text = p->bytes, .size = p->size, .placed = l->placed};
   return readmem_fill(l->image, &shifted, p->memory, &source, l->error);
 }
 
@@ -196,9 +198,10 @@ static bool load(const loader *l) {
   return is_elf(p) ? load_elf(l) : load_binary(l);
 }
 
-bool programs_load(const program *programs, const netlist *n, image *im, taro_error *error) {
+bool programs_load(const program *programs, const netlist *n, image *im, image_extent **placed,
+                   taro_error *error) {
   array_each (p, programs)
-    if (!load(&(loader){programs, p, n, &n->memories[p->memory], im, error}))
+    if (!load(&(loader){programs, p, n, &n->memories[p->memory], im, placed, error}))
       return false;
   return true;
 }

@@ -16,7 +16,8 @@ typedef struct {
 bool program_is_hex(const program *p);
 
 /* Loads an stb_ds array of them, in order. One ELF file may be shared out among several memories,
- * but it is an error if some of it falls in none. */
-bool programs_load(const program *programs, const netlist *n, image *im, taro_error *error);
+ * but it is an error if some of it falls in none. `placed` is as in readmem_source. */
+bool programs_load(const program *programs, const netlist *n, image *im, image_extent **placed,
+                   taro_error *error);
 
 #endif

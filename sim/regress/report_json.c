@@ -36,8 +36,14 @@ static void open_lane(FILE *stream, const taro_lane *lane) {
   fprintf(stream, ", \"cycles\": %" PRIu64, lane->cycles);
 }
 
-static void put_lane(FILE *stream, const report *r, const taro_lane *lane) {
+/* Only a shard's unfinished lanes say more, for the merge that may yet fail them. */
+static void put_lane(FILE *stream, const report *r, const report_lane *written) {
+  const taro_lane *lane = &written->lane;
   open_lane(stream, lane);
+  if (written->unfinished && r->shards > 1) {
+    put_member(stream, "unfinished", written->unfinished);
+    put_member(stream, "tail", lane->tail);
+  }
   fputs(", \"outputs\": {", stream);
   put_outputs(stream, r->outputs, lane->outputs);
   fprintf(stream, "}, \"signature\": \"%016" PRIx64 "\"}", lane->signature);
@@ -64,6 +70,9 @@ static void put_head(FILE *stream, const report *r, const char *path) {
   put_member(stream, "backend", r->backend);
   put_member(stream, "form", r->form);
   put_coverage(stream, r->coverage, path);
+  put_member(stream, "coverage_hash", r->coverage_hash);
+  put_member(stream, "cover_set_hash", r->cover_set_hash);
+  put_member(stream, "limit_fails", report_rule_name(r->limit_rule));
   fprintf(stream, ",\n \"seconds\": {\"compile\": %.6f, \"simulate\": %.6f%s},\n",
           r->compile_seconds, r->simulate_seconds, r->more_seconds ? r->more_seconds : "");
   fprintf(stream, " \"lane_cycles_per_second\": %.6g%s,\n", r->rate,
@@ -81,12 +90,23 @@ static void put_head(FILE *stream, const report *r, const char *path) {
   fputs("],\n", stream);
 }
 
+static void put_files(FILE *stream, const report *r) {
+  array_each (file, r->files) {
+    fputs(file == r->files ? " \"files\": [\n  {\"name\": " : ",\n  {\"name\": ", stream);
+    json_put_string(stream, file->name);
+    put_member(stream, "test", file->test);
+    put_member(stream, "hash", file->hash);
+    fputc('}', stream);
+  }
+  fputs(arrlenu(r->files) ? "],\n" : "", stream);
+}
+
 /* One for each lane that has a message, so that a later command can put them in its JUnit XML. */
 static void put_tails(FILE *stream, const report *r) {
   const char *between = "\n  ";
   fputs(" \"tails\": [", stream);
   for (uint64_t i = 0; i < r->count; i++) {
-    taro_lane lane = r->lane(r->source, i);
+    taro_lane lane = r->lane(r->source, i).lane;
     if (!lane.message)
       continue;
     fputs(between, stream);
@@ -101,13 +121,14 @@ bool report_write_json(const report *r, const char *path, taro_error *error) {
   if (!path || !file_begin(&draft, path, error))
     return !path;
   put_head(draft.stream, r, path);
+  put_files(draft.stream, r);
   if (r->has_tails)
     put_tails(draft.stream, r);
   fputs(" \"lanes\": [", draft.stream);
   const char *between = "\n";
   for (uint64_t i = 0; i < r->count && !ferror(draft.stream); i++) {
-    taro_lane lane = r->lane(r->source, i);
-    if (!lane.ended)
+    report_lane lane = r->lane(r->source, i);
+    if (!lane.lane.ended)
       continue;
     fputs(between, draft.stream);
     put_lane(draft.stream, r, &lane);

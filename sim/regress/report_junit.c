@@ -1,4 +1,4 @@
-/* Writes JUnit XML: one suite, with a case for each lane. */
+/* Writes JUnit XML: one suite, with a class for each test and a case for each lane. */
 #include <inttypes.h>
 #include <string.h>
 
@@ -28,15 +28,17 @@ static void put_text(FILE *stream, const char *text) {
   }
 }
 
-static void open_case(FILE *stream, const report *r, const char *name) {
+static void open_case(FILE *stream, const report *r, const char *test, const char *name) {
   fputs("  <testcase classname=\"", stream);
   put_text(stream, r->top);
+  fputs(test ? "." : "", stream);
+  put_text(stream, test ?: "");
   fputs("\" name=\"", stream);
   put_text(stream, name);
 }
 
 static void put_case(FILE *stream, const report *r, const taro_lane *lane) {
-  open_case(stream, r, lane->test);
+  open_case(stream, r, lane->test, lane->test);
   fprintf(stream, " seed %" PRIu64 "\"%s>\n", lane->seed, lane->message ? "" : "/");
   if (!lane->message)
     return;
@@ -58,7 +60,7 @@ static void put_suite(FILE *stream, const report *r) {
   uint64_t ended = 0;
   uint64_t failed = 0;
   for (uint64_t i = 0; i < r->count; i++)
-    ended += r->lane(r->source, i).ended;
+    ended += r->lane(r->source, i).lane.ended;
   array_each (cause, r->causes)
     failed += cause->count;
   fputs(" <testsuite name=\"", stream);
@@ -68,12 +70,12 @@ static void put_suite(FILE *stream, const report *r) {
           "\" errors=\"%d\" skipped=\"0\" time=\"%.3f\">\n",
           ended + !!r->cut, failed, !!r->cut, r->simulate_seconds);
   for (uint64_t i = 0; i < r->count && !ferror(stream); i++) {
-    taro_lane lane = r->lane(r->source, i);
+    taro_lane lane = r->lane(r->source, i).lane;
     if (lane.ended)
       put_case(stream, r, &lane);
   }
   if (r->cut) {
-    open_case(stream, r, "the whole run");
+    open_case(stream, r, NULL, "the whole run");
     fprintf(
         stream,
         "\">\n   <error type=\"cut\" message=\"the run was cut after %" PRIu64 " lanes: ", ended);

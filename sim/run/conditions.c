@@ -133,7 +133,8 @@ static bool bind_text(taro_sim *sim, test *t, const condition *c, taro_error *er
 }
 
 static bool bind_test(taro_sim *sim, test *t, slot **slots, taro_error *error) {
-  t->rules.keeps_tail =
+  t->rules.stop_passes = options_find(sim->options, OPTION_STOP_PASSES);
+  t->rules.reports_tail =
       options_find(sim->options, OPTION_SHARD) || options_find(sim->options, OPTION_JUNIT);
   array_each (c, t->conditions)
     if (!(c->signal ? bind_signal(sim, t, c, slots, error) : bind_text(sim, t, c, error)))
@@ -170,7 +171,7 @@ void conditions_take_stop(const test *t, const uint32_t *stop, size_t stride, tr
   }
 }
 
-void conditions_judge(const test *t, bool at_limit, transcript *lane) {
+void conditions_judge(const test *t, transcript *lane) {
   static const char finished[] = "$finish came without the pass condition";
   if (arrlenu(lane->line))
     transcript_end_line(lane);
@@ -178,9 +179,6 @@ void conditions_judge(const test *t, bool at_limit, transcript *lane) {
     lane->verdict = TARO_PASS;
   else if (lane->verdict == TARO_PASS && test_wants_pass(t))
     transcript_fail(lane, finished, strlen(finished));
-  else if (lane->verdict == TARO_LIMIT && !t->allow_limit)
-    lane->message = strdup(at_limit ? "it reached its limit of cycles without passing"
-                                    : "nothing was left to happen, and it had not passed");
   if (lane->verdict == TARO_FAIL && !lane->message)
     lane->message = strdup("failed without a message");
 }

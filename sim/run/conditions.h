@@ -13,8 +13,7 @@ void conditions_end(taro_sim *sim);
 /* Takes the stop of a lane that has ended. Its limb i is stop[i * stride]. */
 void conditions_take_stop(const test *t, const uint32_t *stop, size_t stride, transcript *lane);
 
-/* Settles the verdict of a lane that will print no more. One that counts as failed gets a message.
- */
-void conditions_judge(const test *t, bool at_limit, transcript *lane);
+/* Settles the verdict of a lane that will print no more, unless that stays TARO_LIMIT. */
+void conditions_judge(const test *t, transcript *lane);
 
 #endif

@@ -1,5 +1,6 @@
 #include "sim/run/data_files.h"
 
+#include <errno.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -10,9 +11,16 @@ enum { NOTE_LIMIT = 8 };
 
 typedef struct loaded_file {
   char *key;
-  const char *text;
-  size_t size;
+  const data_file *value;
 } loaded_file;
+
+typedef struct logged_read {
+  struct read_key {
+    const test *test;
+    const data_file *file;
+    uint64_t name; /* its hash */
+  } key;
+} logged_read;
 
 void data_files_begin(data_files *files) {
   *files = (data_files){.lock = PTHREAD_MUTEX_INITIALIZER};
@@ -23,6 +31,8 @@ void data_files_end(data_files *files) {
   shfree(files->by_path);
   arrfree(files->used);
   arrfree(files->notes);
+  arrfree(files->warnings);
+  data_files_forget_reads(files);
   arena_free(&files->arena);
   pthread_mutex_destroy(&files->lock);
 }
@@ -45,70 +55,95 @@ static const char *locate(arena *a, const test *t, const char *name) {
   return path != name && access(path, F_OK) == 0 ? path : name;
 }
 
-static void remember(data_files *files, const char *name, loaded_file file, const char *origin) {
-  shputs(files->by_path, file);
-  arrput(files->used, ((design_file){arena_strdup(&files->arena, name), file.text}));
-  if (!origin)
-    return;
+static void note_origin(data_files *files, const char *name, const char *origin) {
   if (arrlenu(files->notes) < NOTE_LIMIT)
     arrput(files->notes, arena_printf(&files->arena, "%s: read from %s", name, origin));
   else if (arrlenu(files->notes) == NOTE_LIMIT)
     arrput(files->notes, "more data files were read");
 }
 
-static bool load(taro_sim *sim, const char *name, const char *path, loaded_file *file,
-                 taro_error *error) {
-  data_files *files = &sim->files;
-  const design_file *copy = path == name ? find_copy(sim->design, name) : NULL;
-  const char *origin = path != name ? path : name[0] == '/' ? "that path" : "the working directory";
-  if (path != name && array_count(sim->tests) > NOTE_LIMIT)
-    origin = files->noted_tests++ ? NULL : "each test's own files";
-  *file = (loaded_file){.key = (char *)path};
-  if (copy && access(path, F_OK) != 0) {
-    file->text = copy->text;
-    file->size = strlen(copy->text);
-    origin = "the copy in the design";
-  } else {
-    file->text = file_read(&files->arena, path, &file->size, error);
-  }
-  if (file->text)
-    remember(files, name, *file, origin);
-  return file->text != NULL;
+/* `copy` stands in for a file that is missing, and may be NULL. */
+static const data_file *load(data_files *files, const char *path, const design_file *copy) {
+  data_file *file = arena_new(&files->arena, data_file, 1);
+  taro_error error;
+  file->path = arena_strdup(&files->arena, path);
+  file->is_missing = access(path, F_OK) != 0 && (copy || errno == ENOENT || errno == ENOTDIR);
+  if (copy && file->is_missing)
+    *file = (data_file){copy->text, strlen(copy->text), .path = file->path};
+  else if (!(file->text = file_read(&files->arena, path, &file->size, &error)))
+    file->error = arena_copy(&files->arena, &error, sizeof error);
+  file->hash = file->text ? digest_of(&files->arena, file->text, file->size) : "";
+  shput(files->by_path, path, file);
+  return file;
 }
 
-const char *data_files_read(taro_sim *sim, const test *t, const char *name, size_t *size,
-                            taro_error *error) {
+static const data_file *load_named(taro_sim *sim, const char *name, const char *path) {
+  data_files *files = &sim->files;
+  const design_file *copy = path == name ? find_copy(sim->design, name) : NULL;
+  const data_file *file = load(files, path, copy);
+  if (!file->text)
+    return file;
+  arrput(files->used, ((design_file){arena_strdup(&files->arena, name), file->text}));
+  if (copy && file->text == copy->text)
+    note_origin(files, name, "the copy in the design");
+  else if (path == name)
+    note_origin(files, name, name[0] == '/' ? "that path" : "the working directory");
+  else if (array_count(sim->tests) <= NOTE_LIMIT)
+    note_origin(files, name, path);
+  else if (files->noted_tests++ == 0)
+    note_origin(files, name, "each test's own files");
+  return file;
+}
+
+const data_file *data_files_read(taro_sim *sim, const test *t, const char *name) {
   data_files *files = &sim->files;
   arena scratch = {0};
   const char *path = locate(&scratch, t, name);
-  loaded_file file = {0};
   pthread_mutex_lock(&files->lock);
-  ptrdiff_t known = shgeti(files->by_path, path);
-  if (known >= 0)
-    file = files->by_path[known];
-  else
-    load(sim, name, path, &file, error);
+  const data_file *file = shget(files->by_path, path) ?: load_named(sim, name, path);
   pthread_mutex_unlock(&files->lock);
   arena_free(&scratch);
-  *size = file.size;
-  return file.text;
+  return file;
 }
 
-const char *data_files_read_program(taro_sim *sim, const char *path, size_t *size,
-                                    taro_error *error) {
+const data_file *data_files_read_for_lane(taro_sim *sim, const test *t, const char *name) {
   data_files *files = &sim->files;
-  loaded_file file = {.key = (char *)path};
-  if (shgeti(files->by_path, path) >= 0)
-    file = shgets(files->by_path, path);
-  else if ((file.text = file_read(&files->arena, path, &file.size, error)))
-    shputs(files->by_path, file);
-  *size = file.size;
-  return file.text;
+  const data_file *file = data_files_read(sim, t, name);
+  logged_read read = {{t, file, XXH3_64bits(name, strlen(name))}};
+  pthread_mutex_lock(&files->lock);
+  if (hmgeti(files->logged, read.key) < 0) {
+    hmputs(files->logged, read);
+    arrput(files->reads, ((report_file){t->name, arena_strdup(&files->arena, name), file->hash}));
+  }
+  pthread_mutex_unlock(&files->lock);
+  return file;
 }
 
-const char **data_files_named(arena *a, const netlist *n, bool *open) {
+void data_files_forget_reads(data_files *files) {
+  arrfree(files->reads);
+  hmfree(files->logged);
+}
+
+void data_files_warn(taro_sim *sim, const char *note) {
+  data_files *files = &sim->files;
+  pthread_mutex_lock(&files->lock);
+  bool is_new = arrlenu(files->warnings) < NOTE_LIMIT;
+  array_each (warning, files->warnings)
+    is_new &= strcmp(*warning, note) != 0;
+  if (is_new) {
+    arrput(files->warnings, arena_strdup(&files->arena, note));
+    arrput(files->notes, arrlast(files->warnings));
+  }
+  pthread_mutex_unlock(&files->lock);
+}
+
+const data_file *data_files_read_program(taro_sim *sim, const char *path) {
+  return shget(sim->files.by_path, path) ?: load(&sim->files, path, NULL);
+}
+
+const char **data_files_named(arena *a, const netlist *n, const statement *statements, bool *open) {
   const char **names = NULL;
-  array_each (s, n->setup) {
+  array_each (s, statements) {
     if (s->kind != STATEMENT_READMEMH && s->kind != STATEMENT_READMEMB)
       continue;
     const uint32_t *limbs = netlist_constant(n, s->args[0]);
@@ -125,11 +160,6 @@ const char **data_files_named(arena *a, const netlist *n, bool *open) {
     arrfree(name);
   }
   return names;
-}
-
-void data_files_digest(const data_files *files, digest *sum) {
-  for (ptrdiff_t i = 0; i < shlen(files->by_path); i++)
-    digest_add_bytes(sum, files->by_path[i].text, files->by_path[i].size);
 }
 
 void data_files_note(taro_sim *sim) {

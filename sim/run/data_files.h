@@ -7,20 +7,35 @@
 void data_files_begin(data_files *files);
 void data_files_end(data_files *files);
 
+/* It lives as long as the simulation. */
+typedef struct {
+  const char *text; /* NULL if it cannot be read */
+  size_t size;
+  const char *hash;        /* "" if it cannot be read */
+  const taro_error *error; /* why not */
+  bool is_missing;         /* there is no such file */
+  const char *path;
+} data_file;
+
 /* Looks in the test's files and folder, then the working folder, then takes the design's copy.
- * Any thread may call it. The text lives as long as the simulation. */
-const char *data_files_read(taro_sim *sim, const test *t, const char *name, size_t *size,
-                            taro_error *error);
+ * Any thread may call it. */
+const data_file *data_files_read(taro_sim *sim, const test *t, const char *name);
+
+/* The same, and adds it to sim->files.reads, since the hash of the run does not cover it. */
+const data_file *data_files_read_for_lane(taro_sim *sim, const test *t, const char *name);
+
+/* Empties sim->files.reads. Not during a run. */
+void data_files_forget_reads(data_files *files);
+
+/* Adds a note for data_files_note, unless it is there or there are many. Any thread may call it. */
+void data_files_warn(taro_sim *sim, const char *note);
 
 /* A program, by its own path. Only before a run. */
-const char *data_files_read_program(taro_sim *sim, const char *path, size_t *size,
-                                    taro_error *error);
+const data_file *data_files_read_program(taro_sim *sim, const char *path);
 
-/* An stb_ds array of the constant names that the design reads. `open` says if there are others. */
-const char **data_files_named(arena *a, const netlist *n, bool *open);
-
-/* Adds the contents of every file that has been read. Not during a run. */
-void data_files_digest(const data_files *files, digest *sum);
+/* An stb_ds array of the constant names that the statements read. `open` says if there are others.
+ */
+const char **data_files_named(arena *a, const netlist *n, const statement *statements, bool *open);
 
 /* Tells the simulation's notes which files were read since the last call. Not during a run. */
 void data_files_note(taro_sim *sim);

@@ -27,7 +27,7 @@ void taro_sim_plan_replays(taro_sim *sim, taro_results *results) {
   const char *pattern =
       arena_printf(&sim->arena, "%s/%%t-%%s.vcd", template_quote(&sim->arena, folder_of(sim)));
   for (uint64_t i = 0; i < count_replays(sim, &results->summary); i++) {
-    taro_cause *cause = &results->listed[i];
+    taro_cause *cause = &results->tally.listed[i];
     cause->waves = template_fill(&sim->arena, pattern, cause->earliest.seed, cause->earliest.test);
   }
 }
@@ -35,7 +35,7 @@ void taro_sim_plan_replays(taro_sim *sim, taro_results *results) {
 bool taro_sim_replay_failures(taro_sim *sim, taro_results *results, taro_error *error) {
   uint64_t shown = options_count(sim->options, OPTION_REPLAY_CYCLES, USUAL_REPLAY_CYCLES);
   wave_request *requests = NULL;
-  array_each (cause, results->listed) {
+  array_each (cause, results->tally.listed) {
     uint64_t cycles = cause->earliest.cycles;
     if (!cause->waves)
       break;

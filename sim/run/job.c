@@ -124,6 +124,8 @@ static void destroy_batch(batch *b) {
   free(b->transcripts);
   free(b->marks);
   free((void *)b->images);
+  free(b->places);
+  tally_slip_free(&b->slip.lanes);
   arrfree(b->slip.indexes);
   arrfree(b->slip.covered);
   arrfree(b->scratch_text);
@@ -175,7 +177,7 @@ double job_end(job *j) {
   taro_graph_destroy(j->graph);
   for (uint32_t i = 0; j->batches && i < j->shape.batches && j->batches[i].job; i++) {
     batch *b = &j->batches[i];
-    results_add_tally(j->results, &b->tally);
+    results_add_batch(j->results, &b->tally);
     finished = b->finished > finished ? b->finished : finished;
     j->device_seconds += b->device_seconds / j->shape.batches;
     destroy_batch(b);

@@ -91,6 +91,12 @@ typedef struct {
   uint64_t cycles_run; /* by all of its lanes so far */
   bench_state bench;
 
+  /* Of whoever finishes lanes: see hangs.h. */
+  uint32_t *places; /* each lane's limbs of sim->hangs.states */
+  bool has_places;  /* they are those of the latest report */
+  const char *last_hang;
+  digest last_hang_key;
+
   /* Hints, in relaxed order: a stale one only costs a window of another size, or a skipped one. */
   _Atomic uint32_t pace; /* cycles for the next window; the evaluator writes it */
   _Atomic bool over;     /* every lane has ended; the evaluator or the checker sets it */

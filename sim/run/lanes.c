@@ -1,8 +1,10 @@
 #include "sim/run/lanes.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "sim/run/conditions.h"
+#include "sim/run/hangs.h"
 #include "sim/run/procedures.h"
 #include "sim/run/records.h"
 #include "sim/run/waves.h"
@@ -115,18 +117,22 @@ bool lanes_load(batch *b, const uint32_t *stimulus, taro_task *task, taro_error 
   return true;
 }
 
-static void keep_result(batch *b, uint32_t lane, const lane_end *end) {
+/* Takes the message and the tail. */
+static void keep_result(batch *b, uint32_t lane, const lane_end *end, report_lane *closed) {
   taro_results *results = b->job->results;
   transcript *t = &b->transcripts[lane];
   uint64_t index = b->indexes[lane];
   lane_result *result = &results->lanes[index];
-  *result = (lane_result){
-      .cycles = end->cycles,
-      .signature = signature_final(end->signature, t->text_hash, t->verdict, end->cycles),
-      .message = t->message,
-      .tail = t->message ? transcript_tail(t) : NULL,
-      .verdict = t->verdict,
-      .ended = true};
+  *result = (lane_result){.cycles = end->cycles,
+                          .signature = closed->lane.signature,
+                          .message = t->message,
+                          .unfinished = closed->unfinished,
+                          .verdict = t->verdict,
+                          .ended = true};
+  if (t->message || t->rules->reports_tail) {
+    result->tail = (char *)closed->lane.tail;
+    closed->lane.tail = NULL;
+  }
   t->message = NULL;
   if (b->job->run->keep_text && t->text) {
     arrput(t->text, '\0');
@@ -155,23 +161,50 @@ static void keep_coverage(batch *b, uint32_t lane, const test *t) {
   add_rows(plan, rows, b->transcripts[lane].covered);
 }
 
-static void account_for(batch *b, uint32_t lane, const test *of, const lane_end *end) {
+/* `ending` is the verdict that the signature takes. */
+static void account_for(batch *b, uint32_t lane, const test *of, const lane_end *end,
+                        taro_verdict ending, const char *unfinished) {
+  const job *j = b->job;
   const transcript *t = &b->transcripts[lane];
-  b->slip.verdicts[t->verdict]++;
-  if (b->job->results->keeps_all)
-    arrput(b->slip.indexes, b->indexes[lane]);
-  if (b->job->target->binding.cover)
-    keep_coverage(b, lane, of);
-  if (!t->message)
+  uint64_t index = b->indexes[lane];
+  uint32_t place = (uint32_t)(of - j->sim->tests);
+  bool is_kept = index == 0 || j->results->keeps_all;
+  bool is_plain = !t->message && !unfinished;
+  if (is_plain && !is_kept && tally_slip_count(&b->slip.lanes, place, t->verdict))
     return;
-  taro_lane failure = {of->name,
-                       b->seeds[lane],
-                       .verdict = t->verdict,
-                       .message = t->message,
-                       .cycles = end->cycles,
-                       .signature =
-                           signature_final(end->signature, t->text_hash, t->verdict, end->cycles)};
-  ledger_take_failure(b->job->ledger, b->indexes[lane], &failure);
+  report_lane closed = {
+      {of->name, b->seeds[lane], .verdict = t->verdict, .message = t->message,
+       .tail = is_plain ? NULL : transcript_tail(t), .cycles = end->cycles,
+       .signature = signature_final(end->signature, t->text_hash, ending, end->cycles)},
+      unfinished};
+  if (t->message)
+    ledger_take_failure(j->ledger, place, index, &closed);
+  else
+    tally_slip_add(&b->slip.lanes, place, index, &closed);
+  if (is_kept)
+    keep_result(b, lane, end, &closed);
+  free((char *)closed.lane.tail);
+}
+
+/* For a lane that has neither passed nor failed. The end of a recording is no hang. */
+static bool judge_hang(batch *b, uint32_t lane, const lane_span *span, uint64_t cycles,
+                       const char **unfinished, taro_error *error) {
+  const hang_watch *hangs = &b->job->sim->hangs;
+  transcript *t = &b->transcripts[lane];
+  bool is_idle = cycles != span->limit && !b->job->target->binding.recorded;
+  bool is_stuck = is_idle && hangs->can_finish;
+  if (!is_stuck && span->test->allow_limit && hangs->rule == LIMIT_SETTLED)
+    return true;
+  const char *message = hangs_describe(b, lane, is_idle, error);
+  if (!message)
+    return false;
+  if (is_stuck)
+    transcript_fail(t, message, strlen(message));
+  else if (!span->test->allow_limit)
+    t->message = memory_checked(strdup(message));
+  else
+    *unfinished = message;
+  return true;
 }
 
 bool lanes_close(batch *b, uint32_t lane, const lane_end *end, taro_error *error) {
@@ -183,13 +216,19 @@ bool lanes_close(batch *b, uint32_t lane, const lane_end *end, taro_error *error
        !records_pass_text(b, lane, arrlenu(t->text), true, error)) ||
       (j->waves && !waves_close_lane(j->waves, index, error)))
     return false;
-  conditions_judge(span->test, end->cycles == span->limit, t);
+  conditions_judge(span->test, t);
+  taro_verdict ending = t->verdict;
+  const char *unfinished = NULL;
+  if (ending == TARO_LIMIT && !judge_hang(b, lane, span, end->cycles, &unfinished, error))
+    return false;
   b->marks[lane] |= LANE_CLOSED;
   b->vacant[b->vacant_count++] = lane;
   b->tally.lane_cycles += end->cycles;
-  account_for(b, lane, span->test, end);
-  if (index == 0 || j->results->keeps_all)
-    keep_result(b, lane, end);
+  account_for(b, lane, span->test, end, ending, unfinished);
+  if (j->results->keeps_all)
+    arrput(b->slip.indexes, index);
+  if (j->target->binding.cover)
+    keep_coverage(b, lane, span->test);
   if (arrlenu(b->slip.indexes) >= SLIP_LANES)
     ledger_take(j->ledger, &b->slip);
   if (!transcript_is_blank(t))
@@ -222,6 +261,7 @@ static bool run_final(batch *b, uint32_t lane, uint64_t cycles, taro_task *task,
   transcript *t = &b->transcripts[lane];
   size_t before = arrlenu(t->text);
   taro_verdict verdict = t->verdict;
+  t->stopped = false;
   lane_context context = {.test = results_span(j->results, b->indexes[lane])->test,
                           .seed = b->seeds[lane],
                           .cycles = cycles};
@@ -242,6 +282,7 @@ bool lanes_finish(batch *b, taro_task *task, taro_error *error) {
                                  batch_row(b, b->report, REPORT_SIGNATURE + 1)};
   const uint32_t *ended = batch_row(b, b->report, REPORT_ENDED);
   bool has_final = b->job->sim->netlist->final != NULL;
+  b->has_places = false;
   for (uint32_t lane = 0; lane < b->count; lane++) {
     if (!ended[lane] || b->marks[lane] & LANE_CLOSED)
       continue;

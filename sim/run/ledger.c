@@ -14,6 +14,17 @@ enum { TICK_NANOSECONDS = 100000000 };
  * is killed loses at most this share of its time. */
 #define COVERAGE_AT_RISK 0.01
 
+static bool limit_fails(const ledger *l) {
+  bool any_passed = l->results->limit_fails || l->results->tally.verdicts[TARO_PASS];
+  return hang_limit_fails(l->sim->hangs.rule, any_passed,
+                          options_find(l->sim->options, OPTION_JUNIT));
+}
+
+uint64_t ledger_count_failed(const ledger *l) {
+  const tally *t = &l->results->tally;
+  return t->failed + (t->unfinished.count && limit_fails(l) ? t->unfinished.count : 0);
+}
+
 bool ledger_open(ledger *l, taro_sim *sim, taro_results *results, const taro_run *run,
                  taro_error *error) {
   const taro_options *options = sim->options;
@@ -26,10 +37,11 @@ bool ledger_open(ledger *l, taro_sim *sim, taro_results *results, const taro_run
     design_hash(sim->design, hash);
     l->design_hash = hash;
     l->run_hash = selection_hash(&l->arena, sim, results, hash);
+    l->libraries = testbench_list_files(&sim->testbench, &l->arena);
   }
   if (!resume_open(l, error))
     return false;
-  l->resumed_failures = results->summary.failed;
+  l->earlier_failures = ledger_count_failed(l);
   array_each (span, results->spans)
     l->planned_cycles += (double)span->count * (double)span->limit;
   l->planned_cycles *=
@@ -37,16 +49,16 @@ bool ledger_open(ledger *l, taro_sim *sim, taro_results *results, const taro_run
   return true;
 }
 
-static uint64_t count_ended(const taro_summary *summary) {
-  return summary->verdicts[TARO_LIMIT] + summary->verdicts[TARO_PASS] +
-         summary->verdicts[TARO_FAIL];
+static uint64_t count_ended(const ledger *l) {
+  const uint64_t *verdicts = l->results->tally.verdicts;
+  return verdicts[TARO_LIMIT] + verdicts[TARO_PASS] + verdicts[TARO_FAIL];
 }
 
 /* The share that is done is at least that of the lanes, and at least that of their limits. */
 static taro_progress measure(ledger *l, double seconds) {
   pthread_mutex_lock(&l->lock);
   const taro_summary *summary = &l->results->summary;
-  taro_progress progress = {summary->lanes, count_ended(summary), summary->failed, seconds, -1};
+  taro_progress progress = {summary->lanes, count_ended(l), ledger_count_failed(l), seconds, -1};
   double ended = (double)(progress.ended - summary->resumed);
   double share = fmax(ended / (double)(summary->lanes - summary->resumed),
                       (double)l->window_cycles / l->planned_cycles);
@@ -97,12 +109,20 @@ bool ledger_start(ledger *l, taro_error *error) {
   return !failure || error_from_errno(error, failure, "start", "the thread that records verdicts");
 }
 
+/* Needs the lock. */
+static void check_failures(ledger *l) {
+  if (ledger_count_failed(l) - l->earlier_failures >=
+      options_count(l->sim->options, OPTION_MAX_FAILURES, UINT64_MAX))
+    atomic_store_explicit(&l->cut, true, memory_order_relaxed);
+}
+
 void ledger_take(ledger *l, ledger_slip *slip) {
-  if (l) {
+  if (!l) {
+    tally_take(NULL, &slip->lanes);
+  } else {
     pthread_mutex_lock(&l->lock);
-    taro_summary *summary = &l->results->summary;
-    for (int verdict = TARO_LIMIT; verdict <= TARO_FAIL; verdict++)
-      summary->verdicts[verdict] += slip->verdicts[verdict];
+    tally_take(&l->results->tally, &slip->lanes);
+    check_failures(l);
     l->window_cycles += slip->window_cycles;
     for (size_t i = 0; i < arrlenu(slip->indexes); i++) {
       if (l->journal.path)
@@ -116,18 +136,16 @@ void ledger_take(ledger *l, ledger_slip *slip) {
   }
   array_clear(slip->indexes);
   array_clear(slip->covered);
-  *slip = (ledger_slip){.indexes = slip->indexes, .covered = slip->covered};
+  slip->window_cycles = 0;
 }
 
-void ledger_take_failure(ledger *l, uint64_t index, const taro_lane *lane) {
+void ledger_take_failure(ledger *l, uint32_t place, uint64_t index, const report_lane *lane) {
   if (!l)
     return;
   pthread_mutex_lock(&l->lock);
-  causes_add(&l->results->causes, index, lane);
-  uint64_t failed = ++l->results->summary.failed - l->resumed_failures;
+  tally_add(&l->results->tally, place, index, lane);
+  check_failures(l);
   pthread_mutex_unlock(&l->lock);
-  if (failed >= options_count(l->sim->options, OPTION_MAX_FAILURES, UINT64_MAX))
-    atomic_store_explicit(&l->cut, true, memory_order_relaxed);
 }
 
 static int signal_of(const ledger *l) {
@@ -149,13 +167,24 @@ static void join(ledger *l) {
   l->has_thread = false;
 }
 
+static void close_tally(const ledger *l) {
+  tally *t = &l->results->tally;
+  taro_summary *summary = &l->results->summary;
+  l->results->limit_fails = limit_fails(l);
+  tally_close(t, l->results->limit_fails);
+  memcpy(summary->verdicts, t->verdicts, sizeof summary->verdicts);
+  summary->failed = t->failed;
+  summary->causes = t->listed;
+  summary->cause_count = arrlenu(t->listed);
+  summary->tests = t->summaries;
+  summary->test_count = arrlenu(t->summaries);
+}
+
 bool ledger_stop(ledger *l, taro_error *error) {
   join(l);
-  taro_results *results = l->results;
-  taro_summary *summary = &results->summary;
-  summary->causes = results->listed = causes_list(&results->causes);
-  summary->cause_count = arrlenu(results->listed);
-  if (count_ended(summary) < summary->lanes)
+  close_tally(l);
+  taro_summary *summary = &l->results->summary;
+  if (count_ended(l) < summary->lanes)
     summary->cut = !signal_of(l)            ? "--max-failures was reached"
                    : signal_of(l) == SIGINT ? "it was interrupted"
                                             : "it was terminated";
@@ -175,6 +204,7 @@ void ledger_close(ledger *l, bool done) {
     rmdir(l->made_folder); /* only if nothing else has gone there */
   cover_sum_end(&l->cover);
   arrfree(l->unwritten);
+  arrfree(l->libraries);
   pthread_mutex_destroy(&l->lock);
   pthread_cond_destroy(&l->wakes);
   arena_free(&l->arena);

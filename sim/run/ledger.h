@@ -13,7 +13,7 @@
 
 /* What a batch has not yet handed in. Arrays are stb_ds arrays. */
 typedef struct {
-  uint64_t verdicts[3];
+  tally_slip lanes;
   uint64_t window_cycles; /* that any lane has run */
   uint64_t *indexes;      /* of the closed lanes, if all are kept */
   uint32_t *covered;      /* their rows of coverage */
@@ -26,11 +26,13 @@ typedef struct ledger {
   arena arena;
   const char *design_hash, *run_hash; /* NULL unless there are reports or a journal */
   const char *made_folder;            /* for the journal alone */
-  bool was_complete;                  /* the reports of an earlier run still stand */
-  uint64_t resumed_failures;
-  double planned_cycles; /* of the lanes that are to run, if all reach their limits */
+  bool has_coverage;                  /* an earlier run's file and cover set still stand */
+  bool has_results;                   /* so does its results.json */
+  uint64_t earlier_failures;          /* among the lanes that were resumed */
+  report_file *libraries;             /* stb_ds: the files of a C testbench */
+  double planned_cycles;              /* of the lanes that are to run, if all reach their limits */
 
-  /* This guards what follows, and the summary and causes of the results. */
+  /* This guards what follows, and the tally of the results. */
   pthread_mutex_t lock;
   pthread_cond_t wakes;
   uint64_t window_cycles;
@@ -46,6 +48,7 @@ typedef struct ledger {
   journal journal;
   bool has_verdicts;       /* in the journal */
   uint32_t written_offers; /* of cover.lanes */
+  uint32_t written_reads;  /* of sim->files.reads */
   bool broken;
   taro_error error;
 } ledger;
@@ -58,8 +61,11 @@ bool ledger_start(ledger *l, taro_error *error);
 
 /* These three take a NULL ledger, and any thread may call them. */
 void ledger_take(ledger *l, ledger_slip *slip);
-void ledger_take_failure(ledger *l, uint64_t index, const taro_lane *lane);
+void ledger_take_failure(ledger *l, uint32_t place, uint64_t index, const report_lane *lane);
 bool ledger_is_cut(const ledger *l);
+
+/* How many lanes count as failed so far. It needs the lock while batches run. */
+uint64_t ledger_count_failed(const ledger *l);
 
 /* Once the batches have ended: writes the last verdicts, and completes the summary. */
 bool ledger_stop(ledger *l, taro_error *error);

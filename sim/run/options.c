@@ -6,6 +6,7 @@
 
 #include "sim/run/names.h"
 #include "sim/run/simulation.h"
+#include "sim/run/verilator_plusarg.h"
 
 typedef struct {
   taro_option shown;
@@ -55,13 +56,14 @@ static const option_rule rules[OPTION_COUNT] = {
     [OPTION_FAIL_TEXT] = {{"fail-text", "REGEX", "a lane fails once it prints such a line",
                            STIMULUS},
                           .repeats = true},
+    [OPTION_STOP_PASSES] = {{"stop-passes", NULL, "$stop ends a lane as $finish does", STIMULUS}},
     [OPTION_LOAD] = {{"load", "MEMORY=FILE[@BASE]", "fill a memory from hex, binary or ELF", TESTS},
                      .repeats = true},
     [OPTION_TESTS] = {{"tests", "FILE", "a list of tests, each with its own seeds", TESTS}},
     [OPTION_PROGRAMS] = {{"programs", "[TO=]GLOB[@BASE]",
                           "a test for each file; TO is a memory, file or +plusarg", TESTS}},
     [OPTION_TEST] = {{"test", "GLOB", "run only the tests of that name", TESTS}, .repeats = true},
-    [OPTION_ALLOW_LIMIT] = {{"allow-limit", NULL, "a test may reach its cycle limit", TESTS}},
+    [OPTION_ALLOW_LIMIT] = {{"allow-limit", NULL, "no lane fails by reaching --cycles", TESTS}},
     [OPTION_SHARD] = {{"shard", "I/N", "run the Ith of N parts, from 0", REGRESSION}},
     [OPTION_ONLY] = {{"only", "FILE", "run the lanes that a --cover-set or --results lists",
                       REGRESSION}},
@@ -157,8 +159,10 @@ const char *setting_word(arena *a, const setting *s) {
 }
 
 bool setting_blame(const setting *s, taro_error *error) {
-  return error_prefix(error, "--%s %s%s: ", rules[s->id].shown.name, s->value,
-                      s->is_default ? " (given at import)" : "");
+  const char *origin = s->is_default ? " (given at import)" : "";
+  if (s->id == OPTION_PLUSARG && *s->value)
+    return error_prefix(error, "+%s%s: ", s->value + (*s->value == '+'), origin);
+  return error_prefix(error, "--%s %s%s: ", rules[s->id].shown.name, s->value, origin);
 }
 
 static bool parse_shard(const char *text, uint64_t *shard, uint64_t *shards) {
@@ -210,6 +214,18 @@ static bool overrides(arena *a, const setting *later, const setting *earlier) {
          strcmp(setting_target(a, later), setting_target(a, earlier)) == 0;
 }
 
+/* The first plusarg that matches is the one read, so the run's go before the design's. */
+static void keep_setting(taro_options *options, setting s) {
+  for (uint32_t i = array_count(options->settings); i-- > 0;)
+    if (overrides(&options->arena, &s, &options->settings[i]))
+      arrdel(options->settings, i);
+  uint32_t place = array_count(options->settings);
+  for (uint32_t i = place; s.id == OPTION_PLUSARG && !s.is_default && i-- > 0;)
+    if (options->settings[i].id == OPTION_PLUSARG && options->settings[i].is_default)
+      place = i;
+  arrins(options->settings, place, s);
+}
+
 static bool add_setting(taro_options *options, const char *name, const char *value, bool is_default,
                         taro_error *error) {
   setting s = {.id = find_rule(name), .is_default = is_default};
@@ -221,12 +237,14 @@ static bool add_setting(taro_options *options, const char *name, const char *val
     return names_suggest(&search, error);
   }
   s.value = arena_strdup(&options->arena, value && rules[s.id].shown.argument ? value : "");
-  if (!check_value(&s, error))
+  setting implied = {.id = OPTION_COUNT};
+  if (!check_value(&s, error) ||
+      (s.id == OPTION_PLUSARG && !verilator_plusarg_read(s.value, &implied, error)))
     return setting_blame(&s, error);
-  for (uint32_t i = array_count(options->settings); i-- > 0;)
-    if (overrides(&options->arena, &s, &options->settings[i]))
-      arrdel(options->settings, i);
-  arrput(options->settings, s);
+  keep_setting(options, s);
+  implied.is_default = is_default;
+  if (implied.id != OPTION_COUNT)
+    keep_setting(options, implied);
   return true;
 }
 

@@ -27,6 +27,7 @@ typedef enum {
   OPTION_FAIL,
   OPTION_PASS_TEXT,
   OPTION_FAIL_TEXT,
+  OPTION_STOP_PASSES,
   OPTION_LOAD,
   OPTION_TESTS,
   OPTION_PROGRAMS,
@@ -82,7 +83,7 @@ typedef struct {
 
 struct taro_options {
   arena arena;
-  setting *settings; /* in the order given, without those that were overridden */
+  setting *settings; /* as given, less those overridden; plusargs in the order of search */
   void (*compiling)(void *context, unsigned done, unsigned count, double seconds);
   void *compiling_context;
 };

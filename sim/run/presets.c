@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "sim/netlist/cone.h"
 #include "sim/run/data_files.h"
 #include "sim/run/names.h"
 
@@ -98,14 +99,23 @@ static bool bind_program(taro_sim *sim, test *t, const load_order *load, taro_er
   program p = {.memory = names_find_memory(sim->netlist, load->memory, error),
                .path = load->path,
                .base = load->base};
-  p.bytes = p.memory == NO_INDEX ? NULL : data_files_read_program(sim, p.path, &p.size, error);
+  if (p.memory == NO_INDEX)
+    return false;
+  const data_file *file = data_files_read_program(sim, p.path);
+  if (!file->text) {
+    *error = *file->error;
+    return false;
+  }
+  p.bytes = file->text;
+  p.size = file->size;
   arrput(t->programs, p);
-  return p.bytes != NULL;
+  digest_add(&t->files_read, file->hash);
+  return true;
 }
 
 bool presets_bind_files(taro_sim *sim, taro_error *error) {
   bool open = false;
-  const char **named = data_files_named(&sim->arena, sim->netlist, &open);
+  const char **named = data_files_named(&sim->arena, sim->netlist, sim->netlist->setup, &open);
   bool ok = true;
   for (test *t = sim->tests; ok && t < sim->tests + arrlenu(sim->tests); t++) {
     array_each (file, t->files)
@@ -118,9 +128,70 @@ bool presets_bind_files(taro_sim *sim, taro_error *error) {
   return ok;
 }
 
-bool presets_apply(const taro_sim *sim, const test *t, image *im, taro_error *error) {
+static void need_effect(const effect *e, bool *needed) {
+  needed[e->enable] = true;
+  for (uint32_t i = 0; i < e->argument_count; i++)
+    needed[e->arguments[i].value] = true;
+}
+
+/* Whether anything that follows set-up reads each memory. */
+static bool *find_read_memories(arena *a, const netlist *n, const binding *b) {
+  bool *needed = arena_new(a, bool, array_count(n->nodes) + 1);
+  bool *is_read = arena_new(a, bool, array_count(n->memories));
+  needed[b->stop] = needed[b->counted] = needed[n->wake] = true;
+  array_each (id, b->watched)
+    needed[*id] = true;
+  array_each (output, n->outputs)
+    needed[output->value] = true;
+  array_each (u, n->updates)
+    needed[u->enable] = needed[u->value] = true;
+  array_each (w, n->writes)
+    needed[w->enable] = needed[w->address] = needed[w->data] = needed[w->mask] = true;
+  array_each (e, n->effects)
+    if (e->region != REGION_PROCEDURE)
+      need_effect(e, needed);
+  array_each (s, n->final) {
+    needed[s->args[0]] = needed[s->args[1]] = needed[s->args[2]] = true;
+    if (s->kind == STATEMENT_EFFECT || s->kind == STATEMENT_FORMAT)
+      need_effect(&n->effects[s->kind == STATEMENT_EFFECT ? s->target : s->effect], needed);
+  }
+  cone_complete(n, needed);
+  array_each (x, n->nodes)
+    if (needed[x - n->nodes] && x->op == OP_READ)
+      is_read[x->index] = true;
+  array_each (index, b->exposed_memories)
+    is_read[*index] = true;
+  return is_read;
+}
+
+/* An ELF file may have a part that is never read, in a memory of its own. */
+static bool check_program(const taro_sim *sim, const test *t, const program *p, const bool *is_read,
+                          taro_error *error) {
+  array_each (part, t->programs)
+    if (is_read[part->memory] && strcmp(part->path, p->path) == 0)
+      return true;
+  error_set(error, TARO_BAD_INPUT,
+            "%s would never be read: it is loaded into %s after the design's time-zero code, and "
+            "nothing reads that memory later",
+            p->path, sim->netlist->memories[p->memory].name);
+  return test_blame(t, sim->options, error);
+}
+
+bool presets_check_programs(const taro_sim *sim, taro_error *error) {
+  arena scratch = {0};
+  const bool *is_read = NULL;
+  bool ok = true;
+  array_each (t, sim->tests)
+    array_each (p, t->programs) {
+      is_read = is_read ?: find_read_memories(&scratch, sim->netlist, &sim->main.binding);
+      ok = ok && check_program(sim, t, p, is_read, error);
+    }
+  arena_free(&scratch);
+  return ok;
+}
+
+void presets_apply(const taro_sim *sim, const test *t, image *im) {
   array_each (p, t->presets)
     memcpy(image_state(im, p->state), p->limbs,
            limb_count(sim->netlist->states[p->state].width) * sizeof *p->limbs);
-  return programs_load(t->programs, sim->netlist, im, error) || test_blame(t, sim->options, error);
 }

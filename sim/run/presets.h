@@ -12,7 +12,10 @@ bool presets_check_inputs(const binder *b, taro_error *error);
 /* Finds and reads the programs, and refuses a redirection of a file that the design never reads. */
 bool presets_bind_files(taro_sim *sim, taro_error *error);
 
-/* After the design's set-up. */
-bool presets_apply(const taro_sim *sim, const test *t, image *im, taro_error *error);
+/* Refuses a program for a memory that nothing would read. The binding must be final. */
+bool presets_check_programs(const taro_sim *sim, taro_error *error);
+
+/* Sets the held inputs and the values of conditions, after the design's set-up. */
+void presets_apply(const taro_sim *sim, const test *t, image *im);
 
 #endif

@@ -5,7 +5,7 @@
 
 #include "sim/netlist/mix.h"
 #include "sim/netlist/procedure.h"
-#include "sim/run/data_files.h"
+#include "sim/run/loading.h"
 #include "sim/run/power_up.h"
 #include "sim/run/presets.h"
 #include "sim/run/template.h"
@@ -14,11 +14,24 @@ typedef struct {
   taro_sim *sim;
   const lane_context *lane;
   transcript *transcript;
+  digest *files_read; /* see `loading` */
+  /* From begin_call. */
+  arena arena;
+  loading loading;
+  const uint32_t **inputs;
 } call;
 
-static const char *read_file(void *context, const char *name, size_t *size, taro_error *error) {
-  call *c = context;
-  return data_files_read(c->sim, c->lane->test, name, size, error);
+static bool load_file(void *context, const statement *s, readmem_source *source, image *im,
+                      taro_error *error) {
+  return loading_read_file(&((call *)context)->loading, s, source, im, error);
+}
+
+static void take_plusarg(void *context, uint32_t index, const char *value, const char *kept) {
+  loading_take_plusarg(&((call *)context)->loading, index, value, kept);
+}
+
+static void take_read(void *context, uint32_t memory_index, uint64_t address) {
+  program_words_release(&((call *)context)->loading.words, memory_index, address);
 }
 
 static void take_effect(void *context, uint32_t index, const uint32_t *limbs) {
@@ -91,44 +104,68 @@ static const uint32_t **input_values(arena *a, const taro_sim *sim, const lane_c
   return values;
 }
 
+static void begin_call(call *c) {
+  const test *t = c->lane->test;
+  const char **plusargs = arena_new(&c->arena, const char *, array_count(t->plusargs));
+  for (uint32_t i = 0; i < array_count(t->plusargs); i++)
+    plusargs[i] = template_fill(&c->arena, t->plusargs[i], c->lane->seed, NULL);
+  c->inputs = input_values(&c->arena, c->sim, c->lane);
+  c->loading =
+      (loading){c->sim, t, plusargs, c->files_read, &c->arena, .words.netlist = c->sim->netlist};
+}
+
+/* Returns `ok`. */
+static bool end_call(call *c, bool ok, taro_error *error) {
+  loading_end(&c->loading);
+  arena_free(&c->arena);
+  return ok || test_blame(c->lane->test, c->sim->options, error);
+}
+
 static bool run(call *c, const statement *statements, image *im, procedure_outcome *outcome,
                 taro_error *error) {
-  const test *t = c->lane->test;
-  arena scratch = {0};
-  const char **plusargs = arena_new(&scratch, const char *, array_count(t->plusargs));
-  for (uint32_t i = 0; i < array_count(t->plusargs); i++)
-    plusargs[i] = template_fill(&scratch, t->plusargs[i], c->lane->seed, NULL);
   procedure_host host = {.seed = c->lane->seed,
                          .tick = c->lane->tick,
-                         .inputs = input_values(&scratch, c->sim, c->lane),
-                         .plusargs = plusargs,
-                         .plusarg_count = array_count(t->plusargs),
-                         .read_file = read_file,
+                         .inputs = c->inputs,
+                         .plusargs = c->loading.plusargs,
+                         .plusarg_count = array_count(c->lane->test->plusargs),
+                         .load_file = load_file,
+                         .take_plusarg = take_plusarg,
+                         .take_read = loading_has_programs(&c->loading) ? take_read : NULL,
                          .take_effect = take_effect,
                          .take_cover = c->sim->main.binding.cover ? take_cover : NULL,
                          .context = c};
-  bool ok = procedure_run(c->sim->netlist, statements, im, &host, outcome, error);
-  arena_free(&scratch);
-  return ok || test_blame(t, c->sim->options, error);
+  return procedure_run(c->sim->netlist, statements, im, &host, outcome, error);
+}
+
+static void settle_start(call *c, image *im) {
+  transcript *t = c->transcript;
+  bool has_ended = t->verdict != TARO_LIMIT || t->has_passed;
+  presets_apply(c->sim, c->lane->test, im);
+  const char *fault = loading_find_fault(&c->loading, im, has_ended, c->lane->seed, c->inputs);
+  if (fault)
+    transcript_fail(t, fault, strlen(fault));
+  *image_state(im, c->sim->adapted.halt_state) = has_ended || fault;
 }
 
 static image *set_up(call *c, procedure_outcome *outcome, taro_error *error) {
   image *im = image_create(c->sim->netlist);
   c->transcript->rules = &c->lane->test->rules;
   power_up_fill(c->sim, c->lane->seed, im);
-  if (!run(c, c->sim->netlist->setup, im, outcome, error) ||
-      !presets_apply(c->sim, c->lane->test, im, error)) {
-    image_destroy(im);
-    return NULL;
-  }
-  *image_state(im, c->sim->adapted.halt_state) =
-      c->transcript->verdict != TARO_LIMIT || c->transcript->has_passed;
-  return im;
+  begin_call(c);
+  bool ok = run(c, c->sim->netlist->setup, im, outcome, error) &&
+            loading_add_programs(&c->loading, im, error) &&
+            loading_check_missing(&c->loading, error);
+  if (ok)
+    settle_start(c, im);
+  if (end_call(c, ok, error))
+    return im;
+  image_destroy(im);
+  return NULL;
 }
 
 image *procedures_set_up(taro_sim *sim, const lane_context *lane, transcript *t,
                          taro_error *error) {
-  return set_up(&(call){sim, lane, t}, &(procedure_outcome){0}, error);
+  return set_up(&(call){sim, lane, .transcript = t}, &(procedure_outcome){0}, error);
 }
 
 static bool knows_last_value(const binding *b, uint32_t input) {
@@ -142,8 +179,11 @@ bool procedures_finish(taro_sim *sim, const lane_context *lane, image *im, trans
   const netlist *n = sim->netlist;
   bool read_inputs[array_count(n->inputs) + 1];
   memset(read_inputs, 0, sizeof read_inputs);
-  if (!run(&(call){sim, lane, t}, n->final, im, &(procedure_outcome){.read_inputs = read_inputs},
-           error))
+  call c = {sim, lane, .transcript = t};
+  begin_call(&c);
+  bool ok = run(&c, n->final, im, &(procedure_outcome){.read_inputs = read_inputs}, error) &&
+            loading_check_missing(&c.loading, error);
+  if (!end_call(&c, ok, error))
     return false;
   for (uint32_t i = 0; i < array_count(n->inputs); i++)
     if (read_inputs[i] && !knows_last_value(&sim->main.binding, i))
@@ -178,7 +218,8 @@ static bool share_setup(taro_sim *sim, test *t, taro_error *error) {
                        .stimulus = t->first_inputs,
                        .stride = 1};
   t->transcript = TRANSCRIPT_EMPTY;
-  t->image = set_up(&(call){sim, &lane, &t->transcript}, &outcome, error);
+  t->image =
+      set_up(&(call){sim, &lane, &t->transcript, .files_read = &t->files_read}, &outcome, error);
   bool own = depends_on_lane(sim, t, &outcome);
   bool ok = t->image != NULL;
   for (uint32_t i = 0; i < array_count(sim->netlist->inputs); i++) /* zeros stood in for these */
@@ -205,6 +246,7 @@ bool procedures_share_setup(taro_sim *sim, taro_error *error) {
     if (like) {
       t->image = like->image;
       t->transcript = like->transcript;
+      t->files_read = like->files_read;
       t->borrows = true;
     } else {
       hmput(seen, key, t);
@@ -218,6 +260,8 @@ bool procedures_share_setup(taro_sim *sim, taro_error *error) {
 bool procedures_may_halt(const taro_sim *sim) {
   const netlist *n = sim->netlist;
   bool can = false;
+  array_each (t, sim->tests) /* these fail if their programs are not read */
+    can |= t->files || t->folder || t->own_plusargs || t->programs;
   array_each (s, n->setup) {
     effect_kind kind = s->kind == STATEMENT_EFFECT ? n->effects[s->target].kind : EFFECT_PRINT;
     can |= kind == EFFECT_FINISH || kind == EFFECT_FAIL;

@@ -1,7 +1,10 @@
 #include "sim/run/reports.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "sim/base/file.h"
 #include "sim/regress/cover_file.h"
@@ -56,8 +59,8 @@ static const char *describe_schedule(arena *a, const taro_sim *sim, const taro_s
   return text;
 }
 
-static taro_lane lane_at(const void *results, uint64_t index) {
-  return taro_results_lane(results, index);
+static report_lane lane_at(const void *results, uint64_t index) {
+  return results_lane(results, index);
 }
 
 static report describe(ledger *l) {
@@ -68,7 +71,8 @@ static report describe(ledger *l) {
               .run_hash = l->run_hash,
               .backend = sim->facts.backend ? sim->facts.backend : "none",
               .form = sim->facts.form,
-              .cut = summary->cut,
+              .cut = summary->cut ?: summary->gaps,
+              .limit_rule = sim->hangs.rule,
               .coverage = options_text(sim->options, OPTION_COVERAGE),
               .compile_seconds = sim->facts.compile_seconds,
               .simulate_seconds = summary->simulate_seconds,
@@ -81,7 +85,7 @@ static report describe(ledger *l) {
               .more_members = describe_schedule(&l->arena, sim, summary),
               .outputs = sim->outputs,
               .causes = summary->causes,
-              .has_tails = sim->tests->rules.keeps_tail,
+              .has_tails = sim->tests->rules.reports_tail,
               .planned = summary->lanes,
               .count = summary->lanes,
               .lane = lane_at,
@@ -92,17 +96,40 @@ static report describe(ledger *l) {
   return r;
 }
 
+static bool write_coverage(ledger *l, const char *path, taro_error *error) {
+  return l->has_coverage ||
+         ((!path || cover_file_write(l->sim->design, &l->cover, path, l->results->summary.coverage,
+                                     error)) &&
+          write_cover_set(l, options_text(l->sim->options, OPTION_COVER_SET), error));
+}
+
+/* Results that still stand get a new time, by which make or a script can tell that they do. */
+static bool write_results(ledger *l, report *r, taro_error *error) {
+  const char *path = options_text(l->sim->options, OPTION_RESULTS);
+  if (!path)
+    return true;
+  if (l->has_results)
+    return utimensat(AT_FDCWD, path, NULL, 0) == 0 || error_from_errno(error, errno, "write", path);
+  report_file *files = NULL;
+  array_each (file, l->libraries)
+    arrput(files, *file);
+  array_each (file, l->sim->files.reads)
+    arrput(files, *file);
+  r->files = files;
+  r->coverage_hash = fingerprint_of(&l->arena, r->coverage);
+  r->cover_set_hash = fingerprint_of(&l->arena, options_text(l->sim->options, OPTION_COVER_SET));
+  bool ok = report_write_json(r, path, error);
+  arrfree(files);
+  return ok;
+}
+
 bool reports_write(ledger *l, taro_error *error) {
   const taro_options *options = l->sim->options;
   if (!options_name_reports(options))
     return true;
   report r = describe(l);
-  bool ok =
-      report_write_junit(&r, options_text(options, OPTION_JUNIT), error) &&
-      (l->was_complete || ((!r.coverage || cover_file_write(l->sim->design, &l->cover, r.coverage,
-                                                            l->results->summary.coverage, error)) &&
-                           write_cover_set(l, options_text(options, OPTION_COVER_SET), error) &&
-                           report_write_json(&r, options_text(options, OPTION_RESULTS), error)));
+  bool ok = report_write_junit(&r, options_text(options, OPTION_JUNIT), error) &&
+            write_coverage(l, r.coverage, error) && write_results(l, &r, error);
   arrfree(r.tests);
   return ok;
 }

@@ -68,8 +68,7 @@ void taro_results_destroy(taro_results *results) {
   const taro_summary *summary = &results->summary;
   for (uint64_t i = 0; i < (results->keeps_all ? summary->lanes : 1); i++)
     results_free_lane(&results->lanes[i]);
-  causes_free(&results->causes);
-  arrfree(results->listed);
+  tally_free(&results->tally);
   munmap(results->lanes, mapped_bytes(results));
   results_free_spans(results->spans);
   arrfree(results->views);
@@ -85,12 +84,12 @@ const lane_span *results_span(const taro_results *results, uint64_t index) {
   return &results->spans[low];
 }
 
-void results_add_tally(taro_results *results, const taro_summary *tally) {
+void results_add_batch(taro_results *results, const taro_summary *batch) {
   taro_summary *sum = &results->summary;
   for (int phase = 0; phase < TARO_PHASE_COUNT; phase++)
-    sum->phase_seconds[phase] += tally->phase_seconds[phase];
-  sum->lane_cycles += tally->lane_cycles;
-  sum->window = tally->window > sum->window ? tally->window : sum->window;
+    sum->phase_seconds[phase] += batch->phase_seconds[phase];
+  sum->lane_cycles += batch->lane_cycles;
+  sum->window = batch->window > sum->window ? batch->window : sum->window;
 }
 
 void results_add_view(taro_results *results, const char *heading, const char *view) {
@@ -112,15 +111,24 @@ taro_lane taro_results_lane(const taro_results *results, uint64_t index) {
   assert(index < results->summary.lanes);
   const lane_span *span = results_span(results, index);
   const lane_result *lane = &results->lanes[index];
+  const char *message = lane->message ?: results->limit_fails ? lane->unfinished : NULL;
   return (taro_lane){.test = span->test->name,
                      .seed = span_seed(span, index),
                      .ended = lane->ended,
+                     .hung = hang_is_cause(lane->verdict, message),
                      .verdict = lane->verdict,
-                     .message = lane->message,
-                     .tail = lane->tail,
+                     .message = message,
+                     .tail = message ? lane->tail : NULL,
                      .cycles = lane->cycles,
                      .signature = lane->signature,
                      .outputs = results->outputs + index * results->output_rows,
                      .text = lane->text ? lane->text : "",
                      .text_size = lane->text ? arrlenu(lane->text) - 1 : 0};
+}
+
+report_lane results_lane(const taro_results *results, uint64_t index) {
+  report_lane found = {.lane = taro_results_lane(results, index)};
+  found.lane.tail = results->lanes[index].tail;
+  found.unfinished = results->limit_fails ? NULL : results->lanes[index].unfinished;
+  return found;
 }

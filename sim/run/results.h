@@ -2,7 +2,7 @@
 #ifndef TARO_RUN_RESULTS_H
 #define TARO_RUN_RESULTS_H
 
-#include "sim/regress/causes.h"
+#include "sim/regress/tally.h"
 #include "sim/run/simulation.h"
 
 /* Consecutive lanes of one test. */
@@ -17,6 +17,7 @@ typedef struct {
 typedef struct {
   uint64_t cycles, signature;
   char *message, *tail, *text;
+  const char *unfinished; /* as in report_lane; the simulation owns it */
   taro_verdict verdict;
   bool ended;
 } lane_result;
@@ -29,10 +30,12 @@ struct taro_results {
   lane_result *lanes; /* these two are mapped, so that what is not kept takes no memory */
   uint32_t *outputs;
   taro_summary summary;
-  cause_set causes;
-  taro_cause *listed; /* stb_ds: those, for the summary */
-  digest all_shards;  /* of the lanes of the whole run */
-  char *views;        /* an stb_ds array: the text of taro_results_views */
+  tally tally;
+  /* Unfinished lanes count as failed. Until the run ends, this is set only if an earlier run of the
+   * same lanes says so. */
+  bool limit_fails;
+  digest all_shards; /* of the lanes of the whole run */
+  char *views;       /* an stb_ds array: the text of taro_results_views */
 };
 
 static inline uint64_t span_seed(const lane_span *span, uint64_t index) {
@@ -52,8 +55,10 @@ void results_touch(taro_results *results);
 
 const lane_span *results_span(const taro_results *results, uint64_t index);
 
+report_lane results_lane(const taro_results *results, uint64_t index);
+
 /* Adds the cycles and times of one batch. */
-void results_add_tally(taro_results *results, const taro_summary *tally);
+void results_add_batch(taro_results *results, const taro_summary *batch);
 
 void results_add_view(taro_results *results, const char *heading, const char *view);
 

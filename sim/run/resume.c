@@ -1,7 +1,8 @@
 /* What a run's journal holds, and how a later run takes it up.
  *
- * The first entry is text that identifies the run. Each later one has a count and that many lanes;
- * then, with coverage, the sums over every lane so far, and the lanes newly offered to a choice. */
+ * The first entry is text that identifies the run. Each later one has a count and that many files
+ * that lanes have newly read; a count and that many lanes; and then, with coverage, the sums over
+ * every lane so far, and the lanes newly offered to a choice. */
 #include <inttypes.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -9,12 +10,14 @@
 
 #include "sim/base/file.h"
 #include "sim/regress/report.h"
+#include "sim/run/data_files.h"
+#include "sim/run/hangs.h"
 #include "sim/run/ledger.h"
 
-/* Its outputs, its message and its tail follow. A size includes the zero, and is 0 for no text. */
+/* Its outputs, its message and its tail follow. */
 typedef struct {
   uint64_t index, cycles, signature;
-  uint32_t verdict, message_size, tail_size, unused;
+  uint32_t verdict, is_unfinished;
 } saved_lane;
 
 typedef struct {
@@ -22,6 +25,13 @@ typedef struct {
   const char *identity;
   bool identified;
   const char *at, *end; /* in the entry at hand */
+  struct {
+    const char *key;
+    const test *value;
+  } * tests;           /* by name */
+  const char *changed; /* a file that is not what it was */
+  uint64_t failed;     /* lanes that had a message */
+  bool misfit;         /* the results list other lanes than this run's */
 } reader;
 
 static void put(char **entry, const void *bytes, size_t size) {
@@ -29,20 +39,40 @@ static void put(char **entry, const void *bytes, size_t size) {
     memcpy(arraddnptr(*entry, size), bytes, size);
 }
 
+/* After its size, which includes the zero, and is 0 for no text. */
+static void put_text(char **entry, const char *text) {
+  uint32_t size = text ? (uint32_t)strlen(text) + 1 : 0;
+  put(entry, &size, sizeof size);
+  put(entry, text, size);
+}
+
+static void put_file(char **entry, const report_file *file) {
+  put_text(entry, file->test);
+  put_text(entry, file->name);
+  put_text(entry, file->hash);
+}
+
+static void put_files(char **entry, ledger *l) {
+  data_files *files = &l->sim->files;
+  const report_file *libraries = l->has_verdicts ? NULL : l->libraries;
+  pthread_mutex_lock(&files->lock);
+  uint64_t count = arrlenu(libraries) + array_count(files->reads) - l->written_reads;
+  put(entry, &count, sizeof count);
+  array_each (file, libraries)
+    put_file(entry, file);
+  for (; l->written_reads < array_count(files->reads); l->written_reads++)
+    put_file(entry, &files->reads[l->written_reads]);
+  pthread_mutex_unlock(&files->lock);
+}
+
 static void put_lane(char **entry, const taro_results *results, uint64_t index) {
   const lane_result *lane = &results->lanes[index];
-  saved_lane saved = {index,
-                      lane->cycles,
-                      lane->signature,
-                      lane->verdict,
-                      lane->message ? (uint32_t)strlen(lane->message) + 1 : 0,
-                      lane->tail ? (uint32_t)strlen(lane->tail) + 1 : 0,
-                      0};
+  saved_lane saved = {index, lane->cycles, lane->signature, lane->verdict, !!lane->unfinished};
   put(entry, &saved, sizeof saved);
   put(entry, results->outputs + index * results->output_rows,
       results->output_rows * sizeof(uint32_t));
-  put(entry, lane->message, saved.message_size);
-  put(entry, lane->tail, saved.tail_size);
+  put_text(entry, lane->message ?: lane->unfinished);
+  put_text(entry, lane->tail);
 }
 
 static void put_coverage(char **entry, ledger *l) {
@@ -66,6 +96,7 @@ bool resume_save(ledger *l, taro_error *error) {
   pthread_mutex_unlock(&l->lock);
   if (!indexes)
     return true;
+  put_files(&entry, l);
   put(&entry, &(uint64_t){arrlenu(indexes)}, sizeof(uint64_t));
   array_each (index, indexes)
     put_lane(&entry, l->results, *index);
@@ -78,23 +109,42 @@ bool resume_save(ledger *l, taro_error *error) {
   return ok;
 }
 
-static void restore(ledger *l, uint64_t index, const taro_lane *lane) {
+static void restore(ledger *l, uint64_t index, const report_lane *saved) {
   taro_results *results = l->results;
-  results->lanes[index] = (lane_result){.cycles = lane->cycles,
-                                        .signature = lane->signature,
-                                        .message = lane->message ? strdup(lane->message) : NULL,
-                                        .tail = lane->tail ? strdup(lane->tail) : NULL,
-                                        .verdict = lane->verdict,
-                                        .ended = true};
+  const taro_lane *lane = &saved->lane;
+  const test *of = results_span(results, index)->test;
+  bool is_unfinished = saved->unfinished && l->sim->hangs.rule != LIMIT_SETTLED;
+  results->lanes[index] = (lane_result){
+      .cycles = lane->cycles,
+      .signature = lane->signature,
+      .message = lane->message ? strdup(lane->message) : NULL,
+      .tail = lane->tail ? strdup(lane->tail) : NULL,
+      .unfinished = is_unfinished ? hangs_keep_message(l->sim, saved->unfinished) : NULL,
+      .verdict = lane->verdict,
+      .ended = true};
   memcpy(results->outputs + index * results->output_rows, lane->outputs,
          results->output_rows * sizeof(uint32_t));
-  results->summary.verdicts[lane->verdict]++;
   results->summary.resumed++;
-  if (!lane->message)
-    return;
-  taro_lane whole = taro_results_lane(results, index);
-  causes_add(&results->causes, index, &whole);
-  results->summary.failed++;
+  report_lane whole = results_lane(results, index);
+  tally_add(&results->tally, (uint32_t)(of - l->sim->tests), index, &whole);
+}
+
+static bool is_unchanged(reader *r, const report_file *file) {
+  ledger *l = r->ledger;
+  if (file->test) {
+    const test *t = shget(r->tests, file->test);
+    return t && strcmp(data_files_read_for_lane(l->sim, t, file->name)->hash, file->hash) == 0;
+  }
+  array_each (library, l->libraries)
+    if (strcmp(library->name, file->name) == 0 && strcmp(library->hash, file->hash) == 0)
+      return true;
+  return false;
+}
+
+static void check_file(void *context, const report_file *file) {
+  reader *r = context;
+  if (!r->changed && !is_unchanged(r, file))
+    r->changed = arena_strdup(&r->ledger->arena, file->name);
 }
 
 static bool take(reader *r, void *into, size_t size) {
@@ -105,11 +155,21 @@ static bool take(reader *r, void *into, size_t size) {
   return true;
 }
 
-static bool take_text(reader *r, uint32_t size, const char **text) {
-  if (size > (size_t)(r->end - r->at) || (size && r->at[size - 1]))
+static bool take_text(reader *r, const char **text) {
+  uint32_t size = 0;
+  if (!take(r, &size, sizeof size) || size > (size_t)(r->end - r->at) || (size && r->at[size - 1]))
     return false;
   *text = size ? r->at : NULL;
   r->at += size;
+  return true;
+}
+
+static bool take_file(reader *r) {
+  report_file file;
+  if (!take_text(r, &file.test) || !take_text(r, &file.name) || !take_text(r, &file.hash) ||
+      !file.name || !file.hash)
+    return false;
+  check_file(r, &file);
   return true;
 }
 
@@ -117,17 +177,25 @@ static bool take_lane(reader *r) {
   const taro_results *results = r->ledger->results;
   uint32_t outputs[results->output_rows + 1];
   saved_lane saved;
-  taro_lane lane = {.outputs = outputs};
+  report_lane lane = {.lane.outputs = outputs};
   if (!take(r, &saved, sizeof saved) || !take(r, outputs, results->output_rows * sizeof *outputs) ||
-      !take_text(r, saved.message_size, &lane.message) ||
-      !take_text(r, saved.tail_size, &lane.tail) || saved.index >= results->summary.lanes ||
+      !take_text(r, saved.is_unfinished ? &lane.unfinished : &lane.lane.message) ||
+      !take_text(r, &lane.lane.tail) || saved.index >= results->summary.lanes ||
       results->lanes[saved.index].ended || saved.verdict > TARO_FAIL)
     return false;
-  lane.verdict = saved.verdict;
-  lane.cycles = saved.cycles;
-  lane.signature = saved.signature;
+  lane.lane.verdict = saved.verdict;
+  lane.lane.cycles = saved.cycles;
+  lane.lane.signature = saved.signature;
   restore(r->ledger, saved.index, &lane);
   return true;
+}
+
+static bool take_list(reader *r, bool (*take_item)(reader *r)) {
+  uint64_t count = 0;
+  bool ok = take(r, &count, sizeof count);
+  for (; ok && count > 0; count--)
+    ok = take_item(r);
+  return ok;
 }
 
 static bool take_coverage(reader *r) {
@@ -159,42 +227,92 @@ static bool take_entry(void *context, const char *bytes, size_t size, taro_error
                path);
   r->at = bytes;
   r->end = bytes + size;
-  uint64_t count = 0;
-  bool ok = take(r, &count, sizeof count);
-  for (; ok && count > 0; count--)
-    ok = take_lane(r);
-  return (ok && take_coverage(r) && r->at == r->end) ||
-         error_set(error, TARO_BAD_INPUT, "--resume: %s is damaged", path);
+  if (!take_list(r, take_file) || !take_list(r, take_lane) || !take_coverage(r) || r->at != r->end)
+    return error_set(error, TARO_BAD_INPUT, "--resume: %s is damaged", path);
+  return !r->changed || error_set(error, TARO_BAD_INPUT,
+                                  "--resume: %s is from another run: %s has changed. Leave out "
+                                  "--resume to start again",
+                                  path, r->changed);
 }
 
-static bool is_same_run(const ledger *l, const report *r) {
+static void take_result(void *context, const report_lane *lane, uint32_t output_limbs) {
+  reader *r = context;
+  const taro_results *results = r->ledger->results;
+  uint64_t index = results->summary.resumed;
+  r->misfit |= index == results->summary.lanes || output_limbs != results->output_rows;
+  if (r->misfit)
+    return;
+  taro_lane planned = taro_results_lane(results, index);
+  r->misfit = planned.seed != lane->lane.seed || strcmp(planned.test, lane->lane.test) != 0;
+  r->failed += lane->lane.message != NULL;
+  restore(r->ledger, index, lane);
+}
+
+static void forget_results(taro_results *results) {
+  for (; results->summary.resumed > 0; results->summary.resumed--) {
+    lane_result *lane = &results->lanes[results->summary.resumed - 1];
+    results_free_lane(lane);
+    *lane = (lane_result){0};
+  }
+  tally_free(&results->tally);
+}
+
+static bool still_stands(reader *r, const report *old) {
+  const ledger *l = r->ledger;
+  const char *coverage = options_text(l->sim->options, OPTION_COVERAGE);
+  const char *cover_set = options_text(l->sim->options, OPTION_COVER_SET);
   uint64_t shard;
   uint64_t shards = options_shard(l->sim->options, &shard);
-  uint32_t rows = 0;
-  for (const taro_port *port = r->outputs; port->name; port++)
-    rows += limb_count(port->width);
-  return strcmp(r->run_hash, l->run_hash) == 0 && r->shard == shard && r->shards == shards &&
-         (!r->count || rows == l->results->output_rows);
+  if (strcmp(old->run_hash, l->run_hash) != 0 || old->shard != shard || old->shards != shards ||
+      old->cut || r->misfit || old->count != l->results->summary.lanes)
+    r->changed = NULL;
+  else if (coverage && !fingerprint_fits(coverage, old->coverage_hash))
+    r->changed = coverage;
+  else if (cover_set && !fingerprint_fits(cover_set, old->cover_set_hash))
+    r->changed = cover_set;
+  else
+    return !r->changed;
+  return false;
 }
 
-/* A run that ended well has left its results instead of its journal. */
-static void take_results(ledger *l) {
+/* A run that ended well has left its results instead of its journal. They are written again only
+ * if more lanes now count as failed, as they may under --junit. */
+static void take_results(reader *r) {
+  ledger *l = r->ledger;
   const char *path = options_text(l->sim->options, OPTION_RESULTS);
-  const char *cover_set = options_text(l->sim->options, OPTION_COVER_SET);
-  const char *coverage = options_text(l->sim->options, OPTION_COVERAGE);
+  report_taker taker = {true, true, take_result, check_file, r};
   arena scratch = {0};
-  report r;
+  report old;
   struct stat status;
-  l->was_complete = path && stat(path, &status) == 0 && S_ISREG(status.st_mode) &&
-                    report_read(&scratch, path, true, &r, &(taro_error){0}) && is_same_run(l, &r) &&
-                    !r.cut && r.count == l->results->summary.lanes &&
-                    (!coverage || (r.coverage && access(coverage, F_OK) == 0)) &&
-                    (!cover_set || access(cover_set, F_OK) == 0);
-  for (uint64_t i = 0; l->was_complete && i < r.count; i++) {
-    taro_lane lane = r.lane(r.source, i);
-    restore(l, i, &lane);
+  l->has_coverage = path && stat(path, &status) == 0 && S_ISREG(status.st_mode) &&
+                    report_read(&scratch, path, &taker, &old, &(taro_error){0}) &&
+                    still_stands(r, &old);
+  l->has_results =
+      l->has_coverage && r->failed == ledger_count_failed(l) && !l->results->summary.gaps;
+  if (!l->has_coverage) {
+    forget_results(l->results);
+    data_files_forget_reads(&l->sim->files);
   }
   arena_free(&scratch);
+}
+
+static bool take_up(reader *r, taro_error *error) {
+  ledger *l = r->ledger;
+  array_each (t, l->sim->tests)
+    shput(r->tests, t->name, t);
+  bool ok = journal_read(&l->journal, take_entry, r, error);
+  if (ok) {
+    l->has_verdicts = l->results->summary.resumed > 0;
+    l->written_reads = l->has_verdicts ? array_count(l->sim->files.reads) : 0;
+  }
+  if (ok && !l->has_verdicts)
+    take_results(r);
+  if (ok && !l->results->summary.resumed)
+    simulation_note(l->sim, "--resume: %s%s, so the run started from the beginning",
+                    r->changed ?: "no verdicts of this run were recorded",
+                    r->changed ? " has changed" : "");
+  shfree(r->tests);
+  return ok;
 }
 
 /* Beside the first report that is a file, or else in the folder of logs. */
@@ -227,7 +345,7 @@ static const char *identify(ledger *l) {
   uint64_t shard;
   uint64_t shards = options_shard(l->sim->options, &shard);
   return arena_printf(
-      &l->arena, "taro-sim journal 1, run %s, shard %" PRIu64 "/%" PRIu64 ", coverage %s%s",
+      &l->arena, "taro-sim journal 2, run %s, shard %" PRIu64 "/%" PRIu64 ", coverage %s%s",
       l->run_hash, shard, shards,
       plan ? digest_of(&l->arena, plan->bits, arrlenu(plan->bits) * sizeof *plan->bits) : "none",
       l->cover.best ? " with a set" : "");
@@ -246,13 +364,7 @@ bool resume_open(ledger *l, taro_error *error) {
                                  "tests, --results, --junit, --coverage or --out");
   reader r = {.ledger = l, .identity = identify(l)};
   if (!journal_open(&l->journal, path, error) ||
-      !journal_read(&l->journal, resumes ? take_entry : NULL, &r, error))
+      !(resumes ? take_up(&r, error) : journal_read(&l->journal, NULL, NULL, error)))
     return false;
-  l->has_verdicts = l->results->summary.resumed > 0;
-  if (resumes && !l->has_verdicts)
-    take_results(l);
-  if (resumes && !l->results->summary.resumed)
-    simulation_note(l->sim,
-                    "--resume: no verdicts were recorded, so the run started from the beginning");
   return r.identified || journal_append(&l->journal, r.identity, strlen(r.identity), error);
 }

@@ -1,12 +1,9 @@
 #include "sim/run/selection.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "sim/regress/report.h"
-#include "sim/run/data_files.h"
 
 static lane_span make_span(const test *t, const taro_run *run) {
   uint64_t cycles = run->cycles ? run->cycles : t->cycles;
@@ -33,46 +30,67 @@ static bool check_ending(const taro_sim *sim, const taro_run *run, taro_error *e
   return true;
 }
 
-static bool take_listed(const taro_sim *sim, const report *list, bool failed_only, lane_span *spans,
-                        taro_error *error) {
+/* What --only or --rerun-failed finds in its file. */
+typedef struct {
+  bool failed_only;
   struct {
     const char *key;
     lane_span *value;
-  } *by_name = NULL;
-  array_each (span, spans) {
-    shput(by_name, span->test->name, span);
-    arrfree(span->seeds);
-    span->count = 0;
+  } * by_name;
+  arena arena;
+  const char *stranger; /* a test that this run does not have */
+  /* Some lane passed or hung. The lanes that hung will do so again, but with none beside them that
+   * finishes, and must still fail. */
+  bool limit_fails;
+  const char *gaps;
+} listing;
+
+static void take_listed(void *context, const report_lane *listed, uint32_t output_limbs) {
+  (void)output_limbs;
+  listing *list = context;
+  const taro_lane *lane = &listed->lane;
+  list->limit_fails |= lane->verdict == TARO_PASS || (lane->verdict == TARO_LIMIT && lane->message);
+  if (list->failed_only && !lane->message)
+    return;
+  lane_span *span = shget(list->by_name, lane->test);
+  if (span) {
+    arrput(span->seeds, lane->seed);
+    span->count++;
+  } else if (!list->stranger) {
+    list->stranger = arena_strdup(&list->arena, lane->test);
   }
-  bool ok = true;
-  for (uint64_t i = 0; ok && i < list->count; i++) {
-    taro_lane lane = list->lane(list->source, i);
-    lane_span *span = shget(by_name, lane.test);
-    if (failed_only && !lane.message)
-      continue;
-    if (span) {
-      arrput(span->seeds, lane.seed);
-      span->count++;
-    } else if (!options_find(sim->options, OPTION_TEST)) {
-      ok = error_set(error, TARO_BAD_INPUT, "this run has no test named '%s'", lane.test);
-    }
-  }
-  shfree(by_name);
-  return ok;
 }
 
-static bool keep_listed(const taro_sim *sim, lane_span *spans, taro_error *error) {
+static bool read_listing(taro_sim *sim, const setting *s, listing *list, taro_error *error) {
+  report_taker taker = {.whole = list->failed_only, .take_lane = take_listed, .context = list};
+  report r;
+  if (!report_read(&list->arena, s->value, &taker, &r, error))
+    return false;
+  if (r.cut)
+    list->gaps = arena_printf(&sim->arena, "%s is incomplete (%s)", s->value, r.cut);
+  if (!list->stranger || options_find(sim->options, OPTION_TEST))
+    return true;
+  error_set(error, TARO_BAD_INPUT, "this run has no test named '%s'", list->stranger);
+  return setting_blame(s, error);
+}
+
+static bool keep_listed(taro_sim *sim, lane_span *spans, listing *list, taro_error *error) {
   const setting *rerun = options_find(sim->options, OPTION_RERUN_FAILED);
   const setting *only = options_find(sim->options, OPTION_ONLY);
+  if (!rerun && !only)
+    return true;
   if (rerun && only)
     return error_set(error, TARO_BAD_INPUT,
                      "--rerun-failed and --only each choose the lanes: give one");
-  const setting *s = rerun ? rerun : only;
-  arena scratch = {0};
-  report list;
-  bool ok = !s || (report_read(&scratch, s->value, rerun, &list, error) &&
-                   (take_listed(sim, &list, rerun, spans, error) || setting_blame(s, error)));
-  arena_free(&scratch);
+  list->failed_only = rerun != NULL;
+  array_each (span, spans) {
+    shput(list->by_name, span->test->name, span);
+    arrfree(span->seeds);
+    span->count = 0;
+  }
+  bool ok = read_listing(sim, rerun ?: only, list, error);
+  shfree(list->by_name);
+  arena_free(&list->arena);
   return ok;
 }
 
@@ -125,15 +143,16 @@ static bool keeps_all(const taro_sim *sim, const taro_run *run) {
          options_name_reports(options);
 }
 
-taro_results *selection_plan(const taro_sim *sim, const taro_run *run, taro_error *error) {
+taro_results *selection_plan(taro_sim *sim, const taro_run *run, taro_error *error) {
   if (run->lanes && array_count(sim->tests) > 1) {
     error_set(error, TARO_BAD_INPUT, "a list of tests has its own lanes and seeds");
     return NULL;
   }
   lane_span *spans = NULL;
+  listing list = {0};
   array_each (t, sim->tests)
     arrput(spans, make_span(t, run));
-  if (!spans || !check_ending(sim, run, error) || !keep_listed(sim, spans, error)) {
+  if (!spans || !check_ending(sim, run, error) || !keep_listed(sim, spans, &list, error)) {
     results_free_spans(spans);
     return NULL;
   }
@@ -144,36 +163,28 @@ taro_results *selection_plan(const taro_sim *sim, const taro_run *run, taro_erro
   drop_empty(spans);
   taro_results *results =
       results_create(spans, window_output_rows(sim->netlist), keeps_all(sim, run), error);
-  if (results)
-    results->all_shards = whole;
+  if (!results)
+    return NULL;
+  results->all_shards = whole;
+  results->limit_fails = list.limit_fails;
+  results->summary.gaps = list.gaps;
   return results;
-}
-
-/* In pieces, since a recording may be larger than memory. Pipes are left unread. */
-static void digest_file(digest *sum, const char *path) {
-  struct stat status;
-  FILE *file =
-      path && stat(path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path, "rbe") : NULL;
-  if (!file)
-    return;
-  char piece[1 << 14];
-  for (size_t size; (size = fread(piece, 1, sizeof piece, file));)
-    digest_add_bytes(sum, piece, size);
-  fclose(file);
 }
 
 const char *selection_hash(arena *a, const taro_sim *sim, const taro_results *results,
                            const char *design_hash) {
   digest sum = results->all_shards;
+  digest_add(&sum, taro_version());
   digest_add(&sum, design_hash);
+  digest_add(&sum, report_rule_name(sim->hangs.rule) ?: "");
   array_each (word, sim->option_words)
     digest_add(&sum, *word);
   array_each (t, sim->tests) {
     test_digest(t, false, &sum);
-    digest_file(&sum, t->recording);
+    digest_add(&sum, fingerprint_of(a, t->recording) ?: "");
+    digest_add_bytes(&sum, &t->files_read, sizeof t->files_read);
   }
-  data_files_digest(&sim->files, &sum);
-  digest_file(&sum, options_text(sim->options, OPTION_TESTBENCH));
+  digest_add(&sum, fingerprint_of(a, options_text(sim->options, OPTION_TESTBENCH)) ?: "");
   array_each (s, sim->options->settings)
     if (s->id == OPTION_TESTBENCH_ARG || s->id == OPTION_STIMULUS_CHECK ||
         s->id == OPTION_STIMULUS_DATA)

@@ -5,10 +5,10 @@
 
 #include "sim/run/results.h"
 
-taro_results *selection_plan(const taro_sim *sim, const taro_run *run, taro_error *error);
+taro_results *selection_plan(taro_sim *sim, const taro_run *run, taro_error *error);
 
 /* Identifies the whole run, whatever its shard: the design, the lanes, and all that they are given.
- * The simulation must be prepared. */
+ * It leaves out only what a report lists as its files. The simulation must be prepared. */
 const char *selection_hash(arena *a, const taro_sim *sim, const taro_results *results,
                            const char *design_hash);
 

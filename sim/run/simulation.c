@@ -11,10 +11,13 @@
 #include "sim/run/conditions.h"
 #include "sim/run/data_files.h"
 #include "sim/run/drives.h"
+#include "sim/run/hangs.h"
 #include "sim/run/power_up.h"
 #include "sim/run/presets.h"
 #include "sim/run/procedures.h"
 #include "sim/run/resolved.h"
+#include "sim/run/time_zero.h"
+#include "sim/run/verilator_plusarg.h"
 
 void simulation_note(taro_sim *sim, const char *format, ...) {
   char text[1024];
@@ -81,6 +84,8 @@ static void describe(taro_sim *sim) {
   const taro_options *options = sim->options;
   array_each (t, sim->tests) {
     sim->facts.lanes += t->lanes;
+    array_each (plusarg, t->plusargs)
+      sim->facts.quiet |= verilator_plusarg_is_quiet(*plusarg);
   }
   sim->facts.streams = sim->testbench.library || sim->recordings;
   sim->facts.seed = sim->tests->first_seed;
@@ -93,8 +98,8 @@ static void describe(taro_sim *sim) {
       arrput(sim->option_words, setting_word(&sim->arena, s));
   }
   if (!sim->tests->cycles && !sim->tests->conditions && !sim->can_stop_lanes &&
-      sim->main.binding.clock_count && !sim->recordings &&
-      !simulation_has_effect(sim, EFFECT_FINISH) && simulation_has_effect(sim, EFFECT_FAIL))
+      sim->main.binding.clock_count && !sim->recordings && !sim->hangs.can_finish &&
+      simulation_has_effect(sim, EFFECT_FAIL))
     simulation_note(sim, "warning: without --cycles or $finish, only a failure ends a lane");
 }
 
@@ -116,6 +121,8 @@ taro_sim *taro_sim_create(const taro_design *from, const taro_options *options, 
     return NULL;
   }
   power_up_bind(sim);
+  hangs_bind(sim);
+  sim->process_writes = time_zero_find_writes(&sim->arena, sim->netlist);
   describe(sim);
   return sim;
 }
@@ -127,6 +134,7 @@ void taro_sim_destroy(taro_sim *sim) {
   taro_scheduler_destroy(sim->scheduler);
   test_list_destroy(sim->tests);
   conditions_end(sim);
+  hangs_end(sim);
   cover_plan_free(&sim->cover);
   arrfree(sim->trackers);
   arrfree(sim->main.binding.watched);
@@ -153,7 +161,7 @@ bool simulation_prepare(taro_sim *sim, taro_error *error) {
   if (sim->observe && sim->recordings)
     return error_set(error, TARO_BAD_INPUT, "a run from a recording cannot be observed");
   double start = clock_seconds();
-  bool ok = procedures_share_setup(sim, error);
+  bool ok = presets_check_programs(sim, error) && procedures_share_setup(sim, error);
   data_files_note(sim);
   if (!ok)
     return false;

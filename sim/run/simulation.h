@@ -7,6 +7,7 @@
 #include "sim/fusion/backend.h"
 #include "sim/netlist/cover.h"
 #include "sim/netlist/design.h"
+#include "sim/regress/hang.h"
 #include "sim/run/adapt.h"
 #include "sim/run/options.h"
 #include "sim/run/test_list.h"
@@ -31,9 +32,23 @@ typedef struct {
   arena arena;
   struct loaded_file *by_path; /* an stb_ds string map */
   design_file *used;
-  const char **notes; /* those that the simulation has not yet taken */
+  const char **notes;    /* those that the simulation has not yet taken */
+  const char **warnings; /* all that were ever among the notes */
   uint64_t noted_tests;
+  report_file *reads;         /* stb_ds: what lanes have read for themselves */
+  struct logged_read *logged; /* an stb_ds set of the same */
 } data_files;
+
+/* See hangs.h. */
+typedef struct {
+  bool can_finish; /* the design calls $finish, outside its final blocks */
+  limit_rule rule;
+  uint32_t *states;     /* stb_ds: those that say where processes wait */
+  uint32_t limbs;       /* of them all */
+  pthread_mutex_t lock; /* guards the rest */
+  struct hang_message *messages;
+  arena arena;
+} hang_watch;
 
 typedef enum { INIT_ZERO, INIT_ONES, INIT_RANDOM } init_kind;
 
@@ -58,6 +73,8 @@ struct taro_sim {
   const char *clock_name;
   const char **option_words;
   data_files files;
+  hang_watch hangs;
+  bool *process_writes;             /* for each memory: see time_zero.h */
   struct recording_log *recordings; /* NULL if the tests have none */
   struct exposure *exposures;       /* a list, in the arena: see sim/batch */
   bool prepared;

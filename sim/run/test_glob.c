@@ -37,7 +37,7 @@ static bool is_hex_file(const char *path) {
 
 static bool find_target(const list_maker *m, const char *first, program_target *to) {
   bool open = false;
-  const char **files = data_files_named(m->arena, m->netlist, &open);
+  const char **files = data_files_named(m->arena, m->netlist, m->netlist->setup, &open);
   if (!to->name)
     to->name = array_count(files) == 1 && !to->base && is_hex_file(first) ? files[0]
                                                                           : sole_memory(m->netlist);
@@ -90,6 +90,7 @@ static bool add_tests(const list_maker *m, const program_target *to, char **path
     else
       arrput(t->plusargs,
              arena_printf(m->arena, "%s=%s", to->name, template_quote(m->arena, path)));
+    t->has_program_plusarg = to->kind == TO_PLUSARG;
     if (!test_list_finish(m, t))
       return false;
   }

@@ -4,6 +4,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "sim/run/verilator_plusarg.h"
+
 static bool is_chosen(const taro_options *options, const char *name) {
   array_each (s, options->settings) {
     if (s->id == OPTION_TEST && fnmatch(s->value, name, 0) == 0)
@@ -69,11 +71,35 @@ bool test_wants_pass(const test *t) {
   return false;
 }
 
+/* All tests share a kernel, and with it what --init says. As with a test's "seeds", --seed and
+ * --lanes together take the place of its seed, so that any lane can be replayed. */
+static bool heed_plusarg(const list_maker *m, test *t, const char *plusarg) {
+  const setting *lanes = options_find(m->options, OPTION_LANES);
+  const setting *seed = options_find(m->options, OPTION_SEED);
+  setting implied;
+  if (!verilator_plusarg_read(plusarg, &implied, m->error))
+    return false;
+  if (implied.id == OPTION_INIT &&
+      strcmp(implied.value, options_text(m->options, OPTION_INIT) ?: "zero") != 0)
+    return error_set(m->error, TARO_BAD_INPUT,
+                     "all tests of a run start alike: run this one with --init %s", implied.value);
+  if (implied.id == OPTION_SEED && t->seeds)
+    return error_set(m->error, TARO_BAD_INPUT, "the test also lists its \"seeds\"");
+  if (implied.id == OPTION_SEED && !(lanes && !lanes->is_default && seed && !seed->is_default))
+    t->first_seed = implied.count;
+  return true;
+}
+
 /* The first plusarg that matches is the one read, so the command line's follow the test's. */
 bool test_list_finish(const list_maker *m, test *t) {
   uint32_t loads = array_count(t->loads);
   uint32_t conditions = array_count(t->conditions);
+  array_each (plusarg, t->plusargs)
+    if (!heed_plusarg(m, t, *plusarg))
+      return error_prefix(m->error, "+%s: ", *plusarg + (**plusarg == '+'));
+  t->own_plusargs = array_count(t->plusargs);
   array_each (s, m->options->settings) {
+    t->own_plusargs += s->id == OPTION_PLUSARG && !s->is_default && !options_list_tests(m->options);
     if (s->id == OPTION_PLUSARG)
       arrput(t->plusargs, s->value);
     else if (s->id == OPTION_LOAD)

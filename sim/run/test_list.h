@@ -46,7 +46,9 @@ typedef struct {
   uint64_t *seeds; /* NULL if they count up from first_seed */
   uint64_t cycles; /* 0 for no limit */
   bool allow_limit;
-  const char **plusargs;
+  const char **plusargs;    /* its own, then the run's, then those of the import */
+  uint32_t own_plusargs;    /* without a list of tests, the run's count as its own */
+  bool has_program_plusarg; /* --programs made the first */
   redirection *files;
   const char *folder;                      /* may be NULL */
   const char *recording, *recording_scope; /* either may be NULL */
@@ -55,7 +57,7 @@ typedef struct {
   load_order *loads;
   condition *conditions;
 
-  /* Those, bound to the design. */
+  /* Its inputs, programs and conditions, once they are bound to the design. */
   drive *drives; /* in the arena; NULL if they are the binding's */
   program *programs;
   preset *presets;
@@ -64,7 +66,8 @@ typedef struct {
   /* What set-up leaves, once it is known to be the same for all of the test's lanes. */
   image *image;
   transcript transcript;
-  bool borrows; /* those two are an earlier test's */
+  bool borrows;      /* the image and the transcript are an earlier test's */
+  digest files_read; /* its programs, and the files that the set-up of its first seed read */
 } test;
 
 /* Gives an stb_ds array of at least one test. Strings lie in the arena. */

@@ -1,7 +1,9 @@
 #include "sim/run/testbench.h"
 
 #include <dlfcn.h>
+#include <link.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "sim/run/names.h"
 
@@ -77,11 +79,34 @@ static bool start(testbench *bench, const char *argument, taro_error *error) {
   return !refusal || error_set(error, TARO_BAD_INPUT, "%s", refusal);
 }
 
+/* The loader lists libraries in the order in which it took them, so a golden model that the
+ * testbench is linked with, or has opened, comes after it. */
+static void find_libraries(testbench *bench, arena *a) {
+  struct link_map *map = NULL;
+  dlinfo(bench->library, RTLD_DI_LINKMAP, (void *)&map);
+  for (map = map ? map->l_next : NULL; map; map = map->l_next)
+    arrput(bench->files, arena_strdup(a, map->l_name));
+}
+
 bool testbench_open(testbench *bench, arena *a, const netlist *n, const char *path,
                     const char *argument, taro_error *error) {
-  return (load(bench, a, path, error) && match_inputs(bench, a, n, error) &&
-          match_outputs(bench, a, n, error) && start(bench, argument, error)) ||
-         error_prefix(error, "testbench %s: ", path);
+  if (argument && access(argument, R_OK) == 0)
+    arrput(bench->files, argument);
+  if (!load(bench, a, path, error) || !match_inputs(bench, a, n, error) ||
+      !match_outputs(bench, a, n, error) || !start(bench, argument, error))
+    return error_prefix(error, "testbench %s: ", path);
+  find_libraries(bench, a);
+  return true;
+}
+
+report_file *testbench_list_files(const testbench *bench, arena *a) {
+  report_file *files = NULL;
+  array_each (path, bench->files) {
+    report_file file = {NULL, basename(*path), fingerprint_of(a, *path)};
+    if (file.hash)
+      arrput(files, file);
+  }
+  return files;
 }
 
 void testbench_close(testbench *bench) {
@@ -89,5 +114,6 @@ void testbench_close(testbench *bench) {
     bench->calls.close(bench->context);
   if (bench->library)
     dlclose(bench->library);
+  arrfree(bench->files);
   *bench = (testbench){0};
 }

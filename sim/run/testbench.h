@@ -4,6 +4,7 @@
 
 #include "sim/base/error.h"
 #include "sim/netlist/netlist.h"
+#include "sim/regress/fingerprint.h"
 #include "taro/testbench.h"
 
 /* All zero where there is none. */
@@ -14,6 +15,7 @@ typedef struct {
   void *context;
   uint32_t *inputs, *outputs; /* for each port that it lists, the index of the design's */
   uint32_t *input_rows;       /* where each input lies in a cycle's stimulus */
+  const char **files;         /* stb_ds: see testbench_list_files */
   uint32_t input_count, output_count;
 } testbench;
 
@@ -21,5 +23,8 @@ typedef struct {
 bool testbench_open(testbench *bench, arena *a, const netlist *n, const char *path,
                     const char *argument, taro_error *error);
 void testbench_close(testbench *bench);
+
+/* An stb_ds array of the libraries that came with it, and of its argument if that named a file. */
+report_file *testbench_list_files(const testbench *bench, arena *a);
 
 #endif

@@ -16,15 +16,26 @@ void transcript_fail(transcript *t, const char *message, size_t size) {
   t->message = size ? strndup(message, size) : NULL;
 }
 
-/* Both may grow to twice this before their start is dropped. */
-enum { LINE_BYTES = 4096, TAIL_BYTES = 1024 };
+/* Every lane that prints keeps a tail, which may grow to twice its size before it is trimmed. */
+enum { REPORTED_TAIL_BYTES = 1024, SHOWN_TAIL_BYTES = 400 };
 
-static void append_latest(char **buffer, const char *text, size_t size, size_t most) {
+enum { LONGEST_MESSAGE = 4096 };
+
+static size_t tail_bytes(const transcript *t) {
+  return t->rules->reports_tail ? REPORTED_TAIL_BYTES : SHOWN_TAIL_BYTES;
+}
+
+static void append(char **buffer, const char *text, size_t size) {
   if (size)
     memcpy(arraddnptr(*buffer, size), text, size);
-  size_t length = arrlenu(*buffer);
-  if (length > 2 * most)
-    arrdeln(*buffer, 0, length - most);
+}
+
+static void append_tail(transcript *t, const char *text, size_t size) {
+  size_t most = tail_bytes(t);
+  size_t skipped = size > most ? size - most : 0;
+  if (arrlenu(t->tail) + size - skipped > 2 * most)
+    arrdeln(t->tail, 0, arrlenu(t->tail) - most);
+  append(&t->tail, text + skipped, size - skipped);
 }
 
 static bool any_matches(const regex_t **patterns, const char *line) {
@@ -46,23 +57,32 @@ static char *spell_out(const char *text, size_t size) {
   return spelt;
 }
 
+/* Leaves the middle out of a line that is too long for a message. Returns its length. */
+static size_t abridge(char *line) {
+  static const char gap[] = " ... ";
+  size_t length = strlen(line);
+  size_t half = LONGEST_MESSAGE / 2;
+  if (length > LONGEST_MESSAGE + strlen(gap))
+    memmove(mempcpy(line + half, gap, strlen(gap)), line + length - half, half + 1);
+  return strlen(line);
+}
+
 void transcript_end_line(transcript *t) {
   size_t size = arrlenu(t->line);
   char *line = spell_out(t->line, size - (size && t->line[size - 1] == '\r'));
-  if (any_matches(t->rules->fails, line))
-    transcript_fail(t, line, strlen(line));
   t->has_passed |= any_matches(t->rules->passes, line);
+  if (any_matches(t->rules->fails, line))
+    transcript_fail(t, line, abridge(line));
   free(line);
   array_clear(t->line);
 }
 
 static void watch_text(transcript *t, const char *text, size_t size) {
-  if (t->rules->keeps_tail)
-    append_latest(&t->tail, text, size, TAIL_BYTES);
+  append_tail(t, text, size);
   while (size && (t->rules->passes || t->rules->fails)) {
     const char *end = memchr(text, '\n', size);
     size_t length = end ? (size_t)(end - text) : size;
-    append_latest(&t->line, text, length, LINE_BYTES);
+    append(&t->line, text, length);
     if (!end)
       break;
     transcript_end_line(t);
@@ -72,8 +92,10 @@ static void watch_text(transcript *t, const char *text, size_t size) {
 }
 
 char *transcript_tail(const transcript *t) {
-  size_t size = arrlenu(t->tail) < TAIL_BYTES ? arrlenu(t->tail) : TAIL_BYTES;
-  return size ? spell_out(t->tail + arrlenu(t->tail) - size, size) : NULL;
+  if (!arrlenu(t->tail))
+    return NULL;
+  size_t size = arrlenu(t->tail) < tail_bytes(t) ? arrlenu(t->tail) : tail_bytes(t);
+  return spell_out(t->tail + arrlenu(t->tail) - size, size);
 }
 
 void transcript_continue(transcript *t, const transcript *shared) {
@@ -82,15 +104,24 @@ void transcript_continue(transcript *t, const transcript *shared) {
   t->has_passed = shared->has_passed;
   t->message = shared->message ? strdup(shared->message) : NULL;
   t->files = lane_files_copy(&shared->files);
-  append_latest(&t->line, shared->line, arrlenu(shared->line), LINE_BYTES);
-  append_latest(&t->tail, shared->tail, arrlenu(shared->tail), TAIL_BYTES);
+  t->stopped = shared->stopped;
+  append(&t->line, shared->line, arrlenu(shared->line));
+  append(&t->tail, shared->tail, arrlenu(shared->tail));
+}
+
+bool effect_is_stop(const effect *e) {
+  if (e->kind != EFFECT_FAIL || e->argument_count)
+    return false;
+  const char *space = strrchr(e->format, ' ');
+  return strcmp(space ? space + 1 : e->format, "$stop") == 0;
 }
 
 void transcript_take(transcript *t, char **text, const netlist *n, const effect *e,
                      const uint32_t *limbs) {
-  if (t->verdict == TARO_FAIL)
+  if (t->verdict == TARO_FAIL || t->stopped)
     return;
-  if (e->kind == EFFECT_FINISH) {
+  t->stopped = t->rules->stop_passes && effect_is_stop(e);
+  if (e->kind == EFFECT_FINISH || t->stopped) {
     t->verdict = TARO_PASS;
     return;
   }

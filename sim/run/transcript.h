@@ -11,24 +11,29 @@
 /* What a test wants of its lanes' text. Arrays are stb_ds arrays. */
 typedef struct {
   const regex_t **passes, **fails;
-  bool keeps_tail;
+  bool reports_tail; /* the end of the text goes into a report, and not only the summary */
+  bool stop_passes;
 } text_rules;
 
 typedef struct {
   const text_rules *rules;
   uint64_t text_hash;
-  char *text;    /* an stb_ds array: what has been printed and not yet dropped */
-  char *message; /* from malloc, once it has failed */
-  char *dumps;   /* its commands that have not been taken: see wave_dump.h */
-  char *line,
-      *tail; /* stb_ds, where the rules need them: the line under way, and the latest text */
+  char *text;        /* an stb_ds array: what has been printed and not yet dropped */
+  char *message;     /* from malloc, once it has failed */
+  char *dumps;       /* its commands that have not been taken: see wave_dump.h */
+  char *line;        /* stb_ds: the line under way, where the rules have conditions */
+  char *tail;        /* stb_ds: the latest text */
   uint32_t *covered; /* from malloc: the rows of coverage that its procedures have hit, or NULL */
   lane_files files;
   taro_verdict verdict;
   bool has_passed; /* a pass condition has been met */
+  bool stopped;    /* by a $stop that passes; as after any $stop, later effects are dropped */
 } transcript;
 
 #define TRANSCRIPT_EMPTY ((transcript){.text_hash = SIGNATURE_NO_TEXT})
+
+/* Whether it is a plain $stop, and no $error, $fatal or assertion. */
+bool effect_is_stop(const effect *e);
 
 /* Takes an effect, and appends what it prints to `*text`. A lane that has failed takes no more. */
 void transcript_take(transcript *t, char **text, const netlist *n, const effect *e,
@@ -37,7 +42,7 @@ void transcript_take(transcript *t, char **text, const netlist *n, const effect 
 /* Matches the line under way with the rules. */
 void transcript_end_line(transcript *t);
 
-/* The end of the text, from malloc, or NULL if none was kept. */
+/* The end of the text, from malloc, or NULL if there is none. */
 char *transcript_tail(const transcript *t);
 
 /* Goes on from where a set-up that lanes share has left off, but for its text and coverage. */

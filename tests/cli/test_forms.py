@@ -16,7 +16,7 @@ FORMS = [
 class Forms(Case):
     def agree(self, name):
         """On more lanes than a tile has on any back end."""
-        run = [design(name), "--cycles=400"]
+        run = [design(name), "--cycles=400", "--allow-limit"]
         last = self.lanes(*run, "--backend=interp", "--seed=511", "--lanes=20")
         first = None
         for backend in backends()[1:]:

@@ -24,6 +24,8 @@ def summer_lane(seed, limit):
     lane["signature"] = signature(sums[1:], text, status, cycles)
     if status == "fail":
         lane["message"] = f"odd, with {sums[-1]}"
+    if status == "limit":  # beside lanes that pass
+        lane["message"] = "it reached its limit of cycles without passing"
     return lane, text
 
 
@@ -86,7 +88,8 @@ class Testbench(Case):
     def test_slow_checker_bounds_the_run_and_not_its_memory(self):
         words = [design("adder"), "--set=rst=0", "--testbench", bench("summer"), "--lanes=1000"]
         words += ["--testbench-arg=slow", "--window=10", "--batch=500", "--backend=cpu"]
-        self.assertEqual(self.report(*words, "--cycles=500")["schedule"]["bound"], "checking")
+        report = self.report(*words, "--cycles=500", "--verbose")
+        self.assertEqual(report["schedule"]["bound"], "checking")
         self.assertIn("bound by checking", self.last.stderr)
         short = self.peak_kibibytes(*words, "--cycles=500")
         self.assertLess(self.peak_kibibytes(*words, "--cycles=5000"), short + 512)

@@ -14,13 +14,14 @@ typedef struct {
   taro_error error;
 } result;
 
-static const char *read_file(void *context, const char *name, size_t *size, taro_error *error) {
-  (void)context;
-  *size = 5;
-  if (strcmp(name, "rom.hex") == 0)
-    return "11 22";
-  error_set(error, TARO_BAD_INPUT, "cannot read %s", name);
-  return NULL;
+static bool load_file(void *context, const statement *s, readmem_source *source, image *im,
+                      taro_error *error) {
+  const result *r = context;
+  if (strcmp(source->name, "rom.hex") != 0)
+    return error_set(error, TARO_BAD_INPUT, "cannot read %s", source->name);
+  source->text = "11 22";
+  source->size = strlen(source->text);
+  return readmem_load(im, r->netlist, s->target, source, error);
 }
 
 static void take_effect(void *context, uint32_t index, const uint32_t *limbs) {
@@ -36,7 +37,7 @@ static result run(netlist *n, procedure_host host) {
   result r = {.netlist = n, .text = ""};
   assert_true(netlist_verify(n, &r.error));
   r.outcome.read_inputs = arena_new(&n->arena, bool, array_count(n->inputs));
-  host.read_file = read_file;
+  host.load_file = load_file;
   host.take_effect = take_effect;
   host.context = &r;
   image *im = image_create(n);

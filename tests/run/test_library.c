@@ -181,11 +181,46 @@ static void both_forms_take_turns_in_a_small_gpu(void **out) {
   run_in_small_memory(*out, "gpu");
 }
 
+static void counts_each_test(void **out) {
+  fixture *f = *out;
+  taro_error error;
+  const uint64_t same[] = {7, 7, 7};
+  for (int i = 0; i < 2; i++) {
+    taro_run run = {.lanes = 3, .seeds = i ? same : NULL, .summary_only = true};
+    taro_results *results = taro_sim_run(f->sim, &run, &error);
+    const taro_summary *summary = taro_results_summary(results);
+    assert_int_equal(summary->test_count, 1);
+    assert_string_equal(summary->tests->name, "default");
+    assert_int_equal(summary->tests->verdicts[TARO_LIMIT], 3);
+    assert_int_equal(summary->tests->failed + summary->tests->hung.count, 0);
+    assert_int_equal(summary->tests->one_signature, i);
+    taro_results_destroy(results);
+  }
+}
+
+static void a_limit_that_fails_is_a_hang(void **out) {
+  fixture *f = *out;
+  taro_error error;
+  taro_sim_destroy(f->sim);
+  assert_true(taro_options_set(f->options, "pass-text", "never", &error));
+  f->sim = taro_sim_create(f->design, f->options, &error);
+  taro_results *results = taro_sim_run(f->sim, &(taro_run){.lanes = 50}, &error);
+  const taro_seeds *hung = &taro_results_summary(results)->tests->hung;
+  assert_int_equal(hung->count, 50);
+  for (uint64_t i = 0; i < TARO_SEEDS_NAMED; i++)
+    assert_int_equal(hung->lowest[i], i + 1);
+  taro_lane last = taro_results_lane(results, 49);
+  assert_true(last.hung && last.verdict == TARO_LIMIT && last.message && last.tail);
+  taro_results_destroy(results);
+}
+
 #define TEST(name) cmocka_unit_test_setup_teardown(name, open_fixture, close_fixture)
 
 int main(void) {
   const struct CMUnitTest tests[] = {TEST(runs_again_without_compiling),
                                      TEST(keeps_the_text_of_chosen_seeds),
+                                     TEST(counts_each_test),
+                                     TEST(a_limit_that_fails_is_a_hang),
                                      TEST(observer_sees_each_cycle_once),
                                      TEST(small_memory_means_more_batches),
                                      TEST(both_forms_take_turns_in_a_small_machine),

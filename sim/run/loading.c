@@ -1,0 +1,288 @@
+#include "sim/run/loading.h"
+
+#include <dirent.h>
+#include <inttypes.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "sim/run/data_files.h"
+#include "sim/run/names.h"
+#include "sim/run/time_zero.h"
+
+typedef struct read_plusarg {
+  uint32_t index;
+  const char *value, *kept;
+} read_plusarg;
+
+typedef struct missing_file {
+  const statement *statement;
+  const data_file *file;
+  const char *name;
+  uint64_t lowest, highest; /* of the addresses that it was for */
+} missing_file;
+
+static bool has_program_suffix(const char *path) {
+  static const char *const suffixes[] = {".hex", ".mem", ".vmem", ".elf", ".bin"};
+  for (size_t i = 0; i < sizeof suffixes / sizeof *suffixes; i++)
+    if (strcmp(strrchr(path, '.') ?: "", suffixes[i]) == 0)
+      return true;
+  return false;
+}
+
+static const char *value_of(const char *plusarg) {
+  const char *equals = strchr(plusarg, '=');
+  return equals ? equals + 1 : "";
+}
+
+static bool is_from_programs(const loading *l, uint32_t index) {
+  return index == 0 && l->test->has_program_plusarg;
+}
+
+static bool names_program(const loading *l, uint32_t index) {
+  return is_from_programs(l, index) ||
+         (index < l->test->own_plusargs && has_program_suffix(value_of(l->plusargs[index])));
+}
+
+bool loading_has_programs(const loading *l) {
+  return l->test->files || l->test->folder || l->test->own_plusargs;
+}
+
+void loading_take_plusarg(loading *l, uint32_t index, const char *value, const char *kept) {
+  array_each (read, l->read_plusargs)
+    if (read->value == value && read->kept == kept)
+      return;
+  arrput(l->read_plusargs, ((read_plusarg){index, value, kept}));
+}
+
+/* The plusarg that a file's name was made from, as "fw=%s" makes {dir, "/", fw}; or NULL. */
+static const read_plusarg *find_source(const loading *l, const statement *s, const char *name) {
+  const read_plusarg *found = NULL;
+  array_each (read, netlist_constant(l->sim->netlist, s->args[0]) ? NULL : l->read_plusargs) {
+    const char *text = strstr(name, read->value) ? read->value : read->kept;
+    if (*text && strstr(name, text) && (!found || strlen(read->value) > strlen(found->value)))
+      found = read;
+  }
+  return found;
+}
+
+static given_as find_kind(const loading *l, const read_plusarg *source, const char *name,
+                          const data_file *file) {
+  if (source && source->index < l->test->own_plusargs)
+    return GIVEN_IN_PLUSARG;
+  array_each (redirected, l->test->files)
+    if (strcmp(redirected->name, name) == 0)
+      return GIVEN_IN_FILES;
+  return strcmp(file->path, name) != 0 ? GIVEN_IN_FOLDER : GIVEN_NOT;
+}
+
+static const data_file *open_file(loading *l, const char *name) {
+  bool is_new = true;
+  array_each (known, l->read_names)
+    is_new &= strcmp(*known, name) != 0;
+  if (is_new)
+    arrput(l->read_names, arena_strdup(l->arena, name));
+  if (!l->files_read)
+    return data_files_read_for_lane(l->sim, l->test, name);
+  const data_file *file = data_files_read(l->sim, l->test, name);
+  digest_add(l->files_read, file->hash);
+  return file;
+}
+
+static void note_missing(loading *l, const statement *s, const readmem_source *source,
+                         const data_file *file) {
+  const memory *m = &l->sim->netlist->memories[s->target];
+  uint64_t first = source->has_first ? (uint64_t)source->first - (uint64_t)m->base : 0;
+  uint64_t last = source->has_last ? (uint64_t)source->last - (uint64_t)m->base : m->depth - 1;
+  missing_file missing = {s, file, arena_strdup(l->arena, source->name),
+                          first < last ? first : last, first < last ? last : first};
+  arrput(l->missing, missing);
+}
+
+/* A file that a plusarg names is never a default that may be missing. */
+bool loading_read_file(loading *l, const statement *s, readmem_source *source, image *im,
+                       taro_error *error) {
+  const netlist *n = l->sim->netlist;
+  bool is_list = n->memories[s->target].is_list;
+  const read_plusarg *plusarg = find_source(l, s, source->name);
+  if (plusarg && !strstr(source->name, plusarg->value))
+    return error_set(error, TARO_BAD_INPUT,
+                     "the file's name is cut to '%s', since the variable that takes +%s holds only "
+                     "%zu characters",
+                     plusarg->kept,
+                     l->plusargs[plusarg->index] + (*l->plusargs[plusarg->index] == '+'),
+                     strlen(plusarg->kept));
+  const data_file *file = open_file(l, source->name);
+  if (!file->text && !is_list) {
+    *error = *file->error;
+    if (file->is_missing && !plusarg)
+      note_missing(l, s, source, file);
+    return file->is_missing && !plusarg;
+  }
+  given_as kind = find_kind(l, plusarg, source->name, file);
+  image_extent *placed = NULL;
+  l->used_folder |= strcmp(file->path, source->name) != 0;
+  source->text = file->text;
+  source->size = file->size;
+  source->placed = is_list ? NULL : &placed;
+  bool ok = readmem_load(im, n, s->target, source, error);
+  if (ok && placed && kind != GIVEN_NOT)
+    program_words_add(&l->words, kind, placed, im);
+  array_each (e, placed)
+    arrput(l->filled, *e);
+  arrfree(placed);
+  return ok;
+}
+
+bool loading_add_programs(loading *l, image *im, taro_error *error) {
+  bool is_at_risk = false;
+  array_each (p, l->test->programs)
+    is_at_risk |= l->sim->process_writes[p->memory];
+  image_extent *placed = NULL;
+  bool ok = programs_load(l->test->programs, l->sim->netlist, im,
+                          is_at_risk || l->missing ? &placed : NULL, error);
+  if (ok && is_at_risk)
+    program_words_add(&l->words, GIVEN_TO_LOAD, placed, im);
+  array_each (e, placed)
+    arrput(l->filled, *e);
+  arrfree(placed);
+  return ok;
+}
+
+static bool is_filled(const loading *l, const missing_file *missing) {
+  array_each (e, l->filled)
+    if (e->memory == missing->statement->target && e->address <= missing->highest &&
+        e->address + e->words > missing->lowest)
+      return true;
+  return false;
+}
+
+bool loading_check_missing(const loading *l, taro_error *error) {
+  array_each (missing, l->missing) {
+    const statement *s = missing->statement;
+    if (!is_filled(l, missing)) {
+      *error = *missing->file->error;
+      return s->at.file && error_prefix(error, "%s:%u: ", s->at.file, s->at.line);
+    }
+    data_files_warn(l->sim,
+                    arena_printf(l->arena, "warning: %s is missing, but another file fills %s",
+                                 missing->name, l->sim->netlist->memories[s->target].name));
+  }
+  return true;
+}
+
+/* ---- What was never read ---- */
+
+static bool has_read(const loading *l, const char *text, bool as_part) {
+  array_each (name, l->read_names)
+    if (as_part ? strstr(*name, text) != NULL : strcmp(*name, text) == 0)
+      return true;
+  return false;
+}
+
+static bool final_may_read(const loading *l, const char *name) {
+  const netlist *n = l->sim->netlist;
+  bool may = false;
+  const char **named = data_files_named(l->arena, n, n->final, &may);
+  array_each (other, named)
+    may |= strcmp(*other, name) == 0;
+  arrfree(named);
+  return may;
+}
+
+static bool was_taken(const loading *l, uint32_t index) {
+  array_each (read, l->read_plusargs)
+    if (read->index == index)
+      return true;
+  array_each (s, l->sim->netlist->final)
+    if (s->kind == STATEMENT_READ_PLUSARG)
+      return true;
+  return false;
+}
+
+/* A plusarg that the design takes may be the name of a file to write, or only tell it what has been
+ * loaded. One that it does not take counts as a program's if it names any file at all. */
+static bool is_unread(const loading *l, uint32_t index) {
+  const char *value = value_of(l->plusargs[index]);
+  struct stat status;
+  if (!*value || has_read(l, value, true))
+    return false;
+  if (is_from_programs(l, index))
+    return true;
+  array_each (load, l->test->loads)
+    if (strcmp(basename(load->path), basename(value)) == 0)
+      return false;
+  if (was_taken(l, index))
+    return names_program(l, index) && !simulation_has_effect(l->sim, EFFECT_OPEN) &&
+           !final_may_read(l, value);
+  return names_program(l, index) || (options_list_tests(l->sim->options) &&
+                                     stat(value, &status) == 0 && S_ISREG(status.st_mode));
+}
+
+/* A folder may serve only to override a few files, so it counts only if it is all that the test
+ * has for a program. */
+static bool is_folder_unread(const loading *l) {
+  const test *t = l->test;
+  if (!t->folder || l->used_folder || t->loads || l->words.kinds || !l->read_names)
+    return false;
+  DIR *folder = opendir(t->folder);
+  bool has_program = false;
+  for (const struct dirent *entry; folder && !has_program && (entry = readdir(folder));)
+    has_program = has_program_suffix(entry->d_name);
+  if (folder)
+    closedir(folder);
+  return has_program;
+}
+
+static const char *find_unread(const loading *l) {
+  array_each (file, l->test->files)
+    if (!has_read(l, file->name, false) && !final_may_read(l, file->name))
+      return arena_printf(l->arena, "a file named '%s'", file->name);
+  for (uint32_t i = 0; i < l->test->own_plusargs; i++) {
+    const char *name = l->plusargs[i] + (*l->plusargs[i] == '+');
+    if (is_unread(l, i))
+      return arena_printf(l->arena, "the file that +%.*s names", (int)strcspn(name, "="), name);
+  }
+  return is_folder_unread(l) ? "a file of the test's \"dir\"" : NULL;
+}
+
+static bool find_lost(const loading *l, const image *im, uint64_t seed,
+                      const uint32_t *const *inputs, image_extent *lost) {
+  const netlist *n = l->sim->netlist;
+  if (program_words_find_lost(&l->words, im, lost))
+    return true;
+  bool is_at_risk = false;
+  for (uint32_t i = 0; i < array_count(n->memories); i++)
+    is_at_risk |= l->sim->process_writes[i] && program_words_lie_in(&l->words, i);
+  image *later = is_at_risk ? time_zero_run(n, im, seed, inputs) : NULL;
+  bool any = later && program_words_find_lost(&l->words, later, lost);
+  image_destroy(later);
+  return any;
+}
+
+const char *loading_find_fault(const loading *l, const image *im, bool has_ended, uint64_t seed,
+                               const uint32_t *const *inputs) {
+  const char *unread = find_unread(l);
+  const char *names = NULL;
+  array_each (name, unread ? l->read_names : NULL)
+    names = names_append(l->arena, names, *name);
+  if (unread)
+    return arena_printf(l->arena, "the design never read %s; it read %s", unread,
+                        names ?: "no file");
+  if (has_ended && l->test->programs && !l->sim->netlist->final)
+    return "the design ended in its time-zero code, before the test's program was loaded";
+  image_extent lost;
+  if (!find_lost(l, im, seed, inputs, &lost))
+    return NULL;
+  const memory *m = &l->sim->netlist->memories[lost.memory];
+  return arena_printf(l->arena,
+                      "the test's program was overwritten at time zero, at %s[%" PRId64 "]",
+                      m->name, (int64_t)((uint64_t)m->base + lost.address));
+}
+
+void loading_end(loading *l) {
+  arrfree(l->read_plusargs);
+  arrfree(l->read_names);
+  arrfree(l->missing);
+  arrfree(l->filled);
+  program_words_free(&l->words);
+}

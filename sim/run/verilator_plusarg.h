@@ -1,0 +1,14 @@
+/* The plusargs that a model of Verilator's takes for itself, such as +verilator+seed+5. */
+#ifndef TARO_RUN_VERILATOR_PLUSARG_H
+#define TARO_RUN_VERILATOR_PLUSARG_H
+
+#include "sim/run/options.h"
+
+/* Gives the setting of --seed or --init that means the same, or one whose id is OPTION_COUNT if the
+ * plusarg needs none. It is an error if it would change a result or make a file, and no option
+ * does that. The plusarg, with or without its '+', must outlive the setting. */
+bool verilator_plusarg_read(const char *plusarg, setting *implied, taro_error *error);
+
+bool verilator_plusarg_is_quiet(const char *plusarg);
+
+#endif
