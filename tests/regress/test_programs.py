@@ -1,0 +1,162 @@
+"""A test passes only if the design ran the program that the test gave it."""
+
+import unittest
+
+from sources import SourceCase
+
+MEMORY = "reg [7:0] m[0:63]; reg [1023:0] f;\n"
+CHECK = '\ninitial begin #1 if (m[0] != 1) $fatal(1, "bad program"); $finish; end'
+FIRMWARE = (
+    'initial begin if (!$value$plusargs("firmware=%s", f)) f = "default.hex"; $readmemh(f, m);'
+)
+OVERWRITTEN = "the test's program was overwritten at time zero, at tb.m[0]"
+
+
+class Programs(SourceCase):
+    def setUp(self):
+        super().setUp()
+        self.write("default.hex", "1 2 3\n")
+        self.write("p/bad.hex", "0\n")
+
+    def bench(self, body):
+        return self.source(MEMORY + body + CHECK)
+
+
+class Unread(Programs):
+    def test_each_way_to_give_a_program(self):
+        words = self.bench(FIRMWARE + " end")
+        self.write("p/bare", "0\n")
+        plusarg = "the file that +fw names"
+        for given, what in [
+            ("--programs=+fw=p/*.hex", plusarg),
+            ("+fw=p/bad.hex", plusarg),
+            ("--programs=defualt.hex=p/*.hex", "a file named 'defualt.hex'"),
+            ({"files": {"defualt.hex": "p/bad.hex"}}, "a file named 'defualt.hex'"),
+            ({"plusargs": ["+fw=p/bad.hex"]}, plusarg),
+            ({"plusargs": ["+fw=p/%s.hex"]}, plusarg),
+            ({"plusargs": ["+fw=p/bare"]}, plusarg),
+            ({"dir": "p"}, 'a file of the test\'s "dir"'),
+        ]:
+            with self.subTest(given):
+                word = given if isinstance(given, str) else self.with_tests({"name": "t", **given})
+                expected = f"the design never read {what}; it read default.hex"
+                self.assertEqual(self.messages(*words, word), [expected])
+        for word in ["--programs=+firmware=p/*.hex", "--programs=default.hex=p/*.hex"]:
+            self.assertIn("bad program", self.messages(*words, word)[0])
+
+    def test_other_tests_of_the_list_go_on(self):
+        tests = [{"name": "a", "plusargs": ["+fw=p/bad.hex"]}, {"name": "b", "plusargs": ["+n=3"]}]
+        messages = self.messages(*self.bench(FIRMWARE + " end"), self.with_tests(*tests))
+        self.assertEqual([bool(message) for message in messages], [True, False])
+
+    def test_a_plusarg_that_is_read_and_then_ignored(self):
+        words = self.bench(FIRMWARE.replace("h(f,", 'h("default.hex",') + " $display(f); end")
+        for word in ["--programs=+firmware=p/*.hex", "+firmware=p/bad.hex"]:
+            self.assertIn("never read the file that +firmware", self.messages(*words, word)[0])
+
+    def test_a_file_that_only_some_seeds_read(self):
+        body = 'initial if (id == 2) $readmemh("a.hex", m); else $readmemh("default.hex", m);'
+        words = [*self.source(MEMORY + body + CHECK, ports="(input [7:0] id)"), "--set=id=seed"]
+        test = self.with_tests({"name": "t", "seeds": 3, "files": {"a.hex": "default.hex"}})
+        self.assertEqual([bool(each) for each in self.messages(*words, test)], [True, False, True])
+
+    def test_a_memory_that_only_time_zero_code_reads(self):
+        words = self.bench(
+            'reg [7:0] stage[0:63]; initial begin $readmemh("default.hex", stage);'
+            " for (int i = 0; i < 64; i++) m[i] = stage[i]; end"
+        )
+        self.refused([*words, "--programs=stage=p/*.hex"], "p/bad.hex would never be read")
+        self.refused([*words, "--load=stage=p/bad.hex"], "tb.stage")
+
+    def test_a_design_that_ends_before_the_load(self):
+        words = self.bench('initial begin $readmemh("default.hex", m); if (m[0] == 1) $finish; end')
+        self.assertIn("before the test's program", self.messages(*words, "--load=m=p/bad.hex")[0])
+
+    def test_a_plusarg_may_name_an_output_or_a_folder(self):
+        words = self.bench(
+            'string d; initial begin void\'($value$plusargs("dir=%s", d));'
+            ' $readmemh({d, "/a.hex"}, m);'
+            ' if ($value$plusargs("out=%s", f)) $writememh(f, m); end'
+        )
+        self.write("q/one/a.hex", "1\n")
+        self.taro(*words, "+dir=q/one", "+out=dump.hex")
+        self.taro(*words, "--programs=+dir=q/*")
+
+
+class Overwritten(Programs):
+    def test_by_the_designs_time_zero_code(self):
+        for later in [
+            '$readmemh("default.hex", m);',
+            "m[0] = 1;",
+            "for (int i = 0; i < 64; i++) m[i] = 1;",
+            '#0 $readmemh("default.hex", m);',
+            "#0 m[0] = 1;",
+            "m[0] <= 1;",
+            'fork $readmemh("default.hex", m); join',
+        ]:
+            with self.subTest(later):
+                words = self.bench(f"{FIRMWARE} {later} end")
+                self.assertEqual(
+                    self.messages(*words, "--programs=+firmware=p/*.hex"), [OVERWRITTEN]
+                )
+
+    def test_by_another_modules_default(self):
+        self.write(
+            "tb.sv",
+            'module ram; reg [7:0] mem[0:63]; initial $readmemh("default.hex", mem); endmodule\n'
+            "module tb; ram u(); reg [1023:0] f;\n"
+            'initial if ($value$plusargs("firmware=%s", f)) $readmemh(f, u.mem);\n'
+            "initial begin #1 if (u.mem[0] != 1) $fatal; $finish; end endmodule",
+        )
+        (lane,) = self.lanes("tb.sv", "--top=tb", "--programs=+firmware=p/*.hex", status=1)
+        self.assertEqual(lane["status"], "fail")
+
+    def test_a_redirected_file_and_a_loaded_one(self):
+        words = self.bench('initial begin $readmemh("a.hex", m); $readmemh("default.hex", m); end')
+        self.assertEqual(self.messages(*words, "--programs=a.hex=p/*.hex"), [OVERWRITTEN])
+        both = ["--programs=default.hex=p/*.hex", "--load=m=default.hex"]
+        self.assertEqual(self.messages(*words, *both), [OVERWRITTEN])
+        words = self.bench('initial #0 $readmemh("default.hex", m);')
+        self.write("p/bad.bin", bytes(64))
+        for word in ["--load=m=p/bad.hex", "--programs=m=p/*.bin"]:
+            self.assertEqual(self.messages(*words, word), [OVERWRITTEN])
+
+    def test_what_is_no_overwriting(self):
+        self.write("q/padded.hex", "1 5" + " 0" * 62)
+        for later in [
+            "m[40] = 9;",
+            '$readmemh("default.hex", m, 32);',
+            "$readmemh(f, m);",
+            "for (int i = 1; i < 64; i++) m[i] = ~m[i];",
+            "#1 m[1] = 7;",
+        ]:
+            with self.subTest(later):
+                self.taro(*self.bench(f"{FIRMWARE} {later} end"), "--programs=+firmware=q/*.hex")
+
+
+class Missing(Programs):
+    def test_another_file_may_fill_the_memory(self):
+        words = self.bench('initial begin $readmemh("a.hex", m); $readmemh("b.hex", m); end')
+        self.refused(words, "tb.sv:3", "a.hex", "No such file")
+        self.assertIn("warning: b.hex is missing", self.taro(*words, "--load=m=default.hex").stderr)
+        self.write("b.hex", "// no words\n")
+        self.refused(words, "a.hex")
+        self.write("b.hex", "1\n")
+        self.assertIn(
+            "warning: a.hex is missing, but another file fills tb.m", self.taro(*words).stderr
+        )
+
+    def test_not_if_it_fills_another_memory_or_another_part(self):
+        for reads in [
+            '$readmemh("default.hex", m, 0, 31); $readmemh("a.hex", m, 32, 63);',
+            '$readmemh("default.hex", m); $readmemh("a.hex", other); $display(other[3]);',
+        ]:
+            self.refused(self.bench(f"reg [7:0] other[0:63]; initial begin {reads} end"), "a.hex")
+
+    def test_not_if_a_plusarg_names_it(self):
+        words = self.bench(f'initial $readmemh("default.hex", m); {FIRMWARE} end')
+        self.refused([*words, "+firmware=typo"], "typo", "No such file")
+
+
+if __name__ == "__main__":
+    unittest.main()
