@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "sim/frontend/container.h"
+#include "sim/frontend/key_index.h"
 #include "sim/frontend/routine.h"
 
 enum { ADDRESS_WIDTH = 32, MOST_KEYS = 1 << 24 };
@@ -14,13 +15,17 @@ typedef struct container {
   const struct container *like; /* one that is copied to or from it */
   uint64_t capacity;
   uint32_t address_width;
-  bool tagged;  /* elements come and go at once, so `tags` says which exist */
-  bool listed;  /* of an associative array: `keys` holds its keys, and `tags` their positions */
-  bool rebuilt; /* of a queue: its ring has room for the old contents and the new */
+  bool tagged; /* elements come and go at once, so `tags` says which exist */
+  bool listed; /* of an associative array: `list` holds its addresses, and `tags` their positions */
+  bool deferred;     /* some `<=` writes an element */
+  bool rebuilt;      /* of a queue: its ring has room for the old contents and the new */
   bool of_processes; /* Verilator's set of an assertion's pending attempts: each is a branch's copy
                       */
   bool refused;
-  uint32_t data, tags, keys;
+  uint64_t wildcard_width; /* of the widest key */
+  uint32_t data, tags, list;
+  const key_index *index;             /* NULL unless keys are longer than addresses */
+  variable *slots;                    /* how many the index has given out */
   variable *head, *size, *generation; /* in an array of queues, a field for each */
   variable *fallback;
 } container;

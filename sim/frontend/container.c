@@ -3,6 +3,8 @@
  * at once, a second memory holds the generation in which each was written: those of another
  * generation do not exist. */
 #include "sim/frontend/collection.h"
+#include "sim/frontend/text.h"
+#include "sim/frontend/wildcard_key.h"
 
 enum { USUAL_CAPACITY = 4096, LARGEST_CAPACITY = 1 << 24, MOST_LIKES = 64 };
 
@@ -25,9 +27,22 @@ static container *surveyed(lowering *l, const ast *reference) {
   return v ? v->container : NULL;
 }
 
-static void note_key(lowering *l, container *c, const ast *key) {
-  if (key && (!c->key || lowering_type(l, key)->width > c->key->width))
+static void note_key(lowering *l, container *c, const ast *use, ast *key) {
+  const ast *array = use->kind == AST_SETWILDCARD ? use : ast_child(use, SLOT_fromp);
+  if (key && lowering_type(l, array)->is_wildcard) {
+    uint64_t width = wildcard_key_restore(l, use, key);
+    c->wildcard_width = width > c->wildcard_width ? width : c->wildcard_width;
+  } else if (key && (!c->key || lowering_type(l, key)->width > c->key->width)) {
     c->key = lowering_type(l, key);
+  }
+}
+
+static void note_deferred(lowering *l, const ast *target) {
+  container *c = target->kind == AST_VARREF ? surveyed(l, target) : NULL;
+  if (c)
+    c->deferred |= ast_has(target, FLAG_WRITTEN);
+  ast_each_child (child, target)
+    note_deferred(l, child);
 }
 
 static void survey_source(lowering *l, container *c, const ast *a) {
@@ -43,11 +58,12 @@ static void survey_source(lowering *l, container *c, const ast *a) {
     c->element = &index;
   } else if (a->kind == AST_CMETHODHARD && !container_is_element(a) && type_is_container(t)) {
     survey_source(l, c, ast_child(a, SLOT_fromp));
-  } else if (a->slot == SLOT_keyp) {
-    note_key(l, c, a);
   } else if (type_is_container(t)) {
     ast_each_child (child, a)
-      survey_source(l, c, child);
+      if (child->slot == SLOT_keyp)
+        note_key(l, c, a, child);
+      else
+        survey_source(l, c, child);
   } else if (!c->element) {
     c->element = t;
   }
@@ -66,6 +82,8 @@ void container_survey(lowering *l, const ast *a) {
   bool assigns = (a->kind == AST_ASSIGN || a->kind == AST_ASSIGNDLY) && ast_child(a, SLOT_rhsp);
   container *c = surveyed(l, ast_child(a, assigns ? SLOT_lhsp : SLOT_fromp));
   ast *pin = ast_child(a, SLOT_pinsp);
+  if (a->kind == AST_ASSIGNDLY && ast_child(a, SLOT_lhsp))
+    note_deferred(l, ast_child(a, SLOT_lhsp));
   if (!c || (a->kind == AST_ARRAYSEL && type_is_container(lowering_type(l, a))))
     return;
   if (assigns) {
@@ -76,7 +94,8 @@ void container_survey(lowering *l, const ast *a) {
     c->element = lowering_type(l, a);
   else if ((method_begins(a, "push_") || is_method(a, "insert")) && pin && !c->element)
     c->element = lowering_type(l, ast_next(pin) ? ast_next(pin) : pin);
-  note_key(l, c, is_method(a, "exists") || keyed_walks(a) ? pin : ast_child(a, SLOT_bitp));
+  bool takes_key = is_method(a, "exists") || is_method(a, "erase") || keyed_walks(a);
+  note_key(l, c, a, takes_key ? pin : ast_child(a, SLOT_bitp));
   c->listed |= keyed_walks(a);
   c->tagged |= a->kind == AST_CMETHODHARD && !container_is_element(a);
   c->rebuilt |= is_method(a, "renew_copy");
@@ -96,13 +115,17 @@ static void add_storage(lowering *l, variable *v, container *c) {
   c->fallback = variable_create(l, "$default", v->width, v->declaration);
   if (c->listed) {
     c->tags = variable_add_memory(l, v, "$positions", 32, depth);
-    c->keys = variable_add_memory(l, v, "$keys", (uint32_t)c->key->width,
-                                  depth < MOST_KEYS ? depth : MOST_KEYS);
+    c->list =
+        variable_add_memory(l, v, "$list", c->address_width, depth < MOST_KEYS ? depth : MOST_KEYS);
   } else if (c->tagged) {
     c->tags = variable_add_memory(l, v, "$generations", 32, depth);
     c->generation = variable_create(l, "$generation", copies * 32, v->declaration);
     for (uint32_t i = 0; i < copies; i++)
       variable_set_start(l, c->generation, 32 * i, number(l, 32, 1), true);
+  }
+  if (v->type->kind == TYPE_ASSOCIATIVE && c->key->width > ADDRESS_WIDTH) {
+    c->index = key_index_create(l, v, (uint32_t)c->key->width, c->listed);
+    c->slots = variable_create(l, "$slots", 32, v->declaration);
   }
 }
 
@@ -114,16 +137,21 @@ static void shape_ring(const type *t, container *c) {
   c->listed = false;
 }
 
-static void shape_table(const type *t, container *c) {
+static void shape_table(lowering *l, const type *t, container *c) {
   static const type usual = {.kind = TYPE_BITS, .width = ADDRESS_WIDTH};
-  static const type wide = {.kind = TYPE_BITS, .width = 64};
   static const type copy = {.kind = TYPE_BITS, .width = 16};
   if (c->of_processes)
     c->key = &copy;
-  if (!c->key || t->is_wildcard)
-    c->key = t->is_wildcard ? &wide : &usual;
+  if (t->is_wildcard) { /* an address in a $readmem file may have 64 bits */
+    type widest = {.kind = TYPE_BITS, .width = c->wildcard_width > 64 ? c->wildcard_width : 64};
+    c->key = arena_copy(&l->arena, &widest, sizeof widest);
+  }
+  if (!c->key)
+    c->key = &usual;
+  c->refused |= c->key->width > NETLIST_MAX_WIDTH;
   c->refused |= c->key->kind != TYPE_BITS && c->key->kind != TYPE_STRING;
-  c->listed |= c->key->width > ADDRESS_WIDTH;
+  if (c->key->width > ADDRESS_WIDTH)
+    c->listed = !c->deferred;
   c->address_width = c->key->width < ADDRESS_WIDTH ? (uint32_t)c->key->width : ADDRESS_WIDTH;
   c->tagged &= !c->listed;
 }
@@ -139,7 +167,10 @@ void container_allocate(lowering *l, variable *v) {
   c->refused =
       t && (type_is_container(t) || t->kind == TYPE_UNSUPPORTED || t->width > NETLIST_MAX_WIDTH);
   c->of_processes = strstr(v->name, "__VassertsActive");
-  (v->type->kind == TYPE_QUEUE ? shape_ring : shape_table)(v->type, c);
+  if (v->type->kind == TYPE_QUEUE)
+    shape_ring(v->type, c);
+  else
+    shape_table(l, v->type, c);
   v->width = t && !c->refused ? (uint32_t)t->width : 32;
   if (!ast_child(v->declaration, SLOT_valuep) && !c->refused &&
       (t || v->usage.read || v->usage.writers))
@@ -199,7 +230,7 @@ void collection_clear(lowering *l, const collection *x) {
 }
 
 node_id collection_value(lowering *l, const collection *x, ast *a) {
-  return resize(l, x->c->element ? evaluate_as(l, a, x->c->element) : evaluate(l, a),
+  return resize(l, x->c->element ? evaluate_as(l, a, x->c->element) : evaluate_to_keep(l, a),
                 x->variable->width);
 }
 
@@ -263,6 +294,7 @@ void container_assign(lowering *l, ast *target, ast *source, layer which) {
 
 uint32_t container_plain_memory(const variable *v) {
   const container *c = v->container;
-  bool plain = v->type->kind == TYPE_ASSOCIATIVE && c->size && !c->tagged && !c->listed;
+  bool plain =
+      v->type->kind == TYPE_ASSOCIATIVE && c->size && !c->tagged && !c->listed && !c->index;
   return plain ? c->data : NO_INDEX;
 }

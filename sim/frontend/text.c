@@ -6,7 +6,11 @@
 #include "sim/netlist/format.h"
 
 node_id text_constant(lowering *l, const char *text, size_t length) {
-  length = length < NETLIST_MAX_WIDTH / 8 ? length : NETLIST_MAX_WIDTH / 8;
+  if (length > NETLIST_MAX_WIDTH / 8) {
+    lowering_refuse(l, l->run ? l->run->process : NULL, "a string of more than %d characters",
+                    NETLIST_MAX_WIDTH / 8);
+    length = 0;
+  }
   uint32_t *limbs = arena_new(&l->scratch, uint32_t, length / 4 + 1);
   for (size_t i = 0; i < length; i++)
     limbs[i / 4] |= (uint32_t)(uint8_t)text[length - 1 - i] << i % 4 * 8;
@@ -30,6 +34,11 @@ node_id text_fit(lowering *l, node_id value, const ast *at) {
   fail_if(l, any(l, slice(l, value, STRING_WIDTH, width - STRING_WIDTH)), at,
           "a string has more than 256 characters");
   return slice(l, value, 0, STRING_WIDTH);
+}
+
+node_id evaluate_to_keep(lowering *l, ast *a) {
+  node_id value = evaluate(l, a);
+  return lowering_type(l, a)->kind == TYPE_STRING ? text_fit(l, value, a) : value;
 }
 
 static uint32_t room(const lowering *l, node_id text) {
@@ -221,6 +230,9 @@ static node_id evaluate_with_two(lowering *l, ast *a, node_id x, node_id y) {
 }
 
 node_id evaluate_text(lowering *l, ast *a) {
+  /* Of a text that the host has formatted, only the end is kept. */
+  if (a->kind == AST_SFORMATF && *lowering_memo(l, MEMO_HOISTED, a->id))
+    return text_fit(l, text_format(l, a), a);
   if (a->kind == AST_SFORMATF)
     return text_format(l, a);
   if (a->kind == AST_TOSTRINGN)

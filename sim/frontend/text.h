@@ -14,6 +14,9 @@ const char *text_as_constant(lowering *l, node_id value);
 /* At most STRING_WIDTH bits. A longer string fails the lane. */
 node_id text_fit(lowering *l, node_id value, const ast *at);
 
+/* The value of `a`, for a variable of a's own type to hold. A string goes through text_fit. */
+node_id evaluate_to_keep(lowering *l, ast *a);
+
 /* 32 bits. */
 node_id text_length(lowering *l, node_id text);
 node_id text_concat(lowering *l, node_id a, node_id b, const ast *at);
