@@ -3,6 +3,7 @@
 #include "sim/frontend/memory_file.h"
 
 #include "sim/frontend/collection.h"
+#include "sim/frontend/file_order.h"
 #include "sim/frontend/procedure.h"
 #include "sim/frontend/text.h"
 
@@ -31,6 +32,7 @@ statement memory_file_statement(lowering *l, ast *s, uint32_t target) {
   read.args[0] = evaluate_child(l, s, SLOT_filenamep);
   read.args[1] = source_index(l, ast_child(s, SLOT_lsbp));
   read.args[2] = source_index(l, ast_child(s, SLOT_msbp));
+  file_order_check_read(l, s, read.args[0]);
   return read;
 }
 
@@ -92,7 +94,12 @@ node_id routine_readmem(lowering *l, routine *r, ast *s) {
   node_id index = slice(l, item, 0, 64);
   branch b = branch_begin(l, goes);
   if (keyed) {
-    keyed_put(l, &x, index, slice(l, item, 64, v->width), s);
+    node_id key = resize(l, index, min_u32((uint32_t)x.c->key->width, 64));
+    fail_if(l,
+            both(l, differs(l, resize(l, key, 64), index),
+                 differs(l, resize_signed(l, key, 64), index)),
+            s, "the file of this $readmem has an address that is wider than the array's keys");
+    keyed_put(l, &x, key, slice(l, item, 64, v->width), s);
   } else {
     memory m = l->draft->memories[v->memory];
     index = apply_number(l, OP_SUB, index, (uint64_t)m.base);
@@ -121,21 +128,25 @@ node_id routine_writemem(lowering *l, routine *r, ast *s) {
   if (r->begins) {
     starts[0] = address_or(l, ast_child(s, SLOT_lsbp), &m, 0);
     starts[1] = address_or(l, ast_child(s, SLOT_msbp), &m, m.depth - 1);
-    fail_if(l,
-            either(l, apply(l, OP_LTU, starts[1], starts[0]),
-                   invert(l, netlist_add_below(l->draft, starts[1], m.depth))),
-            s, "the range of $writemem is reversed or lies outside the array");
-    starts[2] = open_file(l, s, evaluate_child(l, s, SLOT_filenamep), 'w', false);
+    node_id inside = both(l, netlist_add_below(l->draft, starts[0], m.depth),
+                          netlist_add_below(l->draft, starts[1], m.depth));
+    fail_if(l, invert(l, inside), s, "the range of $writemem lies outside the array");
+    node_id name = evaluate_child(l, s, SLOT_filenamep);
+    file_order_note_write(l, s, name);
+    starts[2] = open_file(l, s, name, 'w', false);
   }
   node_id first = read_variable(l, routine_variable(l, r, 64, starts[0]));
   node_id last = read_variable(l, routine_variable(l, r, 64, starts[1]));
   node_id descriptor = read_variable(l, routine_variable(l, r, 32, starts[2]));
   if (r->begins)
     return NO_NODE;
-  node_id address = apply(l, OP_ADD, first, resize(l, r->round, 64));
+  node_id done = resize(l, r->round, 64);
+  node_id address =
+      apply(l, OP_ADD, first, choose(l, apply(l, OP_LTU, last, first), negate(l, done), done));
   write_memory_word(l, s, descriptor, read_word(l, target, address));
-  node_id ends = invert(
-      l, both(l, apply(l, OP_LTU, address, last), netlist_add_below(l->draft, address, m.depth)));
+  node_id ends = invert(l, both(l, differs(l, address, last),
+                                both(l, netlist_add_below(l->draft, address, m.depth),
+                                     netlist_add_below(l->draft, last, m.depth))));
   branch b = branch_begin(l, ends);
   close_file(l, s, descriptor);
   branch_else(l, &b);

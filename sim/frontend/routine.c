@@ -1,6 +1,7 @@
 /* Which nodes are routines, and the variables that last from round to round. */
 #include "sim/frontend/assign.h"
 #include "sim/frontend/collection.h"
+#include "sim/frontend/file_order.h"
 #include "sim/frontend/real.h"
 #include "sim/frontend/text.h"
 
@@ -49,6 +50,7 @@ static routine_body *body_of(lowering *l, const ast *a) {
 }
 
 void routine_survey(lowering *l, ast *a, bool at_run_time) {
+  file_order_survey(l, a);
   routine_body *body = body_of(l, a);
   if (!body || (body == routine_assign_array && !at_run_time))
     return;
