@@ -1,8 +1,10 @@
-/* Random numbers. A call without a seed draws from the lane's, by its place in the source. */
+/* Random numbers. A call without a seed draws from the lane's, by its place in the source, unless
+ * its process has called `$urandom(seed)`. */
 #include <string.h>
 
 #include "sim/frontend/assign.h"
 #include "sim/frontend/real.h"
+#include "sim/frontend/seeded.h"
 #include "sim/netlist/build_mix.h"
 #include "sim/netlist/mix.h"
 
@@ -19,9 +21,13 @@ static node_id draw(lowering *l, const ast *a) {
   node_id index = read_variable(l, count);
   write_variable(l, count, apply_number(l, OP_ADD, index, 1));
   node_id seed = netlist_add_leaf(l->draft, OP_SEED, 0);
+  bool follows_process = a->kind != AST_RAND || ast_has(a, FLAG_urandom);
   node_id value = NO_NODE;
-  for (uint32_t limb = 0; limb < (a->kind == AST_RAND ? limb_count(width_of(l, a)) : 1); limb++)
-    value = join(l, netlist_add_draw(l->draft, seed, mix_site(name, limb), index), value);
+  for (uint32_t limb = a->kind == AST_RAND ? limb_count(width_of(l, a)) : 1; limb-- > 0;) {
+    node_id word = netlist_add_draw(l->draft, seed, mix_site(name, limb), index);
+    word = follows_process ? seeded_draw(l, word) : word;
+    value = value ? join(l, value, word) : word;
+  }
   return value;
 }
 
@@ -86,6 +92,11 @@ node_id evaluate_random(lowering *l, ast *a) {
   ast *seed = ast_child(a, SLOT_seedp);
   if (a->kind == AST_URANDOMRANGE)
     return draw_in_range(l, a);
-  node_id value = seed ? draw_from_seed(l, seed) : draw(l, a);
+  node_id value;
+  if (seed && ast_has(a, FLAG_urandom))
+    value = seeded_restart(
+        l, netlist_add_resize(l->draft, evaluate(l, seed), 32, lowering_type(l, seed)->is_signed));
+  else
+    value = seed ? draw_from_seed(l, seed) : draw(l, a);
   return netlist_add_resize(l->draft, value, width_of(l, a), !ast_has(a, FLAG_urandom));
 }
