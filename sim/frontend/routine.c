@@ -86,7 +86,7 @@ node_id routine_step(lowering *l, ast *a) {
 
 node_id evaluate_ahead(lowering *l, ast *a) {
   ast_set(a, FLAG_AHEAD, ast_has(a, FLAG_AHEAD) && (is_routine(a) || !l->run->thread));
-  node_id value = evaluate(l, a);
+  node_id value = evaluate_to_keep(l, a);
   write_variable(l, variable_ahead(l, a), value);
   return value;
 }
@@ -109,7 +109,8 @@ variable *routine_variable(lowering *l, routine *r, uint32_t width, node_id star
 }
 
 node_id routine_operand(lowering *l, routine *r, ast *a, uint32_t width) {
-  return read_variable(l, routine_variable(l, r, width, r->begins ? evaluate(l, a) : NO_NODE));
+  return read_variable(l,
+                       routine_variable(l, r, width, r->begins ? evaluate_to_keep(l, a) : NO_NODE));
 }
 
 node_id value_precedes(lowering *l, const type *t, node_id a, node_id b, bool falls) {
