@@ -55,16 +55,19 @@ static uint32_t add_code(vcd_header *h, vcd_token code, vcd_code facts) {
   return index;
 }
 
-/* The section's remaining words, run together. */
-static char *read_words(parser *p, const char *what) {
+/* The section's remaining words, run together. If it `may_lack_end`, it also ends at the next
+ * declaration. */
+static char *read_words(parser *p, const char *what, bool may_lack_end) {
   array_clear(p->words);
   for (vcd_tokens *t = p->tokens; vcd_tokens_need(t, what, p->error);) {
-    if (vcd_token_is(t->token, "$end")) {
+    bool is_next = vcd_token_starts_declaration(t->token);
+    if (is_next && may_lack_end)
+      vcd_tokens_put_back(t);
+    if (is_next ? may_lack_end : vcd_token_is(t->token, "$end")) {
       arrput(p->words, '\0');
       return p->words;
     }
-    if (arrlenu(p->words) > LONGEST_NAME || vcd_token_is(t->token, "$var") ||
-        vcd_token_is(t->token, "$scope") || vcd_token_is(t->token, "$upscope")) {
+    if (arrlenu(p->words) > LONGEST_NAME || is_next) {
       vcd_tokens_fail(t, p->error, "%s before this has no $end", what);
       return NULL;
     }
@@ -77,7 +80,7 @@ static char *read_words(parser *p, const char *what) {
 
 static bool read_timescale(parser *p) {
   static const char *const units[] = {"fs", "ps", "ns", "us", "ms", "s"};
-  char *text = read_words(p, "the $timescale"), *unit = NULL;
+  char *text = read_words(p, "the $timescale", true), *unit = NULL;
   if (!text)
     return false;
   double femtoseconds = strtod(text, &unit);
@@ -95,9 +98,9 @@ static bool read_scope(parser *p) {
   uint64_t line = p->tokens->line;
   if (!vcd_tokens_need(p->tokens, "a $scope", p->error))
     return false;
-  if (vcd_token_is(p->tokens->token, "$end"))
+  if (vcd_token_is(p->tokens->token, "$end") || vcd_token_starts_declaration(p->tokens->token))
     return vcd_tokens_fail(p->tokens, p->error, "expected $scope KIND NAME $end");
-  const char *name = read_words(p, "a $scope");
+  const char *name = read_words(p, "a $scope", true);
   if (!name)
     return false;
   if (++p->depth > MOST_DEPTH)
@@ -112,10 +115,12 @@ static bool read_scope(parser *p) {
   return true;
 }
 
+/* One too many stays at the top. */
 static bool read_upscope(parser *p) {
-  if (p->depth-- == 0)
-    return vcd_tokens_fail(p->tokens, p->error, "this $upscope has no $scope");
-  p->scope = p->header->scopes[p->scope].parent;
+  if (p->depth > 0) {
+    p->depth--;
+    p->scope = p->header->scopes[p->scope].parent;
+  }
   return vcd_tokens_skip(p->tokens, p->error);
 }
 
@@ -172,7 +177,7 @@ static bool read_variable(parser *p) {
     return vcd_tokens_fail(t, p->error, "the code '%s' has %u bits here, but %u before",
                            vcd_token_show(t->token, (char[48]){0}), facts.width,
                            h->codes[v.code].width);
-  char *name = read_words(p, "a $var");
+  char *name = read_words(p, "a $var", false);
   if (!name)
     return false;
   if (!*name)
@@ -199,12 +204,35 @@ static bool read_section(parser *p) {
                          vcd_token_show(word, (char[48]){0}));
 }
 
+static bool starts_header(vcd_token word) {
+  return vcd_token_starts_declaration(word) || vcd_token_is(word, "$date") ||
+         vcd_token_is(word, "$version") || vcd_token_is(word, "$comment");
+}
+
+/* A VCD that was written to standard output may follow a simulator's banner. */
+static bool find_header(vcd_tokens *t, taro_error *error) {
+  if (!vcd_tokens_need(t, "its header, before $enddefinitions", error))
+    return false;
+  uint64_t line = t->line;
+  char first[48];
+  vcd_token_show(t->token, first);
+  while (t->token.size && !starts_header(t->token))
+    if (!vcd_tokens_next(t, error))
+      return false;
+  if (t->token.size) {
+    vcd_tokens_put_back(t);
+    return true;
+  }
+  t->line = line;
+  return vcd_tokens_fail(t, error, "expected a declaration such as $var, and not '%s'", first);
+}
+
 bool vcd_header_read(vcd_header *h, vcd_tokens *t, taro_error *error) {
   if (t->end && memchr(t->buffer, 0, t->end < 16 ? t->end : 16))
     return vcd_tokens_fail(t, error, "this is not the text of a VCD; fst2vcd converts an FST");
   parser p = {h, t, .error = error};
   arrput(h->scopes, ((vcd_scope){"", "", WAVE_NO_SCOPE, 1}));
-  bool ok = true;
+  bool ok = find_header(t, error);
   for (bool is_last = false; ok && !is_last;) {
     ok = vcd_tokens_need(t, "its header, before $enddefinitions", error);
     is_last = vcd_token_is(t->token, "$enddefinitions");

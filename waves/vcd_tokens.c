@@ -118,7 +118,12 @@ bool vcd_tokens_need(vcd_tokens *t, const char *what, taro_error *error) {
          (t->token.size || vcd_tokens_fail(t, error, "the file is cut short in %s", what));
 }
 
-static bool starts_declaration(vcd_token word) {
+void vcd_tokens_put_back(vcd_tokens *t) {
+  t->at -= t->token.size;
+  t->token = t->previous;
+}
+
+bool vcd_token_starts_declaration(vcd_token word) {
   return vcd_token_is(word, "$timescale") || vcd_token_is(word, "$scope") ||
          vcd_token_is(word, "$var") || vcd_token_is(word, "$upscope") ||
          vcd_token_is(word, "$enddefinitions");
@@ -132,9 +137,8 @@ bool vcd_tokens_skip(vcd_tokens *t, taro_error *error) {
   while (vcd_tokens_need(t, "a section that has no $end", error)) {
     if (t->token.size >= END_BYTES && ends_section(t->token.text + t->token.size))
       return true;
-    if (is_empty || (!is_comment && starts_declaration(t->token))) {
-      t->at -= t->token.size; /* to be read again */
-      t->token = t->previous;
+    if (is_empty || (!is_comment && vcd_token_starts_declaration(t->token))) {
+      vcd_tokens_put_back(t);
       return true;
     }
   }

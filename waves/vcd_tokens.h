@@ -34,6 +34,9 @@ bool vcd_tokens_next(vcd_tokens *t, taro_error *error);
 /* As vcd_tokens_next, where the file must go on. `what` is what it is in the middle of. */
 bool vcd_tokens_need(vcd_tokens *t, const char *what, taro_error *error);
 
+/* Has the present token read again. */
+void vcd_tokens_put_back(vcd_tokens *t);
+
 /* Goes on from the keyword of a section to its $end, or to where that is plainly missing. */
 bool vcd_tokens_skip(vcd_tokens *t, taro_error *error);
 
@@ -43,6 +46,9 @@ bool vcd_tokens_fail(const vcd_tokens *t, taro_error *error, const char *format,
 
 /* The start of the token, fit for a message. */
 const char *vcd_token_show(vcd_token token, char text[static 48]);
+
+/* Whether it is $scope, $var or their like. */
+bool vcd_token_starts_declaration(vcd_token word);
 
 static inline bool vcd_token_is(vcd_token token, const char *word) {
   return token.size == strlen(word) && memcmp(token.text, word, token.size) == 0;

@@ -138,7 +138,7 @@ class Recordings(Case):
 
     def test_waves_never_overwrite_it(self):
         words = self.write(header() + START + BODY)
-        self.refused([*words, "--vcd=./r.vcd"], "will not write over ./r.vcd")
+        self.refused([*words, "--vcd=./r.vcd"], "--vcd ./r.vcd would write over the recording")
         self.assertEqual((self.folder / "r.vcd").read_text(), header() + START + BODY)
 
     def test_dumpoff_holds_the_inputs(self):
@@ -220,6 +220,9 @@ class Recordings(Case):
             whole.replace("#20 0!", "#16 $dumpoff x! #18 $dumpon 1! #20 0!"),
             whole.replace("$enddefinitions $end", "$enddefinitions"),
             whole.replace("$upscope $end", "$upscope"),
+            whole.replace("$upscope $end", "$upscope $end $upscope $end"),
+            whole.replace("$scope module tb $end", "$upscope $end $scope module tb"),
+            "VCD info: $dumpfile opened\n#1 of 2\n" + whole,
             whole.replace(" $end", "$end").replace("%$end", "% $end"),
             whole.replace("#10", "$comment no $var here$end #10"),
             whole.replace("#10", "#5.25").replace("#20", "#20.0"),
