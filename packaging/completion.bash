@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Bash completion for taro-sim. Commands, options and their values all come from --help.
+# Bash completion for taro-sim. Commands, options and their values come from --help.
 
 _taro_sim() {
   local program=${1/#\~\//$HOME/} word=$2 previous=$3 command='' help choices='' value=''
@@ -12,6 +12,8 @@ _taro_sim() {
 
   local takes_value=$'\n'"  (-., )?$previous(, --[^ ]+)? ([^ ]+)  "
   [[ $previous =~ ^--?[a-z-]+$ && $help =~ $takes_value ]] && value=${BASH_REMATCH[3]}
+  [[ $previous == -y ]] && value=DIR
+  [[ $previous == --x-assign || $previous == --x-initial ]] && value='0|fast|unique'
   case $value in
   *\|*) choices=${value//|/ } ;;
   DIR)
@@ -23,6 +25,9 @@ _taro_sim() {
   *)
     if [[ $word == -* ]]; then
       choices="--help --version $(sed -nE 's/^  (-., )?(--[^ ]+).*/\2/p' <<<"$help")"
+      # --help does not list Verilator's options. These are the ones that shape a design.
+      [[ $help == *--verilator-arg* ]] && choices+=" -f -F -v -y --language --no-assert --no-timing
+        --relative-includes --timescale --timescale-override --x-assign --x-initial"
     elif ((COMP_CWORD == 1)); then
       mapfile -t COMPREPLY < <(compgen -f -- "$word")
       compopt -o filenames 2>/dev/null

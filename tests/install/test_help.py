@@ -43,7 +43,9 @@ class Help(Case):
         self.assertEqual(self.complete("co"), ["<filenames>", "core.sv", "compare"])
 
     def test_each_command_has_its_own_options(self):
-        self.assertEqual(self.complete("d.json", "--la"), ["--lanes"])
+        self.assertEqual(self.complete("d.json", "--la"), ["--lanes", "--language"])
+        self.assertEqual(self.complete("t.sv", "--x-initial", "f"), ["fast"])
+        self.assertEqual(self.complete("merge", "--la"), [])
         self.assertEqual(self.complete("compare", "d.json", "--pert"), ["--perturb"])
         self.assertEqual(self.complete("d.json", "--pert"), [])
         self.assertEqual(self.complete("import", "--outp"), ["--output"])
