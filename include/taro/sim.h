@@ -57,6 +57,9 @@ typedef struct {
  * "-f", 1 for "-DX=1" or "+incdir+a", and 0 for any other word. */
 int taro_source_option_words(const char *word);
 
+/* Whether the word ends as a file for Verilator does: .v, .sv, .vlt, .cpp and so on. */
+bool taro_is_source_name(const char *word);
+
 /* Sources are imported, and the outcome is cached. */
 taro_design *taro_design_open(const taro_sources *sources, taro_error *error);
 void taro_design_destroy(taro_design *handle);
@@ -105,6 +108,14 @@ bool taro_options_set(taro_options *options, const char *name, const char *value
 
 /* The last value given for an option, or NULL. */
 const char *taro_options_get(const taro_options *options, const char *name);
+
+typedef enum { TARO_FILE_READ, TARO_FILE_WRITTEN } taro_file_use;
+
+/* No output of a simulation may be one of its inputs, or another output, by any path. This adds a
+ * file that the caller itself reads or writes to that check. `role` stands before the path in the
+ * error, as in "--dot". A NULL path is ignored. */
+void taro_options_declare_file(taro_options *options, taro_file_use use, const char *role,
+                               const char *path);
 
 /* A large kernel is compiled in pieces. `progress` is told as each is done, on any thread but on
  * one at a time. */

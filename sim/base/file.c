@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <ftw.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/random.h>
@@ -11,6 +12,7 @@
 
 #include "sim/base/array.h"
 #include "sim/base/digest.h"
+#include "sim/base/path.h"
 
 char *file_read(arena *a, const char *path, size_t *size, taro_error *error) {
   enum { CHUNK = 1 << 16 };
@@ -64,6 +66,34 @@ const char *file_identity(arena *a, const char *path) {
   return arena_printf(a, "%ju %jd %jd.%ld %jd.%ld", (uintmax_t)s.st_ino, (intmax_t)s.st_size,
                       (intmax_t)s.st_mtim.tv_sec, s.st_mtim.tv_nsec, (intmax_t)s.st_ctim.tv_sec,
                       s.st_ctim.tv_nsec);
+}
+
+static const char *resolve(arena *a, const char *path, int *links_left) {
+  char *real = realpath(path, NULL);
+  if (real) {
+    path = arena_strdup(a, real);
+    free(real);
+    return path;
+  }
+  if (strcmp(path, ".") == 0 || strlen(path) >= PATH_MAX)
+    return path;
+  const char *folder = resolve(a, path_folder(a, path), links_left), *name = basename(path);
+  if (!*name || strcmp(name, ".") == 0)
+    return folder;
+  if (strcmp(name, "..") == 0)
+    return path_folder(a, folder);
+  path = arena_printf(a, "%s/%s", strcmp(folder, "/") ? folder : "", name);
+  struct stat status;
+  if (lstat(path, &status) != 0 || !S_ISLNK(status.st_mode) || --*links_left < 0)
+    return path;
+  char *target = arena_alloc(a, PATH_MAX + 1);
+  return readlink(path, target, PATH_MAX) > 0 ? resolve(a, path_join(a, folder, target), links_left)
+                                              : path;
+}
+
+const char *file_resolve(arena *a, const char *path) {
+  enum { MOST_LINKS = 40 }; /* as in Linux */
+  return resolve(a, path, &(int){MOST_LINKS});
 }
 
 bool file_begin(file_draft *draft, const char *path, taro_error *error) {

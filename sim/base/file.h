@@ -20,6 +20,10 @@ const char *file_hash(arena *a, const char *path);
  * if there is no such file. */
 const char *file_identity(arena *a, const char *path);
 
+/* The absolute path at which a file lies or would be made, with no link, `.` or `..` in it. Unlike
+ * realpath, it takes folders that do not exist yet, and links whose targets do not. */
+const char *file_resolve(arena *a, const char *path);
+
 /* A file that takes the place of `path` only once it is whole. A device or a pipe is written in
  * place. After file_begin succeeds, call file_commit or file_abandon once. */
 typedef struct {

@@ -6,8 +6,6 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "taro/sources.h"
-
 enum { TOP, TOP_MODULE, COVER, VERILATOR_ARG, ANY_VERILATOR, SOURCE_OPTION_COUNT };
 
 static const command_option source_options[SOURCE_OPTION_COUNT] = {

@@ -118,6 +118,9 @@ static bool run_bench(const invocation *call, taro_error *error) {
     return command_fail(
         error, TARO_BAD_INPUT,
         "--save-model measures nothing, so it takes no --model, --results or --tune");
+  taro_options_declare_file(call->options, TARO_FILE_READ, "the model", values[MODEL]);
+  taro_options_declare_file(call->options, TARO_FILE_WRITTEN, "--results", values[RESULTS]);
+  taro_options_declare_file(call->options, TARO_FILE_WRITTEN, "--save-model", values[SAVE_MODEL]);
   if (values[SAVE_MODEL])
     return taro_bench_save_model(call->design, call->options, values[SAVE_MODEL], error);
   taro_bench_request request;

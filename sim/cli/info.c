@@ -7,6 +7,7 @@
 #include "sim/cli/command.h"
 
 enum { SCHEDULE, DOT, EMIT, COVERAGE };
+enum { KERNEL_PATH_SIZE = PATH_MAX + 16 };
 
 static bool cannot_write(const char *path, taro_error *error) {
   bool is_machine = errno == ENOSPC || errno == EDQUOT || errno == EIO || errno == EFBIG;
@@ -26,15 +27,26 @@ static bool write_file(taro_sim *sim, bool for_gpu, const char *path, bool is_so
   return ok && (written || cannot_write(path, error));
 }
 
+static const char *kernel_path(char path[static KERNEL_PATH_SIZE], const char *folder,
+                               bool for_gpu) {
+  snprintf(path, KERNEL_PATH_SIZE, "%s/kernel.%s", folder, for_gpu ? "cu" : "c");
+  return path;
+}
+
 static bool emit(taro_sim *sim, const char *folder, taro_error *error) {
   if (mkdir(folder, 0777) != 0 && errno != EEXIST)
     return cannot_write(folder, error);
-  char path[PATH_MAX + 16];
-  snprintf(path, sizeof path, "%s/kernel.cu", folder);
-  if (!write_file(sim, true, path, true, error))
-    return false;
-  snprintf(path, sizeof path, "%s/kernel.c", folder);
-  return write_file(sim, false, path, true, error);
+  char path[KERNEL_PATH_SIZE];
+  return write_file(sim, true, kernel_path(path, folder, true), true, error) &&
+         write_file(sim, false, kernel_path(path, folder, false), true, error);
+}
+
+static void declare_outputs(const invocation *call) {
+  char path[KERNEL_PATH_SIZE];
+  taro_options_declare_file(call->options, TARO_FILE_WRITTEN, "--dot", call->values[DOT]);
+  for (int for_gpu = 0; call->values[EMIT] && for_gpu < 2; for_gpu++)
+    taro_options_declare_file(call->options, TARO_FILE_WRITTEN, "--emit",
+                              kernel_path(path, call->values[EMIT], for_gpu));
 }
 
 static bool info(const invocation *call, taro_error *error) {
@@ -43,6 +55,7 @@ static bool info(const invocation *call, taro_error *error) {
   taro_inspection streams = {.summary = stdout, .schedule = call->values[SCHEDULE] ? stdout : NULL};
   if (call->values[COVERAGE] && !taro_options_set(call->options, "coverage", "/dev/null", error))
     return false;
+  declare_outputs(call);
   taro_sim *sim = taro_sim_create(call->design, call->options, error);
   bool ok = sim && taro_sim_inspect(sim, for_gpu, &streams, error) &&
             (!call->values[DOT] || write_file(sim, for_gpu, call->values[DOT], false, error)) &&

@@ -1,10 +1,10 @@
 #include "sim/netlist/lane_files.h"
 
 #include <errno.h>
-#include <libgen.h>
 #include <string.h>
 
 #include "sim/base/file.h"
+#include "sim/base/path.h"
 #include "sim/netlist/format.h"
 
 #define SINGLE_FILE 0x80000000U
@@ -60,12 +60,17 @@ void lane_files_take(lane_files *f, char **printed, const netlist *n, const effe
 }
 
 /* Lanes that share an absolute name, or one that climbs, would overwrite each other's files. */
-const char *lane_files_path(arena *a, const char *folder, const char *name, taro_error *error) {
+const char *lane_files_path(arena *a, const char *folder, const char *name) {
+  if (!folder)
+    return name;
   char *inner = arena_printf(a, "/%s", name);
   for (char *climb = inner; (climb = strstr(climb, "/../"));)
     climb[1] = climb[2] = '_';
-  char *path = arena_printf(a, "%s%s", folder, inner);
-  return file_make_folder(dirname(arena_strdup(a, path)), 0777, error) ? path : NULL;
+  return arena_printf(a, "%s%s", folder, inner);
+}
+
+const char *lane_files_name(const lane_files *f, size_t index) {
+  return index < arrlenu(f->files) ? f->files[index].name : NULL;
 }
 
 static bool flush_file(struct lane_file *file, const char *path, taro_error *error) {
@@ -84,9 +89,9 @@ bool lane_files_flush(lane_files *f, const char *folder, taro_error *error) {
   bool ok = true;
   size_t kept = 0;
   array_each (file, f->files) {
-    const char *path =
-        folder && ok ? lane_files_path(&scratch, folder, file->name, error) : file->name;
-    ok = ok && path && flush_file(file, path, error);
+    const char *path = lane_files_path(&scratch, folder, file->name);
+    ok = ok && (!folder || file_make_folder(path_folder(&scratch, path), 0777, error)) &&
+         flush_file(file, path, error);
     if (file->descriptor || !ok)
       f->files[kept++] = *file;
     else

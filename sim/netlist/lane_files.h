@@ -23,8 +23,11 @@ void lane_files_take(lane_files *f, char **printed, const netlist *n, const effe
  * whatever its name; with NULL, names are taken as they are. */
 bool lane_files_flush(lane_files *f, const char *folder, taro_error *error);
 
-/* Where a file of that name goes inside the folder. The folders on the way are made. */
-const char *lane_files_path(arena *a, const char *folder, const char *name, taro_error *error);
+/* Where a file of that name goes. The folder may be NULL, as above. */
+const char *lane_files_path(arena *a, const char *folder, const char *name);
+
+/* The name of each file that the next flush writes, in turn, and NULL past the last. */
+const char *lane_files_name(const lane_files *f, size_t index);
 
 lane_files lane_files_copy(const lane_files *f);
 void lane_files_free(lane_files *f);

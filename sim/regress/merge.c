@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 
 #include "sim/base/array.h"
+#include "sim/base/guard.h"
 #include "sim/regress/cover_file.h"
 #include "sim/regress/lane_table.h"
 #include "sim/regress/report.h"
@@ -280,12 +281,29 @@ static bool merge_coverage(taro_merged *m, const char *path, taro_error *error) 
   return ok;
 }
 
+static bool check_outputs(const taro_merged *m, const taro_merge_request *request,
+                          taro_error *error) {
+  guard g;
+  guard_begin(&g);
+  array_each (p, m->parts) {
+    guard_declare(&g, GUARD_INPUT, "the shard", p->path);
+    guard_declare(&g, GUARD_INPUT, "a shard's coverage", p->report.coverage);
+  }
+  guard_declare(&g, GUARD_OUTPUT, "--results", request->results);
+  guard_declare(&g, GUARD_OUTPUT, "--junit", request->junit);
+  guard_declare(&g, GUARD_OUTPUT, "--coverage", request->coverage);
+  bool ok = guard_check(&g, error);
+  guard_end(&g);
+  return ok;
+}
+
 taro_merged *taro_merge(const taro_merge_request *request, taro_error *error) {
   arena a = {0};
   taro_merged *m = arena_new(&a, taro_merged, 1);
   m->arena = a;
   m->allow_limit = request->allow_limit;
-  if (read_parts(m, request, error) && merge_coverage(m, request->coverage, error)) {
+  if (read_parts(m, request, error) && check_outputs(m, request, error) &&
+      merge_coverage(m, request->coverage, error)) {
     report all = combine(m, request);
     if (report_write_junit(&all, request->junit, error) &&
         report_write_json(&all, request->results, error))

@@ -45,8 +45,7 @@ static const design_file *find_copy(const design *d, const char *name) {
   return NULL;
 }
 
-/* The path that the test gives for a name, or the name itself. */
-static const char *locate(arena *a, const test *t, const char *name) {
+const char *data_files_locate(arena *a, const test *t, const char *name) {
   array_each (file, t->files) {
     if (strcmp(file->name, name) == 0)
       return file->path;
@@ -81,6 +80,7 @@ static const data_file *load_named(taro_sim *sim, const char *name, const char *
   data_files *files = &sim->files;
   const design_file *copy = path == name ? find_copy(sim->design, name) : NULL;
   const data_file *file = load(files, path, copy);
+  guard_declare(&sim->guard, GUARD_DATA, DATA_FILE_ROLE, path);
   if (!file->text)
     return file;
   arrput(files->used, ((design_file){arena_strdup(&files->arena, name), file->text}));
@@ -98,7 +98,7 @@ static const data_file *load_named(taro_sim *sim, const char *name, const char *
 const data_file *data_files_read(taro_sim *sim, const test *t, const char *name) {
   data_files *files = &sim->files;
   arena scratch = {0};
-  const char *path = locate(&scratch, t, name);
+  const char *path = data_files_locate(&scratch, t, name);
   pthread_mutex_lock(&files->lock);
   const data_file *file = shget(files->by_path, path) ?: load_named(sim, name, path);
   pthread_mutex_unlock(&files->lock);

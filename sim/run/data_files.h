@@ -4,6 +4,8 @@
 
 #include "sim/run/simulation.h"
 
+#define DATA_FILE_ROLE "the data file"
+
 void data_files_begin(data_files *files);
 void data_files_end(data_files *files);
 
@@ -17,8 +19,11 @@ typedef struct {
   const char *path;
 } data_file;
 
+/* The path that the test gives for a name, or the name itself. */
+const char *data_files_locate(arena *a, const test *t, const char *name);
+
 /* Looks in the test's files and folder, then the working folder, then takes the design's copy.
- * Any thread may call it. */
+ * The file is declared to sim->guard. Any thread may call it. */
 const data_file *data_files_read(taro_sim *sim, const test *t, const char *name);
 
 /* The same, and adds it to sim->files.reads, since the hash of the run does not cover it. */

@@ -9,8 +9,7 @@
 #include "sim/frontend/frontend.h"
 #include "sim/frontend/yosys/yosys.h"
 #include "sim/run/drives.h"
-#include "sim/run/spare.h"
-#include "taro/sources.h"
+#include "sim/run/inputs.h"
 
 const char *taro_version(void) {
   return TARO_VERSION;
@@ -176,6 +175,15 @@ static bool check_replaceable(const char *path, taro_error *error) {
   return ok;
 }
 
+static bool check_not_input(const design *d, const char *path, taro_error *error) {
+  guard g;
+  guard_begin(&g);
+  inputs_declare_design(&g, d);
+  bool ok = guard_try(&g, GUARD_OUTPUT, "--output", path, error);
+  guard_end(&g);
+  return ok;
+}
+
 bool taro_design_write(taro_design *handle, const taro_options *defaults, const char *path,
                        taro_error *error) {
   design *d = handle->design;
@@ -185,7 +193,7 @@ bool taro_design_write(taro_design *handle, const taro_options *defaults, const 
       return setting_blame(s, error);
     }
   }
-  if (!drives_check(d->netlist, defaults, error) || !spare_sources(d, path, error) ||
+  if (!drives_check(d->netlist, defaults, error) || !check_not_input(d, path, error) ||
       !check_replaceable(path, error))
     return false;
   arrfree(d->defaults);

@@ -23,12 +23,24 @@ static const char *folder_of(const taro_sim *sim) {
   return options_text(sim->options, OPTION_OUT) ?: DEFAULT_OUT;
 }
 
+/* The usual name may be taken, as when the run's recording is the waves of an earlier failure.
+ * Nobody asked for this file, so it gets a number, and the run keeps its verdict. */
+static const char *name_waves(taro_sim *sim, const taro_lane *lane) {
+  static const char role[] = "the waves of a failure";
+  arena *a = &sim->arena;
+  const char *stem =
+      arena_printf(a, "%s/%s", folder_of(sim), template_fill(a, "%t-%s", lane->seed, lane->test));
+  const char *path = arena_printf(a, "%s.vcd", stem);
+  for (unsigned n = 2; !guard_try(&sim->guard, GUARD_OUTPUT, role, path, &(taro_error){0}); n++)
+    path = arena_printf(a, "%s.%u.vcd", stem, n);
+  guard_declare(&sim->guard, GUARD_OUTPUT, role, path);
+  return path;
+}
+
 void taro_sim_plan_replays(taro_sim *sim, taro_results *results) {
-  const char *pattern =
-      arena_printf(&sim->arena, "%s/%%t-%%s.vcd", template_quote(&sim->arena, folder_of(sim)));
   for (uint64_t i = 0; i < count_replays(sim, &results->summary); i++) {
     taro_cause *cause = &results->tally.listed[i];
-    cause->waves = template_fill(&sim->arena, pattern, cause->earliest.seed, cause->earliest.test);
+    cause->waves = name_waves(sim, &cause->earliest);
   }
 }
 

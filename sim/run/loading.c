@@ -112,6 +112,8 @@ bool loading_read_file(loading *l, const statement *s, readmem_source *source, i
                      l->plusargs[plusarg->index] + (*l->plusargs[plusarg->index] == '+'),
                      strlen(plusarg->kept));
   const data_file *file = open_file(l, source->name);
+  if (!guard_check(&l->sim->guard, error))
+    return false;
   if (!file->text && !is_list) {
     *error = *file->error;
     if (file->is_missing && !plusarg)

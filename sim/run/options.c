@@ -239,7 +239,8 @@ static bool add_setting(taro_options *options, const char *name, const char *val
   s.value = arena_strdup(&options->arena, value && rules[s.id].shown.argument ? value : "");
   setting implied = {.id = OPTION_COUNT};
   if (!check_value(&s, error) ||
-      (s.id == OPTION_PLUSARG && !verilator_plusarg_read(s.value, &implied, error)))
+      (s.id == OPTION_PLUSARG &&
+       !verilator_plusarg_read(s.value, options->has_zero_x, &implied, error)))
     return setting_blame(&s, error);
   keep_setting(options, s);
   implied.is_default = is_default;
@@ -274,6 +275,7 @@ taro_options *taro_options_create(const taro_design *from, taro_error *error) {
   arena a = {0};
   taro_options *options = arena_new(&a, taro_options, 1);
   options->arena = a;
+  options->has_zero_x = from && verilator_plusarg_has_zero_x(from->design->verilator_arguments);
   if (!from || add_defaults(options, from->design->defaults, error))
     return options;
   taro_options_destroy(options);
@@ -284,8 +286,20 @@ taro_options *options_copy(const taro_options *options, taro_error *error) {
   taro_options *copy = taro_options_create(NULL, error);
   array_each (s, options->settings)
     arrput(copy->settings, *s);
+  array_each (file, options->files)
+    arrput(copy->files, *file);
+  copy->has_zero_x = options->has_zero_x;
   taro_options_watch_compiling(copy, options->compiling, options->compiling_context);
   return copy;
+}
+
+void taro_options_declare_file(taro_options *options, taro_file_use use, const char *role,
+                               const char *path) {
+  if (!path)
+    return;
+  guarded_file file = {use == TARO_FILE_READ ? GUARD_INPUT : GUARD_OUTPUT,
+                       arena_strdup(&options->arena, role), arena_strdup(&options->arena, path)};
+  arrput(options->files, file);
 }
 
 void taro_options_watch_compiling(taro_options *options,
@@ -299,6 +313,7 @@ void taro_options_destroy(taro_options *options) {
   if (!options)
     return;
   arrfree(options->settings);
+  arrfree(options->files);
   arena a = options->arena;
   arena_free(&a);
 }

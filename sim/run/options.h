@@ -5,6 +5,7 @@
 #include "sim/base/arena.h"
 #include "sim/base/array.h"
 #include "sim/base/error.h"
+#include "sim/base/guard.h"
 #include "taro/sim.h"
 
 /* Seeds stay exact in any reader of JSON. */
@@ -83,7 +84,9 @@ typedef struct {
 
 struct taro_options {
   arena arena;
-  setting *settings; /* as given, less those overridden; plusargs in the order of search */
+  setting *settings;   /* as given, less those overridden; plusargs in the order of search */
+  guarded_file *files; /* the caller's own: an stb_ds array */
+  bool has_zero_x;     /* see verilator_plusarg_read */
   void (*compiling)(void *context, unsigned done, unsigned count, double seconds);
   void *compiling_context;
 };

@@ -23,6 +23,24 @@ static const char *lane_path(arena *a, const batch *b, uint32_t lane, const char
   return pattern ? template_fill(a, pattern, b->seeds[lane], name) : NULL;
 }
 
+/* Only the first lane's files are remembered, so that memory does not grow with the lanes. */
+static bool check_files(const batch *b, uint32_t lane, const char *folder, taro_error *error) {
+  static const char role[] = "the design's output";
+  const lane_files *files = &b->transcripts[lane].files;
+  guard *g = &b->job->sim->guard;
+  arena scratch = {0};
+  bool ok = true;
+  for (size_t i = 0; ok && lane_files_name(files, i); i++) {
+    const char *path = lane_files_path(&scratch, folder, lane_files_name(files, i));
+    if (b->indexes[lane] == 0)
+      guard_declare(g, GUARD_DESIGN_OUTPUT, role, path);
+    ok = b->indexes[lane] == 0 ? guard_check(g, error)
+                               : guard_try(g, GUARD_DESIGN_OUTPUT, role, path, error);
+  }
+  arena_free(&scratch);
+  return ok;
+}
+
 static bool flush_files(batch *b, uint32_t lane, taro_error *error) {
   lane_files *files = &b->transcripts[lane].files;
   if (b->job->replay) {
@@ -30,7 +48,8 @@ static bool flush_files(batch *b, uint32_t lane, taro_error *error) {
     return true;
   }
   arena scratch = {0};
-  bool ok = lane_files_flush(files, lane_path(&scratch, b, lane, b->job->folder), error);
+  const char *folder = lane_path(&scratch, b, lane, b->job->folder);
+  bool ok = check_files(b, lane, folder, error) && lane_files_flush(files, folder, error);
   arena_free(&scratch);
   return ok;
 }

@@ -3,28 +3,32 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <string.h>
 #include <sys/stat.h>
 
 #include "sim/base/file.h"
 #include "sim/regress/cover_file.h"
 #include "sim/regress/json_text.h"
 #include "sim/regress/report.h"
-#include "sim/run/spare.h"
 
-bool reports_check(const taro_sim *sim, taro_error *error) {
-  const taro_options *options = sim->options;
-  static const option_id files[] = {OPTION_RESULTS, OPTION_JUNIT, OPTION_COVERAGE, OPTION_COVER_SET,
-                                    OPTION_TIMELINE};
-  for (size_t i = 0; i < sizeof files / sizeof *files; i++) {
-    const char *path = options_text(options, files[i]);
-    for (size_t k = 0; path && strncmp(path, "/dev/", 5) != 0 && k < i; k++)
-      if (strcmp(path, options_text(options, files[k]) ?: "") == 0)
-        return error_set(error, TARO_BAD_INPUT, "--%s and --%s both name %s",
-                         taro_option_at(files[k])->name, taro_option_at(files[i])->name, path);
-    if (!spare_inputs(sim, path, error) || !file_check_writable(path, error))
+static const struct {
+  option_id id;
+  const char *role;
+} outputs[] = {{OPTION_RESULTS, "--results"},
+               {OPTION_JUNIT, "--junit"},
+               {OPTION_COVERAGE, "--coverage"},
+               {OPTION_COVER_SET, "--cover-set"},
+               {OPTION_TIMELINE, "--timeline"}};
+
+void reports_declare(taro_sim *sim) {
+  for (size_t i = 0; i < sizeof outputs / sizeof *outputs; i++)
+    guard_declare(&sim->guard, GUARD_OUTPUT, outputs[i].role,
+                  options_text(sim->options, outputs[i].id));
+}
+
+bool reports_check_writable(const taro_sim *sim, taro_error *error) {
+  for (size_t i = 0; i < sizeof outputs / sizeof *outputs; i++)
+    if (!file_check_writable(options_text(sim->options, outputs[i].id), error))
       return false;
-  }
   return true;
 }
 

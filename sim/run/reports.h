@@ -4,8 +4,11 @@
 
 #include "sim/run/ledger.h"
 
-/* Finds out before the run whether each can be written. */
-bool reports_check(const taro_sim *sim, taro_error *error);
+/* Declares the reports and the timeline to the simulation's guard. */
+void reports_declare(taro_sim *sim);
+
+/* Finds out before the run whether they can be made. */
+bool reports_check_writable(const taro_sim *sim, taro_error *error);
 
 /* results.json comes last, so that where it says that the run is complete, so are the others. */
 bool reports_write(ledger *l, taro_error *error);

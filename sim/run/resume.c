@@ -363,7 +363,8 @@ bool resume_open(ledger *l, taro_error *error) {
                                  "--resume needs a run that keeps its verdicts: one with a list of "
                                  "tests, --results, --junit, --coverage or --out");
   reader r = {.ledger = l, .identity = identify(l)};
-  if (!journal_open(&l->journal, path, error) ||
+  guard_declare(&l->sim->guard, GUARD_OUTPUT, "the journal", path);
+  if (!guard_check(&l->sim->guard, error) || !journal_open(&l->journal, path, error) ||
       !(resumes ? take_up(&r, error) : journal_read(&l->journal, NULL, NULL, error)))
     return false;
   return r.identified || journal_append(&l->journal, r.identity, strlen(r.identity), error);

@@ -4,6 +4,7 @@
 #include "sim/base/clock.h"
 #include "sim/base/file.h"
 #include "sim/run/data_files.h"
+#include "sim/run/inputs.h"
 #include "sim/run/power_up.h"
 #include "sim/run/recording.h"
 #include "sim/run/reports.h"
@@ -12,18 +13,38 @@
 #include "sim/run/template.h"
 #include "sim/run/waves.h"
 
-static bool prepare_outputs(job *j, arena *a, taro_error *error) {
+static void declare_logs(const job *j) {
+  array_each (span, j->log_path ? j->results->spans : NULL)
+    for (uint64_t index = span->first; index < span->first + span->count; index++) {
+      arena scratch = {0};
+      guard_declare(&j->sim->guard, GUARD_OUTPUT, "the log",
+                    template_fill(&scratch, j->log_path, span_seed(span, index), span->test->name));
+      arena_free(&scratch);
+    }
+}
+
+/* Writes nothing, so a clash between files leaves all of them as they were. */
+static bool plan_outputs(job *j, arena *a, taro_error *error) {
+  taro_sim *sim = j->sim;
+  const char *folder = options_text(sim->options, OPTION_OUT);
+  if (folder)
+    j->log_path = arena_printf(a, "%s/%%t-%%s.log", template_quote(a, folder));
+  if (folder || j->results->summary.lanes > 1 || options_find(sim->options, OPTION_SHARD))
+    j->folder = arena_printf(a, "%s/%%t-%%s", template_quote(a, folder ? folder : DEFAULT_OUT));
+  reports_declare(sim);
+  declare_logs(j);
+  return guard_check(&sim->guard, error) && simulation_prepare(sim, error) &&
+         waves_plan(j, error) && inputs_scout_lanes(sim, j->results, error);
+}
+
+static bool prepare_outputs(job *j, taro_error *error) {
   const taro_options *options = j->sim->options;
   const char *folder = options_text(options, OPTION_OUT);
   if (folder && !file_make_folder(folder, 0777, error))
     return false;
-  if (folder)
-    j->log_path = arena_printf(a, "%s/%%t-%%s.log", template_quote(a, folder));
-  if (folder || j->results->summary.lanes > 1 || options_find(options, OPTION_SHARD))
-    j->folder = arena_printf(a, "%s/%%t-%%s", template_quote(a, folder ? folder : DEFAULT_OUT));
   if (options_find(options, OPTION_TIMELINE) && !(j->timeline = timeline_create()))
     return error_set(error, TARO_MACHINE, "not enough memory for a timeline");
-  return reports_check(j->sim, error);
+  return reports_check_writable(j->sim, error);
 }
 
 static bool run_jobs(job *primary, taro_error *error) {
@@ -51,7 +72,7 @@ static bool run_lanes(job *primary, taro_error *error) {
   if (summary->resumed == summary->lanes || ledger_is_cut(primary->ledger))
     return true;
   sim->lanes_to_run = summary->lanes - summary->resumed;
-  if (!waves_begin(primary, error))
+  if (!waves_begin(primary->beside, error))
     return false;
   if (!taro_sim_compile(sim, error))
     return ledger_is_cut(primary->ledger); /* the signal may also have ended the compiler */
@@ -67,7 +88,7 @@ static bool run_and_report(job *primary, taro_error *error) {
   if (primary->results->summary.cut && !ledger_is_cut(primary->ledger))
     return error_set(error, TARO_MACHINE, "the kernel lost lanes, which is a fault of taro-sim's");
   power_up_compare_seeds(primary->sim, primary->results);
-  return reports_write(primary->ledger, error) &&
+  return guard_check(&primary->sim->guard, error) && reports_write(primary->ledger, error) &&
          (!primary->timeline ||
           timeline_write(primary->timeline, options_text(options, OPTION_TIMELINE), error));
 }
@@ -78,8 +99,8 @@ taro_results *taro_sim_run(taro_sim *sim, const taro_run *run, taro_error *error
   ledger account = {0};
   job primary = {.sim = sim, .target = &sim->main, .run = run ? run : &plain, .ledger = &account};
   primary.results = selection_plan(sim, primary.run, error);
-  bool ok = primary.results && prepare_outputs(&primary, &scratch, error) &&
-            simulation_prepare(sim, error) &&
+  bool ok = primary.results && plan_outputs(&primary, &scratch, error) &&
+            prepare_outputs(&primary, error) &&
             ledger_open(&account, sim, primary.results, primary.run, error) &&
             run_and_report(&primary, error);
   waves_end(primary.beside);

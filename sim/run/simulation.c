@@ -12,6 +12,7 @@
 #include "sim/run/data_files.h"
 #include "sim/run/drives.h"
 #include "sim/run/hangs.h"
+#include "sim/run/inputs.h"
 #include "sim/run/power_up.h"
 #include "sim/run/presets.h"
 #include "sim/run/procedures.h"
@@ -80,6 +81,13 @@ static bool bind_coverage(taro_sim *sim, taro_error *error) {
   return true;
 }
 
+static bool declare_files(taro_sim *sim, taro_error *error) {
+  inputs_declare(sim);
+  array_each (file, sim->options->files)
+    guard_declare(&sim->guard, file->use, file->role, file->path);
+  return guard_check(&sim->guard, error);
+}
+
 static void describe(taro_sim *sim) {
   const taro_options *options = sim->options;
   array_each (t, sim->tests) {
@@ -110,13 +118,14 @@ taro_sim *taro_sim_create(const taro_design *from, const taro_options *options, 
       .arena = a, .design = from->design, .options = options, .outputs = from->facts.outputs};
   arrput(sim->notes, NULL);
   sim->facts.notes = sim->notes;
+  guard_begin(&sim->guard);
   data_files_begin(&sim->files);
   adapt_begin(&sim->adapted, from->design->netlist);
   sim->netlist = &sim->adapted.netlist;
   if (!process_check_locale(error) || !check_needs(options, error) ||
       !test_list_create(&sim->tests, &sim->arena, sim->netlist, options, error) ||
       !open_testbench(sim, error) || !drives_bind(sim, error) || !presets_bind_files(sim, error) ||
-      !conditions_bind(sim, error) || !bind_coverage(sim, error)) {
+      !conditions_bind(sim, error) || !bind_coverage(sim, error) || !declare_files(sim, error)) {
     taro_sim_destroy(sim);
     return NULL;
   }
@@ -143,6 +152,7 @@ void taro_sim_destroy(taro_sim *sim) {
   testbench_close(&sim->testbench);
   adapt_end(&sim->adapted);
   data_files_end(&sim->files);
+  guard_end(&sim->guard);
   arrfree(sim->notes);
   arrfree(sim->option_words);
   arena a = sim->arena;

@@ -72,6 +72,7 @@ struct taro_sim {
   target main;
   const char *clock_name;
   const char **option_words;
+  guard guard; /* of every file that it or its caller reads or writes */
   data_files files;
   hang_watch hangs;
   bool *process_writes;             /* for each memory: see time_zero.h */

@@ -77,7 +77,7 @@ static bool heed_plusarg(const list_maker *m, test *t, const char *plusarg) {
   const setting *lanes = options_find(m->options, OPTION_LANES);
   const setting *seed = options_find(m->options, OPTION_SEED);
   setting implied;
-  if (!verilator_plusarg_read(plusarg, &implied, m->error))
+  if (!verilator_plusarg_read(plusarg, m->options->has_zero_x, &implied, m->error))
     return false;
   if (implied.id == OPTION_INIT &&
       strcmp(implied.value, options_text(m->options, OPTION_INIT) ?: "zero") != 0)

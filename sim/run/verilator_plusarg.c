@@ -41,7 +41,8 @@ static const char *word_of(const char *plusarg) {
   return after(plusarg + (*plusarg == '+'), "verilator+");
 }
 
-bool verilator_plusarg_read(const char *plusarg, setting *implied, taro_error *error) {
+bool verilator_plusarg_read(const char *plusarg, bool has_zero_x, setting *implied,
+                            taro_error *error) {
   const char *word = word_of(plusarg);
   const char *seed = after(word, "seed+");
   uint64_t count = 0;
@@ -56,11 +57,18 @@ bool verilator_plusarg_read(const char *plusarg, setting *implied, taro_error *e
     const char *rest = after(word, words[i].word);
     if (!rest || (*rest && rest[-1] != '+'))
       continue;
-    if (words[i].init)
+    if (words[i].init && !has_zero_x)
       *implied = (setting){OPTION_INIT, .value = words[i].init};
     return !words[i].refusal || error_set(error, TARO_BAD_INPUT, "%s", words[i].refusal);
   }
   return error_set(error, TARO_BAD_INPUT, "Verilator has no such argument for a run");
+}
+
+bool verilator_plusarg_has_zero_x(const char **arguments) {
+  for (uint32_t i = array_count(arguments); i-- > 1;)
+    if (strcmp(arguments[i - 1], "--x-initial") == 0)
+      return strcmp(arguments[i], "unique") != 0;
+  return false;
 }
 
 bool verilator_plusarg_is_quiet(const char *plusarg) {

@@ -2,8 +2,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "sim/base/file.h"
-#include "sim/run/spare.h"
 #include "sim/run/template.h"
 #include "sim/run/wave_set.h"
 #include "sim/run/wave_view.h"
@@ -22,8 +20,8 @@ typedef struct {
   const bool *shown; /* the signals of --show; may be NULL */
   struct {
     const char *key;
-    uint64_t value;
-  } * paths; /* of each file so far, with its lane */
+    option_id value;
+  } * paths; /* of each file so far, with its option */
   taro_error *error;
 } chooser;
 
@@ -34,16 +32,15 @@ static bool choose_path(chooser *c, option_id option, const lane_span *span, uin
     return true;
   *path = template_fill(&c->set->arena, s->value, span_seed(span, index), span->test->name);
   ptrdiff_t other = shgeti(c->paths, *path);
-  if (other >= 0 && c->paths[other].value == index)
-    return error_set(c->error, TARO_BAD_INPUT, "--vcd and --fst both name %s", *path);
-  if (other >= 0) {
+  if (other >= 0 && c->paths[other].value == option) {
     error_set(c->error, TARO_BAD_INPUT, "it names one file for several lanes: put %s in it",
               template_uses(s->value, 's') ? "%t, for the test," : "%s, for the seed,");
     return setting_blame(s, c->error);
   }
-  shput(c->paths, *path, index);
-  return spare_inputs(c->set->primary->sim, *path, c->error) &&
-         file_check_writable(*path, c->error);
+  shput(c->paths, *path, option);
+  guard_declare(&c->set->primary->sim->guard, GUARD_OUTPUT,
+                option == OPTION_VCD ? "--vcd" : "--fst", *path);
+  return true;
 }
 
 /* The last cycles of the range, or its first if only its start is given. */

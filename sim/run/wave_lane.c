@@ -2,12 +2,27 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "sim/base/file.h"
+#include "sim/base/path.h"
 #include "sim/netlist/lane_files.h"
-#include "sim/run/spare.h"
 #include "sim/run/template.h"
 #include "sim/run/wave_set.h"
 
 enum { FILE_COUNT = sizeof((wave_lane *)NULL)->files / sizeof(wave_writer *) };
+
+/* Returns the path of the lane's $dumpfile. */
+static char *declare_dump(const wave_set *set, const wave_lane *lane) {
+  arena scratch = {0};
+  const char *folder = set->primary->folder;
+  const char *path = lane->dump.name ?: "dump.vcd";
+  if (folder)
+    path = lane_files_path(&scratch, template_fill(&scratch, folder, lane->seed, lane->test->name),
+                           path);
+  guard_declare(&set->primary->sim->guard, GUARD_OUTPUT, "$dumpfile", path);
+  char *kept = memory_checked(strdup(path));
+  arena_free(&scratch);
+  return kept;
+}
 
 void wave_lane_add(wave_set *set, const wave_request *request) {
   const lane_span *span = results_span(set->primary->results, request->index);
@@ -15,6 +30,8 @@ void wave_lane_add(wave_set *set, const wave_request *request) {
                     .clock = binding_starts_high(&set->primary->sim->main.binding)};
   if (set->follows_dumps && span->test->image)
     dump_take(&lane.dump, set->primary->sim->netlist, span->test->transcript.dumps);
+  if (lane.dump.chosen)
+    free(declare_dump(set, &lane));
   set->wanted |= !set->follows_dumps || lane.dump.chosen || request->watcher;
   arrput(set->lanes, lane);
 }
@@ -43,16 +60,11 @@ static bool open_dump(const wave_set *set, wave_lane *lane, taro_error *error) {
   if (!lane->dump_layout.signals && options_find(set->primary->sim->options, OPTION_WAVE_SCOPE))
     return error_set(error, TARO_BAD_INPUT, "--wave-scope leaves nothing of what $dumpvars names");
   arena scratch = {0};
-  const char *folder = set->primary->folder;
-  const char *path = lane->dump.name ?: "dump.vcd";
-  if (folder)
-    path = lane_files_path(&scratch, template_fill(&scratch, folder, lane->seed, lane->test->name),
-                           path, error);
-  if (path && spare_inputs(set->primary->sim, path, error)) {
-    lane->dump_path = strdup(path);
+  const char *path = lane->dump_path = declare_dump(set, lane);
+  if (guard_check(&set->primary->sim->guard, error) &&
+      (!set->primary->folder || file_make_folder(path_folder(&scratch, path), 0777, error)))
     lane->files[0] =
         writer_open(set->spool, path, writer_format_of(path), &lane->dump_layout, error);
-  }
   arena_free(&scratch);
   return lane->files[0] != NULL;
 }

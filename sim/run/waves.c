@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "sim/base/clock.h"
+#include "sim/base/file.h"
 #include "sim/run/backends.h"
 #include "sim/run/ledger.h"
 #include "sim/run/shape.h"
@@ -216,12 +217,18 @@ bool waves_replay(const job *primary, const wave_request *requests, uint32_t cou
   return ok;
 }
 
-bool waves_begin(job *primary, taro_error *error) {
-  wave_set *set = primary->beside = create(primary);
-  if (!wave_choice_make(set, error))
-    return false;
+bool waves_plan(job *primary, taro_error *error) {
+  primary->beside = create(primary);
+  return wave_choice_make(primary->beside, error) && guard_check(&primary->sim->guard, error);
+}
+
+bool waves_begin(wave_set *set, taro_error *error) {
   if (!set->lanes)
     return true;
+  array_each (lane, set->lanes)
+    if (!file_check_writable(lane->request.vcd, error) ||
+        !file_check_writable(lane->request.fst, error))
+      return false;
   if (!bind_probes(set, error))
     return false;
   int failure = pthread_create(&set->thread, NULL, run_thread, set);

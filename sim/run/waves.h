@@ -38,9 +38,12 @@ bool waves_replay(const job *primary, const wave_request *requests, uint32_t cou
 
 typedef struct wave_set wave_set;
 
-/* Sets primary->beside, if the options or the design may ask for waves, and starts to compile. The
- * simulation must be prepared. */
-bool waves_begin(job *primary, taro_error *error);
+/* Sets primary->beside, chooses its lanes, and declares their files to the guard. The simulation
+ * must be prepared. */
+bool waves_plan(job *primary, taro_error *error);
+
+/* Starts to compile, if the options or the design may ask for waves. */
+bool waves_begin(wave_set *set, taro_error *error);
 
 /* The rest take a NULL set. */
 

@@ -93,7 +93,7 @@ class Errors(Case):
         ]:
             with self.subTest(words):
                 done = self.taro(*words, "--backend=interp", status=2)
-                self.assertIn("which is an input", done.stderr)
+                self.assertIn("would write over", done.stderr)
                 self.assertEqual({p: p.read_bytes() for p in self.folder.iterdir()}, before)
 
     def test_full_standard_output(self):

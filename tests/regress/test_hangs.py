@@ -128,8 +128,9 @@ class Limit(Hangs):
     def test_lanes_that_are_run_again_still_hang(self):
         self.taro(*self.words, "--lanes=8", "--results=first.json", status=1)
         self.assertEqual(self.failures(*self.words, "--rerun-failed=first.json"), AT_LIMIT)
-        self.assertEqual(self.failures(*self.words, "--rerun-failed=results.json"), AT_LIMIT)
-        self.assertEqual(self.failures(*self.words, "--only=results.json"), AT_LIMIT)
+        for option in "--rerun-failed", "--only":
+            (self.folder / "results.json").replace(self.folder / "last.json")
+            self.assertEqual(self.failures(*self.words, f"{option}=last.json"), AT_LIMIT)
 
     def test_resuming(self):
         words = [*self.words, "--seed=5", "--lanes=40", "--batch=1", "--threads=1"]

@@ -47,6 +47,16 @@ class OfVerilator(SourceCase):
             self.assertEqual(self.lanes(*words, *theirs), ours)
         self.assertEqual(self.taro(*words, "+verilator+rand+reset+1").stdout, "ffffffff\n")
 
+    def test_x_initial_0_and_fast_give_zeros_as_in_verilator(self):
+        words = self.source(UNSET)
+        ones = "+verilator+rand+reset+1"
+        test = self.with_tests({"name": "t", "plusargs": [ones]})
+        for mode in "0", "fast":
+            for choice in ones, "+verilator+rand+reset+2", test:
+                self.assertEqual(self.taro(*words, "--x-initial", mode, choice).stdout, "00000000\n")
+        for choice in ["0", "--init=ones"], ["0", "-x-initial", "unique", ones]:
+            self.assertEqual(self.taro(*words, "--x-initial", *choice).stdout, "ffffffff\n")
+
     def test_stored_ones_give_way_to_the_runs(self):
         self.source(UNSET)
         stored = ["+verilator+rand+reset+1", "+verilator+seed+9", "--backend=interp"]

@@ -127,7 +127,8 @@ class Failures(MachineCase):
     def test_only_what_failed_is_rerun(self):
         words = [*self.mixed(20), INTERP, "--replays=0"]
         failed = [lane for lane in self.lanes(*words, status=1) if "message" in lane]
-        self.assertEqual(self.lanes(*words, "--rerun-failed=results.json", status=1), failed)
+        (self.folder / "results.json").rename(self.folder / "first.json")
+        self.assertEqual(self.lanes(*words, "--rerun-failed=first.json", status=1), failed)
         self.taro(*words, "--test=finish", "--results=good.json")
         self.assertEqual(self.lanes(*words, "--rerun-failed=good.json"), [])
         self.refused([STORES, "--rerun-failed=good.json", "--only=good.json"], "give one")

@@ -1,0 +1,130 @@
+#include "sim/run/inputs.h"
+
+#include <ctype.h>
+#include <string.h>
+#include <zlib.h>
+
+#include "sim/base/file.h"
+#include "sim/base/path.h"
+#include "sim/frontend/data_copies.h"
+#include "sim/frontend/frontend.h"
+#include "sim/run/data_files.h"
+#include "sim/run/procedures.h"
+#include "sim/run/template.h"
+
+void inputs_declare_design(guard *g, const design *d) {
+  arena scratch = {0};
+  guard_declare(g, GUARD_INPUT, "the design", d->opened);
+  if (d->opened && frontend_is_tree(d->opened))
+    guard_declare(g, GUARD_INPUT, "the design's list of files",
+                  arena_printf(&scratch, "%.*s.meta.json",
+                               (int)(strlen(d->opened) - strlen(".json")), d->opened));
+  array_each (list, d->lists)
+    guard_declare(g, GUARD_INPUT, "the file list", path_join(&scratch, d->folder, list->path));
+  array_each (source, d->sources)
+    guard_declare(g, GUARD_INPUT, "the source", path_join(&scratch, d->folder, source->path));
+  array_each (copy, d->files)
+    guard_declare(g, GUARD_DATA, DATA_FILE_ROLE, data_copies_original(&scratch, d, copy->name));
+  arena_free(&scratch);
+}
+
+/* Whether it starts as the text of a $readmem can, which no report and no waves do. */
+static bool could_be_data(const char *path) {
+  gzFile file = file_is_plain(path) ? gzopen(path, "rbe") : NULL;
+  if (!file)
+    return false;
+  int first = gzgetc(file);
+  gzclose(file);
+  return first > 0 && (isxdigit(first) || isspace(first) || strchr("@/_?xXzZ", first));
+}
+
+/* Whether they read a file whose name is not a constant. */
+static bool builds_names(const netlist *n, const statement *statements) {
+  arena scratch = {0};
+  bool builds = false;
+  const char **names = data_files_named(&scratch, n, statements, &builds);
+  arrfree(names);
+  arena_free(&scratch);
+  return builds;
+}
+
+/* A plusarg may as well name a file to write, so it counts only if that file could be data. */
+static void declare_plusargs(taro_sim *sim, const test *t, uint64_t seed) {
+  arena scratch = {0};
+  array_each (plusarg, t->plusargs) {
+    const char *value = strchr(template_fill(&scratch, *plusarg, seed, NULL), '=');
+    if (value && ((t->has_program_plusarg && plusarg == t->plusargs) || could_be_data(value + 1)))
+      guard_declare(&sim->guard, GUARD_DATA, DATA_FILE_ROLE, value + 1);
+  }
+  arena_free(&scratch);
+}
+
+static void declare_constant_names(taro_sim *sim, const statement *statements) {
+  arena scratch = {0};
+  const char **names = data_files_named(&scratch, sim->netlist, statements, &(bool){false});
+  array_each (name, names)
+    array_each (t, sim->tests)
+      guard_declare(&sim->guard, GUARD_DATA, DATA_FILE_ROLE, data_files_locate(&scratch, t, *name));
+  arrfree(names);
+  arena_free(&scratch);
+}
+
+static void declare_tests(taro_sim *sim) {
+  const netlist *n = sim->netlist;
+  bool takes_names = builds_names(n, n->setup) || builds_names(n, n->final);
+  array_each (t, sim->tests) {
+    guard_declare(&sim->guard, GUARD_INPUT, "the recording", t->recording);
+    array_each (load, t->loads)
+      guard_declare(&sim->guard, GUARD_INPUT, "the program", load->path);
+    array_each (file, t->files)
+      guard_declare(&sim->guard, GUARD_DATA, DATA_FILE_ROLE, file->path);
+    if (takes_names || t->has_program_plusarg)
+      declare_plusargs(sim, t, t->seeds ? t->seeds[0] : t->first_seed);
+  }
+  declare_constant_names(sim, n->setup);
+  declare_constant_names(sim, n->final);
+}
+
+void inputs_declare(taro_sim *sim) {
+  static const struct {
+    option_id id;
+    const char *role;
+  } named[] = {{OPTION_TESTS, "the list of tests"},
+               {OPTION_STIMULUS, "the recording"},
+               {OPTION_TESTBENCH, "the testbench"},
+               {OPTION_ONLY, "the input of --only"},
+               {OPTION_RERUN_FAILED, "the input of --rerun-failed"}};
+  guard *g = &sim->guard;
+  inputs_declare_design(g, sim->design);
+  for (size_t i = 0; i < sizeof named / sizeof *named; i++)
+    guard_declare(g, GUARD_INPUT, named[i].role, options_text(sim->options, named[i].id));
+  array_each (path, sim->testbench.files)
+    guard_declare(g, GUARD_INPUT, "the testbench's file", *path);
+  declare_tests(sim);
+}
+
+/* If set-up fails for another reason than a clash, the run itself says so. */
+static void scout_setup(taro_sim *sim, const test *t, uint64_t seed) {
+  lane_context lane = {.test = t, .seed = seed, .stimulus = t->first_inputs, .stride = 1};
+  transcript unused = TRANSCRIPT_EMPTY;
+  image_destroy(procedures_set_up(sim, &lane, &unused, &(taro_error){0}));
+  transcript_free(&unused);
+}
+
+bool inputs_scout_lanes(taro_sim *sim, const taro_results *results, taro_error *error) {
+  const netlist *n = sim->netlist;
+  bool in_setup = builds_names(n, n->setup), in_final = builds_names(n, n->final);
+  if ((!in_setup && !in_final) || !guard_any_output(&sim->guard, could_be_data))
+    return true;
+  bool ok = true;
+  array_each (span, results->spans)
+    for (uint64_t index = span->first; ok && index < span->first + span->count; index++) {
+      if (in_setup && !span->test->image)
+        scout_setup(sim, span->test, span_seed(span, index));
+      if (in_final)
+        declare_plusargs(sim, span->test, span_seed(span, index));
+      ok = guard_check(&sim->guard, error);
+    }
+  data_files_forget_reads(&sim->files);
+  return ok;
+}
