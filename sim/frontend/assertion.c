@@ -1,5 +1,6 @@
 /* Verilator guards assertions with C++ text that asks its run time whether they are on, and turns
- * $assertoff and its kin into text as well. This reads both. */
+ * $assertoff and its kin into text as well. This reads both, and does what Verilator leaves out of
+ * concurrent assertions: actions after the non-blocking updates, and `disable iff` between edges. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -137,4 +138,45 @@ void execute_assert_control(lowering *l, ast *s) {
                       resize(l, killed, KILL_WIDTH));
   }
   write_variable(l, kills, join_all(l, counts, SLOTS));
+}
+
+variable *action_count(lowering *l, const ast *a) {
+  void **known = lowering_memo(l, MEMO_ACTION, a->variable_id);
+  if (!*known)
+    *known = variable_create(l, "$actions", ast_has(a, FLAG_REPEATS) ? 16 : 1, a);
+  return *known;
+}
+
+void execute_action(lowering *l, const ast *s) {
+  variable *count = action_count(l, s);
+  write_variable(l, count,
+                 count->width == 1 ? l->one : apply_number(l, OP_ADD, read_variable(l, count), 1));
+}
+
+static ast *find_disabling(const ast *a) {
+  ast_each_child (child, a) {
+    ast *found = child->kind == AST_DISABLING ? child : find_disabling(child);
+    if (found)
+      return found;
+  }
+  return NULL;
+}
+
+static void clear_attempts(lowering *l, const ast *a, node_id disabled) {
+  variable *v = a->kind == AST_ASSIGNDLY ? variable_under(l, ast_child(a, SLOT_lhsp)) : NULL;
+  if (v && v->placeholder && (strstr(v->name, "__Vnfa") || strstr(v->name, "_Vpast_")))
+    variable_drive(l, v, DRIVER_NONBLOCKING, disabled, number(l, v->width, 0));
+  ast_each_child (child, a)
+    clear_attempts(l, child, disabled);
+}
+
+/* Verilator keeps the attempts in registers, and looks at the condition only at the clock's edge. */
+void assertion_cancel_attempts(lowering *l, const ast *process) {
+  ast *condition = find_disabling(process);
+  if (!condition)
+    return;
+  l->unsampled = true;
+  node_id disabled = any(l, settled_value(l, condition));
+  l->unsampled = false;
+  clear_attempts(l, process, disabled);
 }

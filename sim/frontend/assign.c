@@ -15,7 +15,8 @@ enum { MOST_WORDS = 1 << 16, MOST_COPIED = 1 << 20 };
 typedef struct {
   layer layer;
   postponement until; /* of a non-blocking write */
-} timing;
+  node_id floats;     /* the bits of the value that are z, or NO_NODE */
+} manner;
 
 static bool is_in_run_time_loop(const lowering *l) {
   const exit_target *target = l->run->targets;
@@ -25,11 +26,11 @@ static bool is_in_run_time_loop(const lowering *l) {
 }
 
 static void write_place(lowering *l, const ast *target, const place *p, node_id value,
-                        timing when) {
+                        manner how) {
   execution_mode mode = l->run->mode;
-  bool waits = when.until.time || when.until.event;
+  bool waits = how.until.time || how.until.event;
   variable *deferred =
-      when.layer == LAYER_NONBLOCKING && mode == MODE_THREAD && p->memory != NO_INDEX
+      how.layer == LAYER_NONBLOCKING && mode == MODE_THREAD && p->memory != NO_INDEX
           ? l->memory_owners[p->memory]
           : NULL;
   if (deferred && !waits && !deferred->container && is_in_run_time_loop(l))
@@ -37,33 +38,47 @@ static void write_place(lowering *l, const ast *target, const place *p, node_id 
   if (p->value)
     lowering_refuse_node(l, target);
   else if (waits || (deferred && !deferred->journal))
-    posting_add(l, target, p, value, when.until);
+    posting_add(l, target, p, value, how.until);
   else
-    place_write(l, p, value, when.layer);
+    place_write(l, p, value, how.layer);
+  if (p->variable && p->variable->floats) {
+    place floats = *p;
+    floats.variable = p->variable->floats;
+    write_place(l, target, &floats, how.floats ?: l->zero, how);
+  }
 }
 
-static void write_target(lowering *l, ast *target, node_id value, timing when) {
+static manner part_of(lowering *l, manner how, uint32_t lsb, uint32_t width) {
+  how.floats = how.floats ? slice(l, resize(l, how.floats, lsb + width), lsb, width) : NO_NODE;
+  return how;
+}
+
+static void write_target(lowering *l, ast *target, node_id value, manner how) {
   if (target && target->kind == AST_CONCAT) {
     ast *low = ast_child(target, SLOT_rhsp);
     ast *high = ast_child(target, SLOT_lhsp);
     value = resize(l, value, width_of(l, high) + width_of(l, low));
-    write_target(l, high, slice(l, value, width_of(l, low), width_of(l, high)), when);
-    write_target(l, low, slice(l, value, 0, width_of(l, low)), when);
+    write_target(l, high, slice(l, value, width_of(l, low), width_of(l, high)), part_of(l, how, width_of(l, low), width_of(l, high)));
+    write_target(l, low, slice(l, value, 0, width_of(l, low)), part_of(l, how, 0, width_of(l, low)));
   } else if (target && target->kind == AST_GETCREFN) {
     ast *text = ast_child(target, SLOT_lhsp);
     node_id index = evaluate_child(l, target, SLOT_rhsp);
-    write_target(l, text, text_put(l, evaluate(l, text), index, resize(l, value, 8)), when);
+    write_target(l, text, text_put(l, evaluate(l, text), index, resize(l, value, 8)), how);
   } else if (target && target->kind == AST_EXPRSTMT) {
     execute_all(l, target, SLOT_stmtsp);
-    write_target(l, ast_child(target, SLOT_resultp), value, when);
+    write_target(l, ast_child(target, SLOT_resultp), value, how);
   } else {
     place p = place_find(l, target);
-    write_place(l, target, &p, value, when);
+    write_place(l, target, &p, value, how);
   }
 }
 
 void assign_value(lowering *l, ast *target, node_id value) {
-  write_target(l, target, value, (timing){.layer = LAYER_BLOCKING});
+  write_target(l, target, value, (manner){.layer = LAYER_BLOCKING});
+}
+
+void assign_driven(lowering *l, ast *target, driven_value driven) {
+  write_target(l, target, driven.value, (manner){.layer = LAYER_BLOCKING, .floats = driven.floats});
 }
 
 static bool is_all_zero(lowering *l, const ast *a) {
@@ -77,7 +92,7 @@ static bool is_all_zero(lowering *l, const ast *a) {
   return true;
 }
 
-static void assign_memory(lowering *l, ast *target, ast *source, timing when) {
+static void assign_memory(lowering *l, ast *target, ast *source, manner how) {
   variable *v = variable_under(l, target);
   const type *t = lowering_type(l, target);
   if (l->run->mode == MODE_PROCEDURE && !v->in_setup && !l->in_final && is_all_zero(l, source))
@@ -93,7 +108,7 @@ static void assign_memory(lowering *l, ast *target, ast *source, timing when) {
   for (uint32_t i = 0; i < array_count(elements) && all.memory != NO_INDEX; i++) {
     node_id address = apply_number(l, OP_ADD, resize(l, all.address, width), i);
     place p = place_in_memory(l, all.memory, address, all.valid);
-    write_place(l, target, &p, elements[i], when);
+    write_place(l, target, &p, elements[i], how);
   }
   arrfree(elements);
 }
@@ -147,33 +162,35 @@ node_id routine_assign_array(lowering *l, routine *r, ast *s) {
   return apply_number(l, OP_EQ, r->round, type_leaf_count(v->type) - 1);
 }
 
-static void assign_timed(lowering *l, ast *target, ast *source, timing when) {
+static void assign_timed(lowering *l, ast *target, ast *source, manner how) {
   const type *t = lowering_type(l, target);
   variable *v = variable_under(l, target);
   if (!target || !source) {
     lowering_refuse_node(l, NULL);
   } else if (type_is_container(t)) {
-    container_assign(l, target, source, when.layer);
+    container_assign(l, target, source, how.layer);
   } else if (t->kind == TYPE_EVENT && source->kind != AST_CRESET) {
     lowering_refuse(l, target, "an assignment to an event");
   } else if (v && v->memory != NO_INDEX && t->kind == TYPE_ARRAY && t->element->width >= v->width) {
-    assign_memory(l, target, source, when);
+    assign_memory(l, target, source, how);
   } else if (t->kind != TYPE_EVENT) {
-    write_target(l, target, evaluate_as(l, source, t), when);
+    driven_value driven = evaluate_driven(l, target, source);
+    how.floats = driven.floats;
+    write_target(l, target, driven.value, how);
   }
 }
 
 void assign_expression(lowering *l, ast *target, ast *source) {
-  assign_timed(l, target, source, (timing){.layer = LAYER_BLOCKING});
+  assign_timed(l, target, source, (manner){.layer = LAYER_BLOCKING});
 }
 
 void execute_assignment(lowering *l, ast *s) {
   ast *control = ast_child(s, SLOT_timingControlp);
   execution_mode mode = l->run->mode;
-  timing when = {.layer = LAYER_BLOCKING};
+  manner how = {.layer = LAYER_BLOCKING};
   if (s->kind == AST_ASSIGNDLY && (mode == MODE_TRIGGERED || mode == MODE_THREAD))
-    when.layer = LAYER_NONBLOCKING;
-  if (control && when.layer == LAYER_BLOCKING) {
+    how.layer = LAYER_NONBLOCKING;
+  if (control && how.layer == LAYER_BLOCKING) {
     thread_execute_timed_assignment(l, s);
     return;
   }
@@ -182,9 +199,9 @@ void execute_assignment(lowering *l, ast *s) {
     return;
   }
   if (control && control->kind != AST_DELAY)
-    when.until.event = control->kind == AST_SENTREE ? control : ast_child(control, SLOT_sentreep);
-  node_id delay = control && !when.until.event ? delay_ticks(l, control) : NO_NODE;
+    how.until.event = control->kind == AST_SENTREE ? control : ast_child(control, SLOT_sentreep);
+  node_id delay = control && !how.until.event ? delay_ticks(l, control) : NO_NODE;
   if (delay && !netlist_is_zero(l->draft, delay))
-    when.until.time = apply(l, OP_ADD, now(l), delay);
-  assign_timed(l, ast_child(s, SLOT_lhsp), ast_child(s, SLOT_rhsp), when);
+    how.until.time = apply(l, OP_ADD, now(l), delay);
+  assign_timed(l, ast_child(s, SLOT_lhsp), ast_child(s, SLOT_rhsp), how);
 }

@@ -2,6 +2,7 @@
 #ifndef TARO_FRONTEND_ASSIGN_H
 #define TARO_FRONTEND_ASSIGN_H
 
+#include "sim/frontend/floating.h"
 #include "sim/frontend/place.h"
 
 /* A process that would make more writes to memories than this in one go makes them in rounds. */
@@ -14,6 +15,7 @@ void execute_assignment(lowering *l, ast *s);
 
 /* Blocking assignments to whatever may stand to the left of `=`. */
 void assign_value(lowering *l, ast *target, node_id value);
+void assign_driven(lowering *l, ast *target, driven_value driven);
 void assign_expression(lowering *l, ast *target, ast *source);
 
 /* What a write waits for. With neither, it is made at the present time. */

@@ -72,7 +72,7 @@ static node_id match_item(lowering *l, const ast *s, node_id value, const ast *i
     node_id mask = label_mask(l, s, label, width);
     if (!mask)
       continue;
-    wanted = resize(l, wanted, width);
+    wanted = both(l, resize(l, wanted, width), mask);
     result = either(l, result, apply(l, OP_EQ, both(l, resize(l, value, width), mask), wanted));
     pattern p = {.arm = arm};
     *plain &= netlist_as_u64(l->draft, wanted, &p.value) && netlist_as_u64(l->draft, mask, &p.mask);

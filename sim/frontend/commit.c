@@ -2,6 +2,7 @@
  * lowered, and each may see what those before it assigned with `=`. */
 #include "sim/frontend/cover.h"
 #include "sim/frontend/process.h"
+#include "sim/frontend/sensitivity.h"
 
 static void commit_piece(lowering *l, variable *v, layer which, const piece *p, void *context) {
   static const driver_kind kinds[][2] = {
@@ -43,7 +44,7 @@ static node_id guard_settled(lowering *l, const effect *e) {
     return guard_once(l, GLOBAL_FAILING, GLOBAL_FAILED, e->enable);
   if (e->kind == EFFECT_FINISH)
     return guard_once(l, GLOBAL_FINISHING, GLOBAL_FINISHED, e->enable);
-  return both(l, process_inputs_changed(l, l->run->process), notes_edges(l));
+  return both(l, sensitivity_inputs_changed(l, l->run->process), notes_edges(l));
 }
 
 /* A memory of latches: a word is written while it differs, unless a later write overrides it. */

@@ -82,12 +82,11 @@ node_id edge_between(lowering *l, const ast *item, node_id was, node_id after) {
   return guard ? both(l, occurs, any(l, settled_value(l, guard))) : occurs;
 }
 
-node_id edge_item(lowering *l, const ast *item, region r, bool at_start) {
+static node_id compare_levels(lowering *l, const ast *item, region r) {
   ast *signal = ast_child(item, SLOT_sensp);
   if (!signal)
     return ast_text_is(item, FIELD_edgeType, "NEVER") ? l->zero : refused_value(l, item);
   node_id value = edge_watched(l, item, follow_wires(l, settled_value(l, signal)));
-  bool any_change = ast_text_is(item, FIELD_edgeType, "CHANGED") && !is_event(l, item);
   node_id occurs = l->zero;
   if (ast_text_is(item, FIELD_edgeType, "BOTH") && !is_constant(l, value)) {
     occurs = either(l, both(l, value, invert(l, before(l, value, EDGE_RISE, r, item))),
@@ -97,13 +96,13 @@ node_id edge_item(lowering *l, const ast *item, region r, bool at_start) {
   } else if (!is_constant(l, value)) {
     occurs = edge_between(l, item, before(l, value, kind_of(item), r, item), value);
   }
-  return at_start && any_change ? either(l, occurs, edge_starting(l, r)) : occurs;
+  return occurs;
 }
 
 /* REGION_ACTIVE sees every level of a pulse, and keeps the edge for REGION_NBA. */
-static node_id catch_pulse(lowering *l, const ast *item, bool at_start) {
+static node_id catch_pulse(lowering *l, const ast *item) {
   variable *caught = variable_create(l, "$caught", 1, item);
-  node_id occurs = both(l, edge_item(l, item, REGION_ACTIVE, at_start), notes_edges(l));
+  node_id occurs = both(l, compare_levels(l, item, REGION_ACTIVE), notes_edges(l));
   variable_drive(l, caught, DRIVER_ACTIVE, occurs, l->one);
   variable_drive(l, caught, DRIVER_NONBLOCKING, l->one, l->zero);
   return caught->placeholder;
@@ -119,11 +118,13 @@ static bool may_pulse(lowering *l, const ast *item) {
   return v && v->usage.pulses;
 }
 
-node_id edge_any(lowering *l, const ast *sensitivity, region r, bool at_start) {
+node_id edge_item(lowering *l, const ast *item, region r) {
+  return r == REGION_NBA && may_pulse(l, item) ? catch_pulse(l, item) : compare_levels(l, item, r);
+}
+
+node_id edge_any(lowering *l, const ast *sensitivity, region r) {
   node_id occurs = l->zero;
   ast_each (item, sensitivity, SLOT_sensesp)
-    occurs = either(l, occurs,
-                    r == REGION_NBA && may_pulse(l, item) ? catch_pulse(l, item, at_start)
-                                                          : edge_item(l, item, r, at_start));
+    occurs = either(l, occurs, edge_item(l, item, r));
   return occurs;
 }

@@ -4,10 +4,9 @@
 
 #include "sim/frontend/execution.h"
 
-/* Whether an item of the SENTREE has occurred since `r` was last applied. If `at_start`, a list
- * that waits for any change has also occurred at time zero, as in Verilator. */
-node_id edge_any(lowering *l, const ast *sensitivity, region r, bool at_start);
-node_id edge_item(lowering *l, const ast *item, region r, bool at_start);
+/* Whether the SENITEM, or any of the SENTREE, has occurred since `r` was last applied. */
+node_id edge_item(lowering *l, const ast *item, region r);
+node_id edge_any(lowering *l, const ast *sensitivity, region r);
 
 /* Whether the value differs from what it was when `r` was last applied, or from 0 at first. */
 node_id edge_changed(lowering *l, node_id value, region r, const ast *at);

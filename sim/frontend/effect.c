@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "sim/frontend/assign.h"
+#include "sim/frontend/file_order.h"
 #include "sim/frontend/procedure.h"
 #include "sim/frontend/source.h"
 #include "sim/frontend/text.h"
@@ -174,6 +175,8 @@ static draft_text start_text(lowering *l) {
 
 static void emit(lowering *l, draft_text *t, effect_kind kind, const ast *at) {
   effect e = finish_text(l, t, kind, at);
+  if (l->run->finished)
+    e.enable = both(l, e.enable, invert(l, l->run->finished));
   if (e.enable != l->zero)
     arrput(l->run->effects, e);
 }
@@ -236,6 +239,7 @@ static void execute_display(lowering *l, ast *s) {
 
 /* Each file gets the next descriptor, or the next channel. */
 node_id open_file(lowering *l, const ast *at, node_id name, char mode, bool channel) {
+  file_order_note_write(l, at, name);
   variable *count = variable_global(l, GLOBAL_FILE_COUNT);
   node_id index = read_variable(l, count);
   write_variable(l, count, apply_number(l, OP_ADD, index, 1));
@@ -320,6 +324,37 @@ static void execute_dump(lowering *l, ast *s) {
   emit(l, &t, EFFECT_DUMP, s);
 }
 
+/* Logic cannot stop half way, or what follows would become latches, so it only falls silent. In
+ * set-up and final blocks, procedure.c jumps to the end after this step. */
+static void stop_process(lowering *l, const ast *s) {
+  execution *run = l->run;
+  exit_target *whole = run->targets;
+  while (whole && whole->outer)
+    whole = whole->outer;
+  if (run->thread)
+    thread_stop(l, s);
+  else if (run->mode == MODE_TRIGGERED && whole && whole->block == run->process)
+    target_arrive(l, whole, path_take(l));
+  else
+    run->finished = either(l, run->finished ?: l->zero, run->path.condition);
+}
+
+void effect_keep_endings(lowering *l, const ast *a) {
+  bool is_stop = a->kind == AST_STOP && !ast_has(a, FLAG_isFatal) && !a->mark;
+  if (a->kind == AST_DISPLAY && ast_child(a, SLOT_fmtp) && announces_failure(a))
+    ast_next(a)->mark = 1;
+  bool *kept = is_stop ? &l->keeps_stop : &l->keeps_finish;
+  if ((is_stop || a->kind == AST_FINISH || a->kind == AST_FINISHFORK) && !*kept) {
+    effect e = {.region = REGION_NBA, .kind = is_stop ? EFFECT_FAIL : EFFECT_FINISH,
+                .enable = l->zero, .format = is_stop ? "?:0: $stop" : "",
+                .time_unit = l->draft->time_unit};
+    arrput(l->draft->effects, e);
+    *kept = true;
+  }
+  ast_each_child (child, a)
+    effect_keep_endings(l, child);
+}
+
 void execute_system_task(lowering *l, ast *s) {
   draft_text nothing = start_text(l);
   switch (s->kind) {
@@ -333,7 +368,7 @@ void execute_system_task(lowering *l, ast *s) {
   case AST_FINISH:
   case AST_FINISHFORK:
     emit(l, &nothing, EFFECT_FINISH, s);
-    thread_note_finish(l, s);
+    stop_process(l, s);
     break;
   case AST_SFORMAT:
     assign_expression(l, ast_child(s, SLOT_lhsp), ast_child(s, SLOT_fmtp));

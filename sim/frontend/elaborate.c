@@ -1,9 +1,11 @@
-/* Runs Verilator, and reads its tree together with what only its text dumps hold. */
+/* Has Verilator flatten the rewritten sources, and reads its tree together with what only its text
+ * dumps hold. */
 #include "sim/frontend/elaborate.h"
 
 #include <string.h>
 
 #include "sim/frontend/dump.h"
+#include "sim/frontend/rewrite/rewrite.h"
 #include "sim/frontend/source.h"
 
 static bool needs_dumps(const tree *t, const char **words) {
@@ -13,25 +15,73 @@ static bool needs_dumps(const tree *t, const char **words) {
   return facts.altered_file || facts.has_other_unit || ast_contains(t->root, AST_CONSTDTYPE);
 }
 
-bool elaborate_sources(arena *a, const frontend_request *request, const char **words,
-                       const char *scratch, verilator_output *output, tree *t, taro_error *error) {
-  source_facts facts = {0};
-  array_each (word, words)
-    if (frontend_is_source(*word))
-      source_scan(*word, 0, &facts);
-  for (bool dumps = facts.altered_file != NULL;; dumps = true) {
-    if (!verilator_elaborate(a, request, words, scratch, dumps, output, error) ||
-        !tree_read(t, output->tree, output->meta, error))
+/* The copy is none of the design's sources. */
+static void forget_copy(tree *t, const char **copy) {
+  array_each (file, t->files)
+    array_each (path, copy)
+      if (file->path && !strcmp(file->path, *path))
+        *file = (tree_file){0};
+}
+
+static bool flatten(arena *a, verilator_job job, const char **copy, verilator_output *output,
+                    tree *t, taro_error *error) {
+  for (;; job.stage = STAGE_FLAT_DUMPED) {
+    if (!verilator_run(a, &job, output, error) || !tree_read(t, output->tree, output->meta, error))
       return false;
-    if (dumps && (!output->early_dump || !output->final_dump))
-      return error_set(error, TARO_MACHINE,
-                       "this Verilator writes no text dumps, which these sources need");
-    if (dumps)
-      return dump_read_early(t, output->early_dump, error) &&
-             dump_read_final(t, output->final_dump, error);
-    if (!needs_dumps(t, words))
+    forget_copy(t, copy);
+    if (job.stage == STAGE_FLAT_DUMPED)
+      break;
+    if (!needs_dumps(t, job.words))
       return true;
     tree_free(t);
     *t = (tree){0};
   }
+  if (!output->early_dump || !output->final_dump)
+    return error_set(error, TARO_MACHINE,
+                     "this Verilator writes no text dumps, which these sources need");
+  return dump_read_early(t, output->early_dump, error) &&
+         dump_read_final(t, output->final_dump, error);
+}
+
+/* The parser's warnings come twice, and the preprocessor's only the first time. */
+static const char *join_warnings(arena *a, const char *first, const char *second) {
+  char *joined = arena_alloc(a, strlen(first) + strlen(second) + 1);
+  char *end = stpcpy(joined, first);
+  bool is_new = true;
+  for (const char *line = second; *line;) {
+    size_t length = strcspn(line, "\n");
+    if (*line == '%')
+      is_new = !memmem(first, strlen(first), line, length);
+    length += line[length] == '\n';
+    end = mempcpy(end, line, is_new ? length : 0);
+    line += length;
+  }
+  return joined;
+}
+
+bool elaborate_sources(arena *a, const frontend_request *request, const char **words,
+                       const char *scratch, const char **top, tree *t, taro_error *error) {
+  const char *verilator = frontend_find_verilator(a, request->any_version, error);
+  rewritten_sources copy = {0};
+  verilator_output output;
+  source_facts facts = {0};
+  array_each (word, words)
+    if (frontend_is_source(*word))
+      source_scan(*word, 0, &facts);
+  bool ok = verilator &&
+            rewrite_sources(a, &(rewrite_request){verilator, words, NULL, scratch, .marks = true},
+                            &copy, error) &&
+            flatten(a,
+                    (verilator_job){verilator, facts.altered_file ? STAGE_FLAT_DUMPED : STAGE_FLAT,
+                                    copy.words, NULL, scratch},
+                    copy.files, &output, t, error);
+  if (ok) {
+    fputs(join_warnings(a, copy.warnings, output.warnings), request->notes);
+    *top = copy.top;
+    t->is_marked = true;
+    t->specify_delay = copy.specify_delay;
+  }
+  arrfree(copy.words);
+  arrfree(copy.files);
+  return ok;
 }

@@ -5,9 +5,9 @@
 #include "sim/frontend/tree.h"
 #include "sim/frontend/verilator.h"
 
-/* Runs Verilator into the empty folder `scratch`, and once more if it turns out that its dumps are
- * needed. The caller frees the tree, also after an error. */
+/* Works in the empty folder `scratch`, and writes Verilator's warnings to request.notes. `*top` is
+ * the top module's name. The caller frees the tree, also after an error. */
 bool elaborate_sources(arena *a, const frontend_request *request, const char **words,
-                       const char *scratch, verilator_output *output, tree *t, taro_error *error);
+                       const char *scratch, const char **top, tree *t, taro_error *error);
 
 #endif

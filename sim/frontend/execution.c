@@ -1,9 +1,9 @@
 /* Paths through a process, and how they part and meet. */
 #include "sim/frontend/execution.h"
 
-#include "sim/frontend/journal.h"
-
 #include "sim/frontend/cover.h"
+#include "sim/frontend/index.h"
+#include "sim/frontend/journal.h"
 
 void execution_begin(lowering *l, execution *run, execution_mode mode) {
   *run = (execution){.outer = l->run, .mode = mode, .path = {l->one, NULL}};
@@ -15,6 +15,7 @@ void execution_end(lowering *l) {
   arrfree(run->writes);
   arrfree(run->effects);
   arrfree(run->hits);
+  arrfree(run->windows);
   l->run = run->outer;
   if (!l->run)
     arena_free(&l->scratch);

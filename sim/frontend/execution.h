@@ -41,6 +41,9 @@ typedef struct execution {
   pending_write *writes; /* stb_ds, in order */
   effect *effects;       /* stb_ds, in order */
   cover_hit *hits;       /* stb_ds */
+  struct index_window *windows; /* stb_ds: of the selects whose offsets are being evaluated */
+  node_id finished;             /* the path has called $finish; NO_NODE if none can have */
+  bool floats_high;             /* x and z count as 1: see floating.h */
   struct thread *thread;
   bool resuming;            /* paths enter at the waits that are met */
   bool retry;               /* a loop has just been found to iterate at run time, so start again */
@@ -160,6 +163,15 @@ node_id evaluate_guard(lowering *l, ast *a);
 bool is_assert_control(const ast *s);
 void execute_assert_control(lowering *l, ast *s);
 
+/* An ACTION. */
+void execute_action(lowering *l, const ast *s);
+
+/* How many runs of an action are still to be made. `a` is its ACTION or its process. */
+variable *action_count(lowering *l, const ast *a);
+
+/* Has the condition of a `disable iff` in this process end the attempts under way, at any time. */
+void assertion_cancel_attempts(lowering *l, const ast *process);
+
 /* random.c */
 node_id evaluate_random(lowering *l, ast *a);
 
@@ -172,6 +184,10 @@ void execute_force(lowering *l, ast *s);
 /* effect.c */
 void execute_system_task(lowering *l, ast *s);
 node_id evaluate_system_function(lowering *l, ast *a);
+
+/* A run asks whether the design can finish, and a $finish that nothing reaches, as in a testbench
+ * that always hangs, must count. So one that is never enabled stands for those of this process. */
+void effect_keep_endings(lowering *l, const ast *process);
 
 /* Returns the descriptor. `mode` is 'w' or 'a'. */
 node_id open_file(lowering *l, const ast *at, node_id name, char mode, bool channel);

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "sim/frontend/index.h"
 #include "sim/frontend/place.h"
 #include "sim/frontend/prove.h"
 #include "sim/frontend/real.h"
@@ -128,7 +129,7 @@ static node_id equality(lowering *l, const ast *a, node_id x, node_id y) {
   y = aggregate_convert(l, y, lowering_type(l, right), lowering_type(l, left));
   node_id unknown = constant_unknown_mask(l, right, width);
   if (a->kind == AST_EQWILD || a->kind == AST_NEQWILD)
-    return apply(l, OP_EQ, both(l, x, invert(l, unknown)), y);
+    return apply(l, OP_EQ, both(l, x, invert(l, unknown)), both(l, y, invert(l, unknown)));
   /* No two-state value is identical to an x. */
   if ((a->kind == AST_EQCASE || a->kind == AST_NEQCASE) &&
       unknown != constant_unknown_mask(l, left, width))
@@ -277,6 +278,11 @@ static node_id evaluate_embedded(lowering *l, const ast *a) {
   return *text && !*end ? number(l, 64, value) : refused_value(l, a);
 }
 
+static node_id constant_driven(lowering *l, const ast *a) {
+  node_id value = constant_value(l, a);
+  return l->run->floats_high ? either(l, value, constant_unknown_mask(l, a, bits(l, value))) : value;
+}
+
 static node_id evaluate_kind(lowering *l, ast *a) {
   if (is_place(a)) {
     place p = place_find(l, a);
@@ -287,7 +293,10 @@ static node_id evaluate_kind(lowering *l, ast *a) {
     return evaluate_binary(l, a);
   switch (a->kind) {
   case AST_CONST:
-    return constant_value(l, a);
+    return constant_driven(l, a);
+  case AST_INDEX:
+  case AST_CUTINDEX:
+    return evaluate_index(l, a);
   case AST_CRESET:
     return aggregate_default(l, lowering_type(l, a));
   case AST_CCAST:
@@ -304,6 +313,7 @@ static node_id evaluate_kind(lowering *l, ast *a) {
   case AST_EXPRSTMT:
     return evaluate_call(l, a);
   case AST_SFORMATARG:
+  case AST_DISABLING:
     return evaluate_child(l, a, SLOT_exprp);
   case AST_CEXPR:
     return evaluate_guard(l, a);

@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "sim/frontend/seeded.h"
+
 enum {
   FEW_COPIES = 4,
   SOME_COPIES = 8, /* of a branch of up to SMALL_BRANCH nodes */
@@ -10,17 +12,9 @@ enum {
   SMALL_BRANCH = 200,
 };
 
-/* Verilator puts this delay into each branch of a join_none, to let the parent go first. What
- * comes before it copies the parent's automatic variables. */
-static bool only_yields(lowering *l, const ast *s) {
-  const ast *length = s->kind == AST_DELAY ? ast_child(s, SLOT_lhsp) : NULL;
-  return length && length->kind == AST_CONST && lowering_type(l, length)->width == 64 &&
-         netlist_is_ones(l->draft, constant_value(l, length));
-}
-
 static ast *find_yield(lowering *l, const ast *branch_node) {
   ast_each (s, branch_node, SLOT_stmtsp)
-    if (only_yields(l, s))
+    if (delay_only_yields(l, s))
       return s;
   return NULL;
 }
@@ -162,6 +156,7 @@ static void start_thread(lowering *l, const thread *child, node_id starts) {
   for (ast *s = ast_child(child->first, SLOT_stmtsp); yield && s != yield; s = ast_next(s))
     execute(l, s);
   l->frame = outer;
+  seeded_inherit(l, child);
   write_variable(l, child->point, number(l, child->point->width, POINT_START));
   branch_else(l, &b);
   branch_end(l, &b);

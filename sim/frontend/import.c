@@ -100,20 +100,6 @@ static void record_arguments(design *d, const char **words) {
   arrput(d->verilator_arguments, d->top);
 }
 
-/* Without --top, Verilator names its output after the first file, which need not be the top's. */
-static const char *find_top(arena *a, const tree *t, const char *file_stem) {
-  const char *top = NULL;
-  ast_each_child (item, ast_child(t->root, SLOT_modulesp) ?: t->root) {
-    size_t length = strcspn(item->name, ".");
-    if (item->kind != AST_VAR || !item->name[length] || !strncmp(item->name, "__V", 3))
-      continue;
-    if (length == strlen(file_stem) && !strncmp(item->name, file_stem, length))
-      return file_stem;
-    top = top ?: arena_copy(a, item->name, length);
-  }
-  return top ?: file_stem;
-}
-
 static design *import_in(arena *a, const frontend_request *request, const import_words *words,
                          const char *scratch, import_record *record, taro_error *error) {
   const char **all = NULL;
@@ -124,11 +110,10 @@ static design *import_in(arena *a, const frontend_request *request, const import
     arrput(all, words->top);
   }
   tree t = {0};
-  verilator_output output;
+  const char *top = NULL;
   design *d = NULL;
-  if (elaborate_sources(a, request, all, scratch, &output, &t, error)) {
-    fputs(output.warnings, request->notes);
-    d = lower_in_working_folder(&t, words->top ?: find_top(a, &t, output.top), request->notes,
+  if (elaborate_sources(a, request, all, scratch, &top, &t, error)) {
+    d = lower_in_working_folder(&t, words->top ?: top, request->notes,
                                 error);
   }
   if (d) {

@@ -9,6 +9,7 @@
 #include "sim/frontend/process.h"
 #include "sim/frontend/prove.h"
 #include "sim/frontend/resolve.h"
+#include "sim/frontend/restore.h"
 #include "sim/frontend/source.h"
 #include "sim/frontend/thread.h"
 #include "sim/netlist/verify.h"
@@ -18,6 +19,7 @@ enum { STACK_PER_LEVEL = 4096, SPARE_LEVELS = 2048 };
 
 typedef struct {
   lowering lowering;
+  tree *tree;
   design *design;
   taro_error *error;
   bool ok;
@@ -65,6 +67,7 @@ static void free_lowering(lowering *l) {
   arrfree(l->refusals);
   arrfree(l->threads);
   arrfree(l->postings);
+  arrfree(l->postponed);
   arrfree(l->arrivals);
   arrfree(l->wakes);
   arrfree(l->memory_owners);
@@ -87,7 +90,7 @@ static bool check_nodes(const netlist *n, taro_error *error) {
                     n->fault));
 }
 
-static bool lower(lowering *l, design *d, taro_error *error) {
+static bool lower(lowering *l, tree *t, design *d, taro_error *error) {
   const ast *root = l->tree->root;
   if (!ast_contains(root, AST_TOPSCOPE))
     return error_set(
@@ -98,6 +101,7 @@ static bool lower(lowering *l, design *d, taro_error *error) {
   l->draft->time_unit = parse_time_unit(ast_text(root, FIELD_timeunit));
   l->draft->time_precision = parse_time_unit(ast_text(root, FIELD_timeprecision));
   name_files(l, d->folder);
+  restore_tree(l, t);
   ast **processes = NULL;
   ast_each (module, root, SLOT_modulesp)
     collect(l, module, &processes);
@@ -120,13 +124,13 @@ static bool lower(lowering *l, design *d, taro_error *error) {
 static void *work(void *context) {
   job *j = context;
   j->lowering.draft->is_lenient = j->lowering.result->is_lenient = true;
-  j->ok = lower(&j->lowering, j->design, j->error);
+  j->ok = lower(&j->lowering, j->tree, j->design, j->error);
   j->lowering.result->is_lenient = false;
   return NULL;
 }
 
 bool lower_tree(tree *t, design *d, FILE *notes, taro_error *error) {
-  job j = {.design = d, .error = error};
+  job j = {.tree = t, .design = d, .error = error};
   j.lowering = (lowering){.tree = t,
                           .notes = notes,
                           .types = {.tree = t},

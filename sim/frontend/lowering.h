@@ -80,6 +80,8 @@ typedef struct variable {
   struct variable *original; /* of which it is an instance, in a frame */
   struct container *container;
   struct journal *journal;
+  struct postponed *postponed; /* the $strobe or $monitor for which it stands */
+  struct variable *floats;     /* the bits that hold z: see floating.h */
   ast *sampled;             /* what a clocking block keeps in it, for an input with a skew */
   struct variable *version; /* of a memory that a process waits on: it counts the writes */
   force_site *forces;       /* stb_ds */
@@ -126,9 +128,12 @@ typedef struct {
   struct execution *run; /* the process at hand */
   struct thread **threads;
   struct posting **postings;
+  struct postponed **postponed;
+  struct watched *first_values, *own_changes; /* see sensitivity.c */
   memory_write *earlier_writes; /* made with `=` by earlier processes of the present region */
   memory_write *later_writes;   /* made with `<=`, which follow those */
   uint32_t settled;             /* above 0 while reads ignore the earlier processes */
+  bool unsampled;               /* $sampled gives the present value */
   node_id *input_starts;        /* by input: what a generated clock was declared as, or NO_NODE */
   const ast *reader;            /* the edge-triggered process at hand: see sees_earlier */
   variable **memory_owners;     /* beside draft->memories */
@@ -140,8 +145,11 @@ typedef struct {
   node_id defers;  /* a process that waits is making a `<=` */
   node_id busy;    /* REGION_NBA has a process to run */
   node_id zero, one;
+  uint32_t *stops; /* stb_ds: the jumps after each $finish of the procedure at hand */
+  variable *stopped; /* 1 if one of those was taken; NULL if there are none */
+  const ast *procedure;   /* the initial or final block whose statements the host will run */
   const ast *time_format; /* the last $timeformat, or NULL */
-  bool has_threads, has_assert_control, in_final;
+  bool has_threads, has_assert_control, in_final, keeps_finish, keeps_stop;
 } lowering;
 
 /* The kinds of memo. */
@@ -155,6 +163,9 @@ typedef enum {
   MEMO_TEMPORARY,
   MEMO_NOTE,
   MEMO_LIST,
+  MEMO_ACTION,
+  MEMO_VALUED,
+  MEMO_ASSIGNED,
 } memo_kind;
 
 /* The slot, which starts as NULL. It moves at the next call. */

@@ -22,12 +22,11 @@ typedef struct thread {
   bool repeats;
   const struct frame *frame; /* NULL unless it or a parent is a further copy */
   variable *awaited;         /* of one of several copies: a join_any waits for this one */
-  node_id start;             /* when an always block of a late region runs, or NO_NODE */
+  node_id start;             /* when a late block or the rest of an initial one runs, or NO_NODE */
   struct thread **children;  /* stb_ds */
   variable *point;
   variable *wake;     /* NULL if it has no delay */
   variable *length;   /* of the delay that it waits for; NULL if no other thread has delays */
-  variable *finished; /* assigned on the paths that call $finish */
 
   /* Of the present attempt to lower it. The arrays are stb_ds's. */
   path *suspended;

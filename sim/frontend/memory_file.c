@@ -5,7 +5,6 @@
 #include "sim/frontend/collection.h"
 #include "sim/frontend/file_order.h"
 #include "sim/frontend/procedure.h"
-#include "sim/frontend/text.h"
 
 enum { LONGEST_LIST = 1 << 22 };
 
@@ -131,9 +130,7 @@ node_id routine_writemem(lowering *l, routine *r, ast *s) {
     node_id inside = both(l, netlist_add_below(l->draft, starts[0], m.depth),
                           netlist_add_below(l->draft, starts[1], m.depth));
     fail_if(l, invert(l, inside), s, "the range of $writemem lies outside the array");
-    node_id name = evaluate_child(l, s, SLOT_filenamep);
-    file_order_note_write(l, s, name);
-    starts[2] = open_file(l, s, name, 'w', false);
+    starts[2] = open_file(l, s, evaluate_child(l, s, SLOT_filenamep), 'w', false);
   }
   node_id first = read_variable(l, routine_variable(l, r, 64, starts[0]));
   node_id last = read_variable(l, routine_variable(l, r, 64, starts[1]));
@@ -152,20 +149,4 @@ node_id routine_writemem(lowering *l, routine *r, ast *s) {
   branch_else(l, &b);
   branch_end(l, &b);
   return ends;
-}
-
-void memory_file_check(lowering *l) {
-  array_each (s, l->draft->setup) {
-    bool reads = s->kind == STATEMENT_READMEMH || s->kind == STATEMENT_READMEMB;
-    if (!reads || !l->draft->memories[s->target].is_list)
-      continue;
-    const char *name = text_as_constant(l, s->args[0]);
-    array_each (e, name ? l->draft->effects : NULL) {
-      const char *opened =
-          e->kind == EFFECT_OPEN ? text_as_constant(l, e->arguments[1].value) : NULL;
-      if (opened && !strcmp(name, opened))
-        lowering_refuse(l, l->memory_owners[s->target]->declaration,
-                        "$readmem after time zero of \"%s\", which the design also writes", name);
-    }
-  }
 }

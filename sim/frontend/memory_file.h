@@ -10,7 +10,4 @@ uint32_t memory_file_target(lowering *l, const ast *s);
 /* The $readmem as such a statement, with its operands evaluated. */
 statement memory_file_statement(lowering *l, ast *s, uint32_t target);
 
-/* Once every process is lowered: refuses the reading of a file that the design also writes. */
-void memory_file_check(lowering *l);
-
 #endif

@@ -1,11 +1,12 @@
 /* Selections. Verilator has rebased the indices to zero, and has added no checks of their range:
- * here a read past the end gives zeros, and a write there is dropped. */
+ * here a read outside it gives zeros, and a write there is dropped. */
 #include "sim/frontend/place.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #include "sim/frontend/container.h"
+#include "sim/frontend/index.h"
 
 /* In a wider vector, multiplexers find an element of a packed array sooner than a shift does. */
 enum { WIDE_FIELD = 64 };
@@ -64,7 +65,9 @@ static place find_variable(lowering *l, ast *a) {
     return p;
   }
   place p = place_nowhere(l, v->width);
-  if (!ast_has(a, FLAG_WRITTEN) && is_fixed(v))
+  if (!ast_has(a, FLAG_WRITTEN) && v->floats && l->run->floats_high)
+    p.value = either(l, read_variable(l, v), read_variable(l, v->floats));
+  else if (!ast_has(a, FLAG_WRITTEN) && is_fixed(v))
     p.value = pieces_read(l, v->start, 0, v->width, v->placeholder);
   else
     p.variable = v;
@@ -165,17 +168,50 @@ static bool as_step(lowering *l, node_id offset, place_step *step) {
   return width_for(((UINT64_C(1) << bits(l, step->index)) - 1) * stride) <= x.width;
 }
 
-static void select_bits(lowering *l, place *p, ast *a) {
+/* Keeps a part-select inside its range, and returns its offset. Verilator may have merged it with
+ * the selects before it, and with a narrower one after it. */
+static node_id confine(lowering *l, place *p, const index_window *w, node_id offset,
+                       uint32_t width) {
+  p->valid = both(l, p->valid, w->valid);
+  bool ends_with_field = w->whole == p->span && !p->shift;
+  if (netlist_is_zero(l->draft, w->under) && (ends_with_field || netlist_is_zero(l->draft, w->over)))
+    return offset;
+  offset = resize(l, offset, 32);
+  node_id mask = both(l, apply(l, OP_SHL, ones(l, w->width), w->under),
+                      apply(l, OP_SHR, ones(l, w->width), w->over));
+  if (width != w->width)
+    mask = apply(l, OP_SHR, mask, apply_number(l, OP_MODU, apply(l, OP_SUB, offset, w->offset), w->whole));
+  node_id start = apply(l, OP_SUB, offset, w->under);
+  node_id none = number(l, 32, 0);
+  p->mask = resize(l, mask, width);
+  p->under = choose(l, top_bit(l, start), negate(l, start), none);
+  return choose(l, top_bit(l, start), none, start);
+}
+
+static node_id evaluate_offset(lowering *l, place *p, const ast *a, uint32_t width) {
+  execution *run = l->run;
+  uint32_t outer = array_count(run->windows);
   node_id offset = evaluate_child(l, a, SLOT_lsbp);
+  while (array_count(run->windows) > outer) {
+    index_window w = arrpop(run->windows);
+    offset = confine(l, p, &w, offset, width);
+  }
+  return offset;
+}
+
+static void select_bits(lowering *l, place *p, ast *a) {
   uint64_t width = strtoull(ast_text(a, FIELD_widthConst), NULL, 10);
+  if (p->mask)
+    *p = place_of_value(l, place_read(l, p));
+  node_id offset = evaluate_offset(l, p, a, width && width <= NETLIST_MAX_WIDTH ? (uint32_t)width : 1);
   uint64_t constant;
   place_step step;
   if (width == 0 || width > NETLIST_MAX_WIDTH || p->words > 1) {
     lowering_refuse_node(l, a);
     *p = place_nowhere(l, width_of(l, a));
-  } else if (netlist_as_u64(l->draft, offset, &constant)) {
+  } else if (!p->mask && netlist_as_u64(l->draft, offset, &constant)) {
     narrow(l, p, constant, (uint32_t)width);
-  } else if (!p->shift && p->span > WIDE_FIELD && p->step_count < PLACE_MAX_STEPS &&
+  } else if (!p->mask && !p->shift && p->span > WIDE_FIELD && p->step_count < PLACE_MAX_STEPS &&
              p->memory == NO_INDEX && as_step(l, offset, &step) && step.stride >= width &&
              p->span % step.stride == 0) {
     step.count = p->span / step.stride;
@@ -263,6 +299,8 @@ node_id place_read(lowering *l, const place *p) {
   }
   node_id value = join_all(l, parts, p->words);
   arrfree(parts);
+  if (p->mask)
+    value = both(l, apply(l, OP_SHL, value, p->under), p->mask);
   return choose(l, p->valid, value, nothing);
 }
 
@@ -272,7 +310,10 @@ typedef struct {
 } masked;
 
 static masked place_in_field(lowering *l, const place *p, node_id value) {
-  masked m = {resize(l, value, p->span), resize(l, ones(l, p->width), p->span)};
+  masked m = {value, ones(l, p->width)};
+  if (p->mask)
+    m = (masked){apply(l, OP_SHR, value, p->under), apply(l, OP_SHR, p->mask, p->under)};
+  m = (masked){resize(l, m.data, p->span), resize(l, m.mask, p->span)};
   if (p->shift)
     m = (masked){apply(l, OP_SHL, m.data, p->shift), apply(l, OP_SHL, m.mask, p->shift)};
   return m;

@@ -26,6 +26,9 @@ typedef struct {
   uint32_t lsb, span; /* the field, when every step's index is 0 */
   node_id shift;      /* where the bits begin inside the field, or NO_NODE for 0 */
   uint32_t width;     /* which may reach past the field */
+  /* Of a part-select that may run off its range: which of its bits exist, and how many of the low
+   * ones lie below the field. Both are NO_NODE for any other place. */
+  node_id mask, under;
 } place;
 
 bool is_place(const ast *a);

@@ -45,13 +45,15 @@ static void fill(lowering *l, const ast *site, posting *slot, node_id due) {
   keep(l, site, &slot->place.valid);
   keep(l, site, &slot->place.address);
   keep(l, site, &slot->place.shift);
+  keep(l, site, &slot->place.mask);
+  keep(l, site, &slot->place.under);
   for (uint32_t i = 0; i < slot->place.step_count; i++)
     keep(l, site, &slot->place.steps[i].index);
 }
 
 static void await_event(lowering *l, const ast *site, posting *slot, const ast *event) {
   slot->occurred = variable_create(l, "$occurred", 1, site);
-  node_id occurs = both(l, edge_any(l, event, REGION_ACTIVE, false), notes_edges(l));
+  node_id occurs = both(l, edge_any(l, event, REGION_ACTIVE), notes_edges(l));
   variable_drive(l, slot->occurred, DRIVER_ACTIVE, both(l, is_full(l, slot), occurs), l->one);
   variable_drive(l, slot->occurred, DRIVER_NONBLOCKING, l->one, l->zero);
 }

@@ -88,7 +88,7 @@ static node_id flush(walker *w, node_id result) {
   execution *run = l->run;
   uint32_t changes = array_count(run->writes);
   store_visit(l, run->path.store, count_piece, &changes);
-  w->several = changes + (result != NO_NODE) > 1;
+  w->several = changes + (result != NO_NODE) + (run->finished != NO_NODE) > 1;
   w->temporaries = 0;
   array_each (e, run->effects) {
     e->region = REGION_PROCEDURE;
@@ -97,6 +97,7 @@ static node_id flush(walker *w, node_id result) {
   }
   cover_commit(l, REGION_PROCEDURE, l->one);
   result = result ? save(w, result) : NO_NODE;
+  node_id finished = run->finished ? save(w, run->finished) : NO_NODE;
   array_each (pending, run->writes) {
     const memory_write *x = &pending->write;
     node_id mask = choose(l, x->enable, x->mask, number(l, bits(l, x->mask), 0));
@@ -110,6 +111,12 @@ static node_id flush(walker *w, node_id result) {
   array_each (s, w->changes)
     emit(w, *s);
   arrfree(w->changes);
+  if (finished) {
+    l->stopped = l->stopped ?: variable_create(l, "$stopped", 1, w->at);
+    emit(w, assignment(l, l->stopped, 0, finished));
+    uint32_t jump = emit_jump(w, l->stopped->placeholder);
+    arrput(l->stops, jump);
+  }
   if (run->retry)
     lowering_refuse(l, w->at,
                     "a loop without a static bound, in a function that is called from here");
@@ -431,6 +438,15 @@ void procedure_add(lowering *l, ast *s) {
   close_start(l, s);
 }
 
+node_id procedure_end(lowering *l) {
+  node_id goes_on = l->stopped ? invert(l, l->stopped->placeholder) : NO_NODE;
+  array_each (jump, l->stops)
+    land(&(walker){.l = l}, *jump);
+  arrfree(l->stops);
+  l->stopped = NULL;
+  return goes_on;
+}
+
 static void check_constant(lowering *l, variable *v, layer which, const piece *p, void *context) {
   (void)which;
   *(bool *)context &= !v->in_setup && p->enable == l->one && is_constant(l, p->value);
@@ -445,7 +461,7 @@ bool procedure_fold(lowering *l, ast *s, bool declared) {
   if (s->kind == AST_COMMENT)
     return true;
   const variable *v = variable_under(l, ast_child(s, SLOT_lhsp));
-  if ((s->kind != AST_ASSIGN && s->kind != AST_ASSIGNDLY && s->kind != AST_ASSIGNW) ||
+  if ((s->kind != AST_ASSIGN && s->kind != AST_ASSIGNDLY && s->kind != AST_ASSIGNW && s->kind != AST_POSTPONE) ||
       has_control(s) || ast_contains(s, AST_SFORMATF) || (v && !v->placeholder))
     return false;
   execution run;

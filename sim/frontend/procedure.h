@@ -10,6 +10,10 @@
 /* Lowers one top-level statement, into set-up or, while lowering.in_final, into the final code. */
 void procedure_add(lowering *l, ast *s);
 
+/* Follows the statements of one block. Returns whether it got past them without a $finish, or
+ * NO_NODE if it always does. */
+node_id procedure_end(lowering *l);
+
 /* If the statement only gives constants to variables that set-up has not used, records them as
  * their starting values. `declared` says that it is a declaration's initialiser. */
 bool procedure_fold(lowering *l, ast *s, bool declared);

@@ -4,27 +4,12 @@
 #include "sim/frontend/assign.h"
 #include "sim/frontend/edge.h"
 #include "sim/frontend/journal.h"
-#include "sim/frontend/memory_file.h"
+#include "sim/frontend/level.h"
+#include "sim/frontend/postponed.h"
 #include "sim/frontend/procedure.h"
-#include "sim/frontend/sort.h"
+#include "sim/frontend/sensitivity.h"
 #include "sim/frontend/thread.h"
-
-node_id process_inputs_changed(lowering *l, const ast *process) {
-  use *uses = find_uses(l, process);
-  node_id changed = edge_starting(l, REGION_ACTIVE);
-  for (ptrdiff_t i = 0; i < hmlen(uses); i++) {
-    variable *v = l->variables[uses[i].key];
-    if (uses[i].value & USE_WRITTEN || ast_has(v->declaration, FLAG_isParam))
-      continue;
-    if (v->placeholder)
-      changed = either(l, changed, edge_changed(l, variable_settled(l, v), REGION_ACTIVE, process));
-    else if (v->usage.run_time_writers)
-      changed = either(
-          l, changed, edge_changed(l, variable_version(l, v)->placeholder, REGION_ACTIVE, process));
-  }
-  hmfree(uses);
-  return changed;
-}
+#include "sim/frontend/uses.h"
 
 /* False if the process turns out to need a state machine. */
 static bool lower_at_once(lowering *l, ast *process, execution_mode mode, node_id trigger) {
@@ -39,7 +24,9 @@ static bool lower_at_once(lowering *l, ast *process, execution_mode mode, node_i
     hmfree(uses);
     l->reader = process;
   }
-  execute_all(l, process, SLOT_stmtsp);
+  execute_block(l, process);
+  if (mode == MODE_COMBINATIONAL && !run.retry && !level_is_idempotent(l, process))
+    run.retry = true;
   if (!run.retry)
     process_commit(l, trigger);
   execution_end(l);
@@ -74,22 +61,30 @@ static ast *find_timed_part(lowering *l, const ast *process) {
   return s;
 }
 
+static bool may_write_file(const ast *s) {
+  return ast_contains(s, AST_WRITEMEM) || ast_contains(s, AST_FOPEN) ||
+         ast_contains(s, AST_FOPENMCD) || ast_contains(s, AST_CCALL);
+}
+
 static void lower_initial(lowering *l, ast *process, bool declared) {
   ast *timed = find_timed_part(l, process);
   bool folding = true;
+  l->procedure = process;
   for (ast *s = ast_child(process, SLOT_stmtsp); s != timed; s = ast_next(s)) {
     folding = folding && procedure_fold(l, s, declared);
     if (!folding)
       procedure_add(l, s);
   }
-  /* Until the first wait it is still time zero, and lanes share what set-up reads. */
-  for (ast *s = timed; s && !thread_needed(s); s = ast_next(s))
+  /* Until the first wait it is still time zero, and lanes share what set-up reads. But a read
+   * must not get ahead of a write to its file. */
+  for (ast *s = timed; s && !thread_needed(s) && !may_write_file(s); s = ast_next(s))
     if (s->kind == AST_READMEM && !ast_contains(ast_child(s, SLOT_filenamep), AST_VARREF)) {
       procedure_add(l, s);
       *s = (ast){.kind = AST_COMMENT, .next = s->next, .name = "", .slot = s->slot};
     }
+  node_id goes_on = procedure_end(l);
   if (timed)
-    thread_add(l, process, timed);
+    thread_add_started(l, process, timed, goes_on);
 }
 
 static void survey_all(lowering *l, ast **sorted[SORT_COUNT]) {
@@ -101,8 +96,12 @@ static void survey_all(lowering *l, ast **sorted[SORT_COUNT]) {
       l->has_threads |= waits;
       variable_survey(l, *p, once ? USER_SETUP : logic ? USER_COMBINATIONAL : USER_RUN_TIME);
       force_collect(l, *p);
+      if (sort != SORT_FINAL)
+        effect_keep_endings(l, *p);
     }
   variable_allocate_all(l);
+  array_each (p, sorted[SORT_POSTPONED])
+    postponed_declare(l, *p);
   force_allocate(l);
 }
 
@@ -129,10 +128,10 @@ static variable *late_start(lowering *l, const ast *process) {
 }
 
 static void add_late_threads(lowering *l, ast **sorted[SORT_COUNT]) {
-  for (process_sort sort = SORT_OBSERVED; sort <= SORT_POSTPONED; sort++)
+  for (process_sort sort = SORT_OBSERVED; sort <= SORT_REACTIVE; sort++)
     array_each (p, sorted[sort])
       if (thread_needed(*p))
-        thread_add_started(l, *p,
+        thread_add_started(l, *p, NULL,
                            edge_changed(l, late_start(l, *p)->placeholder, REGION_ACTIVE, *p));
 }
 
@@ -143,9 +142,15 @@ static void lower_late(lowering *l, ast **processes) {
     const ast *sensitivity = ast_child(*p, SLOT_sentreep);
     node_id runs = quiet;
     variable *start = thread_needed(*p) ? late_start(l, *p) : NULL;
-    if (sensitivity) {
+    if ((*p)->variable_id) {
+      variable *count = action_count(l, *p);
+      runs = both(l, quiet, any(l, count->placeholder));
+      variable_drive(l, count, DRIVER_NONBLOCKING, runs,
+                     count->width == 1 ? l->zero : apply_number(l, OP_SUB, count->placeholder, 1));
+      l->busy = either(l, l->busy, any(l, count->placeholder));
+    } else if (sensitivity) {
       variable *pending = variable_create(l, "$pending", 1, *p);
-      node_id trigger = edge_any(l, sensitivity, REGION_NBA, false);
+      node_id trigger = edge_any(l, sensitivity, REGION_NBA);
       runs = both(l, quiet, pending->placeholder);
       variable_drive(l, pending, DRIVER_NONBLOCKING, either(l, trigger, runs), trigger);
       l->busy = either(l, l->busy, either(l, trigger, pending->placeholder));
@@ -166,8 +171,9 @@ static void lower_all_late(lowering *l, ast **sorted[SORT_COUNT]) {
     variable_drive(l, deferred, DRIVER_NONBLOCKING, l->one, l->zero);
     l->busy = either(l, l->busy, deferred->placeholder);
   }
-  for (process_sort sort = SORT_OBSERVED; sort <= SORT_POSTPONED; sort++)
+  for (process_sort sort = SORT_OBSERVED; sort <= SORT_REACTIVE; sort++)
     lower_late(l, sorted[sort]);
+  postponed_lower_all(l);
 }
 
 static void lower_run_time(lowering *l, ast **sorted[SORT_COUNT]) {
@@ -177,11 +183,12 @@ static void lower_run_time(lowering *l, ast **sorted[SORT_COUNT]) {
   array_each (p, sorted[SORT_THREAD])
     thread_add(l, *p, NULL);
   array_each (p, sorted[SORT_TRIGGERED]) {
-    node_id trigger = edge_any(l, ast_child(*p, SLOT_sentreep), REGION_NBA, true);
+    node_id trigger = sensitivity_trigger(l, *p, REGION_NBA);
     if (lower_at_once(l, *p, MODE_TRIGGERED, trigger))
       l->busy = either(l, l->busy, trigger);
     else
       thread_add(l, *p, NULL);
+    assertion_cancel_attempts(l, *p);
   }
   process_forget_earlier(l);
   array_each (p, sorted[SORT_DELAYED_WIRE])
@@ -203,6 +210,7 @@ void process_lower_all(lowering *l, ast **processes) {
   ast **sorted[SORT_COUNT] = {0};
   sort_processes(l, processes, sorted);
   survey_all(l, sorted);
+  floating_allocate(l, processes);
   signals_add_inputs(l);
   set_declared_values(l);
   for (process_sort sort = SORT_CONSTANT; sort <= SORT_INITIAL; sort++)
@@ -210,12 +218,15 @@ void process_lower_all(lowering *l, ast **processes) {
       lower_initial(l, *p, sort != SORT_INITIAL);
   lower_run_time(l, sorted);
   l->in_final = true;
-  array_each (p, sorted[SORT_FINAL])
+  array_each (p, sorted[SORT_FINAL]) {
+    l->procedure = *p;
     ast_each (s, *p, SLOT_stmtsp)
       procedure_add(l, s);
+    procedure_end(l);
+  }
   l->in_final = false;
-  memory_file_check(l);
   variable_count_versions(l);
+  sensitivity_track_first_values(l);
   lower_wake(l);
   for (process_sort sort = 0; sort < SORT_COUNT; sort++)
     arrfree(sorted[sort]);

@@ -11,10 +11,6 @@ void process_lower_all(lowering *l, ast **processes);
  * `trigger` is 1. */
 void process_commit(lowering *l, node_id trigger);
 
-/* For REGION_ACTIVE: whether it is time zero, or a variable that the process reads and does not
- * write has changed. */
-node_id process_inputs_changed(lowering *l, const ast *process);
-
 /* Starts a region: its first process sees no other's blocking assignments. */
 void process_forget_earlier(lowering *l);
 

@@ -32,7 +32,7 @@ static bool passes_seed(lowering *l, const ast *a, const caller *callers) {
 
 /* NULL in an event expression, which belongs to no process. */
 static const ast *process_at_hand(const lowering *l) {
-  return l->run->process;
+  return l->run->mode == MODE_PROCEDURE ? l->procedure : l->run->process;
 }
 
 static bool has_generator(lowering *l, const ast *process) {

@@ -1,27 +1,10 @@
 /* Sorts the processes. */
 #include "sim/frontend/sort.h"
 
+#include "sim/frontend/level.h"
 #include "sim/frontend/thread.h"
-
-static void add_uses(lowering *l, const ast *a, use **uses, bool nonblocking) {
-  const variable *v = a->kind == AST_VARREF ? variable_under(l, a) : NULL;
-  if (v) {
-    uint32_t flags = hmget(*uses, v->index);
-    if (ast_has(a, FLAG_READ))
-      flags |= flags & USE_WRITTEN ? USE_READ : USE_READ | USE_EXPOSED;
-    if (ast_has(a, FLAG_WRITTEN))
-      flags |= nonblocking ? USE_WRITTEN : USE_WRITTEN | USE_BLOCKING;
-    hmput(*uses, v->index, flags);
-  }
-  ast_each_child (child, a)
-    add_uses(l, child, uses, nonblocking || (a->kind == AST_ASSIGNDLY && child->slot == SLOT_lhsp));
-}
-
-use *find_uses(lowering *l, const ast *a) {
-  use *uses = NULL;
-  add_uses(l, a, &uses, false);
-  return uses;
-}
+#include "sim/frontend/uses.h"
+#include "sim/frontend/zero_delay.h"
 
 static bool has_delayed_net(lowering *l, const ast *target) {
   if (target && target->kind == AST_CONCAT)
@@ -43,58 +26,11 @@ bool wire_is_delayed(lowering *l, const ast *s) {
   return s->kind == AST_ASSIGNW && (ast_child(s, SLOT_timingControlp) || net_delay(l, s));
 }
 
-static bool is_impure(const ast *a) {
-  switch (a->kind) {
-  case AST_ASSIGNDLY ... AST_DEASSIGN:
-  case AST_DISPLAY:
-  case AST_STOP:
-  case AST_FINISH:
-  case AST_FIREEVENT:
-  case AST_RAND:
-  case AST_URANDOMRANGE:
-  case AST_CMETHODHARD:
-    return true;
-  default:
-    ast_each_child (child, a)
-      if (is_impure(child))
-        return true;
-    return false;
-  }
-}
-
-/* `always @(a or b)` is combinational if it lists all that it reads, and does nothing else. */
-static bool lists_its_inputs(lowering *l, const ast *process, const ast *sensitivity) {
-  ast_each (item, sensitivity, SLOT_sensesp)
-    if (!ast_text_is(item, FIELD_edgeType, "CHANGED") || ast_child(item, SLOT_condp))
-      return false;
-  use *listed = find_uses(l, sensitivity);
-  use *uses = find_uses(l, process);
-  bool complete = !is_impure(process);
-  for (ptrdiff_t i = 0; i < hmlen(uses); i++) {
-    const variable *v = l->variables[uses[i].key];
-    complete &= !(uses[i].value & USE_EXPOSED) || hmgeti(listed, v->index) >= 0 ||
-                ast_child(v->declaration, SLOT_valuep);
-  }
-  hmfree(listed);
-  hmfree(uses);
-  return complete;
-}
-
 static bool waits_for_event(lowering *l, const ast *sensitivity) {
   ast_each (item, sensitivity, SLOT_sensesp)
     if (lowering_type(l, ast_child(item, SLOT_sensp))->kind == TYPE_EVENT)
       return true;
   return false;
-}
-
-/* These change something each time that they run, so they cannot be plain logic. */
-static bool counts_its_runs(const ast *a) {
-  bool counts = a->kind == AST_RAND || a->kind == AST_URANDOMRANGE || a->kind == AST_FIREEVENT ||
-                a->kind == AST_FOPEN || (a->kind >= AST_ASSIGNFORCE && a->kind <= AST_DEASSIGN) ||
-                (a->kind == AST_ASSIGNDLY && ast_child(a, SLOT_timingControlp));
-  ast_each_child (child, a)
-    counts = counts || counts_its_runs(child);
-  return counts;
 }
 
 static process_sort sort_always(lowering *l, const ast *process) {
@@ -104,9 +40,7 @@ static process_sort sort_always(lowering *l, const ast *process) {
       return SORT_DELAYED_WIRE;
   if (thread_needed(process) || waits_for_event(l, sensitivity))
     return SORT_THREAD;
-  if (!sensitivity)
-    return counts_its_runs(process) ? SORT_THREAD : SORT_LOGIC;
-  return lists_its_inputs(l, process, sensitivity) ? SORT_LOGIC : SORT_TRIGGERED;
+  return level_is_sensitive(process) ? SORT_LOGIC : SORT_TRIGGERED;
 }
 
 /* It has the place of its assignment, and not that of a keyword. */
@@ -195,12 +129,7 @@ static bool *find_sensed(lowering *l, ast **sorted[SORT_COUNT]) {
 static void promote_writers(lowering *l, ast **sorted[SORT_COUNT], const bool *marked) {
   ast **kept = NULL;
   array_each (p, sorted[SORT_TRIGGERED]) {
-    use *uses = find_uses(l, *p);
-    bool promoted = false;
-    for (ptrdiff_t i = 0; i < hmlen(uses); i++)
-      promoted |= uses[i].value & USE_BLOCKING && marked[uses[i].key];
-    hmfree(uses);
-    if (promoted)
+    if (uses_any(l, *p, marked, USE_BLOCKING))
       arrput(sorted[SORT_THREAD], *p);
     else
       arrput(kept, *p);
@@ -246,9 +175,11 @@ void sort_processes(lowering *l, ast **processes, ast **sorted[SORT_COUNT]) {
     else if (ast_child(*p, SLOT_stmtsp))
       arrput(sorted[sort], *p);
   }
+  level_sort(l, sorted);
   /* A block that makes a clock with `=` must act before the non-blocking updates of the same edge,
    * so that what the new clock triggers still sees the old values. */
   promote_writers(l, sorted, find_sensed(l, sorted));
   /* Nor may a block overwrite what its own edge has set off. */
   promote_writers(l, sorted, find_pulsing(l, sorted));
+  zero_delay_sort(l, sorted);
 }

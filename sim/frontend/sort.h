@@ -22,20 +22,6 @@ typedef enum {
 /* Appends each process to the stb_ds array of its sort. */
 void sort_processes(lowering *l, ast **processes, ast **sorted[SORT_COUNT]);
 
-enum {
-  USE_READ = 1,
-  USE_WRITTEN = 2,
-  USE_EXPOSED = 4,  /* read before it was written */
-  USE_BLOCKING = 8, /* written other than by `<=` */
-};
-
-/* An stb_ds map from a variable's index to how it is used. */
-typedef struct {
-  uint32_t key;
-  uint32_t value;
-} use;
-use *find_uses(lowering *l, const ast *a);
-
 /* The DELAY of the net that a continuous assignment drives, or NULL. */
 ast *net_delay(lowering *l, const ast *s);
 

@@ -1,6 +1,7 @@
 /* Statements: the dispatch, conditions, jumps and calls. */
 #include "sim/frontend/assign.h"
 #include "sim/frontend/cover.h"
+#include "sim/frontend/postponed.h"
 #include "sim/frontend/routine.h"
 #include "sim/frontend/thread.h"
 
@@ -89,6 +90,12 @@ void execute(lowering *l, ast *s) {
   case AST_RELEASE:
   case AST_DEASSIGN:
     execute_force(l, s);
+    break;
+  case AST_POSTPONE:
+    postponed_call(l, s);
+    break;
+  case AST_ACTION:
+    execute_action(l, s);
     break;
   case AST_COVERINC:
     cover_execute(l, s);

@@ -5,6 +5,7 @@
 #include "sim/frontend/edge.h"
 #include "sim/frontend/fork.h"
 #include "sim/frontend/process.h"
+#include "sim/frontend/sensitivity.h"
 
 enum {
   LOOP_SETTLE_LIMIT = 1 << 22, /* each round of a loop applies the region once */
@@ -28,11 +29,11 @@ bool thread_needed(const ast *a) {
   return false;
 }
 
-/* Gives a point to each wait, each loop and each $finish in a fork, and flags the nodes in which
+/* Gives a point to each wait, each loop and each $finish, and flags the nodes in which
  * the thread can stop. */
 static bool mark_waits(ast *a, uint32_t *points) {
   bool waits = is_wait(a) || ast_has(a, FLAG_ITERATES);
-  if (waits || a->kind == AST_LOOP || a->kind == AST_FINISHFORK)
+  if (waits || a->kind == AST_LOOP || a->kind == AST_FINISHFORK || a->kind == AST_FINISH)
     a->mark = (*points)++;
   ast_each_child (child, a)
     if (child->slot != SLOT_timingControlp && child->slot != SLOT_forksp)
@@ -75,8 +76,8 @@ thread *machine_create(lowering *l, thread shape, bool repeated) {
   return t;
 }
 
-void thread_add_started(lowering *l, ast *process, node_id start) {
-  thread_add(l, process, NULL);
+void thread_add_started(lowering *l, ast *process, ast *first, node_id start) {
+  thread_add(l, process, first);
   arrlast(l->threads)->start = start;
 }
 
@@ -145,29 +146,13 @@ void thread_suspend_at_head(lowering *l, ast *loop) {
   machine_suspend(l, loop->mark);
 }
 
-void thread_note_finish(lowering *l, const ast *s) {
-  thread *t = l->run->thread;
-  if (t && t->fork && s->kind == AST_FINISHFORK)
-    machine_suspend(l, s->mark); /* nothing resumes there */
-  if (!t || !t->repeats)
-    return;
-  if (!t->finished)
-    t->finished = variable_create(l, "$finished", 1, t->process);
-  write_variable(l, t->finished, l->one);
+void thread_stop(lowering *l, const ast *s) {
+  machine_suspend(l, l->run->thread->fork ? s->mark : POINT_IDLE); /* nothing resumes there */
 }
 
 static void run_statements(lowering *l, const thread *t) {
   for (ast *s = first_statement(l, t); s; s = ast_next(s))
     execute(l, s);
-  const piece *finished =
-      t->finished ? pieces_find(store_pieces(l->run->path.store, t->finished, LAYER_BLOCKING), 0, 1)
-                  : NULL;
-  if (finished) {
-    branch b = branch_begin(l, finished->enable);
-    machine_suspend(l, POINT_IDLE);
-    branch_else(l, &b);
-    branch_end(l, &b);
-  }
 }
 
 /* `start` is when an always block with a sensitivity runs, and NO_NODE for any other thread. */
@@ -192,8 +177,7 @@ static node_id start_condition(lowering *l, const thread *t) {
                   (!thread_needed(t->process) || !ast_text_is(t->process, FIELD_keyword, "always"));
   if (t->start || !t->repeats || !(sensitivity || implicit))
     return t->start;
-  return implicit ? process_inputs_changed(l, t->process)
-                  : edge_any(l, sensitivity, REGION_ACTIVE, true);
+  return sensitivity_trigger(l, t->process, REGION_ACTIVE);
 }
 
 /* A delay always ends, and a join waits for branches that name their own places. */
@@ -224,8 +208,10 @@ static node_id lower_thread(lowering *l, thread *t) {
     done = !run.retry;
     array_each (w, done ? t->watches : NULL)
       variable_drive(l, w->before, DRIVER_ACTIVE, w->waiting, w->value);
-    if (done)
+    if (done) {
       process_commit(l, t->resumes);
+      sensitivity_note_own_changes(l, t->resumes);
+    }
     arrfree(t->suspended);
     arrfree(t->watches);
     execution_end(l);

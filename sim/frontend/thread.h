@@ -10,8 +10,8 @@ bool thread_needed(const ast *a);
 /* Adds an initial block from the statement `first` on, or if that is NULL a whole always block. */
 void thread_add(lowering *l, ast *process, ast *first);
 
-/* Adds an always block that runs when `start` is 1, whatever its sensitivity. */
-void thread_add_started(lowering *l, ast *process, node_id start);
+/* The same, of a block that starts when `start` is 1, whatever its sensitivity. */
+void thread_add_started(lowering *l, ast *process, ast *first, node_id start);
 void thread_lower_all(lowering *l);
 
 /* Delays, event controls, wait, fork and `->`. */
@@ -22,9 +22,8 @@ void thread_execute_timed_assignment(lowering *l, ast *s);
 bool is_disable(lowering *l, const ast *call);
 void execute_disable(lowering *l, ast *call);
 
-/* An always block that has called $finish does not start again. A branch of a fork stops at its
- * $finish, and never joins. */
-void thread_note_finish(lowering *l, const ast *s);
+/* Ends the thread at this $finish. A branch of a fork never joins. */
+void thread_stop(lowering *l, const ast *s);
 
 /* Runs the inlined calls of an expression or a simple statement, ahead of it. */
 void thread_hoist(lowering *l, ast *a);
@@ -37,6 +36,10 @@ void thread_suspend_at_head(lowering *l, ast *loop);
 /* If the statements from `first` only make a clock, drives it as a generated input. `repeats` says
  * that they are an always block's. */
 bool lower_clock_generator(lowering *l, ast *first, bool repeats);
+
+/* Verilator puts such a delay into each branch of a join_none, to let the parent go first. What
+ * comes before it copies the parent's automatic variables. */
+bool delay_only_yields(lowering *l, const ast *s);
 
 uint64_t ticks_per_unit(const lowering *l, int unit);
 

@@ -8,6 +8,12 @@
 #include "sim/frontend/source.h"
 #include "sim/frontend/thread.h"
 
+bool delay_only_yields(lowering *l, const ast *s) {
+  const ast *length = s->kind == AST_DELAY ? ast_child(s, SLOT_lhsp) : NULL;
+  return length && length->kind == AST_CONST && lowering_type(l, length)->width == 64 &&
+         netlist_is_ones(l->draft, constant_value(l, length));
+}
+
 uint64_t ticks_per_unit(const lowering *l, int unit) {
   uint64_t ticks = 1;
   for (int i = l->draft->time_precision; i < unit; i++)
@@ -53,7 +59,7 @@ node_id evaluate_sampled(lowering *l, ast *a) {
   node_id value = settled_value(l, ast_child(a, SLOT_exprp));
   /* A final block belongs to the last point of time, whereas set-up comes before the first. */
   bool unchanged = l->run->mode == MODE_PROCEDURE ? !l->in_final : runs_first(l, l->run->process);
-  if (is_constant(l, value) || unchanged)
+  if (is_constant(l, value) || unchanged || l->unsampled)
     return value;
   bool first = !variable_has_global(l, GLOBAL_SAMPLE_TIME);
   variable *stamp = variable_global(l, GLOBAL_SAMPLE_TIME);

@@ -78,7 +78,7 @@ uint32_t ast_count(const ast *a, ast_slot slot) {
 
 const char *ast_kind_name(const ast *a) {
 #define X(name) [AST_##name] = #name,
-  static const char *const names[] = {TREE_KINDS(X)};
+  static const char *const names[] = {TREE_KINDS(X) TREE_RESTORED_KINDS(X)};
 #undef X
   return a->kind == AST_UNKNOWN ? ast_text(a, FIELD_TYPE) : names[a->kind];
 }

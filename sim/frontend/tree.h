@@ -10,7 +10,7 @@
 enum { TREE_MAX_DEPTH = 100000, TREE_ID_PAGE = 4096 };
 
 #define X(name) AST_##name,
-typedef enum { AST_UNKNOWN, TREE_KINDS(X) AST_KIND_COUNT } ast_kind;
+typedef enum { AST_UNKNOWN, TREE_KINDS(X) TREE_RESTORED_KINDS(X) AST_KIND_COUNT } ast_kind;
 #undef X
 #define X(name) SLOT_##name,
 typedef enum { SLOT_UNKNOWN, TREE_SLOTS(X) } ast_slot;
@@ -30,6 +30,8 @@ typedef enum {
   FLAG_WAITS,    /* set by the lowering: a process can be suspended inside it */
   FLAG_AHEAD,    /* set by the lowering: it has run ahead of its statement, and left its value */
   FLAG_YIELDS,   /* set by the lowering: a delay that only lets a fork's parent go first */
+  FLAG_REPEATS,  /* set by the lowering: an action that one edge may set off several times */
+  FLAG_WAKES,    /* set by the lowering: a block that runs only for a change, even at time zero */
   FLAG_ITERATES, /* set by the lowering: a loop that goes round at run time, or a routine */
   TREE_FLAGS(X)
 } ast_flag;
@@ -39,7 +41,8 @@ typedef struct ast {
   struct ast *child, *next; /* the children of one slot lie together */
   struct ast_attribute *attributes;
   const char *name;
-  uint32_t id, type_id, variable_id; /* addresses: of this node, its type and its VARSCOPE */
+  uint32_t id, type_id, variable_id; /* addresses: of this node, its type and its VARSCOPE, or its
+                                        VAR in a tree that has no scopes */
   uint32_t flags;
   uint32_t line, last_line;
   uint32_t mark; /* the lowering's own */
@@ -60,6 +63,8 @@ typedef struct {
   tree_file *files;               /* stb_ds, by ast.file */
   struct delay_unit *delay_units; /* see dump.h */
   bool units_differ;              /* among the modules, as the sources show */
+  bool is_marked;                 /* it comes from rewritten sources: see rewrite/rewrite.h */
+  location specify_delay;         /* the first, if its file is not NULL */
 } tree;
 
 /* `meta_path` names the files. If it is NULL, places have none. Call tree_free either way. */

@@ -49,6 +49,9 @@
   /* coverage */ \
   X(COVERINC) X(COVERTOGGLE) X(COVEROTHERDECL) X(COVERTOGGLEDECL)
 
+/* Those that restore.c makes, and that no JSON holds. */
+#define TREE_RESTORED_KINDS(X) X(INDEX) X(CUTINDEX) X(POSTPONE) X(ACTION) X(DISABLING)
+
 /* The lists of children. */
 #define TREE_SLOTS(X) \
   X(modulesp) X(miscsp) X(stmtsp) X(scopep) X(varsp) X(blocksp) X(valuep) X(sentreep) X(sensesp) \
@@ -57,14 +60,14 @@
   X(resultp) X(fmtp) X(filep) X(scopeNamep) X(filenamep) X(modep) X(memp) X(timingControlp) \
   X(forksp) X(operandp) X(membersp) X(initsp) X(defaultp) X(nodesp) X(argsp) X(pinsp) X(seedp) \
   X(searchp) X(outp) X(boundp) X(unitsp) X(precisionp) X(suffixp) X(widthp) X(keyp) X(withp) \
-  X(delayp) X(incp) X(origp)
+  X(delayp) X(incp) X(origp) X(passsp) X(failsp)
 
 /* Fields that hold text, a number or the address of a node. */
 #define TREE_FIELDS(X) \
   X(keyword) X(kwd) X(edgeType) X(displayType) X(joinType) X(direction) X(varType) X(lifetime) \
   X(range) X(declRange) X(widthConst) X(formatAttr) X(timeunit) X(timeprecision) X(text) \
   X(scopeAttr) X(initList) X(varp) X(scopep) X(refDTypep) X(keyDTypep) X(blockp) X(funcp) \
-  X(declp) X(page) X(linescov) X(ctlType) X(verilogName)
+  X(declp) X(page) X(linescov) X(ctlType) X(verilogName) X(declElWidth) X(modp) X(taskp) X(modVarp)
 
 /* Fields that are true where they appear. */
 #define TREE_FLAGS(X) \

@@ -141,7 +141,7 @@ static int on_text(void *context, const char *text, size_t length) {
     a->type_id = tree_parse_id(text, length);
     break;
   case KEY_SCOPE:
-    a->variable_id = tree_parse_id(text, length);
+    a->variable_id = tree_parse_id(text, length) ?: a->variable_id;
     break;
   case KEY_ACCESS:
     ast_set(a, FLAG_WRITTEN, memchr(text, 'W', length) != NULL);
@@ -150,6 +150,8 @@ static int on_text(void *context, const char *text, size_t length) {
   default:
     if (r->key.field && a->kind != AST_VARREF)
       ast_add_attribute(r->tree, a, r->key.field, text, length);
+    else if (r->key.field == FIELD_varp && !a->variable_id)
+      a->variable_id = tree_parse_id(text, length);
   }
   return 1;
 }

@@ -271,6 +271,7 @@ variable *variable_global(lowering *l, global_name name) {
   } globals[] = {
       [GLOBAL_STARTED] = {"$started", 1},
       [GLOBAL_RESUMED] = {"$resumed", 1},
+      [GLOBAL_TIME_ZERO] = {"$time_zero", 1},
       [GLOBAL_FAILED] = {"$failed", 1},
       [GLOBAL_FINISHED] = {"$finished", 1},
       [GLOBAL_FAILING] = {"$failing", 1},
@@ -286,6 +287,11 @@ variable *variable_global(lowering *l, global_name name) {
       [GLOBAL_TIME_SUFFIX] = {"$timeformat.suffix", 256},
       [GLOBAL_TIME_WIDTH] = {"$timeformat.width", 32},
       [GLOBAL_FILE_COUNT] = {"$files", 32},
+      [GLOBAL_STROBE_HEAD] = {"$strobe.head", 10},
+      [GLOBAL_STROBE_TAIL] = {"$strobe.tail", 10},
+      [GLOBAL_MONITOR] = {"$monitor", 16},
+      [GLOBAL_MONITOR_OFF] = {"$monitor.off", 1},
+      [GLOBAL_MONITOR_CALLED] = {"$monitor.called", 1},
       [GLOBAL_ASSERT_FLAGS] = {"$assert.flags", 5 * 24},
       [GLOBAL_ASSERT_KILLS] = {"$assert.kills", 8 * 24},
   };

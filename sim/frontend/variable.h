@@ -39,6 +39,7 @@ variable *variable_for_site(lowering *l, const ast *at, uint32_t part, const cha
 typedef enum {
   GLOBAL_STARTED,      /* 0 until the first REGION_NBA */
   GLOBAL_RESUMED,      /* 0 until the first REGION_ACTIVE */
+  GLOBAL_TIME_ZERO,    /* declared as 0, and 1 from time zero on */
   GLOBAL_FAILED,       /* a combinational process has failed the lane */
   GLOBAL_FINISHED,     /* or finished it */
   GLOBAL_FAILING,      /* one would fail it now */
@@ -54,6 +55,11 @@ typedef enum {
   GLOBAL_TIME_SUFFIX,
   GLOBAL_TIME_WIDTH,
   GLOBAL_FILE_COUNT,
+  GLOBAL_STROBE_HEAD, /* see postponed.c */
+  GLOBAL_STROBE_TAIL,
+  GLOBAL_MONITOR,
+  GLOBAL_MONITOR_OFF,
+  GLOBAL_MONITOR_CALLED,
   GLOBAL_ASSERT_FLAGS, /* see assertion.c */
   GLOBAL_ASSERT_KILLS,
 } global_name;

@@ -8,6 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "sim/base/file.h"
 #include "sim/base/path.h"
 #include "sim/base/process.h"
 
@@ -140,56 +141,71 @@ static bool report_failure(const process_result *result, bool counts_covers, tar
   return error_set(error, TARO_BAD_INPUT, "Verilator cannot read the sources:%s", text);
 }
 
-bool verilator_elaborate(arena *a, const frontend_request *request, const char **words,
-                         const char *scratch, bool dumps, verilator_output *output,
-                         taro_error *error) {
-  /* A vector that Verilator splits would lose its name and its range. */
-  static const char *const flags[] = {
-      "--json-only", "--flatten", "-fno-var-split", "--timing",          "--assert",     "--quiet",
-      "-Wno-fatal",  "-Wno-lint", "-Wno-style",     "-Wno-TIMESCALEMOD", "-Wno-ZERODLY", "--Mdir"};
-  static const char *const dump_flags[] = {"--dump-tree-addrids",
-                                           "--dumpi-V3Global",
-                                           "1",
-                                           "--dumpi-V3LinkLevel",
-                                           "3",
-                                           "--dumpi-Verilator",
-                                           "3"};
-  const char *verilator = frontend_find_verilator(a, request->any_version, error);
-  if (!verilator)
+static void add_flags(arena *a, const char ***argv, const char *flags) {
+  char *rest = arena_strdup(a, flags);
+  for (char *flag; (flag = strsep(&rest, " "));)
+    arrput(*argv, flag);
+}
+
+/* Returns whether the words ask for `cover` statements to be counted. */
+static bool add_command(arena *a, const verilator_job *job, const char *folder, const char ***argv) {
+  static const char *const stage_flags[] = {
+      [STAGE_PREPROCESSED] = "-E --preproc-resolve",
+      [STAGE_SIZED] = "--json-only --debug-exit-elab",
+      [STAGE_FLAT] = "--json-only --flatten",
+      [STAGE_FLAT_DUMPED] = "--json-only --flatten --dump-tree-addrids --dumpi-V3Global 1 "
+                            "--dumpi-V3LinkLevel 3 --dumpi-Verilator 3",
+  };
+  arrput(*argv, job->verilator);
+  add_flags(a, argv, stage_flags[job->stage]);
+  /* A vector that Verilator splits would lose its name and its range, and a name of 128 characters
+   * would become a hash. */
+  add_flags(a, argv,
+            "-fno-var-split --comp-limit-syms 0 --timing --assert --quiet -Wno-fatal -Wno-lint "
+            "-Wno-style -Wno-TIMESCALEMOD -Wno-ZERODLY --prefix Vtop --Mdir");
+  arrput(*argv, folder);
+  bool counts_covers = false;
+  array_each (word, job->words) {
+    counts_covers |= !strcmp(*word, "--coverage-user") || !strcmp(*word, "--coverage");
+    if (strncmp(*word, "--coverage", strlen("--coverage")) == 0) /* see cover.c */
+      add_flags(a, argv, "--trace-coverage --trace-vcd");
+    arrput(*argv, *word);
+  }
+  if (job->stage == STAGE_SIZED) /* see rewrite/indices.c */
+    add_flags(a, argv, "-Wwarn-SELRANGE -Wno-fatal");
+  return counts_covers;
+}
+
+bool verilator_run(arena *a, const verilator_job *job, verilator_output *output,
+                   taro_error *error) {
+  const char *folder = arena_printf(a, "%s/stage%d", job->scratch, job->stage);
+  const char *text = arena_printf(a, "%s/preprocessed.sv", job->scratch);
+  if (!file_make_folder(folder, 0700, error))
     return false;
   const char **argv = NULL;
-  arrput(argv, verilator);
-  for (size_t i = 0; i < sizeof flags / sizeof *flags; i++)
-    arrput(argv, flags[i]);
-  arrput(argv, scratch);
-  for (size_t i = 0; dumps && i < sizeof dump_flags / sizeof *dump_flags; i++)
-    arrput(argv, dump_flags[i]);
-  bool counts_covers = false;
-  array_each (word, words) {
-    counts_covers |= !strcmp(*word, "--coverage-user") || !strcmp(*word, "--coverage");
-    if (strncmp(*word, "--coverage", strlen("--coverage")) == 0) { /* see cover.c */
-      arrput(argv, "--trace-coverage");
-      arrput(argv, "--trace-vcd");
-    }
-    arrput(argv, *word);
+  /* The text comes on standard output, and must not be mixed with the warnings. */
+  if (job->stage == STAGE_PREPROCESSED) {
+    add_flags(a, &argv, "/bin/sh -c");
+    arrput(argv, "exec \"$@\" >\"$0\"");
+    arrput(argv, text);
   }
+  bool counts_covers = add_command(a, job, folder, &argv);
   arrput(argv, NULL);
   process_result result;
-  bool ran = process_run(a, argv, NULL, &result, error);
+  bool ran = process_run(a, argv, job->folder, &result, error);
   arrfree(argv);
   if (!ran || result.status != 0)
     return ran && report_failure(&result, counts_covers, error);
-  const char *meta = find_output(a, scratch, "V*.tree.meta.json");
-  if (!meta)
+  *output = (verilator_output){.tree = text, .warnings = result.output};
+  if (job->stage == STAGE_PREPROCESSED)
+    return true;
+  output->tree = arena_printf(a, "%s/Vtop.tree.json", folder);
+  if (job->stage != STAGE_SIZED)
+    output->meta = arena_printf(a, "%s/Vtop.tree.meta.json", folder);
+  if (access(output->tree, F_OK) != 0)
     return error_set(error, TARO_BAD_INPUT,
                      "Verilator has written no tree; an option may have told it not to");
-  int stem = (int)(strlen(meta) - strlen(".tree.meta.json"));
-  const char *top = basename(meta) + 1;
-  *output = (verilator_output){.top = arena_copy(a, top, (size_t)(meta + stem - top)),
-                               .tree = arena_printf(a, "%.*s.tree.json", stem, meta),
-                               .meta = meta,
-                               .early_dump = find_output(a, scratch, "*_cellsort.tree"),
-                               .final_dump = find_output(a, scratch, "*_final.tree"),
-                               .warnings = result.output};
+  output->early_dump = find_output(a, folder, "*_cellsort.tree");
+  output->final_dump = find_output(a, folder, "*_final.tree");
   return true;
 }

@@ -4,19 +4,29 @@
 
 #include "sim/frontend/frontend.h"
 
-/* The request's words with file lists expanded and build-only flags dropped, as an stb_ds array. */
-bool verilator_expand_arguments(arena *a, const frontend_request *request, const char ***words,
-                                taro_error *error);
+/* How far Verilator takes the sources. */
+typedef enum {
+  STAGE_PREPROCESSED, /* to one text, with the libraries that they use */
+  STAGE_SIZED,        /* to a tree with parameters and widths resolved */
+  STAGE_FLAT,         /* to the tree that the lowering reads */
+  STAGE_FLAT_DUMPED,  /* the same, and the text dumps of dump.h */
+} verilator_stage;
+
+typedef struct {
+  const char *verilator;
+  verilator_stage stage;
+  const char **words;  /* stb_ds */
+  const char *folder;  /* where it runs, or NULL for the working folder */
+  const char *scratch; /* for its output */
+} verilator_job;
 
 /* Where a run has left its files. */
 typedef struct {
-  const char *top, *tree, *meta, *warnings;
-  const char *early_dump, *final_dump; /* NULL unless they were asked for */
+  const char *warnings;
+  const char *tree; /* or the preprocessed text */
+  const char *meta, *early_dump, *final_dump; /* NULL where the stage has none */
 } verilator_output;
 
-/* Elaborates the sources, into the empty folder `scratch`. */
-bool verilator_elaborate(arena *a, const frontend_request *request, const char **words,
-                         const char *scratch, bool dumps, verilator_output *output,
-                         taro_error *error);
+bool verilator_run(arena *a, const verilator_job *job, verilator_output *output, taro_error *error);
 
 #endif

@@ -67,7 +67,7 @@ static void wait_for_event(lowering *l, const ast *sensitivity, uint32_t point) 
     const ast *signal = ast_child(item, SLOT_sensp);
     occurs = either(l, occurs,
                     signal && is_own_doing(l, signal) ? watch_item(l, item, point)
-                                                      : edge_item(l, item, REGION_ACTIVE, false));
+                                                      : edge_item(l, item, REGION_ACTIVE));
   }
   machine_suspend(l, point);
   l->run->path = machine_resume(l, point, occurs, true);
@@ -129,15 +129,19 @@ void thread_execute_timed_assignment(lowering *l, ast *s) {
     return;
   }
   variable *kept = variable_for_site(l, s, 0, "$kept", width_of(l, target));
-  if (is_reached(l))
-    write_variable(l, kept, evaluate_as(l, ast_child(s, SLOT_rhsp), lowering_type(l, target)));
+  variable *floats = variable_for_site(l, s, 1, "$kept.floats", width_of(l, target));
+  if (is_reached(l)) {
+    driven_value driven = evaluate_driven(l, target, ast_child(s, SLOT_rhsp));
+    write_variable(l, kept, driven.value);
+    write_variable(l, floats, driven.floats ?: l->zero);
+  }
   if (control->kind == AST_DELAY)
     wait_for_delay(l, control, s->mark);
   else
     wait_for_event(l, control->kind == AST_SENTREE ? control : ast_child(control, SLOT_sentreep),
                    s->mark);
   if (is_reached(l))
-    assign_value(l, target, read_variable(l, kept));
+    assign_driven(l, target, (driven_value){read_variable(l, kept), read_variable(l, floats)});
 }
 
 static void run_routine(lowering *l, ast *a) {

@@ -6,7 +6,6 @@
 #include "sim/fusion/steer.h"
 #include "sim/netlist/cone.h"
 #include "sim/netlist/demand.h"
-#include "sim/netlist/known.h"
 #include "sim/run/names.h"
 
 typedef struct hang_message {
@@ -28,45 +27,6 @@ static bool calls_finish(const taro_sim *sim) {
              (e->kind == EFFECT_FINISH || (stop_passes && effect_is_stop(e)));
   arena_free(&scratch);
   return calls;
-}
-
-/* Finds the state and the value that a wait's node tests for. */
-static bool find_place(const netlist *n, node_id waiting, uint32_t *index, uint64_t *value) {
-  const node *x = &n->nodes[waiting];
-  bool swapped = netlist_constant(n, x->args[0]) != NULL;
-  const uint32_t *constant = x->op == OP_EQ ? netlist_constant(n, x->args[!swapped]) : NULL;
-  const node *tested = constant || x->op == OP_NOT ? &n->nodes[x->args[swapped]] : x;
-  *index = tested->index;
-  *value = constant ? *constant : x->op != OP_NOT;
-  return tested->op == OP_STATE && tested->width <= 32;
-}
-
-static bool is_dead_end(const netlist *n, const wait_point *wait, known_bits *known) {
-  uint32_t index = 0;
-  uint64_t value = 0;
-  if (!find_place(n, wait->waiting, &index, &value))
-    return false;
-  for (node_id id = 1; id < array_count(n->nodes); id++) {
-    const node *x = &n->nodes[id];
-    known[id] = x->op == OP_STATE && x->index == index ? (known_bits){value, value}
-                                                       : known_derive(n, x, known);
-  }
-  array_each (u, n->updates)
-    if (u->state == index && known[u->enable].may)
-      return false;
-  return true;
-}
-
-/* If nothing ever sets `done`, the netlist of `wait (done); $finish;` has no $finish. That is the
- * plainest of hangs, so a wait that nothing can end stands in for what may have followed it. */
-static bool has_dead_end(const netlist *n) {
-  arena scratch = {0};
-  known_bits *known = arena_new(&scratch, known_bits, n->waits ? array_count(n->nodes) : 0);
-  bool has = false;
-  array_each (wait, n->waits)
-    has = has || is_dead_end(n, wait, known);
-  arena_free(&scratch);
-  return has;
 }
 
 static void expose_places(taro_sim *sim) {
@@ -99,7 +59,7 @@ static limit_rule choose_rule(const taro_sim *sim) {
 
 void hangs_bind(taro_sim *sim) {
   sim->hangs = (hang_watch){.lock = PTHREAD_MUTEX_INITIALIZER};
-  sim->hangs.can_finish = calls_finish(sim) || has_dead_end(sim->design->netlist);
+  sim->hangs.can_finish = calls_finish(sim);
   sim->hangs.rule = choose_rule(sim);
   bool may_fail = sim->hangs.rule != LIMIT_SETTLED ||
                   (sim->hangs.can_finish && !sim->main.binding.clock_count && !sim->recordings);

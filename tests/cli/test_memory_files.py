@@ -93,9 +93,15 @@ class WrittenFiles(Design):
             self.fails("$writememh(s, a); #1 $readmemh(t, b);", backend)
             self.fails("#1 $writememh(s, a); $readmemh(t, b);", backend)
 
+    def test_a_file_from_fopen_fails(self):
+        for start in ["", "x <= 1;", "#1"]:
+            self.fails(f'{start} fd = $fopen(s, "w"); $fclose(fd); $readmemh("m.hex", b);')
+            self.fails(f"{start} fd = $fopen(t); $readmemh(s, b);")
+
     def test_other_orders_and_other_files_are_read(self):
         for steps in [
             '$readmemh("m.hex", b); $writememh("m.hex", a);',
+            '#1 $readmemh("m.hex", b); $writememh("m.hex", a);',
             "$readmemh(s, b); #1 $writememh(t, a);",
             '$writememh("out/m.hex", a); $readmemh("m.hex", b);',
             '$writememh({"out/", s}, a); #1 $readmemh(t, b);',

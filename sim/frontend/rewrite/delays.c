@@ -1,0 +1,187 @@
+/* The rules for time. Verilator has one precision for the whole design, and ignores the delay of a
+ * UDP's instance. */
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "sim/frontend/rewrite/rules.h"
+#include "sim/frontend/source.h"
+
+/* Where the sources name no precision. */
+enum { NO_PRECISION = -100 };
+
+#define UNIT_STARTS "module macromodule interface program package checker"
+#define UNIT_ENDS "endmodule endinterface endprogram endpackage endchecker"
+
+/* `1ns` or `1 ns`, as a power of ten of a second. Moves `*t` past it. */
+static int take_time(const listing *s, token_id *t) {
+  token_id first = *t;
+  *t += listing_is(s, first + 1, "s ms us ns ps fs") ? 2 : 1;
+  char *text = arena_strdup(s->arena, listing_copy(s, first, *t - 1));
+  char *space = strchr(text, ' ');
+  memmove(space, space + 1, strlen(space));
+  return parse_time_unit(text);
+}
+
+/* By token: the precision that applies there. */
+static int8_t *find_precisions(rewriter *r) {
+  const listing *s = r->text;
+  int8_t *precisions = arena_new(r->arena, int8_t, array_count(s->tokens));
+  int outer = NO_PRECISION, inner = NO_PRECISION;
+  bool inside = false;
+  for (token_id t = 1; t + 4 < array_count(s->tokens); t++) {
+    token_id next = t + 1;
+    bool has_unit = listing_is(s, t, "`timescale timeunit");
+    if (has_unit)
+      take_time(s, &next);
+    if (has_unit ? listing_is(s, next++, "/") : listing_is(s, t, "timeprecision")) {
+      bool is_own = inside && !listing_is(s, t, "`timescale");
+      *(is_own ? &inner : &outer) = take_time(s, &next);
+    } else if (listing_is(s, t, UNIT_ENDS)) {
+      inside = false;
+    } else if (!inside && listing_is(s, t, UNIT_STARTS)) {
+      inside = true;
+      inner = outer;
+    }
+    for (; has_unit && t + 1 < next; t++)
+      precisions[t] = NO_PRECISION;
+    precisions[t] = (int8_t)(inside ? inner : NO_PRECISION);
+  }
+  return precisions;
+}
+
+/* "1ns" for -9. */
+static const char *time_text(arena *a, int unit) {
+  int prefix = (2 - unit) / 3;
+  return arena_printf(a, "%.*s%.*ss", 1 + unit + 3 * prefix, "100", prefix > 0, &" munpf"[prefix]);
+}
+
+/* The text around a length of time that rounds it to the module's precision. Both are empty where
+ * the design's own precision does that. */
+typedef struct {
+  const char *before, *after;
+} rounding;
+
+static rounding rounding_at(rewriter *r, const site *x, int precision) {
+  int unit = parse_time_unit(ast_text(x->module, FIELD_timeunit));
+  if (precision <= parse_time_unit(ast_text(r->tree->root, FIELD_timeprecision)) || precision > unit)
+    return (rounding){"", ""};
+  return (rounding){"($floor((", arena_printf(r->arena, ") * 1e%d + 0.5) / 1e%d)", unit - precision,
+                                               unit - precision)};
+}
+
+/* `#2.4`, `#pkg::T` or `#(rise, min:typ:max)`. */
+static void round_delay(rewriter *r, token_id hash, rounding how) {
+  listing *s = r->text;
+  if (!listing_is(s, hash + 1, "(")) {
+    token_id last = hash + 1;
+    while (listing_is(s, last + 1, ":: ."))
+      last += 2;
+    listing_insert_after(s, hash, how.before);
+    listing_insert_after(s, last, how.after);
+    return;
+  }
+  for (token_id t = hash + 1; t < s->tokens[hash + 1].partner;) {
+    listing_insert_after(s, t, how.before);
+    t = listing_seek(s, t + 1, ", )");
+    listing_insert_before(s, t, how.after);
+  }
+}
+
+/* IEEE 1800 rounds `0.5ps` itself, wherever it stands. */
+static void round_literal(rewriter *r, token_id t, int precision) {
+  char *suffix;
+  double value = strtod(listing_copy(r->text, t, t), &suffix);
+  if (precision == NO_PRECISION || !strstr(suffix, "s ") || strlen(suffix) > 3)
+    return;
+  int unit = parse_time_unit(arena_printf(r->arena, "1%s", suffix));
+  double steps = value * pow(10, unit - precision);
+  if (fabs(steps - round(steps)) > 1e-6 && rewriter_claim(r, t))
+    listing_replace(r->text, t, t,
+                    arena_printf(r->arena, "%.0f%s", round(steps),
+                                 time_text(r->arena, precision) + 1));
+}
+
+/* The names of a primitive's ports, after a comma each. The first is the output. */
+static const char *list_ports(const rewriter *r, token_id name, const char *before) {
+  const listing *s = r->text;
+  const char *list = "";
+  for (token_id t = name + 1; t < s->tokens[name + 1].partner;) {
+    token_id end = listing_seek(s, t + 1, "= , )");
+    if (t > name + 1)
+      list = arena_printf(r->arena, "%s, %s%s", list, before, listing_copy(s, end - 1, end - 1));
+    t = listing_seek(s, end, ", )");
+  }
+  return list;
+}
+
+/* `flip #4 u(y, a)` becomes an instance of a module that holds the UDP and a delayed assignment. */
+static void delay_primitive(rewriter *r, const site *x, token_id primitive, int precision) {
+  listing *s = r->text;
+  token_id type_name = x->token;
+  while (type_name > 1 && !(listing_is(s, type_name + 1, "#") || listing_is(s, type_name, ";")))
+    type_name = (listing_is(s, type_name, ") ]") ? s->tokens[type_name].partner : type_name) - 1;
+  const char *name = listing_copy(s, primitive, primitive);
+  if (strcmp(listing_copy(s, type_name, type_name), name) != 0 || !rewriter_claim(r, type_name))
+    return;
+  bool has_list = listing_is(s, type_name + 2, "(");
+  bool has_fall = has_list && listing_is(s, listing_seek(s, type_name + 3, ", )"), ",");
+  token_id t = has_list ? s->tokens[type_name + 2].partner : type_name + 2;
+  for (; !listing_is(s, t, ";") && t + 1 < array_count(s->tokens); t = listing_seek(s, t + 1, ", ;"))
+    if (listing_is(s, t + 1, "("))
+      listing_insert_after(s, t, arena_printf(r->arena, "taro$instance%u", t));
+  listing_replace(s, type_name, type_name, arena_printf(r->arena, "taro$delayed%u", type_name));
+
+  rounding how = rounding_at(r, x, precision);
+  const char *unit = ast_text(x->module, FIELD_timeunit);
+  const char *fall = has_fall ? arena_printf(r->arena, ", %sfall%s", how.before, how.after) : "";
+  listing_insert_after(
+      s, listing_seek(s, primitive, "endprimitive"),
+      arena_printf(r->arena,
+                   "module taro$delayed%u #(real rise = 0, fall = 0) (output wire taro$out%s); "
+                   "timeunit %s; wire taro$now; %s udp(taro$now%s); "
+                   "assign #(%srise%s%s) taro$out = taro$now; endmodule",
+                   type_name, list_ports(r, primitive, "input wire "), unit, name,
+                   list_ports(r, primitive, ""), how.before, how.after, fall));
+}
+
+static bool has_real_length(rewriter *r, const ast *delay) {
+  ast_each_child (length, delay)
+    if (length->slot != SLOT_stmtsp && rewriter_type(r, length)->kind == TYPE_REAL)
+      return true;
+  return false;
+}
+
+void rewrite_delays(rewriter *r) {
+  const int8_t *precisions = find_precisions(r);
+  array_each (x, r->sites) {
+    const ast *a = x->node;
+    const ast *inside = rewriter_is(a, "CELL") ? tree_follow(r->tree, a, FIELD_modp) : NULL;
+    if (!x->token)
+      continue;
+    if (rewriter_is(inside, "PRIMITIVE") && rewriter_token(r, inside))
+      delay_primitive(r, x, rewriter_token(r, inside), precisions[x->token]);
+    if (a->kind == AST_CONST && r->text->tokens[x->token].kind == TOKEN_NUMBER)
+      round_literal(r, x->token, precisions[x->token]);
+    if (a->kind != AST_DELAY || !listing_is(r->text, x->token, "#") || !has_real_length(r, a))
+      continue;
+    rounding how = rounding_at(r, x, precisions[x->token]);
+    if (*how.before && rewriter_claim(r, x->token))
+      round_delay(r, x->token, how);
+  }
+}
+
+location find_specify_delay(const rewriter *r) {
+  const listing *s = r->text;
+  token_id first = NO_TOKEN;
+  ast_each (module, r->tree->root, SLOT_modulesp) {
+    bool inside = false;
+    for (token_id t = module->kind == AST_MODULE ? rewriter_token(r, module) : NO_TOKEN;
+         t && t + 1 < array_count(s->tokens) && !listing_is(s, t, "endmodule"); t++) {
+      inside = listing_is(s, t, "specify") || (inside && !listing_is(s, t, "endspecify"));
+      if (inside && listing_is(s, t, "= *") && listing_is(s, t + 1, ">") && (!first || t < first))
+        first = t;
+    }
+  }
+  return first ? listing_locate(s, first) : (location){0};
+}

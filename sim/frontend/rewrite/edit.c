@@ -1,0 +1,103 @@
+/* Edits to a listing, and the text that Verilator then reads. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "sim/frontend/rewrite/listing.h"
+
+typedef struct edit {
+  uint32_t start, end; /* the bytes that it replaces */
+  uint32_t line;       /* of `end` */
+  uint64_t order;      /* among those with one start */
+  const char *text;
+} edit;
+
+/* At one place, what follows a token comes first, and what replaces the next comes last. */
+enum { AFTER_TOKEN, BEFORE_TOKEN, INSTEAD_OF_TOKEN };
+
+static void add_edit(listing *s, edit e, uint64_t rank) {
+  e.order = rank << 32 | array_count(s->edits);
+  arrput(s->edits, e);
+}
+
+void listing_insert_before(listing *s, token_id t, const char *text) {
+  const token *x = &s->tokens[t];
+  add_edit(s, (edit){x->start, x->start, x->line, .text = text}, BEFORE_TOKEN);
+}
+
+void listing_insert_after(listing *s, token_id t, const char *text) {
+  const token *x = &s->tokens[t];
+  add_edit(s, (edit){x->start + x->length, x->start + x->length, x->line, .text = text},
+           AFTER_TOKEN);
+}
+
+void listing_replace(listing *s, token_id first, token_id last, const char *text) {
+  const token *x = &s->tokens[last];
+  add_edit(s, (edit){s->tokens[first].start, x->start + x->length, x->line, .text = text},
+           INSTEAD_OF_TOKEN);
+}
+
+static int compare_edits(const void *left, const void *right) {
+  const edit *a = left, *b = right;
+  if (a->start != b->start)
+    return a->start < b->start ? -1 : 1;
+  return a->order < b->order ? -1 : 1;
+}
+
+/* Closes a stream from open_memstream, and moves its text into the arena. */
+static const char *take_text(arena *a, FILE *out, char **text) {
+  if (fclose(out) != 0)
+    memory_exhausted();
+  const char *copy = arena_strdup(a, *text);
+  free(*text);
+  return copy;
+}
+
+/* Starts a line at which the next byte has the place that `offset` has in the text. */
+static void move_to(const listing *s, FILE *out, uint32_t line, uint32_t offset) {
+  while (offset < s->lines[line].start)
+    line--;
+  while (offset >= s->lines[line + 1].start && line + 2 < array_count(s->lines))
+    line++;
+  const listing_line *x = &s->lines[line];
+  fprintf(out, "\n`line %u \"%s\" 0\n%*s", x->at.line, x->at.file, (int)(offset - x->start), "");
+}
+
+static void write_edit(const listing *s, FILE *out, const edit *e) {
+  fputs(" /*verilator lint_save*/ /*verilator coverage_off*/ `begin_keywords \"1800-2023\"", out);
+  move_to(s, out, e->line, e->start);
+  fprintf(out, "%s `end_keywords /*verilator lint_restore*/", e->text);
+  move_to(s, out, e->line, e->end);
+}
+
+const char *listing_render(listing *s, uint32_t first, uint32_t end) {
+  char *text = NULL;
+  size_t size = 0;
+  FILE *out = memory_checked(open_memstream(&text, &size));
+  if (s->edits)
+    qsort(s->edits, arrlenu(s->edits), sizeof *s->edits, compare_edits);
+  uint32_t done = s->lines[first].start;
+  array_each (e, s->edits) {
+    if (e->start < done || e->start >= s->lines[end].start) /* or inside what another replaces */
+      continue;
+    fwrite(s->text + done, 1, e->start - done, out);
+    write_edit(s, out, e);
+    done = e->end;
+  }
+  fwrite(s->text + done, 1, s->lines[end].start - done, out);
+  return take_text(s->arena, out, &text);
+}
+
+const char *listing_render_numbered(const listing *s, uint32_t first, uint32_t end) {
+  char *text = NULL;
+  size_t size = 0;
+  FILE *out = memory_checked(open_memstream(&text, &size));
+  for (uint32_t i = first; i < end; i++) {
+    const char *line = s->text + s->lines[i].start;
+    if (!strncmp(line, "`line ", strlen("`line ")))
+      fprintf(out, "`line %u \"%s\" 0\n", i + 2, s->lines[i].at.file);
+    else
+      fwrite(line, 1, s->lines[i + 1].start - s->lines[i].start, out);
+  }
+  return take_text(s->arena, out, &text);
+}

@@ -1,0 +1,20 @@
+// The marks that the rewritten sources call. Verilator's optimiser does not look through a call,
+// and what each returns keeps the meaning inside a constant function.
+/*verilator lint_save*/ /*verilator lint_off WIDTH*/ /*verilator coverage_off*/
+// An index into [left:right], for `count` elements of `bits` each; `count` is negative for `-:`.
+// The conversion to a real is the one that keeps both the width and the sign of any expression.
+function automatic longint taro$index(real index, int left, int right, int count, int bits);
+  return longint'(index);
+endfunction
+// The condition of `disable iff`.
+function automatic bit taro$disable(bit condition);
+  return condition;
+endfunction
+// The test of a loop whose body is the action of a concurrent assertion.
+function automatic bit taro$action();
+  return 0;
+endfunction
+function automatic bit taro$true();
+  return 1;
+endfunction
+/*verilator lint_restore*/

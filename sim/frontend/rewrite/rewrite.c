@@ -1,0 +1,214 @@
+/* Has Verilator preprocess and size the sources, applies the rules, and writes the copy. */
+#include "sim/frontend/rewrite/rewrite.h"
+
+#include <string.h>
+
+#include "sim/base/embed.h"
+#include "sim/base/file.h"
+#include "sim/frontend/rewrite/rules.h"
+#include "sim/frontend/verilator.h"
+
+EMBED(marks_source, "sim/frontend/rewrite/marks.sv");
+
+typedef struct {
+  arena *arena;
+  const rewrite_request *request;
+  listing text;
+  uint32_t first_library; /* the line from which the files come from -v and -y */
+  const char **options;   /* stb_ds: the request's words, without the files */
+  taro_error *error;
+} workspace;
+
+static bool names_file(const char *word, const char *path) {
+  size_t extra = strlen(path) - strlen(word);
+  while (!strncmp(word, "./", 2))
+    word += 2, extra += 2;
+  return !strcmp(basename(word), basename(path)) ||
+         (extra <= strlen(path) && !strcmp(path + extra, word));
+}
+
+/* Verilator reads the files that it is given before any library. */
+static void part_words(workspace *w) {
+  const char **words = w->request->words;
+  const listing_line *lines = w->text.lines;
+  uint32_t given = 0;
+  for (uint32_t i = 0, count = array_count(words); i < count;) {
+    uint32_t size = (uint32_t)frontend_option_words(words[i]);
+    bool is_file = false;
+    for (uint32_t k = 0; size == 0 && k < array_count(lines); k++)
+      if (lines[k].starts_file && names_file(words[i], lines[k].at.file)) {
+        given = is_file || k < given ? given : k;
+        is_file = true;
+      }
+    is_file |= !strcmp(words[i], "-v");
+    for (uint32_t end = i + (size ? size : 1); i < end && i < count; i++)
+      if (!is_file)
+        arrput(w->options, words[i]);
+  }
+  w->first_library = given + 1;
+  while (w->first_library + 1 < array_count(lines) && !lines[w->first_library].starts_file)
+    w->first_library++;
+}
+
+static const char *scratch_path(const workspace *w, const char *name) {
+  return arena_printf(w->arena, "%s/%s", w->request->scratch, name);
+}
+
+/* Writes the two parts of the copy, and gives the words that elaborate them. */
+static bool write_copy(const workspace *w, const char *given, const char *libraries,
+                       rewritten_sources *copy) {
+  const char *texts[] = {given, libraries};
+  array_each (word, w->options)
+    arrput(copy->words, *word);
+  for (int i = 0; i < 2; i++) {
+    const char *path = scratch_path(w, i ? "libraries.sv" : "sources.sv");
+    if (i)
+      arrput(copy->words, "-v");
+    arrput(copy->words, path);
+    arrput(copy->files, path);
+    if (!file_write(path, texts[i], strlen(texts[i]), w->error))
+      return false;
+  }
+  return true;
+}
+
+static bool run_verilator(const workspace *w, verilator_stage stage, const char **words,
+                          verilator_output *output) {
+  verilator_job job = {w->request->verilator, stage, words, w->request->folder,
+                       w->request->scratch};
+  return verilator_run(w->arena, &job, output, w->error);
+}
+
+/* A control file leaves Verilator's lexer in a state that only the end of a file resets. */
+static const char *close_control_files(arena *a, const char *text) {
+  char *closed = NULL;
+  for (const char *start; (start = strstr(text, "`verilator_config"));) {
+    const char *end = strstr(start, "\n`begin_keywords") ?: strchr(start, 0);
+    memcpy(arraddnptr(closed, end - text), text, (size_t)(end - text));
+    memcpy(arraddnptr(closed, strlen("\n`verilog")), "\n`verilog", strlen("\n`verilog"));
+    text = end;
+  }
+  if (closed)
+    text = arena_printf(a, "%.*s%s", (int)arrlen(closed), closed, text);
+  arrfree(closed);
+  return text;
+}
+
+static bool preprocess(workspace *w, rewritten_sources *result) {
+  verilator_output output;
+  if (!run_verilator(w, STAGE_PREPROCESSED, w->request->words, &output))
+    return false;
+  size_t size = 0;
+  const char *text = file_read(w->arena, output.tree, &size, w->error);
+  if (!text || size > UINT32_MAX / 2)
+    return text && error_set(w->error, TARO_BAD_INPUT, "the sources are larger than 2 GiB");
+  result->warnings = output.warnings;
+  w->text = listing_read(w->arena, close_control_files(w->arena, text));
+  part_words(w);
+  return true;
+}
+
+/* Only a warning tells of a constant index that Verilator has cut, so none may be waived. */
+static const char *without_waivers(const char *text) {
+  for (char *at = (char *)text; (at = strstr(at, "SELRANGE")); at++) {
+    const char *before = at;
+    while (before > text && strchr(" \t,", before[-1]))
+      before--;
+    if (before - text > 8 && (!strncmp(before - 8, "lint_off", 8) || !strncmp(before - 5, "-rule", 5)))
+      memcpy(at, "CASEX   ", strlen("SELRANGE"));
+  }
+  return text;
+}
+
+static bool read_sized_tree(workspace *w, tree *t, verilator_output *output) {
+  uint32_t end = array_count(w->text.lines) - 1;
+  rewritten_sources copy = {0};
+  bool ok = write_copy(w, without_waivers(listing_render_numbered(&w->text, 0, w->first_library)),
+                       without_waivers(listing_render_numbered(&w->text, w->first_library, end)),
+                       &copy);
+  /* An error in the copy has the wrong line, so the sources themselves are asked for it. */
+  if (ok && !run_verilator(w, STAGE_SIZED, copy.words, output)) {
+    (void)run_verilator(w, STAGE_SIZED, w->request->words, output);
+    ok = false;
+  }
+  arrfree(copy.words);
+  arrfree(copy.files);
+  return ok && tree_read(t, output->tree, output->meta, w->error);
+}
+
+static void list_sites(rewriter *r) {
+  site *stack = NULL;
+  ast_each (module, r->tree->root, SLOT_modulesp)
+    if (module->kind == AST_PACKAGE && !strcmp(module->name, "std"))
+      r->std_file = module->file;
+    else
+      arrput(stack, ((site){.node = module, .module = module}));
+  while (arrlen(stack)) {
+    site s = arrpop(stack);
+    const ast *a = s.node;
+    s.token = rewriter_token(r, a);
+    arrput(r->sites, s);
+    s.in_call |= rewriter_is(a, "TASK") || rewriter_is(a, "FUNC");
+    s.procedural |= s.in_call || (a->kind >= AST_ALWAYS && a->kind <= AST_FINAL &&
+                                  !ast_text_is(a, FIELD_keyword, "cont_assign"));
+    s.parent = a;
+    ast_each_child (child, a) {
+      s.node = child;
+      arrput(stack, s);
+    }
+  }
+  arrfree(stack);
+}
+
+static bool apply_rules(workspace *w, const tree *t, const char *warnings,
+                        rewritten_sources *result) {
+  rewriter r = {.arena = w->arena,
+                .text = &w->text,
+                .tree = t,
+                .types = {.tree = t},
+                .warnings = warnings,
+.std_file = NO_INDEX,
+                .edited = arena_new(w->arena, bool, array_count(w->text.tokens))};
+  list_sites(&r);
+  rewrite_case_signs(&r);
+  rewrite_named_forks(&r);
+  rewrite_implicit_events(&r);
+  rewrite_delays(&r);
+  rewrite_shared_nets(&r);
+  if (w->request->marks) {
+    mark_indices(&r);
+    mark_monitors(&r);
+    mark_padded_constants(&r);
+    mark_assertions(&r);
+    mark_floating_variables(&r);
+    refuse_lost_meanings(&r);
+  }
+  result->top = ast_child(t->root, SLOT_modulesp) ? arena_strdup(w->arena, ast_child(t->root, SLOT_modulesp)->name) : "top";
+  result->specify_delay = find_specify_delay(&r);
+  bool ok = !r.refusals || error_set(w->error, TARO_BAD_INPUT, "not supported:%.*s",
+                                     (int)arrlen(r.refusals), r.refusals);
+  arrfree(r.sites);
+  arrfree(r.refusals);
+  type_table_free(&r.types);
+  return ok;
+}
+
+bool rewrite_sources(arena *a, const rewrite_request *request, rewritten_sources *result,
+                     taro_error *error) {
+  workspace w = {.arena = a, .request = request, .error = error};
+  *result = (rewritten_sources){0};
+  tree t = {0};
+  verilator_output sized;
+  bool ok = preprocess(&w, result) && read_sized_tree(&w, &t, &sized) &&
+            apply_rules(&w, &t, sized.warnings, result);
+  tree_free(&t);
+  if (ok) {
+    const char *given = arena_printf(a, "`begin_keywords \"1800-2023\"\n%s%s", marks_source,
+                                     listing_render(&w.text, 0, w.first_library));
+    ok = write_copy(&w, given,
+                    listing_render(&w.text, w.first_library, array_count(w.text.lines) - 1), result);
+  }
+  listing_free(&w.text);
+  arrfree(w.options);
+  return ok;
+}

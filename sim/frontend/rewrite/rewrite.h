@@ -1,0 +1,30 @@
+/* Verilator's flattened tree has lost some of what the sources say: it cuts the index of `m[i]` to
+ * the bits that `m` needs, for one, and drops the delay of a UDP. So Verilator flattens a rewritten
+ * copy of the sources. Some edits are plain Verilog that it gets right. Others are *marks*: calls of
+ * the functions in marks.sv, which pass through it and which restore.c finds in the tree. */
+#ifndef TARO_FRONTEND_REWRITE_REWRITE_H
+#define TARO_FRONTEND_REWRITE_REWRITE_H
+
+#include "sim/base/error.h"
+#include "sim/netlist/netlist.h"
+
+typedef struct {
+  const char *verilator;
+  const char **words;  /* stb_ds: sources and options */
+  const char *folder;  /* where Verilator runs, or NULL for the working folder */
+  const char *scratch; /* gets the copy */
+  bool marks;          /* if not, the copy is for Verilator to simulate */
+} rewrite_request;
+
+typedef struct {
+  const char **words;     /* stb_ds, the caller's to free: they elaborate the copy */
+  const char **files;     /* stb_ds, likewise: the paths of the copy */
+  const char *top;        /* the top module's name */
+  const char *warnings;   /* of the preprocessor and the parser */
+  location specify_delay; /* the first in a module of the design; its file is NULL if none */
+} rewritten_sources;
+
+bool rewrite_sources(arena *a, const rewrite_request *request, rewritten_sources *result,
+                     taro_error *error);
+
+#endif

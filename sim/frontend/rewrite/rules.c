@@ -1,0 +1,60 @@
+/* From nodes to tokens. */
+#include "sim/frontend/rewrite/rules.h"
+
+#include <string.h>
+
+token_id rewriter_token(const rewriter *r, const ast *a) {
+  return a && a->file != r->std_file ? listing_find(r->text, a->line, a->column) : NO_TOKEN;
+}
+
+static void widen_span(const rewriter *r, const ast *a, token_id *first, token_id *last) {
+  token_id t = rewriter_token(r, a);
+  if (t && (!*first || t < *first))
+    *first = t;
+  if (t > *last)
+    *last = t;
+  ast_each_child (child, a)
+    widen_span(r, child, first, last);
+}
+
+void rewriter_span(const rewriter *r, const ast *a, token_id *first, token_id *last) {
+  *first = *last = NO_TOKEN;
+  widen_span(r, a, first, last);
+}
+
+token_id rewriter_name_start(const rewriter *r, token_id last) {
+  const listing *s = r->text;
+  for (token_id t = last;; t -= 2) {
+    while (listing_is(s, t, "] )") && s->tokens[t].partner)
+      t = s->tokens[t].partner - 1;
+    if (listing_is(s, t, "}"))
+      return s->tokens[t].partner;
+    if (t < 2 || !listing_is(s, t - 1, ". ::"))
+      return t;
+  }
+}
+
+bool rewriter_claim(rewriter *r, token_id t) {
+  bool is_first = t && !r->edited[t];
+  r->edited[t] = true;
+  return is_first;
+}
+
+void rewriter_refuse(rewriter *r, token_id t, const char *what) {
+  location at = listing_locate(r->text, t);
+  const char *line = arena_printf(r->arena, "\n%s:%u: %s", at.file, at.line, what);
+  if (!r->refusals || !memmem(r->refusals, arrlenu(r->refusals), line, strlen(line)))
+    memcpy(arraddnptr(r->refusals, strlen(line)), line, strlen(line));
+}
+
+bool rewriter_is(const ast *a, const char *kind) {
+  return a && a->kind == AST_UNKNOWN && !strcmp(ast_kind_name(a), kind);
+}
+
+ast *rewriter_variable(const rewriter *r, const ast *reference) {
+  ast *v = !reference                          ? NULL
+           : reference->kind == AST_VARREF     ? tree_node(r->tree, reference->variable_id)
+           : rewriter_is(reference, "VARXREF") ? tree_follow(r->tree, reference, FIELD_varp)
+                                               : NULL;
+  return v && v->kind == AST_VAR ? v : NULL;
+}

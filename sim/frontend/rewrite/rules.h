@@ -1,0 +1,73 @@
+/* What the rules of the rewriting share. Each looks at the tree that Verilator has after sizing the
+ * expressions, in which modules are still apart and nothing is folded, and edits the listing. A
+ * token stands for a node in every parameterisation of its module. */
+#ifndef TARO_FRONTEND_REWRITE_RULES_H
+#define TARO_FRONTEND_REWRITE_RULES_H
+
+#include "sim/frontend/rewrite/listing.h"
+#include "sim/frontend/type.h"
+
+typedef struct {
+  ast *node;
+  const ast *parent, *module;
+  token_id token;  /* at the node's place; NO_TOKEN if Verilator's own sources have it */
+  bool procedural; /* inside a process, a task or a function */
+  bool in_call;    /* inside a task or a function */
+} site;
+
+typedef struct {
+  arena *arena;
+  listing *text;
+  const tree *tree;
+  type_table types;
+  site *sites;          /* stb_ds: every node of every module, each before its children */
+  const char *warnings; /* Verilator's, at the lines of the listing */
+  char *refusals;       /* stb_ds: lines of text */
+  uint32_t std_file;    /* the ast.file of Verilator's own package, or NO_INDEX */
+  bool *edited;         /* by token: see rewriter_claim */
+} rewriter;
+
+token_id rewriter_token(const rewriter *r, const ast *a);
+
+/* The first and the last token at which the node, or one below it, has its place. */
+void rewriter_span(const rewriter *r, const ast *a, token_id *first, token_id *last);
+
+/* The first token of a name like `pkg::a.b[1].c` that ends with this one. */
+token_id rewriter_name_start(const rewriter *r, token_id last);
+
+/* True only for the first call with this token, so that it is edited once. */
+bool rewriter_claim(rewriter *r, token_id t);
+
+/* `what` names the construct, as in "a class". */
+void rewriter_refuse(rewriter *r, token_id t, const char *what);
+
+/* Whether the node is of a kind for which the lowering has no name. */
+bool rewriter_is(const ast *a, const char *kind);
+
+/* The VAR that a reference names, or NULL. */
+ast *rewriter_variable(const rewriter *r, const ast *reference);
+
+static inline const type *rewriter_type(rewriter *r, const ast *a) {
+  return type_of(&r->types, a);
+}
+
+/* The rules whose edits are plain Verilog. */
+void rewrite_case_signs(rewriter *r);
+void rewrite_named_forks(rewriter *r);
+void rewrite_implicit_events(rewriter *r);
+void rewrite_delays(rewriter *r);
+void rewrite_shared_nets(rewriter *r);
+
+/* The rules that make marks. */
+void mark_indices(rewriter *r);
+void mark_monitors(rewriter *r);
+void mark_padded_constants(rewriter *r);
+void mark_assertions(rewriter *r);
+void mark_floating_variables(rewriter *r);
+
+/* Refuses what Verilator gets wrong, and no edit mends. */
+void refuse_lost_meanings(rewriter *r);
+
+location find_specify_delay(const rewriter *r);
+
+#endif

@@ -1,0 +1,199 @@
+/* The rules for case statements, named forks, `@*`, printing and concurrent assertions. */
+#include <ctype.h>
+#include <string.h>
+
+#include "sim/frontend/restore.h"
+#include "sim/frontend/rewrite/interval.h"
+
+/* If one item of a case is unsigned, all are extended with zeros, but Verilator extends each by its
+ * own sign. `item | 1'b0` is unsigned itself. That would spoil wildcards, so a literal loses its
+ * `s` instead. */
+static void unsign(rewriter *r, const ast *a) {
+  listing *s = r->text;
+  token_id first, last;
+  if (!a || a->kind != AST_EXTENDS || rewriter_type(r, a)->is_signed)
+    return;
+  rewriter_span(r, a, &first, &last);
+  if (!rewriter_claim(r, last))
+    return;
+  char *literal = arena_strdup(r->arena, listing_copy(s, last, last));
+  char *sign = first == last && s->tokens[last].kind == TOKEN_NUMBER ? strpbrk(literal, "sS") : NULL;
+  if (sign) {
+    memmove(sign, sign + 1, strlen(sign));
+    listing_replace(s, last, last, literal);
+    return;
+  }
+  /* Brackets that opened after the start of the item are part of it, and so is a call's `()`. */
+  while (listing_is(s, last + 1, "] }") ||
+         (listing_is(s, last + 1, ")") && !listing_is(s, s->tokens[last + 1].partner - 1, "case casez casex")) ||
+         listing_is(s, last + 1, "( ["))
+    last = listing_is(s, last + 1, "( [") ? s->tokens[last + 1].partner : last + 1;
+  listing_insert_after(s, last, "| 1'b0");
+}
+
+void rewrite_case_signs(rewriter *r) {
+  array_each (s, r->sites)
+    if ((s->node->slot == SLOT_condsp && s->parent->kind == AST_CASEITEM) ||
+        (s->node->slot == SLOT_exprp && s->parent->kind == AST_CASE))
+      unsign(r, s->node);
+}
+
+static token_id find_join(const listing *s, token_id fork) {
+  token_id t = fork;
+  for (uint32_t depth = 1; depth && t + 1 < array_count(s->tokens);) {
+    t = listing_seek(s, t + 1, "fork join join_any join_none");
+    if (!listing_is(s, t - 1, "wait disable"))
+      depth += listing_is(s, t, "fork") ? 1 : (uint32_t)-1;
+  }
+  return t;
+}
+
+/* Verilator keeps a fork's name in %m up to the end of the block around it. */
+void rewrite_named_forks(rewriter *r) {
+  listing *s = r->text;
+  array_each (x, r->sites) {
+    token_id t = x->token;
+    if (x->node->kind != AST_FORK || !listing_is(s, t, "fork") || !*x->node->name || !rewriter_claim(r, t))
+      continue;
+    token_id join = find_join(s, t);
+    listing_insert_before(s, listing_is(s, t + 1, ":") ? t : t - 2 /* a label */, "begin");
+    listing_insert_after(s, listing_is(s, join + 1, ":") ? join + 2 : join, "end");
+  }
+}
+
+static bool has_wait(const ast *a) {
+  return ast_contains(a, AST_DELAY) || ast_contains(a, AST_EVENTCONTROL) || ast_contains(a, AST_WAIT);
+}
+
+/* Appends the variables that the statements read, and that are declared outside them. */
+static void list_inputs(rewriter *r, const ast *a, token_id start, const char **list) {
+  const ast *v = rewriter_variable(r, a);
+  token_id t = rewriter_token(r, a), declared = rewriter_token(r, v);
+  if (v && t && ast_has(a, FLAG_READ) && !ast_has(v, FLAG_isParam) && (declared < start || declared > t)) {
+    const char *name = arena_printf(r->arena, ", %s", listing_copy(r->text, rewriter_name_start(r, t), t));
+    *list = strstr(*list, name) ? *list : arena_printf(r->arena, "%s%s", *list, name);
+  }
+  ast_each_child (child, a)
+    if (child->kind != AST_SENTREE)
+      list_inputs(r, child, start, list);
+}
+
+/* Verilator drops the `@*` of `always @* #1 y = a;`, which then never waits for a change. */
+void rewrite_implicit_events(rewriter *r) {
+  listing *s = r->text;
+  array_each (x, r->sites) {
+    token_id t = x->token;
+    bool bare = listing_is(s, t + 2, "*");
+    if (x->node->kind != AST_ALWAYS || !listing_is(s, t, "always") || !listing_is(s, t + 1, "@") ||
+        !(bare || (listing_is(s, t + 2, "(") && listing_is(s, t + 3, "*"))) || !has_wait(x->node))
+      continue;
+    const char *list = "";
+    list_inputs(r, x->node, t, &list);
+    if (*list && rewriter_claim(r, t))
+      listing_replace(s, t + 2, bare ? t + 2 : t + 4, arena_printf(r->arena, "(%s)", list + 1));
+  }
+}
+
+/* Verilator prints a constant into the format itself, and makes `000-4` of -4 under %05d. */
+void mark_padded_constants(rewriter *r) {
+  listing *s = r->text;
+  array_each (x, r->sites) {
+    const char *padded = x->parent && x->parent->kind == AST_SFORMATF ? strstr(x->parent->name, "%0") : NULL;
+    while (padded && !isdigit((unsigned char)padded[2]))
+      padded = strstr(padded + 1, "%0");
+    const ast *value = padded && ast_text_is(x->node, FIELD_formatAttr, "~") ? x->node->child : NULL;
+    token_id call = value ? rewriter_token(r, x->parent) : NO_TOKEN;
+    if (!call || !listing_is(s, call + 1, "(") || !interval_of(r, value).is_constant ||
+        interval_of(r, value).least >= 0)
+      continue;
+    token_id before = call + 1, after = listing_seek(s, before + 1, ", )");
+    for (; after < x->token && listing_is(s, after, ","); after = listing_seek(s, after + 1, ", )"))
+      before = after;
+    if (before < x->token && x->token < after && rewriter_claim(r, after)) {
+      listing_insert_after(s, before, "(");
+      listing_insert_before(s, after, ") + (taro$true() ? 1'sb0 : 1'sb1)");
+    }
+  }
+}
+
+/* Verilator's $monitor prints whenever a variable in it changes. Its $strobe waits for the end of
+ * the time step, so each monitor becomes a strobe whose format starts with a mark. */
+static void mark_monitor(rewriter *r, token_id t) {
+  listing *s = r->text;
+  const char *task = listing_copy(s, t, t);
+  bool to_file = task[1] == 'f';
+  bool switches = listing_is(s, t, "$monitoron $monitoroff");
+  const char *mark = listing_is(s, t, "$monitoron")    ? MARK_MONITOR_ON
+                     : listing_is(s, t, "$monitoroff") ? MARK_MONITOR_OFF
+                                                       : MARK_MONITOR;
+  listing_replace(s, t, t,
+                  arena_printf(r->arena, "$%sstrobe%s", to_file ? "f" : "",
+                               switches ? "" : task + to_file + strlen("$monitor")));
+  if (!listing_is(s, t + 1, "("))
+    listing_insert_after(s, t, arena_printf(r->arena, "(\"%s\")", mark));
+  else if (to_file)
+    listing_insert_before(s, listing_seek(s, t + 2, ", )"), arena_printf(r->arena, ", \"%s\"", mark));
+  else
+    listing_insert_after(
+        s, t + 1, arena_printf(r->arena, "\"%s\"%s", mark, listing_is(s, t + 2, ")") ? "" : ","));
+}
+
+void mark_monitors(rewriter *r) {
+  for (token_id t = 1; t < array_count(r->text->tokens); t++)
+    if (r->text->text[r->text->tokens[t].start] == '$' &&
+        listing_is(r->text, t,
+                   "$monitor $monitorb $monitorh $monitoro $monitoron $monitoroff "
+                   "$fmonitor $fmonitorb $fmonitorh $fmonitoro"))
+      mark_monitor(r, t);
+}
+
+/* Whether it matters that the action runs after the non-blocking updates. */
+static bool touches_variables(const rewriter *r, const ast *a) {
+  const ast *v = rewriter_variable(r, a);
+  if (v || rewriter_is(a, "TASKREF") || rewriter_is(a, "FUNCREF"))
+    return !v || !ast_has(v, FLAG_isParam);
+  ast_each_child (child, a)
+    if (a->kind != AST_SAMPLED && !rewriter_is(a, "PAST") && touches_variables(r, child))
+      return true;
+  return false;
+}
+
+/* The mark is a loop, since an `if` would take the assertion's own `else`. */
+static void mark_action(rewriter *r, const site *assertion, ast_slot slot) {
+  listing *s = r->text;
+  bool wanted = false;
+  token_id start = NO_TOKEN, last;
+  ast_each (action, assertion->node, slot)
+    wanted |= touches_variables(r, action);
+  token_id open = listing_seek(s, assertion->token, "(");
+  if (!wanted || !s->tokens[open].partner)
+    return;
+  if (slot == SLOT_passsp) {
+    start = s->tokens[open].partner + 1;
+  } else {
+    rewriter_span(r, ast_child(assertion->node, slot), &start, &last);
+    while (start > open && !listing_is(s, start - 1, "else"))
+      start--;
+  }
+  if (start > open && rewriter_claim(r, start))
+    listing_insert_before(s, start, "for (; taro$action();)");
+}
+
+void mark_assertions(rewriter *r) {
+  listing *s = r->text;
+  array_each (x, r->sites)
+    if (listing_is(s, x->token, "assert assume cover") &&
+        listing_is(s, x->token + 1, "property sequence")) {
+      mark_action(r, x, SLOT_passsp);
+      mark_action(r, x, SLOT_failsp);
+    }
+  for (token_id t = 1; t < array_count(s->tokens); t++) {
+    if (!listing_is(s, t, "disable") || !listing_is(s, t + 1, "iff"))
+      continue;
+    /* `default disable iff` needs no brackets. */
+    bool is_default = listing_is(s, t - 1, "default");
+    listing_insert_after(s, t + 1, "(taro$disable((");
+    listing_insert_after(s, is_default ? listing_seek(s, t, ";") - 1 : s->tokens[t + 2].partner,
+                         ") != 0))");
+  }
+}
