@@ -2,7 +2,12 @@
  * the warp takes every branch as one, and to keep the time between two barriers short.
  *
  * A warp works out an entry's addresses, asks for the next entry and jumps to this one's code. Only
- * there does it wait at its barrier. */
+ * there does it wait at its barrier. So warps meet from different instructions, which PTX allows of
+ * `barrier.sync`, but not of `bar.sync`.
+ *
+ * That form costs nothing only while the compiler can prove that a warp never diverges around it.
+ * One branch on a value that might differ between threads gives every barrier a test for
+ * divergence, BRA.DIV. So such values pass through a vote or a shuffle, though they are equal. */
 
 struct __align__(4 * PARTS) slot {
   unsigned part[PARTS];
@@ -70,10 +75,10 @@ struct cursor {
   "and.b32 n, header, 0x800; setp.ne.b32 waits, n, 0; shr.u32 n, header, 16;" \
   "ld.global.nc.b32 header, [%0 + 4]; add.u64 %0, %0, 4;" \
   PREFETCH "setp.eq.u32 p, n, 0; @p bra.uni jump;" \
-  "idle: .pragma \"nounroll\"; sub.u32 n, n, 1; setp.ne.u32 p, n, 0; bar.sync 0;" \
+  "idle: .pragma \"nounroll\"; sub.u32 n, n, 1; setp.ne.u32 p, n, 0; barrier.sync 0;" \
   "@p bra.uni idle;" \
   "jump: brx.idx.uni %2, kinds; }"
-#define ENTRY(label, code) label ": @waits bar.sync 0;" code "bra.uni next;"
+#define ENTRY(label, code) label ": @waits barrier.sync 0;" code "bra.uni next;"
 
 #define PART_TABLE(part, result, table, a, b, c) \
   "lop3.b32 r" #result "_" #part ", r" #a "_" #part ", r" #b "_" #part ", r" #c "_" #part ", " #table ";"
@@ -92,7 +97,7 @@ struct cursor {
 /* In a double row, the second gate's leaves are loaded with the first's, and moved into place later. */
 #define PATTERN_CODE(number, leaves, tables) \
   "double" #number ":" \
-  NARROW_##leaves("@waits bar.sync 0;" LEAVES_##leaves(FIRST) LEAVES_##leaves(SECOND) \
+  NARROW_##leaves("@waits barrier.sync 0;" LEAVES_##leaves(FIRST) LEAVES_##leaves(SECOND) \
                   tables STORE_SLOT(0, "to") LEAVES_##leaves(MOVE_DOWN) tables STORE_SLOT(0, "a3") \
                   "bra.uni next;") \
   ENTRY("single" #number, LEAVES_##leaves(FIRST) tables STORE_SLOT(0, "to"))
@@ -105,7 +110,8 @@ struct cursor {
   "mad.lo.u32 " low ", " high ", 0x10000 / %9, " low ";"
 #define TEST \
   LOAD_SLOT(0, "to") LOAD_SLOT(1, "%5 + %10") JOINED("to", "a0") "bfe.s32 a3, to, 16, 1;" \
-  "mov.b32 n, 0;" EACH_PART(PART_TEST, ) "setp.ne.b32 p, n, 0; @p bra.uni out;"
+  "mov.b32 n, 0;" EACH_PART(PART_TEST, ) "setp.ne.b32 p, n, 0;" \
+  "vote.sync.any.pred p, p, 0xffffffff; @p bra.uni out;"
 #define CELL(low, high) \
   JOINED(low, high) "setp.lt.u32 p, " low ", %7; selp.b32 n, %8, 0, p; xor.b32 n, n, " low ";" \
   "mad.wide.u32 cell, n, %9, %6;"
@@ -145,7 +151,7 @@ INLINE unsigned run_entries(cursor &at, slot *cells, unsigned flop_cells, unsign
       ENTRY("spill", CELL("a1", "a2") SPILL("to"))
       ENTRY("spill_twice", CELL("a1", "a2") SPILL("to") CELL("a5", "a6") SPILL("a3"))
       ENTRY("test", TEST)
-      "end: bar.sync 0; out:" JOINED("a1", "a2") "mov.b32 %3, to; mov.b32 %4, a1; }"
+      "end: barrier.sync 0; out:" JOINED("a1", "a2") "mov.b32 %3, to; mov.b32 %4, a1; }"
       : "+l"(at.header), "+l"(at.operands), "=r"(kind), "=r"(first), "=r"(second)
       : "r"((unsigned)__cvta_generic_to_shared(slots)), "l"(cells), "r"(flop_cells), "r"(turn),
         "n"(sizeof(slot)), "n"(SLOT_ACTIVE * sizeof(slot))

@@ -10,7 +10,7 @@ struct tile {
 
 #define EVERY_THREAD 0xffffffffU
 
-/* Warps reach it from different instructions. */
+/* The unaligned form, as in gpu_entries.inc. */
 INLINE void barrier() {
   asm volatile("barrier.sync 0;" ::: "memory");
 }
@@ -154,8 +154,11 @@ INLINE int take_step(tile t, const kernel_path *path, unsigned turn) {
   for (unsigned flop_cells = CELLS ? path->flop_cells : 0;;) {
     unsigned test, first_port;
     unsigned kind = run_entries(at, cells_of(t), flop_cells, turn, test, first_port);
+    if (CELLS && kind == ENTRY_CHECK) /* a late fetch would land in a slot of the next path */
+      asm volatile(AWAIT "" ::: "memory");
     if (kind == ENTRY_END || kind == ENTRY_CHECK)
       return kind == ENTRY_END;
+    test = __shfl_sync(EVERY_THREAD, test, 0); /* a branch must be provably uniform */
     const unsigned *ports = t.ports + 32 * first_port;
     if (kind == ENTRY_STOP)
       slots[SLOT_STOP].part[0] = 1;
