@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Usage: scripts/test.sh [CTEST_OPTION...]
 # Installs what is missing, builds everything and runs the tests. Those that need a GPU are
-# reported as skipped where there is none.
+# reported as skipped where there is none, unless TARO_REQUIRE_GPU=1. One that is broken fails them.
 set -euo pipefail
 # shellcheck source=scripts/deps.sh
 source "$(dirname "$0")/deps.sh"

@@ -27,7 +27,7 @@ typedef struct {
 typedef void taro_finding_fn(void *context, const taro_finding *finding);
 
 /* Reports each tool in turn, and returns each taro_ability that the machine has. `device` is the
- * GPU to try. Small kernels are compiled and loaded, which takes a second or two. */
+ * GPU to try. The kernels of a small design are compiled and loaded, which takes a few seconds. */
 unsigned taro_doctor(int device, taro_finding_fn *report, void *context);
 
 #ifdef __cplusplus

@@ -184,7 +184,7 @@ static bool evaluate(backend_batch *batch, const window *w, window_times *times,
   batch->owner->evaluate(&(kernel_window){
       batch->tiles, batch->shared, w->stimulus, w->trace, w->report, w->records, batch->shape.lanes,
       w->cycles, batch->shape.record_rows, w->resume, batch->pools, batch->paging.pool_bytes,
-      &exhausted, batch->owner->program, batch->cells});
+      &exhausted, batch->owner->program, .cells = batch->cells});
   *times = (window_times){.kernel = clock_seconds() - start};
   return paging_check(&batch->paging, exhausted, error);
 }

@@ -94,6 +94,7 @@ struct backend {
   size_t free_bytes;     /* for all batches together */
   bool cached;           /* whether its kernel came from the cache */
   double start_seconds;  /* of opening it, the part that the GPU's driver took to start */
+  double cycle_seconds;  /* of the GPU: a high guess for a cycle of full_lanes; may be infinite */
 };
 
 /* Each compiles what it needs, which takes a thread's full stack: do not call it on a coroutine. */
@@ -101,7 +102,10 @@ backend *gpu_backend_open(const backend_request *request, taro_error *error);
 backend *cpu_backend_open(const backend_request *request, taro_error *error);
 backend *interp_backend_open(const backend_request *request, taro_error *error);
 
-/* Whether the driver, that device and NVRTC are all there; if not, the error says which is not. */
+/* Whether the machine has a GPU, working or not. */
+bool gpu_backend_present(void);
+
+/* Whether the driver, that device and an NVRTC for it are all there; if not, the error says why. */
 bool gpu_backend_usable(int device, taro_error *error);
 
 /* The device's name, without opening a back end on it. */

@@ -17,6 +17,7 @@ EMBED(cpu_frame_text, "sim/fusion/kernel/cpu_frame.inc");
 EMBED(cpu_word_text, "sim/fusion/kernel/cpu_word.inc");
 EMBED(cpu_sliced_text, "sim/fusion/kernel/cpu_sliced.inc");
 EMBED(gpu_prelude_text, "sim/fusion/kernel/gpu_prelude.inc");
+EMBED(gpu_deadline_text, "sim/fusion/kernel/gpu_deadline.inc");
 EMBED(gpu_frame_text, "sim/fusion/kernel/gpu_frame.inc");
 EMBED(gpu_word_text, "sim/fusion/kernel/gpu_word.inc");
 EMBED(gpu_entries_text, "sim/fusion/kernel/gpu_entries.inc");
@@ -73,6 +74,8 @@ kernel_source source_generate(const plan *p, kernel_target target) {
   define_rows(p, stream);
   fprintf(stream, "\n%s\n%s\n%s\n%s\n", kernel_pages_text, kernel_abi_text, texts[target].prelude,
           kernel_common_text);
+  if (target == TARGET_GPU)
+    fprintf(stream, "%s\n", gpu_deadline_text);
   if (p->tiling) {
     fprintf(stream, "%s\n", texts[target].frame);
     emit_jobs(p, stream);

@@ -14,8 +14,12 @@ static const struct {
 #undef ENTRY
 };
 
+static void *open_library(void) {
+  return dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
+}
+
 bool cu_driver_open(cu_driver *driver, char *message, size_t size) {
-  void *library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
+  void *library = open_library();
   if (!library) {
     snprintf(message, size, "no NVIDIA driver: %s", dlerror());
     return false;
@@ -33,6 +37,17 @@ bool cu_driver_open(cu_driver *driver, char *message, size_t size) {
     snprintf(message, size, "the NVIDIA driver cannot start: %s (%s)",
              cu_error_text(driver, result), cu_error_name(driver, result));
   return result == CU_SUCCESS;
+}
+
+bool cu_driver_has_device(void) {
+  void *library = open_library();
+  cu_result (*start)(unsigned flags) = library ? dlsym(library, "cuInit") : NULL;
+  cu_result (*count_devices)(int *count) = library ? dlsym(library, "cuDeviceGetCount") : NULL;
+  if (!start || !count_devices)
+    return library != NULL;
+  int count = 0;
+  cu_result result = start(0) ?: count_devices(&count);
+  return result ? result != CU_ERROR_NO_DEVICE && result != CU_ERROR_STUB_LIBRARY : count > 0;
 }
 
 const char *cu_error_name(const cu_driver *driver, cu_result result) {

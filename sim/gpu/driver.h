@@ -25,6 +25,7 @@ enum {
   CU_SUCCESS = 0,
   CU_ERROR_INVALID_VALUE = 1,
   CU_ERROR_OUT_OF_MEMORY = 2,
+  CU_ERROR_STUB_LIBRARY = 34,
   CU_ERROR_NO_DEVICE = 100,
   CU_ERROR_INVALID_DEVICE = 101,
   CU_ERROR_INVALID_CONTEXT = 201,
@@ -39,6 +40,7 @@ enum {
   CU_DEVICE_MAX_SHARED_MEMORY_PER_BLOCK = 8,
   CU_DEVICE_CLOCK_RATE = 13,
   CU_DEVICE_MULTIPROCESSOR_COUNT = 16,
+  CU_DEVICE_KERNEL_EXEC_TIMEOUT = 17,
   CU_DEVICE_L2_CACHE_SIZE = 38,
   CU_DEVICE_MAX_THREADS_PER_MULTIPROCESSOR = 39,
   CU_DEVICE_COMPUTE_CAPABILITY_MAJOR = 75,
@@ -139,6 +141,10 @@ typedef struct {
 /* Loads and initialises the driver, or says in `message` why not. It may be opened any number of
  * times. The library stays loaded for good, since it runs threads of its own. */
 bool cu_driver_open(cu_driver *driver, char *message, size_t size);
+
+/* Whether there is a GPU, working or not. There is none without a driver, or if the driver says so.
+ * Any other failure is of a GPU that is there. */
+bool cu_driver_has_device(void);
 
 /* Such as "CUDA_ERROR_OUT_OF_MEMORY", and "out of memory". Never NULL. */
 const char *cu_error_name(const cu_driver *driver, cu_result result);

@@ -1,6 +1,7 @@
 /* Opens the GPU back end: finds the device, compiles the kernel and loads it. */
 #include "sim/gpu/gpu_backend.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #include "sim/base/clock.h"
@@ -12,36 +13,26 @@
 /* Warps on a multiprocessor that keep its integer pipes busy. */
 enum { BUSY_WARPS = 8 };
 
-bool gpu_check(const gpu_backend *g, cu_result result, const char *purpose, taro_error *error) {
-  return result == CU_SUCCESS ||
-         error_set(error, TARO_MACHINE, "the GPU failed to %s: %s (%s)", purpose,
-                   cu_error_text(&g->driver, result), cu_error_name(&g->driver, result));
-}
+/* For a node of the step, in lanes that fill the GPU. It is what word form takes once it loads and
+ * stores its values, which is several times what a fused or a sliced step takes. */
+#define NODE_SECONDS 2e-8
 
-bool gpu_find_device(gpu_backend *g, int ordinal, cu_device *device, taro_error *error) {
-  char reason[512];
-  int count = 0;
-  if (!cu_driver_open(&g->driver, reason, sizeof reason))
-    return error_set(error, TARO_MACHINE, "no usable GPU: %s", reason);
-  if (!gpu_check(g, g->driver.cuDeviceGetCount(&count), "count its devices", error))
-    return false;
-  if (ordinal < 0 || ordinal >= count)
-    return error_set(error, TARO_MACHINE, "no GPU numbered %d: this machine has %d", ordinal,
-                     count);
-  return gpu_check(g, g->driver.cuDeviceGet(device, ordinal), "start", error);
+bool gpu_backend_present(void) {
+  return cu_driver_has_device();
 }
 
 bool gpu_backend_usable(int device, taro_error *error) {
-  gpu_backend g;
-  cu_device found = 0;
-  return gpu_find_device(&g, device, &found, error) && nvrtc_usable(error);
+  gpu_probe gpu;
+  gpu_target target;
+  return gpu_probe_open(&gpu, device, error) && nvrtc_find(gpu.architecture, &target, error);
 }
 
 bool gpu_backend_name(int device, char *name, int size, taro_error *error) {
-  gpu_backend g;
-  cu_device found = 0;
-  return gpu_find_device(&g, device, &found, error) &&
-         gpu_check(&g, g.driver.cuDeviceGetName(name, size, found), "describe itself", error);
+  gpu_probe gpu;
+  if (!gpu_probe_open(&gpu, device, error))
+    return false;
+  snprintf(name, (size_t)size, "%s", gpu.name);
+  return true;
 }
 
 static void close_backend(backend *base) {
@@ -62,7 +53,7 @@ static void *buffer_create(backend *base, size_t bytes, taro_error *error) {
   cu_result result = taro_cuda_enter(g->cuda);
   if (result == CU_SUCCESS)
     result = g->driver.cuMemHostAlloc(&buffer, bytes ? bytes : 1, 0);
-  return gpu_check(g, result, "pin a buffer", error) ? buffer : NULL;
+  return gpu_check(&g->driver, result, "pin a buffer", error) ? buffer : NULL;
 }
 
 static void buffer_destroy(backend *base, void *buffer) {
@@ -76,50 +67,53 @@ static const backend_ops gpu_ops = {close_backend,      buffer_create,     buffe
                                     gpu_batch_evaluate, gpu_batch_read};
 
 /* Tells the request what the device has. */
-static bool start_device(gpu_backend *g, backend_request *request, int *architecture,
+static bool start_device(gpu_backend *g, backend_request *request, gpu_probe *gpu,
                          taro_error *error) {
-  int ordinal = request->device;
   const cu_driver *cu = &g->driver;
-  cu_device device = 0;
   char reason[512];
-  if (!gpu_find_device(g, ordinal, &device, error))
+  if (!gpu_probe_open(gpu, request->device, error))
     return false;
-  g->cuda = taro_cuda_create(ordinal, 1, reason, sizeof reason);
+  g->driver = gpu->driver;
+  g->launch_nanoseconds = gpu->launch_nanoseconds;
+  snprintf(g->base.description, sizeof g->base.description, "%s", gpu->name);
+  g->cuda = taro_cuda_create(request->device, 1, reason, sizeof reason);
   if (!g->cuda)
-    return error_set(error, TARO_MACHINE, "no usable GPU: %s", reason);
-  int major = 0;
-  int minor = 0;
+    return error_set(error, TARO_MACHINE, "%s", reason);
   int processors = 0;
   int slot_bytes = 0;
   size_t total = 0;
-  cu_result result = cu->cuDeviceGetName(g->base.description, sizeof g->base.description, device)
-      ?: cu->cuDeviceGetAttribute(&major, CU_DEVICE_COMPUTE_CAPABILITY_MAJOR, device)
-      ?: cu->cuDeviceGetAttribute(&minor, CU_DEVICE_COMPUTE_CAPABILITY_MINOR, device)
-      ?: cu->cuDeviceGetAttribute(&processors, CU_DEVICE_MULTIPROCESSOR_COUNT, device)
-      ?: cu->cuDeviceGetAttribute(&slot_bytes, CU_DEVICE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, device)
+  cu_result result = cu->cuDeviceGetAttribute(&processors, CU_DEVICE_MULTIPROCESSOR_COUNT, gpu->device)
+      ?: cu->cuDeviceGetAttribute(&slot_bytes, CU_DEVICE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, gpu->device)
       ?: cu->cuMemGetInfo(&g->base.free_bytes, &total);
-  *architecture = 10 * major + minor;
   request->processors = (uint32_t)processors;
   request->slot_bytes = (uint32_t)slot_bytes;
   /* The driver takes the rest for the kernel's stack. */
   g->base.free_bytes = g->base.free_bytes / 8 * 7;
-  return gpu_check(g, result, "describe itself", error);
+  return gpu_check(&g->driver, result, "describe itself", error);
 }
 
-static bool load_kernel(gpu_backend *g, int architecture, pieces_options compiling,
+static bool load_kernel(gpu_backend *g, const gpu_probe *gpu, const nvrtc_request *compiler,
                         taro_error *error) {
   const cu_driver *cu = &g->driver;
   arena scratch = {0};
   kernel_source source = source_generate(g->plan, TARGET_GPU);
-  const char *code =
-      nvrtc_compile(&scratch, &source, architecture, compiling, &g->base.cached, error);
-  bool ok = code && gpu_check(g, cu->cuModuleLoadData(&g->module, code)
-                                 ?: cu->cuModuleGetFunction(&g->evaluate, g->module, "taro_evaluate")
-                                 ?: cu->cuModuleGetFunction(&g->load, g->module, "taro_load"),
-                              "load a kernel", error);
+  const char *code = nvrtc_compile(&scratch, &source, compiler, &g->base.cached, error);
+  bool ok = code && (gpu_check(&g->driver, cu->cuModuleLoadData(&g->module, code)
+                                  ?: cu->cuModuleGetFunction(&g->evaluate, g->module, "taro_evaluate")
+                                  ?: cu->cuModuleGetFunction(&g->load, g->module, "taro_load"),
+                               "load a kernel", error) ||
+                     gpu_target_explain(&compiler->target, gpu->version, error));
   pieces_free(&source);
   arena_free(&scratch);
   return ok;
+}
+
+/* A cycle may take any number of smaller steps, and a routine loops over the bits of its values. */
+static double guess_cycle_seconds(const step *s) {
+  bool is_bounded = s->kind == STEP_CYCLE;
+  array_each (x, s->logic->nodes)
+    is_bounded &= !step_is_routine(x);
+  return is_bounded ? NODE_SECONDS * array_count(s->logic->nodes) : INFINITY;
 }
 
 static bool load_program(gpu_backend *g, const backend_request *request, taro_error *error) {
@@ -140,7 +134,7 @@ static bool load_program(gpu_backend *g, const backend_request *request, taro_er
       ?: cu->cuMemAlloc(&g->program, bytes)
       ?: cu->cuMemcpyHtoDAsync(g->program, words, bytes, NULL) ?: cu->cuStreamSynchronize(NULL);
   arrfree(words);
-  return gpu_check(g, result, "load a kernel's tables", error);
+  return gpu_check(&g->driver, result, "load a kernel's tables", error);
 }
 
 backend *gpu_backend_open(const backend_request *request, taro_error *error) {
@@ -162,18 +156,22 @@ backend *gpu_backend_open(const backend_request *request, taro_error *error) {
                          request->binding->trace ? window_output_rows(request->netlist) : 0,
                      .mode = request->blocking ? TARO_CUDA_WAIT : TARO_CUDA_POLL};
   double start = clock_seconds();
-  int architecture = 0;
+  gpu_probe gpu;
   backend_request fitted = *request;
-  bool started = start_device(g, &fitted, &architecture, error);
+  bool started = start_device(g, &fitted, &gpu, error);
   g->base.start_seconds = clock_seconds() - start;
   g->base.full_lanes = fitted.processors * BUSY_WARPS * GPU_TILE_LANES;
-  if (!started || !(g->plan = source_plan(&fitted, TARGET_GPU, error)) ||
-      !load_kernel(g, architecture, request->compiling, error) ||
+  nvrtc_request compiler = {.has_deadline = g->launch_nanoseconds > 0,
+                            .compiling = request->compiling};
+  if (!started || !nvrtc_find(gpu.architecture, &compiler.target, error) ||
+      !(g->plan = source_plan(&fitted, TARGET_GPU, error)) ||
+      !load_kernel(g, &gpu, &compiler, error) ||
       (g->plan->tiling && !load_program(g, &fitted, error))) {
     close_backend(&g->base);
     return NULL;
   }
   g->base.form_why = g->plan->why;
+  g->base.cycle_seconds = guess_cycle_seconds(g->plan->step);
   g->base.record_rows = g->plan->step->record_rows;
   g->row_bytes = g->plan->rows * sizeof(uint32_t);
   g->page_bytes = request->page_bytes;

@@ -3,7 +3,7 @@
 #define TARO_GPU_GPU_BACKEND_H
 
 #include "sim/fusion/backend.h"
-#include "sim/gpu/driver.h"
+#include "sim/gpu/probe.h"
 #include "sim/partition/plan.h"
 #include "taro/taskgraph_cuda.h"
 
@@ -17,6 +17,7 @@ typedef struct {
   cu_driver driver;
   taro_cuda *cuda;
   taro_cuda_mode mode;
+  uint64_t launch_nanoseconds; /* see gpu_probe */
   cu_module module;
   cu_function evaluate, load;
   cu_pointer program; /* of a sliced kernel */
@@ -24,12 +25,6 @@ typedef struct {
   uint32_t block_lanes, block_threads, slot_bytes;
   size_t cell_bytes;
 } gpu_backend;
-
-/* Whether `result` is success. If not: "the GPU failed to PURPOSE: reason". */
-bool gpu_check(const gpu_backend *g, cu_result result, const char *purpose, taro_error *error);
-
-/* Opens the driver, and sets nothing else of `g`. */
-bool gpu_find_device(gpu_backend *g, int ordinal, cu_device *device, taro_error *error);
 
 /* Of backend_ops. */
 backend_batch *gpu_batch_create(backend *base, batch_shape shape, taro_error *error);

@@ -16,6 +16,7 @@ enum {
   STARTS,
   IMAGES,
   EXHAUSTED,
+  LAUNCH,
   CELLS,
   POOLS,
   REGIONS
@@ -34,6 +35,7 @@ struct backend_batch {
   uint32_t image_capacity;
   /* Of one pinned allocation, which starts with the starts. */
   kernel_start *starts;
+  kernel_launch *launch;
   uint32_t *images, *shared, *exhausted;
   paging paging;
 };
@@ -59,6 +61,7 @@ static cu_result allocate(backend_batch *batch) {
                            [STARTS] = shape.lanes * sizeof(kernel_start),
                            [IMAGES] = batch->image_capacity * g->row_bytes,
                            [EXHAUSTED] = sizeof(uint32_t),
+                           [LAUNCH] = sizeof(kernel_launch),
                            [CELLS] = blocks(batch) * g->cell_bytes,
                            [POOLS] = shape.lanes * batch->paging.pool_bytes};
   size_t offsets[REGIONS + 1] = {0};
@@ -66,14 +69,15 @@ static cu_result allocate(backend_batch *batch) {
     offsets[i + 1] = offsets[i] + (sizes[i] + 255) / 256 * 256;
   cu_result result = g->driver.cuMemAlloc(batch->regions, offsets[REGIONS])
                          ?: g->driver.cuMemHostAlloc((void **)&batch->starts,
-                                                     sizes[STARTS] + sizes[IMAGES] + sizes[SHARED] +
-                                                         sizes[EXHAUSTED],
+                                                     sizes[STARTS] + sizes[LAUNCH] + sizes[IMAGES] +
+                                                         sizes[SHARED] + sizes[EXHAUSTED],
                                                      0);
   if (result != CU_SUCCESS)
     return result;
   for (int i = 1; i < REGIONS; i++)
     batch->regions[i] = batch->regions[0] + offsets[i];
-  batch->images = (uint32_t *)(batch->starts + shape.lanes);
+  batch->launch = (kernel_launch *)(batch->starts + shape.lanes);
+  batch->images = (uint32_t *)(batch->launch + 1);
   batch->shared = batch->images + sizes[IMAGES] / sizeof(uint32_t);
   batch->exhausted = batch->shared + g->plan->shared_words;
   *batch->exhausted = 0;
@@ -121,7 +125,7 @@ static bool transfer(lane_store *store, const stripes *s, taro_error *error) {
   const backend_batch *batch = (backend_batch *)store;
   const gpu_backend *g = batch->owner;
   cu_result result = taro_cuda_enter(g->cuda) ?: queue_stripes(batch, s) ?: g->driver.cuStreamSynchronize(batch->stream);
-  return gpu_check(g, result, "copy the state of lanes", error);
+  return gpu_check(&g->driver, result, "copy the state of lanes", error);
 }
 
 backend_batch *gpu_batch_create(backend *base, batch_shape shape, taro_error *error) {
@@ -139,7 +143,7 @@ backend_batch *gpu_batch_create(backend *base, batch_shape shape, taro_error *er
                          ?: g->driver.cuStreamCreate(&batch->stream, CU_STREAM_FLAG_NON_BLOCKING);
   for (int i = 0; i < EVENT_COUNT; i++)
     result = result ?: g->driver.cuEventCreate(&batch->events[i], 0);
-  if (gpu_check(g, result ?: allocate(batch), "make room for a batch of lanes", error)) {
+  if (gpu_check(&g->driver, result ?: allocate(batch), "make room for a batch of lanes", error)) {
     batch->store = (lane_store){&batch->paging, GPU_TILE_LANES, as_pointer(batch->regions[TILES]),
                                 as_pointer(batch->regions[POOLS]), transfer};
     return batch;
@@ -197,7 +201,9 @@ static kernel_window window_on_device(const backend_batch *batch) {
                          .pool_bytes = batch->paging.pool_bytes,
                          .exhausted = as_pointer(at[EXHAUSTED]),
                          .program = as_pointer(batch->owner->program),
-                         .cells = as_pointer(at[CELLS])};
+                         .cells = as_pointer(at[CELLS]),
+                         .launch = as_pointer(at[LAUNCH]),
+                         .launch_nanoseconds = batch->owner->launch_nanoseconds};
 }
 
 /* Loads the first lanes whose images fit together, and says how many that was. */
@@ -242,7 +248,7 @@ bool gpu_batch_load(backend_batch *batch, const lane_start *starts, uint32_t cou
     some = count - done;
     result = finish(batch, load_some(batch, starts + done, &some), task);
   }
-  return gpu_check(g, result, "load lanes", error);
+  return gpu_check(&g->driver, result, "load lanes", error);
 }
 
 static cu_result mark(const backend_batch *batch, int event) {
@@ -258,7 +264,28 @@ static cu_result fetch_exhausted(const backend_batch *batch) {
              ?: cu->cuMemsetD32Async(flag, 0, 1, batch->stream);
 }
 
-static cu_result queue_window(const backend_batch *batch, const window *w) {
+static cu_result launch(const backend_batch *batch, kernel_window *w) {
+  const gpu_backend *g = batch->owner;
+  return g->driver.cuLaunchKernel(g->evaluate, blocks(batch), 1, 1, g->block_threads, 1, 1,
+                                  g->slot_bytes, batch->stream, (void *[]){w}, NULL);
+}
+
+/* A kernel with a deadline stops there, and is launched again until it has done the whole window.
+ */
+static cu_result launch_in_turns(const backend_batch *batch, kernel_window *w, taro_task *task) {
+  const cu_driver *cu = &batch->owner->driver;
+  cu_pointer on_device = batch->regions[LAUNCH];
+  for (;; w->continues = true) {
+    cu_result queued = cu->cuMemsetD32Async(on_device, 0, sizeof(kernel_launch) / 4, batch->stream)
+        ?: launch(batch, w)
+        ?: cu->cuMemcpyDtoHAsync(batch->launch, on_device, sizeof(kernel_launch), batch->stream);
+    cu_result result = finish(batch, queued, task);
+    if (result != CU_SUCCESS || !batch->launch->unfinished)
+      return result;
+  }
+}
+
+static cu_result queue_window(const backend_batch *batch, const window *w, taro_task *task) {
   const gpu_backend *g = batch->owner;
   kernel_window on_device = window_on_device(batch);
   on_device.cycles = w->cycles;
@@ -267,7 +294,7 @@ static cu_result queue_window(const backend_batch *batch, const window *w) {
   return mark(batch, BEFORE_UPLOAD)
       ?: upload(batch, STIMULUS, w->stimulus, row_bytes(batch, stimulus_rows))
       ?: mark(batch, BEFORE_KERNEL)
-      ?: g->driver.cuLaunchKernel(g->evaluate, blocks(batch), 1, 1, g->block_threads, 1, 1, g->slot_bytes, batch->stream, (void *[]){&on_device}, NULL)
+      ?: (g->launch_nanoseconds ? launch_in_turns(batch, &on_device, task) : launch(batch, &on_device))
       ?: mark(batch, BEFORE_DOWNLOAD)
       ?: download(batch, w->report, REPORT, g->plan->report_rows)
       ?: download(batch, w->trace, TRACE, (size_t)w->cycles * g->trace_rows)
@@ -294,12 +321,12 @@ static cu_result fetch_records(const backend_batch *batch, const window *w, taro
 bool gpu_batch_evaluate(backend_batch *batch, const window *w, window_times *times, taro_task *task,
                         taro_error *error) {
   cu_result result = taro_cuda_enter(batch->owner->cuda)
-      ?: finish(batch, queue_window(batch, w), task)
+      ?: finish(batch, queue_window(batch, w, task), task)
       ?: measure(batch, BEFORE_UPLOAD, &times->upload)
       ?: measure(batch, BEFORE_KERNEL, &times->kernel)
       ?: measure(batch, BEFORE_DOWNLOAD, &times->download)
       ?: fetch_records(batch, w, task);
-  return gpu_check(batch->owner, result, "evaluate a window", error) &&
+  return gpu_check(&batch->owner->driver, result, "evaluate a window", error) &&
          paging_check(&batch->paging, *batch->exhausted, error);
 }
 
@@ -319,5 +346,5 @@ bool gpu_batch_read(backend_batch *batch, uint32_t lane, image *into, uint64_t *
                          ?: finish(batch, g->driver.cuMemcpy2DAsync(&column, batch->stream), task);
   if (result == CU_SUCCESS)
     rows_to_image(g->plan, batch->images, 1, into, tick);
-  return gpu_check(g, result, "read a lane", error);
+  return gpu_check(&g->driver, result, "read a lane", error);
 }

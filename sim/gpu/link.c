@@ -23,9 +23,10 @@ typedef struct {
 } linker;
 
 static bool link_open(linker *api, const toolkit_release *compiler, taro_error *error) {
-  static const toolkit_library wanted = {"nvJitLink", "libnvJitLink.so", "TARO_NVJITLINK"};
+  static const toolkit_library wanted = {"nvJitLink", "libnvJitLink.so", "TARO_NVJITLINK",
+                                         "nvjitlink"};
   const char *title = wanted.title;
-  void *library = toolkit_open(&wanted, compiler->major, error);
+  void *library = toolkit_open(&wanted, compiler->major, compiler->path, error);
   return library LINK_FUNCTIONS(TOOLKIT_AND_FIND);
 }
 

@@ -8,7 +8,7 @@
 #include "sim/gpu/toolkit.h"
 
 typedef struct {
-  const char *code; /* a cubin */
+  const char *code; /* a cubin, or PTX with its closing zero */
   size_t size;
 } gpu_object;
 

@@ -1,18 +1,23 @@
-/* A kernel's source to machine code for a GPU, through NVRTC and the cache. It needs no GPU. */
+/* A kernel's source to code for a GPU, through NVRTC and the cache. It needs no GPU. */
 #ifndef TARO_GPU_NVRTC_H
 #define TARO_GPU_NVRTC_H
 
 #include "sim/fusion/pieces.h"
 #include "sim/gpu/link.h"
+#include "sim/gpu/target.h"
 
-/* Whether NVRTC can be loaded. */
-bool nvrtc_usable(taro_error *error);
+/* Loads the NVRTC that best suits a GPU of that architecture, and chooses what it will compile to.
+ * Even after a failure, target->compiler has a path if NVRTC itself was found. */
+bool nvrtc_find(int architecture, gpu_target *target, taro_error *error);
 
-/* A cubin in the arena. `architecture` is the compute capability, such as 90. */
-const char *nvrtc_compile(arena *a, const kernel_source *source, int architecture,
-                          pieces_options options, bool *cached, taro_error *error);
+typedef struct {
+  gpu_target target;
+  bool has_deadline; /* see kernel/gpu_deadline.inc */
+  pieces_options compiling;
+} nvrtc_request;
 
-/* The cubin of an empty kernel, made without the cache. `found` is set if NVRTC could be loaded. */
-const char *nvrtc_try(arena *a, int architecture, toolkit_release *found, taro_error *error);
+/* A cubin or PTX, in the arena. If `cached` is NULL, the cache is neither read nor written. */
+const char *nvrtc_compile(arena *a, const kernel_source *source, const nvrtc_request *request,
+                          bool *cached, taro_error *error);
 
 #endif

@@ -8,6 +8,7 @@ typedef struct {
   const char *title;
   const char *file;     /* without its version */
   const char *variable; /* of the environment, which may name the file to load */
+  const char *wheel;    /* its folder under nvidia/, in CUDA 12's packages on PyPI */
 } toolkit_library;
 
 typedef struct {
@@ -16,8 +17,15 @@ typedef struct {
 } toolkit_release;
 
 /* CUDA `major`'s if there is one, else the other's of 12 and 13. The library stays loaded, since
- * loading it again is slow. */
-void *toolkit_open(const toolkit_library *wanted, int major, taro_error *error);
+ * loading it again is slow. If `beside` is not NULL, it is the file of another library, whose
+ * installation is searched first. */
+void *toolkit_open(const toolkit_library *wanted, int major, const char *beside, taro_error *error);
+
+/* Loads STEM.so.MAJOR.MINOR from the folder of a library that will ask for it by that name alone.
+ * The dynamic loader does not look there, but takes one that is already loaded. If the file is not
+ * there, the loader may still find it, and otherwise the library says what it lacks. */
+void toolkit_preload(const toolkit_release *user, const char *stem);
+
 void *toolkit_find(void *library, const char *title, const char *name, taro_error *error);
 
 /* The file of the library that holds the function. */

@@ -108,14 +108,27 @@ static bool gpu_would_win(const taro_sim *sim) {
   return GPU_START + on_gpu * cycles < on_cpu * cycles;
 }
 
+/* A machine without a GPU is no news. One whose GPU does not work is, since the run is then slow.
+ */
+static void give_up_gpu(taro_sim *sim, const taro_error *why) {
+  if (!gpu_backend_present()) {
+    sim->facts.reason = arena_strdup(&sim->arena, why->message);
+    return;
+  }
+  sim->facts.reason = arena_printf(&sim->arena, "the GPU does not work: %s", why->message);
+  simulation_note(sim, "warning: this machine's GPU does not work, so the run is on the CPU: %s",
+                  why->message);
+}
+
 static const char *choose(taro_sim *sim) {
   taro_error why;
   if (!gpu_would_win(sim)) {
     sim->facts.reason = "the run is too small for a GPU to win";
     return "cpu";
   }
-  if (!gpu_backend_usable((int)options_count(sim->options, OPTION_DEVICE, 0), &why)) {
-    sim->facts.reason = arena_strdup(&sim->arena, why.message);
+  if (!gpu_backend_usable((int)options_count(sim->options, OPTION_DEVICE, 0), &why) &&
+      why.status == TARO_MACHINE) {
+    give_up_gpu(sim, &why);
     return "cpu";
   }
   sim->facts.reason = "the run is large enough for the GPU to win";
@@ -145,7 +158,7 @@ static bool open_main(taro_sim *sim, const char *asked, taro_error *error) {
   double probe_seconds = clock_seconds() - start;
   open_target(&o);
   if (!sim->main.backend && is_auto && sim->main.on_device && o.error.status == TARO_MACHINE) {
-    sim->facts.reason = arena_strdup(&sim->arena, o.error.message);
+    give_up_gpu(sim, &o.error);
     o.name = "cpu";
     open_target(&o);
   }

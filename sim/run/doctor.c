@@ -9,6 +9,7 @@
 #include "sim/base/process.h"
 #include "sim/cpu/compile.h"
 #include "sim/frontend/frontend.h"
+#include "sim/fusion/sample.h"
 #include "sim/gpu/nvrtc.h"
 #include "sim/gpu/probe.h"
 
@@ -62,8 +63,10 @@ static bool try_cc(visit *v, bool has_cache) {
   if (!version || !has_cache)
     return tell(v, "cc", version, "install gcc or clang: apt-get install gcc libc6-dev");
   bool cached = false;
-  kernel_source source = {.text = "int nothing;\n"};
-  void *library = cpu_compile(&source, (pieces_options){0}, &cached, &v->error);
+  kernel_source source = sample_generate(TARGET_CPU, FORM_WORD, &v->error);
+  void *library =
+      source.text ? cpu_compile(&source, (pieces_options){0}, &cached, &v->error) : NULL;
+  pieces_free(&source);
   if (library)
     dlclose(library);
   return tell(v, "cc", library ? version : NULL,
@@ -85,37 +88,82 @@ static const char *describe(visit *v, const toolkit_release *release) {
   return arena_printf(&v->arena, "%d.%d, %s", release->major, release->minor, release->path);
 }
 
-/* `gpu` is NULL if there is none. */
-static bool try_toolkit(visit *v, const gpu_probe *gpu) {
-  enum { HOPPER = 90 };
-  toolkit_release compiler = {0};
-  toolkit_release linker;
-  const char *code = nvrtc_try(&v->arena, gpu ? gpu->architecture : HOPPER, &compiler, &v->error);
-  bool works = code && (!gpu || gpu_probe_load(gpu, code, &v->error));
-  if (!works && compiler.path)
-    error_prefix(&v->error, "%s: ", describe(v, &compiler));
-  if (!tell(v, "NVRTC", works ? describe(v, &compiler) : NULL,
-            "take the driver's release of it, from the CUDA toolkit or from PyPI (CUDA 13: "
-            "nvidia-cuda-nvrtc; CUDA 12: nvidia-cuda-nvrtc-cu12), and name its libnvrtc.so.* in "
-            "TARO_NVRTC"))
+/* Compiles the sample, and has the GPU load it if `gpu` is not NULL. To have something to link, the
+ * whole kernel becomes one piece and an empty text another. */
+static bool try_kernel(visit *v, const gpu_probe *gpu, const gpu_target *target, kernel_form form,
+                       bool links) {
+  kernel_source source = sample_generate(TARGET_GPU, form, &v->error);
+  if (!source.text)
     return false;
-  tell(v, "nvJitLink", link_find(&compiler, &linker, &v->error) ? describe(v, &linker) : NULL,
+  if (links) {
+    arrput(source.starts, 0);
+    arrput(source.starts, strlen(source.text));
+  }
+  nvrtc_request request = {*target, .has_deadline = gpu && gpu->launch_nanoseconds};
+  const char *code = nvrtc_compile(&v->arena, &source, &request, NULL, &v->error);
+  pieces_free(&source);
+  return code && (!gpu || gpu_probe_load(gpu, target, code, &v->error));
+}
+
+static bool try_nvrtc(visit *v, const gpu_probe *gpu, gpu_target *target) {
+  enum { HOPPER = 90 };
+  int architecture = gpu ? gpu->architecture : HOPPER;
+  bool works = nvrtc_find(architecture, target, &v->error) &&
+               try_kernel(v, gpu, target, FORM_WORD, false) &&
+               try_kernel(v, gpu, target, FORM_SLICED, false);
+  if (!works && target->compiler.path)
+    error_prefix(&v->error, "%s: ", describe(v, &target->compiler));
+  return tell(
+      v, "NVRTC", works ? describe(v, &target->compiler) : NULL,
+      architecture < GPU_OLDEST_ARCHITECTURE
+          ? "use a newer GPU, or --backend cpu"
+          : "take the driver's release of it, or CUDA 12's for Volta, from the CUDA toolkit "
+            "or from PyPI (CUDA 13: nvidia-cuda-nvrtc; CUDA 12: nvidia-cuda-nvrtc-cu12), "
+            "and name its libnvrtc.so.* in TARO_NVRTC");
+}
+
+static bool tell_target(visit *v, const gpu_target *t) {
+  const char *code =
+      gpu_target_is_ptx(t)
+          ? arena_printf(&v->arena, "to PTX for sm_%d, since this NVRTC does not know sm_%d",
+                         t->architecture, t->gpu)
+          : arena_printf(&v->arena, "for sm_%d", t->gpu);
+  return tell(v, "kernels",
+              arena_printf(&v->arena, "both forms compile %s; the oldest GPU that works is sm_%d",
+                           code, t->oldest),
+              NULL);
+}
+
+/* A run does without a missing one, but fails with one that is there and does not work. */
+static bool try_linker(visit *v, const gpu_probe *gpu, const gpu_target *target) {
+  toolkit_release linker;
+  if (gpu_target_is_ptx(target))
+    return true;
+  bool found = link_find(&target->compiler, &linker, &v->error);
+  bool works = found && try_kernel(v, gpu, target, FORM_WORD, true);
+  tell(v, "nvJitLink", works ? describe(v, &linker) : NULL,
        "optional: without it a large kernel in word form compiles on one core. Take NVRTC's "
-       "release of it (PyPI: nvidia-nvjitlink or nvidia-nvjitlink-cu12, from 12.3), and name its "
-       "libnvJitLink.so.* in TARO_NVJITLINK");
-  return true;
+       "release of it (PyPI: nvidia-nvjitlink or nvidia-nvjitlink-cu12, from 12.3), and put it "
+       "beside NVRTC or name its libnvJitLink.so.* in TARO_NVJITLINK");
+  return works || !found;
 }
 
 static bool try_gpu(visit *v, int device) {
-  gpu_probe gpu;
+  gpu_probe probe;
+  const gpu_probe *gpu = gpu_probe_open(&probe, device, &v->error) ? &probe : NULL;
   const char *found = NULL;
-  if (gpu_probe_open(&gpu, device, &v->error))
-    found = arena_printf(&v->arena, "%s, sm_%d, with a driver for CUDA %d.%d", gpu.name,
-                         gpu.architecture, gpu.version / 1000, gpu.version % 1000 / 10);
+  if (gpu)
+    found = arena_printf(&v->arena, "%s, sm_%d, with a driver for CUDA %d.%d", gpu->name,
+                         gpu->architecture, gpu->version / 1000, gpu->version % 1000 / 10);
+  if (gpu && gpu->launch_nanoseconds)
+    found = arena_printf(&v->arena, "%s\nlaunches stop after %g ms, for a display's watchdog",
+                         found, (double)gpu->launch_nanoseconds / 1e6);
   tell(v, "GPU", found,
        "see that nvidia-smi lists the GPU, that CUDA_VISIBLE_DEVICES does not hide it, and that a "
        "container or a batch job was given it");
-  return try_toolkit(v, found ? &gpu : NULL) && found;
+  gpu_target target;
+  return try_nvrtc(v, gpu, &target) && tell_target(v, &target) && try_linker(v, gpu, &target) &&
+         gpu;
 }
 
 unsigned taro_doctor(int device, taro_finding_fn *report, void *context) {

@@ -9,6 +9,7 @@
 enum {
   MOST_WINDOW = 1 << 24,
   FIRST_WINDOW = 32,
+  FIRST_DEVICE_WINDOW = 256,
   MOST_DEVICE_LANES = 1 << 20,
   CPU_FRAME_BYTES = 1 << 19,     /* a frame should stay in its worker's cache */
   DEVICE_RING_BYTES = 256 << 20, /* of stimulus and traces, over all batches */
@@ -118,6 +119,14 @@ static void shape_for_workers(job *j) {
   j->shape.ring = 2;
 }
 
+/* No cycle has been timed yet, and a large design in many lanes can take seconds for a few hundred.
+ * A display's watchdog would end such a launch. */
+static uint32_t first_on_device(const job *j, uint32_t most) {
+  const backend *engine = j->target->backend;
+  double rounds = ceil((double)j->shape.lanes * j->shape.batches / engine->full_lanes);
+  return clamp(DEVICE_WINDOW_SECONDS / (engine->cycle_seconds * rounds), 1, most);
+}
+
 /* Batches that the user has made small must run side by side to fill the device. */
 static uint64_t batches_to_fill(const job *j) {
   uint64_t full = j->target->backend->full_lanes;
@@ -147,7 +156,7 @@ static void shape_for_device(job *j) {
   double ring_cycle_bytes = 2.0 * (double)cycle_bytes(j) * j->shape.lanes * j->shape.batches;
   j->shape.window =
       clamp(DEVICE_RING_BYTES / (ring_cycle_bytes + 1), 8, cycle_bytes(j) ? 1 << 14 : MOST_WINDOW);
-  j->shape.first_window = 8 * FIRST_WINDOW;
+  j->shape.first_window = first_on_device(j, FIRST_DEVICE_WINDOW);
   j->shape.window_seconds = DEVICE_WINDOW_SECONDS;
   j->shape.ring = 2;
 }
@@ -183,7 +192,8 @@ static bool measure(const job *j, costs *measured, taro_error *error) {
                              .limit = least(first.limit, (uint64_t)PILOT_WINDOWS * cycles)}));
   for (uint32_t i = 0; i < lanes; i++)
     arrput(spans->seeds, span_seed(&first, i));
-  pilot.shape = (job_shape){lanes, 1, 1, .window = cycles, .first_window = cycles};
+  pilot.shape = (job_shape){lanes, 1, 1, .window = cycles, .window_seconds = DEVICE_WINDOW_SECONDS};
+  pilot.shape.first_window = first_on_device(&pilot, cycles);
   choose_record_rows(&pilot);
   pilot.results = results_create(spans, j->results->output_rows, false, error);
   bool ok = pilot.results && run_pilot(&pilot, error);
@@ -308,8 +318,9 @@ bool shape_choose_steered(job *j, taro_error *error) {
                          .ring = 1,
                          .steered = true,
                          .window = MOST_WINDOW,
-                         .first_window = 8 * FIRST_WINDOW,
                          .window_seconds = DEVICE_WINDOW_SECONDS};
+  j->shape.first_window =
+      j->target->on_device ? first_on_device(j, FIRST_DEVICE_WINDOW) : FIRST_DEVICE_WINDOW;
   choose_record_rows(j);
   return true;
 }

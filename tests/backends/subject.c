@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "taro/taskgraph_cuda.h"
+#include "tests/gpu/presence.h"
 
 enum { EXIT_SKIPPED = 77 };
 
@@ -18,15 +19,16 @@ int subject_choose(int argc, char **argv, subject *chosen) {
     if (strcmp(argv[1], subjects[i].name) != 0)
       continue;
     *chosen = subjects[i];
-    taro_error error;
     if (chosen->open != gpu_backend_open)
       return 0;
+    if (gpu_tests_are_skipped())
+      return EXIT_SKIPPED;
     /* The context stays, so that each trial need not start the driver again. */
-    if (gpu_backend_usable(0, &error) &&
-        taro_cuda_create(0, 1, error.message, sizeof error.message))
+    char message[512];
+    if (taro_cuda_create(0, 1, message, sizeof message))
       return 0;
-    printf("skipped: %s\n", error.message);
-    return EXIT_SKIPPED;
+    fprintf(stderr, "%s\n", message);
+    return TARO_MACHINE;
   }
   fprintf(stderr, "usage: %s cpu|cpu_sliced|cpu_scalar|gpu|gpu_sliced|interp\n", argv[0]);
   return TARO_BAD_INPUT;

@@ -10,7 +10,9 @@ import subprocess
 import sys
 from pathlib import Path
 
-MACHINE_FAULT = 3
+sys.path.append(str(Path(__file__).resolve().parents[1] / "gpu"))
+from presence import gpu_tests_are_skipped
+
 SKIPPED = 77
 
 
@@ -21,6 +23,9 @@ def simulate(sim, source, backend, options):
 
 def main():
     sim, folder, backend, *rest = sys.argv[1:]
+    if backend == "gpu" and gpu_tests_are_skipped():
+        print("skipped: this machine has no GPU")
+        return SKIPPED
     options = [word for word in rest if word.startswith("--")]
     names = [word for word in rest if word not in options]
     sources = [Path(folder, f"{name}.sv") for name in names] or sorted(Path(folder).glob("*.sv"))
@@ -28,9 +33,6 @@ def main():
     for source in sources:
         done = simulate(Path(sim).resolve(), source, backend, options)
         message = done.stderr.decode(errors="replace")
-        if backend == "gpu" and source == sources[0] and done.returncode == MACHINE_FAULT:
-            print(message)
-            return SKIPPED
         if done.returncode != 0 or done.stdout != source.with_suffix(".expected").read_bytes():
             failures += 1
             print(f"FAIL {source.name}\n{done.stdout.decode(errors='replace')}{message}")

@@ -1,4 +1,4 @@
-taro_unit_tests(fusion taro_cpu taro_gpu)
+taro_unit_tests(fusion taro_cpu taro_gpu gpu_presence)
 
 # Every kind of kernel again, with the oldest NVRTC that is supported and no nvJitLink.
 set(old_nvrtc ${PROJECT_SOURCE_DIR}/.deps/nvrtc-12/nvidia/cuda_nvrtc/lib/libnvrtc.so.12)

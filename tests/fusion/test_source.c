@@ -6,6 +6,7 @@
 #include "sim/base/file.h"
 #include "sim/base/process.h"
 #include "sim/gpu/nvrtc.h"
+#include "tests/gpu/presence.h"
 
 static kernel_source generate(fixture *f, kernel_target target) {
   taro_error error;
@@ -29,13 +30,23 @@ static void add_every_width(fixture *f) {
   fixture_add_everything(f, 150);
 }
 
-/* Returns the number of pieces. */
-static uint32_t compile_for_gpu(fixture *f, int architecture) {
+/* Compiling needs no GPU, but a machine that has one must be able to. */
+static void need_nvrtc(void) {
+  gpu_target target;
   taro_error error;
+  if (!nvrtc_find(90, &target, &error) && !target.compiler.path && gpu_tests_are_skipped())
+    skip();
+}
+
+/* Returns the number of pieces. */
+static uint32_t compile_for_gpu(fixture *f, int architecture, bool has_deadline) {
+  taro_error error;
+  nvrtc_request request = {.has_deadline = has_deadline};
+  if (!nvrtc_find(architecture, &request.target, &error))
+    fail_msg("%s", error.message);
   bool cached = false;
   kernel_source source = generate(f, TARGET_GPU);
-  const char *code =
-      nvrtc_compile(&f->n->arena, &source, architecture, (pieces_options){0}, &cached, &error);
+  const char *code = nvrtc_compile(&f->n->arena, &source, &request, &cached, &error);
   if (!code)
     fail_msg("%s", error.message);
   assert_memory_equal(code, "\177ELF", 4);
@@ -46,29 +57,27 @@ static uint32_t compile_for_gpu(fixture *f, int architecture) {
 
 static void nvrtc_takes_every_operator(void **context) {
   fixture *f = *context;
-  taro_error error;
-  if (!nvrtc_usable(&error))
-    skip();
+  need_nvrtc();
   add_every_width(f);
   node_id a = fixture_input(f, "c", 8);
   fixture_output(f, fixture_chain(f, a, fixture_accumulator(f, "sum", f->rising, a), 500));
   for (f->request.partition_size = 0; f->request.partition_size <= 200;
        f->request.partition_size += 200) {
-    assert_int_equal(compile_for_gpu(f, 90) > 1, f->request.partition_size > 0);
+    assert_int_equal(compile_for_gpu(f, 90, f->request.partition_size > 0) > 1,
+                     f->request.partition_size > 0);
   }
 }
 
 /* The oldest architecture has no copies that do not wait. */
 static void nvrtc_takes_the_sliced_form_in_each_size_of_tile(void **context) {
   fixture *f = *context;
-  taro_error error;
-  if (!nvrtc_usable(&error))
-    skip();
+  need_nvrtc();
   fixture_add_everything(f, 13);
   f->request.form = FORM_SLICED;
   for (f->request.tile_lanes = 32; f->request.tile_lanes <= 128; f->request.tile_lanes *= 2) {
+    bool is_old = f->request.tile_lanes == 64;
     f->request.partition_size = f->request.tile_lanes == 32 ? 0 : 200;
-    assert_int_equal(compile_for_gpu(f, f->request.tile_lanes == 64 ? 75 : 90), 1);
+    assert_int_equal(compile_for_gpu(f, is_old ? 75 : 90, is_old), 1);
   }
 }
 

@@ -1,13 +1,9 @@
 # Installations, packages and the manual, as a new user meets them.
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 
-set(mock ${PROJECT_SOURCE_DIR}/tests/taskgraph/mock)
-add_library(mock_node SHARED mock_node.c ${mock}/driver.c ${mock}/stream.c ${mock}/unsupported.c)
-target_include_directories(mock_node PRIVATE ${PROJECT_SOURCE_DIR})
-set_target_properties(mock_node PROPERTIES OUTPUT_NAME cuda SOVERSION 1)
-
 set(environment TARO_BUILD=${PROJECT_BINARY_DIR} TARO_CACHE=${PROJECT_BINARY_DIR}/test-cache
-    PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/cli CMAKE=${CMAKE_COMMAND} CPACK=${CMAKE_CPACK_COMMAND})
+    PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/cli:${PROJECT_SOURCE_DIR}/tests/gpu
+    CMAKE=${CMAKE_COMMAND} CPACK=${CMAKE_CPACK_COMMAND})
 
 foreach(name doctor help links manual packages)
   add_test(NAME install_${name}

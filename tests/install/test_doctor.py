@@ -1,21 +1,17 @@
 """taro-sim doctor, on a machine from which one thing after another is taken."""
 
 import os
-import re
 import unittest
 
-from support import BUILD, ROOT, Case, has_gpu
-
-OLD_NVRTC = ROOT / ".deps/nvrtc-12/nvidia/cuda_nvrtc/lib/libnvrtc.so.12"
+from node import NVRTC_12, findings, needs_12, node
+from presence import gpu_tests_are_skipped
+from support import Case
 
 
 class Doctor(Case):
     def doctor(self, *words, status=0, **variables):
-        """Each tool's or ability's state, and its text with the remedy."""
         env = {**os.environ, **{name: str(value) for name, value in variables.items()}}
-        printed = self.taro("doctor", *words, status=status, env=env).stdout
-        rows = re.findall(r"^(ok|MISSING|yes|no) +(\S+) +(.*(?:\n +.*)*)", printed, re.M)
-        return {name: (state, text) for state, name, text in rows}
+        return findings(self.taro("doctor", *words, status=status, env=env).stdout)
 
     def lacks(self, found, name, *phrases):
         self.assertEqual(found[name][0], "MISSING")
@@ -25,7 +21,7 @@ class Doctor(Case):
     def test_it_agrees_with_what_runs(self):
         found = self.doctor("--need", "import,cpu,compare")
         self.assertEqual({found[name][0] for name in ("cache", "Verilator", "cc", "g++")}, {"ok"})
-        self.assertEqual(found["gpu"][0], "yes" if has_gpu() else "no")
+        self.assertEqual(found["gpu"][0], "no" if gpu_tests_are_skipped() else "yes")
 
     def test_no_gpu(self):
         self.lacks(self.doctor("--need=gpu", status=3, CUDA_VISIBLE_DEVICES=""), "GPU")
@@ -56,35 +52,16 @@ class Doctor(Case):
         self.lacks(found, "NVRTC", "gone.so", "nvidia-cuda-nvrtc-cu12")
         self.assertEqual(found["gpu"][0], "no")
 
-    @unittest.skipUnless(OLD_NVRTC.exists(), "no NVRTC of CUDA 12")
+    @needs_12
     def test_nvrtc_alone(self):
         found = self.doctor(
-            TARO_NVRTC=OLD_NVRTC, TARO_NVJITLINK=self.folder / "gone.so", CUDA_VISIBLE_DEVICES=""
+            TARO_NVRTC=NVRTC_12, TARO_NVJITLINK=self.folder / "gone.so", CUDA_VISIBLE_DEVICES=""
         )
-        self.assertEqual(found["NVRTC"], ("ok", f"12.0, {OLD_NVRTC}"))
+        self.assertEqual(found["NVRTC"], ("ok", f"12.0, {NVRTC_12}"))
         self.lacks(found, "nvJitLink", "optional")
 
-    def on_node(self, cuda, architecture, *words, **options):
-        """With a mock of that driver and GPU, and CUDA 12's NVRTC beside the machine's own."""
-        options["LD_LIBRARY_PATH"] = f"{BUILD}/tests/install:{OLD_NVRTC.parent}"
-        return self.doctor(*words, MOCK_CUDA=cuda, MOCK_ARCHITECTURE=architecture, **options)
-
-    @unittest.skipUnless(OLD_NVRTC.exists(), "no NVRTC of CUDA 12")
-    def test_nvrtc_suits_the_driver_and_the_gpu(self):
-        found = self.on_node(12040, 90, "--need=gpu")
-        self.assertEqual(found["GPU"], ("ok", "Mock 0, sm_90, with a driver for CUDA 12.4"))
-        self.assertRegex(found["NVRTC"][1], r"^12\.")
-        self.assertRegex(self.on_node(13000, 70, "--need=gpu")["NVRTC"][1], r"^12\.")
-        if self.doctor()["NVRTC"][1].startswith("13."):
-            self.assertRegex(self.on_node(13000, 90, "--need=gpu")["NVRTC"][1], r"^13\.")
-
-    @unittest.skipUnless(OLD_NVRTC.exists(), "no NVRTC of CUDA 12")
-    def test_a_gpu_that_nvrtc_does_not_know(self):
-        found = self.on_node(13000, 120, "--need=gpu", status=3, TARO_NVRTC=OLD_NVRTC)
-        self.lacks(found, "NVRTC", "12.0", "gpu-architecture")
-
     def test_a_gpu_that_is_not_there(self):
-        self.lacks(self.on_node(13000, 90, "--device=1"), "GPU", "this machine has 1")
+        self.lacks(self.doctor("--device=1", **node()), "GPU", "this machine has 1")
 
     def test_bad_usage(self):
         self.refused(["doctor", "--need", "cpu,fpga"], '"fpga"')

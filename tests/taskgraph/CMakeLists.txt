@@ -1,4 +1,4 @@
-taro_unit_tests(taskgraph taro_taskgraph_cuda)
+taro_unit_tests(taskgraph taro_taskgraph_cuda gpu_presence)
 
 # The CUDA tests run on the GPU where there is one, and everywhere on a mock of the driver.
 function(add_mock_driver target)
@@ -34,7 +34,7 @@ foreach(sanitizer tsan asan)
   add_executable(${program} stress/stress.c gpu.c support.c ${library})
   target_include_directories(${program} PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
   target_link_libraries(${program} PRIVATE dep::boost_context dep::cmocka Threads::Threads
-    ${CMAKE_DL_LIBS})
+    gpu_presence)
   add_mock_driver(mock_cuda_${sanitizer})
   add_dependencies(${program} mock_cuda_${sanitizer})
   foreach(target ${program} mock_cuda_${sanitizer})

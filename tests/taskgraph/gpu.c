@@ -1,8 +1,10 @@
 #include "tests/taskgraph/gpu.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
+#include "tests/gpu/presence.h"
 #include "tests/taskgraph/support.h"
 
 static const char kernels[] = ".version 6.0\n.target sm_50\n.address_size 64\n"
@@ -19,10 +21,12 @@ static const char kernels[] = ".version 6.0\n.target sm_50\n.address_size 64\n"
 
 bool gpu_open(test_gpu *gpu) {
   char message[256];
+  if (gpu_tests_are_skipped())
+    return false;
   gpu->cuda = taro_cuda_create(0, GPU_STREAMS, message, sizeof message);
   if (!gpu->cuda || !cu_driver_open(&gpu->driver, message, sizeof message)) {
-    printf("skipped: %s\n", message);
-    return false;
+    fprintf(stderr, "%s\n", message);
+    exit(EXIT_FAILURE);
   }
   const cu_driver *d = &gpu->driver;
   size_t bytes = GPU_WORDS * sizeof *gpu->host;

@@ -17,7 +17,7 @@ typedef struct {
   cu_pointer device;
 } test_gpu;
 
-/* Prints the reason and returns false if there is no GPU. */
+/* Returns false if tests that need a GPU are skipped. One that does not open ends the program. */
 bool gpu_open(test_gpu *gpu);
 void gpu_close(test_gpu *gpu);
 

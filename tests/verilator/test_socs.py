@@ -1,12 +1,12 @@
 """Both SoCs of bench/socs agree with Verilator in every cycle."""
 
-import subprocess
 import sys
 import unittest
 
 from support import ROOT, SKIPPED, TARO_SIM, Case
 
-NO_MACHINE = 3
+sys.path.append(str(ROOT / "tests/gpu"))
+from presence import gpu_tests_are_skipped
 
 # `out` after 20,000 cycles for seeds 1 to 4, from Verilator under a harness of its own.
 EXPECTED = {
@@ -49,11 +49,8 @@ class Socs(Case):
         report = self.command(sys.executable, *words, "--shortest=2000", "--longest=3000").stdout
         self.assertEqual(report.count("; 4 pass in "), 3)
 
+    @unittest.skipIf(gpu_tests_are_skipped(), "this machine has no GPU")
     def test_gpu(self):
-        probe = [TARO_SIM, self.folder / "pico_soc.json", "--backend", "gpu", "--cycles", "1"]
-        done = subprocess.run(probe, capture_output=True, text=True, check=False)
-        if done.returncode == NO_MACHINE:
-            self.skipTest(done.stderr.strip())
         self.agree("--backend", "gpu")
         self.agree("--backend", "gpu", "--partition-size", 64)
         for soc in EXPECTED:

@@ -11,6 +11,12 @@
 
 enum { GPU_TILE_LANES = 32, GPU_BLOCK_LANES = 128 };
 
+/* What the blocks of one launch share, in a GPU's kernel with a deadline. It starts as zeros. */
+typedef struct {
+  unsigned long long deadline; /* the first lane with work to do sets it, atomically */
+  unsigned unfinished;         /* any lane that the deadline stopped sets it to 1 */
+} kernel_launch;
+
 /* The buffers are laid out as in window.h. */
 typedef struct {
   unsigned *tiles;
@@ -23,6 +29,10 @@ typedef struct {
   unsigned *exhausted; /* set to one more than a memory whose write found its pool full */
   const void *program; /* of a sliced kernel: see program.h */
   void *cells;         /* its scratch memory: see program_scratch */
+  /* See gpu_deadline.inc. */
+  kernel_launch *launch;
+  unsigned long long launch_nanoseconds;
+  unsigned continues; /* from where the deadline of the launch before stopped the lanes */
 } kernel_window;
 
 /* A lane to start. */

@@ -89,6 +89,11 @@ OUTLINE unsigned choose_lanes(tile t, int is_midway) {
   return is_zero(active) ? 0 : t.window->cycles - most;
 }
 
+/* Only a GPU's launch has a deadline. */
+INLINE int is_late(tile t) {
+  return 0;
+}
+
 INLINE int has_stopped(tile t) {
   return !is_zero(t.slots[SLOT_STOP]);
 }

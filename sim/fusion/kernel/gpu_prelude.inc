@@ -14,16 +14,21 @@ typedef struct {
   unsigned *rows;
   const kernel_window *window;
   unsigned lane;
+#if HAS_DEADLINE
+  unsigned long long deadline;
+#endif
 } place;
+
+INLINE bool has_time(place p); /* of gpu_deadline.inc */
 
 #define K(value) ((word)(value))
 #define B(value) ((value) ? ~0U : 0U)
 #define NOT(a) (~(a))
 #define ANY(a) ((a) != 0)
 #define ANY_IN_TILE(a) __any_sync(__activemask(), ANY(a))
-#define KEEP_ACTIVE(p, a) ANY(a)
+#define KEEP_ACTIVE(p, a) (ANY(a) && has_time(p))
 #define RARELY(a) (a)
-#define ALL_ACTIVE(p, a) ANY(a)
+#define ALL_ACTIVE(p, a) (ANY(a) && has_time(p))
 #define WORD(a) (-(a))
 #define FILL(a) (a)
 #define PICK MUX

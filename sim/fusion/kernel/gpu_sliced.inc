@@ -6,6 +6,9 @@ struct tile {
   const kernel_program *program;
   const unsigned *ports;
   unsigned warp, thread; /* the thread is counted in its warp */
+#if HAS_DEADLINE
+  unsigned long long deadline; /* the same in all threads */
+#endif
 };
 
 #define EVERY_THREAD 0xffffffffU
@@ -13,6 +16,17 @@ struct tile {
 /* The unaligned form, as in gpu_entries.inc. */
 INLINE void barrier() {
   asm volatile("barrier.sync 0;" ::: "memory");
+}
+
+/* A barrier that also tells whether any thread of the block passed true. */
+INLINE bool any_thread(bool value) {
+  unsigned any;
+  asm volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; barrier.red.or.pred p, 0, p;"
+               "selp.u32 %0, 1, 0, p; }"
+               : "=r"(any)
+               : "r"((unsigned)value)
+               : "memory");
+  return __any_sync(EVERY_THREAD, any);
 }
 
 INLINE place lane_of(const kernel_window *window, unsigned part) {
@@ -60,11 +74,20 @@ INLINE unsigned choose_lanes(tile t, int is_midway) {
   return slots[SLOT_BUDGET].part[0] ? ~slots[SLOT_BUDGET].part[0] : 0;
 }
 
+/* Warps read the clock at different moments, and must all stop after the same step. */
+INLINE int is_late(tile t) {
+#if HAS_DEADLINE
+  return any_thread(now() >= t.deadline);
+#else
+  return 0;
+#endif
+}
+
 /* The barrier keeps the next step from setting it before all have looked. */
 INLINE int has_stopped(tile t) {
   int stopped = slots[SLOT_STOP].part[0];
   barrier();
-  return stopped;
+  return is_late(t) || stopped; /* after a failed check, warps may disagree on `stopped` */
 }
 
 INLINE slot *cells_of(tile t) {
@@ -173,9 +196,18 @@ extern "C" __global__ void __launch_bounds__(32 * WARPS, 32 / WARPS)
   const kernel_program *program = (const kernel_program *)window.program;
   tile t = {&window, program, PROGRAM_ARRAY(program, unsigned, ports),
             __shfl_sync(EVERY_THREAD, threadIdx.x / 32, 0), threadIdx.x % 32};
-  if (owns_lane(t))
-    open_window(lane_of(&window, t.warp));
+  place p = lane_of(&window, t.warp);
+  bool starts = owns_lane(t) && begin_launch(p);
+#if HAS_DEADLINE
+  if (any_thread(starts)) {
+    t.deadline = *(volatile unsigned long long *)&window.launch->deadline;
+    run_tile(t);
+  }
+#else
   run_tile(t);
-  if (owns_lane(t))
-    write_report(lane_of(&window, t.warp));
+#endif
+  if (owns_lane(t)) {
+    end_launch(p);
+    write_report(p);
+  }
 }

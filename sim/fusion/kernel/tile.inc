@@ -41,6 +41,8 @@ INLINE void run_tile(tile t) {
       wait += wait < 512 ? wait : 0;
     }
     int fits = !budget || take_steps(t, &t.program->paths[path], budget);
+    if (budget && fits && is_late(t)) /* only after a step, so that the launch made progress */
+      return;
     is_midway = budget && path < CYCLE_PATH;
     path = !fits ? path - 1 : is_midway ? path : PATHS - 1;
   }

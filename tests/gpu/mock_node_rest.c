@@ -1,0 +1,10 @@
+/* Every function of the driver that mock_node.c does not define. */
+#include "sim/gpu/driver.h"
+
+cu_result outcome_of(const char *function);
+
+#define ONLY_OUTCOME(name, suffix, parameters)                                                     \
+  __attribute__((weak)) cu_result name##suffix(void) {                                             \
+    return outcome_of(#name #suffix);                                                              \
+  }
+CU_DRIVER_FUNCTIONS(ONLY_OUTCOME)
