@@ -1,6 +1,7 @@
 /* Verilator guards assertions with C++ text that asks its run time whether they are on, and turns
  * $assertoff and its kin into text as well. This reads both, and does what Verilator leaves out of
- * concurrent assertions: actions after the non-blocking updates, and `disable iff` between edges. */
+ * concurrent assertions: actions after the non-blocking updates, and `disable iff` between edges.
+ */
 #include <stdlib.h>
 #include <string.h>
 
@@ -170,7 +171,8 @@ static void clear_attempts(lowering *l, const ast *a, node_id disabled) {
     clear_attempts(l, child, disabled);
 }
 
-/* Verilator keeps the attempts in registers, and looks at the condition only at the clock's edge. */
+/* Verilator keeps the attempts in registers, and looks at the condition only at the clock's edge.
+ */
 void assertion_cancel_attempts(lowering *l, const ast *process) {
   ast *condition = find_disabling(process);
   if (!condition)

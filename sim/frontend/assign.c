@@ -25,8 +25,7 @@ static bool is_in_run_time_loop(const lowering *l) {
   return target != NULL;
 }
 
-static void write_place(lowering *l, const ast *target, const place *p, node_id value,
-                        manner how) {
+static void write_place(lowering *l, const ast *target, const place *p, node_id value, manner how) {
   execution_mode mode = l->run->mode;
   bool waits = how.until.time || how.until.event;
   variable *deferred =
@@ -58,8 +57,10 @@ static void write_target(lowering *l, ast *target, node_id value, manner how) {
     ast *low = ast_child(target, SLOT_rhsp);
     ast *high = ast_child(target, SLOT_lhsp);
     value = resize(l, value, width_of(l, high) + width_of(l, low));
-    write_target(l, high, slice(l, value, width_of(l, low), width_of(l, high)), part_of(l, how, width_of(l, low), width_of(l, high)));
-    write_target(l, low, slice(l, value, 0, width_of(l, low)), part_of(l, how, 0, width_of(l, low)));
+    write_target(l, high, slice(l, value, width_of(l, low), width_of(l, high)),
+                 part_of(l, how, width_of(l, low), width_of(l, high)));
+    write_target(l, low, slice(l, value, 0, width_of(l, low)),
+                 part_of(l, how, 0, width_of(l, low)));
   } else if (target && target->kind == AST_GETCREFN) {
     ast *text = ast_child(target, SLOT_lhsp);
     node_id index = evaluate_child(l, target, SLOT_rhsp);

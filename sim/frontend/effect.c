@@ -345,8 +345,10 @@ void effect_keep_endings(lowering *l, const ast *a) {
     ast_next(a)->mark = 1;
   bool *kept = is_stop ? &l->keeps_stop : &l->keeps_finish;
   if ((is_stop || a->kind == AST_FINISH || a->kind == AST_FINISHFORK) && !*kept) {
-    effect e = {.region = REGION_NBA, .kind = is_stop ? EFFECT_FAIL : EFFECT_FINISH,
-                .enable = l->zero, .format = is_stop ? "?:0: $stop" : "",
+    effect e = {.region = REGION_NBA,
+                .kind = is_stop ? EFFECT_FAIL : EFFECT_FINISH,
+                .enable = l->zero,
+                .format = is_stop ? "?:0: $stop" : "",
                 .time_unit = l->draft->time_unit};
     arrput(l->draft->effects, e);
     *kept = true;

@@ -37,10 +37,10 @@ typedef struct execution {
   const ast *process;
   path path;
   exit_target *targets;
-  uint32_t escapes;      /* paths that have left, and not yet arrived */
-  pending_write *writes; /* stb_ds, in order */
-  effect *effects;       /* stb_ds, in order */
-  cover_hit *hits;       /* stb_ds */
+  uint32_t escapes;             /* paths that have left, and not yet arrived */
+  pending_write *writes;        /* stb_ds, in order */
+  effect *effects;              /* stb_ds, in order */
+  cover_hit *hits;              /* stb_ds */
   struct index_window *windows; /* stb_ds: of the selects whose offsets are being evaluated */
   node_id finished;             /* the path has called $finish; NO_NODE if none can have */
   bool floats_high;             /* x and z count as 1: see floating.h */

@@ -280,7 +280,8 @@ static node_id evaluate_embedded(lowering *l, const ast *a) {
 
 static node_id constant_driven(lowering *l, const ast *a) {
   node_id value = constant_value(l, a);
-  return l->run->floats_high ? either(l, value, constant_unknown_mask(l, a, bits(l, value))) : value;
+  return l->run->floats_high ? either(l, value, constant_unknown_mask(l, a, bits(l, value)))
+                             : value;
 }
 
 static node_id evaluate_kind(lowering *l, ast *a) {

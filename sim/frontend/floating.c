@@ -23,8 +23,8 @@ static bool passes_bits(const ast *parent, const ast *child) {
 /* Whether the expression has bits of a variable in the set, or with `unknown`, an x or a z. */
 static bool draws_on(flows *f, const ast *a, const bool *set, bool unknown) {
   if (a && a->kind == AST_CONST)
-    return unknown && !netlist_is_zero(f->l->draft,
-                                       constant_unknown_mask(f->l, a, width_of(f->l, a)));
+    return unknown &&
+           !netlist_is_zero(f->l->draft, constant_unknown_mask(f->l, a, width_of(f->l, a)));
   const variable *v = a && a->kind == AST_VARREF ? variable_under(f->l, a) : NULL;
   if (!a || v)
     return v && set[v->index];
@@ -57,11 +57,13 @@ static bool pair_held_variables(lowering *l) {
   bool found = false;
   array_each (floats, l->variables) {
     const char *mark = strstr((*floats)->name, MARK_FLOATS);
-    const char *name = mark ? arena_printf(&l->arena, "%.*s" MARK_HELD "%s", (int)(mark - (*floats)->name),
-                                           (*floats)->name, mark + strlen(MARK_FLOATS))
-                            : NULL;
+    const char *name =
+        mark ? arena_printf(&l->arena, "%.*s" MARK_HELD "%s", (int)(mark - (*floats)->name),
+                            (*floats)->name, mark + strlen(MARK_FLOATS))
+             : NULL;
     array_each (held, name ? l->variables : NULL)
-      if (!strcmp((*held)->name, name) && (*held)->placeholder && (*floats)->width == (*held)->width) {
+      if (!strcmp((*held)->name, name) && (*held)->placeholder &&
+          (*floats)->width == (*held)->width) {
         (*held)->floats = *floats;
         (*floats)->usage = (*held)->usage;
         found = true;

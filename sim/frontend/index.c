@@ -19,7 +19,8 @@ static int64_t constant_of(lowering *l, const ast *a, ast_slot slot) {
 static index_range range_of(lowering *l, const ast *a) {
   int64_t left = constant_of(l, a, SLOT_lsbp), right = constant_of(l, a, SLOT_msbp);
   return (index_range){left < right ? left : right, left < right ? right : left,
-                       constant_of(l, a, SLOT_countp), constant_of(l, a, SLOT_widthp), left < right};
+                       constant_of(l, a, SLOT_countp), constant_of(l, a, SLOT_widthp),
+                       left < right};
 }
 
 static node_id add_signed(lowering *l, node_id a, int64_t b) {
@@ -33,8 +34,8 @@ static node_id read_index(lowering *l, const ast *a, int64_t least) {
   if (lowering_type(l, source)->kind == TYPE_REAL) /* a constant, which Verilator has converted */
     index = real_to_integer(l, index, 64, true);
   bool is_signed = ast_has(a, FLAG_signed);
-  return netlist_add_resize(l->draft, index, max_u32(bits(l, index) + (!is_signed && least < 0), 32),
-                            is_signed);
+  return netlist_add_resize(l->draft, index,
+                            max_u32(bits(l, index) + (!is_signed && least < 0), 32), is_signed);
 }
 
 static node_id position_in_array(lowering *l, const ast *a, index_range range) {
@@ -42,7 +43,8 @@ static node_id position_in_array(lowering *l, const ast *a, index_range range) {
   node_id position = add_signed(l, read_index(l, a, range.low), -range.low);
   node_id outside = invert(l, netlist_add_below(l->draft, position, count));
   if (outside == l->one && l->run->path.condition == l->one && l->run->mode != MODE_PROCEDURE)
-    lowering_note(l, a, "this index lies outside its array: a write is dropped, and a read gives 0");
+    lowering_note(l, a,
+                  "this index lies outside its array: a write is dropped, and a read gives 0");
   node_id low_bits = resize(l, position, width_for(count - 1));
   return outside == l->zero ? low_bits : join(l, outside, low_bits);
 }
@@ -62,13 +64,13 @@ static node_id start_in_vector(lowering *l, const ast *a, index_range range) {
   node_id none = number(l, 32, 0);
   node_id under = count == 1 ? none : positive_part(l, negate(l, distance));
   node_id over = count == 1 ? none : positive_part(l, add_signed(l, distance, count - size));
-  index_window w = {netlist_add_below(l->draft, add_signed(l, distance, count - 1),
-                                      (uint64_t)(size + count - 1)),
-                    apply_number(l, OP_MUL, under, (uint64_t)range.bits),
-                    apply_number(l, OP_MUL, over, (uint64_t)range.bits),
-                    apply_number(l, OP_MUL, positive_part(l, distance), (uint64_t)range.bits),
-                    (uint32_t)(count * range.bits),
-                    (uint32_t)(size * range.bits)};
+  index_window w = {
+      netlist_add_below(l->draft, add_signed(l, distance, count - 1), (uint64_t)(size + count - 1)),
+      apply_number(l, OP_MUL, under, (uint64_t)range.bits),
+      apply_number(l, OP_MUL, over, (uint64_t)range.bits),
+      apply_number(l, OP_MUL, positive_part(l, distance), (uint64_t)range.bits),
+      (uint32_t)(count * range.bits),
+      (uint32_t)(size * range.bits)};
   arrput(l->run->windows, w);
   return apply(l, range.ascends ? OP_SUB : OP_ADD, resize(l, index, 32), under);
 }

@@ -48,8 +48,9 @@ static bool find_bits(lowering *l, const ast *a, written_range *range) {
     return false;
   const type *t = lowering_type(l, from);
   uint64_t width = lowering_type(l, a)->width, offset = 0;
-  bool fixed = constant_offset(l, ast_child(a, a->kind == AST_SEL ? SLOT_lsbp : SLOT_bitp), &offset) &&
-               (a->kind == AST_SEL || a->kind == AST_ARRAYSEL);
+  bool fixed =
+      constant_offset(l, ast_child(a, a->kind == AST_SEL ? SLOT_lsbp : SLOT_bitp), &offset) &&
+      (a->kind == AST_SEL || a->kind == AST_ARRAYSEL);
   offset *= a->kind == AST_SEL ? 1 : width;
   for (uint64_t i = 0; a->kind == AST_STRUCTSEL && t->members && i < t->count && !fixed; i++) {
     fixed = !strcmp(t->members[i].name, a->name);
@@ -97,8 +98,8 @@ static void survey_process(survey *s, const ast *process, process_sort sort) {
 static bool has_other_writer(const variable_facts *facts, const ast *process, bool overlapping) {
   array_each (own, facts->ranges)
     array_each (other, own->process == process ? facts->ranges : NULL)
-      if (other->process != process &&
-          (!overlapping || (own->lsb < other->lsb + other->width && other->lsb < own->lsb + own->width)))
+      if (other->process != process && (!overlapping || (own->lsb < other->lsb + other->width &&
+                                                         other->lsb < own->lsb + own->width)))
         return true;
   return false;
 }
@@ -109,7 +110,8 @@ static bool shares_a_result(const survey *s, const ast *process, use *uses) {
     return false;
   for (ptrdiff_t i = 0; i < hmlen(uses); i++) {
     const variable_facts *facts = &s->facts[uses[i].key];
-    bool is_seen = facts->is_shared || ast_has(s->l->variables[uses[i].key]->declaration, FLAG_isPrimaryIO);
+    bool is_seen =
+        facts->is_shared || ast_has(s->l->variables[uses[i].key]->declaration, FLAG_isPrimaryIO);
     if (uses[i].value & USE_WRITTEN && is_seen && has_other_writer(facts, process, true))
       return true;
   }
@@ -159,7 +161,8 @@ static bool lists_its_inputs(const survey *s, const ast *process, use *uses) {
   const ast *sensitivity = ast_child(process, SLOT_sentreep);
   use *unlisted = NULL;
   for (ptrdiff_t i = 0; i < hmlen(uses); i++) {
-    bool is_own = uses[i].value & USE_WRITTEN && !has_other_writer(&s->facts[uses[i].key], process, false);
+    bool is_own =
+        uses[i].value & USE_WRITTEN && !has_other_writer(&s->facts[uses[i].key], process, false);
     if (uses[i].value & USE_EXPOSED && !is_own &&
         !ast_child(s->l->variables[uses[i].key]->declaration, SLOT_valuep))
       hmput(unlisted, uses[i].key, 0);
@@ -206,12 +209,14 @@ static bool start_matters(const survey *s, const ast *process, use *uses) {
   for (ptrdiff_t i = 0; i < hmlen(uses); i++)
     has_start |= uses[i].value & USE_WRITTEN && s->facts[uses[i].key].is_shared &&
                  (s->facts[uses[i].key].has_start || s->l->variables[uses[i].key]->type->two_state);
-  bool *is_listed_variable = arena_new(&s->l->scratch, bool, has_start ? array_count(s->l->variables) : 0);
+  bool *is_listed_variable =
+      arena_new(&s->l->scratch, bool, has_start ? array_count(s->l->variables) : 0);
   for (ptrdiff_t i = 0; has_start && i < hmlen(listed); i++) {
     is_listed_variable[listed[i].key] = true;
     may_change |= s->facts[listed[i].key].ranges != NULL;
-    is_input |= ast_text_is(s->l->variables[listed[i].key]->declaration, FIELD_direction, "INPUT") &&
-                ast_has(s->l->variables[listed[i].key]->declaration, FLAG_isPrimaryIO);
+    is_input |=
+        ast_text_is(s->l->variables[listed[i].key]->declaration, FIELD_direction, "INPUT") &&
+        ast_has(s->l->variables[listed[i].key]->declaration, FLAG_isPrimaryIO);
   }
   ast_each (statement_node, has_start ? process : NULL, SLOT_stmtsp)
     is_read |= uses_any(s->l, statement_node, is_listed_variable, USE_READ);
@@ -233,7 +238,7 @@ static process_sort sort_level(const survey *s, ast *process, process_sort sort)
   bool is_complete = !has_list || lists_its_inputs(s, process, uses);
   hmfree(uses);
   ast_set(process, FLAG_WAKES,
-          has_list ? sort == SORT_THREAD || starts_idle || counts || deeds & ~DOES_DEFER : false);
+          has_list ? sort == SORT_THREAD || starts_idle || shares || counts || deeds & ~DOES_DEFER : false);
   if (sort == SORT_LOGIC && has_list && (deeds || !is_complete))
     return SORT_TRIGGERED;
   return shares || starts_idle || deeds & DOES_ACT ? SORT_THREAD : sort;
@@ -282,9 +287,10 @@ static bool reads_own_bits(lowering *l, comparison *c, node_id id) {
     const node *x = &l->draft->nodes[id];
     const node *whole = x->op == OP_SLICE ? &l->draft->nodes[x->args[0]] : x;
     uint32_t lsb = x->op == OP_SLICE ? x->index : 0;
-    const piece_list *own = whole->op == OP_STATE
-                                ? store_pieces(c->first, l->states[whole->index].owner, LAYER_BLOCKING)
-                                : NULL;
+    const piece_list *own =
+        whole->op == OP_STATE
+            ? store_pieces(c->first, l->states[whole->index].owner, LAYER_BLOCKING)
+            : NULL;
     for (uint32_t i = 0; own && i < own->count; i++)
       reads |= own->items[i].lsb < lsb + x->width && lsb < own->items[i].lsb + own->items[i].width;
     for (uint32_t i = 0; whole->op != OP_STATE && i < op_table[x->op].arity; i++)
@@ -294,7 +300,8 @@ static bool reads_own_bits(lowering *l, comparison *c, node_id id) {
   return reads;
 }
 
-static void look_for_own_bits(lowering *l, variable *v, layer which, const piece *p, void *context) {
+static void look_for_own_bits(lowering *l, variable *v, layer which, const piece *p,
+                              void *context) {
   (void)v, (void)which;
   comparison *c = context;
   c->reads_own = c->reads_own || reads_own_bits(l, c, p->value) || reads_own_bits(l, c, p->enable);
@@ -303,7 +310,8 @@ static void look_for_own_bits(lowering *l, variable *v, layer which, const piece
 static void compare_runs(lowering *l, variable *v, layer which, const piece *p, void *context) {
   comparison *c = context;
   node_id before = store_read(l, c->first, v, which, p->lsb, p->width);
-  c->differs = c->differs || (before != p->held && !prove_always(l, apply(l, OP_EQ, before, p->held)));
+  c->differs =
+      c->differs || (before != p->held && !prove_always(l, apply(l, OP_EQ, before, p->held)));
 }
 
 bool level_is_idempotent(lowering *l, ast *process) {

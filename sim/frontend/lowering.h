@@ -82,10 +82,10 @@ typedef struct variable {
   struct journal *journal;
   struct postponed *postponed; /* the $strobe or $monitor for which it stands */
   struct variable *floats;     /* the bits that hold z: see floating.h */
-  ast *sampled;             /* what a clocking block keeps in it, for an input with a skew */
-  struct variable *version; /* of a memory that a process waits on: it counts the writes */
-  force_site *forces;       /* stb_ds */
-  driver *drivers;          /* stb_ds, in the order in which they act */
+  ast *sampled;                /* what a clocking block keeps in it, for an input with a skew */
+  struct variable *version;    /* of a memory that a process waits on: it counts the writes */
+  force_site *forces;          /* stb_ds */
+  driver *drivers;             /* stb_ds, in the order in which they act */
 
   const piece_list *earlier;  /* what earlier processes of the present region assigned with `=` */
   const piece_list *declared; /* constants from its declaration */
@@ -145,8 +145,8 @@ typedef struct {
   node_id defers;  /* a process that waits is making a `<=` */
   node_id busy;    /* REGION_NBA has a process to run */
   node_id zero, one;
-  uint32_t *stops; /* stb_ds: the jumps after each $finish of the procedure at hand */
-  variable *stopped; /* 1 if one of those was taken; NULL if there are none */
+  uint32_t *stops;        /* stb_ds: the jumps after each $finish of the procedure at hand */
+  variable *stopped;      /* 1 if one of those was taken; NULL if there are none */
   const ast *procedure;   /* the initial or final block whose statements the host will run */
   const ast *time_format; /* the last $timeformat, or NULL */
   bool has_threads, has_assert_control, in_final, keeps_finish, keeps_stop;

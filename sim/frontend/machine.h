@@ -25,8 +25,8 @@ typedef struct thread {
   node_id start;             /* when a late block or the rest of an initial one runs, or NO_NODE */
   struct thread **children;  /* stb_ds */
   variable *point;
-  variable *wake;     /* NULL if it has no delay */
-  variable *length;   /* of the delay that it waits for; NULL if no other thread has delays */
+  variable *wake;   /* NULL if it has no delay */
+  variable *length; /* of the delay that it waits for; NULL if no other thread has delays */
 
   /* Of the present attempt to lower it. The arrays are stb_ds's. */
   path *suspended;

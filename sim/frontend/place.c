@@ -174,13 +174,15 @@ static node_id confine(lowering *l, place *p, const index_window *w, node_id off
                        uint32_t width) {
   p->valid = both(l, p->valid, w->valid);
   bool ends_with_field = w->whole == p->span && !p->shift;
-  if (netlist_is_zero(l->draft, w->under) && (ends_with_field || netlist_is_zero(l->draft, w->over)))
+  if (netlist_is_zero(l->draft, w->under) &&
+      (ends_with_field || netlist_is_zero(l->draft, w->over)))
     return offset;
   offset = resize(l, offset, 32);
   node_id mask = both(l, apply(l, OP_SHL, ones(l, w->width), w->under),
                       apply(l, OP_SHR, ones(l, w->width), w->over));
   if (width != w->width)
-    mask = apply(l, OP_SHR, mask, apply_number(l, OP_MODU, apply(l, OP_SUB, offset, w->offset), w->whole));
+    mask = apply(l, OP_SHR, mask,
+                 apply_number(l, OP_MODU, apply(l, OP_SUB, offset, w->offset), w->whole));
   node_id start = apply(l, OP_SUB, offset, w->under);
   node_id none = number(l, 32, 0);
   p->mask = resize(l, mask, width);
@@ -203,7 +205,8 @@ static void select_bits(lowering *l, place *p, ast *a) {
   uint64_t width = strtoull(ast_text(a, FIELD_widthConst), NULL, 10);
   if (p->mask)
     *p = place_of_value(l, place_read(l, p));
-  node_id offset = evaluate_offset(l, p, a, width && width <= NETLIST_MAX_WIDTH ? (uint32_t)width : 1);
+  node_id offset =
+      evaluate_offset(l, p, a, width && width <= NETLIST_MAX_WIDTH ? (uint32_t)width : 1);
   uint64_t constant;
   place_step step;
   if (width == 0 || width > NETLIST_MAX_WIDTH || p->words > 1) {

@@ -90,7 +90,8 @@ void postponed_call(lowering *l, const ast *s) {
     if (p->kind == MONITOR)
       write_variable(l, variable_global(l, GLOBAL_MONITOR), number(l, NUMBER_WIDTH, p->number));
     else
-      write_variable(l, variable_global(l, GLOBAL_MONITOR_OFF), number(l, 1, p->kind == MONITOR_OFF));
+      write_variable(l, variable_global(l, GLOBAL_MONITOR_OFF),
+                     number(l, 1, p->kind == MONITOR_OFF));
     write_variable(l, variable_global(l, GLOBAL_MONITOR_CALLED), l->one);
   }
 }
@@ -130,10 +131,13 @@ void postponed_lower_all(lowering *l) {
   node_id quiet = invert(l, l->busy);
   if (variable_has_global(l, GLOBAL_STROBE_TAIL)) {
     variable *head = variable_global(l, GLOBAL_STROBE_HEAD);
-    node_id waits = differs(l, head->placeholder, variable_global(l, GLOBAL_STROBE_TAIL)->placeholder);
+    node_id waits =
+        differs(l, head->placeholder, variable_global(l, GLOBAL_STROBE_TAIL)->placeholder);
     node_id pops = both(l, quiet, waits);
-    node_id next = netlist_add_read(l->draft, strobe_queue(l), resize(l, head->placeholder, QUEUE_BITS));
-    variable_drive(l, head, DRIVER_NONBLOCKING, pops, apply_number(l, OP_ADD, head->placeholder, 1));
+    node_id next =
+        netlist_add_read(l->draft, strobe_queue(l), resize(l, head->placeholder, QUEUE_BITS));
+    variable_drive(l, head, DRIVER_NONBLOCKING, pops,
+                   apply_number(l, OP_ADD, head->placeholder, 1));
     array_each (p, l->postponed)
       if ((*p)->kind == STROBE)
         print_when(l, *p, both(l, pops, apply_number(l, OP_EQ, next, (*p)->number)));
@@ -145,12 +149,14 @@ void postponed_lower_all(lowering *l) {
       lower_monitor(l, p, both(l, quiet, p->active->placeholder), p->called->placeholder);
       variable_drive(l, p->called, DRIVER_NONBLOCKING, quiet, l->zero);
     } else if (p->kind == MONITOR) {
-      node_id chosen = apply_number(l, OP_EQ, variable_global(l, GLOBAL_MONITOR)->placeholder, p->number);
+      node_id chosen =
+          apply_number(l, OP_EQ, variable_global(l, GLOBAL_MONITOR)->placeholder, p->number);
       node_id on = invert(l, variable_global(l, GLOBAL_MONITOR_OFF)->placeholder);
       lower_monitor(l, p, both(l, quiet, both(l, chosen, on)),
                     variable_global(l, GLOBAL_MONITOR_CALLED)->placeholder);
     }
   }
   if (variable_has_global(l, GLOBAL_MONITOR_CALLED))
-    variable_drive(l, variable_global(l, GLOBAL_MONITOR_CALLED), DRIVER_NONBLOCKING, quiet, l->zero);
+    variable_drive(l, variable_global(l, GLOBAL_MONITOR_CALLED), DRIVER_NONBLOCKING, quiet,
+                   l->zero);
 }

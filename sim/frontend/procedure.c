@@ -461,7 +461,8 @@ bool procedure_fold(lowering *l, ast *s, bool declared) {
   if (s->kind == AST_COMMENT)
     return true;
   const variable *v = variable_under(l, ast_child(s, SLOT_lhsp));
-  if ((s->kind != AST_ASSIGN && s->kind != AST_ASSIGNDLY && s->kind != AST_ASSIGNW && s->kind != AST_POSTPONE) ||
+  if ((s->kind != AST_ASSIGN && s->kind != AST_ASSIGNDLY && s->kind != AST_ASSIGNW &&
+       s->kind != AST_POSTPONE) ||
       has_control(s) || ast_contains(s, AST_SFORMATF) || (v && !v->placeholder))
     return false;
   execution run;

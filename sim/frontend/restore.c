@@ -40,8 +40,9 @@ static ast **add_child(ast **link, ast *child, ast_slot slot) {
 }
 
 static const char *variable_name(const restorer *r, const ast *reference) {
-  const ast *target =
-      reference && reference->kind == AST_VARREF ? tree_node(r->tree, reference->variable_id) : NULL;
+  const ast *target = reference && reference->kind == AST_VARREF
+                          ? tree_node(r->tree, reference->variable_id)
+                          : NULL;
   return target ? target->name : "";
 }
 
@@ -204,7 +205,8 @@ static void extend_output(restorer *r, ast *a) {
 static void restore_reference(restorer *r, ast *a) {
   const char *name = variable_name(r, a);
   if (strstr(name, "__VmonitorNum") && ast_has(a, FLAG_WRITTEN))
-    lowering_refuse(r->l, a, "$monitor, which a .tree.json has altered: import the sources instead");
+    lowering_refuse(r->l, a,
+                    "$monitor, which a .tree.json has altered: import the sources instead");
   /* By the time that the action runs, the register behind $past has moved on. */
   if (r->in_action && strstr(name, "_Vpast_")) {
     add_child(&a->child, new_node(r, a), SLOT_exprp);
@@ -221,7 +223,7 @@ static void restore_node(restorer *r, ast *a) {
     free_branch_start(r, a);
   join_failure(a);
   restore_children(r, a);
-  if (calls(a, "taro$index")) {
+  if (calls(a, "taro$index") || calls(a, "taro$written")) {
     restore_index(r, a);
   } else if (calls(a, "taro$disable")) {
     ast *condition = argument(r, a, "__condition");
@@ -234,7 +236,8 @@ static void restore_node(restorer *r, ast *a) {
     restore_select(r, a);
   } else if (a->kind == AST_EXTEND) {
     extend_output(r, a);
-  } else if (a->kind == AST_ASSIGN && strstr(variable_name(r, ast_child(a, SLOT_lhsp)), "__Vstrobe")) {
+  } else if (a->kind == AST_ASSIGN &&
+             strstr(variable_name(r, ast_child(a, SLOT_lhsp)), "__Vstrobe")) {
     /* The process that prints clears the flag. */
     const ast *level = ast_child(a, SLOT_rhsp);
     a->kind = level && !strcmp(level->name, "1'h0") ? AST_COMMENT : AST_POSTPONE;

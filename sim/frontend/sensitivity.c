@@ -74,7 +74,8 @@ static node_id has_value(lowering *l, node_id signal) {
       arrput(cone, x.args[k]);
     array_each (d, is_net ? v->drivers : NULL)
       arrput(cone, d->piece.value);
-    bool is_port = v && v->declaration && ast_has(v->declaration, FLAG_isPrimaryIO) && !v->usage.writers;
+    bool is_port =
+        v && v->declaration && ast_has(v->declaration, FLAG_isPrimaryIO) && !v->usage.writers;
     if (x.op == OP_READ || x.op == OP_INPUT || is_port)
       all = both(l, all, from_time_zero(l));
     else if (v && v->declaration && !is_net)
@@ -146,6 +147,10 @@ static node_id shared_inputs_changed(lowering *l, const ast *process, use *uses)
   return changed;
 }
 
+static bool is_wire(const variable *v) {
+  return !ast_text_is(v->declaration, FIELD_varType, "VAR");
+}
+
 static node_id item_occurs(lowering *l, const ast *process, const ast *item, region r, use **uses) {
   ast *signal = ast_child(item, SLOT_sensp);
   if (!signal || !ast_text_is(item, FIELD_edgeType, "CHANGED") ||
@@ -159,7 +164,7 @@ static node_id item_occurs(lowering *l, const ast *process, const ast *item, reg
     return either(l, occurs, edge_starting(l, r));
   return is_own || ast_child(item, SLOT_condp)
              ? occurs
-             : either(l, occurs, gets_first_value(l, settled_value(l, signal), r, item));
+             : either(l, occurs, gets_first_value(l, v && v->placeholder && !is_wire(v) ? v->placeholder : settled_value(l, signal), r, item));
 }
 
 node_id sensitivity_trigger(lowering *l, const ast *process, region r) {

@@ -34,13 +34,15 @@ static void add_uses(walk *w, const ast *a, bool nonblocking) {
   if (a->kind >= AST_DELAY && a->kind <= AST_WAITFORK) /* other processes run meanwhile */
     uncover(w, 0);
   const variable *outer = w->assigned;
-  const ast *source = a->kind == AST_ASSIGN || a->kind == AST_ASSIGNDLY ? ast_child(a, SLOT_rhsp) : NULL;
+  const ast *source =
+      a->kind == AST_ASSIGN || a->kind == AST_ASSIGNDLY ? ast_child(a, SLOT_rhsp) : NULL;
   if (source) /* `q = q` only holds */
     w->assigned = source->kind == AST_VARREF ? NULL : variable_under(w->l, ast_child(a, SLOT_lhsp));
   uint32_t covered = array_count(w->covered);
   ast_each_child (child, a) {
     add_uses(w, child, nonblocking || (a->kind == AST_ASSIGNDLY && child->slot == SLOT_lhsp));
-    if (child->kind == AST_CASEITEM || (a->kind == AST_IF && child->slot != SLOT_condp && !ast_next(child)))
+    if (child->kind == AST_CASEITEM ||
+        (a->kind == AST_IF && child->slot != SLOT_condp && !ast_next(child)))
       uncover(w, covered);
   }
   w->assigned = outer;

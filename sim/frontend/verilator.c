@@ -148,7 +148,8 @@ static void add_flags(arena *a, const char ***argv, const char *flags) {
 }
 
 /* Returns whether the words ask for `cover` statements to be counted. */
-static bool add_command(arena *a, const verilator_job *job, const char *folder, const char ***argv) {
+static bool add_command(arena *a, const verilator_job *job, const char *folder,
+                        const char ***argv) {
   static const char *const stage_flags[] = {
       [STAGE_PREPROCESSED] = "-E --preproc-resolve",
       [STAGE_SIZED] = "--json-only --debug-exit-elab",

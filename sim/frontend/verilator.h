@@ -23,7 +23,7 @@ typedef struct {
 /* Where a run has left its files. */
 typedef struct {
   const char *warnings;
-  const char *tree; /* or the preprocessed text */
+  const char *tree;                           /* or the preprocessed text */
   const char *meta, *early_dump, *final_dump; /* NULL where the stage has none */
 } verilator_output;
 

@@ -50,7 +50,8 @@ static moment follow(inactive_code *c, const ast *a, moment m) {
     m = after_delay(c->l, control, m);
   else if (a->kind == AST_ASSIGN || a->kind == AST_EVENTCONTROL || a->kind == AST_WAIT)
     m = (moment){true, true, a->kind == AST_WAIT && m.inactive};
-  bool may_skip = a->kind == AST_IF || a->kind == AST_CASE || a->kind == AST_FORK || a->kind == AST_LOOP;
+  bool may_skip =
+      a->kind == AST_IF || a->kind == AST_CASE || a->kind == AST_FORK || a->kind == AST_LOOP;
   moment after = m, arm = m;
   for (int round = 0; round < (a->kind == AST_LOOP || a->kind == AST_ALWAYS ? 2 : 1); round++)
     ast_each_child (child, a) {
@@ -114,7 +115,8 @@ static bool could_tell(inactive_code *c, const ast *process) {
 
 void zero_delay_sort(lowering *l, ast **sorted[SORT_COUNT]) {
   uint32_t count = array_count(l->variables) + 1;
-  inactive_code c = {l, arena_new(&l->arena, bool, count), arena_new(&l->arena, bool, count), false, false};
+  inactive_code c = {l, arena_new(&l->arena, bool, count), arena_new(&l->arena, bool, count), false,
+                     false};
   array_each (p, sorted[SORT_INITIAL])
     follow(&c, *p, (moment){0});
   array_each (p, sorted[SORT_THREAD])

@@ -50,12 +50,6 @@ static int8_t *find_precisions(rewriter *r) {
   return precisions;
 }
 
-/* "1ns" for -9. */
-static const char *time_text(arena *a, int unit) {
-  int prefix = (2 - unit) / 3;
-  return arena_printf(a, "%.*s%.*ss", 1 + unit + 3 * prefix, "100", prefix > 0, &" munpf"[prefix]);
-}
-
 /* The text around a length of time that rounds it to the module's precision. Both are empty where
  * the design's own precision does that. */
 typedef struct {
@@ -64,10 +58,11 @@ typedef struct {
 
 static rounding rounding_at(rewriter *r, const site *x, int precision) {
   int unit = parse_time_unit(ast_text(x->module, FIELD_timeunit));
-  if (precision <= parse_time_unit(ast_text(r->tree->root, FIELD_timeprecision)) || precision > unit)
+  if (precision <= parse_time_unit(ast_text(r->tree->root, FIELD_timeprecision)) ||
+      precision > unit)
     return (rounding){"", ""};
   return (rounding){"($floor((", arena_printf(r->arena, ") * 1e%d + 0.5) / 1e%d)", unit - precision,
-                                               unit - precision)};
+                                              unit - precision)};
 }
 
 /* `#2.4`, `#pkg::T` or `#(rise, min:typ:max)`. */
@@ -88,18 +83,21 @@ static void round_delay(rewriter *r, token_id hash, rounding how) {
   }
 }
 
-/* IEEE 1800 rounds `0.5ps` itself, wherever it stands. */
-static void round_literal(rewriter *r, token_id t, int precision) {
+/* IEEE 1800 rounds `0.5ps` itself, wherever it stands. Verilator does not, and its `1ns` is
+ * 1000.0000000000001 in a module of picoseconds. */
+static void round_literal(rewriter *r, const site *x, int precision) {
   char *suffix;
-  double value = strtod(listing_copy(r->text, t, t), &suffix);
-  if (precision == NO_PRECISION || !strstr(suffix, "s ") || strlen(suffix) > 3)
+  double value = strtod(listing_copy(r->text, x->token, x->token), &suffix);
+  if (!strstr(suffix, "s ") || strlen(suffix) > 3 || rewriter_type(r, x->node)->kind != TYPE_REAL)
     return;
-  int unit = parse_time_unit(arena_printf(r->arena, "1%s", suffix));
-  double steps = value * pow(10, unit - precision);
-  if (fabs(steps - round(steps)) > 1e-6 && rewriter_claim(r, t))
-    listing_replace(r->text, t, t,
-                    arena_printf(r->arena, "%.0f%s", round(steps),
-                                 time_text(r->arena, precision) + 1));
+  int unit = parse_time_unit(ast_text(x->module, FIELD_timeunit));
+  if (precision == NO_PRECISION || precision > unit)
+    precision = parse_time_unit(ast_text(r->tree->root, FIELD_timeprecision));
+  double steps = round(value * pow(10, parse_time_unit(arena_printf(r->arena, "1%s", suffix)) - precision));
+  double exact = steps / pow(10, unit - precision);
+  /* A parameter's value may come from another module, with another unit. */
+  if (exact != strtod(x->node->name, NULL) && x->parent->kind != AST_VAR && rewriter_claim(r, x->token))
+    listing_replace(r->text, x->token, x->token, arena_printf(r->arena, "%.17e", exact));
 }
 
 /* The names of a primitive's ports, after a comma each. The first is the output. */
@@ -109,7 +107,7 @@ static const char *list_ports(const rewriter *r, token_id name, const char *befo
   for (token_id t = name + 1; t < s->tokens[name + 1].partner;) {
     token_id end = listing_seek(s, t + 1, "= , )");
     if (t > name + 1)
-      list = arena_printf(r->arena, "%s, %s%s", list, before, listing_copy(s, end - 1, end - 1));
+      list = arena_printf(r->arena, "%s, %s%s", list, before, listing_quote(s, end - 1, end - 1));
     t = listing_seek(s, end, ", )");
   }
   return list;
@@ -127,7 +125,8 @@ static void delay_primitive(rewriter *r, const site *x, token_id primitive, int 
   bool has_list = listing_is(s, type_name + 2, "(");
   bool has_fall = has_list && listing_is(s, listing_seek(s, type_name + 3, ", )"), ",");
   token_id t = has_list ? s->tokens[type_name + 2].partner : type_name + 2;
-  for (; !listing_is(s, t, ";") && t + 1 < array_count(s->tokens); t = listing_seek(s, t + 1, ", ;"))
+  for (; !listing_is(s, t, ";") && t + 1 < array_count(s->tokens);
+       t = listing_seek(s, t + 1, ", ;"))
     if (listing_is(s, t + 1, "("))
       listing_insert_after(s, t, arena_printf(r->arena, "taro$instance%u", t));
   listing_replace(s, type_name, type_name, arena_printf(r->arena, "taro$delayed%u", type_name));
@@ -162,7 +161,7 @@ void rewrite_delays(rewriter *r) {
     if (rewriter_is(inside, "PRIMITIVE") && rewriter_token(r, inside))
       delay_primitive(r, x, rewriter_token(r, inside), precisions[x->token]);
     if (a->kind == AST_CONST && r->text->tokens[x->token].kind == TOKEN_NUMBER)
-      round_literal(r, x->token, precisions[x->token]);
+      round_literal(r, x, precisions[x->token]);
     if (a->kind != AST_DELAY || !listing_is(r->text, x->token, "#") || !has_real_length(r, a))
       continue;
     rounding how = rounding_at(r, x, precisions[x->token]);

@@ -125,11 +125,13 @@ static void find_unfit(floating *f) {
   array_each (x, r->sites) {
     const ast *v = rewriter_variable(r, x->node);
     if (x->node->kind == AST_VAR && !x->procedural) {
-      bool fits = rewriter_type(r, x->node)->kind == TYPE_BITS && x->module->kind != AST_PACKAGE &&
+      bool fits = rewriter_type(r, x->node)->kind == TYPE_BITS && x->module->kind != AST_PACKAGE && !ast_text_is(x->node, FIELD_direction, "INPUT") &&
                   (x->parent == x->module || rewriter_is(x->parent, "GENBLOCK"));
       note(f, x->token, IS_STATIC | (fits ? 0 : UNFIT));
     } else if (v && !x->procedural && ast_has(x->node, FLAG_WRITTEN)) {
       note(f, rewriter_token(r, v), UNFIT);
+    } else if (x->node->kind == AST_ASSIGNFORCE || x->node->kind == AST_ASSIGNCONT) {
+      note_target(f, ast_child(x->node, SLOT_lhsp), UNFIT);
     } else if (rewriter_is(x->node, "MODPORTVARREF")) { /* it would hide the held value */
       note(f, rewriter_token(r, tree_follow(r->tree, x->node, FIELD_varp)), UNFIT);
     }
@@ -158,7 +160,7 @@ static void hide_flow(floating *f, const site *at, const ast *source, const ast 
     hide(f, source);
   else if (at->in_call && may_float(f, source))
     rewriter_refuse(f->r, at->token,
-                    "a z that a task assigns to an array, a package's variable or a modport's");
+                    "a z that a task assigns to an array, or to a variable that is forced or lies in a package or a modport");
 }
 
 /* Takes `= VALUE` out of the declaration, and returns it. */
@@ -174,7 +176,7 @@ static const char *take_initialiser(floating *f, token_id declaration) {
       equals--;
     last = listing_seek(s, equals, ", ; )") - 1;
     listing_replace(s, equals, last, "");
-    return arena_printf(f->r->arena, " = ~ ~(%s)", listing_copy(s, equals + 1, last));
+    return arena_printf(f->r->arena, " = ~ ~(%s)", listing_quote(s, equals + 1, last));
   }
   return "";
 }
@@ -183,7 +185,7 @@ static const char *take_initialiser(floating *f, token_id declaration) {
  * The declared one is driven from those two, and continuous assignments and ports still use it. */
 static void split_variable(floating *f, token_id t) {
   listing *s = f->r->text;
-  const char *name = listing_copy(s, t, t);
+  const char *name = listing_quote(s, t, t);
   const char *text = arena_printf(
       f->r->arena,
       "var type(%s) " MARK_HELD "%u%s; bit [$bits(%s) - 1:0] " MARK_FLOATS "%u; "
@@ -218,17 +220,19 @@ static void hold_function_result(floating *f, const site *x) {
   if (!rewriter_claim(f->r, start))
     return;
   if (!listing_is(s, start, "assign") || listing_is(s, start + 1, "(") ||
-      listing_is(s, start - 1, ") else :") || listing_seek(s, start, ", ;") != listing_seek(s, start, ";")) {
+      listing_is(s, start - 1, ") else :") ||
+      listing_seek(s, start, ", ;") != listing_seek(s, start, ";")) {
     rewriter_refuse(f->r, equals,
                     "a z that a function returns to a net, other than in an `assign` of its own "
                     "without a delay or a strength");
     return;
   }
-  const char *net = listing_copy(s, start + 1, equals - 1);
+  const char *net = listing_quote(s, start + 1, equals - 1);
   listing_replace(s, start, equals,
                   arena_printf(f->r->arena,
-                               "logic [$bits(%s) - 1:0] " MARK_HELD "%u; bit [$bits(%s) - 1:0] " MARK_FLOATS
-                               "%u; bufif0 (%s, " MARK_HELD "%u, " MARK_FLOATS "%u); always_comb " MARK_HELD "%u =",
+                               "logic [$bits(%s) - 1:0] " MARK_HELD
+                               "%u; bit [$bits(%s) - 1:0] " MARK_FLOATS "%u; bufif0 (%s, " MARK_HELD
+                               "%u, " MARK_FLOATS "%u); always_comb " MARK_HELD "%u =",
                                net, start, net, start, net, start, start, start));
 }
 
@@ -243,9 +247,11 @@ void mark_floating_variables(rewriter *r) {
       hold_function_result(&f, x);
     token_id declared = x->procedural ? rewriter_token(r, rewriter_variable(r, x->node)) : NO_TOKEN;
     if (is_held(&f, declared) && !is_compared_with_z(r, x) &&
-        !strcmp(listing_copy(r->text, x->token, x->token), listing_copy(r->text, declared, declared)) &&
+        !strcmp(listing_copy(r->text, x->token, x->token),
+                listing_copy(r->text, declared, declared)) &&
         rewriter_claim(r, x->token))
-      listing_replace(r->text, x->token, x->token, arena_printf(r->arena, MARK_HELD "%u", declared));
+      listing_replace(r->text, x->token, x->token,
+                      arena_printf(r->arena, MARK_HELD "%u", declared));
   }
 }
 
@@ -278,13 +284,15 @@ void rewrite_shared_nets(rewriter *r) {
   floating f = find_floating(r);
   for (int pass = 0; pass < 2; pass++)
     array_each (x, r->sites) {
-      ast *net = x->node->kind == AST_ASSIGNW ? rewriter_variable(r, ast_child(x->node, SLOT_lhsp)) : NULL;
+      ast *net =
+          x->node->kind == AST_ASSIGNW ? rewriter_variable(r, ast_child(x->node, SLOT_lhsp)) : NULL;
       const ast *source = ast_child(x->node, SLOT_rhsp);
       if (net && pass == 0)
         net->mark += has_unequal_strengths(r, x->node) ? 1 << 20 : 1;
       if (!net || pass == 0 || net->mark < 2 || net->mark >> 20 || !listing_is(s, x->token, "=") ||
           strstr("WOR WAND TRIOR TRIAND", ast_text(net, FIELD_varType)) ||
-          !(reads_net(&f, source) || may_float(&f, source)) || calls_floating_function(&f, source) || !rewriter_claim(r, x->token))
+          !(reads_net(&f, source) || may_float(&f, source)) ||
+          calls_floating_function(&f, source) || !rewriter_claim(r, x->token))
         continue;
       listing_insert_after(s, x->token, "taro$true() ? (");
       listing_insert_before(s, listing_seek(s, x->token, ", ;"), ") : 1'sbz");

@@ -5,6 +5,8 @@
 
 #include "sim/frontend/rewrite/listing.h"
 
+#define NEWEST_KEYWORDS "`begin_keywords \"1800-2023\""
+
 typedef struct edit {
   uint32_t start, end; /* the bytes that it replaces */
   uint32_t line;       /* of `end` */
@@ -63,8 +65,12 @@ static void move_to(const listing *s, FILE *out, uint32_t line, uint32_t offset)
   fprintf(out, "\n`line %u \"%s\" 0\n%*s", x->at.line, x->at.file, (int)(offset - x->start), "");
 }
 
+const char *listing_quote(const listing *s, token_id first, token_id last) {
+  return arena_printf(s->arena, " `end_keywords %s" NEWEST_KEYWORDS " ", listing_copy(s, first, last));
+}
+
 static void write_edit(const listing *s, FILE *out, const edit *e) {
-  fputs(" /*verilator lint_save*/ /*verilator coverage_off*/ `begin_keywords \"1800-2023\"", out);
+  fputs(" /*verilator lint_save*/ /*verilator coverage_off*/ " NEWEST_KEYWORDS, out);
   move_to(s, out, e->line, e->start);
   fprintf(out, "%s `end_keywords /*verilator lint_restore*/", e->text);
   move_to(s, out, e->line, e->end);

@@ -19,10 +19,12 @@ typedef struct {
   dimension range;
   bool varies; /* with the module's parameters */
   bool wanted;
+  bool may_fold; /* it is a write in a function, which Verilator may evaluate itself */
 } select_site;
 
 static bool read_dimension(rewriter *r, const ast *a, dimension *d) {
-  const ast *declared = a->kind == AST_SEL ? a : tree_node(r->tree, ast_child(a, SLOT_fromp)->type_id);
+  const ast *declared =
+      a->kind == AST_SEL ? a : tree_node(r->tree, ast_child(a, SLOT_fromp)->type_id);
   while (declared && !*ast_text(declared, FIELD_declRange))
     declared = a->kind == AST_SEL ? NULL : tree_follow(r->tree, declared, FIELD_refDTypep);
   const char *text = ast_text(declared, FIELD_declRange);
@@ -51,9 +53,10 @@ static bool needs_mark(rewriter *r, const ast *a, dimension d) {
   __int128 size = (llabs((long long)d.left - d.right) + 1) * d.bits;
   __int128 width = a->kind == AST_SEL ? strtoll(ast_text(a, FIELD_widthConst), NULL, 10) : 1;
   bool nested = a->kind == AST_SEL && ast_child(a, SLOT_fromp)->kind == AST_SEL;
-  /* A constant that is already cut has lost its sign. The warnings tell of those. */
-  return offset->kind != AST_CONST &&
-         (values.least < 0 || (values.most > size - width && (cut || nested)));
+  /* A constant is already cut, and its top bit is no sign. */
+  if (offset->kind == AST_CONST)
+    return strtoll(strchr(offset->name, 'h') ? strchr(offset->name, 'h') + 1 : "0", NULL, 16) > size - width;
+  return values.least < 0 || (values.most > size - width && (cut || nested));
 }
 
 /* "%Warning-SELRANGE: FILE:LINE:COLUMN: Selection index out of range" */
@@ -83,12 +86,32 @@ static token_id find_separator(const listing *s, token_id open) {
   return t;
 }
 
+static bool has_minus(const listing *s, token_id first, token_id end) {
+  while (first < end && !listing_is(s, first, "-"))
+    first++;
+  return first < end;
+}
+
+static bool is_written(const ast *a) {
+  while (ast_child(a, SLOT_fromp))
+    a = ast_child(a, SLOT_fromp);
+  return ast_has(a, FLAG_WRITTEN);
+}
+
+/* Verilator cuts `v[-1:-2]` to bits that exist, and gives no warning. */
+static bool may_lie_below(const listing *s, const site *x) {
+  token_id colon = find_separator(s, x->token);
+  return listing_is(s, colon, ":") && has_minus(s, x->token, colon) &&
+         has_minus(s, colon, s->tokens[x->token].partner) && x->procedural &&
+         (is_written(x->node) || listing_is(s, x->token + 1, "-"));
+}
+
 /* The arguments of the mark after the index. */
 static const char *describe(rewriter *r, const select_site *x, const char *count) {
   if (!x->varies)
     return arena_printf(r->arena, ", %d, %d, %s, %u)", x->range.left, x->range.right, count,
                         x->range.bits);
-  const char *whole = listing_copy(r->text, rewriter_name_start(r, x->key - 1), x->key - 1);
+  const char *whole = listing_quote(r->text, rewriter_name_start(r, x->key - 1), x->key - 1);
   return arena_printf(r->arena, ", $left(%s), $right(%s), %s, $bits(%s) / $size(%s))", whole, whole,
                       count, whole, whole);
 }
@@ -97,21 +120,22 @@ static void mark(rewriter *r, const select_site *x) {
   listing *s = r->text;
   token_id open = x->key, close = s->tokens[open].partner;
   token_id separator = find_separator(s, open);
+  const char *call = x->may_fold ? "taro$written(" : "taro$index(";
   if (listing_is(s, separator, ":")) {
-    const char *a = listing_copy(s, open + 1, separator - 1);
-    const char *b = listing_copy(s, separator + 1, close - 1);
+    const char *a = listing_quote(s, open + 1, separator - 1);
+    const char *b = listing_quote(s, separator + 1, close - 1);
     const char *count =
         arena_printf(r->arena, "((%s) < (%s) ? (%s) - (%s) : (%s) - (%s)) + 1", a, b, b, a, a, b);
     listing_replace(s, open + 1, close - 1,
-                    arena_printf(r->arena, "taro$index((%s) < (%s) ? (%s) : (%s)%s +: %s", a, b, a, b,
-                                 describe(r, x, count), count));
+                    arena_printf(r->arena, "%s(%s) < (%s) ? (%s) : (%s)%s +: %s", call, a, b, a,
+                                 b, describe(r, x, count), count));
     return;
   }
   const char *count = separator == close ? "1"
                                          : arena_printf(r->arena, "%s(%s)",
                                                         listing_is(s, separator, "-:") ? "-" : "",
-                                                        listing_copy(s, separator + 1, close - 1));
-  listing_insert_after(s, open, "taro$index(");
+                                                        listing_quote(s, separator + 1, close - 1));
+  listing_insert_after(s, open, call);
   listing_insert_before(s, separator, describe(r, x, count));
 }
 
@@ -124,10 +148,11 @@ void mark_indices(rewriter *r) {
         !read_dimension(r, a, &d))
       continue;
     if (hmgeti(sites, s->token) < 0)
-      hmputs(sites, ((select_site){s->token, d, false, false}));
+      hmputs(sites, ((select_site){s->token, d, false, false, false}));
     select_site *x = hmgetp(sites, s->token);
     x->varies |= d.left != x->range.left || d.right != x->range.right || d.bits != x->range.bits;
-    x->wanted |= needs_mark(r, a, d);
+    x->wanted |= needs_mark(r, a, d) || may_lie_below(r->text, s);
+    x->may_fold |= s->in_call && is_written(a);
   }
   want_warned(r, sites);
   for (ptrdiff_t i = 0; i < hmlen(sites); i++)

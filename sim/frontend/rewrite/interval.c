@@ -79,12 +79,13 @@ static interval bound(rewriter *r, const ast *a, uint32_t depth) {
   } else if (a->kind == AST_CONST) {
     whole = of_literal(a, t);
   }
-  whole.is_constant = v ? ast_has(v, FLAG_isParam)
-                        : a->kind == AST_CONST || rewriter_is(a, "ENUMITEMREF");
+  whole.is_constant =
+      v ? ast_has(v, FLAG_isParam) : a->kind == AST_CONST || rewriter_is(a, "ENUMITEMREF");
   if (!a->child || depth == DEEPEST)
     return whole;
   interval operands[2] = {0};
-  bool is_constant = !rewriter_is(a, "FUNCREF") && a->kind != AST_RAND && a->kind != AST_URANDOMRANGE;
+  bool is_constant =
+      !rewriter_is(a, "FUNCREF") && a->kind != AST_RAND && a->kind != AST_URANDOMRANGE;
   ast_each_child (child, a) {
     operands[child != a->child] = bound(r, child, depth + 1);
     is_constant &= operands[child != a->child].is_constant;

@@ -51,6 +51,9 @@ token_id listing_seek(const listing *s, token_id t, const char *words);
 /* The tokens from `first` to `last`, on one line. */
 const char *listing_copy(const listing *s, token_id first, token_id last);
 
+/* The same, for use inside added text: a name such as `bit` keeps the meaning that it has here. */
+const char *listing_quote(const listing *s, token_id first, token_id last);
+
 /* Added text is SystemVerilog, whatever the language of the file, and has no coverage points. */
 void listing_insert_before(listing *s, token_id t, const char *text);
 void listing_insert_after(listing *s, token_id t, const char *text);

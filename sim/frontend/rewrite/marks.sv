@@ -6,6 +6,16 @@
 function automatic longint taro$index(real index, int left, int right, int count, int bits);
   return longint'(index);
 endfunction
+// The same, for a write in a function. A constant function must not wrap it, so there the name of
+// this variable becomes Verilator's error.
+/*verilator tracing_off*/
+longint __Vwrite_outside_its_range_in_a_constant_function;
+function automatic longint taro$written(real index, int left, int right, int count, int bits);
+  if (index + (count < 0 ? count + 1 : 0) < (left < right ? left : right) ||
+      index + (count > 0 ? count - 1 : 0) > (left < right ? right : left))
+    return __Vwrite_outside_its_range_in_a_constant_function;
+  return longint'(index);
+endfunction
 // The condition of `disable iff`.
 function automatic bit taro$disable(bit condition);
   return condition;

@@ -1,8 +1,128 @@
 /* Constructs that Verilator accepts and gives another meaning, where no edit brings theirs back. */
+#include <stdlib.h>
+#include <string.h>
+
 #include "sim/frontend/rewrite/rules.h"
 
+static bool writes_outside(const rewriter *r, const ast *a) {
+  const ast *v = rewriter_variable(r, a);
+  if (v)
+    return ast_has(a, FLAG_WRITTEN) && !ast_has(v, FLAG_isFuncLocal);
+  ast_each_child (child, a)
+    if (writes_outside(r, child))
+      return true;
+  return false;
+}
+
+static bool has_side_effect(const rewriter *r, const ast *a) {
+  const ast *function = rewriter_is(a, "FUNCREF") ? tree_follow(r->tree, a, FIELD_taskp) : NULL;
+  bool has = function ? writes_outside(r, function) : a->kind == AST_RAND && a->child;
+  ast_each_child (child, a)
+    has |= has_side_effect(r, child);
+  return has;
+}
+
+/* Whether the parts of a concatenation above its lowest `kept` bits have one. */
+static bool drops_side_effect(rewriter *r, const ast *a, uint64_t kept) {
+  if (a->kind == AST_REPLICATE)
+    return drops_side_effect(r, a->child, kept);
+  if (a->kind != AST_CONCAT || kept == 0)
+    return kept == 0 && has_side_effect(r, a);
+  uint64_t low = rewriter_type(r, a->child->next)->width;
+  return drops_side_effect(r, a->child->next, kept) ||
+         drops_side_effect(r, a->child, kept > low ? kept - low : 0);
+}
+
+static void check_dropped_calls(rewriter *r, const site *x) {
+  const listing *s = r->text;
+  const ast *a = x->node;
+  const char *what = "a call with a side effect, in a part of a concatenation that is not used";
+  if (a->kind == AST_SEL && listing_is(s, x->token, "{") &&
+      drops_side_effect(r, a->child, strtoull(ast_text(a, FIELD_widthConst), NULL, 10)))
+    rewriter_refuse(r, x->token, what);
+  if (!rewriter_is(a, "FUNC") || !writes_outside(r, a))
+    return;
+  /* The tree no longer has `{0{f()}}`. */
+  const char *name = listing_copy(s, x->token, x->token);
+  for (token_id t = rewriter_token(r, x->module);
+       t + 3 < array_count(s->tokens) && !listing_is(s, t, "endmodule"); t++)
+    if (listing_is(s, t, "{") && listing_is(s, t + 1, "0") && listing_is(s, t + 2, "{") &&
+        listing_is(s, t + 3, name))
+      rewriter_refuse(r, t, what);
+}
+
+static void check_declaration(rewriter *r, const site *x) {
+  const listing *s = r->text;
+  const ast *a = x->node;
+  if (listing_is(s, x->token - 1, "signed") && listing_is(s, x->token - 2, "input output inout") &&
+      !rewriter_type(r, a)->is_signed)
+    rewriter_refuse(r, x->token, "a signed port whose net or variable is not declared signed too");
+  if (x->parent->child == a && rewriter_is(x->parent, "FUNC") &&
+      type_is_container(rewriter_type(r, a)) && !ast_contains(x->parent, AST_ASSIGN) &&
+      !strstr(ast_text(a, FIELD_lifetime), "AUTO"))
+    rewriter_refuse(r, x->token, "a static function that adds to the result of its last call");
+  /* Up to its declaration, the name is that of the scope around. */
+  const char *name = listing_copy(s, x->token, x->token);
+  for (token_id t = x->procedural && ast_has(a, FLAG_isParam) ? rewriter_token(r, x->parent) : NO_TOKEN;
+       t && t < x->token; t++)
+    if (listing_is(s, t, name) && !listing_is(s, t - 1, ". ::"))
+      rewriter_refuse(r, t, "a use of a name before a local parameter of that name");
+}
+
+/* Which nets have a driver whose strength is not the default, and how many drivers each has. */
+typedef struct {
+  bool *has_strength;
+  struct {
+    const ast *key;
+    uint32_t value;
+  } * drivers;
+  bool any_strength;
+} strengths;
+
+static strengths find_strengths(rewriter *r) {
+  strengths found = {arena_new(r->arena, bool, array_count(r->text->tokens)), NULL, false};
+  array_each (x, r->sites) {
+    const ast *net = x->procedural ? NULL : rewriter_variable(r, x->node);
+    if (net && ast_has(x->node, FLAG_WRITTEN) && x->node->slot != SLOT_fromp) {
+      uint32_t count = hmget(found.drivers, net) + 1;
+      hmput(found.drivers, net, count);
+    }
+    if (rewriter_is(x->node, "STRENGTHSPEC")) {
+      token_id first = x->token + listing_is(r->text, x->token, "(");
+      bool is_default = listing_is(r->text, first, "strong0 strong1") &&
+                        listing_is(r->text, first + 2, "strong0 strong1");
+      net = rewriter_variable(r, ast_child(x->parent, SLOT_lhsp));
+      found.has_strength[rewriter_token(r, net)] |= !is_default && net;
+      found.any_strength |= !is_default;
+    }
+  }
+  return found;
+}
+
+/* Verilator resolves strengths only within one module, and keeps none for %v. */
+static void check_strengths(rewriter *r) {
+  strengths found = find_strengths(r);
+  array_each (x, found.any_strength ? r->sites : NULL) {
+    const ast *a = x->node;
+    const ast *net = rewriter_is(a, "PIN") ? rewriter_variable(r, a->child) : NULL;
+    if (net && hmget(found.drivers, net) > 1 &&
+        found.has_strength[rewriter_token(r, tree_follow(r->tree, a, FIELD_modVarp))])
+      rewriter_refuse(r, x->token, "a driver whose strength must pass through a port");
+    if (a->kind == AST_SFORMATF && strstr(a->name, "%v"))
+      rewriter_refuse(r, x->token, "%v in a design with strengths");
+  }
+  hmfree(found.drivers);
+}
+
 void refuse_lost_meanings(rewriter *r) {
-  array_each (x, r->sites)
+  array_each (x, r->sites) {
+    if (x->token < 3 || !x->parent)
+      continue;
     if (listing_is(r->text, x->token, "$shortrealtobits $bitstoshortreal"))
       rewriter_refuse(r, x->token, "$shortrealtobits and $bitstoshortreal");
+    if (x->node->kind == AST_VAR)
+      check_declaration(r, x);
+    check_dropped_calls(r, x);
+  }
+  check_strengths(r);
 }

@@ -17,7 +17,8 @@ static void unsign(rewriter *r, const ast *a) {
   if (!rewriter_claim(r, last))
     return;
   char *literal = arena_strdup(r->arena, listing_copy(s, last, last));
-  char *sign = first == last && s->tokens[last].kind == TOKEN_NUMBER ? strpbrk(literal, "sS") : NULL;
+  char *sign =
+      first == last && s->tokens[last].kind == TOKEN_NUMBER ? strpbrk(literal, "sS") : NULL;
   if (sign) {
     memmove(sign, sign + 1, strlen(sign));
     listing_replace(s, last, last, literal);
@@ -25,7 +26,8 @@ static void unsign(rewriter *r, const ast *a) {
   }
   /* Brackets that opened after the start of the item are part of it, and so is a call's `()`. */
   while (listing_is(s, last + 1, "] }") ||
-         (listing_is(s, last + 1, ")") && !listing_is(s, s->tokens[last + 1].partner - 1, "case casez casex")) ||
+         (listing_is(s, last + 1, ")") &&
+          !listing_is(s, s->tokens[last + 1].partner - 1, "case casez casex")) ||
          listing_is(s, last + 1, "( ["))
     last = listing_is(s, last + 1, "( [") ? s->tokens[last + 1].partner : last + 1;
   listing_insert_after(s, last, "| 1'b0");
@@ -49,28 +51,35 @@ static token_id find_join(const listing *s, token_id fork) {
 }
 
 /* Verilator keeps a fork's name in %m up to the end of the block around it. */
+void rewrite_expressions(rewriter *r);
 void rewrite_named_forks(rewriter *r) {
+  rewrite_expressions(r);
   listing *s = r->text;
   array_each (x, r->sites) {
     token_id t = x->token;
-    if (x->node->kind != AST_FORK || !listing_is(s, t, "fork") || !*x->node->name || !rewriter_claim(r, t))
+    if (x->node->kind != AST_FORK || !listing_is(s, t, "fork") || !*x->node->name ||
+        !rewriter_claim(r, t))
       continue;
     token_id join = find_join(s, t);
-    listing_insert_before(s, listing_is(s, t + 1, ":") ? t : t - 2 /* a label */, "begin");
+    bool has_label = listing_is(s, t - 1, ":") && listing_is(s, t - 2, x->node->name);
+    listing_insert_before(s, has_label ? t - 2 : t, "begin");
     listing_insert_after(s, listing_is(s, join + 1, ":") ? join + 2 : join, "end");
   }
 }
 
 static bool has_wait(const ast *a) {
-  return ast_contains(a, AST_DELAY) || ast_contains(a, AST_EVENTCONTROL) || ast_contains(a, AST_WAIT);
+  return ast_contains(a, AST_DELAY) || ast_contains(a, AST_EVENTCONTROL) ||
+         ast_contains(a, AST_WAIT);
 }
 
 /* Appends the variables that the statements read, and that are declared outside them. */
 static void list_inputs(rewriter *r, const ast *a, token_id start, const char **list) {
   const ast *v = rewriter_variable(r, a);
   token_id t = rewriter_token(r, a), declared = rewriter_token(r, v);
-  if (v && t && ast_has(a, FLAG_READ) && !ast_has(v, FLAG_isParam) && (declared < start || declared > t)) {
-    const char *name = arena_printf(r->arena, ", %s", listing_copy(r->text, rewriter_name_start(r, t), t));
+  if (v && t && ast_has(a, FLAG_READ) && !ast_has(v, FLAG_isParam) &&
+      (declared < start || declared > t)) {
+    const char *name =
+        arena_printf(r->arena, ", %s", listing_quote(r->text, rewriter_name_start(r, t), t));
     *list = strstr(*list, name) ? *list : arena_printf(r->arena, "%s%s", *list, name);
   }
   ast_each_child (child, a)
@@ -98,10 +107,12 @@ void rewrite_implicit_events(rewriter *r) {
 void mark_padded_constants(rewriter *r) {
   listing *s = r->text;
   array_each (x, r->sites) {
-    const char *padded = x->parent && x->parent->kind == AST_SFORMATF ? strstr(x->parent->name, "%0") : NULL;
+    const char *padded =
+        x->parent && x->parent->kind == AST_SFORMATF ? strstr(x->parent->name, "%0") : NULL;
     while (padded && !isdigit((unsigned char)padded[2]))
       padded = strstr(padded + 1, "%0");
-    const ast *value = padded && ast_text_is(x->node, FIELD_formatAttr, "~") ? x->node->child : NULL;
+    const ast *value =
+        padded && ast_text_is(x->node, FIELD_formatAttr, "~") ? x->node->child : NULL;
     token_id call = value ? rewriter_token(r, x->parent) : NO_TOKEN;
     if (!call || !listing_is(s, call + 1, "(") || !interval_of(r, value).is_constant ||
         interval_of(r, value).least >= 0)
@@ -132,7 +143,8 @@ static void mark_monitor(rewriter *r, token_id t) {
   if (!listing_is(s, t + 1, "("))
     listing_insert_after(s, t, arena_printf(r->arena, "(\"%s\")", mark));
   else if (to_file)
-    listing_insert_before(s, listing_seek(s, t + 2, ", )"), arena_printf(r->arena, ", \"%s\"", mark));
+    listing_insert_before(s, listing_seek(s, t + 2, ", )"),
+                          arena_printf(r->arena, ", \"%s\"", mark));
   else
     listing_insert_after(
         s, t + 1, arena_printf(r->arena, "\"%s\"%s", mark, listing_is(s, t + 2, ")") ? "" : ","));

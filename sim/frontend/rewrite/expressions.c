@@ -1,0 +1,56 @@
+/* The rules for casts, queries of strings, and a parameter that is printed as text. */
+#include <string.h>
+
+#include "sim/frontend/rewrite/rules.h"
+
+/* For `typedef byte_t [1:0] pair_t`, Verilator rounds the real of `pair_t'(r)` to one byte_t. */
+static void widen_cast(rewriter *r, const site *x) {
+  listing *s = r->text;
+  if (x->node->kind != AST_RTOIROUNDS || x->parent->kind != AST_EXTEND ||
+      !listing_is(s, x->token, "'") || rewriter_token(r, x->parent) != x->token ||
+      !rewriter_claim(r, x->token))
+    return;
+  listing_insert_after(s, x->token + 1, "longint'(");
+  listing_insert_before(s, s->tokens[x->token + 1].partner, ")");
+}
+
+/* With `parameter TEXT = "done"`, `$display(TEXT)` prints the word, and not its number. */
+static void print_as_text(rewriter *r, const site *x) {
+  listing *s = r->text;
+  const ast *v = rewriter_variable(r, x->node);
+  token_id t = x->token, declared = rewriter_token(r, v);
+  if (v && ast_has(v, FLAG_isParam) && rewriter_type(r, v)->kind == TYPE_BITS && t > 2 &&
+      listing_is(s, t - 2, "$display $write") && listing_is(s, t + 1, ")") && declared &&
+      listing_is(s, declared - 1, "parameter localparam") && listing_is(s, declared + 1, "=") &&
+      s->tokens[declared + 2].kind == TOKEN_STRING && listing_is(s, declared + 3, "; , )") &&
+      rewriter_claim(r, t))
+    listing_insert_before(s, t, "\"%s\",");
+}
+
+/* Verilator folds `$right(text)` to a constant, so only the name tells that it is of a string. */
+static void query_string(rewriter *r, const site *declaration) {
+  listing *s = r->text;
+  const char *name = listing_copy(s, declaration->token, declaration->token);
+  for (token_id t = declaration->token;
+       t + 3 < array_count(s->tokens) && !listing_is(s, t, "endmodule endtask endfunction"); t++) {
+    if (s->text[s->tokens[t].start] != '$' || !listing_is(s, t, "$left $low $right $high $size") ||
+        !listing_is(s, t + 2, name) || !listing_is(s, t + 3, ")") || !rewriter_claim(r, t))
+      continue;
+    listing_replace(s, t, t + 3,
+                    listing_is(s, t, "$left $low")
+                        ? "0"
+                        : arena_printf(r->arena, "(%s.len() - %d)", listing_quote(s, t + 2, t + 2),
+                                       !listing_is(s, t, "$size")));
+  }
+}
+
+void rewrite_expressions(rewriter *r) {
+  array_each (x, r->sites) {
+    if (!x->token || !x->parent)
+      continue;
+    widen_cast(r, x);
+    print_as_text(r, x);
+    if (x->node->kind == AST_VAR && rewriter_type(r, x->node)->kind == TYPE_STRING)
+      query_string(r, x);
+  }
+}
