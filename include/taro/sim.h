@@ -124,6 +124,10 @@ void taro_options_watch_compiling(taro_options *options,
                                                    double seconds),
                                   void *context);
 
+/* The warning that a GPU does not work goes to this stream, before the slower run on the CPU
+ * starts. With NULL, the default, it is among the simulation's notes instead. */
+void taro_options_watch_warnings(taro_options *options, FILE *stream);
+
 /* ---- Simulations ---- */
 
 /* Binds the options to the design. Nothing is compiled yet. */

@@ -198,9 +198,11 @@ static bool make_options(parser *p, taro_error *error) {
     if (!taro_options_set(p->call->options, p->settings[i].name, p->settings[i].value, error))
       return false;
   p->call->compiling = progress_start();
-  if (p->call->options)
-    taro_options_watch_compiling(p->call->options, progress_show_compiling, &p->call->compiling);
-  return p->call->options != NULL;
+  if (!p->call->options)
+    return false;
+  taro_options_watch_compiling(p->call->options, progress_show_compiling, &p->call->compiling);
+  taro_options_watch_warnings(p->call->options, stderr);
+  return true;
 }
 
 static bool parse(parser *p, char **words, taro_error *error) {

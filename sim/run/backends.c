@@ -115,9 +115,13 @@ static void give_up_gpu(taro_sim *sim, const taro_error *why) {
     sim->facts.reason = arena_strdup(&sim->arena, why->message);
     return;
   }
-  sim->facts.reason = arena_printf(&sim->arena, "the GPU does not work: %s", why->message);
-  simulation_note(sim, "warning: this machine's GPU does not work, so the run is on the CPU: %s",
-                  why->message);
+  const char *warning = arena_printf(
+      &sim->arena, "warning: the GPU does not work, so the run is on the CPU: %s", why->message);
+  sim->facts.reason = "the GPU does not work";
+  if (sim->options->warnings)
+    fprintf(sim->options->warnings, "%s\n", warning);
+  else
+    simulation_note(sim, "%s", warning);
 }
 
 static const char *choose(taro_sim *sim) {

@@ -290,6 +290,7 @@ taro_options *options_copy(const taro_options *options, taro_error *error) {
     arrput(copy->files, *file);
   copy->has_zero_x = options->has_zero_x;
   taro_options_watch_compiling(copy, options->compiling, options->compiling_context);
+  taro_options_watch_warnings(copy, options->warnings);
   return copy;
 }
 
@@ -307,6 +308,10 @@ void taro_options_watch_compiling(taro_options *options,
                                   void *context) {
   options->compiling = progress;
   options->compiling_context = context;
+}
+
+void taro_options_watch_warnings(taro_options *options, FILE *stream) {
+  options->warnings = stream;
 }
 
 void taro_options_destroy(taro_options *options) {

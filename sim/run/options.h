@@ -89,6 +89,7 @@ struct taro_options {
   bool has_zero_x;     /* see verilator_plusarg_read */
   void (*compiling)(void *context, unsigned done, unsigned count, double seconds);
   void *compiling_context;
+  FILE *warnings;
 };
 
 /* The original must outlive it. */

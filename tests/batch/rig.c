@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "tests/gpu/presence.h"
+
 const exposed rig_exposed[] = {{"a", TARO_GET_AND_SET},
                                {"wide", TARO_GET_AND_SET},
                                {"gain", TARO_GET_AND_SET},
@@ -68,13 +70,14 @@ bool rig_start(rig *r) {
   return r->batch != NULL;
 }
 
-void rig_open(rig *r, const engine *e) {
-  assert_done(r, rig_configure(r, e) && rig_bind(r));
-  if (!rig_start(r) && strstr(r->error.message, "no usable GPU")) {
-    rig_close(r);
+void rig_need(const engine *e) {
+  if (strcmp(e->backend, "gpu") == 0 && gpu_tests_are_skipped())
     skip();
-  }
-  assert_done(r, r->batch);
+}
+
+void rig_open(rig *r, const engine *e) {
+  rig_need(e);
+  assert_done(r, rig_configure(r, e) && rig_bind(r) && rig_start(r));
   assert_string_equal(taro_sim_describe(r->sim)->backend, e->backend);
 }
 

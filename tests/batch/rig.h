@@ -43,7 +43,8 @@ bool rig_configure(rig *r, const engine *e);
 bool rig_bind(rig *r);
 bool rig_start(rig *r);
 
-/* Skips the test if the engine needs a GPU and there is none. */
+/* Each skips the test if the engine needs a GPU and there is none. */
+void rig_need(const engine *e);
 void rig_open(rig *r, const engine *e);
 void rig_close(rig *r);
 

@@ -319,14 +319,13 @@ static void *simulate(void *argument) {
 static void test_two_threads(void **argument) {
   static thread_work work[2];
   pthread_t threads[2];
+  rig_need(*argument);
   for (uint32_t i = 0; i < 2; i++) {
     work[i] = (thread_work){.engine = *argument, .a = i + 1};
     assert_int_equal(pthread_create(&threads[i], NULL, simulate, &work[i]), 0);
   }
   for (int i = 0; i < 2; i++)
     pthread_join(threads[i], NULL);
-  if (strstr(work->rig.error.message, "no usable GPU"))
-    skip();
   for (int i = 0; i < 2; i++) {
     assert_done(&work[i].rig, work[i].ok);
     assert_int_equal(work[i].sums[LANES - 1], 198 * 3 * work[i].a);

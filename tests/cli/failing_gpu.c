@@ -56,6 +56,16 @@ int nvrtcVersion(int *major, int *minor) {
   return 0;
 }
 
+int nvrtcGetNumSupportedArchs(int *count) {
+  *count = 1;
+  return 0;
+}
+
+int nvrtcGetSupportedArchs(int *architectures) {
+  *architectures = 88;
+  return 0;
+}
+
 int nvrtcGetCUBINSize(void *program, size_t *size) {
   (void)program;
   *size = 1;
@@ -71,4 +81,6 @@ SUCCEEDS(nvrtcDestroyProgram)
 SUCCEEDS(nvrtcCompileProgram)
 SUCCEEDS(nvrtcGetProgramLogSize)
 SUCCEEDS(nvrtcGetProgramLog)
+SUCCEEDS(nvrtcGetPTXSize)
+SUCCEEDS(nvrtcGetPTX)
 SUCCEEDS(nvrtcGetCUBIN)

@@ -4,10 +4,14 @@ import functools
 import json
 import os
 import subprocess
+import sys
 import tempfile
 import time
 import unittest
 from pathlib import Path
+
+sys.path.append(str(Path(__file__).resolve().parents[1] / "gpu"))
+from presence import gpu_tests_are_skipped
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("TARO_BUILD", ROOT / "build"))
@@ -30,14 +34,8 @@ def bench(name):
     return BUILD / f"tests/cli/{name}.so"
 
 
-@functools.cache
-def has_gpu():
-    words = [SIM, design("adder"), "--cycles=1", "--backend=gpu"]
-    return subprocess.run(words, capture_output=True).returncode == 0
-
-
 def backends():
-    return ["interp", "cpu"] + ["gpu"] * has_gpu()
+    return ["interp", "cpu"] + ([] if gpu_tests_are_skipped() else ["gpu"])
 
 
 class Case(unittest.TestCase):

@@ -70,7 +70,7 @@ class Auto(NodeCase):
             (node(61, TARO_NVRTC=NVRTC_12), "too old"),
         ]
         for env, cause in ways:
-            self.assertRegex(self.run_large(env), f"GPU does not work.*{cause}")
+            self.assertRegex(self.run_large(env), f"warning: the GPU does not work.*{cause}")
 
     def test_a_failed_launch_ends_the_run(self):
         self.assertIn("cuLaunchKernel", self.run_large(node(MOCK_FAILS="cuLaunchKernel"), status=3))

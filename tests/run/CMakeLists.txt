@@ -1,1 +1,1 @@
-taro_unit_tests(run taro_run)
+taro_unit_tests(run taro_run gpu_presence)

@@ -10,6 +10,7 @@
 #include "sim/netlist/build.h"
 #include "sim/netlist/mix.h"
 #include "sim/run/simulation.h"
+#include "tests/gpu/presence.h"
 
 typedef struct {
   taro_design *design;
@@ -175,8 +176,7 @@ static void both_forms_take_turns_in_a_small_machine(void **out) {
 }
 
 static void both_forms_take_turns_in_a_small_gpu(void **out) {
-  taro_error error;
-  if (!gpu_backend_usable(0, &error))
+  if (gpu_tests_are_skipped())
     skip();
   run_in_small_memory(*out, "gpu");
 }
