@@ -79,6 +79,9 @@ static void add_strobe(lowering *l, const ast *s, const postponed *p) {
 void postponed_call(lowering *l, const ast *s) {
   const variable *flag = variable_under(l, ast_child(s, SLOT_lhsp));
   const postponed *p = flag ? flag->postponed : NULL;
+  ast *printed = p ? ast_child(find_format(p->guard), SLOT_scopeNamep) : NULL;
+  if (printed && ast_child(s, SLOT_scopeNamep))
+    printed->attributes = ast_child(s, SLOT_scopeNamep)->attributes;
   if (!p) {
     lowering_refuse(l, s, "$strobe or $monitor here");
   } else if (p->kind == STROBE) {

@@ -83,9 +83,10 @@ static void move_index(restorer *r, ast *a) {
   ast *value = a->kind == AST_ASSIGN ? ast_child(a, SLOT_rhsp) : NULL;
   ast *mark = value && value->kind == AST_SEL ? ast_child(value, SLOT_fromp) : value;
   const ast *target = ast_child(a, SLOT_lhsp);
-  if (mark && mark->kind == AST_INDEX && strstr(variable_name(r, target), "__VtempIndex")) {
+  if (mark && mark->kind == AST_INDEX && mark->child && strstr(variable_name(r, target), "__VtempIndex")) {
     hmput(r->moved, target->variable_id, new_node(r, mark));
-    become(mark, mark->child);
+    mark->kind = ast_has(mark, FLAG_signed) ? AST_EXTENDS : AST_EXTEND;
+    add_child(&mark->child, new_node(r, mark->child), SLOT_lhsp);
     return;
   }
   mark = a->kind == AST_VARREF && !ast_has(a, FLAG_WRITTEN) && r->moved
@@ -156,6 +157,17 @@ static void restore_action(restorer *r, ast *loop) {
   arrput(r->actions, process);
 }
 
+static void restore_scope(restorer *r, ast *loop) {
+  ast *name = ast_child(argument(r, ast_child(loop->child, SLOT_condp), "__name"), SLOT_scopeNamep);
+  loop->kind = AST_BEGIN;
+  loop->child = loop->child->next;
+  restore_children(r, loop);
+  if (name && loop->child && loop->child->kind == AST_POSTPONE) {
+    name->next = loop->child->child;
+    loop->child->child = name;
+  }
+}
+
 /* `$error` is a DISPLAY and a STOP. In `#5 $error(...)` only the first lies inside the DELAY. */
 static void join_failure(ast *a) {
   ast *stop = ast_next(a);
@@ -217,6 +229,10 @@ static void restore_reference(restorer *r, ast *a) {
 static void restore_node(restorer *r, ast *a) {
   if (a->kind == AST_LOOP && calls(ast_child(a->child, SLOT_condp), "taro$action")) {
     restore_action(r, a);
+    return;
+  }
+  if (a->kind == AST_LOOP && calls(ast_child(a->child, SLOT_condp), "taro$scope")) {
+    restore_scope(r, a);
     return;
   }
   if (a->slot == SLOT_forksp)

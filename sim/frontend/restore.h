@@ -4,9 +4,10 @@
  * INDEX      the index `exprp` of a select, with the constants lsbp, msbp, countp and widthp: the
  *            `left`, `right`, `count` and `bits` of marks.sv. FLAG_signed is the index's sign.
  * CUTINDEX   in an unmarked tree, the index `fromp` of a write, cut to the node's width.
- * POSTPONE   a call of $strobe or $monitor. Its variable stands for the ALWAYSPOSTPONED that
- * prints. ACTION     where an assertion sets off its action: the ALWAYSREACTIVE with this
- * variable_id. DISABLING  the condition `exprp` of a `disable iff`. */
+ * POSTPONE   a call of $strobe or $monitor. Its variable stands for the process that prints, and
+ *            its `scopeNamep`, if it has one, is what %m there names.
+ * ACTION     where an assertion sets off its action: the ALWAYSREACTIVE with this variable_id.
+ * DISABLING  the condition `exprp` of a `disable iff`. */
 #ifndef TARO_FRONTEND_RESTORE_H
 #define TARO_FRONTEND_RESTORE_H
 

@@ -2,7 +2,7 @@
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 
 function(add_cases suffix backend)
-  foreach(folder clocked timed)
+  foreach(folder clocked timed events)
     set(name cases_${folder}_${backend}${suffix})
     add_test(NAME ${name} COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/run_cases.py
       ${PROJECT_BINARY_DIR}/taro-sim ${CMAKE_CURRENT_SOURCE_DIR}/${folder} ${backend} ${ARGN})

@@ -124,11 +124,6 @@ static void delay_primitive(rewriter *r, const site *x, token_id primitive, int 
     return;
   bool has_list = listing_is(s, type_name + 2, "(");
   bool has_fall = has_list && listing_is(s, listing_seek(s, type_name + 3, ", )"), ",");
-  token_id t = has_list ? s->tokens[type_name + 2].partner : type_name + 2;
-  for (; !listing_is(s, t, ";") && t + 1 < array_count(s->tokens);
-       t = listing_seek(s, t + 1, ", ;"))
-    if (listing_is(s, t + 1, "("))
-      listing_insert_after(s, t, arena_printf(r->arena, "taro$instance%u", t));
   listing_replace(s, type_name, type_name, arena_printf(r->arena, "taro$delayed%u", type_name));
 
   rounding how = rounding_at(r, x, precision);

@@ -24,6 +24,11 @@ endfunction
 function automatic bit taro$action();
   return 0;
 endfunction
+// The test of a loop whose body is a $strobe, with the name of the scope in which it stands.
+function automatic bit taro$scope(string name);
+  return 0;
+endfunction
+// A condition that keeps a choice from being folded.
 function automatic bit taro$true();
   return 1;
 endfunction

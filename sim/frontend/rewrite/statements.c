@@ -150,13 +150,26 @@ static void mark_monitor(rewriter *r, token_id t) {
         s, t + 1, arena_printf(r->arena, "\"%s\"%s", mark, listing_is(s, t + 2, ")") ? "" : ","));
 }
 
+/* Verilator moves a $strobe out of its block, so %m there would name only the module. */
+static void mark_scope(rewriter *r, token_id t) {
+  listing *s = r->text;
+  const char *arguments = listing_is(s, t + 1, "(") ? listing_copy(s, t + 1, s->tokens[t + 1].partner) : "";
+  if (strstr(arguments, "%m"))
+    listing_insert_before(s, t, "for (; taro$scope($sformatf(\"%m\"));)");
+}
+
 void mark_monitors(rewriter *r) {
-  for (token_id t = 1; t < array_count(r->text->tokens); t++)
-    if (r->text->text[r->text->tokens[t].start] == '$' &&
-        listing_is(r->text, t,
-                   "$monitor $monitorb $monitorh $monitoro $monitoron $monitoroff "
-                   "$fmonitor $fmonitorb $fmonitorh $fmonitoro"))
+  listing *s = r->text;
+  for (token_id t = 1; t < array_count(s->tokens); t++) {
+    if (s->text[s->tokens[t].start] != '$')
+      continue;
+    bool monitors = listing_is(s, t, "$monitor $monitorb $monitorh $monitoro $monitoron $monitoroff "
+                                     "$fmonitor $fmonitorb $fmonitorh $fmonitoro");
+    if (monitors)
       mark_monitor(r, t);
+    if (monitors || listing_is(s, t, "$strobe $strobeb $strobeh $strobeo $fstrobe $fstrobeb $fstrobeh $fstrobeo"))
+      mark_scope(r, t);
+  }
 }
 
 /* Whether it matters that the action runs after the non-blocking updates. */
