@@ -82,6 +82,7 @@ static void compare_lane(comparer *c, uint64_t sample, const answer *theirs) {
   size_t bytes = sizeof(uint32_t) * window_output_rows(c->source.recipe.design->netlist);
   c->out->lane_cycles += ours.cycles;
   c->out->verdicts[ours.verdict]++;
+  ours.verdict = ours.hung ? TARO_LIMIT : ours.verdict; /* the model just runs out of events */
   if (!(c->traced && c->traced[sample].differs) && signature == theirs->signature &&
       ours.verdict == theirs->verdict && ours.cycles == theirs->cycles &&
       (!bytes || !memcmp(ours.outputs, theirs->outputs, bytes)))

@@ -200,6 +200,7 @@ static bool run_both(locator *l, taro_sim *sim) {
   while (taro_results_lane(results, index).seed != request->seed)
     index++;
   taro_lane ours = taro_results_lane(results, index);
+  ours.verdict = ours.hung ? TARO_LIMIT : ours.verdict; /* the model just runs out of events */
   if (!l->broken) {
     if (!request->in_batch)
       compare_text(l, &ours);

@@ -17,7 +17,8 @@ typedef struct {
 } writer;
 
 bool orders_needed(const taro_sim *sim) {
-  return sim->init != INIT_ZERO || sim->tests->loads || sim->tests->conditions;
+  return sim->init != INIT_ZERO || sim->tests->loads || sim->tests->conditions ||
+         sim->tests->rules.stop_passes;
 }
 
 static void put_order(FILE *stream, const char *order, const char *text) {
@@ -96,6 +97,8 @@ const char *orders_for_lane(arena *a, const taro_sim *sim, uint64_t seed) {
   put_programs(stream, sim, seed);
   array_each (c, sim->tests->conditions)
     put_condition(a, stream, sim, c);
+  if (sim->tests->rules.stop_passes)
+    put_order(stream, "stop-passes", "");
   fclose(stream);
   const char *orders = arena_copy(a, text, size);
   free(text);

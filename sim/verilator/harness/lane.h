@@ -130,8 +130,12 @@ public:
         (last_text.compare(end, 10 + place.size(), "] %Error: " + place) == 0 ||
          last_text.compare(end, 10 + place.size(), "] %Fatal: " + place) == 0))
       last_text.clear();
+    else if (stop_passes)
+      return finish();
     fail();
   }
+
+  bool stop_passes = false;
 
   uint32_t draw(uint32_t site) {
     return mix_draw(seed, site, draws[site]++);

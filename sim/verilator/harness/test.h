@@ -147,6 +147,10 @@ private:
 
   void obey(const std::string &order, const std::string &text, std::istream &in) {
     const int kind = order.starts_with("fail") ? FAILS : PASSES;
+    if (order == "stop-passes") {
+      lane.stop_passes = true;
+      return;
+    }
     if (order.ends_with("-text")) {
       regcomp(&patterns[kind].emplace_back(), text.c_str(), REG_EXTENDED | REG_NOSUB);
       return;
