@@ -25,19 +25,27 @@ static bool is_edge(const netlist *n, const node_id *tracked, node_id signal, no
   return now.id == differs.id && now.level == differs.level;
 }
 
-static void list_region(const netlist *n, region r, signal_edge **edges) {
+bool edges_is_tracking(const netlist *n, const update *u) {
+  const node *x = &n->nodes[u->enable];
+  return u->region != REGION_SETTLE &&
+         (netlist_is_ones(n, u->enable) || u->enable == n->usual ||
+          (x->op == OP_OR && (x->args[0] == n->usual || x->args[1] == n->usual)));
+}
+
+static void list_region(const netlist *n, region r, bool all, signal_edge **edges) {
   arena scratch = {0};
   node_id *tracked = arena_new(&scratch, node_id, array_count(n->states));
   array_each (u, n->updates)
-    if (u->region == r && netlist_is_ones(n, u->enable))
+    if (u->region == r && (all ? edges_is_tracking(n, u) : netlist_is_ones(n, u->enable)))
       tracked[u->state] = u->value;
   for (node_id id = 1; id < array_count(n->nodes); id++) {
     const node *x = &n->nodes[id];
-    for (int i = 0; i < 2 && x->width == 1 && x->op == OP_AND; i++) {
+    for (int i = 0; i < 2 && (all || x->width == 1) && x->op == OP_AND; i++) {
       if (!is_edge(n, tracked, x->args[1 - i], x->args[i]))
         continue;
-      uint32_t tracker = n->nodes[literal_of(n, x->args[i], true).id].index;
-      arrput(*edges, ((signal_edge){r, id, tracker, tracked[tracker]}));
+      literal before = literal_of(n, x->args[i], true);
+      uint32_t tracker = n->nodes[before.id].index;
+      arrput(*edges, ((signal_edge){r, id, tracker, tracked[tracker], .falls = before.level}));
     }
   }
   arena_free(&scratch);
@@ -46,7 +54,14 @@ static void list_region(const netlist *n, region r, signal_edge **edges) {
 signal_edge *edges_list(const netlist *n) {
   signal_edge *edges = NULL;
   for (region r = 0; r < REGION_COUNT; r++)
-    list_region(n, r, &edges);
+    list_region(n, r, false, &edges);
+  return edges;
+}
+
+signal_edge *edges_list_all(const netlist *n) {
+  signal_edge *edges = NULL;
+  for (region r = 0; r < REGION_COUNT; r++)
+    list_region(n, r, true, &edges);
   return edges;
 }
 

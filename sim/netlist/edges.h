@@ -15,9 +15,16 @@ typedef struct {
   node_id comes;
   uint32_t tracker;
   node_id tracked; /* the value that the region always gives the tracker */
+  bool falls;      /* it comes while the tracker is 1 */
 } signal_edge;
 
 /* An stb_ds array, which the caller frees. */
 signal_edge *edges_list(const netlist *n);
+
+/* Whether the update makes its state follow a signal. It may pause while a loop goes round. */
+bool edges_is_tracking(const netlist *n, const update *u);
+
+/* As edges_list, with the trackers that may pause, and with vectors whose every bit has an edge. */
+signal_edge *edges_list_all(const netlist *n);
 
 #endif

@@ -26,6 +26,7 @@ void adapt_end(adapted_netlist *adapted) {
   arrfree(n->states);
   arrfree(n->updates);
   arrfree(n->effects);
+  arrfree(adapted->reset_trackers);
   arena_free(&n->arena);
 }
 
@@ -53,6 +54,12 @@ node_id adapt_add_state(adapted_netlist *adapted, const char *name, uint32_t wid
   *index = array_count(n->states);
   arrput(n->states, ((state){arena_printf(&n->arena, "%s$preset", name), width, .loaded = true}));
   return adapt_add_node(adapted, (node){.op = OP_STATE, .width = width, .index = *index});
+}
+
+void adapt_start_bit(adapted_netlist *adapted, uint32_t index, bool level) {
+  node_id *known = &adapted->bits[level];
+  *known = *known ?: leaf(&adapted->netlist, OP_CONST, 1, level);
+  adapted->netlist.states[index].initial = *known;
 }
 
 void adapt_allow_halt(adapted_netlist *adapted) {

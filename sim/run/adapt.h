@@ -10,6 +10,8 @@ typedef struct {
   netlist netlist;
   uint32_t halt_state; /* one bit, for adapt_allow_halt */
   bool stamped;
+  node_id bits[2];          /* the constants 0 and 1, once adapt_start_bit has needed them */
+  struct reset_tracker *reset_trackers; /* stb_ds: see resets.h */
 } adapted_netlist;
 
 void adapt_begin(adapted_netlist *adapted, const netlist *source);
@@ -23,6 +25,9 @@ node_id adapt_add_state(adapted_netlist *adapted, const char *name, uint32_t wid
 
 /* Any node but a constant. It is neither checked nor simplified. */
 node_id adapt_add_node(adapted_netlist *adapted, node x);
+
+/* Gives a one-bit state another initial value. */
+void adapt_start_bit(adapted_netlist *adapted, uint32_t index, bool level);
 
 /* Ends a lane with its first point of time if it starts with halt_state set. This is how a lane
  * that set-up has ended gets its outputs. */

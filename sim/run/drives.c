@@ -6,6 +6,7 @@
 #include "sim/run/names.h"
 #include "sim/run/presets.h"
 #include "sim/run/recording.h"
+#include "sim/run/resets.h"
 
 static bool parse_reset(const char *text, const input_port *input, drive *d, taro_error *error) {
   if (input->width != 1)
@@ -97,6 +98,7 @@ bool drives_bind(taro_sim *sim, taro_error *error) {
       !presets_check_inputs(&b, error))
     return false;
   note_random_inputs(&b);
+  resets_bind(&sim->adapted, b.drives);
   return true;
 }
 

@@ -1,20 +1,14 @@
 #include "sim/run/edges.h"
 
-#include "sim/netlist/build.h"
+#include "sim/netlist/edges.h"
 
 enum { TRIGGERS = 1, DIRECTLY = 2, SAMPLED = 4 };
-
-static bool is_usually_set(const netlist *n, node_id id) {
-  const node *x = &n->nodes[id];
-  return netlist_is_ones(n, id) || id == n->usual ||
-         (x->op == OP_OR && (x->args[0] == n->usual || x->args[1] == n->usual));
-}
 
 /* An edge compares a signal with a state that follows it. */
 static void mark_roots(const netlist *n, uint8_t *marks) {
   array_each (u, n->updates) {
     if (u->region != REGION_SETTLE)
-      marks[u->value] |= is_usually_set(n, u->enable) ? TRIGGERS | DIRECTLY : SAMPLED;
+      marks[u->value] |= edges_is_tracking(n, u) ? TRIGGERS | DIRECTLY : SAMPLED;
   }
 }
 

@@ -8,6 +8,7 @@
 #include "sim/run/loading.h"
 #include "sim/run/power_up.h"
 #include "sim/run/presets.h"
+#include "sim/run/resets.h"
 #include "sim/run/template.h"
 
 typedef struct {
@@ -137,10 +138,12 @@ static bool run(call *c, const statement *statements, image *im, procedure_outco
   return procedure_run(c->sim->netlist, statements, im, &host, outcome, error);
 }
 
-static void settle_start(call *c, image *im) {
+static void settle_start(call *c, image *im, procedure_outcome *outcome) {
   transcript *t = c->transcript;
   bool has_ended = t->verdict != TARO_LIMIT || t->has_passed;
   presets_apply(c->sim, c->lane->test, im);
+  resets_apply(&c->sim->adapted, drives_of(c->sim, c->lane->test), c->inputs, im,
+               outcome->read_inputs);
   const char *fault = loading_find_fault(&c->loading, im, has_ended, c->lane->seed, c->inputs);
   if (fault)
     transcript_fail(t, fault, strlen(fault));
@@ -156,7 +159,7 @@ static image *set_up(call *c, procedure_outcome *outcome, taro_error *error) {
             loading_add_programs(&c->loading, im, error) &&
             loading_check_missing(&c->loading, error);
   if (ok)
-    settle_start(c, im);
+    settle_start(c, im, outcome);
   if (end_call(c, ok, error))
     return im;
   image_destroy(im);
