@@ -397,6 +397,19 @@ void execute_system_task(lowering *l, ast *s) {
   }
 }
 
+/* Only the host can tell, so after time zero the answer is that for the name as it stood then. */
+static node_id can_open(lowering *l, const ast *a, node_id name) {
+  const ast *source = ast_child(a, SLOT_filenamep);
+  if (l->run->mode == MODE_PROCEDURE || is_constant(l, name))
+    return procedure_can_open(l, a, name);
+  variable *v =
+      variable_under(l, source && source->kind == AST_CVTPACKSTRING ? source->child : source);
+  if (!v || !v->placeholder || !v->in_setup)
+    return l->one;
+  node_id first = procedure_keep(l, a, v->placeholder)->placeholder;
+  return either(l, differs(l, read_variable(l, v), first), procedure_can_open(l, a, first));
+}
+
 static node_id evaluate_open(lowering *l, ast *a) {
   node_id name = evaluate_child(l, a, SLOT_filenamep);
   const char *mode =
@@ -405,7 +418,12 @@ static node_id evaluate_open(lowering *l, ast *a) {
     lowering_refuse(l, a, "$fopen in a mode other than a constant \"w\" or \"a\"");
     return l->zero;
   }
-  return open_file(l, a, name, *mode, a->kind == AST_FOPENMCD);
+  node_id opens = can_open(l, a, name);
+  branch b = branch_begin(l, opens);
+  node_id descriptor = open_file(l, a, name, *mode, a->kind == AST_FOPENMCD);
+  branch_else(l, &b);
+  branch_end(l, &b);
+  return choose(l, opens, descriptor, number(l, 32, 0));
 }
 
 static node_id evaluate_plusarg(lowering *l, ast *a) {

@@ -66,11 +66,8 @@ static bool is_selection(const ast *a) {
 }
 
 static void add_ranges(survey *s, const ast *process, const ast *a, bool is_inner) {
-  const ast *root = a;
-  while (root && root->kind != AST_VARREF && is_selection(root))
-    root = ast_child(root, SLOT_fromp);
-  const variable *v = !is_inner && root && root->kind == AST_VARREF && ast_has(root, FLAG_WRITTEN)
-                          ? variable_under(s->l, root)
+  const variable *v = !is_inner && is_selection(a) && ast_has(ast_root(a), FLAG_WRITTEN)
+                          ? variable_under(s->l, a)
                           : NULL;
   if (v) {
     written_range range;
@@ -127,32 +124,39 @@ static bool is_same(const ast *a, const ast *b) {
   return !a && !b;
 }
 
-/* Whether a change of this expression wakes the block. */
-static bool is_listed(lowering *l, const ast *sensitivity, const ast *a) {
+/* Whether the list names every bit that the selection can reach, perhaps in several items. */
+static bool lists_all_bits(lowering *l, const ast *sensitivity, const ast *a) {
   written_range read, listed;
-  ast_each (item, sensitivity, SLOT_sensesp) {
-    const ast *signal = ast_child(item, SLOT_sensp);
-    if (signal && is_same(signal, a))
-      return true;
-    if (signal && a->kind != AST_VARREF && is_selection(a) && variable_under(l, a) &&
-        variable_under(l, a) == variable_under(l, signal) && find_bits(l, signal, &listed) &&
-        find_bits(l, a, &read) && listed.lsb <= read.lsb &&
-        read.lsb + read.width <= listed.lsb + listed.width)
-      return true;
+  find_bits(l, a, &read);
+  uint64_t end = read.lsb + read.width;
+  for (bool grown = true; grown && read.lsb < end;) {
+    grown = false;
+    ast_each (item, sensitivity, SLOT_sensesp) {
+      const ast *signal = ast_child(item, SLOT_sensp);
+      if (variable_under(l, signal) == variable_under(l, a) && find_bits(l, signal, &listed) &&
+          listed.lsb <= read.lsb && read.lsb < listed.lsb + listed.width) {
+        read.lsb = listed.lsb + listed.width;
+        grown = true;
+      }
+    }
   }
-  return false;
+  return read.lsb >= end;
 }
 
 /* `unlisted` has the variables of which the block takes values from outside, and whose names are
- * not in the list by themselves. */
-static bool reads_only_listed(lowering *l, const ast *sensitivity, const ast *a, use *unlisted) {
-  const variable *v = is_selection(a) ? variable_under(l, a) : NULL;
-  if (v && hmgeti(unlisted, v->index) >= 0 && is_listed(l, sensitivity, a))
-    return true;
-  if (v && a->kind == AST_VARREF)
-    return !ast_has(a, FLAG_READ) || hmgeti(unlisted, v->index) < 0;
+ * not in the list by themselves. `is_inner` says that `a` is what a selection selects from. */
+static bool reads_only_listed(lowering *l, const ast *sensitivity, const ast *a, use *unlisted,
+                              bool is_inner) {
+  ast_each (item, is_selection(a) ? sensitivity : NULL, SLOT_sensesp)
+    if (ast_child(item, SLOT_sensp) && is_same(ast_child(item, SLOT_sensp), a))
+      return true;
+  const variable *v = is_selection(a) && !is_inner ? variable_under(l, a) : NULL;
+  if (v && !ast_has(ast_root(a), FLAG_WRITTEN) && hmgeti(unlisted, v->index) >= 0 &&
+      !lists_all_bits(l, sensitivity, a))
+    return false;
   ast_each_child (child, a)
-    if (child != sensitivity && !reads_only_listed(l, sensitivity, child, unlisted))
+    if (child != sensitivity && !reads_only_listed(l, sensitivity, child, unlisted,
+                                                   is_selection(a) && child->slot == SLOT_fromp))
       return false;
   return true;
 }
@@ -173,7 +177,8 @@ static bool lists_its_inputs(const survey *s, const ast *process, use *uses) {
     if (v)
       (void)hmdel(unlisted, v->index);
   }
-  bool complete = !hmlen(unlisted) || reads_only_listed(s->l, sensitivity, process, unlisted);
+  bool complete =
+      !hmlen(unlisted) || reads_only_listed(s->l, sensitivity, process, unlisted, false);
   hmfree(unlisted);
   return complete;
 }
@@ -238,7 +243,8 @@ static process_sort sort_level(const survey *s, ast *process, process_sort sort)
   bool is_complete = !has_list || lists_its_inputs(s, process, uses);
   hmfree(uses);
   ast_set(process, FLAG_WAKES,
-          has_list ? sort == SORT_THREAD || starts_idle || shares || counts || deeds & ~DOES_DEFER : false);
+          has_list ? sort == SORT_THREAD || starts_idle || shares || counts || deeds & ~DOES_DEFER
+                   : false);
   if (sort == SORT_LOGIC && has_list && (deeds || !is_complete))
     return SORT_TRIGGERED;
   return shares || starts_idle || deeds & DOES_ACT ? SORT_THREAD : sort;

@@ -45,14 +45,14 @@ static void collect(lowering *l, const ast *a, ast ***processes) {
       arrput(*processes, block);
 }
 
+static const char *name_file(lowering *l, const char *folder, const char *file) {
+  return *file == '/' ? path_relative(&l->result->arena, folder, file)
+                      : arena_strdup(&l->result->arena, file);
+}
+
 static void name_files(lowering *l, const char *folder) {
-  array_each (file, l->tree->files) {
-    const char *name = file->path;
-    if (name)
-      name = *name == '/' ? path_relative(&l->result->arena, folder, name)
-                          : arena_strdup(&l->result->arena, name);
-    arrput(l->paths, name);
-  }
+  array_each (file, l->tree->files)
+    arrput(l->paths, file->path ? name_file(l, folder, file->path) : NULL);
 }
 
 static void free_lowering(lowering *l) {
@@ -102,6 +102,9 @@ static bool lower(lowering *l, tree *t, design *d, taro_error *error) {
   l->draft->time_precision = parse_time_unit(ast_text(root, FIELD_timeprecision));
   name_files(l, d->folder);
   restore_tree(l, t);
+  if (t->specify_delay.file)
+    l->result->ignored_delay =
+        (location){name_file(l, d->folder, t->specify_delay.file), t->specify_delay.line};
   ast **processes = NULL;
   ast_each (module, root, SLOT_modulesp)
     collect(l, module, &processes);

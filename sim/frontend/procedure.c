@@ -389,6 +389,15 @@ variable *procedure_keep(lowering *l, const ast *at, node_id value) {
   return v;
 }
 
+node_id procedure_can_open(lowering *l, const ast *at, node_id name) {
+  variable *v = variable_create(l, "$can_open", 1, at);
+  procedure_emit(l, at,
+                 (statement){.kind = STATEMENT_CAN_OPEN,
+                             .target = assignment(l, v, 0, v->placeholder).target,
+                             .args = {name}});
+  return v->placeholder;
+}
+
 static void close_start(lowering *l, const ast *a) {
   variable *v = a->kind == AST_VARREF ? variable_under(l, a) : NULL;
   if (v)

@@ -30,6 +30,9 @@ const plusarg_result *procedure_look_up_plusarg(lowering *l, ast *call);
 /* Appends a statement, to set-up or, while lowering.in_final, to the final code. */
 void procedure_emit(lowering *l, const ast *at, statement s);
 
+/* Appends a statement that finds out whether a file of this name can be made, and returns that. */
+node_id procedure_can_open(lowering *l, const ast *at, node_id name);
+
 /* A variable to which such a statement gives the node's value. */
 variable *procedure_keep(lowering *l, const ast *at, node_id value);
 

@@ -83,7 +83,8 @@ static void move_index(restorer *r, ast *a) {
   ast *value = a->kind == AST_ASSIGN ? ast_child(a, SLOT_rhsp) : NULL;
   ast *mark = value && value->kind == AST_SEL ? ast_child(value, SLOT_fromp) : value;
   const ast *target = ast_child(a, SLOT_lhsp);
-  if (mark && mark->kind == AST_INDEX && mark->child && strstr(variable_name(r, target), "__VtempIndex")) {
+  if (mark && mark->kind == AST_INDEX && mark->child &&
+      strstr(variable_name(r, target), "__VtempIndex")) {
     hmput(r->moved, target->variable_id, new_node(r, mark));
     mark->kind = ast_has(mark, FLAG_signed) ? AST_EXTENDS : AST_EXTEND;
     add_child(&mark->child, new_node(r, mark->child), SLOT_lhsp);
@@ -111,12 +112,6 @@ static ast *find_index(ast *offset) {
   return find_index(offset->child) ?: find_index(offset->child ? offset->child->next : NULL);
 }
 
-static bool is_written(const ast *a) {
-  while (a && a->kind != AST_VARREF)
-    a = ast_child(a, SLOT_fromp);
-  return a && ast_has(a, FLAG_WRITTEN);
-}
-
 static void restore_select(restorer *r, ast *a) {
   ast *offset = ast_child(a, a->kind == AST_SEL ? SLOT_lsbp : SLOT_bitp);
   ast *index = a->kind == AST_ARRAYSEL ? find_index(offset) : NULL;
@@ -125,9 +120,9 @@ static void restore_select(restorer *r, ast *a) {
     offset->type_id = 0; /* it is as wide as the lowering makes it */
   }
   const ast *whole = ast_child(offset, SLOT_fromp);
-  if (!r->tree->is_marked && whole && offset->kind == AST_SEL && is_written(a) &&
-      !*ast_text(offset, FIELD_declRange) && whole->line == offset->line &&
-      whole->column == offset->column)
+  if (!r->tree->is_marked && whole && offset->kind == AST_SEL &&
+      ast_has(ast_root(a), FLAG_WRITTEN) && !*ast_text(offset, FIELD_declRange) &&
+      whole->line == offset->line && whole->column == offset->column)
     offset->kind = AST_CUTINDEX;
 }
 

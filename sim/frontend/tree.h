@@ -97,6 +97,13 @@ static inline ast *ast_next(const ast *a) {
   return a->next && a->next->slot == a->slot ? a->next : NULL;
 }
 
+/* What a chain of selections selects from: the `m` of `m[i][3:0]`. */
+static inline const ast *ast_root(const ast *a) {
+  while (ast_child(a, SLOT_fromp))
+    a = ast_child(a, SLOT_fromp);
+  return a;
+}
+
 /* Whether the first operand decides which of the others are evaluated. */
 static inline bool ast_is_lazy(const ast *a) {
   return a->kind == AST_COND || a->kind == AST_LOGAND || a->kind == AST_LOGOR ||

@@ -293,8 +293,8 @@ static bool read_header(reader *r, cJSON *root) {
 
 static bool read_root(reader *r, cJSON *root) {
   static const section paths = {.key = "paths", .item_size = sizeof(char *)};
-  bool ok = read_header(r, root) && read_fields(r, root, netlist_fields, r->design->netlist) &&
-            read_section(r, root, &paths, (void **)&r->paths);
+  bool ok = read_header(r, root) && read_section(r, root, &paths, (void **)&r->paths) &&
+            read_fields(r, root, netlist_fields, r->design->netlist);
   for (const section *s = design_sections; ok && s->key; s++)
     ok = read_section(r, root, s, section_array(s, r->design));
   return ok && read_nodes(r, root) && nothing_is_left(r, root) &&

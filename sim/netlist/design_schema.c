@@ -11,9 +11,13 @@
   { #name, FIELD_WORD, offsetof(item, name), false, words }
 
 const field netlist_fields[] = {
-    NEEDS(netlist, time_unit, I32),    NEEDS(netlist, time_precision, I32),
-    NEEDS(netlist, settle_limit, U32), MAY_HAVE(netlist, wake, U32),
-    MAY_HAVE(netlist, usual, U32),     {0},
+    NEEDS(netlist, time_unit, I32),
+    NEEDS(netlist, time_precision, I32),
+    NEEDS(netlist, settle_limit, U32),
+    MAY_HAVE(netlist, wake, U32),
+    MAY_HAVE(netlist, usual, U32),
+    MAY_HAVE(netlist, ignored_delay, LOCATION),
+    {0},
 };
 
 static const field source_fields[] = {
@@ -155,6 +159,7 @@ static const field wait_fields[] = {
 const section design_sections[] = {
     OF_DESIGN(verilator_arguments, false, NULL),
     OF_DESIGN(sources, false, source_fields),
+    {"lists", false, false, offsetof(design, lists), sizeof(design_source), source_fields, true},
     OF_DESIGN(defaults, false, NULL),
     OF_NETLIST(inputs, input_fields),
     OF_NETLIST(outputs, output_fields),

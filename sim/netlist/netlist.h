@@ -156,6 +156,7 @@ typedef enum {
   STATEMENT_FORMAT,       /* states[target] = the last characters of the text of effects[effect] */
   STATEMENT_COVER,        /* if args[0], hits cover_points[target] */
   STATEMENT_MATH, /* states[target] = the math_function `effect` of the reals args[0] and args[1] */
+  STATEMENT_CAN_OPEN, /* states[target] = whether the characters of args[0] can name a new file */
   STATEMENT_KIND_COUNT
 } statement_kind;
 
@@ -170,7 +171,7 @@ typedef struct {
 static inline bool statement_sets_state(const statement *s) {
   return s->kind == STATEMENT_ASSIGN || s->kind == STATEMENT_FIND_PLUSARG ||
          s->kind == STATEMENT_READ_PLUSARG || s->kind == STATEMENT_FORMAT ||
-         s->kind == STATEMENT_MATH;
+         s->kind == STATEMENT_MATH || s->kind == STATEMENT_CAN_OPEN;
 }
 
 /* An instance, a generate block or a named block. Each follows its parent. */
@@ -247,6 +248,7 @@ typedef struct {
   cover_point *cover_points;
   cover_hit *cover_hits;
   wait_point *waits;
+  location ignored_delay; /* the first `specify` delay, if its file is not NULL */
   node_id wake;  /* 64 bits: the next tick at which a process wakes, or all ones; NO_NODE if the
                     design has no delays */
   node_id usual; /* a hint, or NO_NODE: one bit that is 1 in most cycles, from start to end */

@@ -3,7 +3,9 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
+#include "sim/base/path.h"
 #include "sim/netlist/demand.h"
 #include "sim/netlist/format.h"
 #include "sim/netlist/plusarg.h"
@@ -146,6 +148,22 @@ static bool run_plusarg(machine *m, const statement *s, taro_error *error) {
   return true;
 }
 
+/* Permissions are left out: a lane of a batch writes inside a folder of its own, and must do what
+ * it does alone. */
+static void run_can_open(machine *m, const statement *s) {
+  arena scratch = {0};
+  const char *name = characters_of(m, s->args[0]);
+  struct stat about;
+  bool can = *name &&
+             stat(arena_printf(&scratch, "%s/", path_folder(&scratch, name)), &about) == 0 &&
+             (stat(name, &about) != 0 || !S_ISDIR(about.st_mode));
+  arena_free(&scratch);
+  if (!can && m->host->take_unopened)
+    m->host->take_unopened(m->host->context, s, name);
+  clear_target(m, s);
+  *target_limbs(m, s) = can;
+}
+
 static void tell_reads(machine *m, node_id value) {
   const netlist *n = m->netlist;
   if (!m->visited)
@@ -190,6 +208,9 @@ static bool run_statement(machine *m, const statement *s, taro_error *error) {
     break;
   case STATEMENT_MATH:
     run_math(m, s);
+    break;
+  case STATEMENT_CAN_OPEN:
+    run_can_open(m, s);
     break;
   case STATEMENT_COVER:
     if (m->host->take_cover && demand_bit(&m->values, s->args[0]))

@@ -22,6 +22,8 @@ typedef struct {
   void (*take_plusarg)(void *context, uint32_t index, const char *value, const char *kept);
   /* Told of each word of a memory that an assignment is about to read. May be NULL. */
   void (*take_read)(void *context, uint32_t memory_index, uint64_t address);
+  /* Told of a name for which $fopen gives 0. May be NULL. */
+  void (*take_unopened)(void *context, const statement *s, const char *name);
   /* Takes netlist.effects[index], with limbs as format_effect reads them. */
   void (*take_effect)(void *context, uint32_t index, const uint32_t *limbs);
   void (*take_cover)(void *context, uint32_t point); /* may be NULL */

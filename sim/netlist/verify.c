@@ -160,6 +160,7 @@ static const char *check_statement(const netlist *n, const statement *s, uint32_
     return NULL;
   case STATEMENT_FIND_PLUSARG:
   case STATEMENT_READ_PLUSARG:
+  case STATEMENT_CAN_OPEN:
     REQUIRE(sets_state, "there is no such state");
     REQUIRE(takes(n, s, 1, 1), "it needs one node");
     return NULL;

@@ -24,6 +24,7 @@ const char *const statement_words[] = {[STATEMENT_ASSIGN] = "assign",
                                        [STATEMENT_FORMAT] = "format",
                                        [STATEMENT_COVER] = "cover",
                                        [STATEMENT_MATH] = "math",
+                                       [STATEMENT_CAN_OPEN] = "can_open",
                                        [STATEMENT_KIND_COUNT] = NULL};
 
 const char *const cover_words[] = {[COVER_LINE] = "line",

@@ -55,7 +55,8 @@ static bool needs_mark(rewriter *r, const ast *a, dimension d) {
   bool nested = a->kind == AST_SEL && ast_child(a, SLOT_fromp)->kind == AST_SEL;
   /* A constant is already cut, and its top bit is no sign. */
   if (offset->kind == AST_CONST)
-    return strtoll(strchr(offset->name, 'h') ? strchr(offset->name, 'h') + 1 : "0", NULL, 16) > size - width;
+    return strtoll(strchr(offset->name, 'h') ? strchr(offset->name, 'h') + 1 : "0", NULL, 16) >
+           size - width;
   return values.least < 0 || (values.most > size - width && (cut || nested));
 }
 
@@ -92,18 +93,12 @@ static bool has_minus(const listing *s, token_id first, token_id end) {
   return first < end;
 }
 
-static bool is_written(const ast *a) {
-  while (ast_child(a, SLOT_fromp))
-    a = ast_child(a, SLOT_fromp);
-  return ast_has(a, FLAG_WRITTEN);
-}
-
 /* Verilator cuts `v[-1:-2]` to bits that exist, and gives no warning. */
 static bool may_lie_below(const listing *s, const site *x) {
   token_id colon = find_separator(s, x->token);
   return listing_is(s, colon, ":") && has_minus(s, x->token, colon) &&
          has_minus(s, colon, s->tokens[x->token].partner) && x->procedural &&
-         (is_written(x->node) || listing_is(s, x->token + 1, "-"));
+         (ast_has(ast_root(x->node), FLAG_WRITTEN) || listing_is(s, x->token + 1, "-"));
 }
 
 /* The arguments of the mark after the index. */
@@ -127,8 +122,8 @@ static void mark(rewriter *r, const select_site *x) {
     const char *count =
         arena_printf(r->arena, "((%s) < (%s) ? (%s) - (%s) : (%s) - (%s)) + 1", a, b, b, a, a, b);
     listing_replace(s, open + 1, close - 1,
-                    arena_printf(r->arena, "%s(%s) < (%s) ? (%s) : (%s)%s +: %s", call, a, b, a,
-                                 b, describe(r, x, count), count));
+                    arena_printf(r->arena, "%s(%s) < (%s) ? (%s) : (%s)%s +: %s", call, a, b, a, b,
+                                 describe(r, x, count), count));
     return;
   }
   const char *count = separator == close ? "1"
@@ -152,7 +147,7 @@ void mark_indices(rewriter *r) {
     select_site *x = hmgetp(sites, s->token);
     x->varies |= d.left != x->range.left || d.right != x->range.right || d.bits != x->range.bits;
     x->wanted |= needs_mark(r, a, d) || may_lie_below(r->text, s);
-    x->may_fold |= s->in_call && is_written(a);
+    x->may_fold |= s->in_call && ast_has(ast_root(a), FLAG_WRITTEN);
   }
   want_warned(r, sites);
   for (ptrdiff_t i = 0; i < hmlen(sites); i++)
