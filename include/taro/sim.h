@@ -203,6 +203,9 @@ typedef struct {
   bool journal; /* record verdicts in a file as they come, so that "resume" can go on from them */
   /* Where a handler puts the number of a signal. The run then ends soon, and writes its reports. */
   const volatile int *signal;
+  /* A lane that outgrows the option "page-limit" is left unended, and the others go on. That is an
+   * error once the reports are written, unless this asks for taro_summary.overflow instead. */
+  bool allows_overflow;
 } taro_run;
 
 /* Runs every lane to its end, unless it is cut, and writes the files that the options name. Lanes
@@ -305,6 +308,7 @@ typedef struct {
   /* Set if "only" or "rerun-failed" names incomplete results, and says so. The reports are then
    * incomplete too. */
   const char *gaps;
+  const char *overflow; /* see taro_run.allows_overflow: names the lane and the memory; or NULL */
 } taro_summary;
 
 const taro_summary *taro_results_summary(const taro_results *results);

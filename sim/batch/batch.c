@@ -7,6 +7,7 @@
 
 #include "sim/run/data_files.h"
 #include "sim/run/lanes.h"
+#include "sim/run/overflow.h"
 #include "sim/run/selection.h"
 #include "sim/run/shape.h"
 
@@ -135,7 +136,14 @@ static bool run_part(batch *part, const void *argument, taro_task *task) {
 }
 
 bool taro_batch_run(taro_batch *handle, uint64_t cycles, taro_error *error) {
-  return parts_check(handle, error) && parts_work(handle, run_part, &cycles, error);
+  if (!parts_check(handle, error))
+    return false;
+  bool ok = parts_work(handle, run_part, &cycles, error);
+  handle->job.overflow = (overflow_account){0};
+  each_part (part, handle)
+    overflow_collect(part);
+  handle->spoiled = !ok || !overflow_check(&handle->job, error);
+  return !handle->spoiled;
 }
 
 uint64_t taro_batch_lanes(const taro_batch *handle) {

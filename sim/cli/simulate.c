@@ -184,6 +184,8 @@ static size_t print_notes(const char *const *notes, size_t first_warning, bool o
 
 /* As with a merge, lanes that are not known to have run never add up to a success. */
 static bool judge(const taro_summary *summary, taro_error *error) {
+  if (summary->overflow)
+    return command_fail(error, TARO_MACHINE, "%s", summary->overflow);
   if (summary->gaps)
     return command_fail(error, summary->failed ? TARO_FAILED : TARO_BAD_INPUT,
                         "the run is incomplete, since %s", summary->gaps);
@@ -220,7 +222,8 @@ static bool simulate(const invocation *call, taro_error *error) {
                   .progress = quiet ? NULL : progress_show,
                   .context = &meter,
                   .journal = true,
-                  .signal = interrupt_catch()};
+                  .signal = interrupt_catch(),
+                  .allows_overflow = true};
   taro_results *results = taro_sim_run(sim, &run, error);
   interrupt_release();
   progress_erase(&meter);

@@ -3,11 +3,13 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "sim/base/clock.h"
 #include "sim/cpu/compile.h"
 #include "sim/fusion/lane_store.h"
+#include "sim/fusion/page_growth.h"
 #include "sim/fusion/program.h"
 #include "sim/fusion/rows.h"
 #include "sim/fusion/source.h"
@@ -20,16 +22,16 @@ typedef struct {
   plan *plan;
   uint32_t *program;
   uint32_t vector_lanes; /* the tile of the private rows */
-  size_t page_bytes;
+  page_budget pages;
   void *library;
   void (*evaluate)(const kernel_window *);
 } cpu_backend;
 
 struct backend_batch {
   lane_store store; /* first, for lane_store_ops */
-  const cpu_backend *owner;
+  cpu_backend *owner;
   batch_shape shape;
-  uint32_t *tiles, *shared, *cells;
+  uint32_t *tiles, *shared, *cells, *cramped;
   uint32_t *image_rows; /* of the image that is being loaded */
   paging paging;
   char *pools; /* mapped, so that only the pages in use take memory */
@@ -71,14 +73,15 @@ static void batch_destroy(backend_batch *batch) {
   free(batch->tiles);
   free(batch->shared);
   free(batch->cells);
+  free(batch->cramped);
   free(batch->image_rows);
   free(batch);
 }
 
-static page_pool *keep_pages(const page_pool *pool, size_t bytes, void *context) {
+static page_pool *keep_pages(const page_pool *pool, size_t filled, size_t bytes, void *context) {
   (void)context;
   page_pool *copy = malloc(bytes);
-  return copy ? memcpy(copy, pool, bytes) : NULL;
+  return copy ? memcpy(copy, pool, filled) : NULL;
 }
 
 static void release_pages(page_pool *kept, void *context) {
@@ -87,8 +90,8 @@ static void release_pages(page_pool *kept, void *context) {
 }
 
 static bool map_pools(backend_batch *batch, taro_error *error) {
-  const cpu_backend *b = batch->owner;
-  batch->paging = paging_start(b->plan, b->design, b->page_bytes, batch->shape.lanes,
+  cpu_backend *b = batch->owner;
+  batch->paging = paging_start(b->plan, b->design, &b->pages, batch->shape.lanes,
                                (page_keeper){keep_pages, release_pages, NULL});
   size_t bytes = batch->shape.lanes * batch->paging.pool_bytes;
   void *pools = bytes ? mmap(NULL, bytes, PROT_READ | PROT_WRITE,
@@ -111,7 +114,7 @@ static bool transfer(lane_store *store, const stripes *s, taro_error *error) {
 }
 
 static backend_batch *batch_create(backend *base, batch_shape shape, taro_error *error) {
-  const cpu_backend *b = (cpu_backend *)base;
+  cpu_backend *b = (cpu_backend *)base;
   size_t lanes = ((size_t)shape.lanes + b->vector_lanes - 1) / b->vector_lanes * b->vector_lanes;
   size_t cells = b->plan->tiling ? program_scratch(b->plan->tiling) : 0;
   backend_batch *batch = buffer_create(base, sizeof *batch, error);
@@ -122,10 +125,11 @@ static backend_batch *batch_create(backend *base, batch_shape shape, taro_error 
   batch->shared = buffer_create(base, b->plan->shared_words * sizeof(uint32_t), error);
   batch->image_rows = buffer_create(base, b->plan->rows * sizeof(uint32_t), error);
   batch->cells = buffer_create(base, cells * b->vector_lanes * sizeof(uint32_t), error);
-  if (batch->tiles && batch->shared && batch->cells && batch->image_rows &&
+  batch->cramped = buffer_create(base, lanes * sizeof(uint32_t), error);
+  if (batch->tiles && batch->shared && batch->cells && batch->cramped && batch->image_rows &&
       map_pools(batch, error)) {
-    batch->store =
-        (lane_store){&batch->paging, b->vector_lanes, (char *)batch->tiles, batch->pools, transfer};
+    batch->store = (lane_store){&batch->paging, b->vector_lanes, (char *)batch->tiles,
+                                batch->pools,   batch->cramped,  transfer};
     return batch;
   }
   batch_destroy(batch);
@@ -179,14 +183,36 @@ static bool load(backend_batch *batch, const lane_start *starts, uint32_t count,
 static bool evaluate(backend_batch *batch, const window *w, window_times *times,
                      struct taro_task *task, taro_error *error) {
   (void)task;
-  uint32_t exhausted = 0;
+  uint32_t any_cramped = 0;
   double start = clock_seconds();
-  batch->owner->evaluate(&(kernel_window){
-      batch->tiles, batch->shared, w->stimulus, w->trace, w->report, w->records, batch->shape.lanes,
-      w->cycles, batch->shape.record_rows, w->resume, batch->pools, batch->paging.pool_bytes,
-      &exhausted, batch->owner->program, .cells = batch->cells});
+  kernel_window launch = {batch->tiles,
+                          batch->shared,
+                          w->stimulus,
+                          w->trace,
+                          w->report,
+                          w->records,
+                          batch->shape.lanes,
+                          w->cycles,
+                          batch->shape.record_rows,
+                          w->resume,
+                          batch->pools,
+                          batch->paging.pool_bytes,
+                          batch->cramped,
+                          &any_cramped,
+                          batch->owner->program,
+                          .cells = batch->cells};
+  batch->owner->evaluate(&launch);
+  for (launch.continues = true; any_cramped; batch->owner->evaluate(&launch)) {
+    any_cramped = 0;
+    if (!page_growth_serve(&batch->store, w->report, error))
+      return false;
+  }
   *times = (window_times){.kernel = clock_seconds() - start};
-  return paging_check(&batch->paging, exhausted, error);
+  return true;
+}
+
+static const page_shortage *find_shortage(const backend_batch *batch, uint32_t lane) {
+  return paging_shortage(&batch->paging, lane);
 }
 
 static bool read_lane(backend_batch *batch, uint32_t lane, image *into, uint64_t *tick,
@@ -196,8 +222,9 @@ static bool read_lane(backend_batch *batch, uint32_t lane, image *into, uint64_t
   return true;
 }
 
-static const backend_ops cpu_ops = {close_backend, buffer_create, buffer_destroy, batch_create,
-                                    batch_destroy, load,          evaluate,       read_lane};
+static const backend_ops cpu_ops = {close_backend, buffer_create, buffer_destroy,
+                                    batch_create,  batch_destroy, load,
+                                    evaluate,      read_lane,     find_shortage};
 
 static bool compile(cpu_backend *b, const backend_request *request, taro_error *error) {
   kernel_target target = request->scalar ? TARGET_SCALAR : TARGET_CPU;
@@ -208,6 +235,13 @@ static bool compile(cpu_backend *b, const backend_request *request, taro_error *
   b->library = cpu_compile(&source, request->compiling, &b->base.cached, error);
   pieces_free(&source);
   return b->library != NULL;
+}
+
+/* A quarter of the machine's memory, or of what `ulimit -v` allows. */
+static size_t default_page_limit(const backend *b) {
+  struct rlimit space = {RLIM_INFINITY, RLIM_INFINITY};
+  getrlimit(RLIMIT_AS, &space);
+  return space.rlim_cur / 4 < b->free_bytes / 2 ? space.rlim_cur / 4 : b->free_bytes / 2;
 }
 
 backend *cpu_backend_open(const backend_request *request, taro_error *error) {
@@ -230,8 +264,10 @@ backend *cpu_backend_open(const backend_request *request, taro_error *error) {
   b->base.full_lanes = b->base.tile_lanes * (b->program || request->scalar ? 1 : TILES_IN_A_BATCH);
   b->base.form_why = b->plan->why;
   b->base.record_rows = b->plan->step->record_rows;
-  b->page_bytes = request->page_bytes;
-  b->base.lane_bytes = b->plan->rows * sizeof(uint32_t) + paging_lane_bytes(b->plan, b->page_bytes);
+  b->base.lane_bytes =
+      b->plan->rows * sizeof(uint32_t) + paging_lane_bytes(b->plan, request->page_bytes);
   b->base.free_bytes = (size_t)sysconf(_SC_PHYS_PAGES) / 2 * (size_t)sysconf(_SC_PAGESIZE);
+  b->pages = (page_budget){request->page_bytes,
+                           .limit = request->page_limit ?: default_page_limit(&b->base)};
   return &b->base;
 }

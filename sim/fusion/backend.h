@@ -22,7 +22,8 @@ typedef struct {
   const binding *binding;
   uint32_t partition_size; /* the most operations in a partition; 0 lets the planner choose */
   uint32_t dense_words;    /* a memory with more 32-bit words is paged; 0 lets the planner choose */
-  size_t page_bytes;       /* of pages for each lane; 0 lets the back end choose */
+  size_t page_bytes;       /* of the pool with which each lane starts; 0 lets the back end choose */
+  size_t page_limit;       /* on the bytes of all pools that have grown; 0 likewise */
   int device;
   bool blocking; /* wait for the GPU on the worker, as a scheduler without coroutines must */
   bool scalar;   /* of the CPU: it uses no vectors, which is faster for a single lane */
@@ -55,6 +56,13 @@ typedef struct {
   double upload, kernel, download; /* seconds */
 } window_times;
 
+/* Why a lane's pool of pages could not grow. */
+typedef struct {
+  const memory *memory; /* the design's, that it was writing; NULL if there is no shortage */
+  size_t bytes;         /* that the pool had */
+  bool is_crowded;      /* it might grow with fewer lanes beside it */
+} page_shortage;
+
 typedef struct {
   void (*close)(backend *b);
 
@@ -70,7 +78,8 @@ typedef struct {
   bool (*load)(backend_batch *batch, const lane_start *starts, uint32_t count,
                struct taro_task *task, taro_error *error);
 
-  /* Returns once the window's outputs are in its buffers. */
+  /* Returns once the window's outputs are in its buffers. Pools of pages grow meanwhile. A lane
+   * whose pool cannot is abandoned midway, and reported as ended. */
   bool (*evaluate)(backend_batch *batch, const window *w, window_times *times,
                    struct taro_task *task, taro_error *error);
 
@@ -78,6 +87,10 @@ typedef struct {
    * the lane, as far as netlist.final reads them. */
   bool (*read)(backend_batch *batch, uint32_t lane, image *into, uint64_t *tick,
                struct taro_task *task, taro_error *error);
+
+  /* For a lane that has ended: why it was abandoned, or NULL. This may be called while the batch
+   * evaluates. A back end without pools leaves it out. */
+  const page_shortage *(*shortage)(const backend_batch *batch, uint32_t lane);
 } backend_ops;
 
 struct backend {

@@ -33,11 +33,14 @@ static void emit_job_writes(emitter *e, const uint32_t *writes) {
   }
 }
 
-/* A job returns whether one of its lanes has to stop, for want of room for records. */
+/* A job returns whether one of its lanes has to stop, for want of room for records or pages. */
 static void emit_job(emitter *e, const word_job *j, uint32_t shape) {
   bool appends =
       j->writes &&
       e->plan->step->memory_roles[e->logic->writes[j->writes[0]].memory].kind == ROLE_RECORDS;
+  bool takes_pages = false;
+  array_each (write, j->writes)
+    takes_pages |= e->plan->step->memory_roles[e->logic->writes[*write].memory].paged;
   emit_line(e, "JOB(%u) {", shape);
   e->arguments = 0;
   e->depth++;
@@ -52,7 +55,8 @@ static void emit_job(emitter *e, const word_job *j, uint32_t shape) {
   emit_job_writes(e, j->writes);
   if (appends)
     emit_line(e, "KEEP(p, ROW_RECORDED, recorded);");
-  emit_line(e, appends ? "return ANY(NOT(has_room(p, recorded)));" : "return 0;");
+  emit_line(e, "return %s%s;", appends ? "ANY(NOT(has_room(p, recorded)))" : "0",
+            takes_pages ? " || ANY(NOT(has_pages(p)))" : "");
   e->depth--;
   emit_line(e, "}\n");
 }

@@ -4,7 +4,7 @@
 
 #include "sim/fusion/rows.h"
 
-/* Unless the user says, a lane has this much, or its share of a batch's if that is more. */
+/* Unless the user says, a lane starts with this much, or its share of a batch's if that is more. */
 enum { LANE_PAGES = 512, BATCH_PAGES = 1 << 18, MOST_PAGES = 1 << 26 };
 
 struct kept_image {
@@ -35,24 +35,80 @@ static bool has_pages(const plan *p) {
   return false;
 }
 
-static size_t pages_for(size_t wanted, uint32_t lanes) {
-  size_t share = BATCH_PAGES / lanes;
-  return wanted ? (wanted - 1) / PAGE_BYTES + 1 : share > LANE_PAGES ? share : LANE_PAGES;
+uint32_t paging_step_pages(const plan *p) {
+  uint32_t pages = 0;
+  array_each (w, p->step->logic->writes)
+    pages += p->step->memory_roles[w->memory].paged;
+  return pages;
+}
+
+static page_pool first_pool(const plan *p, size_t wanted, uint32_t lanes) {
+  size_t share = BATCH_PAGES / lanes, reserve = paging_step_pages(p);
+  size_t pages = wanted ? (wanted - 1) / PAGE_BYTES + 1 : share > LANE_PAGES ? share : LANE_PAGES;
+  page_pool pool = paging_empty_pool(pages > 2 * reserve ? pages : 2 * reserve);
+  pool.reserve = (unsigned)reserve;
+  return pool;
 }
 
 size_t paging_lane_bytes(const plan *p, size_t wanted) {
-  return has_pages(p) ? pool_bytes(paging_empty_pool(pages_for(wanted, BATCH_PAGES))) : 0;
+  return has_pages(p) ? pool_bytes(first_pool(p, wanted, BATCH_PAGES)) : 0;
 }
 
-paging paging_start(const plan *p, const netlist *design, size_t wanted, uint32_t lanes,
+paging paging_start(const plan *p, const netlist *design, page_budget *budget, uint32_t lanes,
                     page_keeper keeper) {
-  paging g = {p, design, keeper, paging_empty_pool(pages_for(wanted, lanes)), .pool_bytes = 0};
+  paging g = {
+      p, design, keeper, budget, first_pool(p, budget->first_bytes, lanes), .pool_bytes = 0};
   if (!has_pages(p))
     return g;
   g.pool_bytes = pool_bytes(g.empty);
-  for (uint32_t i = 0; i < lanes; i++)
+  for (uint32_t i = 0; i < lanes; i++) {
     arrput(g.images, NULL);
+    arrput(g.growth, (lane_growth){0});
+  }
   return g;
+}
+
+static bool take_budget(page_budget *budget, size_t bytes) {
+  size_t taken = atomic_load_explicit(&budget->taken, memory_order_relaxed);
+  while (taken + bytes <= budget->limit)
+    if (atomic_compare_exchange_weak_explicit(&budget->taken, &taken, taken + bytes,
+                                              memory_order_relaxed, memory_order_relaxed))
+      return true;
+  return false;
+}
+
+static void return_budget(page_budget *budget, size_t bytes) {
+  atomic_fetch_sub_explicit(&budget->taken, bytes, memory_order_relaxed);
+}
+
+bool paging_grow(paging *g, uint32_t lane, const page_pool *start, page_pool **replaced) {
+  lane_growth *growth = &g->growth[lane];
+  size_t more = (start->capacity - growth->pages) * PAGE_BYTES;
+  if (!take_budget(g->budget, more))
+    return false;
+  page_pool *grown =
+      g->keeper.keep(start, paging_pool_bytes(*start, 0), pool_bytes(*start), g->keeper.context);
+  if (!grown) {
+    return_budget(g->budget, more);
+    return false;
+  }
+  *replaced = growth->grown;
+  growth->grown = grown;
+  growth->pages = start->capacity;
+  return true;
+}
+
+void paging_shrink(paging *g, uint32_t lane) {
+  lane_growth *growth = &g->growth[lane];
+  if (growth->grown) {
+    g->keeper.release(growth->grown, g->keeper.context);
+    return_budget(g->budget, growth->pages * PAGE_BYTES);
+  }
+  *growth = (lane_growth){0};
+}
+
+const page_shortage *paging_shortage(const paging *g, uint32_t lane) {
+  return g->growth && g->growth[lane].shortage.memory ? &g->growth[lane].shortage : NULL;
 }
 
 static void drop(paging *g, struct kept_image *kept) {
@@ -66,6 +122,9 @@ void paging_end(paging *g) {
   array_each (kept, g->images)
     drop(g, *kept);
   arrfree(g->images);
+  for (uint32_t lane = 0; lane < array_count(g->growth); lane++)
+    paging_shrink(g, lane);
+  arrfree(g->growth);
 }
 
 static void give(paging *g, uint32_t lane, struct kept_image *kept) {
@@ -121,7 +180,7 @@ static struct kept_image *keep_pool(paging *g, const page_pool *pool) {
   if (!kept)
     return NULL;
   size_t bytes = paging_pool_bytes(*pool, pool->used);
-  *kept = (struct kept_image){g->keeper.keep(pool, bytes, g->keeper.context), bytes, 0};
+  *kept = (struct kept_image){g->keeper.keep(pool, bytes, bytes, g->keeper.context), bytes, 0};
   if (kept->pool)
     return kept;
   free(kept);
@@ -154,6 +213,7 @@ bool paging_load(paging *g, const lane_start *starts, uint32_t count, taro_error
       return error_set(error, TARO_MACHINE,
                        "out of memory for the lanes' starting pages: try a smaller --batch");
     give(g, starts[i].lane, kept);
+    paging_shrink(g, starts[i].lane);
   }
   return true;
 }
@@ -166,14 +226,4 @@ page_pool paging_pool(const paging *g, uint32_t lane) {
   page_pool pool = g->empty;
   pool.image = g->pool_bytes && g->images[lane] ? g->images[lane]->pool : NULL;
   return pool;
-}
-
-bool paging_check(const paging *g, uint32_t exhausted, taro_error *error) {
-  if (!exhausted)
-    return true;
-  const memory *m = &g->design->memories[g->plan->step->memory_roles[exhausted - 1].index];
-  return error_set(error, TARO_MACHINE,
-                   "%s:%u: a lane's %u KiB of pages ran out in a write to %s: raise --page-pool",
-                   m->at.file ? m->at.file : "design", m->at.line,
-                   g->empty.capacity * (PAGE_BYTES / 1024), m->name);
 }

@@ -2,26 +2,43 @@
 #ifndef TARO_FUSION_PAGING_H
 #define TARO_FUSION_PAGING_H
 
+#include <stdatomic.h>
+
 #include "sim/fusion/backend.h"
 #include "sim/fusion/kernel/abi.h"
 #include "sim/partition/plan.h"
 
-/* How a back end keeps an image's pool where its kernels can read it. `keep` returns that copy,
- * or NULL if there is no room. */
+/* How a back end keeps a pool where its kernels can reach it. `keep` allocates `bytes`, copies the
+ * first `filled` of them, and returns that copy, or NULL if there is no room. */
 typedef struct {
-  page_pool *(*keep)(const page_pool *pool, size_t bytes, void *context);
+  page_pool *(*keep)(const page_pool *pool, size_t filled, size_t bytes, void *context);
   void (*release)(page_pool *kept, void *context);
   void *context;
 } page_keeper;
+
+/* What all batches of a back end share. */
+typedef struct {
+  size_t first_bytes;   /* backend_request.page_bytes */
+  size_t limit;         /* on `taken` */
+  _Atomic size_t taken; /* the pages of grown pools, in bytes; any batch changes it, relaxed */
+} page_budget;
+
+typedef struct {
+  page_pool *grown; /* from the keeper; NULL while the lane has its first pool */
+  size_t pages;     /* of that */
+  page_shortage shortage;
+} lane_growth;
 
 /* With no paged memory in the plan, pool_bytes is 0 and the functions do nothing. */
 typedef struct {
   const plan *plan;
   const netlist *design;
   page_keeper keeper;
+  page_budget *budget;
   page_pool empty;
   size_t pool_bytes;          /* of each lane */
   struct kept_image **images; /* of each lane, as an stb_ds array */
+  lane_growth *growth;        /* likewise */
 } paging;
 
 /* A pool's header, with room for so many pages. */
@@ -30,10 +47,13 @@ page_pool paging_empty_pool(size_t pages);
 /* Of a pool with that header, up to the end of so many pages. */
 size_t paging_pool_bytes(page_pool pool, size_t pages);
 
+/* The most pages that a lane can take in one step. */
+uint32_t paging_step_pages(const plan *p);
+
 /* What backend.lane_bytes counts for a lane's pool. `wanted` is backend_request.page_bytes. */
 size_t paging_lane_bytes(const plan *p, size_t wanted);
 
-paging paging_start(const plan *p, const netlist *design, size_t wanted, uint32_t lanes,
+paging paging_start(const plan *p, const netlist *design, page_budget *budget, uint32_t lanes,
                     page_keeper keeper);
 void paging_end(paging *g);
 
@@ -43,14 +63,22 @@ bool paging_load(paging *g, const lane_start *starts, uint32_t count, taro_error
 /* The size of the pool that a lane's image has, or 0 if it has none. */
 size_t paging_image_bytes(const paging *g, uint32_t lane);
 
-/* Gives each lane of `to` the image that it has in `from`. One is a copy of the other, or of its
- * fields with no `images`. */
+/* Gives each lane of `to` the image that it has in `from`. One is a batch's, and the other has
+ * only its keeper, and what this gave it. */
 void paging_assign(paging *to, const paging *from);
 
 /* The pool with which a loaded lane starts. */
 page_pool paging_pool(const paging *g, uint32_t lane);
 
-/* Whether no pool ran out, by kernel_window.exhausted. */
-bool paging_check(const paging *g, uint32_t exhausted, taro_error *error);
+/* Gives the lane a grown pool with this header and table, in the place of any that it has. Its
+ * pages are left for the caller to fill, who then releases `*replaced` with the keeper unless it is
+ * NULL. Returns false, having changed nothing, if the budget or the machine has no room. */
+bool paging_grow(paging *g, uint32_t lane, const page_pool *start, page_pool **replaced);
+
+/* Releases the lane's grown pool, if it has one, and forgets any shortage. */
+void paging_shrink(paging *g, uint32_t lane);
+
+/* For backend_ops.shortage. */
+const page_shortage *paging_shortage(const paging *g, uint32_t lane);
 
 #endif

@@ -5,6 +5,7 @@
 
 #include "sim/base/embed.h"
 #include "sim/fusion/emit.h"
+#include "sim/fusion/paging.h"
 
 EMBED(kernel_abi_text, "sim/fusion/kernel/abi.h");
 EMBED(kernel_pages_text, "sim/fusion/kernel/pages.h");
@@ -52,6 +53,7 @@ static void define_rows(const plan *p, FILE *stream) {
   fprintf(stream, "#define ROWS ((size_t)%" PRIu64 ")\n", p->rows);
   fprintf(stream, "#define REPORT_ROWS %uU\n", p->report_rows);
   fprintf(stream, "#define RECORD_ROWS %uU\n", p->step->record_rows);
+  fprintf(stream, "#define WRITES_PAGES %d\n", paging_step_pages(p) > 0);
   fprintf(stream, "#define ROW_LIVE %d\n", ROW_REPORT + REPORT_ENDED);
   fprintf(stream, "#define ROW_DONE %d\n", ROW_REPORT + REPORT_DONE);
   fprintf(stream, "#define ROW_RECORDED %d\n", ROW_REPORT + REPORT_RECORDS);

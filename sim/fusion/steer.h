@@ -8,7 +8,7 @@
 
 typedef struct saved_lanes saved_lanes;
 
-/* ACCESS_TRY changes nothing, but fails if a write would find a pool of pages full. */
+/* ACCESS_TRY changes no value. It makes room for that write in the pools of pages, or fails. */
 typedef enum { ACCESS_READ, ACCESS_TRY, ACCESS_WRITE } access_kind;
 
 /* Of one of binding.exposed_states, which has one word, or of binding.exposed_memories. */

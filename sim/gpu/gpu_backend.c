@@ -64,7 +64,7 @@ static void buffer_destroy(backend *base, void *buffer) {
 
 static const backend_ops gpu_ops = {close_backend,      buffer_create,     buffer_destroy,
                                     gpu_batch_create,   gpu_batch_destroy, gpu_batch_load,
-                                    gpu_batch_evaluate, gpu_batch_read};
+                                    gpu_batch_evaluate, gpu_batch_read,    gpu_batch_shortage};
 
 /* Tells the request what the device has. */
 static bool start_device(gpu_backend *g, backend_request *request, gpu_probe *gpu,
@@ -174,8 +174,10 @@ backend *gpu_backend_open(const backend_request *request, taro_error *error) {
   g->base.cycle_seconds = guess_cycle_seconds(g->plan->step);
   g->base.record_rows = g->plan->step->record_rows;
   g->row_bytes = g->plan->rows * sizeof(uint32_t);
-  g->page_bytes = request->page_bytes;
-  g->base.lane_bytes =
-      g->row_bytes + g->cell_bytes / g->block_lanes + paging_lane_bytes(g->plan, g->page_bytes);
+  /* The batches take up to three quarters. */
+  g->pages =
+      (page_budget){request->page_bytes, .limit = request->page_limit ?: g->base.free_bytes / 4};
+  g->base.lane_bytes = g->row_bytes + g->cell_bytes / g->block_lanes +
+                       paging_lane_bytes(g->plan, request->page_bytes);
   return &g->base;
 }

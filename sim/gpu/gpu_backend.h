@@ -1,8 +1,8 @@
-/* What the GPU back end's batches share. Nothing here changes once it is open. */
+/* What the GPU back end's batches share. Once it is open, only the budget of pages changes. */
 #ifndef TARO_GPU_GPU_BACKEND_H
 #define TARO_GPU_GPU_BACKEND_H
 
-#include "sim/fusion/backend.h"
+#include "sim/fusion/paging.h"
 #include "sim/gpu/probe.h"
 #include "sim/partition/plan.h"
 #include "taro/taskgraph_cuda.h"
@@ -13,7 +13,7 @@ typedef struct {
   plan *plan;
   uint32_t stimulus_rows, trace_rows; /* for one cycle */
   size_t row_bytes;                   /* of one lane's private rows */
-  size_t page_bytes;
+  page_budget pages;
   cu_driver driver;
   taro_cuda *cuda;
   taro_cuda_mode mode;
@@ -35,5 +35,6 @@ bool gpu_batch_evaluate(backend_batch *batch, const window *w, window_times *tim
                         taro_error *error);
 bool gpu_batch_read(backend_batch *batch, uint32_t lane, image *into, uint64_t *tick,
                     taro_task *task, taro_error *error);
+const page_shortage *gpu_batch_shortage(const backend_batch *batch, uint32_t lane);
 
 #endif

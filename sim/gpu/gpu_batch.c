@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "sim/fusion/lane_store.h"
+#include "sim/fusion/page_growth.h"
 #include "sim/fusion/rows.h"
 #include "sim/gpu/gpu_backend.h"
 
@@ -15,7 +16,8 @@ enum {
   RECORDS,
   STARTS,
   IMAGES,
-  EXHAUSTED,
+  CRAMPED,
+  ANY_CRAMPED,
   LAUNCH,
   CELLS,
   POOLS,
@@ -36,7 +38,7 @@ struct backend_batch {
   /* Of one pinned allocation, which starts with the starts. */
   kernel_start *starts;
   kernel_launch *launch;
-  uint32_t *images, *shared, *exhausted;
+  uint32_t *images, *shared, *any_cramped;
   paging paging;
 };
 
@@ -60,7 +62,8 @@ static cu_result allocate(backend_batch *batch) {
                            [RECORDS] = row_bytes(batch, shape.record_rows),
                            [STARTS] = shape.lanes * sizeof(kernel_start),
                            [IMAGES] = batch->image_capacity * g->row_bytes,
-                           [EXHAUSTED] = sizeof(uint32_t),
+                           [CRAMPED] = batch->paging.pool_bytes ? lanes * sizeof(uint32_t) : 0,
+                           [ANY_CRAMPED] = sizeof(uint32_t),
                            [LAUNCH] = sizeof(kernel_launch),
                            [CELLS] = blocks(batch) * g->cell_bytes,
                            [POOLS] = shape.lanes * batch->paging.pool_bytes};
@@ -70,7 +73,7 @@ static cu_result allocate(backend_batch *batch) {
   cu_result result = g->driver.cuMemAlloc(batch->regions, offsets[REGIONS])
                          ?: g->driver.cuMemHostAlloc((void **)&batch->starts,
                                                      sizes[STARTS] + sizes[LAUNCH] + sizes[IMAGES] +
-                                                         sizes[SHARED] + sizes[EXHAUSTED],
+                                                         sizes[SHARED] + sizes[ANY_CRAMPED],
                                                      0);
   if (result != CU_SUCCESS)
     return result;
@@ -79,8 +82,8 @@ static cu_result allocate(backend_batch *batch) {
   batch->launch = (kernel_launch *)(batch->starts + shape.lanes);
   batch->images = (uint32_t *)(batch->launch + 1);
   batch->shared = batch->images + sizes[IMAGES] / sizeof(uint32_t);
-  batch->exhausted = batch->shared + g->plan->shared_words;
-  *batch->exhausted = 0;
+  batch->any_cramped = batch->shared + g->plan->shared_words;
+  *batch->any_cramped = 0;
   return g->driver.cuMemsetD32Async(batch->regions[0], 0, offsets[POOLS] / 4, batch->stream);
 }
 
@@ -89,13 +92,13 @@ static void *as_pointer(cu_pointer address) {
 }
 
 /* A copy from unpinned memory may still be going on when the call returns. */
-static page_pool *keep_pages(const page_pool *pool, size_t bytes, void *context) {
+static page_pool *keep_pages(const page_pool *pool, size_t filled, size_t bytes, void *context) {
   const backend_batch *batch = context;
   const cu_driver *cu = &batch->owner->driver;
   cu_pointer kept = 0;
   if (cu->cuMemAlloc(&kept, bytes) != CU_SUCCESS)
     return NULL;
-  if (cu->cuMemcpyHtoDAsync(kept, pool, bytes, batch->stream) == CU_SUCCESS &&
+  if (cu->cuMemcpyHtoDAsync(kept, pool, filled, batch->stream) == CU_SUCCESS &&
       cu->cuStreamSynchronize(batch->stream) == CU_SUCCESS)
     return as_pointer(kept);
   cu->cuMemFree(kept);
@@ -137,15 +140,19 @@ backend_batch *gpu_batch_create(backend *base, batch_shape shape, taro_error *er
   }
   *batch = (backend_batch){
       .owner = g, .shape = shape, .image_capacity = (uint32_t)(IMAGE_BYTES / g->row_bytes) + 1};
-  batch->paging = paging_start(g->plan, g->design, g->page_bytes, shape.lanes,
+  batch->paging = paging_start(g->plan, g->design, &g->pages, shape.lanes,
                                (page_keeper){keep_pages, release_pages, batch});
   cu_result result = taro_cuda_enter(g->cuda)
                          ?: g->driver.cuStreamCreate(&batch->stream, CU_STREAM_FLAG_NON_BLOCKING);
   for (int i = 0; i < EVENT_COUNT; i++)
     result = result ?: g->driver.cuEventCreate(&batch->events[i], 0);
   if (gpu_check(&g->driver, result ?: allocate(batch), "make room for a batch of lanes", error)) {
-    batch->store = (lane_store){&batch->paging, GPU_TILE_LANES, as_pointer(batch->regions[TILES]),
-                                as_pointer(batch->regions[POOLS]), transfer};
+    batch->store = (lane_store){&batch->paging,
+                                GPU_TILE_LANES,
+                                as_pointer(batch->regions[TILES]),
+                                as_pointer(batch->regions[POOLS]),
+                                as_pointer(batch->regions[CRAMPED]),
+                                transfer};
     return batch;
   }
   gpu_batch_destroy(batch);
@@ -199,7 +206,8 @@ static kernel_window window_on_device(const backend_batch *batch) {
                          .record_rows = batch->shape.record_rows,
                          .pools = as_pointer(at[POOLS]),
                          .pool_bytes = batch->paging.pool_bytes,
-                         .exhausted = as_pointer(at[EXHAUSTED]),
+                         .cramped = as_pointer(at[CRAMPED]),
+                         .any_cramped = as_pointer(at[ANY_CRAMPED]),
                          .program = as_pointer(batch->owner->program),
                          .cells = as_pointer(at[CELLS]),
                          .launch = as_pointer(at[LAUNCH]),
@@ -255,12 +263,12 @@ static cu_result mark(const backend_batch *batch, int event) {
   return batch->owner->driver.cuEventRecord(batch->events[event], batch->stream);
 }
 
-static cu_result fetch_exhausted(const backend_batch *batch) {
+static cu_result fetch_any_cramped(const backend_batch *batch) {
   if (!batch->paging.pool_bytes)
     return CU_SUCCESS;
   const cu_driver *cu = &batch->owner->driver;
-  cu_pointer flag = batch->regions[EXHAUSTED];
-  return cu->cuMemcpyDtoHAsync(batch->exhausted, flag, sizeof *batch->exhausted, batch->stream)
+  cu_pointer flag = batch->regions[ANY_CRAMPED];
+  return cu->cuMemcpyDtoHAsync(batch->any_cramped, flag, sizeof *batch->any_cramped, batch->stream)
              ?: cu->cuMemsetD32Async(flag, 0, 1, batch->stream);
 }
 
@@ -285,12 +293,14 @@ static cu_result launch_in_turns(const backend_batch *batch, kernel_window *w, t
   }
 }
 
-static cu_result queue_window(const backend_batch *batch, const window *w, taro_task *task) {
+static cu_result queue_window(const backend_batch *batch, const window *w, bool continues,
+                              taro_task *task) {
   const gpu_backend *g = batch->owner;
   kernel_window on_device = window_on_device(batch);
   on_device.cycles = w->cycles;
   on_device.resume = w->resume;
-  size_t stimulus_rows = w->resume ? 0 : (size_t)w->cycles * g->stimulus_rows;
+  on_device.continues = continues;
+  size_t stimulus_rows = w->resume || continues ? 0 : (size_t)w->cycles * g->stimulus_rows;
   return mark(batch, BEFORE_UPLOAD)
       ?: upload(batch, STIMULUS, w->stimulus, row_bytes(batch, stimulus_rows))
       ?: mark(batch, BEFORE_KERNEL)
@@ -298,14 +308,14 @@ static cu_result queue_window(const backend_batch *batch, const window *w, taro_
       ?: mark(batch, BEFORE_DOWNLOAD)
       ?: download(batch, w->report, REPORT, g->plan->report_rows)
       ?: download(batch, w->trace, TRACE, (size_t)w->cycles * g->trace_rows)
-      ?: fetch_exhausted(batch) ?: mark(batch, AFTER_DOWNLOAD);
+      ?: fetch_any_cramped(batch) ?: mark(batch, AFTER_DOWNLOAD);
 }
 
 static cu_result measure(const backend_batch *batch, int from, double *seconds) {
   float milliseconds = 0;
   cu_result result = batch->owner->driver.cuEventElapsedTime(&milliseconds, batch->events[from],
                                                              batch->events[from + 1]);
-  *seconds = milliseconds * 1e-3;
+  *seconds += milliseconds * 1e-3;
   return result;
 }
 
@@ -318,16 +328,31 @@ static cu_result fetch_records(const backend_batch *batch, const window *w, taro
   return rows ? finish(batch, download(batch, w->records, RECORDS, rows), task) : CU_SUCCESS;
 }
 
-bool gpu_batch_evaluate(backend_batch *batch, const window *w, window_times *times, taro_task *task,
-                        taro_error *error) {
-  cu_result result = taro_cuda_enter(batch->owner->cuda)
-      ?: finish(batch, queue_window(batch, w, task), task)
+/* Adds to the times. */
+static cu_result run_window(const backend_batch *batch, const window *w, bool continues,
+                            window_times *times, taro_task *task) {
+  return taro_cuda_enter(batch->owner->cuda)
+      ?: finish(batch, queue_window(batch, w, continues, task), task)
       ?: measure(batch, BEFORE_UPLOAD, &times->upload)
       ?: measure(batch, BEFORE_KERNEL, &times->kernel)
-      ?: measure(batch, BEFORE_DOWNLOAD, &times->download)
-      ?: fetch_records(batch, w, task);
-  return gpu_check(&batch->owner->driver, result, "evaluate a window", error) &&
-         paging_check(&batch->paging, *batch->exhausted, error);
+      ?: measure(batch, BEFORE_DOWNLOAD, &times->download);
+}
+
+bool gpu_batch_evaluate(backend_batch *batch, const window *w, window_times *times, taro_task *task,
+                        taro_error *error) {
+  *times = (window_times){0};
+  cu_result result = run_window(batch, w, false, times, task);
+  while (result == CU_SUCCESS && *batch->any_cramped) {
+    if (!page_growth_serve(&batch->store, w->report, error))
+      return false;
+    result = run_window(batch, w, true, times, task);
+  }
+  return gpu_check(&batch->owner->driver, result ?: fetch_records(batch, w, task),
+                   "evaluate a window", error);
+}
+
+const page_shortage *gpu_batch_shortage(const backend_batch *batch, uint32_t lane) {
+  return paging_shortage(&batch->paging, lane);
 }
 
 bool gpu_batch_read(backend_batch *batch, uint32_t lane, image *into, uint64_t *tick,

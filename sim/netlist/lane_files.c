@@ -2,6 +2,8 @@
 
 #include <errno.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "sim/base/file.h"
 #include "sim/base/path.h"
@@ -12,8 +14,14 @@
 /* One opening of a file. */
 struct lane_file {
   uint32_t descriptor; /* 0 once it is closed */
-  bool truncates;      /* at the next flush */
-  char *name, *bytes;  /* stb_ds arrays; a zero byte ends the name */
+  bool appends;
+  bool truncates;     /* at the next flush */
+  char *name, *bytes; /* stb_ds arrays; a zero byte ends the name */
+};
+
+struct appended_file {
+  char *key;
+  off_t value;
 };
 
 static void append(char **text, const char *bytes, size_t count) {
@@ -26,7 +34,8 @@ static bool names(uint32_t descriptor, uint32_t file) {
 }
 
 static void open_file(lane_files *f, uint32_t descriptor, const char *text, size_t size) {
-  struct lane_file file = {.descriptor = descriptor, .truncates = size == 0 || *text != 'a'};
+  struct lane_file file = {.descriptor = descriptor, .appends = size && *text == 'a'};
+  file.truncates = !file.appends;
   append(&file.name, text + 1, size ? size - 1 : 0);
   arrput(file.name, '\0');
   arrput(f->files, file);
@@ -84,12 +93,31 @@ static bool flush_file(struct lane_file *file, const char *path, taro_error *err
   return ok || error_from_errno(error, errno, "write", path);
 }
 
+static void note_size(lane_files *f, const char *path) {
+  if (!f->appended)
+    sh_new_strdup(f->appended);
+  struct stat status;
+  if (shgeti(f->appended, path) < 0)
+    shput(f->appended, path, stat(path, &status) == 0 ? status.st_size : 0);
+}
+
+bool lane_files_take_back(lane_files *f, taro_error *error) {
+  for (ptrdiff_t i = 0; i < shlen(f->appended); i++) {
+    const struct appended_file *file = &f->appended[i];
+    if (file_is_plain(file->key) && truncate(file->key, file->value) != 0)
+      return error_from_errno(error, errno, "write", file->key);
+  }
+  return true;
+}
+
 bool lane_files_flush(lane_files *f, const char *folder, taro_error *error) {
   arena scratch = {0};
   bool ok = true;
   size_t kept = 0;
   array_each (file, f->files) {
     const char *path = lane_files_path(&scratch, folder, file->name);
+    if (file->appends)
+      note_size(f, path);
     ok = ok && (!folder || file_make_folder(path_folder(&scratch, path), 0777, error)) &&
          flush_file(file, path, error);
     if (file->descriptor || !ok)
@@ -107,7 +135,8 @@ bool lane_files_flush(lane_files *f, const char *folder, taro_error *error) {
 lane_files lane_files_copy(const lane_files *f) {
   lane_files copy = {.pending = f->pending};
   array_each (file, f->files) {
-    struct lane_file twin = {.descriptor = file->descriptor, .truncates = file->truncates};
+    struct lane_file twin = {
+        .descriptor = file->descriptor, .appends = file->appends, .truncates = file->truncates};
     append(&twin.name, file->name, arrlenu(file->name));
     append(&twin.bytes, file->bytes, arrlenu(file->bytes));
     arrput(copy.files, twin);
@@ -121,5 +150,6 @@ void lane_files_free(lane_files *f) {
     arrfree(file->bytes);
   }
   arrfree(f->files);
+  shfree(f->appended);
   f->pending = 0;
 }

@@ -11,8 +11,9 @@
 
 /* A zeroed one is empty. */
 typedef struct {
-  struct lane_file *files; /* NULL until the lane opens one */
-  size_t pending;          /* bytes that wait for a flush */
+  struct lane_file *files;        /* NULL until the lane opens one */
+  size_t pending;                 /* bytes that wait for a flush */
+  struct appended_file *appended; /* an stb_ds string map: each one's size before this lane */
 } lane_files;
 
 /* Takes an effect that has a descriptor, and appends what it prints to the stb_ds array. */
@@ -28,6 +29,10 @@ const char *lane_files_path(arena *a, const char *folder, const char *name);
 
 /* The name of each file that the next flush writes, in turn, and NULL past the last. */
 const char *lane_files_name(const lane_files *f, size_t index);
+
+/* Cuts each file that the lane has opened for appending back to its earlier size, so that the lane
+ * can run again without repeating itself. */
+bool lane_files_take_back(lane_files *f, taro_error *error);
 
 lane_files lane_files_copy(const lane_files *f);
 void lane_files_free(lane_files *f);

@@ -56,6 +56,7 @@ backend_request backends_request(const taro_sim *sim, const target *t) {
       .binding = &t->binding,
       .partition_size = (uint32_t)options_count(options, OPTION_PARTITION_SIZE, 0),
       .page_bytes = options_count(options, OPTION_PAGE_POOL, 0) << 10,
+      .page_limit = options_count(options, OPTION_PAGE_LIMIT, 0) << 10,
       .device = (int)options_count(options, OPTION_DEVICE, 0),
       .blocking = options_find(options, OPTION_BLOCKING) != NULL,
       .scalar = t->binding.probe_count > 0 || (is_alone && backends_choose_form(options)),

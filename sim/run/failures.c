@@ -67,7 +67,8 @@ bool taro_sim_replay_failures(taro_sim *sim, taro_results *results, taro_error *
 static bool shapes_lane(const setting *s) {
   unsigned groups = TARO_OPTIONS_STIMULUS | TARO_OPTIONS_TESTS | TARO_OPTIONS_TESTBENCH;
   return !s->is_default && s->id != OPTION_LANES && s->id != OPTION_SEED && s->id != OPTION_TEST &&
-         (taro_option_at(s->id)->group & groups || s->id == OPTION_PAGE_POOL);
+         (taro_option_at(s->id)->group & groups || s->id == OPTION_PAGE_POOL ||
+          s->id == OPTION_PAGE_LIMIT);
 }
 
 /* A glob that matches only this name. */

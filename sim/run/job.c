@@ -5,6 +5,7 @@
 
 #include "sim/base/clock.h"
 #include "sim/run/bench_calls.h"
+#include "sim/run/overflow.h"
 #include "sim/run/recording.h"
 #include "sim/run/waves.h"
 
@@ -164,7 +165,8 @@ bool job_start(job *j, taro_error *error) {
     job_add_task(j, "evaluate", batch_evaluate, b);
     job_add_task(j, j->waves ? "encode waves" : "check", batch_check, b);
   }
-  results_touch(j->results);
+  if (!j->rerun)
+    results_touch(j->results);
   j->started = clock_seconds();
   taro_graph_schedule(j->graph, j->scheduler ?: j->sim->scheduler);
   waves_follow(j->beside, j->graph);
@@ -180,6 +182,7 @@ double job_end(job *j) {
     results_add_batch(j->results, &b->tally);
     finished = b->finished > finished ? b->finished : finished;
     j->device_seconds += b->device_seconds / j->shape.batches;
+    overflow_collect(b);
     destroy_batch(b);
   }
   free(j->batches);

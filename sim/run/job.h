@@ -59,6 +59,13 @@ typedef struct {
   taro_semaphore *turn;
 } bench_state;
 
+/* See overflow.h. Lanes are indexes among the results. */
+typedef struct {
+  uint64_t *crowded; /* an stb_ds array */
+  uint64_t lost, first_lost;
+  page_shortage shortage; /* of that first */
+} overflow_account;
+
 typedef struct job job;
 
 typedef struct {
@@ -101,8 +108,9 @@ typedef struct {
   _Atomic uint32_t pace; /* cycles for the next window; the evaluator writes it */
   _Atomic bool over;     /* every lane has ended; the evaluator or the checker sets it */
 
-  ledger_slip slip;   /* whoever closes lanes writes it */
-  taro_summary tally; /* each of its times is written by one task */
+  ledger_slip slip;          /* whoever closes lanes writes it */
+  overflow_account overflow; /* likewise */
+  taro_summary tally;        /* each of its times is written by one task */
   double finished;
   double device_seconds; /* from each launch until the evaluator ran again */
 } batch;
@@ -129,7 +137,19 @@ struct job {
   taro_graph *graph;
   double started;
   double device_seconds; /* the batches' mean, once it has ended */
+
+  overflow_account overflow; /* of the batches that have ended */
+  uint64_t *rerun;           /* if not NULL, an stb_ds array of the only lanes to run, in order */
+  uint64_t lost_before;      /* that rerun */
+  /* The bytes that the first lane has printed since it was last started, and the most that
+   * taro_run.print has had. Whoever takes that lane's text writes them. */
+  uint64_t first_lane_printed, first_lane_shown;
 };
+
+/* How many lanes it is to take, counting those that an earlier run has ended. */
+static inline uint64_t job_lanes(const job *j) {
+  return j->rerun ? arrlenu(j->rerun) : j->results->summary.lanes;
+}
 
 /* Allocates the graph and the batches of a job whose other fields are set. Call job_end even if
  * this fails. */

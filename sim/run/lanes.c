@@ -5,6 +5,7 @@
 
 #include "sim/run/conditions.h"
 #include "sim/run/hangs.h"
+#include "sim/run/overflow.h"
 #include "sim/run/procedures.h"
 #include "sim/run/records.h"
 #include "sim/run/waves.h"
@@ -36,15 +37,17 @@ static void place_lane(batch *b, const lane_span *span, uint64_t index) {
 
 uint32_t lanes_take(batch *b) {
   job *j = b->job;
-  uint64_t total = j->results->summary.lanes;
+  uint64_t total = job_lanes(j);
   for (b->start_count = 0; b->start_count < b->vacant_count && !ledger_is_cut(j->ledger);) {
     uint32_t wanted = b->vacant_count - b->start_count;
     uint64_t first = atomic_fetch_add_explicit(&j->next_lane, wanted, memory_order_relaxed);
     if (first >= total)
       break;
-    const lane_span *span = results_span(j->results, first);
-    for (uint64_t index = first; index < first + wanted && index < total; index++) {
-      span += index == span->first + span->count;
+    const lane_span *span = results_span(j->results, j->rerun ? j->rerun[first] : first);
+    for (uint64_t turn = first; turn < first + wanted && turn < total; turn++) {
+      uint64_t index = j->rerun ? j->rerun[turn] : turn;
+      while (index >= span->first + span->count)
+        span++;
       if (!j->results->summary.resumed || !j->results->lanes[index].ended)
         place_lane(b, span, index);
     }
@@ -207,6 +210,25 @@ static bool judge_hang(batch *b, uint32_t lane, const lane_span *span, uint64_t 
   return true;
 }
 
+static void leave_place(batch *b, uint32_t lane) {
+  transcript *t = &b->transcripts[lane];
+  b->marks[lane] |= LANE_CLOSED;
+  b->vacant[b->vacant_count++] = lane;
+  if (!transcript_is_blank(t))
+    transcript_free(t);
+  t->has_passed = false;
+  if (b->job->sim->netlist->final)
+    drop_image(b, lane);
+}
+
+static bool abandon(batch *b, uint32_t lane, const page_shortage *shortage, taro_error *error) {
+  const job *j = b->job;
+  bool ok = (!j->log_path || records_flush_log(b, lane, error)) &&
+            overflow_take(b, lane, shortage, error);
+  leave_place(b, lane);
+  return ok;
+}
+
 bool lanes_close(batch *b, uint32_t lane, const lane_end *end, taro_error *error) {
   job *j = b->job;
   transcript *t = &b->transcripts[lane];
@@ -221,8 +243,6 @@ bool lanes_close(batch *b, uint32_t lane, const lane_end *end, taro_error *error
   const char *unfinished = NULL;
   if (ending == TARO_LIMIT && !judge_hang(b, lane, span, end->cycles, &unfinished, error))
     return false;
-  b->marks[lane] |= LANE_CLOSED;
-  b->vacant[b->vacant_count++] = lane;
   b->tally.lane_cycles += end->cycles;
   account_for(b, lane, span->test, end, ending, unfinished);
   if (j->results->keeps_all)
@@ -231,11 +251,7 @@ bool lanes_close(batch *b, uint32_t lane, const lane_end *end, taro_error *error
     keep_coverage(b, lane, span->test);
   if (arrlenu(b->slip.indexes) >= SLIP_LANES)
     ledger_take(j->ledger, &b->slip);
-  if (!transcript_is_blank(t))
-    transcript_free(t);
-  t->has_passed = false;
-  if (j->sim->netlist->final)
-    drop_image(b, lane);
+  leave_place(b, lane);
   return true;
 }
 
@@ -282,9 +298,15 @@ bool lanes_finish(batch *b, taro_task *task, taro_error *error) {
                                  batch_row(b, b->report, REPORT_SIGNATURE + 1)};
   const uint32_t *ended = batch_row(b, b->report, REPORT_ENDED);
   bool has_final = b->job->sim->netlist->final != NULL;
+  const backend_ops *ops = b->job->target->backend->ops;
   b->has_places = false;
   for (uint32_t lane = 0; lane < b->count; lane++) {
     if (!ended[lane] || b->marks[lane] & LANE_CLOSED)
+      continue;
+    const page_shortage *shortage = ops->shortage ? ops->shortage(b->engine, lane) : NULL;
+    if (shortage && !abandon(b, lane, shortage, error))
+      return false;
+    if (shortage)
       continue;
     lanes_take_stop(b, lane);
     lane_end end = {(uint64_t)cycles[1][lane] << 32 | cycles[0][lane],

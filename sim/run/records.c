@@ -55,7 +55,7 @@ static bool flush_files(batch *b, uint32_t lane, taro_error *error) {
 }
 
 /* It is not inlined, since it reads errno in a coroutine. */
-__attribute__((noinline)) static bool append_log(batch *b, uint32_t lane, taro_error *error) {
+__attribute__((noinline)) bool records_flush_log(batch *b, uint32_t lane, taro_error *error) {
   const char *text = b->transcripts[lane].text;
   arena scratch = {0};
   const char *path = lane_path(&scratch, b, lane, b->job->log_path);
@@ -67,6 +67,16 @@ __attribute__((noinline)) static bool append_log(batch *b, uint32_t lane, taro_e
   return ok;
 }
 
+/* A lane that runs again prints the same text again, which is shown only once. */
+static void show(job *j, const char *text, size_t size) {
+  j->first_lane_printed += size;
+  if (j->first_lane_printed <= j->first_lane_shown)
+    return;
+  size_t fresh = j->first_lane_printed - j->first_lane_shown;
+  j->run->print(j->run->context, text + size - fresh, fresh);
+  j->first_lane_shown = j->first_lane_printed;
+}
+
 bool records_pass_text(batch *b, uint32_t lane, size_t before, bool is_last, taro_error *error) {
   const job *j = b->job;
   transcript *t = &b->transcripts[lane];
@@ -76,12 +86,12 @@ bool records_pass_text(batch *b, uint32_t lane, size_t before, bool is_last, tar
     arrfree(t->dumps);
   }
   if (size > before && is_shown(b, lane))
-    j->run->print(j->run->context, t->text + before, size - before);
+    show(b->job, t->text + before, size - before);
   if (t->files.files && (is_last || t->files.pending >= LOG_BYTES) && !flush_files(b, lane, error))
     return false;
   if (j->log_path && !is_last && (size < LOG_BYTES || j->run->keep_text))
     return true;
-  if (j->log_path && !append_log(b, lane, error))
+  if (j->log_path && !records_flush_log(b, lane, error))
     return false;
   if (!j->run->keep_text)
     array_clear(t->text);

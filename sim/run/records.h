@@ -14,4 +14,7 @@ bool records_want_text(const batch *b, uint32_t lane);
 /* Hands on what the lane has written, and what it has printed since its text had `before` bytes. */
 bool records_pass_text(batch *b, uint32_t lane, size_t before, bool is_last, taro_error *error);
 
+/* Appends the lane's text to its log. */
+bool records_flush_log(batch *b, uint32_t lane, taro_error *error);
+
 #endif

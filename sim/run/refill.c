@@ -24,8 +24,7 @@ typedef struct {
 static uint32_t next_window(const refiller *r) {
   const job *j = r->batch->job;
   uint32_t pace = atomic_load_explicit(&r->batch->pace, memory_order_relaxed);
-  bool any_waits =
-      atomic_load_explicit(&j->next_lane, memory_order_relaxed) < j->results->summary.lanes;
+  bool any_waits = atomic_load_explicit(&j->next_lane, memory_order_relaxed) < job_lanes(j);
   if (j->shape.window_seconds == 0 || (!any_waits && !r->any_paused) || r->cycle_seconds == 0)
     return pace;
   double words = (double)j->shape.lanes * window_report_rows(j->sim->netlist, &j->target->binding);

@@ -5,6 +5,7 @@
 #include "sim/base/file.h"
 #include "sim/run/data_files.h"
 #include "sim/run/inputs.h"
+#include "sim/run/overflow.h"
 #include "sim/run/power_up.h"
 #include "sim/run/recording.h"
 #include "sim/run/reports.h"
@@ -53,13 +54,18 @@ static bool run_jobs(job *primary, taro_error *error) {
   bool ok = shape_choose(primary, error) && ledger_start(primary->ledger, error) &&
             job_start(primary, error) && job_wait(primary, error);
   double finished = fmax(job_end(primary), primary->started);
-  ok = waves_finish(primary->beside, ok, error) && ok;
-  summary->wave_seconds = fmax(0, waves_finished(primary->beside) - finished);
-  summary->prepare_seconds = primary->started - begun;
-  summary->simulate_seconds = finished - primary->started;
+  double started = primary->started;
   summary->batch = primary->shape.lanes;
   summary->batches = primary->shape.batches;
   summary->ring = primary->shape.ring;
+  while (overflow_plan_rerun(primary, ok)) {
+    ok = job_start(primary, error) && job_wait(primary, error);
+    finished = fmax(job_end(primary), finished);
+  }
+  ok = waves_finish(primary->beside, ok, error) && ok;
+  summary->wave_seconds = fmax(0, waves_finished(primary->beside) - finished);
+  summary->prepare_seconds = started - begun;
+  summary->simulate_seconds = finished - started;
   if (ok)
     summary->bound = shape_find_bound(primary);
   data_files_note(primary->sim);
@@ -76,17 +82,29 @@ static bool run_lanes(job *primary, taro_error *error) {
     return false;
   if (!taro_sim_compile(sim, error))
     return ledger_is_cut(primary->ledger); /* the signal may also have ended the compiler */
-  return run_jobs(primary, error) &&
-         (ledger_is_cut(primary->ledger) || recording_report(primary, error));
+  return run_jobs(primary, error) && (ledger_is_cut(primary->ledger) || primary->overflow.lost ||
+                                      recording_report(primary, error));
+}
+
+/* Lanes may be left unended only by a cut, or for want of pages. */
+static bool explain_gaps(job *primary, taro_error *error) {
+  taro_summary *summary = &primary->results->summary;
+  taro_error overflow;
+  if (!overflow_check(primary, &overflow))
+    summary->overflow = arena_strdup(&primary->sim->arena, overflow.message);
+  if (!summary->cut || ledger_is_cut(primary->ledger))
+    return true;
+  summary->cut = "lanes outgrew --page-limit";
+  return summary->overflow ||
+         error_set(error, TARO_MACHINE, "the kernel lost lanes, which is a fault of taro-sim's");
 }
 
 static bool run_and_report(job *primary, taro_error *error) {
   const taro_options *options = primary->sim->options;
   bool ok = run_lanes(primary, error);
-  if (!ledger_stop(primary->ledger, ok ? error : &(taro_error){0}) || !ok)
+  if (!ledger_stop(primary->ledger, ok ? error : &(taro_error){0}) || !ok ||
+      !explain_gaps(primary, error))
     return false;
-  if (primary->results->summary.cut && !ledger_is_cut(primary->ledger))
-    return error_set(error, TARO_MACHINE, "the kernel lost lanes, which is a fault of taro-sim's");
   power_up_compare_seeds(primary->sim, primary->results);
   return guard_check(&primary->sim->guard, error) && reports_write(primary->ledger, error) &&
          (!primary->timeline ||
@@ -102,7 +120,8 @@ taro_results *taro_sim_run(taro_sim *sim, const taro_run *run, taro_error *error
   bool ok = primary.results && plan_outputs(&primary, &scratch, error) &&
             prepare_outputs(&primary, error) &&
             ledger_open(&account, sim, primary.results, primary.run, error) &&
-            run_and_report(&primary, error);
+            run_and_report(&primary, error) &&
+            (primary.run->allows_overflow || overflow_check(&primary, error));
   waves_end(primary.beside);
   ledger_close(&account, ok && !primary.results->summary.cut);
   timeline_destroy(primary.timeline);

@@ -6,6 +6,7 @@
 #include "sim/base/file.h"
 #include "sim/run/backends.h"
 #include "sim/run/ledger.h"
+#include "sim/run/overflow.h"
 #include "sim/run/shape.h"
 #include "sim/run/wave_set.h"
 
@@ -192,6 +193,8 @@ static void *run_thread(void *argument) {
 }
 
 static bool verify(const wave_set *set, taro_error *error) {
+  if (!overflow_check(&set->job, error))
+    return error_prefix(error, "in the replay for waves: ");
   for (uint32_t i = 0; set->job.results && i < array_count(set->lanes); i++) {
     taro_lane first = taro_results_lane(set->primary->results, set->lanes[i].request.index);
     if (!set->lanes[i].is_cut &&
@@ -289,7 +292,7 @@ static void add_notes(const wave_set *set) {
 static bool lanes_have_ended(const wave_set *set) {
   const job *primary = set->primary;
   array_each (lane, set->lanes) {
-    if (ledger_is_cut(primary->ledger) &&
+    if ((ledger_is_cut(primary->ledger) || primary->overflow.lost) &&
         !taro_results_lane(primary->results, lane->request.index).ended)
       return false;
   }

@@ -46,6 +46,7 @@ bool rig_configure(rig *r, const engine *e) {
                                {"partition-size", e->partition_size},
                                {"threads", "2"},
                                {"page-pool", "32"},
+                               {"page-limit", "33472"}, /* 64 KiB for each lane */
                                {"clock", "clk:20"},
                                {two ? "clock" : "set", two ? "clk2:6" : "clk2=0"},
                                {"reset", "rst=1:2"},

@@ -141,22 +141,53 @@ static void check_against_a_run(rig *r) {
   taro_results_destroy(results);
 }
 
-/* A write that cannot fit changes no lane. A run that fills a pool spoils the batch. */
-static void check_full_pools(rig *r) {
-  enum { WORDS = 32 << 10 };
-  static uint32_t ones[WORDS];
+static void expect_byte(rig *r, uint64_t address, uint32_t value) {
   uint32_t back[LANES];
-  for (size_t i = 0; i < WORDS; i++)
-    ones[i] = 1;
-  assert_done(r, taro_batch_write(r->batch, "bytes", 1 << 19, WORDS, ones, WORDS, &r->error));
-  assert_done(r, taro_batch_fork(r->batch, r->batch, 0, &(uint64_t){0}, 1,
-                                 &r->error)); /* empties its pool */
-  assert_false(taro_batch_write(r->batch, "bytes", 0, 1, ones, 1, &r->error));
-  assert_non_null(strstr(r->error.message, "--page-pool"));
-  assert_done(r, taro_batch_read(r->batch, "bytes", 0, 1, back, LANES, &r->error));
-  assert_int_equal(back[0], 0);
+  assert_done(r, taro_batch_read(r->batch, "bytes", address, 1, back, LANES, &r->error));
+  for (uint32_t i = 0; i < LANES; i++)
+    assert_int_equal(back[i], value);
+}
+
+/* Pools grow for a write and for a run, and snapshots and forks keep what they then hold. */
+static void check_growing_pools(rig *r) {
+  enum { FROM = 1 << 19, MOST_PAGES = 40 };
+  taro_snapshot *empty = taro_batch_snapshot(r->batch, &r->error);
+  assert_done(r, empty);
+  for (uint32_t pages = 20; pages <= MOST_PAGES; pages += 2) {
+    assert_done(r, taro_batch_restore(r->batch, empty, &r->error));
+    expect_byte(r, FROM, 0);
+    for (uint32_t page = 1; page <= pages; page++)
+      assert_done(
+          r, taro_batch_write(r->batch, "bytes", FROM + (page - 1) * 1024, 1, &page, 1, &r->error));
+    assert_done(r, taro_batch_run(r->batch, 10, &r->error));
+    expect_byte(r, FROM, 1);
+    expect_byte(r, FROM + (pages - 1) * 1024, pages);
+  }
+  taro_snapshot *grown = taro_batch_snapshot(r->batch, &r->error);
+  assert_done(r, grown);
+  assert_done(r, taro_batch_restore(r->batch, empty, &r->error));
+  assert_done(r, taro_batch_restore(r->batch, grown, &r->error));
+  expect_byte(r, FROM + (MOST_PAGES - 1) * 1024, MOST_PAGES);
+  assert_done(r, taro_batch_fork(r->batch, r->batch, 7, NULL, 0, &r->error));
+  expect_byte(r, FROM + (MOST_PAGES - 1) * 1024, MOST_PAGES);
+  assert_done(r, taro_batch_restore(r->batch, empty, &r->error));
+  taro_snapshot_destroy(grown);
+  taro_snapshot_destroy(empty);
+}
+
+/* A write beyond the limit changes no lane. A run beyond it spoils the batch. */
+static void check_full_pools(rig *r) {
+  uint32_t one = 1, back[LANES];
+  uint64_t address = 1 << 19;
+  while (taro_batch_write(r->batch, "bytes", address, 1, &one, 1, &r->error))
+    address += 1024;
+  assert_non_null(strstr(r->error.message, "--page-limit"));
+  assert_in_range(address, (1 << 19) + (48 << 10), (1 << 19) + (64 << 10));
+  expect_byte(r, address, 0);
+  expect_byte(r, address - 1024, 1);
   assert_false(taro_batch_run(r->batch, 10, &r->error));
   assert_int_equal(r->error.status, TARO_MACHINE);
+  assert_non_null(strstr(r->error.message, "outgrew 64 KiB"));
   assert_false(taro_batch_get(r->batch, "sum", back, LANES, &r->error));
   assert_non_null(strstr(r->error.message, "restore a snapshot"));
 }
@@ -166,8 +197,10 @@ static void test_engine(void **argument) {
   rig_open(&r, *argument);
   taro_snapshot *start = taro_batch_snapshot(r.batch, &r.error);
   assert_done(&r, start);
-  if (taro_sim_describe(r.sim)->form)
+  if (taro_sim_describe(r.sim)->form) {
+    check_growing_pools(&r);
     check_full_pools(&r);
+  }
   void (*checks[])(rig *) = {check_signals, check_pieces, check_memories,
                              check_endings, check_boot,   check_against_a_run};
   for (size_t i = 0; i < sizeof checks / sizeof *checks; i++) {

@@ -29,15 +29,10 @@ class Paging(Case):
         words = [design("sparse"), "--set=seed=seed", "--backend=cpu", "--threads=2"]
         self.assertLess(self.peak_kibibytes(*words, "--lanes=16384", "--page-pool=128"), 400_000)
 
-    def test_an_exhausted_pool_is_an_error_that_says_what_to_do(self):
+    def test_a_full_pool_grows(self):
         for backend in backends()[1:]:
             with self.subTest(backend):
-                words = ["--lanes=3", "+pages=300", f"--backend={backend}"]
-                run = [design("sparse"), "--set=seed=seed", *words, "--page-pool=128"]
-                message = self.taro(*run, status=3).stderr
-                self.assertIn("sparse.space", message)
-                self.assertIn("--page-pool", message)
-                sums = self.sums(*words, "--page-pool=400")
+                sums = self.sums("--lanes=3", "+pages=300", "--page-pool=1", f"--backend={backend}")
                 self.assertEqual(sums, [expected_sum(seed, 300) for seed in (1, 2, 3)])
 
 

@@ -59,7 +59,7 @@ class Waves(Case):
 
     def test_idle_or_clashing_options(self):
         self.refused([design("nested"), "--wave-to=4"], "--wave-to needs --vcd")
-        self.refused([design("nested"), "--vcd=w", "--fst=w"], "--vcd w and --fst w are the same file")
+        self.refused([design("nested"), "--vcd=w", "--fst=w"], "--vcd w and --fst w are the same")
         self.refused([design("nested"), "--show=nothing"], "no scope or signal matches")
 
     def test_range_past_the_end(self):

@@ -53,7 +53,8 @@ class OfVerilator(SourceCase):
         test = self.with_tests({"name": "t", "plusargs": [ones]})
         for mode in "0", "fast":
             for choice in ones, "+verilator+rand+reset+2", test:
-                self.assertEqual(self.taro(*words, "--x-initial", mode, choice).stdout, "00000000\n")
+                done = self.taro(*words, "--x-initial", mode, choice)
+                self.assertEqual(done.stdout, "00000000\n")
         for choice in ["0", "--init=ones"], ["0", "-x-initial", "unique", ones]:
             self.assertEqual(self.taro(*words, "--x-initial", *choice).stdout, "ffffffff\n")
 

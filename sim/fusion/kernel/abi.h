@@ -26,13 +26,15 @@ typedef struct {
   unsigned lanes, cycles, record_rows, resume;
   char *pools; /* a page_pool for each lane */
   unsigned long long pool_bytes;
-  unsigned *exhausted; /* set to one more than a memory whose write found its pool full */
+  /* A lane pauses after a write that leaves its pool without room for another step. Its word of
+   * `cramped` is then one more than that memory's index, and `any_cramped` is 1. */
+  unsigned *cramped, *any_cramped;
   const void *program; /* of a sliced kernel: see program.h */
   void *cells;         /* its scratch memory: see program_scratch */
   /* See gpu_deadline.inc. */
   kernel_launch *launch;
   unsigned long long launch_nanoseconds;
-  unsigned continues; /* from where the deadline of the launch before stopped the lanes */
+  unsigned continues; /* the launch before, which a deadline or a cramped pool has stopped */
 } kernel_window;
 
 /* A lane to start. */
@@ -47,19 +49,28 @@ PAGE_FUNCTION page_pool *kernel_pool(const kernel_window *w, unsigned lane) {
   return (page_pool *)(w->pools + lane * w->pool_bytes);
 }
 
+PAGE_FUNCTION page_pool *kernel_current_pool(const kernel_window *w, unsigned lane) {
+  page_pool *first = kernel_pool(w, lane);
+  return first->moved ? first->moved : first;
+}
+
 PAGE_FUNCTION unsigned kernel_read_paged(const kernel_window *w, unsigned lane,
                                          unsigned memory_index, unsigned size, unsigned low,
                                          unsigned high) {
   page_word at = {memory_index, size, (unsigned long long)high << 32 | low};
-  return page_read(kernel_pool(w, lane), at);
+  return page_read(kernel_current_pool(w, lane), at);
 }
 
 PAGE_FUNCTION void kernel_write_paged(const kernel_window *w, unsigned lane, unsigned memory_index,
                                       unsigned size, unsigned low, unsigned high, unsigned data,
                                       unsigned mask) {
   page_word at = {memory_index, size, (unsigned long long)high << 32 | low};
-  if (!page_write(kernel_pool(w, lane), at, data, mask))
-    *w->exhausted = memory_index + 1;
+  page_pool *pool = kernel_current_pool(w, lane);
+  page_write(pool, at, data, mask);
+  if (!page_has_room(pool)) {
+    w->cramped[lane] = memory_index + 1;
+    *w->any_cramped = 1;
+  }
 }
 
 #endif

@@ -4,9 +4,13 @@ INLINE bit has_room(place p, word recorded) {
   return RECORD_ROWS ? LTU(recorded, K(p.window->record_rows - RECORD_ROWS + 1)) : B(1);
 }
 
+INLINE bit has_pages(place p) {
+  return WRITES_PAGES ? EQ(*(const word *)(p.window->cramped + p.lane), K(0)) : B(1);
+}
+
 /* Whether a lane takes another step. */
 INLINE bit may_step(place p, bit live, word done, word recorded) {
-  return live & LTU(done, K(p.window->cycles)) & has_room(p, recorded);
+  return live & LTU(done, K(p.window->cycles)) & has_room(p, recorded) & has_pages(p);
 }
 
 INLINE bit is_ready(place p) {
@@ -14,6 +18,8 @@ INLINE bit is_ready(place p) {
 }
 
 INLINE void open_window(place p) {
+  if (p.window->continues)
+    return;
   STORE(p, ROW_RECORDED, K(0));
   if (!p.window->resume)
     STORE(p, ROW_DONE, K(0));

@@ -20,9 +20,8 @@ INLINE bool has_time(place p) {
 /* Opens the window, and returns whether the lane takes a step in this launch. The first lane that
  * is ready starts the clock and always takes one, so that every launch makes progress. */
 INLINE bool begin_launch(place &p) {
+  open_window(p);
 #if HAS_DEADLINE
-  if (!p.window->continues)
-    open_window(p);
   if (!is_ready(p))
     return false;
   unsigned long long *shared = &p.window->launch->deadline;
@@ -32,7 +31,6 @@ INLINE bool begin_launch(place &p) {
   p.deadline = earlier ? earlier : own;
   return !earlier || has_time(p);
 #else
-  open_window(p);
   return is_ready(p);
 #endif
 }

@@ -1,8 +1,8 @@
 /* Paged memories, for the host and for both targets.
  *
- * Each lane has a pool of its own, so lanes share no lock and whether one runs out does not depend
- * on the others. A page enters it when the lane first changes it. Until then the lane reads the
- * pool of the image that it started from, and zeros where that has no page either. */
+ * Each lane has a pool of its own, so lanes share no lock. A page enters it when the lane first
+ * changes it. Until then the lane reads the pool of the image that it started from, and zeros where
+ * that has no page either. */
 #ifndef TARO_FUSION_KERNEL_PAGES_H
 #define TARO_FUSION_KERNEL_PAGES_H
 
@@ -21,9 +21,10 @@ typedef struct {
 /* It is followed by `entries` entries, an open-addressed table, and then by `capacity` pages. */
 typedef struct page_pool {
   struct page_pool *image; /* never written; may be null */
+  struct page_pool *moved; /* the larger pool that has taken its place, or null */
   unsigned entries;        /* a power of two, above the capacity */
   unsigned capacity, used;
-  unsigned padding[3];
+  unsigned reserve; /* the most pages that one step can take */
 } page_pool;
 
 /* A word of a memory. It takes 1 << size bytes. */
@@ -92,6 +93,11 @@ PAGE_FUNCTION int page_write(page_pool *pool, page_word at, unsigned data, unsig
   unsigned byte = page_byte(at);
   page_data(pool, entry->page)[byte / 4] ^= flips << byte % 4 * 8;
   return 1;
+}
+
+/* Whether it has room for another step. */
+PAGE_FUNCTION int page_has_room(const page_pool *pool) {
+  return pool->capacity - pool->used >= pool->reserve;
 }
 
 /* Empties a pool. Several threads may share the work, each taking every `parts`th entry. */
