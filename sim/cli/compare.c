@@ -77,6 +77,8 @@ static bool run_compare(const invocation *call, taro_error *error) {
     return command_fail(error, TARO_BAD_INPUT,
                         "--save-model compares nothing, so it takes no --model, --sample or "
                         "--perturb");
+  taro_options_declare_file(call->options, TARO_FILE_READ, "the model", values[MODEL]);
+  taro_options_declare_file(call->options, TARO_FILE_WRITTEN, "--save-model", values[SAVE_MODEL]);
   if (values[SAVE_MODEL])
     return taro_compare_save_model(call->design, call->options, values[SIGNALS], values[SAVE_MODEL],
                                    error);

@@ -115,6 +115,19 @@ static const char *find_output(arena *a, const char *scratch, const char *patter
   return path;
 }
 
+/* Takes out the notes that name the copy of the sources, or its folder among those searched. */
+static void drop_scratch_notes(char *text, const char *scratch) {
+  char *to = text;
+  for (const char *line = text; *line;) {
+    size_t length = strcspn(line, "\n");
+    length += line[length] == '\n';
+    if (*line != ' ' || !memmem(line, length, scratch, strlen(scratch)))
+      to = (char *)memmove(to, line, length) + length;
+    line += length;
+  }
+  *to = '\0';
+}
+
 /* Its errors, without the warnings before them and the advice around them. */
 static bool report_failure(const process_result *result, bool counts_covers, taro_error *error) {
   char text[sizeof error->message - 64] = "";
@@ -163,7 +176,7 @@ static bool add_command(arena *a, const verilator_job *job, const char *folder,
    * would become a hash. */
   add_flags(a, argv,
             "-fno-var-split --comp-limit-syms 0 --timing --assert --quiet -Wno-fatal -Wno-lint "
-            "-Wno-style -Wno-TIMESCALEMOD -Wno-ZERODLY --prefix Vtop --Mdir");
+            "-Wno-style -Wno-TIMESCALEMOD -Wno-ZERODLY -Wno-IMPURE --prefix Vtop --Mdir");
   arrput(*argv, folder);
   bool counts_covers = false;
   array_each (word, job->words) {
@@ -195,6 +208,8 @@ bool verilator_run(arena *a, const verilator_job *job, verilator_output *output,
   process_result result;
   bool ran = process_run(a, argv, job->folder, &result, error);
   arrfree(argv);
+  if (ran)
+    drop_scratch_notes(result.output, job->scratch);
   if (!ran || result.status != 0)
     return ran && report_failure(&result, counts_covers, error);
   *output = (verilator_output){.tree = text, .warnings = result.output};

@@ -62,6 +62,7 @@ class Overwriting(SourceCase):
         outputs = [([], option) for option in REPORTS]
         outputs += [(["import"], "--output"), (["info"], "--dot")]
         outputs += [(["bench"], "--results"), (["bench"], "--save-model")]
+        outputs += [(["compare"], "--save-model")]
         self.taro("import", *self.words, "-o", "d.json")
         for command, option in outputs:
             for name, role in inputs.items():

@@ -32,8 +32,8 @@ static void query_string(rewriter *r, const site *declaration) {
   listing *s = r->text;
   const char *name = listing_copy(s, declaration->token, declaration->token);
   const char *end = declaration->in_call ? "endtask endfunction" : "endmodule";
-  for (token_id t = declaration->token;
-       t + 3 < array_count(s->tokens) && !listing_is(s, t, end); t++) {
+  for (token_id t = declaration->token; t + 3 < array_count(s->tokens) && !listing_is(s, t, end);
+       t++) {
     if (s->text[s->tokens[t].start] != '$' || !listing_is(s, t, "$left $low $right $high $size") ||
         !listing_is(s, t + 2, name) || !listing_is(s, t + 3, ")") || !rewriter_claim(r, t))
       continue;

@@ -1,7 +1,7 @@
 /* Verilator cuts an index to the bits that its range needs, so with `reg [7:0] m[0:7]`, `m[8] = 1`
  * would write m[0]. Each select whose index may lie outside its range is marked:
  *
- *     m[i]  becomes  m[taro$index(i, 0, 7, 1, 1)] */
+ *     m[i]  becomes  m[taro$index(real'(i), 0, 7, 1, 1)] */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -104,18 +104,18 @@ static bool may_lie_below(const listing *s, const site *x) {
 /* The arguments of the mark after the index. */
 static const char *describe(rewriter *r, const select_site *x, const char *count) {
   if (!x->varies)
-    return arena_printf(r->arena, ", %d, %d, %s, %u)", x->range.left, x->range.right, count,
+    return arena_printf(r->arena, "), %d, %d, %s, %u)", x->range.left, x->range.right, count,
                         x->range.bits);
   const char *whole = listing_quote(r->text, rewriter_name_start(r, x->key - 1), x->key - 1);
-  return arena_printf(r->arena, ", $left(%s), $right(%s), %s, $bits(%s) / $size(%s))", whole, whole,
-                      count, whole, whole);
+  return arena_printf(r->arena, "), $left(%s), $right(%s), %s, $bits(%s) / $size(%s))", whole,
+                      whole, count, whole, whole);
 }
 
 static void mark(rewriter *r, const select_site *x) {
   listing *s = r->text;
   token_id open = x->key, close = s->tokens[open].partner;
   token_id separator = find_separator(s, open);
-  const char *call = x->may_fold ? "taro$written(" : "taro$index(";
+  const char *call = x->may_fold ? "taro$written(real'(" : "taro$index(real'(";
   if (listing_is(s, separator, ":")) {
     const char *a = listing_quote(s, open + 1, separator - 1);
     const char *b = listing_quote(s, separator + 1, close - 1);

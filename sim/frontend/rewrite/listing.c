@@ -90,7 +90,11 @@ static const char *pass_token(const char *at, token_kind *kind) {
   if (*at == '`' || strchr(WORD_CHARACTERS, *at))
     return at + 1 + strspn(at + 1, WORD_CHARACTERS);
   *kind = TOKEN_MARK;
-  return at + 1 + (at[1] == ':' && strchr(":+-", *at));
+  static const char *const pairs[] = {"::", "+:", "-:", "**", "&&", "||", "~^", "^~"};
+  for (size_t i = 0; i < sizeof pairs / sizeof *pairs; i++)
+    if (starts_with(at, pairs[i]))
+      return at + 2;
+  return at + 1;
 }
 
 listing listing_read(arena *a, const char *text) {

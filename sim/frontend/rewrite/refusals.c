@@ -58,12 +58,12 @@ static void check_declaration(rewriter *r, const site *x) {
       !rewriter_type(r, a)->is_signed)
     rewriter_refuse(r, x->token, "a signed port whose net or variable is not declared signed too");
   if (x->parent->child == a && rewriter_is(x->parent, "FUNC") &&
-      type_is_container(rewriter_type(r, a)) && !ast_contains(x->parent, AST_ASSIGN) &&
-      !strstr(ast_text(a, FIELD_lifetime), "AUTO"))
+      type_is_container(rewriter_type(r, a)) && !ast_contains(x->parent, AST_ASSIGN))
     rewriter_refuse(r, x->token, "a static function that adds to the result of its last call");
   /* Up to its declaration, the name is that of the scope around. */
   const char *name = listing_copy(s, x->token, x->token);
-  for (token_id t = x->procedural && ast_has(a, FLAG_isParam) ? rewriter_token(r, x->parent) : NO_TOKEN;
+  for (token_id t = x->procedural && ast_has(a, FLAG_isParam) ? rewriter_token(r, x->parent)
+                                                              : NO_TOKEN;
        t && t < x->token; t++)
     if (listing_is(s, t, name) && !listing_is(s, t - 1, ". ::"))
       rewriter_refuse(r, t, "a use of a name before a local parameter of that name");

@@ -52,8 +52,10 @@ static token_id find_join(const listing *s, token_id fork) {
 
 /* Verilator keeps a fork's name in %m up to the end of the block around it. */
 void rewrite_expressions(rewriter *r);
+void rewrite_real_operands(rewriter *r);
 void rewrite_named_forks(rewriter *r) {
   rewrite_expressions(r);
+  rewrite_real_operands(r);
   listing *s = r->text;
   array_each (x, r->sites) {
     token_id t = x->token;
