@@ -26,6 +26,9 @@ typedef struct {
   bool needs_batch; /* the lane differs only when the other lanes run beside it */
   char time[32];    /* such as "15ns", of a difference among the request's signals; else "" */
   char view[8192];  /* the moments up to it, as lines of text; may be "" */
+  /* Lines of "FILE:LINE: construct", for each place in the design at which Verilator is known to
+   * depart from taro-sim, and which may so be the cause; may be "". */
+  char known[8192];
 } taro_difference;
 
 typedef struct {

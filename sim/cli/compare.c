@@ -55,6 +55,11 @@ static void print_difference(const invocation *call, const taro_comparison *resu
   print_replay(call, result);
   if (*d->view)
     fprintf(stderr, "\n%s", d->view);
+  if (*d->known)
+    fprintf(
+        stderr,
+        "\nVerilator is known to differ on these, which the design has (see docs/compare.md):\n%s",
+        d->known);
 }
 
 static void print_scope(const taro_comparison *result) {

@@ -10,7 +10,7 @@ typedef struct {
   netlist netlist;
   uint32_t halt_state; /* one bit, for adapt_allow_halt */
   bool stamped;
-  node_id bits[2];          /* the constants 0 and 1, once adapt_start_bit has needed them */
+  node_id bits[2]; /* the constants 0 and 1, once adapt_start_bit has needed them */
   struct reset_tracker *reset_trackers; /* stb_ds: see resets.h */
 } adapted_netlist;
 

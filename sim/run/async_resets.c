@@ -96,7 +96,8 @@ static void find_resets(finder *f, node_id trigger) {
   arrfree(sought);
 }
 
-signal_edge *async_resets_find(const netlist *n, const signal_edge *edges, const bool *follows_clock) {
+signal_edge *async_resets_find(const netlist *n, const signal_edge *edges,
+                               const bool *follows_clock) {
   arena a = {0};
   uint32_t count = array_count(n->nodes);
   finder f = {n,

@@ -4,8 +4,9 @@
 
 #include "sim/netlist/edges.h"
 
-/* Those of `edges` that are resets, as an stb_ds array which the caller frees. `follows_clock` has a flag for each node that a clock
- * input feeds through logic: none of those is a reset. */
-signal_edge *async_resets_find(const netlist *n, const signal_edge *edges, const bool *follows_clock);
+/* Those of `edges` that are resets, as an stb_ds array which the caller frees. `follows_clock` has
+ * a flag for each node that a clock input feeds through logic: none of those is a reset. */
+signal_edge *async_resets_find(const netlist *n, const signal_edge *edges,
+                               const bool *follows_clock);
 
 #endif

@@ -21,6 +21,7 @@ EMBED(harness_source, "sim/verilator/harness/harness.cpp");
 EMBED(harness_dut, "sim/verilator/harness/dut.h");
 EMBED(harness_lane, "sim/verilator/harness/lane.h");
 EMBED(harness_peak, "sim/verilator/harness/peak.h");
+EMBED(harness_postponed, "sim/verilator/harness/postponed.h");
 EMBED(harness_mix, "sim/netlist/mix.h");
 EMBED(harness_signature, "sim/run/signature.h");
 EMBED(harness_trace, "sim/verilator/harness/trace.h");
@@ -34,6 +35,7 @@ static const struct {
                      {"sim/verilator/harness/dut.h", harness_dut},
                      {"sim/verilator/harness/lane.h", harness_lane},
                      {"sim/verilator/harness/peak.h", harness_peak},
+                     {"sim/verilator/harness/postponed.h", harness_postponed},
                      {"sim/netlist/mix.h", harness_mix},
                      {"sim/run/signature.h", harness_signature}};
 enum { HARNESS_FILES = sizeof harness_files / sizeof *harness_files };
@@ -169,7 +171,8 @@ static bool add_group(builder *b, const char *text, struct dirent **files, int c
     struct stat status = {0};
     stat(tool_path(b->shop, files[*next]->d_name), &status);
     bytes += status.st_size;
-    text = arena_printf(b->shop->arena, "%s#include \"%s\"\n", text, files[*next]->d_name);
+    text = arena_printf(b->shop->arena, "%s%s", text,
+                        build_inclusion(b->shop->arena, files[*next]->d_name));
   }
   add_unit(b, tool_path(b->shop, name), optimise, NULL);
   return tool_write(b->shop, name, text);
@@ -257,7 +260,6 @@ static const char *link_program(const builder *b) {
   tool_add_flags(b->shop->arena, &argv,
                  "g++ -s -no-pie -pthread -static-libstdc++ -static-libgcc -Wl,--wrap=fopen -o");
   arrput(argv, program);
-  tool_add_flags(b->shop->arena, &argv, b->shop->recipe->traced ? "-Wl,--wrap=open" : "");
   tool_add_flags(b->shop->arena, &argv, optimise_flags(b->shop->recipe->kind));
   tool_add_flags(b->shop->arena, &argv, machine_flags());
   array_each (object, b->objects)
@@ -271,12 +273,12 @@ static const char *link_program(const builder *b) {
 }
 
 const char *build_model(arena *a, const model_recipe *recipe, const char *scratch,
-                        taro_error *error) {
+                        departure **departures, taro_error *error) {
   /* Verilator runs in the design's folder. */
   char *absolute = realpath(scratch, NULL);
   workshop shop = {a, recipe, arena_strdup(a, absolute ? absolute : scratch), error};
   free(absolute);
-  builder b = {&shop, .include = verilate(&shop)};
+  builder b = {&shop, .include = verilate(&shop, departures)};
   bool ok = b.include && add_shared_units(&b) && add_model_units(&b) && compile_units(&b);
   const char *program = ok ? link_program(&b) : NULL;
   arrfree(b.units);

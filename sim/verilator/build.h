@@ -4,9 +4,10 @@
 
 #include "sim/verilator/model.h"
 
-/* Returns the path of the program, which lies in the empty folder `scratch`. */
+/* Returns the path of the program, which lies in the empty folder `scratch`. Adds to
+ * `departures`, which is an stb_ds array. */
 const char *build_model(arena *a, const model_recipe *recipe, const char *scratch,
-                        taro_error *error);
+                        departure **departures, taro_error *error);
 
 /* The flags that matter to a model's speed, on this machine. */
 const char *build_flags(arena *a, model_kind kind);
@@ -20,5 +21,8 @@ const char *build_test_identity(arena *a);
 
 /* The C++ that defines make_dut. `header` is the text of the model's header. */
 const char *build_glue(arena *a, const netlist *n, const char *header, bool timed);
+
+/* The C++ that includes one of Verilator's files. */
+const char *build_inclusion(arena *a, const char *name);
 
 #endif

@@ -12,6 +12,7 @@
 #include "sim/netlist/window.h"
 #include "sim/run/wave_plan.h"
 #include "sim/run/wave_view.h"
+#include "sim/verilator/departures.h"
 #include "sim/verilator/locate.h"
 #include "sim/verilator/signals.h"
 
@@ -186,7 +187,9 @@ static bool extend_view(const comparer *c, taro_sim *sim) {
 
 static bool explain_first(const comparer *c, taro_sim *sim) {
   bool is_explained = c->traced && c->traced[c->first_sample].differs;
-  return (is_explained || explain(c)) && (!c->shown || extend_view(c, sim));
+  taro_lane ours = sampled_lane(c, c->first_sample);
+  return (is_explained || explain(c)) && (!c->shown || extend_view(c, sim)) &&
+         departures_name(&c->source, their_limit(c, &ours), &c->out->first, c->error);
 }
 
 static bool compare_run(comparer *c, arena *a, taro_sim *sim, const taro_compare_request *request) {

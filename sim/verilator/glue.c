@@ -52,3 +52,18 @@ const char *build_glue(arena *a, const netlist *n, const char *header, bool time
   free(text);
   return glue;
 }
+
+/* Verilator notes the levels from which edges start, and then runs the initial blocks. The resets
+ * are asserted between the two, so that they have an edge and time-zero code still sees them. */
+const char *build_inclusion(arena *a, const char *name) {
+  if (strcmp(name, "Vmodel.cpp") != 0)
+    return arena_printf(a, "#include \"%s\"\n", name);
+  return "#define Vmodel___024root___eval_initial reset_and_run_initial\n"
+         "#include \"Vmodel.cpp\"\n"
+         "#undef Vmodel___024root___eval_initial\n"
+         "void Vmodel___024root___eval_initial(Vmodel___024root *);\n"
+         "void reset_and_run_initial(Vmodel___024root *root) {\n"
+         "  taro_assert_resets();\n"
+         "  Vmodel___024root___eval_initial(root);\n"
+         "}\n";
+}

@@ -16,6 +16,7 @@
 #include "sim/run/resolved.h"
 #include "sim/verilator/build.h"
 #include "sim/verilator/orders.h"
+#include "sim/verilator/rules/rules.h"
 #include "sim/verilator/runner.h"
 
 static const char *const kind_names[] = {[MODEL_COMPARE] = "compare", [MODEL_BENCH] = "bench"};
@@ -64,7 +65,8 @@ static void expect_label(arena *a, const model_recipe *recipe, label_field field
   const char *counted = recipe->counted_name
                             ? arena_printf(a, "%s.%s", recipe->counted_scope, recipe->counted_name)
                             : "";
-  fields[0] = (label_field){"harness", build_harness_identity(a), "by another version of taro-sim"};
+  const char *version = arena_printf(a, "%s %s", build_harness_identity(a), rules_identity(a));
+  fields[0] = (label_field){"harness", version, "by another version of taro-sim"};
   fields[1] = (label_field){"design", design_identity(a, recipe->design),
                             "for another design, or from other sources or source options"};
   fields[2] =
@@ -86,6 +88,32 @@ static const char *label_text(const cJSON *label, const char *key) {
   return text ? text : "";
 }
 
+static void put_departures(cJSON *label, const departure *departures) {
+  cJSON *list = cJSON_AddArrayToObject(label, "departures");
+  array_each (d, departures) {
+    cJSON *item = cJSON_CreateObject();
+    cJSON_AddStringToObject(item, "what", d->what);
+    cJSON_AddStringToObject(item, "file", d->at.file);
+    cJSON_AddNumberToObject(item, "line", d->at.line);
+    cJSON_AddBoolToObject(item, "watched", d->is_watched);
+    cJSON_AddItemToArray(list, item);
+  }
+}
+
+static void take_departures(arena *a, const cJSON *label, model *m) {
+  const cJSON *list = cJSON_GetObjectItemCaseSensitive(label, "departures"), *item;
+  departure *all = arena_new(a, departure, (size_t)cJSON_GetArraySize(list));
+  m->departures = all;
+  m->departure_count = 0;
+  cJSON_ArrayForEach(item, list) {
+    const cJSON *line = cJSON_GetObjectItemCaseSensitive(item, "line");
+    all[m->departure_count++] = (departure){
+        arena_strdup(a, label_text(item, "what")),
+        {arena_strdup(a, label_text(item, "file")), line ? (uint32_t)line->valueint : 0},
+        cJSON_IsTrue(cJSON_GetObjectItemCaseSensitive(item, "watched"))};
+  }
+}
+
 static bool check_label(arena *a, const cJSON *label, const label_field *fields,
                         const char *checksum, const char *path, model *m, taro_error *error) {
   if (strcmp(label_text(label, "checksum"), checksum) != 0)
@@ -100,6 +128,7 @@ static bool check_label(arena *a, const cJSON *label, const label_field *fields,
   m->path = arena_printf(a, "%s%s", strchr(path, '/') ? "" : "./", path);
   m->flags = arena_strdup(a, label_text(label, "flags"));
   m->build_seconds = cJSON_GetNumberValue(cJSON_GetObjectItemCaseSensitive(label, "seconds"));
+  take_departures(a, label, m);
   return true;
 }
 
@@ -135,12 +164,17 @@ static bool write_program(const char *path, const char *bytes, size_t size, cons
 static bool build_and_label(arena *a, const model_recipe *recipe, const label_field *fields,
                             const char *scratch, const char *path, taro_error *error) {
   double start = clock_seconds();
-  const char *program = build_model(a, recipe, scratch, error);
+  departure *departures = NULL;
+  const char *program = build_model(a, recipe, scratch, &departures, error);
   size_t size = 0;
   const char *bytes = program ? file_read(a, program, &size, error) : NULL;
-  if (!bytes)
+  if (!bytes) {
+    arrfree(departures);
     return false;
+  }
   cJSON *label = cJSON_CreateObject();
+  put_departures(label, departures);
+  arrfree(departures);
   for (int i = 0; i < LABEL_FIELDS; i++)
     cJSON_AddStringToObject(label, fields[i].key, fields[i].value);
   cJSON_AddStringToObject(label, "checksum", digest_of(a, bytes, size));

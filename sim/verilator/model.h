@@ -22,11 +22,20 @@ typedef struct {
   const char *counted_scope, *counted_name;
 } model_recipe;
 
+/* A place in the sources at which the model may depart from what taro-sim does. */
+typedef struct {
+  const char *what; /* names the construct */
+  location at;
+  bool is_watched; /* the model tells whether it has happened, by its index among the departures */
+} departure;
+
 typedef struct {
   const char *path;
   const char *origin; /* "built", "cached" or "saved" */
   const char *flags;  /* of Verilator, and of the C++ compiler */
   double build_seconds;
+  const departure *departures;
+  uint32_t departure_count;
 } model;
 
 /* Fails if the simulation has an option that the model cannot follow. */

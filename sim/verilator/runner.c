@@ -124,7 +124,7 @@ static void put_plusargs(runner *r, uint64_t seed) {
   arena_free(&a);
 }
 
-void runner_add_lane(runner *r, uint64_t seed, uint64_t limit) {
+static void put_lane(runner *r, const char *command, uint64_t seed, uint64_t limit) {
   put_plusargs(r, seed);
   if (r->source->recipe.tested) {
     arena a = {0};
@@ -133,9 +133,17 @@ void runner_add_lane(runner *r, uint64_t seed, uint64_t limit) {
     put_text(r, orders_for_lane(&a, r->source->sim, seed));
     arena_free(&a);
   }
-  put_command(r, "lane");
+  put_command(r, command);
   put_number(r, seed);
   put_number(r, limit);
+}
+
+void runner_add_lane(runner *r, uint64_t seed, uint64_t limit) {
+  put_lane(r, "lane", seed, limit);
+}
+
+void runner_add_departures(runner *r, uint64_t seed, uint64_t limit) {
+  put_lane(r, "departures", seed, limit);
 }
 
 void runner_add_measure(runner *r, uint64_t seed, uint64_t limit, uint64_t skip, double seconds) {
@@ -210,6 +218,8 @@ bool runner_read(runner *r, answer *out, taro_error *error) {
     out->cycles = take_number(&rest);
     out->signature = take_number(&rest);
     out->outputs = take_outputs(r, &rest);
+  } else if (starts_with(r->line, "met")) {
+    *out = (answer){ANSWER_MET, .text = rest};
   } else if (starts_with(r->line, "rate ")) {
     *out = (answer){ANSWER_RATE, .cycles = take_number(&rest)};
     out->seconds = (double)take_number(&rest) * 1e-9;

@@ -29,13 +29,13 @@ typedef struct {
   uint32_t *limbs;
 } runner;
 
-typedef enum { ANSWER_CYCLE, ANSWER_TEXT, ANSWER_LANE, ANSWER_RATE } answer_kind;
+typedef enum { ANSWER_CYCLE, ANSWER_TEXT, ANSWER_LANE, ANSWER_MET, ANSWER_RATE } answer_kind;
 
 /* What it points to lasts until the next answer is read. */
 typedef struct {
   answer_kind kind;
   const uint32_t *outputs; /* CYCLE, LANE */
-  const char *text;        /* TEXT */
+  const char *text;        /* TEXT; or the numbers of MET, in hex */
   size_t text_size;
   taro_verdict verdict; /* LANE */
   uint64_t signature;
@@ -58,6 +58,9 @@ void runner_add_waves(runner *r);
 
 /* Answers with a LANE. */
 void runner_add_lane(runner *r, uint64_t seed, uint64_t limit);
+
+/* Answers with the departures that the lane has MET. */
+void runner_add_departures(runner *r, uint64_t seed, uint64_t limit);
 
 /* Runs lanes from that seed on for that long, and answers with the RATE of their cycles after the
  * first `skip`. */

@@ -6,18 +6,25 @@
 #include "sim/base/file.h"
 #include "sim/base/path.h"
 #include "sim/frontend/frontend.h"
-#include "sim/verilator/draws.h"
+#include "sim/frontend/rewrite/rewrite.h"
+#include "sim/verilator/departures.h"
+#include "sim/verilator/rules/rules.h"
 
-#define QUIET_FLAGS "--timing -Wno-fatal -Wno-lint -Wno-style"
+/* The design's own options come after these, and win. A name of 128 characters would become a hash,
+ * and a guarded read of an enum is a plain vector. */
+#define FIRST_FLAGS                                                                                \
+  "--timing --assert --comp-limit-syms 0 -Wno-fatal -Wno-lint -Wno-style -Wno-ENUMVALUE"
 #define TRACE_FLAGS                                                                                \
   "--trace-vcd --no-trace-structs --trace-underscore --trace-max-array 64 --trace-max-width 0"
 
+enum { KNOWN_IN_ERROR = 1024 };
+
 const char *verilate_flags(model_kind kind) {
   return kind == MODEL_BENCH ? "-O3 --x-assign 0 --x-initial 0 --no-assert"
-                             : "--x-assign 0 --x-initial 0 --assert";
+                             : "--x-assign 0 --x-initial 0";
 }
 
-static bool check_sources(const workshop *w, bool *draws) {
+static bool check_sources(const workshop *w) {
   const design *d = w->recipe->design;
   if (!array_count(d->sources))
     return error_set(w->error, TARO_BAD_INPUT,
@@ -31,7 +38,6 @@ static bool check_sources(const workshop *w, bool *draws) {
     if (strcmp(digest_of(w->arena, text, size), source->hash) != 0)
       return error_set(w->error, TARO_BAD_INPUT,
                        "%s has changed since the design was imported; import it again", path);
-    *draws |= draws_mentioned(text);
   }
   return true;
 }
@@ -49,57 +55,16 @@ static bool check_arguments(const workshop *w) {
                    "a design cannot give Verilator '%s', which could run a program", refused);
 }
 
-static bool is_control_file(const char *path) {
-  const char *dot = strrchr(path, '.');
-  return dot && strcmp(dot, ".vlt") == 0;
-}
-
-typedef enum { WITH_VERILOG = 1, WITH_CONTROL = 2 } file_kinds;
-
-/* Verilator, the design's options, and those kinds of its files. */
-static const char **start_command(const workshop *w, const char *verilator, unsigned kinds) {
-  const char **argv = NULL;
-  arrput(argv, verilator);
-  tool_add_flags(w->arena, &argv, QUIET_FLAGS);
-  const char **words = w->recipe->design->verilator_arguments;
-  for (uint32_t i = 0, count = array_count(words); i < count;) {
-    uint32_t size = (uint32_t)frontend_option_words(words[i]);
-    bool is_file = size == 0 ? frontend_is_source(words[i]) : strcmp(words[i], "-v") == 0;
-    bool kept = !is_file || kinds & (is_control_file(words[i]) ? WITH_CONTROL : WITH_VERILOG);
-    kept &= strncmp(words[i], "--coverage", strlen("--coverage")) != 0;
-    for (uint32_t end = i + (size ? size : 1); i < end && i < count; i++)
-      if (kept)
-        arrput(argv, words[i]);
+/* The design's sources and options, as an stb_ds array. Coverage is not compared. */
+static const char **list_words(const design *d) {
+  const char **given = d->verilator_arguments, **words = NULL;
+  for (uint32_t i = 0, count = array_count(given); i < count;) {
+    bool kept = strncmp(given[i], "--coverage", strlen("--coverage")) != 0;
+    for (uint32_t end = i + (uint32_t)(frontend_option_words(given[i]) ?: 1); i < end; i++)
+      if (kept && i < count)
+        arrput(words, given[i]);
   }
-  return argv;
-}
-
-static bool was_read(arena *a, const char *preprocessed, const char *path) {
-  return strstr(preprocessed, arena_printf(a, "/%s\" 1\n", basename(path))) ||
-         strstr(preprocessed, arena_printf(a, "\"%s\" 1\n", basename(path)));
-}
-
-/* -E leaves out libraries, so they are added, one at a time since one may include the next. */
-static const char *preprocess(const workshop *w, const char *verilator) {
-  const design *d = w->recipe->design;
-  const char **libraries = NULL;
-  const char *text = NULL;
-  for (uint32_t next = 0;; next++) {
-    const char **argv = start_command(w, verilator, WITH_VERILOG);
-    tool_add_flags(w->arena, &argv, "-E -Wno-REDEFMACRO -Wno-DEFOVERRIDE -Wno-BSSPACE");
-    array_each (path, libraries)
-      arrput(argv, *path);
-    text = tool_run(w, argv, d->folder, TARO_BAD_INPUT);
-    while (
-        text && next < array_count(d->sources) &&
-        (is_control_file(d->sources[next].path) || was_read(w->arena, text, d->sources[next].path)))
-      next++;
-    if (!text || next >= array_count(d->sources))
-      break;
-    arrput(libraries, d->sources[next].path);
-  }
-  arrfree(libraries);
-  return text;
+  return words;
 }
 
 /* Keeps the counted signal readable. A wildcard stands for whatever could end the quotation. */
@@ -111,14 +76,15 @@ static const char *control_text(arena *a, const char *counted) {
                       (int)plain, counted, counted[plain] ? "*" : "");
 }
 
-static bool write_model(const workshop *w, const char *verilator, bool rewrite) {
-  const char *text = rewrite ? preprocess(w, verilator) : "";
-  if (!text || !tool_write(w, "design.sv", draws_rewrite(w->arena, text)) ||
-      !tool_write(w, "control.vlt", control_text(w->arena, w->recipe->counted_name)))
+static bool write_model(const workshop *w, const char *verilator, const char **words) {
+  if (!tool_write(w, "control.vlt", control_text(w->arena, w->recipe->counted_name)))
     return false;
-  const char **argv = start_command(w, verilator, WITH_CONTROL | (rewrite ? 0 : WITH_VERILOG));
+  const char **argv = NULL;
+  arrput(argv, verilator);
+  tool_add_flags(w->arena, &argv, FIRST_FLAGS);
   arrput(argv, tool_path(w, "control.vlt"));
-  arrput(argv, tool_path(w, "design.sv"));
+  array_each (word, words)
+    arrput(argv, *word);
   tool_add_flags(w->arena, &argv, verilate_flags(w->recipe->kind));
   tool_add_flags(w->arena, &argv, w->recipe->tested ? "--public-flat-rw" : "");
   tool_add_flags(w->arena, &argv, w->recipe->traced ? TRACE_FLAGS : "");
@@ -127,12 +93,38 @@ static bool write_model(const workshop *w, const char *verilator, bool rewrite) 
   return tool_run(w, argv, w->recipe->design->folder, TARO_BAD_INPUT);
 }
 
-const char *verilate(const workshop *w) {
+static bool write_rewritten_model(const workshop *w, const char *verilator, const char **words,
+                                  departure **departures) {
+  rewrite_request request = {verilator,
+                             words,
+                             w->recipe->design->folder,
+                             w->scratch,
+                             .more_rules = rules_apply,
+                             .context = departures};
+  rewritten_sources copy;
+  bool ok =
+      rewrite_sources(w->arena, &request, &copy, w->error) && write_model(w, verilator, copy.words);
+  char known[KNOWN_IN_ERROR] = "";
+  if (!ok)
+    departures_list(*departures, array_count(*departures), NULL, known, sizeof known);
+  if (*known)
+    error_prefix(w->error, "Verilator is known to differ on these, which the design has:\n%s",
+                 known);
+  arrfree(copy.words);
+  arrfree(copy.files);
+  return ok;
+}
+
+const char *verilate(const workshop *w, departure **departures) {
   const char *verilator = frontend_find_verilator(w->arena, false, w->error);
-  bool draws = false;
-  /* A benchmark leaves Verilator its own generator, which is the faster. */
-  if (!verilator || !check_arguments(w) || !check_sources(w, &draws) ||
-      !write_model(w, verilator, draws && w->recipe->kind == MODEL_COMPARE))
+  if (!verilator || !check_arguments(w) || !check_sources(w))
+    return NULL;
+  const char **words = list_words(w->recipe->design);
+  /* A benchmark times Verilator as its users run it. */
+  bool ok = w->recipe->kind == MODEL_BENCH ? write_model(w, verilator, words)
+                                           : write_rewritten_model(w, verilator, words, departures);
+  arrfree(words);
+  if (!ok)
     return NULL;
   const char **argv = NULL;
   arrput(argv, verilator);

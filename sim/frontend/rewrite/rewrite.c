@@ -14,8 +14,9 @@ typedef struct {
   arena *arena;
   const rewrite_request *request;
   listing text;
-  uint32_t first_library; /* the line from which the files come from -v and -y */
-  const char **options;   /* stb_ds: the request's words, without the files */
+  uint32_t first_library;   /* the line from which the files come from -v and -y */
+  const char **options;     /* stb_ds: the request's words, without the files */
+  const char *declarations; /* from the request's own rules */
   taro_error *error;
 } workspace;
 
@@ -114,8 +115,9 @@ static const char *without_waivers(const char *text) {
     const char *before = at;
     while (before > text && strchr(" \t,", before[-1]))
       before--;
-    if (before - text > 8 && (!strncmp(before - 8, "lint_off", 8) || !strncmp(before - 5, "-rule", 5)))
-      memcpy(at, "CASEX   ", strlen("SELRANGE"));
+    if (before - text > 8 &&
+        (!strncmp(before - 8, "lint_off", 8) || !strncmp(before - 5, "-rule", 5)))
+      memset(mempcpy(at, "CASEX", strlen("CASEX")), ' ', strlen("SELRANGE") - strlen("CASEX"));
   }
   return text;
 }
@@ -123,9 +125,9 @@ static const char *without_waivers(const char *text) {
 static bool read_sized_tree(workspace *w, tree *t, verilator_output *output) {
   uint32_t end = array_count(w->text.lines) - 1;
   rewritten_sources copy = {0};
-  bool ok = write_copy(w, without_waivers(listing_render_numbered(&w->text, 0, w->first_library)),
-                       without_waivers(listing_render_numbered(&w->text, w->first_library, end)),
-                       &copy);
+  bool ok =
+      write_copy(w, without_waivers(listing_render_numbered(&w->text, 0, w->first_library)),
+                 without_waivers(listing_render_numbered(&w->text, w->first_library, end)), &copy);
   /* An error in the copy has the wrong line, so the sources themselves are asked for it. */
   if (ok && !run_verilator(w, STAGE_SIZED, copy.words, output)) {
     (void)run_verilator(w, STAGE_SIZED, w->request->words, output);
@@ -167,7 +169,7 @@ static bool apply_rules(workspace *w, const tree *t, const char *warnings,
                 .tree = t,
                 .types = {.tree = t},
                 .warnings = warnings,
-.std_file = NO_INDEX,
+                .std_file = NO_INDEX,
                 .edited = arena_new(w->arena, bool, array_count(w->text.tokens))};
   list_sites(&r);
   rewrite_case_signs(&r);
@@ -183,7 +185,11 @@ static bool apply_rules(workspace *w, const tree *t, const char *warnings,
     mark_floating_variables(&r);
     refuse_lost_meanings(&r);
   }
-  result->top = ast_child(t->root, SLOT_modulesp) ? arena_strdup(w->arena, ast_child(t->root, SLOT_modulesp)->name) : "top";
+  if (w->request->more_rules)
+    w->declarations = w->request->more_rules(&r, w->request->context);
+  result->top = ast_child(t->root, SLOT_modulesp)
+                    ? arena_strdup(w->arena, ast_child(t->root, SLOT_modulesp)->name)
+                    : "top";
   result->specify_delay = find_specify_delay(&r);
   bool ok = !r.refusals || error_set(w->error, TARO_BAD_INPUT, "not supported:%.*s",
                                      (int)arrlen(r.refusals), r.refusals);
@@ -195,7 +201,7 @@ static bool apply_rules(workspace *w, const tree *t, const char *warnings,
 
 bool rewrite_sources(arena *a, const rewrite_request *request, rewritten_sources *result,
                      taro_error *error) {
-  workspace w = {.arena = a, .request = request, .error = error};
+  workspace w = {.arena = a, .request = request, .declarations = "", .error = error};
   *result = (rewritten_sources){0};
   tree t = {0};
   verilator_output sized;
@@ -203,10 +209,10 @@ bool rewrite_sources(arena *a, const rewrite_request *request, rewritten_sources
             apply_rules(&w, &t, sized.warnings, result);
   tree_free(&t);
   if (ok) {
-    const char *given = arena_printf(a, "`begin_keywords \"1800-2023\"\n%s%s", marks_source,
-                                     listing_render(&w.text, 0, w.first_library));
-    ok = write_copy(&w, given,
-                    listing_render(&w.text, w.first_library, array_count(w.text.lines) - 1), result);
+    const char *given = arena_printf(a, "`begin_keywords \"1800-2023\"\n%s%s%s", marks_source,
+                                     w.declarations, listing_render(&w.text, 0, w.first_library));
+    ok = write_copy(
+        &w, given, listing_render(&w.text, w.first_library, array_count(w.text.lines) - 1), result);
   }
   listing_free(&w.text);
   arrfree(w.options);

@@ -1,12 +1,14 @@
 /* Verilator's flattened tree has lost some of what the sources say: it cuts the index of `m[i]` to
  * the bits that `m` needs, for one, and drops the delay of a UDP. So Verilator flattens a rewritten
- * copy of the sources. Some edits are plain Verilog that it gets right. Others are *marks*: calls of
- * the functions in marks.sv, which pass through it and which restore.c finds in the tree. */
+ * copy of the sources. Some edits are plain Verilog that it gets right. Others are *marks*: calls
+ * of the functions in marks.sv, which pass through it and which restore.c finds in the tree. */
 #ifndef TARO_FRONTEND_REWRITE_REWRITE_H
 #define TARO_FRONTEND_REWRITE_REWRITE_H
 
 #include "sim/base/error.h"
 #include "sim/netlist/netlist.h"
+
+struct rewriter;
 
 typedef struct {
   const char *verilator;
@@ -14,6 +16,10 @@ typedef struct {
   const char *folder;  /* where Verilator runs, or NULL for the working folder */
   const char *scratch; /* gets the copy */
   bool marks;          /* if not, the copy is for Verilator to simulate */
+  /* The caller's own rules, or NULL. They run last, and return declarations for the copy to start
+   * with. */
+  const char *(*more_rules)(struct rewriter *r, void *context);
+  void *context;
 } rewrite_request;
 
 typedef struct {

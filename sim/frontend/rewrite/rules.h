@@ -15,7 +15,7 @@ typedef struct {
   bool in_call;    /* inside a task or a function */
 } site;
 
-typedef struct {
+typedef struct rewriter {
   arena *arena;
   listing *text;
   const tree *tree;

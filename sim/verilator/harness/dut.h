@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <cstring>
 #include <memory>
+#include <string>
 #include <type_traits>
 #include <vector>
 
@@ -98,11 +99,17 @@ struct Dut {
   std::vector<Port> outputs;
 };
 
+/* Set while $strobe or $monitor has something for taro_print_postponed: see postponed.h. */
+inline bool taro_has_postponed = false;
+void taro_print_postponed();
+
 /* The instance has no name, so that %m starts at the top module. */
 template <class Model> struct DutOf final : Dut {
   explicit DutOf(VerilatedContext *context) : model{context, ""} {}
   void eval() override {
     model.eval();
+    if (taro_has_postponed)
+      taro_print_postponed();
   }
   void final() override {
     model.final();
@@ -115,8 +122,16 @@ template <class Model> struct DutOf final : Dut {
 
 std::unique_ptr<Dut> make_dut(VerilatedContext *context);
 
-/* What $random, $urandom and $urandom_range become: see sim/verilator/draws.h. */
+/* See glue.c. */
+void taro_assert_resets();
+
+/* What the rewritten sources call: see sim/verilator/rules. */
 uint32_t taro_draw(uint32_t site);
 uint32_t taro_draw_range(uint32_t site, uint32_t first, uint32_t second = 0);
+uint32_t taro_draw_seeded(uint32_t seed);
+bool taro_has_reset();
+void taro_finish();
+uint32_t taro_postpone(uint32_t task, uint32_t place, uint32_t instance);
+void taro_capture(uint32_t place, uint32_t instance, const std::string &values);
 
 #endif

@@ -7,11 +7,13 @@
  *     cycle LIMB...                                the outputs of a cycle, when tracing
  *     text HEX                                     what the design printed, when tracing
  *     lane VERDICT CYCLES SIGNATURE LIMB...        how a lane ended
+ *     met NUMBER...                                the departures that happened in a lane
  *     rate CYCLES NANOSECONDS PEAK_BYTES           what a timed run did
  *
  * Numbers are in hex. Any other line is an error. */
 #include <chrono>
 #include <fstream>
+#include <sstream>
 #include <utility>
 
 #include "sim/verilator/harness/lane.h"
@@ -84,6 +86,16 @@ void run_lane(const Job &job, uint64_t seed, uint64_t limit) {
   lane.report();
 }
 
+void list_departures(const Job &job, uint64_t seed, uint64_t limit) {
+  Lane lane{job, seed};
+  lane.run(limit);
+  lane.run_final();
+  std::fputs("met", job.answers);
+  for (const uint32_t number : lane.departures)
+    std::fprintf(job.answers, " %x", number);
+  std::fputc('\n', job.answers);
+}
+
 void obey(Job &job, const std::string &command, std::istream &in) {
   if (command == "clock") {
     job.clocks.push_back({read_number(in) != 0, read_number(in), read_number(in), read_number(in)});
@@ -108,6 +120,10 @@ void obey(Job &job, const std::string &command, std::istream &in) {
     const uint64_t seed = read_number(in), limit = read_number(in);
     run_lane(job, seed, limit);
     std::fflush(job.answers);
+  } else if (command == "departures") {
+    const uint64_t seed = read_number(in), limit = read_number(in);
+    list_departures(job, seed, limit);
+    std::fflush(job.answers);
   } else if (command == "measure") {
     const uint64_t seed = read_number(in), limit = read_number(in), skip = read_number(in);
     measure(job, seed, limit, skip, std::chrono::nanoseconds{read_number(in)});
@@ -122,8 +138,22 @@ void obey(Job &job, const std::string &command, std::istream &in) {
 FILE *open_text_stream() {
   cookie_io_functions_t functions{};
   functions.write = [](void *, const char *text, size_t size) {
-    if (Lane::current)
+    if (Lane::current && !Lane::current->postponed.take(text, size))
       Lane::current->print(text, size);
+    return static_cast<ssize_t>(size);
+  };
+  FILE *stream = fopencookie(nullptr, "w", functions);
+  std::setvbuf(stream, nullptr, _IONBF, 0);
+  return stream;
+}
+
+/* The rewritten sources write a departure's number to the descriptor of standard input. */
+FILE *open_departure_stream() {
+  cookie_io_functions_t functions{};
+  functions.write = [](void *, const char *text, size_t size) {
+    std::istringstream numbers{std::string{text, size}};
+    for (uint32_t number = 0; Lane::current && numbers >> number;)
+      Lane::current->departures.insert(number);
     return static_cast<ssize_t>(size);
   };
   FILE *stream = fopencookie(nullptr, "w", functions);
@@ -157,6 +187,37 @@ uint32_t taro_draw_range(uint32_t site, uint32_t first, uint32_t second) {
   return low + taro_draw(site) % (uint64_t{std::max(first, second)} - low + 1);
 }
 
+uint32_t taro_draw_seeded(uint32_t seed) {
+  return mix_draw(seed, 0, 0);
+}
+
+void taro_assert_resets() {
+  Lane::current->assert_resets();
+}
+
+bool taro_has_reset() {
+  return Lane::current->has_reset();
+}
+
+void taro_finish() {
+  vl_finish("", 0, "");
+}
+
+uint32_t taro_postpone(uint32_t task, uint32_t place, uint32_t instance) {
+  taro_has_postponed = true;
+  return Lane::current->postponed.call(static_cast<Postponed::Task>(task), {place, instance});
+}
+
+void taro_capture(uint32_t place, uint32_t instance, const std::string &values) {
+  taro_has_postponed = true;
+  Lane::current->postponed.capture({place, instance}, values);
+}
+
+void taro_print_postponed() {
+  taro_has_postponed = false;
+  Lane::current->postponed.print(stdout);
+}
+
 /* These replace Verilator's own, which print lines of their own and end the process. */
 void vl_finish(const char *, int, const char *) {
   Verilated::threadContextp()->gotFinish(true);
@@ -178,6 +239,7 @@ int main(int argc, char **argv) {
   Job job;
   job.answers = stdout;
   stdout = stderr = open_text_stream();
+  stdin = open_departure_stream();
   try {
     std::ifstream in{argc == 2 ? argv[1] : "", std::ios::binary};
     if (!in)

@@ -7,12 +7,14 @@
 #include <cstdio>
 #include <cstring>
 #include <map>
+#include <set>
 #include <stdexcept>
 #include <string>
 
 #include "sim/netlist/mix.h"
 #include "sim/run/signature.h"
 #include "sim/verilator/harness/dut.h"
+#include "sim/verilator/harness/postponed.h"
 #include "verilated_syms.h"
 
 namespace harness {
@@ -68,9 +70,20 @@ public:
       }
       drive(i);
     }
+    for (const size_t index : reset_inputs) /* released, until assert_resets */
+      dut->inputs[index].store(0, !job.inputs[index].numbers[0]);
   }
   ~Lane() {
     current = nullptr;
+  }
+
+  void assert_resets() {
+    for (const size_t index : reset_inputs)
+      drive(index);
+  }
+
+  bool has_reset() const {
+    return last_reset > 0;
   }
 
   bool runs_on(uint64_t limit) const {
@@ -91,6 +104,7 @@ public:
   }
 
   void run_final() {
+    stopped = false;
     try {
       if (verdict != FAIL)
         dut->final();
@@ -107,7 +121,7 @@ public:
   }
 
   void print(const char *text, size_t size) {
-    if (verdict == FAIL)
+    if (verdict == FAIL || stopped)
       return;
     flush_text();
     last_text.assign(text, size);
@@ -124,18 +138,21 @@ public:
 
   /* $error and $fatal write their message and then stop. A failure's message is not text. */
   void stop(const char *file, int line) {
+    if (stopped)
+      return;
     const std::string place = std::string{basename(file)} + ":" + std::to_string(line) + ": ";
     const size_t end = last_text.find("] %");
     if (verdict != FAIL && end != std::string::npos && last_text[0] == '[' &&
         (last_text.compare(end, 10 + place.size(), "] %Error: " + place) == 0 ||
          last_text.compare(end, 10 + place.size(), "] %Fatal: " + place) == 0))
       last_text.clear();
-    else if (stop_passes)
-      return finish();
-    fail();
+    else
+      stopped = stop_passes;
+    if (stopped)
+      finish();
+    else
+      fail();
   }
-
-  bool stop_passes = false;
 
   uint32_t draw(uint32_t site) {
     return mix_draw(seed, site, draws[site]++);
@@ -146,6 +163,10 @@ public:
 
   const Job &job;
   uint64_t cycles = 0;
+  bool stop_passes = false;
+  bool stopped = false; /* a $stop has passed it, and the rest of that time step prints nothing */
+  Postponed postponed;
+  std::set<uint32_t> departures; /* the numbers of those that have happened */
 
 private:
   const uint8_t *find_counted() {

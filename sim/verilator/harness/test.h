@@ -196,7 +196,7 @@ private:
   }
 
   void print(const char *text, size_t size) {
-    if (met[FAILS])
+    if (met[FAILS] || lane.stopped || lane.postponed.take(text, size))
       return;
     lane.print(text, size);
     for (size_t i = 0; i < size; i++)

@@ -12,12 +12,6 @@
 #include "sim/verilator/harness/lane.h"
 #include "verilated_vcd_c.h"
 
-/* The linker sends every open here, so that the design's own $dumpvars writes nothing. */
-extern "C" int __real_open(const char *path, int flags, ...);
-extern "C" int __wrap_open(const char *path, int flags, ...) {
-  return __real_open(flags & O_CREAT ? "/dev/null" : path, flags & ~O_CREAT);
-}
-
 struct StandardOutput final : VerilatedVcdFile {
   bool open(const std::string &) override {
     descriptor = dup(STDOUT_FILENO);

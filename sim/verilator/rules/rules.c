@@ -1,0 +1,30 @@
+#include "sim/verilator/rules/rules.h"
+
+#include "sim/base/embed.h"
+
+EMBED(declarations_source, "sim/verilator/rules/declarations.sv");
+
+void rules_name(const model_rules *m, token_id t, const char *what) {
+  if (t)
+    arrput(*m->departures, ((departure){what, listing_locate(m->text, t), false}));
+}
+
+uint32_t rules_watch(const model_rules *m, token_id t, const char *what) {
+  arrput(*m->departures, ((departure){what, listing_locate(m->text, t), true}));
+  return array_count(*m->departures) - 1;
+}
+
+const char *rules_apply(rewriter *r, void *departures) {
+  model_rules m = {r, r->text, departures};
+  array_each (x, r->sites)
+    x->node->mark = (uint32_t)(x - r->sites); /* for rules_parent */
+  rules_stop_at_finish(&m);
+  rules_wake_resets(&m);
+  rules_share_draws(&m);
+  rules_postpone_printing(&m);
+  rules_drop_dumps(&m);
+  rules_guard_selects(&m);
+  rules_name_level_blocks(&m);
+  rules_name_constructs(&m);
+  return declarations_source;
+}

@@ -1,0 +1,52 @@
+/* The rules that only Verilator's model needs, beside those of sim/frontend/rewrite. Where
+ * Verilator would depart from taro-sim, a rule makes the source into an equivalent one that it gets
+ * right. If none can, the place is listed as a departure, for the report of a difference. */
+#ifndef TARO_VERILATOR_RULES_RULES_H
+#define TARO_VERILATOR_RULES_RULES_H
+
+#include "sim/frontend/rewrite/rules.h"
+#include "sim/verilator/model.h"
+
+/* A rewrite_request's `more_rules`. `departures` points to an stb_ds array of them. */
+const char *rules_apply(rewriter *r, void *departures);
+
+/* A hash of the source code of all the rules. */
+const char *rules_identity(arena *a);
+
+/* The rest is for the rules themselves. */
+typedef struct {
+  rewriter *r;
+  listing *text;
+  departure **departures;
+} model_rules;
+
+void rules_name(const model_rules *m, token_id t, const char *what);
+
+/* Returns the number by which the model tells that it has happened. */
+uint32_t rules_watch(const model_rules *m, token_id t, const char *what);
+
+/* NULL for a module. */
+static inline const ast *rules_parent(const model_rules *m, const ast *a) {
+  return m->r->sites[a->mark].parent;
+}
+
+static inline bool rules_waits(const ast *a) {
+  if (a->kind == AST_DELAY || a->kind == AST_EVENTCONTROL || a->kind == AST_WAIT ||
+      a->kind == AST_FORK)
+    return true;
+  ast_each_child (child, a)
+    if (a->kind != AST_ASSIGNDLY && rules_waits(child))
+      return true;
+  return false;
+}
+
+void rules_stop_at_finish(const model_rules *m);
+void rules_wake_resets(const model_rules *m);
+void rules_share_draws(const model_rules *m);
+void rules_postpone_printing(const model_rules *m);
+void rules_drop_dumps(const model_rules *m);
+void rules_guard_selects(const model_rules *m);
+void rules_name_level_blocks(const model_rules *m);
+void rules_name_constructs(const model_rules *m);
+
+#endif
