@@ -128,8 +128,10 @@ static bool orders_signed(const model_rules *m, const site *x) {
     const ast *key = ast_child(x->node, SLOT_pinsp);
     return key && rewriter_type(m->r, key)->is_signed;
   }
-  const type *element = from ? rewriter_type(m->r, from)->element : NULL;
-  return element && element->is_signed && strstr(" sort rsort min max ", name);
+  if (!from || !strstr(" sort rsort min max ", name))
+    return false;
+  const type *element = rewriter_type(m->r, from)->element;
+  return !element || element->is_signed;
 }
 
 static bool may_overflow_division(const model_rules *m, const site *x) {

@@ -52,8 +52,10 @@ static void rewrite_call(const model_rules *m, token_id t, uint32_t draw_site) {
   } else if (listing_is(s, t, "$urandom_range")) {
     replace_call(s, t, arena_printf(s->arena, "$c32(\"taro_draw_range(%uU,\", 32'(", draw_site),
                  "), \",\", 32'(", "), \")\")");
-  } else if (is_signed) { /* IEEE 1800 defines it so; Verilator's own has another generator */
-    replace_call(s, t, "$signed($dist_uniform(", ",", ", 32'sh80000000, 32'sh7fffffff))");
+  } else if (is_signed) {
+    /* IEEE 1800 defines it so, and Verilator's own has another generator. Without the $c, Verilator
+     * would join two $display statements, and leave the order of their draws to g++. */
+    replace_call(s, t, "$signed($dist_uniform(", ",", ", $c32(\"0x80000000U\"), 32'sh7fffffff))");
   } else {
     replace_call(s, t, "$c32(\"taro_draw_seeded(\", 32'(", ",", "), \")\")");
     rules_name(m, t, "$urandom(seed), which does not seed the process's later draws in Verilator");

@@ -3,7 +3,7 @@
 module departing (output logic [7:0] vector = 0);
   logic clk = 0, a = 0, rst = 0;
   logic [7:0] words[4], held, stamp, shared, started = 0, plain, partial, late;
-  int count, i = 1, outside = -2, wide, ordered[int];
+  int count, i = 1, outside = -2, wide, ordered[int], queue[$];
   int keyed[*];  // wildcard keys
 
   always @* if (a) count = count + 1;  // counts
@@ -30,6 +30,7 @@ module departing (output logic [7:0] vector = 0);
     $display("%05d", outside);  // %05d
     wide = $urandom(i);  // $urandom(seed)
     foreach (ordered[k]) wide = k;  // signed keys
+    queue.sort();  // signed keys or elements
     fork : race
       #1 disable race;  // whole branch
       #2 begin disable race; end

@@ -32,6 +32,7 @@ module equivalent (
     $dumpvars(0, equivalent);
     #7 $dumpoff;
     seeded = $random(seed);
+    repeat (2) $display("%h", $random(seed));
   end
 
   window first (i, low);
