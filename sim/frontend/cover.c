@@ -101,6 +101,39 @@ static void drop_traces(lowering *l, ast *a) {
   }
 }
 
+/* The counts that come next once a statement is done, up to the first statement of another kind. */
+typedef struct counts_after {
+  const ast *statement;
+  const struct counts_after *outer; /* those after the statement around it, or NULL */
+} counts_after;
+
+static ast **insert_counts(lowering *l, ast **link, const counts_after *after) {
+  for (; after; after = after->outer)
+    for (const ast *s = after->statement->next; s && s->slot == after->statement->slot;
+         s = s->next) {
+      if (s->kind != AST_COVERINC)
+        return link;
+      ast *count = arena_copy(&l->arena, s, sizeof *s);
+      count->slot = (*link)->slot;
+      count->next = *link;
+      *link = count;
+      link = &count->next;
+    }
+  return link;
+}
+
+/* Verilator counts a block at its end, which a process that stops at its $finish would not reach.
+ */
+static void count_before_finish(lowering *l, ast *a, const counts_after *outer) {
+  for (ast **link = &a->child; *link; link = &(*link)->next) {
+    counts_after after = {*link, a->kind == AST_LOOP || a->kind == AST_FORK ? NULL : outer};
+    if ((*link)->kind == AST_FINISH || (*link)->kind == AST_FINISHFORK)
+      link = insert_counts(l, link, &after);
+    else
+      count_before_finish(l, *link, (*link)->slot == SLOT_blocksp ? NULL : &after);
+  }
+}
+
 void cover_declare(lowering *l) {
   ast_each (module, l->tree->root, SLOT_modulesp) {
     const ast *scope_node = module->child;
@@ -110,8 +143,10 @@ void cover_declare(lowering *l) {
       if (child->kind == AST_COVEROTHERDECL)
         declare_point(l, child, scope_node);
   }
-  if (l->draft->cover_points)
-    drop_traces(l, l->tree->root);
+  if (!l->draft->cover_points)
+    return;
+  drop_traces(l, l->tree->root);
+  count_before_finish(l, l->tree->root, NULL);
 }
 
 /* Gives the next declarations the names of a variable's parts, in Verilator's order. */

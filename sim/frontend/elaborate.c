@@ -23,10 +23,21 @@ static void forget_copy(tree *t, const char **copy) {
         *file = (tree_file){0};
 }
 
+/* See taro$written in rewrite/marks.sv. For a vector, Verilator gives an internal error. */
+static bool explain_failure(taro_error *error) {
+  if (strstr(error->message, "Called from 'taro$written") ||
+      (strstr(error->message, "No value found") && strstr(error->message, "taro$written")))
+    error_prefix(error, "not supported: a write outside its range, in a function that elaboration "
+                        "calls. ");
+  return false;
+}
+
 static bool flatten(arena *a, verilator_job job, const char **copy, verilator_output *output,
                     tree *t, taro_error *error) {
   for (;; job.stage = STAGE_FLAT_DUMPED) {
-    if (!verilator_run(a, &job, output, error) || !tree_read(t, output->tree, output->meta, error))
+    if (!verilator_run(a, &job, output, error))
+      return explain_failure(error);
+    if (!tree_read(t, output->tree, output->meta, error))
       return false;
     forget_copy(t, copy);
     if (job.stage == STAGE_FLAT_DUMPED)

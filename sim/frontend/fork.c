@@ -7,7 +7,7 @@
 
 enum {
   FEW_COPIES = 4,
-  SOME_COPIES = 8, /* of a branch of up to SMALL_BRANCH nodes */
+  SOME_COPIES = 8,  /* of a branch of up to SMALL_BRANCH nodes */
   MANY_COPIES = 16, /* of one of up to TINY_BRANCH */
   MOST_COPIES = 64,
   TINY_BRANCH = 32,
@@ -106,7 +106,9 @@ typedef struct {
 static void create_copies(lowering *l, thread *parent, ast *fork, ast *branch_node, visits v) {
   uint32_t nodes = 0;
   variable **own = find_own_variables(l, branch_node, &nodes);
-  uint32_t copies = max_u32(v.at_once, nodes <= TINY_BRANCH ? MANY_COPIES : nodes <= SMALL_BRANCH ? SOME_COPIES : FEW_COPIES);
+  uint32_t copies = max_u32(v.at_once, nodes <= TINY_BRANCH    ? MANY_COPIES
+                                       : nodes <= SMALL_BRANCH ? SOME_COPIES
+                                                               : FEW_COPIES);
   array_each (mine, own)
     if (!(*mine)->placeholder || (*mine)->forces)
       copies = 1;

@@ -164,7 +164,12 @@ static node_id item_occurs(lowering *l, const ast *process, const ast *item, reg
     return either(l, occurs, edge_starting(l, r));
   return is_own || ast_child(item, SLOT_condp)
              ? occurs
-             : either(l, occurs, gets_first_value(l, v && v->placeholder && !is_wire(v) ? v->placeholder : settled_value(l, signal), r, item));
+             : either(l, occurs,
+                      gets_first_value(l,
+                                       v && v->placeholder && !is_wire(v)
+                                           ? v->placeholder
+                                           : settled_value(l, signal),
+                                       r, item));
 }
 
 node_id sensitivity_trigger(lowering *l, const ast *process, region r) {

@@ -5,6 +5,7 @@
 
 #include "sim/netlist/mix.h"
 #include "sim/netlist/procedure.h"
+#include "sim/run/data_files.h"
 #include "sim/run/loading.h"
 #include "sim/run/power_up.h"
 #include "sim/run/presets.h"
@@ -33,6 +34,13 @@ static void take_plusarg(void *context, uint32_t index, const char *value, const
 
 static void take_read(void *context, uint32_t memory_index, uint64_t address) {
   program_words_release(&((call *)context)->loading.words, memory_index, address);
+}
+
+static void take_unopened(void *context, const statement *s, const char *name) {
+  call *c = context;
+  data_files_warn(c->sim, arena_printf(&c->arena,
+                                       "warning: %s:%u: $fopen gives 0, since %s cannot be a file",
+                                       s->at.file, s->at.line, name));
 }
 
 static void take_effect(void *context, uint32_t index, const uint32_t *limbs) {
@@ -132,6 +140,7 @@ static bool run(call *c, const statement *statements, image *im, procedure_outco
                          .load_file = load_file,
                          .take_plusarg = take_plusarg,
                          .take_read = loading_has_programs(&c->loading) ? take_read : NULL,
+                         .take_unopened = take_unopened,
                          .take_effect = take_effect,
                          .take_cover = c->sim->main.binding.cover ? take_cover : NULL,
                          .context = c};

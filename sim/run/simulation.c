@@ -129,6 +129,9 @@ taro_sim *taro_sim_create(const taro_design *from, const taro_options *options, 
     taro_sim_destroy(sim);
     return NULL;
   }
+  location delay = sim->netlist->ignored_delay;
+  if (delay.file)
+    simulation_note(sim, "warning: %s:%u: `specify` delays are ignored", delay.file, delay.line);
   power_up_bind(sim);
   hangs_bind(sim);
   sim->process_writes = time_zero_find_writes(&sim->arena, sim->netlist);

@@ -14,6 +14,7 @@ sys.path.append(str(Path(__file__).resolve().parents[1] / "gpu"))
 from presence import gpu_tests_are_skipped
 
 ROOT = Path(__file__).resolve().parents[2]
+VERILATOR = os.environ.get("TARO_VERILATOR", str(ROOT / ".deps/verilator/bin/verilator"))
 BUILD = Path(os.environ.get("TARO_BUILD", ROOT / "build"))
 SIM = BUILD / "taro-sim"
 DESIGNS = ROOT / "tests/cli/designs"

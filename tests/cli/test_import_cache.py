@@ -6,9 +6,8 @@ import shutil
 import subprocess
 import unittest
 
-from support import BUILD, ROOT, SIM, Case
+from support import BUILD, ROOT, SIM, VERILATOR, Case
 
-VERILATOR = os.environ.get("TARO_VERILATOR", str(ROOT / ".deps/verilator/bin/verilator"))
 SAYS = 'module t; initial begin #1 $display("%0d", `SAY); $finish; end endmodule'
 INCLUDES = '`include "%s"\n'
 INSTANCE = "module t; sub s(); initial #1 $finish; endmodule"
@@ -219,6 +218,15 @@ class Stored(Files):
             self.assertIn(
                 "warning: out/d.json.gz is out of date: d.svh has changed", self.last.stderr
             )
+
+    def test_a_list_is_a_source(self):
+        self.save("t.sv", SAYS)
+        self.save("t.f", "t.sv +define+SAY=1")
+        self.printed("import -f t.f")
+        self.save("t.f", "t.sv +define+SAY=2")
+        self.assertEqual(self.printed("design.json"), "1")
+        self.assertIn("design.json is out of date: t.f has changed", self.last.stderr)
+        self.printed("design.json --results t.f", 2)
 
     def test_the_same_or_absent_sources_are_no_cause(self):
         self.save("t.sv", SAYS)

@@ -1,8 +1,10 @@
 """What the front end cannot simulate is refused, or fails the lane, with its place."""
 
+import re
+import subprocess
 import unittest
 
-from support import Case
+from support import VERILATOR, Case
 
 OUT_OF_SCOPE = """\
 class packet;
@@ -15,6 +17,22 @@ module tb;
 endmodule
 """
 
+# What Verilator would give another meaning: the second line of a module, and any other modules.
+LOST_MEANINGS = {
+    "$shortrealtobits": "real r; initial #1 $display($shortrealtobits(r));",
+    "side effect": "int n; logic [3:0] y; function int f(); return n++; endfunction "
+    "initial #1 y = {f(), 4'(n)};",
+    "before a local parameter": "localparam P = 1; initial begin : b "
+    "localparam Q = P; localparam P = 2; $display(Q); end",
+    "result of its last call": "typedef int Q[$]; Q q; function Q f(); f.push_back(1); endfunction "
+    "initial q = f();",
+    "%v": 'wire w; assign (weak0, weak1) w = 1; initial #1 $display("%v", w);',
+    "through a port": "wire w; assign w = 0; c u(w); initial #1 $display(w); endmodule "
+    "module c(output y); assign (weak0, weak1) y = 1;",
+    "a z that a task assigns": "logic m[2]; wire w = m[0]; task t; m[0] = 'z; endtask "
+    "assign w = 1; initial begin t; #1 $display(w); end",
+}
+
 
 class Unsupported(Case):
     def message(self, text, status):
@@ -26,6 +44,35 @@ class Unsupported(Case):
         for place in ("tb.sv:1: a class", "tb.sv:6: a DPI import", "tb.sv:7: $system"):
             self.assertIn(place, message)
 
+    def test_meanings_that_verilator_loses(self):
+        for phrase, body in LOST_MEANINGS.items():
+            with self.subTest(phrase):
+                message = self.message(f"module tb;\n{body}\nendmodule", 2)
+                self.assertRegex(message, f"tb.sv:2: .*{re.escape(phrase)}")
+
+    def test_a_constant_function_does_not_wrap_a_write(self):
+        for declaration in "logic [3:0] v", "int v[4]":
+            function = f"function int f(int i); {declaration}; v[i] = 1; return v[0]; endfunction"
+            body = f"{function} localparam P = f(4); initial $display(P);"
+            message = self.message(f"module tb;\n{body}\nendmodule", 2)
+            self.assertIn("tb.sv:2", message)
+            self.assertIn("a write outside its range", message)
+
+    def test_a_tree_that_has_lost_a_meaning(self):
+        flatten = [VERILATOR, "--json-only", "--flatten", "--timing", "-Wno-lint"]
+        for body, status, phrase in [
+            ("int a; initial begin $monitor(a); #1 a++; end", 2, "$monitor"),
+            (
+                "int m[8], i; initial begin #1 i = 8; #1 m[i] = 1; #1 $display(m[0]); end",
+                1,
+                "outside",
+            ),
+        ]:
+            (self.folder / "tb.sv").write_text(f"module tb;\n{body}\nendmodule\n")
+            subprocess.run([*flatten, "tb.sv"], cwd=self.folder, capture_output=True, check=True)
+            done = self.taro("obj_dir/Vtb.tree.json", "--backend=interp", status=status)
+            self.assertRegex(done.stderr, f"tb.sv:2: .*{re.escape(phrase)}")
+
     def test_a_long_list_is_whole(self):
         classes = "".join(f"class c{i}; endclass\n" for i in range(500))
         self.assertEqual(self.message(f"{classes}module tb; endmodule", 2).count(": a class"), 500)
@@ -33,7 +80,7 @@ class Unsupported(Case):
     def test_limits_that_only_a_run_can_meet_fail_the_lane(self):
         for body, phrase in {
             "int q[$]; initial repeat (5000) #1 q.push_back(1);": "tb.q would have more than 4096",
-            "initial forever #1 fork #100; join_none": "more than 8 times at once",
+            "initial forever #1 fork #100; join_none": "more than 16 times at once",
             'int m[2]; initial #1 $readmemh("absent.hex", m);': "cannot be read",
         }.items():
             with self.subTest(phrase):

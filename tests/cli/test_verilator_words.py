@@ -7,9 +7,8 @@ import shlex
 import subprocess
 import unittest
 
-from support import ROOT, Case
+from support import VERILATOR, Case
 
-VERILATOR = os.environ.get("TARO_VERILATOR", str(ROOT / ".deps/verilator/bin/verilator"))
 PLAIN = 'module t; initial begin $display("hi"); $finish; end endmodule'
 SAYS = "module t; initial begin $display(`SAY); $finish; end endmodule"
 

@@ -93,10 +93,12 @@ static void round_literal(rewriter *r, const site *x, int precision) {
   int unit = parse_time_unit(ast_text(x->module, FIELD_timeunit));
   if (precision == NO_PRECISION || precision > unit)
     precision = parse_time_unit(ast_text(r->tree->root, FIELD_timeprecision));
-  double steps = round(value * pow(10, parse_time_unit(arena_printf(r->arena, "1%s", suffix)) - precision));
+  double steps =
+      round(value * pow(10, parse_time_unit(arena_printf(r->arena, "1%s", suffix)) - precision));
   double exact = steps / pow(10, unit - precision);
   /* A parameter's value may come from another module, with another unit. */
-  if (exact != strtod(x->node->name, NULL) && x->parent->kind != AST_VAR && rewriter_claim(r, x->token))
+  if (exact != strtod(x->node->name, NULL) && x->parent->kind != AST_VAR &&
+      rewriter_claim(r, x->token))
     listing_replace(r->text, x->token, x->token, arena_printf(r->arena, "%.17e", exact));
 }
 

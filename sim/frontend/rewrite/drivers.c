@@ -125,7 +125,8 @@ static void find_unfit(floating *f) {
   array_each (x, r->sites) {
     const ast *v = rewriter_variable(r, x->node);
     if (x->node->kind == AST_VAR && !x->procedural) {
-      bool fits = rewriter_type(r, x->node)->kind == TYPE_BITS && x->module->kind != AST_PACKAGE && !ast_text_is(x->node, FIELD_direction, "INPUT") &&
+      bool fits = rewriter_type(r, x->node)->kind == TYPE_BITS && x->module->kind != AST_PACKAGE &&
+                  !ast_text_is(x->node, FIELD_direction, "INPUT") &&
                   (x->parent == x->module || rewriter_is(x->parent, "GENBLOCK"));
       note(f, x->token, IS_STATIC | (fits ? 0 : UNFIT));
     } else if (v && !x->procedural && ast_has(x->node, FLAG_WRITTEN)) {
@@ -160,7 +161,8 @@ static void hide_flow(floating *f, const site *at, const ast *source, const ast 
     hide(f, source);
   else if (at->in_call && may_float(f, source))
     rewriter_refuse(f->r, at->token,
-                    "a z that a task assigns to an array, or to a variable that is forced or lies in a package or a modport");
+                    "a z that a task assigns to an array, or to a variable that is forced or lies "
+                    "in a package or a modport");
 }
 
 /* Takes `= VALUE` out of the declaration, and returns it. */

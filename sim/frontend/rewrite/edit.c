@@ -66,7 +66,8 @@ static void move_to(const listing *s, FILE *out, uint32_t line, uint32_t offset)
 }
 
 const char *listing_quote(const listing *s, token_id first, token_id last) {
-  return arena_printf(s->arena, " `end_keywords %s" NEWEST_KEYWORDS " ", listing_copy(s, first, last));
+  return arena_printf(s->arena, " `end_keywords %s" NEWEST_KEYWORDS " ",
+                      listing_copy(s, first, last));
 }
 
 static void write_edit(const listing *s, FILE *out, const edit *e) {

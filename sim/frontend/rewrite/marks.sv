@@ -6,14 +6,14 @@
 function automatic longint taro$index(real index, int left, int right, int count, int bits);
   return longint'(index);
 endfunction
-// The same, for a write in a function. A constant function must not wrap it, so there the name of
-// this variable becomes Verilator's error.
+// The same, for a write in a function. A constant function must not wrap it, so reading this
+// variable ends the elaboration.
 /*verilator tracing_off*/
-longint __Vwrite_outside_its_range_in_a_constant_function;
+longint __Vnot_constant;
 function automatic longint taro$written(real index, int left, int right, int count, int bits);
   if (index + (count < 0 ? count + 1 : 0) < (left < right ? left : right) ||
       index + (count > 0 ? count - 1 : 0) > (left < right ? right : left))
-    return __Vwrite_outside_its_range_in_a_constant_function;
+    return __Vnot_constant;
   return longint'(index);
 endfunction
 // The condition of `disable iff`.

@@ -110,8 +110,9 @@ static bool preprocess(workspace *w, rewritten_sources *result) {
 }
 
 /* Only a warning tells of a constant index that Verilator has cut, so none may be waived. */
-static const char *without_waivers(const char *text) {
-  for (char *at = (char *)text; (at = strstr(at, "SELRANGE")); at++) {
+static const char *without_waivers(arena *a, const char *original) {
+  char *text = arena_strdup(a, original);
+  for (char *at = text; (at = strstr(at, "SELRANGE")); at++) {
     const char *before = at;
     while (before > text && strchr(" \t,", before[-1]))
       before--;
@@ -125,9 +126,9 @@ static const char *without_waivers(const char *text) {
 static bool read_sized_tree(workspace *w, tree *t, verilator_output *output) {
   uint32_t end = array_count(w->text.lines) - 1;
   rewritten_sources copy = {0};
-  bool ok =
-      write_copy(w, without_waivers(listing_render_numbered(&w->text, 0, w->first_library)),
-                 without_waivers(listing_render_numbered(&w->text, w->first_library, end)), &copy);
+  bool ok = write_copy(
+      w, without_waivers(w->arena, listing_render_numbered(&w->text, 0, w->first_library)),
+      without_waivers(w->arena, listing_render_numbered(&w->text, w->first_library, end)), &copy);
   /* An error in the copy has the wrong line, so the sources themselves are asked for it. */
   if (ok && !run_verilator(w, STAGE_SIZED, copy.words, output)) {
     (void)run_verilator(w, STAGE_SIZED, w->request->words, output);
@@ -173,6 +174,8 @@ static bool apply_rules(workspace *w, const tree *t, const char *warnings,
                 .edited = arena_new(w->arena, bool, array_count(w->text.tokens))};
   list_sites(&r);
   rewrite_case_signs(&r);
+  rewrite_expressions(&r);
+  rewrite_real_operands(&r);
   rewrite_named_forks(&r);
   rewrite_implicit_events(&r);
   rewrite_delays(&r);

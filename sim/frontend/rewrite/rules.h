@@ -53,6 +53,8 @@ static inline const type *rewriter_type(rewriter *r, const ast *a) {
 
 /* The rules whose edits are plain Verilog. */
 void rewrite_case_signs(rewriter *r);
+void rewrite_expressions(rewriter *r);
+void rewrite_real_operands(rewriter *r);
 void rewrite_named_forks(rewriter *r);
 void rewrite_implicit_events(rewriter *r);
 void rewrite_delays(rewriter *r);

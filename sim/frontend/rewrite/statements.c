@@ -51,11 +51,7 @@ static token_id find_join(const listing *s, token_id fork) {
 }
 
 /* Verilator keeps a fork's name in %m up to the end of the block around it. */
-void rewrite_expressions(rewriter *r);
-void rewrite_real_operands(rewriter *r);
 void rewrite_named_forks(rewriter *r) {
-  rewrite_expressions(r);
-  rewrite_real_operands(r);
   listing *s = r->text;
   array_each (x, r->sites) {
     token_id t = x->token;
@@ -155,7 +151,8 @@ static void mark_monitor(rewriter *r, token_id t) {
 /* Verilator moves a $strobe out of its block, so %m there would name only the module. */
 static void mark_scope(rewriter *r, token_id t) {
   listing *s = r->text;
-  const char *arguments = listing_is(s, t + 1, "(") ? listing_copy(s, t + 1, s->tokens[t + 1].partner) : "";
+  const char *arguments =
+      listing_is(s, t + 1, "(") ? listing_copy(s, t + 1, s->tokens[t + 1].partner) : "";
   if (strstr(arguments, "%m"))
     listing_insert_before(s, t, "for (; taro$scope($sformatf(\"%m\"));)");
 }
@@ -165,11 +162,14 @@ void mark_monitors(rewriter *r) {
   for (token_id t = 1; t < array_count(s->tokens); t++) {
     if (s->text[s->tokens[t].start] != '$')
       continue;
-    bool monitors = listing_is(s, t, "$monitor $monitorb $monitorh $monitoro $monitoron $monitoroff "
-                                     "$fmonitor $fmonitorb $fmonitorh $fmonitoro");
+    bool monitors = listing_is(s, t,
+                               "$monitor $monitorb $monitorh $monitoro $monitoron $monitoroff "
+                               "$fmonitor $fmonitorb $fmonitorh $fmonitoro");
     if (monitors)
       mark_monitor(r, t);
-    if (monitors || listing_is(s, t, "$strobe $strobeb $strobeh $strobeo $fstrobe $fstrobeb $fstrobeh $fstrobeo"))
+    if (monitors ||
+        listing_is(s, t,
+                   "$strobe $strobeb $strobeh $strobeo $fstrobe $fstrobeb $fstrobeh $fstrobeo"))
       mark_scope(r, t);
   }
 }

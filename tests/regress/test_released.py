@@ -1,0 +1,43 @@
+"""Files that an earlier release wrote still open, whole."""
+
+import json
+import shutil
+import unittest
+from pathlib import Path
+
+from sources import SourceCase
+
+RUN = ["design.json", "--tests=tests.json", "--replays=0"]
+
+
+def in_order(lanes):
+    return sorted(lanes, key=lambda lane: (lane["test"], lane["seed"]))
+
+
+class FirstFormats(SourceCase):
+    def setUp(self):
+        super().setUp()
+        shutil.copytree(Path(__file__).parent / "released", self.folder, dirs_exist_ok=True)
+        self.shards = [json.loads(self.text(f"shard{i}.json")) for i in range(2)]
+        self.stored = in_order(self.shards[0]["lanes"] + self.shards[1]["lanes"])
+
+    def test_a_design_gives_the_same_lanes_without_its_sources(self):
+        for name in "tb.sv", "table.hex":
+            (self.folder / name).unlink()
+        for backend in "interp", "cpu":
+            report = self.report(*RUN, f"--backend={backend}", status=1)
+            self.assertEqual(in_order(report["lanes"]), self.stored)
+            self.assertEqual(report["design_hash"], self.shards[0]["design_hash"])
+
+    def test_shards_merge(self):
+        report = self.report("merge", "shard0.json", "shard1.json", status=1)
+        self.assertEqual(in_order(report["lanes"]), self.stored)
+        self.assertIn("last lines | sum 5", self.last.stderr)
+
+    def test_failed_lanes_run_again(self):
+        lanes = self.lanes(*RUN, "--backend=interp", "--rerun-failed=shard1.json", status=1)
+        self.assertEqual(lanes, [lane for lane in self.stored if lane["seed"] == 3])
+
+
+if __name__ == "__main__":
+    unittest.main()
