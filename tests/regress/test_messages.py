@@ -21,10 +21,8 @@ class Messages(SourceCase):
         self.assertTrue(self.cases("j.xml")[0].result)
 
     def test_ignored_delays_are_named_from_a_design_json_too(self):
-        cell = (
-            "module c(input a, output y); assign y = a;\n"
+        cell = "module c(input a, output y); assign y = a;\n"
         cell += "specify (a => y) = 3; endspecify endmodule"
-        )
         words = self.source("wire y; c u(1'b1, y); initial #1 $display(y);", others=cell)
         self.taro("import", "tb.sv", "-o", "d.json")
         for design in words, ["d.json", "--backend=interp"]:
