@@ -339,22 +339,34 @@ static void stop_process(lowering *l, const ast *s) {
     run->finished = either(l, run->finished ?: l->zero, run->path.condition);
 }
 
+static void keep_ending(lowering *l, bool is_stop) {
+  bool *kept = is_stop ? &l->keeps_stop : &l->keeps_finish;
+  effect e = {.region = REGION_NBA,
+              .kind = is_stop ? EFFECT_FAIL : EFFECT_FINISH,
+              .enable = l->zero,
+              .format = is_stop ? "?:0: $stop" : "",
+              .time_unit = l->draft->time_unit};
+  if (!*kept)
+    arrput(l->draft->effects, e);
+  *kept = true;
+}
+
 void effect_keep_endings(lowering *l, const ast *a) {
-  bool is_stop = a->kind == AST_STOP && !ast_has(a, FLAG_isFatal) && !a->mark;
   if (a->kind == AST_DISPLAY && ast_child(a, SLOT_fmtp) && announces_failure(a))
     ast_next(a)->mark = 1;
-  bool *kept = is_stop ? &l->keeps_stop : &l->keeps_finish;
-  if ((is_stop || a->kind == AST_FINISH || a->kind == AST_FINISHFORK) && !*kept) {
-    effect e = {.region = REGION_NBA,
-                .kind = is_stop ? EFFECT_FAIL : EFFECT_FINISH,
-                .enable = l->zero,
-                .format = is_stop ? "?:0: $stop" : "",
-                .time_unit = l->draft->time_unit};
-    arrput(l->draft->effects, e);
-    *kept = true;
-  }
+  if (a->kind == AST_FINISH || a->kind == AST_FINISHFORK)
+    keep_ending(l, false);
+  if (a->kind == AST_STOP && !ast_has(a, FLAG_isFatal) && !a->mark)
+    keep_ending(l, true);
   ast_each_child (child, a)
     effect_keep_endings(l, child);
+}
+
+void effect_keep_folded_endings(lowering *l) {
+  if (l->tree->endings.finishes)
+    keep_ending(l, false);
+  if (l->tree->endings.stops)
+    keep_ending(l, true);
 }
 
 void execute_system_task(lowering *l, ast *s) {

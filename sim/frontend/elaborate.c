@@ -70,6 +70,18 @@ static const char *join_warnings(arena *a, const char *first, const char *second
   return joined;
 }
 
+/* Warnings that were asked for must be about the sources as they were written. Gives NULL if none
+ * were. */
+static bool lint(arena *a, verilator_job job, const char **warnings, taro_error *error) {
+  bool wanted = false;
+  array_each (word, job.words)
+    wanted |= rewrite_is_lint_word(*word);
+  verilator_output output = {0};
+  bool ok = !wanted || verilator_run(a, &job, &output, error);
+  *warnings = output.warnings;
+  return ok;
+}
+
 bool elaborate_sources(arena *a, const frontend_request *request, const char **words,
                        const char *scratch, const char **top, tree *t, taro_error *error) {
   const char *verilator = frontend_find_verilator(a, request->any_version, error);
@@ -79,17 +91,21 @@ bool elaborate_sources(arena *a, const frontend_request *request, const char **w
   array_each (word, words)
     if (frontend_is_source(*word))
       source_scan(*word, 0, &facts);
-  bool ok = verilator &&
-            rewrite_sources(a, &(rewrite_request){verilator, words, NULL, scratch, .marks = true},
-                            &copy, error) &&
-            flatten(a,
-                    (verilator_job){verilator, facts.altered_file ? STAGE_FLAT_DUMPED : STAGE_FLAT,
-                                    copy.words, NULL, scratch},
-                    copy.files, &output, t, error);
+  const char *warnings = NULL;
+  bool ok =
+      verilator &&
+      lint(a, (verilator_job){verilator, STAGE_FLAT, words, NULL, scratch}, &warnings, error) &&
+      rewrite_sources(a, &(rewrite_request){verilator, words, NULL, scratch, .marks = true}, &copy,
+                      error) &&
+      flatten(a,
+              (verilator_job){verilator, facts.altered_file ? STAGE_FLAT_DUMPED : STAGE_FLAT,
+                              copy.words, NULL, scratch},
+              copy.files, &output, t, error);
   if (ok) {
-    fputs(join_warnings(a, copy.warnings, output.warnings), request->notes);
+    fputs(warnings ?: join_warnings(a, copy.warnings, output.warnings), request->notes);
     *top = copy.top;
     t->is_marked = true;
+    t->endings = copy.endings;
     t->specify_delay = copy.specify_delay;
   }
   arrfree(copy.words);

@@ -188,6 +188,7 @@ node_id evaluate_system_function(lowering *l, ast *a);
 /* A run asks whether the design can finish, and a $finish that nothing reaches, as in a testbench
  * that always hangs, must count. So one that is never enabled stands for those of this process. */
 void effect_keep_endings(lowering *l, const ast *process);
+void effect_keep_folded_endings(lowering *l); /* those of tree.endings */
 
 /* Returns the descriptor. `mode` is 'w' or 'a'. */
 node_id open_file(lowering *l, const ast *at, node_id name, char mode, bool channel);

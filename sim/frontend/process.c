@@ -99,6 +99,7 @@ static void survey_all(lowering *l, ast **sorted[SORT_COUNT]) {
       if (sort != SORT_FINAL)
         effect_keep_endings(l, *p);
     }
+  effect_keep_folded_endings(l);
   variable_allocate_all(l);
   array_each (p, sorted[SORT_POSTPONED])
     postponed_declare(l, *p);

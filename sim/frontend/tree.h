@@ -55,6 +55,11 @@ typedef struct {
   const char *real_path;
 } tree_file;
 
+/* What the sources can call, even under a condition that Verilator has folded to false. */
+typedef struct {
+  bool finishes, stops;
+} design_endings;
+
 typedef struct {
   arena arena;
   ast *root;
@@ -65,6 +70,7 @@ typedef struct {
   bool units_differ;              /* among the modules, as the sources show */
   bool is_marked;                 /* it comes from rewritten sources: see rewrite/rewrite.h */
   location specify_delay;         /* the first, if its file is not NULL */
+  design_endings endings;
 } tree;
 
 /* `meta_path` names the files. If it is NULL, places have none. Call tree_free either way. */

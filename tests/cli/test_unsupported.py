@@ -26,6 +26,8 @@ LOST_MEANINGS = {
     "localparam Q = P; localparam P = 2; $display(Q); end",
     "result of its last call": "typedef int Q[$]; Q q; function Q f(); f.push_back(1); endfunction "
     "initial q = f();",
+    "mixed signs": "c #(int) a(); c #(bit [31:0]) b(); endmodule module c #(type T = int); "
+    "T v; byte k; initial #1 case (v) k: $display(1); endcase",
     "%v": 'wire w; assign (weak0, weak1) w = 1; initial #1 $display("%v", w);',
     "through a port": "wire w; assign w = 0; c u(w); initial #1 $display(w); endmodule "
     "module c(output y); assign (weak0, weak1) y = 1;",

@@ -20,6 +20,36 @@ class Messages(SourceCase):
         self.taro(*words, "--cycles=9", "--junit=j.xml", status=1)
         self.assertTrue(self.cases("j.xml")[0].result)
 
+    def test_a_finish_that_verilator_folds_away_counts(self):
+        clock = "logic clk = 0; logic [7:0] n = 0; always #5 clk = ~clk;\n"
+        for body, status in [
+            ("always @(posedge clk) if (n++ == 256) $finish;", 1),
+            ("wire done = 0; task t; if (done) $finish; endtask always @(posedge clk) t;", 1),
+            ("localparam W = 8; initial if (W < 1) $finish;", 0),
+            ("task unused; $finish; endtask", 0),
+        ]:
+            with self.subTest(body):
+                self.taro(*self.source(clock + body), "--cycles=9", "--junit=j.xml", status=status)
+
+    def test_the_stop_of_a_failed_assertion_never_passes(self):
+        clock = "logic clk = 0, ok = 0; always #5 clk = ~clk; initial #99 $stop;\n"
+        for check in "initial #1 assert (ok)", "assert property (@(posedge clk) ok)":
+            words = self.source(f"{clock}{check} else begin $display(ok); $stop; end")
+            self.assertIn("tb.sv:3", self.messages(*words, "--stop-passes")[0])
+
+    def test_text_after_a_zero_byte_is_seen(self):
+        for value in "8'h0", "c", "Z":
+            body = f'localparam Z = 0; byte c; initial begin c = 0; $display("%m %c BAD", {value});'
+            self.taro(*self.source(body + " #1 $finish; end"), "--fail-text=BAD", status=1)
+
+    def test_lint_is_of_the_sources_as_written(self):
+        body = "int m[64], n = 7; initial begin #1 m[n - 5] = 1; $display(m[n - 5]); end"
+        strict = ["-Wall", "-Werror-WIDTHTRUNC", "-Werror-UNUSEDSIGNAL"]
+        self.assertNotIn("%Warning", self.taro(*self.source(body), *strict).stderr)
+        words = self.source(body + "\nint spare;")
+        self.assertIn("UNUSEDSIGNAL: tb.sv:3", self.taro(*words, "-Wall").stderr)
+        self.taro(*words, *strict, status=2)
+
     def test_ignored_delays_are_named_from_a_design_json_too(self):
         cell = "module c(input a, output y); assign y = a;\n"
         cell += "specify (a => y) = 3; endspecify endmodule"

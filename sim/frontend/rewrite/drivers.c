@@ -133,7 +133,7 @@ static void find_unfit(floating *f) {
       note(f, rewriter_token(r, v), UNFIT);
     } else if (x->node->kind == AST_ASSIGNFORCE || x->node->kind == AST_ASSIGNCONT) {
       note_target(f, ast_child(x->node, SLOT_lhsp), UNFIT);
-    } else if (rewriter_is(x->node, "MODPORTVARREF")) { /* it would hide the held value */
+    } else if (rewriter_is(x->node, "MODPORTVARREF") && listing_is(r->text, x->token - 1, ".")) {
       note(f, rewriter_token(r, tree_follow(r->tree, x->node, FIELD_varp)), UNFIT);
     }
   }
@@ -162,7 +162,7 @@ static void hide_flow(floating *f, const site *at, const ast *source, const ast 
   else if (at->in_call && may_float(f, source))
     rewriter_refuse(f->r, at->token,
                     "a z that a task assigns to an array, or to a variable that is forced or lies "
-                    "in a package or a modport");
+                    "in a package");
 }
 
 /* Takes `= VALUE` out of the declaration, and returns it. */
@@ -199,6 +199,13 @@ static void split_variable(floating *f, token_id t) {
   listing_insert_after(s, end, text);
 }
 
+static void list_in_modport(floating *f, const site *x) {
+  token_id declared = rewriter_token(f->r, tree_follow(f->r->tree, x->node, FIELD_varp));
+  if (is_held(f, declared) && rewriter_claim(f->r, x->token))
+    listing_insert_after(f->r->text, x->token,
+                         arena_printf(f->r->arena, ", " MARK_HELD "%u", declared));
+}
+
 /* `v === 'z` is for Verilator to answer, from the driver. */
 static bool is_compared_with_z(const rewriter *r, const site *x) {
   const ast *p = x->parent;
@@ -213,29 +220,51 @@ static bool calls_floating_function(const floating *f, const ast *a) {
   return calls;
 }
 
+static void use_held_value(floating *f, const ast *a) {
+  rewriter *r = f->r;
+  token_id t = rewriter_token(r, a), declared = rewriter_token(r, rewriter_variable(r, a));
+  if (is_held(f, declared) &&
+      !strcmp(listing_copy(r->text, t, t), listing_copy(r->text, declared, declared)) &&
+      rewriter_claim(r, t))
+    listing_replace(r->text, t, t, arena_printf(r->arena, MARK_HELD "%u", declared));
+}
+
+static void use_held_values(floating *f, const ast *a) {
+  use_held_value(f, a);
+  ast_each_child (child, a)
+    use_held_values(f, child);
+}
+
 /* `assign bus = drive(en, d);`, where the function may return z, gets a held value too. */
 static void hold_function_result(floating *f, const site *x) {
   listing *s = f->r->text;
   token_id equals = x->token, start = equals;
   while (start > 1 && !listing_is(s, start, "assign ; #"))
     start--;
+  bool declares = !listing_is(s, start, "assign #"); /* wire w = f(d); */
+  if (declares) {
+    start = equals + !listing_is(s, equals, "=");
+    equals = start;
+  }
   if (!rewriter_claim(f->r, start))
     return;
-  if (!listing_is(s, start, "assign") || listing_is(s, start + 1, "(") ||
-      listing_is(s, start - 1, ") else :") ||
+  if (!listing_is(s, start, "assign =") || (!declares && listing_is(s, start + 1, "(")) ||
+      listing_is(s, start - 1, ") ] else :") ||
       listing_seek(s, start, ", ;") != listing_seek(s, start, ";")) {
     rewriter_refuse(f->r, equals,
-                    "a z that a function returns to a net, other than in an `assign` of its own "
+                    "a z that a function returns to a net, other than in an assignment of its own "
                     "without a delay or a strength");
     return;
   }
-  const char *net = listing_quote(s, start + 1, equals - 1);
+  use_held_values(f, ast_child(x->node, SLOT_rhsp));
+  const char *net = listing_quote(s, declares ? equals - 1 : start + 1, equals - 1);
   listing_replace(s, start, equals,
                   arena_printf(f->r->arena,
-                               "logic [$bits(%s) - 1:0] " MARK_HELD
+                               "%s logic [$bits(%s) - 1:0] " MARK_HELD
                                "%u; bit [$bits(%s) - 1:0] " MARK_FLOATS "%u; bufif0 (%s, " MARK_HELD
                                "%u, " MARK_FLOATS "%u); always_comb " MARK_HELD "%u =",
-                               net, start, net, start, net, start, start, start));
+                               declares ? ";" : "", net, start, net, start, net, start, start,
+                               start));
 }
 
 void mark_floating_variables(rewriter *r) {
@@ -247,13 +276,10 @@ void mark_floating_variables(rewriter *r) {
       split_variable(&f, x->token);
     if (x->node->kind == AST_ASSIGNW && calls_floating_function(&f, ast_child(x->node, SLOT_rhsp)))
       hold_function_result(&f, x);
-    token_id declared = x->procedural ? rewriter_token(r, rewriter_variable(r, x->node)) : NO_TOKEN;
-    if (is_held(&f, declared) && !is_compared_with_z(r, x) &&
-        !strcmp(listing_copy(r->text, x->token, x->token),
-                listing_copy(r->text, declared, declared)) &&
-        rewriter_claim(r, x->token))
-      listing_replace(r->text, x->token, x->token,
-                      arena_printf(r->arena, MARK_HELD "%u", declared));
+    if (rewriter_is(x->node, "MODPORTVARREF"))
+      list_in_modport(&f, x);
+    if (x->procedural && !is_compared_with_z(r, x))
+      use_held_value(&f, x->node);
   }
 }
 

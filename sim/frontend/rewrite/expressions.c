@@ -27,15 +27,34 @@ static void print_as_text(rewriter *r, const site *x) {
     listing_insert_before(s, t, "\"%s\",");
 }
 
+/* The token that closes the scope in which this one lies. */
+static token_id scope_end(const listing *s, token_id t) {
+  for (uint32_t depth = 1; depth && t + 1 < array_count(s->tokens);) {
+    t = listing_seek(s, t + 1,
+                     "begin task function end endtask endfunction endmodule endinterface "
+                     "endpackage endprogram");
+    depth += listing_is(s, t, "begin task function") ? 1 : (uint32_t)-1;
+  }
+  return t;
+}
+
+static bool is_hidden(const rewriter *r, const site *declaration, token_id use) {
+  array_each (x, r->sites)
+    if (x->node->kind == AST_VAR && x->token > declaration->token && x->token < use &&
+        !strcmp(x->node->name, declaration->node->name) && scope_end(r->text, x->token) > use)
+      return true;
+  return false;
+}
+
 /* Verilator folds `$right(text)` to a constant, so only the name tells that it is of a string. */
 static void query_string(rewriter *r, const site *declaration) {
   listing *s = r->text;
   const char *name = listing_copy(s, declaration->token, declaration->token);
-  const char *end = declaration->in_call ? "endtask endfunction" : "endmodule";
-  for (token_id t = declaration->token; t + 3 < array_count(s->tokens) && !listing_is(s, t, end);
-       t++) {
+  token_id end = scope_end(s, declaration->token);
+  for (token_id t = declaration->token; t + 3 < end; t++) {
     if (s->text[s->tokens[t].start] != '$' || !listing_is(s, t, "$left $low $right $high $size") ||
-        !listing_is(s, t + 2, name) || !listing_is(s, t + 3, ")") || !rewriter_claim(r, t))
+        !listing_is(s, t + 2, name) || !listing_is(s, t + 3, ")") || is_hidden(r, declaration, t) ||
+        !rewriter_claim(r, t))
       continue;
     listing_replace(s, t, t + 3,
                     listing_is(s, t, "$left $low")

@@ -8,18 +8,32 @@ typedef struct {
   token_id key;
   dimension range;
   bool varies; /* with the module's parameters */
+  bool is_packed;
   bool wanted;
   bool may_fold; /* it is a write in a function, which Verilator may evaluate itself */
 } select_site;
 
+/* A constant such as 2'd0 has already wrapped, when the range's lower bound was taken from it. */
+static bool may_be_narrow(const listing *s, token_id open) {
+  token_id end = select_separator(s, open);
+  return !listing_is(s, end, ":") &&
+         (end != open + 2 ||
+          strspn(s->text + s->tokens[open + 1].start, "0123456789") < s->tokens[open + 1].length);
+}
+
 /* The lowering checks an offset that arrives whole, except in a select of a select: Verilator adds
  * those two offsets up. */
-static bool needs_mark(rewriter *r, const ast *a, dimension d) {
+static bool needs_mark(rewriter *r, const site *x, dimension d) {
+  const ast *a = x->node;
   select_offset offset = select_offset_of(r, a, d);
   interval values = offset.values;
   /* A generate loop's selects must stay constant, to connect ports and to drive nets. */
-  if (values.is_constant && values.least != values.most)
+  if (values.is_constant && values.least != values.most &&
+      !(x->procedural && ast_has(ast_root(a), FLAG_WRITTEN)))
     return false;
+  if (offset.is_literal && x->procedural && (d.left < d.right ? d.left : d.right) &&
+      may_be_narrow(r->text, x->token))
+    return true;
   bool nested = a->kind == AST_SEL && ast_child(a, SLOT_fromp)->kind == AST_SEL;
   return values.least < 0 ||
          (values.most > offset.most && (offset.is_cut || offset.is_literal || nested));
@@ -45,8 +59,9 @@ static const char *describe(rewriter *r, const select_site *x, const char *count
     return arena_printf(r->arena, "), %d, %d, %s, %u)", x->range.left, x->range.right, count,
                         x->range.bits);
   const char *whole = listing_quote(r->text, rewriter_name_start(r, x->key - 1), x->key - 1);
-  return arena_printf(r->arena, "), $left(%s), $right(%s), %s, $bits(%s) / $size(%s))", whole,
-                      whole, count, whole, whole);
+  const char *bits =
+      x->is_packed ? arena_printf(r->arena, "$bits(%s) / $size(%s)", whole, whole) : "1";
+  return arena_printf(r->arena, "), $left(%s), $right(%s), %s, %s)", whole, whole, count, bits);
 }
 
 static void mark(rewriter *r, const select_site *x) {
@@ -80,10 +95,10 @@ void mark_indices(rewriter *r) {
     if (!select_dimension(r, s, &d))
       continue;
     if (hmgeti(sites, s->token) < 0)
-      hmputs(sites, ((select_site){s->token, d, false, false, false}));
+      hmputs(sites, ((select_site){s->token, d, .is_packed = s->node->kind == AST_SEL}));
     select_site *x = hmgetp(sites, s->token);
     x->varies |= d.left != x->range.left || d.right != x->range.right || d.bits != x->range.bits;
-    x->wanted |= needs_mark(r, a, d) || may_lie_below(r->text, s);
+    x->wanted |= needs_mark(r, s, d) || may_lie_below(r->text, s);
     x->may_fold |= s->in_call && ast_has(ast_root(a), FLAG_WRITTEN);
   }
   const bool *warned = select_find_warned(r);

@@ -11,6 +11,9 @@ endfunction
 /*verilator tracing_off*/
 longint __Vnot_constant;
 function automatic longint taro$written(real index, int left, int right, int count, int bits);
+  if (count == 1 && bits == 1 && left >= right && index > left &&
+      index - right < 1 << $clog2(left - right + 1))
+    return longint'(index);  // The cut leaves it outside.
   if (index + (count < 0 ? count + 1 : 0) < (left < right ? left : right) ||
       index + (count > 0 ? count - 1 : 0) > (left < right ? right : left))
     return __Vnot_constant;

@@ -8,12 +8,31 @@ static bool ends_operand(const listing *s, token_id t) {
          listing_is(s, t, ") ] }");
 }
 
-/* The first token of the operand that `t` is in. It starts after one of `operators`, between two
- * operands, or with the whole expression. */
-static token_id operand_start(const listing *s, token_id t, const char *operators) {
-  while (t > 1 && !listing_is(s, t - 1, "( [ { , ; = < > ? : && || return end") &&
-         !(listing_is(s, t - 1, operators) && ends_operand(s, t - 2)))
-    t = listing_is(s, t - 1, ") ] }") ? s->tokens[t - 1].partner : t - 1;
+static token_id step_back(const listing *s, token_id t) {
+  return listing_is(s, t - 1, ") ] }") ? s->tokens[t - 1].partner : t - 1;
+}
+
+/* Whether what ends before `t` is no part of the expression, as in `@(posedge clk) a`, `#1 -a` and
+ * `not (a)`. The expression's own names start at `lowest`. */
+static bool follows_prefix(const listing *s, token_id t, token_id lowest) {
+  if (!ends_operand(s, t - 1))
+    return false;
+  if (listing_is(s, step_back(s, t) - 1, "# @"))
+    return true;
+  if (listing_is(s, t, "("))
+    return t <= lowest && s->text[s->tokens[t - 1].start] != '$';
+  return s->tokens[t].kind != TOKEN_MARK;
+}
+
+/* The first token of the operand that ends before `t`. It starts after one of `operators`, between
+ * two operands, or with the whole expression. */
+static token_id operand_start(const listing *s, token_id t, token_id lowest,
+                              const char *operators) {
+  do
+    t = step_back(s, t);
+  while (t > 2 && !listing_is(s, t - 1, "( [ { , ; = < > ? : && || return") &&
+         !(listing_is(s, t - 1, operators) && ends_operand(s, t - 2)) &&
+         !follows_prefix(s, t, lowest));
   return t;
 }
 
@@ -37,13 +56,14 @@ static void cast_operand(rewriter *r, const site *x) {
   listing *s = r->text;
   token_id between = rewriter_token(r, x->parent), first, end;
   if (rewriter_is(x->parent, "ARG")) {
-    first = operand_start(s, x->token, "");
+    for (first = x->token; first > 1 && !listing_is(s, first - 1, "( ,");)
+      first = step_back(s, first);
     end = listing_seek(s, first, ", )");
+  } else if (!listing_is(s, between, "+ - * / **")) {
+    return;
   } else if (listing_is(s, between + 1, "=")) {
     first = between + 2;
     end = listing_seek(s, first, "; , )");
-  } else if (!listing_is(s, between, "+ - * / **")) {
-    return;
   } else if (x->token > between) {
     first = between + 1;
     end = operand_end(s, first,
@@ -55,7 +75,8 @@ static void cast_operand(rewriter *r, const site *x) {
     if (!listing_is(s, between, "+ -"))
       weaker =
           arena_printf(r->arena, "%s + - %s", weaker, listing_is(s, between, "**") ? "* / %" : "");
-    first = operand_start(s, between, weaker);
+    rewriter_span(r, x->node, &first, &end);
+    first = operand_start(s, between, first, weaker);
     end = between;
   }
   listing_insert_before(s, first, "real'(");

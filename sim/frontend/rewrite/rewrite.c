@@ -28,6 +28,12 @@ static bool names_file(const char *word, const char *path) {
          (extra <= strlen(path) && !strcmp(path + extra, word));
 }
 
+bool rewrite_is_lint_word(const char *word) {
+  word += word[0] == '-' && word[1] == '-';
+  return !strncmp(word, "-W", 2) && strncmp(word, "-Wno-", 5) != 0 &&
+         strncmp(word, "-Wfuture-", 9) != 0;
+}
+
 /* Verilator reads the files that it is given before any library. */
 static void part_words(workspace *w) {
   const char **words = w->request->words;
@@ -41,9 +47,9 @@ static void part_words(workspace *w) {
         given = is_file || k < given ? given : k;
         is_file = true;
       }
-    is_file |= !strcmp(words[i], "-v");
+    bool is_dropped = is_file || !strcmp(words[i], "-v") || rewrite_is_lint_word(words[i]);
     for (uint32_t end = i + (size ? size : 1); i < end && i < count; i++)
-      if (!is_file)
+      if (!is_dropped)
         arrput(w->options, words[i]);
   }
   w->first_library = given + 1;
@@ -176,6 +182,7 @@ static bool apply_rules(workspace *w, const tree *t, const char *warnings,
   rewrite_case_signs(&r);
   rewrite_expressions(&r);
   rewrite_real_operands(&r);
+  rewrite_assertion_stops(&r);
   rewrite_named_forks(&r);
   rewrite_implicit_events(&r);
   rewrite_delays(&r);
@@ -183,7 +190,7 @@ static bool apply_rules(workspace *w, const tree *t, const char *warnings,
   if (w->request->marks) {
     mark_indices(&r);
     mark_monitors(&r);
-    mark_padded_constants(&r);
+    mark_format_arguments(&r);
     mark_assertions(&r);
     mark_floating_variables(&r);
     refuse_lost_meanings(&r);
@@ -193,6 +200,7 @@ static bool apply_rules(workspace *w, const tree *t, const char *warnings,
   result->top = ast_child(t->root, SLOT_modulesp)
                     ? arena_strdup(w->arena, ast_child(t->root, SLOT_modulesp)->name)
                     : "top";
+  result->endings = find_endings(&r);
   result->specify_delay = find_specify_delay(&r);
   bool ok = !r.refusals || error_set(w->error, TARO_BAD_INPUT, "not supported:%.*s",
                                      (int)arrlen(r.refusals), r.refusals);

@@ -6,7 +6,7 @@
 #define TARO_FRONTEND_REWRITE_REWRITE_H
 
 #include "sim/base/error.h"
-#include "sim/netlist/netlist.h"
+#include "sim/frontend/tree.h"
 
 struct rewriter;
 
@@ -28,7 +28,11 @@ typedef struct {
   const char *top;        /* the top module's name */
   const char *warnings;   /* of the preprocessor and the parser */
   location specify_delay; /* the first in a module of the design; its file is NULL if none */
+  design_endings endings;
 } rewritten_sources;
+
+/* Whether the word turns warnings on, or makes them errors. The copy is not given such words. */
+bool rewrite_is_lint_word(const char *word);
 
 bool rewrite_sources(arena *a, const rewrite_request *request, rewritten_sources *result,
                      taro_error *error);

@@ -55,6 +55,7 @@ static inline const type *rewriter_type(rewriter *r, const ast *a) {
 void rewrite_case_signs(rewriter *r);
 void rewrite_expressions(rewriter *r);
 void rewrite_real_operands(rewriter *r);
+void rewrite_assertion_stops(rewriter *r);
 void rewrite_named_forks(rewriter *r);
 void rewrite_implicit_events(rewriter *r);
 void rewrite_delays(rewriter *r);
@@ -63,7 +64,7 @@ void rewrite_shared_nets(rewriter *r);
 /* The rules that make marks. */
 void mark_indices(rewriter *r);
 void mark_monitors(rewriter *r);
-void mark_padded_constants(rewriter *r);
+void mark_format_arguments(rewriter *r);
 void mark_assertions(rewriter *r);
 void mark_floating_variables(rewriter *r);
 
@@ -71,5 +72,6 @@ void mark_floating_variables(rewriter *r);
 void refuse_lost_meanings(rewriter *r);
 
 location find_specify_delay(const rewriter *r);
+design_endings find_endings(rewriter *r);
 
 #endif

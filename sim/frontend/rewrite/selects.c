@@ -19,10 +19,13 @@ bool select_dimension(const rewriter *r, const site *x, dimension *d) {
   return *end == ':' && d->bits > 0;
 }
 
-static bool is_cut(const ast *offset) {
-  const ast *whole = ast_child(offset, SLOT_fromp);
-  return offset->kind == AST_SEL && !*ast_text(offset, FIELD_declRange) && whole &&
-         whole->line == offset->line && whole->column == offset->column;
+/* The only other select without a range is a struct's member. */
+static bool is_cut(const rewriter *r, const ast *offset) {
+  if (offset->kind != AST_SEL || *ast_text(offset, FIELD_declRange))
+    return false;
+  token_id t = rewriter_token(r, offset);
+  return t == rewriter_token(r, ast_child(offset, SLOT_fromp)) ||
+         !(listing_is(r->text, t, ".") || (t && listing_is(r->text, t - 1, ".")));
 }
 
 select_offset select_offset_of(rewriter *r, const ast *a, dimension d) {
@@ -30,7 +33,7 @@ select_offset select_offset_of(rewriter *r, const ast *a, dimension d) {
   __int128 size = (llabs((long long)d.left - d.right) + 1) * d.bits;
   __int128 width = a->kind == AST_SEL ? strtoll(ast_text(a, FIELD_widthConst), NULL, 10) : 1;
   select_offset o = {
-      .most = size - width, .is_cut = is_cut(offset), .is_literal = offset->kind == AST_CONST};
+      .most = size - width, .is_cut = is_cut(r, offset), .is_literal = offset->kind == AST_CONST};
   o.values = interval_of(r, o.is_cut ? ast_child(offset, SLOT_fromp) : offset);
   const char *digits = o.is_literal ? strchr(offset->name, 'h') : NULL;
   if (o.is_literal) /* its top bit is no sign */

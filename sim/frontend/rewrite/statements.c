@@ -8,7 +8,7 @@
 /* If one item of a case is unsigned, all are extended with zeros, but Verilator extends each by its
  * own sign. `item | 1'b0` is unsigned itself. That would spoil wildcards, so a literal loses its
  * `s` instead. */
-static void unsign(rewriter *r, const ast *a) {
+static void unsign(rewriter *r, const ast *a, const bool *stays_signed) {
   listing *s = r->text;
   token_id first, last;
   if (!a || a->kind != AST_EXTENDS || rewriter_type(r, a)->is_signed)
@@ -16,6 +16,9 @@ static void unsign(rewriter *r, const ast *a) {
   rewriter_span(r, a, &first, &last);
   if (!rewriter_claim(r, last))
     return;
+  if (stays_signed[last])
+    rewriter_refuse(r, last,
+                    "a case that is signed in one instance, and has mixed signs in another");
   char *literal = arena_strdup(r->arena, listing_copy(s, last, last));
   char *sign =
       first == last && s->tokens[last].kind == TOKEN_NUMBER ? strpbrk(literal, "sS") : NULL;
@@ -33,11 +36,23 @@ static void unsign(rewriter *r, const ast *a) {
   listing_insert_after(s, last, "| 1'b0");
 }
 
+static bool is_compared_in_case(const site *x) {
+  return (x->node->slot == SLOT_condsp && x->parent->kind == AST_CASEITEM) ||
+         (x->node->slot == SLOT_exprp && x->parent->kind == AST_CASE);
+}
+
 void rewrite_case_signs(rewriter *r) {
-  array_each (s, r->sites)
-    if ((s->node->slot == SLOT_condsp && s->parent->kind == AST_CASEITEM) ||
-        (s->node->slot == SLOT_exprp && s->parent->kind == AST_CASE))
-      unsign(r, s->node);
+  bool *stays_signed = arena_new(r->arena, bool, array_count(r->text->tokens));
+  array_each (x, r->sites)
+    if (is_compared_in_case(x) && x->node->kind == AST_EXTENDS &&
+        rewriter_type(r, x->node)->is_signed) {
+      token_id first, last;
+      rewriter_span(r, x->node, &first, &last);
+      stays_signed[last] = true;
+    }
+  array_each (x, r->sites)
+    if (is_compared_in_case(x))
+      unsign(r, x->node, stays_signed);
 }
 
 static token_id find_join(const listing *s, token_id fork) {
@@ -102,18 +117,37 @@ void rewrite_implicit_events(rewriter *r) {
 }
 
 /* Verilator prints a constant into the format itself, and makes `000-4` of -4 under %05d. */
-void mark_padded_constants(rewriter *r) {
+static bool is_padded_negative(rewriter *r, const site *x) {
+  const char *padded = strstr(x->parent->name, "%0");
+  while (padded && !isdigit((unsigned char)padded[2]))
+    padded = strstr(padded + 1, "%0");
+  if (!padded || !ast_text_is(x->node, FIELD_formatAttr, "~"))
+    return false;
+  interval values = interval_of(r, x->node->child);
+  return values.is_constant && values.least < 0;
+}
+
+/* A zero byte that Verilator folds into the format would end it. */
+static bool is_inner_character(rewriter *r, const site *x) {
+  const ast *argument = ast_child(x->parent, x->node->slot);
+  for (const char *at = x->parent->name; argument && (at = strchr(at, '%')); at += !!*at) {
+    at += 1 + strspn(at + 1, "-.0123456789");
+    if (strchr("%mMlL", *at))
+      continue;
+    if (argument == x->node)
+      return tolower(*at) == 'c' && at[1] && rewriter_type(r, argument)->kind == TYPE_BITS;
+    argument = ast_next(argument);
+  }
+  return false;
+}
+
+void mark_format_arguments(rewriter *r) {
   listing *s = r->text;
   array_each (x, r->sites) {
-    const char *padded =
-        x->parent && x->parent->kind == AST_SFORMATF ? strstr(x->parent->name, "%0") : NULL;
-    while (padded && !isdigit((unsigned char)padded[2]))
-      padded = strstr(padded + 1, "%0");
-    const ast *value =
-        padded && ast_text_is(x->node, FIELD_formatAttr, "~") ? x->node->child : NULL;
-    token_id call = value ? rewriter_token(r, x->parent) : NO_TOKEN;
-    if (!call || !listing_is(s, call + 1, "(") || !interval_of(r, value).is_constant ||
-        interval_of(r, value).least >= 0)
+    token_id call =
+        x->parent && x->parent->kind == AST_SFORMATF ? rewriter_token(r, x->parent) : NO_TOKEN;
+    if (!call || !listing_is(s, call + 1, "(") ||
+        !(is_padded_negative(r, x) || is_inner_character(r, x)))
       continue;
     token_id before = call + 1, after = listing_seek(s, before + 1, ", )");
     for (; after < x->token && listing_is(s, after, ","); after = listing_seek(s, after + 1, ", )"))

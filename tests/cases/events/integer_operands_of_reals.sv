@@ -40,6 +40,15 @@ module tb;
     $display("%0.2f %0.2f", x / y * one, one + x % 4 * m[w][2:0] + m[1]);
     $display("%0.2f %0.2f", $itor(a * a + w), one + 4'(x));
     $display("%0.2f %0d", c ? 2.0 - x / y * one : 0, 100 < a * a * w + one);
+    $display("%0d %0d", one >= a * w && !c, one != a + w ? 10 : 20);
+    show(x > y ? x : y);
+    show(a << 1 | 1);
+    case (1)
+      a * a * w * 0.5 > 80: $display("more");
+      default: $display("less");
+    endcase
+    r <= #1 a + w;
+    #2 show(r);
     r = 0;
     r += a * a + w;
     show(r);
