@@ -186,8 +186,8 @@ void execute_system_task(lowering *l, ast *s);
 node_id evaluate_system_function(lowering *l, ast *a);
 
 /* A run asks whether the design can finish, and a $finish that nothing reaches, as in a testbench
- * that always hangs, must count. So one that is never enabled stands for those of this process. */
-void effect_keep_endings(lowering *l, const ast *process);
+ * that always hangs, must count. So one that is never enabled stands for those in `a`. */
+void effect_keep_endings(lowering *l, const ast *a);
 void effect_keep_folded_endings(lowering *l); /* those of tree.endings */
 
 /* Returns the descriptor. `mode` is 'w' or 'a'. */

@@ -31,7 +31,7 @@ static bool needs_mark(rewriter *r, const site *x, dimension d) {
   if (values.is_constant && values.least != values.most &&
       !(x->procedural && ast_has(ast_root(a), FLAG_WRITTEN)))
     return false;
-  if (offset.is_literal && x->procedural && (d.left < d.right ? d.left : d.right) &&
+  if (values.is_constant && x->procedural && (d.left < d.right ? d.left : d.right) &&
       may_be_narrow(r->text, x->token))
     return true;
   bool nested = a->kind == AST_SEL && ast_child(a, SLOT_fromp)->kind == AST_SEL;
