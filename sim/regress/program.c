@@ -170,13 +170,23 @@ static bool is_elf(const program *p) {
   return p->size >= SELFMAG && memcmp(p->bytes, ELFMAG, SELFMAG) == 0;
 }
 
+static bool ends_in(const char *path, const char *suffix) {
+  return strcasecmp(strrchr(path, '.') ?: "", suffix) == 0;
+}
+
+static bool has_hex_suffix(const char *path) {
+  return ends_in(path, ".hex") || ends_in(path, ".mem") || ends_in(path, ".vmem");
+}
+
+bool program_has_suffix(const char *path) {
+  return has_hex_suffix(path) || ends_in(path, ".elf") || ends_in(path, ".bin");
+}
+
 bool program_is_hex(const program *p) {
-  if (is_elf(p))
+  if (is_elf(p) || ends_in(p->path, ".bin"))
     return false;
-  const char *dot = strrchr(p->path, '.');
-  if (dot && (!strcmp(dot, ".hex") || !strcmp(dot, ".mem") || !strcmp(dot, ".vmem") ||
-              !strcmp(dot, ".bin")))
-    return dot[1] != 'b';
+  if (has_hex_suffix(p->path))
+    return true;
   for (size_t i = 0; i < p->size; i++)
     if (iscntrl((unsigned char)p->bytes[i]) && !isspace((unsigned char)p->bytes[i]))
       return false;
@@ -185,10 +195,9 @@ bool program_is_hex(const program *p) {
 
 static bool load(const loader *l) {
   const program *p = l->program;
-  const char *dot = strrchr(p->path, '.');
   if (p->size == 0)
     return reject(l, "the file is empty");
-  if (!is_elf(p) && dot && strcmp(dot, ".elf") == 0)
+  if (!is_elf(p) && ends_in(p->path, ".elf"))
     return reject(l, "this is not an ELF file");
   if (program_is_hex(p))
     return load_hex(l);

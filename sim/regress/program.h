@@ -12,6 +12,9 @@ typedef struct {
   size_t size;
 } program;
 
+/* Whether the name ends in .hex, .mem, .vmem, .elf or .bin, in either case. */
+bool program_has_suffix(const char *path);
+
 /* Whether it is text for $readmemh, and neither ELF nor binary. */
 bool program_is_hex(const program *p);
 

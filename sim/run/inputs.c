@@ -1,6 +1,7 @@
 #include "sim/run/inputs.h"
 
 #include <ctype.h>
+#include <dirent.h>
 #include <string.h>
 #include <zlib.h>
 
@@ -59,20 +60,45 @@ static void declare_plusargs(taro_sim *sim, const test *t, uint64_t seed) {
   arena_free(&scratch);
 }
 
-static void declare_constant_names(taro_sim *sim, const statement *statements) {
+static void declare_constant_names(taro_sim *sim, const test *tests, const statement *statements) {
   arena scratch = {0};
   const char **names = data_files_named(&scratch, sim->netlist, statements, &(bool){false});
   array_each (name, names)
-    array_each (t, sim->tests)
+    array_each (t, tests)
       guard_declare(&sim->guard, GUARD_DATA, DATA_FILE_ROLE, data_files_locate(&scratch, t, *name));
   arrfree(names);
   arena_free(&scratch);
 }
 
-static void declare_tests(taro_sim *sim) {
+static void declare_folder(taro_sim *sim, const char *path) {
+  arena scratch = {0};
+  DIR *folder = opendir(path);
+  for (const struct dirent *entry; folder && (entry = readdir(folder));)
+    if (program_has_suffix(entry->d_name))
+      guard_declare(&sim->guard, GUARD_DATA, DATA_FILE_ROLE,
+                    arena_printf(&scratch, "%s/%s", path, entry->d_name));
+  if (folder)
+    closedir(folder);
+  arena_free(&scratch);
+}
+
+/* A test's --load takes the place of the command line's, whose file is still the user's. */
+static void declare_loads(taro_sim *sim) {
+  arena scratch = {0};
+  array_each (s, sim->options->settings) {
+    if (s->id != OPTION_LOAD)
+      continue;
+    char *path = arena_strdup(&scratch, strchr(s->value, '=') + 1);
+    test_list_take_base(path);
+    guard_declare(&sim->guard, GUARD_INPUT, "the program", path);
+  }
+  arena_free(&scratch);
+}
+
+static void declare_tests(taro_sim *sim, const test *tests) {
   const netlist *n = sim->netlist;
   bool takes_names = builds_names(n, n->setup) || builds_names(n, n->final);
-  array_each (t, sim->tests) {
+  array_each (t, tests) {
     guard_declare(&sim->guard, GUARD_INPUT, "the recording", t->recording);
     array_each (load, t->loads)
       guard_declare(&sim->guard, GUARD_INPUT, "the program", load->path);
@@ -80,9 +106,11 @@ static void declare_tests(taro_sim *sim) {
       guard_declare(&sim->guard, GUARD_DATA, DATA_FILE_ROLE, file->path);
     if (takes_names || t->has_program_plusarg)
       declare_plusargs(sim, t, t->seeds ? t->seeds[0] : t->first_seed);
+    if (takes_names && t->folder)
+      declare_folder(sim, t->folder);
   }
-  declare_constant_names(sim, n->setup);
-  declare_constant_names(sim, n->final);
+  declare_constant_names(sim, tests, n->setup);
+  declare_constant_names(sim, tests, n->final);
 }
 
 void inputs_declare(taro_sim *sim) {
@@ -100,7 +128,9 @@ void inputs_declare(taro_sim *sim) {
     guard_declare(g, GUARD_INPUT, named[i].role, options_text(sim->options, named[i].id));
   array_each (path, sim->testbench.files)
     guard_declare(g, GUARD_INPUT, "the testbench's file", *path);
-  declare_tests(sim);
+  declare_tests(sim, sim->tests);
+  declare_tests(sim, sim->left_out);
+  declare_loads(sim);
 }
 
 /* If set-up fails for another reason than a clash, the run itself says so. */

@@ -21,14 +21,6 @@ typedef struct missing_file {
   uint64_t lowest, highest; /* of the addresses that it was for */
 } missing_file;
 
-static bool has_program_suffix(const char *path) {
-  static const char *const suffixes[] = {".hex", ".mem", ".vmem", ".elf", ".bin"};
-  for (size_t i = 0; i < sizeof suffixes / sizeof *suffixes; i++)
-    if (strcmp(strrchr(path, '.') ?: "", suffixes[i]) == 0)
-      return true;
-  return false;
-}
-
 static const char *value_of(const char *plusarg) {
   const char *equals = strchr(plusarg, '=');
   return equals ? equals + 1 : "";
@@ -40,7 +32,7 @@ static bool is_from_programs(const loading *l, uint32_t index) {
 
 static bool names_program(const loading *l, uint32_t index) {
   return is_from_programs(l, index) ||
-         (index < l->test->own_plusargs && has_program_suffix(value_of(l->plusargs[index])));
+         (index < l->test->own_plusargs && program_has_suffix(value_of(l->plusargs[index])));
 }
 
 bool loading_has_programs(const loading *l) {
@@ -229,7 +221,7 @@ static bool is_folder_unread(const loading *l) {
   DIR *folder = opendir(t->folder);
   bool has_program = false;
   for (const struct dirent *entry; folder && !has_program && (entry = readdir(folder));)
-    has_program = has_program_suffix(entry->d_name);
+    has_program = program_has_suffix(entry->d_name);
   if (folder)
     closedir(folder);
   return has_program;

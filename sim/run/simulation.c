@@ -123,7 +123,7 @@ taro_sim *taro_sim_create(const taro_design *from, const taro_options *options, 
   adapt_begin(&sim->adapted, from->design->netlist);
   sim->netlist = &sim->adapted.netlist;
   if (!process_check_locale(error) || !check_needs(options, error) ||
-      !test_list_create(&sim->tests, &sim->arena, sim->netlist, options, error) ||
+      !test_list_create(&sim->tests, &sim->left_out, &sim->arena, sim->netlist, options, error) ||
       !open_testbench(sim, error) || !drives_bind(sim, error) || !presets_bind_files(sim, error) ||
       !conditions_bind(sim, error) || !bind_coverage(sim, error) || !declare_files(sim, error)) {
     taro_sim_destroy(sim);
@@ -145,6 +145,7 @@ void taro_sim_destroy(taro_sim *sim) {
   backends_close(sim);
   taro_scheduler_destroy(sim->scheduler);
   test_list_destroy(sim->tests);
+  test_list_destroy(sim->left_out);
   conditions_end(sim);
   hangs_end(sim);
   cover_plan_free(&sim->cover);

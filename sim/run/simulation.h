@@ -63,6 +63,7 @@ struct taro_sim {
   void (*observe)(const taro_window *window);
   void *observer;
   test *tests;              /* at least one */
+  test *left_out;           /* by --test */
   struct pattern *patterns; /* of their conditions: an stb_ds string map */
   init_kind init;
   update *trackers; /* see power_up.c */

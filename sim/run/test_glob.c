@@ -81,8 +81,6 @@ static bool add_tests(const list_maker *m, const program_target *to, char **path
   for (; *paths; paths++) {
     const char *path = arena_strdup(m->arena, *paths);
     test *t = test_list_add(m, name_of(m->arena, path, shared, keeps_extension));
-    if (!t)
-      continue;
     if (to->kind == TO_MEMORY)
       arrput(t->loads, ((load_order){to->name, path, to->base}));
     else if (to->kind == TO_FILE)
@@ -91,7 +89,7 @@ static bool add_tests(const list_maker *m, const program_target *to, char **path
       arrput(t->plusargs,
              arena_printf(m->arena, "%s=%s", to->name, template_quote(m->arena, path)));
     t->has_program_plusarg = to->kind == TO_PLUSARG;
-    if (!test_list_finish(m, t))
+    if (test_list_chooses(m, t->name) && !test_list_finish(m, t))
       return false;
   }
   return true;

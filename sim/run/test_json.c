@@ -13,6 +13,7 @@ typedef struct {
   arena *arena;
   const char *folder; /* of the list, with its last slash */
   taro_error *error;
+  bool is_left_out; /* the test at hand does not run, so its files may be missing */
 } reader;
 
 static bool expected(const reader *r, const char *what) {
@@ -44,7 +45,7 @@ static bool read_path(const reader *r, const cJSON *item, const char **path) {
     return expected(r, "a path");
   const char *text = item->valuestring;
   *path = arena_printf(r->arena, "%s%s", text[0] == '/' ? "" : r->folder, text);
-  return access(*path, R_OK) == 0 || error_from_errno(r->error, errno, "read", *path);
+  return r->is_left_out || access(*path, R_OK) == 0 || error_from_errno(r->error, errno, "read", *path);
 }
 
 static bool has_repeated_seed(const test *t, uint64_t *seed) {
@@ -105,8 +106,12 @@ static bool read_plusargs(const reader *r, const cJSON *item, test *t) {
   if (!cJSON_IsArray(item))
     return expected(r, "a list of strings");
   for (const cJSON *word = item->child; word; word = word->next)
-    if (!read_text(r, word, "a list of strings", arraddnptr(t->plusargs, 1)))
+{
+    const char *text = NULL;
+    if (!read_text(r, word, "a list of strings", &text))
       return false;
+    arrput(t->plusargs, text);
+  }
   return true;
 }
 
@@ -230,10 +235,13 @@ static bool read_key(const reader *r, const cJSON *object, const cJSON *item, te
 
 static bool read_test(const reader *r, const cJSON *object, const char *name) {
   test *t = test_list_add(r->maker, name);
-  for (const cJSON *item = t ? object->child : NULL; item; item = item->next)
-    if (!read_key(r, object, item, t))
+  reader own = *r;
+  own.is_left_out = !test_list_chooses(r->maker, name);
+  own.error = own.is_left_out ? &(taro_error){0} : r->error;
+  for (const cJSON *item = object->child; item; item = item->next)
+    if (!read_key(&own, object, item, t) && !own.is_left_out)
       return error_prefix(r->error, "\"%s\": ", item->string);
-  return !t || test_list_finish(r->maker, t);
+  return own.is_left_out || test_list_finish(r->maker, t);
 }
 
 static bool read_tests(const reader *r, const cJSON *list) {
@@ -273,7 +281,7 @@ bool test_json_read(const list_maker *m, const char *path) {
     return false;
   const char *slash = strrchr(path, '/');
   reader r = {m, m->arena, arena_copy(m->arena, path, slash ? (size_t)(slash + 1 - path) : 0),
-              m->error};
+              .error = m->error};
   bool ok = read_document(&r, root) || error_prefix(m->error, "%s: ", path);
   cJSON_Delete(root);
   return ok;

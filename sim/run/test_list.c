@@ -6,7 +6,8 @@
 
 #include "sim/run/verilator_plusarg.h"
 
-static bool is_chosen(const taro_options *options, const char *name) {
+bool test_list_chooses(const list_maker *m, const char *name) {
+  const taro_options *options = m->options;
   array_each (s, options->settings) {
     if (s->id == OPTION_TEST && fnmatch(s->value, name, 0) == 0)
       return true;
@@ -16,8 +17,7 @@ static bool is_chosen(const taro_options *options, const char *name) {
 
 test *test_list_add(const list_maker *m, const char *name) {
   const taro_options *options = m->options;
-  if (!is_chosen(options, name))
-    return NULL;
+  test **list = test_list_chooses(m, name) ? m->tests : m->left_out;
   bool is_judged = options_list_tests(options) || options_find(options, OPTION_PASS) ||
                    options_find(options, OPTION_PASS_TEXT);
   test t = {.name = arena_strdup(m->arena, name),
@@ -27,8 +27,8 @@ test *test_list_add(const list_maker *m, const char *name) {
             .recording = options_text(options, OPTION_STIMULUS),
             .recording_scope = options_text(options, OPTION_STIMULUS_SCOPE),
             .allow_limit = options_find(options, OPTION_ALLOW_LIMIT) || !is_judged};
-  arrput(*m->tests, t);
-  return &arrlast(*m->tests);
+  arrput(*list, t);
+  return &arrlast(*list);
 }
 
 uint64_t test_list_take_base(char *path) {
@@ -120,9 +120,9 @@ bool test_list_finish(const list_maker *m, test *t) {
                    t->first_seed + t->lanes - 1);
 }
 
-bool test_list_create(test **tests, arena *a, const netlist *n, const taro_options *options,
+bool test_list_create(test **tests, test **left_out, arena *a, const netlist *n, const taro_options *options,
                       taro_error *error) {
-  list_maker m = {tests, a, n, options, error};
+  list_maker m = {tests, left_out, a, n, options, error};
   const char *path = options_text(options, OPTION_TESTS);
   const setting *glob = options_find(options, OPTION_PROGRAMS);
   if (path && glob)

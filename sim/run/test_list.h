@@ -70,9 +70,10 @@ typedef struct {
   digest files_read; /* its programs, and the files that the set-up of its first seed read */
 } test;
 
-/* Gives an stb_ds array of at least one test. Strings lie in the arena. */
-bool test_list_create(test **tests, arena *a, const netlist *n, const taro_options *options,
-                      taro_error *error);
+/* Gives an stb_ds array of at least one test, and one of those that --test leaves out, which are
+ * unchecked and only say what files they name. Strings lie in the arena. */
+bool test_list_create(test **tests, test **left_out, arena *a, const netlist *n,
+                      const taro_options *options, taro_error *error);
 void test_list_destroy(test *tests);
 
 /* Whether it has a pass condition. */
@@ -88,14 +89,17 @@ bool test_blame(const test *t, const taro_options *options, taro_error *error);
 /* ---- For the makers of lists ---- */
 
 typedef struct {
-  test **tests;
+  test **tests, **left_out;
   arena *arena;
   const netlist *netlist;
   const taro_options *options;
   taro_error *error;
 } list_maker;
 
-/* Adds a test, and returns it, unless --test leaves it out. */
+/* Whether --test keeps it. */
+bool test_list_chooses(const list_maker *m, const char *name);
+
+/* Adds a test to the one list or the other, and returns it. */
 test *test_list_add(const list_maker *m, const char *name);
 
 /* Gives it whatever it lacks and the command line has. */

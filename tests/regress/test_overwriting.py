@@ -101,6 +101,26 @@ class Overwriting(SourceCase):
         os.rename(self.folder / "tests.json", self.folder / "r.journal")
         self.spared([*self.words, "--tests=r.journal", "--results=r"], "the journal r.journal")
 
+    def test_the_files_of_tests_that_are_left_out(self):
+        for name in "a.hex", "b.hex", "own/p.hex":
+            self.write(name, "1\n")
+        self.write("r.vcd", RECORDING)
+        loads = [{"memory": "m", "file": name} for name in ("missing.hex", "a.hex")]
+        for test, name in [
+            ({"files": {"p.hex": "a.hex"}}, "a.hex"),
+            ({"dir": "own"}, "own/p.hex"),
+            ({"cycles": "many", "load": loads}, "a.hex"),
+            ({"stimulus": "r.vcd"}, "r.vcd"),
+        ]:
+            words = [*self.words, self.with_tests({"name": "x"}, {"name": "y", **test}), "--test=x"]
+            self.spared([*words, "--results", name], f"--results {name} would write over")
+            self.taro(*words, "--backend=interp")
+        for target in "", "m=", "p.hex=", "+f=":
+            words = [*self.words, f"--programs={target}[ab].hex", "--test=a", "--results=b.hex"]
+            self.spared(words, "--results b.hex would write over")
+        words = [*self.words, "--programs=m=a.hex", "--load=m=b.hex", "--results=b.hex"]
+        self.spared(words, "the program b.hex")
+
     def test_a_testbench_and_a_model(self):
         shutil.copy(bench("summer"), self.folder / "b.so")
         words = [design("adder"), "--cycles=1"]
