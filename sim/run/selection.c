@@ -42,6 +42,7 @@ typedef struct {
   /* Some lane passed or hung. The lanes that hung will do so again, but with none beside them that
    * finishes, and must still fail. */
   bool limit_fails;
+  bool any_unfinished;
   const char *gaps;
 } listing;
 
@@ -50,6 +51,7 @@ static void take_listed(void *context, const report_lane *listed, uint32_t outpu
   listing *list = context;
   const taro_lane *lane = &listed->lane;
   list->limit_fails |= lane->verdict == TARO_PASS || (lane->verdict == TARO_LIMIT && lane->message);
+  list->any_unfinished |= listed->unfinished != NULL;
   if (list->failed_only && !lane->message)
     return;
   lane_span *span = shget(list->by_name, lane->test);
@@ -66,6 +68,15 @@ static bool read_listing(taro_sim *sim, const setting *s, listing *list, taro_er
   report r;
   if (!report_read(&list->arena, s->value, &taker, &r, error))
     return false;
+  if (list->failed_only && list->any_unfinished && r.shards > 1 && r.limit_rule != LIMIT_SETTLED &&
+      !options_find(sim->options, OPTION_ALLOW_LIMIT)) {
+    error_set(error, TARO_BAD_INPUT,
+              "this is one shard of %" PRIu64 ", and only their merge tells whether its lanes that "
+              "reached --cycles failed: give the merged results, or --allow-limit", r.shards);
+    return setting_blame(s, error);
+  }
+  /* A failure that has turned into a hang is not mended. */
+  list->limit_fails |= list->failed_only && sim->hangs.can_finish;
   if (r.cut)
     list->gaps = arena_printf(&sim->arena, "%s is incomplete (%s)", s->value, r.cut);
   if (!list->stranger || options_find(sim->options, OPTION_TEST))

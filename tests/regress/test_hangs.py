@@ -132,6 +132,26 @@ class Limit(Hangs):
             (self.folder / "results.json").replace(self.folder / "last.json")
             self.assertEqual(self.failures(*self.words, f"{option}=last.json"), AT_LIMIT)
 
+    def test_a_failure_that_becomes_a_hang_is_not_cleared(self):
+        words = self.source(
+            'initial begin #1 if ($test$plusargs("bad")) $fatal;'
+            ' if ($test$plusargs("good")) $finish; end' + CLOCK
+        )
+        self.taro(*words, "--cycles=9", "+bad", "--results=first.json", status=1)
+        again = [*words, "--cycles=9", "--rerun-failed=first.json"]
+        self.assertIn(LIMIT, self.messages(*again)[0])
+        self.taro(*again, "+good")
+        self.taro(*again, "--allow-limit")
+        self.source('initial #1 if ($test$plusargs("bad")) $fatal;' + CLOCK)
+        self.taro(*again)  # a design that cannot finish ends well at its limit
+
+    def test_running_again_from_one_shard(self):
+        self.shards()
+        again = [*self.words, "--lanes=8", "--rerun-failed=4.json"]
+        self.refused(again, "4.json", "one shard of 8", "merged results")
+        self.taro(*again, "--allow-limit")
+        self.taro(*self.words, "--lanes=8", "--rerun-failed=0.json")
+
     def test_resuming(self):
         words = [*self.words, "--seed=5", "--lanes=40", "--batch=1", "--threads=1"]
         self.assertFalse(self.report(*words, "--max-failures=1", status=1)["complete"])
