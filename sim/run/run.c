@@ -75,8 +75,10 @@ static bool run_jobs(job *primary, taro_error *error) {
 static bool run_lanes(job *primary, taro_error *error) {
   taro_sim *sim = primary->sim;
   const taro_summary *summary = &primary->results->summary;
-  if (summary->resumed == summary->lanes || ledger_is_cut(primary->ledger))
+  if (!summary->lanes || ledger_is_cut(primary->ledger))
     return true;
+  if (summary->resumed == summary->lanes)
+    return waves_make_alone(primary->beside, error);
   sim->lanes_to_run = summary->lanes - summary->resumed;
   if (!waves_begin(primary->beside, error))
     return false;

@@ -311,6 +311,13 @@ bool waves_finish(wave_set *set, bool sound, taro_error *error) {
   return set->ok && (!whole || !set->ran_whole || verify(set, error));
 }
 
+bool waves_make_alone(wave_set *set, taro_error *error) {
+  if (!set->wanted)
+    return true;
+  set->released = true;
+  return waves_begin(set, error) && waves_finish(set, true, error);
+}
+
 double waves_finished(const wave_set *set) {
   return set ? set->finished : 0;
 }

@@ -159,6 +159,13 @@ class Limit(Hangs):
             self.assertEqual(self.failures(*words, "--resume"), AT_LIMIT)
             self.assertIn("resumed: ", self.last.stderr)
 
+    def test_resuming_a_complete_run_writes_its_waves(self):
+        self.taro(*self.words, "--vcd=first.vcd", "--results=r.json")
+        self.taro(*self.words, "--vcd=w.vcd", "--results=r.json", "--resume")
+        self.assertIn("resumed: 1 of 1", self.last.stderr)
+        changes = [self.text(name).split("$enddefinitions")[1] for name in ("first.vcd", "w.vcd")]
+        self.assertEqual(*changes)
+
     def test_resuming_a_look_under_junit(self):
         words = [*self.words, "--lanes=2", "--cycles=3", "--resume"]
         self.assertEqual(self.failures(*words, status=0), {})
