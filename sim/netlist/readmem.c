@@ -104,6 +104,8 @@ static bool read_word(reader *r, image *im, uint32_t memory_index) {
   for (const char *c = start; s->binary && c < r->at; c++)
     if (*c != '_' && digit_value(*c) > 1)
       return reject(r, "'%c' is not a binary digit, and $readmemb reads this file", *c);
+  for (const char *c = start; r->past && s->is_cut && c < r->at; c++)
+    *s->is_cut |= *c != '_' && digit_value(*c) != 0;
   if (r->past)
     return r->stops || reject(r, "more words than %s[%" PRId64 ":%" PRId64 "] holds",
                               r->memory->name, r->lowest, r->highest);

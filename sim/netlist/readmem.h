@@ -12,6 +12,7 @@ typedef struct {
   bool has_first, has_last; /* without them, the memory's lowest and highest index */
   int64_t first, last;      /* as the source counts; the load runs downwards if last < first */
   image_extent **placed;    /* gets the words that are written, unless it is NULL */
+  bool *is_cut; /* is set if the range leaves out a word that is not zero; may be NULL */
 } readmem_source;
 
 /* Words that the text does not name keep their values. The digits x and z are zero, and digits

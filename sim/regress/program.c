@@ -144,7 +144,7 @@ static bool load_segments(const loader *l, Elf *elf) {
       return reject(l, "this ELF file is damaged or cut short");
     if (segment.p_type == PT_LOAD && !load_segment(l, &segment, first))
       return false;
-    any |= segment.p_type == PT_LOAD;
+    any |= segment.p_type == PT_LOAD && segment.p_filesz > 0;
   }
   return any || reject(l, "it has no segment to load: link it first");
 }
@@ -163,7 +163,8 @@ static bool load_hex(const loader *l) {
   memory shifted = *l->memory;
   shifted.base = p->base ? (int64_t)(p->base / ((shifted.width + 7) / 8)) : shifted.base;
   readmem_source source = {.name = p->path, .text = p->bytes, .size = p->size, .placed = l->placed};
-  return readmem_fill(l->image, &shifted, p->memory, &source, l->error);
+  return readmem_fill(l->image, &shifted, p->memory, &source, l->error) &&
+         (*l->placed || reject(l, "the file holds no words"));
 }
 
 static bool is_elf(const program *p) {
@@ -207,10 +208,70 @@ static bool load(const loader *l) {
   return is_elf(p) ? load_elf(l) : load_binary(l);
 }
 
+/* Returns whether any of the words had no mark. */
+static bool mark(image *marks, const image_extent *extents) {
+  bool any = false;
+  array_each (e, extents)
+    for (uint64_t i = 0; i < e->words; i++) {
+      uint32_t *word = image_word(marks, e->memory, e->address + i);
+      any |= !*word;
+      *word = 1;
+    }
+  return any;
+}
+
+/* For each program, whether it has a word that no later one of its origin overwrites. */
+static bool *find_survivors(arena *a, const program *programs, const netlist *n,
+                            image_extent *const *extents) {
+  uint32_t count = array_count(programs);
+  bool *survives = arena_new(a, bool, count);
+  for (program_origin origin = PROGRAM_OF_TEST; origin <= PROGRAM_OF_IMPORT; origin++) {
+    image *marks = image_create(n);
+    for (uint32_t i = count; i-- > 0;)
+      if (programs[i].origin == origin)
+        survives[i] = mark(marks, extents[i]);
+    image_destroy(marks);
+  }
+  return survives;
+}
+
+static bool have_same_bytes(const program *a, const program *b) {
+  return a->size == b->size && memcmp(a->bytes, b->bytes, a->size) == 0;
+}
+
+static bool check_survivors(const program *programs, const netlist *n, image_extent *const *extents,
+                            taro_error *error) {
+  arena scratch = {0};
+  const bool *survives = find_survivors(&scratch, programs, n, extents);
+  bool ok = true;
+  array_each (p, programs) {
+    bool is_kept = !extents[p - programs];
+    array_each (part, programs)
+      is_kept |= survives[part - programs] && have_same_bytes(part, p);
+    ok = ok &&
+         (is_kept || error_set(error, TARO_BAD_INPUT,
+                               "%s would never be read: a later load into %s overwrites all of it",
+                               p->path, n->memories[p->memory].name));
+  }
+  arena_free(&scratch);
+  return ok;
+}
+
 bool programs_load(const program *programs, const netlist *n, image *im, image_extent **placed,
                    taro_error *error) {
-  array_each (p, programs)
-    if (!load(&(loader){programs, p, n, &n->memories[p->memory], im, placed, error}))
-      return false;
-  return true;
+  uint32_t count = array_count(programs);
+  image_extent *extents[count + 1];
+  memset((void *)extents, 0, sizeof extents);
+  bool ok = true;
+  for (uint32_t i = 0; ok && i < count; i++) {
+    const program *p = &programs[i];
+    ok = load(&(loader){programs, p, n, &n->memories[p->memory], im, &extents[i], error});
+  }
+  ok = ok && (count < 2 || check_survivors(programs, n, extents, error));
+  for (uint32_t i = 0; i < count; i++) {
+    array_each (e, placed ? extents[i] : NULL)
+      arrput(*placed, *e);
+    arrfree(extents[i]);
+  }
+  return ok;
 }

@@ -54,9 +54,11 @@ const char *data_files_locate(arena *a, const test *t, const char *name) {
   return path != name && access(path, F_OK) == 0 ? path : name;
 }
 
-static void note_origin(data_files *files, const char *name, const char *origin) {
+static void note_origin(data_files *files, const char *name, const char *origin, bool is_list) {
   if (arrlenu(files->notes) < NOTE_LIMIT)
-    arrput(files->notes, arena_printf(&files->arena, "%s: read from %s", name, origin));
+    arrput(files->notes,
+           arena_printf(&files->arena, "%s: %s from %s%s", name, is_list ? "to be read" : "read",
+                        origin, is_list ? ", if a lane reaches its $readmem" : ""));
   else if (arrlenu(files->notes) == NOTE_LIMIT)
     arrput(files->notes, "more data files were read");
 }
@@ -76,7 +78,8 @@ static const data_file *load(data_files *files, const char *path, const design_f
   return file;
 }
 
-static const data_file *load_named(taro_sim *sim, const char *name, const char *path) {
+static const data_file *load_named(taro_sim *sim, const char *name, const char *path,
+                                   bool is_list) {
   data_files *files = &sim->files;
   const design_file *copy = path == name ? find_copy(sim->design, name) : NULL;
   const data_file *file = load(files, path, copy);
@@ -85,30 +88,31 @@ static const data_file *load_named(taro_sim *sim, const char *name, const char *
     return file;
   arrput(files->used, ((design_file){arena_strdup(&files->arena, name), file->text}));
   if (copy && file->text == copy->text)
-    note_origin(files, name, "the copy in the design");
+    note_origin(files, name, "the copy in the design", is_list);
   else if (path == name)
-    note_origin(files, name, name[0] == '/' ? "that path" : "the working directory");
+    note_origin(files, name, name[0] == '/' ? "that path" : "the working directory", is_list);
   else if (array_count(sim->tests) <= NOTE_LIMIT)
-    note_origin(files, name, path);
+    note_origin(files, name, path, is_list);
   else if (files->noted_tests++ == 0)
-    note_origin(files, name, "each test's own files");
+    note_origin(files, name, "each test's own files", is_list);
   return file;
 }
 
-const data_file *data_files_read(taro_sim *sim, const test *t, const char *name) {
+const data_file *data_files_read(taro_sim *sim, const test *t, const char *name, bool is_list) {
   data_files *files = &sim->files;
   arena scratch = {0};
   const char *path = data_files_locate(&scratch, t, name);
   pthread_mutex_lock(&files->lock);
-  const data_file *file = shget(files->by_path, path) ?: load_named(sim, name, path);
+  const data_file *file = shget(files->by_path, path) ?: load_named(sim, name, path, is_list);
   pthread_mutex_unlock(&files->lock);
   arena_free(&scratch);
   return file;
 }
 
-const data_file *data_files_read_for_lane(taro_sim *sim, const test *t, const char *name) {
+const data_file *data_files_read_for_lane(taro_sim *sim, const test *t, const char *name,
+                                          bool is_list) {
   data_files *files = &sim->files;
-  const data_file *file = data_files_read(sim, t, name);
+  const data_file *file = data_files_read(sim, t, name, is_list);
   logged_read read = {{t, file, XXH3_64bits(name, strlen(name))}};
   pthread_mutex_lock(&files->lock);
   if (hmgeti(files->logged, read.key) < 0) {

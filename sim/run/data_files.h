@@ -23,11 +23,13 @@ typedef struct {
 const char *data_files_locate(arena *a, const test *t, const char *name);
 
 /* Looks in the test's files and folder, then the working folder, then takes the design's copy.
- * The file is declared to sim->guard. Any thread may call it. */
-const data_file *data_files_read(taro_sim *sim, const test *t, const char *name);
+ * The file is declared to sim->guard. `is_list` says that it is read ahead, for a $readmem that
+ * may never run. Any thread may call it. */
+const data_file *data_files_read(taro_sim *sim, const test *t, const char *name, bool is_list);
 
 /* The same, and adds it to sim->files.reads, since the hash of the run does not cover it. */
-const data_file *data_files_read_for_lane(taro_sim *sim, const test *t, const char *name);
+const data_file *data_files_read_for_lane(taro_sim *sim, const test *t, const char *name,
+                                          bool is_list);
 
 /* Empties sim->files.reads. Not during a run. */
 void data_files_forget_reads(data_files *files);

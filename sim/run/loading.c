@@ -21,6 +21,16 @@ typedef struct missing_file {
   uint64_t lowest, highest; /* of the addresses that it was for */
 } missing_file;
 
+/* A file that the test gave, over all of the $readmem calls that read it. */
+typedef struct given_file {
+  const data_file *file;
+  bool is_program; /* the test named this very file, and not only its folder or part of its name */
+  bool has_words;
+  bool is_used;  /* it fills a memory that the design reads */
+  bool is_whole; /* some call's range took all of it */
+  const statement *last;
+} given_file;
+
 static const char *value_of(const char *plusarg) {
   const char *equals = strchr(plusarg, '=');
   return equals ? equals + 1 : "";
@@ -67,15 +77,15 @@ static given_as find_kind(const loading *l, const read_plusarg *source, const ch
   return strcmp(file->path, name) != 0 ? GIVEN_IN_FOLDER : GIVEN_NOT;
 }
 
-static const data_file *open_file(loading *l, const char *name) {
-  bool is_new = true;
+static const data_file *open_file(loading *l, const char *name, bool is_list) {
+  bool is_new = *name;
   array_each (known, l->read_names)
     is_new &= strcmp(*known, name) != 0;
   if (is_new)
     arrput(l->read_names, arena_strdup(l->arena, name));
   if (!l->files_read)
-    return data_files_read_for_lane(l->sim, l->test, name);
-  const data_file *file = data_files_read(l->sim, l->test, name);
+    return data_files_read_for_lane(l->sim, l->test, name, is_list);
+  const data_file *file = data_files_read(l->sim, l->test, name, is_list);
   digest_add(l->files_read, file->hash);
   return file;
 }
@@ -88,6 +98,35 @@ static void note_missing(loading *l, const statement *s, const readmem_source *s
   missing_file missing = {s, file, arena_strdup(l->arena, source->name),
                           first < last ? first : last, first < last ? last : first};
   arrput(l->missing, missing);
+}
+
+static void note_given(loading *l, given_file read) {
+  array_each (known, l->given) {
+    if (known->file != read.file)
+      continue;
+    known->is_program |= read.is_program;
+    known->has_words |= read.has_words;
+    known->is_used |= read.is_used;
+    known->is_whole |= read.is_whole;
+    return;
+  }
+  arrput(l->given, read);
+}
+
+static const char *describe_cut(const loading *l, const statement *s, const data_file *file) {
+  return arena_printf(l->arena, "%s:%u: %s has more words than the range of this $readmem takes",
+                      s->at.file, s->at.line, file->path);
+}
+
+/* Whether that happens, and before the program has run, is known only as the lane runs. */
+static void warn_of_reload(const loading *l, const statement *s, const data_file *file) {
+  array_each (p, l->test->programs)
+    if (p->memory == l->sim->memory_uses[s->target].fills)
+      data_files_warn(l->sim, arena_printf(l->arena,
+                                           "warning: %s:%u: this $readmem may put %s over the "
+                                           "program that is loaded into %s",
+                                           s->at.file, s->at.line, file->path,
+                                           l->sim->netlist->memories[p->memory].name));
 }
 
 /* A file that a plusarg names is never a default that may be missing. */
@@ -103,7 +142,7 @@ bool loading_read_file(loading *l, const statement *s, readmem_source *source, i
                      plusarg->kept,
                      l->plusargs[plusarg->index] + (*l->plusargs[plusarg->index] == '+'),
                      strlen(plusarg->kept));
-  const data_file *file = open_file(l, source->name);
+  const data_file *file = open_file(l, source->name, is_list);
   if (!guard_check(&l->sim->guard, error))
     return false;
   if (!file->text && !is_list) {
@@ -117,8 +156,22 @@ bool loading_read_file(loading *l, const statement *s, readmem_source *source, i
   l->used_folder |= strcmp(file->path, source->name) != 0;
   source->text = file->text;
   source->size = file->size;
-  source->placed = is_list ? NULL : &placed;
+  source->placed = &placed;
+  bool is_cut = false;
+  source->is_cut = &is_cut;
   bool ok = readmem_load(im, n, s->target, source, error);
+  bool is_program =
+      kind == GIVEN_IN_FILES || (kind == GIVEN_IN_PLUSARG && names_program(l, plusarg->index) &&
+                                 strcmp(basename(source->name), basename(plusarg->value)) == 0);
+  if (file->text && kind != GIVEN_NOT)
+    note_given(l, (given_file){file, is_program, placed != NULL,
+                               l->sim->memory_uses[s->target].is_read, !is_cut, s});
+  if (is_cut && !is_program)
+    data_files_warn(l->sim, arena_printf(l->arena, "warning: %s", describe_cut(l, s, file)));
+  if (is_list && placed)
+    warn_of_reload(l, s, file);
+  if (is_list)
+    arrfree(placed);
   if (ok && placed && kind != GIVEN_NOT)
     program_words_add(&l->words, kind, placed, im);
   array_each (e, placed)
@@ -193,12 +246,23 @@ static bool was_taken(const loading *l, uint32_t index) {
   return false;
 }
 
+/* One of the import's that an earlier one of the same name has replaced. */
+static bool is_replaced(const loading *l, uint32_t index) {
+  if (index < l->test->own_plusargs - l->test->stored_plusargs)
+    return false;
+  const char *name = l->plusargs[index] + (*l->plusargs[index] == '+');
+  for (uint32_t i = 0; i < index; i++)
+    if (strncmp(l->plusargs[i] + (*l->plusargs[i] == '+'), name, strcspn(name, "=") + 1) == 0)
+      return true;
+  return false;
+}
+
 /* A plusarg that the design takes may be the name of a file to write, or only tell it what has been
  * loaded. One that it does not take counts as a program's if it names any file at all. */
 static bool is_unread(const loading *l, uint32_t index) {
   const char *value = value_of(l->plusargs[index]);
   struct stat status;
-  if (!*value || has_read(l, value, true))
+  if (!*value || has_read(l, value, true) || is_replaced(l, index))
     return false;
   if (is_from_programs(l, index))
     return true;
@@ -239,6 +303,47 @@ static const char *find_unread(const loading *l) {
   return is_folder_unread(l) ? "a file of the test's \"dir\"" : NULL;
 }
 
+/* `if ($value$plusargs("fw=%s", f)) #1 $readmemh(f, m);` takes the plusarg too late for set-up to
+ * read its file. */
+static const char *explain_unread(const loading *l) {
+  const netlist *n = l->sim->netlist;
+  bool took_unread = false;
+  array_each (read, l->read_plusargs)
+    took_unread |= read->index < l->test->own_plusargs && is_unread(l, read->index);
+  array_each (s, took_unread ? n->setup : NULL)
+    if ((s->kind == STATEMENT_READMEMH || s->kind == STATEMENT_READMEMB) &&
+        n->memories[s->target].is_list && !netlist_constant(n, s->args[0]))
+      return arena_printf(l->arena,
+                          "%s:%u: after time zero, $readmem takes only a name that was known "
+                          "before its process began; ",
+                          s->at.file, s->at.line);
+  return "";
+}
+
+static const char *describe_idle(const loading *l, const given_file *given) {
+  if (!given->has_words)
+    return arena_printf(l->arena, "%s holds no words", given->file->path);
+  uint32_t fills = l->sim->memory_uses[given->last->target].fills;
+  return arena_printf(
+      l->arena, "%s only fills %s, which the design never reads", given->file->path,
+      l->sim->netlist->memories[fills == NO_INDEX ? given->last->target : fills].name);
+}
+
+/* A folder may well hold an empty data.hex, as long as another of the test's files is of use. */
+static const char *find_idle(const loading *l) {
+  bool any_runs = l->test->programs != NULL;
+  array_each (given, l->given) {
+    bool runs = given->has_words && given->is_used;
+    if (given->is_program && !runs)
+      return describe_idle(l, given);
+    if (given->is_program && !given->is_whole)
+      return describe_cut(l, given->last, given->file);
+    any_runs |= runs;
+  }
+  return l->given && !any_runs && options_list_tests(l->sim->options) ? describe_idle(l, l->given)
+                                                                      : NULL;
+}
+
 static bool find_lost(const loading *l, const image *im, uint64_t seed,
                       const uint32_t *const *inputs, image_extent *lost) {
   const netlist *n = l->sim->netlist;
@@ -260,8 +365,11 @@ const char *loading_find_fault(const loading *l, const image *im, bool has_ended
   array_each (name, unread ? l->read_names : NULL)
     names = names_append(l->arena, names, *name);
   if (unread)
-    return arena_printf(l->arena, "the design never read %s; it read %s", unread,
-                        names ?: "no file");
+    return arena_printf(l->arena, "%sthe design never read %s; it read %s", explain_unread(l),
+                        unread, names ?: "no file");
+  const char *idle = find_idle(l);
+  if (idle)
+    return idle;
   if (has_ended && l->test->programs && !l->sim->netlist->final)
     return "the design ended in its time-zero code, before the test's program was loaded";
   image_extent lost;
@@ -278,5 +386,6 @@ void loading_end(loading *l) {
   arrfree(l->read_names);
   arrfree(l->missing);
   arrfree(l->filled);
+  arrfree(l->given);
   program_words_free(&l->words);
 }

@@ -22,6 +22,7 @@ typedef struct {
   bool used_folder;
   struct missing_file *missing;
   image_extent *filled;
+  struct given_file *given;
   program_words words;
 } loading;
 

@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "sim/netlist/cone.h"
 #include "sim/run/data_files.h"
 #include "sim/run/names.h"
 
@@ -98,7 +97,8 @@ static bool check_redirection(arena *a, const redirection *file, const char **na
 static bool bind_program(taro_sim *sim, test *t, const load_order *load, taro_error *error) {
   program p = {.memory = names_find_memory(sim->netlist, load->memory, error),
                .path = load->path,
-               .base = load->base};
+               .base = load->base,
+               .origin = load->origin};
   if (p.memory == NO_INDEX)
     return false;
   const data_file *file = data_files_read_program(sim, p.path);
@@ -128,47 +128,10 @@ bool presets_bind_files(taro_sim *sim, taro_error *error) {
   return ok;
 }
 
-static void need_effect(const effect *e, bool *needed) {
-  needed[e->enable] = true;
-  for (uint32_t i = 0; i < e->argument_count; i++)
-    needed[e->arguments[i].value] = true;
-}
-
-/* Whether anything that follows set-up reads each memory. */
-static bool *find_read_memories(arena *a, const netlist *n, const binding *b) {
-  bool *needed = arena_new(a, bool, array_count(n->nodes) + 1);
-  bool *is_read = arena_new(a, bool, array_count(n->memories));
-  needed[b->stop] = needed[b->counted] = needed[n->wake] = true;
-  array_each (id, b->watched)
-    needed[*id] = true;
-  array_each (output, n->outputs)
-    needed[output->value] = true;
-  array_each (u, n->updates)
-    needed[u->enable] = needed[u->value] = true;
-  array_each (w, n->writes)
-    needed[w->enable] = needed[w->address] = needed[w->data] = needed[w->mask] = true;
-  array_each (e, n->effects)
-    if (e->region != REGION_PROCEDURE)
-      need_effect(e, needed);
-  array_each (s, n->final) {
-    needed[s->args[0]] = needed[s->args[1]] = needed[s->args[2]] = true;
-    if (s->kind == STATEMENT_EFFECT || s->kind == STATEMENT_FORMAT)
-      need_effect(&n->effects[s->kind == STATEMENT_EFFECT ? s->target : s->effect], needed);
-  }
-  cone_complete(n, needed);
-  array_each (x, n->nodes)
-    if (needed[x - n->nodes] && x->op == OP_READ)
-      is_read[x->index] = true;
-  array_each (index, b->exposed_memories)
-    is_read[*index] = true;
-  return is_read;
-}
-
 /* An ELF file may have a part that is never read, in a memory of its own. */
-static bool check_program(const taro_sim *sim, const test *t, const program *p, const bool *is_read,
-                          taro_error *error) {
+static bool check_program(const taro_sim *sim, const test *t, const program *p, taro_error *error) {
   array_each (part, t->programs)
-    if (is_read[part->memory] && strcmp(part->path, p->path) == 0)
+    if (sim->memory_uses[part->memory].is_read_later && strcmp(part->path, p->path) == 0)
       return true;
   error_set(error, TARO_BAD_INPUT,
             "%s would never be read: it is loaded into %s after the design's time-zero code, and "
@@ -178,16 +141,11 @@ static bool check_program(const taro_sim *sim, const test *t, const program *p, 
 }
 
 bool presets_check_programs(const taro_sim *sim, taro_error *error) {
-  arena scratch = {0};
-  const bool *is_read = NULL;
-  bool ok = true;
   array_each (t, sim->tests)
-    array_each (p, t->programs) {
-      is_read = is_read ?: find_read_memories(&scratch, sim->netlist, &sim->main.binding);
-      ok = ok && check_program(sim, t, p, is_read, error);
-    }
-  arena_free(&scratch);
-  return ok;
+    array_each (p, t->programs)
+      if (!check_program(sim, t, p, error))
+        return false;
+  return true;
 }
 
 void presets_apply(const taro_sim *sim, const test *t, image *im) {

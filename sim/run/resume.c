@@ -133,7 +133,8 @@ static bool is_unchanged(reader *r, const report_file *file) {
   ledger *l = r->ledger;
   if (file->test) {
     const test *t = shget(r->tests, file->test);
-    return t && strcmp(data_files_read_for_lane(l->sim, t, file->name)->hash, file->hash) == 0;
+    return t &&
+           strcmp(data_files_read_for_lane(l->sim, t, file->name, false)->hash, file->hash) == 0;
   }
   array_each (library, l->libraries)
     if (strcmp(library->name, file->name) == 0 && strcmp(library->hash, file->hash) == 0)

@@ -72,7 +72,8 @@ static bool read_listing(taro_sim *sim, const setting *s, listing *list, taro_er
       !options_find(sim->options, OPTION_ALLOW_LIMIT)) {
     error_set(error, TARO_BAD_INPUT,
               "this is one shard of %" PRIu64 ", and only their merge tells whether its lanes that "
-              "reached --cycles failed: give the merged results, or --allow-limit", r.shards);
+              "reached --cycles failed: give the merged results, or --allow-limit",
+              r.shards);
     return setting_blame(s, error);
   }
   /* A failure that has turned into a hang is not mended. */

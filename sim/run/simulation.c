@@ -175,6 +175,7 @@ bool simulation_prepare(taro_sim *sim, taro_error *error) {
   if (sim->observe && sim->recordings)
     return error_set(error, TARO_BAD_INPUT, "a run from a recording cannot be observed");
   double start = clock_seconds();
+  sim->memory_uses = memory_uses_find(&sim->arena, sim->netlist, &sim->main.binding);
   bool ok = presets_check_programs(sim, error) && procedures_share_setup(sim, error);
   data_files_note(sim);
   if (!ok)

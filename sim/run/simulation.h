@@ -9,6 +9,7 @@
 #include "sim/netlist/design.h"
 #include "sim/regress/hang.h"
 #include "sim/run/adapt.h"
+#include "sim/run/memory_uses.h"
 #include "sim/run/options.h"
 #include "sim/run/test_list.h"
 #include "sim/run/testbench.h"
@@ -77,6 +78,7 @@ struct taro_sim {
   data_files files;
   hang_watch hangs;
   bool *process_writes;             /* for each memory: see time_zero.h */
+  memory_use *memory_uses;          /* once it is prepared */
   struct recording_log *recordings; /* NULL if the tests have none */
   struct exposure *exposures;       /* a list, in the arena: see sim/batch */
   bool prepared;

@@ -82,7 +82,7 @@ static bool add_tests(const list_maker *m, const program_target *to, char **path
     const char *path = arena_strdup(m->arena, *paths);
     test *t = test_list_add(m, name_of(m->arena, path, shared, keeps_extension));
     if (to->kind == TO_MEMORY)
-      arrput(t->loads, ((load_order){to->name, path, to->base}));
+      arrput(t->loads, ((load_order){to->name, path, to->base, PROGRAM_OF_TEST}));
     else if (to->kind == TO_FILE)
       arrput(t->files, ((redirection){to->name, path}));
     else

@@ -45,7 +45,8 @@ static bool read_path(const reader *r, const cJSON *item, const char **path) {
     return expected(r, "a path");
   const char *text = item->valuestring;
   *path = arena_printf(r->arena, "%s%s", text[0] == '/' ? "" : r->folder, text);
-  return r->is_left_out || access(*path, R_OK) == 0 || error_from_errno(r->error, errno, "read", *path);
+  return r->is_left_out || access(*path, R_OK) == 0 ||
+         error_from_errno(r->error, errno, "read", *path);
 }
 
 static bool has_repeated_seed(const test *t, uint64_t *seed) {
@@ -105,8 +106,7 @@ static bool read_allow_limit(const reader *r, const cJSON *item, test *t) {
 static bool read_plusargs(const reader *r, const cJSON *item, test *t) {
   if (!cJSON_IsArray(item))
     return expected(r, "a list of strings");
-  for (const cJSON *word = item->child; word; word = word->next)
-{
+  for (const cJSON *word = item->child; word; word = word->next) {
     const char *text = NULL;
     if (!read_text(r, word, "a list of strings", &text))
       return false;

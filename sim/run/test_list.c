@@ -43,7 +43,8 @@ uint64_t test_list_take_base(char *path) {
 /* The last `own` are the test's, which must have the last word. */
 static void add_load(arena *a, test *t, uint32_t own, const setting *s) {
   char *path = arena_strdup(a, strchr(s->value, '=') + 1);
-  load_order load = {setting_target(a, s), path, test_list_take_base(path)};
+  load_order load = {setting_target(a, s), path, test_list_take_base(path),
+                     s->is_default ? PROGRAM_OF_IMPORT : PROGRAM_OF_RUN};
   uint32_t first = array_count(t->loads) - own;
   for (uint32_t i = first; i < first + own; i++)
     if (strcmp(t->loads[i].memory, load.memory) == 0)
@@ -90,6 +91,16 @@ static bool heed_plusarg(const list_maker *m, test *t, const char *plusarg) {
   return true;
 }
 
+static bool names_program(const test *t) {
+  array_each (load, t->loads)
+    if (load->origin != PROGRAM_OF_IMPORT)
+      return true;
+  for (uint32_t i = 0; i < t->own_plusargs; i++)
+    if (program_has_suffix(t->plusargs[i]))
+      return true;
+  return false;
+}
+
 /* The first plusarg that matches is the one read, so the command line's follow the test's. */
 bool test_list_finish(const list_maker *m, test *t) {
   uint32_t loads = array_count(t->loads);
@@ -111,6 +122,10 @@ bool test_list_finish(const list_maker *m, test *t) {
       t->lanes = s->count;
     }
   }
+  if (!options_list_tests(m->options) && !names_program(t)) {
+    t->stored_plusargs = array_count(t->plusargs) - t->own_plusargs;
+    t->own_plusargs += t->stored_plusargs;
+  }
   const setting *cycles = options_find(m->options, OPTION_CYCLES);
   if (t->recording && cycles && cycles->is_default && t->cycles == cycles->count)
     t->cycles = 0;                                       /* a recording has its own length, */
@@ -120,8 +135,8 @@ bool test_list_finish(const list_maker *m, test *t) {
                    t->first_seed + t->lanes - 1);
 }
 
-bool test_list_create(test **tests, test **left_out, arena *a, const netlist *n, const taro_options *options,
-                      taro_error *error) {
+bool test_list_create(test **tests, test **left_out, arena *a, const netlist *n,
+                      const taro_options *options, taro_error *error) {
   list_maker m = {tests, left_out, a, n, options, error};
   const char *path = options_text(options, OPTION_TESTS);
   const setting *glob = options_find(options, OPTION_PROGRAMS);

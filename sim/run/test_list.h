@@ -21,6 +21,7 @@ typedef struct {
 typedef struct {
   const char *memory, *path;
   uint64_t base;
+  program_origin origin;
 } load_order;
 
 /* A signal and a value, or with no signal, a regular expression for a printed line. */
@@ -48,6 +49,7 @@ typedef struct {
   bool allow_limit;
   const char **plusargs;    /* its own, then the run's, then those of the import */
   uint32_t own_plusargs;    /* without a list of tests, the run's count as its own */
+  uint32_t stored_plusargs; /* the last of those are the import's, if the run names no program */
   bool has_program_plusarg; /* --programs made the first */
   redirection *files;
   const char *folder;                      /* may be NULL */

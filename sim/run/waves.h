@@ -58,7 +58,8 @@ void waves_heed(wave_set *set, uint64_t index, const char *commands);
  * had failed before. Either way, every file can be read. */
 bool waves_finish(wave_set *set, bool sound, taro_error *error);
 
-/* In place of waves_begin and the rest, where every lane had ended in an earlier run. The set is not NULL. */
+/* In place of waves_begin and the rest, where every lane had ended in an earlier run. The set is
+ * not NULL. */
 bool waves_make_alone(wave_set *set, taro_error *error);
 
 /* When the last file was closed; 0 if nothing was replayed. */

@@ -161,8 +161,8 @@ class Limit(Hangs):
 
     def test_resuming_a_complete_run_writes_its_waves(self):
         self.taro(*self.words, "--vcd=first.vcd", "--results=r.json")
-        self.taro(*self.words, "--vcd=w.vcd", "--results=r.json", "--resume")
-        self.assertIn("resumed: 1 of 1", self.last.stderr)
+        done = self.taro(*self.words, "--vcd=w.vcd", "--results=r.json", "--resume")
+        self.assertIn("resumed: 1 of 1", done.stderr)
         changes = [self.text(name).split("$enddefinitions")[1] for name in ("first.vcd", "w.vcd")]
         self.assertEqual(*changes)
 

@@ -83,6 +83,73 @@ class Unread(Programs):
         self.taro(*words, "--programs=+dir=q/*")
 
 
+class NotRun(Programs):
+    def test_a_program_with_no_words(self):
+        for text in "", "// nothing\n@2\n":
+            self.write("e/default.hex", text)
+            for delay in "", "#0":
+                words = self.bench(f'initial {delay} $readmemh("default.hex", m);')
+                for word in "--programs=e/*", self.with_tests({"name": "t", "dir": "e"}):
+                    self.assertIn("e/default.hex holds no words", self.messages(*words, word)[0])
+            words = self.bench(FIRMWARE + " end")
+            for word in "--programs=+firmware=e/*", "+firmware=e/default.hex":
+                self.assertEqual(self.messages(*words, word), ["e/default.hex holds no words"])
+            self.refused([*words, "--load=m=e/default.hex"], "e/default.hex: the file")
+
+    def test_a_folder_may_hold_an_empty_file_beside_its_program(self):
+        self.write("d/a.hex", "1\n")
+        self.write("d/b.hex", "")
+        words = self.bench('initial begin $readmemh("a.hex", m); $readmemh("b.hex", m, 8); end')
+        self.taro(*words, self.with_tests({"name": "t", "dir": "d"}))
+
+    def test_a_file_for_a_memory_that_nothing_reads(self):
+        read = 'reg [7:0] o[0:63]; initial begin m[0] = 1; %s $readmemh("default.hex", o); %s end'
+        for delay in "", "#0":
+            words = [*self.bench(read % (delay, "")), "--programs=default.hex=p/*.hex"]
+            self.assertIn("which the design never reads", self.messages(*words)[0])
+            self.bench(read % (delay, "$display(o[0]);"))
+            self.taro(*words)
+
+    def test_a_load_that_another_overwrites(self):
+        words = self.bench(FIRMWARE + " end")
+        self.write("one.hex", "1\n")
+        self.refused([*words, "--load=m=p/bad.hex", "--load=m=one.hex"], "p/bad.hex would never")
+        loads = [{"memory": "m", "file": name} for name in ("p/bad.hex", "default.hex")]
+        self.refused([*words, self.with_tests({"name": "t", "load": loads})], "overwrites all")
+        self.taro(*words, "--load=m=default.hex", "--load=m=one.hex")
+        self.taro(*words, "--load=m=one.hex", "--load=m=one.hex")
+        self.taro(*words, "--load=tb.m=p/bad.hex", "--programs=m=one.hex")
+
+    def test_a_plusarg_of_the_import_or_in_capitals(self):
+        words = self.bench(FIRMWARE + " end")
+        self.write("BAD.HEX", "0\n")
+        self.write("bare", "1\n")
+        self.assertIn("never read", self.messages(*words, "+fw=BAD.HEX")[0])
+        self.taro("import", *words[:3], "+fw=p/bad.hex", "-o", "typo.json")
+        self.assertIn("never read the file that +fw", self.messages("typo.json")[0])
+        self.taro("import", *words[:3], "+firmware=p/bad.hex", "-o", "d.json")
+        for word in "+firmware=default.hex", "+firmware=bare", "--load=m=default.hex":
+            self.taro("d.json", word)
+
+    def test_more_words_than_the_range(self):
+        words = self.bench('initial $readmemh("default.hex", m, 0, 1);')
+        self.write("long.hex", "1 2 3\n")
+        self.write("padded.hex", "1 2 0 0\n")
+        self.assertIn("long.hex has more words", self.messages(*words, "--programs=long.hex")[0])
+        self.taro(*words, "--programs=padded.hex")
+        self.assertIn("default.hex has more words", self.taro(*words).stderr)
+
+    def test_a_readmem_after_time_zero(self):
+        words = self.bench('initial begin m[0] = 1; #5 $readmemh("default.hex", m); end')
+        said = self.taro(*words, "--programs=default.hex=p/*.hex").stderr
+        self.assertIn("to be read from p/bad.hex, if a lane reaches its $readmem", said)
+        self.assertIn("may put default.hex over", self.taro(*words, "--load=m=default.hex").stderr)
+        words = self.bench('initial if ($value$plusargs("fw=%s", f)) begin #1 $readmemh(f, m); end')
+        (message,) = self.messages(*words, "+fw=default.hex")
+        self.assertIn("tb.sv:3: after time zero, $readmem takes only a name", message)
+        self.assertIn("it read no file", message)
+
+
 class Overwritten(Programs):
     def test_by_the_designs_time_zero_code(self):
         for later in [
