@@ -67,7 +67,8 @@ bool fuzz_load_program(const char *name, const uint8_t *data, size_t size, taro_
   bool taken = false;
   for (uint32_t i = 0; i < 2 * array_count(n->memories); i++) {
     program *programs = NULL;
-    arrput(programs, ((program){i / 2, name, i % 2 ? 0x80000000 : 0, (const char *)data, size}));
+    arrput(programs,
+           ((program){i / 2, name, i % 2 ? 0x80000000 : 0, (const char *)data, .size = size}));
     taken |= programs_load(programs, n, im, NULL, error);
     arrfree(programs);
   }
