@@ -81,17 +81,15 @@ static bool add_tests(const list_maker *m, const program_target *to, char **path
   for (; *paths; paths++) {
     const char *path = arena_strdup(m->arena, *paths);
     test *t = test_list_add(m, name_of(m->arena, path, shared, keeps_extension));
-    if (!t)
-      continue;
     if (to->kind == TO_MEMORY)
-      arrput(t->loads, ((load_order){to->name, path, to->base}));
+      arrput(t->loads, ((load_order){to->name, path, to->base, PROGRAM_OF_TEST}));
     else if (to->kind == TO_FILE)
       arrput(t->files, ((redirection){to->name, path}));
     else
       arrput(t->plusargs,
              arena_printf(m->arena, "%s=%s", to->name, template_quote(m->arena, path)));
     t->has_program_plusarg = to->kind == TO_PLUSARG;
-    if (!test_list_finish(m, t))
+    if (test_list_chooses(m, t->name) && !test_list_finish(m, t))
       return false;
   }
   return true;

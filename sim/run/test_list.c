@@ -6,7 +6,8 @@
 
 #include "sim/run/verilator_plusarg.h"
 
-static bool is_chosen(const taro_options *options, const char *name) {
+bool test_list_chooses(const list_maker *m, const char *name) {
+  const taro_options *options = m->options;
   array_each (s, options->settings) {
     if (s->id == OPTION_TEST && fnmatch(s->value, name, 0) == 0)
       return true;
@@ -16,8 +17,7 @@ static bool is_chosen(const taro_options *options, const char *name) {
 
 test *test_list_add(const list_maker *m, const char *name) {
   const taro_options *options = m->options;
-  if (!is_chosen(options, name))
-    return NULL;
+  test **list = test_list_chooses(m, name) ? m->tests : m->left_out;
   bool is_judged = options_list_tests(options) || options_find(options, OPTION_PASS) ||
                    options_find(options, OPTION_PASS_TEXT);
   test t = {.name = arena_strdup(m->arena, name),
@@ -27,8 +27,8 @@ test *test_list_add(const list_maker *m, const char *name) {
             .recording = options_text(options, OPTION_STIMULUS),
             .recording_scope = options_text(options, OPTION_STIMULUS_SCOPE),
             .allow_limit = options_find(options, OPTION_ALLOW_LIMIT) || !is_judged};
-  arrput(*m->tests, t);
-  return &arrlast(*m->tests);
+  arrput(*list, t);
+  return &arrlast(*list);
 }
 
 uint64_t test_list_take_base(char *path) {
@@ -43,7 +43,8 @@ uint64_t test_list_take_base(char *path) {
 /* The last `own` are the test's, which must have the last word. */
 static void add_load(arena *a, test *t, uint32_t own, const setting *s) {
   char *path = arena_strdup(a, strchr(s->value, '=') + 1);
-  load_order load = {setting_target(a, s), path, test_list_take_base(path)};
+  load_order load = {setting_target(a, s), path, test_list_take_base(path),
+                     s->is_default ? PROGRAM_OF_IMPORT : PROGRAM_OF_RUN};
   uint32_t first = array_count(t->loads) - own;
   for (uint32_t i = first; i < first + own; i++)
     if (strcmp(t->loads[i].memory, load.memory) == 0)
@@ -90,6 +91,16 @@ static bool heed_plusarg(const list_maker *m, test *t, const char *plusarg) {
   return true;
 }
 
+static bool names_program(const test *t) {
+  array_each (load, t->loads)
+    if (load->origin != PROGRAM_OF_IMPORT)
+      return true;
+  for (uint32_t i = 0; i < t->own_plusargs; i++)
+    if (program_has_suffix(t->plusargs[i]))
+      return true;
+  return false;
+}
+
 /* The first plusarg that matches is the one read, so the command line's follow the test's. */
 bool test_list_finish(const list_maker *m, test *t) {
   uint32_t loads = array_count(t->loads);
@@ -111,6 +122,10 @@ bool test_list_finish(const list_maker *m, test *t) {
       t->lanes = s->count;
     }
   }
+  if (!options_list_tests(m->options) && !names_program(t)) {
+    t->stored_plusargs = array_count(t->plusargs) - t->own_plusargs;
+    t->own_plusargs += t->stored_plusargs;
+  }
   const setting *cycles = options_find(m->options, OPTION_CYCLES);
   if (t->recording && cycles && cycles->is_default && t->cycles == cycles->count)
     t->cycles = 0;                                       /* a recording has its own length, */
@@ -120,9 +135,9 @@ bool test_list_finish(const list_maker *m, test *t) {
                    t->first_seed + t->lanes - 1);
 }
 
-bool test_list_create(test **tests, arena *a, const netlist *n, const taro_options *options,
-                      taro_error *error) {
-  list_maker m = {tests, a, n, options, error};
+bool test_list_create(test **tests, test **left_out, arena *a, const netlist *n,
+                      const taro_options *options, taro_error *error) {
+  list_maker m = {tests, left_out, a, n, options, error};
   const char *path = options_text(options, OPTION_TESTS);
   const setting *glob = options_find(options, OPTION_PROGRAMS);
   if (path && glob)
