@@ -118,17 +118,6 @@ static const char *describe_cut(const loading *l, const statement *s, const data
                       s->at.file, s->at.line, file->path);
 }
 
-/* Whether that happens, and before the program has run, is known only as the lane runs. */
-static void warn_of_reload(const loading *l, const statement *s, const data_file *file) {
-  array_each (p, l->test->programs)
-    if (p->memory == l->sim->memory_uses[s->target].fills)
-      data_files_warn(l->sim, arena_printf(l->arena,
-                                           "warning: %s:%u: this $readmem may put %s over the "
-                                           "program that is loaded into %s",
-                                           s->at.file, s->at.line, file->path,
-                                           l->sim->netlist->memories[p->memory].name));
-}
-
 /* A file that a plusarg names is never a default that may be missing. */
 bool loading_read_file(loading *l, const statement *s, readmem_source *source, image *im,
                        taro_error *error) {
@@ -168,8 +157,8 @@ bool loading_read_file(loading *l, const statement *s, readmem_source *source, i
                                l->sim->memory_uses[s->target].is_read, !is_cut, s});
   if (is_cut && !is_program)
     data_files_warn(l->sim, arena_printf(l->arena, "warning: %s", describe_cut(l, s, file)));
-  if (is_list && placed)
-    warn_of_reload(l, s, file);
+  if (is_list && placed && kind == GIVEN_NOT)
+    arrput(l->late_reads, s);
   if (is_list)
     arrfree(placed);
   if (ok && placed && kind != GIVEN_NOT)
@@ -344,6 +333,28 @@ static const char *find_idle(const loading *l) {
                                                                       : NULL;
 }
 
+/* A $readmem after time zero that would put other words over a loaded program. Only the run could
+ * tell whether the lane gets there first, so the test cannot be trusted. */
+static const char *find_reload(const loading *l, const image *im) {
+  const netlist *n = l->sim->netlist;
+  array_each (read, l->late_reads) {
+    uint32_t list = (*read)->target, fills = l->sim->memory_uses[list].fills;
+    for (uint32_t i = fills == NO_INDEX ? 0 : *image_peek(im, list, 0); i > 0; i--) {
+      const uint32_t *item = image_peek(im, list, i);
+      uint64_t address = ((uint64_t)item[1] << 32 | item[0]) - (uint64_t)n->memories[fills].base;
+      if (address < n->memories[fills].depth &&
+          program_words_kind(&l->words, fills, address) == GIVEN_TO_LOAD &&
+          memcmp(item + 2, image_peek(im, fills, address),
+                 limb_count(n->memories[fills].width) * sizeof *item) != 0)
+        return arena_printf(l->arena,
+                            "%s:%u: this $readmem would overwrite the loaded program after time "
+                            "zero; give the program by the name of its file",
+                            (*read)->at.file, (*read)->at.line);
+    }
+  }
+  return NULL;
+}
+
 static bool find_lost(const loading *l, const image *im, uint64_t seed,
                       const uint32_t *const *inputs, image_extent *lost) {
   const netlist *n = l->sim->netlist;
@@ -374,7 +385,7 @@ const char *loading_find_fault(const loading *l, const image *im, bool has_ended
     return "the design ended in its time-zero code, before the test's program was loaded";
   image_extent lost;
   if (!find_lost(l, im, seed, inputs, &lost))
-    return NULL;
+    return find_reload(l, im);
   const memory *m = &l->sim->netlist->memories[lost.memory];
   return arena_printf(l->arena,
                       "the test's program was overwritten at time zero, at %s[%" PRId64 "]",
@@ -387,5 +398,6 @@ void loading_end(loading *l) {
   arrfree(l->missing);
   arrfree(l->filled);
   arrfree(l->given);
+  arrfree(l->late_reads);
   program_words_free(&l->words);
 }

@@ -23,6 +23,7 @@ typedef struct {
   struct missing_file *missing;
   image_extent *filled;
   struct given_file *given;
+  const statement **late_reads; /* each has listed a file that the test did not give */
   program_words words;
 } loading;
 

@@ -61,6 +61,10 @@ static void note_any(uint64_t address, uint64_t count, const uint32_t *limbs, vo
   *(bool *)any = true;
 }
 
+given_as program_words_kind(const program_words *words, uint32_t memory_index, uint64_t address) {
+  return words->kinds ? *image_peek(words->kinds, memory_index, address) : GIVEN_NOT;
+}
+
 bool program_words_lie_in(const program_words *words, uint32_t memory_index) {
   bool any = false;
   if (words->kinds)

@@ -29,6 +29,8 @@ void program_words_add(program_words *words, given_as kind, const image_extent *
 /* Set-up has used the word, and may now replace it, as when it swaps its bytes. */
 void program_words_release(program_words *words, uint32_t memory_index, uint64_t address);
 
+given_as program_words_kind(const program_words *words, uint32_t memory_index, uint64_t address);
+
 /* Whether the memory has any. */
 bool program_words_lie_in(const program_words *words, uint32_t memory_index);
 

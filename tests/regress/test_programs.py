@@ -143,7 +143,10 @@ class NotRun(Programs):
         words = self.bench('initial begin m[0] = 1; #5 $readmemh("default.hex", m); end')
         said = self.taro(*words, "--programs=default.hex=p/*.hex").stderr
         self.assertIn("to be read from p/bad.hex, if a lane reaches its $readmem", said)
-        self.assertIn("may put default.hex over", self.taro(*words, "--load=m=default.hex").stderr)
+        self.taro(*words, "--load=m=default.hex")
+        self.assertIn("would overwrite", self.messages(*words, "--load=m=p/bad.hex")[0])
+        self.write("beside.hex", "@3 7\n")
+        self.taro(*words, "--load=m=beside.hex")
         words = self.bench('initial if ($value$plusargs("fw=%s", f)) begin #1 $readmemh(f, m); end')
         (message,) = self.messages(*words, "+fw=default.hex")
         self.assertIn("tb.sv:3: after time zero, $readmem takes only a name", message)
