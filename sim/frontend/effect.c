@@ -263,6 +263,15 @@ void close_file(lowering *l, const ast *at, node_id descriptor) {
   emit(l, &t, EFFECT_CLOSE, at);
 }
 
+void report_loaded(lowering *l, const ast *at, node_id tag) {
+  branch b = branch_begin(l, any(l, tag));
+  draft_text t = start_text(l);
+  append_value(&t, "%u", tag);
+  emit(l, &t, EFFECT_LOADED, at);
+  branch_else(l, &b);
+  branch_end(l, &b);
+}
+
 void write_memory_word(lowering *l, const ast *s, node_id descriptor, node_id word) {
   draft_text t = start_text(l);
   append_value(&t, "%u", descriptor);

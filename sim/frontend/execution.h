@@ -193,6 +193,7 @@ void effect_keep_folded_endings(lowering *l); /* those of tree.endings */
 /* Returns the descriptor. `mode` is 'w' or 'a'. */
 node_id open_file(lowering *l, const ast *at, node_id name, char mode, bool channel);
 void close_file(lowering *l, const ast *at, node_id descriptor);
+void report_loaded(lowering *l, const ast *at, node_id tag); /* unless the tag is 0 */
 void write_memory_word(lowering *l, const ast *s, node_id descriptor, node_id word);
 
 /* The unit, the digits, the suffix or the width of a $timeformat. With NULL, its default. */

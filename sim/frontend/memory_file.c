@@ -107,6 +107,7 @@ node_id routine_readmem(lowering *l, routine *r, ast *s) {
     put_word(l, v->memory, index, slice(l, item, 64, v->width));
   }
   branch_else(l, &b);
+  report_loaded(l, s, slice(l, read_word(l, list->memory, l->zero), 32, 32));
   branch_end(l, &b);
   return invert(l, goes);
 }

@@ -116,6 +116,8 @@ typedef enum {
   /* A $dump task. The text is "file NAME", "vars LEVELS[ PATH...]", "limit BYTES", "on", "off",
    * "all" or "flush". */
   EFFECT_DUMP,
+  /* A $readmem has copied its list. The one argument, of 32 bits, is the list's tag. */
+  EFFECT_LOADED,
   EFFECT_KIND_COUNT
 } effect_kind;
 

@@ -19,7 +19,8 @@ typedef struct {
  * above the memory's width are dropped.
  *
  * A memory that `is_list` gets the words in the text's order, from address 1, each above 64 bits
- * that hold its index. Address 0 gets their number, or 2^32 - 1 if the text is NULL. */
+ * that hold its index. Address 0 gets their number, or 2^32 - 1 if the text is NULL.
+ * Its next 32 bits are the list's tag, which is the caller's to set. */
 bool readmem_load(image *im, const netlist *n, uint32_t memory_index, const readmem_source *source,
                   taro_error *error);
 

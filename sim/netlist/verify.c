@@ -120,6 +120,9 @@ static const char *check_effect(const netlist *n, const effect *e) {
               (strncmp(e->format, "%u", 2) == 0 && has_width(n, e->arguments[0].value, 32) &&
                !e->arguments[0].is_string),
           "its format does not start with %u and a descriptor of 32 bits");
+  REQUIRE(e->kind != EFFECT_LOADED ||
+              (e->argument_count == 1 && has_width(n, e->arguments[0].value, 32)),
+          "it does not have one argument of 32 bits");
   return NULL;
 }
 

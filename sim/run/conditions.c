@@ -173,12 +173,15 @@ void conditions_take_stop(const test *t, const uint32_t *stop, size_t stride, tr
 
 void conditions_judge(const test *t, transcript *lane) {
   static const char finished[] = "$finish came without the pass condition";
+  static const char unloaded[] = "it ended before the $readmem that loads its program";
   if (arrlenu(lane->line))
     transcript_end_line(lane);
   if (lane->verdict != TARO_FAIL && lane->has_passed)
     lane->verdict = TARO_PASS;
   else if (lane->verdict == TARO_PASS && test_wants_pass(t))
     transcript_fail(lane, finished, strlen(finished));
+  if (lane->verdict == TARO_PASS && lane->awaited & ~lane->loaded)
+    transcript_fail(lane, unloaded, strlen(unloaded));
   if (lane->verdict == TARO_FAIL && !lane->message)
     lane->message = strdup("failed without a message");
 }

@@ -26,8 +26,9 @@ typedef struct given_file {
   const data_file *file;
   bool is_program; /* the test named this very file, and not only its folder or part of its name */
   bool has_words;
-  bool is_used;  /* it fills a memory that the design reads */
-  bool is_whole; /* some call's range took all of it */
+  bool is_used;   /* it fills a memory that the design reads */
+  bool is_whole;  /* some call's range took all of it */
+  bool is_placed; /* some call read it into its memory at once, and not into a list */
   const statement *last;
 } given_file;
 
@@ -100,7 +101,13 @@ static void note_missing(loading *l, const statement *s, const readmem_source *s
   arrput(l->missing, missing);
 }
 
-static void note_given(loading *l, given_file read) {
+/* A bit for each file; those after the 32nd share them. */
+static uint32_t tag_of(const loading *l, const given_file *given) {
+  return 1U << (given - l->given) % 32;
+}
+
+/* Gives the file's tag. */
+static uint32_t note_given(loading *l, given_file read) {
   array_each (known, l->given) {
     if (known->file != read.file)
       continue;
@@ -108,9 +115,11 @@ static void note_given(loading *l, given_file read) {
     known->has_words |= read.has_words;
     known->is_used |= read.is_used;
     known->is_whole |= read.is_whole;
-    return;
+    known->is_placed |= read.is_placed;
+    return tag_of(l, known);
   }
   arrput(l->given, read);
+  return tag_of(l, &arrlast(l->given));
 }
 
 static const char *describe_cut(const loading *l, const statement *s, const data_file *file) {
@@ -152,9 +161,12 @@ bool loading_read_file(loading *l, const statement *s, readmem_source *source, i
   bool is_program =
       kind == GIVEN_IN_FILES || (kind == GIVEN_IN_PLUSARG && names_program(l, plusarg->index) &&
                                  strcmp(basename(source->name), basename(plusarg->value)) == 0);
+  uint32_t tag = 0;
   if (file->text && kind != GIVEN_NOT)
-    note_given(l, (given_file){file, is_program, placed != NULL,
-                               l->sim->memory_uses[s->target].is_read, !is_cut, s});
+    tag = note_given(l, (given_file){file, is_program, placed != NULL,
+                                     l->sim->memory_uses[s->target].is_read, !is_cut, !is_list, s});
+  if (ok && is_list)
+    image_word(im, s->target, 0)[1] = is_program ? tag : 0;
   if (is_cut && !is_program)
     data_files_warn(l->sim, arena_printf(l->arena, "warning: %s", describe_cut(l, s, file)));
   if (is_list && placed && kind == GIVEN_NOT)
@@ -390,6 +402,14 @@ const char *loading_find_fault(const loading *l, const image *im, bool has_ended
   return arena_printf(l->arena,
                       "the test's program was overwritten at time zero, at %s[%" PRId64 "]",
                       m->name, (int64_t)((uint64_t)m->base + lost.address));
+}
+
+/* A design of format 1 does not tell when it loads. */
+uint32_t loading_awaited(const loading *l) {
+  uint32_t tags = 0;
+  array_each (given, l->given)
+    tags |= given->is_program && !given->is_placed ? tag_of(l, given) : 0;
+  return tags && simulation_has_effect(l->sim, EFFECT_LOADED) ? tags : 0;
 }
 
 void loading_end(loading *l) {

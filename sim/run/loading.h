@@ -46,6 +46,10 @@ bool loading_check_missing(const loading *l, taro_error *error);
 const char *loading_find_fault(const loading *l, const image *im, bool has_ended, uint64_t seed,
                                const uint32_t *const *inputs);
 
+/* The tags of the programs that set-up has only listed. The lane passes only once an EFFECT_LOADED
+ * has reported each. */
+uint32_t loading_awaited(const loading *l);
+
 void loading_end(loading *l);
 
 #endif

@@ -154,6 +154,7 @@ static void settle_start(call *c, image *im, procedure_outcome *outcome) {
   resets_apply(&c->sim->adapted, drives_of(c->sim, c->lane->test), c->inputs, im,
                outcome->read_inputs);
   const char *fault = loading_find_fault(&c->loading, im, has_ended, c->lane->seed, c->inputs);
+  t->awaited = loading_awaited(&c->loading);
   if (fault)
     transcript_fail(t, fault, strlen(fault));
   *image_state(im, c->sim->adapted.halt_state) = has_ended || fault;

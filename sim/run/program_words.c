@@ -62,7 +62,8 @@ static void note_any(uint64_t address, uint64_t count, const uint32_t *limbs, vo
 }
 
 given_as program_words_kind(const program_words *words, uint32_t memory_index, uint64_t address) {
-  return words->kinds ? *image_peek(words->kinds, memory_index, address) : GIVEN_NOT;
+  const uint32_t *kind = words->kinds ? image_peek(words->kinds, memory_index, address) : NULL;
+  return kind ? *kind : GIVEN_NOT;
 }
 
 bool program_words_lie_in(const program_words *words, uint32_t memory_index) {

@@ -105,6 +105,8 @@ void transcript_continue(transcript *t, const transcript *shared) {
   t->message = shared->message ? strdup(shared->message) : NULL;
   t->files = lane_files_copy(&shared->files);
   t->stopped = shared->stopped;
+  t->awaited = shared->awaited;
+  t->loaded = shared->loaded;
   append(&t->line, shared->line, arrlenu(shared->line));
   append(&t->tail, shared->tail, arrlenu(shared->tail));
 }
@@ -123,6 +125,10 @@ void transcript_take(transcript *t, char **text, const netlist *n, const effect 
   t->stopped = t->rules->stop_passes && effect_is_stop(e);
   if (e->kind == EFFECT_FINISH || t->stopped) {
     t->verdict = TARO_PASS;
+    return;
+  }
+  if (e->kind == EFFECT_LOADED) {
+    t->loaded |= limbs[0];
     return;
   }
   if (e->kind == EFFECT_DUMP) {

@@ -24,6 +24,7 @@ typedef struct {
   char *line;        /* stb_ds: the line under way, where the rules have conditions */
   char *tail;        /* stb_ds: the latest text */
   uint32_t *covered; /* from malloc: the rows of coverage that its procedures have hit, or NULL */
+  uint32_t awaited, loaded; /* tags of the test's files that only a later $readmem loads */
   lane_files files;
   taro_verdict verdict;
   bool has_passed; /* a pass condition has been met */
@@ -50,7 +51,7 @@ void transcript_continue(transcript *t, const transcript *shared);
 
 static inline bool transcript_is_blank(const transcript *t) {
   return t->text_hash == SIGNATURE_NO_TEXT && t->verdict == TARO_LIMIT && !t->text && !t->dumps &&
-         !t->message && !t->covered && !t->files.files;
+         !t->message && !t->covered && !t->awaited && !t->loaded && !t->files.files;
 }
 
 /* Does nothing if the lane has already failed. */

@@ -3,6 +3,7 @@
 import unittest
 
 from sources import SourceCase
+from support import backends
 
 MEMORY = "reg [7:0] m[0:63]; reg [1023:0] f;\n"
 CHECK = '\ninitial begin #1 if (m[0] != 1) $fatal(1, "bad program"); $finish; end'
@@ -139,9 +140,28 @@ class NotRun(Programs):
         self.taro(*words, "--programs=padded.hex")
         self.assertIn("default.hex has more words", self.taro(*words).stderr)
 
+    def test_a_later_readmem_must_be_reached(self):
+        unloaded = "it ended before the $readmem that loads its program"
+        words = self.source(
+            "int m[4], a[int];\n"
+            'initial begin $readmemh("keys.hex", a); #1 if (id[0]) $readmemh("m.hex", m);\n'
+            '#1 $display("done", m[0], a[0]); #1 $finish; end',
+            ports="(input [31:0] id)",
+        )
+        words += ["--set=id=seed", "--lanes=70"]
+        for name in "m.hex", "keys.hex", "one.hex":
+            self.write(name, "1\n")
+        self.taro(*words)
+        self.taro(*words, "--programs=keys.hex=one.hex")
+        shapes = [[f"--backend={backend}"] for backend in backends()]
+        for shape in [*shapes, ["--batch=3"], ["--pass-text=done"]]:
+            with self.subTest(shape):
+                messages = self.messages(*words, "--programs=m.hex=one.hex", *shape)
+                self.assertEqual(messages, [None, unloaded] * 35)
+
     def test_a_readmem_after_time_zero(self):
         words = self.bench('initial begin m[0] = 1; #5 $readmemh("default.hex", m); end')
-        said = self.taro(*words, "--programs=default.hex=p/*.hex").stderr
+        said = self.taro(*words, "--programs=default.hex=p/*.hex", status=1).stderr
         self.assertIn("to be read from p/bad.hex, if a lane reaches its $readmem", said)
         self.taro(*words, "--load=m=default.hex")
         self.assertIn("would overwrite", self.messages(*words, "--load=m=p/bad.hex")[0])
