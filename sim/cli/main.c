@@ -1,7 +1,9 @@
 /* Finds the command, runs it, and turns its outcome into an exit status. */
 #include <errno.h>
+#include <malloc.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "sim/cli/arguments.h"
@@ -74,8 +76,17 @@ static bool run(char **words, taro_error *error) {
   return ok;
 }
 
+/* malloc reserves 64 MiB of address space for each thread's heap, so 16 workers alone would use up
+ * a `ulimit -v` of 1 GiB. Under such a limit, threads share one heap for each GiB of it. */
+static void limit_heaps(void) {
+  struct rlimit space;
+  if (getrlimit(RLIMIT_AS, &space) == 0 && space.rlim_cur != RLIM_INFINITY)
+    mallopt(M_ARENA_MAX, (int)(space.rlim_cur >> 30) + 1);
+}
+
 int main(int argc, char **argv) {
   signal(SIGXFSZ, SIG_IGN); /* so that a file size limit is an error like a full disk */
+  limit_heaps();
   taro_error error = {0};
   bool ok = run(argv + (argc > 0), &error);
   if (!ok && error.message[0])

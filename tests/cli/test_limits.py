@@ -2,6 +2,7 @@
 
 import json
 import os
+import resource
 import subprocess
 import time
 import unittest
@@ -69,6 +70,14 @@ class Sizes(Edited):
 
     def test_lanes(self):
         self.refused([design("adder"), *RUN, "--lanes=5e9"], "from 1 to 4294967296")
+
+    def test_many_workers_in_little_address_space(self):
+        def limit():
+            resource.setrlimit(resource.RLIMIT_AS, (900 << 20, 900 << 20))
+
+        words = ["--backend=cpu", "--cycles=2", "--lanes=1e6", "--threads=32", "--results=r.json"]
+        done = self.taro(design("adder"), *words, preexec_fn=limit)
+        self.assertIn("1000000 lanes: 0 pass, 0 fail, 1000000 limit", done.stderr)
 
 
 class Commands(Edited):
