@@ -4,6 +4,7 @@
 #include <dlfcn.h>
 #include <glob.h>
 #include <link.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -142,6 +143,9 @@ static bool report_failure(const process_result *result, bool counts_covers, tar
       used += (size_t)snprintf(text + used, sizeof text - used, "\n%.*s", length, line);
     line += length;
   }
+  /* Verilator's own script says this of a crash. The one that is installed with us says nothing. */
+  if (!used && result->status == 128 + SIGSEGV)
+    used = (size_t)snprintf(text, sizeof text, "\nit has crashed with an internal fault");
   if (!used)
     return error_set(error, TARO_MACHINE, "Verilator ended with status %d: %s", result->status,
                      result->output);

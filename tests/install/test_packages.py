@@ -109,6 +109,14 @@ class Packages(Case):
         (self.folder / "root/usr").rename(self.prefix)
         self.check_main_job()
 
+    def test_a_crash_of_the_installed_verilator_is_explained(self):
+        self.install()
+        cover = "cover property (@(posedge clk) a);"
+        (self.folder / "two.sv").write_text(f"module two(input clk, a); {cover}\n{cover} endmodule")
+        env = os.environ | {"TARO_VERILATOR": f"{self.prefix}/lib/taro-sim/verilator/bin/verilator"}
+        done = self.taro("two.sv", "--cover=user", "--cycles=3", env=env, status=2)
+        self.assertIn("without a label", done.stderr)
+
     def check_program(self, program):
         """It reads Verilog, so the library too must find the installation's Verilator."""
         printed = self.as_user(program, self.prefix / "share/taro-sim/netlists/lfsr/lfsr.v")
