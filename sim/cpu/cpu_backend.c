@@ -113,6 +113,12 @@ static bool transfer(lane_store *store, const stripes *s, taro_error *error) {
   return true;
 }
 
+static bool copy(lane_store *store, char *to, const char *from, size_t bytes, taro_error *error) {
+  (void)store, (void)error;
+  memcpy(to, from, bytes);
+  return true;
+}
+
 static backend_batch *batch_create(backend *base, batch_shape shape, taro_error *error) {
   cpu_backend *b = (cpu_backend *)base;
   size_t lanes = ((size_t)shape.lanes + b->vector_lanes - 1) / b->vector_lanes * b->vector_lanes;
@@ -128,8 +134,13 @@ static backend_batch *batch_create(backend *base, batch_shape shape, taro_error 
   batch->cramped = buffer_create(base, lanes * sizeof(uint32_t), error);
   if (batch->tiles && batch->shared && batch->cells && batch->cramped && batch->image_rows &&
       map_pools(batch, error)) {
-    batch->store = (lane_store){&batch->paging, b->vector_lanes, (char *)batch->tiles,
-                                batch->pools,   batch->cramped,  transfer};
+    batch->store = (lane_store){&batch->paging,
+                                b->vector_lanes,
+                                (char *)batch->tiles,
+                                batch->pools,
+                                batch->cramped,
+                                transfer,
+                                copy};
     return batch;
   }
   batch_destroy(batch);

@@ -17,17 +17,6 @@ static char *pages_of(page_pool *stored, page_pool header) {
   return (char *)stored + paging_pool_bytes(header, 0);
 }
 
-static bool move_pages(lane_store *s, char *to, char *from, size_t bytes, taro_error *error) {
-  bool ok = true;
-  for (size_t done = 0, some = 0; ok && done < bytes; done += some) {
-    some = stripes_in_stage(1, bytes - done);
-    char *stage = stripes_fetch(s, stripes_single(from + done, some), error);
-    ok = stage && stripes_put(s, stripes_single(to + done, some), stage, error);
-    free(stage);
-  }
-  return ok;
-}
-
 /* The header and the table of a pool with the same pages in the same order, from malloc. */
 static page_pool *rehash(lane_store *s, page_pool *stored, page_pool old, page_pool larger,
                          taro_error *error) {
@@ -71,8 +60,8 @@ bool page_growth_double(lane_store *s, uint32_t lane, uint32_t written, page_sho
   bool ok = start != NULL;
   if (ok && paging_grow(g, lane, start, &replaced)) {
     *shortage = (page_shortage){0};
-    ok = move_pages(s, pages_of(g->growth[lane].grown, larger), pages_of(stored, old),
-                    (size_t)old.used * PAGE_BYTES, error) &&
+    ok = s->copy(s, pages_of(g->growth[lane].grown, larger), pages_of(stored, old),
+                 (size_t)old.used * PAGE_BYTES, error) &&
          point_at_grown(s, lane, error);
   }
   if (replaced)

@@ -22,6 +22,9 @@ typedef struct lane_store {
   char *tiles, *pools;
   uint32_t *cramped; /* see kernel_window */
   bool (*transfer)(struct lane_store *store, const stripes *s, taro_error *error);
+  /* Within the back end's memory. */
+  bool (*copy)(struct lane_store *store, char *to, const char *from, size_t bytes,
+               taro_error *error);
 } lane_store;
 
 static inline stripes stripes_single(void *stored, size_t bytes) {

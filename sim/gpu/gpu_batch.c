@@ -131,6 +131,16 @@ static bool transfer(lane_store *store, const stripes *s, taro_error *error) {
   return gpu_check(&g->driver, result, "copy the state of lanes", error);
 }
 
+static bool copy_on_device(lane_store *store, char *to, const char *from, size_t bytes,
+                           taro_error *error) {
+  const backend_batch *batch = (backend_batch *)store;
+  const cu_driver *cu = &batch->owner->driver;
+  cu_result result = taro_cuda_enter(batch->owner->cuda)
+      ?: cu->cuMemcpyDtoDAsync((uintptr_t)to, (uintptr_t)from, bytes, batch->stream)
+      ?: cu->cuStreamSynchronize(batch->stream);
+  return gpu_check(cu, result, "move the pages of a lane", error);
+}
+
 backend_batch *gpu_batch_create(backend *base, batch_shape shape, taro_error *error) {
   gpu_backend *g = (gpu_backend *)base;
   backend_batch *batch = malloc(sizeof *batch);
@@ -152,7 +162,8 @@ backend_batch *gpu_batch_create(backend *base, batch_shape shape, taro_error *er
                                 as_pointer(batch->regions[TILES]),
                                 as_pointer(batch->regions[POOLS]),
                                 as_pointer(batch->regions[CRAMPED]),
-                                transfer};
+                                transfer,
+                                copy_on_device};
     return batch;
   }
   gpu_batch_destroy(batch);
