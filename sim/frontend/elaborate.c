@@ -4,9 +4,9 @@
 
 #include <string.h>
 
-#include "sim/frontend/dump.h"
 #include "sim/frontend/rewrite/rewrite.h"
-#include "sim/frontend/source.h"
+#include "sim/frontend/tree/dump.h"
+#include "sim/frontend/tree/source.h"
 
 static bool needs_dumps(const tree *t, const char **words) {
   source_facts facts = source_scan_all(t);

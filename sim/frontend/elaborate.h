@@ -2,7 +2,7 @@
 #ifndef TARO_FRONTEND_ELABORATE_H
 #define TARO_FRONTEND_ELABORATE_H
 
-#include "sim/frontend/tree.h"
+#include "sim/frontend/tree/tree.h"
 #include "sim/frontend/verilator.h"
 
 /* Works in the empty folder `scratch`, and writes Verilator's warnings to request.notes. `*top` is

@@ -11,11 +11,11 @@
 #include "sim/base/file.h"
 #include "sim/base/path.h"
 #include "sim/frontend/data_copies.h"
+#include "sim/frontend/draft/lower.h"
 #include "sim/frontend/edits.h"
 #include "sim/frontend/elaborate.h"
-#include "sim/frontend/lower.h"
 #include "sim/frontend/search.h"
-#include "sim/frontend/source.h"
+#include "sim/frontend/tree/source.h"
 #include "sim/frontend/verilator.h"
 #include "sim/netlist/verify.h"
 

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "sim/frontend/rewrite/rules.h"
-#include "sim/frontend/source.h"
+#include "sim/frontend/tree/source.h"
 
 /* Where the sources name no precision. */
 enum { NO_PRECISION = -100 };

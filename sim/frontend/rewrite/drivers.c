@@ -3,7 +3,7 @@
  * `assign` drives. */
 #include <string.h>
 
-#include "sim/frontend/restore.h"
+#include "sim/frontend/draft/restore.h"
 #include "sim/frontend/rewrite/rules.h"
 
 /* What is known of a variable, by the token of its declaration. */

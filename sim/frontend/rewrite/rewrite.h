@@ -6,7 +6,7 @@
 #define TARO_FRONTEND_REWRITE_REWRITE_H
 
 #include "sim/base/error.h"
-#include "sim/frontend/tree.h"
+#include "sim/frontend/tree/tree.h"
 
 struct rewriter;
 

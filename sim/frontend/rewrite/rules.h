@@ -5,7 +5,7 @@
 #define TARO_FRONTEND_REWRITE_RULES_H
 
 #include "sim/frontend/rewrite/listing.h"
-#include "sim/frontend/type.h"
+#include "sim/frontend/tree/type.h"
 
 typedef struct {
   ast *node;

@@ -2,7 +2,7 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "sim/frontend/restore.h"
+#include "sim/frontend/draft/restore.h"
 #include "sim/frontend/rewrite/interval.h"
 
 /* If one item of a case is unsigned, all are extended with zeros, but Verilator extends each by its

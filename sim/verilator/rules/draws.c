@@ -1,5 +1,5 @@
 /* Gives the model the same $random and $urandom draws as taro-sim. A call's site comes from its
- * file, line and column after preprocessing, as in sim/frontend/random.c. */
+ * file, line and column after preprocessing, as in sim/frontend/builtin/random.c. */
 #include <string.h>
 
 #include "sim/netlist/mix.h"

@@ -1,5 +1,6 @@
 /* Verilator runs a level-sensitive block as logic: at time zero, and then whenever it sees fit.
- * This names the blocks for which that may show. sim/frontend/level.c has the exact rules. */
+ * This names the blocks for which that may show. sim/frontend/process/level.c has the exact rules.
+ */
 #include "sim/verilator/rules/rules.h"
 
 #define BLOCK "a level-sensitive block that "

@@ -1,0 +1,84 @@
+/* What container.c, queue.c and keyed.c share. */
+#ifndef TARO_FRONTEND_BUILTIN_COLLECTION_H
+#define TARO_FRONTEND_BUILTIN_COLLECTION_H
+
+#include <string.h>
+
+#include "sim/frontend/builtin/container.h"
+#include "sim/frontend/builtin/key_index.h"
+#include "sim/frontend/builtin/routine.h"
+
+enum { ADDRESS_WIDTH = 32, MOST_KEYS = 1 << 24 };
+
+typedef struct container {
+  const type *element, *key;
+  const struct container *like; /* one that is copied to or from it */
+  uint64_t capacity;
+  uint32_t address_width;
+  bool tagged; /* elements come and go at once, so `tags` says which exist */
+  bool listed; /* of an associative array: `list` holds its addresses, and `tags` their positions */
+  bool deferred;     /* some `<=` writes an element */
+  bool rebuilt;      /* of a queue: its ring has room for the old contents and the new */
+  bool of_processes; /* Verilator's set of an assertion's pending attempts: each is a branch's copy
+                      */
+  bool refused;
+  uint64_t wildcard_width; /* of the widest key */
+  uint32_t data, tags, list;
+  const key_index *index;             /* NULL unless keys are longer than addresses */
+  variable *slots;                    /* how many the index has given out */
+  variable *head, *size, *generation; /* in an array of queues, a field for each */
+  variable *fallback;
+} container;
+
+/* One container, which may be one of an array of queues. */
+typedef struct {
+  const variable *variable; /* NULL after a refusal */
+  const container *c;
+  node_id which; /* 32 bits, or NO_NODE outside an array */
+} collection;
+
+static inline bool is_method(const ast *a, const char *name) {
+  return a->kind == AST_CMETHODHARD && !strcmp(a->name, name);
+}
+
+static inline bool method_begins(const ast *a, const char *start) {
+  return a->kind == AST_CMETHODHARD && !strncmp(a->name, start, strlen(start));
+}
+
+/* container.c. `r` is the routine that keeps the index into an array, or NULL. */
+collection collection_find(lowering *l, ast *reference, routine *r);
+
+node_id collection_get(lowering *l, const collection *x, variable *field);
+void collection_set(lowering *l, const collection *x, variable *field, node_id value);
+void collection_add(lowering *l, const collection *x, variable *field, node_id amount, bool down);
+void collection_clear(lowering *l, const collection *x);
+node_id collection_value(lowering *l, const collection *x, ast *a);
+
+/* By generations: whether the element at an address exists, and its value or else the default. */
+node_id collection_holds(lowering *l, const collection *x, node_id address);
+node_id collection_read(lowering *l, const collection *x, node_id address, node_id exists);
+void collection_write(lowering *l, const collection *x, node_id condition, node_id address,
+                      node_id value);
+
+/* queue.c. Indices have 32 bits. */
+node_id queue_size(lowering *l, const collection *x);
+node_id queue_read(lowering *l, const collection *x, node_id index);
+void queue_write(lowering *l, const collection *x, node_id condition, node_id index, node_id value);
+void queue_resize(lowering *l, const collection *x, node_id size, const ast *at);
+place queue_element(lowering *l, ast *a, const collection *x, bool written);
+node_id queue_call(lowering *l, ast *a, const collection *x);
+void queue_assign(lowering *l, const collection *x, ast *source);
+
+/* Whether the source of an assignment holds only single values, and no other queue. */
+bool queue_is_literal(const ast *source);
+
+/* keyed.c */
+place keyed_element(lowering *l, ast *a, const collection *x, bool written);
+node_id keyed_call(lowering *l, ast *a, const collection *x);
+void keyed_assign(lowering *l, const collection *x, ast *source);
+void keyed_put(lowering *l, const collection *x, node_id key, node_id value, const ast *at);
+
+/* Whether the method is first, last, next or prev. */
+bool keyed_walks(const ast *a);
+
+#endif

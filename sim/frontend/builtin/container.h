@@ -1,0 +1,23 @@
+/* Queues, dynamic arrays and associative arrays, as memories. */
+#ifndef TARO_FRONTEND_BUILTIN_CONTAINER_H
+#define TARO_FRONTEND_BUILTIN_CONTAINER_H
+
+#include "sim/frontend/execute/place.h"
+
+/* The JSON does not give their elements' types, so the survey takes those from their uses. */
+void container_survey(lowering *l, const ast *a);
+void container_allocate(lowering *l, variable *v);
+
+bool container_is_element(const ast *a);
+place container_element(lowering *l, ast *a);
+
+/* A built-in method that is no routine, such as push_back. NO_NODE if it is not supported. */
+node_id container_call(lowering *l, ast *a);
+
+/* An assignment that is no routine. */
+void container_assign(lowering *l, ast *target, ast *source, layer which);
+
+/* The memory of an associative array that $readmem can fill directly, or NO_INDEX. */
+uint32_t container_plain_memory(const variable *v);
+
+#endif

@@ -1,0 +1,22 @@
+/* Verilator's coverage points, and the places that hit them. */
+#ifndef TARO_FRONTEND_BUILTIN_COVER_H
+#define TARO_FRONTEND_BUILTIN_COVER_H
+
+#include "sim/frontend/execute/execution.h"
+
+/* Adds the points of lines, branches and cover statements, once the variables are collected. */
+void cover_declare(lowering *l);
+
+/* Adds those of toggles, once every process is. */
+void cover_add_toggles(lowering *l);
+
+/* A COVERINC on the present path. */
+void cover_execute(lowering *l, const ast *s);
+
+/* A COVERINC that counts as hit at any point of time at which `enable` is set. */
+void cover_while(lowering *l, const ast *s, node_id enable);
+
+/* Keeps the hits of the execution at hand, which runs in that region while `runs` is set. */
+void cover_commit(lowering *l, region r, node_id runs);
+
+#endif

@@ -1,0 +1,192 @@
+/* Associative arrays. An element's address is its key, or for a long key its slot in a key_index.
+ *
+ * An array whose keys are walked is *listed*: the addresses in use lie together in no order, and
+ * `tags` has the position of each. An element exists if that position is below the size and holds
+ * its address, so nothing needs clearing.
+ *
+ * So is one with long keys. There the slots of deleted elements follow in the list, and new keys
+ * take them over. But after `m[a] <= 1; m.delete(a); m[b] = 2;` the write must not land on m[b], so
+ * if `<=` writes the array, it has no list and each slot stays with its key. */
+#include "sim/frontend/builtin/collection.h"
+#include "sim/frontend/builtin/text.h"
+#include "sim/frontend/builtin/wildcard_key.h"
+#include "sim/frontend/execute/assign.h"
+
+static uint32_t key_width(const collection *x) {
+  return (uint32_t)x->c->key->width;
+}
+
+static node_id evaluate_key(lowering *l, const collection *x, ast *a) {
+  if (x->c->of_processes)
+    return number(l, key_width(x), variable_frame_number(l));
+  node_id key = evaluate_to_keep(l, x->variable->type->is_wildcard ? wildcard_key(a) : a);
+  if (bits(l, key) > key_width(x))
+    fail_if(l, any(l, apply_number(l, OP_SHR, key, key_width(x))), a,
+            arena_printf(&l->scratch, "a key of %s is too long", x->variable->name));
+  return resize(l, key, key_width(x));
+}
+
+typedef struct {
+  node_id address, exists;
+  node_id position;  /* in a listed array */
+  key_search search; /* for a long key */
+} entry;
+
+static entry look_up(lowering *l, const collection *x, node_id key) {
+  entry e = {.address = key};
+  if (x->c->index) {
+    e.search = key_index_search(l, x->c->index, key);
+    e.address = e.search.slot;
+  }
+  if (x->c->listed) {
+    e.position = read_word(l, x->c->tags, e.address);
+    e.exists = apply(l, OP_LTU, e.position, read_variable(l, x->c->size));
+  } else {
+    e.exists = collection_holds(l, x, e.address);
+  }
+  if (x->c->index)
+    e.exists = both(l, e.exists, any(l, e.address));
+  else if (x->c->listed)
+    e.exists = both(l, e.exists, apply(l, OP_EQ, read_word(l, x->c->list, e.position), key));
+  return e;
+}
+
+static void list_at(lowering *l, const collection *x, node_id condition, node_id position,
+                    node_id address) {
+  put_word_if(l, condition, x->c->list, position, address);
+  put_word_if(l, condition, x->c->tags, address, position);
+}
+
+static void check_count(lowering *l, const collection *x, node_id grows, node_id count,
+                        const ast *at) {
+  fail_if(l, both(l, grows, apply_number(l, OP_EQ, count, MOST_KEYS)), at,
+          arena_printf(&l->scratch, "%s would have more than %d keys%s", x->variable->name,
+                       MOST_KEYS, x->c->listed ? "" : ", counting those that were deleted"));
+}
+
+/* Finds a slot for an element that does not exist, and clears the way for it at the list's end. */
+static void claim_slot(lowering *l, const collection *x, entry *e, const ast *at) {
+  node_id size = read_variable(l, x->c->size);
+  node_id slots = read_variable(l, x->c->slots);
+  node_id spare = x->c->listed ? read_word(l, x->c->list, size) : size;
+  node_id reuses = x->c->listed ? apply(l, OP_LTU, size, slots) : l->zero;
+  node_id known = any(l, e->address);
+  node_id is_new = invert(l, known);
+  node_id grows = both(l, is_new, invert(l, reuses));
+  check_count(l, x, grows, slots, at);
+  fail_if(l, both(l, is_new, invert(l, e->search.has_room)), at,
+          arena_printf(&l->scratch, "the hash tables of %s have no room for this key",
+                       x->variable->name));
+  node_id fresh = apply_number(l, OP_ADD, slots, 1);
+  e->address = choose(l, known, e->address, choose(l, reuses, spare, fresh));
+  key_index_assign(l, x->c->index, is_new, &e->search, e->address);
+  write_variable(l, x->c->slots, choose(l, grows, fresh, slots));
+  if (x->c->listed)
+    list_at(l, x, both(l, known, invert(l, e->exists)), e->position, spare);
+}
+
+/* Gives the entry this value, if it does not exist. */
+static void create(lowering *l, const collection *x, entry *e, node_id value, const ast *at) {
+  node_id absent = invert(l, e->exists);
+  if (x->c->index)
+    claim_slot(l, x, e, at);
+  if (x->c->listed) {
+    node_id size = read_variable(l, x->c->size);
+    if (!x->c->index)
+      check_count(l, x, absent, size, at);
+    list_at(l, x, absent, size, e->address);
+  }
+  collection_write(l, x, absent, e->address, value);
+  collection_add(l, x, x->c->size, absent, false);
+}
+
+void keyed_put(lowering *l, const collection *x, node_id key, node_id value, const ast *at) {
+  entry e = look_up(l, x, resize(l, key, key_width(x)));
+  create(l, x, &e, value, at);
+  put_word_if(l, e.exists, x->c->data, e.address, value);
+}
+
+place keyed_element(lowering *l, ast *a, const collection *x, bool written) {
+  entry e = look_up(l, x, evaluate_key(l, x, ast_child(a, SLOT_bitp)));
+  if (!written)
+    return place_of_value(l, collection_read(l, x, e.address, e.exists));
+  create(l, x, &e, read_variable(l, x->c->fallback), a);
+  return place_in_memory(l, x->c->data, e.address, l->one);
+}
+
+/* The last address of a list takes the place of the one that goes. */
+static void erase(lowering *l, const collection *x, const entry *e) {
+  collection_add(l, x, x->c->size, e->exists, true);
+  if (!x->c->listed) {
+    put_word(l, x->c->tags, e->address, number(l, 32, 0));
+    return;
+  }
+  node_id size = read_variable(l, x->c->size);
+  list_at(l, x, e->exists, e->position, read_word(l, x->c->list, size));
+  if (x->c->index)
+    list_at(l, x, e->exists, size, e->address);
+}
+
+node_id keyed_call(lowering *l, ast *a, const collection *x) {
+  if (!is_method(a, "exists") && !is_method(a, "erase"))
+    return NO_NODE;
+  entry e = look_up(l, x, evaluate_key(l, x, ast_child(a, SLOT_pinsp)));
+  if (is_method(a, "erase"))
+    erase(l, x, &e);
+  return e.exists;
+}
+
+void keyed_assign(lowering *l, const collection *x, ast *source) {
+  if (source->kind == AST_SETASSOC || source->kind == AST_SETWILDCARD) {
+    node_id key = evaluate_key(l, x, ast_child(source, SLOT_keyp));
+    node_id value = collection_value(l, x, ast_child(source, SLOT_valuep));
+    keyed_assign(l, x, ast_child(source, SLOT_lhsp));
+    keyed_put(l, x, key, value, source);
+  } else if (source->kind == AST_CONSASSOC || source->kind == AST_CONSWILDCARD ||
+             source->kind == AST_CRESET) {
+    ast *fallback = ast_child(source, SLOT_defaultp);
+    write_variable(l, x->c->fallback, fallback ? collection_value(l, x, fallback) : l->zero);
+    collection_clear(l, x);
+  } else {
+    lowering_refuse(l, source, "a copy of a whole associative array");
+  }
+}
+
+bool keyed_walks(const ast *a) {
+  return is_method(a, "first") || is_method(a, "last") || is_method(a, "next") ||
+         is_method(a, "prev");
+}
+
+/* Looks through all the keys for the nearest. */
+node_id routine_walk_keys(lowering *l, routine *r, ast *a) {
+  ast *pin = ast_child(a, SLOT_pinsp);
+  collection x = collection_find(l, ast_child(a, SLOT_fromp), r);
+  if (!x.variable)
+    return l->one;
+  const type *t = lowering_type(l, pin);
+  bool bounded = is_method(a, "next") || is_method(a, "prev");
+  bool falls = is_method(a, "last") || is_method(a, "prev");
+  node_id from = routine_operand(l, r, pin, key_width(&x));
+  variable *best = routine_variable(l, r, key_width(&x), l->zero);
+  variable *found = routine_variable(l, r, 1, l->zero);
+  if (r->begins)
+    return NO_NODE;
+  node_id count = read_variable(l, x.c->listed ? x.c->size : x.c->slots);
+  node_id ends = invert(l, apply(l, OP_LTU, r->round, count));
+  node_id address =
+      x.c->listed ? read_word(l, x.c->list, r->round) : apply_number(l, OP_ADD, r->round, 1);
+  node_id exists = both(l, invert(l, ends), collection_holds(l, &x, address));
+  node_id key = x.c->index ? read_word(l, x.c->index->keys, address) : address;
+  node_id nearer = either(l, invert(l, read_variable(l, found)),
+                          value_precedes(l, t, key, read_variable(l, best), falls));
+  node_id takes =
+      both(l, both(l, exists, nearer), bounded ? value_precedes(l, t, from, key, falls) : l->one);
+  write_variable(l, best, choose(l, takes, key, read_variable(l, best)));
+  write_variable(l, found, either(l, takes, read_variable(l, found)));
+  write_variable(l, r->result, read_variable(l, found));
+  branch b = branch_begin(l, both(l, ends, read_variable(l, found)));
+  assign_value(l, pin, read_variable(l, best));
+  branch_else(l, &b);
+  branch_end(l, &b);
+  return ends;
+}

@@ -1,0 +1,259 @@
+/* What a variable is, given its drivers. Each stretch of bits that the drivers treat alike becomes
+ * plain logic, a latch, a register or a constant. */
+#include <string.h>
+
+#include "sim/frontend/draft/prove.h"
+#include "sim/frontend/draft/resolve.h"
+#include "sim/frontend/draft/store.h"
+
+/* The drivers of one stretch, cut to fit it. */
+typedef struct {
+  variable *variable;
+  uint32_t lsb, width;
+  driver *drivers;
+} stretch;
+
+/* When something is assigned, and what. `enable` is the constant 0 while nothing is. */
+typedef struct {
+  node_id enable, value;
+} change;
+
+static const char *stretch_name(lowering *l, const variable *v, uint32_t lsb, uint32_t width,
+                                const char *suffix) {
+  arena *home = &l->result->arena;
+  const char *name = v->name;
+  const type *t = v->type;
+  while (t->kind == TYPE_ARRAY && lsb % t->element->width + width <= t->element->width) {
+    name = arena_printf(home, "%s[%lld]", name, (long long)(lsb / t->element->width) + type_low(t));
+    lsb %= (uint32_t)t->element->width;
+    t = t->element;
+  }
+  if (width == t->width)
+    return *suffix ? arena_printf(home, "%s%s", name, suffix) : name;
+  long long step = t->kind == TYPE_BITS && type_ascends(t) ? -1 : 1;
+  long long right = (t->kind == TYPE_BITS ? t->right : 0) + step * lsb;
+  if (width == 1)
+    return arena_printf(home, "%s[%lld]%s", name, right, suffix);
+  return arena_printf(home, "%s[%lld:%lld]%s", name, right + step * (width - 1), right, suffix);
+}
+
+static bool overlaps(const piece_list *list, uint32_t lsb, uint32_t width) {
+  for (uint32_t i = 0; list && i < list->count; i++)
+    if (list->items[i].lsb < lsb + width && lsb < list->items[i].lsb + list->items[i].width)
+      return true;
+  return false;
+}
+
+static node_id constant_in(lowering *l, const piece_list *list, const variable *v, uint32_t lsb,
+                           uint32_t width) {
+  return list ? pieces_read(l, list, lsb, width, number(l, v->width, 0)) : number(l, width, 0);
+}
+
+static uint32_t add_state(lowering *l, variable *v, const char *name, uint32_t width,
+                          node_id initial, node_id declared) {
+  arrput(l->draft->states, ((state){name, width, initial, .at = v->at}));
+  arrput(l->states, ((draft_state){.owner = v, .declared = declared}));
+  return array_count(l->states) - 1;
+}
+
+uint32_t define_state(lowering *l, variable *v, uint32_t lsb, uint32_t width, const char *suffix) {
+  bool given =
+      v->type->two_state || pieces_find(v->start, lsb, 1) || overlaps(v->start, lsb, width);
+  node_id initial = given ? constant_in(l, v->start, v, lsb, width) : NO_NODE;
+  return add_state(l, v, stretch_name(l, v, lsb, width, suffix), width, initial,
+                   constant_in(l, v->declared, v, lsb, width));
+}
+
+static uint32_t add_helper(lowering *l, const stretch *s, uint32_t width, const char *suffix) {
+  node_id zero = number(l, width, 0);
+  return add_state(l, s->variable, stretch_name(l, s->variable, s->lsb, s->width, suffix), width,
+                   zero, zero);
+}
+
+static node_id leaf(lowering *l, uint32_t index) {
+  return netlist_add_leaf(l->draft, OP_STATE, index);
+}
+
+static void set_update(lowering *l, uint32_t index, region r, change c) {
+  if (c.enable != l->zero) {
+    l->states[index].enable[r] = c.enable;
+    l->states[index].value[r] = c.value;
+  }
+}
+
+static change override(lowering *l, change earlier, node_id enable, node_id value) {
+  if (earlier.enable == l->zero)
+    return (change){enable, value};
+  return (change){either(l, earlier.enable, enable), choose(l, enable, value, earlier.value)};
+}
+
+/* Exactly when the drivers of this kind assign, and what. */
+static change gather(lowering *l, const stretch *s, driver_kind kind, change c) {
+  array_each (d, s->drivers)
+    if (d->kind == kind)
+      c = override(l, c, both(l, d->trigger, d->piece.enable), d->piece.value);
+  return c;
+}
+
+/* Drivers whose held values take in those of the drivers before them need only their triggers. */
+static change gather_held(lowering *l, const stretch *s, driver_kind kind, change c) {
+  array_each (d, s->drivers) {
+    if (d->kind != kind)
+      continue;
+    if (c.enable == l->zero || kind != DRIVER_NONBLOCKING)
+      c = override(l, c, d->trigger, d->piece.held);
+    else
+      c = override(l, c, both(l, d->trigger, d->piece.enable), d->piece.value);
+  }
+  return c;
+}
+
+/* A `<=` in REGION_ACTIVE is kept in two states until REGION_NBA. */
+static change defer(lowering *l, const stretch *s, change earlier) {
+  change c = gather(l, s, DRIVER_DEFERRED, (change){l->zero, NO_NODE});
+  if (c.enable == l->zero)
+    return earlier;
+  uint32_t pending = add_helper(l, s, 1, "$pending");
+  uint32_t next = add_helper(l, s, s->width, "$next");
+  set_update(l, pending, REGION_ACTIVE, (change){c.enable, l->one});
+  set_update(l, pending, REGION_NBA, (change){l->one, l->zero});
+  set_update(l, next, REGION_ACTIVE, c);
+  return override(l, earlier, leaf(l, pending), leaf(l, next));
+}
+
+/* Where other processes write the bits too, logic writes them only when its own result changes. */
+static change when_news(lowering *l, const stretch *s, change logic) {
+  node_id result = join(l, logic.enable, logic.value);
+  uint32_t last = add_helper(l, s, s->width + 1, "$last");
+  set_update(l, last, REGION_SETTLE, (change){l->one, result});
+  return (change){both(l, logic.enable, differs(l, result, leaf(l, last))), logic.value};
+}
+
+static bool is_net(const variable *v) {
+  const char *kind = ast_text(v->declaration, FIELD_varType);
+  return !v->declaration || (strcmp(kind, "VAR") != 0 && strcmp(kind, "PORT") != 0);
+}
+
+/* Returns the stretch's value. `*cell` is its state, if it has one. */
+static node_id define_stretch(lowering *l, const stretch *s, uint32_t *cell) {
+  variable *v = s->variable;
+  const change none = {l->zero, NO_NODE};
+  change logic = gather(l, s, DRIVER_LOGIC, none);
+  change active = gather_held(l, s, DRIVER_ACTIVE, none);
+  change nba = gather(l, s, DRIVER_POSTED, gather_held(l, s, DRIVER_BLOCKING, none));
+  nba = gather_held(l, s, DRIVER_NONBLOCKING, defer(l, s, nba));
+  change settle = gather(l, s, DRIVER_SETTLE, none);
+  bool shared = active.enable != l->zero || nba.enable != l->zero || settle.enable != l->zero;
+  *cell = NO_INDEX;
+  if (!shared && prove_always(l, logic.enable))
+    return logic.value;
+  if (!s->drivers && (is_net(v) || v->type->two_state || pieces_find(v->start, s->lsb, s->width)) &&
+      constant_in(l, v->start, v, s->lsb, s->width) ==
+          constant_in(l, v->declared, v, s->lsb, s->width))
+    return constant_in(l, v->start, v, s->lsb, s->width);
+  *cell = define_state(l, v, s->lsb, s->width, "");
+  set_update(l, *cell, REGION_ACTIVE, active);
+  set_update(l, *cell, REGION_NBA, nba);
+  set_update(l, *cell, REGION_SETTLE, settle);
+  if (logic.enable == l->zero)
+    return leaf(l, *cell);
+  set_update(l, *cell, REGION_SETTLE, shared ? when_news(l, s, logic) : logic);
+  return shared ? leaf(l, *cell) : choose(l, logic.enable, logic.value, leaf(l, *cell));
+}
+
+static uint32_t border_index(const uint32_t *borders, uint32_t lsb) {
+  uint32_t low = 0;
+  for (uint32_t high = array_count(borders); low + 1 < high;) {
+    uint32_t middle = (low + high) / 2;
+    *(borders[middle] <= lsb ? &low : &high) = middle;
+  }
+  return low;
+}
+
+static uint32_t *find_borders(const variable *v) {
+  uint32_t *borders = NULL;
+  arrput(borders, 0);
+  arrput(borders, v->width);
+  array_each (d, v->drivers) {
+    arrput(borders, d->piece.lsb);
+    arrput(borders, d->piece.lsb + d->piece.width);
+  }
+  uint32_t step = (uint32_t)type_leaf(v->type)->width;
+  for (uint32_t lsb = step; lsb < v->width; lsb += step)
+    arrput(borders, lsb);
+  sort_borders(&borders);
+  return borders;
+}
+
+void define_variable(lowering *l, variable *v) {
+  if (v->definition)
+    return;
+  uint32_t *borders = find_borders(v);
+  uint32_t count = array_count(borders) - 1;
+  stretch *stretches = arena_new(&l->scratch, stretch, count);
+  array_each (d, v->drivers)
+    for (uint32_t i = border_index(borders, d->piece.lsb);
+         borders[i] < d->piece.lsb + d->piece.width; i++) {
+      driver cut = *d;
+      if (d->kind != DRIVER_PROCEDURE)
+        cut.piece = piece_cut(l, &d->piece, borders[i], borders[i + 1] - borders[i]);
+      arrput(stretches[i].drivers, cut);
+    }
+  piece_list *definition = arena_alloc(&l->arena, sizeof *definition + count * sizeof(piece));
+  v->cells = arena_new(&l->arena, uint32_t, count);
+  for (uint32_t i = 0; i < count; i++) {
+    stretch s = {v, borders[i], borders[i + 1] - borders[i], stretches[i].drivers};
+    node_id value = define_stretch(l, &s, &v->cells[i]);
+    definition->items[definition->count++] = (piece){s.lsb, s.width, l->one, value, value};
+    arrfree(s.drivers);
+  }
+  v->definition = definition;
+  arrfree(borders);
+  arena_free(&l->scratch);
+}
+
+static void split_assignment(lowering *l, statement s, statement **out) {
+  variable *v = l->states[s.target].owner;
+  define_variable(l, v);
+  uint32_t lsb = s.kind == STATEMENT_ASSIGN ? s.effect : 0;
+  node_id value = s.args[0];
+  const piece *first = pieces_find(v->definition, lsb, 1);
+  if (s.kind != STATEMENT_ASSIGN) {
+    s.target = v->cells[0];
+    arrput(*out, s);
+    return;
+  }
+  s.effect = 0;
+  uint32_t width = bits(l, value);
+  if (first->width < width && !is_constant(l, value)) {
+    s.target = add_helper(l, &(stretch){v, lsb, width, NULL}, width, "$saved");
+    arrput(*out, s);
+    value = leaf(l, s.target);
+  }
+  for (const piece *p = first;
+       p < v->definition->items + v->definition->count && p->lsb < lsb + width; p++) {
+    s.target = v->cells[p - v->definition->items];
+    s.args[0] = slice(l, value, p->lsb - lsb, p->width);
+    if (s.target != NO_INDEX)
+      arrput(*out, s);
+  }
+}
+
+void define_statements(lowering *l, statement **list) {
+  statement *out = NULL;
+  uint32_t *moved = NULL;
+  array_each (s, *list) {
+    arrput(moved, array_count(out));
+    if (statement_sets_state(s))
+      split_assignment(l, *s, &out);
+    else
+      arrput(out, *s);
+  }
+  arrput(moved, array_count(out));
+  array_each (s, out)
+    if (s->kind == STATEMENT_JUMP)
+      s->target = moved[s->target];
+  arrfree(moved);
+  arrfree(*list);
+  *list = out;
+}

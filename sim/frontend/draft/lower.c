@@ -1,0 +1,155 @@
+/* Runs the phases of the lowering in order, on a stack that the deepest tree fits. */
+#include "sim/frontend/draft/lower.h"
+
+#include <pthread.h>
+#include <string.h>
+
+#include "sim/base/path.h"
+#include "sim/frontend/builtin/cover.h"
+#include "sim/frontend/draft/prove.h"
+#include "sim/frontend/draft/resolve.h"
+#include "sim/frontend/draft/restore.h"
+#include "sim/frontend/process/process.h"
+#include "sim/frontend/process/thread.h"
+#include "sim/frontend/tree/source.h"
+#include "sim/netlist/verify.h"
+
+/* Only the pages that are touched cost anything. */
+enum { STACK_PER_LEVEL = 4096, SPARE_LEVELS = 2048 };
+
+typedef struct {
+  lowering lowering;
+  tree *tree;
+  design *design;
+  taro_error *error;
+  bool ok;
+} job;
+
+/* Classes live in scopes of their own. Verilator adds those of its `std` package where it needs
+ * them, so they are refused where they are used. */
+static void collect(lowering *l, const ast *a, ast ***processes) {
+  if (a->kind == AST_CLASS || a->kind == AST_CLASSPACKAGE) {
+    if (a->kind == AST_CLASS && strncmp(a->name, "std::", 5) != 0 && !strstr(a->name, "__V"))
+      lowering_refuse(l, a, "a class");
+    if (strncmp(a->name, "std::", 5) == 0)
+      return;
+  }
+  if (a->kind != AST_SCOPE) {
+    ast_each_child (child, a)
+      collect(l, child, processes);
+    return;
+  }
+  variable_collect(l, a);
+  ast_each_child (block, a)
+    if (block->kind != AST_VARSCOPE && block->kind != AST_CFUNC && block->kind != AST_COVERTOGGLE)
+      arrput(*processes, block);
+}
+
+static const char *name_file(lowering *l, const char *folder, const char *file) {
+  return *file == '/' ? path_relative(&l->result->arena, folder, file)
+                      : arena_strdup(&l->result->arena, file);
+}
+
+static void name_files(lowering *l, const char *folder) {
+  array_each (file, l->tree->files)
+    arrput(l->paths, file->path ? name_file(l, folder, file->path) : NULL);
+}
+
+static void free_lowering(lowering *l) {
+  array_each (v, l->variables) {
+    arrfree((*v)->drivers);
+    arrfree((*v)->forces);
+  }
+  arrfree(l->variables);
+  arrfree(l->states);
+  hmfree(l->memos);
+  arrfree(l->paths);
+  arrfree(l->refusals);
+  arrfree(l->threads);
+  arrfree(l->postings);
+  arrfree(l->postponed);
+  arrfree(l->arrivals);
+  arrfree(l->wakes);
+  arrfree(l->memory_owners);
+  arrfree(l->earlier_writes);
+  arrfree(l->later_writes);
+  arrfree(l->input_starts);
+  source_free(l);
+  prove_free(l);
+  type_table_free(&l->types);
+  netlist_destroy(l->draft);
+  arena_free(&l->arena);
+  arena_free(&l->scratch);
+}
+
+static bool check_nodes(const netlist *n, taro_error *error) {
+  return !n->fault ||
+         (netlist_check_size(n, error) &&
+          error_set(error, TARO_BAD_INPUT,
+                    "a node cannot be made, since %s: the tree is damaged, or taro-sim is at fault",
+                    n->fault));
+}
+
+static bool lower(lowering *l, tree *t, design *d, taro_error *error) {
+  const ast *root = l->tree->root;
+  if (!ast_contains(root, AST_TOPSCOPE))
+    return error_set(
+        error, TARO_BAD_INPUT,
+        "the tree has no scopes: make it with verilator --json-only --flatten --timing");
+  l->zero = l->looping = l->defers = l->busy = number(l, 1, 0);
+  l->one = number(l, 1, 1);
+  l->draft->time_unit = parse_time_unit(ast_text(root, FIELD_timeunit));
+  l->draft->time_precision = parse_time_unit(ast_text(root, FIELD_timeprecision));
+  name_files(l, d->folder);
+  restore_tree(l, t);
+  if (t->specify_delay.file)
+    l->result->ignored_delay =
+        (location){name_file(l, d->folder, t->specify_delay.file), t->specify_delay.line};
+  ast **processes = NULL;
+  ast_each (module, root, SLOT_modulesp)
+    collect(l, module, &processes);
+  if (!d->top)
+    d->top = signals_find_top(l);
+  if (!d->top)
+    d->top = "top";
+  cover_declare(l);
+  process_lower_all(l, processes);
+  arrfree(processes);
+  signals_add_all(l, d->top);
+  cover_add_toggles(l);
+  if (!lowering_report(l, error) || !check_nodes(l->draft, error))
+    return false;
+  resolve_draft(l);
+  return lowering_report(l, error) && check_nodes(l->draft, error) &&
+         check_nodes(l->result, error) && netlist_check_size(l->result, error);
+}
+
+static void *work(void *context) {
+  job *j = context;
+  j->lowering.draft->is_lenient = j->lowering.result->is_lenient = true;
+  j->ok = lower(&j->lowering, j->tree, j->design, j->error);
+  j->lowering.result->is_lenient = false;
+  return NULL;
+}
+
+bool lower_tree(tree *t, design *d, FILE *notes, taro_error *error) {
+  job j = {.tree = t, .design = d, .error = error};
+  j.lowering = (lowering){.tree = t,
+                          .notes = notes,
+                          .types = {.tree = t},
+                          .draft = netlist_create(),
+                          .result = d->netlist};
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  size_t levels = (t->node_count < TREE_MAX_DEPTH ? t->node_count : TREE_MAX_DEPTH) + SPARE_LEVELS;
+  pthread_attr_setstacksize(&attributes, levels * STACK_PER_LEVEL);
+  pthread_t worker;
+  int fault = pthread_create(&worker, &attributes, work, &j);
+  if (fault)
+    error_set(error, TARO_MACHINE, "cannot start a thread: %s", strerror(fault));
+  else
+    pthread_join(worker, NULL);
+  pthread_attr_destroy(&attributes);
+  free_lowering(&j.lowering);
+  return j.ok;
+}

@@ -1,0 +1,14 @@
+/* The lowering as a whole. */
+#ifndef TARO_FRONTEND_DRAFT_LOWER_H
+#define TARO_FRONTEND_DRAFT_LOWER_H
+
+#include <stdio.h>
+
+#include "sim/frontend/tree/tree.h"
+#include "sim/netlist/design.h"
+
+/* Fills the empty netlist of `d`, and its top if that is NULL. Paths are made relative to its
+ * folder. It marks the tree's nodes, so a tree is lowered once. `notes` may be NULL. */
+bool lower_tree(tree *t, design *d, FILE *notes, taro_error *error);
+
+#endif

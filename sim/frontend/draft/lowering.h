@@ -1,0 +1,274 @@
+/* What the phases of the lowering share.
+ *
+ * Processes are executed symbolically, one at a time, into a *draft* netlist. There a variable is
+ * a placeholder: a state that stands for its value, whatever drives it. Each process leaves
+ * *drivers* on the variables that it writes. Then each variable is *defined* from its drivers, as
+ * logic or as real states, and the draft is *resolved* into the design's netlist. */
+#ifndef TARO_FRONTEND_DRAFT_LOWERING_H
+#define TARO_FRONTEND_DRAFT_LOWERING_H
+
+#include <stdio.h>
+
+#include "sim/frontend/tree/type.h"
+#include "sim/netlist/build.h"
+
+/* A range of a variable's bits that a process may have assigned. */
+typedef struct {
+  uint32_t lsb, width;
+  node_id enable; /* whether it did */
+  node_id value;  /* what it assigned; anything while `enable` is 0 */
+  node_id held;   /* `value`, or else what the bits were before */
+} piece;
+
+/* Sorted and disjoint, and never changed once made. NULL is the empty list. */
+typedef struct {
+  uint32_t count;
+  piece items[];
+} piece_list;
+
+typedef enum {
+  DRIVER_LOGIC,       /* a combinational process */
+  DRIVER_ACTIVE,      /* `=` in a process that waits */
+  DRIVER_BLOCKING,    /* `=` in an edge-triggered process */
+  DRIVER_POSTED,      /* `<=` with a delay */
+  DRIVER_DEFERRED,    /* `<=` in a process that waits */
+  DRIVER_NONBLOCKING, /* `<=` in an edge-triggered process */
+  DRIVER_SETTLE,      /* a counter of the lowering's own, in REGION_SETTLE */
+  DRIVER_PROCEDURE,   /* set-up or a final block: it only marks where states must begin and end */
+} driver_kind;
+
+typedef struct {
+  driver_kind kind;
+  node_id trigger; /* whether the process runs */
+  piece piece;
+} driver;
+
+/* One `force`, or one procedural `assign`. */
+typedef struct {
+  ast *statement;
+  ast *target;     /* all of its left side, or one part of a concatenation */
+  uint32_t offset; /* of that part */
+  uint32_t lsb, width;
+  struct variable *mask; /* the bits that it holds at present */
+  bool evaluating;
+} force_site;
+
+/* How the processes use a variable. */
+typedef struct {
+  const ast *last_writer;
+  uint32_t writers;          /* processes */
+  uint32_t run_time_writers; /* those that are not set-up alone */
+  uint32_t references;
+  bool blocking; /* written with `=` at run time */
+  bool whole;    /* a routine goes through it, so it is a memory */
+  bool pulses;   /* it may change and change back before REGION_NBA looks */
+
+  bool read, combinational, dynamic_write, dynamic_read, counts_loop;
+} usage;
+
+typedef struct variable {
+  const char *name; /* hierarchical */
+  const type *type;
+  const ast *declaration; /* NULL for one of the lowering's own, which starts at zero */
+  location at;
+  uint32_t index;
+  uint32_t width;  /* of the whole, or of a word of its memory */
+  uint32_t memory; /* NO_INDEX unless it is one */
+  node_id placeholder;
+  usage usage;
+  const ast *assigned_by;    /* the last edge-triggered process that assigns it, of those begun */
+  struct variable *original; /* of which it is an instance, in a frame */
+  struct container *container;
+  struct journal *journal;
+  struct postponed *postponed; /* the $strobe or $monitor for which it stands */
+  struct variable *floats;     /* the bits that hold z: see floating.h */
+  ast *sampled;                /* what a clocking block keeps in it, for an input with a skew */
+  struct variable *version;    /* of a memory that a process waits on: it counts the writes */
+  force_site *forces;          /* stb_ds */
+  driver *drivers;             /* stb_ds, in the order in which they act */
+
+  const piece_list *earlier;  /* what earlier processes of the present region assigned with `=` */
+  const piece_list *declared; /* constants from its declaration */
+  const piece_list *start;    /* the same, and those from initial blocks */
+  bool in_setup;              /* a statement of set-up uses it, so `start` is closed */
+  node_id follows;            /* if it is an edge's `before`: the signal whose start it shares */
+
+  const piece_list *definition; /* covers every bit */
+  uint32_t *cells;              /* for each piece of the definition, its state or NO_INDEX */
+} variable;
+
+/* What a state of the draft stands for. */
+typedef struct {
+  variable *owner;
+  bool is_placeholder; /* if not, it is a real state, and the rest applies */
+  node_id declared;    /* what it holds before any initial block, if that is a known constant */
+  node_id enable[REGION_COUNT], value[REGION_COUNT];
+} draft_state;
+
+/* Values that are made once for a node of the tree, or for a node of the draft. */
+typedef struct {
+  uint64_t key;
+  void *value;
+} memo;
+
+typedef struct {
+  const tree *tree;
+  FILE *notes; /* may be NULL */
+  type_table types;
+  arena arena;   /* lasts for the lowering */
+  arena scratch; /* lasts for one process */
+  netlist *draft, *result;
+  draft_state *states; /* beside draft->states */
+  variable **variables;
+  memo *memos;
+  const char **paths; /* by ast.file, in the result's arena */
+  struct refusal *refusals;
+  struct source_file *sources;
+  struct prover *prover;
+  struct execution *run; /* the process at hand */
+  struct thread **threads;
+  struct posting **postings;
+  struct postponed **postponed;
+  struct watched *first_values, *own_changes; /* see sensitivity.c */
+  memory_write *earlier_writes; /* made with `=` by earlier processes of the present region */
+  memory_write *later_writes;   /* made with `<=`, which follow those */
+  uint32_t settled;             /* above 0 while reads ignore the earlier processes */
+  bool unsampled;               /* $sampled gives the present value */
+  node_id *input_starts;        /* by input: what a generated clock was declared as, or NO_NODE */
+  const ast *reader;            /* the edge-triggered process at hand: see sees_earlier */
+  variable **memory_owners;     /* beside draft->memories */
+  node_id *arrivals;            /* for each delayed wire: its delay if that ends now, or else 0 */
+  node_id *wakes;               /* times at which something is due, or all ones */
+  const struct frame *frame;    /* of the copy of a branch at hand, or NULL */
+  uint32_t frame_count;
+  node_id looping; /* a thread, of those lowered, stands at the head of a loop */
+  node_id defers;  /* a process that waits is making a `<=` */
+  node_id busy;    /* REGION_NBA has a process to run */
+  node_id zero, one;
+  uint32_t *stops;        /* stb_ds: the jumps after each $finish of the procedure at hand */
+  variable *stopped;      /* 1 if one of those was taken; NULL if there are none */
+  const ast *procedure;   /* the initial or final block whose statements the host will run */
+  const ast *time_format; /* the last $timeformat, or NULL */
+  bool has_threads, has_assert_control, in_final, keeps_finish, keeps_stop;
+} lowering;
+
+/* The kinds of memo. */
+typedef enum {
+  MEMO_EDGE,
+  MEMO_SITE,
+  MEMO_DRAW,
+  MEMO_GLOBAL,
+  MEMO_SAMPLE,
+  MEMO_HOISTED,
+  MEMO_TEMPORARY,
+  MEMO_NOTE,
+  MEMO_LIST,
+  MEMO_ACTION,
+  MEMO_VALUED,
+  MEMO_ASSIGNED,
+} memo_kind;
+
+/* The slot, which starts as NULL. It moves at the next call. */
+void **lowering_memo(lowering *l, memo_kind kind, uint64_t key);
+
+location lowering_locate(lowering *l, const ast *a);
+
+/* Records that `a` is not supported. The text names it, as in "a class". */
+void lowering_refuse(lowering *l, const ast *a, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+void lowering_refuse_node(lowering *l, const ast *a);
+
+/* Tells the user, once for each text, of something that is left out and changes no result. */
+void lowering_note(lowering *l, const ast *a, const char *text);
+
+/* False, with every refusal in the message, if there was one. */
+bool lowering_report(lowering *l, taro_error *error);
+
+static inline const type *lowering_type(lowering *l, const ast *a) {
+  return type_of(&l->types, a);
+}
+
+/* Whether a read sees what earlier processes of the region assigned with `=`. As in Verilator, an
+ * edge-triggered process that only reads a variable acts as if it ran before those that write it.
+ */
+static inline bool sees_earlier(const lowering *l, const variable *v) {
+  return !l->settled &&
+         (!l->reader || !v->declaration || v->assigned_by == l->reader || v->container);
+}
+
+/* Short forms of the builder's functions, for the draft. */
+static inline uint32_t bits(const lowering *l, node_id a) {
+  return netlist_width(l->draft, a);
+}
+static inline node_id number(lowering *l, uint32_t width, uint64_t value) {
+  return netlist_add_const(l->draft, width, value);
+}
+static inline node_id ones(lowering *l, uint32_t width) {
+  return netlist_add_ones(l->draft, width);
+}
+static inline node_id apply(lowering *l, op_code op, node_id a, node_id b) {
+  return netlist_add_binary(l->draft, op, a, b);
+}
+static inline node_id apply_number(lowering *l, op_code op, node_id a, uint64_t b) {
+  return apply(l, op, a, number(l, op_table[op].shape == SHAPE_SHIFT ? 32 : bits(l, a), b));
+}
+static inline node_id invert(lowering *l, node_id a) {
+  return netlist_add_not(l->draft, a);
+}
+static inline node_id both(lowering *l, node_id a, node_id b) {
+  return netlist_add_and(l->draft, a, b);
+}
+static inline node_id either(lowering *l, node_id a, node_id b) {
+  return netlist_add_or(l->draft, a, b);
+}
+static inline node_id differs(lowering *l, node_id a, node_id b) {
+  return invert(l, apply(l, OP_EQ, a, b));
+}
+static inline node_id any(lowering *l, node_id a) {
+  return netlist_add_any(l->draft, a);
+}
+static inline node_id choose(lowering *l, node_id select, node_id if_true, node_id if_false) {
+  return netlist_add_mux(l->draft, select, if_true, if_false);
+}
+static inline node_id slice(lowering *l, node_id a, uint32_t lsb, uint32_t width) {
+  return netlist_add_slice(l->draft, a, lsb, width);
+}
+static inline node_id top_bit(lowering *l, node_id a) {
+  return slice(l, a, bits(l, a) - 1, 1);
+}
+static inline node_id resize(lowering *l, node_id a, uint32_t width) {
+  return netlist_add_resize(l->draft, a, width, false);
+}
+static inline node_id resize_signed(lowering *l, node_id a, uint32_t width) {
+  return netlist_add_resize(l->draft, a, width, true);
+}
+static inline node_id negate(lowering *l, node_id a) {
+  return apply(l, OP_SUB, number(l, bits(l, a), 0), a);
+}
+/* `low` may be NO_NODE. */
+static inline node_id join(lowering *l, node_id high, node_id low) {
+  return low ? netlist_add_concat(l->draft, high, low) : high;
+}
+static inline node_id now(lowering *l) {
+  return netlist_add_leaf(l->draft, OP_TIME, 0);
+}
+static inline bool is_constant(const lowering *l, node_id a) {
+  return netlist_constant(l->draft, a) != NULL;
+}
+
+/* parts[0] is the least significant. The result is a balanced tree. */
+node_id join_all(lowering *l, const node_id *parts, uint64_t count);
+
+static inline uint32_t min_u32(uint32_t a, uint32_t b) {
+  return a < b ? a : b;
+}
+static inline uint32_t max_u32(uint32_t a, uint32_t b) {
+  return a > b ? a : b;
+}
+
+/* The width of a value that must reach `largest`. */
+static inline uint32_t width_for(uint64_t largest) {
+  return 64 - (uint32_t)__builtin_clzll(largest | 1);
+}
+
+#endif

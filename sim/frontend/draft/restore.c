@@ -1,0 +1,274 @@
+#include "sim/frontend/draft/restore.h"
+
+#include <string.h>
+
+#include "sim/frontend/process/thread.h"
+
+typedef struct {
+  lowering *l;
+  tree *tree;
+  ast **actions; /* stb_ds: processes for the scope at hand */
+  struct {
+    uint32_t key; /* a temporary's VARSCOPE */
+    ast *value;   /* the INDEX that was assigned to it */
+  } * moved;
+  bool repeats; /* inside a loop or a fork */
+  bool in_action;
+} restorer;
+
+static ast *new_node(restorer *r, const ast *model) {
+  ast *a = arena_copy(&r->tree->arena, model, sizeof *a);
+  a->next = NULL;
+  return a;
+}
+
+/* The node keeps its place among its parent's children. */
+static void become(ast *a, const ast *other) {
+  ast copy = *other;
+  copy.next = a->next;
+  copy.slot = a->slot;
+  *a = copy;
+}
+
+static ast **add_child(ast **link, ast *child, ast_slot slot) {
+  if (!child)
+    return link;
+  child->slot = slot;
+  child->next = NULL;
+  *link = child;
+  return &child->next;
+}
+
+static const char *variable_name(const restorer *r, const ast *reference) {
+  const ast *target = reference && reference->kind == AST_VARREF
+                          ? tree_node(r->tree, reference->variable_id)
+                          : NULL;
+  return target ? target->name : "";
+}
+
+static bool calls(const ast *a, const char *function) {
+  const ast *comment = a && a->kind == AST_EXPRSTMT ? a->child : NULL;
+  return comment && comment->kind == AST_COMMENT &&
+         !strncmp(comment->name, "Function: ", strlen("Function: ")) &&
+         !strcmp(comment->name + strlen("Function: "), function);
+}
+
+/* What an inlined call assigns to its formal, whose name ends so. */
+static ast *argument(restorer *r, const ast *call, const char *formal) {
+  ast_each (s, call, SLOT_stmtsp) {
+    const char *name = variable_name(r, ast_child(s, SLOT_lhsp));
+    if (strlen(name) > strlen(formal) && !strcmp(strchr(name, 0) - strlen(formal), formal))
+      return ast_child(s, SLOT_rhsp) ? new_node(r, ast_child(s, SLOT_rhsp)) : NULL;
+  }
+  return NULL;
+}
+
+static void restore_index(restorer *r, ast *a) {
+  ast *index = argument(r, a, "__index");
+  ast *first = NULL;
+  ast_set(a, FLAG_signed, !index || index->kind != AST_ITORD);
+  if (index && (index->kind == AST_ITORD || index->kind == AST_ISTORD))
+    index = index->child;
+  ast **link = add_child(&first, index, SLOT_exprp);
+  link = add_child(link, argument(r, a, "__left"), SLOT_lsbp);
+  link = add_child(link, argument(r, a, "__right"), SLOT_msbp);
+  link = add_child(link, argument(r, a, "__count"), SLOT_countp);
+  add_child(link, argument(r, a, "__bits"), SLOT_widthp);
+  a->kind = AST_INDEX;
+  a->child = first;
+}
+
+/* For `m[f()]++`, Verilator first assigns the index to a temporary. The mark goes to its uses. */
+static void move_index(restorer *r, ast *a) {
+  ast *value = a->kind == AST_ASSIGN ? ast_child(a, SLOT_rhsp) : NULL;
+  ast *mark = value && value->kind == AST_SEL ? ast_child(value, SLOT_fromp) : value;
+  const ast *target = ast_child(a, SLOT_lhsp);
+  if (mark && mark->kind == AST_INDEX && mark->child &&
+      strstr(variable_name(r, target), "__VtempIndex")) {
+    hmput(r->moved, target->variable_id, new_node(r, mark));
+    mark->kind = ast_has(mark, FLAG_signed) ? AST_EXTENDS : AST_EXTEND;
+    add_child(&mark->child, new_node(r, mark->child), SLOT_lhsp);
+    return;
+  }
+  mark = a->kind == AST_VARREF && !ast_has(a, FLAG_WRITTEN) && r->moved
+             ? hmget(r->moved, a->variable_id)
+             : NULL;
+  if (!mark)
+    return;
+  ast *reference = new_node(r, a);
+  *add_child(&a->child, reference, SLOT_exprp) = mark->child->next;
+  a->kind = AST_INDEX;
+  a->flags = mark->flags;
+}
+
+/* The INDEX under the arithmetic that rebases and cuts it. */
+static ast *find_index(ast *offset) {
+  if (!offset || offset->kind == AST_INDEX)
+    return offset;
+  if (offset->kind == AST_SEL)
+    return *ast_text(offset, FIELD_declRange) ? NULL : find_index(ast_child(offset, SLOT_fromp));
+  if (offset->kind != AST_ADD && offset->kind != AST_SUB && offset->kind != AST_EXTEND)
+    return NULL;
+  return find_index(offset->child) ?: find_index(offset->child ? offset->child->next : NULL);
+}
+
+static void restore_select(restorer *r, ast *a) {
+  ast *offset = ast_child(a, a->kind == AST_SEL ? SLOT_lsbp : SLOT_bitp);
+  ast *index = a->kind == AST_ARRAYSEL ? find_index(offset) : NULL;
+  if (index) {
+    become(offset, index);
+    offset->type_id = 0; /* it is as wide as the lowering makes it */
+  }
+  const ast *whole = ast_child(offset, SLOT_fromp);
+  if (!r->tree->is_marked && whole && offset->kind == AST_SEL &&
+      ast_has(ast_root(a), FLAG_WRITTEN) && !*ast_text(offset, FIELD_declRange) &&
+      whole->line == offset->line && whole->column == offset->column)
+    offset->kind = AST_CUTINDEX;
+}
+
+static void restore_node(restorer *r, ast *a);
+
+static void restore_children(restorer *r, ast *a) {
+  bool repeats = r->repeats;
+  r->repeats |= a->kind == AST_LOOP || a->kind == AST_FORK;
+  ast_each_child (child, a)
+    restore_node(r, child);
+  r->repeats = repeats;
+}
+
+static void restore_action(restorer *r, ast *loop) {
+  ast *process = new_node(r, loop);
+  process->kind = AST_ALWAYSREACTIVE;
+  process->child = loop->child->next;
+  process->variable_id = loop->variable_id = loop->id;
+  process->slot = SLOT_blocksp;
+  loop->kind = AST_ACTION;
+  loop->child = NULL;
+  ast_set(loop, FLAG_REPEATS, r->repeats);
+  ast_set(process, FLAG_REPEATS, r->repeats);
+  r->in_action = true;
+  restore_children(r, process);
+  r->in_action = false;
+  arrput(r->actions, process);
+}
+
+static void restore_scope(restorer *r, ast *loop) {
+  ast *name = ast_child(argument(r, ast_child(loop->child, SLOT_condp), "__name"), SLOT_scopeNamep);
+  loop->kind = AST_BEGIN;
+  loop->child = loop->child->next;
+  restore_children(r, loop);
+  if (name && loop->child && loop->child->kind == AST_POSTPONE) {
+    name->next = loop->child->child;
+    loop->child->child = name;
+  }
+}
+
+/* `$error` is a DISPLAY and a STOP. In `#5 $error(...)` only the first lies inside the DELAY. */
+static void join_failure(ast *a) {
+  ast *stop = ast_next(a);
+  ast *last = a;
+  while (last && last->kind >= AST_DELAY && last->kind <= AST_WAIT) {
+    last = ast_child(last, SLOT_stmtsp);
+    while (last && ast_next(last))
+      last = ast_next(last);
+  }
+  if (last && last != a && last->kind == AST_DISPLAY && stop && stop->kind == AST_STOP &&
+      stop->line == last->line && stop->column == last->column) {
+    a->next = stop->next;
+    stop->slot = SLOT_stmtsp;
+    stop->next = last->next;
+    last->next = stop;
+  }
+}
+
+/* A branch that disables its own fork is one JUMPBLOCK, with the start of the branch inside. */
+static void free_branch_start(restorer *r, ast *branch_node) {
+  ast *block = ast_child(branch_node, SLOT_stmtsp);
+  if (!block || block != branch_node->child || block->kind != AST_JUMPBLOCK)
+    return;
+  free_branch_start(r, block);
+  ast_each (s, block, SLOT_stmtsp)
+    if (delay_only_yields(r->l, s)) {
+      branch_node->child = block->child;
+      block->child = s->next;
+      s->next = block;
+      return;
+    }
+}
+
+/* An `output` is copied to its actual as by an assignment, so its own sign decides. Only that copy
+ * refers to the formal from the place of its declaration. */
+static void extend_output(restorer *r, ast *a) {
+  const ast *formal = a->child;
+  const ast *declared = formal && strstr(variable_name(r, formal), "__V")
+                            ? tree_node(r->tree, formal->variable_id)
+                            : NULL;
+  if (declared && declared->line == formal->line && declared->column == formal->column &&
+      (strstr(declared->name, "__Vtask_") || strstr(declared->name, "__Vfunc_")) &&
+      !strstr(declared->name, "__Vfuncout") && lowering_type(r->l, formal)->is_signed)
+    a->kind = AST_EXTENDS;
+}
+
+static void restore_reference(restorer *r, ast *a) {
+  const char *name = variable_name(r, a);
+  if (strstr(name, "__VmonitorNum") && ast_has(a, FLAG_WRITTEN))
+    lowering_refuse(r->l, a,
+                    "$monitor, which a .tree.json has altered: import the sources instead");
+  /* By the time that the action runs, the register behind $past has moved on. */
+  if (r->in_action && strstr(name, "_Vpast_")) {
+    add_child(&a->child, new_node(r, a), SLOT_exprp);
+    a->kind = AST_SAMPLED;
+  }
+}
+
+static void restore_node(restorer *r, ast *a) {
+  if (a->kind == AST_LOOP && calls(ast_child(a->child, SLOT_condp), "taro$action")) {
+    restore_action(r, a);
+    return;
+  }
+  if (a->kind == AST_LOOP && calls(ast_child(a->child, SLOT_condp), "taro$scope")) {
+    restore_scope(r, a);
+    return;
+  }
+  if (a->slot == SLOT_forksp)
+    free_branch_start(r, a);
+  join_failure(a);
+  restore_children(r, a);
+  if (calls(a, "taro$index") || calls(a, "taro$written")) {
+    restore_index(r, a);
+  } else if (calls(a, "taro$disable")) {
+    ast *condition = argument(r, a, "__condition");
+    a->child = NULL;
+    add_child(&a->child, condition, SLOT_exprp);
+    a->kind = AST_DISABLING;
+  } else if (calls(a, "taro$true")) {
+    become(a, &(ast){.kind = AST_CONST, .name = "1'h1", .type_id = a->type_id});
+  } else if (a->kind == AST_SEL || a->kind == AST_ARRAYSEL) {
+    restore_select(r, a);
+  } else if (a->kind == AST_EXTEND) {
+    extend_output(r, a);
+  } else if (a->kind == AST_ASSIGN &&
+             strstr(variable_name(r, ast_child(a, SLOT_lhsp)), "__Vstrobe")) {
+    /* The process that prints clears the flag. */
+    const ast *level = ast_child(a, SLOT_rhsp);
+    a->kind = level && !strcmp(level->name, "1'h0") ? AST_COMMENT : AST_POSTPONE;
+  } else {
+    move_index(r, a);
+    restore_reference(r, a);
+  }
+  if (a->kind == AST_SCOPE && r->actions) {
+    ast **link = &a->child;
+    while (*link)
+      link = &(*link)->next;
+    array_each (process, r->actions)
+      link = add_child(link, *process, SLOT_blocksp);
+    arrfree(r->actions);
+  }
+}
+
+void restore_tree(lowering *l, tree *t) {
+  restorer r = {.l = l, .tree = t};
+  restore_node(&r, t->root);
+  arrfree(r.actions);
+  hmfree(r.moved);
+}

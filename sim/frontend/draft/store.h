@@ -1,0 +1,49 @@
+/* What a process has assigned so far. A store is never changed: a write makes a new one that
+ * shares the rest, so each branch of the source keeps its own for the price of a pointer. */
+#ifndef TARO_FRONTEND_DRAFT_STORE_H
+#define TARO_FRONTEND_DRAFT_STORE_H
+
+#include "sim/frontend/draft/lowering.h"
+
+/* NULL is the empty store. */
+typedef struct store store;
+
+typedef enum { LAYER_BLOCKING, LAYER_NONBLOCKING } layer;
+
+/* `list`, with `p` in the place of the bits that it covers. */
+const piece_list *pieces_put(lowering *l, arena *a, const piece_list *list, piece p);
+
+/* The held values of these bits. Those that the list lacks come from `rest`, which is as wide as
+ * the variable. */
+node_id pieces_read(lowering *l, const piece_list *list, uint32_t lsb, uint32_t width,
+                    node_id rest);
+
+/* The part of the piece at `lsb`, which covers all of `width` bits, or NULL if there is none. */
+const piece *pieces_find(const piece_list *list, uint32_t lsb, uint32_t width);
+piece piece_cut(lowering *l, const piece *p, uint32_t lsb, uint32_t width);
+
+/* Sorts an stb_ds array of bit positions, and drops the repeats. */
+void sort_borders(uint32_t **borders);
+
+const piece_list *store_pieces(const store *s, const variable *v, layer which);
+
+/* What the bits will be, if the process assigns no more in this layer. */
+node_id store_read(lowering *l, const store *s, variable *v, layer which, uint32_t lsb,
+                   uint32_t width);
+
+const store *store_write(lowering *l, const store *s, variable *v, layer which, uint32_t lsb,
+                         node_id value, node_id enable);
+
+typedef struct {
+  node_id select;
+  const store *store;
+} store_arm;
+
+/* The store of the first arm that is selected, or else of the last. If no two can be selected at
+ * once, `disjoint` spares the arms that agree with the last. */
+const store *store_merge(lowering *l, const store_arm *arms, uint32_t count, bool disjoint);
+
+typedef void store_visitor(lowering *l, variable *v, layer which, const piece *p, void *context);
+void store_visit(lowering *l, const store *s, store_visitor *visit, void *context);
+
+#endif

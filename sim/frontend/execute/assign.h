@@ -1,0 +1,33 @@
+/* Assignments, and writes that wait for a later region or time. */
+#ifndef TARO_FRONTEND_EXECUTE_ASSIGN_H
+#define TARO_FRONTEND_EXECUTE_ASSIGN_H
+
+#include "sim/frontend/execute/floating.h"
+#include "sim/frontend/execute/place.h"
+
+/* A process that would make more writes to memories than this in one go makes them in rounds. */
+enum { MOST_UNROLLED_WRITES = 1024 };
+
+/* Whether the statement fills or copies a larger array than that. */
+bool assign_is_long(lowering *l, const ast *s);
+
+void execute_assignment(lowering *l, ast *s);
+
+/* Blocking assignments to whatever may stand to the left of `=`. */
+void assign_value(lowering *l, ast *target, node_id value);
+void assign_driven(lowering *l, ast *target, driven_value driven);
+void assign_expression(lowering *l, ast *target, ast *source);
+
+/* What a write waits for. With neither, it is made at the present time. */
+typedef struct {
+  node_id time;
+  const ast *event; /* a SENTREE */
+} postponement;
+
+/* Makes a write in REGION_NBA. */
+void posting_add(lowering *l, const ast *site, const place *p, node_id value, postponement until);
+
+/* Lowers the writes themselves, once every process is done. */
+void posting_lower_all(lowering *l);
+
+#endif

@@ -1,0 +1,149 @@
+/* Paths through a process, and how they part and meet. */
+#include "sim/frontend/execute/execution.h"
+
+#include "sim/frontend/builtin/cover.h"
+#include "sim/frontend/execute/index.h"
+#include "sim/frontend/process/journal.h"
+
+void execution_begin(lowering *l, execution *run, execution_mode mode) {
+  *run = (execution){.outer = l->run, .mode = mode, .path = {l->one, NULL}};
+  l->run = run;
+}
+
+void execution_end(lowering *l) {
+  execution *run = l->run;
+  arrfree(run->writes);
+  arrfree(run->effects);
+  arrfree(run->hits);
+  arrfree(run->windows);
+  l->run = run->outer;
+  if (!l->run)
+    arena_free(&l->scratch);
+}
+
+path path_take(lowering *l) {
+  path p = l->run->path;
+  l->run->path = (path){l->zero, NULL};
+  return p;
+}
+
+path path_merge(lowering *l, const path *paths, uint32_t count) {
+  store_arm *arms = arena_new(&l->scratch, store_arm, count + 1);
+  uint32_t live = 0;
+  node_id condition = l->zero;
+  for (uint32_t i = 0; i < count; i++)
+    if (paths[i].condition != l->zero) {
+      arms[live++] = (store_arm){paths[i].condition, paths[i].store};
+      condition = either(l, condition, paths[i].condition);
+    }
+  return (path){condition, live ? store_merge(l, arms, live, true) : NULL};
+}
+
+void path_add(lowering *l, path other) {
+  l->run->path = path_merge(l, (path[]){other, l->run->path}, 2);
+}
+
+branch branch_begin(lowering *l, node_id condition) {
+  execution *run = l->run;
+  branch b = {.before = run->path, .condition = condition, .escapes = run->escapes};
+  run->path.condition = both(l, b.before.condition, condition);
+  return b;
+}
+
+void branch_else(lowering *l, branch *b) {
+  b->first = l->run->path;
+  l->run->path = (path){both(l, b->before.condition, invert(l, b->condition)), b->before.store};
+}
+
+void branch_end(lowering *l, branch *b) {
+  execution *run = l->run;
+  path second = run->path;
+  if (b->entered || b->first.condition == l->zero || second.condition == l->zero) {
+    path_add(l, b->first);
+    return;
+  }
+  store_arm arms[] = {{b->condition, b->first.store}, {NO_NODE, second.store}};
+  run->path.store = store_merge(l, arms, 2, false);
+  run->path.condition = run->escapes == b->escapes
+                            ? b->before.condition
+                            : either(l, b->first.condition, second.condition);
+}
+
+void target_open(lowering *l, exit_target *target, const ast *block) {
+  *target = (exit_target){l->run->targets, block, NULL};
+  l->run->targets = target;
+}
+
+void target_arrive(lowering *l, exit_target *target, path p) {
+  if (p.condition == l->zero)
+    return;
+  arrput(target->arrivals, p);
+  l->run->escapes++;
+}
+
+void target_close(lowering *l, exit_target *target) {
+  execution *run = l->run;
+  run->escapes -= array_count(target->arrivals);
+  arrput(target->arrivals, run->path);
+  run->path = path_merge(l, target->arrivals, array_count(target->arrivals));
+  run->targets = target->outer;
+  arrfree(target->arrivals);
+}
+
+node_id read_variable(lowering *l, variable *v) {
+  return store_read(l, l->run->path.store, v, LAYER_BLOCKING, 0, v->width);
+}
+
+void write_variable(lowering *l, variable *v, node_id value) {
+  path *p = &l->run->path;
+  p->store = store_write(l, p->store, v, LAYER_BLOCKING, 0, resize(l, value, v->width), l->one);
+}
+
+node_id read_word(lowering *l, uint32_t memory_index, node_id address) {
+  node_id word = netlist_add_read(l->draft, memory_index, address);
+  array_each (earlier, l->earlier_writes)
+    if (earlier->memory == memory_index && sees_earlier(l, l->memory_owners[memory_index]))
+      word = netlist_add_bypass(l->draft, earlier, address, word);
+  array_each (pending, l->run->writes)
+    if (pending->layer == LAYER_BLOCKING && pending->write.memory == memory_index)
+      word = netlist_add_bypass(l->draft, &pending->write, address, word);
+  return word;
+}
+
+void write_word(lowering *l, layer which, memory_write write) {
+  const variable *owner = l->memory_owners[write.memory];
+  if (which == LAYER_NONBLOCKING && l->run->mode == MODE_THREAD && owner->journal) {
+    journal_add(l, owner, write);
+    return;
+  }
+  write.enable = both(l, l->run->path.condition, write.enable);
+  if (write.enable != l->zero && !netlist_is_zero(l->draft, write.mask))
+    arrput(l->run->writes, ((pending_write){which, write}));
+}
+
+void put_word(lowering *l, uint32_t memory_index, node_id address, node_id data) {
+  put_word_if(l, l->one, memory_index, address, data);
+}
+
+void put_word_if(lowering *l, node_id condition, uint32_t memory_index, node_id address,
+                 node_id data) {
+  write_word(l, LAYER_BLOCKING,
+             (memory_write){.memory = memory_index,
+                            .enable = condition,
+                            .address = address,
+                            .data = data,
+                            .mask = ones(l, bits(l, data))});
+}
+
+node_id settled_value(lowering *l, ast *a) {
+  execution run;
+  execution_begin(l, &run, MODE_COMBINATIONAL);
+  l->settled++;
+  node_id value = evaluate(l, a);
+  l->settled--;
+  if (run.retry || arrlen(run.effects))
+    lowering_refuse(l, a, "a function that prints or loops without bound, in this expression");
+  cover_commit(l, REGION_SETTLE, l->one);
+  execution_end(l);
+  return value;
+}

@@ -1,0 +1,208 @@
+/* Symbolic execution of one process: its state, and the functions that walk the tree. */
+#ifndef TARO_FRONTEND_EXECUTE_EXECUTION_H
+#define TARO_FRONTEND_EXECUTE_EXECUTION_H
+
+#include "sim/frontend/draft/store.h"
+#include "sim/frontend/draft/variable.h"
+
+/* The ways of reaching a point of the source, taken together. */
+typedef struct {
+  node_id condition; /* whether the process gets here; the constant 0 if it cannot */
+  const store *store;
+} path;
+
+/* A block or a loop that paths leave early. */
+typedef struct exit_target {
+  struct exit_target *outer;
+  const ast *block;
+  path *arrivals; /* stb_ds */
+} exit_target;
+
+typedef struct {
+  layer layer;
+  memory_write write;
+} pending_write;
+
+typedef enum {
+  MODE_COMBINATIONAL,
+  MODE_TRIGGERED, /* runs to its end in REGION_NBA */
+  MODE_THREAD,    /* a state machine in REGION_ACTIVE */
+  MODE_POSTED,    /* makes a write that was put off */
+  MODE_PROCEDURE, /* one step of set-up or of a final block */
+} execution_mode;
+
+typedef struct execution {
+  struct execution *outer;
+  execution_mode mode;
+  const ast *process;
+  path path;
+  exit_target *targets;
+  uint32_t escapes;             /* paths that have left, and not yet arrived */
+  pending_write *writes;        /* stb_ds, in order */
+  effect *effects;              /* stb_ds, in order */
+  cover_hit *hits;              /* stb_ds */
+  struct index_window *windows; /* stb_ds: of the selects whose offsets are being evaluated */
+  node_id finished;             /* the path has called $finish; NO_NODE if none can have */
+  bool floats_high;             /* x and z count as 1: see floating.h */
+  struct thread *thread;
+  bool resuming;            /* paths enter at the waits that are met */
+  bool retry;               /* a loop has just been found to iterate at run time, so start again */
+  node_id item, item_index; /* what a `with` clause is applied to */
+  uint32_t recursive_calls;
+  uint64_t steps; /* rounds of unrolled loops */
+} execution;
+
+/* execution.c */
+
+/* Makes `run` the process at hand, until execution_end. */
+void execution_begin(lowering *l, execution *run, execution_mode mode);
+void execution_end(lowering *l);
+
+static inline bool is_reached(const lowering *l) {
+  return l->run->path.condition != l->zero;
+}
+
+/* Ends the present path, and returns it. */
+path path_take(lowering *l);
+
+/* No two of the paths are taken at once. */
+path path_merge(lowering *l, const path *paths, uint32_t count);
+void path_add(lowering *l, path other);
+
+/* Between branch_begin and branch_else the path holds `condition`, and from there to branch_end
+ * its opposite. */
+typedef struct {
+  path before, first;
+  node_id condition;
+  uint32_t escapes;
+  bool entered; /* paths may enter inside */
+} branch;
+branch branch_begin(lowering *l, node_id condition);
+void branch_else(lowering *l, branch *b);
+void branch_end(lowering *l, branch *b);
+
+void target_open(lowering *l, exit_target *target, const ast *block);
+void target_arrive(lowering *l, exit_target *target, path p);
+void target_close(lowering *l, exit_target *target);
+
+/* Blocking access to all of a variable that is no memory, without regard to `force`. */
+node_id read_variable(lowering *l, variable *v);
+void write_variable(lowering *l, variable *v, node_id value);
+
+node_id read_word(lowering *l, uint32_t memory_index, node_id address);
+void write_word(lowering *l, layer which, memory_write write);
+void put_word(lowering *l, uint32_t memory_index, node_id address, node_id data);
+void put_word_if(lowering *l, node_id condition, uint32_t memory_index, node_id address,
+                 node_id data);
+
+/* The value of an expression between processes, when none has assigned anything. */
+node_id settled_value(lowering *l, ast *a);
+
+/* statement.c, call.c, case.c, loop.c */
+void execute(lowering *l, ast *s);
+void execute_all(lowering *l, const ast *parent, ast_slot slot);
+void execute_block(lowering *l, ast *s);
+void execute_call(lowering *l, ast *call);
+void execute_case(lowering *l, ast *s);
+void execute_loop(lowering *l, ast *s);
+void execute_loop_test(lowering *l, ast *test);
+
+/* Whether the value of a CASE's expression matches one of its items. */
+node_id case_item_matches(lowering *l, const ast *s, node_id value, const ast *item);
+
+/* expression.c */
+node_id evaluate(lowering *l, ast *a);
+node_id evaluate_child(lowering *l, const ast *a, ast_slot slot);
+node_id evaluate_condition(lowering *l, ast *a);
+
+/* The value of `a`, as an assignment to a variable of type `t` would store it. */
+node_id evaluate_as(lowering *l, ast *a, const type *t);
+
+/* The width of the node's type, or 1 if no node can be that wide. */
+uint32_t width_of(lowering *l, const ast *a);
+
+/* Refuses the node, and returns a value of its width so that the lowering can go on. */
+node_id refused_value(lowering *l, const ast *a);
+
+/* constant.c */
+node_id constant_value(lowering *l, const ast *a);
+
+/* Which bits of a constant are z, and which are x or z. Zero for any other expression. */
+node_id constant_z_mask(lowering *l, const ast *a, uint32_t width);
+node_id constant_unknown_mask(lowering *l, const ast *a, uint32_t width);
+
+/* aggregate.c */
+node_id evaluate_aggregate(lowering *l, ast *a);
+
+bool aggregate_same_order(const type *a, const type *b);
+
+/* Arrays are assigned from left to right, so opposite ranges reverse the elements. */
+node_id aggregate_convert(lowering *l, node_id value, const type *from, const type *to);
+
+/* Appends the innermost elements of an array of type `t`, from the lowest index. */
+void aggregate_elements(lowering *l, ast *a, const type *t, node_id **elements);
+
+/* What a variable of this type starts as: zeros, but for the members that declare a default. */
+node_id aggregate_default(lowering *l, const type *t);
+
+/* The item of a constant associative array that has this key. */
+node_id aggregate_look_up(lowering *l, ast *table, node_id key, const type *t);
+
+/* method.c */
+node_id evaluate_method(lowering *l, ast *a);
+
+/* How the method of this name combines an array's elements, or OP_COUNT. */
+op_code method_reduction(const char *name);
+
+/* One comparison of `inside`. The element's type may be NULL. */
+node_id method_matches(lowering *l, node_id element, const type *element_type, node_id sought,
+                       const type *sought_type);
+
+/* assertion.c */
+node_id evaluate_guard(lowering *l, ast *a);
+bool is_assert_control(const ast *s);
+void execute_assert_control(lowering *l, ast *s);
+
+/* An ACTION. */
+void execute_action(lowering *l, const ast *s);
+
+/* How many runs of an action are still to be made. `a` is its ACTION or its process. */
+variable *action_count(lowering *l, const ast *a);
+
+/* Has the condition of a `disable iff` in this process end the attempts under way, at any time. */
+void assertion_cancel_attempts(lowering *l, const ast *process);
+
+/* random.c */
+node_id evaluate_random(lowering *l, ast *a);
+
+/* force.c */
+void force_collect(lowering *l, ast *a);
+void force_allocate(lowering *l);
+node_id force_overlay(lowering *l, variable *v, uint32_t lsb, node_id value);
+void execute_force(lowering *l, ast *s);
+
+/* effect.c */
+void execute_system_task(lowering *l, ast *s);
+node_id evaluate_system_function(lowering *l, ast *a);
+
+/* A run asks whether the design can finish, and a $finish that nothing reaches, as in a testbench
+ * that always hangs, must count. So one that is never enabled stands for those in `a`. */
+void effect_keep_endings(lowering *l, const ast *a);
+void effect_keep_folded_endings(lowering *l); /* those of tree.endings */
+
+/* Returns the descriptor. `mode` is 'w' or 'a'. */
+node_id open_file(lowering *l, const ast *at, node_id name, char mode, bool channel);
+void close_file(lowering *l, const ast *at, node_id descriptor);
+void report_loaded(lowering *l, const ast *at, node_id tag); /* unless the tag is 0 */
+void write_memory_word(lowering *l, const ast *s, node_id descriptor, node_id word);
+
+/* The unit, the digits, the suffix or the width of a $timeformat. With NULL, its default. */
+node_id time_format_argument(lowering *l, const ast *s, uint32_t index);
+
+/* The format and the arguments of an SFORMATF. */
+effect effect_from_format(lowering *l, ast *format);
+
+/* Fails the lane if the path gets here while `condition` is 1. */
+void fail_if(lowering *l, node_id condition, const ast *at, const char *message);
+
+#endif

@@ -1,0 +1,133 @@
+/* Loops. One is unrolled if it provably ends soon enough, whatever the data. Any other is marked
+ * as iterating at run time, and its process is lowered again, as a state machine. */
+#include "sim/frontend/draft/prove.h"
+#include "sim/frontend/execute/assign.h"
+#include "sim/frontend/process/thread.h"
+
+enum {
+  MOST_UNKNOWN_TESTS = 300,  /* rounds whose test depends on data */
+  MOST_VAIN_PROOFS = 8,      /* those for which it was too hard to tell whether it is the last */
+  MOST_EXITS = 4200,         /* paths that leave by `break` or `return` */
+  MOST_STEPS = 1 << 20,      /* rounds of all the loops of a process */
+  MOST_REFUSED_STEPS = 1000, /* once the design is refused, rounds only look for more reasons */
+  MOST_THREAD_NODES = 20000, /* a process that is a state machine anyway unrolls less */
+  MOST_THREAD_WRITES = 64,
+};
+
+typedef struct {
+  exit_target target; /* first, so that a test finds its loop */
+  node_id going;      /* whether every test so far has passed */
+  uint32_t unknown_tests, vain_proofs;
+  bool tested; /* in this round */
+} open_loop;
+
+void execute_loop_test(lowering *l, ast *test) {
+  execution *run = l->run;
+  exit_target *target = run->targets;
+  while (target && target->block->kind != AST_LOOP)
+    target = target->outer;
+  if (!target) {
+    lowering_refuse_node(l, test);
+    return;
+  }
+  open_loop *loop = (open_loop *)target;
+  node_id passes = evaluate_condition(l, ast_child(test, SLOT_condp));
+  loop->tested = true;
+  if (!is_constant(l, passes) && !ast_has(target->block, FLAG_WAITS)) {
+    loop->unknown_tests++;
+    loop->going = both(l, loop->going, passes);
+    if (prove_always(l, invert(l, loop->going)))
+      passes = l->zero;
+    loop->vain_proofs += prove_gave_up(l);
+  }
+  target_arrive(l, target,
+                (path){both(l, run->path.condition, invert(l, passes)), run->path.store});
+  run->path.condition = both(l, run->path.condition, passes);
+}
+
+static void give_up(lowering *l, ast *s) {
+  ast_set(s, FLAG_ITERATES, true);
+  l->run->retry = true;
+}
+
+/* Each round of a state machine would post a delayed write to the same few slots. */
+static bool posts_writes(const ast *a) {
+  if (a->kind == AST_ASSIGNDLY && ast_child(a, SLOT_timingControlp))
+    return true;
+  ast_each_child (child, a)
+    if (posts_writes(child))
+      return true;
+  return false;
+}
+
+static void unroll(lowering *l, ast *s, open_loop *loop) {
+  execution *run = l->run;
+  uint32_t escapes = run->escapes;
+  uint32_t nodes = array_count(l->draft->nodes);
+  uint32_t writes = array_count(run->writes) + array_count(run->effects);
+  bool may_iterate = run->process && run->mode != MODE_COMBINATIONAL && !posts_writes(s);
+  bool prefers_rounds = may_iterate && run->mode == MODE_THREAD && !ast_contains(s, AST_ASSIGNDLY);
+  uint32_t stores = array_count(run->writes) + array_count(l->postings);
+  while (is_reached(l) && !run->retry) {
+    loop->tested = false;
+    execute_all(l, s, SLOT_stmtsp);
+    if (!loop->tested && run->escapes != escapes && prove_always(l, invert(l, run->path.condition)))
+      path_take(l);
+    if (arrlen(l->refusals) && run->steps > MOST_REFUSED_STEPS)
+      path_take(l);
+    bool large = array_count(l->draft->nodes) - nodes > MOST_THREAD_NODES ||
+                 array_count(run->writes) + array_count(run->effects) - writes > MOST_THREAD_WRITES;
+    bool floods = array_count(run->writes) + array_count(l->postings) - stores >
+                  (run->mode == MODE_THREAD ? MOST_THREAD_WRITES : MOST_UNROLLED_WRITES);
+    bool endless = loop->unknown_tests > MOST_UNKNOWN_TESTS ||
+                   loop->vain_proofs > MOST_VAIN_PROOFS || run->escapes - escapes > MOST_EXITS ||
+                   ++run->steps > MOST_STEPS;
+    if (is_reached(l) && !run->retry &&
+        (endless || (prefers_rounds && large) || (may_iterate && floods)))
+      give_up(l, s);
+  }
+}
+
+/* The paths that resume inside the body run to its end. Then they go round again with those that
+ * come from above, up to their next wait. Any that gets to the end once more stops at the head. */
+static void iterate(lowering *l, ast *s) {
+  execution *run = l->run;
+  bool resuming = run->resuming;
+  if (resuming) {
+    path from_above = path_take(l);
+    execute_all(l, s, SLOT_stmtsp);
+    path_add(l, from_above);
+    if (ast_has(s, FLAG_ITERATES))
+      thread_resume_at_head(l, s);
+  }
+  run->resuming = false;
+  execute_all(l, s, SLOT_stmtsp);
+  run->resuming = resuming;
+  if (run->retry || !is_reached(l))
+    return;
+  if (ast_has(s, FLAG_ITERATES))
+    thread_suspend_at_head(l, s);
+  else
+    give_up(l, s);
+}
+
+void execute_loop(lowering *l, ast *s) {
+  execution *run = l->run;
+  node_id condition = run->path.condition;
+  uint32_t escapes = run->escapes;
+  if (ast_has(s, FLAG_ITERATES) && !(run->thread && ast_has(s, FLAG_WAITS))) {
+    lowering_refuse(l, s, "a loop without a static bound, in a function that is called from here");
+    return;
+  }
+  open_loop loop = {.going = l->one};
+  target_open(l, &loop.target, s);
+  if (run->thread && ast_has(s, FLAG_WAITS))
+    iterate(l, s);
+  else
+    unroll(l, s, &loop);
+  if (run->retry)
+    arrsetlen(loop.target.arrivals, 0);
+  target_close(l, &loop.target);
+  if (run->escapes == escapes && !ast_has(s, FLAG_WAITS))
+    run->path.condition = condition;
+}

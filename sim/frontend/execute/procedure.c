@@ -1,0 +1,507 @@
+/* Control flow becomes jumps. Each statement without any is executed symbolically, as one step. */
+#include "sim/frontend/execute/procedure.h"
+
+#include <assert.h>
+#include <string.h>
+
+#include "sim/frontend/builtin/cover.h"
+#include "sim/frontend/builtin/memory_file.h"
+#include "sim/frontend/builtin/real.h"
+#include "sim/frontend/builtin/routine.h"
+#include "sim/frontend/builtin/text.h"
+
+typedef struct label {
+  struct label *outer;
+  const ast *block;
+  uint32_t *jumps; /* stb_ds: statements that jump past the block */
+} label;
+
+typedef struct {
+  lowering *l;
+  label *labels;
+  const ast *at;
+  uint32_t temporaries; /* in use by the present step */
+  bool several;         /* the step makes more than one change, so it saves its values first */
+  statement *changes;   /* stb_ds: those of the present step */
+} walker;
+
+static statement **list_of(lowering *l) {
+  return l->in_final ? &l->draft->final : &l->draft->setup;
+}
+
+static uint32_t next_index(lowering *l) {
+  return array_count(*list_of(l));
+}
+
+static statement assignment(lowering *l, variable *v, uint32_t lsb, node_id value) {
+  arrput(v->drivers, ((driver){DRIVER_PROCEDURE, l->zero, {.lsb = lsb, .width = bits(l, value)}}));
+  v->in_setup = true;
+  return (statement){
+      STATEMENT_ASSIGN, l->draft->nodes[v->placeholder].index, {value}, .effect = lsb};
+}
+
+static void emit(walker *w, statement s) {
+  s.at = lowering_locate(w->l, w->at);
+  arrput(*list_of(w->l), s);
+}
+
+static uint32_t emit_jump(walker *w, node_id condition) {
+  emit(w, (statement){.kind = STATEMENT_JUMP, .args = {condition}});
+  return next_index(w->l) - 1;
+}
+
+static void land(walker *w, uint32_t jump) {
+  uint32_t next = next_index(w->l);
+  assert(jump < next);
+  (*list_of(w->l))[jump].target = next;
+}
+
+/* Keeps the present value of a node, for statements that follow others of the same step. */
+static node_id save(walker *w, node_id value) {
+  lowering *l = w->l;
+  if (is_constant(l, value) || !w->several)
+    return value;
+  void **known =
+      lowering_memo(l, MEMO_TEMPORARY, (uint64_t)w->temporaries++ << 24 | bits(l, value));
+  if (!*known)
+    *known = variable_create(l, "$saved", bits(l, value), NULL);
+  variable *v = *known;
+  emit(w, assignment(l, v, 0, value));
+  return v->placeholder;
+}
+
+static void count_piece(lowering *l, variable *v, layer which, const piece *p, void *context) {
+  (void)l, (void)v, (void)which, (void)p;
+  ++*(uint32_t *)context;
+}
+
+static void add_piece(lowering *l, variable *v, layer which, const piece *p, void *context) {
+  (void)which;
+  walker *w = context;
+  statement s = assignment(l, v, p->lsb, save(w, p->held));
+  arrput(w->changes, s);
+}
+
+/* Emits what the execution at hand has done, and ends it. Returns `result` as it was. */
+static node_id flush(walker *w, node_id result) {
+  lowering *l = w->l;
+  execution *run = l->run;
+  uint32_t changes = array_count(run->writes);
+  store_visit(l, run->path.store, count_piece, &changes);
+  w->several = changes + (result != NO_NODE) + (run->finished != NO_NODE) > 1;
+  w->temporaries = 0;
+  array_each (e, run->effects) {
+    e->region = REGION_PROCEDURE;
+    arrput(l->draft->effects, *e);
+    emit(w, (statement){.kind = STATEMENT_EFFECT, .target = array_count(l->draft->effects) - 1});
+  }
+  cover_commit(l, REGION_PROCEDURE, l->one);
+  result = result ? save(w, result) : NO_NODE;
+  node_id finished = run->finished ? save(w, run->finished) : NO_NODE;
+  array_each (pending, run->writes) {
+    const memory_write *x = &pending->write;
+    node_id mask = choose(l, x->enable, x->mask, number(l, bits(l, x->mask), 0));
+    statement s = {.kind = STATEMENT_WRITE, .target = x->memory};
+    s.args[0] = save(w, x->address);
+    s.args[1] = save(w, x->data);
+    s.args[2] = save(w, mask);
+    arrput(w->changes, s);
+  }
+  store_visit(l, run->path.store, add_piece, w);
+  array_each (s, w->changes)
+    emit(w, *s);
+  arrfree(w->changes);
+  if (finished) {
+    l->stopped = l->stopped ?: variable_create(l, "$stopped", 1, w->at);
+    emit(w, assignment(l, l->stopped, 0, finished));
+    uint32_t jump = emit_jump(w, l->stopped->placeholder);
+    arrput(l->stops, jump);
+  }
+  if (run->retry)
+    lowering_refuse(l, w->at,
+                    "a loop without a static bound, in a function that is called from here");
+  execution_end(l);
+  return result;
+}
+
+static void walk_all(walker *w, const ast *parent, ast_slot slot);
+
+static bool has_control(const ast *s) {
+  if (s->kind == AST_LOOP || s->kind == AST_LOOPTEST || s->kind == AST_JUMPGO ||
+      s->kind == AST_READMEM || s->kind == AST_WRITEMEM || s->kind == AST_TESTPLUSARGS ||
+      s->kind == AST_VALUEPLUSARGS || s->kind == AST_SFORMAT || s->kind == AST_CMETHODHARD ||
+      is_routine(s) || real_library_function(s) != MATH_COUNT)
+    return true;
+  ast_each_child (child, s)
+    if (has_control(child))
+      return true;
+  return false;
+}
+
+static void emit_plusarg(walker *w, ast *call, node_id search) {
+  lowering *l = w->l;
+  plusarg_result *r = arena_new(&l->arena, plusarg_result, 1);
+  ast *out = ast_child(call, SLOT_outp);
+  r->present = variable_create(l, "$plusarg", 1, call);
+  r->value = out ? variable_create(l, "$plusarg.value", width_of(l, out), call) : NULL;
+  const char *text = text_as_constant(l, search);
+  const char *conversion = text ? strrchr(text, '%') : NULL;
+  bool reads_real = conversion && strpbrk(conversion, "efgEFG");
+  if (out && reads_real != (lowering_type(l, out)->kind == TYPE_REAL))
+    lowering_refuse(l, call, "$value$plusargs that converts between an integer and a real");
+  for (int i = 0; i < 1 + (out != NULL); i++) {
+    variable *v = i ? r->value : r->present;
+    statement s = assignment(l, v, 0, v->placeholder);
+    emit(w, (statement){.kind = i ? STATEMENT_READ_PLUSARG : STATEMENT_FIND_PLUSARG,
+                        .target = s.target,
+                        .args = {search}});
+  }
+  *lowering_memo(l, MEMO_HOISTED, call->id) = r;
+}
+
+const plusarg_result *procedure_look_up_plusarg(lowering *l, ast *call) {
+  if (!*lowering_memo(l, MEMO_HOISTED, call->id)) {
+    node_id search = evaluate_child(l, call, SLOT_searchp);
+    if (!is_constant(l, search)) {
+      lowering_refuse(l, call, "a plusarg whose name is not a constant, outside time zero");
+      return NULL;
+    }
+    bool in_final = l->in_final;
+    l->in_final = in_final && l->run->mode == MODE_PROCEDURE;
+    emit_plusarg(&(walker){.l = l, .at = call}, call, search);
+    l->in_final = in_final;
+  }
+  return *lowering_memo(l, MEMO_HOISTED, call->id);
+}
+
+static node_id step_value(walker *w, ast *a, bool as_condition);
+
+/* The host formats text better than logic does. */
+static void hoist_format(walker *w, ast *format) {
+  lowering *l = w->l;
+  execution run;
+  execution_begin(l, &run, MODE_PROCEDURE);
+  effect e = effect_from_format(l, format);
+  bool pure = !run.path.store && !run.writes && !run.effects;
+  execution_end(l);
+  if (!pure)
+    return;
+  /* One more character shows whether the text fits. */
+  variable *v = variable_create(l, "$sformatf", STRING_WIDTH + 8, format);
+  e.region = REGION_PROCEDURE;
+  arrput(l->draft->effects, e);
+  emit(w, (statement){.kind = STATEMENT_FORMAT,
+                      .target = assignment(l, v, 0, v->placeholder).target,
+                      .effect = array_count(l->draft->effects) - 1});
+  *lowering_memo(l, MEMO_HOISTED, format->id) = v;
+}
+
+static void hoist_routine(walker *w, ast *a) {
+  lowering *l = w->l;
+  execution run;
+  execution_begin(l, &run, MODE_PROCEDURE);
+  routine_begin(l, a);
+  flush(w, NO_NODE);
+  uint32_t top = next_index(l);
+  execution_begin(l, &run, MODE_PROCEDURE);
+  node_id goes_on = flush(w, invert(l, routine_step(l, a)));
+  emit(w, (statement){.kind = STATEMENT_JUMP, .target = top, .args = {goes_on}});
+}
+
+static void hoist_math(walker *w, ast *a) {
+  lowering *l = w->l;
+  ast *second = ast_child(a, SLOT_rhsp);
+  execution run;
+  execution_begin(l, &run, MODE_PROCEDURE);
+  node_id operands = resize(l, evaluate_child(l, a, SLOT_lhsp), 64);
+  operands =
+      flush(w, join(l, second ? resize(l, evaluate(l, second), 64) : number(l, 64, 0), operands));
+  variable *v = variable_ahead(l, a);
+  emit(w, (statement){.kind = STATEMENT_MATH,
+                      .target = assignment(l, v, 0, v->placeholder).target,
+                      .args = {slice(l, operands, 0, 64), slice(l, operands, 64, 64)},
+                      .effect = real_library_function(a)});
+}
+
+static void hoist(walker *w, ast *a, bool printed);
+
+static bool needs_statements(const ast *a) {
+  if (is_routine(a) || a->kind == AST_LOOP || real_library_function(a) != MATH_COUNT ||
+      a->kind == AST_SFORMATF)
+    return true;
+  ast_each_child (child, a)
+    if (needs_statements(child))
+      return true;
+  return false;
+}
+
+/* ?:, &&, || and ->: what the first operand rules out is jumped over. */
+static void hoist_lazy(walker *w, ast *a) {
+  lowering *l = w->l;
+  ast *second = a->child->next;
+  hoist(w, a->child, false);
+  if (!needs_statements(second) && !(second->next && needs_statements(second->next)))
+    return;
+  execution run;
+  execution_begin(l, &run, MODE_PROCEDURE);
+  node_id first = flush(w, any(l, evaluate_ahead(l, a->child)));
+  uint32_t skip = emit_jump(w, a->kind == AST_LOGOR ? first : invert(l, first));
+  hoist(w, second, false);
+  uint32_t end = emit_jump(w, l->one);
+  land(w, skip);
+  hoist(w, second->next, false);
+  land(w, end);
+}
+
+/* Emits the parts of an expression that are better as statements. */
+static void hoist(walker *w, ast *a, bool printed) {
+  if (!a)
+    return;
+  if (a->kind == AST_EXPRSTMT) {
+    walk_all(w, a, SLOT_stmtsp);
+    *lowering_memo(w->l, MEMO_HOISTED, a->id) = a;
+    hoist(w, ast_child(a, SLOT_resultp), false);
+    return;
+  }
+  if (ast_is_lazy(a) && a->child && a->child->next) {
+    hoist_lazy(w, a);
+    return;
+  }
+  ast_each_child (child, a)
+    if (child->slot != SLOT_withp)
+      hoist(w, child, a->kind == AST_DISPLAY);
+  if (is_routine(a))
+    hoist_routine(w, a);
+  if (real_library_function(a) != MATH_COUNT)
+    hoist_math(w, a);
+  if (a->kind == AST_TESTPLUSARGS || a->kind == AST_VALUEPLUSARGS)
+    emit_plusarg(w, a, step_value(w, ast_child(a, SLOT_searchp), false));
+  if (a->kind == AST_SFORMATF && !printed && !*lowering_memo(w->l, MEMO_HOISTED, a->id))
+    hoist_format(w, a);
+}
+
+static node_id step_value(walker *w, ast *a, bool as_condition) {
+  execution run;
+  execution_begin(w->l, &run, MODE_PROCEDURE);
+  return flush(w, as_condition ? evaluate_condition(w->l, a) : evaluate(w->l, a));
+}
+
+static node_id step_condition(walker *w, const ast *s) {
+  hoist(w, ast_child(s, SLOT_condp), false);
+  return step_value(w, ast_child(s, SLOT_condp), true);
+}
+
+static void step(walker *w, ast *s) {
+  execution run;
+  execution_begin(w->l, &run, MODE_PROCEDURE);
+  execute(w->l, s);
+  flush(w, NO_NODE);
+}
+
+static void walk_if(walker *w, const ast *s) {
+  lowering *l = w->l;
+  node_id condition = step_condition(w, s);
+  if (is_constant(l, condition)) {
+    walk_all(w, s, condition == l->one ? SLOT_thensp : SLOT_elsesp);
+    return;
+  }
+  uint32_t skip = emit_jump(w, invert(l, condition));
+  walk_all(w, s, SLOT_thensp);
+  uint32_t end = emit_jump(w, l->one);
+  land(w, skip);
+  walk_all(w, s, SLOT_elsesp);
+  land(w, end);
+}
+
+static void walk_case(walker *w, ast *s, label *end) {
+  lowering *l = w->l;
+  hoist(w, ast_child(s, SLOT_exprp), false);
+  node_id value = step_value(w, ast_child(s, SLOT_exprp), false);
+  variable *kept = variable_create(l, "$case", bits(l, value), s);
+  emit(w, assignment(l, kept, 0, value));
+  walk_all(w, s, SLOT_notParallelp);
+  const ast *fallback = NULL;
+  ast_each (item, s, SLOT_itemsp) {
+    if (!ast_child(item, SLOT_condsp)) {
+      fallback = item;
+      continue;
+    }
+    execution run;
+    execution_begin(l, &run, MODE_PROCEDURE);
+    uint32_t skip =
+        emit_jump(w, invert(l, flush(w, case_item_matches(l, s, kept->placeholder, item))));
+    walk_all(w, item, SLOT_stmtsp);
+    uint32_t jump = emit_jump(w, l->one);
+    arrput(end->jumps, jump);
+    land(w, skip);
+  }
+  walk_all(w, fallback, SLOT_stmtsp);
+}
+
+static void walk_block(walker *w, ast *s) {
+  label end = {w->labels, s, NULL};
+  w->labels = &end;
+  uint32_t top = next_index(w->l);
+  if (s->kind == AST_CASE)
+    walk_case(w, s, &end);
+  else
+    walk_all(w, s, SLOT_stmtsp);
+  if (s->kind == AST_LOOP)
+    emit(w, (statement){.kind = STATEMENT_JUMP, .target = top, .args = {w->l->one}});
+  array_each (jump, end.jumps)
+    land(w, *jump);
+  arrfree(end.jumps);
+  w->labels = end.outer;
+}
+
+static void walk_exit(walker *w, const ast *s) {
+  lowering *l = w->l;
+  bool is_test = s->kind == AST_LOOPTEST;
+  label *target = w->labels;
+  while (target && (is_test ? target->block->kind != AST_LOOP
+                            : target->block != tree_follow(l->tree, s, FIELD_blockp)))
+    target = target->outer;
+  if (!target) {
+    lowering_refuse(l, s, "a jump out of this block");
+    return;
+  }
+  uint32_t jump = emit_jump(w, is_test ? invert(l, step_condition(w, s)) : l->one);
+  arrput(target->jumps, jump);
+}
+
+static void walk_readmem(walker *w, ast *s, uint32_t target) {
+  ast_each_child (operand, s)
+    hoist(w, operand, false);
+  execution run;
+  execution_begin(w->l, &run, MODE_PROCEDURE);
+  statement read = memory_file_statement(w->l, s, target);
+  flush(w, NO_NODE);
+  emit(w, read);
+}
+
+void procedure_emit(lowering *l, const ast *at, statement s) {
+  emit(&(walker){.l = l, .at = at}, s);
+}
+
+variable *procedure_keep(lowering *l, const ast *at, node_id value) {
+  variable *v = variable_create(l, "$kept", bits(l, value), at);
+  procedure_emit(l, at, assignment(l, v, 0, value));
+  return v;
+}
+
+node_id procedure_can_open(lowering *l, const ast *at, node_id name) {
+  variable *v = variable_create(l, "$can_open", 1, at);
+  procedure_emit(l, at,
+                 (statement){.kind = STATEMENT_CAN_OPEN,
+                             .target = assignment(l, v, 0, v->placeholder).target,
+                             .args = {name}});
+  return v->placeholder;
+}
+
+static void close_start(lowering *l, const ast *a) {
+  variable *v = a->kind == AST_VARREF ? variable_under(l, a) : NULL;
+  if (v)
+    v->in_setup = true;
+  ast_each_child (child, a)
+    close_start(l, child);
+}
+
+static void walk(walker *w, ast *s) {
+  const ast *outer = w->at;
+  w->at = s;
+  switch (s->kind) {
+  case AST_IF:
+    walk_if(w, s);
+    break;
+  case AST_CASE:
+  case AST_LOOP:
+  case AST_JUMPBLOCK:
+  case AST_BEGIN:
+    walk_block(w, s);
+    break;
+  case AST_LOOPTEST:
+  case AST_JUMPGO:
+    walk_exit(w, s);
+    break;
+  default:
+    if (s->kind == AST_READMEM && memory_file_target(w->l, s) != NO_INDEX) {
+      walk_readmem(w, s, memory_file_target(w->l, s));
+    } else {
+      hoist(w, s, false);
+      step(w, s);
+    }
+  }
+  w->at = outer;
+}
+
+static void walk_all(walker *w, const ast *parent, ast_slot slot) {
+  ast_each (s, parent, slot)
+    walk(w, s);
+}
+
+void procedure_add(lowering *l, ast *s) {
+  /* Inside a loop, even a memory's first assignment may follow another. */
+  if (s->kind != AST_ASSIGN)
+    close_start(l, s);
+  walk(&(walker){.l = l}, s);
+  close_start(l, s);
+}
+
+node_id procedure_end(lowering *l) {
+  node_id goes_on = l->stopped ? invert(l, l->stopped->placeholder) : NO_NODE;
+  array_each (jump, l->stops)
+    land(&(walker){.l = l}, *jump);
+  arrfree(l->stops);
+  l->stopped = NULL;
+  return goes_on;
+}
+
+static void check_constant(lowering *l, variable *v, layer which, const piece *p, void *context) {
+  (void)which;
+  *(bool *)context &= !v->in_setup && p->enable == l->one && is_constant(l, p->value);
+}
+
+static void set_start(lowering *l, variable *v, layer which, const piece *p, void *context) {
+  (void)which;
+  variable_set_start(l, v, p->lsb, p->value, *(bool *)context);
+}
+
+bool procedure_fold(lowering *l, ast *s, bool declared) {
+  if (s->kind == AST_COMMENT)
+    return true;
+  const variable *v = variable_under(l, ast_child(s, SLOT_lhsp));
+  if ((s->kind != AST_ASSIGN && s->kind != AST_ASSIGNDLY && s->kind != AST_ASSIGNW &&
+       s->kind != AST_POSTPONE) ||
+      has_control(s) || ast_contains(s, AST_SFORMATF) || (v && !v->placeholder))
+    return false;
+  execution run;
+  execution_begin(l, &run, MODE_PROCEDURE);
+  execute(l, s);
+  bool constant = !run.effects && !run.writes && !run.retry;
+  store_visit(l, run.path.store, check_constant, &constant);
+  if (constant) {
+    store_visit(l, run.path.store, set_start, &declared);
+    cover_commit(l, REGION_PROCEDURE, l->one);
+  }
+  execution_end(l);
+  return constant;
+}
+
+void procedure_set_declared(lowering *l, variable *v, ast *value) {
+  execution run;
+  execution_begin(l, &run, MODE_PROCEDURE);
+  if (v->placeholder) {
+    variable_set_start(
+        l, v, 0,
+        resize(l, value ? evaluate_as(l, value, v->type) : aggregate_default(l, v->type), v->width),
+        true);
+  } else {
+    node_id *elements = NULL;
+    aggregate_elements(l, value, v->type, &elements);
+    for (uint32_t i = 0; i < array_count(elements); i++)
+      if (!netlist_is_zero(l->draft, elements[i]))
+        put_word(l, v->memory, number(l, 32, i), elements[i]);
+    arrfree(elements);
+  }
+  flush(&(walker){.l = l, .at = value}, NO_NODE);
+}

@@ -1,0 +1,130 @@
+/* One `before` state serves every process that waits, in one region, for one edge of a signal. */
+#include "sim/frontend/process/edge.h"
+
+typedef enum { EDGE_RISE, EDGE_FALL, EDGE_CHANGE, EDGE_OTHER } edge_kind;
+
+static edge_kind kind_of(const ast *item) {
+  if (ast_text_is(item, FIELD_edgeType, "POS"))
+    return EDGE_RISE;
+  if (ast_text_is(item, FIELD_edgeType, "NEG"))
+    return EDGE_FALL;
+  bool change = ast_text_is(item, FIELD_edgeType, "CHANGED") ||
+                ast_text_is(item, FIELD_edgeType, "BOTH") ||
+                ast_text_is(item, FIELD_edgeType, "EVENT");
+  return change ? EDGE_CHANGE : EDGE_OTHER;
+}
+
+static variable *as_variable(lowering *l, node_id value) {
+  const node *x = &l->draft->nodes[value];
+  return x->op == OP_STATE ? l->states[x->index].owner : NULL;
+}
+
+/* Follows wires that only rename a signal, so that its edges share a state. */
+static node_id follow_wires(lowering *l, node_id value) {
+  for (int hops = 0; hops < 1000; hops++) {
+    const variable *v = as_variable(l, value);
+    const driver *d = v && array_count(v->drivers) == 1 ? v->drivers : NULL;
+    if (!d || v->usage.writers != 1 || d->kind != DRIVER_LOGIC || d->piece.enable != l->one ||
+        d->piece.width != v->width || !as_variable(l, d->piece.value))
+      break;
+    value = d->piece.value;
+  }
+  return value;
+}
+
+/* Where the signal's start is not known, the state starts so that time zero makes no edge. */
+static node_id before(lowering *l, node_id value, edge_kind kind, region r, const ast *at) {
+  void **known = lowering_memo(l, MEMO_EDGE, (uint64_t)value << 4 | r << 2 | kind);
+  if (*known)
+    return ((variable *)*known)->placeholder;
+  const variable *signal = as_variable(l, value);
+  variable *v = variable_create(l, "$before", bits(l, value), at);
+  if (signal)
+    v->name = arena_printf(&l->result->arena, "%s$before", signal->name);
+  *known = v;
+  v->follows = value;
+  if (kind == EDGE_RISE)
+    variable_set_start(l, v, 0, l->one, true);
+  if (r == REGION_NBA)
+    variable_drive(l, v, DRIVER_NONBLOCKING, l->one, value);
+  else
+    variable_drive(l, v, DRIVER_ACTIVE, notes_edges(l), value);
+  return v->placeholder;
+}
+
+node_id edge_changed(lowering *l, node_id value, region r, const ast *at) {
+  return is_constant(l, value) ? l->zero : differs(l, value, before(l, value, EDGE_CHANGE, r, at));
+}
+
+node_id edge_starting(lowering *l, region r) {
+  return invert(l,
+                variable_global(l, r == REGION_NBA ? GLOBAL_STARTED : GLOBAL_RESUMED)->placeholder);
+}
+
+static bool is_event(lowering *l, const ast *item) {
+  return lowering_type(l, ast_child(item, SLOT_sensp))->kind == TYPE_EVENT;
+}
+
+node_id edge_watched(lowering *l, const ast *item, node_id value) {
+  if (is_event(l, item))
+    return resize(l, value, EVENT_COUNT_WIDTH);
+  return ast_text_is(item, FIELD_edgeType, "CHANGED") ? value : slice(l, value, 0, 1);
+}
+
+node_id edge_between(lowering *l, const ast *item, node_id was, node_id after) {
+  edge_kind kind = kind_of(item);
+  node_id occurs = kind == EDGE_RISE   ? both(l, after, invert(l, was))
+                   : kind == EDGE_FALL ? both(l, was, invert(l, after))
+                                       : differs(l, was, after);
+  if (kind == EDGE_OTHER)
+    lowering_refuse(l, item, "an event control of the kind %s", ast_text(item, FIELD_edgeType));
+  ast *guard = ast_child(item, SLOT_condp);
+  return guard ? both(l, occurs, any(l, settled_value(l, guard))) : occurs;
+}
+
+static node_id compare_levels(lowering *l, const ast *item, region r) {
+  ast *signal = ast_child(item, SLOT_sensp);
+  if (!signal)
+    return ast_text_is(item, FIELD_edgeType, "NEVER") ? l->zero : refused_value(l, item);
+  node_id value = edge_watched(l, item, follow_wires(l, settled_value(l, signal)));
+  node_id occurs = l->zero;
+  if (ast_text_is(item, FIELD_edgeType, "BOTH") && !is_constant(l, value)) {
+    occurs = either(l, both(l, value, invert(l, before(l, value, EDGE_RISE, r, item))),
+                    both(l, before(l, value, EDGE_FALL, r, item), invert(l, value)));
+    ast *guard = ast_child(item, SLOT_condp);
+    occurs = guard ? both(l, occurs, any(l, settled_value(l, guard))) : occurs;
+  } else if (!is_constant(l, value)) {
+    occurs = edge_between(l, item, before(l, value, kind_of(item), r, item), value);
+  }
+  return occurs;
+}
+
+/* REGION_ACTIVE sees every level of a pulse, and keeps the edge for REGION_NBA. */
+static node_id catch_pulse(lowering *l, const ast *item) {
+  variable *caught = variable_create(l, "$caught", 1, item);
+  node_id occurs = both(l, compare_levels(l, item, REGION_ACTIVE), notes_edges(l));
+  variable_drive(l, caught, DRIVER_ACTIVE, occurs, l->one);
+  variable_drive(l, caught, DRIVER_NONBLOCKING, l->one, l->zero);
+  return caught->placeholder;
+}
+
+static bool may_pulse(lowering *l, const ast *item) {
+  ast *signal = ast_child(item, SLOT_sensp);
+  while (signal && signal->kind == AST_SEL)
+    signal = ast_child(signal, SLOT_fromp);
+  const variable *v = signal && signal->kind == AST_VARREF ? variable_under(l, signal) : NULL;
+  if (v && v->placeholder && !v->usage.pulses)
+    v = as_variable(l, follow_wires(l, v->placeholder));
+  return v && v->usage.pulses;
+}
+
+node_id edge_item(lowering *l, const ast *item, region r) {
+  return r == REGION_NBA && may_pulse(l, item) ? catch_pulse(l, item) : compare_levels(l, item, r);
+}
+
+node_id edge_any(lowering *l, const ast *sensitivity, region r) {
+  node_id occurs = l->zero;
+  ast_each (item, sensitivity, SLOT_sensesp)
+    occurs = either(l, occurs, edge_item(l, item, r));
+  return occurs;
+}

@@ -1,0 +1,21 @@
+/* Sensitivity lists, as logic on the values that signals had before. */
+#ifndef TARO_FRONTEND_PROCESS_EDGE_H
+#define TARO_FRONTEND_PROCESS_EDGE_H
+
+#include "sim/frontend/execute/execution.h"
+
+/* Whether the SENITEM, or any of the SENTREE, has occurred since `r` was last applied. */
+node_id edge_item(lowering *l, const ast *item, region r);
+node_id edge_any(lowering *l, const ast *sensitivity, region r);
+
+/* Whether the value differs from what it was when `r` was last applied, or from 0 at first. */
+node_id edge_changed(lowering *l, node_id value, region r, const ast *at);
+
+/* The part of an item's value that it watches, and whether the item occurs between two of them. */
+node_id edge_watched(lowering *l, const ast *item, node_id value);
+node_id edge_between(lowering *l, const ast *item, node_id was, node_id after);
+
+/* 1 until `r` is first applied. */
+node_id edge_starting(lowering *l, region r);
+
+#endif

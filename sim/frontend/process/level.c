@@ -1,0 +1,344 @@
+#include "sim/frontend/process/level.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "sim/frontend/draft/prove.h"
+#include "sim/frontend/draft/uses.h"
+#include "sim/frontend/process/sensitivity.h"
+#include "sim/frontend/process/thread.h"
+
+/* Bits that a process may assign. */
+typedef struct {
+  const ast *process;
+  uint64_t lsb, width;
+} written_range;
+
+typedef struct {
+  written_range *ranges; /* stb_ds: at run time */
+  bool has_start;        /* an initialiser or an initial block assigns it */
+  bool is_shared;        /* some process reads a value that it may not have assigned itself */
+} variable_facts;
+
+typedef struct {
+  lowering *l;
+  variable_facts *facts; /* by variable */
+} survey;
+
+bool level_is_sensitive(const ast *process) {
+  ast_each (item, ast_child(process, SLOT_sentreep), SLOT_sensesp)
+    if (!ast_text_is(item, FIELD_edgeType, "CHANGED") || ast_child(item, SLOT_condp))
+      return false;
+  return true;
+}
+
+static bool constant_offset(lowering *l, const ast *a, uint64_t *offset) {
+  return a && a->kind == AST_CONST && netlist_as_u64(l->draft, constant_value(l, a), offset);
+}
+
+/* The bits of its variable in which a selection lies. False if an index varies: then they are all
+ * that the index can reach. */
+static bool find_bits(lowering *l, const ast *a, written_range *range) {
+  const ast *from = ast_child(a, SLOT_fromp);
+  if (!from) {
+    *range = (written_range){.width = lowering_type(l, a)->width};
+    return true;
+  }
+  if (!find_bits(l, from, range))
+    return false;
+  const type *t = lowering_type(l, from);
+  uint64_t width = lowering_type(l, a)->width, offset = 0;
+  bool fixed =
+      constant_offset(l, ast_child(a, a->kind == AST_SEL ? SLOT_lsbp : SLOT_bitp), &offset) &&
+      (a->kind == AST_SEL || a->kind == AST_ARRAYSEL);
+  offset *= a->kind == AST_SEL ? 1 : width;
+  for (uint64_t i = 0; a->kind == AST_STRUCTSEL && t->members && i < t->count && !fixed; i++) {
+    fixed = !strcmp(t->members[i].name, a->name);
+    offset = t->members[i].lsb;
+  }
+  if (fixed)
+    *range = (written_range){.lsb = range->lsb + offset, .width = width};
+  return fixed;
+}
+
+static bool is_selection(const ast *a) {
+  return a->kind >= AST_VARREF && a->kind <= AST_STRUCTSEL;
+}
+
+static void add_ranges(survey *s, const ast *process, const ast *a, bool is_inner) {
+  const variable *v = !is_inner && is_selection(a) && ast_has(ast_root(a), FLAG_WRITTEN)
+                          ? variable_under(s->l, a)
+                          : NULL;
+  if (v) {
+    written_range range;
+    find_bits(s->l, a, &range);
+    range.process = process;
+    arrput(s->facts[v->index].ranges, range);
+  }
+  ast_each_child (child, a)
+    if (a->kind < AST_ASSIGNFORCE || a->kind > AST_DEASSIGN)
+      add_ranges(s, process, child, is_selection(a) && child->slot == SLOT_fromp);
+}
+
+static void survey_process(survey *s, const ast *process, process_sort sort) {
+  use *uses = find_uses(s->l, process);
+  for (ptrdiff_t i = 0; i < hmlen(uses); i++) {
+    s->facts[uses[i].key].is_shared |= (uses[i].value & USE_EXPOSED) != 0;
+    s->facts[uses[i].key].has_start |= sort <= SORT_INITIAL && uses[i].value & USE_WRITTEN;
+  }
+  hmfree(uses);
+  if (sort > SORT_INITIAL ? sort != SORT_FINAL : thread_needed(process))
+    add_ranges(s, process, process, false);
+}
+
+/* With `overlapping`, only an assignment to the bits that the block itself assigns counts. */
+static bool has_other_writer(const variable_facts *facts, const ast *process, bool overlapping) {
+  array_each (own, facts->ranges)
+    array_each (other, own->process == process ? facts->ranges : NULL)
+      if (other->process != process && (!overlapping || (own->lsb < other->lsb + other->width &&
+                                                         other->lsb < own->lsb + own->width)))
+        return true;
+  return false;
+}
+
+/* A loop's counter that several blocks use is nobody's result. */
+static bool shares_a_result(const survey *s, const ast *process, use *uses) {
+  if (!ast_text_is(process, FIELD_keyword, "always"))
+    return false;
+  for (ptrdiff_t i = 0; i < hmlen(uses); i++) {
+    const variable_facts *facts = &s->facts[uses[i].key];
+    bool is_seen =
+        facts->is_shared || ast_has(s->l->variables[uses[i].key]->declaration, FLAG_isPrimaryIO);
+    if (uses[i].value & USE_WRITTEN && is_seen && has_other_writer(facts, process, true))
+      return true;
+  }
+  return false;
+}
+
+static bool is_same(const ast *a, const ast *b) {
+  if (a->kind != b->kind || a->variable_id != b->variable_id || strcmp(a->name, b->name) != 0 ||
+      !ast_text_is(a, FIELD_widthConst, ast_text(b, FIELD_widthConst)))
+    return false;
+  for (a = a->child, b = b->child; a && b && is_same(a, b); a = a->next)
+    b = b->next;
+  return !a && !b;
+}
+
+/* Whether the list names every bit that the selection can reach, perhaps in several items. */
+static bool lists_all_bits(lowering *l, const ast *sensitivity, const ast *a) {
+  written_range read, listed;
+  find_bits(l, a, &read);
+  uint64_t end = read.lsb + read.width;
+  for (bool grown = true; grown && read.lsb < end;) {
+    grown = false;
+    ast_each (item, sensitivity, SLOT_sensesp) {
+      const ast *signal = ast_child(item, SLOT_sensp);
+      if (variable_under(l, signal) == variable_under(l, a) && find_bits(l, signal, &listed) &&
+          listed.lsb <= read.lsb && read.lsb < listed.lsb + listed.width) {
+        read.lsb = listed.lsb + listed.width;
+        grown = true;
+      }
+    }
+  }
+  return read.lsb >= end;
+}
+
+/* `unlisted` has the variables of which the block takes values from outside, and whose names are
+ * not in the list by themselves. `is_inner` says that `a` is what a selection selects from. */
+static bool reads_only_listed(lowering *l, const ast *sensitivity, const ast *a, use *unlisted,
+                              bool is_inner) {
+  ast_each (item, is_selection(a) ? sensitivity : NULL, SLOT_sensesp)
+    if (ast_child(item, SLOT_sensp) && is_same(ast_child(item, SLOT_sensp), a))
+      return true;
+  const variable *v = is_selection(a) && !is_inner ? variable_under(l, a) : NULL;
+  if (v && !ast_has(ast_root(a), FLAG_WRITTEN) && hmgeti(unlisted, v->index) >= 0 &&
+      !lists_all_bits(l, sensitivity, a))
+    return false;
+  ast_each_child (child, a)
+    if (child != sensitivity && !reads_only_listed(l, sensitivity, child, unlisted,
+                                                   is_selection(a) && child->slot == SLOT_fromp))
+      return false;
+  return true;
+}
+
+static bool lists_its_inputs(const survey *s, const ast *process, use *uses) {
+  const ast *sensitivity = ast_child(process, SLOT_sentreep);
+  use *unlisted = NULL;
+  for (ptrdiff_t i = 0; i < hmlen(uses); i++) {
+    bool is_own =
+        uses[i].value & USE_WRITTEN && !has_other_writer(&s->facts[uses[i].key], process, false);
+    if (uses[i].value & USE_EXPOSED && !is_own &&
+        !ast_child(s->l->variables[uses[i].key]->declaration, SLOT_valuep))
+      hmput(unlisted, uses[i].key, 0);
+  }
+  ast_each (item, sensitivity, SLOT_sensesp) {
+    const ast *signal = ast_child(item, SLOT_sensp);
+    const variable *v = signal && signal->kind == AST_VARREF ? variable_under(s->l, signal) : NULL;
+    if (v)
+      (void)hmdel(unlisted, v->index);
+  }
+  bool complete =
+      !hmlen(unlisted) || reads_only_listed(s->l, sensitivity, process, unlisted, false);
+  hmfree(unlisted);
+  return complete;
+}
+
+/* What a block may do besides assigning with `=`. */
+enum {
+  DOES_DEFER = 1,  /* `<=`, or a method of a container */
+  DOES_REPORT = 2, /* prints, or ends the lane */
+  DOES_ACT = 4,    /* something whose outcome depends on when it is done */
+};
+
+static uint32_t deeds_of(const ast *a, bool is_printed) {
+  uint32_t deeds = 0;
+  if (a->kind == AST_ASSIGNDLY || a->kind == AST_CMETHODHARD)
+    deeds = ast_child(a, SLOT_timingControlp) ? DOES_ACT : DOES_DEFER;
+  else if (a->kind == AST_DISPLAY || a->kind == AST_STOP || a->kind == AST_FINISH)
+    deeds = DOES_REPORT;
+  else if (a->kind == AST_RAND || a->kind == AST_URANDOMRANGE || a->kind == AST_FIREEVENT ||
+           a->kind == AST_FOPEN || a->kind == AST_POSTPONE ||
+           (a->kind >= AST_ASSIGNFORCE && a->kind <= AST_DEASSIGN) ||
+           (!is_printed && (a->kind == AST_TIME || a->kind == AST_TIMED)))
+    deeds = DOES_ACT;
+  ast_each_child (child, a)
+    deeds |= deeds_of(child, is_printed || a->kind == AST_DISPLAY || a->kind == AST_CMETHODHARD);
+  return deeds;
+}
+
+/* Before its first run a block's results are X, so running it at time zero is as good as any other
+ * choice. Not so where they have a value to start with. */
+static bool start_matters(const survey *s, const ast *process, use *uses) {
+  use *listed = find_uses(s->l, ast_child(process, SLOT_sentreep));
+  bool has_start = false, may_change = false, is_input = false, is_read = false;
+  for (ptrdiff_t i = 0; i < hmlen(uses); i++)
+    has_start |= uses[i].value & USE_WRITTEN && s->facts[uses[i].key].is_shared &&
+                 (s->facts[uses[i].key].has_start || s->l->variables[uses[i].key]->type->two_state);
+  bool *is_listed_variable =
+      arena_new(&s->l->scratch, bool, has_start ? array_count(s->l->variables) : 0);
+  for (ptrdiff_t i = 0; has_start && i < hmlen(listed); i++) {
+    is_listed_variable[listed[i].key] = true;
+    may_change |= s->facts[listed[i].key].ranges != NULL;
+    is_input |=
+        ast_text_is(s->l->variables[listed[i].key]->declaration, FIELD_direction, "INPUT") &&
+        ast_has(s->l->variables[listed[i].key]->declaration, FLAG_isPrimaryIO);
+  }
+  ast_each (statement_node, has_start ? process : NULL, SLOT_stmtsp)
+    is_read |= uses_any(s->l, statement_node, is_listed_variable, USE_READ);
+  hmfree(listed);
+  arena_free(&s->l->scratch);
+  bool is_woken = is_input || (may_change && sensitivity_initialisers_wake(s->l, process));
+  return has_start && !(is_read && is_woken);
+}
+
+static process_sort sort_level(const survey *s, ast *process, process_sort sort) {
+  bool has_list = ast_child(process, SLOT_sentreep);
+  uint32_t deeds = deeds_of(process, false);
+  use *uses = find_uses(s->l, process);
+  bool counts = false;
+  for (ptrdiff_t i = 0; i < hmlen(uses); i++)
+    counts |= (uses[i].value & USE_COUNTED) != 0;
+  bool shares = shares_a_result(s, process, uses);
+  bool starts_idle = has_list && start_matters(s, process, uses);
+  bool is_complete = !has_list || lists_its_inputs(s, process, uses);
+  hmfree(uses);
+  ast_set(process, FLAG_WAKES,
+          has_list ? sort == SORT_THREAD || starts_idle || shares || counts || deeds & ~DOES_DEFER
+                   : false);
+  if (sort == SORT_LOGIC && has_list && (deeds || !is_complete))
+    return SORT_TRIGGERED;
+  return shares || starts_idle || deeds & DOES_ACT ? SORT_THREAD : sort;
+}
+
+void level_sort(lowering *l, ast **sorted[SORT_COUNT]) {
+  uint32_t count = array_count(l->variables);
+  survey s = {l, arena_new(&l->arena, variable_facts, count + 1)};
+  for (process_sort sort = 0; sort < SORT_COUNT; sort++)
+    array_each (p, sorted[sort])
+      survey_process(&s, *p, sort);
+  array_each (p, sorted[SORT_THREAD])
+    if (ast_child(*p, SLOT_sentreep))
+      sort_level(&s, *p, SORT_THREAD);
+  array_each (p, sorted[SORT_TRIGGERED])
+    sort_level(&s, *p, SORT_TRIGGERED);
+  ast **candidates = sorted[SORT_LOGIC];
+  sorted[SORT_LOGIC] = NULL;
+  array_each (p, candidates) {
+    process_sort sort = sort_level(&s, *p, SORT_LOGIC);
+    arrput(sorted[sort], *p);
+  }
+  arrfree(candidates);
+  for (uint32_t i = 0; i < count; i++)
+    arrfree(s.facts[i].ranges);
+}
+
+typedef struct {
+  const store *first; /* what the first run assigned */
+  struct {
+    node_id key;
+    bool value;
+  } * seen;
+  bool reads_own, differs;
+} comparison;
+
+/* Whether the node depends on the old value of bits that the block assigns. */
+static bool reads_own_bits(lowering *l, comparison *c, node_id id) {
+  node_id *stack = NULL;
+  bool reads = false;
+  for (arrput(stack, id); !reads && arrlen(stack);) {
+    id = arrpop(stack);
+    if (hmgeti(c->seen, id) >= 0)
+      continue;
+    hmput(c->seen, id, true);
+    const node *x = &l->draft->nodes[id];
+    const node *whole = x->op == OP_SLICE ? &l->draft->nodes[x->args[0]] : x;
+    uint32_t lsb = x->op == OP_SLICE ? x->index : 0;
+    const piece_list *own =
+        whole->op == OP_STATE
+            ? store_pieces(c->first, l->states[whole->index].owner, LAYER_BLOCKING)
+            : NULL;
+    for (uint32_t i = 0; own && i < own->count; i++)
+      reads |= own->items[i].lsb < lsb + x->width && lsb < own->items[i].lsb + own->items[i].width;
+    for (uint32_t i = 0; whole->op != OP_STATE && i < op_table[x->op].arity; i++)
+      arrput(stack, x->args[i]);
+  }
+  arrfree(stack);
+  return reads;
+}
+
+static void look_for_own_bits(lowering *l, variable *v, layer which, const piece *p,
+                              void *context) {
+  (void)v, (void)which;
+  comparison *c = context;
+  c->reads_own = c->reads_own || reads_own_bits(l, c, p->value) || reads_own_bits(l, c, p->enable);
+}
+
+static void compare_runs(lowering *l, variable *v, layer which, const piece *p, void *context) {
+  comparison *c = context;
+  node_id before = store_read(l, c->first, v, which, p->lsb, p->width);
+  c->differs =
+      c->differs || (before != p->held && !prove_always(l, apply(l, OP_EQ, before, p->held)));
+}
+
+bool level_is_idempotent(lowering *l, ast *process) {
+  if (ast_text_is(process, FIELD_keyword, "cont_assign"))
+    return true;
+  comparison c = {.first = l->run->path.store};
+  store_visit(l, c.first, look_for_own_bits, &c);
+  hmfree(c.seen);
+  if (!c.reads_own)
+    return true;
+  execution again;
+  execution_begin(l, &again, MODE_COMBINATIONAL);
+  again.process = process;
+  again.path.store = c.first;
+  execute_block(l, process);
+  store_visit(l, again.path.store, compare_runs, &c);
+  execution_end(l);
+  use *uses = c.differs ? find_uses(l, process) : NULL;
+  for (ptrdiff_t i = 0; i < hmlen(uses); i++)
+    if (uses[i].value & USE_COUNTED && ast_text_is(process, FIELD_keyword, "always"))
+      ast_set(process, FLAG_WAKES, true);
+  hmfree(uses);
+  return !c.differs;
+}

@@ -1,0 +1,54 @@
+/* The state machine of one process or of one branch of a fork: what thread.c, wait.c and fork.c
+ * share. */
+#ifndef TARO_FRONTEND_PROCESS_MACHINE_H
+#define TARO_FRONTEND_PROCESS_MACHINE_H
+
+#include "sim/frontend/process/thread.h"
+
+/* The points at which a thread can stand. Each wait has its own from POINT_FIRST, in ast.mark. */
+enum { POINT_IDLE, POINT_START, POINT_FIRST };
+
+/* While the thread stands at a wait, `before` follows a signal. */
+typedef struct {
+  variable *before;
+  node_id waiting, value;
+} watch;
+
+typedef struct thread {
+  ast *process;  /* the block that it is, or that it lies in */
+  ast *first;    /* its first statement */
+  ast *fork;     /* NULL unless it is a branch */
+  uint32_t copy; /* among the threads of one branch */
+  bool repeats;
+  const struct frame *frame; /* NULL unless it or a parent is a further copy */
+  variable *awaited;         /* of one of several copies: a join_any waits for this one */
+  node_id start;             /* when a late block or the rest of an initial one runs, or NO_NODE */
+  struct thread **children;  /* stb_ds */
+  variable *point;
+  variable *wake;   /* NULL if it has no delay */
+  variable *length; /* of the delay that it waits for; NULL if no other thread has delays */
+
+  /* Of the present attempt to lower it. The arrays are stb_ds's. */
+  path *suspended;
+  watch *watches;
+  node_id resumes;
+  node_id looping; /* it stands at the head of a loop */
+  node_id eager;   /* it can resume, and not from #0 */
+} thread;
+
+/* Makes a thread, and those of its branches. `repeated` says that it may run more than once. */
+thread *machine_create(lowering *l, thread shape, bool repeated);
+
+/* `at_once` lets the path through without stopping. */
+void machine_wait_until(lowering *l, uint32_t point, node_id at_once, node_id ready);
+
+/* Ends the present path at this point. */
+void machine_suspend(lowering *l, uint32_t point);
+
+/* As machine_resume, at the end of its delay. */
+path machine_wake(lowering *l, uint32_t point);
+
+/* The path of a thread that stands at this point when `ready` is 1. */
+path machine_resume(lowering *l, uint32_t point, node_id ready, bool eager);
+
+#endif

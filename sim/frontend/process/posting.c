@@ -1,0 +1,130 @@
+/* Writes that are put off: `<=` with a timing control, and `<=` to a memory from a thread. The
+ * process leaves the value and the indices in a slot, and REGION_NBA makes the write when it is
+ * due. */
+#include "sim/frontend/execute/assign.h"
+#include "sim/frontend/process/edge.h"
+#include "sim/frontend/process/process.h"
+#include "sim/frontend/process/thread.h"
+
+/* How many writes of one statement can be on their way, by its delay in the top module's units. */
+enum { SHORT_DELAY = 1, LONG_DELAY = 20, SOME_SLOTS = 4, MANY_SLOTS = 16 };
+
+enum { MOST_SLOTS = 20000 };
+
+typedef struct posting {
+  place place; /* its nodes read the slot */
+  node_id value;
+  variable *posted, *done; /* one bit each: the slot is full while they differ */
+  variable *due;           /* NULL for the present time */
+  variable *occurred;      /* NULL unless it waits for an event */
+} posting;
+
+static node_id is_full(lowering *l, const posting *slot) {
+  return apply(l, OP_XOR, slot->posted->placeholder, slot->done->placeholder);
+}
+
+static node_id is_due(lowering *l, const posting *slot) {
+  if (slot->occurred)
+    return slot->occurred->placeholder;
+  return slot->due ? apply(l, OP_EQ, slot->due->placeholder, now(l)) : l->one;
+}
+
+static void keep(lowering *l, const ast *site, node_id *value) {
+  if (!*value || is_constant(l, *value))
+    return;
+  variable *v = variable_create(l, "$posted", bits(l, *value), site);
+  write_variable(l, v, *value);
+  *value = v->placeholder;
+}
+
+static void fill(lowering *l, const ast *site, posting *slot, node_id due) {
+  write_variable(l, slot->posted, invert(l, slot->posted->placeholder));
+  if (due)
+    write_variable(l, slot->due, due);
+  keep(l, site, &slot->value);
+  keep(l, site, &slot->place.valid);
+  keep(l, site, &slot->place.address);
+  keep(l, site, &slot->place.shift);
+  keep(l, site, &slot->place.mask);
+  keep(l, site, &slot->place.under);
+  for (uint32_t i = 0; i < slot->place.step_count; i++)
+    keep(l, site, &slot->place.steps[i].index);
+}
+
+static void await_event(lowering *l, const ast *site, posting *slot, const ast *event) {
+  slot->occurred = variable_create(l, "$occurred", 1, site);
+  node_id occurs = both(l, edge_any(l, event, REGION_ACTIVE), notes_edges(l));
+  variable_drive(l, slot->occurred, DRIVER_ACTIVE, both(l, is_full(l, slot), occurs), l->one);
+  variable_drive(l, slot->occurred, DRIVER_NONBLOCKING, l->one, l->zero);
+}
+
+static uint32_t count_slots(lowering *l, node_id due) {
+  uint64_t ticks;
+  if (!due)
+    return 1;
+  node sum = l->draft->nodes[due];
+  if (sum.op != OP_ADD || sum.args[0] != now(l) || !netlist_as_u64(l->draft, sum.args[1], &ticks))
+    return MANY_SLOTS;
+  uint64_t unit = ticks_per_unit(l, l->draft->time_unit);
+  const ast *first = ast_child(ast_child(l->run->process, SLOT_sentreep), SLOT_sensesp);
+  if (ast_text_is(first, FIELD_edgeType, "CHANGED")) /* a delay line */
+    return ticks <= SHORT_DELAY * unit ? SOME_SLOTS : MANY_SLOTS;
+  if (ticks <= SHORT_DELAY * unit && l->run->mode == MODE_TRIGGERED && first && !ast_next(first))
+    return 1;
+  return ticks <= LONG_DELAY * unit ? SOME_SLOTS : MANY_SLOTS;
+}
+
+void posting_add(lowering *l, const ast *site, const place *p, node_id value, postponement until) {
+  node_id due = until.time;
+  if (l->run->mode != MODE_TRIGGERED && l->run->mode != MODE_THREAD) {
+    lowering_refuse(l, site, "a delayed assignment here");
+    return;
+  }
+  if (arrlen(l->postings) > MOST_SLOTS) {
+    lowering_refuse(
+        l, site, "more than %d delayed assignments, or `<=` to memories from processes that wait",
+        MOST_SLOTS);
+    return;
+  }
+  node_id waiting = l->one;
+  for (uint32_t count = until.event ? SOME_SLOTS : count_slots(l, due); count > 0; count--) {
+    posting *slot = arena_new(&l->arena, posting, 1);
+    *slot = (posting){*p,
+                      value,
+                      variable_create(l, "$posted", 1, site),
+                      variable_create(l, "$done", 1, site),
+                      due ? variable_create(l, "$due", 64, site) : NULL,
+                      NULL};
+    arrput(l->postings, slot);
+    if (until.event)
+      await_event(l, site, slot, until.event);
+    node_id taken = is_full(l, slot);
+    if (l->run->mode == MODE_TRIGGERED) /* it is emptied as it is filled again */
+      taken = both(l, taken, invert(l, is_due(l, slot)));
+    branch b = branch_begin(l, both(l, waiting, invert(l, taken)));
+    fill(l, site, slot, due);
+    branch_else(l, &b);
+    branch_end(l, &b);
+    waiting = both(l, waiting, taken);
+  }
+  fail_if(l, waiting, site,
+          "too many non-blocking assignments of this statement are pending at once");
+}
+
+void posting_lower_all(lowering *l) {
+  array_each (item, l->postings) {
+    const posting *slot = *item;
+    if (!slot->posted->drivers) /* from an attempt that was given up */
+      continue;
+    node_id acts = both(l, is_full(l, slot), is_due(l, slot));
+    execution run;
+    execution_begin(l, &run, MODE_POSTED);
+    place_write(l, &slot->place, slot->value, LAYER_NONBLOCKING);
+    process_commit(l, acts);
+    execution_end(l);
+    variable_drive(l, slot->done, DRIVER_NONBLOCKING, acts, slot->posted->placeholder);
+    l->busy = either(l, l->busy, acts);
+    if (slot->due)
+      arrput(l->wakes, choose(l, is_full(l, slot), slot->due->placeholder, ones(l, 64)));
+  }
+}

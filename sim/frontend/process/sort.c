@@ -1,0 +1,185 @@
+/* Sorts the processes. */
+#include "sim/frontend/process/sort.h"
+
+#include "sim/frontend/draft/uses.h"
+#include "sim/frontend/process/level.h"
+#include "sim/frontend/process/thread.h"
+#include "sim/frontend/process/zero_delay.h"
+
+static bool has_delayed_net(lowering *l, const ast *target) {
+  if (target && target->kind == AST_CONCAT)
+    return has_delayed_net(l, ast_child(target, SLOT_lhsp)) ||
+           has_delayed_net(l, ast_child(target, SLOT_rhsp));
+  const variable *v = variable_under(l, target);
+  return v && ast_child(v->declaration, SLOT_delayp);
+}
+
+ast *net_delay(lowering *l, const ast *s) {
+  const ast *target = ast_child(s, SLOT_lhsp);
+  const variable *v = variable_under(l, target);
+  if (!v && has_delayed_net(l, target))
+    lowering_refuse(l, s, "an assignment to a concatenation of nets that have delays");
+  return v ? ast_child(v->declaration, SLOT_delayp) : NULL;
+}
+
+bool wire_is_delayed(lowering *l, const ast *s) {
+  return s->kind == AST_ASSIGNW && (ast_child(s, SLOT_timingControlp) || net_delay(l, s));
+}
+
+static bool waits_for_event(lowering *l, const ast *sensitivity) {
+  ast_each (item, sensitivity, SLOT_sensesp)
+    if (lowering_type(l, ast_child(item, SLOT_sensp))->kind == TYPE_EVENT)
+      return true;
+  return false;
+}
+
+static process_sort sort_always(lowering *l, const ast *process) {
+  const ast *sensitivity = ast_child(process, SLOT_sentreep);
+  ast_each (s, process, SLOT_stmtsp)
+    if (wire_is_delayed(l, s))
+      return SORT_DELAYED_WIRE;
+  if (thread_needed(process) || waits_for_event(l, sensitivity))
+    return SORT_THREAD;
+  return level_is_sensitive(process) ? SORT_LOGIC : SORT_TRIGGERED;
+}
+
+/* It has the place of its assignment, and not that of a keyword. */
+static bool is_constant_wire(const ast *process) {
+  const ast *s = process->child;
+  const ast *value = ast_child(s, SLOT_rhsp);
+  return value && value->kind == AST_CONST && s->kind == AST_ASSIGN && !s->next &&
+         !ast_child(s, SLOT_timingControlp) && s->line == process->line &&
+         s->column == process->column;
+}
+
+static process_sort sort_of(lowering *l, const ast *process) {
+  switch (process->kind) {
+  case AST_ALWAYS:
+    return sort_always(l, process);
+  case AST_INITIALSTATIC:
+  case AST_INITIALAUTOMATIC:
+    return SORT_STATIC;
+  case AST_INITIAL:
+    return is_constant_wire(process) ? SORT_CONSTANT : SORT_INITIAL;
+  case AST_ALWAYSOBSERVED:
+    return SORT_OBSERVED;
+  case AST_ALWAYSREACTIVE:
+    return SORT_REACTIVE;
+  case AST_ALWAYSPOSTPONED:
+    return SORT_POSTPONED;
+  case AST_FINAL:
+    return SORT_FINAL;
+  default:
+    return SORT_COUNT;
+  }
+}
+
+/* Which variables something waits on, directly or through combinational logic. */
+typedef struct {
+  lowering *l;
+  bool *sensed;    /* by variable */
+  ast ***logic;    /* by variable: an stb_ds array of the combinational processes that write it */
+  uint32_t *queue; /* stb_ds */
+} sensing;
+
+static void sense_all(sensing *s, const ast *a) {
+  const variable *v =
+      a->kind == AST_VARREF && ast_has(a, FLAG_READ) ? variable_under(s->l, a) : NULL;
+  if (v && !s->sensed[v->index]) {
+    s->sensed[v->index] = true;
+    arrput(s->queue, v->index);
+  }
+  ast_each_child (child, a)
+    sense_all(s, child);
+}
+
+static void sense_waits(sensing *s, const ast *a) {
+  if (a->kind == AST_SENTREE || a->kind == AST_WAIT)
+    sense_all(s, a->kind == AST_WAIT && a->child ? a->child : a);
+  ast_each_child (child, a)
+    sense_waits(s, child);
+}
+
+static bool *find_sensed(lowering *l, ast **sorted[SORT_COUNT]) {
+  uint32_t count = array_count(l->variables) + 1;
+  sensing s = {l, arena_new(&l->arena, bool, count), arena_new(&l->arena, ast **, count), NULL};
+  array_each (p, sorted[SORT_LOGIC]) {
+    use *uses = find_uses(l, *p);
+    for (ptrdiff_t i = 0; i < hmlen(uses); i++)
+      if (uses[i].value & USE_WRITTEN)
+        arrput(s.logic[uses[i].key], *p);
+    hmfree(uses);
+  }
+  for (process_sort sort = 0; sort < SORT_COUNT; sort++)
+    array_each (p, sort == SORT_LOGIC ? NULL : sorted[sort])
+      sense_waits(&s, *p);
+  while (arrlen(s.queue)) {
+    ast **writers = s.logic[arrpop(s.queue)];
+    array_each (p, writers)
+      if (!(*p)->mark++)
+        sense_all(&s, *p);
+  }
+  for (uint32_t i = 0; i < count; i++)
+    arrfree(s.logic[i]);
+  arrfree(s.queue);
+  return s.sensed;
+}
+
+/* Makes a thread of each edge-triggered block that assigns a marked variable with `=`. */
+static void promote_writers(lowering *l, ast **sorted[SORT_COUNT], const bool *marked) {
+  ast **kept = NULL;
+  array_each (p, sorted[SORT_TRIGGERED]) {
+    if (uses_any(l, *p, marked, USE_BLOCKING))
+      arrput(sorted[SORT_THREAD], *p);
+    else
+      arrput(kept, *p);
+  }
+  arrfree(sorted[SORT_TRIGGERED]);
+  sorted[SORT_TRIGGERED] = kept;
+}
+
+/* Whether the process can run again and again before REGION_NBA: on levels, or after #0. */
+static bool runs_in_bursts(lowering *l, const ast *a, bool is_process) {
+  const ast *length = a->kind == AST_DELAY ? ast_child(a, SLOT_lhsp) : NULL;
+  if (length && length->kind == AST_CONST && netlist_is_zero(l->draft, constant_value(l, length)))
+    return true;
+  ast_each (item, is_process ? ast_child(a, SLOT_sentreep) : NULL, SLOT_sensesp)
+    if (ast_text_is(item, FIELD_edgeType, "CHANGED"))
+      return true;
+  ast_each_child (child, a)
+    if (runs_in_bursts(l, child, false))
+      return true;
+  return false;
+}
+
+/* By variable: whether such a process assigns it with `=`. */
+static bool *find_pulsing(lowering *l, ast **sorted[SORT_COUNT]) {
+  static const process_sort sorts[] = {SORT_THREAD, SORT_INITIAL};
+  bool *pulsing = arena_new(&l->arena, bool, array_count(l->variables) + 1);
+  for (size_t k = 0; k < sizeof sorts / sizeof *sorts; k++)
+    array_each (p, sorted[sorts[k]]) {
+      use *uses = runs_in_bursts(l, *p, true) ? find_uses(l, *p) : NULL;
+      for (ptrdiff_t i = 0; i < hmlen(uses); i++)
+        if (uses[i].value & USE_BLOCKING)
+          pulsing[uses[i].key] = l->variables[uses[i].key]->usage.pulses = true;
+      hmfree(uses);
+    }
+  return pulsing;
+}
+
+void sort_processes(lowering *l, ast **processes, ast **sorted[SORT_COUNT]) {
+  array_each (p, processes) {
+    process_sort sort = sort_of(l, *p);
+    if (sort == SORT_COUNT)
+      lowering_refuse_node(l, *p);
+    else if (ast_child(*p, SLOT_stmtsp))
+      arrput(sorted[sort], *p);
+  }
+  level_sort(l, sorted);
+  /* A block that makes a clock with `=` must act before the non-blocking updates of the same edge,
+   * so that what the new clock triggers still sees the old values. */
+  promote_writers(l, sorted, find_sensed(l, sorted));
+  /* Nor may a block overwrite what its own edge has set off. */
+  promote_writers(l, sorted, find_pulsing(l, sorted));
+  zero_delay_sort(l, sorted);
+}

@@ -1,0 +1,305 @@
+/* Threads. One pass over the source gives all that a thread does in one step: a path enters at
+ * each wait, under the condition that the thread resumes there, and runs up to the next. */
+#include <string.h>
+
+#include "sim/frontend/process/edge.h"
+#include "sim/frontend/process/fork.h"
+#include "sim/frontend/process/process.h"
+#include "sim/frontend/process/sensitivity.h"
+
+enum {
+  LOOP_SETTLE_LIMIT = 1 << 22, /* each round of a loop applies the region once */
+};
+
+static bool is_wait(const ast *a) {
+  if (a->kind == AST_ASSIGN)
+    return ast_child(a, SLOT_timingControlp) != NULL;
+  return a->kind == AST_DELAY || a->kind == AST_EVENTCONTROL || a->kind == AST_WAIT ||
+         a->kind == AST_WAITFORK ||
+         (a->kind == AST_FORK && !ast_text_is(a, FIELD_joinType, "JOIN_NONE"));
+}
+
+bool thread_needed(const ast *a) {
+  if (is_wait(a) || a->kind == AST_FORK || a->kind == AST_DISABLEFORK ||
+      (a->kind == AST_COMMENT && !strcmp(a->name, "Function: killQueue")))
+    return true;
+  ast_each_child (child, a)
+    if (child->slot != SLOT_timingControlp && thread_needed(child))
+      return true;
+  return false;
+}
+
+/* Gives a point to each wait, each loop and each $finish, and flags the nodes in which
+ * the thread can stop. */
+static bool mark_waits(ast *a, uint32_t *points) {
+  bool waits = is_wait(a) || ast_has(a, FLAG_ITERATES);
+  if (waits || a->kind == AST_LOOP || a->kind == AST_FINISHFORK || a->kind == AST_FINISH)
+    a->mark = (*points)++;
+  ast_each_child (child, a)
+    if (child->slot != SLOT_timingControlp && child->slot != SLOT_forksp)
+      waits |= mark_waits(child, points);
+  ast_set(a, FLAG_WAITS, waits);
+  return waits;
+}
+
+static ast *first_statement(lowering *l, const thread *t) {
+  return t->fork ? fork_branch_start(l, t->first) : t->first;
+}
+
+static uint32_t mark_thread(lowering *l, const thread *t) {
+  uint32_t points = POINT_FIRST;
+  for (ast *s = first_statement(l, t); s; s = ast_next(s))
+    mark_waits(s, &points);
+  return points;
+}
+
+static bool has_delay(const ast *a) {
+  if (a->kind == AST_DELAY)
+    return true;
+  ast_each_child (child, a)
+    if (child->slot != SLOT_forksp &&
+        !(a->kind == AST_ASSIGNDLY && child->slot == SLOT_timingControlp) && has_delay(child))
+      return true;
+  return false;
+}
+
+thread *machine_create(lowering *l, thread shape, bool repeated) {
+  thread *t = arena_copy(&l->arena, &shape, sizeof shape);
+  t->point = variable_create(l, "$point", width_for(mark_thread(l, t) - 1), t->first);
+  if (!t->fork)
+    variable_set_start(l, t->point, 0, number(l, t->point->width, POINT_START), true);
+  for (ast *s = first_statement(l, t); s; s = ast_next(s)) {
+    if (!t->wake && has_delay(s))
+      t->wake = create_wake(l, s);
+    fork_create_branches(l, t, s, repeated);
+  }
+  return t;
+}
+
+void thread_add_started(lowering *l, ast *process, ast *first, node_id start) {
+  thread_add(l, process, first);
+  arrlast(l->threads)->start = start;
+}
+
+void thread_add(lowering *l, ast *process, ast *first) {
+  thread shape = {.process = process,
+                  .first = first ? first : ast_child(process, SLOT_stmtsp),
+                  .repeats = !first};
+  thread *waiting = arena_copy(&l->arena, &shape, sizeof shape);
+  arrput(l->threads, waiting);
+}
+
+void machine_suspend(lowering *l, uint32_t point) {
+  thread *t = l->run->thread;
+  if (!is_reached(l))
+    return;
+  write_variable(l, t->point, number(l, 32, point));
+  path stopped = path_take(l);
+  arrput(t->suspended, stopped);
+  l->run->escapes++;
+}
+
+static path resume(lowering *l, uint32_t point, node_id ready, bool eager) {
+  thread *t = l->run->thread;
+  if (!l->run->resuming)
+    return (path){l->zero, NULL};
+  node_id at = store_read(l, NULL, t->point, LAYER_BLOCKING, 0, t->point->width);
+  node_id resumes = both(l, apply_number(l, OP_EQ, at, point), ready);
+  t->resumes = either(l, t->resumes, resumes);
+  if (eager)
+    t->eager =
+        either(l, t->eager, both(l, apply_number(l, OP_EQ, t->point->placeholder, point), ready));
+  return (path){resumes, NULL};
+}
+
+path machine_resume(lowering *l, uint32_t point, node_id ready, bool eager) {
+  return resume(l, point, both(l, ready, notes_edges(l)), eager);
+}
+
+static node_id is_due(lowering *l, const thread *t) {
+  return apply(l, OP_EQ, t->wake->placeholder, now(l));
+}
+
+static node_id has_turn(lowering *l, const thread *t) {
+  return t->length ? apply(l, OP_EQ, t->length->placeholder,
+                           variable_global(l, GLOBAL_LONGEST)->placeholder)
+                   : l->one;
+}
+
+path machine_wake(lowering *l, uint32_t point) {
+  const thread *t = l->run->thread;
+  node_id unhindered = invert(l, variable_global(l, GLOBAL_LOOPING)->placeholder);
+  if (t->length)
+    unhindered = both(l, unhindered, invert(l, is_undisturbed(l)));
+  return resume(l, point, both(l, both(l, is_due(l, t), has_turn(l, t)), unhindered), true);
+}
+
+/* Of several threads that stand at heads, the first goes on. */
+void thread_resume_at_head(lowering *l, ast *loop) {
+  thread *t = l->run->thread;
+  t->looping = either(l, t->looping, apply_number(l, OP_EQ, t->point->placeholder, loop->mark));
+  path_add(l, resume(l, loop->mark, invert(l, l->looping), true));
+}
+
+void thread_suspend_at_head(lowering *l, ast *loop) {
+  l->draft->settle_limit = LOOP_SETTLE_LIMIT;
+  machine_suspend(l, loop->mark);
+}
+
+void thread_stop(lowering *l, const ast *s) {
+  machine_suspend(l, l->run->thread->fork ? s->mark : POINT_IDLE); /* nothing resumes there */
+}
+
+static void run_statements(lowering *l, const thread *t) {
+  for (ast *s = first_statement(l, t); s; s = ast_next(s))
+    execute(l, s);
+}
+
+/* `start` is when an always block with a sensitivity runs, and NO_NODE for any other thread. */
+static void run_thread(lowering *l, thread *t, node_id start) {
+  execution *run = l->run;
+  run->resuming = true;
+  run->path = machine_resume(l, POINT_START, start ? start : l->one, true);
+  if (t->repeats && !start) {
+    path from_start = path_take(l);
+    run_statements(l, t);
+    path_add(l, from_start);
+    run->resuming = false;
+  }
+  run_statements(l, t);
+  machine_suspend(l, t->repeats ? POINT_START : POINT_IDLE);
+  run->path = path_merge(l, t->suspended, array_count(t->suspended));
+}
+
+static node_id start_condition(lowering *l, const thread *t) {
+  const ast *sensitivity = ast_child(t->process, SLOT_sentreep);
+  bool implicit = !sensitivity &&
+                  (!thread_needed(t->process) || !ast_text_is(t->process, FIELD_keyword, "always"));
+  if (t->start || !t->repeats || !(sensitivity || implicit))
+    return t->start;
+  return sensitivity_trigger(l, t->process, REGION_ACTIVE);
+}
+
+/* A delay always ends, and a join waits for branches that name their own places. */
+static void list_wait_points(lowering *l, const thread *t, const ast *a) {
+  if (is_wait(a) && a->kind != AST_FORK && a->kind != AST_WAITFORK && a->kind != AST_DELAY &&
+      !(a->kind == AST_ASSIGN && ast_child(a, SLOT_timingControlp)->kind == AST_DELAY)) {
+    wait_point point = {apply_number(l, OP_EQ, t->point->placeholder, a->mark),
+                        lowering_locate(l, a)};
+    arrput(l->draft->waits, point);
+  }
+  ast_each_child (child, a)
+    if (child->slot != SLOT_timingControlp && child->slot != SLOT_forksp)
+      list_wait_points(l, t, child);
+}
+
+/* Returns whether the thread or one of its branches can resume, other than from #0. */
+static node_id lower_thread(lowering *l, thread *t) {
+  l->frame = t->frame;
+  node_id start = start_condition(l, t);
+  for (bool done = false; !done;) {
+    execution run;
+    execution_begin(l, &run, MODE_THREAD);
+    run.thread = t;
+    run.process = t->process;
+    t->resumes = t->eager = t->looping = l->zero;
+    mark_thread(l, t);
+    run_thread(l, t, start);
+    done = !run.retry;
+    array_each (w, done ? t->watches : NULL)
+      variable_drive(l, w->before, DRIVER_ACTIVE, w->waiting, w->value);
+    if (done) {
+      process_commit(l, t->resumes);
+      sensitivity_note_own_changes(l, t->resumes);
+    }
+    arrfree(t->suspended);
+    arrfree(t->watches);
+    execution_end(l);
+  }
+  for (ast *s = first_statement(l, t); s; s = ast_next(s))
+    list_wait_points(l, t, s);
+  l->looping = either(l, l->looping, t->looping);
+  node_id eager = t->eager;
+  array_each (child, t->children)
+    eager = either(l, eager, lower_thread(l, *child));
+  return eager;
+}
+
+static void free_branches(thread *t) {
+  array_each (child, t->children)
+    free_branches(*child);
+  arrfree(t->children);
+}
+
+/* As in Verilator, those that wake from a delay go before those that an edge wakes. */
+static thread **create_in_order(lowering *l) {
+  thread **threads = NULL;
+  for (int pass = 0; pass < 2; pass++)
+    array_each (item, l->threads) {
+      const thread *shape = *item;
+      bool plain = !shape->repeats || !ast_child(shape->process, SLOT_sentreep);
+      if ((plain && has_delay(shape->process)) == (pass == 1) ||
+          (plain && lower_clock_generator(l, shape->first, shape->repeats)))
+        continue;
+      thread *t = machine_create(l, *shape, shape->repeats);
+      arrput(threads, t);
+    }
+  return threads;
+}
+
+static void list_sleepers(thread **threads, thread ***sleepers) {
+  array_each (t, threads) {
+    if ((*t)->wake)
+      arrput(*sleepers, *t);
+    list_sleepers((*t)->children, sleepers);
+  }
+}
+
+/* Delays that end together do so in the order in which they began, as in Verilator and Icarus. What
+ * they set off waits until the last has. A wire's delay holds back threads, but is never held. */
+static void order_delays(lowering *l, thread **threads) {
+  thread **sleepers = NULL;
+  list_sleepers(threads, &sleepers);
+  node_id longest = number(l, 64, 0);
+  node_id held = l->zero;
+  node_id due = l->zero;
+  array_each (length, sleepers ? l->arrivals : NULL)
+    longest = choose(l, apply(l, OP_LTU, longest, *length), *length, longest);
+  array_each (item, arrlen(sleepers) + arrlen(l->arrivals) > 1 ? sleepers : NULL) {
+    thread *t = *item;
+    t->length = variable_create(l, "$length", 64, t->first);
+    node_id longer = both(l, is_due(l, t), apply(l, OP_LTU, longest, t->length->placeholder));
+    longest = choose(l, longer, t->length->placeholder, longest);
+    due = either(l, due, is_due(l, t));
+    held = either(l, held, both(l, is_due(l, t), invert(l, has_turn(l, t))));
+  }
+  arrfree(sleepers);
+  if (held == l->zero)
+    return;
+  variable *was_held = variable_create(l, "$held", 1, NULL);
+  variable_drive(l, was_held, DRIVER_ACTIVE, invert(l, is_undisturbed(l)), held);
+  variable_drive(l, variable_global(l, GLOBAL_STIRRING), DRIVER_LOGIC, l->one,
+                 either(l, due, was_held->placeholder));
+  variable_drive(l, variable_global(l, GLOBAL_LONGEST), DRIVER_LOGIC, l->one, longest);
+  variable_drive(l, variable_global(l, GLOBAL_ORDERING), DRIVER_LOGIC, l->one,
+                 either(l, held, was_held->placeholder));
+}
+
+void thread_lower_all(lowering *l) {
+  thread **threads = create_in_order(l);
+  arrfree(l->threads);
+  l->threads = threads;
+  order_delays(l, threads);
+  node_id eager = l->zero;
+  array_each (t, threads)
+    eager = either(l, eager, lower_thread(l, *t));
+  array_each (t, threads)
+    free_branches(*t);
+  l->frame = NULL;
+  if (threads)
+    l->draft->usual = is_undisturbed(l);
+  if (l->looping != l->zero)
+    variable_drive(l, variable_global(l, GLOBAL_LOOPING), DRIVER_LOGIC, l->one, l->looping);
+  if (variable_has_global(l, GLOBAL_OTHERS_READY))
+    variable_drive(l, variable_global(l, GLOBAL_OTHERS_READY), DRIVER_LOGIC, l->one, eager);
+}

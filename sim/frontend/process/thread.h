@@ -1,0 +1,65 @@
+/* Time, and processes that wait: each is a state machine in REGION_ACTIVE. */
+#ifndef TARO_FRONTEND_PROCESS_THREAD_H
+#define TARO_FRONTEND_PROCESS_THREAD_H
+
+#include "sim/frontend/execute/execution.h"
+
+/* Whether the process or the statement holds a wait or a fork. */
+bool thread_needed(const ast *a);
+
+/* Adds an initial block from the statement `first` on, or if that is NULL a whole always block. */
+void thread_add(lowering *l, ast *process, ast *first);
+
+/* The same, of a block that starts when `start` is 1, whatever its sensitivity. */
+void thread_add_started(lowering *l, ast *process, ast *first, node_id start);
+void thread_lower_all(lowering *l);
+
+/* Delays, event controls, wait, fork and `->`. */
+void thread_execute(lowering *l, ast *s);
+void thread_execute_timed_assignment(lowering *l, ast *s);
+
+/* `disable` of a fork, or of a block or a task of another process. */
+bool is_disable(lowering *l, const ast *call);
+void execute_disable(lowering *l, ast *call);
+
+/* Ends the thread at this $finish. A branch of a fork never joins. */
+void thread_stop(lowering *l, const ast *s);
+
+/* Runs the inlined calls of an expression or a simple statement, ahead of it. */
+void thread_hoist(lowering *l, ast *a);
+
+/* A loop that goes round without waiting makes one round each time that the region is applied.
+ * Meanwhile no other thread resumes, and the region notes no edges. */
+void thread_resume_at_head(lowering *l, ast *loop);
+void thread_suspend_at_head(lowering *l, ast *loop);
+
+/* If the statements from `first` only make a clock, drives it as a generated input. `repeats` says
+ * that they are an always block's. */
+bool lower_clock_generator(lowering *l, ast *first, bool repeats);
+
+/* Verilator puts such a delay into each branch of a join_none, to let the parent go first. What
+ * comes before it copies the parent's automatic variables. */
+bool delay_only_yields(lowering *l, const ast *s);
+
+uint64_t ticks_per_unit(const lowering *l, int unit);
+
+/* A variable for a time at which something is due. It starts as all ones, for never. */
+variable *create_wake(lowering *l, const ast *at);
+
+/* A DELAY's length in ticks, in 64 bits. */
+node_id delay_ticks(lowering *l, ast *delay);
+node_id length_in_ticks(lowering *l, int unit, ast *length);
+
+/* $time and $realtime. */
+node_id evaluate_time(lowering *l, ast *a);
+
+/* A value as it was when the present point of time began. */
+node_id evaluate_sampled(lowering *l, ast *a);
+
+/* `assign #d`. */
+void lower_delayed_wire(lowering *l, ast *s);
+
+/* Sets the draft's wake from lowering.wakes. */
+void lower_wake(lowering *l);
+
+#endif

@@ -1,0 +1,187 @@
+/* The statements that suspend a thread or wake others. */
+#include "sim/frontend/builtin/routine.h"
+#include "sim/frontend/execute/assign.h"
+#include "sim/frontend/process/edge.h"
+#include "sim/frontend/process/fork.h"
+
+static void wait_for_delay(lowering *l, ast *delay, uint32_t point) {
+  thread *t = l->run->thread;
+  if (ast_has(delay, FLAG_YIELDS))
+    return;
+  const ast *length = ast_child(delay, SLOT_lhsp);
+  bool last =
+      length && length->kind == AST_CONST && netlist_is_zero(l->draft, constant_value(l, length));
+  if (is_reached(l) && !last) {
+    node_id ticks = delay_ticks(l, delay);
+    write_variable(l, t->wake, apply(l, OP_ADD, now(l), ticks));
+    if (t->length)
+      write_variable(l, t->length, ticks);
+  }
+  machine_suspend(l, point);
+  l->run->path =
+      last ? machine_resume(l, point,
+                            invert(l, variable_global(l, GLOBAL_OTHERS_READY)->placeholder), false)
+           : machine_wake(l, point);
+  if (is_reached(l))
+    write_variable(l, t->wake, ones(l, 64));
+}
+
+static bool assigns(lowering *l, const ast *a, const variable *v) {
+  if (a->kind == AST_VARREF)
+    return ast_has(a, FLAG_WRITTEN) && variable_under(l, a) == v;
+  ast_each_child (child, a)
+    if (a->kind != AST_ASSIGNDLY && assigns(l, child, v))
+      return true;
+  return false;
+}
+
+static bool is_own_doing(lowering *l, const ast *a) {
+  if (a->kind == AST_VARREF)
+    return assigns(l, l->run->process, variable_under(l, a));
+  ast_each_child (child, a)
+    if (is_own_doing(l, child))
+      return true;
+  return false;
+}
+
+/* A thread does not wake for a change that it made itself before it began to wait. So where it
+ * assigns the signal, it notes the value on arrival. */
+static node_id watch_item(lowering *l, ast *item, uint32_t point) {
+  thread *t = l->run->thread;
+  ast *signal = ast_child(item, SLOT_sensp);
+  node_id value = edge_watched(l, item, settled_value(l, signal));
+  variable *before = variable_for_site(l, item, 0, "$before", bits(l, value));
+  if (is_reached(l))
+    write_variable(l, before, edge_watched(l, item, evaluate(l, signal)));
+  if (l->run->resuming) {
+    node_id waiting = apply_number(l, OP_EQ, t->point->placeholder, point);
+    watch w = {before, both(l, waiting, notes_edges(l)), value};
+    arrput(t->watches, w);
+  }
+  return edge_between(l, item, before->placeholder, value);
+}
+
+static void wait_for_event(lowering *l, const ast *sensitivity, uint32_t point) {
+  node_id occurs = l->zero;
+  ast_each (item, sensitivity, SLOT_sensesp) {
+    const ast *signal = ast_child(item, SLOT_sensp);
+    occurs = either(l, occurs,
+                    signal && is_own_doing(l, signal) ? watch_item(l, item, point)
+                                                      : edge_item(l, item, REGION_ACTIVE));
+  }
+  machine_suspend(l, point);
+  l->run->path = machine_resume(l, point, occurs, true);
+}
+
+void machine_wait_until(lowering *l, uint32_t point, node_id at_once, node_id ready) {
+  execution *run = l->run;
+  path through = {both(l, run->path.condition, at_once), run->path.store};
+  run->path.condition = both(l, run->path.condition, invert(l, at_once));
+  machine_suspend(l, point);
+  run->path = machine_resume(l, point, ready, true);
+  path_add(l, through);
+}
+
+static void wait_for_condition(lowering *l, ast *s) {
+  ast *condition = ast_child(s, SLOT_condp);
+  node_id at_once = is_reached(l) ? evaluate_condition(l, condition) : l->zero;
+  machine_wait_until(l, s->mark, at_once, any(l, settled_value(l, condition)));
+}
+
+static void fire_event(lowering *l, ast *s) {
+  place count = place_find(l, ast_child(s, SLOT_operandp));
+  if (count.span != EVENT_WIDTH || l->run->mode == MODE_PROCEDURE) {
+    lowering_refuse(l, s, "firing this event here");
+    return;
+  }
+  place stamp = count;
+  count.span = count.width = EVENT_COUNT_WIDTH;
+  stamp.lsb += EVENT_COUNT_WIDTH;
+  stamp.span = stamp.width = 64;
+  layer which = ast_has(s, FLAG_isDelayed) ? LAYER_NONBLOCKING : LAYER_BLOCKING;
+  place_write(l, &count, apply_number(l, OP_ADD, place_read(l, &count), 1), which);
+  place_write(l, &stamp, apply_number(l, OP_ADD, now(l), 1), which);
+}
+
+void thread_execute(lowering *l, ast *s) {
+  if (s->kind == AST_FIREEVENT)
+    fire_event(l, s);
+  else if (!l->run->thread)
+    lowering_refuse(l, s,
+                    "a wait or a fork in a final block, an initialiser or an event expression");
+  else if (s->kind == AST_DELAY)
+    wait_for_delay(l, s, s->mark);
+  else if (s->kind == AST_EVENTCONTROL)
+    wait_for_event(l, ast_child(s, SLOT_sentreep), s->mark);
+  else if (s->kind == AST_WAIT)
+    wait_for_condition(l, s);
+  else
+    fork_execute(l, s);
+  if (s->kind != AST_FORK)
+    execute_all(l, s, SLOT_stmtsp);
+}
+
+void thread_execute_timed_assignment(lowering *l, ast *s) {
+  ast *control = ast_child(s, SLOT_timingControlp);
+  ast *target = ast_child(s, SLOT_lhsp);
+  if (!l->run->thread || s->kind != AST_ASSIGN) {
+    lowering_refuse(l, s, "a timing control in this assignment");
+    return;
+  }
+  variable *kept = variable_for_site(l, s, 0, "$kept", width_of(l, target));
+  variable *floats = variable_for_site(l, s, 1, "$kept.floats", width_of(l, target));
+  if (is_reached(l)) {
+    driven_value driven = evaluate_driven(l, target, ast_child(s, SLOT_rhsp));
+    write_variable(l, kept, driven.value);
+    write_variable(l, floats, driven.floats ?: l->zero);
+  }
+  if (control->kind == AST_DELAY)
+    wait_for_delay(l, control, s->mark);
+  else
+    wait_for_event(l, control->kind == AST_SENTREE ? control : ast_child(control, SLOT_sentreep),
+                   s->mark);
+  if (is_reached(l))
+    assign_driven(l, target, (driven_value){read_variable(l, kept), read_variable(l, floats)});
+}
+
+static void run_routine(lowering *l, ast *a) {
+  if (is_reached(l))
+    routine_begin(l, a);
+  thread_suspend_at_head(l, a);
+  thread_resume_at_head(l, a);
+  if (!is_reached(l))
+    return;
+  branch b = branch_begin(l, routine_step(l, a));
+  branch_else(l, &b);
+  thread_suspend_at_head(l, a);
+  branch_end(l, &b);
+}
+
+/* A thread cannot stop inside an expression, so the calls in one run before it. */
+void thread_hoist(lowering *l, ast *a) {
+  if (!ast_has(a, FLAG_WAITS) && !ast_contains(a, AST_EXPRSTMT))
+    return;
+  if (a->kind == AST_EXPRSTMT) {
+    execute_all(l, a, SLOT_stmtsp);
+    *lowering_memo(l, MEMO_HOISTED, a->id) = a;
+    thread_hoist(l, ast_child(a, SLOT_resultp));
+    return;
+  }
+  if (!ast_is_lazy(a) || !a->child || !a->child->next) {
+    ast_each_child (child, a)
+      if (child->slot != SLOT_withp)
+        thread_hoist(l, child);
+    if (is_routine(a))
+      run_routine(l, a);
+    return;
+  }
+  thread_hoist(l, a->child);
+  node_id first = is_reached(l) ? any(l, evaluate_ahead(l, a->child)) : l->zero;
+  branch b = branch_begin(l, a->kind == AST_LOGOR ? invert(l, first) : first);
+  b.entered = true;
+  thread_hoist(l, a->child->next);
+  branch_else(l, &b);
+  if (a->child->next->next)
+    thread_hoist(l, a->child->next->next);
+  branch_end(l, &b);
+}

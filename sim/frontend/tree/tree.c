@@ -1,0 +1,112 @@
+/* Finding things in the tree. */
+#include "sim/frontend/tree/tree.h"
+
+#include <string.h>
+
+#include "sim/frontend/tree/tree_attribute.h"
+
+void tree_free(tree *t) {
+  arrfree(t->by_id);
+  arrfree(t->files);
+  hmfree(t->delay_units);
+  arena_free(&t->arena);
+}
+
+uint32_t tree_parse_id(const char *text, size_t length) {
+  if (length < 3 || length > 8 || text[0] != '(')
+    return 0;
+  uint32_t id = 0;
+  for (size_t i = length - 2; i > 0; i--) {
+    if (text[i] < 'A' || text[i] > 'Z')
+      return 0;
+    id = id * 26 + (uint32_t)(text[i] - 'A');
+  }
+  return id;
+}
+
+uint16_t tree_parse_file(const char *text, size_t length) {
+  uint32_t file = 0;
+  for (size_t i = 0; i < length && text[i] >= 'a' && text[i] <= 'z'; i++)
+    file = file * 26 + (uint32_t)(text[i] - 'a');
+  return (uint16_t)file;
+}
+
+static bool is_octal(char c) {
+  return c >= '0' && c <= '7';
+}
+
+void tree_unescape(char *text) {
+  char *to = text;
+  for (const char *from = text; *from; from++) {
+    if (*from != '\\' || !from[1]) {
+      *to++ = *from;
+    } else if (is_octal(from[1]) && is_octal(from[2]) && is_octal(from[3])) {
+      *to = (char)((from[1] - '0') << 6 | (from[2] - '0') << 3 | (from[3] - '0'));
+      to += *to != 0;
+      from += 3;
+    } else {
+      from++;
+      *to++ = (char)(*from == 'n' ? '\n' : *from == 'r' ? '\r' : *from == 't' ? '\t' : *from);
+    }
+  }
+  *to = 0;
+}
+
+ast *tree_node(const tree *t, uint32_t id) {
+  ast **page = id && id / TREE_ID_PAGE < array_count(t->by_id) ? t->by_id[id / TREE_ID_PAGE] : NULL;
+  return page ? page[id % TREE_ID_PAGE] : NULL;
+}
+
+ast *tree_follow(const tree *t, const ast *a, ast_field field) {
+  const char *text = ast_text(a, field);
+  return tree_node(t, tree_parse_id(text, strlen(text)));
+}
+
+ast *ast_child(const ast *a, ast_slot slot) {
+  ast *child = a ? a->child : NULL;
+  while (child && child->slot != slot)
+    child = child->next;
+  return child;
+}
+
+uint32_t ast_count(const ast *a, ast_slot slot) {
+  uint32_t count = 0;
+  ast_each (child, a, slot)
+    count++;
+  return count;
+}
+
+const char *ast_kind_name(const ast *a) {
+#define X(name) [AST_##name] = #name,
+  static const char *const names[] = {TREE_KINDS(X) TREE_RESTORED_KINDS(X)};
+#undef X
+  return a->kind == AST_UNKNOWN ? ast_text(a, FIELD_TYPE) : names[a->kind];
+}
+
+void ast_add_attribute(tree *t, ast *a, uint8_t field, const char *text, size_t length) {
+  struct ast_attribute *x = arena_alloc(&t->arena, sizeof *x + length + 1);
+  x->field = field;
+  memcpy(x->text, text, length);
+  x->next = a->attributes;
+  a->attributes = x;
+}
+
+const char *ast_text(const ast *a, ast_field field) {
+  for (const struct ast_attribute *x = a ? a->attributes : NULL; x; x = x->next)
+    if (x->field == field)
+      return x->text;
+  return "";
+}
+
+bool ast_text_is(const ast *a, ast_field field, const char *text) {
+  return strcmp(ast_text(a, field), text) == 0;
+}
+
+bool ast_contains(const ast *a, ast_kind kind) {
+  if (!a || a->kind == kind)
+    return a != NULL;
+  ast_each_child (child, a)
+    if (ast_contains(child, kind))
+      return true;
+  return false;
+}

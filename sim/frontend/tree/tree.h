@@ -1,0 +1,132 @@
+/* Verilator's tree, as compact nodes. */
+#ifndef TARO_FRONTEND_TREE_TREE_H
+#define TARO_FRONTEND_TREE_TREE_H
+
+#include "sim/base/error.h"
+#include "sim/frontend/tree/tree_names.h"
+#include "sim/netlist/netlist.h"
+
+/* Walks recurse, on a stack that is sized for this depth. */
+enum { TREE_MAX_DEPTH = 100000, TREE_ID_PAGE = 4096 };
+
+#define X(name) AST_##name,
+typedef enum { AST_UNKNOWN, TREE_KINDS(X) TREE_RESTORED_KINDS(X) AST_KIND_COUNT } ast_kind;
+#undef X
+#define X(name) SLOT_##name,
+typedef enum { SLOT_UNKNOWN, TREE_SLOTS(X) } ast_slot;
+#undef X
+#define X(name) FIELD_##name,
+typedef enum {
+  FIELD_NONE,
+  FIELD_TYPE, /* the name of an unknown kind */
+  TREE_FIELDS(X)
+} ast_field;
+#undef X
+#define X(name) FLAG_##name,
+typedef enum {
+  FLAG_NONE,
+  FLAG_WRITTEN,  /* a reference that writes */
+  FLAG_READ,     /* a reference that reads */
+  FLAG_WAITS,    /* set by the lowering: a process can be suspended inside it */
+  FLAG_AHEAD,    /* set by the lowering: it has run ahead of its statement, and left its value */
+  FLAG_YIELDS,   /* set by the lowering: a delay that only lets a fork's parent go first */
+  FLAG_REPEATS,  /* set by the lowering: an action that one edge may set off several times */
+  FLAG_WAKES,    /* set by the lowering: a block that runs only for a change, even at time zero */
+  FLAG_ITERATES, /* set by the lowering: a loop that goes round at run time, or a routine */
+  TREE_FLAGS(X)
+} ast_flag;
+#undef X
+
+typedef struct ast {
+  struct ast *child, *next; /* the children of one slot lie together */
+  struct ast_attribute *attributes;
+  const char *name;
+  uint32_t id, type_id, variable_id; /* addresses: of this node, its type and its VARSCOPE, or its
+                                        VAR in a tree that has no scopes */
+  uint32_t flags;
+  uint32_t line, last_line;
+  uint32_t mark; /* the lowering's own */
+  uint16_t file, column;
+  uint16_t kind, slot;
+} ast;
+
+typedef struct {
+  const char *path; /* as Verilator was given it */
+  const char *real_path;
+} tree_file;
+
+/* What the sources can call, even under a condition that Verilator has folded to false. */
+typedef struct {
+  bool finishes, stops;
+} design_endings;
+
+typedef struct {
+  arena arena;
+  ast *root;
+  size_t node_count;
+  ast ***by_id;                   /* stb_ds: pages of TREE_ID_PAGE, or NULL */
+  tree_file *files;               /* stb_ds, by ast.file */
+  struct delay_unit *delay_units; /* see dump.h */
+  bool units_differ;              /* among the modules, as the sources show */
+  bool is_marked;                 /* it comes from rewritten sources: see rewrite/rewrite.h */
+  location specify_delay;         /* the first, if its file is not NULL */
+  design_endings endings;
+} tree;
+
+/* `meta_path` names the files. If it is NULL, places have none. Call tree_free either way. */
+bool tree_read(tree *t, const char *path, const char *meta_path, taro_error *error);
+void tree_free(tree *t);
+
+/* The number that Verilator writes in base 26, least significant letter first, from 1. */
+uint32_t tree_parse_id(const char *text, size_t length);
+uint16_t tree_parse_file(const char *text, size_t length);
+
+/* Undoes C's escapes, in place. */
+void tree_unescape(char *text);
+
+/* NULL where there is no such node. */
+ast *tree_node(const tree *t, uint32_t id);
+ast *tree_follow(const tree *t, const ast *a, ast_field field);
+
+ast *ast_child(const ast *a, ast_slot slot);
+uint32_t ast_count(const ast *a, ast_slot slot);
+const char *ast_kind_name(const ast *a);
+
+/* "" where the node has no such field. */
+const char *ast_text(const ast *a, ast_field field);
+bool ast_text_is(const ast *a, ast_field field, const char *text);
+
+/* Whether the node, or any below it, is of this kind. */
+bool ast_contains(const ast *a, ast_kind kind);
+
+static inline ast *ast_next(const ast *a) {
+  return a->next && a->next->slot == a->slot ? a->next : NULL;
+}
+
+/* What a chain of selections selects from: the `m` of `m[i][3:0]`. */
+static inline const ast *ast_root(const ast *a) {
+  while (ast_child(a, SLOT_fromp))
+    a = ast_child(a, SLOT_fromp);
+  return a;
+}
+
+/* Whether the first operand decides which of the others are evaluated. */
+static inline bool ast_is_lazy(const ast *a) {
+  return a->kind == AST_COND || a->kind == AST_LOGAND || a->kind == AST_LOGOR ||
+         a->kind == AST_LOGIF;
+}
+
+static inline bool ast_has(const ast *a, ast_flag flag) {
+  return a->flags >> flag & 1;
+}
+
+static inline void ast_set(ast *a, ast_flag flag, bool on) {
+  a->flags = on ? a->flags | 1U << flag : a->flags & ~(1U << flag);
+}
+
+#define ast_each(item, parent, slot)                                                               \
+  for (ast * (item) = ast_child(parent, slot); (item); (item) = ast_next(item))
+#define ast_each_child(item, parent)                                                               \
+  for (ast * (item) = (parent)->child; (item); (item) = (item)->next)
+
+#endif

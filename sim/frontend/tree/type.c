@@ -1,0 +1,190 @@
+/* Lays out the types of Verilator's type table. */
+#include "sim/frontend/tree/type.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_QUEUES = 256 };
+
+static const type *find(type_table *table, const ast *d);
+
+static uint64_t product(uint64_t a, uint64_t b) {
+  uint64_t result;
+  return __builtin_mul_overflow(a, b, &result) || result > TYPE_HUGE_WIDTH ? TYPE_HUGE_WIDTH
+                                                                           : result;
+}
+
+static type unsupported(const char *what) {
+  return (type){.kind = TYPE_UNSUPPORTED, .width = 1, .what = what};
+}
+
+/* "7:0" or "[7:0]". Returns the number of indices. */
+static uint64_t read_range(type *t, const char *text) {
+  char *end;
+  t->left = (int32_t)strtol(text + (*text == '['), &end, 10);
+  t->right = *end == ':' ? (int32_t)strtol(end + 1, NULL, 10) : t->left;
+  t->has_range = *end == ':';
+  return (uint64_t)llabs((long long)t->left - t->right) + 1;
+}
+
+static type basic(const ast *d) {
+  const char *keyword = ast_text(d, FIELD_keyword);
+  if (!strcmp(keyword, "real"))
+    return (type){.kind = TYPE_REAL, .width = 64, .two_state = true};
+  if (!strcmp(keyword, "string"))
+    return (type){.kind = TYPE_STRING, .width = STRING_WIDTH, .two_state = true};
+  if (!strcmp(keyword, "event"))
+    return (type){.kind = TYPE_EVENT, .width = EVENT_WIDTH, .two_state = true};
+  if (!strcmp(keyword, "chandle"))
+    return (type){.kind = TYPE_BITS, .width = 64, .two_state = true};
+  if (!strncmp(keyword, "Vl", 2))
+    return unsupported("a class");
+  type t = {.kind = TYPE_BITS, .is_signed = ast_has(d, FLAG_signed)};
+  t.width = read_range(&t, ast_text(d, FIELD_range));
+  t.two_state = strcmp(keyword, "logic") != 0 && strcmp(keyword, "integer") != 0 &&
+                strcmp(keyword, "time") != 0;
+  return t;
+}
+
+static void set_plain_range(type *t) {
+  t->has_range = true;
+  t->left = (int32_t)(t->width - 1);
+  t->right = 0;
+}
+
+static type array(type_table *table, const ast *d) {
+  const type *element = find(table, tree_follow(table->tree, d, FIELD_refDTypep));
+  if (element->kind == TYPE_UNSUPPORTED)
+    return *element;
+  if (type_is_container(element)) {
+    type queues = *element;
+    uint64_t copies = read_range(&queues, ast_text(d, FIELD_declRange));
+    queues.copies = (uint32_t)copies;
+    return element->kind == TYPE_QUEUE && !element->copies && copies <= MOST_QUEUES
+               ? queues
+               : unsupported("an array of associative arrays, of more than 256 queues, or of "
+                             "queues in several dimensions");
+  }
+  type t = {.kind = TYPE_ARRAY,
+            .element = element,
+            .two_state = element->two_state,
+            .has_defaults = element->has_defaults};
+  t.count = read_range(&t, ast_text(d, FIELD_declRange));
+  t.width = product(t.count, element->width);
+  if (d->kind == AST_PACKARRAYDTYPE) {
+    t.kind = TYPE_BITS;
+    t.element_left = t.left;
+    t.element_right = t.right;
+    t.is_signed = ast_has(d, FLAG_signed);
+    if (element->width > 1)
+      set_plain_range(&t);
+  }
+  return t;
+}
+
+static type record(type_table *table, const ast *d) {
+  type t = {.kind = ast_has(d, FLAG_packed) ? TYPE_BITS : TYPE_STRUCT,
+            .is_signed = ast_has(d, FLAG_signed),
+            .two_state = true};
+  t.members = arena_new(&table->arena, type_member, ast_count(d, SLOT_membersp));
+  ast_each (member, d, SLOT_membersp) {
+    const type *inner = find(table, member);
+    if (inner->kind == TYPE_UNSUPPORTED)
+      return *inner;
+    if (type_is_container(inner))
+      return unsupported("a struct that holds a queue, a dynamic array or an associative array");
+    t.members[t.count++] = (type_member){member->name, inner, 0, ast_child(member, SLOT_valuep)};
+    t.has_defaults |= inner->has_defaults || ast_child(member, SLOT_valuep);
+    t.two_state &= inner->two_state;
+  }
+  for (uint64_t i = t.count; i-- > 0;) {
+    uint64_t lsb = d->kind == AST_UNIONDTYPE ? 0 : t.width;
+    t.members[i].lsb = (uint32_t)lsb;
+    if (lsb + t.members[i].type->width > t.width)
+      t.width = product(lsb + t.members[i].type->width, 1);
+  }
+  t.width += t.width == 0;
+  set_plain_range(&t);
+  return t;
+}
+
+static type collection(type_table *table, const ast *d, type_kind kind) {
+  const ast *element = tree_follow(table->tree, d, FIELD_refDTypep);
+  type t = {.kind = kind,
+            .width = 1,
+            .is_dynamic_array = d->kind == AST_DYNARRAYDTYPE,
+            .is_wildcard = d->kind == AST_WILDCARDARRAYDTYPE,
+            .element = element ? find(table, element) : NULL};
+  const ast *bound = ast_child(d, SLOT_boundp);
+  const char *digits = bound && bound->kind == AST_CONST ? strchr(bound->name, 'h') : NULL;
+  if (digits)
+    t.count = strtoull(digits + 1, NULL, 16) + 1;
+  return t;
+}
+
+static type describe(type_table *table, const ast *d) {
+  switch (d->kind) {
+  case AST_BASICDTYPE:
+    return basic(d);
+  case AST_PACKARRAYDTYPE:
+  case AST_UNPACKARRAYDTYPE:
+    return array(table, d);
+  case AST_STRUCTDTYPE:
+  case AST_UNIONDTYPE:
+    return record(table, d);
+  case AST_QUEUEDTYPE:
+  case AST_DYNARRAYDTYPE:
+    return collection(table, d, TYPE_QUEUE);
+  case AST_ASSOCARRAYDTYPE:
+  case AST_WILDCARDARRAYDTYPE:
+    return collection(table, d, TYPE_ASSOCIATIVE);
+  case AST_IFACEREFDTYPE:
+    return unsupported("a virtual interface");
+  case AST_CLASSREFDTYPE:
+    return unsupported("a class");
+  default: {
+    const ast *inner = tree_follow(table->tree, d, FIELD_refDTypep);
+    if (!inner)
+      inner = tree_node(table->tree, d->type_id);
+    if (inner && inner != d)
+      return *find(table, inner);
+    return unsupported(
+        d->kind == AST_CONSTDTYPE
+            ? "a const variable, whose type a .tree.json leaves out: import the sources instead"
+            : "a value of this type");
+  }
+  }
+}
+
+static const type *find(type_table *table, const ast *d) {
+  uint32_t id = d ? d->id : 0;
+  type *t = hmget(table->known, id);
+  if (!t) {
+    /* A type that refers to itself finds this. */
+    t = arena_new(&table->arena, type, 1);
+    *t = unsupported("a value of this type");
+    hmput(table->known, id, t);
+    if (d)
+      *t = describe(table, d);
+  }
+  return t;
+}
+
+const type *type_of(type_table *table, const ast *a) {
+  return find(table, a ? tree_node(table->tree, a->type_id) : NULL);
+}
+
+void type_table_free(type_table *table) {
+  hmfree(table->known);
+  arena_free(&table->arena);
+}
+
+const type *type_leaf(const type *t) {
+  while (t->kind == TYPE_ARRAY)
+    t = t->element;
+  return t;
+}
+
+uint64_t type_leaf_count(const type *t) {
+  return t->kind == TYPE_ARRAY ? product(t->count, type_leaf_count(t->element)) : 1;
+}

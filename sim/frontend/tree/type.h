@@ -1,0 +1,80 @@
+/* Verilog's types, as layouts of bits.
+ *
+ * Every fixed-size value is one vector. An unpacked array has its lowest index at bit 0, an
+ * unpacked struct has its first member at the top, a real is a double, and a string holds its
+ * characters at the bottom, with zeros above. */
+#ifndef TARO_FRONTEND_TREE_TYPE_H
+#define TARO_FRONTEND_TREE_TYPE_H
+
+#include "sim/frontend/tree/tree.h"
+
+#define TYPE_HUGE_WIDTH (UINT64_C(1) << 62)
+
+enum { STRING_CAPACITY = 256, STRING_WIDTH = 8 * STRING_CAPACITY };
+
+/* An event is a count of its firings, and above that the time of the last, plus one. */
+enum { EVENT_COUNT_WIDTH = 16, EVENT_WIDTH = EVENT_COUNT_WIDTH + 64 };
+
+typedef enum {
+  TYPE_BITS,
+  TYPE_REAL,
+  TYPE_STRING,
+  TYPE_EVENT,
+  TYPE_ARRAY,
+  TYPE_STRUCT,
+  TYPE_QUEUE, /* or a dynamic array */
+  TYPE_ASSOCIATIVE,
+  TYPE_UNSUPPORTED,
+} type_kind;
+
+typedef struct {
+  const char *name;
+  const struct type *type;
+  uint32_t lsb;
+  ast *fallback; /* its declared default, or NULL */
+} type_member;
+
+typedef struct type {
+  type_kind kind;
+  uint64_t width;    /* at least 1; it stops growing at TYPE_HUGE_WIDTH */
+  bool has_defaults; /* some member inside it has one */
+  bool is_signed, two_state, has_range, is_dynamic_array, is_wildcard;
+  int32_t left, right;
+  int32_t element_left, element_right; /* the indices of a packed array */
+  const struct type *element; /* of an array; of a queue or an associative array, if it is known */
+  uint64_t count;             /* of elements or members; of a queue, its bound or 0 */
+  uint32_t copies;            /* of an array of queues, which has their kind; otherwise 0 */
+  type_member *members;
+  const char *what; /* names what is unsupported */
+} type;
+
+typedef struct {
+  const tree *tree;
+  arena arena;
+  struct {
+    uint32_t key;
+    type *value;
+  } * known;
+} type_table;
+
+/* The type of an expression or a variable. */
+const type *type_of(type_table *table, const ast *a);
+void type_table_free(type_table *table);
+
+/* The innermost element of an array of any rank, and how many it has. */
+const type *type_leaf(const type *t);
+uint64_t type_leaf_count(const type *t);
+
+static inline bool type_ascends(const type *t) {
+  return t->left < t->right;
+}
+
+static inline int32_t type_low(const type *t) {
+  return type_ascends(t) ? t->left : t->right;
+}
+
+static inline bool type_is_container(const type *t) {
+  return t->kind == TYPE_QUEUE || t->kind == TYPE_ASSOCIATIVE;
+}
+
+#endif
