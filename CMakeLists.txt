@@ -22,7 +22,7 @@ include(cmake/modules.cmake)
 enable_testing()
 
 # Each folder may use only those before it.
-foreach(folder sim/base sim/taskgraph waves sim/netlist sim/frontend sim/frontend/yosys
+foreach(folder sim/base sim/taskgraph waves sim/netlist sim/interp sim/frontend sim/frontend/yosys
                sim/step sim/slice sim/partition sim/fusion
                sim/gpu sim/cpu sim/regress sim/run sim/batch sim/verilator sim/library sim/cli
                netlists examples/library packaging tests bench)

@@ -8,6 +8,13 @@ function(taro_module name)
   target_link_libraries(taro_${name} PUBLIC ${ARGN})
 endfunction()
 
+# taro_subfolders(NAME FOLDER...): the *.c of these folders are part of taro_NAME too.
+function(taro_subfolders name)
+  list(TRANSFORM ARGN APPEND /*.c)
+  file(GLOB sources CONFIGURE_DEPENDS ${ARGN})
+  target_sources(taro_${name} PRIVATE ${sources})
+endfunction()
+
 # taro_embed(SOURCE FILE...): SOURCE names each FILE, relative to the project, in EMBED().
 function(taro_embed source)
   list(TRANSFORM ARGN PREPEND ${PROJECT_SOURCE_DIR}/)

@@ -5,7 +5,7 @@
 
 #include "sim/base/clock.h"
 #include "sim/fusion/steer.h"
-#include "sim/netlist/interpreter.h"
+#include "sim/interp/interpreter.h"
 
 typedef struct {
   backend base;

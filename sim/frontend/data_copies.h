@@ -2,7 +2,7 @@
 #ifndef TARO_FRONTEND_DATA_COPIES_H
 #define TARO_FRONTEND_DATA_COPIES_H
 
-#include "sim/netlist/design.h"
+#include "sim/netlist/file/design.h"
 
 /* Fills design.files, which is empty, from the files as they are now. */
 void data_copies_take(design *d);

@@ -7,7 +7,7 @@
 
 #include <stdio.h>
 
-#include "sim/netlist/design.h"
+#include "sim/netlist/file/design.h"
 
 /* The release whose tree the front end reads. */
 #define FRONTEND_VERILATOR_VERSION "5.052"

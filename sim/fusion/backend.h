@@ -7,7 +7,7 @@
 
 #include "sim/base/error.h"
 #include "sim/fusion/pieces.h"
-#include "sim/netlist/image.h"
+#include "sim/interp/image.h"
 #include "sim/netlist/window.h"
 #include "sim/partition/target.h"
 

@@ -217,23 +217,3 @@ void cover_find_rises(const cover_plan *cover, uint32_t *rows) {
   array_each (word, cover->words)
     rows[word->row + 1] |= rows[word->row];
 }
-
-void cover_take_marks(const cover_plan *cover, region r, demand *values, uint32_t *rows) {
-  array_each (mark, cover->marks)
-    if (mark->region == r && demand_bit(values, mark->enable))
-      cover_set(cover, rows, mark->bit);
-}
-
-void cover_take_words(const cover_plan *cover, demand *values, uint32_t *rows) {
-  array_each (word, cover->words) {
-    uint32_t sample = 0;
-    uint32_t at = 0;
-    array_each (piece, word->pieces) {
-      uint32_t limb = demand_limbs(values, piece->value)[piece->lsb / 32];
-      sample |= (limb >> piece->lsb % 32 & UINT32_MAX >> (32 - piece->width)) << at;
-      at += piece->width;
-    }
-    rows[word->row] |= rows[word->row + 1] & ~sample;
-    rows[word->row + 1] = sample;
-  }
-}

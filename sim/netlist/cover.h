@@ -7,7 +7,6 @@
 #define TARO_NETLIST_COVER_H
 
 #include "sim/netlist/binding.h"
-#include "sim/netlist/demand.h"
 
 /* A hit, as the rows take it. */
 typedef struct {
@@ -60,9 +59,5 @@ static inline void cover_set(const cover_plan *cover, uint32_t *rows, uint32_t b
 /* Once a lane has ended, puts the bits that have risen in the place of each last sample: those that
  * are still set, or have fallen. */
 void cover_find_rises(const cover_plan *cover, uint32_t *rows);
-
-/* For the interpreter. */
-void cover_take_marks(const cover_plan *cover, region r, demand *values, uint32_t *rows);
-void cover_take_words(const cover_plan *cover, demand *values, uint32_t *rows);
 
 #endif

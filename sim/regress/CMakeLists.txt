@@ -1,1 +1,1 @@
-taro_module(regress taro_netlist dep::elf dep::yajl dep::zlib)
+taro_module(regress taro_interp dep::elf dep::yajl dep::zlib)

@@ -2,7 +2,7 @@
 #ifndef TARO_REGRESS_COVER_FILE_H
 #define TARO_REGRESS_COVER_FILE_H
 
-#include "sim/netlist/design.h"
+#include "sim/netlist/file/design.h"
 #include "sim/regress/cover_sum.h"
 #include "taro/sim.h"
 

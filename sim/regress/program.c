@@ -5,7 +5,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "sim/netlist/readmem.h"
+#include "sim/interp/readmem.h"
 
 typedef struct {
   const program *all, *program;

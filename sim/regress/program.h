@@ -2,7 +2,7 @@
 #ifndef TARO_REGRESS_PROGRAM_H
 #define TARO_REGRESS_PROGRAM_H
 
-#include "sim/netlist/image.h"
+#include "sim/interp/image.h"
 
 /* Where a program was named. Those of the run and of the import are defaults for the others. */
 typedef enum { PROGRAM_OF_TEST, PROGRAM_OF_RUN, PROGRAM_OF_IMPORT } program_origin;

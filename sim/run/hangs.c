@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "sim/fusion/steer.h"
+#include "sim/interp/demand.h"
 #include "sim/netlist/cone.h"
-#include "sim/netlist/demand.h"
 #include "sim/run/names.h"
 
 typedef struct hang_message {

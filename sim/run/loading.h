@@ -5,7 +5,7 @@
 #ifndef TARO_RUN_LOADING_H
 #define TARO_RUN_LOADING_H
 
-#include "sim/netlist/readmem.h"
+#include "sim/interp/readmem.h"
 #include "sim/run/program_words.h"
 #include "sim/run/simulation.h"
 

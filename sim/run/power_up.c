@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "sim/netlist/demand.h"
+#include "sim/interp/demand.h"
 #include "sim/netlist/mix.h"
 #include "sim/run/template.h"
 

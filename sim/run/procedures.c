@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "sim/interp/procedure.h"
 #include "sim/netlist/mix.h"
-#include "sim/netlist/procedure.h"
 #include "sim/run/data_files.h"
 #include "sim/run/loading.h"
 #include "sim/run/power_up.h"

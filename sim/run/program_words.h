@@ -3,7 +3,7 @@
 #ifndef TARO_RUN_PROGRAM_WORDS_H
 #define TARO_RUN_PROGRAM_WORDS_H
 
-#include "sim/netlist/image.h"
+#include "sim/interp/image.h"
 
 /* How a test gave a file. One that the design reads may overwrite another of its own or an earlier
  * kind, as an overlay does. One that is loaded may overwrite only others that are loaded. */

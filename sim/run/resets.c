@@ -5,7 +5,7 @@
  *   two states, so the input's edge does not make it fall, as it would fall from X. */
 #include "sim/run/resets.h"
 
-#include "sim/netlist/demand.h"
+#include "sim/interp/demand.h"
 #include "sim/run/async_resets.h"
 
 typedef struct reset_tracker {

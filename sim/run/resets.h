@@ -7,8 +7,8 @@
 #ifndef TARO_RUN_RESETS_H
 #define TARO_RUN_RESETS_H
 
+#include "sim/interp/image.h"
 #include "sim/netlist/binding.h"
-#include "sim/netlist/image.h"
 #include "sim/run/adapt.h"
 
 /* Finds the trackers, once every input has its drive. */

@@ -3,7 +3,7 @@
 #define TARO_RUN_RESOLVED_H
 
 #include "sim/netlist/binding.h"
-#include "sim/netlist/design.h"
+#include "sim/netlist/file/design.h"
 #include "taro/sim.h"
 
 const design *resolved_design(const taro_sim *sim);

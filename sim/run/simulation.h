@@ -6,7 +6,7 @@
 
 #include "sim/fusion/backend.h"
 #include "sim/netlist/cover.h"
-#include "sim/netlist/design.h"
+#include "sim/netlist/file/design.h"
 #include "sim/regress/hang.h"
 #include "sim/run/adapt.h"
 #include "sim/run/memory_uses.h"

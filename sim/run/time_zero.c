@@ -1,6 +1,6 @@
 #include "sim/run/time_zero.h"
 
-#include "sim/netlist/interpreter.h"
+#include "sim/interp/interpreter.h"
 
 /* Delta cycles times nodes. */
 enum { MOST_WORK = 1 << 27, FEWEST_DELTA_CYCLES = 256 };

@@ -3,7 +3,7 @@
 #ifndef TARO_RUN_TIME_ZERO_H
 #define TARO_RUN_TIME_ZERO_H
 
-#include "sim/netlist/image.h"
+#include "sim/interp/image.h"
 
 /* For each memory, whether such code may write it. A RAM that only its clock writes has false. */
 bool *time_zero_find_writes(arena *a, const netlist *n);

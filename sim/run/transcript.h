@@ -4,7 +4,7 @@
 
 #include <regex.h>
 
-#include "sim/netlist/lane_files.h"
+#include "sim/interp/lane_files.h"
 #include "sim/run/signature.h"
 #include "taro/sim.h"
 

@@ -4,7 +4,7 @@
 
 #include "sim/base/file.h"
 #include "sim/base/path.h"
-#include "sim/netlist/lane_files.h"
+#include "sim/interp/lane_files.h"
 #include "sim/run/template.h"
 #include "sim/run/wave_set.h"
 

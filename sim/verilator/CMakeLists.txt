@@ -3,8 +3,7 @@ taro_embed(build.c sim/verilator/harness/harness.cpp sim/verilator/harness/dut.h
   sim/verilator/harness/lane.h sim/verilator/harness/peak.h sim/verilator/harness/postponed.h
   sim/verilator/harness/trace.h sim/verilator/harness/test.h sim/netlist/mix.h
   sim/run/signature.h)
-file(GLOB rules CONFIGURE_DEPENDS rules/*.c)
-target_sources(taro_verilator PRIVATE ${rules})
+taro_subfolders(verilator rules)
 taro_embed(rules/rules.c sim/verilator/rules/declarations.sv)
 
 # A cached model is stale once any rule that rewrites its sources has changed.

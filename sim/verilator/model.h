@@ -4,7 +4,7 @@
 
 #include "sim/base/arena.h"
 #include "sim/base/error.h"
-#include "sim/netlist/design.h"
+#include "sim/netlist/file/design.h"
 #include "taro/sim.h"
 
 typedef enum {

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "sim/netlist/procedure.h"
+#include "sim/interp/procedure.h"
 #include "sim/netlist/verify.h"
 #include "tests/netlist/dice.h"
 

@@ -1,5 +1,5 @@
 /* The text of $readmemh and $readmemb, and of a program in hex. */
-#include "sim/netlist/readmem.h"
+#include "sim/interp/readmem.h"
 #include "tests/fuzz/support.h"
 
 bool fuzz_read(const uint8_t *data, size_t size, taro_error *error) {

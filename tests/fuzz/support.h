@@ -2,7 +2,7 @@
 #ifndef TARO_TESTS_FUZZ_SUPPORT_H
 #define TARO_TESTS_FUZZ_SUPPORT_H
 
-#include "sim/netlist/design.h"
+#include "sim/netlist/file/design.h"
 
 /* Each target defines this: whether its reader takes the bytes. */
 bool fuzz_read(const uint8_t *data, size_t size, taro_error *error);

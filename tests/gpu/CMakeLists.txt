@@ -7,7 +7,7 @@ target_link_libraries(gpu_presence PUBLIC ${CMAKE_DL_LIBS})
 
 add_library(mock_node SHARED mock_node.c mock_node_rest.c)
 target_include_directories(mock_node PRIVATE ${PROJECT_SOURCE_DIR})
-target_link_libraries(mock_node PRIVATE taro_netlist)
+target_link_libraries(mock_node PRIVATE taro_interp)
 set_target_properties(mock_node PROPERTIES OUTPUT_NAME cuda SOVERSION 1)
 
 set(environment TARO_BUILD=${PROJECT_BINARY_DIR} TARO_CACHE=${PROJECT_BINARY_DIR}/test-cache

@@ -1,1 +1,1 @@
-taro_unit_tests(netlist taro_netlist)
+taro_unit_tests(netlist taro_interp)

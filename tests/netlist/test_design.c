@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "sim/base/file.h"
-#include "sim/netlist/design.h"
+#include "sim/netlist/file/design.h"
 #include "tests/netlist/dice.h"
 #include "tests/netlist/random_netlist.h"
 #include "tests/netlist/support.h"

@@ -1,7 +1,7 @@
 /* The reference interpreter on netlists whose results can be worked out by hand. */
 
+#include "sim/interp/interpreter.h"
 #include "sim/netlist/format.h"
-#include "sim/netlist/interpreter.h"
 #include "sim/netlist/mix.h"
 #include "sim/netlist/verify.h"
 #include "tests/netlist/support.h"

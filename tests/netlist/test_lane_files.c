@@ -1,6 +1,6 @@
 /* The files that a lane writes. */
 #include "sim/base/file.h"
-#include "sim/netlist/lane_files.h"
+#include "sim/interp/lane_files.h"
 #include "tests/netlist/support.h"
 
 typedef struct {

@@ -1,8 +1,8 @@
 /* Set-up and final code. */
 #include <string.h>
 
+#include "sim/interp/procedure.h"
 #include "sim/netlist/format.h"
-#include "sim/netlist/procedure.h"
 #include "sim/netlist/verify.h"
 #include "tests/netlist/support.h"
 

@@ -1,8 +1,8 @@
 /* Images, and the data files that fill them. */
 #include <string.h>
 
+#include "sim/interp/readmem.h"
 #include "sim/netlist/print.h"
-#include "sim/netlist/readmem.h"
 #include "tests/netlist/support.h"
 
 /* The words of memory 0 in hex, or the error. */

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "sim/netlist/demand.h"
+#include "sim/interp/demand.h"
 #include "sim/netlist/verify.h"
 #include "tests/netlist/random_logic.h"
 

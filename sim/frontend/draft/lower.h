@@ -5,7 +5,7 @@
 #include <stdio.h>
 
 #include "sim/frontend/tree/tree.h"
-#include "sim/netlist/design.h"
+#include "sim/netlist/file/design.h"
 
 /* Fills the empty netlist of `d`, and its top if that is NULL. Paths are made relative to its
  * folder. It marks the tree's nodes, so a tree is lowered once. `notes` may be NULL. */

@@ -3,7 +3,7 @@
 #define TARO_FRONTEND_YOSYS_YOSYS_H
 
 #include "sim/base/json.h"
-#include "sim/netlist/design.h"
+#include "sim/netlist/file/design.h"
 
 bool yosys_is_netlist(const cJSON *root);
 

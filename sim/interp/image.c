@@ -1,5 +1,5 @@
 /* Images: states in one array of limbs, and memories in sorted pages that copies share. */
-#include "sim/netlist/image.h"
+#include "sim/interp/image.h"
 
 #include <assert.h>
 #include <stdatomic.h>

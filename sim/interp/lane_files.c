@@ -1,4 +1,4 @@
-#include "sim/netlist/lane_files.h"
+#include "sim/interp/lane_files.h"
 
 #include <errno.h>
 #include <string.h>

@@ -1,10 +1,10 @@
 /* The values of one lane's nodes, each computed when it is first asked for. Both interpreters read
  * and change an image through this. */
-#ifndef TARO_NETLIST_DEMAND_H
-#define TARO_NETLIST_DEMAND_H
+#ifndef TARO_INTERP_DEMAND_H
+#define TARO_INTERP_DEMAND_H
 
+#include "sim/interp/image.h"
 #include "sim/netlist/evaluate.h"
-#include "sim/netlist/image.h"
 
 typedef struct {
   /* What the leaves read. Call demand_forget after changing any of it. */

@@ -1,8 +1,8 @@
 /* The text that $readmemh and $readmemb read. */
-#ifndef TARO_NETLIST_READMEM_H
-#define TARO_NETLIST_READMEM_H
+#ifndef TARO_INTERP_READMEM_H
+#define TARO_INTERP_READMEM_H
 
-#include "sim/netlist/image.h"
+#include "sim/interp/image.h"
 
 typedef struct {
   const char *name; /* of the file, for messages */

@@ -1,6 +1,6 @@
 /* $test$plusargs and $value$plusargs. A pattern is a prefix and perhaps a conversion: "n=%d". */
-#ifndef TARO_NETLIST_PLUSARG_H
-#define TARO_NETLIST_PLUSARG_H
+#ifndef TARO_INTERP_PLUSARG_H
+#define TARO_INTERP_PLUSARG_H
 
 #include <stdint.h>
 

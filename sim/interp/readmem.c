@@ -1,4 +1,4 @@
-#include "sim/netlist/readmem.h"
+#include "sim/interp/readmem.h"
 
 #include <ctype.h>
 #include <inttypes.h>

@@ -1,4 +1,4 @@
-#include "sim/netlist/plusarg.h"
+#include "sim/interp/plusarg.h"
 
 #include <ctype.h>
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-#include "sim/netlist/design_schema.h"
+#include "sim/netlist/file/design_schema.h"
 
 #include "sim/netlist/words.h"
 

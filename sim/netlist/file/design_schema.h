@@ -1,8 +1,8 @@
 /* The layout of design.json, as tables that its reader and its writer share. */
-#ifndef TARO_NETLIST_DESIGN_SCHEMA_H
-#define TARO_NETLIST_DESIGN_SCHEMA_H
+#ifndef TARO_NETLIST_FILE_DESIGN_SCHEMA_H
+#define TARO_NETLIST_FILE_DESIGN_SCHEMA_H
 
-#include "sim/netlist/design.h"
+#include "sim/netlist/file/design.h"
 
 #define DESIGN_KIND "taro-sim design"
 /* Each format only adds to the one before it, so one reader takes them all. */

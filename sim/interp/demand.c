@@ -1,4 +1,4 @@
-#include "sim/netlist/demand.h"
+#include "sim/interp/demand.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 /* A design: its netlist and where it came from. This is what design.json stores. */
-#ifndef TARO_NETLIST_DESIGN_H
-#define TARO_NETLIST_DESIGN_H
+#ifndef TARO_NETLIST_FILE_DESIGN_H
+#define TARO_NETLIST_FILE_DESIGN_H
 
 #include "sim/base/error.h"
 #include "sim/netlist/netlist.h"

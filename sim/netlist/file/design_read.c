@@ -8,8 +8,8 @@
 
 #include "sim/base/json.h"
 #include "sim/netlist/build.h"
-#include "sim/netlist/design_schema.h"
 #include "sim/netlist/evaluate.h"
+#include "sim/netlist/file/design_schema.h"
 #include "sim/netlist/verify.h"
 
 #define HEX_DIGITS "0123456789abcdefABCDEF"

@@ -1,8 +1,8 @@
 /* The interpreter of netlist.setup and netlist.final. */
-#ifndef TARO_NETLIST_PROCEDURE_H
-#define TARO_NETLIST_PROCEDURE_H
+#ifndef TARO_INTERP_PROCEDURE_H
+#define TARO_INTERP_PROCEDURE_H
 
-#include "sim/netlist/readmem.h"
+#include "sim/interp/readmem.h"
 
 enum { PROCEDURE_DEFAULT_LIMIT = 1 << 26 };
 

@@ -3,8 +3,8 @@
  * A descriptor with its top bit set names one file, and 0x80000001 and 0x80000002 print. Any other
  * is a set of channels, one for each bit, and bit 0 prints. Bytes stay in memory until they are
  * flushed, so no lane holds a file open. */
-#ifndef TARO_NETLIST_LANE_FILES_H
-#define TARO_NETLIST_LANE_FILES_H
+#ifndef TARO_INTERP_LANE_FILES_H
+#define TARO_INTERP_LANE_FILES_H
 
 #include "sim/base/error.h"
 #include "sim/netlist/netlist.h"

@@ -1,6 +1,6 @@
 /* One lane's states and memories, outside any back end. */
-#ifndef TARO_NETLIST_IMAGE_H
-#define TARO_NETLIST_IMAGE_H
+#ifndef TARO_INTERP_IMAGE_H
+#define TARO_INTERP_IMAGE_H
 
 #include "sim/base/error.h"
 #include "sim/netlist/netlist.h"

@@ -1,11 +1,11 @@
-#include "sim/netlist/interpreter.h"
+#include "sim/interp/interpreter.h"
 
 #include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "sim/interp/demand.h"
 #include "sim/netlist/cover.h"
-#include "sim/netlist/demand.h"
 #include "sim/netlist/edges.h"
 #include "sim/netlist/mix.h"
 
@@ -63,6 +63,26 @@ struct interpreter {
 /* The lane in hand's word in a row of a window's buffer. */
 static uint32_t *cell(const interpreter *in, uint32_t *buffer, size_t row) {
   return &buffer[row * in->lane_count + (size_t)(in->lane - in->lanes)];
+}
+
+static void cover_take_marks(const cover_plan *cover, region r, demand *values, uint32_t *rows) {
+  array_each (mark, cover->marks)
+    if (mark->region == r && demand_bit(values, mark->enable))
+      cover_set(cover, rows, mark->bit);
+}
+
+static void cover_take_words(const cover_plan *cover, demand *values, uint32_t *rows) {
+  array_each (word, cover->words) {
+    uint32_t sample = 0;
+    uint32_t at = 0;
+    array_each (piece, word->pieces) {
+      uint32_t limb = demand_limbs(values, piece->value)[piece->lsb / 32];
+      sample |= (limb >> piece->lsb % 32 & UINT32_MAX >> (32 - piece->width)) << at;
+      at += piece->width;
+    }
+    rows[word->row] |= rows[word->row + 1] & ~sample;
+    rows[word->row + 1] = sample;
+  }
 }
 
 static void put_rows(const interpreter *in, uint32_t *buffer, size_t row, const uint32_t *words,

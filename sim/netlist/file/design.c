@@ -1,5 +1,5 @@
 /* A design's life, and the folder that its file lies in. */
-#include "sim/netlist/design.h"
+#include "sim/netlist/file/design.h"
 
 #include <errno.h>
 #include <libgen.h>
@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
-#include "sim/netlist/design_schema.h"
+#include "sim/netlist/file/design_schema.h"
 
 design *design_create(void) {
   netlist *n = netlist_create();

@@ -1,9 +1,9 @@
 /* The reference interpreter: the plain meaning of netlist.h, binding.h and window.h, one lane at a
  * time. */
-#ifndef TARO_NETLIST_INTERPRETER_H
-#define TARO_NETLIST_INTERPRETER_H
+#ifndef TARO_INTERP_INTERPRETER_H
+#define TARO_INTERP_INTERPRETER_H
 
-#include "sim/netlist/image.h"
+#include "sim/interp/image.h"
 #include "sim/netlist/window.h"
 
 /* A batch of lanes, all ended at first. One thread uses it at a time. */

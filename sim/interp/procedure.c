@@ -1,4 +1,4 @@
-#include "sim/netlist/procedure.h"
+#include "sim/interp/procedure.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -6,9 +6,9 @@
 #include <sys/stat.h>
 
 #include "sim/base/path.h"
-#include "sim/netlist/demand.h"
+#include "sim/interp/demand.h"
+#include "sim/interp/plusarg.h"
 #include "sim/netlist/format.h"
-#include "sim/netlist/plusarg.h"
 #include "sim/netlist/real_math.h"
 
 /* A `string` is a vector of this many characters, and the netlist does not tell them apart. */

@@ -12,7 +12,7 @@
 
 #include "sim/base/file.h"
 #include "sim/base/path.h"
-#include "sim/netlist/design_schema.h"
+#include "sim/netlist/file/design_schema.h"
 #include "sim/netlist/print.h"
 
 typedef struct {

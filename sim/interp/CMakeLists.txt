@@ -1,0 +1,1 @@
+taro_module(interp taro_netlist)
