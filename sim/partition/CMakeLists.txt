@@ -1,1 +1,2 @@
 taro_module(partition taro_slice)
+taro_subfolders(partition word sliced)

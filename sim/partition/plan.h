@@ -9,7 +9,7 @@
 
 #include <stdio.h>
 
-#include "sim/partition/tiling.h"
+#include "sim/partition/sliced/tiling.h"
 
 typedef enum {
   ACTION_COMPUTE, /* nodes[index]. A state is computed only to copy it aside before it changes */

@@ -1,6 +1,6 @@
 /* Updates flops in place. An update waits for all that read its flop, other updates among them. So
  * where those form a ring or a long chain, one of them first puts its value aside. */
-#include "sim/partition/tiling.h"
+#include "sim/partition/sliced/tiling.h"
 
 enum { LONGEST_CHAIN = 6, DEEPEST_SEARCH = 1000 };
 enum { UNSEEN, SEARCHING, FIRST_TIER };

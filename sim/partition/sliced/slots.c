@@ -5,7 +5,7 @@
  * that its accesses use least. */
 #include <assert.h>
 
-#include "sim/partition/tiling.h"
+#include "sim/partition/sliced/tiling.h"
 
 enum { BANK_WORDS = 32, SWEEPS = 5, PASS_WEIGHT = 8 };
 

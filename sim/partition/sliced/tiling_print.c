@@ -1,6 +1,6 @@
 /* A tiling as text and as a graph. */
 #include "sim/partition/dot.h"
-#include "sim/partition/tiling.h"
+#include "sim/partition/sliced/tiling.h"
 
 static uint32_t count_flops(const tiled_path *path) {
   uint32_t flops = 0;

@@ -1,4 +1,4 @@
-#include "sim/partition/tiling.h"
+#include "sim/partition/sliced/tiling.h"
 
 #include <assert.h>
 #include <stdlib.h>

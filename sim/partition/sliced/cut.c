@@ -5,7 +5,7 @@
  * ends where the fewest values are in flight, among the places at which it would be nearly full. */
 #include <stdlib.h>
 
-#include "sim/partition/tiling.h"
+#include "sim/partition/sliced/tiling.h"
 
 /* An estimate: besides its fetches, a partition holds one value for every so many gates. */
 enum { GATES_FOR_A_SLOT = 8 };

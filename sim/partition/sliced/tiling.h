@@ -5,8 +5,8 @@
  * flops in place. Otherwise it is cut into partitions that run in turn. The flops, and the values
  * that pass between partitions, then live in *cells* in main memory, and each partition fetches and
  * spills them. */
-#ifndef TARO_PARTITION_TILING_H
-#define TARO_PARTITION_TILING_H
+#ifndef TARO_PARTITION_SLICED_TILING_H
+#define TARO_PARTITION_SLICED_TILING_H
 
 #include <stdio.h>
 

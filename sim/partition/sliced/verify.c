@@ -2,7 +2,7 @@
  */
 #include <assert.h>
 
-#include "sim/partition/tiling.h"
+#include "sim/partition/sliced/tiling.h"
 
 typedef struct {
   uint32_t holder;        /* the gate whose value it has */

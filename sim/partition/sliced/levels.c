@@ -7,7 +7,7 @@
  */
 #include <assert.h>
 
-#include "sim/partition/tiling.h"
+#include "sim/partition/sliced/tiling.h"
 
 /* Gates of one sort may share a row. Those below SORT_FETCH are patterns. */
 enum { SORT_FETCH = MOST_PATTERNS, SORT_SPILL, SORT_SINGLE, SORTS };
