@@ -23,7 +23,7 @@ enable_testing()
 
 # Each folder may use only those before it.
 foreach(folder sim/base sim/taskgraph waves sim/netlist sim/interp sim/frontend sim/frontend/yosys
-               sim/step sim/slice sim/partition sim/fusion
+               sim/step sim/slice sim/partition sim/backend sim/fusion
                sim/gpu sim/cpu sim/regress sim/run sim/batch sim/verilator sim/library sim/cli
                netlists examples/library packaging tests bench)
   if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)

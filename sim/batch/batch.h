@@ -3,7 +3,7 @@
 #ifndef TARO_BATCH_BATCH_H
 #define TARO_BATCH_BATCH_H
 
-#include "sim/fusion/steer.h"
+#include "sim/backend/steer.h"
 #include "sim/run/job.h"
 
 struct taro_batch {

@@ -2,7 +2,7 @@
 #ifndef TARO_CPU_COMPILE_H
 #define TARO_CPU_COMPILE_H
 
-#include "sim/fusion/pieces.h"
+#include "sim/backend/pieces.h"
 
 /* A handle for dlsym and dlclose. */
 void *cpu_compile(const kernel_source *source, pieces_options options, bool *cached,

@@ -6,12 +6,12 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "sim/backend/lane_store.h"
+#include "sim/backend/page_growth.h"
+#include "sim/backend/rows.h"
 #include "sim/base/clock.h"
 #include "sim/cpu/compile.h"
-#include "sim/fusion/lane_store.h"
-#include "sim/fusion/page_growth.h"
 #include "sim/fusion/program.h"
-#include "sim/fusion/rows.h"
 #include "sim/fusion/source.h"
 
 enum { VECTOR_BYTES = 64, HUGE_PAGE_BYTES = 2 << 20, TILES_IN_A_BATCH = 4 };

@@ -3,8 +3,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "sim/backend/steer.h"
 #include "sim/base/clock.h"
-#include "sim/fusion/steer.h"
 #include "sim/interp/interpreter.h"
 
 typedef struct {

@@ -3,12 +3,12 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "sim/backend/paging.h"
 #include "sim/base/embed.h"
 #include "sim/fusion/emit.h"
-#include "sim/fusion/paging.h"
 
-EMBED(kernel_abi_text, "sim/fusion/kernel/abi.h");
-EMBED(kernel_pages_text, "sim/fusion/kernel/pages.h");
+EMBED(kernel_abi_text, "sim/backend/abi.h");
+EMBED(kernel_pages_text, "sim/backend/pages.h");
 EMBED(kernel_program_text, "sim/fusion/kernel/program.h");
 EMBED(kernel_common_text, "sim/fusion/kernel/common.inc");
 EMBED(kernel_advance_text, "sim/fusion/kernel/advance.inc");

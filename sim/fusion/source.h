@@ -2,7 +2,7 @@
 #ifndef TARO_FUSION_SOURCE_H
 #define TARO_FUSION_SOURCE_H
 
-#include "sim/fusion/backend.h"
+#include "sim/backend/backend.h"
 #include "sim/partition/form.h"
 
 /* The plan that a back end of this target runs. */

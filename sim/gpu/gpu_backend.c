@@ -4,8 +4,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "sim/backend/lane_store.h"
 #include "sim/base/clock.h"
-#include "sim/fusion/lane_store.h"
 #include "sim/fusion/program.h"
 #include "sim/fusion/source.h"
 #include "sim/gpu/nvrtc.h"

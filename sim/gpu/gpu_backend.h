@@ -2,7 +2,7 @@
 #ifndef TARO_GPU_GPU_BACKEND_H
 #define TARO_GPU_GPU_BACKEND_H
 
-#include "sim/fusion/paging.h"
+#include "sim/backend/paging.h"
 #include "sim/gpu/probe.h"
 #include "sim/partition/plan.h"
 #include "taro/taskgraph_cuda.h"

@@ -1,9 +1,9 @@
 /* A batch of lanes on the GPU. It has a stream of its own, which is idle between calls. */
 #include <stdlib.h>
 
-#include "sim/fusion/lane_store.h"
-#include "sim/fusion/page_growth.h"
-#include "sim/fusion/rows.h"
+#include "sim/backend/lane_store.h"
+#include "sim/backend/page_growth.h"
+#include "sim/backend/rows.h"
 #include "sim/gpu/gpu_backend.h"
 
 enum { BEFORE_UPLOAD, BEFORE_KERNEL, BEFORE_DOWNLOAD, AFTER_DOWNLOAD, EVENT_COUNT };

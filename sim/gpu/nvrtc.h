@@ -2,7 +2,7 @@
 #ifndef TARO_GPU_NVRTC_H
 #define TARO_GPU_NVRTC_H
 
-#include "sim/fusion/pieces.h"
+#include "sim/backend/pieces.h"
 #include "sim/gpu/link.h"
 #include "sim/gpu/target.h"
 

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "sim/fusion/steer.h"
+#include "sim/backend/steer.h"
 #include "sim/interp/demand.h"
 #include "sim/netlist/cone.h"
 #include "sim/run/names.h"

@@ -4,7 +4,7 @@
 
 #include <pthread.h>
 
-#include "sim/fusion/backend.h"
+#include "sim/backend/backend.h"
 #include "sim/netlist/cover.h"
 #include "sim/netlist/file/design.h"
 #include "sim/regress/hang.h"

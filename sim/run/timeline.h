@@ -2,7 +2,7 @@
 #ifndef TARO_RUN_TIMELINE_H
 #define TARO_RUN_TIMELINE_H
 
-#include "sim/fusion/backend.h"
+#include "sim/backend/backend.h"
 #include "taro/sim.h"
 
 typedef struct timeline timeline;

@@ -4,7 +4,7 @@
 #ifndef TARO_RUN_TUNED_H
 #define TARO_RUN_TUNED_H
 
-#include "sim/fusion/backend.h"
+#include "sim/backend/backend.h"
 #include "taro/sim.h"
 
 typedef struct {

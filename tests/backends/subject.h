@@ -2,7 +2,7 @@
 #ifndef TARO_TESTS_BACKENDS_SUBJECT_H
 #define TARO_TESTS_BACKENDS_SUBJECT_H
 
-#include "sim/fusion/backend.h"
+#include "sim/backend/backend.h"
 
 typedef struct {
   const char *name;

@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "sim/fusion/kernel/abi.h"
+#include "sim/backend/abi.h"
 #include "sim/netlist/window.h"
 #include "tests/taskgraph/mock/mock.h"
 

@@ -1,4 +1,4 @@
-#include "sim/fusion/page_growth.h"
+#include "sim/backend/page_growth.h"
 
 #include <stddef.h>
 #include <stdlib.h>

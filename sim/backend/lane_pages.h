@@ -1,9 +1,9 @@
 /* Steering for paged memories: the part of lane_store.c that deals with pools. */
-#ifndef TARO_FUSION_LANE_PAGES_H
-#define TARO_FUSION_LANE_PAGES_H
+#ifndef TARO_BACKEND_LANE_PAGES_H
+#define TARO_BACKEND_LANE_PAGES_H
 
-#include "sim/fusion/steer.h"
-#include "sim/fusion/stripes.h"
+#include "sim/backend/steer.h"
+#include "sim/backend/stripes.h"
 
 /* `first` is the step's memory that holds limb 0, and the others follow it. */
 bool lane_pages_access(lane_store *s, const lane_access *a, uint32_t first, taro_error *error);

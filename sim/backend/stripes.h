@@ -1,8 +1,8 @@
 /* Moves the bytes of a batch's lanes between a compiled back end and the host. */
-#ifndef TARO_FUSION_STRIPES_H
-#define TARO_FUSION_STRIPES_H
+#ifndef TARO_BACKEND_STRIPES_H
+#define TARO_BACKEND_STRIPES_H
 
-#include "sim/fusion/paging.h"
+#include "sim/backend/paging.h"
 
 /* Large amounts go through the host about this many bytes at a time. */
 enum { STAGE_BYTES = 16 << 20 };

@@ -2,11 +2,11 @@
  *
  * A batch's private rows lie in tiles: tiles[(tile * rows + row) * TILE_LANES + lane in the tile].
  * So one pointer and a constant reach any row, and a warp's or a vector's lanes lie together. */
-#ifndef TARO_FUSION_KERNEL_ABI_H
-#define TARO_FUSION_KERNEL_ABI_H
+#ifndef TARO_BACKEND_ABI_H
+#define TARO_BACKEND_ABI_H
 
-#ifndef TARO_FUSION_KERNEL_PAGES_H
-#include "sim/fusion/kernel/pages.h"
+#ifndef TARO_BACKEND_PAGES_H
+#include "sim/backend/pages.h"
 #endif
 
 enum { GPU_TILE_LANES = 32, GPU_BLOCK_LANES = 128 };

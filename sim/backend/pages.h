@@ -3,8 +3,8 @@
  * Each lane has a pool of its own, so lanes share no lock. A page enters it when the lane first
  * changes it. Until then the lane reads the pool of the image that it started from, and zeros where
  * that has no page either. */
-#ifndef TARO_FUSION_KERNEL_PAGES_H
-#define TARO_FUSION_KERNEL_PAGES_H
+#ifndef TARO_BACKEND_PAGES_H
+#define TARO_BACKEND_PAGES_H
 
 #ifndef PAGE_FUNCTION
 #define PAGE_FUNCTION static inline

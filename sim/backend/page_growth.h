@@ -2,10 +2,10 @@
  *
  * A batch's first pools lie side by side, and most lanes never need more. One that does moves to a
  * pool of twice the size, allocated for it alone, to which its first pool then points. */
-#ifndef TARO_FUSION_PAGE_GROWTH_H
-#define TARO_FUSION_PAGE_GROWTH_H
+#ifndef TARO_BACKEND_PAGE_GROWTH_H
+#define TARO_BACKEND_PAGE_GROWTH_H
 
-#include "sim/fusion/stripes.h"
+#include "sim/backend/stripes.h"
 
 /* The address, which may be a device's, of the pool that the lane now has. */
 page_pool *page_growth_current(const lane_store *s, uint32_t lane);

@@ -1,10 +1,10 @@
 /* Steering for the compiled back ends. Between windows either form keeps all of a lane in its
  * private rows and its pool of pages, so a back end only has to move bytes. */
-#ifndef TARO_FUSION_LANE_STORE_H
-#define TARO_FUSION_LANE_STORE_H
+#ifndef TARO_BACKEND_LANE_STORE_H
+#define TARO_BACKEND_LANE_STORE_H
 
-#include "sim/fusion/steer.h"
-#include "sim/fusion/stripes.h"
+#include "sim/backend/steer.h"
+#include "sim/backend/stripes.h"
 
 extern const steer_ops lane_store_ops;
 

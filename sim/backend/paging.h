@@ -1,11 +1,11 @@
 /* The host's side of a batch's paged memories: the size of its pools, and its images' pages. */
-#ifndef TARO_FUSION_PAGING_H
-#define TARO_FUSION_PAGING_H
+#ifndef TARO_BACKEND_PAGING_H
+#define TARO_BACKEND_PAGING_H
 
 #include <stdatomic.h>
 
-#include "sim/fusion/backend.h"
-#include "sim/fusion/kernel/abi.h"
+#include "sim/backend/abi.h"
+#include "sim/backend/backend.h"
 #include "sim/partition/plan.h"
 
 /* How a back end keeps a pool where its kernels can reach it. `keep` allocates `bytes`, copies the

@@ -1,6 +1,6 @@
 /* A kernel's source in pieces of bounded size, and compiling them side by side. */
-#ifndef TARO_FUSION_PIECES_H
-#define TARO_FUSION_PIECES_H
+#ifndef TARO_BACKEND_PIECES_H
+#define TARO_BACKEND_PIECES_H
 
 #include <stdint.h>
 

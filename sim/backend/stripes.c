@@ -1,4 +1,4 @@
-#include "sim/fusion/stripes.h"
+#include "sim/backend/stripes.h"
 
 #include <stdlib.h>
 

@@ -1,8 +1,8 @@
-#include "sim/fusion/paging.h"
+#include "sim/backend/paging.h"
 
 #include <stdlib.h>
 
-#include "sim/fusion/rows.h"
+#include "sim/backend/rows.h"
 
 /* Unless the user says, a lane starts with this much, or its share of a batch's if that is more. */
 enum { LANE_PAGES = 512, BATCH_PAGES = 1 << 18, MOST_PAGES = 1 << 26 };

@@ -1,4 +1,4 @@
-#include "sim/fusion/rows.h"
+#include "sim/backend/rows.h"
 
 #include <string.h>
 

@@ -1,10 +1,10 @@
 /* What a back end offers a host that steers lanes between windows. These calls block the thread.
  *
  * `lanes` always counts from a batch's first, and all of those must have been loaded. */
-#ifndef TARO_FUSION_STEER_H
-#define TARO_FUSION_STEER_H
+#ifndef TARO_BACKEND_STEER_H
+#define TARO_BACKEND_STEER_H
 
-#include "sim/fusion/backend.h"
+#include "sim/backend/backend.h"
 
 typedef struct saved_lanes saved_lanes;
 

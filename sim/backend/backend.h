@@ -2,11 +2,11 @@
  *
  * Different batches may be used from different threads at once; one batch, from one at a time.
  * A function that takes a task may suspend it, and so must be called from a coroutine task. */
-#ifndef TARO_FUSION_BACKEND_H
-#define TARO_FUSION_BACKEND_H
+#ifndef TARO_BACKEND_BACKEND_H
+#define TARO_BACKEND_BACKEND_H
 
+#include "sim/backend/pieces.h"
 #include "sim/base/error.h"
-#include "sim/fusion/pieces.h"
 #include "sim/interp/image.h"
 #include "sim/netlist/window.h"
 #include "sim/partition/target.h"

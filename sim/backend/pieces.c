@@ -1,4 +1,4 @@
-#include "sim/fusion/pieces.h"
+#include "sim/backend/pieces.h"
 
 #include <errno.h>
 #include <pthread.h>

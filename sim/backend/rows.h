@@ -1,9 +1,9 @@
 /* A lane's private rows and a batch's shared words, to and from an image. */
-#ifndef TARO_FUSION_ROWS_H
-#define TARO_FUSION_ROWS_H
+#ifndef TARO_BACKEND_ROWS_H
+#define TARO_BACKEND_ROWS_H
 
-#include "sim/fusion/backend.h"
-#include "sim/fusion/kernel/abi.h"
+#include "sim/backend/abi.h"
+#include "sim/backend/backend.h"
 #include "sim/partition/plan.h"
 
 struct lane_copy {

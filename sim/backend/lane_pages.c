@@ -1,9 +1,9 @@
-#include "sim/fusion/lane_pages.h"
+#include "sim/backend/lane_pages.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#include "sim/fusion/page_growth.h"
+#include "sim/backend/page_growth.h"
 
 struct saved_pages {
   paging paging;     /* holds the lanes' images */

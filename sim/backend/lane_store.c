@@ -1,10 +1,10 @@
-#include "sim/fusion/lane_store.h"
+#include "sim/backend/lane_store.h"
 
 #include <assert.h>
 #include <stdlib.h>
 
-#include "sim/fusion/lane_pages.h"
-#include "sim/fusion/rows.h"
+#include "sim/backend/lane_pages.h"
+#include "sim/backend/rows.h"
 
 struct saved_lanes {
   char *tiles;

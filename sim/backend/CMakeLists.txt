@@ -1,0 +1,1 @@
+taro_module(backend taro_partition taro_interp taro_taskgraph)
