@@ -5,11 +5,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "sim/run/data_files.h"
-#include "sim/run/lanes.h"
-#include "sim/run/overflow.h"
-#include "sim/run/selection.h"
-#include "sim/run/shape.h"
+#include "sim/bind/data_files.h"
+#include "sim/engine/lanes.h"
+#include "sim/engine/shape.h"
+#include "sim/regress/overflow.h"
+#include "sim/regress/selection.h"
 
 enum { MOST_LANES = 1 << 24 };
 

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "sim/batch/batch.h"
-#include "sim/batch/expose.h"
+#include "sim/bind/expose.h"
 
 /* A caller's array, and what it is for. */
 typedef struct {

@@ -1,1 +1,1 @@
-taro_module(interp taro_netlist)
+taro_module(interp taro_netlist dep::elf)

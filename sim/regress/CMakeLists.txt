@@ -1,1 +1,2 @@
-taro_module(regress taro_interp dep::elf dep::yajl dep::zlib)
+taro_module(regress taro_run dep::yajl dep::zlib)
+taro_subfolders(regress report)

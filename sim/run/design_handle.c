@@ -6,9 +6,9 @@
 #include "sim/base/clock.h"
 #include "sim/base/file.h"
 #include "sim/base/process.h"
+#include "sim/bind/drives.h"
 #include "sim/frontend/frontend.h"
 #include "sim/frontend/yosys/yosys.h"
-#include "sim/run/drives.h"
 #include "sim/run/inputs.h"
 
 const char *taro_version(void) {

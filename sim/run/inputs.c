@@ -7,11 +7,11 @@
 
 #include "sim/base/file.h"
 #include "sim/base/path.h"
+#include "sim/base/template.h"
+#include "sim/bind/data_files.h"
+#include "sim/engine/procedures.h"
 #include "sim/frontend/data_copies.h"
 #include "sim/frontend/frontend.h"
-#include "sim/run/data_files.h"
-#include "sim/run/procedures.h"
-#include "sim/run/template.h"
 
 void inputs_declare_design(guard *g, const design *d) {
   arena scratch = {0};

@@ -3,16 +3,16 @@
 
 #include "sim/base/clock.h"
 #include "sim/base/file.h"
-#include "sim/run/data_files.h"
+#include "sim/base/template.h"
+#include "sim/bind/data_files.h"
+#include "sim/bind/power_up.h"
+#include "sim/engine/shape.h"
+#include "sim/regress/overflow.h"
+#include "sim/regress/reports.h"
+#include "sim/regress/selection.h"
+#include "sim/replay/waves.h"
 #include "sim/run/inputs.h"
-#include "sim/run/overflow.h"
-#include "sim/run/power_up.h"
-#include "sim/run/recording.h"
-#include "sim/run/reports.h"
-#include "sim/run/selection.h"
-#include "sim/run/shape.h"
-#include "sim/run/template.h"
-#include "sim/run/waves.h"
+#include "sim/stimulus/recording.h"
 
 static void declare_logs(const job *j) {
   array_each (span, j->log_path ? j->results->spans : NULL)

@@ -7,18 +7,18 @@
 
 #include "sim/base/clock.h"
 #include "sim/base/process.h"
+#include "sim/bind/conditions.h"
+#include "sim/bind/data_files.h"
+#include "sim/bind/drives.h"
+#include "sim/bind/power_up.h"
+#include "sim/bind/presets.h"
+#include "sim/engine/hangs.h"
+#include "sim/engine/procedures.h"
+#include "sim/engine/time_zero.h"
+#include "sim/options/verilator_plusarg.h"
 #include "sim/run/backends.h"
-#include "sim/run/conditions.h"
-#include "sim/run/data_files.h"
-#include "sim/run/drives.h"
-#include "sim/run/hangs.h"
 #include "sim/run/inputs.h"
-#include "sim/run/power_up.h"
-#include "sim/run/presets.h"
-#include "sim/run/procedures.h"
 #include "sim/run/resolved.h"
-#include "sim/run/time_zero.h"
-#include "sim/run/verilator_plusarg.h"
 
 void simulation_note(taro_sim *sim, const char *format, ...) {
   char text[1024];

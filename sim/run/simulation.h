@@ -5,14 +5,14 @@
 #include <pthread.h>
 
 #include "sim/backend/backend.h"
+#include "sim/bind/adapt.h"
+#include "sim/bind/hang.h"
+#include "sim/bind/memory_uses.h"
 #include "sim/netlist/cover.h"
 #include "sim/netlist/file/design.h"
-#include "sim/regress/hang.h"
-#include "sim/run/adapt.h"
-#include "sim/run/memory_uses.h"
-#include "sim/run/options.h"
-#include "sim/run/test_list.h"
-#include "sim/run/testbench.h"
+#include "sim/options/options.h"
+#include "sim/regress/test_list.h"
+#include "sim/stimulus/testbench.h"
 #include "taro/taskgraph.h"
 
 struct taro_design {

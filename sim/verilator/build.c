@@ -23,7 +23,7 @@ EMBED(harness_lane, "sim/verilator/harness/lane.h");
 EMBED(harness_peak, "sim/verilator/harness/peak.h");
 EMBED(harness_postponed, "sim/verilator/harness/postponed.h");
 EMBED(harness_mix, "sim/netlist/mix.h");
-EMBED(harness_signature, "sim/run/signature.h");
+EMBED(harness_signature, "sim/engine/signature.h");
 EMBED(harness_trace, "sim/verilator/harness/trace.h");
 EMBED(harness_test, "sim/verilator/harness/test.h");
 
@@ -37,7 +37,7 @@ static const struct {
                      {"sim/verilator/harness/peak.h", harness_peak},
                      {"sim/verilator/harness/postponed.h", harness_postponed},
                      {"sim/netlist/mix.h", harness_mix},
-                     {"sim/run/signature.h", harness_signature}};
+                     {"sim/engine/signature.h", harness_signature}};
 enum { HARNESS_FILES = sizeof harness_files / sizeof *harness_files };
 
 #define COMMON_FLAGS                                                                               \

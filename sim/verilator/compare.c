@@ -10,8 +10,8 @@
 #include <string.h>
 
 #include "sim/netlist/window.h"
-#include "sim/run/wave_plan.h"
-#include "sim/run/wave_view.h"
+#include "sim/replay/wave_plan.h"
+#include "sim/replay/wave_view.h"
 #include "sim/verilator/departures.h"
 #include "sim/verilator/locate.h"
 #include "sim/verilator/signals.h"

@@ -6,9 +6,9 @@
 #include <string.h>
 
 #include "sim/base/array.h"
+#include "sim/engine/signature.h"
 #include "sim/netlist/mix.h"
 #include "sim/netlist/window.h"
-#include "sim/run/signature.h"
 #include "waves/chart.h"
 
 enum { COLUMNS = 12 };

@@ -6,9 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "sim/run/names.h"
-#include "sim/run/power_up.h"
-#include "sim/run/procedures.h"
+#include "sim/bind/names.h"
+#include "sim/bind/power_up.h"
+#include "sim/engine/procedures.h"
 
 typedef struct {
   FILE *stream;

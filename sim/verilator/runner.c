@@ -9,10 +9,10 @@
 #include <sys/wait.h>
 
 #include "sim/base/file.h"
+#include "sim/base/template.h"
 #include "sim/netlist/mix.h"
 #include "sim/netlist/window.h"
 #include "sim/run/resolved.h"
-#include "sim/run/template.h"
 #include "sim/verilator/orders.h"
 
 static bool starts_with(const char *text, const char *start) {

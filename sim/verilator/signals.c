@@ -8,10 +8,10 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "sim/run/literal.h"
-#include "sim/run/names.h"
-#include "sim/run/wave_plan.h"
-#include "sim/run/wave_view.h"
+#include "sim/bind/literal.h"
+#include "sim/bind/names.h"
+#include "sim/replay/wave_plan.h"
+#include "sim/replay/wave_view.h"
 #include "sim/verilator/locate.h"
 #include "waves/vcd_reader.h"
 

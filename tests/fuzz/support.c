@@ -7,7 +7,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "sim/regress/program.h"
+#include "sim/interp/program.h"
 
 /* Recording the stack of each allocation would take most of the time. */
 const char *__asan_default_options(void) { // NOLINT: the sanitizer chooses the name

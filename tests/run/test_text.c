@@ -5,10 +5,10 @@
 
 #include <cmocka.h>
 
-#include "sim/regress/json_text.h"
-#include "sim/run/literal.h"
-#include "sim/run/names.h"
-#include "sim/run/template.h"
+#include "sim/base/template.h"
+#include "sim/bind/literal.h"
+#include "sim/bind/names.h"
+#include "sim/regress/report/json_text.h"
 #include "taro/sim.h"
 
 #define EACH(item, table)                                                                          \

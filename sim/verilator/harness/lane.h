@@ -11,8 +11,8 @@
 #include <stdexcept>
 #include <string>
 
+#include "sim/engine/signature.h"
 #include "sim/netlist/mix.h"
-#include "sim/run/signature.h"
 #include "sim/verilator/harness/dut.h"
 #include "sim/verilator/harness/postponed.h"
 #include "verilated_syms.h"

@@ -1,11 +1,12 @@
-/* The edge that --reset gives every asserted asynchronous reset at time zero: see sim/run/resets.c.
+/* The edge that --reset gives every asserted asynchronous reset at time zero: see
+ * sim/bind/resets.c.
  *
  *     always @(posedge clk or negedge rst_n)
  *
  * also waits for `posedge (taro$resetting && !rst_n)`. The input's own edge is the harness's. */
 #include <string.h>
 
-#include "sim/run/names.h"
+#include "sim/bind/names.h"
 #include "sim/verilator/rules/rules.h"
 
 #define MISSED "a wait for a reset, which in Verilator misses the edge of --reset at time zero"

@@ -1,0 +1,174 @@
+#include "sim/bind/data_files.h"
+
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "sim/base/file.h"
+#include "sim/netlist/format.h"
+
+enum { NOTE_LIMIT = 8 };
+
+typedef struct loaded_file {
+  char *key;
+  const data_file *value;
+} loaded_file;
+
+typedef struct logged_read {
+  struct read_key {
+    const test *test;
+    const data_file *file;
+    uint64_t name; /* its hash */
+  } key;
+} logged_read;
+
+void data_files_begin(data_files *files) {
+  *files = (data_files){.lock = PTHREAD_MUTEX_INITIALIZER};
+  sh_new_arena(files->by_path);
+}
+
+void data_files_end(data_files *files) {
+  shfree(files->by_path);
+  arrfree(files->used);
+  arrfree(files->notes);
+  arrfree(files->warnings);
+  data_files_forget_reads(files);
+  arena_free(&files->arena);
+  pthread_mutex_destroy(&files->lock);
+}
+
+static const design_file *find_copy(const design *d, const char *name) {
+  array_each (file, d->files) {
+    if (strcmp(file->name, name) == 0)
+      return file;
+  }
+  return NULL;
+}
+
+const char *data_files_locate(arena *a, const test *t, const char *name) {
+  array_each (file, t->files) {
+    if (strcmp(file->name, name) == 0)
+      return file->path;
+  }
+  const char *path = t->folder && name[0] != '/' ? arena_printf(a, "%s/%s", t->folder, name) : name;
+  return path != name && access(path, F_OK) == 0 ? path : name;
+}
+
+static void note_origin(data_files *files, const char *name, const char *origin, bool is_list) {
+  if (arrlenu(files->notes) < NOTE_LIMIT)
+    arrput(files->notes,
+           arena_printf(&files->arena, "%s: %s from %s%s", name, is_list ? "to be read" : "read",
+                        origin, is_list ? ", if a lane reaches its $readmem" : ""));
+  else if (arrlenu(files->notes) == NOTE_LIMIT)
+    arrput(files->notes, "more data files were read");
+}
+
+/* `copy` stands in for a file that is missing, and may be NULL. */
+static const data_file *load(data_files *files, const char *path, const design_file *copy) {
+  data_file *file = arena_new(&files->arena, data_file, 1);
+  taro_error error;
+  file->path = arena_strdup(&files->arena, path);
+  file->is_missing = access(path, F_OK) != 0 && (copy || errno == ENOENT || errno == ENOTDIR);
+  if (copy && file->is_missing)
+    *file = (data_file){copy->text, strlen(copy->text), .path = file->path};
+  else if (!(file->text = file_read(&files->arena, path, &file->size, &error)))
+    file->error = arena_copy(&files->arena, &error, sizeof error);
+  file->hash = file->text ? digest_of(&files->arena, file->text, file->size) : "";
+  shput(files->by_path, path, file);
+  return file;
+}
+
+static const data_file *load_named(taro_sim *sim, const char *name, const char *path,
+                                   bool is_list) {
+  data_files *files = &sim->files;
+  const design_file *copy = path == name ? find_copy(sim->design, name) : NULL;
+  const data_file *file = load(files, path, copy);
+  guard_declare(&sim->guard, GUARD_DATA, DATA_FILE_ROLE, path);
+  if (!file->text)
+    return file;
+  arrput(files->used, ((design_file){arena_strdup(&files->arena, name), file->text}));
+  if (copy && file->text == copy->text)
+    note_origin(files, name, "the copy in the design", is_list);
+  else if (path == name)
+    note_origin(files, name, name[0] == '/' ? "that path" : "the working directory", is_list);
+  else if (array_count(sim->tests) <= NOTE_LIMIT)
+    note_origin(files, name, path, is_list);
+  else if (files->noted_tests++ == 0)
+    note_origin(files, name, "each test's own files", is_list);
+  return file;
+}
+
+const data_file *data_files_read(taro_sim *sim, const test *t, const char *name, bool is_list) {
+  data_files *files = &sim->files;
+  arena scratch = {0};
+  const char *path = data_files_locate(&scratch, t, name);
+  pthread_mutex_lock(&files->lock);
+  const data_file *file = shget(files->by_path, path) ?: load_named(sim, name, path, is_list);
+  pthread_mutex_unlock(&files->lock);
+  arena_free(&scratch);
+  return file;
+}
+
+const data_file *data_files_read_for_lane(taro_sim *sim, const test *t, const char *name,
+                                          bool is_list) {
+  data_files *files = &sim->files;
+  const data_file *file = data_files_read(sim, t, name, is_list);
+  logged_read read = {{t, file, XXH3_64bits(name, strlen(name))}};
+  pthread_mutex_lock(&files->lock);
+  if (hmgeti(files->logged, read.key) < 0) {
+    hmputs(files->logged, read);
+    arrput(files->reads, ((report_file){t->name, arena_strdup(&files->arena, name), file->hash}));
+  }
+  pthread_mutex_unlock(&files->lock);
+  return file;
+}
+
+void data_files_forget_reads(data_files *files) {
+  arrfree(files->reads);
+  hmfree(files->logged);
+}
+
+void data_files_warn(taro_sim *sim, const char *note) {
+  data_files *files = &sim->files;
+  pthread_mutex_lock(&files->lock);
+  bool is_new = arrlenu(files->warnings) < NOTE_LIMIT;
+  array_each (warning, files->warnings)
+    is_new &= strcmp(*warning, note) != 0;
+  if (is_new) {
+    arrput(files->warnings, arena_strdup(&files->arena, note));
+    arrput(files->notes, arrlast(files->warnings));
+  }
+  pthread_mutex_unlock(&files->lock);
+}
+
+const data_file *data_files_read_program(taro_sim *sim, const char *path) {
+  return shget(sim->files.by_path, path) ?: load(&sim->files, path, NULL);
+}
+
+const char **data_files_named(arena *a, const netlist *n, const statement *statements, bool *open) {
+  const char **names = NULL;
+  array_each (s, statements) {
+    if (s->kind != STATEMENT_READMEMH && s->kind != STATEMENT_READMEMB)
+      continue;
+    const uint32_t *limbs = netlist_constant(n, s->args[0]);
+    char *name = NULL;
+    *open |= !limbs;
+    if (limbs)
+      format_characters(&name, limbs, netlist_width(n, s->args[0]));
+    arrput(name, '\0');
+    bool is_new = limbs != NULL;
+    array_each (known, names)
+      is_new &= strcmp(*known, name) != 0;
+    if (is_new)
+      arrput(names, arena_strdup(a, name));
+    arrfree(name);
+  }
+  return names;
+}
+
+void data_files_note(taro_sim *sim) {
+  array_each (note, sim->files.notes) {
+    simulation_note(sim, "%s", *note);
+  }
+  arrfree(sim->files.notes);
+}

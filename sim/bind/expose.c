@@ -1,0 +1,223 @@
+#include "sim/bind/expose.h"
+
+#include <string.h>
+
+#include "sim/bind/names.h"
+
+static exposure *find_exposed(const taro_sim *sim, const char *name) {
+  exposure *e = sim->exposures;
+  while (e && strcmp(e->name, name) != 0)
+    e = e->next;
+  return e;
+}
+
+static taro_extent extent_of(uint32_t width, uint64_t depth) {
+  return (taro_extent){width, limb_count(width), depth};
+}
+
+/* Returns NO_NODE if there is none, and else gives its row of the report. */
+static node_id find_output(const netlist *n, const char *name, uint32_t *row) {
+  *row = REPORT_OUTPUTS;
+  array_each (output, n->outputs) {
+    if (strcmp(output->name, name) == 0)
+      return output->value;
+    *row += limb_count(netlist_width(n, output->value));
+  }
+  return NO_NODE;
+}
+
+bool expose_find(const taro_sim *sim, const char *name, exposure *found, taro_error *error) {
+  const exposure *e = find_exposed(sim, name);
+  *found = e ? *e : (exposure){.name = name, .override_state = NO_INDEX};
+  if (e)
+    return true;
+  node_id output = find_output(sim->netlist, name, &found->row);
+  if (output) {
+    found->extent = extent_of(netlist_width(sim->netlist, output), 0);
+    return true;
+  }
+  arena scratch = {0};
+  const char *list = NULL;
+  for (e = sim->exposures; e; e = e->next)
+    list = names_append(&scratch, list, e->name);
+  error_set(error, TARO_BAD_INPUT, "'%s' is no output, and was not given to taro_sim_expose%s%s",
+            name, list ? ", as these were: " : "", list ?: "");
+  arena_free(&scratch);
+  return false;
+}
+
+static void watch(taro_sim *sim, exposure *e, node_id value) {
+  e->row = window_report_rows(sim->netlist, &sim->main.binding);
+  arrput(sim->main.binding.watched, value);
+}
+
+/* Follows the wiring from `width` bits of a node, at `lsb`, back to states. Returns false if there
+ * is logic on the way. */
+static bool find_pieces(const netlist *n, node_id id, piece part, piece **pieces) {
+  const node *x = &n->nodes[id];
+  for (; x->op == OP_SLICE; x = &n->nodes[x->args[0]])
+    part.lsb += x->index;
+  if (x->op == OP_STATE) {
+    part.state = x->index;
+    array_each (p, *pieces)
+      if (p->state == part.state && p->lsb < part.lsb + part.width && part.lsb < p->lsb + p->width)
+        return false;
+    arrput(*pieces, part);
+    return true;
+  }
+  if (x->op != OP_CONCAT)
+    return false;
+  uint32_t border = netlist_width(n, x->args[1]);
+  piece low = part;
+  low.width = part.lsb >= border               ? 0
+              : border - part.lsb < part.width ? border - part.lsb
+                                               : part.width;
+  piece high = {.lsb = part.lsb + low.width - border,
+                .at = part.at + low.width,
+                .width = part.width - low.width};
+  return (!low.width || find_pieces(n, x->args[1], low, pieces)) &&
+         (!high.width || find_pieces(n, x->args[0], high, pieces));
+}
+
+/* With no initial value to rely on, the optimiser can neither fold the state nor merge it. */
+static void expose_state(taro_sim *sim, uint32_t index) {
+  sim->adapted.netlist.states[index].loaded = true;
+  arrput(sim->main.binding.exposed_states, index);
+}
+
+static bool expose_register(taro_sim *sim, exposure *e, node_id value, taro_error *error) {
+  piece *pieces = NULL;
+  bool ok = find_pieces(sim->netlist, value, (piece){.width = e->extent.width}, &pieces);
+  if (ok) {
+    e->piece_count = array_count(pieces);
+    e->pieces = arena_copy(&sim->arena, pieces, arrlenu(pieces) * sizeof *pieces);
+    array_each (p, pieces)
+      expose_state(sim, p->state);
+  }
+  arrfree(pieces);
+  return ok || error_set(error, TARO_BAD_INPUT, "%s cannot be set, since %s", e->name,
+                         netlist_constant(sim->netlist, value)
+                             ? "it is a constant"
+                             : "logic or constants drive some of its bits: set the registers or "
+                               "inputs behind it");
+}
+
+static bool expose_input(taro_sim *sim, exposure *e, node_id value, taro_error *error) {
+  uint32_t index = sim->netlist->nodes[value].index;
+  const input_port *input = &sim->netlist->inputs[index];
+  drive *d = (drive *)&sim->main.binding.drives[index];
+  if (d->kind == DRIVE_CLOCK)
+    return error_set(error, TARO_BAD_INPUT, "%s cannot be set, since it is a clock", e->name);
+  if (!d->settable) {
+    uint32_t added = 0;
+    d->settable = true;
+    d->overridden = adapt_add_state(&sim->adapted, input->name, 1, &added);
+    expose_state(sim, added);
+    d->override = adapt_add_state(&sim->adapted, input->name, input->width, &added);
+    expose_state(sim, added);
+  }
+  e->override_state = sim->netlist->nodes[d->overridden].index;
+  e->pieces = arena_new(&sim->arena, piece, 1);
+  e->pieces[e->piece_count++] =
+      (piece){sim->netlist->nodes[d->override].index, .width = input->width};
+  watch(sim, e, value);
+  return true;
+}
+
+static bool expose_signal(taro_sim *sim, exposure *e, node_id value, taro_error *error) {
+  e->extent = extent_of(netlist_width(sim->netlist, value), 0);
+  if (e->access == TARO_GET_AND_SET)
+    return sim->netlist->nodes[value].op == OP_INPUT ? expose_input(sim, e, value, error)
+                                                     : expose_register(sim, e, value, error);
+  if (!find_output(sim->netlist, e->name, &e->row))
+    watch(sim, e, value);
+  return true;
+}
+
+static bool is_helper(const netlist *n, node_id id, const memory *m, const char *purpose) {
+  const state *s = id && n->nodes[id].op == OP_STATE ? &n->states[n->nodes[id].index] : NULL;
+  return s && s->at.line == m->at.line && s->at.file && m->at.file &&
+         strcmp(s->at.file, m->at.file) == 0 && strncmp(s->name, purpose, strlen(purpose)) == 0;
+}
+
+/* Whether logic uses a state that the front end has made for that purpose, where the memory is
+ * declared. */
+static bool has_helper(const netlist *n, const memory *m, const char *purpose) {
+  array_each (x, n->nodes)
+    for (int i = 0; i < 3; i++)
+      if (is_helper(n, x->args[i], m, purpose))
+        return true;
+  return false;
+}
+
+/* Whether it is a queue or the like, whose words alone do not say which elements there are. */
+static bool is_container(const netlist *n, const memory *m) {
+  size_t length = strlen(m->name);
+  array_each (other, n->memories)
+    if (strncmp(other->name, m->name, length) == 0 && other->name[length] == '$')
+      return true;
+  return has_helper(n, m, "$head@") || has_helper(n, m, "$size@");
+}
+
+static bool expose_memory(taro_sim *sim, exposure *e, taro_error *error) {
+  const netlist *n = sim->netlist;
+  const memory *m = &n->memories[e->memory];
+  if (is_container(n, m))
+    return error_set(error, TARO_BAD_INPUT,
+                     "%s:%u: %s has elements that come and go, so it cannot be exposed",
+                     m->at.file ?: "design", m->at.line, e->name);
+  if (e->access == TARO_GET_AND_SET && has_helper(n, m, "$version@"))
+    return error_set(error, TARO_BAD_INPUT,
+                     "%s:%u: %s cannot be set, since a process waits for it to change", m->at.file,
+                     m->at.line, e->name);
+  e->extent = extent_of(m->width, m->depth);
+  arrput(sim->main.binding.exposed_memories, e->memory);
+  return true;
+}
+
+static node_id find_value(taro_sim *sim, const char *name) {
+  const netlist *n = sim->netlist;
+  uint32_t row = 0;
+  array_each (input, n->inputs)
+    if (strcmp(input->name, name) == 0)
+      return adapt_input_node(&sim->adapted, (uint32_t)(input - n->inputs));
+  const named_signal *signal = names_find_signal(n, name);
+  return find_output(n, name, &row) ?: signal ? signal->value : NO_NODE;
+}
+
+static bool expose(taro_sim *sim, exposure *e, taro_error *error) {
+  node_id value = find_value(sim, e->name);
+  if (value)
+    return expose_signal(sim, e, value, error);
+  e->memory = names_find_memory(sim->netlist, e->name, error);
+  if (e->memory != NO_INDEX)
+    return expose_memory(sim, e, error);
+  if (find_value(sim, arena_printf(&sim->arena, "%s[1]", e->name)))
+    return error_set(error, TARO_BAD_INPUT,
+                     "%s is a small array, whose elements are signals: expose each, as %s[1]",
+                     e->name, e->name);
+  return error_prefix(error, "'%s' is no input or signal, and ", e->name);
+}
+
+bool taro_sim_expose(taro_sim *sim, const char *name, taro_access access, taro_extent *extent,
+                     taro_error *error) {
+  exposure *e = find_exposed(sim, name);
+  if (access != TARO_GET && access != TARO_GET_AND_SET)
+    return error_set(error, TARO_BAD_INPUT, "%d is no taro_access", (int)access);
+  if (!e || e->access < access) {
+    if (sim->prepared)
+      return error_set(error, TARO_BAD_INPUT,
+                       "%s must be exposed before the simulation is compiled", name);
+    if (array_count(sim->tests) > 1)
+      return error_set(error, TARO_BAD_INPUT, "nothing can be exposed in a list of several tests");
+    e = arena_new(&sim->arena, exposure, 1);
+    *e = (exposure){sim->exposures, arena_strdup(&sim->arena, name), access,
+                    .override_state = NO_INDEX};
+    if (!expose(sim, e, error))
+      return false;
+    sim->exposures = e;
+  }
+  if (extent)
+    *extent = e->extent;
+  return true;
+}

@@ -1,0 +1,28 @@
+/* What a simulation keeps within the reach of its batches, by name. */
+#ifndef TARO_BIND_EXPOSE_H
+#define TARO_BIND_EXPOSE_H
+
+#include "sim/run/simulation.h"
+
+/* Consecutive bits of a register, which lie in one state. */
+typedef struct {
+  uint32_t state, lsb; /* where they lie */
+  uint32_t at, width;  /* in the register */
+} piece;
+
+typedef struct exposure {
+  struct exposure *next;
+  const char *name;
+  taro_access access;
+  taro_extent extent;
+  uint32_t memory; /* if it has a depth */
+  uint32_t row;    /* of the report, where a signal is sampled; 0 for a register that can be set */
+  piece *pieces;   /* of what can be set; an input's are those of the value that overrides it */
+  uint32_t piece_count;
+  uint32_t override_state; /* the bit that turns that value on; NO_INDEX unless it is an input */
+} exposure;
+
+/* An output need not have been exposed. */
+bool expose_find(const taro_sim *sim, const char *name, exposure *found, taro_error *error);
+
+#endif

@@ -1,0 +1,16 @@
+/* Which memories the design reads. A program in any other does not run. */
+#ifndef TARO_BIND_MEMORY_USES_H
+#define TARO_BIND_MEMORY_USES_H
+
+#include "sim/netlist/binding.h"
+
+typedef struct {
+  bool is_read_later; /* than set-up */
+  bool is_read;       /* at any time; a list is, if the memory that it fills is */
+  uint32_t fills;     /* the memory that a list is copied to, if there is just one; or NO_INDEX */
+} memory_use;
+
+/* One for each memory. */
+memory_use *memory_uses_find(arena *a, const netlist *n, const binding *b);
+
+#endif

@@ -1,0 +1,22 @@
+/* The asserting edge of --reset.
+ *
+ * A reset is asserted from before time-zero code runs, so by itself it has no edge, and a flop
+ * whose clock stands still would never take it. An edge is a difference between a signal and the
+ * state that tracks it. So a lane starts with those states as if the reset had just been asserted,
+ * and the kernel does nothing more. */
+#ifndef TARO_BIND_RESETS_H
+#define TARO_BIND_RESETS_H
+
+#include "sim/bind/adapt.h"
+#include "sim/interp/image.h"
+#include "sim/netlist/binding.h"
+
+/* Finds the trackers, once every input has its drive. */
+void resets_bind(adapted_netlist *adapted, const drive *drives);
+
+/* Sets them in an image that set-up has filled. `inputs` has the limbs of each input, and
+ * `read_inputs`, unless it is NULL, gets a flag for each one that the outcome depends on. */
+void resets_apply(const adapted_netlist *adapted, const drive *drives,
+                  const uint32_t *const *inputs, image *im, bool *read_inputs);
+
+#endif

@@ -1,0 +1,55 @@
+/* Fills a lane's memories from files, and sees to it that the lane runs what its test gave it.
+ *
+ * With `--programs '+fw=isa/bad.hex'` and a design that looks for +firmware, every test would run
+ * the default program, and pass. So set-up notes which files and plusargs the design takes. */
+#ifndef TARO_ENGINE_LOADING_H
+#define TARO_ENGINE_LOADING_H
+
+#include "sim/engine/program_words.h"
+#include "sim/interp/readmem.h"
+#include "sim/run/simulation.h"
+
+/* One run of set-up or of the final blocks. Arrays are stb_ds arrays. */
+typedef struct {
+  taro_sim *sim;
+  const test *test;
+  const char *const *plusargs; /* the test's, with the lane's seed */
+  digest *files_read;          /* takes each file that is read; if NULL, sim->files.reads does */
+  arena *arena;
+  /* The rest starts at zero, but for the netlist of `words`. */
+  struct read_plusarg *read_plusargs;
+  const char **read_names;
+  bool used_folder;
+  struct missing_file *missing;
+  image_extent *filled;
+  struct given_file *given;
+  const statement **late_reads; /* each has listed a file that the test did not give */
+  program_words words;
+} loading;
+
+/* For procedure_host. */
+bool loading_read_file(loading *l, const statement *s, readmem_source *source, image *im,
+                       taro_error *error);
+void loading_take_plusarg(loading *l, uint32_t index, const char *value, const char *kept);
+
+/* Whether set-up may read a file that the test gave. */
+bool loading_has_programs(const loading *l);
+
+/* Loads the programs that the test has for memories, after the design's set-up. */
+bool loading_add_programs(loading *l, image *im, taro_error *error);
+
+/* It is an error if a file was missing, and no other has filled its part of the memory. */
+bool loading_check_missing(const loading *l, taro_error *error);
+
+/* Why the lane whose set-up has left this image must not pass, or NULL. `has_ended` says that
+ * set-up has given it a verdict. */
+const char *loading_find_fault(const loading *l, const image *im, bool has_ended, uint64_t seed,
+                               const uint32_t *const *inputs);
+
+/* The tags of the programs that set-up has only listed. The lane passes only once an EFFECT_LOADED
+ * has reported each. */
+uint32_t loading_awaited(const loading *l);
+
+void loading_end(loading *l);
+
+#endif

@@ -1,0 +1,287 @@
+#include "sim/engine/procedures.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "sim/base/template.h"
+#include "sim/bind/data_files.h"
+#include "sim/bind/power_up.h"
+#include "sim/bind/presets.h"
+#include "sim/bind/resets.h"
+#include "sim/engine/loading.h"
+#include "sim/interp/procedure.h"
+#include "sim/netlist/mix.h"
+
+typedef struct {
+  taro_sim *sim;
+  const lane_context *lane;
+  transcript *transcript;
+  digest *files_read; /* see `loading` */
+  /* From begin_call. */
+  arena arena;
+  loading loading;
+  const uint32_t **inputs;
+} call;
+
+static bool load_file(void *context, const statement *s, readmem_source *source, image *im,
+                      taro_error *error) {
+  return loading_read_file(&((call *)context)->loading, s, source, im, error);
+}
+
+static void take_plusarg(void *context, uint32_t index, const char *value, const char *kept) {
+  loading_take_plusarg(&((call *)context)->loading, index, value, kept);
+}
+
+static void take_read(void *context, uint32_t memory_index, uint64_t address) {
+  program_words_release(&((call *)context)->loading.words, memory_index, address);
+}
+
+static void take_unopened(void *context, const statement *s, const char *name) {
+  call *c = context;
+  data_files_warn(c->sim, arena_printf(&c->arena,
+                                       "warning: %s:%u: $fopen gives 0, since %s cannot be a file",
+                                       s->at.file, s->at.line, name));
+}
+
+static void take_effect(void *context, uint32_t index, const uint32_t *limbs) {
+  call *c = context;
+  const netlist *n = c->sim->netlist;
+  transcript_take(c->transcript, &c->transcript->text, n, &n->effects[index], limbs);
+}
+
+static void take_cover(void *context, uint32_t point) {
+  call *c = context;
+  const cover_plan *plan = c->sim->main.binding.cover;
+  transcript *t = c->transcript;
+  if (!t->covered && !(t->covered = calloc(plan->rows, sizeof *t->covered)))
+    memory_exhausted();
+  cover_set(plan, t->covered, plan->bits[plan->first_bins[point]]);
+}
+
+static const drive *drives_of(const taro_sim *sim, const test *t) {
+  return t->drives ? t->drives : sim->main.binding.drives;
+}
+
+static bool clock_level(const waveform *wave, uint64_t tick) {
+  if (tick < wave->first)
+    return wave->level;
+  uint64_t into = (tick - wave->first) % (wave->high + wave->low);
+  return into < (wave->level ? wave->low : wave->high) ? !wave->level : wave->level;
+}
+
+/* The cycle whose inputs apply: the one under way, or the last until the main clock falls. */
+static uint64_t input_cycle(const binding *b, const lane_context *lane) {
+  if (b->cycle != CYCLE_CLOCK)
+    return lane->cycles - (lane->cycles > 0);
+  return lane->cycles - (lane->cycles > 0 && clock_level(&b->clocks[0], lane->tick));
+}
+
+/* `row` counts the rows of stimulus that earlier limbs took. */
+static uint32_t input_limb(const taro_sim *sim, const lane_context *lane, uint32_t input,
+                           uint32_t limb, size_t *row) {
+  const drive *d = &drives_of(sim, lane->test)[input];
+  uint64_t cycle = input_cycle(&sim->main.binding, lane);
+  switch (d->kind) {
+  case DRIVE_RANDOM:
+    return mix_draw(lane->seed, mix_site(sim->netlist->inputs[input].name, limb), cycle);
+  case DRIVE_CONSTANT:
+    return d->value[limb];
+  case DRIVE_SEED:
+    return limb < 2 ? (uint32_t)(lane->seed >> 32 * limb) : 0;
+  case DRIVE_RESET:
+    return cycle < d->cycles ? d->level : !d->level;
+  case DRIVE_CLOCK:
+    return clock_level(&sim->main.binding.clocks[d->clock], lane->tick);
+  case DRIVE_STREAM:
+    return lane->stimulus ? lane->stimulus[(*row)++ * lane->stride] : 0;
+  }
+  return 0;
+}
+
+static const uint32_t **input_values(arena *a, const taro_sim *sim, const lane_context *lane) {
+  const input_port *inputs = sim->netlist->inputs;
+  const uint32_t **values = arena_new(a, const uint32_t *, array_count(inputs));
+  size_t row = 0;
+  for (uint32_t i = 0; i < array_count(inputs); i++) {
+    uint32_t count = limb_count(inputs[i].width);
+    uint32_t *limbs = arena_new(a, uint32_t, count);
+    for (uint32_t limb = 0; limb < count; limb++)
+      limbs[limb] = input_limb(sim, lane, i, limb, &row);
+    limbs[count - 1] &= UINT32_MAX >> (32 * count - inputs[i].width);
+    values[i] = limbs;
+  }
+  return values;
+}
+
+static void begin_call(call *c) {
+  const test *t = c->lane->test;
+  const char **plusargs = arena_new(&c->arena, const char *, array_count(t->plusargs));
+  for (uint32_t i = 0; i < array_count(t->plusargs); i++)
+    plusargs[i] = template_fill(&c->arena, t->plusargs[i], c->lane->seed, NULL);
+  c->inputs = input_values(&c->arena, c->sim, c->lane);
+  c->loading =
+      (loading){c->sim, t, plusargs, c->files_read, &c->arena, .words.netlist = c->sim->netlist};
+}
+
+/* Returns `ok`. */
+static bool end_call(call *c, bool ok, taro_error *error) {
+  loading_end(&c->loading);
+  arena_free(&c->arena);
+  return ok || test_blame(c->lane->test, c->sim->options, error);
+}
+
+static bool run(call *c, const statement *statements, image *im, procedure_outcome *outcome,
+                taro_error *error) {
+  procedure_host host = {.seed = c->lane->seed,
+                         .tick = c->lane->tick,
+                         .inputs = c->inputs,
+                         .plusargs = c->loading.plusargs,
+                         .plusarg_count = array_count(c->lane->test->plusargs),
+                         .load_file = load_file,
+                         .take_plusarg = take_plusarg,
+                         .take_read = loading_has_programs(&c->loading) ? take_read : NULL,
+                         .take_unopened = take_unopened,
+                         .take_effect = take_effect,
+                         .take_cover = c->sim->main.binding.cover ? take_cover : NULL,
+                         .context = c};
+  return procedure_run(c->sim->netlist, statements, im, &host, outcome, error);
+}
+
+static void settle_start(call *c, image *im, procedure_outcome *outcome) {
+  transcript *t = c->transcript;
+  bool has_ended = t->verdict != TARO_LIMIT || t->has_passed;
+  presets_apply(c->sim, c->lane->test, im);
+  resets_apply(&c->sim->adapted, drives_of(c->sim, c->lane->test), c->inputs, im,
+               outcome->read_inputs);
+  const char *fault = loading_find_fault(&c->loading, im, has_ended, c->lane->seed, c->inputs);
+  t->awaited = loading_awaited(&c->loading);
+  if (fault)
+    transcript_fail(t, fault, strlen(fault));
+  *image_state(im, c->sim->adapted.halt_state) = has_ended || fault;
+}
+
+static image *set_up(call *c, procedure_outcome *outcome, taro_error *error) {
+  image *im = image_create(c->sim->netlist);
+  c->transcript->rules = &c->lane->test->rules;
+  power_up_fill(c->sim, c->lane->seed, im);
+  begin_call(c);
+  bool ok = run(c, c->sim->netlist->setup, im, outcome, error) &&
+            loading_add_programs(&c->loading, im, error) &&
+            loading_check_missing(&c->loading, error);
+  if (ok)
+    settle_start(c, im, outcome);
+  if (end_call(c, ok, error))
+    return im;
+  image_destroy(im);
+  return NULL;
+}
+
+image *procedures_set_up(taro_sim *sim, const lane_context *lane, transcript *t,
+                         taro_error *error) {
+  return set_up(&(call){sim, lane, .transcript = t}, &(procedure_outcome){0}, error);
+}
+
+static bool knows_last_value(const binding *b, uint32_t input) {
+  drive_kind kind = b->drives[input].kind;
+  return kind != DRIVE_STREAM && !b->drives[input].settable &&
+         (b->cycle != CYCLE_SIGNAL || (kind != DRIVE_RANDOM && kind != DRIVE_RESET));
+}
+
+bool procedures_finish(taro_sim *sim, const lane_context *lane, image *im, transcript *t,
+                       taro_error *error) {
+  const netlist *n = sim->netlist;
+  bool read_inputs[array_count(n->inputs) + 1];
+  memset(read_inputs, 0, sizeof read_inputs);
+  call c = {sim, lane, .transcript = t};
+  begin_call(&c);
+  bool ok = run(&c, n->final, im, &(procedure_outcome){.read_inputs = read_inputs}, error) &&
+            loading_check_missing(&c.loading, error);
+  if (!end_call(&c, ok, error))
+    return false;
+  for (uint32_t i = 0; i < array_count(n->inputs); i++)
+    if (read_inputs[i] && !knows_last_value(&sim->main.binding, i))
+      return error_set(
+          error, TARO_BAD_INPUT,
+          "a final block reads the input %s, which is not supported where a "
+          "testbench, a recording or a caller drives it, or an internal clock paces it",
+          n->inputs[i].name);
+  return true;
+}
+
+static bool depends_on_lane(const taro_sim *sim, const test *t, const procedure_outcome *outcome) {
+  for (uint32_t i = 0; i < array_count(sim->netlist->inputs); i++) {
+    drive_kind kind = drives_of(sim, t)[i].kind;
+    if (outcome->read_inputs[i] &&
+        (kind == DRIVE_RANDOM || kind == DRIVE_SEED || (kind == DRIVE_STREAM && !t->first_inputs)))
+      return true;
+  }
+  array_each (plusarg, t->plusargs) {
+    if (outcome->read_plusargs && template_uses(*plusarg, 's'))
+      return true;
+  }
+  return outcome->read_seed || sim->init == INIT_RANDOM;
+}
+
+static bool share_setup(taro_sim *sim, test *t, taro_error *error) {
+  arena scratch = {0};
+  procedure_outcome outcome = {.read_inputs =
+                                   arena_new(&scratch, bool, array_count(sim->netlist->inputs))};
+  lane_context lane = {.test = t,
+                       .seed = t->seeds ? t->seeds[0] : t->first_seed,
+                       .stimulus = t->first_inputs,
+                       .stride = 1};
+  t->transcript = TRANSCRIPT_EMPTY;
+  t->image =
+      set_up(&(call){sim, &lane, &t->transcript, .files_read = &t->files_read}, &outcome, error);
+  bool own = depends_on_lane(sim, t, &outcome);
+  bool ok = t->image != NULL;
+  for (uint32_t i = 0; i < array_count(sim->netlist->inputs); i++) /* zeros stood in for these */
+    ok |= outcome.read_inputs[i] && sim->main.binding.drives[i].kind == DRIVE_STREAM &&
+          !t->first_inputs;
+  if (own && t->image) {
+    image_destroy(t->image);
+    t->image = NULL;
+  }
+  arena_free(&scratch);
+  return ok;
+}
+
+bool procedures_share_setup(taro_sim *sim, taro_error *error) {
+  struct {
+    digest key;
+    const test *value;
+  } *seen = NULL;
+  bool ok = true;
+  for (test *t = sim->tests; ok && t < sim->tests + arrlenu(sim->tests); t++) {
+    digest key = {0};
+    test_digest(t, true, &key);
+    const test *like = hmget(seen, key);
+    if (like) {
+      t->image = like->image;
+      t->transcript = like->transcript;
+      t->files_read = like->files_read;
+      t->borrows = true;
+    } else {
+      hmput(seen, key, t);
+      ok = t->image || share_setup(sim, t, error);
+    }
+  }
+  hmfree(seen);
+  return ok;
+}
+
+bool procedures_may_halt(const taro_sim *sim) {
+  const netlist *n = sim->netlist;
+  bool can = false;
+  array_each (t, sim->tests) /* these fail if their programs are not read */
+    can |= t->files || t->folder || t->own_plusargs || t->programs;
+  array_each (s, n->setup) {
+    effect_kind kind = s->kind == STATEMENT_EFFECT ? n->effects[s->target].kind : EFFECT_PRINT;
+    can |= kind == EFFECT_FINISH || kind == EFFECT_FAIL;
+  }
+  array_each (t, sim->tests) {
+    if (t->image ? *image_state(t->image, sim->adapted.halt_state) : can || sim->main.binding.marks)
+      return true;
+  }
+  return false;
+}

@@ -1,0 +1,16 @@
+/* A look at a lane as its first point of time ends. Set-up holds most of what a design does at time
+ * zero, but not `initial #0 $readmemh(...)`, a fork's branches, or a non-blocking assignment. */
+#ifndef TARO_ENGINE_TIME_ZERO_H
+#define TARO_ENGINE_TIME_ZERO_H
+
+#include "sim/interp/image.h"
+
+/* For each memory, whether such code may write it. A RAM that only its clock writes has false. */
+bool *time_zero_find_writes(arena *a, const netlist *n);
+
+/* A new image. `inputs` has the limbs of each input. A time zero that takes very many delta cycles
+ * is followed only part of the way. */
+image *time_zero_run(const netlist *n, const image *start, uint64_t seed,
+                     const uint32_t *const *inputs);
+
+#endif

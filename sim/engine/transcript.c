@@ -1,0 +1,177 @@
+#include "sim/engine/transcript.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "sim/bind/names.h"
+#include "sim/netlist/format.h"
+
+void transcript_fail(transcript *t, const char *message, size_t size) {
+  if (t->verdict == TARO_FAIL)
+    return;
+  while (size > 0 && isspace((unsigned char)message[size - 1]))
+    size--;
+  t->verdict = TARO_FAIL;
+  t->message = size ? strndup(message, size) : NULL;
+}
+
+/* Every lane that prints keeps a tail, which may grow to twice its size before it is trimmed. */
+enum { REPORTED_TAIL_BYTES = 1024, SHOWN_TAIL_BYTES = 400 };
+
+enum { LONGEST_MESSAGE = 4096 };
+
+static size_t tail_bytes(const transcript *t) {
+  return t->rules->reports_tail ? REPORTED_TAIL_BYTES : SHOWN_TAIL_BYTES;
+}
+
+static void append(char **buffer, const char *text, size_t size) {
+  if (size)
+    memcpy(arraddnptr(*buffer, size), text, size);
+}
+
+static void append_tail(transcript *t, const char *text, size_t size) {
+  size_t most = tail_bytes(t);
+  size_t skipped = size > most ? size - most : 0;
+  if (arrlenu(t->tail) + size - skipped > 2 * most)
+    arrdeln(t->tail, 0, arrlenu(t->tail) - most);
+  append(&t->tail, text + skipped, size - skipped);
+}
+
+static bool any_matches(const regex_t **patterns, const char *line) {
+  array_each (pattern, patterns)
+    if (regexec(*pattern, line, 0, NULL, 0) == 0)
+      return true;
+  return false;
+}
+
+/* As a string, with "\x00" for each zero byte. */
+static char *spell_out(const char *text, size_t size) {
+  char *spelt = malloc(4 * size + 1);
+  if (!spelt)
+    memory_exhausted();
+  char *out = spelt;
+  for (size_t i = 0; i < size; i++)
+    out = text[i] ? mempcpy(out, text + i, 1) : stpcpy(out, "\\x00");
+  *out = '\0';
+  return spelt;
+}
+
+/* Leaves the middle out of a line that is too long for a message. Returns its length. */
+static size_t abridge(char *line) {
+  static const char gap[] = " ... ";
+  size_t length = strlen(line);
+  size_t half = LONGEST_MESSAGE / 2;
+  if (length > LONGEST_MESSAGE + strlen(gap))
+    memmove(mempcpy(line + half, gap, strlen(gap)), line + length - half, half + 1);
+  return strlen(line);
+}
+
+void transcript_end_line(transcript *t) {
+  size_t size = arrlenu(t->line);
+  char *line = spell_out(t->line, size - (size && t->line[size - 1] == '\r'));
+  t->has_passed |= any_matches(t->rules->passes, line);
+  if (any_matches(t->rules->fails, line))
+    transcript_fail(t, line, abridge(line));
+  free(line);
+  array_clear(t->line);
+}
+
+static void watch_text(transcript *t, const char *text, size_t size) {
+  append_tail(t, text, size);
+  while (size && (t->rules->passes || t->rules->fails)) {
+    const char *end = memchr(text, '\n', size);
+    size_t length = end ? (size_t)(end - text) : size;
+    append(&t->line, text, length);
+    if (!end)
+      break;
+    transcript_end_line(t);
+    text += length + 1;
+    size -= length + 1;
+  }
+}
+
+char *transcript_tail(const transcript *t) {
+  if (!arrlenu(t->tail))
+    return NULL;
+  size_t size = arrlenu(t->tail) < tail_bytes(t) ? arrlenu(t->tail) : tail_bytes(t);
+  return spell_out(t->tail + arrlenu(t->tail) - size, size);
+}
+
+void transcript_continue(transcript *t, const transcript *shared) {
+  t->text_hash = shared->text_hash;
+  t->verdict = shared->verdict;
+  t->has_passed = shared->has_passed;
+  t->message = shared->message ? strdup(shared->message) : NULL;
+  t->files = lane_files_copy(&shared->files);
+  t->stopped = shared->stopped;
+  t->awaited = shared->awaited;
+  t->loaded = shared->loaded;
+  append(&t->line, shared->line, arrlenu(shared->line));
+  append(&t->tail, shared->tail, arrlenu(shared->tail));
+}
+
+bool effect_is_stop(const effect *e) {
+  if (e->kind != EFFECT_FAIL || e->argument_count)
+    return false;
+  const char *space = strrchr(e->format, ' ');
+  return strcmp(space ? space + 1 : e->format, "$stop") == 0;
+}
+
+void transcript_take(transcript *t, char **text, const netlist *n, const effect *e,
+                     const uint32_t *limbs) {
+  if (t->verdict == TARO_FAIL || t->stopped)
+    return;
+  t->stopped = t->rules->stop_passes && effect_is_stop(e);
+  if (e->kind == EFFECT_FINISH || t->stopped) {
+    t->verdict = TARO_PASS;
+    return;
+  }
+  if (e->kind == EFFECT_LOADED) {
+    t->loaded |= limbs[0];
+    return;
+  }
+  if (e->kind == EFFECT_DUMP) {
+    format_effect(&t->dumps, n, e, limbs);
+    arrput(t->dumps, '\0');
+    return;
+  }
+  size_t before = arrlenu(*text);
+  if (effect_takes_descriptor(e->kind))
+    lane_files_take(&t->files, text, n, e, limbs);
+  else
+    format_effect(text, n, e, limbs);
+  size_t size = arrlenu(*text) - before;
+  const char *added = size ? *text + before : "";
+  if (e->kind != EFFECT_FAIL) {
+    t->text_hash = signature_text(t->text_hash, added, size);
+    watch_text(t, added, size);
+  } else {
+    transcript_fail(t, added, size);
+    arrsetlen(*text, before);
+  }
+}
+
+void transcript_fail_unsettled(transcript *t, const netlist *n, const uint32_t *changing) {
+  arena scratch = {0};
+  const char *list = NULL;
+  for (uint32_t i = 0; i < array_count(n->states); i++)
+    if (changing[i / 32] >> i % 32 & 1)
+      list = names_append(&scratch, list, n->states[i].name);
+  const char *message =
+      arena_printf(&scratch, "the logic does not settle in %u steps%s%s", n->settle_limit,
+                   list ? "; still changing: " : "", list ? list : "");
+  transcript_fail(t, message, strlen(message));
+  arena_free(&scratch);
+}
+
+void transcript_free(transcript *t) {
+  arrfree(t->text);
+  arrfree(t->dumps);
+  lane_files_free(&t->files);
+  arrfree(t->line);
+  arrfree(t->tail);
+  free(t->covered);
+  free(t->message);
+  *t = TRANSCRIPT_EMPTY;
+}

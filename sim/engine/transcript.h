@@ -1,0 +1,66 @@
+/* What a lane has printed, and how it has ended. */
+#ifndef TARO_ENGINE_TRANSCRIPT_H
+#define TARO_ENGINE_TRANSCRIPT_H
+
+#include <regex.h>
+
+#include "sim/engine/signature.h"
+#include "sim/interp/lane_files.h"
+#include "taro/sim.h"
+
+/* What a test wants of its lanes' text. Arrays are stb_ds arrays. */
+typedef struct {
+  const regex_t **passes, **fails;
+  bool reports_tail; /* the end of the text goes into a report, and not only the summary */
+  bool stop_passes;
+} text_rules;
+
+typedef struct {
+  const text_rules *rules;
+  uint64_t text_hash;
+  char *text;        /* an stb_ds array: what has been printed and not yet dropped */
+  char *message;     /* from malloc, once it has failed */
+  char *dumps;       /* its commands that have not been taken: see wave_dump.h */
+  char *line;        /* stb_ds: the line under way, where the rules have conditions */
+  char *tail;        /* stb_ds: the latest text */
+  uint32_t *covered; /* from malloc: the rows of coverage that its procedures have hit, or NULL */
+  uint32_t awaited, loaded; /* tags of the test's files that only a later $readmem loads */
+  lane_files files;
+  taro_verdict verdict;
+  bool has_passed; /* a pass condition has been met */
+  bool stopped;    /* by a $stop that passes; as after any $stop, later effects are dropped */
+} transcript;
+
+#define TRANSCRIPT_EMPTY ((transcript){.text_hash = SIGNATURE_NO_TEXT})
+
+/* Whether it is a plain $stop, and no $error, $fatal or assertion. */
+bool effect_is_stop(const effect *e);
+
+/* Takes an effect, and appends what it prints to `*text`. A lane that has failed takes no more. */
+void transcript_take(transcript *t, char **text, const netlist *n, const effect *e,
+                     const uint32_t *limbs);
+
+/* Matches the line under way with the rules. */
+void transcript_end_line(transcript *t);
+
+/* The end of the text, from malloc, or NULL if there is none. */
+char *transcript_tail(const transcript *t);
+
+/* Goes on from where a set-up that lanes share has left off, but for its text and coverage. */
+void transcript_continue(transcript *t, const transcript *shared);
+
+static inline bool transcript_is_blank(const transcript *t) {
+  return t->text_hash == SIGNATURE_NO_TEXT && t->verdict == TARO_LIMIT && !t->text && !t->dumps &&
+         !t->message && !t->covered && !t->awaited && !t->loaded && !t->files.files;
+}
+
+/* Does nothing if the lane has already failed. */
+void transcript_fail(transcript *t, const char *message, size_t size);
+
+/* The data of a RECORD_UNSETTLED. */
+void transcript_fail_unsettled(transcript *t, const netlist *n, const uint32_t *changing);
+
+/* Leaves it empty. */
+void transcript_free(transcript *t);
+
+#endif

@@ -1,0 +1,120 @@
+/* The options of a run: checked as they are set, but not yet bound to a design. */
+#ifndef TARO_OPTIONS_OPTIONS_H
+#define TARO_OPTIONS_OPTIONS_H
+
+#include "sim/base/arena.h"
+#include "sim/base/array.h"
+#include "sim/base/error.h"
+#include "sim/base/guard.h"
+#include "taro/sim.h"
+
+/* Seeds stay exact in any reader of JSON. */
+#define SEED_LIMIT (UINT64_C(1) << 53)
+#define LANE_LIMIT (UINT64_C(1) << 32)
+
+/* Where files go without --out. */
+#define DEFAULT_OUT "taro-out"
+
+typedef enum {
+  OPTION_CYCLES,
+  OPTION_LANES,
+  OPTION_SEED,
+  OPTION_CLOCK,
+  OPTION_RESET,
+  OPTION_SET,
+  OPTION_PLUSARG,
+  OPTION_INIT,
+  OPTION_PASS,
+  OPTION_FAIL,
+  OPTION_PASS_TEXT,
+  OPTION_FAIL_TEXT,
+  OPTION_STOP_PASSES,
+  OPTION_LOAD,
+  OPTION_TESTS,
+  OPTION_PROGRAMS,
+  OPTION_TEST,
+  OPTION_ALLOW_LIMIT,
+  OPTION_SHARD,
+  OPTION_ONLY,
+  OPTION_RERUN_FAILED,
+  OPTION_RESUME,
+  OPTION_MAX_FAILURES,
+  OPTION_REPLAYS,
+  OPTION_REPLAY_CYCLES,
+  OPTION_TESTBENCH,
+  OPTION_TESTBENCH_ARG,
+  OPTION_STIMULUS,
+  OPTION_STIMULUS_SCOPE,
+  OPTION_STIMULUS_CHECK,
+  OPTION_STIMULUS_DATA,
+  OPTION_BACKEND,
+  OPTION_THREADS,
+  OPTION_DEVICE,
+  OPTION_FORM,
+  OPTION_TILE_LANES,
+  OPTION_PARTITION_SIZE,
+  OPTION_PAGE_POOL,
+  OPTION_PAGE_LIMIT,
+  OPTION_BATCH,
+  OPTION_WINDOW,
+  OPTION_RING,
+  OPTION_BLOCKING,
+  OPTION_RESULTS,
+  OPTION_JUNIT,
+  OPTION_COVERAGE,
+  OPTION_COVER_SET,
+  OPTION_OUT,
+  OPTION_VCD,
+  OPTION_FST,
+  OPTION_SHOW,
+  OPTION_NO_DUMP,
+  OPTION_WAVE_SEEDS,
+  OPTION_WAVE_FROM,
+  OPTION_WAVE_TO,
+  OPTION_WAVE_SCOPE,
+  OPTION_TIMELINE,
+  OPTION_COUNT
+} option_id;
+
+typedef struct {
+  option_id id;
+  const char *value; /* "" for a flag */
+  uint64_t count;    /* the value, of an option that takes a number */
+  bool is_default;   /* it came from the design */
+} setting;
+
+struct taro_options {
+  arena arena;
+  setting *settings;   /* as given, less those overridden; plusargs in the order of search */
+  guarded_file *files; /* the caller's own: an stb_ds array */
+  bool has_zero_x;     /* see verilator_plusarg_read */
+  void (*compiling)(void *context, unsigned done, unsigned count, double seconds);
+  void *compiling_context;
+  FILE *warnings;
+};
+
+/* The original must outlive it. */
+taro_options *options_copy(const taro_options *options, taro_error *error);
+
+/* The option's last setting, or NULL. */
+const setting *options_find(const taro_options *options, option_id id);
+const char *options_text(const taro_options *options, option_id id);
+uint64_t options_count(const taro_options *options, option_id id, uint64_t otherwise);
+
+/* Whether there is a list of tests; whether there are reports, or a folder of logs. */
+bool options_list_tests(const taro_options *options);
+bool options_name_reports(const taro_options *options);
+
+/* Returns N, and gives I, of --shard I/N. */
+uint64_t options_shard(const taro_options *options, uint64_t *shard);
+
+/* The input, signal or memory that a setting names. */
+char *setting_target(arena *a, const setting *s);
+
+/* As "--name=value". */
+const char *setting_word(arena *a, const setting *s);
+
+/* Puts the option and its value before the error's message, and returns false. */
+bool setting_blame(const setting *s, taro_error *error);
+
+#endif

@@ -1,0 +1,83 @@
+/* The account of a run as it goes: its counts, the causes of its failures, and its coverage.
+ *
+ * Batches hand in the lanes that they have closed. A thread of the ledger's own writes those to the
+ * journal, from which a later run can go on, and reports the progress. */
+#ifndef TARO_REGRESS_LEDGER_H
+#define TARO_REGRESS_LEDGER_H
+
+#include <stdatomic.h>
+
+#include "sim/regress/journal.h"
+#include "sim/regress/report/cover_sum.h"
+#include "sim/regress/results.h"
+
+/* What a batch has not yet handed in. Arrays are stb_ds arrays. */
+typedef struct {
+  tally_slip lanes;
+  uint64_t window_cycles; /* that any lane has run */
+  uint64_t *indexes;      /* of the closed lanes, if all are kept */
+  uint32_t *covered;      /* their rows of coverage */
+} ledger_slip;
+
+typedef struct ledger {
+  taro_sim *sim;
+  taro_results *results;
+  const taro_run *run;
+  arena arena;
+  const char *design_hash, *run_hash; /* NULL unless there are reports or a journal */
+  const char *made_folder;            /* for the journal alone */
+  bool has_coverage;                  /* an earlier run's file and cover set still stand */
+  bool has_results;                   /* so does its results.json */
+  uint64_t earlier_failures;          /* among the lanes that were resumed */
+  report_file *libraries;             /* stb_ds: the files of a C testbench */
+  double planned_cycles;              /* of the lanes that are to run, if all reach their limits */
+
+  /* This guards what follows, and the tally of the results. */
+  pthread_mutex_t lock;
+  pthread_cond_t wakes;
+  uint64_t window_cycles;
+  uint64_t *unwritten; /* stb_ds: indexes of lanes */
+  cover_sum cover;     /* has no plan if there is no coverage */
+  bool closing;
+
+  _Atomic bool cut; /* relaxed: a batch that sees it late runs one more window */
+
+  /* The thread's, while it runs. */
+  pthread_t thread;
+  bool has_thread;
+  journal journal;
+  bool has_verdicts;       /* in the journal */
+  uint32_t written_offers; /* of cover.lanes */
+  uint32_t written_reads;  /* of sim->files.reads */
+  bool broken;
+  taro_error error;
+} ledger;
+
+/* Takes up an earlier run, if the options say so. The simulation must be prepared. Call
+ * ledger_close even if this fails. */
+bool ledger_open(ledger *l, taro_sim *sim, taro_results *results, const taro_run *run,
+                 taro_error *error);
+bool ledger_start(ledger *l, taro_error *error);
+
+/* These three take a NULL ledger, and any thread may call them. */
+void ledger_take(ledger *l, ledger_slip *slip);
+void ledger_take_failure(ledger *l, uint32_t place, uint64_t index, const report_lane *lane);
+bool ledger_is_cut(const ledger *l);
+
+/* How many lanes count as failed so far. It needs the lock while batches run. */
+uint64_t ledger_count_failed(const ledger *l);
+
+/* Once the batches have ended: writes the last verdicts, and completes the summary. */
+bool ledger_stop(ledger *l, taro_error *error);
+
+/* Removes the journal if the run is `done`, or if it holds nothing. */
+void ledger_close(ledger *l, bool done);
+
+/* ---- resume.c ---- */
+
+bool resume_open(ledger *l, taro_error *error);
+
+/* Appends the unwritten lanes to the journal. */
+bool resume_save(ledger *l, taro_error *error);
+
+#endif

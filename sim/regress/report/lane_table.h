@@ -1,0 +1,31 @@
+/* The lanes of results.json files, in less memory than the runs that wrote them needed. */
+#ifndef TARO_REGRESS_REPORT_LANE_TABLE_H
+#define TARO_REGRESS_REPORT_LANE_TABLE_H
+
+#include "sim/base/arena.h"
+#include "sim/bind/hang.h"
+
+/* Gives equal texts one number. A zeroed one is empty. */
+typedef struct {
+  struct pooled_text *texts; /* an stb_ds string map */
+} text_pool;
+
+/* Starts with only its pool, which tables may share, and which must outlive it. */
+typedef struct {
+  text_pool *pool;
+  arena arena;
+  char **blocks; /* stb_ds */
+  uint64_t count;
+  uint32_t output_limbs;
+} lane_table;
+
+/* All lanes of a table have as many limbs. */
+void lane_table_add(lane_table *table, const report_lane *added, uint32_t output_limbs);
+
+/* Equal names of tests are the same pointer. */
+report_lane lane_table_get(const lane_table *table, uint64_t index);
+
+void lane_table_free(lane_table *table);
+void text_pool_free(text_pool *pool);
+
+#endif

@@ -1,0 +1,57 @@
+/* The counts of a run or a merge: in all, for each test, and for each cause of failure. */
+#ifndef TARO_REGRESS_REPORT_TALLY_H
+#define TARO_REGRESS_REPORT_TALLY_H
+
+#include "sim/base/array.h"
+#include "sim/bind/hang.h"
+#include "sim/regress/report/causes.h"
+
+typedef struct {
+  uint32_t place; /* of the test, among all */
+  taro_test_summary summary;
+  taro_seeds unfinished;
+  uint64_t signature; /* of one of its lanes */
+  bool differs;       /* another has another */
+} test_tally;
+
+/* Lanes that one thread counts without a lock. A zeroed one is empty. */
+typedef struct {
+  test_tally *tests; /* stb_ds; a test may come more than once */
+  taro_cause unfinished;
+} tally_slip;
+
+/* A zeroed one is empty. Arrays are stb_ds arrays. */
+typedef struct {
+  uint64_t verdicts[3], failed;
+  test_tally *tests; /* by place */
+  cause_set causes;
+  taro_cause unfinished;
+  /* From tally_close. */
+  taro_cause *listed;
+  taro_test_summary *summaries;
+} tally;
+
+/* `place` is that of the lane's test, and `index` the lane's own. The test's name must outlive the
+ * tally. A slip takes no lane that has a message. */
+void tally_add(tally *t, uint32_t place, uint64_t index, const report_lane *lane);
+void tally_slip_add(tally_slip *slip, uint32_t place, uint64_t index, const report_lane *lane);
+
+/* The quick way for a lane that has no message and is not unfinished. Returns false, and counts
+ * nothing, if the slip needs to see its signature. */
+static inline bool tally_slip_count(tally_slip *slip, uint32_t place, taro_verdict verdict) {
+  test_tally *last = arrlenu(slip->tests) ? &arrlast(slip->tests) : NULL;
+  if (!last || last->place != place || !last->differs)
+    return false;
+  last->summary.verdicts[verdict]++;
+  return true;
+}
+
+/* Empties the slip. With a NULL tally its lanes are dropped. */
+void tally_take(tally *t, tally_slip *slip);
+void tally_slip_free(tally_slip *slip);
+
+/* Counts the unfinished lanes as failed or not, and lists the causes and the tests. */
+void tally_close(tally *t, bool limit_fails);
+void tally_free(tally *t);
+
+#endif

@@ -1,0 +1,134 @@
+#include "sim/regress/results.h"
+
+#include <assert.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+const char *taro_phase_name(taro_phase phase) {
+  static const char *const names[TARO_PHASE_COUNT] = {"set-up", "stimulus", "transfer",
+                                                      "kernel", "checking", "output"};
+  return names[phase];
+}
+
+static size_t mapped_bytes(const taro_results *results) {
+  return (results->summary.lanes + 1) *
+         (sizeof(lane_result) + results->output_rows * sizeof(uint32_t));
+}
+
+void results_free_spans(lane_span *spans) {
+  array_each (span, spans) {
+    arrfree(span->seeds);
+  }
+  arrfree(spans);
+}
+
+taro_results *results_create(lane_span *spans, uint32_t output_rows, bool keeps_all,
+                             taro_error *error) {
+  taro_results made = {.spans = spans, .output_rows = output_rows, .keeps_all = keeps_all};
+  for (uint32_t i = 0; i < array_count(spans) && made.summary.lanes <= LANE_LIMIT; i++) {
+    spans[i].first = made.summary.lanes;
+    made.summary.lanes += spans[i].count;
+  }
+  taro_results *results = malloc(sizeof *results);
+  int flags = MAP_PRIVATE | MAP_ANONYMOUS | (keeps_all ? 0 : MAP_NORESERVE);
+  made.lanes = results && made.summary.lanes <= LANE_LIMIT
+                   ? mmap(NULL, mapped_bytes(&made), PROT_READ | PROT_WRITE, flags, -1, 0)
+                   : MAP_FAILED;
+  if (results && made.lanes != MAP_FAILED) {
+    made.outputs = (uint32_t *)(made.lanes + made.summary.lanes);
+    *results = made;
+    return results;
+  }
+  if (made.summary.lanes > LANE_LIMIT)
+    error_set(error, TARO_BAD_INPUT, "a run has at most %" PRIu64 " lanes", LANE_LIMIT);
+  else
+    error_set(error, TARO_MACHINE, "not enough memory for the results of %" PRIu64 " lanes",
+              made.summary.lanes);
+  free(results);
+  results_free_spans(spans);
+  return NULL;
+}
+
+void results_touch(taro_results *results) {
+  if (results->keeps_all && !results->summary.resumed)
+    memset(results->lanes, 0, mapped_bytes(results));
+}
+
+void results_free_lane(lane_result *lane) {
+  free(lane->message);
+  free(lane->tail);
+  arrfree(lane->text);
+}
+
+void taro_results_destroy(taro_results *results) {
+  if (!results)
+    return;
+  const taro_summary *summary = &results->summary;
+  for (uint64_t i = 0; i < (results->keeps_all ? summary->lanes : 1); i++)
+    results_free_lane(&results->lanes[i]);
+  tally_free(&results->tally);
+  munmap(results->lanes, mapped_bytes(results));
+  results_free_spans(results->spans);
+  arrfree(results->views);
+  free(results);
+}
+
+const lane_span *results_span(const taro_results *results, uint64_t index) {
+  uint32_t low = 0;
+  for (uint32_t high = array_count(results->spans); high - low > 1;) {
+    uint32_t middle = low + (high - low) / 2;
+    *(results->spans[middle].first <= index ? &low : &high) = middle;
+  }
+  return &results->spans[low];
+}
+
+void results_add_batch(taro_results *results, const taro_summary *batch) {
+  taro_summary *sum = &results->summary;
+  for (int phase = 0; phase < TARO_PHASE_COUNT; phase++)
+    sum->phase_seconds[phase] += batch->phase_seconds[phase];
+  sum->lane_cycles += batch->lane_cycles;
+  sum->window = batch->window > sum->window ? batch->window : sum->window;
+}
+
+void results_add_view(taro_results *results, const char *heading, const char *view) {
+  if (results->views)
+    (void)arrpop(results->views);
+  size_t size = strlen(heading) + strlen(view) + 1;
+  stpcpy(stpcpy(arraddnptr(results->views, size), heading), view);
+}
+
+const char *taro_results_views(const taro_results *results) {
+  return results->views ?: "";
+}
+
+const taro_summary *taro_results_summary(const taro_results *results) {
+  return &results->summary;
+}
+
+taro_lane taro_results_lane(const taro_results *results, uint64_t index) {
+  assert(index < results->summary.lanes);
+  const lane_span *span = results_span(results, index);
+  const lane_result *lane = &results->lanes[index];
+  const char *message = lane->message ?: results->limit_fails ? lane->unfinished : NULL;
+  return (taro_lane){.test = span->test->name,
+                     .seed = span_seed(span, index),
+                     .ended = lane->ended,
+                     .hung = hang_is_cause(lane->verdict, message),
+                     .verdict = lane->verdict,
+                     .message = message,
+                     .tail = message ? lane->tail : NULL,
+                     .cycles = lane->cycles,
+                     .signature = lane->signature,
+                     .outputs = results->outputs + index * results->output_rows,
+                     .text = lane->text ? lane->text : "",
+                     .text_size = lane->text ? arrlenu(lane->text) - 1 : 0};
+}
+
+report_lane results_lane(const taro_results *results, uint64_t index) {
+  report_lane found = {.lane = taro_results_lane(results, index)};
+  found.lane.tail = results->lanes[index].tail;
+  found.unfinished = results->limit_fails ? NULL : results->lanes[index].unfinished;
+  return found;
+}

@@ -1,0 +1,372 @@
+/* What a run's journal holds, and how a later run takes it up.
+ *
+ * The first entry is text that identifies the run. Each later one has a count and that many files
+ * that lanes have newly read; a count and that many lanes; and then, with coverage, the sums over
+ * every lane so far, and the lanes newly offered to a choice. */
+#include <inttypes.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "sim/base/file.h"
+#include "sim/bind/data_files.h"
+#include "sim/engine/hangs.h"
+#include "sim/regress/ledger.h"
+#include "sim/regress/report/report.h"
+
+/* Its outputs, its message and its tail follow. */
+typedef struct {
+  uint64_t index, cycles, signature;
+  uint32_t verdict, is_unfinished;
+} saved_lane;
+
+typedef struct {
+  ledger *ledger;
+  const char *identity;
+  bool identified;
+  const char *at, *end; /* in the entry at hand */
+  struct {
+    const char *key;
+    const test *value;
+  } * tests;           /* by name */
+  const char *changed; /* a file that is not what it was */
+  uint64_t failed;     /* lanes that had a message */
+  bool misfit;         /* the results list other lanes than this run's */
+} reader;
+
+static void put(char **entry, const void *bytes, size_t size) {
+  if (size)
+    memcpy(arraddnptr(*entry, size), bytes, size);
+}
+
+/* After its size, which includes the zero, and is 0 for no text. */
+static void put_text(char **entry, const char *text) {
+  uint32_t size = text ? (uint32_t)strlen(text) + 1 : 0;
+  put(entry, &size, sizeof size);
+  put(entry, text, size);
+}
+
+static void put_file(char **entry, const report_file *file) {
+  put_text(entry, file->test);
+  put_text(entry, file->name);
+  put_text(entry, file->hash);
+}
+
+static void put_files(char **entry, ledger *l) {
+  data_files *files = &l->sim->files;
+  const report_file *libraries = l->has_verdicts ? NULL : l->libraries;
+  pthread_mutex_lock(&files->lock);
+  uint64_t count = arrlenu(libraries) + array_count(files->reads) - l->written_reads;
+  put(entry, &count, sizeof count);
+  array_each (file, libraries)
+    put_file(entry, file);
+  for (; l->written_reads < array_count(files->reads); l->written_reads++)
+    put_file(entry, &files->reads[l->written_reads]);
+  pthread_mutex_unlock(&files->lock);
+}
+
+static void put_lane(char **entry, const taro_results *results, uint64_t index) {
+  const lane_result *lane = &results->lanes[index];
+  saved_lane saved = {index, lane->cycles, lane->signature, lane->verdict, !!lane->unfinished};
+  put(entry, &saved, sizeof saved);
+  put(entry, results->outputs + index * results->output_rows,
+      results->output_rows * sizeof(uint32_t));
+  put_text(entry, lane->message ?: lane->unfinished);
+  put_text(entry, lane->tail);
+}
+
+static void put_coverage(char **entry, ledger *l) {
+  const cover_sum *sum = &l->cover;
+  put(entry, sum->planes, arrlenu(sum->planes) * sizeof *sum->planes);
+  for (; l->written_offers < array_count(sum->lanes); l->written_offers++) {
+    put(entry, &sum->lanes[l->written_offers].index, sizeof(uint64_t));
+    put(entry, sum->lane_rows + (size_t)l->written_offers * sum->plan->rows,
+        sum->plan->rows * sizeof(uint32_t));
+  }
+}
+
+bool resume_save(ledger *l, taro_error *error) {
+  char *coverage = NULL;
+  char *entry = NULL;
+  pthread_mutex_lock(&l->lock);
+  uint64_t *indexes = l->unwritten;
+  l->unwritten = NULL;
+  if (indexes)
+    put_coverage(&coverage, l);
+  pthread_mutex_unlock(&l->lock);
+  if (!indexes)
+    return true;
+  put_files(&entry, l);
+  put(&entry, &(uint64_t){arrlenu(indexes)}, sizeof(uint64_t));
+  array_each (index, indexes)
+    put_lane(&entry, l->results, *index);
+  put(&entry, coverage, arrlenu(coverage));
+  bool ok = journal_append(&l->journal, entry, arrlenu(entry), error);
+  l->has_verdicts |= ok;
+  arrfree(indexes);
+  arrfree(coverage);
+  arrfree(entry);
+  return ok;
+}
+
+static void restore(ledger *l, uint64_t index, const report_lane *saved) {
+  taro_results *results = l->results;
+  const taro_lane *lane = &saved->lane;
+  const test *of = results_span(results, index)->test;
+  bool is_unfinished = saved->unfinished && l->sim->hangs.rule != LIMIT_SETTLED;
+  results->lanes[index] = (lane_result){
+      .cycles = lane->cycles,
+      .signature = lane->signature,
+      .message = lane->message ? strdup(lane->message) : NULL,
+      .tail = lane->tail ? strdup(lane->tail) : NULL,
+      .unfinished = is_unfinished ? hangs_keep_message(l->sim, saved->unfinished) : NULL,
+      .verdict = lane->verdict,
+      .ended = true};
+  memcpy(results->outputs + index * results->output_rows, lane->outputs,
+         results->output_rows * sizeof(uint32_t));
+  results->summary.resumed++;
+  report_lane whole = results_lane(results, index);
+  tally_add(&results->tally, (uint32_t)(of - l->sim->tests), index, &whole);
+}
+
+static bool is_unchanged(reader *r, const report_file *file) {
+  ledger *l = r->ledger;
+  if (file->test) {
+    const test *t = shget(r->tests, file->test);
+    return t &&
+           strcmp(data_files_read_for_lane(l->sim, t, file->name, false)->hash, file->hash) == 0;
+  }
+  array_each (library, l->libraries)
+    if (strcmp(library->name, file->name) == 0 && strcmp(library->hash, file->hash) == 0)
+      return true;
+  return false;
+}
+
+static void check_file(void *context, const report_file *file) {
+  reader *r = context;
+  if (!r->changed && !is_unchanged(r, file))
+    r->changed = arena_strdup(&r->ledger->arena, file->name);
+}
+
+static bool take(reader *r, void *into, size_t size) {
+  if (size > (size_t)(r->end - r->at))
+    return false;
+  memcpy(into, r->at, size);
+  r->at += size;
+  return true;
+}
+
+static bool take_text(reader *r, const char **text) {
+  uint32_t size = 0;
+  if (!take(r, &size, sizeof size) || size > (size_t)(r->end - r->at) || (size && r->at[size - 1]))
+    return false;
+  *text = size ? r->at : NULL;
+  r->at += size;
+  return true;
+}
+
+static bool take_file(reader *r) {
+  report_file file;
+  if (!take_text(r, &file.test) || !take_text(r, &file.name) || !take_text(r, &file.hash) ||
+      !file.name || !file.hash)
+    return false;
+  check_file(r, &file);
+  return true;
+}
+
+static bool take_lane(reader *r) {
+  const taro_results *results = r->ledger->results;
+  uint32_t outputs[results->output_rows + 1];
+  saved_lane saved;
+  report_lane lane = {.lane.outputs = outputs};
+  if (!take(r, &saved, sizeof saved) || !take(r, outputs, results->output_rows * sizeof *outputs) ||
+      !take_text(r, saved.is_unfinished ? &lane.unfinished : &lane.lane.message) ||
+      !take_text(r, &lane.lane.tail) || saved.index >= results->summary.lanes ||
+      results->lanes[saved.index].ended || saved.verdict > TARO_FAIL)
+    return false;
+  lane.lane.verdict = saved.verdict;
+  lane.lane.cycles = saved.cycles;
+  lane.lane.signature = saved.signature;
+  restore(r->ledger, saved.index, &lane);
+  return true;
+}
+
+static bool take_list(reader *r, bool (*take_item)(reader *r)) {
+  uint64_t count = 0;
+  bool ok = take(r, &count, sizeof count);
+  for (; ok && count > 0; count--)
+    ok = take_item(r);
+  return ok;
+}
+
+static bool take_coverage(reader *r) {
+  cover_sum *sum = &r->ledger->cover;
+  if (!sum->plan)
+    return true;
+  size_t bytes = sum->plan->rows * sizeof(uint32_t);
+  uint32_t *rows = arena_alloc(&r->ledger->arena, bytes);
+  bool ok = take(r, sum->planes, arrlenu(sum->planes) * sizeof *sum->planes);
+  for (uint64_t index; ok && sum->best && take(r, &index, sizeof index);) {
+    ok = index < r->ledger->results->summary.lanes && take(r, rows, bytes);
+    if (ok)
+      cover_sum_offer(sum, index, rows);
+  }
+  r->ledger->written_offers = array_count(sum->lanes);
+  return ok;
+}
+
+static bool take_entry(void *context, const char *bytes, size_t size, taro_error *error) {
+  reader *r = context;
+  const char *path = r->ledger->journal.path;
+  r->ledger->has_verdicts = true;
+  if (!r->identified)
+    return (r->identified = size == strlen(r->identity) && memcmp(bytes, r->identity, size) == 0) ||
+           error_set(
+               error, TARO_BAD_INPUT,
+               "--resume: %s is from another run: the design, tests, programs, options or shard "
+               "differ. Leave out --resume to start again",
+               path);
+  r->at = bytes;
+  r->end = bytes + size;
+  if (!take_list(r, take_file) || !take_list(r, take_lane) || !take_coverage(r) || r->at != r->end)
+    return error_set(error, TARO_BAD_INPUT, "--resume: %s is damaged", path);
+  return !r->changed || error_set(error, TARO_BAD_INPUT,
+                                  "--resume: %s is from another run: %s has changed. Leave out "
+                                  "--resume to start again",
+                                  path, r->changed);
+}
+
+static void take_result(void *context, const report_lane *lane, uint32_t output_limbs) {
+  reader *r = context;
+  const taro_results *results = r->ledger->results;
+  uint64_t index = results->summary.resumed;
+  r->misfit |= index == results->summary.lanes || output_limbs != results->output_rows;
+  if (r->misfit)
+    return;
+  taro_lane planned = taro_results_lane(results, index);
+  r->misfit = planned.seed != lane->lane.seed || strcmp(planned.test, lane->lane.test) != 0;
+  r->failed += lane->lane.message != NULL;
+  restore(r->ledger, index, lane);
+}
+
+static void forget_results(taro_results *results) {
+  for (; results->summary.resumed > 0; results->summary.resumed--) {
+    lane_result *lane = &results->lanes[results->summary.resumed - 1];
+    results_free_lane(lane);
+    *lane = (lane_result){0};
+  }
+  tally_free(&results->tally);
+}
+
+static bool still_stands(reader *r, const report *old) {
+  const ledger *l = r->ledger;
+  const char *coverage = options_text(l->sim->options, OPTION_COVERAGE);
+  const char *cover_set = options_text(l->sim->options, OPTION_COVER_SET);
+  uint64_t shard;
+  uint64_t shards = options_shard(l->sim->options, &shard);
+  if (strcmp(old->run_hash, l->run_hash) != 0 || old->shard != shard || old->shards != shards ||
+      old->cut || r->misfit || old->count != l->results->summary.lanes)
+    r->changed = NULL;
+  else if (coverage && !fingerprint_fits(coverage, old->coverage_hash))
+    r->changed = coverage;
+  else if (cover_set && !fingerprint_fits(cover_set, old->cover_set_hash))
+    r->changed = cover_set;
+  else
+    return !r->changed;
+  return false;
+}
+
+/* A run that ended well has left its results instead of its journal. They are written again only
+ * if more lanes now count as failed, as they may under --junit. */
+static void take_results(reader *r) {
+  ledger *l = r->ledger;
+  const char *path = options_text(l->sim->options, OPTION_RESULTS);
+  report_taker taker = {true, true, take_result, check_file, r};
+  arena scratch = {0};
+  report old;
+  struct stat status;
+  l->has_coverage = path && stat(path, &status) == 0 && S_ISREG(status.st_mode) &&
+                    report_read(&scratch, path, &taker, &old, &(taro_error){0}) &&
+                    still_stands(r, &old);
+  l->has_results =
+      l->has_coverage && r->failed == ledger_count_failed(l) && !l->results->summary.gaps;
+  if (!l->has_coverage) {
+    forget_results(l->results);
+    data_files_forget_reads(&l->sim->files);
+  }
+  arena_free(&scratch);
+}
+
+static bool take_up(reader *r, taro_error *error) {
+  ledger *l = r->ledger;
+  array_each (t, l->sim->tests)
+    shput(r->tests, t->name, t);
+  bool ok = journal_read(&l->journal, take_entry, r, error);
+  if (ok) {
+    l->has_verdicts = l->results->summary.resumed > 0;
+    l->written_reads = l->has_verdicts ? array_count(l->sim->files.reads) : 0;
+  }
+  if (ok && !l->has_verdicts)
+    take_results(r);
+  if (ok && !l->results->summary.resumed)
+    simulation_note(l->sim, "--resume: %s%s, so the run started from the beginning",
+                    r->changed ?: "no verdicts of this run were recorded",
+                    r->changed ? " has changed" : "");
+  shfree(r->tests);
+  return ok;
+}
+
+/* Beside the first report that is a file, or else in the folder of logs. */
+static bool find_path(ledger *l, const char **path, taro_error *error) {
+  static const option_id reports[] = {OPTION_RESULTS, OPTION_JUNIT, OPTION_COVERAGE,
+                                      OPTION_COVER_SET};
+  const taro_options *options = l->sim->options;
+  struct stat status;
+  for (size_t i = 0; i < sizeof reports / sizeof *reports && !*path; i++) {
+    const char *name = options_text(options, reports[i]);
+    if (name && strncmp(name, "/dev/", 5) != 0 &&
+        (stat(name, &status) != 0 || S_ISREG(status.st_mode)))
+      *path = arena_printf(&l->arena, "%s.journal", name);
+  }
+  const char *folder = options_text(options, OPTION_OUT);
+  if (*path || (!folder && (!options_list_tests(options) || access(".", W_OK) != 0)))
+    return true;
+  uint64_t shard;
+  uint64_t shards = options_shard(options, &shard);
+  if (!folder && shards == 1 && access(DEFAULT_OUT, F_OK) != 0)
+    l->made_folder = DEFAULT_OUT;
+  folder = folder ? folder : DEFAULT_OUT;
+  *path = arena_printf(&l->arena, "%s/%.12s-%" PRIu64 "-of-%" PRIu64 ".journal", folder,
+                       l->run_hash, shard, shards);
+  return file_make_folder(folder, 0777, error);
+}
+
+static const char *identify(ledger *l) {
+  const cover_plan *plan = l->cover.plan;
+  uint64_t shard;
+  uint64_t shards = options_shard(l->sim->options, &shard);
+  return arena_printf(
+      &l->arena, "taro-sim journal 2, run %s, shard %" PRIu64 "/%" PRIu64 ", coverage %s%s",
+      l->run_hash, shard, shards,
+      plan ? digest_of(&l->arena, plan->bits, arrlenu(plan->bits) * sizeof *plan->bits) : "none",
+      l->cover.best ? " with a set" : "");
+}
+
+bool resume_open(ledger *l, taro_error *error) {
+  bool resumes = options_find(l->sim->options, OPTION_RESUME);
+  const char *path = NULL;
+  if (!l->run->journal && !resumes)
+    return true;
+  if (!find_path(l, &path, error))
+    return false;
+  if (!path)
+    return !resumes || error_set(error, TARO_BAD_INPUT,
+                                 "--resume needs a run that keeps its verdicts: one with a list of "
+                                 "tests, --results, --junit, --coverage or --out");
+  reader r = {.ledger = l, .identity = identify(l)};
+  guard_declare(&l->sim->guard, GUARD_OUTPUT, "the journal", path);
+  if (!guard_check(&l->sim->guard, error) || !journal_open(&l->journal, path, error) ||
+      !(resumes ? take_up(&r, error) : journal_read(&l->journal, NULL, NULL, error)))
+    return false;
+  return r.identified || journal_append(&l->journal, r.identity, strlen(r.identity), error);
+}

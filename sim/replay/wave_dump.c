@@ -1,0 +1,98 @@
+#include "sim/replay/wave_dump.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "sim/bind/names.h"
+
+#define each_command(command, commands)                                                            \
+  for (const char *(command) = (commands);                                                         \
+       (command) && (command) < (commands) + arrlenu(commands); (command) += strlen(command) + 1)
+
+/* What follows the word, if the command starts with it. */
+static const char *after(const char *command, const char *word) {
+  return strncmp(command, word, strlen(word)) == 0 ? command + strlen(word) : NULL;
+}
+
+/* How many scopes lie between `name` and the signal, counting both ends: 1 if it is directly in
+ * that scope, or is that signal. Else 0. `name` must start at one of the first `starts` parts. */
+static uint64_t level_below(const char *name, const char *path, uint32_t starts) {
+  for (const char *at = path; at && starts-- > 0; at = strchr(at, '.'), at += at != NULL) {
+    const char *rest = after(at, name);
+    if (!rest || !strchr(".[", *rest))
+      continue;
+    uint64_t level = *rest != '.';
+    for (; *rest; rest++)
+      level += *rest == '.';
+    return level;
+  }
+  return 0;
+}
+
+/* Flattening has lost the scope of the call, so a name is tried from the top, then from within the
+ * top module, and then from any scope. */
+static bool choose(dump_state *dump, const netlist *n, const char *name, uint64_t levels) {
+  static const uint32_t starts[] = {1, 2, UINT32_MAX};
+  arena scratch = {0};
+  bool any = false;
+  for (size_t i = 0; !any && i < sizeof starts / sizeof *starts; i++)
+    array_each (signal, n->signals) {
+      uint64_t level =
+          level_below(name, names_path(&scratch, n, signal->scope, signal->name), starts[i]);
+      any |= level > 0;
+      dump->chosen[signal - n->signals] |= level > 0 && (levels == 0 || level <= levels);
+    }
+  arena_free(&scratch);
+  return any;
+}
+
+static void take_vars(dump_state *dump, const netlist *n, const char *arguments) {
+  uint32_t count = array_count(n->signals);
+  dump->chosen = dump->chosen ?: calloc(count + 1, sizeof(bool));
+  char *copy = strdup(arguments), *names = copy;
+  if (!copy || !dump->chosen)
+    memory_exhausted();
+  uint64_t levels = strtoull(strsep(&names, " "), NULL, 10);
+  if (!names && levels && n->scopes)
+    choose(dump, n, n->scopes[0].name, levels);
+  else if (!names)
+    memset(dump->chosen, true, count);
+  while (names) {
+    const char *name = strsep(&names, " ");
+    if (choose(dump, n, name, levels))
+      continue;
+    memset(dump->chosen, true, count);
+    dump->unknown = dump->unknown ?: strdup(name);
+  }
+  free(copy);
+}
+
+void dump_take(dump_state *dump, const netlist *n, const char *commands) {
+  each_command(command, commands) {
+    if (after(command, "file ")) {
+      free(dump->name);
+      dump->name = strdup(after(command, "file "));
+    } else if (after(command, "vars ")) {
+      take_vars(dump, n, after(command, "vars "));
+    } else if (after(command, "limit ")) {
+      dump->limit = strtoull(after(command, "limit "), NULL, 10);
+    }
+    dump->off = after(command, "off") || (dump->off && !after(command, "on"));
+    dump->all |= after(command, "all") != NULL;
+    dump->flush |= after(command, "flush") != NULL;
+  }
+}
+
+bool dump_begins(const char *commands) {
+  each_command(command, commands) {
+    if (after(command, "vars "))
+      return true;
+  }
+  return false;
+}
+
+void dump_free(dump_state *dump) {
+  free(dump->name);
+  free(dump->chosen);
+  free(dump->unknown);
+}

@@ -1,0 +1,76 @@
+/* The inside of a wave_set. waves.c runs its replay, wave_choice.c finds what the options ask for,
+ * and wave_lane.c takes each lane's points of time. */
+#ifndef TARO_REPLAY_WAVE_SET_H
+#define TARO_REPLAY_WAVE_SET_H
+
+#include "sim/replay/wave_dump.h"
+#include "sim/replay/wave_plan.h"
+#include "sim/replay/waves.h"
+#include "waves/writer.h"
+
+/* Only the task that reads the lane's records touches it, while the replay runs. */
+typedef struct {
+  wave_request request;
+  const test *test;
+  uint64_t seed;
+  bool is_cut; /* it is not replayed to its end */
+
+  uint64_t cycles; /* that had ended before the next point */
+  bool clock;      /* a counted signal's last level */
+  uint64_t tick;   /* of the last point in the request's range */
+  uint32_t *held;  /* that point's sample, where a later one may have the same tick */
+  bool is_held;
+
+  wave_writer *files[2];
+  bool opened;
+  bool was_shown; /* some point lay in the request's range */
+  dump_state dump;
+  wave_layout dump_layout;
+  char *dump_path; /* from malloc */
+} wave_lane;
+
+struct wave_set {
+  arena arena;
+  const job *primary;
+  wave_lane *lanes;   /* an stb_ds array */
+  bool follows_dumps; /* the design's $dump tasks say what is written */
+  const bool *chosen; /* the signals that files may show; NULL if there are no files */
+  uint32_t *rows;     /* of each of those in a sample */
+  uint32_t clock_row;
+  wave_probes probes;
+  wave_layout layout;
+  struct wave_show *shows; /* an stb_ds array */
+
+  /* The replay's thread has these until it is joined. */
+  target target;
+  job job;
+  spool *spool;
+  bool ok;
+  taro_error error;
+  bool ran_whole;
+  double finished;
+
+  pthread_t thread;
+  bool has_thread;
+  pthread_mutex_t lock; /* for all below */
+  pthread_cond_t changed;
+  bool wanted;   /* something is to be written, so the replay may be compiled */
+  bool released; /* it may run */
+  bool over;     /* the main run has ended */
+  bool stopped;
+  taro_graph *main, *running;
+};
+
+/* Adds the lanes that the options choose, if they or the design may ask for anything. */
+bool wave_choice_make(wave_set *set, taro_error *error);
+
+/* Frees their views, having added them to the main run's results if it `shows` them. */
+void wave_choice_end(wave_set *set, bool shows);
+
+void wave_lane_add(wave_set *set, const wave_request *request);
+/* Does nothing if they have been opened before, or are not yet asked for. */
+bool wave_lane_open_files(const wave_set *set, wave_lane *lane, taro_error *error);
+void wave_lane_close_files(wave_lane *lane);
+void wave_lane_free(wave_lane *lane);
+
+#endif

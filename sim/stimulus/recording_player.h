@@ -1,0 +1,26 @@
+/* Turns a test's recording into the stimulus of its points of time: see binding.recorded. */
+#ifndef TARO_STIMULUS_RECORDING_PLAYER_H
+#define TARO_STIMULUS_RECORDING_PLAYER_H
+
+#include "sim/bind/recording_ports.h"
+
+typedef struct player player;
+
+typedef struct {
+  uint64_t tick;
+  uint64_t time, line; /* as the file has them */
+  bool is_checked;
+  uint32_t *rows; /* of the window's stimulus */
+} recorded_point;
+
+/* It reads no further than a lane with this limit of cycles needs. */
+player *player_open(const taro_sim *sim, const test *t, uint64_t limit, taro_error *error);
+void player_close(player *p);
+
+const vcd_header *player_header(const player *p);
+const port_match *player_ports(const player *p);
+
+/* Gives NULL after the last point; there is at least one. It lasts until the next call. */
+bool player_next(player *p, const recorded_point **point, taro_error *error);
+
+#endif
