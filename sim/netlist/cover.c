@@ -12,30 +12,30 @@ typedef struct {
 /* A stretch of a node that some toggle point shows. */
 typedef struct {
   cover_piece piece;
-  bool restless;
+  bool varying;
 } stretch;
 
 typedef struct {
   const netlist *netlist;
   cover_plan *plan;
-  const bool *restless;
+  const bool *varying;
   uint32_t next_bit;
   numbered *toggled; /* by node and bit: the bit that shows its fall */
 } planner;
 
-bool *cover_find_restless(arena *a, const netlist *n, const binding *b, const bool *states,
-                          const bool *memories) {
-  bool *restless = arena_new(a, bool, array_count(n->nodes));
+bool *cover_find_varying(arena *a, const netlist *n, const binding *b, const bool *states,
+                         const bool *memories) {
+  bool *varying = arena_new(a, bool, array_count(n->nodes));
   for (node_id id = 1; id < array_count(n->nodes); id++) {
     const node *x = &n->nodes[id];
     drive_kind kind = x->op == OP_INPUT ? b->drives[x->index].kind : DRIVE_CONSTANT;
-    restless[id] = x->op == OP_TIME ||
-                   (kind != DRIVE_CONSTANT && kind != DRIVE_SEED && kind != DRIVE_RESET) ||
-                   (x->op == OP_STATE && states && states[x->index]) ||
-                   (x->op == OP_READ && memories && memories[x->index]) || restless[x->args[0]] ||
-                   restless[x->args[1]] || restless[x->args[2]];
+    varying[id] = x->op == OP_TIME ||
+                  (kind != DRIVE_CONSTANT && kind != DRIVE_SEED && kind != DRIVE_RESET) ||
+                  (x->op == OP_STATE && states && states[x->index]) ||
+                  (x->op == OP_READ && memories && memories[x->index]) || varying[x->args[0]] ||
+                  varying[x->args[1]] || varying[x->args[2]];
   }
-  return restless;
+  return varying;
 }
 
 static uint32_t *bit_of(const planner *p, uint32_t point) {
@@ -133,7 +133,7 @@ static stretch *list_stretches(const planner *p) {
     if (stretches && key[-1] + 1 == *key && *key % 32)
       arrlast(stretches).piece.width++;
     else
-      arrput(stretches, ((stretch){{id, (uint32_t)*key, 1}, p->restless[id]}));
+      arrput(stretches, ((stretch){{id, (uint32_t)*key, 1}, p->varying[id]}));
   }
   arrfree(keys);
   return stretches;
@@ -149,19 +149,19 @@ static void add_piece(planner *p, cover_word *word, cover_piece piece) {
 }
 
 /* Neighbours in the netlist share a word, since they are computed at about the same time. A word of
- * restless bits holds no others, which a step may sample less often. */
+ * varying bits holds no others, which a step may sample less often. */
 static void pack_words(planner *p) {
   stretch *stretches = list_stretches(p);
   uint32_t open[2] = {NO_INDEX, NO_INDEX};
   array_each (s, stretches) {
-    uint32_t at = open[s->restless];
+    uint32_t at = open[s->varying];
     if (at == NO_INDEX || p->plan->words[at].width + s->piece.width > 32) {
       uint32_t left = at == NO_INDEX ? 0 : 32 - p->plan->words[at].width;
       at = array_count(p->plan->words);
       arrput(p->plan->words, ((cover_word){.row = end_row(p)}));
       p->next_bit += 64;
       if (32 - s->piece.width > left)
-        open[s->restless] = at;
+        open[s->varying] = at;
     }
     add_piece(p, &p->plan->words[at], s->piece);
   }
@@ -187,7 +187,7 @@ static void place_others(planner *p, const uint32_t *sites) {
 cover_plan cover_plan_make(const netlist *n, const binding *b) {
   arena scratch = {0};
   cover_plan plan = {0};
-  planner p = {n, &plan, cover_find_restless(&scratch, n, b, NULL, NULL), 0, NULL};
+  planner p = {n, &plan, cover_find_varying(&scratch, n, b, NULL, NULL), 0, NULL};
   uint32_t *sites = arena_new(&scratch, uint32_t, array_count(n->cover_points));
   array_each (hit, n->cover_hits)
     sites[hit->point]++;

@@ -45,8 +45,8 @@ void cover_plan_free(cover_plan *cover);
 
 /* For each node: whether it depends on the time, on an input that changes in every cycle, or on a
  * state or memory that is flagged. Either list of flags may be NULL. */
-bool *cover_find_restless(arena *a, const netlist *n, const binding *b, const bool *states,
-                          const bool *memories);
+bool *cover_find_varying(arena *a, const netlist *n, const binding *b, const bool *states,
+                         const bool *memories);
 
 static inline bool cover_counts(const cover_plan *cover, uint32_t bit) {
   return bit / 32 < cover->counters;

@@ -28,8 +28,8 @@ static bool is_edge(const netlist *n, const node_id *tracked, node_id signal, no
 bool edges_is_tracking(const netlist *n, const update *u) {
   const node *x = &n->nodes[u->enable];
   return u->region != REGION_SETTLE &&
-         (netlist_is_ones(n, u->enable) || u->enable == n->usual ||
-          (x->op == OP_OR && (x->args[0] == n->usual || x->args[1] == n->usual)));
+         (netlist_is_ones(n, u->enable) || u->enable == n->speculated ||
+          (x->op == OP_OR && (x->args[0] == n->speculated || x->args[1] == n->speculated)));
 }
 
 static void list_region(const netlist *n, region r, bool all, signal_edge **edges) {

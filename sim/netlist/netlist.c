@@ -79,7 +79,7 @@ void netlist_visit_roots(netlist *n, void (*visit)(node_id *root, void *context)
   array_each (point, n->waits)
     VISIT(point->waiting);
   VISIT(n->wake);
-  VISIT(n->usual);
+  VISIT(n->speculated);
 #undef VISIT
 }
 

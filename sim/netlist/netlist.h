@@ -71,12 +71,25 @@ typedef struct {
   location at;
 } output_port;
 
+/* Why a state or a memory exists. */
+typedef enum {
+  ORIGIN_USER,      /* the sources declare it */
+  ORIGIN_EDGE,      /* it holds a signal's previous value, to find its edges */
+  ORIGIN_THREAD,    /* where a process waits, and until when */
+  ORIGIN_CONTAINER, /* part of a queue, or of a dynamic or associative array */
+  ORIGIN_DRAW,      /* it counts the draws of a $random or $urandom */
+  ORIGIN_TEMPORARY, /* any other that the front end needs */
+  ORIGIN_RUN,       /* sim/bind has added it, so no file holds it */
+  ORIGIN_COUNT
+} origin_kind;
+
 typedef struct {
   const char *name; /* hierarchical, for messages and generated code */
   uint32_t width;
   node_id initial; /* a constant, or NO_NODE where the design gives none: then it starts at zero */
   location at;
   bool loaded; /* a run gives each lane its first value; no file holds this */
+  origin_kind origin;
 } state;
 
 /* A state has at most one update in each region. */
@@ -95,6 +108,7 @@ typedef struct {
   location at;
   bool two_state; /* the language says that they do, whatever --init says */
   bool is_list;   /* $readmem lists a file in it: see readmem.h */
+  origin_kind origin;
 } memory;
 
 /* Sets the bits of `mask` to those of `data`. An address past the depth writes nothing. */
@@ -251,9 +265,9 @@ typedef struct {
   cover_hit *cover_hits;
   wait_point *waits;
   location ignored_delay; /* the first `specify` delay, if its file is not NULL */
-  node_id wake;  /* 64 bits: the next tick at which a process wakes, or all ones; NO_NODE if the
-                    design has no delays */
-  node_id usual; /* a hint, or NO_NODE: one bit that is 1 in most cycles, from start to end */
+  node_id wake; /* 64 bits: the next tick at which a process wakes, or all ones; NO_NODE if the
+                   design has no delays */
+  node_id speculated; /* a hint, or NO_NODE: one bit that is 1 in most cycles, from start to end */
   int time_unit, time_precision; /* powers of ten of a second: the top module's unit, and a tick */
   uint32_t settle_limit;         /* a lane fails if one point of time applies more regions */
   struct node_table *table;      /* the builder's own */

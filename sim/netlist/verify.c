@@ -231,7 +231,8 @@ static const char *check_wait(const netlist *n, const wait_point *point) {
 
 static const char *check_time(const netlist *n) {
   REQUIRE(n->wake == NO_NODE || has_width(n, n->wake, 64), "wake is not a node of 64 bits");
-  REQUIRE(n->usual == NO_NODE || has_width(n, n->usual, 1), "usual is not a node of one bit");
+  REQUIRE(n->speculated == NO_NODE || has_width(n, n->speculated, 1),
+          "usual is not a node of one bit");
   REQUIRE(is_time_unit(n->time_unit), "time_unit is out of range");
   REQUIRE(is_time_unit(n->time_precision), "time_precision is out of range");
   REQUIRE(n->settle_limit > 0, "settle_limit is zero");

@@ -68,10 +68,10 @@ static void take_word(symbolic *y, const cover_word *word, node_id *values) {
 
 /* A word that is one register costs nothing to sample, and its last sample is the register. */
 static bool is_deferred(const harness *h, const cover_word *word) {
-  bool deferred = h->restless && (array_count(word->pieces) > 1 ||
-                                  h->design.design->nodes[word->pieces->value].op != OP_STATE);
+  bool deferred = h->varying && (array_count(word->pieces) > 1 ||
+                                 h->design.design->nodes[word->pieces->value].op != OP_STATE);
   array_each (piece, word->pieces)
-    deferred = deferred && !h->restless[piece->value];
+    deferred = deferred && !h->varying[piece->value];
   return deferred;
 }
 
@@ -81,7 +81,7 @@ static void sample(harness *h, node_id enable, bool deferred) {
   node_id *values = arena_copy(&y->arena, y->covered, plan->kernel_rows * sizeof *y->covered);
   bool *taken = arena_new(&y->arena, bool, array_count(plan->marks));
   array_each (mark, plan->marks) {
-    bool waits = h->restless && !h->restless[mark->enable] && !cover_counts(plan, mark->bit);
+    bool waits = h->varying && !h->varying[mark->enable] && !cover_counts(plan, mark->bit);
     taken[mark - plan->marks] = mark->region == REGION_SETTLE && waits == deferred;
   }
   take_marks(y, taken, netlist_add_const(h->logic, 1, 1), values);
@@ -107,7 +107,7 @@ void coverage_defer(harness *h) {
     states[i] = y->states[i] != netlist_add_leaf(h->logic, OP_STATE, i);
   array_each (w, h->logic->writes)
     memories[w->memory] = true;
-  h->restless = cover_find_restless(&y->arena, y->design, h->binding, states, memories);
+  h->varying = cover_find_varying(&y->arena, y->design, h->binding, states, memories);
 }
 
 /* The host may end a lane at a mark, and the next cycle differs from this if a reset ends. */
@@ -130,7 +130,7 @@ void coverage_end_path(harness *h, node_id stops) {
   symbolic *y = &h->design;
   if (!y->cover)
     return;
-  if (h->restless)
+  if (h->varying)
     sample(h, needs_sample(h, stops), true);
   for (uint32_t i = 0; i < y->cover->kernel_rows; i++)
     harness_set_next(h, h->covered[i], y->covered[i]);

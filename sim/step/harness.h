@@ -16,8 +16,8 @@ typedef struct {
   node_id *outputs, *watched;
   node_id stop, printed; /* NO_NODE unless the binding needs them */
   node_id *covered;
-  node_id marked;       /* whether the present path writes a RECORD_MARK */
-  const bool *restless; /* see coverage_defer */
+  node_id marked;      /* whether the present path writes a RECORD_MARK */
+  const bool *varying; /* see coverage_defer */
 } harness;
 
 /* Starts on the general path. */

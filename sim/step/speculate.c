@@ -74,10 +74,10 @@ static void suppose_clear(speculation *s, node_id design_node, node_id value) {
 
 static void suppose_usual(speculation *s) {
   symbolic *y = s->design;
-  if (!y->design->usual)
+  if (!y->design->speculated)
     return;
-  speculate_suppose(s, symbolic_value(y, y->design->usual));
-  y->values[y->design->usual] = netlist_add_const(y->logic, 1, 1);
+  speculate_suppose(s, symbolic_value(y, y->design->speculated));
+  y->values[y->design->speculated] = netlist_add_const(y->logic, 1, 1);
 }
 
 /* An stb_ds array of the design's nodes. */

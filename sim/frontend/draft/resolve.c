@@ -336,7 +336,7 @@ void resolve_draft(lowering *l) {
                    .cover_hits = draft->cover_hits,
                    .waits = draft->waits,
                    .wake = draft->wake,
-                   .usual = draft->usual};
+                   .speculated = draft->speculated};
   resolver r = {.l = l};
   netlist_visit_roots(&roots, resolve_root, &r);
   retarget(&r, roots.setup);
@@ -348,7 +348,7 @@ void resolve_draft(lowering *l) {
   MOVE(cover_points), MOVE(cover_hits), MOVE(waits);
 #undef MOVE
   out->wake = roots.wake;
-  out->usual = netlist_constant(out, roots.usual) ? NO_NODE : roots.usual;
+  out->speculated = netlist_constant(out, roots.speculated) ? NO_NODE : roots.speculated;
   out->time_unit = draft->time_unit;
   out->time_precision = draft->time_precision;
   out->settle_limit = draft->settle_limit;

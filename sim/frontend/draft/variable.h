@@ -66,8 +66,8 @@ typedef enum {
 variable *variable_global(lowering *l, global_name name);
 bool variable_has_global(lowering *l, global_name name);
 
-/* No loop runs, and no delays take turns. This is netlist.usual: what it is redundantly combined
- * with folds away in a shortcut. */
+/* No loop runs, and no delays take turns. This is netlist.speculated: what it is redundantly
+ * combined with folds away in a shortcut. */
 node_id is_undisturbed(lowering *l);
 
 /* Whether REGION_ACTIVE notes edges, and lets threads resume on them. */

@@ -297,7 +297,7 @@ void thread_lower_all(lowering *l) {
     free_branches(*t);
   l->frame = NULL;
   if (threads)
-    l->draft->usual = is_undisturbed(l);
+    l->draft->speculated = is_undisturbed(l);
   if (l->looping != l->zero)
     variable_drive(l, variable_global(l, GLOBAL_LOOPING), DRIVER_LOGIC, l->one, l->looping);
   if (variable_has_global(l, GLOBAL_OTHERS_READY))

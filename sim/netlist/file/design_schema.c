@@ -15,7 +15,7 @@ const field netlist_fields[] = {
     NEEDS(netlist, time_precision, I32),
     NEEDS(netlist, settle_limit, U32),
     MAY_HAVE(netlist, wake, U32),
-    MAY_HAVE(netlist, usual, U32),
+    MAY_HAVE_AS("usual", netlist, speculated, U32),
     MAY_HAVE(netlist, ignored_delay, LOCATION),
     {0},
 };
