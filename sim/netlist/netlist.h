@@ -71,14 +71,15 @@ typedef struct {
   location at;
 } output_port;
 
-/* Why a state or a memory exists. */
+/* Why a state or a memory exists. It changes no result. */
 typedef enum {
   ORIGIN_USER,      /* the sources declare it */
   ORIGIN_EDGE,      /* it holds a signal's previous value, to find its edges */
-  ORIGIN_THREAD,    /* where a process waits, and until when */
-  ORIGIN_CONTAINER, /* part of a queue, or of a dynamic or associative array */
+  ORIGIN_THREAD,    /* where a process waits, or when a delay ends */
+  ORIGIN_CONTAINER, /* the elements of a queue, of a dynamic array, or of an associative array that
+                       tracks its keys: the memory alone does not say which of them exist */
   ORIGIN_DRAW,      /* it counts the draws of a $random or $urandom */
-  ORIGIN_TEMPORARY, /* any other that the front end needs */
+  ORIGIN_HELPER,    /* any other that Verilator or the front end adds, such as a queue's size */
   ORIGIN_RUN,       /* sim/bind has added it, so no file holds it */
   ORIGIN_COUNT
 } origin_kind;
@@ -108,6 +109,7 @@ typedef struct {
   location at;
   bool two_state; /* the language says that they do, whatever --init says */
   bool is_list;   /* $readmem lists a file in it: see readmem.h */
+  bool awaited;   /* a process waits for it to change, and sees only the netlist's own writes */
   origin_kind origin;
 } memory;
 

@@ -59,6 +59,11 @@ static void print_field(const netlist *n, const char *label, node_id id, FILE *s
   netlist_print_expression(n, id, 0, stream);
 }
 
+static void print_origin(origin_kind origin, FILE *stream) {
+  if (origin != ORIGIN_USER)
+    fprintf(stream, " (%s)", origin_words[origin] ?: "run");
+}
+
 static void print_declarations(const netlist *n, FILE *stream) {
   array_each (p, n->inputs) {
     fprintf(stream, "input %s:%u", p->name, p->width);
@@ -70,11 +75,15 @@ static void print_declarations(const netlist *n, FILE *stream) {
   array_each (s, n->states) {
     fprintf(stream, "state %s:%u", s->name, s->width);
     print_field(n, " = ", s->initial, stream);
+    print_origin(s->origin, stream);
     fputc('\n', stream);
   }
-  array_each (m, n->memories)
-    fprintf(stream, "memory %s:%u [%" PRId64 " +: %" PRIu64 "]\n", m->name, m->width, m->base,
+  array_each (m, n->memories) {
+    fprintf(stream, "memory %s:%u [%" PRId64 " +: %" PRIu64 "]", m->name, m->width, m->base,
             m->depth);
+    print_origin(m->origin, stream);
+    fputs(m->awaited ? " awaited\n" : "\n", stream);
+  }
 }
 
 static void print_write(const netlist *n, uint32_t index, const node_id port[3], FILE *stream) {

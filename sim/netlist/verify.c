@@ -66,6 +66,8 @@ static const char *check_state(const netlist *n, const state *s) {
   REQUIRE(s->initial == NO_NODE ||
               (has_width(n, s->initial, s->width) && n->nodes[s->initial].op == OP_CONST),
           "its initial value is not a constant of its width");
+  REQUIRE((uint32_t)s->origin < ORIGIN_COUNT && s->origin != ORIGIN_CONTAINER,
+          "a state cannot have that origin");
   return NULL;
 }
 
@@ -84,6 +86,9 @@ static const char *check_memory(const netlist *n, const memory *m) {
   REQUIRE(is_width(m->width), "its width is not from 1 to 2^20");
   REQUIRE(m->depth > 0, "its depth is zero");
   REQUIRE(!m->is_list || m->width > 64, "a list needs more than 64 bits");
+  REQUIRE(m->origin == ORIGIN_USER || m->origin == ORIGIN_CONTAINER || m->origin == ORIGIN_HELPER ||
+              m->origin == ORIGIN_RUN,
+          "a memory cannot have that origin");
   return NULL;
 }
 

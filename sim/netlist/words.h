@@ -4,6 +4,7 @@
 
 /* Each list ends with NULL. */
 extern const char *const region_words[];
+extern const char *const origin_words[];
 extern const char *const effect_words[];
 extern const char *const statement_words[];
 extern const char *const signal_words[];

@@ -31,7 +31,10 @@ static design *make_sample(const char *folder) {
   n->states[0].initial = netlist_add_ones(n, 70);
   add_memory(n, "mem", 70, UINT64_C(1) << 53);
   n->memories[0].base = INT64_MIN;
+  n->memories[0].origin = ORIGIN_CONTAINER;
+  n->memories[0].awaited = true;
   node_id rose = add_edge(n, REGION_NBA, clock);
+  n->states[1].origin = ORIGIN_EDGE;
   add_update(n, REGION_NBA, count, rose, netlist_add_read(n, 0, netlist_add_slice(n, count, 1, 9)));
   arrput(n->writes, ((memory_write){REGION_NBA, 0, rose, count, count, count}));
   add_effect(n, REGION_NBA, EFFECT_PRINT, rose, "\xed\xa0\x80%d\n", count, NO_NODE);
@@ -170,6 +173,9 @@ static void faults_are_named(void **fixture) {
       {"\"q\",\"value\":2", "\"q\",\"value\":99", "outputs[0]: its value is no node"},
       {"\"outputs\":[", "\"outputs\":[{\"name\":\"q\",\"value\":1},", "two are named q"},
       {"\"initial\":3", "\"initial\":2", "states[0]: its initial value is not a constant"},
+      {"\"edge\"", "\"container\"", "states[1]: a state cannot have that origin"},
+      {"\"edge\"", "\"run\"", "states[1]: origin: \"run\" is unknown"},
+      {"\"container\"", "\"draw\"", "memories[0]: a memory cannot have that origin"},
       {"\"9007199254740992\"", "9007199254740993", "depth: expected a whole number"},
       {"\"9007199254740992\"", "0", "memories[0]: its depth is zero"},
       {"\"nba\",\"state\":0", "\"nba\",\"state\":1", "updates[1]: its value is not a node as wide"},

@@ -29,6 +29,30 @@ class FirstFormats(SourceCase):
             self.assertEqual(in_order(report["lanes"]), self.stored)
             self.assertEqual(report["design_hash"], self.shards[0]["design_hash"])
 
+    def origins(self, *words):
+        self.taro("import", *words, "-o", "again.json")
+        design = json.loads(self.text("again.json"))
+        items = design["states"] + design["memories"]
+        return {item["name"]: (item.get("origin"), item.get("awaited")) for item in items}
+
+    def test_origins_are_inferred_as_an_import_gives_them(self):
+        inferred = self.origins("origins.json")
+        self.assertEqual(inferred, self.origins("origins.sv", "--top=tb"))
+        for name, origin in [
+            ("tb.key", None),
+            ("tb.clk$before", "edge"),
+            ("$point@origins.sv:18", "thread"),
+            ("$size@origins.sv:4", "helper"),
+            ("tb.queue", "container"),
+            ("tb.counted", "container"),
+            ("tb.counted$generations", "helper"),
+            ("tb.sparse", None),
+        ]:
+            self.assertEqual(inferred[name], (origin, None))
+        self.assertEqual(inferred["tb.awaited"], (None, True))
+        report = self.report("origins.json", "--backend=interp")
+        self.assertEqual(report["design_hash"], "0c4cbb8c9cb334b4853816937f5a4852")
+
     def test_shards_merge(self):
         report = self.report("merge", "shard0.json", "shard1.json", status=1)
         self.assertEqual(in_order(report["lanes"]), self.stored)

@@ -110,6 +110,9 @@ static void add_storage(lowering *l, variable *v, container *c) {
   uint32_t copies = v->type->copies ? v->type->copies : 1;
   uint64_t depth = (uint64_t)copies << c->address_width;
   c->data = variable_add_memory(l, v, "", v->width, depth);
+  /* An associative array that is only indexed is a memory like any other. */
+  if (v->type->kind == TYPE_QUEUE || c->listed || c->tagged || c->key->width > ADDRESS_WIDTH)
+    l->draft->memories[c->data].origin = ORIGIN_CONTAINER;
   c->head = variable_create(l, "$head", copies * c->address_width, v->declaration);
   c->size = variable_create(l, "$size", copies * 32, v->declaration);
   c->fallback = variable_create(l, "$default", v->width, v->declaration);

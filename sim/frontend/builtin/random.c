@@ -16,6 +16,7 @@ static node_id draw(lowering *l, const ast *a) {
   if (!*known)
     *known = variable_create(l, "$draws", 64, a);
   variable *count = *known;
+  count->origin = ORIGIN_DRAW;
   const char *file = count->at.file ? basename(count->at.file) : "";
   const char *name = arena_printf(&l->scratch, "%s:%u:%u", file, a->line, a->column);
   node_id index = read_variable(l, count);

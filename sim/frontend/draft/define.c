@@ -49,25 +49,25 @@ static node_id constant_in(lowering *l, const piece_list *list, const variable *
   return list ? pieces_read(l, list, lsb, width, number(l, v->width, 0)) : number(l, width, 0);
 }
 
-static uint32_t add_state(lowering *l, variable *v, const char *name, uint32_t width,
-                          node_id initial, node_id declared) {
-  arrput(l->draft->states, ((state){name, width, initial, .at = v->at}));
+static uint32_t add_state(lowering *l, variable *v, state s, node_id declared) {
+  s.at = v->at;
+  arrput(l->draft->states, s);
   arrput(l->states, ((draft_state){.owner = v, .declared = declared}));
   return array_count(l->states) - 1;
 }
 
-uint32_t define_state(lowering *l, variable *v, uint32_t lsb, uint32_t width, const char *suffix) {
+uint32_t define_state(lowering *l, variable *v, uint32_t lsb, uint32_t width) {
   bool given =
       v->type->two_state || pieces_find(v->start, lsb, 1) || overlaps(v->start, lsb, width);
   node_id initial = given ? constant_in(l, v->start, v, lsb, width) : NO_NODE;
-  return add_state(l, v, stretch_name(l, v, lsb, width, suffix), width, initial,
-                   constant_in(l, v->declared, v, lsb, width));
+  state s = {stretch_name(l, v, lsb, width, ""), width, initial, .origin = v->origin};
+  return add_state(l, v, s, constant_in(l, v->declared, v, lsb, width));
 }
 
 static uint32_t add_helper(lowering *l, const stretch *s, uint32_t width, const char *suffix) {
   node_id zero = number(l, width, 0);
-  return add_state(l, s->variable, stretch_name(l, s->variable, s->lsb, s->width, suffix), width,
-                   zero, zero);
+  const char *name = stretch_name(l, s->variable, s->lsb, s->width, suffix);
+  return add_state(l, s->variable, (state){name, width, zero, .origin = ORIGIN_HELPER}, zero);
 }
 
 static node_id leaf(lowering *l, uint32_t index) {
@@ -151,7 +151,7 @@ static node_id define_stretch(lowering *l, const stretch *s, uint32_t *cell) {
       constant_in(l, v->start, v, s->lsb, s->width) ==
           constant_in(l, v->declared, v, s->lsb, s->width))
     return constant_in(l, v->start, v, s->lsb, s->width);
-  *cell = define_state(l, v, s->lsb, s->width, "");
+  *cell = define_state(l, v, s->lsb, s->width);
   set_update(l, *cell, REGION_ACTIVE, active);
   set_update(l, *cell, REGION_NBA, nba);
   set_update(l, *cell, REGION_SETTLE, settle);

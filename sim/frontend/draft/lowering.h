@@ -71,6 +71,7 @@ typedef struct variable {
   const type *type;
   const ast *declaration; /* NULL for one of the lowering's own, which starts at zero */
   location at;
+  origin_kind origin; /* of its states or its memory */
   uint32_t index;
   uint32_t width;  /* of the whole, or of a word of its memory */
   uint32_t memory; /* NO_INDEX unless it is one */

@@ -37,7 +37,7 @@ typedef struct {
     range_copy value;
   } * ranges;
   uint32_t *state_copies; /* by draft state: the result's index plus one */
-  uint32_t *origins;      /* by the result's state */
+  uint32_t *drafted;      /* by the result's state: the draft's index */
 } resolver;
 
 static visit *visit_of(resolver *r, node_id id) {
@@ -77,7 +77,7 @@ static uint32_t copy_state(resolver *r, uint32_t index) {
     arrput(r->state_copies, 0);
   if (!r->state_copies[index]) {
     arrput(l->result->states, l->draft->states[index]);
-    arrput(r->origins, index);
+    arrput(r->drafted, index);
     r->state_copies[index] = array_count(l->result->states);
   }
   return r->state_copies[index] - 1;
@@ -169,8 +169,7 @@ static node_id cut_loop(resolver *r, range key) {
   lowering *l = r->l;
   range_copy *entry = &hmgetp(r->ranges, key)->value;
   if (entry->cut == NO_INDEX) {
-    entry->cut =
-        define_state(l, variable_at(l, key.id), offset_at(l, key.id) + key.lsb, key.width, "");
+    entry->cut = define_state(l, variable_at(l, key.id), offset_at(l, key.id) + key.lsb, key.width);
     l->states[entry->cut].declared = NO_NODE;
   }
   return netlist_add_leaf(l->result, OP_STATE, copy_state(r, entry->cut));
@@ -270,7 +269,7 @@ static node_id declared_value(resolver *r, node_id id, node_id *known, uint32_t 
   if (known[id] || x.op == OP_CONST)
     return x.op == OP_CONST ? id : known[id] == NO_INDEX ? NO_NODE : known[id];
   if (x.op == OP_STATE || x.op == OP_INPUT) {
-    value = x.op == OP_STATE ? l->states[r->origins[x.index]].declared : l->input_starts[x.index];
+    value = x.op == OP_STATE ? l->states[r->drafted[x.index]].declared : l->input_starts[x.index];
     value = value ? copy_constant(l, value) : NO_NODE;
   } else if (op_table[x.op].arity > 0 && x.op != OP_READ && depth < DEEPEST_RANGE) {
     bool all = true;
@@ -290,7 +289,7 @@ static void set_initial_values(resolver *r) {
   array_each (s, l->result->states)
     s->initial = s->initial ? copy_constant(l, s->initial) : NO_NODE;
   array_each (u, l->result->updates) {
-    const variable *v = l->states[r->origins[u->state]].owner;
+    const variable *v = l->states[r->drafted[u->state]].owner;
     node_id start = v->follows ? declared_value(r, u->value, known, 0) : NO_NODE;
     if (start)
       l->result->states[u->state].initial = start;
@@ -301,7 +300,7 @@ static void copy_updates(resolver *r) {
   lowering *l = r->l;
   for (uint32_t i = 0; i < array_count(l->result->states); i++)
     for (region at = 0; at < REGION_COUNT; at++) {
-      draft_state s = l->states[r->origins[i]];
+      draft_state s = l->states[r->drafted[i]];
       node_id enable = s.enable[at] ? resolve(r, s.enable[at]) : NO_NODE;
       if (!enable || netlist_is_zero(l->result, enable))
         continue;
@@ -343,6 +342,9 @@ void resolve_draft(lowering *l) {
   retarget(&r, roots.final);
   copy_updates(&r);
   set_initial_values(&r);
+  array_each (v, l->variables)
+    if ((*v)->version && (*v)->version->definition && (*v)->memory != NO_INDEX)
+      out->memories[(*v)->memory].awaited = true;
 #define MOVE(field) out->field = roots.field, draft->field = NULL
   MOVE(outputs), MOVE(writes), MOVE(effects), MOVE(setup), MOVE(final), MOVE(signals);
   MOVE(cover_points), MOVE(cover_hits), MOVE(waits);
@@ -356,5 +358,5 @@ void resolve_draft(lowering *l) {
   arrfree(r.visits);
   hmfree(r.ranges);
   arrfree(r.state_copies);
-  arrfree(r.origins);
+  arrfree(r.drafted);
 }

@@ -8,7 +8,7 @@
 void define_variable(lowering *l, variable *v);
 
 /* A new real state of the draft, for these bits of the variable. Returns its index. */
-uint32_t define_state(lowering *l, variable *v, uint32_t lsb, uint32_t width, const char *suffix);
+uint32_t define_state(lowering *l, variable *v, uint32_t lsb, uint32_t width);
 
 /* Splits the draft's procedural assignments among the real states. */
 void define_statements(lowering *l, statement **list);

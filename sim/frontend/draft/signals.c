@@ -174,10 +174,8 @@ static node_id *declared_elements(lowering *l, const variable *v) {
 /* Verilator's temporaries, and its copies of the top module's ports, are not the user's. An
  * automatic variable has no value between processes. */
 static bool is_shown(const variable *v) {
-  if (!v->declaration)
-    return false;
-  const char *kind = ast_text(v->declaration, FIELD_varType);
-  if (is_port(v) || strstr(kind, "TEMP") || strstr(v->name, "__V") || strstr(kind, "GENVAR") ||
+  if (v->origin != ORIGIN_USER || is_port(v) ||
+      strstr(ast_text(v->declaration, FIELD_varType), "GENVAR") ||
       ast_has(v->declaration, FLAG_isFuncLocal) ||
       strstr(ast_text(v->declaration, FIELD_lifetime), "AUTOM"))
     return false;

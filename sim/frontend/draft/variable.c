@@ -19,6 +19,7 @@ static variable *add_variable(lowering *l, const char *name, const type *t, cons
   *v = (variable){.name = name,
                   .type = t,
                   .at = lowering_locate(l, at),
+                  .origin = ORIGIN_HELPER,
                   .index = array_count(l->variables),
                   .memory = NO_INDEX};
   arrput(l->variables, v);
@@ -43,6 +44,8 @@ void variable_collect(lowering *l, const ast *scope_node) {
                 : arena_printf(&l->result->arena, "%s.%s", scope_node->name, declaration->name);
     variable *v = add_variable(l, name, lowering_type(l, declaration), declaration);
     v->declaration = declaration;
+    if (!strstr(ast_text(declaration, FIELD_varType), "TEMP") && !strstr(name, "__V"))
+      v->origin = ORIGIN_USER;
     a->mark = v->index + 1;
   }
 }
@@ -59,6 +62,7 @@ const frame *variable_create_frame(lowering *l, const frame *outer, variable **o
   array_each (original, own) {
     variable *v = add_variable(l, (*original)->name, (*original)->type, (*original)->declaration);
     v->declaration = (*original)->declaration;
+    v->origin = (*original)->origin;
     v->usage = (*original)->usage;
     v->original = *original;
     add_placeholder(l, v);
@@ -218,7 +222,8 @@ uint32_t variable_add_memory(lowering *l, variable *owner, const char *suffix, u
                           ? type_low(owner->type)
                           : 0,
               .at = owner->at,
-              .two_state = owner->type->two_state || type_is_container(owner->type)};
+              .two_state = owner->type->two_state || type_is_container(owner->type),
+              .origin = *suffix ? ORIGIN_HELPER : owner->origin};
   arrput(l->draft->memories, m);
   arrput(l->memory_owners, owner);
   return array_count(l->draft->memories) - 1;

@@ -42,6 +42,7 @@ static node_id before(lowering *l, node_id value, edge_kind kind, region r, cons
   if (signal)
     v->name = arena_printf(&l->result->arena, "%s$before", signal->name);
   *known = v;
+  v->origin = ORIGIN_EDGE;
   v->follows = value;
   if (kind == EDGE_RISE)
     variable_set_start(l, v, 0, l->one, true);

@@ -97,6 +97,7 @@ void sensitivity_track_first_values(lowering *l) {
 /* A block is not waiting while it runs, so what it assigns itself does not wake it. */
 static node_id changed_by_others(lowering *l, variable *v, const ast *process) {
   watched w = {variable_create(l, "$before", v->width, process), v->placeholder};
+  w.mirror->origin = ORIGIN_EDGE;
   for (uint32_t i = 0; v->declared && i < v->declared->count; i++)
     variable_set_start(l, w.mirror, v->declared->items[i].lsb, v->declared->items[i].value, true);
   arrput(l->own_changes, w);

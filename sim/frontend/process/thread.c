@@ -66,6 +66,7 @@ static bool has_delay(const ast *a) {
 thread *machine_create(lowering *l, thread shape, bool repeated) {
   thread *t = arena_copy(&l->arena, &shape, sizeof shape);
   t->point = variable_create(l, "$point", width_for(mark_thread(l, t) - 1), t->first);
+  t->point->origin = ORIGIN_THREAD;
   if (!t->fork)
     variable_set_start(l, t->point, 0, number(l, t->point->width, POINT_START), true);
   for (ast *s = first_statement(l, t); s; s = ast_next(s)) {

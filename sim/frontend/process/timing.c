@@ -77,6 +77,7 @@ node_id evaluate_sampled(lowering *l, ast *a) {
 
 variable *create_wake(lowering *l, const ast *at) {
   variable *wake = variable_create(l, "$wake", 64, at);
+  wake->origin = ORIGIN_THREAD;
   variable_set_start(l, wake, 0, ones(l, 64), true);
   arrput(l->wakes, wake->placeholder);
   return wake;

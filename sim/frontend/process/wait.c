@@ -51,6 +51,7 @@ static node_id watch_item(lowering *l, ast *item, uint32_t point) {
   ast *signal = ast_child(item, SLOT_sensp);
   node_id value = edge_watched(l, item, settled_value(l, signal));
   variable *before = variable_for_site(l, item, 0, "$before", bits(l, value));
+  before->origin = ORIGIN_EDGE;
   if (is_reached(l))
     write_variable(l, before, edge_watched(l, item, evaluate(l, signal)));
   if (l->run->resuming) {

@@ -109,7 +109,8 @@ node_id circuit_add_follower(circuit *c, node_id signal, node_id initial) {
   uint32_t index = array_count(n->states);
   state s = {.name = arena_printf(&n->arena, "before%u", index),
              .width = netlist_width(n, signal),
-             .initial = initial};
+             .initial = initial,
+             .origin = ORIGIN_EDGE};
   update u = {REGION_NBA, index, netlist_add_ones(n, 1), signal};
   arrput(n->states, s);
   arrput(n->updates, u);

@@ -19,6 +19,7 @@ typedef struct {
   arena *arena; /* the netlist's */
   const char **paths;
   node_id *ids; /* for each node of the file, the netlist's; they differ if the file repeats one */
+  int format;
   taro_error *error;
 } reader;
 
@@ -274,9 +275,10 @@ static bool read_nodes(reader *r, cJSON *root) {
 }
 
 static bool read_header(reader *r, cJSON *root) {
-  static const field fields[] = {{"top", FIELD_TEXT, offsetof(design, top), false, NULL},
-                                 {"folder", FIELD_TEXT, offsetof(design, folder), false, NULL},
-                                 {0}};
+  static const field fields[] = {
+      {"top", FIELD_TEXT, offsetof(design, top), .optional = false},
+      {"folder", FIELD_TEXT, offsetof(design, folder), .optional = false},
+      {0}};
   const char *kind = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(root, "kind"));
   double format = cJSON_GetNumberValue(cJSON_GetObjectItemCaseSensitive(root, "format"));
   if (!kind || strcmp(kind, DESIGN_KIND) != 0)
@@ -286,6 +288,7 @@ static bool read_header(reader *r, cJSON *root) {
                   format, DESIGN_FORMAT);
   if (!(format >= 1) || format != floor(format))
     return reject(r, "\"format\" is not a number from 1 to %d", DESIGN_FORMAT);
+  r->format = (int)format;
   cJSON_Delete(take(root, "kind"));
   cJSON_Delete(take(root, "format"));
   return read_fields(r, root, fields, r->design);
@@ -297,8 +300,11 @@ static bool read_root(reader *r, cJSON *root) {
             read_fields(r, root, netlist_fields, r->design->netlist);
   for (const section *s = design_sections; ok && s->key; s++)
     ok = read_section(r, root, s, section_array(s, r->design));
-  return ok && read_nodes(r, root) && nothing_is_left(r, root) &&
-         netlist_verify(r->design->netlist, r->error);
+  ok = ok && read_nodes(r, root) && nothing_is_left(r, root) &&
+       netlist_verify(r->design->netlist, r->error);
+  if (ok && r->format == 1)
+    design_migrate_format_1(r->design->netlist);
+  return ok;
 }
 
 /* The sources need not be on this machine, so their folder may not exist. */

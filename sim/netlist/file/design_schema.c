@@ -3,12 +3,15 @@
 #include "sim/netlist/words.h"
 
 #define NEEDS(item, name, type)                                                                    \
-  { #name, FIELD_##type, offsetof(item, name), false, NULL }
+  { #name, FIELD_##type, offsetof(item, name), .optional = false }
 #define MAY_HAVE_AS(key, item, name, type)                                                         \
-  { key, FIELD_##type, offsetof(item, name), true, NULL }
+  { key, FIELD_##type, offsetof(item, name), .optional = true }
 #define MAY_HAVE(item, name, type) MAY_HAVE_AS(#name, item, name, type)
-#define WORD(item, name, words)                                                                    \
-  { #name, FIELD_WORD, offsetof(item, name), false, words }
+#define WORD(item, name, list)                                                                     \
+  { #name, FIELD_WORD, offsetof(item, name), .words = list }
+/* What format 1 lacks and its reader infers is not hashed, so that its hashes stay the same. */
+#define INFERRED(item, name, type, list)                                                           \
+  { #name, FIELD_##type, offsetof(item, name), true, list, .unhashed = true }
 
 const field netlist_fields[] = {
     NEEDS(netlist, time_unit, I32),
@@ -52,11 +55,9 @@ static const field output_fields[] = {
 };
 
 static const field state_fields[] = {
-    NEEDS(state, name, TEXT),
-    NEEDS(state, width, U32),
-    MAY_HAVE(state, initial, U32),
-    MAY_HAVE(state, at, LOCATION),
-    {0},
+    NEEDS(state, name, TEXT),      NEEDS(state, width, U32),
+    MAY_HAVE(state, initial, U32), INFERRED(state, origin, WORD, origin_words),
+    MAY_HAVE(state, at, LOCATION), {0},
 };
 
 static const field update_fields[] = {
@@ -68,10 +69,16 @@ static const field update_fields[] = {
 };
 
 static const field memory_fields[] = {
-    NEEDS(memory, name, TEXT),         NEEDS(memory, width, U32),
-    NEEDS(memory, depth, U64),         MAY_HAVE(memory, base, I64),
-    MAY_HAVE(memory, two_state, BOOL), MAY_HAVE(memory, is_list, BOOL),
-    MAY_HAVE(memory, at, LOCATION),    {0},
+    NEEDS(memory, name, TEXT),
+    NEEDS(memory, width, U32),
+    NEEDS(memory, depth, U64),
+    MAY_HAVE(memory, base, I64),
+    MAY_HAVE(memory, two_state, BOOL),
+    MAY_HAVE(memory, is_list, BOOL),
+    INFERRED(memory, awaited, BOOL, NULL),
+    INFERRED(memory, origin, WORD, origin_words),
+    MAY_HAVE(memory, at, LOCATION),
+    {0},
 };
 
 static const field write_fields[] = {
@@ -97,7 +104,7 @@ static const field effect_fields[] = {
     WORD(effect, kind, effect_words),
     NEEDS(effect, enable, U32),
     NEEDS(effect, format, TEXT),
-    {"arguments", FIELD_ARGUMENTS, 0, true, NULL},
+    {"arguments", FIELD_ARGUMENTS, .optional = true},
     MAY_HAVE(effect, time_unit, I32),
     MAY_HAVE(effect, at, LOCATION),
     {0},
@@ -119,7 +126,7 @@ static const field scope_fields[] = {
 static const field signal_fields[] = {
     NEEDS(named_signal, name, TEXT),
     NEEDS(named_signal, scope, U32),
-    {"kind", FIELD_WORD, offsetof(named_signal, kind), true, signal_words},
+    {"kind", FIELD_WORD, offsetof(named_signal, kind), true, .words = signal_words},
     NEEDS(named_signal, value, U32),
     MAY_HAVE_AS("ranged", named_signal, has_range, BOOL),
     MAY_HAVE(named_signal, left, I32),

@@ -30,6 +30,7 @@ typedef struct {
   size_t offset;
   bool optional; /* left out where it is zero */
   const char *const *words;
+  bool unhashed; /* no part of design_hash */
 } field;
 
 /* A list in the file, and an stb_ds array in the design or in its netlist. */
@@ -53,6 +54,9 @@ static inline bool design_writes_index(op_code op) {
 
 /* Where the section's array is kept. */
 void **section_array(const section *s, const design *d);
+
+/* Gives a verified netlist from a file of format 1 what later formats store. */
+void design_migrate_format_1(netlist *n);
 
 /* The real folder of the file at `path`, which need not exist yet. For a pipe or a device, the
  * working folder. */

@@ -69,6 +69,8 @@ static void write_location(writer *w, const location *at) {
 }
 
 static bool is_left_out(const writer *w, const field *f, const void *value) {
+  if (w->hashing && f->unhashed)
+    return true;
   if (!f->optional)
     return false;
   switch (f->type) {
