@@ -43,8 +43,7 @@ void chart_destroy(chart *c) {
     return;
   arrfree(c->rows);
   arrfree(c->text);
-  arena a = c->arena;
-  arena_free(&a);
+  arena_free(&c->arena);
 }
 
 void chart_add_row(chart *c, const char *name, wave_type type, uint32_t width) {

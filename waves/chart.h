@@ -19,9 +19,9 @@ typedef struct chart chart;
 chart *chart_create(const char *heading, uint32_t columns);
 void chart_destroy(chart *c);
 
-/* Rows are numbered from 0, in the order of these calls. A twin shows another's values of the row
- * before it, and the columns in which they differ are marked. Only a few such pairs are drawn:
- * those that differ in the last column, if any does. */
+/* Rows are numbered from 0, in the order of these calls. A twin shows the signal of the row before
+ * it as another source has it, such as a recording, and the columns in which they differ are
+ * marked. Only a few such pairs are drawn: those that differ in the last column, if any does. */
 void chart_add_row(chart *c, const char *name, wave_type type, uint32_t width);
 void chart_add_twin(chart *c, const char *name);
 

@@ -98,8 +98,7 @@ static bool write_file(spool_file *base, const char *bytes, size_t size, taro_er
 static bool close_file(spool_file *base, taro_error *error) {
   fst_file *f = (fst_file *)base;
   bool ok = check(f, fst_library_close(f->library), error);
-  arena a = f->arena;
-  arena_free(&a);
+  arena_free(&f->arena);
   return ok;
 }
 

@@ -61,9 +61,7 @@ static void declare_signal(void *context, const wave_signal *s, const char *name
 }
 
 static void make_header(vcd_encoder *e, const wave_layout *layout) {
-  e->header = open_memstream(&e->base.header, &e->base.header_size);
-  if (!e->header)
-    memory_exhausted();
+  e->header = memory_checked(open_memstream(&e->base.header, &e->base.header_size));
   fprintf(e->header, "$version taro-sim $end\n$timescale %s $end\n",
           layout_timescale(layout->time_precision, (char[8]){0}));
   layout_walk(layout, &(layout_visitor){enter_scope, declare_signal, leave_scope}, e);

@@ -115,7 +115,7 @@ static bool read_scope(parser *p) {
   return true;
 }
 
-/* One too many stays at the top. */
+/* An $upscope too many is ignored. */
 static bool read_upscope(parser *p) {
   if (p->depth > 0) {
     p->depth--;

@@ -21,7 +21,7 @@ struct vcd_reader {
   double fraction;     /* of a unit, by which it lies after `time` */
   uint64_t off_line;
   uint64_t section_line; /* of the $dumpvars or its like that is open, or 0 */
-  bool in_off;           /* that is a $dumpoff */
+  bool in_off;           /* the open section is a $dumpoff */
 };
 
 vcd_reader *vcd_reader_open(int descriptor, const char *path, taro_error *error) {

@@ -19,7 +19,7 @@ typedef struct {
   char *buffer; /* an stb_ds array, in which a space follows what has been read */
   size_t at, end;
   bool drained;
-  bool in_body; /* where a word that ends in $end may be a value and its code */
+  bool in_body; /* past the header, where a word that ends in $end may be a value and its code */
   uint64_t line;
   vcd_token token, previous; /* each lasts as long as it is one of these two */
 } vcd_tokens;

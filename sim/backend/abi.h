@@ -29,19 +29,19 @@ typedef struct {
   /* A lane pauses after a write that leaves its pool without room for another step. Its word of
    * `cramped` is then one more than that memory's index, and `any_cramped` is 1. */
   unsigned *cramped, *any_cramped;
-  const void *program; /* of a sliced kernel: see program.h */
-  void *cells;         /* its scratch memory: see program_scratch */
+  const void *bytecode; /* of a sliced kernel: see bytecode.h */
+  void *cells;          /* its scratch memory: see bytecode_scratch */
   /* See gpu_deadline.inc. */
   kernel_launch *launch;
   unsigned long long launch_nanoseconds;
-  unsigned continues; /* the launch before, which a deadline or a cramped pool has stopped */
+  unsigned continues; /* whether it continues a launch that a deadline or a full pool stopped */
 } kernel_window;
 
 /* A lane to start. */
 typedef struct {
   unsigned lane;
   unsigned image;   /* which of the images that come with it holds its rows */
-  unsigned head[4]; /* its first rows instead of the image's: the seed, then the limit */
+  unsigned head[4]; /* replaces the image's first rows: the seed, then the limit */
   page_pool *pages; /* of its image */
 } kernel_start;
 

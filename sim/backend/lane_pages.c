@@ -8,7 +8,7 @@
 struct saved_pages {
   paging paging;     /* holds the lanes' images */
   char *pools;       /* the first pools */
-  size_t pool_bytes; /* that are kept of each */
+  size_t pool_bytes; /* how much of each first pool is saved */
   page_pool **grown; /* an stb_ds array: a copy or NULL for each lane */
 };
 
@@ -60,7 +60,7 @@ typedef struct {
   uint32_t first; /* the step's memory that holds limb 0 */
   uint64_t more;  /* pages that a lane may take */
   image_cache image;
-  uint32_t *apart; /* an stb_ds array of the lanes whose first pools will not do */
+  uint32_t *apart; /* an stb_ds array of the lanes that have grown pools, or need them */
   taro_error *error;
 } exchange;
 

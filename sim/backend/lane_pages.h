@@ -1,4 +1,4 @@
-/* Steering for paged memories: the part of lane_store.c that deals with pools. */
+/* The steer_ops of paged memories: the part of lane_store.c that deals with pools. */
 #ifndef TARO_BACKEND_LANE_PAGES_H
 #define TARO_BACKEND_LANE_PAGES_H
 

@@ -134,5 +134,10 @@ static bool restore_lanes(backend_batch *batch, uint32_t lanes, const saved_lane
          (!saved->pages || lane_pages_restore(s, lanes, saved->pages, error));
 }
 
+const page_shortage *lane_store_shortage(const backend_batch *batch, uint32_t lane) {
+  const lane_growth *growth = ((const lane_store *)batch)->paging->growth;
+  return growth && growth[lane].shortage.memory ? &growth[lane].shortage : NULL;
+}
+
 const steer_ops lane_store_ops = {access_lanes, copy_lane,     destroy_copy,
                                   save_lanes,   restore_lanes, destroy_saved};

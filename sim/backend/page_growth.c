@@ -79,7 +79,8 @@ bool page_growth_install(lane_store *s, uint32_t lane, page_pool *copy, taro_err
   return stripes_put(s, pages, pages_of(copy, *copy), error) && point_at_grown(s, lane, error);
 }
 
-/* Its pages go at once, so that the lanes after it may have them. */
+/* Ends a lane whose pool cannot grow. Its pages are freed at once, so that other lanes may have
+ * them. */
 static bool abandon(lane_store *s, uint32_t lane, page_shortage shortage, taro_error *error) {
   paging_shrink(s->paging, lane);
   s->paging->growth[lane].shortage = shortage;

@@ -15,7 +15,8 @@ page_pool *page_growth_current(const lane_store *s, uint32_t lane);
 bool page_growth_double(lane_store *s, uint32_t lane, uint32_t written, page_shortage *shortage,
                         taro_error *error);
 
-/* Gives a lane that has its first pool a grown one, from the host's copy of it. */
+/* Restores a lane's grown pool from the host's copy of it. The lane must have only its first
+ * pool. */
 bool page_growth_install(lane_store *s, uint32_t lane, page_pool *copy, taro_error *error);
 
 /* After a launch that has set kernel_window.any_cramped, and left this report: grows the pool of

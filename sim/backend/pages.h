@@ -44,10 +44,10 @@ PAGE_FUNCTION unsigned *page_data(page_pool *pool, unsigned page) {
 /* The entry of the word's page, or the empty one where it belongs. */
 PAGE_FUNCTION page_entry *page_find(page_pool *pool, page_word at) {
   unsigned long long number = at.address >> (PAGE_BYTES_LOG - at.size);
-  unsigned slot =
+  unsigned probe =
       (unsigned)((number ^ (unsigned long long)at.memory << 24) * 0x9e3779b97f4a7c15ULL >> 36);
-  for (;; slot++) {
-    page_entry *entry = &page_table(pool)[slot & (pool->entries - 1)];
+  for (;; probe++) {
+    page_entry *entry = &page_table(pool)[probe & (pool->entries - 1)];
     if (!entry->page || (entry->number == number && entry->memory == at.memory))
       return entry;
   }

@@ -4,7 +4,8 @@
 
 #include "sim/backend/rows.h"
 
-/* Unless the user says, a lane starts with this much, or its share of a batch's if that is more. */
+/* Without --page-pool, a lane starts with LANE_PAGES, or with its share of BATCH_PAGES if that is
+ * more. */
 enum { LANE_PAGES = 512, BATCH_PAGES = 1 << 18, MOST_PAGES = 1 << 26 };
 
 struct kept_image {
@@ -105,10 +106,6 @@ void paging_shrink(paging *g, uint32_t lane) {
     return_budget(g->budget, growth->pages * PAGE_BYTES);
   }
   *growth = (lane_growth){0};
-}
-
-const page_shortage *paging_shortage(const paging *g, uint32_t lane) {
-  return g->growth && g->growth[lane].shortage.memory ? &g->growth[lane].shortage : NULL;
 }
 
 static void drop(paging *g, struct kept_image *kept) {

@@ -25,7 +25,7 @@ typedef struct {
 
 typedef struct {
   page_pool *grown; /* from the keeper; NULL while the lane has its first pool */
-  size_t pages;     /* of that */
+  size_t pages;     /* the capacity of `grown` */
   page_shortage shortage;
 } lane_growth;
 
@@ -63,8 +63,8 @@ bool paging_load(paging *g, const lane_start *starts, uint32_t count, taro_error
 /* The size of the pool that a lane's image has, or 0 if it has none. */
 size_t paging_image_bytes(const paging *g, uint32_t lane);
 
-/* Gives each lane of `to` the image that it has in `from`. One is a batch's, and the other has
- * only its keeper, and what this gave it. */
+/* Gives each lane of `to` the image that it has in `from`. One of the two is a batch's. The other
+ * is a snapshot's, which has only a keeper and images. */
 void paging_assign(paging *to, const paging *from);
 
 /* The pool with which a loaded lane starts. */
@@ -77,8 +77,5 @@ bool paging_grow(paging *g, uint32_t lane, const page_pool *start, page_pool **r
 
 /* Releases the lane's grown pool, if it has one, and forgets any shortage. */
 void paging_shrink(paging *g, uint32_t lane);
-
-/* For backend_ops.shortage. */
-const page_shortage *paging_shortage(const paging *g, uint32_t lane);
 
 #endif

@@ -7,7 +7,8 @@
 #include "sim/base/arena.h"
 #include "sim/base/error.h"
 
-/* As it stands, the text is one unit of compilation. So is its head followed by any one piece. */
+/* The whole text compiles as one unit. So does its head, the text before starts[0], followed by any
+ * one piece. */
 typedef struct {
   char *text;
   size_t *starts; /* of the pieces, in an stb_ds array; NULL if the text has none */

@@ -7,7 +7,8 @@
 /* Large amounts go through the host about this many bytes at a time. */
 enum { STAGE_BYTES = 16 << 20 };
 
-/* Equal stretches of the back end's memory, which lie packed in the host's. */
+/* A strided copy: `count` runs of `bytes`, which lie `pitch` apart in the back end's memory and
+ * side by side in the host's. */
 typedef struct {
   char *stored;
   size_t pitch, bytes, count;

@@ -60,9 +60,10 @@ char *arena_printf(arena *a, const char *format, ...) {
 }
 
 void arena_free(arena *a) {
-  while (a->last) {
-    struct arena_block *previous = a->last->previous;
-    free(a->last);
-    a->last = previous;
+  struct arena_block *block = a->last;
+  a->last = NULL;
+  for (struct arena_block *previous; block; block = previous) {
+    previous = block->previous;
+    free(block);
   }
 }

@@ -9,10 +9,10 @@ typedef struct {
   struct arena_block *last;
 } arena;
 
-/* Says so on standard error, and aborts. */
+/* Prints "out of memory" on standard error, and aborts. */
 _Noreturn void memory_exhausted(void);
 
-/* The outcome of an allocation, unless it is NULL: then memory_exhausted. */
+/* Returns its argument, or calls memory_exhausted if that is NULL. */
 void *memory_checked(void *allocated) __attribute__((returns_nonnull));
 
 /* Zeroed and aligned to 16 bytes. Aborts if the machine has no memory left, so allocate whatever
@@ -25,7 +25,7 @@ void *arena_copy(arena *a, const void *data, size_t bytes);
 char *arena_strdup(arena *a, const char *text);
 char *arena_printf(arena *a, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
-/* Leaves the arena empty and ready. */
+/* Leaves the arena empty and ready. `a` may itself lie in the memory that is freed. */
 void arena_free(arena *a);
 
 #endif

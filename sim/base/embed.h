@@ -1,4 +1,4 @@
-/* Source files carried inside the program. See taro_embed in cmake/modules.cmake. */
+/* Source files carried inside the executable. See taro_embed in cmake/modules.cmake. */
 #ifndef TARO_BASE_EMBED_H
 #define TARO_BASE_EMBED_H
 

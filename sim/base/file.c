@@ -14,6 +14,15 @@
 #include "sim/base/digest.h"
 #include "sim/base/path.h"
 
+bool file_check_read(gzFile file, const char *path, taro_error *error) {
+  int number = errno;
+  int code = Z_OK;
+  const char *reason = gzerror(file, &code);
+  if (code == Z_ERRNO)
+    return error_from_errno(error, number, "read", path);
+  return code == Z_OK || error_set(error, TARO_BAD_INPUT, "cannot unpack %s", reason);
+}
+
 char *file_read(arena *a, const char *path, size_t *size, taro_error *error) {
   enum { CHUNK = 1 << 16 };
   gzFile file = gzopen(path, "rbe");
@@ -27,16 +36,7 @@ char *file_read(arena *a, const char *path, size_t *size, taro_error *error) {
     arrsetlen(bytes, length + CHUNK);
     got = gzread(file, bytes + length, CHUNK);
   }
-  int number = errno;
-  int code = Z_OK;
-  const char *reason = gzerror(file, &code);
-  char *copy = NULL;
-  if (code == Z_ERRNO)
-    error_from_errno(error, number, "read", path);
-  else if (code != Z_OK)
-    error_set(error, TARO_BAD_INPUT, "cannot unpack %s", reason);
-  else
-    copy = arena_copy(a, bytes, length);
+  char *copy = file_check_read(file, path, error) ? arena_copy(a, bytes, length) : NULL;
   if (size)
     *size = length;
   gzclose(file);

@@ -9,6 +9,9 @@
 
 /* The file's bytes, unpacked if it is gzip, and then a zero byte. `size` may be NULL. */
 char *file_read(arena *a, const char *path, size_t *size, taro_error *error);
+/* Call it right after the last gzread: fails if that stopped for an error. */
+struct gzFile_s;
+bool file_check_read(struct gzFile_s *file, const char *path, taro_error *error);
 
 /* Whether the path leads to a regular file, which unlike a pipe can be read twice. */
 bool file_is_plain(const char *path);

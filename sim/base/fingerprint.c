@@ -1,21 +1,19 @@
 #include "sim/base/fingerprint.h"
 
 #include <stdio.h>
-#include <sys/stat.h>
 
 #include "sim/base/digest.h"
+#include "sim/base/file.h"
 
-/* In pieces, since a recording may be larger than memory. */
+/* In chunks, since a recording may be larger than memory. */
 const char *fingerprint_of(arena *a, const char *path) {
-  struct stat status;
-  FILE *file =
-      path && stat(path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path, "rbe") : NULL;
+  FILE *file = path && file_is_plain(path) ? fopen(path, "rbe") : NULL;
   if (!file)
     return NULL;
   digest sum = {0};
-  char piece[1 << 14];
+  char chunk[1 << 14];
   while (!feof(file) && !ferror(file))
-    digest_add_bytes(&sum, piece, fread(piece, 1, sizeof piece, file));
+    digest_add_bytes(&sum, chunk, fread(chunk, 1, sizeof chunk, file));
   bool whole = !ferror(file);
   fclose(file);
   return whole ? digest_text(a, &sum) : NULL;

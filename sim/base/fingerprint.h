@@ -1,4 +1,4 @@
-/* The hash by which a report knows a file again. Unlike file_hash, it never holds a whole file. */
+/* The hash by which a report recognises a file. Unlike file_hash, it never holds a whole file. */
 #ifndef TARO_BASE_FINGERPRINT_H
 #define TARO_BASE_FINGERPRINT_H
 

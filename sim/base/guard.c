@@ -95,7 +95,8 @@ static bool check_known(guard *g, const guarded_file *file, const location *at, 
   return true;
 }
 
-/* A file that is both data and another input counts as the other, which nothing may write. */
+/* A file that is declared as both GUARD_DATA and GUARD_INPUT counts as an input, which nothing may
+ * write. */
 static void remember(guard *g, guarded_file file, const location *at) {
   uint32_t index = array_count(g->files);
   for (int kind = 0; kind < at->count; kind++) {

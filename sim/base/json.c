@@ -58,3 +58,32 @@ cJSON *json_read(const char *path, taro_error *error) {
   arena_free(&scratch);
   return root;
 }
+
+int json_utf8_length(const unsigned char *s) {
+  int length = s[0] >= 0xf0 ? 4 : s[0] >= 0xe0 ? 3 : 2;
+  unsigned low = s[0] == 0xe0 ? 0xa0 : s[0] == 0xf0 ? 0x90 : 0x80;
+  unsigned high = s[0] == 0xed ? 0x9f : s[0] == 0xf4 ? 0x8f : 0xbf;
+  if (s[0] < 0xc2 || s[0] > 0xf4 || s[1] < low || s[1] > high)
+    return 0;
+  for (int i = 2; i < length; i++)
+    if ((s[i] & 0xc0) != 0x80)
+      return 0;
+  return length;
+}
+
+/* cJSON passes on every byte above 0x7f, valid or not. A report has millions of short strings, so
+ * those stay on the stack. */
+void json_put_string(FILE *stream, const char *text) {
+  char small[512];
+  cJSON item = {.type = cJSON_String, .valuestring = (char *)text};
+  char *large = cJSON_PrintPreallocated(&item, small, sizeof small, false)
+                    ? NULL
+                    : memory_checked(cJSON_PrintUnformatted(&item));
+  int valid = 0; /* bytes of a sequence that are still to come */
+  for (const unsigned char *at = (unsigned char *)(large ?: small); *at; at++, valid -= valid > 0)
+    if (*at < 0x7f || valid || (valid = json_utf8_length(at)))
+      putc_unlocked(*at, stream);
+    else
+      fprintf(stream, "\\u%04x", *at);
+  cJSON_free(large);
+}

@@ -1,9 +1,10 @@
-/* Reading a JSON file. */
+/* Reading a JSON file, and writing strings into one that is too long to build as a tree. */
 #ifndef TARO_BASE_JSON_H
 #define TARO_BASE_JSON_H
 
 #include <cjson/cJSON.h>
 #include <stdint.h>
+#include <stdio.h>
 
 #include "sim/base/error.h"
 
@@ -23,5 +24,10 @@ static inline bool json_as_count(const cJSON *item, uint64_t *count) {
   *count = in_range ? (uint64_t)value : 0;
   return in_range && value == (double)*count;
 }
+
+/* The length of the valid UTF-8 sequence of several bytes at `s`, or 0. */
+int json_utf8_length(const unsigned char *s);
+/* Writes a JSON string. A byte that is no part of valid UTF-8 is taken as Latin-1. */
+void json_put_string(FILE *stream, const char *text);
 
 #endif

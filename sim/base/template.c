@@ -13,7 +13,8 @@ bool template_uses(const char *text, char letter) {
   return false;
 }
 
-/* A file's name may have 255 bytes, so a long test's ends in a hash of it. */
+/* A file's name may have 255 bytes, so a long name of a test is cut, and ends in a hash of the
+ * whole. */
 enum { LONGEST_NAME = 160, HASH_SIZE = 18 };
 
 static char *put_name(char *out, const char *name) {

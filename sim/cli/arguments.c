@@ -30,13 +30,13 @@ typedef struct {
   size_t setting_count;
 } parser;
 
-/* Where an option was found: in one of these. */
+/* An option, and which list it is in: the command's own, source_options, or else the library's. */
 typedef struct {
   command_option option;
   int own, source; /* an index, or -1 */
 } match;
 
-/* The options that a command takes, in turn. */
+/* Gives the option at that index among all that the command takes. False past the last. */
 static bool option_at(const command *chosen, size_t index, match *m) {
   *m = (match){.own = -1, .source = -1};
   size_t own = 0;

@@ -14,11 +14,6 @@ bool command_fail(taro_error *error, taro_status status, const char *format, ...
   return false;
 }
 
-void command_print_notes(const char *const *notes) {
-  for (; *notes; notes++)
-    fprintf(stderr, "%s\n", *notes);
-}
-
 void *command_allocate(size_t bytes) {
   void *memory = calloc(1, bytes);
   if (!memory) {
@@ -50,4 +45,10 @@ char *command_quote(const char *word) {
     out = *word == '\'' ? stpcpy(out, "'\\''") : mempcpy(out, word, 1);
   *out = needs_quotes ? '\'' : '\0';
   return quoted;
+}
+
+void command_print_quoted(const char *before, const char *word) {
+  char *quoted = command_quote(word);
+  fprintf(stderr, "%s%s", before, quoted);
+  free(quoted);
 }

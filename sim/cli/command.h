@@ -45,13 +45,12 @@ extern const command simulate_command, import_command, info_command, compare_com
 bool command_fail(taro_error *error, taro_status status, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
-/* Prints each of a list that ends with NULL on standard error. */
-void command_print_notes(const char *const *notes);
-
 /* Zeroed, for free(). It aborts if there is none, so it is for small amounts. */
 void *command_allocate(size_t bytes) __attribute__((returns_nonnull));
 
 /* The word as a shell must be given it, for free(). */
 char *command_quote(const char *word);
+/* On standard error: `before`, and then the word as command_quote gives it. */
+void command_print_quoted(const char *before, const char *word);
 
 #endif

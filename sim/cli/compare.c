@@ -14,11 +14,8 @@ static void print_words(char **words) {
 }
 
 static void print_option(const char *name, const char *value) {
-  if (!value)
-    return;
-  char *quoted = command_quote(value);
-  fprintf(stderr, " --%s %s", name, quoted);
-  free(quoted);
+  if (value)
+    command_print_quoted(name, value);
 }
 
 /* The last value of an option is the one that counts. */
@@ -27,9 +24,9 @@ static void print_replay(const invocation *call, const taro_comparison *result) 
   fputs("  replay     taro-sim compare", stderr);
   print_words(call->design_words);
   print_words(call->option_words);
-  print_option("model", call->values[MODEL]);
-  print_option("signals", call->values[SIGNALS]);
-  print_option("show", call->values[SHOW]);
+  print_option(" --model ", call->values[MODEL]);
+  print_option(" --signals ", call->values[SIGNALS]);
+  print_option(" --show ", call->values[SHOW]);
   fprintf(stderr, " --backend %s", result->backend);
   if (d->needs_batch)
     fprintf(stderr, " --sample %" PRIu64, result->compared);

@@ -11,7 +11,7 @@ enum { CAUGHT_COUNT = sizeof caught / sizeof *caught };
 static volatile sig_atomic_t first_signal;
 static volatile double first_time;
 
-/* Programs such as timeout send one signal twice, which must not count as impatience. */
+/* Tools such as timeout send one signal twice, which must not count as a second Ctrl-C. */
 static void note(int number) {
   struct timespec now;
   clock_gettime(CLOCK_MONOTONIC, &now);

@@ -6,7 +6,7 @@
  * the process at once. A signal that is being ignored, as under nohup, stays so. */
 const volatile int *interrupt_catch(void);
 
-/* Gives the signals back their usual meaning. */
+/* Gives the signals back their default action. */
 void interrupt_release(void);
 
 /* Ends the process by the signal that came, if one did, so that a shell's loop ends too. */

@@ -36,21 +36,13 @@ static void print_first_lane(const invocation *call, const taro_lane *lane) {
   fputc('\n', stderr);
 }
 
-static void print_quoted(const char *word) {
-  char *quoted = command_quote(word);
-  fputs(quoted, stderr);
-  free(quoted);
-}
-
 static void print_command(const invocation *call, const char *name, const char *const *words) {
-  print_quoted(program_invocation_name);
+  command_print_quoted("", program_invocation_name);
   fputs(name, stderr);
   for (char **word = call->design_words; *word; word++)
     fprintf(stderr, " %s", *word);
-  for (; *words; words++) {
-    fputc(' ', stderr);
-    print_quoted(*words);
-  }
+  for (; *words; words++)
+    command_print_quoted(" ", *words);
   fputc('\n', stderr);
 }
 
@@ -76,8 +68,8 @@ static void print_failures(const invocation *call, taro_sim *sim, const taro_sum
   verdicts_print_unshown(shown, summary->cause_count);
 }
 
-/* It is worth a line if a long run leaves most of a tile empty, or if an earlier measurement chose
- * the form, which the user may want to repeat. */
+/* The form is printed if a long run leaves most of a tile empty, or if `bench --tune` chose it,
+ * which the user may want to repeat. */
 static void print_form(const invocation *call, const taro_sim_facts *facts,
                        const taro_summary *summary) {
   bool is_wasteful = summary->simulate_seconds >= ADVICE_SECONDS && summary->lanes > 1 &&
@@ -156,7 +148,7 @@ static bool is_quiet(const invocation *call, const taro_sim *sim) {
   return call->values[QUIET] || (taro_sim_describe(sim)->quiet && !call->values[VERBOSE]);
 }
 
-/* Under --init random, seeds that agree are what the user hopes for. */
+/* Under --init random, equal signatures are the good outcome, so they get no warning. */
 static void print_summary(const invocation *call, const taro_sim *sim,
                           const taro_results *results) {
   const taro_summary *summary = taro_results_summary(results);

@@ -5,19 +5,20 @@
 
 enum { TESTS_SHOWN = 40, TESTS_NAMED = 5, LINES_SHOWN = 5, NAME_COLUMNS = 40 };
 
+/* With control characters written as \xNN, since a design or a list of tests chose the text. */
 static void print_bytes(const char *text, size_t size) {
   for (const unsigned char *at = (const unsigned char *)text; size > 0; at++, size--)
     fprintf(stderr, *at < ' ' || *at == 0x7f ? "\\x%02x" : "%c", *at);
 }
 
-void verdicts_print_text(const char *text) {
+static void print_text(const char *text) {
   print_bytes(text, strlen(text));
 }
 
 void verdicts_print_lane(const taro_lane *lane, bool with_test) {
   if (with_test) {
     fputs("test ", stderr);
-    verdicts_print_text(lane->test);
+    print_text(lane->test);
     fputs(", ", stderr);
   }
   fprintf(stderr, "seed %" PRIu64, lane->seed);
@@ -30,7 +31,7 @@ static uint64_t count_lanes(const uint64_t verdicts[3]) {
 static void print_test(const taro_test_summary *test, size_t columns) {
   size_t length = strlen(test->name);
   fputs(test->failed ? "  FAILED  " : "  ok      ", stderr);
-  verdicts_print_text(test->name);
+  print_text(test->name);
   fprintf(stderr, "%*s  %" PRIu64 " pass, %" PRIu64 " fail, %" PRIu64 " limit\n",
           length < columns ? (int)(columns - length) : 0, "", test->verdicts[TARO_PASS],
           test->verdicts[TARO_FAIL], test->verdicts[TARO_LIMIT]);
@@ -60,7 +61,7 @@ void verdicts_print_tests(const taro_test_summary *tests, size_t count, bool all
 
 static void print_of_test(const taro_test_summary *test, bool with_test) {
   fputs(with_test ? " of test " : "", stderr);
-  verdicts_print_text(with_test ? test->name : "");
+  print_text(with_test ? test->name : "");
 }
 
 void verdicts_print_sameness(const taro_test_summary *tests, size_t count, bool with_test) {
@@ -116,7 +117,7 @@ void verdicts_print_cause(const taro_cause *cause, bool with_test) {
   fputs("FAIL ", stderr);
   verdicts_print_lane(lane, with_test);
   fprintf(stderr, ", after %" PRIu64 " cycle%s: ", lane->cycles, plural(lane->cycles, "s"));
-  verdicts_print_text(lane->message);
+  print_text(lane->message);
   fputc('\n', stderr);
   if (cause->count > 1)
     fprintf(stderr, "  lanes      the earliest of %" PRIu64 " with this cause\n", cause->count);

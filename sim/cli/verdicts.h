@@ -10,9 +10,6 @@ static inline const char *plural(uint64_t count, const char *ending) {
   return count == 1 ? "" : ending;
 }
 
-/* With control characters written as \xNN, since a design or a list of tests chose the text. */
-void verdicts_print_text(const char *text);
-
 void verdicts_print_lane(const taro_lane *lane, bool with_test);
 
 /* Counts for each test, with those that failed first. Of many, only some are shown unless `all`. */

@@ -11,7 +11,7 @@
 #include "sim/backend/rows.h"
 #include "sim/base/clock.h"
 #include "sim/cpu/compile.h"
-#include "sim/fusion/program.h"
+#include "sim/fusion/bytecode.h"
 #include "sim/fusion/source.h"
 
 enum { VECTOR_BYTES = 64, HUGE_PAGE_BYTES = 2 << 20, TILES_IN_A_BATCH = 4 };
@@ -20,7 +20,7 @@ typedef struct {
   backend base;
   const netlist *design;
   plan *plan;
-  uint32_t *program;
+  uint32_t *bytecode;
   uint32_t vector_lanes; /* the tile of the private rows */
   page_budget pages;
   void *library;
@@ -41,7 +41,7 @@ static void close_backend(backend *base) {
   cpu_backend *b = (cpu_backend *)base;
   if (b->library)
     dlclose(b->library);
-  arrfree(b->program);
+  arrfree(b->bytecode);
   plan_destroy(b->plan);
   free(b);
 }
@@ -51,7 +51,7 @@ static void *buffer_create(backend *b, size_t bytes, taro_error *error) {
   size_t alignment = bytes >= HUGE_PAGE_BYTES / 2 ? HUGE_PAGE_BYTES : VECTOR_BYTES;
   size_t padded = (bytes / alignment + 1) * alignment;
   void *buffer = aligned_alloc(alignment, padded);
-  /* Lanes read their memories all over the place. */
+  /* Lanes read their memories at scattered addresses, which would miss the TLB. */
   if (buffer && alignment == HUGE_PAGE_BYTES)
     madvise(buffer, padded, MADV_HUGEPAGE);
   if (!buffer)
@@ -122,7 +122,7 @@ static bool copy(lane_store *store, char *to, const char *from, size_t bytes, ta
 static backend_batch *batch_create(backend *base, batch_shape shape, taro_error *error) {
   cpu_backend *b = (cpu_backend *)base;
   size_t lanes = ((size_t)shape.lanes + b->vector_lanes - 1) / b->vector_lanes * b->vector_lanes;
-  size_t cells = b->plan->tiling ? program_scratch(b->plan->tiling) : 0;
+  size_t cells = b->plan->tiling ? bytecode_scratch(b->plan->tiling) : 0;
   backend_batch *batch = buffer_create(base, sizeof *batch, error);
   if (!batch)
     return NULL;
@@ -152,7 +152,7 @@ static uint32_t *rows_of(const backend_batch *batch, uint32_t lane) {
   return batch->tiles + (size_t)(lane - within) * batch->owner->plan->rows + within;
 }
 
-/* Lanes of one vector and one image, which share every line of the cache. */
+/* Loads lanes of one vector and one image together, since they share every cache line. */
 static void load_together(backend_batch *batch, const lane_start *starts, uint32_t count) {
   const cpu_backend *b = batch->owner;
   uint32_t *rows = rows_of(batch, starts[0].lane / b->vector_lanes * b->vector_lanes);
@@ -210,7 +210,7 @@ static bool evaluate(backend_batch *batch, const window *w, window_times *times,
                           batch->paging.pool_bytes,
                           batch->cramped,
                           &any_cramped,
-                          batch->owner->program,
+                          batch->owner->bytecode,
                           .cells = batch->cells};
   batch->owner->evaluate(&launch);
   for (launch.continues = true; any_cramped; batch->owner->evaluate(&launch)) {
@@ -222,10 +222,6 @@ static bool evaluate(backend_batch *batch, const window *w, window_times *times,
   return true;
 }
 
-static const page_shortage *find_shortage(const backend_batch *batch, uint32_t lane) {
-  return paging_shortage(&batch->paging, lane);
-}
-
 static bool read_lane(backend_batch *batch, uint32_t lane, image *into, uint64_t *tick,
                       struct taro_task *task, taro_error *error) {
   (void)task, (void)error;
@@ -235,7 +231,7 @@ static bool read_lane(backend_batch *batch, uint32_t lane, image *into, uint64_t
 
 static const backend_ops cpu_ops = {close_backend, buffer_create, buffer_destroy,
                                     batch_create,  batch_destroy, load,
-                                    evaluate,      read_lane,     find_shortage};
+                                    evaluate,      read_lane,     lane_store_shortage};
 
 static bool compile(cpu_backend *b, const backend_request *request, taro_error *error) {
   kernel_target target = request->scalar ? TARGET_SCALAR : TARGET_CPU;
@@ -268,11 +264,11 @@ backend *cpu_backend_open(const backend_request *request, taro_error *error) {
   b->evaluate = dlsym(b->library, "taro_evaluate");
   snprintf(b->base.description, sizeof b->base.description, "%s",
            (const char *)dlsym(b->library, "taro_instructions"));
-  b->program = program_encode(b->plan);
+  b->bytecode = bytecode_encode(b->plan);
   b->vector_lanes = *(const unsigned *)dlsym(b->library, "taro_tile_lanes");
-  b->base.form = b->program ? "sliced" : "word";
-  b->base.tile_lanes = b->vector_lanes * (b->program ? 32 : 1);
-  b->base.full_lanes = b->base.tile_lanes * (b->program || request->scalar ? 1 : TILES_IN_A_BATCH);
+  b->base.form = b->bytecode ? "sliced" : "word";
+  b->base.tile_lanes = b->vector_lanes * (b->bytecode ? 32 : 1);
+  b->base.full_lanes = b->base.tile_lanes * (b->bytecode || request->scalar ? 1 : TILES_IN_A_BATCH);
   b->base.form_why = b->plan->why;
   b->base.record_rows = b->plan->step->record_rows;
   b->base.lane_bytes =

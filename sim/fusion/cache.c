@@ -1,9 +1,9 @@
 #include "sim/fusion/cache.h"
 
-#include <inttypes.h>
 #include <string.h>
 #include <xxhash.h>
 
+#include "sim/base/digest.h"
 #include "sim/base/file.h"
 
 /* The name takes part, so a whole entry under another's name is damaged too. */
@@ -19,8 +19,7 @@ bool cache_find(arena *a, const char *compiler, const char *source, cache_entry 
     return false;
   XXH128_hash_t key =
       XXH3_128bits_withSeed(source, strlen(source), XXH3_64bits(compiler, strlen(compiler)));
-  entry->path =
-      arena_printf(a, "%s/%016" PRIx64 "%016" PRIx64, entry->folder, key.high64, key.low64);
+  entry->path = arena_printf(a, "%s/%s", entry->folder, digest_text(a, &key));
   taro_error missing;
   size_t size = 0;
   uint64_t stored = 0;

@@ -27,7 +27,7 @@ static void emit_limbs(emitter *e, const char *name, node_id id, const node_id *
   fputs("};\n", e->stream);
 }
 
-static void emit_routine(emitter *e, node_id id) {
+static void emit_wide_op(emitter *e, node_id id) {
   const node *x = &e->logic->nodes[id];
   uint32_t count = x->width / 32;
   node_id *limbs = NULL;
@@ -51,8 +51,8 @@ static void emit_routine(emitter *e, node_id id) {
 
 void emit_compute(emitter *e, node_id id) {
   const node *x = &e->logic->nodes[id];
-  if (step_is_routine(x))
-    emit_routine(e, id);
+  if (step_is_wide_op(x))
+    emit_wide_op(e, id);
   else if (e->escapes[id])
     line("v%u = %s;", id, emit_expression(e, id));
   else
@@ -98,8 +98,8 @@ static void emit_move(emitter *e, uint32_t from, uint32_t to) {
   }
 }
 
-/* A value that is skipped has the bits that it always has, since a stopped lane of a vector may
- * still take it for an address. */
+/* A value whose branch is skipped keeps its known bits. A stopped lane of a vector may still use it
+ * as an address, which must stay in bounds. */
 static void emit_computations(emitter *e, const action *first, const action *end) {
   for (const action *a = first; a < end; a++) {
     uint32_t width = netlist_width(e->logic, a->index);
@@ -139,7 +139,7 @@ static void emit_write(emitter *e, const memory_write *w) {
     return;
   }
   const char *first = emit_memory(e, w->memory);
-  /* A lane that does not write may have any address, and on the CPU it reads along. */
+  /* A lane that does not write may have any address, and on the CPU its vector reads for it too. */
   if (!netlist_is_ones(e->logic, w->mask))
     data = arena_printf(&e->arena, "(READ(p, %s, MUX(%s, %s, K(0))) & ~%s) | (%s & %s)", first,
                         enable, address, emit_word(e, w->mask), data, emit_word(e, w->mask));
@@ -157,7 +157,7 @@ void emit_writes(emitter *e, const action *first, const action *end) {
 
 /* A state that is another's next value was copied aside, since it may have changed by now. */
 static const char *next_value(emitter *e, uint32_t state_index) {
-  node_id id = step_next(e->plan->step, e->plan->path, state_index);
+  node_id id = step_next(e->plan->step, e->plan->variant, state_index);
   return e->logic->nodes[id].op == OP_STATE ? arena_printf(&e->arena, "v%u", id) : emit_name(e, id);
 }
 
@@ -243,7 +243,7 @@ static void close_function(emitter *e, const char *result) {
   close_block(e, "}\n");
 }
 
-/* Beside a shortcut, the general path is the rare one, and stops where a cycle starts. */
+/* Beside a shortcut, the general variant is the rare one, and stops where a cycle starts. */
 static void emit_fused(emitter *e, const char *name) {
   const plan *p = e->plan;
   open_function(e, p->shortcut ? "OUTLINE" : "INLINE", name);
@@ -261,7 +261,7 @@ static void emit_fused(emitter *e, const char *name) {
        p->shortcut ? arena_printf(&e->arena, " & NOT(s%u)", step_find_state(p->step, ROLE_FRESH, 0))
                    : "");
   line("taken = 1;");
-  if (p->path == PATH_SHORTCUT)
+  if (p->variant == VARIANT_SHORTCUT)
     line("leave:");
   array_each (a, p->actions)
     if (a->kind == ACTION_UPDATE)
@@ -273,7 +273,7 @@ static const char *partition_name(emitter *e, const char *name, uint32_t k) {
   return arena_printf(&e->arena, "%s_%u", name, k);
 }
 
-/* Each piece but a path's last has at least `piece_size` actions. */
+/* Each piece but a variant's last has at least `piece_size` actions. */
 static void emit_partitions(emitter *e, const char *name, uint32_t piece_size, size_t **starts) {
   const plan *p = e->plan;
   const span **held = arena_new(&e->arena, const span *, 2 * arrlenu(e->logic->nodes));
@@ -299,31 +299,32 @@ static void emit_calls(emitter *e, const char *name, bool linked) {
   close_function(e, "1");
 }
 
-size_t *emit_paths(const plan *p, uint32_t piece_size, FILE *stream) {
-  static const char *const names[] = {[PATH_GENERAL] = "general", [PATH_SHORTCUT] = "shortcut"};
-  emitter paths[2];
+size_t *emit_variants(const plan *p, uint32_t piece_size, FILE *stream) {
+  static const char *const names[] = {
+      [VARIANT_GENERAL] = "general", [VARIANT_SHORTCUT] = "shortcut"};
+  emitter variants[2];
   uint32_t count = 0;
   size_t partitioned = 0;
-  for (const plan *path = p; path; path = path->shortcut, count++) {
-    paths[count] = (emitter){.plan = path, .logic = p->step->logic, .stream = stream};
-    emit_find_clean(&paths[count]);
-    find_escapes(&paths[count]);
-    partitioned += plan_is_fused(path) ? 0 : array_count(path->actions);
+  for (const plan *variant = p; variant; variant = variant->shortcut, count++) {
+    variants[count] = (emitter){.plan = variant, .logic = p->step->logic, .stream = stream};
+    emit_find_clean(&variants[count]);
+    find_escapes(&variants[count]);
+    partitioned += plan_is_fused(variant) ? 0 : array_count(variant->actions);
   }
   if (partitioned <= 2 * (size_t)piece_size)
     piece_size = 0;
   size_t *starts = NULL;
   for (uint32_t i = 0; i < count; i++)
-    if (!plan_is_fused(paths[i].plan))
-      emit_partitions(&paths[i], names[i], piece_size, &starts);
+    if (!plan_is_fused(variants[i].plan))
+      emit_partitions(&variants[i], names[i], piece_size, &starts);
   if (starts)
     arrput(starts, (size_t)ftell(stream));
   for (uint32_t i = 0; i < count; i++) {
-    if (plan_is_fused(paths[i].plan))
-      emit_fused(&paths[i], names[i]);
+    if (plan_is_fused(variants[i].plan))
+      emit_fused(&variants[i], names[i]);
     else
-      emit_calls(&paths[i], names[i], starts != NULL);
-    arena_free(&paths[i].arena);
+      emit_calls(&variants[i], names[i], starts != NULL);
+    arena_free(&variants[i].arena);
   }
   return starts;
 }

@@ -1,4 +1,5 @@
-/* The generated part of a kernel, in the words of kernel/cpu_prelude.inc and gpu_prelude.inc.
+/* The generated part of a kernel, written with the macros of kernel/cpu_prelude.inc and
+ * gpu_prelude.inc.
  *
  * A one-bit value is a `bit` and any other is a `word`. State i is named s<i> and node i, v<i>. */
 #ifndef TARO_FUSION_EMIT_H
@@ -13,7 +14,7 @@ typedef struct {
   bool *clean;        /* of each node: whether a user needs the bits above its width to be zero */
   bool *escapes;      /* whether it is used outside the branch that computes it */
   int depth;          /* of indentation */
-  uint32_t arguments; /* how many of a job's have been used: see shaped_job */
+  uint32_t arguments; /* how many of word_task.arguments have been used */
   arena arena;
 } emitter;
 
@@ -21,15 +22,16 @@ typedef struct {
   (fprintf((e)->stream, "%*s", 2 * (e)->depth, ""), fprintf((e)->stream, __VA_ARGS__),             \
    fputc('\n', (e)->stream))
 
-/* `general(place p)`, and `shortcut` if the plan has one. Each takes steps of its path, and returns
- * whether its last was taken, which only a shortcut's may not be: see kernel/advance.inc.
+/* Writes the functions `general(place p)`, and `shortcut` if the plan has one. Each takes steps of
+ * its variant, and returns whether its last was taken, which only a shortcut's may not be: see
+ * kernel/advance.inc.
  *
  * Where the partitions are many, they come in pieces of about `piece_size` actions, and those two
  * functions start a last piece. Returns kernel_source.starts. */
-size_t *emit_paths(const plan *p, uint32_t piece_size, FILE *stream);
+size_t *emit_variants(const plan *p, uint32_t piece_size, FILE *stream);
 
-/* The same for a plan in sliced form: see kernel/cpu_sliced.inc and gpu_sliced.inc. */
-void emit_jobs(const plan *p, FILE *stream);
+/* Writes the generated part of a sliced kernel: see kernel/cpu_sliced.inc and gpu_sliced.inc. */
+void emit_word_tasks(const plan *p, FILE *stream);
 
 void emit_find_clean(emitter *e);
 void emit_compute(emitter *e, node_id id);
@@ -50,7 +52,7 @@ const char *emit_memory(emitter *e, uint32_t memory_index);
 /* The arguments that name a word of a paged memory. */
 const char *emit_page_word(emitter *e, uint32_t memory_index, node_id address);
 
-/* The expression that computes a node other than a routine. */
+/* The expression that computes a node other than a wide operation. */
 const char *emit_expression(emitter *e, node_id id);
 
 /* A user's name as a comment, which nothing in the name can end. */

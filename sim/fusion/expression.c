@@ -83,7 +83,7 @@ const char *emit_comment(emitter *e, const char *name) {
   return text("/* %s */", safe);
 }
 
-/* A word that may have bits above the node's width, as the node. */
+/* Converts a word to the node's type, and clears its bits above the width if a user needs that. */
 static const char *trimmed(emitter *e, node_id id, const char *word) {
   uint32_t width = netlist_width(e->logic, id);
   if (width == 1 || width == 32 || !e->clean[id])
@@ -108,7 +108,7 @@ static const char *slice(emitter *e, node_id id) {
   const node *x = &e->logic->nodes[id];
   uint32_t shift = x->index % 32;
   const char *from = emit_word(e, x->args[0]);
-  if (step_is_routine(&e->logic->nodes[x->args[0]])) {
+  if (step_is_wide_op(&e->logic->nodes[x->args[0]])) {
     if (shift + x->width > 32)
       return trimmed(e, id,
                      text("%s[%u] >> %u | %s[%u] << %u", from, x->index / 32, shift, from,

@@ -11,7 +11,7 @@ enum { WIDTH = 8 };
  *     ram[sum] <= data;
  *   end
  *
- * In sliced form the sum is gates and the memory's ports are jobs. */
+ * In sliced form the sum is gates and the memory's ports are word tasks. */
 static netlist *build_design(void) {
   netlist *n = netlist_create();
   arrput(n->inputs, ((input_port){.name = "clk", .width = 1}));

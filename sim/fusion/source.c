@@ -9,7 +9,7 @@
 
 EMBED(kernel_abi_text, "sim/backend/abi.h");
 EMBED(kernel_pages_text, "sim/backend/pages.h");
-EMBED(kernel_program_text, "sim/fusion/kernel/program.h");
+EMBED(kernel_bytecode_text, "sim/fusion/kernel/bytecode.h");
 EMBED(kernel_common_text, "sim/fusion/kernel/common.inc");
 EMBED(kernel_advance_text, "sim/fusion/kernel/advance.inc");
 EMBED(kernel_tile_text, "sim/fusion/kernel/tile.inc");
@@ -57,20 +57,19 @@ static void define_rows(const plan *p, FILE *stream) {
   fprintf(stream, "#define ROW_LIVE %d\n", ROW_REPORT + REPORT_ENDED);
   fprintf(stream, "#define ROW_DONE %d\n", ROW_REPORT + REPORT_DONE);
   fprintf(stream, "#define ROW_RECORDED %d\n", ROW_REPORT + REPORT_RECORDS);
-  if (p->step->paths > 1)
+  if (p->step->variants > 1)
     fprintf(stream, "#define ROW_FRESH %u\n",
             p->state_rows[step_find_state(p->step, ROLE_FRESH, 0)]);
 }
 
 kernel_source source_generate(const plan *p, kernel_target target) {
-  /* Each takes its compiler a few times as long as starting it does. */
+  /* In actions. Compiling a piece of this size takes a few times as long as starting the
+   * compiler. */
   static const uint32_t piece_sizes[] = {
       [TARGET_CPU] = 1500, [TARGET_GPU] = 1500, [TARGET_SCALAR] = 900};
   kernel_source source = {0};
   size_t size = 0;
-  FILE *stream = open_memstream(&source.text, &size);
-  if (!stream)
-    memory_exhausted();
+  FILE *stream = memory_checked(open_memstream(&source.text, &size));
   if (target == TARGET_GPU)
     fputs("#define PAGE_FUNCTION static __device__ inline\n", stream);
   define_rows(p, stream);
@@ -80,11 +79,11 @@ kernel_source source_generate(const plan *p, kernel_target target) {
     fprintf(stream, "%s\n", gpu_deadline_text);
   if (p->tiling) {
     fprintf(stream, "%s\n", texts[target].frame);
-    emit_jobs(p, stream);
-    fprintf(stream, "\n%s\n%s\n%s\n%s", kernel_program_text,
+    emit_word_tasks(p, stream);
+    fprintf(stream, "\n%s\n%s\n%s\n%s", kernel_bytecode_text,
             target == TARGET_GPU ? gpu_entries_text : "", texts[target].sliced, kernel_tile_text);
   } else {
-    source.starts = emit_paths(p, piece_sizes[target], stream);
+    source.starts = emit_variants(p, piece_sizes[target], stream);
     fprintf(stream, "%s\n%s\n%s", texts[target].frame, kernel_advance_text, texts[target].word);
   }
   if (fclose(stream) != 0)

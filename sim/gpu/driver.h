@@ -18,7 +18,6 @@ typedef struct CUmod_st *cu_module;
 typedef struct CUfunc_st *cu_function;
 typedef struct CUstream_st *cu_stream;
 typedef struct CUevent_st *cu_event;
-typedef void cu_host_fn(void *argument);
 typedef void cu_stream_callback(cu_stream stream, cu_result status, void *argument);
 
 enum {
@@ -36,32 +35,17 @@ enum {
 };
 
 enum {
-  CU_DEVICE_MAX_THREADS_PER_BLOCK = 1,
-  CU_DEVICE_MAX_SHARED_MEMORY_PER_BLOCK = 8,
-  CU_DEVICE_CLOCK_RATE = 13,
   CU_DEVICE_MULTIPROCESSOR_COUNT = 16,
   CU_DEVICE_KERNEL_EXEC_TIMEOUT = 17,
-  CU_DEVICE_L2_CACHE_SIZE = 38,
-  CU_DEVICE_MAX_THREADS_PER_MULTIPROCESSOR = 39,
   CU_DEVICE_COMPUTE_CAPABILITY_MAJOR = 75,
   CU_DEVICE_COMPUTE_CAPABILITY_MINOR = 76,
-  CU_DEVICE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR = 81,
-  CU_DEVICE_MAX_REGISTERS_PER_MULTIPROCESSOR = 82,
   CU_DEVICE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN = 97,
 };
 
-enum {
-  CU_FUNCTION_MAX_THREADS_PER_BLOCK = 0,
-  CU_FUNCTION_SHARED_SIZE_BYTES = 1,
-  CU_FUNCTION_LOCAL_SIZE_BYTES = 3,
-  CU_FUNCTION_NUM_REGS = 4,
-  CU_FUNCTION_MAX_DYNAMIC_SHARED_SIZE_BYTES = 8,
-  CU_FUNCTION_PREFERRED_SHARED_MEMORY_CARVEOUT = 9,
-};
-
+enum { CU_FUNCTION_MAX_DYNAMIC_SHARED_SIZE_BYTES = 8 };
 enum { CU_STREAM_FLAG_NON_BLOCKING = 1 };
-enum { CU_EVENT_FLAG_BLOCKING_SYNC = 1, CU_EVENT_FLAG_DISABLE_TIMING = 2 };
-enum { CU_HOST_FLAG_PORTABLE = 1, CU_HOST_FLAG_DEVICE_MAP = 2, CU_HOST_FLAG_WRITE_COMBINED = 4 };
+enum { CU_EVENT_FLAG_DISABLE_TIMING = 2 };
+enum { CU_HOST_FLAG_DEVICE_MAP = 2 };
 enum { CU_MEMORY_HOST = 1, CU_MEMORY_DEVICE = 2 };
 
 /* One end of a two-dimensional copy. `type` says whether `host` or `device` is used. */
@@ -94,18 +78,13 @@ typedef struct {
   X(cuDevicePrimaryCtxRelease, _v2, (cu_device device)) \
   X(cuCtxGetCurrent, , (cu_context *context)) \
   X(cuCtxSetCurrent, , (cu_context context)) \
-  X(cuCtxSynchronize, , (void)) \
   X(cuModuleLoadData, , (cu_module *module, const void *image)) \
   X(cuModuleUnload, , (cu_module module)) \
   X(cuModuleGetFunction, , (cu_function *function, cu_module module, const char *name)) \
-  X(cuFuncGetAttribute, , (int *value, int attribute, cu_function function)) \
   X(cuFuncSetAttribute, , (cu_function function, int attribute, int value)) \
-  X(cuOccupancyMaxActiveBlocksPerMultiprocessor, , \
-    (int *blocks, cu_function function, int block_threads, size_t shared_bytes)) \
   X(cuLaunchKernel, , (cu_function function, unsigned grid_x, unsigned grid_y, unsigned grid_z, \
     unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared_bytes, \
     cu_stream stream, void **arguments, void **extra)) \
-  X(cuLaunchHostFunc, , (cu_stream stream, cu_host_fn *function, void *argument)) \
   X(cuMemGetInfo, _v2, (size_t *free_bytes, size_t *total_bytes)) \
   X(cuMemAlloc, _v2, (cu_pointer *pointer, size_t bytes)) \
   X(cuMemFree, _v2, (cu_pointer pointer)) \
@@ -120,14 +99,12 @@ typedef struct {
   X(cuStreamDestroy, _v2, (cu_stream stream)) \
   X(cuStreamQuery, , (cu_stream stream)) \
   X(cuStreamSynchronize, , (cu_stream stream)) \
-  X(cuStreamWaitEvent, , (cu_stream stream, cu_event event, unsigned flags)) \
   X(cuStreamAddCallback, , \
     (cu_stream stream, cu_stream_callback *callback, void *argument, unsigned flags)) \
   X(cuEventCreate, , (cu_event *event, unsigned flags)) \
   X(cuEventDestroy, _v2, (cu_event event)) \
   X(cuEventRecord, , (cu_event event, cu_stream stream)) \
   X(cuEventQuery, , (cu_event event)) \
-  X(cuEventSynchronize, , (cu_event event)) \
   X(cuEventElapsedTime, , (float *milliseconds, cu_event start, cu_event end))
 // clang-format on
 

@@ -6,15 +6,15 @@
 
 #include "sim/backend/lane_store.h"
 #include "sim/base/clock.h"
-#include "sim/fusion/program.h"
+#include "sim/fusion/bytecode.h"
 #include "sim/fusion/source.h"
 #include "sim/gpu/nvrtc.h"
 
 /* Warps on a multiprocessor that keep its integer pipes busy. */
 enum { BUSY_WARPS = 8 };
 
-/* For a node of the step, in lanes that fill the GPU. It is what word form takes once it loads and
- * stores its values, which is several times what a fused or a sliced step takes. */
+/* Seconds for one node of the step, in enough lanes to fill the GPU. It is what a partitioned word
+ * form takes, which is several times what a fused or a sliced step takes. */
 #define NODE_SECONDS 2e-8
 
 bool gpu_backend_present(void) {
@@ -39,8 +39,8 @@ static void close_backend(backend *base) {
   gpu_backend *g = (gpu_backend *)base;
   if (g->module && taro_cuda_enter(g->cuda) == CU_SUCCESS) {
     g->driver.cuModuleUnload(g->module);
-    if (g->program)
-      g->driver.cuMemFree(g->program);
+    if (g->bytecode)
+      g->driver.cuMemFree(g->bytecode);
   }
   taro_cuda_destroy(g->cuda);
   plan_destroy(g->plan);
@@ -64,9 +64,9 @@ static void buffer_destroy(backend *base, void *buffer) {
 
 static const backend_ops gpu_ops = {close_backend,      buffer_create,     buffer_destroy,
                                     gpu_batch_create,   gpu_batch_destroy, gpu_batch_load,
-                                    gpu_batch_evaluate, gpu_batch_read,    gpu_batch_shortage};
+                                    gpu_batch_evaluate, gpu_batch_read,    lane_store_shortage};
 
-/* Tells the request what the device has. */
+/* Opens the device, and puts its multiprocessors and shared memory into the request. */
 static bool start_device(gpu_backend *g, backend_request *request, gpu_probe *gpu,
                          taro_error *error) {
   const cu_driver *cu = &g->driver;
@@ -108,15 +108,16 @@ static bool load_kernel(gpu_backend *g, const gpu_probe *gpu, const nvrtc_reques
   return ok;
 }
 
-/* A cycle may take any number of smaller steps, and a routine loops over the bits of its values. */
+/* A cycle may take any number of smaller steps, and a wide operation loops over the bits of its
+ * values. */
 static double guess_cycle_seconds(const step *s) {
   bool is_bounded = s->kind == STEP_CYCLE;
   array_each (x, s->logic->nodes)
-    is_bounded &= !step_is_routine(x);
+    is_bounded &= !step_is_wide_op(x);
   return is_bounded ? NODE_SECONDS * array_count(s->logic->nodes) : INFINITY;
 }
 
-static bool load_program(gpu_backend *g, const backend_request *request, taro_error *error) {
+static bool load_bytecode(gpu_backend *g, const backend_request *request, taro_error *error) {
   const cu_driver *cu = &g->driver;
   const tiling *t = g->plan->tiling;
   uint32_t slot_bytes = t->limits.parts * sizeof(uint32_t);
@@ -124,17 +125,17 @@ static bool load_program(gpu_backend *g, const backend_request *request, taro_er
   g->base.tile_lanes = g->block_lanes = t->limits.parts * GPU_TILE_LANES;
   g->block_threads = t->warps * GPU_TILE_LANES;
   g->slot_bytes = t->slots * slot_bytes;
-  g->cell_bytes = program_scratch(t) * slot_bytes;
+  g->cell_bytes = bytecode_scratch(t) * slot_bytes;
   g->base.full_lanes =
       request->processors * g->block_lanes * tiling_tiles_at_once(t, request->slot_bytes);
-  uint32_t *words = program_encode(g->plan);
+  uint32_t *words = bytecode_encode(g->plan);
   size_t bytes = arrlenu(words) * sizeof *words;
   cu_result result =
       cu->cuFuncSetAttribute(g->evaluate, CU_FUNCTION_MAX_DYNAMIC_SHARED_SIZE_BYTES, (int)g->slot_bytes)
-      ?: cu->cuMemAlloc(&g->program, bytes)
-      ?: cu->cuMemcpyHtoDAsync(g->program, words, bytes, NULL) ?: cu->cuStreamSynchronize(NULL);
+      ?: cu->cuMemAlloc(&g->bytecode, bytes)
+      ?: cu->cuMemcpyHtoDAsync(g->bytecode, words, bytes, NULL) ?: cu->cuStreamSynchronize(NULL);
   arrfree(words);
-  return gpu_check(&g->driver, result, "load a kernel's tables", error);
+  return gpu_check(&g->driver, result, "load a kernel's bytecode", error);
 }
 
 backend *gpu_backend_open(const backend_request *request, taro_error *error) {
@@ -166,7 +167,7 @@ backend *gpu_backend_open(const backend_request *request, taro_error *error) {
   if (!started || !nvrtc_find(gpu.architecture, &compiler.target, error) ||
       !(g->plan = source_plan(&fitted, TARGET_GPU, error)) ||
       !load_kernel(g, &gpu, &compiler, error) ||
-      (g->plan->tiling && !load_program(g, &fitted, error))) {
+      (g->plan->tiling && !load_bytecode(g, &fitted, error))) {
     close_backend(&g->base);
     return NULL;
   }

@@ -20,7 +20,7 @@ typedef struct {
   uint64_t launch_nanoseconds; /* see gpu_probe */
   cu_module module;
   cu_function evaluate, load;
-  cu_pointer program; /* of a sliced kernel */
+  cu_pointer bytecode; /* of a sliced kernel */
   /* Of one block of `evaluate`. */
   uint32_t block_lanes, block_threads, slot_bytes;
   size_t cell_bytes;
@@ -35,6 +35,5 @@ bool gpu_batch_evaluate(backend_batch *batch, const window *w, window_times *tim
                         taro_error *error);
 bool gpu_batch_read(backend_batch *batch, uint32_t lane, image *into, uint64_t *tick,
                     taro_task *task, taro_error *error);
-const page_shortage *gpu_batch_shortage(const backend_batch *batch, uint32_t lane);
 
 #endif

@@ -35,7 +35,7 @@ struct backend_batch {
   cu_event events[EVENT_COUNT];
   cu_pointer regions[REGIONS]; /* of one allocation, which starts with the tiles */
   uint32_t image_capacity;
-  /* Of one pinned allocation, which starts with the starts. */
+  /* These point into one pinned allocation, which begins at `starts`. */
   kernel_start *starts;
   kernel_launch *launch;
   uint32_t *images, *shared, *any_cramped;
@@ -219,7 +219,7 @@ static kernel_window window_on_device(const backend_batch *batch) {
                          .pool_bytes = batch->paging.pool_bytes,
                          .cramped = as_pointer(at[CRAMPED]),
                          .any_cramped = as_pointer(at[ANY_CRAMPED]),
-                         .program = as_pointer(batch->owner->program),
+                         .bytecode = as_pointer(batch->owner->bytecode),
                          .cells = as_pointer(at[CELLS]),
                          .launch = as_pointer(at[LAUNCH]),
                          .launch_nanoseconds = batch->owner->launch_nanoseconds};
@@ -362,24 +362,12 @@ bool gpu_batch_evaluate(backend_batch *batch, const window *w, window_times *tim
                    "evaluate a window", error);
 }
 
-const page_shortage *gpu_batch_shortage(const backend_batch *batch, uint32_t lane) {
-  return paging_shortage(&batch->paging, lane);
-}
-
 bool gpu_batch_read(backend_batch *batch, uint32_t lane, image *into, uint64_t *tick,
                     taro_task *task, taro_error *error) {
   const gpu_backend *g = batch->owner;
-  size_t within = lane % GPU_TILE_LANES;
-  cu_copy_2d column = {
-      .from = {.type = CU_MEMORY_DEVICE,
-               .device = batch->regions[TILES] + (lane - within) * g->row_bytes +
-                         within * sizeof(uint32_t),
-               .pitch = GPU_TILE_LANES * sizeof(uint32_t)},
-      .to = {.type = CU_MEMORY_HOST, .host = batch->images, .pitch = sizeof(uint32_t)},
-      .width_bytes = sizeof(uint32_t),
-      .height = g->plan->rows};
-  cu_result result = taro_cuda_enter(g->cuda)
-                         ?: finish(batch, g->driver.cuMemcpy2DAsync(&column, batch->stream), task);
+  stripes column = stripes_of_rows(&batch->store, lane, 0, g->plan->rows);
+  column.host = batch->images;
+  cu_result result = taro_cuda_enter(g->cuda) ?: finish(batch, queue_stripes(batch, &column), task);
   if (result == CU_SUCCESS)
     rows_to_image(g->plan, batch->images, 1, into, tick);
   return gpu_check(&g->driver, result, "read a lane", error);

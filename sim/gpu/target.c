@@ -39,7 +39,7 @@ bool gpu_target_explain(const gpu_target *t, int driver, taro_error *error) {
                      cause.message, major, minor, c->major, c->minor, major);
   if (!gpu_target_is_ptx(t))
     return false;
-  /* A driver that runs the GPU is of a release that knows it. */
+  /* The driver runs this GPU, so the NVRTC of the driver's own release knows it. */
   bool is_later = major > c->major || minor > c->minor;
   return error_set(error, TARO_MACHINE,
                    "%s; NVRTC %d.%d does not know sm_%d, and the driver did not take its PTX: name "

@@ -11,7 +11,7 @@ enum { GPU_OLDEST_ARCHITECTURE = 70 };
 typedef struct {
   int gpu; /* the GPU's architecture */
   toolkit_release compiler;
-  int oldest;       /* that both the kernels and this NVRTC suit */
+  int oldest;       /* the oldest architecture that the kernels and this NVRTC support */
   int architecture; /* to compile for: the GPU's, or else the newest known one before it */
 } gpu_target;
 

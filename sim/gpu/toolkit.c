@@ -15,11 +15,11 @@ static void add_folders(arena *a, const char ***folders, const char *file) {
   free(real);
 }
 
-static void *open_in(arena *a, const char **folders, const char *file, int major) {
+static void *open_in(arena *a, const char **folders, const char *file, int version) {
   void *library = NULL;
   for (size_t i = 0; !library && i < arrlenu(folders); i++)
-    library = dlopen(arena_printf(a, "%s%s%s.%d", folders[i], *folders[i] ? "/" : "", file, major),
-                     RTLD_LAZY);
+    library = dlopen(
+        arena_printf(a, "%s%s%s.%d", folders[i], *folders[i] ? "/" : "", file, version), RTLD_LAZY);
   return library;
 }
 
@@ -64,10 +64,7 @@ void toolkit_preload(const toolkit_release *user, const char *stem) {
   arena a = {0};
   const char **folders = NULL;
   add_folders(&a, &folders, user->path);
-  void *library = NULL;
-  for (size_t i = 0; !library && i < arrlenu(folders); i++)
-    library = dlopen(arena_printf(&a, "%s/%s.so.%d.%d", folders[i], stem, user->major, user->minor),
-                     RTLD_LAZY);
+  open_in(&a, folders, arena_printf(&a, "%s.so.%d", stem, user->major), user->minor);
   arrfree(folders);
   arena_free(&a);
 }

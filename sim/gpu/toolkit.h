@@ -16,8 +16,8 @@ typedef struct {
   const char *path;
 } toolkit_release;
 
-/* CUDA `major`'s if there is one, else the other's of 12 and 13. The library stays loaded, since
- * loading it again is slow. If `beside` is not NULL, it is the file of another library, whose
+/* Loads the library of CUDA `major`, which is 12 or 13, or else that of the other. It stays loaded,
+ * since loading it again is slow. If `beside` is not NULL, it is the file of another library, whose
  * installation is searched first. */
 void *toolkit_open(const toolkit_library *wanted, int major, const char *beside, taro_error *error);
 

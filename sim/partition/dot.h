@@ -5,7 +5,7 @@
 #include <stdint.h>
 #include <stdio.h>
 
-/* A named place on the critical path, and how deep it lies. */
+/* A signal on the critical path, and its depth. */
 typedef struct {
   const char *name;
   uint32_t depth;

@@ -9,7 +9,7 @@
 /* Word form. A step that is not fused loads and stores, and waits for its instructions. */
 #define CPU_OPERATION 3.5
 #define CPU_VECTOR_LANES 16
-#define GPU_OPERATION_WAIT 12.0 /* however few the lanes */
+#define GPU_OPERATION_WAIT 12.0 /* the latency, which even one lane pays */
 #define GPU_OPERATION_WARP 3.0
 
 /* Sliced form. */
@@ -19,10 +19,10 @@
 #define GPU_PASS 1.6
 #define GPU_ROW 8.0
 #define GPU_LEVEL 150.0
-#define GPU_JOB_LEVEL 1500.0
+#define GPU_TASK_LEVEL 1500.0
 #define GPU_PORT 20.0
 
-enum { MOST_PARTS = 4, MOST_JOBS = 1 << 15 };
+enum { MOST_PARTS = 4, MOST_TASKS = 1 << 15 };
 
 static bool is_gpu(const form_request *r) {
   return r->target == TARGET_GPU;
@@ -50,7 +50,7 @@ static double rounds(const form_request *r, double tile_lanes) {
 
 static uint32_t count_operations(const step *s) {
   arena scratch = {0};
-  guard_tree tree = guard_find(s, s->paths - 1, &scratch);
+  guard_tree tree = guard_find(s, s->variants - 1, &scratch);
   uint32_t count = 0;
   for (node_id id = 1; id < array_count(s->logic->nodes); id++)
     count += tree.of_node[id] != NO_INDEX && op_table[s->logic->nodes[id].op].arity > 0;
@@ -66,11 +66,11 @@ static double word_cost(const form_request *r, double operations) {
 }
 
 static double sliced_cost(const form_request *r, const tiling *t) {
-  tiling_counts c = tiling_count_path(t, tiling_usual(t));
+  tiling_counts c = tiling_count_variant(t, tiling_fastest(t));
   if (!is_gpu(r))
     return (CPU_ACCESS * c.accesses + CPU_PORT * c.ports) * rounds(r, CPU_TILE_LANES);
   double busy = GPU_PASS * c.passes + GPU_ROW * c.rows + GPU_PORT * c.ports * t->limits.parts;
-  double waits = GPU_LEVEL * c.levels + GPU_JOB_LEVEL * c.job_levels;
+  double waits = GPU_LEVEL * c.levels + GPU_TASK_LEVEL * c.task_levels;
   double tiles = rounds(r, 32 * t->limits.parts);
   return busy * tiles + waits * ceil(tiles / tiling_tiles_at_once(t, r->slot_bytes));
 }
@@ -82,14 +82,16 @@ static tiling *tile(const sliced_step *sliced, const form_request *r, uint32_t p
   return tiling_build(sliced, limits, resident);
 }
 
-/* A wider tile shares the waits among more lanes, but only while it stays resident. */
+/* A wider tile spreads the cost of barriers over more lanes, but gains only while its flops fit the
+ * shared memory. */
 static tiling *best_tiling(const sliced_step *sliced, const form_request *r) {
-  if (array_count(sliced->jobs) > MOST_JOBS)
+  if (array_count(sliced->tasks) > MOST_TASKS)
     return NULL;
   if (!is_gpu(r) || r->tile_lanes)
     return tile(sliced, r, is_gpu(r) ? r->tile_lanes / 32 : 0, false);
   tiling *best = tile(sliced, r, 1, false);
-  for (uint32_t parts = 2; best && !tiling_usual(best)->cells && parts <= MOST_PARTS; parts *= 2) {
+  for (uint32_t parts = 2; best && !tiling_fastest(best)->cells && parts <= MOST_PARTS;
+       parts *= 2) {
     tiling *wider = rounds(r, 16 * parts) > 1 ? tile(sliced, r, parts, true) : NULL;
     bool is_better = wider && sliced_cost(r, wider) < sliced_cost(r, best);
     tiling_destroy(is_better ? best : wider);

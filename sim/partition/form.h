@@ -17,7 +17,7 @@ typedef struct {
   bool share_memories;
 } form_request;
 
-/* Takes the step. Fails only if the sliced form is asked for and cannot hold it. */
+/* The plan owns the step. Fails only if the sliced form is asked for and cannot hold it. */
 plan *form_plan(step *s, const form_request *request, taro_error *error);
 
 #endif

@@ -1,4 +1,4 @@
-/* Cuts a step's ordered actions into partitions of bounded size, one to a stage. */
+/* Cuts a step's ordered actions into partitions of bounded size. */
 #include "sim/partition/plan.h"
 
 #include <assert.h>
@@ -6,7 +6,7 @@
 void plan_operands(const plan *p, action a, node_id **operands) {
   const netlist *n = p->step->logic;
   if (a.kind == ACTION_UPDATE) {
-    arrput(*operands, step_next(p->step, p->path, a.index));
+    arrput(*operands, step_next(p->step, p->variant, a.index));
   } else if (a.kind == ACTION_CHECK) {
     arrput(*operands, a.index);
   } else if (a.kind == ACTION_WRITE) {
@@ -18,8 +18,8 @@ void plan_operands(const plan *p, action a, node_id **operands) {
   }
 }
 
-bool plan_follows_routine(const plan *p, action a) {
-  return a.kind == ACTION_COMPUTE && step_slices_routine(p->step->logic, a.index);
+bool plan_follows_wide_op(const plan *p, action a) {
+  return a.kind == ACTION_COMPUTE && step_slices_wide_op(p->step->logic, a.index);
 }
 
 static bool writes_record(const plan *p, action a) {
@@ -47,7 +47,7 @@ static void hoist_records(plan *p) {
       place = 0;
       array_each (id, operands)
         place = n->nodes[*id].op != OP_STATE && made_at[*id] > place ? made_at[*id] : place;
-      while (p->actions[place + 1].branch || plan_follows_routine(p, p->actions[place + 1]))
+      while (p->actions[place + 1].branch || plan_follows_wide_op(p, p->actions[place + 1]))
         place++;
     }
     arrput(followers[place], a);
@@ -65,65 +65,14 @@ static void hoist_records(plan *p) {
 static void cut(plan *p) {
   for (uint32_t i = 0; i < array_count(p->actions); i++) {
     if (i == 0 || (arrlast(p->partitions).count >= p->partition_size &&
-                   !plan_follows_routine(p, p->actions[i]))) {
-      arrput(p->stages, ((span){array_count(p->partitions), 1}));
+                   !plan_follows_wide_op(p, p->actions[i])))
       arrput(p->partitions, ((span){i, 0}));
-    }
     arrlast(p->partitions).count++;
   }
 }
 
-static plan *plan_path(step *s, step_path path, plan_limits limits) {
-  plan *p = arena_new(&s->logic->arena, plan, 1);
-  p->step = s;
-  p->path = path;
-  arrput(p->branches, (branch){0});
-  plan_order(p);
-  plan_branch(p, plan_takes_cycles(p) ? limits.cycle_branch_cost : limits.branch_cost);
-  if (limits.early_records)
-    hoist_records(p);
-  bool fits = array_count(p->actions) <= limits.fused_size;
-  p->partition_size = fits ? limits.fused_size : limits.partition_size;
-  cut(p);
-  return p;
-}
-
-plan *plan_build(step *s, plan_limits limits) {
-  plan *p = plan_path(s, PATH_GENERAL, limits);
-  if (s->paths > 1)
-    p->shortcut = plan_path(s, PATH_SHORTCUT, limits);
-  plan_store(p, limits.share_memories);
-  for (const plan *path = p; path; path = path->shortcut)
-    plan_verify(path);
-  return p;
-}
-
-plan *plan_build_sliced(step *s, sliced_step *sliced, tiling *t, bool share_memories) {
-  plan *p = arena_new(&s->logic->arena, plan, 1);
-  *p = (plan){s, .sliced = sliced, .tiling = t};
-  plan_store(p, share_memories);
-  return p;
-}
-
-void plan_destroy(plan *p) {
-  if (!p)
-    return;
-  for (plan *path = p; path; path = path->shortcut) {
-    arrfree(path->actions);
-    arrfree(path->branches);
-    arrfree(path->partitions);
-    arrfree(path->stages);
-    arrfree(path->slot_rows);
-  }
-  tiling_destroy(p->tiling);
-  if (p->sliced)
-    slice_destroy(p->sliced);
-  arrfree(p->state_rows);
-  arrfree(p->memories);
-  step_destroy(p->step);
-}
-
-void plan_verify(const plan *p) {
+/* Asserts that every operand is at hand when it is used. */
+static void verify(const plan *p) {
   const netlist *n = p->step->logic;
   arena scratch = {0};
   const span **made_in = arena_new(&scratch, const span *, array_count(n->nodes));
@@ -149,4 +98,54 @@ void plan_verify(const plan *p) {
     }
   arrfree(operands);
   arena_free(&scratch);
+}
+
+static plan *plan_variant(step *s, step_variant variant, plan_limits limits) {
+  plan *p = arena_new(&s->logic->arena, plan, 1);
+  p->step = s;
+  p->variant = variant;
+  arrput(p->branches, (branch){0});
+  plan_order(p);
+  plan_branch(p, plan_takes_cycles(p) ? limits.cycle_branch_cost : limits.branch_cost);
+  if (limits.early_records)
+    hoist_records(p);
+  bool fits = array_count(p->actions) <= limits.fused_size;
+  p->partition_size = fits ? limits.fused_size : limits.partition_size;
+  cut(p);
+  return p;
+}
+
+plan *plan_build(step *s, plan_limits limits) {
+  plan *p = plan_variant(s, VARIANT_GENERAL, limits);
+  if (s->variants > 1)
+    p->shortcut = plan_variant(s, VARIANT_SHORTCUT, limits);
+  plan_store(p, limits.share_memories);
+  for (const plan *variant = p; variant; variant = variant->shortcut)
+    verify(variant);
+  return p;
+}
+
+plan *plan_build_sliced(step *s, sliced_step *sliced, tiling *t, bool share_memories) {
+  plan *p = arena_new(&s->logic->arena, plan, 1);
+  *p = (plan){s, .sliced = sliced, .tiling = t};
+  plan_store(p, share_memories);
+  plan_shape_tasks(p);
+  return p;
+}
+
+void plan_destroy(plan *p) {
+  if (!p)
+    return;
+  for (plan *variant = p; variant; variant = variant->shortcut) {
+    arrfree(variant->actions);
+    arrfree(variant->branches);
+    arrfree(variant->partitions);
+    arrfree(variant->slot_rows);
+  }
+  tiling_destroy(p->tiling);
+  if (p->sliced)
+    slice_destroy(p->sliced);
+  arrfree(p->state_rows);
+  arrfree(p->memories);
+  step_destroy(p->step);
 }

@@ -1,7 +1,7 @@
 /* A plan: in what order a step's work is done, and where its values are stored.
  *
- * Stages run one after another, and the partitions of a stage need nothing from each other. A plan
- * of one partition is fused: its states stay in registers for a whole window.
+ * Partitions run one after another. A plan of one partition is fused: its states stay in registers
+ * for a whole window.
  *
  * That is the word form. A plan in sliced form has the same storage, and a tiling for the rest. */
 #ifndef TARO_PARTITION_PLAN_H
@@ -49,12 +49,11 @@ typedef struct {
 /* Arrays are stb_ds arrays. */
 typedef struct plan {
   step *step;
-  step_path path;
-  struct plan *shortcut; /* the plan of that path, if there is one; it shares this one's storage */
+  step_variant variant;
+  struct plan *shortcut; /* its plan, if the step has one; it shares this one's storage */
   action *actions;       /* in the order of their kinds */
   branch *branches;
   span *partitions; /* of actions */
-  span *stages;     /* of partitions */
   uint32_t *state_rows;
   uint32_t *slot_rows; /* of each node that a later partition uses; NO_INDEX for the others */
   memory_place *memories;
@@ -63,32 +62,32 @@ typedef struct plan {
   uint32_t partition_size;
   sliced_step *sliced; /* NULL in word form, and so is the tiling */
   tiling *tiling;
-  const char *why; /* it has that form */
+  const char *why; /* the reason for its form, which `taro-sim info` prints */
 } plan;
 
 typedef struct {
   uint32_t fused_size;        /* the most actions that are fused into one partition */
   uint32_t partition_size;    /* the most in each, of a step that has more */
   uint32_t branch_cost;       /* the fewest operations that are worth a branch */
-  uint32_t cycle_branch_cost; /* the same, on a path that takes whole cycles */
+  uint32_t cycle_branch_cost; /* the same, in a variant whose step is a cycle */
   bool share_memories;        /* see binding.same_memories */
   bool early_records; /* write each row of a record once its value is known, and not at the end */
 } plan_limits;
 
-/* Takes the step. */
+/* The plan owns the step. */
 plan *plan_build(step *s, plan_limits limits);
 
-/* Takes all three. */
+/* The plan owns the step, the sliced step and the tiling. */
 plan *plan_build_sliced(step *s, sliced_step *sliced, tiling *t, bool share_memories);
 void plan_destroy(plan *p);
 
-/* A paged word of this width takes two to this power of bytes. */
+/* Log2 of the bytes that a word of this width takes in a page. */
 static inline uint32_t plan_word_size(uint32_t width) {
   return (width > 8) + (width > 16);
 }
 
 static inline bool plan_takes_cycles(const plan *p) {
-  return p->path == PATH_SHORTCUT || p->step->kind == STEP_CYCLE;
+  return p->variant == VARIANT_SHORTCUT || p->step->kind == STEP_CYCLE;
 }
 
 static inline bool plan_is_fused(const plan *p) {
@@ -99,12 +98,9 @@ static inline bool plan_is_fused(const plan *p) {
  * them to an stb_ds array. The concatenations that list limbs are looked through. */
 void plan_operands(const plan *p, action a, node_id **operands);
 
-/* Whether the action slices a routine's result. Those come right after the routine, in its
- * partition and its branch, since the result lives nowhere else. */
-bool plan_follows_routine(const plan *p, action a);
-
-/* Asserts that every operand is at hand when it is used. */
-void plan_verify(const plan *p);
+/* Whether the action slices a wide operation's result. Those come right after the wide operation,
+ * in its partition and its branch, since the result lives nowhere else. */
+bool plan_follows_wide_op(const plan *p, action a);
 
 /* Its size, depth and storage, a line for each. */
 void plan_print_summary(const plan *p, FILE *stream);
@@ -115,9 +111,10 @@ void plan_print(const plan *p, FILE *stream);
 /* The partitions, the values that pass between them and the critical path, for Graphviz. */
 void plan_print_dot(const plan *p, FILE *stream);
 
-/* The passes of plan_build. */
+/* The passes of plan_build and plan_build_sliced. */
 void plan_order(plan *p);
 void plan_branch(plan *p, uint32_t least_cost);
 void plan_store(plan *p, bool share_memories);
+void plan_shape_tasks(plan *p);
 
 #endif

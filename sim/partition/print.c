@@ -6,7 +6,7 @@
 
 static const char *step_noun(const step *s) {
   static const char *const nouns[] = {
-      [STEP_CYCLE] = "cycle", [STEP_POINT] = "point of time", [STEP_REGION] = "round of settling"};
+      [STEP_CYCLE] = "cycle", [STEP_POINT] = "time step", [STEP_REGION] = "delta cycle"};
   return nouns[s->kind];
 }
 
@@ -106,24 +106,24 @@ static void print_memories(const plan *p, bool shared, FILE *stream) {
                                                                     : "in each lane");
 }
 
-static void print_loop_head(const step *s, uint32_t path, FILE *stream) {
+static void print_loop_head(const step *s, uint32_t variant, FILE *stream) {
   fprintf(stream, "    for each %s%s\n",
-          s->paths > 1 && path > PATH_GENERAL ? "cycle that the shortcut fits" : step_noun(s),
-          path == s->paths ? ", while no reset is active" : "");
+          s->variants > 1 && variant > VARIANT_GENERAL ? "cycle that the shortcut fits"
+                                                       : step_noun(s),
+          variant == s->variants ? ", while no reset is active" : "");
 }
 
 static void print_loop(const plan *p, FILE *stream) {
   if (plan_is_fused(p))
     fprintf(stream, "    hold the states in registers\n");
-  print_loop_head(p->step, p->path, stream);
+  print_loop_head(p->step, p->variant, stream);
   if (p->slot_count)
     fprintf(stream, "      store %u slots, for values that cross partitions\n", p->slot_count);
-  for (uint32_t s = 0; s < array_count(p->stages); s++)
-    for (uint32_t k = p->stages[s].first; k < p->stages[s].first + p->stages[s].count; k++)
-      fprintf(stream, "      stage %u, partition %u: compute %u, write %u, update %u\n", s, k,
-              count_actions(p, p->partitions[k], ACTION_COMPUTE),
-              count_actions(p, p->partitions[k], ACTION_WRITE),
-              count_actions(p, p->partitions[k], ACTION_UPDATE));
+  for (uint32_t k = 0; k < array_count(p->partitions); k++)
+    fprintf(stream, "      partition %u: compute %u, write %u, update %u\n", k,
+            count_actions(p, p->partitions[k], ACTION_COMPUTE),
+            count_actions(p, p->partitions[k], ACTION_WRITE),
+            count_actions(p, p->partitions[k], ACTION_UPDATE));
 }
 
 void plan_print(const plan *p, FILE *stream) {
@@ -135,12 +135,12 @@ void plan_print(const plan *p, FILE *stream) {
           p->tiling ? "tile" : "lane");
   if (p->step->record_rows)
     fprintf(stream, "    store records: at most %u words from a step\n", p->step->record_rows);
-  for (uint32_t path = p->tiling ? p->tiling->path_count : p->step->paths; path-- > 0;)
+  for (uint32_t variant = p->tiling ? p->tiling->variant_count : p->step->variants; variant-- > 0;)
     if (p->tiling) {
-      print_loop_head(p->step, path, stream);
-      tiling_print(p->tiling, path, stream);
+      print_loop_head(p->step, variant, stream);
+      tiling_print(p->tiling, variant, stream);
     } else {
-      print_loop(path == PATH_SHORTCUT ? p->shortcut : p, stream);
+      print_loop(variant == VARIANT_SHORTCUT ? p->shortcut : p, stream);
     }
 }
 

@@ -1,5 +1,5 @@
-/* Gives a row to each state, memory and value that crosses partitions, in that order of
- * permanence: states, then slots that are reused as their values die, then memories. */
+/* Lays out a lane's private rows: first the states, then the slots for values that cross
+ * partitions, which are reused as those die, then the memories. */
 #include "sim/partition/plan.h"
 
 static void place_states(plan *p) {
@@ -73,7 +73,8 @@ static void place_memories(plan *p, bool share) {
       continue;
     uint64_t *used = p->memories[i].shared ? &p->shared_words : &p->rows;
     p->memories[i].first = *used;
-    /* Banks are read at one address, which must not fall in one set of a cache for them all. */
+    /* Sibling memories are read at the same address. An extra row keeps those words from all
+     * falling into one cache set. */
     *used += n->memories[i].depth + (n->memories[i].depth % 64 == 0);
   }
 }

@@ -6,8 +6,8 @@
 #include <sys/stat.h>
 
 #include "sim/base/file.h"
+#include "sim/base/json.h"
 #include "sim/regress/report/cover_file.h"
-#include "sim/regress/report/json_text.h"
 #include "sim/regress/report/report.h"
 
 static const struct {

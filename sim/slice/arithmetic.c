@@ -87,7 +87,7 @@ static bits count_ones(network *w, bits a, uint32_t width, bool is_urgent) {
   return add_columns(w, columns, width, is_urgent);
 }
 
-/* In threes, as tables will take them. */
+/* Joins the bits three at a time, since a LUT has three inputs. */
 static literal reduce(network *w, literal (*join)(network *, literal, literal), bits a,
                       uint32_t count) {
   for (; count > 1; count = (count + 2) / 3)
@@ -106,8 +106,8 @@ static literal equal(network *w, bits a, bits b, uint32_t width) {
   return count ? reduce(w, network_and, a, count) : LITERAL_ONE;
 }
 
-/* The long strides come first in a shift to the right, so that one of which few bits are used
- * shrinks to a tree. */
+/* A shift to the right takes the long strides first, so that `(a >> i) & 1` shrinks to a tree of
+ * multiplexers. */
 static bits shift(network *w, op_code op, bits a, bits amount, uint32_t width) {
   literal fill = op == OP_SAR ? a.bit[width - 1] : LITERAL_ZERO;
   uint32_t stages = bit_length(width - 1);

@@ -1,11 +1,11 @@
 /* Rebuilds chains as trees where they would make the network deeper than it has to be. A chain
- * takes fewer tables, so one with time to spare stays as it is. */
+ * takes fewer LUTs, so one with time to spare stays as it is. */
 #include <assert.h>
 #include <stdlib.h>
 
 #include "sim/slice/network.h"
 
-/* A table holds about two gates of a chain, and depths count gates. */
+/* A LUT holds about two gates of a chain, and depths count gates. */
 enum { SHORTEST_CHAIN = 4 };
 
 typedef struct {
@@ -70,7 +70,8 @@ static void collect_terms(balancer *b, uint32_t root) {
   qsort(b->terms, array_count(b->terms), sizeof *b->terms, by_depth);
 }
 
-/* Joins the three earliest terms, again and again. What that makes comes in order of depth too. */
+/* Joins the three shallowest terms, again and again. The results come in order of depth too, so
+ * they need no sorting. */
 static literal build_tree(balancer *b, uint8_t kind) {
   uint32_t leaves = array_count(b->terms);
   uint32_t leaf = 0;
@@ -115,7 +116,8 @@ static void rebuild_all(balancer *b) {
   note_depths(b);
 }
 
-/* From a network that was rebuilt with trees wherever they help. */
+/* The depth that each gate may have without deepening the network. `b->to` must have been built
+ * with trees wherever they help. */
 static uint32_t *find_deadlines(const balancer *b, arena *a) {
   uint32_t count = array_count(b->to.gates);
   uint32_t *height = arena_new(a, uint32_t, count); /* 0 for a gate that nothing needs */

@@ -1,4 +1,4 @@
-/* Turns one path of a step into gates, node by node. */
+/* Bit-blasts one variant of a step: turns it into gates, node by node. */
 #include <assert.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,13 +10,13 @@
 typedef struct {
   const step *step;
   const netlist *logic;
-  step_path path;
+  step_variant variant;
   const sliced_step *sliced;
   network *to;
-  job_map map;
+  task_map map;
   uint32_t *first_bit; /* of each node, in `literals` */
   literal *literals;
-  literal *job_gates;
+  literal *task_gates;
   bool *is_urgent;
   literal check;
   arena arena;
@@ -33,7 +33,8 @@ static literal bit_of(const blaster *b, node_id id) {
   return b->literals[b->first_bit[id]];
 }
 
-/* A job that is skipped leaves anything in its outputs, and an address may rest on known bits. */
+/* Known bits become constants. A word task that is skipped leaves garbage in its outputs, and an
+ * address may be in bounds only because of its known bits. */
 static void set_bits(blaster *b, node_id id, bits value) {
   known_bits known = b->logic->table->known[id];
   b->first_bit[id] = array_count(b->literals);
@@ -84,7 +85,7 @@ static bits blast_node(blaster *b, node_id id) {
 static void find_urgent(blaster *b) {
   const netlist *n = b->logic;
   uint32_t count = array_count(n->nodes);
-  uint32_t *height = arena_new(&b->arena, uint32_t, count); /* at best, of what follows a node */
+  uint32_t *height = arena_new(&b->arena, uint32_t, count); /* the least depth after each node */
   uint32_t *depth = arena_new(&b->arena, uint32_t, count);
   for (node_id id = count; id-- > 1;) {
     uint32_t through = height[id] + arithmetic_depth(n, &n->nodes[id], true);
@@ -92,7 +93,7 @@ static void find_urgent(blaster *b) {
       if (through > height[n->nodes[id].args[i]])
         height[n->nodes[id].args[i]] = through;
   }
-  /* The estimates count too much for plain logic, which tables and balancing shorten. */
+  /* The estimates count too much for plain logic, which LUTs and balancing shorten. */
   uint32_t allowed = height[NO_NODE] / 2;
   for (node_id id = 1; id < count; id++) {
     const node *x = &n->nodes[id];
@@ -103,12 +104,13 @@ static void find_urgent(blaster *b) {
   }
 }
 
-/* Its arguments come later, once they exist. */
-static void add_job(blaster *b, uint32_t index) {
-  const word_job *j = &b->sliced->jobs[index];
-  literal own = network_add(b->to, (gate){GATE_JOB, .is_sink = j->writes, .index = index}, NULL);
-  b->job_gates[index] = own;
-  array_each (field, j->out.fields) {
+/* The gate has no arguments yet: connect_task adds them, once they exist. */
+static void add_task(blaster *b, uint32_t index) {
+  const word_task *task = &b->sliced->tasks[index];
+  literal own =
+      network_add(b->to, (gate){GATE_WORD_TASK, .is_sink = task->writes, .index = index}, NULL);
+  b->task_gates[index] = own;
+  array_each (field, task->out.fields) {
     bits value = {0};
     for (uint32_t i = 0; i < netlist_width(b->logic, field->node); i++)
       value.bit[i] = network_add(
@@ -117,25 +119,26 @@ static void add_job(blaster *b, uint32_t index) {
   }
 }
 
-static void connect_job(blaster *b, uint32_t index) {
-  const word_job *j = &b->sliced->jobs[index];
+static void connect_task(blaster *b, uint32_t index) {
+  const word_task *task = &b->sliced->tasks[index];
   network *w = b->to;
-  literal enable = j->writes ? LITERAL_ZERO : LITERAL_ONE;
-  array_each (written, j->writes)
+  literal enable = task->writes ? LITERAL_ZERO : LITERAL_ONE;
+  array_each (written, task->writes)
     enable = network_or(w, enable, bit_of(b, b->logic->writes[*written].enable));
-  for (uint32_t i = array_count(j->conditions); i-- > 0;)
-    enable = network_and(w, enable, bit_of(b, j->conditions[i].node) ^ !j->conditions[i].level);
-  gate *g = &w->gates[b->job_gates[index] >> 1];
+  for (uint32_t i = array_count(task->conditions); i-- > 0;)
+    enable =
+        network_and(w, enable, bit_of(b, task->conditions[i].node) ^ !task->conditions[i].level);
+  gate *g = &w->gates[b->task_gates[index] >> 1];
   g->first = array_count(w->args);
-  g->reads = 1 + 32 * j->in.ports;
+  g->reads = 1 + 32 * task->in.ports;
   for (uint32_t i = 0; i < g->reads; i++)
     arrput(w->args, i ? LITERAL_ZERO : enable);
-  array_each (field, j->in.fields)
+  array_each (field, task->in.fields)
     for (uint32_t i = 0; i < netlist_width(b->logic, field->node); i++)
       w->args[g->first + 1 + field->at + i] = b->literals[b->first_bit[field->node] + i];
-  array_each (before, j->after)
-    arrput(w->args, b->job_gates[*before]);
-  if (j->writes)
+  array_each (before, task->after)
+    arrput(w->args, b->task_gates[*before]);
+  if (task->writes)
     arrput(w->args, b->check);
   g->count = array_count(w->args) - g->first;
 }
@@ -167,20 +170,20 @@ static const literal *find_next(blaster *b) {
   for (uint32_t flop = 0; flop < sliced->flop_count; flop++)
     next[flop] = network_flop(b->to, flop);
   for (uint32_t i = 0; i < array_count(n->states); i++) {
-    bits value = bits_of(b, step_next(b->step, b->path, i));
+    bits value = bits_of(b, step_next(b->step, b->variant, i));
     for (uint32_t k = 0; sliced->state_flops[i] != NO_INDEX && k < n->states[i].width; k++)
       next[sliced->state_flops[i] + k] = value.bit[k];
   }
   array_each (w, n->writes)
-    if (w->region == (region)b->path && sliced->memory_flops[w->memory] != NO_INDEX)
+    if (w->region == (region)b->variant && sliced->memory_flops[w->memory] != NO_INDEX)
       write_flops(b, w, next);
   return next;
 }
 
-/* Flops to update, or a job that writes. */
+/* Flops to update, or a word task that writes. */
 typedef struct {
   const char *name;
-  uint32_t first_flop, flops, job;
+  uint32_t first_flop, flops, task;
 } sink;
 
 static int by_name(const void *a, const void *b) {
@@ -189,11 +192,11 @@ static int by_name(const void *a, const void *b) {
   int order = strverscmp(x->name ?: "", y->name ?: "");
   if (order || x->first_flop != y->first_flop)
     return order ?: x->first_flop < y->first_flop ? -1 : 1;
-  return (x->job > y->job) - (x->job < y->job);
+  return (x->task > y->task) - (x->task < y->task);
 }
 
 /* In the order of their names, which keeps those of an instance together. */
-static sink *list_sinks(const blaster *b, uint32_t first_job) {
+static sink *list_sinks(const blaster *b, uint32_t first_task) {
   const netlist *n = b->logic;
   const sliced_step *sliced = b->sliced;
   sink *sinks = NULL;
@@ -205,8 +208,8 @@ static sink *list_sinks(const blaster *b, uint32_t first_job) {
     if (sliced->memory_flops[i] != NO_INDEX)
       arrput(sinks, ((sink){m->name, sliced->memory_flops[i], (uint32_t)m->depth * m->width, 0}));
   }
-  for (uint32_t i = first_job; i < array_count(sliced->jobs); i++) {
-    const uint32_t *writes = sliced->jobs[i].writes;
+  for (uint32_t i = first_task; i < array_count(sliced->tasks); i++) {
+    const uint32_t *writes = sliced->tasks[i].writes;
     if (writes)
       arrput(sinks, ((sink){n->memories[n->writes[writes[0]].memory].name, NO_INDEX, 0, i}));
   }
@@ -215,50 +218,53 @@ static sink *list_sinks(const blaster *b, uint32_t first_job) {
   return sinks;
 }
 
-static void add_sinks(blaster *b, uint32_t first_job) {
+static void add_sinks(blaster *b, uint32_t first_task) {
   const sliced_step *sliced = b->sliced;
   const literal *next = find_next(b);
-  sink *sinks = list_sinks(b, first_job);
+  sink *sinks = list_sinks(b, first_task);
   array_each (s, sinks) {
     if (s->first_flop == NO_INDEX)
-      add_job(b, s->job);
+      add_task(b, s->task);
     for (uint32_t flop = s->first_flop; flop < s->first_flop + s->flops; flop++)
       if (next[flop] != network_flop(b->to, flop))
         network_add(b->to, (gate){GATE_UPDATE, .index = flop, .count = 1, .reads = 1}, &next[flop]);
   }
   arrfree(sinks);
-  /* Beside a shortcut, the general path goes only as far as the start of a cycle. */
+  /* Beside a shortcut, the general variant goes only as far as the start of a cycle. */
   literal stops =
       next[sliced->state_flops[step_find_state(b->step, ROLE_REPORT, REPORT_ENDED)]] ^ 1;
-  if (b->step->paths > 1 && b->path == PATH_GENERAL)
+  if (b->step->variants > 1 && b->variant == VARIANT_GENERAL)
     stops = network_or(b->to, stops,
                        next[sliced->state_flops[step_find_state(b->step, ROLE_FRESH, 0)]]);
   add_test(b, GATE_STOP, stops);
 }
 
-void slice_blast(const step *s, step_path path, bool shallow, sliced_step *into) {
+void slice_blast(const step *s, step_variant variant, bool shallow, sliced_step *into) {
   uint32_t count = array_count(s->logic->nodes);
-  uint32_t first_job = array_count(into->jobs);
-  into->paths[path] = network_create();
-  blaster b = {
-      .step = s, .logic = s->logic, .path = path, .sliced = into, .to = &into->paths[path]};
-  b.map = jobs_find(s, path, into->memory_flops, &into->jobs, &b.arena);
+  uint32_t first_task = array_count(into->tasks);
+  into->variants[variant] = network_create();
+  blaster b = {.step = s,
+               .logic = s->logic,
+               .variant = variant,
+               .sliced = into,
+               .to = &into->variants[variant]};
+  b.map = word_tasks_find(s, variant, into->memory_flops, &into->tasks, &b.arena);
   b.first_bit = arena_new(&b.arena, uint32_t, count);
   b.is_urgent = arena_new(&b.arena, bool, count);
-  b.job_gates = arena_new(&b.arena, literal, array_count(into->jobs));
+  b.task_gates = arena_new(&b.arena, literal, array_count(into->tasks));
   if (shallow)
     find_urgent(&b);
-  for (uint32_t i = first_job; i < array_count(into->jobs); i++)
-    if (!into->jobs[i].writes)
-      add_job(&b, i);
+  for (uint32_t i = first_task; i < array_count(into->tasks); i++)
+    if (!into->tasks[i].writes)
+      add_task(&b, i);
   for (node_id id = 1; id < count; id++)
-    if (b.map.is_needed[id] && b.map.job_of[id] == NO_INDEX && netlist_width(s->logic, id) <= 32)
+    if (b.map.is_needed[id] && b.map.task_of[id] == NO_INDEX && netlist_width(s->logic, id) <= 32)
       set_bits(&b, id, blast_node(&b, id));
-  if (path == PATH_SHORTCUT)
+  if (variant == VARIANT_SHORTCUT)
     b.check = add_test(&b, GATE_CHECK, bit_of(&b, step_shortcut_holds(s)) ^ 1);
-  add_sinks(&b, first_job);
-  for (uint32_t i = first_job; i < array_count(into->jobs); i++)
-    connect_job(&b, i);
+  add_sinks(&b, first_task);
+  for (uint32_t i = first_task; i < array_count(into->tasks); i++)
+    connect_task(&b, i);
   arrfree(b.literals);
   arena_free(&b.arena);
 }

@@ -1,25 +1,25 @@
-/* Maps logic to tables of three arguments: lists each gate's cuts, and picks by area flow. */
+/* Technology mapping to LUTs of three inputs: lists each gate's cuts, and picks by area flow. */
 #include <string.h>
 
 #include "sim/slice/network.h"
 
 enum { MOST_CUTS = 6, ROUNDS = 3 };
 
-/* A table costs its own store and its share of the machinery, and a load for each argument. */
-#define TABLE_COST 3.0F
+/* A LUT costs a store, its share of the interpreter's overhead, and a load for each input. */
+#define LUT_COST 3.0F
 #define LEAF_COST 1.0F
 
-/* A gate as a table of its leaves, which are in rising order, with zeros after them. */
+/* A gate as a LUT of its leaves, which are in rising order, with zeros after them. */
 typedef struct {
   uint32_t leaves[3];
-  uint8_t count, table;
+  uint8_t count, lut;
 } cut;
 
 typedef struct {
   cut cuts[MOST_CUTS]; /* the best first */
   uint32_t count, depth;
-  float flow;  /* the cost of its cone, as far as that falls on one reader */
-  float reads; /* an estimate of how many tables will read it */
+  float flow;  /* area flow: the cost of its cone, divided among its readers */
+  float reads; /* an estimate of how many LUTs will read it */
 } choice;
 
 typedef struct {
@@ -27,24 +27,25 @@ typedef struct {
   choice *choices;
 } mapper;
 
-static const uint8_t variables[] = {TABLE_A, TABLE_B, TABLE_C};
+static const uint8_t variables[] = {LUT_A, LUT_B, LUT_C};
 
-/* The table of `table` applied to three tables. */
-static uint8_t compose(uint8_t table, uint8_t a, uint8_t b, uint8_t c) {
+/* The truth table of `lut` when its inputs have the truth tables a, b and c. */
+static uint8_t compose(uint8_t lut, uint8_t a, uint8_t b, uint8_t c) {
   uint8_t result = 0;
   for (int i = 0; i < 8; i++)
-    if (table >> i & 1)
+    if (lut >> i & 1)
       result |= (i & 4 ? a : ~a) & (i & 2 ? b : ~b) & (i & 1 ? c : ~c);
   return result;
 }
 
-/* The table of `c` over the leaves of `over`. A leaf that is not among those counts as zero. */
-static uint8_t table_over(const cut *c, const cut *over) {
+/* The truth table of `c` over the leaves of `over`. A leaf that is not among those counts as
+ * zero. */
+static uint8_t lut_over(const cut *c, const cut *over) {
   uint8_t inputs[3] = {0};
   for (int i = 0; i < c->count; i++)
     for (int k = 0; k < over->count; k++)
       inputs[i] |= c->leaves[i] == over->leaves[k] ? variables[k] : 0;
-  return compose(c->table, inputs[0], inputs[1], inputs[2]);
+  return compose(c->lut, inputs[0], inputs[1], inputs[2]);
 }
 
 static bool add_leaves(cut *to, const cut *from) {
@@ -66,9 +67,9 @@ static bool add_leaves(cut *to, const cut *from) {
 static cut without_idle_leaves(cut c) {
   cut lean = {0};
   for (int i = 0; i < c.count; i++)
-    if (table_depends_on(c.table, i))
+    if (lut_depends_on(c.lut, i))
       lean.leaves[lean.count++] = c.leaves[i];
-  lean.table = lean.count == c.count ? c.table : table_over(&c, &lean);
+  lean.lut = lean.count == c.count ? c.lut : lut_over(&c, &lean);
   return lean;
 }
 
@@ -79,9 +80,9 @@ static uint32_t cut_depth(const mapper *m, const cut *c) {
   return depth + 1;
 }
 
-/* A cut of one leaf is only another name for it. */
+/* A cut of one leaf is a wire or an inverter, and needs no LUT. */
 static float cut_cost(const mapper *m, const cut *c) {
-  float cost = c->count > 1 ? TABLE_COST : 0;
+  float cost = c->count > 1 ? LUT_COST : 0;
   for (int i = 0; i < c->count; i++)
     cost += LEAF_COST + m->choices[c->leaves[i]].flow;
   return cost;
@@ -108,13 +109,13 @@ static void offer(const mapper *m, choice *own, cut c) {
 static uint8_t function_of(const gate *g) {
   switch (g->kind) {
   case GATE_AND:
-    return TABLE_A & TABLE_B;
+    return LUT_A & LUT_B;
   case GATE_XOR:
-    return TABLE_A ^ TABLE_B;
+    return LUT_A ^ LUT_B;
   case GATE_MUX:
-    return (TABLE_A & TABLE_B) | (~TABLE_A & TABLE_C);
+    return (LUT_A & LUT_B) | (~LUT_A & LUT_C);
   default:
-    return g->kind == GATE_UPDATE ? TABLE_A : 0;
+    return g->kind == GATE_UPDATE ? LUT_A : 0;
   }
 }
 
@@ -122,18 +123,18 @@ static uint8_t function_of(const gate *g) {
 static void enumerate(mapper *m, uint32_t id, cut chosen[3], uint32_t position, cut merged) {
   const gate *g = &m->from->gates[id];
   if (position == g->reads) {
-    merged.table = compose(function_of(g), table_over(&chosen[0], &merged),
-                           table_over(&chosen[1], &merged), table_over(&chosen[2], &merged));
+    merged.lut = compose(function_of(g), lut_over(&chosen[0], &merged),
+                         lut_over(&chosen[1], &merged), lut_over(&chosen[2], &merged));
     offer(m, &m->choices[id], without_idle_leaves(merged));
     return;
   }
   literal arg = network_args(m->from, id)[position];
   const choice *below = &m->choices[arg >> 1];
-  cut itself = arg > LITERAL_ONE ? (cut){{arg >> 1}, 1, TABLE_A} : (cut){0};
+  cut itself = arg > LITERAL_ONE ? (cut){{arg >> 1}, 1, LUT_A} : (cut){0};
   for (uint32_t i = 0; i <= below->count; i++) {
     cut more = merged;
     chosen[position] = i < below->count ? below->cuts[i] : itself;
-    chosen[position].table ^= arg & 1 ? 0xff : 0;
+    chosen[position].lut ^= arg & 1 ? 0xff : 0;
     if (add_leaves(&more, &chosen[position]))
       enumerate(m, id, chosen, position + 1, more);
   }
@@ -143,12 +144,12 @@ static void choose_cuts(mapper *m, uint32_t id, bool is_first) {
   choice *own = &m->choices[id];
   if (is_first)
     enumerate(m, id, (cut[3]){0}, 0, (cut){0});
-  /* An update is a table whatever its cut, even a mere copy. */
+  /* An update is a LUT whatever its cut, even a mere copy. */
   bool is_update = m->from->gates[id].kind == GATE_UPDATE;
   uint32_t best = 0;
   for (uint32_t i = 1; i < own->count; i++)
-    if (is_update ? cut_cost(m, &own->cuts[i]) + (own->cuts[i].count > 1 ? 0 : TABLE_COST) <
-                        cut_cost(m, &own->cuts[best]) + (own->cuts[best].count > 1 ? 0 : TABLE_COST)
+    if (is_update ? cut_cost(m, &own->cuts[i]) + (own->cuts[i].count > 1 ? 0 : LUT_COST) <
+                        cut_cost(m, &own->cuts[best]) + (own->cuts[best].count > 1 ? 0 : LUT_COST)
                   : is_better(m, &own->cuts[i], &own->cuts[best]))
       best = i;
   cut first = own->cuts[best];
@@ -171,7 +172,7 @@ static void count_cover(const mapper *m, uint32_t *reads) {
   }
 }
 
-static literal add_table(network *to, gate g, const cut *c, const literal *moved) {
+static literal add_lut(network *to, gate g, const cut *c, const literal *moved) {
   static const int orders[][3] = {{0, 1, 2}, {0, 2, 1}, {1, 0, 2}, {1, 2, 0}, {2, 0, 1}, {2, 1, 0}};
   literal leaves[3];
   uint8_t inputs[3];
@@ -179,26 +180,26 @@ static literal add_table(network *to, gate g, const cut *c, const literal *moved
     leaves[i] = moved[c->leaves[i]];
     inputs[i] = (leaves[i] > LITERAL_ONE ? variables[i] : 0) ^ (leaves[i] & 1 ? 0xff : 0);
   }
-  uint8_t table = compose(c->table, inputs[0], inputs[1], inputs[2]);
-  literal flip = g.kind == GATE_UPDATE ? 0 : table & 1;
-  table ^= flip ? 0xff : 0;
+  uint8_t lut = compose(c->lut, inputs[0], inputs[1], inputs[2]);
+  literal flip = g.kind == GATE_UPDATE ? 0 : lut & 1;
+  lut ^= flip ? 0xff : 0;
   for (int i = 0; g.kind != GATE_UPDATE && i < 3; i++)
-    if (table == 0 || table == variables[i])
-      return (table ? leaves[i] & ~1U : LITERAL_ZERO) ^ flip;
+    if (lut == 0 || lut == variables[i])
+      return (lut ? leaves[i] & ~1U : LITERAL_ZERO) ^ flip;
   literal args[3] = {0};
   for (int i = 0; i < 6; i++) {
     const int *order = orders[i];
-    uint8_t turned = compose(table, variables[order[0]], variables[order[1]], variables[order[2]]);
-    if (i > 0 && turned >= g.table)
+    uint8_t turned = compose(lut, variables[order[0]], variables[order[1]], variables[order[2]]);
+    if (i > 0 && turned >= g.lut)
       continue;
-    g.table = turned;
+    g.lut = turned;
     for (int k = 0; k < 3; k++)
       args[order[k]] = leaves[k] & ~1U;
   }
   g.count = g.reads = 3;
   if (g.kind == GATE_UPDATE)
     return network_add(to, g, args);
-  g.kind = GATE_TABLE;
+  g.kind = GATE_LUT;
   return network_share(to, g, args) ^ flip;
 }
 
@@ -220,7 +221,7 @@ void network_map(network *w) {
   literal *moved = arena_new(&scratch, literal, count);
   for (uint32_t id = 1; id < count; id++)
     if (reads[id] || w->gates[id].is_sink)
-      moved[id] = m.choices[id].count ? add_table(&to, w->gates[id], m.choices[id].cuts, moved)
+      moved[id] = m.choices[id].count ? add_lut(&to, w->gates[id], m.choices[id].cuts, moved)
                                       : network_copy(&to, w, id, moved);
   arena_free(&scratch);
   network_destroy(w);

@@ -3,7 +3,7 @@
 #include <assert.h>
 
 typedef struct {
-  uint32_t kind_and_table, index;
+  uint32_t kind_and_lut, index;
   literal args[3];
 } gate_key;
 
@@ -34,7 +34,7 @@ literal network_add(network *w, gate g, const literal *args) {
 }
 
 literal network_share(network *w, gate g, const literal *args) {
-  gate_key key = {g.kind << 8 | g.table, g.index, {0}};
+  gate_key key = {g.kind << 8 | g.lut, g.index, {0}};
   for (uint32_t i = 0; i < g.count; i++)
     key.args[i] = args[i];
   ptrdiff_t at = hmgeti(w->shared, key);
@@ -127,6 +127,20 @@ uint32_t *network_count_reads(const network *w, arena *a) {
   return reads;
 }
 
+uint32_t *network_match_flops(const network *w, arena *a) {
+  struct {
+    uint32_t key, value;
+  } *flops = NULL;
+  uint32_t *flop_of = arena_new(a, uint32_t, array_count(w->gates));
+  array_each (g, w->gates)
+    if (g->kind == GATE_FLOP)
+      hmput(flops, g->index, (uint32_t)(g - w->gates));
+  array_each (g, w->gates)
+    flop_of[g - w->gates] = g->kind == GATE_UPDATE ? hmget(flops, g->index) : 0;
+  hmfree(flops);
+  return flop_of;
+}
+
 static bool *find_needed(const network *w, arena *a) {
   bool *needed = arena_new(a, bool, array_count(w->gates));
   uint32_t *stack = NULL;
@@ -162,10 +176,10 @@ void network_sweep(network *w) {
       } else if (visited[id] < w->gates[id].count) {
         arrput(stack, network_args(w, id)[visited[id]++] >> 1);
       } else {
-        assert(w->gates[id].kind != GATE_GIVEN); /* it came with its job */
+        assert(w->gates[id].kind != GATE_GIVEN); /* it came with its word task */
         moved[id] = network_copy(&swept, w, id, moved);
-        bool is_job = w->gates[id].kind == GATE_JOB;
-        while (is_job && ++id < count && w->gates[id].kind == GATE_GIVEN)
+        bool is_task = w->gates[id].kind == GATE_WORD_TASK;
+        while (is_task && ++id < count && w->gates[id].kind == GATE_GIVEN)
           moved[id] = needed[id] ? network_copy(&swept, w, id, moved) : LITERAL_ZERO;
       }
     }

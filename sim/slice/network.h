@@ -1,7 +1,7 @@
-/* A network: one path of a step as gates, each of which makes one bit for every lane of a tile.
+/* A network: one variant of a step as gates, each of which makes one bit for every lane of a tile.
  *
- * Once a network is swept, each gate follows its arguments, and the bits that a job gives come
- * right after it. Every pass keeps both. */
+ * Once a network is swept, each gate follows its arguments, and the bits that a word task gives
+ * come right after it. Every pass keeps both. */
 #ifndef TARO_SLICE_NETWORK_H
 #define TARO_SLICE_NETWORK_H
 
@@ -11,12 +11,12 @@
 typedef uint32_t literal;
 enum { LITERAL_ZERO, LITERAL_ONE };
 
-/* In a table, the result for the arguments a, b and c is bit 4a + 2b + c. */
-enum { TABLE_A = 0xf0, TABLE_B = 0xcc, TABLE_C = 0xaa };
+/* In a LUT's truth table, the result for the arguments a, b and c is bit 4a + 2b + c. */
+enum { LUT_A = 0xf0, LUT_B = 0xcc, LUT_C = 0xaa };
 
-static inline bool table_depends_on(uint8_t table, int position) {
-  uint8_t set = position == 0 ? TABLE_A : position == 1 ? TABLE_B : TABLE_C;
-  return (table & set) >> (4 >> position) != (table & ~set);
+static inline bool lut_depends_on(uint8_t lut, int position) {
+  uint8_t set = position == 0 ? LUT_A : position == 1 ? LUT_B : LUT_C;
+  return (lut & set) >> (4 >> position) != (lut & ~set);
 }
 
 typedef enum {
@@ -25,20 +25,19 @@ typedef enum {
   GATE_AND,  /* these three exist only before mapping */
   GATE_XOR,
   GATE_MUX,
-  GATE_TABLE,  /* `table` of three arguments, none of them inverted; later a pattern */
-  GATE_UPDATE, /* flop `index` takes its one argument, or after mapping the value of a table */
-  GATE_JOB,    /* runs job `index` in the lanes where its first argument is set; the others are the
-                  bits of its input ports */
-  GATE_GIVEN,  /* bit `index` of the output ports of the job that is its argument */
-  GATE_CHECK,  /* the step is given up if its argument is set in any active lane */
-  GATE_STOP,   /* the step is the last if its argument is set in any active lane */
-  GATE_FETCH,  /* the value of cell `index`; these two exist only in partitions */
-  GATE_SPILL,  /* cell `index` takes its argument */
+  GATE_LUT,       /* `lut` of three arguments, none of them inverted; later a pattern */
+  GATE_UPDATE,    /* flop `index` takes its one argument, or after mapping the value of a LUT */
+  GATE_WORD_TASK, /* runs word task `index`; its arguments are its enable and its input bits */
+  GATE_GIVEN,     /* bit `index` of the output ports of the word task that is its argument */
+  GATE_CHECK,     /* the step is given up if its argument is set in any active lane */
+  GATE_STOP,      /* the step is the last if its argument is set in any active lane */
+  GATE_FETCH,     /* the value of cell `index`; these two exist only in partitions */
+  GATE_SPILL,     /* cell `index` takes its argument */
 } gate_kind;
 
 typedef struct {
-  uint8_t kind, table;
-  bool is_sink; /* it is wanted for what it does */
+  uint8_t kind, lut;
+  bool is_sink; /* it has an effect, so it is kept though nothing reads it */
   uint32_t index;
   /* Of network.args. The gate uses the values of the first `reads`, and only waits for the rest. */
   uint32_t first, count, reads;
@@ -58,14 +57,14 @@ static inline const literal *network_args(const network *w, uint32_t id) {
   return w->args + w->gates[id].first;
 }
 
-static inline bool gate_has_table(const gate *g) {
-  return g->kind == GATE_TABLE || g->kind == GATE_UPDATE;
+static inline bool gate_has_lut(const gate *g) {
+  return g->kind == GATE_LUT || g->kind == GATE_UPDATE;
 }
 
 /* Appends a gate like `g` with its `count` arguments, which must not lie in this network. */
 literal network_add(network *w, gate g, const literal *args);
 
-/* The same, unless an equal gate exists. It has at most three arguments. */
+/* As network_add, but returns an equal gate if there is one. `g` has at most three arguments. */
 literal network_share(network *w, gate g, const literal *args);
 
 /* Appends a copy of a gate of `from`. `moved` says what each gate of `from` has become. An argument
@@ -88,10 +87,12 @@ static inline literal network_or(network *w, literal a, literal b) {
 
 /* For each gate, how often its value is read. */
 uint32_t *network_count_reads(const network *w, arena *a);
+/* For each GATE_UPDATE, the GATE_FLOP of the same flop, if there is one. Otherwise 0. */
+uint32_t *network_match_flops(const network *w, arena *a);
 
-/* Of a swept network that is not mapped yet: makes one that fails its check while a reset is
- * active, and is smaller for it. Returns false if that would save little. */
-bool network_calm(const network *w, network *calm);
+/* From `w`, which is swept but not mapped, makes a smaller network that assumes that no reset is
+ * active, and fails its check if one is. Returns false if that would save little. */
+bool network_out_of_reset(const network *w, network *to);
 
 /* The passes. Each replaces the network. */
 
@@ -101,8 +102,8 @@ void network_sweep(network *w);
 /* Turns long chains of ANDs, or of XORs, into trees. */
 void network_balance(network *w);
 
-/* Covers the logic with few tables. Each is the least of those that its arguments' orders give, and
- * one that is not an update is zero where its arguments are. */
+/* Covers the logic with few LUTs, in a normal form: the inputs are in the order that gives the
+ * least truth table, and a LUT that is not an update gives 0 when all of them are 0. */
 void network_map(network *w);
 
 #endif

@@ -13,7 +13,7 @@ typedef struct {
 typedef struct {
   const network *from;
   const uint32_t *reads;
-  tree *trees; /* of each gate that has a table */
+  tree *trees; /* of each gate that has a LUT */
 } forest;
 
 typedef struct {
@@ -24,16 +24,16 @@ typedef struct {
   pattern *patterns;
   /* For each leaf of a pattern, the first one with which it may be swapped. */
   uint8_t first_alike[MOST_PATTERNS][MOST_LEAVES];
-  uint8_t of_table[256]; /* one more than its pattern */
-  uint32_t *counts;      /* of each pair */
+  uint8_t of_lut[256]; /* for each truth table, its pattern plus one, or 0 */
+  uint32_t *counts;    /* of each pair */
 } grouper;
 
 static bool evaluate(const pattern *p, uint32_t leaves) {
-  for (const pattern_table *t = p->tables; t < p->tables + p->count; t++) {
+  for (const pattern_lut *t = p->luts; t < p->luts + p->count; t++) {
     uint32_t row = 0;
     for (int i = 0; i < 3; i++)
       row = 2 * row + (leaves >> t->registers[i] & 1);
-    leaves = (leaves & ~(1U << pattern_result(*t))) | (t->table >> row & 1) << pattern_result(*t);
+    leaves = (leaves & ~(1U << pattern_result(*t))) | (t->lut >> row & 1) << pattern_result(*t);
   }
   return leaves & 1;
 }
@@ -55,29 +55,29 @@ static uint8_t add_pattern(grouper *g, pattern p) {
   return (uint8_t)(array_count(g->patterns) - 1);
 }
 
-/* Without the arguments that the table ignores. */
-static tree plant(grouper *g, uint8_t table, const literal *args) {
-  pattern p = {.count = 1, .tables = {{table}}};
+/* Makes a tree of one LUT, without the arguments that it ignores. */
+static tree plant(grouper *g, uint8_t lut, const literal *args) {
+  pattern p = {.count = 1, .luts = {{lut}}};
   tree t = {0};
   for (int i = 0; i < 3; i++)
-    if (table_depends_on(table, i)) {
+    if (lut_depends_on(lut, i)) {
       t.leaves[p.leaves] = args[i];
-      p.tables[0].registers[i] = p.leaves++;
+      p.luts[0].registers[i] = p.leaves++;
     }
-  if (!g->of_table[table])
-    g->of_table[table] = add_pattern(g, p) + 1;
-  t.pattern = g->of_table[table] - 1;
+  if (!g->of_lut[lut])
+    g->of_lut[lut] = add_pattern(g, p) + 1;
+  t.pattern = g->of_lut[lut] - 1;
   return t;
 }
 
 static bool is_tree(const forest *f, uint32_t id) {
-  return gate_has_table(&f->from->gates[id]) && !f->trees[id].is_joined;
+  return gate_has_lut(&f->from->gates[id]) && !f->trees[id].is_joined;
 }
 
 static bool find_pair(const grouper *g, const forest *f, const tree *outer, uint32_t position,
                       pair *found) {
   uint32_t id = outer->leaves[position] >> 1;
-  if (f->reads[id] != 1 || f->from->gates[id].kind != GATE_TABLE)
+  if (f->reads[id] != 1 || f->from->gates[id].kind != GATE_LUT)
     return false;
   *found = (pair){outer->pattern, g->first_alike[outer->pattern][position], f->trees[id].pattern};
   return g->patterns[found->outer].leaves + g->patterns[found->inner].leaves <= MOST_LEAVES + 1 &&
@@ -105,9 +105,9 @@ static pattern join_patterns(const pattern *outer, uint8_t position, const patte
   pattern p = *inner;
   p.leaves += outer->leaves - 1;
   for (uint32_t k = 0; k < outer->count; k++)
-    p.tables[p.count++] = outer->tables[k];
+    p.luts[p.count++] = outer->luts[k];
   for (uint32_t k = 0; k < p.count; k++)
-    for (uint8_t *r = p.tables[k].registers; r < p.tables[k].registers + 3; r++)
+    for (uint8_t *r = p.luts[k].registers; r < p.luts[k].registers + 3; r++)
       *r += k < inner->count ? position : *r > position ? inner->leaves - 1 : 0;
   return p;
 }
@@ -138,10 +138,10 @@ static void rebuild(const grouper *g, const forest *f, network *w, arena *a) {
   for (uint32_t id = 1; id < array_count(w->gates); id++) {
     gate made = w->gates[id];
     tree t = f->trees[id];
-    if (!gate_has_table(&made)) {
+    if (!gate_has_lut(&made)) {
       moved[id] = network_copy(&to, w, id, moved);
     } else if (!t.is_joined) {
-      made.table = t.pattern;
+      made.lut = t.pattern;
       made.count = made.reads = g->patterns[t.pattern].leaves;
       for (uint32_t i = 0; i < made.count; i++)
         t.leaves[i] = moved[t.leaves[i] >> 1];
@@ -158,14 +158,14 @@ pattern *pattern_group(network *networks, uint32_t count, uint32_t least) {
   grouper g = {.counts =
                    arena_new(&scratch, uint32_t, MOST_PATTERNS * MOST_LEAVES * MOST_PATTERNS)};
   forest *forests = arena_new(&scratch, forest, count);
-  plant(&g, TABLE_C, (literal[3]){0});
+  plant(&g, LUT_C, (literal[3]){0});
   for (uint32_t i = 0; i < count; i++) {
     const network *w = &networks[i];
     forests[i] = (forest){w, network_count_reads(w, &scratch),
                           arena_new(&scratch, tree, array_count(w->gates))};
     for (uint32_t id = 1; id < array_count(w->gates); id++)
-      if (gate_has_table(&w->gates[id]))
-        forests[i].trees[id] = plant(&g, w->gates[id].table, network_args(w, id));
+      if (gate_has_lut(&w->gates[id]))
+        forests[i].trees[id] = plant(&g, w->gates[id].lut, network_args(w, id));
   }
   pair best = {0};
   while (array_count(g.patterns) < MOST_PATTERNS &&

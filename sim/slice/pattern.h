@@ -1,6 +1,6 @@
-/* Patterns: small trees of tables that are evaluated as one gate.
+/* Patterns: small trees of LUTs that are evaluated as one gate.
  *
- * A gate's time goes into loading its arguments and storing its result. A table that only one other
+ * A gate's time goes into loading its arguments and storing its result. A LUT that only one other
  * reads can stay in a register. Gates of one pattern fill a row together, so only the design's most
  * frequent trees become patterns. */
 #ifndef TARO_SLICE_PATTERN_H
@@ -10,24 +10,24 @@
 
 enum { MOST_LEAVES = 7, MOST_PATTERNS = 120, PATTERN_COPY = 0 };
 
-/* The gate's arguments are loaded into registers 0 and up. Each table puts its result in the least
- * of its own registers, and the last does so in register 0. */
+/* The gate's arguments are loaded into registers 0 and up. Each LUT puts its result in the least of
+ * its own registers, and the last does so in register 0. */
 typedef struct {
-  uint8_t table;
+  uint8_t lut;
   uint8_t registers[3];
-} pattern_table;
+} pattern_lut;
 
 typedef struct {
   uint8_t leaves, count;
-  pattern_table tables[MOST_LEAVES];
+  pattern_lut luts[MOST_LEAVES];
 } pattern;
 
-static inline uint8_t pattern_result(pattern_table t) {
+static inline uint8_t pattern_result(pattern_lut t) {
   uint8_t least = t.registers[0] < t.registers[1] ? t.registers[0] : t.registers[1];
   return t.registers[2] < least ? t.registers[2] : least;
 }
 
-/* Replaces mapped networks by ones in which a gate's `table` is an index into the stb_ds array that
+/* Replaces mapped networks by ones in which a gate's `lut` is an index into the stb_ds array that
  * it returns. A tree becomes a pattern if the last network has `least` of them. */
 pattern *pattern_group(network *networks, uint32_t count, uint32_t least);
 

@@ -1,9 +1,9 @@
 #include "sim/slice/slice.h"
 
-/* A pattern stands for at least one gate in so many. */
+/* A tree becomes a pattern only if it occurs at least once in this many gates. */
 enum { PATTERN_SHARE = 200 };
 
-/* A memory of at most so many bits takes fewer gates as flops than its jobs would take time. */
+/* A memory of at most so many bits is faster as flops than behind word tasks. */
 enum { FLOP_BITS = 256 };
 
 static uint32_t add_flops(sliced_step *sliced, uint32_t count) {
@@ -31,38 +31,39 @@ static void number_flops(const step *s, sliced_step *sliced) {
   }
 }
 
-/* The updates of each path's flops, while they wait to be found useful. */
+/* Finds the flops that something depends on. `updates` has each flop's GATE_UPDATE, for each
+ * variant. */
 typedef struct {
   sliced_step *sliced;
-  uint32_t paths;
+  uint32_t variants;
   uint32_t *updates[2];
   bool *reached[2];
-  uint32_t *stack; /* twice a gate, plus its path */
+  uint32_t *stack; /* twice a gate, plus its variant */
 } flop_finder;
 
 static void keep_flops(flop_finder *f, uint32_t first, uint64_t count) {
-  for (uint32_t path = 0; first != NO_INDEX && path < f->paths; path++)
+  for (uint32_t variant = 0; first != NO_INDEX && variant < f->variants; variant++)
     for (uint32_t flop = first; flop < first + count; flop++) {
-      uint32_t id = f->updates[path][flop];
-      f->sliced->paths[path].gates[id].is_sink = id != 0;
-      arrput(f->stack, 2 * id + path);
+      uint32_t id = f->updates[variant][flop];
+      f->sliced->variants[variant].gates[id].is_sink = id != 0;
+      arrput(f->stack, 2 * id + variant);
     }
 }
 
-/* An update is a sink if the host, a sink of either path, or such an update, reads its flop. */
+/* An update is a sink if the host, a sink of either variant, or such an update, reads its flop. */
 static void keep_useful_flops(const step *s, sliced_step *sliced) {
   const netlist *n = s->logic;
   arena scratch = {0};
-  flop_finder f = {.sliced = sliced, .paths = s->paths};
-  for (uint32_t path = 0; path < s->paths; path++) {
-    const gate *gates = sliced->paths[path].gates;
-    f.updates[path] = arena_new(&scratch, uint32_t, sliced->flop_count);
-    f.reached[path] = arena_new(&scratch, bool, array_count(gates));
+  flop_finder f = {.sliced = sliced, .variants = s->variants};
+  for (uint32_t variant = 0; variant < s->variants; variant++) {
+    const gate *gates = sliced->variants[variant].gates;
+    f.updates[variant] = arena_new(&scratch, uint32_t, sliced->flop_count);
+    f.reached[variant] = arena_new(&scratch, bool, array_count(gates));
     for (uint32_t id = 0; id < array_count(gates); id++)
       if (gates[id].kind == GATE_UPDATE)
-        f.updates[path][gates[id].index] = id;
+        f.updates[variant][gates[id].index] = id;
       else if (gates[id].is_sink)
-        arrput(f.stack, 2 * id + path);
+        arrput(f.stack, 2 * id + variant);
   }
   for (uint32_t i = 0; i < array_count(n->states); i++)
     if (s->state_roles[i].observed || s->state_roles[i].kind == ROLE_FRESH)
@@ -71,16 +72,16 @@ static void keep_useful_flops(const step *s, sliced_step *sliced) {
     if (s->memory_roles[i].observed)
       keep_flops(&f, sliced->memory_flops[i], n->memories[i].depth * n->memories[i].width);
   while (array_count(f.stack)) {
-    uint32_t path = arrlast(f.stack) & 1;
+    uint32_t variant = arrlast(f.stack) & 1;
     uint32_t id = arrpop(f.stack) >> 1;
-    const network *w = &sliced->paths[path];
-    if (f.reached[path][id])
+    const network *w = &sliced->variants[variant];
+    if (f.reached[variant][id])
       continue;
-    f.reached[path][id] = true;
+    f.reached[variant][id] = true;
     if (w->gates[id].kind == GATE_FLOP)
       keep_flops(&f, w->gates[id].index, 1);
     for (uint32_t i = 0; i < w->gates[id].reads; i++)
-      arrput(f.stack, (network_args(w, id)[i] & ~1U) + path);
+      arrput(f.stack, (network_args(w, id)[i] & ~1U) + variant);
   }
   arrfree(f.stack);
   arena_free(&scratch);
@@ -89,13 +90,14 @@ static void keep_useful_flops(const step *s, sliced_step *sliced) {
 sliced_step slice_step(const step *s, bool shallow) {
   sliced_step sliced = {0};
   number_flops(s, &sliced);
-  for (step_path path = 0; path < s->paths; path++)
-    slice_blast(s, path, shallow, &sliced);
+  for (step_variant variant = 0; variant < s->variants; variant++)
+    slice_blast(s, variant, shallow, &sliced);
   keep_useful_flops(s, &sliced);
-  for (step_path path = 0; path < s->paths; path++)
-    network_sweep(&sliced.paths[path]);
-  sliced.path_count = s->paths + network_calm(&sliced.paths[s->paths - 1], &sliced.paths[s->paths]);
-  for (network *w = sliced.paths; w < sliced.paths + sliced.path_count; w++) {
+  for (step_variant variant = 0; variant < s->variants; variant++)
+    network_sweep(&sliced.variants[variant]);
+  sliced.variant_count = s->variants + network_out_of_reset(&sliced.variants[s->variants - 1],
+                                                            &sliced.variants[s->variants]);
+  for (network *w = sliced.variants; w < sliced.variants + sliced.variant_count; w++) {
     if (shallow) {
       network_balance(w);
       network_sweep(w);
@@ -103,8 +105,8 @@ sliced_step slice_step(const step *s, bool shallow) {
     network_map(w);
     network_sweep(w);
   }
-  uint32_t least = array_count(sliced.paths[sliced.path_count - 1].gates) / PATTERN_SHARE;
-  sliced.patterns = pattern_group(sliced.paths, sliced.path_count, least + 1);
+  uint32_t least = array_count(sliced.variants[sliced.variant_count - 1].gates) / PATTERN_SHARE;
+  sliced.patterns = pattern_group(sliced.variants, sliced.variant_count, least + 1);
   return sliced;
 }
 
@@ -112,7 +114,7 @@ void slice_destroy(sliced_step *sliced) {
   arrfree(sliced->state_flops);
   arrfree(sliced->memory_flops);
   arrfree(sliced->patterns);
-  jobs_destroy(sliced->jobs);
-  for (uint32_t path = 0; path < sliced->path_count; path++)
-    network_destroy(&sliced->paths[path]);
+  word_tasks_destroy(sliced->tasks);
+  for (uint32_t variant = 0; variant < sliced->variant_count; variant++)
+    network_destroy(&sliced->variants[variant]);
 }

@@ -1,31 +1,32 @@
-/* A step in sliced form: its states as flops, its logic as tables, and jobs for the rest. */
+/* A step in sliced form: its states as flops, its logic as LUTs, and word tasks for the rest. */
 #ifndef TARO_SLICE_SLICE_H
 #define TARO_SLICE_SLICE_H
 
-#include "sim/slice/jobs.h"
 #include "sim/slice/pattern.h"
+#include "sim/slice/word_tasks.h"
 
-enum { MOST_PATHS = 3 };
+enum { MOST_VARIANTS = 3 };
 
 /* The bits of a state are consecutive flops, and so are those of a memory that has any, word after
- * word. The count of records is a state without flops: the jobs that append keep it. Arrays are
- * stb_ds arrays. */
+ * word. The count of records is a state without flops: the word tasks that append keep it. Arrays
+ * are stb_ds arrays. */
 typedef struct {
   uint32_t *state_flops, *memory_flops; /* the first of each, or NO_INDEX */
   uint32_t flop_count;
-  word_job *jobs;
+  word_task *tasks;
   pattern *patterns;
-  /* Swept, mapped and grouped: the step's paths, and perhaps a calm version of the last. Each gives
-   * way to the one before it where its check fails, so the last is the usual one. */
-  network paths[MOST_PATHS];
-  uint32_t path_count;
+  /* Swept, mapped and grouped: the step's variants, and perhaps an out-of-reset version of the
+   * last. One whose check fails falls back on the one before it, so the last is the fastest. */
+  network variants[MOST_VARIANTS];
+  uint32_t variant_count;
 } sliced_step;
 
-/* With `shallow`, levels cost time, so it spends gates to have fewer. */
+/* With `shallow`, as for a GPU, where each level costs a barrier, it spends gates to have fewer
+ * levels. */
 sliced_step slice_step(const step *s, bool shallow);
 void slice_destroy(sliced_step *sliced);
 
-/* Of slice_step: adds the path's jobs, and its network, not yet swept. */
-void slice_blast(const step *s, step_path path, bool shallow, sliced_step *into);
+/* A pass of slice_step: adds the variant's word tasks, and its network, not yet swept. */
+void slice_blast(const step *s, step_variant variant, bool shallow, sliced_step *into);
 
 #endif

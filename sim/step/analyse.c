@@ -1,7 +1,7 @@
 #include "sim/step/analyse.h"
 
-/* A state that keeps losing bits is a counter, and loses the rest at once. A pipeline deeper than
- * MOST_SWEEPS is given up on. */
+/* A state whose known bits keep shrinking is a counter, so all its higher bits become unknown at
+ * once. In a pipeline deeper than MOST_SWEEPS, no bit is taken as known. */
 enum { SWEEPS_BEFORE_WIDENING = 4, MOST_SWEEPS = 64 };
 
 static void sweep_known(const netlist *n, analysis *facts) {
@@ -12,8 +12,8 @@ static void sweep_known(const netlist *n, analysis *facts) {
   }
 }
 
-/* Supposes that each state keeps its initial value, and gives up each bit that a step can change.
- */
+/* Starts by assuming that each state keeps its initial value, and makes unknown each bit that a
+ * step can change. */
 static void find_known(const step *s, analysis *facts, arena *a) {
   const netlist *n = s->logic;
   uint32_t count = array_count(n->states);
@@ -28,8 +28,8 @@ static void find_known(const step *s, analysis *facts, arena *a) {
     for (uint32_t i = 0; i < count; i++) {
       known_bits before = facts->state_known[i];
       known_bits after = before;
-      for (step_path path = 0; path < s->paths; path++)
-        after = known_either(after, facts->known[step_next(s, path, i)]);
+      for (step_variant variant = 0; variant < s->variants; variant++)
+        after = known_either(after, facts->known[step_next(s, variant, i)]);
       uint64_t lost = (before.must ^ after.must) | (before.may ^ after.may);
       if (sweep == MOST_SWEEPS)
         lost = 1;
@@ -68,7 +68,8 @@ static uint64_t needed_of_argument(const netlist *n, const analysis *facts, cons
   case OP_XOR:
   case OP_ZEXT:
     return bits;
-  /* Where both arguments decide a bit by themselves, only the first is let off. */
+  /* In `a & b`, a bit of `a` is not needed where `b` is always 0. Where both are, `b` stays
+   * needed. */
   case OP_AND:
     return bits & (facts->known[x->args[1 - i]].may | (i ? ~facts->known[x->args[1]].may : 0));
   case OP_OR:

@@ -1,4 +1,5 @@
-/* What holds for each bit of a step over all of a lane's life. */
+/* Finds the bits of a step that never change in a lane's life, and those that nothing observed
+ * depends on. */
 #ifndef TARO_STEP_ANALYSE_H
 #define TARO_STEP_ANALYSE_H
 

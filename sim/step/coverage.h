@@ -2,23 +2,24 @@
 #ifndef TARO_STEP_COVERAGE_H
 #define TARO_STEP_COVERAGE_H
 
-#include "sim/step/harness.h"
+#include "sim/step/lane_shell.h"
 
 /* Adds the states, which are reported from `row` on. */
-void coverage_start(harness *h, uint32_t row);
+void coverage_start(lane_shell *sh, uint32_t row);
 
-/* Takes the marks of a region that is being applied where `gate` is set. */
+/* Counts the cover points of a region that is being applied where `gate` is set. */
 void coverage_apply(symbolic *y, region r, node_id gate);
 
 /* Samples a point of time that has settled, if `enable`. */
-void coverage_sample(harness *h, node_id enable);
+void coverage_sample(lane_shell *sh, node_id enable);
 
-/* Call this after the first of a cycle's two points. What that point cannot change is left out of
- * the second's sample, since the next cycle starts with the same values, and has to compute them.
- */
-void coverage_defer(harness *h);
+/* Call this between a cycle's two clock levels. A value that the rising edge cannot change is then
+ * not sampled after that edge: the next cycle starts with the same value, and computes it
+ * anyway. */
+void coverage_defer(lane_shell *sh);
 
-/* Samples what was left out where no such cycle follows, and gives the states their next values. */
-void coverage_end_path(harness *h, node_id stops);
+/* Samples what coverage_defer left out, if no such cycle follows. Gives the states their next
+ * values. */
+void coverage_end_variant(lane_shell *sh, node_id stops);
 
 #endif

@@ -14,7 +14,7 @@ typedef struct {
   node_id terms[MOST_TERMS];
 } arm;
 
-/* The exclusive or of both. Constants are kept apart, since they add up for nothing. */
+/* Stands for `constant ^ rest`. Constants are kept apart, since they combine at compile time. */
 typedef struct {
   uint32_t constant;
   node_id rest; /* may be NO_NODE */
@@ -71,7 +71,7 @@ static node_id value_of(netlist *n, sum s) {
   return xor_with(n, s.rest, netlist_add_const(n, 32, s.constant));
 }
 
-/* The constant of an arm that has nothing else goes outside, and leaves that arm zero. */
+/* `c ? K1 : K2` becomes `K2 ^ (c ? K1 ^ K2 : 0)`, and K2 joins the total's constant. */
 static void add_choice(netlist *n, sum *total, node_id condition, sum yes, sum no) {
   uint32_t outside = no.rest ? yes.constant : no.constant;
   yes.constant ^= outside;

@@ -67,18 +67,18 @@ static void need_arguments(finder *f, node_id id) {
   }
 }
 
-guard_tree guard_find(const step *s, step_path path, arena *a) {
+guard_tree guard_find(const step *s, step_variant variant, arena *a) {
   const netlist *n = s->logic;
   finder f = {.logic = n, .tree.of_node = arena_new(a, uint32_t, array_count(n->nodes))};
   arrput(f.tree.guards, (guard){0});
   for (node_id id = 0; id < array_count(n->nodes); id++)
     f.tree.of_node[id] = NO_INDEX;
   for (uint32_t i = 0; i < array_count(n->states); i++)
-    need(&f, step_next(s, path, i), 0);
-  if (path == PATH_SHORTCUT)
+    need(&f, step_next(s, variant, i), 0);
+  if (variant == VARIANT_SHORTCUT)
     need(&f, step_shortcut_holds(s), 0);
   array_each (w, n->writes) {
-    if (w->region != (region)path)
+    if (w->region != (region)variant)
       continue;
     uint32_t enabled = narrow(&f, 0, w->enable, true, MOST_TERMS);
     need(&f, w->enable, 0);
@@ -89,9 +89,9 @@ guard_tree guard_find(const step *s, step_path path, arena *a) {
   for (node_id id = array_count(n->nodes); id-- > 1;)
     if (f.tree.of_node[id] != NO_INDEX)
       need_arguments(&f, id);
-  /* A routine's slices stay with it. */
+  /* A wide operation's slices stay with it. */
   for (node_id id = 1; id < array_count(n->nodes); id++)
-    if (step_slices_routine(n, id))
+    if (step_slices_wide_op(n, id))
       f.tree.of_node[id] = f.tree.of_node[n->nodes[id].args[0]];
   hmfree(f.children);
   return f.tree;

@@ -15,10 +15,10 @@ typedef struct {
 typedef struct {
   guard *guards;     /* an stb_ds array, which the caller frees */
   uint32_t *of_node; /* a lane that does not meet this guard has no use for the node's value;
-                        NO_INDEX if the path has none at all */
+                        NO_INDEX if the variant never uses it */
 } guard_tree;
 
-guard_tree guard_find(const step *s, step_path path, arena *a);
+guard_tree guard_find(const step *s, step_variant variant, arena *a);
 
 /* The deepest guard that a lane meets if it meets either of these. */
 uint32_t guard_common(const guard_tree *tree, uint32_t a, uint32_t b);

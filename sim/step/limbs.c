@@ -5,7 +5,8 @@
 #include "sim/netlist/build.h"
 #include "sim/netlist/known.h"
 
-/* A wider product is a routine, since its logic grows with the square. */
+/* A wider product is a wide operation (see step_split), since its logic grows with the square of
+ * its width. */
 enum { MOST_PRODUCT_LIMBS = 4 };
 
 wide limbs_new(limb_builder *b, uint32_t width) {
@@ -143,7 +144,7 @@ node_id limbs_list(limb_builder *b, wide a) {
   return joined;
 }
 
-static wide routine(limb_builder *b, op_code op, wide x, wide y) {
+static wide wide_op(limb_builder *b, op_code op, wide x, wide y) {
   /* At least two limbs, so that the result is always reached through slices. */
   uint32_t width = x.width > 32 ? 32 * limb_count(x.width) : 64;
   node_id first = limbs_list(b, slice(b, x, 0, width));
@@ -158,7 +159,7 @@ static wide multiply(limb_builder *b, wide x, wide y) {
   netlist *n = b->logic;
   uint32_t count = limb_count(x.width);
   if (count > MOST_PRODUCT_LIMBS)
-    return routine(b, OP_MUL, x, y);
+    return wide_op(b, OP_MUL, x, y);
   wide total = slice(b, x, x.width, 32 * count);
   for (uint32_t i = 0; i < count; i++) {
     wide low = slice(b, x, x.width, 32 * count);
@@ -266,7 +267,7 @@ wide limbs_operate(limb_builder *b, const node *x, const wide args[3]) {
   case OP_DIVU:
   case OP_MODU:
   case OP_POW:
-    return routine(b, x->op, args[0], args[1]);
+    return wide_op(b, x->op, args[0], args[1]);
   case OP_DIVS:
   case OP_MODS:
     return divide_signed(b, x->op, args[0], args[1]);

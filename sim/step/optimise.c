@@ -1,5 +1,5 @@
-/* Builds a step again without what analysis shows to be constant, unneeded or held twice. Each new
- * node agrees with its old one in the bits that are needed, and may differ in the others. */
+/* Rebuilds a step without what is constant, unneeded or a duplicate of another state. Each new node
+ * agrees with its old one in the bits that are needed, and may differ in the others. */
 #include "sim/netlist/build.h"
 #include "sim/step/analyse.h"
 
@@ -39,8 +39,8 @@ static void find_twins(optimiser *o) {
       o->twins[i] = i;
       if (!n->states[i].initial || is_counter(r) || !o->facts.state_needed[i])
         continue;
-      twin_key key = {n->states[i].initial, step_next(o->from, PATH_GENERAL, i),
-                      step_next(o->from, o->from->paths - 1, i)};
+      twin_key key = {n->states[i].initial, step_next(o->from, VARIANT_GENERAL, i),
+                      step_next(o->from, o->from->variants - 1, i)};
       if (hmgeti(seen, key) < 0)
         hmput(seen, key, i);
       else if (!observed)
@@ -142,7 +142,7 @@ step *step_optimise(const step *s) {
   array_each (u, old->updates) {
     node_id kept = o.states[u->state];
     if (kept)
-      step_set_next(o.to, (step_path)u->region, kept,
+      step_set_next(o.to, (step_variant)u->region, kept,
                     netlist_add_slice(n, o.values[u->value], 0, netlist_width(n, kept)));
   }
   step_set_shortcut_holds(o.to, o.values[step_shortcut_holds(s)]);

@@ -2,21 +2,22 @@
 #ifndef TARO_STEP_RECORDED_H
 #define TARO_STEP_RECORDED_H
 
-#include "sim/step/harness.h"
+#include "sim/step/lane_shell.h"
 
-/* States, and then what the step makes of them. */
+/* `takes` and `due` are states, and `next` is logic on them. */
 typedef struct {
   node_id takes; /* whether the present point is a recorded one */
   node_id due;   /* the tick of the recorded point that is present or next */
-  node_id next;  /* of the first that lies after the present point */
+  node_id next;  /* the tick of the first recorded point after the present one */
 } recorded_points;
 
-recorded_points recorded_start(harness *h);
+recorded_points recorded_start(lane_shell *sh);
 
-/* The tick of the next point, given the first of the design's own. */
-node_id recorded_advance(harness *h, const recorded_points *r, node_id quiet, node_id own);
+/* The tick of the next point: the next recorded one, or `own`, the next clock edge or delay's end,
+ * if that comes first. `quiet` says that the present point has settled. */
+node_id recorded_advance(lane_shell *sh, const recorded_points *r, node_id quiet, node_id own);
 
 /* Checks the outputs, and returns whether the lane stops with this point, if it is `quiet`. */
-node_id recorded_end_point(harness *h, const recorded_points *r, node_id quiet);
+node_id recorded_end_point(lane_shell *sh, const recorded_points *r, node_id quiet);
 
 #endif

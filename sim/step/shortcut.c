@@ -1,12 +1,12 @@
-/* From one fall of the main clock to the next, if its rise is the only point between them and the
- * lane does not end before that. What starts a cycle is then as it was, but for the time and the
- * other clocks. */
+/* The shortcut goes from one fall of the main clock to the next. It holds if the rise is the only
+ * point of time between them, and the lane does not end before the rise. The lane_clocks then end
+ * as they started, but for the time and the other clocks. */
 #include "sim/step/shortcut.h"
 
 #include "sim/netlist/build.h"
 #include "sim/step/speculate.h"
 
-/* A clock that holds each level for this many cycles is left to the general path when it flips. */
+/* The flips of a clock that holds each level for this many cycles take the general variant. */
 enum { SLOW_CYCLES = 8 };
 
 /* Where in the main clock's cycle another clock flips. */
@@ -43,81 +43,81 @@ bool shortcut_suits(const binding *b) {
 }
 
 typedef struct {
-  harness *h;
-  const timeline *start;
+  lane_shell *sh;
+  const lane_clocks *start;
   speculation speculation;
   node_id *levels, *edges; /* of each clock, as the cycle goes on */
 } cycle;
 
 static void suppose_not_before(cycle *c, node_id tick, node_id time) {
-  netlist *n = c->h->logic;
+  netlist *n = c->sh->logic;
   speculate_suppose(&c->speculation, netlist_add_not(n, netlist_add_binary(n, OP_LTU, tick, time)));
 }
 
 static void suppose_no_wake_before(cycle *c, node_id time) {
-  symbolic *y = &c->h->design;
+  symbolic *y = &c->sh->design;
   if (y->design->wake)
     suppose_not_before(c, symbolic_value(y, y->design->wake), time);
 }
 
 /* Takes the other clocks to that time, if they can flip at that place of the cycle. */
 static void advance_clocks(cycle *c, unsigned place, node_id time) {
-  const binding *b = c->h->binding;
+  const binding *b = c->sh->binding;
   for (uint32_t i = 1; i < b->clock_count; i++)
     if (place == AT_FALL || places_of(b, i) & place) {
       suppose_not_before(c, c->edges[i], time);
-      node_id flips = netlist_add_eq(c->h->logic, c->edges[i], time);
-      timeline_flip(c->h->logic, b->clocks[i], flips, &c->levels[i], &c->edges[i]);
+      node_id flips = netlist_add_eq(c->sh->logic, c->edges[i], time);
+      lane_clocks_flip(c->sh->logic, b->clocks[i], flips, &c->levels[i], &c->edges[i]);
     }
 }
 
 static void rest(cycle *c) {
-  harness *h = c->h;
-  netlist *n = h->logic;
-  symbolic *y = &h->design;
-  const timeline *t = c->start;
+  lane_shell *sh = c->sh;
+  netlist *n = sh->logic;
+  symbolic *y = &sh->design;
+  const lane_clocks *lc = c->start;
   speculation *s = &c->speculation;
-  speculate_suppose(s, netlist_add_and(n, t->fresh, netlist_add_not(n, t->levels[0])));
-  speculate_suppose(s, t->before);
-  node_id *were = arena_copy(&n->arena, t->were, h->binding->clock_count * sizeof *were);
+  speculate_suppose(s, netlist_add_and(n, lc->fresh, netlist_add_not(n, lc->levels[0])));
+  speculate_suppose(s, lc->before);
+  node_id *were = arena_copy(&n->arena, lc->were, sh->binding->clock_count * sizeof *were);
   were[0] = netlist_add_const(n, 1, 1);
-  for (uint32_t i = 1; i < h->binding->clock_count; i++)
-    if (!(places_of(h->binding, i) & AT_FALL)) {
-      speculate_suppose(s, netlist_add_eq(n, were[i], t->levels[i]));
-      were[i] = t->levels[i];
+  for (uint32_t i = 1; i < sh->binding->clock_count; i++)
+    if (!(places_of(sh->binding, i) & AT_FALL)) {
+      speculate_suppose(s, netlist_add_eq(n, were[i], lc->levels[i]));
+      were[i] = lc->levels[i];
     }
-  harness_drive_all(h, were);
+  shell_drive_all(sh, were);
   for (uint32_t i = 0; i < array_count(y->design->inputs); i++)
-    if (t->held[i]) {
-      harness_set_next(h, t->held[i], y->inputs[i]);
-      y->inputs[i] = t->held[i];
+    if (lc->held[i]) {
+      shell_set_next(sh, lc->held[i], y->inputs[i]);
+      y->inputs[i] = lc->held[i];
     }
   symbolic_forget(y);
   speculate_rest(s);
 }
 
 static void drive_main_clock(cycle *c, bool level) {
-  c->levels[0] = netlist_add_const(c->h->logic, 1, level);
-  harness_drive_all(c->h, c->levels);
+  c->levels[0] = netlist_add_const(c->sh->logic, 1, level);
+  shell_drive_all(c->sh, c->levels);
 }
 
 static void take_point(cycle *c, bool level, node_id time, const bool *elsewhere) {
-  harness *h = c->h;
-  h->design.time = time;
-  symbolic_forget(&h->design);
+  lane_shell *sh = c->sh;
+  sh->design.time = time;
+  symbolic_forget(&sh->design);
   speculate_before(&c->speculation, elsewhere);
   drive_main_clock(c, level);
   speculate_settle(&c->speculation);
-  harness_end_point(h, netlist_add_const(h->logic, 1, 1));
+  shell_end_point(sh, netlist_add_const(sh->logic, 1, 1));
 }
 
 /* For each of the design's states: whether the fall of the main clock overwrites it before anything
  * reads it, as it does the latch of a clock gate. Call while the states are as the step finds them.
  */
 static bool *find_overwritten(cycle *c) {
-  harness *h = c->h;
-  netlist *n = h->logic;
-  symbolic *y = &h->design;
+  lane_shell *sh = c->sh;
+  netlist *n = sh->logic;
+  symbolic *y = &sh->design;
   bool *overwritten = arena_new(&n->arena, bool, array_count(y->design->states));
   drive_main_clock(c, false);
   node_id *roots = symbolic_list_reads(y, REGION_SETTLE);
@@ -125,7 +125,7 @@ static bool *find_overwritten(cycle *c) {
     arrput(roots, y->inputs[i]);
   array_each (u, y->design->updates)
     if (u->region == REGION_SETTLE && netlist_is_ones(n, symbolic_value(y, u->enable)))
-      overwritten[u->state] = !h->step->state_roles[u->state].observed;
+      overwritten[u->state] = !sh->step->state_roles[u->state].observed;
 
   bool *read = arena_new(&y->arena, bool, array_count(n->nodes));
   array_each (root, roots)
@@ -141,9 +141,10 @@ static bool *find_overwritten(cycle *c) {
   return overwritten;
 }
 
-/* For each edge: whether the rise of the main clock can bring it with no update between. */
+/* For each edge: whether the rise of the main clock can cause it directly, as it does behind a
+ * clock gate but not behind a divider. */
 static bool *find_rising(cycle *c) {
-  symbolic *y = &c->h->design;
+  symbolic *y = &c->sh->design;
   const signal_edge *edges = c->speculation.edges;
   node_id *found = y->states;
   node_id *when_low = arena_copy(&y->arena, found, array_count(y->design->states) * sizeof *found);
@@ -160,41 +161,37 @@ static bool *find_rising(cycle *c) {
   return rising;
 }
 
-static node_id later(netlist *n, node_id time, uint64_t ticks) {
-  return netlist_add_binary(n, OP_ADD, time, netlist_add_const(n, 64, ticks));
-}
-
 static void start_next_cycle(cycle *c, node_id fall) {
-  harness *h = c->h;
-  const timeline *t = c->start;
-  const binding *b = h->binding;
+  lane_shell *sh = c->sh;
+  const lane_clocks *lc = c->start;
+  const binding *b = sh->binding;
   for (uint32_t i = 1; i < b->clock_count; i++)
-    harness_set_next(h, t->were[i], c->levels[i]);
+    shell_set_next(sh, lc->were[i], c->levels[i]);
   advance_clocks(c, AT_FALL, fall);
   for (uint32_t i = 1; i < b->clock_count; i++) {
-    harness_set_next(h, t->levels[i], c->levels[i]);
-    harness_set_next(h, t->edges[i], c->edges[i]);
+    shell_set_next(sh, lc->levels[i], c->levels[i]);
+    shell_set_next(sh, lc->edges[i], c->edges[i]);
   }
-  harness_set_next(h, t->time, fall);
-  harness_set_next(h, t->edges[0], later(h->logic, fall, b->clocks[0].low));
+  shell_set_next(sh, lc->time, fall);
+  shell_set_next(sh, lc->edges[0], symbolic_plus(sh->logic, fall, b->clocks[0].low));
 }
 
-void shortcut_add(harness *h, const timeline *t) {
-  netlist *n = h->logic;
-  symbolic *y = &h->design;
+void shortcut_add(lane_shell *sh, const lane_clocks *lc) {
+  netlist *n = sh->logic;
+  symbolic *y = &sh->design;
   uint32_t states = array_count(y->design->states);
-  size_t clock_bytes = h->binding->clock_count * sizeof(node_id);
-  harness_start_shortcut(h);
-  y->time = t->time;
-  cycle c = {h, t, speculate_start(y), arena_copy(&n->arena, t->levels, clock_bytes),
-             arena_copy(&n->arena, t->edges, clock_bytes)};
+  size_t clock_bytes = sh->binding->clock_count * sizeof(node_id);
+  shell_start_shortcut(sh);
+  y->time = lc->time;
+  cycle c = {sh, lc, speculate_start(y), arena_copy(&n->arena, lc->levels, clock_bytes),
+             arena_copy(&n->arena, lc->edges, clock_bytes)};
   const bool *overwritten = find_overwritten(&c);
   const bool *rising = find_rising(&c);
-  node_id rise = t->edges[0];
-  node_id fall = later(n, rise, h->binding->clocks[0].high);
+  node_id rise = lc->edges[0];
+  node_id fall = symbolic_plus(n, rise, sh->binding->clocks[0].high);
 
   rest(&c);
-  take_point(&c, false, t->time, rising);
+  take_point(&c, false, lc->time, rising);
   const node_id *when_low = arena_copy(&y->arena, y->states, states * sizeof *y->states);
   speculate_suppose(&c.speculation, netlist_add_not(n, y->ending));
   suppose_no_wake_before(&c, rise);
@@ -203,10 +200,10 @@ void shortcut_add(harness *h, const timeline *t) {
   suppose_no_wake_before(&c, fall);
   start_next_cycle(&c, fall);
 
-  node_id last = harness_end_cycle(h, netlist_add_const(n, 1, 1));
+  node_id last = shell_end_cycle(sh, netlist_add_const(n, 1, 1));
   /* Following such a latch after the rise would compute its input a second time, for nothing. */
   for (uint32_t i = 0; i < states; i++)
     y->next[i] = overwritten[i] ? when_low[i] : y->next[i];
-  harness_end_path(h, netlist_add_or(n, y->ending, last));
-  step_set_shortcut_holds(h->step, speculate_end(&c.speculation));
+  shell_end_variant(sh, netlist_add_or(n, y->ending, last));
+  step_set_shortcut_holds(sh->step, speculate_end(&c.speculation));
 }

@@ -2,12 +2,12 @@
 #ifndef TARO_STEP_SHORTCUT_H
 #define TARO_STEP_SHORTCUT_H
 
-#include "sim/step/timeline.h"
+#include "sim/step/lane_clocks.h"
 
 /* Whether most cycles have no edge of any clock between the main clock's two. */
 bool shortcut_suits(const binding *b);
 
-/* Builds that path, once the general one has ended. */
-void shortcut_add(harness *h, const timeline *t);
+/* Builds the shortcut, once the general variant has ended. */
+void shortcut_add(lane_shell *sh, const lane_clocks *lc);
 
 #endif

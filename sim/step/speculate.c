@@ -3,19 +3,20 @@
 #include "sim/netlist/build.h"
 #include "sim/netlist/cover.h"
 
-/* Of each region in one point: how many applications run provoked logic, and how many there are.
- * Later ones only track signals. Four rounds of edges reach through a divider or a synchroniser. */
+/* How often in one point each region may run logic that the clock triggers. Its later delta cycles,
+ * up to MOST_ROUNDS, only update the edges' trackers. Four NBA regions reach through a clock
+ * divider or a synchroniser. */
 static const uint32_t provoked_rounds[REGION_COUNT] = {[REGION_ACTIVE] = 1, [REGION_NBA] = 4};
 enum { MOST_ROUNDS = 8, MOST_SETTLING_IN_A_ROW = 3 };
 
-/* In a design of up to this many nodes, an edge may have any number of rounds. */
+/* In a design of up to this many nodes, an edge may come in any delta cycle. */
 enum { SMALL_DESIGN = 8192 };
 
 speculation speculate_start(symbolic *design) {
   return (speculation){design, .edges = edges_list(design->design)};
 }
 
-/* As a tree, since a design with clock gates makes thousands of suppositions. */
+/* As a tree, since a design with clock gates makes thousands of assumptions. */
 static node_id any_of(netlist *n, const node_id *conditions, uint32_t count) {
   if (count <= 1)
     return count ? conditions[0] : netlist_add_const(n, 1, 0);
@@ -72,7 +73,7 @@ static void suppose_clear(speculation *s, node_id design_node, node_id value) {
   y->values[design_node] = netlist_add_const(y->logic, 1, 0);
 }
 
-static void suppose_usual(speculation *s) {
+static void suppose_hint(speculation *s) {
   symbolic *y = s->design;
   if (!y->design->speculated)
     return;
@@ -101,7 +102,7 @@ static node_id *list_enables(const symbolic *y, region r) {
 
 void speculate_rest(speculation *s) {
   symbolic *y = s->design;
-  suppose_usual(s);
+  suppose_hint(s);
   array_each (u, y->design->updates) {
     if (!netlist_is_ones(y->logic, symbolic_value(y, u->enable)))
       continue;
@@ -120,7 +121,7 @@ void speculate_before(speculation *s, const bool *elsewhere) {
   s->spent = arena_new(&y->arena, bool, array_count(s->edges));
   for (uint32_t i = 0; elsewhere && i < array_count(s->edges); i++)
     s->spent[i] = elsewhere[i];
-  suppose_usual(s);
+  suppose_hint(s);
   s->unprovoked = arena_new(&y->arena, node_id, array_count(y->design->nodes));
   for (region r = REGION_ACTIVE; r < REGION_COUNT; r++) {
     node_id *enables = list_enables(y, r);
@@ -132,7 +133,7 @@ void speculate_before(speculation *s, const bool *elsewhere) {
 
 static void suppose_disabled(speculation *s, region r, bool even_if_provoked) {
   symbolic *y = s->design;
-  suppose_usual(s);
+  suppose_hint(s);
   node_id *enables = list_enables(y, r);
   node_id *values = arena_new(&y->arena, node_id, array_count(enables));
   array_each (id, enables)
@@ -146,8 +147,8 @@ static void suppose_disabled(speculation *s, region r, bool even_if_provoked) {
   arrfree(enables);
 }
 
-/* Behind a clock multiplexer or a reset's synchroniser an edge could come in every round, and each
- * would repeat the logic. So it is supposed to come in the first that it can, or not at all. */
+/* Behind a clock multiplexer or a reset synchroniser an edge could come in every delta cycle, and
+ * each would repeat the logic. So it is assumed to come in the first that it can, or not at all. */
 static void suppose_no_second_edge(speculation *s, region r, bool first_round) {
   symbolic *y = s->design;
   array_each (e, s->edges) {

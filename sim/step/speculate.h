@@ -1,7 +1,9 @@
-/* Settles a point of time as it usually goes, and says when it went so.
+/* Speculation: settles a point of time under assumptions that mostly hold, and builds the logic
+ * that checks them.
  *
- * Most points do only what the clock's edge provokes: no delay ends, no `wait` is met and no loop
- * runs. Supposing that bounds the rounds, and drops the logic of everything else. */
+ * In most points only the blocks that the clock's edge triggers run: no delay ends, no `wait` is
+ * met and no loop runs. Assuming that bounds the delta cycles, and drops the logic of everything
+ * else. */
 #ifndef TARO_STEP_SPECULATE_H
 #define TARO_STEP_SPECULATE_H
 
@@ -10,28 +12,28 @@
 
 typedef struct {
   symbolic *design;
-  node_id *denied;     /* an stb_ds array of what is supposed to be clear */
-  node_id *unprovoked; /* the values that the design's enables have if nothing moves */
+  node_id *denied;     /* an stb_ds array of the conditions that are assumed to be 0 */
+  node_id *unprovoked; /* the design's enables, before the clock and the inputs change */
   signal_edge *edges;
-  bool *spent; /* for each edge: whether it has had its round */
+  bool *spent; /* for each edge: whether it could come in an earlier delta cycle */
 } speculation;
 
 speculation speculate_start(symbolic *design);
 
-/* Returns whether everything that was supposed is true. */
+/* Returns one bit: whether every assumption holds. */
 node_id speculate_end(speculation *s);
 
 void speculate_suppose(speculation *s, node_id condition);
 
-/* Supposes that each state that tracks a signal, or is always updated to a constant, has that
- * value, as after any point. */
+/* Assumes what holds after any point of time: each edge's tracker equals its signal, and each state
+ * that is always updated to a constant has that value. */
 void speculate_rest(speculation *s);
 
-/* Call with the point's time, and before the clock and the inputs move. `elsewhere` is NULL, or
- * says for each edge whether it has its round in another point of the cycle. */
+/* Call once the time is set, and before the clock and the inputs change. `elsewhere` is NULL, or
+ * says for each edge whether it is expected in another point of the cycle. */
 void speculate_before(speculation *s, const bool *elsewhere);
 
-/* Call after they have. */
+/* Call after the clock and the inputs have changed. */
 void speculate_settle(speculation *s);
 
 #endif

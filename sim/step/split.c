@@ -144,11 +144,11 @@ step *step_split(const step *from) {
     s.values[id] = split_node(&s, id);
   array_each (u, old->updates)
     for (uint32_t i = 0; i < limb_count(old->states[u->state].width); i++)
-      step_set_next(s.to, (step_path)u->region, s.states[u->state].limbs[i],
+      step_set_next(s.to, (step_variant)u->region, s.states[u->state].limbs[i],
                     s.values[u->value].limbs[i]);
   array_each (w, old->writes)
     split_write(&s, w);
-  if (from->paths > 1)
+  if (from->variants > 1)
     step_set_shortcut_holds(s.to, s.values[step_shortcut_holds(from)].limbs[0]);
   arena_free(&s.builder.arena);
   netlist_compact(s.to->logic);

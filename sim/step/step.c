@@ -12,7 +12,7 @@ step *step_create(const step *like) {
   netlist *logic = netlist_create();
   step *s = arena_new(&logic->arena, step, 1);
   s->logic = logic;
-  s->paths = like ? like->paths : 1;
+  s->variants = like ? like->variants : 1;
   if (like) {
     s->kind = like->kind;
     s->why = like->why;
@@ -36,22 +36,22 @@ node_id step_add_state(step *s, const char *name, uint32_t width, node_id initia
   arrput(n->states, added);
   arrput(s->state_roles, r);
   node_id leaf = netlist_add_leaf(n, OP_STATE, index);
-  for (uint32_t path = 0; path < s->paths; path++) {
-    update hold = {path, index, netlist_add_const(n, 1, 1), leaf};
+  for (uint32_t variant = 0; variant < s->variants; variant++) {
+    update hold = {variant, index, netlist_add_const(n, 1, 1), leaf};
     arrput(n->updates, hold);
   }
   return leaf;
 }
 
-void step_set_next(step *s, step_path path, node_id state_node, node_id value) {
+void step_set_next(step *s, step_variant variant, node_id state_node, node_id value) {
   netlist *n = s->logic;
   assert(n->nodes[state_node].op == OP_STATE);
   assert(netlist_width(n, state_node) == netlist_width(n, value));
-  n->updates[n->nodes[state_node].index * s->paths + path].value = value;
+  n->updates[n->nodes[state_node].index * s->variants + variant].value = value;
 }
 
 void step_set_shortcut_holds(step *s, node_id holds) {
-  if (s->paths > 1)
+  if (s->variants > 1)
     arrput(s->logic->outputs, ((output_port){.name = "holds", .value = holds}));
 }
 
@@ -73,7 +73,7 @@ static void list_limbs(const netlist *n, node_id id, node_id **operands) {
 void step_operands(const netlist *n, node_id id, node_id **operands) {
   const node *x = &n->nodes[id];
   for (uint32_t i = 0; i < op_table[x->op].arity; i++)
-    if (step_is_routine(x) || x->op == OP_READ)
+    if (step_is_wide_op(x) || x->op == OP_READ)
       list_limbs(n, x->args[i], operands);
     else
       arrput(*operands, x->args[i]);
@@ -92,15 +92,16 @@ uint32_t step_find_state(const step *s, role_kind kind, uint32_t index) {
   return (uint32_t)(r - s->state_roles);
 }
 
-void step_verify(const step *s) {
+/* Asserts what step_split promises. */
+static void verify(const step *s) {
   const netlist *n = s->logic;
-  assert(array_count(n->updates) == array_count(n->states) * s->paths);
+  assert(array_count(n->updates) == array_count(n->states) * s->variants);
   array_each (x, n->states)
     assert(x->width <= 32);
   array_each (x, n->nodes) {
     assert(x->op != OP_INPUT && x->op != OP_SEED && x->op != OP_TIME);
     assert(x->op != OP_DIVS && x->op != OP_MODS && (x->op != OP_MULHI || x->width == 32));
-    if (step_is_routine(x))
+    if (step_is_wide_op(x))
       assert(x->op == OP_MUL || x->op == OP_DIVU || x->op == OP_MODU || x->op == OP_POW);
     else if (x->width <= 32 && x->op != OP_SLICE && x->op != OP_READ)
       for (uint32_t i = 0; i < op_table[x->op].arity; i++)
@@ -155,6 +156,6 @@ step *step_build(const netlist *design, const binding *b, uint32_t dense_words, 
     s = replace(s, step_optimise);
   }
   s = replace(s, step_split);
-  step_verify(s);
+  verify(s);
   return s;
 }

@@ -31,11 +31,12 @@ void symbolic_forget(symbolic *y) {
   memset(y->values, 0, array_count(y->design->nodes) * sizeof *y->values);
 }
 
-/* A step's reads see the memory as the step found it, so its earlier writes are passed round. */
+/* A step's reads see the memory as it was at the start, so its earlier writes are forwarded to
+ * them. */
 static node_id read_memory(symbolic *y, uint32_t index, node_id address) {
   node_id value = netlist_add_read(y->logic, index, address);
   for (uint32_t i = 0; i < y->seen_writes; i++)
-    if (y->logic->writes[i].memory == index && y->logic->writes[i].region == (region)y->path)
+    if (y->logic->writes[i].memory == index && y->logic->writes[i].region == (region)y->variant)
       value = netlist_add_bypass(y->logic, &y->logic->writes[i], address, value);
   return value;
 }
@@ -102,8 +103,8 @@ uint32_t symbolic_write_limbs(symbolic *y, uint32_t buffer, node_id enable, node
   uint32_t limbs = limb_count(netlist_width(n, value));
   node_id padded = netlist_add_resize(n, value, 32 * limbs, false);
   for (uint32_t i = 0; i < limbs; i++) {
-    memory_write w = {.region = (region)y->path, .memory = buffer, .enable = enable};
-    w.address = netlist_add_binary(n, OP_ADD, base, netlist_add_const(n, 32, row + i));
+    memory_write w = {.region = (region)y->variant, .memory = buffer, .enable = enable};
+    w.address = symbolic_plus(n, base, row + i);
     w.data = netlist_add_slice(n, padded, 32 * i, 32);
     w.mask = netlist_add_ones(n, 32);
     arrput(n->writes, w);
@@ -120,8 +121,7 @@ void symbolic_record(symbolic *y, node_id enable, uint32_t tag, const node_id *v
   uint32_t rows = symbolic_write_limbs(y, y->records, enable, y->recorded, 0, tag_node);
   for (uint32_t i = 0; i < count; i++)
     rows = symbolic_write_limbs(y, y->records, enable, y->recorded, rows, values[i]);
-  node_id after = netlist_add_binary(n, OP_ADD, y->recorded, netlist_add_const(n, 32, rows));
-  y->recorded = netlist_add_mux(n, enable, after, y->recorded);
+  y->recorded = netlist_add_mux(n, enable, symbolic_plus(n, y->recorded, rows), y->recorded);
   y->record_rows += rows;
 }
 
@@ -177,7 +177,7 @@ static bool apply(symbolic *y, region r, node_id gate) {
     if (w->region != r || netlist_is_zero(n, gated(y, gate, w->enable)))
       continue;
     memory_write made = *w;
-    made.region = (region)y->path;
+    made.region = (region)y->variant;
     made.enable = netlist_add_and(n, gated(y, gate, w->enable), y->acting);
     made.address = symbolic_value(y, w->address);
     made.data = symbolic_value(y, w->data);

@@ -1,8 +1,9 @@
-/* Runs a design on nodes of a step instead of on values. Clocks are constants there, so edges
- * fold, and logic that no enabled update needs is never built. */
+/* Symbolic execution of a design: each value is a node of a step. Clocks are constants there, so
+ * edges fold, and logic that no enabled update needs is never built. */
 #ifndef TARO_STEP_SYMBOLIC_H
 #define TARO_STEP_SYMBOLIC_H
 
+#include "sim/netlist/build.h"
 #include "sim/step/step.h"
 
 /* The last thing that an update did. Doing it again to its own result changes nothing. */
@@ -17,15 +18,15 @@ typedef struct {
   netlist *logic;
   node_id *inputs, *states;
   node_id *next; /* the states after the last application */
-  step_path path;
-  uint32_t seen_writes; /* how many of the step's writes its reads see, if they are its path's */
+  step_variant variant;
+  uint32_t seen_writes; /* how many of the step's writes its reads see, if they are its variant's */
   node_id seed, time;
   node_id acting;   /* one bit that gates writes and effects */
   node_id ending;   /* whether a finish or a failure has come in this point of time */
-  node_id failed;   /* whether a failure has */
+  node_id failed;   /* whether a failure has come */
   node_id printed;  /* whether the lane has printed in this cycle; NO_NODE if nothing asks */
   node_id recorded; /* rows of records so far */
-  uint32_t records; /* their memory */
+  uint32_t records; /* the memory that holds the records */
   uint32_t record_rows;
   const struct cover_plan *cover; /* may be NULL */
   node_id *covered;               /* the present values of its states: see coverage.c */
@@ -67,5 +68,10 @@ void symbolic_record(symbolic *y, node_id enable, uint32_t tag, const node_id *v
 /* Writes the limbs of `value` to a buffer, from `row` past `base`. Returns the next row. */
 uint32_t symbolic_write_limbs(symbolic *y, uint32_t buffer, node_id enable, node_id base,
                               uint32_t row, node_id value);
+
+/* `a` plus a constant, in the width of `a`. */
+static inline node_id symbolic_plus(netlist *n, node_id a, uint64_t b) {
+  return netlist_add_binary(n, OP_ADD, a, netlist_add_const(n, netlist_width(n, a), b));
+}
 
 #endif

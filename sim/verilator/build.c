@@ -57,14 +57,15 @@ typedef struct {
 } unit;
 
 typedef struct {
-  const workshop *shop;
+  const build_context *context;
+  arena *arena;        /* the context's */
   const char *include; /* Verilator's headers and runtime */
   bool timed;
   unit *units; /* to compile */
   const char **objects;
 } builder;
 
-/* The newest level that any GPU node is sure to have, if this machine has it too. */
+/* x86-64-v3 if this machine has it: any GPU node does, so a saved model runs there too. */
 static const char *machine_flags(void) {
 #ifdef __x86_64__
   if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2") &&
@@ -101,7 +102,7 @@ const char *build_test_identity(arena *a) {
 
 static void add_unit(builder *b, const char *source, const char *optimise, const char *cached) {
   const char *object =
-      arena_printf(b->shop->arena, "%s/unit%u.o", b->shop->scratch, array_count(b->units));
+      arena_printf(b->arena, "%s/unit%u.o", b->context->scratch, array_count(b->units));
   arrput(b->objects, cached ? cached : object);
   if (!cached || access(cached, R_OK) != 0)
     arrput(b->units, ((unit){source, optimise, object, cached}));
@@ -110,26 +111,25 @@ static void add_unit(builder *b, const char *source, const char *optimise, const
 /* Where the objects that all designs share are kept, for this compiler and these flags. */
 static const char *shared_folder(const builder *b) {
   const char **argv = NULL;
-  tool_add_flags(b->shop->arena, &argv, "g++ --version");
-  const char *compiler = tool_run(b->shop, argv, NULL, TARO_MACHINE);
+  tool_add_flags(b->arena, &argv, "g++ --version");
+  const char *compiler = tool_run(b->context, argv, NULL, TARO_MACHINE);
   if (!compiler)
     return NULL;
   digest key = {0};
   digest_add(&key, compiler);
   digest_add(&key, b->include);
   digest_add(&key, machine_flags());
-  digest_add(&key, build_harness_identity(b->shop->arena));
-  return file_cache_folder(
-      b->shop->arena,
-      arena_printf(b->shop->arena, "verilator/%s", digest_text(b->shop->arena, &key)),
-      b->shop->error);
+  digest_add(&key, build_harness_identity(b->arena));
+  return file_cache_folder(b->arena,
+                           arena_printf(b->arena, "verilator/%s", digest_text(b->arena, &key)),
+                           b->context->error);
 }
 
 /* The harness, and the parts of the runtime that Verilator lists for this design. */
 static bool add_shared_units(builder *b) {
   const char *folder = shared_folder(b);
-  const char *list = folder ? file_read(b->shop->arena, tool_path(b->shop, "Vmodel_classes.mk"),
-                                        NULL, b->shop->error)
+  const char *list = folder ? file_read(b->arena, tool_path(b->context, "Vmodel_classes.mk"), NULL,
+                                        b->context->error)
                             : NULL;
   if (!list)
     return false;
@@ -137,13 +137,13 @@ static bool add_shared_units(builder *b) {
   while ((list = strstr(list, "  verilated"))) {
     list += 2;
     int length = (int)strcspn(list, " \n");
-    add_unit(b, arena_printf(b->shop->arena, "%s/%.*s.cpp", b->include, length, list), SHARED_FLAGS,
-             arena_printf(b->shop->arena, "%s/%.*s.o", folder, length, list));
+    add_unit(b, arena_printf(b->arena, "%s/%.*s.cpp", b->include, length, list), SHARED_FLAGS,
+             arena_printf(b->arena, "%s/%.*s.o", folder, length, list));
   }
-  add_unit(b, tool_path(b->shop, HARNESS_PATH), SHARED_FLAGS,
-           arena_printf(b->shop->arena, "%s/harness.o", folder));
+  add_unit(b, tool_path(b->context, HARNESS_PATH), SHARED_FLAGS,
+           arena_printf(b->arena, "%s/harness.o", folder));
   for (int i = 0; i < HARNESS_FILES; i++)
-    if (!tool_write(b->shop, harness_files[i].path, harness_files[i].text))
+    if (!tool_write(b->context, harness_files[i].path, harness_files[i].text))
       return false;
   return true;
 }
@@ -165,17 +165,16 @@ static int by_speed_and_name(const struct dirent **x, const struct dirent **y) {
 
 /* Writes a unit of `text` and of the files from *next on, until it is large enough. */
 static bool add_group(builder *b, const char *text, struct dirent **files, int count, int *next) {
-  const char *optimise = is_slow(files[*next]) ? "-O1" : optimise_flags(b->shop->recipe->kind);
-  const char *name = arena_printf(b->shop->arena, "group%d.cpp", *next);
+  const char *optimise = is_slow(files[*next]) ? "-O1" : optimise_flags(b->context->recipe->kind);
+  const char *name = arena_printf(b->arena, "group%d.cpp", *next);
   for (off_t bytes = 0; *next < count && bytes < UNIT_BYTES; ++*next) {
     struct stat status = {0};
-    stat(tool_path(b->shop, files[*next]->d_name), &status);
+    stat(tool_path(b->context, files[*next]->d_name), &status);
     bytes += status.st_size;
-    text = arena_printf(b->shop->arena, "%s%s", text,
-                        build_inclusion(b->shop->arena, files[*next]->d_name));
+    text = arena_printf(b->arena, "%s%s", text, build_inclusion(b->arena, files[*next]->d_name));
   }
-  add_unit(b, tool_path(b->shop, name), optimise, NULL);
-  return tool_write(b->shop, name, text);
+  add_unit(b, tool_path(b->context, name), optimise, NULL);
+  return tool_write(b->context, name, text);
 }
 
 /* Renames the glue's make_dut, and adds the wrapper's. */
@@ -189,18 +188,18 @@ static const char *wrap(arena *a, const char *glue, const char *name, const char
 
 static bool add_model_units(builder *b) {
   const char *header =
-      file_read(b->shop->arena, tool_path(b->shop, "Vmodel.h"), NULL, b->shop->error);
+      file_read(b->arena, tool_path(b->context, "Vmodel.h"), NULL, b->context->error);
   if (!header)
     return false;
   struct dirent **files = NULL;
-  int count = scandir(b->shop->scratch, &files, is_model_source, by_speed_and_name);
+  int count = scandir(b->context->scratch, &files, is_model_source, by_speed_and_name);
   if (count < 0)
-    return error_from_errno(b->shop->error, errno, "read", b->shop->scratch);
-  const char *glue = build_glue(b->shop->arena, b->shop->recipe->design->netlist, header, b->timed);
-  if (b->shop->recipe->traced)
-    glue = wrap(b->shop->arena, glue, "make_untraced", harness_trace);
-  if (b->shop->recipe->tested)
-    glue = wrap(b->shop->arena, glue, "make_untested", harness_test);
+    return error_from_errno(b->context->error, errno, "read", b->context->scratch);
+  const char *glue = build_glue(b->arena, b->context->recipe->design->netlist, header, b->timed);
+  if (b->context->recipe->traced)
+    glue = wrap(b->arena, glue, "make_untraced", harness_trace);
+  if (b->context->recipe->tested)
+    glue = wrap(b->arena, glue, "make_untested", harness_test);
   bool ok = true;
   for (int next = 0; ok && next < count;)
     ok = add_group(b, next == 0 ? glue : "#include \"sim/verilator/harness/dut.h\"\n", files, count,
@@ -213,35 +212,35 @@ static bool add_model_units(builder *b) {
 
 static bool start_unit(const builder *b, const unit *u, process *compiler) {
   const char **argv = NULL;
-  tool_add_flags(b->shop->arena, &argv, "g++ -c " COMMON_FLAGS);
-  tool_add_flags(b->shop->arena, &argv, machine_flags());
-  tool_add_flags(b->shop->arena, &argv, u->optimise);
-  arrput(argv, arena_printf(b->shop->arena, "-I%s", b->shop->scratch));
-  arrput(argv, arena_printf(b->shop->arena, "-I%s", b->include));
-  arrput(argv, arena_printf(b->shop->arena, "-I%s/vltstd", b->include));
+  tool_add_flags(b->arena, &argv, "g++ -c " COMMON_FLAGS);
+  tool_add_flags(b->arena, &argv, machine_flags());
+  tool_add_flags(b->arena, &argv, u->optimise);
+  arrput(argv, arena_printf(b->arena, "-I%s", b->context->scratch));
+  arrput(argv, arena_printf(b->arena, "-I%s", b->include));
+  arrput(argv, arena_printf(b->arena, "-I%s/vltstd", b->include));
   arrput(argv, u->source);
   arrput(argv, "-o");
   arrput(argv, u->object);
   arrput(argv, NULL);
-  bool ok = process_start(compiler, argv, NULL, b->shop->error);
+  bool ok = process_start(compiler, argv, NULL, b->context->error);
   arrfree(argv);
   return ok;
 }
 
 static bool end_unit(const builder *b, const unit *u, process *compiler) {
-  process_result result = process_wait(compiler, b->shop->arena);
+  process_result result = process_wait(compiler, b->arena);
   if (result.status != 0)
-    return error_set(b->shop->error, TARO_MACHINE, "g++ could not build Verilator's model:\n%s",
+    return error_set(b->context->error, TARO_MACHINE, "g++ could not build Verilator's model:\n%s",
                      result.output);
   if (u->cached && rename(u->object, u->cached) != 0)
-    return error_from_errno(b->shop->error, errno, "write", u->cached);
+    return error_from_errno(b->context->error, errno, "write", u->cached);
   return true;
 }
 
 /* With one compiler for each core. Each that starts is waited for, even after a failure. */
 static bool compile_units(const builder *b) {
   uint32_t count = array_count(b->units), cores = process_cores(), started = 0;
-  process *compilers = arena_new(b->shop->arena, process, count);
+  process *compilers = arena_new(b->arena, process, count);
   bool ok = true;
   for (uint32_t ended = 0;; ended++) {
     while (ok && started < count && started - ended < cores) {
@@ -254,18 +253,18 @@ static bool compile_units(const builder *b) {
   }
 }
 
-static const char *link_program(const builder *b) {
-  const char *program = tool_path(b->shop, "model");
+static const char *link_model(const builder *b) {
+  const char *executable = tool_path(b->context, "model");
   const char **argv = NULL;
-  tool_add_flags(b->shop->arena, &argv,
+  tool_add_flags(b->arena, &argv,
                  "g++ -s -no-pie -pthread -static-libstdc++ -static-libgcc -Wl,--wrap=fopen -o");
-  arrput(argv, program);
-  tool_add_flags(b->shop->arena, &argv, optimise_flags(b->shop->recipe->kind));
-  tool_add_flags(b->shop->arena, &argv, machine_flags());
+  arrput(argv, executable);
+  tool_add_flags(b->arena, &argv, optimise_flags(b->context->recipe->kind));
+  tool_add_flags(b->arena, &argv, machine_flags());
   array_each (object, b->objects)
     arrput(argv, *object);
-  if (tool_run(b->shop, argv, NULL, TARO_MACHINE))
-    return program;
+  if (tool_run(b->context, argv, NULL, TARO_MACHINE))
+    return executable;
   /* A cached object may be damaged, and must not spoil the next attempt too. */
   array_each (object, b->objects)
     unlink(*object);
@@ -276,12 +275,12 @@ const char *build_model(arena *a, const model_recipe *recipe, const char *scratc
                         departure **departures, taro_error *error) {
   /* Verilator runs in the design's folder. */
   char *absolute = realpath(scratch, NULL);
-  workshop shop = {a, recipe, arena_strdup(a, absolute ? absolute : scratch), error};
+  build_context context = {a, recipe, arena_strdup(a, absolute ? absolute : scratch), error};
   free(absolute);
-  builder b = {&shop, .include = verilate(&shop, departures)};
+  builder b = {&context, a, .include = verilate(&context, departures)};
   bool ok = b.include && add_shared_units(&b) && add_model_units(&b) && compile_units(&b);
-  const char *program = ok ? link_program(&b) : NULL;
+  const char *executable = ok ? link_model(&b) : NULL;
   arrfree(b.units);
   arrfree(b.objects);
-  return program;
+  return executable;
 }

@@ -4,7 +4,7 @@
 
 #include "sim/verilator/model.h"
 
-/* Returns the path of the program, which lies in the empty folder `scratch`. Adds to
+/* Returns the path of the executable, which lies in the empty folder `scratch`. Adds to
  * `departures`, which is an stb_ds array. */
 const char *build_model(arena *a, const model_recipe *recipe, const char *scratch,
                         departure **departures, taro_error *error);
@@ -15,7 +15,7 @@ const char *build_flags(arena *a, model_kind kind);
 /* A hash of the harness and of Verilator's release. */
 const char *build_harness_identity(arena *a);
 
-/* A hash of what a traced model adds. */
+/* Hashes of harness/trace.h and harness/test.h, which only some models have. */
 const char *build_trace_identity(arena *a);
 const char *build_test_identity(arena *a);
 

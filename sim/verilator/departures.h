@@ -1,4 +1,5 @@
-/* Names the known departures of Verilator's that may lie behind a difference. */
+/* Lists the places where Verilator is known to depart from IEEE 1800, which may explain a
+ * difference. */
 #ifndef TARO_VERILATOR_DEPARTURES_H
 #define TARO_VERILATOR_DEPARTURES_H
 

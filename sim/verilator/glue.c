@@ -33,7 +33,7 @@ static void write_port(FILE *out, arena *a, const char *list, const char *name, 
 const char *build_glue(arena *a, const netlist *n, const char *header, bool timed) {
   char *text = NULL;
   size_t size = 0;
-  FILE *out = open_memstream(&text, &size);
+  FILE *out = memory_checked(open_memstream(&text, &size));
   fputs("#include \"Vmodel.h\"\n"
         "#include \"sim/verilator/harness/dut.h\"\n"
         "std::unique_ptr<Dut> make_dut(VerilatedContext *context) {\n"

@@ -1,4 +1,4 @@
-/* Verilator's model of a design: a program of its own, which needs no Verilator to run. */
+/* Verilator's model of a design: an executable, which needs no Verilator to run. */
 #ifndef TARO_VERILATOR_MODEL_H
 #define TARO_VERILATOR_MODEL_H
 

@@ -13,23 +13,23 @@ void tool_add_flags(arena *a, const char ***argv, const char *flags) {
     arrput(*argv, word);
 }
 
-char *tool_run(const workshop *w, const char **argv, const char *folder, taro_status blame) {
+char *tool_run(const build_context *c, const char **argv, const char *folder, taro_status blame) {
   arrput(argv, NULL);
   process_result result = {0};
-  bool ok = process_run(w->arena, argv, folder, &result, w->error);
+  bool ok = process_run(c->arena, argv, folder, &result, c->error);
   if (ok && result.status != 0)
-    ok = error_set(w->error, blame, "%s could not build Verilator's model:\n%s", argv[0],
+    ok = error_set(c->error, blame, "%s could not build Verilator's model:\n%s", argv[0],
                    result.output);
   arrfree(argv);
   return ok ? result.output : NULL;
 }
 
-const char *tool_path(const workshop *w, const char *name) {
-  return arena_printf(w->arena, "%s/%s", w->scratch, name);
+const char *tool_path(const build_context *c, const char *name) {
+  return arena_printf(c->arena, "%s/%s", c->scratch, name);
 }
 
-bool tool_write(const workshop *w, const char *name, const char *text) {
-  const char *path = tool_path(w, name);
-  return file_make_folder(path_folder(w->arena, path), 0700, w->error) &&
-         file_write(path, text, strlen(text), w->error);
+bool tool_write(const build_context *c, const char *name, const char *text) {
+  const char *path = tool_path(c, name);
+  return file_make_folder(path_folder(c->arena, path), 0700, c->error) &&
+         file_write(path, text, strlen(text), c->error);
 }

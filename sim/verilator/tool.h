@@ -1,4 +1,4 @@
-/* What the two halves of building a model share: a scratch folder, and running programs. */
+/* What build.c and verilate.c share: a scratch folder, and running Verilator and g++. */
 #ifndef TARO_VERILATOR_TOOL_H
 #define TARO_VERILATOR_TOOL_H
 
@@ -9,17 +9,17 @@ typedef struct {
   const model_recipe *recipe;
   const char *scratch; /* absolute */
   taro_error *error;
-} workshop;
+} build_context;
 
 /* Adds words to an stb_ds array. Only for our own flags, none of which holds a space. */
 void tool_add_flags(arena *a, const char ***argv, const char *flags);
 
-/* Runs and frees `argv`, and returns what the program printed. If it fails, the error has the
- * status `blame`. */
-char *tool_run(const workshop *w, const char **argv, const char *folder, taro_status blame);
+/* Runs and frees `argv`, and returns what the tool printed. If it fails, the error has the status
+ * `blame`. */
+char *tool_run(const build_context *c, const char **argv, const char *folder, taro_status blame);
 
 /* A file in the scratch folder. */
-const char *tool_path(const workshop *w, const char *name);
-bool tool_write(const workshop *w, const char *name, const char *text);
+const char *tool_path(const build_context *c, const char *name);
+bool tool_write(const build_context *c, const char *name, const char *text);
 
 #endif

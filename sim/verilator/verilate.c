@@ -24,34 +24,34 @@ const char *verilate_flags(model_kind kind) {
                              : "--x-assign 0 --x-initial 0";
 }
 
-static bool check_sources(const workshop *w) {
-  const design *d = w->recipe->design;
+static bool check_sources(const build_context *c) {
+  const design *d = c->recipe->design;
   if (!array_count(d->sources))
-    return error_set(w->error, TARO_BAD_INPUT,
+    return error_set(c->error, TARO_BAD_INPUT,
                      "the design names no Verilog sources from which to build Verilator's model");
   array_each (source, d->sources) {
-    const char *path = path_join(w->arena, d->folder, source->path);
+    const char *path = path_join(c->arena, d->folder, source->path);
     size_t size = 0;
-    const char *text = file_read(w->arena, path, &size, w->error);
+    const char *text = file_read(c->arena, path, &size, c->error);
     if (!text)
-      return error_prefix(w->error, "Verilator's model needs the design's sources: ");
-    if (strcmp(digest_of(w->arena, text, size), source->hash) != 0)
-      return error_set(w->error, TARO_BAD_INPUT,
+      return error_prefix(c->error, "Verilator's model needs the design's sources: ");
+    if (strcmp(digest_of(c->arena, text, size), source->hash) != 0)
+      return error_set(c->error, TARO_BAD_INPUT,
                        "%s has changed since the design was imported; import it again", path);
   }
   return true;
 }
 
 /* A design.json may come from anyone. */
-static bool check_arguments(const workshop *w) {
-  const design *d = w->recipe->design;
+static bool check_arguments(const build_context *c) {
+  const design *d = c->recipe->design;
   const char *refused = NULL;
   array_each (word, d->verilator_arguments)
     refused = frontend_option_can_run(*word) ? *word : refused;
   array_each (source, d->sources)
     refused = *source->path == '-' || *source->path == '+' ? source->path : refused;
   return !refused ||
-         error_set(w->error, TARO_BAD_INPUT,
+         error_set(c->error, TARO_BAD_INPUT,
                    "a design cannot give Verilator '%s', which could run a program", refused);
 }
 
@@ -76,59 +76,59 @@ static const char *control_text(arena *a, const char *counted) {
                       (int)plain, counted, counted[plain] ? "*" : "");
 }
 
-static bool write_model(const workshop *w, const char *verilator, const char **words) {
-  if (!tool_write(w, "control.vlt", control_text(w->arena, w->recipe->counted_name)))
+static bool write_model(const build_context *c, const char *verilator, const char **words) {
+  if (!tool_write(c, "control.vlt", control_text(c->arena, c->recipe->counted_name)))
     return false;
   const char **argv = NULL;
   arrput(argv, verilator);
-  tool_add_flags(w->arena, &argv, FIRST_FLAGS);
-  arrput(argv, tool_path(w, "control.vlt"));
+  tool_add_flags(c->arena, &argv, FIRST_FLAGS);
+  arrput(argv, tool_path(c, "control.vlt"));
   array_each (word, words)
     arrput(argv, *word);
-  tool_add_flags(w->arena, &argv, verilate_flags(w->recipe->kind));
-  tool_add_flags(w->arena, &argv, w->recipe->tested ? "--public-flat-rw" : "");
-  tool_add_flags(w->arena, &argv, w->recipe->traced ? TRACE_FLAGS : "");
-  tool_add_flags(w->arena, &argv, "--cc --prefix Vmodel --Mdir");
-  arrput(argv, w->scratch);
-  return tool_run(w, argv, w->recipe->design->folder, TARO_BAD_INPUT);
+  tool_add_flags(c->arena, &argv, verilate_flags(c->recipe->kind));
+  tool_add_flags(c->arena, &argv, c->recipe->tested ? "--public-flat-rw" : "");
+  tool_add_flags(c->arena, &argv, c->recipe->traced ? TRACE_FLAGS : "");
+  tool_add_flags(c->arena, &argv, "--cc --prefix Vmodel --Mdir");
+  arrput(argv, c->scratch);
+  return tool_run(c, argv, c->recipe->design->folder, TARO_BAD_INPUT);
 }
 
-static bool write_rewritten_model(const workshop *w, const char *verilator, const char **words,
+static bool write_rewritten_model(const build_context *c, const char *verilator, const char **words,
                                   departure **departures) {
   rewrite_request request = {verilator,
                              words,
-                             w->recipe->design->folder,
-                             w->scratch,
+                             c->recipe->design->folder,
+                             c->scratch,
                              .more_rules = rules_apply,
                              .context = departures};
   rewritten_sources copy;
   bool ok =
-      rewrite_sources(w->arena, &request, &copy, w->error) && write_model(w, verilator, copy.words);
+      rewrite_sources(c->arena, &request, &copy, c->error) && write_model(c, verilator, copy.words);
   char known[KNOWN_IN_ERROR] = "";
   if (!ok)
     departures_list(*departures, array_count(*departures), NULL, known, sizeof known);
   if (*known)
-    error_prefix(w->error, "Verilator is known to differ on these, which the design has:\n%s",
+    error_prefix(c->error, "Verilator is known to differ on these, which the design has:\n%s",
                  known);
   arrfree(copy.words);
   arrfree(copy.files);
   return ok;
 }
 
-const char *verilate(const workshop *w, departure **departures) {
-  const char *verilator = frontend_find_verilator(w->arena, false, w->error);
-  if (!verilator || !check_arguments(w) || !check_sources(w))
+const char *verilate(const build_context *c, departure **departures) {
+  const char *verilator = frontend_find_verilator(c->arena, false, c->error);
+  if (!verilator || !check_arguments(c) || !check_sources(c))
     return NULL;
-  const char **words = list_words(w->recipe->design);
+  const char **words = list_words(c->recipe->design);
   /* A benchmark times Verilator as its users run it. */
-  bool ok = w->recipe->kind == MODEL_BENCH ? write_model(w, verilator, words)
-                                           : write_rewritten_model(w, verilator, words, departures);
+  bool ok = c->recipe->kind == MODEL_BENCH ? write_model(c, verilator, words)
+                                           : write_rewritten_model(c, verilator, words, departures);
   arrfree(words);
   if (!ok)
     return NULL;
   const char **argv = NULL;
   arrput(argv, verilator);
-  tool_add_flags(w->arena, &argv, "--getenv VERILATOR_ROOT");
-  const char *root = tool_run(w, argv, NULL, TARO_MACHINE);
-  return root ? arena_printf(w->arena, "%.*s/include", (int)strcspn(root, "\n"), root) : NULL;
+  tool_add_flags(c->arena, &argv, "--getenv VERILATOR_ROOT");
+  const char *root = tool_run(c, argv, NULL, TARO_MACHINE);
+  return root ? arena_printf(c->arena, "%.*s/include", (int)strcspn(root, "\n"), root) : NULL;
 }

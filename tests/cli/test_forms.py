@@ -51,10 +51,8 @@ class Forms(Case):
         loops = re.findall(r"^    for each (.*)", text, re.MULTILINE)
         self.assertEqual(len(loops), 3)
         self.assertEqual(loops[0], loops[1] + ", while no reset is active")
-        tables = [
-            int(re.search(rf"^{row} +(\d+)", text, re.M)[1]) for row in ("tables", "in reset")
-        ]
-        self.assertLess(*tables)
+        luts = [int(re.search(rf"^{row} +(\d+)", text, re.M)[1]) for row in ("LUTs", "in reset")]
+        self.assertLess(*luts)
 
     def test_only_a_small_memory_becomes_flops(self):
         text = self.info(design("banks"), "--form=sliced", "--schedule")

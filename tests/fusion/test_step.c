@@ -1,5 +1,5 @@
-/* What scheduling and optimising leave of a design. That it means the same is tests/backends' job.
- */
+/* What scheduling and optimising leave of a design. tests/backends checks that it means the
+ * same. */
 #include <string.h>
 
 #include "fixture.h"
@@ -146,7 +146,7 @@ static void the_shortcut_computes_the_enable_of_a_nested_gate_once(void **contex
 static void a_second_clock_keeps_the_shortcut_if_it_is_aligned_or_slow(void **context) {
   static const struct {
     waveform wave;
-    uint32_t paths;
+    uint32_t variants;
   } cases[] = {{{false, 20, 20, 20}, 2}, {{true, 5, 5, 5}, 2},  {{false, 5, 15, 15}, 2},
                {{false, 3, 83, 83}, 2},  {{false, 7, 7, 7}, 1}, {{false, 3, 10, 10}, 1}};
   fixture *f = *context;
@@ -160,8 +160,8 @@ static void a_second_clock_keeps_the_shortcut_if_it_is_aligned_or_slow(void **co
     f->binding.clocks = clocks;
     f->binding.clock_count = 2;
     step *s = build(f);
-    assert_int_equal(s->paths, cases[i].paths);
-    if (s->paths > 1)
+    assert_int_equal(s->variants, cases[i].variants);
+    if (s->variants > 1)
       assert_int_equal(count_in_shortcut(f, OP_POPCOUNT), 1);
     step_destroy(s);
   }

@@ -5,10 +5,10 @@
 
 #include <cmocka.h>
 
+#include "sim/base/json.h"
 #include "sim/base/template.h"
 #include "sim/bind/literal.h"
 #include "sim/bind/names.h"
-#include "sim/regress/report/json_text.h"
 #include "taro/sim.h"
 
 #define EACH(item, table)                                                                          \
@@ -106,7 +106,7 @@ static void writes_any_bytes_as_json(void **unused) {
   FILE *stream = open_memstream(&text, &size);
   json_put_string(stream, "\"\\\n\xc3\xa9\xed\xa0\x80\xe2\x82");
   fclose(stream);
-  assert_string_equal(text, "\"\\\"\\\\\\u000a\xc3\xa9\\u00ed\\u00a0\\u0080\\u00e2\\u0082\"");
+  assert_string_equal(text, "\"\\\"\\\\\\n\xc3\xa9\\u00ed\\u00a0\\u0080\\u00e2\\u0082\"");
   free(text);
 }
 

@@ -1,5 +1,5 @@
-/* Takes at least one step in each active lane. A tile takes the shortcut together. Where it does
- * not fit, each lane goes the long way to the start of its next cycle. */
+/* Takes at least one step in each active lane. A tile takes the shortcut together. If its check
+ * fails, each lane takes general steps up to the start of its next cycle. */
 INLINE void advance(place p) {
 #ifdef ROW_FRESH
   if (shortcut(p))

@@ -1,4 +1,4 @@
-/* What both targets do with their words. */
+/* Code that all targets share, written with the macros of their preludes. */
 
 INLINE bit has_room(place p, word recorded) {
   return RECORD_ROWS ? LTU(recorded, K(p.window->record_rows - RECORD_ROWS + 1)) : B(1);
@@ -32,8 +32,8 @@ INLINE word POW(word base, word exponent) {
   return result;
 }
 
-/* Routines: arithmetic on arrays of `count` limbs. `spare` has room for twice as many, and no two
- * arrays overlap. */
+/* Wide operations: arithmetic on arrays of `count` limbs. `scratch` has room for twice as many, and
+ * no two arrays overlap. */
 
 OUTLINE void wide_mul(word *result, const word *a, const word *b, int count) {
   for (int i = 0; i < count; i++)
@@ -50,7 +50,7 @@ OUTLINE void wide_mul(word *result, const word *a, const word *b, int count) {
 }
 
 /* Long division, a bit at a time. Both results are zero if `b` is. */
-OUTLINE void wide_divide(word *quotient, word *rest, const word *a, const word *b, word *spare,
+OUTLINE void wide_divide(word *quotient, word *rest, const word *a, const word *b, word *scratch,
                          int count) {
   word divisor_bits = K(0);
   for (int i = 0; i < count; i++) {
@@ -64,12 +64,12 @@ OUTLINE void wide_divide(word *quotient, word *rest, const word *a, const word *
       word shifted = rest[i] << 1 | entering;
       entering = rest[i] >> 31;
       rest[i] = shifted;
-      spare[i] = shifted - b[i] - WORD(borrow);
+      scratch[i] = shifted - b[i] - WORD(borrow);
       borrow = LTU(shifted, b[i]) | (EQ(shifted, b[i]) & borrow);
     }
     bit fits = BIT(entering, 0) | NOT(borrow);
     for (int i = 0; i < count; i++)
-      rest[i] = MUX(fits, spare[i], rest[i]);
+      rest[i] = MUX(fits, scratch[i], rest[i]);
     quotient[at / 32] |= WORD(fits) << at % 32;
   }
   for (int i = 0; i < count; i++) {
@@ -79,8 +79,8 @@ OUTLINE void wide_divide(word *quotient, word *rest, const word *a, const word *
 }
 
 OUTLINE void wide_pow(word *result, const word *base, const word *exponent, int exponent_count,
-                      word *spare, int count) {
-  word *square = spare, *product = spare + count;
+                      word *scratch, int count) {
+  word *square = scratch, *product = scratch + count;
   for (int i = 0; i < count; i++)
     result[i] = K(i == 0);
   for (int at = 32 * exponent_count - 1; at >= 0; at--) {

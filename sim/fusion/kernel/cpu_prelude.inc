@@ -1,5 +1,5 @@
-/* The CPU's words: a vector's element is a lane. A lane that has stopped goes on computing with
- * its tile, but stores nothing. */
+/* The CPU's types and macros: a vector's element is a lane. A lane that has stopped goes on
+ * computing with its tile, but stores nothing. */
 #define INLINE static inline __attribute__((always_inline))
 #define OUTLINE static __attribute__((noinline))
 #define LINKED __attribute__((noinline, visibility("hidden"))) /* called from another piece */
@@ -167,7 +167,7 @@ OUTLINE void WRITE_PAGED(place p, bit enable, unsigned memory, unsigned size, wo
 #define LOAD(p, row) (p).rows[row]
 #define STORE(p, row, value) ((p).rows[row] = (value))
 #define KEEP(p, row, value) STORE(p, row, MUX((p).active, value, LOAD(p, row)))
-/* A sliced kernel's jobs run only for the lanes that need them, and mostly wait for memory. */
+/* Word tasks run only for the lanes that need them, and mostly wait for memory. */
 #define READ_LANES(p) (IS_SLICED ? (p).active : B(1))
 #define READ(p, first, address)                                                                    \
   gather((unsigned *)&(p).rows[first], (address)*TILE_LANES + lane_numbers(), READ_LANES(p))
@@ -180,8 +180,8 @@ OUTLINE void WRITE_PAGED(place p, bit enable, unsigned memory, unsigned size, wo
   write_buffer((p).window->name + (p).lane, (p).window->lanes, LANES_OF((enable) & (p).active),    \
                row, data)
 
-/* A job of the sliced form. Each port has a word for every part. */
-#define JOB(number)                                                                                \
-  OUTLINE int job_##number(place p, const unsigned *arguments, const word *in, word *out)
+/* A word task of the sliced form. Each port has a word for every part. */
+#define WORD_TASK(number)                                                                          \
+  OUTLINE int word_task_##number(place p, const unsigned *arguments, const word *in, word *out)
 #define IN(port) in[32 * (port)]
 #define OUT(port) out[32 * (port)]

@@ -3,7 +3,7 @@
 
 typedef struct {
   const kernel_window *window;
-  const kernel_program *program;
+  const kernel_bytecode *bytecode;
   unsigned lane, parts; /* its first lane, and how many of its parts have any */
   word *slots, *cells, *ports;
 } tile;
@@ -17,18 +17,18 @@ INLINE int is_zero(word a) {
 }
 
 #if defined __AVX512F__
-#define LOOK_UP(table, a, b, c)                                                                    \
+#define LOOK_UP(lut, a, b, c)                                                                      \
   ((word)__builtin_ia32_pternlogd512_mask((signed_word)(a), (signed_word)(b), (signed_word)(c),    \
-                                          table, 0xffff))
+                                          lut, 0xffff))
 #else
-INLINE word look_up_two(unsigned table, word b, word c) {
-  const word by_table[] = {K(0),  ~(b | c), ~b & c, ~b,     b & ~c, ~c,     b ^ c, ~(b & c),
-                           b & c, ~(b ^ c), c,      ~b | c, b,      b | ~c, b | c, K(~0U)};
-  return by_table[table];
+INLINE word look_up_two(unsigned lut, word b, word c) {
+  const word by_lut[] = {K(0),  ~(b | c), ~b & c, ~b,     b & ~c, ~c,     b ^ c, ~(b & c),
+                         b & c, ~(b ^ c), c,      ~b | c, b,      b | ~c, b | c, K(~0U)};
+  return by_lut[lut];
 }
 
-INLINE word LOOK_UP(unsigned table, word a, word b, word c) {
-  unsigned low = table & 15, high = table >> 4;
+INLINE word LOOK_UP(unsigned lut, word a, word b, word c) {
+  unsigned low = lut & 15, high = lut >> 4;
   if (high == 15)
     return a | look_up_two(low, b, c);
   if (high == 0)
@@ -68,7 +68,7 @@ INLINE unsigned parts_with(word lanes) {
   return parts;
 }
 
-/* Of tile.inc. */
+/* Defined in tile.inc. */
 INLINE bit is_chosen(place p, int is_midway);
 INLINE void run_tile(tile t);
 
@@ -98,16 +98,17 @@ INLINE int has_stopped(tile t) {
   return !is_zero(t.slots[SLOT_STOP]);
 }
 
-OUTLINE void import_flops(tile t, const kernel_path *path) {
-  const kernel_transfer *x = PROGRAM_ARRAY(t.program, kernel_transfer, transfers);
+OUTLINE void import_flops(tile t, const kernel_variant *variant) {
+  const kernel_transfer *x = BYTECODE_ARRAY(t.bytecode, kernel_transfer, transfers);
   word bits[32] = {0};
-  for (unsigned k = path->first_transfer; k < path->first_transfer + path->transfers; k++) {
-    const unsigned *port = PROGRAM_ARRAY(t.program, unsigned, ports) + 32 * x[k].port;
+  for (unsigned k = variant->first_transfer; k < variant->first_transfer + variant->transfers;
+       k++) {
+    const unsigned *port = BYTECODE_ARRAY(t.bytecode, unsigned, ports) + 32 * x[k].port;
     for (unsigned part = 0; part < t.parts; part++)
       bits[part] = LOAD(part_of(t, part), x[k].row);
     transpose(bits);
     each_set(i, x[k].mask) {
-      if (path->flop_cells)
+      if (variant->flop_cells)
         t.cells[port[i]] = t.cells[port[i] + CELL_TURN] = bits[i];
       else
         t.slots[port[i]] = bits[i];
@@ -115,13 +116,14 @@ OUTLINE void import_flops(tile t, const kernel_path *path) {
   }
 }
 
-OUTLINE void export_flops(tile t, const kernel_path *path, unsigned turn) {
-  const kernel_transfer *x = PROGRAM_ARRAY(t.program, kernel_transfer, transfers);
-  const word *flops = path->flop_cells ? t.cells + turn : t.slots;
+OUTLINE void export_flops(tile t, const kernel_variant *variant, unsigned turn) {
+  const kernel_transfer *x = BYTECODE_ARRAY(t.bytecode, kernel_transfer, transfers);
+  const word *flops = variant->flop_cells ? t.cells + turn : t.slots;
   unsigned parts = parts_with(t.slots[SLOT_ACTIVE]);
   word bits[32];
-  for (unsigned k = path->first_transfer; k < path->first_transfer + path->transfers; k++) {
-    const unsigned *port = PROGRAM_ARRAY(t.program, unsigned, ports) + 32 * x[k].port;
+  for (unsigned k = variant->first_transfer; k < variant->first_transfer + variant->transfers;
+       k++) {
+    const unsigned *port = BYTECODE_ARRAY(t.bytecode, unsigned, ports) + 32 * x[k].port;
     for (unsigned i = 0; i < 32; i++)
       bits[i] = flops[port[i]];
     transpose(bits);
@@ -142,9 +144,9 @@ INLINE unsigned long_operand(const unsigned short *x) {
   return x[2] | (unsigned)x[3] << 16;
 }
 
-OUTLINE void run_job(tile t, const unsigned short *x, unsigned inputs, unsigned outputs,
-                     int job(place, const unsigned *, const word *, word *)) {
-  const unsigned *port = PROGRAM_ARRAY(t.program, unsigned, ports) + 32 * long_operand(x);
+OUTLINE void run_task(tile t, const unsigned short *x, unsigned inputs, unsigned outputs,
+                      int task(place, const unsigned *, const word *, word *)) {
+  const unsigned *port = BYTECODE_ARRAY(t.bytecode, unsigned, ports) + 32 * long_operand(x);
   word enabled = tested(t, x);
   if (is_zero(enabled))
     return;
@@ -157,7 +159,7 @@ OUTLINE void run_job(tile t, const unsigned short *x, unsigned inputs, unsigned 
   each_set(part, parts_with(enabled)) {
     place p = part_of(t, part);
     p.active = BIT(enabled, part);
-    if (job(p, port + 32 * outputs, t.ports + part, bits + part))
+    if (task(p, port + 32 * outputs, t.ports + part, bits + part))
       t.slots[SLOT_STOP] = K(1);
   }
   for (unsigned k = 0; k < outputs; k++, port += 32, bits += 32) {
@@ -167,43 +169,44 @@ OUTLINE void run_job(tile t, const unsigned short *x, unsigned inputs, unsigned 
   }
 }
 
-INLINE word *cell_of(tile t, const kernel_path *path, unsigned cell, unsigned turn) {
-  return &t.cells[cell < path->flop_cells ? cell ^ turn : cell];
+INLINE word *cell_of(tile t, const kernel_variant *variant, unsigned cell, unsigned turn) {
+  return &t.cells[cell < variant->flop_cells ? cell ^ turn : cell];
 }
 
-#define TABLE(result, table, a, b, c) r[result] = LOOK_UP(table, r[a], r[b], r[c]);
-#define PATTERN_CASE(number, leaves, tables)                                                       \
+#define LUT(result, lut, a, b, c) r[result] = LOOK_UP(lut, r[a], r[b], r[c]);
+#define PATTERN_CASE(number, leaves, luts)                                                         \
   case ENTRY_PATTERN + number:                                                                     \
     do {                                                                                           \
       word r[7] = {0};                                                                             \
       _Pragma("GCC unroll 7") for (int i = 0; i < leaves; i++) r[i] = slots[x[1 + i]];             \
-      tables slots[x[0]] = r[0];                                                                   \
+      luts slots[x[0]] = r[0];                                                                     \
       x += 1 + leaves;                                                                             \
     } while (--count);                                                                             \
     break;
-#define JOB_CASE(shape, inputs, outputs)                                                           \
+#define TASK_CASE(shape, inputs, outputs)                                                          \
   case shape:                                                                                      \
-    run_job(t, x, inputs, outputs, job_##shape);                                                   \
+    run_task(t, x, inputs, outputs, word_task_##shape);                                            \
     break;
 
-OUTLINE int take_step(tile t, const kernel_path *path, unsigned turn) {
-  const unsigned *header = PROGRAM_ARRAY(t.program, unsigned, headers) + path->streams[0].header;
+OUTLINE int take_step(tile t, const kernel_variant *variant, unsigned turn) {
+  const unsigned *header =
+      BYTECODE_ARRAY(t.bytecode, unsigned, headers) + variant->streams[0].header;
   const unsigned short *x =
-      PROGRAM_ARRAY(t.program, unsigned short, operands) + path->streams[0].operand;
+      BYTECODE_ARRAY(t.bytecode, unsigned short, operands) + variant->streams[0].operand;
   for (word *slots = t.slots;; header++) {
     unsigned count = HEADER_NUMBER(*header);
     switch (HEADER_KIND(*header)) {
-      PATTERNS(PATTERN_CASE, TABLE)
+      PATTERNS(PATTERN_CASE, LUT)
     case ENTRY_FETCH:
       for (; count; count--, x += 4)
-        slots[x[0]] = *cell_of(t, path, long_operand(x), turn);
+        slots[x[0]] = *cell_of(t, variant, long_operand(x), turn);
       break;
     case ENTRY_SPILL:
       for (; count; count--, x += 4)
-        *cell_of(t, path, long_operand(x), turn) = slots[x[0]];
+        *cell_of(t, variant, long_operand(x), turn) = slots[x[0]];
       break;
-    case ENTRY_JOB:
-      switch (x[1] / 2) { JOBS(JOB_CASE) }
+    case ENTRY_WORD_TASK:
+      switch (x[1] / 2) { WORD_TASKS(TASK_CASE) }
       x += 4;
       break;
     case ENTRY_STOP:
@@ -225,7 +228,7 @@ void taro_evaluate(const kernel_window *window) {
   word *scratch = (word *)window->cells;
   for (unsigned lane = 0; lane < window->lanes; lane += 32 * TILE_LANES) {
     unsigned parts = (window->lanes - lane - 1) / TILE_LANES + 1;
-    tile t = {window,          window->program,        lane, parts < 32 ? parts : 32, scratch,
+    tile t = {window,          window->bytecode,       lane, parts < 32 ? parts : 32, scratch,
               scratch + SLOTS, scratch + SLOTS + CELLS};
     for (unsigned part = 0; part < t.parts; part++)
       open_window(part_of(t, part));

@@ -32,7 +32,7 @@ struct cursor {
 #define EACH_PART(X, ...) X(0, __VA_ARGS__) X(1, __VA_ARGS__) X(2, __VA_ARGS__) X(3, __VA_ARGS__)
 #endif
 
-/* The cells of a large design stream through the second-level cache, and push the program out. */
+/* The cells of a large design stream through the second-level cache, and push the bytecode out. */
 #if STREAMS_CELLS
 #define PREFETCH \
   "prefetch.global.L2 [%1 + 4096]; prefetch.global.L2 [%1 + 4352]; prefetch.global.L2 [%0 + 128];"
@@ -80,9 +80,9 @@ struct cursor {
   "jump: brx.idx.uni %2, kinds; }"
 #define ENTRY(label, code) label ": @waits barrier.sync 0;" code "bra.uni next;"
 
-#define PART_TABLE(part, result, table, a, b, c) \
-  "lop3.b32 r" #result "_" #part ", r" #a "_" #part ", r" #b "_" #part ", r" #c "_" #part ", " #table ";"
-#define TABLE(...) EACH_PART(PART_TABLE, __VA_ARGS__)
+#define PART_LUT(part, result, lut, a, b, c) \
+  "lop3.b32 r" #result "_" #part ", r" #a "_" #part ", r" #b "_" #part ", r" #c "_" #part ", " #lut ";"
+#define LUT(...) EACH_PART(PART_LUT, __VA_ARGS__)
 #define TWICE(...) __VA_ARGS__
 #define NEVER(...)
 #define NARROW_0 TWICE
@@ -93,18 +93,18 @@ struct cursor {
 #define NARROW_5 NEVER
 #define NARROW_6 NEVER
 #define NARROW_7 NEVER
-#define PATTERN_LABEL(number, leaves, tables) ", single" #number ", double" #number
+#define PATTERN_LABEL(number, leaves, luts) ", single" #number ", double" #number
 /* In a double row, the second gate's leaves are loaded with the first's, and moved into place later. */
-#define PATTERN_CODE(number, leaves, tables) \
+#define PATTERN_CODE(number, leaves, luts) \
   "double" #number ":" \
   NARROW_##leaves("@waits barrier.sync 0;" LEAVES_##leaves(FIRST) LEAVES_##leaves(SECOND) \
-                  tables STORE_SLOT(0, "to") LEAVES_##leaves(MOVE_DOWN) tables STORE_SLOT(0, "a3") \
+                  luts STORE_SLOT(0, "to") LEAVES_##leaves(MOVE_DOWN) luts STORE_SLOT(0, "a3") \
                   "bra.uni next;") \
-  ENTRY("single" #number, LEAVES_##leaves(FIRST) tables STORE_SLOT(0, "to"))
+  ENTRY("single" #number, LEAVES_##leaves(FIRST) luts STORE_SLOT(0, "to"))
 
 #define PART_TEST(part, unused) \
   "lop3.b32 a0, r0_" #part ", a3, r1_" #part ", 0x28; or.b32 n, n, a0;"
-/* The operands are gone by now, and are worked out again from their addresses. */
+/* The operands' registers hold the next entry's by now, so two halves are recovered from their addresses, and joined. */
 #define JOINED(low, high) \
   "sub.u32 " low ", " low ", %5; sub.u32 " high ", " high ", %5; shr.u32 " low ", " low ", %9 / 8 + 2;" \
   "mad.lo.u32 " low ", " high ", 0x10000 / %9, " low ";"
@@ -137,14 +137,14 @@ INLINE unsigned run_entries(cursor &at, slot *cells, unsigned flop_cells, unsign
       ".reg .b64 cell; .reg .pred p, waits;"
       "kinds: .branchtargets end, end, test, test, test, test, test, test, await, await,"
       "fetch, fetch_twice, spill, spill_twice"
-      PATTERNS(PATTERN_LABEL, TABLE) ";"
+      PATTERNS(PATTERN_LABEL, LUT) ";"
       "mov.b32 low, %9; shl.b32 high, low, 8; ld.global.nc.b32 header, [%0];"
       "ld.global.nc.v2.b32 {x0, x1}, [%1]; ld.global.nc.v2.b32 {x2, x3}, [%1 + 256];"
 
       DISPATCH
       "next:" DISPATCH
 
-      PATTERNS(PATTERN_CODE, TABLE)
+      PATTERNS(PATTERN_CODE, LUT)
       ENTRY("await", AWAIT)
       ENTRY("fetch", CELL("a1", "a2") FETCH("to"))
       ENTRY("fetch_twice", CELL("a1", "a2") FETCH("to") CELL("a5", "a6") FETCH("a3"))

@@ -1,4 +1,5 @@
-/* The GPU's words: a thread is a lane. A lane that stops leaves its loop, so nothing is masked. */
+/* The GPU's types and macros: a thread is a lane. A lane that stops leaves its loop, so nothing is
+ * masked. */
 #define INLINE static __device__ __forceinline__
 #define OUTLINE static __device__ __noinline__
 #define LINKED __device__ __noinline__ /* called from another piece */
@@ -88,8 +89,8 @@ OUTLINE void write_paged(const kernel_window *window, unsigned lane, unsigned me
   kernel_write_paged(window, lane, memory, size, low, high, data, mask);
 }
 
-/* A job of the sliced form. */
-#define JOB(number)                                                                                \
-  INLINE int job_##number(place p, const unsigned *arguments, const word *in, word *out)
+/* A word task of the sliced form. */
+#define WORD_TASK(number)                                                                          \
+  INLINE int word_task_##number(place p, const unsigned *arguments, const word *in, word *out)
 #define IN(port) in[port]
 #define OUT(port) out[port]

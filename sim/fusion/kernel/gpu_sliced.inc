@@ -1,9 +1,10 @@
 /* The sliced form on the GPU. A block is a tile of PARTS times 32 lanes, and its slots are its
- * shared memory. In a row of gates a thread is a gate, for all the lanes. In a job it is a lane. */
+ * shared memory. In a row of gates a thread is a gate, for all the lanes. In a word task it is a
+ * lane. */
 
 struct tile {
   const kernel_window *window;
-  const kernel_program *program;
+  const kernel_bytecode *bytecode;
   const unsigned *ports;
   unsigned warp, thread; /* the thread is counted in its warp */
 #if HAS_DEADLINE
@@ -33,7 +34,7 @@ INLINE place lane_of(const kernel_window *window, unsigned part) {
   return place_of(window, (blockIdx.x * PARTS + part) * 32 + threadIdx.x % 32);
 }
 
-/* Whether the thread stands for a lane where the tile deals with them one by one. */
+/* Whether the thread does a lane's own work, such as its report. The first PARTS warps do. */
 INLINE bool owns_lane(tile t) {
   return t.warp < PARTS && lane_of(t.window, t.warp).lane < t.window->lanes;
 }
@@ -50,7 +51,7 @@ INLINE unsigned transpose(unsigned bits) {
   return bits;
 }
 
-/* Of tile.inc. */
+/* Defined in tile.inc. */
 INLINE bit is_chosen(place p, int is_midway);
 INLINE void run_tile(tile t);
 
@@ -83,7 +84,7 @@ INLINE int is_late(tile t) {
 #endif
 }
 
-/* The barrier keeps the next step from setting it before all have looked. */
+/* The barrier keeps the next step from setting SLOT_STOP before all warps have read it. */
 INLINE int has_stopped(tile t) {
   int stopped = slots[SLOT_STOP].part[0];
   barrier();
@@ -94,10 +95,10 @@ INLINE slot *cells_of(tile t) {
   return (slot *)t.window->cells + (size_t)blockIdx.x * CELLS;
 }
 
-OUTLINE void import_flops(tile t, const kernel_path *path) {
-  const kernel_transfer *all = PROGRAM_ARRAY(t.program, kernel_transfer, transfers);
-  for (unsigned k = t.warp; k < path->transfers; k += WARPS) {
-    kernel_transfer x = all[path->first_transfer + k];
+OUTLINE void import_flops(tile t, const kernel_variant *variant) {
+  const kernel_transfer *all = BYTECODE_ARRAY(t.bytecode, kernel_transfer, transfers);
+  for (unsigned k = t.warp; k < variant->transfers; k += WARPS) {
+    kernel_transfer x = all[variant->first_transfer + k];
     unsigned to = t.ports[32 * x.port + t.thread];
     slot value;
 #pragma unroll
@@ -106,7 +107,7 @@ OUTLINE void import_flops(tile t, const kernel_path *path) {
       value.part[part] = transpose(p.lane < t.window->lanes ? LOAD(p, x.row) : 0);
     }
     if (x.mask >> t.thread & 1) {
-      if (path->flop_cells)
+      if (variant->flop_cells)
         cells_of(t)[to] = cells_of(t)[to + CELL_TURN] = value;
       else
         slots[to] = value;
@@ -115,12 +116,12 @@ OUTLINE void import_flops(tile t, const kernel_path *path) {
   barrier();
 }
 
-OUTLINE void export_flops(tile t, const kernel_path *path, unsigned turn) {
-  const kernel_transfer *all = PROGRAM_ARRAY(t.program, kernel_transfer, transfers);
-  for (unsigned k = t.warp; k < path->transfers; k += WARPS) {
-    kernel_transfer x = all[path->first_transfer + k];
+OUTLINE void export_flops(tile t, const kernel_variant *variant, unsigned turn) {
+  const kernel_transfer *all = BYTECODE_ARRAY(t.bytecode, kernel_transfer, transfers);
+  for (unsigned k = t.warp; k < variant->transfers; k += WARPS) {
+    kernel_transfer x = all[variant->first_transfer + k];
     unsigned from = t.ports[32 * x.port + t.thread];
-    slot value = path->flop_cells ? cells_of(t)[from + turn] : slots[from];
+    slot value = variant->flop_cells ? cells_of(t)[from + turn] : slots[from];
 #pragma unroll
     for (unsigned part = 0; part < PARTS; part++) {
       place p = lane_of(t.window, part);
@@ -131,9 +132,9 @@ OUTLINE void export_flops(tile t, const kernel_path *path, unsigned turn) {
   }
 }
 
-/* The parts of a small job run side by side, so that they wait for memory together. */
-template <int INPUTS, int OUTPUTS, int job(place, const unsigned *, const word *, word *)>
-OUTLINE void run_job(const kernel_window *window, const unsigned *ports, unsigned test) {
+/* The parts of a small word task run side by side, so that they wait for memory together. */
+template <int INPUTS, int OUTPUTS, int task(place, const unsigned *, const word *, word *)>
+OUTLINE void run_task(const kernel_window *window, const unsigned *ports, unsigned test) {
   constexpr int PORTS = INPUTS + OUTPUTS, TOGETHER = PORTS * PARTS <= 12 ? PARTS : 1;
   unsigned thread = threadIdx.x % 32, places[PORTS + 1];
 #pragma unroll
@@ -154,7 +155,7 @@ OUTLINE void run_job(const kernel_window *window, const unsigned *ports, unsigne
 #pragma unroll
     for (unsigned i = 0; i < TOGETHER; i++)
       if (lanes[i] >> thread & 1 &&
-          job(lane_of(window, first + i), ports + 32 * PORTS, in[i], out[i]))
+          task(lane_of(window, first + i), ports + 32 * PORTS, in[i], out[i]))
         slots[SLOT_STOP].part[0] = 1;
     __syncwarp();
 #pragma unroll
@@ -165,19 +166,20 @@ OUTLINE void run_job(const kernel_window *window, const unsigned *ports, unsigne
   }
 }
 
-#define JOB_CASE(shape, inputs, outputs)                                                           \
+#define TASK_CASE(shape, inputs, outputs)                                                          \
   case shape:                                                                                      \
-    run_job<inputs, outputs, job_##shape>(t.window, ports, test);                                  \
+    run_task<inputs, outputs, word_task_##shape>(t.window, ports, test);                           \
     break;
 
-INLINE int take_step(tile t, const kernel_path *path, unsigned turn) {
-  kernel_stream stream = path->streams[t.warp];
-  cursor at = {PROGRAM_ARRAY(t.program, unsigned, headers) + stream.header,
-               PROGRAM_ARRAY(t.program, unsigned short, operands) + stream.operand + 4 * t.thread};
-  for (unsigned flop_cells = CELLS ? path->flop_cells : 0;;) {
+INLINE int take_step(tile t, const kernel_variant *variant, unsigned turn) {
+  kernel_stream stream = variant->streams[t.warp];
+  cursor at = {BYTECODE_ARRAY(t.bytecode, unsigned, headers) + stream.header,
+               BYTECODE_ARRAY(t.bytecode, unsigned short, operands) + stream.operand +
+                   4 * t.thread};
+  for (unsigned flop_cells = CELLS ? variant->flop_cells : 0;;) {
     unsigned test, first_port;
     unsigned kind = run_entries(at, cells_of(t), flop_cells, turn, test, first_port);
-    if (CELLS && kind == ENTRY_CHECK) /* a late fetch would land in a slot of the next path */
+    if (CELLS && kind == ENTRY_CHECK) /* a late fetch would land in a slot of the next variant */
       asm volatile(AWAIT "" ::: "memory");
     if (kind == ENTRY_END || kind == ENTRY_CHECK)
       return kind == ENTRY_END;
@@ -186,15 +188,15 @@ INLINE int take_step(tile t, const kernel_path *path, unsigned turn) {
     if (kind == ENTRY_STOP)
       slots[SLOT_STOP].part[0] = 1;
     else
-      switch (test >> 17) { JOBS(JOB_CASE) }
+      switch (test >> 17) { WORD_TASKS(TASK_CASE) }
     __syncwarp();
   }
 }
 
 extern "C" __global__ void __launch_bounds__(32 * WARPS, 32 / WARPS)
     taro_evaluate(const __grid_constant__ kernel_window window) {
-  const kernel_program *program = (const kernel_program *)window.program;
-  tile t = {&window, program, PROGRAM_ARRAY(program, unsigned, ports),
+  const kernel_bytecode *bytecode = (const kernel_bytecode *)window.bytecode;
+  tile t = {&window, bytecode, BYTECODE_ARRAY(bytecode, unsigned, ports),
             __shfl_sync(EVERY_THREAD, threadIdx.x / 32, 0), threadIdx.x % 32};
   place p = lane_of(&window, t.warp);
   bool starts = owns_lane(t) && begin_launch(p);

@@ -1,5 +1,5 @@
-/* The words of a CPU kernel whose tile is one lane. A lane that stops leaves its loop, so nothing
- * is masked. */
+/* The types and macros of a CPU kernel whose tile is one lane. A lane that stops leaves its loop,
+ * so nothing is masked. */
 #define INLINE static inline __attribute__((always_inline))
 #define OUTLINE static __attribute__((noinline))
 #define LINKED __attribute__((noinline, visibility("hidden"))) /* called from another piece */

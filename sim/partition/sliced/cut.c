@@ -17,20 +17,20 @@ typedef struct {
 typedef struct {
   const network *from;
   tiling_limits limits;
-  tiled_path *path;
+  tiled_variant *variant;
   uint32_t *last_reader; /* of each gate */
   uint32_t *in_flight; /* before each gate: the values made earlier that it or a later one reads */
   uint32_t *cells;     /* of each flop, and of each value that was spilt */
-  uint32_t *seen;      /* the last attempt that fetched it */
+  uint32_t *seen;      /* of each gate: the last attempt at a partition that fetched it */
   uint32_t attempt;
   literal *moved;
   fetch *fetches;
 } cutter;
 
 static void place_flop(cutter *c, uint32_t flop, uint32_t *placed) {
-  if (c->path->flop_places[flop] != NO_INDEX)
+  if (c->variant->flop_places[flop] != NO_INDEX)
     return;
-  c->path->flop_places[flop] = *placed + *placed / CELL_TURN * CELL_TURN;
+  c->variant->flop_places[flop] = *placed + *placed / CELL_TURN * CELL_TURN;
   ++*placed;
 }
 
@@ -46,10 +46,10 @@ static void survey(cutter *c) {
       c->last_reader[network_args(w, id)[i] >> 1] = id;
     if (w->gates[id].kind == GATE_FLOP) {
       place_flop(c, w->gates[id].index, &placed);
-      c->cells[id] = c->path->flop_places[w->gates[id].index];
+      c->cells[id] = c->variant->flop_places[w->gates[id].index];
     }
   }
-  c->path->cells = c->path->flop_cells = (placed / CELL_TURN + 1) * 2 * CELL_TURN;
+  c->variant->cells = c->variant->flop_cells = (placed / CELL_TURN + 1) * 2 * CELL_TURN;
   for (uint32_t id = 1; id < count; id++)
     if (c->last_reader[id]) {
       c->in_flight[id + 1]++;
@@ -116,17 +116,17 @@ static partition make_partition(cutter *c, uint32_t first, uint32_t end, uint32_
   }
   for (uint32_t id = first; id < end; id++) {
     const gate *g = &w->gates[id];
-    if (g->kind == GATE_UPDATE && g->table == PATTERN_COPY) {
+    if (g->kind == GATE_UPDATE && g->lut == PATTERN_COPY) {
       c->moved[id] = c->moved[network_args(w, id)[0] >> 1];
     } else if (g->kind != GATE_FLOP) {
       c->moved[id] = network_copy(&p.logic, w, id, c->moved);
-      arrlast(p.logic.gates).kind = g->kind == GATE_UPDATE ? GATE_TABLE : g->kind;
+      arrlast(p.logic.gates).kind = g->kind == GATE_UPDATE ? GATE_LUT : g->kind;
       arrput(p.ranks, id);
     }
   }
   for (uint32_t id = first; id < end; id++)
     if (w->gates[id].kind == GATE_UPDATE)
-      add_spill(&p, c->moved[id], c->path->flop_places[w->gates[id].index] + CELL_TURN, id);
+      add_spill(&p, c->moved[id], c->variant->flop_places[w->gates[id].index] + CELL_TURN, id);
   for (uint32_t id = first; id < end; id++)
     if (w->gates[id].kind != GATE_FLOP && c->last_reader[id] >= end)
       add_spill(&p, c->moved[id], c->cells[id] = (*cells)++, id);
@@ -140,11 +140,11 @@ static partition make_partition(cutter *c, uint32_t first, uint32_t end, uint32_
 static uint32_t add_partition(cutter *c, uint32_t first) {
   for (uint32_t budget = c->limits.slots;; budget = budget * 3 / 4) {
     uint32_t end = find_end(c, first, budget);
-    uint32_t cells = c->path->cells;
+    uint32_t cells = c->variant->cells;
     partition p = make_partition(c, first, end, &cells);
     if (partition_fit(&p, c->limits)) {
-      c->path->cells = cells;
-      arrput(c->path->partitions, p);
+      c->variant->cells = cells;
+      arrput(c->variant->partitions, p);
       return end;
     }
     partition_destroy(&p);
@@ -153,12 +153,12 @@ static uint32_t add_partition(cutter *c, uint32_t first) {
   }
 }
 
-bool partition_cut(const network *w, tiling_limits limits, tiled_path *path) {
+bool partition_cut(const network *w, tiling_limits limits, tiled_variant *variant) {
   arena scratch = {0};
   uint32_t count = array_count(w->gates);
   cutter c = {w,
               limits,
-              path,
+              variant,
               arena_new(&scratch, uint32_t, count),
               arena_new(&scratch, uint32_t, count + 1),
               arena_new(&scratch, uint32_t, count),

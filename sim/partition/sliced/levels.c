@@ -1,10 +1,10 @@
 /* Schedules a partition's gates into rows, and its rows into levels.
  *
- * In parallel, a level costs a barrier, so there are no more than the longest path needs: each gate
- * has a deadline, and those with time to spare fill up rows and even out levels. A job takes as
- * long as many levels of gates, so jobs gather in few levels. In sequence, each row is a level, and
- * stays close to depth-first order, so that a value is used while it is still in the nearest cache.
- */
+ * On the GPU, where rows run in parallel, a level costs a barrier, so there are no more than the
+ * longest path needs: each gate has a deadline, and those with time to spare fill up rows and even
+ * out levels. A word task takes as long as many levels of gates, so word tasks gather in few
+ * levels. On the CPU, where they run in sequence, each row is a level, and stays close to
+ * depth-first order, so that a value is used while it is still in the nearest cache. */
 #include <assert.h>
 
 #include "sim/partition/sliced/tiling.h"
@@ -30,7 +30,7 @@ typedef struct {
 } scheduler;
 
 static uint32_t sort_of(const gate *g) {
-  return gate_has_table(g)       ? g->table
+  return gate_has_lut(g)         ? g->lut
          : g->kind == GATE_FETCH ? SORT_FETCH
          : g->kind == GATE_SPILL ? SORT_SPILL
                                  : SORT_SINGLE;
@@ -153,9 +153,8 @@ static void schedule_in_sequence(scheduler *s) {
   }
 }
 
-/* Puts the first level that can use each gate in `ends`, and returns the last of them. A job that
- * is not pinned to a level yet is pinned to `level`, unless that is NO_INDEX, if it can be ready by
- * then. */
+/* Puts in `ends` the first level that can use each gate, and returns the greatest. Unless `level`
+ * is NO_INDEX, it also pins to `level` each unpinned word task that can be ready by then. */
 static uint32_t find_ends(const scheduler *s, uint32_t *pins, uint32_t level, uint32_t *ends) {
   uint32_t last = 0;
   for (uint32_t id = 1; id < s->count; id++) {
@@ -165,7 +164,7 @@ static uint32_t find_ends(const scheduler *s, uint32_t *pins, uint32_t level, ui
       uint32_t end = ends[network_args(s->logic, id)[i] >> 1];
       begin = end > begin ? end : begin;
     }
-    if (g->kind == GATE_JOB && pins[id] == NO_INDEX && begin <= level)
+    if (g->kind == GATE_WORD_TASK && pins[id] == NO_INDEX && begin <= level)
       pins[id] = level;
     ends[id] = (pins[id] == NO_INDEX ? begin : pins[id]) + !is_free(g);
     last = ends[id] > last ? ends[id] : last;
@@ -196,7 +195,7 @@ static uint32_t plan_levels(scheduler *s) {
   for (;;) {
     uint32_t level = NO_INDEX;
     for (uint32_t id = 1; id < s->count; id++)
-      if (gates[id].kind == GATE_JOB && pins[id] == NO_INDEX && s->deadlines[id] < level)
+      if (gates[id].kind == GATE_WORD_TASK && pins[id] == NO_INDEX && s->deadlines[id] < level)
         level = s->deadlines[id];
     if (level == NO_INDEX)
       break;

@@ -1,5 +1,6 @@
-/* Updates flops in place. An update waits for all that read its flop, other updates among them. So
- * where those form a ring or a long chain, one of them first puts its value aside. */
+/* Updates flops in place. An update waits for every gate that reads its flop, other updates
+ * included. Where those waits form a ring, as in `a <= b; b <= a;`, or a long chain, as in a shift
+ * register, one update first computes its value into a slot of its own. */
 #include "sim/partition/sliced/tiling.h"
 
 enum { LONGEST_CHAIN = 6, DEEPEST_SEARCH = 1000 };
@@ -13,7 +14,7 @@ typedef struct {
   const network *from;
   partition made;
   uint32_t *update_of; /* of each flop's gate; 0 if it has none */
-  uint32_t *flop_of;   /* the reverse */
+  uint32_t *flop_of;   /* of each update: its flop's gate; 0 if nothing reads that */
   uint8_t *tiers;      /* of each update: above those of the flops that it reads */
   bool *is_put_aside;
   literal *moved;
@@ -56,7 +57,7 @@ static void add_update(keeper *k, uint32_t id, literal check) {
   literal *args = NULL;
   if (k->is_put_aside[id]) {
     arrput(args, k->moved[id]);
-    g.table = PATTERN_COPY;
+    g.lut = PATTERN_COPY;
   }
   for (uint32_t i = 0; !k->is_put_aside[id] && i < g.reads; i++)
     arrput(args, k->moved[network_args(k->from, id)[i] >> 1]);
@@ -71,34 +72,22 @@ static void add_update(keeper *k, uint32_t id, literal check) {
   arrfree(args);
 }
 
-static void match_flops(keeper *k) {
-  struct {
-    uint32_t key, value;
-  } *flops = NULL;
-  const gate *gates = k->from->gates;
-  for (uint32_t id = 0; id < array_count(gates); id++)
-    if (gates[id].kind == GATE_FLOP)
-      hmput(flops, gates[id].index, id);
-  for (uint32_t id = 0; id < array_count(gates); id++)
-    if (gates[id].kind == GATE_UPDATE && (k->flop_of[id] = hmget(flops, gates[id].index)))
-      k->update_of[k->flop_of[id]] = id;
-  hmfree(flops);
-}
-
 partition partition_resident(const network *w) {
   arena scratch = {0};
   uint32_t count = array_count(w->gates);
   keeper k = {w,
               {.logic = network_create()},
               arena_new(&scratch, uint32_t, count),
-              arena_new(&scratch, uint32_t, count),
+              network_match_flops(w, &scratch),
               arena_new(&scratch, uint8_t, count),
               arena_new(&scratch, bool, count),
               .moved = arena_new(&scratch, literal, count)};
   literal check = LITERAL_ZERO;
   arrput(k.readings, (reading){0});
   note_gate(&k, 0);
-  match_flops(&k);
+  for (uint32_t id = 1; id < count; id++)
+    if (k.flop_of[id])
+      k.update_of[k.flop_of[id]] = id;
   for (uint32_t id = 1; id < count; id++) {
     bool is_update = w->gates[id].kind == GATE_UPDATE;
     if (is_update && k.tiers[id] == UNSEEN)
@@ -107,7 +96,7 @@ partition partition_resident(const network *w) {
       continue;
     k.moved[id] = network_copy(&k.made.logic, w, id, k.moved);
     if (is_update)
-      arrlast(k.made.logic.gates).kind = GATE_TABLE;
+      arrlast(k.made.logic.gates).kind = GATE_LUT;
     note_gate(&k, id);
     check = w->gates[id].kind == GATE_CHECK ? k.moved[id] : check;
   }

@@ -28,21 +28,7 @@ typedef struct {
 } placer;
 
 static bool has_value(const gate *g) {
-  return gate_has_table(g) || g->kind == GATE_FLOP || g->kind == GATE_GIVEN ||
-         g->kind == GATE_FETCH;
-}
-
-static void find_owners(placer *p) {
-  struct {
-    uint32_t key, value;
-  } *flops = NULL;
-  for (uint32_t id = 0; id < p->count; id++) {
-    const gate *g = &p->partition->logic.gates[id];
-    if (g->kind == GATE_FLOP)
-      hmput(flops, g->index, id);
-    p->owners[id] = (g->kind == GATE_UPDATE ? hmget(flops, g->index) : 0) ?: id;
-  }
-  hmfree(flops);
+  return gate_has_lut(g) || g->kind == GATE_FLOP || g->kind == GATE_GIVEN || g->kind == GATE_FETCH;
 }
 
 static void add_use(placer *p, uint32_t id, uint32_t access) {
@@ -58,7 +44,7 @@ static void list_accesses(placer *p) {
   array_each (row, p->partition->rows) {
     const uint32_t *ids = p->partition->order + row->first;
     const gate *g = &w->gates[ids[0]];
-    for (uint32_t k = 0; g->kind != GATE_JOB && k < g->reads + has_value(g); k++) {
+    for (uint32_t k = 0; g->kind != GATE_WORD_TASK && k < g->reads + has_value(g); k++) {
       for (uint32_t i = 0; i < row->count; i++)
         add_use(p, k < g->reads ? network_args(w, ids[i])[k] >> 1 : p->owners[ids[i]],
                 p->accesses + i / p->banks);
@@ -90,7 +76,7 @@ static void choose_bank(placer *p, uint32_t id) {
     for (uint32_t bank = 0; bank < p->banks; bank++)
       costs[bank] += loads[bank] * (loads[bank] == most ? PASS_WEIGHT : 1);
   }
-  /* Among equals it moves on, which makes room for others. */
+  /* On a tie it takes another bank, which lets later sweeps find better choices. */
   for (uint32_t i = 1, first = p->bank_of[id]; i < p->banks; i++)
     if (costs[(first + i) % p->banks] < costs[p->bank_of[id]] + (p->bank_of[id] == first))
       p->bank_of[id] = (first + i) % p->banks;
@@ -114,7 +100,7 @@ static void count_passes(placer *p) {
     p->partition->passes += most_load(p, access);
 }
 
-/* In another bank, if its own is full. */
+/* Takes a slot in the value's chosen bank, or in the next one that is not full. */
 static void take_slot(placer *p, uint32_t id) {
   uint32_t bank = p->bank_of[id];
   for (uint32_t i = 0;
@@ -172,11 +158,12 @@ void partition_place(partition *placed, tiling_limits limits) {
               .count = array_count(placed->logic.gates),
               .banks = limits.parts ? BANK_WORDS / limits.parts : 1,
               .most_slots = limits.slots};
-  p.owners = arena_new(&p.arena, uint32_t, p.count);
+  p.owners = network_match_flops(&placed->logic, &p.arena);
+  for (uint32_t id = 0; id < p.count; id++)
+    p.owners[id] = p.owners[id] ?: id;
   p.last_uses = arena_new(&p.arena, uint32_t, p.count);
   p.bank_of = arena_new(&p.arena, uint8_t, p.count);
   placed->slot_count = PINNED_SLOTS;
-  find_owners(&p);
   if (limits.parts) {
     choose_banks(&p);
     count_passes(&p);

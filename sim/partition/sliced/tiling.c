@@ -20,7 +20,7 @@ void partition_destroy(partition *p) {
   arrfree(p->slots);
 }
 
-static bool keep_resident(const network *w, tiling_limits limits, tiled_path *path) {
+static bool keep_resident(const network *w, tiling_limits limits, tiled_variant *variant) {
   uint32_t updates = 0;
   array_each (g, w->gates)
     updates += g->kind == GATE_UPDATE;
@@ -32,16 +32,16 @@ static bool keep_resident(const network *w, tiling_limits limits, tiled_path *pa
     partition_destroy(&whole);
     return false;
   }
-  arrput(path->partitions, whole);
+  arrput(variant->partitions, whole);
   array_each (g, whole.logic.gates)
     if (g->kind == GATE_FLOP || g->kind == GATE_UPDATE)
-      path->flop_places[g->index] = whole.slots[g - whole.logic.gates];
+      variant->flop_places[g->index] = whole.slots[g - whole.logic.gates];
   return true;
 }
 
-/* Enough for a level's rows, of the usual path. */
+/* Enough warps for the rows of an average level of the fastest variant. */
 static uint32_t choose_warps(const tiling *t) {
-  tiling_counts counts = tiling_count_path(t, tiling_usual(t));
+  tiling_counts counts = tiling_count_variant(t, tiling_fastest(t));
   uint32_t warps = LEAST_WARPS;
   while (warps < MOST_WARPS && warps * counts.levels < counts.rows)
     warps *= 2;
@@ -49,23 +49,21 @@ static uint32_t choose_warps(const tiling *t) {
 }
 
 tiling *tiling_build(const sliced_step *sliced, tiling_limits limits, bool resident) {
-  tiling *t = malloc(sizeof *t);
-  if (!t)
-    memory_exhausted();
-  *t = (tiling){sliced, limits, .path_count = sliced->path_count};
-  for (uint32_t i = t->path_count; i-- > 0;) {
-    tiled_path *path = &t->paths[i];
+  tiling *t = memory_checked(malloc(sizeof *t));
+  *t = (tiling){sliced, limits, .variant_count = sliced->variant_count};
+  for (uint32_t i = t->variant_count; i-- > 0;) {
+    tiled_variant *variant = &t->variants[i];
     for (uint32_t flop = 0; flop < sliced->flop_count; flop++)
-      arrput(path->flop_places, NO_INDEX);
-    assert(path->flop_places);
-    if (!keep_resident(&sliced->paths[i], limits, path) &&
-        ((resident && path == tiling_usual(t)) ||
-         !partition_cut(&sliced->paths[i], limits, path))) {
+      arrput(variant->flop_places, NO_INDEX);
+    assert(variant->flop_places);
+    if (!keep_resident(&sliced->variants[i], limits, variant) &&
+        ((resident && variant == tiling_fastest(t)) ||
+         !partition_cut(&sliced->variants[i], limits, variant))) {
       tiling_destroy(t);
       return NULL;
     }
-    t->cells = path->cells > t->cells ? path->cells : t->cells;
-    array_each (p, path->partitions)
+    t->cells = variant->cells > t->cells ? variant->cells : t->cells;
+    array_each (p, variant->partitions)
       t->slots = p->slot_count > t->slots ? p->slot_count : t->slots;
   }
   t->warps = limits.parts ? choose_warps(t) : 1;
@@ -73,11 +71,11 @@ tiling *tiling_build(const sliced_step *sliced, tiling_limits limits, bool resid
 }
 
 void tiling_destroy(tiling *t) {
-  for (uint32_t i = 0; t && i < t->path_count; i++) {
-    array_each (p, t->paths[i].partitions)
+  for (uint32_t i = 0; t && i < t->variant_count; i++) {
+    array_each (p, t->variants[i].partitions)
       partition_destroy(p);
-    arrfree(t->paths[i].partitions);
-    arrfree(t->paths[i].flop_places);
+    arrfree(t->variants[i].partitions);
+    arrfree(t->variants[i].flop_places);
   }
   free(t);
 }
@@ -90,23 +88,23 @@ uint32_t tiling_tiles_at_once(const tiling *t, uint32_t slot_bytes) {
 tiling_counts tiling_count(const tiling *t, const partition *partitions, uint32_t count) {
   tiling_counts sum = {0};
   for (const partition *p = partitions; p < partitions + count; p++) {
-    uint32_t job_level = NO_INDEX;
+    uint32_t task_level = NO_INDEX;
     sum.rows += array_count(p->rows);
     sum.levels += p->levels;
     sum.passes += p->passes;
     array_each (row, p->rows) {
       const gate *g = &p->logic.gates[p->order[row->first]];
-      sum.gates += gate_has_table(g) ? row->count : 0;
-      sum.tables += gate_has_table(g) ? row->count * t->sliced->patterns[g->table].count : 0;
-      sum.accesses += g->kind == GATE_JOB ? 0 : row->count * (g->reads + 1);
+      sum.gates += gate_has_lut(g) ? row->count : 0;
+      sum.luts += gate_has_lut(g) ? row->count * t->sliced->patterns[g->lut].count : 0;
+      sum.accesses += g->kind == GATE_WORD_TASK ? 0 : row->count * (g->reads + 1);
       sum.fetches += g->kind == GATE_FETCH ? row->count : 0;
       sum.spills += g->kind == GATE_SPILL ? row->count : 0;
-      if (g->kind != GATE_JOB)
+      if (g->kind != GATE_WORD_TASK)
         continue;
-      sum.jobs++;
-      sum.ports += t->sliced->jobs[g->index].in.ports + t->sliced->jobs[g->index].out.ports;
-      sum.job_levels += row->level != job_level;
-      job_level = row->level;
+      sum.tasks++;
+      sum.ports += t->sliced->tasks[g->index].in.ports + t->sliced->tasks[g->index].out.ports;
+      sum.task_levels += row->level != task_level;
+      task_level = row->level;
     }
   }
   return sum;

@@ -1,7 +1,7 @@
 /* A tiling: how a tile of lanes runs a sliced step, with every bit that it works on in a *slot*.
  *
  * The slots are the GPU's shared memory, or what should stay in a CPU's cache. If they hold the
- * flops as well as the values in flight, a path is one *resident* partition, which updates the
+ * flops as well as the values in flight, a variant is one *resident* partition, which updates the
  * flops in place. Otherwise it is cut into partitions that run in turn. The flops, and the values
  * that pass between partitions, then live in *cells* in main memory, and each partition fetches and
  * spills them. */
@@ -13,10 +13,9 @@
 #include "sim/slice/slice.h"
 
 enum {
-  ROW_GATES = 32, /* a warp's threads */
-  NARROW_LEAVES =
-      3, /* a thread can take two gates that read no more, so their rows may be double */
-  PINNED_SLOTS = 32, /* are the kernel's own; the first holds zero */
+  ROW_GATES = 32,    /* a warp's threads */
+  NARROW_LEAVES = 3, /* a row of gates with no more inputs may give each thread two */
+  PINNED_SLOTS = 32, /* the first slots are the kernel's own; slot 0 holds zero */
   MOST_SLOTS = 1 << 16,
   /* A flop has two cells, this far apart. They take turns as its present and its next value. */
   CELL_TURN = 32,
@@ -37,61 +36,60 @@ typedef struct {
 /* Arrays are stb_ds arrays. */
 typedef struct {
   network logic;
-  uint32_t *ranks; /* of each gate: its place in a depth-first order, which keeps values brief */
-  uint32_t *order; /* the gates but for the flops and what jobs give, row after row */
+  uint32_t *ranks; /* of each gate: its place in depth-first order, in which values die soon */
+  uint32_t *order; /* the gates but for the flops and what word tasks give, row after row */
   gate_row *rows;  /* by level */
   uint32_t levels;
   uint32_t *slots; /* of each gate that has a value */
   uint32_t slot_count;
-  uint32_t
-      passes; /* how often the rows use the shared memory, repeats for bank conflicts included */
+  uint32_t passes; /* accesses to shared memory, with the repeats for bank conflicts */
 } partition;
 
 typedef struct {
   partition *partitions;
   uint32_t *flop_places; /* each flop's slot, or the first of its cells; NO_INDEX if it is unused */
-  uint32_t flop_cells;   /* they come first; 0 if the path is resident */
+  uint32_t flop_cells;   /* the first cells, which hold the flops; 0 if it is resident */
   uint32_t cells;
-} tiled_path;
+} tiled_variant;
 
 typedef struct tiling {
   const sliced_step *sliced;
   tiling_limits limits;
-  uint32_t path_count;
-  tiled_path paths[MOST_PATHS]; /* as in the sliced step */
-  uint32_t slots, cells;        /* the most that any path needs */
-  uint32_t warps;               /* that share out the rows; 1 on the CPU */
+  uint32_t variant_count;
+  tiled_variant variants[MOST_VARIANTS]; /* as in the sliced step */
+  uint32_t slots, cells;                 /* the most that any variant needs */
+  uint32_t warps;                        /* that share out the rows; 1 on the CPU */
 } tiling;
 
-/* NULL if one job alone needs more than the slots, or with `resident` if the usual path has to be
- * cut. The sliced step must outlive it. */
+/* NULL if one word task alone needs more than the slots, or with `resident` if the fastest variant
+ * has to be cut. The sliced step must outlive it. */
 tiling *tiling_build(const sliced_step *sliced, tiling_limits limits, bool resident);
 void tiling_destroy(tiling *t);
 
-static inline const tiled_path *tiling_usual(const tiling *t) {
-  return &t->paths[t->path_count - 1];
+static inline const tiled_variant *tiling_fastest(const tiling *t) {
+  return &t->variants[t->variant_count - 1];
 }
 
 /* How many tiles share a multiprocessor that has so much shared memory. */
 uint32_t tiling_tiles_at_once(const tiling *t, uint32_t slot_bytes);
 
-/* What one path does in a step. */
+/* What one variant does in a step. */
 typedef struct {
-  uint32_t tables, gates, accesses, rows, levels, passes;
-  uint32_t jobs, ports, job_levels;
+  uint32_t luts, gates, accesses, rows, levels, passes;
+  uint32_t tasks, ports, task_levels;
   uint32_t fetches, spills;
 } tiling_counts;
 
 tiling_counts tiling_count(const tiling *t, const partition *partitions, uint32_t count);
 
-static inline tiling_counts tiling_count_path(const tiling *t, const tiled_path *path) {
-  return tiling_count(t, path->partitions, array_count(path->partitions));
+static inline tiling_counts tiling_count_variant(const tiling *t, const tiled_variant *variant) {
+  return tiling_count(t, variant->partitions, array_count(variant->partitions));
 }
 
 void tiling_print_summary(const tiling *t, const step *s, FILE *stream);
-void tiling_print(const tiling *t, uint32_t path, FILE *stream);
+void tiling_print(const tiling *t, uint32_t variant, FILE *stream);
 
-/* The usual path, for Graphviz. */
+/* The fastest variant, for Graphviz. */
 void tiling_print_dot(const tiling *t, const step *s, FILE *stream);
 
 /* The passes of tiling_build. */
@@ -99,8 +97,8 @@ void tiling_print_dot(const tiling *t, const step *s, FILE *stream);
 /* The whole network, with each update made to wait until its flop has been read. */
 partition partition_resident(const network *w);
 
-/* Fills `path` with partitions that fit. Returns false if one job alone does not. */
-bool partition_cut(const network *w, tiling_limits limits, tiled_path *path);
+/* Fills `variant` with partitions that fit. Returns false if one word task alone does not. */
+bool partition_cut(const network *w, tiling_limits limits, tiled_variant *variant);
 
 /* Schedules the partition and gives it slots. Returns whether they suffice. */
 bool partition_fit(partition *p, tiling_limits limits);

@@ -2,40 +2,41 @@
 #include "sim/partition/dot.h"
 #include "sim/partition/sliced/tiling.h"
 
-static uint32_t count_flops(const tiled_path *path) {
+static uint32_t count_flops(const tiled_variant *variant) {
   uint32_t flops = 0;
-  array_each (place, path->flop_places)
+  array_each (place, variant->flop_places)
     flops += *place != NO_INDEX;
   return flops;
 }
 
 void tiling_print_summary(const tiling *t, const step *s, FILE *stream) {
-  const tiled_path *usual = tiling_usual(t);
-  tiling_counts counts = tiling_count_path(t, usual);
-  fprintf(stream, "tables      %u of three inputs, on %u flops\n", counts.tables,
-          count_flops(usual));
+  const tiled_variant *fastest = tiling_fastest(t);
+  tiling_counts counts = tiling_count_variant(t, fastest);
+  fprintf(stream, "LUTs        %u of three inputs, on %u flops\n", counts.luts,
+          count_flops(fastest));
   fprintf(stream, "gates       %u of %u patterns, in %u rows, with %u loads and stores\n",
           counts.gates, array_count(t->sliced->patterns), counts.rows, counts.accesses);
-  fprintf(stream, "jobs        %u in word form, through %u ports\n", counts.jobs, counts.ports);
+  fprintf(stream, "word tasks  %u, through %u ports\n", counts.tasks, counts.ports);
   if (t->limits.parts)
-    fprintf(stream,
-            "tile        %u lanes on %u warps: %u levels, %u of them with jobs, and %u passes of "
-            "shared memory\n",
-            32 * t->limits.parts, t->warps, counts.levels, counts.job_levels, counts.passes);
-  if (usual->flop_cells)
+    fprintf(
+        stream,
+        "tile        %u lanes on %u warps: %u levels, %u of them with word tasks, and %u passes of "
+        "shared memory\n",
+        32 * t->limits.parts, t->warps, counts.levels, counts.task_levels, counts.passes);
+  if (fastest->flop_cells)
     fprintf(stream, "partitions  %u, in %u slots, with %u fetches and %u spills\n",
-            array_count(usual->partitions), t->slots, counts.fetches, counts.spills);
+            array_count(fastest->partitions), t->slots, counts.fetches, counts.spills);
   else
     fprintf(stream, "partitions  1, resident: the flops stay in the %u slots\n", t->slots);
-  if (t->path_count > s->paths)
-    fprintf(stream, "in reset    %u tables\n", tiling_count_path(t, usual - 1).tables);
-  if (s->paths > 1)
-    fprintf(stream, "long way    %u tables for a step, where more than the clock's edges act\n",
-            tiling_count_path(t, &t->paths[PATH_GENERAL]).tables);
+  if (t->variant_count > s->variants)
+    fprintf(stream, "in reset    %u LUTs\n", tiling_count_variant(t, fastest - 1).luts);
+  if (s->variants > 1)
+    fprintf(stream, "long way    %u LUTs for a step, where more than the clock's edges act\n",
+            tiling_count_variant(t, &t->variants[VARIANT_GENERAL]).luts);
 }
 
-void tiling_print(const tiling *t, uint32_t path, FILE *stream) {
-  const tiled_path *tiled = &t->paths[path];
+void tiling_print(const tiling *t, uint32_t variant, FILE *stream) {
+  const tiled_variant *tiled = &t->variants[variant];
   if (tiled->flop_cells)
     fprintf(stream, "      store %u flops twice, and %u values that cross partitions, in cells\n",
             count_flops(tiled), tiled->cells - tiled->flop_cells);
@@ -43,25 +44,26 @@ void tiling_print(const tiling *t, uint32_t path, FILE *stream) {
     fprintf(stream, "      hold %u flops in slots, and update them in place\n", count_flops(tiled));
   array_each (p, tiled->partitions) {
     tiling_counts counts = tiling_count(t, p, 1);
-    fprintf(stream,
-            "      partition %td, in %u slots: fetch %u, compute %u tables and %u jobs, spill %u\n",
-            p - tiled->partitions, p->slot_count, counts.fetches, counts.tables, counts.jobs,
-            counts.spills);
+    fprintf(
+        stream,
+        "      partition %td, in %u slots: fetch %u, compute %u LUTs and %u word tasks, spill %u\n",
+        p - tiled->partitions, p->slot_count, counts.fetches, counts.luts, counts.tasks,
+        counts.spills);
     if (t->limits.parts)
       fprintf(stream, "        for each of %u levels, share out its rows: %u in all\n", p->levels,
               counts.rows);
   }
 }
 
-static void print_crossings(const tiled_path *path, FILE *stream) {
+static void print_crossings(const tiled_variant *variant, FILE *stream) {
   arena scratch = {0};
-  uint32_t *maker = arena_new(&scratch, uint32_t, path->cells);
-  uint32_t *passed = arena_new(&scratch, uint32_t, array_count(path->partitions));
-  for (uint32_t k = 0; k < array_count(path->partitions); k++) {
-    array_each (g, path->partitions[k].logic.gates)
+  uint32_t *maker = arena_new(&scratch, uint32_t, variant->cells);
+  uint32_t *passed = arena_new(&scratch, uint32_t, array_count(variant->partitions));
+  for (uint32_t k = 0; k < array_count(variant->partitions); k++) {
+    array_each (g, variant->partitions[k].logic.gates)
       if (g->kind == GATE_SPILL)
         maker[g->index] = k;
-      else if (g->kind == GATE_FETCH && g->index >= path->flop_cells)
+      else if (g->kind == GATE_FETCH && g->index >= variant->flop_cells)
         passed[maker[g->index]]++;
     for (uint32_t from = 0; from < k; passed[from++] = 0)
       if (passed[from])
@@ -79,14 +81,14 @@ static const char *flop_name(const sliced_step *sliced, const netlist *n, uint32
   return name;
 }
 
-static const char *job_name(const word_job *j, const netlist *n) {
-  if (j->writes)
-    return n->memories[n->writes[j->writes[0]].memory].name;
-  const node *last = &n->nodes[arrlast(j->nodes)];
+static const char *task_name(const word_task *task, const netlist *n) {
+  if (task->writes)
+    return n->memories[n->writes[task->writes[0]].memory].name;
+  const node *last = &n->nodes[arrlast(task->nodes)];
   return last->op == OP_READ ? n->memories[last->index].name : "arithmetic";
 }
 
-/* The longest chain of tables and jobs, from its end back to its start. */
+/* The longest chain of LUTs and word tasks, from its end back to its start. */
 static path_stop *find_critical_path(const sliced_step *sliced, const network *w,
                                      const netlist *n) {
   arena scratch = {0};
@@ -103,8 +105,8 @@ static path_stop *find_critical_path(const sliced_step *sliced, const network *w
   path_stop *stops = NULL;
   for (uint32_t id = last; id; id = before[id]) {
     const gate *g = &w->gates[id];
-    if (g->kind == GATE_JOB)
-      arrput(stops, ((path_stop){job_name(&sliced->jobs[g->index], n), depths[id]}));
+    if (g->kind == GATE_WORD_TASK)
+      arrput(stops, ((path_stop){task_name(&sliced->tasks[g->index], n), depths[id]}));
     else if (g->kind == GATE_FLOP || g->kind == GATE_UPDATE)
       arrput(stops, ((path_stop){flop_name(sliced, n, g->index), depths[id]}));
     else if (id == last)
@@ -115,14 +117,15 @@ static path_stop *find_critical_path(const sliced_step *sliced, const network *w
 }
 
 void tiling_print_dot(const tiling *t, const step *s, FILE *stream) {
-  const tiled_path *path = tiling_usual(t);
-  array_each (p, path->partitions) {
+  const tiled_variant *variant = tiling_fastest(t);
+  array_each (p, variant->partitions) {
     tiling_counts counts = tiling_count(t, p, 1);
-    fprintf(stream, "  p%td [label=\"partition %td\\n%u tables, %u jobs\"];\n",
-            p - path->partitions, p - path->partitions, counts.tables, counts.jobs);
+    fprintf(stream, "  p%td [label=\"partition %td\\n%u LUTs, %u word tasks\"];\n",
+            p - variant->partitions, p - variant->partitions, counts.luts, counts.tasks);
   }
-  print_crossings(path, stream);
-  path_stop *stops = find_critical_path(t->sliced, &t->sliced->paths[t->path_count - 1], s->logic);
+  print_crossings(variant, stream);
+  path_stop *stops =
+      find_critical_path(t->sliced, &t->sliced->variants[t->variant_count - 1], s->logic);
   dot_print_critical_path(stops, "levels", stream);
   arrfree(stops);
 }

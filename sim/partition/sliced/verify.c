@@ -47,7 +47,7 @@ void partition_verify(const partition *p) {
       slots[p->slots[id]].holder = id;
   array_each (id, p->order) {
     read_slots(p, slots, levels, *id);
-    if (gate_has_table(&gates[*id]) || gates[*id].kind == GATE_FETCH)
+    if (gate_has_lut(&gates[*id]) || gates[*id].kind == GATE_FETCH)
       write_slot(p, slots, levels, *id);
     for (uint32_t given = *id + 1; given < array_count(gates) && gates[given].kind == GATE_GIVEN;
          given++)

@@ -8,11 +8,11 @@ typedef struct {
   const netlist *logic;
   guard_tree tree;
   uint32_t least_cost; /* of a branch */
-  node_id rare;        /* a condition under which far fewer operations are worth one */
+  node_id rare;        /* seldom true, so far fewer operations under it are worth a branch */
   bool *placed;
   uint32_t *visit, visits; /* marks the nodes of the cone being gathered */
   uint32_t *cost;          /* of each guard's nodes among those being arranged */
-  node_id **members;       /* those nodes, until the guard is first asked for */
+  node_id **members;       /* each guard's nodes, until request_group takes them */
   node_id *operands;
   const action **origin; /* of each node, in the order that the plan had */
   action *arranged;
@@ -32,7 +32,7 @@ typedef struct {
 
 static uint32_t node_cost(const brancher *b, node_id id) {
   const node *x = &b->logic->nodes[id];
-  if (step_is_routine(x) || x->op == OP_POW)
+  if (step_is_wide_op(x) || x->op == OP_POW)
     return 1000;
   if (x->op == OP_DIVU || x->op == OP_MODU ||
       (x->op == OP_READ && b->plan->step->memory_roles[x->index].paged))
@@ -79,7 +79,7 @@ static void place(brancher *b, node_id id, uint32_t into) {
     return;
   b->placed[id] = true;
   arrput(b->arranged, ((action){ACTION_COMPUTE, id, into}));
-  for (const action *a = b->origin[id] + 1; plan_follows_routine(b->plan, *a); a++)
+  for (const action *a = b->origin[id] + 1; plan_follows_wide_op(b->plan, *a); a++)
     if (b->logic->nodes[a->index].args[0] == id)
       place(b, a->index, into);
 }
@@ -199,10 +199,10 @@ void plan_branch(plan *p, uint32_t least_cost) {
   arena scratch = {0};
   brancher b = {.plan = p,
                 .logic = n,
-                .tree = guard_find(p->step, p->path, &scratch),
+                .tree = guard_find(p->step, p->variant, &scratch),
                 .least_cost = least_cost};
   for (uint32_t i = 0; i < array_count(n->states); i++)
-    b.rare = p->step->state_roles[i].rare ? step_next(p->step, p->path, i) : b.rare;
+    b.rare = p->step->state_roles[i].rare ? step_next(p->step, p->variant, i) : b.rare;
   b.placed = arena_new(&scratch, bool, array_count(n->nodes));
   b.visit = arena_new(&scratch, uint32_t, array_count(n->nodes));
   b.origin = arena_new(&scratch, const action *, array_count(n->nodes));

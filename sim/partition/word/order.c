@@ -5,7 +5,7 @@ typedef struct {
   plan *plan;
   const netlist *logic;
   bool *placed;
-  node_id *first_slice, *next_slice; /* of each routine, as a list */
+  node_id *first_slice, *next_slice; /* of each wide operation, as a list */
   node_id *stack, *operands;
 } orderer;
 
@@ -48,13 +48,13 @@ static void compute_operands(orderer *o, action a) {
 static action *list_results(const plan *p) {
   const netlist *n = p->step->logic;
   action *results = NULL;
-  if (p->path == PATH_SHORTCUT)
+  if (p->variant == VARIANT_SHORTCUT)
     arrput(results, ((action){ACTION_CHECK, step_shortcut_holds(p->step), 0}));
   for (uint32_t i = 0; i < array_count(n->writes); i++)
-    if (n->writes[i].region == (region)p->path)
+    if (n->writes[i].region == (region)p->variant)
       arrput(results, ((action){ACTION_WRITE, i, 0}));
   for (uint32_t i = 0; i < array_count(n->states); i++) {
-    const node *next = &n->nodes[step_next(p->step, p->path, i)];
+    const node *next = &n->nodes[step_next(p->step, p->variant, i)];
     if (next->op != OP_STATE || next->index != i)
       arrput(results, ((action){ACTION_UPDATE, i, 0}));
   }
@@ -71,7 +71,7 @@ void plan_order(plan *p) {
                .next_slice = arena_new(&scratch, node_id, array_count(n->nodes))};
   for (node_id id = 1; id < array_count(n->nodes); id++) {
     node_id from = n->nodes[id].args[0];
-    if (step_slices_routine(n, id)) {
+    if (step_slices_wide_op(n, id)) {
       o.next_slice[id] = o.first_slice[from];
       o.first_slice[from] = id;
     }
@@ -79,7 +79,7 @@ void plan_order(plan *p) {
   action *results = list_results(p);
   array_each (a, results) {
     compute_operands(&o, *a);
-    node_id value = a->kind == ACTION_UPDATE ? step_next(p->step, p->path, a->index) : NO_NODE;
+    node_id value = a->kind == ACTION_UPDATE ? step_next(p->step, p->variant, a->index) : NO_NODE;
     if (n->nodes[value].op == OP_STATE && !o.placed[value])
       append(&o, ACTION_COMPUTE, value);
   }

@@ -54,7 +54,8 @@ static bool starts_with(const char *text, const char *start) {
   return strncmp(text, start, strlen(start)) == 0;
 }
 
-/* Where a lane's processes are as it reaches its limit is partly chance, so that is no cause. */
+/* All lanes that reach their limit share one cause, since where their processes then wait is partly
+ * chance. */
 static cause_entry *find_entry(cause_set *set, const char *message) {
   if (!set->by_key)
     sh_new_arena(set->by_key);

@@ -40,7 +40,7 @@ static const char *escaped(arena *a, const char *text) {
   return start;
 }
 
-/* Keeps what they start and end with, around a star. */
+/* The scopes top.a.fifo and top.b.fifo give top.*.fifo. */
 static const char *common_scope(arena *a, const char *left, const char *right) {
   if (!left || !right || strcmp(left, right) == 0)
     return left ? left : right;

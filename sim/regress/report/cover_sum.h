@@ -4,7 +4,8 @@
 
 #include "sim/netlist/cover.h"
 
-/* A row's 32 sums are held a bit at a time, so that adding a lane takes two steps on average. */
+/* A row's 32 sums are bit-sliced: plane i holds bit i of each. Adding a lane then touches two
+ * planes on average. */
 enum { COVER_PLANES = 40 };
 
 typedef struct {

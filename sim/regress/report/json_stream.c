@@ -8,8 +8,9 @@
 
 #include "sim/base/arena.h"
 #include "sim/base/array.h"
+#include "sim/base/file.h"
 
-enum { DEEPEST = 64, PIECE_BYTES = 1 << 14 };
+enum { DEEPEST = 64, CHUNK_BYTES = 1 << 14 };
 
 typedef struct {
   const char *path;
@@ -118,25 +119,20 @@ static size_t count_lines(const unsigned char *text, size_t size) {
 }
 
 static bool parse(builder *b, gzFile file, yajl_handle parser) {
-  unsigned char piece[PIECE_BYTES];
+  unsigned char chunk[CHUNK_BYTES];
   size_t line = 1;
-  for (int size; (size = gzread(file, piece, sizeof piece)) > 0;) {
-    size_t mark = !b->root && size >= 3 && memcmp(piece, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
-    yajl_status status = yajl_parse(parser, piece + mark, (size_t)size - mark);
+  for (int size; (size = gzread(file, chunk, sizeof chunk)) > 0;) {
+    size_t mark = !b->root && size >= 3 && memcmp(chunk, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+    yajl_status status = yajl_parse(parser, chunk + mark, (size_t)size - mark);
     if (status == yajl_status_client_canceled)
       return false;
     if (status != yajl_status_ok)
       return error_set(b->error, TARO_BAD_INPUT, "%s:%zu: not valid JSON", b->path,
-                       line + count_lines(piece, yajl_get_bytes_consumed(parser)));
-    line += count_lines(piece, (size_t)size);
+                       line + count_lines(chunk, yajl_get_bytes_consumed(parser)));
+    line += count_lines(chunk, (size_t)size);
   }
-  int number = errno;
-  int code = Z_OK;
-  const char *reason = gzerror(file, &code);
-  if (code == Z_ERRNO)
-    return error_from_errno(b->error, number, "read", b->path);
-  if (code != Z_OK)
-    return error_set(b->error, TARO_BAD_INPUT, "cannot unpack %s", reason);
+  if (!file_check_read(file, b->path, b->error))
+    return false;
   if (!b->root)
     return error_set(b->error, TARO_BAD_INPUT, "%s: the file holds no JSON object", b->path);
   return b->depth == 0 ||

@@ -10,7 +10,7 @@ typedef struct {
   struct pooled_text *texts; /* an stb_ds string map */
 } text_pool;
 
-/* Starts with only its pool, which tables may share, and which must outlive it. */
+/* An empty one is zero but for `pool`, which tables may share, and which must outlive them. */
 typedef struct {
   text_pool *pool;
   arena arena;
@@ -19,7 +19,7 @@ typedef struct {
   uint32_t output_limbs;
 } lane_table;
 
-/* All lanes of a table have as many limbs. */
+/* `output_limbs` must be the same for all lanes of a table. */
 void lane_table_add(lane_table *table, const report_lane *added, uint32_t output_limbs);
 
 /* Equal names of tests are the same pointer. */

@@ -328,6 +328,5 @@ void taro_merged_destroy(taro_merged *m) {
   tally_free(&m->tally);
   arrfree(m->files);
   shfree(m->file_places);
-  arena a = m->arena;
-  arena_free(&a);
+  arena_free(&m->arena);
 }

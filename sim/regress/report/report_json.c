@@ -5,8 +5,8 @@
 
 #include "sim/base/array.h"
 #include "sim/base/file.h"
+#include "sim/base/json.h"
 #include "sim/base/path.h"
-#include "sim/regress/report/json_text.h"
 #include "sim/regress/report/report.h"
 
 static void put_member(FILE *stream, const char *key, const char *text) {
@@ -36,7 +36,8 @@ static void open_lane(FILE *stream, const taro_lane *lane) {
   fprintf(stream, ", \"cycles\": %" PRIu64, lane->cycles);
 }
 
-/* Only a shard's unfinished lanes say more, for the merge that may yet fail them. */
+/* A shard also writes the message and the tail of each unfinished lane, since the merge may yet
+ * fail it. */
 static void put_lane(FILE *stream, const report *r, const report_lane *written) {
   const taro_lane *lane = &written->lane;
   open_lane(stream, lane);

@@ -4,7 +4,7 @@
 
 #include "sim/base/array.h"
 #include "sim/base/file.h"
-#include "sim/regress/report/json_text.h"
+#include "sim/base/json.h"
 #include "sim/regress/report/report.h"
 
 /* XML has no way to write most control characters, U+FFFE or U+FFFF, so these become \xNN. As in

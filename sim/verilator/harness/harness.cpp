@@ -1,7 +1,7 @@
-/* The program around a Verilated model. It runs lanes one after another, and is compiled at run
+/* The main() of a Verilated model. It runs lanes one after another, and is compiled at run
  * time.
  *
- * Its one argument is a job, which sim/verilator/runner.c writes: a file of commands that describe
+ * Its one argument is a command file, which sim/verilator/runner.c writes. The commands describe
  * the binding and then run lanes. It answers in lines on standard output:
  *
  *     cycle LIMB...                                the outputs of a cycle, when tracing
@@ -27,7 +27,7 @@ using Timer = std::chrono::steady_clock;
 
 /* Runs lanes for about that long. Making a model and its first `skip` cycles are not timed. Nor is
  * the first cycle, which holds the time-zero code, unless a lane has no other. */
-void measure(const Job &job, uint64_t seed, uint64_t limit, uint64_t skip,
+void measure(const Setup &setup, uint64_t seed, uint64_t limit, uint64_t skip,
              std::chrono::nanoseconds duration) {
   constexpr uint64_t STRIDE = 1024; /* cycles between looks at the time */
   uint64_t cycles = 0;
@@ -35,7 +35,7 @@ void measure(const Job &job, uint64_t seed, uint64_t limit, uint64_t skip,
   auto deadline = Timer::now() + duration;
   bool first = true;
   do {
-    Lane lane{job, seed++};
+    Lane lane{setup, seed++};
     const auto start = Timer::now();
     lane.run(std::max<uint64_t>(skip, 1));
     const auto booted = Timer::now();
@@ -53,14 +53,14 @@ void measure(const Job &job, uint64_t seed, uint64_t limit, uint64_t skip,
     spent += Timer::now() - booted;
     cycles += lane.cycles - skipped;
   } while (Timer::now() < deadline);
-  std::fprintf(job.answers, "rate %" PRIx64 " %" PRIx64 " %" PRIx64 "\n", cycles,
+  std::fprintf(setup.answers, "rate %" PRIx64 " %" PRIx64 " %" PRIx64 "\n", cycles,
                static_cast<uint64_t>(spent.count()), peak_bytes());
 }
 
 uint64_t read_number(std::istream &in) {
   uint64_t number = 0;
   if (!(in >> std::hex >> number))
-    throw std::runtime_error{"the job is cut short"};
+    throw std::runtime_error{"the command file is cut short"};
   return number;
 }
 
@@ -79,86 +79,73 @@ Input read_input(std::istream &in) {
   return input;
 }
 
-void run_lane(const Job &job, uint64_t seed, uint64_t limit) {
-  Lane lane{job, seed};
+void run_lane(const Setup &setup, uint64_t seed, uint64_t limit) {
+  Lane lane{setup, seed};
   lane.run(limit);
   lane.run_final();
   lane.report();
 }
 
-void list_departures(const Job &job, uint64_t seed, uint64_t limit) {
-  Lane lane{job, seed};
+void list_departures(const Setup &setup, uint64_t seed, uint64_t limit) {
+  Lane lane{setup, seed};
   lane.run(limit);
   lane.run_final();
-  std::fputs("met", job.answers);
+  std::fputs("met", setup.answers);
   for (const uint32_t number : lane.departures)
-    std::fprintf(job.answers, " %x", number);
-  std::fputc('\n', job.answers);
+    std::fprintf(setup.answers, " %x", number);
+  std::fputc('\n', setup.answers);
 }
 
-void obey(Job &job, const std::string &command, std::istream &in) {
+void obey(Setup &setup, const std::string &command, std::istream &in) {
   if (command == "clock") {
-    job.clocks.push_back({read_number(in) != 0, read_number(in), read_number(in), read_number(in)});
+    setup.clocks.push_back(
+        {read_number(in) != 0, read_number(in), read_number(in), read_number(in)});
   } else if (command == "input") {
-    job.inputs.push_back(read_input(in));
+    setup.inputs.push_back(read_input(in));
   } else if (command == "count-signal") {
-    job.cycle = Job::BY_SIGNAL;
-    job.counted_scope = read_text(in);
-    job.counted_name = read_text(in);
+    setup.cycle = Setup::BY_SIGNAL;
+    setup.counted_scope = read_text(in);
+    setup.counted_name = read_text(in);
   } else if (command == "count-points") {
-    job.cycle = Job::BY_POINT;
+    setup.cycle = Setup::BY_POINT;
   } else if (command == "plusargs") {
-    job.plusargs.resize(read_number(in));
-    for (std::string &word : job.plusargs)
+    setup.plusargs.resize(read_number(in));
+    for (std::string &word : setup.plusargs)
       word = "+" + read_text(in);
   } else if (command == "file") {
     const std::string name = read_text(in);
-    job.files[name] = read_text(in);
+    setup.files[name] = read_text(in);
   } else if (command == "trace") {
-    job.trace = true;
+    setup.trace = true;
   } else if (command == "lane") {
     const uint64_t seed = read_number(in), limit = read_number(in);
-    run_lane(job, seed, limit);
-    std::fflush(job.answers);
+    run_lane(setup, seed, limit);
   } else if (command == "departures") {
     const uint64_t seed = read_number(in), limit = read_number(in);
-    list_departures(job, seed, limit);
-    std::fflush(job.answers);
+    list_departures(setup, seed, limit);
   } else if (command == "measure") {
     const uint64_t seed = read_number(in), limit = read_number(in), skip = read_number(in);
-    measure(job, seed, limit, skip, std::chrono::nanoseconds{read_number(in)});
-    std::fflush(job.answers);
+    measure(setup, seed, limit, skip, std::chrono::nanoseconds{read_number(in)});
   } else {
-    throw std::runtime_error{"the job has an unknown command: " + command};
+    throw std::runtime_error{"the command file has an unknown command: " + command};
   }
+  std::fflush(setup.answers);
 }
 
 /* Whatever the design writes to standard output or error becomes the lane's text, a write at a
  * time. */
-FILE *open_text_stream() {
-  cookie_io_functions_t functions{};
-  functions.write = [](void *, const char *text, size_t size) {
-    if (Lane::current && !Lane::current->postponed.take(text, size))
-      Lane::current->print(text, size);
-    return static_cast<ssize_t>(size);
-  };
-  FILE *stream = fopencookie(nullptr, "w", functions);
-  std::setvbuf(stream, nullptr, _IONBF, 0);
-  return stream;
+ssize_t take_text(void *, const char *text, size_t size) {
+  if (Lane::current && !Lane::current->postponed.take(text, size))
+    Lane::current->print(text, size);
+  return static_cast<ssize_t>(size);
 }
 
 /* The rewritten sources write a departure's number to the descriptor of standard input. */
-FILE *open_departure_stream() {
-  cookie_io_functions_t functions{};
-  functions.write = [](void *, const char *text, size_t size) {
-    std::istringstream numbers{std::string{text, size}};
-    for (uint32_t number = 0; Lane::current && numbers >> number;)
-      Lane::current->departures.insert(number);
-    return static_cast<ssize_t>(size);
-  };
-  FILE *stream = fopencookie(nullptr, "w", functions);
-  std::setvbuf(stream, nullptr, _IONBF, 0);
-  return stream;
+ssize_t take_departures(void *, const char *text, size_t size) {
+  std::istringstream numbers{std::string{text, size}};
+  for (uint32_t number = 0; Lane::current && numbers >> number;)
+    Lane::current->departures.insert(number);
+  return static_cast<ssize_t>(size);
 }
 
 } // namespace
@@ -171,7 +158,7 @@ extern "C" FILE *__wrap_fopen(const char *path, const char *mode) {
     return __real_fopen(path, mode);
   if (mode[0] != 'r')
     return __real_fopen("/dev/null", mode);
-  const auto &files = Lane::current->job.files;
+  const auto &files = Lane::current->setup.files;
   const auto file = files.find(path);
   if (file == files.end())
     return __real_fopen(path, mode);
@@ -236,18 +223,18 @@ void vl_fatal(const char *, int, const char *, const char *) {
 void vl_warn(const char *, int, const char *, const char *) {}
 
 int main(int argc, char **argv) {
-  Job job;
-  job.answers = stdout;
-  stdout = stderr = open_text_stream();
-  stdin = open_departure_stream();
+  Setup setup;
+  setup.answers = stdout;
+  stdout = stderr = open_stream(nullptr, take_text);
+  stdin = open_stream(nullptr, take_departures);
   try {
     std::ifstream in{argc == 2 ? argv[1] : "", std::ios::binary};
     if (!in)
       throw std::runtime_error{"this is a model for the --model of taro-sim compare or bench"};
     for (std::string command; in >> command;)
-      obey(job, command, in);
+      obey(setup, command, in);
   } catch (const std::exception &problem) {
-    std::fprintf(job.answers, "%s\n", problem.what());
+    std::fprintf(setup.answers, "%s\n", problem.what());
     return 2;
   }
   return 0;

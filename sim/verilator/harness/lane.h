@@ -32,7 +32,7 @@ struct Input {
   std::vector<uint64_t> numbers;
 };
 
-struct Job {
+struct Setup {
   std::vector<Clock> clocks;
   std::vector<Input> inputs;
   enum { BY_CLOCK, BY_SIGNAL, BY_POINT } cycle = BY_CLOCK;
@@ -43,35 +43,42 @@ struct Job {
   FILE *answers = nullptr;
 };
 
+/* An unbuffered stream, each write to which is one call of `write`. */
+inline FILE *open_stream(void *cookie, cookie_write_function_t *write) {
+  FILE *stream = fopencookie(cookie, "w", {nullptr, write, nullptr, nullptr});
+  std::setvbuf(stream, nullptr, _IONBF, 0);
+  return stream;
+}
+
 /* Verilator's runtime cannot go on with this lane. */
 struct Fatal {};
 
 class Lane {
 public:
-  Lane(const Job &lane_job, uint64_t lane_seed)
-      : job{lane_job}, seed{lane_seed}, clocks{lane_job.clocks} {
+  Lane(const Setup &lane_setup, uint64_t lane_seed)
+      : setup{lane_setup}, seed{lane_seed}, clocks{lane_setup.clocks} {
     current = this;
     context.threads(1);
     std::vector<const char *> words{"model"};
-    for (const std::string &word : job.plusargs)
+    for (const std::string &word : setup.plusargs)
       words.push_back(word.c_str());
     context.commandArgs(static_cast<int>(words.size()), words.data());
     dut = make_dut(&context);
-    if (job.cycle == Job::BY_SIGNAL)
+    if (setup.cycle == Setup::BY_SIGNAL)
       counted = find_counted();
-    for (size_t i = 0; i < job.inputs.size(); i++) {
-      if (job.inputs[i].kind == Input::CLOCK)
+    for (size_t i = 0; i < setup.inputs.size(); i++) {
+      if (setup.inputs[i].kind == Input::CLOCK)
         clock_inputs.push_back(i);
-      if (job.inputs[i].kind == Input::RANDOM)
+      if (setup.inputs[i].kind == Input::RANDOM)
         random_inputs.push_back(i);
-      if (job.inputs[i].kind == Input::RESET) {
+      if (setup.inputs[i].kind == Input::RESET) {
         reset_inputs.push_back(i);
-        last_reset = std::max(last_reset, job.inputs[i].numbers[1]);
+        last_reset = std::max(last_reset, setup.inputs[i].numbers[1]);
       }
       drive(i);
     }
     for (const size_t index : reset_inputs) /* released, until assert_resets */
-      dut->inputs[index].store(0, !job.inputs[index].numbers[0]);
+      dut->inputs[index].store(0, !setup.inputs[index].numbers[0]);
   }
   ~Lane() {
     current = nullptr;
@@ -115,7 +122,7 @@ public:
 
   void report() {
     flush_text();
-    std::fprintf(job.answers, "lane %x %" PRIx64 " %" PRIx64, verdict, cycles,
+    std::fprintf(setup.answers, "lane %x %" PRIx64 " %" PRIx64, verdict, cycles,
                  signature_final(signature, text_hash, verdict, cycles));
     answer_outputs();
   }
@@ -161,7 +168,7 @@ public:
   /* The lane that Verilator's callbacks mean: they carry no context of ours. */
   static inline Lane *current = nullptr;
 
-  const Job &job;
+  const Setup &setup;
   uint64_t cycles = 0;
   bool stop_passes = false;
   bool stopped = false; /* a $stop has passed it, and the rest of that time step prints nothing */
@@ -170,11 +177,11 @@ public:
 
 private:
   const uint8_t *find_counted() {
-    const VerilatedScope *scope = context.scopeFind(job.counted_scope.c_str());
-    const VerilatedVar *variable = scope ? scope->varFind(job.counted_name.c_str()) : nullptr;
+    const VerilatedScope *scope = context.scopeFind(setup.counted_scope.c_str());
+    const VerilatedVar *variable = scope ? scope->varFind(setup.counted_name.c_str()) : nullptr;
     if (!variable)
-      throw std::runtime_error{"the model has no signal " + job.counted_scope + "." +
-                               job.counted_name};
+      throw std::runtime_error{"the model has no signal " + setup.counted_scope + "." +
+                               setup.counted_name};
     return static_cast<const uint8_t *>(variable->datap());
   }
 
@@ -194,7 +201,7 @@ private:
   }
 
   void drive(size_t index) {
-    const Input &input = job.inputs[index];
+    const Input &input = setup.inputs[index];
     const Port &port = dut->inputs[index];
     for (uint32_t limb = 0; 32 * limb < port.width; limb++)
       port.store(limb, input_limb(input, limb));
@@ -229,24 +236,24 @@ private:
     }
     for (const size_t index : clock_inputs)
       drive(index);
-    if (driven != cycles && (job.cycle == Job::BY_POINT || !main_level()))
+    if (driven != cycles && (setup.cycle == Setup::BY_POINT || !main_level()))
       drive_cycle();
     return true;
   }
 
   void point() {
-    const bool was_high = job.cycle != Job::BY_POINT && (started || !counted) && main_level();
+    const bool was_high = setup.cycle != Setup::BY_POINT && (started || !counted) && main_level();
     idle = started && !advance();
     if (idle)
       return;
     started = true;
     dut->eval();
-    if (job.cycle == Job::BY_POINT || (!was_high && main_level()))
+    if (setup.cycle == Setup::BY_POINT || (!was_high && main_level()))
       end_cycle();
   }
 
   bool is_plain() const {
-    return job.cycle == Job::BY_CLOCK && clocks.size() == 1 && clock_inputs.size() == 1 &&
+    return setup.cycle == Setup::BY_CLOCK && clocks.size() == 1 && clock_inputs.size() == 1 &&
            !dut->timed;
   }
 
@@ -279,28 +286,28 @@ private:
 
   void end_cycle() {
     each_output_limb([this](uint32_t limb) { mix_signature(signature, limb); });
-    if (job.trace) {
+    if (setup.trace) {
       flush_text();
-      std::fputs("cycle", job.answers);
+      std::fputs("cycle", setup.answers);
       answer_outputs();
     }
     cycles++;
   }
 
   void answer_outputs() const {
-    each_output_limb([this](uint32_t limb) { std::fprintf(job.answers, " %x", limb); });
-    std::fputc('\n', job.answers);
+    each_output_limb([this](uint32_t limb) { std::fprintf(setup.answers, " %x", limb); });
+    std::fputc('\n', setup.answers);
   }
 
   void flush_text() {
     if (last_text.empty())
       return;
     text_hash = signature_text(text_hash, last_text.data(), last_text.size());
-    if (job.trace) {
-      std::fputs("text ", job.answers);
+    if (setup.trace) {
+      std::fputs("text ", setup.answers);
       for (const unsigned char byte : last_text)
-        std::fprintf(job.answers, "%02x", byte);
-      std::fputc('\n', job.answers);
+        std::fprintf(setup.answers, "%02x", byte);
+      std::fputc('\n', setup.answers);
     }
     last_text.clear();
   }

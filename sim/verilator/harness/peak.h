@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* getrusage would count the memory of the program that started this one. */
+/* getrusage would count the memory of the process that started this one. */
 static inline uint64_t peak_bytes(void) {
   FILE *status = fopen("/proc/self/status", "re");
   if (!status)

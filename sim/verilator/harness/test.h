@@ -2,7 +2,8 @@
  * values, programs, and pass and fail conditions. The glue includes this after its own make_dut,
  * which it has named make_untested.
  *
- * The job's file named "\1" has the lane's orders, which sim/verilator/orders.c writes. */
+ * The command file's `file` named "\1" has the lane's orders, which sim/verilator/orders.c
+ * writes. */
 #ifndef TARO_VERILATOR_HARNESS_TEST_H
 #define TARO_VERILATOR_HARNESS_TEST_H
 
@@ -81,20 +82,17 @@ class TestedDut final : public Dut {
 public:
   TestedDut(std::unique_ptr<Dut> untested, VerilatedContext *lane_context)
       : Dut{*untested}, inner{std::move(untested)}, context{lane_context}, lane{*Lane::current} {
-    std::istringstream in{lane.job.files.at("\1")};
+    std::istringstream in{lane.setup.files.at("\1")};
     in >> limit;
     for (std::string order, text; in >> order >> std::quoted(text);)
       obey(order, text, in);
-    if (lane.job.cycle == Job::BY_SIGNAL)
-      counted = find_place(context, lane.job.counted_scope + "." + lane.job.counted_name);
-    was_high = lane.job.cycle == Job::BY_CLOCK && lane.job.clocks[0].level;
-    cookie_io_functions_t functions{};
-    functions.write = [](void *dut, const char *text, size_t size) {
+    if (lane.setup.cycle == Setup::BY_SIGNAL)
+      counted = find_place(context, lane.setup.counted_scope + "." + lane.setup.counted_name);
+    was_high = lane.setup.cycle == Setup::BY_CLOCK && lane.setup.clocks[0].level;
+    stdout = stderr = open_stream(this, [](void *dut, const char *text, size_t size) {
       static_cast<TestedDut *>(dut)->print(text, size);
       return static_cast<ssize_t>(size);
-    };
-    stdout = stderr = fopencookie(this, "w", functions);
-    std::setvbuf(stdout, nullptr, _IONBF, 0);
+    });
   }
   ~TestedDut() override {
     std::fclose(stdout);
@@ -113,7 +111,7 @@ public:
       inner->eval();
     }
     const bool is_high = main_level();
-    const bool ends_cycle = lane.job.cycle == Job::BY_POINT || (is_high && !was_high);
+    const bool ends_cycle = lane.setup.cycle == Setup::BY_POINT || (is_high && !was_high);
     was_high = is_high;
     const bool by_text = met[PASSES] || met[FAILS];
     if (!ends_cycle && !context->gotFinish() && !(is_first && by_text))
@@ -170,9 +168,9 @@ private:
   }
 
   bool main_level() const {
-    if (lane.job.cycle != Job::BY_CLOCK)
+    if (lane.setup.cycle != Setup::BY_CLOCK)
       return counted.data && counted.get(0);
-    const Clock &clock = lane.job.clocks[0];
+    const Clock &clock = lane.setup.clocks[0];
     if (context->time() < clock.next)
       return clock.level;
     const uint64_t into = (context->time() - clock.next) % (clock.high + clock.low);

@@ -1,8 +1,8 @@
 /* Wraps a model that was built with --trace, and dumps it after each point of time. The glue
  * includes this after its own make_dut, which it has named make_untraced.
  *
- * A job that has a file with the empty name gets the VCD on standard output, in place of the
- * answers. */
+ * If the commands give a `file` with the empty name, the VCD goes to standard output, in place of
+ * the answers. */
 #ifndef TARO_VERILATOR_HARNESS_TRACE_H
 #define TARO_VERILATOR_HARNESS_TRACE_H
 
@@ -51,7 +51,7 @@ struct TracedDut final : Dut {
 std::unique_ptr<Dut> make_dut(VerilatedContext *context) {
   context->traceEverOn(true);
   std::unique_ptr<Dut> dut = make_untraced(context);
-  if (!harness::Lane::current->job.files.count(""))
+  if (!harness::Lane::current->setup.files.count(""))
     return dut;
   return std::make_unique<TracedDut>(std::move(dut), context);
 }

@@ -156,7 +156,7 @@ static bool has_negative_bound(const model_rules *m, const site *x) {
          operand_of(m, x, SLOT_lhsp).least < 0;
 }
 
-/* One unit cannot be overtaken by the next assignment. */
+/* `q <= #1 d;` is left out: with a delay of one unit, the next assignment cannot overtake it. */
 static bool is_delayed_update(const model_rules *m, const site *x) {
   return x->node->kind == AST_DELAY && x->parent->kind == AST_ASSIGNDLY &&
          interval_of(m->r, x->node->child).most > 1;
@@ -175,18 +175,11 @@ static bool has_fall_delay(const model_rules *m, const site *x) {
          !ast_text_is(x->module, FIELD_timeunit, ast_text(m->r->tree->root, FIELD_timeprecision));
 }
 
-static bool mentions(const model_rules *m, const ast *a, const ast *v) {
-  bool found = rewriter_variable(m->r, a) == v;
-  ast_each_child (child, a)
-    found = found || mentions(m, child, v);
-  return found;
-}
-
 static bool writes_at_own_index(const model_rules *m, const site *x) {
   const ast *a = x->node;
   const ast *v = a->kind == AST_ARRAYSEL ? rewriter_variable(m->r, ast_child(a, SLOT_fromp)) : NULL;
   return v && a->slot == SLOT_lhsp && x->parent->kind == AST_ASSIGN && width_of(m, a) > 64 &&
-         mentions(m, ast_child(a, SLOT_bitp), v);
+         rules_mentions(m, ast_child(a, SLOT_bitp), v);
 }
 
 static const struct {

@@ -9,7 +9,8 @@
 
 enum { DEEPEST_CALL = 8 };
 
-/* What holds on some way from a statement out to a process. */
+/* Facts about a statement, each of which holds for at least one chain of calls from a process to
+ * it. */
 enum {
   GOES_ON = 1,     /* another statement may run after it */
   CANNOT_WAIT = 2, /* it is in a function, a final block, logic or an assertion's action */

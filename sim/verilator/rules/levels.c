@@ -9,9 +9,9 @@
 typedef struct {
   const ast *key;
   const ast *process;
-  bool is_shared;  /* several do */
+  bool is_shared;  /* several processes assign to it */
   bool is_whole;   /* one assigns all of it */
-  bool has_start;  /* an initialiser does too */
+  bool has_start;  /* it has an initialiser too */
   bool is_counter; /* of a loop */
 } writers;
 
@@ -48,13 +48,6 @@ static void note_writers(level_survey *s, const ast *process, const ast *a, bool
     note_writers(s, process, child, in_test || a->kind == AST_LOOPTEST);
 }
 
-static bool reads(const level_survey *s, const ast *a, const ast *v) {
-  bool found = rewriter_variable(s->m->r, a) == v;
-  ast_each_child (child, a)
-    found = found || reads(s, child, v);
-  return found;
-}
-
 static void look_at_variable(level_survey *s, const ast *a, const ast *v) {
   const writers *w = hmgetp_null(s->writers, v);
   const ast *user = rules_parent(s->m, a);
@@ -65,8 +58,8 @@ static void look_at_variable(level_survey *s, const ast *a, const ast *v) {
     return;
   }
   const ast *value = a->slot == SLOT_lhsp ? ast_child(user, SLOT_rhsp) : NULL;
-  if (value && hmgeti(s->assigned, v) < 0 && reads(s, value, v) && value->kind != AST_VARREF &&
-      value->kind != AST_COND)
+  if (value && hmgeti(s->assigned, v) < 0 && rules_mentions(s->m, value, v) &&
+      value->kind != AST_VARREF && value->kind != AST_COND)
     s->reason = BLOCK "counts, and so depends on how often it runs";
   else if (w && w->is_shared && w->is_whole && !w->is_counter)
     s->reason = BLOCK "shares a result with another process";

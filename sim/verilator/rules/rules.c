@@ -14,6 +14,13 @@ uint32_t rules_watch(const model_rules *m, token_id t, const char *what) {
   return array_count(*m->departures) - 1;
 }
 
+bool rules_mentions(const model_rules *m, const ast *a, const ast *v) {
+  bool found = rewriter_variable(m->r, a) == v;
+  ast_each_child (child, a)
+    found = found || rules_mentions(m, child, v);
+  return found;
+}
+
 const char *rules_apply(rewriter *r, void *departures) {
   model_rules m = {r, r->text, departures};
   array_each (x, r->sites)

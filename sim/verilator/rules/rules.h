@@ -25,6 +25,9 @@ void rules_name(const model_rules *m, token_id t, const char *what);
 /* Returns the number by which the model tells that it has happened. */
 uint32_t rules_watch(const model_rules *m, token_id t, const char *what);
 
+/* Whether the variable `v` occurs in `a`. */
+bool rules_mentions(const model_rules *m, const ast *a, const ast *v);
+
 /* NULL for a module. */
 static inline const ast *rules_parent(const model_rules *m, const ast *a) {
   return m->r->sites[a->mark].parent;

@@ -19,8 +19,8 @@ typedef struct {
   token_id separator;
   token_id last; /* of the whole operand, such as `m[i].a[3]` */
   dimension range;
-  bool varies;    /* the range does, with the module's parameters */
-  bool may_leave; /* the range */
+  bool varies;    /* the range varies with the module's parameters */
+  bool may_leave; /* the index may leave the range */
   bool is_written, is_constant;
   bool unfit_read, unfit_write;
 } select_site;
@@ -112,7 +112,7 @@ static const char *copy_guarded(const guards *g, token_id first, token_id last) 
   return text;
 }
 
-/* A select, as pieces of Verilog. Its lowest element lies `back` below its index. */
+/* A select, as Verilog expressions. Its lowest element lies `back` below its index. */
 typedef struct {
   const char *low, *high, *count, *back;
 } extent;

@@ -1,5 +1,5 @@
-// Enough flops under one asynchronous reset for the sliced form to have a calm path. Each lane pulls
-// that reset now and then, prints, and ends at a time of its own.
+// Enough flops under one asynchronous reset for the sliced form to have an out-of-reset variant.
+// Each lane pulls that reset now and then, prints, and ends at a time of its own.
 module banks (
     input clk,
     input [31:0] noise,

@@ -1,8 +1,10 @@
-/* Decides what stays in word form, and groups it into jobs.
+/* Decides what stays in word form, and groups it into word tasks. A *heavy* node is a product, a
+ * quotient or a power that would take too many gates.
  *
- * A job must not feed itself through gates or other jobs. So each node has a round: how many jobs
- * lie on the longest way to it. A job holds nodes of one round, and waits only for earlier ones. */
-#include "sim/slice/jobs.h"
+ * A word task must not feed itself through gates or other word tasks. So each node has a round: how
+ * many word tasks lie on the longest way to it. A word task holds nodes of one round, and waits
+ * only for earlier ones. */
+#include "sim/slice/word_tasks.h"
 
 #include "sim/netlist/build.h"
 #include "sim/netlist/table.h"
@@ -10,9 +12,9 @@
 
 enum {
   MOST_PRODUCTS = 160, /* of single bits, in a multiplication that is left to gates */
-  MOST_DETOUR = 8,     /* nodes between two heavy ones that are not worth leaving word form for */
-  MOST_NODES = 64,     /* in a job, but for the slices of a routine */
-  MOST_PORTS = 28,     /* that a job which writes takes, before another follows it */
+  MOST_DETOUR = 8,     /* so few nodes between two heavy ones stay in word form too */
+  MOST_NODES = 64,     /* in a word task, not counting a wide operation's slices */
+  MOST_PORTS = 28,     /* of a word task that writes; further writes start another */
 };
 
 typedef enum { IN_GATES, IN_READ, IN_ARITHMETIC } domain;
@@ -20,40 +22,40 @@ typedef enum { IN_GATES, IN_READ, IN_ARITHMETIC } domain;
 typedef struct {
   uint64_t key;
   uint32_t value;
-} job_entry;
+} task_entry;
 
 typedef struct {
   const step *step;
   const netlist *logic;
-  step_path path;
+  step_variant variant;
   const uint32_t *first_flops;
-  word_job *jobs;
-  job_map map;
+  word_task *tasks;
+  task_map map;
   guard_tree guards;
   uint8_t *domains;
   uint32_t *rounds;
   node_id *clusters; /* a forest: arithmetic nodes that use each other, in one round */
   bool *is_exported;
-  job_entry *taken; /* a set of the jobs and the nodes that they have at hand */
-  job_entry *open;  /* the job that the next node or write of a kind joins */
+  task_entry *taken; /* a set of the word tasks and the nodes that they have at hand */
+  task_entry *open;  /* the word task that the next node or write of a kind joins */
   node_id *operands;
   arena *arena;
-} job_finder;
+} task_finder;
 
-static void list_operands(job_finder *f, node_id id) {
+static void list_operands(task_finder *f, node_id id) {
   array_clear(f->operands);
   step_operands(f->logic, id, &f->operands);
 }
 
-static bool is_computed(const job_finder *f, node_id id) {
+static bool is_computed(const task_finder *f, node_id id) {
   const node *x = &f->logic->nodes[id];
   return f->map.is_needed[id] && (x->op != OP_CONCAT || x->width <= 32);
 }
 
 static bool is_heavy(const netlist *n, node_id id) {
   const node *x = &n->nodes[id];
-  if (x->op != OP_MUL || step_is_routine(x))
-    return step_is_routine(x) || step_slices_routine(n, id) || x->op == OP_MULHI ||
+  if (x->op != OP_MUL || step_is_wide_op(x))
+    return step_is_wide_op(x) || step_slices_wide_op(n, id) || x->op == OP_MULHI ||
            x->op == OP_DIVU || x->op == OP_MODU || x->op == OP_POW;
   uint32_t products = 0;
   for (uint32_t i = 0; i < x->width; i++)
@@ -66,14 +68,14 @@ static uint8_t nearer(uint8_t distance, uint8_t beyond) {
   return beyond + 1 < distance ? beyond + 1 : distance;
 }
 
-static bool adds_heavy_values(const job_finder *f, const node *x) {
+static bool adds_heavy_values(const task_finder *f, const node *x) {
   bool adds = x->op == OP_ADD || x->op == OP_SUB;
   for (int i = 0; adds && i < 2; i++)
     adds = f->domains[x->args[i]] == IN_ARITHMETIC || netlist_constant(f->logic, x->args[i]);
   return adds;
 }
 
-static void find_domains(job_finder *f) {
+static void find_domains(task_finder *f) {
   const netlist *n = f->logic;
   uint32_t count = array_count(n->nodes);
   uint8_t *until = arena_new(f->arena, uint8_t, count); /* the next heavy node; at most 255 */
@@ -103,18 +105,18 @@ static void find_domains(job_finder *f) {
   }
 }
 
-/* The first round in which gates, or another job, can use the node. */
-static uint32_t round_after(const job_finder *f, node_id id) {
+/* The first round in which gates, or another word task, can use the node. */
+static uint32_t round_after(const task_finder *f, node_id id) {
   return f->rounds[id] + (f->domains[id] != IN_GATES);
 }
 
-static node_id cluster_of(const job_finder *f, node_id id) {
+static node_id cluster_of(const task_finder *f, node_id id) {
   for (; f->clusters[id] != id; id = f->clusters[id])
     f->clusters[id] = f->clusters[f->clusters[id]];
   return id;
 }
 
-static void find_round(job_finder *f, node_id id) {
+static void find_round(task_finder *f, node_id id) {
   bool is_arithmetic = f->domains[id] == IN_ARITHMETIC;
   list_operands(f, id);
   array_each (arg, f->operands) {
@@ -128,21 +130,22 @@ static void find_round(job_finder *f, node_id id) {
       f->clusters[cluster_of(f, id)] = cluster_of(f, *arg);
 }
 
-/* Whether a job had better add an address's offset itself than be given the sum. */
-static bool is_offset(const job_finder *f, node_id id) {
+/* Whether an address is `base + constant`. A word task adds that itself, so that the sum needs no
+ * gates and several addresses share one port. */
+static bool is_offset(const task_finder *f, node_id id) {
   const node *x = &f->logic->nodes[id];
   return x->op == OP_ADD && f->domains[id] == IN_GATES &&
          (netlist_constant(f->logic, x->args[0]) || netlist_constant(f->logic, x->args[1]));
 }
 
-static uint32_t start_job(job_finder *f, uint64_t key) {
-  arrput(f->jobs, (word_job){0});
-  hmput(f->open, key, array_count(f->jobs) - 1);
-  return array_count(f->jobs) - 1;
+static uint32_t start_task(task_finder *f, uint64_t key) {
+  arrput(f->tasks, (word_task){0});
+  hmput(f->open, key, array_count(f->tasks) - 1);
+  return array_count(f->tasks) - 1;
 }
 
 /* Reads go together if they have one address and one guard, and so do the rows of the stimulus. */
-static void join_job(job_finder *f, node_id id) {
+static void join_task(task_finder *f, node_id id) {
   const node *x = &f->logic->nodes[id];
   uint64_t key = cluster_of(f, id) | (uint64_t)NO_INDEX << 32;
   if (x->op == OP_READ) {
@@ -154,70 +157,71 @@ static void join_job(job_finder *f, node_id id) {
     key = address | (uint64_t)f->guards.of_node[id] << 32;
   }
   uint32_t index = hmget(f->open, key);
-  if (step_slices_routine(f->logic, id))
-    index = f->map.job_of[x->args[0]];
-  else if (index == NO_INDEX || array_count(f->jobs[index].nodes) >= MOST_NODES)
-    index = start_job(f, key);
-  f->map.job_of[id] = index;
-  arrput(f->jobs[index].nodes, id);
+  if (step_slices_wide_op(f->logic, id))
+    index = f->map.task_of[x->args[0]];
+  else if (index == NO_INDEX || array_count(f->tasks[index].nodes) >= MOST_NODES)
+    index = start_task(f, key);
+  f->map.task_of[id] = index;
+  arrput(f->tasks[index].nodes, id);
 }
 
-static void add_field(const netlist *n, job_side *side, node_id id) {
+static void add_field(const netlist *n, task_side *side, node_id id) {
   uint32_t at = 0;
   if (side->fields)
     at = arrlast(side->fields).at + netlist_width(n, arrlast(side->fields).node);
   if (at + netlist_width(n, id) > 32 * side->ports)
     at = 32 * side->ports++;
-  arrput(side->fields, ((job_field){id, at}));
+  arrput(side->fields, ((task_field){id, at}));
 }
 
-/* Sees to it that the job has the node, before what it computes next. */
-static void take(job_finder *f, uint32_t index, node_id id, bool is_address) {
+/* Makes the node available in the word task: as an input, or computed there if it is an offset. */
+static void take(task_finder *f, uint32_t index, node_id id, bool is_address) {
   const netlist *n = f->logic;
   uint64_t key = (uint64_t)index << 32 | id;
-  if (netlist_constant(n, id) || f->map.job_of[id] == index || hmgeti(f->taken, key) >= 0)
+  if (netlist_constant(n, id) || f->map.task_of[id] == index || hmgeti(f->taken, key) >= 0)
     return;
   hmput(f->taken, key, index);
   if (is_address && is_offset(f, id)) {
     take(f, index, n->nodes[id].args[0], false);
     take(f, index, n->nodes[id].args[1], false);
-    arrput(f->jobs[index].nodes, id);
+    arrput(f->tasks[index].nodes, id);
   } else {
-    add_field(n, &f->jobs[index].in, id);
+    add_field(n, &f->tasks[index].in, id);
     f->is_exported[id] = true;
   }
 }
 
-/* A condition that comes from a later round is left out: the job then only runs more often. */
-static void connect_job(job_finder *f, uint32_t index) {
-  word_job *j = &f->jobs[index];
-  node_id *members = j->nodes;
+/* A condition from a later round is left out: the word task then only runs more often. */
+static void connect_task(task_finder *f, uint32_t index) {
+  word_task *task = &f->tasks[index];
+  node_id *members = task->nodes;
   uint32_t common = f->guards.of_node[members[0]];
-  j->nodes = NULL;
+  task->nodes = NULL;
   array_each (id, members) {
     list_operands(f, *id);
     array_each (arg, f->operands)
       take(f, index, *arg, f->logic->nodes[*id].op == OP_READ);
-    arrput(j->nodes, *id);
+    arrput(task->nodes, *id);
     common = guard_common(&f->guards, common, f->guards.of_node[*id]);
   }
   for (; common; common = f->guards.guards[common].parent) {
     const guard *g = &f->guards.guards[common];
     if (round_after(f, g->condition) > f->rounds[members[0]])
       continue;
-    arrput(j->conditions, ((job_condition){g->condition, g->level}));
+    arrput(task->conditions, ((task_condition){g->condition, g->level}));
     f->is_exported[g->condition] = true;
   }
   arrfree(members);
 }
 
-/* Ports with the same key may touch the same words. A lane's paged memories share one table. */
-static uint64_t storage_key(const job_finder *f, uint32_t memory_index) {
+/* Ports with the same key may touch the same words. A lane's paged memories share one page table.
+ */
+static uint64_t storage_key(const task_finder *f, uint32_t memory_index) {
   role r = f->step->memory_roles[memory_index];
   return r.paged ? UINT64_MAX : (uint64_t)r.kind << 32 | r.index;
 }
 
-static void add_write(job_finder *f, uint32_t write_index) {
+static void add_write(task_finder *f, uint32_t write_index) {
   const memory_write *w = &f->logic->writes[write_index];
   array_clear(f->operands);
   step_write_operands(f->logic, w, &f->operands);
@@ -228,11 +232,11 @@ static void add_write(job_finder *f, uint32_t write_index) {
   }
   uint64_t key = storage_key(f, w->memory);
   uint32_t index = hmget(f->open, key);
-  if (index == NO_INDEX || f->jobs[index].in.ports >= MOST_PORTS) {
+  if (index == NO_INDEX || f->tasks[index].in.ports >= MOST_PORTS) {
     uint32_t before = index;
-    index = start_job(f, key);
+    index = start_task(f, key);
     if (before != NO_INDEX)
-      arrput(f->jobs[index].after, before);
+      arrput(f->tasks[index].after, before);
   }
   bool appends = f->step->memory_roles[w->memory].kind == ROLE_RECORDS;
   for (uint32_t i = 0, count = array_count(f->operands); i < count; i++) {
@@ -240,88 +244,89 @@ static void add_write(job_finder *f, uint32_t write_index) {
     if (!is_address || !appends)
       take(f, index, f->operands[i], is_address);
   }
-  arrput(f->jobs[index].writes, write_index);
+  arrput(f->tasks[index].writes, write_index);
 }
 
-static void add_writes(job_finder *f) {
+static void add_writes(task_finder *f) {
   const netlist *n = f->logic;
-  uint32_t first = array_count(f->jobs);
+  uint32_t first = array_count(f->tasks);
   hmfree(f->open);
   hmdefault(f->open, NO_INDEX);
   for (uint32_t i = 0; i < array_count(n->writes); i++)
-    if (n->writes[i].region == (region)f->path)
+    if (n->writes[i].region == (region)f->variant)
       add_write(f, i);
-  for (uint32_t i = array_count(f->jobs); i-- > first;)
-    hmput(f->open, storage_key(f, n->writes[f->jobs[i].writes[0]].memory), i);
+  for (uint32_t i = array_count(f->tasks); i-- > first;)
+    hmput(f->open, storage_key(f, n->writes[f->tasks[i].writes[0]].memory), i);
   for (node_id id = 1; id < array_count(n->nodes); id++) {
     uint32_t writer =
         f->domains[id] == IN_READ ? hmget(f->open, storage_key(f, n->nodes[id].index)) : NO_INDEX;
     if (writer != NO_INDEX)
-      arrput(f->jobs[writer].after, f->map.job_of[id]);
+      arrput(f->tasks[writer].after, f->map.task_of[id]);
   }
 }
 
-static void add_outputs(job_finder *f) {
+static void add_outputs(task_finder *f) {
   const netlist *n = f->logic;
   for (uint32_t i = 0; i < array_count(n->states); i++)
-    f->is_exported[step_next(f->step, f->path, i)] = true;
+    f->is_exported[step_next(f->step, f->variant, i)] = true;
   f->is_exported[step_shortcut_holds(f->step)] = true;
   for (node_id id = array_count(n->nodes); id-- > 1;)
     for (int i = 0; i < 3 && is_computed(f, id) && f->domains[id] == IN_GATES; i++)
       f->is_exported[n->nodes[id].args[i]] = true;
   for (node_id id = 1; id < array_count(n->nodes); id++)
-    if (f->is_exported[id] && f->map.job_of[id] != NO_INDEX)
-      add_field(n, &f->jobs[f->map.job_of[id]].out, id);
+    if (f->is_exported[id] && f->map.task_of[id] != NO_INDEX)
+      add_field(n, &f->tasks[f->map.task_of[id]].out, id);
 }
 
-job_map jobs_find(const step *s, step_path path, const uint32_t *first_flops, word_job **jobs,
-                  arena *a) {
+task_map word_tasks_find(const step *s, step_variant variant, const uint32_t *first_flops,
+                         word_task **tasks, arena *a) {
   uint32_t count = array_count(s->logic->nodes);
-  job_finder f = {s,
-                  s->logic,
-                  path,
-                  first_flops,
-                  *jobs,
-                  {arena_new(a, bool, count), arena_new(a, uint32_t, count)},
-                  guard_find(s, path, a),
-                  .domains = arena_new(a, uint8_t, count),
-                  .rounds = arena_new(a, uint32_t, count),
-                  .clusters = arena_new(a, node_id, count),
-                  .is_exported = arena_new(a, bool, count),
-                  .arena = a};
+  task_finder f = {s,
+                   s->logic,
+                   variant,
+                   first_flops,
+                   *tasks,
+                   {arena_new(a, bool, count), arena_new(a, uint32_t, count)},
+                   guard_find(s, variant, a),
+                   .domains = arena_new(a, uint8_t, count),
+                   .rounds = arena_new(a, uint32_t, count),
+                   .clusters = arena_new(a, node_id, count),
+                   .is_exported = arena_new(a, bool, count),
+                   .arena = a};
   for (node_id id = 0; id < count; id++) {
     f.map.is_needed[id] = id && f.guards.of_node[id] != NO_INDEX;
-    f.map.job_of[id] = NO_INDEX;
+    f.map.task_of[id] = NO_INDEX;
   }
   find_domains(&f);
   for (node_id id = 1; id < count; id++)
     if (is_computed(&f, id))
       find_round(&f, id);
-  uint32_t first = array_count(f.jobs);
+  uint32_t first = array_count(f.tasks);
   hmdefault(f.open, NO_INDEX);
   for (node_id id = 1; id < count; id++)
     if (f.domains[id] != IN_GATES)
-      join_job(&f, id);
-  for (uint32_t i = first; i < array_count(f.jobs); i++)
-    connect_job(&f, i);
+      join_task(&f, id);
+  for (uint32_t i = first; i < array_count(f.tasks); i++)
+    connect_task(&f, i);
   add_writes(&f);
   add_outputs(&f);
   hmfree(f.open);
   hmfree(f.taken);
   arrfree(f.operands);
   arrfree(f.guards.guards);
-  *jobs = f.jobs;
+  *tasks = f.tasks;
   return f.map;
 }
 
-void jobs_destroy(word_job *jobs) {
-  array_each (j, jobs) {
-    arrfree(j->nodes);
-    arrfree(j->writes);
-    arrfree(j->in.fields);
-    arrfree(j->out.fields);
-    arrfree(j->conditions);
-    arrfree(j->after);
+void word_tasks_destroy(word_task *tasks) {
+  array_each (task, tasks) {
+    arrfree(task->nodes);
+    arrfree(task->writes);
+    arrfree(task->in.fields);
+    arrfree(task->out.fields);
+    arrfree(task->conditions);
+    arrfree(task->after);
+    arrfree(task->arguments);
   }
-  arrfree(jobs);
+  arrfree(tasks);
 }

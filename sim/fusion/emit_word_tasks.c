@@ -1,11 +1,10 @@
-/* The generated part of a sliced kernel: its jobs, and lists of them and of its patterns. */
+/* The generated part of a sliced kernel: its word tasks, and lists of them and of its patterns. */
 #include <string.h>
 
 #include "sim/fusion/emit.h"
-#include "sim/fusion/job_shapes.h"
 #include "sim/netlist/known.h"
 
-static void emit_input(emitter *e, job_field field) {
+static void emit_input(emitter *e, task_field field) {
   uint32_t width = netlist_width(e->logic, field.node);
   const char *name = emit_name(e, field.node);
   if (width == 1)
@@ -15,13 +14,13 @@ static void emit_input(emitter *e, job_field field) {
               (uint32_t)low_mask(width));
 }
 
-static void emit_output(emitter *e, job_field field) {
+static void emit_output(emitter *e, task_field field) {
   emit_line(e, "OUT(%u) %s (%s & 0x%xU) << %u;", field.at / 32, field.at % 32 ? "|=" : "=",
             emit_word(e, field.node), (uint32_t)low_mask(netlist_width(e->logic, field.node)),
             field.at % 32);
 }
 
-static void emit_job_writes(emitter *e, const uint32_t *writes) {
+static void emit_task_writes(emitter *e, const uint32_t *writes) {
   action *actions = arena_new(&e->arena, action, array_count(writes));
   for (uint32_t i = 0; i < array_count(writes); i++)
     actions[i] = (action){ACTION_WRITE, writes[i], 0};
@@ -33,26 +32,26 @@ static void emit_job_writes(emitter *e, const uint32_t *writes) {
   }
 }
 
-/* A job returns whether one of its lanes has to stop, for want of room for records or pages. */
-static void emit_job(emitter *e, const word_job *j, uint32_t shape) {
+/* A word task returns whether a lane must stop, for want of room for records or pages. */
+static void emit_task(emitter *e, const word_task *task) {
   bool appends =
-      j->writes &&
-      e->plan->step->memory_roles[e->logic->writes[j->writes[0]].memory].kind == ROLE_RECORDS;
+      task->writes &&
+      e->plan->step->memory_roles[e->logic->writes[task->writes[0]].memory].kind == ROLE_RECORDS;
   bool takes_pages = false;
-  array_each (write, j->writes)
+  array_each (write, task->writes)
     takes_pages |= e->plan->step->memory_roles[e->logic->writes[*write].memory].paged;
-  emit_line(e, "JOB(%u) {", shape);
+  emit_line(e, "WORD_TASK(%u) {", task->shape);
   e->arguments = 0;
   e->depth++;
-  array_each (field, j->in.fields)
+  array_each (field, task->in.fields)
     emit_input(e, *field);
-  array_each (id, j->nodes)
+  array_each (id, task->nodes)
     emit_compute(e, *id);
-  array_each (field, j->out.fields)
+  array_each (field, task->out.fields)
     emit_output(e, *field);
   if (appends)
     emit_line(e, "word recorded = LOAD(p, ROW_RECORDED);");
-  emit_job_writes(e, j->writes);
+  emit_task_writes(e, task->writes);
   if (appends)
     emit_line(e, "KEEP(p, ROW_RECORDED, recorded);");
   emit_line(e, "return %s%s;", appends ? "ANY(NOT(has_room(p, recorded)))" : "0",
@@ -62,43 +61,41 @@ static void emit_job(emitter *e, const word_job *j, uint32_t shape) {
 }
 
 static void emit_patterns(const pattern *patterns, FILE *stream) {
-  fputs("/* X(number, leaves, tables), each table a T(result, table, a, b, c) of registers */\n"
+  fputs("/* X(number, leaves, LUTs), each LUT a T(result, lut, a, b, c) of registers */\n"
         "#define PATTERNS(X, T)",
         stream);
   array_each (p, patterns) {
     fprintf(stream, " \\\n  X(%td, %u,", p - patterns, p->leaves);
-    for (const pattern_table *t = p->tables; t < p->tables + p->count; t++)
-      fprintf(stream, " T(%u, 0x%02x, %u, %u, %u)", pattern_result(*t), t->table, t->registers[0],
+    for (const pattern_lut *t = p->luts; t < p->luts + p->count; t++)
+      fprintf(stream, " T(%u, 0x%02x, %u, %u, %u)", pattern_result(*t), t->lut, t->registers[0],
               t->registers[1], t->registers[2]);
     fputc(')', stream);
   }
 }
 
-void emit_jobs(const plan *p, FILE *stream) {
+void emit_word_tasks(const plan *p, FILE *stream) {
   const tiling *t = p->tiling;
   emitter e = {.plan = p, .logic = p->step->logic, .stream = stream};
   uint32_t nodes = array_count(e.logic->nodes);
   e.escapes = arena_new(&e.arena, bool, nodes);
-  /* The code serves every job of its shape, whatever uses their nodes. */
+  /* The code serves every word task of its shape, whatever uses their nodes. */
   e.clean = memset(arena_new(&e.arena, bool, nodes), true, nodes);
-  shaped_job *shapes = job_shapes_find(p);
-  const word_job **firsts = NULL;
-  for (uint32_t i = 0; i < array_count(shapes); i++)
-    if (shapes[i].number == array_count(firsts)) {
-      emit_job(&e, &p->sliced->jobs[i], shapes[i].number);
-      arrput(firsts, &p->sliced->jobs[i]);
+  const word_task **firsts = NULL;
+  array_each (task, p->sliced->tasks)
+    if (task->shape == array_count(firsts)) {
+      emit_task(&e, task);
+      arrput(firsts, task);
     }
-  fputs("/* X(shape, input ports, output ports) */\n#define JOBS(X)", stream);
+  fputs("/* X(shape, input ports, output ports) */\n#define WORD_TASKS(X)", stream);
   for (uint32_t i = 0; i < array_count(firsts); i++)
     fprintf(stream, " \\\n  X(%u, %u, %u)", i, firsts[i]->in.ports, firsts[i]->out.ports);
   fputs("\n\n", stream);
   emit_patterns(p->sliced->patterns, stream);
   fprintf(stream, "\n\n#define PARTS %u\n#define WARPS %u\n#define SLOTS %u\n#define CELLS %u\n",
           t->limits.parts, t->warps, t->slots, t->cells);
-  fprintf(stream, "#define CELL_TURN %u\n#define PATHS %u\n#define CYCLE_PATH %u\n", CELL_TURN,
-          t->path_count, p->step->paths - 1);
-  fprintf(stream, "#define STREAMS_CELLS %d\n", tiling_usual(t)->cells > 0);
+  fprintf(stream, "#define CELL_TURN %u\n#define VARIANTS %u\n#define CYCLE_VARIANT %u\n",
+          CELL_TURN, t->variant_count, p->step->variants - 1);
+  fprintf(stream, "#define STREAMS_CELLS %d\n", tiling_fastest(t)->cells > 0);
   arrfree(firsts);
-  job_shapes_destroy(shapes);
   arena_free(&e.arena);
 }

@@ -1,14 +1,14 @@
-/* The program of a sliced kernel: the tables that say which slots each gate reads and writes. It is
+/* The bytecode of a sliced kernel: arrays that say which slots each gate reads and writes. It is
  * data and not code, so a design of any size compiles in about the same time, and the code that
  * runs it stays in the instruction cache. This text is part of every sliced kernel.
  *
- * Each warp, or a CPU's one thread, has a stream of entries for each path. An entry is a header in
- * one array, and operands of 16 bits in another. On the CPU those of a row's gates follow each
+ * Each warp, or a CPU's one thread, has a stream of entries for each variant. An entry is a header
+ * in one array, and operands of 16 bits in another. On the CPU those of a row's gates follow each
  * other. On the GPU they lie in one or two *planes*, each with four operands for every thread.
  *
  * A port is 32 words, one for each bit: twice a slot, plus one to invert it. */
-#ifndef TARO_FUSION_KERNEL_PROGRAM_H
-#define TARO_FUSION_KERNEL_PROGRAM_H
+#ifndef TARO_FUSION_KERNEL_BYTECODE_H
+#define TARO_FUSION_KERNEL_BYTECODE_H
 
 enum { SLOT_ZERO, SLOT_TRASH, SLOT_ACTIVE, SLOT_STOP, SLOT_BUDGET };
 
@@ -18,10 +18,10 @@ enum {
   ENTRY_END,
   ENTRY_CHECK, /* see GATE_CHECK */
   ENTRY_STOP,
-  ENTRY_JOB,   /* if the slot enables it. The second operand has twice its shape, and the last two
-                  are the halves of its first port, the low one first */
-  ENTRY_AWAIT, /* the GPU's: waits until the warp's fetches have arrived */
-  ENTRY_FETCH, /* a slot, nothing, and the halves of a cell */
+  ENTRY_WORD_TASK, /* if the slot enables it. The second operand has twice its shape, and the last
+                      two are the halves of its first port, the low one first */
+  ENTRY_AWAIT,     /* the GPU's: waits until the warp's fetches have arrived */
+  ENTRY_FETCH,     /* a slot, nothing, and the halves of a cell */
   ENTRY_SPILL,
   ENTRY_PATTERN, /* and up, for each pattern: the slots of the result and of the leaves */
 };
@@ -43,7 +43,8 @@ typedef struct {
   unsigned header, operand;
 } kernel_stream;
 
-/* The bits of a private row that are flops. The port gives each one's slot or cell, undoubled. */
+/* The bits of a private row that are flops. The port gives each one's slot or cell, not doubled as
+ * in other ports. */
 typedef struct {
   unsigned row, mask, port;
 } kernel_transfer;
@@ -51,16 +52,16 @@ typedef struct {
 typedef struct {
   kernel_stream streams[32];
   unsigned first_transfer, transfers;
-  unsigned flop_cells; /* see tiled_path */
-} kernel_path;
+  unsigned flop_cells; /* see tiled_variant */
+} kernel_variant;
 
 /* It is followed by the arrays, which start so many words from its own start. */
 typedef struct {
-  kernel_path paths[3];
+  kernel_variant variants[3];
   unsigned headers, operands, ports, transfers;
-} kernel_program;
+} kernel_bytecode;
 
-#define PROGRAM_ARRAY(program, type, name)                                                         \
-  ((const type *)((const unsigned *)(program) + (program)->name))
+#define BYTECODE_ARRAY(bytecode, type, name)                                                       \
+  ((const type *)((const unsigned *)(bytecode) + (bytecode)->name))
 
 #endif

@@ -1,12 +1,11 @@
-#include "sim/fusion/program.h"
+#include "sim/fusion/bytecode.h"
 
 #include <assert.h>
 #include <string.h>
 
-#include "sim/fusion/job_shapes.h"
-#include "sim/fusion/kernel/program.h"
+#include "sim/fusion/kernel/bytecode.h"
 
-enum { MOST_NUMBER = 0xffff, JOB_ROWS = 8 /* a job takes a warp as long as so many rows */ };
+enum { MOST_NUMBER = 0xffff, TASK_ROWS = 8 /* a word task takes a warp as long as so many rows */ };
 
 typedef struct {
   uint16_t at[MOST_LEAVES + 1];
@@ -23,7 +22,6 @@ typedef struct {
 typedef struct {
   const plan *plan;
   const tiling *tiling;
-  shaped_job *shapes;
   stream all; /* the finished streams, one after another */
   stream warps[32];
   uint32_t turn; /* the warp that took the last row */
@@ -31,10 +29,10 @@ typedef struct {
   kernel_transfer *transfers;
 } encoder;
 
-size_t program_scratch(const tiling *t) {
+size_t bytecode_scratch(const tiling *t) {
   uint32_t ports = 0;
-  array_each (j, t->sliced->jobs)
-    ports = j->in.ports + j->out.ports > ports ? j->in.ports + j->out.ports : ports;
+  array_each (task, t->sliced->tasks)
+    ports = task->in.ports + task->out.ports > ports ? task->in.ports + task->out.ports : ports;
   return t->cells + (t->limits.parts ? 0 : t->slots + 32 * (size_t)ports);
 }
 
@@ -101,13 +99,13 @@ static uint32_t add_ports(encoder *e, const partition *p, uint32_t id) {
   for (uint32_t i = 1; i < g->reads; i++)
     arrput(e->ports, 2 * p->slots[args[i] >> 1] + (args[i] & 1));
   uint32_t outputs = array_count(e->ports);
-  for (uint32_t i = 0; i < 32 * e->tiling->sliced->jobs[g->index].out.ports; i++)
+  for (uint32_t i = 0; i < 32 * e->tiling->sliced->tasks[g->index].out.ports; i++)
     arrput(e->ports, 2 * SLOT_TRASH);
   while (++id < array_count(p->logic.gates) && p->logic.gates[id].kind == GATE_GIVEN) {
     assert(outputs + p->logic.gates[id].index < array_count(e->ports) && e->ports);
     e->ports[outputs + p->logic.gates[id].index] = 2 * p->slots[id];
   }
-  array_each (argument, e->shapes[g->index].arguments)
+  array_each (argument, e->tiling->sliced->tasks[g->index].arguments)
     arrput(e->ports, *argument);
   while (array_count(e->ports) % 32)
     arrput(e->ports, 0);
@@ -118,16 +116,16 @@ static operands operands_of(encoder *e, const partition *p, uint32_t id) {
   const gate *g = &p->logic.gates[id];
   const literal *args = network_args(&p->logic, id);
   operands x = {{p->slots[id]}};
-  if (gate_has_table(g)) {
+  if (gate_has_lut(g)) {
     for (uint32_t i = 0; i < g->reads; i++)
       x.at[1 + i] = p->slots[args[i] >> 1];
     return x;
   }
-  uint32_t place = g->kind == GATE_JOB ? add_ports(e, p, id) : g->index;
+  uint32_t place = g->kind == GATE_WORD_TASK ? add_ports(e, p, id) : g->index;
   if (g->kind != GATE_FETCH)
     x = (operands){{p->slots[args[0] >> 1], args[0] & 1}};
-  if (g->kind == GATE_JOB)
-    x.at[1] += 2 * e->shapes[g->index].number;
+  if (g->kind == GATE_WORD_TASK)
+    x.at[1] += 2 * e->tiling->sliced->tasks[g->index].shape;
   x.at[2] = place & 0xffff;
   x.at[3] = place >> 16;
   return x;
@@ -136,10 +134,10 @@ static operands operands_of(encoder *e, const partition *p, uint32_t id) {
 static uint32_t kind_of(const gate *g) {
   static const uint8_t kinds[] = {[GATE_CHECK] = ENTRY_CHECK,
                                   [GATE_STOP] = ENTRY_STOP,
-                                  [GATE_JOB] = ENTRY_JOB,
+                                  [GATE_WORD_TASK] = ENTRY_WORD_TASK,
                                   [GATE_FETCH] = ENTRY_FETCH,
                                   [GATE_SPILL] = ENTRY_SPILL};
-  return gate_has_table(g) ? ENTRY_PATTERN + g->table : kinds[g->kind];
+  return gate_has_lut(g) ? ENTRY_PATTERN + g->lut : kinds[g->kind];
 }
 
 static void add_row(encoder *e, const partition *p, const gate_row *row, uint32_t level) {
@@ -149,8 +147,8 @@ static void add_row(encoder *e, const partition *p, const gate_row *row, uint32_
     each[i] = operands_of(e, p, p->order[row->first + i]);
   for (uint32_t warp = 0; warp < (g->kind == GATE_CHECK ? e->tiling->warps : 1); warp++) {
     stream *s = g->kind == GATE_CHECK ? &e->warps[warp]
-                                      : idlest_warp(e, g->kind == GATE_JOB ? JOB_ROWS : 1);
-    add_entry(e, s, level, kind_of(g), each, row->count, gate_has_table(g) ? 1 + g->reads : 4);
+                                      : idlest_warp(e, g->kind == GATE_WORD_TASK ? TASK_ROWS : 1);
+    add_entry(e, s, level, kind_of(g), each, row->count, gate_has_lut(g) ? 1 + g->reads : 4);
     s->has_fetched |= g->kind == GATE_FETCH && e->tiling->limits.parts;
   }
 }
@@ -164,9 +162,9 @@ static void close_level(encoder *e) {
   }
 }
 
-static void add_streams(encoder *e, const tiled_path *path, kernel_path *encoded) {
+static void add_streams(encoder *e, const tiled_variant *variant, kernel_variant *encoded) {
   uint32_t levels = 0;
-  array_each (p, path->partitions) {
+  array_each (p, variant->partitions) {
     array_each (row, p->rows) {
       add_row(e, p, row, levels + row->level);
       if (row == &arrlast(p->rows) || row[1].level != row->level)
@@ -189,28 +187,28 @@ static void add_streams(encoder *e, const tiled_path *path, kernel_path *encoded
   }
 }
 
-static void add_transfer(encoder *e, const tiled_path *path, uint64_t row, uint32_t first_flop,
-                         uint32_t width) {
+static void add_transfer(encoder *e, const tiled_variant *variant, uint64_t row,
+                         uint32_t first_flop, uint32_t width) {
   kernel_transfer transfer = {(uint32_t)row, 0, array_count(e->ports) / 32};
   for (uint32_t i = 0; i < width; i++)
-    transfer.mask |= (uint32_t)(path->flop_places[first_flop + i] != NO_INDEX) << i;
+    transfer.mask |= (uint32_t)(variant->flop_places[first_flop + i] != NO_INDEX) << i;
   if (!transfer.mask)
     return;
   arrput(e->transfers, transfer);
   for (uint32_t i = 0; i < 32; i++)
-    arrput(e->ports, transfer.mask >> i & 1 ? path->flop_places[first_flop + i] : 0);
+    arrput(e->ports, transfer.mask >> i & 1 ? variant->flop_places[first_flop + i] : 0);
 }
 
-static void add_transfers(encoder *e, const tiled_path *path, kernel_path *encoded) {
+static void add_transfers(encoder *e, const tiled_variant *variant, kernel_variant *encoded) {
   const netlist *n = e->plan->step->logic;
   const sliced_step *sliced = e->tiling->sliced;
   encoded->first_transfer = array_count(e->transfers);
   for (uint32_t i = 0; i < array_count(n->states); i++)
     if (sliced->state_flops[i] != NO_INDEX)
-      add_transfer(e, path, e->plan->state_rows[i], sliced->state_flops[i], n->states[i].width);
+      add_transfer(e, variant, e->plan->state_rows[i], sliced->state_flops[i], n->states[i].width);
   for (uint32_t i = 0; i < array_count(n->memories); i++)
     for (uint32_t at = 0; sliced->memory_flops[i] != NO_INDEX && at < n->memories[i].depth; at++)
-      add_transfer(e, path, e->plan->memories[i].first + at,
+      add_transfer(e, variant, e->plan->memories[i].first + at,
                    sliced->memory_flops[i] + at * n->memories[i].width, n->memories[i].width);
   encoded->transfers = array_count(e->transfers) - encoded->first_transfer;
 }
@@ -227,26 +225,25 @@ static uint32_t add_array(uint32_t **words, const void *array, size_t bytes) {
 
 #define ADD_ARRAY(words, array) add_array(words, array, arrlenu(array) * sizeof *(array))
 
-uint32_t *program_encode(const plan *p) {
+uint32_t *bytecode_encode(const plan *p) {
   if (!p->tiling)
     return NULL;
-  encoder e = {.plan = p, .tiling = p->tiling, .shapes = job_shapes_find(p)};
-  kernel_program program = {0};
-  for (uint32_t i = 0; i < p->tiling->path_count; i++) {
-    add_streams(&e, &p->tiling->paths[i], &program.paths[i]);
-    add_transfers(&e, &p->tiling->paths[i], &program.paths[i]);
-    program.paths[i].flop_cells = p->tiling->paths[i].flop_cells;
+  encoder e = {.plan = p, .tiling = p->tiling};
+  kernel_bytecode bytecode = {0};
+  for (uint32_t i = 0; i < p->tiling->variant_count; i++) {
+    add_streams(&e, &p->tiling->variants[i], &bytecode.variants[i]);
+    add_transfers(&e, &p->tiling->variants[i], &bytecode.variants[i]);
+    bytecode.variants[i].flop_cells = p->tiling->variants[i].flop_cells;
   }
-  job_shapes_destroy(e.shapes);
   /* The GPU reads ahead. */
   add_planes(&e.all, ENTRY_END, &(operands){0}, 1, 8);
   uint32_t *words = NULL;
-  add_array(&words, &program, sizeof program);
-  program.headers = ADD_ARRAY(&words, e.all.headers);
-  program.operands = ADD_ARRAY(&words, e.all.operands);
-  program.ports = ADD_ARRAY(&words, e.ports);
-  program.transfers = ADD_ARRAY(&words, e.transfers);
-  memcpy(words, &program, sizeof program);
+  add_array(&words, &bytecode, sizeof bytecode);
+  bytecode.headers = ADD_ARRAY(&words, e.all.headers);
+  bytecode.operands = ADD_ARRAY(&words, e.all.operands);
+  bytecode.ports = ADD_ARRAY(&words, e.ports);
+  bytecode.transfers = ADD_ARRAY(&words, e.transfers);
+  memcpy(words, &bytecode, sizeof bytecode);
   arrfree(e.all.headers);
   arrfree(e.all.operands);
   arrfree(e.ports);

@@ -1,16 +1,18 @@
-#include "sim/fusion/job_shapes.h"
+/* Word tasks that differ only in which memories they use have one shape, and share its code. A
+ * design has few shapes, so its kernel compiles quickly and stays in the instruction cache. */
+#include "sim/partition/plan.h"
 
 #include <stdlib.h>
 
-/* Writes a job down without its nodes' and its memories' numbers. */
+/* Writes a word task down without its nodes' and its memories' numbers. */
 typedef struct {
   const plan *plan;
   const netlist *logic;
   FILE *stream;
-  uint32_t *numbers; /* of the nodes that the job has so far, in its own order */
+  uint32_t *numbers; /* of the nodes that the word task has so far, in its own order */
   uint32_t count;
   node_id *operands;
-  shaped_job shape;
+  word_task *task;
 } describer;
 
 static void describe_operand(const describer *d, node_id id) {
@@ -24,7 +26,7 @@ static void describe_memory(describer *d, uint32_t index) {
   memory_place at = d->plan->memories[index];
   fprintf(d->stream, " m%d,%d,%d,%u", r.kind, r.paged, at.shared, d->logic->memories[index].width);
   if (!role_is_buffer(r))
-    arrput(d->shape.arguments, r.paged ? index : (uint32_t)at.first);
+    arrput(d->task->arguments, r.paged ? index : (uint32_t)at.first);
 }
 
 static void describe_node(describer *d, node_id id) {
@@ -51,62 +53,53 @@ static void describe_write(describer *d, const memory_write *w) {
 }
 
 /* The caller frees it. */
-static char *describe(describer *d, const word_job *j) {
+static char *describe(describer *d, word_task *task) {
   char *text = NULL;
   size_t size = 0;
-  if (!(d->stream = open_memstream(&text, &size)))
-    memory_exhausted();
+  d->stream = memory_checked(open_memstream(&text, &size));
+  d->task = task;
   d->count = 0;
-  array_each (field, j->in.fields) {
+  array_each (field, task->in.fields) {
     d->numbers[field->node] = d->count++;
     describe_operand(d, field->node);
   }
-  array_each (id, j->nodes)
+  array_each (id, task->nodes)
     describe_node(d, *id);
-  array_each (index, j->writes)
+  array_each (index, task->writes)
     describe_write(d, &d->logic->writes[*index]);
   fputc('\n', d->stream);
-  array_each (field, j->out.fields)
+  array_each (field, task->out.fields)
     describe_operand(d, field->node);
   if (fclose(d->stream) != 0)
     memory_exhausted();
   return text;
 }
 
-shaped_job *job_shapes_find(const plan *p) {
+void plan_shape_tasks(plan *p) {
   arena scratch = {0};
-  const word_job *jobs = p->sliced->jobs;
+  word_task *tasks = p->sliced->tasks;
   describer d = {p, p->step->logic,
                  .numbers = arena_new(&scratch, uint32_t, array_count(p->step->logic->nodes))};
-  bool *runs = arena_new(&scratch, bool, array_count(jobs));
-  for (uint32_t path = 0; path < p->sliced->path_count; path++)
-    array_each (g, p->sliced->paths[path].gates)
-      if (g->kind == GATE_JOB)
+  bool *runs = arena_new(&scratch, bool, array_count(tasks));
+  for (uint32_t variant = 0; variant < p->sliced->variant_count; variant++)
+    array_each (g, p->sliced->variants[variant].gates)
+      if (g->kind == GATE_WORD_TASK)
         runs[g->index] = true;
   struct {
     char *key;
     uint32_t value;
   } *known = NULL;
   sh_new_arena(known);
-  shaped_job *shapes = NULL;
-  for (uint32_t i = 0; i < array_count(jobs); i++) {
-    d.shape = (shaped_job){.number = NO_INDEX};
-    if (runs[i]) {
-      char *text = describe(&d, &jobs[i]);
-      d.shape.number = shgeti(known, text) < 0 ? (uint32_t)shlenu(known) : shget(known, text);
-      shput(known, text, d.shape.number);
-      free(text);
-    }
-    arrput(shapes, d.shape);
+  for (uint32_t i = 0; i < array_count(tasks); i++) {
+    tasks[i].shape = NO_INDEX;
+    if (!runs[i])
+      continue;
+    char *text = describe(&d, &tasks[i]);
+    tasks[i].shape = shgeti(known, text) < 0 ? (uint32_t)shlenu(known) : shget(known, text);
+    shput(known, text, tasks[i].shape);
+    free(text);
   }
   shfree(known);
   arrfree(d.operands);
   arena_free(&scratch);
-  return shapes;
-}
-
-void job_shapes_destroy(shaped_job *shapes) {
-  array_each (shape, shapes)
-    arrfree(shape->arguments);
-  arrfree(shapes);
 }

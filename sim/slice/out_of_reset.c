@@ -1,8 +1,8 @@
 /* Makes a network for the steps in which no reset is active.
  *
  * An asynchronous reset masks each of its flops before the clock's edge and again after it, which
- * is two tables in every three that a plain flop takes. A reset is known by what it does: it masks
- * a large share of all flops. A wrong guess costs only time, since the network checks it. */
+ * is two LUTs in every three that a plain flop takes. A reset is recognised by what it does: it
+ * masks a large share of all flops. A wrong guess costs only time, since the network checks it. */
 #include "sim/slice/network.h"
 
 enum { LEAST_FLOPS = 256, ENOUGH_FLOPS = 2000, LEAST_SHARE = 16 };
@@ -39,34 +39,34 @@ static literal rebuild(network *to, const network *w, uint32_t id, const literal
   }
 }
 
-/* A job does not run in a lane whose guesses have failed, since one of them may be the test that
- * keeps its address in bounds. */
-static literal rebuild_job(network *to, const network *w, uint32_t id, const literal *moved,
-                           literal fails) {
+/* A word task does not run in a lane whose guesses have failed, since one of them may be the test
+ * that keeps its address in bounds. */
+static literal rebuild_task(network *to, const network *w, uint32_t id, const literal *moved,
+                            literal fails) {
   literal enable = network_and(to, literal_moved(moved, network_args(w, id)[0]), fails ^ 1);
-  literal job = network_copy(to, w, id, moved);
-  to->args[to->gates[job >> 1].first] = enable;
-  return job;
+  literal task = network_copy(to, w, id, moved);
+  to->args[to->gates[task >> 1].first] = enable;
+  return task;
 }
 
-static void add_sinks(network *calm, const network *w, literal fails, literal *moved) {
+static void add_sinks(network *to, const network *w, literal fails, literal *moved) {
   array_each (g, w->gates)
     if (g->kind == GATE_CHECK)
-      fails = network_or(calm, fails, literal_moved(moved, w->args[g->first]));
+      fails = network_or(to, fails, literal_moved(moved, w->args[g->first]));
   literal check =
-      network_add(calm, (gate){GATE_CHECK, .is_sink = true, .count = 1, .reads = 1}, &fails);
+      network_add(to, (gate){GATE_CHECK, .is_sink = true, .count = 1, .reads = 1}, &fails);
   for (uint32_t id = 1; id < array_count(w->gates); id++) {
     if (!w->gates[id].is_sink || w->gates[id].kind == GATE_CHECK)
       continue;
-    moved[id] = network_copy(calm, w, id, moved);
-    if (w->gates[id].kind == GATE_JOB) {
-      arrput(calm->args, check);
-      arrlast(calm->gates).count++;
+    moved[id] = network_copy(to, w, id, moved);
+    if (w->gates[id].kind == GATE_WORD_TASK) {
+      arrput(to->args, check);
+      arrlast(to->gates).count++;
     }
   }
 }
 
-bool network_calm(const network *w, network *calm) {
+bool network_out_of_reset(const network *w, network *to) {
   arena scratch = {0};
   uint32_t flops = 0;
   const uint32_t *masks = count_masks(w, &flops, &scratch);
@@ -74,15 +74,15 @@ bool network_calm(const network *w, network *calm) {
   least = least < ENOUGH_FLOPS ? least : ENOUGH_FLOPS;
   literal *moved = arena_new(&scratch, literal, array_count(w->gates));
   literal fails = LITERAL_ZERO;
-  literal *doubts = NULL; /* they join `fails` later, since no gate may part a job from its bits */
-  *calm = network_create();
+  literal *doubts = NULL; /* guesses that wait to join `fails`: a task's bits must follow it */
+  *to = network_create();
   for (uint32_t id = 1; id < array_count(w->gates); id++) {
     while (array_count(doubts) && w->gates[id].kind != GATE_GIVEN)
-      fails = network_or(calm, fails, arrpop(doubts));
+      fails = network_or(to, fails, arrpop(doubts));
     if (w->gates[id].is_sink)
       continue;
-    moved[id] = w->gates[id].kind == GATE_JOB ? rebuild_job(calm, w, id, moved, fails)
-                                              : rebuild(calm, w, id, moved);
+    moved[id] = w->gates[id].kind == GATE_WORD_TASK ? rebuild_task(to, w, id, moved, fails)
+                                                    : rebuild(to, w, id, moved);
     literal level = masks[2 * id] > masks[2 * id + 1];
     if (masks[2 * id + !level] >= least) {
       arrput(doubts, moved[id] ^ level);
@@ -91,13 +91,13 @@ bool network_calm(const network *w, network *calm) {
   }
   arrfree(doubts); /* it is empty, since the last gate is a sink */
   if (fails > LITERAL_ONE) {
-    add_sinks(calm, w, fails, moved);
-    network_sweep(calm);
+    add_sinks(to, w, fails, moved);
+    network_sweep(to);
   }
   uint32_t count = array_count(w->gates);
-  bool pays = fails > LITERAL_ONE && array_count(calm->gates) < count - count / LEAST_SHARE;
+  bool pays = fails > LITERAL_ONE && array_count(to->gates) < count - count / LEAST_SHARE;
   if (!pays)
-    network_destroy(calm);
+    network_destroy(to);
   arena_free(&scratch);
   return pays;
 }
