@@ -40,15 +40,15 @@ typedef struct {
 } expansion;
 
 /* The command line, or a list. */
-typedef struct origin {
+typedef struct word_source {
   const char *list;   /* NULL for the command line */
   const char *folder; /* the base of its paths */
   int depth;
-} origin;
+} word_source;
 
-static bool expand(expansion *e, const origin *from, const char *const *words, uint32_t count);
+static bool expand(expansion *e, const word_source *from, const char *const *words, uint32_t count);
 
-static const char *place(expansion *e, const origin *from) {
+static const char *place(expansion *e, const word_source *from) {
   return from->list ? arena_printf(e->arena, "%s: ", from->list) : "";
 }
 
@@ -67,7 +67,8 @@ static void drop(expansion *e, const char *word) {
     e->dropped = arena_printf(e->arena, "%s %s", e->dropped, word);
 }
 
-static const char *resolve(expansion *e, const origin *from, const char *word, const char **unset) {
+static const char *resolve(expansion *e, const word_source *from, const char *word,
+                           const char **unset) {
   const char *path = file_list_substitute(e->arena, word, unset);
   path = *path ? path_join(e->arena, from->folder, path) : from->folder;
   *unset = *unset && access(path, F_OK) != 0 ? *unset : NULL;
@@ -75,7 +76,7 @@ static const char *resolve(expansion *e, const origin *from, const char *word, c
   return *path == '-' || *path == '+' ? arena_printf(e->arena, "./%s", path) : path;
 }
 
-static const char *resolve_file(expansion *e, const origin *from, const char *word) {
+static const char *resolve_file(expansion *e, const word_source *from, const char *word) {
   const char *unset = NULL, *path = resolve(e, from, word, &unset);
   if (unset)
     error_set(e->error, TARO_BAD_INPUT, "%sthe environment variable %s is not set", place(e, from),
@@ -84,7 +85,7 @@ static const char *resolve_file(expansion *e, const origin *from, const char *wo
 }
 
 /* To Verilator, a folder that does not exist is no error. */
-static const char *add_folder(expansion *e, const origin *from, const char *word) {
+static const char *add_folder(expansion *e, const word_source *from, const char *word) {
   const char *unset = NULL, *path = resolve(e, from, word, &unset);
   if (unset)
     note(e, arena_printf(e->arena,
@@ -94,11 +95,11 @@ static const char *add_folder(expansion *e, const origin *from, const char *word
   return path;
 }
 
-static void add_include_folder(expansion *e, const origin *from, const char *word) {
+static void add_include_folder(expansion *e, const word_source *from, const char *word) {
   pass(e, arena_printf(e->arena, "-I%s", add_folder(e, from, word)));
 }
 
-static bool add_file(expansion *e, const origin *from, const char *word) {
+static bool add_file(expansion *e, const word_source *from, const char *word) {
   const char *path = resolve_file(e, from, word);
   if (!path)
     return false;
@@ -113,7 +114,7 @@ static bool add_file(expansion *e, const origin *from, const char *word) {
 }
 
 /* The paths in a -F list are relative to it, and those in a -f list to the working folder. */
-static bool expand_list(expansion *e, const origin *from, const char *word, bool relative) {
+static bool expand_list(expansion *e, const word_source *from, const char *word, bool relative) {
   const char *path = resolve_file(e, from, word);
   if (path && from->depth == DEEPEST_LIST)
     return error_set(e->error, TARO_BAD_INPUT, "the file list %s includes itself", path);
@@ -122,7 +123,7 @@ static bool expand_list(expansion *e, const origin *from, const char *word, bool
   if (!text)
     return false;
   arrput(e->out->lists, ((design_source){path, digest_of(e->arena, text, size)}));
-  origin list = {path, relative ? path_folder(e->arena, path) : ".", from->depth + 1};
+  word_source list = {path, relative ? path_folder(e->arena, path) : ".", from->depth + 1};
   const char **words = NULL;
   bool ok =
       (file_list_split(e->arena, text, &words, e->error) || error_prefix(e->error, "%s: ", path)) &&
@@ -133,7 +134,7 @@ static bool expand_list(expansion *e, const origin *from, const char *word, bool
 
 /* Every mode but `--x-assign 1` gives zeros, unless the run is asked for other values. The mode
  * does not alter the tree, and is passed on so that the design records it. */
-static bool take_mode(expansion *e, const origin *from, const char *word, const char *mode) {
+static bool take_mode(expansion *e, const word_source *from, const char *word, const char *mode) {
   bool assigns = flag_is(word, "-x-assign");
   if (assigns && !strcmp(mode, "1"))
     return error_set(e->error, TARO_BAD_INPUT,
@@ -150,7 +151,8 @@ static bool take_mode(expansion *e, const origin *from, const char *word, const 
   return true;
 }
 
-static bool read_option(expansion *e, const origin *from, const char *word, const char *value) {
+static bool read_option(expansion *e, const word_source *from, const char *word,
+                        const char *value) {
   if (flag_is(word, "-f -F"))
     return expand_list(e, from, value, flag_is(word, "-F"));
   if (flag_is(word, "-x-assign -x-initial"))
@@ -205,7 +207,7 @@ static void pass_option(expansion *e, const char *word, const char *value) {
 }
 
 /* Returns how many words it took, or 0 and an error. */
-static uint32_t expand_unknown(expansion *e, const origin *from, const char *word) {
+static uint32_t expand_unknown(expansion *e, const word_source *from, const char *word) {
   if (flag_is(word, "+verilator+*")) {
     arrput(e->out->plusargs, arena_strdup(e->arena, word));
   } else if (flag_is(word, e->futures[0]) || flag_is(word, e->futures[1])) {
@@ -223,7 +225,8 @@ static uint32_t expand_unknown(expansion *e, const origin *from, const char *wor
 }
 
 /* Likewise. `next` is NULL after the last word. */
-static uint32_t expand_word(expansion *e, const origin *from, const char *word, const char *next) {
+static uint32_t expand_word(expansion *e, const word_source *from, const char *word,
+                            const char *next) {
   const flag_rule *rule = flag_find(word);
   if (!rule)
     return *word == '-' || *word == '+' ? expand_unknown(e, from, word) : add_file(e, from, word);
@@ -248,7 +251,8 @@ static uint32_t expand_word(expansion *e, const origin *from, const char *word, 
   return (uint32_t)rule->words + (flag_is(word, "-j") && next && isdigit((unsigned char)*next));
 }
 
-static bool expand(expansion *e, const origin *from, const char *const *words, uint32_t count) {
+static bool expand(expansion *e, const word_source *from, const char *const *words,
+                   uint32_t count) {
   for (uint32_t i = 0, taken = 0; i < count; i += taken)
     if (!(taken = expand_word(e, from, words[i], i + 1 < count ? words[i + 1] : NULL)))
       return false;
@@ -262,7 +266,7 @@ bool import_words_read(const frontend_request *request, import_words *out, taro_
   arrput(out->extensions, ".sv");
   /* No option matches the name ".", with which each list of futures starts. */
   expansion e = {request, out, &out->arena, .dropped = "", .futures = {".", "."}, .error = error};
-  const origin command_line = {.folder = "."};
+  const word_source command_line = {.folder = "."};
   if (!expand(&e, &command_line, request->arguments, request->argument_count))
     return false;
   arrput(out->folders, ".");

@@ -17,7 +17,7 @@ typedef struct {
   const char **folders;    /* of -I, +incdir+ and -y, and "." */
   const char **extensions; /* of +libext+, and Verilator's own */
   bool relative_includes;
-  bool filtered; /* --pipe-filter puts a program between the files and Verilator */
+  bool filtered; /* --pipe-filter puts an executable between the files and Verilator */
 } import_words;
 
 /* Writes its notes to the request's. Call import_words_free either way. */

@@ -26,7 +26,7 @@ typedef struct {
   digest key;
 } lookup;
 
-/* This code lies in the program or in libtaro.so. That file may have been replaced since it was
+/* This code lies in the executable or in libtaro.so. That file may have been replaced since it was
  * loaded, so the linker's build ID, which is among the loaded notes, counts too. */
 static int add_own_identity(struct dl_phdr_info *object, size_t size, void *context) {
   (void)size;
@@ -59,19 +59,19 @@ static const char *entry_path(lookup *l, const frontend_request *request) {
                 : NULL;
 }
 
-/* `verilator` is a script. It runs the program beside it, or one that the environment names; a
+/* `verilator` is a script. It runs the executable beside it, or one that the environment names; a
  * site's own script may run any, and then only its version tells. */
 static const char *identify_verilator(arena *a, const frontend_request *request) {
   taro_error ignored;
   const char *path = frontend_find_verilator(a, request->any_version, &ignored);
   if (!path)
     return NULL;
-  const char *program = file_identity(a, arena_printf(a, "%s_bin", path));
+  const char *executable = file_identity(a, arena_printf(a, "%s_bin", path));
   const char *root = getenv("VERILATOR_ROOT") ?: "", *named = getenv("VERILATOR_BIN") ?: "";
   process_result version = {.output = ""};
-  if (!*program || *root || *named)
+  if (!*executable || *root || *named)
     process_run(a, (const char *[]){path, "--version", NULL}, NULL, &version, &ignored);
-  return arena_printf(a, "%s, %s, %s, %s, %s", file_identity(a, path), program, root, named,
+  return arena_printf(a, "%s, %s, %s, %s, %s", file_identity(a, path), executable, root, named,
                       version.output);
 }
 

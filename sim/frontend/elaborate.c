@@ -32,17 +32,17 @@ static bool explain_failure(taro_error *error) {
   return false;
 }
 
-static bool flatten(arena *a, verilator_job job, const char **copy, verilator_output *output,
+static bool flatten(arena *a, verilator_call call, const char **copy, verilator_output *output,
                     tree *t, taro_error *error) {
-  for (;; job.stage = STAGE_FLAT_DUMPED) {
-    if (!verilator_run(a, &job, output, error))
+  for (;; call.stage = STAGE_FLAT_DUMPED) {
+    if (!verilator_run(a, &call, output, error))
       return explain_failure(error);
     if (!tree_read(t, output->tree, output->meta, error))
       return false;
     forget_copy(t, copy);
-    if (job.stage == STAGE_FLAT_DUMPED)
+    if (call.stage == STAGE_FLAT_DUMPED)
       break;
-    if (!needs_dumps(t, job.words))
+    if (!needs_dumps(t, call.words))
       return true;
     tree_free(t);
     *t = (tree){0};
@@ -72,12 +72,12 @@ static const char *join_warnings(arena *a, const char *first, const char *second
 
 /* Warnings that were asked for must be about the sources as they were written. Gives NULL if none
  * were. */
-static bool lint(arena *a, verilator_job job, const char **warnings, taro_error *error) {
+static bool lint(arena *a, verilator_call call, const char **warnings, taro_error *error) {
   bool wanted = false;
-  array_each (word, job.words)
+  array_each (word, call.words)
     wanted |= rewrite_is_lint_word(*word);
   verilator_output output = {0};
-  bool ok = !wanted || verilator_run(a, &job, &output, error);
+  bool ok = !wanted || verilator_run(a, &call, &output, error);
   *warnings = output.warnings;
   return ok;
 }
@@ -94,12 +94,12 @@ bool elaborate_sources(arena *a, const frontend_request *request, const char **w
   const char *warnings = NULL;
   bool ok =
       verilator &&
-      lint(a, (verilator_job){verilator, STAGE_FLAT, words, NULL, scratch}, &warnings, error) &&
+      lint(a, (verilator_call){verilator, STAGE_FLAT, words, NULL, scratch}, &warnings, error) &&
       rewrite_sources(a, &(rewrite_request){verilator, words, NULL, scratch, .marks = true}, &copy,
                       error) &&
       flatten(a,
-              (verilator_job){verilator, facts.altered_file ? STAGE_FLAT_DUMPED : STAGE_FLAT,
-                              copy.words, NULL, scratch},
+              (verilator_call){verilator, facts.altered_file ? STAGE_FLAT_DUMPED : STAGE_FLAT,
+                               copy.words, NULL, scratch},
               copy.files, &output, t, error);
   if (ok) {
     fputs(warnings ?: join_warnings(a, copy.warnings, output.warnings), request->notes);

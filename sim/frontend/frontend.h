@@ -13,8 +13,8 @@
 #define FRONTEND_VERILATOR_VERSION "5.052"
 
 /* The path of Verilator: TARO_VERILATOR, else the first of the right release on PATH, in the
- * installation, or in .deps/verilator/bin beside the program's build folder. Another release is a
- * TARO_MACHINE error, unless `any_version` is set. */
+ * installation, or in .deps/verilator/bin beside the executable's build folder. Another release is
+ * a TARO_MACHINE error, unless `any_version` is set. */
 const char *frontend_find_verilator(arena *a, bool any_version, taro_error *error);
 
 /* How many command-line words, from `word` on, make up one of Verilator's options: 2 for "-f", 1
@@ -22,7 +22,8 @@ const char *frontend_find_verilator(arena *a, bool any_version, taro_error *erro
  * or a plusarg. */
 int frontend_option_words(const char *word);
 
-/* Whether this option could make Verilator start a program, or put text into C++ or a makefile. */
+/* Whether this option could make Verilator start an executable, or put text into C++ or a makefile.
+ */
 bool frontend_option_can_run(const char *word);
 
 /* Whether the name ends as Verilog or a Verilator control file does: .v, .sv, .vlt and so on. */

@@ -13,10 +13,10 @@
 #include "sim/base/path.h"
 #include "sim/base/process.h"
 
-/* `verilator` is a Perl script that takes longer to start than the program beside it. */
+/* `verilator` is a Perl script that takes longer to start than the executable beside it. */
 static const char *without_wrapper(arena *a, const char *path) {
-  const char *program = arena_printf(a, "%s_bin", path);
-  return access(program, X_OK) == 0 && !getenv("VERILATOR_ROOT") ? program : path;
+  const char *executable = arena_printf(a, "%s_bin", path);
+  return access(executable, X_OK) == 0 && !getenv("VERILATOR_ROOT") ? executable : path;
 }
 
 /* Such as "Verilator 5.052 2026-09-05" or " rev v5.052". NULL if it does not run. */
@@ -36,7 +36,7 @@ static bool is_right_release(const char *version) {
   return !strncmp(number, FRONTEND_VERILATOR_VERSION, strlen(FRONTEND_VERILATOR_VERSION));
 }
 
-/* The folder of the program, or of the shared library if this code is in that. */
+/* The folder of the executable, or of the shared library if this code is in that. */
 static const char *own_folder(arena *a) {
   Dl_info found;
   struct link_map *map = NULL;
@@ -57,7 +57,7 @@ static const char **list_candidates(arena *a) {
   }
   const char *folder = own_folder(a);
   arrput(paths, arena_printf(a, "%s/lib/taro-sim/verilator/bin/verilator", path_folder(a, folder)));
-  /* In a checkout, the program lies in the build folder, and its tests two folders below. */
+  /* In a checkout, the executable lies in the build folder, and its tests two folders below. */
   for (int up = 0; up < 3; up++) {
     folder = path_folder(a, folder);
     arrput(paths, arena_printf(a, "%s/.deps/verilator/bin/verilator", folder));
@@ -165,7 +165,7 @@ static void add_flags(arena *a, const char ***argv, const char *flags) {
 }
 
 /* Returns whether the words ask for `cover` statements to be counted. */
-static bool add_command(arena *a, const verilator_job *job, const char *folder,
+static bool add_command(arena *a, const verilator_call *call, const char *folder,
                         const char ***argv) {
   static const char *const stage_flags[] = {
       [STAGE_PREPROCESSED] = "-E --preproc-resolve",
@@ -174,8 +174,8 @@ static bool add_command(arena *a, const verilator_job *job, const char *folder,
       [STAGE_FLAT_DUMPED] = "--json-only --flatten --dump-tree-addrids --dumpi-V3Global 1 "
                             "--dumpi-V3LinkLevel 3 --dumpi-Verilator 3",
   };
-  arrput(*argv, job->verilator);
-  add_flags(a, argv, stage_flags[job->stage]);
+  arrput(*argv, call->verilator);
+  add_flags(a, argv, stage_flags[call->stage]);
   /* A vector that Verilator splits would lose its name and its range, and a name of 128 characters
    * would become a hash. */
   add_flags(a, argv,
@@ -183,44 +183,44 @@ static bool add_command(arena *a, const verilator_job *job, const char *folder,
             "-Wno-style -Wno-TIMESCALEMOD -Wno-ZERODLY -Wno-IMPURE --prefix Vtop --Mdir");
   arrput(*argv, folder);
   bool counts_covers = false;
-  array_each (word, job->words) {
+  array_each (word, call->words) {
     counts_covers |= !strcmp(*word, "--coverage-user") || !strcmp(*word, "--coverage");
     if (strncmp(*word, "--coverage", strlen("--coverage")) == 0) /* see cover.c */
       add_flags(a, argv, "--trace-coverage --trace-vcd");
     arrput(*argv, *word);
   }
-  if (job->stage == STAGE_SIZED) /* see rewrite/indices.c */
+  if (call->stage == STAGE_SIZED) /* see rewrite/indices.c */
     add_flags(a, argv, "-Wwarn-SELRANGE -Wno-fatal");
   return counts_covers;
 }
 
-bool verilator_run(arena *a, const verilator_job *job, verilator_output *output,
+bool verilator_run(arena *a, const verilator_call *call, verilator_output *output,
                    taro_error *error) {
-  const char *folder = arena_printf(a, "%s/stage%d", job->scratch, job->stage);
-  const char *text = arena_printf(a, "%s/preprocessed.sv", job->scratch);
+  const char *folder = arena_printf(a, "%s/stage%d", call->scratch, call->stage);
+  const char *text = arena_printf(a, "%s/preprocessed.sv", call->scratch);
   if (!file_make_folder(folder, 0700, error))
     return false;
   const char **argv = NULL;
   /* The text comes on standard output, and must not be mixed with the warnings. */
-  if (job->stage == STAGE_PREPROCESSED) {
+  if (call->stage == STAGE_PREPROCESSED) {
     add_flags(a, &argv, "/bin/sh -c");
     arrput(argv, "exec \"$@\" >\"$0\"");
     arrput(argv, text);
   }
-  bool counts_covers = add_command(a, job, folder, &argv);
+  bool counts_covers = add_command(a, call, folder, &argv);
   arrput(argv, NULL);
   process_result result;
-  bool ran = process_run(a, argv, job->folder, &result, error);
+  bool ran = process_run(a, argv, call->folder, &result, error);
   arrfree(argv);
   if (ran)
-    drop_scratch_notes(result.output, job->scratch);
+    drop_scratch_notes(result.output, call->scratch);
   if (!ran || result.status != 0)
     return ran && report_failure(&result, counts_covers, error);
   *output = (verilator_output){.tree = text, .warnings = result.output};
-  if (job->stage == STAGE_PREPROCESSED)
+  if (call->stage == STAGE_PREPROCESSED)
     return true;
   output->tree = arena_printf(a, "%s/Vtop.tree.json", folder);
-  if (job->stage != STAGE_SIZED)
+  if (call->stage != STAGE_SIZED)
     output->meta = arena_printf(a, "%s/Vtop.tree.meta.json", folder);
   if (access(output->tree, F_OK) != 0)
     return error_set(error, TARO_BAD_INPUT,

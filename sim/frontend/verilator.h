@@ -18,7 +18,7 @@ typedef struct {
   const char **words;  /* stb_ds */
   const char *folder;  /* where it runs, or NULL for the working folder */
   const char *scratch; /* for its output */
-} verilator_job;
+} verilator_call;
 
 /* Where a run has left its files. */
 typedef struct {
@@ -27,6 +27,7 @@ typedef struct {
   const char *meta, *early_dump, *final_dump; /* NULL where the stage has none */
 } verilator_output;
 
-bool verilator_run(arena *a, const verilator_job *job, verilator_output *output, taro_error *error);
+bool verilator_run(arena *a, const verilator_call *call, verilator_output *output,
+                   taro_error *error);
 
 #endif

@@ -4,33 +4,33 @@
 
 _Static_assert(sizeof(unsigned long) == sizeof(uint64_t), "GMP's integers hold 64 bits");
 
-struct demand_slot {
+struct demand_entry {
   uint64_t stamp; /* 0 until `value` is initialised */
   mpz_t value;
 };
 
 void demand_start(demand *d, const netlist *n) {
   *d = (demand){.netlist = n, .epoch = 1};
-  d->slots = calloc(array_count(n->nodes) + 1, sizeof *d->slots);
-  if (!d->slots)
+  d->entries = calloc(array_count(n->nodes) + 1, sizeof *d->entries);
+  if (!d->entries)
     memory_exhausted();
 }
 
 void demand_end(demand *d) {
   array_each (id, d->used)
-    mpz_clear(d->slots[*id].value);
-  free(d->slots);
+    mpz_clear(d->entries[*id].value);
+  free(d->entries);
   arrfree(d->used);
   arrfree(d->stack);
   arrfree(d->scratch);
 }
 
 static bool is_fresh(const demand *d, node_id id) {
-  return d->slots[id].stamp >= d->epoch;
+  return d->entries[id].stamp >= d->epoch;
 }
 
 static bool is_fresh_zero(const demand *d, node_id id) {
-  return is_fresh(d, id) && mpz_sgn(d->slots[id].value) == 0;
+  return is_fresh(d, id) && mpz_sgn(d->entries[id].value) == 0;
 }
 
 /* The argument that `x` equals, where that is clear without the others; else NO_NODE. */
@@ -68,8 +68,8 @@ static void set_limbs(mpz_ptr value, const uint32_t *limbs, uint32_t width) {
 static void compute(demand *d, node_id id, mpz_ptr result) {
   const netlist *n = d->netlist;
   const node *x = &n->nodes[id];
-  const mpz_srcptr args[3] = {d->slots[x->args[0]].value, d->slots[x->args[1]].value,
-                              d->slots[x->args[2]].value};
+  const mpz_srcptr args[3] = {d->entries[x->args[0]].value, d->entries[x->args[1]].value,
+                              d->entries[x->args[2]].value};
   switch (x->op) {
   case OP_CONST:
     set_limbs(result, netlist_constant(n, id), x->width);
@@ -108,16 +108,16 @@ static node_id attempt(demand *d, node_id id) {
   node_id needed = equal != NO_NODE ? equal : stale_argument(d, x);
   if (needed != NO_NODE && !is_fresh(d, needed))
     return needed;
-  struct demand_slot *slot = &d->slots[id];
-  if (slot->stamp == 0) {
-    mpz_init(slot->value);
+  struct demand_entry *entry = &d->entries[id];
+  if (entry->stamp == 0) {
+    mpz_init(entry->value);
     arrput(d->used, id);
   }
   if (equal != NO_NODE)
-    mpz_set(slot->value, d->slots[equal].value);
+    mpz_set(entry->value, d->entries[equal].value);
   else
-    compute(d, id, slot->value);
-  slot->stamp = x->op == OP_CONST ? UINT64_MAX : d->epoch;
+    compute(d, id, entry->value);
+  entry->stamp = x->op == OP_CONST ? UINT64_MAX : d->epoch;
   return NO_NODE;
 }
 
@@ -131,7 +131,7 @@ mpz_srcptr demand_value(demand *d, node_id id) {
       current = arrpop(d->stack);
     }
   }
-  return d->slots[id].value;
+  return d->entries[id].value;
 }
 
 uint64_t demand_number(demand *d, node_id id) {

@@ -17,8 +17,8 @@ typedef struct {
   bool *read_inputs;
 
   const netlist *netlist;
-  struct demand_slot *slots; /* one for each node */
-  uint64_t epoch;            /* a slot with an earlier stamp is stale */
+  struct demand_entry *entries; /* one for each node */
+  uint64_t epoch;               /* an entry with an earlier stamp is stale */
   node_id *used, *stack;
   uint32_t *scratch;
 } demand;

@@ -75,10 +75,10 @@ static void cover_take_words(const cover_plan *cover, demand *values, uint32_t *
   array_each (word, cover->words) {
     uint32_t sample = 0;
     uint32_t at = 0;
-    array_each (piece, word->pieces) {
-      uint32_t limb = demand_limbs(values, piece->value)[piece->lsb / 32];
-      sample |= (limb >> piece->lsb % 32 & UINT32_MAX >> (32 - piece->width)) << at;
-      at += piece->width;
+    array_each (field, word->fields) {
+      uint32_t limb = demand_limbs(values, field->value)[field->lsb / 32];
+      sample |= (limb >> field->lsb % 32 & UINT32_MAX >> (32 - field->width)) << at;
+      at += field->width;
     }
     rows[word->row] |= rows[word->row + 1] & ~sample;
     rows[word->row + 1] = sample;

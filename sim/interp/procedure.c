@@ -95,7 +95,7 @@ static void run_math(machine *m, const statement *s) {
                        demand_number(&m->values, s->args[1])};
   double operands[2];
   memcpy(operands, images, sizeof operands);
-  double result = math_apply((math_function)s->effect, operands[0], operands[1]);
+  double result = math_apply((math_function)s->function, operands[0], operands[1]);
   memcpy(target_limbs(m, s), &result, sizeof result);
 }
 

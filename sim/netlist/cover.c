@@ -11,7 +11,7 @@ typedef struct {
 
 /* A stretch of a node that some toggle point shows. */
 typedef struct {
-  cover_piece piece;
+  cover_field field;
   bool varying;
 } stretch;
 
@@ -131,7 +131,7 @@ static stretch *list_stretches(const planner *p) {
     if (id == NO_NODE || (key > keys && key[-1] == *key))
       continue;
     if (stretches && key[-1] + 1 == *key && *key % 32)
-      arrlast(stretches).piece.width++;
+      arrlast(stretches).field.width++;
     else
       arrput(stretches, ((stretch){{id, (uint32_t)*key, 1}, p->varying[id]}));
   }
@@ -139,13 +139,13 @@ static stretch *list_stretches(const planner *p) {
   return stretches;
 }
 
-static void add_piece(planner *p, cover_word *word, cover_piece piece) {
-  for (uint32_t i = 0; i < piece.width; i++) {
-    uint64_t key = (uint64_t)piece.value << 32 | (piece.lsb + i);
+static void add_field(planner *p, cover_word *word, cover_field field) {
+  for (uint32_t i = 0; i < field.width; i++) {
+    uint64_t key = (uint64_t)field.value << 32 | (field.lsb + i);
     hmput(p->toggled, key, 32 * word->row + word->width + i);
   }
-  arrput(word->pieces, piece);
-  word->width += piece.width;
+  arrput(word->fields, field);
+  word->width += field.width;
 }
 
 /* Neighbours in the netlist share a word, since they are computed at about the same time. A word of
@@ -155,15 +155,15 @@ static void pack_words(planner *p) {
   uint32_t open[2] = {NO_INDEX, NO_INDEX};
   array_each (s, stretches) {
     uint32_t at = open[s->varying];
-    if (at == NO_INDEX || p->plan->words[at].width + s->piece.width > 32) {
+    if (at == NO_INDEX || p->plan->words[at].width + s->field.width > 32) {
       uint32_t left = at == NO_INDEX ? 0 : 32 - p->plan->words[at].width;
       at = array_count(p->plan->words);
       arrput(p->plan->words, ((cover_word){.row = end_row(p)}));
       p->next_bit += 64;
-      if (32 - s->piece.width > left)
+      if (32 - s->field.width > left)
         open[s->varying] = at;
     }
-    add_piece(p, &p->plan->words[at], s->piece);
+    add_field(p, &p->plan->words[at], s->field);
   }
   arrfree(stretches);
 }
@@ -206,7 +206,7 @@ cover_plan cover_plan_make(const netlist *n, const binding *b) {
 
 void cover_plan_free(cover_plan *cover) {
   array_each (word, cover->words)
-    arrfree(word->pieces);
+    arrfree(word->fields);
   arrfree(cover->words);
   arrfree(cover->marks);
   arrfree(cover->first_bins);

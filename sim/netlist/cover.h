@@ -18,12 +18,12 @@ typedef struct {
 typedef struct {
   node_id value;
   uint32_t lsb, width;
-} cover_piece;
+} cover_field;
 
 /* Up to 32 bits of signals, side by side. They are sampled whenever a point of time has settled,
  * and are taken as zero before the first. */
 typedef struct {
-  cover_piece *pieces; /* an stb_ds array, from the lowest bit */
+  cover_field *fields; /* an stb_ds array, from the lowest bit */
   uint32_t width;
   uint32_t row; /* of the bits that have fallen; the next has the last sample */
 } cover_word;

@@ -29,7 +29,7 @@ netlist *netlist_create(void) {
 void netlist_destroy(netlist *n) {
   if (!n)
     return;
-  arrfree(n->table->slots);
+  arrfree(n->table->buckets);
   arrfree(n->table->known);
   arrfree(n->nodes);
   arrfree(n->limbs);
@@ -101,7 +101,7 @@ void netlist_compact(netlist *n) {
     for (uint32_t i = 0; map[id] && i < op_table[nodes[id].op].arity; i++)
       mark_root(&nodes[id].args[i], map);
 
-  arrfree(n->table->slots);
+  arrfree(n->table->buckets);
   arrfree(n->table->known);
   start_nodes(n);
   for (node_id id = 1; id < array_count(nodes); id++) {

@@ -173,7 +173,7 @@ typedef enum {
   STATEMENT_READ_PLUSARG, /* if one does, states[target] = the rest of it, by that conversion */
   STATEMENT_FORMAT,       /* states[target] = the last characters of the text of effects[effect] */
   STATEMENT_COVER,        /* if args[0], hits cover_points[target] */
-  STATEMENT_MATH, /* states[target] = the math_function `effect` of the reals args[0] and args[1] */
+  STATEMENT_MATH,         /* states[target] = `function` of the reals args[0] and args[1] */
   STATEMENT_CAN_OPEN, /* states[target] = whether the characters of args[0] can name a new file */
   STATEMENT_KIND_COUNT
 } statement_kind;
@@ -183,7 +183,12 @@ typedef struct {
   uint32_t target;
   node_id args[3];
   location at;
-  uint32_t effect; /* of STATEMENT_FORMAT, which ignores its kind and its enable */
+  /* design.json calls either of the first two "effect". */
+  union {
+    uint32_t effect;   /* of STATEMENT_FORMAT, which ignores the effect's kind and enable */
+    uint32_t function; /* of STATEMENT_MATH: a math_function */
+    uint32_t lsb;      /* of STATEMENT_ASSIGN in the front end's draft: the lowest bit assigned */
+  };
 } statement;
 
 static inline bool statement_sets_state(const statement *s) {

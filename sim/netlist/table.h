@@ -5,7 +5,7 @@
 #include "sim/netlist/known.h"
 
 struct node_table {
-  node_id *slots;    /* open addressing; the length is a power of two, and at most half are used */
+  node_id *buckets;  /* open addressing; the length is a power of two, and at most half are used */
   known_bits *known; /* for each node */
 };
 

@@ -179,7 +179,7 @@ static const char *check_statement(const netlist *n, const statement *s, uint32_
     return NULL;
   case STATEMENT_MATH:
     REQUIRE(sets_state && n->states[s->target].width == 64, "there is no such state of 64 bits");
-    REQUIRE(s->effect < MATH_COUNT, "there is no such function");
+    REQUIRE(s->function < MATH_COUNT, "there is no such function");
     REQUIRE(takes(n, s, 2, 2) && has_width(n, s->args[0], 64) && has_width(n, s->args[1], 64),
             "it needs two nodes, of 64 bits");
     return NULL;

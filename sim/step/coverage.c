@@ -53,7 +53,7 @@ static void take_word(symbolic *y, const cover_word *word, node_id *values) {
   netlist *n = y->logic;
   node_id sample = netlist_add_const(n, 32, 0);
   uint32_t at = 0;
-  array_each (field, word->pieces) {
+  array_each (field, word->fields) {
     node_id part = netlist_add_slice(n, symbolic_value(y, field->value), field->lsb, field->width);
     node_id wide = netlist_add_resize(n, part, 32, field->width == 1);
     wide = field->width == 1 ? netlist_add_and(n, wide, netlist_add_const(n, 32, 1U << at))
@@ -68,9 +68,9 @@ static void take_word(symbolic *y, const cover_word *word, node_id *values) {
 
 /* A word that is one register costs nothing to sample, and its last sample is the register. */
 static bool is_deferred(const lane_shell *sh, const cover_word *word) {
-  bool deferred = sh->varying && (array_count(word->pieces) > 1 ||
-                                  sh->design.design->nodes[word->pieces->value].op != OP_STATE);
-  array_each (field, word->pieces)
+  bool deferred = sh->varying && (array_count(word->fields) > 1 ||
+                                  sh->design.design->nodes[word->fields->value].op != OP_STATE);
+  array_each (field, word->fields)
     deferred = deferred && !sh->varying[field->value];
   return deferred;
 }

@@ -7,8 +7,8 @@
 
 #include "sim/frontend/execute/execution.h"
 
-/* A slot is one type of assertion with one directive. */
-enum { TYPES = 8, DIRECTIVES = 3, SLOTS = TYPES * DIRECTIVES, KILL_WIDTH = 8 };
+/* A group is one type of assertion with one directive. */
+enum { TYPES = 8, DIRECTIVES = 3, GROUPS = TYPES * DIRECTIVES, KILL_WIDTH = 8 };
 
 /* $assertcontrol's first argument. */
 enum {
@@ -25,7 +25,7 @@ enum {
   VACUOUS_OFF
 };
 
-/* GLOBAL_ASSERT_FLAGS has SLOTS bits for each of these. */
+/* GLOBAL_ASSERT_FLAGS has GROUPS bits for each of these. */
 typedef enum {
   IS_LOCKED,
   IS_OFF,
@@ -33,9 +33,9 @@ typedef enum {
   PASSES_QUIETLY,
   VACUOUS_QUIETLY,
   FLAG_COUNT
-} slot_flag;
+} group_flag;
 
-static node_id slot_mask(lowering *l, node_id types, node_id directives) {
+static node_id group_mask(lowering *l, node_id types, node_id directives) {
   node_id parts[TYPES];
   for (uint32_t i = 0; i < TYPES; i++)
     parts[i] = choose(l, slice(l, resize(l, types, TYPES), i, 1), resize(l, directives, DIRECTIVES),
@@ -43,37 +43,37 @@ static node_id slot_mask(lowering *l, node_id types, node_id directives) {
   return join_all(l, parts, TYPES);
 }
 
-static node_id flags_of(lowering *l, slot_flag flag) {
+static node_id flags_of(lowering *l, group_flag flag) {
   if (!l->has_assert_control)
-    return number(l, SLOTS, 0);
-  return slice(l, read_variable(l, variable_global(l, GLOBAL_ASSERT_FLAGS)), flag * SLOTS, SLOTS);
+    return number(l, GROUPS, 0);
+  return slice(l, read_variable(l, variable_global(l, GLOBAL_ASSERT_FLAGS)), flag * GROUPS, GROUPS);
 }
 
 static node_id kill_count(lowering *l, node_id mask) {
-  uint64_t slot = 0;
-  if (!l->has_assert_control || !netlist_as_u64(l->draft, mask, &slot) || !slot)
+  uint64_t group = 0;
+  if (!l->has_assert_control || !netlist_as_u64(l->draft, mask, &group) || !group)
     return l->zero;
   return slice(l, read_variable(l, variable_global(l, GLOBAL_ASSERT_KILLS)),
-               (uint32_t)__builtin_ctzll(slot) * KILL_WIDTH, KILL_WIDTH);
+               (uint32_t)__builtin_ctzll(group) * KILL_WIDTH, KILL_WIDTH);
 }
 
 /* "ASSERT_CTL_ON, 1, 1)" */
 static node_id query(lowering *l, const char *text) {
   char *end;
   uint64_t types = strtoull(text + strcspn(text, "0123456789"), &end, 10);
-  node_id mask = slot_mask(l, number(l, TYPES, types),
-                           number(l, DIRECTIVES, strtoull(end + (*end == ','), NULL, 10)));
+  node_id mask = group_mask(l, number(l, TYPES, types),
+                            number(l, DIRECTIVES, strtoull(end + (*end == ','), NULL, 10)));
   if (strstr(text, "_KILL,"))
     return kill_count(l, mask);
-  slot_flag flag = strstr(text, "_FAIL_ON,")      ? FAILS_QUIETLY
-                   : strstr(text, "_NONVACUOUS,") ? PASSES_QUIETLY
-                   : strstr(text, "_VACUOUS,")    ? VACUOUS_QUIETLY
-                                                  : IS_OFF;
+  group_flag flag = strstr(text, "_FAIL_ON,")      ? FAILS_QUIETLY
+                    : strstr(text, "_NONVACUOUS,") ? PASSES_QUIETLY
+                    : strstr(text, "_VACUOUS,")    ? VACUOUS_QUIETLY
+                                                   : IS_OFF;
   return any(l, both(l, mask, invert(l, flags_of(l, flag))));
 }
 
 node_id evaluate_guard(lowering *l, ast *a) {
-  const ast *text = ast_child(a, SLOT_nodesp);
+  const ast *text = ast_child(a, LIST_nodesp);
   const char *code = text && !text->next ? ast_text(text, FIELD_text) : "";
   const char *asked = strstr(code, "::ASSERT_CTL_");
   /* "(A || (B && query))" has constants that say whether the assertion is Verilator's own. */
@@ -120,10 +120,10 @@ void execute_assert_control(lowering *l, ast *s) {
     lowering_refuse(l, s, "a construct that Verilator turns into C++ text");
     return;
   }
-  node_id named = slot_mask(l, arguments[1], arguments[2]);
+  node_id named = group_mask(l, arguments[1], arguments[2]);
   node_id unlocked = both(l, named, invert(l, flags_of(l, IS_LOCKED)));
   node_id flags[FLAG_COUNT];
-  for (slot_flag f = 0; f < FLAG_COUNT; f++) {
+  for (group_flag f = 0; f < FLAG_COUNT; f++) {
     node_id mask = f == IS_LOCKED ? named : unlocked;
     node_id old = flags_of(l, f);
     flags[f] =
@@ -132,13 +132,13 @@ void execute_assert_control(lowering *l, ast *s) {
   }
   write_variable(l, variable_global(l, GLOBAL_ASSERT_FLAGS), join_all(l, flags, FLAG_COUNT));
   variable *kills = variable_global(l, GLOBAL_ASSERT_KILLS);
-  node_id counts[SLOTS];
-  for (uint32_t i = 0; i < SLOTS; i++) {
+  node_id counts[GROUPS];
+  for (uint32_t i = 0; i < GROUPS; i++) {
     node_id killed = both(l, is_among(l, arguments[0], 1 << KILL), slice(l, unlocked, i, 1));
     counts[i] = apply(l, OP_ADD, slice(l, read_variable(l, kills), i * KILL_WIDTH, KILL_WIDTH),
                       resize(l, killed, KILL_WIDTH));
   }
-  write_variable(l, kills, join_all(l, counts, SLOTS));
+  write_variable(l, kills, join_all(l, counts, GROUPS));
 }
 
 variable *action_count(lowering *l, const ast *a) {
@@ -164,7 +164,7 @@ static ast *find_disabling(const ast *a) {
 }
 
 static void clear_attempts(lowering *l, const ast *a, node_id disabled) {
-  variable *v = a->kind == AST_ASSIGNDLY ? variable_under(l, ast_child(a, SLOT_lhsp)) : NULL;
+  variable *v = a->kind == AST_ASSIGNDLY ? variable_under(l, ast_child(a, LIST_lhsp)) : NULL;
   if (v && v->placeholder && (strstr(v->name, "__Vnfa") || strstr(v->name, "_Vpast_")))
     variable_drive(l, v, DRIVER_NONBLOCKING, disabled, number(l, v->width, 0));
   ast_each_child (child, a)

@@ -4,9 +4,9 @@
 
 #include <string.h>
 
+#include "sim/frontend/builtin/builtin_loop.h"
 #include "sim/frontend/builtin/container.h"
 #include "sim/frontend/builtin/key_index.h"
-#include "sim/frontend/builtin/routine.h"
 
 enum { ADDRESS_WIDTH = 32, MOST_KEYS = 1 << 24 };
 
@@ -25,7 +25,7 @@ typedef struct container {
   uint64_t wildcard_width; /* of the widest key */
   uint32_t data, tags, list;
   const key_index *index;             /* NULL unless keys are longer than addresses */
-  variable *slots;                    /* how many the index has given out */
+  variable *ids;                      /* how many the index has given out */
   variable *head, *size, *generation; /* in an array of queues, a field for each */
   variable *fallback;
 } container;
@@ -45,8 +45,8 @@ static inline bool method_begins(const ast *a, const char *start) {
   return a->kind == AST_CMETHODHARD && !strncmp(a->name, start, strlen(start));
 }
 
-/* container.c. `r` is the routine that keeps the index into an array, or NULL. */
-collection collection_find(lowering *l, ast *reference, routine *r);
+/* container.c. `op` is the built-in loop that keeps the index into an array, or NULL. */
+collection collection_find(lowering *l, ast *reference, builtin_loop *op);
 
 node_id collection_get(lowering *l, const collection *x, variable *field);
 void collection_set(lowering *l, const collection *x, variable *field, node_id value);

@@ -15,7 +15,7 @@ bool container_is_element(const ast *a) {
 /* The variable that is the container, or the array in which it lies. */
 static variable *owner(lowering *l, const ast *reference) {
   if (reference && reference->kind == AST_ARRAYSEL)
-    reference = ast_child(reference, SLOT_fromp);
+    reference = ast_child(reference, LIST_fromp);
   variable *v = reference && reference->kind == AST_VARREF ? variable_under(l, reference) : NULL;
   return v && type_is_container(v->type) ? v : NULL;
 }
@@ -28,7 +28,7 @@ static container *surveyed(lowering *l, const ast *reference) {
 }
 
 static void note_key(lowering *l, container *c, const ast *use, ast *key) {
-  const ast *array = use->kind == AST_SETWILDCARD ? use : ast_child(use, SLOT_fromp);
+  const ast *array = use->kind == AST_SETWILDCARD ? use : ast_child(use, LIST_fromp);
   if (key && lowering_type(l, array)->is_wildcard) {
     uint64_t width = wildcard_key_restore(l, use, key);
     c->wildcard_width = width > c->wildcard_width ? width : c->wildcard_width;
@@ -57,10 +57,10 @@ static void survey_source(lowering *l, container *c, const ast *a) {
     static const type index = {.kind = TYPE_BITS, .width = 32, .is_signed = true};
     c->element = &index;
   } else if (a->kind == AST_CMETHODHARD && !container_is_element(a) && type_is_container(t)) {
-    survey_source(l, c, ast_child(a, SLOT_fromp));
+    survey_source(l, c, ast_child(a, LIST_fromp));
   } else if (type_is_container(t)) {
     ast_each_child (child, a)
-      if (child->slot == SLOT_keyp)
+      if (child->list == LIST_keyp)
         note_key(l, c, a, child);
       else
         survey_source(l, c, child);
@@ -70,8 +70,8 @@ static void survey_source(lowering *l, container *c, const ast *a) {
 }
 
 static void survey_assignment(lowering *l, container *c, const ast *a) {
-  const ast *source = ast_child(a, SLOT_rhsp);
-  const variable *v = owner(l, ast_child(a, SLOT_lhsp));
+  const ast *source = ast_child(a, LIST_rhsp);
+  const variable *v = owner(l, ast_child(a, LIST_lhsp));
   survey_source(l, c, source);
   c->rebuilt |= !queue_is_literal(source);
   c->tagged |=
@@ -79,11 +79,11 @@ static void survey_assignment(lowering *l, container *c, const ast *a) {
 }
 
 void container_survey(lowering *l, const ast *a) {
-  bool assigns = (a->kind == AST_ASSIGN || a->kind == AST_ASSIGNDLY) && ast_child(a, SLOT_rhsp);
-  container *c = surveyed(l, ast_child(a, assigns ? SLOT_lhsp : SLOT_fromp));
-  ast *pin = ast_child(a, SLOT_pinsp);
-  if (a->kind == AST_ASSIGNDLY && ast_child(a, SLOT_lhsp))
-    note_deferred(l, ast_child(a, SLOT_lhsp));
+  bool assigns = (a->kind == AST_ASSIGN || a->kind == AST_ASSIGNDLY) && ast_child(a, LIST_rhsp);
+  container *c = surveyed(l, ast_child(a, assigns ? LIST_lhsp : LIST_fromp));
+  ast *pin = ast_child(a, LIST_pinsp);
+  if (a->kind == AST_ASSIGNDLY && ast_child(a, LIST_lhsp))
+    note_deferred(l, ast_child(a, LIST_lhsp));
   if (!c || (a->kind == AST_ARRAYSEL && type_is_container(lowering_type(l, a))))
     return;
   if (assigns) {
@@ -95,7 +95,7 @@ void container_survey(lowering *l, const ast *a) {
   else if ((method_begins(a, "push_") || is_method(a, "insert")) && pin && !c->element)
     c->element = lowering_type(l, ast_next(pin) ? ast_next(pin) : pin);
   bool takes_key = is_method(a, "exists") || is_method(a, "erase") || keyed_walks(a);
-  note_key(l, c, a, takes_key ? pin : ast_child(a, SLOT_bitp));
+  note_key(l, c, a, takes_key ? pin : ast_child(a, LIST_bitp));
   c->listed |= keyed_walks(a);
   c->tagged |= a->kind == AST_CMETHODHARD && !container_is_element(a);
   c->rebuilt |= is_method(a, "renew_copy");
@@ -128,7 +128,7 @@ static void add_storage(lowering *l, variable *v, container *c) {
   }
   if (v->type->kind == TYPE_ASSOCIATIVE && c->key->width > ADDRESS_WIDTH) {
     c->index = key_index_create(l, v, (uint32_t)c->key->width, c->listed);
-    c->slots = variable_create(l, "$slots", 32, v->declaration);
+    c->ids = variable_create(l, "$slots", 32, v->declaration);
   }
 }
 
@@ -175,18 +175,18 @@ void container_allocate(lowering *l, variable *v) {
   else
     shape_table(l, v->type, c);
   v->width = t && !c->refused ? (uint32_t)t->width : 32;
-  if (!ast_child(v->declaration, SLOT_valuep) && !c->refused &&
+  if (!ast_child(v->declaration, LIST_valuep) && !c->refused &&
       (t || v->usage.read || v->usage.writers))
     add_storage(l, v, c);
 }
 
-collection collection_find(lowering *l, ast *reference, routine *r) {
+collection collection_find(lowering *l, ast *reference, builtin_loop *op) {
   const variable *v = owner(l, reference);
   bool indexed = v && reference->kind == AST_ARRAYSEL;
   if (v && v->container && v->container->size && indexed == (v->type->copies != 0)) {
-    ast *index = ast_child(reference, SLOT_bitp);
+    ast *index = ast_child(reference, LIST_bitp);
     node_id which = !indexed ? NO_NODE
-                    : r      ? routine_operand(l, r, index, 32)
+                    : op     ? builtin_operand(l, op, index, 32)
                              : resize(l, evaluate(l, index), 32);
     return (collection){v, v->container, which};
   }
@@ -214,7 +214,7 @@ node_id collection_get(lowering *l, const collection *x, variable *field) {
 
 void collection_set(lowering *l, const collection *x, variable *field, node_id value) {
   uint32_t width = field_width(x, field);
-  const store **assigned = &l->run->path.store;
+  const store **assigned = &l->run->flow.store;
   for (uint32_t i = 0; i * width < field->width; i++)
     *assigned = store_write(l, *assigned, field, LAYER_BLOCKING, i * width, resize(l, value, width),
                             x->which ? apply_number(l, OP_EQ, x->which, i) : l->one);
@@ -255,21 +255,21 @@ void collection_write(lowering *l, const collection *x, node_id condition, node_
 }
 
 place container_element(lowering *l, ast *a) {
-  ast *from = ast_child(a, SLOT_fromp);
+  ast *from = ast_child(a, LIST_fromp);
   const variable *table = from && from->kind == AST_VARREF ? variable_under(l, from) : NULL;
-  ast *constant = table ? ast_child(table->declaration, SLOT_valuep) : NULL;
+  ast *constant = table ? ast_child(table->declaration, LIST_valuep) : NULL;
   if (constant && constant->kind == AST_INITARRAY && a->kind == AST_ASSOCSEL)
     return place_of_value(
-        l, aggregate_look_up(l, constant, evaluate_child(l, a, SLOT_bitp), lowering_type(l, a)));
+        l, aggregate_look_up(l, constant, evaluate_child(l, a, LIST_bitp), lowering_type(l, a)));
   collection x = collection_find(l, from, NULL);
   if (!x.variable)
     return place_nowhere(l, width_of(l, a));
-  bool written = ast_has(x.which ? ast_child(from, SLOT_fromp) : from, FLAG_WRITTEN);
+  bool written = ast_has(x.which ? ast_child(from, LIST_fromp) : from, FLAG_WRITTEN);
   return (a->kind == AST_CMETHODHARD ? queue_element : keyed_element)(l, a, &x, written);
 }
 
 node_id container_call(lowering *l, ast *a) {
-  collection x = collection_find(l, ast_child(a, SLOT_fromp), NULL);
+  collection x = collection_find(l, ast_child(a, LIST_fromp), NULL);
   if (!x.variable)
     return l->zero;
   if (is_method(a, "clear"))

@@ -85,13 +85,13 @@ static void declare_point(lowering *l, ast *declaration, const ast *scope_node) 
   else if (point.kind == COVER_BRANCH) /* dead code where tracing is off; the arms come in pairs */
     name_arm(l, &point);
   add_point(l, point, scope_node);
-  declaration->mark = array_count(l->draft->cover_points);
+  declaration->cover_point = array_count(l->draft->cover_points);
 }
 
 static void drop_traces(lowering *l, ast *a) {
   for (ast **link = &a->child; *link;) {
     const variable *target =
-        (*link)->kind == AST_ASSIGN ? variable_under(l, ast_child(*link, SLOT_lhsp)) : NULL;
+        (*link)->kind == AST_ASSIGN ? variable_under(l, ast_child(*link, LIST_lhsp)) : NULL;
     if (target && (strstr(target->name, LINE_TRACE) || strstr(target->name, USER_TRACE))) {
       *link = (*link)->next;
     } else {
@@ -109,12 +109,12 @@ typedef struct counts_after {
 
 static ast **insert_counts(lowering *l, ast **link, const counts_after *after) {
   for (; after; after = after->outer)
-    for (const ast *s = after->statement->next; s && s->slot == after->statement->slot;
+    for (const ast *s = after->statement->next; s && s->list == after->statement->list;
          s = s->next) {
       if (s->kind != AST_COVERINC)
         return link;
       ast *count = arena_copy(&l->arena, s, sizeof *s);
-      count->slot = (*link)->slot;
+      count->list = (*link)->list;
       count->next = *link;
       *link = count;
       link = &count->next;
@@ -130,12 +130,12 @@ static void count_before_finish(lowering *l, ast *a, const counts_after *outer) 
     if ((*link)->kind == AST_FINISH || (*link)->kind == AST_FINISHFORK)
       link = insert_counts(l, link, &after);
     else
-      count_before_finish(l, *link, (*link)->slot == SLOT_blocksp ? NULL : &after);
+      count_before_finish(l, *link, (*link)->list == LIST_blocksp ? NULL : &after);
   }
 }
 
 void cover_declare(lowering *l) {
-  ast_each (module, l->tree->root, SLOT_modulesp) {
+  ast_each (module, l->tree->root, LIST_modulesp) {
     const ast *scope_node = module->child;
     while (scope_node && scope_node->kind != AST_SCOPE)
       scope_node = scope_node->next;
@@ -165,8 +165,8 @@ static void name_parts(lowering *l, const ast *dtype, const char *name, ast **ne
     for (long i = left < right ? left : right; i <= (left < right ? right : left); i++)
       name_parts(l, inner, arena_printf(&l->arena, "%s[%ld]", name, i), next);
   } else if (dtype->kind == AST_STRUCTDTYPE || dtype->kind == AST_UNIONDTYPE) {
-    ast_each (member, dtype, SLOT_membersp)
-      if (dtype->kind == AST_STRUCTDTYPE || member == ast_child(dtype, SLOT_membersp))
+    ast_each (member, dtype, LIST_membersp)
+      if (dtype->kind == AST_STRUCTDTYPE || member == ast_child(dtype, LIST_membersp))
         name_parts(l, member, arena_printf(&l->arena, "%s.%s", name, member->name), next);
   } else {
     inner = inner ? inner : tree_node(l->tree, dtype->type_id);
@@ -176,7 +176,7 @@ static void name_parts(lowering *l, const ast *dtype, const char *name, ast **ne
 
 /* A declaration's name is now "top.cpu.__Vtogcov__regs[3]". */
 static void add_toggle(lowering *l, const ast *toggle, const ast *scope_node) {
-  const ast *increment = ast_child(toggle, SLOT_incp);
+  const ast *increment = ast_child(toggle, LIST_incp);
   const ast *declaration = increment ? tree_follow(l->tree, increment, FIELD_declp) : NULL;
   const char *copy = declaration ? strstr(declaration->name, TOGGLE_COPY) : NULL;
   if (!copy) {
@@ -189,7 +189,7 @@ static void add_toggle(lowering *l, const ast *toggle, const ast *scope_node) {
   point.scope =
       keep(l, declaration->name, (size_t)(copy - declaration->name) - (copy > declaration->name));
   point.name = arena_strdup(&l->result->arena, copy + strlen(TOGGLE_COPY));
-  point.value = settled_value(l, ast_child(toggle, SLOT_origp));
+  point.value = settled_value(l, ast_child(toggle, LIST_origp));
   point.has_range = *range;
   point.left = (int32_t)strtol(range, &end, 10);
   point.right = (int32_t)strtol(end + (*end == ':'), NULL, 10);
@@ -240,14 +240,14 @@ void cover_add_toggles(lowering *l) {
 
 static uint32_t point_of(lowering *l, const ast *s) {
   const ast *declaration = tree_follow(l->tree, s, FIELD_declp);
-  if (declaration && declaration->kind == AST_COVEROTHERDECL && declaration->mark)
-    return declaration->mark - 1;
+  if (declaration && declaration->kind == AST_COVEROTHERDECL && declaration->cover_point)
+    return declaration->cover_point - 1;
   lowering_refuse(l, s, "this coverage point");
   return 0;
 }
 
 void cover_execute(lowering *l, const ast *s) {
-  cover_hit hit = {.point = point_of(l, s), .enable = l->run->path.condition};
+  cover_hit hit = {.point = point_of(l, s), .enable = l->run->flow.condition};
   arrput(l->run->hits, hit);
 }
 

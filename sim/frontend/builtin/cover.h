@@ -10,7 +10,7 @@ void cover_declare(lowering *l);
 /* Adds those of toggles, once every process is. */
 void cover_add_toggles(lowering *l);
 
-/* A COVERINC on the present path. */
+/* A COVERINC on the present flow. */
 void cover_execute(lowering *l, const ast *s);
 
 /* A COVERINC that counts as hit at any point of time at which `enable` is set. */

@@ -91,12 +91,12 @@ static void append_pattern(lowering *l, draft_text *t, ast *a) {
 
 static void append_argument(lowering *l, draft_text *t, const char *conversion, size_t length,
                             const ast *format, ast *a) {
-  ast *inner = a->kind == AST_SFORMATARG ? ast_child(a, SLOT_exprp) : a;
+  ast *inner = a->kind == AST_SFORMATARG ? ast_child(a, LIST_exprp) : a;
   const type *kind = lowering_type(l, inner);
   char letter = (char)(conversion[length - 1] | ' ');
   bool plain = length == 2 || (length == 3 && conversion[1] == '0');
   if (inner && inner->kind == AST_TOSTRINGN) {
-    append_pattern(l, t, ast_child(inner, SLOT_lhsp));
+    append_pattern(l, t, ast_child(inner, LIST_lhsp));
     return;
   }
   if (letter == 'p' && ast_text_is(a, FIELD_formatAttr, "!")) { /* it is already the text */
@@ -124,7 +124,7 @@ static void append_argument(lowering *l, draft_text *t, const char *conversion, 
 }
 
 static void append_formatted(lowering *l, draft_text *t, ast *format) {
-  ast *argument = ast_child(format, SLOT_exprsp);
+  ast *argument = ast_child(format, LIST_exprsp);
   const char *at = format->name;
   if (ast_has(format, FLAG_exprFormat)) {
     at = argument ? text_as_constant(l, evaluate(l, argument)) : NULL;
@@ -140,7 +140,7 @@ static void append_formatted(lowering *l, draft_text *t, ast *format) {
     if (letter == '%') {
       append(t, *at == '%' ? "%%" : at, *at == '%' ? 2 : length);
     } else if ((letter | ' ') == 'm') {
-      append_literal(t, scope_name(l, ast_child(format, SLOT_scopeNamep)));
+      append_literal(t, scope_name(l, ast_child(format, LIST_scopeNamep)));
     } else if (letter && argument) {
       append_argument(l, t, at, length, format, argument);
       argument = ast_next(argument);
@@ -155,7 +155,7 @@ static void append_formatted(lowering *l, draft_text *t, ast *format) {
 static effect finish_text(lowering *l, draft_text *t, effect_kind kind, const ast *at) {
   arena *home = &l->result->arena;
   effect e = {.kind = kind,
-              .enable = l->run->path.condition,
+              .enable = l->run->flow.condition,
               .format = arena_copy(home, t->format ? t->format : "", arrlenu(t->format)),
               .argument_count = array_count(t->arguments),
               .time_unit = t->time_unit,
@@ -198,25 +198,25 @@ static void fail(lowering *l, const ast *at, const char *message) {
 }
 
 void fail_if(lowering *l, node_id condition, const ast *at, const char *message) {
-  node_id reached = l->run->path.condition;
-  l->run->path.condition = both(l, reached, condition);
+  node_id reached = l->run->flow.condition;
+  l->run->flow.condition = both(l, reached, condition);
   if (is_reached(l))
     fail(l, at, message);
-  l->run->path.condition = reached;
+  l->run->flow.condition = reached;
 }
 
 /* $error, $fatal and a failed assertion arrive as a message and then a $stop. */
 static bool announces_failure(const ast *s) {
-  const ast *format = ast_child(s, SLOT_fmtp);
+  const ast *format = ast_child(s, LIST_fmtp);
   const ast *next = ast_next(s);
-  return next && next->kind == AST_STOP && !ast_child(s, SLOT_filep) &&
+  return next && next->kind == AST_STOP && !ast_child(s, LIST_filep) &&
          (!strncmp(format->name, "[%0t] %%Error", 13) ||
           !strncmp(format->name, "[%0t] %%Fatal", 13));
 }
 
 static void execute_display(lowering *l, ast *s) {
-  ast *file = ast_child(s, SLOT_filep);
-  ast *format = ast_child(s, SLOT_fmtp);
+  ast *file = ast_child(s, LIST_filep);
+  ast *format = ast_child(s, LIST_fmtp);
   if (!format) {
     lowering_refuse_node(l, s);
     return;
@@ -230,7 +230,7 @@ static void execute_display(lowering *l, ast *s) {
   if (announces_failure(s)) {
     if (arrlen(t.format) && arrlast(t.format) == '\n')
       (void)arrpop(t.format);
-    ast_next(s)->mark = 1;
+    ast_set(ast_next(s), FLAG_REPORTED, true);
     emit(l, &t, EFFECT_FAIL, s);
   } else {
     emit(l, &t, file ? EFFECT_WRITE : EFFECT_PRINT, s);
@@ -280,10 +280,10 @@ void write_memory_word(lowering *l, const ast *s, node_id descriptor, node_id wo
 }
 
 node_id time_format_argument(lowering *l, const ast *s, uint32_t index) {
-  static const ast_slot slots[] = {SLOT_unitsp, SLOT_precisionp, SLOT_suffixp, SLOT_widthp};
+  static const ast_list lists[] = {LIST_unitsp, LIST_precisionp, LIST_suffixp, LIST_widthp};
   const node_id defaults[] = {number(l, 32, (uint32_t)l->draft->time_precision), l->zero, l->zero,
                               number(l, 32, 20)};
-  ast *given = ast_child(s, slots[index]);
+  ast *given = ast_child(s, lists[index]);
   return given ? evaluate(l, given) : defaults[index];
 }
 
@@ -325,9 +325,9 @@ static void execute_dump(lowering *l, ast *s) {
   append_literal(&t, task);
   if (!strcmp(task, "file")) {
     append_format(&t, " %0s");
-    arrput(t.arguments, ((effect_argument){evaluate_child(l, s, SLOT_exprp), .is_string = true}));
+    arrput(t.arguments, ((effect_argument){evaluate_child(l, s, LIST_exprp), .is_string = true}));
   } else if (!strcmp(task, "vars")) {
-    append_value(&t, " %0d", resize(l, evaluate_child(l, s, SLOT_exprp), 32));
+    append_value(&t, " %0d", resize(l, evaluate_child(l, s, LIST_exprp), 32));
   }
   append_literal(&t, is_limit || !strcmp(task, "vars") ? words : "");
   emit(l, &t, EFFECT_DUMP, s);
@@ -343,9 +343,9 @@ static void stop_process(lowering *l, const ast *s) {
   if (run->thread)
     thread_stop(l, s);
   else if (run->mode == MODE_TRIGGERED && whole && whole->block == run->process)
-    target_arrive(l, whole, path_take(l));
+    target_arrive(l, whole, flow_take(l));
   else
-    run->finished = either(l, run->finished ?: l->zero, run->path.condition);
+    run->finished = either(l, run->finished ?: l->zero, run->flow.condition);
 }
 
 static void keep_ending(lowering *l, bool is_stop) {
@@ -361,11 +361,11 @@ static void keep_ending(lowering *l, bool is_stop) {
 }
 
 void effect_keep_endings(lowering *l, const ast *a) {
-  if (a->kind == AST_DISPLAY && ast_child(a, SLOT_fmtp) && announces_failure(a))
-    ast_next(a)->mark = 1;
+  if (a->kind == AST_DISPLAY && ast_child(a, LIST_fmtp) && announces_failure(a))
+    ast_set(ast_next(a), FLAG_REPORTED, true);
   if (a->kind == AST_FINISH || a->kind == AST_FINISHFORK)
     keep_ending(l, false);
-  if (a->kind == AST_STOP && !ast_has(a, FLAG_isFatal) && !a->mark)
+  if (a->kind == AST_STOP && !ast_has(a, FLAG_isFatal) && !ast_has(a, FLAG_REPORTED))
     keep_ending(l, true);
   ast_each_child (child, a)
     effect_keep_endings(l, child);
@@ -385,7 +385,7 @@ void execute_system_task(lowering *l, ast *s) {
     execute_display(l, s);
     break;
   case AST_STOP:
-    if (!s->mark)
+    if (!ast_has(s, FLAG_REPORTED))
       fail(l, s, ast_has(s, FLAG_isFatal) ? "$fatal" : "$stop");
     break;
   case AST_FINISH:
@@ -394,10 +394,10 @@ void execute_system_task(lowering *l, ast *s) {
     stop_process(l, s);
     break;
   case AST_SFORMAT:
-    assign_expression(l, ast_child(s, SLOT_lhsp), ast_child(s, SLOT_fmtp));
+    assign_expression(l, ast_child(s, LIST_lhsp), ast_child(s, LIST_fmtp));
     break;
   case AST_FCLOSE:
-    close_file(l, s, evaluate_child(l, s, SLOT_filep));
+    close_file(l, s, evaluate_child(l, s, LIST_filep));
     break;
   case AST_FFLUSH: /* a lane's files are whole when it ends */
     break;
@@ -420,7 +420,7 @@ void execute_system_task(lowering *l, ast *s) {
 
 /* Only the host can tell, so after time zero the answer is that for the name as it stood then. */
 static node_id can_open(lowering *l, const ast *a, node_id name) {
-  const ast *source = ast_child(a, SLOT_filenamep);
+  const ast *source = ast_child(a, LIST_filenamep);
   if (l->run->mode == MODE_PROCEDURE || is_constant(l, name))
     return procedure_can_open(l, a, name);
   variable *v =
@@ -432,9 +432,9 @@ static node_id can_open(lowering *l, const ast *a, node_id name) {
 }
 
 static node_id evaluate_open(lowering *l, ast *a) {
-  node_id name = evaluate_child(l, a, SLOT_filenamep);
+  node_id name = evaluate_child(l, a, LIST_filenamep);
   const char *mode =
-      a->kind == AST_FOPEN ? text_as_constant(l, evaluate_child(l, a, SLOT_modep)) : "w";
+      a->kind == AST_FOPEN ? text_as_constant(l, evaluate_child(l, a, LIST_modep)) : "w";
   if (!mode || (*mode != 'w' && *mode != 'a') || strchr(mode, '+')) {
     lowering_refuse(l, a, "$fopen in a mode other than a constant \"w\" or \"a\"");
     return l->zero;
@@ -454,7 +454,7 @@ static node_id evaluate_plusarg(lowering *l, ast *a) {
   node_id present = read_variable(l, found->present);
   if (found->value) {
     branch b = branch_begin(l, present);
-    assign_value(l, ast_child(a, SLOT_outp), read_variable(l, found->value));
+    assign_value(l, ast_child(a, LIST_outp), read_variable(l, found->value));
     branch_else(l, &b);
     branch_end(l, &b);
   }

@@ -43,9 +43,9 @@ static bool opens_file(const ast *a) {
 }
 
 static const char *constant_name(lowering *l, const ast *a) {
-  const ast *name = ast_child(a, SLOT_filenamep);
+  const ast *name = ast_child(a, LIST_filenamep);
   if (name && name->kind == AST_CVTPACKSTRING)
-    name = ast_child(name, SLOT_lhsp);
+    name = ast_child(name, LIST_lhsp);
   return name && name->kind == AST_CONST ? text_as_constant(l, constant_value(l, name)) : NULL;
 }
 
@@ -71,9 +71,9 @@ static void refuse_reads_within(lowering *l, const ast *a, const char *written) 
  * tree has `#1 $writememh(...)` as a statement inside a delay. */
 static void refuse_reads_after(lowering *l, const ast *s, const ast *outer) {
   if (s->kind == AST_DELAY || s->kind == AST_EVENTCONTROL)
-    ast_each (inner, s, SLOT_stmtsp)
+    ast_each (inner, s, LIST_stmtsp)
       refuse_reads_after(l, inner, outer);
-  const ast *call = s->kind == AST_ASSIGN     ? ast_child(s, SLOT_rhsp)
+  const ast *call = s->kind == AST_ASSIGN     ? ast_child(s, LIST_rhsp)
                     : s->kind == AST_WRITEMEM ? s
                                               : NULL;
   const char *written = call && opens_file(call) ? constant_name(l, call) : NULL;

@@ -15,12 +15,12 @@ enum {
 };
 
 const key_index *key_index_create(lowering *l, variable *owner, uint32_t key_width,
-                                  bool reuses_slots) {
+                                  bool reuses_ids) {
   uint64_t depth = UINT64_C(1) << 32;
   key_index *index = arena_new(&l->arena, key_index, 1);
   index->tables = variable_add_memory(l, owner, "$tables", 32, depth);
   index->keys = variable_add_memory(l, owner, "$long_keys", key_width, depth);
-  index->homes = reuses_slots ? variable_add_memory(l, owner, "$homes", 32, depth) : NO_INDEX;
+  index->homes = reuses_ids ? variable_add_memory(l, owner, "$homes", 32, depth) : NO_INDEX;
   index->digests = key_width > DIGEST_WIDTH
                        ? variable_add_memory(l, owner, "$digests", DIGEST_WIDTH, depth)
                        : NO_INDEX;
@@ -41,7 +41,7 @@ key_search key_index_search(lowering *l, const key_index *index, node_id key) {
   node_id high = digest_value(
       l, join(l, slice(l, key, NEAR_BITS, bits(l, key) - NEAR_BITS), number(l, NEAR_BITS, 0)));
   bool digested = index->digests != NO_INDEX;
-  key_search s = {.slot = number(l, 32, 0),
+  key_search s = {.id = number(l, 32, 0),
                   .vacancy = number(l, 32, 0),
                   .has_room = l->zero,
                   .key = key,
@@ -53,32 +53,32 @@ key_search key_index_search(lowering *l, const key_index *index, node_id key) {
     uint32_t width = table_widths[table];
     node_id address = join(l, number(l, 32 - width, start >> width),
                            resize(l, hash_for_table(l, table, high, low), width));
-    node_id slot = read_word(l, index->tables, address);
-    node_id holder = read_word(l, digested ? index->digests : index->keys, slot);
-    node_id used = any(l, slot);
-    s.slot = choose(l, both(l, used, apply(l, OP_EQ, holder, s.digest)), slot, s.slot);
+    node_id id = read_word(l, index->tables, address);
+    node_id holder = read_word(l, digested ? index->digests : index->keys, id);
+    node_id used = any(l, id);
+    s.id = choose(l, both(l, used, apply(l, OP_EQ, holder, s.digest)), id, s.id);
     s.vacancy = choose(l, used, s.vacancy, address);
     s.has_room = either(l, s.has_room, invert(l, used));
   }
   if (digested) {
     /* Of two keys with one digest, the second is not found and cannot be added. */
-    node_id other = both(l, any(l, s.slot), differs(l, read_word(l, index->keys, s.slot), key));
-    s.slot = choose(l, other, number(l, 32, 0), s.slot);
+    node_id other = both(l, any(l, s.id), differs(l, read_word(l, index->keys, s.id), key));
+    s.id = choose(l, other, number(l, 32, 0), s.id);
     s.has_room = both(l, s.has_room, invert(l, other));
   }
   return s;
 }
 
 void key_index_assign(lowering *l, const key_index *index, node_id condition,
-                      const key_search *search, node_id slot) {
+                      const key_search *search, node_id id) {
   if (index->homes != NO_INDEX) {
-    node_id home = read_word(l, index->homes, slot);
-    node_id evicts = both(l, condition, apply(l, OP_EQ, read_word(l, index->tables, home), slot));
+    node_id home = read_word(l, index->homes, id);
+    node_id evicts = both(l, condition, apply(l, OP_EQ, read_word(l, index->tables, home), id));
     put_word_if(l, evicts, index->tables, home, number(l, 32, 0));
-    put_word_if(l, condition, index->homes, slot, search->vacancy);
+    put_word_if(l, condition, index->homes, id, search->vacancy);
   }
-  put_word_if(l, condition, index->tables, search->vacancy, slot);
-  put_word_if(l, condition, index->keys, slot, search->key);
+  put_word_if(l, condition, index->tables, search->vacancy, id);
+  put_word_if(l, condition, index->keys, id, search->key);
   if (index->digests != NO_INDEX)
-    put_word_if(l, condition, index->digests, slot, search->digest);
+    put_word_if(l, condition, index->digests, id, search->digest);
 }

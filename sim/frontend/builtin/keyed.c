@@ -1,12 +1,12 @@
-/* Associative arrays. An element's address is its key, or for a long key its slot in a key_index.
+/* Associative arrays. An element's address is its key, or for a long key its ID in a key_index.
  *
  * An array whose keys are walked is *listed*: the addresses in use lie together in no order, and
  * `tags` has the position of each. An element exists if that position is below the size and holds
  * its address, so nothing needs clearing.
  *
- * So is one with long keys. There the slots of deleted elements follow in the list, and new keys
+ * So is one with long keys. There the IDs of deleted elements follow in the list, and new keys
  * take them over. But after `m[a] <= 1; m.delete(a); m[b] = 2;` the write must not land on m[b], so
- * if `<=` writes the array, it has no list and each slot stays with its key. */
+ * if `<=` writes the array, it has no list and each ID stays with its key. */
 #include "sim/frontend/builtin/collection.h"
 #include "sim/frontend/builtin/text.h"
 #include "sim/frontend/builtin/wildcard_key.h"
@@ -36,7 +36,7 @@ static entry look_up(lowering *l, const collection *x, node_id key) {
   entry e = {.address = key};
   if (x->c->index) {
     e.search = key_index_search(l, x->c->index, key);
-    e.address = e.search.slot;
+    e.address = e.search.id;
   }
   if (x->c->listed) {
     e.position = read_word(l, x->c->tags, e.address);
@@ -64,23 +64,23 @@ static void check_count(lowering *l, const collection *x, node_id grows, node_id
                        MOST_KEYS, x->c->listed ? "" : ", counting those that were deleted"));
 }
 
-/* Finds a slot for an element that does not exist, and clears the way for it at the list's end. */
-static void claim_slot(lowering *l, const collection *x, entry *e, const ast *at) {
+/* Finds an ID for an element that does not exist, and clears the way for it at the list's end. */
+static void claim_id(lowering *l, const collection *x, entry *e, const ast *at) {
   node_id size = read_variable(l, x->c->size);
-  node_id slots = read_variable(l, x->c->slots);
+  node_id ids = read_variable(l, x->c->ids);
   node_id spare = x->c->listed ? read_word(l, x->c->list, size) : size;
-  node_id reuses = x->c->listed ? apply(l, OP_LTU, size, slots) : l->zero;
+  node_id reuses = x->c->listed ? apply(l, OP_LTU, size, ids) : l->zero;
   node_id known = any(l, e->address);
   node_id is_new = invert(l, known);
   node_id grows = both(l, is_new, invert(l, reuses));
-  check_count(l, x, grows, slots, at);
+  check_count(l, x, grows, ids, at);
   fail_if(l, both(l, is_new, invert(l, e->search.has_room)), at,
           arena_printf(&l->scratch, "the hash tables of %s have no room for this key",
                        x->variable->name));
-  node_id fresh = apply_number(l, OP_ADD, slots, 1);
+  node_id fresh = apply_number(l, OP_ADD, ids, 1);
   e->address = choose(l, known, e->address, choose(l, reuses, spare, fresh));
   key_index_assign(l, x->c->index, is_new, &e->search, e->address);
-  write_variable(l, x->c->slots, choose(l, grows, fresh, slots));
+  write_variable(l, x->c->ids, choose(l, grows, fresh, ids));
   if (x->c->listed)
     list_at(l, x, both(l, known, invert(l, e->exists)), e->position, spare);
 }
@@ -89,7 +89,7 @@ static void claim_slot(lowering *l, const collection *x, entry *e, const ast *at
 static void create(lowering *l, const collection *x, entry *e, node_id value, const ast *at) {
   node_id absent = invert(l, e->exists);
   if (x->c->index)
-    claim_slot(l, x, e, at);
+    claim_id(l, x, e, at);
   if (x->c->listed) {
     node_id size = read_variable(l, x->c->size);
     if (!x->c->index)
@@ -107,7 +107,7 @@ void keyed_put(lowering *l, const collection *x, node_id key, node_id value, con
 }
 
 place keyed_element(lowering *l, ast *a, const collection *x, bool written) {
-  entry e = look_up(l, x, evaluate_key(l, x, ast_child(a, SLOT_bitp)));
+  entry e = look_up(l, x, evaluate_key(l, x, ast_child(a, LIST_bitp)));
   if (!written)
     return place_of_value(l, collection_read(l, x, e.address, e.exists));
   create(l, x, &e, read_variable(l, x->c->fallback), a);
@@ -130,7 +130,7 @@ static void erase(lowering *l, const collection *x, const entry *e) {
 node_id keyed_call(lowering *l, ast *a, const collection *x) {
   if (!is_method(a, "exists") && !is_method(a, "erase"))
     return NO_NODE;
-  entry e = look_up(l, x, evaluate_key(l, x, ast_child(a, SLOT_pinsp)));
+  entry e = look_up(l, x, evaluate_key(l, x, ast_child(a, LIST_pinsp)));
   if (is_method(a, "erase"))
     erase(l, x, &e);
   return e.exists;
@@ -138,13 +138,13 @@ node_id keyed_call(lowering *l, ast *a, const collection *x) {
 
 void keyed_assign(lowering *l, const collection *x, ast *source) {
   if (source->kind == AST_SETASSOC || source->kind == AST_SETWILDCARD) {
-    node_id key = evaluate_key(l, x, ast_child(source, SLOT_keyp));
-    node_id value = collection_value(l, x, ast_child(source, SLOT_valuep));
-    keyed_assign(l, x, ast_child(source, SLOT_lhsp));
+    node_id key = evaluate_key(l, x, ast_child(source, LIST_keyp));
+    node_id value = collection_value(l, x, ast_child(source, LIST_valuep));
+    keyed_assign(l, x, ast_child(source, LIST_lhsp));
     keyed_put(l, x, key, value, source);
   } else if (source->kind == AST_CONSASSOC || source->kind == AST_CONSWILDCARD ||
              source->kind == AST_CRESET) {
-    ast *fallback = ast_child(source, SLOT_defaultp);
+    ast *fallback = ast_child(source, LIST_defaultp);
     write_variable(l, x->c->fallback, fallback ? collection_value(l, x, fallback) : l->zero);
     collection_clear(l, x);
   } else {
@@ -158,23 +158,23 @@ bool keyed_walks(const ast *a) {
 }
 
 /* Looks through all the keys for the nearest. */
-node_id routine_walk_keys(lowering *l, routine *r, ast *a) {
-  ast *pin = ast_child(a, SLOT_pinsp);
-  collection x = collection_find(l, ast_child(a, SLOT_fromp), r);
+node_id loop_walk_keys(lowering *l, builtin_loop *op, ast *a) {
+  ast *pin = ast_child(a, LIST_pinsp);
+  collection x = collection_find(l, ast_child(a, LIST_fromp), op);
   if (!x.variable)
     return l->one;
   const type *t = lowering_type(l, pin);
   bool bounded = is_method(a, "next") || is_method(a, "prev");
   bool falls = is_method(a, "last") || is_method(a, "prev");
-  node_id from = routine_operand(l, r, pin, key_width(&x));
-  variable *best = routine_variable(l, r, key_width(&x), l->zero);
-  variable *found = routine_variable(l, r, 1, l->zero);
-  if (r->begins)
+  node_id from = builtin_operand(l, op, pin, key_width(&x));
+  variable *best = builtin_variable(l, op, key_width(&x), l->zero);
+  variable *found = builtin_variable(l, op, 1, l->zero);
+  if (op->begins)
     return NO_NODE;
-  node_id count = read_variable(l, x.c->listed ? x.c->size : x.c->slots);
-  node_id ends = invert(l, apply(l, OP_LTU, r->round, count));
+  node_id count = read_variable(l, x.c->listed ? x.c->size : x.c->ids);
+  node_id ends = invert(l, apply(l, OP_LTU, op->round, count));
   node_id address =
-      x.c->listed ? read_word(l, x.c->list, r->round) : apply_number(l, OP_ADD, r->round, 1);
+      x.c->listed ? read_word(l, x.c->list, op->round) : apply_number(l, OP_ADD, op->round, 1);
   node_id exists = both(l, invert(l, ends), collection_holds(l, &x, address));
   node_id key = x.c->index ? read_word(l, x.c->index->keys, address) : address;
   node_id nearer = either(l, invert(l, read_variable(l, found)),
@@ -183,7 +183,7 @@ node_id routine_walk_keys(lowering *l, routine *r, ast *a) {
       both(l, both(l, exists, nearer), bounded ? value_precedes(l, t, from, key, falls) : l->one);
   write_variable(l, best, choose(l, takes, key, read_variable(l, best)));
   write_variable(l, found, either(l, takes, read_variable(l, found)));
-  write_variable(l, r->result, read_variable(l, found));
+  write_variable(l, op->result, read_variable(l, found));
   branch b = branch_begin(l, both(l, ends, read_variable(l, found)));
   assign_value(l, pin, read_variable(l, best));
   branch_else(l, &b);

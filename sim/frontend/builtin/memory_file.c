@@ -1,5 +1,5 @@
 /* Only set-up can read a file. For a $readmem that comes later, or that fills an associative array,
- * it lists the file's words in a memory of their own, and a routine copies them. */
+ * it lists the file's words in a memory of their own, and a built-in loop copies them. */
 #include "sim/frontend/builtin/memory_file.h"
 
 #include "sim/frontend/builtin/collection.h"
@@ -9,7 +9,7 @@
 enum { LONGEST_LIST = 1 << 22 };
 
 static variable *array_of(lowering *l, const ast *s) {
-  const ast *reference = ast_child(s, SLOT_memp);
+  const ast *reference = ast_child(s, LIST_memp);
   return reference && reference->kind == AST_VARREF ? variable_under(l, reference) : NULL;
 }
 
@@ -28,9 +28,9 @@ static node_id source_index(lowering *l, ast *a) {
 statement memory_file_statement(lowering *l, ast *s, uint32_t target) {
   statement read = {.kind = ast_has(s, FLAG_isHex) ? STATEMENT_READMEMH : STATEMENT_READMEMB,
                     .target = target};
-  read.args[0] = evaluate_child(l, s, SLOT_filenamep);
-  read.args[1] = source_index(l, ast_child(s, SLOT_lsbp));
-  read.args[2] = source_index(l, ast_child(s, SLOT_msbp));
+  read.args[0] = evaluate_child(l, s, LIST_filenamep);
+  read.args[1] = source_index(l, ast_child(s, LIST_lsbp));
+  read.args[2] = source_index(l, ast_child(s, LIST_msbp));
   file_order_check_read(l, s, read.args[0]);
   return read;
 }
@@ -72,24 +72,24 @@ static void begin_reading(lowering *l, ast *s, const variable *v, file_list *lis
           "after time zero, $readmem takes only a name and a range that were known at time zero");
 }
 
-node_id routine_readmem(lowering *l, routine *r, ast *s) {
+node_id loop_readmem(lowering *l, builtin_loop *op, ast *s) {
   variable *v = array_of(l, s);
   bool keyed = v && v->type->kind == TYPE_ASSOCIATIVE;
-  collection x = keyed ? collection_find(l, ast_child(s, SLOT_memp), r) : (collection){0};
+  collection x = keyed ? collection_find(l, ast_child(s, LIST_memp), op) : (collection){0};
   if (!v || (keyed ? !x.variable : memory_file_target(l, s) == NO_INDEX)) {
     lowering_refuse(l, s, "$readmem into anything but a whole array of vectors");
     return l->one;
   }
   file_list *list = list_of(l, s, v);
-  if (r->begins) {
+  if (op->begins) {
     begin_reading(l, s, v, list);
     return NO_NODE;
   }
   node_id count = slice(l, read_word(l, list->memory, l->zero), 0, 32);
   node_id unreadable = apply_number(l, OP_EQ, count, UINT32_MAX);
   fail_if(l, unreadable, s, "the file of this $readmem cannot be read");
-  node_id goes = both(l, invert(l, unreadable), apply(l, OP_LTU, r->round, count));
-  node_id item = read_word(l, list->memory, apply_number(l, OP_ADD, r->round, 1));
+  node_id goes = both(l, invert(l, unreadable), apply(l, OP_LTU, op->round, count));
+  node_id item = read_word(l, list->memory, apply_number(l, OP_ADD, op->round, 1));
   node_id index = slice(l, item, 0, 64);
   branch b = branch_begin(l, goes);
   if (keyed) {
@@ -117,7 +117,7 @@ static node_id address_or(lowering *l, ast *index, const memory *m, uint64_t fal
                : number(l, 64, fallback);
 }
 
-node_id routine_writemem(lowering *l, routine *r, ast *s) {
+node_id loop_writemem(lowering *l, builtin_loop *op, ast *s) {
   uint32_t target = memory_file_target(l, s);
   if (target == NO_INDEX) {
     lowering_refuse(l, s, "$writemem of anything but a whole array of vectors");
@@ -125,20 +125,20 @@ node_id routine_writemem(lowering *l, routine *r, ast *s) {
   }
   memory m = l->draft->memories[target];
   node_id starts[3] = {0};
-  if (r->begins) {
-    starts[0] = address_or(l, ast_child(s, SLOT_lsbp), &m, 0);
-    starts[1] = address_or(l, ast_child(s, SLOT_msbp), &m, m.depth - 1);
+  if (op->begins) {
+    starts[0] = address_or(l, ast_child(s, LIST_lsbp), &m, 0);
+    starts[1] = address_or(l, ast_child(s, LIST_msbp), &m, m.depth - 1);
     node_id inside = both(l, netlist_add_below(l->draft, starts[0], m.depth),
                           netlist_add_below(l->draft, starts[1], m.depth));
     fail_if(l, invert(l, inside), s, "the range of $writemem lies outside the array");
-    starts[2] = open_file(l, s, evaluate_child(l, s, SLOT_filenamep), 'w', false);
+    starts[2] = open_file(l, s, evaluate_child(l, s, LIST_filenamep), 'w', false);
   }
-  node_id first = read_variable(l, routine_variable(l, r, 64, starts[0]));
-  node_id last = read_variable(l, routine_variable(l, r, 64, starts[1]));
-  node_id descriptor = read_variable(l, routine_variable(l, r, 32, starts[2]));
-  if (r->begins)
+  node_id first = read_variable(l, builtin_variable(l, op, 64, starts[0]));
+  node_id last = read_variable(l, builtin_variable(l, op, 64, starts[1]));
+  node_id descriptor = read_variable(l, builtin_variable(l, op, 32, starts[2]));
+  if (op->begins)
     return NO_NODE;
-  node_id done = resize(l, r->round, 64);
+  node_id done = resize(l, op->round, 64);
   node_id address =
       apply(l, OP_ADD, first, choose(l, apply(l, OP_LTU, last, first), negate(l, done), done));
   write_memory_word(l, s, descriptor, read_word(l, target, address));

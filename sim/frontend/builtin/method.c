@@ -28,10 +28,10 @@ node_id method_matches(lowering *l, node_id element, const type *element_type, n
 
 static node_id reduce_array(lowering *l, ast *a, ast *from, const type *t) {
   op_code op = method_reduction(a->name);
-  if (op == OP_COUNT || ast_child(a, SLOT_withp) || t->element->kind != TYPE_BITS ||
+  if (op == OP_COUNT || ast_child(a, LIST_withp) || t->element->kind != TYPE_BITS ||
       t->count > MOST_ELEMENTS)
     return NO_NODE;
-  ast *pin = ast_child(a, SLOT_pinsp);
+  ast *pin = ast_child(a, LIST_pinsp);
   node_id sought = pin ? evaluate(l, pin) : NO_NODE;
   node_id *elements = NULL;
   aggregate_elements(l, from, t, &elements);
@@ -46,7 +46,7 @@ static node_id reduce_array(lowering *l, ast *a, ast *from, const type *t) {
 }
 
 node_id evaluate_method(lowering *l, ast *a) {
-  ast *from = ast_child(a, SLOT_fromp);
+  ast *from = ast_child(a, LIST_fromp);
   const type *t = lowering_type(l, from);
   node_id value = NO_NODE;
   if (clocking_is_sampling(l, a))
@@ -61,6 +61,6 @@ node_id evaluate_method(lowering *l, ast *a) {
     value = container_call(l, a);
   if (!value)
     lowering_refuse(l, a, "the method %s%s", a->name + (strncmp(a->name, "r_", 2) ? 0 : 2),
-                    ast_child(a, SLOT_withp) ? " with a `with` clause" : "");
+                    ast_child(a, LIST_withp) ? " with a `with` clause" : "");
   return value ? value : number(l, width_of(l, a), 0);
 }

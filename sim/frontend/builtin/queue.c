@@ -47,7 +47,7 @@ static node_id append_if(lowering *l, const collection *x, node_id condition, no
 }
 
 place queue_element(lowering *l, ast *a, const collection *x, bool written) {
-  node_id index = resize(l, evaluate_child(l, a, SLOT_pinsp), 32);
+  node_id index = resize(l, evaluate_child(l, a, LIST_pinsp), 32);
   node_id size = queue_size(l, x);
   if (strstr(a->name, "Back"))
     index = apply(l, OP_ADD, size, invert(l, index));
@@ -73,7 +73,7 @@ static node_id pop(lowering *l, const collection *x, bool front) {
 }
 
 node_id queue_call(lowering *l, ast *a, const collection *x) {
-  ast *pin = ast_child(a, SLOT_pinsp);
+  ast *pin = ast_child(a, LIST_pinsp);
   if (method_begins(a, "pop_"))
     return pop(l, x, is_method(a, "pop_front"));
   if (is_method(a, "push_back")) {
@@ -97,8 +97,8 @@ bool queue_is_literal(const ast *source) {
   if (!source || source->kind == AST_CRESET)
     return true;
   return (source->kind == AST_CONSQUEUE || source->kind == AST_CONSDYNARRAY) &&
-         (ast_has(source, FLAG_rhsIsValue) || queue_is_literal(ast_child(source, SLOT_rhsp))) &&
-         (ast_has(source, FLAG_lhsIsValue) || queue_is_literal(ast_child(source, SLOT_lhsp)));
+         (ast_has(source, FLAG_rhsIsValue) || queue_is_literal(ast_child(source, LIST_rhsp))) &&
+         (ast_has(source, FLAG_lhsIsValue) || queue_is_literal(ast_child(source, LIST_lhsp)));
 }
 
 /* A constructor's right operand comes first. */
@@ -108,8 +108,8 @@ static void gather_values(lowering *l, const collection *x, ast *a, bool is_valu
     node_id value = collection_value(l, x, a);
     arrput(*values, value);
   } else if (a) {
-    gather_values(l, x, ast_child(a, SLOT_rhsp), ast_has(a, FLAG_rhsIsValue), values);
-    gather_values(l, x, ast_child(a, SLOT_lhsp), ast_has(a, FLAG_lhsIsValue), values);
+    gather_values(l, x, ast_child(a, LIST_rhsp), ast_has(a, FLAG_rhsIsValue), values);
+    gather_values(l, x, ast_child(a, LIST_lhsp), ast_has(a, FLAG_lhsIsValue), values);
   }
 }
 

@@ -33,8 +33,8 @@ static node_id draw(lowering *l, const ast *a) {
 }
 
 static node_id draw_in_range(lowering *l, const ast *a) {
-  node_id x = resize(l, evaluate_child(l, a, SLOT_lhsp), 32);
-  node_id y = resize(l, evaluate_child(l, a, SLOT_rhsp), 32);
+  node_id x = resize(l, evaluate_child(l, a, LIST_lhsp), 32);
+  node_id y = resize(l, evaluate_child(l, a, LIST_rhsp), 32);
   node_id swapped = apply(l, OP_LTU, x, y);
   node_id low = choose(l, swapped, x, y);
   node_id span = apply_number(l, OP_ADD, apply(l, OP_SUB, choose(l, swapped, y, x), low), 1);
@@ -71,9 +71,9 @@ static node_id draw_from_seed(lowering *l, ast *seed) {
 }
 
 static node_id draw_uniform(lowering *l, const ast *a) {
-  ast *seed = ast_child(a, SLOT_lhsp);
-  node_id low = resize(l, evaluate_child(l, a, SLOT_rhsp), 32);
-  node_id high = resize(l, evaluate_child(l, a, SLOT_thsp), 32);
+  ast *seed = ast_child(a, LIST_lhsp);
+  node_id low = resize(l, evaluate_child(l, a, LIST_rhsp), 32);
+  node_id high = resize(l, evaluate_child(l, a, LIST_thsp), 32);
   fail_if(l, apply_number(l, OP_EQ, high, INT32_MAX), a,
           "$dist_uniform up to the largest integer is not supported");
   node_id spread = apply(l, OP_LTS, low, high);
@@ -90,7 +90,7 @@ static node_id draw_uniform(lowering *l, const ast *a) {
 node_id evaluate_random(lowering *l, ast *a) {
   if (a->kind == AST_DISTUNIFORM)
     return draw_uniform(l, a);
-  ast *seed = ast_child(a, SLOT_seedp);
+  ast *seed = ast_child(a, LIST_seedp);
   if (a->kind == AST_URANDOMRANGE)
     return draw_in_range(l, a);
   node_id value;

@@ -288,13 +288,13 @@ static node_id library_function(lowering *l, const ast *a, node_id x, node_id y)
 }
 
 node_id evaluate_real(lowering *l, ast *a) {
-  node_id x = evaluate_child(l, a, SLOT_lhsp);
+  node_id x = evaluate_child(l, a, LIST_lhsp);
   if (a->kind == AST_ITORD || a->kind == AST_ISTORD)
     return real_from_integer(l, x, a->kind == AST_ISTORD);
   x = resize(l, x, 64);
   bool binary =
-      a->kind <= AST_DIVD || (a->kind >= AST_EQD && a->kind <= AST_GTED) || ast_child(a, SLOT_rhsp);
-  node_id y = binary ? resize(l, evaluate_child(l, a, SLOT_rhsp), 64) : NO_NODE;
+      a->kind <= AST_DIVD || (a->kind >= AST_EQD && a->kind <= AST_GTED) || ast_child(a, LIST_rhsp);
+  node_id y = binary ? resize(l, evaluate_child(l, a, LIST_rhsp), 64) : NO_NODE;
   switch (a->kind) {
   case AST_ADDD:
     return real_add(l, x, y);

@@ -16,7 +16,7 @@ typedef struct caller {
 } caller;
 
 static bool passes_seed(lowering *l, const ast *a, const caller *callers) {
-  if (a->kind == AST_RAND && ast_has(a, FLAG_urandom) && ast_child(a, SLOT_seedp))
+  if (a->kind == AST_RAND && ast_has(a, FLAG_urandom) && ast_child(a, LIST_seedp))
     return true;
   const ast *function = a->kind == AST_CCALL ? tree_follow(l->tree, a, FIELD_funcp) : NULL;
   for (const caller *c = callers; c && function; c = c->outer)
@@ -50,7 +50,7 @@ static bool has_generator(lowering *l, const ast *process) {
 /* Verilator wraps a block that another process disables in a fork, whose one branch has the fork's
  * own place. To the user that is no new thread. */
 static bool is_wrapper(const thread *t) {
-  return t->fork && ast_count(t->fork, SLOT_forksp) == 1 &&
+  return t->fork && ast_count(t->fork, LIST_forksp) == 1 &&
          ast_text_is(t->fork, FIELD_joinType, "JOIN") && t->fork->file == t->first->file &&
          t->fork->line == t->first->line && t->fork->column == t->first->column;
 }

@@ -219,9 +219,9 @@ static node_id evaluate_with_two(lowering *l, ast *a, node_id x, node_id y) {
   case AST_GTEN:
     return invert(l, text_less(l, x, y));
   case AST_PUTCN:
-    return text_put(l, x, y, resize(l, evaluate_child(l, a, SLOT_thsp), 8));
+    return text_put(l, x, y, resize(l, evaluate_child(l, a, LIST_thsp), 8));
   case AST_SUBSTRN:
-    return substring(l, x, y, evaluate_child(l, a, SLOT_thsp));
+    return substring(l, x, y, evaluate_child(l, a, LIST_thsp));
   case AST_COMPARENN:
     return text_compare(l, a, x, y);
   default:
@@ -237,10 +237,10 @@ node_id evaluate_text(lowering *l, ast *a) {
     return text_format(l, a);
   if (a->kind == AST_TOSTRINGN)
     return refused_value(l, a);
-  node_id x = evaluate_child(l, a, SLOT_lhsp);
+  node_id x = evaluate_child(l, a, LIST_lhsp);
   switch (a->kind) {
   case AST_CVTPACKSTRING:
-    return lowering_type(l, ast_child(a, SLOT_lhsp))->kind == TYPE_STRING ? x
+    return lowering_type(l, ast_child(a, LIST_lhsp))->kind == TYPE_STRING ? x
                                                                           : text_from_bits(l, x);
   case AST_NTOI:
     return x;
@@ -252,6 +252,6 @@ node_id evaluate_text(lowering *l, ast *a) {
   case AST_ATON:
     return text_to_integer(l, a, x);
   default:
-    return evaluate_with_two(l, a, x, evaluate_child(l, a, SLOT_rhsp));
+    return evaluate_with_two(l, a, x, evaluate_child(l, a, LIST_rhsp));
   }
 }

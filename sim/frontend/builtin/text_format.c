@@ -198,18 +198,18 @@ node_id text_format(lowering *l, ast *format) {
   const effect_argument *argument = e.arguments;
   for (const char *at = e.format; *at;) {
     size_t length = *at == '%' ? 2 + strspn(at + 1, "-0123456789.") : strcspn(at, "%");
-    const char *piece_text = arena_copy(&l->scratch, at, length);
+    const char *conversion = arena_copy(&l->scratch, at, length);
     node_id part = number(l, 8, *at == '%' && at[1] == '%' ? '%' : 0);
     if (*at != '%')
       part = text_constant(l, at, length);
     else if (at[1] == '@')
       argument += TIME_FORMAT_ARGUMENTS;
     else if (at[1] != '%')
-      part = format_value(l, format, &e, piece_text, *argument++);
+      part = format_value(l, format, &e, conversion, *argument++);
     if (part)
       text = text_concat(l, text, part, format);
     else
-      lowering_refuse(l, format, "%s in $sformatf after time zero", piece_text);
+      lowering_refuse(l, format, "%s in $sformatf after time zero", conversion);
     at += length;
   }
   return text;

@@ -25,7 +25,7 @@ static const char *source_from(lowering *l, const ast *a) {
 
 /* Where the key starts in `w[KEY]`, `w.exists(KEY)` or `'{KEY: 1}`, or "". */
 static const char *find_start(lowering *l, const ast *use, const ast *key) {
-  if (key->slot == SLOT_keyp) {
+  if (key->list == LIST_keyp) {
     const char *at = source_from(l, key);
     const char *before = at;
     for (uint32_t column = key->column; *at && column > 1; column--)
@@ -35,7 +35,7 @@ static const char *find_start(lowering *l, const ast *use, const ast *key) {
   }
   const char *at = source_from(l, use);
   at = skip_spaces(at + strspn(at, "abcdefghijklmnopqrstuvwxyz"));
-  return *at == (key->slot == SLOT_bitp ? '[' : '(') ? skip_spaces(at + 1) : "";
+  return *at == (key->list == LIST_bitp ? '[' : '(') ? skip_spaces(at + 1) : "";
 }
 
 /* Passes a literal such as -256 or 40'h1_0000_0000. NO_NODE if there is none. */
@@ -91,7 +91,7 @@ uint64_t wildcard_key_restore(lowering *l, const ast *use, ast *key) {
   if (*key->name == '"') {
     const char *at = find_start(l, use, key);
     node_id value = *at == '"' ? take_string(l, &at, key) : take_number(l, &at);
-    int close = key->slot == SLOT_keyp ? ':' : key->slot == SLOT_bitp ? ']' : ')';
+    int close = key->list == LIST_keyp ? ':' : key->list == LIST_bitp ? ']' : ')';
     /* A macro earlier on the line moves the column, so the literal must agree with the tree. */
     if (value && is_constant(l, value) && *skip_spaces(at) == close &&
         text_from_bits(l, value) == constant_value(l, key))

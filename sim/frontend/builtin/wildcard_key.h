@@ -7,7 +7,7 @@
 
 /* The key as it was before it became a string. */
 static inline ast *wildcard_key(ast *key) {
-  return key && key->kind == AST_CVTPACKSTRING ? ast_child(key, SLOT_lhsp) : key;
+  return key && key->kind == AST_CVTPACKSTRING ? ast_child(key, LIST_lhsp) : key;
 }
 
 /* Gives a constant key the value that the source shows, or refuses it. `use` is the selection, the

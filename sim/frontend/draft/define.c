@@ -37,16 +37,16 @@ static const char *stretch_name(lowering *l, const variable *v, uint32_t lsb, ui
   return arena_printf(home, "%s[%lld:%lld]%s", name, right + step * (width - 1), right, suffix);
 }
 
-static bool overlaps(const piece_list *list, uint32_t lsb, uint32_t width) {
+static bool overlaps(const patch_list *list, uint32_t lsb, uint32_t width) {
   for (uint32_t i = 0; list && i < list->count; i++)
     if (list->items[i].lsb < lsb + width && lsb < list->items[i].lsb + list->items[i].width)
       return true;
   return false;
 }
 
-static node_id constant_in(lowering *l, const piece_list *list, const variable *v, uint32_t lsb,
+static node_id constant_in(lowering *l, const patch_list *list, const variable *v, uint32_t lsb,
                            uint32_t width) {
-  return list ? pieces_read(l, list, lsb, width, number(l, v->width, 0)) : number(l, width, 0);
+  return list ? patches_read(l, list, lsb, width, number(l, v->width, 0)) : number(l, width, 0);
 }
 
 static uint32_t add_state(lowering *l, variable *v, state s, node_id declared) {
@@ -58,7 +58,7 @@ static uint32_t add_state(lowering *l, variable *v, state s, node_id declared) {
 
 uint32_t define_state(lowering *l, variable *v, uint32_t lsb, uint32_t width) {
   bool given =
-      v->type->two_state || pieces_find(v->start, lsb, 1) || overlaps(v->start, lsb, width);
+      v->type->two_state || patches_find(v->start, lsb, 1) || overlaps(v->start, lsb, width);
   node_id initial = given ? constant_in(l, v->start, v, lsb, width) : NO_NODE;
   state s = {stretch_name(l, v, lsb, width, ""), width, initial, .origin = v->origin};
   return add_state(l, v, s, constant_in(l, v->declared, v, lsb, width));
@@ -91,7 +91,7 @@ static change override(lowering *l, change earlier, node_id enable, node_id valu
 static change gather(lowering *l, const stretch *s, driver_kind kind, change c) {
   array_each (d, s->drivers)
     if (d->kind == kind)
-      c = override(l, c, both(l, d->trigger, d->piece.enable), d->piece.value);
+      c = override(l, c, both(l, d->trigger, d->patch.enable), d->patch.value);
   return c;
 }
 
@@ -101,9 +101,9 @@ static change gather_held(lowering *l, const stretch *s, driver_kind kind, chang
     if (d->kind != kind)
       continue;
     if (c.enable == l->zero || kind != DRIVER_NONBLOCKING)
-      c = override(l, c, d->trigger, d->piece.held);
+      c = override(l, c, d->trigger, d->patch.held);
     else
-      c = override(l, c, both(l, d->trigger, d->piece.enable), d->piece.value);
+      c = override(l, c, both(l, d->trigger, d->patch.enable), d->patch.value);
   }
   return c;
 }
@@ -147,7 +147,8 @@ static node_id define_stretch(lowering *l, const stretch *s, uint32_t *cell) {
   *cell = NO_INDEX;
   if (!shared && prove_always(l, logic.enable))
     return logic.value;
-  if (!s->drivers && (is_net(v) || v->type->two_state || pieces_find(v->start, s->lsb, s->width)) &&
+  if (!s->drivers &&
+      (is_net(v) || v->type->two_state || patches_find(v->start, s->lsb, s->width)) &&
       constant_in(l, v->start, v, s->lsb, s->width) ==
           constant_in(l, v->declared, v, s->lsb, s->width))
     return constant_in(l, v->start, v, s->lsb, s->width);
@@ -175,8 +176,8 @@ static uint32_t *find_borders(const variable *v) {
   arrput(borders, 0);
   arrput(borders, v->width);
   array_each (d, v->drivers) {
-    arrput(borders, d->piece.lsb);
-    arrput(borders, d->piece.lsb + d->piece.width);
+    arrput(borders, d->patch.lsb);
+    arrput(borders, d->patch.lsb + d->patch.width);
   }
   uint32_t step = (uint32_t)type_leaf(v->type)->width;
   for (uint32_t lsb = step; lsb < v->width; lsb += step)
@@ -192,19 +193,19 @@ void define_variable(lowering *l, variable *v) {
   uint32_t count = array_count(borders) - 1;
   stretch *stretches = arena_new(&l->scratch, stretch, count);
   array_each (d, v->drivers)
-    for (uint32_t i = border_index(borders, d->piece.lsb);
-         borders[i] < d->piece.lsb + d->piece.width; i++) {
+    for (uint32_t i = border_index(borders, d->patch.lsb);
+         borders[i] < d->patch.lsb + d->patch.width; i++) {
       driver cut = *d;
       if (d->kind != DRIVER_PROCEDURE)
-        cut.piece = piece_cut(l, &d->piece, borders[i], borders[i + 1] - borders[i]);
+        cut.patch = patch_cut(l, &d->patch, borders[i], borders[i + 1] - borders[i]);
       arrput(stretches[i].drivers, cut);
     }
-  piece_list *definition = arena_alloc(&l->arena, sizeof *definition + count * sizeof(piece));
+  patch_list *definition = arena_alloc(&l->arena, sizeof *definition + count * sizeof(patch));
   v->cells = arena_new(&l->arena, uint32_t, count);
   for (uint32_t i = 0; i < count; i++) {
     stretch s = {v, borders[i], borders[i + 1] - borders[i], stretches[i].drivers};
     node_id value = define_stretch(l, &s, &v->cells[i]);
-    definition->items[definition->count++] = (piece){s.lsb, s.width, l->one, value, value};
+    definition->items[definition->count++] = (patch){s.lsb, s.width, l->one, value, value};
     arrfree(s.drivers);
   }
   v->definition = definition;
@@ -215,22 +216,22 @@ void define_variable(lowering *l, variable *v) {
 static void split_assignment(lowering *l, statement s, statement **out) {
   variable *v = l->states[s.target].owner;
   define_variable(l, v);
-  uint32_t lsb = s.kind == STATEMENT_ASSIGN ? s.effect : 0;
+  uint32_t lsb = s.kind == STATEMENT_ASSIGN ? s.lsb : 0;
   node_id value = s.args[0];
-  const piece *first = pieces_find(v->definition, lsb, 1);
+  const patch *first = patches_find(v->definition, lsb, 1);
   if (s.kind != STATEMENT_ASSIGN) {
     s.target = v->cells[0];
     arrput(*out, s);
     return;
   }
-  s.effect = 0;
+  s.lsb = 0;
   uint32_t width = bits(l, value);
   if (first->width < width && !is_constant(l, value)) {
     s.target = add_helper(l, &(stretch){v, lsb, width, NULL}, width, "$saved");
     arrput(*out, s);
     value = leaf(l, s.target);
   }
-  for (const piece *p = first;
+  for (const patch *p = first;
        p < v->definition->items + v->definition->count && p->lsb < lsb + width; p++) {
     s.target = v->cells[p - v->definition->items];
     s.args[0] = slice(l, value, p->lsb - lsb, p->width);

@@ -23,7 +23,7 @@ typedef struct {
   design *design;
   taro_error *error;
   bool ok;
-} job;
+} worker_context;
 
 /* Classes live in scopes of their own. Verilator adds those of its `std` package where it needs
  * them, so they are refused where they are used. */
@@ -106,7 +106,7 @@ static bool lower(lowering *l, tree *t, design *d, taro_error *error) {
     l->result->ignored_delay =
         (location){name_file(l, d->folder, t->specify_delay.file), t->specify_delay.line};
   ast **processes = NULL;
-  ast_each (module, root, SLOT_modulesp)
+  ast_each (module, root, LIST_modulesp)
     collect(l, module, &processes);
   if (!d->top)
     d->top = signals_find_top(l);
@@ -125,16 +125,16 @@ static bool lower(lowering *l, tree *t, design *d, taro_error *error) {
 }
 
 static void *work(void *context) {
-  job *j = context;
-  j->lowering.draft->is_lenient = j->lowering.result->is_lenient = true;
-  j->ok = lower(&j->lowering, j->tree, j->design, j->error);
-  j->lowering.result->is_lenient = false;
+  worker_context *c = context;
+  c->lowering.draft->is_lenient = c->lowering.result->is_lenient = true;
+  c->ok = lower(&c->lowering, c->tree, c->design, c->error);
+  c->lowering.result->is_lenient = false;
   return NULL;
 }
 
 bool lower_tree(tree *t, design *d, FILE *notes, taro_error *error) {
-  job j = {.tree = t, .design = d, .error = error};
-  j.lowering = (lowering){.tree = t,
+  worker_context c = {.tree = t, .design = d, .error = error};
+  c.lowering = (lowering){.tree = t,
                           .notes = notes,
                           .types = {.tree = t},
                           .draft = netlist_create(),
@@ -144,12 +144,12 @@ bool lower_tree(tree *t, design *d, FILE *notes, taro_error *error) {
   size_t levels = (t->node_count < TREE_MAX_DEPTH ? t->node_count : TREE_MAX_DEPTH) + SPARE_LEVELS;
   pthread_attr_setstacksize(&attributes, levels * STACK_PER_LEVEL);
   pthread_t worker;
-  int fault = pthread_create(&worker, &attributes, work, &j);
+  int fault = pthread_create(&worker, &attributes, work, &c);
   if (fault)
     error_set(error, TARO_MACHINE, "cannot start a thread: %s", strerror(fault));
   else
     pthread_join(worker, NULL);
   pthread_attr_destroy(&attributes);
-  free_lowering(&j.lowering);
-  return j.ok;
+  free_lowering(&c.lowering);
+  return c.ok;
 }

@@ -18,13 +18,13 @@ typedef struct {
   node_id enable; /* whether it did */
   node_id value;  /* what it assigned; anything while `enable` is 0 */
   node_id held;   /* `value`, or else what the bits were before */
-} piece;
+} patch;
 
 /* Sorted and disjoint, and never changed once made. NULL is the empty list. */
 typedef struct {
   uint32_t count;
-  piece items[];
-} piece_list;
+  patch items[];
+} patch_list;
 
 typedef enum {
   DRIVER_LOGIC,       /* a combinational process */
@@ -40,7 +40,7 @@ typedef enum {
 typedef struct {
   driver_kind kind;
   node_id trigger; /* whether the process runs */
-  piece piece;
+  patch patch;
 } driver;
 
 /* One `force`, or one procedural `assign`. */
@@ -60,7 +60,7 @@ typedef struct {
   uint32_t run_time_writers; /* those that are not set-up alone */
   uint32_t references;
   bool blocking; /* written with `=` at run time */
-  bool whole;    /* a routine goes through it, so it is a memory */
+  bool whole;    /* a built-in loop goes through it, so it is a memory */
   bool pulses;   /* it may change and change back before REGION_NBA looks */
 
   bool read, combinational, dynamic_write, dynamic_read, counts_loop;
@@ -80,7 +80,7 @@ typedef struct variable {
   const ast *assigned_by;    /* the last edge-triggered process that assigns it, of those begun */
   struct variable *original; /* of which it is an instance, in a frame */
   struct container *container;
-  struct journal *journal;
+  struct write_log *write_log;
   struct postponed *postponed; /* the $strobe or $monitor for which it stands */
   struct variable *floats;     /* the bits that hold z: see floating.h */
   ast *sampled;                /* what a clocking block keeps in it, for an input with a skew */
@@ -88,14 +88,14 @@ typedef struct variable {
   force_site *forces;          /* stb_ds */
   driver *drivers;             /* stb_ds, in the order in which they act */
 
-  const piece_list *earlier;  /* what earlier processes of the present region assigned with `=` */
-  const piece_list *declared; /* constants from its declaration */
-  const piece_list *start;    /* the same, and those from initial blocks */
+  const patch_list *earlier;  /* what earlier processes of the present region assigned with `=` */
+  const patch_list *declared; /* constants from its declaration */
+  const patch_list *start;    /* the same, and those from initial blocks */
   bool in_setup;              /* a statement of set-up uses it, so `start` is closed */
   node_id follows;            /* if it is an edge's `before`: the signal whose start it shares */
 
-  const piece_list *definition; /* covers every bit */
-  uint32_t *cells;              /* for each piece of the definition, its state or NO_INDEX */
+  const patch_list *definition; /* covers every bit */
+  uint32_t *cells;              /* for each patch of the definition, its state or NO_INDEX */
 } variable;
 
 /* What a state of the draft stands for. */

@@ -54,9 +54,9 @@ static diagram cofactor(const prover *p, diagram d, uint64_t rank, bool high) {
 static diagram pick(prover *p, diagram test, diagram high, diagram low) {
   if (test <= TRUE || high == low)
     return test == FALSE ? low : high;
-  cached *slot = &p->cache[(test * 12582917 + high * 4256249 + low * 741457) % CACHE_SIZE];
-  if (slot->test == test && slot->high == high && slot->low == low)
-    return slot->result;
+  cached *entry = &p->cache[(test * 12582917 + high * 4256249 + low * 741457) % CACHE_SIZE];
+  if (entry->test == test && entry->high == high && entry->low == low)
+    return entry->result;
   if (--p->effort < 0)
     return FALSE;
   uint64_t rank = p->nodes[test].rank;
@@ -68,8 +68,8 @@ static diagram pick(prover *p, diagram test, diagram high, diagram low) {
                        cofactor(p, low, rank, side));
   if (p->effort < 0)
     return FALSE;
-  *slot = (cached){test, high, low, decide(p, rank, sides[0], sides[1])};
-  return slot->result;
+  *entry = (cached){test, high, low, decide(p, rank, sides[0], sides[1])};
+  return entry->result;
 }
 
 static diagram opposite(prover *p, diagram a) {

@@ -65,7 +65,7 @@ static node_id successor(resolver *r, node_id id, uint32_t which) {
     return which < 3 ? l->draft->nodes[id].args[which] : NO_NODE;
   if (which == 0 && !visit_of(r, id)->meaning) {
     define_variable(l, v);
-    node_id meaning = pieces_read(l, v->definition, offset_at(l, id), bits(l, id), NO_NODE);
+    node_id meaning = patches_read(l, v->definition, offset_at(l, id), bits(l, id), NO_NODE);
     visit_of(r, id)->meaning = meaning;
   }
   return which == 0 ? visit_of(r, id)->meaning : NO_NODE;

@@ -26,14 +26,14 @@ static ast *new_node(restorer *r, const ast *model) {
 static void become(ast *a, const ast *other) {
   ast copy = *other;
   copy.next = a->next;
-  copy.slot = a->slot;
+  copy.list = a->list;
   *a = copy;
 }
 
-static ast **add_child(ast **link, ast *child, ast_slot slot) {
+static ast **add_child(ast **link, ast *child, ast_list list) {
   if (!child)
     return link;
-  child->slot = slot;
+  child->list = list;
   child->next = NULL;
   *link = child;
   return &child->next;
@@ -55,10 +55,10 @@ static bool calls(const ast *a, const char *function) {
 
 /* What an inlined call assigns to its formal, whose name ends so. */
 static ast *argument(restorer *r, const ast *call, const char *formal) {
-  ast_each (s, call, SLOT_stmtsp) {
-    const char *name = variable_name(r, ast_child(s, SLOT_lhsp));
+  ast_each (s, call, LIST_stmtsp) {
+    const char *name = variable_name(r, ast_child(s, LIST_lhsp));
     if (strlen(name) > strlen(formal) && !strcmp(strchr(name, 0) - strlen(formal), formal))
-      return ast_child(s, SLOT_rhsp) ? new_node(r, ast_child(s, SLOT_rhsp)) : NULL;
+      return ast_child(s, LIST_rhsp) ? new_node(r, ast_child(s, LIST_rhsp)) : NULL;
   }
   return NULL;
 }
@@ -69,25 +69,25 @@ static void restore_index(restorer *r, ast *a) {
   ast_set(a, FLAG_signed, !index || index->kind != AST_ITORD);
   if (index && (index->kind == AST_ITORD || index->kind == AST_ISTORD))
     index = index->child;
-  ast **link = add_child(&first, index, SLOT_exprp);
-  link = add_child(link, argument(r, a, "__left"), SLOT_lsbp);
-  link = add_child(link, argument(r, a, "__right"), SLOT_msbp);
-  link = add_child(link, argument(r, a, "__count"), SLOT_countp);
-  add_child(link, argument(r, a, "__bits"), SLOT_widthp);
+  ast **link = add_child(&first, index, LIST_exprp);
+  link = add_child(link, argument(r, a, "__left"), LIST_lsbp);
+  link = add_child(link, argument(r, a, "__right"), LIST_msbp);
+  link = add_child(link, argument(r, a, "__count"), LIST_countp);
+  add_child(link, argument(r, a, "__bits"), LIST_widthp);
   a->kind = AST_INDEX;
   a->child = first;
 }
 
 /* For `m[f()]++`, Verilator first assigns the index to a temporary. The mark goes to its uses. */
 static void move_index(restorer *r, ast *a) {
-  ast *value = a->kind == AST_ASSIGN ? ast_child(a, SLOT_rhsp) : NULL;
-  ast *mark = value && value->kind == AST_SEL ? ast_child(value, SLOT_fromp) : value;
-  const ast *target = ast_child(a, SLOT_lhsp);
+  ast *value = a->kind == AST_ASSIGN ? ast_child(a, LIST_rhsp) : NULL;
+  ast *mark = value && value->kind == AST_SEL ? ast_child(value, LIST_fromp) : value;
+  const ast *target = ast_child(a, LIST_lhsp);
   if (mark && mark->kind == AST_INDEX && mark->child &&
       strstr(variable_name(r, target), "__VtempIndex")) {
     hmput(r->moved, target->variable_id, new_node(r, mark));
     mark->kind = ast_has(mark, FLAG_signed) ? AST_EXTENDS : AST_EXTEND;
-    add_child(&mark->child, new_node(r, mark->child), SLOT_lhsp);
+    add_child(&mark->child, new_node(r, mark->child), LIST_lhsp);
     return;
   }
   mark = a->kind == AST_VARREF && !ast_has(a, FLAG_WRITTEN) && r->moved
@@ -96,7 +96,7 @@ static void move_index(restorer *r, ast *a) {
   if (!mark)
     return;
   ast *reference = new_node(r, a);
-  *add_child(&a->child, reference, SLOT_exprp) = mark->child->next;
+  *add_child(&a->child, reference, LIST_exprp) = mark->child->next;
   a->kind = AST_INDEX;
   a->flags = mark->flags;
 }
@@ -106,20 +106,20 @@ static ast *find_index(ast *offset) {
   if (!offset || offset->kind == AST_INDEX)
     return offset;
   if (offset->kind == AST_SEL)
-    return *ast_text(offset, FIELD_declRange) ? NULL : find_index(ast_child(offset, SLOT_fromp));
+    return *ast_text(offset, FIELD_declRange) ? NULL : find_index(ast_child(offset, LIST_fromp));
   if (offset->kind != AST_ADD && offset->kind != AST_SUB && offset->kind != AST_EXTEND)
     return NULL;
   return find_index(offset->child) ?: find_index(offset->child ? offset->child->next : NULL);
 }
 
 static void restore_select(restorer *r, ast *a) {
-  ast *offset = ast_child(a, a->kind == AST_SEL ? SLOT_lsbp : SLOT_bitp);
+  ast *offset = ast_child(a, a->kind == AST_SEL ? LIST_lsbp : LIST_bitp);
   ast *index = a->kind == AST_ARRAYSEL ? find_index(offset) : NULL;
   if (index) {
     become(offset, index);
     offset->type_id = 0; /* it is as wide as the lowering makes it */
   }
-  const ast *whole = ast_child(offset, SLOT_fromp);
+  const ast *whole = ast_child(offset, LIST_fromp);
   if (!r->tree->is_marked && whole && offset->kind == AST_SEL &&
       ast_has(ast_root(a), FLAG_WRITTEN) && !*ast_text(offset, FIELD_declRange) &&
       whole->line == offset->line && whole->column == offset->column)
@@ -141,7 +141,7 @@ static void restore_action(restorer *r, ast *loop) {
   process->kind = AST_ALWAYSREACTIVE;
   process->child = loop->child->next;
   process->variable_id = loop->variable_id = loop->id;
-  process->slot = SLOT_blocksp;
+  process->list = LIST_blocksp;
   loop->kind = AST_ACTION;
   loop->child = NULL;
   ast_set(loop, FLAG_REPEATS, r->repeats);
@@ -153,7 +153,7 @@ static void restore_action(restorer *r, ast *loop) {
 }
 
 static void restore_scope(restorer *r, ast *loop) {
-  ast *name = ast_child(argument(r, ast_child(loop->child, SLOT_condp), "__name"), SLOT_scopeNamep);
+  ast *name = ast_child(argument(r, ast_child(loop->child, LIST_condp), "__name"), LIST_scopeNamep);
   loop->kind = AST_BEGIN;
   loop->child = loop->child->next;
   restore_children(r, loop);
@@ -168,14 +168,14 @@ static void join_failure(ast *a) {
   ast *stop = ast_next(a);
   ast *last = a;
   while (last && last->kind >= AST_DELAY && last->kind <= AST_WAIT) {
-    last = ast_child(last, SLOT_stmtsp);
+    last = ast_child(last, LIST_stmtsp);
     while (last && ast_next(last))
       last = ast_next(last);
   }
   if (last && last != a && last->kind == AST_DISPLAY && stop && stop->kind == AST_STOP &&
       stop->line == last->line && stop->column == last->column) {
     a->next = stop->next;
-    stop->slot = SLOT_stmtsp;
+    stop->list = LIST_stmtsp;
     stop->next = last->next;
     last->next = stop;
   }
@@ -183,11 +183,11 @@ static void join_failure(ast *a) {
 
 /* A branch that disables its own fork is one JUMPBLOCK, with the start of the branch inside. */
 static void free_branch_start(restorer *r, ast *branch_node) {
-  ast *block = ast_child(branch_node, SLOT_stmtsp);
+  ast *block = ast_child(branch_node, LIST_stmtsp);
   if (!block || block != branch_node->child || block->kind != AST_JUMPBLOCK)
     return;
   free_branch_start(r, block);
-  ast_each (s, block, SLOT_stmtsp)
+  ast_each (s, block, LIST_stmtsp)
     if (delay_only_yields(r->l, s)) {
       branch_node->child = block->child;
       block->child = s->next;
@@ -216,21 +216,21 @@ static void restore_reference(restorer *r, ast *a) {
                     "$monitor, which a .tree.json has altered: import the sources instead");
   /* By the time that the action runs, the register behind $past has moved on. */
   if (r->in_action && strstr(name, "_Vpast_")) {
-    add_child(&a->child, new_node(r, a), SLOT_exprp);
+    add_child(&a->child, new_node(r, a), LIST_exprp);
     a->kind = AST_SAMPLED;
   }
 }
 
 static void restore_node(restorer *r, ast *a) {
-  if (a->kind == AST_LOOP && calls(ast_child(a->child, SLOT_condp), "taro$action")) {
+  if (a->kind == AST_LOOP && calls(ast_child(a->child, LIST_condp), "taro$action")) {
     restore_action(r, a);
     return;
   }
-  if (a->kind == AST_LOOP && calls(ast_child(a->child, SLOT_condp), "taro$scope")) {
+  if (a->kind == AST_LOOP && calls(ast_child(a->child, LIST_condp), "taro$scope")) {
     restore_scope(r, a);
     return;
   }
-  if (a->slot == SLOT_forksp)
+  if (a->list == LIST_forksp)
     free_branch_start(r, a);
   join_failure(a);
   restore_children(r, a);
@@ -239,7 +239,7 @@ static void restore_node(restorer *r, ast *a) {
   } else if (calls(a, "taro$disable")) {
     ast *condition = argument(r, a, "__condition");
     a->child = NULL;
-    add_child(&a->child, condition, SLOT_exprp);
+    add_child(&a->child, condition, LIST_exprp);
     a->kind = AST_DISABLING;
   } else if (calls(a, "taro$true")) {
     become(a, &(ast){.kind = AST_CONST, .name = "1'h1", .type_id = a->type_id});
@@ -248,9 +248,9 @@ static void restore_node(restorer *r, ast *a) {
   } else if (a->kind == AST_EXTEND) {
     extend_output(r, a);
   } else if (a->kind == AST_ASSIGN &&
-             strstr(variable_name(r, ast_child(a, SLOT_lhsp)), "__Vstrobe")) {
+             strstr(variable_name(r, ast_child(a, LIST_lhsp)), "__Vstrobe")) {
     /* The process that prints clears the flag. */
-    const ast *level = ast_child(a, SLOT_rhsp);
+    const ast *level = ast_child(a, LIST_rhsp);
     a->kind = level && !strcmp(level->name, "1'h0") ? AST_COMMENT : AST_POSTPONE;
   } else {
     move_index(r, a);
@@ -261,7 +261,7 @@ static void restore_node(restorer *r, ast *a) {
     while (*link)
       link = &(*link)->next;
     array_each (process, r->actions)
-      link = add_child(link, *process, SLOT_blocksp);
+      link = add_child(link, *process, LIST_blocksp);
     arrfree(r->actions);
   }
 }

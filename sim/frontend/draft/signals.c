@@ -98,9 +98,9 @@ typedef struct {
   lowering *l;
   variable *variable;
   node_id *elements; /* of a parameter that nothing reads, and that so has no value of its own */
-} origin;
+} bit_source;
 
-static node_id bits_of(const origin *o, uint32_t first, uint32_t width) {
+static node_id bits_of(const bit_source *o, uint32_t first, uint32_t width) {
   lowering *l = o->l;
   variable *v = o->variable;
   uint32_t step = o->elements ? (uint32_t)type_leaf(v->type)->width : v->width;
@@ -124,7 +124,7 @@ static long long element_index(const type *t, uint32_t i) {
 
 /* A struct's members lie in a scope of its name. A packed one is shown whole too, unless it is a
  * part of what already is. */
-static void add_signal(const origin *o, named_signal s, const type *t, uint32_t first,
+static void add_signal(const bit_source *o, named_signal s, const type *t, uint32_t first,
                        bool within_packed) {
   lowering *l = o->l;
   bool is_unpacked = t->kind == TYPE_ARRAY || t->kind == TYPE_STRUCT;
@@ -158,7 +158,7 @@ static bool is_valueless_parameter(const variable *v) {
 }
 
 static node_id *declared_elements(lowering *l, const variable *v) {
-  ast *value = ast_child(v->declaration, SLOT_valuep);
+  ast *value = ast_child(v->declaration, LIST_valuep);
   type_kind leaf = type_leaf(v->type)->kind;
   node_id *elements = NULL;
   if (!value || value->kind != (v->type->kind == TYPE_ARRAY ? AST_INITARRAY : AST_CONST) ||
@@ -192,7 +192,7 @@ static const char *last_separator(const variable *v) {
 }
 
 static void add_variable(namer *n, variable *v) {
-  origin o = {n->l, v, is_valueless_parameter(v) ? declared_elements(n->l, v) : NULL};
+  bit_source o = {n->l, v, is_valueless_parameter(v) ? declared_elements(n->l, v) : NULL};
   if (is_valueless_parameter(v) && !o.elements)
     return;
   const char *dot = last_separator(v);

@@ -1,4 +1,4 @@
-/* Lists of pieces, and the persistent trie that maps each variable and layer to one. */
+/* Lists of patches, and the persistent trie that maps each variable and layer to one. */
 #include "sim/frontend/draft/store.h"
 
 #include <assert.h>
@@ -7,22 +7,22 @@
 
 enum { FANOUT_BITS = 3, FANOUT = 1 << FANOUT_BITS, LEVELS = 9 };
 
-/* Below the last level lie piece lists. */
+/* Below the last level lie patch lists. */
 struct store {
   const void *below[FANOUT];
 };
 
-static uint32_t piece_end(const piece *p) {
+static uint32_t patch_end(const patch *p) {
   return p->lsb + p->width;
 }
 
-/* The first piece that ends above `lsb`. */
-static uint32_t first_reaching(const piece_list *list, uint32_t lsb) {
+/* The first patch that ends above `lsb`. */
+static uint32_t first_reaching(const patch_list *list, uint32_t lsb) {
   uint32_t low = 0;
   uint32_t high = list ? list->count : 0;
   while (low < high) {
     uint32_t middle = (low + high) / 2;
-    if (piece_end(&list->items[middle]) <= lsb)
+    if (patch_end(&list->items[middle]) <= lsb)
       low = middle + 1;
     else
       high = middle;
@@ -30,62 +30,62 @@ static uint32_t first_reaching(const piece_list *list, uint32_t lsb) {
   return low;
 }
 
-static piece_list *new_list(arena *a, uint32_t room) {
-  return arena_alloc(a, sizeof(piece_list) + room * sizeof(piece));
+static patch_list *new_list(arena *a, uint32_t room) {
+  return arena_alloc(a, sizeof(patch_list) + room * sizeof(patch));
 }
 
-piece piece_cut(lowering *l, const piece *p, uint32_t lsb, uint32_t width) {
+patch patch_cut(lowering *l, const patch *p, uint32_t lsb, uint32_t width) {
   if (width == p->width)
     return *p;
   node_id value = slice(l, p->value, lsb - p->lsb, width);
   node_id held = p->held == p->value ? value : slice(l, p->held, lsb - p->lsb, width);
-  return (piece){lsb, width, p->enable, value, held};
+  return (patch){lsb, width, p->enable, value, held};
 }
 
-const piece *pieces_find(const piece_list *list, uint32_t lsb, uint32_t width) {
+const patch *patches_find(const patch_list *list, uint32_t lsb, uint32_t width) {
   uint32_t i = first_reaching(list, lsb);
   if (!list || i == list->count)
     return NULL;
-  const piece *p = &list->items[i];
-  return p->lsb <= lsb && piece_end(p) >= lsb + width ? p : NULL;
+  const patch *p = &list->items[i];
+  return p->lsb <= lsb && patch_end(p) >= lsb + width ? p : NULL;
 }
 
-const piece_list *pieces_put(lowering *l, arena *a, const piece_list *list, piece p) {
+const patch_list *patches_put(lowering *l, arena *a, const patch_list *list, patch p) {
   uint32_t count = list ? list->count : 0;
   uint32_t first = first_reaching(list, p.lsb);
-  uint32_t last = first_reaching(list, piece_end(&p));
-  piece_list *result = new_list(a, first + 2 + count - last);
+  uint32_t last = first_reaching(list, patch_end(&p));
+  patch_list *result = new_list(a, first + 2 + count - last);
   for (uint32_t i = 0; i < first; i++)
     result->items[result->count++] = list->items[i];
   if (first < count && list->items[first].lsb < p.lsb) {
-    const piece *old = &list->items[first];
-    result->items[result->count++] = piece_cut(l, old, old->lsb, p.lsb - old->lsb);
+    const patch *old = &list->items[first];
+    result->items[result->count++] = patch_cut(l, old, old->lsb, p.lsb - old->lsb);
   }
   result->items[result->count++] = p;
   for (uint32_t i = last; i < count; i++) {
-    const piece *old = &list->items[i];
-    uint32_t lsb = max_u32(old->lsb, piece_end(&p));
-    result->items[result->count++] = piece_cut(l, old, lsb, piece_end(old) - lsb);
+    const patch *old = &list->items[i];
+    uint32_t lsb = max_u32(old->lsb, patch_end(&p));
+    result->items[result->count++] = patch_cut(l, old, lsb, patch_end(old) - lsb);
   }
   return result;
 }
 
-/* The stretch from `lsb` towards `end` that lies in one piece, or in one gap. */
-static const piece *next_stretch(const piece_list *list, uint32_t lsb, uint32_t end,
+/* The stretch from `lsb` towards `end` that lies in one patch, or in one gap. */
+static const patch *next_stretch(const patch_list *list, uint32_t lsb, uint32_t end,
                                  uint32_t *width) {
   uint32_t i = first_reaching(list, lsb);
-  const piece *p = list && i < list->count ? &list->items[i] : NULL;
+  const patch *p = list && i < list->count ? &list->items[i] : NULL;
   bool inside = p && p->lsb <= lsb;
-  *width = min_u32(end, !p ? end : inside ? piece_end(p) : p->lsb) - lsb;
+  *width = min_u32(end, !p ? end : inside ? patch_end(p) : p->lsb) - lsb;
   return inside ? p : NULL;
 }
 
-/* As pieces_read, through two lists in turn. */
-static node_id read_through(lowering *l, const piece_list *list, const piece_list *under,
+/* As patches_read, through two lists in turn. */
+static node_id read_through(lowering *l, const patch_list *list, const patch_list *under,
                             uint32_t lsb, uint32_t width, node_id rest) {
   node_id *parts = NULL;
   for (uint32_t at = lsb, size = 0; at < lsb + width; at += size) {
-    const piece *p = next_stretch(list, at, lsb + width, &size);
+    const patch *p = next_stretch(list, at, lsb + width, &size);
     node_id part = p       ? slice(l, p->held, at - p->lsb, size)
                    : under ? read_through(l, under, NULL, at, size, rest)
                            : slice(l, rest, at, size);
@@ -98,8 +98,8 @@ static node_id read_through(lowering *l, const piece_list *list, const piece_lis
   return whole;
 }
 
-node_id pieces_read(lowering *l, const piece_list *list, uint32_t lsb, uint32_t width,
-                    node_id rest) {
+node_id patches_read(lowering *l, const patch_list *list, uint32_t lsb, uint32_t width,
+                     node_id rest) {
   return read_through(l, list, NULL, lsb, width, rest);
 }
 
@@ -129,7 +129,7 @@ static uint32_t branch_of(uint32_t key, uint32_t level) {
   return key >> (level - 1) * FANOUT_BITS & (FANOUT - 1);
 }
 
-const piece_list *store_pieces(const store *s, const variable *v, layer which) {
+const patch_list *store_patches(const store *s, const variable *v, layer which) {
   const void *at = s;
   for (uint32_t level = LEVELS; at && level > 0; level--)
     at = ((const store *)at)->below[branch_of(key_of(v, which), level)];
@@ -137,7 +137,7 @@ const piece_list *store_pieces(const store *s, const variable *v, layer which) {
 }
 
 static const void *replace(lowering *l, const store *s, uint32_t level, uint32_t key,
-                           const piece_list *list) {
+                           const patch_list *list) {
   if (level == 0)
     return list;
   store *copy = arena_new(&l->scratch, store, 1);
@@ -148,21 +148,21 @@ static const void *replace(lowering *l, const store *s, uint32_t level, uint32_t
   return copy;
 }
 
-static node_id read_list(lowering *l, const piece_list *list, variable *v, layer which,
+static node_id read_list(lowering *l, const patch_list *list, variable *v, layer which,
                          uint32_t lsb, uint32_t width) {
-  const piece_list *under = which == LAYER_BLOCKING && sees_earlier(l, v) ? v->earlier : NULL;
+  const patch_list *under = which == LAYER_BLOCKING && sees_earlier(l, v) ? v->earlier : NULL;
   return read_through(l, list, under, lsb, width, v->placeholder);
 }
 
 node_id store_read(lowering *l, const store *s, variable *v, layer which, uint32_t lsb,
                    uint32_t width) {
-  return read_list(l, store_pieces(s, v, which), v, which, lsb, width);
+  return read_list(l, store_patches(s, v, which), v, which, lsb, width);
 }
 
-/* A loop that copies a vector bit by bit leaves one piece, and so one state. */
-static piece grow_downwards(lowering *l, const piece_list *list, piece p) {
-  const piece *below = p.lsb ? pieces_find(list, p.lsb - 1, 1) : NULL;
-  if (!below || below->enable != l->one || piece_end(below) != p.lsb)
+/* A loop that copies a vector bit by bit leaves one patch, and so one state. */
+static patch grow_downwards(lowering *l, const patch_list *list, patch p) {
+  const patch *below = p.lsb ? patches_find(list, p.lsb - 1, 1) : NULL;
+  if (!below || below->enable != l->one || patch_end(below) != p.lsb)
     return p;
   node high = l->draft->nodes[p.value];
   node low = l->draft->nodes[below->value];
@@ -170,31 +170,31 @@ static piece grow_downwards(lowering *l, const piece_list *list, piece p) {
       high.index != low.index + low.width)
     return p;
   node_id value = join(l, p.value, below->value);
-  return (piece){below->lsb, below->width + p.width, l->one, value, value};
+  return (patch){below->lsb, below->width + p.width, l->one, value, value};
 }
 
 const store *store_write(lowering *l, const store *s, variable *v, layer which, uint32_t lsb,
                          node_id value, node_id enable) {
   if (enable == l->zero)
     return s;
-  const piece_list *list = store_pieces(s, v, which);
+  const patch_list *list = store_patches(s, v, which);
   uint32_t end = lsb + bits(l, value);
   assert(end <= v->width);
   if (enable == l->one) {
-    piece p = {lsb, end - lsb, enable, value, value};
-    list = pieces_put(l, &l->scratch, list,
-                      v->type->kind == TYPE_BITS ? grow_downwards(l, list, p) : p);
+    patch p = {lsb, end - lsb, enable, value, value};
+    list = patches_put(l, &l->scratch, list,
+                       v->type->kind == TYPE_BITS ? grow_downwards(l, list, p) : p);
     return replace(l, s, LEVELS, key_of(v, which), list);
   }
   for (uint32_t at = lsb, size = 0; at < end; at += size) {
-    const piece *old = next_stretch(list, at, end, &size);
-    piece p = {at, size, enable, slice(l, value, at - lsb, size), NO_NODE};
+    const patch *old = next_stretch(list, at, end, &size);
+    patch p = {at, size, enable, slice(l, value, at - lsb, size), NO_NODE};
     p.held = choose(l, enable, p.value, read_list(l, list, v, which, at, size));
     if (old) {
       p.value = choose(l, enable, p.value, slice(l, old->value, at - old->lsb, size));
       p.enable = either(l, enable, old->enable);
     }
-    list = pieces_put(l, &l->scratch, list, p);
+    list = patches_put(l, &l->scratch, list, p);
   }
   return replace(l, s, LEVELS, key_of(v, which), list);
 }
@@ -228,18 +228,18 @@ static node_id select_option(const merger *m, node_id *options) {
   return result;
 }
 
-static bool merge_stretch(const merger *m, const void *const *lists, uint32_t key, piece *result) {
+static bool merge_stretch(const merger *m, const void *const *lists, uint32_t key, patch *result) {
   lowering *l = m->l;
   bool assigned = false;
   for (uint32_t i = 0; i < m->count; i++)
-    assigned |= pieces_find(lists[i], result->lsb, result->width) != NULL;
+    assigned |= patches_find(lists[i], result->lsb, result->width) != NULL;
   if (!assigned)
     return false;
   node_id before = read_list(l, NULL, l->variables[key >> 1], key & 1, result->lsb, result->width);
   for (uint32_t i = 0; i < m->count; i++) {
-    const piece *found = pieces_find(lists[i], result->lsb, result->width);
-    piece p = found ? piece_cut(l, found, result->lsb, result->width)
-                    : (piece){.enable = l->zero, .held = before};
+    const patch *found = patches_find(lists[i], result->lsb, result->width);
+    patch p = found ? patch_cut(l, found, result->lsb, result->width)
+                    : (patch){.enable = l->zero, .held = before};
     m->enables[i] = p.enable;
     m->values[i] = p.value;
     m->helds[i] = p.held;
@@ -250,19 +250,19 @@ static bool merge_stretch(const merger *m, const void *const *lists, uint32_t ke
   return true;
 }
 
-static const piece_list *merge_lists(const merger *m, const void *const *lists, uint32_t key) {
+static const patch_list *merge_lists(const merger *m, const void *const *lists, uint32_t key) {
   uint32_t *borders = NULL;
   for (uint32_t i = 0; i < m->count; i++) {
-    const piece_list *list = lists[i];
+    const patch_list *list = lists[i];
     for (uint32_t j = 0; list && j < list->count; j++) {
       arrput(borders, list->items[j].lsb);
-      arrput(borders, piece_end(&list->items[j]));
+      arrput(borders, patch_end(&list->items[j]));
     }
   }
   sort_borders(&borders);
-  piece_list *result = new_list(&m->l->scratch, array_count(borders));
+  patch_list *result = new_list(&m->l->scratch, array_count(borders));
   for (uint32_t i = 0; i + 1 < array_count(borders); i++) {
-    piece p = {.lsb = borders[i], .width = borders[i + 1] - borders[i]};
+    patch p = {.lsb = borders[i], .width = borders[i + 1] - borders[i]};
     if (merge_stretch(m, lists, key, &p))
       result->items[result->count++] = p;
   }
@@ -303,7 +303,7 @@ static void visit_level(lowering *l, const void *at, uint32_t level, uint32_t ke
   if (!at)
     return;
   if (level == 0) {
-    const piece_list *list = at;
+    const patch_list *list = at;
     for (uint32_t i = 0; i < list->count; i++)
       visit(l, l->variables[key >> 1], key & 1, &list->items[i], context);
     return;

@@ -11,21 +11,21 @@ typedef struct store store;
 typedef enum { LAYER_BLOCKING, LAYER_NONBLOCKING } layer;
 
 /* `list`, with `p` in the place of the bits that it covers. */
-const piece_list *pieces_put(lowering *l, arena *a, const piece_list *list, piece p);
+const patch_list *patches_put(lowering *l, arena *a, const patch_list *list, patch p);
 
 /* The held values of these bits. Those that the list lacks come from `rest`, which is as wide as
  * the variable. */
-node_id pieces_read(lowering *l, const piece_list *list, uint32_t lsb, uint32_t width,
-                    node_id rest);
+node_id patches_read(lowering *l, const patch_list *list, uint32_t lsb, uint32_t width,
+                     node_id rest);
 
-/* The part of the piece at `lsb`, which covers all of `width` bits, or NULL if there is none. */
-const piece *pieces_find(const piece_list *list, uint32_t lsb, uint32_t width);
-piece piece_cut(lowering *l, const piece *p, uint32_t lsb, uint32_t width);
+/* The part of the patch at `lsb`, which covers all of `width` bits, or NULL if there is none. */
+const patch *patches_find(const patch_list *list, uint32_t lsb, uint32_t width);
+patch patch_cut(lowering *l, const patch *p, uint32_t lsb, uint32_t width);
 
 /* Sorts an stb_ds array of bit positions, and drops the repeats. */
 void sort_borders(uint32_t **borders);
 
-const piece_list *store_pieces(const store *s, const variable *v, layer which);
+const patch_list *store_patches(const store *s, const variable *v, layer which);
 
 /* What the bits will be, if the process assigns no more in this layer. */
 node_id store_read(lowering *l, const store *s, variable *v, layer which, uint32_t lsb,
@@ -43,7 +43,7 @@ typedef struct {
  * once, `disjoint` spares the arms that agree with the last. */
 const store *store_merge(lowering *l, const store_arm *arms, uint32_t count, bool disjoint);
 
-typedef void store_visitor(lowering *l, variable *v, layer which, const piece *p, void *context);
+typedef void store_visitor(lowering *l, variable *v, layer which, const patch *p, void *context);
 void store_visit(lowering *l, const store *s, store_visitor *visit, void *context);
 
 #endif

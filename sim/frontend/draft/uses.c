@@ -35,14 +35,14 @@ static void add_uses(walk *w, const ast *a, bool nonblocking) {
     uncover(w, 0);
   const variable *outer = w->assigned;
   const ast *source =
-      a->kind == AST_ASSIGN || a->kind == AST_ASSIGNDLY ? ast_child(a, SLOT_rhsp) : NULL;
+      a->kind == AST_ASSIGN || a->kind == AST_ASSIGNDLY ? ast_child(a, LIST_rhsp) : NULL;
   if (source) /* `q = q` only holds */
-    w->assigned = source->kind == AST_VARREF ? NULL : variable_under(w->l, ast_child(a, SLOT_lhsp));
+    w->assigned = source->kind == AST_VARREF ? NULL : variable_under(w->l, ast_child(a, LIST_lhsp));
   uint32_t covered = array_count(w->covered);
   ast_each_child (child, a) {
-    add_uses(w, child, nonblocking || (a->kind == AST_ASSIGNDLY && child->slot == SLOT_lhsp));
+    add_uses(w, child, nonblocking || (a->kind == AST_ASSIGNDLY && child->list == LIST_lhsp));
     if (child->kind == AST_CASEITEM ||
-        (a->kind == AST_IF && child->slot != SLOT_condp && !ast_next(child)))
+        (a->kind == AST_IF && child->list != LIST_condp && !ast_next(child)))
       uncover(w, covered);
   }
   w->assigned = outer;

@@ -1,4 +1,4 @@
-/* Which variables a piece of the tree reads and writes. */
+/* Which variables a part of the tree reads and writes. */
 #ifndef TARO_FRONTEND_DRAFT_USES_H
 #define TARO_FRONTEND_DRAFT_USES_H
 

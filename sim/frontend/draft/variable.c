@@ -3,8 +3,8 @@
 
 #include <string.h>
 
+#include "sim/frontend/builtin/builtin_loop.h"
 #include "sim/frontend/builtin/container.h"
-#include "sim/frontend/builtin/routine.h"
 #include "sim/frontend/process/clocking.h"
 
 enum {
@@ -35,7 +35,7 @@ static void add_placeholder(lowering *l, variable *v) {
 
 void variable_collect(lowering *l, const ast *scope_node) {
   bool is_root = !strcmp(scope_node->name, "TOP");
-  ast_each (a, scope_node, SLOT_varsp) {
+  ast_each (a, scope_node, LIST_varsp) {
     const ast *declaration = a->kind == AST_VARSCOPE ? tree_follow(l->tree, a, FIELD_varp) : NULL;
     if (!declaration)
       continue;
@@ -46,7 +46,7 @@ void variable_collect(lowering *l, const ast *scope_node) {
     v->declaration = declaration;
     if (!strstr(ast_text(declaration, FIELD_varType), "TEMP") && !strstr(name, "__V"))
       v->origin = ORIGIN_USER;
-    a->mark = v->index + 1;
+    a->variable = v->index + 1;
   }
 }
 
@@ -76,9 +76,9 @@ uint32_t variable_frame_number(const lowering *l) {
 
 static variable *find(lowering *l, const ast *reference) {
   const ast *target = tree_node(l->tree, reference->variable_id);
-  if (!target || target->kind != AST_VARSCOPE || !target->mark)
+  if (!target || target->kind != AST_VARSCOPE || !target->variable)
     return NULL;
-  variable *v = l->variables[target->mark - 1];
+  variable *v = l->variables[target->variable - 1];
   for (const frame *f = l->frame; f; f = f->outer)
     for (uint32_t i = f->first; i < f->first + f->count; i++)
       if (l->variables[i]->original == v)
@@ -101,7 +101,7 @@ variable *variable_of(lowering *l, const ast *reference) {
 
 variable *variable_under(lowering *l, const ast *a) {
   while (a && a->kind != AST_VARREF)
-    a = ast_child(a, a->kind == AST_GETCREFN ? SLOT_lhsp : SLOT_fromp);
+    a = ast_child(a, a->kind == AST_GETCREFN ? LIST_lhsp : LIST_fromp);
   return a ? find(l, a) : NULL;
 }
 
@@ -136,7 +136,7 @@ static bool mentions(lowering *l, const ast *a, const variable *v) {
 static void find_counters(lowering *l, const ast *loop) {
   const ast *test = NULL;
   ast_each_child (s, loop) {
-    variable *v = s->kind == AST_ASSIGN ? variable_under(l, ast_child(s, SLOT_lhsp)) : NULL;
+    variable *v = s->kind == AST_ASSIGN ? variable_under(l, ast_child(s, LIST_lhsp)) : NULL;
     if (s->kind == AST_LOOPTEST)
       test = s;
     else if (v && test && mentions(l, test, v))
@@ -176,19 +176,19 @@ static void survey_node(survey *s, ast *a, bool dynamic) {
   l->has_assert_control |= is_assert_control(a);
   container_survey(l, a);
   clocking_survey(l, a);
-  routine_survey(l, a, s->kind == USER_RUN_TIME);
+  builtin_survey(l, a, s->kind == USER_RUN_TIME);
   ast *function = a->kind == AST_CCALL ? tree_follow(l->tree, a, FIELD_funcp) : NULL;
-  if (function && !function->mark) {
-    function->mark = 1;
+  if (function && !function->call_depth) {
+    function->call_depth = 1;
     survey_node(s, function, false);
-    function->mark = 0;
+    function->call_depth = 0;
   }
-  const ast *index = a->kind == AST_ARRAYSEL ? ast_child(a, SLOT_bitp) : NULL;
+  const ast *index = a->kind == AST_ARRAYSEL ? ast_child(a, LIST_bitp) : NULL;
   dynamic |= index && !is_static(l, index);
   bool nonblocking = s->nonblocking;
   ast_each_child (child, a) {
-    s->nonblocking = nonblocking || (a->kind == AST_ASSIGNDLY && child->slot == SLOT_lhsp);
-    survey_node(s, child, dynamic && child->slot == SLOT_fromp);
+    s->nonblocking = nonblocking || (a->kind == AST_ASSIGNDLY && child->list == LIST_lhsp);
+    survey_node(s, child, dynamic && child->list == LIST_fromp);
   }
   s->nonblocking = nonblocking;
 }
@@ -284,7 +284,7 @@ variable *variable_global(lowering *l, global_name name) {
       [GLOBAL_OTHERS_READY] = {"$ready", 1},
       [GLOBAL_LOOPING] = {"$looping", 1},
       [GLOBAL_ORDERING] = {"$ordering", 1},
-      [GLOBAL_STIRRING] = {"$stirring", 1},
+      [GLOBAL_DELAY_ENDS] = {"$stirring", 1},
       [GLOBAL_LONGEST] = {"$longest", 64},
       [GLOBAL_SAMPLE_TIME] = {"$sample_time", 64},
       [GLOBAL_TIME_UNIT] = {"$timeformat.unit", 32},
@@ -325,7 +325,7 @@ static node_id neither(lowering *l, global_name a, global_name b) {
 }
 
 node_id is_undisturbed(lowering *l) {
-  return neither(l, GLOBAL_LOOPING, GLOBAL_STIRRING);
+  return neither(l, GLOBAL_LOOPING, GLOBAL_DELAY_ENDS);
 }
 
 node_id notes_edges(lowering *l) {
@@ -333,11 +333,11 @@ node_id notes_edges(lowering *l) {
 }
 
 void variable_set_start(lowering *l, variable *v, uint32_t lsb, node_id value, bool declared) {
-  piece p = {lsb, bits(l, value), l->one, value, value};
+  patch p = {lsb, bits(l, value), l->one, value, value};
   bool same = v->start == v->declared;
-  v->start = pieces_put(l, &l->arena, v->start, p);
+  v->start = patches_put(l, &l->arena, v->start, p);
   if (declared)
-    v->declared = same ? v->start : pieces_put(l, &l->arena, v->declared, p);
+    v->declared = same ? v->start : patches_put(l, &l->arena, v->declared, p);
 }
 
 node_id variable_settled(lowering *l, variable *v) {
@@ -368,7 +368,7 @@ void variable_count_versions(lowering *l) {
         continue;
       node_id old = netlist_add_read(l->draft, w->memory, w->address);
       node_id changes = any(l, both(l, w->mask, apply(l, OP_XOR, old, w->data)));
-      if (w->region == REGION_SETTLE && !(*v)->journal)
+      if (w->region == REGION_SETTLE && !(*v)->write_log)
         lowering_refuse(l, (*v)->declaration,
                         "waiting for a change of %s, a large array of latches", (*v)->name);
       static const driver_kind kinds[] = {DRIVER_SETTLE, DRIVER_ACTIVE, DRIVER_NONBLOCKING};

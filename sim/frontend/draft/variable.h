@@ -47,7 +47,7 @@ typedef enum {
   GLOBAL_OTHERS_READY, /* a process can resume, and not from #0 */
   GLOBAL_LOOPING,      /* a process is in the middle of a loop that takes no time */
   GLOBAL_ORDERING,     /* those whose delays end now are taking turns */
-  GLOBAL_STIRRING,     /* one of those delays ends now, or has just */
+  GLOBAL_DELAY_ENDS,   /* one of those delays ends now, or has just */
   GLOBAL_LONGEST,      /* the longest of those delays */
   GLOBAL_SAMPLE_TIME,  /* when values were last sampled, plus one */
   GLOBAL_TIME_UNIT,    /* the four of $timeformat */

@@ -67,14 +67,14 @@ static bool adopt_enum(lowering *l, const ast *a, uint64_t *indices, uint32_t co
   uint64_t *guess = arena_new(&l->scratch, uint64_t, count);
   uint64_t *listed = arena_copy(&l->scratch, indices, count * sizeof *indices);
   bool found = false;
-  ast_each (types, l->tree->root, SLOT_miscsp)
+  ast_each (types, l->tree->root, LIST_miscsp)
     ast_each_child (d, types) {
-      if (d->kind != AST_ENUMDTYPE || ast_count(d, SLOT_itemsp) != count || d->file != a->file ||
+      if (d->kind != AST_ENUMDTYPE || ast_count(d, LIST_itemsp) != count || d->file != a->file ||
           d->line != a->line)
         continue;
       uint32_t i = 0;
-      ast_each (item, d, SLOT_itemsp)
-        if (!netlist_as_u64(l->draft, evaluate_child(l, item, SLOT_valuep), &guess[i++]))
+      ast_each (item, d, LIST_itemsp)
+        if (!netlist_as_u64(l->draft, evaluate_child(l, item, LIST_valuep), &guess[i++]))
           return false;
       qsort(guess, count, sizeof *guess, compare_indices);
       if (!adopt(arena_copy(&l->scratch, listed, count * sizeof *listed), guess, count))
@@ -106,7 +106,7 @@ static const uint64_t *find_indices(lowering *l, const ast *a, ast **items, uint
 
 static ast **list_items(const ast *a) {
   ast **items = NULL;
-  ast_each (item, a, SLOT_initsp)
+  ast_each (item, a, LIST_initsp)
     arrput(items, item);
   return items;
 }
@@ -114,12 +114,12 @@ static ast **list_items(const ast *a) {
 node_id aggregate_look_up(lowering *l, ast *table, node_id key, const type *t) {
   ast **items = list_items(table);
   const uint64_t *keys = find_indices(l, table, items, UNLISTED);
-  ast *fallback = ast_child(table, SLOT_defaultp);
+  ast *fallback = ast_child(table, LIST_defaultp);
   uint32_t width = t->width <= NETLIST_MAX_WIDTH ? (uint32_t)t->width : 1;
   node_id value = resize(l, fallback ? evaluate_as(l, fallback, t) : l->zero, width);
   for (uint32_t i = 0; keys && i < array_count(items); i++)
     value = choose(l, apply_number(l, OP_EQ, key, keys[i]),
-                   resize(l, evaluate_as(l, ast_child(items[i], SLOT_valuep), t), width), value);
+                   resize(l, evaluate_as(l, ast_child(items[i], LIST_valuep), t), width), value);
   arrfree(items);
   return value;
 }
@@ -130,7 +130,7 @@ static void splice_items(lowering *l, ast **items, const type *t, node_id *eleme
   uint64_t stride = type_leaf_count(t->element);
   uint64_t filled = 0;
   array_each (item, items) {
-    ast *value = ast_child(*item, SLOT_valuep);
+    ast *value = ast_child(*item, LIST_valuep);
     const type *inner = lowering_type(l, value);
     bool spliced = inner->kind == TYPE_ARRAY && type_leaf_count(inner) > stride;
     type part = {.kind = TYPE_ARRAY, .element = t->element, .left = t->left, .right = t->right};
@@ -148,7 +148,7 @@ static void splice_items(lowering *l, ast **items, const type *t, node_id *eleme
 
 static void pattern_elements(lowering *l, ast *a, const type *t, node_id **elements) {
   uint64_t stride = type_leaf_count(t->element);
-  ast *fallback = ast_child(a, SLOT_defaultp);
+  ast *fallback = ast_child(a, LIST_defaultp);
   node_id *leaves = NULL;
   if (fallback)
     aggregate_elements(l, fallback, t->element, &leaves);
@@ -163,7 +163,7 @@ static void pattern_elements(lowering *l, ast *a, const type *t, node_id **eleme
     splice_items(l, items, t, result);
   for (uint32_t i = 0; indices && i < array_count(items); i++) {
     arrfree(leaves);
-    aggregate_elements(l, ast_child(items[i], SLOT_valuep), t->element, &leaves);
+    aggregate_elements(l, ast_child(items[i], LIST_valuep), t->element, &leaves);
     for (uint64_t j = 0; j < stride; j++)
       result[indices[i] * stride + j] = leaves[j];
   }
@@ -250,14 +250,14 @@ static node_id evaluate_struct(lowering *l, ast *a) {
   node_id value = number(l, width_of(l, a), 0);
   if (!t->members || t->width > NETLIST_MAX_WIDTH)
     return t->kind == TYPE_UNSUPPORTED ? value : refused_value(l, a);
-  ast_each (member, a, SLOT_membersp) {
+  ast_each (member, a, LIST_membersp) {
     const ast *declared = tree_node(l->tree, member->type_id);
     const type_member *m = t->members;
     while (m < t->members + t->count && (!declared || strcmp(m->name, declared->name) != 0))
       m++;
     if (m == t->members + t->count)
       return refused_value(l, a);
-    node_id part = evaluate_as(l, ast_child(member, SLOT_rhsp), m->type);
+    node_id part = evaluate_as(l, ast_child(member, LIST_rhsp), m->type);
     value = netlist_add_insert(l->draft, value, m->lsb, resize(l, part, (uint32_t)m->type->width));
   }
   return value;
@@ -288,11 +288,11 @@ static node_id evaluate_packed(lowering *l, ast *a) {
 }
 
 static node_id evaluate_stream(lowering *l, ast *a) {
-  node_id value = evaluate_packed(l, ast_child(a, SLOT_lhsp));
+  node_id value = evaluate_packed(l, ast_child(a, LIST_lhsp));
   uint64_t size;
   if (a->kind == AST_STREAMR)
     return value;
-  if (!netlist_as_u64(l->draft, evaluate_child(l, a, SLOT_rhsp), &size) || size == 0)
+  if (!netlist_as_u64(l->draft, evaluate_child(l, a, LIST_rhsp), &size) || size == 0)
     return refused_value(l, a);
   uint32_t width = bits(l, value);
   uint32_t block = size < width ? (uint32_t)size : width;
@@ -307,12 +307,12 @@ static node_id evaluate_unpacking(lowering *l, ast *a) {
   const type *t = lowering_type(l, a);
   if (t->kind != TYPE_ARRAY || t->width > NETLIST_MAX_WIDTH)
     return refused_value(l, a);
-  node_id value = evaluate_packed(l, ast_child(a, SLOT_fromp));
+  node_id value = evaluate_packed(l, ast_child(a, LIST_fromp));
   uint32_t width = (uint32_t)t->width;
   if (bits(l, value) < width)
     value = join(l, value, number(l, width - bits(l, value), 0));
   /* `{<<{array}} = value` takes the top of the value, which the reversal has moved down. */
-  bool reversed = ast_child(a, SLOT_fromp) && ast_child(a, SLOT_fromp)->kind == AST_STREAML;
+  bool reversed = ast_child(a, LIST_fromp) && ast_child(a, LIST_fromp)->kind == AST_STREAML;
   return stream_order(l, slice(l, value, reversed ? 0 : bits(l, value) - width, width), t);
 }
 
@@ -323,7 +323,7 @@ node_id evaluate_aggregate(lowering *l, ast *a) {
   case AST_CONSPACKUORSTRUCT:
     return evaluate_struct(l, a);
   case AST_CVTARRAYTOPACKED:
-    return evaluate_packed(l, ast_child(a, SLOT_fromp));
+    return evaluate_packed(l, ast_child(a, LIST_fromp));
   case AST_CVTPACKEDTOARRAY:
     return evaluate_unpacking(l, a);
   default:

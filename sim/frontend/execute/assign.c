@@ -3,11 +3,11 @@
 
 #include <string.h>
 
+#include "sim/frontend/builtin/builtin_loop.h"
 #include "sim/frontend/builtin/container.h"
-#include "sim/frontend/builtin/routine.h"
 #include "sim/frontend/builtin/text.h"
-#include "sim/frontend/process/journal.h"
 #include "sim/frontend/process/thread.h"
+#include "sim/frontend/process/write_log.h"
 
 /* An assignment to all of a memory is a write for each word. */
 enum { MOST_WORDS = 1 << 16, MOST_COPIED = 1 << 20 };
@@ -33,10 +33,10 @@ static void write_place(lowering *l, const ast *target, const place *p, node_id 
           ? l->memory_owners[p->memory]
           : NULL;
   if (deferred && !waits && !deferred->container && is_in_run_time_loop(l))
-    journal_require(l, deferred);
+    write_log_require(l, deferred);
   if (p->value)
     lowering_refuse_node(l, target);
-  else if (waits || (deferred && !deferred->journal))
+  else if (waits || (deferred && !deferred->write_log))
     posting_add(l, target, p, value, how.until);
   else
     place_write(l, p, value, how.layer);
@@ -54,20 +54,20 @@ static manner part_of(lowering *l, manner how, uint32_t lsb, uint32_t width) {
 
 static void write_target(lowering *l, ast *target, node_id value, manner how) {
   if (target && target->kind == AST_CONCAT) {
-    ast *low = ast_child(target, SLOT_rhsp);
-    ast *high = ast_child(target, SLOT_lhsp);
+    ast *low = ast_child(target, LIST_rhsp);
+    ast *high = ast_child(target, LIST_lhsp);
     value = resize(l, value, width_of(l, high) + width_of(l, low));
     write_target(l, high, slice(l, value, width_of(l, low), width_of(l, high)),
                  part_of(l, how, width_of(l, low), width_of(l, high)));
     write_target(l, low, slice(l, value, 0, width_of(l, low)),
                  part_of(l, how, 0, width_of(l, low)));
   } else if (target && target->kind == AST_GETCREFN) {
-    ast *text = ast_child(target, SLOT_lhsp);
-    node_id index = evaluate_child(l, target, SLOT_rhsp);
+    ast *text = ast_child(target, LIST_lhsp);
+    node_id index = evaluate_child(l, target, LIST_rhsp);
     write_target(l, text, text_put(l, evaluate(l, text), index, resize(l, value, 8)), how);
   } else if (target && target->kind == AST_EXPRSTMT) {
-    execute_all(l, target, SLOT_stmtsp);
-    write_target(l, ast_child(target, SLOT_resultp), value, how);
+    execute_all(l, target, LIST_stmtsp);
+    write_target(l, ast_child(target, LIST_resultp), value, how);
   } else {
     place p = place_find(l, target);
     write_place(l, target, &p, value, how);
@@ -138,29 +138,29 @@ static bool is_large_array(lowering *l, const ast *a) {
 }
 
 bool assign_is_long(lowering *l, const ast *s) {
-  ast *target = ast_child(s, SLOT_lhsp);
-  ast *source = ast_child(s, SLOT_rhsp);
+  ast *target = ast_child(s, LIST_lhsp);
+  ast *source = ast_child(s, LIST_rhsp);
   return (s->kind == AST_ASSIGN || s->kind == AST_ASSIGNDLY) &&
-         !ast_child(s, SLOT_timingControlp) && is_large_array(l, target) &&
+         !ast_child(s, LIST_timingControlp) && is_large_array(l, target) &&
          (filling_of(l, source) ||
           (is_large_array(l, source) &&
            aggregate_same_order(lowering_type(l, source), lowering_type(l, target))));
 }
 
-node_id routine_assign_array(lowering *l, routine *r, ast *s) {
-  variable *v = variable_under(l, ast_child(s, SLOT_lhsp));
-  ast *source = ast_child(s, SLOT_rhsp);
+node_id loop_assign_array(lowering *l, builtin_loop *op, ast *s) {
+  variable *v = variable_under(l, ast_child(s, LIST_lhsp));
+  ast *source = ast_child(s, LIST_rhsp);
   bool deferred = s->kind == AST_ASSIGNDLY && l->run->mode == MODE_THREAD;
   if (deferred)
-    journal_require(l, v);
-  if (r->begins)
+    write_log_require(l, v);
+  if (op->begins)
     return NO_NODE;
-  place p = place_in_memory(l, v->memory, r->round, l->one);
+  place p = place_in_memory(l, v->memory, op->round, l->one);
   place_write(l, &p,
               filling_of(l, source) ? evaluate(l, filling_of(l, source))
-                                    : read_word(l, variable_under(l, source)->memory, r->round),
+                                    : read_word(l, variable_under(l, source)->memory, op->round),
               deferred ? LAYER_NONBLOCKING : LAYER_BLOCKING);
-  return apply_number(l, OP_EQ, r->round, type_leaf_count(v->type) - 1);
+  return apply_number(l, OP_EQ, op->round, type_leaf_count(v->type) - 1);
 }
 
 static void assign_timed(lowering *l, ast *target, ast *source, manner how) {
@@ -186,7 +186,7 @@ void assign_expression(lowering *l, ast *target, ast *source) {
 }
 
 void execute_assignment(lowering *l, ast *s) {
-  ast *control = ast_child(s, SLOT_timingControlp);
+  ast *control = ast_child(s, LIST_timingControlp);
   execution_mode mode = l->run->mode;
   manner how = {.layer = LAYER_BLOCKING};
   if (s->kind == AST_ASSIGNDLY && (mode == MODE_TRIGGERED || mode == MODE_THREAD))
@@ -200,9 +200,9 @@ void execute_assignment(lowering *l, ast *s) {
     return;
   }
   if (control && control->kind != AST_DELAY)
-    how.until.event = control->kind == AST_SENTREE ? control : ast_child(control, SLOT_sentreep);
+    how.until.event = control->kind == AST_SENTREE ? control : ast_child(control, LIST_sentreep);
   node_id delay = control && !how.until.event ? delay_ticks(l, control) : NO_NODE;
   if (delay && !netlist_is_zero(l->draft, delay))
     how.until.time = apply(l, OP_ADD, now(l), delay);
-  assign_timed(l, ast_child(s, SLOT_lhsp), ast_child(s, SLOT_rhsp), how);
+  assign_timed(l, ast_child(s, LIST_lhsp), ast_child(s, LIST_rhsp), how);
 }

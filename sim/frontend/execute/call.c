@@ -14,11 +14,11 @@ static variable **find_locals(lowering *l, const ast *function) {
   variable **locals = NULL;
   ast_each_child (declaration, function) {
     variable *v = NULL;
-    ast_each (a, declaration->kind == AST_VAR ? home : NULL, SLOT_varsp)
-      if (a->kind == AST_VARSCOPE && a->mark &&
-          l->variables[a->mark - 1]->declaration == declaration)
-        v = l->variables[a->mark - 1];
-    if ((v && v->placeholder) || declaration->slot == SLOT_argsp)
+    ast_each (a, declaration->kind == AST_VAR ? home : NULL, LIST_varsp)
+      if (a->kind == AST_VARSCOPE && a->variable &&
+          l->variables[a->variable - 1]->declaration == declaration)
+        v = l->variables[a->variable - 1];
+    if ((v && v->placeholder) || declaration->list == LIST_argsp)
       arrput(locals, v);
   }
   return locals;
@@ -28,11 +28,11 @@ static const char *find_fault(lowering *l, const ast *call, const ast *function,
                               variable **locals) {
   if (ast_has(function, FLAG_dpiImportWrapper) || ast_has(function, FLAG_dpiImportPrototype))
     return "a DPI import";
-  if (ast_count(function, SLOT_argsp) != ast_count(call, SLOT_argsp))
+  if (ast_count(function, LIST_argsp) != ast_count(call, LIST_argsp))
     return "a call of this form";
   if (thread_needed(function))
     return "a task with timing controls that Verilator does not inline";
-  if (function->mark && ++l->run->recursive_calls > MOST_RECURSIVE_CALLS)
+  if (function->call_depth && ++l->run->recursive_calls > MOST_RECURSIVE_CALLS)
     return "a recursion that branches this widely";
   array_each (v, locals)
     if (!*v || !(*v)->placeholder)
@@ -60,21 +60,21 @@ static void exchange(lowering *l, variable **locals, node_id *values) {
 static void run_function(lowering *l, const ast *call, ast *function, variable **locals) {
   node_id *values = arena_new(&l->scratch, node_id, array_count(locals) + 1);
   uint32_t i = 0;
-  ast_each (actual, call, SLOT_argsp) {
+  ast_each (actual, call, LIST_argsp) {
     bool output = ast_text_is(locals[i]->declaration, FIELD_direction, "OUTPUT");
     values[i] = output ? l->zero : evaluate_as(l, actual, locals[i]->type);
     i++;
   }
   exchange(l, locals, values);
-  function->mark++;
+  function->call_depth++;
   execute_block(l, function);
-  function->mark--;
+  function->call_depth--;
   /* An outer call of the same function gets its own locals back. */
-  if (!function->mark)
+  if (!function->call_depth)
     memset(values, 0, array_count(locals) * sizeof *values);
   exchange(l, locals, values);
   i = 0;
-  ast_each (actual, call, SLOT_argsp) {
+  ast_each (actual, call, LIST_argsp) {
     if (returns_value(locals[i]->declaration))
       assign_value(l, actual, values[i]);
     i++;
@@ -87,9 +87,9 @@ void execute_call(lowering *l, ast *call) {
   const char *fault = function ? find_fault(l, call, function, locals) : "a call of this form";
   if (fault)
     lowering_refuse(l, call, "%s", fault);
-  else if (function->mark == DEEPEST_CALL)
+  else if (function->call_depth == DEEPEST_CALL)
     fail_if(l, l->one, call, "a recursion is more than 64 calls deep");
-  else if (!function->mark || !prove_always(l, invert(l, l->run->path.condition)))
+  else if (!function->call_depth || !prove_always(l, invert(l, l->run->flow.condition)))
     run_function(l, call, function, locals);
   arrfree(locals);
 }

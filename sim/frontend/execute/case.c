@@ -15,8 +15,8 @@ typedef struct {
 
 /* The tree shows `case inside` as a plain case. */
 static bool is_inside(lowering *l, const ast *s) {
-  ast_each (item, s, SLOT_itemsp)
-    ast_each (label, item, SLOT_condsp)
+  ast_each (item, s, LIST_itemsp)
+    ast_each (label, item, LIST_condsp)
       if (label->kind == AST_INSIDERANGE)
         return true;
   source_answer answer = source_case_is_inside(l, s);
@@ -38,8 +38,8 @@ static node_id label_mask(lowering *l, const ast *s, const ast *label, uint32_t 
 }
 
 static node_id in_range(lowering *l, const ast *s, node_id value, const ast *range) {
-  ast *bounds[] = {ast_child(range, SLOT_lhsp), ast_child(range, SLOT_rhsp)};
-  const type *t = lowering_type(l, ast_child(s, SLOT_exprp));
+  ast *bounds[] = {ast_child(range, LIST_lhsp), ast_child(range, LIST_rhsp)};
+  const type *t = lowering_type(l, ast_child(s, LIST_exprp));
   node_id result = l->one;
   for (int i = 0; i < 2; i++) {
     if (bounds[i] && bounds[i]->kind == AST_UNBOUNDED)
@@ -61,7 +61,7 @@ static node_id in_range(lowering *l, const ast *s, node_id value, const ast *ran
 static node_id match_item(lowering *l, const ast *s, node_id value, const ast *item, uint32_t arm,
                           pattern **patterns, bool *plain) {
   node_id result = l->zero;
-  ast_each (label, item, SLOT_condsp) {
+  ast_each (label, item, LIST_condsp) {
     if (label->kind == AST_INSIDERANGE) {
       result = either(l, result, in_range(l, s, value, label));
       *plain = false;
@@ -108,17 +108,17 @@ typedef struct {
 
 static case_plan plan_case(lowering *l, ast *s) {
   case_plan plan = {.disjoint = true};
-  node_id value = is_reached(l) ? evaluate_child(l, s, SLOT_exprp) : NO_NODE;
+  node_id value = is_reached(l) ? evaluate_child(l, s, LIST_exprp) : NO_NODE;
   pattern *patterns = NULL;
   ast *fallback = NULL;
   node_id matched = l->zero;
-  ast_each (item, s, SLOT_itemsp) {
-    if (!ast_child(item, SLOT_condsp)) {
+  ast_each (item, s, LIST_itemsp) {
+    if (!ast_child(item, LIST_condsp)) {
       fallback = item;
       continue;
     }
     /* A label is evaluated only if no earlier one matches. */
-    bool calls = ast_contains(ast_child(item, SLOT_condsp), AST_EXPRSTMT);
+    bool calls = ast_contains(ast_child(item, LIST_condsp), AST_EXPRSTMT);
     branch b = branch_begin(l, calls ? invert(l, matched) : l->one);
     node_id match =
         value ? match_item(l, s, value, item, array_count(plan.items), &patterns, &plan.disjoint)
@@ -141,11 +141,11 @@ void execute_case(lowering *l, ast *s) {
   execution *run = l->run;
   case_plan plan = plan_case(l, s);
   if (is_reached(l))
-    execute_all(l, s, SLOT_notParallelp);
-  path before = run->path;
+    execute_all(l, s, LIST_notParallelp);
+  flow before = run->flow;
   uint32_t escapes = run->escapes;
   store_arm *arms = NULL;
-  path *ends = NULL;
+  flow *ends = NULL;
   node_id earlier = l->zero;
   node_id after = l->zero;
   for (uint32_t i = 0; i < array_count(plan.items); i++) {
@@ -153,18 +153,18 @@ void execute_case(lowering *l, ast *s) {
     if (!plan.disjoint && i + 1 < array_count(plan.items))
       taken = both(l, taken, invert(l, earlier));
     earlier = either(l, earlier, plan.matches[i]);
-    run->path = (path){both(l, before.condition, taken), before.store};
-    execute_all(l, plan.items[i], SLOT_stmtsp);
+    run->flow = (flow){both(l, before.condition, taken), before.store};
+    execute_all(l, plan.items[i], LIST_stmtsp);
     if (is_reached(l)) {
-      arrput(arms, ((store_arm){plan.matches[i], run->path.store}));
-      arrput(ends, run->path);
-      after = either(l, after, run->path.condition);
+      arrput(arms, ((store_arm){plan.matches[i], run->flow.store}));
+      arrput(ends, run->flow);
+      after = either(l, after, run->flow.condition);
     }
   }
   if (ast_has(s, FLAG_WAITS) || !arms)
-    run->path = path_merge(l, ends, array_count(ends));
+    run->flow = flow_merge(l, ends, array_count(ends));
   else
-    run->path = (path){run->escapes == escapes ? before.condition : after,
+    run->flow = (flow){run->escapes == escapes ? before.condition : after,
                        store_merge(l, arms, array_count(arms), plan.disjoint)};
   arrfree(arms);
   arrfree(ends);

@@ -4,7 +4,7 @@
 #include "sim/frontend/process/process.h"
 #include "sim/frontend/process/sensitivity.h"
 
-static void commit_piece(lowering *l, variable *v, layer which, const piece *p, void *context) {
+static void commit_patch(lowering *l, variable *v, layer which, const patch *p, void *context) {
   static const driver_kind kinds[][2] = {
       [MODE_COMBINATIONAL] = {DRIVER_LOGIC, DRIVER_LOGIC},
       [MODE_TRIGGERED] = {DRIVER_BLOCKING, DRIVER_NONBLOCKING},
@@ -18,10 +18,10 @@ static void commit_piece(lowering *l, variable *v, layer which, const piece *p, 
     l->defers = either(l, l->defers, trigger);
   if (kind == DRIVER_LOGIC || which == LAYER_NONBLOCKING)
     return;
-  node_id old = pieces_read(l, v->earlier, p->lsb, p->width, v->placeholder);
+  node_id old = patches_read(l, v->earlier, p->lsb, p->width, v->placeholder);
   node_id value = choose(l, trigger, p->held, old);
   v->earlier =
-      pieces_put(l, &l->arena, v->earlier, (piece){p->lsb, p->width, l->one, value, value});
+      patches_put(l, &l->arena, v->earlier, (patch){p->lsb, p->width, l->one, value, value});
 }
 
 /* All such enables meet in one wire, so that the scheduler sees at a glance, however many there
@@ -62,8 +62,8 @@ void process_commit(lowering *l, node_id trigger) {
   region r = logic || run->mode == MODE_THREAD ? REGION_ACTIVE : REGION_NBA;
   if (trigger == l->zero)
     return;
-  store_visit(l, run->path.store, commit_piece, &trigger);
-  /* A thread's paths start from the conditions under which it resumes. */
+  store_visit(l, run->flow.store, commit_patch, &trigger);
+  /* A thread's flows start from the conditions under which it resumes. */
   node_id runs = run->mode == MODE_THREAD ? l->one : trigger;
   cover_commit(l, logic ? REGION_SETTLE : r, runs);
   array_each (e, run->effects) {

@@ -1,12 +1,12 @@
-/* Paths through a process, and how they part and meet. */
+/* Flows through a process, and how they part and meet. */
 #include "sim/frontend/execute/execution.h"
 
 #include "sim/frontend/builtin/cover.h"
 #include "sim/frontend/execute/index.h"
-#include "sim/frontend/process/journal.h"
+#include "sim/frontend/process/write_log.h"
 
 void execution_begin(lowering *l, execution *run, execution_mode mode) {
-  *run = (execution){.outer = l->run, .mode = mode, .path = {l->one, NULL}};
+  *run = (execution){.outer = l->run, .mode = mode, .flow = {l->one, NULL}};
   l->run = run;
 }
 
@@ -21,50 +21,50 @@ void execution_end(lowering *l) {
     arena_free(&l->scratch);
 }
 
-path path_take(lowering *l) {
-  path p = l->run->path;
-  l->run->path = (path){l->zero, NULL};
+flow flow_take(lowering *l) {
+  flow p = l->run->flow;
+  l->run->flow = (flow){l->zero, NULL};
   return p;
 }
 
-path path_merge(lowering *l, const path *paths, uint32_t count) {
+flow flow_merge(lowering *l, const flow *flows, uint32_t count) {
   store_arm *arms = arena_new(&l->scratch, store_arm, count + 1);
   uint32_t live = 0;
   node_id condition = l->zero;
   for (uint32_t i = 0; i < count; i++)
-    if (paths[i].condition != l->zero) {
-      arms[live++] = (store_arm){paths[i].condition, paths[i].store};
-      condition = either(l, condition, paths[i].condition);
+    if (flows[i].condition != l->zero) {
+      arms[live++] = (store_arm){flows[i].condition, flows[i].store};
+      condition = either(l, condition, flows[i].condition);
     }
-  return (path){condition, live ? store_merge(l, arms, live, true) : NULL};
+  return (flow){condition, live ? store_merge(l, arms, live, true) : NULL};
 }
 
-void path_add(lowering *l, path other) {
-  l->run->path = path_merge(l, (path[]){other, l->run->path}, 2);
+void flow_add(lowering *l, flow other) {
+  l->run->flow = flow_merge(l, (flow[]){other, l->run->flow}, 2);
 }
 
 branch branch_begin(lowering *l, node_id condition) {
   execution *run = l->run;
-  branch b = {.before = run->path, .condition = condition, .escapes = run->escapes};
-  run->path.condition = both(l, b.before.condition, condition);
+  branch b = {.before = run->flow, .condition = condition, .escapes = run->escapes};
+  run->flow.condition = both(l, b.before.condition, condition);
   return b;
 }
 
 void branch_else(lowering *l, branch *b) {
-  b->first = l->run->path;
-  l->run->path = (path){both(l, b->before.condition, invert(l, b->condition)), b->before.store};
+  b->first = l->run->flow;
+  l->run->flow = (flow){both(l, b->before.condition, invert(l, b->condition)), b->before.store};
 }
 
 void branch_end(lowering *l, branch *b) {
   execution *run = l->run;
-  path second = run->path;
+  flow second = run->flow;
   if (b->entered || b->first.condition == l->zero || second.condition == l->zero) {
-    path_add(l, b->first);
+    flow_add(l, b->first);
     return;
   }
   store_arm arms[] = {{b->condition, b->first.store}, {NO_NODE, second.store}};
-  run->path.store = store_merge(l, arms, 2, false);
-  run->path.condition = run->escapes == b->escapes
+  run->flow.store = store_merge(l, arms, 2, false);
+  run->flow.condition = run->escapes == b->escapes
                             ? b->before.condition
                             : either(l, b->first.condition, second.condition);
 }
@@ -74,7 +74,7 @@ void target_open(lowering *l, exit_target *target, const ast *block) {
   l->run->targets = target;
 }
 
-void target_arrive(lowering *l, exit_target *target, path p) {
+void target_arrive(lowering *l, exit_target *target, flow p) {
   if (p.condition == l->zero)
     return;
   arrput(target->arrivals, p);
@@ -84,18 +84,18 @@ void target_arrive(lowering *l, exit_target *target, path p) {
 void target_close(lowering *l, exit_target *target) {
   execution *run = l->run;
   run->escapes -= array_count(target->arrivals);
-  arrput(target->arrivals, run->path);
-  run->path = path_merge(l, target->arrivals, array_count(target->arrivals));
+  arrput(target->arrivals, run->flow);
+  run->flow = flow_merge(l, target->arrivals, array_count(target->arrivals));
   run->targets = target->outer;
   arrfree(target->arrivals);
 }
 
 node_id read_variable(lowering *l, variable *v) {
-  return store_read(l, l->run->path.store, v, LAYER_BLOCKING, 0, v->width);
+  return store_read(l, l->run->flow.store, v, LAYER_BLOCKING, 0, v->width);
 }
 
 void write_variable(lowering *l, variable *v, node_id value) {
-  path *p = &l->run->path;
+  flow *p = &l->run->flow;
   p->store = store_write(l, p->store, v, LAYER_BLOCKING, 0, resize(l, value, v->width), l->one);
 }
 
@@ -112,11 +112,11 @@ node_id read_word(lowering *l, uint32_t memory_index, node_id address) {
 
 void write_word(lowering *l, layer which, memory_write write) {
   const variable *owner = l->memory_owners[write.memory];
-  if (which == LAYER_NONBLOCKING && l->run->mode == MODE_THREAD && owner->journal) {
-    journal_add(l, owner, write);
+  if (which == LAYER_NONBLOCKING && l->run->mode == MODE_THREAD && owner->write_log) {
+    write_log_add(l, owner, write);
     return;
   }
-  write.enable = both(l, l->run->path.condition, write.enable);
+  write.enable = both(l, l->run->flow.condition, write.enable);
   if (write.enable != l->zero && !netlist_is_zero(l->draft, write.mask))
     arrput(l->run->writes, ((pending_write){which, write}));
 }

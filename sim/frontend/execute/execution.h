@@ -9,13 +9,13 @@
 typedef struct {
   node_id condition; /* whether the process gets here; the constant 0 if it cannot */
   const store *store;
-} path;
+} flow;
 
-/* A block or a loop that paths leave early. */
+/* A block or a loop that flows leave early. */
 typedef struct exit_target {
   struct exit_target *outer;
   const ast *block;
-  path *arrivals; /* stb_ds */
+  flow *arrivals; /* stb_ds */
 } exit_target;
 
 typedef struct {
@@ -35,17 +35,17 @@ typedef struct execution {
   struct execution *outer;
   execution_mode mode;
   const ast *process;
-  path path;
+  flow flow;
   exit_target *targets;
-  uint32_t escapes;             /* paths that have left, and not yet arrived */
+  uint32_t escapes;             /* flows that have left, and not yet arrived */
   pending_write *writes;        /* stb_ds, in order */
   effect *effects;              /* stb_ds, in order */
   cover_hit *hits;              /* stb_ds */
   struct index_window *windows; /* stb_ds: of the selects whose offsets are being evaluated */
-  node_id finished;             /* the path has called $finish; NO_NODE if none can have */
+  node_id finished;             /* the flow has called $finish; NO_NODE if none can have */
   bool floats_high;             /* x and z count as 1: see floating.h */
   struct thread *thread;
-  bool resuming;            /* paths enter at the waits that are met */
+  bool resuming;            /* flows enter at the waits that are met */
   bool retry;               /* a loop has just been found to iterate at run time, so start again */
   node_id item, item_index; /* what a `with` clause is applied to */
   uint32_t recursive_calls;
@@ -59,30 +59,30 @@ void execution_begin(lowering *l, execution *run, execution_mode mode);
 void execution_end(lowering *l);
 
 static inline bool is_reached(const lowering *l) {
-  return l->run->path.condition != l->zero;
+  return l->run->flow.condition != l->zero;
 }
 
-/* Ends the present path, and returns it. */
-path path_take(lowering *l);
+/* Ends the present flow, and returns it. */
+flow flow_take(lowering *l);
 
-/* No two of the paths are taken at once. */
-path path_merge(lowering *l, const path *paths, uint32_t count);
-void path_add(lowering *l, path other);
+/* No two of the flows are taken at once. */
+flow flow_merge(lowering *l, const flow *flows, uint32_t count);
+void flow_add(lowering *l, flow other);
 
-/* Between branch_begin and branch_else the path holds `condition`, and from there to branch_end
+/* Between branch_begin and branch_else the flow holds `condition`, and from there to branch_end
  * its opposite. */
 typedef struct {
-  path before, first;
+  flow before, first;
   node_id condition;
   uint32_t escapes;
-  bool entered; /* paths may enter inside */
+  bool entered; /* flows may enter inside */
 } branch;
 branch branch_begin(lowering *l, node_id condition);
 void branch_else(lowering *l, branch *b);
 void branch_end(lowering *l, branch *b);
 
 void target_open(lowering *l, exit_target *target, const ast *block);
-void target_arrive(lowering *l, exit_target *target, path p);
+void target_arrive(lowering *l, exit_target *target, flow p);
 void target_close(lowering *l, exit_target *target);
 
 /* Blocking access to all of a variable that is no memory, without regard to `force`. */
@@ -100,7 +100,7 @@ node_id settled_value(lowering *l, ast *a);
 
 /* statement.c, call.c, case.c, loop.c */
 void execute(lowering *l, ast *s);
-void execute_all(lowering *l, const ast *parent, ast_slot slot);
+void execute_all(lowering *l, const ast *parent, ast_list list);
 void execute_block(lowering *l, ast *s);
 void execute_call(lowering *l, ast *call);
 void execute_case(lowering *l, ast *s);
@@ -112,7 +112,7 @@ node_id case_item_matches(lowering *l, const ast *s, node_id value, const ast *i
 
 /* expression.c */
 node_id evaluate(lowering *l, ast *a);
-node_id evaluate_child(lowering *l, const ast *a, ast_slot slot);
+node_id evaluate_child(lowering *l, const ast *a, ast_list list);
 node_id evaluate_condition(lowering *l, ast *a);
 
 /* The value of `a`, as an assignment to a variable of type `t` would store it. */
@@ -202,7 +202,7 @@ node_id time_format_argument(lowering *l, const ast *s, uint32_t index);
 /* The format and the arguments of an SFORMATF. */
 effect effect_from_format(lowering *l, ast *format);
 
-/* Fails the lane if the path gets here while `condition` is 1. */
+/* Fails the lane if the flow gets here while `condition` is 1. */
 void fail_if(lowering *l, node_id condition, const ast *at, const char *message);
 
 #endif

@@ -2,8 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "sim/frontend/builtin/builtin_loop.h"
 #include "sim/frontend/builtin/real.h"
-#include "sim/frontend/builtin/routine.h"
 #include "sim/frontend/builtin/text.h"
 #include "sim/frontend/draft/prove.h"
 #include "sim/frontend/execute/index.h"
@@ -20,8 +20,8 @@ node_id refused_value(lowering *l, const ast *a) {
   return number(l, width_of(l, a), 0);
 }
 
-node_id evaluate_child(lowering *l, const ast *a, ast_slot slot) {
-  return evaluate(l, ast_child(a, slot));
+node_id evaluate_child(lowering *l, const ast *a, ast_list list) {
+  return evaluate(l, ast_child(a, list));
 }
 
 node_id evaluate_condition(lowering *l, ast *a) {
@@ -61,7 +61,7 @@ static node_id ceiling_log2(lowering *l, node_id a) {
 }
 
 static node_id count_bits(lowering *l, const ast *a, node_id value) {
-  static const ast_slot controls[] = {SLOT_rhsp, SLOT_thsp, SLOT_fhsp};
+  static const ast_list controls[] = {LIST_rhsp, LIST_thsp, LIST_fhsp};
   node_id want[2] = {l->zero, l->zero};
   for (size_t i = 0; i < sizeof controls / sizeof *controls; i++) {
     ast *control = ast_child(a, controls[i]);
@@ -76,7 +76,7 @@ static node_id count_bits(lowering *l, const ast *a, node_id value) {
 }
 
 static node_id evaluate_unary(lowering *l, ast *a) {
-  node_id x = evaluate_child(l, a, SLOT_lhsp);
+  node_id x = evaluate_child(l, a, LIST_lhsp);
   switch (a->kind) {
   case AST_NOT:
     return invert(l, resize(l, x, width_of(l, a)));
@@ -123,8 +123,8 @@ static node_id power(lowering *l, const ast *a, node_id base, node_id exponent) 
 }
 
 static node_id equality(lowering *l, const ast *a, node_id x, node_id y) {
-  const ast *left = ast_child(a, SLOT_lhsp);
-  const ast *right = ast_child(a, SLOT_rhsp);
+  const ast *left = ast_child(a, LIST_lhsp);
+  const ast *right = ast_child(a, LIST_rhsp);
   uint32_t width = bits(l, x);
   y = aggregate_convert(l, y, lowering_type(l, right), lowering_type(l, left));
   node_id unknown = constant_unknown_mask(l, right, width);
@@ -184,8 +184,8 @@ static const binary_rule binary_rules[AST_KIND_COUNT] = {
 static node_id evaluate_binary(lowering *l, ast *a) {
   binary_rule rule = binary_rules[a->kind];
   op_shape shape = op_table[rule.op].shape;
-  node_id x = evaluate_child(l, a, SLOT_lhsp);
-  node_id y = evaluate_child(l, a, SLOT_rhsp);
+  node_id x = evaluate_child(l, a, LIST_lhsp);
+  node_id y = evaluate_child(l, a, LIST_rhsp);
   uint32_t width = max_u32(bits(l, x), shape == SHAPE_SHIFT ? 1 : bits(l, y));
   if (shape != SHAPE_COMPARE)
     width = max_u32(width, width_of(l, a));
@@ -201,12 +201,12 @@ static node_id evaluate_binary(lowering *l, ast *a) {
 
 /* An operand that is not needed has no side effects. */
 static node_id evaluate_logical(lowering *l, ast *a) {
-  node_id x = evaluate_condition(l, ast_child(a, SLOT_lhsp));
+  node_id x = evaluate_condition(l, ast_child(a, LIST_lhsp));
   if (a->kind == AST_LOGEQ)
-    return apply(l, OP_EQ, x, evaluate_condition(l, ast_child(a, SLOT_rhsp)));
+    return apply(l, OP_EQ, x, evaluate_condition(l, ast_child(a, LIST_rhsp)));
   node_id needed = a->kind == AST_LOGOR ? invert(l, x) : x;
   branch b = branch_begin(l, needed);
-  node_id y = is_reached(l) ? evaluate_condition(l, ast_child(a, SLOT_rhsp)) : l->zero;
+  node_id y = is_reached(l) ? evaluate_condition(l, ast_child(a, LIST_rhsp)) : l->zero;
   branch_else(l, &b);
   branch_end(l, &b);
   return a->kind == AST_LOGAND ? both(l, x, y) : either(l, invert(l, needed), y);
@@ -214,11 +214,11 @@ static node_id evaluate_logical(lowering *l, ast *a) {
 
 static node_id evaluate_choice(lowering *l, ast *a) {
   const type *t = lowering_type(l, a);
-  node_id condition = evaluate_condition(l, ast_child(a, SLOT_condp));
+  node_id condition = evaluate_condition(l, ast_child(a, LIST_condp));
   branch b = branch_begin(l, condition);
-  node_id first = is_reached(l) ? evaluate_as(l, ast_child(a, SLOT_thenp), t) : NO_NODE;
+  node_id first = is_reached(l) ? evaluate_as(l, ast_child(a, LIST_thenp), t) : NO_NODE;
   branch_else(l, &b);
-  node_id second = is_reached(l) ? evaluate_as(l, ast_child(a, SLOT_elsep), t) : NO_NODE;
+  node_id second = is_reached(l) ? evaluate_as(l, ast_child(a, LIST_elsep), t) : NO_NODE;
   branch_end(l, &b);
   if (!first || !second)
     return first ? first : second ? second : number(l, width_of(l, a), 0);
@@ -241,9 +241,9 @@ static node_id repeat(lowering *l, node_id part, uint32_t count) {
 }
 
 static node_id evaluate_replicate(lowering *l, ast *a) {
-  node_id part = evaluate_child(l, a, SLOT_srcp);
+  node_id part = evaluate_child(l, a, LIST_srcp);
   uint64_t count;
-  if (!netlist_as_u64(l->draft, evaluate_child(l, a, SLOT_countp), &count) || count == 0)
+  if (!netlist_as_u64(l->draft, evaluate_child(l, a, LIST_countp), &count) || count == 0)
     return refused_value(l, a);
   if (count > NETLIST_MAX_WIDTH / bits(l, part))
     return too_wide(l, a);
@@ -251,8 +251,8 @@ static node_id evaluate_replicate(lowering *l, ast *a) {
 }
 
 static node_id evaluate_concat(lowering *l, ast *a) {
-  node_id high = evaluate_child(l, a, SLOT_lhsp);
-  node_id low = evaluate_child(l, a, SLOT_rhsp);
+  node_id high = evaluate_child(l, a, LIST_lhsp);
+  node_id low = evaluate_child(l, a, LIST_rhsp);
   return bits(l, high) + bits(l, low) > NETLIST_MAX_WIDTH ? too_wide(l, a) : join(l, high, low);
 }
 
@@ -261,8 +261,8 @@ static node_id evaluate_call(lowering *l, ast *a) {
   if (!done && ast_has(a, FLAG_WAITS))
     lowering_refuse(l, a, "a loop without a static bound, in a function that is called from here");
   else if (!done)
-    execute_all(l, a, SLOT_stmtsp);
-  return evaluate_child(l, a, SLOT_resultp);
+    execute_all(l, a, LIST_stmtsp);
+  return evaluate_child(l, a, LIST_resultp);
 }
 
 /* $c, where it holds no C++ but a number or a Verilog expression, as a barrier to optimisation. */
@@ -315,7 +315,7 @@ static node_id evaluate_kind(lowering *l, ast *a) {
     return evaluate_call(l, a);
   case AST_SFORMATARG:
   case AST_DISABLING:
-    return evaluate_child(l, a, SLOT_exprp);
+    return evaluate_child(l, a, LIST_exprp);
   case AST_CEXPR:
     return evaluate_guard(l, a);
   case AST_CEXPRUSER:
@@ -355,7 +355,7 @@ node_id evaluate(lowering *l, ast *a) {
     return refused_value(l, a);
   const type *t = lowering_type(l, a);
   node_id value =
-      ast_has(a, FLAG_AHEAD) || is_routine(a) ? value_left_by(l, a) : evaluate_kind(l, a);
+      ast_has(a, FLAG_AHEAD) || is_builtin_loop(a) ? value_left_by(l, a) : evaluate_kind(l, a);
   if (t->kind != TYPE_BITS || (a->kind >= AST_STREAML && a->kind <= AST_CVTARRAYTOPACKED))
     return value;
   return t->width > NETLIST_MAX_WIDTH ? too_wide(l, a) : resize(l, value, (uint32_t)t->width);

@@ -9,19 +9,19 @@ typedef struct {
   const ast **assignments; /* stb_ds */
   bool *feeds, *floats;    /* by variable: its bits get to a held variable; a z gets to it */
   bool changed;
-} flows;
+} z_tracer;
 
 /* Whether the child's bits pass unchanged into the value of its parent. */
 static bool passes_bits(const ast *parent, const ast *child) {
   if (parent->kind == AST_EXPRSTMT)
-    return child->slot == SLOT_resultp;
+    return child->list == LIST_resultp;
   if (parent->kind >= AST_SEL && parent->kind <= AST_STRUCTSEL)
-    return child->slot == SLOT_fromp;
-  return child->slot != SLOT_condp;
+    return child->list == LIST_fromp;
+  return child->list != LIST_condp;
 }
 
 /* Whether the expression has bits of a variable in the set, or with `unknown`, an x or a z. */
-static bool draws_on(flows *f, const ast *a, const bool *set, bool unknown) {
+static bool draws_on(z_tracer *f, const ast *a, const bool *set, bool unknown) {
   if (a && a->kind == AST_CONST)
     return unknown &&
            !netlist_is_zero(f->l->draft, constant_unknown_mask(f->l, a, width_of(f->l, a)));
@@ -34,7 +34,7 @@ static bool draws_on(flows *f, const ast *a, const bool *set, bool unknown) {
   return false;
 }
 
-static void add_variables(flows *f, const ast *a, bool *set) {
+static void add_variables(z_tracer *f, const ast *a, bool *set) {
   const variable *v = a && a->kind == AST_VARREF ? variable_under(f->l, a) : NULL;
   if (v && v->placeholder && !v->type->two_state) {
     f->changed |= !set[v->index];
@@ -45,7 +45,7 @@ static void add_variables(flows *f, const ast *a, bool *set) {
       add_variables(f, child, set);
 }
 
-static void list_assignments(flows *f, const ast *a) {
+static void list_assignments(z_tracer *f, const ast *a) {
   if (a->kind == AST_ASSIGN || a->kind == AST_ASSIGNDLY)
     arrput(f->assignments, a);
   ast_each_child (child, a)
@@ -76,7 +76,8 @@ void floating_allocate(lowering *l, ast **processes) {
   if (!pair_held_variables(l))
     return;
   uint32_t count = array_count(l->variables);
-  flows f = {l, NULL, arena_new(&l->arena, bool, count), arena_new(&l->arena, bool, count), true};
+  z_tracer f = {l, NULL, arena_new(&l->arena, bool, count), arena_new(&l->arena, bool, count),
+                true};
   for (uint32_t i = 0; i < count; i++)
     f.feeds[i] = f.floats[i] = strstr(l->variables[i]->name, MARK_HELD);
   array_each (process, processes)
@@ -84,7 +85,7 @@ void floating_allocate(lowering *l, ast **processes) {
   while (f.changed) {
     f.changed = false;
     array_each (s, f.assignments) {
-      const ast *target = ast_child(*s, SLOT_lhsp), *source = ast_child(*s, SLOT_rhsp);
+      const ast *target = ast_child(*s, LIST_lhsp), *source = ast_child(*s, LIST_rhsp);
       if (draws_on(&f, target, f.feeds, false))
         add_variables(&f, source, f.feeds);
       if (draws_on(&f, source, f.floats, true))
@@ -103,7 +104,7 @@ void floating_allocate(lowering *l, ast **processes) {
 
 static bool may_float(lowering *l, const ast *target) {
   if (target && target->kind == AST_CONCAT)
-    return may_float(l, ast_child(target, SLOT_lhsp)) || may_float(l, ast_child(target, SLOT_rhsp));
+    return may_float(l, ast_child(target, LIST_lhsp)) || may_float(l, ast_child(target, LIST_rhsp));
   const variable *v = variable_under(l, target);
   return v && v->floats;
 }
@@ -116,7 +117,7 @@ driven_value evaluate_driven(lowering *l, const ast *target, ast *source) {
   /* The first evaluation leaves no trace. */
   execution trial;
   execution_begin(l, &trial, run->mode);
-  trial.path = run->path;
+  trial.flow = run->flow;
   trial.process = run->process;
   trial.floats_high = true;
   array_each (write, run->writes)

@@ -4,9 +4,9 @@
 
 static void add_sites(lowering *l, ast *s, ast *target, uint32_t offset) {
   if (target && target->kind == AST_CONCAT) {
-    ast *low = ast_child(target, SLOT_rhsp);
+    ast *low = ast_child(target, LIST_rhsp);
     add_sites(l, s, low, offset);
-    add_sites(l, s, ast_child(target, SLOT_lhsp), offset + width_of(l, low));
+    add_sites(l, s, ast_child(target, LIST_lhsp), offset + width_of(l, low));
     return;
   }
   variable *v = variable_under(l, target);
@@ -18,7 +18,7 @@ static void add_sites(lowering *l, ast *s, ast *target, uint32_t offset) {
 
 void force_collect(lowering *l, ast *a) {
   if (a->kind == AST_ASSIGNFORCE || a->kind == AST_ASSIGNCONT)
-    add_sites(l, a, ast_child(a, SLOT_lhsp), 0);
+    add_sites(l, a, ast_child(a, LIST_lhsp), 0);
   ast_each_child (child, a)
     force_collect(l, child);
 }
@@ -71,7 +71,7 @@ static node_id overlay_site(lowering *l, force_site *site, uint32_t lsb, node_id
   ast *s = site->statement;
   site->evaluating = true;
   node_id forced =
-      evaluate_as(l, ast_child(s, SLOT_rhsp), lowering_type(l, ast_child(s, SLOT_lhsp)));
+      evaluate_as(l, ast_child(s, LIST_rhsp), lowering_type(l, ast_child(s, LIST_lhsp)));
   site->evaluating = false;
   forced = slice(l, resize(l, forced, site->offset + site->width), site->offset + o.lsb - site->lsb,
                  o.width);
@@ -102,15 +102,15 @@ static bool keeps_value(const variable *v) {
 static void set_masks(lowering *l, const ast *s, ast *target, ast_kind kind) {
   place p;
   if (target && target->kind == AST_CONCAT) {
-    set_masks(l, s, ast_child(target, SLOT_lhsp), kind);
-    set_masks(l, s, ast_child(target, SLOT_rhsp), kind);
+    set_masks(l, s, ast_child(target, LIST_lhsp), kind);
+    set_masks(l, s, ast_child(target, LIST_rhsp), kind);
     return;
   }
   if (!find_fixed(l, target, &p) || p.valid == l->zero)
     return;
   if (s->kind != kind && keeps_value(p.variable))
     place_write(l, &p, place_read(l, &p), LAYER_BLOCKING);
-  const store **assigned = &l->run->path.store;
+  const store **assigned = &l->run->flow.store;
   array_each (site, p.variable->forces) {
     overlap o = overlap_of(site, p.lsb, p.span);
     if (o.width && site->statement->kind == kind)
@@ -122,5 +122,5 @@ static void set_masks(lowering *l, const ast *s, ast *target, ast_kind kind) {
 
 void execute_force(lowering *l, ast *s) {
   bool procedural = s->kind == AST_ASSIGNCONT || s->kind == AST_DEASSIGN;
-  set_masks(l, s, ast_child(s, SLOT_lhsp), procedural ? AST_ASSIGNCONT : AST_ASSIGNFORCE);
+  set_masks(l, s, ast_child(s, LIST_lhsp), procedural ? AST_ASSIGNCONT : AST_ASSIGNFORCE);
 }

@@ -9,17 +9,17 @@ typedef struct {
   bool ascends;
 } index_range;
 
-static int64_t constant_of(lowering *l, const ast *a, ast_slot slot) {
+static int64_t constant_of(lowering *l, const ast *a, ast_list list) {
   uint64_t value = 0;
-  if (!netlist_as_u64(l->draft, resize(l, evaluate_child(l, a, slot), 32), &value))
+  if (!netlist_as_u64(l->draft, resize(l, evaluate_child(l, a, list), 32), &value))
     lowering_refuse_node(l, a);
   return (int32_t)value;
 }
 
 static index_range range_of(lowering *l, const ast *a) {
-  int64_t left = constant_of(l, a, SLOT_lsbp), right = constant_of(l, a, SLOT_msbp);
+  int64_t left = constant_of(l, a, LIST_lsbp), right = constant_of(l, a, LIST_msbp);
   return (index_range){left < right ? left : right, left < right ? right : left,
-                       constant_of(l, a, SLOT_countp), constant_of(l, a, SLOT_widthp),
+                       constant_of(l, a, LIST_countp), constant_of(l, a, LIST_widthp),
                        left < right};
 }
 
@@ -29,7 +29,7 @@ static node_id add_signed(lowering *l, node_id a, int64_t b) {
 
 /* The index, wide enough to tell the values from `least` to `most` from all others. */
 static node_id read_index(lowering *l, const ast *a, int64_t least) {
-  ast *source = ast_child(a, SLOT_exprp);
+  ast *source = ast_child(a, LIST_exprp);
   node_id index = evaluate(l, source);
   if (lowering_type(l, source)->kind == TYPE_REAL) /* a constant, which Verilator has converted */
     index = real_to_integer(l, index, 64, true);
@@ -42,7 +42,7 @@ static node_id position_in_array(lowering *l, const ast *a, index_range range) {
   uint64_t count = (uint64_t)(range.high - range.low) + 1;
   node_id position = add_signed(l, read_index(l, a, range.low), -range.low);
   node_id outside = invert(l, netlist_add_below(l->draft, position, count));
-  if (outside == l->one && l->run->path.condition == l->one && l->run->mode != MODE_PROCEDURE)
+  if (outside == l->one && l->run->flow.condition == l->one && l->run->mode != MODE_PROCEDURE)
     lowering_note(l, a,
                   "this index lies outside its array: a write is dropped, and a read gives 0");
   node_id low_bits = resize(l, position, width_for(count - 1));
@@ -76,7 +76,7 @@ static node_id start_in_vector(lowering *l, const ast *a, index_range range) {
 }
 
 static node_id check_cut_index(lowering *l, const ast *a) {
-  node_id index = evaluate_child(l, a, SLOT_fromp);
+  node_id index = evaluate_child(l, a, LIST_fromp);
   fail_if(l, any(l, apply_number(l, OP_SHR, index, width_of(l, a))), a,
           "this write may lie outside its range, which a .tree.json does not show: import the "
           "sources instead");
@@ -89,5 +89,5 @@ node_id evaluate_index(lowering *l, ast *a) {
   index_range range = range_of(l, a);
   if (range.count == 0 || range.bits <= 0 || llabs(range.count) * range.bits > NETLIST_MAX_WIDTH)
     return refused_value(l, a);
-  return a->slot == SLOT_bitp ? position_in_array(l, a, range) : start_in_vector(l, a, range);
+  return a->list == LIST_bitp ? position_in_array(l, a, range) : start_in_vector(l, a, range);
 }

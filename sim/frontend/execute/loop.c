@@ -7,7 +7,7 @@
 enum {
   MOST_UNKNOWN_TESTS = 300,  /* rounds whose test depends on data */
   MOST_VAIN_PROOFS = 8,      /* those for which it was too hard to tell whether it is the last */
-  MOST_EXITS = 4200,         /* paths that leave by `break` or `return` */
+  MOST_EXITS = 4200,         /* flows that leave by `break` or `return` */
   MOST_STEPS = 1 << 20,      /* rounds of all the loops of a process */
   MOST_REFUSED_STEPS = 1000, /* once the design is refused, rounds only look for more reasons */
   MOST_THREAD_NODES = 20000, /* a process that is a state machine anyway unrolls less */
@@ -31,7 +31,7 @@ void execute_loop_test(lowering *l, ast *test) {
     return;
   }
   open_loop *loop = (open_loop *)target;
-  node_id passes = evaluate_condition(l, ast_child(test, SLOT_condp));
+  node_id passes = evaluate_condition(l, ast_child(test, LIST_condp));
   loop->tested = true;
   if (!is_constant(l, passes) && !ast_has(target->block, FLAG_WAITS)) {
     loop->unknown_tests++;
@@ -41,8 +41,8 @@ void execute_loop_test(lowering *l, ast *test) {
     loop->vain_proofs += prove_gave_up(l);
   }
   target_arrive(l, target,
-                (path){both(l, run->path.condition, invert(l, passes)), run->path.store});
-  run->path.condition = both(l, run->path.condition, passes);
+                (flow){both(l, run->flow.condition, invert(l, passes)), run->flow.store});
+  run->flow.condition = both(l, run->flow.condition, passes);
 }
 
 static void give_up(lowering *l, ast *s) {
@@ -50,9 +50,9 @@ static void give_up(lowering *l, ast *s) {
   l->run->retry = true;
 }
 
-/* Each round of a state machine would post a delayed write to the same few slots. */
+/* Each round of a state machine would post a delayed write to the same few entries. */
 static bool posts_writes(const ast *a) {
-  if (a->kind == AST_ASSIGNDLY && ast_child(a, SLOT_timingControlp))
+  if (a->kind == AST_ASSIGNDLY && ast_child(a, LIST_timingControlp))
     return true;
   ast_each_child (child, a)
     if (posts_writes(child))
@@ -70,11 +70,11 @@ static void unroll(lowering *l, ast *s, open_loop *loop) {
   uint32_t stores = array_count(run->writes) + array_count(l->postings);
   while (is_reached(l) && !run->retry) {
     loop->tested = false;
-    execute_all(l, s, SLOT_stmtsp);
-    if (!loop->tested && run->escapes != escapes && prove_always(l, invert(l, run->path.condition)))
-      path_take(l);
+    execute_all(l, s, LIST_stmtsp);
+    if (!loop->tested && run->escapes != escapes && prove_always(l, invert(l, run->flow.condition)))
+      flow_take(l);
     if (arrlen(l->refusals) && run->steps > MOST_REFUSED_STEPS)
-      path_take(l);
+      flow_take(l);
     bool large = array_count(l->draft->nodes) - nodes > MOST_THREAD_NODES ||
                  array_count(run->writes) + array_count(run->effects) - writes > MOST_THREAD_WRITES;
     bool floods = array_count(run->writes) + array_count(l->postings) - stores >
@@ -88,20 +88,20 @@ static void unroll(lowering *l, ast *s, open_loop *loop) {
   }
 }
 
-/* The paths that resume inside the body run to its end. Then they go round again with those that
+/* The flows that resume inside the body run to its end. Then they go round again with those that
  * come from above, up to their next wait. Any that gets to the end once more stops at the head. */
 static void iterate(lowering *l, ast *s) {
   execution *run = l->run;
   bool resuming = run->resuming;
   if (resuming) {
-    path from_above = path_take(l);
-    execute_all(l, s, SLOT_stmtsp);
-    path_add(l, from_above);
+    flow from_above = flow_take(l);
+    execute_all(l, s, LIST_stmtsp);
+    flow_add(l, from_above);
     if (ast_has(s, FLAG_ITERATES))
       thread_resume_at_head(l, s);
   }
   run->resuming = false;
-  execute_all(l, s, SLOT_stmtsp);
+  execute_all(l, s, LIST_stmtsp);
   run->resuming = resuming;
   if (run->retry || !is_reached(l))
     return;
@@ -113,7 +113,7 @@ static void iterate(lowering *l, ast *s) {
 
 void execute_loop(lowering *l, ast *s) {
   execution *run = l->run;
-  node_id condition = run->path.condition;
+  node_id condition = run->flow.condition;
   uint32_t escapes = run->escapes;
   if (ast_has(s, FLAG_ITERATES) && !(run->thread && ast_has(s, FLAG_WAITS))) {
     lowering_refuse(l, s, "a loop without a static bound, in a function that is called from here");
@@ -129,5 +129,5 @@ void execute_loop(lowering *l, ast *s) {
     arrsetlen(loop.target.arrivals, 0);
   target_close(l, &loop.target);
   if (run->escapes == escapes && !ast_has(s, FLAG_WAITS))
-    run->path.condition = condition;
+    run->flow.condition = condition;
 }

@@ -49,8 +49,8 @@ static bool is_refused(const place *p) {
 /* A parameter, or a variable that nothing assigns but its declaration. */
 static bool is_fixed(const variable *v) {
   return v->declared && v->declared == v->start && !v->drivers && !v->forces &&
-         !v->type->has_defaults && v->usage.writers == !ast_child(v->declaration, SLOT_valuep) &&
-         pieces_find(v->declared, 0, v->width);
+         !v->type->has_defaults && v->usage.writers == !ast_child(v->declaration, LIST_valuep) &&
+         patches_find(v->declared, 0, v->width);
 }
 
 static place find_variable(lowering *l, ast *a) {
@@ -68,7 +68,7 @@ static place find_variable(lowering *l, ast *a) {
   if (!ast_has(a, FLAG_WRITTEN) && v->floats && l->run->floats_high)
     p.value = either(l, read_variable(l, v), read_variable(l, v->floats));
   else if (!ast_has(a, FLAG_WRITTEN) && is_fixed(v))
-    p.value = pieces_read(l, v->start, 0, v->width, v->placeholder);
+    p.value = patches_read(l, v->start, 0, v->width, v->placeholder);
   else
     p.variable = v;
   return p;
@@ -101,8 +101,8 @@ static void select_words(lowering *l, place *p, node_id index, uint64_t count, u
 }
 
 static void select_element(lowering *l, place *p, ast *a) {
-  const type *t = lowering_type(l, ast_child(a, SLOT_fromp));
-  node_id index = evaluate_child(l, a, SLOT_bitp);
+  const type *t = lowering_type(l, ast_child(a, LIST_fromp));
+  node_id index = evaluate_child(l, a, LIST_bitp);
   uint64_t constant;
   if (t->kind != TYPE_ARRAY || p->step_count == PLACE_MAX_STEPS) {
     lowering_refuse_node(l, a);
@@ -140,7 +140,7 @@ static void select_slice(lowering *l, place *p, ast *a) {
 }
 
 static void select_member(lowering *l, place *p, ast *a) {
-  const type *t = lowering_type(l, ast_child(a, SLOT_fromp));
+  const type *t = lowering_type(l, ast_child(a, LIST_fromp));
   for (uint64_t i = 0; t->members && i < t->count; i++)
     if (!strcmp(t->members[i].name, a->name)) {
       narrow(l, p, t->members[i].lsb, (uint32_t)t->members[i].type->width);
@@ -193,7 +193,7 @@ static node_id confine(lowering *l, place *p, const index_window *w, node_id off
 static node_id evaluate_offset(lowering *l, place *p, const ast *a, uint32_t width) {
   execution *run = l->run;
   uint32_t outer = array_count(run->windows);
-  node_id offset = evaluate_child(l, a, SLOT_lsbp);
+  node_id offset = evaluate_child(l, a, LIST_lsbp);
   while (array_count(run->windows) > outer) {
     index_window w = arrpop(run->windows);
     offset = confine(l, p, &w, offset, width);
@@ -237,7 +237,7 @@ place place_find(lowering *l, ast *a) {
     return container_element(l, a);
   if (!a || !is_place(a))
     return place_of_value(l, evaluate(l, a));
-  place p = place_find(l, ast_child(a, SLOT_fromp));
+  place p = place_find(l, ast_child(a, LIST_fromp));
   if (is_refused(&p))
     return place_nowhere(l, width_of(l, a));
   if (a->kind == AST_SEL)
@@ -283,7 +283,7 @@ static node_id read_field(lowering *l, const place *p, node_id whole, uint32_t s
   }
   if (whole)
     return slice(l, whole, lsb, p->span);
-  node_id value = store_read(l, l->run->path.store, p->variable, LAYER_BLOCKING, lsb, p->span);
+  node_id value = store_read(l, l->run->flow.store, p->variable, LAYER_BLOCKING, lsb, p->span);
   return force_overlay(l, p->variable, lsb, value);
 }
 
@@ -344,9 +344,9 @@ static void write_memory(lowering *l, const place *p, node_id value, layer which
 /* Whether a write may also rewrite the field's other bits with the values that they will have. */
 static bool may_rewrite(lowering *l, const place *p, uint32_t lsb, layer which) {
   const variable *v = p->variable;
-  const store *s = l->run->path.store;
+  const store *s = l->run->flow.store;
   if (l->run->mode == MODE_COMBINATIONAL) {
-    const piece *old = pieces_find(store_pieces(s, v, which), lsb, p->span);
+    const patch *old = patches_find(store_patches(s, v, which), lsb, p->span);
     return old && old->enable == l->one;
   }
   return which == LAYER_BLOCKING ||
@@ -355,7 +355,7 @@ static bool may_rewrite(lowering *l, const place *p, uint32_t lsb, layer which) 
 
 static void write_field(lowering *l, const place *p, masked m, layer which, uint32_t step,
                         uint32_t lsb, node_id enable) {
-  const store **s = &l->run->path.store;
+  const store **s = &l->run->flow.store;
   if (step < p->step_count) {
     const place_step *at = &p->steps[step];
     for (uint32_t i = 0; i < at->count && width_for(i) <= bits(l, at->index); i++)

@@ -4,10 +4,10 @@
 #include <assert.h>
 #include <string.h>
 
+#include "sim/frontend/builtin/builtin_loop.h"
 #include "sim/frontend/builtin/cover.h"
 #include "sim/frontend/builtin/memory_file.h"
 #include "sim/frontend/builtin/real.h"
-#include "sim/frontend/builtin/routine.h"
 #include "sim/frontend/builtin/text.h"
 
 typedef struct label {
@@ -36,8 +36,7 @@ static uint32_t next_index(lowering *l) {
 static statement assignment(lowering *l, variable *v, uint32_t lsb, node_id value) {
   arrput(v->drivers, ((driver){DRIVER_PROCEDURE, l->zero, {.lsb = lsb, .width = bits(l, value)}}));
   v->in_setup = true;
-  return (statement){
-      STATEMENT_ASSIGN, l->draft->nodes[v->placeholder].index, {value}, .effect = lsb};
+  return (statement){STATEMENT_ASSIGN, l->draft->nodes[v->placeholder].index, {value}, .lsb = lsb};
 }
 
 static void emit(walker *w, statement s) {
@@ -70,12 +69,12 @@ static node_id save(walker *w, node_id value) {
   return v->placeholder;
 }
 
-static void count_piece(lowering *l, variable *v, layer which, const piece *p, void *context) {
+static void count_patch(lowering *l, variable *v, layer which, const patch *p, void *context) {
   (void)l, (void)v, (void)which, (void)p;
   ++*(uint32_t *)context;
 }
 
-static void add_piece(lowering *l, variable *v, layer which, const piece *p, void *context) {
+static void add_patch(lowering *l, variable *v, layer which, const patch *p, void *context) {
   (void)which;
   walker *w = context;
   statement s = assignment(l, v, p->lsb, save(w, p->held));
@@ -87,7 +86,7 @@ static node_id flush(walker *w, node_id result) {
   lowering *l = w->l;
   execution *run = l->run;
   uint32_t changes = array_count(run->writes);
-  store_visit(l, run->path.store, count_piece, &changes);
+  store_visit(l, run->flow.store, count_patch, &changes);
   w->several = changes + (result != NO_NODE) + (run->finished != NO_NODE) > 1;
   w->temporaries = 0;
   array_each (e, run->effects) {
@@ -107,7 +106,7 @@ static node_id flush(walker *w, node_id result) {
     s.args[2] = save(w, mask);
     arrput(w->changes, s);
   }
-  store_visit(l, run->path.store, add_piece, w);
+  store_visit(l, run->flow.store, add_patch, w);
   array_each (s, w->changes)
     emit(w, *s);
   arrfree(w->changes);
@@ -124,13 +123,13 @@ static node_id flush(walker *w, node_id result) {
   return result;
 }
 
-static void walk_all(walker *w, const ast *parent, ast_slot slot);
+static void walk_all(walker *w, const ast *parent, ast_list list);
 
 static bool has_control(const ast *s) {
   if (s->kind == AST_LOOP || s->kind == AST_LOOPTEST || s->kind == AST_JUMPGO ||
       s->kind == AST_READMEM || s->kind == AST_WRITEMEM || s->kind == AST_TESTPLUSARGS ||
       s->kind == AST_VALUEPLUSARGS || s->kind == AST_SFORMAT || s->kind == AST_CMETHODHARD ||
-      is_routine(s) || real_library_function(s) != MATH_COUNT)
+      is_builtin_loop(s) || real_library_function(s) != MATH_COUNT)
     return true;
   ast_each_child (child, s)
     if (has_control(child))
@@ -141,7 +140,7 @@ static bool has_control(const ast *s) {
 static void emit_plusarg(walker *w, ast *call, node_id search) {
   lowering *l = w->l;
   plusarg_result *r = arena_new(&l->arena, plusarg_result, 1);
-  ast *out = ast_child(call, SLOT_outp);
+  ast *out = ast_child(call, LIST_outp);
   r->present = variable_create(l, "$plusarg", 1, call);
   r->value = out ? variable_create(l, "$plusarg.value", width_of(l, out), call) : NULL;
   const char *text = text_as_constant(l, search);
@@ -161,7 +160,7 @@ static void emit_plusarg(walker *w, ast *call, node_id search) {
 
 const plusarg_result *procedure_look_up_plusarg(lowering *l, ast *call) {
   if (!*lowering_memo(l, MEMO_HOISTED, call->id)) {
-    node_id search = evaluate_child(l, call, SLOT_searchp);
+    node_id search = evaluate_child(l, call, LIST_searchp);
     if (!is_constant(l, search)) {
       lowering_refuse(l, call, "a plusarg whose name is not a constant, outside time zero");
       return NULL;
@@ -182,7 +181,7 @@ static void hoist_format(walker *w, ast *format) {
   execution run;
   execution_begin(l, &run, MODE_PROCEDURE);
   effect e = effect_from_format(l, format);
-  bool pure = !run.path.store && !run.writes && !run.effects;
+  bool pure = !run.flow.store && !run.writes && !run.effects;
   execution_end(l);
   if (!pure)
     return;
@@ -196,37 +195,37 @@ static void hoist_format(walker *w, ast *format) {
   *lowering_memo(l, MEMO_HOISTED, format->id) = v;
 }
 
-static void hoist_routine(walker *w, ast *a) {
+static void hoist_builtin_loop(walker *w, ast *a) {
   lowering *l = w->l;
   execution run;
   execution_begin(l, &run, MODE_PROCEDURE);
-  routine_begin(l, a);
+  builtin_begin(l, a);
   flush(w, NO_NODE);
   uint32_t top = next_index(l);
   execution_begin(l, &run, MODE_PROCEDURE);
-  node_id goes_on = flush(w, invert(l, routine_step(l, a)));
+  node_id goes_on = flush(w, invert(l, builtin_round(l, a)));
   emit(w, (statement){.kind = STATEMENT_JUMP, .target = top, .args = {goes_on}});
 }
 
 static void hoist_math(walker *w, ast *a) {
   lowering *l = w->l;
-  ast *second = ast_child(a, SLOT_rhsp);
+  ast *second = ast_child(a, LIST_rhsp);
   execution run;
   execution_begin(l, &run, MODE_PROCEDURE);
-  node_id operands = resize(l, evaluate_child(l, a, SLOT_lhsp), 64);
+  node_id operands = resize(l, evaluate_child(l, a, LIST_lhsp), 64);
   operands =
       flush(w, join(l, second ? resize(l, evaluate(l, second), 64) : number(l, 64, 0), operands));
   variable *v = variable_ahead(l, a);
   emit(w, (statement){.kind = STATEMENT_MATH,
                       .target = assignment(l, v, 0, v->placeholder).target,
                       .args = {slice(l, operands, 0, 64), slice(l, operands, 64, 64)},
-                      .effect = real_library_function(a)});
+                      .function = real_library_function(a)});
 }
 
 static void hoist(walker *w, ast *a, bool printed);
 
 static bool needs_statements(const ast *a) {
-  if (is_routine(a) || a->kind == AST_LOOP || real_library_function(a) != MATH_COUNT ||
+  if (is_builtin_loop(a) || a->kind == AST_LOOP || real_library_function(a) != MATH_COUNT ||
       a->kind == AST_SFORMATF)
     return true;
   ast_each_child (child, a)
@@ -258,9 +257,9 @@ static void hoist(walker *w, ast *a, bool printed) {
   if (!a)
     return;
   if (a->kind == AST_EXPRSTMT) {
-    walk_all(w, a, SLOT_stmtsp);
+    walk_all(w, a, LIST_stmtsp);
     *lowering_memo(w->l, MEMO_HOISTED, a->id) = a;
-    hoist(w, ast_child(a, SLOT_resultp), false);
+    hoist(w, ast_child(a, LIST_resultp), false);
     return;
   }
   if (ast_is_lazy(a) && a->child && a->child->next) {
@@ -268,14 +267,14 @@ static void hoist(walker *w, ast *a, bool printed) {
     return;
   }
   ast_each_child (child, a)
-    if (child->slot != SLOT_withp)
+    if (child->list != LIST_withp)
       hoist(w, child, a->kind == AST_DISPLAY);
-  if (is_routine(a))
-    hoist_routine(w, a);
+  if (is_builtin_loop(a))
+    hoist_builtin_loop(w, a);
   if (real_library_function(a) != MATH_COUNT)
     hoist_math(w, a);
   if (a->kind == AST_TESTPLUSARGS || a->kind == AST_VALUEPLUSARGS)
-    emit_plusarg(w, a, step_value(w, ast_child(a, SLOT_searchp), false));
+    emit_plusarg(w, a, step_value(w, ast_child(a, LIST_searchp), false));
   if (a->kind == AST_SFORMATF && !printed && !*lowering_memo(w->l, MEMO_HOISTED, a->id))
     hoist_format(w, a);
 }
@@ -287,8 +286,8 @@ static node_id step_value(walker *w, ast *a, bool as_condition) {
 }
 
 static node_id step_condition(walker *w, const ast *s) {
-  hoist(w, ast_child(s, SLOT_condp), false);
-  return step_value(w, ast_child(s, SLOT_condp), true);
+  hoist(w, ast_child(s, LIST_condp), false);
+  return step_value(w, ast_child(s, LIST_condp), true);
 }
 
 static void step(walker *w, ast *s) {
@@ -302,27 +301,27 @@ static void walk_if(walker *w, const ast *s) {
   lowering *l = w->l;
   node_id condition = step_condition(w, s);
   if (is_constant(l, condition)) {
-    walk_all(w, s, condition == l->one ? SLOT_thensp : SLOT_elsesp);
+    walk_all(w, s, condition == l->one ? LIST_thensp : LIST_elsesp);
     return;
   }
   uint32_t skip = emit_jump(w, invert(l, condition));
-  walk_all(w, s, SLOT_thensp);
+  walk_all(w, s, LIST_thensp);
   uint32_t end = emit_jump(w, l->one);
   land(w, skip);
-  walk_all(w, s, SLOT_elsesp);
+  walk_all(w, s, LIST_elsesp);
   land(w, end);
 }
 
 static void walk_case(walker *w, ast *s, label *end) {
   lowering *l = w->l;
-  hoist(w, ast_child(s, SLOT_exprp), false);
-  node_id value = step_value(w, ast_child(s, SLOT_exprp), false);
+  hoist(w, ast_child(s, LIST_exprp), false);
+  node_id value = step_value(w, ast_child(s, LIST_exprp), false);
   variable *kept = variable_create(l, "$case", bits(l, value), s);
   emit(w, assignment(l, kept, 0, value));
-  walk_all(w, s, SLOT_notParallelp);
+  walk_all(w, s, LIST_notParallelp);
   const ast *fallback = NULL;
-  ast_each (item, s, SLOT_itemsp) {
-    if (!ast_child(item, SLOT_condsp)) {
+  ast_each (item, s, LIST_itemsp) {
+    if (!ast_child(item, LIST_condsp)) {
       fallback = item;
       continue;
     }
@@ -330,12 +329,12 @@ static void walk_case(walker *w, ast *s, label *end) {
     execution_begin(l, &run, MODE_PROCEDURE);
     uint32_t skip =
         emit_jump(w, invert(l, flush(w, case_item_matches(l, s, kept->placeholder, item))));
-    walk_all(w, item, SLOT_stmtsp);
+    walk_all(w, item, LIST_stmtsp);
     uint32_t jump = emit_jump(w, l->one);
     arrput(end->jumps, jump);
     land(w, skip);
   }
-  walk_all(w, fallback, SLOT_stmtsp);
+  walk_all(w, fallback, LIST_stmtsp);
 }
 
 static void walk_block(walker *w, ast *s) {
@@ -345,7 +344,7 @@ static void walk_block(walker *w, ast *s) {
   if (s->kind == AST_CASE)
     walk_case(w, s, &end);
   else
-    walk_all(w, s, SLOT_stmtsp);
+    walk_all(w, s, LIST_stmtsp);
   if (s->kind == AST_LOOP)
     emit(w, (statement){.kind = STATEMENT_JUMP, .target = top, .args = {w->l->one}});
   array_each (jump, end.jumps)
@@ -434,8 +433,8 @@ static void walk(walker *w, ast *s) {
   w->at = outer;
 }
 
-static void walk_all(walker *w, const ast *parent, ast_slot slot) {
-  ast_each (s, parent, slot)
+static void walk_all(walker *w, const ast *parent, ast_list list) {
+  ast_each (s, parent, list)
     walk(w, s);
 }
 
@@ -456,12 +455,12 @@ node_id procedure_end(lowering *l) {
   return goes_on;
 }
 
-static void check_constant(lowering *l, variable *v, layer which, const piece *p, void *context) {
+static void check_constant(lowering *l, variable *v, layer which, const patch *p, void *context) {
   (void)which;
   *(bool *)context &= !v->in_setup && p->enable == l->one && is_constant(l, p->value);
 }
 
-static void set_start(lowering *l, variable *v, layer which, const piece *p, void *context) {
+static void set_start(lowering *l, variable *v, layer which, const patch *p, void *context) {
   (void)which;
   variable_set_start(l, v, p->lsb, p->value, *(bool *)context);
 }
@@ -469,7 +468,7 @@ static void set_start(lowering *l, variable *v, layer which, const piece *p, voi
 bool procedure_fold(lowering *l, ast *s, bool declared) {
   if (s->kind == AST_COMMENT)
     return true;
-  const variable *v = variable_under(l, ast_child(s, SLOT_lhsp));
+  const variable *v = variable_under(l, ast_child(s, LIST_lhsp));
   if ((s->kind != AST_ASSIGN && s->kind != AST_ASSIGNDLY && s->kind != AST_ASSIGNW &&
        s->kind != AST_POSTPONE) ||
       has_control(s) || ast_contains(s, AST_SFORMATF) || (v && !v->placeholder))
@@ -478,9 +477,9 @@ bool procedure_fold(lowering *l, ast *s, bool declared) {
   execution_begin(l, &run, MODE_PROCEDURE);
   execute(l, s);
   bool constant = !run.effects && !run.writes && !run.retry;
-  store_visit(l, run.path.store, check_constant, &constant);
+  store_visit(l, run.flow.store, check_constant, &constant);
   if (constant) {
-    store_visit(l, run.path.store, set_start, &declared);
+    store_visit(l, run.flow.store, set_start, &declared);
     cover_commit(l, REGION_PROCEDURE, l->one);
   }
   execution_end(l);

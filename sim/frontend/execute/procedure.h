@@ -4,8 +4,8 @@
 
 #include "sim/frontend/execute/execution.h"
 
-/* In the draft, a statement's target state is a placeholder, and a STATEMENT_ASSIGN keeps in
- * `effect` the lowest of the variable's bits that it assigns. */
+/* In the draft, a statement's target state is a placeholder, and it may assign only some of its
+ * bits. */
 
 /* Lowers one top-level statement, into set-up or, while lowering.in_final, into the final code. */
 void procedure_add(lowering *l, ast *s);

@@ -1,30 +1,30 @@
 /* Statements: the dispatch, conditions, jumps and calls. */
+#include "sim/frontend/builtin/builtin_loop.h"
 #include "sim/frontend/builtin/cover.h"
-#include "sim/frontend/builtin/routine.h"
 #include "sim/frontend/execute/assign.h"
 #include "sim/frontend/process/postponed.h"
 #include "sim/frontend/process/thread.h"
 
 static void execute_if(lowering *l, ast *s) {
-  node_id condition = is_reached(l) ? evaluate_condition(l, ast_child(s, SLOT_condp)) : l->zero;
+  node_id condition = is_reached(l) ? evaluate_condition(l, ast_child(s, LIST_condp)) : l->zero;
   branch b = branch_begin(l, condition);
   b.entered = ast_has(s, FLAG_WAITS);
-  execute_all(l, s, SLOT_thensp);
+  execute_all(l, s, LIST_thensp);
   branch_else(l, &b);
-  execute_all(l, s, SLOT_elsesp);
+  execute_all(l, s, LIST_elsesp);
   branch_end(l, &b);
 }
 
 void execute_block(lowering *l, ast *s) {
   execution *run = l->run;
-  node_id condition = run->path.condition;
+  node_id condition = run->flow.condition;
   uint32_t escapes = run->escapes;
   exit_target target;
   target_open(l, &target, s);
-  execute_all(l, s, SLOT_stmtsp);
+  execute_all(l, s, LIST_stmtsp);
   target_close(l, &target);
   if (run->escapes == escapes && !ast_has(s, FLAG_WAITS))
-    run->path.condition = condition;
+    run->flow.condition = condition;
 }
 
 static void execute_jump(lowering *l, const ast *s) {
@@ -33,8 +33,8 @@ static void execute_jump(lowering *l, const ast *s) {
   while (target &&
          (s->kind == AST_CRETURN ? target->block->kind != AST_CFUNC : target->block != block))
     target = target->outer;
-  if (target && !ast_child(s, SLOT_lhsp))
-    target_arrive(l, target, path_take(l));
+  if (target && !ast_child(s, LIST_lhsp))
+    target_arrive(l, target, flow_take(l));
   else
     lowering_refuse(l, s, "a jump out of this block");
 }
@@ -51,11 +51,11 @@ static void execute_expression(lowering *l, ast *a) {
 /* The part of a statement that is evaluated before the rest. */
 static ast *leading_expression(ast *s) {
   if (s->kind == AST_IF || s->kind == AST_LOOPTEST)
-    return ast_child(s, SLOT_condp);
+    return ast_child(s, LIST_condp);
   if (s->kind == AST_CASE)
-    return ast_child(s, SLOT_exprp);
-  if (s->kind == AST_ASSIGN && ast_child(s, SLOT_timingControlp))
-    return ast_child(s, SLOT_rhsp);
+    return ast_child(s, LIST_exprp);
+  if (s->kind == AST_ASSIGN && ast_child(s, LIST_timingControlp))
+    return ast_child(s, LIST_rhsp);
   return s->kind == AST_ASSIGN || s->kind == AST_ASSIGNW || s->kind == AST_ASSIGNDLY ||
                  s->kind == AST_DISPLAY || s->kind == AST_STMTEXPR || s->kind == AST_SFORMAT ||
                  s->kind == AST_READMEM || s->kind == AST_WRITEMEM
@@ -71,7 +71,7 @@ void execute(lowering *l, ast *s) {
     thread_hoist(l, leading);
   if (!is_reached(l) && (leading == s || s->kind == AST_LOOPTEST))
     return;
-  if (is_routine(s)) {
+  if (is_builtin_loop(s)) {
     value_left_by(l, s);
     return;
   }
@@ -108,7 +108,7 @@ void execute(lowering *l, ast *s) {
     break;
   case AST_BEGIN:
   case AST_INITIALAUTOMATICSTMT:
-    execute_all(l, s, SLOT_stmtsp);
+    execute_all(l, s, LIST_stmtsp);
     break;
   case AST_LOOP:
     execute_loop(l, s);
@@ -124,7 +124,7 @@ void execute(lowering *l, ast *s) {
     execute_jump(l, s);
     break;
   case AST_STMTEXPR:
-    execute_expression(l, ast_child(s, SLOT_exprp));
+    execute_expression(l, ast_child(s, LIST_exprp));
     break;
   case AST_DELAY ... AST_FIREEVENT:
     thread_execute(l, s);
@@ -134,7 +134,7 @@ void execute(lowering *l, ast *s) {
   }
 }
 
-void execute_all(lowering *l, const ast *parent, ast_slot slot) {
-  ast_each (s, parent, slot)
+void execute_all(lowering *l, const ast *parent, ast_list list) {
+  ast_each (s, parent, list)
     execute(l, s);
 }

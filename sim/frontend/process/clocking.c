@@ -11,14 +11,14 @@ enum { HISTORY = 8 };
 
 void clocking_survey(lowering *l, const ast *a) {
   variable *queue = a->kind == AST_CMETHODHARD && !strcmp(a->name, "push")
-                        ? variable_under(l, ast_child(a, SLOT_fromp))
+                        ? variable_under(l, ast_child(a, LIST_fromp))
                         : NULL;
-  if (queue && ast_count(a, SLOT_pinsp) == 2)
-    queue->sampled = ast_next(ast_child(a, SLOT_pinsp));
+  if (queue && ast_count(a, LIST_pinsp) == 2)
+    queue->sampled = ast_next(ast_child(a, LIST_pinsp));
 }
 
 bool clocking_is_sampling(lowering *l, const ast *call) {
-  const variable *queue = variable_under(l, ast_child(call, SLOT_fromp));
+  const variable *queue = variable_under(l, ast_child(call, LIST_fromp));
   return queue && queue->sampled;
 }
 
@@ -37,12 +37,12 @@ static void keep_history(lowering *l, const ast *at, node_id value, variable *en
 }
 
 node_id clocking_sample(lowering *l, ast *call) {
-  if (ast_count(call, SLOT_pinsp) != 3)
+  if (ast_count(call, LIST_pinsp) != 3)
     return l->zero;
-  const ast *time = ast_child(call, SLOT_pinsp);
+  const ast *time = ast_child(call, LIST_pinsp);
   node_id skew =
       length_in_ticks(l, parse_time_unit(ast_text(time, FIELD_timeunit)), ast_next(time));
-  node_id value = settled_value(l, variable_under(l, ast_child(call, SLOT_fromp))->sampled);
+  node_id value = settled_value(l, variable_under(l, ast_child(call, LIST_fromp))->sampled);
   variable *entries[HISTORY];
   keep_history(l, call, value, entries);
   branch b = branch_begin(l, invert(l, apply(l, OP_LTU, now(l), skew)));

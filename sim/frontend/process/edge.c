@@ -24,10 +24,10 @@ static node_id follow_wires(lowering *l, node_id value) {
   for (int hops = 0; hops < 1000; hops++) {
     const variable *v = as_variable(l, value);
     const driver *d = v && array_count(v->drivers) == 1 ? v->drivers : NULL;
-    if (!d || v->usage.writers != 1 || d->kind != DRIVER_LOGIC || d->piece.enable != l->one ||
-        d->piece.width != v->width || !as_variable(l, d->piece.value))
+    if (!d || v->usage.writers != 1 || d->kind != DRIVER_LOGIC || d->patch.enable != l->one ||
+        d->patch.width != v->width || !as_variable(l, d->patch.value))
       break;
-    value = d->piece.value;
+    value = d->patch.value;
   }
   return value;
 }
@@ -63,7 +63,7 @@ node_id edge_starting(lowering *l, region r) {
 }
 
 static bool is_event(lowering *l, const ast *item) {
-  return lowering_type(l, ast_child(item, SLOT_sensp))->kind == TYPE_EVENT;
+  return lowering_type(l, ast_child(item, LIST_sensp))->kind == TYPE_EVENT;
 }
 
 node_id edge_watched(lowering *l, const ast *item, node_id value) {
@@ -79,12 +79,12 @@ node_id edge_between(lowering *l, const ast *item, node_id was, node_id after) {
                                        : differs(l, was, after);
   if (kind == EDGE_OTHER)
     lowering_refuse(l, item, "an event control of the kind %s", ast_text(item, FIELD_edgeType));
-  ast *guard = ast_child(item, SLOT_condp);
+  ast *guard = ast_child(item, LIST_condp);
   return guard ? both(l, occurs, any(l, settled_value(l, guard))) : occurs;
 }
 
 static node_id compare_levels(lowering *l, const ast *item, region r) {
-  ast *signal = ast_child(item, SLOT_sensp);
+  ast *signal = ast_child(item, LIST_sensp);
   if (!signal)
     return ast_text_is(item, FIELD_edgeType, "NEVER") ? l->zero : refused_value(l, item);
   node_id value = edge_watched(l, item, follow_wires(l, settled_value(l, signal)));
@@ -92,7 +92,7 @@ static node_id compare_levels(lowering *l, const ast *item, region r) {
   if (ast_text_is(item, FIELD_edgeType, "BOTH") && !is_constant(l, value)) {
     occurs = either(l, both(l, value, invert(l, before(l, value, EDGE_RISE, r, item))),
                     both(l, before(l, value, EDGE_FALL, r, item), invert(l, value)));
-    ast *guard = ast_child(item, SLOT_condp);
+    ast *guard = ast_child(item, LIST_condp);
     occurs = guard ? both(l, occurs, any(l, settled_value(l, guard))) : occurs;
   } else if (!is_constant(l, value)) {
     occurs = edge_between(l, item, before(l, value, kind_of(item), r, item), value);
@@ -110,9 +110,9 @@ static node_id catch_pulse(lowering *l, const ast *item) {
 }
 
 static bool may_pulse(lowering *l, const ast *item) {
-  ast *signal = ast_child(item, SLOT_sensp);
+  ast *signal = ast_child(item, LIST_sensp);
   while (signal && signal->kind == AST_SEL)
-    signal = ast_child(signal, SLOT_fromp);
+    signal = ast_child(signal, LIST_fromp);
   const variable *v = signal && signal->kind == AST_VARREF ? variable_under(l, signal) : NULL;
   if (v && v->placeholder && !v->usage.pulses)
     v = as_variable(l, follow_wires(l, v->placeholder));
@@ -125,7 +125,7 @@ node_id edge_item(lowering *l, const ast *item, region r) {
 
 node_id edge_any(lowering *l, const ast *sensitivity, region r) {
   node_id occurs = l->zero;
-  ast_each (item, sensitivity, SLOT_sensesp)
+  ast_each (item, sensitivity, LIST_sensesp)
     occurs = either(l, occurs, edge_item(l, item, r));
   return occurs;
 }

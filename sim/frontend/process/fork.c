@@ -15,7 +15,7 @@ enum {
 };
 
 static ast *find_yield(lowering *l, const ast *branch_node) {
-  ast_each (s, branch_node, SLOT_stmtsp)
+  ast_each (s, branch_node, LIST_stmtsp)
     if (delay_only_yields(l, s))
       return s;
   return NULL;
@@ -25,7 +25,7 @@ ast *fork_branch_start(lowering *l, const ast *branch_node) {
   ast *yield = find_yield(l, branch_node);
   if (yield)
     ast_set(yield, FLAG_YIELDS, true);
-  return yield ? yield : ast_child(branch_node, SLOT_stmtsp);
+  return yield ? yield : ast_child(branch_node, LIST_stmtsp);
 }
 
 typedef struct {
@@ -78,7 +78,7 @@ static uint64_t largest_operand(lowering *l, const ast *a) {
 
 /* A guess, from the constants of its test and of the assignment before it. */
 static uint32_t count_rounds(lowering *l, const ast *loop, const ast *before) {
-  const ast *test = ast_child(ast_child(loop, SLOT_stmtsp), SLOT_condp);
+  const ast *test = ast_child(ast_child(loop, LIST_stmtsp), LIST_condp);
   uint64_t bound = test ? largest_operand(l, test) : 0;
   uint64_t start = before && before->kind == AST_ASSIGN ? largest_operand(l, before) : 0;
   bound = start > bound ? start : bound;
@@ -132,7 +132,7 @@ static void create_within(lowering *l, thread *parent, ast *a, const ast *before
                            : min_u32(MOST_COPIES, v.at_once * count_rounds(l, a, before))};
   before = NULL;
   ast_each_child (child, a) {
-    if (child->slot == SLOT_forksp)
+    if (child->list == LIST_forksp)
       create_copies(l, parent, a, child, v);
     else
       create_within(l, parent, child, before, v);
@@ -142,7 +142,7 @@ static void create_within(lowering *l, thread *parent, ast *a, const ast *before
 
 void fork_create_branches(lowering *l, thread *parent, ast *s, bool repeated) {
   const ast *before = NULL;
-  ast_each (other, parent->process, SLOT_stmtsp)
+  ast_each (other, parent->process, LIST_stmtsp)
     if (ast_next(other) == s)
       before = other;
   create_within(l, parent, s, before, (visits){repeated, 1});
@@ -157,7 +157,7 @@ static void start_thread(lowering *l, const thread *child, node_id starts) {
   const ast *yield = find_yield(l, child->first);
   branch b = branch_begin(l, starts);
   l->frame = child->frame;
-  for (ast *s = ast_child(child->first, SLOT_stmtsp); yield && s != yield; s = ast_next(s))
+  for (ast *s = ast_child(child->first, LIST_stmtsp); yield && s != yield; s = ast_next(s))
     execute(l, s);
   l->frame = outer;
   seeded_inherit(l, child);
@@ -192,10 +192,10 @@ static void start_branches(lowering *l, const ast *fork) {
 }
 
 static void execute_fork(lowering *l, ast *s) {
-  execute_all(l, s, SLOT_stmtsp);
+  execute_all(l, s, LIST_stmtsp);
   if (is_reached(l))
     start_branches(l, s);
-  if (ast_text_is(s, FIELD_joinType, "JOIN_NONE") || !ast_child(s, SLOT_forksp))
+  if (ast_text_is(s, FIELD_joinType, "JOIN_NONE") || !ast_child(s, LIST_forksp))
     return;
   bool all = ast_text_is(s, FIELD_joinType, "JOIN");
   node_id ready = number(l, 1, all);
@@ -206,7 +206,7 @@ static void execute_fork(lowering *l, ast *s) {
                     both(l, child->awaited ? child->awaited->placeholder : l->one,
                          is_idle(l, child->point->placeholder)));
   }
-  machine_wait_until(l, s->mark, l->zero, ready);
+  machine_wait_until(l, s->point, l->zero, ready);
 }
 
 static void wait_for_branches(lowering *l, const ast *s) {
@@ -216,7 +216,7 @@ static void wait_for_branches(lowering *l, const ast *s) {
     at_once = both(l, at_once, is_idle(l, read_variable(l, (*child)->point)));
     ready = both(l, ready, is_idle(l, (*child)->point->placeholder));
   }
-  machine_wait_until(l, s->mark, at_once, ready);
+  machine_wait_until(l, s->point, at_once, ready);
 }
 
 static void stop_thread(lowering *l, const thread *t) {
@@ -244,8 +244,8 @@ void fork_execute(lowering *l, ast *s) {
 /* For `disable`, Verilator has each branch of the block add itself to a queue of processes, which
  * the statement passes to a function. This is that queue, in either call. */
 static const variable *process_queue(lowering *l, const ast *a) {
-  const ast *queue = a->kind == AST_CCALL         ? ast_child(a, SLOT_argsp)
-                     : a->kind == AST_CMETHODHARD ? ast_child(a, SLOT_fromp)
+  const ast *queue = a->kind == AST_CCALL         ? ast_child(a, LIST_argsp)
+                     : a->kind == AST_CMETHODHARD ? ast_child(a, LIST_fromp)
                                                   : NULL;
   const variable *v = queue && queue->kind == AST_VARREF ? variable_under(l, queue) : NULL;
   return v && strstr(v->name, "__VprocessQueue_") ? v : NULL;
@@ -259,7 +259,7 @@ static bool enrols(lowering *l, const ast *a, const variable *queue) {
   if (a->kind == AST_CMETHODHARD && process_queue(l, a) == queue)
     return true;
   ast_each_child (child, a)
-    if (child->slot != SLOT_forksp && enrols(l, child, queue))
+    if (child->list != LIST_forksp && enrols(l, child, queue))
       return true;
   return false;
 }

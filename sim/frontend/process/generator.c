@@ -27,11 +27,11 @@ static bool take_clock(player *p, const ast *reference) {
 
 static bool play_assignment(player *p, const ast *s) {
   lowering *l = p->l;
-  const ast *source = ast_child(s, SLOT_rhsp);
-  if (!source || !take_clock(p, ast_child(s, SLOT_lhsp)))
+  const ast *source = ast_child(s, LIST_rhsp);
+  if (!source || !take_clock(p, ast_child(s, LIST_lhsp)))
     return false;
   bool flips = (source->kind == AST_NOT || source->kind == AST_LOGNOT) &&
-               take_clock(p, ast_child(source, SLOT_lhsp));
+               take_clock(p, ast_child(source, LIST_lhsp));
   if (!flips && source->kind != AST_CONST)
     return false;
   bool level = flips ? !p->level : resize(l, constant_value(l, source), 1) == l->one;
@@ -49,7 +49,7 @@ static bool play_assignment(player *p, const ast *s) {
 
 static bool play_delay(player *p, ast *delay) {
   lowering *l = p->l;
-  if (delay->kind != AST_DELAY || ast_contains(ast_child(delay, SLOT_lhsp), AST_EXPRSTMT))
+  if (delay->kind != AST_DELAY || ast_contains(ast_child(delay, LIST_lhsp), AST_EXPRSTMT))
     return false;
   execution run;
   execution_begin(l, &run, MODE_THREAD);
@@ -63,9 +63,9 @@ static bool play_delay(player *p, ast *delay) {
 static bool play(player *p, ast *first) {
   bool ok = true;
   for (ast *s = first; s && ok; s = ast_next(s)) {
-    ast *control = ast_child(s, SLOT_timingControlp);
+    ast *control = ast_child(s, LIST_timingControlp);
     if (s->kind == AST_DELAY)
-      ok = play_delay(p, s) && play(p, ast_child(s, SLOT_stmtsp));
+      ok = play_delay(p, s) && play(p, ast_child(s, LIST_stmtsp));
     else if (s->kind == AST_ASSIGN)
       ok = (!control || play_delay(p, control)) && play_assignment(p, s);
     else
@@ -88,9 +88,9 @@ static bool play_rounds(player *p, ast *body) {
 static bool play_to_loop(player *p, ast *first) {
   for (ast *s = first; s; s = ast_next(s)) {
     if (s->kind == AST_LOOP)
-      return play_rounds(p, ast_child(s, SLOT_stmtsp));
+      return play_rounds(p, ast_child(s, LIST_stmtsp));
     if (s->kind == AST_DELAY && !ast_next(s))
-      return play_delay(p, s) && play_to_loop(p, ast_child(s, SLOT_stmtsp));
+      return play_delay(p, s) && play_to_loop(p, ast_child(s, LIST_stmtsp));
     ast alone = *s;
     alone.next = NULL;
     if (!play(p, &alone))
@@ -105,7 +105,7 @@ static bool cover_played(lowering *l, const ast *first, node_id flipped) {
   for (const ast *s = first; s; s = ast_next(s)) {
     if (s->kind == AST_COVERINC)
       cover_while(l, s, flipped);
-    if (cover_played(l, ast_child(s, SLOT_stmtsp), flipped) || s->kind == AST_LOOP)
+    if (cover_played(l, ast_child(s, LIST_stmtsp), flipped) || s->kind == AST_LOOP)
       return true;
   }
   return false;

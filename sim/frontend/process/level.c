@@ -26,8 +26,8 @@ typedef struct {
 } survey;
 
 bool level_is_sensitive(const ast *process) {
-  ast_each (item, ast_child(process, SLOT_sentreep), SLOT_sensesp)
-    if (!ast_text_is(item, FIELD_edgeType, "CHANGED") || ast_child(item, SLOT_condp))
+  ast_each (item, ast_child(process, LIST_sentreep), LIST_sensesp)
+    if (!ast_text_is(item, FIELD_edgeType, "CHANGED") || ast_child(item, LIST_condp))
       return false;
   return true;
 }
@@ -39,7 +39,7 @@ static bool constant_offset(lowering *l, const ast *a, uint64_t *offset) {
 /* The bits of its variable in which a selection lies. False if an index varies: then they are all
  * that the index can reach. */
 static bool find_bits(lowering *l, const ast *a, written_range *range) {
-  const ast *from = ast_child(a, SLOT_fromp);
+  const ast *from = ast_child(a, LIST_fromp);
   if (!from) {
     *range = (written_range){.width = lowering_type(l, a)->width};
     return true;
@@ -49,7 +49,7 @@ static bool find_bits(lowering *l, const ast *a, written_range *range) {
   const type *t = lowering_type(l, from);
   uint64_t width = lowering_type(l, a)->width, offset = 0;
   bool fixed =
-      constant_offset(l, ast_child(a, a->kind == AST_SEL ? SLOT_lsbp : SLOT_bitp), &offset) &&
+      constant_offset(l, ast_child(a, a->kind == AST_SEL ? LIST_lsbp : LIST_bitp), &offset) &&
       (a->kind == AST_SEL || a->kind == AST_ARRAYSEL);
   offset *= a->kind == AST_SEL ? 1 : width;
   for (uint64_t i = 0; a->kind == AST_STRUCTSEL && t->members && i < t->count && !fixed; i++) {
@@ -77,17 +77,17 @@ static void add_ranges(survey *s, const ast *process, const ast *a, bool is_inne
   }
   ast_each_child (child, a)
     if (a->kind < AST_ASSIGNFORCE || a->kind > AST_DEASSIGN)
-      add_ranges(s, process, child, is_selection(a) && child->slot == SLOT_fromp);
+      add_ranges(s, process, child, is_selection(a) && child->list == LIST_fromp);
 }
 
-static void survey_process(survey *s, const ast *process, process_sort sort) {
+static void survey_process(survey *s, const ast *process, process_kind kind) {
   use *uses = find_uses(s->l, process);
   for (ptrdiff_t i = 0; i < hmlen(uses); i++) {
     s->facts[uses[i].key].is_shared |= (uses[i].value & USE_EXPOSED) != 0;
-    s->facts[uses[i].key].has_start |= sort <= SORT_INITIAL && uses[i].value & USE_WRITTEN;
+    s->facts[uses[i].key].has_start |= kind <= PROCESS_INITIAL && uses[i].value & USE_WRITTEN;
   }
   hmfree(uses);
-  if (sort > SORT_INITIAL ? sort != SORT_FINAL : thread_needed(process))
+  if (kind > PROCESS_INITIAL ? kind != PROCESS_FINAL : thread_needed(process))
     add_ranges(s, process, process, false);
 }
 
@@ -131,8 +131,8 @@ static bool lists_all_bits(lowering *l, const ast *sensitivity, const ast *a) {
   uint64_t end = read.lsb + read.width;
   for (bool grown = true; grown && read.lsb < end;) {
     grown = false;
-    ast_each (item, sensitivity, SLOT_sensesp) {
-      const ast *signal = ast_child(item, SLOT_sensp);
+    ast_each (item, sensitivity, LIST_sensesp) {
+      const ast *signal = ast_child(item, LIST_sensp);
       if (variable_under(l, signal) == variable_under(l, a) && find_bits(l, signal, &listed) &&
           listed.lsb <= read.lsb && read.lsb < listed.lsb + listed.width) {
         read.lsb = listed.lsb + listed.width;
@@ -147,8 +147,8 @@ static bool lists_all_bits(lowering *l, const ast *sensitivity, const ast *a) {
  * not in the list by themselves. `is_inner` says that `a` is what a selection selects from. */
 static bool reads_only_listed(lowering *l, const ast *sensitivity, const ast *a, use *unlisted,
                               bool is_inner) {
-  ast_each (item, is_selection(a) ? sensitivity : NULL, SLOT_sensesp)
-    if (ast_child(item, SLOT_sensp) && is_same(ast_child(item, SLOT_sensp), a))
+  ast_each (item, is_selection(a) ? sensitivity : NULL, LIST_sensesp)
+    if (ast_child(item, LIST_sensp) && is_same(ast_child(item, LIST_sensp), a))
       return true;
   const variable *v = is_selection(a) && !is_inner ? variable_under(l, a) : NULL;
   if (v && !ast_has(ast_root(a), FLAG_WRITTEN) && hmgeti(unlisted, v->index) >= 0 &&
@@ -156,23 +156,23 @@ static bool reads_only_listed(lowering *l, const ast *sensitivity, const ast *a,
     return false;
   ast_each_child (child, a)
     if (child != sensitivity && !reads_only_listed(l, sensitivity, child, unlisted,
-                                                   is_selection(a) && child->slot == SLOT_fromp))
+                                                   is_selection(a) && child->list == LIST_fromp))
       return false;
   return true;
 }
 
 static bool lists_its_inputs(const survey *s, const ast *process, use *uses) {
-  const ast *sensitivity = ast_child(process, SLOT_sentreep);
+  const ast *sensitivity = ast_child(process, LIST_sentreep);
   use *unlisted = NULL;
   for (ptrdiff_t i = 0; i < hmlen(uses); i++) {
     bool is_own =
         uses[i].value & USE_WRITTEN && !has_other_writer(&s->facts[uses[i].key], process, false);
     if (uses[i].value & USE_EXPOSED && !is_own &&
-        !ast_child(s->l->variables[uses[i].key]->declaration, SLOT_valuep))
+        !ast_child(s->l->variables[uses[i].key]->declaration, LIST_valuep))
       hmput(unlisted, uses[i].key, 0);
   }
-  ast_each (item, sensitivity, SLOT_sensesp) {
-    const ast *signal = ast_child(item, SLOT_sensp);
+  ast_each (item, sensitivity, LIST_sensesp) {
+    const ast *signal = ast_child(item, LIST_sensp);
     const variable *v = signal && signal->kind == AST_VARREF ? variable_under(s->l, signal) : NULL;
     if (v)
       (void)hmdel(unlisted, v->index);
@@ -193,7 +193,7 @@ enum {
 static uint32_t deeds_of(const ast *a, bool is_printed) {
   uint32_t deeds = 0;
   if (a->kind == AST_ASSIGNDLY || a->kind == AST_CMETHODHARD)
-    deeds = ast_child(a, SLOT_timingControlp) ? DOES_ACT : DOES_DEFER;
+    deeds = ast_child(a, LIST_timingControlp) ? DOES_ACT : DOES_DEFER;
   else if (a->kind == AST_DISPLAY || a->kind == AST_STOP || a->kind == AST_FINISH)
     deeds = DOES_REPORT;
   else if (a->kind == AST_RAND || a->kind == AST_URANDOMRANGE || a->kind == AST_FIREEVENT ||
@@ -209,7 +209,7 @@ static uint32_t deeds_of(const ast *a, bool is_printed) {
 /* Before its first run a block's results are X, so running it at time zero is as good as any other
  * choice. Not so where they have a value to start with. */
 static bool start_matters(const survey *s, const ast *process, use *uses) {
-  use *listed = find_uses(s->l, ast_child(process, SLOT_sentreep));
+  use *listed = find_uses(s->l, ast_child(process, LIST_sentreep));
   bool has_start = false, may_change = false, is_input = false, is_read = false;
   for (ptrdiff_t i = 0; i < hmlen(uses); i++)
     has_start |= uses[i].value & USE_WRITTEN && s->facts[uses[i].key].is_shared &&
@@ -223,7 +223,7 @@ static bool start_matters(const survey *s, const ast *process, use *uses) {
         ast_text_is(s->l->variables[listed[i].key]->declaration, FIELD_direction, "INPUT") &&
         ast_has(s->l->variables[listed[i].key]->declaration, FLAG_isPrimaryIO);
   }
-  ast_each (statement_node, has_start ? process : NULL, SLOT_stmtsp)
+  ast_each (statement_node, has_start ? process : NULL, LIST_stmtsp)
     is_read |= uses_any(s->l, statement_node, is_listed_variable, USE_READ);
   hmfree(listed);
   arena_free(&s->l->scratch);
@@ -231,8 +231,8 @@ static bool start_matters(const survey *s, const ast *process, use *uses) {
   return has_start && !(is_read && is_woken);
 }
 
-static process_sort sort_level(const survey *s, ast *process, process_sort sort) {
-  bool has_list = ast_child(process, SLOT_sentreep);
+static process_kind classify_level(const survey *s, ast *process, process_kind kind) {
+  bool has_list = ast_child(process, LIST_sentreep);
   uint32_t deeds = deeds_of(process, false);
   use *uses = find_uses(s->l, process);
   bool counts = false;
@@ -243,29 +243,30 @@ static process_sort sort_level(const survey *s, ast *process, process_sort sort)
   bool is_complete = !has_list || lists_its_inputs(s, process, uses);
   hmfree(uses);
   ast_set(process, FLAG_WAKES,
-          has_list ? sort == SORT_THREAD || starts_idle || shares || counts || deeds & ~DOES_DEFER
-                   : false);
-  if (sort == SORT_LOGIC && has_list && (deeds || !is_complete))
-    return SORT_TRIGGERED;
-  return shares || starts_idle || deeds & DOES_ACT ? SORT_THREAD : sort;
+          has_list
+              ? kind == PROCESS_THREAD || starts_idle || shares || counts || deeds & ~DOES_DEFER
+              : false);
+  if (kind == PROCESS_LOGIC && has_list && (deeds || !is_complete))
+    return PROCESS_TRIGGERED;
+  return shares || starts_idle || deeds & DOES_ACT ? PROCESS_THREAD : kind;
 }
 
-void level_sort(lowering *l, ast **sorted[SORT_COUNT]) {
+void classify_level_blocks(lowering *l, ast **by_kind[PROCESS_KINDS]) {
   uint32_t count = array_count(l->variables);
   survey s = {l, arena_new(&l->arena, variable_facts, count + 1)};
-  for (process_sort sort = 0; sort < SORT_COUNT; sort++)
-    array_each (p, sorted[sort])
-      survey_process(&s, *p, sort);
-  array_each (p, sorted[SORT_THREAD])
-    if (ast_child(*p, SLOT_sentreep))
-      sort_level(&s, *p, SORT_THREAD);
-  array_each (p, sorted[SORT_TRIGGERED])
-    sort_level(&s, *p, SORT_TRIGGERED);
-  ast **candidates = sorted[SORT_LOGIC];
-  sorted[SORT_LOGIC] = NULL;
+  for (process_kind kind = 0; kind < PROCESS_KINDS; kind++)
+    array_each (p, by_kind[kind])
+      survey_process(&s, *p, kind);
+  array_each (p, by_kind[PROCESS_THREAD])
+    if (ast_child(*p, LIST_sentreep))
+      classify_level(&s, *p, PROCESS_THREAD);
+  array_each (p, by_kind[PROCESS_TRIGGERED])
+    classify_level(&s, *p, PROCESS_TRIGGERED);
+  ast **candidates = by_kind[PROCESS_LOGIC];
+  by_kind[PROCESS_LOGIC] = NULL;
   array_each (p, candidates) {
-    process_sort sort = sort_level(&s, *p, SORT_LOGIC);
-    arrput(sorted[sort], *p);
+    process_kind kind = classify_level(&s, *p, PROCESS_LOGIC);
+    arrput(by_kind[kind], *p);
   }
   arrfree(candidates);
   for (uint32_t i = 0; i < count; i++)
@@ -293,9 +294,9 @@ static bool reads_own_bits(lowering *l, comparison *c, node_id id) {
     const node *x = &l->draft->nodes[id];
     const node *whole = x->op == OP_SLICE ? &l->draft->nodes[x->args[0]] : x;
     uint32_t lsb = x->op == OP_SLICE ? x->index : 0;
-    const piece_list *own =
+    const patch_list *own =
         whole->op == OP_STATE
-            ? store_pieces(c->first, l->states[whole->index].owner, LAYER_BLOCKING)
+            ? store_patches(c->first, l->states[whole->index].owner, LAYER_BLOCKING)
             : NULL;
     for (uint32_t i = 0; own && i < own->count; i++)
       reads |= own->items[i].lsb < lsb + x->width && lsb < own->items[i].lsb + own->items[i].width;
@@ -306,14 +307,14 @@ static bool reads_own_bits(lowering *l, comparison *c, node_id id) {
   return reads;
 }
 
-static void look_for_own_bits(lowering *l, variable *v, layer which, const piece *p,
+static void look_for_own_bits(lowering *l, variable *v, layer which, const patch *p,
                               void *context) {
   (void)v, (void)which;
   comparison *c = context;
   c->reads_own = c->reads_own || reads_own_bits(l, c, p->value) || reads_own_bits(l, c, p->enable);
 }
 
-static void compare_runs(lowering *l, variable *v, layer which, const piece *p, void *context) {
+static void compare_runs(lowering *l, variable *v, layer which, const patch *p, void *context) {
   comparison *c = context;
   node_id before = store_read(l, c->first, v, which, p->lsb, p->width);
   c->differs =
@@ -323,7 +324,7 @@ static void compare_runs(lowering *l, variable *v, layer which, const piece *p, 
 bool level_is_idempotent(lowering *l, ast *process) {
   if (ast_text_is(process, FIELD_keyword, "cont_assign"))
     return true;
-  comparison c = {.first = l->run->path.store};
+  comparison c = {.first = l->run->flow.store};
   store_visit(l, c.first, look_for_own_bits, &c);
   hmfree(c.seen);
   if (!c.reads_own)
@@ -331,9 +332,9 @@ bool level_is_idempotent(lowering *l, ast *process) {
   execution again;
   execution_begin(l, &again, MODE_COMBINATIONAL);
   again.process = process;
-  again.path.store = c.first;
+  again.flow.store = c.first;
   execute_block(l, process);
-  store_visit(l, again.path.store, compare_runs, &c);
+  store_visit(l, again.flow.store, compare_runs, &c);
   execution_end(l);
   use *uses = c.differs ? find_uses(l, process) : NULL;
   for (ptrdiff_t i = 0; i < hmlen(uses); i++)

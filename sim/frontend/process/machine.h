@@ -5,7 +5,7 @@
 
 #include "sim/frontend/process/thread.h"
 
-/* The points at which a thread can stand. Each wait has its own from POINT_FIRST, in ast.mark. */
+/* The points at which a thread can stand. Each wait has its own from POINT_FIRST, in ast.point. */
 enum { POINT_IDLE, POINT_START, POINT_FIRST };
 
 /* While the thread stands at a wait, `before` follows a signal. */
@@ -29,7 +29,7 @@ typedef struct thread {
   variable *length; /* of the delay that it waits for; NULL if no other thread has delays */
 
   /* Of the present attempt to lower it. The arrays are stb_ds's. */
-  path *suspended;
+  flow *suspended;
   watch *watches;
   node_id resumes;
   node_id looping; /* it stands at the head of a loop */
@@ -39,16 +39,16 @@ typedef struct thread {
 /* Makes a thread, and those of its branches. `repeated` says that it may run more than once. */
 thread *machine_create(lowering *l, thread shape, bool repeated);
 
-/* `at_once` lets the path through without stopping. */
+/* `at_once` lets the flow through without stopping. */
 void machine_wait_until(lowering *l, uint32_t point, node_id at_once, node_id ready);
 
-/* Ends the present path at this point. */
+/* Ends the present flow at this point. */
 void machine_suspend(lowering *l, uint32_t point);
 
 /* As machine_resume, at the end of its delay. */
-path machine_wake(lowering *l, uint32_t point);
+flow machine_wake(lowering *l, uint32_t point);
 
-/* The path of a thread that stands at this point when `ready` is 1. */
-path machine_resume(lowering *l, uint32_t point, node_id ready, bool eager);
+/* The flow of a thread that stands at this point when `ready` is 1. */
+flow machine_resume(lowering *l, uint32_t point, node_id ready, bool eager);
 
 #endif

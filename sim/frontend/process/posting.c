@@ -1,5 +1,5 @@
 /* Writes that are put off: `<=` with a timing control, and `<=` to a memory from a thread. The
- * process leaves the value and the indices in a slot, and REGION_NBA makes the write when it is
+ * process leaves the value and the indices in an entry, and REGION_NBA makes the write when it is
  * due. */
 #include "sim/frontend/execute/assign.h"
 #include "sim/frontend/process/edge.h"
@@ -7,26 +7,26 @@
 #include "sim/frontend/process/thread.h"
 
 /* How many writes of one statement can be on their way, by its delay in the top module's units. */
-enum { SHORT_DELAY = 1, LONG_DELAY = 20, SOME_SLOTS = 4, MANY_SLOTS = 16 };
+enum { SHORT_DELAY = 1, LONG_DELAY = 20, SOME_ENTRIES = 4, MANY_ENTRIES = 16 };
 
-enum { MOST_SLOTS = 20000 };
+enum { MOST_ENTRIES = 20000 };
 
 typedef struct posting {
-  place place; /* its nodes read the slot */
+  place place; /* its nodes read the entry */
   node_id value;
-  variable *posted, *done; /* one bit each: the slot is full while they differ */
+  variable *posted, *done; /* one bit each: the entry is full while they differ */
   variable *due;           /* NULL for the present time */
   variable *occurred;      /* NULL unless it waits for an event */
 } posting;
 
-static node_id is_full(lowering *l, const posting *slot) {
-  return apply(l, OP_XOR, slot->posted->placeholder, slot->done->placeholder);
+static node_id is_full(lowering *l, const posting *entry) {
+  return apply(l, OP_XOR, entry->posted->placeholder, entry->done->placeholder);
 }
 
-static node_id is_due(lowering *l, const posting *slot) {
-  if (slot->occurred)
-    return slot->occurred->placeholder;
-  return slot->due ? apply(l, OP_EQ, slot->due->placeholder, now(l)) : l->one;
+static node_id is_due(lowering *l, const posting *entry) {
+  if (entry->occurred)
+    return entry->occurred->placeholder;
+  return entry->due ? apply(l, OP_EQ, entry->due->placeholder, now(l)) : l->one;
 }
 
 static void keep(lowering *l, const ast *site, node_id *value) {
@@ -37,41 +37,41 @@ static void keep(lowering *l, const ast *site, node_id *value) {
   *value = v->placeholder;
 }
 
-static void fill(lowering *l, const ast *site, posting *slot, node_id due) {
-  write_variable(l, slot->posted, invert(l, slot->posted->placeholder));
+static void fill(lowering *l, const ast *site, posting *entry, node_id due) {
+  write_variable(l, entry->posted, invert(l, entry->posted->placeholder));
   if (due)
-    write_variable(l, slot->due, due);
-  keep(l, site, &slot->value);
-  keep(l, site, &slot->place.valid);
-  keep(l, site, &slot->place.address);
-  keep(l, site, &slot->place.shift);
-  keep(l, site, &slot->place.mask);
-  keep(l, site, &slot->place.under);
-  for (uint32_t i = 0; i < slot->place.step_count; i++)
-    keep(l, site, &slot->place.steps[i].index);
+    write_variable(l, entry->due, due);
+  keep(l, site, &entry->value);
+  keep(l, site, &entry->place.valid);
+  keep(l, site, &entry->place.address);
+  keep(l, site, &entry->place.shift);
+  keep(l, site, &entry->place.mask);
+  keep(l, site, &entry->place.under);
+  for (uint32_t i = 0; i < entry->place.step_count; i++)
+    keep(l, site, &entry->place.steps[i].index);
 }
 
-static void await_event(lowering *l, const ast *site, posting *slot, const ast *event) {
-  slot->occurred = variable_create(l, "$occurred", 1, site);
+static void await_event(lowering *l, const ast *site, posting *entry, const ast *event) {
+  entry->occurred = variable_create(l, "$occurred", 1, site);
   node_id occurs = both(l, edge_any(l, event, REGION_ACTIVE), notes_edges(l));
-  variable_drive(l, slot->occurred, DRIVER_ACTIVE, both(l, is_full(l, slot), occurs), l->one);
-  variable_drive(l, slot->occurred, DRIVER_NONBLOCKING, l->one, l->zero);
+  variable_drive(l, entry->occurred, DRIVER_ACTIVE, both(l, is_full(l, entry), occurs), l->one);
+  variable_drive(l, entry->occurred, DRIVER_NONBLOCKING, l->one, l->zero);
 }
 
-static uint32_t count_slots(lowering *l, node_id due) {
+static uint32_t count_entries(lowering *l, node_id due) {
   uint64_t ticks;
   if (!due)
     return 1;
   node sum = l->draft->nodes[due];
   if (sum.op != OP_ADD || sum.args[0] != now(l) || !netlist_as_u64(l->draft, sum.args[1], &ticks))
-    return MANY_SLOTS;
+    return MANY_ENTRIES;
   uint64_t unit = ticks_per_unit(l, l->draft->time_unit);
-  const ast *first = ast_child(ast_child(l->run->process, SLOT_sentreep), SLOT_sensesp);
+  const ast *first = ast_child(ast_child(l->run->process, LIST_sentreep), LIST_sensesp);
   if (ast_text_is(first, FIELD_edgeType, "CHANGED")) /* a delay line */
-    return ticks <= SHORT_DELAY * unit ? SOME_SLOTS : MANY_SLOTS;
+    return ticks <= SHORT_DELAY * unit ? SOME_ENTRIES : MANY_ENTRIES;
   if (ticks <= SHORT_DELAY * unit && l->run->mode == MODE_TRIGGERED && first && !ast_next(first))
     return 1;
-  return ticks <= LONG_DELAY * unit ? SOME_SLOTS : MANY_SLOTS;
+  return ticks <= LONG_DELAY * unit ? SOME_ENTRIES : MANY_ENTRIES;
 }
 
 void posting_add(lowering *l, const ast *site, const place *p, node_id value, postponement until) {
@@ -80,29 +80,29 @@ void posting_add(lowering *l, const ast *site, const place *p, node_id value, po
     lowering_refuse(l, site, "a delayed assignment here");
     return;
   }
-  if (arrlen(l->postings) > MOST_SLOTS) {
+  if (arrlen(l->postings) > MOST_ENTRIES) {
     lowering_refuse(
         l, site, "more than %d delayed assignments, or `<=` to memories from processes that wait",
-        MOST_SLOTS);
+        MOST_ENTRIES);
     return;
   }
   node_id waiting = l->one;
-  for (uint32_t count = until.event ? SOME_SLOTS : count_slots(l, due); count > 0; count--) {
-    posting *slot = arena_new(&l->arena, posting, 1);
-    *slot = (posting){*p,
-                      value,
-                      variable_create(l, "$posted", 1, site),
-                      variable_create(l, "$done", 1, site),
-                      due ? variable_create(l, "$due", 64, site) : NULL,
-                      NULL};
-    arrput(l->postings, slot);
+  for (uint32_t count = until.event ? SOME_ENTRIES : count_entries(l, due); count > 0; count--) {
+    posting *entry = arena_new(&l->arena, posting, 1);
+    *entry = (posting){*p,
+                       value,
+                       variable_create(l, "$posted", 1, site),
+                       variable_create(l, "$done", 1, site),
+                       due ? variable_create(l, "$due", 64, site) : NULL,
+                       NULL};
+    arrput(l->postings, entry);
     if (until.event)
-      await_event(l, site, slot, until.event);
-    node_id taken = is_full(l, slot);
+      await_event(l, site, entry, until.event);
+    node_id taken = is_full(l, entry);
     if (l->run->mode == MODE_TRIGGERED) /* it is emptied as it is filled again */
-      taken = both(l, taken, invert(l, is_due(l, slot)));
+      taken = both(l, taken, invert(l, is_due(l, entry)));
     branch b = branch_begin(l, both(l, waiting, invert(l, taken)));
-    fill(l, site, slot, due);
+    fill(l, site, entry, due);
     branch_else(l, &b);
     branch_end(l, &b);
     waiting = both(l, waiting, taken);
@@ -113,18 +113,18 @@ void posting_add(lowering *l, const ast *site, const place *p, node_id value, po
 
 void posting_lower_all(lowering *l) {
   array_each (item, l->postings) {
-    const posting *slot = *item;
-    if (!slot->posted->drivers) /* from an attempt that was given up */
+    const posting *entry = *item;
+    if (!entry->posted->drivers) /* from an attempt that was given up */
       continue;
-    node_id acts = both(l, is_full(l, slot), is_due(l, slot));
+    node_id acts = both(l, is_full(l, entry), is_due(l, entry));
     execution run;
     execution_begin(l, &run, MODE_POSTED);
-    place_write(l, &slot->place, slot->value, LAYER_NONBLOCKING);
+    place_write(l, &entry->place, entry->value, LAYER_NONBLOCKING);
     process_commit(l, acts);
     execution_end(l);
-    variable_drive(l, slot->done, DRIVER_NONBLOCKING, acts, slot->posted->placeholder);
+    variable_drive(l, entry->done, DRIVER_NONBLOCKING, acts, entry->posted->placeholder);
     l->busy = either(l, l->busy, acts);
-    if (slot->due)
-      arrput(l->wakes, choose(l, is_full(l, slot), slot->due->placeholder, ones(l, 64)));
+    if (entry->due)
+      arrput(l->wakes, choose(l, is_full(l, entry), entry->due->placeholder, ones(l, 64)));
   }
 }

@@ -21,9 +21,9 @@ typedef struct postponed {
 } postponed;
 
 static ast *find_format(const ast *guard) {
-  ast_each (s, guard, SLOT_thensp)
+  ast_each (s, guard, LIST_thensp)
     if (s->kind == AST_DISPLAY)
-      return ast_child(s, SLOT_fmtp);
+      return ast_child(s, LIST_fmtp);
   return NULL;
 }
 
@@ -34,8 +34,8 @@ static bool take_mark(ast *format, const char *mark) {
 }
 
 void postponed_declare(lowering *l, ast *process) {
-  ast *guard = ast_child(process, SLOT_stmtsp);
-  variable *flag = variable_under(l, ast_child(guard, SLOT_condp));
+  ast *guard = ast_child(process, LIST_stmtsp);
+  variable *flag = variable_under(l, ast_child(guard, LIST_condp));
   ast *format = find_format(guard);
   if (!flag || !format || arrlen(l->postponed) + 1 >= 1 << NUMBER_WIDTH) {
     lowering_refuse_node(l, process);
@@ -49,7 +49,7 @@ void postponed_declare(lowering *l, ast *process) {
   else if (take_mark(format, MARK_MONITOR_OFF))
     p->kind = MONITOR_OFF;
   else if (take_mark(format, MARK_MONITOR))
-    p->kind = format->next && format->next->slot == SLOT_filep ? FILE_MONITOR : MONITOR;
+    p->kind = format->next && format->next->list == LIST_filep ? FILE_MONITOR : MONITOR;
   if (p->kind == FILE_MONITOR) {
     p->active = variable_create(l, "$monitor.active", 1, process);
     p->called = variable_create(l, "$monitor.called", 1, process);
@@ -77,11 +77,11 @@ static void add_strobe(lowering *l, const ast *s, const postponed *p) {
 }
 
 void postponed_call(lowering *l, const ast *s) {
-  const variable *flag = variable_under(l, ast_child(s, SLOT_lhsp));
+  const variable *flag = variable_under(l, ast_child(s, LIST_lhsp));
   const postponed *p = flag ? flag->postponed : NULL;
-  ast *printed = p ? ast_child(find_format(p->guard), SLOT_scopeNamep) : NULL;
-  if (printed && ast_child(s, SLOT_scopeNamep))
-    printed->attributes = ast_child(s, SLOT_scopeNamep)->attributes;
+  ast *printed = p ? ast_child(find_format(p->guard), LIST_scopeNamep) : NULL;
+  if (printed && ast_child(s, LIST_scopeNamep))
+    printed->attributes = ast_child(s, LIST_scopeNamep)->attributes;
   if (!p) {
     lowering_refuse(l, s, "$strobe or $monitor here");
   } else if (p->kind == STROBE) {
@@ -103,7 +103,7 @@ static void print_when(lowering *l, const postponed *p, node_id prints) {
   execution run;
   execution_begin(l, &run, MODE_TRIGGERED);
   run.process = p->process;
-  execute_all(l, p->guard, SLOT_thensp);
+  execute_all(l, p->guard, LIST_thensp);
   if (run.retry)
     lowering_refuse(l, p->process, "a loop without a static bound, in $strobe or $monitor");
   process_commit(l, prints);
@@ -119,7 +119,7 @@ static bool is_time(const ast *a) {
 /* `watches` says when it may print, and `called` when it must. */
 static void lower_monitor(lowering *l, const postponed *p, node_id watches, node_id called) {
   node_id changed = called;
-  ast_each (argument, find_format(p->guard), SLOT_exprsp) {
+  ast_each (argument, find_format(p->guard), LIST_exprsp) {
     node_id value = is_time(argument) ? l->zero : settled_value(l, argument);
     if (is_constant(l, value))
       continue;

@@ -1,15 +1,15 @@
-/* Lowers each sort of process in turn. */
+/* Lowers each kind of process in turn. */
 #include "sim/frontend/process/process.h"
 
 #include "sim/frontend/draft/uses.h"
 #include "sim/frontend/execute/assign.h"
 #include "sim/frontend/execute/procedure.h"
 #include "sim/frontend/process/edge.h"
-#include "sim/frontend/process/journal.h"
 #include "sim/frontend/process/level.h"
 #include "sim/frontend/process/postponed.h"
 #include "sim/frontend/process/sensitivity.h"
 #include "sim/frontend/process/thread.h"
+#include "sim/frontend/process/write_log.h"
 
 /* False if the process turns out to need a state machine. */
 static bool lower_at_once(lowering *l, ast *process, execution_mode mode, node_id trigger) {
@@ -40,8 +40,8 @@ static bool needs_time(lowering *l, const ast *s, use *uses) {
   if (s->kind == AST_FIREEVENT)
     return true;
   if (s->kind == AST_ASSIGNDLY) {
-    const variable *v = variable_under(l, ast_child(s, SLOT_lhsp));
-    if (!v || ast_child(s, SLOT_timingControlp) || hmget(uses, v->index) & USE_READ ||
+    const variable *v = variable_under(l, ast_child(s, LIST_lhsp));
+    if (!v || ast_child(s, LIST_timingControlp) || hmget(uses, v->index) & USE_READ ||
         (l->has_threads && v->memory == NO_INDEX))
       return true;
   }
@@ -54,7 +54,7 @@ static bool needs_time(lowering *l, const ast *s, use *uses) {
 /* The first statement that set-up leaves to a state machine, or NULL. */
 static ast *find_timed_part(lowering *l, const ast *process) {
   use *uses = find_uses(l, process);
-  ast *s = ast_child(process, SLOT_stmtsp);
+  ast *s = ast_child(process, LIST_stmtsp);
   while (s && !thread_needed(s) && !needs_time(l, s, uses))
     s = ast_next(s);
   hmfree(uses);
@@ -70,7 +70,7 @@ static void lower_initial(lowering *l, ast *process, bool declared) {
   ast *timed = find_timed_part(l, process);
   bool folding = true;
   l->procedure = process;
-  for (ast *s = ast_child(process, SLOT_stmtsp); s != timed; s = ast_next(s)) {
+  for (ast *s = ast_child(process, LIST_stmtsp); s != timed; s = ast_next(s)) {
     folding = folding && procedure_fold(l, s, declared);
     if (!folding)
       procedure_add(l, s);
@@ -78,30 +78,30 @@ static void lower_initial(lowering *l, ast *process, bool declared) {
   /* Until the first wait it is still time zero, and lanes share what set-up reads. But a read
    * must not get ahead of a write to its file. */
   for (ast *s = timed; s && !thread_needed(s) && !may_write_file(s); s = ast_next(s))
-    if (s->kind == AST_READMEM && !ast_contains(ast_child(s, SLOT_filenamep), AST_VARREF)) {
+    if (s->kind == AST_READMEM && !ast_contains(ast_child(s, LIST_filenamep), AST_VARREF)) {
       procedure_add(l, s);
-      *s = (ast){.kind = AST_COMMENT, .next = s->next, .name = "", .slot = s->slot};
+      *s = (ast){.kind = AST_COMMENT, .next = s->next, .name = "", .list = s->list};
     }
   node_id goes_on = procedure_end(l);
   if (timed)
     thread_add_started(l, process, timed, goes_on);
 }
 
-static void survey_all(lowering *l, ast **sorted[SORT_COUNT]) {
-  for (process_sort sort = 0; sort < SORT_COUNT; sort++)
-    array_each (p, sorted[sort]) {
+static void survey_all(lowering *l, ast **by_kind[PROCESS_KINDS]) {
+  for (process_kind kind = 0; kind < PROCESS_KINDS; kind++)
+    array_each (p, by_kind[kind]) {
       bool waits = thread_needed(*p);
-      bool once = (sort <= SORT_INITIAL && !waits) || sort == SORT_FINAL;
-      bool logic = sort == SORT_LOGIC || sort == SORT_DELAYED_WIRE;
+      bool once = (kind <= PROCESS_INITIAL && !waits) || kind == PROCESS_FINAL;
+      bool logic = kind == PROCESS_LOGIC || kind == PROCESS_DELAYED_WIRE;
       l->has_threads |= waits;
       variable_survey(l, *p, once ? USER_SETUP : logic ? USER_COMBINATIONAL : USER_RUN_TIME);
       force_collect(l, *p);
-      if (sort != SORT_FINAL)
+      if (kind != PROCESS_FINAL)
         effect_keep_endings(l, *p);
     }
   effect_keep_folded_endings(l);
   variable_allocate_all(l);
-  array_each (p, sorted[SORT_POSTPONED])
+  array_each (p, by_kind[PROCESS_POSTPONED])
     postponed_declare(l, *p);
   force_allocate(l);
 }
@@ -109,7 +109,7 @@ static void survey_all(lowering *l, ast **sorted[SORT_COUNT]) {
 static void set_declared_values(lowering *l) {
   for (uint32_t i = 0; i < array_count(l->variables); i++) {
     variable *v = l->variables[i];
-    ast *value = ast_child(v->declaration, SLOT_valuep);
+    ast *value = ast_child(v->declaration, LIST_valuep);
     bool wanted =
         v->usage.read || (value && value->kind == AST_CONST && v->type->kind == TYPE_BITS);
     if (value && wanted && (v->placeholder || v->memory != NO_INDEX))
@@ -128,9 +128,9 @@ static variable *late_start(lowering *l, const ast *process) {
   return variable_for_site(l, process, 0, "$start", 1);
 }
 
-static void add_late_threads(lowering *l, ast **sorted[SORT_COUNT]) {
-  for (process_sort sort = SORT_OBSERVED; sort <= SORT_REACTIVE; sort++)
-    array_each (p, sorted[sort])
+static void add_late_threads(lowering *l, ast **by_kind[PROCESS_KINDS]) {
+  for (process_kind kind = PROCESS_OBSERVED; kind <= PROCESS_REACTIVE; kind++)
+    array_each (p, by_kind[kind])
       if (thread_needed(*p))
         thread_add_started(l, *p, NULL,
                            edge_changed(l, late_start(l, *p)->placeholder, REGION_ACTIVE, *p));
@@ -140,7 +140,7 @@ static void add_late_threads(lowering *l, ast **sorted[SORT_COUNT]) {
 static void lower_late(lowering *l, ast **processes) {
   node_id quiet = invert(l, l->busy);
   array_each (p, processes) {
-    const ast *sensitivity = ast_child(*p, SLOT_sentreep);
+    const ast *sensitivity = ast_child(*p, LIST_sentreep);
     node_id runs = quiet;
     variable *start = thread_needed(*p) ? late_start(l, *p) : NULL;
     if ((*p)->variable_id) {
@@ -163,8 +163,8 @@ static void lower_late(lowering *l, ast **processes) {
   }
 }
 
-static void lower_all_late(lowering *l, ast **sorted[SORT_COUNT]) {
-  if (!sorted[SORT_OBSERVED] && !sorted[SORT_REACTIVE] && !sorted[SORT_POSTPONED])
+static void lower_all_late(lowering *l, ast **by_kind[PROCESS_KINDS]) {
+  if (!by_kind[PROCESS_OBSERVED] && !by_kind[PROCESS_REACTIVE] && !by_kind[PROCESS_POSTPONED])
     return;
   if (l->defers != l->zero) {
     variable *deferred = variable_create(l, "$deferred", 1, NULL);
@@ -172,18 +172,18 @@ static void lower_all_late(lowering *l, ast **sorted[SORT_COUNT]) {
     variable_drive(l, deferred, DRIVER_NONBLOCKING, l->one, l->zero);
     l->busy = either(l, l->busy, deferred->placeholder);
   }
-  for (process_sort sort = SORT_OBSERVED; sort <= SORT_REACTIVE; sort++)
-    lower_late(l, sorted[sort]);
+  for (process_kind kind = PROCESS_OBSERVED; kind <= PROCESS_REACTIVE; kind++)
+    lower_late(l, by_kind[kind]);
   postponed_lower_all(l);
 }
 
-static void lower_run_time(lowering *l, ast **sorted[SORT_COUNT]) {
-  array_each (p, sorted[SORT_LOGIC])
+static void lower_run_time(lowering *l, ast **by_kind[PROCESS_KINDS]) {
+  array_each (p, by_kind[PROCESS_LOGIC])
     if (!lower_at_once(l, *p, MODE_COMBINATIONAL, l->one))
       thread_add(l, *p, NULL);
-  array_each (p, sorted[SORT_THREAD])
+  array_each (p, by_kind[PROCESS_THREAD])
     thread_add(l, *p, NULL);
-  array_each (p, sorted[SORT_TRIGGERED]) {
+  array_each (p, by_kind[PROCESS_TRIGGERED]) {
     node_id trigger = sensitivity_trigger(l, *p, REGION_NBA);
     if (lower_at_once(l, *p, MODE_TRIGGERED, trigger))
       l->busy = either(l, l->busy, trigger);
@@ -192,36 +192,36 @@ static void lower_run_time(lowering *l, ast **sorted[SORT_COUNT]) {
     assertion_cancel_attempts(l, *p);
   }
   process_forget_earlier(l);
-  array_each (p, sorted[SORT_DELAYED_WIRE])
-    ast_each (s, *p, SLOT_stmtsp)
+  array_each (p, by_kind[PROCESS_DELAYED_WIRE])
+    ast_each (s, *p, LIST_stmtsp)
       lower_delayed_wire(l, s);
-  add_late_threads(l, sorted);
+  add_late_threads(l, by_kind);
   thread_lower_all(l);
   process_forget_earlier(l);
   posting_lower_all(l);
-  journal_lower_all(l);
+  write_log_lower_all(l);
   process_forget_earlier(l);
-  lower_all_late(l, sorted);
+  lower_all_late(l, by_kind);
   process_forget_earlier(l);
   array_each (write, l->later_writes)
     arrput(l->draft->writes, *write);
 }
 
 void process_lower_all(lowering *l, ast **processes) {
-  ast **sorted[SORT_COUNT] = {0};
-  sort_processes(l, processes, sorted);
-  survey_all(l, sorted);
+  ast **by_kind[PROCESS_KINDS] = {0};
+  classify_processes(l, processes, by_kind);
+  survey_all(l, by_kind);
   floating_allocate(l, processes);
   signals_add_inputs(l);
   set_declared_values(l);
-  for (process_sort sort = SORT_CONSTANT; sort <= SORT_INITIAL; sort++)
-    array_each (p, sorted[sort])
-      lower_initial(l, *p, sort != SORT_INITIAL);
-  lower_run_time(l, sorted);
+  for (process_kind kind = PROCESS_CONSTANT; kind <= PROCESS_INITIAL; kind++)
+    array_each (p, by_kind[kind])
+      lower_initial(l, *p, kind != PROCESS_INITIAL);
+  lower_run_time(l, by_kind);
   l->in_final = true;
-  array_each (p, sorted[SORT_FINAL]) {
+  array_each (p, by_kind[PROCESS_FINAL]) {
     l->procedure = *p;
-    ast_each (s, *p, SLOT_stmtsp)
+    ast_each (s, *p, LIST_stmtsp)
       procedure_add(l, s);
     procedure_end(l);
   }
@@ -229,6 +229,6 @@ void process_lower_all(lowering *l, ast **processes) {
   variable_count_versions(l);
   sensitivity_track_first_values(l);
   lower_wake(l);
-  for (process_sort sort = 0; sort < SORT_COUNT; sort++)
-    arrfree(sorted[sort]);
+  for (process_kind kind = 0; kind < PROCESS_KINDS; kind++)
+    arrfree(by_kind[kind]);
 }

@@ -55,7 +55,7 @@ static node_id has_been_assigned(lowering *l, variable *v) {
   assigned = variable_create(l, "$assigned", 1, v->declaration);
   *lowering_memo(l, MEMO_ASSIGNED, v->index) = assigned;
   array_each (d, v->drivers) {
-    variable_drive(l, assigned, d->kind, both(l, d->trigger, d->piece.enable), l->one);
+    variable_drive(l, assigned, d->kind, both(l, d->trigger, d->patch.enable), l->one);
   }
   return assigned->placeholder;
 }
@@ -73,7 +73,7 @@ static node_id has_value(lowering *l, node_id signal) {
     for (uint32_t k = 0; k < op_table[x.op].arity; k++)
       arrput(cone, x.args[k]);
     array_each (d, is_net ? v->drivers : NULL)
-      arrput(cone, d->piece.value);
+      arrput(cone, d->patch.value);
     bool is_port =
         v && v->declaration && ast_has(v->declaration, FLAG_isPrimaryIO) && !v->usage.writers;
     if (x.op == OP_READ || x.op == OP_INPUT || is_port)
@@ -153,17 +153,17 @@ static bool is_wire(const variable *v) {
 }
 
 static node_id item_occurs(lowering *l, const ast *process, const ast *item, region r, use **uses) {
-  ast *signal = ast_child(item, SLOT_sensp);
+  ast *signal = ast_child(item, LIST_sensp);
   if (!signal || !ast_text_is(item, FIELD_edgeType, "CHANGED") ||
       lowering_type(l, signal)->kind == TYPE_EVENT)
     return edge_item(l, item, r);
   variable *v = signal->kind == AST_VARREF ? variable_under(l, signal) : NULL;
   bool is_own = r == REGION_ACTIVE && v && v->placeholder && !v->forces &&
-                !ast_child(item, SLOT_condp) && hmget(*uses, v->index) & USE_BLOCKING;
+                !ast_child(item, LIST_condp) && hmget(*uses, v->index) & USE_BLOCKING;
   node_id occurs = is_own ? changed_by_others(l, v, process) : edge_item(l, item, r);
   if (!ast_has(process, FLAG_WAKES))
     return either(l, occurs, edge_starting(l, r));
-  return is_own || ast_child(item, SLOT_condp)
+  return is_own || ast_child(item, LIST_condp)
              ? occurs
              : either(l, occurs,
                       gets_first_value(l,
@@ -174,12 +174,12 @@ static node_id item_occurs(lowering *l, const ast *process, const ast *item, reg
 }
 
 node_id sensitivity_trigger(lowering *l, const ast *process, region r) {
-  const ast *sensitivity = ast_child(process, SLOT_sentreep);
+  const ast *sensitivity = ast_child(process, LIST_sentreep);
   use *uses = r == REGION_ACTIVE ? find_uses(l, process) : NULL;
   node_id occurs = sensitivity ? l->zero
                                : either(l, sensitivity_inputs_changed(l, process),
                                         shared_inputs_changed(l, process, uses));
-  ast_each (item, sensitivity, SLOT_sensesp)
+  ast_each (item, sensitivity, LIST_sensesp)
     occurs = either(l, occurs, item_occurs(l, process, item, r, &uses));
   hmfree(uses);
   return occurs;

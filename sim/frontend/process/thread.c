@@ -1,4 +1,4 @@
-/* Threads. One pass over the source gives all that a thread does in one step: a path enters at
+/* Threads. One pass over the source gives all that a thread does in one step: a flow enters at
  * each wait, under the condition that the thread resumes there, and runs up to the next. */
 #include <string.h>
 
@@ -13,7 +13,7 @@ enum {
 
 static bool is_wait(const ast *a) {
   if (a->kind == AST_ASSIGN)
-    return ast_child(a, SLOT_timingControlp) != NULL;
+    return ast_child(a, LIST_timingControlp) != NULL;
   return a->kind == AST_DELAY || a->kind == AST_EVENTCONTROL || a->kind == AST_WAIT ||
          a->kind == AST_WAITFORK ||
          (a->kind == AST_FORK && !ast_text_is(a, FIELD_joinType, "JOIN_NONE"));
@@ -24,7 +24,7 @@ bool thread_needed(const ast *a) {
       (a->kind == AST_COMMENT && !strcmp(a->name, "Function: killQueue")))
     return true;
   ast_each_child (child, a)
-    if (child->slot != SLOT_timingControlp && thread_needed(child))
+    if (child->list != LIST_timingControlp && thread_needed(child))
       return true;
   return false;
 }
@@ -34,9 +34,9 @@ bool thread_needed(const ast *a) {
 static bool mark_waits(ast *a, uint32_t *points) {
   bool waits = is_wait(a) || ast_has(a, FLAG_ITERATES);
   if (waits || a->kind == AST_LOOP || a->kind == AST_FINISHFORK || a->kind == AST_FINISH)
-    a->mark = (*points)++;
+    a->point = (*points)++;
   ast_each_child (child, a)
-    if (child->slot != SLOT_timingControlp && child->slot != SLOT_forksp)
+    if (child->list != LIST_timingControlp && child->list != LIST_forksp)
       waits |= mark_waits(child, points);
   ast_set(a, FLAG_WAITS, waits);
   return waits;
@@ -57,8 +57,8 @@ static bool has_delay(const ast *a) {
   if (a->kind == AST_DELAY)
     return true;
   ast_each_child (child, a)
-    if (child->slot != SLOT_forksp &&
-        !(a->kind == AST_ASSIGNDLY && child->slot == SLOT_timingControlp) && has_delay(child))
+    if (child->list != LIST_forksp &&
+        !(a->kind == AST_ASSIGNDLY && child->list == LIST_timingControlp) && has_delay(child))
       return true;
   return false;
 }
@@ -84,7 +84,7 @@ void thread_add_started(lowering *l, ast *process, ast *first, node_id start) {
 
 void thread_add(lowering *l, ast *process, ast *first) {
   thread shape = {.process = process,
-                  .first = first ? first : ast_child(process, SLOT_stmtsp),
+                  .first = first ? first : ast_child(process, LIST_stmtsp),
                   .repeats = !first};
   thread *waiting = arena_copy(&l->arena, &shape, sizeof shape);
   arrput(l->threads, waiting);
@@ -95,25 +95,25 @@ void machine_suspend(lowering *l, uint32_t point) {
   if (!is_reached(l))
     return;
   write_variable(l, t->point, number(l, 32, point));
-  path stopped = path_take(l);
+  flow stopped = flow_take(l);
   arrput(t->suspended, stopped);
   l->run->escapes++;
 }
 
-static path resume(lowering *l, uint32_t point, node_id ready, bool eager) {
+static flow resume(lowering *l, uint32_t point, node_id ready, bool eager) {
   thread *t = l->run->thread;
   if (!l->run->resuming)
-    return (path){l->zero, NULL};
+    return (flow){l->zero, NULL};
   node_id at = store_read(l, NULL, t->point, LAYER_BLOCKING, 0, t->point->width);
   node_id resumes = both(l, apply_number(l, OP_EQ, at, point), ready);
   t->resumes = either(l, t->resumes, resumes);
   if (eager)
     t->eager =
         either(l, t->eager, both(l, apply_number(l, OP_EQ, t->point->placeholder, point), ready));
-  return (path){resumes, NULL};
+  return (flow){resumes, NULL};
 }
 
-path machine_resume(lowering *l, uint32_t point, node_id ready, bool eager) {
+flow machine_resume(lowering *l, uint32_t point, node_id ready, bool eager) {
   return resume(l, point, both(l, ready, notes_edges(l)), eager);
 }
 
@@ -127,7 +127,7 @@ static node_id has_turn(lowering *l, const thread *t) {
                    : l->one;
 }
 
-path machine_wake(lowering *l, uint32_t point) {
+flow machine_wake(lowering *l, uint32_t point) {
   const thread *t = l->run->thread;
   node_id unhindered = invert(l, variable_global(l, GLOBAL_LOOPING)->placeholder);
   if (t->length)
@@ -138,17 +138,17 @@ path machine_wake(lowering *l, uint32_t point) {
 /* Of several threads that stand at heads, the first goes on. */
 void thread_resume_at_head(lowering *l, ast *loop) {
   thread *t = l->run->thread;
-  t->looping = either(l, t->looping, apply_number(l, OP_EQ, t->point->placeholder, loop->mark));
-  path_add(l, resume(l, loop->mark, invert(l, l->looping), true));
+  t->looping = either(l, t->looping, apply_number(l, OP_EQ, t->point->placeholder, loop->point));
+  flow_add(l, resume(l, loop->point, invert(l, l->looping), true));
 }
 
 void thread_suspend_at_head(lowering *l, ast *loop) {
   l->draft->settle_limit = LOOP_SETTLE_LIMIT;
-  machine_suspend(l, loop->mark);
+  machine_suspend(l, loop->point);
 }
 
 void thread_stop(lowering *l, const ast *s) {
-  machine_suspend(l, l->run->thread->fork ? s->mark : POINT_IDLE); /* nothing resumes there */
+  machine_suspend(l, l->run->thread->fork ? s->point : POINT_IDLE); /* nothing resumes there */
 }
 
 static void run_statements(lowering *l, const thread *t) {
@@ -160,20 +160,20 @@ static void run_statements(lowering *l, const thread *t) {
 static void run_thread(lowering *l, thread *t, node_id start) {
   execution *run = l->run;
   run->resuming = true;
-  run->path = machine_resume(l, POINT_START, start ? start : l->one, true);
+  run->flow = machine_resume(l, POINT_START, start ? start : l->one, true);
   if (t->repeats && !start) {
-    path from_start = path_take(l);
+    flow from_start = flow_take(l);
     run_statements(l, t);
-    path_add(l, from_start);
+    flow_add(l, from_start);
     run->resuming = false;
   }
   run_statements(l, t);
   machine_suspend(l, t->repeats ? POINT_START : POINT_IDLE);
-  run->path = path_merge(l, t->suspended, array_count(t->suspended));
+  run->flow = flow_merge(l, t->suspended, array_count(t->suspended));
 }
 
 static node_id start_condition(lowering *l, const thread *t) {
-  const ast *sensitivity = ast_child(t->process, SLOT_sentreep);
+  const ast *sensitivity = ast_child(t->process, LIST_sentreep);
   bool implicit = !sensitivity &&
                   (!thread_needed(t->process) || !ast_text_is(t->process, FIELD_keyword, "always"));
   if (t->start || !t->repeats || !(sensitivity || implicit))
@@ -184,13 +184,13 @@ static node_id start_condition(lowering *l, const thread *t) {
 /* A delay always ends, and a join waits for branches that name their own places. */
 static void list_wait_points(lowering *l, const thread *t, const ast *a) {
   if (is_wait(a) && a->kind != AST_FORK && a->kind != AST_WAITFORK && a->kind != AST_DELAY &&
-      !(a->kind == AST_ASSIGN && ast_child(a, SLOT_timingControlp)->kind == AST_DELAY)) {
-    wait_point point = {apply_number(l, OP_EQ, t->point->placeholder, a->mark),
+      !(a->kind == AST_ASSIGN && ast_child(a, LIST_timingControlp)->kind == AST_DELAY)) {
+    wait_point point = {apply_number(l, OP_EQ, t->point->placeholder, a->point),
                         lowering_locate(l, a)};
     arrput(l->draft->waits, point);
   }
   ast_each_child (child, a)
-    if (child->slot != SLOT_timingControlp && child->slot != SLOT_forksp)
+    if (child->list != LIST_timingControlp && child->list != LIST_forksp)
       list_wait_points(l, t, child);
 }
 
@@ -238,7 +238,7 @@ static thread **create_in_order(lowering *l) {
   for (int pass = 0; pass < 2; pass++)
     array_each (item, l->threads) {
       const thread *shape = *item;
-      bool plain = !shape->repeats || !ast_child(shape->process, SLOT_sentreep);
+      bool plain = !shape->repeats || !ast_child(shape->process, LIST_sentreep);
       if ((plain && has_delay(shape->process)) == (pass == 1) ||
           (plain && lower_clock_generator(l, shape->first, shape->repeats)))
         continue;
@@ -279,7 +279,7 @@ static void order_delays(lowering *l, thread **threads) {
     return;
   variable *was_held = variable_create(l, "$held", 1, NULL);
   variable_drive(l, was_held, DRIVER_ACTIVE, invert(l, is_undisturbed(l)), held);
-  variable_drive(l, variable_global(l, GLOBAL_STIRRING), DRIVER_LOGIC, l->one,
+  variable_drive(l, variable_global(l, GLOBAL_DELAY_ENDS), DRIVER_LOGIC, l->one,
                  either(l, due, was_held->placeholder));
   variable_drive(l, variable_global(l, GLOBAL_LONGEST), DRIVER_LOGIC, l->one, longest);
   variable_drive(l, variable_global(l, GLOBAL_ORDERING), DRIVER_LOGIC, l->one,

@@ -3,13 +3,13 @@
 
 #include "sim/frontend/builtin/real.h"
 #include "sim/frontend/execute/assign.h"
+#include "sim/frontend/process/classify.h"
 #include "sim/frontend/process/process.h"
-#include "sim/frontend/process/sort.h"
 #include "sim/frontend/process/thread.h"
 #include "sim/frontend/tree/source.h"
 
 bool delay_only_yields(lowering *l, const ast *s) {
-  const ast *length = s->kind == AST_DELAY ? ast_child(s, SLOT_lhsp) : NULL;
+  const ast *length = s->kind == AST_DELAY ? ast_child(s, LIST_lhsp) : NULL;
   return length && length->kind == AST_CONST && lowering_type(l, length)->width == 64 &&
          netlist_is_ones(l->draft, constant_value(l, length));
 }
@@ -32,7 +32,7 @@ node_id length_in_ticks(lowering *l, int unit, ast *length) {
 }
 
 node_id delay_ticks(lowering *l, ast *delay) {
-  return length_in_ticks(l, source_time_unit(l, delay), ast_child(delay, SLOT_lhsp));
+  return length_in_ticks(l, source_time_unit(l, delay), ast_child(delay, LIST_lhsp));
 }
 
 node_id evaluate_time(lowering *l, ast *a) {
@@ -44,11 +44,11 @@ node_id evaluate_time(lowering *l, ast *a) {
 
 /* Whether nothing can have changed yet, at this point of time, when the process runs. */
 static bool runs_first(lowering *l, const ast *process) {
-  const ast *sensitivity = ast_child(process, SLOT_sentreep);
+  const ast *sensitivity = ast_child(process, LIST_sentreep);
   if (l->has_threads || !sensitivity || process->kind != AST_ALWAYS)
     return false;
-  ast_each (item, sensitivity, SLOT_sensesp) {
-    const variable *v = variable_under(l, ast_child(item, SLOT_sensp));
+  ast_each (item, sensitivity, LIST_sensesp) {
+    const variable *v = variable_under(l, ast_child(item, LIST_sensp));
     if (!v || !ast_has(v->declaration, FLAG_isPrimaryIO) || v->usage.writers)
       return false;
   }
@@ -56,7 +56,7 @@ static bool runs_first(lowering *l, const ast *process) {
 }
 
 node_id evaluate_sampled(lowering *l, ast *a) {
-  node_id value = settled_value(l, ast_child(a, SLOT_exprp));
+  node_id value = settled_value(l, ast_child(a, LIST_exprp));
   /* A final block belongs to the last point of time, whereas set-up comes before the first. */
   bool unchanged = l->run->mode == MODE_PROCEDURE ? !l->in_final : runs_first(l, l->run->process);
   if (is_constant(l, value) || unchanged || l->unsampled)
@@ -92,9 +92,9 @@ static arrival delay_value(lowering *l, const ast *s, ast *delay, node_id value)
   variable *coming = variable_create(l, "$coming", bits(l, value), s);
   variable *wake = create_wake(l, s);
   node_id ticks = delay_ticks(l, delay);
-  if (ast_child(delay, SLOT_rhsp))
+  if (ast_child(delay, LIST_rhsp))
     ticks = choose(l, any(l, value), ticks,
-                   length_in_ticks(l, source_time_unit(l, delay), ast_child(delay, SLOT_rhsp)));
+                   length_in_ticks(l, source_time_unit(l, delay), ast_child(delay, LIST_rhsp)));
   node_id arrives = apply(l, OP_EQ, wake->placeholder, now(l));
   node_id changes = differs(l, value, coming->placeholder);
   node_id acts = either(l, arrives, changes);
@@ -111,8 +111,8 @@ static arrival delay_value(lowering *l, const ast *s, ast *delay, node_id value)
 }
 
 void lower_delayed_wire(lowering *l, ast *s) {
-  ast *own = ast_child(s, SLOT_timingControlp);
-  ast *target = ast_child(s, SLOT_lhsp);
+  ast *own = ast_child(s, LIST_timingControlp);
+  ast *target = ast_child(s, LIST_lhsp);
   execution run;
   if (!wire_is_delayed(l, s)) { /* a part of a concatenation */
     execution_begin(l, &run, MODE_COMBINATIONAL);
@@ -123,12 +123,12 @@ void lower_delayed_wire(lowering *l, ast *s) {
   }
   execution_begin(l, &run, MODE_THREAD);
   l->settled++;
-  node_id value = resize(l, evaluate_as(l, ast_child(s, SLOT_rhsp), lowering_type(l, target)),
+  node_id value = resize(l, evaluate_as(l, ast_child(s, LIST_rhsp), lowering_type(l, target)),
                          width_of(l, target));
   l->settled--;
   if (run.retry || run.effects || run.writes)
     lowering_refuse(l, s, "a function that prints or loops without bound, in a delayed assignment");
-  run.path.store = NULL;
+  run.flow.store = NULL;
   arrival a = delay_value(l, s, own ? own : net_delay(l, s), value);
   if (own && net_delay(l, s)) {
     variable *driven = variable_create(l, "$driven", bits(l, value), s);

@@ -1,5 +1,5 @@
 /* The statements that suspend a thread or wake others. */
-#include "sim/frontend/builtin/routine.h"
+#include "sim/frontend/builtin/builtin_loop.h"
 #include "sim/frontend/execute/assign.h"
 #include "sim/frontend/process/edge.h"
 #include "sim/frontend/process/fork.h"
@@ -8,7 +8,7 @@ static void wait_for_delay(lowering *l, ast *delay, uint32_t point) {
   thread *t = l->run->thread;
   if (ast_has(delay, FLAG_YIELDS))
     return;
-  const ast *length = ast_child(delay, SLOT_lhsp);
+  const ast *length = ast_child(delay, LIST_lhsp);
   bool last =
       length && length->kind == AST_CONST && netlist_is_zero(l->draft, constant_value(l, length));
   if (is_reached(l) && !last) {
@@ -18,7 +18,7 @@ static void wait_for_delay(lowering *l, ast *delay, uint32_t point) {
       write_variable(l, t->length, ticks);
   }
   machine_suspend(l, point);
-  l->run->path =
+  l->run->flow =
       last ? machine_resume(l, point,
                             invert(l, variable_global(l, GLOBAL_OTHERS_READY)->placeholder), false)
            : machine_wake(l, point);
@@ -48,7 +48,7 @@ static bool is_own_doing(lowering *l, const ast *a) {
  * assigns the signal, it notes the value on arrival. */
 static node_id watch_item(lowering *l, ast *item, uint32_t point) {
   thread *t = l->run->thread;
-  ast *signal = ast_child(item, SLOT_sensp);
+  ast *signal = ast_child(item, LIST_sensp);
   node_id value = edge_watched(l, item, settled_value(l, signal));
   variable *before = variable_for_site(l, item, 0, "$before", bits(l, value));
   before->origin = ORIGIN_EDGE;
@@ -64,33 +64,33 @@ static node_id watch_item(lowering *l, ast *item, uint32_t point) {
 
 static void wait_for_event(lowering *l, const ast *sensitivity, uint32_t point) {
   node_id occurs = l->zero;
-  ast_each (item, sensitivity, SLOT_sensesp) {
-    const ast *signal = ast_child(item, SLOT_sensp);
+  ast_each (item, sensitivity, LIST_sensesp) {
+    const ast *signal = ast_child(item, LIST_sensp);
     occurs = either(l, occurs,
                     signal && is_own_doing(l, signal) ? watch_item(l, item, point)
                                                       : edge_item(l, item, REGION_ACTIVE));
   }
   machine_suspend(l, point);
-  l->run->path = machine_resume(l, point, occurs, true);
+  l->run->flow = machine_resume(l, point, occurs, true);
 }
 
 void machine_wait_until(lowering *l, uint32_t point, node_id at_once, node_id ready) {
   execution *run = l->run;
-  path through = {both(l, run->path.condition, at_once), run->path.store};
-  run->path.condition = both(l, run->path.condition, invert(l, at_once));
+  flow through = {both(l, run->flow.condition, at_once), run->flow.store};
+  run->flow.condition = both(l, run->flow.condition, invert(l, at_once));
   machine_suspend(l, point);
-  run->path = machine_resume(l, point, ready, true);
-  path_add(l, through);
+  run->flow = machine_resume(l, point, ready, true);
+  flow_add(l, through);
 }
 
 static void wait_for_condition(lowering *l, ast *s) {
-  ast *condition = ast_child(s, SLOT_condp);
+  ast *condition = ast_child(s, LIST_condp);
   node_id at_once = is_reached(l) ? evaluate_condition(l, condition) : l->zero;
-  machine_wait_until(l, s->mark, at_once, any(l, settled_value(l, condition)));
+  machine_wait_until(l, s->point, at_once, any(l, settled_value(l, condition)));
 }
 
 static void fire_event(lowering *l, ast *s) {
-  place count = place_find(l, ast_child(s, SLOT_operandp));
+  place count = place_find(l, ast_child(s, LIST_operandp));
   if (count.span != EVENT_WIDTH || l->run->mode == MODE_PROCEDURE) {
     lowering_refuse(l, s, "firing this event here");
     return;
@@ -111,20 +111,20 @@ void thread_execute(lowering *l, ast *s) {
     lowering_refuse(l, s,
                     "a wait or a fork in a final block, an initialiser or an event expression");
   else if (s->kind == AST_DELAY)
-    wait_for_delay(l, s, s->mark);
+    wait_for_delay(l, s, s->point);
   else if (s->kind == AST_EVENTCONTROL)
-    wait_for_event(l, ast_child(s, SLOT_sentreep), s->mark);
+    wait_for_event(l, ast_child(s, LIST_sentreep), s->point);
   else if (s->kind == AST_WAIT)
     wait_for_condition(l, s);
   else
     fork_execute(l, s);
   if (s->kind != AST_FORK)
-    execute_all(l, s, SLOT_stmtsp);
+    execute_all(l, s, LIST_stmtsp);
 }
 
 void thread_execute_timed_assignment(lowering *l, ast *s) {
-  ast *control = ast_child(s, SLOT_timingControlp);
-  ast *target = ast_child(s, SLOT_lhsp);
+  ast *control = ast_child(s, LIST_timingControlp);
+  ast *target = ast_child(s, LIST_lhsp);
   if (!l->run->thread || s->kind != AST_ASSIGN) {
     lowering_refuse(l, s, "a timing control in this assignment");
     return;
@@ -132,27 +132,27 @@ void thread_execute_timed_assignment(lowering *l, ast *s) {
   variable *kept = variable_for_site(l, s, 0, "$kept", width_of(l, target));
   variable *floats = variable_for_site(l, s, 1, "$kept.floats", width_of(l, target));
   if (is_reached(l)) {
-    driven_value driven = evaluate_driven(l, target, ast_child(s, SLOT_rhsp));
+    driven_value driven = evaluate_driven(l, target, ast_child(s, LIST_rhsp));
     write_variable(l, kept, driven.value);
     write_variable(l, floats, driven.floats ?: l->zero);
   }
   if (control->kind == AST_DELAY)
-    wait_for_delay(l, control, s->mark);
+    wait_for_delay(l, control, s->point);
   else
-    wait_for_event(l, control->kind == AST_SENTREE ? control : ast_child(control, SLOT_sentreep),
-                   s->mark);
+    wait_for_event(l, control->kind == AST_SENTREE ? control : ast_child(control, LIST_sentreep),
+                   s->point);
   if (is_reached(l))
     assign_driven(l, target, (driven_value){read_variable(l, kept), read_variable(l, floats)});
 }
 
-static void run_routine(lowering *l, ast *a) {
+static void run_builtin_loop(lowering *l, ast *a) {
   if (is_reached(l))
-    routine_begin(l, a);
+    builtin_begin(l, a);
   thread_suspend_at_head(l, a);
   thread_resume_at_head(l, a);
   if (!is_reached(l))
     return;
-  branch b = branch_begin(l, routine_step(l, a));
+  branch b = branch_begin(l, builtin_round(l, a));
   branch_else(l, &b);
   thread_suspend_at_head(l, a);
   branch_end(l, &b);
@@ -163,17 +163,17 @@ void thread_hoist(lowering *l, ast *a) {
   if (!ast_has(a, FLAG_WAITS) && !ast_contains(a, AST_EXPRSTMT))
     return;
   if (a->kind == AST_EXPRSTMT) {
-    execute_all(l, a, SLOT_stmtsp);
+    execute_all(l, a, LIST_stmtsp);
     *lowering_memo(l, MEMO_HOISTED, a->id) = a;
-    thread_hoist(l, ast_child(a, SLOT_resultp));
+    thread_hoist(l, ast_child(a, LIST_resultp));
     return;
   }
   if (!ast_is_lazy(a) || !a->child || !a->child->next) {
     ast_each_child (child, a)
-      if (child->slot != SLOT_withp)
+      if (child->list != LIST_withp)
         thread_hoist(l, child);
-    if (is_routine(a))
-      run_routine(l, a);
+    if (is_builtin_loop(a))
+      run_builtin_loop(l, a);
     return;
   }
   thread_hoist(l, a->child);

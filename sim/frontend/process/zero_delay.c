@@ -18,7 +18,7 @@ typedef struct {
 } moment;
 
 static moment after_delay(lowering *l, const ast *delay, moment m) {
-  const ast *length = ast_child(delay, SLOT_lhsp);
+  const ast *length = ast_child(delay, LIST_lhsp);
   if (!length || delay_only_yields(l, delay))
     return m;
   if (length->kind != AST_CONST)
@@ -45,7 +45,7 @@ static moment follow(inactive_code *c, const ast *a, moment m) {
     note(c, a, m);
     return m;
   }
-  const ast *control = a->kind == AST_ASSIGN ? ast_child(a, SLOT_timingControlp) : a;
+  const ast *control = a->kind == AST_ASSIGN ? ast_child(a, LIST_timingControlp) : a;
   if (control && control->kind == AST_DELAY)
     m = after_delay(c->l, control, m);
   else if (a->kind == AST_ASSIGN || a->kind == AST_EVENTCONTROL || a->kind == AST_WAIT)
@@ -68,28 +68,28 @@ static moment follow(inactive_code *c, const ast *a, moment m) {
 }
 
 static bool waits_on(lowering *l, const ast *a, const bool *set) {
-  if (a->kind == AST_SENTREE || a->slot == SLOT_condp)
+  if (a->kind == AST_SENTREE || a->list == LIST_condp)
     return uses_any(l, a, set, USE_READ);
   ast_each_child (child, a)
-    if ((child->slot != SLOT_condp || a->kind == AST_WAIT) && waits_on(l, child, set))
+    if ((child->list != LIST_condp || a->kind == AST_WAIT) && waits_on(l, child, set))
       return true;
   return false;
 }
 
 /* Follows the writes forwards through logic and through the threads that they wake, and the reads
  * backwards through logic. */
-static void spread(inactive_code *c, ast **sorted[SORT_COUNT]) {
+static void spread(inactive_code *c, ast **by_kind[PROCESS_KINDS]) {
   for (bool grown = true; grown;) {
     grown = false;
-    array_each (p, sorted[SORT_LOGIC]) {
+    array_each (p, by_kind[PROCESS_LOGIC]) {
       if (uses_any(c->l, *p, c->written, USE_READ))
         grown |= uses_collect(c->l, *p, c->written, USE_WRITTEN);
       if (uses_any(c->l, *p, c->read, USE_WRITTEN))
         grown |= uses_collect(c->l, *p, c->read, USE_READ);
     }
-    static const process_sort waiting[] = {SORT_INITIAL, SORT_THREAD};
+    static const process_kind waiting[] = {PROCESS_INITIAL, PROCESS_THREAD};
     for (size_t i = 0; i < sizeof waiting / sizeof *waiting; i++)
-      array_each (p, sorted[waiting[i]])
+      array_each (p, by_kind[waiting[i]])
         if (waits_on(c->l, *p, c->written))
           grown |= uses_collect(c->l, *p, c->written, USE_BLOCKING);
   }
@@ -106,30 +106,30 @@ static bool prints_text(const ast *a) {
 }
 
 static bool could_tell(inactive_code *c, const ast *process) {
-  ast_each (s, process, SLOT_stmtsp)
+  ast_each (s, process, LIST_stmtsp)
     if (uses_any(c->l, s, c->written, USE_READ | USE_BLOCKING) ||
         uses_any(c->l, s, c->read, USE_BLOCKING) || (c->prints && prints_text(s)))
       return true;
   return false;
 }
 
-void zero_delay_sort(lowering *l, ast **sorted[SORT_COUNT]) {
+void classify_zero_delays(lowering *l, ast **by_kind[PROCESS_KINDS]) {
   uint32_t count = array_count(l->variables) + 1;
   inactive_code c = {l, arena_new(&l->arena, bool, count), arena_new(&l->arena, bool, count), false,
                      false};
-  array_each (p, sorted[SORT_INITIAL])
+  array_each (p, by_kind[PROCESS_INITIAL])
     follow(&c, *p, (moment){0});
-  array_each (p, sorted[SORT_THREAD])
+  array_each (p, by_kind[PROCESS_THREAD])
     follow(&c, *p, (moment){0});
   if (!c.found)
     return;
-  spread(&c, sorted);
-  ast **candidates = sorted[SORT_TRIGGERED];
-  sorted[SORT_TRIGGERED] = NULL;
+  spread(&c, by_kind);
+  ast **candidates = by_kind[PROCESS_TRIGGERED];
+  by_kind[PROCESS_TRIGGERED] = NULL;
   array_each (p, candidates) {
     /* An assertion reads sampled values, which no assignment of this time step changes. */
     bool moves = !ast_contains(*p, AST_SAMPLED) && could_tell(&c, *p);
-    arrput(sorted[moves ? SORT_THREAD : SORT_TRIGGERED], *p);
+    arrput(by_kind[moves ? PROCESS_THREAD : PROCESS_TRIGGERED], *p);
   }
   arrfree(candidates);
 }

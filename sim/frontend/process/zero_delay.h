@@ -4,9 +4,9 @@
 #ifndef TARO_FRONTEND_PROCESS_ZERO_DELAY_H
 #define TARO_FRONTEND_PROCESS_ZERO_DELAY_H
 
-#include "sim/frontend/process/sort.h"
+#include "sim/frontend/process/classify.h"
 
-/* Moves those blocks from SORT_TRIGGERED to SORT_THREAD. */
-void zero_delay_sort(lowering *l, ast **sorted[SORT_COUNT]);
+/* Moves those blocks from PROCESS_TRIGGERED to PROCESS_THREAD. */
+void classify_zero_delays(lowering *l, ast **by_kind[PROCESS_KINDS]);
 
 #endif

@@ -143,7 +143,7 @@ static void delay_primitive(rewriter *r, const site *x, token_id primitive, int 
 
 static bool has_real_length(rewriter *r, const ast *delay) {
   ast_each_child (length, delay)
-    if (length->slot != SLOT_stmtsp && rewriter_type(r, length)->kind == TYPE_REAL)
+    if (length->list != LIST_stmtsp && rewriter_type(r, length)->kind == TYPE_REAL)
       return true;
   return false;
 }
@@ -170,7 +170,7 @@ void rewrite_delays(rewriter *r) {
 location find_specify_delay(const rewriter *r) {
   const listing *s = r->text;
   token_id first = NO_TOKEN;
-  ast_each (module, r->tree->root, SLOT_modulesp) {
+  ast_each (module, r->tree->root, LIST_modulesp) {
     bool inside = false;
     for (token_id t = module->kind == AST_MODULE ? rewriter_token(r, module) : NO_TOKEN;
          t && t + 1 < array_count(s->tokens) && !listing_is(s, t, "endmodule"); t++) {

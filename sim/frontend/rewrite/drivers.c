@@ -26,16 +26,16 @@ static bool has_z(const ast *a) {
 
 static bool is_z(const rewriter *r, const ast *a) {
   const ast *v = rewriter_variable(r, a);
-  return has_z(v && ast_has(v, FLAG_isParam) ? ast_child(v, SLOT_valuep) : a);
+  return has_z(v && ast_has(v, FLAG_isParam) ? ast_child(v, LIST_valuep) : a);
 }
 
 /* Whether the child's bits pass unchanged into the value of its parent. */
 static bool passes_bits(const ast *parent, const ast *child) {
   switch (parent->kind) {
   case AST_COND:
-    return child->slot != SLOT_condp;
+    return child->list != LIST_condp;
   case AST_SEL ... AST_STRUCTSEL:
-    return child->slot == SLOT_fromp;
+    return child->list == LIST_fromp;
   case AST_CONCAT:
   case AST_REPLICATE:
   case AST_EXTEND:
@@ -84,11 +84,11 @@ static void visit_flows(floating *f, flow_visitor *visit) {
   array_each (x, f->r->sites) {
     const ast *a = x->node;
     if (a->kind == AST_ASSIGN || a->kind == AST_ASSIGNDLY)
-      visit(f, x, ast_child(a, SLOT_rhsp), ast_child(a, SLOT_lhsp));
+      visit(f, x, ast_child(a, LIST_rhsp), ast_child(a, LIST_lhsp));
     if (!rewriter_is(a, "TASKREF") && !rewriter_is(a, "FUNCREF"))
       continue;
     const ast *argument = a->child;
-    ast_each (formal, tree_follow(f->r->tree, a, FIELD_taskp), SLOT_stmtsp) {
+    ast_each (formal, tree_follow(f->r->tree, a, FIELD_taskp), LIST_stmtsp) {
       if (formal->kind != AST_VAR || !ast_text_is(formal, FIELD_varType, "PORT") ||
           !rewriter_is(argument, "ARG") || !argument->child)
         continue;
@@ -132,7 +132,7 @@ static void find_unfit(floating *f) {
     } else if (v && !x->procedural && ast_has(x->node, FLAG_WRITTEN)) {
       note(f, rewriter_token(r, v), UNFIT);
     } else if (x->node->kind == AST_ASSIGNFORCE || x->node->kind == AST_ASSIGNCONT) {
-      note_target(f, ast_child(x->node, SLOT_lhsp), UNFIT);
+      note_target(f, ast_child(x->node, LIST_lhsp), UNFIT);
     } else if (rewriter_is(x->node, "MODPORTVARREF") && listing_is(r->text, x->token - 1, ".")) {
       note(f, rewriter_token(r, tree_follow(r->tree, x->node, FIELD_varp)), UNFIT);
     }
@@ -170,7 +170,7 @@ static const char *take_initialiser(floating *f, token_id declaration) {
   listing *s = f->r->text;
   array_each (x, f->r->sites) {
     if (x->node->kind != AST_ASSIGN || x->parent->kind != AST_INITIALSTATIC ||
-        declaration_of(f->r, ast_child(x->node, SLOT_lhsp)) != declaration)
+        declaration_of(f->r, ast_child(x->node, LIST_lhsp)) != declaration)
       continue;
     token_id equals, last;
     rewriter_span(f->r, x->node, &equals, &last);
@@ -210,7 +210,7 @@ static void list_in_modport(floating *f, const site *x) {
 static bool is_compared_with_z(const rewriter *r, const site *x) {
   const ast *p = x->parent;
   return (p->kind == AST_EQCASE || p->kind == AST_NEQCASE) &&
-         (is_z(r, ast_child(p, SLOT_lhsp)) || is_z(r, ast_child(p, SLOT_rhsp)));
+         (is_z(r, ast_child(p, LIST_lhsp)) || is_z(r, ast_child(p, LIST_rhsp)));
 }
 
 static bool calls_floating_function(const floating *f, const ast *a) {
@@ -256,7 +256,7 @@ static void hold_function_result(floating *f, const site *x) {
                     "without a delay or a strength");
     return;
   }
-  use_held_values(f, ast_child(x->node, SLOT_rhsp));
+  use_held_values(f, ast_child(x->node, LIST_rhsp));
   const char *net = listing_quote(s, declares ? equals - 1 : start + 1, equals - 1);
   listing_replace(s, start, equals,
                   arena_printf(f->r->arena,
@@ -274,7 +274,7 @@ void mark_floating_variables(rewriter *r) {
   array_each (x, r->sites) {
     if (x->node->kind == AST_VAR && is_held(&f, x->token) && rewriter_claim(r, x->token))
       split_variable(&f, x->token);
-    if (x->node->kind == AST_ASSIGNW && calls_floating_function(&f, ast_child(x->node, SLOT_rhsp)))
+    if (x->node->kind == AST_ASSIGNW && calls_floating_function(&f, ast_child(x->node, LIST_rhsp)))
       hold_function_result(&f, x);
     if (rewriter_is(x->node, "MODPORTVARREF"))
       list_in_modport(&f, x);
@@ -313,11 +313,12 @@ void rewrite_shared_nets(rewriter *r) {
   for (int pass = 0; pass < 2; pass++)
     array_each (x, r->sites) {
       ast *net =
-          x->node->kind == AST_ASSIGNW ? rewriter_variable(r, ast_child(x->node, SLOT_lhsp)) : NULL;
-      const ast *source = ast_child(x->node, SLOT_rhsp);
+          x->node->kind == AST_ASSIGNW ? rewriter_variable(r, ast_child(x->node, LIST_lhsp)) : NULL;
+      const ast *source = ast_child(x->node, LIST_rhsp);
       if (net && pass == 0)
-        net->mark += has_unequal_strengths(r, x->node) ? 1 << 20 : 1;
-      if (!net || pass == 0 || net->mark < 2 || net->mark >> 20 || !listing_is(s, x->token, "=") ||
+        net->drivers += has_unequal_strengths(r, x->node) ? 1 << 20 : 1;
+      if (!net || pass == 0 || net->drivers < 2 || net->drivers >> 20 ||
+          !listing_is(s, x->token, "=") ||
           strstr("WOR WAND TRIOR TRIAND", ast_text(net, FIELD_varType)) ||
           !(reads_net(&f, source) || may_float(&f, source)) ||
           calls_floating_function(&f, source) || !rewriter_claim(r, x->token))

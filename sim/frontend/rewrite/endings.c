@@ -12,7 +12,7 @@ static void fail_at_stops(rewriter *r, const ast *a) {
 /* `assert (ok) else $stop;` is a failure even where a plain $stop passes. */
 void rewrite_assertion_stops(rewriter *r) {
   array_each (x, r->sites)
-    if (x->node->slot == SLOT_failsp)
+    if (x->node->list == LIST_failsp)
       fail_at_stops(r, x->node);
 }
 
@@ -32,7 +32,7 @@ static void find_below(rewriter *r, const ast *a, bool *visited, design_endings 
     find_below(r, called, visited, found);
   }
   ast_each_child (child, a)
-    if (child->slot != SLOT_failsp)
+    if (child->list != LIST_failsp)
       find_below(r, child, visited, found);
 }
 

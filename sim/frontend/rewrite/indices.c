@@ -34,7 +34,7 @@ static bool needs_mark(rewriter *r, const site *x, dimension d) {
   if (values.is_constant && x->procedural && (d.left < d.right ? d.left : d.right) &&
       may_be_narrow(r->text, x->token))
     return true;
-  bool nested = a->kind == AST_SEL && ast_child(a, SLOT_fromp)->kind == AST_SEL;
+  bool nested = a->kind == AST_SEL && ast_child(a, LIST_fromp)->kind == AST_SEL;
   return values.least < 0 ||
          (values.most > offset.most && (offset.is_cut || offset.is_literal || nested));
 }

@@ -74,7 +74,7 @@ static interval bound(rewriter *r, const ast *a, uint32_t depth) {
   interval whole = of_type(t);
   const ast *v = rewriter_variable(r, a);
   if (v && ast_has(v, FLAG_isParam)) {
-    const ast *value = ast_child(v, SLOT_valuep);
+    const ast *value = ast_child(v, LIST_valuep);
     whole = value && value->kind == AST_CONST ? of_literal(value, t) : whole;
   } else if (a->kind == AST_CONST) {
     whole = of_literal(a, t);

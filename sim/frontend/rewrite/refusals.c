@@ -83,7 +83,7 @@ static strengths find_strengths(rewriter *r) {
   strengths found = {arena_new(r->arena, bool, array_count(r->text->tokens)), NULL, false};
   array_each (x, r->sites) {
     const ast *net = x->procedural ? NULL : rewriter_variable(r, x->node);
-    if (net && ast_has(x->node, FLAG_WRITTEN) && x->node->slot != SLOT_fromp) {
+    if (net && ast_has(x->node, FLAG_WRITTEN) && x->node->list != LIST_fromp) {
       uint32_t count = hmget(found.drivers, net) + 1;
       hmput(found.drivers, net, count);
     }
@@ -91,7 +91,7 @@ static strengths find_strengths(rewriter *r) {
       token_id first = x->token + listing_is(r->text, x->token, "(");
       bool is_default = listing_is(r->text, first, "strong0 strong1") &&
                         listing_is(r->text, first + 2, "strong0 strong1");
-      net = rewriter_variable(r, ast_child(x->parent, SLOT_lhsp));
+      net = rewriter_variable(r, ast_child(x->parent, LIST_lhsp));
       found.has_strength[rewriter_token(r, net)] |= !is_default && net;
       found.any_strength |= !is_default;
     }

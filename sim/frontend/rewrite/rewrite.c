@@ -81,9 +81,9 @@ static bool write_copy(const workspace *w, const char *given, const char *librar
 
 static bool run_verilator(const workspace *w, verilator_stage stage, const char **words,
                           verilator_output *output) {
-  verilator_job job = {w->request->verilator, stage, words, w->request->folder,
-                       w->request->scratch};
-  return verilator_run(w->arena, &job, output, w->error);
+  verilator_call call = {w->request->verilator, stage, words, w->request->folder,
+                         w->request->scratch};
+  return verilator_run(w->arena, &call, output, w->error);
 }
 
 /* A control file leaves Verilator's lexer in a state that only the end of a file resets. */
@@ -147,7 +147,7 @@ static bool read_sized_tree(workspace *w, tree *t, verilator_output *output) {
 
 static void list_sites(rewriter *r) {
   site *stack = NULL;
-  ast_each (module, r->tree->root, SLOT_modulesp)
+  ast_each (module, r->tree->root, LIST_modulesp)
     if (module->kind == AST_PACKAGE && !strcmp(module->name, "std"))
       r->std_file = module->file;
     else
@@ -197,8 +197,8 @@ static bool apply_rules(workspace *w, const tree *t, const char *warnings,
   }
   if (w->request->more_rules)
     w->declarations = w->request->more_rules(&r, w->request->context);
-  result->top = ast_child(t->root, SLOT_modulesp)
-                    ? arena_strdup(w->arena, ast_child(t->root, SLOT_modulesp)->name)
+  result->top = ast_child(t->root, LIST_modulesp)
+                    ? arena_strdup(w->arena, ast_child(t->root, LIST_modulesp)->name)
                     : "top";
   result->endings = find_endings(&r);
   result->specify_delay = find_specify_delay(&r);

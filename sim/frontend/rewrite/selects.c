@@ -8,7 +8,7 @@ bool select_dimension(const rewriter *r, const site *x, dimension *d) {
   if ((a->kind != AST_SEL && a->kind != AST_ARRAYSEL) || !listing_is(r->text, x->token, "["))
     return false;
   const ast *declared =
-      a->kind == AST_SEL ? a : tree_node(r->tree, ast_child(a, SLOT_fromp)->type_id);
+      a->kind == AST_SEL ? a : tree_node(r->tree, ast_child(a, LIST_fromp)->type_id);
   while (declared && !*ast_text(declared, FIELD_declRange))
     declared = a->kind == AST_SEL ? NULL : tree_follow(r->tree, declared, FIELD_refDTypep);
   const char *text = ast_text(declared, FIELD_declRange);
@@ -24,17 +24,17 @@ static bool is_cut(const rewriter *r, const ast *offset) {
   if (offset->kind != AST_SEL || *ast_text(offset, FIELD_declRange))
     return false;
   token_id t = rewriter_token(r, offset);
-  return t == rewriter_token(r, ast_child(offset, SLOT_fromp)) ||
+  return t == rewriter_token(r, ast_child(offset, LIST_fromp)) ||
          !(listing_is(r->text, t, ".") || (t && listing_is(r->text, t - 1, ".")));
 }
 
 select_offset select_offset_of(rewriter *r, const ast *a, dimension d) {
-  const ast *offset = ast_child(a, a->kind == AST_SEL ? SLOT_lsbp : SLOT_bitp);
+  const ast *offset = ast_child(a, a->kind == AST_SEL ? LIST_lsbp : LIST_bitp);
   __int128 size = (llabs((long long)d.left - d.right) + 1) * d.bits;
   __int128 width = a->kind == AST_SEL ? strtoll(ast_text(a, FIELD_widthConst), NULL, 10) : 1;
   select_offset o = {
       .most = size - width, .is_cut = is_cut(r, offset), .is_literal = offset->kind == AST_CONST};
-  o.values = interval_of(r, o.is_cut ? ast_child(offset, SLOT_fromp) : offset);
+  o.values = interval_of(r, o.is_cut ? ast_child(offset, LIST_fromp) : offset);
   const char *digits = o.is_literal ? strchr(offset->name, 'h') : NULL;
   if (o.is_literal) /* its top bit is no sign */
     o.values.least = o.values.most = digits ? strtoll(digits + 1, NULL, 16) : 0;

@@ -37,8 +37,8 @@ static void unsign(rewriter *r, const ast *a, const bool *stays_signed) {
 }
 
 static bool is_compared_in_case(const site *x) {
-  return (x->node->slot == SLOT_condsp && x->parent->kind == AST_CASEITEM) ||
-         (x->node->slot == SLOT_exprp && x->parent->kind == AST_CASE);
+  return (x->node->list == LIST_condsp && x->parent->kind == AST_CASEITEM) ||
+         (x->node->list == LIST_exprp && x->parent->kind == AST_CASE);
 }
 
 void rewrite_case_signs(rewriter *r) {
@@ -129,7 +129,7 @@ static bool is_padded_negative(rewriter *r, const site *x) {
 
 /* A zero byte that Verilator folds into the format would end it. */
 static bool is_inner_character(rewriter *r, const site *x) {
-  const ast *argument = ast_child(x->parent, x->node->slot);
+  const ast *argument = ast_child(x->parent, x->node->list);
   for (const char *at = x->parent->name; argument && (at = strchr(at, '%')); at += !!*at) {
     at += 1 + strspn(at + 1, "-.0123456789");
     if (strchr("%mMlL", *at))
@@ -220,19 +220,19 @@ static bool touches_variables(const rewriter *r, const ast *a) {
 }
 
 /* The mark is a loop, since an `if` would take the assertion's own `else`. */
-static void mark_action(rewriter *r, const site *assertion, ast_slot slot) {
+static void mark_action(rewriter *r, const site *assertion, ast_list list) {
   listing *s = r->text;
   bool wanted = false;
   token_id start = NO_TOKEN, last;
-  ast_each (action, assertion->node, slot)
+  ast_each (action, assertion->node, list)
     wanted |= touches_variables(r, action);
   token_id open = listing_seek(s, assertion->token, "(");
   if (!wanted || !s->tokens[open].partner)
     return;
-  if (slot == SLOT_passsp) {
+  if (list == LIST_passsp) {
     start = s->tokens[open].partner + 1;
   } else {
-    rewriter_span(r, ast_child(assertion->node, slot), &start, &last);
+    rewriter_span(r, ast_child(assertion->node, list), &start, &last);
     while (start > open && !listing_is(s, start - 1, "else"))
       start--;
   }
@@ -245,8 +245,8 @@ void mark_assertions(rewriter *r) {
   array_each (x, r->sites)
     if (listing_is(s, x->token, "assert assume cover") &&
         listing_is(s, x->token + 1, "property sequence")) {
-      mark_action(r, x, SLOT_passsp);
-      mark_action(r, x, SLOT_failsp);
+      mark_action(r, x, LIST_passsp);
+      mark_action(r, x, LIST_failsp);
     }
   for (token_id t = 1; t < array_count(s->tokens); t++) {
     if (!listing_is(s, t, "disable") || !listing_is(s, t + 1, "iff"))

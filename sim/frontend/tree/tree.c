@@ -62,16 +62,16 @@ ast *tree_follow(const tree *t, const ast *a, ast_field field) {
   return tree_node(t, tree_parse_id(text, strlen(text)));
 }
 
-ast *ast_child(const ast *a, ast_slot slot) {
+ast *ast_child(const ast *a, ast_list list) {
   ast *child = a ? a->child : NULL;
-  while (child && child->slot != slot)
+  while (child && child->list != list)
     child = child->next;
   return child;
 }
 
-uint32_t ast_count(const ast *a, ast_slot slot) {
+uint32_t ast_count(const ast *a, ast_list list) {
   uint32_t count = 0;
-  ast_each (child, a, slot)
+  ast_each (child, a, list)
     count++;
   return count;
 }

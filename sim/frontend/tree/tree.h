@@ -12,8 +12,8 @@ enum { TREE_MAX_DEPTH = 100000, TREE_ID_PAGE = 4096 };
 #define X(name) AST_##name,
 typedef enum { AST_UNKNOWN, TREE_KINDS(X) TREE_RESTORED_KINDS(X) AST_KIND_COUNT } ast_kind;
 #undef X
-#define X(name) SLOT_##name,
-typedef enum { SLOT_UNKNOWN, TREE_SLOTS(X) } ast_slot;
+#define X(name) LIST_##name,
+typedef enum { LIST_UNKNOWN, TREE_LISTS(X) } ast_list;
 #undef X
 #define X(name) FIELD_##name,
 typedef enum {
@@ -32,22 +32,32 @@ typedef enum {
   FLAG_YIELDS,   /* set by the lowering: a delay that only lets a fork's parent go first */
   FLAG_REPEATS,  /* set by the lowering: an action that one edge may set off several times */
   FLAG_WAKES,    /* set by the lowering: a block that runs only for a change, even at time zero */
-  FLAG_ITERATES, /* set by the lowering: a loop that goes round at run time, or a routine */
+  FLAG_REPORTED, /* set by the lowering: a STOP whose DISPLAY has already failed the lane */
+  FLAG_SENSED,   /* set by the lowering: combinational logic on whose result something waits */
+  FLAG_ITERATES, /* set by the lowering: a loop that goes round at run time, or a built-in loop */
   TREE_FLAGS(X)
 } ast_flag;
 #undef X
 
 typedef struct ast {
-  struct ast *child, *next; /* the children of one slot lie together */
+  struct ast *child, *next; /* the children of one list lie together */
   struct ast_attribute *attributes;
   const char *name;
   uint32_t id, type_id, variable_id; /* addresses: of this node, its type and its VARSCOPE, or its
                                         VAR in a tree that has no scopes */
   uint32_t flags;
   uint32_t line, last_line;
-  uint32_t mark; /* the lowering's own */
+  /* What a pass has found out about the node. Each starts at 0. */
+  union {
+    uint32_t variable;    /* of a VARSCOPE: its index in lowering.variables, plus one */
+    uint32_t cover_point; /* of a COVEROTHERDECL: its index in netlist.cover_points, plus one */
+    uint32_t point;       /* of a statement at which a thread can stop: see machine.h */
+    uint32_t call_depth;  /* of a CFUNC: the calls of it that are being walked */
+    uint32_t drivers;     /* of a VAR in the sized tree: see rewrite_shared_nets */
+    uint32_t site;        /* of any node there, in the caller's own rules: see rewriter.sites */
+  };
   uint16_t file, column;
-  uint16_t kind, slot;
+  uint16_t kind, list;
 } ast;
 
 typedef struct {
@@ -88,8 +98,8 @@ void tree_unescape(char *text);
 ast *tree_node(const tree *t, uint32_t id);
 ast *tree_follow(const tree *t, const ast *a, ast_field field);
 
-ast *ast_child(const ast *a, ast_slot slot);
-uint32_t ast_count(const ast *a, ast_slot slot);
+ast *ast_child(const ast *a, ast_list list);
+uint32_t ast_count(const ast *a, ast_list list);
 const char *ast_kind_name(const ast *a);
 
 /* "" where the node has no such field. */
@@ -100,13 +110,13 @@ bool ast_text_is(const ast *a, ast_field field, const char *text);
 bool ast_contains(const ast *a, ast_kind kind);
 
 static inline ast *ast_next(const ast *a) {
-  return a->next && a->next->slot == a->slot ? a->next : NULL;
+  return a->next && a->next->list == a->list ? a->next : NULL;
 }
 
 /* What a chain of selections selects from: the `m` of `m[i][3:0]`. */
 static inline const ast *ast_root(const ast *a) {
-  while (ast_child(a, SLOT_fromp))
-    a = ast_child(a, SLOT_fromp);
+  while (ast_child(a, LIST_fromp))
+    a = ast_child(a, LIST_fromp);
   return a;
 }
 
@@ -124,8 +134,8 @@ static inline void ast_set(ast *a, ast_flag flag, bool on) {
   a->flags = on ? a->flags | 1U << flag : a->flags & ~(1U << flag);
 }
 
-#define ast_each(item, parent, slot)                                                               \
-  for (ast * (item) = ast_child(parent, slot); (item); (item) = ast_next(item))
+#define ast_each(item, parent, list)                                                               \
+  for (ast * (item) = ast_child(parent, list); (item); (item) = ast_next(item))
 #define ast_each_child(item, parent)                                                               \
   for (ast * (item) = (parent)->child; (item); (item) = (item)->next)
 

@@ -53,7 +53,7 @@
 #define TREE_RESTORED_KINDS(X) X(INDEX) X(CUTINDEX) X(POSTPONE) X(ACTION) X(DISABLING)
 
 /* The lists of children. */
-#define TREE_SLOTS(X) \
+#define TREE_LISTS(X) \
   X(modulesp) X(miscsp) X(stmtsp) X(scopep) X(varsp) X(blocksp) X(valuep) X(sentreep) X(sensesp) \
   X(sensp) X(lhsp) X(rhsp) X(thsp) X(fhsp) X(condp) X(thenp) X(elsep) X(thensp) X(elsesp) X(fromp) \
   X(lsbp) X(msbp) X(bitp) X(srcp) X(countp) X(exprp) X(exprsp) X(itemsp) X(condsp) X(notParallelp) \

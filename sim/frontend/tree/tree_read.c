@@ -21,16 +21,16 @@ typedef enum {
   KEY_ACCESS
 } key_role;
 
-/* One word can be several things: `scopep` is a slot of one node and a field of another. */
+/* One word can be several things: `scopep` is a list of one node and a field of another. */
 typedef struct {
   const char *key;
   uint16_t kind;
-  uint8_t role, slot, field, flag;
+  uint8_t role, list, field, flag;
 } word;
 
 typedef struct {
   ast *parent, *last;
-  uint8_t slot;
+  uint8_t list;
 } frame;
 
 typedef struct {
@@ -50,7 +50,7 @@ static word *add_word(reader *r, const char *text) {
 static void add_words(reader *r) {
 #define X(name) #name,
   static const char *const kinds[] = {TREE_KINDS(X)};
-  static const char *const slots[] = {TREE_SLOTS(X)};
+  static const char *const lists[] = {TREE_LISTS(X)};
   static const char *const fields[] = {TREE_FIELDS(X)};
   static const char *const flags[] = {TREE_FLAGS(X)};
 #undef X
@@ -58,8 +58,8 @@ static void add_words(reader *r) {
                                       "dtypep", "varScopep", "access"};
   for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++)
     add_word(r, kinds[i])->kind = (uint16_t)(AST_UNKNOWN + 1 + i);
-  for (size_t i = 0; i < sizeof slots / sizeof *slots; i++)
-    add_word(r, slots[i])->slot = (uint8_t)(SLOT_UNKNOWN + 1 + i);
+  for (size_t i = 0; i < sizeof lists / sizeof *lists; i++)
+    add_word(r, lists[i])->list = (uint8_t)(LIST_UNKNOWN + 1 + i);
   for (size_t i = 0; i < sizeof fields / sizeof *fields; i++)
     add_word(r, fields[i])->field = (uint8_t)(FIELD_TYPE + 1 + i);
   for (size_t i = 0; i < sizeof flags / sizeof *flags; i++)
@@ -170,7 +170,7 @@ static int on_boolean(void *context, int value) {
 static int on_key(void *context, const unsigned char *text, size_t length) {
   reader *r = context;
   r->key = find_word(r, (const char *)text, length);
-  arrlast(r->frames).slot = r->key.slot;
+  arrlast(r->frames).list = r->key.list;
   return 1;
 }
 
@@ -183,7 +183,7 @@ static int on_open(void *context) {
   r->tree->node_count++;
   if (arrlen(r->frames)) {
     frame *above = &arrlast(r->frames);
-    a->slot = above->slot;
+    a->list = above->list;
     *(above->last ? &above->last->next : &above->parent->child) = a;
     above->last = a;
   } else {

@@ -86,15 +86,15 @@ static type record(type_table *table, const ast *d) {
   type t = {.kind = ast_has(d, FLAG_packed) ? TYPE_BITS : TYPE_STRUCT,
             .is_signed = ast_has(d, FLAG_signed),
             .two_state = true};
-  t.members = arena_new(&table->arena, type_member, ast_count(d, SLOT_membersp));
-  ast_each (member, d, SLOT_membersp) {
+  t.members = arena_new(&table->arena, type_member, ast_count(d, LIST_membersp));
+  ast_each (member, d, LIST_membersp) {
     const type *inner = find(table, member);
     if (inner->kind == TYPE_UNSUPPORTED)
       return *inner;
     if (type_is_container(inner))
       return unsupported("a struct that holds a queue, a dynamic array or an associative array");
-    t.members[t.count++] = (type_member){member->name, inner, 0, ast_child(member, SLOT_valuep)};
-    t.has_defaults |= inner->has_defaults || ast_child(member, SLOT_valuep);
+    t.members[t.count++] = (type_member){member->name, inner, 0, ast_child(member, LIST_valuep)};
+    t.has_defaults |= inner->has_defaults || ast_child(member, LIST_valuep);
     t.two_state &= inner->two_state;
   }
   for (uint64_t i = t.count; i-- > 0;) {
@@ -115,7 +115,7 @@ static type collection(type_table *table, const ast *d, type_kind kind) {
             .is_dynamic_array = d->kind == AST_DYNARRAYDTYPE,
             .is_wildcard = d->kind == AST_WILDCARDARRAYDTYPE,
             .element = element ? find(table, element) : NULL};
-  const ast *bound = ast_child(d, SLOT_boundp);
+  const ast *bound = ast_child(d, LIST_boundp);
   const char *digits = bound && bound->kind == AST_CONST ? strchr(bound->name, 'h') : NULL;
   if (digits)
     t.count = strtoull(digits + 1, NULL, 16) + 1;

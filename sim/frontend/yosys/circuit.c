@@ -40,7 +40,7 @@ cell *circuit_add_cell(circuit *c, const cell *like, uint32_t ports) {
 }
 
 /* The longest stretch from the first net that is one constant, one slice or one bit repeated. */
-static node_id leading_piece(circuit *c, const net_id *nets, uint32_t width) {
+static node_id leading_part(circuit *c, const net_id *nets, uint32_t width) {
   uint32_t length = 0;
   uint64_t bits = 0;
   for (; length < width && length < 64 && nets[length] < NET_CONSTANTS; length++)
@@ -60,8 +60,8 @@ static node_id leading_piece(circuit *c, const net_id *nets, uint32_t width) {
 node_id circuit_value(circuit *c, const net_id *nets, uint32_t width) {
   node_id value = NO_NODE;
   for (uint32_t done = 0; done < width; done = netlist_width(c->n, value)) {
-    node_id piece = leading_piece(c, nets + done, width - done);
-    value = value ? netlist_add_concat(c->n, piece, value) : piece;
+    node_id part = leading_part(c, nets + done, width - done);
+    value = value ? netlist_add_concat(c->n, part, value) : part;
   }
   return value;
 }

@@ -104,7 +104,7 @@ static void add_sources(circuit *c) {
       c->nets[id].node = netlist_add_const(c->n, 1, id == NET_ONE);
 }
 
-/* The arguments point at slots of circuit.cells, whose order breaks a tie. */
+/* The arguments point at places of circuit.cells, whose order breaks a tie. */
 static int compare_ranks(const void *a, const void *b) {
   cell *const *x = *(cell * *const *)a;
   cell *const *y = *(cell * *const *)b;
@@ -114,19 +114,19 @@ static int compare_ranks(const void *a, const void *b) {
 }
 
 static void lower_role(circuit *c, cell_role role) {
-  cell ***slots = NULL;
-  array_each (slot, c->cells)
-    if ((*slot)->role == role)
-      arrput(slots, slot);
-  if (slots)
-    qsort((void *)slots, arrlenu(slots), sizeof *slots, compare_ranks);
-  array_each (slot, slots) {
-    const cell *x = **slot;
+  cell ***places = NULL;
+  array_each (place, c->cells)
+    if ((*place)->role == role)
+      arrput(places, place);
+  if (places)
+    qsort((void *)places, arrlenu(places), sizeof *places, compare_ranks);
+  array_each (place, places) {
+    const cell *x = **place;
     (x->memory != NO_INDEX ? memories_lower
      : role == ROLE_EFFECT ? effects_lower
                            : storage_lower)(c, x);
   }
-  arrfree(slots);
+  arrfree(places);
 }
 
 static void add_names(circuit *c, const port *outputs) {

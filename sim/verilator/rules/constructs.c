@@ -6,7 +6,7 @@
 #include "sim/frontend/rewrite/interval.h"
 #include "sim/verilator/rules/rules.h"
 
-static interval operand_of(const model_rules *m, const site *x, ast_slot slot) {
+static interval operand_of(const model_rules *m, const site *x, ast_list slot) {
   return interval_of(m->r, ast_child(x->node, slot));
 }
 
@@ -23,7 +23,7 @@ static bool is_zero_delay(const model_rules *m, const site *x) {
 
 static bool is_held_z(const model_rules *m, const site *x) {
   const ast *a = x->node, *v = rewriter_variable(m->r, a);
-  const ast *value = v && ast_has(v, FLAG_isParam) ? ast_child(v, SLOT_valuep) : a;
+  const ast *value = v && ast_has(v, FLAG_isParam) ? ast_child(v, LIST_valuep) : a;
   if (!value || value->kind != AST_CONST || strchr("\"\\", *value->name) ||
       !strchr(value->name, 'z'))
     return false;
@@ -51,7 +51,7 @@ static bool has_action(const model_rules *m, const site *x) {
   bool has = false;
   if (is_concurrent_assertion(m, x))
     ast_each_child (child, x->node)
-      has |= (child->slot == SLOT_passsp || child->slot == SLOT_failsp) && uses_variables(m, child);
+      has |= (child->list == LIST_passsp || child->list == LIST_failsp) && uses_variables(m, child);
   return has;
 }
 
@@ -73,7 +73,7 @@ static bool is_narrow_output(const model_rules *m, const site *x) {
 static bool has_inout_argument(const model_rules *m, const site *x) {
   bool has = false;
   if (rewriter_is(x->node, "FUNCREF"))
-    ast_each (formal, tree_follow(m->r->tree, x->node, FIELD_taskp), SLOT_stmtsp)
+    ast_each (formal, tree_follow(m->r->tree, x->node, FIELD_taskp), LIST_stmtsp)
       has |= ast_text_is(formal, FIELD_direction, "INOUT");
   return has;
 }
@@ -108,13 +108,13 @@ static bool prints_signed_part(const model_rules *m, const site *x) {
   const ast *a = x->node->child;
   if (x->node->kind != AST_SFORMATARG || !ast_text_is(x->node, FIELD_formatAttr, "~"))
     return false;
-  return a->kind == AST_SEL && width_of(m, a) < width_of(m, ast_child(a, SLOT_fromp));
+  return a->kind == AST_SEL && width_of(m, a) < width_of(m, ast_child(a, LIST_fromp));
 }
 
 static bool omits_time_format(const model_rules *m, const site *x) {
   return x->node->kind == AST_TIMEFORMAT && listing_is(m->text, x->token, "$timeformat") &&
-         !(ast_child(x->node, SLOT_unitsp) && ast_child(x->node, SLOT_precisionp) &&
-           ast_child(x->node, SLOT_suffixp) && ast_child(x->node, SLOT_widthp));
+         !(ast_child(x->node, LIST_unitsp) && ast_child(x->node, LIST_precisionp) &&
+           ast_child(x->node, LIST_suffixp) && ast_child(x->node, LIST_widthp));
 }
 
 static bool has_wildcard_keys(const model_rules *m, const site *x) {
@@ -122,10 +122,10 @@ static bool has_wildcard_keys(const model_rules *m, const site *x) {
 }
 
 static bool orders_signed(const model_rules *m, const site *x) {
-  const ast *from = x->node->kind == AST_CMETHODHARD ? ast_child(x->node, SLOT_fromp) : NULL;
+  const ast *from = x->node->kind == AST_CMETHODHARD ? ast_child(x->node, LIST_fromp) : NULL;
   const char *name = from ? arena_printf(m->r->arena, " %s ", x->node->name) : NULL;
   if (from && strstr(" first last ", name)) {
-    const ast *key = ast_child(x->node, SLOT_pinsp);
+    const ast *key = ast_child(x->node, LIST_pinsp);
     return key && rewriter_type(m->r, key)->is_signed;
   }
   if (!from || !strstr(" sort rsort min max ", name))
@@ -137,23 +137,23 @@ static bool orders_signed(const model_rules *m, const site *x) {
 static bool may_overflow_division(const model_rules *m, const site *x) {
   if (x->node->kind != AST_DIVS || (width_of(m, x->node) != 32 && width_of(m, x->node) != 64))
     return false;
-  interval divisor = operand_of(m, x, SLOT_rhsp);
+  interval divisor = operand_of(m, x, LIST_rhsp);
   return divisor.least < 0 && divisor.most >= -1 && !interval_of(m->r, x->node).is_constant;
 }
 
 static bool shifts_everything_out(const model_rules *m, const site *x) {
   return x->node->kind == AST_SHIFTRS &&
-         operand_of(m, x, SLOT_rhsp).least >= (__int128)width_of(m, x->node);
+         operand_of(m, x, LIST_rhsp).least >= (__int128)width_of(m, x->node);
 }
 
 static bool has_wide_base(const model_rules *m, const site *x) {
   return (x->node->kind == AST_POWSS || x->node->kind == AST_POWUS) && width_of(m, x->node) > 64 &&
-         operand_of(m, x, SLOT_rhsp).least < 0;
+         operand_of(m, x, LIST_rhsp).least < 0;
 }
 
 static bool has_negative_bound(const model_rules *m, const site *x) {
   return x->node->kind == AST_INSIDERANGE && x->parent->kind == AST_CASEITEM &&
-         operand_of(m, x, SLOT_lhsp).least < 0;
+         operand_of(m, x, LIST_lhsp).least < 0;
 }
 
 /* `q <= #1 d;` is left out: with a delay of one unit, the next assignment cannot overtake it. */
@@ -177,9 +177,9 @@ static bool has_fall_delay(const model_rules *m, const site *x) {
 
 static bool writes_at_own_index(const model_rules *m, const site *x) {
   const ast *a = x->node;
-  const ast *v = a->kind == AST_ARRAYSEL ? rewriter_variable(m->r, ast_child(a, SLOT_fromp)) : NULL;
-  return v && a->slot == SLOT_lhsp && x->parent->kind == AST_ASSIGN && width_of(m, a) > 64 &&
-         rules_mentions(m, ast_child(a, SLOT_bitp), v);
+  const ast *v = a->kind == AST_ARRAYSEL ? rewriter_variable(m->r, ast_child(a, LIST_fromp)) : NULL;
+  return v && a->list == LIST_lhsp && x->parent->kind == AST_ASSIGN && width_of(m, a) > 64 &&
+         rules_mentions(m, ast_child(a, LIST_bitp), v);
 }
 
 static const struct {

@@ -19,7 +19,7 @@ enum {
 
 /* A process, a task, a function or a concurrent assertion. */
 static bool is_item(const model_rules *m, const ast *a) {
-  const site *x = &m->r->sites[a->mark];
+  const site *x = &m->r->sites[a->site];
   return !x->procedural && (x->parent == x->module || rewriter_is(x->parent, "GENBLOCK") ||
                             (a->kind >= AST_ALWAYS && a->kind <= AST_FINAL));
 }
@@ -46,7 +46,7 @@ static uint32_t survey(const model_rules *m, const ast *a, uint32_t depth, const
   *process = a;
   if (rewriter_is(a, "TASK") || rewriter_is(a, "FUNC"))
     return facts | survey_calls(m, a, depth);
-  if (a->kind == AST_INITIAL || (a->kind == AST_ALWAYS && ast_child(a, SLOT_sentreep)))
+  if (a->kind == AST_INITIAL || (a->kind == AST_ALWAYS && ast_child(a, LIST_sentreep)))
     return facts;
   if (a->kind == AST_ALWAYS && rules_waits(a))
     return facts | GOES_ON;

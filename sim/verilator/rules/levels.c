@@ -40,7 +40,7 @@ static void note_writers(level_survey *s, const ast *process, const ast *a, bool
       w->has_start = true;
     } else {
       w->is_shared |= w->process && w->process != process;
-      w->is_whole |= a->slot != SLOT_fromp;
+      w->is_whole |= a->list != LIST_fromp;
       w->process = process;
     }
   }
@@ -57,7 +57,7 @@ static void look_at_variable(level_survey *s, const ast *a, const ast *v) {
       s->reason = s->reason ?: BLOCK "reads a signal that is not in its list";
     return;
   }
-  const ast *value = a->slot == SLOT_lhsp ? ast_child(user, SLOT_rhsp) : NULL;
+  const ast *value = a->list == LIST_lhsp ? ast_child(user, LIST_rhsp) : NULL;
   if (value && hmgeti(s->assigned, v) < 0 && rules_mentions(s->m, value, v) &&
       value->kind != AST_VARREF && value->kind != AST_COND)
     s->reason = BLOCK "counts, and so depends on how often it runs";
@@ -70,7 +70,7 @@ static void look_at_variable(level_survey *s, const ast *a, const ast *v) {
 
 static void look_at(level_survey *s, const ast *a) {
   const ast *v = rewriter_variable(s->m->r, a);
-  if (v && a->slot != SLOT_sensp)
+  if (v && a->list != LIST_sensp)
     look_at_variable(s, a, v);
   else if (a->kind == AST_TIME || a->kind == AST_TIMED || a->kind == AST_RAND ||
            a->kind == AST_URANDOMRANGE || a->kind == AST_FIREEVENT || a->kind == AST_DISPLAY ||
@@ -91,7 +91,7 @@ static void note_listed(level_survey *s, const ast *a) {
 }
 
 static bool is_level_sensitive(const listing *text, const site *x) {
-  ast_each (item, ast_child(x->node, SLOT_sentreep), SLOT_sensesp)
+  ast_each (item, ast_child(x->node, LIST_sentreep), LIST_sensesp)
     if (!ast_text_is(item, FIELD_edgeType, "CHANGED"))
       return false;
   return listing_is(text, x->token, "always_comb always_latch") ||
@@ -106,7 +106,7 @@ void rules_name_level_blocks(const model_rules *m) {
   array_each (x, m->r->sites) {
     if (x->node->kind != AST_ALWAYS || !is_level_sensitive(m->text, x))
       continue;
-    s.list = ast_child(x->node, SLOT_sentreep);
+    s.list = ast_child(x->node, LIST_sentreep);
     s.reason = rules_waits(x->node) ? BLOCK "waits, and that Verilator starts at time zero" : NULL;
     if (s.list)
       note_listed(&s, s.list);

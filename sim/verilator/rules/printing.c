@@ -69,7 +69,7 @@ static void postpone_strobe(listing *s, token_id t) {
 
 static bool has_local(const model_rules *m, const ast *a) {
   const ast *v = rewriter_variable(m->r, a);
-  bool has = v && m->r->sites[v->mark].procedural;
+  bool has = v && m->r->sites[v->site].procedural;
   ast_each_child (child, a)
     has = has || has_local(m, child);
   return has;
@@ -79,7 +79,7 @@ static bool has_local(const model_rules *m, const ast *a) {
 static token_id find_room(const model_rules *m, const site *x) {
   const listing *s = m->text;
   const ast *item = x->node;
-  while (m->r->sites[item->mark].procedural)
+  while (m->r->sites[item->site].procedural)
     item = rules_parent(m, item);
   token_id t = rewriter_token(m->r, item);
   while (t && (rewriter_is(item, "TASK") || rewriter_is(item, "FUNC")) &&
@@ -119,7 +119,7 @@ static void switch_monitor(listing *s, token_id t) {
 
 /* Verilator formats such a line in the scope of the module. */
 static bool loses_scope(const model_rules *m, const site *x) {
-  const ast *format = ast_child(x->node, SLOT_fmtp);
+  const ast *format = ast_child(x->node, LIST_fmtp);
   bool is_inside = false;
   for (const ast *a = x->parent; a != x->module; a = rules_parent(m, a))
     is_inside |= *a->name;

@@ -14,14 +14,14 @@
 /* The signal of `posedge x`, as text; NULL for any other item. */
 static const char *signal_of(const model_rules *m, const ast *item) {
   token_id t = rewriter_token(m->r, item);
-  if (!listing_is(m->text, t, "posedge negedge") || ast_child(item, SLOT_condp))
+  if (!listing_is(m->text, t, "posedge negedge") || ast_child(item, LIST_condp))
     return NULL;
   return listing_quote(m->text, t + 1, listing_seek(m->text, t + 1, "or , )") - 1);
 }
 
 /* The same for all of a module's items that wait for one edge of one signal. */
 static char *key_of(const model_rules *m, const ast *item) {
-  return arena_printf(m->r->arena, "%u %s %s", m->r->sites[item->mark].module->id,
+  return arena_printf(m->r->arena, "%u %s %s", m->r->sites[item->site].module->id,
                       ast_text(item, FIELD_edgeType), signal_of(m, item));
 }
 
@@ -41,8 +41,8 @@ static bool find_test(const ast *a, const ast *signal, bool is_tested, uint32_t 
   ast_each_child (child, a)
     if (child->kind != AST_SENTREE &&
         find_test(child, signal,
-                  is_tested || child->slot == SLOT_condp ||
-                      (a->kind == AST_CASE && child->slot == SLOT_exprp),
+                  is_tested || child->list == LIST_condp ||
+                      (a->kind == AST_CASE && child->list == LIST_exprp),
                   position))
       return true;
   return false;
@@ -50,9 +50,9 @@ static bool find_test(const ast *a, const ast *signal, bool is_tested, uint32_t 
 
 /* UINT32_MAX for a signal that is not tested, or that wakes the block at both edges. */
 static uint32_t position_of_test(const model_rules *m, const ast *process, const ast *item) {
-  const ast *signal = ast_child(item, SLOT_sensp);
-  ast_each (other, rules_parent(m, item), SLOT_sensesp)
-    if (other != item && is_same(ast_child(other, SLOT_sensp), signal))
+  const ast *signal = ast_child(item, LIST_sensp);
+  ast_each (other, rules_parent(m, item), LIST_sensesp)
+    if (other != item && is_same(ast_child(other, LIST_sensp), signal))
       return UINT32_MAX;
   while (signal->kind == AST_NOT || signal->kind == AST_LOGNOT)
     signal = signal->child;
@@ -63,9 +63,9 @@ static uint32_t position_of_test(const model_rules *m, const ast *process, const
 /* A block's clock is the signal that it tests last, or never. */
 static bool is_reset(const model_rules *m, const ast *item) {
   const ast *list = rules_parent(m, item), *process = rules_parent(m, list);
-  if (ast_count(list, SLOT_sensesp) < 2)
+  if (ast_count(list, LIST_sensesp) < 2)
     return false;
-  ast_each (other, list, SLOT_sensesp)
+  ast_each (other, list, LIST_sensesp)
     if (signal_of(m, other) &&
         position_of_test(m, process, other) > position_of_test(m, process, item))
       return true;
@@ -82,14 +82,14 @@ static bool is_edge(const model_rules *m, const site *x) {
  * `initial @(posedge rst)`. Which signals follow the reset is only guessed, from their names. */
 static bool may_miss_edge(const model_rules *m, const site *x) {
   const ast *owner = rules_parent(m, x->parent);
-  const ast *v = rewriter_variable(m->r, ast_child(x->node, SLOT_sensp));
+  const ast *v = rewriter_variable(m->r, ast_child(x->node, LIST_sensp));
   return rules_waits(owner) && (is_reset(m, x->node) || (v && names_is_reset(v->name)));
 }
 
 /* What the top module does at time zero in a run with --reset. */
 static void add_start(const model_rules *m, const char *statements) {
   listing *s = m->text;
-  token_id top = rewriter_token(m->r, ast_child(m->r->tree->root, SLOT_modulesp));
+  token_id top = rewriter_token(m->r, ast_child(m->r->tree->root, LIST_modulesp));
   listing_insert_before(
       s, listing_seek(s, top, "endmodule endinterface endprogram"),
       arena_printf(s->arena, "initial if ($c1(\"taro_has_reset()\")) %s", statements));

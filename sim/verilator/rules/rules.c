@@ -24,7 +24,7 @@ bool rules_mentions(const model_rules *m, const ast *a, const ast *v) {
 const char *rules_apply(rewriter *r, void *departures) {
   model_rules m = {r, r->text, departures};
   array_each (x, r->sites)
-    x->node->mark = (uint32_t)(x - r->sites); /* for rules_parent */
+    x->node->site = (uint32_t)(x - r->sites); /* for rules_parent */
   rules_stop_at_finish(&m);
   rules_wake_resets(&m);
   rules_share_draws(&m);

@@ -30,7 +30,7 @@ bool rules_mentions(const model_rules *m, const ast *a, const ast *v);
 
 /* NULL for a module. */
 static inline const ast *rules_parent(const model_rules *m, const ast *a) {
-  return m->r->sites[a->mark].parent;
+  return m->r->sites[a->site].parent;
 }
 
 static inline bool rules_waits(const ast *a) {

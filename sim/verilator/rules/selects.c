@@ -65,14 +65,14 @@ static bool fits_read(const model_rules *m, const ast *top, token_id last) {
 
 /* `e[i].name` becomes a select of a table of Verilator's, at the place of the user's bracket. */
 static bool is_enum_table(const ast *a) {
-  return !strncmp(ast_child(a, SLOT_fromp)->name, "__Venum", strlen("__Venum"));
+  return !strncmp(ast_child(a, LIST_fromp)->name, "__Venum", strlen("__Venum"));
 }
 
 static void survey(const model_rules *m, const site *x, dimension d, select_site *o) {
   const listing *s = m->text;
   const ast *top = x->node;
   o->last = s->tokens[x->token].partner;
-  for (const ast *outer; top->slot == SLOT_fromp; top = outer) {
+  for (const ast *outer; top->list == LIST_fromp; top = outer) {
     outer = rules_parent(m, top);
     token_id t = rewriter_token(m->r, outer);
     if (outer->kind < AST_SEL || outer->kind > AST_STRUCTSEL || t <= o->last ||

@@ -10,8 +10,8 @@ static node_id is_below(lowering *l, node_id a, node_id b) {
 }
 
 static ast *with_clause(const ast *call) {
-  ast *body = ast_child(ast_child(call, SLOT_withp), SLOT_exprp);
-  return body && body->kind == AST_CRETURN ? ast_child(body, SLOT_lhsp) : body;
+  ast *body = ast_child(ast_child(call, LIST_withp), LIST_exprp);
+  return body && body->kind == AST_CRETURN ? ast_child(body, LIST_lhsp) : body;
 }
 
 /* The element, or what the call's `with` clause makes of it. */
@@ -25,7 +25,7 @@ static node_id apply_with(lowering *l, const ast *call, node_id element, node_id
 
 /* The source of an assignment is a row of parts, each of which offers one element in a round. */
 typedef struct {
-  routine *routine;
+  builtin_loop *op;
   const collection *target;
   node_id part, cursor; /* where the copy stands; NO_NODE as it begins */
   uint32_t parts;       /* so far */
@@ -40,10 +40,10 @@ static void add_part(lowering *l, rebuilding *b, node_id offers, node_id value, 
 }
 
 static void add_slice(lowering *l, rebuilding *b, ast *a, const collection *from) {
-  ast *pin = ast_child(a, SLOT_pinsp);
-  node_id first = routine_operand(l, b->routine, pin, 32);
-  node_id last = routine_operand(l, b->routine, ast_next(pin), 32);
-  if (b->routine->begins)
+  ast *pin = ast_child(a, LIST_pinsp);
+  node_id first = builtin_operand(l, b->op, pin, 32);
+  node_id last = builtin_operand(l, b->op, ast_next(pin), 32);
+  if (b->op->begins)
     return;
   node_id size = queue_size(l, from);
   if (is_method(a, "sliceBackBack"))
@@ -70,8 +70,8 @@ static void add_search(lowering *l, rebuilding *b, const ast *a, const collectio
 
 /* min and max offer the best element once they have seen all. */
 static void add_extreme(lowering *l, rebuilding *b, const ast *a, const collection *from) {
-  variable *best = routine_variable(l, b->routine, from->variable->width, l->zero);
-  if (b->routine->begins)
+  variable *best = builtin_variable(l, b->op, from->variable->width, l->zero);
+  if (b->op->begins)
     return;
   node_id size = queue_size(l, from);
   node_id element = queue_read(l, from, b->cursor);
@@ -85,7 +85,7 @@ static void add_extreme(lowering *l, rebuilding *b, const ast *a, const collecti
 
 static void add_queue(lowering *l, rebuilding *b, ast *a) {
   bool derived = a->kind == AST_CMETHODHARD;
-  collection from = collection_find(l, derived ? ast_child(a, SLOT_fromp) : a, b->routine);
+  collection from = collection_find(l, derived ? ast_child(a, LIST_fromp) : a, b->op);
   if (!from.variable)
     return;
   bool searches = method_begins(a, "find") && with_clause(a);
@@ -99,9 +99,9 @@ static void add_queue(lowering *l, rebuilding *b, ast *a) {
     add_extreme(l, b, a, &from);
   } else if (method_begins(a, "slice")) {
     add_slice(l, b, a, &from);
-  } else if (searches && !b->routine->begins) {
+  } else if (searches && !b->op->begins) {
     add_search(l, b, a, &from);
-  } else if (!b->routine->begins) {
+  } else if (!b->op->begins) {
     node_id inside = is_below(l, b->cursor, queue_size(l, &from));
     add_part(l, b, inside, queue_read(l, &from, b->cursor), invert(l, inside));
   }
@@ -112,14 +112,14 @@ static void add_source(lowering *l, rebuilding *b, ast *a, bool is_value) {
   if (!a)
     return;
   if (is_value) {
-    routine *r = b->routine;
-    variable *kept = routine_variable(l, r, b->target->variable->width,
-                                      r->begins ? collection_value(l, b->target, a) : NO_NODE);
-    if (!r->begins)
+    builtin_loop *op = b->op;
+    variable *kept = builtin_variable(l, op, b->target->variable->width,
+                                      op->begins ? collection_value(l, b->target, a) : NO_NODE);
+    if (!op->begins)
       add_part(l, b, l->one, read_variable(l, kept), l->one);
   } else if (a->kind == AST_CONSQUEUE || a->kind == AST_CONSDYNARRAY) {
-    add_source(l, b, ast_child(a, SLOT_rhsp), ast_has(a, FLAG_rhsIsValue));
-    add_source(l, b, ast_child(a, SLOT_lhsp), ast_has(a, FLAG_lhsIsValue));
+    add_source(l, b, ast_child(a, LIST_rhsp), ast_has(a, FLAG_rhsIsValue));
+    add_source(l, b, ast_child(a, LIST_lhsp), ast_has(a, FLAG_lhsIsValue));
   } else {
     add_queue(l, b, a);
   }
@@ -127,9 +127,9 @@ static void add_source(lowering *l, rebuilding *b, ast *a, bool is_value) {
 
 /* `new[size](old)` */
 static void add_renewal(lowering *l, rebuilding *b, ast *pin) {
-  node_id size = routine_operand(l, b->routine, pin, 32);
-  collection from = collection_find(l, ast_next(pin), b->routine);
-  if (!from.variable || b->routine->begins)
+  node_id size = builtin_operand(l, b->op, pin, 32);
+  collection from = collection_find(l, ast_next(pin), b->op);
+  if (!from.variable || b->op->begins)
     return;
   node_id inside = is_below(l, b->cursor, size);
   add_part(l, b, inside,
@@ -139,21 +139,21 @@ static void add_renewal(lowering *l, rebuilding *b, ast *pin) {
 }
 
 /* The new contents grow behind the old, which may be among their sources, and then replace them. */
-node_id routine_rebuild(lowering *l, routine *r, ast *a) {
+node_id loop_rebuild(lowering *l, builtin_loop *op, ast *a) {
   collection x =
-      collection_find(l, ast_child(a, a->kind == AST_ASSIGN ? SLOT_lhsp : SLOT_fromp), r);
+      collection_find(l, ast_child(a, a->kind == AST_ASSIGN ? LIST_lhsp : LIST_fromp), op);
   if (!x.variable)
     return l->one;
-  variable *part = routine_variable(l, r, 32, l->zero);
-  variable *cursor = routine_variable(l, r, 32, l->zero);
-  variable *count = routine_variable(l, r, 32, l->zero);
-  rebuilding b = {r, &x,      read_variable(l, part),          read_variable(l, cursor),
-                  0, l->zero, number(l, x.variable->width, 0), l->zero};
+  variable *part = builtin_variable(l, op, 32, l->zero);
+  variable *cursor = builtin_variable(l, op, 32, l->zero);
+  variable *count = builtin_variable(l, op, 32, l->zero);
+  rebuilding b = {op, &x,      read_variable(l, part),          read_variable(l, cursor),
+                  0,  l->zero, number(l, x.variable->width, 0), l->zero};
   if (a->kind == AST_ASSIGN)
-    add_source(l, &b, ast_child(a, SLOT_rhsp), false);
+    add_source(l, &b, ast_child(a, LIST_rhsp), false);
   else
-    add_renewal(l, &b, ast_child(a, SLOT_pinsp));
-  if (r->begins)
+    add_renewal(l, &b, ast_child(a, LIST_pinsp));
+  if (op->begins)
     return NO_NODE;
   node_id size = queue_size(l, &x);
   node_id made = read_variable(l, count);
@@ -174,19 +174,19 @@ node_id routine_rebuild(lowering *l, routine *r, ast *a) {
 }
 
 /* insert moves the elements up from the back, and delete moves them down from the gap. */
-node_id routine_splice(lowering *l, routine *r, ast *a) {
-  collection x = collection_find(l, ast_child(a, SLOT_fromp), r);
-  ast *pin = ast_child(a, SLOT_pinsp);
+node_id loop_splice(lowering *l, builtin_loop *op, ast *a) {
+  collection x = collection_find(l, ast_child(a, LIST_fromp), op);
+  ast *pin = ast_child(a, LIST_pinsp);
   if (!x.variable)
     return l->one;
   bool inserts = pin && ast_next(pin);
-  node_id index = routine_operand(l, r, pin, 32);
-  node_id value = inserts ? routine_operand(l, r, ast_next(pin), x.variable->width) : NO_NODE;
-  if (r->begins)
+  node_id index = builtin_operand(l, op, pin, 32);
+  node_id value = inserts ? builtin_operand(l, op, ast_next(pin), x.variable->width) : NO_NODE;
+  if (op->begins)
     return NO_NODE;
   node_id size = queue_size(l, &x);
   node_id valid = is_below(l, index, plus(l, size, inserts));
-  node_id to = apply(l, inserts ? OP_SUB : OP_ADD, inserts ? size : index, r->round);
+  node_id to = apply(l, inserts ? OP_SUB : OP_ADD, inserts ? size : index, op->round);
   node_id ends = apply(l, OP_EQ, to, inserts ? index : plus(l, size, -1));
   node_id moved = queue_read(l, &x, plus(l, to, inserts ? -1 : 1));
   queue_write(l, &x, both(l, valid, netlist_add_below(l->draft, to, x.c->capacity)), to,
@@ -202,16 +202,16 @@ static void swap_if(lowering *l, const collection *x, node_id condition, node_id
 }
 
 /* reverse, and an insertion sort. */
-node_id routine_reorder(lowering *l, routine *r, ast *a) {
-  collection x = collection_find(l, ast_child(a, SLOT_fromp), r);
-  variable *sorted = routine_variable(l, r, 32, l->one);
-  variable *cursor = routine_variable(l, r, 32, l->one);
-  if (!x.variable || !x.c->element || r->begins)
+node_id loop_reorder(lowering *l, builtin_loop *op, ast *a) {
+  collection x = collection_find(l, ast_child(a, LIST_fromp), op);
+  variable *sorted = builtin_variable(l, op, 32, l->one);
+  variable *cursor = builtin_variable(l, op, 32, l->one);
+  if (!x.variable || !x.c->element || op->begins)
     return l->one;
   node_id size = queue_size(l, &x);
   if (is_method(a, "reverse")) {
-    node_id goes = is_below(l, r->round, apply_number(l, OP_SHR, size, 1));
-    swap_if(l, &x, goes, r->round, apply(l, OP_ADD, size, invert(l, r->round)));
+    node_id goes = is_below(l, op->round, apply_number(l, OP_SHR, size, 1));
+    swap_if(l, &x, goes, op->round, apply(l, OP_ADD, size, invert(l, op->round)));
     return invert(l, goes);
   }
   node_id goes = is_below(l, read_variable(l, sorted), size);
@@ -229,41 +229,41 @@ node_id routine_reorder(lowering *l, routine *r, ast *a) {
   return invert(l, goes);
 }
 
-node_id routine_reduce(lowering *l, routine *r, ast *a) {
-  collection x = collection_find(l, ast_child(a, SLOT_fromp), r);
-  ast *pin = ast_child(a, SLOT_pinsp);
+node_id loop_reduce(lowering *l, builtin_loop *op, ast *a) {
+  collection x = collection_find(l, ast_child(a, LIST_fromp), op);
+  ast *pin = ast_child(a, LIST_pinsp);
   if (!x.variable)
     return l->one;
-  node_id sought = pin ? routine_operand(l, r, pin, width_of(l, pin)) : NO_NODE;
-  if (r->begins) {
-    write_variable(l, r->result, l->zero);
+  node_id sought = pin ? builtin_operand(l, op, pin, width_of(l, pin)) : NO_NODE;
+  if (op->begins) {
+    write_variable(l, op->result, l->zero);
     return NO_NODE;
   }
-  node_id term = apply_with(l, a, queue_read(l, &x, r->round), r->round);
+  node_id term = apply_with(l, a, queue_read(l, &x, op->round), op->round);
   if (sought)
     term = method_matches(l, term, x.c->element, sought, lowering_type(l, pin));
   else if (lowering_type(l, a)->kind != TYPE_BITS)
     lowering_refuse(l, a, "a reduction of values that are not vectors");
-  node_id old = read_variable(l, r->result);
+  node_id old = read_variable(l, op->result);
   term = resize(l, term, bits(l, old));
-  node_id next = choose(l, any(l, r->round), apply(l, method_reduction(a->name), old, term), term);
-  node_id inside = is_below(l, r->round, queue_size(l, &x));
-  write_variable(l, r->result, choose(l, inside, next, old));
+  node_id next = choose(l, any(l, op->round), apply(l, method_reduction(a->name), old, term), term);
+  node_id inside = is_below(l, op->round, queue_size(l, &x));
+  write_variable(l, op->result, choose(l, inside, next, old));
   return invert(l, inside);
 }
 
-node_id routine_compare(lowering *l, routine *r, ast *a) {
-  collection x = collection_find(l, ast_child(a, SLOT_lhsp), r);
-  collection y = collection_find(l, ast_child(a, SLOT_rhsp), r);
-  if (!x.variable || !y.variable || r->begins)
+node_id loop_compare(lowering *l, builtin_loop *op, ast *a) {
+  collection x = collection_find(l, ast_child(a, LIST_lhsp), op);
+  collection y = collection_find(l, ast_child(a, LIST_rhsp), op);
+  if (!x.variable || !y.variable || op->begins)
     return l->one;
   uint32_t width = max_u32(x.variable->width, y.variable->width);
-  node_id inside = is_below(l, r->round, queue_size(l, &x));
+  node_id inside = is_below(l, op->round, queue_size(l, &x));
   node_id unequal = either(l, differs(l, queue_size(l, &x), queue_size(l, &y)),
                            both(l, inside,
-                                differs(l, resize(l, queue_read(l, &x, r->round), width),
-                                        resize(l, queue_read(l, &y, r->round), width))));
-  write_variable(l, r->result,
+                                differs(l, resize(l, queue_read(l, &x, op->round), width),
+                                        resize(l, queue_read(l, &y, op->round), width))));
+  write_variable(l, op->result,
                  a->kind == AST_EQ || a->kind == AST_EQCASE ? invert(l, unequal) : unequal);
   return either(l, unequal, invert(l, inside));
 }

@@ -1,5 +1,5 @@
 /* Sorts the processes. */
-#include "sim/frontend/process/sort.h"
+#include "sim/frontend/process/classify.h"
 
 #include "sim/frontend/draft/uses.h"
 #include "sim/frontend/process/level.h"
@@ -8,69 +8,69 @@
 
 static bool has_delayed_net(lowering *l, const ast *target) {
   if (target && target->kind == AST_CONCAT)
-    return has_delayed_net(l, ast_child(target, SLOT_lhsp)) ||
-           has_delayed_net(l, ast_child(target, SLOT_rhsp));
+    return has_delayed_net(l, ast_child(target, LIST_lhsp)) ||
+           has_delayed_net(l, ast_child(target, LIST_rhsp));
   const variable *v = variable_under(l, target);
-  return v && ast_child(v->declaration, SLOT_delayp);
+  return v && ast_child(v->declaration, LIST_delayp);
 }
 
 ast *net_delay(lowering *l, const ast *s) {
-  const ast *target = ast_child(s, SLOT_lhsp);
+  const ast *target = ast_child(s, LIST_lhsp);
   const variable *v = variable_under(l, target);
   if (!v && has_delayed_net(l, target))
     lowering_refuse(l, s, "an assignment to a concatenation of nets that have delays");
-  return v ? ast_child(v->declaration, SLOT_delayp) : NULL;
+  return v ? ast_child(v->declaration, LIST_delayp) : NULL;
 }
 
 bool wire_is_delayed(lowering *l, const ast *s) {
-  return s->kind == AST_ASSIGNW && (ast_child(s, SLOT_timingControlp) || net_delay(l, s));
+  return s->kind == AST_ASSIGNW && (ast_child(s, LIST_timingControlp) || net_delay(l, s));
 }
 
 static bool waits_for_event(lowering *l, const ast *sensitivity) {
-  ast_each (item, sensitivity, SLOT_sensesp)
-    if (lowering_type(l, ast_child(item, SLOT_sensp))->kind == TYPE_EVENT)
+  ast_each (item, sensitivity, LIST_sensesp)
+    if (lowering_type(l, ast_child(item, LIST_sensp))->kind == TYPE_EVENT)
       return true;
   return false;
 }
 
-static process_sort sort_always(lowering *l, const ast *process) {
-  const ast *sensitivity = ast_child(process, SLOT_sentreep);
-  ast_each (s, process, SLOT_stmtsp)
+static process_kind kind_of_always(lowering *l, const ast *process) {
+  const ast *sensitivity = ast_child(process, LIST_sentreep);
+  ast_each (s, process, LIST_stmtsp)
     if (wire_is_delayed(l, s))
-      return SORT_DELAYED_WIRE;
+      return PROCESS_DELAYED_WIRE;
   if (thread_needed(process) || waits_for_event(l, sensitivity))
-    return SORT_THREAD;
-  return level_is_sensitive(process) ? SORT_LOGIC : SORT_TRIGGERED;
+    return PROCESS_THREAD;
+  return level_is_sensitive(process) ? PROCESS_LOGIC : PROCESS_TRIGGERED;
 }
 
 /* It has the place of its assignment, and not that of a keyword. */
 static bool is_constant_wire(const ast *process) {
   const ast *s = process->child;
-  const ast *value = ast_child(s, SLOT_rhsp);
+  const ast *value = ast_child(s, LIST_rhsp);
   return value && value->kind == AST_CONST && s->kind == AST_ASSIGN && !s->next &&
-         !ast_child(s, SLOT_timingControlp) && s->line == process->line &&
+         !ast_child(s, LIST_timingControlp) && s->line == process->line &&
          s->column == process->column;
 }
 
-static process_sort sort_of(lowering *l, const ast *process) {
+static process_kind kind_of(lowering *l, const ast *process) {
   switch (process->kind) {
   case AST_ALWAYS:
-    return sort_always(l, process);
+    return kind_of_always(l, process);
   case AST_INITIALSTATIC:
   case AST_INITIALAUTOMATIC:
-    return SORT_STATIC;
+    return PROCESS_STATIC;
   case AST_INITIAL:
-    return is_constant_wire(process) ? SORT_CONSTANT : SORT_INITIAL;
+    return is_constant_wire(process) ? PROCESS_CONSTANT : PROCESS_INITIAL;
   case AST_ALWAYSOBSERVED:
-    return SORT_OBSERVED;
+    return PROCESS_OBSERVED;
   case AST_ALWAYSREACTIVE:
-    return SORT_REACTIVE;
+    return PROCESS_REACTIVE;
   case AST_ALWAYSPOSTPONED:
-    return SORT_POSTPONED;
+    return PROCESS_POSTPONED;
   case AST_FINAL:
-    return SORT_FINAL;
+    return PROCESS_FINAL;
   default:
-    return SORT_COUNT;
+    return PROCESS_KINDS;
   }
 }
 
@@ -100,24 +100,26 @@ static void sense_waits(sensing *s, const ast *a) {
     sense_waits(s, child);
 }
 
-static bool *find_sensed(lowering *l, ast **sorted[SORT_COUNT]) {
+static bool *find_sensed(lowering *l, ast **by_kind[PROCESS_KINDS]) {
   uint32_t count = array_count(l->variables) + 1;
   sensing s = {l, arena_new(&l->arena, bool, count), arena_new(&l->arena, ast **, count), NULL};
-  array_each (p, sorted[SORT_LOGIC]) {
+  array_each (p, by_kind[PROCESS_LOGIC]) {
     use *uses = find_uses(l, *p);
     for (ptrdiff_t i = 0; i < hmlen(uses); i++)
       if (uses[i].value & USE_WRITTEN)
         arrput(s.logic[uses[i].key], *p);
     hmfree(uses);
   }
-  for (process_sort sort = 0; sort < SORT_COUNT; sort++)
-    array_each (p, sort == SORT_LOGIC ? NULL : sorted[sort])
+  for (process_kind kind = 0; kind < PROCESS_KINDS; kind++)
+    array_each (p, kind == PROCESS_LOGIC ? NULL : by_kind[kind])
       sense_waits(&s, *p);
   while (arrlen(s.queue)) {
     ast **writers = s.logic[arrpop(s.queue)];
     array_each (p, writers)
-      if (!(*p)->mark++)
+      if (!ast_has(*p, FLAG_SENSED)) {
+        ast_set(*p, FLAG_SENSED, true);
         sense_all(&s, *p);
+      }
   }
   for (uint32_t i = 0; i < count; i++)
     arrfree(s.logic[i]);
@@ -126,24 +128,24 @@ static bool *find_sensed(lowering *l, ast **sorted[SORT_COUNT]) {
 }
 
 /* Makes a thread of each edge-triggered block that assigns a marked variable with `=`. */
-static void promote_writers(lowering *l, ast **sorted[SORT_COUNT], const bool *marked) {
+static void promote_writers(lowering *l, ast **by_kind[PROCESS_KINDS], const bool *marked) {
   ast **kept = NULL;
-  array_each (p, sorted[SORT_TRIGGERED]) {
+  array_each (p, by_kind[PROCESS_TRIGGERED]) {
     if (uses_any(l, *p, marked, USE_BLOCKING))
-      arrput(sorted[SORT_THREAD], *p);
+      arrput(by_kind[PROCESS_THREAD], *p);
     else
       arrput(kept, *p);
   }
-  arrfree(sorted[SORT_TRIGGERED]);
-  sorted[SORT_TRIGGERED] = kept;
+  arrfree(by_kind[PROCESS_TRIGGERED]);
+  by_kind[PROCESS_TRIGGERED] = kept;
 }
 
 /* Whether the process can run again and again before REGION_NBA: on levels, or after #0. */
 static bool runs_in_bursts(lowering *l, const ast *a, bool is_process) {
-  const ast *length = a->kind == AST_DELAY ? ast_child(a, SLOT_lhsp) : NULL;
+  const ast *length = a->kind == AST_DELAY ? ast_child(a, LIST_lhsp) : NULL;
   if (length && length->kind == AST_CONST && netlist_is_zero(l->draft, constant_value(l, length)))
     return true;
-  ast_each (item, is_process ? ast_child(a, SLOT_sentreep) : NULL, SLOT_sensesp)
+  ast_each (item, is_process ? ast_child(a, LIST_sentreep) : NULL, LIST_sensesp)
     if (ast_text_is(item, FIELD_edgeType, "CHANGED"))
       return true;
   ast_each_child (child, a)
@@ -153,11 +155,11 @@ static bool runs_in_bursts(lowering *l, const ast *a, bool is_process) {
 }
 
 /* By variable: whether such a process assigns it with `=`. */
-static bool *find_pulsing(lowering *l, ast **sorted[SORT_COUNT]) {
-  static const process_sort sorts[] = {SORT_THREAD, SORT_INITIAL};
+static bool *find_pulsing(lowering *l, ast **by_kind[PROCESS_KINDS]) {
+  static const process_kind kinds[] = {PROCESS_THREAD, PROCESS_INITIAL};
   bool *pulsing = arena_new(&l->arena, bool, array_count(l->variables) + 1);
-  for (size_t k = 0; k < sizeof sorts / sizeof *sorts; k++)
-    array_each (p, sorted[sorts[k]]) {
+  for (size_t k = 0; k < sizeof kinds / sizeof *kinds; k++)
+    array_each (p, by_kind[kinds[k]]) {
       use *uses = runs_in_bursts(l, *p, true) ? find_uses(l, *p) : NULL;
       for (ptrdiff_t i = 0; i < hmlen(uses); i++)
         if (uses[i].value & USE_BLOCKING)
@@ -167,19 +169,19 @@ static bool *find_pulsing(lowering *l, ast **sorted[SORT_COUNT]) {
   return pulsing;
 }
 
-void sort_processes(lowering *l, ast **processes, ast **sorted[SORT_COUNT]) {
+void classify_processes(lowering *l, ast **processes, ast **by_kind[PROCESS_KINDS]) {
   array_each (p, processes) {
-    process_sort sort = sort_of(l, *p);
-    if (sort == SORT_COUNT)
+    process_kind kind = kind_of(l, *p);
+    if (kind == PROCESS_KINDS)
       lowering_refuse_node(l, *p);
-    else if (ast_child(*p, SLOT_stmtsp))
-      arrput(sorted[sort], *p);
+    else if (ast_child(*p, LIST_stmtsp))
+      arrput(by_kind[kind], *p);
   }
-  level_sort(l, sorted);
+  classify_level_blocks(l, by_kind);
   /* A block that makes a clock with `=` must act before the non-blocking updates of the same edge,
    * so that what the new clock triggers still sees the old values. */
-  promote_writers(l, sorted, find_sensed(l, sorted));
+  promote_writers(l, by_kind, find_sensed(l, by_kind));
   /* Nor may a block overwrite what its own edge has set off. */
-  promote_writers(l, sorted, find_pulsing(l, sorted));
-  zero_delay_sort(l, sorted);
+  promote_writers(l, by_kind, find_pulsing(l, by_kind));
+  classify_zero_delays(l, by_kind);
 }

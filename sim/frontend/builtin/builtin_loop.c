@@ -1,4 +1,4 @@
-/* Which nodes are routines, and the variables that last from round to round. */
+/* Which nodes are built-in loops, and the variables that last from round to round. */
 #include "sim/frontend/builtin/collection.h"
 #include "sim/frontend/builtin/file_order.h"
 #include "sim/frontend/builtin/real.h"
@@ -8,56 +8,56 @@
 /* The parts of variable_for_site. */
 enum { PART_RESULT = 8, PART_ROUND, PART_FIRST };
 
-typedef node_id routine_body(lowering *l, routine *r, ast *a);
+typedef node_id loop_body(lowering *l, builtin_loop *op, ast *a);
 
 static bool is_queue(lowering *l, const ast *a) {
   return a && lowering_type(l, a)->kind == TYPE_QUEUE;
 }
 
-static routine_body *body_of_method(lowering *l, const ast *a) {
-  if (!is_queue(l, ast_child(a, SLOT_fromp)))
-    return keyed_walks(a) ? routine_walk_keys : NULL;
+static loop_body *body_of_method(lowering *l, const ast *a) {
+  if (!is_queue(l, ast_child(a, LIST_fromp)))
+    return keyed_walks(a) ? loop_walk_keys : NULL;
   if (is_method(a, "renew_copy"))
-    return routine_rebuild;
+    return loop_rebuild;
   if (is_method(a, "insert") || is_method(a, "erase"))
-    return routine_splice;
+    return loop_splice;
   if (is_method(a, "reverse") || is_method(a, "sort") || is_method(a, "rsort"))
-    return routine_reorder;
-  return method_reduction(a->name) != OP_COUNT ? routine_reduce : NULL;
+    return loop_reorder;
+  return method_reduction(a->name) != OP_COUNT ? loop_reduce : NULL;
 }
 
-static routine_body *body_of(lowering *l, const ast *a) {
+static loop_body *body_of(lowering *l, const ast *a) {
   switch (a->kind) {
   case AST_CMETHODHARD:
     return body_of_method(l, a);
   case AST_ASSIGNDLY:
   case AST_ASSIGN:
     if (assign_is_long(l, a))
-      return routine_assign_array;
-    return a->kind == AST_ASSIGN && is_queue(l, ast_child(a, SLOT_lhsp)) &&
-                   !ast_child(a, SLOT_timingControlp) && !queue_is_literal(ast_child(a, SLOT_rhsp))
-               ? routine_rebuild
+      return loop_assign_array;
+    return a->kind == AST_ASSIGN && is_queue(l, ast_child(a, LIST_lhsp)) &&
+                   !ast_child(a, LIST_timingControlp) && !queue_is_literal(ast_child(a, LIST_rhsp))
+               ? loop_rebuild
                : NULL;
   case AST_EQ ... AST_NEQCASE:
-    return is_queue(l, ast_child(a, SLOT_lhsp)) ? routine_compare : NULL;
+    return is_queue(l, ast_child(a, LIST_lhsp)) ? loop_compare : NULL;
   case AST_READMEM:
-    return routine_readmem;
+    return loop_readmem;
   case AST_WRITEMEM:
-    return routine_writemem;
+    return loop_writemem;
   default:
     return NULL;
   }
 }
 
-void routine_survey(lowering *l, ast *a, bool at_run_time) {
+void builtin_survey(lowering *l, ast *a, bool at_run_time) {
   file_order_survey(l, a);
-  routine_body *body = body_of(l, a);
-  if (!body || (body == routine_assign_array && !at_run_time))
+  loop_body *body = body_of(l, a);
+  if (!body || (body == loop_assign_array && !at_run_time))
     return;
   ast_set(a, FLAG_ITERATES, true);
   ast_each_child (operand, a) {
     variable *v = variable_under(l, operand);
-    if (v && (operand->slot == SLOT_memp || body == routine_assign_array))
+    if (v && (operand->list == LIST_memp || body == loop_assign_array))
       v->usage.whole = true;
   }
 }
@@ -71,21 +71,21 @@ variable *variable_ahead(lowering *l, ast *a) {
   return result_of(l, a);
 }
 
-void routine_begin(lowering *l, ast *a) {
-  routine r = {.node = a, .begins = true, .result = result_of(l, a)};
+void builtin_begin(lowering *l, ast *a) {
+  builtin_loop op = {.node = a, .begins = true, .result = result_of(l, a)};
   write_variable(l, variable_for_site(l, a, PART_ROUND, "$round", 32), l->zero);
-  body_of(l, a)(l, &r, a);
+  body_of(l, a)(l, &op, a);
 }
 
-node_id routine_step(lowering *l, ast *a) {
+node_id builtin_round(lowering *l, ast *a) {
   variable *round = variable_for_site(l, a, PART_ROUND, "$round", 32);
-  routine r = {.node = a, .round = read_variable(l, round), .result = variable_ahead(l, a)};
-  write_variable(l, round, apply_number(l, OP_ADD, r.round, 1));
-  return body_of(l, a)(l, &r, a);
+  builtin_loop op = {.node = a, .round = read_variable(l, round), .result = variable_ahead(l, a)};
+  write_variable(l, round, apply_number(l, OP_ADD, op.round, 1));
+  return body_of(l, a)(l, &op, a);
 }
 
 node_id evaluate_ahead(lowering *l, ast *a) {
-  ast_set(a, FLAG_AHEAD, ast_has(a, FLAG_AHEAD) && (is_routine(a) || !l->run->thread));
+  ast_set(a, FLAG_AHEAD, ast_has(a, FLAG_AHEAD) && (is_builtin_loop(a) || !l->run->thread));
   node_id value = evaluate_to_keep(l, a);
   write_variable(l, variable_ahead(l, a), value);
   return value;
@@ -101,16 +101,16 @@ node_id value_left_by(lowering *l, ast *a) {
   return read_variable(l, result_of(l, a));
 }
 
-variable *routine_variable(lowering *l, routine *r, uint32_t width, node_id start) {
-  variable *v = variable_for_site(l, r->node, PART_FIRST + r->variables++, "$operand", width);
-  if (r->begins)
+variable *builtin_variable(lowering *l, builtin_loop *op, uint32_t width, node_id start) {
+  variable *v = variable_for_site(l, op->node, PART_FIRST + op->variables++, "$operand", width);
+  if (op->begins)
     write_variable(l, v, start);
   return v;
 }
 
-node_id routine_operand(lowering *l, routine *r, ast *a, uint32_t width) {
-  return read_variable(l,
-                       routine_variable(l, r, width, r->begins ? evaluate_to_keep(l, a) : NO_NODE));
+node_id builtin_operand(lowering *l, builtin_loop *op, ast *a, uint32_t width) {
+  return read_variable(
+      l, builtin_variable(l, op, width, op->begins ? evaluate_to_keep(l, a) : NO_NODE));
 }
 
 node_id value_precedes(lowering *l, const type *t, node_id a, node_id b, bool falls) {

@@ -1,0 +1,63 @@
+/* Routines: built-in operations that take any number of rounds, such as copying a queue. A thread
+ * or a procedure runs one ahead of the statement in which it stands, as a loop. */
+#ifndef TARO_FRONTEND_BUILTIN_BUILTIN_LOOP_H
+#define TARO_FRONTEND_BUILTIN_BUILTIN_LOOP_H
+
+#include "sim/frontend/execute/execution.h"
+
+/* Gives the node FLAG_ITERATES if it is a built-in loop. `at_run_time`: in an edge-triggered
+ * process or one that waits. */
+void builtin_survey(lowering *l, ast *a, bool at_run_time);
+
+static inline bool is_builtin_loop(const ast *a) {
+  return a->kind != AST_LOOP && ast_has(a, FLAG_ITERATES);
+}
+
+/* Evaluates the operands. */
+void builtin_begin(lowering *l, ast *a);
+
+/* One round. Returns whether it was the last. */
+node_id builtin_round(lowering *l, ast *a);
+
+/* Where a node that runs ahead of its statement leaves its value. From now on it counts as run. */
+variable *variable_ahead(lowering *l, ast *a);
+
+/* Evaluates an expression now, so that its statement need not. */
+node_id evaluate_ahead(lowering *l, ast *a);
+
+/* The value of what has run ahead. If a built-in loop has not, the process is lowered again. */
+node_id value_left_by(lowering *l, ast *a);
+
+/* Each built-in loop is one function, which is called to begin and for a round. Both times it asks
+ * for the same operands and variables in the same order. For a round it returns what builtin_round
+ * does.
+ */
+typedef struct {
+  const ast *node;
+  bool begins;
+  uint32_t variables; /* asked for so far */
+  node_id round;      /* 32 bits, from 0 */
+  variable *result;
+} builtin_loop;
+
+/* It is given `start`, which is looked at only then, when the built-in loop begins. */
+variable *builtin_variable(lowering *l, builtin_loop *op, uint32_t width, node_id start);
+
+/* The value that `a` had when the built-in loop began. */
+node_id builtin_operand(lowering *l, builtin_loop *op, ast *a, uint32_t width);
+
+/* Whether a comes before b, in the rising or falling order of their type. */
+node_id value_precedes(lowering *l, const type *t, node_id a, node_id b, bool falls);
+
+/* assign.c, keyed.c, queue_loops.c and memory_file.c */
+node_id loop_assign_array(lowering *l, builtin_loop *op, ast *s);
+node_id loop_walk_keys(lowering *l, builtin_loop *op, ast *a);
+node_id loop_rebuild(lowering *l, builtin_loop *op, ast *a);
+node_id loop_splice(lowering *l, builtin_loop *op, ast *a);
+node_id loop_reorder(lowering *l, builtin_loop *op, ast *a);
+node_id loop_reduce(lowering *l, builtin_loop *op, ast *a);
+node_id loop_compare(lowering *l, builtin_loop *op, ast *a);
+node_id loop_readmem(lowering *l, builtin_loop *op, ast *s);
+node_id loop_writemem(lowering *l, builtin_loop *op, ast *s);
+
+#endif
