@@ -4,7 +4,7 @@
 #define TARO_BATCH_BATCH_H
 
 #include "sim/backend/steer.h"
-#include "sim/engine/job.h"
+#include "sim/engine/lane_run.h"
 
 struct taro_batch {
   job job;

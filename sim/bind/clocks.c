@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "sim/bind/drives.h"
-#include "sim/bind/literal.h"
 #include "sim/bind/names.h"
+#include "sim/options/literal.h"
 
 #define DEFAULT_PERIOD "10"
 enum { SURELY = 5 }; /* the greatest likelihood of being a clock */

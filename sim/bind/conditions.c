@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "sim/bind/literal.h"
 #include "sim/bind/names.h"
+#include "sim/options/literal.h"
 #include "sim/regress/report/causes.h"
 
 /* A comparison in the netlist, which each test may use for one of its conditions. */

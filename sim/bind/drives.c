@@ -2,10 +2,10 @@
 
 #include <string.h>
 
-#include "sim/bind/literal.h"
 #include "sim/bind/names.h"
 #include "sim/bind/presets.h"
 #include "sim/bind/resets.h"
+#include "sim/options/literal.h"
 #include "sim/stimulus/recording.h"
 
 static bool parse_reset(const char *text, const input_port *input, drive *d, taro_error *error) {

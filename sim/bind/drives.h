@@ -2,7 +2,7 @@
 #ifndef TARO_BIND_DRIVES_H
 #define TARO_BIND_DRIVES_H
 
-#include "sim/bind/edges.h"
+#include "sim/bind/input_uses.h"
 #include "sim/run/simulation.h"
 
 /* A binding as it is being made. */

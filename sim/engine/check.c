@@ -4,7 +4,7 @@
 #include "sim/base/clock.h"
 #include "sim/engine/lanes.h"
 #include "sim/engine/records.h"
-#include "sim/stimulus/bench_calls.h"
+#include "sim/stimulus/testbench_calls.h"
 
 /* One lane's rows, side by side. */
 static const uint32_t *gather(const batch *b, const window *w, uint32_t lane, uint32_t count) {

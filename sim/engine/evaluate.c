@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "sim/base/clock.h"
-#include "sim/engine/job.h"
+#include "sim/engine/lane_run.h"
 
 enum { GROWTH = 16 };
 

@@ -1,8 +1,8 @@
 /* A batch's first task: it starts and finishes lanes, and fills each frame with its stimulus. */
 #include "sim/base/clock.h"
 #include "sim/engine/lanes.h"
-#include "sim/stimulus/bench_calls.h"
 #include "sim/stimulus/recording.h"
+#include "sim/stimulus/testbench_calls.h"
 
 typedef struct {
   batch *batch;

@@ -5,7 +5,7 @@
 #ifndef TARO_ENGINE_HANGS_H
 #define TARO_ENGINE_HANGS_H
 
-#include "sim/engine/job.h"
+#include "sim/engine/lane_run.h"
 
 /* Sets sim->hangs. The tests and the testbench must be bound. */
 void hangs_bind(taro_sim *sim);

@@ -2,7 +2,7 @@
 #ifndef TARO_ENGINE_LANES_H
 #define TARO_ENGINE_LANES_H
 
-#include "sim/engine/job.h"
+#include "sim/engine/lane_run.h"
 
 /* Makes every place of the batch vacant. */
 void lanes_vacate(batch *b);

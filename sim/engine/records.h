@@ -2,7 +2,7 @@
 #ifndef TARO_ENGINE_RECORDS_H
 #define TARO_ENGINE_RECORDS_H
 
-#include "sim/engine/job.h"
+#include "sim/engine/lane_run.h"
 
 /* Takes `count` consecutive rows, but no record from after `last_tick`. */
 bool records_take(batch *b, uint32_t lane, const uint32_t *rows, uint32_t count, uint64_t last_tick,

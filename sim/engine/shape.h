@@ -2,7 +2,7 @@
 #ifndef TARO_ENGINE_SHAPE_H
 #define TARO_ENGINE_SHAPE_H
 
-#include "sim/engine/job.h"
+#include "sim/engine/lane_run.h"
 
 /* Sets j->shape. Where the host's work must overlap a device's, it first runs a few of the lanes
  * for a moment, to measure both. */

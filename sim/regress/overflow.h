@@ -6,7 +6,7 @@
 #ifndef TARO_REGRESS_OVERFLOW_H
 #define TARO_REGRESS_OVERFLOW_H
 
-#include "sim/engine/job.h"
+#include "sim/engine/lane_run.h"
 
 /* Notes the lane in b->overflow, and takes back what it has appended to files. */
 bool overflow_take(batch *b, uint32_t lane, const page_shortage *shortage, taro_error *error);

@@ -3,7 +3,7 @@
 #ifndef TARO_REPLAY_WAVES_H
 #define TARO_REPLAY_WAVES_H
 
-#include "sim/engine/job.h"
+#include "sim/engine/lane_run.h"
 
 /* The settled values of one point of time. Several points may have one tick. */
 typedef struct {

@@ -4,8 +4,8 @@
 #include <sys/resource.h>
 
 #include "sim/base/clock.h"
-#include "sim/bind/literal.h"
 #include "sim/bind/names.h"
+#include "sim/options/literal.h"
 #include "sim/stimulus/recording_player.h"
 
 enum { MOST_OPEN_FILES = 4096, SHOWN_DIGITS = 64 };

@@ -3,7 +3,7 @@
 #define TARO_STIMULUS_RECORDING_H
 
 #include "sim/bind/drives.h"
-#include "sim/engine/job.h"
+#include "sim/engine/lane_run.h"
 
 /* What the tests' recordings have shown so far. Tasks share it, and hold the lock for each field.
  */

@@ -8,8 +8,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "sim/bind/literal.h"
 #include "sim/bind/names.h"
+#include "sim/options/literal.h"
 #include "sim/replay/wave_plan.h"
 #include "sim/replay/wave_view.h"
 #include "sim/verilator/locate.h"

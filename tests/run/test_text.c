@@ -7,8 +7,8 @@
 
 #include "sim/base/json.h"
 #include "sim/base/template.h"
-#include "sim/bind/literal.h"
 #include "sim/bind/names.h"
+#include "sim/options/literal.h"
 #include "taro/sim.h"
 
 #define EACH(item, table)                                                                          \

@@ -1,8 +1,8 @@
 /* Calls the testbench and the observer on a batch's frames. Without them, these do nothing. */
-#ifndef TARO_STIMULUS_BENCH_CALLS_H
-#define TARO_STIMULUS_BENCH_CALLS_H
+#ifndef TARO_STIMULUS_TESTBENCH_CALLS_H
+#define TARO_STIMULUS_TESTBENCH_CALLS_H
 
-#include "sim/engine/job.h"
+#include "sim/engine/lane_run.h"
 
 /* Returns false if memory runs out. */
 bool bench_create(batch *b);

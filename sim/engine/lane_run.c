@@ -1,4 +1,4 @@
-#include "sim/engine/job.h"
+#include "sim/engine/lane_run.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -6,8 +6,8 @@
 #include "sim/base/clock.h"
 #include "sim/regress/overflow.h"
 #include "sim/replay/waves.h"
-#include "sim/stimulus/bench_calls.h"
 #include "sim/stimulus/recording.h"
+#include "sim/stimulus/testbench_calls.h"
 
 enum { STACK_BYTES = (1 << 20) + (256 << 10) }; /* what a testbench is promised, and our own */
 

@@ -1,4 +1,4 @@
-#include "sim/bind/edges.h"
+#include "sim/bind/input_uses.h"
 
 #include "sim/netlist/edges.h"
 

@@ -1,4 +1,4 @@
-#include "sim/stimulus/bench_calls.h"
+#include "sim/stimulus/testbench_calls.h"
 
 #include <stdarg.h>
 #include <stdlib.h>

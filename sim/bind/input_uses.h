@@ -1,6 +1,6 @@
 /* Which of a design's inputs can be its clock. */
-#ifndef TARO_BIND_EDGES_H
-#define TARO_BIND_EDGES_H
+#ifndef TARO_BIND_INPUT_USES_H
+#define TARO_BIND_INPUT_USES_H
 
 #include "sim/netlist/netlist.h"
 

@@ -1,4 +1,4 @@
-#include "sim/bind/literal.h"
+#include "sim/options/literal.h"
 
 #include <ctype.h>
 #include <inttypes.h>

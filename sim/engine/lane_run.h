@@ -10,8 +10,8 @@
  *
  * Where lanes may end at different times and nothing on the host needs them abreast, a batch is
  * one coroutine instead, refill.c, which gives each lane's place to another as soon as it ends. */
-#ifndef TARO_ENGINE_JOB_H
-#define TARO_ENGINE_JOB_H
+#ifndef TARO_ENGINE_LANE_RUN_H
+#define TARO_ENGINE_LANE_RUN_H
 
 #include <stdatomic.h>
 

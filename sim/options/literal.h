@@ -1,6 +1,6 @@
 /* Numbers as users write them in options. */
-#ifndef TARO_BIND_LITERAL_H
-#define TARO_BIND_LITERAL_H
+#ifndef TARO_OPTIONS_LITERAL_H
+#define TARO_OPTIONS_LITERAL_H
 
 #include "sim/base/error.h"
 #include "sim/netlist/netlist.h"
