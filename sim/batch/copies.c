@@ -3,14 +3,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "sim/batch/batch.h"
+#include "sim/batch/steered.h"
 
 /* What the host knows of a lane, but for its report. */
 typedef struct {
   transcript transcript;
   lane_result result;
   image *image; /* that its own set-up made, for its final blocks */
-  uint8_t marks;
+  bool is_closed;
 } host_lane;
 
 static char *copy_text(const char *text) {
@@ -21,11 +21,10 @@ static char *copy_text(const char *text) {
 }
 
 static host_lane host_copy(const host_lane *from) {
-  host_lane copy = {
-      .transcript = {from->transcript.rules, .text = copy_text(from->transcript.text)},
-      .result = from->result,
-      .image = from->image ? image_copy(from->image) : NULL,
-      .marks = from->marks};
+  host_lane copy = {.transcript = {from->transcript.rules},
+                    .result = from->result,
+                    .image = from->image ? image_copy(from->image) : NULL,
+                    .is_closed = from->is_closed};
   transcript_continue(&copy.transcript, &from->transcript);
   copy.result.message = from->result.message ? strdup(from->result.message) : NULL;
   copy.result.tail = NULL;
@@ -39,53 +38,58 @@ static void host_free(host_lane *h) {
   image_destroy(h->image);
 }
 
-/* The part still owns what this points to. */
-static host_lane host_view(const batch *part, uint32_t lane) {
-  return (host_lane){part->transcripts[lane], part->job->results->lanes[part->indexes[lane]],
-                     part->images[lane], part->marks[lane]};
+/* The batch still owns what this points to. */
+static host_lane host_view(const taro_batch *handle, const batch *b, uint32_t lane) {
+  return (host_lane){b->transcripts[lane], handle->results->lanes[b->orders[lane].index],
+                     b->images[lane], b->is_closed[lane]};
 }
 
-static host_lane host_take(const batch *part, uint32_t lane) {
-  host_lane view = host_view(part, lane);
+static host_lane host_take(const taro_batch *handle, const batch *b, uint32_t lane) {
+  host_lane view = host_view(handle, b, lane);
   return host_copy(&view);
 }
 
-static void host_give(batch *part, uint32_t lane, const host_lane *from) {
-  host_lane old = host_view(part, lane);
+static void host_give(const taro_batch *handle, batch *b, uint32_t lane, const host_lane *from) {
+  host_lane old = host_view(handle, b, lane);
   host_lane copy = host_copy(from);
   host_free(&old);
-  part->transcripts[lane] = copy.transcript;
-  part->job->results->lanes[part->indexes[lane]] = copy.result;
-  part->images[lane] = copy.image;
-  part->marks[lane] = copy.marks;
+  b->transcripts[lane] = copy.transcript;
+  handle->results->lanes[b->orders[lane].index] = copy.result;
+  b->images[lane] = copy.image;
+  b->is_closed[lane] = copy.is_closed;
+}
+
+/* A failure spoils the lanes. */
+static bool change_lanes(taro_batch *handle, bool (*work)(frame *f, const void *argument),
+                         const void *argument, taro_error *error) {
+  handle->spoiled = !lane_run_each_batch(&handle->run, work, argument, error);
+  return !handle->spoiled;
 }
 
 /* ---- Forks ---- */
 
 typedef struct {
+  const taro_batch *handle;
   lane_copy *copy;
   host_lane host;
   uint32_t *report;
-  uint32_t report_rows;
   bool *chosen; /* for each lane of the whole batch; NULL for all */
 } fork_order;
 
-static bool fork_part(batch *part, const void *argument, taro_task *task) {
+static bool fork_lanes(frame *f, const void *argument) {
+  batch *b = f->batch;
   const fork_order *order = argument;
-  const lane_span *span = part->job->results->spans;
   uint32_t count = 0;
-  for (uint32_t lane = 0; lane < part->count; lane++) {
-    if (order->chosen && !order->chosen[part->indexes[lane]])
+  for (uint32_t lane = 0; lane < b->count; lane++) {
+    if (order->chosen && !order->chosen[b->orders[lane].index])
       continue;
-    part->starts[count++] =
-        (lane_start){lane, part->seeds[lane], span->limit, span->test->image, order->copy};
-    host_give(part, lane, &order->host);
-    for (uint32_t row = 0; row < order->report_rows; row++)
-      *part_report(part, row, lane) = order->report[row];
+    b->starts[count++] = (lane_start){lane, b->orders[lane].seed, b->orders[lane].limit,
+                                      b->run->prepared->setups->image, order->copy};
+    host_give(order->handle, b, lane, &order->host);
+    for (uint32_t row = 0; row < order->handle->report_rows; row++)
+      *steered_report(b, row, lane) = order->report[row];
   }
-  taro_error error;
-  return part->job->target->backend->ops->load(part->engine, part->starts, count, task, &error) ||
-         batch_fail(task, &error);
+  return b->run->target->backend->ops->load(b->storage, b->starts, count, f->task, &f->error);
 }
 
 static bool check_lane(const taro_batch *handle, uint64_t index, taro_error *error) {
@@ -109,19 +113,19 @@ static bool choose(const taro_batch *handle, const uint64_t *to, size_t count, f
 
 bool taro_batch_fork(taro_batch *handle, const taro_batch *source, uint64_t from,
                      const uint64_t *to, size_t count, taro_error *error) {
-  if (source->job.sim != handle->job.sim)
+  if (source->sim != handle->sim)
     return error_set(error, TARO_BAD_INPUT, "the batches are of different simulations");
-  if (!parts_check(handle, error) || !parts_check(source, error) ||
+  if (!steered_check(handle, error) || !steered_check(source, error) ||
       !check_lane(source, from, error))
     return false;
   uint32_t lane = 0;
-  const batch *part = part_of(source, from, &lane);
-  fork_order order = {.host = host_take(part, lane), .report_rows = handle->report_rows};
+  const batch *b = steered_find(source, from, &lane);
+  fork_order order = {handle, .host = host_take(source, b, lane)};
   for (uint32_t row = 0; row < handle->report_rows; row++)
-    arrput(order.report, *part_report(part, row, lane));
+    arrput(order.report, *steered_report(b, row, lane));
   bool ok = (!to || choose(handle, to, count, &order, error)) &&
-            (order.copy = steering(handle)->copy(part->engine, lane, error)) &&
-            parts_work(handle, fork_part, &order, error);
+            (order.copy = steering(handle)->copy(b->storage, lane, error)) &&
+            change_lanes(handle, fork_lanes, &order, error);
   steering(handle)->copy_destroy(order.copy);
   host_free(&order.host);
   arrfree(order.report);
@@ -136,70 +140,69 @@ typedef struct {
   host_lane *hosts;
   uint32_t host_count;
   uint32_t *report;
-} saved_part;
+} saved_batch;
 
 struct taro_snapshot {
   const taro_batch *of;
-  saved_part parts[];
+  saved_batch batches[];
 };
 
 static size_t report_bytes(const taro_batch *handle) {
-  return (size_t)handle->report_rows * handle->job.shape.lanes * sizeof(uint32_t);
+  return (size_t)handle->report_rows * handle->run.shape.lanes * sizeof(uint32_t);
 }
 
-static bool save_part(const taro_batch *handle, const batch *part, saved_part *into,
-                      taro_error *error) {
-  into->hosts = malloc(part->count * sizeof *into->hosts);
+static bool save_batch(const taro_batch *handle, const batch *b, saved_batch *into,
+                       taro_error *error) {
+  into->hosts = malloc(b->count * sizeof *into->hosts);
   into->report = malloc(report_bytes(handle));
   if (!into->hosts || !into->report)
     return error_set(error, TARO_MACHINE, "out of memory for a snapshot");
-  memcpy(into->report, part_report(part, 0, 0), report_bytes(handle));
-  for (; into->host_count < part->count; into->host_count++)
-    into->hosts[into->host_count] = host_take(part, into->host_count);
-  into->saved = steering(handle)->save(part->engine, part->count, error);
+  memcpy(into->report, steered_report(b, 0, 0), report_bytes(handle));
+  for (; into->host_count < b->count; into->host_count++)
+    into->hosts[into->host_count] = host_take(handle, b, into->host_count);
+  into->saved = steering(handle)->save(b->storage, b->count, error);
   return into->saved != NULL;
 }
 
 taro_snapshot *taro_batch_snapshot(taro_batch *handle, taro_error *error) {
-  if (!parts_check(handle, error))
+  if (!steered_check(handle, error))
     return NULL;
   taro_snapshot *snapshot =
-      calloc(1, sizeof *snapshot + handle->job.shape.batches * sizeof *snapshot->parts);
+      calloc(1, sizeof *snapshot + handle->run.shape.batches * sizeof *snapshot->batches);
   if (!snapshot) {
     error_set(error, TARO_MACHINE, "out of memory for a snapshot");
     return NULL;
   }
   snapshot->of = handle;
-  each_part (part, handle)
-    if (!save_part(handle, part, &snapshot->parts[part->index], error)) {
+  each_batch (b, handle)
+    if (!save_batch(handle, b, &snapshot->batches[b->index], error)) {
       taro_snapshot_destroy(snapshot);
       return NULL;
     }
   return snapshot;
 }
 
-static bool restore_part(batch *part, const void *argument, taro_task *task) {
+static bool restore_lanes(frame *f, const void *argument) {
+  batch *b = f->batch;
   const taro_snapshot *snapshot = argument;
-  const saved_part *from = &snapshot->parts[part->index];
-  memcpy(part_report(part, 0, 0), from->report, report_bytes(snapshot->of));
-  for (uint32_t lane = 0; lane < part->count; lane++)
-    host_give(part, lane, &from->hosts[lane]);
-  taro_error error;
-  return steering(snapshot->of)->restore(part->engine, part->count, from->saved, &error) ||
-         batch_fail(task, &error);
+  const saved_batch *from = &snapshot->batches[b->index];
+  memcpy(steered_report(b, 0, 0), from->report, report_bytes(snapshot->of));
+  for (uint32_t lane = 0; lane < b->count; lane++)
+    host_give(snapshot->of, b, lane, &from->hosts[lane]);
+  return steering(snapshot->of)->restore(b->storage, b->count, from->saved, &f->error);
 }
 
 bool taro_batch_restore(taro_batch *handle, const taro_snapshot *snapshot, taro_error *error) {
   if (snapshot->of != handle)
     return error_set(error, TARO_BAD_INPUT, "the snapshot is of another batch");
-  return parts_work(handle, restore_part, snapshot, error);
+  return change_lanes(handle, restore_lanes, snapshot, error);
 }
 
 void taro_snapshot_destroy(taro_snapshot *snapshot) {
   if (!snapshot)
     return;
-  each_part (part, snapshot->of) {
-    saved_part *saved = &snapshot->parts[part->index];
+  each_batch (b, snapshot->of) {
+    saved_batch *saved = &snapshot->batches[b->index];
     steering(snapshot->of)->saved_destroy(saved->saved);
     for (uint32_t lane = 0; lane < saved->host_count; lane++)
       host_free(&saved->hosts[lane]);

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "sim/batch/batch.h"
+#include "sim/batch/steered.h"
 #include "sim/bind/expose.h"
 
 /* A caller's array, and what it is for. */
@@ -16,7 +16,7 @@ typedef struct {
 
 static bool find(exchange *x, const char *name, bool is_memory, taro_access access,
                  taro_error *error) {
-  if (!parts_check(x->handle, error) || !expose_find(x->handle->job.sim, name, &x->of, error))
+  if (!steered_check(x->handle, error) || !expose_find(&x->handle->sim->bound, name, &x->of, error))
     return false;
   if (is_memory != (x->of.extent.depth > 0))
     return error_set(error, TARO_BAD_INPUT, "%s is a %s", name,
@@ -52,10 +52,10 @@ static bool check_width(const exchange *x, size_t count, taro_error *error) {
 }
 
 /* Takes an access for all lanes, without their number. */
-static bool access_parts(taro_batch *handle, lane_access a, taro_error *error) {
-  each_part (part, handle) {
-    a.lanes = part->count;
-    if (!steering(handle)->access(part->engine, &a, error)) {
+static bool access_batches(taro_batch *handle, lane_access a, taro_error *error) {
+  each_batch (b, handle) {
+    a.lanes = b->count;
+    if (!steering(handle)->access(b->storage, &a, error)) {
       handle->spoiled = a.kind == ACCESS_WRITE;
       return false;
     }
@@ -75,14 +75,15 @@ static void copy_bits(uint32_t *to, uint32_t to_bit, const uint32_t *from, uint3
   }
 }
 
-static bool exchange_piece(const exchange *x, const piece *p, bool sets, taro_error *error) {
+static bool exchange_field(const exchange *x, const register_field *p, bool sets,
+                           taro_error *error) {
   uint64_t lanes = taro_batch_lanes(x->handle);
-  uint32_t limbs = limb_count(x->handle->job.sim->netlist->states[p->state].width);
+  uint32_t limbs = limb_count(x->handle->sim->bound.netlist->states[p->state].width);
   lane_access a = {ACCESS_READ, .index = p->state, .limbs = limbs, .words = 1, .stride = limbs};
   a.values = malloc(lanes * limbs * sizeof *a.values);
   if (!a.values)
     return error_set(error, TARO_MACHINE, "out of memory for the values of %s", x->of.name);
-  bool ok = access_parts(x->handle, a, error);
+  bool ok = access_batches(x->handle, a, error);
   for (uint64_t lane = 0; ok && lane < lanes; lane++) {
     uint32_t *value = x->values + lane * x->stride;
     if (sets)
@@ -91,28 +92,28 @@ static bool exchange_piece(const exchange *x, const piece *p, bool sets, taro_er
       copy_bits(value, p->at, steer_word(&a, lane, 0), p->lsb, p->width);
   }
   a.kind = ACCESS_WRITE;
-  ok = ok && (!sets || access_parts(x->handle, a, error));
+  ok = ok && (!sets || access_batches(x->handle, a, error));
   free(a.values);
   return ok;
 }
 
-static bool exchange_pieces(const exchange *x, bool sets, taro_error *error) {
-  for (uint32_t i = 0; i < x->of.piece_count; i++)
-    if (!exchange_piece(x, &x->of.pieces[i], sets, error))
+static bool exchange_fields(const exchange *x, bool sets, taro_error *error) {
+  for (uint32_t i = 0; i < x->of.field_count; i++)
+    if (!exchange_field(x, &x->of.fields[i], sets, error))
       return false;
   return true;
 }
 
 static bool get_sampled(const exchange *x, taro_error *error) {
   uint32_t *value = x->values;
-  each_part (part, x->handle)
-    for (uint32_t lane = 0; lane < part->count; lane++) {
-      if (!part_cycles(part, lane) && !(part->marks[lane] & LANE_CLOSED))
+  each_batch (b, x->handle)
+    for (uint32_t lane = 0; lane < b->count; lane++) {
+      if (!batch_reported_end(b, lane).cycles && !b->is_closed[lane])
         return error_set(error, TARO_BAD_INPUT,
                          "%s is sampled as a cycle ends, and lane %" PRIu64 " has not run one",
-                         x->of.name, part->indexes[lane]);
+                         x->of.name, b->orders[lane].index);
       for (uint32_t limb = 0; limb < x->of.extent.limbs; limb++)
-        *value++ = *part_report(part, x->of.row + limb, lane);
+        *value++ = *steered_report(b, x->of.row + limb, lane);
     }
   return true;
 }
@@ -125,20 +126,20 @@ bool taro_batch_get(taro_batch *handle, const char *name, uint32_t *values, size
   if (x.of.row)
     return get_sampled(&x, error);
   memset(values, 0, count * sizeof *values);
-  return exchange_pieces(&x, false, error);
+  return exchange_fields(&x, false, error);
 }
 
 static bool override(const exchange *x, uint32_t on, taro_error *error) {
   lane_access a = {ACCESS_WRITE, .index = x->of.override_state, .limbs = 1, .words = 1,
                    .values = &on};
-  return access_parts(x->handle, a, error);
+  return access_batches(x->handle, a, error);
 }
 
 bool taro_batch_set(taro_batch *handle, const char *name, const uint32_t *values, size_t count,
                     taro_error *error) {
   exchange x = {handle, .values = (uint32_t *)values};
   return find(&x, name, false, TARO_GET_AND_SET, error) && check_count(&x, 1, count, true, error) &&
-         check_width(&x, count, error) && exchange_pieces(&x, true, error) &&
+         check_width(&x, count, error) && exchange_fields(&x, true, error) &&
          (x.of.override_state == NO_INDEX || override(&x, 1, error));
 }
 
@@ -164,7 +165,7 @@ static bool access_memory(const exchange *x, access_kind kind, uint64_t address,
                           taro_error *error) {
   lane_access a = {kind,    true,  x->of.memory,        x->of.extent.limbs,
                    address, words, .values = x->values, .stride = x->stride};
-  return !words || access_parts(x->handle, a, error);
+  return !words || access_batches(x->handle, a, error);
 }
 
 bool taro_batch_read(taro_batch *handle, const char *name, uint64_t address, uint64_t words,

@@ -2,7 +2,7 @@
  * that must be a clock where none is named. */
 #include <string.h>
 
-#include "sim/bind/drives.h"
+#include "sim/bind/bind.h"
 #include "sim/bind/names.h"
 #include "sim/options/literal.h"
 
@@ -10,27 +10,27 @@
 enum { SURELY = 5 }; /* the greatest likelihood of being a clock */
 
 static void add_clock(binder *b, uint32_t input, waveform wave) {
-  binding *bound = &b->sim->main.binding;
+  binding *clocking = &b->bound->binding;
   if (input != NO_INDEX)
-    b->drives[input] = (drive){.kind = DRIVE_CLOCK, .clock = bound->clock_count};
-  b->clocks[bound->clock_count++] = wave;
+    b->drives[input] = (drive){.kind = DRIVE_CLOCK, .clock = clocking->clock_count};
+  b->clocks[clocking->clock_count++] = wave;
 }
 
 /* The recordings drive it, and it is only counted. */
 static void add_recorded_clock(binder *b, uint32_t input) {
-  binding *bound = &b->sim->main.binding;
+  binding *clocking = &b->bound->binding;
   b->drives[input].kind = DRIVE_STREAM;
-  b->recorded_clocks[input] = true;
-  if (bound->clock_count > 0 || bound->cycle == CYCLE_SIGNAL)
+  b->bound->recorded_clocks[input] = true;
+  if (clocking->clock_count > 0 || clocking->cycle == CYCLE_SIGNAL)
     return;
-  bound->cycle = CYCLE_SIGNAL;
-  bound->counted = adapt_input_node(&b->sim->adapted, input);
+  clocking->cycle = CYCLE_SIGNAL;
+  clocking->counted = netlist_add_leaf(b->netlist, OP_INPUT, input);
 }
 
 /* `timing` is PERIOD[:PHASE], or NULL. The clock starts low, and the phase delays its edges. */
 static bool add_timed_clock(binder *b, uint32_t input, char *timing, taro_error *error) {
-  const netlist *n = b->sim->netlist;
-  if (b->sim->main.binding.recorded && !timing) {
+  const netlist *n = b->netlist;
+  if (b->bound->binding.recorded && !timing) {
     add_recorded_clock(b, input);
     return true;
   }
@@ -42,14 +42,14 @@ static bool add_timed_clock(binder *b, uint32_t input, char *timing, taro_error 
     return false;
   if (period < 2)
     return error_set(error, TARO_BAD_INPUT, "a period is at least %s, twice the time precision",
-                     literal_time_text(&b->sim->arena, n, 2));
+                     literal_time_text(&b->bound->arena, n, 2));
   uint64_t low = period - period / 2;
   add_clock(b, input, (waveform){.first = low + phase, .high = period / 2, .low = low});
   return true;
 }
 
 static bool bind_input(binder *b, uint32_t index, char *timing, taro_error *error) {
-  const input_port *input = &b->sim->netlist->inputs[index];
+  const input_port *input = &b->netlist->inputs[index];
   if (input->width != 1)
     return error_set(error, TARO_BAD_INPUT, "%s has %u bits, and a clock has one", input->name,
                      input->width);
@@ -62,21 +62,21 @@ static bool bind_input(binder *b, uint32_t index, char *timing, taro_error *erro
 }
 
 static bool bind_counted(binder *b, node_id value, bool has_timing, taro_error *error) {
-  uint32_t width = netlist_width(b->sim->netlist, value);
+  uint32_t width = netlist_width(b->netlist, value);
   if (width != 1)
     return error_set(error, TARO_BAD_INPUT, "it has %u bits, and a clock has one", width);
-  if (has_timing || b->sim->clock_name)
+  if (has_timing || b->bound->clock_name)
     return error_set(error, TARO_BAD_INPUT,
                      "an internal signal is only counted, so it must come first, with no period");
-  if (netlist_constant(b->sim->netlist, value))
+  if (netlist_constant(b->netlist, value))
     return error_set(error, TARO_BAD_INPUT, "this signal never changes");
-  b->sim->main.binding.cycle = CYCLE_SIGNAL;
-  b->sim->main.binding.counted = value;
+  b->bound->binding.cycle = CYCLE_SIGNAL;
+  b->bound->binding.counted = value;
   return true;
 }
 
 static bool bind_named(binder *b, const char *name, char *timing, taro_error *error) {
-  const netlist *n = b->sim->netlist;
+  const netlist *n = b->netlist;
   array_each (input, n->inputs) {
     if (strcmp(input->name, name) == 0)
       return bind_input(b, (uint32_t)(input - n->inputs), timing, error);
@@ -90,15 +90,12 @@ static bool bind_named(binder *b, const char *name, char *timing, taro_error *er
 }
 
 bool clocks_bind_given(binder *b, taro_error *error) {
-  taro_sim *sim = b->sim;
-  array_each (s, sim->options->settings) {
-    if (s->id != OPTION_CLOCK)
-      continue;
-    char *timing = arena_strdup(&sim->arena, s->value);
+  array_each (s, b->settings->clocks) {
+    char *timing = arena_strdup(&b->bound->arena, s->value);
     const char *name = strsep(&timing, ":");
-    if (!bind_named(b, name, s->is_default && sim->main.binding.recorded ? NULL : timing, error))
+    if (!bind_named(b, name, s->is_default && b->bound->binding.recorded ? NULL : timing, error))
       return setting_blame(s, error);
-    sim->clock_name = sim->clock_name ? sim->clock_name : name;
+    b->bound->clock_name = b->bound->clock_name ?: name;
   }
   return true;
 }
@@ -113,13 +110,13 @@ static bool makes_clocks(const netlist *n) {
 
 /* How likely an undriven input is to be a clock; 0 if it cannot be. */
 static int likelihood(const binder *b, uint32_t index) {
-  const input_port *input = &b->sim->netlist->inputs[index];
+  const input_port *input = &b->netlist->inputs[index];
   input_use use = b->uses[index];
   if (input->generated || input->width != 1 || b->drives[index].kind != DRIVE_RANDOM ||
       names_is_reset(input->name))
     return 0;
   bool named = names_is_clock(input->name);
-  if (!named && makes_clocks(b->sim->netlist))
+  if (!named && makes_clocks(b->netlist))
     return 0;
   if (!use.triggers) /* of latches, or of logic that nothing reads */
     return named && !use.sampled;
@@ -129,8 +126,7 @@ static int likelihood(const binder *b, uint32_t index) {
 }
 
 static bool find_input_clock(binder *b, taro_error *error) {
-  taro_sim *sim = b->sim;
-  const input_port *inputs = sim->netlist->inputs;
+  const input_port *inputs = b->netlist->inputs;
   int best = 0;
   uint32_t found = NO_INDEX;
   const char *list = NULL;
@@ -139,7 +135,7 @@ static bool find_input_clock(binder *b, taro_error *error) {
     if (rank == 0 || rank < best)
       continue;
     found = rank > best ? i : NO_INDEX;
-    list = names_append(&sim->arena, rank > best ? NULL : list, inputs[i].name);
+    list = names_append(&b->bound->arena, rank > best ? NULL : list, inputs[i].name);
     best = rank;
   }
   if (best == 0)
@@ -149,52 +145,51 @@ static bool find_input_clock(binder *b, taro_error *error) {
                      "several inputs could be clocks: %s; name each clock with "
                      "--clock NAME[:PERIOD], the main one first",
                      list);
-  sim->clock_name = sim->clock_name ? sim->clock_name : inputs[found].name;
+  b->bound->clock_name = b->bound->clock_name ?: inputs[found].name;
   return add_timed_clock(b, found, NULL, error);
 }
 
 static void note_clocks(const binder *b) {
-  taro_sim *sim = b->sim;
-  const netlist *n = sim->netlist;
+  const netlist *n = b->netlist;
   const char *list = NULL;
-  for (uint32_t clock = 0; clock < sim->main.binding.clock_count; clock++)
+  for (uint32_t clock = 0; clock < b->bound->binding.clock_count; clock++)
     for (uint32_t i = 0; i < array_count(n->inputs); i++) {
       if (b->drives[i].kind != DRIVE_CLOCK || b->drives[i].clock != clock)
         continue;
       uint64_t period = b->clocks[clock].high + b->clocks[clock].low;
-      list = names_append(&sim->arena, list,
-                          arena_printf(&sim->arena, "%s (%s)", n->inputs[i].name,
-                                       literal_time_text(&sim->arena, n, period)));
+      list = names_append(&b->bound->arena, list,
+                          arena_printf(&b->bound->arena, "%s (%s)", n->inputs[i].name,
+                                       literal_time_text(&b->bound->arena, n, period)));
     }
-  if (sim->main.binding.cycle == CYCLE_POINT)
-    simulation_note(sim, "no clock: each point of time counts as a cycle");
-  else if (list && !options_find(sim->options, OPTION_CLOCK))
-    simulation_note(sim, "clock found: %s", list);
+  if (b->bound->binding.cycle == CYCLE_POINT)
+    notes_add(b->notes, "no clock: each point of time counts as a cycle");
+  else if (list && !b->settings->clocks)
+    notes_add(b->notes, "clock found: %s", list);
 }
 
 bool clocks_bind_found(binder *b, taro_error *error) {
-  taro_sim *sim = b->sim;
-  const netlist *n = sim->netlist;
-  binding *bound = &sim->main.binding;
-  bool has_clock = bound->clock_count > 0 || memchr(b->recorded_clocks, true, arrlenu(n->inputs));
+  const netlist *n = b->netlist;
+  binding *clocking = &b->bound->binding;
+  bool has_clock =
+      clocking->clock_count > 0 || memchr(b->bound->recorded_clocks, true, arrlenu(n->inputs));
   if (!has_clock && !find_input_clock(b, error))
     return false;
   array_each (input, n->inputs) {
     uint32_t index = (uint32_t)(input - n->inputs);
     if (!input->generated || b->drives[index].kind == DRIVE_CLOCK)
       continue;
-    sim->clock_name = sim->clock_name ? sim->clock_name : input->name;
+    b->bound->clock_name = b->bound->clock_name ?: input->name;
     add_clock(b, index, input->wave);
   }
-  for (uint32_t i = 0; bound->recorded && i < array_count(n->inputs); i++)
+  for (uint32_t i = 0; clocking->recorded && i < array_count(n->inputs); i++)
     if (likelihood(b, i) == SURELY)
       add_recorded_clock(b, i);
   /* Logic without a clock takes new inputs at the pace of one that drives nothing. */
-  bool paced = bound->clock_count == 0 && n->wake == NO_NODE && array_count(n->inputs) > 0;
-  if (paced && !bound->recorded && !add_timed_clock(b, NO_INDEX, NULL, error))
+  bool paced = clocking->clock_count == 0 && n->wake == NO_NODE && array_count(n->inputs) > 0;
+  if (paced && !clocking->recorded && !add_timed_clock(b, NO_INDEX, NULL, error))
     return false;
-  if (bound->clock_count == 0 && bound->cycle != CYCLE_SIGNAL)
-    bound->cycle = CYCLE_POINT;
+  if (clocking->clock_count == 0 && clocking->cycle != CYCLE_SIGNAL)
+    clocking->cycle = CYCLE_POINT;
   note_clocks(b);
   return true;
 }

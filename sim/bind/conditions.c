@@ -1,20 +1,23 @@
-#include "sim/bind/conditions.h"
-
+/* Pass and fail conditions.
+ *
+ * `--pass done=1` becomes a bit of binding.stop: `enable & (done == value)`. Each lane is loaded
+ * with its test's `enable` and `value`. A condition on text is matched by the host as lines are
+ * printed, and ends the lane at the next RECORD_MARK. */
 #include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "sim/bind/bind.h"
 #include "sim/bind/names.h"
 #include "sim/options/literal.h"
-#include "sim/regress/report/causes.h"
 
 /* A comparison in the netlist, which each test may use for one of its conditions. */
 typedef struct {
   const char *name;
-  node_id signal, holds;
+  node_id signal;
   uint32_t enable_state, value_state;
   const test *user; /* the latest */
-} slot;
+} comparator;
 
 typedef struct pattern {
   const char *key;
@@ -29,35 +32,38 @@ static node_id find_signal(const netlist *n, const char *name) {
   return signal ? signal->value : NO_NODE;
 }
 
-static bool add_slot(taro_sim *sim, slot **slots, const char *name, taro_error *error) {
-  adapted_netlist *n = &sim->adapted;
-  slot s = {.name = name, .signal = find_signal(sim->netlist, name)};
+static bool add_comparator(binder *b, comparator **comparators, const char *name,
+                           taro_error *error) {
+  netlist *n = b->netlist;
+  comparator s = {.name = name, .signal = find_signal(b->netlist, name)};
   if (!s.signal) {
     error_set(error, TARO_BAD_INPUT, "the design has no signal named '%s'", name);
-    return names_suggest_signal(sim->netlist, name, error);
+    return names_suggest_signal(b->netlist, name, error);
   }
-  node_id enable = adapt_add_state(n, name, 1, &s.enable_state);
-  node_id value = adapt_add_state(n, name, netlist_width(sim->netlist, s.signal), &s.value_state);
-  node_id equal = adapt_add_node(n, (node){OP_EQ, 1, {s.signal, value}, 0});
-  s.holds = adapt_add_node(n, (node){OP_AND, 1, {enable, equal}, 0});
-  arrput(*slots, s);
-  node_id *stop = &sim->main.binding.stop;
-  *stop = *stop ? adapt_add_node(n, (node){OP_CONCAT, array_count(*slots), {s.holds, *stop}, 0})
-                : s.holds;
+  node_id enable = bind_add_state(n, name, 1);
+  node_id value = bind_add_state(n, name, netlist_width(n, s.signal));
+  node_id holds = netlist_add_and(n, enable, netlist_add_eq(n, s.signal, value));
+  s.enable_state = n->nodes[enable].index;
+  s.value_state = n->nodes[value].index;
+  arrput(*comparators, s);
+  node_id *stop = &b->bound->binding.stop;
+  *stop = *stop ? netlist_add_concat(n, holds, *stop) : holds;
   return true;
 }
 
-static bool bind_signal(taro_sim *sim, test *t, condition *c, slot **slots, taro_error *error) {
+static bool bind_signal(binder *b, test *t, condition *c, comparator **comparators,
+                        taro_error *error) {
   static const uint32_t one = 1;
-  while (c->slot < array_count(*slots) &&
-         ((*slots)[c->slot].user == t || strcmp((*slots)[c->slot].name, c->signal) != 0))
-    c->slot++;
-  if (c->slot == array_count(*slots) && !add_slot(sim, slots, c->signal, error))
+  while (c->stop_bit < array_count(*comparators) &&
+         ((*comparators)[c->stop_bit].user == t ||
+          strcmp((*comparators)[c->stop_bit].name, c->signal) != 0))
+    c->stop_bit++;
+  if (c->stop_bit == array_count(*comparators) && !add_comparator(b, comparators, c->signal, error))
     return false;
-  assert(*slots);
-  slot *s = &(*slots)[c->slot];
-  uint32_t width = netlist_width(sim->netlist, s->signal);
-  uint32_t *limbs = arena_new(&sim->arena, uint32_t, limb_count(width));
+  assert(*comparators);
+  comparator *s = &(*comparators)[c->stop_bit];
+  uint32_t width = netlist_width(b->netlist, s->signal);
+  uint32_t *limbs = arena_new(&b->bound->arena, uint32_t, limb_count(width));
   s->user = t;
   c->width = width;
   c->value = limbs;
@@ -117,71 +123,42 @@ static bool compile(regex_t *compiled, const char *text, taro_error *error) {
   return !code || error_set(error, TARO_BAD_INPUT, "%s", reason);
 }
 
-static bool bind_text(taro_sim *sim, test *t, const condition *c, taro_error *error) {
-  if (sim->can_stop_lanes)
+static bool bind_text(binder *b, test *t, const condition *c, taro_error *error) {
+  if (b->ends_lanes)
     return error_set(error, TARO_BAD_INPUT, "it cannot go with a testbench that gives verdicts");
-  if (shgeti(sim->patterns, c->text) < 0) {
-    regex_t *compiled = arena_new(&sim->arena, regex_t, 1);
+  if (shgeti(b->bound->patterns, c->text) < 0) {
+    regex_t *compiled = arena_new(&b->bound->arena, regex_t, 1);
     if (!compile(compiled, c->text, error))
       return false;
-    shput(sim->patterns, c->text, compiled);
+    shput(b->bound->patterns, c->text, compiled);
   }
   const regex_t ***list = c->fails ? &t->rules.fails : &t->rules.passes;
-  arrput(*list, shget(sim->patterns, c->text));
-  sim->main.binding.marks = true;
+  arrput(*list, shget(b->bound->patterns, c->text));
+  b->bound->binding.marks = true;
   return true;
 }
 
-static bool bind_test(taro_sim *sim, test *t, slot **slots, taro_error *error) {
-  t->rules.stop_passes = options_find(sim->options, OPTION_STOP_PASSES);
-  t->rules.reports_tail =
-      options_find(sim->options, OPTION_SHARD) || options_find(sim->options, OPTION_JUNIT);
+static bool bind_test(binder *b, test *t, comparator **comparators, taro_error *error) {
+  t->rules.stop_passes = b->settings->stop_passes;
+  t->rules.reports_tail = b->settings->is_sharded || b->settings->junit;
   array_each (c, t->conditions)
-    if (!(c->signal ? bind_signal(sim, t, c, slots, error) : bind_text(sim, t, c, error)))
+    if (!(c->signal ? bind_signal(b, t, c, comparators, error) : bind_text(b, t, c, error)))
       return error_prefix(error, "the %s condition %s%s%s: ", c->fails ? "fail" : "pass",
                           c->signal ? c->signal : "", c->signal ? "=" : "", c->text);
   return true;
 }
 
-bool conditions_bind(taro_sim *sim, taro_error *error) {
-  slot *slots = NULL;
+bool conditions_bind(binder *b, taro_error *error) {
+  comparator *comparators = NULL;
   bool ok = true;
-  array_each (t, sim->tests)
-    ok = ok && (bind_test(sim, t, &slots, error) || test_blame(t, sim->options, error));
-  arrfree(slots);
+  array_each (t, b->bound->tests)
+    ok = ok && (bind_test(b, t, &comparators, error) || test_blame(t, error));
+  arrfree(comparators);
   return ok;
 }
 
-void conditions_end(taro_sim *sim) {
-  for (ptrdiff_t i = 0; i < shlen(sim->patterns); i++)
-    regfree(sim->patterns[i].value);
-  shfree(sim->patterns);
-}
-
-void conditions_take_stop(const test *t, const uint32_t *stop, size_t stride, transcript *lane) {
-  array_each (c, t->conditions) {
-    if (!c->signal || !(stop[c->slot / 32 * stride] >> c->slot % 32 & 1))
-      continue;
-    lane->has_passed |= !c->fails;
-    if (!c->fails)
-      continue;
-    char message[512];
-    snprintf(message, sizeof message, CAUSE_EXACT "%s=%s holds", c->signal, c->text);
-    transcript_fail(lane, message, strlen(message));
-  }
-}
-
-void conditions_judge(const test *t, transcript *lane) {
-  static const char finished[] = "$finish came without the pass condition";
-  static const char unloaded[] = "it ended before the $readmem that loads its program";
-  if (arrlenu(lane->line))
-    transcript_end_line(lane);
-  if (lane->verdict != TARO_FAIL && lane->has_passed)
-    lane->verdict = TARO_PASS;
-  else if (lane->verdict == TARO_PASS && test_wants_pass(t))
-    transcript_fail(lane, finished, strlen(finished));
-  if (lane->verdict == TARO_PASS && lane->awaited & ~lane->loaded)
-    transcript_fail(lane, unloaded, strlen(unloaded));
-  if (lane->verdict == TARO_FAIL && !lane->message)
-    lane->message = strdup("failed without a message");
+void conditions_free(bound_design *bound) {
+  for (ptrdiff_t i = 0; i < shlen(bound->patterns); i++)
+    regfree(bound->patterns[i].value);
+  shfree(bound->patterns);
 }

@@ -22,15 +22,15 @@ typedef struct logged_read {
   } key;
 } logged_read;
 
-void data_files_begin(data_files *files) {
-  *files = (data_files){.lock = PTHREAD_MUTEX_INITIALIZER};
+void data_files_begin(data_files *files, const design *d, guard *g, note_list *notes) {
+  *files = (data_files){d, g, notes, .lock = PTHREAD_MUTEX_INITIALIZER};
   sh_new_arena(files->by_path);
 }
 
 void data_files_end(data_files *files) {
   shfree(files->by_path);
   arrfree(files->used);
-  arrfree(files->notes);
+  arrfree(files->new_notes);
   arrfree(files->warnings);
   data_files_forget_reads(files);
   arena_free(&files->arena);
@@ -55,12 +55,12 @@ const char *data_files_locate(arena *a, const test *t, const char *name) {
 }
 
 static void note_origin(data_files *files, const char *name, const char *origin, bool is_list) {
-  if (arrlenu(files->notes) < NOTE_LIMIT)
-    arrput(files->notes,
+  if (arrlenu(files->new_notes) < NOTE_LIMIT)
+    arrput(files->new_notes,
            arena_printf(&files->arena, "%s: %s from %s%s", name, is_list ? "to be read" : "read",
                         origin, is_list ? ", if a lane reaches its $readmem" : ""));
-  else if (arrlenu(files->notes) == NOTE_LIMIT)
-    arrput(files->notes, "more data files were read");
+  else if (arrlenu(files->new_notes) == NOTE_LIMIT)
+    arrput(files->new_notes, "more data files were read");
 }
 
 /* `copy` stands in for a file that is missing, and may be NULL. */
@@ -78,12 +78,11 @@ static const data_file *load(data_files *files, const char *path, const design_f
   return file;
 }
 
-static const data_file *load_named(taro_sim *sim, const char *name, const char *path,
+static const data_file *load_named(data_files *files, const char *name, const char *path,
                                    bool is_list) {
-  data_files *files = &sim->files;
-  const design_file *copy = path == name ? find_copy(sim->design, name) : NULL;
+  const design_file *copy = path == name ? find_copy(files->design, name) : NULL;
   const data_file *file = load(files, path, copy);
-  guard_declare(&sim->guard, GUARD_DATA, DATA_FILE_ROLE, path);
+  guard_declare(files->guard, GUARD_DATA, DATA_FILE_ROLE, path);
   if (!file->text)
     return file;
   arrput(files->used, ((design_file){arena_strdup(&files->arena, name), file->text}));
@@ -91,28 +90,26 @@ static const data_file *load_named(taro_sim *sim, const char *name, const char *
     note_origin(files, name, "the copy in the design", is_list);
   else if (path == name)
     note_origin(files, name, name[0] == '/' ? "that path" : "the working directory", is_list);
-  else if (array_count(sim->tests) <= NOTE_LIMIT)
+  else if (files->test_count <= NOTE_LIMIT)
     note_origin(files, name, path, is_list);
   else if (files->noted_tests++ == 0)
     note_origin(files, name, "each test's own files", is_list);
   return file;
 }
 
-const data_file *data_files_read(taro_sim *sim, const test *t, const char *name, bool is_list) {
-  data_files *files = &sim->files;
+const data_file *data_files_read(data_files *files, const test *t, const char *name, bool is_list) {
   arena scratch = {0};
   const char *path = data_files_locate(&scratch, t, name);
   pthread_mutex_lock(&files->lock);
-  const data_file *file = shget(files->by_path, path) ?: load_named(sim, name, path, is_list);
+  const data_file *file = shget(files->by_path, path) ?: load_named(files, name, path, is_list);
   pthread_mutex_unlock(&files->lock);
   arena_free(&scratch);
   return file;
 }
 
-const data_file *data_files_read_for_lane(taro_sim *sim, const test *t, const char *name,
+const data_file *data_files_read_for_lane(data_files *files, const test *t, const char *name,
                                           bool is_list) {
-  data_files *files = &sim->files;
-  const data_file *file = data_files_read(sim, t, name, is_list);
+  const data_file *file = data_files_read(files, t, name, is_list);
   logged_read read = {{t, file, XXH3_64bits(name, strlen(name))}};
   pthread_mutex_lock(&files->lock);
   if (hmgeti(files->logged, read.key) < 0) {
@@ -128,21 +125,20 @@ void data_files_forget_reads(data_files *files) {
   hmfree(files->logged);
 }
 
-void data_files_warn(taro_sim *sim, const char *note) {
-  data_files *files = &sim->files;
+void data_files_warn(data_files *files, const char *note) {
   pthread_mutex_lock(&files->lock);
   bool is_new = arrlenu(files->warnings) < NOTE_LIMIT;
   array_each (warning, files->warnings)
     is_new &= strcmp(*warning, note) != 0;
   if (is_new) {
     arrput(files->warnings, arena_strdup(&files->arena, note));
-    arrput(files->notes, arrlast(files->warnings));
+    arrput(files->new_notes, arrlast(files->warnings));
   }
   pthread_mutex_unlock(&files->lock);
 }
 
-const data_file *data_files_read_program(taro_sim *sim, const char *path) {
-  return shget(sim->files.by_path, path) ?: load(&sim->files, path, NULL);
+const data_file *data_files_read_program(data_files *files, const char *path) {
+  return shget(files->by_path, path) ?: load(files, path, NULL);
 }
 
 const char **data_files_named(arena *a, const netlist *n, const statement *statements, bool *open) {
@@ -166,9 +162,9 @@ const char **data_files_named(arena *a, const netlist *n, const statement *state
   return names;
 }
 
-void data_files_note(taro_sim *sim) {
-  array_each (note, sim->files.notes) {
-    simulation_note(sim, "%s", *note);
+void data_files_note(data_files *files) {
+  array_each (note, files->new_notes) {
+    notes_add(files->notes, "%s", *note);
   }
-  arrfree(sim->files.notes);
+  arrfree(files->new_notes);
 }

@@ -1,12 +1,9 @@
-#include "sim/bind/drives.h"
-
+/* Decides what drives each input that is no clock. */
 #include <string.h>
 
+#include "sim/bind/bind.h"
 #include "sim/bind/names.h"
-#include "sim/bind/presets.h"
-#include "sim/bind/resets.h"
 #include "sim/options/literal.h"
-#include "sim/stimulus/recording.h"
 
 static bool parse_reset(const char *text, const input_port *input, drive *d, taro_error *error) {
   if (input->width != 1)
@@ -31,81 +28,82 @@ bool drives_parse_set(arena *a, const char *text, const input_port *input, drive
 }
 
 static bool bind_held(binder *b, const setting *s, taro_error *error) {
-  taro_sim *sim = b->sim;
-  uint32_t index = names_find_input(sim->netlist, setting_target(&sim->arena, s), error);
+  uint32_t index = names_find_input(b->netlist, setting_target(&b->bound->arena, s), error);
   if (index == NO_INDEX)
     return false;
-  const input_port *input = &sim->netlist->inputs[index];
+  const input_port *input = &b->netlist->inputs[index];
   drive *d = &b->drives[index];
   if (d->kind == DRIVE_STREAM)
     return s->is_default ||
            error_set(error, TARO_BAD_INPUT, "the testbench drives %s", input->name);
   const char *text = strchr(s->value, '=') + 1;
   return s->id == OPTION_RESET ? parse_reset(text, input, d, error)
-                               : drives_parse_set(&sim->arena, text, input, d, error);
+                               : drives_parse_set(&b->bound->arena, text, input, d, error);
 }
 
-static bool bind_given(taro_sim *sim, binder *b, taro_error *error) {
-  uint32_t count = array_count(sim->netlist->inputs);
-  *b = (binder){.sim = sim,
-                .drives = arena_new(&sim->arena, drive, count),
-                .clocks = arena_new(&sim->arena, waveform, count + 1)};
-  b->recorded_clocks = arena_new(&sim->arena, bool, count);
-  sim->main.binding = (binding){.drives = b->drives, .clocks = b->clocks};
-  if (!recording_wanted(sim, &sim->main.binding.recorded, error))
-    return false;
-  for (uint32_t i = 0; i < sim->testbench.input_count; i++)
-    b->drives[sim->testbench.inputs[i]].kind = DRIVE_STREAM;
-  array_each (s, sim->options->settings) {
-    if (s->is_default && sim->main.binding.recorded)
-      continue;
-    if ((s->id == OPTION_RESET || s->id == OPTION_SET) && !bind_held(b, s, error))
-      return setting_blame(s, error);
+/* Either all tests have a recording, or none. */
+static bool check_recordings(const binder *b, bool is_recorded, taro_error *error) {
+  const test *first = b->bound->tests;
+  array_each (t, b->bound->tests) {
+    if (!t->recording == is_recorded)
+      return error_set(error, TARO_BAD_INPUT,
+                       "test '%s' has a \"stimulus\" and test '%s' has none: run them apart, with "
+                       "--test",
+                       (is_recorded ? first : t)->name, (is_recorded ? t : first)->name);
   }
-  return clocks_bind_given(b, error);
+  if (!is_recorded && b->settings->recording_option)
+    return settings_refuse_alone(b->settings->recording_option, "--stimulus", error);
+  return !is_recorded || !b->settings->testbench ||
+         error_set(error, TARO_BAD_INPUT, "a recording and a --testbench cannot drive one run");
+}
+
+bool drives_bind_given(binder *b, taro_error *error) {
+  bound_design *bound = b->bound;
+  uint32_t count = array_count(b->netlist->inputs);
+  bool is_recorded = bound->tests && bound->tests->recording;
+  b->drives = arena_new(&bound->arena, drive, count);
+  b->clocks = arena_new(&bound->arena, waveform, count + 1);
+  bound->recorded_clocks = arena_new(&bound->arena, bool, count);
+  bound->binding = (binding){.drives = b->drives,
+                             .clocks = b->clocks,
+                             .recorded = is_recorded,
+                             .checked = b->settings->checks_recording};
+  if (!check_recordings(b, is_recorded, error))
+    return false;
+  for (uint32_t i = 0; i < b->streamed_count; i++)
+    b->drives[b->streamed[i]].kind = DRIVE_STREAM;
+  array_each (s, b->settings->held)
+    if (!(s->is_default && is_recorded) && !bind_held(b, s, error))
+      return setting_blame(s, error);
+  return true;
 }
 
 static void note_random_inputs(const binder *b) {
-  taro_sim *sim = b->sim;
-  const input_port *inputs = sim->netlist->inputs;
+  const input_port *inputs = b->netlist->inputs;
   const char *list = NULL;
   for (uint32_t i = 0; i < array_count(inputs); i++)
     if (b->drives[i].kind == DRIVE_RANDOM)
-      list = names_append(&sim->arena, list, inputs[i].name);
+      list = names_append(&b->bound->arena, list, inputs[i].name);
   if (list)
-    simulation_note(sim, "random inputs: %s", list);
+    notes_add(b->notes, "random inputs: %s", list);
   for (uint32_t i = 0; i < array_count(inputs); i++) {
     const char *name = inputs[i].name;
     if (b->drives[i].kind != DRIVE_RANDOM)
       continue;
     if (inputs[i].width == 1 &&
         (names_is_reset(name) || (b->uses[i].directly && b->uses[i].sampled)))
-      simulation_note(sim,
-                      "warning: %s looks like a reset, but is random in every cycle; hold it with "
-                      "--reset %s=LEVEL:N",
-                      name, name);
+      notes_add(b->notes,
+                "warning: %s looks like a reset, but is random in every cycle; hold it with "
+                "--reset %s=LEVEL:N",
+                name, name);
     else if (b->uses[i].directly || (b->uses[i].triggers && names_is_clock(name)))
-      simulation_note(sim, "warning: %s looks like a clock, but is random in every cycle", name);
+      notes_add(b->notes, "warning: %s looks like a clock, but is random in every cycle", name);
   }
 }
 
-bool drives_bind(taro_sim *sim, taro_error *error) {
-  binder b;
-  if (!bind_given(sim, &b, error) || !presets_bind_inputs(&b, error))
-    return false;
-  b.uses = edges_find(&sim->arena, sim->netlist);
-  if (!clocks_bind_found(&b, error) || (sim->main.binding.recorded && !recording_bind(&b, error)) ||
-      !presets_check_inputs(&b, error))
-    return false;
-  note_random_inputs(&b);
-  resets_bind(&sim->adapted, b.drives);
-  return true;
-}
-
-bool drives_check(const netlist *n, const taro_options *options, taro_error *error) {
-  taro_sim trial = {.netlist = n, .options = options};
-  binder b;
-  bool ok = bind_given(&trial, &b, error);
-  arena_free(&trial.arena);
-  return ok;
+void drives_bind_rest(binder *b) {
+  for (uint32_t i = 0; b->bound->binding.recorded && i < array_count(b->netlist->inputs); i++)
+    if (b->drives[i].kind == DRIVE_RANDOM)
+      b->drives[i].kind = DRIVE_STREAM;
+  note_random_inputs(b);
 }

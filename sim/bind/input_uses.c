@@ -12,7 +12,7 @@ static void mark_roots(const netlist *n, uint8_t *marks) {
   }
 }
 
-input_use *edges_find(arena *a, const netlist *n) {
+input_use *input_uses_find(arena *a, const netlist *n) {
   input_use *uses = arena_new(a, input_use, array_count(n->inputs));
   uint8_t *marks = arena_new(a, uint8_t, array_count(n->nodes));
   mark_roots(n, marks);

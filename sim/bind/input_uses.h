@@ -11,6 +11,6 @@ typedef struct {
 } input_use;
 
 /* One for each input. */
-input_use *edges_find(arena *a, const netlist *n);
+input_use *input_uses_find(arena *a, const netlist *n);
 
 #endif

@@ -60,6 +60,17 @@ static void follow_list(const netlist *n, uint32_t list, bool *follows, memory_u
     uses[list].is_read = uses[target].is_read;
 }
 
+/* A write in the NBA region whose enable follows an input waits for a clock. */
+static void find_early_writes(const netlist *n, bool *follows_input, memory_use *uses) {
+  for (node_id id = 1; id < array_count(n->nodes); id++) {
+    const node *x = &n->nodes[id];
+    follows_input[id] = x->op == OP_INPUT || follows_input[x->args[0]] ||
+                        follows_input[x->args[1]] || follows_input[x->args[2]];
+  }
+  array_each (w, n->writes)
+    uses[w->memory].is_written_early |= w->region != REGION_NBA || !follows_input[w->enable];
+}
+
 memory_use *memory_uses_find(arena *a, const netlist *n, const binding *b) {
   uint32_t count = array_count(n->memories);
   memory_use *uses = arena_new(a, memory_use, count);
@@ -81,6 +92,7 @@ memory_use *memory_uses_find(arena *a, const netlist *n, const binding *b) {
   for (uint32_t i = 0; i < count; i++)
     if (n->memories[i].is_list)
       follow_list(n, i, follows, uses);
+  find_early_writes(n, arena_new(&scratch, bool, array_count(n->nodes)), uses);
   arena_free(&scratch);
   return uses;
 }

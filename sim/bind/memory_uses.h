@@ -7,7 +7,9 @@
 typedef struct {
   bool is_read_later; /* than set-up */
   bool is_read;       /* at any time; a list is, if the memory that it fills is */
-  uint32_t fills;     /* the memory that a list is copied to, if there is just one; or NO_INDEX */
+  /* A process may write it in the first time step. A RAM that only its clock writes has false. */
+  bool is_written_early;
+  uint32_t fills; /* the memory that a list is copied to, if there is just one; or NO_INDEX */
 } memory_use;
 
 /* One for each memory. */

@@ -1,8 +1,7 @@
-#include "sim/bind/presets.h"
-
+/* What a test puts into a lane besides the design's own set-up: held inputs and programs. */
 #include <string.h>
 
-#include "sim/bind/data_files.h"
+#include "sim/bind/bind.h"
 #include "sim/bind/names.h"
 
 /* An input that some test holds has two states: a value, and one of these. */
@@ -14,34 +13,32 @@ typedef struct {
 } held_input;
 
 static void allow_override(binder *b, uint32_t index, held_input *held) {
-  adapted_netlist *n = &b->sim->adapted;
-  const input_port *input = &n->netlist.inputs[index];
-  node_id mode = adapt_add_state(n, input->name, 2, &held->mode_state);
-  node_id value = adapt_add_state(n, input->name, input->width, &held->value_state);
-  node_id seed = adapt_add_node(n, (node){.op = OP_SEED, .width = 64});
-  seed = adapt_add_node(n, (node){input->width > 64 ? OP_ZEXT : OP_SLICE, input->width, {seed}, 0});
-  node_id at_seed = adapt_add_node(n, (node){OP_SLICE, 1, {mode}, 1});
-  b->drives[index].overridden = adapt_add_node(n, (node){OP_SLICE, 1, {mode}, 0});
-  b->drives[index].override =
-      adapt_add_node(n, (node){OP_MUX, input->width, {at_seed, seed, value}, 0});
+  netlist *n = b->netlist;
+  const input_port *input = &n->inputs[index];
+  node_id mode = bind_add_state(n, input->name, 2);
+  node_id value = bind_add_state(n, input->name, input->width);
+  node_id seed = netlist_add_resize(n, netlist_add_leaf(n, OP_SEED, 0), input->width, false);
+  held->mode_state = n->nodes[mode].index;
+  held->value_state = n->nodes[value].index;
+  b->drives[index].overridden = netlist_add_slice(n, mode, 0, 1);
+  b->drives[index].override = netlist_add_mux(n, netlist_add_slice(n, mode, 1, 1), seed, value);
 }
 
 static bool bind_input(binder *b, test *t, const assignment *set, held_input *held,
                        taro_error *error) {
   static const uint32_t modes[] = {AT_VALUE, AT_SEED};
-  taro_sim *sim = b->sim;
-  uint32_t index = names_find_input(sim->netlist, set->name, error);
+  uint32_t index = names_find_input(b->netlist, set->name, error);
   drive d;
   if (index == NO_INDEX ||
-      !drives_parse_set(&sim->arena, set->value, &sim->netlist->inputs[index], &d, error))
+      !drives_parse_set(&b->bound->arena, set->value, &b->netlist->inputs[index], &d, error))
     return error_prefix(error, "\"set\" of %s: ", set->name);
   if (b->drives[index].kind == DRIVE_STREAM || b->drives[index].kind == DRIVE_CLOCK)
     return error_set(error, TARO_BAD_INPUT, "\"set\" of %s: it is already driven", set->name);
   if (!t->drives)
-    t->drives = arena_new(&sim->arena, drive, array_count(sim->netlist->inputs));
+    t->drives = arena_new(&b->bound->arena, drive, array_count(b->netlist->inputs));
   held[index].tests += t->drives[index].kind == DRIVE_RANDOM;
   t->drives[index] = d;
-  if (array_count(sim->tests) == 1) {
+  if (array_count(b->bound->tests) == 1) {
     b->drives[index] = d;
     return true;
   }
@@ -50,33 +47,32 @@ static bool bind_input(binder *b, test *t, const assignment *set, held_input *he
   arrput(t->presets, ((preset){held[index].mode_state, &modes[d.kind == DRIVE_SEED]}));
   if (d.kind == DRIVE_CONSTANT)
     arrput(t->presets, ((preset){held[index].value_state, d.value}));
-  if (held[index].tests == array_count(sim->tests)) { /* no lane takes the drive itself */
+  if (held[index].tests == array_count(b->bound->tests)) { /* no lane takes the drive itself */
     b->drives[index].kind = DRIVE_CONSTANT;
     b->drives[index].value =
-        arena_new(&sim->arena, uint32_t, limb_count(sim->netlist->inputs[index].width));
+        arena_new(&b->bound->arena, uint32_t, limb_count(b->netlist->inputs[index].width));
   }
   return true;
 }
 
 bool presets_bind_inputs(binder *b, taro_error *error) {
-  taro_sim *sim = b->sim;
-  held_input *held = arena_new(&sim->arena, held_input, array_count(sim->netlist->inputs));
-  array_each (t, sim->tests)
+  held_input *held = arena_new(&b->bound->arena, held_input, array_count(b->netlist->inputs));
+  array_each (t, b->bound->tests)
     array_each (set, t->sets)
       if (!bind_input(b, t, set, held, error))
-        return test_blame(t, sim->options, error);
+        return test_blame(t, error);
   return true;
 }
 
 bool presets_check_inputs(const binder *b, taro_error *error) {
-  const input_port *inputs = b->sim->netlist->inputs;
-  array_each (t, b->sim->tests)
+  const input_port *inputs = b->netlist->inputs;
+  array_each (t, b->bound->tests)
     for (uint32_t i = 0; t->drives && i < array_count(inputs); i++) {
       if (t->drives[i].kind == DRIVE_RANDOM) {
         t->drives[i] = b->drives[i];
       } else if (b->drives[i].kind == DRIVE_CLOCK) {
         error_set(error, TARO_BAD_INPUT, "\"set\" of %s: it is the clock", inputs[i].name);
-        return test_blame(t, b->sim->options, error);
+        return test_blame(t, error);
       }
     }
   return true;
@@ -94,14 +90,14 @@ static bool check_redirection(arena *a, const redirection *file, const char **na
                    list ? "; it reads " : "", list ? list : "");
 }
 
-static bool bind_program(taro_sim *sim, test *t, const load_order *load, taro_error *error) {
-  program p = {.memory = names_find_memory(sim->netlist, load->memory, error),
+static bool bind_program(binder *b, test *t, const load_order *load, taro_error *error) {
+  program p = {.memory = names_find_memory(b->netlist, load->memory, error),
                .path = load->path,
                .base = load->base,
                .origin = load->origin};
   if (p.memory == NO_INDEX)
     return false;
-  const data_file *file = data_files_read_program(sim, p.path);
+  const data_file *file = data_files_read_program(b->files, p.path);
   if (!file->text) {
     *error = *file->error;
     return false;
@@ -109,47 +105,21 @@ static bool bind_program(taro_sim *sim, test *t, const load_order *load, taro_er
   p.bytes = file->text;
   p.size = file->size;
   arrput(t->programs, p);
-  digest_add(&t->files_read, file->hash);
+  digest_add(&t->programs_read, file->hash);
   return true;
 }
 
-bool presets_bind_files(taro_sim *sim, taro_error *error) {
+bool presets_bind_files(binder *b, taro_error *error) {
   bool open = false;
-  const char **named = data_files_named(&sim->arena, sim->netlist, sim->netlist->setup, &open);
+  const char **named = data_files_named(&b->bound->arena, b->netlist, b->netlist->setup, &open);
   bool ok = true;
-  for (test *t = sim->tests; ok && t < sim->tests + arrlenu(sim->tests); t++) {
+  for (test *t = b->bound->tests; ok && t < b->bound->tests + arrlenu(b->bound->tests); t++) {
     array_each (file, t->files)
-      ok = ok && (open || check_redirection(&sim->arena, file, named, error));
+      ok = ok && (open || check_redirection(&b->bound->arena, file, named, error));
     array_each (load, t->loads)
-      ok = ok && bind_program(sim, t, load, error);
-    ok = ok || test_blame(t, sim->options, error);
+      ok = ok && bind_program(b, t, load, error);
+    ok = ok || test_blame(t, error);
   }
   arrfree(named);
   return ok;
-}
-
-/* An ELF file may have a part that is never read, in a memory of its own. */
-static bool check_program(const taro_sim *sim, const test *t, const program *p, taro_error *error) {
-  array_each (part, t->programs)
-    if (sim->memory_uses[part->memory].is_read_later && strcmp(part->path, p->path) == 0)
-      return true;
-  error_set(error, TARO_BAD_INPUT,
-            "%s would never be read: it is loaded into %s after the design's time-zero code, and "
-            "nothing reads that memory later",
-            p->path, sim->netlist->memories[p->memory].name);
-  return test_blame(t, sim->options, error);
-}
-
-bool presets_check_programs(const taro_sim *sim, taro_error *error) {
-  array_each (t, sim->tests)
-    array_each (p, t->programs)
-      if (!check_program(sim, t, p, error))
-        return false;
-  return true;
-}
-
-void presets_apply(const taro_sim *sim, const test *t, image *im) {
-  array_each (p, t->presets)
-    memcpy(image_state(im, p->state), p->limbs,
-           limb_count(sim->netlist->states[p->state].width) * sizeof *p->limbs);
 }

@@ -274,7 +274,7 @@ typedef struct {
 } gathering;
 
 /* A bus may be declared both whole and in bits, but two variables of one shape are in doubt. */
-static bool add_piece(const matcher *m, gathering *g, const vcd_variable *v, port_match *match) {
+static bool add_part(const matcher *m, gathering *g, const vcd_variable *v, port_match *match) {
   const vcd_code *codes = m->header->codes;
   const field *f = g->fields;
   array_each (other, g->fields) {
@@ -297,9 +297,8 @@ static bool add_piece(const matcher *m, gathering *g, const vcd_variable *v, por
                        m->path, v->line, v->name, other->line);
     givers[bit] = v;
   }
-  port_piece piece = {v->code, g->port->kind == KNOWN_OUTPUT, g->port->port,
-                      f->lsb + (uint32_t)lsb};
-  arrput(match->pieces, piece);
+  port_bits part = {v->code, g->port->kind == KNOWN_OUTPUT, g->port->port, f->lsb + (uint32_t)lsb};
+  arrput(match->parts, part);
   return true;
 }
 
@@ -324,7 +323,7 @@ static bool gather_port(matcher *m, const known_name *port, const vcd_variable *
     any_exact |= is_exact(m, (*v)->name);
   }
   array_each (v, variables) { /* a testbench may have a parameter DONE beside a wire done */
-    ok = ok && (is_exact(m, (*v)->name) != any_exact || add_piece(m, &g, *v, match));
+    ok = ok && (is_exact(m, (*v)->name) != any_exact || add_part(m, &g, *v, match));
   }
   arrfree(g.fields);
   return ok && check_whole(m, &g, variables[0]);
@@ -361,13 +360,13 @@ static bool gather_ports(matcher *m, bool checked, port_match *match) {
                 refuse_missing(m, match->scope, "every output", ", so nothing can be checked"));
 }
 
-bool recording_find_ports(const taro_sim *sim, const test *t, const vcd_header *header,
+bool recording_find_ports(const bound_design *bound, const test *t, const vcd_header *header,
                           port_match *match, taro_error *error) {
-  matcher m = {sim->netlist, header, t->recording, .error = error};
-  learn_design(&m, &sim->main.binding);
+  matcher m = {bound->netlist, header, t->recording, .error = error};
+  learn_design(&m, &bound->binding);
   score_scopes(&m);
   bool ok = choose_scope(&m, t->recording_scope, &match->scope) &&
-            gather_ports(&m, sim->main.binding.checked, match);
+            gather_ports(&m, bound->binding.checked, match);
   arrfree(m.known);
   shfree(m.exact);
   shfree(m.folded);

@@ -6,6 +6,7 @@
 #include "sim/bind/resets.h"
 
 #include "sim/bind/async_resets.h"
+#include "sim/bind/bind.h"
 #include "sim/interp/demand.h"
 
 typedef struct reset_tracker {
@@ -47,34 +48,33 @@ static bool is_release(const netlist *n, const drive *drives, const signal_edge 
 /* `initial @(posedge rst)` begins to wait in the first delta cycle, so it would miss an edge there.
  * In that delta cycle its tracker takes the signal with the bits of a new state flipped, and that
  * state is cleared. The edge then comes in the second. */
-static uint32_t delay_edge(adapted_netlist *adapted, uint32_t update_index) {
-  netlist *n = &adapted->netlist;
+static uint32_t delay_edge(netlist *n, uint32_t update_index) {
   update u = n->updates[update_index];
-  uint32_t width = n->states[u.state].width, index = 0;
-  node_id flipped = adapt_add_state(adapted, n->states[u.state].name, width, &index);
-  n->updates[update_index].value =
-      adapt_add_node(adapted, (node){OP_XOR, width, {u.value, flipped}, 0});
-  node_id zero = adapt_add_node(adapted, (node){OP_XOR, width, {flipped, flipped}, 0});
-  arrput(n->updates, ((update){u.region, index, u.enable, zero}));
+  uint32_t width = n->states[u.state].width;
+  node_id flipped = bind_add_state(n, n->states[u.state].name, width);
+  uint32_t index = n->nodes[flipped].index;
+  n->updates[update_index].value = netlist_add_binary(n, OP_XOR, u.value, flipped);
+  arrput(n->updates, ((update){u.region, index, u.enable, netlist_add_const(n, width, 0)}));
   return index;
 }
 
-static void add_tracker(adapted_netlist *adapted, uint32_t update_index,
+static void add_tracker(bound_design *bound, uint32_t update_index,
                         const signal_edge *asynchronous) {
-  netlist *n = &adapted->netlist;
+  netlist *n = bound->netlist;
   update u = n->updates[update_index];
   reset_tracker t = {u.state, u.value, asynchronous != NULL, asynchronous && asynchronous->falls,
-                     u.region == REGION_ACTIVE ? delay_edge(adapted, update_index) : NO_INDEX};
-  arrput(adapted->reset_trackers, t);
+                     u.region == REGION_ACTIVE ? delay_edge(n, update_index) : NO_INDEX};
+  arrput(bound->reset_trackers, t);
   /* With a constant to start from, the optimiser can still merge trackers that are equal. */
   if (asynchronous && t.late_state == NO_INDEX && n->states[u.state].width == 1)
-    adapt_start_bit(adapted, u.state, t.falls);
+    n->states[u.state].initial = netlist_add_const(n, 1, t.falls);
   else
     n->states[u.state].loaded = true;
 }
 
-void resets_bind(adapted_netlist *adapted, const drive *drives) {
-  const netlist *n = &adapted->netlist;
+void resets_bind(binder *b) {
+  const netlist *n = b->netlist;
+  const drive *drives = b->drives;
   bool has_reset = false;
   for (uint32_t i = 0; i < array_count(n->inputs); i++)
     has_reset |= is_asserted(&drives[i]);
@@ -96,7 +96,7 @@ void resets_bind(adapted_netlist *adapted, const drive *drives) {
     const update *u = &n->updates[i];
     if (edges_is_tracking(n, u) &&
         (asynchronous[u->state] || (follows_reset[u->value] && !only_releases[u->state])))
-      add_tracker(adapted, i, asynchronous[u->state]);
+      add_tracker(b->bound, i, asynchronous[u->state]);
   }
   arrfree(edges);
   arrfree(resets);
@@ -108,15 +108,15 @@ static bool is_fixed(const reset_tracker *t) {
 }
 
 /* The signals of the trackers that are not fixed, one after another, as an stb_ds array. */
-static uint32_t *sample(const adapted_netlist *adapted, const uint32_t *const *inputs, image *im,
+static uint32_t *sample(const bound_design *bound, const uint32_t *const *inputs, image *im,
                         bool *read_inputs) {
   uint32_t *limbs = NULL;
   demand values = {0};
-  array_each (t, adapted->reset_trackers) {
+  array_each (t, bound->reset_trackers) {
     if (is_fixed(t))
       continue;
     if (!limbs)
-      demand_start(&values, &adapted->netlist);
+      demand_start(&values, bound->netlist);
     values.image = im;
     values.inputs = inputs;
     values.read_inputs = read_inputs;
@@ -142,20 +142,20 @@ static void start_tracker(const netlist *n, const reset_tracker *t, const uint32
   }
 }
 
-void resets_apply(const adapted_netlist *adapted, const drive *drives,
-                  const uint32_t *const *inputs, image *im, bool *read_inputs) {
+void resets_apply(const bound_design *bound, const drive *drives, const uint32_t *const *inputs,
+                  image *im, bool *read_inputs) {
   static const uint32_t levels[] = {0, 1};
-  const netlist *n = &adapted->netlist;
-  if (!adapted->reset_trackers)
+  const netlist *n = bound->netlist;
+  if (!bound->reset_trackers)
     return;
   arena a = {0};
   const uint32_t **released = arena_new(&a, const uint32_t *, array_count(n->inputs));
   for (uint32_t i = 0; i < array_count(n->inputs); i++)
     released[i] = is_asserted(&drives[i]) ? &levels[!drives[i].level] : inputs[i];
-  uint32_t *now = sample(adapted, inputs, im, read_inputs);
-  uint32_t *before = sample(adapted, released, im, read_inputs);
+  uint32_t *now = sample(bound, inputs, im, read_inputs);
+  uint32_t *before = sample(bound, released, im, read_inputs);
   size_t at = 0;
-  array_each (t, adapted->reset_trackers) {
+  array_each (t, bound->reset_trackers) {
     if (is_fixed(t)) {
       start_tracker(n, t, NULL, NULL, im);
       continue;

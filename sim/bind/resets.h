@@ -7,16 +7,11 @@
 #ifndef TARO_BIND_RESETS_H
 #define TARO_BIND_RESETS_H
 
-#include "sim/bind/adapt.h"
-#include "sim/interp/image.h"
-#include "sim/netlist/binding.h"
+#include "sim/bind/bound.h"
 
-/* Finds the trackers, once every input has its drive. */
-void resets_bind(adapted_netlist *adapted, const drive *drives);
-
-/* Sets them in an image that set-up has filled. `inputs` has the limbs of each input, and
+/* Sets those states in an image that set-up has filled. `inputs` has the limbs of each input, and
  * `read_inputs`, unless it is NULL, gets a flag for each one that the outcome depends on. */
-void resets_apply(const adapted_netlist *adapted, const drive *drives,
-                  const uint32_t *const *inputs, image *im, bool *read_inputs);
+void resets_apply(const bound_design *bound, const drive *drives, const uint32_t *const *inputs,
+                  image *im, bool *read_inputs);
 
 #endif

@@ -5,7 +5,6 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "sim/bind/data_files.h"
 #include "sim/bind/names.h"
 #include "sim/engine/time_zero.h"
 
@@ -60,7 +59,7 @@ void loading_take_plusarg(loading *l, uint32_t index, const char *value, const c
 /* The plusarg that a file's name was made from, as "fw=%s" makes {dir, "/", fw}; or NULL. */
 static const read_plusarg *find_source(const loading *l, const statement *s, const char *name) {
   const read_plusarg *found = NULL;
-  array_each (read, netlist_constant(l->sim->netlist, s->args[0]) ? NULL : l->read_plusargs) {
+  array_each (read, netlist_constant(l->bound->netlist, s->args[0]) ? NULL : l->read_plusargs) {
     const char *text = strstr(name, read->value) ? read->value : read->kept;
     if (*text && strstr(name, text) && (!found || strlen(read->value) > strlen(found->value)))
       found = read;
@@ -85,15 +84,15 @@ static const data_file *open_file(loading *l, const char *name, bool is_list) {
   if (is_new)
     arrput(l->read_names, arena_strdup(l->arena, name));
   if (!l->files_read)
-    return data_files_read_for_lane(l->sim, l->test, name, is_list);
-  const data_file *file = data_files_read(l->sim, l->test, name, is_list);
+    return data_files_read_for_lane(l->files, l->test, name, is_list);
+  const data_file *file = data_files_read(l->files, l->test, name, is_list);
   digest_add(l->files_read, file->hash);
   return file;
 }
 
 static void note_missing(loading *l, const statement *s, const readmem_source *source,
                          const data_file *file) {
-  const memory *m = &l->sim->netlist->memories[s->target];
+  const memory *m = &l->bound->netlist->memories[s->target];
   uint64_t first = source->has_first ? (uint64_t)source->first - (uint64_t)m->base : 0;
   uint64_t last = source->has_last ? (uint64_t)source->last - (uint64_t)m->base : m->depth - 1;
   missing_file missing = {s, file, arena_strdup(l->arena, source->name),
@@ -130,7 +129,7 @@ static const char *describe_cut(const loading *l, const statement *s, const data
 /* A file that a plusarg names is never a default that may be missing. */
 bool loading_read_file(loading *l, const statement *s, readmem_source *source, image *im,
                        taro_error *error) {
-  const netlist *n = l->sim->netlist;
+  const netlist *n = l->bound->netlist;
   bool is_list = n->memories[s->target].is_list;
   const read_plusarg *plusarg = find_source(l, s, source->name);
   if (plusarg && !strstr(source->name, plusarg->value))
@@ -141,7 +140,7 @@ bool loading_read_file(loading *l, const statement *s, readmem_source *source, i
                      l->plusargs[plusarg->index] + (*l->plusargs[plusarg->index] == '+'),
                      strlen(plusarg->kept));
   const data_file *file = open_file(l, source->name, is_list);
-  if (!guard_check(&l->sim->guard, error))
+  if (!guard_check(l->files->guard, error))
     return false;
   if (!file->text && !is_list) {
     *error = *file->error;
@@ -163,12 +162,13 @@ bool loading_read_file(loading *l, const statement *s, readmem_source *source, i
                                  strcmp(basename(source->name), basename(plusarg->value)) == 0);
   uint32_t tag = 0;
   if (file->text && kind != GIVEN_NOT)
-    tag = note_given(l, (given_file){file, is_program, placed != NULL,
-                                     l->sim->memory_uses[s->target].is_read, !is_cut, !is_list, s});
+    tag =
+        note_given(l, (given_file){file, is_program, placed != NULL,
+                                   l->bound->memory_uses[s->target].is_read, !is_cut, !is_list, s});
   if (ok && is_list)
     image_word(im, s->target, 0)[1] = is_program ? tag : 0;
   if (is_cut && !is_program)
-    data_files_warn(l->sim, arena_printf(l->arena, "warning: %s", describe_cut(l, s, file)));
+    data_files_warn(l->files, arena_printf(l->arena, "warning: %s", describe_cut(l, s, file)));
   if (is_list && placed && kind == GIVEN_NOT)
     arrput(l->late_reads, s);
   if (is_list)
@@ -184,9 +184,9 @@ bool loading_read_file(loading *l, const statement *s, readmem_source *source, i
 bool loading_add_programs(loading *l, image *im, taro_error *error) {
   bool is_at_risk = false;
   array_each (p, l->test->programs)
-    is_at_risk |= l->sim->process_writes[p->memory];
+    is_at_risk |= l->bound->memory_uses[p->memory].is_written_early;
   image_extent *placed = NULL;
-  bool ok = programs_load(l->test->programs, l->sim->netlist, im,
+  bool ok = programs_load(l->test->programs, l->bound->netlist, im,
                           is_at_risk || l->missing ? &placed : NULL, error);
   if (ok && is_at_risk)
     program_words_add(&l->words, GIVEN_TO_LOAD, placed, im);
@@ -211,9 +211,9 @@ bool loading_check_missing(const loading *l, taro_error *error) {
       *error = *missing->file->error;
       return s->at.file && error_prefix(error, "%s:%u: ", s->at.file, s->at.line);
     }
-    data_files_warn(l->sim,
+    data_files_warn(l->files,
                     arena_printf(l->arena, "warning: %s is missing, but another file fills %s",
-                                 missing->name, l->sim->netlist->memories[s->target].name));
+                                 missing->name, l->bound->netlist->memories[s->target].name));
   }
   return true;
 }
@@ -228,7 +228,7 @@ static bool has_read(const loading *l, const char *text, bool as_part) {
 }
 
 static bool final_may_read(const loading *l, const char *name) {
-  const netlist *n = l->sim->netlist;
+  const netlist *n = l->bound->netlist;
   bool may = false;
   const char **named = data_files_named(l->arena, n, n->final, &may);
   array_each (other, named)
@@ -241,7 +241,7 @@ static bool was_taken(const loading *l, uint32_t index) {
   array_each (read, l->read_plusargs)
     if (read->index == index)
       return true;
-  array_each (s, l->sim->netlist->final)
+  array_each (s, l->bound->netlist->final)
     if (s->kind == STATEMENT_READ_PLUSARG)
       return true;
   return false;
@@ -271,10 +271,10 @@ static bool is_unread(const loading *l, uint32_t index) {
     if (strcmp(basename(load->path), basename(value)) == 0)
       return false;
   if (was_taken(l, index))
-    return names_program(l, index) && !simulation_has_effect(l->sim, EFFECT_OPEN) &&
+    return names_program(l, index) && !bound_has_effect(l->bound, EFFECT_OPEN) &&
            !final_may_read(l, value);
-  return names_program(l, index) || (options_list_tests(l->sim->options) &&
-                                     stat(value, &status) == 0 && S_ISREG(status.st_mode));
+  return names_program(l, index) ||
+         (l->test->is_listed && stat(value, &status) == 0 && S_ISREG(status.st_mode));
 }
 
 /* A folder may serve only to override a few files, so it counts only if it is all that the test
@@ -307,7 +307,7 @@ static const char *find_unread(const loading *l) {
 /* `if ($value$plusargs("fw=%s", f)) #1 $readmemh(f, m);` takes the plusarg too late for set-up to
  * read its file. */
 static const char *explain_unread(const loading *l) {
-  const netlist *n = l->sim->netlist;
+  const netlist *n = l->bound->netlist;
   bool took_unread = false;
   array_each (read, l->read_plusargs)
     took_unread |= read->index < l->test->own_plusargs && is_unread(l, read->index);
@@ -324,10 +324,10 @@ static const char *explain_unread(const loading *l) {
 static const char *describe_idle(const loading *l, const given_file *given) {
   if (!given->has_words)
     return arena_printf(l->arena, "%s holds no words", given->file->path);
-  uint32_t fills = l->sim->memory_uses[given->last->target].fills;
+  uint32_t fills = l->bound->memory_uses[given->last->target].fills;
   return arena_printf(
       l->arena, "%s only fills %s, which the design never reads", given->file->path,
-      l->sim->netlist->memories[fills == NO_INDEX ? given->last->target : fills].name);
+      l->bound->netlist->memories[fills == NO_INDEX ? given->last->target : fills].name);
 }
 
 /* A folder may well hold an empty data.hex, as long as another of the test's files is of use. */
@@ -341,16 +341,15 @@ static const char *find_idle(const loading *l) {
       return describe_cut(l, given->last, given->file);
     any_runs |= runs;
   }
-  return l->given && !any_runs && options_list_tests(l->sim->options) ? describe_idle(l, l->given)
-                                                                      : NULL;
+  return l->given && !any_runs && l->test->is_listed ? describe_idle(l, l->given) : NULL;
 }
 
 /* A $readmem after time zero that would put other words over a loaded program. Only the run could
  * tell whether the lane gets there first, so the test cannot be trusted. */
 static const char *find_reload(const loading *l, const image *im) {
-  const netlist *n = l->sim->netlist;
+  const netlist *n = l->bound->netlist;
   array_each (read, l->late_reads) {
-    uint32_t list = (*read)->target, fills = l->sim->memory_uses[list].fills;
+    uint32_t list = (*read)->target, fills = l->bound->memory_uses[list].fills;
     for (uint32_t i = fills == NO_INDEX ? 0 : *image_peek(im, list, 0); i > 0; i--) {
       const uint32_t *item = image_peek(im, list, i);
       uint64_t address = ((uint64_t)item[1] << 32 | item[0]) - (uint64_t)n->memories[fills].base;
@@ -369,12 +368,12 @@ static const char *find_reload(const loading *l, const image *im) {
 
 static bool find_lost(const loading *l, const image *im, uint64_t seed,
                       const uint32_t *const *inputs, image_extent *lost) {
-  const netlist *n = l->sim->netlist;
+  const netlist *n = l->bound->netlist;
   if (program_words_find_lost(&l->words, im, lost))
     return true;
   bool is_at_risk = false;
   for (uint32_t i = 0; i < array_count(n->memories); i++)
-    is_at_risk |= l->sim->process_writes[i] && program_words_lie_in(&l->words, i);
+    is_at_risk |= l->bound->memory_uses[i].is_written_early && program_words_lie_in(&l->words, i);
   image *later = is_at_risk ? time_zero_run(n, im, seed, inputs) : NULL;
   bool any = later && program_words_find_lost(&l->words, later, lost);
   image_destroy(later);
@@ -393,12 +392,12 @@ const char *loading_find_fault(const loading *l, const image *im, bool has_ended
   const char *idle = find_idle(l);
   if (idle)
     return idle;
-  if (has_ended && l->test->programs && !l->sim->netlist->final)
+  if (has_ended && l->test->programs && !l->bound->netlist->final)
     return "the design ended in its time-zero code, before the test's program was loaded";
   image_extent lost;
   if (!find_lost(l, im, seed, inputs, &lost))
     return find_reload(l, im);
-  const memory *m = &l->sim->netlist->memories[lost.memory];
+  const memory *m = &l->bound->netlist->memories[lost.memory];
   return arena_printf(l->arena,
                       "the test's program was overwritten at time zero, at %s[%" PRId64 "]",
                       m->name, (int64_t)((uint64_t)m->base + lost.address));
@@ -409,7 +408,7 @@ uint32_t loading_awaited(const loading *l) {
   uint32_t tags = 0;
   array_each (given, l->given)
     tags |= given->is_program && !given->is_placed ? tag_of(l, given) : 0;
-  return tags && simulation_has_effect(l->sim, EFFECT_LOADED) ? tags : 0;
+  return tags && bound_has_effect(l->bound, EFFECT_LOADED) ? tags : 0;
 }
 
 void loading_end(loading *l) {

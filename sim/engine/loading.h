@@ -5,16 +5,18 @@
 #ifndef TARO_ENGINE_LOADING_H
 #define TARO_ENGINE_LOADING_H
 
+#include "sim/bind/bound.h"
+#include "sim/bind/data_files.h"
 #include "sim/engine/program_words.h"
 #include "sim/interp/readmem.h"
-#include "sim/run/simulation.h"
 
 /* One run of set-up or of the final blocks. Arrays are stb_ds arrays. */
 typedef struct {
-  taro_sim *sim;
+  const bound_design *bound;
+  data_files *files;
   const test *test;
   const char *const *plusargs; /* the test's, with the lane's seed */
-  digest *files_read;          /* takes each file that is read; if NULL, sim->files.reads does */
+  digest *files_read;          /* takes each file that is read; if NULL, files->reads does */
   arena *arena;
   /* The rest starts at zero, but for the netlist of `words`. */
   struct read_plusarg *read_plusargs;

@@ -4,16 +4,14 @@
 #include <string.h>
 
 #include "sim/base/template.h"
-#include "sim/bind/data_files.h"
 #include "sim/bind/power_up.h"
-#include "sim/bind/presets.h"
 #include "sim/bind/resets.h"
 #include "sim/engine/loading.h"
 #include "sim/interp/procedure.h"
 #include "sim/netlist/mix.h"
 
 typedef struct {
-  taro_sim *sim;
+  prepared_design *prepared;
   const lane_context *lane;
   transcript *transcript;
   digest *files_read; /* see `loading` */
@@ -38,28 +36,25 @@ static void take_read(void *context, uint32_t memory_index, uint64_t address) {
 
 static void take_unopened(void *context, const statement *s, const char *name) {
   call *c = context;
-  data_files_warn(c->sim, arena_printf(&c->arena,
-                                       "warning: %s:%u: $fopen gives 0, since %s cannot be a file",
-                                       s->at.file, s->at.line, name));
+  data_files_warn(c->prepared->files,
+                  arena_printf(&c->arena,
+                               "warning: %s:%u: $fopen gives 0, since %s cannot be a file",
+                               s->at.file, s->at.line, name));
 }
 
 static void take_effect(void *context, uint32_t index, const uint32_t *limbs) {
   call *c = context;
-  const netlist *n = c->sim->netlist;
+  const netlist *n = c->prepared->bound->netlist;
   transcript_take(c->transcript, &c->transcript->text, n, &n->effects[index], limbs);
 }
 
 static void take_cover(void *context, uint32_t point) {
   call *c = context;
-  const cover_plan *plan = c->sim->main.binding.cover;
+  const cover_plan *plan = c->prepared->bound->binding.cover;
   transcript *t = c->transcript;
   if (!t->covered && !(t->covered = calloc(plan->rows, sizeof *t->covered)))
     memory_exhausted();
   cover_set(plan, t->covered, plan->bits[plan->first_bins[point]]);
-}
-
-static const drive *drives_of(const taro_sim *sim, const test *t) {
-  return t->drives ? t->drives : sim->main.binding.drives;
 }
 
 static bool clock_level(const waveform *wave, uint64_t tick) {
@@ -77,13 +72,13 @@ static uint64_t input_cycle(const binding *b, const lane_context *lane) {
 }
 
 /* `row` counts the rows of stimulus that earlier limbs took. */
-static uint32_t input_limb(const taro_sim *sim, const lane_context *lane, uint32_t input,
+static uint32_t input_limb(const bound_design *bound, const lane_context *lane, uint32_t input,
                            uint32_t limb, size_t *row) {
-  const drive *d = &drives_of(sim, lane->test)[input];
-  uint64_t cycle = input_cycle(&sim->main.binding, lane);
+  const drive *d = &bound_drives(bound, lane->test)[input];
+  uint64_t cycle = input_cycle(&bound->binding, lane);
   switch (d->kind) {
   case DRIVE_RANDOM:
-    return mix_draw(lane->seed, mix_site(sim->netlist->inputs[input].name, limb), cycle);
+    return mix_draw(lane->seed, mix_site(bound->netlist->inputs[input].name, limb), cycle);
   case DRIVE_CONSTANT:
     return d->value[limb];
   case DRIVE_SEED:
@@ -91,22 +86,23 @@ static uint32_t input_limb(const taro_sim *sim, const lane_context *lane, uint32
   case DRIVE_RESET:
     return cycle < d->cycles ? d->level : !d->level;
   case DRIVE_CLOCK:
-    return clock_level(&sim->main.binding.clocks[d->clock], lane->tick);
+    return clock_level(&bound->binding.clocks[d->clock], lane->tick);
   case DRIVE_STREAM:
     return lane->stimulus ? lane->stimulus[(*row)++ * lane->stride] : 0;
   }
   return 0;
 }
 
-static const uint32_t **input_values(arena *a, const taro_sim *sim, const lane_context *lane) {
-  const input_port *inputs = sim->netlist->inputs;
+static const uint32_t **input_values(arena *a, const bound_design *bound,
+                                     const lane_context *lane) {
+  const input_port *inputs = bound->netlist->inputs;
   const uint32_t **values = arena_new(a, const uint32_t *, array_count(inputs));
   size_t row = 0;
   for (uint32_t i = 0; i < array_count(inputs); i++) {
     uint32_t count = limb_count(inputs[i].width);
     uint32_t *limbs = arena_new(a, uint32_t, count);
     for (uint32_t limb = 0; limb < count; limb++)
-      limbs[limb] = input_limb(sim, lane, i, limb, &row);
+      limbs[limb] = input_limb(bound, lane, i, limb, &row);
     limbs[count - 1] &= UINT32_MAX >> (32 * count - inputs[i].width);
     values[i] = limbs;
   }
@@ -118,16 +114,21 @@ static void begin_call(call *c) {
   const char **plusargs = arena_new(&c->arena, const char *, array_count(t->plusargs));
   for (uint32_t i = 0; i < array_count(t->plusargs); i++)
     plusargs[i] = template_fill(&c->arena, t->plusargs[i], c->lane->seed, NULL);
-  c->inputs = input_values(&c->arena, c->sim, c->lane);
-  c->loading =
-      (loading){c->sim, t, plusargs, c->files_read, &c->arena, .words.netlist = c->sim->netlist};
+  c->inputs = input_values(&c->arena, c->prepared->bound, c->lane);
+  c->loading = (loading){c->prepared->bound,
+                         c->prepared->files,
+                         t,
+                         plusargs,
+                         c->files_read,
+                         &c->arena,
+                         .words.netlist = c->prepared->bound->netlist};
 }
 
 /* Returns `ok`. */
 static bool end_call(call *c, bool ok, taro_error *error) {
   loading_end(&c->loading);
   arena_free(&c->arena);
-  return ok || test_blame(c->lane->test, c->sim->options, error);
+  return ok || test_blame(c->lane->test, error);
 }
 
 static bool run(call *c, const statement *statements, image *im, procedure_outcome *outcome,
@@ -142,30 +143,32 @@ static bool run(call *c, const statement *statements, image *im, procedure_outco
                          .take_read = loading_has_programs(&c->loading) ? take_read : NULL,
                          .take_unopened = take_unopened,
                          .take_effect = take_effect,
-                         .take_cover = c->sim->main.binding.cover ? take_cover : NULL,
+                         .take_cover = c->prepared->bound->binding.cover ? take_cover : NULL,
                          .context = c};
-  return procedure_run(c->sim->netlist, statements, im, &host, outcome, error);
+  return procedure_run(c->prepared->bound->netlist, statements, im, &host, outcome, error);
 }
 
 static void settle_start(call *c, image *im, procedure_outcome *outcome) {
   transcript *t = c->transcript;
   bool has_ended = t->verdict != TARO_LIMIT || t->has_passed;
-  presets_apply(c->sim, c->lane->test, im);
-  resets_apply(&c->sim->adapted, drives_of(c->sim, c->lane->test), c->inputs, im,
+  array_each (p, c->lane->test->presets)
+    memcpy(image_state(im, p->state), p->limbs,
+           limb_count(c->prepared->bound->netlist->states[p->state].width) * sizeof *p->limbs);
+  resets_apply(c->prepared->bound, bound_drives(c->prepared->bound, c->lane->test), c->inputs, im,
                outcome->read_inputs);
   const char *fault = loading_find_fault(&c->loading, im, has_ended, c->lane->seed, c->inputs);
   t->awaited = loading_awaited(&c->loading);
   if (fault)
     transcript_fail(t, fault, strlen(fault));
-  *image_state(im, c->sim->adapted.halt_state) = has_ended || fault;
+  *image_state(im, c->prepared->bound->halt_state) = has_ended || fault;
 }
 
 static image *set_up(call *c, procedure_outcome *outcome, taro_error *error) {
-  image *im = image_create(c->sim->netlist);
+  image *im = image_create(c->prepared->bound->netlist);
   c->transcript->rules = &c->lane->test->rules;
-  power_up_fill(c->sim, c->lane->seed, im);
+  power_up_fill(c->prepared->bound, c->lane->seed, im);
   begin_call(c);
-  bool ok = run(c, c->sim->netlist->setup, im, outcome, error) &&
+  bool ok = run(c, c->prepared->bound->netlist->setup, im, outcome, error) &&
             loading_add_programs(&c->loading, im, error) &&
             loading_check_missing(&c->loading, error);
   if (ok)
@@ -176,9 +179,9 @@ static image *set_up(call *c, procedure_outcome *outcome, taro_error *error) {
   return NULL;
 }
 
-image *procedures_set_up(taro_sim *sim, const lane_context *lane, transcript *t,
+image *procedures_set_up(prepared_design *prepared, const lane_context *lane, transcript *t,
                          taro_error *error) {
-  return set_up(&(call){sim, lane, .transcript = t}, &(procedure_outcome){0}, error);
+  return set_up(&(call){prepared, lane, .transcript = t}, &(procedure_outcome){0}, error);
 }
 
 static bool knows_last_value(const binding *b, uint32_t input) {
@@ -187,19 +190,20 @@ static bool knows_last_value(const binding *b, uint32_t input) {
          (b->cycle != CYCLE_SIGNAL || (kind != DRIVE_RANDOM && kind != DRIVE_RESET));
 }
 
-bool procedures_finish(taro_sim *sim, const lane_context *lane, image *im, transcript *t,
-                       taro_error *error) {
-  const netlist *n = sim->netlist;
+bool procedures_finish(prepared_design *prepared, const lane_context *lane, image *im,
+                       transcript *t, taro_error *error) {
+  const bound_design *bound = prepared->bound;
+  const netlist *n = bound->netlist;
   bool read_inputs[array_count(n->inputs) + 1];
   memset(read_inputs, 0, sizeof read_inputs);
-  call c = {sim, lane, .transcript = t};
+  call c = {prepared, lane, .transcript = t};
   begin_call(&c);
   bool ok = run(&c, n->final, im, &(procedure_outcome){.read_inputs = read_inputs}, error) &&
             loading_check_missing(&c.loading, error);
   if (!end_call(&c, ok, error))
     return false;
   for (uint32_t i = 0; i < array_count(n->inputs); i++)
-    if (read_inputs[i] && !knows_last_value(&sim->main.binding, i))
+    if (read_inputs[i] && !knows_last_value(&bound->binding, i))
       return error_set(
           error, TARO_BAD_INPUT,
           "a final block reads the input %s, which is not supported where a "
@@ -208,9 +212,10 @@ bool procedures_finish(taro_sim *sim, const lane_context *lane, image *im, trans
   return true;
 }
 
-static bool depends_on_lane(const taro_sim *sim, const test *t, const procedure_outcome *outcome) {
-  for (uint32_t i = 0; i < array_count(sim->netlist->inputs); i++) {
-    drive_kind kind = drives_of(sim, t)[i].kind;
+static bool depends_on_lane(const bound_design *bound, const test *t,
+                            const procedure_outcome *outcome) {
+  for (uint32_t i = 0; i < array_count(bound->netlist->inputs); i++) {
+    drive_kind kind = bound_drives(bound, t)[i].kind;
     if (outcome->read_inputs[i] &&
         (kind == DRIVE_RANDOM || kind == DRIVE_SEED || (kind == DRIVE_STREAM && !t->first_inputs)))
       return true;
@@ -219,68 +224,91 @@ static bool depends_on_lane(const taro_sim *sim, const test *t, const procedure_
     if (outcome->read_plusargs && template_uses(*plusarg, 's'))
       return true;
   }
-  return outcome->read_seed || sim->init == INIT_RANDOM;
+  return outcome->read_seed || bound->init == INIT_RANDOM;
 }
 
-static bool share_setup(taro_sim *sim, test *t, taro_error *error) {
+static bool share_setup(prepared_design *prepared, const test *t, shared_setup *shared,
+                        taro_error *error) {
+  const bound_design *bound = prepared->bound;
   arena scratch = {0};
   procedure_outcome outcome = {.read_inputs =
-                                   arena_new(&scratch, bool, array_count(sim->netlist->inputs))};
+                                   arena_new(&scratch, bool, array_count(bound->netlist->inputs))};
   lane_context lane = {.test = t,
                        .seed = t->seeds ? t->seeds[0] : t->first_seed,
                        .stimulus = t->first_inputs,
                        .stride = 1};
-  t->transcript = TRANSCRIPT_EMPTY;
-  t->image =
-      set_up(&(call){sim, &lane, &t->transcript, .files_read = &t->files_read}, &outcome, error);
-  bool own = depends_on_lane(sim, t, &outcome);
-  bool ok = t->image != NULL;
-  for (uint32_t i = 0; i < array_count(sim->netlist->inputs); i++) /* zeros stood in for these */
-    ok |= outcome.read_inputs[i] && sim->main.binding.drives[i].kind == DRIVE_STREAM &&
-          !t->first_inputs;
-  if (own && t->image) {
-    image_destroy(t->image);
-    t->image = NULL;
+  transcript_free(&shared->transcript);
+  shared->files_read = t->programs_read;
+  shared->image =
+      set_up(&(call){prepared, &lane, &shared->transcript, .files_read = &shared->files_read},
+             &outcome, error);
+  bool ok = shared->image != NULL;
+  for (uint32_t i = 0; i < array_count(bound->netlist->inputs); i++) /* zeros stood in for these */
+    ok |=
+        outcome.read_inputs[i] && bound->binding.drives[i].kind == DRIVE_STREAM && !t->first_inputs;
+  if (depends_on_lane(bound, t, &outcome)) {
+    image_destroy(shared->image);
+    shared->image = NULL;
   }
   arena_free(&scratch);
   return ok;
 }
 
-bool procedures_share_setup(taro_sim *sim, taro_error *error) {
+bool procedures_share_setup(prepared_design *prepared, taro_error *error) {
   struct {
     digest key;
-    const test *value;
+    const shared_setup *value;
   } *seen = NULL;
   bool ok = true;
-  for (test *t = sim->tests; ok && t < sim->tests + arrlenu(sim->tests); t++) {
+  for (uint32_t i = 0; ok && i < array_count(prepared->bound->tests); i++) {
+    const test *t = &prepared->bound->tests[i];
+    shared_setup *shared = &prepared->setups[i];
     digest key = {0};
     test_digest(t, true, &key);
-    const test *like = hmget(seen, key);
+    const shared_setup *like = hmget(seen, key);
     if (like) {
-      t->image = like->image;
-      t->transcript = like->transcript;
-      t->files_read = like->files_read;
-      t->borrows = true;
+      *shared = *like;
+      shared->is_borrowed = true;
     } else {
-      hmput(seen, key, t);
-      ok = t->image || share_setup(sim, t, error);
+      hmput(seen, key, shared);
+      ok = shared->image || share_setup(prepared, t, shared, error);
     }
   }
   hmfree(seen);
   return ok;
 }
 
-bool procedures_may_halt(const taro_sim *sim) {
-  const netlist *n = sim->netlist;
+void procedures_begin(prepared_design *prepared, const bound_design *bound, data_files *files) {
+  *prepared = (prepared_design){bound, files, .lock = PTHREAD_MUTEX_INITIALIZER};
+  for (uint32_t i = 0; i < array_count(bound->tests); i++)
+    arrput(prepared->setups, (shared_setup){0});
+}
+
+void procedures_end(prepared_design *prepared) {
+  array_each (shared, prepared->setups) {
+    if (shared->is_borrowed)
+      continue;
+    image_destroy(shared->image);
+    transcript_free(&shared->transcript);
+  }
+  arrfree(prepared->setups);
+  hmfree(prepared->hang_messages);
+  arena_free(&prepared->arena);
+}
+
+bool procedures_may_halt(const prepared_design *prepared) {
+  const bound_design *bound = prepared->bound;
+  const netlist *n = bound->netlist;
   bool can = false;
-  array_each (t, sim->tests) /* these fail if their programs are not read */
+  array_each (t, bound->tests) /* these fail if their programs are not read */
     can |= t->files || t->folder || t->own_plusargs || t->programs;
   array_each (s, n->setup) {
     effect_kind kind = s->kind == STATEMENT_EFFECT ? n->effects[s->target].kind : EFFECT_PRINT;
     can |= kind == EFFECT_FINISH || kind == EFFECT_FAIL;
   }
-  array_each (t, sim->tests) {
-    if (t->image ? *image_state(t->image, sim->adapted.halt_state) : can || sim->main.binding.marks)
+  array_each (t, bound->tests) {
+    const image *im = procedures_shared(prepared, t)->image;
+    if (im ? *image_state(im, bound->halt_state) : can || bound->binding.marks)
       return true;
   }
   return false;

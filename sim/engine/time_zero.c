@@ -5,21 +5,6 @@
 /* Delta cycles times nodes. */
 enum { MOST_WORK = 1 << 27, FEWEST_DELTA_CYCLES = 256 };
 
-bool *time_zero_find_writes(arena *a, const netlist *n) {
-  arena scratch = {0};
-  bool *writes = arena_new(a, bool, array_count(n->memories));
-  bool *follows_input = arena_new(&scratch, bool, array_count(n->nodes));
-  for (node_id id = 1; id < array_count(n->nodes); id++) {
-    const node *x = &n->nodes[id];
-    follows_input[id] = x->op == OP_INPUT || follows_input[x->args[0]] ||
-                        follows_input[x->args[1]] || follows_input[x->args[2]];
-  }
-  array_each (w, n->writes)
-    writes[w->memory] |= w->region != REGION_NBA || !follows_input[w->enable];
-  arena_free(&scratch);
-  return writes;
-}
-
 image *time_zero_run(const netlist *n, const image *start, uint64_t seed,
                      const uint32_t *const *inputs) {
   arena scratch = {0};

@@ -5,9 +5,6 @@
 
 #include "sim/interp/image.h"
 
-/* For each memory, whether such code may write it. A RAM that only its clock writes has false. */
-bool *time_zero_find_writes(arena *a, const netlist *n);
-
 /* A new image. `inputs` has the limbs of each input. A time zero that takes very many delta cycles
  * is followed only part of the way. */
 image *time_zero_run(const netlist *n, const image *start, uint64_t seed,

@@ -12,7 +12,7 @@ typedef struct {
   taro_phase phase;
   uint32_t batch;
   unsigned worker;
-  bool replay;    /* of the job that makes the waves */
+  bool replay;    /* of the run that makes the waves */
   bool on_device; /* then `worker` only waited for it */
 } timeline_event;
 

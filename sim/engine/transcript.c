@@ -111,13 +111,6 @@ void transcript_continue(transcript *t, const transcript *shared) {
   append(&t->tail, shared->tail, arrlenu(shared->tail));
 }
 
-bool effect_is_stop(const effect *e) {
-  if (e->kind != EFFECT_FAIL || e->argument_count)
-    return false;
-  const char *space = strrchr(e->format, ' ');
-  return strcmp(space ? space + 1 : e->format, "$stop") == 0;
-}
-
 void transcript_take(transcript *t, char **text, const netlist *n, const effect *e,
                      const uint32_t *limbs) {
   if (t->verdict == TARO_FAIL || t->stopped)

@@ -2,23 +2,18 @@
 #ifndef TARO_ENGINE_TRANSCRIPT_H
 #define TARO_ENGINE_TRANSCRIPT_H
 
-#include <regex.h>
-
+#include "sim/bind/bound.h"
 #include "sim/engine/signature.h"
 #include "sim/interp/lane_files.h"
-#include "taro/sim.h"
 
-/* What a test wants of its lanes' text. Arrays are stb_ds arrays. */
-typedef struct {
-  const regex_t **passes, **fails;
-  bool reports_tail; /* the end of the text goes into a report, and not only the summary */
-  bool stop_passes;
-} text_rules;
+/* A lane's files are opened only to take this much, since there may be more lanes than open files.
+ */
+enum { TRANSCRIPT_FLUSH_BYTES = 4096 };
 
 typedef struct {
   const text_rules *rules;
   uint64_t text_hash;
-  char *text;        /* an stb_ds array: what has been printed and not yet dropped */
+  char *text;        /* an stb_ds array: what its set-up or final blocks have printed */
   char *message;     /* from malloc, once it has failed */
   char *dumps;       /* its commands that have not been taken: see wave_dump.h */
   char *line;        /* stb_ds: the line under way, where the rules have conditions */
@@ -32,9 +27,6 @@ typedef struct {
 } transcript;
 
 #define TRANSCRIPT_EMPTY ((transcript){.text_hash = SIGNATURE_NO_TEXT})
-
-/* Whether it is a plain $stop, and no $error, $fatal or assertion. */
-bool effect_is_stop(const effect *e);
 
 /* Takes an effect, and appends what it prints to `*text`. A lane that has failed takes no more. */
 void transcript_take(transcript *t, char **text, const netlist *n, const effect *e,

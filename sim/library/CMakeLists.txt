@@ -1,5 +1,6 @@
 # libtaro.so: the modules that define what include/taro declares, and all that they need.
-add_library(taro SHARED $<TARGET_OBJECTS:taro_run> $<TARGET_OBJECTS:taro_regress>
+add_library(taro SHARED $<TARGET_OBJECTS:taro_run> $<TARGET_OBJECTS:taro_regress> $<TARGET_OBJECTS:taro_options>
+ 
   $<TARGET_OBJECTS:taro_batch> $<TARGET_OBJECTS:taro_verilator> $<TARGET_OBJECTS:taro_taskgraph>
   $<TARGET_OBJECTS:taro_taskgraph_cuda>)
 target_link_libraries(taro PRIVATE taro_batch taro_verilator)

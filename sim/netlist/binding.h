@@ -63,6 +63,11 @@ typedef struct {
   uint32_t *exposed_memories; /* and these */
 } binding;
 
+/* The tick of the clock's rise number `count`, from 0. */
+static inline uint64_t waveform_rise(const waveform *clock, uint64_t count) {
+  return clock->first + (clock->level ? clock->low : 0) + count * (clock->high + clock->low);
+}
+
 /* Whether an input keeps its value until the next cycle's apply. The others are taken afresh at
  * each point of time. */
 static inline bool drive_is_held(const drive *d) {

@@ -1,6 +1,7 @@
 /* A netlist's life, and its roots. */
 #include "sim/netlist/netlist.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -26,6 +27,15 @@ netlist *netlist_create(void) {
   return n;
 }
 
+#define EACH_ITEM_ARRAY(n, DO)                                                                     \
+  DO((n)->inputs)                                                                                  \
+  DO((n)->outputs)                                                                                 \
+  DO((n)->states)                                                                                  \
+  DO((n)->updates)                                                                                 \
+  DO((n)->memories) DO((n)->writes) DO((n)->effects) DO((n)->setup) DO((n)->final) DO((n)->scopes) \
+      DO((n)->signals) DO((n)->cover_points) DO((n)->cover_hits) DO((n)->waits)
+#define FREE_ARRAY(array) arrfree(array);
+
 void netlist_destroy(netlist *n) {
   if (!n)
     return;
@@ -33,20 +43,7 @@ void netlist_destroy(netlist *n) {
   arrfree(n->table->known);
   arrfree(n->nodes);
   arrfree(n->limbs);
-  arrfree(n->inputs);
-  arrfree(n->outputs);
-  arrfree(n->states);
-  arrfree(n->updates);
-  arrfree(n->memories);
-  arrfree(n->writes);
-  arrfree(n->effects);
-  arrfree(n->setup);
-  arrfree(n->final);
-  arrfree(n->scopes);
-  arrfree(n->signals);
-  arrfree(n->cover_points);
-  arrfree(n->cover_hits);
-  arrfree(n->waits);
+  EACH_ITEM_ARRAY(n, FREE_ARRAY)
   arena a = n->arena;
   arena_free(&a);
 }
@@ -91,6 +88,58 @@ static void renumber_root(node_id *root, void *map) {
   *root = ((node_id *)map)[*root];
 }
 
+static node_id copy_node(netlist *n, node x, const uint32_t *limbs, const node_id *map,
+                         bool simplifies) {
+  if (x.op == OP_CONST && x.width > 32)
+    return netlist_add_limbs(n, x.width, &limbs[x.index]);
+  for (int i = 0; i < 3; i++)
+    x.args[i] = map[x.args[i]];
+  return simplifies ? netlist_add(n, x) : table_intern(n, x);
+}
+
+#define OWN_ARRAY(array)                                                                           \
+  do {                                                                                             \
+    typeof(array) borrowed = (array);                                                              \
+    (array) = NULL;                                                                                \
+    if (arrlenu(borrowed))                                                                         \
+      memcpy(arraddnptr(array, arrlenu(borrowed)), borrowed, arrlenu(borrowed) * sizeof *(array)); \
+  } while (0);
+
+/* All but the nodes. Its roots still name those of the source. */
+static netlist *copy_items(const netlist *source) {
+  netlist *n = netlist_create();
+  netlist fresh = *n;
+  *n = *source;
+  n->arena = fresh.arena;
+  n->table = fresh.table;
+  n->nodes = fresh.nodes;
+  n->limbs = fresh.limbs;
+  EACH_ITEM_ARRAY(n, OWN_ARRAY)
+  array_each (e, n->effects)
+    if (e->argument_count)
+      e->arguments = arena_copy(&n->arena, e->arguments, e->argument_count * sizeof *e->arguments);
+  return n;
+}
+
+/* A node is simplified again only if the hook has changed what it reads. */
+netlist *netlist_rewrite(const netlist *source, rewrite_hook *hook, void *context) {
+  arena scratch = {0};
+  netlist *n = copy_items(source);
+  node_id *map = arena_new(&scratch, node_id, array_count(source->nodes));
+  bool *is_changed = arena_new(&scratch, bool, array_count(source->nodes));
+  for (node_id id = 1; id < array_count(source->nodes); id++) {
+    node x = source->nodes[id];
+    bool reads_changed = is_changed[x.args[0]] || is_changed[x.args[1]] || is_changed[x.args[2]];
+    node_id copy = copy_node(n, x, source->limbs, map, reads_changed);
+    map[id] = hook ? hook(n, id, copy, context) : copy;
+    assert(netlist_width(n, map[id]) == x.width);
+    is_changed[id] = reads_changed || map[id] != copy;
+  }
+  netlist_visit_roots(n, renumber_root, map);
+  arena_free(&scratch);
+  return n;
+}
+
 void netlist_compact(netlist *n) {
   arena scratch = {0};
   node *nodes = n->nodes;
@@ -104,15 +153,9 @@ void netlist_compact(netlist *n) {
   arrfree(n->table->buckets);
   arrfree(n->table->known);
   start_nodes(n);
-  for (node_id id = 1; id < array_count(nodes); id++) {
-    node x = nodes[id];
-    if (!map[id])
-      continue;
-    for (int i = 0; i < 3; i++)
-      x.args[i] = map[x.args[i]];
-    map[id] = x.op == OP_CONST && x.width > 32 ? netlist_add_limbs(n, x.width, &limbs[x.index])
-                                               : table_intern(n, x);
-  }
+  for (node_id id = 1; id < array_count(nodes); id++)
+    if (map[id])
+      map[id] = copy_node(n, nodes[id], limbs, map, false);
   netlist_visit_roots(n, renumber_root, map);
   arrfree(nodes);
   arrfree(limbs);

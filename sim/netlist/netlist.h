@@ -302,6 +302,16 @@ static inline const uint32_t *netlist_constant(const netlist *n, node_id id) {
 /* Calls `visit` on every field outside `nodes` that holds a node, and skips NO_NODE. */
 void netlist_visit_roots(netlist *n, void (*visit)(node_id *root, void *context), void *context);
 
+/* Called for each node in turn, with its copy in `n`. Returns what the node's readers are to read:
+ * the copy, or logic of the same width that it builds on it, such as `copy ^ flip` for a fault. */
+typedef node_id rewrite_hook(netlist *n, node_id original, node_id copy, void *context);
+
+/* Copies a netlist through the builder, so that a pass can change it and add to it. Inputs, states,
+ * memories and effects keep their indexes. The copy borrows the source's strings. `hook` may be
+ * NULL. It may add inputs, states and memories, but nothing that holds a node: that comes after the
+ * copy. */
+netlist *netlist_rewrite(const netlist *source, rewrite_hook *hook, void *context);
+
 /* Drops the nodes that no root needs, and renumbers the rest in the same order. */
 void netlist_compact(netlist *n);
 

@@ -4,9 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "sim/bind/names.h"
 #include "sim/options/verilator_plusarg.h"
-#include "sim/run/simulation.h"
 
 typedef struct {
   taro_option shown;
@@ -169,7 +167,7 @@ bool setting_blame(const setting *s, taro_error *error) {
   return error_prefix(error, "--%s %s%s: ", rules[s->id].shown.name, s->value, origin);
 }
 
-static bool parse_shard(const char *text, uint64_t *shard, uint64_t *shards) {
+bool options_parse_shard(const char *text, uint64_t *shard, uint64_t *shards) {
   char first[32];
   size_t length = strcspn(text, "/");
   snprintf(first, sizeof first, "%.*s", (int)length, text);
@@ -197,7 +195,7 @@ static bool check_value(setting *s, taro_error *error) {
   if (s->id == OPTION_INIT && strcmp(s->value, "zero") != 0 && strcmp(s->value, "ones") != 0 &&
       strcmp(s->value, "random") != 0)
     return error_set(error, TARO_BAD_INPUT, "expected zero, ones or random");
-  if (s->id == OPTION_SHARD && !parse_shard(s->value, &(uint64_t){0}, &(uint64_t){0}))
+  if (s->id == OPTION_SHARD && !options_parse_shard(s->value, &(uint64_t){0}, &(uint64_t){0}))
     return error_set(error, TARO_BAD_INPUT, "expected I/N, with I from 0 to N-1");
   bool is_pair = s->id == OPTION_RESET || s->id == OPTION_SET || s->id == OPTION_PASS ||
                  s->id == OPTION_FAIL || s->id == OPTION_LOAD;
@@ -234,11 +232,13 @@ static bool add_setting(taro_options *options, const char *name, const char *val
                         taro_error *error) {
   setting s = {.id = find_rule(name), .is_default = is_default};
   if (s.id == OPTION_COUNT) {
-    name_search search = {.guess.word = name};
+    taro_guess guess = {.word = name};
     for (size_t i = 0; i < OPTION_COUNT; i++)
-      names_offer(&search, rules[i].shown.name);
-    error_set(error, TARO_BAD_INPUT, "unknown option --%s", name);
-    return names_suggest(&search, error);
+      taro_guess_offer(&guess, rules[i].shown.name);
+    if (!guess.best)
+      return error_set(error, TARO_BAD_INPUT, "unknown option --%s", name);
+    return error_set(error, TARO_BAD_INPUT, "unknown option --%s; did you mean '%s'?", name,
+                     guess.best);
   }
   s.value = arena_strdup(&options->arena, value && rules[s.id].shown.argument ? value : "");
   setting implied = {.id = OPTION_COUNT};
@@ -275,19 +275,19 @@ static bool add_defaults(taro_options *options, const char **words, taro_error *
   return true;
 }
 
-taro_options *taro_options_create(const taro_design *from, taro_error *error) {
+taro_options *options_create(const design *from, taro_error *error) {
   arena a = {0};
   taro_options *options = arena_new(&a, taro_options, 1);
   options->arena = a;
-  options->has_zero_x = from && verilator_plusarg_has_zero_x(from->design->verilator_arguments);
-  if (!from || add_defaults(options, from->design->defaults, error))
+  options->has_zero_x = from && verilator_plusarg_has_zero_x(from->verilator_arguments);
+  if (!from || add_defaults(options, from->defaults, error))
     return options;
   taro_options_destroy(options);
   return NULL;
 }
 
 taro_options *options_copy(const taro_options *options, taro_error *error) {
-  taro_options *copy = taro_options_create(NULL, error);
+  taro_options *copy = options_create(NULL, error);
   array_each (s, options->settings)
     arrput(copy->settings, *s);
   array_each (file, options->files)
@@ -327,40 +327,18 @@ void taro_options_destroy(taro_options *options) {
   arena_free(&a);
 }
 
-const setting *options_find(const taro_options *options, option_id id) {
-  for (uint32_t i = array_count(options->settings); i-- > 0;)
-    if (options->settings[i].id == id)
-      return &options->settings[i];
+const setting *settings_find(const setting *settings, option_id id) {
+  for (uint32_t i = array_count(settings); i-- > 0;)
+    if (settings[i].id == id)
+      return &settings[i];
   return NULL;
 }
 
-const char *options_text(const taro_options *options, option_id id) {
-  const setting *s = options_find(options, id);
+const char *taro_options_get(const taro_options *options, const char *name) {
+  const setting *s = settings_find(options->settings, find_rule(name));
   return s ? s->value : NULL;
 }
 
-uint64_t options_count(const taro_options *options, option_id id, uint64_t otherwise) {
-  const setting *s = options_find(options, id);
-  return s ? s->count : otherwise;
-}
-
-bool options_list_tests(const taro_options *options) {
-  return options_find(options, OPTION_TESTS) || options_find(options, OPTION_PROGRAMS);
-}
-
-bool options_name_reports(const taro_options *options) {
-  array_each (s, options->settings)
-    if (s->id >= OPTION_RESULTS && s->id <= OPTION_OUT)
-      return true;
-  return false;
-}
-
-uint64_t options_shard(const taro_options *options, uint64_t *shard) {
-  uint64_t shards = 1;
-  parse_shard(options_text(options, OPTION_SHARD) ?: "0/1", shard, &shards);
-  return shards;
-}
-
-const char *taro_options_get(const taro_options *options, const char *name) {
-  return options_text(options, find_rule(name));
+const char *taro_version(void) {
+  return TARO_VERSION;
 }

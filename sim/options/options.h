@@ -6,6 +6,7 @@
 #include "sim/base/array.h"
 #include "sim/base/error.h"
 #include "sim/base/guard.h"
+#include "sim/netlist/file/design.h"
 #include "taro/sim.h"
 
 /* Seeds stay exact in any reader of JSON. */
@@ -93,20 +94,17 @@ struct taro_options {
   FILE *warnings;
 };
 
-/* The original must outlive it. */
+/* Starts from the defaults that the design keeps, if it is not NULL. */
+taro_options *options_create(const design *from, taro_error *error);
+
+/* The original must outlive the copy. */
 taro_options *options_copy(const taro_options *options, taro_error *error);
 
-/* The option's last setting, or NULL. */
-const setting *options_find(const taro_options *options, option_id id);
-const char *options_text(const taro_options *options, option_id id);
-uint64_t options_count(const taro_options *options, option_id id, uint64_t otherwise);
+/* The I and N of --shard I/N. */
+bool options_parse_shard(const char *text, uint64_t *shard, uint64_t *shards);
 
-/* Whether there is a list of tests; whether there are reports, or a folder of logs. */
-bool options_list_tests(const taro_options *options);
-bool options_name_reports(const taro_options *options);
-
-/* Returns N, and gives I, of --shard I/N. */
-uint64_t options_shard(const taro_options *options, uint64_t *shard);
+/* The option's last setting in an stb_ds array, or NULL. */
+const setting *settings_find(const setting *settings, option_id id);
 
 /* The input, signal or memory that a setting names. */
 char *setting_target(arena *a, const setting *s);

@@ -2,10 +2,12 @@
 
 #include <math.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "sim/base/clock.h"
+#include "sim/engine/ending.h"
 #include "sim/regress/selection.h"
 
 enum { TICK_NANOSECONDS = 100000000 };
@@ -14,30 +16,17 @@ enum { TICK_NANOSECONDS = 100000000 };
  * is killed loses at most this share of its time. */
 #define COVERAGE_AT_RISK 0.01
 
-static bool limit_fails(const ledger *l) {
-  bool any_passed = l->results->limit_fails || l->results->tally.verdicts[TARO_PASS];
-  return hang_limit_fails(l->sim->hangs.rule, any_passed,
-                          options_find(l->sim->options, OPTION_JUNIT));
-}
-
-uint64_t ledger_count_failed(const ledger *l) {
-  const tally *t = &l->results->tally;
-  return t->failed + (t->unfinished.count && limit_fails(l) ? t->unfinished.count : 0);
-}
-
-bool ledger_open(ledger *l, taro_sim *sim, taro_results *results, const taro_run *run,
-                 taro_error *error) {
-  const taro_options *options = sim->options;
-  *l = (ledger){sim, results, run, .lock = PTHREAD_MUTEX_INITIALIZER,
-                .wakes = PTHREAD_COND_INITIALIZER};
-  if (sim->main.binding.cover)
-    cover_sum_start(&l->cover, sim->main.binding.cover, options_find(options, OPTION_COVER_SET));
-  if (options_name_reports(options) || options_list_tests(options)) {
+bool ledger_open(ledger *l, regression *of, taro_error *error) {
+  taro_results *results = of->results;
+  *l = (ledger){of, results, .lock = PTHREAD_MUTEX_INITIALIZER, .wakes = PTHREAD_COND_INITIALIZER};
+  if (of->bound->binding.cover)
+    cover_sum_start(&l->cover, of->bound->binding.cover, of->settings->cover_set);
+  if (of->settings->names_reports || of->settings->lists_tests) {
     char *hash = arena_alloc(&l->arena, 33);
-    design_hash(sim->design, hash);
+    design_hash(of->bound->design, hash);
     l->design_hash = hash;
-    l->run_hash = selection_hash(&l->arena, sim, results, hash);
-    l->libraries = testbench_list_files(&sim->testbench, &l->arena);
+    l->run_hash = selection_hash(&l->arena, of, hash);
+    l->libraries = testbench_list_files(&of->stimulus->testbench, &l->arena);
   }
   if (!resume_open(l, error))
     return false;
@@ -93,67 +82,114 @@ static void *keep_account(void *argument) {
       saved = seconds;
     }
     taro_progress progress = measure(l, seconds);
-    if (l->run->progress)
-      l->run->progress(l->run->context, &progress);
+    if (l->of->run->progress)
+      l->of->run->progress(l->of->run->context, &progress);
   }
   if (l->broken)
-    atomic_store_explicit(&l->cut, true, memory_order_relaxed);
+    atomic_store_explicit(&l->of->cut.is_set, true, memory_order_relaxed);
   return NULL;
 }
 
 bool ledger_start(ledger *l, taro_error *error) {
-  if (!l->journal.path && !l->run->progress)
+  if (!l->journal.path && !l->of->run->progress)
     return true;
   int failure = pthread_create(&l->thread, NULL, keep_account, l);
   l->has_thread = !failure;
   return !failure || error_from_errno(error, failure, "start", "the thread that records verdicts");
 }
 
+/* ---- The sink ---- */
+
+/* It gathers a batch's lanes, so as to take the lock seldom. Arrays are stb_ds arrays. */
+typedef struct {
+  lane_sink sink;
+  ledger *ledger;
+  tally_slip lanes;
+  uint64_t *indexes; /* of the closed lanes, if all are kept */
+  uint32_t *covered; /* their rows of coverage */
+} ledger_sink;
+
+enum { MOST_GATHERED = 4096 };
+
 /* Needs the lock. */
 static void check_failures(ledger *l) {
-  if (ledger_count_failed(l) - l->earlier_failures >=
-      options_count(l->sim->options, OPTION_MAX_FAILURES, UINT64_MAX))
-    atomic_store_explicit(&l->cut, true, memory_order_relaxed);
+  if (ledger_count_failed(l) - l->earlier_failures >= l->of->settings->max_failures)
+    atomic_store_explicit(&l->of->cut.is_set, true, memory_order_relaxed);
 }
 
-void ledger_take(ledger *l, ledger_slip *slip) {
-  if (!l) {
-    tally_take(NULL, &slip->lanes);
-  } else {
-    pthread_mutex_lock(&l->lock);
-    tally_take(&l->results->tally, &slip->lanes);
-    check_failures(l);
-    l->window_cycles += slip->window_cycles;
-    for (size_t i = 0; i < arrlenu(slip->indexes); i++) {
-      if (l->journal.path)
-        arrput(l->unwritten, slip->indexes[i]);
-      if (l->cover.plan)
-        cover_sum_add(&l->cover, slip->covered + i * l->cover.plan->rows);
-      if (l->cover.plan && l->cover.best)
-        cover_sum_offer(&l->cover, slip->indexes[i], slip->covered + i * l->cover.plan->rows);
-    }
-    pthread_mutex_unlock(&l->lock);
-  }
-  array_clear(slip->indexes);
-  array_clear(slip->covered);
-  slip->window_cycles = 0;
-}
-
-void ledger_take_failure(ledger *l, uint32_t place, uint64_t index, const report_lane *lane) {
-  if (!l)
-    return;
+static void hand_in(lane_sink *sink, uint64_t cycles) {
+  ledger_sink *s = (ledger_sink *)sink;
+  ledger *l = s->ledger;
   pthread_mutex_lock(&l->lock);
-  tally_add(&l->results->tally, place, index, lane);
+  tally_take(&l->results->tally, &s->lanes);
   check_failures(l);
+  l->window_cycles += cycles;
+  for (size_t i = 0; i < arrlenu(s->indexes); i++) {
+    if (l->journal.path)
+      arrput(l->unwritten, s->indexes[i]);
+    if (l->cover.plan)
+      cover_sum_add(&l->cover, s->covered + i * l->cover.plan->rows);
+    if (l->cover.plan && l->cover.best)
+      cover_sum_offer(&l->cover, s->indexes[i], s->covered + i * l->cover.plan->rows);
+  }
   pthread_mutex_unlock(&l->lock);
+  array_clear(s->indexes);
+  array_clear(s->covered);
 }
+
+static void count_lane(ledger_sink *s, const ended_lane *end) {
+  ledger *l = s->ledger;
+  const lane_order *order = end->order;
+  const transcript *t = end->transcript;
+  uint32_t place = (uint32_t)(order->test - l->of->bound->tests);
+  bool is_plain = !t->message && !end->unfinished;
+  if (is_plain && tally_slip_count(&s->lanes, place, t->verdict))
+    return;
+  report_lane closed = {{order->test->name, order->seed, .verdict = t->verdict,
+                         .message = t->message, .tail = is_plain ? NULL : transcript_tail(t),
+                         .cycles = end->cycles, .signature = ended_lane_signature(end)},
+                        end->unfinished};
+  if (t->message) {
+    pthread_mutex_lock(&l->lock);
+    tally_add(&l->results->tally, place, order->index, &closed);
+    check_failures(l);
+    pthread_mutex_unlock(&l->lock);
+  } else {
+    tally_slip_add(&s->lanes, place, order->index, &closed);
+  }
+  free((char *)closed.lane.tail);
+}
+
+static bool take_lane(lane_sink *sink, frame *f, const ended_lane *end) {
+  ledger_sink *s = (ledger_sink *)sink;
+  const cover_plan *plan = s->ledger->cover.plan;
+  count_lane(s, end);
+  if (s->ledger->results->keeps_all)
+    arrput(s->indexes, end->order->index);
+  if (plan)
+    ending_coverage(f->batch, end->lane, arraddnptr(s->covered, plan->rows));
+  if (arrlenu(s->indexes) >= MOST_GATHERED)
+    hand_in(sink, 0);
+  return true;
+}
+
+static void close_sink(lane_sink *sink) {
+  ledger_sink *s = (ledger_sink *)sink;
+  tally_slip_free(&s->lanes);
+  arrfree(s->indexes);
+  arrfree(s->covered);
+}
+
+void ledger_attach(ledger *l, lane_run *run) {
+  ledger_sink s = {{sizeof s, .take_lane = take_lane, .flush = hand_in, .close = close_sink},
+                   .ledger = l};
+  lane_run_add_sink(run, &s.sink);
+}
+
+/* ---- The end ---- */
 
 static int signal_of(const ledger *l) {
-  return l->run->signal ? *l->run->signal : 0;
-}
-
-bool ledger_is_cut(const ledger *l) {
-  return l && (signal_of(l) || atomic_load_explicit(&l->cut, memory_order_relaxed));
+  return l->of->cut.signal ? *l->of->cut.signal : 0;
 }
 
 static void join(ledger *l) {
@@ -170,7 +206,7 @@ static void join(ledger *l) {
 static void close_tally(const ledger *l) {
   tally *t = &l->results->tally;
   taro_summary *summary = &l->results->summary;
-  l->results->limit_fails = limit_fails(l);
+  l->results->limit_fails = ledger_limit_fails(l);
   tally_close(t, l->results->limit_fails);
   memcpy(summary->verdicts, t->verdicts, sizeof summary->verdicts);
   summary->failed = t->failed;
@@ -196,7 +232,7 @@ bool ledger_stop(ledger *l, taro_error *error) {
 }
 
 void ledger_close(ledger *l, bool done) {
-  if (!l->sim)
+  if (!l->of)
     return;
   join(l);
   journal_close(&l->journal, !done && l->has_verdicts);

@@ -5,24 +5,13 @@
 #ifndef TARO_REGRESS_LEDGER_H
 #define TARO_REGRESS_LEDGER_H
 
-#include <stdatomic.h>
-
 #include "sim/regress/journal.h"
+#include "sim/regress/regression.h"
 #include "sim/regress/report/cover_sum.h"
-#include "sim/regress/results.h"
 
-/* What a batch has not yet handed in. Arrays are stb_ds arrays. */
 typedef struct {
-  tally_slip lanes;
-  uint64_t window_cycles; /* that any lane has run */
-  uint64_t *indexes;      /* of the closed lanes, if all are kept */
-  uint32_t *covered;      /* their rows of coverage */
-} ledger_slip;
-
-typedef struct ledger {
-  taro_sim *sim;
-  taro_results *results;
-  const taro_run *run;
+  regression *of;
+  taro_results *results; /* the regression's */
   arena arena;
   const char *design_hash, *run_hash; /* NULL unless there are reports or a journal */
   const char *made_folder;            /* for the journal alone */
@@ -40,32 +29,35 @@ typedef struct ledger {
   cover_sum cover;     /* has no plan if there is no coverage */
   bool closing;
 
-  _Atomic bool cut; /* relaxed: a batch that sees it late runs one more window */
-
   /* The thread's, while it runs. */
   pthread_t thread;
   bool has_thread;
   journal journal;
   bool has_verdicts;       /* in the journal */
   uint32_t written_offers; /* of cover.lanes */
-  uint32_t written_reads;  /* of sim->files.reads */
+  uint32_t written_reads;  /* of data_files.reads */
   bool broken;
   taro_error error;
 } ledger;
 
-/* Takes up an earlier run, if the options say so. The simulation must be prepared. Call
+/* Takes up an earlier run, if the options say so. Set-up must have run. Call
  * ledger_close even if this fails. */
-bool ledger_open(ledger *l, taro_sim *sim, taro_results *results, const taro_run *run,
-                 taro_error *error);
+bool ledger_open(ledger *l, regression *of, taro_error *error);
 bool ledger_start(ledger *l, taro_error *error);
 
-/* These three take a NULL ledger, and any thread may call them. */
-void ledger_take(ledger *l, ledger_slip *slip);
-void ledger_take_failure(ledger *l, uint32_t place, uint64_t index, const report_lane *lane);
-bool ledger_is_cut(const ledger *l);
+/* Adds the ledger's sink. It must follow that of the results, from which the journal is written. */
+void ledger_attach(ledger *l, lane_run *run);
+
+static inline bool ledger_limit_fails(const ledger *l) {
+  bool any_passed = l->results->limit_fails || l->results->tally.verdicts[TARO_PASS];
+  return hang_limit_fails(l->of->bound->limit_rule, any_passed, l->of->settings->junit);
+}
 
 /* How many lanes count as failed so far. It needs the lock while batches run. */
-uint64_t ledger_count_failed(const ledger *l);
+static inline uint64_t ledger_count_failed(const ledger *l) {
+  const tally *t = &l->results->tally;
+  return t->failed + (t->unfinished.count && ledger_limit_fails(l) ? t->unfinished.count : 0);
+}
 
 /* Once the batches have ended: writes the last verdicts, and completes the summary. */
 bool ledger_stop(ledger *l, taro_error *error);

@@ -6,19 +6,30 @@
 #ifndef TARO_REGRESS_OVERFLOW_H
 #define TARO_REGRESS_OVERFLOW_H
 
-#include "sim/engine/lane_run.h"
+#include "sim/regress/results.h"
 
-/* Notes the lane in b->overflow, and takes back what it has appended to files. */
-bool overflow_take(batch *b, uint32_t lane, const page_shortage *shortage, taro_error *error);
+/* A zeroed one is empty. Lanes are indexes among the results. */
+typedef struct {
+  pthread_mutex_t lock; /* batches hold it for the next four */
+  uint64_t *crowded;    /* an stb_ds array */
+  uint64_t lost;
+  lane_order first_lost;
+  page_shortage shortage; /* of that first */
 
-/* Moves a batch's account to its job's, while no task of the batch runs. */
-void overflow_collect(batch *b);
+  uint64_t *rerun;      /* an stb_ds array of the lanes that run again, in order */
+  uint64_t lost_before; /* that rerun */
+} overflow_account;
 
-/* After job_end. Returns whether lanes are to run again, and then has the job ready to start with
- * just those. Call it until it returns false, or `sound` is, which frees the lists. */
-bool overflow_plan_rerun(job *j, bool sound);
+/* Adds the sink that fills the account, after the run's clients. Without `may_rerun`, every
+ * abandoned lane is lost. */
+void overflow_attach(overflow_account *account, bool may_rerun, lane_run *run);
 
-/* Fails, with status 3, if the job has lost a lane. */
-bool overflow_check(const job *j, taro_error *error);
+/* After a run, and `sound` if it had no error and was not cut. Returns whether the lanes of `rerun`
+ * are to run again, and then thins the shape. Call it until it returns false, which frees the
+ * lists. */
+bool overflow_plan_rerun(overflow_account *account, bool sound, run_shape *shape);
+
+/* Fails, with status 3, if a lane is lost. */
+bool overflow_check(const overflow_account *account, taro_error *error);
 
 #endif

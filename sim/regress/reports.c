@@ -10,26 +10,19 @@
 #include "sim/regress/report/cover_file.h"
 #include "sim/regress/report/report.h"
 
-static const struct {
-  option_id id;
-  const char *role;
-} outputs[] = {{OPTION_RESULTS, "--results"},
-               {OPTION_JUNIT, "--junit"},
-               {OPTION_COVERAGE, "--coverage"},
-               {OPTION_COVER_SET, "--cover-set"},
-               {OPTION_TIMELINE, "--timeline"}};
-
-void reports_declare(taro_sim *sim) {
-  for (size_t i = 0; i < sizeof outputs / sizeof *outputs; i++)
-    guard_declare(&sim->guard, GUARD_OUTPUT, outputs[i].role,
-                  options_text(sim->options, outputs[i].id));
+void reports_declare(const regression *r) {
+  const run_settings *s = r->settings;
+  guard_declare(r->guard, GUARD_OUTPUT, "--results", s->results);
+  guard_declare(r->guard, GUARD_OUTPUT, "--junit", s->junit);
+  guard_declare(r->guard, GUARD_OUTPUT, "--coverage", s->coverage);
+  guard_declare(r->guard, GUARD_OUTPUT, "--cover-set", s->cover_set);
+  guard_declare(r->guard, GUARD_OUTPUT, "--timeline", s->timeline);
 }
 
-bool reports_check_writable(const taro_sim *sim, taro_error *error) {
-  for (size_t i = 0; i < sizeof outputs / sizeof *outputs; i++)
-    if (!file_check_writable(options_text(sim->options, outputs[i].id), error))
-      return false;
-  return true;
+bool reports_check_writable(const run_settings *s, taro_error *error) {
+  return file_check_writable(s->results, error) && file_check_writable(s->junit, error) &&
+         file_check_writable(s->coverage, error) && file_check_writable(s->cover_set, error) &&
+         file_check_writable(s->timeline, error);
 }
 
 static bool write_cover_set(const ledger *l, const char *path, taro_error *error) {
@@ -50,12 +43,12 @@ static bool write_cover_set(const ledger *l, const char *path, taro_error *error
   return file_commit(&draft, error);
 }
 
-static const char *describe_schedule(arena *a, const taro_sim *sim, const taro_summary *summary) {
+static const char *describe_schedule(arena *a, unsigned threads, const taro_summary *summary) {
   const char *text = arena_printf(
       a,
       ",\n \"schedule\": {\"threads\": %u, \"batch\": %u, \"batches\": %u, \"window\": %u, "
       "\"ring\": %u, \"bound\": \"%s\",\n  \"seconds\": {",
-      sim->facts.threads, summary->batch, summary->batches, summary->window, summary->ring,
+      threads, summary->batch, summary->batches, summary->window, summary->ring,
       taro_phase_name(summary->bound));
   for (int phase = 0; phase < TARO_PHASE_COUNT; phase++)
     text = arena_printf(a, "%s\"%s\": %.6f%s", text, taro_phase_name((taro_phase)phase),
@@ -68,48 +61,48 @@ static report_lane lane_at(const void *results, uint64_t index) {
 }
 
 static report describe(ledger *l) {
-  const taro_sim *sim = l->sim;
+  const regression *of = l->of;
   const taro_summary *summary = &l->results->summary;
-  report r = {.top = sim->design->top,
+  report r = {.top = of->bound->design->top,
               .design_hash = l->design_hash,
               .run_hash = l->run_hash,
-              .backend = sim->facts.backend ? sim->facts.backend : "none",
-              .form = sim->facts.form,
+              .backend = of->facts->backend ?: "none",
+              .form = of->facts->form,
               .cut = summary->cut ?: summary->gaps,
-              .limit_rule = sim->hangs.rule,
-              .coverage = options_text(sim->options, OPTION_COVERAGE),
-              .compile_seconds = sim->facts.compile_seconds,
+              .limit_rule = of->bound->limit_rule,
+              .coverage = l->of->settings->coverage,
+              .compile_seconds = of->facts->compile_seconds,
               .simulate_seconds = summary->simulate_seconds,
               .rate = summary->simulate_seconds > 0
                           ? (double)summary->lane_cycles / summary->simulate_seconds
                           : 0,
               .more_seconds = arena_printf(
                   &l->arena, ", \"start\": %.6f, \"prepare\": %.6f, \"waves\": %.6f",
-                  sim->facts.start_seconds, summary->prepare_seconds, summary->wave_seconds),
-              .more_members = describe_schedule(&l->arena, sim, summary),
-              .outputs = sim->outputs,
+                  of->facts->start_seconds, summary->prepare_seconds, summary->wave_seconds),
+              .more_members = describe_schedule(&l->arena, of->facts->threads, summary),
+              .outputs = of->outputs,
               .causes = summary->causes,
-              .has_tails = sim->tests->rules.reports_tail,
+              .has_tails = of->bound->tests->rules.reports_tail,
               .planned = summary->lanes,
               .count = summary->lanes,
               .lane = lane_at,
-              .source = l->results};
-  r.shards = options_shard(sim->options, &r.shard);
-  array_each (t, r.shards > 1 ? sim->tests : NULL)
+              .source = l->results,
+              .shard = of->settings->shard,
+              .shards = of->settings->shards};
+  array_each (t, r.shards > 1 ? of->bound->tests : NULL)
     arrput(r.tests, t->name);
   return r;
 }
 
 static bool write_coverage(ledger *l, const char *path, taro_error *error) {
-  return l->has_coverage ||
-         ((!path || cover_file_write(l->sim->design, &l->cover, path, l->results->summary.coverage,
-                                     error)) &&
-          write_cover_set(l, options_text(l->sim->options, OPTION_COVER_SET), error));
+  return l->has_coverage || ((!path || cover_file_write(l->of->bound->design, &l->cover, path,
+                                                        l->results->summary.coverage, error)) &&
+                             write_cover_set(l, l->of->settings->cover_set, error));
 }
 
 /* Results that still stand get a new time, by which make or a script can tell that they do. */
 static bool write_results(ledger *l, report *r, taro_error *error) {
-  const char *path = options_text(l->sim->options, OPTION_RESULTS);
+  const char *path = l->of->settings->results;
   if (!path)
     return true;
   if (l->has_results)
@@ -117,22 +110,21 @@ static bool write_results(ledger *l, report *r, taro_error *error) {
   report_file *files = NULL;
   array_each (file, l->libraries)
     arrput(files, *file);
-  array_each (file, l->sim->files.reads)
+  array_each (file, l->of->prepared->files->reads)
     arrput(files, *file);
   r->files = files;
   r->coverage_hash = fingerprint_of(&l->arena, r->coverage);
-  r->cover_set_hash = fingerprint_of(&l->arena, options_text(l->sim->options, OPTION_COVER_SET));
+  r->cover_set_hash = fingerprint_of(&l->arena, l->of->settings->cover_set);
   bool ok = report_write_json(r, path, error);
   arrfree(files);
   return ok;
 }
 
 bool reports_write(ledger *l, taro_error *error) {
-  const taro_options *options = l->sim->options;
-  if (!options_name_reports(options))
+  if (!l->of->settings->names_reports)
     return true;
   report r = describe(l);
-  bool ok = report_write_junit(&r, options_text(options, OPTION_JUNIT), error) &&
+  bool ok = report_write_junit(&r, l->of->settings->junit, error) &&
             write_coverage(l, r.coverage, error) && write_results(l, &r, error);
   arrfree(r.tests);
   return ok;

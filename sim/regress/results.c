@@ -6,6 +6,9 @@
 #include <string.h>
 #include <sys/mman.h>
 
+#include "sim/engine/batch.h"
+#include "sim/options/options.h"
+
 const char *taro_phase_name(taro_phase phase) {
   static const char *const names[TARO_PHASE_COUNT] = {"set-up", "stimulus", "transfer",
                                                       "kernel", "checking", "output"};
@@ -84,19 +87,15 @@ const lane_span *results_span(const taro_results *results, uint64_t index) {
   return &results->spans[low];
 }
 
-void results_add_batch(taro_results *results, const taro_summary *batch) {
-  taro_summary *sum = &results->summary;
-  for (int phase = 0; phase < TARO_PHASE_COUNT; phase++)
-    sum->phase_seconds[phase] += batch->phase_seconds[phase];
-  sum->lane_cycles += batch->lane_cycles;
-  sum->window = batch->window > sum->window ? batch->window : sum->window;
+static void append_text(char **buffer, const char *text, size_t size) {
+  if (*buffer)
+    (void)arrpop(*buffer);
+  *(char *)mempcpy(arraddnptr(*buffer, size + 1), text, size) = '\0';
 }
 
 void results_add_view(taro_results *results, const char *heading, const char *view) {
-  if (results->views)
-    (void)arrpop(results->views);
-  size_t size = strlen(heading) + strlen(view) + 1;
-  stpcpy(stpcpy(arraddnptr(results->views, size), heading), view);
+  append_text(&results->views, heading, strlen(heading));
+  append_text(&results->views, view, strlen(view));
 }
 
 const char *taro_results_views(const taro_results *results) {
@@ -131,4 +130,82 @@ report_lane results_lane(const taro_results *results, uint64_t index) {
   found.lane.tail = results->lanes[index].tail;
   found.unfinished = results->limit_fails ? NULL : results->lanes[index].unfinished;
   return found;
+}
+
+/* ---- As a source ---- */
+
+static bool order_lane(const lane_source *source, uint64_t position, lane_order *order) {
+  const results_source *s = (const results_source *)source;
+  uint64_t index = s->only ? s->only[position] : position;
+  const lane_span *span = results_span(s->results, index);
+  *order = (lane_order){index, span->test, span_seed(span, index), span->limit};
+  return !s->results->summary.resumed || !s->results->lanes[index].ended;
+}
+
+results_source results_source_of(const taro_results *results, const uint64_t *only) {
+  lane_source s = {only ? arrlenu(only) : results->summary.lanes, .shortest = UINT64_MAX,
+                   .groups = arrlenu(results->spans), UINT64_MAX, order_lane};
+  array_each (span, results->spans) {
+    s.shortest = span->limit < s.shortest ? span->limit : s.shortest;
+    s.longest = span->limit > s.longest ? span->limit : s.longest;
+    s.smallest_group = span->count < s.smallest_group ? span->count : s.smallest_group;
+  }
+  return (results_source){s, results, only};
+}
+
+/* ---- As a sink ---- */
+
+typedef struct {
+  lane_sink sink;
+  taro_results *results;
+} results_sink;
+
+/* NULL if the lane is not kept. */
+static lane_result *result_of(const lane_sink *sink, const frame *f, uint32_t lane) {
+  const taro_results *results = ((const results_sink *)sink)->results;
+  uint64_t index = f->batch->orders[lane].index;
+  return results_keep(results, index) ? &results->lanes[index] : NULL;
+}
+
+static bool keep_text(lane_sink *sink, frame *f, uint32_t lane, const char *text, size_t size) {
+  lane_result *result = result_of(sink, f, lane);
+  if (result && size)
+    append_text(&result->text, text, size);
+  return true;
+}
+
+static bool drop_text(lane_sink *sink, frame *f, uint32_t lane, const page_shortage *shortage) {
+  (void)shortage;
+  lane_result *result = result_of(sink, f, lane);
+  if (result)
+    arrfree(result->text);
+  return true;
+}
+
+static bool keep_lane(lane_sink *sink, frame *f, const ended_lane *end) {
+  lane_result *result = result_of(sink, f, end->lane);
+  if (!result)
+    return true;
+  const taro_results *results = ((results_sink *)sink)->results;
+  const transcript *t = end->transcript;
+  bool has_tail = t->message || (end->unfinished && t->rules->reports_tail);
+  *result = (lane_result){.cycles = end->cycles,
+                          .signature = ended_lane_signature(end),
+                          .message = t->message ? memory_checked(strdup(t->message)) : NULL,
+                          .tail = has_tail ? transcript_tail(t) : NULL,
+                          .text = result->text,
+                          .unfinished = end->unfinished,
+                          .verdict = t->verdict,
+                          .ended = true};
+  for (uint32_t row = 0; row < results->output_rows; row++)
+    results->outputs[end->order->index * results->output_rows + row] =
+        end->outputs[row * end->stride];
+  return true;
+}
+
+void results_attach(taro_results *results, bool keeps_text, lane_run *run) {
+  results_sink s = {{sizeof s, .take_text = keeps_text ? keep_text : NULL, .take_lane = keep_lane,
+                     .abandon = drop_text},
+                    results};
+  lane_run_add_sink(run, &s.sink);
 }

@@ -2,8 +2,8 @@
 #ifndef TARO_REGRESS_RESULTS_H
 #define TARO_REGRESS_RESULTS_H
 
+#include "sim/engine/lane_run.h"
 #include "sim/regress/report/tally.h"
-#include "sim/run/simulation.h"
 
 /* Consecutive lanes of one test. */
 typedef struct {
@@ -16,7 +16,8 @@ typedef struct {
 
 typedef struct {
   uint64_t cycles, signature;
-  char *message, *tail, *text;
+  char *message, *tail;
+  char *text; /* an stb_ds array that ends with a zero byte; it grows as the lane prints */
   const char *unfinished; /* as in report_lane; the simulation owns it */
   taro_verdict verdict;
   bool ended;
@@ -38,9 +39,9 @@ struct taro_results {
   char *views;       /* an stb_ds array: the text of taro_results_views */
 };
 
-static inline uint64_t span_seed(const lane_span *span, uint64_t index) {
-  uint64_t offset = index - span->first;
-  return span->seeds ? span->seeds[offset] : span->first_seed + offset;
+static inline uint64_t span_seed(const lane_span *s, uint64_t index) {
+  uint64_t offset = index - s->first;
+  return s->seeds ? s->seeds[offset] : s->first_seed + offset;
 }
 
 /* Takes the spans, even if it fails, and numbers their lanes. */
@@ -57,8 +58,21 @@ const lane_span *results_span(const taro_results *results, uint64_t index);
 
 report_lane results_lane(const taro_results *results, uint64_t index);
 
-/* Adds the cycles and times of one batch. */
-void results_add_batch(taro_results *results, const taro_summary *batch);
+static inline bool results_keep(const taro_results *results, uint64_t index) {
+  return index == 0 || results->keeps_all;
+}
+
+/* The lanes that have not ended in an earlier run. */
+typedef struct {
+  lane_source source;
+  const taro_results *results;
+  const uint64_t *only; /* an stb_ds array of indexes; NULL for all */
+} results_source;
+
+results_source results_source_of(const taro_results *results, const uint64_t *only);
+
+/* Adds the sink that keeps each lane's result, and with `keeps_text` all that it prints. */
+void results_attach(taro_results *results, bool keeps_text, lane_run *run);
 
 void results_add_view(taro_results *results, const char *heading, const char *view);
 

@@ -9,7 +9,6 @@
 #include <unistd.h>
 
 #include "sim/base/file.h"
-#include "sim/bind/data_files.h"
 #include "sim/engine/hangs.h"
 #include "sim/regress/ledger.h"
 #include "sim/regress/report/report.h"
@@ -53,7 +52,7 @@ static void put_file(char **entry, const report_file *file) {
 }
 
 static void put_files(char **entry, ledger *l) {
-  data_files *files = &l->sim->files;
+  data_files *files = l->of->prepared->files;
   const report_file *libraries = l->has_verdicts ? NULL : l->libraries;
   pthread_mutex_lock(&files->lock);
   uint64_t count = arrlenu(libraries) + array_count(files->reads) - l->written_reads;
@@ -113,28 +112,28 @@ static void restore(ledger *l, uint64_t index, const report_lane *saved) {
   taro_results *results = l->results;
   const taro_lane *lane = &saved->lane;
   const test *of = results_span(results, index)->test;
-  bool is_unfinished = saved->unfinished && l->sim->hangs.rule != LIMIT_SETTLED;
+  bool is_unfinished = saved->unfinished && l->of->bound->limit_rule != LIMIT_SETTLED;
   results->lanes[index] = (lane_result){
       .cycles = lane->cycles,
       .signature = lane->signature,
       .message = lane->message ? strdup(lane->message) : NULL,
       .tail = lane->tail ? strdup(lane->tail) : NULL,
-      .unfinished = is_unfinished ? hangs_keep_message(l->sim, saved->unfinished) : NULL,
+      .unfinished = is_unfinished ? hangs_keep_message(l->of->prepared, saved->unfinished) : NULL,
       .verdict = lane->verdict,
       .ended = true};
   memcpy(results->outputs + index * results->output_rows, lane->outputs,
          results->output_rows * sizeof(uint32_t));
   results->summary.resumed++;
   report_lane whole = results_lane(results, index);
-  tally_add(&results->tally, (uint32_t)(of - l->sim->tests), index, &whole);
+  tally_add(&results->tally, (uint32_t)(of - l->of->bound->tests), index, &whole);
 }
 
 static bool is_unchanged(reader *r, const report_file *file) {
   ledger *l = r->ledger;
   if (file->test) {
     const test *t = shget(r->tests, file->test);
-    return t &&
-           strcmp(data_files_read_for_lane(l->sim, t, file->name, false)->hash, file->hash) == 0;
+    return t && strcmp(data_files_read_for_lane(l->of->prepared->files, t, file->name, false)->hash,
+                       file->hash) == 0;
   }
   array_each (library, l->libraries)
     if (strcmp(library->name, file->name) == 0 && strcmp(library->hash, file->hash) == 0)
@@ -260,12 +259,11 @@ static void forget_results(taro_results *results) {
 
 static bool still_stands(reader *r, const report *old) {
   const ledger *l = r->ledger;
-  const char *coverage = options_text(l->sim->options, OPTION_COVERAGE);
-  const char *cover_set = options_text(l->sim->options, OPTION_COVER_SET);
-  uint64_t shard;
-  uint64_t shards = options_shard(l->sim->options, &shard);
-  if (strcmp(old->run_hash, l->run_hash) != 0 || old->shard != shard || old->shards != shards ||
-      old->cut || r->misfit || old->count != l->results->summary.lanes)
+  const char *coverage = l->of->settings->coverage;
+  const char *cover_set = l->of->settings->cover_set;
+  if (strcmp(old->run_hash, l->run_hash) != 0 || old->shard != l->of->settings->shard ||
+      old->shards != l->of->settings->shards || old->cut || r->misfit ||
+      old->count != l->results->summary.lanes)
     r->changed = NULL;
   else if (coverage && !fingerprint_fits(coverage, old->coverage_hash))
     r->changed = coverage;
@@ -280,7 +278,7 @@ static bool still_stands(reader *r, const report *old) {
  * if more lanes now count as failed, as they may under --junit. */
 static void take_results(reader *r) {
   ledger *l = r->ledger;
-  const char *path = options_text(l->sim->options, OPTION_RESULTS);
+  const char *path = l->of->settings->results;
   report_taker taker = {true, true, take_result, check_file, r};
   arena scratch = {0};
   report old;
@@ -292,70 +290,65 @@ static void take_results(reader *r) {
       l->has_coverage && r->failed == ledger_count_failed(l) && !l->results->summary.gaps;
   if (!l->has_coverage) {
     forget_results(l->results);
-    data_files_forget_reads(&l->sim->files);
+    data_files_forget_reads(l->of->prepared->files);
   }
   arena_free(&scratch);
 }
 
 static bool take_up(reader *r, taro_error *error) {
   ledger *l = r->ledger;
-  array_each (t, l->sim->tests)
+  array_each (t, l->of->bound->tests)
     shput(r->tests, t->name, t);
   bool ok = journal_read(&l->journal, take_entry, r, error);
   if (ok) {
     l->has_verdicts = l->results->summary.resumed > 0;
-    l->written_reads = l->has_verdicts ? array_count(l->sim->files.reads) : 0;
+    l->written_reads = l->has_verdicts ? array_count(l->of->prepared->files->reads) : 0;
   }
   if (ok && !l->has_verdicts)
     take_results(r);
   if (ok && !l->results->summary.resumed)
-    simulation_note(l->sim, "--resume: %s%s, so the run started from the beginning",
-                    r->changed ?: "no verdicts of this run were recorded",
-                    r->changed ? " has changed" : "");
+    notes_add(l->of->notes, "--resume: %s%s, so the run started from the beginning",
+              r->changed ?: "no verdicts of this run were recorded",
+              r->changed ? " has changed" : "");
   shfree(r->tests);
   return ok;
 }
 
 /* Beside the first report that is a file, or else in the folder of logs. */
 static bool find_path(ledger *l, const char **path, taro_error *error) {
-  static const option_id reports[] = {OPTION_RESULTS, OPTION_JUNIT, OPTION_COVERAGE,
-                                      OPTION_COVER_SET};
-  const taro_options *options = l->sim->options;
+  const run_settings *s = l->of->settings;
+  const char *reports[] = {s->results, s->junit, s->coverage, s->cover_set};
   struct stat status;
   for (size_t i = 0; i < sizeof reports / sizeof *reports && !*path; i++) {
-    const char *name = options_text(options, reports[i]);
+    const char *name = reports[i];
     if (name && strncmp(name, "/dev/", 5) != 0 &&
         (stat(name, &status) != 0 || S_ISREG(status.st_mode)))
       *path = arena_printf(&l->arena, "%s.journal", name);
   }
-  const char *folder = options_text(options, OPTION_OUT);
-  if (*path || (!folder && (!options_list_tests(options) || access(".", W_OK) != 0)))
+  const char *folder = s->out;
+  if (*path || (!folder && (!s->lists_tests || access(".", W_OK) != 0)))
     return true;
-  uint64_t shard;
-  uint64_t shards = options_shard(options, &shard);
-  if (!folder && shards == 1 && access(DEFAULT_OUT, F_OK) != 0)
+  if (!folder && s->shards == 1 && access(DEFAULT_OUT, F_OK) != 0)
     l->made_folder = DEFAULT_OUT;
   folder = folder ? folder : DEFAULT_OUT;
   *path = arena_printf(&l->arena, "%s/%.12s-%" PRIu64 "-of-%" PRIu64 ".journal", folder,
-                       l->run_hash, shard, shards);
+                       l->run_hash, s->shard, s->shards);
   return file_make_folder(folder, 0777, error);
 }
 
 static const char *identify(ledger *l) {
   const cover_plan *plan = l->cover.plan;
-  uint64_t shard;
-  uint64_t shards = options_shard(l->sim->options, &shard);
   return arena_printf(
       &l->arena, "taro-sim journal 2, run %s, shard %" PRIu64 "/%" PRIu64 ", coverage %s%s",
-      l->run_hash, shard, shards,
+      l->run_hash, l->of->settings->shard, l->of->settings->shards,
       plan ? digest_of(&l->arena, plan->bits, arrlenu(plan->bits) * sizeof *plan->bits) : "none",
       l->cover.best ? " with a set" : "");
 }
 
 bool resume_open(ledger *l, taro_error *error) {
-  bool resumes = options_find(l->sim->options, OPTION_RESUME);
+  bool resumes = l->of->settings->resumes;
   const char *path = NULL;
-  if (!l->run->journal && !resumes)
+  if (!l->of->run->journal && !resumes)
     return true;
   if (!find_path(l, &path, error))
     return false;
@@ -364,8 +357,8 @@ bool resume_open(ledger *l, taro_error *error) {
                                  "--resume needs a run that keeps its verdicts: one with a list of "
                                  "tests, --results, --junit, --coverage or --out");
   reader r = {.ledger = l, .identity = identify(l)};
-  guard_declare(&l->sim->guard, GUARD_OUTPUT, "the journal", path);
-  if (!guard_check(&l->sim->guard, error) || !journal_open(&l->journal, path, error) ||
+  guard_declare(l->of->guard, GUARD_OUTPUT, "the journal", path);
+  if (!guard_check(l->of->guard, error) || !journal_open(&l->journal, path, error) ||
       !(resumes ? take_up(&r, error) : journal_read(&l->journal, NULL, NULL, error)))
     return false;
   return r.identified || journal_append(&l->journal, r.identity, strlen(r.identity), error);

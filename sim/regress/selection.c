@@ -17,15 +17,15 @@ static lane_span make_span(const test *t, const taro_run *run) {
   return span;
 }
 
-static bool check_ending(const taro_sim *sim, const taro_run *run, taro_error *error) {
-  array_each (t, run->cycles || sim->can_stop_lanes ? NULL : sim->tests) {
+static bool check_ending(const bound_design *bound, const taro_run *run, taro_error *error) {
+  array_each (t, run->cycles || bound->has_stamps ? NULL : bound->tests) {
     if (t->cycles || t->conditions)
       continue;
-    if (simulation_can_end(sim))
+    if (bound_can_end(bound))
       return true;
     error_set(error, TARO_BAD_INPUT,
               "the design never calls $finish, so say when to stop, with --cycles N");
-    return test_blame(t, sim->options, error);
+    return test_blame(t, error);
   }
   return true;
 }
@@ -63,13 +63,13 @@ static void take_listed(void *context, const report_lane *listed, uint32_t outpu
   }
 }
 
-static bool read_listing(taro_sim *sim, const setting *s, listing *list, taro_error *error) {
+static bool read_listing(const regression *of, const setting *s, listing *list, taro_error *error) {
   report_taker taker = {.whole = list->failed_only, .take_lane = take_listed, .context = list};
   report r;
   if (!report_read(&list->arena, s->value, &taker, &r, error))
     return false;
   if (list->failed_only && list->any_unfinished && r.shards > 1 && r.limit_rule != LIMIT_SETTLED &&
-      !options_find(sim->options, OPTION_ALLOW_LIMIT)) {
+      !of->settings->allow_limit) {
     error_set(error, TARO_BAD_INPUT,
               "this is one shard of %" PRIu64 ", and only their merge tells whether its lanes that "
               "reached --cycles failed: give the merged results, or --allow-limit",
@@ -77,18 +77,18 @@ static bool read_listing(taro_sim *sim, const setting *s, listing *list, taro_er
     return setting_blame(s, error);
   }
   /* A failure that has turned into a hang is not mended. */
-  list->limit_fails |= list->failed_only && sim->hangs.can_finish;
+  list->limit_fails |= list->failed_only && of->bound->can_finish;
   if (r.cut)
-    list->gaps = arena_printf(&sim->arena, "%s is incomplete (%s)", s->value, r.cut);
-  if (!list->stranger || options_find(sim->options, OPTION_TEST))
+    list->gaps = arena_printf(&of->notes->arena, "%s is incomplete (%s)", s->value, r.cut);
+  if (!list->stranger || of->settings->test_globs)
     return true;
   error_set(error, TARO_BAD_INPUT, "this run has no test named '%s'", list->stranger);
   return setting_blame(s, error);
 }
 
-static bool keep_listed(taro_sim *sim, lane_span *spans, listing *list, taro_error *error) {
-  const setting *rerun = options_find(sim->options, OPTION_RERUN_FAILED);
-  const setting *only = options_find(sim->options, OPTION_ONLY);
+static bool keep_listed(const regression *of, lane_span *spans, listing *list, taro_error *error) {
+  const setting *rerun = of->settings->rerun_failed;
+  const setting *only = of->settings->only;
   if (!rerun && !only)
     return true;
   if (rerun && only)
@@ -100,7 +100,7 @@ static bool keep_listed(taro_sim *sim, lane_span *spans, listing *list, taro_err
     arrfree(span->seeds);
     span->count = 0;
   }
-  bool ok = read_listing(sim, rerun ?: only, list, error);
+  bool ok = read_listing(of, rerun ?: only, list, error);
   shfree(list->by_name);
   arena_free(&list->arena);
   return ok;
@@ -148,56 +148,51 @@ static void drop_empty(lane_span *spans) {
   stbds_header(spans)->length = kept;
 }
 
-static bool keeps_all(const taro_sim *sim, const taro_run *run) {
-  const taro_options *options = sim->options;
-  return !run->summary_only || sim->init == INIT_RANDOM || options_list_tests(options) ||
-         options_find(options, OPTION_WAVE_SEEDS) || options_find(options, OPTION_STIMULUS_CHECK) ||
-         options_name_reports(options);
+static bool keeps_all(const regression *r) {
+  const run_settings *s = r->settings;
+  return !r->run->summary_only || s->init == INIT_RANDOM || s->lists_tests || s->wave_seeds ||
+         s->checks_recording || s->names_reports;
 }
 
-taro_results *selection_plan(taro_sim *sim, const taro_run *run, taro_error *error) {
-  if (run->lanes && array_count(sim->tests) > 1) {
-    error_set(error, TARO_BAD_INPUT, "a list of tests has its own lanes and seeds");
-    return NULL;
-  }
+bool selection_plan(regression *r, taro_error *error) {
+  if (r->run->lanes && array_count(r->bound->tests) > 1)
+    return error_set(error, TARO_BAD_INPUT, "a list of tests has its own lanes and seeds");
   lane_span *spans = NULL;
   listing list = {0};
-  array_each (t, sim->tests)
-    arrput(spans, make_span(t, run));
-  if (!spans || !check_ending(sim, run, error) || !keep_listed(sim, spans, &list, error)) {
+  array_each (t, r->bound->tests)
+    arrput(spans, make_span(t, r->run));
+  if (!spans || !check_ending(r->bound, r->run, error) || !keep_listed(r, spans, &list, error)) {
     results_free_spans(spans);
-    return NULL;
+    return false;
   }
   digest whole = digest_spans(spans);
-  uint64_t shard;
-  uint64_t shards = options_shard(sim->options, &shard);
-  keep_shard(spans, shard, shards);
+  keep_shard(spans, r->settings->shard, r->settings->shards);
   drop_empty(spans);
-  taro_results *results =
-      results_create(spans, window_output_rows(sim->netlist), keeps_all(sim, run), error);
-  if (!results)
-    return NULL;
-  results->all_shards = whole;
-  results->limit_fails = list.limit_fails;
-  results->summary.gaps = list.gaps;
-  return results;
+  r->results = results_create(spans, window_output_rows(r->bound->netlist), keeps_all(r), error);
+  if (!r->results)
+    return false;
+  r->results->all_shards = whole;
+  r->results->limit_fails = list.limit_fails;
+  r->results->summary.gaps = list.gaps;
+  return true;
 }
 
-const char *selection_hash(arena *a, const taro_sim *sim, const taro_results *results,
-                           const char *design_hash) {
-  digest sum = results->all_shards;
+const char *selection_hash(arena *a, const regression *r, const char *design_hash) {
+  digest sum = r->results->all_shards;
   digest_add(&sum, taro_version());
   digest_add(&sum, design_hash);
-  digest_add(&sum, report_rule_name(sim->hangs.rule) ?: "");
-  array_each (word, sim->option_words)
-    digest_add(&sum, *word);
-  array_each (t, sim->tests) {
+  digest_add(&sum, report_rule_name(r->bound->limit_rule) ?: "");
+  array_each (s, r->settings->all)
+    if (taro_option_at(s->id)->group == TARO_OPTIONS_STIMULUS && s->id != OPTION_LANES &&
+        s->id != OPTION_SEED)
+      digest_add(&sum, setting_word(a, s));
+  array_each (t, r->bound->tests) {
     test_digest(t, false, &sum);
     digest_add(&sum, fingerprint_of(a, t->recording) ?: "");
-    digest_add_bytes(&sum, &t->files_read, sizeof t->files_read);
+    digest_add_bytes(&sum, &procedures_shared(r->prepared, t)->files_read, sizeof(digest));
   }
-  digest_add(&sum, fingerprint_of(a, options_text(sim->options, OPTION_TESTBENCH)) ?: "");
-  array_each (s, sim->options->settings)
+  digest_add(&sum, fingerprint_of(a, r->settings->testbench) ?: "");
+  array_each (s, r->settings->all)
     if (s->id == OPTION_TESTBENCH_ARG || s->id == OPTION_STIMULUS_CHECK ||
         s->id == OPTION_STIMULUS_DATA)
       digest_add(&sum, setting_word(a, s));

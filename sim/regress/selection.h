@@ -3,13 +3,13 @@
 #ifndef TARO_REGRESS_SELECTION_H
 #define TARO_REGRESS_SELECTION_H
 
-#include "sim/regress/results.h"
+#include "sim/regress/regression.h"
 
-taro_results *selection_plan(taro_sim *sim, const taro_run *run, taro_error *error);
+/* Gives the regression its results, in which no lane has ended. */
+bool selection_plan(regression *r, taro_error *error);
 
 /* Identifies the whole run, whatever its shard: the design, the lanes, and all that they are given.
- * It leaves out only what a report lists as its files. The simulation must be prepared. */
-const char *selection_hash(arena *a, const taro_sim *sim, const taro_results *results,
-                           const char *design_hash);
+ * It leaves out only what a report lists as its files. Set-up must have run. */
+const char *selection_hash(arena *a, const regression *r, const char *design_hash);
 
 #endif

@@ -6,6 +6,7 @@
 #include "sim/base/template.h"
 #include "sim/bind/data_files.h"
 #include "sim/bind/names.h"
+#include "sim/regress/test_list.h"
 
 typedef struct {
   const char *name;

@@ -7,26 +7,23 @@
 #include "sim/options/verilator_plusarg.h"
 
 bool test_list_chooses(const list_maker *m, const char *name) {
-  const taro_options *options = m->options;
-  array_each (s, options->settings) {
-    if (s->id == OPTION_TEST && fnmatch(s->value, name, 0) == 0)
+  array_each (glob, m->settings->test_globs)
+    if (fnmatch(glob->value, name, 0) == 0)
       return true;
-  }
-  return !options_find(options, OPTION_TEST);
+  return !m->settings->test_globs;
 }
 
 test *test_list_add(const list_maker *m, const char *name) {
-  const taro_options *options = m->options;
+  const run_settings *s = m->settings;
   test **list = test_list_chooses(m, name) ? m->tests : m->left_out;
-  bool is_judged = options_list_tests(options) || options_find(options, OPTION_PASS) ||
-                   options_find(options, OPTION_PASS_TEXT);
   test t = {.name = arena_strdup(m->arena, name),
-            .lanes = options_count(options, OPTION_LANES, 1),
-            .first_seed = options_count(options, OPTION_SEED, 1),
-            .cycles = options_count(options, OPTION_CYCLES, 0),
-            .recording = options_text(options, OPTION_STIMULUS),
-            .recording_scope = options_text(options, OPTION_STIMULUS_SCOPE),
-            .allow_limit = options_find(options, OPTION_ALLOW_LIMIT) || !is_judged};
+            .is_listed = s->lists_tests,
+            .lanes = s->lanes,
+            .first_seed = s->seed,
+            .cycles = s->cycles,
+            .recording = s->recording,
+            .recording_scope = s->recording_scope,
+            .allow_limit = s->allow_limit || !(s->lists_tests || s->has_pass)};
   arrput(*list, t);
   return &arrlast(*list);
 }
@@ -65,28 +62,19 @@ static void add_condition(arena *a, test *t, uint32_t own, const setting *s) {
   arrput(t->conditions, c);
 }
 
-bool test_wants_pass(const test *t) {
-  array_each (c, t->conditions)
-    if (!c->fails)
-      return true;
-  return false;
-}
-
 /* All tests share a kernel, and with it what --init says. As with a test's "seeds", --seed and
  * --lanes together take the place of its seed, so that any lane can be replayed. */
 static bool heed_plusarg(const list_maker *m, test *t, const char *plusarg) {
-  const setting *lanes = options_find(m->options, OPTION_LANES);
-  const setting *seed = options_find(m->options, OPTION_SEED);
+  const run_settings *s = m->settings;
   setting implied;
-  if (!verilator_plusarg_read(plusarg, m->options->has_zero_x, &implied, m->error))
+  if (!verilator_plusarg_read(plusarg, s->has_zero_x, &implied, m->error))
     return false;
-  if (implied.id == OPTION_INIT &&
-      strcmp(implied.value, options_text(m->options, OPTION_INIT) ?: "zero") != 0)
+  if (implied.id == OPTION_INIT && strcmp(implied.value, settings_init_name(s->init)) != 0)
     return error_set(m->error, TARO_BAD_INPUT,
                      "all tests of a run start alike: run this one with --init %s", implied.value);
   if (implied.id == OPTION_SEED && t->seeds)
     return error_set(m->error, TARO_BAD_INPUT, "the test also lists its \"seeds\"");
-  if (implied.id == OPTION_SEED && !(lanes && !lanes->is_default && seed && !seed->is_default))
+  if (implied.id == OPTION_SEED && !(s->run_gives_lanes && s->run_gives_seed))
     t->first_seed = implied.count;
   return true;
 }
@@ -103,31 +91,30 @@ static bool names_program(const test *t) {
 
 /* The first plusarg that matches is the one read, so the command line's follow the test's. */
 bool test_list_finish(const list_maker *m, test *t) {
+  const run_settings *s = m->settings;
   uint32_t loads = array_count(t->loads);
   uint32_t conditions = array_count(t->conditions);
   array_each (plusarg, t->plusargs)
     if (!heed_plusarg(m, t, *plusarg))
       return error_prefix(m->error, "+%s: ", *plusarg + (**plusarg == '+'));
   t->own_plusargs = array_count(t->plusargs);
-  array_each (s, m->options->settings) {
-    t->own_plusargs += s->id == OPTION_PLUSARG && !s->is_default && !options_list_tests(m->options);
-    if (s->id == OPTION_PLUSARG)
-      arrput(t->plusargs, s->value);
-    else if (s->id == OPTION_LOAD)
-      add_load(m->arena, t, loads, s);
-    else if (s->id >= OPTION_PASS && s->id <= OPTION_FAIL_TEXT)
-      add_condition(m->arena, t, conditions, s);
-    if (s->id == OPTION_LANES && !s->is_default) {
-      arrfree(t->seeds);
-      t->lanes = s->count;
-    }
+  array_each (plusarg, s->plusargs) {
+    t->own_plusargs += !plusarg->is_default && !t->is_listed;
+    arrput(t->plusargs, plusarg->value);
   }
-  if (!options_list_tests(m->options) && !names_program(t)) {
+  array_each (load, s->loads)
+    add_load(m->arena, t, loads, load);
+  array_each (c, s->conditions)
+    add_condition(m->arena, t, conditions, c);
+  if (s->run_gives_lanes) {
+    arrfree(t->seeds);
+    t->lanes = s->lanes;
+  }
+  if (!t->is_listed && !names_program(t)) {
     t->stored_plusargs = array_count(t->plusargs) - t->own_plusargs;
     t->own_plusargs += t->stored_plusargs;
   }
-  const setting *cycles = options_find(m->options, OPTION_CYCLES);
-  if (t->recording && cycles && cycles->is_default && t->cycles == cycles->count)
+  if (t->recording && s->import_gives_cycles && t->cycles == s->cycles)
     t->cycles = 0;                                       /* a recording has its own length, */
   t->allow_limit |= t->recording && !test_wants_pass(t); /* and its end is no failure */
   return t->seeds || t->first_seed + t->lanes <= SEED_LIMIT ||
@@ -136,66 +123,17 @@ bool test_list_finish(const list_maker *m, test *t) {
 }
 
 bool test_list_create(test **tests, test **left_out, arena *a, const netlist *n,
-                      const taro_options *options, taro_error *error) {
-  list_maker m = {tests, left_out, a, n, options, error};
-  const char *path = options_text(options, OPTION_TESTS);
-  const setting *glob = options_find(options, OPTION_PROGRAMS);
-  if (path && glob)
-    return error_set(error, TARO_BAD_INPUT, "--tests and --programs each make the list: give one");
-  if (!path && !glob && options_find(options, OPTION_TEST))
-    return error_set(error, TARO_BAD_INPUT, "--test needs --tests or --programs");
-  if (!path && !glob)
+                      const run_settings *settings, taro_error *error) {
+  list_maker m = {tests, left_out, a, n, settings, error};
+  if (!settings->lists_tests)
     return test_list_finish(&m, test_list_add(&m, "default"));
-  return (path ? test_json_read(&m, path) : test_glob_expand(&m, glob)) &&
+  return (settings->test_file ? test_json_read(&m, settings->test_file)
+                              : test_glob_expand(&m, settings->programs)) &&
          (*tests || error_set(error, TARO_BAD_INPUT, "no test matches --test"));
 }
 
 void test_list_destroy(test *tests) {
-  array_each (t, tests) {
-    arrfree(t->seeds);
-    arrfree(t->plusargs);
-    arrfree(t->files);
-    arrfree(t->sets);
-    arrfree(t->loads);
-    arrfree(t->conditions);
-    arrfree(t->programs);
-    arrfree(t->presets);
-    arrfree(t->rules.passes);
-    arrfree(t->rules.fails);
-    if (t->borrows)
-      continue;
-    image_destroy(t->image);
-    transcript_free(&t->transcript);
-  }
+  array_each (t, tests)
+    test_free(t);
   arrfree(tests);
-}
-
-static void add_pair(digest *sum, const char *kind, const char *name, const char *value) {
-  digest_add(sum, kind);
-  digest_add(sum, name);
-  digest_add(sum, value);
-}
-
-void test_digest(const test *t, bool folders, digest *sum) {
-  char number[24];
-  digest_add(sum, !t->folder ? "" : folders ? t->folder : basename(t->folder));
-  if (t->recording)
-    add_pair(sum, "stimulus", folders ? t->recording : basename(t->recording),
-             t->recording_scope ?: "");
-  array_each (plusarg, t->plusargs)
-    add_pair(sum, "plusarg", "", *plusarg);
-  array_each (file, t->files)
-    add_pair(sum, "file", file->name, folders ? file->path : basename(file->path));
-  array_each (set, t->sets)
-    add_pair(sum, "set", set->name, set->value);
-  array_each (load, t->loads) {
-    snprintf(number, sizeof number, "%" PRIu64, load->base);
-    add_pair(sum, number, load->memory, folders ? load->path : basename(load->path));
-  }
-  array_each (c, t->conditions)
-    add_pair(sum, c->fails ? "fail" : "pass", c->signal ? c->signal : "", c->text);
-}
-
-bool test_blame(const test *t, const taro_options *options, taro_error *error) {
-  return options_list_tests(options) && error_prefix(error, "test '%s': ", t->name);
 }

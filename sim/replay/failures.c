@@ -1,4 +1,6 @@
 /* Replays the earliest failure of each cause, and says how a user can. */
+#include "sim/replay/failures.h"
+
 #include <inttypes.h>
 #include <string.h>
 
@@ -6,46 +8,43 @@
 #include "sim/base/template.h"
 #include "sim/replay/waves.h"
 
-enum { USUAL_REPLAYS = 10, USUAL_REPLAY_CYCLES = 200 };
+enum { DEFAULT_REPLAYS = 10 };
 
 /* One lane whose seed the user chose, or whose waves the user took, is a replay already. */
-static uint64_t count_replays(const taro_sim *sim, const taro_summary *summary) {
-  const taro_options *options = sim->options;
-  bool is_replay = summary->lanes == 1 && !options_find(options, OPTION_SHARD) &&
-                   !options_find(options, OPTION_RERUN_FAILED) &&
-                   (!options_list_tests(options) || options_find(options, OPTION_LANES) ||
-                    options_find(options, OPTION_VCD) || options_find(options, OPTION_FST));
-  uint64_t most = options_count(options, OPTION_REPLAYS, is_replay ? 0 : USUAL_REPLAYS);
+static uint64_t count_replays(const run_settings *s, const taro_summary *summary) {
+  bool is_replay = summary->lanes == 1 && !s->is_sharded && !s->rerun_failed &&
+                   (!s->lists_tests || s->has_lanes || s->vcd || s->fst);
+  uint64_t most = s->replays != NOT_GIVEN ? s->replays : is_replay ? 0 : DEFAULT_REPLAYS;
   return most < summary->cause_count ? most : summary->cause_count;
 }
 
-static const char *folder_of(const taro_sim *sim) {
-  return options_text(sim->options, OPTION_OUT) ?: DEFAULT_OUT;
+static const char *folder_of(const regression *r) {
+  return r->settings->out ?: DEFAULT_OUT;
 }
 
 /* The usual name may be taken, as when the run's recording is the waves of an earlier failure.
  * Nobody asked for this file, so it gets a number, and the run keeps its verdict. */
-static const char *name_waves(taro_sim *sim, const taro_lane *lane) {
+static const char *name_waves(arena *a, const regression *r, const taro_lane *lane) {
   static const char role[] = "the waves of a failure";
-  arena *a = &sim->arena;
   const char *stem =
-      arena_printf(a, "%s/%s", folder_of(sim), template_fill(a, "%t-%s", lane->seed, lane->test));
+      arena_printf(a, "%s/%s", folder_of(r), template_fill(a, "%t-%s", lane->seed, lane->test));
   const char *path = arena_printf(a, "%s.vcd", stem);
-  for (unsigned n = 2; !guard_try(&sim->guard, GUARD_OUTPUT, role, path, &(taro_error){0}); n++)
+  for (unsigned n = 2; !guard_try(r->guard, GUARD_OUTPUT, role, path, &(taro_error){0}); n++)
     path = arena_printf(a, "%s.%u.vcd", stem, n);
-  guard_declare(&sim->guard, GUARD_OUTPUT, role, path);
+  guard_declare(r->guard, GUARD_OUTPUT, role, path);
   return path;
 }
 
-void taro_sim_plan_replays(taro_sim *sim, taro_results *results) {
-  for (uint64_t i = 0; i < count_replays(sim, &results->summary); i++) {
-    taro_cause *cause = &results->tally.listed[i];
-    cause->waves = name_waves(sim, &cause->earliest);
+void failures_plan(arena *a, const regression *r) {
+  for (uint64_t i = 0; i < count_replays(r->settings, &r->results->summary); i++) {
+    taro_cause *cause = &r->results->tally.listed[i];
+    cause->waves = name_waves(a, r, &cause->earliest);
   }
 }
 
-bool taro_sim_replay_failures(taro_sim *sim, taro_results *results, taro_error *error) {
-  uint64_t shown = options_count(sim->options, OPTION_REPLAY_CYCLES, USUAL_REPLAY_CYCLES);
+bool failures_replay(const regression *r, taro_error *error) {
+  taro_results *results = r->results;
+  uint64_t shown = r->settings->replay_cycles;
   wave_request *requests = NULL;
   array_each (cause, results->tally.listed) {
     uint64_t cycles = cause->earliest.cycles;
@@ -57,9 +56,8 @@ bool taro_sim_replay_failures(taro_sim *sim, taro_results *results, taro_error *
                             .vcd = cause->waves};
     arrput(requests, request);
   }
-  job ended = {.sim = sim, .results = results};
-  bool ok = !requests || (file_make_folder(folder_of(sim), 0777, error) &&
-                          waves_replay(&ended, requests, array_count(requests), error));
+  bool ok = !requests || (file_make_folder(folder_of(r), 0777, error) &&
+                          waves_replay(r, requests, array_count(requests), error));
   arrfree(requests);
   return ok;
 }
@@ -80,14 +78,13 @@ static const char *as_glob(arena *a, const char *name) {
   return glob;
 }
 
-const char *const *taro_sim_replay_words(taro_sim *sim, const taro_lane *lane) {
-  arena *a = &sim->arena;
-  const char **words = arena_new(a, const char *, array_count(sim->options->settings) + 4);
+const char *const *failures_words(arena *a, const run_settings *settings, const taro_lane *lane) {
+  const char **words = arena_new(a, const char *, array_count(settings->all) + 4);
   const char **next = words;
-  array_each (s, sim->options->settings)
+  array_each (s, settings->all)
     if (shapes_lane(s))
       *next++ = setting_word(a, s);
-  if (options_list_tests(sim->options))
+  if (settings->lists_tests)
     *next++ = arena_printf(a, "--test=%s", as_glob(a, lane->test));
   *next++ = arena_printf(a, "--seed=%" PRIu64, lane->seed);
   *next = "--lanes=1";

@@ -2,10 +2,9 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "sim/replay/failures.h"
 #include "sim/replay/wave_plan.h"
 #include "sim/replay/wave_view.h"
-#include "sim/stimulus/recording.h"
-#include "sim/stimulus/recording_player.h"
 
 enum { COLUMNS = 12, MOST_INPUTS = 8 };
 
@@ -56,11 +55,10 @@ static bool take(wave_watcher *watcher, const wave_point *point, taro_error *err
 }
 
 /* The first inputs, and what --show names. */
-static const bool *choose_plain_rows(arena *a, const taro_sim *sim, taro_error *error) {
-  const netlist *n = sim->netlist;
-  bool *chosen = options_find(sim->options, OPTION_SHOW)
-                     ? wave_plan_choose(a, sim, OPTION_SHOW, error)
-                     : arena_new(a, bool, array_count(n->signals));
+static const bool *choose_plain_rows(arena *a, const regression *r, taro_error *error) {
+  const netlist *n = r->bound->netlist;
+  bool *chosen = r->settings->shown ? wave_plan_choose(a, n, r->settings->shown, error)
+                                    : arena_new(a, bool, array_count(n->signals));
   for (uint32_t i = 0, inputs = 0; chosen && i < array_count(n->signals); i++) {
     const node *x = &n->nodes[n->signals[i].value];
     if (n->signals[i].scope == 0 && x->op == OP_INPUT &&
@@ -70,12 +68,12 @@ static const bool *choose_plain_rows(arena *a, const taro_sim *sim, taro_error *
   return chosen;
 }
 
-static void start_view(arena *a, mismatch_view *v, const taro_sim *sim, const bool *plain) {
-  const netlist *n = sim->netlist;
+static void start_view(arena *a, mismatch_view *v, const regression *r, const bool *plain) {
+  const netlist *n = r->bound->netlist;
   node_id *nodes = arena_new(a, node_id, arrlenu(n->signals) + arrlenu(n->outputs));
   *v = (mismatch_view){{nodes, .take = take},
                        n,
-                       &sim->main.binding,
+                       &r->bound->binding,
                        .chart = chart_create("just before #", COLUMNS)};
   array_each (signal, n->signals) {
     if (!plain[signal - n->signals])
@@ -96,31 +94,31 @@ static void start_view(arena *a, mismatch_view *v, const taro_sim *sim, const bo
   v->expected = arena_new(a, uint32_t, limbs);
 }
 
-bool recording_draw_mismatches(const job *j, taro_error *error) {
+bool failures_draw_mismatches(const regression *r, taro_error *error) {
   enum { MOST_DRAWN = 10 };
   arena a = {0};
   mismatch_view views[MOST_DRAWN];
   wave_request requests[MOST_DRAWN];
   uint32_t count = 0;
-  const bool *plain = choose_plain_rows(&a, j->sim, error);
+  const bool *plain = choose_plain_rows(&a, r, error);
   bool ok = plain != NULL;
-  array_each (span, j->results->spans) {
+  array_each (span, r->results->spans) {
     uint64_t index = span->first; /* of one lane for each recording */
-    while (index < span->first + span->count && !j->results->lanes[index].message)
+    while (index < span->first + span->count && !r->results->lanes[index].message)
       index++;
     if (!ok || count == MOST_DRAWN || index == span->first + span->count)
       continue;
     mismatch_view *v = &views[count];
     requests[count++] = (wave_request){index, 0, UINT64_MAX, .watcher = &v->watcher};
-    start_view(&a, v, j->sim, plain);
-    v->player = player_open(j->sim, span->test, span->limit, error);
+    start_view(&a, v, r, plain);
+    v->player = player_open(&r->stimulus->recordings, span->test, span->limit, error);
     ok = v->player && player_next(v->player, &v->due, error);
   }
-  ok = ok && waves_replay(j, requests, count, error);
+  ok = ok && waves_replay(r, requests, count, error);
   for (uint32_t i = 0; i < count; i++) {
-    const lane_span *span = results_span(j->results, requests[i].index);
+    const lane_span *span = results_span(r->results, requests[i].index);
     if (ok && views[i].line)
-      results_add_view(j->results,
+      results_add_view(r->results,
                        arena_printf(&a, "%s:%" PRIu64 ": seed %" PRIu64 " differs here\n",
                                     span->test->recording, views[i].line,
                                     span_seed(span, requests[i].index)),

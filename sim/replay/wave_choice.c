@@ -15,47 +15,45 @@ struct wave_show {
 
 typedef struct {
   wave_set *set;
-  const taro_options *options;
+  const run_settings *settings;
   uint64_t from, to;
   const bool *shown; /* the signals of --show; may be NULL */
   struct {
     const char *key;
-    option_id value;
+    const setting *value;
   } * paths; /* of each file so far, with its option */
   taro_error *error;
 } chooser;
 
-static bool choose_path(chooser *c, option_id option, const lane_span *span, uint64_t index,
+static bool choose_path(chooser *c, const setting *s, const lane_span *span, uint64_t index,
                         const char **path) {
-  const setting *s = options_find(c->options, option);
   if (!s)
     return true;
   *path = template_fill(&c->set->arena, s->value, span_seed(span, index), span->test->name);
   ptrdiff_t other = shgeti(c->paths, *path);
-  if (other >= 0 && c->paths[other].value == option) {
+  if (other >= 0 && c->paths[other].value == s) {
     error_set(c->error, TARO_BAD_INPUT, "it names one file for several lanes: put %s in it",
               template_uses(s->value, 's') ? "%t, for the test," : "%s, for the seed,");
     return setting_blame(s, c->error);
   }
-  shput(c->paths, *path, option);
-  guard_declare(&c->set->primary->sim->guard, GUARD_OUTPUT,
-                option == OPTION_VCD ? "--vcd" : "--fst", *path);
+  shput(c->paths, *path, s);
+  guard_declare(c->set->primary->guard, GUARD_OUTPUT, s->id == OPTION_VCD ? "--vcd" : "--fst",
+                *path);
   return true;
 }
 
 /* The last cycles of the range, or its first if only its start is given. */
 static wave_watcher *add_view(chooser *c, const lane_span *span, uint64_t index) {
   wave_set *set = c->set;
-  bool has_start = options_find(c->options, OPTION_WAVE_FROM) != NULL;
-  bool has_end = c->to != UINT64_MAX;
+  bool has_start = c->settings->wave_from != NOT_GIVEN;
+  bool has_end = c->to != NOT_GIVEN;
   uint64_t columns = has_start && has_end ? c->to - c->from + 1 : SHOWN_CYCLES;
   wave_view *view =
-      wave_view_create(set->primary->sim->netlist, c->shown,
+      wave_view_create(set->primary->bound->netlist, c->shown,
                        columns < MOST_SHOWN_CYCLES ? (uint32_t)columns : MOST_SHOWN_CYCLES,
                        has_start && !has_end ? c->from + columns - 1 : c->to, 0);
-  const char *test_name = options_list_tests(c->options)
-                              ? arena_printf(&set->arena, "test %s, ", span->test->name)
-                              : "";
+  const char *test_name =
+      span->test->is_listed ? arena_printf(&set->arena, "test %s, ", span->test->name) : "";
   struct wave_show show = {
       view, arena_printf(&set->arena, "%sseed %" PRIu64 ":\n", test_name, span_seed(span, index))};
   arrput(set->shows, show);
@@ -68,8 +66,8 @@ static bool add_lane(chooser *c, const lane_span *span, uint64_t index) {
       return true;
   }
   wave_request request = {index, c->from, .to = c->to};
-  if (!choose_path(c, OPTION_VCD, span, index, &request.vcd) ||
-      !choose_path(c, OPTION_FST, span, index, &request.fst))
+  if (!choose_path(c, c->settings->vcd, span, index, &request.vcd) ||
+      !choose_path(c, c->settings->fst, span, index, &request.fst))
     return false;
   request.watcher = c->shown ? add_view(c, span, index) : NULL;
   wave_lane_add(c->set, &request);
@@ -94,8 +92,7 @@ static bool add_seed(chooser *c, const setting *s, const char *word) {
     if (!add_lane(c, span, index))
       return false;
   }
-  if (found ||
-      (is_number && options_find(c->options, OPTION_SHARD))) /* another shard may have it */
+  if (found || (is_number && c->settings->is_sharded)) /* another shard may have it */
     return true;
   if (is_number)
     error_set(c->error, TARO_BAD_INPUT, "no lane has the seed %" PRIu64, seed);
@@ -105,7 +102,7 @@ static bool add_seed(chooser *c, const setting *s, const char *word) {
 }
 
 static bool add_lanes(chooser *c) {
-  const setting *seeds = options_find(c->options, OPTION_WAVE_SEEDS);
+  const setting *seeds = c->settings->wave_seeds;
   const taro_results *results = c->set->primary->results;
   if (!seeds)
     return results->summary.lanes == 0 || add_lane(c, results->spans, 0);
@@ -115,35 +112,23 @@ static bool add_lanes(chooser *c) {
   return true;
 }
 
-/* An option that would do nothing is refused. */
-static bool refuse_idle_options(const taro_options *options, taro_error *error) {
-  static const option_id idle[] = {OPTION_WAVE_SEEDS, OPTION_WAVE_FROM, OPTION_WAVE_TO};
-  for (size_t i = 0; i < sizeof idle / sizeof *idle; i++)
-    if (options_find(options, idle[i]))
-      return error_set(error, TARO_BAD_INPUT, "--%s needs --vcd, --fst or --show",
-                       taro_option_at(idle[i])->name);
-  return true;
-}
-
 bool wave_choice_make(wave_set *set, taro_error *error) {
-  taro_sim *sim = set->primary->sim;
-  const taro_options *options = sim->options;
-  bool has_files = options_find(options, OPTION_VCD) || options_find(options, OPTION_FST);
-  bool has_show = options_find(options, OPTION_SHOW) != NULL;
-  bool dumps = set->primary->run->dumps && !options_find(options, OPTION_NO_DUMP) &&
-               simulation_has_effect(sim, EFFECT_DUMP);
+  const regression *primary = set->primary;
+  const run_settings *s = primary->settings;
+  const netlist *n = primary->bound->netlist;
+  bool has_files = s->vcd || s->fst;
+  bool dumps = primary->run->dumps && !s->no_dump && bound_has_effect(primary->bound, EFFECT_DUMP);
   if (dumps && has_files)
-    simulation_note(sim, "--vcd and --fst take the place of the design's $dumpvars");
+    notes_add(primary->notes, "--vcd and --fst take the place of the design's $dumpvars");
   set->follows_dumps = dumps && !has_files;
-  if (!has_files && !has_show && !dumps) /* the waves of failures will take --wave-scope */
-    return refuse_idle_options(options, error) &&
-           (!options_find(options, OPTION_WAVE_SCOPE) ||
-            wave_plan_choose(&set->arena, sim, OPTION_WAVE_SCOPE, error));
-  chooser c = {set, options, options_count(options, OPTION_WAVE_FROM, 0),
-               options_count(options, OPTION_WAVE_TO, UINT64_MAX), .error = error};
+  if (!has_files && !s->shown && !dumps) /* the waves of failures will take --wave-scope */
+    return s->wave_option
+               ? settings_refuse_alone(s->wave_option, "--vcd, --fst or --show", error)
+               : !s->wave_scopes || wave_plan_choose(&set->arena, n, s->wave_scopes, error);
+  chooser c = {set, s, s->wave_from == NOT_GIVEN ? 0 : s->wave_from, s->wave_to, .error = error};
   if (c.from > c.to)
     return error_set(error, TARO_BAD_INPUT, "--wave-from is after --wave-to");
-  if (has_show && !(c.shown = wave_plan_choose(&set->arena, sim, OPTION_SHOW, error)))
+  if (s->shown && !(c.shown = wave_plan_choose(&set->arena, n, s->shown, error)))
     return false;
   bool ok = add_lanes(&c);
   shfree(c.paths);

@@ -5,7 +5,7 @@
 #include "sim/base/file.h"
 #include "sim/base/path.h"
 #include "sim/base/template.h"
-#include "sim/interp/lane_files.h"
+#include "sim/engine/batch.h"
 #include "sim/replay/wave_set.h"
 
 enum { FILE_COUNT = sizeof((wave_lane *)NULL)->files / sizeof(wave_writer *) };
@@ -18,7 +18,7 @@ static char *declare_dump(const wave_set *set, const wave_lane *lane) {
   if (folder)
     path = lane_files_path(&scratch, template_fill(&scratch, folder, lane->seed, lane->test->name),
                            path);
-  guard_declare(&set->primary->sim->guard, GUARD_OUTPUT, "$dumpfile", path);
+  guard_declare(set->primary->guard, GUARD_OUTPUT, "$dumpfile", path);
   char *kept = memory_checked(strdup(path));
   arena_free(&scratch);
   return kept;
@@ -27,9 +27,10 @@ static char *declare_dump(const wave_set *set, const wave_lane *lane) {
 void wave_lane_add(wave_set *set, const wave_request *request) {
   const lane_span *span = results_span(set->primary->results, request->index);
   wave_lane lane = {*request, span->test, span_seed(span, request->index),
-                    .clock = binding_starts_high(&set->primary->sim->main.binding)};
-  if (set->follows_dumps && span->test->image)
-    dump_take(&lane.dump, set->primary->sim->netlist, span->test->transcript.dumps);
+                    .clock = binding_starts_high(&set->primary->bound->binding)};
+  const shared_setup *shared = procedures_shared(set->primary->prepared, span->test);
+  if (set->follows_dumps && shared->image)
+    dump_take(&lane.dump, set->primary->bound->netlist, shared->transcript.dumps);
   if (lane.dump.chosen)
     free(declare_dump(set, &lane));
   set->wanted |= !set->follows_dumps || lane.dump.chosen || request->watcher;
@@ -38,12 +39,10 @@ void wave_lane_add(wave_set *set, const wave_request *request) {
 
 /* A cycle ends with the point at which the main clock rises. */
 static void count_cycle(const wave_set *set, wave_lane *lane, wave_point *point) {
-  const binding *b = &set->target.binding;
+  const binding *b = &set->binding;
   point->cycle = lane->cycles;
   if (b->cycle == CYCLE_CLOCK) {
-    const waveform *clock = &b->clocks[0];
-    uint64_t first_rise = clock->first + (clock->level ? clock->low : 0);
-    point->ends_cycle = point->tick == first_rise + lane->cycles * (clock->high + clock->low);
+    point->ends_cycle = point->tick == waveform_rise(&b->clocks[0], lane->cycles);
   } else {
     bool level = b->cycle == CYCLE_SIGNAL && point->sample[set->clock_row];
     point->ends_cycle = b->cycle == CYCLE_POINT || (level && !lane->clock);
@@ -53,15 +52,15 @@ static void count_cycle(const wave_set *set, wave_lane *lane, wave_point *point)
 }
 
 static bool open_dump(const wave_set *set, wave_lane *lane, taro_error *error) {
-  const netlist *n = set->primary->sim->netlist;
+  const netlist *n = set->primary->bound->netlist;
   for (uint32_t i = 0; i < array_count(n->signals); i++)
     lane->dump.chosen[i] &= set->chosen[i];
   lane->dump_layout = wave_plan_lay_out(n, lane->dump.chosen, set->rows);
-  if (!lane->dump_layout.signals && options_find(set->primary->sim->options, OPTION_WAVE_SCOPE))
+  if (!lane->dump_layout.signals && set->primary->settings->wave_scopes)
     return error_set(error, TARO_BAD_INPUT, "--wave-scope leaves nothing of what $dumpvars names");
   arena scratch = {0};
   const char *path = lane->dump_path = declare_dump(set, lane);
-  if (guard_check(&set->primary->sim->guard, error) &&
+  if (guard_check(set->primary->guard, error) &&
       (!set->primary->folder || file_make_folder(path_folder(&scratch, path), 0777, error)))
     lane->files[0] =
         writer_open(set->spool, path, writer_format_of(path), &lane->dump_layout, error);
@@ -97,25 +96,37 @@ static void write_sample(wave_lane *lane, const uint32_t *sample) {
   dump->all = dump->flush = lane->is_held = false;
 }
 
-bool waves_take(wave_set *set, uint64_t index, uint64_t tick, const uint32_t *sample,
-                char **commands, taro_task *task, taro_error *error) {
-  wave_lane *lane = &set->lanes[index];
+typedef struct {
+  lane_sink sink;
+  wave_set *set;
+} wave_sink;
+
+/* The lane's $dump commands since its last point apply from this one. The task is suspended while
+ * the files lag behind. */
+static bool take_point(lane_sink *sink, frame *f, uint32_t place, const uint32_t *record) {
+  if (record[0] != RECORD_PROBES)
+    return true;
+  wave_set *set = ((wave_sink *)sink)->set;
+  wave_lane *lane = &set->lanes[f->batch->orders[place].index];
+  char **commands = &f->batch->transcripts[place].dumps;
+  uint64_t tick = (uint64_t)record[2] << 32 | record[1];
+  const uint32_t *sample = record + RECORD_PROBES_HEAD;
   wave_point point = {tick, .sample = sample};
   count_cycle(set, lane, &point);
   if (lane->is_held && tick > lane->tick)
     write_sample(lane, lane->held);
   if (*commands && set->follows_dumps)
-    dump_take(&lane->dump, set->primary->sim->netlist, *commands);
+    dump_take(&lane->dump, set->primary->bound->netlist, *commands);
   arrfree(*commands);
   if (point.cycle < lane->request.from || point.cycle > lane->request.to)
     return true;
   wave_watcher *watcher = lane->request.watcher;
-  if ((watcher && !watcher->take(watcher, &point, error)) ||
-      !wave_lane_open_files(set, lane, error))
+  if ((watcher && !watcher->take(watcher, &point, &f->error)) ||
+      !wave_lane_open_files(set, lane, &f->error))
     return false;
   lane->tick = tick;
   lane->was_shown = true;
-  if (!set->target.binding.recorded) {
+  if (!set->binding.recorded) {
     write_sample(lane, sample);
   } else if (set->chosen) {
     arrsetlen(lane->held, set->probes.rows);
@@ -125,7 +136,7 @@ bool waves_take(wave_set *set, uint64_t index, uint64_t tick, const uint32_t *sa
   bool has_spooled = false;
   for (int i = 0; i < FILE_COUNT; i++)
     has_spooled |= lane->files[i] && writer_has_spooled(lane->files[i]);
-  return !has_spooled || spool_pace(set->spool, task, error);
+  return !has_spooled || spool_pace(set->spool, f->task, &f->error);
 }
 
 void wave_lane_close_files(wave_lane *lane) {
@@ -140,12 +151,18 @@ void wave_lane_close_files(wave_lane *lane) {
   layout_free(&lane->dump_layout);
 }
 
-bool waves_close_lane(wave_set *set, uint64_t index, taro_error *error) {
-  wave_lane *lane = &set->lanes[index];
+static bool take_end(lane_sink *sink, frame *f, const ended_lane *end) {
+  wave_set *set = ((wave_sink *)sink)->set;
+  wave_lane *lane = &set->lanes[end->order->index];
   wave_watcher *watcher = lane->request.watcher;
-  bool ok = wave_lane_open_files(set, lane, error);
+  bool ok = wave_lane_open_files(set, lane, &f->error);
   wave_lane_close_files(lane);
-  return ok && (!watcher || !watcher->end || watcher->end(watcher, error));
+  return ok && (!watcher || !watcher->end || watcher->end(watcher, &f->error));
+}
+
+void wave_lane_attach(wave_set *set, lane_run *replay) {
+  wave_sink s = {{sizeof s, .take_record = take_point, .take_lane = take_end}, set};
+  lane_run_add_sink(replay, &s.sink);
 }
 
 void wave_lane_free(wave_lane *lane) {

@@ -46,14 +46,14 @@ bool wave_plan_match(const netlist *n, const char *glob, bool *chosen) {
   return any;
 }
 
-bool *wave_plan_choose(arena *a, const taro_sim *sim, option_id option, taro_error *error) {
-  uint32_t count = array_count(sim->netlist->signals);
+bool *wave_plan_choose(arena *a, const netlist *n, const setting *globs, taro_error *error) {
+  uint32_t count = array_count(n->signals);
   bool *chosen = arena_new(a, bool, count);
-  memset(chosen, !options_find(sim->options, option), count);
-  array_each (s, sim->options->settings) {
-    if (s->id == option && !wave_plan_match(sim->netlist, s->value, chosen)) {
+  memset(chosen, !globs, count);
+  array_each (s, globs) {
+    if (!wave_plan_match(n, s->value, chosen)) {
       error_set(error, TARO_BAD_INPUT, "no scope or signal matches");
-      names_suggest_signal(sim->netlist, s->value, error);
+      names_suggest_signal(n, s->value, error);
       setting_blame(s, error);
       return NULL;
     }

@@ -2,7 +2,7 @@
 #ifndef TARO_REPLAY_WAVE_PLAN_H
 #define TARO_REPLAY_WAVE_PLAN_H
 
-#include "sim/run/simulation.h"
+#include "sim/options/options.h"
 #include "waves/layout.h"
 
 /* A zeroed one has no probes. */
@@ -23,8 +23,8 @@ void probes_free(wave_probes *probes);
  * module's name may be left out. Returns whether there is any. */
 bool wave_plan_match(const netlist *n, const char *glob, bool *chosen);
 
-/* A flag for each signal: those that the option's globs match, or all if it is not given. */
-bool *wave_plan_choose(arena *a, const taro_sim *sim, option_id option, taro_error *error);
+/* A flag for each signal: those that an stb_ds array of globs match, or all if it is NULL. */
+bool *wave_plan_choose(arena *a, const netlist *n, const setting *globs, taro_error *error);
 
 /* Of the chosen signals, each with its row: `rows` has one for each signal. */
 wave_layout wave_plan_lay_out(const netlist *n, const bool *chosen, const uint32_t *rows);

@@ -3,6 +3,7 @@
 #ifndef TARO_REPLAY_WAVE_SET_H
 #define TARO_REPLAY_WAVE_SET_H
 
+#include "sim/regress/overflow.h"
 #include "sim/replay/wave_dump.h"
 #include "sim/replay/wave_plan.h"
 #include "sim/replay/waves.h"
@@ -31,7 +32,7 @@ typedef struct {
 
 struct wave_set {
   arena arena;
-  const job *primary;
+  const regression *primary;
   wave_lane *lanes;   /* an stb_ds array */
   bool follows_dumps; /* the design's $dump tasks say what is written */
   const bool *chosen; /* the signals that files may show; NULL if there are no files */
@@ -42,8 +43,10 @@ struct wave_set {
   struct wave_show *shows; /* an stb_ds array */
 
   /* The replay's thread has these until it is joined. */
+  binding binding; /* the main run's, with probes */
   target target;
-  job job;
+  taro_results *results; /* in which a lane's index is that in `lanes` */
+  overflow_account overflow;
   spool *spool;
   bool ok;
   taro_error error;
@@ -67,7 +70,11 @@ bool wave_choice_make(wave_set *set, taro_error *error);
 /* Frees their views, having added them to the main run's results if it `shows` them. */
 void wave_choice_end(wave_set *set, bool shows);
 
+/* Adds the sink that takes the replay's probes to each lane's files and watcher. */
+void wave_lane_attach(wave_set *set, lane_run *replay);
+
 void wave_lane_add(wave_set *set, const wave_request *request);
+
 /* Does nothing if they have been opened before, or are not yet asked for. */
 bool wave_lane_open_files(const wave_set *set, wave_lane *lane, taro_error *error);
 void wave_lane_close_files(wave_lane *lane);

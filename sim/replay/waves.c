@@ -1,21 +1,22 @@
-/* The replay's thread: it compiles the kernel with probes, and runs the job on it. */
+/* The replay's thread: it compiles the kernel with probes, and runs the lanes on it. */
 #include <inttypes.h>
 #include <math.h>
+#include <string.h>
 
 #include "sim/base/clock.h"
 #include "sim/base/file.h"
+#include "sim/engine/batch.h"
 #include "sim/engine/shape.h"
-#include "sim/regress/ledger.h"
-#include "sim/regress/overflow.h"
 #include "sim/replay/wave_set.h"
-#include "sim/run/backends.h"
 
 /* A lane's kernel, its encoding, and two for compression and writing. */
 enum { WORKERS_FOR_A_LANE = 4 };
+/* Interpreting so many cycles takes a tenth as long as compiling a kernel, which may be cached. */
+enum { INTERPRETED_CYCLES = 2000, SLOW_COMPILE_NODES = 8000 };
 #define PATIENCE_SECONDS 1.0
 #define POLL_SECONDS 0.02
 
-static wave_set *create(const job *primary) {
+wave_set *waves_create(const regression *primary) {
   arena a = {0};
   wave_set *set = arena_new(&a, wave_set, 1);
   *set = (wave_set){a, primary, .ok = true, .lock = PTHREAD_MUTEX_INITIALIZER,
@@ -24,9 +25,8 @@ static wave_set *create(const job *primary) {
 }
 
 static bool probe_signals(wave_set *set, taro_error *error) {
-  const taro_sim *sim = set->primary->sim;
-  const netlist *n = sim->netlist;
-  set->chosen = wave_plan_choose(&set->arena, sim, OPTION_WAVE_SCOPE, error);
+  const netlist *n = set->primary->bound->netlist;
+  set->chosen = wave_plan_choose(&set->arena, n, set->primary->settings->wave_scopes, error);
   if (!set->chosen)
     return false;
   set->rows = arena_new(&set->arena, uint32_t, array_count(n->signals));
@@ -39,8 +39,7 @@ static bool probe_signals(wave_set *set, taro_error *error) {
 }
 
 static bool bind_probes(wave_set *set, taro_error *error) {
-  const taro_sim *sim = set->primary->sim;
-  const netlist *n = sim->netlist;
+  const netlist *n = set->primary->bound->netlist;
   array_each (lane, set->lanes) {
     bool has_files = set->follows_dumps || lane->request.vcd || lane->request.fst;
     if (has_files && !set->chosen && !probe_signals(set, error))
@@ -54,13 +53,13 @@ static bool bind_probes(wave_set *set, taro_error *error) {
     if (watcher)
       watcher->rows = rows;
   }
-  binding *b = &set->target.binding;
-  *b = sim->main.binding;
+  binding *b = &set->binding;
+  *b = set->primary->bound->binding;
   if (b->cycle == CYCLE_SIGNAL)
     set->clock_row = probes_add(&set->probes, n, b->counted);
   if (!set->probes.nodes && array_count(n->nodes) > 1)
     probes_add(&set->probes, n, 1); /* any node will do, for the points of time */
-  b->trace = sim->can_stop_lanes;
+  b->trace = set->primary->bound->has_stamps;
   b->cover = NULL;
   b->probes = set->probes.nodes;
   b->probe_count = array_count(b->probes);
@@ -70,13 +69,13 @@ static bool bind_probes(wave_set *set, taro_error *error) {
 /* A lane is replayed only as far as it is shown, unless its signature must vouch for a testbench.
  * Returns the cycles of all, as far as they are known. */
 static double plan_spans(wave_set *set, bool have_ended, lane_span **spans) {
-  const job *primary = set->primary;
+  const regression *primary = set->primary;
   double cycles = 0;
   array_each (lane, set->lanes) {
     uint64_t limit = results_span(primary->results, lane->request.index)->limit;
     uint64_t length =
         have_ended ? taro_results_lane(primary->results, lane->request.index).cycles : limit;
-    lane->is_cut = lane->request.to < length - (length > 0) && !primary->sim->testbench.library;
+    lane->is_cut = lane->request.to < length - (length > 0) && !primary->settings->testbench;
     limit = lane->is_cut ? lane->request.to + 1 : limit;
     arrput(*spans,
            ((lane_span){.test = lane->test, .count = 1, .first_seed = lane->seed, .limit = limit}));
@@ -114,14 +113,27 @@ static bool publish(wave_set *set, taro_graph *running) {
 }
 
 /* A set that is stopped early still leaves files that open, and none from an earlier run. */
-static bool run_job(wave_set *set, taro_error *error) {
-  job *j = &set->job;
+static bool run_lanes(wave_set *set, taro_scheduler *scheduler, taro_error *error) {
+  const regression *primary = set->primary;
+  results_source lanes = results_source_of(set->results, NULL);
+  lane_run run = {primary->prepared,
+                  &set->target,
+                  &lanes.source,
+                  scheduler,
+                  .timeline = primary->timeline,
+                  .first_worker = primary->settings->threads,
+                  .is_repeat = true};
+  stimulus_attach(primary->stimulus, &run);
+  wave_lane_attach(set, &run);
+  results_attach(set->results, false, &run);
+  overflow_attach(&set->overflow, false, &run);
+  shape_request shape = {0, primary->settings->window, primary->settings->ring};
   bool runs = set->target.backend && !publish(set, NULL);
-  bool ok = !runs || (shape_choose(j, error) && job_start(j, error));
-  if (ok && runs && !publish(set, j->graph))
-    ok = set->ran_whole = job_wait(j, error);
+  bool ok = !runs || (shape_choose(&run, shape, error) && lane_run_start(&run, error));
+  if (ok && runs && !publish(set, run.graph))
+    ok = set->ran_whole = lane_run_wait(&run, error);
   bool stopped = publish(set, NULL);
-  job_end(j);
+  lane_run_end(&run);
   ok |= stopped;
   array_each (lane, set->lanes) {
     ok = ok && wave_lane_open_files(set, lane, error);
@@ -131,14 +143,13 @@ static bool run_job(wave_set *set, taro_error *error) {
 }
 
 static bool run_on_workers(wave_set *set, taro_error *error) {
-  unsigned threads = set->primary->sim->facts.threads;
+  unsigned threads = set->primary->settings->threads;
   unsigned workers = (unsigned)fmin(threads, (double)WORKERS_FOR_A_LANE * array_count(set->lanes));
   taro_scheduler *scheduler = taro_scheduler_create(&(taro_scheduler_options){.workers = workers});
   if (!scheduler)
     return error_set(error, TARO_MACHINE, "cannot start the workers that make waves");
-  set->job.scheduler = scheduler;
   set->spool = spool_start(scheduler, error);
-  bool ok = set->spool && run_job(set, error);
+  bool ok = set->spool && run_lanes(set, scheduler, error);
   if (set->spool)
     ok = spool_finish(set->spool, ok ? error : &(taro_error){0}) && ok;
   taro_scheduler_destroy(scheduler);
@@ -146,31 +157,39 @@ static bool run_on_workers(wave_set *set, taro_error *error) {
   return ok;
 }
 
+static bool compiles_slowly(const wave_set *set) {
+  return array_count(set->primary->bound->netlist->nodes) > SLOW_COMPILE_NODES;
+}
+
+/* On the CPU, for about so many lane-cycles. */
+static bool open_target(wave_set *set, double cycles, taro_error *error) {
+  const run_settings *settings = set->primary->settings;
+  backend_request request = settings->request;
+  request.netlist = set->primary->bound->netlist;
+  request.binding = &set->binding;
+  request.scalar = true;
+  request.compiling.progress = NULL;
+  bool interprets = strcmp(settings->backend, "interp") == 0 ||
+                    cycles < INTERPRETED_CYCLES * (compiles_slowly(set) ? 5 : 1);
+  return target_open(&set->target, interprets ? "interp" : "cpu", &request, true, error);
+}
+
 static bool replay(wave_set *set, bool have_ended, taro_error *error) {
-  static const taro_run plain = {0};
-  const job *primary = set->primary;
   lane_span *spans = NULL;
   double cycles = plan_spans(set, have_ended, &spans);
-  set->job = (job){.sim = primary->sim,
-                   .target = &set->target,
-                   .results = results_create(spans, primary->results->output_rows, true, error),
-                   .replay = true,
-                   .run = &plain,
-                   .waves = set,
-                   .timeline = primary->timeline};
+  set->results = results_create(spans, set->primary->results->output_rows, true, error);
   /* The signal that stops the set may also have ended the compiler. */
-  return set->job.results &&
-         (publish(set, NULL) || backends_open_traced(primary->sim, &set->target, cycles, error) ||
-          ledger_is_cut(primary->ledger)) &&
+  return set->results &&
+         (publish(set, NULL) || open_target(set, cycles, error) ||
+          run_is_cut(&set->primary->cut)) &&
          (!await(set, &set->released) || run_on_workers(set, error));
 }
 
 /* A test that ends by itself is often short enough to interpret, so a long compilation waits a
  * moment for the main run. Returns whether that has ended. */
 static bool await_end(wave_set *set) {
-  const taro_sim *sim = set->primary->sim;
   bool waits =
-      backends_compile_slowly(sim) && simulation_can_end(sim) && await(set, &set->released);
+      compiles_slowly(set) && bound_can_end(set->primary->bound) && await(set, &set->released);
   struct timespec until = clock_deadline(waits ? PATIENCE_SECONDS : 0);
   pthread_mutex_lock(&set->lock);
   for (int late = 0; !late && !set->over && !set->stopped;)
@@ -193,12 +212,11 @@ static void *run_thread(void *argument) {
 }
 
 static bool verify(const wave_set *set, taro_error *error) {
-  if (!overflow_check(&set->job, error))
+  if (!overflow_check(&set->overflow, error))
     return error_prefix(error, "in the replay for waves: ");
-  for (uint32_t i = 0; set->job.results && i < array_count(set->lanes); i++) {
+  for (uint32_t i = 0; set->results && i < array_count(set->lanes); i++) {
     taro_lane first = taro_results_lane(set->primary->results, set->lanes[i].request.index);
-    if (!set->lanes[i].is_cut &&
-        first.signature != taro_results_lane(set->job.results, i).signature)
+    if (!set->lanes[i].is_cut && first.signature != taro_results_lane(set->results, i).signature)
       return error_set(error, TARO_FAILED,
                        "the waves do not show what seed %" PRIu64 " did: its replay ended "
                        "differently. Either the testbench depends on more than the seed, or this "
@@ -208,9 +226,9 @@ static bool verify(const wave_set *set, taro_error *error) {
   return true;
 }
 
-bool waves_replay(const job *primary, const wave_request *requests, uint32_t count,
+bool waves_replay(const regression *primary, const wave_request *requests, uint32_t count,
                   taro_error *error) {
-  wave_set *set = create(primary);
+  wave_set *set = waves_create(primary);
   for (uint32_t i = 0; i < count; i++)
     wave_lane_add(set, &requests[i]);
   set->released = true;
@@ -220,9 +238,8 @@ bool waves_replay(const job *primary, const wave_request *requests, uint32_t cou
   return ok;
 }
 
-bool waves_plan(job *primary, taro_error *error) {
-  primary->beside = create(primary);
-  return wave_choice_make(primary->beside, error) && guard_check(&primary->sim->guard, error);
+bool waves_plan(wave_set *set, taro_error *error) {
+  return wave_choice_make(set, error) && guard_check(set->primary->guard, error);
 }
 
 bool waves_begin(wave_set *set, taro_error *error) {
@@ -240,8 +257,6 @@ bool waves_begin(wave_set *set, taro_error *error) {
 }
 
 void waves_follow(wave_set *set, taro_graph *main) {
-  if (!set)
-    return;
   pthread_mutex_lock(&set->lock);
   set->main = main;
   if (main && !set->ok)
@@ -251,13 +266,24 @@ void waves_follow(wave_set *set, taro_graph *main) {
     raise_flag(set, &set->released);
 }
 
-void waves_heed(wave_set *set, uint64_t index, const char *commands) {
-  if (!set || !set->follows_dumps || !dump_begins(commands))
-    return;
-  array_each (lane, set->lanes) {
-    if (lane->request.index == index)
+typedef struct {
+  lane_sink sink;
+  wave_set *set;
+} dump_sink;
+
+static bool heed_dumps(lane_sink *sink, frame *f, uint32_t place, const char *text, size_t size) {
+  (void)text, (void)size;
+  wave_set *set = ((dump_sink *)sink)->set;
+  array_each (lane, dump_begins(f->batch->transcripts[place].dumps) ? set->lanes : NULL)
+    if (lane->request.index == f->batch->orders[place].index)
       raise_flag(set, &set->wanted);
-  }
+  return true;
+}
+
+void waves_attach(wave_set *set, lane_run *main) {
+  dump_sink s = {{sizeof s, .take_text = heed_dumps}, set};
+  if (set->follows_dumps)
+    lane_run_add_sink(main, &s.sink);
 }
 
 /* The replay may outlast the main run by far, and a signal must still cut it. */
@@ -266,42 +292,37 @@ static void join(wave_set *set, bool whole) {
   while (set->has_thread) {
     struct timespec until = clock_deadline(POLL_SECONDS);
     set->has_thread = pthread_timedjoin_np(set->thread, NULL, &until) != 0;
-    const job *primary = set->primary;
-    if (set->has_thread && primary->run->signal && *primary->run->signal)
+    const volatile int *signal = set->primary->cut.signal;
+    if (set->has_thread && signal && *signal)
       raise_flag(set, &set->stopped);
   }
 }
 
 static void add_notes(const wave_set *set) {
-  taro_sim *sim = set->primary->sim;
+  note_list *notes = set->primary->notes;
   if (set->spool && !set->ran_whole)
-    simulation_note(sim, "the waves were cut short");
+    notes_add(notes, "the waves were cut short");
   array_each (lane, set->lanes) {
     if (set->ran_whole && !lane->was_shown && lane->request.from > 0)
-      simulation_note(sim, "seed %" PRIu64 " ended before --wave-from, so its waves are empty",
-                      lane->seed);
+      notes_add(notes, "seed %" PRIu64 " ended before --wave-from, so its waves are empty",
+                lane->seed);
     if (lane->dump_path)
-      simulation_note(sim, "$dumpvars: the waves of seed %" PRIu64 " are in %s", lane->seed,
-                      lane->dump_path);
+      notes_add(notes, "$dumpvars: the waves of seed %" PRIu64 " are in %s", lane->seed,
+                lane->dump_path);
     if (lane->dump_path && lane->dump.unknown)
-      simulation_note(sim, "$dumpvars names %s, which is no scope or signal here, so all are shown",
-                      lane->dump.unknown);
+      notes_add(notes, "$dumpvars names %s, which is no scope or signal here, so all are shown",
+                lane->dump.unknown);
   }
 }
 
 static bool lanes_have_ended(const wave_set *set) {
-  const job *primary = set->primary;
-  array_each (lane, set->lanes) {
-    if ((ledger_is_cut(primary->ledger) || primary->overflow.lost) &&
-        !taro_results_lane(primary->results, lane->request.index).ended)
+  array_each (lane, set->lanes)
+    if (!set->primary->results->lanes[lane->request.index].ended)
       return false;
-  }
   return true;
 }
 
 bool waves_finish(wave_set *set, bool sound, taro_error *error) {
-  if (!set)
-    return true;
   bool whole = sound && lanes_have_ended(set);
   join(set, whole);
   if (!set->ok)
@@ -319,17 +340,14 @@ bool waves_make_alone(wave_set *set, taro_error *error) {
 }
 
 double waves_finished(const wave_set *set) {
-  return set ? set->finished : 0;
+  return set->finished;
 }
 
 void waves_end(wave_set *set) {
-  if (!set)
-    return;
   join(set, false);
   wave_choice_end(set, false);
-  taro_results_destroy(set->job.results);
-  if (set->target.backend)
-    set->target.backend->ops->close(set->target.backend);
+  taro_results_destroy(set->results);
+  target_close(&set->target);
   array_each (lane, set->lanes) {
     wave_lane_free(lane);
   }
@@ -340,8 +358,4 @@ void waves_end(wave_set *set) {
   pthread_cond_destroy(&set->changed);
   arena a = set->arena;
   arena_free(&a);
-}
-
-uint32_t waves_record_rows(const wave_set *set) {
-  return RECORD_PROBES_HEAD + set->probes.rows;
 }

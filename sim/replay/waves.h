@@ -3,7 +3,7 @@
 #ifndef TARO_REPLAY_WAVES_H
 #define TARO_REPLAY_WAVES_H
 
-#include "sim/engine/lane_run.h"
+#include "sim/regress/regression.h"
 
 /* The settled values of one point of time. Several points may have one tick. */
 typedef struct {
@@ -30,36 +30,34 @@ typedef struct {
   wave_watcher *watcher; /* may be NULL */
 } wave_request;
 
-/* Replays lanes of a job that has ended. It needs only the job's `sim` and `results`. */
-bool waves_replay(const job *primary, const wave_request *requests, uint32_t count,
+/* Replays lanes of a regression that has ended. */
+bool waves_replay(const regression *primary, const wave_request *requests, uint32_t count,
                   taro_error *error);
 
 /* ---- Beside a run ---- */
 
 typedef struct wave_set wave_set;
 
-/* Sets primary->beside, chooses its lanes, and declares their files to the guard. The simulation
- * must be prepared. */
-bool waves_plan(job *primary, taro_error *error);
+wave_set *waves_create(const regression *primary);
+
+/* Chooses its lanes, and declares their files to the guard. Set-up must have run. */
+bool waves_plan(wave_set *set, taro_error *error);
 
 /* Starts to compile, if the options or the design may ask for waves. */
 bool waves_begin(wave_set *set, taro_error *error);
 
-/* The rest take a NULL set. */
-
 /* Lets the replay run, and cancel `main` if it fails. Call it with NULL before that graph goes. */
 void waves_follow(wave_set *set, taro_graph *main);
 
-/* Takes the $dump commands that a lane of the main run has given. From any task. */
-void waves_heed(wave_set *set, uint64_t index, const char *commands);
+/* Adds a sink to the main run that starts the replay once a chosen lane calls $dumpvars. */
+void waves_attach(wave_set *set, lane_run *main);
 
 /* Once the main run is over, and `sound` if it had no error. If the lanes have ended there, waits
  * for their waves and checks them. If not, or at a signal, cuts them short, and fails only if they
  * had failed before. Either way, every file can be read. */
 bool waves_finish(wave_set *set, bool sound, taro_error *error);
 
-/* In place of waves_begin and the rest, where every lane had ended in an earlier run. The set is
- * not NULL. */
+/* In place of waves_begin and the rest, where every lane had ended in an earlier run. */
 bool waves_make_alone(wave_set *set, taro_error *error);
 
 /* When the last file was closed; 0 if nothing was replayed. */
@@ -67,15 +65,5 @@ double waves_finished(const wave_set *set);
 
 /* Cuts them short, if they are not finished, and frees the set. */
 void waves_end(wave_set *set);
-
-/* ---- For the tasks of the replay, in which a lane is an index into its own results ---- */
-
-uint32_t waves_record_rows(const wave_set *set);
-
-/* `commands` are the lane's $dump commands since its last point, and are left empty. The task is
- * suspended while the files lag behind. */
-bool waves_take(wave_set *set, uint64_t lane, uint64_t tick, const uint32_t *sample,
-                char **commands, taro_task *task, taro_error *error);
-bool waves_close_lane(wave_set *set, uint64_t lane, taro_error *error);
 
 #endif

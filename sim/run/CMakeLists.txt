@@ -1,2 +1,1 @@
-taro_module(run taro_frontend taro_yosys taro_cpu taro_gpu taro_regress taro_taskgraph taro_waves ${CMAKE_DL_LIBS})
-taro_subfolders(run ../options ../bind ../engine ../stimulus ../replay)
+taro_module(run taro_replay taro_frontend taro_yosys)

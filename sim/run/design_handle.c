@@ -6,14 +6,10 @@
 #include "sim/base/clock.h"
 #include "sim/base/file.h"
 #include "sim/base/process.h"
-#include "sim/bind/drives.h"
+#include "sim/bind/bind.h"
 #include "sim/frontend/frontend.h"
 #include "sim/frontend/yosys/yosys.h"
 #include "sim/run/inputs.h"
-
-const char *taro_version(void) {
-  return TARO_VERSION;
-}
 
 int taro_source_option_words(const char *word) {
   return frontend_option_words(word);
@@ -159,6 +155,10 @@ const taro_design_facts *taro_design_describe(const taro_design *handle) {
   return &handle->facts;
 }
 
+taro_options *taro_options_create(const taro_design *from, taro_error *error) {
+  return options_create(from ? from->design : NULL, error);
+}
+
 /* In a command that is pasted from Verilator, `-o sim` names a program in its build folder, and
  * a file of that name here is something else. */
 static bool check_replaceable(const char *path, taro_error *error) {
@@ -193,8 +193,10 @@ bool taro_design_write(taro_design *handle, const taro_options *defaults, const 
       return setting_blame(s, error);
     }
   }
-  if (!drives_check(d->netlist, defaults, error) || !check_not_input(d, path, error) ||
-      !check_replaceable(path, error))
+  run_settings settings = settings_read(defaults);
+  bool fits = bind_check_inputs(d, &settings, error);
+  settings_free(&settings);
+  if (!fits || !check_not_input(d, path, error) || !check_replaceable(path, error))
     return false;
   arrfree(d->defaults);
   array_each (s, defaults->settings) {

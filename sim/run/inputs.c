@@ -8,10 +8,9 @@
 #include "sim/base/file.h"
 #include "sim/base/path.h"
 #include "sim/base/template.h"
-#include "sim/bind/data_files.h"
-#include "sim/engine/procedures.h"
 #include "sim/frontend/data_copies.h"
 #include "sim/frontend/frontend.h"
+#include "sim/regress/test_list.h"
 
 void inputs_declare_design(guard *g, const design *d) {
   arena scratch = {0};
@@ -62,7 +61,7 @@ static void declare_plusargs(taro_sim *sim, const test *t, uint64_t seed) {
 
 static void declare_constant_names(taro_sim *sim, const test *tests, const statement *statements) {
   arena scratch = {0};
-  const char **names = data_files_named(&scratch, sim->netlist, statements, &(bool){false});
+  const char **names = data_files_named(&scratch, sim->bound.netlist, statements, &(bool){false});
   array_each (name, names)
     array_each (t, tests)
       guard_declare(&sim->guard, GUARD_DATA, DATA_FILE_ROLE, data_files_locate(&scratch, t, *name));
@@ -85,9 +84,7 @@ static void declare_folder(taro_sim *sim, const char *path) {
 /* A test's --load takes the place of the command line's, whose file is still the user's. */
 static void declare_loads(taro_sim *sim) {
   arena scratch = {0};
-  array_each (s, sim->options->settings) {
-    if (s->id != OPTION_LOAD)
-      continue;
+  array_each (s, sim->settings.loads) {
     char *path = arena_strdup(&scratch, strchr(s->value, '=') + 1);
     test_list_take_base(path);
     guard_declare(&sim->guard, GUARD_INPUT, "the program", path);
@@ -96,7 +93,7 @@ static void declare_loads(taro_sim *sim) {
 }
 
 static void declare_tests(taro_sim *sim, const test *tests) {
-  const netlist *n = sim->netlist;
+  const netlist *n = sim->bound.netlist;
   bool takes_names = builds_names(n, n->setup) || builds_names(n, n->final);
   array_each (t, tests) {
     guard_declare(&sim->guard, GUARD_INPUT, "the recording", t->recording);
@@ -114,21 +111,18 @@ static void declare_tests(taro_sim *sim, const test *tests) {
 }
 
 void inputs_declare(taro_sim *sim) {
-  static const struct {
-    option_id id;
-    const char *role;
-  } named[] = {{OPTION_TESTS, "the list of tests"},
-               {OPTION_STIMULUS, "the recording"},
-               {OPTION_TESTBENCH, "the testbench"},
-               {OPTION_ONLY, "the input of --only"},
-               {OPTION_RERUN_FAILED, "the input of --rerun-failed"}};
+  const run_settings *s = &sim->settings;
   guard *g = &sim->guard;
-  inputs_declare_design(g, sim->design);
-  for (size_t i = 0; i < sizeof named / sizeof *named; i++)
-    guard_declare(g, GUARD_INPUT, named[i].role, options_text(sim->options, named[i].id));
-  array_each (path, sim->testbench.files)
+  inputs_declare_design(g, sim->bound.design);
+  guard_declare(g, GUARD_INPUT, "the list of tests", s->test_file);
+  guard_declare(g, GUARD_INPUT, "the recording", s->recording);
+  guard_declare(g, GUARD_INPUT, "the testbench", s->testbench);
+  guard_declare(g, GUARD_INPUT, "the input of --only", s->only ? s->only->value : NULL);
+  guard_declare(g, GUARD_INPUT, "the input of --rerun-failed",
+                s->rerun_failed ? s->rerun_failed->value : NULL);
+  array_each (path, sim->stimulus.testbench.files)
     guard_declare(g, GUARD_INPUT, "the testbench's file", *path);
-  declare_tests(sim, sim->tests);
+  declare_tests(sim, sim->bound.tests);
   declare_tests(sim, sim->left_out);
   declare_loads(sim);
 }
@@ -137,19 +131,19 @@ void inputs_declare(taro_sim *sim) {
 static void scout_setup(taro_sim *sim, const test *t, uint64_t seed) {
   lane_context lane = {.test = t, .seed = seed, .stimulus = t->first_inputs, .stride = 1};
   transcript unused = TRANSCRIPT_EMPTY;
-  image_destroy(procedures_set_up(sim, &lane, &unused, &(taro_error){0}));
+  image_destroy(procedures_set_up(&sim->compiled.prepared, &lane, &unused, &(taro_error){0}));
   transcript_free(&unused);
 }
 
 bool inputs_scout_lanes(taro_sim *sim, const taro_results *results, taro_error *error) {
-  const netlist *n = sim->netlist;
+  const netlist *n = sim->bound.netlist;
   bool in_setup = builds_names(n, n->setup), in_final = builds_names(n, n->final);
   if ((!in_setup && !in_final) || !guard_any_output(&sim->guard, could_be_data))
     return true;
   bool ok = true;
   array_each (span, results->spans)
     for (uint64_t index = span->first; ok && index < span->first + span->count; index++) {
-      if (in_setup && !span->test->image)
+      if (in_setup && !procedures_shared(&sim->compiled.prepared, span->test)->image)
         scout_setup(sim, span->test, span_seed(span, index));
       if (in_final)
         declare_plusargs(sim, span->test, span_seed(span, index));

@@ -2,7 +2,7 @@
 #ifndef TARO_RUN_INPUTS_H
 #define TARO_RUN_INPUTS_H
 
-#include "sim/regress/results.h"
+#include "sim/run/simulation.h"
 
 /* The design's own file, its sources and lists, and the data files that it has copies of. */
 void inputs_declare_design(guard *g, const design *d);

@@ -12,10 +12,10 @@ static const char *drive_name(const drive *d) {
 }
 
 static void print_ports(const taro_sim *sim, FILE *stream) {
-  const netlist *n = sim->design->netlist;
+  const netlist *n = sim->bound.design->netlist;
   array_each (input, n->inputs) {
     fprintf(stream, "input: %s[%u], %s\n", input->name, input->width,
-            drive_name(&sim->main.binding.drives[input - n->inputs]));
+            drive_name(&sim->bound.binding.drives[input - n->inputs]));
   }
   array_each (output, n->outputs) {
     fprintf(stream, "output: %s[%u]\n", output->name, netlist_width(n, output->value));
@@ -23,10 +23,10 @@ static void print_ports(const taro_sim *sim, FILE *stream) {
 }
 
 static void print_design(const taro_sim *sim, FILE *stream) {
-  const netlist *n = sim->design->netlist;
+  const netlist *n = sim->bound.design->netlist;
   char hash[33];
-  design_hash(sim->design, hash);
-  fprintf(stream, "design: %s, hash %s\n", sim->design->top, hash);
+  design_hash(sim->bound.design, hash);
+  fprintf(stream, "design: %s, hash %s\n", sim->bound.design->top, hash);
   print_ports(sim, stream);
   uint64_t bits = 0;
   array_each (s, n->states) {
@@ -46,7 +46,7 @@ bool taro_sim_inspect(taro_sim *sim, bool for_gpu, const taro_inspection *stream
     return false;
   if (streams->summary)
     print_design(sim, streams->summary);
-  backend_request request = backends_request(sim, &sim->main);
+  backend_request request = backends_request(sim);
   request.processors = for_gpu ? 0 : request.processors;
   return inspect_kernel(
       &request, for_gpu ? TARGET_GPU : TARGET_CPU,

@@ -4,132 +4,179 @@
 #include "sim/base/clock.h"
 #include "sim/base/file.h"
 #include "sim/base/template.h"
-#include "sim/bind/data_files.h"
-#include "sim/bind/power_up.h"
 #include "sim/engine/shape.h"
+#include "sim/regress/lane_output.h"
 #include "sim/regress/overflow.h"
 #include "sim/regress/reports.h"
+#include "sim/regress/seed_agreement.h"
 #include "sim/regress/selection.h"
+#include "sim/replay/failures.h"
 #include "sim/replay/waves.h"
 #include "sim/run/inputs.h"
-#include "sim/stimulus/recording.h"
 
-static void declare_logs(const job *j) {
-  array_each (span, j->log_path ? j->results->spans : NULL)
-    for (uint64_t index = span->first; index < span->first + span->count; index++) {
-      arena scratch = {0};
-      guard_declare(&j->sim->guard, GUARD_OUTPUT, "the log",
-                    template_fill(&scratch, j->log_path, span_seed(span, index), span->test->name));
-      arena_free(&scratch);
-    }
-}
+typedef struct {
+  taro_sim *sim;
+  regression regression;
+  arena arena;
+  lane_output output;
+  ledger ledger;
+  overflow_account overflow;
+  wave_set *waves;
+} runner;
 
 /* Writes nothing, so a clash between files leaves all of them as they were. */
-static bool plan_outputs(job *j, arena *a, taro_error *error) {
-  taro_sim *sim = j->sim;
-  const char *folder = options_text(sim->options, OPTION_OUT);
-  if (folder)
-    j->log_path = arena_printf(a, "%s/%%t-%%s.log", template_quote(a, folder));
-  if (folder || j->results->summary.lanes > 1 || options_find(sim->options, OPTION_SHARD))
-    j->folder = arena_printf(a, "%s/%%t-%%s", template_quote(a, folder ? folder : DEFAULT_OUT));
-  reports_declare(sim);
-  declare_logs(j);
+static bool plan_outputs(runner *r, taro_error *error) {
+  taro_sim *sim = r->sim;
+  const char *folder = template_quote(&r->arena, sim->settings.out ?: DEFAULT_OUT);
+  if (sim->settings.out)
+    r->output.log_path = arena_printf(&r->arena, "%s/%%t-%%s.log", folder);
+  if (sim->settings.out || r->regression.results->summary.lanes > 1 || sim->settings.is_sharded)
+    r->regression.folder = arena_printf(&r->arena, "%s/%%t-%%s", folder);
+  reports_declare(&r->regression);
+  lane_output_declare(&r->output);
   return guard_check(&sim->guard, error) && simulation_prepare(sim, error) &&
-         waves_plan(j, error) && inputs_scout_lanes(sim, j->results, error);
+         waves_plan(r->waves, error) && inputs_scout_lanes(sim, r->regression.results, error);
 }
 
-static bool prepare_outputs(job *j, taro_error *error) {
-  const taro_options *options = j->sim->options;
-  const char *folder = options_text(options, OPTION_OUT);
-  if (folder && !file_make_folder(folder, 0777, error))
+static bool prepare_outputs(runner *r, taro_error *error) {
+  const run_settings *s = &r->sim->settings;
+  if (s->out && !file_make_folder(s->out, 0777, error))
     return false;
-  if (options_find(options, OPTION_TIMELINE) && !(j->timeline = timeline_create()))
+  if (s->timeline && !(r->regression.timeline = timeline_create()))
     return error_set(error, TARO_MACHINE, "not enough memory for a timeline");
-  return reports_check_writable(j->sim, error);
+  return reports_check_writable(s, error);
 }
 
-static bool run_jobs(job *primary, taro_error *error) {
-  taro_summary *summary = &primary->results->summary;
-  double begun = clock_seconds();
-  bool ok = shape_choose(primary, error) && ledger_start(primary->ledger, error) &&
-            job_start(primary, error) && job_wait(primary, error);
-  double finished = fmax(job_end(primary), primary->started);
-  double started = primary->started;
-  summary->batch = primary->shape.lanes;
-  summary->batches = primary->shape.batches;
-  summary->ring = primary->shape.ring;
-  while (overflow_plan_rerun(primary, ok)) {
-    ok = job_start(primary, error) && job_wait(primary, error);
-    finished = fmax(job_end(primary), finished);
-  }
-  ok = waves_finish(primary->beside, ok, error) && ok;
-  summary->wave_seconds = fmax(0, waves_finished(primary->beside) - finished);
-  summary->prepare_seconds = started - begun;
-  summary->simulate_seconds = finished - started;
+static lane_run assemble(runner *r, const results_source *lanes) {
+  lane_run run = simulation_lane_run(r->sim, &lanes->source);
+  run.cut = &r->regression.cut;
+  run.timeline = r->regression.timeline;
+  stimulus_attach(&r->sim->stimulus, &run);
+  waves_attach(r->waves, &run);
+  lane_output_attach(&r->output, &run);
+  results_attach(r->regression.results, r->regression.run->keep_text, &run);
+  ledger_attach(&r->ledger, &run);
+  overflow_attach(&r->overflow, true, &run);
+  return run;
+}
+
+/* Ends the run, and runs it first if all is `ok` so far. */
+static bool carry_out(runner *r, lane_run *run, bool ok, taro_error *error) {
+  ok = ok && lane_run_start(run, error);
   if (ok)
-    summary->bound = shape_find_bound(primary);
-  data_files_note(primary->sim);
+    waves_follow(r->waves, run->graph);
+  ok = ok && lane_run_wait(run, error);
+  waves_follow(r->waves, NULL);
+  lane_run_end(run);
+  lane_run_add_totals(&r->regression.results->summary, &run->totals);
   return ok;
 }
 
-static bool run_lanes(job *primary, taro_error *error) {
-  taro_sim *sim = primary->sim;
-  const taro_summary *summary = &primary->results->summary;
-  if (!summary->lanes || ledger_is_cut(primary->ledger))
+static bool simulate(runner *r, taro_error *error) {
+  const run_settings *s = &r->sim->settings;
+  taro_results *results = r->regression.results;
+  taro_summary *summary = &results->summary;
+  double begun = clock_seconds();
+  results_source lanes = results_source_of(results, NULL);
+  lane_run first = assemble(r, &lanes);
+  results_touch(results);
+  bool ok = shape_choose(&first, (shape_request){s->batch, s->window, s->ring}, error) &&
+            ledger_start(&r->ledger, error);
+  ok = carry_out(r, &first, ok, error);
+  double finished = first.finished;
+  summary->batch = first.shape.lanes;
+  summary->batches = first.shape.batches;
+  summary->ring = first.shape.ring;
+  for (run_shape shape = first.shape;
+       overflow_plan_rerun(&r->overflow, ok && !run_is_cut(first.cut), &shape);) {
+    lanes = results_source_of(results, r->overflow.rerun);
+    lane_run again = assemble(r, &lanes);
+    again.shape = shape;
+    ok = carry_out(r, &again, true, error);
+    finished = fmax(finished, again.finished);
+    first.device_seconds += again.device_seconds;
+  }
+  ok = waves_finish(r->waves, ok, error) && ok;
+  summary->wave_seconds = fmax(0, waves_finished(r->waves) - finished);
+  summary->prepare_seconds = first.started - begun;
+  summary->simulate_seconds = finished - first.started;
+  if (ok)
+    summary->bound = shape_find_bound(&first, summary);
+  data_files_note(&r->sim->files);
+  return ok;
+}
+
+static bool run_lanes(runner *r, taro_error *error) {
+  taro_sim *sim = r->sim;
+  const run_cut *cut = &r->regression.cut;
+  const taro_summary *summary = &r->regression.results->summary;
+  if (!summary->lanes || run_is_cut(cut))
     return true;
   if (summary->resumed == summary->lanes)
-    return waves_make_alone(primary->beside, error);
-  sim->lanes_to_run = summary->lanes - summary->resumed;
-  if (!waves_begin(primary->beside, error))
+    return waves_make_alone(r->waves, error);
+  sim->compiled.lanes = summary->lanes - summary->resumed;
+  if (!waves_begin(r->waves, error))
     return false;
   if (!taro_sim_compile(sim, error))
-    return ledger_is_cut(primary->ledger); /* the signal may also have ended the compiler */
-  return run_jobs(primary, error) && (ledger_is_cut(primary->ledger) || primary->overflow.lost ||
-                                      recording_report(primary, error));
+    return run_is_cut(cut); /* the signal may also have ended the compiler */
+  if (!simulate(r, error))
+    return false;
+  if (run_is_cut(cut) || r->overflow.lost)
+    return true;
+  recording_note(&sim->stimulus.recordings, &sim->notes);
+  return !sim->bound.binding.checked || failures_draw_mismatches(&r->regression, error);
 }
 
 /* Lanes may be left unended only by a cut, or for want of pages. */
-static bool explain_gaps(job *primary, taro_error *error) {
-  taro_summary *summary = &primary->results->summary;
+static bool explain_gaps(runner *r, taro_error *error) {
+  taro_summary *summary = &r->regression.results->summary;
   taro_error overflow;
-  if (!overflow_check(primary, &overflow))
-    summary->overflow = arena_strdup(&primary->sim->arena, overflow.message);
-  if (!summary->cut || ledger_is_cut(primary->ledger))
+  if (!overflow_check(&r->overflow, &overflow))
+    summary->overflow = arena_strdup(&r->sim->arena, overflow.message);
+  if (!summary->cut || run_is_cut(&r->regression.cut))
     return true;
   summary->cut = "lanes outgrew --page-limit";
   return summary->overflow ||
          error_set(error, TARO_MACHINE, "the kernel lost lanes, which is a fault of taro-sim's");
 }
 
-static bool run_and_report(job *primary, taro_error *error) {
-  const taro_options *options = primary->sim->options;
-  bool ok = run_lanes(primary, error);
-  if (!ledger_stop(primary->ledger, ok ? error : &(taro_error){0}) || !ok ||
-      !explain_gaps(primary, error))
+static bool run_and_report(runner *r, taro_error *error) {
+  timeline *events = r->regression.timeline;
+  bool ok = run_lanes(r, error);
+  if (!ledger_stop(&r->ledger, ok ? error : &(taro_error){0}) || !ok || !explain_gaps(r, error))
     return false;
-  power_up_compare_seeds(primary->sim, primary->results);
-  return guard_check(&primary->sim->guard, error) && reports_write(primary->ledger, error) &&
-         (!primary->timeline ||
-          timeline_write(primary->timeline, options_text(options, OPTION_TIMELINE), error));
+  seed_agreement_note(&r->regression);
+  return guard_check(&r->sim->guard, error) && reports_write(&r->ledger, error) &&
+         (!events || timeline_write(events, r->sim->settings.timeline, error));
 }
 
 taro_results *taro_sim_run(taro_sim *sim, const taro_run *run, taro_error *error) {
-  const taro_run plain = {0};
-  arena scratch = {0};
-  ledger account = {0};
-  job primary = {.sim = sim, .target = &sim->main, .run = run ? run : &plain, .ledger = &account};
-  primary.results = selection_plan(sim, primary.run, error);
-  bool ok = primary.results && plan_outputs(&primary, &scratch, error) &&
-            prepare_outputs(&primary, error) &&
-            ledger_open(&account, sim, primary.results, primary.run, error) &&
-            run_and_report(&primary, error) &&
-            (primary.run->allows_overflow || overflow_check(&primary, error));
-  waves_end(primary.beside);
-  ledger_close(&account, ok && !primary.results->summary.cut);
-  timeline_destroy(primary.timeline);
-  arena_free(&scratch);
+  runner r = {sim, simulation_regression(sim, run, NULL), .output.of = &r.regression};
+  r.waves = waves_create(&r.regression);
+  bool ok = selection_plan(&r.regression, error) && plan_outputs(&r, error) &&
+            prepare_outputs(&r, error) && ledger_open(&r.ledger, &r.regression, error) &&
+            run_and_report(&r, error) &&
+            (r.regression.run->allows_overflow || overflow_check(&r.overflow, error));
+  waves_end(r.waves);
+  ledger_close(&r.ledger, ok && !r.regression.results->summary.cut);
+  timeline_destroy(r.regression.timeline);
+  arena_free(&r.arena);
   if (ok)
-    return primary.results;
-  taro_results_destroy(primary.results);
+    return r.regression.results;
+  taro_results_destroy(r.regression.results);
   return NULL;
+}
+
+void taro_sim_plan_replays(taro_sim *sim, taro_results *results) {
+  regression ended = simulation_regression(sim, NULL, results);
+  failures_plan(&sim->arena, &ended);
+}
+
+bool taro_sim_replay_failures(taro_sim *sim, taro_results *results, taro_error *error) {
+  regression ended = simulation_regression(sim, NULL, results);
+  return failures_replay(&ended, error);
+}
+
+const char *const *taro_sim_replay_words(taro_sim *sim, const taro_lane *lane) {
+  return failures_words(&sim->arena, &sim->settings, lane);
 }

@@ -34,7 +34,7 @@ static void add_processor(digest *key) {
 
 /* Each top module has a folder, so that a design that was never tuned is not hashed. */
 static const char *folder_name(arena *a, const taro_sim *sim) {
-  return digest_of(a, sim->design->top, strlen(sim->design->top));
+  return digest_of(a, sim->bound.design->top, strlen(sim->bound.design->top));
 }
 
 static const char *entry_path(arena *a, const taro_sim *sim, const char *backend_name,
@@ -44,14 +44,13 @@ static const char *entry_path(arena *a, const taro_sim *sim, const char *backend
   if (!folder)
     return NULL;
   char hash[33];
-  design_hash(sim->design, hash);
+  design_hash(sim->bound.design, hash);
   digest key = {0};
   digest_add(&key, arena_printf(a, "%s %s %s %ld", taro_version(), hash, backend_name,
                                 lround(log2((double)lanes))));
   if (strcmp(backend_name, "gpu") == 0) {
     char name[128];
-    int device = (int)options_count(sim->options, OPTION_DEVICE, 0);
-    if (!gpu_backend_name(device, name, sizeof name, error))
+    if (!gpu_backend_name(sim->settings.request.device, name, sizeof name, error))
       return NULL;
     digest_add(&key, name);
   } else {

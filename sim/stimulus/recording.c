@@ -1,157 +1,128 @@
-#include "sim/stimulus/recording.h"
-
+/* Stimulus from recordings: a window client that plays them, and a sink for their mismatches. */
 #include <string.h>
 #include <sys/resource.h>
 
 #include "sim/base/clock.h"
 #include "sim/bind/names.h"
+#include "sim/engine/batch.h"
 #include "sim/options/literal.h"
-#include "sim/stimulus/recording_player.h"
+#include "sim/stimulus/stimulus.h"
 
 enum { MOST_OPEN_FILES = 4096, SHOWN_DIGITS = 64 };
 
 /* Neighbouring lanes of one test, which share a player. */
-struct playing {
+typedef struct {
   player *player;
   uint32_t first, end;
-};
+} lane_group;
 
-bool recording_wanted(const taro_sim *sim, bool *wanted, taro_error *error) {
-  static const option_id needs[] = {OPTION_STIMULUS_SCOPE, OPTION_STIMULUS_CHECK,
-                                    OPTION_STIMULUS_DATA};
-  *wanted = sim->tests && sim->tests->recording;
-  array_each (t, sim->tests) {
-    if (!t->recording == *wanted)
-      return error_set(error, TARO_BAD_INPUT,
-                       "test '%s' has a \"stimulus\" and test '%s' has none: run them apart, with "
-                       "--test",
-                       (*wanted ? sim->tests : t)->name, (*wanted ? t : sim->tests)->name);
-  }
-  for (size_t i = 0; !*wanted && i < sizeof needs / sizeof *needs; i++)
-    if (options_find(sim->options, needs[i]))
-      return error_set(error, TARO_BAD_INPUT, "--%s needs --stimulus",
-                       taro_option_at(needs[i])->name);
-  return !*wanted || !sim->testbench.library ||
-         error_set(error, TARO_BAD_INPUT, "a recording and a --testbench cannot drive one run");
-}
+typedef struct {
+  window_client client;
+  recording_set *set;
+  lane_group *groups; /* an stb_ds array */
+} recording_client;
 
-static void note_ports(taro_sim *sim, const test *t, const player *p) {
-  const netlist *n = sim->netlist;
+static void note_ports(const bound_design *bound, const player *p, note_list *notes) {
+  const netlist *n = bound->netlist;
+  const char *path = bound->tests->recording;
   const port_match *match = player_ports(p);
   const char *scope_path = player_header(p)->scopes[match->scope].path;
-  simulation_note(sim, "inputs from %s%s%s%s", t->recording, *scope_path ? ", scope " : "",
-                  scope_path, array_count(sim->tests) > 1 ? ", and the other tests' files" : "");
+  notes_add(notes, "inputs from %s%s%s%s", path, *scope_path ? ", scope " : "", scope_path,
+            array_count(bound->tests) > 1 ? ", and the other tests' files" : "");
   const char *absent = NULL;
-  for (uint32_t i = 0; sim->main.binding.checked && i < array_count(n->outputs); i++) {
+  for (uint32_t i = 0; bound->binding.checked && i < array_count(n->outputs); i++) {
     bool found = false;
-    array_each (piece, match->pieces) {
-      found |= piece->is_output && piece->port == i;
-    }
-    absent = found ? absent : names_append(&sim->arena, absent, n->outputs[i].name);
+    array_each (part, match->parts)
+      found |= part->is_output && part->port == i;
+    absent = found ? absent : names_append(&notes->arena, absent, n->outputs[i].name);
   }
   if (absent)
-    simulation_note(sim, "warning: %s lacks these outputs, so they are not checked: %s",
-                    t->recording, absent);
+    notes_add(notes, "warning: %s lacks these outputs, so they are not checked: %s", path, absent);
 }
 
-/* Set-up may read the first inputs. */
-static bool read_start(taro_sim *sim, test *t, taro_error *error) {
-  player *p = player_open(sim, t, t->cycles ?: UINT64_MAX, error);
-  const recorded_point *first = NULL;
-  bool ok = p && player_next(p, &first, error);
-  if (ok)
-    t->first_inputs =
-        arena_copy(&sim->arena, first->rows,
-                   window_input_rows(sim->netlist, &sim->main.binding) * sizeof(uint32_t));
-  if (ok && t == sim->tests)
-    note_ports(sim, t, p);
-  player_close(p);
-  return ok;
-}
-
-bool recording_bind(binder *b, taro_error *error) {
-  taro_sim *sim = b->sim;
-  for (uint32_t i = 0; i < array_count(sim->netlist->inputs); i++)
-    if (b->drives[i].kind == DRIVE_RANDOM)
-      b->drives[i].kind = DRIVE_STREAM;
-  sim->main.binding.checked = options_find(sim->options, OPTION_STIMULUS_CHECK) != NULL;
-  sim->recordings = arena_new(&sim->arena, recording_log, 1);
-  *sim->recordings = (recording_log){PTHREAD_MUTEX_INITIALIZER, .clocks = b->recorded_clocks};
-  array_each (t, sim->tests) {
-    if (!read_start(sim, t, error))
-      return test_blame(t, sim->options, error);
+bool recording_begin(recording_set *set, note_list *notes, taro_error *error) {
+  const bound_design *bound = set->bound;
+  size_t bytes = window_input_rows(bound->netlist, &bound->binding) * sizeof(uint32_t);
+  array_each (t, bound->binding.recorded ? bound->tests : NULL) {
+    player *p = player_open(set, t, t->cycles ?: UINT64_MAX, error);
+    const recorded_point *first = NULL;
+    bool ok = p && player_next(p, &first, error);
+    if (ok)
+      t->first_inputs = arena_copy(&bound->netlist->arena, first->rows, bytes);
+    if (ok && t == bound->tests)
+      note_ports(bound, p, notes);
+    player_close(p);
+    if (!ok)
+      return test_blame(t, error);
   }
   return true;
 }
 
-uint64_t recording_most_lanes(const job *j) {
-  struct rlimit files = {0};
-  getrlimit(RLIMIT_NOFILE, &files);
-  uint64_t most = files.rlim_cur / 4 < MOST_OPEN_FILES ? files.rlim_cur / 4 + 1 : MOST_OPEN_FILES;
-  if (!j->target->binding.recorded || array_count(j->results->spans) <= most)
-    return LANE_LIMIT;
-  uint64_t fewest = LANE_LIMIT;
-  array_each (span, j->results->spans) {
-    fewest = span->count < fewest ? span->count : fewest;
-  }
-  return most * fewest;
+void recording_note(recording_set *set, note_list *notes) {
+  char *texts[] = {set->unknown, set->gap};
+  for (size_t i = 0; i < sizeof texts / sizeof *texts; *texts[i++] = '\0')
+    if (*texts[i])
+      notes_add(notes, "%s", texts[i]);
 }
 
-void recording_release(batch *b) {
-  array_each (playing, b->playing) {
-    player_close(playing->player);
-  }
-  arrfree(b->playing);
+static void close_players(window_client *client) {
+  recording_client *c = (recording_client *)client;
+  array_each (group, c->groups)
+    player_close(group->player);
+  arrfree(c->groups);
 }
 
-static bool open_players(batch *b, taro_error *error) {
-  recording_release(b);
+/* A window counts recorded points, of which a cycle has several. So only the players know when the
+ * lanes reach their limits. */
+static bool open_players(window_client *client, frame *f) {
+  recording_client *c = (recording_client *)client;
+  batch *b = f->batch;
+  double start = clock_seconds();
+  close_players(client);
+  b->limit = UINT64_MAX;
   for (uint32_t lane = 0, end = 0; lane < b->count; lane = end) {
-    const lane_span *span = results_span(b->job->results, b->indexes[lane]);
-    while (end < b->count && b->indexes[end] - span->first < span->count)
+    const lane_order *order = &b->orders[lane];
+    while (end < b->count && b->orders[end].test == order->test &&
+           b->orders[end].limit == order->limit)
       end++;
-    struct playing playing = {player_open(b->job->sim, span->test, span->limit, error), lane, end};
-    if (!playing.player)
+    lane_group group = {player_open(c->set, order->test, order->limit, &f->error), lane, end};
+    if (!group.player)
       return false;
-    arrput(b->playing, playing);
+    arrput(c->groups, group);
   }
+  batch_charge(f, TARO_PHASE_STIMULUS, start);
   return true;
 }
 
-static bool fill_lanes(const batch *b, const struct playing *playing, const window *w,
-                       uint32_t *count, taro_error *error) {
-  size_t rows = b->job->stimulus_rows, stride = b->job->shape.lanes;
-  for (*count = 0; *count < w->cycles; ++*count) {
+static bool fill_lanes(frame *f, const lane_group *group, uint32_t *count) {
+  size_t rows = f->batch->run->stimulus_rows, stride = f->batch->stride;
+  for (*count = 0; *count < f->window.cycles; ++*count) {
     const recorded_point *point = NULL;
-    if (!player_next(playing->player, &point, error))
+    if (!player_next(group->player, &point, &f->error))
       return false;
     if (!point)
       break;
-    uint32_t *cells = w->stimulus + *count * rows * stride;
+    uint32_t *cells = f->window.stimulus + *count * rows * stride;
     for (size_t row = 0; row < rows; row++, cells += stride)
-      for (uint32_t lane = playing->first, end = playing->end, word = point->rows[row]; lane < end;
+      for (uint32_t lane = group->first, end = group->end, word = point->rows[row]; lane < end;
            lane++)
         cells[lane] = word;
   }
   return true;
 }
 
-bool recording_feed(batch *b, frame *f, taro_task *task) {
-  if (!b->job->target->binding.recorded)
-    return true;
-  taro_error error;
+/* Shortens the window to as many points as the longest recording has left. */
+static bool play_window(window_client *client, frame *f) {
   double start = clock_seconds();
-  if (f->first_cycle == 0 && !open_players(b, &error))
-    return batch_fail(task, &error);
   uint32_t most = 0;
-  array_each (playing, b->playing) {
+  array_each (group, ((recording_client *)client)->groups) {
     uint32_t count = 0;
-    if (!fill_lanes(b, playing, &f->window, &count, &error))
-      return batch_fail(task, &error);
+    if (!fill_lanes(f, group, &count))
+      return false;
     most = count > most ? count : most;
   }
   f->window.cycles = most;
-  batch_charge(b, task, TARO_PHASE_STIMULUS, start);
+  batch_charge(f, TARO_PHASE_STIMULUS, start);
   return true;
 }
 
@@ -165,7 +136,12 @@ static const char *hex_of(arena *a, const uint32_t *limbs, const uint32_t *flips
   return arena_printf(a, "%u'h%s%s", width, 4 * count < width ? "..." : "", digits);
 }
 
-void recording_fail(transcript *t, const netlist *n, const uint32_t *data) {
+static bool take_mismatch(lane_sink *sink, frame *f, uint32_t lane, const uint32_t *record) {
+  (void)sink;
+  if (record[0] != RECORD_MISMATCH)
+    return true;
+  const netlist *n = f->batch->run->prepared->bound->netlist;
+  const uint32_t *data = record + 1;
   const uint32_t *ours = data + 2, *wrong = ours + window_output_rows(n);
   arena a = {0};
   array_each (output, n->outputs) {
@@ -177,21 +153,29 @@ void recording_fail(transcript *t, const netlist *n, const uint32_t *data) {
           arena_printf(&a, "just before %s, %s is %s, but the recording has %s",
                        literal_time_text(&a, n, (uint64_t)data[1] << 32 | data[0]), output->name,
                        hex_of(&a, ours, NULL, width), hex_of(&a, ours, wrong, width));
-      transcript_fail(t, message, strlen(message));
+      transcript_fail(&f->batch->transcripts[lane], message, strlen(message));
     }
     ours += limb_count(width);
     wrong += limb_count(width);
   }
   arena_free(&a);
+  return true;
 }
 
-bool recording_report(const job *j, taro_error *error) {
-  recording_log *log = j->sim->recordings;
-  if (!log)
-    return true;
-  char *notes[] = {log->unknown, log->gap};
-  for (size_t i = 0; i < sizeof notes / sizeof *notes; *notes[i++] = '\0')
-    if (*notes[i])
-      simulation_note(j->sim, "%s", notes[i]);
-  return !j->target->binding.checked || recording_draw_mismatches(j, error);
+/* Each group of lanes in flight has a file open. */
+static uint64_t most_lanes(const lane_source *source) {
+  struct rlimit files = {0};
+  getrlimit(RLIMIT_NOFILE, &files);
+  uint64_t most = files.rlim_cur / 4 < MOST_OPEN_FILES ? files.rlim_cur / 4 + 1 : MOST_OPEN_FILES;
+  return source->groups <= most ? 0 : most * source->smallest_group;
+}
+
+void recording_attach(recording_set *set, lane_run *run) {
+  if (!set->bound->binding.recorded)
+    return;
+  recording_client c = {{sizeof c, .needs_abreast = true, .most_lanes = most_lanes(run->source),
+                         .start = open_players, .before = play_window, .close = close_players},
+                        .set = set};
+  lane_run_add_client(run, &c.client);
+  lane_run_add_sink(run, &(lane_sink){sizeof(lane_sink), .take_record = take_mismatch});
 }

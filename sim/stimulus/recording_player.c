@@ -9,12 +9,12 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "sim/stimulus/recording.h"
+#include "sim/netlist/window.h"
 #include "waves/vcd_reader.h"
 
-enum {
-  QUEUE = 4
-}; /* one given out, one that waits for its successor's tick, and an instant's two */
+/* One point that has been given out, one that waits for its successor's tick, and an instant's two.
+ */
+enum { QUEUE = 4 };
 #define SECOND UINT64_C(1000000000000000) /* in femtoseconds */
 
 typedef struct {
@@ -27,7 +27,7 @@ typedef struct {
 
 struct player {
   arena arena;
-  const taro_sim *sim;
+  recording_set *set;
   const test *test;
   vcd_reader *reader;
   port_match match;
@@ -35,7 +35,7 @@ struct player {
   uint32_t *first_places; /* for each code, as place.next */
   uint32_t rows, input_rows, output_rows;
   uint32_t *clock_mask; /* over the inputs' rows */
-  bool has_clocks, has_own_time, data_follows;
+  bool has_clocks, has_own_time;
   uint32_t main_row;          /* of the main clock, or NO_INDEX if it is not recorded */
   uint64_t unit, tick_length; /* in femtoseconds */
   uint64_t limit, rises;
@@ -55,7 +55,7 @@ static uint64_t femtoseconds(int power) {
 
 /* Sources without a timescale count in seconds for Icarus, and in picoseconds for Verilator. */
 static void choose_unit(player *p) {
-  const netlist *n = p->sim->netlist;
+  const netlist *n = p->set->bound->netlist;
   p->unit = vcd_reader_header(p->reader)->femtoseconds;
   if (p->unit == 0 || (p->unit == SECOND && n->time_unit == -12 && n->time_precision == -12))
     p->unit = femtoseconds(n->time_unit);
@@ -64,8 +64,8 @@ static void choose_unit(player *p) {
 
 /* Gives each port's first row, with the outputs after the inputs. */
 static uint32_t *lay_out_rows(player *p) {
-  const netlist *n = p->sim->netlist;
-  const binding *b = &p->sim->main.binding;
+  const netlist *n = p->set->bound->netlist;
+  const binding *b = &p->set->bound->binding;
   uint32_t inputs = array_count(n->inputs), row = 0;
   uint32_t *first = arena_new(&p->arena, uint32_t, inputs + array_count(n->outputs));
   p->clock_mask = arena_new(&p->arena, uint32_t, p->input_rows);
@@ -75,7 +75,7 @@ static uint32_t *lay_out_rows(player *p) {
     if (b->drives[i].kind != DRIVE_STREAM)
       continue;
     first[i] = row;
-    p->has_clocks |= p->clock_mask[row] = p->sim->recordings->clocks[i];
+    p->has_clocks |= p->clock_mask[row] = p->set->bound->recorded_clocks[i];
     if (b->cycle == CYCLE_SIGNAL && counted->op == OP_INPUT && counted->index == i)
       p->main_row = row;
     row += limb_count(n->inputs[i].width);
@@ -88,18 +88,18 @@ static uint32_t *lay_out_rows(player *p) {
   return first;
 }
 
-static void place_pieces(player *p) {
+static void place_parts(player *p) {
   const vcd_header *header = vcd_reader_header(p->reader);
   const uint32_t *first = lay_out_rows(p);
-  uint32_t inputs = array_count(p->sim->netlist->inputs);
-  p->places = arena_new(&p->arena, place, array_count(p->match.pieces));
+  uint32_t inputs = array_count(p->set->bound->netlist->inputs);
+  p->places = arena_new(&p->arena, place, array_count(p->match.parts));
   p->first_places = arena_new(&p->arena, uint32_t, array_count(header->codes));
-  for (uint32_t i = 0; i < array_count(p->match.pieces); i++) {
-    port_piece piece = p->match.pieces[i];
-    p->places[i] = (place){vcd_reader_watch(p->reader, piece.code), header->codes[piece.code].width,
-                           (size_t)32 * first[piece.port + piece.is_output * inputs] + piece.lsb,
-                           piece.is_output ? NO_INDEX : piece.port, p->first_places[piece.code]};
-    p->first_places[piece.code] = i + 1;
+  for (uint32_t i = 0; i < array_count(p->match.parts); i++) {
+    port_bits part = p->match.parts[i];
+    p->places[i] = (place){vcd_reader_watch(p->reader, part.code), header->codes[part.code].width,
+                           (size_t)32 * first[part.port + part.is_output * inputs] + part.lsb,
+                           part.is_output ? NO_INDEX : part.port, p->first_places[part.code]};
+    p->first_places[part.code] = i + 1;
   }
 }
 
@@ -117,28 +117,26 @@ __attribute__((noinline)) static vcd_reader *open_reader(const char *path, taro_
   return descriptor < 0 ? NULL : vcd_reader_open(descriptor, path, error);
 }
 
-player *player_open(const taro_sim *sim, const test *t, uint64_t limit, taro_error *error) {
-  const netlist *n = sim->netlist;
-  const binding *b = &sim->main.binding;
-  const char *order = options_text(sim->options, OPTION_STIMULUS_DATA);
+player *player_open(recording_set *set, const test *t, uint64_t limit, taro_error *error) {
+  const netlist *n = set->bound->netlist;
+  const binding *b = &set->bound->binding;
   arena a = {0};
   player *p = arena_new(&a, player, 1);
   *p = (player){a,
-                sim,
+                set,
                 t,
                 open_reader(t->recording, error),
                 .rows = window_stimulus_rows(n, b),
                 .input_rows = window_input_rows(n, b),
                 .output_rows = b->checked ? window_output_rows(n) : 0,
                 .has_own_time = b->clock_count > 0,
-                .data_follows = !order || strcmp(order, "after") == 0,
                 .limit = limit};
-  if (!p->reader || !recording_find_ports(sim, t, player_header(p), &p->match, error)) {
+  if (!p->reader || !recording_find_ports(set->bound, t, player_header(p), &p->match, error)) {
     player_close(p);
     return NULL;
   }
   choose_unit(p);
-  place_pieces(p);
+  place_parts(p);
   p->now = arena_new(&p->arena, uint32_t, p->rows);
   p->before = arena_new(&p->arena, uint32_t, p->rows);
   for (int i = 0; i < QUEUE; i++)
@@ -150,7 +148,7 @@ void player_close(player *p) {
   if (!p)
     return;
   vcd_reader_close(p->reader);
-  arrfree(p->match.pieces);
+  arrfree(p->match.parts);
   arena a = p->arena;
   arena_free(&a);
 }
@@ -175,17 +173,17 @@ static void put_bits(uint32_t *rows, size_t bit, const uint32_t *limbs, uint32_t
 }
 
 static void note_unknown(player *p, const place *at) {
-  recording_log *log = p->sim->recordings;
+  recording_set *log = p->set;
   pthread_mutex_lock(&log->lock);
   if (!log->has_unknown)
     snprintf(log->unknown, sizeof log->unknown, "%s:%" PRIu64 ": x and z, as in %s here, drive 0",
-             p->test->recording, at->value->line, p->sim->netlist->inputs[at->port].name);
+             p->test->recording, at->value->line, p->set->bound->netlist->inputs[at->port].name);
   p->noted_unknown = log->has_unknown = true;
   pthread_mutex_unlock(&log->lock);
 }
 
 static void note_gap(player *p, uint64_t line) {
-  recording_log *log = p->sim->recordings;
+  recording_set *log = p->set;
   pthread_mutex_lock(&log->lock);
   if (!log->has_gap)
     snprintf(log->gap, sizeof log->gap,
@@ -244,7 +242,7 @@ static void add_points(player *p, const vcd_instant *instant, uint64_t tick) {
   recorded_point point = {tick, instant->time, instant->line,
                           .is_checked = (clocks || !p->has_clocks || instant->is_last) &&
                                         (p->rises > 0 || p->main_row == NO_INDEX)};
-  if (data && p->data_follows && (clocks || p->has_own_time)) {
+  if (data && p->set->data_follows_clock && (clocks || p->has_own_time)) {
     add_point(p, point, true);
     point.is_checked = false;
   }
@@ -261,14 +259,14 @@ static bool read_instant(player *p, taro_error *error) {
     return error_set(error, TARO_BAD_INPUT,
                      "%s:%" PRIu64 ": this time is beyond 2^64 ticks of the design's precision",
                      p->test->recording, instant.line);
-  if (p->made == 0 && instant.count == 0 && instant.is_last && p->match.pieces)
+  if (p->made == 0 && instant.count == 0 && instant.is_last && p->match.parts)
     return error_set(error, TARO_BAD_INPUT,
                      "%s:%" PRIu64 ": the file ends before any value of a port", p->test->recording,
                      instant.line);
   apply_instant(p, &instant);
   if (p->made > 0)
     add_points(p, &instant, (uint64_t)tick);
-  else if (instant.count > 0 || !p->match.pieces) /* the first values hold from time zero */
+  else if (instant.count > 0 || !p->match.parts) /* the first values hold from time zero */
     add_point(p, (recorded_point){0, instant.time, .line = instant.line}, false);
   memcpy(p->before, p->now, p->rows * sizeof *p->now);
   p->ended = instant.is_last || p->rises >= p->limit;

@@ -2,7 +2,18 @@
 #ifndef TARO_STIMULUS_RECORDING_PLAYER_H
 #define TARO_STIMULUS_RECORDING_PLAYER_H
 
+#include <pthread.h>
+
 #include "sim/bind/recording_ports.h"
+
+/* The recordings of a simulation's tests, and what they have shown so far. */
+typedef struct {
+  const bound_design *bound;
+  bool data_follows_clock;     /* where both change in one instant */
+  pthread_mutex_t lock;        /* tasks hold it for the rest */
+  char unknown[512], gap[512]; /* the first note of each kind, until the simulation takes it */
+  bool has_unknown, has_gap;
+} recording_set;
 
 typedef struct player player;
 
@@ -14,7 +25,7 @@ typedef struct {
 } recorded_point;
 
 /* It reads no further than a lane with this limit of cycles needs. */
-player *player_open(const taro_sim *sim, const test *t, uint64_t limit, taro_error *error);
+player *player_open(recording_set *set, const test *t, uint64_t limit, taro_error *error);
 void player_close(player *p);
 
 const vcd_header *player_header(const player *p);

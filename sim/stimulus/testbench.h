@@ -20,11 +20,11 @@ typedef struct {
 } testbench;
 
 /* Call testbench_close even if this fails. */
-bool testbench_open(testbench *bench, arena *a, const netlist *n, const char *path,
+bool testbench_open(testbench *tb, arena *a, const netlist *n, const char *path,
                     const char *argument, taro_error *error);
-void testbench_close(testbench *bench);
+void testbench_close(testbench *tb);
 
 /* An stb_ds array of the libraries that came with it, and of its argument if that named a file. */
-report_file *testbench_list_files(const testbench *bench, arena *a);
+report_file *testbench_list_files(const testbench *tb, arena *a);
 
 #endif

@@ -1,80 +1,53 @@
-#include "sim/stimulus/testbench_calls.h"
-
+/* The window client that calls the user's testbench, and the library's observer. */
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "sim/base/clock.h"
-#include "sim/engine/lanes.h"
-#include "sim/netlist/mix.h"
+#include "sim/engine/stops.h"
+#include "sim/stimulus/stimulus.h"
+
+enum { CACHE_LINE = 64 };
+
+typedef struct {
+  window_client client;
+  const testbench *tb;
+  void (*observe)(const taro_window *window);
+  void *observer;
+
+  arena arena;
+  void *states;
+  uint64_t *seeds;
+  uint32_t *ran;
+  taro_values *inputs, *outputs, *all_outputs;
+  taro_semaphore
+      *turn; /* `drive` and `check` may be due at once, and are promised not to overlap */
+  _Atomic bool has_stray_stop; /* `fail` or `pass` named no lane and cycle of a checked window */
+} testbench_client;
 
 /* What a taro_window lies in. */
 typedef struct {
   taro_window window;
+  testbench_client *client;
   batch *batch;
-} bench_call;
+} testbench_call;
 
-enum { CACHE_LINE = 64 };
-
-static size_t state_bytes(const batch *b) {
-  return b->job->sim->testbench.calls.state_bytes * b->job->shape.lanes;
-}
-
-bool bench_create(batch *b) {
-  const taro_sim *sim = b->job->sim;
-  bench_state *bench = &b->bench;
-  size_t lanes = b->job->shape.lanes;
-  if (!sim->testbench.library && !sim->observe)
-    return true;
-  bench->inputs = arena_new(&b->arena, taro_values, sim->testbench.input_count);
-  bench->outputs = arena_new(&b->arena, taro_values, sim->testbench.output_count);
-  bench->all_outputs = arena_new(&b->arena, taro_values, array_count(sim->netlist->outputs));
-  bench->states = aligned_alloc(CACHE_LINE, (state_bytes(b) / CACHE_LINE + 1) * CACHE_LINE);
-  bench->ran = calloc(lanes, sizeof *bench->ran);
-  bench->signatures = calloc(2 * lanes, sizeof *bench->signatures);
-  bench->stops = calloc(lanes, sizeof *bench->stops);
-  bench->turn = taro_semaphore_create(1);
-  return bench->states && bench->ran && bench->signatures && bench->stops && bench->turn;
-}
-
-void bench_destroy(batch *b) {
-  bench_state *bench = &b->bench;
-  for (uint32_t lane = 0; bench->stops && lane < b->count; lane++)
-    free(bench->stops[lane].message);
-  free(bench->states);
-  free(bench->ran);
-  free(bench->signatures);
-  free(bench->stops);
-  arrfree(bench->held);
-  taro_semaphore_destroy(bench->turn);
-}
-
-/* The stop that this one would take the place of, or NULL. A failure wins over a pass. */
-static lane_stop *claim_stop(const taro_window *view, uint32_t lane, uint32_t cycle,
-                             taro_verdict verdict) {
-  bench_state *bench = &((const bench_call *)view)->batch->bench;
-  if (!view->ran || lane >= view->lanes || cycle >= view->cycles) {
-    bench->has_stray_stop = true;
-    return NULL;
-  }
-  if (cycle >= view->ran[lane])
-    return NULL;
-  lane_stop *stop = &bench->stops[lane];
-  if (cycle > stop->cycle || (cycle == stop->cycle && verdict <= stop->verdict))
-    return NULL;
-  bench->stop_count += stop->cycle == NO_INDEX;
-  free(stop->message);
-  *stop = (lane_stop){.cycle = cycle, .verdict = verdict};
-  return stop;
+static lane_stop *stop_lane(const taro_window *view, uint32_t lane, uint32_t cycle,
+                            taro_verdict verdict) {
+  const testbench_call *call = (const testbench_call *)view;
+  if (view->ran && lane < view->lanes && cycle < view->cycles)
+    return stops_add(call->batch, lane, cycle, verdict);
+  call->client->has_stray_stop = true;
+  return NULL;
 }
 
 static void pass_lane(const taro_window *view, uint32_t lane, uint32_t cycle) {
-  claim_stop(view, lane, cycle, TARO_PASS);
+  stop_lane(view, lane, cycle, TARO_PASS);
 }
 
 __attribute__((format(printf, 4, 5))) static void
 fail_lane(const taro_window *view, uint32_t lane, uint32_t cycle, const char *format, ...) {
-  lane_stop *stop = claim_stop(view, lane, cycle, TARO_FAIL);
+  lane_stop *stop = stop_lane(view, lane, cycle, TARO_FAIL);
   va_list arguments;
   va_start(arguments, format);
   if (stop && vasprintf(&stop->message, format, arguments) < 0)
@@ -84,169 +57,157 @@ fail_lane(const taro_window *view, uint32_t lane, uint32_t cycle, const char *fo
 
 static taro_values port_at(const batch *b, uint32_t *buffer, size_t row, size_t rows,
                            uint32_t width) {
-  size_t lanes = b->job->shape.lanes;
-  return (taro_values){buffer + row * lanes, width, lanes, rows * lanes};
+  return (taro_values){buffer + row * b->stride, width, b->stride, rows * b->stride};
 }
 
-static void point_inputs(batch *b, const window *w) {
-  const testbench *tb = &b->job->sim->testbench;
-  const input_port *ports = b->job->sim->netlist->inputs;
-  for (uint32_t i = 0; i < tb->input_count; i++)
-    b->bench.inputs[i] = port_at(b, w->stimulus, tb->input_rows[i], b->job->stimulus_rows,
-                                 ports[tb->inputs[i]].width);
+static void point_inputs(const testbench_client *c, const frame *f) {
+  const lane_run *run = f->batch->run;
+  const input_port *ports = run->prepared->bound->netlist->inputs;
+  for (uint32_t i = 0; i < c->tb->input_count; i++)
+    c->inputs[i] = port_at(f->batch, f->window.stimulus, c->tb->input_rows[i], run->stimulus_rows,
+                           ports[c->tb->inputs[i]].width);
 }
 
-static void point_outputs(batch *b, const window *w) {
-  const testbench *tb = &b->job->sim->testbench;
-  const netlist *n = b->job->sim->netlist;
+static void point_outputs(const testbench_client *c, const frame *f) {
+  const lane_run *run = f->batch->run;
+  const netlist *n = run->prepared->bound->netlist;
   size_t row = 0;
   for (uint32_t i = 0; i < array_count(n->outputs); i++) {
     uint32_t width = netlist_width(n, n->outputs[i].value);
-    b->bench.all_outputs[i] = port_at(b, w->trace, row, b->job->results->output_rows, width);
+    c->all_outputs[i] = port_at(f->batch, f->window.trace, row, run->output_rows, width);
     row += limb_count(width);
   }
-  for (uint32_t i = 0; i < tb->output_count; i++)
-    b->bench.outputs[i] = b->bench.all_outputs[tb->outputs[i]];
+  for (uint32_t i = 0; i < c->tb->output_count; i++)
+    c->outputs[i] = c->all_outputs[c->tb->outputs[i]];
 }
 
-static bench_call make_call(batch *b, const frame *f) {
-  return (bench_call){{.context = b->job->sim->testbench.context,
-                       .lanes = b->count,
-                       .seeds = b->seeds,
-                       .states = b->bench.states,
-                       .first_cycle = f ? f->first_cycle : 0,
-                       .cycles = f ? f->window.cycles : 0,
-                       .inputs = b->bench.inputs,
-                       .outputs = b->bench.outputs,
-                       .replay = b->job->replay,
-                       .fail = fail_lane,
-                       .pass = pass_lane},
-                      b};
+static testbench_call make_call(testbench_client *c, const frame *f) {
+  return (testbench_call){{.context = c->tb->context,
+                           .lanes = f->batch->count,
+                           .seeds = c->seeds,
+                           .states = c->states,
+                           .first_cycle = f->first_cycle,
+                           .cycles = f->window.cycles,
+                           .inputs = c->inputs,
+                           .outputs = c->outputs,
+                           .replay = f->batch->run->is_repeat,
+                           .fail = fail_lane,
+                           .pass = pass_lane},
+                          c,
+                          f->batch};
 }
 
-void bench_start(batch *b, const taro_task *task) {
-  bench_state *bench = &b->bench;
-  const taro_testbench *calls = &b->job->sim->testbench.calls;
-  if (!bench->turn)
-    return;
+static bool allocate(testbench_client *c, frame *f) {
+  size_t lanes = f->batch->stride;
+  c->inputs = arena_new(&c->arena, taro_values, c->tb->input_count);
+  c->outputs = arena_new(&c->arena, taro_values, c->tb->output_count);
+  c->all_outputs = arena_new(&c->arena, taro_values,
+                             array_count(f->batch->run->prepared->bound->netlist->outputs));
+  c->states =
+      aligned_alloc(CACHE_LINE, (c->tb->calls.state_bytes * lanes / CACHE_LINE + 1) * CACHE_LINE);
+  c->seeds = calloc(lanes, sizeof *c->seeds);
+  c->ran = calloc(lanes, sizeof *c->ran);
+  c->turn = taro_semaphore_create(1);
+  return (c->states && c->seeds && c->ran && c->turn) ||
+         error_set(&f->error, TARO_MACHINE, "not enough memory for a batch of %zu lanes", lanes);
+}
+
+static bool start_lanes(window_client *client, frame *f) {
+  testbench_client *c = (testbench_client *)client;
   double start = clock_seconds();
-  memset(bench->states, 0, state_bytes(b));
-  memset(bench->signatures, 0, sizeof *bench->signatures * 2 * b->job->shape.lanes);
-  for (uint32_t lane = 0; lane < b->count; lane++)
-    bench->stops[lane].cycle = NO_INDEX;
-  point_inputs(b, &b->frames[0].window); /* for their widths */
-  point_outputs(b, &b->frames[0].window);
-  bench_call call = make_call(b, NULL);
-  if (calls->start)
-    calls->start(&call.window);
-  batch_charge(b, task, TARO_PHASE_SETUP, start);
+  if (!c->turn && !allocate(c, f))
+    return false;
+  memset(c->states, 0, c->tb->calls.state_bytes * f->batch->stride);
+  for (uint32_t lane = 0; lane < f->batch->count; lane++)
+    c->seeds[lane] = f->batch->orders[lane].seed;
+  point_inputs(c, f); /* for their widths */
+  point_outputs(c, f);
+  testbench_call call = make_call(c, f);
+  call.window.first_cycle = call.window.cycles = 0;
+  if (c->tb->calls.start)
+    c->tb->calls.start(&call.window);
+  batch_charge(f, TARO_PHASE_SETUP, start);
+  return true;
 }
 
-bool bench_drive(batch *b, const frame *f, taro_task *task) {
-  const taro_testbench *calls = &b->job->sim->testbench.calls;
-  if (!calls->drive)
-    return true;
-  if (!taro_semaphore_acquire(b->bench.turn, task))
+static bool drive_window(window_client *client, frame *f) {
+  testbench_client *c = (testbench_client *)client;
+  if (!taro_semaphore_acquire(c->turn, f->task))
     return false;
   double start = clock_seconds();
-  point_inputs(b, &f->window);
-  bench_call call = make_call(b, f);
-  calls->drive(&call.window);
-  batch_charge(b, task, TARO_PHASE_STIMULUS, start);
-  taro_semaphore_release(b->bench.turn);
+  point_inputs(c, f);
+  testbench_call call = make_call(c, f);
+  c->tb->calls.drive(&call.window);
+  batch_charge(f, TARO_PHASE_STIMULUS, start);
+  taro_semaphore_release(c->turn);
   return true;
 }
 
 /* Returns whether any lane ran. */
-static bool count_cycles_run(batch *b, const window *w) {
-  const uint32_t *done = batch_row(b, w->report, REPORT_DONE);
+static bool count_cycles_run(const testbench_client *c, const batch *b) {
   uint32_t any = 0;
   for (uint32_t lane = 0; lane < b->count; lane++)
-    any |= b->bench.ran[lane] = b->marks[lane] & LANE_CLOSED ? 0 : done[lane];
+    any |= c->ran[lane] = stops_cycles_run(b, lane);
   return any != 0;
 }
 
-static void observe(batch *b, bench_call *call) {
-  const taro_sim *sim = b->job->sim;
-  for (uint32_t lane = 0; b->bench.stop_count && lane < b->count; lane++)
-    if (b->bench.stops[lane].cycle != NO_INDEX)
-      b->bench.ran[lane] = b->bench.stops[lane].cycle + 1;
-  call->window.context = sim->observer;
+static void observe(const testbench_client *c, testbench_call *call) {
+  if (call->batch->stop_count)
+    count_cycles_run(c, call->batch);
+  call->window.context = c->observer;
   call->window.states = NULL;
   call->window.inputs = NULL;
-  call->window.outputs = b->bench.all_outputs;
+  call->window.outputs = c->all_outputs;
   call->window.fail = NULL;
   call->window.pass = NULL;
-  sim->observe(&call->window);
+  c->observe(&call->window);
 }
 
-bool bench_check(batch *b, const frame *f, taro_task *task) {
-  const taro_sim *sim = b->job->sim;
-  if (!b->job->target->binding.trace || !count_cycles_run(b, &f->window))
-    return true;
-  if (!taro_semaphore_acquire(b->bench.turn, task))
+static bool show_outputs(testbench_client *c, frame *f) {
+  if (!taro_semaphore_acquire(c->turn, f->task))
     return false;
   double start = clock_seconds();
-  point_inputs(b, &f->window);
-  point_outputs(b, &f->window);
-  bench_call call = make_call(b, f);
-  call.window.ran = b->bench.ran;
-  if (sim->testbench.calls.check)
-    sim->testbench.calls.check(&call.window);
-  if (sim->observe && !b->job->replay)
-    observe(b, &call);
-  batch_charge(b, task, TARO_PHASE_CHECKING, start);
-  taro_semaphore_release(b->bench.turn);
+  point_inputs(c, f);
+  point_outputs(c, f);
+  testbench_call call = make_call(c, f);
+  call.window.ran = c->ran;
+  if (c->tb->calls.check)
+    c->tb->calls.check(&call.window);
+  if (c->observe && !f->batch->run->is_repeat)
+    observe(c, &call);
+  batch_charge(f, TARO_PHASE_CHECKING, start);
+  taro_semaphore_release(c->turn);
   return true;
 }
 
-uint64_t bench_last_tick(const batch *b, const frame *f, uint32_t lane) {
-  const binding *bound = &b->job->target->binding;
-  if (!b->bench.stop_count || b->bench.stops[lane].cycle == NO_INDEX || bound->cycle != CYCLE_CLOCK)
-    return UINT64_MAX;
-  const waveform *clock = &bound->clocks[0];
-  uint64_t first_rise = clock->first + (clock->level ? clock->low : 0);
-  return first_rise + (f->first_cycle + b->bench.stops[lane].cycle) * (clock->high + clock->low);
+static bool check_window(window_client *client, frame *f) {
+  testbench_client *c = (testbench_client *)client;
+  if (f->batch->run->target->binding->trace && count_cycles_run(c, f->batch) && !show_outputs(c, f))
+    return false;
+  return !c->has_stray_stop ||
+         error_set(&f->error, TARO_BAD_INPUT,
+                   "the testbench called `fail` or `pass` outside `check`, or outside its "
+                   "window: lanes and cycles count from 0 within the window");
 }
 
-/* The back end has run the lane further, so its signature is made again from the trace. */
-static bool close_stopped(batch *b, const frame *f, uint32_t lane, taro_error *error) {
-  lane_stop *stop = &b->bench.stops[lane];
-  size_t rows = b->job->results->output_rows;
-  lane_end end = {f->first_cycle + stop->cycle + 1,
-                  {b->bench.signatures[lane], batch_row(b, b->bench.signatures, 1)[lane]},
-                  batch_row(b, f->window.trace, stop->cycle * rows) + lane,
-                  b->job->shape.lanes};
-  for (size_t row = 0; row < (stop->cycle + 1) * rows; row++)
-    mix_signature(end.signature, batch_row(b, f->window.trace, row)[lane]);
-  transcript *t = &b->transcripts[lane];
-  if (batch_row(b, b->report, REPORT_DONE)[lane] == stop->cycle + 1)
-    lanes_take_stop(b, lane);
-  if (stop->verdict == TARO_FAIL)
-    transcript_fail(t, stop->message, stop->message ? strlen(stop->message) : 0);
-  else if (t->verdict == TARO_LIMIT)
-    t->verdict = TARO_PASS;
-  free(stop->message);
-  *stop = (lane_stop){.cycle = NO_INDEX};
-  return lanes_close(b, lane, &end, error);
+static void close_client(window_client *client) {
+  testbench_client *c = (testbench_client *)client;
+  free(c->states);
+  free(c->seeds);
+  free(c->ran);
+  taro_semaphore_destroy(c->turn);
+  arena_free(&c->arena);
 }
 
-bool bench_close_stopped(batch *b, const frame *f, taro_error *error) {
-  bench_state *bench = &b->bench;
-  if (bench->has_stray_stop)
-    return error_set(error, TARO_BAD_INPUT,
-                     "the testbench called `fail` or `pass` outside `check`, or outside its "
-                     "window: lanes and cycles count from 0 within the window");
-  if (!b->job->sim->can_stop_lanes)
-    return true;
-  for (uint32_t lane = 0; bench->stop_count > 0; lane++) {
-    if (bench->stops[lane].cycle == NO_INDEX)
-      continue;
-    bench->stop_count--;
-    if (!close_stopped(b, f, lane, error))
-      return false;
-  }
-  memcpy(bench->signatures, batch_row(b, f->window.report, REPORT_SIGNATURE),
-         sizeof *bench->signatures * 2 * b->job->shape.lanes);
-  return true;
+void testbench_attach(const host_stimulus *s, lane_run *run) {
+  const testbench *tb = &s->testbench;
+  testbench_client c = {{sizeof c, .needs_abreast = true, .is_reactive = tb->calls.reactive,
+                         .runs_user_code = true, .start = start_lanes,
+                         .before = tb->calls.drive ? drive_window : NULL, .after = check_window,
+                         .close = close_client},
+                        tb,
+                        s->observe,
+                        .observer = s->observer};
+  if (tb->library || s->observe)
+    lane_run_add_client(run, &c.client);
 }

@@ -7,7 +7,7 @@
 
 #include "sim/base/file.h"
 #include "sim/frontend/frontend.h"
-#include "sim/run/backends.h"
+#include "sim/run/simulation.h"
 #include "sim/run/tuned.h"
 #include "sim/verilator/harness/peak.h"
 #include "sim/verilator/runner.h"
@@ -147,12 +147,12 @@ static bool try_sliced(const taro_design *opened, const taro_options *options,
 }
 
 /* The simulation, which is in word form, has been measured. */
-static bool tune(const taro_design *opened, const taro_sim *sim, taro_bench_report *report,
-                 taro_error *error) {
+static bool tune(const taro_design *opened, const taro_options *options, const taro_sim *sim,
+                 taro_bench_report *report, taro_error *error) {
   static const char *const gpu_tiles[] = {"32", "64", "128"};
   bool ok = true;
   for (int i = 0; ok && i < (on_gpu(report) ? 3 : 1); i++)
-    ok = try_sliced(opened, sim->options, on_gpu(report) ? gpu_tiles[i] : NULL, report, error);
+    ok = try_sliced(opened, options, on_gpu(report) ? gpu_tiles[i] : NULL, report, error);
   for (const taro_bench_row *row = report->rows; ok && row < report->rows + report->row_count;
        row++) {
     bool sliced = strcmp(row->form, "sliced") == 0;
@@ -214,7 +214,7 @@ static bool measure_verilator(const runner_source *source, double seconds,
   return true;
 }
 
-static bool measure(arena *a, const taro_design *opened, taro_sim *sim,
+static bool measure(arena *a, const taro_design *opened, const taro_options *options, taro_sim *sim,
                     const taro_bench_request *request, taro_bench_report *report,
                     taro_error *error) {
   if (!taro_sim_compile(sim, error))
@@ -246,7 +246,8 @@ static bool measure(arena *a, const taro_design *opened, taro_sim *sim,
     snprintf(report->verilator.why_not, sizeof report->verilator.why_not, "%.*s",
              (int)sizeof report->verilator.why_not - 1, error->message);
 
-  if (!measure_trial(sim, report, error) || (request->tune && !tune(opened, sim, report, error)))
+  if (!measure_trial(sim, report, error) ||
+      (request->tune && !tune(opened, options, sim, report, error)))
     return false;
   report->trial_count = request->tune ? report->trial_count : 0;
   double seconds = request->seconds > 0 ? request->seconds : DEFAULT_SECONDS;
@@ -257,7 +258,10 @@ bool taro_bench_run(const taro_design *opened, const taro_options *options,
                     const taro_bench_request *request, taro_bench_report *report,
                     taro_error *error) {
   unsigned count = lane_counts(request);
-  if (request->tune && !backends_choose_form(options))
+  run_settings settings = settings_read(options);
+  bool fixes_form = !settings.leaves_form_open;
+  settings_free(&settings);
+  if (request->tune && fixes_form)
     return error_set(
         error, TARO_BAD_INPUT,
         "--tune chooses the form, so it takes no --form, --tile-lanes or --partition-size");
@@ -268,7 +272,7 @@ bool taro_bench_run(const taro_design *opened, const taro_options *options,
   bool set = taro_options_set(own, "lanes", most, error) &&
              (!request->tune || taro_options_set(own, "form", "word", error));
   taro_sim *sim = set ? taro_sim_create(opened, own, error) : NULL;
-  bool ok = sim && measure(&a, opened, sim, request, report, error);
+  bool ok = sim && measure(&a, opened, own, sim, request, report, error);
   taro_sim_destroy(sim);
   taro_options_destroy(own);
   arena_free(&a);

@@ -12,6 +12,7 @@
 #include "sim/netlist/window.h"
 #include "sim/replay/wave_plan.h"
 #include "sim/replay/wave_view.h"
+#include "sim/run/simulation.h"
 #include "sim/verilator/departures.h"
 #include "sim/verilator/locate.h"
 #include "sim/verilator/signals.h"
@@ -175,10 +176,11 @@ static bool compare_signals(comparer *c, arena *a, taro_sim *sim) {
 static bool extend_view(const comparer *c, taro_sim *sim) {
   taro_difference *d = &c->out->first;
   uint64_t last = d->cycle - (d->cycle > 0);
-  wave_view *view = wave_view_create(sim->netlist, c->shown, SHOWN_CYCLES, last, 1);
+  wave_view *view = wave_view_create(sim->bound.netlist, c->shown, SHOWN_CYCLES, last, 1);
   wave_request request = {sampled_index(c, c->first_sample), 0, last,
                           .watcher = wave_view_watcher(view)};
-  bool ok = waves_replay(&(job){.sim = sim, .results = c->results}, &request, 1, c->error);
+  regression ended = simulation_regression(sim, NULL, c->results);
+  bool ok = waves_replay(&ended, &request, 1, c->error);
   size_t used = strlen(d->view);
   snprintf(d->view + used, sizeof d->view - used, "%s%s", used ? "\n" : "", wave_view_text(view));
   wave_view_destroy(view);

@@ -13,7 +13,7 @@
 #include "sim/base/clock.h"
 #include "sim/base/digest.h"
 #include "sim/base/file.h"
-#include "sim/run/resolved.h"
+#include "sim/run/simulation.h"
 #include "sim/verilator/build.h"
 #include "sim/verilator/orders.h"
 #include "sim/verilator/rules/rules.h"
@@ -34,12 +34,11 @@ static void split_counted(arena *a, const char *name, model_recipe *recipe) {
 
 bool model_recipe_of(arena *a, const taro_sim *sim, model_kind kind, model_recipe *recipe,
                      taro_error *error) {
-  *recipe =
-      (model_recipe){.design = resolved_design(sim), .kind = kind, .tested = orders_needed(sim)};
+  *recipe = (model_recipe){.design = sim->bound.design, .kind = kind, .tested = orders_needed(sim)};
   if (recipe->tested && kind == MODEL_BENCH)
     return error_set(error, TARO_BAD_INPUT, "bench takes no --init, and no pass or fail condition");
-  if (resolved_binding(sim)->cycle == CYCLE_SIGNAL)
-    split_counted(a, resolved_clock_name(sim), recipe);
+  if (sim->bound.binding.cycle == CYCLE_SIGNAL)
+    split_counted(a, sim->bound.clock_name, recipe);
   return runner_check(sim, error);
 }
 
@@ -165,9 +164,9 @@ static bool build_and_label(arena *a, const model_recipe *recipe, const label_fi
                             const char *scratch, const char *path, taro_error *error) {
   double start = clock_seconds();
   departure *departures = NULL;
-  const char *program = build_model(a, recipe, scratch, &departures, error);
+  const char *executable = build_model(a, recipe, scratch, &departures, error);
   size_t size = 0;
-  const char *bytes = program ? file_read(a, program, &size, error) : NULL;
+  const char *bytes = executable ? file_read(a, executable, &size, error) : NULL;
   if (!bytes) {
     arrfree(departures);
     return false;

@@ -8,7 +8,7 @@
 
 #include "sim/bind/names.h"
 #include "sim/bind/power_up.h"
-#include "sim/engine/procedures.h"
+#include "sim/run/simulation.h"
 
 typedef struct {
   FILE *stream;
@@ -17,8 +17,8 @@ typedef struct {
 } writer;
 
 bool orders_needed(const taro_sim *sim) {
-  return sim->init != INIT_ZERO || sim->tests->loads || sim->tests->conditions ||
-         sim->tests->rules.stop_passes;
+  return sim->bound.init != INIT_ZERO || sim->bound.tests->loads || sim->bound.tests->conditions ||
+         sim->bound.tests->rules.stop_passes;
 }
 
 static void put_order(FILE *stream, const char *order, const char *text) {
@@ -47,15 +47,15 @@ static void put_memory(FILE *stream, const char *order, const netlist *n, const 
 
 /* A port of the top module has no scope in its name, and is two variables in the model. */
 static void put_first_values(arena *a, FILE *stream, const taro_sim *sim, uint64_t seed) {
-  const netlist *n = sim->netlist;
+  const netlist *n = sim->bound.netlist;
   image *im = image_create(n);
-  power_up_fill(sim, seed, im);
+  power_up_fill(&sim->bound, seed, im);
   for (uint32_t i = 0; i < array_count(n->states); i++) {
     const state *s = &n->states[i];
     bool is_port = !strchr(s->name, '.');
     const char *names[] = {arena_printf(a, "%s%s", is_port ? "TOP." : "", s->name),
-                           arena_printf(a, "%s.%s", sim->design->top, s->name)};
-    for (int k = 0; power_up_fills_state(sim, i) && k <= is_port; k++)
+                           arena_printf(a, "%s.%s", sim->bound.design->top, s->name)};
+    for (int k = 0; power_up_fills_state(&sim->bound, i) && k <= is_port; k++)
       put_words(0, 1, image_state(im, i), &(writer){stream, "start", names[k], s->width});
   }
   for (uint32_t i = 0; i < array_count(n->memories); i++)
@@ -64,15 +64,17 @@ static void put_first_values(arena *a, FILE *stream, const taro_sim *sim, uint64
 }
 
 static void put_programs(FILE *stream, const taro_sim *sim, uint64_t seed) {
-  const test *t = sim->tests;
+  const test *t = sim->bound.tests;
   if (!t->programs)
     return;
   transcript ignored = TRANSCRIPT_EMPTY;
   lane_context lane = {.test = t, .seed = seed};
-  image *own =
-      t->image ? NULL : procedures_set_up((taro_sim *)sim, &lane, &ignored, &(taro_error){0});
-  array_each (p, t->image || own ? t->programs : NULL)
-    put_memory(stream, "load", sim->netlist, own ? own : t->image, p->memory);
+  const image *shared = sim->compiled.prepared.setups->image;
+  image *own = shared ? NULL
+                      : procedures_set_up(&((taro_sim *)sim)->compiled.prepared, &lane, &ignored,
+                                          &(taro_error){0});
+  array_each (p, shared || own ? t->programs : NULL)
+    put_memory(stream, "load", sim->bound.netlist, own ?: shared, p->memory);
   image_destroy(own);
   transcript_free(&ignored);
 }
@@ -82,8 +84,8 @@ static void put_condition(arena *a, FILE *stream, const taro_sim *sim, const con
     put_order(stream, c->fails ? "fail-text" : "pass-text", c->text);
     return;
   }
-  const named_signal *signal = names_find_signal(sim->netlist, c->signal);
-  const char *name = signal ? names_path(a, sim->netlist, signal->scope, signal->name)
+  const named_signal *signal = names_find_signal(sim->bound.netlist, c->signal);
+  const char *name = signal ? names_path(a, sim->bound.netlist, signal->scope, signal->name)
                             : arena_printf(a, "TOP.%s", c->signal);
   put_words(0, 1, c->value, &(writer){stream, c->fails ? "fail" : "pass", name, c->width});
 }
@@ -92,12 +94,12 @@ const char *orders_for_lane(arena *a, const taro_sim *sim, uint64_t seed) {
   char *text = NULL;
   size_t size = 0;
   FILE *stream = open_memstream(&text, &size);
-  fprintf(stream, "%" PRIu64, sim->tests->cycles);
+  fprintf(stream, "%" PRIu64, sim->bound.tests->cycles);
   put_first_values(a, stream, sim, seed);
   put_programs(stream, sim, seed);
-  array_each (c, sim->tests->conditions)
+  array_each (c, sim->bound.tests->conditions)
     put_condition(a, stream, sim, c);
-  if (sim->tests->rules.stop_passes)
+  if (sim->bound.tests->rules.stop_passes)
     put_order(stream, "stop-passes", "");
   fclose(stream);
   const char *orders = arena_copy(a, text, size);

@@ -12,7 +12,7 @@
 #include "sim/base/template.h"
 #include "sim/netlist/mix.h"
 #include "sim/netlist/window.h"
-#include "sim/run/resolved.h"
+#include "sim/run/simulation.h"
 #include "sim/verilator/orders.h"
 
 static bool starts_with(const char *text, const char *start) {
@@ -20,12 +20,12 @@ static bool starts_with(const char *text, const char *start) {
 }
 
 bool runner_check(const taro_sim *sim, taro_error *error) {
-  if (resolved_test_count(sim) > 1)
+  if (array_count(sim->bound.tests) > 1)
     return error_set(error, TARO_BAD_INPUT,
                      "Verilator's model takes one test at a time: choose it with --test");
-  const netlist *n = resolved_design(sim)->netlist;
+  const netlist *n = sim->bound.design->netlist;
   for (uint32_t i = 0; i < array_count(n->inputs); i++)
-    if (resolved_binding(sim)->drives[i].kind == DRIVE_STREAM)
+    if (sim->bound.binding.drives[i].kind == DRIVE_STREAM)
       return error_set(error, TARO_BAD_INPUT,
                        "Verilator's model cannot follow the testbench that drives %s",
                        n->inputs[i].name);
@@ -90,13 +90,13 @@ bool runner_begin(runner *r, const runner_source *source, taro_error *error) {
   r->folder = cache ? file_make_scratch(&r->arena, cache, error) : NULL;
   if (!r->folder)
     return false;
-  r->path = arena_printf(&r->arena, "%s/job", r->folder);
+  r->path = arena_printf(&r->arena, "%s/commands", r->folder);
   r->commands = fopen(r->path, "we");
   if (!r->commands)
     return error_from_errno(error, errno, "write", r->path);
   r->limbs = arena_new(&r->arena, uint32_t, window_output_rows(source->recipe.design->netlist));
-  put_binding(r, resolved_binding(source->sim));
-  array_each (file, resolved_files(source->sim)) {
+  put_binding(r, &source->sim->bound.binding);
+  array_each (file, source->sim->files.used) {
     put_command(r, "file");
     put_text(r, file->name);
     put_text(r, file->text);
@@ -115,7 +115,7 @@ void runner_add_waves(runner *r) {
 }
 
 static void put_plusargs(runner *r, uint64_t seed) {
-  const char *const *plusargs = resolved_plusargs(r->source->sim);
+  const char *const *plusargs = r->source->sim->bound.tests->plusargs;
   put_command(r, "plusargs");
   put_number(r, array_count(plusargs));
   arena a = {0};

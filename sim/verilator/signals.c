@@ -12,6 +12,7 @@
 #include "sim/options/literal.h"
 #include "sim/replay/wave_plan.h"
 #include "sim/replay/wave_view.h"
+#include "sim/run/simulation.h"
 #include "sim/verilator/locate.h"
 #include "waves/vcd_reader.h"
 
@@ -294,8 +295,8 @@ static void list_signals(arena *a, tracer *t) {
 bool signals_compare(const signals_request *request, traced_lane *lanes, uint32_t count,
                      taro_comparison *comparison, taro_error *error) {
   arena a = {0};
-  tracer t = {request, request->sim->netlist, .lock = PTHREAD_MUTEX_INITIALIZER, .out = comparison,
-              .first_index = UINT64_MAX};
+  tracer t = {request, request->sim->bound.netlist, .lock = PTHREAD_MUTEX_INITIALIZER,
+              .out = comparison, .first_index = UINT64_MAX};
   list_signals(&a, &t);
   lane_tracer *tracers = arena_new(&a, lane_tracer, count);
   wave_request *requests = arena_new(&a, wave_request, count);
@@ -306,7 +307,7 @@ bool signals_compare(const signals_request *request, traced_lane *lanes, uint32_
                                .ours = taro_results_lane(request->results, lanes[i].index)};
     requests[i] = (wave_request){lanes[i].index, 0, UINT64_MAX, .watcher = &tracers[i].watcher};
   }
-  job ended = {.sim = request->sim, .results = request->results};
+  regression ended = simulation_regression(request->sim, NULL, request->results);
   bool ok = waves_replay(&ended, requests, count, error);
   for (uint32_t i = 0; i < count; i++)
     end_session(&tracers[i]);

@@ -78,11 +78,33 @@ static void compacting_drops_what_nothing_needs(void **fixture) {
                                           "nba: print \"\\x22%d\\x22\\n\", count if %6\n");
 }
 
+static node_id ground_b(netlist *n, node_id original, node_id copy, void *b) {
+  return original == *(node_id *)b ? netlist_add_const(n, 8, 0) : copy;
+}
+
+static void a_rewrite_comes_between_a_net_and_its_readers(void **fixture) {
+  netlist *source = *fixture;
+  node_id a = add_input(source, "a", 8);
+  node_id b = add_input(source, "b", 8);
+  node_id sum = netlist_add_binary(source, OP_ADD, a, netlist_add_and(source, a, b));
+  arrput(source->outputs, ((output_port){"sum", .value = sum}));
+  netlist *same = netlist_rewrite(source, NULL, NULL), *n = netlist_rewrite(source, ground_b, &b);
+  assert_memory_equal(same->nodes, source->nodes, arrlenu(source->nodes) * sizeof(node));
+  assert_built(n->outputs->value, "a");
+  assert_int_equal(source->outputs->value, sum);
+  netlist_destroy(same);
+  netlist_destroy(n);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
-      NETLIST_TEST(constants_fold),        NETLIST_TEST(equal_nodes_are_shared),
-      NETLIST_TEST(identities_vanish),     NETLIST_TEST(slices_see_through_wiring),
-      NETLIST_TEST(an_exact_node_is_kept), NETLIST_TEST(compacting_drops_what_nothing_needs),
+      NETLIST_TEST(constants_fold),
+      NETLIST_TEST(equal_nodes_are_shared),
+      NETLIST_TEST(identities_vanish),
+      NETLIST_TEST(slices_see_through_wiring),
+      NETLIST_TEST(an_exact_node_is_kept),
+      NETLIST_TEST(compacting_drops_what_nothing_needs),
+      NETLIST_TEST(a_rewrite_comes_between_a_net_and_its_readers),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -6,7 +6,10 @@
 
 #include <cmocka.h>
 
+#include "sim/backend/steer.h"
 #include "sim/base/file.h"
+#include "sim/engine/shape.h"
+#include "sim/engine/stops.h"
 #include "sim/netlist/build.h"
 #include "sim/netlist/mix.h"
 #include "sim/run/simulation.h"
@@ -92,9 +95,9 @@ static void run_and_check(taro_sim *sim, uint64_t lanes) {
 static void runs_again_without_compiling(void **in) {
   taro_sim *sim = ((fixture *)*in)->sim;
   run_and_check(sim, 300);
-  const backend *first = sim->main.backend;
+  const backend *first = sim->compiled.target.backend;
   run_and_check(sim, 7);
-  assert_ptr_equal(sim->main.backend, first);
+  assert_ptr_equal(sim->compiled.target.backend, first);
 }
 
 static void keeps_the_text_of_chosen_seeds(void **in) {
@@ -128,7 +131,7 @@ static void observer_sees_each_cycle_once(void **in) {
   run_and_check(sim, 150);
   assert_int_equal(right, 150 * 200);
   /* As on a GPU, where a trial run comes first and must not be seen. */
-  sim->main.on_device = true;
+  sim->compiled.target.on_device = true;
   run_and_check(sim, 150);
   assert_int_equal(right, 2 * 150 * 200);
 }
@@ -137,10 +140,10 @@ static void small_memory_means_more_batches(void **in) {
   taro_sim *sim = ((fixture *)*in)->sim;
   taro_error error;
   assert_true(taro_sim_compile(sim, &error));
-  backend *engine = sim->main.backend;
+  backend *engine = sim->compiled.target.backend;
   for (int on_device = 0; on_device < 2; on_device++)
     for (size_t room = 1; room < 200; room *= 7) {
-      sim->main.on_device = on_device;
+      sim->compiled.target.on_device = on_device;
       engine->free_bytes = room * engine->lane_bytes;
       run_and_check(sim, 101);
       taro_results *results = taro_sim_run(sim, &(taro_run){.lanes = 101}, &error);
@@ -161,7 +164,7 @@ static void run_in_small_memory(fixture *f, const char *backend_name) {
     assert_true(taro_options_set(f->options, "form", sliced ? "sliced" : "word", &error));
     taro_sim *sim = taro_sim_create(f->design, f->options, &error);
     assert_true(taro_sim_compile(sim, &error));
-    sim->main.backend->free_bytes = ROOM * sim->main.backend->lane_bytes;
+    sim->compiled.target.backend->free_bytes = ROOM * sim->compiled.target.backend->lane_bytes;
     run_and_check(sim, LANES);
     taro_results *results = taro_sim_run(sim, &(taro_run){.lanes = LANES}, &error);
     const taro_summary *summary = taro_results_summary(results);
@@ -214,12 +217,93 @@ static void a_limit_that_fails_is_a_hang(void **out) {
   taro_results_destroy(results);
 }
 
+/* A source, a client and a sink that the engine has never heard of. As a campaign would, they skip
+ * some lanes and end others once their outcome is known. As host code would, they take a request
+ * from each lane in each cycle, and write a reply. */
+enum { POSITIONS = 900, SUM_STATE = 1 };
+
+typedef struct {
+  uint64_t requests, cycles, sum;
+} outcome;
+
+typedef struct {
+  lane_sink sink;
+  outcome *outcomes;
+} outcome_sink;
+
+typedef struct {
+  lane_source source;
+  const test *test;
+} test_source;
+
+static bool order_two_in_three(const lane_source *source, uint64_t position, lane_order *order) {
+  *order =
+      (lane_order){position, ((const test_source *)source)->test, 7 * position, 1 + position % 20};
+  return position % 3 != 0;
+}
+
+static bool reply_or_stop(window_client *client, frame *f) {
+  (void)client;
+  batch *b = f->batch;
+  uint32_t sums[b->count];
+  lane_access access = {ACCESS_READ, false, SUM_STATE, 1, 0, 1, b->count, sums, 1};
+  const steer_ops *steer = b->run->target->backend->steer;
+  if (!steer->access(b->storage, &access, &f->error))
+    return false;
+  for (uint32_t lane = 0; lane < b->count; lane++) {
+    if (sums[lane] % 8 == 0)
+      stops_add(b, lane, 0, TARO_PASS);
+    sums[lane] *= 3;
+  }
+  access.kind = ACCESS_WRITE;
+  return steer->access(b->storage, &access, &f->error);
+}
+
+static bool count_request(lane_sink *sink, frame *f, uint32_t lane, const uint32_t *record) {
+  ((outcome_sink *)sink)->outcomes[f->batch->orders[lane].index].requests += record[0] == 0;
+  return true;
+}
+
+static bool keep_outcome(lane_sink *sink, frame *f, const ended_lane *end) {
+  (void)f;
+  outcome *o = &((outcome_sink *)sink)->outcomes[end->order->index];
+  *o = (outcome){o->requests, o->cycles + end->cycles, *end->outputs};
+  return true;
+}
+
+static void new_clients_fit_the_loop(void **in) {
+  taro_sim *sim = ((fixture *)*in)->sim;
+  taro_error error;
+  assert_true(taro_sim_expose(sim, "sum", TARO_GET_AND_SET, NULL, &error) &&
+              taro_sim_compile(sim, &error));
+  for (int abreast = 0; abreast < 2; abreast++) {
+    outcome outcomes[POSITIONS] = {0};
+    test_source source = {{POSITIONS, 1, 20, .order = order_two_in_three}, sim->bound.tests};
+    lane_run run = simulation_lane_run(sim, &source.source);
+    lane_run_add_client(&run,
+                        &(window_client){sizeof(window_client), abreast, .after = reply_or_stop});
+    outcome_sink sink = {{sizeof sink, count_request, .take_lane = keep_outcome}, outcomes};
+    lane_run_add_sink(&run, &sink.sink);
+    assert_true(shape_choose(&run, (shape_request){.batch = 40, .window = 1}, &error));
+    assert_int_equal(run.shape.refills, !abreast);
+    assert_true(lane_run_start(&run, &error) && lane_run_wait(&run, &error));
+    lane_run_end(&run);
+    for (uint64_t i = 0; i < POSITIONS; i++) {
+      uint32_t sum = 0, cycles = 0;
+      while (i % 3 && cycles < 1 + i % 20 && (!cycles || sum % 8))
+        sum = 3 * sum + mix_draw(7 * i, mix_site("a", 0), cycles++);
+      assert_memory_equal(&outcomes[i], (&(outcome){cycles, cycles, sum}), sizeof(outcome));
+    }
+  }
+}
+
 #define TEST(name) cmocka_unit_test_setup_teardown(name, open_fixture, close_fixture)
 
 int main(void) {
   const struct CMUnitTest tests[] = {TEST(runs_again_without_compiling),
                                      TEST(keeps_the_text_of_chosen_seeds),
                                      TEST(counts_each_test),
+                                     TEST(new_clients_fit_the_loop),
                                      TEST(a_limit_that_fails_is_a_hang),
                                      TEST(observer_sees_each_cycle_once),
                                      TEST(small_memory_means_more_batches),

@@ -6,6 +6,7 @@
 
 #include "sim/base/array.h"
 #include "sim/bind/hang.h"
+#include "sim/bind/test.h"
 
 /* Messages that hold arbitrary text would make a group each. Those past this many share one. */
 enum { MOST_CAUSES = 10000 };
@@ -60,7 +61,7 @@ static cause_entry *find_entry(cause_set *set, const char *message) {
   if (!set->by_key)
     sh_new_arena(set->by_key);
   array_clear(set->key);
-  if (starts_with(message, CAUSE_EXACT) || starts_with(message, HANG_IDLE))
+  if (starts_with(message, CONDITION_MESSAGE) || starts_with(message, HANG_IDLE))
     append(&set->key, message, strlen(message));
   else if (starts_with(message, HANG_AT_LIMIT))
     append(&set->key, message, strlen(HANG_AT_LIMIT));

@@ -5,9 +5,6 @@
 
 #include "taro/sim.h"
 
-/* A message that starts like this is its own cause, numbers and all. */
-#define CAUSE_EXACT "the fail condition "
-
 /* A zeroed one is empty. */
 typedef struct {
   struct cause_entry *by_key; /* an stb_ds string map */

@@ -1,0 +1,1 @@
+taro_module(bind taro_options taro_backend taro_waves)

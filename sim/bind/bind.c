@@ -1,0 +1,181 @@
+#include "sim/bind/bind.h"
+
+#include "sim/netlist/cone.h"
+
+static void stamp_effects(netlist *n) {
+  array_each (e, n->effects) {
+    if (e->region == REGION_PROCEDURE)
+      continue;
+    effect_argument *arguments = arena_new(&n->arena, effect_argument, e->argument_count + 1);
+    for (uint32_t i = 0; i < e->argument_count; i++)
+      arguments[i] = e->arguments[i];
+    arguments[e->argument_count++].value = netlist_add_leaf(n, OP_TIME, 0);
+    e->arguments = arguments;
+    e->format = arena_printf(&n->arena, "%s%%d", e->format);
+  }
+}
+
+static void copy_netlist(binder *b) {
+  bound_design *bound = b->bound;
+  netlist *n = b->netlist = bound->netlist = netlist_rewrite(bound->design->netlist, NULL, NULL);
+  bound->halt_state = array_count(n->states);
+  arrput(n->states, ((state){.name = "$halt", .width = 1, .origin = ORIGIN_RUN}));
+  bound->has_stamps = b->ends_lanes;
+  if (bound->has_stamps)
+    stamp_effects(n);
+}
+
+static bool bind_inputs(binder *b, taro_error *error) {
+  if (!drives_bind_given(b, error) || !clocks_bind_given(b, error) ||
+      !presets_bind_inputs(b, error))
+    return false;
+  b->uses = input_uses_find(&b->bound->arena, b->netlist);
+  if (!clocks_bind_found(b, error))
+    return false;
+  drives_bind_rest(b);
+  if (!presets_check_inputs(b, error))
+    return false;
+  resets_bind(b);
+  return true;
+}
+
+static bool bind_coverage(binder *b, taro_error *error) {
+  bound_design *bound = b->bound;
+  if (!b->settings->coverage)
+    return true;
+  if (!b->netlist->cover_points)
+    return error_set(error, TARO_BAD_INPUT,
+                     "--coverage: the design has no coverage points; import its sources with "
+                     "--cover line,toggle,user");
+  if (b->ends_lanes && b->settings->window != 1)
+    notes_add(b->notes, "warning: a lane that the testbench ends is covered to the end of its "
+                        "window, unless --window 1 is given");
+  bound->cover = cover_plan_make(b->netlist, &bound->binding);
+  bound->binding.cover = &bound->cover;
+  return true;
+}
+
+static bool calls_finish(const netlist *n, bool stop_passes) {
+  arena scratch = {0};
+  bool *is_final = arena_new(&scratch, bool, array_count(n->effects));
+  array_each (s, n->final)
+    if (s->kind == STATEMENT_EFFECT)
+      is_final[s->target] = true;
+  bool calls = false;
+  array_each (e, n->effects)
+    calls |= !is_final[e - n->effects] &&
+             (e->kind == EFFECT_FINISH || (stop_passes && effect_is_stop(e)));
+  arena_free(&scratch);
+  return calls;
+}
+
+static void expose_wait_states(bound_design *bound) {
+  netlist *n = bound->netlist;
+  arena scratch = {0};
+  bool *needed = arena_new(&scratch, bool, array_count(n->nodes));
+  array_each (wait, n->waits)
+    needed[wait->waiting] = true;
+  cone_complete(n, needed);
+  array_each (x, n->nodes) {
+    if (!needed[x - n->nodes] || x->op != OP_STATE)
+      continue;
+    n->states[x->index].loaded = true;
+    arrput(bound->binding.exposed_states, x->index);
+    arrput(bound->wait_states, x->index);
+    bound->wait_limbs += limb_count(x->width);
+  }
+  arena_free(&scratch);
+}
+
+/* With a list of tests or a pass condition, each test itself says whether its limit fails. */
+static limit_rule choose_limit_rule(const binder *b) {
+  if (b->settings->lists_tests || test_wants_pass(b->bound->tests) || b->bound->binding.recorded ||
+      b->settings->allow_limit)
+    return LIMIT_SETTLED;
+  return b->bound->can_finish ? LIMIT_FAILS_UNDER_JUNIT
+         : b->ends_lanes      ? LIMIT_FAILS_BESIDE_PASS
+                              : LIMIT_SETTLED;
+}
+
+static void bind_hangs(const binder *b) {
+  bound_design *bound = b->bound;
+  bound->can_finish = calls_finish(bound->design->netlist, b->settings->stop_passes);
+  bound->limit_rule = choose_limit_rule(b);
+  bool may_fail = bound->limit_rule != LIMIT_SETTLED ||
+                  (bound->can_finish && !bound->binding.clock_count && !bound->binding.recorded);
+  array_each (t, bound->tests)
+    may_fail |= !t->allow_limit;
+  if (may_fail && b->netlist->waits)
+    expose_wait_states(bound);
+  if (!bound->tests->cycles && !bound->tests->conditions && !b->ends_lanes &&
+      bound->binding.clock_count && !bound->binding.recorded && !bound->can_finish &&
+      bound_has_effect(bound, EFFECT_FAIL))
+    notes_add(b->notes, "warning: without --cycles or $finish, only a failure ends a lane");
+}
+
+bool bind_design(binder *b, taro_error *error) {
+  copy_netlist(b);
+  if (!bind_inputs(b, error) || !presets_bind_files(b, error) || !conditions_bind(b, error) ||
+      !bind_coverage(b, error))
+    return false;
+  location delay = b->netlist->ignored_delay;
+  if (delay.file)
+    notes_add(b->notes, "warning: %s:%u: `specify` delays are ignored", delay.file, delay.line);
+  power_up_bind(b);
+  bind_hangs(b);
+  return true;
+}
+
+/* Without tests there is no recording, so these two passes add no node. */
+bool bind_check_inputs(const design *d, const run_settings *settings, taro_error *error) {
+  bound_design trial = {.design = d};
+  binder b = {&trial, d->netlist, .settings = settings};
+  bool ok = drives_bind_given(&b, error) && clocks_bind_given(&b, error);
+  arena_free(&trial.arena);
+  return ok;
+}
+
+/* An ELF file may have a part that is never read, in a memory of its own. */
+static bool check_program(const bound_design *bound, const test *t, const program *p,
+                          taro_error *error) {
+  array_each (part, t->programs)
+    if (bound->memory_uses[part->memory].is_read_later && strcmp(part->path, p->path) == 0)
+      return true;
+  error_set(error, TARO_BAD_INPUT,
+            "%s would never be read: it is loaded into %s after the design's time-zero code, and "
+            "nothing reads that memory later",
+            p->path, bound->netlist->memories[p->memory].name);
+  return test_blame(t, error);
+}
+
+bool bind_memories(bound_design *bound, taro_error *error) {
+  bound->memory_uses = memory_uses_find(&bound->arena, bound->netlist, &bound->binding);
+  array_each (t, bound->tests)
+    array_each (p, t->programs)
+      if (!check_program(bound, t, p, error))
+        return false;
+  return true;
+}
+
+void bind_halt(bound_design *bound) {
+  netlist *n = bound->netlist;
+  node_id halt = netlist_add_leaf(n, OP_STATE, bound->halt_state);
+  update clear = {REGION_NBA, bound->halt_state, halt, netlist_add_const(n, 1, 0)};
+  arrput(n->updates, clear);
+  n->states[bound->halt_state].loaded = true;
+  arrput(n->effects,
+         ((effect){.region = REGION_NBA, .kind = EFFECT_FINISH, .enable = halt, .format = ""}));
+}
+
+void bind_free(bound_design *bound) {
+  conditions_free(bound);
+  cover_plan_free(&bound->cover);
+  arrfree(bound->init_trackers);
+  arrfree(bound->reset_trackers);
+  arrfree(bound->wait_states);
+  arrfree(bound->binding.watched);
+  arrfree(bound->binding.exposed_states);
+  arrfree(bound->binding.exposed_memories);
+  netlist_destroy(bound->netlist);
+  arena_free(&bound->arena);
+}

@@ -1,0 +1,1 @@
+taro_module(engine taro_bind taro_cpu taro_gpu)

@@ -1,0 +1,154 @@
+#include "sim/engine/batch.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "sim/base/clock.h"
+
+static bool create_buffer(const batch *b, uint32_t **buffer, size_t rows, taro_error *error) {
+  backend *engine = b->run->target->backend;
+  if (rows)
+    *buffer = engine->ops->buffer_create(engine, rows * b->stride * sizeof **buffer, error);
+  return !rows || *buffer;
+}
+
+static bool create_frame(batch *b, frame *f, taro_error *error) {
+  const lane_run *run = b->run;
+  const binding *bound = run->target->binding;
+  size_t cycles = run->shape.window;
+  f->batch = b;
+  f->turns = memory_checked(taro_semaphore_create(0));
+  return create_buffer(b, &f->window.stimulus, cycles * run->stimulus_rows, error) &&
+         create_buffer(b, &f->window.trace, bound->trace ? cycles * run->output_rows : 0, error) &&
+         create_buffer(b, &f->window.report,
+                       window_report_rows(run->prepared->bound->netlist, bound), error) &&
+         create_buffer(b, &f->window.records, run->shape.record_rows, error);
+}
+
+static void destroy_frame(backend *engine, const frame *f) {
+  uint32_t *buffers[] = {f->window.stimulus, f->window.trace, f->window.report, f->window.records};
+  for (size_t i = 0; i < sizeof buffers / sizeof *buffers; i++)
+    if (buffers[i])
+      engine->ops->buffer_destroy(engine, buffers[i]);
+  taro_semaphore_destroy(f->turns);
+}
+
+/* The pages are touched here, so that the first window does not wait for them. */
+static void *touched(size_t count, size_t size) {
+  void *bytes = malloc(count * size);
+  if (bytes)
+    explicit_bzero(bytes, count * size);
+  return bytes;
+}
+
+static bool create_lanes(batch *b) {
+  size_t lanes = b->stride;
+  b->orders = touched(lanes, sizeof *b->orders);
+  b->starts = touched(lanes, sizeof *b->starts);
+  b->is_closed = touched(lanes, sizeof *b->is_closed);
+  b->vacant = touched(lanes, sizeof *b->vacant);
+  b->transcripts = malloc(lanes * sizeof *b->transcripts);
+  for (size_t lane = 0; b->transcripts && lane < lanes; lane++)
+    b->transcripts[lane] = TRANSCRIPT_EMPTY;
+  b->images = (image **)calloc(lanes, sizeof(image *));
+  b->hashes_before = calloc(2 * lanes, sizeof *b->hashes_before);
+  return b->orders && b->starts && b->is_closed && b->vacant && b->transcripts && b->images &&
+         b->hashes_before;
+}
+
+bool batch_create(batch *b, taro_error *error) {
+  const run_shape *shape = &b->run->shape;
+  backend *engine = b->run->target->backend;
+  b->stride = shape->lanes;
+  b->pace = shape->first_window;
+  b->frames = arena_new(&b->arena, frame, shape->ring);
+  b->scratch_rows = arena_new(&b->arena, uint32_t, shape->record_rows + 1);
+  array_each (client, b->run->clients)
+    arrput(b->clients, arena_copy(&b->arena, *client, (*client)->size));
+  array_each (sink, b->run->sinks)
+    arrput(b->sinks, arena_copy(&b->arena, *sink, (*sink)->size));
+  if (!create_lanes(b))
+    return error_set(error, TARO_MACHINE, "not enough memory for a batch of %u lanes",
+                     shape->lanes);
+  for (uint32_t i = 0; i < shape->ring; i++)
+    if (!create_frame(b, &b->frames[i], error))
+      return false;
+  b->report = b->frames->window.report;
+  b->storage = engine->ops->batch_create(
+      engine, (batch_shape){shape->lanes, shape->window, shape->record_rows}, error);
+  return b->storage != NULL;
+}
+
+void batch_destroy(batch *b) {
+  backend *engine = b->run->target->backend;
+  array_each (client, b->clients)
+    if ((*client)->close)
+      (*client)->close(*client);
+  array_each (sink, b->sinks)
+    if ((*sink)->close)
+      (*sink)->close(*sink);
+  if (b->storage)
+    engine->ops->batch_destroy(b->storage);
+  for (uint32_t i = 0; i < b->run->shape.ring; i++)
+    destroy_frame(engine, &b->frames[i]);
+  for (uint32_t lane = 0; lane < b->count; lane++) {
+    /* Only lanes that are still open have any. */
+    if (!transcript_is_blank(&b->transcripts[lane]))
+      transcript_free(&b->transcripts[lane]);
+    if (b->images[lane])
+      image_destroy(b->images[lane]);
+    if (b->stop_count)
+      free(b->stops[lane].message);
+  }
+  void *arrays[] = {b->orders,        b->starts,      b->is_closed,
+                    b->vacant,        b->transcripts, (void *)b->images,
+                    b->hashes_before, b->stops,       b->wait_values};
+  for (size_t i = 0; i < sizeof arrays / sizeof *arrays; i++)
+    free(arrays[i]);
+  arrfree(b->clients);
+  arrfree(b->sinks);
+  arrfree(b->scratch_text);
+  arrfree(b->held_records);
+  arena_free(&b->arena);
+}
+
+double batch_charge(const frame *f, taro_phase phase, double start) {
+  batch *b = f->batch;
+  double now = clock_seconds();
+  b->totals.phase_seconds[phase] += now - start;
+  timeline_add(b->run->timeline,
+               (timeline_event){.start = start,
+                                .end = now,
+                                .phase = phase,
+                                .batch = b->index,
+                                .replay = b->run->is_repeat,
+                                .worker = b->run->first_worker + taro_task_worker(f->task)});
+  return now;
+}
+
+bool batch_any_running(const batch *b) {
+  const uint32_t *ended = batch_row(b, b->report, REPORT_ENDED);
+  for (uint32_t lane = 0; lane < b->count; lane++)
+    if (!ended[lane] && !b->is_closed[lane])
+      return true;
+  return false;
+}
+
+bool batch_pass_text(frame *f, uint32_t lane, const char *text, size_t size) {
+  const batch *b = f->batch;
+  transcript *t = &b->transcripts[lane];
+  array_each (sink, b->sinks)
+    if ((*sink)->take_text && !(*sink)->take_text(*sink, f, lane, text, size))
+      return false;
+  if (!b->run->target->binding->probe_count) /* else they apply at the next RECORD_PROBES */
+    arrfree(t->dumps);
+  if (t->files.pending >= TRANSCRIPT_FLUSH_BYTES)
+    lane_files_free(&t->files);
+  return true;
+}
+
+void batch_flush(const batch *b, uint64_t cycles) {
+  array_each (sink, b->sinks)
+    if ((*sink)->flush)
+      (*sink)->flush(*sink, cycles);
+}

@@ -1,0 +1,119 @@
+/* A batch: lanes that are loaded and evaluated together, and the frames that carry their windows.
+ *
+ * loop.c has each frame take three turns: to feed, to evaluate and to check. A field here belongs
+ * to whichever frame holds the turn that its comment names. */
+#ifndef TARO_ENGINE_BATCH_H
+#define TARO_ENGINE_BATCH_H
+
+#include "sim/engine/lane_run.h"
+
+typedef struct batch batch;
+
+struct frame {
+  batch *batch;
+  taro_task *task;
+  taro_error error;
+  window window;
+  uint64_t first_cycle; /* of the window, if lanes are abreast */
+  bool is_short;        /* it has fewer cycles than the pace allowed */
+
+  taro_semaphore *turns; /* which the frame before it has passed on */
+  uint32_t turns_taken;  /* for this window */
+};
+
+/* A verdict that a client has given a lane, until the records before it have been read. */
+typedef struct {
+  uint32_t cycles; /* of the window, up to and with the lane's last; 0 if there is no verdict */
+  taro_verdict verdict;
+  char *message; /* from malloc; may be NULL */
+} lane_stop;
+
+/* What pace.c has learnt of a batch that refills. */
+typedef struct {
+  uint64_t cycles;      /* that all of its lanes have run */
+  uint64_t halts;       /* how often a lane has ended or paused */
+  double cycle_seconds; /* in its latest window */
+  bool any_paused;
+} refill_history;
+
+struct batch {
+  lane_run *run;
+  uint32_t index;
+  uint32_t stride; /* of a row: the run's shape.lanes */
+  arena arena;
+  backend_batch *storage; /* the back end's side of it */
+  frame *frames;
+  window_client **clients; /* its own copies, in stb_ds arrays */
+  lane_sink **sinks;
+
+  /* Written only with all three turns. */
+  uint32_t count; /* of places that have held a lane */
+  lane_order *orders;
+  lane_start *starts; /* of the lanes that were taken last */
+  uint32_t start_count;
+  bool has_begun, is_done;
+
+  /* The turn to feed. */
+  uint64_t cycles_fed;
+  uint64_t limit; /* on those: the largest of the lanes'. A client's `start` may raise it */
+
+  /* The turn to check. */
+  const uint32_t *report; /* the latest */
+  transcript *transcripts;
+  image **images; /* of lanes with a set-up of their own, where a final block will need it */
+  bool *is_closed;
+  uint32_t *vacant; /* the places for the next lanes, where the batch refills */
+  uint32_t vacant_count;
+  char *scratch_text;
+  uint32_t *scratch_rows;
+  uint32_t *held_records; /* see records.c */
+  lane_stop *stops;       /* see stops.h */
+  uint32_t stop_count;
+  uint32_t *hashes_before; /* the two rows of REPORT_SIGNATURE before the window, under stamps */
+  uint32_t *wait_values;   /* each lane's limbs of bound_design.wait_states: see hangs.h */
+  bool has_wait_values;    /* they are those of the latest report */
+  const char *last_hang;
+  digest last_hang_key;
+  refill_history history;
+
+  /* Hints, in relaxed order: a stale one only costs a window of another size, or a skipped one. */
+  _Atomic uint32_t pace; /* cycles for the next window; written in the turn to evaluate */
+  _Atomic bool is_over;  /* every lane has ended; set in that turn or the next */
+
+  taro_summary totals; /* each of its times is written in one turn */
+  double finished, device_seconds;
+};
+
+/* `b` has its run and its index. Call batch_destroy even if this fails. */
+bool batch_create(batch *b, taro_error *error);
+void batch_destroy(batch *b);
+
+/* Counts the time since `start` for a phase that ran on the frame's worker. Returns the time now.
+ */
+double batch_charge(const frame *f, taro_phase phase, double start);
+
+/* Whether a lane that is still open had not ended by the latest report. */
+bool batch_any_running(const batch *b);
+
+/* These two call the sinks. */
+bool batch_pass_text(frame *f, uint32_t lane, const char *text, size_t size);
+void batch_flush(const batch *b, uint64_t cycles);
+
+static inline const uint32_t *batch_row(const batch *b, const uint32_t *buffer, size_t row) {
+  return buffer + row * b->stride;
+}
+
+/* How the lane stands by the latest report. */
+static inline ended_lane batch_reported_end(const batch *b, uint32_t lane) {
+  const uint32_t *cycles = batch_row(b, b->report, REPORT_CYCLES) + lane;
+  const uint32_t *hash = batch_row(b, b->report, REPORT_SIGNATURE) + lane;
+  return (ended_lane){lane,
+                      (uint64_t)cycles[b->stride] << 32 | cycles[0],
+                      {hash[0], hash[b->stride]},
+                      batch_row(b, b->report, REPORT_OUTPUTS) + lane,
+                      .stride = b->stride,
+                      .order = &b->orders[lane],
+                      .transcript = &b->transcripts[lane]};
+}
+
+#endif

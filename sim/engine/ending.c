@@ -1,0 +1,165 @@
+#include "sim/engine/ending.h"
+
+#include <string.h>
+
+#include "sim/base/clock.h"
+#include "sim/engine/hangs.h"
+
+void ending_take_conditions(const batch *b, uint32_t lane) {
+  transcript *t = &b->transcripts[lane];
+  if (!b->run->target->binding->stop)
+    return;
+  const uint32_t *stop = batch_row(b, b->report, REPORT_OUTPUTS + b->run->output_rows);
+  array_each (c, b->orders[lane].test->conditions) {
+    if (!c->signal || !(batch_row(b, stop, c->stop_bit / 32)[lane] >> c->stop_bit % 32 & 1))
+      continue;
+    t->has_passed |= !c->fails;
+    if (!c->fails)
+      continue;
+    char message[512];
+    snprintf(message, sizeof message, CONDITION_MESSAGE "%s=%s holds", c->signal, c->text);
+    transcript_fail(t, message, strlen(message));
+  }
+}
+
+static void add_rows(const cover_plan *plan, uint32_t *rows, const uint32_t *more) {
+  for (uint32_t row = 0; more && row < plan->rows; row++)
+    rows[row] = row < plan->counters ? rows[row] + more[row] : rows[row] | more[row];
+}
+
+void ending_coverage(const batch *b, uint32_t lane, uint32_t *rows) {
+  const bound_design *bound = b->run->prepared->bound;
+  const cover_plan *plan = &bound->cover;
+  const shared_setup *shared = procedures_shared(b->run->prepared, b->orders[lane].test);
+  const uint32_t *reported =
+      batch_row(b, b->report, window_cover_row(bound->netlist, &bound->binding));
+  for (uint32_t row = 0; row < plan->rows; row++)
+    rows[row] = row < plan->kernel_rows ? batch_row(b, reported, row)[lane] : 0;
+  cover_find_rises(plan, rows);
+  cover_set(plan, rows, plan->always);
+  add_rows(plan, rows, shared->image ? shared->transcript.covered : NULL);
+  add_rows(plan, rows, b->transcripts[lane].covered);
+}
+
+/* Settles the verdict of a lane that will print no more, unless that stays TARO_LIMIT. */
+static void judge(const test *t, transcript *lane) {
+  static const char finished[] = "$finish came without the pass condition";
+  static const char unloaded[] = "it ended before the $readmem that loads its program";
+  if (arrlenu(lane->line))
+    transcript_end_line(lane);
+  if (lane->verdict != TARO_FAIL && lane->has_passed)
+    lane->verdict = TARO_PASS;
+  else if (lane->verdict == TARO_PASS && test_wants_pass(t))
+    transcript_fail(lane, finished, strlen(finished));
+  if (lane->verdict == TARO_PASS && lane->awaited & ~lane->loaded)
+    transcript_fail(lane, unloaded, strlen(unloaded));
+  if (lane->verdict == TARO_FAIL && !lane->message)
+    lane->message = strdup("failed without a message");
+}
+
+/* For a lane that has neither passed nor failed. The end of a recording is no hang. */
+static bool judge_hang(frame *f, ended_lane *end) {
+  const bound_design *bound = f->batch->run->prepared->bound;
+  transcript *t = &f->batch->transcripts[end->lane];
+  bool allows_limit = end->order->test->allow_limit;
+  bool is_idle = end->cycles != end->order->limit && !bound->binding.recorded;
+  bool is_stuck = is_idle && bound->can_finish;
+  if (!is_stuck && allows_limit && bound->limit_rule == LIMIT_SETTLED)
+    return true;
+  const char *message = hangs_describe(f, end->lane, is_idle);
+  if (!message)
+    return false;
+  if (is_stuck)
+    transcript_fail(t, message, strlen(message));
+  else if (!allows_limit)
+    t->message = memory_checked(strdup(message));
+  else
+    end->unfinished = message;
+  return true;
+}
+
+static void vacate(batch *b, uint32_t lane) {
+  transcript *t = &b->transcripts[lane];
+  b->is_closed[lane] = true;
+  if (b->run->shape.refills)
+    b->vacant[b->vacant_count++] = lane;
+  if (!transcript_is_blank(t))
+    transcript_free(t);
+  t->has_passed = false;
+  if (b->run->prepared->bound->netlist->final) {
+    image_destroy(b->images[lane]);
+    b->images[lane] = NULL;
+  }
+}
+
+bool ending_close(frame *f, ended_lane *end) {
+  batch *b = f->batch;
+  transcript *t = &b->transcripts[end->lane];
+  end->order = &b->orders[end->lane];
+  end->transcript = t;
+  judge(end->order->test, t);
+  end->ending = t->verdict;
+  if (end->ending == TARO_LIMIT && !judge_hang(f, end))
+    return false;
+  b->totals.lane_cycles += end->cycles;
+  array_each (sink, b->sinks)
+    if ((*sink)->take_lane && !(*sink)->take_lane(*sink, f, end))
+      return false;
+  vacate(b, end->lane);
+  return true;
+}
+
+static bool abandon(frame *f, uint32_t lane, const page_shortage *shortage) {
+  array_each (sink, f->batch->sinks)
+    if ((*sink)->abandon && !(*sink)->abandon(*sink, f, lane, shortage))
+      return false;
+  vacate(f->batch, lane);
+  return true;
+}
+
+static bool run_final(frame *f, uint32_t lane, uint64_t cycles) {
+  batch *b = f->batch;
+  const lane_run *run = b->run;
+  transcript *t = &b->transcripts[lane];
+  taro_verdict verdict = t->verdict;
+  t->stopped = false;
+  lane_context context = {
+      .test = b->orders[lane].test, .seed = b->orders[lane].seed, .cycles = cycles};
+  if (!b->images[lane])
+    b->images[lane] = image_copy(procedures_shared(run->prepared, context.test)->image);
+  bool ok = run->target->backend->ops->read(b->storage, lane, b->images[lane], &context.tick,
+                                            f->task, &f->error) &&
+            procedures_finish(run->prepared, &context, b->images[lane], t, &f->error) &&
+            batch_pass_text(f, lane, t->text, arrlenu(t->text));
+  arrfree(t->text);
+  t->verdict = t->verdict == TARO_FAIL ? TARO_FAIL : verdict; /* $finish is too late here */
+  return ok;
+}
+
+static bool close_reported(frame *f, uint32_t lane) {
+  const batch *b = f->batch;
+  const backend_ops *ops = b->run->target->backend->ops;
+  const page_shortage *shortage = ops->shortage ? ops->shortage(b->storage, lane) : NULL;
+  if (shortage)
+    return abandon(f, lane, shortage);
+  ending_take_conditions(b, lane);
+  ended_lane end = batch_reported_end(b, lane);
+  bool has_final =
+      b->run->prepared->bound->netlist->final && b->transcripts[lane].verdict != TARO_FAIL;
+  return (!has_final || run_final(f, lane, end.cycles)) && ending_close(f, &end);
+}
+
+bool ending_close_ended(frame *f) {
+  batch *b = f->batch;
+  if (!b->count)
+    return true;
+  double start = clock_seconds();
+  const uint32_t *ended = batch_row(b, b->report, REPORT_ENDED);
+  b->has_wait_values = false;
+  for (uint32_t lane = 0; lane < b->count; lane++)
+    if (ended[lane] && !b->is_closed[lane] && !close_reported(f, lane))
+      return false;
+  batch_flush(b, 0);
+  b->finished = batch_charge(f, TARO_PHASE_CHECKING, start);
+  return true;
+}

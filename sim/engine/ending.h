@@ -1,0 +1,21 @@
+/* The end of a lane: its final blocks, its verdict, and handing it to the sinks. */
+#ifndef TARO_ENGINE_ENDING_H
+#define TARO_ENGINE_ENDING_H
+
+#include "sim/engine/batch.h"
+
+/* Closes the open lanes that had ended by the latest report. */
+bool ending_close_ended(frame *f);
+
+/* Closes one lane, where the host has ended it or the back end has. The caller fills `end` up to
+ * its stride. */
+bool ending_close(frame *f, ended_lane *end);
+
+/* Takes the conditions on signals that held as the lane ended, by the latest report. */
+void ending_take_conditions(const batch *b, uint32_t lane);
+
+/* Fills the plan's rows with what the lane has covered, by the latest report and in its procedures.
+ */
+void ending_coverage(const batch *b, uint32_t lane, uint32_t *rows);
+
+#endif

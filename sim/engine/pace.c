@@ -1,0 +1,83 @@
+#include "sim/engine/pace.h"
+
+#include <math.h>
+
+enum { GROWTH = 16 };
+
+/* Moving a large design's state into a sliced kernel and out again costs several cycles, so windows
+ * should be long. But a run can stop only between windows. */
+#define WORTHWHILE_CYCLES 256
+#define LONGEST_SECONDS 0.5
+
+/* Rough costs of a window, in seconds, whatever its cycles: to launch it, and for each word of its
+ * report. */
+#define DEVICE_WINDOW_COST 1.5e-4
+#define CPU_WINDOW_COST 2e-6
+#define REPORT_WORD_COST 2e-10
+
+/* Where a batch refills, a place stands idle for half a window after its lane ends or pauses, and
+ * each window has a cost of its own. Their sum is least at this length. */
+uint32_t pace_next_window(const batch *b) {
+  const lane_run *run = b->run;
+  const refill_history *h = &b->history;
+  uint32_t pace = atomic_load_explicit(&b->pace, memory_order_relaxed);
+  if (!run->shape.refills || h->cycle_seconds == 0 ||
+      (!h->any_paused &&
+       atomic_load_explicit(&run->next_position, memory_order_relaxed) >= run->source->count))
+    return pace;
+  double words =
+      (double)b->stride * window_report_rows(run->prepared->bound->netlist, run->target->binding);
+  double cost =
+      (run->target->on_device ? DEVICE_WINDOW_COST : CPU_WINDOW_COST) + REPORT_WORD_COST * words;
+  double mean_length = (double)h->cycles / (double)(h->halts + 1);
+  return (uint32_t)fmin(pace, 1 + sqrt(2 * mean_length * cost / h->cycle_seconds));
+}
+
+/* A window should take its time, and its records should fit if a pause would hold up all lanes. A
+ * short window says little of how long a full one may be. */
+void pace_learn(const frame *f, const window_cost *cost) {
+  batch *b = f->batch;
+  const run_shape *shape = &b->run->shape;
+  if (shape->window_seconds == 0 || f->is_short)
+    return;
+  uint32_t cycles = shape->refills ? pace_most_in_row(f, REPORT_DONE) : f->window.cycles;
+  double worthwhile = fmin(WORTHWHILE_CYCLES * cost->seconds / cycles, LONGEST_SECONDS);
+  double factor = fmax(shape->window_seconds, worthwhile) / (cost->seconds + 1e-9);
+  if (shape->refills) {
+    uint32_t paused = pace_count_paused(f);
+    b->history.halts += paused;
+    b->history.any_paused = paused > 0;
+    b->history.cycle_seconds = cost->seconds / (cycles + 1);
+  } else {
+    double room = shape->record_rows - b->run->target->backend->record_rows;
+    factor = fmin(factor, 0.9 * (room + 1) / ((double)cost->record_rows + 1e-9));
+  }
+  double most = GROWTH * (double)atomic_load_explicit(&b->pace, memory_order_relaxed);
+  double pace = fmax(1, fmin(fmin(cycles * factor, most), shape->window));
+  atomic_store_explicit(&b->pace, (uint32_t)pace, memory_order_relaxed);
+}
+
+uint32_t pace_most_in_row(const frame *f, uint32_t row) {
+  const uint32_t *values = batch_row(f->batch, f->window.report, row);
+  uint32_t most = 0;
+  for (size_t lane = 0; lane < f->batch->count; lane++)
+    most = values[lane] > most ? values[lane] : most;
+  return most;
+}
+
+uint32_t pace_count_paused(const frame *f) {
+  const uint32_t *ended = batch_row(f->batch, f->window.report, REPORT_ENDED);
+  const uint32_t *done = batch_row(f->batch, f->window.report, REPORT_DONE);
+  uint32_t paused = 0;
+  for (size_t lane = 0; lane < f->batch->count; lane++)
+    paused += !ended[lane] & (done[lane] < f->window.cycles);
+  return paused;
+}
+
+bool pace_all_ended(const frame *f) {
+  const uint32_t *ended = batch_row(f->batch, f->window.report, REPORT_ENDED);
+  for (size_t lane = 0; lane < f->batch->count; lane++)
+    if (!ended[lane])
+      return false;
+  return true;
+}

@@ -1,0 +1,1 @@
+taro_module(options taro_netlist)

@@ -1,0 +1,27 @@
+/* One run of a simulation's tests, as its reports and its replays see it. */
+#ifndef TARO_REGRESS_REGRESSION_H
+#define TARO_REGRESS_REGRESSION_H
+
+#include "sim/bind/settings.h"
+#include "sim/regress/results.h"
+#include "sim/stimulus/stimulus.h"
+
+typedef struct {
+  /* The simulation's. */
+  const run_settings *settings;
+  const bound_design *bound;
+  prepared_design *prepared;
+  host_stimulus *stimulus;
+  guard *guard;
+  note_list *notes;
+  const taro_sim_facts *facts;
+  const taro_port *outputs;
+
+  const taro_run *run;
+  taro_results *results;
+  run_cut cut;
+  const char *folder; /* a template for where a lane's own files go; NULL for anywhere */
+  timeline *timeline; /* may be NULL */
+} regression;
+
+#endif

@@ -1,0 +1,1 @@
+taro_module(replay taro_regress)

@@ -1,0 +1,1 @@
+taro_module(stimulus taro_engine ${CMAKE_DL_LIBS})
