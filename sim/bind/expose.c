@@ -135,39 +135,13 @@ static bool expose_signal(bound_design *bound, exposure *e, node_id value, taro_
   return true;
 }
 
-static bool is_helper(const netlist *n, node_id id, const memory *m, const char *purpose) {
-  const state *s = id && n->nodes[id].op == OP_STATE ? &n->states[n->nodes[id].index] : NULL;
-  return s && s->at.line == m->at.line && s->at.file && m->at.file &&
-         strcmp(s->at.file, m->at.file) == 0 && strncmp(s->name, purpose, strlen(purpose)) == 0;
-}
-
-/* Whether logic uses a state that the front end has made for that purpose, where the memory is
- * declared. */
-static bool has_helper(const netlist *n, const memory *m, const char *purpose) {
-  array_each (x, n->nodes)
-    for (int i = 0; i < 3; i++)
-      if (is_helper(n, x->args[i], m, purpose))
-        return true;
-  return false;
-}
-
-/* Whether it is a queue or the like, whose words alone do not say which elements there are. */
-static bool is_container(const netlist *n, const memory *m) {
-  size_t length = strlen(m->name);
-  array_each (other, n->memories)
-    if (strncmp(other->name, m->name, length) == 0 && other->name[length] == '$')
-      return true;
-  return has_helper(n, m, "$head@") || has_helper(n, m, "$size@");
-}
-
 static bool expose_memory(bound_design *bound, exposure *e, taro_error *error) {
-  const netlist *n = bound->netlist;
-  const memory *m = &n->memories[e->memory];
-  if (is_container(n, m))
+  const memory *m = &bound->netlist->memories[e->memory];
+  if (m->origin == ORIGIN_CONTAINER)
     return error_set(error, TARO_BAD_INPUT,
                      "%s:%u: %s has elements that come and go, so it cannot be exposed",
                      m->at.file ?: "design", m->at.line, e->name);
-  if (e->access == TARO_GET_AND_SET && has_helper(n, m, "$version@"))
+  if (e->access == TARO_GET_AND_SET && m->awaited)
     return error_set(error, TARO_BAD_INPUT,
                      "%s:%u: %s cannot be set, since a process waits for it to change", m->at.file,
                      m->at.line, e->name);

@@ -86,7 +86,7 @@ uint32_t names_find_memory(const netlist *n, const char *path, taro_error *error
   }
   name_search search = {.guess.word = path};
   array_each (m, n->memories)
-    if (!strchr(m->name, '$'))
+    if (m->origin == ORIGIN_USER || m->origin == ORIGIN_CONTAINER)
       names_offer(&search, m->name);
   return report_missing(&search, "memory array", error);
 }

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-void test_free(test *t) {
+void test_release(test *t) {
   arrfree(t->seeds);
   arrfree(t->plusargs);
   arrfree(t->files);

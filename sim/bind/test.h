@@ -78,7 +78,7 @@ typedef struct {
   digest programs_read; /* of their contents */
 } test;
 
-void test_free(test *t);
+void test_release(test *t);
 
 /* Whether it has a pass condition. */
 bool test_wants_pass(const test *t);

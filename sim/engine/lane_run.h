@@ -7,7 +7,7 @@
 
 #include "sim/engine/clients.h"
 #include "sim/engine/procedures.h"
-#include "sim/engine/target.h"
+#include "sim/engine/run_target.h"
 #include "sim/engine/timeline.h"
 #include "taro/taskgraph.h"
 
@@ -42,7 +42,7 @@ static inline bool run_is_cut(const run_cut *cut) {
 typedef struct {
   /* The caller sets these. */
   prepared_design *prepared;
-  const target *target;
+  const run_target *target;
   const lane_source *source;
   taro_scheduler *scheduler;
   const run_cut *cut;    /* may be NULL */

@@ -13,6 +13,12 @@ struct timeline {
   timeline_event events[CAPACITY];
 };
 
+const char *taro_phase_name(taro_phase phase) {
+  static const char *const names[TARO_PHASE_COUNT] = {"set-up", "stimulus", "transfer",
+                                                      "kernel", "checking", "output"};
+  return names[phase];
+}
+
 timeline *timeline_create(void) {
   return calloc(1, sizeof(timeline));
 }

@@ -9,12 +9,6 @@
 #include "sim/engine/batch.h"
 #include "sim/options/options.h"
 
-const char *taro_phase_name(taro_phase phase) {
-  static const char *const names[TARO_PHASE_COUNT] = {"set-up", "stimulus", "transfer",
-                                                      "kernel", "checking", "output"};
-  return names[phase];
-}
-
 static size_t mapped_bytes(const taro_results *results) {
   return (results->summary.lanes + 1) *
          (sizeof(lane_result) + results->output_rows * sizeof(uint32_t));

@@ -134,6 +134,6 @@ bool test_list_create(test **tests, test **left_out, arena *a, const netlist *n,
 
 void test_list_destroy(test *tests) {
   array_each (t, tests)
-    test_free(t);
+    test_release(t);
   arrfree(tests);
 }

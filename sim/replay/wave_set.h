@@ -44,7 +44,7 @@ struct wave_set {
 
   /* The replay's thread has these until it is joined. */
   binding binding; /* the main run's, with probes */
-  target target;
+  run_target target;
   taro_results *results; /* in which a lane's index is that in `lanes` */
   overflow_account overflow;
   spool *spool;

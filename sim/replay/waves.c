@@ -171,7 +171,7 @@ static bool open_target(wave_set *set, double cycles, taro_error *error) {
   request.compiling.progress = NULL;
   bool interprets = strcmp(settings->backend, "interp") == 0 ||
                     cycles < INTERPRETED_CYCLES * (compiles_slowly(set) ? 5 : 1);
-  return target_open(&set->target, interprets ? "interp" : "cpu", &request, true, error);
+  return run_target_open(&set->target, interprets ? "interp" : "cpu", &request, true, error);
 }
 
 static bool replay(wave_set *set, bool have_ended, taro_error *error) {
@@ -347,7 +347,7 @@ void waves_end(wave_set *set) {
   join(set, false);
   wave_choice_end(set, false);
   taro_results_destroy(set->results);
-  target_close(&set->target);
+  run_target_close(&set->target);
   array_each (lane, set->lanes) {
     wave_lane_free(lane);
   }

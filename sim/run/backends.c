@@ -29,7 +29,7 @@ backend_request backends_request(const taro_sim *sim) {
 /* It first tries the form that `bench --tune` found. With other options than it was tuned with, a
  * design may no longer fit that. */
 static bool open_named(taro_sim *sim, const char *name, bool may_interpret, taro_error *error) {
-  target *t = &sim->compiled.target;
+  run_target *t = &sim->compiled.target;
   backend_request request = backends_request(sim), tuned = request;
   if (!request.scalar && strcmp(name, "interp") != 0 && sim->settings.leaves_form_open) {
     tuned_form best = tuned_recall(sim, name, request.lanes);
@@ -38,8 +38,8 @@ static bool open_named(taro_sim *sim, const char *name, bool may_interpret, taro
   }
   bool is_tuned =
       tuned.form != request.form &&
-      (target_open(t, name, &tuned, may_interpret, error) || error->status != TARO_BAD_INPUT);
-  if (is_tuned ? !t->backend : !target_open(t, name, &request, may_interpret, error))
+      (run_target_open(t, name, &tuned, may_interpret, error) || error->status != TARO_BAD_INPUT);
+  if (is_tuned ? !t->backend : !run_target_open(t, name, &request, may_interpret, error))
     return false;
   if (strcmp(t->backend->name, name) != 0)
     sim->facts.reason = "there is no C compiler, so this is much slower than it could be";

@@ -69,7 +69,7 @@ taro_sim *taro_sim_create(const taro_design *from, const taro_options *options, 
 void taro_sim_destroy(taro_sim *sim) {
   if (!sim)
     return;
-  target_close(&sim->compiled.target);
+  run_target_close(&sim->compiled.target);
   taro_scheduler_destroy(sim->compiled.scheduler);
   procedures_end(&sim->compiled.prepared);
   test_list_destroy(sim->bound.tests);

@@ -12,9 +12,9 @@ struct taro_design {
 
 typedef struct {
   prepared_design prepared;
-  bool has_setup; /* the set-up that lanes share has run, so the bound design is final */
-  uint64_t lanes; /* of the run that compiles it; 0 for those of the options */
-  target target;  /* these two are there once it is compiled */
+  bool has_setup;    /* the set-up that lanes share has run, so the bound design is final */
+  uint64_t lanes;    /* of the run that compiles it; 0 for those of the options */
+  run_target target; /* these two are there once it is compiled */
   taro_scheduler *scheduler;
 } compiled_design;
 

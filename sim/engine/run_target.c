@@ -1,4 +1,4 @@
-#include "sim/engine/target.h"
+#include "sim/engine/run_target.h"
 
 #include <string.h>
 
@@ -14,10 +14,10 @@ static bool has_compiler(void) {
   return found;
 }
 
-bool target_open(target *t, const char *name, const backend_request *request, bool may_interpret,
-                 taro_error *error) {
+bool run_target_open(run_target *t, const char *name, const backend_request *request,
+                     bool may_interpret, taro_error *error) {
   bool is_cpu = strcmp(name, "cpu") == 0;
-  *t = (target){request->binding, .on_device = strcmp(name, "gpu") == 0};
+  *t = (run_target){request->binding, .on_device = strcmp(name, "gpu") == 0};
   t->backend = t->on_device ? gpu_backend_open(request, error)
                : is_cpu     ? cpu_backend_open(request, error)
                             : interp_backend_open(request, error);
@@ -26,7 +26,7 @@ bool target_open(target *t, const char *name, const backend_request *request, bo
   return t->backend != NULL;
 }
 
-void target_close(target *t) {
+void run_target_close(run_target *t) {
   if (t->backend)
     t->backend->ops->close(t->backend);
 }
