@@ -2,7 +2,9 @@
 
 #include <string.h>
 
+#include "sim/backend/steer.h"
 #include "sim/interp/procedure.h"
+#include "sim/netlist/cover.h"
 #include "sim/netlist/verify.h"
 #include "tests/netlist/dice.h"
 
@@ -19,7 +21,8 @@ typedef struct {
   arena arena;
   side sides[2]; /* the interpreter, then the subject */
   image **starts;
-  bool *running; /* at the start of the window */
+  bool *running;   /* at the start of the window */
+  uint64_t *ticks; /* of each lane's next recorded point */
   taro_error *error;
 } lockstep;
 
@@ -51,13 +54,12 @@ static bool open_side(lockstep *s, side *x, const subject *which) {
     return false;
   uint32_t spare[] = {0, 0, 7, 400};
   uint32_t record_rows = x->backend->record_rows + dice_pick(&s->dice, spare);
-  uint32_t outputs = window_output_rows(t->netlist);
   x->batch = x->backend->ops->batch_create(
       x->backend, (batch_shape){t->lanes, t->cycles, record_rows}, s->error);
   window *w = &x->window;
   w->stimulus = make_buffer(s, x, t->cycles * window_stimulus_rows(t->netlist, t->binding));
-  w->trace = make_buffer(s, x, t->cycles * outputs);
-  w->report = make_buffer(s, x, REPORT_OUTPUTS + outputs);
+  w->trace = make_buffer(s, x, t->cycles * window_output_rows(t->netlist));
+  w->report = make_buffer(s, x, window_report_rows(t->netlist, t->binding));
   w->records = make_buffer(s, x, record_rows);
   return x->batch && w->stimulus && w->trace && w->report && w->records;
 }
@@ -98,6 +100,7 @@ static bool set_up_lane(lockstep *s, lane_start *start) {
   image_destroy(s->starts[start->lane]);
   start->image = s->starts[start->lane] = image_create(n);
   s->running[start->lane] = true;
+  s->ticks[start->lane] = 0;
   return procedure_run(n, n->setup, s->starts[start->lane], &(procedure_host){.seed = start->seed},
                        &(procedure_outcome){0}, s->error);
 }
@@ -107,7 +110,8 @@ static bool load_lanes(lockstep *s) {
   uint32_t count = 0;
   for (uint32_t lane = 0; lane < s->trial->lanes; lane++) {
     bool wanted = !s->running[lane];
-    if (s->trial->unruly && dice_one_in(&s->dice, s->running[lane] ? 16 : 4))
+    bool must_load = s->trial->binding->exposed_states && !s->starts[lane]; /* see steer.h */
+    if (s->trial->unruly && !must_load && dice_one_in(&s->dice, s->running[lane] ? 16 : 4))
       wanted = !wanted;
     if (!wanted)
       continue;
@@ -121,24 +125,58 @@ static bool load_lanes(lockstep *s) {
   return true;
 }
 
+static bool write_exposed_state(lockstep *s, uint32_t index) {
+  uint32_t width = s->trial->netlist->states[index].width, limbs = limb_count(width);
+  lane_access a = {ACCESS_WRITE, .index = index,           .limbs = limbs,
+                   .words = 1,   .lanes = s->trial->lanes, .stride = limbs};
+  a.values = arena_new(&s->arena, uint32_t, (size_t)a.lanes * limbs);
+  for (uint32_t lane = 0; lane < a.lanes; lane++)
+    dice_value(&s->dice, steer_word(&a, lane, 0), width);
+  return s->sides[0].backend->steer->access(s->sides[0].batch, &a, s->error) &&
+         s->sides[1].backend->steer->access(s->sides[1].batch, &a, s->error);
+}
+
+/* The next point may have the same tick. Few bits of the outputs are known, since each is wrong
+ * half of the time, which ends the lane. */
+static void draw_recorded_point(lockstep *s, uint32_t lane, uint32_t *rows) {
+  const binding *b = s->trial->binding;
+  uint64_t unit = b->clock_count ? b->clocks[0].high / 2 : 1;
+  s->ticks[lane] += unit * dice_below(&s->dice, 6);
+  uint64_t next = dice_one_in(&s->dice, 40) ? UINT64_MAX : s->ticks[lane];
+  *rows++ = (uint32_t)next;
+  *rows++ = (uint32_t)(next >> 32);
+  uint32_t outputs = b->checked ? window_output_rows(s->trial->netlist) : 0;
+  for (uint32_t i = 0; i < outputs; i++) {
+    rows[i] = dice_word(&s->dice);
+    rows[outputs + i] = dice_one_in(&s->dice, 12 * outputs) ? 1U << dice_below(&s->dice, 32) : 0;
+  }
+}
+
 /* Bits above an input's width are set at random, since they must be ignored. */
-static void fill_stimulus(lockstep *s, uint32_t cycles) {
+static void draw_cycle(lockstep *s, uint32_t lane, uint32_t *rows) {
   const netlist *n = s->trial->netlist;
-  uint32_t *limbs = arena_new(&s->arena, uint32_t, window_stimulus_rows(n, s->trial->binding));
+  for (uint32_t i = 0; i < array_count(n->inputs); i++) {
+    uint32_t width = n->inputs[i].width;
+    if (s->trial->binding->drives[i].kind != DRIVE_STREAM)
+      continue;
+    dice_value(&s->dice, rows, width);
+    if (width % 32)
+      rows[width / 32] |= dice_word(&s->dice) << width % 32;
+    rows += limb_count(width);
+  }
+  if (s->trial->binding->recorded)
+    draw_recorded_point(s, lane, rows);
+}
+
+static void fill_stimulus(lockstep *s, uint32_t cycles) {
+  size_t count = window_stimulus_rows(s->trial->netlist, s->trial->binding);
+  uint32_t *rows = arena_new(&s->arena, uint32_t, cycles * count);
   for (uint32_t lane = 0; lane < s->trial->lanes; lane++) {
-    size_t row = 0;
-    for (uint32_t i = 0; i < cycles * array_count(n->inputs); i++) {
-      uint32_t input = i % array_count(n->inputs);
-      uint32_t width = n->inputs[input].width;
-      if (s->trial->binding->drives[input].kind != DRIVE_STREAM)
-        continue;
-      dice_value(&s->dice, limbs, width);
-      if (width % 32)
-        limbs[width / 32] |= dice_word(&s->dice) << width % 32;
-      for (uint32_t limb = 0; limb < limb_count(width); limb++, row++)
-        for (side *x = s->sides; x < s->sides + 2; x++)
-          *cell(s, x->window.stimulus, row, lane) = limbs[limb];
-    }
+    for (uint32_t cycle = 0; cycle < cycles; cycle++)
+      draw_cycle(s, lane, rows + cycle * count);
+    for (size_t row = 0; row < cycles * count; row++)
+      for (side *x = s->sides; x < s->sides + 2; x++)
+        *cell(s, x->window.stimulus, row, lane) = rows[row];
   }
 }
 
@@ -204,10 +242,31 @@ static bool same_words(lockstep *s, const char *what, const uint32_t *want, cons
                 arrlenu(got) < arrlenu(want) ? want[arrlenu(got)] : got[arrlenu(want)]);
 }
 
+/* The lane's last record of this window with that tag, or NULL. */
+static const uint32_t *find_record(const lockstep *s, uint32_t lane, uint32_t tag) {
+  const uint32_t *words = s->sides[0].records[lane], *found = NULL;
+  for (uint32_t i = 0; i < array_count(words);
+       i += window_record_rows(s->trial->netlist, s->trial->binding, words[i]))
+    found = words[i] == tag ? &words[i] : found;
+  return found;
+}
+
+/* A kernel may sample coverage a cycle late, except where the lane ends or the host may end it. */
+static bool is_coverage_final(const lockstep *s, uint32_t lane) {
+  enum { MARK_CYCLES = 3 };
+  const uint32_t *mark = find_record(s, lane, RECORD_MARK);
+  return reported(s, &s->sides[0], REPORT_ENDED, lane) ||
+         (mark && mark[MARK_CYCLES] == reported(s, &s->sides[0], REPORT_CYCLES, lane));
+}
+
 static bool same_report(lockstep *s, uint32_t lane) {
-  uint32_t rows =
-      s->running[lane] ? REPORT_OUTPUTS + window_output_rows(s->trial->netlist) : REPORT_RECORDS;
+  const netlist *n = s->trial->netlist;
+  const binding *b = s->trial->binding;
+  uint32_t rows = s->running[lane] ? window_report_rows(n, b) : REPORT_RECORDS;
   for (uint32_t row = 0; row < rows; row++) {
+    if (row >= window_cover_row(n, b) && row < window_watched_row(n, b) &&
+        !is_coverage_final(s, lane))
+      continue;
     uint32_t want = reported(s, &s->sides[0], row, lane);
     uint32_t got = reported(s, &s->sides[1], row, lane);
     if (row != REPORT_RECORDS && got != want)
@@ -236,11 +295,42 @@ static bool same_final(lockstep *s, uint32_t lane) {
   return ok;
 }
 
+static bool any_reported(const lockstep *s, uint32_t lane, uint32_t from, uint32_t to) {
+  while (from < to && !reported(s, &s->sides[0], from, lane))
+    from++;
+  return from < to;
+}
+
+static void tally_features(const lockstep *s, uint32_t lane, bool ends, feature_tally *tally) {
+  const netlist *n = s->trial->netlist;
+  const binding *b = s->trial->binding;
+  uint32_t cover = window_cover_row(n, b), watched = window_watched_row(n, b);
+  tally->stop += ends && any_reported(s, lane, window_stop_row(n), cover);
+  tally->mark += find_record(s, lane, RECORD_MARK) != NULL;
+  tally->mismatch += find_record(s, lane, RECORD_MISMATCH) != NULL;
+  tally->recording += b->recorded && any_reported(s, lane, REPORT_CYCLES, REPORT_SIGNATURE);
+  tally->watched += any_reported(s, lane, watched, window_report_rows(n, b));
+  for (uint32_t row = 0; row < window_output_rows(n); row++) {
+    bool is_set = reported(s, &s->sides[0], REPORT_OUTPUTS + row, lane);
+    tally->overridden += is_set && strstr(output_of_row(n, row), "overridden");
+    tally->settable += is_set && strstr(output_of_row(n, row), "settable");
+  }
+  if (!b->cover || !ends)
+    return;
+  uint32_t hits = cover + b->cover->counters;
+  uint32_t toggles = b->cover->words ? cover + b->cover->words->row : watched;
+  tally->cover_count += any_reported(s, lane, cover, hits);
+  tally->cover_hit += any_reported(s, lane, hits, toggles);
+  tally->toggle += any_reported(s, lane, toggles, watched);
+}
+
 static bool compare_lane(lockstep *s, uint32_t lane) {
   bool ends = s->running[lane] && reported(s, &s->sides[0], REPORT_ENDED, lane);
   bool ok = same_words(s, "the records", s->sides[0].records[lane], s->sides[1].records[lane]) &&
             same_trace(s, lane) && same_report(s, lane) &&
             (!ends || !s->trial->netlist->final || same_final(s, lane));
+  if (s->running[lane] && s->trial->tally)
+    tally_features(s, lane, ends, s->trial->tally);
   s->running[lane] &= !ends;
   return ok || error_prefix(s->error, "lane %u: ", lane);
 }
@@ -248,9 +338,11 @@ static bool compare_lane(lockstep *s, uint32_t lane) {
 static bool compare_window(lockstep *s) {
   const trial *t = s->trial;
   uint32_t cycles = t->unruly ? dice_between(&s->dice, 1, t->cycles) : t->cycles;
+  bool ok = load_lanes(s);
+  array_each (index, t->binding->exposed_states)
+    ok = ok && (dice_one_in(&s->dice, 3) || write_exposed_state(s, *index));
   fill_stimulus(s, cycles);
-  bool ok =
-      load_lanes(s) && run_window(s, &s->sides[0], cycles) && run_window(s, &s->sides[1], cycles);
+  ok = ok && run_window(s, &s->sides[0], cycles) && run_window(s, &s->sides[1], cycles);
   for (uint32_t lane = 0; ok && lane < t->lanes; lane++)
     ok = compare_lane(s, lane);
   return ok;
@@ -261,6 +353,7 @@ bool lockstep_run(const subject *tested, const trial *t, taro_error *error) {
   lockstep s = {.trial = t, .dice = {~t->seed, 0}, .error = error};
   s.starts = arena_new(&s.arena, image *, t->lanes);
   s.running = arena_new(&s.arena, bool, t->lanes);
+  s.ticks = arena_new(&s.arena, uint64_t, t->lanes);
   bool ok = netlist_verify(t->netlist, error) && open_side(&s, &s.sides[0], &reference) &&
             open_side(&s, &s.sides[1], tested);
   for (uint32_t i = 0; ok && i < t->windows; i++)

@@ -4,6 +4,13 @@
 
 #include "tests/backends/subject.h"
 
+/* For each feature of a binding, how often a lane's window showed its effect in the interpreter. */
+typedef struct {
+  uint32_t stop, mark, watched, overridden, settable;
+  uint32_t cover_count, cover_hit, toggle;
+  uint32_t recording, mismatch;
+} feature_tally;
+
 typedef struct {
   const netlist *netlist;
   const binding *binding;
@@ -13,6 +20,7 @@ typedef struct {
   /* Windows vary in length, records have little room, lanes have limits, and lanes are left empty
    * or started afresh between windows. */
   bool unruly;
+  feature_tally *tally; /* is added to; may be NULL */
 } trial;
 
 /* On the first difference in a report, a trace, the records or what final code prints, the error

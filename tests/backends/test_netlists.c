@@ -15,7 +15,8 @@ static void print_trial(const trial *t) {
   const binding *b = t->binding;
   netlist_print(t->netlist, stdout);
   for (uint32_t i = 0; i < array_count(t->netlist->inputs); i++)
-    printf("%s is driven by %s\n", t->netlist->inputs[i].name, drives[b->drives[i].kind]);
+    printf("%s is driven by %s, or %%%u if %%%u\n", t->netlist->inputs[i].name,
+           drives[b->drives[i].kind], b->drives[i].override, b->drives[i].overridden);
   for (const waveform *c = b->clocks; c < b->clocks + b->clock_count; c++)
     printf("a clock starts %d, flips at %" PRIu64 ", high %" PRIu64 ", low %" PRIu64 "\n", c->level,
            c->first, c->high, c->low);
@@ -24,9 +25,11 @@ static void print_trial(const trial *t) {
   printf("cycles by %s %%%u, %u lanes, partition_size %u, settle_limit %u, same_memories %d\n",
          cycles[b->cycle], b->counted, t->lanes, t->partition_size, t->netlist->settle_limit,
          b->same_memories);
+  printf("stop %%%u, marks %d, recorded %d, checked %d, %u watched\n", b->stop, b->marks,
+         b->recorded, b->checked, array_count(b->watched));
 }
 
-static bool agrees(const subject *tested, uint64_t seed, bool verbose) {
+static bool agrees(const subject *tested, uint64_t seed, bool verbose, feature_tally *tally) {
   static const uint32_t lanes[] = {1, 3, 16, 33, 70, 135};
   static const uint32_t partition_sizes[] = {0, 0, 0, 8, 40};
   dice d = {seed, UINT64_C(1) << 40};
@@ -36,6 +39,7 @@ static bool agrees(const subject *tested, uint64_t seed, bool verbose) {
   t.lanes = dice_pick(&d, lanes);
   t.partition_size = dice_pick(&d, partition_sizes);
   t.dense_words = seed % 4 == 0;
+  t.tally = tally;
   if (verbose)
     print_trial(&t);
   fflush(stdout);
@@ -43,17 +47,30 @@ static bool agrees(const subject *tested, uint64_t seed, bool verbose) {
   bool ok = lockstep_run(tested, &t, &error);
   if (!ok)
     printf("TARO_TEST_SEED=%" PRIu64 " TARO_TEST_COUNT=1: %s\n", seed, error.message);
+  random_binding_free(&b);
   netlist_destroy(n);
   return ok;
 }
 
+enum { FEWEST_SEEDS = 50 }; /* with which every feature must show */
+
 static void random_netlists_agree(void **tested) {
   const subject *s = *tested;
-  seed_range seeds = dice_seeds(s->scalar ? 50 : s->form == FORM_SLICED ? 100 : 200);
+  uint64_t in_word_form = s->open == gpu_backend_open ? 170 : 200;
+  seed_range seeds = dice_seeds(s->scalar                ? FEWEST_SEEDS
+                                : s->form == FORM_SLICED ? 100
+                                                         : in_word_form);
   uint32_t failures = 0;
+  feature_tally tally = {0};
   for (uint64_t seed = seeds.first; seed < seeds.first + seeds.count; seed++)
-    failures += !agrees(s, seed, seeds.count == 1);
+    failures += !agrees(s, seed, seeds.count == 1, &tally);
   assert_int_equal(failures, 0);
+  if (seeds.count < FEWEST_SEEDS)
+    return;
+  assert_true(tally.stop && tally.mark && tally.watched);
+  assert_true(tally.overridden && tally.settable);
+  assert_true(tally.cover_count && tally.cover_hit && tally.toggle);
+  assert_true(tally.recording && tally.mismatch);
 }
 
 /* The planner verifies each partition, so this checks the GPU's schedules where there is none. */
@@ -69,6 +86,7 @@ static void random_netlists_are_tiled_for_the_gpu(void **unused) {
     plan *p = source_plan(&request, TARGET_GPU, &error);
     assert_true(p && p->tiling->limits.parts == 1U << seed % 3);
     plan_destroy(p);
+    random_binding_free(&b);
     netlist_destroy(n);
   }
 }

@@ -1,5 +1,6 @@
 #include "tests/netlist/random_netlist.h"
 
+#include "sim/netlist/cover.h"
 #include "tests/netlist/random_logic.h"
 
 enum { MOST_INPUTS = 16, MOST_CLOCKS = 3, MOST_PROBES = 4 };
@@ -362,6 +363,89 @@ static void make_observers(maker *m) {
   m->binding.trace = !dice_one_in(m->d, 4);
 }
 
+/* Half of the recordings hold the clocks too, as a VCD file does. */
+static void make_recording(maker *m) {
+  binding *b = &m->binding;
+  bool holds_clocks = dice_one_in(m->d, 2);
+  b->recorded = true;
+  b->checked = dice_one_in(m->d, 2);
+  b->trace = false;
+  for (uint32_t i = 0; i < array_count(m->n->inputs); i++)
+    if (holds_clocks && m->drives[i].kind == DRIVE_CLOCK)
+      m->drives[i].kind = DRIVE_STREAM;
+  b->clock_count = holds_clocks ? 0 : b->clock_count;
+  if (holds_clocks && b->cycle == CYCLE_CLOCK) {
+    b->cycle = CYCLE_SIGNAL;
+    b->counted = m->clocks[0];
+  }
+}
+
+/* The host writes a settable override's states between windows. Set-up draws any other's. */
+static node_id new_override_state(maker *m, bool settable, uint32_t width) {
+  netlist *n = m->n;
+  uint32_t index = array_count(n->states);
+  node_id leaf = add_state(n, fresh_name(m, "override", index), width);
+  n->states[index].loaded = settable;
+  node_id bit =
+      netlist_add_slice(n, netlist_add_leaf(n, OP_SEED, 0), dice_between(m->d, 21, 31), 1);
+  if (settable)
+    arrput(m->binding.exposed_states, index);
+  else
+    add_statement(&n->setup, STATEMENT_ASSIGN, index,
+                  width > 1 ? start_value(m, width, true) : bit);
+  return leaf;
+}
+
+static void make_override(maker *m, uint32_t index) {
+  netlist *n = m->n;
+  drive *how = &m->drives[index];
+  how->settable = dice_one_in(m->d, 2);
+  how->overridden = new_override_state(m, how->settable, 1);
+  how->override = new_override_state(m, how->settable, n->inputs[index].width);
+  node_id equal = netlist_add_eq(n, netlist_add_leaf(n, OP_INPUT, index), how->override);
+  add_output(n, fresh_name(m, how->settable ? "settable" : "overridden", index),
+             netlist_add_and(n, how->overridden, equal));
+}
+
+static void make_coverage(maker *m) {
+  static const cover_kind kinds[] = {COVER_LINE, COVER_BRANCH, COVER_USER, COVER_TOGGLE};
+  netlist *n = m->n;
+  for (uint32_t point = 0, count = dice_between(m->d, 4, 12); point < count; point++) {
+    cover_point p = {dice_pick(m->d, kinds), fresh_name(m, "point", point), "m", "s", .lines = ""};
+    node_id held = m->registers[dice_below(m->d, array_count(m->registers))];
+    if (p.kind == COVER_TOGGLE) /* logic of registers alone may be sampled late */
+      p.value = dice_one_in(m->d, 2) ? any_node(m) : netlist_add_not(n, held);
+    arrput(n->cover_points, p);
+    for (uint32_t hits = p.value ? 0 : dice_between(m->d, 1, 2); hits > 0; hits--) {
+      trigger t = dice_one_in(m->d, 2) ? any_trigger(m) : (trigger){REGION_SETTLE, pick(m, 1)};
+      node_id enable = netlist_add_and(n, t.fires, dice_one_in(m->d, 3) ? seldom(m, 4) : maybe(m));
+      arrput(n->cover_hits, ((cover_hit){t.region, point, enable}));
+    }
+  }
+  cover_plan plan = cover_plan_make(n, &m->binding);
+  m->binding.cover = arena_copy(&n->arena, &plan, sizeof plan);
+}
+
+/* What a run's options add to a binding. Input 0 stays random, so that `seldom` does. */
+static void make_run_features(maker *m) {
+  binding *b = &m->binding;
+  if (dice_one_in(m->d, 6))
+    make_recording(m);
+  for (uint32_t i = 1; i < array_count(m->n->inputs); i++)
+    if (m->drives[i].kind != DRIVE_CLOCK && dice_one_in(m->d, 8))
+      make_override(m, i);
+  if (dice_one_in(m->d, 4)) {
+    uint32_t width = logic_width(&m->logic);
+    node_id value = pick(m, width);
+    b->stop = netlist_add_mux(m->n, seldom(m, 4), value, netlist_add_const(m->n, width, 0));
+  }
+  b->marks = dice_one_in(m->d, 2);
+  for (uint32_t count = dice_one_in(m->d, 4) ? dice_between(m->d, 1, 4) : 0; count > 0; count--)
+    arrput(b->watched, pick(m, logic_width(&m->logic)));
+  if (!b->exposed_states && dice_one_in(m->d, 2)) /* a steered batch has no coverage */
+    make_coverage(m);
+}
+
 binding random_netlist(netlist *n, uint64_t seed) {
   static const uint64_t depths[] = {1, 2, 5, 8, 16, 100, 1024, 5000};
   dice d = {seed, 0};
@@ -393,9 +477,17 @@ binding random_netlist(netlist *n, uint64_t seed) {
   if (dice_one_in(&d, 3))
     make_final(&m);
   make_observers(&m);
+  make_run_features(&m);
   arrfree(m.logic.pool);
   arrfree(m.clocks);
   arrfree(m.registers);
   arrfree(m.triggers);
   return m.binding;
+}
+
+void random_binding_free(binding *b) {
+  if (b->cover)
+    cover_plan_free((cover_plan *)b->cover);
+  arrfree(b->watched);
+  arrfree(b->exposed_states);
 }

@@ -103,7 +103,8 @@ static void random_netlists_come_back(void **fixture) {
   seed_range seeds = dice_seeds(200);
   for (uint64_t seed = seeds.first; seed < seeds.first + seeds.count; seed++) {
     design *d = design_create();
-    random_netlist(d->netlist, seed);
+    binding unused = random_netlist(d->netlist, seed);
+    random_binding_free(&unused);
     design_destroy(write_and_read(b, d, b->path));
     design_destroy(d);
   }
