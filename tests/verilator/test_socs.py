@@ -33,6 +33,20 @@ class Socs(Case):
             lanes = self.read_json("results.json")["lanes"]
             self.assertEqual([lane["outputs"]["out"] for lane in lanes], expected)
 
+    def agree_in_sliced_form(self, backend):
+        """On more lanes than a tile holds. The other tests compare the word form with Verilator."""
+        for soc in EXPECTED:
+            reports = {}
+            for form in "word", "sliced":
+                words = ["--lanes", 530, "--backend", backend, "--form", form]
+                self.taro(soc, *words, "--results", "results.json")
+                reports[form] = self.read_json("results.json")
+                self.assertEqual((reports[form]["backend"], reports[form]["form"]), (backend, form))
+            self.assertEqual(reports["sliced"]["lanes"], reports["word"]["lanes"])
+
+    def test_cpu_in_sliced_form(self):
+        self.agree_in_sliced_form("cpu")
+
     def test_cpu(self):
         self.agree("--backend", "cpu")
 
@@ -52,6 +66,7 @@ class Socs(Case):
     @unittest.skipIf(gpu_tests_are_skipped(), "this machine has no GPU")
     def test_gpu(self):
         self.agree("--backend", "gpu")
+        self.agree_in_sliced_form("gpu")
         self.agree("--backend", "gpu", "--partition-size", 64)
         for soc in EXPECTED:
             self.assert_agrees(soc, "--backend", "gpu", "--lanes", 70001, "--sample", 100)
