@@ -80,7 +80,3 @@ class Library(unittest.TestCase):
         for path in (ROOT / "sim/cli").glob("*.[ch]"):
             for header in re.findall(r'#include "(.*)"', path.read_text()):
                 self.assertRegex(header, r"^(taro|sim/cli)/", path)
-
-
-if __name__ == "__main__":
-    unittest.main()

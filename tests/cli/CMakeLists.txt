@@ -1,6 +1,4 @@
-# The command line, as users meet it. Each test_*.py is one test of ctest's.
-find_package(Python3 REQUIRED COMPONENTS Interpreter)
-
+# The command line, as users meet it.
 file(GLOB benches CONFIGURE_DEPENDS benches/*.c)
 foreach(source ${benches} ${PROJECT_SOURCE_DIR}/netlists/speck/bench.c)
   get_filename_component(stem ${source} NAME_WE)
@@ -14,11 +12,4 @@ target_include_directories(failing_gpu PRIVATE ${PROJECT_SOURCE_DIR})
 set_target_properties(failing_gpu PROPERTIES OUTPUT_NAME cuda SOVERSION 1
   LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/failing_gpu)
 
-file(GLOB tests CONFIGURE_DEPENDS test_*.py)
-foreach(source ${tests})
-  get_filename_component(stem ${source} NAME_WE)
-  string(REGEX REPLACE "^test" cli name ${stem})
-  add_test(NAME ${name} COMMAND Python3::Interpreter -B ${source})
-  set_tests_properties(${name} PROPERTIES TIMEOUT 300
-    ENVIRONMENT "TARO_BUILD=${PROJECT_BINARY_DIR};TARO_CACHE=${PROJECT_BINARY_DIR}/test-cache")
-endforeach()
+taro_python_tests(cli)

@@ -22,11 +22,11 @@ _imports = tempfile.TemporaryDirectory()
 
 
 @functools.cache
-def design(name):
-    """The design.json of designs/NAME.sv."""
-    path = Path(_imports.name, f"{name}.json")
-    words = [SIM, "import", f"{name}.sv", "--top", name, "-o", path]
-    done = subprocess.run(words, cwd=DESIGNS, capture_output=True, text=True)
+def design(name, *options, folder=DESIGNS):
+    """The design.json of NAME.sv."""
+    path = Path(tempfile.mkdtemp(dir=_imports.name), f"{name}.json")
+    words = [SIM, "import", f"{name}.sv", "--top", name, "-o", path, *options]
+    done = subprocess.run(words, cwd=folder, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     return path
 

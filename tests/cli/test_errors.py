@@ -2,7 +2,6 @@
 
 import os
 import resource
-import unittest
 
 from support import Case, design
 
@@ -105,7 +104,3 @@ class Errors(Case):
         self.assertIn("--wave-seeds", self.taro("--help").stdout)
         self.assertIn("--emit", self.taro("info", "--help").stdout)
         self.assertRegex(self.taro("--version").stdout, r"^taro-sim \d+\.\d+\.\d+\n$")
-
-
-if __name__ == "__main__":
-    unittest.main()

@@ -1,7 +1,6 @@
 """Both forms give the interpreter's results, and `info` explains them."""
 
 import re
-import unittest
 
 from support import Case, backends, design
 
@@ -77,7 +76,3 @@ class Forms(Case):
     def test_a_bad_form_or_tile_is_refused(self):
         self.refused([design("banks"), "--form=bits"], "--form", "auto, word or sliced")
         self.refused([design("banks"), "--tile-lanes=96"], "--tile-lanes", "32, 64 or 128")
-
-
-if __name__ == "__main__":
-    unittest.main()

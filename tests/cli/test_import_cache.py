@@ -4,7 +4,6 @@ import os
 import shlex
 import shutil
 import subprocess
-import unittest
 
 from support import BUILD, ROOT, SIM, VERILATOR, Case
 
@@ -248,7 +247,3 @@ class Stored(Files):
         self.save("m.hex", "3")
         self.assertEqual(self.printed("design.json"), "3")
         self.assertNotIn("warning", self.last.stderr)
-
-
-if __name__ == "__main__":
-    unittest.main()

@@ -5,7 +5,6 @@ import os
 import resource
 import subprocess
 import time
-import unittest
 
 from support import BUILD, DESIGNS, SIM, Case, design
 
@@ -137,7 +136,3 @@ class FailingGpu(Case):
         done = self.run_on_it("--lanes=16e6", "--batch=16e6", FAIL_AT="1000")
         self.assertEqual(done.returncode, 3, done.stderr)
         self.assertIn("lower --batch", done.stderr)
-
-
-if __name__ == "__main__":
-    unittest.main()

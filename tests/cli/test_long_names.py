@@ -1,7 +1,5 @@
 """Names of any length stay as the source has them."""
 
-import unittest
-
 from support import Case
 
 SIGNAL, INSTANCE, BLOCK, INPUT, OUTPUT, MEMORY, MODULE, TASK = (c * 300 for c in "sigpomct")
@@ -37,7 +35,3 @@ class LongNames(Case):
             f'module {top}; initial begin $display("%m"); $finish; end endmodule'
         )
         self.assertEqual(self.taro("tb.sv", "--top", top, "--backend=interp").stdout, f"{top}\n")
-
-
-if __name__ == "__main__":
-    unittest.main()

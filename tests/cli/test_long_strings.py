@@ -1,7 +1,6 @@
 """A string of more than 256 characters is never cut in silence."""
 
 import subprocess
-import unittest
 
 from support import SIM, Case
 
@@ -94,7 +93,3 @@ class LongStrings(Case):
         )
         self.taro("tb.sv", "--top=tb", "--backend=interp")
         self.assertEqual((self.folder / folder / "out.hex").read_text(), "5a\n")
-
-
-if __name__ == "__main__":
-    unittest.main()

@@ -1,7 +1,6 @@
 """$readmem and $writemem: ranges, and files that the design writes itself."""
 
 import itertools
-import unittest
 
 from support import Case, backends
 
@@ -110,7 +109,3 @@ class WrittenFiles(Design):
             with self.subTest(steps):
                 (self.folder / "m.hex").write_text("11\n")
                 self.assertEqual(self.run_body(self.body(steps)).stdout, "11\n")
-
-
-if __name__ == "__main__":
-    unittest.main()

@@ -1,7 +1,5 @@
 """A negative number is padded as C and Icarus pad it, wherever the text is made."""
 
-import unittest
-
 from support import Case, backends
 
 FORMAT = "%05d|%-05d|%5d|%02d|%03d|%0d|%-4d|"
@@ -25,7 +23,3 @@ class Padding(Case):
                 for backend in backends() if value == -4 else ["interp"]:
                     done = self.taro("t.sv", f"--set=v={value}", "--cycles=1", "--backend", backend)
                     self.assertEqual(done.stdout, f"{want}\n{want} {len(want)}\n")
-
-
-if __name__ == "__main__":
-    unittest.main()

@@ -2,7 +2,6 @@
 
 import json
 import shutil
-import unittest
 
 from support import DESIGNS, Case, backends, bench, design
 
@@ -124,7 +123,3 @@ class PageGrowth(Case):
             with self.subTest(engine):
                 self.assertIn("IDENTICAL", self.taro(*words, *engine, "--page-limit=128").stderr)
                 self.refused([*words, *engine, "--page-limit=64"], "seed 1 outgrew", status=3)
-
-
-if __name__ == "__main__":
-    unittest.main()

@@ -1,7 +1,5 @@
 """Memories that are far larger than a lane could hold."""
 
-import unittest
-
 from support import M32, Case, backends, design
 
 
@@ -34,7 +32,3 @@ class Paging(Case):
             with self.subTest(backend):
                 sums = self.sums("--lanes=3", "+pages=300", "--page-pool=1", f"--backend={backend}")
                 self.assertEqual(sums, [expected_sum(seed, 300) for seed in (1, 2, 3)])
-
-
-if __name__ == "__main__":
-    unittest.main()

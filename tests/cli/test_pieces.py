@@ -1,7 +1,5 @@
 """A kernel that is compiled in pieces computes what the interpreter does."""
 
-import unittest
-
 from support import Case, backends
 
 # Several pieces of each path, with routines and a paged memory, which every piece has a copy of.
@@ -33,7 +31,3 @@ class Pieces(Case):
         for backend in set(backends()) - {"interp"}:
             with self.subTest(backend=backend):
                 self.assertEqual(self.lanes(*words, "--backend", backend), expected)
-
-
-if __name__ == "__main__":
-    unittest.main()

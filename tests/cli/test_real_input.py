@@ -2,7 +2,6 @@
 
 import json
 import os
-import unittest
 
 from support import Case, design
 
@@ -68,7 +67,3 @@ class Spelling(Case):
     def test_a_far_name_is_not(self):
         done = self.taro(design("setup"), *RUN, "--set=banana=1", status=2)
         self.assertNotIn("did you mean", done.stderr)
-
-
-if __name__ == "__main__":
-    unittest.main()

@@ -3,7 +3,6 @@
 import gzip
 import json
 import resource
-import unittest
 
 import vcd
 from support import Case, backends, design
@@ -276,7 +275,3 @@ class Recordings(Case):
             words = [*self.write(header() + START + edges), "--backend=cpu", "--batch=1000"]
             peaks.append(self.peak_kibibytes(*words, "--lanes=1000", "--set=d=1", "--set=up=0"))
         self.assertLess(peaks[2], peaks[1] + 1024)
-
-
-if __name__ == "__main__":
-    unittest.main()

@@ -76,7 +76,3 @@ class Resets(Case):
             lanes = self.outputs(*words, "--backend", backend, "--lanes", 16)
             self.assertEqual([lane["seen"] for lane in lanes], [lane["mask"] for lane in lanes])
             self.assertGreater(len({lane["seen"] for lane in lanes}), 4)
-
-
-if __name__ == "__main__":
-    unittest.main()

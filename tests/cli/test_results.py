@@ -1,7 +1,5 @@
 """A lane's result is the documented function of the design and its seed, however it is run."""
 
-import unittest
-
 from support import M32, Case, backends, design, draw, signature
 
 ADDER = ["--reset=rst=1:2", "--set=wide=70'h3f_00000001_00000002"]
@@ -106,7 +104,3 @@ class Results(Case):
             self.taro(*words, "--cycles", cycles)
             short = self.peak_kibibytes(*words, "--cycles", cycles)
             self.assertLess(self.peak_kibibytes(*words, "--cycles", 10 * cycles), short + 1024)
-
-
-if __name__ == "__main__":
-    unittest.main()

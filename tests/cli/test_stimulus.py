@@ -2,7 +2,6 @@
 
 import json
 import shutil
-import unittest
 
 from support import DESIGNS, Case, backends, design, draw
 
@@ -139,7 +138,3 @@ class Tests(Case):
         self.refused(self.listed({"name": "a", "files": {"x": "no.hex"}}), "test 'a'", "no.hex")
         self.refused(self.listed({"name": "a", "seeds": 0}), "test 'a'", "seeds")
         self.refused([*self.listed({"name": "a"}), "--test=b"], "no test matches")
-
-
-if __name__ == "__main__":
-    unittest.main()

@@ -3,7 +3,6 @@
 import json
 import subprocess
 import sys
-import unittest
 
 import vcd
 from support import BUILD, M32, ROOT, SIM, Case, backends, bench, design, signature
@@ -114,7 +113,3 @@ class Testbench(Case):
         done = subprocess.run([sys.executable, script, *words], capture_output=True, text=True)
         self.assertEqual(done.returncode, 0, done.stderr)
         self.assertIn("| heavy | 2 |", done.stdout)
-
-
-if __name__ == "__main__":
-    unittest.main()

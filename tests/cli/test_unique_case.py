@@ -1,7 +1,5 @@
 """The checks of `unique case` in combinational logic hold, and cost no rounds of settling."""
 
-import unittest
-
 from support import Case, backends, design
 
 
@@ -18,7 +16,3 @@ class UniqueCase(Case):
                 [lane] = self.lanes(*words, "+two", status=1)
                 self.assertEqual((lane["status"], lane["cycles"]), ("fail", 21))
                 self.assertIn("decoders.g[0]: unique case, but multiple matches", lane["message"])
-
-
-if __name__ == "__main__":
-    unittest.main()

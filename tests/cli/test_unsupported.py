@@ -2,7 +2,6 @@
 
 import re
 import subprocess
-import unittest
 
 from support import VERILATOR, Case
 
@@ -92,7 +91,3 @@ class Unsupported(Case):
     def test_a_late_read_of_what_the_design_writes_is_refused(self):
         body = 'int m[2]; initial begin #1 $writememh("m.hex", m); $readmemh("m.hex", m); end'
         self.assertIn("also writes", self.message(f"module tb; {body} endmodule", 2))
-
-
-if __name__ == "__main__":
-    unittest.main()

@@ -5,7 +5,6 @@ import os
 import re
 import shlex
 import subprocess
-import unittest
 
 from support import VERILATOR, Case
 
@@ -257,7 +256,3 @@ class Lists(Words):
         ]:
             self.save(l_f=text)
             self.refused(["-f", "l.f"], phrase)
-
-
-if __name__ == "__main__":
-    unittest.main()

@@ -161,7 +161,3 @@ class Recorders(Case):
             wave, other = ours[name], theirs[name]
             self.assertEqual((wave.width, wave.range), (other.width, other.range), name)
             self.assertEqual(histories({name: wave})[name], values, name)
-
-
-if __name__ == "__main__":
-    unittest.main()

@@ -3,7 +3,6 @@
 import gzip
 import os
 import signal
-import unittest
 
 import vcd
 from support import M32, Case, backends, design, draw
@@ -166,7 +165,3 @@ class DumpTasks(Case):
 
     def test_limit(self):
         self.assertEqual(self.dump("+all", "+limit")[1]["dumper.count"].changes, [(10, None)])
-
-
-if __name__ == "__main__":
-    unittest.main()

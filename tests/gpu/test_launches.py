@@ -1,7 +1,6 @@
 """How long launches are, and what `--backend auto` does about a GPU that fails."""
 
 import re
-import unittest
 
 from node import NVRTC_12, NodeCase, machine, needs_12, node
 from support import design
@@ -78,7 +77,3 @@ class Auto(NodeCase):
     def test_a_missing_gpu_is_no_fault(self):
         for env in machine(CUDA_VISIBLE_DEVICES=""), node(MOCK_FAILS="cuInit", MOCK_ERROR=100):
             self.assertNotIn("does not work", self.run_large(env))
-
-
-if __name__ == "__main__":
-    unittest.main()

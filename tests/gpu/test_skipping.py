@@ -42,7 +42,3 @@ class Skipping(unittest.TestCase):
     def test_a_gpu_that_nothing_compiles_for(self):
         self.all_end(FAILED, node(TARO_NVRTC="/dev/null"))
         self.all_end(FAILED, node(61))
-
-
-if __name__ == "__main__":
-    unittest.main()

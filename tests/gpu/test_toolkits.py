@@ -124,7 +124,3 @@ class Places(NodeCase):
             found = self.doctor_without_loader_cache(TARO_NVRTC=folders[0] / NVRTC_13.name)
             self.assertEqual(found["nvJitLink"][0], "ok")
             self.assertIn(f"/{linker}/lib/{LINKER_13.name}", found["nvJitLink"][1])
-
-
-if __name__ == "__main__":
-    unittest.main()

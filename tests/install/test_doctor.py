@@ -1,7 +1,6 @@
 """taro-sim doctor, on a machine from which one thing after another is taken."""
 
 import os
-import unittest
 
 from node import NVRTC_12, findings, needs_12, node
 from presence import gpu_tests_are_skipped
@@ -67,7 +66,3 @@ class Doctor(Case):
         self.refused(["doctor", "--need", "cpu,fpga"], '"fpga"')
         self.refused(["doctor", "--device", "-1"], "--device")
         self.refused(["doctor", "design.json"], "design.json")
-
-
-if __name__ == "__main__":
-    unittest.main()

@@ -58,7 +58,3 @@ class Help(Case):
         self.assertEqual(self.complete("d.json", "--out", ""), ["<dirnames>"])
         for words in ["d.json", "--vcd"], ["import", "-o"], ["d.json", "--resume"], ["info"]:
             self.assertEqual(self.complete(*words, ""), ["<default>"])
-
-
-if __name__ == "__main__":
-    unittest.main()

@@ -22,7 +22,3 @@ class Links(unittest.TestCase):
                     self.assertTrue(target.exists())
                     if anchor:
                         self.assertIn(anchor, anchors(target))
-
-
-if __name__ == "__main__":
-    unittest.main()

@@ -107,7 +107,3 @@ class Chart(Case):
         done = self.draw(ROOT / "netlists/lfsr/design.json")
         self.assertEqual(done.returncode, 2)
         self.assertIn("design.json as the results of taro-sim bench", done.stderr)
-
-
-if __name__ == "__main__":
-    unittest.main()

@@ -140,7 +140,3 @@ class Packages(Case):
         libdir = self.tool("pkg-config", "--variable=libdir", "taro", env=env).strip()
         self.tool("cc", "main.c", *flags, f"-Wl,-rpath,{libdir}", "-o", "main")
         self.check_program(self.folder / "main")
-
-
-if __name__ == "__main__":
-    unittest.main()

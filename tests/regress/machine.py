@@ -3,25 +3,13 @@
 import functools
 import json
 import struct
-import subprocess
-import tempfile
-from pathlib import Path
 
-from support import ROOT, SIM, Case
+from support import ROOT, Case, design
 
 DESIGNS = ROOT / "tests/regress/designs"
 STORES = ROOT / "netlists/stores/design.json"
 ADD, PRINT, FLAG, FINISH, FATAL, LINGER, BYTE, WAIT, NOISE, ERROR = (n << 24 for n in range(1, 11))
-_imports = tempfile.TemporaryDirectory()
-
-
-@functools.cache
-def imported(name, *options):
-    path = Path(tempfile.mkdtemp(dir=_imports.name), "design.json")
-    words = [SIM, "import", f"{name}.sv", "--top", name, "-o", path, *options]
-    done = subprocess.run(words, cwd=DESIGNS, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
-    return path
+imported = functools.partial(design, folder=DESIGNS)
 
 
 def machine():

@@ -6,7 +6,6 @@ import os
 import re
 import shutil
 import subprocess
-import unittest
 from pathlib import Path
 
 from machine import DESIGNS, STORES, MachineCase, imported
@@ -114,7 +113,3 @@ class Coverage(MachineCase):
         self.assertIn("without a label", self.taro(*words, status=2).stderr)
         self.write("two.sv", f"module two(input clk, a);\nx: {cover}\n{cover}\nendmodule\n")
         self.taro(*words)
-
-
-if __name__ == "__main__":
-    unittest.main()

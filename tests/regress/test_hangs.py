@@ -1,7 +1,5 @@
 """Lanes that never end, alone and beside lanes that do."""
 
-import unittest
-
 from sources import SourceCase
 from support import backends
 
@@ -198,7 +196,3 @@ class Stop(Hangs):
         )
         words = [*self.source("initial #1 $stop;"), "--stop-passes", "--pass-text=OK"]
         self.assertIn("without the pass condition", self.messages(*words)[0])
-
-
-if __name__ == "__main__":
-    unittest.main()

@@ -1,7 +1,5 @@
 """Messages and warnings that must reach the user."""
 
-import unittest
-
 from sources import SourceCase
 
 
@@ -75,7 +73,3 @@ class Opening(SourceCase):
                     done = self.taro(*self.source(body))
                     self.assertEqual(done.stdout.strip(), str(opens))
                     self.assertEqual("tb.sv:2: $fopen gives 0" in done.stderr, not opens)
-
-
-if __name__ == "__main__":
-    unittest.main()

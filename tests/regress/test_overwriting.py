@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import unittest
 
 from sources import SourceCase
 from support import bench, design
@@ -211,7 +210,3 @@ class Overwriting(SourceCase):
         self.assertEqual(self.text(recording), RECORDING)
         self.assertIn("waves      taro-out/default-1.2.vcd", done.stderr)
         self.assertIn("$enddefinitions", self.text("taro-out/default-1.2.vcd"))
-
-
-if __name__ == "__main__":
-    unittest.main()

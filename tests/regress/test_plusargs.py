@@ -1,7 +1,5 @@
 """Whose plusarg is read, long ones, Verilator's own, and conditions on long lines."""
 
-import unittest
-
 from sources import SourceCase
 
 SHOW = 'int n; initial begin void\'($value$plusargs("n=%d", n)); $display("%0d", n); $finish; end'
@@ -107,7 +105,3 @@ class LongLines(SourceCase):
             self.assertRegex(message, "^ERROR 00000000 .* end$")
             self.assertLess(len(message), 5000)
             self.taro(*words, "--fail-text=^ ?0", "--pass-text=^ERROR")
-
-
-if __name__ == "__main__":
-    unittest.main()

@@ -1,7 +1,5 @@
 """A test passes only if the design ran the program that the test gave it."""
 
-import unittest
-
 from sources import SourceCase
 from support import backends
 
@@ -246,7 +244,3 @@ class Missing(Programs):
     def test_not_if_a_plusarg_names_it(self):
         words = self.bench(f'initial $readmemh("default.hex", m); {FIRMWARE} end')
         self.refused([*words, "+firmware=typo"], "typo", "No such file")
-
-
-if __name__ == "__main__":
-    unittest.main()

@@ -2,7 +2,6 @@
 
 import json
 import shutil
-import unittest
 from pathlib import Path
 
 from sources import SourceCase
@@ -61,7 +60,3 @@ class FirstFormats(SourceCase):
     def test_failed_lanes_run_again(self):
         lanes = self.lanes(*RUN, "--backend=interp", "--rerun-failed=shard1.json", status=1)
         self.assertEqual(lanes, [lane for lane in self.stored if lane["seed"] == 3])
-
-
-if __name__ == "__main__":
-    unittest.main()

@@ -6,7 +6,6 @@ import pty
 import re
 import shlex
 import subprocess
-import unittest
 
 import junitparser
 from machine import ERROR, FATAL, FINISH, LINGER, STORES, WAIT, MachineCase, say
@@ -211,7 +210,3 @@ class Text(MachineCase):
                 child.kill()
             os.close(ours)
             self.assertRegex(seen, shape)
-
-
-if __name__ == "__main__":
-    unittest.main()

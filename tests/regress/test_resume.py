@@ -6,7 +6,6 @@ import resource
 import signal
 import subprocess
 import time
-import unittest
 
 import junitparser
 from machine import FINISH, MachineCase, binary
@@ -102,7 +101,3 @@ class Resume(MachineCase):
         self.taro(*self.words, "--resume", status=1)
         self.assertEqual(self.outcome(), whole)
         self.refused([*self.words, "--junit=/dev/full"], "No space left", status=3)
-
-
-if __name__ == "__main__":
-    unittest.main()

@@ -4,7 +4,6 @@ import gzip
 import json
 import os
 import subprocess
-import unittest
 
 from sources import SourceCase
 from support import ROOT, SIM, design
@@ -249,7 +248,3 @@ class Nights(Stale):
         self.write("tb.sv", "module tb; a syntax error endmodule")
         self.assertIn("nothing to merge", self.night(*words))
         self.assertFalse((self.folder / "night/junit.xml").exists())
-
-
-if __name__ == "__main__":
-    unittest.main()

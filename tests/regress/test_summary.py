@@ -1,7 +1,6 @@
 """What a run and a merge print."""
 
 import re
-import unittest
 
 from sources import SourceCase
 
@@ -70,7 +69,3 @@ class Summary(SourceCase):
         for more, expected in [([], []), (["--verbose"], ["form", "schedule"])]:
             summary = self.taro(*words, *more).stderr
             self.assertEqual(re.findall("^(form|schedule): ", summary, re.M), expected)
-
-
-if __name__ == "__main__":
-    unittest.main()

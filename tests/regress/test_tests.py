@@ -1,7 +1,5 @@
 """What each test of a list is given, and how it gets its verdict."""
 
-import unittest
-
 from machine import (
     ADD,
     BYTE,
@@ -177,7 +175,3 @@ class PowerUp(MachineCase):
         totals = self.totals(imported("unreset", "-GRESET=1"), INTERP, "--init=random")
         self.assertEqual(set(totals), {0})
         self.assertIn("agree", self.last.stderr)
-
-
-if __name__ == "__main__":
-    unittest.main()

@@ -8,7 +8,7 @@ import unittest
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-TARO_SIM = os.environ.get("TARO_SIM", str(ROOT / "build" / "taro-sim"))
+TARO_SIM = str(Path(os.environ.get("TARO_BUILD", ROOT / "build"), "taro-sim"))
 SKIPPED = 77
 
 

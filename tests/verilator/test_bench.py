@@ -1,6 +1,5 @@
 """taro-sim bench: what it reports, never how fast anything is."""
 
-import unittest
 from pathlib import Path
 
 from support import ROOT, Case
@@ -98,7 +97,3 @@ class Bench(Case):
         ):
             for value in values:
                 self.assertIn(option, self.taro("bench", LFSR, option, value, status=2).stderr)
-
-
-if __name__ == "__main__":
-    unittest.main()

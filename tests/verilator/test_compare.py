@@ -4,7 +4,6 @@ import json
 import re
 import shlex
 import shutil
-import unittest
 from pathlib import Path
 
 from support import Case
@@ -150,7 +149,3 @@ class Timed(WithDesigns):
     def test_an_internal_signal_counts_the_cycles(self):
         options = ["--clock", "half", "--lanes", 20, "--cycles", 5]
         self.assertIn("100 lane-cycles, 20 limit", self.assert_agrees(*self.SOURCES, *options))
-
-
-if __name__ == "__main__":
-    unittest.main()

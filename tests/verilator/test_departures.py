@@ -2,7 +2,6 @@
 
 import re
 import shutil
-import unittest
 from pathlib import Path
 
 from support import ROOT, Case
@@ -69,7 +68,3 @@ class Departures(Case):
         source = "module stuck; event e; initial begin #3; @e; $finish; end endmodule\n"
         (self.folder / "stuck.sv").write_text(source)
         self.assertIn("1 fail", self.assert_agrees("stuck.sv"))
-
-
-if __name__ == "__main__":
-    unittest.main()

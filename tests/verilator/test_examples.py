@@ -2,7 +2,6 @@
 
 import shutil
 import struct
-import unittest
 import zlib
 
 from support import ROOT, TARO_SIM, Case
@@ -55,7 +54,3 @@ class Examples(Case):
         self.taro(*source, "-GBUG=1", "--lanes", 200, "--results", "fifo.json", status=1)
         verdicts = {lane["status"] for lane in self.read_json("fifo.json")["lanes"]}
         self.assertEqual(verdicts, {"pass", "fail"})
-
-
-if __name__ == "__main__":
-    unittest.main()

@@ -1,7 +1,6 @@
 """compare --signals finds the first internal signal that differs."""
 
 import json
-import unittest
 
 from support import ROOT, Case
 
@@ -42,7 +41,3 @@ class Signals(Case):
         self.assertRegex(report, r"cycle .* 99 +100\n +y .*\n +Verilator .*\n +\^\n")
         self.assertIn("with --signals", self.taro(*words, status=2).stderr)
         self.assertIn("no scope or signal", self.taro(*words, "--signals=none", status=2).stderr)
-
-
-if __name__ == "__main__":
-    unittest.main()

@@ -7,23 +7,17 @@ import re
 import shutil
 import subprocess
 import sys
-import tempfile
 import unittest
 from pathlib import Path
 
+import support
 from cells import INPUT_BITS, Module
 
-TARO_SIM = os.environ["TARO_SIM"]
 SEED = int(os.environ.get("TARO_TEST_SEED", 1))
 HERE = Path(__file__).resolve().parent
 
 
-class Case(unittest.TestCase):
-    def setUp(self):
-        scratch = tempfile.TemporaryDirectory()
-        self.addCleanup(scratch.cleanup)
-        self.folder = Path(scratch.name)
-
+class Case(support.Case):
     def command(self, *words, status=0):
         done = subprocess.run(words, cwd=self.folder, capture_output=True, text=True, check=False)
         self.assertEqual(done.returncode, status, done.stdout[-2000:] + done.stderr)
@@ -34,7 +28,7 @@ class Case(unittest.TestCase):
         (self.folder / name).write_text(text)
 
     def taro(self, options, status=0):
-        return self.command(TARO_SIM, "--backend", "interp", *options.split(), status=status)
+        return self.command(support.SIM, "--backend", "interp", *options.split(), status=status)
 
     def lanes(self, options):
         self.taro(f"{options} --results results.json")
@@ -111,7 +105,7 @@ class AgainstYosys(Case):
                 self.yosys(f"read_verilog machine.v; {flow}; write_json machine.json")
                 options = "--reset rst=1:2 --cycles 100 --lanes 3"
                 self.assert_same_runs("machine.v --top machine", "machine.json", options)
-        self.command(TARO_SIM, "import", "machine.json", "-o", "design.json")
+        self.command(support.SIM, "import", "machine.json", "-o", "design.json")
         self.assert_same_runs("machine.json", "design.json", options)
 
 
