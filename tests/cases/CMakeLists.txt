@@ -14,3 +14,13 @@ foreach(backend cpu gpu)
   add_cases(_sliced ${backend} --form=sliced)
   add_cases(_partitioned ${backend} --form=sliced --partition-size=40)
 endforeach()
+
+# Where the texts come from. Verilator departs from IEEE 1800 in the cases of `events`.
+function(check_expected folder simulator)
+  taro_test(cases_${folder}_${simulator} ${python}/check_expected.py
+    ${CMAKE_CURRENT_SOURCE_DIR}/${folder} ${simulator})
+endfunction()
+
+check_expected(clocked verilator)
+check_expected(timed verilator)
+check_expected(events icarus)

@@ -2,9 +2,8 @@
 
 Usage: run_cases.py TARO_SIM FOLDER BACKEND [--OPTION=VALUE...] [NAME...]
 
-The top module is `tb`. An expected text is what Verilator 5.052 prints, unless the case says that
-it follows IEEE 1800 instead, as all in `events` do. The status is 77 if BACKEND is gpu and there
-is none.
+The top module is `tb`. check_expected.py checks the expected texts themselves. The status is 77 if
+BACKEND is gpu and there is none.
 """
 
 import subprocess

@@ -1,4 +1,5 @@
 // An action runs after the non-blocking updates, and `disable iff` acts between edges.
+// This does not run in Icarus: it has no concurrent assertions.
 module tb;
   bit clk, rst, req, ack;
   int count, long_misses, kept_misses;

@@ -1,4 +1,5 @@
 // Signs and texts that Verilator's tree loses.
+// This does not run in Icarus: it lacks the cast to `pair_t`.
 module tb;
   typedef logic [7:0] byte_t;
   typedef byte_t [1:0] pair_t;

@@ -1,4 +1,5 @@
 // A write outside an array is dropped, whatever the form of its index.
+// This does not run in Icarus: it does not parse `#(BANKS = 1)`.
 module ram #(BANKS = 1);
   logic [31:0] m[BANKS][65536];
   int bank = BANKS;

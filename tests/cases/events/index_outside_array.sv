@@ -1,4 +1,5 @@
 // A write outside an array is dropped, and a read there gives 0, whatever the form of the index.
+// Lines 1, 4 differ in Icarus: it resizes an index, and takes grid[0][4] for grid[1][0].
 module store #(parameter LOW = 0, HIGH = 3) (input clk, input [7:0] at, input [7:0] d);
   bit [7:0] m[LOW:HIGH];
   always @(posedge clk) m[at] <= d;

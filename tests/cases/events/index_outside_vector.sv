@@ -1,4 +1,5 @@
 // Of a part-select that runs off its range, only the bits inside are written or read.
+// Lines 1-3, 5-7 differ in Icarus: it lets a select of nibbles[1] reach the nibbles beside it.
 module tb;
   bit [7:0] v;
   bit [0:7] up;

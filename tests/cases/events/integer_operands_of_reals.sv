@@ -1,4 +1,5 @@
 // An integer expression has its own width and sign, and is converted to a real as a whole.
+// This does not run in Icarus: it has no named arguments.
 module tb;
   logic [3:0] a;
   logic [9:0] w;

@@ -1,4 +1,5 @@
 // A task releases a variable that modports list, and a function passes a z on to a declared net.
+// This does not run in Icarus: it has no interface ports.
 interface bus;
   logic [7:0] d;
   tri1 [7:0] pins = d;

@@ -1,5 +1,5 @@
 // Checks long keys, string keys, walking the keys in order, and $readmemh into such an array.
-// Signed keys come in IEEE 1800's order, where Verilator takes them as unsigned.
+// Line 7 differs in Verilator: it orders signed keys as unsigned, against IEEE 1800.
 module tb;
   logic [7:0] memory[bit [63:0]];
   int counts[string], by_number[int];

@@ -1,5 +1,5 @@
-// Checks that long keys never share an element, against models that short keys address. The text
-// follows IEEE 1800, since the C++ that Verilator makes of these `<=` does not compile.
+// Checks that long keys never share an element, against models that short keys address.
+// Lines 1, 3 differ in Verilator: it gets the `<=` to `late`, which has wide keys, wrong.
 module tb;
   localparam int N = 600;
   int by_long[longint], by_wide[bit [199:0]], late[bit [95:0]];

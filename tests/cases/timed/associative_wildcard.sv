@@ -1,5 +1,5 @@
-// Checks that wildcard keys are told apart by their values, of any width. This follows IEEE 1800,
-// whereas Verilator drops a key's zero bytes, and so takes 256 for 1.
+// Checks that wildcard keys are told apart by their values, of any width.
+// Lines 1, 3 differ in Verilator: it drops a key's zero bytes, and so takes 256 for 1.
 module tb;
   int w[*];
   bit [159:0] wide = 160'h1 << 152;

@@ -1,6 +1,6 @@
 // Checks that the delays of an assignment and of its net add up, also in a concatenation, a delay
-// line, and the edge of a pulse that lasts no time. The delay line follows IEEE 1800: Verilator keeps
-// only the last value of overlapping updates.
+// line, and the edge of a pulse that lasts no time.
+// Line 5 differs in Verilator: it keeps only the last of overlapping updates, against IEEE 1800.
 module tb;
   logic [3:0] source = 0, line = 0;
   logic pulse = 0;

@@ -1,5 +1,5 @@
 // Checks what goes through a whole queue, arrays of queues, and queues as arguments.
-// Signed elements are ordered as in IEEE 1800, where Verilator takes them as unsigned.
+// Line 2 differs in Verilator: it orders signed elements as unsigned, against IEEE 1800.
 module tb;
   int numbers[$], found[$], channels[3][$];
   byte packet[];

@@ -1,4 +1,5 @@
-// Checks that $random(seed) is IEEE 1800's generator, which Verilator's is not.
+// Checks that $random(seed) is IEEE 1800's generator.
+// Lines 1-5 differ in Verilator: it has a generator of its own.
 module tb;
   integer seed = 0;
   initial begin

@@ -1,5 +1,6 @@
 // Checks $urandom(seed) by IEEE 1800, 18.13 and 18.14: the seed is an input, and each process and
-// branch has a generator of its own. Verilator has one for all, and other values.
+// branch has a generator of its own.
+// Lines 1-4 differ in Verilator: it has one generator for all, which gives other values.
 module tb;
   int seed = 7;
   int unsigned first[4], again[4], left, right, mine, logic_draw;
