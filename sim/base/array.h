@@ -3,6 +3,7 @@
 #define TARO_BASE_ARRAY_H
 
 #include <stdint.h>
+#include <string.h>
 
 #include <stb/stb_ds.h>
 
@@ -14,5 +15,11 @@
 /* `item` points at each element in turn. The body must not grow the array. */
 #define array_each(item, array)                                                                    \
   for (typeof(*(array)) *(item) = (array); (item) && (item) < (array) + arrlenu(array); (item)++)
+
+/* `bytes` may be NULL if there are none. */
+static inline void array_append(char **array, const char *bytes, size_t count) {
+  if (count)
+    memcpy(arraddnptr(*array, count), bytes, count);
+}
 
 #endif

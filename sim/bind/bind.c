@@ -160,7 +160,7 @@ bool bind_memories(bound_design *bound, taro_error *error) {
 void bind_halt(bound_design *bound) {
   netlist *n = bound->netlist;
   node_id halt = netlist_add_leaf(n, OP_STATE, bound->halt_state);
-  update clear = {REGION_NBA, bound->halt_state, halt, netlist_add_const(n, 1, 0)};
+  update clear = {.region = REGION_NBA, bound->halt_state, halt, netlist_add_const(n, 1, 0)};
   arrput(n->updates, clear);
   n->states[bound->halt_state].loaded = true;
   arrput(n->effects,

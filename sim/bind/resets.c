@@ -54,7 +54,8 @@ static uint32_t delay_edge(netlist *n, uint32_t update_index) {
   node_id flipped = bind_add_state(n, n->states[u.state].name, width);
   uint32_t index = n->nodes[flipped].index;
   n->updates[update_index].value = netlist_add_binary(n, OP_XOR, u.value, flipped);
-  arrput(n->updates, ((update){u.region, index, u.enable, netlist_add_const(n, width, 0)}));
+  arrput(n->updates,
+         ((update){.region = u.region, index, u.enable, netlist_add_const(n, width, 0)}));
   return index;
 }
 

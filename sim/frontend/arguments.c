@@ -33,7 +33,7 @@ typedef struct {
   const frontend_request *request;
   import_words *out;
   arena *arena;
-  const char *dropped;      /* the options that were, each after a space */
+  const char *dropped;      /* the options that are ignored, each after a space */
   const char *build_folder; /* of --Mdir */
   const char *futures[2];   /* the names given to --future0 and --future1, for flag_is */
   taro_error *error;
@@ -191,7 +191,8 @@ static bool read_option(expansion *e, const word_source *from, const char *word,
   return true;
 }
 
-/* In one spelling, so that whoever reads design.verilator_arguments can compare text. */
+/* Passes the option in one standard spelling, so that design.verilator_arguments can be compared as
+ * text. */
 static void pass_option(expansion *e, const char *word, const char *value) {
   import_words *out = e->out;
   const char *name = word + strspn(word, "-");
@@ -224,7 +225,7 @@ static uint32_t expand_unknown(expansion *e, const word_source *from, const char
   return 1;
 }
 
-/* Likewise. `next` is NULL after the last word. */
+/* Returns as expand_unknown does. `next` is NULL after the last word. */
 static uint32_t expand_word(expansion *e, const word_source *from, const char *word,
                             const char *next) {
   const flag_rule *rule = flag_find(word);

@@ -75,7 +75,8 @@ static const char *identify_verilator(arena *a, const frontend_request *request)
                       version.output);
 }
 
-/* What a filter, a pipe or a device gave cannot be looked at again. */
+/* Sources that came from a filter, a pipe or a device cannot be checked for changes, so are not
+ * cached. */
 static bool is_repeatable(const import_words *words, const char **files) {
   array_each (path, files)
     if (access(*path, F_OK) == 0 && !file_is_plain(*path))
@@ -149,27 +150,17 @@ static const char *describe_import(lookup *l, const import_record *record) {
   return text;
 }
 
-static const char *design_text(arena *a, const design *d, taro_error *error) {
-  const char *folder = file_cache_folder(a, "designs", error);
-  const char *scratch = folder ? file_make_scratch(a, folder, error) : NULL;
-  if (!scratch)
-    return NULL;
-  const char *path = arena_printf(a, "%s/design.json", scratch);
-  const char *text = design_write(d, path, error) ? file_read(a, path, NULL, error) : NULL;
-  file_remove_tree(scratch);
-  return text;
-}
-
 static bool write_entry(lookup *l, const design *d, const import_record *record,
                         taro_error *error) {
   arena *a = &l->arena;
-  const char *stored = design_text(a, d, error);
   file_draft draft;
-  if (!stored || !file_begin(&draft, l->path, error))
+  if (!file_begin(&draft, l->path, error))
     return false;
+  char *stored = design_to_json(d, l->working);
   const char *head = arena_printf(a, "\"import\":%s,\n\"design\":", describe_import(l, record));
   char *rest = arena_alloc(a, strlen(head) + strlen(stored) + sizeof "}\n");
   stpcpy(stpcpy(stpcpy(rest, head), stored), "}\n"); /* printf stops at 2 GiB */
+  free(stored);
   fputs(first_line(a, rest, strlen(rest)), draft.stream);
   fputs(rest, draft.stream);
   return file_commit(&draft, error);
@@ -191,7 +182,7 @@ static design *import_and_store(lookup *l, const frontend_request *request, cons
   return d;
 }
 
-/* What can change while the entry stays valid is not part of it. */
+/* Adds what the entry leaves out, since it can change while the entry stays valid. */
 static void complete(design *d, const import_words *words) {
   arena *home = &d->netlist->arena;
   data_copies_take(d);

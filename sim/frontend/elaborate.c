@@ -15,7 +15,7 @@ static bool needs_dumps(const tree *t, const char **words) {
   return facts.altered_file || facts.has_other_unit || ast_contains(t->root, AST_CONSTDTYPE);
 }
 
-/* The copy is none of the design's sources. */
+/* The rewritten copy must not be listed among the design's sources. */
 static void forget_copy(tree *t, const char **copy) {
   array_each (file, t->files)
     array_each (path, copy)

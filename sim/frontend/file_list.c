@@ -12,11 +12,6 @@ static bool is_space(char c) {
   return isspace((unsigned char)c);
 }
 
-static void append(char **text, const char *start, size_t length) {
-  if (length)
-    memcpy(arraddnptr(*text, length), start, length);
-}
-
 /* `// verilator fargs -DX` holds words, so that a source can serve as its own list. */
 static void take_marked_words(const char *comment, const char *end, char **marked) {
   static const char *const marks[] = {"verilator", "fargs"};
@@ -28,7 +23,7 @@ static void take_marked_words(const char *comment, const char *end, char **marke
     if (comment >= end || !is_space(*comment))
       return;
   }
-  append(marked, comment, (size_t)(end - comment));
+  array_append(marked, comment, (size_t)(end - comment));
 }
 
 /* Comments go first, even from inside quotes. `//` needs a blank before it, since a path may hold
@@ -44,7 +39,7 @@ static bool strip_comments(const char *text, char **plain, char **marked, taro_e
                          "/* opens a comment that does not end; a list has no wildcards");
       take_marked_words(at + 2, close, marked);
       line_is_blank = memchr(at, '\n', (size_t)(close - at));
-      append(plain, " ", line_is_blank);
+      array_append(plain, " ", line_is_blank);
       at = close + 2;
     } else if (at[0] == '/' && at[1] == '/' && (at == text || is_space(at[-1]))) {
       line_end = strchrnul(at, '\n');
@@ -70,15 +65,15 @@ static const char *read_word(const char *at, char **word) {
       quoted = !quoted;
       at++;
     } else if (*at == '\\') {
-      append(word, at + 1, at[1] != 0);
+      array_append(word, at + 1, at[1] != 0);
       at += 1 + (at[1] != 0);
     } else if (*at == '\'' && !quoted && at[1] == '"') {
       at = strchrnul(++start, '\'');
-      append(word, start, (size_t)(at - start));
+      array_append(word, start, (size_t)(at - start));
       at += *at != 0;
     } else {
       at += 1 + (*at == '\'' && !quoted && at[1]);
-      append(word, start, (size_t)(at - start));
+      array_append(word, start, (size_t)(at - start));
     }
   }
   return at;
@@ -121,9 +116,9 @@ const char *file_list_substitute(arena *a, const char *path, const char **unset)
     const char *name = *path == '$' ? variable_at(a, path, &after) : NULL;
     const char *value = name ? getenv(name) : NULL;
     if (value && *value) {
-      append(&text, value, strlen(value));
+      array_append(&text, value, strlen(value));
     } else {
-      append(&text, path, (size_t)(after - path));
+      array_append(&text, path, (size_t)(after - path));
       *unset = *unset ?: name;
     }
   }

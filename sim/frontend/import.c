@@ -112,9 +112,8 @@ static design *import_in(arena *a, const frontend_request *request, const import
   tree t = {0};
   const char *top = NULL;
   design *d = NULL;
-  if (elaborate_sources(a, request, all, scratch, &top, &t, error)) {
+  if (elaborate_sources(a, request, all, scratch, &top, &t, error))
     d = lower_in_working_folder(&t, words->top ?: top, request->notes, error);
-  }
   if (d) {
     record_arguments(d, words->words);
     record_sources(d, &t);

@@ -22,7 +22,7 @@ static void add_changed(arena *a, const design *d, const design_source *files, c
   }
 }
 
-/* A run prefers the file in its working folder, and then the copy does no harm. */
+/* A run prefers a file in its working folder to the copy, so then a stale copy does no harm. */
 static const char *newer_original(arena *a, const design *d, const design_file *copy) {
   const char *path = access(copy->name, F_OK) != 0 ? data_copies_original(a, d, copy->name) : NULL;
   taro_error ignored;

@@ -25,9 +25,10 @@ static netlist *build_design(void) {
   node_id rising =
       netlist_add_and(n, clock, netlist_add_not(n, netlist_add_leaf(n, OP_STATE, BEFORE)));
   node_id next = netlist_add_binary(n, OP_ADD, sum, netlist_add_read(n, 0, data));
-  arrput(n->updates, ((update){REGION_NBA, BEFORE, netlist_add_ones(n, 1), clock}));
-  arrput(n->updates, ((update){REGION_NBA, SUM, rising, next}));
-  arrput(n->writes, ((memory_write){REGION_NBA, 0, rising, sum, data, netlist_add_ones(n, WIDTH)}));
+  arrput(n->updates, ((update){.region = REGION_NBA, BEFORE, netlist_add_ones(n, 1), clock}));
+  arrput(n->updates, ((update){.region = REGION_NBA, SUM, rising, next}));
+  arrput(n->writes,
+         ((memory_write){.region = REGION_NBA, 0, rising, sum, data, netlist_add_ones(n, WIDTH)}));
   arrput(n->outputs, ((output_port){.name = "sum", .value = sum}));
   return n;
 }

@@ -11,9 +11,7 @@ struct demand_entry {
 
 void demand_start(demand *d, const netlist *n) {
   *d = (demand){.netlist = n, .epoch = 1};
-  d->entries = calloc(array_count(n->nodes) + 1, sizeof *d->entries);
-  if (!d->entries)
-    memory_exhausted();
+  d->entries = memory_checked(calloc(array_count(n->nodes) + 1, sizeof *d->entries));
 }
 
 void demand_end(demand *d) {

@@ -9,7 +9,7 @@
 typedef struct {
   /* What the leaves read. Call demand_forget after changing any of it. */
   image *image;
-  const uint32_t *const *inputs; /* NULL, here or there, is zero */
+  const uint32_t *const *inputs; /* a NULL array or item reads as zero */
   uint64_t seed, tick;
 
   /* Set when such a leaf is evaluated. `read_inputs` may be NULL. */

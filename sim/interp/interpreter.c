@@ -39,7 +39,7 @@ struct interpreter {
   const netlist *netlist;
   const binding *binding;
   uint32_t lane_count, record_rows;
-  uint32_t step_rows; /* of records: the most that one region, or the end of a point, writes */
+  uint32_t step_rows; /* the most rows of records that one region, or the end of a point, writes */
   uint32_t input_rows, stimulus_rows, output_rows;
   uint32_t kept_rows;   /* of a lane, from its outputs to the end of its report */
   uint32_t watched_row; /* among those */
@@ -49,18 +49,18 @@ struct interpreter {
   const uint32_t **input_limbs;
   demand values;
 
-  /* What the region in hand would do. */
+  /* What the current region would do. */
   const update **changes;
   const memory_write **writes;
   const effect **effects;
 
-  /* The lane in hand. */
+  /* The current lane. */
   const window *window;
   lane *lane;
   uint32_t *record; /* what it has written in this evaluation */
 };
 
-/* The lane in hand's word in a row of a window's buffer. */
+/* The current lane's word in a row of a window's buffer. */
 static uint32_t *cell(const interpreter *in, uint32_t *buffer, size_t row) {
   return &buffer[row * in->lane_count + (size_t)(in->lane - in->lanes)];
 }
@@ -160,27 +160,24 @@ static bool would_change(interpreter *in, const update *u) {
                 bytes) != 0;
 }
 
-/* Lists what the region would do. */
+/* Also lists what the region would do, for apply_region. */
 static bool is_due(interpreter *in, region r) {
   array_clear(in->changes);
   array_clear(in->writes);
   array_clear(in->effects);
-  array_each (u, in->netlist->updates) {
+  array_each (u, in->netlist->updates)
     if (u->region == r && would_change(in, u))
       arrput(in->changes, u);
-  }
-  array_each (w, in->netlist->writes) {
+  array_each (w, in->netlist->writes)
     if (w->region == r && demand_bit(&in->values, w->enable))
       arrput(in->writes, w);
-  }
-  array_each (e, in->netlist->effects) {
+  array_each (e, in->netlist->effects)
     if (e->region == r && demand_bit(&in->values, e->enable))
       arrput(in->effects, e);
-  }
   return arrlenu(in->changes) + arrlenu(in->writes) + arrlenu(in->effects) > 0;
 }
 
-/* REGION_COUNT if none is. */
+/* Returns REGION_COUNT if no region is due. */
 static region find_due_region(interpreter *in) {
   region r = 0;
   while (r < REGION_COUNT && !is_due(in, r))
@@ -198,7 +195,7 @@ static void record_effect(interpreter *in, const effect *e) {
   in->lane->ending |= e->kind == EFFECT_FAIL || e->kind == EFFECT_FINISH;
 }
 
-/* Every value is known before the image changes, and stands until all is done. */
+/* All values are computed before the image changes, and stay cached until the region is done. */
 static void apply_region(interpreter *in, region r) {
   demand *values = &in->values;
   if (in->binding->cover && r != REGION_SETTLE)
@@ -214,9 +211,8 @@ static void apply_region(interpreter *in, region r) {
     evaluate_to_limbs(image_state(values->image, (*u)->state),
                       netlist_width(in->netlist, (*u)->value), demand_value(values, (*u)->value));
   }
-  array_each (w, in->writes) {
+  array_each (w, in->writes)
     demand_write(values, (*w)->memory, (*w)->address, (*w)->data, (*w)->mask);
-  }
   demand_forget(values);
   in->lane->applied++;
 }
@@ -244,22 +240,22 @@ static void record_probes(interpreter *in) {
     demand_append(&in->values, in->binding->probes[i], &in->record);
 }
 
+/* Returns where the next value goes. */
+static uint32_t *sample(interpreter *in, node_id id, uint32_t *limbs) {
+  uint32_t width = netlist_width(in->netlist, id);
+  evaluate_to_limbs(limbs, width, demand_value(&in->values, id));
+  return limbs + limb_count(width);
+}
+
 static void sample_outputs(interpreter *in) {
   uint32_t *limbs = in->lane->outputs;
-  array_each (output, in->netlist->outputs) {
-    uint32_t width = netlist_width(in->netlist, output->value);
-    evaluate_to_limbs(limbs, width, demand_value(&in->values, output->value));
-    limbs += limb_count(width);
-  }
-  node_id stop = in->binding->stop;
-  if (stop)
-    evaluate_to_limbs(limbs, netlist_width(in->netlist, stop), demand_value(&in->values, stop));
+  array_each (output, in->netlist->outputs)
+    limbs = sample(in, output->value, limbs);
+  if (in->binding->stop)
+    sample(in, in->binding->stop, limbs);
   limbs = in->lane->outputs + in->watched_row;
-  array_each (id, in->binding->watched) {
-    uint32_t width = netlist_width(in->netlist, *id);
-    evaluate_to_limbs(limbs, width, demand_value(&in->values, *id));
-    limbs += limb_count(width);
-  }
+  array_each (id, in->binding->watched)
+    limbs = sample(in, *id, limbs);
 }
 
 static void record_mark(interpreter *in) {

@@ -24,11 +24,6 @@ struct appended_file {
   off_t value;
 };
 
-static void append(char **text, const char *bytes, size_t count) {
-  if (count)
-    memcpy(arraddnptr(*text, count), bytes, count);
-}
-
 static bool names(uint32_t descriptor, uint32_t file) {
   return (descriptor | file) & SINGLE_FILE ? descriptor == file : (descriptor & file) != 0;
 }
@@ -36,7 +31,7 @@ static bool names(uint32_t descriptor, uint32_t file) {
 static void open_file(lane_files *f, uint32_t descriptor, const char *text, size_t size) {
   struct lane_file file = {.descriptor = descriptor, .appends = size && *text == 'a'};
   file.truncates = !file.appends;
-  append(&file.name, text + 1, size ? size - 1 : 0);
+  array_append(&file.name, text + 1, size ? size - 1 : 0);
   arrput(file.name, '\0');
   arrput(f->files, file);
   f->pending += arrlenu(file.name);
@@ -53,7 +48,7 @@ void lane_files_take(lane_files *f, char **printed, const netlist *n, const effe
     if (!names(descriptor, file->descriptor))
       continue;
     if (e->kind == EFFECT_WRITE) {
-      append(&file->bytes, text, size);
+      array_append(&file->bytes, text, size);
       f->pending += size;
     } else {
       file->descriptor = 0;
@@ -64,7 +59,7 @@ void lane_files_take(lane_files *f, char **printed, const netlist *n, const effe
   if (e->kind == EFFECT_OPEN)
     open_file(f, descriptor, text, size);
   else if (prints)
-    append(printed, text, size);
+    array_append(printed, text, size);
   arrfree(whole);
 }
 
@@ -137,8 +132,8 @@ lane_files lane_files_copy(const lane_files *f) {
   array_each (file, f->files) {
     struct lane_file twin = {
         .descriptor = file->descriptor, .appends = file->appends, .truncates = file->truncates};
-    append(&twin.name, file->name, arrlenu(file->name));
-    append(&twin.bytes, file->bytes, arrlenu(file->bytes));
+    array_append(&twin.name, file->name, arrlenu(file->name));
+    array_append(&twin.bytes, file->bytes, arrlenu(file->bytes));
     arrput(copy.files, twin);
   }
   return copy;

@@ -148,8 +148,8 @@ static bool run_plusarg(machine *m, const statement *s, taro_error *error) {
   return true;
 }
 
-/* Permissions are left out: a lane of a batch writes inside a folder of its own, and must do what
- * it does alone. */
+/* Permissions are not checked: among many lanes, each writes inside a folder of its own, and must
+ * behave as it does when it runs alone. */
 static void run_can_open(machine *m, const statement *s) {
   arena scratch = {0};
   const char *name = characters_of(m, s->args[0]);

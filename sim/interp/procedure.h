@@ -6,10 +6,10 @@
 
 enum { PROCEDURE_DEFAULT_LIMIT = 1 << 26 };
 
-/* What a procedure may ask of the world around it. */
+/* What a procedure needs from the host. */
 typedef struct {
   uint64_t seed, tick;
-  const uint32_t *const *inputs; /* the limbs of each input; NULL, here or there, is zero */
+  const uint32_t *const *inputs; /* the limbs of each input; a NULL array or item reads as zero */
   const char *const *plusargs;   /* each with or without its '+' */
   uint32_t plusarg_count;
   uint64_t loop_limit; /* the most jumps backwards; 0 for PROCEDURE_DEFAULT_LIMIT */
@@ -30,7 +30,8 @@ typedef struct {
   void *context;
 } procedure_host;
 
-/* A run gives the same image and effects wherever all that it read is the same. */
+/* What a run has read and how it ended. Another lane may reuse its image and effects if it agrees
+ * in all that was read. */
 typedef struct {
   bool *read_inputs; /* the caller's zeroed array, with a flag for each input, or NULL */
   bool read_seed, read_any_input, read_plusargs;

@@ -61,7 +61,7 @@ static void clear_stretch(uint64_t address, uint64_t words, const uint32_t *limb
     store(g->loader, (uint64_t)from, NULL, (uint64_t)(to - from));
 }
 
-/* Only what was written needs it, so gigabytes of .bss take neither time nor pages. */
+/* Zeroes only the pages that exist, so gigabytes of .bss take neither time nor memory. */
 static void clear(const loader *l, uint64_t offset, uint64_t count) {
   image_visit(l->image, l->program->memory, clear_stretch, &(gap){l, offset, count});
 }
@@ -121,7 +121,7 @@ static bool load_segment(const loader *l, const GElf_Phdr *s, uint64_t first) {
   if (s->p_offset > l->program->size || s->p_filesz > l->program->size - s->p_offset)
     return reject(l, "the file is cut short");
   uint64_t skipped = s->p_offset < first ? least(first - s->p_offset, s->p_filesz) : 0;
-  /* Where the segment runs at another address, its zeros are there, and the program's own affair.
+  /* If the segment runs at another address than it is loaded at, the program clears its own .bss.
    */
   uint64_t zeros =
       s->p_paddr == s->p_vaddr && s->p_memsz > s->p_filesz ? s->p_memsz - s->p_filesz : 0;

@@ -4,7 +4,8 @@
 
 #include "sim/interp/image.h"
 
-/* Where a program was named. Those of the run and of the import are defaults for the others. */
+/* Where a program was named. Those of the run and of the import are defaults, which a test's own
+ * may overwrite. */
 typedef enum { PROGRAM_OF_TEST, PROGRAM_OF_RUN, PROGRAM_OF_IMPORT } program_origin;
 
 typedef struct {

@@ -24,7 +24,7 @@ typedef struct {
 bool readmem_load(image *im, const netlist *n, uint32_t memory_index, const readmem_source *source,
                   taro_error *error);
 
-/* The same, with the memory's depth and base given as `m`. */
+/* As readmem_load, with the memory's depth and base given as `m`. */
 bool readmem_fill(image *im, const memory *m, uint32_t memory_index, const readmem_source *source,
                   taro_error *error);
 

@@ -29,7 +29,7 @@ typedef struct {
   /* Where the node `overridden` is set, the input is the node `override` instead. Both keep their
    * values throughout a lane. NO_NODE if no lane does this. */
   node_id overridden, override;
-  bool settable; /* those two may change between windows after all, and then apply as new inputs */
+  bool settable; /* the host may change those two between windows, like new inputs */
 } drive;
 
 typedef enum {
@@ -59,8 +59,8 @@ typedef struct {
   bool checked; /* each recorded point says what the outputs were after the point before it */
   /* For a host that steers lanes between windows. Each is an stb_ds array. */
   node_id *watched;           /* reported as the outputs are, but no part of the signature */
-  uint32_t *exposed_states;   /* it reads and writes these, so they must be `loaded` */
-  uint32_t *exposed_memories; /* and these */
+  uint32_t *exposed_states;   /* the states that it reads and writes; they must be `loaded` */
+  uint32_t *exposed_memories; /* the memories that it reads and writes */
 } binding;
 
 /* The tick of the clock's rise number `count`, from 0. */

@@ -45,6 +45,9 @@ node_id netlist_add_below(netlist *n, node_id a, uint64_t bound);
 /* Each bit from one value or the other, as the mask's bit says. */
 node_id netlist_add_blend(netlist *n, node_id mask, node_id where_set, node_id where_clear);
 
+static inline node_id netlist_add_top_bit(netlist *n, node_id a) {
+  return netlist_add_slice(n, a, netlist_width(n, a) - 1, 1);
+}
 static inline node_id netlist_add_not(netlist *n, node_id a) {
   return netlist_add_unary(n, OP_NOT, a);
 }

@@ -11,7 +11,7 @@ static node_id fold_down(netlist *n, node_id x, uint32_t shift) {
   return netlist_add_binary(n, OP_XOR, x, with_word(n, OP_SHR, x, shift));
 }
 
-static node_id mixed(netlist *n, node_id x) {
+node_id netlist_add_mix(netlist *n, node_id x) {
   x = with_word(n, OP_MUL, fold_down(n, x, 16), MIX_FIRST);
   x = with_word(n, OP_MUL, fold_down(n, x, 15), MIX_SECOND);
   return fold_down(n, x, 16);
@@ -22,12 +22,12 @@ static node_id half(netlist *n, node_id x, uint32_t which) {
 }
 
 node_id netlist_add_draw(netlist *n, node_id seed, uint32_t site, node_id count) {
-  node_id first = mixed(n, with_word(n, OP_ADD, half(n, seed, 0), MIX_GOLDEN));
-  node_id second = mixed(n, netlist_add_binary(n, OP_XOR, first, half(n, seed, 1)));
+  node_id first = netlist_add_mix(n, with_word(n, OP_ADD, half(n, seed, 0), MIX_GOLDEN));
+  node_id second = netlist_add_mix(n, netlist_add_binary(n, OP_XOR, first, half(n, seed, 1)));
   node_id x = with_word(n, OP_MUL, half(n, count, 0), MIX_GOLDEN);
-  x = mixed(n, netlist_add_binary(n, OP_ADD, x, with_word(n, OP_XOR, first, site)));
+  x = netlist_add_mix(n, netlist_add_binary(n, OP_ADD, x, with_word(n, OP_XOR, first, site)));
   node_id key = netlist_add_binary(n, OP_ADD, second, half(n, count, 1));
-  return mixed(n, with_word(n, OP_ADD, netlist_add_binary(n, OP_ADD, x, key), site));
+  return netlist_add_mix(n, with_word(n, OP_ADD, netlist_add_binary(n, OP_ADD, x, key), site));
 }
 
 void netlist_add_signature(netlist *n, node_id signature[2], node_id limb) {

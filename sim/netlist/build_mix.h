@@ -4,6 +4,9 @@
 
 #include "sim/netlist/netlist.h"
 
+/* mix_word, on a node of 32 bits. */
+node_id netlist_add_mix(netlist *n, node_id x);
+
 /* 32 bits: mix_draw. `seed` and `count` are at most 64 bits wide. */
 node_id netlist_add_draw(netlist *n, node_id seed, uint32_t site, node_id count);
 

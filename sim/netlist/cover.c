@@ -148,8 +148,8 @@ static void add_field(planner *p, cover_word *word, cover_field field) {
   word->width += field.width;
 }
 
-/* Neighbours in the netlist share a word, since they are computed at about the same time. A word of
- * varying bits holds no others, which a step may sample less often. */
+/* Neighbours in the netlist share a word, since they are computed at about the same time. Bits that
+ * vary in every cycle are kept apart from the others, which a step may sample less often. */
 static void pack_words(planner *p) {
   stretch *stretches = list_stretches(p);
   uint32_t open[2] = {NO_INDEX, NO_INDEX};

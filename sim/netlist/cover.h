@@ -8,7 +8,7 @@
 
 #include "sim/netlist/binding.h"
 
-/* A hit, as the rows take it. */
+/* A cover_hit, with the bit that it sets or the row in which it counts. */
 typedef struct {
   region region; /* as in cover_hit */
   node_id enable;
@@ -32,8 +32,8 @@ typedef struct {
 typedef struct cover_plan {
   cover_mark *marks;
   cover_word *words;
-  uint32_t counters;    /* the first rows count */
-  uint32_t kernel_rows; /* that a back end fills; only procedures set the others */
+  uint32_t counters;    /* how many of the first rows are counters */
+  uint32_t kernel_rows; /* the rows that a back end fills; only procedures set the others */
   uint32_t rows;
   uint32_t always;      /* a bit that the host sets for every lane */
   uint32_t *first_bins; /* of each point; a toggle point has a rise and a fall for each bit */
@@ -56,7 +56,7 @@ static inline void cover_set(const cover_plan *cover, uint32_t *rows, uint32_t b
   rows[bit / 32] = cover_counts(cover, bit) ? rows[bit / 32] + 1 : rows[bit / 32] | 1U << bit % 32;
 }
 
-/* Once a lane has ended, puts the bits that have risen in the place of each last sample: those that
+/* Once a lane has ended, replaces each word's last sample by the bits that have risen: those that
  * are still set, or have fallen. */
 void cover_find_rises(const cover_plan *cover, uint32_t *rows);
 

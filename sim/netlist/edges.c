@@ -2,7 +2,7 @@
 
 #include "sim/netlist/build.h"
 
-/* That a one-bit node has a level. */
+/* A one-bit node, or its negation. */
 typedef struct {
   node_id id;
   bool level;

@@ -8,8 +8,7 @@
  * it in the same region. The region is then due, whatever the update would change. */
 bool *edges_find_triggered(const netlist *n, arena *a);
 
-/* A node that is set while a one-bit signal has one level and the state that tracks it the other.
- */
+/* An edge detector, such as `clk & ~before`. `comes` is that node, and `tracker` the state. */
 typedef struct {
   region region;
   node_id comes;
@@ -21,7 +20,7 @@ typedef struct {
 /* An stb_ds array, which the caller frees. */
 signal_edge *edges_list(const netlist *n);
 
-/* Whether the update makes its state follow a signal. It may pause while a loop goes round. */
+/* Whether the update makes its state follow a signal, except perhaps during a zero-time loop. */
 bool edges_is_tracking(const netlist *n, const update *u);
 
 /* As edges_list, with the trackers that may pause, and with vectors whose every bit has an edge. */

@@ -31,7 +31,7 @@ typedef struct {
   const effect *effect;
   const effect_argument *next; /* argument, whose limbs are at `limbs` */
   const uint32_t *limbs;
-  char *field; /* the conversion in hand, before it is padded */
+  char *field; /* the current conversion, before it is padded */
   mpz_t number;
   struct {
     int unit, digits, width;
@@ -98,11 +98,6 @@ uint32_t format_argument_count(const char *format) {
   return count;
 }
 
-static void append(char **text, const char *bytes, size_t count) {
-  if (count)
-    memcpy(arraddnptr(*text, count), bytes, count);
-}
-
 static void append_repeated(char **text, char byte, ptrdiff_t count) {
   if (count > 0)
     memset(arraddnptr(*text, count), byte, (size_t)count);
@@ -115,7 +110,7 @@ static void append_printed(char **text, const char *format, ...) {
   char *printed = NULL;
   int length = gmp_vasprintf(&printed, format, arguments);
   va_end(arguments);
-  append(text, printed, (size_t)length);
+  array_append(text, printed, (size_t)length);
   free(printed);
 }
 
@@ -204,7 +199,7 @@ static void convert_time(formatter *f, const operand *o) {
                    scale);
     mpz_clear(scale);
   }
-  append(&f->field, f->time.suffix, arrlenu(f->time.suffix));
+  array_append(&f->field, f->time.suffix, arrlenu(f->time.suffix));
 }
 
 static void convert_real(formatter *f, const conversion *c, const operand *o) {
@@ -215,7 +210,7 @@ static void convert_real(formatter *f, const conversion *c, const operand *o) {
   int length = asprintf(&printed, format, c->width, c->precision, load_real(f, o));
   if (length < 0)
     memory_exhausted();
-  append(&f->field, printed, (size_t)length);
+  array_append(&f->field, printed, (size_t)length);
   free(printed);
 }
 
@@ -246,7 +241,7 @@ static void convert_raw(formatter *f, const conversion *c, const operand *o) {
 
 static void convert_strengths(formatter *f, const operand *o) {
   for (uint32_t i = o->width; i-- > 0;)
-    append(&f->field, o->limbs[i / 32] >> i % 32 & 1 ? "St1 " : "St0 ", 4);
+    array_append(&f->field, o->limbs[i / 32] >> i % 32 & 1 ? "St1 " : "St0 ", 4);
 }
 
 static void convert_pattern(formatter *f, const conversion *c, const operand *o) {
@@ -282,12 +277,12 @@ static padding convert_exact_number(formatter *f, const conversion *c, const ope
   int base = c->letter == 'b' ? 2 : c->letter == 'o' ? 8 : c->letter == 'd' ? 10 : 16;
   load_number(f, o);
   char sign = (char)(mpz_sgn(f->number) < 0 ? '-' : c->plus);
-  append(&f->field, &sign, sign != 0);
-  append(&f->field,
-         (char[]){'0', (char)(base < 16  ? c->letter
-                              : c->upper ? 'X'
-                                         : 'x')},
-         c->shows_base ? 2 : 0);
+  array_append(&f->field, &sign, sign != 0);
+  array_append(&f->field,
+               (char[]){'0', (char)(base < 16  ? c->letter
+                                    : c->upper ? 'X'
+                                               : 'x')},
+               c->shows_base ? 2 : 0);
   size_t prefix = arrlenu(f->field);
   mpz_abs(f->number, f->number);
   char *digits = mpz_get_str(NULL, c->upper ? -base : base, f->number);
@@ -298,7 +293,7 @@ static padding convert_exact_number(formatter *f, const conversion *c, const ope
     count++;
   for (size_t left = count; left > 0; left--) {
     arrput(f->field, left > length ? '0' : digits[length - left]);
-    append(&f->field, "_", c->groups && left > 1 && (left - 1) % group == 0);
+    array_append(&f->field, "_", c->groups && left > 1 && (left - 1) % group == 0);
   }
   free(digits);
   return (padding){c->width, c->fill, c->fills_after_sign ? prefix : 0};
@@ -362,10 +357,10 @@ static void append_conversion(char **text, formatter *f, const conversion *c) {
   padding p = convert(f, c);
   ptrdiff_t missing = p.width - arrlen(f->field);
   size_t before = c->left ? arrlenu(f->field) : p.prefix;
-  append(text, f->field, before);
+  array_append(text, f->field, before);
   append_repeated(text, (char)(c->is_exact ? c->fill : c->left ? ' ' : p.fill), missing);
   if (before < arrlenu(f->field))
-    append(text, f->field + before, arrlenu(f->field) - before);
+    array_append(text, f->field + before, arrlenu(f->field) - before);
 }
 
 void format_effect(char **text, const netlist *n, const effect *e, const uint32_t *limbs) {

@@ -5,8 +5,9 @@
  *
  * A region is *due* if one of its enabled updates would change its state, or if one of its writes
  * or effects is enabled. To *apply* it, evaluate all of its nodes on the present values, then make
- * the updates, then the writes in order, then the effects in order. At each point of time, apply
- * the first due region, again and again, until none is due. That is all that a netlist means.
+ * the updates, then the writes in order, then the effects in order. At each point of time
+ * (Verilog's time step), apply the first due region until none is due: each application is a delta
+ * cycle. That is all that a netlist means.
  *
  * So an edge is logic like any other. `always @(posedge clk) q <= d` has a state `before`, the
  * update `before = clk`, and the update `q = d` enabled by `clk & ~before`, both in REGION_NBA. */
@@ -89,13 +90,16 @@ typedef struct {
   uint32_t width;
   node_id initial; /* a constant, or NO_NODE where the design gives none: then it starts at zero */
   location at;
-  bool loaded; /* a run gives each lane its first value; no file holds this */
+  bool loaded; /* a run sets its first value in each lane; not stored in design.json */
   origin_kind origin;
 } state;
 
 /* A state has at most one update in each region. */
 typedef struct {
-  region region;
+  union {
+    region region;
+    uint32_t variant; /* in the logic of a step, which has no regions: see sim/step/step.h */
+  };
   uint32_t state;
   node_id enable, value;
 } update;
@@ -107,7 +111,7 @@ typedef struct {
   uint64_t depth;
   int64_t base; /* the source's index for address 0, as $readmemh counts */
   location at;
-  bool two_state; /* the language says that they do, whatever --init says */
+  bool two_state; /* it is of a two-state type, so it starts at zero whatever --init says */
   bool is_list;   /* $readmem lists a file in it: see readmem.h */
   bool awaited;   /* a process waits for it to change, and sees only the netlist's own writes */
   origin_kind origin;
@@ -115,7 +119,10 @@ typedef struct {
 
 /* Sets the bits of `mask` to those of `data`. An address past the depth writes nothing. */
 typedef struct {
-  region region;
+  union {
+    region region;
+    uint32_t variant; /* as in an update */
+  };
   uint32_t memory;
   node_id enable, address, data, mask;
 } memory_write;

@@ -1,5 +1,6 @@
-/* The builder's rewriting rules. Each returns a node equal to `x`, or NO_NODE if it knows none
- * that is simpler. Not every argument of `x` is a constant, and a commuting one is last. */
+/* The builder's rewriting rules. Each returns a node equal to `x`, or NO_NODE if it knows none that
+ * is simpler. The builder has already folded constants, and put a constant argument of a
+ * commutative operator last. */
 #ifndef TARO_NETLIST_SIMPLIFY_H
 #define TARO_NETLIST_SIMPLIFY_H
 

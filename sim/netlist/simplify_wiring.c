@@ -5,10 +5,6 @@ static node_id zeros(netlist *n, uint32_t width) {
   return netlist_add_const(n, width, 0);
 }
 
-static node_id top_bit(netlist *n, node_id a) {
-  return netlist_add_slice(n, a, netlist_width(n, a) - 1, 1);
-}
-
 static node_id slice_of_concat(netlist *n, node x) {
   node_id from = x.args[0];
   uint32_t lsb = x.index;
@@ -34,7 +30,8 @@ static node_id slice_of_extension(netlist *n, node x, node from) {
   uint32_t width = netlist_width(n, inner);
   bool is_signed = from.op == OP_SEXT;
   if (x.index >= width)
-    return is_signed ? netlist_add_resize(n, top_bit(n, inner), x.width, true) : zeros(n, x.width);
+    return is_signed ? netlist_add_resize(n, netlist_add_top_bit(n, inner), x.width, true)
+                     : zeros(n, x.width);
   uint32_t inside = width - x.index < x.width ? width - x.index : x.width;
   return netlist_add_resize(n, netlist_add_slice(n, inner, x.index, inside), x.width, is_signed);
 }
@@ -131,7 +128,8 @@ static node_id shift_by(netlist *n, node x, uint32_t amount) {
   if (amount == 0)
     return a;
   if (amount == x.width)
-    return x.op == OP_SAR ? netlist_add_resize(n, top_bit(n, a), x.width, true) : zeros(n, x.width);
+    return x.op == OP_SAR ? netlist_add_resize(n, netlist_add_top_bit(n, a), x.width, true)
+                          : zeros(n, x.width);
   if (x.op == OP_SHL) {
     node_id kept = netlist_add_slice(n, a, 0, x.width - amount);
     return netlist_add_concat(n, kept, zeros(n, amount));

@@ -27,9 +27,8 @@ enum { RECORD_PROBES_HEAD = 3 };  /* the rows before the probes */
  * data have a bit for each state, set if that region would change it other than at an edge: see
  * edges.h. */
 #define RECORD_UNSETTLED 0xfffffff1U
-#define RECORD_IDLE                                                                                \
-  0xfffffff2U /* the lane ends, since it has no further point of time; no data                     \
-               */
+/* The lane ends, since it has no further point of time. There are no data. */
+#define RECORD_IDLE 0xfffffff2U
 
 /* A cycle has ended, and the lane goes on. The host may end it here instead, with the data as its
  * report: the tick in two rows, then the rows from REPORT_CYCLES to the last output. */
@@ -56,7 +55,8 @@ typedef struct {
 
 /* Rows for one cycle. */
 uint32_t window_stimulus_rows(const netlist *n, const binding *b);
-uint32_t window_input_rows(const netlist *n, const binding *b); /* the first of those */
+uint32_t window_input_rows(const netlist *n,
+                           const binding *b); /* of the stimulus, those for inputs */
 uint32_t window_output_rows(const netlist *n);
 
 /* Where a report has the stop, the coverage and the watched values, and where it ends. */

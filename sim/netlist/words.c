@@ -43,3 +43,9 @@ const char *const signal_words[] = {[SIGNAL_WIRE] = "wire",
                                     [SIGNAL_REAL] = "real",
                                     [SIGNAL_EVENT] = "event",
                                     NULL};
+
+const op_info op_table[OP_COUNT] = {
+#define X(id, name, arity, shape, commutes) {name, arity, SHAPE_##shape, commutes},
+    NETLIST_OPERATORS(X)
+#undef X
+};

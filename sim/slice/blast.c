@@ -175,7 +175,7 @@ static const literal *find_next(blaster *b) {
       next[sliced->state_flops[i] + k] = value.bit[k];
   }
   array_each (w, n->writes)
-    if (w->region == (region)b->variant && sliced->memory_flops[w->memory] != NO_INDEX)
+    if (w->variant == b->variant && sliced->memory_flops[w->memory] != NO_INDEX)
       write_flops(b, w, next);
   return next;
 }

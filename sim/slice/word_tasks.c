@@ -253,7 +253,7 @@ static void add_writes(task_finder *f) {
   hmfree(f->open);
   hmdefault(f->open, NO_INDEX);
   for (uint32_t i = 0; i < array_count(n->writes); i++)
-    if (n->writes[i].region == (region)f->variant)
+    if (n->writes[i].variant == f->variant)
       add_write(f, i);
   for (uint32_t i = array_count(f->tasks); i-- > first;)
     hmput(f->open, storage_key(f, n->writes[f->tasks[i].writes[0]].memory), i);

@@ -78,7 +78,7 @@ guard_tree guard_find(const step *s, step_variant variant, arena *a) {
   if (variant == VARIANT_SHORTCUT)
     need(&f, step_shortcut_holds(s), 0);
   array_each (w, n->writes) {
-    if (w->region != (region)variant)
+    if (w->variant != variant)
       continue;
     uint32_t enabled = narrow(&f, 0, w->enable, true, MOST_TERMS);
     need(&f, w->enable, 0);

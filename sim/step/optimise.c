@@ -107,14 +107,14 @@ static void add_writes(optimiser *o) {
   array_each (old, o->from->logic->writes) {
     if (!o->facts.memory_needed[old->memory] || netlist_is_zero(n, o->values[old->enable]))
       continue;
-    memory_write w = {old->region,
+    memory_write w = {.variant = old->variant,
                       o->memories[old->memory],
                       o->values[old->enable],
                       o->values[old->address],
                       o->values[old->data],
                       o->values[old->mask]};
     memory_write *before = last[w.memory] ? &n->writes[last[w.memory] - 1] : NULL;
-    if (before && before->address == w.address && before->region == w.region) {
+    if (before && before->address == w.address && before->variant == w.variant) {
       join_writes(n, before, &w);
     } else {
       arrput(n->writes, w);
@@ -142,7 +142,7 @@ step *step_optimise(const step *s) {
   array_each (u, old->updates) {
     node_id kept = o.states[u->state];
     if (kept)
-      step_set_next(o.to, (step_variant)u->region, kept,
+      step_set_next(o.to, u->variant, kept,
                     netlist_add_slice(n, o.values[u->value], 0, netlist_width(n, kept)));
   }
   step_set_shortcut_holds(o.to, o.values[step_shortcut_holds(s)]);

@@ -106,8 +106,12 @@ static void split_write(splitter *s, const memory_write *w) {
   bounded at = bound(s, w->memory, w->address);
   node_id enable = netlist_add_and(n, s->values[w->enable].limbs[0], at.inside);
   for (uint32_t i = 0; i < limb_count(s->values[w->data].width); i++) {
-    memory_write part = {w->region,  s->memories[w->memory] + i,  enable,
-                         at.address, s->values[w->data].limbs[i], s->values[w->mask].limbs[i]};
+    memory_write part = {.variant = w->variant,
+                         s->memories[w->memory] + i,
+                         enable,
+                         at.address,
+                         s->values[w->data].limbs[i],
+                         s->values[w->mask].limbs[i]};
     if (!netlist_is_zero(n, enable) && !netlist_is_zero(n, part.mask))
       arrput(n->writes, part);
   }
@@ -144,8 +148,7 @@ step *step_split(const step *from) {
     s.values[id] = split_node(&s, id);
   array_each (u, old->updates)
     for (uint32_t i = 0; i < limb_count(old->states[u->state].width); i++)
-      step_set_next(s.to, (step_variant)u->region, s.states[u->state].limbs[i],
-                    s.values[u->value].limbs[i]);
+      step_set_next(s.to, u->variant, s.states[u->state].limbs[i], s.values[u->value].limbs[i]);
   array_each (w, old->writes)
     split_write(&s, w);
   if (from->variants > 1)

@@ -37,7 +37,7 @@ node_id step_add_state(step *s, const char *name, uint32_t width, node_id initia
   arrput(s->state_roles, r);
   node_id leaf = netlist_add_leaf(n, OP_STATE, index);
   for (uint32_t variant = 0; variant < s->variants; variant++) {
-    update hold = {variant, index, netlist_add_const(n, 1, 1), leaf};
+    update hold = {.variant = variant, index, netlist_add_const(n, 1, 1), leaf};
     arrput(n->updates, hold);
   }
   return leaf;

@@ -7,8 +7,7 @@
  *
  * A *variant* is one set of updates and writes. The general one is always right. A step that is
  * less than a cycle may also have a shortcut, which does a whole cycle at once by speculation, and
- * is right only if the logic's one output is set. The `region` of an update or a write holds its
- * variant. */
+ * is right only if the logic's one output is set. */
 #ifndef TARO_STEP_STEP_H
 #define TARO_STEP_STEP_H
 

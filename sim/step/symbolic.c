@@ -36,7 +36,7 @@ void symbolic_forget(symbolic *y) {
 static node_id read_memory(symbolic *y, uint32_t index, node_id address) {
   node_id value = netlist_add_read(y->logic, index, address);
   for (uint32_t i = 0; i < y->seen_writes; i++)
-    if (y->logic->writes[i].memory == index && y->logic->writes[i].region == (region)y->variant)
+    if (y->logic->writes[i].memory == index && y->logic->writes[i].variant == y->variant)
       value = netlist_add_bypass(y->logic, &y->logic->writes[i], address, value);
   return value;
 }
@@ -103,7 +103,7 @@ uint32_t symbolic_write_limbs(symbolic *y, uint32_t buffer, node_id enable, node
   uint32_t limbs = limb_count(netlist_width(n, value));
   node_id padded = netlist_add_resize(n, value, 32 * limbs, false);
   for (uint32_t i = 0; i < limbs; i++) {
-    memory_write w = {.region = (region)y->variant, .memory = buffer, .enable = enable};
+    memory_write w = {.variant = y->variant, .memory = buffer, .enable = enable};
     w.address = symbolic_plus(n, base, row + i);
     w.data = netlist_add_slice(n, padded, 32 * i, 32);
     w.mask = netlist_add_ones(n, 32);
@@ -177,7 +177,7 @@ static bool apply(symbolic *y, region r, node_id gate) {
     if (w->region != r || netlist_is_zero(n, gated(y, gate, w->enable)))
       continue;
     memory_write made = *w;
-    made.region = (region)y->variant;
+    made.variant = y->variant;
     made.enable = netlist_add_and(n, gated(y, gate, w->enable), y->acting);
     made.address = symbolic_value(y, w->address);
     made.data = symbolic_value(y, w->data);

@@ -30,7 +30,7 @@ node_id fixture_state(fixture *f, const char *name, uint32_t width) {
 }
 
 void fixture_update(fixture *f, region r, node_id state_node, node_id enable, node_id value) {
-  arrput(f->n->updates, ((update){r, f->n->nodes[state_node].index, enable, value}));
+  arrput(f->n->updates, ((update){.region = r, f->n->nodes[state_node].index, enable, value}));
 }
 
 void fixture_output(fixture *f, node_id value) {
@@ -72,8 +72,9 @@ void fixture_add_everything(fixture *f, uint32_t width) {
     arrput(n->memories,
            ((memory){.name = "memory", .width = width, .depth = i < 2 ? 5 : UINT64_C(1) << 40}));
     if (i % 2)
-      arrput(n->writes,
-             ((memory_write){REGION_NBA, array_count(n->memories) - 1, f->rising, a, b, a}));
+      arrput(
+          n->writes,
+          ((memory_write){.region = REGION_NBA, array_count(n->memories) - 1, f->rising, a, b, a}));
     fixture_output(f, netlist_add_read(n, array_count(n->memories) - 1, b));
   }
   effect_argument *argument = arena_new(&n->arena, effect_argument, 1);

@@ -210,7 +210,7 @@ static void a_paged_memory_in_a_final_block_is_refused(void **context) {
   arrput(f->n->memories, ((memory){"tb.ram", 8, UINT64_C(1) << 32, 0, .at = {"tb.v", 7}}));
   node_id address = fixture_input(f, "a", 32);
   node_id ones = netlist_add_ones(f->n, 8);
-  arrput(f->n->writes, ((memory_write){REGION_NBA, 0, f->rising, address, ones, ones}));
+  arrput(f->n->writes, ((memory_write){.region = REGION_NBA, 0, f->rising, address, ones, ones}));
   fixture_state(f, "copy", 8);
   statement copy = {STATEMENT_ASSIGN, 1, .args = {netlist_add_read(f->n, 0, address)}};
   arrput(f->n->final, copy);

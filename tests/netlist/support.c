@@ -36,7 +36,7 @@ void add_output(netlist *n, const char *name, node_id value) {
 }
 
 void add_update(netlist *n, region r, node_id leaf, node_id enable, node_id value) {
-  arrput(n->updates, ((update){r, n->nodes[leaf].index, enable, value}));
+  arrput(n->updates, ((update){.region = r, n->nodes[leaf].index, enable, value}));
 }
 
 node_id add_edge(netlist *n, region r, node_id signal) {

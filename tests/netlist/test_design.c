@@ -36,7 +36,7 @@ static design *make_sample(const char *folder) {
   node_id rose = add_edge(n, REGION_NBA, clock);
   n->states[1].origin = ORIGIN_EDGE;
   add_update(n, REGION_NBA, count, rose, netlist_add_read(n, 0, netlist_add_slice(n, count, 1, 9)));
-  arrput(n->writes, ((memory_write){REGION_NBA, 0, rose, count, count, count}));
+  arrput(n->writes, ((memory_write){.region = REGION_NBA, 0, rose, count, count, count}));
   add_effect(n, REGION_NBA, EFFECT_PRINT, rose, "\xed\xa0\x80%d\n", count, NO_NODE);
   add_statement(&n->setup, STATEMENT_JUMP, 1, clock);
   add_statement(&n->final, STATEMENT_READMEMH, 0, add_text(n, "rom.hex"));

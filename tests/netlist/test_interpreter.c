@@ -116,9 +116,9 @@ static void a_region_reads_old_values_and_the_last_write_wins(void **fixture) {
   node_id count = add_counter(n, rose);
   add_memory(n, "mem", 8, 2);
   node_id ones = netlist_add_ones(n, 8);
-  arrput(n->writes, ((memory_write){REGION_NBA, 0, rose, count, ones, ones}));
-  arrput(n->writes,
-         ((memory_write){REGION_NBA, 0, rose, count, count, netlist_add_const(n, 8, 15)}));
+  arrput(n->writes, ((memory_write){.region = REGION_NBA, 0, rose, count, ones, ones}));
+  arrput(n->writes, ((memory_write){
+                        .region = REGION_NBA, 0, rose, count, count, netlist_add_const(n, 8, 15)}));
   add_effect(n, REGION_NBA, EFFECT_PRINT, rose, "%h/%h ", netlist_add_read(n, 0, count),
              netlist_add_read(n, 0, plus(n, count, 255)), NO_NODE);
   assert_string_equal(run(n, clocked(&clock_drive), 4).records, "00/00 00/f0 00/f1 00/00 ");

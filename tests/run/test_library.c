@@ -29,8 +29,10 @@ static void build_summer(netlist *n) {
   node_id clk = netlist_add_leaf(n, OP_INPUT, 0);
   node_id sum = netlist_add_leaf(n, OP_STATE, 1);
   node_id edge = netlist_add_and(n, clk, netlist_add_not(n, netlist_add_leaf(n, OP_STATE, 0)));
-  update follow = {REGION_NBA, 0, netlist_add_ones(n, 1), clk};
-  update add = {REGION_NBA, 1, edge,
+  update follow = {.region = REGION_NBA, 0, netlist_add_ones(n, 1), clk};
+  update add = {.region = REGION_NBA,
+                1,
+                edge,
                 netlist_add_binary(n, OP_ADD, sum, netlist_add_leaf(n, OP_INPUT, 1))};
   effect print = {
       REGION_NBA,         EFFECT_PRINT, edge, "%h\n", arena_new(&n->arena, effect_argument, 1),

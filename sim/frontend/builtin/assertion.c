@@ -1,13 +1,13 @@
-/* Verilator guards assertions with C++ text that asks its run time whether they are on, and turns
- * $assertoff and its kin into text as well. This reads both, and does what Verilator leaves out of
- * concurrent assertions: actions after the non-blocking updates, and `disable iff` between edges.
- */
+/* Assertion control. Verilator guards each assertion with C++ text that asks its run time whether
+ * it is on, and turns $assertoff and the like into C++ too. This file reads both. It also adds what
+ * Verilator leaves out of concurrent assertions: action blocks after the NBAs, and `disable iff`
+ * between clock edges. */
 #include <stdlib.h>
 #include <string.h>
 
 #include "sim/frontend/execute/execution.h"
 
-/* A group is one type of assertion with one directive. */
+/* $assertcontrol acts on groups: each is one assertion type with one directive type. */
 enum { TYPES = 8, DIRECTIVES = 3, GROUPS = TYPES * DIRECTIVES, KILL_WIDTH = 8 };
 
 /* $assertcontrol's first argument. */
@@ -142,10 +142,8 @@ void execute_assert_control(lowering *l, ast *s) {
 }
 
 variable *action_count(lowering *l, const ast *a) {
-  void **known = lowering_memo(l, MEMO_ACTION, a->variable_id);
-  if (!*known)
-    *known = variable_create(l, "$actions", ast_has(a, FLAG_REPEATS) ? 16 : 1, a);
-  return *known;
+  uint32_t width = ast_has(a, FLAG_REPEATS) ? 16 : 1;
+  return variable_once(l, MEMO_ACTION, a->variable_id, "$actions", width, a);
 }
 
 void execute_action(lowering *l, const ast *s) {

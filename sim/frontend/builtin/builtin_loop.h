@@ -1,5 +1,6 @@
-/* Routines: built-in operations that take any number of rounds, such as copying a queue. A thread
- * or a procedure runs one ahead of the statement in which it stands, as a loop. */
+/* `b = q.sum();` cannot finish in one pass. It becomes a *built-in loop*, which adds one element in
+ * each round, and the statement then reads its result. A thread makes one round in each delta
+ * cycle, and in set-up or a final block the loop is a jump. */
 #ifndef TARO_FRONTEND_BUILTIN_BUILTIN_LOOP_H
 #define TARO_FRONTEND_BUILTIN_BUILTIN_LOOP_H
 
@@ -13,25 +14,26 @@ static inline bool is_builtin_loop(const ast *a) {
   return a->kind != AST_LOOP && ast_has(a, FLAG_ITERATES);
 }
 
-/* Evaluates the operands. */
+/* Starts the loop: evaluates its operands, and keeps them in variables. */
 void builtin_begin(lowering *l, ast *a);
 
 /* One round. Returns whether it was the last. */
 node_id builtin_round(lowering *l, ast *a);
 
-/* Where a node that runs ahead of its statement leaves its value. From now on it counts as run. */
+/* The variable in which a node that is evaluated ahead of its statement leaves its value. From now
+ * on, evaluate() reads that. */
 variable *variable_ahead(lowering *l, ast *a);
 
 /* Evaluates an expression now, so that its statement need not. */
 node_id evaluate_ahead(lowering *l, ast *a);
 
-/* The value of what has run ahead. If a built-in loop has not, the process is lowered again. */
+/* Reads that variable. For a built-in loop that has not run, has the process lowered again as a
+ * thread. */
 node_id value_left_by(lowering *l, ast *a);
 
-/* Each built-in loop is one function, which is called to begin and for a round. Both times it asks
- * for the same operands and variables in the same order. For a round it returns what builtin_round
- * does.
- */
+/* Each built-in loop is one function, which is called once with `begins` set and once for a round.
+ * Both times it must ask for the same operands and variables in the same order. For a round, it
+ * returns whether that is the last. */
 typedef struct {
   const ast *node;
   bool begins;
@@ -40,7 +42,7 @@ typedef struct {
   variable *result;
 } builtin_loop;
 
-/* It is given `start`, which is looked at only then, when the built-in loop begins. */
+/* A variable that lasts from round to round. It is set to `start` when the loop begins. */
 variable *builtin_variable(lowering *l, builtin_loop *op, uint32_t width, node_id start);
 
 /* The value that `a` had when the built-in loop began. */

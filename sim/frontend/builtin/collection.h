@@ -15,17 +15,16 @@ typedef struct container {
   const struct container *like; /* one that is copied to or from it */
   uint64_t capacity;
   uint32_t address_width;
-  bool tagged; /* elements come and go at once, so `tags` says which exist */
+  bool tagged; /* it can be cleared or resized, so `tags` says which elements exist */
   bool listed; /* of an associative array: `list` holds its addresses, and `tags` their positions */
   bool deferred;     /* some `<=` writes an element */
-  bool rebuilt;      /* of a queue: its ring has room for the old contents and the new */
-  bool of_processes; /* Verilator's set of an assertion's pending attempts: each is a branch's copy
-                      */
+  bool rebuilt;      /* of a queue: a copy needs room for the old contents and the new */
+  bool of_processes; /* it is Verilator's set of an assertion's attempts, keyed by thread */
   bool refused;
   uint64_t wildcard_width; /* of the widest key */
   uint32_t data, tags, list;
   const key_index *index;             /* NULL unless keys are longer than addresses */
-  variable *ids;                      /* how many the index has given out */
+  variable *ids;                      /* how many IDs `index` has given out */
   variable *head, *size, *generation; /* in an array of queues, a field for each */
   variable *fallback;
 } container;
@@ -54,7 +53,8 @@ void collection_add(lowering *l, const collection *x, variable *field, node_id a
 void collection_clear(lowering *l, const collection *x);
 node_id collection_value(lowering *l, const collection *x, ast *a);
 
-/* By generations: whether the element at an address exists, and its value or else the default. */
+/* Whether the element at an address is of the present generation, and so exists. collection_read
+ * gives its value, or else the default. */
 node_id collection_holds(lowering *l, const collection *x, node_id address);
 node_id collection_read(lowering *l, const collection *x, node_id address, node_id exists);
 void collection_write(lowering *l, const collection *x, node_id condition, node_id address,

@@ -1,7 +1,7 @@
 /* What all containers have in common. A queue or a dynamic array is a ring in a memory, with a head
- * and a size. An associative array is a memory that its key addresses. Where elements come and go
- * at once, a second memory holds the generation in which each was written: those of another
- * generation do not exist. */
+ * and a size. An associative array is a memory that its key addresses. `a.delete()` cannot clear a
+ * memory in one step, so it counts up a *generation*: a second memory holds the generation in which
+ * each element was written, and those of an older one do not exist. */
 #include "sim/frontend/builtin/collection.h"
 #include "sim/frontend/builtin/text.h"
 #include "sim/frontend/builtin/wildcard_key.h"
@@ -100,8 +100,7 @@ void container_survey(lowering *l, const ast *a) {
   c->tagged |= a->kind == AST_CMETHODHARD && !container_is_element(a);
   c->rebuilt |= is_method(a, "renew_copy");
   uint64_t size;
-  if (method_begins(a, "renew") && pin && pin->kind == AST_CONST &&
-      netlist_as_u64(l->draft, constant_value(l, pin), &size) && size > c->capacity &&
+  if (method_begins(a, "renew") && constant_as_u64(l, pin, &size) && size > c->capacity &&
       size <= LARGEST_CAPACITY)
     c->capacity = size;
 }
@@ -110,9 +109,6 @@ static void add_storage(lowering *l, variable *v, container *c) {
   uint32_t copies = v->type->copies ? v->type->copies : 1;
   uint64_t depth = (uint64_t)copies << c->address_width;
   c->data = variable_add_memory(l, v, "", v->width, depth);
-  /* An associative array that is only indexed is a memory like any other. */
-  if (v->type->kind == TYPE_QUEUE || c->listed || c->tagged || c->key->width > ADDRESS_WIDTH)
-    l->draft->memories[c->data].origin = ORIGIN_CONTAINER;
   c->head = variable_create(l, "$head", copies * c->address_width, v->declaration);
   c->size = variable_create(l, "$size", copies * 32, v->declaration);
   c->fallback = variable_create(l, "$default", v->width, v->declaration);
@@ -130,6 +126,8 @@ static void add_storage(lowering *l, variable *v, container *c) {
     c->index = key_index_create(l, v, (uint32_t)c->key->width, c->listed);
     c->ids = variable_create(l, "$slots", 32, v->declaration);
   }
+  if (container_plain_memory(v) == NO_INDEX)
+    l->draft->memories[c->data].origin = ORIGIN_CONTAINER;
 }
 
 static void shape_ring(const type *t, container *c) {

@@ -11,10 +11,10 @@ void container_allocate(lowering *l, variable *v);
 bool container_is_element(const ast *a);
 place container_element(lowering *l, ast *a);
 
-/* A built-in method that is no built-in loop, such as push_back. NO_NODE if it is not supported. */
+/* A method that needs no built-in loop, such as push_back. NO_NODE if it is not supported. */
 node_id container_call(lowering *l, ast *a);
 
-/* An assignment that is no built-in loop. */
+/* An assignment that needs no built-in loop, such as `q = {1, 2}`. */
 void container_assign(lowering *l, ast *target, ast *source, layer which);
 
 /* The memory of an associative array that $readmem can fill directly, or NO_INDEX. */

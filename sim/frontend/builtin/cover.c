@@ -1,6 +1,7 @@
 /* The tree gives a point neither its name nor its instance. Both are in the name of the variable
  * that --trace-coverage declares after it, whose assignments are dropped here. */
 #include "sim/frontend/builtin/cover.h"
+#include "sim/frontend/execute/procedure.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -101,7 +102,8 @@ static void drop_traces(lowering *l, ast *a) {
   }
 }
 
-/* The counts that come next once a statement is done, up to the first statement of another kind. */
+/* The COVERINCs that directly follow a statement, and then those that follow the statement around
+ * it. */
 typedef struct counts_after {
   const ast *statement;
   const struct counts_after *outer; /* those after the statement around it, or NULL */
@@ -158,11 +160,9 @@ static void name_parts(lowering *l, const ast *dtype, const char *name, ast **ne
     (*next)->name = name;
     *next = (*next)->next;
   } else if (dtype->kind == AST_PACKARRAYDTYPE || dtype->kind == AST_UNPACKARRAYDTYPE) {
-    char *end;
-    const char *range = ast_text(dtype, FIELD_declRange);
-    long left = strtol(range + (*range == '['), &end, 10);
-    long right = strtol(end + (*end == ':'), NULL, 10);
-    for (long i = left < right ? left : right; i <= (left < right ? right : left); i++)
+    index_bounds r = ast_bounds(dtype, FIELD_declRange);
+    for (long i = r.left < r.right ? r.left : r.right; i <= (r.left < r.right ? r.right : r.left);
+         i++)
       name_parts(l, inner, arena_printf(&l->arena, "%s[%ld]", name, i), next);
   } else if (dtype->kind == AST_STRUCTDTYPE || dtype->kind == AST_UNIONDTYPE) {
     ast_each (member, dtype, LIST_membersp)
@@ -184,15 +184,14 @@ static void add_toggle(lowering *l, const ast *toggle, const ast *scope_node) {
     return;
   }
   cover_point point = start_point(l, declaration);
-  const char *range = ast_text(declaration, FIELD_range);
-  char *end;
+  index_bounds range = ast_bounds(declaration, FIELD_range);
   point.scope =
       keep(l, declaration->name, (size_t)(copy - declaration->name) - (copy > declaration->name));
   point.name = arena_strdup(&l->result->arena, copy + strlen(TOGGLE_COPY));
   point.value = settled_value(l, ast_child(toggle, LIST_origp));
-  point.has_range = *range;
-  point.left = (int32_t)strtol(range, &end, 10);
-  point.right = (int32_t)strtol(end + (*end == ':'), NULL, 10);
+  point.has_range = range.is_range;
+  point.left = range.left;
+  point.right = range.right;
   add_point(l, point, scope_node);
 }
 
@@ -200,8 +199,8 @@ static uint64_t place_of(const ast *a) {
   return (uint64_t)a->file << 48 | (uint64_t)a->column << 32 | a->line;
 }
 
-/* A copy's name runs a generate block's into the signal's own, which the signal's place leads to.
- */
+/* Verilator's copy of `gen.sig` has lost the dot in its name. The signal that is declared at the
+ * same place shows where that belongs. */
 static void name_toggles(lowering *l, const ast *module) {
   struct {
     uint64_t key;
@@ -257,11 +256,10 @@ void cover_while(lowering *l, const ast *s, node_id enable) {
 }
 
 void cover_commit(lowering *l, region r, node_id runs) {
-  statement **list = l->in_final ? &l->draft->final : &l->draft->setup;
   array_each (hit, l->run->hits) {
     node_id enable = both(l, runs, hit->enable);
     if (r == REGION_PROCEDURE)
-      arrput(*list, ((statement){STATEMENT_COVER, hit->point, .args = {enable}}));
+      procedure_emit(l, NULL, (statement){STATEMENT_COVER, hit->point, .args = {enable}});
     else
       arrput(l->draft->cover_hits, ((cover_hit){r, hit->point, enable}));
   }

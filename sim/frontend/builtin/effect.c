@@ -20,18 +20,13 @@ typedef struct {
   int time_unit;
 } draft_text;
 
-static void append(draft_text *t, const char *text, size_t length) {
-  if (length)
-    memcpy(arraddnptr(t->format, length), text, length);
-}
-
 static void append_format(draft_text *t, const char *text) {
-  append(t, text, strlen(text));
+  array_append(&t->format, text, strlen(text));
 }
 
 static void append_literal(draft_text *t, const char *text) {
   for (; *text; text++)
-    append(t, *text == '%' ? "%%" : text, *text == '%' ? 2 : 1);
+    array_append(&t->format, *text == '%' ? "%%" : text, *text == '%' ? 2 : 1);
 }
 
 static void append_value(draft_text *t, const char *conversion, node_id value) {
@@ -115,7 +110,7 @@ static void append_argument(lowering *l, draft_text *t, const char *conversion, 
                        : source_time_unit(l, format);
   if (kind->kind == TYPE_ARRAY || kind->kind == TYPE_STRUCT || type_is_container(kind))
     lowering_refuse(l, a, "printing an unpacked array or struct");
-  append(t, conversion, length);
+  array_append(&t->format, conversion, length);
   effect_argument argument = {.value = evaluate(l, inner),
                               .is_signed = ast_text_is(a, FIELD_formatAttr, "~"),
                               .is_real = kind->kind == TYPE_REAL,
@@ -138,7 +133,7 @@ static void append_formatted(lowering *l, draft_text *t, ast *format) {
     size_t length = *at == '%' ? 2 + strspn(at + 1, "-0123456789.") : strcspn(at, "%");
     char letter = (char)(*at == '%' ? at[length - 1] : '%');
     if (letter == '%') {
-      append(t, *at == '%' ? "%%" : at, *at == '%' ? 2 : length);
+      array_append(&t->format, *at == '%' ? "%%" : at, *at == '%' ? 2 : length);
     } else if ((letter | ' ') == 'm') {
       append_literal(t, scope_name(l, ast_child(format, LIST_scopeNamep)));
     } else if (letter && argument) {
@@ -268,7 +263,6 @@ void report_loaded(lowering *l, const ast *at, node_id tag) {
   draft_text t = start_text(l);
   append_value(&t, "%u", tag);
   emit(l, &t, EFFECT_LOADED, at);
-  branch_else(l, &b);
   branch_end(l, &b);
 }
 
@@ -333,8 +327,9 @@ static void execute_dump(lowering *l, ast *s) {
   emit(l, &t, EFFECT_DUMP, s);
 }
 
-/* Logic cannot stop half way, or what follows would become latches, so it only falls silent. In
- * set-up and final blocks, procedure.c jumps to the end after this step. */
+/* $finish ends its process. Combinational logic cannot stop half way, or what it assigns later
+ * would become latches, so it only loses its later effects. In set-up and final blocks, procedure.c
+ * jumps to the end after this step. */
 static void stop_process(lowering *l, const ast *s) {
   execution *run = l->run;
   exit_target *whole = run->targets;
@@ -418,7 +413,8 @@ void execute_system_task(lowering *l, ast *s) {
   }
 }
 
-/* Only the host can tell, so after time zero the answer is that for the name as it stood then. */
+/* Only the host can tell whether $fopen succeeds, and it is asked at time zero. A name that has
+ * changed since then is assumed to work. */
 static node_id can_open(lowering *l, const ast *a, node_id name) {
   const ast *source = ast_child(a, LIST_filenamep);
   if (l->run->mode == MODE_PROCEDURE || is_constant(l, name))
@@ -442,7 +438,6 @@ static node_id evaluate_open(lowering *l, ast *a) {
   node_id opens = can_open(l, a, name);
   branch b = branch_begin(l, opens);
   node_id descriptor = open_file(l, a, name, *mode, a->kind == AST_FOPENMCD);
-  branch_else(l, &b);
   branch_end(l, &b);
   return choose(l, opens, descriptor, number(l, 32, 0));
 }
@@ -455,7 +450,6 @@ static node_id evaluate_plusarg(lowering *l, ast *a) {
   if (found->value) {
     branch b = branch_begin(l, present);
     assign_value(l, ast_child(a, LIST_outp), read_variable(l, found->value));
-    branch_else(l, &b);
     branch_end(l, &b);
   }
   return present;

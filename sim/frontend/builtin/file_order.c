@@ -6,15 +6,16 @@
 #include <string.h>
 
 #include "sim/base/path.h"
-#include "sim/frontend/builtin/digest.h"
 #include "sim/frontend/builtin/text.h"
+#include "sim/netlist/build_mix.h"
 #include "sim/netlist/mix.h"
 
-/* Two paths of one form name the same file if they are equal, once "./" and "//" are dropped. Where
- * the forms differ or a path has "..", the file may be the same if their last parts are equal. */
+/* A path is relative, absolute or has ".." in it. Two that are both relative or both absolute name
+ * the same file if they are equal, once "./" and "//" are dropped. Any other two may do so if their
+ * last parts are equal. */
 enum { MARK_RELATIVE, MARK_ABSOLUTE, MARK_CLIMBS, MARK_WHOLE, MARK_COUNT };
 
-/* They are lowered in the order in which they run. */
+/* Phases are lowered in the order in which they run. */
 typedef enum { PHASE_SETUP, PHASE_RUN, PHASE_FINAL } phase;
 
 typedef struct file_use {
@@ -25,17 +26,14 @@ typedef struct file_use {
   phase phase;        /* of a read; PHASE_FINAL until it is lowered */
 } file_use;
 
-typedef struct {
+typedef struct file_uses {
   file_use *reads, *writes;
   variable *owner; /* of `marks`; NULL until that is needed */
   uint32_t marks;
 } file_uses;
 
 static file_uses *uses_of(lowering *l) {
-  void **known = lowering_memo(l, MEMO_LIST, l->tree->root->id);
-  if (!*known)
-    *known = arena_new(&l->arena, file_uses, 1);
-  return *known;
+  return l->file_uses = l->file_uses ?: arena_new(&l->arena, file_uses, 1);
 }
 
 static bool opens_file(const ast *a) {
@@ -113,8 +111,8 @@ typedef struct {
 } path_marks;
 
 static node_id absorb(lowering *l, node_id hash, node_id character) {
-  return digest_word(
-      l, apply(l, OP_XOR, apply_number(l, OP_ADD, hash, MIX_GOLDEN), resize(l, character, 32)));
+  return netlist_add_mix(l->draft, apply(l, OP_XOR, apply_number(l, OP_ADD, hash, MIX_GOLDEN),
+                                         resize(l, character, 32)));
 }
 
 static path_marks scan_path(lowering *l, node_id name) {

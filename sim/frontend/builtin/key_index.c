@@ -3,12 +3,14 @@
  * overflows those before it: of 2^24 keys, fewer than one on average reaches the last. */
 #include "sim/frontend/builtin/key_index.h"
 
-#include "sim/frontend/builtin/digest.h"
+#include "sim/netlist/build_mix.h"
+#include "sim/netlist/mix.h"
 
 /* The bits of each table's addresses. The first are small, so that a few keys touch few pages. */
 static const uint32_t table_widths[] = {13, 16, 19, 23, 30, 30, 30};
 
 enum {
+  DIGEST_WIDTH = 128,
   TABLES = sizeof table_widths / sizeof *table_widths,
   NEAR_TABLES = DIGEST_WIDTH / 32, /* these keep neighbouring keys together */
   NEAR_BITS = 8,                   /* keys that differ only in these are neighbours */
@@ -27,13 +29,36 @@ const key_index *key_index_create(lowering *l, variable *owner, uint32_t key_wid
   return index;
 }
 
+/* A hash of DIGEST_WIDTH bits, each of which depends on every bit of the value. No result that
+ * users store depends on it. It starts from the top, where the zeros of a short string fold away.
+ */
+static node_id digest_value(lowering *l, node_id value) {
+  /* Twice round the words carries a change in the last of them to all the others. */
+  enum { WORDS = DIGEST_WIDTH / 32, ROUNDS = 2 * WORDS };
+  uint32_t blocks = (bits(l, value) + DIGEST_WIDTH - 1) / DIGEST_WIDTH;
+  value = resize(l, value, blocks * DIGEST_WIDTH);
+  node_id words[WORDS];
+  for (uint32_t i = 0; i < WORDS; i++)
+    words[i] = number(l, 32, 0);
+  while (blocks-- > 0) {
+    for (uint32_t i = 0; i < WORDS; i++)
+      words[i] = apply(l, OP_XOR, words[i], slice(l, value, blocks * DIGEST_WIDTH + 32 * i, 32));
+    for (uint32_t i = 0; i < ROUNDS; i++) {
+      uint32_t salt = (i + 1) * MIX_GOLDEN;
+      node_id mixed = netlist_add_mix(l->draft, apply_number(l, OP_ADD, words[i % WORDS], salt));
+      words[(i + 1) % WORDS] = apply(l, OP_ADD, words[(i + 1) % WORDS], mixed);
+    }
+  }
+  return join_all(l, words, WORDS);
+}
+
 /* `high` is the digest of all but a key's NEAR_BITS, which are `low`. */
 static node_id hash_for_table(lowering *l, uint32_t table, node_id high, node_id low) {
   uint32_t word = table % NEAR_TABLES;
   node_id near = apply(l, OP_ADD, slice(l, high, 32 * word, 32), resize(l, low, 32));
   if (table < NEAR_TABLES)
     return near;
-  return apply(l, OP_ADD, digest_word(l, near), slice(l, high, 32 * (word + 1), 32));
+  return apply(l, OP_ADD, netlist_add_mix(l->draft, near), slice(l, high, 32 * (word + 1), 32));
 }
 
 key_search key_index_search(lowering *l, const key_index *index, node_id key) {

@@ -1,12 +1,12 @@
 /* Associative arrays. An element's address is its key, or for a long key its ID in a key_index.
  *
- * An array whose keys are walked is *listed*: the addresses in use lie together in no order, and
- * `tags` has the position of each. An element exists if that position is below the size and holds
- * its address, so nothing needs clearing.
+ * An array on which the design calls first(), next() and so on is *listed*: `list` holds the
+ * addresses in use, in no order, and `tags` has the position of each in it. An element exists if
+ * that position is below the size and holds its address, so nothing needs clearing.
  *
- * So is one with long keys. There the IDs of deleted elements follow in the list, and new keys
- * take them over. But after `m[a] <= 1; m.delete(a); m[b] = 2;` the write must not land on m[b], so
- * if `<=` writes the array, it has no list and each ID stays with its key. */
+ * An array with long keys is listed too. The IDs of deleted elements follow the others in the list,
+ * and new keys reuse them. But after `m[a] <= 1; m.delete(a); m[b] = 2;` the NBA must not land on
+ * m[b], so an array that `<=` writes has no list, and each ID stays with its key. */
 #include "sim/frontend/builtin/collection.h"
 #include "sim/frontend/builtin/text.h"
 #include "sim/frontend/builtin/wildcard_key.h"
@@ -114,7 +114,7 @@ place keyed_element(lowering *l, ast *a, const collection *x, bool written) {
   return place_in_memory(l, x->c->data, e.address, l->one);
 }
 
-/* The last address of a list takes the place of the one that goes. */
+/* In a list, the last address moves into the gap. */
 static void erase(lowering *l, const collection *x, const entry *e) {
   collection_add(l, x, x->c->size, e->exists, true);
   if (!x->c->listed) {
@@ -157,7 +157,7 @@ bool keyed_walks(const ast *a) {
          is_method(a, "prev");
 }
 
-/* Looks through all the keys for the nearest. */
+/* first, last, next and prev: looks at one key in each round, and keeps the nearest. */
 node_id loop_walk_keys(lowering *l, builtin_loop *op, ast *a) {
   ast *pin = ast_child(a, LIST_pinsp);
   collection x = collection_find(l, ast_child(a, LIST_fromp), op);
@@ -186,7 +186,6 @@ node_id loop_walk_keys(lowering *l, builtin_loop *op, ast *a) {
   write_variable(l, op->result, read_variable(l, found));
   branch b = branch_begin(l, both(l, ends, read_variable(l, found)));
   assign_value(l, pin, read_variable(l, best));
-  branch_else(l, &b);
   branch_end(l, &b);
   return ends;
 }

@@ -147,7 +147,6 @@ node_id loop_writemem(lowering *l, builtin_loop *op, ast *s) {
                                      netlist_add_below(l->draft, last, m.depth))));
   branch b = branch_begin(l, ends);
   close_file(l, s, descriptor);
-  branch_else(l, &b);
   branch_end(l, &b);
   return ends;
 }

@@ -1,4 +1,4 @@
-/* Queues and dynamic arrays: what touches only a few elements. */
+/* Queues and dynamic arrays: the operations that need no loop. */
 #include "sim/frontend/builtin/collection.h"
 
 node_id queue_size(lowering *l, const collection *x) {

@@ -1,4 +1,4 @@
-/* What goes through a whole queue or dynamic array, an element in each round. */
+/* The built-in loops over a queue or a dynamic array, which handle one element in each round. */
 #include "sim/frontend/builtin/collection.h"
 
 static node_id plus(lowering *l, node_id a, int64_t amount) {
@@ -23,7 +23,8 @@ static node_id apply_with(lowering *l, const ast *call, node_id element, node_id
   return evaluate(l, with_clause(call));
 }
 
-/* The source of an assignment is a row of parts, each of which offers one element in a round. */
+/* In `q = {a, r[1:3], s}`, the source is a row of parts. In each round, the current part offers at
+ * most one element, and says whether it has ended. */
 typedef struct {
   builtin_loop *op;
   const collection *target;
@@ -168,7 +169,6 @@ node_id loop_rebuild(lowering *l, builtin_loop *op, ast *a) {
   branch last = branch_begin(l, done);
   collection_add(l, &x, x.c->head, size, false);
   queue_resize(l, &x, made, a);
-  branch_else(l, &last);
   branch_end(l, &last);
   return done;
 }

@@ -256,7 +256,7 @@ static node_id round_down(lowering *l, node_id a) {
 }
 
 math_function real_library_function(const ast *a) {
-  if (a->kind >= AST_LOGD && a->kind <= AST_HYPOTD)
+  if (a->kind >= AST_LOGD && a->kind <= AST_HYPOTD) /* both enumerations have one order */
     return (math_function)(MATH_LOG + (a->kind - AST_LOGD));
   return a->kind == AST_POWD ? MATH_POW : MATH_COUNT;
 }

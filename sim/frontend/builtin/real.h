@@ -22,7 +22,7 @@ node_id real_less(lowering *l, node_id a, node_id b);
 /* The magnitude times 10^digits, rounded as printf does, in 64 bits. `digits` is at most 18. */
 node_id real_to_decimal(lowering *l, node_id a, uint32_t digits, node_id *fits);
 
-/* The function that the node calls, or MATH_COUNT. Their kinds are in the same order. */
+/* The C library function that the node calls, or MATH_COUNT. */
 math_function real_library_function(const ast *a);
 
 #endif

@@ -230,8 +230,8 @@ static node_id evaluate_with_two(lowering *l, ast *a, node_id x, node_id y) {
 }
 
 node_id evaluate_text(lowering *l, ast *a) {
-  /* Of a text that the host has formatted, only the end is kept. */
-  if (a->kind == AST_SFORMATF && *lowering_memo(l, MEMO_HOISTED, a->id))
+  /* The host keeps only the end of a text that is too long, so check that it fits. */
+  if (a->kind == AST_SFORMATF && *lowering_memo(l, MEMO_TEXT, a->id))
     return text_fit(l, text_format(l, a), a);
   if (a->kind == AST_SFORMATF)
     return text_format(l, a);

@@ -26,7 +26,7 @@ static const char *format_constant(lowering *l, const effect *whole, const char 
   return text;
 }
 
-/* With zeros before them up to `least` digits. */
+/* The digits of a value, padded with zeros to at least `least`. */
 static node_id digits_of(lowering *l, node_id value, uint32_t base, uint32_t least) {
   value = resize(l, value, bits(l, value) + 4);
   uint32_t count = (bits(l, value) - 4 + width_for(base) - 2) / (width_for(base) - 1);
@@ -162,7 +162,7 @@ static node_id format_time(lowering *l, const ast *at, const effect *whole, cons
              end > conversion + 1 ? (size_t)labs(width) : known[3], ' ', conversion[1] == '-');
 }
 
-/* The host's formatter shows the field's width, filling and side, on a sample of one character. */
+/* To learn a field's width, fill and alignment, this formats a sample value of one character. */
 static node_id format_value(lowering *l, const ast *at, const effect *whole, const char *conversion,
                             effect_argument argument) {
   char letter = (char)(conversion[strlen(conversion) - 1] | ' ');
@@ -188,7 +188,7 @@ static node_id format_value(lowering *l, const ast *at, const effect *whole, con
 }
 
 node_id text_format(lowering *l, ast *format) {
-  variable *hoisted = *lowering_memo(l, MEMO_HOISTED, format->id);
+  variable *hoisted = *lowering_memo(l, MEMO_TEXT, format->id);
   if (hoisted)
     return read_variable(l, hoisted);
   effect e = effect_from_format(l, format);

@@ -4,23 +4,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "sim/base/file.h"
 #include "sim/frontend/builtin/text.h"
+#include "sim/frontend/tree/source.h"
 
 static const char *skip_spaces(const char *at) {
   return at + strspn(at, " \t\r\n");
-}
-
-/* The source from the node's place on, or "". */
-static const char *source_from(lowering *l, const ast *a) {
-  const tree_file *files = l->tree->files;
-  const char *name = a->file < array_count(files) ? files[a->file].real_path : NULL;
-  taro_error ignored;
-  const char *at = name ? file_read(&l->scratch, name, NULL, &ignored) : NULL;
-  for (uint32_t line = 1; at && line < a->line; line++)
-    if ((at = strchr(at, '\n')))
-      at++;
-  return at && a->column >= 1 && a->column <= strcspn(at, "\n") ? at + a->column - 1 : "";
 }
 
 /* Where the key starts in `w[KEY]`, `w.exists(KEY)` or `'{KEY: 1}`, or "". */

@@ -37,13 +37,6 @@ static const char *stretch_name(lowering *l, const variable *v, uint32_t lsb, ui
   return arena_printf(home, "%s[%lld:%lld]%s", name, right + step * (width - 1), right, suffix);
 }
 
-static bool overlaps(const patch_list *list, uint32_t lsb, uint32_t width) {
-  for (uint32_t i = 0; list && i < list->count; i++)
-    if (list->items[i].lsb < lsb + width && lsb < list->items[i].lsb + list->items[i].width)
-      return true;
-  return false;
-}
-
 static node_id constant_in(lowering *l, const patch_list *list, const variable *v, uint32_t lsb,
                            uint32_t width) {
   return list ? patches_read(l, list, lsb, width, number(l, v->width, 0)) : number(l, width, 0);
@@ -57,8 +50,7 @@ static uint32_t add_state(lowering *l, variable *v, state s, node_id declared) {
 }
 
 uint32_t define_state(lowering *l, variable *v, uint32_t lsb, uint32_t width) {
-  bool given =
-      v->type->two_state || patches_find(v->start, lsb, 1) || overlaps(v->start, lsb, width);
+  bool given = v->type->two_state || patches_overlap(v->start, lsb, width);
   node_id initial = given ? constant_in(l, v->start, v, lsb, width) : NO_NODE;
   state s = {stretch_name(l, v, lsb, width, ""), width, initial, .origin = v->origin};
   return add_state(l, v, s, constant_in(l, v->declared, v, lsb, width));
@@ -95,7 +87,8 @@ static change gather(lowering *l, const stretch *s, driver_kind kind, change c) 
   return c;
 }
 
-/* Drivers whose held values take in those of the drivers before them need only their triggers. */
+/* As gather, but simpler where a driver's held value already includes the drivers before it: then
+ * its trigger alone is the enable. */
 static change gather_held(lowering *l, const stretch *s, driver_kind kind, change c) {
   array_each (d, s->drivers) {
     if (d->kind != kind)
@@ -108,7 +101,7 @@ static change gather_held(lowering *l, const stretch *s, driver_kind kind, chang
   return c;
 }
 
-/* A `<=` in REGION_ACTIVE is kept in two states until REGION_NBA. */
+/* An NBA from a thread is made in REGION_ACTIVE, and waits in two states for REGION_NBA. */
 static change defer(lowering *l, const stretch *s, change earlier) {
   change c = gather(l, s, DRIVER_DEFERRED, (change){l->zero, NO_NODE});
   if (c.enable == l->zero)
@@ -121,8 +114,9 @@ static change defer(lowering *l, const stretch *s, change earlier) {
   return override(l, earlier, leaf(l, pending), leaf(l, next));
 }
 
-/* Where other processes write the bits too, logic writes them only when its own result changes. */
-static change when_news(lowering *l, const stretch *s, change logic) {
+/* If `always @* y = a;` shares y with other processes, it assigns y only when its own result
+ * changes. */
+static change when_changed(lowering *l, const stretch *s, change logic) {
   node_id result = join(l, logic.enable, logic.value);
   uint32_t last = add_helper(l, s, s->width + 1, "$last");
   set_update(l, last, REGION_SETTLE, (change){l->one, result});
@@ -158,7 +152,7 @@ static node_id define_stretch(lowering *l, const stretch *s, uint32_t *cell) {
   set_update(l, *cell, REGION_SETTLE, settle);
   if (logic.enable == l->zero)
     return leaf(l, *cell);
-  set_update(l, *cell, REGION_SETTLE, shared ? when_news(l, s, logic) : logic);
+  set_update(l, *cell, REGION_SETTLE, shared ? when_changed(l, s, logic) : logic);
   return shared ? leaf(l, *cell) : choose(l, logic.enable, logic.value, leaf(l, *cell));
 }
 
@@ -216,16 +210,15 @@ void define_variable(lowering *l, variable *v) {
 static void split_assignment(lowering *l, statement s, statement **out) {
   variable *v = l->states[s.target].owner;
   define_variable(l, v);
-  uint32_t lsb = s.kind == STATEMENT_ASSIGN ? s.lsb : 0;
-  node_id value = s.args[0];
-  const patch *first = patches_find(v->definition, lsb, 1);
   if (s.kind != STATEMENT_ASSIGN) {
     s.target = v->cells[0];
     arrput(*out, s);
     return;
   }
+  node_id value = s.args[0];
+  uint32_t lsb = s.lsb, width = bits(l, value);
+  const patch *first = patches_find(v->definition, lsb, 1);
   s.lsb = 0;
-  uint32_t width = bits(l, value);
   if (first->width < width && !is_constant(l, value)) {
     s.target = add_helper(l, &(stretch){v, lsb, width, NULL}, width, "$saved");
     arrput(*out, s);

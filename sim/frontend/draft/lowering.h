@@ -1,9 +1,11 @@
 /* What the phases of the lowering share.
  *
- * Processes are executed symbolically, one at a time, into a *draft* netlist. There a variable is
- * a placeholder: a state that stands for its value, whatever drives it. Each process leaves
- * *drivers* on the variables that it writes. Then each variable is *defined* from its drivers, as
- * logic or as real states, and the draft is *resolved* into the design's netlist. */
+ * Each process is executed symbolically into a *draft* netlist. There a variable is a
+ * *placeholder*: a state that stands for its value, since what drives it is not known yet. Each
+ * process leaves *drivers* on the variables that it writes. Then each variable is *defined* from
+ * its drivers: `assign y = a & b` makes y plain logic, and `always @(posedge clk) q <= d` makes q a
+ * real state. Last, the draft is *resolved*: copied into the design's netlist, with each
+ * placeholder replaced by its definition. */
 #ifndef TARO_FRONTEND_DRAFT_LOWERING_H
 #define TARO_FRONTEND_DRAFT_LOWERING_H
 
@@ -12,7 +14,8 @@
 #include "sim/frontend/tree/type.h"
 #include "sim/netlist/build.h"
 
-/* A range of a variable's bits that a process may have assigned. */
+/* Bits of a variable that a process may have assigned. `if (c) v[3:0] = x;` gives the patch {0, 4,
+ * c, x, c ? x : v[3:0]}. */
 typedef struct {
   uint32_t lsb, width;
   node_id enable; /* whether it did */
@@ -33,8 +36,8 @@ typedef enum {
   DRIVER_POSTED,      /* `<=` with a delay */
   DRIVER_DEFERRED,    /* `<=` in a process that waits */
   DRIVER_NONBLOCKING, /* `<=` in an edge-triggered process */
-  DRIVER_SETTLE,      /* a counter of the lowering's own, in REGION_SETTLE */
-  DRIVER_PROCEDURE,   /* set-up or a final block: it only marks where states must begin and end */
+  DRIVER_SETTLE,      /* a counter that the lowering adds, which steps in REGION_SETTLE */
+  DRIVER_PROCEDURE,   /* set-up or a final block: it only keeps its bits in a state of their own */
 } driver_kind;
 
 typedef struct {
@@ -60,8 +63,8 @@ typedef struct {
   uint32_t run_time_writers; /* those that are not set-up alone */
   uint32_t references;
   bool blocking; /* written with `=` at run time */
-  bool whole;    /* a built-in loop goes through it, so it is a memory */
-  bool pulses;   /* it may change and change back before REGION_NBA looks */
+  bool whole;    /* a built-in loop such as $readmem walks it, so it must be a memory */
+  bool pulses;   /* it may glitch, between one application of REGION_NBA and the next */
 
   bool read, combinational, dynamic_write, dynamic_read, counts_loop;
 } usage;
@@ -69,7 +72,7 @@ typedef struct {
 typedef struct variable {
   const char *name; /* hierarchical */
   const type *type;
-  const ast *declaration; /* NULL for one of the lowering's own, which starts at zero */
+  const ast *declaration; /* NULL for one that the lowering adds, which starts at zero */
   location at;
   origin_kind origin; /* of its states or its memory */
   uint32_t index;
@@ -77,22 +80,22 @@ typedef struct variable {
   uint32_t memory; /* NO_INDEX unless it is one */
   node_id placeholder;
   usage usage;
-  const ast *assigned_by;    /* the last edge-triggered process that assigns it, of those begun */
-  struct variable *original; /* of which it is an instance, in a frame */
+  const ast *assigned_by;    /* the latest edge-triggered process so far that assigns it */
+  struct variable *original; /* in a copy of a fork's branch: the variable that it copies */
   struct container *container;
   struct write_log *write_log;
-  struct postponed *postponed; /* the $strobe or $monitor for which it stands */
+  struct postponed *postponed; /* of the flag by which Verilator calls a $strobe or $monitor */
   struct variable *floats;     /* the bits that hold z: see floating.h */
-  ast *sampled;                /* what a clocking block keeps in it, for an input with a skew */
+  ast *sampled;                /* of a clocking block's queue: the skewed input that it samples */
   struct variable *version;    /* of a memory that a process waits on: it counts the writes */
   force_site *forces;          /* stb_ds */
   driver *drivers;             /* stb_ds, in the order in which they act */
 
   const patch_list *earlier;  /* what earlier processes of the present region assigned with `=` */
   const patch_list *declared; /* constants from its declaration */
-  const patch_list *start;    /* the same, and those from initial blocks */
-  bool in_setup;              /* a statement of set-up uses it, so `start` is closed */
-  node_id follows;            /* if it is an edge's `before`: the signal whose start it shares */
+  const patch_list *start;    /* constants from its declaration and from initial blocks */
+  bool in_setup;              /* set-up uses it, so later constants cannot be folded into `start` */
+  node_id follows;            /* of an edge's `before`: the signal whose first value it takes */
 
   const patch_list *definition; /* covers every bit */
   uint32_t *cells;              /* for each patch of the definition, its state or NO_INDEX */
@@ -126,50 +129,54 @@ typedef struct {
   struct refusal *refusals;
   struct source_file *sources;
   struct prover *prover;
-  struct execution *run; /* the process at hand */
+  struct execution *run; /* the current process */
   struct thread **threads;
   struct posting **postings;
   struct postponed **postponed;
+  uint32_t strobe_queue; /* a memory, which is made with GLOBAL_STROBE_TAIL */
+  struct file_uses *file_uses;
   struct watched *first_values, *own_changes; /* see sensitivity.c */
   memory_write *earlier_writes; /* made with `=` by earlier processes of the present region */
-  memory_write *later_writes;   /* made with `<=`, which follow those */
+  memory_write *later_writes;   /* made with `<=`; they land after all those with `=` */
   uint32_t settled;             /* above 0 while reads ignore the earlier processes */
-  bool unsampled;               /* $sampled gives the present value */
+  bool unsampled;               /* while set, $sampled gives the present value */
   node_id *input_starts;        /* by input: what a generated clock was declared as, or NO_NODE */
-  const ast *reader;            /* the edge-triggered process at hand: see sees_earlier */
+  const ast *reader;            /* the current edge-triggered process: see sees_earlier */
   variable **memory_owners;     /* beside draft->memories */
   node_id *arrivals;            /* for each delayed wire: its delay if that ends now, or else 0 */
   node_id *wakes;               /* times at which something is due, or all ones */
-  const struct frame *frame;    /* of the copy of a branch at hand, or NULL */
+  const struct frame *frame;    /* the variables of the current copy of a fork's branch, or NULL */
   uint32_t frame_count;
-  node_id looping; /* a thread, of those lowered, stands at the head of a loop */
-  node_id defers;  /* a process that waits is making a `<=` */
+  node_id looping; /* some thread lowered so far is inside a zero-time loop */
+  node_id defers;  /* some thread is making an NBA */
   node_id busy;    /* REGION_NBA has a process to run */
   node_id zero, one;
-  uint32_t *stops;        /* stb_ds: the jumps after each $finish of the procedure at hand */
+  uint32_t *stops;        /* stb_ds: the jumps after each $finish of the current procedure */
   variable *stopped;      /* 1 if one of those was taken; NULL if there are none */
   const ast *procedure;   /* the initial or final block whose statements the host will run */
   const ast *time_format; /* the last $timeformat, or NULL */
   bool has_threads, has_assert_control, in_final, keeps_finish, keeps_stop;
 } lowering;
 
-/* The kinds of memo. */
+/* What a memo holds, and what its key is. There may be 16 kinds. */
 typedef enum {
-  MEMO_EDGE,
-  MEMO_SITE,
-  MEMO_DRAW,
-  MEMO_GLOBAL,
-  MEMO_SAMPLE,
-  MEMO_HOISTED,
-  MEMO_TEMPORARY,
-  MEMO_NOTE,
-  MEMO_LIST,
-  MEMO_ACTION,
-  MEMO_VALUED,
-  MEMO_ASSIGNED,
+  MEMO_EDGE,      /* the `before` variable of a signal, a region and an edge */
+  MEMO_SITE,      /* see variable_for_site */
+  MEMO_DRAW,      /* the count of draws of a place in the source */
+  MEMO_GLOBAL,    /* see variable_global */
+  MEMO_SAMPLE,    /* the sampled value of a signal */
+  MEMO_PLUSARG,   /* the plusarg_result of a call */
+  MEMO_TEXT,      /* the variable that has the text of a $sformatf from the host */
+  MEMO_SEEDED,    /* whether a process calls $urandom(seed) */
+  MEMO_TEMPORARY, /* a procedure's temporary, by its number and width */
+  MEMO_NOTE,      /* whether a note has been shown */
+  MEMO_LIST,      /* the file_list of a $readmem */
+  MEMO_ACTION,    /* see action_count */
+  MEMO_VALUED,    /* the bit that says whether a signal is still X: see sensitivity.c */
+  MEMO_ASSIGNED,  /* the bit that says whether a variable has been assigned */
 } memo_kind;
 
-/* The slot, which starts as NULL. It moves at the next call. */
+/* Where the memo is kept. It starts as NULL, and the pointer is valid until the next call. */
 void **lowering_memo(lowering *l, memo_kind kind, uint64_t key);
 
 location lowering_locate(lowering *l, const ast *a);
@@ -189,9 +196,9 @@ static inline const type *lowering_type(lowering *l, const ast *a) {
   return type_of(&l->types, a);
 }
 
-/* Whether a read sees what earlier processes of the region assigned with `=`. As in Verilator, an
- * edge-triggered process that only reads a variable acts as if it ran before those that write it.
- */
+/* Whether a read sees the blocking assignments of processes that were lowered earlier in the
+ * region. In the race between `always @(posedge clk) a = 1;` and `always @(posedge clk) b <= a;`, b
+ * gets the old a, as in Verilator: a process that only reads a variable acts as if it ran first. */
 static inline bool sees_earlier(const lowering *l, const variable *v) {
   return !l->settled &&
          (!l->reader || !v->declaration || v->assigned_by == l->reader || v->container);
@@ -235,7 +242,7 @@ static inline node_id slice(lowering *l, node_id a, uint32_t lsb, uint32_t width
   return netlist_add_slice(l->draft, a, lsb, width);
 }
 static inline node_id top_bit(lowering *l, node_id a) {
-  return slice(l, a, bits(l, a) - 1, 1);
+  return netlist_add_top_bit(l->draft, a);
 }
 static inline node_id resize(lowering *l, node_id a, uint32_t width) {
   return netlist_add_resize(l->draft, a, width, false);

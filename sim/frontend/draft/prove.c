@@ -10,7 +10,8 @@ enum { EFFORT = 20000, MOST_NODES = 1 << 18, CACHE_SIZE = 1 << 14, DEEPEST = 200
 typedef uint32_t diagram;
 
 typedef struct {
-  uint64_t rank; /* of its variable: by bit first, so that the bits of two words interleave */
+  uint64_t
+      rank; /* the order of its variable: by bit first, so that the bits of two words interleave */
   diagram low, high;
 } decision;
 

@@ -25,7 +25,7 @@ typedef struct {
 
 typedef struct {
   node_id copy; /* NO_NODE while it is under way */
-  uint32_t cut; /* the draft's state that stands for it meanwhile, or NO_INDEX */
+  uint32_t cut; /* the draft's state that cuts a loop through it, or NO_INDEX */
 } range_copy;
 
 typedef struct {
@@ -196,7 +196,10 @@ static node_id copy_range(resolver *r, node_id id, uint32_t lsb, uint32_t width)
   r->depth--;
   range_copy *entry = &hmgetp(r->ranges, key)->value;
   if (entry->cut != NO_INDEX) {
-    update u = {REGION_SETTLE, copy_state(r, entry->cut), netlist_add_const(l->result, 1, 1), copy};
+    update u = {.region = REGION_SETTLE,
+                copy_state(r, entry->cut),
+                netlist_add_const(l->result, 1, 1),
+                copy};
     arrput(l->result->updates, u);
   }
   entry->copy = copy;
@@ -304,7 +307,7 @@ static void copy_updates(resolver *r) {
       node_id enable = s.enable[at] ? resolve(r, s.enable[at]) : NO_NODE;
       if (!enable || netlist_is_zero(l->result, enable))
         continue;
-      update u = {at, i, enable, resolve(r, s.value[at])};
+      update u = {.region = at, i, enable, resolve(r, s.value[at])};
       arrput(l->result->updates, u);
     }
 }

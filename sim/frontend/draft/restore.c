@@ -7,7 +7,7 @@
 typedef struct {
   lowering *l;
   tree *tree;
-  ast **actions; /* stb_ds: processes for the scope at hand */
+  ast **actions; /* stb_ds: processes for the current scope */
   struct {
     uint32_t key; /* a temporary's VARSCOPE */
     ast *value;   /* the INDEX that was assigned to it */
@@ -53,7 +53,7 @@ static bool calls(const ast *a, const char *function) {
          !strcmp(comment->name + strlen("Function: "), function);
 }
 
-/* What an inlined call assigns to its formal, whose name ends so. */
+/* A copy of the argument that an inlined call assigns to the formal whose name ends in `formal`. */
 static ast *argument(restorer *r, const ast *call, const char *formal) {
   ast_each (s, call, LIST_stmtsp) {
     const char *name = variable_name(r, ast_child(s, LIST_lhsp));
@@ -181,7 +181,8 @@ static void join_failure(ast *a) {
   }
 }
 
-/* A branch that disables its own fork is one JUMPBLOCK, with the start of the branch inside. */
+/* Verilator wraps a branch that disables its own fork in one JUMPBLOCK. This lifts out the
+ * statements that the parent runs to start the branch. */
 static void free_branch_start(restorer *r, ast *branch_node) {
   ast *block = ast_child(branch_node, LIST_stmtsp);
   if (!block || block != branch_node->child || block->kind != AST_JUMPBLOCK)
@@ -196,8 +197,9 @@ static void free_branch_start(restorer *r, ast *branch_node) {
     }
 }
 
-/* An `output` is copied to its actual as by an assignment, so its own sign decides. Only that copy
- * refers to the formal from the place of its declaration. */
+/* A signed `output` of a task must be sign-extended to a wider actual, but Verilator extends it
+ * with zeros. That copy is the only reference to the formal that has the place of its declaration.
+ */
 static void extend_output(restorer *r, ast *a) {
   const ast *formal = a->child;
   const ast *declared = formal && strstr(variable_name(r, formal), "__V")

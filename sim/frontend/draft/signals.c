@@ -97,7 +97,7 @@ static uint32_t find_scope(namer *n, const char *name, size_t length) {
 typedef struct {
   lowering *l;
   variable *variable;
-  node_id *elements; /* of a parameter that nothing reads, and that so has no value of its own */
+  node_id *elements; /* of an unread parameter, whose variable was never given its value */
 } bit_source;
 
 static node_id bits_of(const bit_source *o, uint32_t first, uint32_t width) {

@@ -50,6 +50,11 @@ const patch *patches_find(const patch_list *list, uint32_t lsb, uint32_t width) 
   return p->lsb <= lsb && patch_end(p) >= lsb + width ? p : NULL;
 }
 
+bool patches_overlap(const patch_list *list, uint32_t lsb, uint32_t width) {
+  uint32_t i = first_reaching(list, lsb);
+  return list && i < list->count && list->items[i].lsb < lsb + width;
+}
+
 const patch_list *patches_put(lowering *l, arena *a, const patch_list *list, patch p) {
   uint32_t count = list ? list->count : 0;
   uint32_t first = first_reaching(list, p.lsb);
@@ -159,7 +164,8 @@ node_id store_read(lowering *l, const store *s, variable *v, layer which, uint32
   return read_list(l, store_patches(s, v, which), v, which, lsb, width);
 }
 
-/* A loop that copies a vector bit by bit leaves one patch, and so one state. */
+/* Joins a patch to the one below it, so that `for (...) y[i] = x[i];` gives one state and not one
+ * for each bit. */
 static patch grow_downwards(lowering *l, const patch_list *list, patch p) {
   const patch *below = p.lsb ? patches_find(list, p.lsb - 1, 1) : NULL;
   if (!below || below->enable != l->one || patch_end(below) != p.lsb)

@@ -18,8 +18,9 @@ const patch_list *patches_put(lowering *l, arena *a, const patch_list *list, pat
 node_id patches_read(lowering *l, const patch_list *list, uint32_t lsb, uint32_t width,
                      node_id rest);
 
-/* The part of the patch at `lsb`, which covers all of `width` bits, or NULL if there is none. */
+/* The patch that covers all of these bits, or NULL. */
 const patch *patches_find(const patch_list *list, uint32_t lsb, uint32_t width);
+bool patches_overlap(const patch_list *list, uint32_t lsb, uint32_t width);
 patch patch_cut(lowering *l, const patch *p, uint32_t lsb, uint32_t width);
 
 /* Sorts an stb_ds array of bit positions, and drops the repeats. */
@@ -39,8 +40,8 @@ typedef struct {
   const store *store;
 } store_arm;
 
-/* The store of the first arm that is selected, or else of the last. If no two can be selected at
- * once, `disjoint` spares the arms that agree with the last. */
+/* Merges the stores of the arms of an `if` or a `case`: the first that is selected counts, or else
+ * the last. `disjoint` says that no two are selected at once, which saves multiplexers. */
 const store *store_merge(lowering *l, const store_arm *arms, uint32_t count, bool disjoint);
 
 typedef void store_visitor(lowering *l, variable *v, layer which, const patch *p, void *context);

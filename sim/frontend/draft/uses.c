@@ -4,7 +4,7 @@ typedef struct {
   lowering *l;
   use *uses;
   uint32_t *covered;        /* stb_ds: the variables with USE_COVERED, in order */
-  const variable *assigned; /* by the statement at hand */
+  const variable *assigned; /* by the current statement */
 } walk;
 
 static void add_reference(walk *w, const ast *a, const variable *v, bool nonblocking) {

@@ -9,8 +9,8 @@ enum {
   USE_WRITTEN = 2,
   USE_BLOCKING = 4, /* written other than by `<=` */
   USE_EXPOSED = 8,  /* read where no `=` is sure to have come before */
-  USE_COUNTED = 16, /* read so by an assignment to itself, as in `n = n + 1` */
-  USE_COVERED = 32, /* the walk's own: such an `=` has come */
+  USE_COUNTED = 16, /* read in that way by an assignment to itself, as in `n = n + 1` */
+  USE_COVERED = 32, /* used during the walk: a `=` is sure to have come */
 };
 
 /* An stb_ds map from a variable's index to how it is used. The caller frees it. */

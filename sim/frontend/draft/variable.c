@@ -8,9 +8,9 @@
 #include "sim/frontend/process/clocking.h"
 
 enum {
-  FEW_ELEMENTS = 4,     /* multiplexers beat a memory even under a run-time index */
-  SMALL_TABLE = 16,     /* the same, where only set-up writes */
-  MANY_ELEMENTS = 1024, /* a memory, however it is indexed */
+  FEW_ELEMENTS = 4,     /* up to this, multiplexers beat a memory even under a run-time index */
+  SMALL_TABLE = 16,     /* that limit for an array that only set-up writes */
+  MANY_ELEMENTS = 1024, /* above this it is a memory, however it is indexed */
   SETUP_ELEMENTS = 64,  /* set-up's loops index at run time, which costs a step for each element */
 };
 
@@ -50,7 +50,7 @@ void variable_collect(lowering *l, const ast *scope_node) {
   }
 }
 
-/* Its variables lie together among the lowering's. */
+/* The variables of one copy of a fork's branch: a range of lowering.variables. */
 typedef struct frame {
   const struct frame *outer;
   uint32_t first, count;
@@ -260,46 +260,27 @@ variable *variable_create(lowering *l, const char *role, uint32_t width, const a
   return v;
 }
 
-variable *variable_for_site(lowering *l, const ast *at, uint32_t part, const char *role,
-                            uint32_t width) {
-  uint64_t copy = variable_frame_number(l);
-  void **known = lowering_memo(l, MEMO_SITE, (copy << 28 | at->id) << 16 | part);
+variable *variable_once(lowering *l, memo_kind kind, uint64_t key, const char *role, uint32_t width,
+                        const ast *at) {
+  void **known = lowering_memo(l, kind, key);
   if (!*known)
     *known = variable_create(l, role, width, at);
   return *known;
 }
 
+variable *variable_for_site(lowering *l, const ast *at, uint32_t part, const char *role,
+                            uint32_t width) {
+  uint64_t copy = variable_frame_number(l);
+  return variable_once(l, MEMO_SITE, (copy << 28 | at->id) << 16 | part, role, width, at);
+}
+
 variable *variable_global(lowering *l, global_name name) {
+#define X(name, role, width) {role, width},
   static const struct {
     const char *role;
     uint32_t width;
-  } globals[] = {
-      [GLOBAL_STARTED] = {"$started", 1},
-      [GLOBAL_RESUMED] = {"$resumed", 1},
-      [GLOBAL_TIME_ZERO] = {"$time_zero", 1},
-      [GLOBAL_FAILED] = {"$failed", 1},
-      [GLOBAL_FINISHED] = {"$finished", 1},
-      [GLOBAL_FAILING] = {"$failing", 1},
-      [GLOBAL_FINISHING] = {"$finishing", 1},
-      [GLOBAL_OTHERS_READY] = {"$ready", 1},
-      [GLOBAL_LOOPING] = {"$looping", 1},
-      [GLOBAL_ORDERING] = {"$ordering", 1},
-      [GLOBAL_DELAY_ENDS] = {"$stirring", 1},
-      [GLOBAL_LONGEST] = {"$longest", 64},
-      [GLOBAL_SAMPLE_TIME] = {"$sample_time", 64},
-      [GLOBAL_TIME_UNIT] = {"$timeformat.unit", 32},
-      [GLOBAL_TIME_DIGITS] = {"$timeformat.digits", 32},
-      [GLOBAL_TIME_SUFFIX] = {"$timeformat.suffix", 256},
-      [GLOBAL_TIME_WIDTH] = {"$timeformat.width", 32},
-      [GLOBAL_FILE_COUNT] = {"$files", 32},
-      [GLOBAL_STROBE_HEAD] = {"$strobe.head", 10},
-      [GLOBAL_STROBE_TAIL] = {"$strobe.tail", 10},
-      [GLOBAL_MONITOR] = {"$monitor", 16},
-      [GLOBAL_MONITOR_OFF] = {"$monitor.off", 1},
-      [GLOBAL_MONITOR_CALLED] = {"$monitor.called", 1},
-      [GLOBAL_ASSERT_FLAGS] = {"$assert.flags", 5 * 24},
-      [GLOBAL_ASSERT_KILLS] = {"$assert.kills", 8 * 24},
-  };
+  } globals[] = {GLOBALS(X)};
+#undef X
   void **known = lowering_memo(l, MEMO_GLOBAL, name);
   if (*known)
     return *known;

@@ -7,7 +7,7 @@
 /* Makes a variable for each VARSCOPE of the scope. */
 void variable_collect(lowering *l, const ast *scope_node);
 
-/* Notes how a process uses its variables. `kind` says what sort of process it is. */
+/* Notes how a process uses its variables. */
 typedef enum { USER_COMBINATIONAL, USER_SETUP, USER_RUN_TIME } user_kind;
 void variable_survey(lowering *l, ast *process, user_kind kind);
 
@@ -21,7 +21,7 @@ variable *variable_of(lowering *l, const ast *reference);
 /* The variable at the root of a chain of selections, or NULL. It refuses nothing. */
 variable *variable_under(lowering *l, const ast *a);
 
-/* One of the lowering's own, which starts at zero. The name is made from `role` and the place. */
+/* A variable that the lowering adds, which starts at zero. Its name is like "ROLE@FILE:LINE". */
 variable *variable_create(lowering *l, const char *role, uint32_t width, const ast *at);
 
 /* Gives a copy of a fork's branch its own instance of each of these variables, an stb_ds array.
@@ -31,46 +31,56 @@ const struct frame *variable_create_frame(lowering *l, const struct frame *outer
 /* 0 outside any frame. */
 uint32_t variable_frame_number(const lowering *l);
 
+/* As variable_create, once for each key. */
+variable *variable_once(lowering *l, memo_kind kind, uint64_t key, const char *role, uint32_t width,
+                        const ast *at);
+
 /* As variable_create, once for each node, frame and `part`, which is below 65,536. */
 variable *variable_for_site(lowering *l, const ast *at, uint32_t part, const char *role,
                             uint32_t width);
 
-/* Those of which a design has at most one. */
-typedef enum {
-  GLOBAL_STARTED,      /* 0 until the first REGION_NBA */
-  GLOBAL_RESUMED,      /* 0 until the first REGION_ACTIVE */
-  GLOBAL_TIME_ZERO,    /* declared as 0, and 1 from time zero on */
-  GLOBAL_FAILED,       /* a combinational process has failed the lane */
-  GLOBAL_FINISHED,     /* or finished it */
-  GLOBAL_FAILING,      /* one would fail it now */
-  GLOBAL_FINISHING,    /* or finish it */
-  GLOBAL_OTHERS_READY, /* a process can resume, and not from #0 */
-  GLOBAL_LOOPING,      /* a process is in the middle of a loop that takes no time */
-  GLOBAL_ORDERING,     /* those whose delays end now are taking turns */
-  GLOBAL_DELAY_ENDS,   /* one of those delays ends now, or has just */
-  GLOBAL_LONGEST,      /* the longest of those delays */
-  GLOBAL_SAMPLE_TIME,  /* when values were last sampled, plus one */
-  GLOBAL_TIME_UNIT,    /* the four of $timeformat */
-  GLOBAL_TIME_DIGITS,
-  GLOBAL_TIME_SUFFIX,
-  GLOBAL_TIME_WIDTH,
-  GLOBAL_FILE_COUNT,
-  GLOBAL_STROBE_HEAD, /* see postponed.c */
-  GLOBAL_STROBE_TAIL,
-  GLOBAL_MONITOR,
-  GLOBAL_MONITOR_OFF,
-  GLOBAL_MONITOR_CALLED,
-  GLOBAL_ASSERT_FLAGS, /* see assertion.c */
-  GLOBAL_ASSERT_KILLS,
-} global_name;
+/* The variables of which a design has at most one: X(NAME, name in the netlist, width) */
+#define GLOBALS(X)                                                                                 \
+  X(STARTED, "$started", 1)            /* 0 until REGION_NBA is first applied */                   \
+  X(RESUMED, "$resumed", 1)            /* 0 until REGION_ACTIVE is first applied */                \
+  X(TIME_ZERO, "$time_zero", 1)        /* 0 before time zero, and 1 from then on */                \
+  X(FAILED, "$failed", 1)              /* combinational logic has failed the lane */               \
+  X(FINISHED, "$finished", 1)          /* it has called $finish */                                 \
+  X(FAILING, "$failing", 1)            /* it would fail the lane now */                            \
+  X(FINISHING, "$finishing", 1)        /* it would call $finish now */                             \
+  X(OTHERS_READY, "$ready", 1)         /* a thread can resume, other than from #0 */               \
+  X(LOOPING, "$looping", 1)            /* a thread is inside a zero-time loop */                   \
+  X(ORDERING, "$ordering", 1)          /* delays that end together take turns */                   \
+  X(DELAY_ENDS, "$stirring", 1)        /* one of those ends now, or just has */                    \
+  X(LONGEST, "$longest", 64)           /* the longest of those */                                  \
+  X(SAMPLE_TIME, "$sample_time", 64)   /* when values were last sampled, plus one */               \
+  X(TIME_UNIT, "$timeformat.unit", 32) /* the arguments of $timeformat */                          \
+  X(TIME_DIGITS, "$timeformat.digits", 32)                                                         \
+  X(TIME_SUFFIX, "$timeformat.suffix", 256)                                                        \
+  X(TIME_WIDTH, "$timeformat.width", 32)                                                           \
+  X(FILE_COUNT, "$files", 32)                                                                      \
+  X(STROBE_HEAD, "$strobe.head", 10) /* see postponed.c */                                         \
+  X(STROBE_TAIL, "$strobe.tail", 10)                                                               \
+  X(MONITOR, "$monitor", 16)                                                                       \
+  X(MONITOR_OFF, "$monitor.off", 1)                                                                \
+  X(MONITOR_CALLED, "$monitor.called", 1)                                                          \
+  X(ASSERT_FLAGS, "$assert.flags", 5 * 24) /* see assertion.c */                                   \
+  X(ASSERT_KILLS, "$assert.kills", 8 * 24)
+
+#define X(name, role, width) GLOBAL_##name,
+typedef enum { GLOBALS(X) } global_name;
+#undef X
+
 variable *variable_global(lowering *l, global_name name);
 bool variable_has_global(lowering *l, global_name name);
 
-/* No loop runs, and no delays take turns. This is netlist.speculated: what it is redundantly
- * combined with folds away in a shortcut. */
+/* Whether no zero-time loop is running, and no delay is ending in a design that must order them.
+ * That holds in most cycles, so it is netlist.speculated. Conditions that it implies are still
+ * combined with it, so that they fold away under speculation. */
 node_id is_undisturbed(lowering *l);
 
-/* Whether REGION_ACTIVE notes edges, and lets threads resume on them. */
+/* Whether REGION_ACTIVE tracks edges and resumes threads on them. It pauses during a zero-time
+ * loop, and until all delays that end together have had their turn. */
 node_id notes_edges(lowering *l);
 
 void variable_set_start(lowering *l, variable *v, uint32_t lsb, node_id value, bool declared);
@@ -91,7 +101,7 @@ uint32_t variable_add_memory(lowering *l, variable *owner, const char *suffix, u
 void signals_add_inputs(lowering *l);
 void signals_add_all(lowering *l, const char *top);
 
-/* The value of all of a variable between processes. */
+/* The value of a whole variable as other processes see it, with any `force` applied. */
 node_id variable_settled(lowering *l, variable *v);
 
 /* What %m prints for a SCOPENAME. */

@@ -27,8 +27,8 @@ node_id aggregate_convert(lowering *l, node_id value, const type *from, const ty
 
 #define UNLISTED UINT64_MAX
 
-/* The tree lists the items in the order in which they were made, but gives the indices of only the
- * lowest six. Returns how many it gives. */
+/* The tree lists a constant array's items in the order in which they were made, and gives the
+ * indices of only the lowest six. Fills those in, and returns how many there are. */
 static uint32_t read_listed(const ast *a, ast **items, uint64_t *indices) {
   uint32_t listed = 0;
   for (uint32_t i = 0; i < array_count(items); i++)

@@ -114,7 +114,8 @@ static void assign_memory(lowering *l, ast *target, ast *source, manner how) {
   arrfree(elements);
 }
 
-/* What fills every element, if that is one constant. Verilator may have spelt out a `default`. */
+/* The one constant that fills every element, as in `'{default: 0}`, or NULL. Verilator may have
+ * written it out for each. */
 static ast *filling_of(lowering *l, ast *source) {
   if (!source || source->kind == AST_CONST)
     return source && lowering_type(l, source)->kind == TYPE_BITS ? source : NULL;

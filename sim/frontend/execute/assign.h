@@ -5,10 +5,10 @@
 #include "sim/frontend/execute/floating.h"
 #include "sim/frontend/execute/place.h"
 
-/* A process that would make more writes to memories than this in one go makes them in rounds. */
+/* A process that would make more memory writes than this at once makes them in a run-time loop. */
 enum { MOST_UNROLLED_WRITES = 1024 };
 
-/* Whether the statement fills or copies a larger array than that. */
+/* Whether the statement fills or copies an array of more than MOST_UNROLLED_WRITES elements. */
 bool assign_is_long(lowering *l, const ast *s);
 
 void execute_assignment(lowering *l, ast *s);
@@ -27,7 +27,7 @@ typedef struct {
 /* Makes a write in REGION_NBA. */
 void posting_add(lowering *l, const ast *site, const place *p, node_id value, postponement until);
 
-/* Lowers the writes themselves, once every process is done. */
+/* Lowers the delayed writes, once every process is lowered. */
 void posting_lower_all(lowering *l);
 
 #endif

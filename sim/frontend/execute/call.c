@@ -1,5 +1,5 @@
-/* Calls of the functions that Verilator does not inline. Each is inlined here, a recursive one up
- * to a depth at which the lane fails. */
+/* Calls of the functions that Verilator does not inline. They are inlined here. A recursive one is
+ * inlined DEEPEST_CALL times, and a deeper call fails the lane. */
 #include <string.h>
 
 #include "sim/frontend/draft/prove.h"

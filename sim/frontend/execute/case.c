@@ -123,7 +123,6 @@ static case_plan plan_case(lowering *l, ast *s) {
     node_id match =
         value ? match_item(l, s, value, item, array_count(plan.items), &patterns, &plan.disjoint)
               : l->zero;
-    branch_else(l, &b);
     branch_end(l, &b);
     matched = either(l, matched, match);
     arrput(plan.items, item);

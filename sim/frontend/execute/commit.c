@@ -24,8 +24,8 @@ static void commit_patch(lowering *l, variable *v, layer which, const patch *p, 
       patches_put(l, &l->arena, v->earlier, (patch){p->lsb, p->width, l->one, value, value});
 }
 
-/* All such enables meet in one wire, so that the scheduler sees at a glance, however many there
- * are, that `done` shuts them off. */
+/* Combinational logic fails or finishes a lane only once. All its enables are ORed into one wire,
+ * so that the scheduler can prove from two nodes that `done` turns them all off. */
 static node_id guard_once(lowering *l, global_name wire, global_name flag, node_id enable) {
   variable *wanted = variable_global(l, wire);
   variable *done = variable_global(l, flag);

@@ -46,6 +46,15 @@ node_id constant_value(lowering *l, const ast *a) {
   return gather(l, text, width && width <= NETLIST_MAX_WIDTH ? (uint32_t)width : 1, "1");
 }
 
+bool constant_as_u64(lowering *l, const ast *a, uint64_t *value) {
+  return a && a->kind == AST_CONST && netlist_as_u64(l->draft, constant_value(l, a), value);
+}
+
+bool constant_is_zero(lowering *l, const ast *a) {
+  uint64_t value;
+  return constant_as_u64(l, a, &value) && value == 0;
+}
+
 static node_id mask(lowering *l, const ast *a, uint32_t width, const char *wanted) {
   if (!a || a->kind != AST_CONST || *a->name == '"' || !strpbrk(a->name, "'?"))
     return number(l, width, 0);

@@ -51,12 +51,15 @@ branch branch_begin(lowering *l, node_id condition) {
 }
 
 void branch_else(lowering *l, branch *b) {
+  b->in_else = true;
   b->first = l->run->flow;
   l->run->flow = (flow){both(l, b->before.condition, invert(l, b->condition)), b->before.store};
 }
 
 void branch_end(lowering *l, branch *b) {
   execution *run = l->run;
+  if (!b->in_else)
+    branch_else(l, b);
   flow second = run->flow;
   if (b->entered || b->first.condition == l->zero || second.condition == l->zero) {
     flow_add(l, b->first);
@@ -70,7 +73,7 @@ void branch_end(lowering *l, branch *b) {
 }
 
 void target_open(lowering *l, exit_target *target, const ast *block) {
-  *target = (exit_target){l->run->targets, block, NULL};
+  *target = (exit_target){l->run->targets, block, NULL, l->run->flow.condition, l->run->escapes};
   l->run->targets = target;
 }
 
@@ -86,8 +89,23 @@ void target_close(lowering *l, exit_target *target) {
   run->escapes -= array_count(target->arrivals);
   arrput(target->arrivals, run->flow);
   run->flow = flow_merge(l, target->arrivals, array_count(target->arrivals));
+  /* If nothing has left for an outer block, what enters is what comes out, which is simpler logic.
+   */
+  if (run->escapes == target->escapes && !ast_has(target->block, FLAG_WAITS))
+    run->flow.condition = target->entry;
   run->targets = target->outer;
   arrfree(target->arrivals);
+}
+
+exit_target *target_find(lowering *l, exit_target *innermost, const ast *s) {
+  const ast *named = tree_follow(l->tree, s, FIELD_blockp);
+  ast_kind kind = s->kind == AST_LOOPTEST ? AST_LOOP : AST_CFUNC;
+  exit_target *target = ast_child(s, LIST_lhsp) ? NULL : innermost;
+  while (target && (s->kind == AST_JUMPGO ? target->block != named : target->block->kind != kind))
+    target = target->outer;
+  if (!target)
+    lowering_refuse(l, s, "a jump out of this block");
+  return target;
 }
 
 node_id read_variable(lowering *l, variable *v) {

@@ -5,7 +5,8 @@
 #include "sim/frontend/draft/store.h"
 #include "sim/frontend/draft/variable.h"
 
-/* The ways of reaching a point of the source, taken together. */
+/* A flow of control: all the ways of reaching one point of the source, merged. `store` is what they
+ * have assigned. */
 typedef struct {
   node_id condition; /* whether the process gets here; the constant 0 if it cannot */
   const store *store;
@@ -15,7 +16,9 @@ typedef struct {
 typedef struct exit_target {
   struct exit_target *outer;
   const ast *block;
-  flow *arrivals; /* stb_ds */
+  flow *arrivals;   /* stb_ds */
+  node_id entry;    /* the condition under which the block is entered */
+  uint32_t escapes; /* execution.escapes then */
 } exit_target;
 
 typedef struct {
@@ -27,7 +30,7 @@ typedef enum {
   MODE_COMBINATIONAL,
   MODE_TRIGGERED, /* runs to its end in REGION_NBA */
   MODE_THREAD,    /* a state machine in REGION_ACTIVE */
-  MODE_POSTED,    /* makes a write that was put off */
+  MODE_POSTED,    /* makes a delayed NBA: see posting.c */
   MODE_PROCEDURE, /* one step of set-up or of a final block */
 } execution_mode;
 
@@ -37,7 +40,7 @@ typedef struct execution {
   const ast *process;
   flow flow;
   exit_target *targets;
-  uint32_t escapes;             /* flows that have left, and not yet arrived */
+  uint32_t escapes;             /* flows that have jumped or suspended, and not yet rejoined */
   pending_write *writes;        /* stb_ds, in order */
   effect *effects;              /* stb_ds, in order */
   cover_hit *hits;              /* stb_ds */
@@ -45,7 +48,7 @@ typedef struct execution {
   node_id finished;             /* the flow has called $finish; NO_NODE if none can have */
   bool floats_high;             /* x and z count as 1: see floating.h */
   struct thread *thread;
-  bool resuming;            /* flows enter at the waits that are met */
+  bool resuming;            /* each wait that is met starts a flow, for the thread resuming there */
   bool retry;               /* a loop has just been found to iterate at run time, so start again */
   node_id item, item_index; /* what a `with` clause is applied to */
   uint32_t recursive_calls;
@@ -54,7 +57,7 @@ typedef struct execution {
 
 /* execution.c */
 
-/* Makes `run` the process at hand, until execution_end. */
+/* Makes `run` the current process, until execution_end. */
 void execution_begin(lowering *l, execution *run, execution_mode mode);
 void execution_end(lowering *l);
 
@@ -65,17 +68,18 @@ static inline bool is_reached(const lowering *l) {
 /* Ends the present flow, and returns it. */
 flow flow_take(lowering *l);
 
-/* No two of the flows are taken at once. */
+/* At most one of the flows may be taken at a time. */
 flow flow_merge(lowering *l, const flow *flows, uint32_t count);
 void flow_add(lowering *l, flow other);
 
-/* Between branch_begin and branch_else the flow holds `condition`, and from there to branch_end
- * its opposite. */
+/* Like `if (condition) ... else ...`: the flow holds `condition` from branch_begin, and its
+ * opposite from branch_else, which is optional, until branch_end. */
 typedef struct {
   flow before, first;
   node_id condition;
   uint32_t escapes;
-  bool entered; /* flows may enter inside */
+  bool entered; /* a thread may resume inside an arm */
+  bool in_else;
 } branch;
 branch branch_begin(lowering *l, node_id condition);
 void branch_else(lowering *l, branch *b);
@@ -84,6 +88,10 @@ void branch_end(lowering *l, branch *b);
 void target_open(lowering *l, exit_target *target, const ast *block);
 void target_arrive(lowering *l, exit_target *target, flow p);
 void target_close(lowering *l, exit_target *target);
+
+/* The block that a `break`, `continue`, `return`, `disable` or loop test leaves, among `innermost`
+ * and those around it. NULL after a refusal. */
+exit_target *target_find(lowering *l, exit_target *innermost, const ast *s);
 
 /* Blocking access to all of a variable that is no memory, without regard to `force`. */
 node_id read_variable(lowering *l, variable *v);
@@ -95,7 +103,7 @@ void put_word(lowering *l, uint32_t memory_index, node_id address, node_id data)
 void put_word_if(lowering *l, node_id condition, uint32_t memory_index, node_id address,
                  node_id data);
 
-/* The value of an expression between processes, when none has assigned anything. */
+/* The value of an expression outside any process, as for a sensitivity list. */
 node_id settled_value(lowering *l, ast *a);
 
 /* statement.c, call.c, case.c, loop.c */
@@ -106,6 +114,9 @@ void execute_call(lowering *l, ast *call);
 void execute_case(lowering *l, ast *s);
 void execute_loop(lowering *l, ast *s);
 void execute_loop_test(lowering *l, ast *test);
+
+/* Refuses a loop in a function that is called where nothing can go round it. */
+void refuse_unbounded_loop(lowering *l, const ast *at);
 
 /* Whether the value of a CASE's expression matches one of its items. */
 node_id case_item_matches(lowering *l, const ast *s, node_id value, const ast *item);
@@ -126,6 +137,10 @@ node_id refused_value(lowering *l, const ast *a);
 
 /* constant.c */
 node_id constant_value(lowering *l, const ast *a);
+
+/* Whether `a`, which may be NULL, is a literal below 2^64, and which. */
+bool constant_as_u64(lowering *l, const ast *a, uint64_t *value);
+bool constant_is_zero(lowering *l, const ast *a);
 
 /* Which bits of a constant are z, and which are x or z. Zero for any other expression. */
 node_id constant_z_mask(lowering *l, const ast *a, uint32_t width);
@@ -163,13 +178,13 @@ node_id evaluate_guard(lowering *l, ast *a);
 bool is_assert_control(const ast *s);
 void execute_assert_control(lowering *l, ast *s);
 
-/* An ACTION. */
+/* Schedules the action block of a concurrent assertion, which runs after the NBAs. */
 void execute_action(lowering *l, const ast *s);
 
 /* How many runs of an action are still to be made. `a` is its ACTION or its process. */
 variable *action_count(lowering *l, const ast *a);
 
-/* Has the condition of a `disable iff` in this process end the attempts under way, at any time. */
+/* Makes a `disable iff` in this process cancel the attempts under way, also between clock edges. */
 void assertion_cancel_attempts(lowering *l, const ast *process);
 
 /* random.c */
@@ -185,8 +200,9 @@ void execute_force(lowering *l, ast *s);
 void execute_system_task(lowering *l, ast *s);
 node_id evaluate_system_function(lowering *l, ast *a);
 
-/* A run asks whether the design can finish, and a $finish that nothing reaches, as in a testbench
- * that always hangs, must count. So one that is never enabled stands for those in `a`. */
+/* A run treats a design that can finish differently from one that cannot, and a $finish that is
+ * unreachable, as in a testbench that always hangs, must still count. So for any in `a`, this adds
+ * an effect that is never enabled. */
 void effect_keep_endings(lowering *l, const ast *a);
 void effect_keep_folded_endings(lowering *l); /* those of tree.endings */
 

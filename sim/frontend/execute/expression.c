@@ -207,7 +207,6 @@ static node_id evaluate_logical(lowering *l, ast *a) {
   node_id needed = a->kind == AST_LOGOR ? invert(l, x) : x;
   branch b = branch_begin(l, needed);
   node_id y = is_reached(l) ? evaluate_condition(l, ast_child(a, LIST_rhsp)) : l->zero;
-  branch_else(l, &b);
   branch_end(l, &b);
   return a->kind == AST_LOGAND ? both(l, x, y) : either(l, invert(l, needed), y);
 }
@@ -257,9 +256,9 @@ static node_id evaluate_concat(lowering *l, ast *a) {
 }
 
 static node_id evaluate_call(lowering *l, ast *a) {
-  bool done = *lowering_memo(l, MEMO_HOISTED, a->id) != NULL;
+  bool done = ast_has(a, FLAG_HOISTED);
   if (!done && ast_has(a, FLAG_WAITS))
-    lowering_refuse(l, a, "a loop without a static bound, in a function that is called from here");
+    refuse_unbounded_loop(l, a);
   else if (!done)
     execute_all(l, a, LIST_stmtsp);
   return evaluate_child(l, a, LIST_resultp);

@@ -7,7 +7,7 @@
 typedef struct {
   lowering *l;
   const ast **assignments; /* stb_ds */
-  bool *feeds, *floats;    /* by variable: its bits get to a held variable; a z gets to it */
+  bool *feeds, *floats;    /* its bits reach a variable that drives a net; a z can reach it */
   bool changed;
 } z_tracer;
 
@@ -52,7 +52,7 @@ static void list_assignments(z_tracer *f, const ast *a) {
     list_assignments(f, child);
 }
 
-/* Returns whether there are any. */
+/* Links each MARK_HELD variable to its MARK_FLOATS one. Returns whether there are any. */
 static bool pair_held_variables(lowering *l) {
   bool found = false;
   array_each (floats, l->variables) {
@@ -114,7 +114,7 @@ driven_value evaluate_driven(lowering *l, const ast *target, ast *source) {
   const type *t = lowering_type(l, target);
   if (run->floats_high || !may_float(l, target))
     return (driven_value){evaluate_as(l, source, t), NO_NODE};
-  /* The first evaluation leaves no trace. */
+  /* Evaluate with x as 1, and drop the side effects. Then evaluate for real, with x as 0. */
   execution trial;
   execution_begin(l, &trial, run->mode);
   trial.flow = run->flow;

@@ -1,5 +1,5 @@
-/* force and release, and the procedural assign and deassign. Each statement has a mask of the bits
- * that it holds, and every read of the variable looks through those. */
+/* force and release, and the procedural assign and deassign. Each such statement has a mask of the
+ * bits that it is forcing, and every read of the variable takes those bits from its right side. */
 #include "sim/frontend/execute/place.h"
 
 static void add_sites(lowering *l, ast *s, ast *target, uint32_t offset) {
@@ -90,7 +90,7 @@ node_id force_overlay(lowering *l, variable *v, uint32_t lsb, node_id value) {
   return value;
 }
 
-/* A variable keeps the value that it was held at until its next assignment. A net does not. */
+/* After a release, a variable keeps the forced value until its next assignment. A net does not. */
 static bool keeps_value(const variable *v) {
   bool is_variable = ast_text_is(v->declaration, FIELD_varType, "VAR") ||
                      ast_text_is(v->declaration, FIELD_varType, "PORT");
@@ -98,7 +98,7 @@ static bool keeps_value(const variable *v) {
          !ast_text_is(v->declaration, FIELD_direction, "INPUT");
 }
 
-/* Makes `s` the only statement of its kind that holds the target's bits. A release holds none. */
+/* Makes `s` the only statement of its kind that forces the target's bits. A release forces none. */
 static void set_masks(lowering *l, const ast *s, ast *target, ast_kind kind) {
   place p;
   if (target && target->kind == AST_CONCAT) {

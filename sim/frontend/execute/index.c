@@ -27,7 +27,7 @@ static node_id add_signed(lowering *l, node_id a, int64_t b) {
   return apply(l, OP_ADD, a, resize_signed(l, number(l, 64, (uint64_t)b), bits(l, a)));
 }
 
-/* The index, wide enough to tell the values from `least` to `most` from all others. */
+/* The index, widened so that no value outside the range can wrap to one from `least` up. */
 static node_id read_index(lowering *l, const ast *a, int64_t least) {
   ast *source = ast_child(a, LIST_exprp);
   node_id index = evaluate(l, source);

@@ -7,9 +7,9 @@
 /* How much of a packed select lies inside its range. With `reg [7:0] v`, `v[i +: 4]` has 2 bits
  * `under` for i = -2, and 1 `over` for i = 5. The nodes but `valid` have 32 bits. */
 typedef struct index_window {
-  node_id valid; /* any of it does */
+  node_id valid; /* some of it lies inside */
   node_id under, over;
-  node_id offset;        /* of its lowest bit that does, within the range */
+  node_id offset;        /* in the range, of its lowest bit that lies inside */
   uint32_t width, whole; /* of the select and of the range, in bits */
 } index_window;
 

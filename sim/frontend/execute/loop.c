@@ -1,15 +1,16 @@
-/* Loops. One is unrolled if it provably ends soon enough, whatever the data. Any other is marked
- * as iterating at run time, and its process is lowered again, as a state machine. */
+/* Loops. One is unrolled if it provably ends soon enough, whatever the data. Any other gets
+ * FLAG_ITERATES, and its process is lowered again as a thread that makes one round in each delta
+ * cycle. */
 #include "sim/frontend/draft/prove.h"
 #include "sim/frontend/execute/assign.h"
 #include "sim/frontend/process/thread.h"
 
 enum {
   MOST_UNKNOWN_TESTS = 300,  /* rounds whose test depends on data */
-  MOST_VAIN_PROOFS = 8,      /* those for which it was too hard to tell whether it is the last */
+  MOST_VAIN_PROOFS = 8,      /* such rounds for which the prover gave up */
   MOST_EXITS = 4200,         /* flows that leave by `break` or `return` */
   MOST_STEPS = 1 << 20,      /* rounds of all the loops of a process */
-  MOST_REFUSED_STEPS = 1000, /* once the design is refused, rounds only look for more reasons */
+  MOST_REFUSED_STEPS = 1000, /* after a refusal, unrolling only looks for further refusals */
   MOST_THREAD_NODES = 20000, /* a process that is a state machine anyway unrolls less */
   MOST_THREAD_WRITES = 64,
 };
@@ -23,13 +24,9 @@ typedef struct {
 
 void execute_loop_test(lowering *l, ast *test) {
   execution *run = l->run;
-  exit_target *target = run->targets;
-  while (target && target->block->kind != AST_LOOP)
-    target = target->outer;
-  if (!target) {
-    lowering_refuse_node(l, test);
+  exit_target *target = target_find(l, run->targets, test);
+  if (!target)
     return;
-  }
   open_loop *loop = (open_loop *)target;
   node_id passes = evaluate_condition(l, ast_child(test, LIST_condp));
   loop->tested = true;
@@ -50,7 +47,8 @@ static void give_up(lowering *l, ast *s) {
   l->run->retry = true;
 }
 
-/* Each round of a state machine would post a delayed write to the same few entries. */
+/* A loop with `<= #d` must be unrolled: at run time, its rounds would overflow the few entries that
+ * hold that statement's pending writes. */
 static bool posts_writes(const ast *a) {
   if (a->kind == AST_ASSIGNDLY && ast_child(a, LIST_timingControlp))
     return true;
@@ -88,8 +86,10 @@ static void unroll(lowering *l, ast *s, open_loop *loop) {
   }
 }
 
-/* The flows that resume inside the body run to its end. Then they go round again with those that
- * come from above, up to their next wait. Any that gets to the end once more stops at the head. */
+/* A loop with a wait, as in `forever begin a; @(e); b; end`, is walked twice. The first walk takes
+ * the flows that resume inside the body to its end (b). The second takes them, and the flow that
+ * enters the loop, to their next wait (a). A flow that reaches the end again has not waited, and is
+ * suspended at the head. */
 static void iterate(lowering *l, ast *s) {
   execution *run = l->run;
   bool resuming = run->resuming;
@@ -111,12 +111,14 @@ static void iterate(lowering *l, ast *s) {
     give_up(l, s);
 }
 
+void refuse_unbounded_loop(lowering *l, const ast *at) {
+  lowering_refuse(l, at, "a loop without a static bound, in a function that is called from here");
+}
+
 void execute_loop(lowering *l, ast *s) {
   execution *run = l->run;
-  node_id condition = run->flow.condition;
-  uint32_t escapes = run->escapes;
   if (ast_has(s, FLAG_ITERATES) && !(run->thread && ast_has(s, FLAG_WAITS))) {
-    lowering_refuse(l, s, "a loop without a static bound, in a function that is called from here");
+    refuse_unbounded_loop(l, s);
     return;
   }
   open_loop loop = {.going = l->one};
@@ -128,6 +130,4 @@ void execute_loop(lowering *l, ast *s) {
   if (run->retry)
     arrsetlen(loop.target.arrivals, 0);
   target_close(l, &loop.target);
-  if (run->escapes == escapes && !ast_has(s, FLAG_WAITS))
-    run->flow.condition = condition;
 }

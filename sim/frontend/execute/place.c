@@ -122,11 +122,8 @@ static void select_element(lowering *l, place *p, ast *a) {
 
 static void select_slice(lowering *l, place *p, ast *a) {
   const type *t = lowering_type(l, a);
-  const char *range = ast_text(a, FIELD_declRange);
-  char *end;
-  long left = strtol(range + (*range == '['), &end, 10);
-  long right = *end ? strtol(end + 1, NULL, 10) : left;
-  uint64_t first = (uint64_t)(left < right ? left : right);
+  index_bounds range = ast_bounds(a, FIELD_declRange);
+  uint64_t first = (uint64_t)(range.left < range.right ? range.left : range.right);
   if (t->kind != TYPE_ARRAY) {
     lowering_refuse_node(l, a);
   } else if (p->words > 1) {
@@ -341,7 +338,8 @@ static void write_memory(lowering *l, const place *p, node_id value, layer which
   }
 }
 
-/* Whether a write may also rewrite the field's other bits with the values that they will have. */
+/* Whether `v[i] = x` may be lowered as one assignment to all of v, with the other bits unchanged.
+ * That is wrong if it would make a latch, or undo what another process assigns. */
 static bool may_rewrite(lowering *l, const place *p, uint32_t lsb, layer which) {
   const variable *v = p->variable;
   const store *s = l->run->flow.store;

@@ -13,19 +13,19 @@ typedef struct {
 } place_step;
 
 typedef struct {
-  /* It lies in one of these three. If in none, it was refused. */
+  /* The place lies in one of these three, or in none after a refusal. */
   variable *variable;
   uint32_t memory;
   node_id value; /* an expression that is no variable; it cannot be written */
 
   node_id valid;   /* whether the indices that are not steps are in range */
   node_id address; /* in the memory: of the word, or of the first of several */
-  uint64_t words;  /* 1 unless it is a part of a memory that is still an array */
+  uint64_t words;  /* more than 1 for several words, such as a row of a 2-D array */
   place_step steps[PLACE_MAX_STEPS];
   uint32_t step_count;
   uint32_t lsb, span; /* the field, when every step's index is 0 */
   node_id shift;      /* where the bits begin inside the field, or NO_NODE for 0 */
-  uint32_t width;     /* which may reach past the field */
+  uint32_t width;     /* of the selected bits, which may reach past the field */
   /* Of a part-select that may run off its range: which of its bits exist, and how many of the low
    * ones lie below the field. Both are NO_NODE for any other place. */
   node_id mask, under;

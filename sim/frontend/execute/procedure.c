@@ -1,4 +1,6 @@
-/* Control flow becomes jumps. Each statement without any is executed symbolically, as one step. */
+/* Control flow becomes jumps, since the host can follow those. What lies between them is a *step*:
+ * execute() or evaluate() runs it symbolically, as for any process, and `flush` emits what it has
+ * changed as statements. */
 #include "sim/frontend/execute/procedure.h"
 
 #include <assert.h>
@@ -10,16 +12,16 @@
 #include "sim/frontend/builtin/real.h"
 #include "sim/frontend/builtin/text.h"
 
-typedef struct label {
-  struct label *outer;
-  const ast *block;
-  uint32_t *jumps; /* stb_ds: statements that jump past the block */
+typedef struct {
+  exit_target target; /* first, so that target_find finds the label */
+  uint32_t *jumps;    /* stb_ds: statements that jump past the block */
 } label;
 
 typedef struct {
   lowering *l;
-  label *labels;
+  exit_target *labels;
   const ast *at;
+  execution step;
   uint32_t temporaries; /* in use by the present step */
   bool several;         /* the step makes more than one change, so it saves its values first */
   statement *changes;   /* stb_ds: those of the present step */
@@ -39,6 +41,11 @@ static statement assignment(lowering *l, variable *v, uint32_t lsb, node_id valu
   return (statement){STATEMENT_ASSIGN, l->draft->nodes[v->placeholder].index, {value}, .lsb = lsb};
 }
 
+/* The target of a statement that sets all of `v`. */
+static uint32_t target_of(lowering *l, variable *v) {
+  return assignment(l, v, 0, v->placeholder).target;
+}
+
 static void emit(walker *w, statement s) {
   s.at = lowering_locate(w->l, w->at);
   arrput(*list_of(w->l), s);
@@ -55,16 +62,14 @@ static void land(walker *w, uint32_t jump) {
   (*list_of(w->l))[jump].target = next;
 }
 
-/* Keeps the present value of a node, for statements that follow others of the same step. */
+/* The statements of a step run in turn, but all its values are those from before it. So each is
+ * first saved in a temporary, as a swap needs. */
 static node_id save(walker *w, node_id value) {
   lowering *l = w->l;
   if (is_constant(l, value) || !w->several)
     return value;
-  void **known =
-      lowering_memo(l, MEMO_TEMPORARY, (uint64_t)w->temporaries++ << 24 | bits(l, value));
-  if (!*known)
-    *known = variable_create(l, "$saved", bits(l, value), NULL);
-  variable *v = *known;
+  uint64_t key = (uint64_t)w->temporaries++ << 24 | bits(l, value);
+  variable *v = variable_once(l, MEMO_TEMPORARY, key, "$saved", bits(l, value), NULL);
   emit(w, assignment(l, v, 0, value));
   return v->placeholder;
 }
@@ -81,7 +86,18 @@ static void add_patch(lowering *l, variable *v, layer which, const patch *p, voi
   arrput(w->changes, s);
 }
 
-/* Emits what the execution at hand has done, and ends it. Returns `result` as it was. */
+static uint32_t add_effect(lowering *l, effect e) {
+  e.region = REGION_PROCEDURE;
+  arrput(l->draft->effects, e);
+  return array_count(l->draft->effects) - 1;
+}
+
+static void begin_step(walker *w) {
+  execution_begin(w->l, &w->step, MODE_PROCEDURE);
+}
+
+/* Ends the step, and emits its effects and assignments. Returns a node for the value that `result`
+ * had before them. */
 static node_id flush(walker *w, node_id result) {
   lowering *l = w->l;
   execution *run = l->run;
@@ -89,11 +105,8 @@ static node_id flush(walker *w, node_id result) {
   store_visit(l, run->flow.store, count_patch, &changes);
   w->several = changes + (result != NO_NODE) + (run->finished != NO_NODE) > 1;
   w->temporaries = 0;
-  array_each (e, run->effects) {
-    e->region = REGION_PROCEDURE;
-    arrput(l->draft->effects, *e);
-    emit(w, (statement){.kind = STATEMENT_EFFECT, .target = array_count(l->draft->effects) - 1});
-  }
+  array_each (e, run->effects)
+    emit(w, (statement){.kind = STATEMENT_EFFECT, .target = add_effect(l, *e)});
   cover_commit(l, REGION_PROCEDURE, l->one);
   result = result ? save(w, result) : NO_NODE;
   node_id finished = run->finished ? save(w, run->finished) : NO_NODE;
@@ -117,8 +130,7 @@ static node_id flush(walker *w, node_id result) {
     arrput(l->stops, jump);
   }
   if (run->retry)
-    lowering_refuse(l, w->at,
-                    "a loop without a static bound, in a function that is called from here");
+    refuse_unbounded_loop(l, w->at);
   execution_end(l);
   return result;
 }
@@ -148,18 +160,14 @@ static void emit_plusarg(walker *w, ast *call, node_id search) {
   bool reads_real = conversion && strpbrk(conversion, "efgEFG");
   if (out && reads_real != (lowering_type(l, out)->kind == TYPE_REAL))
     lowering_refuse(l, call, "$value$plusargs that converts between an integer and a real");
-  for (int i = 0; i < 1 + (out != NULL); i++) {
-    variable *v = i ? r->value : r->present;
-    statement s = assignment(l, v, 0, v->placeholder);
-    emit(w, (statement){.kind = i ? STATEMENT_READ_PLUSARG : STATEMENT_FIND_PLUSARG,
-                        .target = s.target,
-                        .args = {search}});
-  }
-  *lowering_memo(l, MEMO_HOISTED, call->id) = r;
+  emit(w, (statement){STATEMENT_FIND_PLUSARG, target_of(l, r->present), .args = {search}});
+  if (out)
+    emit(w, (statement){STATEMENT_READ_PLUSARG, target_of(l, r->value), .args = {search}});
+  *lowering_memo(l, MEMO_PLUSARG, call->id) = r;
 }
 
 const plusarg_result *procedure_look_up_plusarg(lowering *l, ast *call) {
-  if (!*lowering_memo(l, MEMO_HOISTED, call->id)) {
+  if (!*lowering_memo(l, MEMO_PLUSARG, call->id)) {
     node_id search = evaluate_child(l, call, LIST_searchp);
     if (!is_constant(l, search)) {
       lowering_refuse(l, call, "a plusarg whose name is not a constant, outside time zero");
@@ -170,39 +178,36 @@ const plusarg_result *procedure_look_up_plusarg(lowering *l, ast *call) {
     emit_plusarg(&(walker){.l = l, .at = call}, call, search);
     l->in_final = in_final;
   }
-  return *lowering_memo(l, MEMO_HOISTED, call->id);
+  return *lowering_memo(l, MEMO_PLUSARG, call->id);
 }
 
-static node_id step_value(walker *w, ast *a, bool as_condition);
+static node_id step_value(walker *w, ast *a) {
+  begin_step(w);
+  return flush(w, evaluate(w->l, a));
+}
 
 /* The host formats text better than logic does. */
 static void hoist_format(walker *w, ast *format) {
   lowering *l = w->l;
-  execution run;
-  execution_begin(l, &run, MODE_PROCEDURE);
+  begin_step(w);
   effect e = effect_from_format(l, format);
-  bool pure = !run.flow.store && !run.writes && !run.effects;
+  bool pure = !w->step.flow.store && !w->step.writes && !w->step.effects;
   execution_end(l);
   if (!pure)
     return;
   /* One more character shows whether the text fits. */
   variable *v = variable_create(l, "$sformatf", STRING_WIDTH + 8, format);
-  e.region = REGION_PROCEDURE;
-  arrput(l->draft->effects, e);
-  emit(w, (statement){.kind = STATEMENT_FORMAT,
-                      .target = assignment(l, v, 0, v->placeholder).target,
-                      .effect = array_count(l->draft->effects) - 1});
-  *lowering_memo(l, MEMO_HOISTED, format->id) = v;
+  emit(w, (statement){STATEMENT_FORMAT, target_of(l, v), .effect = add_effect(l, e)});
+  *lowering_memo(l, MEMO_TEXT, format->id) = v;
 }
 
 static void hoist_builtin_loop(walker *w, ast *a) {
   lowering *l = w->l;
-  execution run;
-  execution_begin(l, &run, MODE_PROCEDURE);
+  begin_step(w);
   builtin_begin(l, a);
   flush(w, NO_NODE);
   uint32_t top = next_index(l);
-  execution_begin(l, &run, MODE_PROCEDURE);
+  begin_step(w);
   node_id goes_on = flush(w, invert(l, builtin_round(l, a)));
   emit(w, (statement){.kind = STATEMENT_JUMP, .target = top, .args = {goes_on}});
 }
@@ -210,14 +215,12 @@ static void hoist_builtin_loop(walker *w, ast *a) {
 static void hoist_math(walker *w, ast *a) {
   lowering *l = w->l;
   ast *second = ast_child(a, LIST_rhsp);
-  execution run;
-  execution_begin(l, &run, MODE_PROCEDURE);
+  begin_step(w);
   node_id operands = resize(l, evaluate_child(l, a, LIST_lhsp), 64);
   operands =
       flush(w, join(l, second ? resize(l, evaluate(l, second), 64) : number(l, 64, 0), operands));
-  variable *v = variable_ahead(l, a);
-  emit(w, (statement){.kind = STATEMENT_MATH,
-                      .target = assignment(l, v, 0, v->placeholder).target,
+  uint32_t target = target_of(l, variable_ahead(l, a));
+  emit(w, (statement){STATEMENT_MATH, target,
                       .args = {slice(l, operands, 0, 64), slice(l, operands, 64, 64)},
                       .function = real_library_function(a)});
 }
@@ -234,15 +237,14 @@ static bool needs_statements(const ast *a) {
   return false;
 }
 
-/* ?:, &&, || and ->: what the first operand rules out is jumped over. */
+/* For ?:, &&, || and ->, jumps over the operand that is not evaluated. */
 static void hoist_lazy(walker *w, ast *a) {
   lowering *l = w->l;
   ast *second = a->child->next;
   hoist(w, a->child, false);
   if (!needs_statements(second) && !(second->next && needs_statements(second->next)))
     return;
-  execution run;
-  execution_begin(l, &run, MODE_PROCEDURE);
+  begin_step(w);
   node_id first = flush(w, any(l, evaluate_ahead(l, a->child)));
   uint32_t skip = emit_jump(w, a->kind == AST_LOGOR ? first : invert(l, first));
   hoist(w, second, false);
@@ -252,13 +254,14 @@ static void hoist_lazy(walker *w, ast *a) {
   land(w, end);
 }
 
-/* Emits the parts of an expression that are better as statements. */
+/* Emits the parts of an expression that must be statements, such as calls with loops and
+ * $value$plusargs, ahead of it. thread_hoist does the same for a thread. */
 static void hoist(walker *w, ast *a, bool printed) {
   if (!a)
     return;
   if (a->kind == AST_EXPRSTMT) {
     walk_all(w, a, LIST_stmtsp);
-    *lowering_memo(w->l, MEMO_HOISTED, a->id) = a;
+    ast_set(a, FLAG_HOISTED, true);
     hoist(w, ast_child(a, LIST_resultp), false);
     return;
   }
@@ -274,27 +277,15 @@ static void hoist(walker *w, ast *a, bool printed) {
   if (real_library_function(a) != MATH_COUNT)
     hoist_math(w, a);
   if (a->kind == AST_TESTPLUSARGS || a->kind == AST_VALUEPLUSARGS)
-    emit_plusarg(w, a, step_value(w, ast_child(a, LIST_searchp), false));
-  if (a->kind == AST_SFORMATF && !printed && !*lowering_memo(w->l, MEMO_HOISTED, a->id))
+    emit_plusarg(w, a, step_value(w, ast_child(a, LIST_searchp)));
+  if (a->kind == AST_SFORMATF && !printed && !*lowering_memo(w->l, MEMO_TEXT, a->id))
     hoist_format(w, a);
-}
-
-static node_id step_value(walker *w, ast *a, bool as_condition) {
-  execution run;
-  execution_begin(w->l, &run, MODE_PROCEDURE);
-  return flush(w, as_condition ? evaluate_condition(w->l, a) : evaluate(w->l, a));
 }
 
 static node_id step_condition(walker *w, const ast *s) {
   hoist(w, ast_child(s, LIST_condp), false);
-  return step_value(w, ast_child(s, LIST_condp), true);
-}
-
-static void step(walker *w, ast *s) {
-  execution run;
-  execution_begin(w->l, &run, MODE_PROCEDURE);
-  execute(w->l, s);
-  flush(w, NO_NODE);
+  begin_step(w);
+  return flush(w, evaluate_condition(w->l, ast_child(s, LIST_condp)));
 }
 
 static void walk_if(walker *w, const ast *s) {
@@ -315,7 +306,7 @@ static void walk_if(walker *w, const ast *s) {
 static void walk_case(walker *w, ast *s, label *end) {
   lowering *l = w->l;
   hoist(w, ast_child(s, LIST_exprp), false);
-  node_id value = step_value(w, ast_child(s, LIST_exprp), false);
+  node_id value = step_value(w, ast_child(s, LIST_exprp));
   variable *kept = variable_create(l, "$case", bits(l, value), s);
   emit(w, assignment(l, kept, 0, value));
   walk_all(w, s, LIST_notParallelp);
@@ -325,8 +316,7 @@ static void walk_case(walker *w, ast *s, label *end) {
       fallback = item;
       continue;
     }
-    execution run;
-    execution_begin(l, &run, MODE_PROCEDURE);
+    begin_step(w);
     uint32_t skip =
         emit_jump(w, invert(l, flush(w, case_item_matches(l, s, kept->placeholder, item))));
     walk_all(w, item, LIST_stmtsp);
@@ -338,8 +328,8 @@ static void walk_case(walker *w, ast *s, label *end) {
 }
 
 static void walk_block(walker *w, ast *s) {
-  label end = {w->labels, s, NULL};
-  w->labels = &end;
+  label end = {.target = {.outer = w->labels, .block = s}};
+  w->labels = &end.target;
   uint32_t top = next_index(w->l);
   if (s->kind == AST_CASE)
     walk_case(w, s, &end);
@@ -350,29 +340,22 @@ static void walk_block(walker *w, ast *s) {
   array_each (jump, end.jumps)
     land(w, *jump);
   arrfree(end.jumps);
-  w->labels = end.outer;
+  w->labels = end.target.outer;
 }
 
 static void walk_exit(walker *w, const ast *s) {
   lowering *l = w->l;
-  bool is_test = s->kind == AST_LOOPTEST;
-  label *target = w->labels;
-  while (target && (is_test ? target->block->kind != AST_LOOP
-                            : target->block != tree_follow(l->tree, s, FIELD_blockp)))
-    target = target->outer;
-  if (!target) {
-    lowering_refuse(l, s, "a jump out of this block");
+  label *target = (label *)target_find(l, w->labels, s);
+  if (!target)
     return;
-  }
-  uint32_t jump = emit_jump(w, is_test ? invert(l, step_condition(w, s)) : l->one);
+  uint32_t jump = emit_jump(w, s->kind == AST_LOOPTEST ? invert(l, step_condition(w, s)) : l->one);
   arrput(target->jumps, jump);
 }
 
 static void walk_readmem(walker *w, ast *s, uint32_t target) {
   ast_each_child (operand, s)
     hoist(w, operand, false);
-  execution run;
-  execution_begin(w->l, &run, MODE_PROCEDURE);
+  begin_step(w);
   statement read = memory_file_statement(w->l, s, target);
   flush(w, NO_NODE);
   emit(w, read);
@@ -390,10 +373,7 @@ variable *procedure_keep(lowering *l, const ast *at, node_id value) {
 
 node_id procedure_can_open(lowering *l, const ast *at, node_id name) {
   variable *v = variable_create(l, "$can_open", 1, at);
-  procedure_emit(l, at,
-                 (statement){.kind = STATEMENT_CAN_OPEN,
-                             .target = assignment(l, v, 0, v->placeholder).target,
-                             .args = {name}});
+  procedure_emit(l, at, (statement){STATEMENT_CAN_OPEN, target_of(l, v), .args = {name}});
   return v->placeholder;
 }
 
@@ -427,7 +407,9 @@ static void walk(walker *w, ast *s) {
       walk_readmem(w, s, memory_file_target(w->l, s));
     } else {
       hoist(w, s, false);
-      step(w, s);
+      begin_step(w);
+      execute(w->l, s);
+      flush(w, NO_NODE);
     }
   }
   w->at = outer;

@@ -10,8 +10,8 @@
 /* Lowers one top-level statement, into set-up or, while lowering.in_final, into the final code. */
 void procedure_add(lowering *l, ast *s);
 
-/* Follows the statements of one block. Returns whether it got past them without a $finish, or
- * NO_NODE if it always does. */
+/* Call it after the statements of one block. Returns whether they ended without a $finish, or
+ * NO_NODE if they always do. */
 node_id procedure_end(lowering *l);
 
 /* If the statement only gives constants to variables that set-up has not used, records them as
@@ -33,7 +33,7 @@ void procedure_emit(lowering *l, const ast *at, statement s);
 /* Appends a statement that finds out whether a file of this name can be made, and returns that. */
 node_id procedure_can_open(lowering *l, const ast *at, node_id name);
 
-/* A variable to which such a statement gives the node's value. */
+/* Appends a statement that saves the value in a new variable, and returns that. */
 variable *procedure_keep(lowering *l, const ast *at, node_id value);
 
 #endif

@@ -16,27 +16,16 @@ static void execute_if(lowering *l, ast *s) {
 }
 
 void execute_block(lowering *l, ast *s) {
-  execution *run = l->run;
-  node_id condition = run->flow.condition;
-  uint32_t escapes = run->escapes;
   exit_target target;
   target_open(l, &target, s);
   execute_all(l, s, LIST_stmtsp);
   target_close(l, &target);
-  if (run->escapes == escapes && !ast_has(s, FLAG_WAITS))
-    run->flow.condition = condition;
 }
 
 static void execute_jump(lowering *l, const ast *s) {
-  const ast *block = tree_follow(l->tree, s, FIELD_blockp);
-  exit_target *target = l->run->targets;
-  while (target &&
-         (s->kind == AST_CRETURN ? target->block->kind != AST_CFUNC : target->block != block))
-    target = target->outer;
-  if (target && !ast_child(s, LIST_lhsp))
+  exit_target *target = target_find(l, l->run->targets, s);
+  if (target)
     target_arrive(l, target, flow_take(l));
-  else
-    lowering_refuse(l, s, "a jump out of this block");
 }
 
 static void execute_expression(lowering *l, ast *a) {

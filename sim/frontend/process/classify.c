@@ -1,10 +1,8 @@
-/* Sorts the processes. */
+/* Decides how each process is lowered: as logic, as one edge-triggered step, or as a thread. */
 #include "sim/frontend/process/classify.h"
 
 #include "sim/frontend/draft/uses.h"
-#include "sim/frontend/process/level.h"
 #include "sim/frontend/process/thread.h"
-#include "sim/frontend/process/zero_delay.h"
 
 static bool has_delayed_net(lowering *l, const ast *target) {
   if (target && target->kind == AST_CONCAT)
@@ -43,7 +41,8 @@ static process_kind kind_of_always(lowering *l, const ast *process) {
   return level_is_sensitive(process) ? PROCESS_LOGIC : PROCESS_TRIGGERED;
 }
 
-/* It has the place of its assignment, and not that of a keyword. */
+/* Verilator turns `assign w = 1;` into an initial block, which lies at the same line and column as
+ * its assignment. */
 static bool is_constant_wire(const ast *process) {
   const ast *s = process->child;
   const ast *value = ast_child(s, LIST_rhsp);
@@ -142,8 +141,7 @@ static void promote_writers(lowering *l, ast **by_kind[PROCESS_KINDS], const boo
 
 /* Whether the process can run again and again before REGION_NBA: on levels, or after #0. */
 static bool runs_in_bursts(lowering *l, const ast *a, bool is_process) {
-  const ast *length = a->kind == AST_DELAY ? ast_child(a, LIST_lhsp) : NULL;
-  if (length && length->kind == AST_CONST && netlist_is_zero(l->draft, constant_value(l, length)))
+  if (a->kind == AST_DELAY && constant_is_zero(l, ast_child(a, LIST_lhsp)))
     return true;
   ast_each (item, is_process ? ast_child(a, LIST_sentreep) : NULL, LIST_sensesp)
     if (ast_text_is(item, FIELD_edgeType, "CHANGED"))
@@ -181,7 +179,8 @@ void classify_processes(lowering *l, ast **processes, ast **by_kind[PROCESS_KIND
   /* A block that makes a clock with `=` must act before the non-blocking updates of the same edge,
    * so that what the new clock triggers still sees the old values. */
   promote_writers(l, by_kind, find_sensed(l, by_kind));
-  /* Nor may a block overwrite what its own edge has set off. */
+  /* A block that also assigns a glitching signal must run in order with the threads that glitch it.
+   */
   promote_writers(l, by_kind, find_pulsing(l, by_kind));
   classify_zero_delays(l, by_kind);
 }

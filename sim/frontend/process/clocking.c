@@ -1,4 +1,4 @@
-/* A short history of the signal stands for the queue. */
+/* The last few values of the signal take the place of that queue. */
 #include "sim/frontend/process/clocking.h"
 
 #include <string.h>
@@ -54,7 +54,6 @@ node_id clocking_sample(lowering *l, ast *call) {
     value = choose(l, too_new, value, slice(l, entry, 64, bits(l, value)));
   }
   assign_value(l, ast_next(ast_next(time)), value);
-  branch_else(l, &b);
   branch_end(l, &b);
   return l->zero;
 }

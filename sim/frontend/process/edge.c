@@ -32,7 +32,8 @@ static node_id follow_wires(lowering *l, node_id value) {
   return value;
 }
 
-/* Where the signal's start is not known, the state starts so that time zero makes no edge. */
+/* The state that holds the signal's previous value. If the signal's first value is not known, the
+ * state starts so that time zero makes no edge. */
 static node_id before(lowering *l, node_id value, edge_kind kind, region r, const ast *at) {
   void **known = lowering_memo(l, MEMO_EDGE, (uint64_t)value << 4 | r << 2 | kind);
   if (*known)
@@ -72,6 +73,12 @@ node_id edge_watched(lowering *l, const ast *item, node_id value) {
   return ast_text_is(item, FIELD_edgeType, "CHANGED") ? value : slice(l, value, 0, 1);
 }
 
+/* `@(posedge clk iff enable)` */
+static node_id with_guard(lowering *l, const ast *item, node_id occurs) {
+  ast *guard = ast_child(item, LIST_condp);
+  return guard ? both(l, occurs, any(l, settled_value(l, guard))) : occurs;
+}
+
 node_id edge_between(lowering *l, const ast *item, node_id was, node_id after) {
   edge_kind kind = kind_of(item);
   node_id occurs = kind == EDGE_RISE   ? both(l, after, invert(l, was))
@@ -79,8 +86,7 @@ node_id edge_between(lowering *l, const ast *item, node_id was, node_id after) {
                                        : differs(l, was, after);
   if (kind == EDGE_OTHER)
     lowering_refuse(l, item, "an event control of the kind %s", ast_text(item, FIELD_edgeType));
-  ast *guard = ast_child(item, LIST_condp);
-  return guard ? both(l, occurs, any(l, settled_value(l, guard))) : occurs;
+  return with_guard(l, item, occurs);
 }
 
 static node_id compare_levels(lowering *l, const ast *item, region r) {
@@ -88,19 +94,17 @@ static node_id compare_levels(lowering *l, const ast *item, region r) {
   if (!signal)
     return ast_text_is(item, FIELD_edgeType, "NEVER") ? l->zero : refused_value(l, item);
   node_id value = edge_watched(l, item, follow_wires(l, settled_value(l, signal)));
-  node_id occurs = l->zero;
-  if (ast_text_is(item, FIELD_edgeType, "BOTH") && !is_constant(l, value)) {
-    occurs = either(l, both(l, value, invert(l, before(l, value, EDGE_RISE, r, item))),
-                    both(l, before(l, value, EDGE_FALL, r, item), invert(l, value)));
-    ast *guard = ast_child(item, LIST_condp);
-    occurs = guard ? both(l, occurs, any(l, settled_value(l, guard))) : occurs;
-  } else if (!is_constant(l, value)) {
-    occurs = edge_between(l, item, before(l, value, kind_of(item), r, item), value);
-  }
-  return occurs;
+  if (is_constant(l, value))
+    return l->zero;
+  if (!ast_text_is(item, FIELD_edgeType, "BOTH"))
+    return edge_between(l, item, before(l, value, kind_of(item), r, item), value);
+  return with_guard(l, item,
+                    either(l, both(l, value, invert(l, before(l, value, EDGE_RISE, r, item))),
+                           both(l, before(l, value, EDGE_FALL, r, item), invert(l, value))));
 }
 
-/* REGION_ACTIVE sees every level of a pulse, and keeps the edge for REGION_NBA. */
+/* A glitch may be over before REGION_NBA is applied. REGION_ACTIVE sees it, and keeps the edge in a
+ * flag until then. */
 static node_id catch_pulse(lowering *l, const ast *item) {
   variable *caught = variable_create(l, "$caught", 1, item);
   node_id occurs = both(l, compare_levels(l, item, REGION_ACTIVE), notes_edges(l));

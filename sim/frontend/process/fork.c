@@ -3,8 +3,6 @@
 
 #include <string.h>
 
-#include "sim/frontend/builtin/seeded.h"
-
 enum {
   FEW_COPIES = 4,
   SOME_COPIES = 8,  /* of a branch of up to SMALL_BRANCH nodes */
@@ -70,13 +68,13 @@ static uint64_t largest_operand(lowering *l, const ast *a) {
   uint64_t largest = 0;
   ast_each_child (child, a) {
     uint64_t value = 0;
-    if (child->kind == AST_CONST && netlist_as_u64(l->draft, constant_value(l, child), &value))
+    if (constant_as_u64(l, child, &value))
       largest = value > largest ? value : largest;
   }
   return largest;
 }
 
-/* A guess, from the constants of its test and of the assignment before it. */
+/* Estimates a loop's rounds from the constants in its test and in the assignment before it. */
 static uint32_t count_rounds(lowering *l, const ast *loop, const ast *before) {
   const ast *test = ast_child(ast_child(loop, LIST_stmtsp), LIST_condp);
   uint64_t bound = test ? largest_operand(l, test) : 0;
@@ -162,7 +160,6 @@ static void start_thread(lowering *l, const thread *child, node_id starts) {
   l->frame = outer;
   seeded_inherit(l, child);
   write_variable(l, child->point, number(l, child->point->width, POINT_START));
-  branch_else(l, &b);
   branch_end(l, &b);
   if (child->awaited)
     write_variable(l, child->awaited, starts);
@@ -242,7 +239,7 @@ void fork_execute(lowering *l, ast *s) {
 }
 
 /* For `disable`, Verilator has each branch of the block add itself to a queue of processes, which
- * the statement passes to a function. This is that queue, in either call. */
+ * the statement passes to a function. Returns that queue, from either call, or NULL. */
 static const variable *process_queue(lowering *l, const ast *a) {
   const ast *queue = a->kind == AST_CCALL         ? ast_child(a, LIST_argsp)
                      : a->kind == AST_CMETHODHARD ? ast_child(a, LIST_fromp)
@@ -264,7 +261,8 @@ static bool enrols(lowering *l, const ast *a, const variable *queue) {
   return false;
 }
 
-/* Returns whether that stops the thread at hand. */
+/* Stops the threads that are in the queue, and their branches. Returns whether the current thread
+ * is among them. */
 static bool stop_enrolled(lowering *l, const thread *t, const variable *queue, bool doomed) {
   doomed = doomed || (t->fork && enrols(l, t->first, queue));
   if (doomed)

@@ -15,4 +15,7 @@ ast *fork_branch_start(lowering *l, const ast *branch_node);
 /* fork, `wait fork` and `disable fork`. */
 void fork_execute(lowering *l, ast *s);
 
+/* random.c. As a branch starts: seeds it with its parent's next draw (IEEE 1800, 18.14.2). */
+void seeded_inherit(lowering *l, const thread *child);
+
 #endif

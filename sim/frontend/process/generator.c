@@ -84,7 +84,8 @@ static bool play_rounds(player *p, ast *body) {
   return p->edge_count > before_last && p->edge_count >= 3;
 }
 
-/* Some statements, and then a loop without end. */
+/* Plays `initial begin clk = 0; forever #5 clk = ~clk; end`: some statements, and then an endless
+ * loop. */
 static bool play_to_loop(player *p, ast *first) {
   for (ast *s = first; s; s = ast_next(s)) {
     if (s->kind == AST_LOOP)
@@ -99,8 +100,8 @@ static bool play_to_loop(player *p, ast *first) {
   return false;
 }
 
-/* What comes before the end of the loop is hit by the time that the clock has flipped. Returns
- * whether there is a loop. */
+/* A generated clock runs no statements, so its coverage points count as hit once it has flipped.
+ * Returns whether it met the loop, after which nothing is reached. */
 static bool cover_played(lowering *l, const ast *first, node_id flipped) {
   for (const ast *s = first; s; s = ast_next(s)) {
     if (s->kind == AST_COVERINC)

@@ -1,4 +1,6 @@
-#include "sim/frontend/process/level.h"
+/* Level-sensitive blocks: `always @(a or b)`, `always @*` and their kin. One is lowered as logic
+ * where nothing could tell the difference, and otherwise as a process that waits for a change. */
+#include "sim/frontend/process/classify.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -32,10 +34,6 @@ bool level_is_sensitive(const ast *process) {
   return true;
 }
 
-static bool constant_offset(lowering *l, const ast *a, uint64_t *offset) {
-  return a && a->kind == AST_CONST && netlist_as_u64(l->draft, constant_value(l, a), offset);
-}
-
 /* The bits of its variable in which a selection lies. False if an index varies: then they are all
  * that the index can reach. */
 static bool find_bits(lowering *l, const ast *a, written_range *range) {
@@ -49,7 +47,7 @@ static bool find_bits(lowering *l, const ast *a, written_range *range) {
   const type *t = lowering_type(l, from);
   uint64_t width = lowering_type(l, a)->width, offset = 0;
   bool fixed =
-      constant_offset(l, ast_child(a, a->kind == AST_SEL ? LIST_lsbp : LIST_bitp), &offset) &&
+      constant_as_u64(l, ast_child(a, a->kind == AST_SEL ? LIST_lsbp : LIST_bitp), &offset) &&
       (a->kind == AST_SEL || a->kind == AST_ARRAYSEL);
   offset *= a->kind == AST_SEL ? 1 : width;
   for (uint64_t i = 0; a->kind == AST_STRUCTSEL && t->members && i < t->count && !fixed; i++) {
@@ -101,7 +99,8 @@ static bool has_other_writer(const variable_facts *facts, const ast *process, bo
   return false;
 }
 
-/* A loop's counter that several blocks use is nobody's result. */
+/* Whether another process assigns the same bits. A loop counter that several blocks share does not
+ * count, since nothing else reads it. */
 static bool shares_a_result(const survey *s, const ast *process, use *uses) {
   if (!ast_text_is(process, FIELD_keyword, "always"))
     return false;
@@ -143,8 +142,8 @@ static bool lists_all_bits(lowering *l, const ast *sensitivity, const ast *a) {
   return read.lsb >= end;
 }
 
-/* `unlisted` has the variables of which the block takes values from outside, and whose names are
- * not in the list by themselves. `is_inner` says that `a` is what a selection selects from. */
+/* Whether the sensitivity list covers every read of the variables in `unlisted`: the block's inputs
+ * that it does not name whole. `is_inner` says that `a` is what a selection selects from. */
 static bool reads_only_listed(lowering *l, const ast *sensitivity, const ast *a, use *unlisted,
                               bool is_inner) {
   ast_each (item, is_selection(a) ? sensitivity : NULL, LIST_sensesp)
@@ -206,8 +205,8 @@ static uint32_t deeds_of(const ast *a, bool is_printed) {
   return deeds;
 }
 
-/* Before its first run a block's results are X, so running it at time zero is as good as any other
- * choice. Not so where they have a value to start with. */
+/* Whether it matters if the block runs at time zero. It does not if its results are X until its
+ * first run, but it does if they have initial values. */
 static bool start_matters(const survey *s, const ast *process, use *uses) {
   use *listed = find_uses(s->l, ast_child(process, LIST_sentreep));
   bool has_start = false, may_change = false, is_input = false, is_read = false;
@@ -294,12 +293,9 @@ static bool reads_own_bits(lowering *l, comparison *c, node_id id) {
     const node *x = &l->draft->nodes[id];
     const node *whole = x->op == OP_SLICE ? &l->draft->nodes[x->args[0]] : x;
     uint32_t lsb = x->op == OP_SLICE ? x->index : 0;
-    const patch_list *own =
-        whole->op == OP_STATE
-            ? store_patches(c->first, l->states[whole->index].owner, LAYER_BLOCKING)
-            : NULL;
-    for (uint32_t i = 0; own && i < own->count; i++)
-      reads |= own->items[i].lsb < lsb + x->width && lsb < own->items[i].lsb + own->items[i].width;
+    if (whole->op == OP_STATE)
+      reads |= patches_overlap(
+          store_patches(c->first, l->states[whole->index].owner, LAYER_BLOCKING), lsb, x->width);
     for (uint32_t i = 0; whole->op != OP_STATE && i < op_table[x->op].arity; i++)
       arrput(stack, x->args[i]);
   }

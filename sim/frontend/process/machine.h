@@ -20,9 +20,9 @@ typedef struct thread {
   ast *fork;     /* NULL unless it is a branch */
   uint32_t copy; /* among the threads of one branch */
   bool repeats;
-  const struct frame *frame; /* NULL unless it or a parent is a further copy */
+  const struct frame *frame; /* its own variables; NULL in the first copy of a branch */
   variable *awaited;         /* of one of several copies: a join_any waits for this one */
-  node_id start;             /* when a late block or the rest of an initial one runs, or NO_NODE */
+  node_id start;             /* when it starts, if not by its sensitivity list; or NO_NODE */
   struct thread **children;  /* stb_ds */
   variable *point;
   variable *wake;   /* NULL if it has no delay */
@@ -32,20 +32,21 @@ typedef struct thread {
   flow *suspended;
   watch *watches;
   node_id resumes;
-  node_id looping; /* it stands at the head of a loop */
+  node_id looping; /* it is inside a zero-time loop */
   node_id eager;   /* it can resume, and not from #0 */
 } thread;
 
 /* Makes a thread, and those of its branches. `repeated` says that it may run more than once. */
 thread *machine_create(lowering *l, thread shape, bool repeated);
 
-/* `at_once` lets the flow through without stopping. */
+/* As `wait`: the flow goes on if `at_once` is 1, and otherwise waits at this point until `ready`
+ * is. */
 void machine_wait_until(lowering *l, uint32_t point, node_id at_once, node_id ready);
 
 /* Ends the present flow at this point. */
 void machine_suspend(lowering *l, uint32_t point);
 
-/* As machine_resume, at the end of its delay. */
+/* The flow of a thread whose delay at this point ends now. */
 flow machine_wake(lowering *l, uint32_t point);
 
 /* The flow of a thread that stands at this point when `ready` is 1. */

@@ -1,6 +1,5 @@
-/* Writes that are put off: `<=` with a timing control, and `<=` to a memory from a thread. The
- * process leaves the value and the indices in an entry, and REGION_NBA makes the write when it is
- * due. */
+/* Delayed NBAs: `a <= #5 b`, `a <= @(e) b`, and `m[i] <= b` from a thread. The process *posts* the
+ * value and the indices in an entry, and REGION_NBA makes the write when it is due. */
 #include "sim/frontend/execute/assign.h"
 #include "sim/frontend/process/edge.h"
 #include "sim/frontend/process/process.h"
@@ -12,7 +11,7 @@ enum { SHORT_DELAY = 1, LONG_DELAY = 20, SOME_ENTRIES = 4, MANY_ENTRIES = 16 };
 enum { MOST_ENTRIES = 20000 };
 
 typedef struct posting {
-  place place; /* its nodes read the entry */
+  place place; /* its indices are those kept in the entry */
   node_id value;
   variable *posted, *done; /* one bit each: the entry is full while they differ */
   variable *due;           /* NULL for the present time */
@@ -103,7 +102,6 @@ void posting_add(lowering *l, const ast *site, const place *p, node_id value, po
       taken = both(l, taken, invert(l, is_due(l, entry)));
     branch b = branch_begin(l, both(l, waiting, invert(l, taken)));
     fill(l, site, entry, due);
-    branch_else(l, &b);
     branch_end(l, &b);
     waiting = both(l, waiting, taken);
   }

@@ -17,7 +17,7 @@ typedef struct postponed {
   ast *process, *guard; /* the IF whose statements print */
   uint32_t number;      /* from 1 */
   variable *active;     /* of an $fmonitor */
-  variable *called;     /* likewise */
+  variable *called;     /* of an $fmonitor: it has been called in this time step */
 } postponed;
 
 static ast *find_format(const ast *guard) {
@@ -56,23 +56,16 @@ void postponed_declare(lowering *l, ast *process) {
   }
 }
 
-static uint32_t strobe_queue(lowering *l) {
-  variable *tail = variable_global(l, GLOBAL_STROBE_TAIL);
-  if (!*lowering_memo(l, MEMO_LIST, 0)) {
-    uint32_t *queue = arena_new(&l->arena, uint32_t, 1);
-    *queue = variable_add_memory(l, tail, ".queue", NUMBER_WIDTH, 1 << QUEUE_BITS);
-    *lowering_memo(l, MEMO_LIST, 0) = queue;
-  }
-  return *(uint32_t *)*lowering_memo(l, MEMO_LIST, 0);
-}
-
 static void add_strobe(lowering *l, const ast *s, const postponed *p) {
+  bool is_first = !variable_has_global(l, GLOBAL_STROBE_TAIL);
   variable *tail = variable_global(l, GLOBAL_STROBE_TAIL);
+  if (is_first)
+    l->strobe_queue = variable_add_memory(l, tail, ".queue", NUMBER_WIDTH, 1 << QUEUE_BITS);
   node_id position = read_variable(l, tail);
   node_id waiting = apply(l, OP_SUB, position, variable_global(l, GLOBAL_STROBE_HEAD)->placeholder);
   fail_if(l, apply_number(l, OP_EQ, waiting, 1 << QUEUE_BITS), s,
           "more than 512 calls of $strobe in one time step");
-  put_word(l, strobe_queue(l), resize(l, position, QUEUE_BITS), number(l, NUMBER_WIDTH, p->number));
+  put_word(l, l->strobe_queue, resize(l, position, QUEUE_BITS), number(l, NUMBER_WIDTH, p->number));
   write_variable(l, tail, apply_number(l, OP_ADD, position, 1));
 }
 
@@ -138,7 +131,7 @@ void postponed_lower_all(lowering *l) {
         differs(l, head->placeholder, variable_global(l, GLOBAL_STROBE_TAIL)->placeholder);
     node_id pops = both(l, quiet, waits);
     node_id next =
-        netlist_add_read(l->draft, strobe_queue(l), resize(l, head->placeholder, QUEUE_BITS));
+        netlist_add_read(l->draft, l->strobe_queue, resize(l, head->placeholder, QUEUE_BITS));
     variable_drive(l, head, DRIVER_NONBLOCKING, pops,
                    apply_number(l, OP_ADD, head->placeholder, 1));
     array_each (p, l->postponed)

@@ -7,7 +7,7 @@
 /* Takes an ALWAYSPOSTPONED, before any process is lowered. */
 void postponed_declare(lowering *l, ast *process);
 
-/* A POSTPONE. */
+/* A call of $strobe or $monitor: a POSTPONE of restore.h. */
 void postponed_call(lowering *l, const ast *s);
 
 /* Lowers the printing, which waits until lowering.busy is 0. */

@@ -4,8 +4,8 @@
 #include "sim/frontend/draft/uses.h"
 #include "sim/frontend/execute/assign.h"
 #include "sim/frontend/execute/procedure.h"
+#include "sim/frontend/process/classify.h"
 #include "sim/frontend/process/edge.h"
-#include "sim/frontend/process/level.h"
 #include "sim/frontend/process/postponed.h"
 #include "sim/frontend/process/sensitivity.h"
 #include "sim/frontend/process/thread.h"
@@ -34,7 +34,7 @@ static bool lower_at_once(lowering *l, ast *process, execution_mode mode, node_i
   return !run.retry;
 }
 
-/* Whether a statement of an initial block must wait for the first point of time. At time zero, a
+/* Whether a statement of an initial block must wait for the first time step. At time zero, a
  * `<=` acts as `=` unless something could tell the difference. */
 static bool needs_time(lowering *l, const ast *s, use *uses) {
   if (s->kind == AST_FIREEVENT)
@@ -75,8 +75,8 @@ static void lower_initial(lowering *l, ast *process, bool declared) {
     if (!folding)
       procedure_add(l, s);
   }
-  /* Until the first wait it is still time zero, and lanes share what set-up reads. But a read
-   * must not get ahead of a write to its file. */
+  /* A $readmem before the first wait moves into set-up, so that lanes share what it reads. It must
+   * not move ahead of a write to its file. */
   for (ast *s = timed; s && !thread_needed(s) && !may_write_file(s); s = ast_next(s))
     if (s->kind == AST_READMEM && !ast_contains(ast_child(s, LIST_filenamep), AST_VARREF)) {
       procedure_add(l, s);
@@ -84,7 +84,7 @@ static void lower_initial(lowering *l, ast *process, bool declared) {
     }
   node_id goes_on = procedure_end(l);
   if (timed)
-    thread_add_started(l, process, timed, goes_on);
+    thread_add(l, process, timed, goes_on);
 }
 
 static void survey_all(lowering *l, ast **by_kind[PROCESS_KINDS]) {
@@ -123,7 +123,7 @@ static void set_declared_values(lowering *l) {
   }
 }
 
-/* A process of a late region that waits is a thread, which starts when this flips. */
+/* An Observed or Reactive process that waits is a thread, which starts when this bit flips. */
 static variable *late_start(lowering *l, const ast *process) {
   return variable_for_site(l, process, 0, "$start", 1);
 }
@@ -132,11 +132,11 @@ static void add_late_threads(lowering *l, ast **by_kind[PROCESS_KINDS]) {
   for (process_kind kind = PROCESS_OBSERVED; kind <= PROCESS_REACTIVE; kind++)
     array_each (p, by_kind[kind])
       if (thread_needed(*p))
-        thread_add_started(l, *p, NULL,
-                           edge_changed(l, late_start(l, *p)->placeholder, REGION_ACTIVE, *p));
+        thread_add(l, *p, NULL, edge_changed(l, late_start(l, *p)->placeholder, REGION_ACTIVE, *p));
 }
 
-/* Such a process notes its trigger, and runs once REGION_NBA has nothing else to do. */
+/* A process of the Observed or Reactive region notes its trigger, and runs once REGION_NBA has
+ * nothing else to do. */
 static void lower_late(lowering *l, ast **processes) {
   node_id quiet = invert(l, l->busy);
   array_each (p, processes) {
@@ -180,15 +180,15 @@ static void lower_all_late(lowering *l, ast **by_kind[PROCESS_KINDS]) {
 static void lower_run_time(lowering *l, ast **by_kind[PROCESS_KINDS]) {
   array_each (p, by_kind[PROCESS_LOGIC])
     if (!lower_at_once(l, *p, MODE_COMBINATIONAL, l->one))
-      thread_add(l, *p, NULL);
+      thread_add(l, *p, NULL, NO_NODE);
   array_each (p, by_kind[PROCESS_THREAD])
-    thread_add(l, *p, NULL);
+    thread_add(l, *p, NULL, NO_NODE);
   array_each (p, by_kind[PROCESS_TRIGGERED]) {
     node_id trigger = sensitivity_trigger(l, *p, REGION_NBA);
     if (lower_at_once(l, *p, MODE_TRIGGERED, trigger))
       l->busy = either(l, l->busy, trigger);
     else
-      thread_add(l, *p, NULL);
+      thread_add(l, *p, NULL, NO_NODE);
     assertion_cancel_attempts(l, *p);
   }
   process_forget_earlier(l);

@@ -7,7 +7,7 @@
 /* `processes` is an stb_ds array of the blocks of every scope. */
 void process_lower_all(lowering *l, ast **processes);
 
-/* Turns what the execution at hand has done into drivers, writes and effects, which act when
+/* Turns what the current execution has done into drivers, writes and effects, which act when
  * `trigger` is 1. */
 void process_commit(lowering *l, node_id trigger);
 

@@ -1,6 +1,7 @@
-/* A block that only computes values from others runs once at time zero, as if all had changed from
- * X to 0. One with FLAG_WAKES, such as `always @(a) n++`, must run exactly as often as in four
- * states. So it also watches a bit that says whether `a` has been given a value yet. */
+/* At time zero, a four-state simulator wakes `always @(a)` when `a` goes from X to 0. A block that
+ * only computes values simply runs once then. One with FLAG_WAKES, such as `always @(a) n++`, must
+ * run exactly as often as in four states, so it also watches a bit that says whether `a` has left
+ * X. */
 #include "sim/frontend/process/sensitivity.h"
 
 #include <string.h>
@@ -11,7 +12,7 @@
 /* A signal that is computed from more nodes than this counts as given its value at time zero. */
 enum { LARGEST_CONE = 256 };
 
-/* `mirror` stands for something about `signal`. */
+/* `mirror` holds whether `signal` has left X, or its previous value. */
 typedef struct watched {
   variable *mirror;
   node_id signal;
@@ -38,7 +39,7 @@ static node_id from_time_zero(lowering *l) {
   return v->placeholder;
 }
 
-/* Of a variable that processes assign. */
+/* Whether a variable that processes assign has left X. */
 static node_id has_been_assigned(lowering *l, variable *v) {
   bool in_setup = v->start != v->declared;
   array_each (d, v->drivers)
@@ -54,9 +55,8 @@ static node_id has_been_assigned(lowering *l, variable *v) {
     return assigned->placeholder;
   assigned = variable_create(l, "$assigned", 1, v->declaration);
   *lowering_memo(l, MEMO_ASSIGNED, v->index) = assigned;
-  array_each (d, v->drivers) {
+  array_each (d, v->drivers)
     variable_drive(l, assigned, d->kind, both(l, d->trigger, d->patch.enable), l->one);
-  }
   return assigned->placeholder;
 }
 

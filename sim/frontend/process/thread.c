@@ -1,5 +1,6 @@
-/* Threads. One pass over the source gives all that a thread does in one step: a flow enters at
- * each wait, under the condition that the thread resumes there, and runs up to the next. */
+/* Threads. A process that waits is a state machine, whose state is the *point* at which it waits.
+ * One walk over the source gives all that it can do in a delta cycle: a flow starts at each wait,
+ * under the condition that the thread resumes there, and runs up to the next wait. */
 #include <string.h>
 
 #include "sim/frontend/process/edge.h"
@@ -77,15 +78,11 @@ thread *machine_create(lowering *l, thread shape, bool repeated) {
   return t;
 }
 
-void thread_add_started(lowering *l, ast *process, ast *first, node_id start) {
-  thread_add(l, process, first);
-  arrlast(l->threads)->start = start;
-}
-
-void thread_add(lowering *l, ast *process, ast *first) {
+void thread_add(lowering *l, ast *process, ast *first, node_id start) {
   thread shape = {.process = process,
                   .first = first ? first : ast_child(process, LIST_stmtsp),
-                  .repeats = !first};
+                  .repeats = !first,
+                  .start = start};
   thread *waiting = arena_copy(&l->arena, &shape, sizeof shape);
   arrput(l->threads, waiting);
 }
@@ -135,7 +132,7 @@ flow machine_wake(lowering *l, uint32_t point) {
   return resume(l, point, both(l, both(l, is_due(l, t), has_turn(l, t)), unhindered), true);
 }
 
-/* Of several threads that stand at heads, the first goes on. */
+/* If several threads are inside zero-time loops, the first runs until its loop ends. */
 void thread_resume_at_head(lowering *l, ast *loop) {
   thread *t = l->run->thread;
   t->looping = either(l, t->looping, apply_number(l, OP_EQ, t->point->placeholder, loop->point));
@@ -181,7 +178,8 @@ static node_id start_condition(lowering *l, const thread *t) {
   return sensitivity_trigger(l, t->process, REGION_ACTIVE);
 }
 
-/* A delay always ends, and a join waits for branches that name their own places. */
+/* Lists where a lane can hang. A delay always ends, and a join hangs only in its branches, which
+ * are listed themselves. */
 static void list_wait_points(lowering *l, const thread *t, const ast *a) {
   if (is_wait(a) && a->kind != AST_FORK && a->kind != AST_WAITFORK && a->kind != AST_DELAY &&
       !(a->kind == AST_ASSIGN && ast_child(a, LIST_timingControlp)->kind == AST_DELAY)) {
@@ -256,8 +254,9 @@ static void list_sleepers(thread **threads, thread ***sleepers) {
   }
 }
 
-/* Delays that end together do so in the order in which they began, as in Verilator and Icarus. What
- * they set off waits until the last has. A wire's delay holds back threads, but is never held. */
+/* Delays that end in the same time step do so in the order in which they began, so the longest
+ * first, as in Verilator and Icarus. Edges that they cause are noticed after the last. A wire's
+ * delay can hold back threads, but is never held back itself. */
 static void order_delays(lowering *l, thread **threads) {
   thread **sleepers = NULL;
   list_sleepers(threads, &sleepers);

@@ -7,11 +7,9 @@
 /* Whether the process or the statement holds a wait or a fork. */
 bool thread_needed(const ast *a);
 
-/* Adds an initial block from the statement `first` on, or if that is NULL a whole always block. */
-void thread_add(lowering *l, ast *process, ast *first);
-
-/* The same, of a block that starts when `start` is 1, whatever its sensitivity. */
-void thread_add_started(lowering *l, ast *process, ast *first, node_id start);
+/* Adds an initial block from the statement `first` on, or if that is NULL a whole always block.
+ * Unless `start` is NO_NODE, the block starts when that is 1, whatever its sensitivity list. */
+void thread_add(lowering *l, ast *process, ast *first, node_id start);
 void thread_lower_all(lowering *l);
 
 /* Delays, event controls, wait, fork and `->`. */
@@ -22,14 +20,14 @@ void thread_execute_timed_assignment(lowering *l, ast *s);
 bool is_disable(lowering *l, const ast *call);
 void execute_disable(lowering *l, ast *call);
 
-/* Ends the thread at this $finish. A branch of a fork never joins. */
+/* Stops the thread for good at this $finish, so a fork that waits for it never joins. */
 void thread_stop(lowering *l, const ast *s);
 
 /* Runs the inlined calls of an expression or a simple statement, ahead of it. */
 void thread_hoist(lowering *l, ast *a);
 
-/* A loop that goes round without waiting makes one round each time that the region is applied.
- * Meanwhile no other thread resumes, and the region notes no edges. */
+/* A zero-time loop, which goes round without waiting, makes one round in each delta cycle.
+ * Meanwhile no other thread resumes, and no edges are tracked. */
 void thread_resume_at_head(lowering *l, ast *loop);
 void thread_suspend_at_head(lowering *l, ast *loop);
 
@@ -37,8 +35,8 @@ void thread_suspend_at_head(lowering *l, ast *loop);
  * that they are an always block's. */
 bool lower_clock_generator(lowering *l, ast *first, bool repeats);
 
-/* Verilator puts such a delay into each branch of a join_none, to let the parent go first. What
- * comes before it copies the parent's automatic variables. */
+/* Whether this is the delay that Verilator puts into each branch of a join_none, to let the parent
+ * go first. The statements before it copy the parent's automatic variables. */
 bool delay_only_yields(lowering *l, const ast *s);
 
 uint64_t ticks_per_unit(const lowering *l, int unit);
@@ -53,7 +51,7 @@ node_id length_in_ticks(lowering *l, int unit, ast *length);
 /* $time and $realtime. */
 node_id evaluate_time(lowering *l, ast *a);
 
-/* A value as it was when the present point of time began. */
+/* A value as it was when the present time step began. */
 node_id evaluate_sampled(lowering *l, ast *a);
 
 /* `assign #d`. */

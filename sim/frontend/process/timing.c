@@ -42,7 +42,7 @@ node_id evaluate_time(lowering *l, ast *a) {
   return apply_number(l, OP_DIVU, apply_number(l, OP_ADD, now(l), scale / 2), scale);
 }
 
-/* Whether nothing can have changed yet, at this point of time, when the process runs. */
+/* Whether nothing can have changed yet, at this time step, when the process runs. */
 static bool runs_first(lowering *l, const ast *process) {
   const ast *sensitivity = ast_child(process, LIST_sentreep);
   if (l->has_threads || !sensitivity || process->kind != AST_ALWAYS)
@@ -57,7 +57,7 @@ static bool runs_first(lowering *l, const ast *process) {
 
 node_id evaluate_sampled(lowering *l, ast *a) {
   node_id value = settled_value(l, ast_child(a, LIST_exprp));
-  /* A final block belongs to the last point of time, whereas set-up comes before the first. */
+  /* A final block belongs to the last time step, whereas set-up comes before the first. */
   bool unchanged = l->run->mode == MODE_PROCEDURE ? !l->in_final : runs_first(l, l->run->process);
   if (is_constant(l, value) || unchanged || l->unsampled)
     return value;
@@ -137,7 +137,6 @@ void lower_delayed_wire(lowering *l, ast *s) {
   }
   branch b = branch_begin(l, a.arrives);
   assign_value(l, target, a.value);
-  branch_else(l, &b);
   branch_end(l, &b);
   process_commit(l, a.arrives);
   execution_end(l);

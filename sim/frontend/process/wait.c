@@ -8,9 +8,7 @@ static void wait_for_delay(lowering *l, ast *delay, uint32_t point) {
   thread *t = l->run->thread;
   if (ast_has(delay, FLAG_YIELDS))
     return;
-  const ast *length = ast_child(delay, LIST_lhsp);
-  bool last =
-      length && length->kind == AST_CONST && netlist_is_zero(l->draft, constant_value(l, length));
+  bool last = constant_is_zero(l, ast_child(delay, LIST_lhsp));
   if (is_reached(l) && !last) {
     node_id ticks = delay_ticks(l, delay);
     write_variable(l, t->wake, apply(l, OP_ADD, now(l), ticks));
@@ -44,8 +42,8 @@ static bool is_own_doing(lowering *l, const ast *a) {
   return false;
 }
 
-/* A thread does not wake for a change that it made itself before it began to wait. So where it
- * assigns the signal, it notes the value on arrival. */
+/* `a = 1; @(a);` must not wake for its own assignment. So a thread that assigns the signal notes
+ * its value on reaching the wait. */
 static node_id watch_item(lowering *l, ast *item, uint32_t point) {
   thread *t = l->run->thread;
   ast *signal = ast_child(item, LIST_sensp);
@@ -164,7 +162,7 @@ void thread_hoist(lowering *l, ast *a) {
     return;
   if (a->kind == AST_EXPRSTMT) {
     execute_all(l, a, LIST_stmtsp);
-    *lowering_memo(l, MEMO_HOISTED, a->id) = a;
+    ast_set(a, FLAG_HOISTED, true);
     thread_hoist(l, ast_child(a, LIST_resultp));
     return;
   }

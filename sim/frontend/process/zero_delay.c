@@ -1,4 +1,7 @@
-#include "sim/frontend/process/zero_delay.h"
+/* After `@(posedge clk) #0`, the blocks that the edge woke have run, but their `<=` have not
+ * landed. An edge-triggered block is lowered as one step that does both. So one that could tell the
+ * difference must be a thread, which runs first and leaves its `<=` for later. */
+#include "sim/frontend/process/classify.h"
 
 #include "sim/frontend/draft/uses.h"
 #include "sim/frontend/process/thread.h"
@@ -13,7 +16,7 @@ typedef struct {
 /* How a process may have got to a statement. */
 typedef struct {
   bool has_waited; /* so it may be past time zero */
-  bool at_event;   /* its last wait was for an event, where a delay that varies may be zero too */
+  bool at_event;   /* its last wait was for an event, so a variable delay may be a #0 after it */
   bool inactive;   /* its last wait was a zero delay */
 } moment;
 
@@ -23,7 +26,7 @@ static moment after_delay(lowering *l, const ast *delay, moment m) {
     return m;
   if (length->kind != AST_CONST)
     return (moment){true, m.at_event, m.at_event || m.inactive};
-  bool is_zero = netlist_is_zero(l->draft, constant_value(l, length));
+  bool is_zero = constant_is_zero(l, length);
   return is_zero ? (moment){m.has_waited, m.at_event, m.has_waited} : (moment){.has_waited = true};
 }
 

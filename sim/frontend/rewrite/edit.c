@@ -14,7 +14,7 @@ typedef struct edit {
   const char *text;
 } edit;
 
-/* At one place, what follows a token comes first, and what replaces the next comes last. */
+/* Edits at one offset go in this order. */
 enum { AFTER_TOKEN, BEFORE_TOKEN, INSTEAD_OF_TOKEN };
 
 static void add_edit(listing *s, edit e, uint64_t rank) {

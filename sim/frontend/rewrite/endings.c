@@ -16,7 +16,8 @@ void rewrite_assertion_stops(rewriter *r) {
       fail_at_stops(r, x->node);
 }
 
-/* A check of parameters, such as `if (WIDTH < 1) $finish;`, is no way to end. */
+/* Finds the $finish and $stop calls that a process can reach. One in a check of parameters, such as
+ * `if (WIDTH < 1) $finish;`, does not count. */
 static void find_below(rewriter *r, const ast *a, bool *visited, design_endings *found) {
   token_id t = rewriter_token(r, a);
   found->finishes |= a->kind == AST_FINISH || a->kind == AST_FINISHFORK;

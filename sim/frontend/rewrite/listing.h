@@ -51,7 +51,8 @@ token_id listing_seek(const listing *s, token_id t, const char *words);
 /* The tokens from `first` to `last`, on one line. */
 const char *listing_copy(const listing *s, token_id first, token_id last);
 
-/* The same, for use inside added text: a name such as `bit` keeps the meaning that it has here. */
+/* As listing_copy, for use inside added text: a Verilog name such as `bit` does not become a
+ * keyword there. */
 const char *listing_quote(const listing *s, token_id first, token_id last);
 
 /* Added text is SystemVerilog, whatever the language of the file, and has no coverage points. */
@@ -62,8 +63,9 @@ void listing_replace(listing *s, token_id first, token_id last, const char *text
 /* The lines from `first` up to `end`, with the edits. */
 const char *listing_render(listing *s, uint32_t first, uint32_t end);
 
-/* The same without edits, and numbered as in the text. A macro gives all its lines the number of
- * its use, so only these numbers lead from a node of Verilator's back to one token. */
+/* As listing_render without edits, and with `line directives that count the lines of the
+ * preprocessed text. A macro gives all its lines the number of its use, so only these numbers lead
+ * from a node back to one token. */
 const char *listing_render_numbered(const listing *s, uint32_t first, uint32_t end);
 
 #endif

@@ -1,4 +1,4 @@
-/* Constructs that Verilator accepts and gives another meaning, where no edit brings theirs back. */
+/* Refuses the constructs that Verilator accepts but gets wrong, and that no edit can mend. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -22,7 +22,7 @@ static bool has_side_effect(const rewriter *r, const ast *a) {
   return has;
 }
 
-/* Whether the parts of a concatenation above its lowest `kept` bits have one. */
+/* Whether the parts of a concatenation above its lowest `kept` bits have a side effect. */
 static bool drops_side_effect(rewriter *r, const ast *a, uint64_t kept) {
   if (a->kind == AST_REPLICATE)
     return drops_side_effect(r, a->child, kept);
@@ -60,7 +60,7 @@ static void check_declaration(rewriter *r, const site *x) {
   if (x->parent->child == a && rewriter_is(x->parent, "FUNC") &&
       type_is_container(rewriter_type(r, a)) && !ast_contains(x->parent, AST_ASSIGN))
     rewriter_refuse(r, x->token, "a static function that adds to the result of its last call");
-  /* Up to its declaration, the name is that of the scope around. */
+  /* Before a local parameter is declared, its name means that of the outer scope. */
   const char *name = listing_copy(s, x->token, x->token);
   for (token_id t = x->procedural && ast_has(a, FLAG_isParam) ? rewriter_token(r, x->parent)
                                                               : NO_TOKEN;

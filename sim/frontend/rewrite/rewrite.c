@@ -91,8 +91,8 @@ static const char *close_control_files(arena *a, const char *text) {
   char *closed = NULL;
   for (const char *start; (start = strstr(text, "`verilator_config"));) {
     const char *end = strstr(start, "\n`begin_keywords") ?: strchr(start, 0);
-    memcpy(arraddnptr(closed, end - text), text, (size_t)(end - text));
-    memcpy(arraddnptr(closed, strlen("\n`verilog")), "\n`verilog", strlen("\n`verilog"));
+    array_append(&closed, text, (size_t)(end - text));
+    array_append(&closed, "\n`verilog", strlen("\n`verilog"));
     text = end;
   }
   if (closed)
@@ -135,7 +135,8 @@ static bool read_sized_tree(workspace *w, tree *t, verilator_output *output) {
   bool ok = write_copy(
       w, without_waivers(w->arena, listing_render_numbered(&w->text, 0, w->first_library)),
       without_waivers(w->arena, listing_render_numbered(&w->text, w->first_library, end)), &copy);
-  /* An error in the copy has the wrong line, so the sources themselves are asked for it. */
+  /* An error in the copy has the wrong line, so Verilator runs again on the sources to report it.
+   */
   if (ok && !run_verilator(w, STAGE_SIZED, copy.words, output)) {
     (void)run_verilator(w, STAGE_SIZED, w->request->words, output);
     ok = false;

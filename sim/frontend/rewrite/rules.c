@@ -44,7 +44,7 @@ void rewriter_refuse(rewriter *r, token_id t, const char *what) {
   location at = listing_locate(r->text, t);
   const char *line = arena_printf(r->arena, "\n%s:%u: %s", at.file, at.line, what);
   if (!r->refusals || !memmem(r->refusals, arrlenu(r->refusals), line, strlen(line)))
-    memcpy(arraddnptr(r->refusals, strlen(line)), line, strlen(line));
+    array_append(&r->refusals, line, strlen(line));
 }
 
 bool rewriter_is(const ast *a, const char *kind) {

@@ -11,15 +11,15 @@ bool select_dimension(const rewriter *r, const site *x, dimension *d) {
       a->kind == AST_SEL ? a : tree_node(r->tree, ast_child(a, LIST_fromp)->type_id);
   while (declared && !*ast_text(declared, FIELD_declRange))
     declared = a->kind == AST_SEL ? NULL : tree_follow(r->tree, declared, FIELD_refDTypep);
-  const char *text = ast_text(declared, FIELD_declRange);
-  char *end;
-  d->left = (int32_t)strtol(text + (*text == '['), &end, 10);
-  d->right = (int32_t)strtol(end + (*end == ':'), NULL, 10);
+  index_bounds range = ast_bounds(declared, FIELD_declRange);
+  d->left = range.left;
+  d->right = range.right;
   d->bits = a->kind == AST_SEL ? (uint32_t)strtoul(ast_text(a, FIELD_declElWidth), NULL, 10) : 1;
-  return *end == ':' && d->bits > 0;
+  return range.is_range && d->bits > 0;
 }
 
-/* The only other select without a range is a struct's member. */
+/* Whether Verilator has cut the offset with a SEL. The only other SEL without a range selects a
+ * struct member. */
 static bool is_cut(const rewriter *r, const ast *offset) {
   if (offset->kind != AST_SEL || *ast_text(offset, FIELD_declRange))
     return false;

@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "sim/frontend/tree/source.h"
-#include "sim/frontend/tree/tree_attribute.h"
+#include "sim/frontend/tree/tree.h"
 
 static uint64_t place_key(uint32_t file, uint32_t line, uint32_t column) {
   return (uint64_t)file << 48 | (uint64_t)line << 16 | column % (26 * 26);
@@ -16,9 +16,10 @@ static uint64_t place_key(uint32_t file, uint32_t line, uint32_t column) {
 typedef struct {
   const char *kind, *id, *place;
   char *rest;
+  int unit; /* of time, in the module that the line lies in */
 } dump_line;
 
-typedef void line_reader(tree *t, dump_line *line, int *unit);
+typedef void line_reader(tree *t, dump_line *line);
 
 static bool read_dump(tree *t, const char *path, line_reader *take, taro_error *error) {
   FILE *stream = fopen(path, "re");
@@ -26,14 +27,14 @@ static bool read_dump(tree *t, const char *path, line_reader *take, taro_error *
     return error_from_errno(error, errno, "read", path);
   char *text = NULL;
   size_t room = 0;
-  int unit = -12;
+  dump_line line = {.unit = -12};
   while (getline(&text, &room, stream) > 0) {
-    dump_line line = {.kind = text + strspn(text, " 0123456789:")};
+    line.kind = text + strspn(text, " 0123456789:");
     line.id = strchr(line.kind, '(');
     line.place = line.id ? strchr(line.id, '{') : NULL;
     line.rest = line.place ? strchr(line.place, '}') : NULL;
     if (line.rest)
-      take(t, &line, &unit);
+      take(t, &line);
   }
   free(text);
   fclose(stream);
@@ -95,8 +96,7 @@ static void take_string(tree *t, dump_line *line) {
   a->name = arena_strdup(&t->arena, name);
 }
 
-static void take_final(tree *t, dump_line *line, int *unit) {
-  (void)unit;
+static void take_final(tree *t, dump_line *line) {
   const char *inner = strstr(line->rest, " refdt=(");
   ast *d = inner ? tree_node(t, tree_parse_id(line->id, strcspn(line->id, " "))) : NULL;
   if (d && d->kind >= AST_CONSTDTYPE && d->kind <= AST_WILDCARDARRAYDTYPE)
@@ -108,12 +108,12 @@ bool dump_read_final(tree *t, const char *path, taro_error *error) {
   return read_dump(t, path, take_final, error);
 }
 
-static void take_unit(tree *t, dump_line *line, int *unit) {
+static void take_unit(tree *t, dump_line *line) {
   static const char *const modules[] = {"MODULE ", "IFACE ", "PACKAGE ", "PRIMITIVE ", NULL};
   static const char *const users[] = {"DELAY ", "SFORMATF ", NULL};
   const char *bracket = strstr(line->rest, " [1");
   if (starts_with_any(line->kind, modules))
-    *unit = parse_time_unit(bracket ? bracket + 2 : ast_text(t->root, FIELD_timeunit));
+    line->unit = parse_time_unit(bracket ? bracket + 2 : ast_text(t->root, FIELD_timeunit));
   if (!starts_with_any(line->kind, users))
     return;
   char *column;
@@ -121,8 +121,8 @@ static void take_unit(tree *t, dump_line *line, int *unit) {
   uint32_t number = (uint32_t)strtoul(digits, &column, 10);
   uint64_t key =
       place_key(tree_parse_file(line->place + 1, SIZE_MAX), number, tree_parse_file(column, 2));
-  const struct delay_unit *old = hmgetp_null(t->delay_units, key);
-  int value = old && old->value != *unit ? MIXED_UNITS : *unit;
+  const delay_unit *old = hmgetp_null(t->delay_units, key);
+  int value = old && old->value != line->unit ? MIXED_UNITS : line->unit;
   hmput(t->delay_units, key, value);
 }
 
@@ -131,9 +131,9 @@ bool dump_read_early(tree *t, const char *path, taro_error *error) {
 }
 
 bool dump_time_unit(const tree *t, const ast *a, int *unit) {
-  struct delay_unit *units = t->delay_units;
+  delay_unit *units = t->delay_units;
   uint64_t key = place_key(a->file, a->last_line, a->column);
-  const struct delay_unit *found = units ? hmgetp_null(units, key) : NULL;
+  const delay_unit *found = units ? hmgetp_null(units, key) : NULL;
   *unit = found ? found->value : MIXED_UNITS;
   return found != NULL;
 }

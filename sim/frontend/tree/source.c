@@ -32,6 +32,11 @@ static const char *line_at(lowering *l, const ast *a) {
   return a->line >= 1 && a->line <= array_count(f->lines) ? f->lines[a->line - 1] : NULL;
 }
 
+const char *source_from(lowering *l, const ast *a) {
+  const char *line = line_at(l, a);
+  return line && a->column >= 1 && a->column <= strcspn(line, "\n") ? line + a->column - 1 : "";
+}
+
 void source_free(lowering *l) {
   array_each (f, l->sources)
     arrfree(f->lines);
@@ -67,10 +72,9 @@ source_answer source_case_is_inside(lowering *l, const ast *s) {
 }
 
 const char *source_arguments(lowering *l, const ast *s, uint32_t skipped) {
-  const char *line = line_at(l, s);
-  if (!line || s->column < 1 || s->column > strcspn(line, "\n") || line[s->column - 1] != '$')
+  const char *at = source_from(l, s);
+  if (*at++ != '$')
     return "";
-  const char *at = line + s->column;
   at = skip_blanks(at + strspn(at, "abcdefghijklmnopqrstuvwxyz"));
   if (*at != '(')
     return "";

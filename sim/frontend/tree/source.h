@@ -8,6 +8,9 @@ typedef enum { SOURCE_UNKNOWN, SOURCE_NO, SOURCE_YES } source_answer;
 
 source_answer source_case_is_inside(lowering *l, const ast *s);
 
+/* The source from the node's place on, or "". */
+const char *source_from(lowering *l, const ast *a);
+
 /* The arguments of the system task, after the first `skipped`: each without blanks, and after a
  * space. "" if the source does not show them. */
 const char *source_arguments(lowering *l, const ast *s, uint32_t skipped);
@@ -22,7 +25,7 @@ int parse_time_unit(const char *text);
 typedef struct {
   const char *altered_file; /* the first string that the JSON alters, as by "." for "->" */
   uint32_t altered_line;
-  bool has_time_unit, has_other_unit; /* than the top module's */
+  bool has_time_unit, has_other_unit; /* a unit other than the top module's */
 } source_facts;
 
 /* Adds to the facts. A file that cannot be read adds nothing. */

@@ -1,9 +1,14 @@
 /* Finding things in the tree. */
 #include "sim/frontend/tree/tree.h"
 
+#include <stdlib.h>
 #include <string.h>
 
-#include "sim/frontend/tree/tree_attribute.h"
+struct ast_attribute {
+  struct ast_attribute *next;
+  uint8_t field;
+  char text[];
+};
 
 void tree_free(tree *t) {
   arrfree(t->by_id);
@@ -100,6 +105,13 @@ const char *ast_text(const ast *a, ast_field field) {
 
 bool ast_text_is(const ast *a, ast_field field, const char *text) {
   return strcmp(ast_text(a, field), text) == 0;
+}
+
+index_bounds ast_bounds(const ast *a, ast_field field) {
+  const char *text = ast_text(a, field);
+  char *end;
+  int32_t left = (int32_t)strtol(text + (*text == '['), &end, 10);
+  return (index_bounds){left, *end == ':' ? (int32_t)strtol(end + 1, NULL, 10) : left, *end == ':'};
 }
 
 bool ast_contains(const ast *a, ast_kind kind) {

@@ -25,13 +25,14 @@ typedef enum {
 #define X(name) FLAG_##name,
 typedef enum {
   FLAG_NONE,
-  FLAG_WRITTEN,  /* a reference that writes */
-  FLAG_READ,     /* a reference that reads */
-  FLAG_WAITS,    /* set by the lowering: a process can be suspended inside it */
-  FLAG_AHEAD,    /* set by the lowering: it has run ahead of its statement, and left its value */
-  FLAG_YIELDS,   /* set by the lowering: a delay that only lets a fork's parent go first */
-  FLAG_REPEATS,  /* set by the lowering: an action that one edge may set off several times */
-  FLAG_WAKES,    /* set by the lowering: a block that runs only for a change, even at time zero */
+  FLAG_WRITTEN, /* a reference that writes */
+  FLAG_READ,    /* a reference that reads */
+  FLAG_WAITS,   /* set by the lowering: a process can be suspended inside it */
+  FLAG_AHEAD,   /* set by the lowering: it has run ahead of its statement, and left its value */
+  FLAG_YIELDS,  /* set by the lowering: a delay that only lets a fork's parent go first */
+  FLAG_REPEATS, /* set by the lowering: an action that one edge may set off several times */
+  FLAG_WAKES,   /* set by the lowering: a block that runs at time zero only if an input changes */
+  FLAG_HOISTED, /* set by the lowering: an inlined call whose body has run ahead of its statement */
   FLAG_REPORTED, /* set by the lowering: a STOP whose DISPLAY has already failed the lane */
   FLAG_SENSED,   /* set by the lowering: combinational logic on whose result something waits */
   FLAG_ITERATES, /* set by the lowering: a loop that goes round at run time, or a built-in loop */
@@ -65,7 +66,13 @@ typedef struct {
   const char *real_path;
 } tree_file;
 
-/* What the sources can call, even under a condition that Verilator has folded to false. */
+typedef struct {
+  uint64_t key; /* a place in the sources */
+  int value;
+} delay_unit;
+
+/* Whether the sources call $finish and $stop, even under a condition that Verilator has folded to
+ * false. */
 typedef struct {
   bool finishes, stops;
 } design_endings;
@@ -74,12 +81,12 @@ typedef struct {
   arena arena;
   ast *root;
   size_t node_count;
-  ast ***by_id;                   /* stb_ds: pages of TREE_ID_PAGE, or NULL */
-  tree_file *files;               /* stb_ds, by ast.file */
-  struct delay_unit *delay_units; /* see dump.h */
-  bool units_differ;              /* among the modules, as the sources show */
-  bool is_marked;                 /* it comes from rewritten sources: see rewrite/rewrite.h */
-  location specify_delay;         /* the first, if its file is not NULL */
+  ast ***by_id;            /* stb_ds: pages of TREE_ID_PAGE, or NULL */
+  tree_file *files;        /* stb_ds, by ast.file */
+  delay_unit *delay_units; /* an stb_ds map: see dump.h */
+  bool units_differ;       /* among the modules, as the sources show */
+  bool is_marked;          /* it comes from rewritten sources: see rewrite/rewrite.h */
+  location specify_delay;  /* the first, if its file is not NULL */
   design_endings endings;
 } tree;
 
@@ -105,6 +112,15 @@ const char *ast_kind_name(const ast *a);
 /* "" where the node has no such field. */
 const char *ast_text(const ast *a, ast_field field);
 bool ast_text_is(const ast *a, ast_field field, const char *text);
+
+void ast_add_attribute(tree *t, ast *a, uint8_t field, const char *text, size_t length);
+
+/* A field such as "7:0" or "[7:0]". */
+typedef struct {
+  int32_t left, right;
+  bool is_range; /* if not, both are the field's one number, or 0 */
+} index_bounds;
+index_bounds ast_bounds(const ast *a, ast_field field);
 
 /* Whether the node, or any below it, is of this kind. */
 bool ast_contains(const ast *a, ast_kind kind);

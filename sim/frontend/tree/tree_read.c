@@ -8,7 +8,7 @@
 #include <zlib.h>
 
 #include "sim/base/file.h"
-#include "sim/frontend/tree/tree_attribute.h"
+#include "sim/frontend/tree/tree.h"
 
 typedef enum {
   KEY_OTHER,

@@ -18,12 +18,12 @@ static type unsupported(const char *what) {
   return (type){.kind = TYPE_UNSUPPORTED, .width = 1, .what = what};
 }
 
-/* "7:0" or "[7:0]". Returns the number of indices. */
-static uint64_t read_range(type *t, const char *text) {
-  char *end;
-  t->left = (int32_t)strtol(text + (*text == '['), &end, 10);
-  t->right = *end == ':' ? (int32_t)strtol(end + 1, NULL, 10) : t->left;
-  t->has_range = *end == ':';
+/* Returns the number of indices. */
+static uint64_t read_range(type *t, const ast *d, ast_field field) {
+  index_bounds bounds = ast_bounds(d, field);
+  t->left = bounds.left;
+  t->right = bounds.right;
+  t->has_range = bounds.is_range;
   return (uint64_t)llabs((long long)t->left - t->right) + 1;
 }
 
@@ -40,7 +40,7 @@ static type basic(const ast *d) {
   if (!strncmp(keyword, "Vl", 2))
     return unsupported("a class");
   type t = {.kind = TYPE_BITS, .is_signed = ast_has(d, FLAG_signed)};
-  t.width = read_range(&t, ast_text(d, FIELD_range));
+  t.width = read_range(&t, d, FIELD_range);
   t.two_state = strcmp(keyword, "logic") != 0 && strcmp(keyword, "integer") != 0 &&
                 strcmp(keyword, "time") != 0;
   return t;
@@ -58,7 +58,7 @@ static type array(type_table *table, const ast *d) {
     return *element;
   if (type_is_container(element)) {
     type queues = *element;
-    uint64_t copies = read_range(&queues, ast_text(d, FIELD_declRange));
+    uint64_t copies = read_range(&queues, d, FIELD_declRange);
     queues.copies = (uint32_t)copies;
     return element->kind == TYPE_QUEUE && !element->copies && copies <= MOST_QUEUES
                ? queues
@@ -69,7 +69,7 @@ static type array(type_table *table, const ast *d) {
             .element = element,
             .two_state = element->two_state,
             .has_defaults = element->has_defaults};
-  t.count = read_range(&t, ast_text(d, FIELD_declRange));
+  t.count = read_range(&t, d, FIELD_declRange);
   t.width = product(t.count, element->width);
   if (d->kind == AST_PACKARRAYDTYPE) {
     t.kind = TYPE_BITS;

@@ -37,7 +37,7 @@ typedef struct {
 typedef struct type {
   type_kind kind;
   uint64_t width;    /* at least 1; it stops growing at TYPE_HUGE_WIDTH */
-  bool has_defaults; /* some member inside it has one */
+  bool has_defaults; /* some struct member inside it has a default value */
   bool is_signed, two_state, has_range, is_dynamic_array, is_wildcard;
   int32_t left, right;
   int32_t element_left, element_right; /* the indices of a packed array */

@@ -1,9 +1,5 @@
 #include "sim/frontend/yosys/arithmetic.h"
 
-static node_id top_bit(netlist *n, node_id a) {
-  return netlist_add_slice(n, a, netlist_width(n, a) - 1, 1);
-}
-
 static uint32_t operand_width(const cell *x, uint32_t least) {
   return larger(least, larger(cell_width(x, "A"), cell_width(x, "B")));
 }
@@ -32,7 +28,7 @@ node_id arithmetic_shift(circuit *c, const cell *x, uint32_t width) {
     return right;
   node_id negated = netlist_add_binary(n, OP_SUB, netlist_add_const(n, netlist_width(n, b), 0), b);
   node_id left = netlist_add_binary(n, OP_SHL, a, negated);
-  return netlist_add_mux(n, top_bit(n, b), left, right);
+  return netlist_add_mux(n, netlist_add_top_bit(n, b), left, right);
 }
 
 node_id arithmetic_divide(circuit *c, const cell *x, uint32_t width) {
@@ -47,14 +43,15 @@ node_id arithmetic_divide(circuit *c, const cell *x, uint32_t width) {
   node_id truncated = is_quotient ? quotient : remainder;
   if (!is_signed || cell_is(x, "$div") || cell_is(x, "$mod"))
     return truncated;
-  node_id opposed = top_bit(n, netlist_add_binary(n, OP_XOR, a, b));
+  node_id opposed = netlist_add_top_bit(n, netlist_add_binary(n, OP_XOR, a, b));
   node_id rounded_up = netlist_add_and(n, opposed, netlist_add_any(n, remainder));
   node_id floored =
       netlist_add_binary(n, OP_ADD, truncated, is_quotient ? netlist_add_ones(n, width) : b);
   return netlist_add_mux(n, rounded_up, floored, truncated);
 }
 
-/* Only 1 and -1 survive a negative exponent, and its two's complement serves for them. */
+/* A negative exponent gives 0 unless the base is 1 or -1, and for those it can be read as unsigned.
+ */
 node_id arithmetic_power(circuit *c, const cell *x, uint32_t width) {
   netlist *n = c->n;
   width = larger(width, cell_width(x, "A"));
@@ -66,7 +63,7 @@ node_id arithmetic_power(circuit *c, const cell *x, uint32_t width) {
   node_id unit = netlist_add_eq(n, base, netlist_add_const(n, width, 1));
   if (cell_flag(x, "A_SIGNED"))
     unit = netlist_add_or(n, unit, netlist_add_eq(n, base, netlist_add_ones(n, width)));
-  node_id negative = top_bit(n, exponent);
+  node_id negative = netlist_add_top_bit(n, exponent);
   node_id vanishes = netlist_add_and(n, negative, netlist_add_not(n, unit));
   return netlist_add_mux(n, vanishes, netlist_add_const(n, width, 0), power);
 }

@@ -70,7 +70,9 @@ void circuit_drive(circuit *c, const port *p, node_id value) {
   for (uint32_t i = 0; i < p->width; i++) {
     net *pin = &c->nets[p->nets[i]];
     if (pin->cut) {
-      update u = {REGION_SETTLE, c->n->nodes[pin->node].index, netlist_add_ones(c->n, 1),
+      update u = {.region = REGION_SETTLE,
+                  c->n->nodes[pin->node].index,
+                  netlist_add_ones(c->n, 1),
                   netlist_add_slice(c->n, value, i, 1)};
       arrput(c->n->updates, u);
     } else {
@@ -111,7 +113,7 @@ node_id circuit_add_follower(circuit *c, node_id signal, node_id initial) {
              .width = netlist_width(n, signal),
              .initial = initial,
              .origin = ORIGIN_EDGE};
-  update u = {REGION_NBA, index, netlist_add_ones(n, 1), signal};
+  update u = {.region = REGION_NBA, index, netlist_add_ones(n, 1), signal};
   arrput(n->states, s);
   arrput(n->updates, u);
   return netlist_add_leaf(n, OP_STATE, index);

@@ -88,7 +88,7 @@ typedef struct {
   } * edges;            /* a hash map from a signal to its rising edge */
   const cell **writers; /* the port behind each of n->writes */
   uint32_t faults;
-  bool endless; /* the hierarchy is, so expanding it has stopped */
+  bool endless; /* the hierarchy is recursive or too large, so expanding it has stopped */
   taro_error *error;
 } circuit;
 

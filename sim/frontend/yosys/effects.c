@@ -24,8 +24,7 @@ static void add_literal(translation *t, const char *text, size_t length) {
 }
 
 /* A substitution is {BITS:U}, or {BITS:SIDE FILL WIDTH LETTER}. After a number's letter come a
- * sign,
- * '#' to show the base and '_' to group the digits, each if wanted, and then 'u' or 's'. */
+ * sign, '#' to show the base and '_' to group the digits, each if wanted, and then 'u' or 's'. */
 typedef struct {
   uint32_t bits;
   unsigned long width;
@@ -110,7 +109,7 @@ static bool add_conversion(translation *t, const substitution *s) {
                                         argument.is_string ? 's'
                                         : s->letter == 'r' ? 't'
                                                            : s->letter);
-  memcpy(arraddnptr(t->format, strlen(conversion)), conversion, strlen(conversion));
+  array_append(&t->format, conversion, strlen(conversion));
   return format_argument_count(conversion) == 1;
 }
 

@@ -1,7 +1,8 @@
 /* Finds each net's driver, and lowers the logic so that a cell follows those that it reads.
  *
- * A loop of whole cells is often none bit by bit, as in a carry chain on one vector, so its bitwise
- * cells are split first. A loop that remains is cut by a state, which settles at run time. */
+ * A loop through whole cells is often no loop bit by bit, as in a carry chain on one vector, so its
+ * bitwise cells are split first. A loop that remains is cut by a state, which settles at run time.
+ */
 #include "sim/frontend/yosys/circuit.h"
 
 static void claim(circuit *c, cell *x, net_id *pin) {

@@ -109,8 +109,10 @@ static void add_set_and_clear(circuit *c, const storage *s, update *u) {
 
 void storage_add(circuit *c, storage s) {
   netlist *n = c->n;
-  update u = {s.clock ? REGION_NBA : REGION_SETTLE, n->nodes[s.state].index,
-              s.enable ? s.enable : netlist_add_ones(n, 1), s.data};
+  update u = {.region = s.clock ? REGION_NBA : REGION_SETTLE,
+              n->nodes[s.state].index,
+              s.enable ? s.enable : netlist_add_ones(n, 1),
+              s.data};
   if (s.reset) {
     u.value = netlist_add_mux(n, s.reset, s.reset_value, u.value);
     u.enable = s.reset_needs_enable ? u.enable : netlist_add_or(n, u.enable, s.reset);

@@ -7,7 +7,7 @@
 #include "sim/frontend/yosys/arithmetic.h"
 
 /* Flags of net.floats. */
-enum { MAY_FLOAT = 1, MAY_HOLD_Z = 2 /* that has come through a flip-flop or a latch */ };
+enum { MAY_FLOAT = 1, MAY_HOLD_Z = 2 /* a z that has passed a flip-flop or a latch */ };
 
 static bool is_tristate(const cell *x) {
   return cell_is(x, "$tribuf") || cell_is(x, "$_TBUF_");

@@ -1,4 +1,4 @@
-/* A design's life, and the folder that its file lies in. */
+/* Creating and destroying a design, and finding the folder of its file. */
 #include "sim/netlist/file/design.h"
 
 #include <errno.h>

@@ -44,6 +44,9 @@ design *design_from_json(struct cJSON *root, const char *path, taro_error *error
 /* The same design gives the same bytes. A path that ends in .gz is compressed. */
 bool design_write(const design *d, const char *path, taro_error *error);
 
+/* The text of a design.json that lies in the folder `home`. The caller frees it. */
+char *design_to_json(const design *d, const char *home);
+
 /* 32 hex digits that identify the netlist and its files, wherever the design lies. */
 void design_hash(const design *d, char hex[33]);
 

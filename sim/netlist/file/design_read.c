@@ -34,7 +34,7 @@ static bool read_text(reader *r, const cJSON *json, const char **text) {
     *text = arena_strdup(r->arena, json->valuestring);
     return true;
   }
-  const char *hex = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(json, "hex"));
+  const char *hex = cJSON_GetStringValue(json_get(json, "hex"));
   if (!is_made_of(hex, HEX_DIGITS) || strlen(hex) % 2)
     return reject(r, "expected a string, or {\"hex\": its bytes}");
   char *bytes = arena_alloc(r->arena, strlen(hex) / 2 + 1);
@@ -279,8 +279,8 @@ static bool read_header(reader *r, cJSON *root) {
       {"top", FIELD_TEXT, offsetof(design, top), .optional = false},
       {"folder", FIELD_TEXT, offsetof(design, folder), .optional = false},
       {0}};
-  const char *kind = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(root, "kind"));
-  double format = cJSON_GetNumberValue(cJSON_GetObjectItemCaseSensitive(root, "format"));
+  const char *kind = cJSON_GetStringValue(json_get(root, "kind"));
+  double format = cJSON_GetNumberValue(json_get(root, "format"));
   if (!kind || strcmp(kind, DESIGN_KIND) != 0)
     return reject(r, "not a design.json (`taro-sim import` makes one)");
   if (format > DESIGN_FORMAT)

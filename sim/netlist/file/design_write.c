@@ -11,6 +11,7 @@
 #include <zlib.h>
 
 #include "sim/base/file.h"
+#include "sim/base/json.h"
 #include "sim/base/path.h"
 #include "sim/netlist/file/design_schema.h"
 #include "sim/netlist/print.h"
@@ -25,23 +26,10 @@ typedef struct {
   size_t size;
 } writer;
 
-/* The bytes of the UTF-8 character at `c`, or 0 if it is none. */
-static int utf8_length(const unsigned char *c) {
-  if (*c < 0x80)
-    return 1;
-  int length = *c > 0xf4 ? 0 : *c >= 0xf0 ? 4 : *c >= 0xe0 ? 3 : *c >= 0xc2 ? 2 : 0;
-  int lowest = *c == 0xe0 ? 0xa0 : *c == 0xf0 ? 0x90 : 0x80;
-  int highest = *c == 0xed ? 0x9f : *c == 0xf4 ? 0x8f : 0xbf;
-  for (int i = 1; i < length; i++, lowest = 0x80, highest = 0xbf)
-    if (c[i] < lowest || c[i] > highest)
-      return 0;
-  return length;
-}
-
 static void write_text(writer *w, const char *text) {
   const unsigned char *c = (const unsigned char *)text;
-  while (*c && utf8_length(c))
-    c += utf8_length(c);
+  while (*c && (*c < 0x80 || json_utf8_length(c)))
+    c += *c < 0x80 ? 1 : json_utf8_length(c);
   if (*c) {
     fputs("{\"hex\":\"", w->stream);
     for (; *text; text++)
@@ -49,10 +37,8 @@ static void write_text(writer *w, const char *text) {
     fputs("\"}", w->stream);
     return;
   }
-  char *quoted =
-      cJSON_PrintUnformatted(&(cJSON){.type = cJSON_String, .valuestring = (char *)text});
-  if (!quoted)
-    memory_exhausted();
+  char *quoted = memory_checked(
+      cJSON_PrintUnformatted(&(cJSON){.type = cJSON_String, .valuestring = (char *)text}));
   fputs(quoted, w->stream);
   cJSON_free(quoted);
 }
@@ -197,9 +183,7 @@ static void write_body(writer *w) {
 }
 
 static void begin(writer *w) {
-  w->stream = open_memstream(&w->bytes, &w->size);
-  if (!w->stream)
-    memory_exhausted();
+  w->stream = memory_checked(open_memstream(&w->bytes, &w->size));
 }
 
 static void end(writer *w) {
@@ -221,13 +205,8 @@ static bool write_compressed(const char *path, const char *bytes, size_t size, t
   return false;
 }
 
-bool design_write(const design *d, const char *path, taro_error *error) {
+char *design_to_json(const design *d, const char *home) {
   arena scratch = {0};
-  const char *home = design_file_folder(&scratch, path, error);
-  if (!home) {
-    arena_free(&scratch);
-    return false;
-  }
   const char *folder = realpath(d->folder, arena_alloc(&scratch, PATH_MAX));
   writer w = {.design = d};
   begin(&w);
@@ -239,11 +218,18 @@ bool design_write(const design *d, const char *path, taro_error *error) {
   write_body(&w);
   fputs("\n}\n", w.stream);
   end(&w);
-  const char *extension = strrchr(path, '.');
-  bool ok = extension && strcmp(extension, ".gz") == 0
-                ? write_compressed(path, w.bytes, w.size, error)
-                : file_write(path, w.bytes, w.size, error);
-  free(w.bytes);
+  arena_free(&scratch);
+  return w.bytes;
+}
+
+bool design_write(const design *d, const char *path, taro_error *error) {
+  arena scratch = {0};
+  const char *home = design_file_folder(&scratch, path, error);
+  char *text = home ? design_to_json(d, home) : NULL;
+  bool compresses = strcmp(strrchr(path, '.') ?: "", ".gz") == 0;
+  bool ok = text && (compresses ? write_compressed(path, text, strlen(text), error)
+                                : file_write(path, text, strlen(text), error));
+  free(text);
   arena_free(&scratch);
   return ok;
 }

@@ -51,7 +51,7 @@ static action *list_results(const plan *p) {
   if (p->variant == VARIANT_SHORTCUT)
     arrput(results, ((action){ACTION_CHECK, step_shortcut_holds(p->step), 0}));
   for (uint32_t i = 0; i < array_count(n->writes); i++)
-    if (n->writes[i].region == (region)p->variant)
+    if (n->writes[i].variant == p->variant)
       arrput(results, ((action){ACTION_WRITE, i, 0}));
   for (uint32_t i = 0; i < array_count(n->states); i++) {
     const node *next = &n->nodes[step_next(p->step, p->variant, i)];
