@@ -14,7 +14,6 @@
 #include "sim/base/json.h"
 #include "sim/base/path.h"
 #include "sim/base/process.h"
-#include "sim/frontend/data_copies.h"
 #include "sim/frontend/import.h"
 
 typedef struct {

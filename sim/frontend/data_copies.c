@@ -1,4 +1,5 @@
-#include "sim/frontend/data_copies.h"
+/* The copies that a design keeps of the data files that it reads by a constant name. */
+#include "sim/frontend/import.h"
 
 #include <string.h>
 

@@ -1,12 +1,13 @@
 /* Has Verilator flatten the rewritten sources, and reads its tree together with what only its text
  * dumps hold. */
-#include "sim/frontend/elaborate.h"
+#include "sim/frontend/import.h"
 
 #include <string.h>
 
 #include "sim/frontend/rewrite/rewrite.h"
 #include "sim/frontend/tree/dump.h"
 #include "sim/frontend/tree/source.h"
+#include "sim/frontend/verilator.h"
 
 static bool needs_dumps(const tree *t, const char **words) {
   source_facts facts = source_scan_all(t);

@@ -1,6 +1,6 @@
 /* Verilator looks for a name in each folder, with each extension. Its tree has only the path that
  * it found, so every tail of that path counts as a name. That errs towards importing again. */
-#include "sim/frontend/search.h"
+#include "sim/frontend/import.h"
 
 #include <dirent.h>
 #include <stdlib.h>

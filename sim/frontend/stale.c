@@ -4,8 +4,8 @@
 
 #include "sim/base/file.h"
 #include "sim/base/path.h"
-#include "sim/frontend/data_copies.h"
 #include "sim/frontend/frontend.h"
+#include "sim/frontend/import.h"
 
 enum { NAMES_SHOWN = 3 };
 

@@ -6,6 +6,13 @@
 
 #include "sim/netlist/netlist.h"
 
+static inline uint32_t min_u32(uint32_t a, uint32_t b) {
+  return a < b ? a : b;
+}
+static inline uint32_t max_u32(uint32_t a, uint32_t b) {
+  return a > b ? a : b;
+}
+
 /* Why `x` cannot be a node of `n`, or NULL if it can. For readers of files. */
 const char *netlist_check_node(const netlist *n, const node *x);
 

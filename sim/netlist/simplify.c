@@ -12,10 +12,6 @@ static uint32_t used_width(const netlist *n, node_id id) {
   return x->op == OP_ZEXT ? netlist_width(n, x->args[0]) : x->width;
 }
 
-static uint32_t larger(uint32_t a, uint32_t b) {
-  return a > b ? a : b;
-}
-
 /* `x` done at `width` bits, if that is fewer. */
 static node_id narrowed(netlist *n, node x, uint32_t width) {
   if (width >= netlist_width(n, x.args[0]))
@@ -26,7 +22,7 @@ static node_id narrowed(netlist *n, node x, uint32_t width) {
 }
 
 static uint32_t used_by_both(const netlist *n, node x) {
-  return larger(used_width(n, x.args[0]), used_width(n, x.args[1]));
+  return max_u32(used_width(n, x.args[0]), used_width(n, x.args[1]));
 }
 
 static node_id simplify_eq(netlist *n, node x) {

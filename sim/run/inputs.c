@@ -8,8 +8,8 @@
 #include "sim/base/file.h"
 #include "sim/base/path.h"
 #include "sim/base/template.h"
-#include "sim/frontend/data_copies.h"
 #include "sim/frontend/frontend.h"
+#include "sim/frontend/import.h"
 #include "sim/regress/test_list.h"
 
 void inputs_declare_design(guard *g, const design *d) {

@@ -58,14 +58,10 @@ static void append_members(lowering *l, draft_text *t, const type *kind, node_id
   }
   append_format(t, "'{");
   for (uint32_t i = 0; i < kind->count; i++) {
-    const type_member *m = kind->members ? &kind->members[i] : NULL;
-    const type *inner = m ? m->type : kind->element;
-    append_literal(
-        t, arena_printf(&l->scratch, "%s%s%s", i ? ", " : "", m ? m->name : "", m ? ":" : ""));
-    node_id part =
-        value ? slice(l, value, m ? m->lsb : i * (uint32_t)inner->width, (uint32_t)inner->width)
-              : NO_NODE;
-    append_members(l, t, inner, part, m ? NULL : next);
+    type_member m = type_part(kind, i);
+    append_literal(t, arena_printf(&l->scratch, m.name ? "%s%s:" : "%s", i ? ", " : "", m.name));
+    node_id part = value ? slice(l, value, m.lsb, (uint32_t)m.type->width) : NO_NODE;
+    append_members(l, t, m.type, part, m.name ? NULL : next);
   }
   append_format(t, "}");
 }

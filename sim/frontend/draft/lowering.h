@@ -267,13 +267,6 @@ static inline bool is_constant(const lowering *l, node_id a) {
 /* parts[0] is the least significant. The result is a balanced tree. */
 node_id join_all(lowering *l, const node_id *parts, uint64_t count);
 
-static inline uint32_t min_u32(uint32_t a, uint32_t b) {
-  return a < b ? a : b;
-}
-static inline uint32_t max_u32(uint32_t a, uint32_t b) {
-  return a > b ? a : b;
-}
-
 /* The width of a value that must reach `largest`. */
 static inline uint32_t width_for(uint64_t largest) {
   return 64 - (uint32_t)__builtin_clzll(largest | 1);

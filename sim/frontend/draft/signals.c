@@ -145,11 +145,10 @@ static void add_signal(const bit_source *o, named_signal s, const type *t, uint3
     s.scope = array_count(l->result->scopes) - 1;
   }
   for (uint32_t i = 0; i < t->count; i++) {
-    const type_member *m = t->members ? &t->members[i] : NULL;
-    s.name = m ? arena_strdup(&l->result->arena, m->name)
-               : arena_printf(&l->result->arena, "%s[%lld]", name, element_index(t, i));
-    add_signal(o, s, m ? m->type : t->element,
-               first + (m ? m->lsb : i * (uint32_t)t->element->width), !is_unpacked);
+    type_member m = type_part(t, i);
+    s.name = m.name ? arena_strdup(&l->result->arena, m.name)
+                    : arena_printf(&l->result->arena, "%s[%lld]", name, element_index(t, i));
+    add_signal(o, s, m.type, first + m.lsb, !is_unpacked);
   }
 }
 

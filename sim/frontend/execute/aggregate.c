@@ -233,12 +233,9 @@ node_id aggregate_default(lowering *l, const type *t) {
   uint32_t width = t->width <= NETLIST_MAX_WIDTH ? (uint32_t)t->width : 1;
   node_id value = number(l, width, 0);
   for (uint32_t i = 0; t->has_defaults && width == t->width && i < t->count; i++) {
-    const type_member *m = t->members ? &t->members[i] : NULL;
-    const type *inner = m ? m->type : t->element;
-    node_id part =
-        m && m->fallback ? evaluate_as(l, m->fallback, inner) : aggregate_default(l, inner);
-    value = netlist_add_insert(l->draft, value, m ? m->lsb : i * (uint32_t)inner->width,
-                               resize(l, part, (uint32_t)inner->width));
+    type_member m = type_part(t, i);
+    node_id part = m.fallback ? evaluate_as(l, m.fallback, m.type) : aggregate_default(l, m.type);
+    value = netlist_add_insert(l->draft, value, m.lsb, resize(l, part, (uint32_t)m.type->width));
   }
   return value;
 }
@@ -252,10 +249,8 @@ static node_id evaluate_struct(lowering *l, ast *a) {
     return t->kind == TYPE_UNSUPPORTED ? value : refused_value(l, a);
   ast_each (member, a, LIST_membersp) {
     const ast *declared = tree_node(l->tree, member->type_id);
-    const type_member *m = t->members;
-    while (m < t->members + t->count && (!declared || strcmp(m->name, declared->name) != 0))
-      m++;
-    if (m == t->members + t->count)
+    const type_member *m = declared ? type_find_member(t, declared->name) : NULL;
+    if (!m)
       return refused_value(l, a);
     node_id part = evaluate_as(l, ast_child(member, LIST_rhsp), m->type);
     value = netlist_add_insert(l->draft, value, m->lsb, resize(l, part, (uint32_t)m->type->width));
@@ -269,11 +264,10 @@ static node_id stream_order(lowering *l, node_id value, const type *t) {
     return value;
   node_id *parts = arena_new(&l->scratch, node_id, t->count);
   for (uint32_t i = 0; i < t->count; i++) {
-    const type *inner = t->members ? t->members[i].type : t->element;
-    uint32_t lsb = t->members ? t->members[i].lsb : i * (uint32_t)inner->width;
+    type_member m = type_part(t, i);
     bool reversed = t->members || type_ascends(t);
     parts[reversed ? t->count - 1 - i : i] =
-        stream_order(l, slice(l, value, lsb, (uint32_t)inner->width), inner);
+        stream_order(l, slice(l, value, m.lsb, (uint32_t)m.type->width), m.type);
   }
   return resize(l, join_all(l, parts, t->count), bits(l, value));
 }

@@ -49,13 +49,8 @@ static void give_up(lowering *l, ast *s) {
 
 /* A loop with `<= #d` must be unrolled: at run time, its rounds would overflow the few entries that
  * hold that statement's pending writes. */
-static bool posts_writes(const ast *a) {
-  if (a->kind == AST_ASSIGNDLY && ast_child(a, LIST_timingControlp))
-    return true;
-  ast_each_child (child, a)
-    if (posts_writes(child))
-      return true;
-  return false;
+static bool posts_write(const ast *a) {
+  return a->kind == AST_ASSIGNDLY && ast_child(a, LIST_timingControlp);
 }
 
 static void unroll(lowering *l, ast *s, open_loop *loop) {
@@ -63,7 +58,7 @@ static void unroll(lowering *l, ast *s, open_loop *loop) {
   uint32_t escapes = run->escapes;
   uint32_t nodes = array_count(l->draft->nodes);
   uint32_t writes = array_count(run->writes) + array_count(run->effects);
-  bool may_iterate = run->process && run->mode != MODE_COMBINATIONAL && !posts_writes(s);
+  bool may_iterate = run->process && run->mode != MODE_COMBINATIONAL && !ast_any(s, posts_write);
   bool prefers_rounds = may_iterate && run->mode == MODE_THREAD && !ast_contains(s, AST_ASSIGNDLY);
   uint32_t stores = array_count(run->writes) + array_count(l->postings);
   while (is_reached(l) && !run->retry) {

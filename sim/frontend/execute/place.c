@@ -137,13 +137,11 @@ static void select_slice(lowering *l, place *p, ast *a) {
 }
 
 static void select_member(lowering *l, place *p, ast *a) {
-  const type *t = lowering_type(l, ast_child(a, LIST_fromp));
-  for (uint64_t i = 0; t->members && i < t->count; i++)
-    if (!strcmp(t->members[i].name, a->name)) {
-      narrow(l, p, t->members[i].lsb, (uint32_t)t->members[i].type->width);
-      return;
-    }
-  lowering_refuse_node(l, a);
+  const type_member *m = type_find_member(lowering_type(l, ast_child(a, LIST_fromp)), a->name);
+  if (m)
+    narrow(l, p, m->lsb, (uint32_t)m->type->width);
+  else
+    lowering_refuse_node(l, a);
 }
 
 /* Whether the offset is an index times a constant, with no overflow, as for a packed array. */

@@ -137,16 +137,16 @@ static node_id flush(walker *w, node_id result) {
 
 static void walk_all(walker *w, const ast *parent, ast_list list);
 
-static bool has_control(const ast *s) {
-  if (s->kind == AST_LOOP || s->kind == AST_LOOPTEST || s->kind == AST_JUMPGO ||
-      s->kind == AST_READMEM || s->kind == AST_WRITEMEM || s->kind == AST_TESTPLUSARGS ||
-      s->kind == AST_VALUEPLUSARGS || s->kind == AST_SFORMAT || s->kind == AST_CMETHODHARD ||
-      is_builtin_loop(s) || real_library_function(s) != MATH_COUNT)
-    return true;
-  ast_each_child (child, s)
-    if (has_control(child))
-      return true;
-  return false;
+static bool needs_statements(const ast *a) {
+  return is_builtin_loop(a) || a->kind == AST_LOOP || a->kind == AST_SFORMATF ||
+         real_library_function(a) != MATH_COUNT;
+}
+
+/* Whether the node keeps an assignment from being folded into a starting value. */
+static bool cannot_fold(const ast *a) {
+  return needs_statements(a) || a->kind == AST_LOOPTEST || a->kind == AST_JUMPGO ||
+         a->kind == AST_READMEM || a->kind == AST_WRITEMEM || a->kind == AST_TESTPLUSARGS ||
+         a->kind == AST_VALUEPLUSARGS || a->kind == AST_SFORMAT || a->kind == AST_CMETHODHARD;
 }
 
 static void emit_plusarg(walker *w, ast *call, node_id search) {
@@ -227,22 +227,13 @@ static void hoist_math(walker *w, ast *a) {
 
 static void hoist(walker *w, ast *a, bool printed);
 
-static bool needs_statements(const ast *a) {
-  if (is_builtin_loop(a) || a->kind == AST_LOOP || real_library_function(a) != MATH_COUNT ||
-      a->kind == AST_SFORMATF)
-    return true;
-  ast_each_child (child, a)
-    if (needs_statements(child))
-      return true;
-  return false;
-}
-
 /* For ?:, &&, || and ->, jumps over the operand that is not evaluated. */
 static void hoist_lazy(walker *w, ast *a) {
   lowering *l = w->l;
   ast *second = a->child->next;
   hoist(w, a->child, false);
-  if (!needs_statements(second) && !(second->next && needs_statements(second->next)))
+  if (!ast_any(second, needs_statements) &&
+      !(second->next && ast_any(second->next, needs_statements)))
     return;
   begin_step(w);
   node_id first = flush(w, any(l, evaluate_ahead(l, a->child)));
@@ -453,7 +444,7 @@ bool procedure_fold(lowering *l, ast *s, bool declared) {
   const variable *v = variable_under(l, ast_child(s, LIST_lhsp));
   if ((s->kind != AST_ASSIGN && s->kind != AST_ASSIGNDLY && s->kind != AST_ASSIGNW &&
        s->kind != AST_POSTPONE) ||
-      has_control(s) || ast_contains(s, AST_SFORMATF) || (v && !v->placeholder))
+      ast_any(s, cannot_fold) || (v && !v->placeholder))
     return false;
   execution run;
   execution_begin(l, &run, MODE_PROCEDURE);

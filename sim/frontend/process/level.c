@@ -50,13 +50,10 @@ static bool find_bits(lowering *l, const ast *a, written_range *range) {
       constant_as_u64(l, ast_child(a, a->kind == AST_SEL ? LIST_lsbp : LIST_bitp), &offset) &&
       (a->kind == AST_SEL || a->kind == AST_ARRAYSEL);
   offset *= a->kind == AST_SEL ? 1 : width;
-  for (uint64_t i = 0; a->kind == AST_STRUCTSEL && t->members && i < t->count && !fixed; i++) {
-    fixed = !strcmp(t->members[i].name, a->name);
-    offset = t->members[i].lsb;
-  }
-  if (fixed)
-    *range = (written_range){.lsb = range->lsb + offset, .width = width};
-  return fixed;
+  const type_member *m = a->kind == AST_STRUCTSEL ? type_find_member(t, a->name) : NULL;
+  if (fixed || m)
+    *range = (written_range){.lsb = range->lsb + (m ? m->lsb : offset), .width = width};
+  return fixed || m;
 }
 
 static bool is_selection(const ast *a) {

@@ -122,3 +122,10 @@ bool ast_contains(const ast *a, ast_kind kind) {
       return true;
   return false;
 }
+
+bool ast_any(const ast *a, bool (*test)(const ast *a)) {
+  ast_each_child (child, a)
+    if (ast_any(child, test))
+      return true;
+  return test(a);
+}

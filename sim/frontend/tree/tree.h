@@ -125,6 +125,9 @@ index_bounds ast_bounds(const ast *a, ast_field field);
 /* Whether the node, or any below it, is of this kind. */
 bool ast_contains(const ast *a, ast_kind kind);
 
+/* Whether the node, or any below it, passes the test. */
+bool ast_any(const ast *a, bool (*test)(const ast *a));
+
 static inline ast *ast_next(const ast *a) {
   return a->next && a->next->list == a->list ? a->next : NULL;
 }

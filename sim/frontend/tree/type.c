@@ -188,3 +188,10 @@ const type *type_leaf(const type *t) {
 uint64_t type_leaf_count(const type *t) {
   return t->kind == TYPE_ARRAY ? product(t->count, type_leaf_count(t->element)) : 1;
 }
+
+const type_member *type_find_member(const type *t, const char *name) {
+  for (uint64_t i = 0; t->members && i < t->count; i++)
+    if (!strcmp(t->members[i].name, name))
+      return &t->members[i];
+  return NULL;
+}

@@ -65,6 +65,15 @@ void type_table_free(type_table *table);
 const type *type_leaf(const type *t);
 uint64_t type_leaf_count(const type *t);
 
+/* NULL if it has no member of that name. */
+const type_member *type_find_member(const type *t, const char *name);
+
+/* Member or element `i`. An element has no name. */
+static inline type_member type_part(const type *t, uint32_t i) {
+  return t->members ? t->members[i]
+                    : (type_member){.type = t->element, .lsb = i * (uint32_t)t->element->width};
+}
+
 static inline bool type_ascends(const type *t) {
   return t->left < t->right;
 }

@@ -1,7 +1,7 @@
 #include "sim/frontend/yosys/arithmetic.h"
 
 static uint32_t operand_width(const cell *x, uint32_t least) {
-  return larger(least, larger(cell_width(x, "A"), cell_width(x, "B")));
+  return max_u32(least, max_u32(cell_width(x, "A"), cell_width(x, "B")));
 }
 
 node_id arithmetic_compare(circuit *c, const cell *x, uint32_t width) {
@@ -19,8 +19,8 @@ node_id arithmetic_compare(circuit *c, const cell *x, uint32_t width) {
 node_id arithmetic_shift(circuit *c, const cell *x, uint32_t width) {
   netlist *n = c->n;
   bool is_signed = cell_flag(x, "A_SIGNED") && !cell_is(x, "$shiftx");
-  node_id a = cell_input(c, x, "A", larger(width, cell_width(x, "A")), is_signed);
-  node_id b = cell_input(c, x, "B", larger(1, cell_width(x, "B")), false);
+  node_id a = cell_input(c, x, "A", max_u32(width, cell_width(x, "A")), is_signed);
+  node_id b = cell_input(c, x, "B", max_u32(1, cell_width(x, "B")), false);
   if (cell_is(x, "$shl") || cell_is(x, "$sshl"))
     return netlist_add_binary(n, OP_SHL, a, b);
   node_id right = netlist_add_binary(n, cell_is(x, "$sshr") && is_signed ? OP_SAR : OP_SHR, a, b);
@@ -54,9 +54,9 @@ node_id arithmetic_divide(circuit *c, const cell *x, uint32_t width) {
  */
 node_id arithmetic_power(circuit *c, const cell *x, uint32_t width) {
   netlist *n = c->n;
-  width = larger(width, cell_width(x, "A"));
+  width = max_u32(width, cell_width(x, "A"));
   node_id base = cell_input(c, x, "A", width, cell_flag(x, "A_SIGNED"));
-  node_id exponent = cell_input(c, x, "B", larger(1, cell_width(x, "B")), false);
+  node_id exponent = cell_input(c, x, "B", max_u32(1, cell_width(x, "B")), false);
   node_id power = netlist_add_binary(n, OP_POW, base, exponent);
   if (!cell_flag(x, "B_SIGNED"))
     return power;
@@ -115,7 +115,7 @@ static node_id next_operand(circuit *c, const cell *x, cursor *at, uint32_t bits
 node_id arithmetic_macc(circuit *c, const cell *x, uint32_t width) {
   netlist *n = c->n;
   parameter config = cell_parameter(x, "CONFIG");
-  uint32_t field = larger(1, parameter_field(config, 0, 4));
+  uint32_t field = max_u32(1, parameter_field(config, 0, 4));
   node_id sum = netlist_add_const(n, width, 0);
   cursor operands = {"A", 0};
   for (uint64_t at = 4; at + 2 + 2 * field <= config.length; at += 2 + 2 * field) {

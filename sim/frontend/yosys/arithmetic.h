@@ -5,10 +5,6 @@
 
 #include "sim/frontend/yosys/circuit.h"
 
-static inline uint32_t larger(uint32_t a, uint32_t b) {
-  return a > b ? a : b;
-}
-
 /* Whether every operand is signed. */
 static inline bool cell_is_signed(const cell *x) {
   return cell_flag(x, "A_SIGNED") && (!cell_port(x, "B") || cell_flag(x, "B_SIGNED"));

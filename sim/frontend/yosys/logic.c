@@ -38,7 +38,7 @@ static node_id follow_formula(circuit *c, const cell *x, const char *formula, ui
 }
 
 static node_id whole(circuit *c, const cell *x, const char *name) {
-  return cell_input(c, x, name, larger(cell_width(x, name), 1), false);
+  return cell_input(c, x, name, max_u32(cell_width(x, name), 1), false);
 }
 
 static node_id lower_any(circuit *c, const cell *x, uint32_t width) {
@@ -53,7 +53,7 @@ static node_id lower_any(circuit *c, const cell *x, uint32_t width) {
 static node_id lower_all(circuit *c, const cell *x, uint32_t width) {
   (void)width;
   uint32_t bits = cell_width(x, "A");
-  node_id ones = netlist_add_ones(c->n, larger(bits, 1));
+  node_id ones = netlist_add_ones(c->n, max_u32(bits, 1));
   return bits ? netlist_add_eq(c->n, whole(c, x, "A"), ones) : ones;
 }
 
@@ -248,7 +248,7 @@ bool logic_knows(const char *type) {
 
 void logic_lower(circuit *c, const cell *x) {
   const cell_type *type = find_type(x->type);
-  uint32_t width = larger(cell_width(x, "Y"), larger(cell_width(x, "X"), cell_width(x, "CO")));
+  uint32_t width = max_u32(cell_width(x, "Y"), max_u32(cell_width(x, "X"), cell_width(x, "CO")));
   if (width == 0)
     return;
   node_id value =

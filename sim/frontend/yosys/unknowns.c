@@ -119,7 +119,7 @@ static void widen_comparison(circuit *c, const cell *x, cell ***wanted) {
   port *sides[] = {cell_port(x, "A"), cell_port(x, "B")};
   if (!sides[0] || !sides[1])
     return;
-  uint32_t width = larger(sides[0]->width, sides[1]->width);
+  uint32_t width = max_u32(sides[0]->width, sides[1]->width);
   net_id *nets[2] = {arena_new(&c->arena, net_id, 3 * width),
                      arena_new(&c->arena, net_id, 3 * width)};
   uint32_t used = width;

@@ -8,7 +8,7 @@
   { key, FIELD_##type, offsetof(item, name), .optional = true }
 #define MAY_HAVE(item, name, type) MAY_HAVE_AS(#name, item, name, type)
 #define WORD(item, name, list)                                                                     \
-  { #name, FIELD_WORD, offsetof(item, name), .words = list }
+  { #name, FIELD_WORD, offsetof(item, name), .words = (list) }
 /* What format 1 lacks and its reader infers is not hashed, so that its hashes stay the same. */
 #define INFERRED(item, name, type, list)                                                           \
   { #name, FIELD_##type, offsetof(item, name), true, list, .unhashed = true }
