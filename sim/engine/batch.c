@@ -59,14 +59,18 @@ static bool create_lanes(batch *b) {
 bool batch_create(batch *b, taro_error *error) {
   const run_shape *shape = &b->run->shape;
   backend *engine = b->run->target->backend;
+  const window_client **clients = b->run->clients;
+  const lane_sink **sinks = b->run->sinks;
   b->stride = shape->lanes;
   b->pace = shape->first_window;
   b->frames = arena_new(&b->arena, frame, shape->ring);
   b->scratch_rows = arena_new(&b->arena, uint32_t, shape->record_rows + 1);
-  array_each (client, b->run->clients)
-    arrput(b->clients, arena_copy(&b->arena, *client, (*client)->size));
-  array_each (sink, b->run->sinks)
-    arrput(b->sinks, arena_copy(&b->arena, *sink, (*sink)->size));
+  b->clients = arena_new(&b->arena, window_client *, arrlenu(clients) + 1);
+  b->sinks = arena_new(&b->arena, lane_sink *, arrlenu(sinks) + 1);
+  for (size_t i = 0; i < arrlenu(clients); i++)
+    b->clients[i] = arena_copy(&b->arena, clients[i], clients[i]->size);
+  for (size_t i = 0; i < arrlenu(sinks); i++)
+    b->sinks[i] = arena_copy(&b->arena, sinks[i], sinks[i]->size);
   if (!create_lanes(b))
     return error_set(error, TARO_MACHINE, "not enough memory for a batch of %u lanes",
                      shape->lanes);
@@ -81,12 +85,10 @@ bool batch_create(batch *b, taro_error *error) {
 
 void batch_destroy(batch *b) {
   backend *engine = b->run->target->backend;
-  array_each (client, b->clients)
-    if ((*client)->close)
-      (*client)->close(*client);
-  array_each (sink, b->sinks)
-    if ((*sink)->close)
-      (*sink)->close(*sink);
+  each_with (client, b->clients, close)
+    client->close(client);
+  each_with (sink, b->sinks, close)
+    sink->close(sink);
   if (b->storage)
     engine->ops->batch_destroy(b->storage);
   for (uint32_t i = 0; i < b->run->shape.ring; i++)
@@ -105,8 +107,6 @@ void batch_destroy(batch *b) {
                     b->hashes_before, b->stops,       b->wait_values};
   for (size_t i = 0; i < sizeof arrays / sizeof *arrays; i++)
     free(arrays[i]);
-  arrfree(b->clients);
-  arrfree(b->sinks);
   arrfree(b->scratch_text);
   arrfree(b->held_records);
   arena_free(&b->arena);
@@ -137,8 +137,8 @@ bool batch_any_running(const batch *b) {
 bool batch_pass_text(frame *f, uint32_t lane, const char *text, size_t size) {
   const batch *b = f->batch;
   transcript *t = &b->transcripts[lane];
-  array_each (sink, b->sinks)
-    if ((*sink)->take_text && !(*sink)->take_text(*sink, f, lane, text, size))
+  each_with (sink, b->sinks, take_text)
+    if (!sink->take_text(sink, f, lane, text, size))
       return false;
   if (!b->run->target->binding->probe_count) /* else they apply at the next RECORD_PROBES */
     arrfree(t->dumps);
@@ -148,7 +148,6 @@ bool batch_pass_text(frame *f, uint32_t lane, const char *text, size_t size) {
 }
 
 void batch_flush(const batch *b, uint64_t cycles) {
-  array_each (sink, b->sinks)
-    if ((*sink)->flush)
-      (*sink)->flush(*sink, cycles);
+  each_with (sink, b->sinks, flush)
+    sink->flush(sink, cycles);
 }

@@ -43,7 +43,7 @@ struct batch {
   arena arena;
   backend_batch *storage; /* the back end's side of it */
   frame *frames;
-  window_client **clients; /* its own copies, in stb_ds arrays */
+  window_client **clients; /* its own copies, in lists that end with NULL */
   lane_sink **sinks;
 
   /* Written only with all three turns. */
@@ -83,6 +83,11 @@ struct batch {
   taro_summary totals; /* each of its times is written in one turn */
   double finished, device_seconds;
 };
+
+/* `item` is each of the clients or sinks that has the function. */
+#define each_with(item, list, function)                                                            \
+  for (typeof(*(list)) *next_ = (list), (item); ((item) = *next_); next_++)                        \
+    if ((item)->function)
 
 /* `b` has its run and its index. Call batch_destroy even if this fails. */
 bool batch_create(batch *b, taro_error *error);

@@ -102,16 +102,16 @@ bool ending_close(frame *f, ended_lane *end) {
   if (end->ending == TARO_LIMIT && !judge_hang(f, end))
     return false;
   b->totals.lane_cycles += end->cycles;
-  array_each (sink, b->sinks)
-    if ((*sink)->take_lane && !(*sink)->take_lane(*sink, f, end))
+  each_with (sink, b->sinks, take_lane)
+    if (!sink->take_lane(sink, f, end))
       return false;
   vacate(b, end->lane);
   return true;
 }
 
 static bool abandon(frame *f, uint32_t lane, const page_shortage *shortage) {
-  array_each (sink, f->batch->sinks)
-    if ((*sink)->abandon && !(*sink)->abandon(*sink, f, lane, shortage))
+  each_with (sink, f->batch->sinks, abandon)
+    if (!sink->abandon(sink, f, lane, shortage))
       return false;
   vacate(f->batch, lane);
   return true;

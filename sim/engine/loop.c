@@ -52,8 +52,8 @@ static bool fill_window(frame *f) {
   uint64_t left = b->limit - b->cycles_fed;
   f->first_cycle = b->cycles_fed;
   f->window.cycles = left < pace ? (uint32_t)left : pace;
-  array_each (client, b->clients)
-    if (f->window.cycles && (*client)->before && !(*client)->before(*client, f))
+  each_with (client, b->clients, before)
+    if (f->window.cycles && !client->before(client, f))
       return false;
   f->is_short = f->window.cycles < pace;
   b->cycles_fed += f->window.cycles;
@@ -72,8 +72,8 @@ static bool exchange_lanes(frame *f) {
   if (b->is_done)
     return true;
   set_over(b, false);
-  array_each (client, b->clients)
-    if (b->start_count && (*client)->start && !(*client)->start(*client, f))
+  each_with (client, b->clients, start)
+    if (b->start_count && !client->start(client, f))
       return false;
   return fill_window(f) && lanes_load(f);
 }
@@ -147,8 +147,8 @@ static bool evaluate(frame *f) {
 static bool check(frame *f) {
   batch *b = f->batch;
   b->report = f->window.report;
-  array_each (client, b->clients)
-    if ((*client)->after && !(*client)->after(*client, f))
+  each_with (client, b->clients, after)
+    if (!client->after(client, f))
       return false;
   if (!records_read(f, false) || !stops_close(f))
     return false;
@@ -156,7 +156,7 @@ static bool check(frame *f) {
     set_over(b, true);
   const uint32_t *done = batch_row(b, b->report, REPORT_DONE);
   uint64_t cycles = 0;
-  for (uint32_t lane = 0; lane < b->count; lane++)
+  for (size_t lane = 0; lane < b->count; lane++)
     cycles += done[lane];
   b->history.cycles += cycles;
   batch_flush(b, cycles);
@@ -181,13 +181,15 @@ static bool run_windows(frame *f) {
     if (is_needed && !evaluate(f))
       return false;
     pass_turn(f);
-    /* The next launch should not wait behind this check, nor one batch run ahead of the others. */
-    if (run->target->on_device && (run->shape.ring > 1 || run->stimulus_rows))
-      taro_task_yield(f->task);
+    if (run->target->on_device && run->shape.ring > 1)
+      taro_task_yield(f->task); /* so that the next launch does not wait behind this check */
 
     if (!await_turn(f, TURN_CHECK) || (is_needed && !check(f)))
       return false;
     pass_turn(f);
+    /* Batches take turns at the workers. Yielding before the check would let its trace go cold. */
+    if (run->target->on_device && run->shape.ring == 1 && run->stimulus_rows)
+      taro_task_yield(f->task);
   }
 }
 

@@ -27,8 +27,8 @@ static bool take_record(frame *f, uint32_t lane, const uint32_t *record) {
   else if (record[0] < array_count(source->effects))
     transcript_take(&b->transcripts[lane], &b->scratch_text, source, &source->effects[record[0]],
                     record + 1);
-  array_each (sink, b->sinks)
-    if ((*sink)->take_record && !(*sink)->take_record(*sink, f, lane, record))
+  each_with (sink, b->sinks, take_record)
+    if (!sink->take_record(sink, f, lane, record))
       return false;
   return true;
 }

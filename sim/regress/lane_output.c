@@ -123,8 +123,9 @@ static void close_sink(lane_sink *sink) {
 }
 
 void lane_output_attach(lane_output *output, lane_run *run) {
-  output_sink s = {{sizeof s, .take_text = take_text, .take_lane = take_lane, .abandon = abandon,
-                    .close = close_sink},
+  bool writes = output->log_path || bound_has_effect(output->of->bound, EFFECT_OPEN);
+  output_sink s = {{sizeof s, .take_text = take_text, .take_lane = writes ? take_lane : NULL,
+                    .abandon = abandon, .close = close_sink},
                    .output = output};
   lane_run_add_sink(run, &s.sink);
 }

@@ -145,15 +145,17 @@ static bool drive_window(window_client *client, frame *f) {
 
 /* Returns whether any lane ran. */
 static bool count_cycles_run(const testbench_client *c, const batch *b) {
-  uint32_t any = 0;
-  for (uint32_t lane = 0; lane < b->count; lane++)
-    any |= c->ran[lane] = stops_cycles_run(b, lane);
+  const uint32_t *done = batch_row(b, b->report, REPORT_DONE);
+  const bool *is_closed = b->is_closed;
+  uint32_t any = 0, *ran = c->ran;
+  for (size_t lane = 0, count = b->count; lane < count; lane++)
+    any |= ran[lane] = is_closed[lane] ? 0 : done[lane];
   return any != 0;
 }
 
 static void observe(const testbench_client *c, testbench_call *call) {
-  if (call->batch->stop_count)
-    count_cycles_run(c, call->batch);
+  for (uint32_t lane = 0; call->batch->stop_count && lane < call->batch->count; lane++)
+    c->ran[lane] = stops_cycles_run(call->batch, lane);
   call->window.context = c->observer;
   call->window.states = NULL;
   call->window.inputs = NULL;
