@@ -4,17 +4,16 @@ import os
 import re
 import subprocess
 import sys
-import tempfile
-import unittest
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[2]
-BUILD = Path(os.environ["TARO_BUILD"])
+sys.path.append(str(Path(__file__).resolve().parents[1] / "cli"))
+from support import BUILD, ROOT, Case
+
 LIBRARY = BUILD / "libtaro.so"
 DESIGN = ROOT / "netlists/riscv/design.json"
 
 
-class Library(unittest.TestCase):
+class Library(Case):
     def output(self, *command):
         done = subprocess.run(command, capture_output=True, text=True, timeout=200, check=False)
         self.assertEqual((done.returncode, done.stderr), (0, ""))
@@ -23,9 +22,7 @@ class Library(unittest.TestCase):
     def test_c_example(self):
         text = self.output(BUILD / "examples/library/faults", DESIGN, "cpu")
         self.assertIn(text, (ROOT / "docs/library.md").read_text())
-        alone = subprocess.run(
-            [BUILD / "taro-sim", DESIGN], capture_output=True, text=True, timeout=200, check=True
-        )
+        alone = self.taro(DESIGN)
         self.assertIn("CRC 0x" + re.search(r"result is (\w+)", text)[1], alone.stdout)
 
     def test_python_example(self):
@@ -37,29 +34,18 @@ class Library(unittest.TestCase):
     def test_a_decimal_comma_is_refused(self):
         rules = 'LC_NUMERIC\ndecimal_point ","\nthousands_sep ""\ngrouping -1\nEND LC_NUMERIC\n'
         script = "import locale, sys, tables; locale.setlocale(locale.LC_NUMERIC, 'comma'); "
-        with tempfile.TemporaryDirectory() as folder:
-            made = Path(folder) / "comma"
-            subprocess.run(
-                ["localedef", "-c", made], input=rules.encode(), capture_output=True, check=False
-            )
-            if not (made / "LC_NUMERIC").exists():
-                self.skipTest("localedef has no character maps")
-            done = subprocess.run(
-                [
-                    sys.executable,
-                    "-B",
-                    "-c",
-                    script + "tables.main(*sys.argv[1:])",
-                    LIBRARY,
-                    DESIGN,
-                ],
-                cwd=ROOT / "examples/library",
-                env=os.environ | {"LOCPATH": folder},
-                capture_output=True,
-                text=True,
-                timeout=200,
-                check=False,
-            )
+        made = self.folder / "comma"
+        subprocess.run(["localedef", "-c", made], input=rules.encode(), capture_output=True)
+        if not (made / "LC_NUMERIC").exists():
+            self.skipTest("localedef has no character maps")
+        done = subprocess.run(
+            [sys.executable, "-B", "-c", script + "tables.main(*sys.argv[1:])", LIBRARY, DESIGN],
+            cwd=ROOT / "examples/library",
+            env=os.environ | {"LOCPATH": str(self.folder)},
+            capture_output=True,
+            text=True,
+            timeout=200,
+        )
         self.assertIn("RuntimeError: the locale's decimal point", done.stderr)
 
     def test_it_exports_what_the_headers_declare(self):

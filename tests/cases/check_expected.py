@@ -20,9 +20,10 @@ import sys
 import tempfile
 from pathlib import Path
 
+from run_cases import SKIPPED, check_all
+
 HERE = Path(__file__).resolve().parent
 VERILATOR = os.environ.get("TARO_VERILATOR", HERE.parents[1] / ".deps/verilator/bin/verilator")
-SKIPPED = 77
 
 
 def run(*words, cwd=None):
@@ -92,19 +93,14 @@ def complaint(source, tool, simulate):
     return f"lines {sorted(differing)} differ; it prints:\n{printed}"
 
 
-def main():
-    folder, tool, *names = sys.argv[1:]
+def main(folder, tool, *names):
     if tool == "icarus" and not shutil.which("iverilog"):
         print("skipped: Icarus Verilog is not installed")
         return SKIPPED
-    sources = [Path(folder, f"{name}.sv") for name in names] or sorted(Path(folder).glob("*.sv"))
     with tempfile.TemporaryDirectory() as scratch:
         simulate = {"verilator": verilator, "icarus": icarus}[tool](Path(scratch))
-        found = {source.name: complaint(source, tool, simulate) for source in sources}
-    failures = [f"FAIL {name}: {why}" for name, why in found.items() if why is not None]
-    print(*failures, f"{len(sources) - len(failures)} passed, {len(failures)} failed", sep="\n")
-    return 0 if sources and not failures else 1
+        return check_all(folder, names, lambda source: complaint(source, tool, simulate))
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(main(*sys.argv[1:]))

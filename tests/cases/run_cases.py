@@ -16,29 +16,28 @@ from presence import gpu_tests_are_skipped
 SKIPPED = 77
 
 
-def simulate(sim, source, backend, options):
-    words = [sim, source.name, "--top", "tb", "--backend", backend, *options]
-    return subprocess.run(words, cwd=source.parent, capture_output=True, timeout=120)
+def check_all(folder, names, complaint):
+    """`complaint` says what is wrong with a source, or gives None. Returns the exit status."""
+    sources = [Path(folder, f"{name}.sv") for name in names] or sorted(Path(folder).glob("*.sv"))
+    failures = [f"FAIL {s.name}: {why}" for s in sources if (why := complaint(s)) is not None]
+    print(*failures, f"{len(sources) - len(failures)} passed, {len(failures)} failed", sep="\n")
+    return 0 if sources and not failures else 1
 
 
-def main():
-    sim, folder, backend, *rest = sys.argv[1:]
+def main(sim, folder, backend, *rest):
     if backend == "gpu" and gpu_tests_are_skipped():
         print("skipped: this machine has no GPU")
         return SKIPPED
     options = [word for word in rest if word.startswith("--")]
-    names = [word for word in rest if word not in options]
-    sources = [Path(folder, f"{name}.sv") for name in names] or sorted(Path(folder).glob("*.sv"))
-    failures = 0
-    for source in sources:
-        done = simulate(Path(sim).resolve(), source, backend, options)
-        message = done.stderr.decode(errors="replace")
+
+    def complaint(source):
+        words = [Path(sim).resolve(), source.name, "--top", "tb", "--backend", backend, *options]
+        done = subprocess.run(words, cwd=source.parent, capture_output=True, timeout=120)
         if done.returncode != 0 or done.stdout != source.with_suffix(".expected").read_bytes():
-            failures += 1
-            print(f"FAIL {source.name}\n{done.stdout.decode(errors='replace')}{message}")
-    print(f"{len(sources) - failures} passed, {failures} failed")
-    return 0 if sources and not failures else 1
+            return "it prints:\n" + (done.stdout + done.stderr).decode(errors="replace")
+
+    return check_all(folder, [word for word in rest if word not in options], complaint)
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(main(*sys.argv[1:]))

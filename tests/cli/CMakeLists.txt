@@ -7,9 +7,4 @@ foreach(source ${benches} ${PROJECT_SOURCE_DIR}/netlists/speck/bench.c)
   set_target_properties(cli_bench_${stem} PROPERTIES PREFIX "" OUTPUT_NAME ${stem})
 endforeach()
 
-add_library(failing_gpu SHARED failing_gpu.c failing_gpu_rest.c)
-target_include_directories(failing_gpu PRIVATE ${PROJECT_SOURCE_DIR})
-set_target_properties(failing_gpu PROPERTIES OUTPUT_NAME cuda SOVERSION 1
-  LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/failing_gpu)
-
 taro_python_tests(cli)

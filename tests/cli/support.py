@@ -45,11 +45,25 @@ class Case(unittest.TestCase):
         self.addCleanup(scratch.cleanup)
         self.folder = Path(scratch.name)
 
+    def write(self, name, content):
+        path = self.folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return name
+
+    def text(self, name):
+        return (self.folder / name).read_text()
+
+    def tool(self, *words, **options):
+        """Another program, which must succeed. Gives its standard output."""
+        done = subprocess.run(words, cwd=self.folder, capture_output=True, text=True, **options)
+        self.assertEqual(done.returncode, 0, done.stdout[-2000:] + done.stderr)
+        return done.stdout
+
     def taro(self, *words, status=0, **options):
         options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options}
-        done = subprocess.run(
-            [SIM, *map(str, words)], cwd=self.folder, encoding="latin-1", timeout=120, **options
-        )
+        options.setdefault("encoding", "latin-1")
+        done = subprocess.run([SIM, *map(str, words)], cwd=self.folder, timeout=120, **options)
         self.assertEqual(done.returncode, status, done.stderr)
         return done
 

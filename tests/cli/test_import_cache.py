@@ -27,8 +27,7 @@ class Files(Case):
         self.env = {**os.environ, "TARO_CACHE": str(self.folder / "cache")}
 
     def save(self, name, text):
-        (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (self.folder / name).write_text(text + "\n")
+        self.write(name, text + "\n")
 
     def printed(self, words, status=0):
         self.last = self.taro(*shlex.split(words), "--backend=interp", env=self.env, status=status)

@@ -115,9 +115,10 @@ class Cache(Case):
 
 class FailingGpu(Case):
     def run_on_it(self, *words, **variables):
-        mock = BUILD / "tests/cli/failing_gpu"
+        mock = BUILD / "tests/gpu"
         env = {**os.environ, **variables, "TARO_CACHE": str(self.folder)}
-        env |= {"LD_LIBRARY_PATH": str(mock), "TARO_NVRTC": str(mock / "libcuda.so.1")}
+        env |= {"LD_LIBRARY_PATH": str(mock), "TARO_NVRTC": str(mock / "libmock_nvrtc.so")}
+        env |= {"MOCK_CUDA": "12080", "MOCK_ARCHITECTURE": "88"}
         words = [SIM, design("adder"), "--backend=gpu", "--cycles=1e9", *words]
         return subprocess.run(
             words, cwd=self.folder, env=env, capture_output=True, text=True, timeout=60

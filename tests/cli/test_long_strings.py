@@ -84,8 +84,7 @@ class LongStrings(Case):
 
     def test_a_file_name_is_whole(self):
         folder = "/".join(["f" * 100] * 3)
-        (self.folder / folder).mkdir(parents=True)
-        (self.folder / folder / "in.hex").write_text("5a\n")
+        self.write(f"{folder}/in.hex", "5a\n")
         (self.folder / "tb.sv").write_text(
             f"""module tb; byte m[1]; initial begin
             $readmemh("{folder}/in.hex", m); #1 $writememh("{folder}/out.hex", m); $finish;

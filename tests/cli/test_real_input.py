@@ -21,14 +21,13 @@ class Files(Case):
     def setUp(self):
         super().setUp()
         self.folder /= "mon proj\u00e9t"
-        (self.folder / "rtl x").mkdir(parents=True)
         self.save("rtl x/t\u00f4p.v", SOURCE)
         self.save("rtl x/d\u00e9f s.vh", b"`define STEP 1\n")
         self.save("donn\u00e9es 1.hex", b"// \xe9\n@1 1_0 /* short */\n2\n")
         self.save("list.f", b'// all\n# of it\n"+incdir+$RTL"\n"${RTL}/t\xc3\xb4p.v" // top\n')
 
     def save(self, name, content):
-        (self.folder / name).write_bytes(MARK + content.replace(b"\n", b"\r\n"))
+        self.write(name, MARK + content.replace(b"\n", b"\r\n"))
 
     def test_marks_line_ends_spaces_and_accents(self):
         env = {**os.environ, "RTL": "rtl x", "TARO_CACHE": str(self.folder / "c\u00e4 che")}

@@ -103,9 +103,8 @@ class Setup(Case):
 
 class Tests(Case):
     def listed(self, *tests):
-        (self.folder / "list/other").mkdir(parents=True, exist_ok=True)
-        (self.folder / "list/one.hex").write_text("0 0 0 a1")
-        (self.folder / "list/other/setup.hex").write_text("0 0 0 b2")
+        self.write("list/one.hex", "0 0 0 a1")
+        self.write("list/other/setup.hex", "0 0 0 b2")
         (self.folder / "list/t.json").write_text(json.dumps({"format": 1, "tests": tests}))
         return [design("setup"), "--set=mode=0", "--tests=list/t.json"]
 

@@ -1,7 +1,6 @@
 """--testbench: stimulus and checking in C."""
 
 import json
-import subprocess
 import sys
 
 import vcd
@@ -110,6 +109,4 @@ class Testbench(Case):
         words = ["--sim", SIM, "--design", design("mixer"), "--backend=cpu", "--lanes=256"]
         words += ["--testbench", BUILD / "bench/overlap/overlap.so", "--batch=64", "--workers=1,2"]
         script = ROOT / "bench/overlap/run.py"
-        done = subprocess.run([sys.executable, script, *words], capture_output=True, text=True)
-        self.assertEqual(done.returncode, 0, done.stderr)
-        self.assertIn("| heavy | 2 |", done.stdout)
+        self.assertIn("| heavy | 2 |", self.tool(sys.executable, script, *words))

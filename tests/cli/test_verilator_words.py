@@ -16,9 +16,7 @@ class Words(Case):
     def save(self, **files):
         """t_sv is t.sv, and ip__t_sv is ip/t.sv."""
         for name, text in files.items():
-            path = self.folder / ".".join(name.replace("__", "/").rsplit("_", 1))
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_text(text + "\n")
+            self.write(".".join(name.replace("__", "/").rsplit("_", 1)), text + "\n")
 
     def printed(self, words, status=0, **variables):
         env = {**os.environ, **variables}

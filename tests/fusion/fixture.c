@@ -5,7 +5,7 @@ int fixture_setup(void **state_pointer) {
   fixture *f = *state_pointer = arena_new(&n->arena, fixture, 1);
   f->n = n;
   f->clock = fixture_input(f, "clk", 1);
-  f->rising = fixture_edge(f, f->clock);
+  f->rising = add_edge(f->n, REGION_NBA, f->clock);
   f->drives[0].kind = DRIVE_CLOCK;
   f->wave = (waveform){.first = 5, .high = 5, .low = 5};
   f->binding = (binding){f->drives, &f->wave, 1, CYCLE_CLOCK, .same_memories = true};
@@ -20,32 +20,16 @@ int fixture_teardown(void **state_pointer) {
 
 node_id fixture_input(fixture *f, const char *name, uint32_t width) {
   assert_true(array_count(f->n->inputs) < FIXTURE_INPUTS);
-  arrput(f->n->inputs, ((input_port){.name = name, .width = width}));
-  return netlist_add_leaf(f->n, OP_INPUT, array_count(f->n->inputs) - 1);
-}
-
-node_id fixture_state(fixture *f, const char *name, uint32_t width) {
-  arrput(f->n->states, ((state){.name = name, .width = width}));
-  return netlist_add_leaf(f->n, OP_STATE, array_count(f->n->states) - 1);
-}
-
-void fixture_update(fixture *f, region r, node_id state_node, node_id enable, node_id value) {
-  arrput(f->n->updates, ((update){.region = r, f->n->nodes[state_node].index, enable, value}));
+  return add_input(f->n, name, width);
 }
 
 void fixture_output(fixture *f, node_id value) {
   arrput(f->n->outputs, ((output_port){.name = "out", .value = value}));
 }
 
-node_id fixture_edge(fixture *f, node_id signal) {
-  node_id before = fixture_state(f, "before", 1);
-  fixture_update(f, REGION_NBA, before, netlist_add_const(f->n, 1, 1), signal);
-  return netlist_add_and(f->n, signal, netlist_add_not(f->n, before));
-}
-
 node_id fixture_accumulator(fixture *f, const char *name, node_id enable, node_id value) {
-  node_id total = fixture_state(f, name, netlist_width(f->n, value));
-  fixture_update(f, REGION_NBA, total, enable, netlist_add_binary(f->n, OP_ADD, total, value));
+  node_id total = add_state(f->n, name, netlist_width(f->n, value));
+  add_update(f->n, REGION_NBA, total, enable, netlist_add_binary(f->n, OP_ADD, total, value));
   fixture_output(f, total);
   return total;
 }
@@ -69,17 +53,10 @@ void fixture_add_everything(fixture *f, uint32_t width) {
                                               : netlist_add_binary(n, op, a, b));
   fixture_output(f, netlist_add_resize(n, netlist_add_mux(n, low, a, b), width + 3, true));
   for (int i = 0; i < 4; i++) {
-    arrput(n->memories,
-           ((memory){.name = "memory", .width = width, .depth = i < 2 ? 5 : UINT64_C(1) << 40}));
+    uint32_t index = add_memory(n, "memory", width, i < 2 ? 5 : UINT64_C(1) << 40);
     if (i % 2)
-      arrput(
-          n->writes,
-          ((memory_write){.region = REGION_NBA, array_count(n->memories) - 1, f->rising, a, b, a}));
-    fixture_output(f, netlist_add_read(n, array_count(n->memories) - 1, b));
+      arrput(n->writes, ((memory_write){.region = REGION_NBA, index, f->rising, a, b, a}));
+    fixture_output(f, netlist_add_read(n, index, b));
   }
-  effect_argument *argument = arena_new(&n->arena, effect_argument, 1);
-  argument->value = a;
-  effect print = {REGION_NBA, EFFECT_PRINT,  netlist_add_and(n, f->rising, low), "%h", argument,
-                  1,          .time_unit = 0};
-  arrput(n->effects, print);
+  add_effect(n, REGION_NBA, EFFECT_PRINT, netlist_add_and(n, f->rising, low), "%h", a, NO_NODE);
 }

@@ -2,15 +2,8 @@
 #ifndef TARO_TESTS_FUSION_FIXTURE_H
 #define TARO_TESTS_FUSION_FIXTURE_H
 
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
-
-#include <cmocka.h>
-
 #include "sim/fusion/source.h"
-#include "sim/netlist/build.h"
+#include "tests/netlist/support.h"
 
 enum { FIXTURE_INPUTS = 8 };
 
@@ -30,12 +23,7 @@ int fixture_teardown(void **state_pointer);
 #define fixture_test(test) cmocka_unit_test_setup_teardown(test, fixture_setup, fixture_teardown)
 
 node_id fixture_input(fixture *f, const char *name, uint32_t width);
-node_id fixture_state(fixture *f, const char *name, uint32_t width);
-void fixture_update(fixture *f, region r, node_id state_node, node_id enable, node_id value);
 void fixture_output(fixture *f, node_id value);
-
-/* One bit: a rising edge of `signal`. */
-node_id fixture_edge(fixture *f, node_id signal);
 
 /* A register that adds `value` to itself whenever `enable`, and is an output. */
 node_id fixture_accumulator(fixture *f, const char *name, node_id enable, node_id value);

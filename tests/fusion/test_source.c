@@ -135,8 +135,8 @@ static void cc_takes_every_operator_for_each_vector_width(void **context) {
 
 static void names_stay_comments(void **context) {
   fixture *f = *context;
-  node_id hostile = fixture_state(f, "top.x*/ injected(); /*\\\n#error ?\?/", 8);
-  fixture_update(f, REGION_NBA, hostile, f->rising, fixture_input(f, "a", 8));
+  node_id hostile = add_state(f->n, "top.x*/ injected(); /*\\\n#error ?\?/", 8);
+  add_update(f->n, REGION_NBA, hostile, f->rising, fixture_input(f, "a", 8));
   fixture_accumulator(f, "total", f->rising, hostile);
   const char *source = generate_c(f);
   assert_non_null(strstr(source, "/* top.x__ injected___ _____error ___ */"));

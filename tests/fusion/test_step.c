@@ -37,17 +37,18 @@ static void one_clock_folds_to_one_pass(void **context) {
   step *s = build(f);
   assert_int_equal(s->kind, STEP_CYCLE);
   assert_int_equal(count_nodes(s, OP_POPCOUNT), 1);
-  assert_int_equal(state_width(s, "before"), 0);
+  assert_int_equal(state_width(s, "before0"), 0);
   step_destroy(s);
 }
 
 static void an_asynchronous_reset_does_not_repeat_the_logic(void **context) {
   fixture *f = *context;
   node_id reset = fixture_input(f, "rst", 1);
-  node_id q = fixture_state(f, "q", 8);
+  node_id q = add_state(f->n, "q", 8);
   node_id next = netlist_add_binary(f->n, OP_XOR, marker(f, q), fixture_input(f, "a", 8));
-  fixture_update(f, REGION_NBA, q, netlist_add_or(f->n, f->rising, fixture_edge(f, reset)),
-                 netlist_add_mux(f->n, reset, netlist_add_const(f->n, 8, 1), next));
+  add_update(f->n, REGION_NBA, q,
+             netlist_add_or(f->n, f->rising, add_edge(f->n, REGION_NBA, reset)),
+             netlist_add_mux(f->n, reset, netlist_add_const(f->n, 8, 1), next));
   fixture_output(f, q);
   step *s = build(f);
   assert_int_equal(s->kind, STEP_CYCLE);
@@ -56,16 +57,17 @@ static void an_asynchronous_reset_does_not_repeat_the_logic(void **context) {
 }
 
 static node_id gate_clock(fixture *f, node_id clock, node_id enable) {
-  node_id latch = fixture_state(f, "latch", 1);
+  node_id latch = add_state(f->n, "latch", 1);
   node_id open = netlist_add_not(f->n, clock);
-  fixture_update(f, REGION_SETTLE, latch, open, enable);
+  add_update(f->n, REGION_SETTLE, latch, open, enable);
   return netlist_add_and(f->n, clock, netlist_add_mux(f->n, open, enable, latch));
 }
 
 static void a_clock_gate_folds_to_an_enable(void **context) {
   fixture *f = *context;
   node_id gated = gate_clock(f, f->clock, fixture_input(f, "enable", 1));
-  fixture_accumulator(f, "total", fixture_edge(f, gated), marker(f, fixture_input(f, "a", 8)));
+  fixture_accumulator(f, "total", add_edge(f->n, REGION_NBA, gated),
+                      marker(f, fixture_input(f, "a", 8)));
   step *s = build(f);
   assert_int_equal(s->kind, STEP_CYCLE);
   assert_int_equal(count_nodes(s, OP_POPCOUNT), 1);
@@ -75,9 +77,9 @@ static void a_clock_gate_folds_to_an_enable(void **context) {
 
 static void only_a_true_loop_iterates(void **context) {
   fixture *f = *context;
-  node_id cut = fixture_state(f, "cut", 8);
-  fixture_update(f, REGION_SETTLE, cut, netlist_add_const(f->n, 1, 1),
-                 netlist_add_binary(f->n, OP_MUL, cut, fixture_input(f, "a", 8)));
+  node_id cut = add_state(f->n, "cut", 8);
+  add_update(f->n, REGION_SETTLE, cut, netlist_add_const(f->n, 1, 1),
+             netlist_add_binary(f->n, OP_MUL, cut, fixture_input(f, "a", 8)));
   step *s = build(f);
   assert_int_equal(s->kind, STEP_REGION);
   step_destroy(s);
@@ -100,12 +102,12 @@ static uint32_t count_in_shortcut(fixture *f, op_code op) {
  * power. */
 static node_id add_sleeper(fixture *f, node_id exponent) {
   netlist *n = f->n;
-  node_id woken = fixture_state(f, "woken", 1);
+  node_id woken = add_state(f->n, "woken", 1);
   n->wake = netlist_add_mux(n, woken, netlist_add_ones(n, 64), netlist_add_const(n, 64, 1000000));
   node_id wakes = netlist_add_eq(n, n->wake, netlist_add_leaf(n, OP_TIME, 0));
-  node_id sample = fixture_state(f, "sample", 8);
-  fixture_update(f, REGION_ACTIVE, woken, wakes, netlist_add_const(n, 1, 1));
-  fixture_update(f, REGION_ACTIVE, sample, wakes, netlist_add_binary(n, OP_POW, sample, exponent));
+  node_id sample = add_state(f->n, "sample", 8);
+  add_update(f->n, REGION_ACTIVE, woken, wakes, netlist_add_const(n, 1, 1));
+  add_update(f->n, REGION_ACTIVE, sample, wakes, netlist_add_binary(n, OP_POW, sample, exponent));
   return sample;
 }
 
@@ -120,10 +122,11 @@ static void a_sleeping_process_is_left_out_of_the_shortcut(void **context) {
 /* A register behind two gates, of which the inner one depends on it. */
 static void add_nested_gates(fixture *f, node_id a) {
   netlist *n = f->n;
-  node_id q = fixture_state(f, "q", 8);
+  node_id q = add_state(f->n, "q", 8);
   node_id outer = gate_clock(f, f->clock, fixture_input(f, "enable", 1));
   node_id inner = gate_clock(f, outer, netlist_add_binary(n, OP_LTU, marker(f, q), a));
-  fixture_update(f, REGION_NBA, q, fixture_edge(f, inner), netlist_add_binary(n, OP_ADD, q, a));
+  add_update(f->n, REGION_NBA, q, add_edge(f->n, REGION_NBA, inner),
+             netlist_add_binary(n, OP_ADD, q, a));
   fixture_output(f, q);
 }
 
@@ -154,7 +157,7 @@ static void a_second_clock_keeps_the_shortcut_if_it_is_aligned_or_slow(void **co
   node_id second = fixture_input(f, "second", 1);
   f->drives[2] = (drive){.kind = DRIVE_CLOCK, .clock = 1};
   fixture_accumulator(f, "total", f->rising, marker(f, a));
-  fixture_accumulator(f, "other", fixture_edge(f, second), a);
+  fixture_accumulator(f, "other", add_edge(f->n, REGION_NBA, second), a);
   for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
     waveform clocks[] = {f->wave, cases[i].wave};
     f->binding.clocks = clocks;
@@ -172,11 +175,11 @@ static void a_clock_multiplexer_does_not_repeat_a_large_design(void **context) {
   netlist *n = f->n;
   node_id a = fixture_input(f, "a", 8);
   node_id divided = fixture_accumulator(f, "divided", f->rising, netlist_add_const(n, 1, 1));
-  node_id slow = fixture_state(f, "slow", 1);
-  node_id rising = fixture_edge(f, netlist_add_mux(n, slow, divided, f->clock));
-  fixture_update(f, REGION_NBA, slow, rising, netlist_add_eq(n, a, add_sleeper(f, a)));
-  node_id q = fixture_state(f, "q", 8);
-  fixture_update(f, REGION_NBA, q, rising, fixture_chain(f, marker(f, q), a, 5000));
+  node_id slow = add_state(f->n, "slow", 1);
+  node_id rising = add_edge(f->n, REGION_NBA, netlist_add_mux(n, slow, divided, f->clock));
+  add_update(f->n, REGION_NBA, slow, rising, netlist_add_eq(n, a, add_sleeper(f, a)));
+  node_id q = add_state(f->n, "q", 8);
+  add_update(f->n, REGION_NBA, q, rising, fixture_chain(f, marker(f, q), a, 5000));
   fixture_output(f, q);
   assert_int_equal(count_in_shortcut(f, OP_POPCOUNT), 1);
 }
@@ -185,15 +188,15 @@ static void states_shrink_to_the_bits_that_matter(void **context) {
   fixture *f = *context;
   netlist *n = f->n;
   node_id a = fixture_input(f, "a", 32);
-  node_id counter = fixture_state(f, "counter", 32);
-  node_id stuck = fixture_state(f, "stuck", 32);
-  node_id twin = fixture_state(f, "twin", 32);
-  node_id other = fixture_state(f, "other", 32);
-  fixture_update(f, REGION_NBA, counter, f->rising, netlist_add_binary(n, OP_ADD, counter, a));
-  fixture_update(f, REGION_NBA, stuck, f->rising, netlist_add_and(n, stuck, a));
-  fixture_update(f, REGION_NBA, twin, f->rising, a);
-  fixture_update(f, REGION_NBA, other, f->rising, a);
-  fixture_update(f, REGION_NBA, fixture_state(f, "unread", 32), f->rising, marker(f, a));
+  node_id counter = add_state(f->n, "counter", 32);
+  node_id stuck = add_state(f->n, "stuck", 32);
+  node_id twin = add_state(f->n, "twin", 32);
+  node_id other = add_state(f->n, "other", 32);
+  add_update(f->n, REGION_NBA, counter, f->rising, netlist_add_binary(n, OP_ADD, counter, a));
+  add_update(f->n, REGION_NBA, stuck, f->rising, netlist_add_and(n, stuck, a));
+  add_update(f->n, REGION_NBA, twin, f->rising, a);
+  add_update(f->n, REGION_NBA, other, f->rising, a);
+  add_update(f->n, REGION_NBA, add_state(f->n, "unread", 32), f->rising, marker(f, a));
   fixture_accumulator(f, "low", f->rising, netlist_add_slice(n, counter, 2, 3));
   fixture_accumulator(f, "sum", f->rising,
                       netlist_add_binary(n, OP_MUL, netlist_add_or(n, stuck, twin), other));
@@ -211,7 +214,7 @@ static void a_paged_memory_in_a_final_block_is_refused(void **context) {
   node_id address = fixture_input(f, "a", 32);
   node_id ones = netlist_add_ones(f->n, 8);
   arrput(f->n->writes, ((memory_write){.region = REGION_NBA, 0, f->rising, address, ones, ones}));
-  fixture_state(f, "copy", 8);
+  add_state(f->n, "copy", 8);
   statement copy = {STATEMENT_ASSIGN, 1, .args = {netlist_add_read(f->n, 0, address)}};
   arrput(f->n->final, copy);
   taro_error error;

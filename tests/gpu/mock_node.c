@@ -3,16 +3,22 @@
  *   MOCK_CUDA, MOCK_ARCHITECTURE   such as 12040 and 86
  *   MOCK_WATCHDOG                  1 if it has one; each window then needs three launches
  *   MOCK_FAILS, MOCK_ERROR         a function that fails, and its result
+ *   FAIL_AT                        this call, by number, fails for lack of memory
  *
- * Its kernels simulate nothing: every lane ends in its first window. It prints each module and each
- * launch of taro_evaluate. mock_node_rest.c has the functions that only succeed. */
+ * A hundred calls after FAIL_AT, or at once with FAIL_FOR_GOOD, every call fails, as after a
+ * kernel's illegal access.
+ *
+ * Its kernels simulate nothing: every lane ends in its first window, or never under FAIL_AT. It
+ * prints each module and each launch of taro_evaluate. mock_rest.c has the functions that
+ * only return outcome_of. */
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "sim/backend/abi.h"
+#include "sim/gpu/driver.h"
 #include "sim/netlist/window.h"
-#include "tests/taskgraph/mock/mock.h"
 
 enum { LAUNCHES_FOR_A_WINDOW = 3 };
 
@@ -23,6 +29,12 @@ static int number(const char *variable) {
 }
 
 cu_result outcome_of(const char *function) {
+  static atomic_int calls;
+  int past = getenv("FAIL_AT") ? ++calls - number("FAIL_AT") : -1;
+  if (past >= (getenv("FAIL_FOR_GOOD") ? 0 : 100))
+    return CU_ERROR_LAUNCH_FAILED;
+  if (past == 0)
+    return CU_ERROR_OUT_OF_MEMORY;
   if (strcmp(getenv("MOCK_FAILS") ?: "", function) != 0)
     return CU_SUCCESS;
   return number("MOCK_ERROR") ?: CU_ERROR_LAUNCH_FAILED;
@@ -42,20 +54,23 @@ cu_result cuGetErrorString(cu_result result, const char **text) {
   return result && *text ? CU_SUCCESS : CU_ERROR_INVALID_VALUE;
 }
 
-cu_result cuDriverGetVersion(int *version) {
-  *version = number("MOCK_CUDA");
-  return outcome_of(__func__);
-}
+#define GIVES(name, type, value, ...)                                                              \
+  cu_result name(typeof(type) *result, ##__VA_ARGS__) {                                            \
+    cu_result outcome = outcome_of(#name);                                                         \
+    if (outcome == CU_SUCCESS)                                                                     \
+      *result = (value);                                                                           \
+    return outcome;                                                                                \
+  }
 
-cu_result cuDeviceGetCount(int *count) {
-  *count = 1;
-  return outcome_of(__func__);
-}
-
-cu_result cuDeviceGet(cu_device *device, int ordinal) {
-  *device = ordinal;
-  return outcome_of(__func__);
-}
+GIVES(cuDriverGetVersion, int, number("MOCK_CUDA"))
+GIVES(cuDeviceGetCount, int, 1)
+GIVES(cuDeviceGet, cu_device, ordinal, int ordinal)
+GIVES(cuDevicePrimaryCtxRetain, void *, &handle)
+GIVES(cuStreamCreate, void *, &handle)
+GIVES(cuEventCreate, void *, &handle)
+GIVES(cuMemGetInfo_v2, size_t, *total_bytes = 1 << 30, size_t *total_bytes)
+GIVES(cuMemAlloc_v2, cu_pointer, (uintptr_t)calloc(1, bytes), size_t bytes)
+GIVES(cuMemHostAlloc, void *, calloc(1, bytes), size_t bytes)
 
 cu_result cuDeviceGetName(char *name, int size, cu_device device) {
   snprintf(name, (size_t)size, "Mock %d", device);
@@ -72,11 +87,6 @@ cu_result cuDeviceGetAttribute(int *value, int attribute, cu_device device) {
     return CU_ERROR_INVALID_VALUE;
   *value = values[attribute];
   return outcome_of(__func__);
-}
-
-cu_result cuDevicePrimaryCtxRetain(cu_context *context, cu_device device) {
-  *context = (cu_context)&handle;
-  return device ? CU_ERROR_INVALID_DEVICE : outcome_of(__func__);
 }
 
 cu_result cuModuleLoadData(cu_module *module, const void *image) {
@@ -108,35 +118,19 @@ cu_result cuLaunchKernel(cu_function function, unsigned grid_x, unsigned grid_y,
   w->tiles[0] = w->continues ? w->tiles[0] + 1 : 1;
   if (w->launch_nanoseconds && w->tiles[0] < LAUNCHES_FOR_A_WINDOW)
     w->launch->unfinished = 1;
-  else
+  else if (!getenv("FAIL_AT"))
     for (unsigned lane = 0; lane < w->lanes; lane++)
       w->report[(size_t)REPORT_ENDED * w->lanes + lane] = 1;
-  return outcome_of(__func__);
-}
-
-cu_result cuMemGetInfo_v2(size_t *free_bytes, size_t *total_bytes) {
-  *free_bytes = *total_bytes = 1 << 30;
-  return outcome_of(__func__);
-}
-
-cu_result cuMemAlloc_v2(cu_pointer *pointer, size_t bytes) {
-  *pointer = (uintptr_t)malloc(bytes);
-  return outcome_of(__func__);
-}
-
-cu_result cuMemFree_v2(cu_pointer pointer) {
-  return cuMemFreeHost(on_host(pointer));
-}
-
-cu_result cuMemHostAlloc(void **pointer, size_t bytes, unsigned flags) {
-  (void)flags;
-  *pointer = malloc(bytes);
   return outcome_of(__func__);
 }
 
 cu_result cuMemFreeHost(void *pointer) {
   free(pointer);
   return CU_SUCCESS;
+}
+
+cu_result cuMemFree_v2(cu_pointer pointer) {
+  return cuMemFreeHost(on_host(pointer));
 }
 
 cu_result cuMemcpyDtoHAsync_v2(void *to, cu_pointer from, size_t bytes, cu_stream stream) {
@@ -149,12 +143,6 @@ cu_result cuMemsetD32Async(cu_pointer to, unsigned value, size_t words, cu_strea
   (void)stream;
   for (size_t i = 0; i < words; i++)
     ((unsigned *)on_host(to))[i] = value;
-  return outcome_of(__func__);
-}
-
-cu_result cuStreamCreate(cu_stream *stream, unsigned flags) {
-  (void)flags;
-  *stream = (cu_stream)&handle;
   return outcome_of(__func__);
 }
 

@@ -4,7 +4,6 @@ import json
 import os
 import shlex
 import shutil
-import subprocess
 import tempfile
 import unittest
 
@@ -46,11 +45,6 @@ class Packages(Case):
         super().setUp()
         self.folder.chmod(0o777)
         self.prefix = self.folder / "moved à côté"
-
-    def tool(self, *words, **options):
-        done = subprocess.run(words, cwd=self.folder, capture_output=True, text=True, **options)
-        self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
-        return done.stdout
 
     def as_user(self, *words):
         return self.tool(*words, env={"PATH": "/usr/bin:/bin", "HOME": str(self.folder)}, **NOBODY)

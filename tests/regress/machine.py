@@ -41,12 +41,6 @@ def elf(bits, *segments, order="<"):
 
 
 class MachineCase(Case):
-    def write(self, name, content):
-        path = self.folder / name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return name
-
     def listed(self, *tests):
         """The words that run these tests. A test's "program" is a list of words for the ROM."""
         for number, test in enumerate(tests):
@@ -80,6 +74,3 @@ class MachineCase(Case):
 
     def logs(self, folder):
         return {path.name: path.read_bytes() for path in (self.folder / folder).glob("*.log")}
-
-    def text(self, name):
-        return (self.folder / name).read_text()

@@ -24,10 +24,6 @@ class Coverage(MachineCase):
         self.taro(*words, "--coverage=c.dat", status=status)
         return self.points("c.dat")
 
-    def tool(self, *words):
-        done = subprocess.run(words, cwd=self.folder, capture_output=True, text=True)
-        self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
-
     def test_agrees_with_verilator(self):
         sources = [
             shutil.copy(DESIGNS / name, self.folder) for name in ["covered.sv", "covered_tb.sv"]

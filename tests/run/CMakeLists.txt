@@ -1,1 +1,1 @@
-taro_unit_tests(run taro_run gpu_presence)
+taro_unit_tests(run taro_run gpu_presence netlist_support)

@@ -1,19 +1,15 @@
 /* taro/sim.h, on a design that sums its input and prints the sum. */
-#include <setjmp.h>
-#include <stdarg.h>
 #include <stdatomic.h>
 #include <string.h>
-
-#include <cmocka.h>
 
 #include "sim/backend/steer.h"
 #include "sim/base/file.h"
 #include "sim/engine/shape.h"
 #include "sim/engine/stops.h"
-#include "sim/netlist/build.h"
 #include "sim/netlist/mix.h"
 #include "sim/run/simulation.h"
 #include "tests/gpu/presence.h"
+#include "tests/netlist/support.h"
 
 typedef struct {
   taro_design *design;
@@ -22,26 +18,11 @@ typedef struct {
 } fixture;
 
 static void build_summer(netlist *n) {
-  arrput(n->inputs, ((input_port){.name = "clk", .width = 1}));
-  arrput(n->inputs, ((input_port){.name = "a", .width = 32}));
-  arrput(n->states, ((state){.name = "before", .width = 1}));
-  arrput(n->states, ((state){.name = "sum", .width = 32}));
-  node_id clk = netlist_add_leaf(n, OP_INPUT, 0);
-  node_id sum = netlist_add_leaf(n, OP_STATE, 1);
-  node_id edge = netlist_add_and(n, clk, netlist_add_not(n, netlist_add_leaf(n, OP_STATE, 0)));
-  update follow = {.region = REGION_NBA, 0, netlist_add_ones(n, 1), clk};
-  update add = {.region = REGION_NBA,
-                1,
-                edge,
-                netlist_add_binary(n, OP_ADD, sum, netlist_add_leaf(n, OP_INPUT, 1))};
-  effect print = {
-      REGION_NBA,         EFFECT_PRINT, edge, "%h\n", arena_new(&n->arena, effect_argument, 1),
-      .argument_count = 1};
-  print.arguments->value = sum;
-  arrput(n->updates, follow);
-  arrput(n->updates, add);
-  arrput(n->effects, print);
-  arrput(n->outputs, ((output_port){.name = "sum", .value = sum}));
+  node_id edge = add_edge(n, REGION_NBA, add_input(n, "clk", 1));
+  node_id sum = add_state(n, "sum", 32);
+  add_update(n, REGION_NBA, sum, edge, netlist_add_binary(n, OP_ADD, sum, add_input(n, "a", 32)));
+  add_effect(n, REGION_NBA, EFFECT_PRINT, edge, "%h\n", sum, NO_NODE);
+  add_output(n, "sum", sum);
 }
 
 static int open_fixture(void **out) {

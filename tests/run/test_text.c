@@ -1,15 +1,12 @@
 /* Numbers, templates and JSON strings. */
-#include <setjmp.h>
-#include <stdarg.h>
 #include <stdlib.h>
-
-#include <cmocka.h>
 
 #include "sim/base/json.h"
 #include "sim/base/template.h"
 #include "sim/bind/names.h"
 #include "sim/options/literal.h"
 #include "taro/sim.h"
+#include "tests/netlist/support.h"
 
 #define EACH(item, table)                                                                          \
   for (typeof (&(table)[0])(item) = (table); (item) < (table) + sizeof(table) / sizeof *(table);   \

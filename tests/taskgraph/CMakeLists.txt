@@ -2,7 +2,7 @@ taro_unit_tests(taskgraph taro_taskgraph_cuda gpu_presence)
 
 # The CUDA tests run on the GPU where there is one, and everywhere on a mock of the driver.
 function(add_mock_driver target)
-  add_library(${target} SHARED mock/driver.c mock/stream.c mock/unsupported.c)
+  add_library(${target} SHARED mock/driver.c mock/stream.c ../gpu/mock_rest.c)
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR})
   target_link_libraries(${target} PRIVATE Threads::Threads)
   set_target_properties(${target} PROPERTIES OUTPUT_NAME cuda SOVERSION 1

@@ -51,6 +51,10 @@ class Case(unittest.TestCase):
     def read_json(self, name):
         return json.loads((self.folder / name).read_text())
 
+    def report(self, *words):
+        self.taro(*words, "--results", "results.json")
+        return self.read_json("results.json")
+
     def assert_agrees(self, *words, **options):
         report = self.taro("compare", *words, **options).stderr
         self.assertIn("IDENTICAL", report)

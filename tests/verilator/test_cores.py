@@ -3,7 +3,7 @@
 import sys
 import unittest
 
-from support import ROOT, SKIPPED, Case
+from support import ROOT, SKIPPED, TARO_SIM, Case
 
 CORES = ("ibex", "cv32e40p")
 DESIGNS = ("testbench_ez", *CORES, "cv32e40p_latches")
@@ -32,11 +32,11 @@ class Cores(Case):
     @classmethod
     def setUpClass(cls):
         super().setUpClass()
-        cls.command(ROOT / "bench" / "cores" / "prepare.sh", cls.folder, *DESIGNS)
+        prepare = ROOT / "bench/cores/prepare.sh"
+        cls.command(prepare, cls.folder, *DESIGNS, env={"TARO_SIM": TARO_SIM})
 
     def lanes_of(self, design):
-        self.taro(f"{design}.json", "--lanes", 17, "--results", "results.json")
-        return self.read_json("results.json")["lanes"]
+        return self.report(f"{design}.json", "--lanes", 17)["lanes"]
 
     def test_cores_agree_with_verilator(self):
         for core in CORES:

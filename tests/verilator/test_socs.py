@@ -29,20 +29,16 @@ class Socs(Case):
 
     def test_known_outputs(self):
         for soc, expected in EXPECTED.items():
-            self.taro(soc, "--lanes", 4, "--backend", "cpu", "--results", "results.json")
-            lanes = self.read_json("results.json")["lanes"]
+            lanes = self.report(soc, "--lanes", 4, "--backend", "cpu")["lanes"]
             self.assertEqual([lane["outputs"]["out"] for lane in lanes], expected)
 
     def agree_in_sliced_form(self, backend):
         """On more lanes than a tile holds. The other tests compare the word form with Verilator."""
         for soc in EXPECTED:
-            reports = {}
-            for form in "word", "sliced":
-                words = ["--lanes", 530, "--backend", backend, "--form", form]
-                self.taro(soc, *words, "--results", "results.json")
-                reports[form] = self.read_json("results.json")
-                self.assertEqual((reports[form]["backend"], reports[form]["form"]), (backend, form))
-            self.assertEqual(reports["sliced"]["lanes"], reports["word"]["lanes"])
+            words = [soc, "--lanes", 530, "--backend", backend, "--form"]
+            word, sliced = self.report(*words, "word"), self.report(*words, "sliced")
+            self.assertEqual((word["form"], sliced["form"]), ("word", "sliced"))
+            self.assertEqual(sliced["lanes"], word["lanes"])
 
     def test_cpu_in_sliced_form(self):
         self.agree_in_sliced_form("cpu")

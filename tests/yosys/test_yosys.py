@@ -5,7 +5,6 @@ import os
 import random
 import re
 import shutil
-import subprocess
 import sys
 import unittest
 from pathlib import Path
@@ -18,17 +17,11 @@ HERE = Path(__file__).resolve().parent
 
 
 class Case(support.Case):
-    def command(self, *words, status=0):
-        done = subprocess.run(words, cwd=self.folder, capture_output=True, text=True, check=False)
-        self.assertEqual(done.returncode, status, done.stdout[-2000:] + done.stderr)
-        return done
-
     def write(self, name, content):
-        text = content if isinstance(content, str) else json.dumps(content)
-        (self.folder / name).write_text(text)
+        super().write(name, content if isinstance(content, str) else json.dumps(content))
 
     def taro(self, options, status=0):
-        return self.command(support.SIM, "--backend", "interp", *options.split(), status=status)
+        return super().taro("--backend=interp", *options.split(), status=status, encoding="utf-8")
 
     def lanes(self, options):
         self.taro(f"{options} --results results.json")
@@ -44,7 +37,7 @@ class Case(support.Case):
 @unittest.skipUnless(shutil.which("yosys"), "Yosys is not installed")
 class AgainstYosys(Case):
     def yosys(self, script):
-        return self.command("yosys", "-p", script).stdout
+        return self.tool("yosys", "-p", script)
 
     def assert_evaluates_alike(self, module, dice, preparation=""):
         """A bit that Yosys finds unknown may be anything."""
@@ -105,7 +98,7 @@ class AgainstYosys(Case):
                 self.yosys(f"read_verilog machine.v; {flow}; write_json machine.json")
                 options = "--reset rst=1:2 --cycles 100 --lanes 3"
                 self.assert_same_runs("machine.v --top machine", "machine.json", options)
-        self.command(support.SIM, "import", "machine.json", "-o", "design.json")
+        self.tool(support.SIM, "import", "machine.json", "-o", "design.json")
         self.assert_same_runs("machine.json", "design.json", options)
 
 

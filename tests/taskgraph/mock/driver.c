@@ -145,3 +145,7 @@ cu_result cuModuleGetFunction(cu_function *function, cu_module module, const cha
     }
   return CU_ERROR_NOT_FOUND;
 }
+
+cu_result outcome_of(__attribute__((unused)) const char *unsupported) {
+  return CU_ERROR_NOT_PERMITTED;
+}

@@ -1,10 +1,10 @@
-/* Every function of the driver that failing_gpu.c does not define. */
+/* Every function of the driver that a mock does not define. The mock gives their outcome. */
 #include "sim/gpu/driver.h"
 
-cu_result next_outcome(void);
+cu_result outcome_of(const char *function);
 
 #define ONLY_OUTCOME(name, suffix, parameters)                                                     \
   __attribute__((weak)) cu_result name##suffix(void) {                                             \
-    return next_outcome();                                                                         \
+    return outcome_of(#name #suffix);                                                              \
   }
 CU_DRIVER_FUNCTIONS(ONLY_OUTCOME)
