@@ -2,7 +2,6 @@
 #include "taro/compare.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 #include "sim/cli/command.h"
 

@@ -1,7 +1,6 @@
 /* taro-sim DESIGN: simulates, and prints the summary. */
 #include <errno.h>
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "sim/cli/interrupt.h"

@@ -1,7 +1,6 @@
 #include "sim/engine/lane_run.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 #include "sim/base/clock.h"
 #include "sim/engine/loop.h"

@@ -1,7 +1,6 @@
 #include "sim/fusion/source.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 #include "sim/backend/paging.h"
 #include "sim/base/embed.h"

@@ -1,7 +1,6 @@
 /* A batch of lanes on the GPU. It has a stream of its own, which is idle between calls. */
 #include <stdlib.h>
 
-#include "sim/backend/lane_store.h"
 #include "sim/backend/page_growth.h"
 #include "sim/backend/rows.h"
 #include "sim/gpu/gpu_backend.h"

@@ -1,7 +1,6 @@
 #include "sim/options/options.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "sim/options/verilator_plusarg.h"

@@ -1,7 +1,6 @@
 #include "sim/regress/lane_output.h"
 
 #include <errno.h>
-#include <stdlib.h>
 
 #include "sim/base/template.h"
 #include "sim/engine/batch.h"

@@ -1,7 +1,6 @@
 #include "sim/run/tuned.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 

@@ -4,13 +4,11 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 
 #include "sim/bind/names.h"
 #include "sim/options/literal.h"
-#include "sim/replay/wave_plan.h"
 #include "sim/replay/wave_view.h"
 #include "sim/run/simulation.h"
 #include "sim/verilator/locate.h"
