@@ -1,0 +1,1 @@
+taro_python_tests(structure)
