@@ -16,8 +16,18 @@
 #define array_each(item, array)                                                                    \
   for (typeof(*(array)) *(item) = (array); (item) && (item) < (array) + arrlenu(array); (item)++)
 
+/* For qsort. */
+static inline int array_compare_32(const void *a, const void *b) {
+  return (*(const uint32_t *)a > *(const uint32_t *)b) -
+         (*(const uint32_t *)a < *(const uint32_t *)b);
+}
+static inline int array_compare_64(const void *a, const void *b) {
+  return (*(const uint64_t *)a > *(const uint64_t *)b) -
+         (*(const uint64_t *)a < *(const uint64_t *)b);
+}
+
 /* `bytes` may be NULL if there are none. */
-static inline void array_append(char **array, const char *bytes, size_t count) {
+static inline void array_append(char **array, const void *bytes, size_t count) {
   if (count)
     memcpy(arraddnptr(*array, count), bytes, count);
 }

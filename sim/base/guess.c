@@ -1,14 +1,11 @@
 /* The name that a misspelt word stands for. */
 #include <ctype.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "taro/sim.h"
 
 enum { LONGEST = 255 };
-
-static size_t least(size_t a, size_t b) {
-  return a < b ? a : b;
-}
 
 static bool same(char a, char b) {
   return tolower((unsigned char)a) == tolower((unsigned char)b);
@@ -21,11 +18,11 @@ static size_t distance(const char *word, size_t length, const char *name, size_t
     size_t *row = rows[i % 3];
     const size_t *above = rows[(i + 2) % 3], *before = rows[(i + 1) % 3];
     for (size_t k = 0; k <= size; k++) {
-      row[k] = i && k ? least(above[k - 1] + !same(word[i - 1], name[k - 1]),
-                              least(above[k], row[k - 1]) + 1)
+      row[k] = i && k ? MIN(above[k - 1] + !same(word[i - 1], name[k - 1]),
+                            MIN(above[k], row[k - 1]) + 1)
                       : i + k;
       if (i > 1 && k > 1 && same(word[i - 1], name[k - 2]) && same(word[i - 2], name[k - 1]))
-        row[k] = least(row[k], before[k - 2] + 1);
+        row[k] = MIN(row[k], before[k - 2] + 1);
     }
   }
   return rows[length % 3][size];
@@ -33,7 +30,7 @@ static size_t distance(const char *word, size_t length, const char *name, size_t
 
 void taro_guess_offer(taro_guess *guess, const char *name) {
   size_t length = strlen(guess->word);
-  size_t most = least(length / 3, 3);
+  size_t most = MIN(length / 3, 3);
   for (const char *tail = name; tail; tail = strchr(tail, '.') ? strchr(tail, '.') + 1 : NULL) {
     size_t size = strlen(tail);
     if (size > LONGEST || size > length + most || length > size + most)

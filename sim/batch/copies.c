@@ -15,8 +15,7 @@ typedef struct {
 
 static char *copy_text(const char *text) {
   char *copy = NULL;
-  if (arrlenu(text))
-    memcpy(arraddnptr(copy, arrlenu(text)), text, arrlenu(text));
+  array_append(&copy, text, arrlenu(text));
   return copy;
 }
 

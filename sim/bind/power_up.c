@@ -23,8 +23,8 @@ bool power_up_fills_memory(const bound_design *bound, uint32_t index) {
          m->depth <= LARGEST_FILLED / limb_count(m->width);
 }
 
-/* A state that always takes some value tracks it, to find its edges. If it starts with what that
- * value would be with all zeros, it must start with what the value now is, or there is an edge. */
+/* For `always @(posedge q)`, a state holds q's previous value, and starts at 0 as q does. If --init
+ * makes q start at 1, that state must follow, or there would be an edge at time zero. */
 static void find_trackers(bound_design *bound) {
   const netlist *n = bound->netlist;
   demand values;
@@ -32,8 +32,8 @@ static void find_trackers(bound_design *bound) {
   values.image = image_create(n);
   array_each (u, n->updates) {
     const uint32_t *always = netlist_constant(n, u->enable);
-    if (!always || !*always || u->region == REGION_SETTLE || !n->states[u->state].initial ||
-        netlist_constant(n, u->value))
+    if (n->states[u->state].origin != ORIGIN_EDGE || !always || !*always ||
+        u->region == REGION_SETTLE || !n->states[u->state].initial || netlist_constant(n, u->value))
       continue;
     demand_forget(&values);
     values.read_any_input = false;

@@ -1,8 +1,8 @@
-#include "sim/engine/lanes.h"
-
+/* Brings new lanes into a batch. */
 #include <string.h>
 
 #include "sim/base/clock.h"
+#include "sim/engine/loop.h"
 
 /* The most images of lanes' own that wait to be loaded. */
 enum { OWN_IMAGES = 256 };

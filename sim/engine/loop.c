@@ -14,9 +14,6 @@
 
 #include "sim/base/clock.h"
 #include "sim/engine/ending.h"
-#include "sim/engine/lanes.h"
-#include "sim/engine/pace.h"
-#include "sim/engine/records.h"
 #include "sim/engine/stops.h"
 
 enum { TURN_FEED = 1, TURN_EVALUATE, TURN_CHECK };

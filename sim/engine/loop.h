@@ -1,4 +1,4 @@
-/* The window loop. */
+/* The window loop, and the steps that only it takes. */
 #ifndef TARO_ENGINE_LOOP_H
 #define TARO_ENGINE_LOOP_H
 
@@ -9,5 +9,35 @@ void loop_prepare(batch *b);
 
 /* The coroutine of one frame, which is the argument. */
 void loop_run(taro_task *task, void *argument);
+
+/* ---- lanes.c ---- */
+
+/* Gives the vacant places to the source's next lanes, and lists them in batch.starts. Where lanes
+ * are kept abreast, all places are vacant. */
+void lanes_take(batch *b);
+
+/* Runs their set-up, and loads them into the back end. */
+bool lanes_load(frame *f);
+
+/* ---- pace.c ---- */
+
+/* What a window took, over all its launches. */
+typedef struct {
+  double seconds;
+  uint64_t record_rows; /* of the busiest lanes */
+} window_cost;
+
+uint32_t pace_next_window(const batch *b);
+void pace_learn(const frame *f, const window_cost *cost);
+
+/* These read the frame's own report. */
+uint32_t pace_most_in_row(const frame *f, uint32_t row);
+uint32_t pace_count_paused(const frame *f);
+bool pace_all_ended(const frame *f);
+
+/* ---- records.c ---- */
+
+/* `is_paused` says that the window will be launched again, so the clients have not yet seen it. */
+bool records_read(frame *f, bool is_paused);
 
 #endif

@@ -1,6 +1,7 @@
-#include "sim/engine/pace.h"
-
+/* Chooses the length of a batch's next window from what the earlier ones took. */
 #include <math.h>
+
+#include "sim/engine/loop.h"
 
 enum { GROWTH = 16 };
 

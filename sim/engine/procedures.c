@@ -8,7 +8,6 @@
 #include "sim/bind/resets.h"
 #include "sim/engine/loading.h"
 #include "sim/interp/procedure.h"
-#include "sim/netlist/mix.h"
 
 typedef struct {
   prepared_design *prepared;
@@ -75,22 +74,12 @@ static uint64_t input_cycle(const binding *b, const lane_context *lane) {
 static uint32_t input_limb(const bound_design *bound, const lane_context *lane, uint32_t input,
                            uint32_t limb, size_t *row) {
   const drive *d = &bound_drives(bound, lane->test)[input];
-  uint64_t cycle = input_cycle(&bound->binding, lane);
-  switch (d->kind) {
-  case DRIVE_RANDOM:
-    return mix_draw(lane->seed, mix_site(bound->netlist->inputs[input].name, limb), cycle);
-  case DRIVE_CONSTANT:
-    return d->value[limb];
-  case DRIVE_SEED:
-    return limb < 2 ? (uint32_t)(lane->seed >> 32 * limb) : 0;
-  case DRIVE_RESET:
-    return cycle < d->cycles ? d->level : !d->level;
-  case DRIVE_CLOCK:
+  if (d->kind == DRIVE_CLOCK)
     return clock_level(&bound->binding.clocks[d->clock], lane->tick);
-  case DRIVE_STREAM:
+  if (d->kind == DRIVE_STREAM)
     return lane->stimulus ? lane->stimulus[(*row)++ * lane->stride] : 0;
-  }
-  return 0;
+  return drive_limb(d, bound->netlist->inputs[input].name, limb, lane->seed,
+                    input_cycle(&bound->binding, lane));
 }
 
 static const uint32_t **input_values(arena *a, const bound_design *bound,

@@ -1,9 +1,9 @@
-#include "sim/engine/records.h"
-
+/* Takes a window's records into each lane's transcript, and hands them to the sinks. */
 #include <string.h>
 
 #include "sim/base/clock.h"
 #include "sim/engine/ending.h"
+#include "sim/engine/loop.h"
 #include "sim/engine/stops.h"
 
 static uint64_t number_at(const uint32_t *rows) {

@@ -3,6 +3,7 @@
 #include <assert.h>
 #include <inttypes.h>
 #include <math.h>
+#include <sys/param.h>
 
 enum {
   MOST_WINDOW = 1 << 24,
@@ -43,10 +44,6 @@ typedef struct {
   double kernel;         /* seconds for a cycle, of a batch that does not fill the device */
 } costs;
 
-static uint64_t least(uint64_t a, uint64_t b) {
-  return a < b ? a : b;
-}
-
 static uint64_t divide_up(uint64_t a, uint64_t b) {
   assert(b > 0);
   return (a + b - 1) / b;
@@ -71,7 +68,7 @@ static shaper begin(lane_run *run, shape_request request) {
     s.clients.needs_abreast |= (*client)->needs_abreast;
     s.clients.is_reactive |= (*client)->is_reactive;
     s.clients.runs_user_code |= (*client)->runs_user_code;
-    s.clients.most_lanes = least(s.clients.most_lanes, (*client)->most_lanes ?: UINT64_MAX);
+    s.clients.most_lanes = MIN(s.clients.most_lanes, (*client)->most_lanes ?: UINT64_MAX);
   }
   return s;
 }
@@ -111,17 +108,17 @@ static void split_lanes(shaper *s, uint64_t together, uint64_t most) {
   const backend *engine = s->engine;
   uint64_t lanes = s->lanes;
   uint64_t fits = divide_up(engine->free_bytes / 4 * 3 + 1, engine->lane_bytes + 1);
-  fits = least(fits, s->clients.most_lanes);
-  together = least(together, fits);
+  fits = MIN(fits, s->clients.most_lanes);
+  together = MIN(together, fits);
   assert(together > 0 && engine->tile_lanes > 0);
   fits /= together;
   uint64_t tile = fits >= engine->tile_lanes ? engine->tile_lanes : 1;
-  most = least(most, fits);
+  most = MIN(most, fits);
   most = most > tile ? most / tile * tile : tile;
   uint64_t count = divide_up(lanes, most * together) * together;
   uint64_t size = s->request.batch ?: divide_up(divide_up(lanes, count), tile) * tile;
-  s->shape->lanes = (uint32_t)least(size, lanes);
-  s->shape->batches = (uint32_t)least(together, divide_up(lanes, s->shape->lanes));
+  s->shape->lanes = (uint32_t)MIN(size, lanes);
+  s->shape->batches = (uint32_t)MIN(together, divide_up(lanes, s->shape->lanes));
 }
 
 static void shape_for_workers(shaper *s) {
@@ -145,7 +142,7 @@ static uint32_t first_on_device(const shaper *s, uint32_t most) {
 /* Batches that the user has made small must run side by side to fill the device. */
 static uint64_t batches_to_fill(const shaper *s) {
   uint64_t full = s->engine->full_lanes;
-  return least(divide_up(full, s->request.batch ?: full), MOST_BATCHES);
+  return MIN(divide_up(full, s->request.batch ?: full), MOST_BATCHES);
 }
 
 /* The lanes in flight fill the device twice over, so that it has work while some are exchanged.
@@ -153,8 +150,8 @@ static uint64_t batches_to_fill(const shaper *s) {
 static void split_for_refill(shaper *s) {
   uint64_t full = s->engine->full_lanes;
   uint64_t size = s->request.batch ?: divide_up(full, 2);
-  uint64_t lanes = least(s->lanes, 2 * full);
-  split_lanes(s, least(divide_up(lanes, size) + (size >= 2 * full), MOST_BATCHES), size);
+  uint64_t lanes = MIN(s->lanes, 2 * full);
+  split_lanes(s, MIN(divide_up(lanes, size) + (size >= 2 * full), MOST_BATCHES), size);
 }
 
 static void shape_for_device(shaper *s) {
@@ -162,7 +159,7 @@ static void shape_for_device(shaper *s) {
   uint64_t lanes = s->lanes;
   split_lanes(s, 1, MOST_DEVICE_LANES);
   if (has_work_for_each_lane(s))
-    split_lanes(s, least(s->workers + 1, divide_up(lanes, PILOT_LANES)), engine->full_lanes);
+    split_lanes(s, MIN(s->workers + 1, divide_up(lanes, PILOT_LANES)), engine->full_lanes);
   else if (s->shape->refills)
     split_for_refill(s);
   else if (s->shape->lanes < lanes) /* one runs while another is finished and loaded again */
@@ -207,10 +204,10 @@ static bool measure(const shaper *s, costs *measured, taro_error *error) {
   trial.shape = &pilot.shape;
   split_lanes(&trial, 1, PILOT_LANES);
   uint32_t lanes = 0;
-  for (uint64_t at = 0; at < s->lanes && lanes < least(pilot.shape.lanes, PILOT_LANES); at++)
+  for (uint64_t at = 0; at < s->lanes && lanes < MIN(pilot.shape.lanes, PILOT_LANES); at++)
     lanes += run->source->order(run->source, at, &few.orders[lanes]);
   for (uint32_t i = 0; i < lanes; i++)
-    few.orders[i].limit = least(few.orders[i].limit, (uint64_t)PILOT_WINDOWS * cycles);
+    few.orders[i].limit = MIN(few.orders[i].limit, (uint64_t)PILOT_WINDOWS * cycles);
   few.source.count = lanes;
   pilot.shape = (run_shape){lanes, 1, 1, .window = cycles, .window_seconds = DEVICE_WINDOW_SECONDS};
   pilot.shape.first_window = first_on_device(&trial, cycles);
@@ -277,8 +274,8 @@ static bool apply_request(shaper *s, taro_error *error) {
                      reactive ? "a reactive testbench needs --window 1 and --ring 1"
                               : "a testbench needs --window 1 where no clock counts the cycles");
   shape->window =
-      needs_single_cycles(s) ? 1 : (uint32_t)least(shape->window, s->run->source->longest);
-  shape->first_window = (uint32_t)least(shape->first_window, shape->window);
+      needs_single_cycles(s) ? 1 : (uint32_t)MIN(shape->window, s->run->source->longest);
+  shape->first_window = (uint32_t)MIN(shape->first_window, shape->window);
   shape->ring = reactive || shape->refills ? 1 : shape->ring;
   return true;
 }
@@ -333,7 +330,7 @@ bool shape_choose_resident(lane_run *run, taro_error *error) {
     return error_set(error, TARO_BAD_INPUT,
                      "the simulation was compiled for one lane: raise the option \"lanes\"");
   uint64_t share = divide_up(s.lanes, s.on_device ? 1 : s.workers);
-  uint64_t size = least(divide_up(share, engine->tile_lanes) * engine->tile_lanes, s.lanes);
+  uint64_t size = MIN(divide_up(share, engine->tile_lanes) * engine->tile_lanes, s.lanes);
   run->shape = (run_shape){.lanes = (uint32_t)size,
                            .batches = (uint32_t)divide_up(s.lanes, size),
                            .ring = 1,
@@ -356,7 +353,7 @@ taro_phase shape_find_bound(const lane_run *run, const taro_summary *summary) {
     if (run->target->on_device && (phase == TARO_PHASE_KERNEL || phase == TARO_PHASE_TRANSFER))
       continue;
     host +=
-        seconds[phase] / (double)least(taro_scheduler_workers(run->scheduler), run->shape.batches);
+        seconds[phase] / (double)MIN(taro_scheduler_workers(run->scheduler), run->shape.batches);
     longest = seconds[phase] > seconds[longest] ? phase : longest;
   }
   if (host >= fmin(run->device_seconds, 0.75 * summary->simulate_seconds))

@@ -25,17 +25,12 @@ static size_t tail_bytes(const transcript *t) {
   return t->rules->reports_tail ? REPORTED_TAIL_BYTES : SHOWN_TAIL_BYTES;
 }
 
-static void append(char **buffer, const char *text, size_t size) {
-  if (size)
-    memcpy(arraddnptr(*buffer, size), text, size);
-}
-
 static void append_tail(transcript *t, const char *text, size_t size) {
   size_t most = tail_bytes(t);
   size_t skipped = size > most ? size - most : 0;
   if (arrlenu(t->tail) + size - skipped > 2 * most)
     arrdeln(t->tail, 0, arrlenu(t->tail) - most);
-  append(&t->tail, text + skipped, size - skipped);
+  array_append(&t->tail, text + skipped, size - skipped);
 }
 
 static bool any_matches(const regex_t **patterns, const char *line) {
@@ -82,7 +77,7 @@ static void watch_text(transcript *t, const char *text, size_t size) {
   while (size && (t->rules->passes || t->rules->fails)) {
     const char *end = memchr(text, '\n', size);
     size_t length = end ? (size_t)(end - text) : size;
-    append(&t->line, text, length);
+    array_append(&t->line, text, length);
     if (!end)
       break;
     transcript_end_line(t);
@@ -107,8 +102,8 @@ void transcript_continue(transcript *t, const transcript *shared) {
   t->stopped = shared->stopped;
   t->awaited = shared->awaited;
   t->loaded = shared->loaded;
-  append(&t->line, shared->line, arrlenu(shared->line));
-  append(&t->tail, shared->tail, arrlenu(shared->tail));
+  array_append(&t->line, shared->line, arrlenu(shared->line));
+  array_append(&t->tail, shared->tail, arrlenu(shared->tail));
 }
 
 void transcript_take(transcript *t, char **text, const netlist *n, const effect *e,

@@ -94,21 +94,11 @@ static void put_rows(const interpreter *in, uint32_t *buffer, size_t row, const 
 static uint32_t input_limb(const interpreter *in, uint32_t input, uint32_t limb, size_t *row) {
   const drive *d = &in->binding->drives[input];
   const lane *l = in->lane;
-  switch (d->kind) {
-  case DRIVE_RANDOM:
-    return mix_draw(l->seed, mix_site(in->netlist->inputs[input].name, limb), l->cycles);
-  case DRIVE_CONSTANT:
-    return d->value[limb];
-  case DRIVE_SEED:
-    return limb < 2 ? (uint32_t)(l->seed >> 32 * limb) : 0;
-  case DRIVE_RESET:
-    return limb == 0 && (l->cycles < d->cycles) == d->level;
-  case DRIVE_CLOCK:
+  if (d->kind == DRIVE_CLOCK)
     return limb == 0 && l->clocks[d->clock].level;
-  case DRIVE_STREAM:
-    return *cell(in, in->window->stimulus, (*row)++);
-  }
-  return 0;
+  return d->kind == DRIVE_STREAM
+             ? *cell(in, in->window->stimulus, (*row)++)
+             : drive_limb(d, in->netlist->inputs[input].name, limb, l->seed, l->cycles);
 }
 
 static void drive_inputs(interpreter *in) {

@@ -4,6 +4,7 @@
 #include <gelf.h>
 #include <inttypes.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "sim/interp/readmem.h"
 
@@ -18,10 +19,6 @@ typedef struct {
 
 #define reject(l, format, ...)                                                                     \
   error_set((l)->error, TARO_BAD_INPUT, "%s: " format, (l)->program->path, ##__VA_ARGS__)
-
-static uint64_t least(uint64_t a, uint64_t b) {
-  return a < b ? a : b;
-}
 
 /* How many of the memory's bytes lie at or after the address; 0 if it is outside. */
 static uint64_t room_at(const netlist *n, const program *p, uint64_t address) {
@@ -78,7 +75,7 @@ static bool load_binary(const loader *l) {
 /* How many of these bytes, from the first, have a place in some memory that takes the file. */
 static uint64_t count_placed(const loader *l, uint64_t address, uint64_t size) {
   uint64_t placed = 0;
-  for (uint64_t room = 1; room && placed < size; placed += least(room, size - placed)) {
+  for (uint64_t room = 1; room && placed < size; placed += MIN(room, size - placed)) {
     room = 0;
     array_each (p, l->all)
       if (!room && strcmp(p->path, l->program->path) == 0)
@@ -97,8 +94,8 @@ static bool place(const loader *l, uint64_t address, const char *bytes, uint64_t
                   address, address + size - 1, l->memory->name, p->base,
                   p->base + room_at(l->netlist, p, p->base) - 1,
                   placed || p->base ? "" : "; give the memory's address as its base");
-  uint64_t skipped = address < p->base ? least(p->base - address, size) : 0;
-  uint64_t count = least(size - skipped, room_at(l->netlist, p, address + skipped));
+  uint64_t skipped = address < p->base ? MIN(p->base - address, size) : 0;
+  uint64_t count = MIN(size - skipped, room_at(l->netlist, p, address + skipped));
   if (bytes)
     store(l, address + skipped - p->base, bytes + skipped, count);
   else
@@ -113,14 +110,14 @@ static uint64_t first_content(Elf *elf) {
   for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));)
     if (gelf_getshdr(section, &header) && header.sh_flags & SHF_ALLOC &&
         header.sh_type != SHT_NOBITS && header.sh_size)
-      first = least(first, header.sh_offset);
+      first = MIN(first, header.sh_offset);
   return first == UINT64_MAX ? 0 : first;
 }
 
 static bool load_segment(const loader *l, const GElf_Phdr *s, uint64_t first) {
   if (s->p_offset > l->program->size || s->p_filesz > l->program->size - s->p_offset)
     return reject(l, "the file is cut short");
-  uint64_t skipped = s->p_offset < first ? least(first - s->p_offset, s->p_filesz) : 0;
+  uint64_t skipped = s->p_offset < first ? MIN(first - s->p_offset, s->p_filesz) : 0;
   /* If the segment runs at another address than it is loaded at, the program clears its own .bss.
    */
   uint64_t zeros =

@@ -9,6 +9,7 @@
 #ifndef TARO_NETLIST_BINDING_H
 #define TARO_NETLIST_BINDING_H
 
+#include "sim/netlist/mix.h"
 #include "sim/netlist/netlist.h"
 
 typedef enum {
@@ -62,6 +63,16 @@ typedef struct {
   uint32_t *exposed_states;   /* the states that it reads and writes; they must be `loaded` */
   uint32_t *exposed_memories; /* the memories that it reads and writes */
 } binding;
+
+/* A limb of an input in a cycle, for any drive but a clock or a stream. */
+static inline uint32_t drive_limb(const drive *d, const char *input, uint32_t limb, uint64_t seed,
+                                  uint64_t cycle) {
+  if (d->kind == DRIVE_RANDOM)
+    return mix_draw(seed, mix_site(input, limb), cycle);
+  if (d->kind == DRIVE_SEED)
+    return limb < 2 ? (uint32_t)(seed >> 32 * limb) : 0;
+  return d->kind == DRIVE_CONSTANT ? d->value[limb] : limb == 0 && (cycle < d->cycles) == d->level;
+}
 
 /* The tick of the clock's rise number `count`, from 0. */
 static inline uint64_t waveform_rise(const waveform *clock, uint64_t count) {

@@ -112,11 +112,6 @@ static uint64_t find_source(const netlist *n, node_id id, uint32_t bit) {
   }
 }
 
-static int compare_keys(const void *a, const void *b) {
-  return (*(const uint64_t *)a > *(const uint64_t *)b) -
-         (*(const uint64_t *)a < *(const uint64_t *)b);
-}
-
 /* Each bit that some toggle point shows, once, in stretches that lie within one limb. */
 static stretch *list_stretches(const planner *p) {
   uint64_t *keys = NULL;
@@ -124,7 +119,7 @@ static stretch *list_stretches(const planner *p) {
     for (uint32_t i = 0; point->value && i < netlist_width(p->netlist, point->value); i++)
       arrput(keys, find_source(p->netlist, point->value, i));
   if (keys)
-    qsort(keys, arrlenu(keys), sizeof *keys, compare_keys);
+    qsort(keys, arrlenu(keys), sizeof *keys, array_compare_64);
   stretch *stretches = NULL;
   array_each (key, keys) {
     node_id id = (node_id)(*key >> 32);

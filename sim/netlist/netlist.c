@@ -27,14 +27,12 @@ netlist *netlist_create(void) {
   return n;
 }
 
-#define EACH_ITEM_ARRAY(n, DO)                                                                     \
-  DO((n)->inputs)                                                                                  \
-  DO((n)->outputs)                                                                                 \
-  DO((n)->states)                                                                                  \
-  DO((n)->updates)                                                                                 \
-  DO((n)->memories) DO((n)->writes) DO((n)->effects) DO((n)->setup) DO((n)->final) DO((n)->scopes) \
-      DO((n)->signals) DO((n)->cover_points) DO((n)->cover_hits) DO((n)->waits)
-#define FREE_ARRAY(array) arrfree(array);
+// clang-format off
+#define EACH_ITEM_ARRAY(DO) \
+  DO(inputs) DO(outputs) DO(states) DO(updates) DO(memories) DO(writes) DO(effects) DO(setup) \
+  DO(final) DO(scopes) DO(signals) DO(cover_points) DO(cover_hits) DO(waits)
+// clang-format on
+#define FREE_ARRAY(items) arrfree(n->items);
 
 void netlist_destroy(netlist *n) {
   if (!n)
@@ -43,7 +41,7 @@ void netlist_destroy(netlist *n) {
   arrfree(n->table->known);
   arrfree(n->nodes);
   arrfree(n->limbs);
-  EACH_ITEM_ARRAY(n, FREE_ARRAY)
+  EACH_ITEM_ARRAY(FREE_ARRAY)
   arena a = n->arena;
   arena_free(&a);
 }
@@ -97,13 +95,10 @@ static node_id copy_node(netlist *n, node x, const uint32_t *limbs, const node_i
   return simplifies ? netlist_add(n, x) : table_intern(n, x);
 }
 
-#define OWN_ARRAY(array)                                                                           \
-  do {                                                                                             \
-    typeof(array) borrowed = (array);                                                              \
-    (array) = NULL;                                                                                \
-    if (arrlenu(borrowed))                                                                         \
-      memcpy(arraddnptr(array, arrlenu(borrowed)), borrowed, arrlenu(borrowed) * sizeof *(array)); \
-  } while (0);
+#define COPY_ARRAY(items)                                                                          \
+  n->items = NULL;                                                                                 \
+  array_each (item, source->items)                                                                 \
+    arrput(n->items, *item);
 
 /* All but the nodes. Its roots still name those of the source. */
 static netlist *copy_items(const netlist *source) {
@@ -114,7 +109,7 @@ static netlist *copy_items(const netlist *source) {
   n->table = fresh.table;
   n->nodes = fresh.nodes;
   n->limbs = fresh.limbs;
-  EACH_ITEM_ARRAY(n, OWN_ARRAY)
+  EACH_ITEM_ARRAY(COPY_ARRAY)
   array_each (e, n->effects)
     if (e->argument_count)
       e->arguments = arena_copy(&n->arena, e->arguments, e->argument_count * sizeof *e->arguments);

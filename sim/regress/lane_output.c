@@ -94,7 +94,7 @@ static bool take_text(lane_sink *sink, frame *f, uint32_t lane, const char *text
   if (!s->output->log_path || !size)
     return true;
   lane_log *log = log_of(s, lane);
-  memcpy(arraddnptr(log->text, size), text, size);
+  array_append(&log->text, text, size);
   return arrlenu(log->text) < TRANSCRIPT_FLUSH_BYTES || flush_log(s, f, lane, false);
 }
 

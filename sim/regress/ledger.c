@@ -104,7 +104,7 @@ bool ledger_start(ledger *l, taro_error *error) {
 typedef struct {
   lane_sink sink;
   ledger *ledger;
-  tally_slip lanes;
+  tally_part lanes;
   uint64_t *indexes; /* of the closed lanes, if all are kept */
   uint32_t *covered; /* their rows of coverage */
 } ledger_sink;
@@ -143,7 +143,7 @@ static void count_lane(ledger_sink *s, const ended_lane *end) {
   const transcript *t = end->transcript;
   uint32_t place = (uint32_t)(order->test - l->of->bound->tests);
   bool is_plain = !t->message && !end->unfinished;
-  if (is_plain && tally_slip_count(&s->lanes, place, t->verdict))
+  if (is_plain && tally_part_count(&s->lanes, place, t->verdict))
     return;
   report_lane closed = {{order->test->name, order->seed, .verdict = t->verdict,
                          .message = t->message, .tail = is_plain ? NULL : transcript_tail(t),
@@ -155,7 +155,7 @@ static void count_lane(ledger_sink *s, const ended_lane *end) {
     check_failures(l);
     pthread_mutex_unlock(&l->lock);
   } else {
-    tally_slip_add(&s->lanes, place, order->index, &closed);
+    tally_part_add(&s->lanes, place, order->index, &closed);
   }
   free((char *)closed.lane.tail);
 }
@@ -175,7 +175,7 @@ static bool take_lane(lane_sink *sink, frame *f, const ended_lane *end) {
 
 static void close_sink(lane_sink *sink) {
   ledger_sink *s = (ledger_sink *)sink;
-  tally_slip_free(&s->lanes);
+  tally_part_free(&s->lanes);
   arrfree(s->indexes);
   arrfree(s->covered);
 }

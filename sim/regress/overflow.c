@@ -45,11 +45,6 @@ void overflow_attach(overflow_account *account, bool may_rerun, lane_run *run) {
   lane_run_add_sink(run, &s.sink);
 }
 
-static int compare_indexes(const void *left, const void *right) {
-  uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
-  return (a > b) - (a < b);
-}
-
 static void thin_out(run_shape *shape, uint64_t lanes) {
   uint64_t most = in_flight(shape) / THINNING ?: 1;
   most = lanes < most ? lanes : most;
@@ -70,7 +65,7 @@ bool overflow_plan_rerun(overflow_account *account, bool sound, run_shape *shape
   }
   account->rerun = account->crowded;
   account->crowded = NULL;
-  qsort(account->rerun, crowded, sizeof *account->rerun, compare_indexes);
+  qsort(account->rerun, crowded, sizeof *account->rerun, array_compare_64);
   account->lost_before = account->lost;
   thin_out(shape, crowded);
   return true;

@@ -33,16 +33,11 @@ typedef struct {
   bool misfit;         /* the results list other lanes than this run's */
 } reader;
 
-static void put(char **entry, const void *bytes, size_t size) {
-  if (size)
-    memcpy(arraddnptr(*entry, size), bytes, size);
-}
-
 /* After its size, which includes the zero, and is 0 for no text. */
 static void put_text(char **entry, const char *text) {
   uint32_t size = text ? (uint32_t)strlen(text) + 1 : 0;
-  put(entry, &size, sizeof size);
-  put(entry, text, size);
+  array_append(entry, &size, sizeof size);
+  array_append(entry, text, size);
 }
 
 static void put_file(char **entry, const report_file *file) {
@@ -56,7 +51,7 @@ static void put_files(char **entry, ledger *l) {
   const report_file *libraries = l->has_verdicts ? NULL : l->libraries;
   pthread_mutex_lock(&files->lock);
   uint64_t count = arrlenu(libraries) + array_count(files->reads) - l->written_reads;
-  put(entry, &count, sizeof count);
+  array_append(entry, &count, sizeof count);
   array_each (file, libraries)
     put_file(entry, file);
   for (; l->written_reads < array_count(files->reads); l->written_reads++)
@@ -67,20 +62,20 @@ static void put_files(char **entry, ledger *l) {
 static void put_lane(char **entry, const taro_results *results, uint64_t index) {
   const lane_result *lane = &results->lanes[index];
   saved_lane saved = {index, lane->cycles, lane->signature, lane->verdict, !!lane->unfinished};
-  put(entry, &saved, sizeof saved);
-  put(entry, results->outputs + index * results->output_rows,
-      results->output_rows * sizeof(uint32_t));
+  array_append(entry, &saved, sizeof saved);
+  array_append(entry, results->outputs + index * results->output_rows,
+               results->output_rows * sizeof(uint32_t));
   put_text(entry, lane->message ?: lane->unfinished);
   put_text(entry, lane->tail);
 }
 
 static void put_coverage(char **entry, ledger *l) {
   const cover_sum *sum = &l->cover;
-  put(entry, sum->planes, arrlenu(sum->planes) * sizeof *sum->planes);
+  array_append(entry, sum->planes, arrlenu(sum->planes) * sizeof *sum->planes);
   for (; l->written_offers < array_count(sum->lanes); l->written_offers++) {
-    put(entry, &sum->lanes[l->written_offers].index, sizeof(uint64_t));
-    put(entry, sum->lane_rows + (size_t)l->written_offers * sum->plan->rows,
-        sum->plan->rows * sizeof(uint32_t));
+    array_append(entry, &sum->lanes[l->written_offers].index, sizeof(uint64_t));
+    array_append(entry, sum->lane_rows + (size_t)l->written_offers * sum->plan->rows,
+                 sum->plan->rows * sizeof(uint32_t));
   }
 }
 
@@ -96,10 +91,10 @@ bool resume_save(ledger *l, taro_error *error) {
   if (!indexes)
     return true;
   put_files(&entry, l);
-  put(&entry, &(uint64_t){arrlenu(indexes)}, sizeof(uint64_t));
+  array_append(&entry, &(uint64_t){arrlenu(indexes)}, sizeof(uint64_t));
   array_each (index, indexes)
     put_lane(&entry, l->results, *index);
-  put(&entry, coverage, arrlenu(coverage));
+  array_append(&entry, coverage, arrlenu(coverage));
   bool ok = journal_append(&l->journal, entry, arrlenu(entry), error);
   l->has_verdicts |= ok;
   arrfree(indexes);

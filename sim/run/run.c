@@ -123,7 +123,7 @@ static bool run_lanes(runner *r, taro_error *error) {
     return false;
   if (run_is_cut(cut) || r->overflow.lost)
     return true;
-  recording_note(&sim->stimulus.recordings, &sim->notes);
+  recording_pass_notes(&sim->stimulus.recordings, &sim->notes);
   return !sim->bound.binding.checked || failures_draw_mismatches(&r->regression, error);
 }
 

@@ -58,8 +58,8 @@ bool recording_begin(recording_set *set, note_list *notes, taro_error *error) {
   return true;
 }
 
-void recording_note(recording_set *set, note_list *notes) {
-  char *texts[] = {set->unknown, set->gap};
+void recording_pass_notes(recording_set *set, note_list *notes) {
+  char *texts[] = {set->unknown.text, set->gap.text};
   for (size_t i = 0; i < sizeof texts / sizeof *texts; *texts[i++] = '\0')
     if (*texts[i])
       notes_add(notes, "%s", texts[i]);

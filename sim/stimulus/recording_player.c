@@ -172,26 +172,14 @@ static void put_bits(uint32_t *rows, size_t bit, const uint32_t *limbs, uint32_t
   }
 }
 
-static void note_unknown(player *p, const place *at) {
-  recording_set *log = p->set;
-  pthread_mutex_lock(&log->lock);
-  if (!log->has_unknown)
-    snprintf(log->unknown, sizeof log->unknown, "%s:%" PRIu64 ": x and z, as in %s here, drive 0",
-             p->test->recording, at->value->line, p->set->bound->netlist->inputs[at->port].name);
-  p->noted_unknown = log->has_unknown = true;
-  pthread_mutex_unlock(&log->lock);
-}
-
-static void note_gap(player *p, uint64_t line) {
-  recording_set *log = p->set;
-  pthread_mutex_lock(&log->lock);
-  if (!log->has_gap)
-    snprintf(log->gap, sizeof log->gap,
-             "%s:%" PRIu64 ": from $dumpoff to $dumpon the inputs and clocks are held, so the "
-             "design may go on from another state than it had",
-             p->test->recording, line);
-  p->noted_gap = log->has_gap = true;
-  pthread_mutex_unlock(&log->lock);
+/* Returns true, for the player's own flag that it need not try again. */
+static bool note_first(const player *p, recording_note *note, uint64_t line, const char *text) {
+  pthread_mutex_lock(&p->set->lock);
+  if (!note->is_made)
+    snprintf(note->text, sizeof note->text, "%s:%" PRIu64 ": %s", p->test->recording, line, text);
+  note->is_made = true;
+  pthread_mutex_unlock(&p->set->lock);
+  return true;
 }
 
 static bool is_known(const place *at) {
@@ -210,13 +198,17 @@ static void apply_instant(player *p, const vcd_instant *instant) {
       if (at->port == NO_INDEX)
         put_bits(p->now + p->output_rows, at->bit, at->value->known, at->width);
       else if (!p->noted_unknown && !is_known(at))
-        note_unknown(p, at);
+        p->noted_unknown = note_first(p, &p->set->unknown, at->value->line,
+                                      arena_printf(&p->arena, "x and z, as in %s here, drive 0",
+                                                   p->set->bound->netlist->inputs[at->port].name));
     }
   if (!instant->off_line)
     return;
   memset(p->now + p->rows - p->output_rows, 0, p->output_rows * sizeof *p->now);
   if (!p->noted_gap)
-    note_gap(p, instant->off_line);
+    p->noted_gap = note_first(p, &p->set->gap, instant->off_line,
+                              "from $dumpoff to $dumpon the inputs and clocks are held, so the "
+                              "design may go on from another state than it had");
 }
 
 /* With the data as they were before the instant, if `only_clocks`. */

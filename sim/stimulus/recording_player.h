@@ -6,13 +6,18 @@
 
 #include "sim/bind/recording_ports.h"
 
+/* Only the first of its kind is kept. */
+typedef struct {
+  bool is_made;
+  char text[512]; /* until the simulation takes it */
+} recording_note;
+
 /* The recordings of a simulation's tests, and what they have shown so far. */
 typedef struct {
   const bound_design *bound;
-  bool data_follows_clock;     /* where both change in one instant */
-  pthread_mutex_t lock;        /* tasks hold it for the rest */
-  char unknown[512], gap[512]; /* the first note of each kind, until the simulation takes it */
-  bool has_unknown, has_gap;
+  bool data_follows_clock; /* where both change in one instant */
+  pthread_mutex_t lock;    /* tasks hold it for the rest */
+  recording_note unknown, gap;
 } recording_set;
 
 typedef struct player player;

@@ -28,6 +28,6 @@ static inline void stimulus_attach(host_stimulus *s, lane_run *run) {
 bool recording_begin(recording_set *set, note_list *notes, taro_error *error);
 
 /* After a run: notes the x, z and $dumpoff that its recordings held. */
-void recording_note(recording_set *set, note_list *notes);
+void recording_pass_notes(recording_set *set, note_list *notes);
 
 #endif

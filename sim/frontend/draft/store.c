@@ -108,16 +108,11 @@ node_id patches_read(lowering *l, const patch_list *list, uint32_t lsb, uint32_t
   return read_through(l, list, NULL, lsb, width, rest);
 }
 
-static int compare_borders(const void *a, const void *b) {
-  return (*(const uint32_t *)a > *(const uint32_t *)b) -
-         (*(const uint32_t *)a < *(const uint32_t *)b);
-}
-
 void sort_borders(uint32_t **borders) {
   uint32_t *all = *borders;
   if (!all)
     return;
-  qsort(all, arrlenu(all), sizeof *all, compare_borders);
+  qsort(all, arrlenu(all), sizeof *all, array_compare_32);
   size_t kept = 0;
   array_each (border, all)
     if (!kept || all[kept - 1] != *border)

@@ -56,11 +56,6 @@ static bool adopt(uint64_t *indices, const uint64_t *guess, uint32_t count) {
   return true;
 }
 
-static int compare_indices(const void *a, const void *b) {
-  return (*(const uint64_t *)a > *(const uint64_t *)b) -
-         (*(const uint64_t *)a < *(const uint64_t *)b);
-}
-
 /* Verilator's table for an enum's methods has an item for each of its values, from the least. Of
  * the enums that fit, all must agree. */
 static bool adopt_enum(lowering *l, const ast *a, uint64_t *indices, uint32_t count) {
@@ -76,7 +71,7 @@ static bool adopt_enum(lowering *l, const ast *a, uint64_t *indices, uint32_t co
       ast_each (item, d, LIST_itemsp)
         if (!netlist_as_u64(l->draft, evaluate_child(l, item, LIST_valuep), &guess[i++]))
           return false;
-      qsort(guess, count, sizeof *guess, compare_indices);
+      qsort(guess, count, sizeof *guess, array_compare_64);
       if (!adopt(arena_copy(&l->scratch, listed, count * sizeof *listed), guess, count))
         continue;
       if (!adopt(indices, guess, count))

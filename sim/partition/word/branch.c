@@ -84,10 +84,6 @@ static void place(brancher *b, node_id id, uint32_t into) {
       place(b, a->index, into);
 }
 
-static int compare_ids(const void *a, const void *b) {
-  return (*(const node_id *)a > *(const node_id *)b) - (*(const node_id *)a < *(const node_id *)b);
-}
-
 /* The node and what it uses of its own group. */
 static node_id *gather_cone(brancher *b, const level *l, node_id id, uint32_t group) {
   node_id *cone = NULL;
@@ -101,7 +97,7 @@ static node_id *gather_cone(brancher *b, const level *l, node_id id, uint32_t gr
         arrput(cone, *used);
       }
   }
-  qsort(cone, arrlenu(cone), sizeof *cone, compare_ids);
+  qsort(cone, arrlenu(cone), sizeof *cone, array_compare_32);
   return cone;
 }
 

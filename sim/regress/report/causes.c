@@ -16,11 +16,6 @@ typedef struct cause_entry {
   taro_cause value;
 } cause_entry;
 
-static void append(char **key, const char *text, size_t length) {
-  if (length)
-    memcpy(arraddnptr(*key, length), text, length);
-}
-
 /* Finds a word such as "fifo.sv:41:". */
 static bool append_place(char **key, const char *message) {
   for (const char *word = message; *(word += strspn(word, " ")); word += strcspn(word, " ")) {
@@ -28,7 +23,7 @@ static bool append_place(char **key, const char *message) {
     size_t digits = word[name] == ':' ? strspn(word + name + 1, "0123456789") : 0;
     const char *dot = memrchr(word, '.', name);
     if (digits && word[name + 1 + digits] == ':' && dot && isalpha((unsigned char)dot[1])) {
-      append(key, word, name + 1 + digits);
+      array_append(key, word, name + 1 + digits);
       return true;
     }
   }
@@ -46,7 +41,7 @@ static void append_shape(char **key, const char *message) {
     if (is_number)
       arrput(*key, '#');
     else if (!strchr(" -", *message))
-      append(key, message, length ? length : 1);
+      array_append(key, message, length ? length : 1);
     message += length ? length : 1;
   }
 }
@@ -62,9 +57,9 @@ static cause_entry *find_entry(cause_set *set, const char *message) {
     sh_new_arena(set->by_key);
   array_clear(set->key);
   if (starts_with(message, CONDITION_MESSAGE) || starts_with(message, HANG_IDLE))
-    append(&set->key, message, strlen(message));
+    array_append(&set->key, message, strlen(message));
   else if (starts_with(message, HANG_AT_LIMIT))
-    append(&set->key, message, strlen(HANG_AT_LIMIT));
+    array_append(&set->key, message, strlen(HANG_AT_LIMIT));
   else if (!append_place(&set->key, message))
     append_shape(&set->key, message);
   arrput(set->key, '\0');

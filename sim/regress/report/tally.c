@@ -53,14 +53,14 @@ void tally_add(tally *t, uint32_t place, uint64_t index, const report_lane *lane
   causes_add(&t->causes, &(taro_cause){1, index, .earliest = lane->lane});
 }
 
-void tally_slip_add(tally_slip *slip, uint32_t place, uint64_t index, const report_lane *lane) {
-  if (!arrlenu(slip->tests) || arrlast(slip->tests).place != place)
-    arrput(slip->tests, (test_tally){.place = place});
-  count_lane(&arrlast(slip->tests), &slip->unfinished, index, lane);
+void tally_part_add(tally_part *part, uint32_t place, uint64_t index, const report_lane *lane) {
+  if (!arrlenu(part->tests) || arrlast(part->tests).place != place)
+    arrput(part->tests, (test_tally){.place = place});
+  count_lane(&arrlast(part->tests), &part->unfinished, index, lane);
 }
 
-void tally_take(tally *t, tally_slip *slip) {
-  array_each (more, t ? slip->tests : NULL) {
+void tally_take(tally *t, tally_part *part) {
+  array_each (more, part->tests) {
     test_tally *sum = test_at(t, more->place);
     sum->differs |= more->differs || (sum->summary.name && sum->signature != more->signature);
     sum->signature = more->signature;
@@ -71,15 +71,14 @@ void tally_take(tally *t, tally_slip *slip) {
     }
     join_seeds(&sum->unfinished, &more->unfinished);
   }
-  if (t)
-    cause_join(&t->unfinished, &slip->unfinished);
-  array_clear(slip->tests);
-  cause_free(&slip->unfinished);
+  cause_join(&t->unfinished, &part->unfinished);
+  array_clear(part->tests);
+  cause_free(&part->unfinished);
 }
 
-void tally_slip_free(tally_slip *slip) {
-  arrfree(slip->tests);
-  cause_free(&slip->unfinished);
+void tally_part_free(tally_part *part) {
+  arrfree(part->tests);
+  cause_free(&part->unfinished);
 }
 
 void tally_close(tally *t, bool limit_fails) {

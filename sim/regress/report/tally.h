@@ -18,7 +18,7 @@ typedef struct {
 typedef struct {
   test_tally *tests; /* stb_ds; a test may come more than once */
   taro_cause unfinished;
-} tally_slip;
+} tally_part;
 
 /* A zeroed one is empty. Arrays are stb_ds arrays. */
 typedef struct {
@@ -32,23 +32,23 @@ typedef struct {
 } tally;
 
 /* `place` is that of the lane's test, and `index` the lane's own. The test's name must outlive the
- * tally. A slip takes no lane that has a message. */
+ * tally. A part takes no lane that has a message. */
 void tally_add(tally *t, uint32_t place, uint64_t index, const report_lane *lane);
-void tally_slip_add(tally_slip *slip, uint32_t place, uint64_t index, const report_lane *lane);
+void tally_part_add(tally_part *part, uint32_t place, uint64_t index, const report_lane *lane);
 
 /* The quick way for a lane that has no message and is not unfinished. Returns false, and counts
- * nothing, if the slip needs to see its signature. */
-static inline bool tally_slip_count(tally_slip *slip, uint32_t place, taro_verdict verdict) {
-  test_tally *last = arrlenu(slip->tests) ? &arrlast(slip->tests) : NULL;
+ * nothing, if the part needs to see its signature. */
+static inline bool tally_part_count(tally_part *part, uint32_t place, taro_verdict verdict) {
+  test_tally *last = arrlenu(part->tests) ? &arrlast(part->tests) : NULL;
   if (!last || last->place != place || !last->differs)
     return false;
   last->summary.verdicts[verdict]++;
   return true;
 }
 
-/* Empties the slip. With a NULL tally its lanes are dropped. */
-void tally_take(tally *t, tally_slip *slip);
-void tally_slip_free(tally_slip *slip);
+/* Empties the part. */
+void tally_take(tally *t, tally_part *part);
+void tally_part_free(tally_part *part);
 
 /* Counts the unfinished lanes as failed or not, and lists the causes and the tests. */
 void tally_close(tally *t, bool limit_fails);
