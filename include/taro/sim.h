@@ -130,7 +130,7 @@ void taro_options_watch_warnings(taro_options *options, FILE *stream);
 
 /* ---- Simulations ---- */
 
-/* Binds the options to the design. Nothing is compiled yet. */
+/* Binds the options, as they stand now, to the design. Nothing is compiled yet. */
 taro_sim *taro_sim_create(const taro_design *from, const taro_options *options, taro_error *error);
 void taro_sim_destroy(taro_sim *sim);
 

@@ -61,7 +61,7 @@ static void host_give(const taro_batch *handle, batch *b, uint32_t lane, const h
 /* A failure spoils the lanes. */
 static bool change_lanes(taro_batch *handle, bool (*work)(frame *f, const void *argument),
                          const void *argument, taro_error *error) {
-  handle->spoiled = !lane_run_each_batch(&handle->run, work, argument, error);
+  handle->spoiled = !engine_each_batch(&handle->run, work, argument, error);
   return !handle->spoiled;
 }
 

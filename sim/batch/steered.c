@@ -107,7 +107,7 @@ taro_batch *taro_batch_create(taro_sim *sim, const taro_batch_request *request, 
 void taro_batch_destroy(taro_batch *handle) {
   if (!handle)
     return;
-  lane_run_end(&handle->run);
+  engine_end(&handle->run);
   taro_results_destroy(handle->results);
   free(handle);
 }
@@ -118,7 +118,7 @@ bool taro_batch_run(taro_batch *handle, uint64_t cycles, taro_error *error) {
   handle->cycles_asked = cycles;
   handle->calls++;
   handle->overflow.lost = 0;
-  handle->spoiled = !lane_run_start(&handle->run, error) || !lane_run_wait(&handle->run, error) ||
+  handle->spoiled = !engine_start(&handle->run, error) || !engine_wait(&handle->run, error) ||
                     !overflow_check(&handle->overflow, error);
   return !handle->spoiled;
 }

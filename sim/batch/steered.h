@@ -5,6 +5,7 @@
 
 #include "sim/backend/steer.h"
 #include "sim/engine/batch.h"
+#include "sim/engine/engine.h"
 #include "sim/regress/overflow.h"
 #include "sim/run/simulation.h"
 

@@ -42,8 +42,6 @@ typedef struct {
   uint32_t wait_limbs;   /* of them all */
 } bound_design;
 
-typedef struct binder binder; /* see bind.h */
-
 static inline const drive *bound_drives(const bound_design *bound, const test *t) {
   return t->drives ?: bound->binding.drives;
 }

@@ -2,8 +2,8 @@
  * that must be a clock where none is named. */
 #include <string.h>
 
-#include "sim/bind/bind.h"
 #include "sim/bind/names.h"
+#include "sim/bind/passes.h"
 #include "sim/options/literal.h"
 
 #define DEFAULT_PERIOD "10"

@@ -7,8 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "sim/bind/bind.h"
 #include "sim/bind/names.h"
+#include "sim/bind/passes.h"
 #include "sim/options/literal.h"
 
 /* A comparison in the netlist, which each test may use for one of its conditions. */

@@ -1,8 +1,8 @@
 /* Decides what drives each input that is no clock. */
 #include <string.h>
 
-#include "sim/bind/bind.h"
 #include "sim/bind/names.h"
+#include "sim/bind/passes.h"
 #include "sim/options/literal.h"
 
 static bool parse_reset(const char *text, const input_port *input, drive *d, taro_error *error) {

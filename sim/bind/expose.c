@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "sim/bind/bind.h"
 #include "sim/bind/names.h"
+#include "sim/bind/passes.h"
 
 static exposure *find_exposed(const bound_design *bound, const char *name) {
   exposure *e = bound->exposures;

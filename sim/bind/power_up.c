@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "sim/bind/bind.h"
+#include "sim/bind/passes.h"
 #include "sim/interp/demand.h"
 #include "sim/netlist/mix.h"
 

@@ -1,8 +1,8 @@
 /* What a test puts into a lane besides the design's own set-up: held inputs and programs. */
 #include <string.h>
 
-#include "sim/bind/bind.h"
 #include "sim/bind/names.h"
+#include "sim/bind/passes.h"
 
 /* An input that some test holds has two states: a value, and one of these. */
 enum { NOT_HELD, AT_VALUE = 1, AT_SEED = 3 };

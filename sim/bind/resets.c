@@ -6,7 +6,7 @@
 #include "sim/bind/resets.h"
 
 #include "sim/bind/async_resets.h"
-#include "sim/bind/bind.h"
+#include "sim/bind/passes.h"
 #include "sim/interp/demand.h"
 
 typedef struct reset_tracker {

@@ -28,6 +28,12 @@ typedef struct {
   char *message; /* from malloc; may be NULL */
 } lane_stop;
 
+/* What a window took, over all its launches. */
+typedef struct {
+  double seconds;
+  uint64_t record_rows; /* of the busiest lanes */
+} window_cost;
+
 /* What pace.c has learnt of a batch that refills. */
 typedef struct {
   uint64_t cycles;      /* that all of its lanes have run */

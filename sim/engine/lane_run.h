@@ -59,31 +59,26 @@ typedef struct {
   struct batch *batches;
   taro_graph *graph;
 
-  /* For the caller, from lane_run_end. */
+  /* For the caller, from engine_end. */
   taro_summary totals;      /* only its lane-cycles, its phases' seconds and its window */
   double started, finished; /* when the first lane was loaded, and the last had ended */
   double device_seconds;    /* that a batch waited for the device, on average */
 } lane_run;
 
 /* Each takes a copy. */
-void lane_run_add_client(lane_run *run, const window_client *client);
-void lane_run_add_sink(lane_run *run, const lane_sink *sink);
+static inline void lane_run_add_client(lane_run *run, const window_client *client) {
+  arrput(run->clients, arena_copy(&run->arena, client, client->size));
+}
 
-/* Allocates the batches and starts them. Batch i begins with the lanes from position i *
- * shape.lanes on. With a ring of 1 this may be called again after lane_run_wait, and the lanes that
- * are open then go on. */
-bool lane_run_start(lane_run *run, taro_error *error);
+static inline void lane_run_add_sink(lane_run *run, const lane_sink *sink) {
+  arrput(run->sinks, arena_copy(&run->arena, sink, sink->size));
+}
 
-/* Gives the first failure of any batch as the error. */
-bool lane_run_wait(lane_run *run, taro_error *error);
-
-/* Does the same work on every batch at once, while the run stands still. */
-bool lane_run_each_batch(lane_run *run, bool (*work)(frame *f, const void *argument),
-                         const void *argument, taro_error *error);
-
-/* Stops the run if it is under way, and frees it. It need not have been started. */
-void lane_run_end(lane_run *run);
-
-void lane_run_add_totals(taro_summary *sum, const taro_summary *more);
+static inline void lane_run_add_totals(taro_summary *sum, const taro_summary *more) {
+  for (int phase = 0; phase < TARO_PHASE_COUNT; phase++)
+    sum->phase_seconds[phase] += more->phase_seconds[phase];
+  sum->lane_cycles += more->lane_cycles;
+  sum->window = more->window > sum->window ? more->window : sum->window;
+}
 
 #endif

@@ -21,12 +21,6 @@ bool lanes_load(frame *f);
 
 /* ---- pace.c ---- */
 
-/* What a window took, over all its launches. */
-typedef struct {
-  double seconds;
-  uint64_t record_rows; /* of the busiest lanes */
-} window_cost;
-
 uint32_t pace_next_window(const batch *b);
 void pace_learn(const frame *f, const window_cost *cost);
 

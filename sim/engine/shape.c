@@ -214,8 +214,8 @@ static bool measure(const shaper *s, costs *measured, taro_error *error) {
   choose_record_rows(&trial);
   array_each (client, run->clients)
     lane_run_add_client(&pilot, *client);
-  bool ok = lane_run_start(&pilot, error) && lane_run_wait(&pilot, error);
-  lane_run_end(&pilot);
+  bool ok = engine_start(&pilot, error) && engine_wait(&pilot, error);
+  engine_end(&pilot);
   const double *seconds = pilot.totals.phase_seconds;
   double lane_cycles = (double)pilot.totals.lane_cycles + 1;
   measured->host =

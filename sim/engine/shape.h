@@ -2,7 +2,7 @@
 #ifndef TARO_ENGINE_SHAPE_H
 #define TARO_ENGINE_SHAPE_H
 
-#include "sim/engine/lane_run.h"
+#include "sim/engine/engine.h"
 
 /* What the user has fixed; 0 leaves it open. */
 typedef struct {

@@ -1,4 +1,4 @@
-/* The only way to make nodes. The builder checks widths, folds constants, simplifies, and shares
+/* The builder makes nodes. It checks widths, folds constants, simplifies, and shares
  * equal nodes, so what it returns may be an older node or have another operator. A width that
  * does not fit the operator is the caller's bug, and an assertion. */
 #ifndef TARO_NETLIST_BUILD_H

@@ -129,11 +129,11 @@ static bool run_lanes(wave_set *set, taro_scheduler *scheduler, taro_error *erro
   overflow_attach(&set->overflow, false, &run);
   shape_request shape = {0, primary->settings->window, primary->settings->ring};
   bool runs = set->target.backend && !publish(set, NULL);
-  bool ok = !runs || (shape_choose(&run, shape, error) && lane_run_start(&run, error));
+  bool ok = !runs || (shape_choose(&run, shape, error) && engine_start(&run, error));
   if (ok && runs && !publish(set, run.graph))
-    ok = set->ran_whole = lane_run_wait(&run, error);
+    ok = set->ran_whole = engine_wait(&run, error);
   bool stopped = publish(set, NULL);
-  lane_run_end(&run);
+  engine_end(&run);
   ok |= stopped;
   array_each (lane, set->lanes) {
     ok = ok && wave_lane_open_files(set, lane, error);

@@ -62,12 +62,12 @@ static lane_run assemble(runner *r, const results_source *lanes) {
 
 /* Ends the run, and runs it first if all is `ok` so far. */
 static bool carry_out(runner *r, lane_run *run, bool ok, taro_error *error) {
-  ok = ok && lane_run_start(run, error);
+  ok = ok && engine_start(run, error);
   if (ok)
     waves_follow(r->waves, run->graph);
-  ok = ok && lane_run_wait(run, error);
+  ok = ok && engine_wait(run, error);
   waves_follow(r->waves, NULL);
-  lane_run_end(run);
+  engine_end(run);
   lane_run_add_totals(&r->regression.results->summary, &run->totals);
   return ok;
 }

@@ -269,8 +269,8 @@ static void new_clients_fit_the_loop(void **in) {
     lane_run_add_sink(&run, &sink.sink);
     assert_true(shape_choose(&run, (shape_request){.batch = 40, .window = 1}, &error));
     assert_int_equal(run.shape.refills, !abreast);
-    assert_true(lane_run_start(&run, &error) && lane_run_wait(&run, &error));
-    lane_run_end(&run);
+    assert_true(engine_start(&run, &error) && engine_wait(&run, &error));
+    engine_end(&run);
     for (uint64_t i = 0; i < POSITIONS; i++) {
       uint32_t sum = 0, cycles = 0;
       while (i % 3 && cycles < 1 + i % 20 && (!cycles || sum % 8))

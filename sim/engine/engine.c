@@ -1,17 +1,9 @@
-#include "sim/engine/lane_run.h"
+#include "sim/engine/engine.h"
 
 #include <math.h>
 
 #include "sim/base/clock.h"
 #include "sim/engine/loop.h"
-
-void lane_run_add_client(lane_run *run, const window_client *client) {
-  arrput(run->clients, arena_copy(&run->arena, client, client->size));
-}
-
-void lane_run_add_sink(lane_run *run, const lane_sink *sink) {
-  arrput(run->sinks, arena_copy(&run->arena, sink, sink->size));
-}
 
 static bool create_batches(lane_run *run, taro_error *error) {
   const netlist *n = run->prepared->bound->netlist;
@@ -34,7 +26,7 @@ static bool create_batches(lane_run *run, taro_error *error) {
   return true;
 }
 
-bool lane_run_start(lane_run *run, taro_error *error) {
+bool engine_start(lane_run *run, taro_error *error) {
   if (!run->batches && !create_batches(run, error))
     return false;
   for (uint32_t i = 0; i < run->shape.batches; i++)
@@ -49,7 +41,7 @@ static bool await_graph(taro_graph *graph, taro_error *error) {
                                             "%s", taro_graph_message(graph));
 }
 
-bool lane_run_wait(lane_run *run, taro_error *error) {
+bool engine_wait(lane_run *run, taro_error *error) {
   return await_graph(run->graph, error);
 }
 
@@ -66,8 +58,8 @@ static void work_on_batch(taro_task *task, void *argument) {
     taro_task_fail(task, (int)w->frame->error.status, "%s", w->frame->error.message);
 }
 
-bool lane_run_each_batch(lane_run *run, bool (*work)(frame *f, const void *argument),
-                         const void *argument, taro_error *error) {
+bool engine_each_batch(lane_run *run, bool (*work)(frame *f, const void *argument),
+                       const void *argument, taro_error *error) {
   taro_graph *graph = memory_checked(taro_graph_create());
   batch_work works[run->shape.batches];
   for (uint32_t i = 0; i < run->shape.batches; i++) {
@@ -81,7 +73,7 @@ bool lane_run_each_batch(lane_run *run, bool (*work)(frame *f, const void *argum
   return ok;
 }
 
-void lane_run_end(lane_run *run) {
+void engine_end(lane_run *run) {
   taro_graph_destroy(run->graph);
   for (uint32_t i = 0; run->batches && i < run->shape.batches && run->batches[i].run; i++) {
     batch *b = &run->batches[i];
@@ -93,11 +85,4 @@ void lane_run_end(lane_run *run) {
   arrfree(run->clients);
   arrfree(run->sinks);
   arena_free(&run->arena);
-}
-
-void lane_run_add_totals(taro_summary *sum, const taro_summary *more) {
-  for (int phase = 0; phase < TARO_PHASE_COUNT; phase++)
-    sum->phase_seconds[phase] += more->phase_seconds[phase];
-  sum->lane_cycles += more->lane_cycles;
-  sum->window = more->window > sum->window ? more->window : sum->window;
 }
