@@ -24,9 +24,10 @@ typedef struct {
   const uint32_t *sample;
 } wave_section;
 
-/* A format puts this at the start of a structure of its own. */
+/* A format may put this at the start of a structure of its own. */
 typedef struct wave_encoder {
   spool_file *file;
+  const wave_value *values;
   char *header; /* the first chunk, from malloc; may be NULL */
   size_t header_size;
   size_t most_bytes; /* that `encode` touches */

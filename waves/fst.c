@@ -17,11 +17,6 @@ typedef struct {
 } heading;
 
 typedef struct {
-  wave_encoder base;
-  const wave_value *values;
-} fst_encoder;
-
-typedef struct {
   wave_type type;
   uint32_t width, limbs, handle;
 } variable;
@@ -37,12 +32,11 @@ typedef struct {
   size_t block_bytes;
 } fst_file;
 
-static char *encode(const wave_encoder *base, char *out, const wave_section *section) {
-  const wave_value *values = ((const fst_encoder *)base)->values;
+static char *encode(const wave_encoder *e, char *out, const wave_section *section) {
   heading h = {{(uint32_t)section->tick, section->tick >> 32}, section->count, !section->sample};
   uint32_t *words = mempcpy(out, &h, sizeof h);
   for (uint32_t i = 0; i < h.count; i++) {
-    const wave_value *v = &values[ *words++ = section->values[i]];
+    const wave_value *v = &e->values[ *words++ = section->values[i]];
     for (uint32_t limb = 0; section->sample && limb < wave_limbs(v->width); limb++)
       *words++ = wave_value_limbs(v, section->sample)[limb];
   }
@@ -132,16 +126,16 @@ wave_encoder *fst_begin(arena *a, const char *path, const wave_layout *layout, t
     close_file(&f->base, &(taro_error){0});
     return NULL;
   }
-  fst_encoder *e = arena_new(a, fst_encoder, 1);
-  *e = (fst_encoder){{&f->base, .most_bytes = sizeof(heading), .encode = encode}, layout->values};
+  wave_encoder *e = arena_new(a, wave_encoder, 1);
+  *e = (wave_encoder){&f->base, layout->values, .most_bytes = sizeof(heading), .encode = encode};
   uint32_t widest = 0;
   array_each (v, layout->values) {
-    e->base.most_bytes += (1 + wave_limbs(v->width)) * sizeof(uint32_t);
+    e->most_bytes += (1 + wave_limbs(v->width)) * sizeof(uint32_t);
     widest = v->width > widest ? v->width : widest;
   }
   f->ones = arena_new(&f->arena, uint32_t, 2 * wave_limbs(widest));
   memset(f->ones, 0xff, sizeof *f->ones * 2 * wave_limbs(widest));
   f->variables = arena_new(&f->arena, variable, array_count(layout->values));
   layout_walk(layout, &(layout_visitor){enter_scope, declare_signal, leave_scope}, f);
-  return &e->base;
+  return e;
 }

@@ -16,7 +16,6 @@ typedef struct {
 
 typedef struct {
   wave_encoder base;
-  const wave_value *values;
   code *codes; /* one for each value */
   char digits[256][8];
   FILE *header;
@@ -53,7 +52,7 @@ static void leave_scope(void *context) {
 static void declare_signal(void *context, const wave_signal *s, const char *name) {
   static const char *const kinds[] = {"wire", "real", "event"};
   vcd_encoder *e = context;
-  const wave_value *v = &e->values[s->value];
+  const wave_value *v = &e->base.values[s->value];
   const code *c = &e->codes[s->value];
   fprintf(e->header, "%*s$var %s %u %.*s %s $end\n", e->depth, "",
           s->is_parameter && v->type == WAVE_BITS ? "parameter" : kinds[v->type],
@@ -112,7 +111,7 @@ static char *encode(const wave_encoder *base, char *out, const wave_section *sec
   if (section->kind != SECTION_CHANGES)
     out = stpcpy(out, openings[section->kind]);
   for (uint32_t i = 0, count = section->count; i < count; i++) {
-    const wave_value *v = &e->values[section->values[i]];
+    const wave_value *v = &e->base.values[section->values[i]];
     const code *c = &e->codes[section->values[i]];
     if (sample)
       out = put_value(e, out, v, wave_value_limbs(v, sample));
@@ -151,8 +150,7 @@ wave_encoder *vcd_begin(arena *a, const char *path, bool gzip, const wave_layout
   memcpy(f->path, path, strlen(path) + 1);
 
   vcd_encoder *e = arena_new(a, vcd_encoder, 1);
-  e->base = (wave_encoder){&f->base, .most_bytes = SECTION_SIZE, .encode = encode};
-  e->values = layout->values;
+  e->base = (wave_encoder){&f->base, layout->values, .most_bytes = SECTION_SIZE, .encode = encode};
   e->codes = arena_new(a, code, array_count(layout->values));
   for (uint32_t i = 0; i < array_count(layout->values); i++) {
     e->codes[i] = make_code(i);

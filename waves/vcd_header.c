@@ -72,8 +72,7 @@ static char *read_words(parser *p, const char *what, bool may_lack_end) {
       return NULL;
     }
     size_t escape = !arrlenu(p->words) && t->token.size > 1 && *t->token.text == '\\';
-    memcpy(arraddnptr(p->words, t->token.size - escape), t->token.text + escape,
-           t->token.size - escape);
+    array_append(&p->words, t->token.text + escape, t->token.size - escape);
   }
   return NULL;
 }

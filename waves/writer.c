@@ -167,6 +167,5 @@ void writer_close(wave_writer *w, uint64_t tick) {
   if (tick > w->tick)
     put_section(w, (wave_section){SECTION_CHANGES, .tick = tick});
   spool_put(w->spool, w->encoder->file, w->chunk, (size_t)(w->end - w->chunk), true);
-  arena a = w->arena;
-  arena_free(&a);
+  arena_free(&w->arena);
 }

@@ -18,7 +18,7 @@ static bool measure_pools(lane_store *s, uint32_t first, uint32_t count, uint64_
   page_pool *headers = stripes_fetch(s, stripes_of_pools(s, first, count, sizeof *headers), error);
   if (!headers)
     return false;
-  page_pool empty = s->paging->empty;
+  page_pool empty = s->paging.empty;
   uint64_t most = 0;
   for (uint32_t i = 0; i < count; i++)
     most = headers[i].used > most ? headers[i].used : most;
@@ -33,10 +33,10 @@ typedef struct {
 } image_cache;
 
 static bool fetch_image(lane_store *s, uint32_t lane, image_cache *cache, taro_error *error) {
-  page_pool *stored = paging_pool(s->paging, lane).image;
+  page_pool *stored = paging_pool(&s->paging, lane).image;
   if (stored == cache->stored)
     return true;
-  size_t bytes = paging_image_bytes(s->paging, lane);
+  size_t bytes = paging_image_bytes(&s->paging, lane);
   free(cache->copy);
   *cache = (image_cache){stored, NULL};
   return !stored || (cache->copy = stripes_fetch(s, stripes_single(stored, bytes), error));
@@ -67,7 +67,7 @@ typedef struct {
 /* `pool` is the host's copy, and x->image is the lane's. Returns whether it had room. */
 static bool exchange_pool(const exchange *x, uint32_t lane, page_pool *pool) {
   const lane_access *a = x->access;
-  const memory *memories = x->store->paging->plan->step->logic->memories + x->first;
+  const memory *memories = x->store->paging.plan->step->logic->memories + x->first;
   bool fits = true;
   pool->image = x->image.copy;
   for (uint32_t limb = 0; limb < a->limbs; limb++) {
@@ -176,14 +176,14 @@ saved_pages *lane_pages_save(lane_store *s, uint32_t lanes, taro_error *error) {
   saved_pages *saved = stripes_allocate(sizeof *saved, error);
   if (!saved)
     return NULL;
-  *saved = (saved_pages){.paging.keeper = s->paging->keeper};
-  paging_assign(&saved->paging, s->paging);
+  *saved = (saved_pages){.paging.keeper = s->paging.keeper};
+  paging_assign(&saved->paging, &s->paging);
   bool ok =
       measure_pools(s, 0, lanes, 0, &saved->pool_bytes, error) &&
       (saved->pools = stripes_fetch(s, stripes_of_pools(s, 0, lanes, saved->pool_bytes), error));
   for (uint32_t lane = 0; ok && lane < lanes; lane++) {
     page_pool *copy = NULL;
-    ok = !s->paging->growth[lane].grown || (copy = fetch_pool(s, lane, 0, error));
+    ok = !s->paging.growth[lane].grown || (copy = fetch_pool(s, lane, 0, error));
     arrput(saved->grown, copy);
   }
   if (ok)
@@ -194,9 +194,9 @@ saved_pages *lane_pages_save(lane_store *s, uint32_t lanes, taro_error *error) {
 
 bool lane_pages_restore(lane_store *s, uint32_t lanes, const saved_pages *saved,
                         taro_error *error) {
-  paging_assign(s->paging, &saved->paging);
+  paging_assign(&s->paging, &saved->paging);
   for (uint32_t lane = 0; lane < lanes; lane++)
-    paging_shrink(s->paging, lane);
+    paging_shrink(&s->paging, lane);
   bool ok = stripes_put(s, stripes_of_pools(s, 0, lanes, saved->pool_bytes), saved->pools, error);
   for (uint32_t lane = 0; ok && lane < lanes; lane++)
     ok = !saved->grown[lane] || page_growth_install(s, lane, saved->grown[lane], error);

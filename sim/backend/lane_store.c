@@ -14,7 +14,7 @@ struct saved_lanes {
 /* ---- Rows ---- */
 
 static size_t tile_bytes(const lane_store *s) {
-  return s->paging->plan->rows * s->tile_lanes * sizeof(uint32_t);
+  return s->paging.plan->rows * s->tile_lanes * sizeof(uint32_t);
 }
 
 static size_t tile_count(const lane_store *s, uint32_t lanes) {
@@ -67,7 +67,7 @@ static uint32_t find_first_limb(const role *roles, const lane_access *a) {
 
 static bool access_lanes(backend_batch *batch, const lane_access *a, taro_error *error) {
   lane_store *s = (lane_store *)batch;
-  const plan *p = s->paging->plan;
+  const plan *p = s->paging.plan;
   const role *roles = a->is_memory ? p->step->memory_roles : p->step->state_roles;
   uint32_t first = find_first_limb(roles, a);
   if (roles[first].paged)
@@ -89,7 +89,7 @@ static void destroy_copy(lane_copy *copy) {
 
 static lane_copy *copy_lane(backend_batch *batch, uint32_t lane, taro_error *error) {
   lane_store *s = (lane_store *)batch;
-  size_t rows = s->paging->plan->rows;
+  size_t rows = s->paging.plan->rows;
   lane_copy *copy = stripes_allocate(sizeof *copy + rows * sizeof *copy->rows, error);
   if (!copy)
     return NULL;
@@ -97,7 +97,7 @@ static lane_copy *copy_lane(backend_batch *batch, uint32_t lane, taro_error *err
   stripes column = stripes_of_rows(s, lane, 0, rows);
   column.host = copy->rows;
   if (s->transfer(s, &column, error) &&
-      (!s->paging->pool_bytes || (copy->pages = lane_pages_flatten(s, lane, error))))
+      (!s->paging.pool_bytes || (copy->pages = lane_pages_flatten(s, lane, error))))
     return copy;
   destroy_copy(copy);
   return NULL;
@@ -121,7 +121,7 @@ static saved_lanes *save_lanes(backend_batch *batch, uint32_t lanes, taro_error 
   if (!saved)
     return NULL;
   *saved = (saved_lanes){.tiles = stripes_fetch(s, all_tiles(s, lanes), error)};
-  if (saved->tiles && (!s->paging->pool_bytes || (saved->pages = lane_pages_save(s, lanes, error))))
+  if (saved->tiles && (!s->paging.pool_bytes || (saved->pages = lane_pages_save(s, lanes, error))))
     return saved;
   destroy_saved(saved);
   return NULL;
@@ -135,7 +135,7 @@ static bool restore_lanes(backend_batch *batch, uint32_t lanes, const saved_lane
 }
 
 const page_shortage *lane_store_shortage(const backend_batch *batch, uint32_t lane) {
-  const lane_growth *growth = ((const lane_store *)batch)->paging->growth;
+  const lane_growth *growth = ((const lane_store *)batch)->paging.growth;
   return growth && growth[lane].shortage.memory ? &growth[lane].shortage : NULL;
 }
 

@@ -4,13 +4,13 @@
 #include <stdlib.h>
 
 page_pool *page_growth_current(const lane_store *s, uint32_t lane) {
-  return s->paging->growth[lane].grown ?: (page_pool *)stripes_of_pools(s, lane, 1, 0).stored;
+  return s->paging.growth[lane].grown ?: (page_pool *)stripes_of_pools(s, lane, 1, 0).stored;
 }
 
 static bool point_at_grown(lane_store *s, uint32_t lane, taro_error *error) {
   char *field = stripes_of_pools(s, lane, 1, 0).stored + offsetof(page_pool, moved);
   return stripes_put(s, stripes_single(field, sizeof(page_pool *)),
-                     (void *)&s->paging->growth[lane].grown, error);
+                     (void *)&s->paging.growth[lane].grown, error);
 }
 
 static char *pages_of(page_pool *stored, page_pool header) {
@@ -44,7 +44,7 @@ static page_pool doubled(const paging *g, page_pool old) {
 
 bool page_growth_double(lane_store *s, uint32_t lane, uint32_t written, page_shortage *shortage,
                         taro_error *error) {
-  paging *g = s->paging;
+  paging *g = &s->paging;
   page_pool *stored = page_growth_current(s, lane), *replaced = NULL, old;
   stripes header = stripes_single(stored, sizeof old);
   header.host = &old;
@@ -71,10 +71,10 @@ bool page_growth_double(lane_store *s, uint32_t lane, uint32_t written, page_sho
 }
 
 bool page_growth_install(lane_store *s, uint32_t lane, page_pool *copy, taro_error *error) {
-  if (!paging_grow(s->paging, lane, copy, &(page_pool *){NULL}))
+  if (!paging_grow(&s->paging, lane, copy, &(page_pool *){NULL}))
     return error_set(error, TARO_MACHINE,
                      "there is no room for the pages of the snapshot: raise --page-limit");
-  stripes pages = stripes_single(pages_of(s->paging->growth[lane].grown, *copy),
+  stripes pages = stripes_single(pages_of(s->paging.growth[lane].grown, *copy),
                                  (size_t)copy->used * PAGE_BYTES);
   return stripes_put(s, pages, pages_of(copy, *copy), error) && point_at_grown(s, lane, error);
 }
@@ -82,15 +82,15 @@ bool page_growth_install(lane_store *s, uint32_t lane, page_pool *copy, taro_err
 /* Ends a lane whose pool cannot grow. Its pages are freed at once, so that other lanes may have
  * them. */
 static bool abandon(lane_store *s, uint32_t lane, page_shortage shortage, taro_error *error) {
-  paging_shrink(s->paging, lane);
-  s->paging->growth[lane].shortage = shortage;
+  paging_shrink(&s->paging, lane);
+  s->paging.growth[lane].shortage = shortage;
   uint32_t live = 0;
   return point_at_grown(s, lane, error) &&
          stripes_put(s, stripes_of_rows(s, lane, ROW_REPORT + REPORT_ENDED, 1), &live, error);
 }
 
 bool page_growth_serve(lane_store *s, const uint32_t *report, taro_error *error) {
-  uint32_t lanes = array_count(s->paging->growth);
+  uint32_t lanes = array_count(s->paging.growth);
   const uint32_t *ended = report + (size_t)REPORT_ENDED * lanes;
   stripes flags = stripes_single(s->cramped, lanes * sizeof *s->cramped);
   uint32_t *cramped = stripes_fetch(s, flags, error);

@@ -3,12 +3,12 @@
 #include <stdlib.h>
 
 stripes stripes_of_pools(const lane_store *s, size_t first, size_t count, size_t bytes) {
-  size_t pitch = s->paging->pool_bytes;
+  size_t pitch = s->paging.pool_bytes;
   return (stripes){s->pools + first * pitch, pitch, bytes, .count = count};
 }
 
 stripes stripes_of_rows(const lane_store *s, uint32_t lane, size_t first, size_t count) {
-  size_t row = lane / s->tile_lanes * s->paging->plan->rows + first;
+  size_t row = lane / s->tile_lanes * s->paging.plan->rows + first;
   return (stripes){s->tiles + (row * s->tile_lanes + lane % s->tile_lanes) * sizeof(uint32_t),
                    s->tile_lanes * sizeof(uint32_t), sizeof(uint32_t), .count = count};
 }

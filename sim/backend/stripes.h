@@ -18,7 +18,7 @@ typedef struct {
 
 /* The first member of a backend_batch. Its addresses may be a device's. */
 typedef struct lane_store {
-  paging *paging;
+  paging paging;
   uint32_t tile_lanes; /* of the private rows */
   char *tiles, *pools;
   uint32_t *cramped; /* see kernel_window */

@@ -17,6 +17,11 @@ static inline const cJSON *json_get(const cJSON *object, const char *key) {
   return cJSON_GetObjectItemCaseSensitive(object, key);
 }
 
+/* NULL if there is no such member, or it is no string. */
+static inline const char *json_text(const cJSON *object, const char *key) {
+  return cJSON_GetStringValue(json_get(object, key));
+}
+
 /* Whether it is a whole number from 0 and below 2^53, and which. */
 static inline bool json_as_count(const cJSON *item, uint64_t *count) {
   double value = cJSON_GetNumberValue(item);

@@ -38,7 +38,7 @@ process_result process_wait(process *p, arena *a) {
   char *text = NULL;
   char chunk[4096];
   for (ssize_t got; (got = TEMP_FAILURE_RETRY(read(p->output, chunk, sizeof chunk))) > 0;)
-    memcpy(arraddnptr(text, got), chunk, (size_t)got);
+    array_append(&text, chunk, (size_t)got);
   close(p->output);
   int status = 0;
   TEMP_FAILURE_RETRY(waitpid(p->id, &status, 0));

@@ -25,7 +25,6 @@ typedef struct {
   const command *command;
   invocation *call;
   taro_sources sources;
-  const char **source_words;
   setting *settings;
   size_t setting_count;
 } parser;
@@ -95,17 +94,10 @@ static bool refuse_option(const command *chosen, const char *word, taro_error *e
   return command_fail(error, TARO_BAD_INPUT, "unknown option %.*s; see --help", length, word);
 }
 
-static void add_words(char **list, char **words, int count) {
+static void add_words(const char **list, char **words, int count) {
   while (*list)
     list++;
-  for (int i = 0; i < count; i++)
-    list[i] = command_quote(words[i]);
-}
-
-static void free_words(char **list) {
-  for (char **word = list; *word; word++)
-    free(*word);
-  free((void *)list);
+  memcpy(list, words, (size_t)count * sizeof *words);
 }
 
 static void take_option(parser *p, const match *m, const char *value) {
@@ -114,7 +106,7 @@ static void take_option(parser *p, const match *m, const char *value) {
   else if (m->source < 0)
     p->settings[p->setting_count++] = (setting){m->option.name, value};
   else if (m->source == VERILATOR_ARG)
-    p->source_words[p->sources.count++] = value;
+    p->call->files[p->sources.count++] = value;
   else if (m->source == COVER)
     p->sources.cover = value;
   else if (m->source == ANY_VERILATOR)
@@ -140,7 +132,7 @@ static int parse_option(parser *p, const match *m, char **words, taro_error *err
 
 static int take_source_words(parser *p, char **words, int count) {
   for (int i = 0; i < count; i++)
-    p->source_words[p->sources.count++] = words[i];
+    p->call->files[p->sources.count++] = words[i];
   add_words(p->call->design_words, words, count);
   return count;
 }
@@ -194,12 +186,11 @@ static int parse_word(parser *p, char **words, taro_error *error) {
 static bool make_options(parser *p, taro_error *error) {
   taro_options_destroy(p->call->options);
   p->call->options = taro_options_create(p->call->design, error);
-  for (size_t i = 0; p->call->options && i < p->setting_count; i++)
-    if (!taro_options_set(p->call->options, p->settings[i].name, p->settings[i].value, error))
-      return false;
-  p->call->compiling = progress_start();
   if (!p->call->options)
     return false;
+  for (size_t i = 0; i < p->setting_count; i++)
+    if (!taro_options_set(p->call->options, p->settings[i].name, p->settings[i].value, error))
+      return false;
   taro_options_watch_compiling(p->call->options, progress_show_compiling, &p->call->compiling);
   taro_options_watch_warnings(p->call->options, stderr);
   return true;
@@ -218,29 +209,24 @@ static bool parse(parser *p, char **words, taro_error *error) {
   return p->call->design && make_options(p, error);
 }
 
-bool arguments_open(invocation *call, const command *chosen, char **words, taro_error *error) {
+bool arguments_run(const command *chosen, char **words, taro_error *error) {
   size_t count = 1;
   while (words[count - 1])
     count++;
-  const char **source_words = (const char **)command_allocate(count * sizeof(char *));
+  const char **lists = (const char **)calloc(3 * count, sizeof *lists);
+  if (!lists)
+    return command_fail(error, TARO_MACHINE, "out of memory");
   setting settings[count];
-  *call = (invocation){.design_words = (char **)command_allocate(count * sizeof(char *)),
-                       .option_words = (char **)command_allocate(count * sizeof(char *)),
-                       .files = source_words};
-  parser p = {.command = chosen,
-              .call = call,
-              .sources = {.arguments = source_words, .notes = stderr},
-              .source_words = source_words,
-              .settings = settings};
-  return parse(&p, words, error);
-}
-
-void arguments_close(invocation *call) {
-  taro_options_destroy(call->options);
-  taro_design_destroy(call->design);
-  free((void *)call->files);
-  free_words(call->design_words);
-  free_words(call->option_words);
+  invocation call = {.compiling = progress_start(),
+                     .files = lists,
+                     .design_words = lists + count,
+                     .option_words = lists + 2 * count};
+  parser p = {chosen, &call, {.arguments = call.files, .notes = stderr}, .settings = settings};
+  bool ok = parse(&p, words, error) && chosen->run(&call, error);
+  taro_options_destroy(call.options);
+  taro_design_destroy(call.design);
+  free((void *)lists);
+  return ok;
 }
 
 void arguments_print_help(const command *chosen) {

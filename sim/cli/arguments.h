@@ -4,9 +4,8 @@
 
 #include "sim/cli/command.h"
 
-/* `words` follow the command's name, and end with NULL. Call arguments_close even if it fails. */
-bool arguments_open(invocation *call, const command *chosen, char **words, taro_error *error);
-void arguments_close(invocation *call);
+/* Opens the design and runs the command. `words` follow its name, and end with NULL. */
+bool arguments_run(const command *chosen, char **words, taro_error *error);
 
 void arguments_print_help(const command *chosen);
 

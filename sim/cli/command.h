@@ -15,15 +15,15 @@ typedef struct {
   char letter; /* its short form, or 0 */
 } command_option;
 
-/* A parsed command line, with its design open. main destroys it. */
+/* A parsed command line, with its design open. */
 typedef struct {
   taro_design *design;
   taro_options *options; /* the design's defaults, then the command line */
   /* For each of the command's own options: its last value, "" for a flag, or NULL. */
   const char *values[COMMAND_MAX_OPTIONS];
-  char **design_words; /* the words that named the design, quoted for a shell; ends with NULL */
-  char **option_words; /* likewise those that set the library's options */
-  const char **files;  /* of a command that takes files; ends with NULL */
+  const char **design_words; /* the words that named the design; ends with NULL */
+  const char **option_words; /* likewise those that set the library's options */
+  const char **files;        /* of a command that takes files; ends with NULL */
   progress_meter compiling;
 } invocation;
 
@@ -45,12 +45,9 @@ extern const command simulate_command, import_command, info_command, compare_com
 bool command_fail(taro_error *error, taro_status status, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
-/* Zeroed, for free(). It aborts if there is none, so it is for small amounts. */
-void *command_allocate(size_t bytes) __attribute__((returns_nonnull));
-
-/* The word as a shell must be given it, for free(). */
-char *command_quote(const char *word);
-/* On standard error: `before`, and then the word as command_quote gives it. */
+/* On standard error: `before`, and then the word as a shell must be given it. */
 void command_print_quoted(const char *before, const char *word);
+/* Likewise each word up to a NULL, after a space. */
+void command_print_words(const char *const *words);
 
 #endif

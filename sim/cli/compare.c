@@ -7,11 +7,6 @@
 
 enum { SAMPLE, PERTURB, MODEL, SAVE_MODEL, SIGNALS, SHOW };
 
-static void print_words(char **words) {
-  for (; *words; words++)
-    fprintf(stderr, " %s", *words);
-}
-
 static void print_option(const char *name, const char *value) {
   if (value)
     command_print_quoted(name, value);
@@ -21,8 +16,8 @@ static void print_option(const char *name, const char *value) {
 static void print_replay(const invocation *call, const taro_comparison *result) {
   const taro_difference *d = &result->first;
   fputs("  replay     taro-sim compare", stderr);
-  print_words(call->design_words);
-  print_words(call->option_words);
+  command_print_words(call->design_words);
+  command_print_words(call->option_words);
   print_option(" --model ", call->values[MODEL]);
   print_option(" --signals ", call->values[SIGNALS]);
   print_option(" --show ", call->values[SHOW]);

@@ -69,11 +69,7 @@ static bool run(char **words, taro_error *error) {
     printf("taro-sim %s\n", taro_version());
     return true;
   }
-  invocation call;
-  bool ok = arguments_open(&call, chosen, words + (chosen != commands[0]), error) &&
-            chosen->run(&call, error);
-  arguments_close(&call);
-  return ok;
+  return arguments_run(chosen, words + (chosen != commands[0]), error);
 }
 
 /* malloc reserves 64 MiB of address space for each thread's heap, so 16 workers alone would use up

@@ -38,10 +38,8 @@ static void print_first_lane(const invocation *call, const taro_lane *lane) {
 static void print_command(const invocation *call, const char *name, const char *const *words) {
   command_print_quoted("", program_invocation_name);
   fputs(name, stderr);
-  for (char **word = call->design_words; *word; word++)
-    fprintf(stderr, " %s", *word);
-  for (; *words; words++)
-    command_print_quoted(" ", *words);
+  command_print_words(call->design_words);
+  command_print_words(words);
   fputc('\n', stderr);
 }
 

@@ -31,10 +31,8 @@ struct backend_batch {
   lane_store store; /* first, for lane_store_ops */
   cpu_backend *owner;
   batch_shape shape;
-  uint32_t *tiles, *shared, *cells, *cramped;
+  uint32_t *shared, *cells;
   uint32_t *image_rows; /* of the image that is being loaded */
-  paging paging;
-  char *pools; /* mapped, so that only the pages in use take memory */
 };
 
 static void close_backend(backend *base) {
@@ -67,13 +65,13 @@ static void buffer_destroy(backend *b, void *buffer) {
 static void batch_destroy(backend_batch *batch) {
   if (!batch)
     return;
-  if (batch->pools)
-    munmap(batch->pools, batch->shape.lanes * batch->paging.pool_bytes);
-  paging_end(&batch->paging);
-  free(batch->tiles);
+  if (batch->store.pools)
+    munmap(batch->store.pools, batch->shape.lanes * batch->store.paging.pool_bytes);
+  paging_end(&batch->store.paging);
+  free(batch->store.tiles);
   free(batch->shared);
   free(batch->cells);
-  free(batch->cramped);
+  free(batch->store.cramped);
   free(batch->image_rows);
   free(batch);
 }
@@ -89,17 +87,15 @@ static void release_pages(page_pool *kept, void *context) {
   free(kept);
 }
 
+/* Mapped, so that only the pages in use take memory. */
 static bool map_pools(backend_batch *batch, taro_error *error) {
-  cpu_backend *b = batch->owner;
-  batch->paging = paging_start(b->plan, b->design, &b->pages, batch->shape.lanes,
-                               (page_keeper){keep_pages, release_pages, NULL});
-  size_t bytes = batch->shape.lanes * batch->paging.pool_bytes;
+  size_t bytes = batch->shape.lanes * batch->store.paging.pool_bytes;
   void *pools = bytes ? mmap(NULL, bytes, PROT_READ | PROT_WRITE,
                              MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0)
                       : NULL;
   if (pools == MAP_FAILED)
     return error_set(error, TARO_MACHINE, "out of memory for %zu bytes of pages", bytes);
-  batch->pools = pools;
+  batch->store.pools = pools;
   return true;
 }
 
@@ -127,29 +123,25 @@ static backend_batch *batch_create(backend *base, batch_shape shape, taro_error 
   if (!batch)
     return NULL;
   *batch = (backend_batch){.owner = b, .shape = shape};
-  batch->tiles = buffer_create(base, lanes * b->plan->rows * sizeof(uint32_t), error);
+  batch->store = (lane_store){paging_start(b->plan, b->design, &b->pages, shape.lanes,
+                                           (page_keeper){keep_pages, release_pages, NULL}),
+                              b->vector_lanes, .transfer = transfer, .copy = copy};
+  batch->store.tiles = buffer_create(base, lanes * b->plan->rows * sizeof(uint32_t), error);
   batch->shared = buffer_create(base, b->plan->shared_words * sizeof(uint32_t), error);
   batch->image_rows = buffer_create(base, b->plan->rows * sizeof(uint32_t), error);
   batch->cells = buffer_create(base, cells * b->vector_lanes * sizeof(uint32_t), error);
-  batch->cramped = buffer_create(base, lanes * sizeof(uint32_t), error);
-  if (batch->tiles && batch->shared && batch->cells && batch->cramped && batch->image_rows &&
-      map_pools(batch, error)) {
-    batch->store = (lane_store){&batch->paging,
-                                b->vector_lanes,
-                                (char *)batch->tiles,
-                                batch->pools,
-                                batch->cramped,
-                                transfer,
-                                copy};
+  batch->store.cramped = buffer_create(base, lanes * sizeof(uint32_t), error);
+  if (batch->store.tiles && batch->shared && batch->cells && batch->store.cramped &&
+      batch->image_rows && map_pools(batch, error))
     return batch;
-  }
   batch_destroy(batch);
   return NULL;
 }
 
 static uint32_t *rows_of(const backend_batch *batch, uint32_t lane) {
   uint32_t within = lane % batch->owner->vector_lanes;
-  return batch->tiles + (size_t)(lane - within) * batch->owner->plan->rows + within;
+  return (uint32_t *)batch->store.tiles + (size_t)(lane - within) * batch->owner->plan->rows +
+         within;
 }
 
 /* Loads lanes of one vector and one image together, since they share every cache line. */
@@ -162,9 +154,9 @@ static void load_together(backend_batch *batch, const lane_start *starts, uint32
     within[i] = start.lane % b->vector_lanes;
     for (size_t row = 0; row < ROW_REPORT; row++)
       rows[row * b->vector_lanes + within[i]] = start.head[row];
-    if (batch->pools)
-      page_start((page_pool *)(batch->pools + start.lane * batch->paging.pool_bytes),
-                 paging_pool(&batch->paging, start.lane), 0, 1);
+    if (batch->store.pools)
+      page_start((page_pool *)(batch->store.pools + start.lane * batch->store.paging.pool_bytes),
+                 paging_pool(&batch->store.paging, start.lane), 0, 1);
   }
   for (size_t row = ROW_REPORT; row < b->plan->rows; row++)
     for (uint32_t i = 0; i < count; i++)
@@ -175,7 +167,7 @@ static bool load(backend_batch *batch, const lane_start *starts, uint32_t count,
                  struct taro_task *task, taro_error *error) {
   (void)task;
   const cpu_backend *b = batch->owner;
-  if (!paging_load(&batch->paging, starts, count, error))
+  if (!paging_load(&batch->store.paging, starts, count, error))
     return false;
   if (count > 0)
     rows_shared_from_image(b->plan, b->design, starts[0].image, batch->shared);
@@ -196,7 +188,7 @@ static bool evaluate(backend_batch *batch, const window *w, window_times *times,
   (void)task;
   uint32_t any_cramped = 0;
   double start = clock_seconds();
-  kernel_window launch = {batch->tiles,
+  kernel_window launch = {(uint32_t *)batch->store.tiles,
                           batch->shared,
                           w->stimulus,
                           w->trace,
@@ -206,9 +198,9 @@ static bool evaluate(backend_batch *batch, const window *w, window_times *times,
                           w->cycles,
                           batch->shape.record_rows,
                           w->resume,
-                          batch->pools,
-                          batch->paging.pool_bytes,
-                          batch->cramped,
+                          batch->store.pools,
+                          batch->store.paging.pool_bytes,
+                          batch->store.cramped,
                           &any_cramped,
                           batch->owner->bytecode,
                           .cells = batch->cells};

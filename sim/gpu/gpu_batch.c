@@ -38,7 +38,6 @@ struct backend_batch {
   kernel_start *starts;
   kernel_launch *launch;
   uint32_t *images, *shared, *any_cramped;
-  paging paging;
 };
 
 static size_t row_bytes(const backend_batch *batch, size_t rows) {
@@ -61,11 +60,12 @@ static cu_result allocate(backend_batch *batch) {
                            [RECORDS] = row_bytes(batch, shape.record_rows),
                            [STARTS] = shape.lanes * sizeof(kernel_start),
                            [IMAGES] = batch->image_capacity * g->row_bytes,
-                           [CRAMPED] = batch->paging.pool_bytes ? lanes * sizeof(uint32_t) : 0,
+                           [CRAMPED] =
+                               batch->store.paging.pool_bytes ? lanes * sizeof(uint32_t) : 0,
                            [ANY_CRAMPED] = sizeof(uint32_t),
                            [LAUNCH] = sizeof(kernel_launch),
                            [CELLS] = blocks(batch) * g->cell_bytes,
-                           [POOLS] = shape.lanes * batch->paging.pool_bytes};
+                           [POOLS] = shape.lanes * batch->store.paging.pool_bytes};
   size_t offsets[REGIONS + 1] = {0};
   for (int i = 0; i < REGIONS; i++)
     offsets[i + 1] = offsets[i] + (sizes[i] + 255) / 256 * 256;
@@ -149,20 +149,17 @@ backend_batch *gpu_batch_create(backend *base, batch_shape shape, taro_error *er
   }
   *batch = (backend_batch){
       .owner = g, .shape = shape, .image_capacity = (uint32_t)(IMAGE_BYTES / g->row_bytes) + 1};
-  batch->paging = paging_start(g->plan, g->design, &g->pages, shape.lanes,
-                               (page_keeper){keep_pages, release_pages, batch});
+  batch->store = (lane_store){paging_start(g->plan, g->design, &g->pages, shape.lanes,
+                                           (page_keeper){keep_pages, release_pages, batch}),
+                              GPU_TILE_LANES, .transfer = transfer, .copy = copy_on_device};
   cu_result result = taro_cuda_enter(g->cuda)
                          ?: g->driver.cuStreamCreate(&batch->stream, CU_STREAM_FLAG_NON_BLOCKING);
   for (int i = 0; i < EVENT_COUNT; i++)
     result = result ?: g->driver.cuEventCreate(&batch->events[i], 0);
   if (gpu_check(&g->driver, result ?: allocate(batch), "make room for a batch of lanes", error)) {
-    batch->store = (lane_store){&batch->paging,
-                                GPU_TILE_LANES,
-                                as_pointer(batch->regions[TILES]),
-                                as_pointer(batch->regions[POOLS]),
-                                as_pointer(batch->regions[CRAMPED]),
-                                transfer,
-                                copy_on_device};
+    batch->store.tiles = as_pointer(batch->regions[TILES]);
+    batch->store.pools = as_pointer(batch->regions[POOLS]);
+    batch->store.cramped = as_pointer(batch->regions[CRAMPED]);
     return batch;
   }
   gpu_batch_destroy(batch);
@@ -182,7 +179,7 @@ void gpu_batch_destroy(backend_batch *batch) {
       cu->cuMemFreeHost(batch->starts);
   }
   if (batch)
-    paging_end(&batch->paging);
+    paging_end(&batch->store.paging);
   free(batch);
 }
 
@@ -215,7 +212,7 @@ static kernel_window window_on_device(const backend_batch *batch) {
                          .lanes = batch->shape.lanes,
                          .record_rows = batch->shape.record_rows,
                          .pools = as_pointer(at[POOLS]),
-                         .pool_bytes = batch->paging.pool_bytes,
+                         .pool_bytes = batch->store.paging.pool_bytes,
                          .cramped = as_pointer(at[CRAMPED]),
                          .any_cramped = as_pointer(at[ANY_CRAMPED]),
                          .bytecode = as_pointer(batch->owner->bytecode),
@@ -238,13 +235,14 @@ static cu_result load_some(backend_batch *batch, const lane_start *starts, uint3
       rows_from_start(g->plan, g->design, &starts[i], batch->images + images++ * g->plan->rows);
     }
     batch->starts[i] =
-        rows_start(&starts[i], images - 1, paging_pool(&batch->paging, starts[i].lane).image);
+        rows_start(&starts[i], images - 1, paging_pool(&batch->store.paging, starts[i].lane).image);
   }
   kernel_window w = window_on_device(batch);
   void *arguments[] = {&w, &batch->regions[STARTS], count, &batch->regions[IMAGES],
-                       &batch->paging.empty};
+                       &batch->store.paging.empty};
   uint64_t shares =
-      (g->plan->rows + (w.pool_bytes ? batch->paging.empty.entries : 0)) / ROWS_FOR_A_THREAD + 1;
+      (g->plan->rows + (w.pool_bytes ? batch->store.paging.empty.entries : 0)) / ROWS_FOR_A_THREAD +
+      1;
   uint32_t grid_rows = shares < MOST_GRID_ROWS ? (uint32_t)shares : MOST_GRID_ROWS;
   return upload(batch, STARTS, batch->starts, *count * sizeof(kernel_start))
       ?: upload(batch, IMAGES, batch->images, images * g->row_bytes)
@@ -260,7 +258,7 @@ bool gpu_batch_load(backend_batch *batch, const lane_start *starts, uint32_t cou
   cu_result result =
       taro_cuda_enter(g->cuda)
           ?: upload(batch, SHARED, batch->shared, g->plan->shared_words * sizeof(uint32_t));
-  if (result == CU_SUCCESS && !paging_load(&batch->paging, starts, count, error))
+  if (result == CU_SUCCESS && !paging_load(&batch->store.paging, starts, count, error))
     return false;
   for (uint32_t done = 0, some = 0; result == CU_SUCCESS && done < count; done += some) {
     some = count - done;
@@ -274,7 +272,7 @@ static cu_result mark(const backend_batch *batch, int event) {
 }
 
 static cu_result fetch_any_cramped(const backend_batch *batch) {
-  if (!batch->paging.pool_bytes)
+  if (!batch->store.paging.pool_bytes)
     return CU_SUCCESS;
   const cu_driver *cu = &batch->owner->driver;
   cu_pointer flag = batch->regions[ANY_CRAMPED];

@@ -15,7 +15,7 @@
 #include "sim/base/file.h"
 #include "sim/base/process.h"
 #include "sim/frontend/frontend.h"
-#include "sim/verilator/verilate.h"
+#include "sim/verilator/builder.h"
 
 EMBED(harness_source, "sim/verilator/harness/harness.cpp");
 EMBED(harness_dut, "sim/verilator/harness/dut.h");
@@ -36,6 +36,8 @@ static const struct {
                      {"sim/verilator/harness/lane.h", harness_lane},
                      {"sim/verilator/harness/peak.h", harness_peak},
                      {"sim/verilator/harness/postponed.h", harness_postponed},
+                     {"sim/verilator/harness/test.h", harness_test},
+                     {"sim/verilator/harness/trace.h", harness_trace},
                      {"sim/netlist/mix.h", harness_mix},
                      {"sim/engine/signature.h", harness_signature}};
 enum { HARNESS_FILES = sizeof harness_files / sizeof *harness_files };
@@ -50,20 +52,11 @@ enum { HARNESS_FILES = sizeof harness_files / sizeof *harness_files };
 /* Each unit of compilation pays for parsing Verilator's headers, so files go in groups. */
 enum { UNIT_BYTES = 1 << 20 };
 
-typedef struct {
+typedef struct unit {
   const char *source, *optimise;
   const char *object;
   const char *cached; /* where the object then goes, or NULL */
 } unit;
-
-typedef struct {
-  const build_context *context;
-  arena *arena;        /* the context's */
-  const char *include; /* Verilator's headers and runtime */
-  bool timed;
-  unit *units; /* to compile */
-  const char **objects;
-} builder;
 
 /* x86-64-v3 if this machine has it: any GPU node does, so a saved model runs there too. */
 static const char *machine_flags(void) {
@@ -92,17 +85,8 @@ const char *build_harness_identity(arena *a) {
   return digest_text(a, &sum);
 }
 
-const char *build_trace_identity(arena *a) {
-  return digest_of(a, harness_trace, strlen(harness_trace));
-}
-
-const char *build_test_identity(arena *a) {
-  return digest_of(a, harness_test, strlen(harness_test));
-}
-
 static void add_unit(builder *b, const char *source, const char *optimise, const char *cached) {
-  const char *object =
-      arena_printf(b->arena, "%s/unit%u.o", b->context->scratch, array_count(b->units));
+  const char *object = arena_printf(b->arena, "%s/unit%u.o", b->scratch, array_count(b->units));
   arrput(b->objects, cached ? cached : object);
   if (!cached || access(cached, R_OK) != 0)
     arrput(b->units, ((unit){source, optimise, object, cached}));
@@ -110,9 +94,8 @@ static void add_unit(builder *b, const char *source, const char *optimise, const
 
 /* Where the objects that all designs share are kept, for this compiler and these flags. */
 static const char *shared_folder(const builder *b) {
-  const char **argv = NULL;
-  tool_add_flags(b->arena, &argv, "g++ --version");
-  const char *compiler = tool_run(b->context, argv, NULL, TARO_MACHINE);
+  const char *compiler =
+      builder_run(b, builder_words(b, NULL, "g++ --version"), NULL, TARO_MACHINE);
   if (!compiler)
     return NULL;
   digest key = {0};
@@ -120,17 +103,15 @@ static const char *shared_folder(const builder *b) {
   digest_add(&key, b->include);
   digest_add(&key, machine_flags());
   digest_add(&key, build_harness_identity(b->arena));
-  return file_cache_folder(b->arena,
-                           arena_printf(b->arena, "verilator/%s", digest_text(b->arena, &key)),
-                           b->context->error);
+  return file_cache_folder(
+      b->arena, arena_printf(b->arena, "verilator/%s", digest_text(b->arena, &key)), b->error);
 }
 
 /* The harness, and the parts of the runtime that Verilator lists for this design. */
 static bool add_shared_units(builder *b) {
   const char *folder = shared_folder(b);
-  const char *list = folder ? file_read(b->arena, tool_path(b->context, "Vmodel_classes.mk"), NULL,
-                                        b->context->error)
-                            : NULL;
+  const char *list =
+      folder ? file_read(b->arena, builder_path(b, "Vmodel_classes.mk"), NULL, b->error) : NULL;
   if (!list)
     return false;
   b->timed = strstr(list, "VM_TIMING = 1");
@@ -140,10 +121,10 @@ static bool add_shared_units(builder *b) {
     add_unit(b, arena_printf(b->arena, "%s/%.*s.cpp", b->include, length, list), SHARED_FLAGS,
              arena_printf(b->arena, "%s/%.*s.o", folder, length, list));
   }
-  add_unit(b, tool_path(b->context, HARNESS_PATH), SHARED_FLAGS,
+  add_unit(b, builder_path(b, HARNESS_PATH), SHARED_FLAGS,
            arena_printf(b->arena, "%s/harness.o", folder));
   for (int i = 0; i < HARNESS_FILES; i++)
-    if (!tool_write(b->context, harness_files[i].path, harness_files[i].text))
+    if (!builder_write(b, harness_files[i].path, harness_files[i].text))
       return false;
   return true;
 }
@@ -165,41 +146,27 @@ static int by_speed_and_name(const struct dirent **x, const struct dirent **y) {
 
 /* Writes a unit of `text` and of the files from *next on, until it is large enough. */
 static bool add_group(builder *b, const char *text, struct dirent **files, int count, int *next) {
-  const char *optimise = is_slow(files[*next]) ? "-O1" : optimise_flags(b->context->recipe->kind);
+  const char *optimise = is_slow(files[*next]) ? "-O1" : optimise_flags(b->recipe->kind);
   const char *name = arena_printf(b->arena, "group%d.cpp", *next);
   for (off_t bytes = 0; *next < count && bytes < UNIT_BYTES; ++*next) {
     struct stat status = {0};
-    stat(tool_path(b->context, files[*next]->d_name), &status);
+    stat(builder_path(b, files[*next]->d_name), &status);
     bytes += status.st_size;
     text = arena_printf(b->arena, "%s%s", text, build_inclusion(b->arena, files[*next]->d_name));
   }
-  add_unit(b, tool_path(b->context, name), optimise, NULL);
-  return tool_write(b->context, name, text);
-}
-
-/* Renames the glue's make_dut, and adds the wrapper's. */
-static const char *wrap(arena *a, const char *glue, const char *name, const char *wrapper) {
-  const char *definition = glue;
-  for (const char *at = glue; (at = strstr(at, "> make_dut(")); at++)
-    definition = at + strlen("> ");
-  return arena_printf(a, "%.*s%s%s%s", (int)(definition - glue), glue, name,
-                      definition + strlen("make_dut"), wrapper);
+  add_unit(b, builder_path(b, name), optimise, NULL);
+  return builder_write(b, name, text);
 }
 
 static bool add_model_units(builder *b) {
-  const char *header =
-      file_read(b->arena, tool_path(b->context, "Vmodel.h"), NULL, b->context->error);
+  const char *header = file_read(b->arena, builder_path(b, "Vmodel.h"), NULL, b->error);
   if (!header)
     return false;
   struct dirent **files = NULL;
-  int count = scandir(b->context->scratch, &files, is_model_source, by_speed_and_name);
+  int count = scandir(b->scratch, &files, is_model_source, by_speed_and_name);
   if (count < 0)
-    return error_from_errno(b->context->error, errno, "read", b->context->scratch);
-  const char *glue = build_glue(b->arena, b->context->recipe->design->netlist, header, b->timed);
-  if (b->context->recipe->traced)
-    glue = wrap(b->arena, glue, "make_untraced", harness_trace);
-  if (b->context->recipe->tested)
-    glue = wrap(b->arena, glue, "make_untested", harness_test);
+    return error_from_errno(b->error, errno, "read", b->scratch);
+  const char *glue = build_glue(b->arena, b->recipe, header, b->timed);
   bool ok = true;
   for (int next = 0; ok && next < count;)
     ok = add_group(b, next == 0 ? glue : "#include \"sim/verilator/harness/dut.h\"\n", files, count,
@@ -210,19 +177,22 @@ static bool add_model_units(builder *b) {
   return ok;
 }
 
+/* The start of a command that compiles or links. */
+static const char **start_command(const builder *b, const char *optimise, const char *flags) {
+  return builder_words(b, NULL,
+                       arena_printf(b->arena, "g++ %s %s %s", machine_flags(), optimise, flags));
+}
+
 static bool start_unit(const builder *b, const unit *u, process *compiler) {
-  const char **argv = NULL;
-  tool_add_flags(b->arena, &argv, "g++ -c " COMMON_FLAGS);
-  tool_add_flags(b->arena, &argv, machine_flags());
-  tool_add_flags(b->arena, &argv, u->optimise);
-  arrput(argv, arena_printf(b->arena, "-I%s", b->context->scratch));
+  const char **argv = start_command(b, u->optimise, "-c " COMMON_FLAGS);
+  arrput(argv, arena_printf(b->arena, "-I%s", b->scratch));
   arrput(argv, arena_printf(b->arena, "-I%s", b->include));
   arrput(argv, arena_printf(b->arena, "-I%s/vltstd", b->include));
   arrput(argv, u->source);
   arrput(argv, "-o");
   arrput(argv, u->object);
   arrput(argv, NULL);
-  bool ok = process_start(compiler, argv, NULL, b->context->error);
+  bool ok = process_start(compiler, argv, NULL, b->error);
   arrfree(argv);
   return ok;
 }
@@ -230,10 +200,10 @@ static bool start_unit(const builder *b, const unit *u, process *compiler) {
 static bool end_unit(const builder *b, const unit *u, process *compiler) {
   process_result result = process_wait(compiler, b->arena);
   if (result.status != 0)
-    return error_set(b->context->error, TARO_MACHINE, "g++ could not build Verilator's model:\n%s",
+    return error_set(b->error, TARO_MACHINE, "g++ could not build Verilator's model:\n%s",
                      result.output);
   if (u->cached && rename(u->object, u->cached) != 0)
-    return error_from_errno(b->context->error, errno, "write", u->cached);
+    return error_from_errno(b->error, errno, "write", u->cached);
   return true;
 }
 
@@ -254,16 +224,14 @@ static bool compile_units(const builder *b) {
 }
 
 static const char *link_model(const builder *b) {
-  const char *executable = tool_path(b->context, "model");
-  const char **argv = NULL;
-  tool_add_flags(b->arena, &argv,
-                 "g++ -s -no-pie -pthread -static-libstdc++ -static-libgcc -Wl,--wrap=fopen -o");
+  const char *executable = builder_path(b, "model");
+  const char **argv =
+      start_command(b, optimise_flags(b->recipe->kind),
+                    "-s -no-pie -pthread -static-libstdc++ -static-libgcc -Wl,--wrap=fopen -o");
   arrput(argv, executable);
-  tool_add_flags(b->arena, &argv, optimise_flags(b->context->recipe->kind));
-  tool_add_flags(b->arena, &argv, machine_flags());
   array_each (object, b->objects)
     arrput(argv, *object);
-  if (tool_run(b->context, argv, NULL, TARO_MACHINE))
+  if (builder_run(b, argv, NULL, TARO_MACHINE))
     return executable;
   /* A cached object may be damaged, and must not spoil the next attempt too. */
   array_each (object, b->objects)
@@ -274,11 +242,8 @@ static const char *link_model(const builder *b) {
 const char *build_model(arena *a, const model_recipe *recipe, const char *scratch,
                         departure **departures, taro_error *error) {
   /* Verilator runs in the design's folder. */
-  char *absolute = realpath(scratch, NULL);
-  build_context context = {a, recipe, arena_strdup(a, absolute ? absolute : scratch), error};
-  free(absolute);
-  builder b = {&context, a, .include = verilate(&context, departures)};
-  bool ok = b.include && add_shared_units(&b) && add_model_units(&b) && compile_units(&b);
+  builder b = {a, recipe, file_resolve(a, scratch), departures, .error = error};
+  bool ok = verilate(&b) && add_shared_units(&b) && add_model_units(&b) && compile_units(&b);
   const char *executable = ok ? link_model(&b) : NULL;
   arrfree(b.units);
   arrfree(b.objects);

@@ -15,12 +15,8 @@ const char *build_flags(arena *a, model_kind kind);
 /* A hash of the harness and of Verilator's release. */
 const char *build_harness_identity(arena *a);
 
-/* Hashes of harness/trace.h and harness/test.h, which only some models have. */
-const char *build_trace_identity(arena *a);
-const char *build_test_identity(arena *a);
-
 /* The C++ that defines make_dut. `header` is the text of the model's header. */
-const char *build_glue(arena *a, const netlist *n, const char *header, bool timed);
+const char *build_glue(arena *a, const model_recipe *recipe, const char *header, bool timed);
 
 /* The C++ that includes one of Verilator's files. */
 const char *build_inclusion(arena *a, const char *name);

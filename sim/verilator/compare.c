@@ -48,18 +48,17 @@ static bool is_flipped(const comparer *c, uint64_t sample) {
 }
 
 /* Verilator need not run far past the end of our lane, and must not run for ever. */
-static uint64_t their_limit(const comparer *c, const taro_lane *ours) {
-  uint64_t limit = taro_sim_describe(c->source.sim)->cycles;
-  return limit && limit <= ours->cycles ? limit : ours->cycles + 1;
+static uint64_t their_limit(const comparer *c, uint64_t sample) {
+  uint64_t limit = taro_sim_describe(c->source.sim)->cycles, ours = sampled_lane(c, sample).cycles;
+  return limit && limit <= ours ? limit : ours + 1;
 }
 
 static bool locate(const comparer *c, uint64_t sample, bool in_batch, locate_result *result) {
-  taro_lane ours = sampled_lane(c, sample);
   locate_request request = {c->design,
                             c->options,
                             &c->source,
-                            .seed = ours.seed,
-                            .limit = their_limit(c, &ours),
+                            .seed = sampled_lane(c, sample).seed,
+                            .limit = their_limit(c, sample),
                             .flip_cycle = is_flipped(c, sample) ? c->flip_cycle : 0,
                             .in_batch = in_batch};
   return locate_difference(&request, result, c->error);
@@ -98,10 +97,8 @@ static void compare_lane(comparer *c, uint64_t sample, const answer *theirs) {
 static bool start_runner(const comparer *c, runner *r, uint64_t first, uint32_t stride) {
   if (!runner_begin(r, &c->source, c->error))
     return false;
-  for (uint64_t sample = first; sample < c->out->compared; sample += stride) {
-    taro_lane ours = sampled_lane(c, sample);
-    runner_add_lane(r, ours.seed, their_limit(c, &ours));
-  }
+  for (uint64_t sample = first; sample < c->out->compared; sample += stride)
+    runner_add_lane(r, sampled_lane(c, sample).seed, their_limit(c, sample));
   return runner_start(r, c->error);
 }
 
@@ -164,12 +161,11 @@ static bool compare_signals(comparer *c, arena *a, taro_sim *sim) {
     return error_set(c->error, TARO_BAD_INPUT, "--signals takes at most %d lanes: add --sample",
                      MOST_TRACED_LANES);
   c->traced = arena_new(a, traced_lane, count);
-  for (uint64_t sample = 0; sample < count; sample++) {
-    taro_lane ours = sampled_lane(c, sample);
-    c->traced[sample] = (traced_lane){sampled_index(c, sample), .limit = their_limit(c, &ours)};
-  }
-  signals_request request = {sim, c->results, &c->source, c->signals};
-  return signals_compare(&request, c->traced, (uint32_t)count, c->out, c->error);
+  for (uint64_t sample = 0; sample < count; sample++)
+    c->traced[sample] = (traced_lane){sampled_index(c, sample), .limit = their_limit(c, sample)};
+  regression ended = simulation_regression(sim, NULL, c->results);
+  return signals_compare(&ended, &c->source, c->signals, c->traced, (uint32_t)count, c->out,
+                         c->error);
 }
 
 /* Adds our own values of the signals that are to be shown. */
@@ -189,9 +185,8 @@ static bool extend_view(const comparer *c, taro_sim *sim) {
 
 static bool explain_first(const comparer *c, taro_sim *sim) {
   bool is_explained = c->traced && c->traced[c->first_sample].differs;
-  taro_lane ours = sampled_lane(c, c->first_sample);
   return (is_explained || explain(c)) && (!c->shown || extend_view(c, sim)) &&
-         departures_name(&c->source, their_limit(c, &ours), &c->out->first, c->error);
+         departures_name(&c->source, their_limit(c, c->first_sample), &c->out->first, c->error);
 }
 
 static bool compare_run(comparer *c, arena *a, taro_sim *sim, const taro_compare_request *request) {

@@ -9,10 +9,8 @@ static bool find_met(const runner_source *source, uint64_t seed, uint64_t limit,
                      taro_error *error) {
   runner r;
   answer theirs;
-  bool ok = runner_begin(&r, source, error);
-  if (ok)
-    runner_add_departures(&r, seed, limit);
-  ok = ok && runner_start(&r, error) && runner_read(&r, &theirs, error);
+  bool ok =
+      runner_ask(&r, source, ASK_DEPARTURES, seed, limit, error) && runner_read(&r, &theirs, error);
   for (char *rest = ok ? (char *)theirs.text : NULL; rest && *rest == ' ';) {
     unsigned long number = strtoul(rest + 1, &rest, 16);
     if (number < source->model.departure_count)

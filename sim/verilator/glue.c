@@ -26,19 +26,23 @@ static const char *member_name(arena *a, const char *name, const char *header) {
 
 static void write_port(FILE *out, arena *a, const char *list, const char *name, uint32_t width,
                        const char *header) {
-  fprintf(out, "  dut->%s.emplace_back(dut->model.%s, %u);\n", list, member_name(a, name, header),
+  fprintf(out, "  dut->%s.emplace_back(model.%s, %u);\n", list, member_name(a, name, header),
           width);
 }
 
-const char *build_glue(arena *a, const netlist *n, const char *header, bool timed) {
+const char *build_glue(arena *a, const model_recipe *recipe, const char *header, bool timed) {
+  const netlist *n = recipe->design->netlist;
   char *text = NULL;
   size_t size = 0;
   FILE *out = memory_checked(open_memstream(&text, &size));
-  fputs("#include \"Vmodel.h\"\n"
-        "#include \"sim/verilator/harness/dut.h\"\n"
-        "std::unique_ptr<Dut> make_dut(VerilatedContext *context) {\n"
-        "  auto dut = std::make_unique<DutOf<Vmodel>>(context);\n",
-        out);
+  fprintf(out,
+          "#include \"Vmodel.h\"\n"
+          "#include \"sim/verilator/harness/dut.h\"\n%s%s"
+          "std::unique_ptr<Dut> make_dut(VerilatedContext *context) {\n"
+          "  std::unique_ptr<Dut> dut = std::make_unique<DutOf<Vmodel>>(context);\n"
+          "  Vmodel &model = static_cast<DutOf<Vmodel> &>(*dut).model;\n",
+          recipe->traced ? build_inclusion(a, "sim/verilator/harness/trace.h") : "",
+          recipe->tested ? build_inclusion(a, "sim/verilator/harness/test.h") : "");
   array_each (input, n->inputs) {
     if (!input->generated)
       write_port(out, a, "inputs", input->name, input->width, header);
@@ -46,7 +50,11 @@ const char *build_glue(arena *a, const netlist *n, const char *header, bool time
   array_each (output, n->outputs) {
     write_port(out, a, "outputs", output->name, netlist_width(n, output->value), header);
   }
-  fprintf(out, "  dut->timed = %s;\n  return dut;\n}\n", timed ? "true" : "false");
+  fprintf(out, "  dut->timed = %s;\n%s%s  return dut;\n}\n", timed ? "true" : "false",
+          recipe->traced ? "  dut = with_trace(std::move(dut), context);\n" : "",
+          recipe->tested
+              ? "  dut = std::make_unique<harness::TestedDut>(std::move(dut), context);\n"
+              : "");
   fclose(out);
   const char *glue = arena_copy(a, text, size);
   free(text);

@@ -96,7 +96,7 @@ static bool read_cycle(locator *l) {
     }
     if (!l->broken && l->answer.kind == ANSWER_TEXT) {
       arrput(l->marks, ((text_mark){arrlenu(l->text), l->cycles + 1}));
-      memcpy(arraddnptr(l->text, l->answer.text_size), l->answer.text, l->answer.text_size);
+      array_append(&l->text, l->answer.text, l->answer.text_size);
     }
   }
   return false;
@@ -212,14 +212,6 @@ static bool run_both(locator *l, taro_sim *sim) {
   return !l->broken;
 }
 
-static bool start_model(locator *l) {
-  if (!runner_begin(&l->runner, l->request->source, l->error))
-    return false;
-  runner_add_trace(&l->runner);
-  runner_add_lane(&l->runner, l->request->seed, l->request->limit);
-  return runner_start(&l->runner, l->error);
-}
-
 bool locate_difference(const locate_request *request, locate_result *result, taro_error *error) {
   *result = (locate_result){0};
   const netlist *n = request->source->recipe.design->netlist;
@@ -231,7 +223,10 @@ bool locate_difference(const locate_request *request, locate_result *result, tar
     chart_add_twin(l.chart, "Verilator");
   }
   taro_sim *sim = taro_sim_create(request->design, request->options, error);
-  bool ok = sim && start_model(&l) && run_both(&l, sim);
+  bool ok =
+      sim &&
+      runner_ask(&l.runner, request->source, ASK_TRACE, request->seed, request->limit, error) &&
+      run_both(&l, sim);
   taro_sim_destroy(sim);
   runner_end(&l.runner);
   chart_destroy(l.chart);

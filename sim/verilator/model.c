@@ -4,7 +4,6 @@
  * from. The label is read without running the program. */
 #include "sim/verilator/model.h"
 
-#include <cjson/cJSON.h>
 #include <errno.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -13,6 +12,7 @@
 #include "sim/base/clock.h"
 #include "sim/base/digest.h"
 #include "sim/base/file.h"
+#include "sim/base/json.h"
 #include "sim/run/simulation.h"
 #include "sim/verilator/build.h"
 #include "sim/verilator/orders.h"
@@ -49,7 +49,7 @@ static const char *design_identity(arena *a, const design *d) {
     digest_add(&sum, *argument);
   array_each (source, d->sources)
     digest_add(&sum, source->hash);
-  digest_add(&sum, build_glue(a, d->netlist, "", false));
+  digest_add(&sum, build_glue(a, &(model_recipe){.design = d}, "", false));
   return digest_text(a, &sum);
 }
 
@@ -73,18 +73,15 @@ static void expect_label(arena *a, const model_recipe *recipe, label_field field
                     recipe->kind == MODEL_BENCH ? "for compare, not for bench"
                                                 : "for bench, not for compare, or with --signals"};
   if (recipe->traced)
-    fields[2] = (label_field){"command", build_trace_identity(a),
-                              "without --signals, or by another version of taro-sim"};
-  if (recipe->tested)
-    counted = arena_printf(a, "%s %s", counted, build_test_identity(a));
+    fields[2] =
+        (label_field){"command", "signals", "without --signals, or by another version of taro-sim"};
   fields[3] =
-      (label_field){"counted", counted,
+      (label_field){"counted", arena_printf(a, "%s%s", counted, recipe->tested ? " tested" : ""),
                     "for another --clock, or differs in taking --init, programs and conditions"};
 }
 
 static const char *label_text(const cJSON *label, const char *key) {
-  const char *text = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(label, key));
-  return text ? text : "";
+  return json_text(label, key) ?: "";
 }
 
 static void put_departures(cJSON *label, const departure *departures) {
@@ -100,16 +97,15 @@ static void put_departures(cJSON *label, const departure *departures) {
 }
 
 static void take_departures(arena *a, const cJSON *label, model *m) {
-  const cJSON *list = cJSON_GetObjectItemCaseSensitive(label, "departures"), *item;
+  const cJSON *list = json_get(label, "departures"), *item;
   departure *all = arena_new(a, departure, (size_t)cJSON_GetArraySize(list));
   m->departures = all;
-  m->departure_count = 0;
   cJSON_ArrayForEach(item, list) {
-    const cJSON *line = cJSON_GetObjectItemCaseSensitive(item, "line");
+    const cJSON *line = json_get(item, "line");
     all[m->departure_count++] = (departure){
         arena_strdup(a, label_text(item, "what")),
         {arena_strdup(a, label_text(item, "file")), line ? (uint32_t)line->valueint : 0},
-        cJSON_IsTrue(cJSON_GetObjectItemCaseSensitive(item, "watched"))};
+        cJSON_IsTrue(json_get(item, "watched"))};
   }
 }
 
@@ -126,7 +122,7 @@ static bool check_label(arena *a, const cJSON *label, const label_field *fields,
   /* With a slash, the path is not looked for on PATH. */
   m->path = arena_printf(a, "%s%s", strchr(path, '/') ? "" : "./", path);
   m->flags = arena_strdup(a, label_text(label, "flags"));
-  m->build_seconds = cJSON_GetNumberValue(cJSON_GetObjectItemCaseSensitive(label, "seconds"));
+  m->build_seconds = cJSON_GetNumberValue(json_get(label, "seconds"));
   take_departures(a, label, m);
   return true;
 }

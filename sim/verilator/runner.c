@@ -10,14 +10,11 @@
 
 #include "sim/base/file.h"
 #include "sim/base/template.h"
+#include "sim/base/text.h"
 #include "sim/netlist/mix.h"
 #include "sim/netlist/window.h"
 #include "sim/run/simulation.h"
 #include "sim/verilator/orders.h"
-
-static bool starts_with(const char *text, const char *start) {
-  return strncmp(text, start, strlen(start)) == 0;
-}
 
 bool runner_check(const taro_sim *sim, taro_error *error) {
   if (array_count(sim->bound.tests) > 1)
@@ -42,6 +39,12 @@ static void put_text(runner *r, const char *text) {
 
 static void put_command(runner *r, const char *name) {
   fprintf(r->commands, "\n%s", name);
+}
+
+static void put_file(runner *r, const char *name, const char *text) {
+  put_command(r, "file");
+  put_text(r, name);
+  put_text(r, text);
 }
 
 static void put_input(runner *r, const input_port *input, const drive *d) {
@@ -96,43 +99,21 @@ bool runner_begin(runner *r, const runner_source *source, taro_error *error) {
     return error_from_errno(error, errno, "write", r->path);
   r->limbs = arena_new(&r->arena, uint32_t, window_output_rows(source->recipe.design->netlist));
   put_binding(r, &source->sim->bound.binding);
-  array_each (file, source->sim->files.used) {
-    put_command(r, "file");
-    put_text(r, file->name);
-    put_text(r, file->text);
-  }
+  array_each (file, source->sim->files.used)
+    put_file(r, file->name, file->text);
   return true;
 }
 
-void runner_add_trace(runner *r) {
-  put_command(r, "trace");
-}
-
-void runner_add_waves(runner *r) {
-  put_command(r, "file");
-  put_text(r, "");
-  put_text(r, "");
-}
-
-static void put_plusargs(runner *r, uint64_t seed) {
+static void put_lane(runner *r, const char *command, uint64_t seed, uint64_t limit) {
   const char *const *plusargs = r->source->sim->bound.tests->plusargs;
   put_command(r, "plusargs");
   put_number(r, array_count(plusargs));
   arena a = {0};
   array_each (text, plusargs)
     put_text(r, template_fill(&a, *text, seed, NULL));
+  if (r->source->recipe.tested)
+    put_file(r, "\1", orders_for_lane(&a, r->source->sim, seed));
   arena_free(&a);
-}
-
-static void put_lane(runner *r, const char *command, uint64_t seed, uint64_t limit) {
-  put_plusargs(r, seed);
-  if (r->source->recipe.tested) {
-    arena a = {0};
-    put_command(r, "file");
-    put_text(r, "\1");
-    put_text(r, orders_for_lane(&a, r->source->sim, seed));
-    arena_free(&a);
-  }
   put_command(r, command);
   put_number(r, seed);
   put_number(r, limit);
@@ -142,15 +123,8 @@ void runner_add_lane(runner *r, uint64_t seed, uint64_t limit) {
   put_lane(r, "lane", seed, limit);
 }
 
-void runner_add_departures(runner *r, uint64_t seed, uint64_t limit) {
-  put_lane(r, "departures", seed, limit);
-}
-
 void runner_add_measure(runner *r, uint64_t seed, uint64_t limit, uint64_t skip, double seconds) {
-  put_plusargs(r, seed);
-  put_command(r, "measure");
-  put_number(r, seed);
-  put_number(r, limit);
+  put_lane(r, "measure", seed, limit);
   put_number(r, skip);
   put_number(r, (uint64_t)(seconds * 1e9));
 }
@@ -166,6 +140,18 @@ bool runner_start(runner *r, taro_error *error) {
     return false;
   r->answers = fdopen(r->process.output, "r");
   return r->answers || error_from_errno(error, errno, "read from", argv[0]);
+}
+
+bool runner_ask(runner *r, const runner_source *source, runner_question question, uint64_t seed,
+                uint64_t limit, taro_error *error) {
+  if (!runner_begin(r, source, error))
+    return false;
+  if (question == ASK_TRACE)
+    put_command(r, "trace");
+  if (question == ASK_WAVES)
+    put_file(r, "", "");
+  put_lane(r, question == ASK_DEPARTURES ? "departures" : "lane", seed, limit);
+  return runner_start(r, error);
 }
 
 /* Waits for the process, and returns its status as waitpid gives it. */

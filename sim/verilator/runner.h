@@ -50,23 +50,24 @@ bool runner_check(const taro_sim *sim, taro_error *error);
 /* Tells the runner the binding, and the data files that the simulation has read. */
 bool runner_begin(runner *r, const runner_source *source, taro_error *error);
 
-/* Later lanes answer with each CYCLE and TEXT too. */
-void runner_add_trace(runner *r);
-
-/* A traced model gives its one lane's VCD, in place of any answer. */
-void runner_add_waves(runner *r);
-
 /* Answers with a LANE. */
 void runner_add_lane(runner *r, uint64_t seed, uint64_t limit);
-
-/* Answers with the departures that the lane has MET. */
-void runner_add_departures(runner *r, uint64_t seed, uint64_t limit);
 
 /* Runs lanes from that seed on for that long, and answers with the RATE of their cycles after the
  * first `skip`. */
 void runner_add_measure(runner *r, uint64_t seed, uint64_t limit, uint64_t skip, double seconds);
 
 bool runner_start(runner *r, taro_error *error);
+
+typedef enum {
+  ASK_TRACE,      /* each CYCLE and TEXT, and then the LANE */
+  ASK_WAVES,      /* a traced model's VCD, in place of any answer */
+  ASK_DEPARTURES, /* those that the lane has MET */
+} runner_question;
+
+/* Begins and starts a runner of one lane. */
+bool runner_ask(runner *r, const runner_source *source, runner_question question, uint64_t seed,
+                uint64_t limit, taro_error *error);
 
 /* Waits for the next answer. It is an error if there is none. */
 bool runner_read(runner *r, answer *out, taro_error *error);

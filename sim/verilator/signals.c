@@ -19,7 +19,7 @@ enum { COLUMNS = 12 };
 
 /* What all lanes share. */
 typedef struct {
-  const signals_request *request;
+  const runner_source *source;
   const netlist *netlist;
   const named_signal **signals; /* in the order of their nodes, so a cause precedes its effects */
   node_id *nodes;
@@ -112,8 +112,6 @@ static void match_signals(lane_tracer *l) {
   arena *a = &l->session->arena;
   const vcd_header *header = vcd_reader_header(l->session->reader);
   variable_entry *variables = NULL, *paired = NULL;
-  shdefault(paired, NULL);
-  shdefault(variables, NULL);
   array_each (v, header->variables) {
     char *path = arena_printf(a, "%s.%s", header->scopes[v->scope].path, v->name);
     shput(variables, path, v);
@@ -159,11 +157,7 @@ __attribute__((noinline)) static bool start_session(lane_tracer *l, taro_error *
   s->chart = chart_create(arena_printf(&s->arena, "time (%s)",
                                        layout_timescale(l->tracer->netlist->time_precision, unit)),
                           COLUMNS);
-  if (!runner_begin(&s->runner, l->tracer->request->source, error))
-    return false;
-  runner_add_waves(&s->runner);
-  runner_add_lane(&s->runner, l->ours.seed, l->lane->limit);
-  if (!runner_start(&s->runner, error))
+  if (!runner_ask(&s->runner, l->tracer->source, ASK_WAVES, l->ours.seed, l->lane->limit, error))
     return false;
   int descriptor = fcntl(s->runner.process.output, F_DUPFD_CLOEXEC, 0);
   if (descriptor < 0)
@@ -182,8 +176,7 @@ static void end_session(lane_tracer *l) {
   runner_end(&s->runner);
   chart_destroy(s->chart);
   arrfree(s->pairs);
-  arena a = s->arena;
-  arena_free(&a);
+  arena_free(&s->arena);
   l->session = NULL;
 }
 
@@ -277,12 +270,12 @@ static int by_node(const void *left, const void *right) {
 }
 
 /* An event has no value that lasts. */
-static void list_signals(arena *a, tracer *t) {
+static void list_signals(arena *a, tracer *t, const bool *chosen) {
   const named_signal *all = t->netlist->signals;
   t->signals = arena_new(a, const named_signal *, array_count(all));
   t->nodes = arena_new(a, node_id, array_count(all));
   array_each (signal, all) {
-    if (t->request->chosen[signal - all] && signal->kind != SIGNAL_EVENT)
+    if (chosen[signal - all] && signal->kind != SIGNAL_EVENT)
       t->signals[t->count++] = signal;
   }
   qsort((void *)t->signals, t->count, sizeof(const named_signal *), by_node);
@@ -290,23 +283,23 @@ static void list_signals(arena *a, tracer *t) {
     t->nodes[i] = t->signals[i]->value;
 }
 
-bool signals_compare(const signals_request *request, traced_lane *lanes, uint32_t count,
-                     taro_comparison *comparison, taro_error *error) {
+bool signals_compare(const regression *ended, const runner_source *source, const bool *chosen,
+                     traced_lane *lanes, uint32_t count, taro_comparison *comparison,
+                     taro_error *error) {
   arena a = {0};
-  tracer t = {request, request->sim->bound.netlist, .lock = PTHREAD_MUTEX_INITIALIZER,
+  tracer t = {source, source->sim->bound.netlist, .lock = PTHREAD_MUTEX_INITIALIZER,
               .out = comparison, .first_index = UINT64_MAX};
-  list_signals(&a, &t);
+  list_signals(&a, &t, chosen);
   lane_tracer *tracers = arena_new(&a, lane_tracer, count);
   wave_request *requests = arena_new(&a, wave_request, count);
   for (uint32_t i = 0; i < count; i++) {
     tracers[i] = (lane_tracer){{t.nodes, t.count, .take = take, .end = end},
                                &t,
                                &lanes[i],
-                               .ours = taro_results_lane(request->results, lanes[i].index)};
+                               .ours = taro_results_lane(ended->results, lanes[i].index)};
     requests[i] = (wave_request){lanes[i].index, 0, UINT64_MAX, .watcher = &tracers[i].watcher};
   }
-  regression ended = simulation_regression(request->sim, NULL, request->results);
-  bool ok = waves_replay(&ended, requests, count, error);
+  bool ok = waves_replay(ended, requests, count, error);
   for (uint32_t i = 0; i < count; i++)
     end_session(&tracers[i]);
   arena_free(&a);

@@ -2,6 +2,7 @@
 #ifndef TARO_VERILATOR_SIGNALS_H
 #define TARO_VERILATOR_SIGNALS_H
 
+#include "sim/regress/regression.h"
 #include "sim/verilator/runner.h"
 #include "taro/compare.h"
 
@@ -11,15 +12,10 @@ typedef struct {
   bool differs;   /* out */
 } traced_lane;
 
-typedef struct {
-  taro_sim *sim;
-  taro_results *results;
-  const runner_source *source; /* of a traced model */
-  const bool *chosen;          /* a flag for each signal */
-} signals_request;
-
-/* Fills the comparison's counts of signals, and `first` for the first of the lanes that differs. */
-bool signals_compare(const signals_request *request, traced_lane *lanes, uint32_t count,
-                     taro_comparison *comparison, taro_error *error);
+/* Fills the comparison's counts of signals, and `first` for the first of the lanes that differs.
+ * The model is a traced one, and `chosen` has a flag for each signal. */
+bool signals_compare(const regression *ended, const runner_source *source, const bool *chosen,
+                     traced_lane *lanes, uint32_t count, taro_comparison *comparison,
+                     taro_error *error);
 
 #endif

@@ -1,12 +1,13 @@
-#include "sim/verilator/verilate.h"
-
+/* From a design's sources to Verilator's C++. */
 #include <string.h>
 
 #include "sim/base/digest.h"
 #include "sim/base/file.h"
 #include "sim/base/path.h"
+#include "sim/base/text.h"
 #include "sim/frontend/frontend.h"
 #include "sim/frontend/rewrite/rewrite.h"
+#include "sim/verilator/builder.h"
 #include "sim/verilator/departures.h"
 #include "sim/verilator/rules/rules.h"
 
@@ -24,34 +25,34 @@ const char *verilate_flags(model_kind kind) {
                              : "--x-assign 0 --x-initial 0";
 }
 
-static bool check_sources(const build_context *c) {
-  const design *d = c->recipe->design;
+static bool check_sources(const builder *b) {
+  const design *d = b->recipe->design;
   if (!array_count(d->sources))
-    return error_set(c->error, TARO_BAD_INPUT,
+    return error_set(b->error, TARO_BAD_INPUT,
                      "the design names no Verilog sources from which to build Verilator's model");
   array_each (source, d->sources) {
-    const char *path = path_join(c->arena, d->folder, source->path);
+    const char *path = path_join(b->arena, d->folder, source->path);
     size_t size = 0;
-    const char *text = file_read(c->arena, path, &size, c->error);
+    const char *text = file_read(b->arena, path, &size, b->error);
     if (!text)
-      return error_prefix(c->error, "Verilator's model needs the design's sources: ");
-    if (strcmp(digest_of(c->arena, text, size), source->hash) != 0)
-      return error_set(c->error, TARO_BAD_INPUT,
+      return error_prefix(b->error, "Verilator's model needs the design's sources: ");
+    if (strcmp(digest_of(b->arena, text, size), source->hash) != 0)
+      return error_set(b->error, TARO_BAD_INPUT,
                        "%s has changed since the design was imported; import it again", path);
   }
   return true;
 }
 
 /* A design.json may come from anyone. */
-static bool check_arguments(const build_context *c) {
-  const design *d = c->recipe->design;
+static bool check_arguments(const builder *b) {
+  const design *d = b->recipe->design;
   const char *refused = NULL;
   array_each (word, d->verilator_arguments)
     refused = frontend_option_can_run(*word) ? *word : refused;
   array_each (source, d->sources)
     refused = *source->path == '-' || *source->path == '+' ? source->path : refused;
   return !refused ||
-         error_set(c->error, TARO_BAD_INPUT,
+         error_set(b->error, TARO_BAD_INPUT,
                    "a design cannot give Verilator '%s', which could run a program", refused);
 }
 
@@ -59,7 +60,7 @@ static bool check_arguments(const build_context *c) {
 static const char **list_words(const design *d) {
   const char **given = d->verilator_arguments, **words = NULL;
   for (uint32_t i = 0, count = array_count(given); i < count;) {
-    bool kept = strncmp(given[i], "--coverage", strlen("--coverage")) != 0;
+    bool kept = !starts_with(given[i], "--coverage");
     for (uint32_t end = i + (uint32_t)(frontend_option_words(given[i]) ?: 1); i < end; i++)
       if (kept && i < count)
         arrput(words, given[i]);
@@ -76,59 +77,59 @@ static const char *control_text(arena *a, const char *counted) {
                       (int)plain, counted, counted[plain] ? "*" : "");
 }
 
-static bool write_model(const build_context *c, const char *verilator, const char **words) {
-  if (!tool_write(c, "control.vlt", control_text(c->arena, c->recipe->counted_name)))
+static bool write_model(const builder *b, const char *verilator, const char **words) {
+  if (!builder_write(b, "control.vlt", control_text(b->arena, b->recipe->counted_name)))
     return false;
   const char **argv = NULL;
   arrput(argv, verilator);
-  tool_add_flags(c->arena, &argv, FIRST_FLAGS);
-  arrput(argv, tool_path(c, "control.vlt"));
+  argv = builder_words(b, argv, FIRST_FLAGS);
+  arrput(argv, builder_path(b, "control.vlt"));
   array_each (word, words)
     arrput(argv, *word);
-  tool_add_flags(c->arena, &argv, verilate_flags(c->recipe->kind));
-  tool_add_flags(c->arena, &argv, c->recipe->tested ? "--public-flat-rw" : "");
-  tool_add_flags(c->arena, &argv, c->recipe->traced ? TRACE_FLAGS : "");
-  tool_add_flags(c->arena, &argv, "--cc --prefix Vmodel --Mdir");
-  arrput(argv, c->scratch);
-  return tool_run(c, argv, c->recipe->design->folder, TARO_BAD_INPUT);
+  argv = builder_words(b, argv, verilate_flags(b->recipe->kind));
+  argv = builder_words(b, argv, b->recipe->tested ? "--public-flat-rw" : "");
+  argv = builder_words(b, argv, b->recipe->traced ? TRACE_FLAGS : "");
+  argv = builder_words(b, argv, "--cc --prefix Vmodel --Mdir");
+  arrput(argv, b->scratch);
+  return builder_run(b, argv, b->recipe->design->folder, TARO_BAD_INPUT);
 }
 
-static bool write_rewritten_model(const build_context *c, const char *verilator, const char **words,
-                                  departure **departures) {
+static bool write_rewritten_model(const builder *b, const char *verilator, const char **words) {
   rewrite_request request = {verilator,
                              words,
-                             c->recipe->design->folder,
-                             c->scratch,
+                             b->recipe->design->folder,
+                             b->scratch,
                              .more_rules = rules_apply,
-                             .context = departures};
+                             .context = b->departures};
   rewritten_sources copy;
   bool ok =
-      rewrite_sources(c->arena, &request, &copy, c->error) && write_model(c, verilator, copy.words);
+      rewrite_sources(b->arena, &request, &copy, b->error) && write_model(b, verilator, copy.words);
   char known[KNOWN_IN_ERROR] = "";
   if (!ok)
-    departures_list(*departures, array_count(*departures), NULL, known, sizeof known);
+    departures_list(*b->departures, array_count(*b->departures), NULL, known, sizeof known);
   if (*known)
-    error_prefix(c->error, "Verilator is known to differ on these, which the design has:\n%s",
+    error_prefix(b->error, "Verilator is known to differ on these, which the design has:\n%s",
                  known);
   arrfree(copy.words);
   arrfree(copy.files);
   return ok;
 }
 
-const char *verilate(const build_context *c, departure **departures) {
-  const char *verilator = frontend_find_verilator(c->arena, false, c->error);
-  if (!verilator || !check_arguments(c) || !check_sources(c))
-    return NULL;
-  const char **words = list_words(c->recipe->design);
+bool verilate(builder *b) {
+  const char *verilator = frontend_find_verilator(b->arena, false, b->error);
+  if (!verilator || !check_arguments(b) || !check_sources(b))
+    return false;
+  const char **words = list_words(b->recipe->design);
   /* A benchmark times Verilator as its users run it. */
-  bool ok = c->recipe->kind == MODEL_BENCH ? write_model(c, verilator, words)
-                                           : write_rewritten_model(c, verilator, words, departures);
+  bool ok = b->recipe->kind == MODEL_BENCH ? write_model(b, verilator, words)
+                                           : write_rewritten_model(b, verilator, words);
   arrfree(words);
   if (!ok)
-    return NULL;
+    return false;
   const char **argv = NULL;
   arrput(argv, verilator);
-  tool_add_flags(c->arena, &argv, "--getenv VERILATOR_ROOT");
-  const char *root = tool_run(c, argv, NULL, TARO_MACHINE);
-  return root ? arena_printf(c->arena, "%.*s/include", (int)strcspn(root, "\n"), root) : NULL;
+  const char *root =
+      builder_run(b, builder_words(b, argv, "--getenv VERILATOR_ROOT"), NULL, TARO_MACHINE);
+  b->include = root ? arena_printf(b->arena, "%.*s/include", (int)strcspn(root, "\n"), root) : NULL;
+  return root;
 }

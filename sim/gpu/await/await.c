@@ -27,9 +27,7 @@ static void finish_by_blocking(awaiter *a, cu_result earlier) {
 /* Any answer but "not yet" ends the wait, or an error would be polled for ever. */
 static bool event_is_done(void *argument) {
   awaiter *a = argument;
-  cu_result result = taro_cuda_enter(a->cuda);
-  if (!result)
-    result = a->cuda->driver.cuEventQuery(a->event);
+  cu_result result = taro_cuda_enter(a->cuda) ?: a->cuda->driver.cuEventQuery(a->event);
   if (result == CU_ERROR_NOT_READY)
     return false;
   finish(a, result);
@@ -83,8 +81,8 @@ static cu_result await(awaiter *a, taro_cuda_mode mode) {
 }
 
 int taro_cuda_await(taro_cuda *cuda, taro_task *task, taro_cuda_mode mode, cu_stream stream) {
-  cu_result entered = taro_cuda_enter(cuda);
-  return entered ? entered : await(&(awaiter){.cuda = cuda, .task = task, .stream = stream}, mode);
+  return taro_cuda_enter(cuda)
+             ?: await(&(awaiter){.cuda = cuda, .task = task, .stream = stream}, mode);
 }
 
 int taro_cuda_run(taro_cuda *cuda, taro_task *task, taro_cuda_mode mode,

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "sim/base/array.h"
+#include "sim/base/text.h"
 #include "sim/bind/hang.h"
 #include "sim/bind/test.h"
 
@@ -44,10 +45,6 @@ static void append_shape(char **key, const char *message) {
       array_append(key, message, length ? length : 1);
     message += length ? length : 1;
   }
-}
-
-static bool starts_with(const char *text, const char *start) {
-  return strncmp(text, start, strlen(start)) == 0;
 }
 
 /* All lanes that reach their limit share one cause, since where their processes then wait is partly

@@ -11,6 +11,7 @@
 
 #include "sim/base/file.h"
 #include "sim/base/path.h"
+#include "sim/base/text.h"
 #include "sim/netlist/words.h"
 
 #define HEADER "# SystemC::Coverage-3\n"
@@ -65,7 +66,7 @@ static void add(table *t, const char *key, const char *scope_path, uint64_t coun
 static void count_kinds(const entry *e, taro_coverage totals[TARO_COVER_KINDS]) {
   const char *kind = strstr(e->key, "\1t\2");
   for (int i = 0; kind && i < TARO_COVER_KINDS; i++)
-    if (strncmp(kind + 3, cover_words[i], strlen(cover_words[i])) == 0) {
+    if (starts_with(kind + 3, cover_words[i])) {
       totals[i].points++;
       totals[i].hit += e->count > 0;
     }
@@ -143,7 +144,7 @@ static bool read_file(table *t, const char *path, taro_error *error) {
   char *text = file_read(&t->arena, path, NULL, error);
   if (!text)
     return false;
-  if (strncmp(text, HEADER, strlen(HEADER)) != 0)
+  if (!starts_with(text, HEADER))
     return error_set(error, TARO_BAD_INPUT, "%s is not a coverage file", path);
   text += strlen(HEADER);
   for (unsigned number = 2; *text; number++) {
@@ -151,7 +152,7 @@ static bool read_file(table *t, const char *path, taro_error *error) {
     char *quote = strrchr(line, '\'');
     char *end = NULL;
     uint64_t count = quote ? strtoull(quote + 1, &end, 10) : 0;
-    if (!text || strncmp(line, "C '", 3) != 0 || quote < line + 3 || end == quote + 1 || *end)
+    if (!text || !starts_with(line, "C '") || quote < line + 3 || end == quote + 1 || *end)
       return error_set(error, TARO_BAD_INPUT, "%s:%u: this line is damaged", path, number);
     *quote = '\0';
     add(t, line + 3, NULL, count);
@@ -163,8 +164,8 @@ bool cover_file_merge(const char **paths, const char *path, taro_coverage totals
                       taro_error *error) {
   table t = {0};
   bool ok = true;
-  array_each (part, paths)
-    ok = ok && read_file(&t, *part, error);
+  while (ok && *paths)
+    ok = read_file(&t, *paths++, error);
   ok = ok && write_table(&t, path, totals, error);
   free_table(&t);
   return ok;

@@ -11,7 +11,7 @@
 bool cover_file_write(const design *d, const cover_sum *sum, const char *path,
                       taro_coverage totals[TARO_COVER_KINDS], taro_error *error);
 
-/* Adds up an stb_ds array of files. */
+/* Adds up the files, up to a NULL. */
 bool cover_file_merge(const char **paths, const char *path, taro_coverage totals[TARO_COVER_KINDS],
                       taro_error *error);
 

@@ -11,18 +11,18 @@ typedef struct pooled_text {
 /* Its outputs follow it. */
 typedef struct {
   uint64_t seed, cycles, signature;
-  uint32_t test; /* in the pool */
+  uint32_t test; /* among the texts */
   uint8_t verdict;
   bool has_tail, is_unfinished;
   const char *texts; /* the message and then the tail, each with its zero; or NULL */
 } row;
 
-static uint32_t pool_add(text_pool *pool, const char *text) {
-  if (!pool->texts)
-    sh_new_arena(pool->texts);
-  if (shgeti(pool->texts, text) < 0)
-    shputs(pool->texts, (pooled_text){(char *)text});
-  return (uint32_t)shgeti(pool->texts, text);
+static uint32_t intern(lane_table *table, const char *text) {
+  if (!table->texts)
+    sh_new_arena(table->texts);
+  if (shgeti(table->texts, text) < 0)
+    shputs(table->texts, (pooled_text){(char *)text});
+  return (uint32_t)shgeti(table->texts, text);
 }
 
 static size_t row_bytes(const lane_table *table) {
@@ -40,8 +40,8 @@ static const char *keep_texts(lane_table *table, const report_lane *lane) {
     return NULL;
   if (lane->lane.tail || lane->lane.verdict != TARO_LIMIT)
     return arena_printf(&table->arena, "%s%c%s", message, '\0', lane->lane.tail ?: "");
-  uint32_t number = pool_add(table->pool, message);
-  return table->pool->texts[number].key;
+  uint32_t number = intern(table, message);
+  return table->texts[number].key;
 }
 
 void lane_table_add(lane_table *table, const report_lane *added, uint32_t output_limbs) {
@@ -53,7 +53,7 @@ void lane_table_add(lane_table *table, const report_lane *added, uint32_t output
   *r = (row){.seed = lane->seed,
              .cycles = lane->cycles,
              .signature = lane->signature,
-             .test = pool_add(table->pool, lane->test),
+             .test = intern(table, lane->test),
              .verdict = (uint8_t)lane->verdict,
              .has_tail = lane->tail != NULL,
              .is_unfinished = added->unfinished != NULL};
@@ -63,7 +63,7 @@ void lane_table_add(lane_table *table, const report_lane *added, uint32_t output
 
 report_lane lane_table_get(const lane_table *table, uint64_t index) {
   const row *r = row_at(table, index);
-  return (report_lane){{.test = table->pool->texts[r->test].key,
+  return (report_lane){{.test = table->texts[r->test].key,
                         .seed = r->seed,
                         .ended = true,
                         .verdict = r->verdict,
@@ -77,9 +77,6 @@ report_lane lane_table_get(const lane_table *table, uint64_t index) {
 
 void lane_table_free(lane_table *table) {
   arrfree(table->blocks);
+  shfree(table->texts);
   arena_free(&table->arena);
-}
-
-void text_pool_free(text_pool *pool) {
-  shfree(pool->texts);
 }

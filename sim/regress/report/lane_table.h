@@ -5,14 +5,9 @@
 #include "sim/base/arena.h"
 #include "sim/bind/hang.h"
 
-/* Gives equal texts one number. A zeroed one is empty. */
+/* A zeroed one is empty. */
 typedef struct {
-  struct pooled_text *texts; /* an stb_ds string map */
-} text_pool;
-
-/* An empty one is zero but for `pool`, which tables may share, and which must outlive them. */
-typedef struct {
-  text_pool *pool;
+  struct pooled_text *texts; /* an stb_ds string map, which gives equal texts one number */
   arena arena;
   char **blocks; /* stb_ds */
   uint64_t count;
@@ -22,10 +17,8 @@ typedef struct {
 /* `output_limbs` must be the same for all lanes of a table. */
 void lane_table_add(lane_table *table, const report_lane *added, uint32_t output_limbs);
 
-/* Equal names of tests are the same pointer. */
 report_lane lane_table_get(const lane_table *table, uint64_t index);
 
 void lane_table_free(lane_table *table);
-void text_pool_free(text_pool *pool);
 
 #endif

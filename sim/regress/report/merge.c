@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 
 #include "sim/base/array.h"
@@ -34,7 +35,6 @@ struct taro_merged {
   taro_merge_summary summary;
   arena arena;
   part *parts; /* by shard, once all are read */
-  text_pool pool;
   stretch *order;
   tally tally;
   bool allow_limit, limit_fails;
@@ -96,7 +96,7 @@ static bool read_parts(taro_merged *m, const taro_merge_request *request, taro_e
   report_taker taker = {true, true, take_lane, take_file, m};
   sh_new_arena(m->file_places);
   for (size_t i = 0; i < request->count; i++) {
-    arrput(m->parts, ((part){.path = request->paths[i], .lanes.pool = &m->pool}));
+    arrput(m->parts, ((part){.path = request->paths[i]}));
     part *p = &arrlast(m->parts);
     if (!report_read(&m->arena, p->path, &taker, &p->report, error))
       return false;
@@ -148,7 +148,7 @@ static void take_lanes(taro_merged *m, const char *test) {
       if (p->taken == from)
         arrput(m->order, ((stretch){p, from, m->summary.lanes}));
       uint32_t tests = array_count(m->tally.tests);
-      bool goes_on = tests && m->tally.tests[tests - 1].summary.name == found.lane.test;
+      bool goes_on = tests && !strcmp(m->tally.tests[tests - 1].summary.name, found.lane.test);
       tally_add(&m->tally, tests - goes_on, m->summary.lanes++, &found);
     }
 }
@@ -207,13 +207,11 @@ static report combine(taro_merged *m, const taro_merge_request *request) {
   array_each (p, m->parts) {
     const report *r = &p->report;
     all.planned += r->planned;
-    all.limit_rule = r->limit_rule > all.limit_rule ? r->limit_rule : all.limit_rule;
+    all.limit_rule = MAX(r->limit_rule, all.limit_rule);
     all.outputs = r->count ? r->outputs : all.outputs;
     all.backend = !r->count || strcmp(all.backend, r->backend) == 0 ? all.backend : "mixed";
-    all.compile_seconds =
-        r->compile_seconds > all.compile_seconds ? r->compile_seconds : all.compile_seconds;
-    all.simulate_seconds =
-        r->simulate_seconds > all.simulate_seconds ? r->simulate_seconds : all.simulate_seconds;
+    all.compile_seconds = MAX(r->compile_seconds, all.compile_seconds);
+    all.simulate_seconds = MAX(r->simulate_seconds, all.simulate_seconds);
     lane_cycles += r->rate * r->simulate_seconds;
   }
   all.rate = all.simulate_seconds > 0 ? lane_cycles / all.simulate_seconds : 0;
@@ -258,27 +256,19 @@ static bool check_own_coverage(const taro_merged *m, taro_error *error) {
   return ok;
 }
 
-static bool check_coverage(const taro_merged *m, taro_error *error) {
+static bool merge_coverage(taro_merged *m, const char *path, taro_error *error) {
   if (!check_own_coverage(m, error))
     return false;
+  const char **paths = arena_new(&m->arena, const char *, arrlenu(m->parts) + 1);
   array_each (p, m->parts) {
     const report *r = &p->report;
     if (r->coverage_hash && !fingerprint_fits(r->coverage, r->coverage_hash))
       return error_set(error, TARO_BAD_INPUT,
                        "%s has changed or gone since the run of %s wrote it: run that shard again",
                        r->coverage, p->path);
+    paths[p - m->parts] = r->coverage;
   }
-  return true;
-}
-
-static bool merge_coverage(taro_merged *m, const char *path, taro_error *error) {
-  const char **paths = NULL;
-  array_each (p, m->parts)
-    arrput(paths, p->report.coverage);
-  bool ok = !path ||
-            (check_coverage(m, error) && cover_file_merge(paths, path, m->summary.coverage, error));
-  arrfree(paths);
-  return ok;
+  return cover_file_merge(paths, path, m->summary.coverage, error);
 }
 
 static bool check_outputs(const taro_merged *m, const taro_merge_request *request,
@@ -303,7 +293,7 @@ taro_merged *taro_merge(const taro_merge_request *request, taro_error *error) {
   m->arena = a;
   m->allow_limit = request->allow_limit;
   if (read_parts(m, request, error) && check_outputs(m, request, error) &&
-      merge_coverage(m, request->coverage, error)) {
+      (!request->coverage || merge_coverage(m, request->coverage, error))) {
     report all = combine(m, request);
     if (report_write_junit(&all, request->junit, error) &&
         report_write_json(&all, request->results, error))
@@ -323,7 +313,6 @@ void taro_merged_destroy(taro_merged *m) {
   array_each (p, m->parts)
     lane_table_free(&p->lanes);
   arrfree(m->parts);
-  text_pool_free(&m->pool);
   arrfree(m->order);
   tally_free(&m->tally);
   arrfree(m->files);

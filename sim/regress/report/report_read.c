@@ -35,12 +35,8 @@ static bool lacks(const reader *r, const char *key) {
                    key);
 }
 
-static const char *text_at(const cJSON *object, const char *key) {
-  return cJSON_GetStringValue(json_get(object, key));
-}
-
 static const char *copy_at(const reader *r, const cJSON *object, const char *key) {
-  return text_at(object, key) ? arena_strdup(r->arena, text_at(object, key)) : NULL;
+  return json_text(object, key) ? arena_strdup(r->arena, json_text(object, key)) : NULL;
 }
 
 static bool read_text(const reader *r, const cJSON *object, const char *key, const char **text) {
@@ -74,7 +70,7 @@ static bool is_hex(const char *text, size_t digits) {
 static bool read_outputs(const reader *r, const cJSON *outputs, uint32_t *limbs) {
   memset(limbs, 0, r->output_limbs * sizeof *limbs);
   for (const taro_port *port = r->report->outputs; port->name; limbs += (port++->width + 31) / 32) {
-    const char *text = text_at(outputs, port->name);
+    const char *text = json_text(outputs, port->name);
     if (!is_hex(text, port->width / 4))
       return lacks(r, "outputs");
     for (uint32_t digit = port->width / 4; digit-- > 0; text++)
@@ -85,7 +81,7 @@ static bool read_outputs(const reader *r, const cJSON *outputs, uint32_t *limbs)
 
 static bool read_verdict(const cJSON *object, taro_verdict *verdict) {
   for (taro_verdict each = TARO_LIMIT; each <= TARO_FAIL; each++)
-    if (strcmp(text_at(object, "status") ?: "", taro_verdict_name(each)) == 0) {
+    if (strcmp(json_text(object, "status") ?: "", taro_verdict_name(each)) == 0) {
       *verdict = each;
       return true;
     }
@@ -95,12 +91,12 @@ static bool read_verdict(const cJSON *object, taro_verdict *verdict) {
 static bool read_result(reader *r, const cJSON *object, taro_lane *lane) {
   if (!lane->ended)
     return lacks(r, "status");
-  if (!is_hex(text_at(object, "signature"), 16))
+  if (!is_hex(json_text(object, "signature"), 16))
     return lacks(r, "signature");
   if (!r->limbs)
     read_ports(r, json_get(object, "outputs"));
   lane->outputs = r->limbs;
-  lane->signature = strtoull(text_at(object, "signature"), NULL, 16);
+  lane->signature = strtoull(json_text(object, "signature"), NULL, 16);
   return (lane->message || lane->verdict != TARO_FAIL || lacks(r, "message")) &&
          read_count(r, object, "cycles", &lane->cycles) &&
          read_outputs(r, json_get(object, "outputs"), r->limbs);
@@ -108,16 +104,16 @@ static bool read_result(reader *r, const cJSON *object, taro_lane *lane) {
 
 static bool take_lane(void *context, const cJSON *object) {
   reader *r = context;
-  report_lane found = {.lane = {.test = text_at(object, "test"),
-                                .message = text_at(object, "message"),
-                                .tail = text_at(object, "tail")}};
+  report_lane found = {.lane = {.test = json_text(object, "test"),
+                                .message = json_text(object, "message"),
+                                .tail = json_text(object, "tail")}};
   taro_lane *lane = &found.lane;
   lane->ended = read_verdict(object, &lane->verdict);
   if (!(lane->test || lacks(r, "test")) || !read_count(r, object, "seed", &lane->seed) ||
       (r->taker->whole && !read_result(r, object, lane)))
     return false;
   if (lane->ended && lane->verdict == TARO_LIMIT && !lane->message)
-    found.unfinished = text_at(object, "unfinished") ?: HANG_AT_LIMIT;
+    found.unfinished = json_text(object, "unfinished") ?: HANG_AT_LIMIT;
   char *tail = lane->message && r->next_tail < arrlenu(r->tails) ? r->tails[r->next_tail++] : NULL;
   lane->tail = tail ?: lane->tail;
   r->taker->take_lane(r->taker->context, &found, r->output_limbs);
@@ -136,7 +132,8 @@ static bool take_tail(void *context, const cJSON *item) {
 
 static bool take_file(void *context, const cJSON *object) {
   reader *r = context;
-  report_file file = {text_at(object, "test"), text_at(object, "name"), text_at(object, "hash")};
+  report_file file = {json_text(object, "test"), json_text(object, "name"),
+                      json_text(object, "hash")};
   if (!file.name || !file.hash)
     return lacks(r, file.name ? "hash" : "name");
   if (r->taker->take_file)
@@ -165,7 +162,7 @@ static bool read_head(const reader *r, const cJSON *root, const char *path) {
     *name++ = arena_strdup(r->arena, cJSON_IsString(item) ? item->valuestring : "");
   out->coverage_hash = copy_at(r, root, "coverage_hash");
   out->cover_set_hash = copy_at(r, root, "cover_set_hash");
-  if (text_at(root, "coverage"))
+  if (json_text(root, "coverage"))
     out->coverage = path_join(r->arena, path_folder(r->arena, path), copy_at(r, root, "coverage"));
   out->compile_seconds = number_at(json_get(root, "seconds"), "compile");
   out->simulate_seconds = number_at(json_get(root, "seconds"), "simulate");
@@ -174,7 +171,7 @@ static bool read_head(const reader *r, const cJSON *root, const char *path) {
          read_text(r, root, "run_hash", &out->run_hash) && read_text(r, root, "top", &out->top) &&
          read_text(r, root, "backend", &out->backend) &&
          read_count(r, root, "planned", &out->planned) &&
-         read_rule(r, text_at(root, "limit_fails"));
+         read_rule(r, json_text(root, "limit_fails"));
 }
 
 static bool read_rest(reader *r, const cJSON *root, const char *path) {

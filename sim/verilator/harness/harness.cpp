@@ -79,17 +79,7 @@ Input read_input(std::istream &in) {
   return input;
 }
 
-void run_lane(const Setup &setup, uint64_t seed, uint64_t limit) {
-  Lane lane{setup, seed};
-  lane.run(limit);
-  lane.run_final();
-  lane.report();
-}
-
-void list_departures(const Setup &setup, uint64_t seed, uint64_t limit) {
-  Lane lane{setup, seed};
-  lane.run(limit);
-  lane.run_final();
+void list_departures(const Setup &setup, const Lane &lane) {
   std::fputs("met", setup.answers);
   for (const uint32_t number : lane.departures)
     std::fprintf(setup.answers, " %x", number);
@@ -117,12 +107,14 @@ void obey(Setup &setup, const std::string &command, std::istream &in) {
     setup.files[name] = read_text(in);
   } else if (command == "trace") {
     setup.trace = true;
-  } else if (command == "lane") {
-    const uint64_t seed = read_number(in), limit = read_number(in);
-    run_lane(setup, seed, limit);
-  } else if (command == "departures") {
-    const uint64_t seed = read_number(in), limit = read_number(in);
-    list_departures(setup, seed, limit);
+  } else if (command == "lane" || command == "departures") {
+    Lane lane{setup, read_number(in)};
+    lane.run(read_number(in));
+    lane.run_final();
+    if (command == "lane")
+      lane.report();
+    else
+      list_departures(setup, lane);
   } else if (command == "measure") {
     const uint64_t seed = read_number(in), limit = read_number(in), skip = read_number(in);
     measure(setup, seed, limit, skip, std::chrono::nanoseconds{read_number(in)});

@@ -1,6 +1,5 @@
 /* Wraps a model that was built with --public-flat-rw, and gives each lane what a test does: first
- * values, programs, and pass and fail conditions. The glue includes this after its own make_dut,
- * which it has named make_untested.
+ * values, programs, and pass and fail conditions.
  *
  * The command file's `file` named "\1" has the lane's orders, which sim/verilator/orders.c
  * writes. */
@@ -218,9 +217,5 @@ private:
 };
 
 } // namespace harness
-
-std::unique_ptr<Dut> make_dut(VerilatedContext *context) {
-  return std::make_unique<harness::TestedDut>(make_untested(context), context);
-}
 
 #endif

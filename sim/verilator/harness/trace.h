@@ -1,5 +1,4 @@
-/* Wraps a model that was built with --trace, and dumps it after each point of time. The glue
- * includes this after its own make_dut, which it has named make_untraced.
+/* Wraps a model that was built with --trace, and dumps it after each point of time.
  *
  * If the commands give a `file` with the empty name, the VCD goes to standard output, in place of
  * the answers. */
@@ -48,9 +47,8 @@ struct TracedDut final : Dut {
   VerilatedVcdC vcd{&output};
 };
 
-std::unique_ptr<Dut> make_dut(VerilatedContext *context) {
+inline std::unique_ptr<Dut> with_trace(std::unique_ptr<Dut> dut, VerilatedContext *context) {
   context->traceEverOn(true);
-  std::unique_ptr<Dut> dut = make_untraced(context);
   if (!harness::Lane::current->setup.files.count(""))
     return dut;
   return std::make_unique<TracedDut>(std::move(dut), context);

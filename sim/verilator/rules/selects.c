@@ -11,6 +11,7 @@
 
 #include <string.h>
 
+#include "sim/base/text.h"
 #include "sim/verilator/rules/rules.h"
 
 /* What all the nodes at one opening bracket have in common. */
@@ -33,12 +34,12 @@ typedef struct {
 } guards;
 
 static bool has_effects(const ast *a) {
-  bool has = rewriter_is(a, "FUNCREF") || a->kind == AST_RAND || a->kind == AST_URANDOMRANGE ||
-             a->kind == AST_DISTUNIFORM || a->kind == AST_EXPRSTMT || a->kind == AST_FOPEN ||
-             a->kind == AST_VALUEPLUSARGS || a->kind == AST_EVENTCONTROL ||
-             (a->kind == AST_CMETHODHARD && strcmp(a->name, "size") != 0 &&
-              strncmp(a->name, "at", 2) != 0) ||
-             (a->kind == AST_VARREF && !strncmp(a->name, "__Vincr", strlen("__Vincr")));
+  bool has =
+      rewriter_is(a, "FUNCREF") || a->kind == AST_RAND || a->kind == AST_URANDOMRANGE ||
+      a->kind == AST_DISTUNIFORM || a->kind == AST_EXPRSTMT || a->kind == AST_FOPEN ||
+      a->kind == AST_VALUEPLUSARGS || a->kind == AST_EVENTCONTROL ||
+      (a->kind == AST_CMETHODHARD && strcmp(a->name, "size") != 0 && !starts_with(a->name, "at")) ||
+      (a->kind == AST_VARREF && starts_with(a->name, "__Vincr"));
   ast_each_child (child, a)
     has = has || has_effects(child) || (a->kind == AST_ASSIGN && child->kind == AST_DELAY);
   return has;
@@ -65,7 +66,7 @@ static bool fits_read(const model_rules *m, const ast *top, token_id last) {
 
 /* `e[i].name` becomes a select of a table of Verilator's, at the place of the user's bracket. */
 static bool is_enum_table(const ast *a) {
-  return !strncmp(ast_child(a, LIST_fromp)->name, "__Venum", strlen("__Venum"));
+  return starts_with(ast_child(a, LIST_fromp)->name, "__Venum");
 }
 
 static void survey(const model_rules *m, const site *x, dimension d, select_site *o) {
@@ -190,10 +191,9 @@ static select_site *find_selects(const model_rules *m) {
 void rules_guard_selects(const model_rules *m) {
   listing *s = m->text;
   uint32_t count = array_count(s->tokens);
-  arena scratch = {0};
   select_site *selects = find_selects(m);
-  guards g = {m, s, arena_new(&scratch, const char *, count),
-              arena_new(&scratch, const char *, count)};
+  guards g = {m, s, arena_new(s->arena, const char *, count),
+              arena_new(s->arena, const char *, count)};
   /* From the last, so that the selects within an index come before it. */
   for (token_id t = count; selects && t-- > 1;) {
     ptrdiff_t i = s->tokens[t].partner > t ? hmgeti(selects, t) : -1;
@@ -207,5 +207,4 @@ void rules_guard_selects(const model_rules *m) {
       listing_insert_after(s, t, g.after[t]);
   }
   hmfree(selects);
-  arena_free(&scratch);
 }
