@@ -83,7 +83,7 @@ void resets_bind(binder *b) {
     return;
   arena a = {0};
   const bool *follows_reset = find_fed(&a, n, drives, is_asserted);
-  signal_edge *edges = edges_list_all(n);
+  signal_edge *edges = edges_list(n, true);
   signal_edge *resets = async_resets_find(n, edges, find_fed(&a, n, drives, is_clock));
   const signal_edge **asynchronous = arena_new(&a, const signal_edge *, array_count(n->states));
   bool *only_releases = arena_new(&a, bool, array_count(n->states));

@@ -9,6 +9,7 @@
 #include "sim/base/file.h"
 #include "sim/base/path.h"
 #include "sim/frontend/file_list.h"
+#include "sim/frontend/spelling.h"
 #include "sim/frontend/verilator_options.h"
 
 enum { DEEPEST_LIST = 32 };
@@ -24,10 +25,15 @@ bool frontend_is_cpp(const char *path) {
 }
 
 bool frontend_is_tree(const char *path) {
-  size_t length = strlen(path);
-  return length >= strlen(".tree.json") &&
-         !strcmp(path + length - strlen(".tree.json"), ".tree.json");
+  return ends_with(path, strlen(path), ".tree.json");
 }
+
+/* The command line, or a list. */
+typedef struct {
+  const char *place;  /* starts a message: "LIST: ", or "" for the command line */
+  const char *folder; /* the base of its paths */
+  int depth;
+} word_source;
 
 typedef struct {
   const frontend_request *request;
@@ -36,21 +42,14 @@ typedef struct {
   const char *dropped;      /* the options that are ignored, each after a space */
   const char *build_folder; /* of --Mdir */
   const char *futures[2];   /* the names given to --future0 and --future1, for flag_is */
+  word_source from;         /* of the present word */
   taro_error *error;
 } expansion;
 
-/* The command line, or a list. */
-typedef struct word_source {
-  const char *list;   /* NULL for the command line */
-  const char *folder; /* the base of its paths */
-  int depth;
-} word_source;
+#define reject(e, format, ...)                                                                     \
+  error_set((e)->error, TARO_BAD_INPUT, "%s" format, (e)->from.place, __VA_ARGS__)
 
-static bool expand(expansion *e, const word_source *from, const char *const *words, uint32_t count);
-
-static const char *place(expansion *e, const word_source *from) {
-  return from->list ? arena_printf(e->arena, "%s: ", from->list) : "";
-}
+static bool expand(expansion *e, const char *const *words, uint32_t count);
 
 static void note(expansion *e, const char *line) {
   if (e->request->notes)
@@ -67,82 +66,80 @@ static void drop(expansion *e, const char *word) {
     e->dropped = arena_printf(e->arena, "%s %s", e->dropped, word);
 }
 
-static const char *resolve(expansion *e, const word_source *from, const char *word,
-                           const char **unset) {
+static const char *resolve(expansion *e, const char *word, const char **unset) {
   const char *path = file_list_substitute(e->arena, word, unset);
-  path = *path ? path_join(e->arena, from->folder, path) : from->folder;
+  path = *path ? path_join(e->arena, e->from.folder, path) : e->from.folder;
   *unset = *unset && access(path, F_OK) != 0 ? *unset : NULL;
   /* Verilator would take it for an option. */
   return *path == '-' || *path == '+' ? arena_printf(e->arena, "./%s", path) : path;
 }
 
-static const char *resolve_file(expansion *e, const word_source *from, const char *word) {
-  const char *unset = NULL, *path = resolve(e, from, word, &unset);
+static const char *resolve_file(expansion *e, const char *word) {
+  const char *unset = NULL, *path = resolve(e, word, &unset);
   if (unset)
-    error_set(e->error, TARO_BAD_INPUT, "%sthe environment variable %s is not set", place(e, from),
-              unset);
+    reject(e, "the environment variable %s is not set", unset);
   return unset ? NULL : path;
 }
 
 /* To Verilator, a folder that does not exist is no error. */
-static const char *add_folder(expansion *e, const word_source *from, const char *word) {
-  const char *unset = NULL, *path = resolve(e, from, word, &unset);
+static const char *add_folder(expansion *e, const char *word) {
+  const char *unset = NULL, *path = resolve(e, word, &unset);
   if (unset)
     note(e, arena_printf(e->arena,
                          "warning: %sthe environment variable %s is not set, so %s holds nothing",
-                         place(e, from), unset, word));
+                         e->from.place, unset, word));
   arrput(e->out->folders, path);
   return path;
 }
 
-static void add_include_folder(expansion *e, const word_source *from, const char *word) {
-  pass(e, arena_printf(e->arena, "-I%s", add_folder(e, from, word)));
+static void add_include_folder(expansion *e, const char *word) {
+  pass(e, arena_printf(e->arena, "-I%s", add_folder(e, word)));
 }
 
-static bool add_file(expansion *e, const word_source *from, const char *word) {
-  const char *path = resolve_file(e, from, word);
+static bool add_file(expansion *e, const char *word) {
+  const char *path = resolve_file(e, word);
   if (!path)
     return false;
   if (frontend_is_cpp(path))
-    return error_set(e->error, TARO_BAD_INPUT,
-                     "%s%s is C++ or object code, which taro-sim cannot run: leave it out, and "
-                     "drive the design from Verilog, with options or with --testbench",
-                     place(e, from), word);
+    return reject(e,
+                  "%s is C++ or object code, which taro-sim cannot run: leave it out, and "
+                  "drive the design from Verilog, with options or with --testbench",
+                  word);
   arrput(e->out->files, path);
   pass(e, path);
   return true;
 }
 
 /* The paths in a -F list are relative to it, and those in a -f list to the working folder. */
-static bool expand_list(expansion *e, const word_source *from, const char *word, bool relative) {
-  const char *path = resolve_file(e, from, word);
-  if (path && from->depth == DEEPEST_LIST)
+static bool expand_list(expansion *e, const char *word, bool relative) {
+  const char *path = resolve_file(e, word);
+  if (path && e->from.depth == DEEPEST_LIST)
     return error_set(e->error, TARO_BAD_INPUT, "the file list %s includes itself", path);
   size_t size = 0;
   const char *text = path ? file_read(e->arena, path, &size, e->error) : NULL;
   if (!text)
     return false;
   arrput(e->out->lists, ((design_source){path, digest_of(e->arena, text, size)}));
-  word_source list = {path, relative ? path_folder(e->arena, path) : ".", from->depth + 1};
+  word_source outer = e->from;
+  e->from = (word_source){arena_printf(e->arena, "%s: ", path),
+                          relative ? path_folder(e->arena, path) : ".", outer.depth + 1};
   const char **words = NULL;
   bool ok =
       (file_list_split(e->arena, text, &words, e->error) || error_prefix(e->error, "%s: ", path)) &&
-      expand(e, &list, words, array_count(words));
+      expand(e, words, array_count(words));
+  e->from = outer;
   arrfree(words);
   return ok;
 }
 
 /* Every mode but `--x-assign 1` gives zeros, unless the run is asked for other values. The mode
  * does not alter the tree, and is passed on so that the design records it. */
-static bool take_mode(expansion *e, const word_source *from, const char *word, const char *mode) {
+static bool take_mode(expansion *e, const char *word, const char *mode) {
   bool assigns = flag_is(word, "-x-assign");
   if (assigns && !strcmp(mode, "1"))
-    return error_set(e->error, TARO_BAD_INPUT,
-                     "%s%s 1 is not supported: an x in the sources is always 0", place(e, from),
-                     word);
+    return reject(e, "%s 1 is not supported: an x in the sources is always 0", word);
   if (!flag_is(mode, "0 fast unique"))
-    return error_set(e->error, TARO_BAD_INPUT, "%s%s %s: expected 0, fast or unique",
-                     place(e, from), word, mode);
+    return reject(e, "%s %s: expected 0, fast or unique", word, mode);
   if (assigns && !strcmp(mode, "unique"))
     note(e,
          "note: --x-assign unique: an x in the sources is 0, whatever +verilator+rand+reset says");
@@ -151,28 +148,25 @@ static bool take_mode(expansion *e, const word_source *from, const char *word, c
   return true;
 }
 
-static bool read_option(expansion *e, const word_source *from, const char *word,
-                        const char *value) {
+static bool read_option(expansion *e, const char *word, const char *value) {
   if (flag_is(word, "-f -F"))
-    return expand_list(e, from, value, flag_is(word, "-F"));
+    return expand_list(e, value, flag_is(word, "-F"));
   if (flag_is(word, "-x-assign -x-initial"))
-    return take_mode(e, from, word, value);
+    return take_mode(e, word, value);
   if (flag_is(word, "-v")) {
     pass(e, "-v");
-    return add_file(e, from, value);
+    return add_file(e, value);
   }
   if (flag_is(word, "-main-top-name") && *value && strcmp(value, "-") != 0)
-    return error_set(e->error, TARO_BAD_INPUT,
-                     "%s%s %s is not supported: %%m starts at the top module's name",
-                     place(e, from), word, value);
+    return reject(e, "%s %s is not supported: %%m starts at the top module's name", word, value);
   if (flag_is(word, "-y")) {
     pass(e, "-y");
-    pass(e, add_folder(e, from, value));
+    pass(e, add_folder(e, value));
   } else if (flag_is(word, "-I*")) {
-    add_include_folder(e, from, strchr(word, 'I') + 1);
+    add_include_folder(e, strchr(word, 'I') + 1);
   } else if (flag_is(word, "+incdir+*")) {
     for (char *rest = arena_strdup(e->arena, word + strlen("+incdir+")); rest;)
-      add_include_folder(e, from, strsep(&rest, "+"));
+      add_include_folder(e, strsep(&rest, "+"));
   } else if (flag_is(word, "-top -top-module")) {
     e->out->top = arena_strdup(e->arena, value);
   } else if (flag_is(word, "-future0 -future1")) {
@@ -208,7 +202,7 @@ static void pass_option(expansion *e, const char *word, const char *value) {
 }
 
 /* Returns how many words it took, or 0 and an error. */
-static uint32_t expand_unknown(expansion *e, const word_source *from, const char *word) {
+static uint32_t expand_unknown(expansion *e, const char *word) {
   if (flag_is(word, "+verilator+*")) {
     arrput(e->out->plusargs, arena_strdup(e->arena, word));
   } else if (flag_is(word, e->futures[0]) || flag_is(word, e->futures[1])) {
@@ -217,28 +211,24 @@ static uint32_t expand_unknown(expansion *e, const word_source *from, const char
   } else if (e->request->any_version) {
     pass(e, word);
   } else {
-    return error_set(e->error, TARO_BAD_INPUT,
-                     "%s%s is no option of Verilator " FRONTEND_VERILATOR_VERSION "%s",
-                     place(e, from), word,
-                     from->list ? "; plusargs and taro-sim's options go on the command line" : "");
+    return reject(e, "%s is no option of Verilator " FRONTEND_VERILATOR_VERSION "%s", word,
+                  e->from.depth ? "; plusargs and taro-sim's options go on the command line" : "");
   }
   return 1;
 }
 
 /* Returns as expand_unknown does. `next` is NULL after the last word. */
-static uint32_t expand_word(expansion *e, const word_source *from, const char *word,
-                            const char *next) {
+static uint32_t expand_word(expansion *e, const char *word, const char *next) {
   const flag_rule *rule = flag_find(word);
   if (!rule)
-    return *word == '-' || *word == '+' ? expand_unknown(e, from, word) : add_file(e, from, word);
+    return *word == '-' || *word == '+' ? expand_unknown(e, word) : add_file(e, word);
   if (rule->words == 2 && !next)
-    return error_set(e->error, TARO_BAD_INPUT, "%s%s needs a value", place(e, from), word);
+    return reject(e, "%s needs a value", word);
   switch (rule->use) {
   case FLAG_REFUSED:
-    return error_set(e->error, TARO_BAD_INPUT, "%s%s is not supported: %s", place(e, from), word,
-                     rule->reason);
+    return reject(e, "%s is not supported: %s", word, rule->reason);
   case FLAG_READ:
-    if (!read_option(e, from, word, next ?: ""))
+    if (!read_option(e, word, next ?: ""))
       return 0;
     break;
   case FLAG_PASSED:
@@ -252,10 +242,9 @@ static uint32_t expand_word(expansion *e, const word_source *from, const char *w
   return (uint32_t)rule->words + (flag_is(word, "-j") && next && isdigit((unsigned char)*next));
 }
 
-static bool expand(expansion *e, const word_source *from, const char *const *words,
-                   uint32_t count) {
+static bool expand(expansion *e, const char *const *words, uint32_t count) {
   for (uint32_t i = 0, taken = 0; i < count; i += taken)
-    if (!(taken = expand_word(e, from, words[i], i + 1 < count ? words[i + 1] : NULL)))
+    if (!(taken = expand_word(e, words[i], i + 1 < count ? words[i + 1] : NULL)))
       return false;
   return true;
 }
@@ -267,14 +256,14 @@ bool import_words_read(const frontend_request *request, import_words *out, taro_
   arrput(out->extensions, ".sv");
   /* No option matches the name ".", with which each list of futures starts. */
   expansion e = {request, out, &out->arena, .dropped = "", .futures = {".", "."}, .error = error};
-  const word_source command_line = {.folder = "."};
-  if (!expand(&e, &command_line, request->arguments, request->argument_count))
+  e.from = (word_source){.place = "", .folder = "."};
+  if (!expand(&e, request->arguments, request->argument_count))
     return false;
   arrput(out->folders, ".");
   /* Verilator's last resort for a file is its build folder, where a makefile may generate some. */
   if (e.build_folder && access(e.build_folder, F_OK) == 0) {
     pass(&e, "-I.");
-    add_include_folder(&e, &command_line, e.build_folder);
+    add_include_folder(&e, e.build_folder);
   }
   if (*e.dropped)
     note(&e, arena_printf(e.arena, "note: ignored, as each only affects Verilator's own model:%s",

@@ -12,7 +12,6 @@
 #include "sim/base/digest.h"
 #include "sim/base/file.h"
 #include "sim/base/json.h"
-#include "sim/base/path.h"
 #include "sim/base/process.h"
 #include "sim/frontend/import.h"
 
@@ -185,11 +184,11 @@ static design *import_and_store(lookup *l, const frontend_request *request, cons
 static void complete(design *d, const import_words *words) {
   arena *home = &d->netlist->arena;
   data_copies_take(d);
-  array_each (list, words->lists)
-    arrput(d->lists, ((design_source){*list->path == '/' && file_is_plain(list->path)
-                                          ? path_relative(home, d->folder, list->path)
-                                          : arena_strdup(home, list->path),
-                                      arena_strdup(home, list->hash)}));
+  array_each (list, words->lists) {
+    const char *path =
+        file_is_plain(list->path) ? design_path(d, list->path) : arena_strdup(home, list->path);
+    arrput(d->lists, ((design_source){path, arena_strdup(home, list->hash)}));
+  }
   array_each (plusarg, words->plusargs)
     arrput(d->defaults, arena_printf(home, "--plusarg=%s", *plusarg + 1));
 }

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "sim/frontend/rewrite/rewrite.h"
+#include "sim/frontend/spelling.h"
 #include "sim/frontend/tree/dump.h"
 #include "sim/frontend/tree/source.h"
 #include "sim/frontend/verilator.h"
@@ -16,14 +17,6 @@ static bool needs_dumps(const tree *t, const char **words) {
   return facts.altered_file || facts.has_other_unit || ast_contains(t->root, AST_CONSTDTYPE);
 }
 
-/* The rewritten copy must not be listed among the design's sources. */
-static void forget_copy(tree *t, const char **copy) {
-  array_each (file, t->files)
-    array_each (path, copy)
-      if (file->path && !strcmp(file->path, *path))
-        *file = (tree_file){0};
-}
-
 /* See taro$written in rewrite/marks.sv. For a vector, Verilator gives an internal error. */
 static bool explain_failure(taro_error *error) {
   if (strstr(error->message, "Called from 'taro$written") ||
@@ -33,14 +26,17 @@ static bool explain_failure(taro_error *error) {
   return false;
 }
 
-static bool flatten(arena *a, verilator_call call, const char **copy, verilator_output *output,
-                    tree *t, taro_error *error) {
+static bool flatten(arena *a, verilator_call call, verilator_output *output, tree *t,
+                    taro_error *error) {
   for (;; call.stage = STAGE_FLAT_DUMPED) {
     if (!verilator_run(a, &call, output, error))
       return explain_failure(error);
     if (!tree_read(t, output->tree, output->meta, error))
       return false;
-    forget_copy(t, copy);
+    /* The rewritten copy must not be listed among the design's sources. */
+    array_each (file, t->files)
+      if (file->path && starts_with(file->path, call.scratch))
+        *file = (tree_file){0};
     if (call.stage == STAGE_FLAT_DUMPED)
       break;
     if (!needs_dumps(t, call.words))
@@ -84,7 +80,7 @@ static bool lint(arena *a, verilator_call call, const char **warnings, taro_erro
 }
 
 bool elaborate_sources(arena *a, const frontend_request *request, const char **words,
-                       const char *scratch, const char **top, tree *t, taro_error *error) {
+                       const char *scratch, tree *t, taro_error *error) {
   const char *verilator = frontend_find_verilator(a, request->any_version, error);
   rewritten_sources copy = {0};
   verilator_output output;
@@ -101,15 +97,14 @@ bool elaborate_sources(arena *a, const frontend_request *request, const char **w
       flatten(a,
               (verilator_call){verilator, facts.altered_file ? STAGE_FLAT_DUMPED : STAGE_FLAT,
                                copy.words, NULL, scratch},
-              copy.files, &output, t, error);
+              &output, t, error);
   if (ok) {
     fputs(warnings ?: join_warnings(a, copy.warnings, output.warnings), request->notes);
-    *top = copy.top;
+    t->top = copy.top;
     t->is_marked = true;
     t->endings = copy.endings;
     t->specify_delay = copy.specify_delay;
   }
   arrfree(copy.words);
-  arrfree(copy.files);
   return ok;
 }

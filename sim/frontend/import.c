@@ -9,11 +9,9 @@
 
 #include "sim/base/digest.h"
 #include "sim/base/file.h"
-#include "sim/base/path.h"
 #include "sim/frontend/draft/lower.h"
 #include "sim/frontend/edits.h"
 #include "sim/frontend/tree/source.h"
-#include "sim/frontend/verilator.h"
 #include "sim/netlist/verify.h"
 
 enum { MOST_ATTEMPTS = 4 };
@@ -64,14 +62,10 @@ static bool is_users(const tree_file *file) {
 
 /* A name that a `line directive gives need not be a file. */
 static void record_sources(design *d, const tree *t) {
-  arena *home = &d->netlist->arena;
   array_each (file, t->files) {
-    const char *hash = is_users(file) ? file_hash(home, file->path) : NULL;
+    const char *hash = is_users(file) ? file_hash(&d->netlist->arena, file->path) : NULL;
     if (hash)
-      arrput(d->sources,
-             ((design_source){*file->path == '/' ? path_relative(home, d->folder, file->path)
-                                                 : arena_strdup(home, file->path),
-                              hash}));
+      arrput(d->sources, ((design_source){design_path(d, file->path), hash}));
   }
 }
 
@@ -88,10 +82,9 @@ static const char **list_files(arena *a, const tree *t) {
 static void record_arguments(design *d, const char **words) {
   arena *home = &d->netlist->arena;
   array_each (word, words) {
-    size_t prefix = strncmp(*word, "-I/", 3) ? 0 : 2;
-    const char *rest = *word + prefix;
-    rest = *rest == '/' ? path_relative(home, d->folder, rest) : rest;
-    arrput(d->verilator_arguments, arena_printf(home, "%.*s%s", (int)prefix, *word, rest));
+    int prefix = strncmp(*word, "-I/", 3) ? 0 : 2;
+    arrput(d->verilator_arguments,
+           arena_printf(home, "%.*s%s", prefix, *word, design_path(d, *word + prefix)));
   }
   arrput(d->verilator_arguments, "--top-module");
   arrput(d->verilator_arguments, d->top);
@@ -107,10 +100,9 @@ static design *import_in(arena *a, const frontend_request *request, const import
     arrput(all, words->top);
   }
   tree t = {0};
-  const char *top = NULL;
   design *d = NULL;
-  if (elaborate_sources(a, request, all, scratch, &top, &t, error))
-    d = lower_in_working_folder(&t, words->top ?: top, request->notes, error);
+  if (elaborate_sources(a, request, all, scratch, &t, error))
+    d = lower_in_working_folder(&t, words->top ?: t.top, request->notes, error);
   if (d) {
     record_arguments(d, words->words);
     record_sources(d, &t);
@@ -130,7 +122,6 @@ static design *import_once(arena *a, const frontend_request *request, const impo
   char *notes = NULL;
   size_t size = 0;
   frontend_request noted = *request;
-  noted.top = words->top;
   noted.notes = memory_checked(open_memstream(&notes, &size));
   design *d = import_in(a, &noted, words, scratch, record, error);
   if (fclose(noted.notes) != 0)

@@ -22,10 +22,9 @@ design *import_sources(arena *a, const frontend_request *request, const import_w
 const char *import_state(arena *a, const import_words *words, const char **read);
 
 /* elaborate.c. Works in the empty folder `scratch`, and writes Verilator's warnings to
- * request.notes. `*top` is the top module's name. The caller frees the tree, also after an error.
- */
+ * request.notes. The caller frees the tree, also after an error. */
 bool elaborate_sources(arena *a, const frontend_request *request, const char **words,
-                       const char *scratch, const char **top, tree *t, taro_error *error);
+                       const char *scratch, tree *t, taro_error *error);
 
 /* data_copies.c. Fills design.files, which is empty, from the files as they are now. */
 void data_copies_take(design *d);

@@ -8,6 +8,7 @@
 
 #include "sim/base/file.h"
 #include "sim/base/path.h"
+#include "sim/frontend/spelling.h"
 
 /* An stb_ds set, which keeps the order of insertion. */
 typedef struct {
@@ -30,8 +31,8 @@ typedef struct {
 /* NULL if it does not end in the extension. */
 static const char *stem_of(arena *a, const char *name, const char *extension) {
   size_t length = strlen(name), cut = strlen(extension);
-  return length > cut && !strcmp(name + length - cut, extension) ? arena_copy(a, name, length - cut)
-                                                                 : NULL;
+  return length > cut && ends_with(name, length, extension) ? arena_copy(a, name, length - cut)
+                                                            : NULL;
 }
 
 static void add_name(search *s, const char *name) {

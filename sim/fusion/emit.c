@@ -1,14 +1,22 @@
 /* A plan's partitions as functions. */
 #include "sim/fusion/emit.h"
 
+#include <stdarg.h>
+
 #include "sim/netlist/build.h"
 #include "sim/netlist/table.h"
 
 #define line(...) emit_line(e, __VA_ARGS__)
 
-static void close_block(emitter *e, const char *text) {
-  e->depth--;
-  line("%s", text);
+void emit_line(emitter *e, const char *format, ...) {
+  e->depth -= *format == '}';
+  fprintf(e->stream, "%*s", 2 * e->depth, "");
+  va_list arguments;
+  va_start(arguments, format);
+  vfprintf(e->stream, format, arguments);
+  va_end(arguments);
+  fputc('\n', e->stream);
+  e->depth += format[strlen(format) - 1] == '{';
 }
 
 static const char *type_of(uint32_t width) {
@@ -72,7 +80,6 @@ static void find_escapes(emitter *e) {
   node_id *operands = NULL;
   e->escapes = arena_new(&e->arena, bool, array_count(e->logic->nodes));
   array_each (a, p->actions) {
-    array_clear(operands);
     plan_operands(p, *a, &operands);
     array_each (id, operands)
       e->escapes[*id] |= !lies_within(p, a->branch, made_in[*id]);
@@ -88,13 +95,12 @@ static void find_escapes(emitter *e) {
 static void emit_move(emitter *e, uint32_t from, uint32_t to) {
   const branch *branches = e->plan->branches;
   if (from > to) {
-    close_block(e, "}");
+    line("}");
     emit_move(e, branches[from].parent, to);
   } else if (from < to) {
     emit_move(e, from, branches[to].parent);
     line(branches[to].level ? "if (ANY(%s)) {" : "if (ANY(NOT(%s))) {",
          emit_name(e, branches[to].condition));
-    e->depth++;
   }
 }
 
@@ -149,10 +155,9 @@ static void emit_write(emitter *e, const memory_write *w) {
 
 void emit_writes(emitter *e, const action *first, const action *end) {
   line("if (RARELY(ANY(%s))) {", emit_name(e, e->logic->writes[first->index].enable));
-  e->depth++;
   for (const action *a = first; a < end; a++)
     emit_write(e, &e->logic->writes[a->index]);
-  close_block(e, "}");
+  line("}");
 }
 
 /* A state that is another's next value was copied aside, since it may have changed by now. */
@@ -233,27 +238,15 @@ static void emit_actions(emitter *e, const span *part, const span **held) {
   }
 }
 
-static void open_function(emitter *e, const char *qualifier, const char *name) {
-  line("%s int %s(place p) {", qualifier, name);
-  e->depth++;
-}
-
-static void close_function(emitter *e, const char *result) {
-  line("return %s;", result);
-  close_block(e, "}\n");
-}
-
 /* Beside a shortcut, the general variant is the rare one, and stops where a cycle starts. */
 static void emit_fused(emitter *e, const char *name) {
   const plan *p = e->plan;
-  open_function(e, p->shortcut ? "OUTLINE" : "INLINE", name);
+  line("%s int %s(place p) {", p->shortcut ? "OUTLINE" : "INLINE", name);
   line("int taken = 0;");
   for (uint32_t i = 0; i < array_count(e->logic->states); i++)
     emit_load_state(e, i);
   line("do {");
-  e->depth++;
   emit_actions(e, p->partitions, NULL);
-  e->depth--;
   line("} while (ALL_ACTIVE(p, may_step(p, s%u, s%u, s%u)%s));",
        step_find_state(p->step, ROLE_REPORT, REPORT_ENDED),
        step_find_state(p->step, ROLE_REPORT, REPORT_DONE),
@@ -266,7 +259,8 @@ static void emit_fused(emitter *e, const char *name) {
   array_each (a, p->actions)
     if (a->kind == ACTION_UPDATE)
       emit_keep(e, a->index, arena_printf(&e->arena, "s%u", a->index));
-  close_function(e, "taken");
+  line("return taken;");
+  line("}\n");
 }
 
 static const char *partition_name(emitter *e, const char *name, uint32_t k) {
@@ -283,9 +277,10 @@ static void emit_partitions(emitter *e, const char *name, uint32_t piece_size, s
       size = 0;
     }
     size += p->partitions[k].count;
-    open_function(e, piece_size ? "LINKED" : "OUTLINE", partition_name(e, name, k));
+    line("%s int %s(place p) {", piece_size ? "LINKED" : "OUTLINE", partition_name(e, name, k));
     emit_actions(e, &p->partitions[k], held);
-    close_function(e, "1");
+    line("return 1;");
+    line("}\n");
   }
 }
 
@@ -293,10 +288,11 @@ static void emit_calls(emitter *e, const char *name, bool linked) {
   uint32_t count = array_count(e->plan->partitions);
   for (uint32_t k = 0; linked && k < count; k++)
     line("LINKED int %s(place p);", partition_name(e, name, k));
-  open_function(e, "INLINE", name);
+  line("INLINE int %s(place p) {", name);
   for (uint32_t k = 0; k < count; k++)
     line("if (!%s(p)) return 0;", partition_name(e, name, k));
-  close_function(e, "1");
+  line("return 1;");
+  line("}\n");
 }
 
 size_t *emit_variants(const plan *p, uint32_t piece_size, FILE *stream) {

@@ -18,9 +18,8 @@ typedef struct {
   arena arena;
 } emitter;
 
-#define emit_line(e, ...)                                                                          \
-  (fprintf((e)->stream, "%*s", 2 * (e)->depth, ""), fprintf((e)->stream, __VA_ARGS__),             \
-   fputc('\n', (e)->stream))
+/* Indents the lines between one that ends with '{' and one that starts with '}'. */
+void emit_line(emitter *e, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 /* Writes the functions `general(place p)`, and `shortcut` if the plan has one. Each takes steps of
  * its variant, and returns whether its last was taken, which only a shortcut's may not be: see

@@ -42,7 +42,6 @@ static void emit_task(emitter *e, const word_task *task) {
     takes_pages |= e->plan->step->memory_roles[e->logic->writes[*write].memory].paged;
   emit_line(e, "WORD_TASK(%u) {", task->shape);
   e->arguments = 0;
-  e->depth++;
   array_each (field, task->in.fields)
     emit_input(e, *field);
   array_each (id, task->nodes)
@@ -56,7 +55,6 @@ static void emit_task(emitter *e, const word_task *task) {
     emit_line(e, "KEEP(p, ROW_RECORDED, recorded);");
   emit_line(e, "return %s%s;", appends ? "ANY(NOT(has_room(p, recorded)))" : "0",
             takes_pages ? " || ANY(NOT(has_pages(p)))" : "");
-  e->depth--;
   emit_line(e, "}\n");
 }
 

@@ -144,9 +144,7 @@ uint32_t *image_word(image *im, uint32_t memory_index, uint64_t address) {
   size_t at = page_position(*pages, address - offset);
   if (at == arrlenu(*pages) || (*pages)[at].address != address - offset) {
     page_entry fresh = {address - offset, page_create(m)};
-    arrput(*pages, fresh);
-    memmove(*pages + at + 1, *pages + at, (arrlenu(*pages) - 1 - at) * sizeof fresh);
-    (*pages)[at] = fresh;
+    arrins(*pages, at, fresh);
   }
   page_entry *entry = &(*pages)[at];
   if (atomic_load_explicit(&entry->page->owners, memory_order_acquire) > 1) {

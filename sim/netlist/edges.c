@@ -51,17 +51,10 @@ static void list_region(const netlist *n, region r, bool all, signal_edge **edge
   arena_free(&scratch);
 }
 
-signal_edge *edges_list(const netlist *n) {
+signal_edge *edges_list(const netlist *n, bool all) {
   signal_edge *edges = NULL;
   for (region r = 0; r < REGION_COUNT; r++)
-    list_region(n, r, false, &edges);
-  return edges;
-}
-
-signal_edge *edges_list_all(const netlist *n) {
-  signal_edge *edges = NULL;
-  for (region r = 0; r < REGION_COUNT; r++)
-    list_region(n, r, true, &edges);
+    list_region(n, r, all, &edges);
   return edges;
 }
 
@@ -69,7 +62,7 @@ bool *edges_find_triggered(const netlist *n, arena *a) {
   /* For each node, a bit for each region: whether it is set only at one of that region's edges. */
   arena scratch = {0};
   uint8_t *at_edge = arena_new(&scratch, uint8_t, array_count(n->nodes));
-  signal_edge *edges = edges_list(n);
+  signal_edge *edges = edges_list(n, false);
   array_each (e, edges)
     at_edge[e->comes] |= 1U << e->region;
   for (node_id id = 1; id < array_count(n->nodes); id++) {

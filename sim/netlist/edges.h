@@ -17,13 +17,11 @@ typedef struct {
   bool falls;      /* it comes while the tracker is 1 */
 } signal_edge;
 
-/* An stb_ds array, which the caller frees. */
-signal_edge *edges_list(const netlist *n);
+/* An stb_ds array, which the caller frees. `all` adds the trackers that may pause, and the vectors
+ * whose every bit has an edge. */
+signal_edge *edges_list(const netlist *n, bool all);
 
 /* Whether the update makes its state follow a signal, except perhaps during a zero-time loop. */
 bool edges_is_tracking(const netlist *n, const update *u);
-
-/* As edges_list, with the trackers that may pause, and with vectors whose every bit has an edge. */
-signal_edge *edges_list_all(const netlist *n);
 
 #endif

@@ -5,6 +5,7 @@
 
 void plan_operands(const plan *p, action a, node_id **operands) {
   const netlist *n = p->step->logic;
+  array_clear(*operands);
   if (a.kind == ACTION_UPDATE) {
     arrput(*operands, step_next(p->step, p->variant, a.index));
   } else if (a.kind == ACTION_CHECK) {
@@ -42,7 +43,6 @@ static void hoist_records(plan *p) {
     if (a.kind == ACTION_COMPUTE)
       made_at[a.index] = i;
     if (writes_record(p, a) && netlist_constant(n, n->writes[a.index].enable)) {
-      array_clear(operands);
       plan_operands(p, a, &operands);
       place = 0;
       array_each (id, operands)
@@ -83,7 +83,6 @@ static void verify(const plan *p) {
     for (uint32_t i = part->first; i < part->first + part->count; i++) {
       action a = p->actions[i];
       assert(i == 0 || p->actions[i - 1].kind <= a.kind || writes_record(p, p->actions[i - 1]));
-      array_clear(operands);
       plan_operands(p, a, &operands);
       array_each (id, operands) {
         op_code op = n->nodes[*id].op;

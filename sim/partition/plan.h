@@ -94,8 +94,9 @@ static inline bool plan_is_fused(const plan *p) {
   return array_count(p->partitions) == 1;
 }
 
-/* The nodes that an action uses, constants, states and its branches' conditions included. Appends
- * them to an stb_ds array. The concatenations that list limbs are looked through. */
+/* The nodes that an action uses, constants, states and its branches' conditions included. They
+ * replace the contents of an stb_ds array. The concatenations that list limbs are looked through.
+ */
 void plan_operands(const plan *p, action a, node_id **operands);
 
 /* Whether the action slices a wide operation's result. Those come right after the wide operation,

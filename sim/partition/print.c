@@ -40,9 +40,9 @@ static path_stop *find_critical_path(const plan *p) {
   const char *end = "";
   node_id *operands = NULL;
   array_each (a, p->actions) {
-    array_clear(operands);
-    if (a->kind == ACTION_UPDATE || a->kind == ACTION_WRITE)
-      plan_operands(p, *a, &operands);
+    if (a->kind != ACTION_UPDATE && a->kind != ACTION_WRITE)
+      continue;
+    plan_operands(p, *a, &operands);
     array_each (id, operands)
       if (depths[*id] > depths[last]) {
         last = *id;
@@ -154,17 +154,16 @@ static void print_word_graph(const plan *p, FILE *stream) {
   for (uint32_t k = 0; k < array_count(p->partitions); k++) {
     span part = p->partitions[k];
     fprintf(stream, "  p%u [label=\"partition %u\\n%u actions\"];\n", k, k, part.count);
-    array_clear(operands);
     for (const action *a = p->actions + part.first; a < p->actions + part.first + part.count; a++) {
       plan_operands(p, *a, &operands);
       if (a->kind == ACTION_COMPUTE)
         maker[a->index] = last_user[a->index] = k;
+      array_each (id, operands)
+        if (p->slot_rows[*id] != NO_INDEX && last_user[*id] < k) {
+          last_user[*id] = k;
+          passed[maker[*id]]++;
+        }
     }
-    array_each (id, operands)
-      if (p->slot_rows[*id] != NO_INDEX && last_user[*id] < k) {
-        last_user[*id] = k;
-        passed[maker[*id]]++;
-      }
     for (uint32_t from = 0; from < k; passed[from++] = 0)
       if (passed[from])
         fprintf(stream, "  p%u -> p%u [label=%u];\n", from, k, passed[from]);

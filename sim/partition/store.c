@@ -20,13 +20,12 @@ static void place_states(plan *p) {
 static uint32_t *find_last_uses(const plan *p, arena *a) {
   uint32_t *last = arena_new(a, uint32_t, array_count(p->step->logic->nodes));
   node_id *operands = NULL;
-  for (uint32_t k = 0; k < array_count(p->partitions); k++) {
-    array_clear(operands);
-    for (uint32_t i = 0; i < p->partitions[k].count; i++)
+  for (uint32_t k = 0; k < array_count(p->partitions); k++)
+    for (uint32_t i = 0; i < p->partitions[k].count; i++) {
       plan_operands(p, p->actions[p->partitions[k].first + i], &operands);
-    array_each (id, operands)
-      last[*id] = k;
-  }
+      array_each (id, operands)
+        last[*id] = k;
+    }
   arrfree(operands);
   return last;
 }

@@ -42,11 +42,6 @@ typedef struct {
   arena *arena;
 } task_finder;
 
-static void list_operands(task_finder *f, node_id id) {
-  array_clear(f->operands);
-  step_operands(f->logic, id, &f->operands);
-}
-
 static bool is_computed(const task_finder *f, node_id id) {
   const node *x = &f->logic->nodes[id];
   return f->map.is_needed[id] && (x->op != OP_CONCAT || x->width <= 32);
@@ -85,7 +80,7 @@ static void find_domains(task_finder *f) {
   for (node_id id = count; id-- > 1;) {
     if (!is_computed(f, id) || n->nodes[id].op == OP_READ)
       continue;
-    list_operands(f, id);
+    step_operands(f->logic, id, &f->operands);
     array_each (arg, f->operands)
       until[*arg] = nearer(until[*arg], until[id]);
   }
@@ -97,7 +92,7 @@ static void find_domains(task_finder *f) {
       f->domains[id] = f->first_flops[x->index] == NO_INDEX ? IN_READ : IN_GATES;
       continue;
     }
-    list_operands(f, id);
+    step_operands(f->logic, id, &f->operands);
     array_each (arg, f->operands)
       since[id] = nearer(since[id], since[*arg]);
     if (since[id] + until[id] <= MOST_DETOUR || adds_heavy_values(f, x))
@@ -118,7 +113,7 @@ static node_id cluster_of(const task_finder *f, node_id id) {
 
 static void find_round(task_finder *f, node_id id) {
   bool is_arithmetic = f->domains[id] == IN_ARITHMETIC;
-  list_operands(f, id);
+  step_operands(f->logic, id, &f->operands);
   array_each (arg, f->operands) {
     bool stays = is_arithmetic && f->domains[*arg] == IN_ARITHMETIC;
     uint32_t round = stays ? f->rounds[*arg] : round_after(f, *arg);
@@ -198,7 +193,7 @@ static void connect_task(task_finder *f, uint32_t index) {
   uint32_t common = f->guards.of_node[members[0]];
   task->nodes = NULL;
   array_each (id, members) {
-    list_operands(f, *id);
+    step_operands(f->logic, *id, &f->operands);
     array_each (arg, f->operands)
       take(f, index, *arg, f->logic->nodes[*id].op == OP_READ);
     arrput(task->nodes, *id);
@@ -223,7 +218,6 @@ static uint64_t storage_key(const task_finder *f, uint32_t memory_index) {
 
 static void add_write(task_finder *f, uint32_t write_index) {
   const memory_write *w = &f->logic->writes[write_index];
-  array_clear(f->operands);
   step_write_operands(f->logic, w, &f->operands);
   if (f->first_flops[w->memory] != NO_INDEX) {
     array_each (id, f->operands)

@@ -4,6 +4,7 @@
 
 #include "sim/netlist/build.h"
 #include "sim/netlist/build_mix.h"
+#include "sim/netlist/cone.h"
 #include "sim/netlist/mix.h"
 #include "sim/step/coverage.h"
 
@@ -25,15 +26,11 @@ static void observe_final(lane_shell *sh, const netlist *d) {
     if (s->kind == STATEMENT_WRITE)
       sh->step->memory_roles[s->target].observed = true;
   }
-  for (node_id id = array_count(d->nodes); id-- > 1;) {
-    const node *x = &d->nodes[id];
-    if (!needed[id])
-      continue;
-    for (int i = 0; i < 3; i++)
-      needed[x->args[i]] = true;
-    if (x->op == OP_STATE)
+  cone_complete(d, needed);
+  array_each (x, d->nodes) {
+    if (needed[x - d->nodes] && x->op == OP_STATE)
       sh->step->state_roles[x->index].observed = true;
-    if (x->op == OP_READ)
+    if (needed[x - d->nodes] && x->op == OP_READ)
       sh->step->memory_roles[x->index].observed = true;
   }
 }

@@ -4,6 +4,7 @@
 #include "sim/step/shortcut.h"
 
 #include "sim/netlist/build.h"
+#include "sim/netlist/cone.h"
 #include "sim/step/speculate.h"
 
 /* The flips of a clock that holds each level for this many cycles take the general variant. */
@@ -130,13 +131,10 @@ static bool *find_overwritten(cycle *c) {
   bool *read = arena_new(&y->arena, bool, array_count(n->nodes));
   array_each (root, roots)
     read[*root] = true;
-  for (node_id id = array_count(n->nodes); id-- > 1;) {
-    const node *x = &n->nodes[id];
-    for (int i = 0; i < 3 && read[id]; i++)
-      read[x->args[i]] = true;
-    if (read[id] && x->op == OP_STATE && x->index < array_count(y->design->states))
+  cone_complete(n, read);
+  array_each (x, n->nodes)
+    if (read[x - n->nodes] && x->op == OP_STATE && x->index < array_count(y->design->states))
       overwritten[x->index] = false;
-  }
   arrfree(roots);
   return overwritten;
 }

@@ -13,7 +13,7 @@ enum { MOST_ROUNDS = 8, MOST_SETTLING_IN_A_ROW = 3 };
 enum { SMALL_DESIGN = 8192 };
 
 speculation speculate_start(symbolic *design) {
-  return (speculation){design, .edges = edges_list(design->design)};
+  return (speculation){design, .edges = edges_list(design->design, false)};
 }
 
 /* As a tree, since a design with clock gates makes thousands of assumptions. */

@@ -72,6 +72,7 @@ static void list_limbs(const netlist *n, node_id id, node_id **operands) {
 
 void step_operands(const netlist *n, node_id id, node_id **operands) {
   const node *x = &n->nodes[id];
+  array_clear(*operands);
   for (uint32_t i = 0; i < op_table[x->op].arity; i++)
     if (step_is_wide_op(x) || x->op == OP_READ)
       list_limbs(n, x->args[i], operands);
@@ -81,6 +82,7 @@ void step_operands(const netlist *n, node_id id, node_id **operands) {
 
 void step_write_operands(const netlist *n, const memory_write *w, node_id **operands) {
   node_id used[] = {w->enable, w->address, w->data, w->mask};
+  array_clear(*operands);
   for (int i = 0; i < 4; i++)
     list_limbs(n, used[i], operands);
 }

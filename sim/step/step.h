@@ -80,7 +80,7 @@ static inline bool step_slices_wide_op(const netlist *n, node_id id) {
   return n->nodes[id].op == OP_SLICE && step_is_wide_op(&n->nodes[n->nodes[id].args[0]]);
 }
 
-/* These append what a node or a write uses to an stb_ds array. The concatenations that list limbs
+/* These fill an stb_ds array with what a node or a write uses. The concatenations that list limbs
  * are looked through. */
 void step_operands(const netlist *n, node_id id, node_id **operands);
 void step_write_operands(const netlist *n, const memory_write *w, node_id **operands);

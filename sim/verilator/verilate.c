@@ -111,7 +111,6 @@ static bool write_rewritten_model(const builder *b, const char *verilator, const
     error_prefix(b->error, "Verilator is known to differ on these, which the design has:\n%s",
                  known);
   arrfree(copy.words);
-  arrfree(copy.files);
   return ok;
 }
 

@@ -152,15 +152,6 @@ void execute_action(lowering *l, const ast *s) {
                  count->width == 1 ? l->one : apply_number(l, OP_ADD, read_variable(l, count), 1));
 }
 
-static ast *find_disabling(const ast *a) {
-  ast_each_child (child, a) {
-    ast *found = child->kind == AST_DISABLING ? child : find_disabling(child);
-    if (found)
-      return found;
-  }
-  return NULL;
-}
-
 static void clear_attempts(lowering *l, const ast *a, node_id disabled) {
   variable *v = a->kind == AST_ASSIGNDLY ? variable_under(l, ast_child(a, LIST_lhsp)) : NULL;
   if (v && v->placeholder && (strstr(v->name, "__Vnfa") || strstr(v->name, "_Vpast_")))
@@ -172,7 +163,7 @@ static void clear_attempts(lowering *l, const ast *a, node_id disabled) {
 /* Verilator keeps the attempts in registers, and looks at the condition only at the clock's edge.
  */
 void assertion_cancel_attempts(lowering *l, const ast *process) {
-  ast *condition = find_disabling(process);
+  ast *condition = ast_find(process, AST_DISABLING);
   if (!condition)
     return;
   l->unsampled = true;

@@ -16,12 +16,12 @@ static bool is_queue(lowering *l, const ast *a) {
 
 static loop_body *body_of_method(lowering *l, const ast *a) {
   if (!is_queue(l, ast_child(a, LIST_fromp)))
-    return keyed_walks(a) ? loop_walk_keys : NULL;
+    return is_method(a, KEY_WALKS) ? loop_walk_keys : NULL;
   if (is_method(a, "renew_copy"))
     return loop_rebuild;
-  if (is_method(a, "insert") || is_method(a, "erase"))
+  if (is_method(a, "insert erase"))
     return loop_splice;
-  if (is_method(a, "reverse") || is_method(a, "sort") || is_method(a, "rsort"))
+  if (is_method(a, "reverse sort rsort"))
     return loop_reorder;
   return method_reduction(a->name) != OP_COUNT ? loop_reduce : NULL;
 }

@@ -7,6 +7,7 @@
 #include "sim/frontend/builtin/builtin_loop.h"
 #include "sim/frontend/builtin/container.h"
 #include "sim/frontend/builtin/key_index.h"
+#include "sim/frontend/spelling.h"
 
 enum { ADDRESS_WIDTH = 32, MOST_KEYS = 1 << 24 };
 
@@ -36,12 +37,13 @@ typedef struct {
   node_id which; /* 32 bits, or NO_NODE outside an array */
 } collection;
 
-static inline bool is_method(const ast *a, const char *name) {
-  return a->kind == AST_CMETHODHARD && !strcmp(a->name, name);
+/* `names` is one or several, as in "min max". */
+static inline bool is_method(const ast *a, const char *names) {
+  return a->kind == AST_CMETHODHARD && is_one_of(a->name, strlen(a->name), names);
 }
 
 static inline bool method_begins(const ast *a, const char *start) {
-  return a->kind == AST_CMETHODHARD && !strncmp(a->name, start, strlen(start));
+  return a->kind == AST_CMETHODHARD && starts_with(a->name, start);
 }
 
 /* container.c. `op` is the built-in loop that keeps the index into an array, or NULL. */
@@ -78,7 +80,7 @@ node_id keyed_call(lowering *l, ast *a, const collection *x);
 void keyed_assign(lowering *l, const collection *x, ast *source);
 void keyed_put(lowering *l, const collection *x, node_id key, node_id value, const ast *at);
 
-/* Whether the method is first, last, next or prev. */
-bool keyed_walks(const ast *a);
+/* The methods that step through the keys of an associative array. */
+#define KEY_WALKS "first last next prev"
 
 #endif

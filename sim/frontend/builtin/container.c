@@ -16,7 +16,7 @@ bool container_is_element(const ast *a) {
 static variable *owner(lowering *l, const ast *reference) {
   if (reference && reference->kind == AST_ARRAYSEL)
     reference = ast_child(reference, LIST_fromp);
-  variable *v = reference && reference->kind == AST_VARREF ? variable_under(l, reference) : NULL;
+  variable *v = variable_named(l, reference);
   return v && type_is_container(v->type) ? v : NULL;
 }
 
@@ -94,9 +94,8 @@ void container_survey(lowering *l, const ast *a) {
     c->element = lowering_type(l, a);
   else if ((method_begins(a, "push_") || is_method(a, "insert")) && pin && !c->element)
     c->element = lowering_type(l, ast_next(pin) ? ast_next(pin) : pin);
-  bool takes_key = is_method(a, "exists") || is_method(a, "erase") || keyed_walks(a);
-  note_key(l, c, a, takes_key ? pin : ast_child(a, LIST_bitp));
-  c->listed |= keyed_walks(a);
+  note_key(l, c, a, is_method(a, "exists erase " KEY_WALKS) ? pin : ast_child(a, LIST_bitp));
+  c->listed |= is_method(a, KEY_WALKS);
   c->tagged |= a->kind == AST_CMETHODHARD && !container_is_element(a);
   c->rebuilt |= is_method(a, "renew_copy");
   uint64_t size;
@@ -254,7 +253,7 @@ void collection_write(lowering *l, const collection *x, node_id condition, node_
 
 place container_element(lowering *l, ast *a) {
   ast *from = ast_child(a, LIST_fromp);
-  const variable *table = from && from->kind == AST_VARREF ? variable_under(l, from) : NULL;
+  const variable *table = variable_named(l, from);
   ast *constant = table ? ast_child(table->declaration, LIST_valuep) : NULL;
   if (constant && constant->kind == AST_INITARRAY && a->kind == AST_ASSOCSEL)
     return place_of_value(
@@ -272,7 +271,7 @@ node_id container_call(lowering *l, ast *a) {
     return l->zero;
   if (is_method(a, "clear"))
     collection_clear(l, &x);
-  if (is_method(a, "size") || is_method(a, "clear"))
+  if (is_method(a, "size clear"))
     return collection_get(l, &x, x.c->size);
   return (x.variable->type->kind == TYPE_QUEUE ? queue_call : keyed_call)(l, a, &x);
 }

@@ -2,17 +2,13 @@
  * that --trace-coverage declares after it, whose assignments are dropped here. */
 #include "sim/frontend/builtin/cover.h"
 #include "sim/frontend/execute/procedure.h"
+#include "sim/frontend/spelling.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #define LINE_TRACE "vlCoverageLineTrace_"
 #define USER_TRACE "_vlCoverageUserTrace"
 #define TOGGLE_COPY "__Vtogcov__"
-
-static bool ends_with(const char *text, size_t length, const char *end) {
-  return length >= strlen(end) && !strncmp(text + length - strlen(end), end, strlen(end));
-}
 
 static char *keep(lowering *l, const char *text, size_t length) {
   return arena_copy(&l->result->arena, text, length);
@@ -59,10 +55,9 @@ static cover_point start_point(lowering *l, const ast *declaration) {
                        .at = lowering_locate(l, declaration),
                        .column = declaration->column};
   static const char *const pages[] = {"v_line/", "v_branch/", "v_user/", "v_toggle/"};
-  while (point.kind < COVER_TOGGLE &&
-         strncmp(page, pages[point.kind], strlen(pages[point.kind])) != 0)
+  while (point.kind < COVER_TOGGLE && !starts_with(page, pages[point.kind]))
     point.kind++;
-  if (strncmp(page, pages[point.kind], strlen(pages[point.kind])) != 0)
+  if (!starts_with(page, pages[point.kind]))
     lowering_refuse(l, declaration, "coverage of the kind %.*s", (int)(module - page), page);
   return point;
 }

@@ -128,7 +128,7 @@ static void erase(lowering *l, const collection *x, const entry *e) {
 }
 
 node_id keyed_call(lowering *l, ast *a, const collection *x) {
-  if (!is_method(a, "exists") && !is_method(a, "erase"))
+  if (!is_method(a, "exists erase"))
     return NO_NODE;
   entry e = look_up(l, x, evaluate_key(l, x, ast_child(a, LIST_pinsp)));
   if (is_method(a, "erase"))
@@ -152,11 +152,6 @@ void keyed_assign(lowering *l, const collection *x, ast *source) {
   }
 }
 
-bool keyed_walks(const ast *a) {
-  return is_method(a, "first") || is_method(a, "last") || is_method(a, "next") ||
-         is_method(a, "prev");
-}
-
 /* first, last, next and prev: looks at one key in each round, and keeps the nearest. */
 node_id loop_walk_keys(lowering *l, builtin_loop *op, ast *a) {
   ast *pin = ast_child(a, LIST_pinsp);
@@ -164,8 +159,8 @@ node_id loop_walk_keys(lowering *l, builtin_loop *op, ast *a) {
   if (!x.variable)
     return l->one;
   const type *t = lowering_type(l, pin);
-  bool bounded = is_method(a, "next") || is_method(a, "prev");
-  bool falls = is_method(a, "last") || is_method(a, "prev");
+  bool bounded = is_method(a, "next prev");
+  bool falls = is_method(a, "last prev");
   node_id from = builtin_operand(l, op, pin, key_width(&x));
   variable *best = builtin_variable(l, op, key_width(&x), l->zero);
   variable *found = builtin_variable(l, op, 1, l->zero);

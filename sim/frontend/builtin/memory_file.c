@@ -8,13 +8,8 @@
 
 enum { LONGEST_LIST = 1 << 22 };
 
-static variable *array_of(lowering *l, const ast *s) {
-  const ast *reference = ast_child(s, LIST_memp);
-  return reference && reference->kind == AST_VARREF ? variable_under(l, reference) : NULL;
-}
-
 uint32_t memory_file_target(lowering *l, const ast *s) {
-  const variable *v = array_of(l, s);
+  const variable *v = variable_named(l, ast_child(s, LIST_memp));
   if (v && v->container)
     return s->kind == AST_READMEM ? container_plain_memory(v) : NO_INDEX;
   return v && type_leaf(v->type)->kind == TYPE_BITS ? v->memory : NO_INDEX;
@@ -73,7 +68,7 @@ static void begin_reading(lowering *l, ast *s, const variable *v, file_list *lis
 }
 
 node_id loop_readmem(lowering *l, builtin_loop *op, ast *s) {
-  variable *v = array_of(l, s);
+  variable *v = variable_named(l, ast_child(s, LIST_memp));
   bool keyed = v && v->type->kind == TYPE_ASSOCIATIVE;
   collection x = keyed ? collection_find(l, ast_child(s, LIST_memp), op) : (collection){0};
   if (!v || (keyed ? !x.variable : memory_file_target(l, s) == NO_INDEX)) {

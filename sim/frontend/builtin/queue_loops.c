@@ -90,7 +90,7 @@ static void add_queue(lowering *l, rebuilding *b, ast *a) {
   if (!from.variable)
     return;
   bool searches = method_begins(a, "find") && with_clause(a);
-  bool extreme = (is_method(a, "min") || is_method(a, "max")) && !with_clause(a) && from.c->element;
+  bool extreme = is_method(a, "min max") && !with_clause(a) && from.c->element;
   if (from.variable->type->kind != TYPE_QUEUE ||
       (derived && !searches && !extreme && !method_begins(a, "slice"))) {
     lowering_refuse(l, a, "the method %s of this array", a->name);

@@ -29,12 +29,8 @@ static bool passes_seed(lowering *l, const ast *a, const caller *callers) {
   for (const caller *c = callers; c && function; c = c->outer)
     if (c->function == function)
       function = NULL;
-  if (function && passes_seed(l, function, &(caller){callers, function}))
-    return true;
-  ast_each_child (child, a)
-    if (passes_seed(l, child, callers))
-      return true;
-  return false;
+  return (function && passes_seed(l, function, &(caller){callers, function})) ||
+         ast_any_child(child, a, passes_seed(l, child, callers));
 }
 
 /* NULL in an event expression, which belongs to no process. */

@@ -1,6 +1,5 @@
 /* What a variable is, given its drivers. Each stretch of bits that the drivers treat alike becomes
  * plain logic, a latch, a register or a constant. */
-#include <string.h>
 
 #include "sim/frontend/draft/prove.h"
 #include "sim/frontend/draft/resolve.h"
@@ -79,21 +78,14 @@ static change override(lowering *l, change earlier, node_id enable, node_id valu
   return (change){either(l, earlier.enable, enable), choose(l, enable, value, earlier.value)};
 }
 
-/* Exactly when the drivers of this kind assign, and what. */
+/* When the drivers of this kind assign, and what. Where a driver's held value already includes the
+ * drivers before it, its trigger alone serves as the enable, which is simpler logic. */
 static change gather(lowering *l, const stretch *s, driver_kind kind, change c) {
-  array_each (d, s->drivers)
-    if (d->kind == kind)
-      c = override(l, c, both(l, d->trigger, d->patch.enable), d->patch.value);
-  return c;
-}
-
-/* As gather, but simpler where a driver's held value already includes the drivers before it: then
- * its trigger alone is the enable. */
-static change gather_held(lowering *l, const stretch *s, driver_kind kind, change c) {
   array_each (d, s->drivers) {
     if (d->kind != kind)
       continue;
-    if (c.enable == l->zero || kind != DRIVER_NONBLOCKING)
+    if (kind == DRIVER_ACTIVE || kind == DRIVER_BLOCKING ||
+        (kind == DRIVER_NONBLOCKING && c.enable == l->zero))
       c = override(l, c, d->trigger, d->patch.held);
     else
       c = override(l, c, both(l, d->trigger, d->patch.enable), d->patch.value);
@@ -123,26 +115,21 @@ static change when_changed(lowering *l, const stretch *s, change logic) {
   return (change){both(l, logic.enable, differs(l, result, leaf(l, last))), logic.value};
 }
 
-static bool is_net(const variable *v) {
-  const char *kind = ast_text(v->declaration, FIELD_varType);
-  return !v->declaration || (strcmp(kind, "VAR") != 0 && strcmp(kind, "PORT") != 0);
-}
-
 /* Returns the stretch's value. `*cell` is its state, if it has one. */
 static node_id define_stretch(lowering *l, const stretch *s, uint32_t *cell) {
   variable *v = s->variable;
   const change none = {l->zero, NO_NODE};
   change logic = gather(l, s, DRIVER_LOGIC, none);
-  change active = gather_held(l, s, DRIVER_ACTIVE, none);
-  change nba = gather(l, s, DRIVER_POSTED, gather_held(l, s, DRIVER_BLOCKING, none));
-  nba = gather_held(l, s, DRIVER_NONBLOCKING, defer(l, s, nba));
+  change active = gather(l, s, DRIVER_ACTIVE, none);
+  change nba = gather(l, s, DRIVER_POSTED, gather(l, s, DRIVER_BLOCKING, none));
+  nba = gather(l, s, DRIVER_NONBLOCKING, defer(l, s, nba));
   change settle = gather(l, s, DRIVER_SETTLE, none);
   bool shared = active.enable != l->zero || nba.enable != l->zero || settle.enable != l->zero;
   *cell = NO_INDEX;
   if (!shared && prove_always(l, logic.enable))
     return logic.value;
-  if (!s->drivers &&
-      (is_net(v) || v->type->two_state || patches_find(v->start, s->lsb, s->width)) &&
+  bool is_net = !ast_text_is(v->declaration, FIELD_varType, "VAR PORT");
+  if (!s->drivers && (is_net || v->type->two_state || patches_find(v->start, s->lsb, s->width)) &&
       constant_in(l, v->start, v, s->lsb, s->width) ==
           constant_in(l, v->declared, v, s->lsb, s->width))
     return constant_in(l, v->start, v, s->lsb, s->width);

@@ -4,13 +4,11 @@
 #include <pthread.h>
 #include <string.h>
 
-#include "sim/base/path.h"
 #include "sim/frontend/builtin/cover.h"
 #include "sim/frontend/draft/prove.h"
 #include "sim/frontend/draft/resolve.h"
 #include "sim/frontend/draft/restore.h"
 #include "sim/frontend/process/process.h"
-#include "sim/frontend/process/thread.h"
 #include "sim/frontend/tree/source.h"
 #include "sim/netlist/verify.h"
 
@@ -43,16 +41,6 @@ static void collect(lowering *l, const ast *a, ast ***processes) {
   ast_each_child (block, a)
     if (block->kind != AST_VARSCOPE && block->kind != AST_CFUNC && block->kind != AST_COVERTOGGLE)
       arrput(*processes, block);
-}
-
-static const char *name_file(lowering *l, const char *folder, const char *file) {
-  return *file == '/' ? path_relative(&l->result->arena, folder, file)
-                      : arena_strdup(&l->result->arena, file);
-}
-
-static void name_files(lowering *l, const char *folder) {
-  array_each (file, l->tree->files)
-    arrput(l->paths, file->path ? name_file(l, folder, file->path) : NULL);
 }
 
 static void free_lowering(lowering *l) {
@@ -100,18 +88,17 @@ static bool lower(lowering *l, tree *t, design *d, taro_error *error) {
   l->one = number(l, 1, 1);
   l->draft->time_unit = parse_time_unit(ast_text(root, FIELD_timeunit));
   l->draft->time_precision = parse_time_unit(ast_text(root, FIELD_timeprecision));
-  name_files(l, d->folder);
+  array_each (file, t->files)
+    arrput(l->paths, file->path ? design_path(d, file->path) : NULL);
   restore_tree(l, t);
   if (t->specify_delay.file)
     l->result->ignored_delay =
-        (location){name_file(l, d->folder, t->specify_delay.file), t->specify_delay.line};
+        (location){design_path(d, t->specify_delay.file), t->specify_delay.line};
   ast **processes = NULL;
   ast_each (module, root, LIST_modulesp)
     collect(l, module, &processes);
   if (!d->top)
-    d->top = signals_find_top(l);
-  if (!d->top)
-    d->top = "top";
+    d->top = signals_find_top(l) ?: "top";
   cover_declare(l);
   process_lower_all(l, processes);
   arrfree(processes);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "sim/frontend/process/thread.h"
+#include "sim/frontend/spelling.h"
 
 typedef struct {
   lowering *l;
@@ -48,8 +49,7 @@ static const char *variable_name(const restorer *r, const ast *reference) {
 
 static bool calls(const ast *a, const char *function) {
   const ast *comment = a && a->kind == AST_EXPRSTMT ? a->child : NULL;
-  return comment && comment->kind == AST_COMMENT &&
-         !strncmp(comment->name, "Function: ", strlen("Function: ")) &&
+  return comment && comment->kind == AST_COMMENT && starts_with(comment->name, "Function: ") &&
          !strcmp(comment->name + strlen("Function: "), function);
 }
 
@@ -57,7 +57,7 @@ static bool calls(const ast *a, const char *function) {
 static ast *argument(restorer *r, const ast *call, const char *formal) {
   ast_each (s, call, LIST_stmtsp) {
     const char *name = variable_name(r, ast_child(s, LIST_lhsp));
-    if (strlen(name) > strlen(formal) && !strcmp(strchr(name, 0) - strlen(formal), formal))
+    if (strlen(name) > strlen(formal) && ends_with(name, strlen(name), formal))
       return ast_child(s, LIST_rhsp) ? new_node(r, ast_child(s, LIST_rhsp)) : NULL;
   }
   return NULL;

@@ -3,7 +3,6 @@
 
 #include <assert.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum { FANOUT_BITS = 3, FANOUT = 1 << FANOUT_BITS, LEVELS = 9 };
 
@@ -299,21 +298,20 @@ const store *store_merge(lowering *l, const store_arm *arms, uint32_t count, boo
   return merge_level(&m, tries, LEVELS, 0);
 }
 
-static void visit_level(lowering *l, const void *at, uint32_t level, uint32_t key,
-                        store_visitor *visit, void *context) {
-  if (!at)
-    return;
-  if (level == 0) {
-    const patch_list *list = at;
-    for (uint32_t i = 0; i < list->count; i++)
-      visit(l, l->variables[key >> 1], key & 1, &list->items[i], context);
-    return;
+/* Puts the patches below `at` before `rest`. */
+static const stored *list_level(lowering *l, const void *at, uint32_t level, uint32_t key,
+                                const stored *rest) {
+  const patch_list *list = level == 0 ? at : NULL;
+  for (uint32_t i = list ? list->count : 0; i-- > 0;) {
+    stored item = {rest, l->variables[key >> 1], key & 1, list->items[i]};
+    rest = arena_copy(&l->scratch, &item, sizeof item);
   }
-  for (uint32_t branch = 0; branch < FANOUT; branch++)
-    visit_level(l, ((const store *)at)->below[branch], level - 1, key << FANOUT_BITS | branch,
-                visit, context);
+  for (uint32_t branch = at && level > 0 ? FANOUT : 0; branch-- > 0;)
+    rest = list_level(l, ((const store *)at)->below[branch], level - 1, key << FANOUT_BITS | branch,
+                      rest);
+  return rest;
 }
 
-void store_visit(lowering *l, const store *s, store_visitor *visit, void *context) {
-  visit_level(l, s, LEVELS, 0, visit, context);
+const stored *store_list(lowering *l, const store *s) {
+  return list_level(l, s, LEVELS, 0, NULL);
 }

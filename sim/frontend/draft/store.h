@@ -44,7 +44,13 @@ typedef struct {
  * the last. `disjoint` says that no two are selected at once, which saves multiplexers. */
 const store *store_merge(lowering *l, const store_arm *arms, uint32_t count, bool disjoint);
 
-typedef void store_visitor(lowering *l, variable *v, layer which, const patch *p, void *context);
-void store_visit(lowering *l, const store *s, store_visitor *visit, void *context);
+/* Every patch of a store, as a list that lasts for the process, by variable, layer and bit. */
+typedef struct stored {
+  const struct stored *next;
+  variable *variable;
+  layer layer;
+  patch patch;
+} stored;
+const stored *store_list(lowering *l, const store *s);
 
 #endif

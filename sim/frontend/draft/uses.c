@@ -28,7 +28,7 @@ static void uncover(walk *w, uint32_t kept) {
 }
 
 static void add_uses(walk *w, const ast *a, bool nonblocking) {
-  const variable *v = a->kind == AST_VARREF ? variable_under(w->l, a) : NULL;
+  const variable *v = variable_named(w->l, a);
   if (v)
     add_reference(w, a, v, nonblocking);
   if (a->kind >= AST_DELAY && a->kind <= AST_WAITFORK) /* other processes run meanwhile */

@@ -74,8 +74,8 @@ uint32_t variable_frame_number(const lowering *l) {
   return l->frame ? l->frame->number : 0;
 }
 
-static variable *find(lowering *l, const ast *reference) {
-  const ast *target = tree_node(l->tree, reference->variable_id);
+variable *variable_named(lowering *l, const ast *a) {
+  const ast *target = a && a->kind == AST_VARREF ? tree_node(l->tree, a->variable_id) : NULL;
   if (!target || target->kind != AST_VARSCOPE || !target->variable)
     return NULL;
   variable *v = l->variables[target->variable - 1];
@@ -87,7 +87,7 @@ static variable *find(lowering *l, const ast *reference) {
 }
 
 variable *variable_of(lowering *l, const ast *reference) {
-  variable *v = find(l, reference);
+  variable *v = variable_named(l, reference);
   if (!v)
     lowering_refuse(l, reference, "a tree that was made without --flatten, or a member of a class");
   else if (v->type->kind == TYPE_UNSUPPORTED)
@@ -102,7 +102,7 @@ variable *variable_of(lowering *l, const ast *reference) {
 variable *variable_under(lowering *l, const ast *a) {
   while (a && a->kind != AST_VARREF)
     a = ast_child(a, a->kind == AST_GETCREFN ? LIST_lhsp : LIST_fromp);
-  return a ? find(l, a) : NULL;
+  return variable_named(l, a);
 }
 
 typedef struct {
@@ -115,22 +115,14 @@ typedef struct {
 /* Whether unrolling is likely to make the expression a constant. */
 static bool is_static(lowering *l, const ast *a) {
   if (a->kind == AST_VARREF) {
-    const variable *v = find(l, a);
+    const variable *v = variable_named(l, a);
     return v && (v->usage.counts_loop || ast_has(v->declaration, FLAG_isParam));
   }
-  ast_each_child (child, a)
-    if (!is_static(l, child))
-      return false;
-  return true;
+  return !ast_any_child(child, a, !is_static(l, child));
 }
 
 static bool mentions(lowering *l, const ast *a, const variable *v) {
-  if (a->kind == AST_VARREF)
-    return find(l, a) == v;
-  ast_each_child (child, a)
-    if (mentions(l, child, v))
-      return true;
-  return false;
+  return variable_named(l, a) == v || ast_any_child(child, a, mentions(l, child, v));
 }
 
 static void find_counters(lowering *l, const ast *loop) {
@@ -145,7 +137,7 @@ static void find_counters(lowering *l, const ast *loop) {
 }
 
 static void survey_reference(const survey *s, const ast *a, bool dynamic) {
-  variable *v = find(s->l, a);
+  variable *v = variable_named(s->l, a);
   if (!v)
     return;
   usage *u = &v->usage;

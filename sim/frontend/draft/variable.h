@@ -18,7 +18,10 @@ void variable_allocate_all(lowering *l);
  * the reference and returns NULL. */
 variable *variable_of(lowering *l, const ast *reference);
 
-/* The variable at the root of a chain of selections, or NULL. It refuses nothing. */
+/* As variable_of, but it refuses nothing, and gives NULL for any node but a VARREF. */
+variable *variable_named(lowering *l, const ast *a);
+
+/* As variable_named, for the root of a chain of selections. */
 variable *variable_under(lowering *l, const ast *a);
 
 /* A variable that the lowering adds, which starts at zero. Its name is like "ROLE@FILE:LINE". */

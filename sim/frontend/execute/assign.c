@@ -87,10 +87,7 @@ static bool is_all_zero(lowering *l, const ast *a) {
     return netlist_is_zero(l->draft, constant_value(l, a));
   if (a->kind != AST_CRESET && a->kind != AST_INITARRAY && a->kind != AST_INITITEM)
     return false;
-  ast_each_child (child, a)
-    if (!is_all_zero(l, child))
-      return false;
-  return true;
+  return !ast_any_child(child, a, !is_all_zero(l, child));
 }
 
 static void assign_memory(lowering *l, ast *target, ast *source, manner how) {
@@ -131,7 +128,7 @@ static ast *filling_of(lowering *l, ast *source) {
 }
 
 static bool is_large_array(lowering *l, const ast *a) {
-  const variable *v = a && a->kind == AST_VARREF ? variable_under(l, a) : NULL;
+  const variable *v = variable_named(l, a);
   return v && v->type->kind == TYPE_ARRAY && type_leaf(v->type)->kind == TYPE_BITS &&
          type_leaf_count(v->type) > MOST_UNROLLED_WRITES &&
          type_leaf_count(v->type) <= MOST_COPIED && !ast_has(v->declaration, FLAG_isPrimaryIO) &&

@@ -29,11 +29,11 @@ static bool is_inside(lowering *l, const ast *s) {
 
 /* The bits of a label that must match, or NO_NODE if it matches nothing. */
 static node_id label_mask(lowering *l, const ast *s, const ast *label, uint32_t width) {
-  node_id unknown = constant_unknown_mask(l, label, width);
+  node_id unknown = constant_mask(l, label, width, "xz");
   if (netlist_is_zero(l->draft, unknown) || ast_text_is(s, FIELD_kwd, "casex"))
     return invert(l, unknown);
   if (ast_text_is(s, FIELD_kwd, "casez"))
-    return constant_z_mask(l, label, width) == unknown ? invert(l, unknown) : NO_NODE;
+    return constant_mask(l, label, width, "z") == unknown ? invert(l, unknown) : NO_NODE;
   return is_inside(l, s) ? invert(l, unknown) : NO_NODE;
 }
 

@@ -4,14 +4,13 @@
 #include "sim/frontend/process/process.h"
 #include "sim/frontend/process/sensitivity.h"
 
-static void commit_patch(lowering *l, variable *v, layer which, const patch *p, void *context) {
+static void commit_patch(lowering *l, variable *v, layer which, const patch *p, node_id trigger) {
   static const driver_kind kinds[][2] = {
       [MODE_COMBINATIONAL] = {DRIVER_LOGIC, DRIVER_LOGIC},
       [MODE_TRIGGERED] = {DRIVER_BLOCKING, DRIVER_NONBLOCKING},
       [MODE_THREAD] = {DRIVER_ACTIVE, DRIVER_DEFERRED},
       [MODE_POSTED] = {DRIVER_BLOCKING, DRIVER_POSTED},
   };
-  node_id trigger = *(node_id *)context;
   driver_kind kind = kinds[l->run->mode][which];
   arrput(v->drivers, ((driver){kind, trigger, *p}));
   if (kind == DRIVER_DEFERRED)
@@ -62,7 +61,8 @@ void process_commit(lowering *l, node_id trigger) {
   region r = logic || run->mode == MODE_THREAD ? REGION_ACTIVE : REGION_NBA;
   if (trigger == l->zero)
     return;
-  store_visit(l, run->flow.store, commit_patch, &trigger);
+  for (const stored *x = store_list(l, run->flow.store); x; x = x->next)
+    commit_patch(l, x->variable, x->layer, &x->patch, trigger);
   /* A thread's flows start from the conditions under which it resumes. */
   node_id runs = run->mode == MODE_THREAD ? l->one : trigger;
   cover_commit(l, logic ? REGION_SETTLE : r, runs);

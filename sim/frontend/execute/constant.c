@@ -55,16 +55,8 @@ bool constant_is_zero(lowering *l, const ast *a) {
   return constant_as_u64(l, a, &value) && value == 0;
 }
 
-static node_id mask(lowering *l, const ast *a, uint32_t width, const char *wanted) {
+node_id constant_mask(lowering *l, const ast *a, uint32_t width, const char *wanted) {
   if (!a || a->kind != AST_CONST || *a->name == '"' || !strpbrk(a->name, "'?"))
     return number(l, width, 0);
   return gather(l, a->name, width, wanted);
-}
-
-node_id constant_z_mask(lowering *l, const ast *a, uint32_t width) {
-  return mask(l, a, width, "z");
-}
-
-node_id constant_unknown_mask(lowering *l, const ast *a, uint32_t width) {
-  return mask(l, a, width, "xz");
 }

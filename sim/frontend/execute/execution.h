@@ -142,9 +142,9 @@ node_id constant_value(lowering *l, const ast *a);
 bool constant_as_u64(lowering *l, const ast *a, uint64_t *value);
 bool constant_is_zero(lowering *l, const ast *a);
 
-/* Which bits of a constant are z, and which are x or z. Zero for any other expression. */
-node_id constant_z_mask(lowering *l, const ast *a, uint32_t width);
-node_id constant_unknown_mask(lowering *l, const ast *a, uint32_t width);
+/* Which bits of a constant are among the `wanted` digits: "z" or "xz". Zero for any other
+ * expression. */
+node_id constant_mask(lowering *l, const ast *a, uint32_t width, const char *wanted);
 
 /* aggregate.c */
 node_id evaluate_aggregate(lowering *l, ast *a);

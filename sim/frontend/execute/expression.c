@@ -65,7 +65,7 @@ static node_id count_bits(lowering *l, const ast *a, node_id value) {
   node_id want[2] = {l->zero, l->zero};
   for (size_t i = 0; i < sizeof controls / sizeof *controls; i++) {
     ast *control = ast_child(a, controls[i]);
-    node_id known = invert(l, constant_unknown_mask(l, control, 1));
+    node_id known = invert(l, constant_mask(l, control, 1, "xz"));
     node_id bit = resize(l, evaluate(l, control), 1);
     want[0] = either(l, want[0], both(l, known, invert(l, bit)));
     want[1] = either(l, want[1], both(l, known, bit));
@@ -127,12 +127,12 @@ static node_id equality(lowering *l, const ast *a, node_id x, node_id y) {
   const ast *right = ast_child(a, LIST_rhsp);
   uint32_t width = bits(l, x);
   y = aggregate_convert(l, y, lowering_type(l, right), lowering_type(l, left));
-  node_id unknown = constant_unknown_mask(l, right, width);
+  node_id unknown = constant_mask(l, right, width, "xz");
   if (a->kind == AST_EQWILD || a->kind == AST_NEQWILD)
     return apply(l, OP_EQ, both(l, x, invert(l, unknown)), both(l, y, invert(l, unknown)));
   /* No two-state value is identical to an x. */
   if ((a->kind == AST_EQCASE || a->kind == AST_NEQCASE) &&
-      unknown != constant_unknown_mask(l, left, width))
+      unknown != constant_mask(l, left, width, "xz"))
     return l->zero;
   return apply(l, OP_EQ, x, y);
 }
@@ -279,8 +279,7 @@ static node_id evaluate_embedded(lowering *l, const ast *a) {
 
 static node_id constant_driven(lowering *l, const ast *a) {
   node_id value = constant_value(l, a);
-  return l->run->floats_high ? either(l, value, constant_unknown_mask(l, a, bits(l, value)))
-                             : value;
+  return l->run->floats_high ? either(l, value, constant_mask(l, a, bits(l, value), "xz")) : value;
 }
 
 static node_id evaluate_kind(lowering *l, ast *a) {

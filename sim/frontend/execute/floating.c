@@ -24,18 +24,15 @@ static bool passes_bits(const ast *parent, const ast *child) {
 static bool draws_on(z_tracer *f, const ast *a, const bool *set, bool unknown) {
   if (a && a->kind == AST_CONST)
     return unknown &&
-           !netlist_is_zero(f->l->draft, constant_unknown_mask(f->l, a, width_of(f->l, a)));
-  const variable *v = a && a->kind == AST_VARREF ? variable_under(f->l, a) : NULL;
+           !netlist_is_zero(f->l->draft, constant_mask(f->l, a, width_of(f->l, a), "xz"));
+  const variable *v = variable_named(f->l, a);
   if (!a || v)
     return v && set[v->index];
-  ast_each_child (child, a)
-    if (passes_bits(a, child) && draws_on(f, child, set, unknown))
-      return true;
-  return false;
+  return ast_any_child(child, a, passes_bits(a, child) && draws_on(f, child, set, unknown));
 }
 
 static void add_variables(z_tracer *f, const ast *a, bool *set) {
-  const variable *v = a && a->kind == AST_VARREF ? variable_under(f->l, a) : NULL;
+  const variable *v = variable_named(f->l, a);
   if (v && v->placeholder && !v->type->two_state) {
     f->changed |= !set[v->index];
     set[v->index] = true;

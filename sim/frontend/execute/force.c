@@ -92,9 +92,7 @@ node_id force_overlay(lowering *l, variable *v, uint32_t lsb, node_id value) {
 
 /* After a release, a variable keeps the forced value until its next assignment. A net does not. */
 static bool keeps_value(const variable *v) {
-  bool is_variable = ast_text_is(v->declaration, FIELD_varType, "VAR") ||
-                     ast_text_is(v->declaration, FIELD_varType, "PORT");
-  return is_variable && !v->usage.combinational &&
+  return ast_text_is(v->declaration, FIELD_varType, "VAR PORT") && !v->usage.combinational &&
          !ast_text_is(v->declaration, FIELD_direction, "INPUT");
 }
 

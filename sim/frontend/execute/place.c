@@ -12,16 +12,7 @@
 enum { WIDE_FIELD = 64 };
 
 bool is_place(const ast *a) {
-  switch (a->kind) {
-  case AST_VARREF:
-  case AST_SEL:
-  case AST_ARRAYSEL:
-  case AST_SLICESEL:
-  case AST_STRUCTSEL:
-    return true;
-  default:
-    return container_is_element(a);
-  }
+  return ast_is_selection(a) || container_is_element(a);
 }
 
 place place_nowhere(lowering *l, uint32_t width) {

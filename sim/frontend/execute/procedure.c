@@ -24,7 +24,6 @@ typedef struct {
   execution step;
   uint32_t temporaries; /* in use by the present step */
   bool several;         /* the step makes more than one change, so it saves its values first */
-  statement *changes;   /* stb_ds: those of the present step */
 } walker;
 
 static statement **list_of(lowering *l) {
@@ -74,18 +73,6 @@ static node_id save(walker *w, node_id value) {
   return v->placeholder;
 }
 
-static void count_patch(lowering *l, variable *v, layer which, const patch *p, void *context) {
-  (void)l, (void)v, (void)which, (void)p;
-  ++*(uint32_t *)context;
-}
-
-static void add_patch(lowering *l, variable *v, layer which, const patch *p, void *context) {
-  (void)which;
-  walker *w = context;
-  statement s = assignment(l, v, p->lsb, save(w, p->held));
-  arrput(w->changes, s);
-}
-
 static uint32_t add_effect(lowering *l, effect e) {
   e.region = REGION_PROCEDURE;
   arrput(l->draft->effects, e);
@@ -101,15 +88,18 @@ static void begin_step(walker *w) {
 static node_id flush(walker *w, node_id result) {
   lowering *l = w->l;
   execution *run = l->run;
-  uint32_t changes = array_count(run->writes);
-  store_visit(l, run->flow.store, count_patch, &changes);
-  w->several = changes + (result != NO_NODE) + (run->finished != NO_NODE) > 1;
+  const stored *patches = store_list(l, run->flow.store);
+  uint32_t count = array_count(run->writes);
+  for (const stored *x = patches; x; x = x->next)
+    count++;
+  w->several = count + (result != NO_NODE) + (run->finished != NO_NODE) > 1;
   w->temporaries = 0;
   array_each (e, run->effects)
     emit(w, (statement){.kind = STATEMENT_EFFECT, .target = add_effect(l, *e)});
   cover_commit(l, REGION_PROCEDURE, l->one);
   result = result ? save(w, result) : NO_NODE;
   node_id finished = run->finished ? save(w, run->finished) : NO_NODE;
+  statement *changes = NULL;
   array_each (pending, run->writes) {
     const memory_write *x = &pending->write;
     node_id mask = choose(l, x->enable, x->mask, number(l, bits(l, x->mask), 0));
@@ -117,12 +107,13 @@ static node_id flush(walker *w, node_id result) {
     s.args[0] = save(w, x->address);
     s.args[1] = save(w, x->data);
     s.args[2] = save(w, mask);
-    arrput(w->changes, s);
+    arrput(changes, s);
   }
-  store_visit(l, run->flow.store, add_patch, w);
-  array_each (s, w->changes)
+  for (const stored *x = patches; x; x = x->next)
+    arrput(changes, assignment(l, x->variable, x->patch.lsb, save(w, x->patch.held)));
+  array_each (s, changes)
     emit(w, *s);
-  arrfree(w->changes);
+  arrfree(changes);
   if (finished) {
     l->stopped = l->stopped ?: variable_create(l, "$stopped", 1, w->at);
     emit(w, assignment(l, l->stopped, 0, finished));
@@ -369,7 +360,7 @@ node_id procedure_can_open(lowering *l, const ast *at, node_id name) {
 }
 
 static void close_start(lowering *l, const ast *a) {
-  variable *v = a->kind == AST_VARREF ? variable_under(l, a) : NULL;
+  variable *v = variable_named(l, a);
   if (v)
     v->in_setup = true;
   ast_each_child (child, a)
@@ -428,16 +419,6 @@ node_id procedure_end(lowering *l) {
   return goes_on;
 }
 
-static void check_constant(lowering *l, variable *v, layer which, const patch *p, void *context) {
-  (void)which;
-  *(bool *)context &= !v->in_setup && p->enable == l->one && is_constant(l, p->value);
-}
-
-static void set_start(lowering *l, variable *v, layer which, const patch *p, void *context) {
-  (void)which;
-  variable_set_start(l, v, p->lsb, p->value, *(bool *)context);
-}
-
 bool procedure_fold(lowering *l, ast *s, bool declared) {
   if (s->kind == AST_COMMENT)
     return true;
@@ -450,9 +431,13 @@ bool procedure_fold(lowering *l, ast *s, bool declared) {
   execution_begin(l, &run, MODE_PROCEDURE);
   execute(l, s);
   bool constant = !run.effects && !run.writes && !run.retry;
-  store_visit(l, run.flow.store, check_constant, &constant);
+  const stored *patches = store_list(l, run.flow.store);
+  for (const stored *x = patches; x; x = x->next)
+    constant &=
+        !x->variable->in_setup && x->patch.enable == l->one && is_constant(l, x->patch.value);
   if (constant) {
-    store_visit(l, run.flow.store, set_start, &declared);
+    for (const stored *x = patches; x; x = x->next)
+      variable_set_start(l, x->variable, x->patch.lsb, x->patch.value, declared);
     cover_commit(l, REGION_PROCEDURE, l->one);
   }
   execution_end(l);

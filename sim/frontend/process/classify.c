@@ -33,9 +33,8 @@ static bool waits_for_event(lowering *l, const ast *sensitivity) {
 
 static process_kind kind_of_always(lowering *l, const ast *process) {
   const ast *sensitivity = ast_child(process, LIST_sentreep);
-  ast_each (s, process, LIST_stmtsp)
-    if (wire_is_delayed(l, s))
-      return PROCESS_DELAYED_WIRE;
+  if (ast_any_child(s, process, wire_is_delayed(l, s)))
+    return PROCESS_DELAYED_WIRE;
   if (thread_needed(process) || waits_for_event(l, sensitivity))
     return PROCESS_THREAD;
   return level_is_sensitive(process) ? PROCESS_LOGIC : PROCESS_TRIGGERED;
@@ -146,10 +145,7 @@ static bool runs_in_bursts(lowering *l, const ast *a, bool is_process) {
   ast_each (item, is_process ? ast_child(a, LIST_sentreep) : NULL, LIST_sensesp)
     if (ast_text_is(item, FIELD_edgeType, "CHANGED"))
       return true;
-  ast_each_child (child, a)
-    if (runs_in_bursts(l, child, false))
-      return true;
-  return false;
+  return ast_any_child(child, a, runs_in_bursts(l, child, false));
 }
 
 /* By variable: whether such a process assigns it with `=`. */
@@ -157,13 +153,11 @@ static bool *find_pulsing(lowering *l, ast **by_kind[PROCESS_KINDS]) {
   static const process_kind kinds[] = {PROCESS_THREAD, PROCESS_INITIAL};
   bool *pulsing = arena_new(&l->arena, bool, array_count(l->variables) + 1);
   for (size_t k = 0; k < sizeof kinds / sizeof *kinds; k++)
-    array_each (p, by_kind[kinds[k]]) {
-      use *uses = runs_in_bursts(l, *p, true) ? find_uses(l, *p) : NULL;
-      for (ptrdiff_t i = 0; i < hmlen(uses); i++)
-        if (uses[i].value & USE_BLOCKING)
-          pulsing[uses[i].key] = l->variables[uses[i].key]->usage.pulses = true;
-      hmfree(uses);
-    }
+    array_each (p, by_kind[kinds[k]])
+      if (runs_in_bursts(l, *p, true))
+        uses_collect(l, *p, pulsing, USE_BLOCKING);
+  array_each (v, l->variables)
+    (*v)->usage.pulses = pulsing[(*v)->index];
   return pulsing;
 }
 

@@ -8,10 +8,7 @@ static edge_kind kind_of(const ast *item) {
     return EDGE_RISE;
   if (ast_text_is(item, FIELD_edgeType, "NEG"))
     return EDGE_FALL;
-  bool change = ast_text_is(item, FIELD_edgeType, "CHANGED") ||
-                ast_text_is(item, FIELD_edgeType, "BOTH") ||
-                ast_text_is(item, FIELD_edgeType, "EVENT");
-  return change ? EDGE_CHANGE : EDGE_OTHER;
+  return ast_text_is(item, FIELD_edgeType, "CHANGED BOTH EVENT") ? EDGE_CHANGE : EDGE_OTHER;
 }
 
 static variable *as_variable(lowering *l, node_id value) {
@@ -117,7 +114,7 @@ static bool may_pulse(lowering *l, const ast *item) {
   ast *signal = ast_child(item, LIST_sensp);
   while (signal && signal->kind == AST_SEL)
     signal = ast_child(signal, LIST_fromp);
-  const variable *v = signal && signal->kind == AST_VARREF ? variable_under(l, signal) : NULL;
+  const variable *v = variable_named(l, signal);
   if (v && v->placeholder && !v->usage.pulses)
     v = as_variable(l, follow_wires(l, v->placeholder));
   return v && v->usage.pulses;

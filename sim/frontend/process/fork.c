@@ -33,7 +33,7 @@ typedef struct {
 
 /* Returns the number of nodes. */
 static uint32_t count_references(lowering *l, const ast *a, tally **references) {
-  const variable *v = a->kind == AST_VARREF ? variable_under(l, a) : NULL;
+  const variable *v = variable_named(l, a);
   if (v) {
     uint32_t count = hmget(*references, v->index) + 1;
     hmput(*references, v->index, count);
@@ -83,7 +83,7 @@ static uint32_t count_rounds(lowering *l, const ast *loop, const ast *before) {
   return bound < MOST_COPIES ? (uint32_t)bound + 1 : MOST_COPIES;
 }
 
-static bool is_kill(const ast *s) {
+bool fork_is_kill(const ast *s) {
   return s->kind == AST_DISABLEFORK ||
          (s->kind == AST_COMMENT && !strcmp(s->name, "Function: killQueue"));
 }
@@ -92,7 +92,7 @@ static bool is_kill(const ast *s) {
 static bool leaves_branches(const ast *fork) {
   return ast_text_is(fork, FIELD_joinType, "JOIN_NONE") ||
          (ast_text_is(fork, FIELD_joinType, "JOIN_ANY") &&
-          !(ast_next(fork) && is_kill(ast_next(fork))));
+          !(ast_next(fork) && fork_is_kill(ast_next(fork))));
 }
 
 /* How often the parent may come to a statement. */
@@ -244,7 +244,7 @@ static const variable *process_queue(lowering *l, const ast *a) {
   const ast *queue = a->kind == AST_CCALL         ? ast_child(a, LIST_argsp)
                      : a->kind == AST_CMETHODHARD ? ast_child(a, LIST_fromp)
                                                   : NULL;
-  const variable *v = queue && queue->kind == AST_VARREF ? variable_under(l, queue) : NULL;
+  const variable *v = variable_named(l, queue);
   return v && strstr(v->name, "__VprocessQueue_") ? v : NULL;
 }
 
@@ -253,12 +253,8 @@ bool is_disable(lowering *l, const ast *call) {
 }
 
 static bool enrols(lowering *l, const ast *a, const variable *queue) {
-  if (a->kind == AST_CMETHODHARD && process_queue(l, a) == queue)
-    return true;
-  ast_each_child (child, a)
-    if (child->list != LIST_forksp && enrols(l, child, queue))
-      return true;
-  return false;
+  return (a->kind == AST_CMETHODHARD && process_queue(l, a) == queue) ||
+         ast_any_child(child, a, child->list != LIST_forksp && enrols(l, child, queue));
 }
 
 /* Stops the threads that are in the queue, and their branches. Returns whether the current thread

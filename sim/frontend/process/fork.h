@@ -18,4 +18,7 @@ void fork_execute(lowering *l, ast *s);
 /* random.c. As a branch starts: seeds it with its parent's next draw (IEEE 1800, 18.14.2). */
 void seeded_inherit(lowering *l, const thread *child);
 
+/* Whether the statement stops branches: `disable fork`, or `disable` of a block that runs. */
+bool fork_is_kill(const ast *s);
+
 #endif

@@ -15,7 +15,7 @@ typedef struct {
 
 static bool take_clock(player *p, const ast *reference) {
   lowering *l = p->l;
-  variable *v = reference && reference->kind == AST_VARREF ? variable_under(l, reference) : NULL;
+  variable *v = variable_named(l, reference);
   if (!v || p->clock)
     return v && v == p->clock;
   if (!v->placeholder || v->width != 1 || v->drivers || v->forces || v->usage.run_time_writers != 1)

@@ -2,7 +2,6 @@
  * where nothing could tell the difference, and otherwise as a process that waits for a change. */
 #include "sim/frontend/process/classify.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "sim/frontend/draft/prove.h"
@@ -56,12 +55,8 @@ static bool find_bits(lowering *l, const ast *a, written_range *range) {
   return fixed || m;
 }
 
-static bool is_selection(const ast *a) {
-  return a->kind >= AST_VARREF && a->kind <= AST_STRUCTSEL;
-}
-
 static void add_ranges(survey *s, const ast *process, const ast *a, bool is_inner) {
-  const variable *v = !is_inner && is_selection(a) && ast_has(ast_root(a), FLAG_WRITTEN)
+  const variable *v = !is_inner && ast_is_selection(a) && ast_has(ast_root(a), FLAG_WRITTEN)
                           ? variable_under(s->l, a)
                           : NULL;
   if (v) {
@@ -72,7 +67,7 @@ static void add_ranges(survey *s, const ast *process, const ast *a, bool is_inne
   }
   ast_each_child (child, a)
     if (a->kind < AST_ASSIGNFORCE || a->kind > AST_DEASSIGN)
-      add_ranges(s, process, child, is_selection(a) && child->list == LIST_fromp);
+      add_ranges(s, process, child, ast_is_selection(a) && child->list == LIST_fromp);
 }
 
 static void survey_process(survey *s, const ast *process, process_kind kind) {
@@ -113,7 +108,7 @@ static bool shares_a_result(const survey *s, const ast *process, use *uses) {
 
 static bool is_same(const ast *a, const ast *b) {
   if (a->kind != b->kind || a->variable_id != b->variable_id || strcmp(a->name, b->name) != 0 ||
-      !ast_text_is(a, FIELD_widthConst, ast_text(b, FIELD_widthConst)))
+      strcmp(ast_text(a, FIELD_widthConst), ast_text(b, FIELD_widthConst)) != 0)
     return false;
   for (a = a->child, b = b->child; a && b && is_same(a, b); a = a->next)
     b = b->next;
@@ -143,16 +138,17 @@ static bool lists_all_bits(lowering *l, const ast *sensitivity, const ast *a) {
  * that it does not name whole. `is_inner` says that `a` is what a selection selects from. */
 static bool reads_only_listed(lowering *l, const ast *sensitivity, const ast *a, use *unlisted,
                               bool is_inner) {
-  ast_each (item, is_selection(a) ? sensitivity : NULL, LIST_sensesp)
+  bool selects = ast_is_selection(a);
+  ast_each (item, selects ? sensitivity : NULL, LIST_sensesp)
     if (ast_child(item, LIST_sensp) && is_same(ast_child(item, LIST_sensp), a))
       return true;
-  const variable *v = is_selection(a) && !is_inner ? variable_under(l, a) : NULL;
+  const variable *v = selects && !is_inner ? variable_under(l, a) : NULL;
   if (v && !ast_has(ast_root(a), FLAG_WRITTEN) && hmgeti(unlisted, v->index) >= 0 &&
       !lists_all_bits(l, sensitivity, a))
     return false;
   ast_each_child (child, a)
-    if (child != sensitivity && !reads_only_listed(l, sensitivity, child, unlisted,
-                                                   is_selection(a) && child->list == LIST_fromp))
+    if (child != sensitivity &&
+        !reads_only_listed(l, sensitivity, child, unlisted, selects && child->list == LIST_fromp))
       return false;
   return true;
 }
@@ -169,7 +165,7 @@ static bool lists_its_inputs(const survey *s, const ast *process, use *uses) {
   }
   ast_each (item, sensitivity, LIST_sensesp) {
     const ast *signal = ast_child(item, LIST_sensp);
-    const variable *v = signal && signal->kind == AST_VARREF ? variable_under(s->l, signal) : NULL;
+    const variable *v = variable_named(s->l, signal);
     if (v)
       (void)hmdel(unlisted, v->index);
   }
@@ -238,10 +234,8 @@ static process_kind classify_level(const survey *s, ast *process, process_kind k
   bool starts_idle = has_list && start_matters(s, process, uses);
   bool is_complete = !has_list || lists_its_inputs(s, process, uses);
   hmfree(uses);
-  ast_set(process, FLAG_WAKES,
-          has_list
-              ? kind == PROCESS_THREAD || starts_idle || shares || counts || deeds & ~DOES_DEFER
-              : false);
+  bool wakes = kind == PROCESS_THREAD || starts_idle || shares || counts || deeds & ~DOES_DEFER;
+  ast_set(process, FLAG_WAKES, has_list && wakes);
   if (kind == PROCESS_LOGIC && has_list && (deeds || !is_complete))
     return PROCESS_TRIGGERED;
   return shares || starts_idle || deeds & DOES_ACT ? PROCESS_THREAD : kind;
@@ -269,70 +263,57 @@ void classify_level_blocks(lowering *l, ast **by_kind[PROCESS_KINDS]) {
     arrfree(s.facts[i].ranges);
 }
 
-typedef struct {
-  const store *first; /* what the first run assigned */
+/* Whether what `first` assigns depends on the old value of those same bits. */
+static bool reads_own_bits(lowering *l, const store *first) {
   struct {
     node_id key;
     bool value;
-  } * seen;
-  bool reads_own, differs;
-} comparison;
-
-/* Whether the node depends on the old value of bits that the block assigns. */
-static bool reads_own_bits(lowering *l, comparison *c, node_id id) {
+  } *seen = NULL;
   node_id *stack = NULL;
+  for (const stored *x = store_list(l, first); x; x = x->next) {
+    arrput(stack, x->patch.value);
+    arrput(stack, x->patch.enable);
+  }
   bool reads = false;
-  for (arrput(stack, id); !reads && arrlen(stack);) {
-    id = arrpop(stack);
-    if (hmgeti(c->seen, id) >= 0)
+  while (!reads && arrlen(stack)) {
+    node_id id = arrpop(stack);
+    if (hmgeti(seen, id) >= 0)
       continue;
-    hmput(c->seen, id, true);
+    hmput(seen, id, true);
     const node *x = &l->draft->nodes[id];
     const node *whole = x->op == OP_SLICE ? &l->draft->nodes[x->args[0]] : x;
     uint32_t lsb = x->op == OP_SLICE ? x->index : 0;
     if (whole->op == OP_STATE)
-      reads |= patches_overlap(
-          store_patches(c->first, l->states[whole->index].owner, LAYER_BLOCKING), lsb, x->width);
+      reads = patches_overlap(store_patches(first, l->states[whole->index].owner, LAYER_BLOCKING),
+                              lsb, x->width);
     for (uint32_t i = 0; whole->op != OP_STATE && i < op_table[x->op].arity; i++)
       arrput(stack, x->args[i]);
   }
   arrfree(stack);
+  hmfree(seen);
   return reads;
 }
 
-static void look_for_own_bits(lowering *l, variable *v, layer which, const patch *p,
-                              void *context) {
-  (void)v, (void)which;
-  comparison *c = context;
-  c->reads_own = c->reads_own || reads_own_bits(l, c, p->value) || reads_own_bits(l, c, p->enable);
-}
-
-static void compare_runs(lowering *l, variable *v, layer which, const patch *p, void *context) {
-  comparison *c = context;
-  node_id before = store_read(l, c->first, v, which, p->lsb, p->width);
-  c->differs =
-      c->differs || (before != p->held && !prove_always(l, apply(l, OP_EQ, before, p->held)));
-}
-
 bool level_is_idempotent(lowering *l, ast *process) {
-  if (ast_text_is(process, FIELD_keyword, "cont_assign"))
-    return true;
-  comparison c = {.first = l->run->flow.store};
-  store_visit(l, c.first, look_for_own_bits, &c);
-  hmfree(c.seen);
-  if (!c.reads_own)
+  const store *first = l->run->flow.store;
+  if (ast_text_is(process, FIELD_keyword, "cont_assign") || !reads_own_bits(l, first))
     return true;
   execution again;
   execution_begin(l, &again, MODE_COMBINATIONAL);
   again.process = process;
-  again.flow.store = c.first;
+  again.flow.store = first;
   execute_block(l, process);
-  store_visit(l, again.flow.store, compare_runs, &c);
+  bool same = true;
+  for (const stored *x = store_list(l, again.flow.store); x; x = x->next) {
+    const patch *p = &x->patch;
+    node_id before = store_read(l, first, x->variable, x->layer, p->lsb, p->width);
+    same = same && (before == p->held || prove_always(l, apply(l, OP_EQ, before, p->held)));
+  }
   execution_end(l);
-  use *uses = c.differs ? find_uses(l, process) : NULL;
+  use *uses = same ? NULL : find_uses(l, process);
   for (ptrdiff_t i = 0; i < hmlen(uses); i++)
     if (uses[i].value & USE_COUNTED && ast_text_is(process, FIELD_keyword, "always"))
       ast_set(process, FLAG_WAKES, true);
   hmfree(uses);
-  return !c.differs;
+  return same;
 }

@@ -45,10 +45,7 @@ static bool needs_time(lowering *l, const ast *s, use *uses) {
         (l->has_threads && v->memory == NO_INDEX))
       return true;
   }
-  ast_each_child (child, s)
-    if (needs_time(l, child, uses))
-      return true;
-  return false;
+  return ast_any_child(child, s, needs_time(l, child, uses));
 }
 
 /* The first statement that set-up leaves to a state machine, or NULL. */

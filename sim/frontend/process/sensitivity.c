@@ -157,7 +157,7 @@ static node_id item_occurs(lowering *l, const ast *process, const ast *item, reg
   if (!signal || !ast_text_is(item, FIELD_edgeType, "CHANGED") ||
       lowering_type(l, signal)->kind == TYPE_EVENT)
     return edge_item(l, item, r);
-  variable *v = signal->kind == AST_VARREF ? variable_under(l, signal) : NULL;
+  variable *v = variable_named(l, signal);
   bool is_own = r == REGION_ACTIVE && v && v->placeholder && !v->forces &&
                 !ast_child(item, LIST_condp) && hmget(*uses, v->index) & USE_BLOCKING;
   node_id occurs = is_own ? changed_by_others(l, v, process) : edge_item(l, item, r);

@@ -1,9 +1,7 @@
 /* Threads. A process that waits is a state machine, whose state is the *point* at which it waits.
  * One walk over the source gives all that it can do in a delta cycle: a flow starts at each wait,
  * under the condition that the thread resumes there, and runs up to the next wait. */
-#include <string.h>
 
-#include "sim/frontend/process/edge.h"
 #include "sim/frontend/process/fork.h"
 #include "sim/frontend/process/process.h"
 #include "sim/frontend/process/sensitivity.h"
@@ -21,13 +19,8 @@ static bool is_wait(const ast *a) {
 }
 
 bool thread_needed(const ast *a) {
-  if (is_wait(a) || a->kind == AST_FORK || a->kind == AST_DISABLEFORK ||
-      (a->kind == AST_COMMENT && !strcmp(a->name, "Function: killQueue")))
-    return true;
-  ast_each_child (child, a)
-    if (child->list != LIST_timingControlp && thread_needed(child))
-      return true;
-  return false;
+  return is_wait(a) || a->kind == AST_FORK || fork_is_kill(a) ||
+         ast_any_child(child, a, child->list != LIST_timingControlp && thread_needed(child));
 }
 
 /* Gives a point to each wait, each loop and each $finish, and flags the nodes in which
@@ -55,13 +48,9 @@ static uint32_t mark_thread(lowering *l, const thread *t) {
 }
 
 static bool has_delay(const ast *a) {
-  if (a->kind == AST_DELAY)
-    return true;
-  ast_each_child (child, a)
-    if (child->list != LIST_forksp &&
-        !(a->kind == AST_ASSIGNDLY && child->list == LIST_timingControlp) && has_delay(child))
-      return true;
-  return false;
+  ast_list skipped = a->kind == AST_ASSIGNDLY ? LIST_timingControlp : LIST_forksp;
+  return a->kind == AST_DELAY ||
+         ast_any_child(child, a, child->list != skipped && has_delay(child));
 }
 
 thread *machine_create(lowering *l, thread shape, bool repeated) {

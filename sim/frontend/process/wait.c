@@ -27,19 +27,13 @@ static void wait_for_delay(lowering *l, ast *delay, uint32_t point) {
 static bool assigns(lowering *l, const ast *a, const variable *v) {
   if (a->kind == AST_VARREF)
     return ast_has(a, FLAG_WRITTEN) && variable_under(l, a) == v;
-  ast_each_child (child, a)
-    if (a->kind != AST_ASSIGNDLY && assigns(l, child, v))
-      return true;
-  return false;
+  return a->kind != AST_ASSIGNDLY && ast_any_child(child, a, assigns(l, child, v));
 }
 
 static bool is_own_doing(lowering *l, const ast *a) {
   if (a->kind == AST_VARREF)
     return assigns(l, l->run->process, variable_under(l, a));
-  ast_each_child (child, a)
-    if (is_own_doing(l, child))
-      return true;
-  return false;
+  return ast_any_child(child, a, is_own_doing(l, child));
 }
 
 /* `a = 1; @(a);` must not wake for its own assignment. So a thread that assigns the signal notes

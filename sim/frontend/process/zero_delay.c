@@ -73,10 +73,8 @@ static moment follow(inactive_code *c, const ast *a, moment m) {
 static bool waits_on(lowering *l, const ast *a, const bool *set) {
   if (a->kind == AST_SENTREE || a->list == LIST_condp)
     return uses_any(l, a, set, USE_READ);
-  ast_each_child (child, a)
-    if ((child->list != LIST_condp || a->kind == AST_WAIT) && waits_on(l, child, set))
-      return true;
-  return false;
+  return ast_any_child(
+      child, a, (child->list != LIST_condp || a->kind == AST_WAIT) && waits_on(l, child, set));
 }
 
 /* Follows the writes forwards through logic and through the threads that they wake, and the reads
@@ -102,10 +100,7 @@ static void spread(inactive_code *c, ast **by_kind[PROCESS_KINDS]) {
 static bool prints_text(const ast *a) {
   if (a->kind == AST_DISPLAY)
     return !ast_next(a) || ast_next(a)->kind != AST_STOP;
-  ast_each_child (child, a)
-    if (prints_text(child))
-      return true;
-  return false;
+  return ast_any_child(child, a, prints_text(child));
 }
 
 static bool could_tell(inactive_code *c, const ast *process) {

@@ -142,10 +142,8 @@ static void delay_primitive(rewriter *r, const site *x, token_id primitive, int 
 }
 
 static bool has_real_length(rewriter *r, const ast *delay) {
-  ast_each_child (length, delay)
-    if (length->list != LIST_stmtsp && rewriter_type(r, length)->kind == TYPE_REAL)
-      return true;
-  return false;
+  return ast_any_child(length, delay,
+                       length->list != LIST_stmtsp && rewriter_type(r, length)->kind == TYPE_REAL);
 }
 
 void rewrite_delays(rewriter *r) {

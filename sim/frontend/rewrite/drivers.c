@@ -55,12 +55,8 @@ static token_id declaration_of(const rewriter *r, const ast *a) {
 }
 
 static bool may_float(const floating *f, const ast *a) {
-  if (is_z(f->r, a) || f->facts[declaration_of(f->r, a)] & MAY_FLOAT)
-    return true;
-  ast_each_child (child, a)
-    if (passes_bits(a, child) && may_float(f, child))
-      return true;
-  return false;
+  return is_z(f->r, a) || f->facts[declaration_of(f->r, a)] & MAY_FLOAT ||
+         ast_any_child(child, a, passes_bits(a, child) && may_float(f, child));
 }
 
 static void note(floating *f, token_id declaration, uint8_t facts) {
@@ -85,7 +81,7 @@ static void visit_flows(floating *f, flow_visitor *visit) {
     const ast *a = x->node;
     if (a->kind == AST_ASSIGN || a->kind == AST_ASSIGNDLY)
       visit(f, x, ast_child(a, LIST_rhsp), ast_child(a, LIST_lhsp));
-    if (!rewriter_is(a, "TASKREF") && !rewriter_is(a, "FUNCREF"))
+    if (!rewriter_is(a, "TASKREF FUNCREF"))
       continue;
     const ast *argument = a->child;
     ast_each (formal, tree_follow(f->r->tree, a, FIELD_taskp), LIST_stmtsp) {
@@ -140,10 +136,8 @@ static void find_unfit(floating *f) {
 }
 
 static bool has_unfit_target(const floating *f, const ast *a) {
-  bool unfit = f->facts[declaration_of(f->r, a)] & UNFIT;
-  ast_each_child (child, a)
-    unfit |= passes_bits(a, child) && has_unfit_target(f, child);
-  return unfit;
+  return f->facts[declaration_of(f->r, a)] & UNFIT ||
+         ast_any_child(child, a, passes_bits(a, child) && has_unfit_target(f, child));
 }
 
 /* `~ ~z` is x, which Verilator leaves alone, and which the lowering takes for z in these flows. */
@@ -172,11 +166,10 @@ static const char *take_initialiser(floating *f, token_id declaration) {
     if (x->node->kind != AST_ASSIGN || x->parent->kind != AST_INITIALSTATIC ||
         declaration_of(f->r, ast_child(x->node, LIST_lhsp)) != declaration)
       continue;
-    token_id equals, last;
-    rewriter_span(f->r, x->node, &equals, &last);
+    token_id equals = rewriter_span(f->r, x->node).first;
     while (equals > declaration && !listing_is(s, equals, "="))
       equals--;
-    last = listing_seek(s, equals, ", ; )") - 1;
+    token_id last = listing_seek(s, equals, ", ; )") - 1;
     listing_replace(s, equals, last, "");
     return arena_printf(f->r->arena, " = ~ ~(%s)", listing_quote(s, equals + 1, last));
   }
@@ -214,10 +207,8 @@ static bool is_compared_with_z(const rewriter *r, const site *x) {
 }
 
 static bool calls_floating_function(const floating *f, const ast *a) {
-  bool calls = rewriter_is(a, "FUNCREF") && may_float(f, a);
-  ast_each_child (child, a)
-    calls |= passes_bits(a, child) && calls_floating_function(f, child);
-  return calls;
+  return (rewriter_is(a, "FUNCREF") && may_float(f, a)) ||
+         ast_any_child(child, a, passes_bits(a, child) && calls_floating_function(f, child));
 }
 
 static void use_held_value(floating *f, const ast *a) {
@@ -285,12 +276,8 @@ void mark_floating_variables(rewriter *r) {
 
 static bool reads_net(const floating *f, const ast *a) {
   const ast *v = rewriter_variable(f->r, a);
-  if (v && !ast_has(v, FLAG_isParam) && !ast_text_is(v, FIELD_varType, "VAR"))
-    return true;
-  ast_each_child (child, a)
-    if (passes_bits(a, child) && reads_net(f, child))
-      return true;
-  return false;
+  return (v && !ast_has(v, FLAG_isParam) && !ast_text_is(v, FIELD_varType, "VAR")) ||
+         ast_any_child(child, a, passes_bits(a, child) && reads_net(f, child));
 }
 
 /* `(weak0, strong1)`, which Verilator cannot resolve against another driver. */

@@ -8,42 +8,34 @@
 #define NEWEST_KEYWORDS "`begin_keywords \"1800-2023\""
 
 typedef struct edit {
+  uint64_t order;      /* by start, rank and age; first, for array_compare_64 */
   uint32_t start, end; /* the bytes that it replaces */
   uint32_t line;       /* of `end` */
-  uint64_t order;      /* among those with one start */
   const char *text;
 } edit;
 
 /* Edits at one offset go in this order. */
 enum { AFTER_TOKEN, BEFORE_TOKEN, INSTEAD_OF_TOKEN };
 
-static void add_edit(listing *s, edit e, uint64_t rank) {
-  e.order = rank << 32 | array_count(s->edits);
-  arrput(s->edits, e);
+static void add_edit(listing *s, uint32_t start, uint32_t end, uint32_t line, uint32_t rank,
+                     const char *text) {
+  uint64_t order = (uint64_t)start << 32 | rank << 30 | array_count(s->edits);
+  arrput(s->edits, ((edit){order, start, end, line, text}));
 }
 
 void listing_insert_before(listing *s, token_id t, const char *text) {
   const token *x = &s->tokens[t];
-  add_edit(s, (edit){x->start, x->start, x->line, .text = text}, BEFORE_TOKEN);
+  add_edit(s, x->start, x->start, x->line, BEFORE_TOKEN, text);
 }
 
 void listing_insert_after(listing *s, token_id t, const char *text) {
   const token *x = &s->tokens[t];
-  add_edit(s, (edit){x->start + x->length, x->start + x->length, x->line, .text = text},
-           AFTER_TOKEN);
+  add_edit(s, x->start + x->length, x->start + x->length, x->line, AFTER_TOKEN, text);
 }
 
 void listing_replace(listing *s, token_id first, token_id last, const char *text) {
   const token *x = &s->tokens[last];
-  add_edit(s, (edit){s->tokens[first].start, x->start + x->length, x->line, .text = text},
-           INSTEAD_OF_TOKEN);
-}
-
-static int compare_edits(const void *left, const void *right) {
-  const edit *a = left, *b = right;
-  if (a->start != b->start)
-    return a->start < b->start ? -1 : 1;
-  return a->order < b->order ? -1 : 1;
+  add_edit(s, s->tokens[first].start, x->start + x->length, x->line, INSTEAD_OF_TOKEN, text);
 }
 
 /* Closes a stream from open_memstream, and moves its text into the arena. */
@@ -82,7 +74,7 @@ const char *listing_render(listing *s, uint32_t first, uint32_t end) {
   size_t size = 0;
   FILE *out = memory_checked(open_memstream(&text, &size));
   if (s->edits)
-    qsort(s->edits, arrlenu(s->edits), sizeof *s->edits, compare_edits);
+    qsort(s->edits, arrlenu(s->edits), sizeof *s->edits, array_compare_64);
   uint32_t done = s->lines[first].start;
   array_each (e, s->edits) {
     if (e->start < done || e->start >= s->lines[end].start) /* or inside what another replaces */

@@ -25,9 +25,8 @@ static void find_below(rewriter *r, const ast *a, bool *visited, design_endings 
   if (a->kind == AST_IF || a->kind == AST_CASE)
     if (interval_of(r, a->child).is_constant)
       return;
-  const ast *called = rewriter_is(a, "TASKREF") || rewriter_is(a, "FUNCREF")
-                          ? tree_follow(r->tree, a, FIELD_taskp)
-                          : NULL;
+  const ast *called =
+      rewriter_is(a, "TASKREF FUNCREF") ? tree_follow(r->tree, a, FIELD_taskp) : NULL;
   if (called && !visited[rewriter_token(r, called)]) {
     visited[rewriter_token(r, called)] = true;
     find_below(r, called, visited, found);

@@ -2,17 +2,10 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 /* Products of two bounds still fit. */
 enum { WIDEST = 62, DEEPEST = 64 };
-
-static __int128 lesser(__int128 a, __int128 b) {
-  return a < b ? a : b;
-}
-
-static __int128 greater(__int128 a, __int128 b) {
-  return a > b ? a : b;
-}
 
 static interval between(__int128 least, __int128 most) {
   return (interval){least, most, false};
@@ -35,9 +28,8 @@ static interval of_literal(const ast *a, const type *t) {
 }
 
 static interval product(interval x, interval y) {
-  __int128 corners[] = {x.least * y.least, x.least * y.most, x.most * y.least, x.most * y.most};
-  return between(lesser(lesser(corners[0], corners[1]), lesser(corners[2], corners[3])),
-                 greater(greater(corners[0], corners[1]), greater(corners[2], corners[3])));
+  __int128 a = x.least * y.least, b = x.least * y.most, c = x.most * y.least, d = x.most * y.most;
+  return between(MIN(MIN(a, b), MIN(c, d)), MAX(MAX(a, b), MAX(c, d)));
 }
 
 /* False for an operator that is not followed. */
@@ -63,7 +55,7 @@ static bool combine(ast_kind kind, interval x, interval y, interval *result) {
   else if ((kind == AST_MODDIV || kind == AST_MODDIVS) && by_constant && y.least)
     *result = x.most < y.least ? x : between(0, y.least - 1);
   else if (kind == AST_AND && (x.least >= 0 || y.least >= 0))
-    *result = between(0, x.least < 0 ? y.most : y.least < 0 ? x.most : lesser(x.most, y.most));
+    *result = between(0, x.least < 0 ? y.most : y.least < 0 ? x.most : MIN(x.most, y.most));
   else
     return false;
   return true;
@@ -93,7 +85,7 @@ static interval bound(rewriter *r, const ast *a, uint32_t depth) {
   interval result;
   if (!combine(a->kind, operands[0], operands[1], &result) || result.most > whole.most ||
       result.least < -((__int128)1 << WIDEST))
-    result = between(t->width < 32 ? whole.least : lesser(whole.least, -1), whole.most);
+    result = between(t->width < 32 ? whole.least : MIN(whole.least, -1), whole.most);
   result.is_constant = is_constant;
   return result;
 }

@@ -1,15 +1,13 @@
 /* Splits the preprocessed text into lines and tokens. */
 #include "sim/frontend/rewrite/listing.h"
 
+#include "sim/frontend/spelling.h"
+
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
 #define WORD_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_$"
-
-static bool starts_with(const char *text, const char *start) {
-  return !strncmp(text, start, strlen(start));
-}
 
 /* `line NUMBER "FILE" LEVEL gives the place of the next line. Level 1 enters a file. */
 static void read_lines(listing *s) {
@@ -90,11 +88,7 @@ static const char *pass_token(const char *at, token_kind *kind) {
   if (*at == '`' || strchr(WORD_CHARACTERS, *at))
     return at + 1 + strspn(at + 1, WORD_CHARACTERS);
   *kind = TOKEN_MARK;
-  static const char *const pairs[] = {"::", "+:", "-:", "**", "&&", "||", "~^", "^~"};
-  for (size_t i = 0; i < sizeof pairs / sizeof *pairs; i++)
-    if (starts_with(at, pairs[i]))
-      return at + 2;
-  return at + 1;
+  return at + (is_one_of(at, 2, ":: +: -: ** && || ~^ ^~") ? 2 : 1);
 }
 
 listing listing_read(arena *a, const char *text) {
@@ -148,12 +142,7 @@ location listing_locate(const listing *s, token_id t) {
 
 bool listing_is(const listing *s, token_id t, const char *words) {
   const token *x = t < array_count(s->tokens) ? &s->tokens[t] : s->tokens;
-  for (size_t length; *words; words += length + (words[length] == ' ')) {
-    length = strcspn(words, " ");
-    if (length == x->length && !memcmp(words, s->text + x->start, length))
-      return true;
-  }
-  return false;
+  return is_one_of(s->text + x->start, x->length, words);
 }
 
 token_id listing_seek(const listing *s, token_id t, const char *words) {

@@ -75,8 +75,7 @@ static void cast_operand(rewriter *r, const site *x) {
     if (!listing_is(s, between, "+ -"))
       weaker =
           arena_printf(r->arena, "%s + - %s", weaker, listing_is(s, between, "**") ? "* / %" : "");
-    rewriter_span(r, x->node, &first, &end);
-    first = operand_start(s, between, first, weaker);
+    first = operand_start(s, between, rewriter_span(r, x->node).first, weaker);
     end = between;
   }
   listing_insert_before(s, first, "real'(");

@@ -6,20 +6,14 @@
 
 static bool writes_outside(const rewriter *r, const ast *a) {
   const ast *v = rewriter_variable(r, a);
-  if (v)
-    return ast_has(a, FLAG_WRITTEN) && !ast_has(v, FLAG_isFuncLocal);
-  ast_each_child (child, a)
-    if (writes_outside(r, child))
-      return true;
-  return false;
+  return v ? ast_has(a, FLAG_WRITTEN) && !ast_has(v, FLAG_isFuncLocal)
+           : ast_any_child(child, a, writes_outside(r, child));
 }
 
 static bool has_side_effect(const rewriter *r, const ast *a) {
   const ast *function = rewriter_is(a, "FUNCREF") ? tree_follow(r->tree, a, FIELD_taskp) : NULL;
   bool has = function ? writes_outside(r, function) : a->kind == AST_RAND && a->child;
-  ast_each_child (child, a)
-    has |= has_side_effect(r, child);
-  return has;
+  return has || ast_any_child(child, a, has_side_effect(r, child));
 }
 
 /* Whether the parts of a concatenation above its lowest `kept` bits have a side effect. */
@@ -69,49 +63,40 @@ static void check_declaration(rewriter *r, const site *x) {
       rewriter_refuse(r, t, "a use of a name before a local parameter of that name");
 }
 
-/* Which nets have a driver whose strength is not the default, and how many drivers each has. */
-typedef struct {
-  bool *has_strength;
+/* Verilator resolves strengths only within one module, and keeps none for %v. */
+static void check_strengths(rewriter *r) {
+  /* By token: whether the net has a driver whose strength is not the default. */
+  bool *has_strength = arena_new(r->arena, bool, array_count(r->text->tokens));
+  bool any_strength = false;
   struct {
     const ast *key;
     uint32_t value;
-  } * drivers;
-  bool any_strength;
-} strengths;
-
-static strengths find_strengths(rewriter *r) {
-  strengths found = {arena_new(r->arena, bool, array_count(r->text->tokens)), NULL, false};
+  } *drivers = NULL;
   array_each (x, r->sites) {
     const ast *net = x->procedural ? NULL : rewriter_variable(r, x->node);
     if (net && ast_has(x->node, FLAG_WRITTEN) && x->node->list != LIST_fromp) {
-      uint32_t count = hmget(found.drivers, net) + 1;
-      hmput(found.drivers, net, count);
+      uint32_t count = hmget(drivers, net) + 1;
+      hmput(drivers, net, count);
     }
     if (rewriter_is(x->node, "STRENGTHSPEC")) {
       token_id first = x->token + listing_is(r->text, x->token, "(");
       bool is_default = listing_is(r->text, first, "strong0 strong1") &&
                         listing_is(r->text, first + 2, "strong0 strong1");
       net = rewriter_variable(r, ast_child(x->parent, LIST_lhsp));
-      found.has_strength[rewriter_token(r, net)] |= !is_default && net;
-      found.any_strength |= !is_default;
+      has_strength[rewriter_token(r, net)] |= !is_default && net;
+      any_strength |= !is_default;
     }
   }
-  return found;
-}
-
-/* Verilator resolves strengths only within one module, and keeps none for %v. */
-static void check_strengths(rewriter *r) {
-  strengths found = find_strengths(r);
-  array_each (x, found.any_strength ? r->sites : NULL) {
+  array_each (x, any_strength ? r->sites : NULL) {
     const ast *a = x->node;
     const ast *net = rewriter_is(a, "PIN") ? rewriter_variable(r, a->child) : NULL;
-    if (net && hmget(found.drivers, net) > 1 &&
-        found.has_strength[rewriter_token(r, tree_follow(r->tree, a, FIELD_modVarp))])
+    if (net && hmget(drivers, net) > 1 &&
+        has_strength[rewriter_token(r, tree_follow(r->tree, a, FIELD_modVarp))])
       rewriter_refuse(r, x->token, "a driver whose strength must pass through a port");
     if (a->kind == AST_SFORMATF && strstr(a->name, "%v"))
       rewriter_refuse(r, x->token, "%v in a design with strengths");
   }
-  hmfree(found.drivers);
+  hmfree(drivers);
 }
 
 void refuse_lost_meanings(rewriter *r) {

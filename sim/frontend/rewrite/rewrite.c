@@ -57,26 +57,18 @@ static void part_words(workspace *w) {
     w->first_library++;
 }
 
-static const char *scratch_path(const workspace *w, const char *name) {
-  return arena_printf(w->arena, "%s/%s", w->request->scratch, name);
-}
-
 /* Writes the two parts of the copy, and gives the words that elaborate them. */
 static bool write_copy(const workspace *w, const char *given, const char *libraries,
-                       rewritten_sources *copy) {
-  const char *texts[] = {given, libraries};
+                       const char ***words) {
+  const char *given_path = arena_printf(w->arena, "%s/sources.sv", w->request->scratch);
+  const char *library_path = arena_printf(w->arena, "%s/libraries.sv", w->request->scratch);
   array_each (word, w->options)
-    arrput(copy->words, *word);
-  for (int i = 0; i < 2; i++) {
-    const char *path = scratch_path(w, i ? "libraries.sv" : "sources.sv");
-    if (i)
-      arrput(copy->words, "-v");
-    arrput(copy->words, path);
-    arrput(copy->files, path);
-    if (!file_write(path, texts[i], strlen(texts[i]), w->error))
-      return false;
-  }
-  return true;
+    arrput(*words, *word);
+  arrput(*words, given_path);
+  arrput(*words, "-v");
+  arrput(*words, library_path);
+  return file_write(given_path, given, strlen(given), w->error) &&
+         file_write(library_path, libraries, strlen(libraries), w->error);
 }
 
 static bool run_verilator(const workspace *w, verilator_stage stage, const char **words,
@@ -131,18 +123,17 @@ static const char *without_waivers(arena *a, const char *original) {
 
 static bool read_sized_tree(workspace *w, tree *t, verilator_output *output) {
   uint32_t end = array_count(w->text.lines) - 1;
-  rewritten_sources copy = {0};
+  const char **words = NULL;
   bool ok = write_copy(
       w, without_waivers(w->arena, listing_render_numbered(&w->text, 0, w->first_library)),
-      without_waivers(w->arena, listing_render_numbered(&w->text, w->first_library, end)), &copy);
+      without_waivers(w->arena, listing_render_numbered(&w->text, w->first_library, end)), &words);
   /* An error in the copy has the wrong line, so Verilator runs again on the sources to report it.
    */
-  if (ok && !run_verilator(w, STAGE_SIZED, copy.words, output)) {
+  if (ok && !run_verilator(w, STAGE_SIZED, words, output)) {
     (void)run_verilator(w, STAGE_SIZED, w->request->words, output);
     ok = false;
   }
-  arrfree(copy.words);
-  arrfree(copy.files);
+  arrfree(words);
   return ok && tree_read(t, output->tree, output->meta, w->error);
 }
 
@@ -158,7 +149,7 @@ static void list_sites(rewriter *r) {
     const ast *a = s.node;
     s.token = rewriter_token(r, a);
     arrput(r->sites, s);
-    s.in_call |= rewriter_is(a, "TASK") || rewriter_is(a, "FUNC");
+    s.in_call |= rewriter_is(a, "TASK FUNC");
     s.procedural |= s.in_call || (a->kind >= AST_ALWAYS && a->kind <= AST_FINAL &&
                                   !ast_text_is(a, FIELD_keyword, "cont_assign"));
     s.parent = a;
@@ -198,9 +189,8 @@ static bool apply_rules(workspace *w, const tree *t, const char *warnings,
   }
   if (w->request->more_rules)
     w->declarations = w->request->more_rules(&r, w->request->context);
-  result->top = ast_child(t->root, LIST_modulesp)
-                    ? arena_strdup(w->arena, ast_child(t->root, LIST_modulesp)->name)
-                    : "top";
+  const ast *top = ast_child(t->root, LIST_modulesp);
+  result->top = top ? arena_strdup(w->arena, top->name) : "top";
   result->endings = find_endings(&r);
   result->specify_delay = find_specify_delay(&r);
   bool ok = !r.refusals || error_set(w->error, TARO_BAD_INPUT, "not supported:%.*s",
@@ -223,8 +213,9 @@ bool rewrite_sources(arena *a, const rewrite_request *request, rewritten_sources
   if (ok) {
     const char *given = arena_printf(a, "`begin_keywords \"1800-2023\"\n%s%s%s", marks_source,
                                      w.declarations, listing_render(&w.text, 0, w.first_library));
-    ok = write_copy(
-        &w, given, listing_render(&w.text, w.first_library, array_count(w.text.lines) - 1), result);
+    ok = write_copy(&w, given,
+                    listing_render(&w.text, w.first_library, array_count(w.text.lines) - 1),
+                    &result->words);
   }
   listing_free(&w.text);
   arrfree(w.options);

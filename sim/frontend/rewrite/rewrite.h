@@ -24,7 +24,6 @@ typedef struct {
 
 typedef struct {
   const char **words;     /* stb_ds, the caller's to free: they elaborate the copy */
-  const char **files;     /* stb_ds, the caller's to free: the paths of the copy */
   const char *top;        /* the top module's name */
   const char *warnings;   /* of the preprocessor and the parser */
   location specify_delay; /* the first in a module of the design; its file is NULL if none */

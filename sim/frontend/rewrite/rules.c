@@ -7,19 +7,16 @@ token_id rewriter_token(const rewriter *r, const ast *a) {
   return a && a->file != r->std_file ? listing_find(r->text, a->line, a->column) : NO_TOKEN;
 }
 
-static void widen_span(const rewriter *r, const ast *a, token_id *first, token_id *last) {
+token_span rewriter_span(const rewriter *r, const ast *a) {
   token_id t = rewriter_token(r, a);
-  if (t && (!*first || t < *first))
-    *first = t;
-  if (t > *last)
-    *last = t;
-  ast_each_child (child, a)
-    widen_span(r, child, first, last);
-}
-
-void rewriter_span(const rewriter *r, const ast *a, token_id *first, token_id *last) {
-  *first = *last = NO_TOKEN;
-  widen_span(r, a, first, last);
+  token_span all = {t, t};
+  ast_each_child (child, a) {
+    token_span part = rewriter_span(r, child);
+    if (part.first && (!all.first || part.first < all.first))
+      all.first = part.first;
+    all.last = part.last > all.last ? part.last : all.last;
+  }
+  return all;
 }
 
 token_id rewriter_name_start(const rewriter *r, token_id last) {
@@ -47,8 +44,8 @@ void rewriter_refuse(rewriter *r, token_id t, const char *what) {
     array_append(&r->refusals, line, strlen(line));
 }
 
-bool rewriter_is(const ast *a, const char *kind) {
-  return a && a->kind == AST_UNKNOWN && !strcmp(ast_kind_name(a), kind);
+bool rewriter_is(const ast *a, const char *kinds) {
+  return a && a->kind == AST_UNKNOWN && ast_text_is(a, FIELD_TYPE, kinds);
 }
 
 ast *rewriter_variable(const rewriter *r, const ast *reference) {

@@ -30,7 +30,10 @@ typedef struct rewriter {
 token_id rewriter_token(const rewriter *r, const ast *a);
 
 /* The first and the last token at which the node, or one below it, has its place. */
-void rewriter_span(const rewriter *r, const ast *a, token_id *first, token_id *last);
+typedef struct {
+  token_id first, last;
+} token_span;
+token_span rewriter_span(const rewriter *r, const ast *a);
 
 /* The first token of a name like `pkg::a.b[1].c` that ends with this one. */
 token_id rewriter_name_start(const rewriter *r, token_id last);
@@ -41,8 +44,8 @@ bool rewriter_claim(rewriter *r, token_id t);
 /* `what` names the construct, as in "a class". */
 void rewriter_refuse(rewriter *r, token_id t, const char *what);
 
-/* Whether the node is of a kind for which the lowering has no name. */
-bool rewriter_is(const ast *a, const char *kind);
+/* Whether the node is of one of the kinds, as in "TASK FUNC", that the lowering does not name. */
+bool rewriter_is(const ast *a, const char *kinds);
 
 /* The VAR that a reference names, or NULL. */
 ast *rewriter_variable(const rewriter *r, const ast *reference);

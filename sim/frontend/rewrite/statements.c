@@ -10,18 +10,17 @@
  * `s` instead. */
 static void unsign(rewriter *r, const ast *a, const bool *stays_signed) {
   listing *s = r->text;
-  token_id first, last;
   if (!a || a->kind != AST_EXTENDS || rewriter_type(r, a)->is_signed)
     return;
-  rewriter_span(r, a, &first, &last);
+  token_id last = rewriter_span(r, a).last;
   if (!rewriter_claim(r, last))
     return;
   if (stays_signed[last])
     rewriter_refuse(r, last,
                     "a case that is signed in one instance, and has mixed signs in another");
   char *literal = arena_strdup(r->arena, listing_copy(s, last, last));
-  char *sign =
-      first == last && s->tokens[last].kind == TOKEN_NUMBER ? strpbrk(literal, "sS") : NULL;
+  bool is_literal = rewriter_span(r, a).first == last && s->tokens[last].kind == TOKEN_NUMBER;
+  char *sign = is_literal ? strpbrk(literal, "sS") : NULL;
   if (sign) {
     memmove(sign, sign + 1, strlen(sign));
     listing_replace(s, last, last, literal);
@@ -45,11 +44,8 @@ void rewrite_case_signs(rewriter *r) {
   bool *stays_signed = arena_new(r->arena, bool, array_count(r->text->tokens));
   array_each (x, r->sites)
     if (is_compared_in_case(x) && x->node->kind == AST_EXTENDS &&
-        rewriter_type(r, x->node)->is_signed) {
-      token_id first, last;
-      rewriter_span(r, x->node, &first, &last);
-      stays_signed[last] = true;
-    }
+        rewriter_type(r, x->node)->is_signed)
+      stays_signed[rewriter_span(r, x->node).last] = true;
   array_each (x, r->sites)
     if (is_compared_in_case(x))
       unsign(r, x->node, stays_signed);
@@ -211,28 +207,23 @@ void mark_monitors(rewriter *r) {
 /* Whether it matters that the action runs after the non-blocking updates. */
 static bool touches_variables(const rewriter *r, const ast *a) {
   const ast *v = rewriter_variable(r, a);
-  if (v || rewriter_is(a, "TASKREF") || rewriter_is(a, "FUNCREF"))
+  if (v || rewriter_is(a, "TASKREF FUNCREF"))
     return !v || !ast_has(v, FLAG_isParam);
-  ast_each_child (child, a)
-    if (a->kind != AST_SAMPLED && !rewriter_is(a, "PAST") && touches_variables(r, child))
-      return true;
-  return false;
+  return a->kind != AST_SAMPLED && !rewriter_is(a, "PAST") &&
+         ast_any_child(child, a, touches_variables(r, child));
 }
 
 /* The mark is a loop, since an `if` would take the assertion's own `else`. */
 static void mark_action(rewriter *r, const site *assertion, ast_list list) {
   listing *s = r->text;
-  bool wanted = false;
-  token_id start = NO_TOKEN, last;
-  ast_each (action, assertion->node, list)
-    wanted |= touches_variables(r, action);
+  bool wanted =
+      ast_any_child(action, assertion->node, action->list == list && touches_variables(r, action));
   token_id open = listing_seek(s, assertion->token, "(");
   if (!wanted || !s->tokens[open].partner)
     return;
-  if (list == LIST_passsp) {
-    start = s->tokens[open].partner + 1;
-  } else {
-    rewriter_span(r, ast_child(assertion->node, list), &start, &last);
+  token_id start = s->tokens[open].partner + 1;
+  if (list == LIST_failsp) {
+    start = rewriter_span(r, ast_child(assertion->node, list)).first;
     while (start > open && !listing_is(s, start - 1, "else"))
       start--;
   }

@@ -1,12 +1,13 @@
 /* Reads the lines of Verilator's text dumps that matter. */
 #include "sim/frontend/tree/dump.h"
 
-#include <errno.h>
-#include <stdlib.h>
-#include <string.h>
+#include "sim/frontend/spelling.h"
 
 #include "sim/frontend/tree/source.h"
 #include "sim/frontend/tree/tree.h"
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
 
 static uint64_t place_key(uint32_t file, uint32_t line, uint32_t column) {
   return (uint64_t)file << 48 | (uint64_t)line << 16 | column % (26 * 26);
@@ -41,19 +42,12 @@ static bool read_dump(tree *t, const char *path, line_reader *take, taro_error *
   return true;
 }
 
-static bool starts_with_any(const char *text, const char *const *words) {
-  for (; *words; words++)
-    if (!strncmp(text, *words, strlen(*words)))
-      return true;
-  return false;
-}
-
 bool dump_is_altered_at(const char *text) {
-  static const char *const codes[] = {"->",      "__BRA__", "__KET__",  "__DOT__",
-                                      "__LIB__", "__PVT__", "__Viftop", NULL};
-  return (*text == '-' || *text == '_') &&
-         (starts_with_any(text, codes) ||
-          (!strncmp(text, "__0", 3) && strspn(text + 3, "0123456789abcdefABCDEF") >= 2));
+  if (*text != '_')
+    return starts_with(text, "->");
+  return is_one_of(text, strnlen(text, 7), "__BRA__ __KET__ __DOT__ __LIB__ __PVT__") ||
+         starts_with(text, "__Viftop") ||
+         (starts_with(text, "__0") && strspn(text + 3, "0123456789abcdefABCDEF") >= 2);
 }
 
 static bool is_altered(const char *text) {
@@ -109,12 +103,11 @@ bool dump_read_final(tree *t, const char *path, taro_error *error) {
 }
 
 static void take_unit(tree *t, dump_line *line) {
-  static const char *const modules[] = {"MODULE ", "IFACE ", "PACKAGE ", "PRIMITIVE ", NULL};
-  static const char *const users[] = {"DELAY ", "SFORMATF ", NULL};
+  size_t length = strcspn(line->kind, " ");
   const char *bracket = strstr(line->rest, " [1");
-  if (starts_with_any(line->kind, modules))
+  if (is_one_of(line->kind, length, "MODULE IFACE PACKAGE PRIMITIVE"))
     line->unit = parse_time_unit(bracket ? bracket + 2 : ast_text(t->root, FIELD_timeunit));
-  if (!starts_with_any(line->kind, users))
+  if (!is_one_of(line->kind, length, "DELAY SFORMATF"))
     return;
   char *column;
   const char *digits = line->place + 1 + strspn(line->place + 1, "abcdefghijklmnopqrstuvwxyz");

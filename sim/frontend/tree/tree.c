@@ -1,6 +1,8 @@
 /* Finding things in the tree. */
 #include "sim/frontend/tree/tree.h"
 
+#include "sim/frontend/spelling.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -103,8 +105,9 @@ const char *ast_text(const ast *a, ast_field field) {
   return "";
 }
 
-bool ast_text_is(const ast *a, ast_field field, const char *text) {
-  return strcmp(ast_text(a, field), text) == 0;
+bool ast_text_is(const ast *a, ast_field field, const char *words) {
+  const char *text = ast_text(a, field);
+  return is_one_of(text, strlen(text), words);
 }
 
 index_bounds ast_bounds(const ast *a, ast_field field) {
@@ -114,18 +117,15 @@ index_bounds ast_bounds(const ast *a, ast_field field) {
   return (index_bounds){left, *end == ':' ? (int32_t)strtol(end + 1, NULL, 10) : left, *end == ':'};
 }
 
-bool ast_contains(const ast *a, ast_kind kind) {
+ast *ast_find(const ast *a, ast_kind kind) {
   if (!a || a->kind == kind)
-    return a != NULL;
-  ast_each_child (child, a)
-    if (ast_contains(child, kind))
-      return true;
-  return false;
+    return (ast *)a;
+  ast *found = NULL;
+  for (const ast *child = a->child; child && !found; child = child->next)
+    found = ast_find(child, kind);
+  return found;
 }
 
 bool ast_any(const ast *a, bool (*test)(const ast *a)) {
-  ast_each_child (child, a)
-    if (ast_any(child, test))
-      return true;
-  return test(a);
+  return test(a) || ast_any_child(child, a, ast_any(child, test));
 }

@@ -86,6 +86,7 @@ typedef struct {
   delay_unit *delay_units; /* an stb_ds map: see dump.h */
   bool units_differ;       /* among the modules, as the sources show */
   bool is_marked;          /* it comes from rewritten sources: see rewrite/rewrite.h */
+  const char *top;         /* the top module's name, if it is marked */
   location specify_delay;  /* the first, if its file is not NULL */
   design_endings endings;
 } tree;
@@ -111,7 +112,9 @@ const char *ast_kind_name(const ast *a);
 
 /* "" where the node has no such field. */
 const char *ast_text(const ast *a, ast_field field);
-bool ast_text_is(const ast *a, ast_field field, const char *text);
+
+/* Whether the field is one of the words, which spaces separate. */
+bool ast_text_is(const ast *a, ast_field field, const char *words);
 
 void ast_add_attribute(tree *t, ast *a, uint8_t field, const char *text, size_t length);
 
@@ -122,14 +125,23 @@ typedef struct {
 } index_bounds;
 index_bounds ast_bounds(const ast *a, ast_field field);
 
-/* Whether the node, or any below it, is of this kind. */
-bool ast_contains(const ast *a, ast_kind kind);
+/* The first of this kind among the node and those below it, or NULL. */
+ast *ast_find(const ast *a, ast_kind kind);
+
+static inline bool ast_contains(const ast *a, ast_kind kind) {
+  return ast_find(a, kind) != NULL;
+}
 
 /* Whether the node, or any below it, passes the test. */
 bool ast_any(const ast *a, bool (*test)(const ast *a));
 
 static inline ast *ast_next(const ast *a) {
   return a->next && a->next->list == a->list ? a->next : NULL;
+}
+
+/* A variable, or a part of one: `m`, `m[i]`, `m[3:0]` or `m.x`. */
+static inline bool ast_is_selection(const ast *a) {
+  return a->kind >= AST_VARREF && a->kind <= AST_STRUCTSEL;
 }
 
 /* What a chain of selections selects from: the `m` of `m[i][3:0]`. */
@@ -157,5 +169,14 @@ static inline void ast_set(ast *a, ast_flag flag, bool on) {
   for (ast * (item) = ast_child(parent, list); (item); (item) = ast_next(item))
 #define ast_each_child(item, parent)                                                               \
   for (ast * (item) = (parent)->child; (item); (item) = (item)->next)
+
+/* Whether the condition holds for some `item` among the children. It stops at the first. */
+#define ast_any_child(item, parent, condition)                                                     \
+  ({                                                                                               \
+    const ast *(item) = (parent)->child;                                                           \
+    while ((item) && !(condition))                                                                 \
+      (item) = (item)->next;                                                                       \
+    (item) != NULL;                                                                                \
+  })
 
 #endif

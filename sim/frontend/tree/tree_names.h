@@ -66,14 +66,13 @@
 #define TREE_FIELDS(X) \
   X(keyword) X(kwd) X(edgeType) X(displayType) X(joinType) X(direction) X(varType) X(lifetime) \
   X(range) X(declRange) X(widthConst) X(formatAttr) X(timeunit) X(timeprecision) X(text) \
-  X(scopeAttr) X(initList) X(varp) X(scopep) X(refDTypep) X(keyDTypep) X(blockp) X(funcp) \
+  X(scopeAttr) X(initList) X(varp) X(scopep) X(refDTypep) X(blockp) X(funcp) \
   X(declp) X(page) X(linescov) X(ctlType) X(verilogName) X(declElWidth) X(modp) X(taskp) X(modVarp)
 
 /* Fields that are true where they appear. */
 #define TREE_FLAGS(X) \
-  X(signed) X(packed) X(isFourstate) X(isPrimaryIO) X(isParam) X(isFuncLocal) X(isHex) X(isFatal) \
-  X(isDelayed) X(urandom) X(exprFormat) X(optionalFormat) X(dpiImportWrapper) \
-  X(dpiImportPrototype) X(dpiExportImpl) X(timescaleSpecified) X(lhsIsValue) X(rhsIsValue)
+  X(signed) X(packed) X(isPrimaryIO) X(isParam) X(isFuncLocal) X(isHex) X(isFatal) X(isDelayed) \
+  X(urandom) X(exprFormat) X(dpiImportWrapper) X(dpiImportPrototype) X(lhsIsValue) X(rhsIsValue)
 
 /* clang-format on */
 

@@ -7,13 +7,12 @@ static uint32_t operand_width(const cell *x, uint32_t least) {
 node_id arithmetic_compare(circuit *c, const cell *x, uint32_t width) {
   (void)width;
   bool is_signed = cell_is_signed(x);
-  bool swapped = cell_is(x, "$gt") || cell_is(x, "$le");
+  bool swapped = cell_is(x, "$gt $le");
   node_id a = cell_input(c, x, swapped ? "B" : "A", operand_width(x, 1), is_signed);
   node_id b = cell_input(c, x, swapped ? "A" : "B", operand_width(x, 1), is_signed);
-  bool ordered = swapped || cell_is(x, "$lt") || cell_is(x, "$ge");
+  bool ordered = cell_is(x, "$lt $le $gt $ge");
   node_id holds = netlist_add_binary(c->n, !ordered ? OP_EQ : is_signed ? OP_LTS : OP_LTU, a, b);
-  bool negated = cell_is(x, "$ne") || cell_is(x, "$nex") || cell_is(x, "$le") || cell_is(x, "$ge");
-  return negated ? netlist_add_not(c->n, holds) : holds;
+  return cell_is(x, "$ne $nex $le $ge") ? netlist_add_not(c->n, holds) : holds;
 }
 
 node_id arithmetic_shift(circuit *c, const cell *x, uint32_t width) {
@@ -21,10 +20,10 @@ node_id arithmetic_shift(circuit *c, const cell *x, uint32_t width) {
   bool is_signed = cell_flag(x, "A_SIGNED") && !cell_is(x, "$shiftx");
   node_id a = cell_input(c, x, "A", max_u32(width, cell_width(x, "A")), is_signed);
   node_id b = cell_input(c, x, "B", max_u32(1, cell_width(x, "B")), false);
-  if (cell_is(x, "$shl") || cell_is(x, "$sshl"))
+  if (cell_is(x, "$shl $sshl"))
     return netlist_add_binary(n, OP_SHL, a, b);
   node_id right = netlist_add_binary(n, cell_is(x, "$sshr") && is_signed ? OP_SAR : OP_SHR, a, b);
-  if (cell_is(x, "$shr") || cell_is(x, "$sshr") || !cell_flag(x, "B_SIGNED"))
+  if (cell_is(x, "$shr $sshr") || !cell_flag(x, "B_SIGNED"))
     return right;
   node_id negated = netlist_add_binary(n, OP_SUB, netlist_add_const(n, netlist_width(n, b), 0), b);
   node_id left = netlist_add_binary(n, OP_SHL, a, negated);
@@ -34,14 +33,14 @@ node_id arithmetic_shift(circuit *c, const cell *x, uint32_t width) {
 node_id arithmetic_divide(circuit *c, const cell *x, uint32_t width) {
   netlist *n = c->n;
   bool is_signed = cell_is_signed(x);
-  bool is_quotient = cell_is(x, "$div") || cell_is(x, "$divfloor");
+  bool is_quotient = cell_is(x, "$div $divfloor");
   width = operand_width(x, width);
   node_id a = cell_input(c, x, "A", width, is_signed);
   node_id b = cell_input(c, x, "B", width, is_signed);
   node_id quotient = netlist_add_binary(n, is_signed ? OP_DIVS : OP_DIVU, a, b);
   node_id remainder = netlist_add_binary(n, is_signed ? OP_MODS : OP_MODU, a, b);
   node_id truncated = is_quotient ? quotient : remainder;
-  if (!is_signed || cell_is(x, "$div") || cell_is(x, "$mod"))
+  if (!is_signed || cell_is(x, "$div $mod"))
     return truncated;
   node_id opposed = netlist_add_top_bit(n, netlist_add_binary(n, OP_XOR, a, b));
   node_id rounded_up = netlist_add_and(n, opposed, netlist_add_any(n, remainder));

@@ -15,7 +15,7 @@ bool cell_drives(const cell *x, const port *p) {
   if (cell_is(x, "$lcu"))
     return strcmp(p->name, "CO") == 0;
   if (strcmp(p->name, "X") == 0)
-    return cell_is(x, "$alu") || cell_is(x, "$fa");
+    return cell_is(x, "$alu $fa");
   return strcmp(p->name, "Y") == 0 || (strcmp(p->name, "CO") == 0 && cell_is(x, "$alu"));
 }
 

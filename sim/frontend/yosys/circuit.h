@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "sim/base/json.h"
+#include "sim/frontend/spelling.h"
 #include "sim/netlist/build.h"
 
 /* Leaves room to widen a value without passing NETLIST_MAX_WIDTH. */
@@ -119,8 +120,9 @@ node_id circuit_edge(circuit *c, node_id signal);
 
 /* cell.c */
 
-static inline bool cell_is(const cell *x, const char *type) {
-  return strcmp(x->type, type) == 0;
+/* `types` is one or several, as in "$div $mod". */
+static inline bool cell_is(const cell *x, const char *types) {
+  return is_one_of(x->type, strlen(x->type), types);
 }
 
 bool cell_drives(const cell *x, const port *p);
@@ -192,7 +194,6 @@ void storage_add(circuit *c, storage s);
 void storage_lower(circuit *c, const cell *x);
 
 /* memories.c */
-bool memories_know(const char *type);
 uint32_t memories_declare(circuit *c, const cell *place, int64_t width, int64_t size,
                           int64_t offset);
 
@@ -201,7 +202,6 @@ void memories_take_cell(circuit *c, cell *x);
 void memories_lower(circuit *c, const cell *x);
 
 /* effects.c */
-bool effects_know(const char *type);
 void effects_lower(circuit *c, const cell *x);
 
 #endif

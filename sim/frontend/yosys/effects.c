@@ -10,11 +10,6 @@ typedef struct {
   uint64_t used; /* bits of ARGS */
 } translation;
 
-bool effects_know(const char *type) {
-  return strcmp(type, "$print") == 0 || strcmp(type, "$check") == 0 ||
-         strcmp(type, "$assert") == 0 || strcmp(type, "$assume") == 0;
-}
-
 static void add_literal(translation *t, const char *text, size_t length) {
   for (size_t i = 0; i < length; i++) {
     if (text[i] == '%')

@@ -134,24 +134,21 @@ static void read_wire(instance *in, const cJSON *json) {
 }
 
 static void give_role(instance *in, cell *x) {
-  static const char *const inert[] = {"$scopeinfo", "$specify2", "$specify3", "$specrule",
-                                      "$cover",     "$live",     "$fair"};
   circuit *c = in->circuit;
-  for (size_t i = 0; i < sizeof inert / sizeof *inert; i++)
-    if (cell_is(x, inert[i]))
-      return;
+  if (cell_is(x, "$scopeinfo $specify2 $specify3 $specrule $cover $live $fair"))
+    return;
   if (logic_knows(x->type)) {
     x->role = ROLE_LOGIC;
   } else if (storage_knows(x->type)) {
     x->role = ROLE_STORAGE;
-  } else if (effects_know(x->type)) {
+  } else if (cell_is(x, "$print $check $assert $assume")) {
     x->role = ROLE_EFFECT;
     x->rank = -(int64_t)cell_number(x, "PRIORITY");
-  } else if (memories_know(x->type)) {
+  } else if (cell_is(x, "$mem $mem_v2 $memrd $memrd_v2 $memwr $memwr_v2 $meminit $meminit_v2")) {
     const char *name = cell_text(c, x, "MEMID");
     x->memory = shget(in->memories, name + (*name == '\\'));
     memories_take_cell(c, x);
-  } else if (*x->type == '$' && strncmp(x->type, "$paramod", 8) != 0) {
+  } else if (*x->type == '$' && !starts_with(x->type, "$paramod")) {
     circuit_refuse(c, x, "the cell type %s is not supported%s", x->type,
                    cell_is(x, "$fsm") ? ": run fsm_map in Yosys" : "");
   } else {

@@ -4,7 +4,7 @@
 /* A formula is in postfix. A capital is a port, extended to the width of Y, and a small letter is
  * that port as one bit. "ABs?" is S ? B : A. */
 typedef struct {
-  const char *name, *formula;
+  const char *names, *formula;
   node_id (*lower)(circuit *c, const cell *x, uint32_t width);
 } cell_type;
 
@@ -44,7 +44,7 @@ static node_id whole(circuit *c, const cell *x, const char *name) {
 static node_id lower_any(circuit *c, const cell *x, uint32_t width) {
   (void)width;
   node_id a = netlist_add_any(c->n, whole(c, x, "A"));
-  if (cell_is(x, "$logic_and") || cell_is(x, "$logic_or"))
+  if (cell_is(x, "$logic_and $logic_or"))
     return netlist_add_binary(c->n, cell_is(x, "$logic_or") ? OP_OR : OP_AND, a,
                               netlist_add_any(c->n, whole(c, x, "B")));
   return cell_is(x, "$logic_not") ? netlist_add_not(c->n, a) : a;
@@ -157,87 +157,56 @@ static node_id lower_full_adder(circuit *c, const cell *x, uint32_t width) {
 }
 
 static const cell_type types[] = {
-    {"$_AND_", "AB&", NULL},
+    {"$and $_AND_", "AB&", NULL},
+    {"$or $_OR_ $bus", "AB|", NULL}, /* $bus is our own: see order.c */
+    {"$xor $_XOR_", "AB^", NULL},
+    {"$xnor $_XNOR_ $bweqx", "AB^~", NULL},
+    {"$not $_NOT_", "A~", NULL},
+    {"$mux $_MUX_", "ABs?", NULL},
+    {"$buf $_BUF_ $pos $equiv", "A", NULL},
     {"$_ANDNOT_", "AB~&", NULL},
+    {"$_ORNOT_", "AB~|", NULL},
+    {"$_NAND_", "AB&~", NULL},
+    {"$_NOR_", "AB|~", NULL},
+    {"$_NMUX_", "ABs?~", NULL},
     {"$_AOI3_", "AB&C|~", NULL},
     {"$_AOI4_", "AB&CD&|~", NULL},
-    {"$_BUF_", "A", NULL},
-    {"$_MUX_", "ABs?", NULL},
+    {"$_OAI3_", "AB|C&~", NULL},
+    {"$_OAI4_", "AB|CD|&~", NULL},
     {"$_MUX4_", "ABs?CDs?t?", NULL},
     {"$_MUX8_", "ABs?CDs?t?EFs?GHs?t?u?", NULL},
     {"$_MUX16_", "ABs?CDs?t?EFs?GHs?t?u?IJs?KLs?t?MNs?OPs?t?u?v?", NULL},
-    {"$_NAND_", "AB&~", NULL},
-    {"$_NMUX_", "ABs?~", NULL},
-    {"$_NOR_", "AB|~", NULL},
-    {"$_NOT_", "A~", NULL},
-    {"$_OAI3_", "AB|C&~", NULL},
-    {"$_OAI4_", "AB|CD|&~", NULL},
-    {"$_OR_", "AB|", NULL},
-    {"$_ORNOT_", "AB~|", NULL},
     {"$_TBUF_", "0Ae?", NULL},
-    {"$_XNOR_", "AB^~", NULL},
-    {"$_XOR_", "AB^", NULL},
-    {"$add", "AB+", NULL},
-    {"$and", "AB&", NULL},
-    {"$buf", "A", NULL},
-    {"$bus", "AB|", NULL}, /* our own: see order.c */
-    {"$bweqx", "AB^~", NULL},
     {"$bwmux", "AS~&BS&|", NULL},
-    {"$equiv", "A", NULL},
-    {"$mul", "AB*", NULL},
-    {"$mux", "ABs?", NULL},
-    {"$neg", "0A-", NULL},
-    {"$not", "A~", NULL},
-    {"$or", "AB|", NULL},
-    {"$pos", "A", NULL},
+    {"$add", "AB+", NULL},
     {"$sub", "AB-", NULL},
-    {"$xnor", "AB^~", NULL},
-    {"$xor", "AB^", NULL},
+    {"$neg", "0A-", NULL},
+    {"$mul", "AB*", NULL},
+    {"$eq $eqx $ne $nex $lt $le $gt $ge", NULL, arithmetic_compare},
+    {"$shl $shr $sshl $sshr $shift $shiftx", NULL, arithmetic_shift},
+    {"$div $divfloor $mod $modfloor", NULL, arithmetic_divide},
+    {"$pow", NULL, arithmetic_power},
     {"$alu", NULL, arithmetic_alu},
-    {"$bmux", NULL, lower_bmux},
-    {"$concat", NULL, lower_concat},
-    {"$demux", NULL, lower_demux},
-    {"$div", NULL, arithmetic_divide},
-    {"$divfloor", NULL, arithmetic_divide},
-    {"$eq", NULL, arithmetic_compare},
-    {"$eqx", NULL, arithmetic_compare},
-    {"$fa", NULL, lower_full_adder},
-    {"$ge", NULL, arithmetic_compare},
-    {"$gt", NULL, arithmetic_compare},
     {"$lcu", NULL, arithmetic_carries},
-    {"$le", NULL, arithmetic_compare},
-    {"$logic_and", NULL, lower_any},
-    {"$logic_not", NULL, lower_any},
-    {"$logic_or", NULL, lower_any},
-    {"$lt", NULL, arithmetic_compare},
-    {"$lut", NULL, lower_lut},
     {"$macc", NULL, arithmetic_macc},
     {"$macc_v2", NULL, arithmetic_macc_v2},
-    {"$mod", NULL, arithmetic_divide},
-    {"$modfloor", NULL, arithmetic_divide},
-    {"$ne", NULL, arithmetic_compare},
-    {"$nex", NULL, arithmetic_compare},
-    {"$pmux", NULL, lower_pmux},
-    {"$pow", NULL, arithmetic_power},
+    {"$fa", NULL, lower_full_adder},
+    {"$logic_and $logic_or $logic_not $reduce_or $reduce_bool", NULL, lower_any},
     {"$reduce_and", NULL, lower_all},
-    {"$reduce_bool", NULL, lower_any},
-    {"$reduce_or", NULL, lower_any},
-    {"$reduce_xnor", NULL, lower_parity},
-    {"$reduce_xor", NULL, lower_parity},
-    {"$shift", NULL, arithmetic_shift},
-    {"$shiftx", NULL, arithmetic_shift},
-    {"$shl", NULL, arithmetic_shift},
-    {"$shr", NULL, arithmetic_shift},
-    {"$slice", NULL, lower_slice},
-    {"$sop", NULL, lower_sop},
-    {"$sshl", NULL, arithmetic_shift},
-    {"$sshr", NULL, arithmetic_shift},
+    {"$reduce_xor $reduce_xnor", NULL, lower_parity},
+    {"$pmux", NULL, lower_pmux},
+    {"$bmux", NULL, lower_bmux},
+    {"$demux", NULL, lower_demux},
     {"$tribuf", NULL, lower_tribuf},
+    {"$lut", NULL, lower_lut},
+    {"$sop", NULL, lower_sop},
+    {"$slice", NULL, lower_slice},
+    {"$concat", NULL, lower_concat},
 };
 
 static const cell_type *find_type(const char *name) {
   for (size_t i = 0; i < sizeof types / sizeof *types; i++)
-    if (strcmp(types[i].name, name) == 0)
+    if (is_one_of(name, strlen(name), types[i].names))
       return &types[i];
   return NULL;
 }

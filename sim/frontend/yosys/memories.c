@@ -1,19 +1,6 @@
 /* Memories, whether their ports are cells of their own or parts of one $mem. */
 #include "sim/frontend/yosys/circuit.h"
 
-static bool starts_with(const char *text, const char *prefix) {
-  return strncmp(text, prefix, strlen(prefix)) == 0;
-}
-
-bool memories_know(const char *type) {
-  static const char *const types[] = {"$mem",   "$mem_v2",   "$memrd",   "$memrd_v2",
-                                      "$memwr", "$memwr_v2", "$meminit", "$meminit_v2"};
-  for (size_t i = 0; i < sizeof types / sizeof *types; i++)
-    if (strcmp(type, types[i]) == 0)
-      return true;
-  return false;
-}
-
 uint32_t memories_declare(circuit *c, const cell *place, int64_t width, int64_t size,
                           int64_t offset) {
   if (width < 1 || width > PORT_MAX_WIDTH || size < 1) {
@@ -54,7 +41,7 @@ static void add_ports(circuit *c, const cell *whole, const char *prefix, int32_t
 }
 
 void memories_take_cell(circuit *c, cell *x) {
-  if (cell_is(x, "$mem") || cell_is(x, "$mem_v2")) {
+  if (cell_is(x, "$mem $mem_v2")) {
     x->memory = memories_declare(c, x, cell_number(x, "WIDTH"), cell_number(x, "SIZE"),
                                  cell_number(x, "OFFSET"));
     add_ports(c, x, "RD_", cell_number(x, "RD_PORTS"));

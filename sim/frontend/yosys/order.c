@@ -24,9 +24,8 @@ static void add_bus(circuit *c, cell *x, net_id *pin) {
   cell like = {
       .name = x->name, .type = "$bus", .at = x->at, .role = ROLE_LOGIC, .memory = NO_INDEX};
   cell *bus = circuit_add_cell(c, &like, 3);
-  for (; bus->port_count < 3; bus->port_count++)
-    bus->ports[bus->port_count] =
-        (port){(const char *[]){"A", "B", "Y"}[bus->port_count], nets + bus->port_count, 1};
+  for (uint32_t i = 0; i < 3; i++)
+    bus->ports[bus->port_count++] = (port){(const char *[]){"A", "B", "Y"}[i], nets + i, 1};
   claim(c, bus, &nets[2]);
 }
 

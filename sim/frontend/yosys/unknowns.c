@@ -10,17 +10,16 @@
 enum { MAY_FLOAT = 1, MAY_HOLD_Z = 2 /* a z that has passed a flip-flop or a latch */ };
 
 static bool is_tristate(const cell *x) {
-  return cell_is(x, "$tribuf") || cell_is(x, "$_TBUF_");
+  return cell_is(x, "$tribuf $_TBUF_");
 }
 
 /* Whether the cell's output can be a bit of this port, z included. */
 static bool passes(const cell *x, const port *p) {
   if (x->role == ROLE_STORAGE)
     return x->memory == NO_INDEX && strcmp(p->name, "D") == 0;
-  if (is_tristate(x) || cell_is(x, "$buf") || cell_is(x, "$_BUF_") || cell_is(x, "$pos"))
+  if (is_tristate(x) || cell_is(x, "$buf $_BUF_ $pos"))
     return strcmp(p->name, "A") == 0;
-  return (cell_is(x, "$bus") || cell_is(x, "$mux") || cell_is(x, "$pmux") || cell_is(x, "$bmux") ||
-          cell_is(x, "$bwmux") || strncmp(x->type, "$_MUX", 5) == 0) &&
+  return (cell_is(x, "$bus $mux $pmux $bmux $bwmux") || starts_with(x->type, "$_MUX")) &&
          *p->name >= 'A' && *p->name <= 'P';
 }
 
@@ -75,7 +74,7 @@ static bool is_exact_comparison(const cell *x) {
   for (uint32_t i = 0; label && i < label->width; i++)
     if (label->nets[i] == NET_X || label->nets[i] == NET_Z)
       return true;
-  return cell_is(x, "$eqx") || cell_is(x, "$nex");
+  return cell_is(x, "$eqx $nex");
 }
 
 /* A net that is 1 while `id` is not z. If it is new, its driver joins the cells to be copied. */

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
+#include "sim/base/path.h"
 #include "sim/netlist/file/design_schema.h"
 
 design *design_create(void) {
@@ -25,6 +26,11 @@ void design_destroy(design *d) {
   arrfree(d->files);
   arrfree(d->defaults);
   netlist_destroy(d->netlist);
+}
+
+const char *design_path(const design *d, const char *path) {
+  arena *home = &d->netlist->arena;
+  return *path == '/' ? path_relative(home, d->folder, path) : arena_strdup(home, path);
 }
 
 char *design_file_folder(arena *a, const char *path, taro_error *error) {

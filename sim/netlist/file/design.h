@@ -34,6 +34,9 @@ typedef struct {
 design *design_create(void);
 void design_destroy(design *d);
 
+/* A copy of the path as the design records it: relative to its folder. */
+const char *design_path(const design *d, const char *path);
+
 /* Reads and verifies a design.json, plain or gzip. */
 design *design_read(const char *path, taro_error *error);
 

@@ -11,7 +11,8 @@
 enum { GATES_FOR_A_SLOT = 8 };
 
 typedef struct {
-  uint32_t cell, gate, first_reader;
+  uint32_t cell; /* first, for array_compare_32 */
+  uint32_t gate, first_reader;
 } fetch;
 
 typedef struct {
@@ -89,11 +90,6 @@ static uint32_t find_end(cutter *c, uint32_t first, uint32_t budget) {
   return best;
 }
 
-static int by_cell(const void *a, const void *b) {
-  return (((const fetch *)a)->cell > ((const fetch *)b)->cell) -
-         (((const fetch *)a)->cell < ((const fetch *)b)->cell);
-}
-
 static void add_spill(partition *p, literal value, uint32_t cell, uint32_t rank) {
   network_add(&p->logic, (gate){GATE_SPILL, .index = cell, .count = 1, .reads = 1}, &value);
   arrput(p->ranks, rank);
@@ -109,7 +105,7 @@ static partition make_partition(cutter *c, uint32_t first, uint32_t end, uint32_
   for (uint32_t id = first; id < end; id++)
     add_fetches(c, first, id);
   if (c->fetches)
-    qsort(c->fetches, array_count(c->fetches), sizeof *c->fetches, by_cell);
+    qsort(c->fetches, array_count(c->fetches), sizeof *c->fetches, array_compare_32);
   array_each (f, c->fetches) {
     c->moved[f->gate] = network_add(&p.logic, (gate){GATE_FETCH, .index = f->cell}, NULL);
     arrput(p.ranks, f->first_reader);

@@ -32,7 +32,6 @@ static void describe_memory(describer *d, uint32_t index) {
 static void describe_node(describer *d, node_id id) {
   const node *x = &d->logic->nodes[id];
   fprintf(d->stream, "\n%d,%u,%u", x->op, x->width, x->op == OP_READ ? 0 : x->index);
-  array_clear(d->operands);
   step_operands(d->logic, id, &d->operands);
   array_each (operand, d->operands)
     describe_operand(d, *operand);
@@ -43,7 +42,6 @@ static void describe_node(describer *d, node_id id) {
 
 static void describe_write(describer *d, const memory_write *w) {
   fputs("\nw", d->stream);
-  array_clear(d->operands);
   step_write_operands(d->logic, w, &d->operands);
   bool appends = d->plan->step->memory_roles[w->memory].kind == ROLE_RECORDS;
   array_each (operand, d->operands)

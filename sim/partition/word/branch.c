@@ -61,7 +61,6 @@ static uint32_t group_of(const brancher *b, const level *l, node_id id) {
 }
 
 static const node_id *operands_of(brancher *b, node_id id) {
-  array_clear(b->operands);
   plan_operands(b->plan, (action){ACTION_COMPUTE, id, 0}, &b->operands);
   return b->operands;
 }

@@ -22,7 +22,6 @@ static bool is_waiting(const orderer *o, node_id id) {
 /* Pushes the action's operands that are still to be computed, so that the first is on top. */
 static bool push_operands(orderer *o, action a) {
   uint32_t before = array_count(o->stack);
-  array_clear(o->operands);
   plan_operands(o->plan, a, &o->operands);
   for (uint32_t i = array_count(o->operands); i-- > 0;)
     if (is_waiting(o, o->operands[i]))

@@ -1,0 +1,26 @@
+/* Tests on the names in Verilog sources, and in Verilator's and Yosys's output. */
+#ifndef TARO_FRONTEND_SPELLING_H
+#define TARO_FRONTEND_SPELLING_H
+
+#include <stdbool.h>
+#include <string.h>
+
+static inline bool starts_with(const char *text, const char *start) {
+  return !strncmp(text, start, strlen(start));
+}
+
+static inline bool ends_with(const char *text, size_t length, const char *end) {
+  return length >= strlen(end) && !strncmp(text + length - strlen(end), end, strlen(end));
+}
+
+/* Whether the text is one of the words, which spaces separate. */
+static inline bool is_one_of(const char *text, size_t length, const char *words) {
+  for (size_t size; *words; words += size + (words[size] == ' ')) {
+    size = strcspn(words, " ");
+    if (size == length && !memcmp(words, text, length))
+      return true;
+  }
+  return false;
+}
+
+#endif
