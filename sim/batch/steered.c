@@ -16,31 +16,22 @@ bool steered_check(const taro_batch *handle, taro_error *error) {
                    "an earlier failure has left the batch's lanes midway: restore a snapshot");
 }
 
-/* The window client that lets the lanes run only as far as the caller has asked. */
-typedef struct {
-  window_client client;
-  const taro_batch *handle;
-  uint64_t call, cycles_left;
-} steering_client;
-
-/* The caller may look at the report before any window has filled it. And since forks and snapshots
- * move lanes in time, only the back end knows when one reaches its limit. */
-static bool start_lanes(window_client *client, frame *f) {
-  size_t rows = ((steering_client *)client)->handle->report_rows;
-  memset(f->window.report, 0, rows * f->batch->stride * sizeof(uint32_t));
-  f->batch->limit = UINT64_MAX;
+/* The window client. Its lanes are loaded and then stand still, until taro_batch_run raises the
+ * limit. The caller may look at the report before any window has filled it. */
+static bool hold_lanes(window_client *client, frame *f) {
+  (void)client;
+  batch *b = f->batch;
+  size_t rows = window_report_rows(b->run->prepared->bound->netlist, b->run->target->binding);
+  memset(f->window.report, 0, rows * b->stride * sizeof(uint32_t));
+  b->limit = 0;
   return true;
 }
 
-static bool ration_cycles(window_client *client, frame *f) {
-  steering_client *c = (steering_client *)client;
-  if (c->call != c->handle->calls)
-    c->cycles_left = c->handle->cycles_asked;
-  c->call = c->handle->calls;
-  if (c->cycles_left < f->window.cycles)
-    f->window.cycles = (uint32_t)c->cycles_left;
-  c->cycles_left -= f->window.cycles;
-  return true;
+static bool go_on(taro_batch *handle, taro_error *error) {
+  handle->overflow.lost = 0;
+  handle->spoiled = !engine_start(&handle->run, error) || !engine_wait(&handle->run, error) ||
+                    !overflow_check(&handle->overflow, error);
+  return !handle->spoiled;
 }
 
 static bool check_options(const taro_sim *sim, taro_error *error) {
@@ -75,13 +66,11 @@ static bool start(taro_batch *handle, const taro_run *wanted, taro_error *error)
   handle->report_rows = window_report_rows(sim->bound.netlist, &sim->bound.binding);
   handle->lanes = results_source_of(handle->results, NULL);
   handle->run = simulation_lane_run(sim, &handle->lanes.source);
-  steering_client c = {
-      {sizeof c, .needs_abreast = true, .start = start_lanes, .before = ration_cycles},
-      .handle = handle};
-  lane_run_add_client(&handle->run, &c.client);
+  lane_run_add_client(&handle->run, &(window_client){sizeof(window_client), .needs_abreast = true,
+                                                     .start = hold_lanes});
   results_attach(handle->results, wanted->keep_text, &handle->run);
   overflow_attach(&handle->overflow, false, &handle->run);
-  return shape_choose_resident(&handle->run, error) && taro_batch_run(handle, 0, error);
+  return shape_choose_resident(&handle->run, error) && go_on(handle, error);
 }
 
 taro_batch *taro_batch_create(taro_sim *sim, const taro_batch_request *request, taro_error *error) {
@@ -113,14 +102,11 @@ void taro_batch_destroy(taro_batch *handle) {
 }
 
 bool taro_batch_run(taro_batch *handle, uint64_t cycles, taro_error *error) {
-  if (!steered_check(handle, error))
-    return false;
-  handle->cycles_asked = cycles;
-  handle->calls++;
-  handle->overflow.lost = 0;
-  handle->spoiled = !engine_start(&handle->run, error) || !engine_wait(&handle->run, error) ||
-                    !overflow_check(&handle->overflow, error);
-  return !handle->spoiled;
+  each_batch (b, handle) {
+    b->cycles_fed = 0;
+    b->limit = cycles;
+  }
+  return steered_check(handle, error) && go_on(handle, error);
 }
 
 uint64_t taro_batch_lanes(const taro_batch *handle) {

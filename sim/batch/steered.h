@@ -16,9 +16,7 @@ struct taro_batch {
   lane_run run;
   overflow_account overflow;
   uint32_t report_rows;
-  uint64_t cycles_asked; /* by the call of taro_batch_run that is under way */
-  uint64_t calls;        /* of taro_batch_run so far */
-  bool spoiled;          /* a failure has left the lanes midway */
+  bool spoiled; /* a failure has left the lanes midway */
 };
 
 #define each_batch(b, handle)                                                                      \

@@ -61,7 +61,7 @@ struct batch {
 
   /* The turn to feed. */
   uint64_t cycles_fed;
-  uint64_t limit; /* on those: the largest of the lanes'. A client's `start` may raise it */
+  uint64_t limit; /* on those: the largest of the lanes'. A client's `start` may change it */
 
   /* The turn to check. */
   const uint32_t *report; /* the latest */
