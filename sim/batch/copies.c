@@ -13,12 +13,6 @@ typedef struct {
   bool is_closed;
 } host_lane;
 
-static char *copy_text(const char *text) {
-  char *copy = NULL;
-  array_append(&copy, text, arrlenu(text));
-  return copy;
-}
-
 static host_lane host_copy(const host_lane *from) {
   host_lane copy = {.transcript = {from->transcript.rules},
                     .result = from->result,
@@ -27,7 +21,8 @@ static host_lane host_copy(const host_lane *from) {
   transcript_continue(&copy.transcript, &from->transcript);
   copy.result.message = from->result.message ? strdup(from->result.message) : NULL;
   copy.result.tail = NULL;
-  copy.result.text = copy_text(from->result.text);
+  copy.result.text = NULL;
+  array_append(&copy.result.text, from->result.text, arrlenu(from->result.text));
   return copy;
 }
 

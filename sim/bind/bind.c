@@ -126,7 +126,8 @@ bool bind_design(binder *b, taro_error *error) {
   return true;
 }
 
-/* Without tests there is no recording, so these two passes add no node. */
+/* This is safe on the design's own netlist: of these two passes, only a recorded clock adds a node.
+ */
 bool bind_check_inputs(const design *d, const run_settings *settings, taro_error *error) {
   bound_design trial = {.design = d};
   binder b = {&trial, d->netlist, .settings = settings};

@@ -24,18 +24,10 @@ typedef struct pattern {
   regex_t *value;
 } pattern;
 
-static node_id find_signal(const netlist *n, const char *name) {
-  array_each (output, n->outputs)
-    if (strcmp(output->name, name) == 0)
-      return output->value;
-  const named_signal *signal = names_find_signal(n, name);
-  return signal ? signal->value : NO_NODE;
-}
-
 static bool add_comparator(binder *b, comparator **comparators, const char *name,
                            taro_error *error) {
   netlist *n = b->netlist;
-  comparator s = {.name = name, .signal = find_signal(b->netlist, name)};
+  comparator s = {.name = name, .signal = names_find_value(b->netlist, name)};
   if (!s.signal) {
     error_set(error, TARO_BAD_INPUT, "the design has no signal named '%s'", name);
     return names_suggest_signal(b->netlist, name, error);

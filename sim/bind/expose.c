@@ -137,7 +137,7 @@ static bool expose_signal(bound_design *bound, exposure *e, node_id value, taro_
 
 static bool expose_memory(bound_design *bound, exposure *e, taro_error *error) {
   const memory *m = &bound->netlist->memories[e->memory];
-  if (m->origin == ORIGIN_CONTAINER)
+  if (m->origin != ORIGIN_USER)
     return error_set(error, TARO_BAD_INPUT,
                      "%s:%u: %s has elements that come and go, so it cannot be exposed",
                      m->at.file ?: "design", m->at.line, e->name);
@@ -152,12 +152,10 @@ static bool expose_memory(bound_design *bound, exposure *e, taro_error *error) {
 
 static node_id find_value(bound_design *bound, const char *name) {
   const netlist *n = bound->netlist;
-  uint32_t row = 0;
   array_each (input, n->inputs)
     if (strcmp(input->name, name) == 0)
       return netlist_add_leaf(bound->netlist, OP_INPUT, (uint32_t)(input - n->inputs));
-  const named_signal *signal = names_find_signal(n, name);
-  return find_output(n, name, &row) ?: signal ? signal->value : NO_NODE;
+  return names_find_value(n, name);
 }
 
 static bool expose(bound_design *bound, exposure *e, taro_error *error) {

@@ -5,7 +5,7 @@
 #include "sim/netlist/binding.h"
 
 typedef struct {
-  bool is_read_later; /* than set-up */
+  bool is_read_later; /* after time zero */
   bool is_read;       /* at any time; a list is, if the memory that it fills is */
   /* A process may write it in the first time step. A RAM that only its clock writes has false. */
   bool is_written_early;

@@ -120,6 +120,14 @@ const named_signal *names_find_signal(const netlist *n, const char *path) {
   return NULL;
 }
 
+node_id names_find_value(const netlist *n, const char *name) {
+  array_each (output, n->outputs)
+    if (strcmp(output->name, name) == 0)
+      return output->value;
+  const named_signal *signal = names_find_signal(n, name);
+  return signal ? signal->value : NO_NODE;
+}
+
 bool names_is_reset(const char *name) {
   /* Not "first", "burst" or "worst". */
   for (const char *at = name; (at = strcasestr(at, "rst")); at++)

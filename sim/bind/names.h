@@ -33,6 +33,9 @@ const char *names_path(arena *a, const netlist *n, uint32_t scope_index, const c
 /* By its path, with or without the top module. NULL if there is none. */
 const named_signal *names_find_signal(const netlist *n, const char *path);
 
+/* An output, or else a signal; NO_NODE if there is neither. */
+node_id names_find_value(const netlist *n, const char *name);
+
 /* Appends to a list that is separated by commas. `list` may be NULL. */
 const char *names_append(arena *a, const char *list, const char *name);
 

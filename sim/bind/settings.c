@@ -74,21 +74,20 @@ static void read_selection(run_settings *s) {
   s->max_failures = count(s, OPTION_MAX_FAILURES, UINT64_MAX);
 }
 
-static void read_engine(run_settings *s, const taro_options *options) {
+static void read_engine(run_settings *s) {
   s->backend = text(s, OPTION_BACKEND) ?: "auto";
   s->threads = (unsigned)count(s, OPTION_THREADS, process_cores());
-  s->request =
-      (backend_request){.partition_size = (uint32_t)count(s, OPTION_PARTITION_SIZE, 0),
-                        .page_bytes = count(s, OPTION_PAGE_POOL, 0) << 10,
-                        .page_limit = count(s, OPTION_PAGE_LIMIT, 0) << 10,
-                        .device = (int)count(s, OPTION_DEVICE, 0),
-                        .blocking = find(s, OPTION_BLOCKING),
-                        .form = has_text(s, OPTION_FORM, "word")     ? FORM_WORD
-                                : has_text(s, OPTION_FORM, "sliced") ? FORM_SLICED
-                                                                     : FORM_AUTO,
-                        .tile_lanes = (uint32_t)count(s, OPTION_TILE_LANES, 0),
-                        .processors = s->threads,
-                        .compiling = {s->threads, options->compiling, options->compiling_context}};
+  s->request = (backend_request){.partition_size = (uint32_t)count(s, OPTION_PARTITION_SIZE, 0),
+                                 .page_bytes = count(s, OPTION_PAGE_POOL, 0) << 10,
+                                 .page_limit = count(s, OPTION_PAGE_LIMIT, 0) << 10,
+                                 .device = (int)count(s, OPTION_DEVICE, 0),
+                                 .blocking = find(s, OPTION_BLOCKING),
+                                 .form = has_text(s, OPTION_FORM, "word")     ? FORM_WORD
+                                         : has_text(s, OPTION_FORM, "sliced") ? FORM_SLICED
+                                                                              : FORM_AUTO,
+                                 .tile_lanes = (uint32_t)count(s, OPTION_TILE_LANES, 0),
+                                 .processors = s->threads,
+                                 .compiling.threads = s->threads};
   s->leaves_form_open =
       s->request.form == FORM_AUTO && !s->request.tile_lanes && !s->request.partition_size;
   s->batch = (uint32_t)count(s, OPTION_BATCH, 0);
@@ -118,12 +117,12 @@ static void read_outputs(run_settings *s) {
 }
 
 run_settings settings_read(const taro_options *options) {
-  run_settings s = {.has_zero_x = options->has_zero_x, .warnings = options->warnings};
+  run_settings s = {.has_zero_x = options->has_zero_x};
   array_each (given, options->settings)
     arrput(s.all, *given);
   read_stimulus(&s);
   read_selection(&s);
-  read_engine(&s, options);
+  read_engine(&s);
   read_outputs(&s);
   return s;
 }

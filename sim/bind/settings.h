@@ -1,4 +1,4 @@
-/* The options of a simulation, read once into typed fields. Nothing else looks an option up. */
+/* The options of a simulation, read once into typed fields. */
 #ifndef TARO_BIND_SETTINGS_H
 #define TARO_BIND_SETTINGS_H
 
@@ -44,7 +44,6 @@ typedef struct {
   bool leaves_form_open;
   unsigned threads;
   uint32_t batch, window, ring; /* 0 to have them chosen */
-  FILE *warnings;
 
   /* What is written. */
   const char *results, *junit, *coverage, *cover_set, *out, *timeline;

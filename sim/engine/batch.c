@@ -6,30 +6,30 @@
 #include "sim/base/clock.h"
 
 static bool create_buffer(const batch *b, uint32_t **buffer, size_t rows, taro_error *error) {
-  backend *engine = b->run->target->backend;
+  backend *back_end = b->run->target->backend;
   if (rows)
-    *buffer = engine->ops->buffer_create(engine, rows * b->stride * sizeof **buffer, error);
+    *buffer = back_end->ops->buffer_create(back_end, rows * b->stride * sizeof **buffer, error);
   return !rows || *buffer;
 }
 
 static bool create_frame(batch *b, frame *f, taro_error *error) {
   const lane_run *run = b->run;
-  const binding *bound = run->target->binding;
+  const binding *ports = run->target->binding;
   size_t cycles = run->shape.window;
   f->batch = b;
   f->turns = memory_checked(taro_semaphore_create(0));
   return create_buffer(b, &f->window.stimulus, cycles * run->stimulus_rows, error) &&
-         create_buffer(b, &f->window.trace, bound->trace ? cycles * run->output_rows : 0, error) &&
+         create_buffer(b, &f->window.trace, ports->trace ? cycles * run->output_rows : 0, error) &&
          create_buffer(b, &f->window.report,
-                       window_report_rows(run->prepared->bound->netlist, bound), error) &&
+                       window_report_rows(run->prepared->bound->netlist, ports), error) &&
          create_buffer(b, &f->window.records, run->shape.record_rows, error);
 }
 
-static void destroy_frame(backend *engine, const frame *f) {
+static void destroy_frame(backend *back_end, const frame *f) {
   uint32_t *buffers[] = {f->window.stimulus, f->window.trace, f->window.report, f->window.records};
   for (size_t i = 0; i < sizeof buffers / sizeof *buffers; i++)
     if (buffers[i])
-      engine->ops->buffer_destroy(engine, buffers[i]);
+      back_end->ops->buffer_destroy(back_end, buffers[i]);
   taro_semaphore_destroy(f->turns);
 }
 
@@ -58,7 +58,7 @@ static bool create_lanes(batch *b) {
 
 bool batch_create(batch *b, taro_error *error) {
   const run_shape *shape = &b->run->shape;
-  backend *engine = b->run->target->backend;
+  backend *back_end = b->run->target->backend;
   const window_client **clients = b->run->clients;
   const lane_sink **sinks = b->run->sinks;
   b->stride = shape->lanes;
@@ -78,21 +78,21 @@ bool batch_create(batch *b, taro_error *error) {
     if (!create_frame(b, &b->frames[i], error))
       return false;
   b->report = b->frames->window.report;
-  b->storage = engine->ops->batch_create(
-      engine, (batch_shape){shape->lanes, shape->window, shape->record_rows}, error);
+  b->storage = back_end->ops->batch_create(
+      back_end, (batch_shape){shape->lanes, shape->window, shape->record_rows}, error);
   return b->storage != NULL;
 }
 
 void batch_destroy(batch *b) {
-  backend *engine = b->run->target->backend;
+  backend *back_end = b->run->target->backend;
   each_with (client, b->clients, close)
     client->close(client);
   each_with (sink, b->sinks, close)
     sink->close(sink);
   if (b->storage)
-    engine->ops->batch_destroy(b->storage);
+    back_end->ops->batch_destroy(b->storage);
   for (uint32_t i = 0; i < b->run->shape.ring; i++)
-    destroy_frame(engine, &b->frames[i]);
+    destroy_frame(back_end, &b->frames[i]);
   for (uint32_t lane = 0; lane < b->count; lane++) {
     /* Only lanes that are still open have any. */
     if (!transcript_is_blank(&b->transcripts[lane]))
@@ -147,7 +147,9 @@ bool batch_pass_text(frame *f, uint32_t lane, const char *text, size_t size) {
   return true;
 }
 
-void batch_flush(const batch *b, uint64_t cycles) {
-  each_with (sink, b->sinks, flush)
-    sink->flush(sink, cycles);
+bool batch_flush(frame *f, uint64_t cycles) {
+  each_with (sink, f->batch->sinks, flush)
+    if (!sink->flush(sink, f, cycles))
+      return false;
+  return true;
 }

@@ -17,7 +17,7 @@ struct frame {
   uint64_t first_cycle; /* of the window, if lanes are abreast */
   bool is_short;        /* it has fewer cycles than the pace allowed */
 
-  taro_semaphore *turns; /* which the frame before it has passed on */
+  taro_semaphore *turns; /* counts those that the frame before it has finished */
   uint32_t turns_taken;  /* for this window */
 };
 
@@ -108,7 +108,7 @@ bool batch_any_running(const batch *b);
 
 /* These two call the sinks. */
 bool batch_pass_text(frame *f, uint32_t lane, const char *text, size_t size);
-void batch_flush(const batch *b, uint64_t cycles);
+bool batch_flush(frame *f, uint64_t cycles);
 
 static inline const uint32_t *batch_row(const batch *b, const uint32_t *buffer, size_t row) {
   return buffer + row * b->stride;

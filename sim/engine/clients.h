@@ -10,8 +10,8 @@
  * share. Different batches call at once, on different threads.
  *
  * A function that takes a frame runs in that frame's coroutine. If it returns false it has set
- * frame.error, and the run fails. Any function of a client or a sink may be NULL. `lane` is always
- * a lane's place in its batch. */
+ * frame.error, unless the run was cancelled. Any function of a client or a sink may be NULL. `lane`
+ * is always a lane's place in its batch. */
 #ifndef TARO_ENGINE_CLIENTS_H
 #define TARO_ENGINE_CLIENTS_H
 
@@ -48,8 +48,9 @@ typedef struct window_client {
 
   /* The batch has taken new lanes, and will load them after `before`. */
   bool (*start)(struct window_client *client, frame *f);
-  /* Fills the window's stimulus, and may shorten it. With no cycles, the batch's lanes go no
-   * further. This may be several windows ahead of `after`, and may run at the same time. */
+  /* Fills the window's stimulus, and may shorten it. With no cycles, lanes that have not ended
+   * stand still until the engine is started again. This may be several windows ahead of `after`,
+   * and may run at the same time. */
   bool (*before)(struct window_client *client, frame *f);
   /* The window is whole, and its records have not been read. It may end lanes: see stops.h. */
   bool (*after)(struct window_client *client, frame *f);
@@ -84,9 +85,10 @@ typedef struct lane_sink {
   bool (*take_lane)(struct lane_sink *sink, frame *f, const ended_lane *end);
   /* In place of take_lane, for a lane that the back end had no pages for. */
   bool (*abandon)(struct lane_sink *sink, frame *f, uint32_t lane, const page_shortage *shortage);
-  /* After each window, and after each round of ended lanes: the time to hand on what it has
-   * gathered. `cycles` are those that the batch's lanes have run since the last call. */
-  void (*flush)(struct lane_sink *sink, uint64_t cycles);
+  /* After each window, each pause within one, and each round of ended lanes: the time to pass on
+   * what it has gathered, or to answer the lanes. `cycles` are those of the window, summed over its
+   * lanes; else 0. */
+  bool (*flush)(struct lane_sink *sink, frame *f, uint64_t cycles);
   void (*close)(struct lane_sink *sink);
 } lane_sink;
 

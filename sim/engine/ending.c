@@ -159,7 +159,7 @@ bool ending_close_ended(frame *f) {
   for (uint32_t lane = 0; lane < b->count; lane++)
     if (ended[lane] && !b->is_closed[lane] && !close_reported(f, lane))
       return false;
-  batch_flush(b, 0);
+  bool ok = batch_flush(f, 0);
   b->finished = batch_charge(f, TARO_PHASE_CHECKING, start);
-  return true;
+  return ok;
 }

@@ -7,8 +7,7 @@
 /* Closes the open lanes that had ended by the latest report. */
 bool ending_close_ended(frame *f);
 
-/* Closes one lane, where the host has ended it or the back end has. The caller fills `end` up to
- * its stride. */
+/* Closes one lane, whoever has ended it. The caller gives its place, cycles, hash and outputs. */
 bool ending_close(frame *f, ended_lane *end);
 
 /* Takes the conditions on signals that held as the lane ended, by the latest report. */

@@ -11,7 +11,7 @@
 #include "sim/engine/timeline.h"
 #include "taro/taskgraph.h"
 
-/* What a testbench is promised, and our own. */
+/* A testbench is promised 1 MiB of stack, and the engine needs some of its own. */
 enum { LANE_RUN_STACK_BYTES = (1 << 20) + (256 << 10) };
 
 typedef struct {

@@ -4,7 +4,7 @@
 #include "sim/base/clock.h"
 #include "sim/engine/loop.h"
 
-/* The most images of lanes' own that wait to be loaded. */
+/* Lanes are loaded once so many have images of their own, which bounds the memory. */
 enum { OWN_IMAGES = 256 };
 
 static void place_lane(batch *b, uint32_t lane, const lane_order *order) {
@@ -30,7 +30,7 @@ void lanes_take(batch *b) {
   lane_run *run = b->run;
   const lane_source *source = run->source;
   bool takes_all = !b->has_begun || !run->shape.refills;
-  uint32_t room = takes_all ? b->stride : b->vacant_count;
+  uint32_t room = !takes_all ? b->vacant_count : batch_any_running(b) ? 0 : b->stride;
   b->history.halts += b->vacant_count;
   b->vacant_count = 0;
   for (b->start_count = 0; b->start_count < room && !run_is_cut(run->cut); b->has_begun = true) {

@@ -64,9 +64,8 @@ static bool exchange_lanes(frame *f) {
   if (!await_turn(f, TURN_CHECK) || !ending_close_ended(f))
     return false;
   lanes_take(b);
-  b->is_done = !b->start_count &&
-               (!b->run->shape.refills || !batch_any_running(b) || run_is_cut(b->run->cut));
-  if (b->is_done)
+  if (!b->start_count &&
+      (!b->run->shape.refills || !batch_any_running(b) || run_is_cut(b->run->cut)))
     return true;
   set_over(b, false);
   each_with (client, b->clients, start)
@@ -79,12 +78,12 @@ static bool exchange_lanes(frame *f) {
 static bool feed(frame *f) {
   batch *b = f->batch;
   f->window.cycles = 0;
-  bool goes_on = !b->is_done && !b->run->shape.refills && !is_over(b) && !run_is_cut(b->run->cut);
-  if (goes_on && !fill_window(f))
+  if (b->is_done)
+    return true;
+  bool goes_on = !b->run->shape.refills && !is_over(b) && !run_is_cut(b->run->cut);
+  if ((goes_on && !fill_window(f)) || (!f->window.cycles && !exchange_lanes(f)))
     return false;
-  while (!f->window.cycles && !b->is_done)
-    if (!exchange_lanes(f))
-      return false;
+  b->is_done = !f->window.cycles;
   return true;
 }
 
@@ -128,7 +127,7 @@ static bool evaluate(frame *f) {
     if (!await_turn(f, TURN_CHECK))
       return false;
     b->report = f->window.report;
-    if (!records_read(f, true))
+    if (!records_read(f, true) || !batch_flush(f, 0))
       return false;
   }
   if (!refills && pace_all_ended(f))
@@ -156,8 +155,7 @@ static bool check(frame *f) {
   for (size_t lane = 0; lane < b->count; lane++)
     cycles += done[lane];
   b->history.cycles += cycles;
-  batch_flush(b, cycles);
-  return true;
+  return batch_flush(f, cycles);
 }
 
 /* ---- The loop ---- */

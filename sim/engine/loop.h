@@ -13,7 +13,7 @@ void loop_run(taro_task *task, void *argument);
 /* ---- lanes.c ---- */
 
 /* Gives the vacant places to the source's next lanes, and lists them in batch.starts. Where lanes
- * are kept abreast, all places are vacant. */
+ * are kept abreast, that is all places or none. */
 void lanes_take(batch *b);
 
 /* Runs their set-up, and loads them into the back end. */

@@ -31,7 +31,7 @@ typedef struct {
   shape_request request;
   const bound_design *bound;
   const binding *binding;
-  const backend *engine;
+  const backend *back_end;
   bool on_device;
   uint64_t lanes;
   unsigned workers;
@@ -83,7 +83,7 @@ static size_t cycle_bytes(const shaper *s) {
 /* Without a main clock of ours, a record's tick does not say in which cycle it was made. */
 static bool needs_single_cycles(const shaper *s) {
   return s->clients.is_reactive ||
-         (s->bound->has_stamps && s->binding->cycle != CYCLE_CLOCK && s->engine->record_rows > 0);
+         (s->bound->has_stamps && s->binding->cycle != CYCLE_CLOCK && s->back_end->record_rows > 0);
 }
 
 static bool has_work_for_each_lane(const shaper *s) {
@@ -105,14 +105,14 @@ static bool wants_refill(const shaper *s) {
 
 /* Equal batches of at most `most` lanes, in whole rounds of `together`. */
 static void split_lanes(shaper *s, uint64_t together, uint64_t most) {
-  const backend *engine = s->engine;
+  const backend *back_end = s->back_end;
   uint64_t lanes = s->lanes;
-  uint64_t fits = divide_up(engine->free_bytes / 4 * 3 + 1, engine->lane_bytes + 1);
+  uint64_t fits = divide_up(back_end->free_bytes / 4 * 3 + 1, back_end->lane_bytes + 1);
   fits = MIN(fits, s->clients.most_lanes);
   together = MIN(together, fits);
-  assert(together > 0 && engine->tile_lanes > 0);
+  assert(together > 0 && back_end->tile_lanes > 0);
   fits /= together;
-  uint64_t tile = fits >= engine->tile_lanes ? engine->tile_lanes : 1;
+  uint64_t tile = fits >= back_end->tile_lanes ? back_end->tile_lanes : 1;
   most = MIN(most, fits);
   most = most > tile ? most / tile * tile : tile;
   uint64_t count = divide_up(lanes, most * together) * together;
@@ -122,7 +122,7 @@ static void split_lanes(shaper *s, uint64_t together, uint64_t most) {
 }
 
 static void shape_for_workers(shaper *s) {
-  split_lanes(s, s->workers, s->engine->full_lanes);
+  split_lanes(s, s->workers, s->back_end->full_lanes);
   size_t bytes = cycle_bytes(s) * s->shape->lanes;
   s->shape->window =
       bytes ? clamp((double)CPU_FRAME_BYTES / (double)bytes, 16, 1 << 16) : MOST_WINDOW;
@@ -134,32 +134,32 @@ static void shape_for_workers(shaper *s) {
 /* No cycle has been timed yet, and a large design in many lanes can take seconds for a few hundred.
  * A display's watchdog would end such a launch. */
 static uint32_t first_on_device(const shaper *s, uint32_t most) {
-  const backend *engine = s->engine;
-  double rounds = ceil((double)s->shape->lanes * s->shape->batches / engine->full_lanes);
-  return clamp(DEVICE_WINDOW_SECONDS / (engine->cycle_seconds * rounds), 1, most);
+  const backend *back_end = s->back_end;
+  double rounds = ceil((double)s->shape->lanes * s->shape->batches / back_end->full_lanes);
+  return clamp(DEVICE_WINDOW_SECONDS / (back_end->cycle_seconds * rounds), 1, most);
 }
 
 /* Batches that the user has made small must run side by side to fill the device. */
 static uint64_t batches_to_fill(const shaper *s) {
-  uint64_t full = s->engine->full_lanes;
+  uint64_t full = s->back_end->full_lanes;
   return MIN(divide_up(full, s->request.batch ?: full), MOST_BATCHES);
 }
 
 /* The lanes in flight fill the device twice over, so that it has work while some are exchanged.
  * More would only lengthen the end of the run, when places stay empty. */
 static void split_for_refill(shaper *s) {
-  uint64_t full = s->engine->full_lanes;
+  uint64_t full = s->back_end->full_lanes;
   uint64_t size = s->request.batch ?: divide_up(full, 2);
   uint64_t lanes = MIN(s->lanes, 2 * full);
   split_lanes(s, MIN(divide_up(lanes, size) + (size >= 2 * full), MOST_BATCHES), size);
 }
 
 static void shape_for_device(shaper *s) {
-  const backend *engine = s->engine;
+  const backend *back_end = s->back_end;
   uint64_t lanes = s->lanes;
   split_lanes(s, 1, MOST_DEVICE_LANES);
   if (has_work_for_each_lane(s))
-    split_lanes(s, MIN(s->workers + 1, divide_up(lanes, PILOT_LANES)), engine->full_lanes);
+    split_lanes(s, MIN(s->workers + 1, divide_up(lanes, PILOT_LANES)), back_end->full_lanes);
   else if (s->shape->refills)
     split_for_refill(s);
   else if (s->shape->lanes < lanes) /* one runs while another is finished and loaded again */
@@ -174,7 +174,7 @@ static void shape_for_device(shaper *s) {
 
 static void choose_record_rows(shaper *s) {
   run_shape *shape = s->shape;
-  uint32_t fewest = s->engine->record_rows;
+  uint32_t fewest = s->back_end->record_rows;
   double bytes =
       s->on_device ? (double)DEVICE_RECORD_BYTES / shape->batches : 2.0 * CPU_FRAME_BYTES;
   double most = s->binding->probe_count ? 1 << 17 : 1 << 14;
@@ -229,7 +229,7 @@ static bool measure(const shaper *s, costs *measured, taro_error *error) {
 /* One batch's host work is serial, so it takes a batch for each worker that the host's share needs,
  * and as many again to be on the device meanwhile, unless they would then wait for its queues. */
 static uint32_t split_for_overlap(shaper *s, const costs *c) {
-  double full = s->engine->full_lanes;
+  double full = s->back_end->full_lanes;
   double lanes = fmin((double)s->lanes, 2 * full);
   double device = fmax(c->kernel * fmax(1, lanes / full), c->transfer * lanes);
   uint32_t busy = clamp(ceil(2 * c->host * lanes / (device + 1e-12)), 1, s->workers);
@@ -288,22 +288,22 @@ static const char *memory_owner(const shaper *s) {
 static bool check_request_fits(const shaper *s, taro_error *error) {
   const run_shape *shape = s->shape;
   double frames = (double)cycle_bytes(s) * shape->window * (s->on_device ? 1 : shape->ring);
-  double bytes = ((double)s->engine->lane_bytes + frames) * shape->lanes * shape->batches;
-  if (bytes <= (double)s->engine->free_bytes ||
+  double bytes = ((double)s->back_end->lane_bytes + frames) * shape->lanes * shape->batches;
+  if (bytes <= (double)s->back_end->free_bytes ||
       !(s->request.batch || s->request.window || s->request.ring))
     return true;
   return error_set(
       error, TARO_MACHINE,
       "the batches need %.0f MiB, but the %s has %zu MiB free: lower --batch, --window "
       "or --ring, or leave them out",
-      bytes / 0x1p20, memory_owner(s), s->engine->free_bytes >> 20);
+      bytes / 0x1p20, memory_owner(s), s->back_end->free_bytes >> 20);
 }
 
 bool shape_choose(lane_run *run, shape_request request, taro_error *error) {
   shaper s = begin(run, request);
-  if (s.engine->lane_bytes > s.engine->free_bytes)
+  if (s.back_end->lane_bytes > s.back_end->free_bytes)
     return error_set(error, TARO_MACHINE, "one lane needs %zu MiB, but the %s has %zu MiB free",
-                     s.engine->lane_bytes >> 20, memory_owner(&s), s.engine->free_bytes >> 20);
+                     s.back_end->lane_bytes >> 20, memory_owner(&s), s.back_end->free_bytes >> 20);
   costs measured = {0};
   run->shape.refills = wants_refill(&s);
   if (!s.on_device)
@@ -320,17 +320,17 @@ bool shape_choose(lane_run *run, shape_request request, taro_error *error) {
 
 bool shape_choose_resident(lane_run *run, taro_error *error) {
   shaper s = begin(run, (shape_request){0});
-  const backend *engine = s.engine;
-  if (s.lanes > engine->free_bytes / engine->lane_bytes)
+  const backend *back_end = s.back_end;
+  if (s.lanes > back_end->free_bytes / back_end->lane_bytes)
     return error_set(error, TARO_MACHINE,
                      "a batch holds all of its lanes at once: %" PRIu64
                      " of %zu bytes each do not fit the %zu MiB that the %s has free",
-                     s.lanes, engine->lane_bytes, engine->free_bytes >> 20, memory_owner(&s));
-  if (s.lanes > 1 && engine->form && engine->tile_lanes == 1)
+                     s.lanes, back_end->lane_bytes, back_end->free_bytes >> 20, memory_owner(&s));
+  if (s.lanes > 1 && back_end->form && back_end->tile_lanes == 1)
     return error_set(error, TARO_BAD_INPUT,
                      "the simulation was compiled for one lane: raise the option \"lanes\"");
   uint64_t share = divide_up(s.lanes, s.on_device ? 1 : s.workers);
-  uint64_t size = MIN(divide_up(share, engine->tile_lanes) * engine->tile_lanes, s.lanes);
+  uint64_t size = MIN(divide_up(share, back_end->tile_lanes) * back_end->tile_lanes, s.lanes);
   run->shape = (run_shape){.lanes = (uint32_t)size,
                            .batches = (uint32_t)divide_up(s.lanes, size),
                            .ring = 1,

@@ -21,11 +21,11 @@ lane_stop *stops_add(batch *b, uint32_t lane, uint32_t cycle, taro_verdict verdi
 
 uint64_t stops_last_tick(const frame *f, uint32_t lane) {
   const batch *b = f->batch;
-  const binding *bound = b->run->target->binding;
+  const binding *clocking = b->run->target->binding;
   if (!b->stop_count || !b->stops[lane].cycles || !b->run->prepared->bound->has_stamps ||
-      bound->cycle != CYCLE_CLOCK)
+      clocking->cycle != CYCLE_CLOCK)
     return UINT64_MAX;
-  return waveform_rise(&bound->clocks[0], f->first_cycle + b->stops[lane].cycles - 1);
+  return waveform_rise(&clocking->clocks[0], f->first_cycle + b->stops[lane].cycles - 1);
 }
 
 /* The lane's signature is made again from the trace, as far as the stop. */

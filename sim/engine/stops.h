@@ -1,8 +1,8 @@
 /* How a client ends a lane, in its `after`.
  *
- * The back end has run the lane to the end of the window. With stamps and a trace, the lane can
- * still be given the result that it had at any cycle of the window. Without, it ends with the last
- * that it ran. */
+ * The back end has run the lane to the end of the window. If records carry their ticks and outputs
+ * are traced (see bound_design.has_stamps), the lane can still get the result that it had at any
+ * cycle of the window. Otherwise it ends with the last cycle that it ran. */
 #ifndef TARO_ENGINE_STOPS_H
 #define TARO_ENGINE_STOPS_H
 

@@ -117,7 +117,8 @@ static void check_failures(ledger *l) {
     atomic_store_explicit(&l->of->cut.is_set, true, memory_order_relaxed);
 }
 
-static void hand_in(lane_sink *sink, uint64_t cycles) {
+static bool hand_in(lane_sink *sink, frame *f, uint64_t cycles) {
+  (void)f;
   ledger_sink *s = (ledger_sink *)sink;
   ledger *l = s->ledger;
   pthread_mutex_lock(&l->lock);
@@ -135,15 +136,16 @@ static void hand_in(lane_sink *sink, uint64_t cycles) {
   pthread_mutex_unlock(&l->lock);
   array_clear(s->indexes);
   array_clear(s->covered);
+  return true;
 }
 
 static void count_lane(ledger_sink *s, const ended_lane *end) {
   ledger *l = s->ledger;
   const lane_order *order = end->order;
   const transcript *t = end->transcript;
-  uint32_t place = (uint32_t)(order->test - l->of->bound->tests);
+  uint32_t test_index = (uint32_t)(order->test - l->of->bound->tests);
   bool is_plain = !t->message && !end->unfinished;
-  if (is_plain && tally_part_count(&s->lanes, place, t->verdict))
+  if (is_plain && tally_part_count(&s->lanes, test_index, t->verdict))
     return;
   report_lane closed = {{order->test->name, order->seed, .verdict = t->verdict,
                          .message = t->message, .tail = is_plain ? NULL : transcript_tail(t),
@@ -151,11 +153,11 @@ static void count_lane(ledger_sink *s, const ended_lane *end) {
                         end->unfinished};
   if (t->message) {
     pthread_mutex_lock(&l->lock);
-    tally_add(&l->results->tally, place, order->index, &closed);
+    tally_add(&l->results->tally, test_index, order->index, &closed);
     check_failures(l);
     pthread_mutex_unlock(&l->lock);
   } else {
-    tally_part_add(&s->lanes, place, order->index, &closed);
+    tally_part_add(&s->lanes, test_index, order->index, &closed);
   }
   free((char *)closed.lane.tail);
 }
@@ -168,9 +170,7 @@ static bool take_lane(lane_sink *sink, frame *f, const ended_lane *end) {
     arrput(s->indexes, end->order->index);
   if (plan)
     ending_coverage(f->batch, end->lane, arraddnptr(s->covered, plan->rows));
-  if (arrlenu(s->indexes) >= MOST_GATHERED)
-    hand_in(sink, 0);
-  return true;
+  return arrlenu(s->indexes) < MOST_GATHERED || hand_in(sink, f, 0);
 }
 
 static void close_sink(lane_sink *sink) {

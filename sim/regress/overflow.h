@@ -17,7 +17,7 @@ typedef struct {
   page_shortage shortage; /* of that first */
 
   uint64_t *rerun;      /* an stb_ds array of the lanes that run again, in order */
-  uint64_t lost_before; /* that rerun */
+  uint64_t lost_before; /* `lost` when that rerun began */
 } overflow_account;
 
 /* Adds the sink that fills the account, after the run's clients. Without `may_rerun`, every

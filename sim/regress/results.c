@@ -158,7 +158,7 @@ typedef struct {
 static lane_result *result_of(const lane_sink *sink, const frame *f, uint32_t lane) {
   const taro_results *results = ((const results_sink *)sink)->results;
   uint64_t index = f->batch->orders[lane].index;
-  return results_keep(results, index) ? &results->lanes[index] : NULL;
+  return index == 0 || results->keeps_all ? &results->lanes[index] : NULL;
 }
 
 static bool keep_text(lane_sink *sink, frame *f, uint32_t lane, const char *text, size_t size) {

@@ -58,10 +58,6 @@ const lane_span *results_span(const taro_results *results, uint64_t index);
 
 report_lane results_lane(const taro_results *results, uint64_t index);
 
-static inline bool results_keep(const taro_results *results, uint64_t index) {
-  return index == 0 || results->keeps_all;
-}
-
 /* The lanes that have not ended in an earlier run. */
 typedef struct {
   lane_source source;

@@ -121,19 +121,19 @@ static digest digest_spans(const lane_span *spans) {
 /* A shard has as many lanes of each test as if lanes were dealt out in turn, but has them side by
  * side. So each gets a like mix of tests, and merging need only put the shards in order. */
 static void keep_shard(lane_span *spans, uint64_t shard, uint64_t shards) {
-  uint64_t turn = 0; /* the shard that would be dealt the test's first lane */
+  uint64_t next_shard = 0; /* the shard that would be dealt the test's first lane */
   array_each (span, spans) {
     uint64_t each = span->count / shards;
     uint64_t spare = span->count % shards;
-    uint64_t wrapped = turn + spare > shards ? turn + spare - shards : 0;
-    uint64_t after_turn = shard > turn ? shard - turn : 0;
+    uint64_t wrapped = next_shard + spare > shards ? next_shard + spare - shards : 0;
+    uint64_t after_next = shard > next_shard ? shard - next_shard : 0;
     uint64_t before = each * shard + (wrapped < shard ? wrapped : shard) +
-                      (after_turn < spare ? after_turn : spare);
-    span->count = each + ((shard + shards - turn) % shards < spare);
+                      (after_next < spare ? after_next : spare);
+    span->count = each + ((shard + shards - next_shard) % shards < spare);
     span->first_seed += before;
     if (span->seeds && before)
       arrdeln(span->seeds, 0, before);
-    turn = (turn + spare) % shards;
+    next_shard = (next_shard + spare) % shards;
   }
 }
 

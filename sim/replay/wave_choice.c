@@ -112,7 +112,7 @@ static bool add_lanes(chooser *c) {
   return true;
 }
 
-bool wave_choice_make(wave_set *set, taro_error *error) {
+bool waves_plan(wave_set *set, taro_error *error) {
   const regression *primary = set->primary;
   const run_settings *s = primary->settings;
   const netlist *n = primary->bound->netlist;
@@ -132,7 +132,7 @@ bool wave_choice_make(wave_set *set, taro_error *error) {
     return false;
   bool ok = add_lanes(&c);
   shfree(c.paths);
-  return ok;
+  return ok && guard_check(primary->guard, error);
 }
 
 void wave_choice_end(wave_set *set, bool shows) {

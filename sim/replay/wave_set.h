@@ -14,7 +14,7 @@ typedef struct {
   wave_request request;
   const test *test;
   uint64_t seed;
-  bool is_cut; /* it is not replayed to its end */
+  bool is_shortened; /* it is not replayed to its end */
 
   uint64_t cycles; /* that had ended before the next point */
   bool clock;      /* a counted signal's last level */
@@ -64,10 +64,7 @@ struct wave_set {
   taro_graph *main, *running;
 };
 
-/* Adds the lanes that the options choose, if they or the design may ask for anything. */
-bool wave_choice_make(wave_set *set, taro_error *error);
-
-/* Frees their views, having added them to the main run's results if it `shows` them. */
+/* Frees the views of --show, having added them to the main run's results if it `shows` them. */
 void wave_choice_end(wave_set *set, bool shows);
 
 /* Adds the sink that takes the replay's probes to each lane's files and watcher. */

@@ -75,8 +75,8 @@ static double plan_spans(wave_set *set, bool have_ended, lane_span **spans) {
     uint64_t limit = results_span(primary->results, lane->request.index)->limit;
     uint64_t length =
         have_ended ? taro_results_lane(primary->results, lane->request.index).cycles : limit;
-    lane->is_cut = lane->request.to < length - (length > 0) && !primary->settings->testbench;
-    limit = lane->is_cut ? lane->request.to + 1 : limit;
+    lane->is_shortened = lane->request.to < length - (length > 0) && !primary->settings->testbench;
+    limit = lane->is_shortened ? lane->request.to + 1 : limit;
     arrput(*spans,
            ((lane_span){.test = lane->test, .count = 1, .first_seed = lane->seed, .limit = limit}));
     cycles += fmin((double)limit, (double)length);
@@ -168,7 +168,6 @@ static bool open_target(wave_set *set, double cycles, taro_error *error) {
   request.netlist = set->primary->bound->netlist;
   request.binding = &set->binding;
   request.scalar = true;
-  request.compiling.progress = NULL;
   bool interprets = strcmp(settings->backend, "interp") == 0 ||
                     cycles < INTERPRETED_CYCLES * (compiles_slowly(set) ? 5 : 1);
   return run_target_open(&set->target, interprets ? "interp" : "cpu", &request, true, error);
@@ -216,7 +215,8 @@ static bool verify(const wave_set *set, taro_error *error) {
     return error_prefix(error, "in the replay for waves: ");
   for (uint32_t i = 0; set->results && i < array_count(set->lanes); i++) {
     taro_lane first = taro_results_lane(set->primary->results, set->lanes[i].request.index);
-    if (!set->lanes[i].is_cut && first.signature != taro_results_lane(set->results, i).signature)
+    if (!set->lanes[i].is_shortened &&
+        first.signature != taro_results_lane(set->results, i).signature)
       return error_set(error, TARO_FAILED,
                        "the waves do not show what seed %" PRIu64 " did: its replay ended "
                        "differently. Either the testbench depends on more than the seed, or this "
@@ -236,10 +236,6 @@ bool waves_replay(const regression *primary, const wave_request *requests, uint3
       count == 0 || (bind_probes(set, error) && replay(set, true, error) && verify(set, error));
   waves_end(set);
   return ok;
-}
-
-bool waves_plan(wave_set *set, taro_error *error) {
-  return wave_choice_make(set, error) && guard_check(set->primary->guard, error);
 }
 
 bool waves_begin(wave_set *set, taro_error *error) {

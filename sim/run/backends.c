@@ -19,6 +19,8 @@ backend_request backends_request(const taro_sim *sim) {
   backend_request request = sim->settings.request;
   request.netlist = sim->bound.netlist;
   request.binding = &sim->bound.binding;
+  request.compiling.progress = sim->watchers->compiling;
+  request.compiling.context = sim->watchers->compiling_context;
   request.lanes = sim->compiled.lanes ?: sim->facts.lanes;
   /* A program that compiles before it runs may have left the lanes at their default. */
   bool is_alone = request.lanes == 1 && (sim->compiled.lanes || sim->settings.has_lanes);
@@ -66,8 +68,8 @@ static void give_up_gpu(taro_sim *sim, const taro_error *why) {
   const char *warning = arena_printf(
       &sim->arena, "warning: the GPU does not work, so the run is on the CPU: %s", why->message);
   sim->facts.reason = "the GPU does not work";
-  if (sim->settings.warnings)
-    fprintf(sim->settings.warnings, "%s\n", warning);
+  if (sim->watchers->warnings)
+    fprintf(sim->watchers->warnings, "%s\n", warning);
   else
     notes_add(&sim->notes, "%s", warning);
 }
@@ -87,15 +89,15 @@ static const char *choose(taro_sim *sim) {
 }
 
 static void describe(taro_sim *sim, double probe_seconds) {
-  const backend *engine = sim->compiled.target.backend;
-  sim->facts.backend = engine->name;
-  sim->facts.description = engine->description;
-  sim->facts.form = engine->form;
-  sim->facts.tile_lanes = engine->tile_lanes;
-  sim->facts.cached = engine->cached;
+  const backend *back_end = sim->compiled.target.backend;
+  sim->facts.backend = back_end->name;
+  sim->facts.description = back_end->description;
+  sim->facts.form = back_end->form;
+  sim->facts.tile_lanes = back_end->tile_lanes;
+  sim->facts.cached = back_end->cached;
   sim->facts.start_seconds =
-      engine->start_seconds + (sim->compiled.target.on_device ? probe_seconds : 0);
-  sim->facts.lane_bytes = engine->lane_bytes;
+      back_end->start_seconds + (sim->compiled.target.on_device ? probe_seconds : 0);
+  sim->facts.lane_bytes = back_end->lane_bytes;
 }
 
 bool backends_open(taro_sim *sim, taro_error *error) {

@@ -49,8 +49,8 @@ static void describe(taro_sim *sim) {
 taro_sim *taro_sim_create(const taro_design *from, const taro_options *options, taro_error *error) {
   arena a = {0};
   taro_sim *sim = arena_new(&a, taro_sim, 1);
-  *sim = (taro_sim){settings_read(options), .bound.design = from->design, .arena = a,
-                    .outputs = from->facts.outputs};
+  *sim = (taro_sim){settings_read(options), .bound.design = from->design, .watchers = options,
+                    .arena = a, .outputs = from->facts.outputs};
   sim->stimulus.recordings = (recording_set){&sim->bound, sim->settings.data_follows_clock,
                                              .lock = PTHREAD_MUTEX_INITIALIZER};
   notes_begin(&sim->notes, &sim->facts.notes);

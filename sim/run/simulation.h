@@ -23,6 +23,7 @@ struct taro_sim {
   bound_design bound;
   compiled_design compiled;
 
+  const taro_options *watchers; /* only for who watches compiling and warnings, which may change */
   host_stimulus stimulus;
   test *left_out; /* by --test */
   guard guard;    /* of every file that it or its caller reads or writes */

@@ -22,8 +22,8 @@ typedef struct {
   uint32_t width;
   size_t bit;    /* its first, in the rows of a point */
   uint32_t port; /* an input, or NO_INDEX */
-  uint32_t next; /* one more than the next place of the same code, or 0 */
-} place;
+  uint32_t next; /* one more than the next field of the same code, or 0 */
+} port_field;
 
 struct player {
   arena arena;
@@ -31,8 +31,8 @@ struct player {
   const test *test;
   vcd_reader *reader;
   port_match match;
-  place *places;
-  uint32_t *first_places; /* for each code, as place.next */
+  port_field *fields;
+  uint32_t *first_fields; /* for each code, as port_field.next */
   uint32_t rows, input_rows, output_rows;
   uint32_t *clock_mask; /* over the inputs' rows */
   bool has_clocks, has_own_time;
@@ -92,14 +92,15 @@ static void place_parts(player *p) {
   const vcd_header *header = vcd_reader_header(p->reader);
   const uint32_t *first = lay_out_rows(p);
   uint32_t inputs = array_count(p->set->bound->netlist->inputs);
-  p->places = arena_new(&p->arena, place, array_count(p->match.parts));
-  p->first_places = arena_new(&p->arena, uint32_t, array_count(header->codes));
+  p->fields = arena_new(&p->arena, port_field, array_count(p->match.parts));
+  p->first_fields = arena_new(&p->arena, uint32_t, array_count(header->codes));
   for (uint32_t i = 0; i < array_count(p->match.parts); i++) {
     port_bits part = p->match.parts[i];
-    p->places[i] = (place){vcd_reader_watch(p->reader, part.code), header->codes[part.code].width,
-                           (size_t)32 * first[part.port + part.is_output * inputs] + part.lsb,
-                           part.is_output ? NO_INDEX : part.port, p->first_places[part.code]};
-    p->first_places[part.code] = i + 1;
+    p->fields[i] =
+        (port_field){vcd_reader_watch(p->reader, part.code), header->codes[part.code].width,
+                     (size_t)32 * first[part.port + part.is_output * inputs] + part.lsb,
+                     part.is_output ? NO_INDEX : part.port, p->first_fields[part.code]};
+    p->first_fields[part.code] = i + 1;
   }
 }
 
@@ -182,7 +183,7 @@ static bool note_first(const player *p, recording_note *note, uint64_t line, con
   return true;
 }
 
-static bool is_known(const place *at) {
+static bool is_known(const port_field *at) {
   for (uint32_t done = 0; done < at->width; done += 32)
     if (~at->value->known[done / 32] << (at->width - done < 32 ? 32 - (at->width - done) : 0))
       return false;
@@ -191,9 +192,9 @@ static bool is_known(const place *at) {
 
 static void apply_instant(player *p, const vcd_instant *instant) {
   for (uint32_t i = 0; i < instant->count; i++)
-    for (uint32_t next = p->first_places[instant->codes[i]]; next;
-         next = p->places[next - 1].next) {
-      const place *at = &p->places[next - 1];
+    for (uint32_t next = p->first_fields[instant->codes[i]]; next;
+         next = p->fields[next - 1].next) {
+      const port_field *at = &p->fields[next - 1];
       put_bits(p->now, at->bit, at->value->bits, at->width);
       if (at->port == NO_INDEX)
         put_bits(p->now + p->output_rows, at->bit, at->value->known, at->width);

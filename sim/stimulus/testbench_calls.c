@@ -12,8 +12,7 @@ enum { CACHE_LINE = 64 };
 typedef struct {
   window_client client;
   const testbench *tb;
-  void (*observe)(const taro_window *window);
-  void *observer;
+  const host_stimulus *stimulus;
 
   arena arena;
   void *states;
@@ -21,7 +20,7 @@ typedef struct {
   uint32_t *ran;
   taro_values *inputs, *outputs, *all_outputs;
   taro_semaphore
-      *turn; /* `drive` and `check` may be due at once, and are promised not to overlap */
+      *mutex; /* `drive` and `check` may be due at once, and are promised not to overlap */
   _Atomic bool has_stray_stop; /* `fail` or `pass` named no lane and cycle of a checked window */
 } testbench_client;
 
@@ -107,15 +106,15 @@ static bool allocate(testbench_client *c, frame *f) {
       aligned_alloc(CACHE_LINE, (c->tb->calls.state_bytes * lanes / CACHE_LINE + 1) * CACHE_LINE);
   c->seeds = calloc(lanes, sizeof *c->seeds);
   c->ran = calloc(lanes, sizeof *c->ran);
-  c->turn = taro_semaphore_create(1);
-  return (c->states && c->seeds && c->ran && c->turn) ||
+  c->mutex = taro_semaphore_create(1);
+  return (c->states && c->seeds && c->ran && c->mutex) ||
          error_set(&f->error, TARO_MACHINE, "not enough memory for a batch of %zu lanes", lanes);
 }
 
 static bool start_lanes(window_client *client, frame *f) {
   testbench_client *c = (testbench_client *)client;
   double start = clock_seconds();
-  if (!c->turn && !allocate(c, f))
+  if (!c->mutex && !allocate(c, f))
     return false;
   memset(c->states, 0, c->tb->calls.state_bytes * f->batch->stride);
   for (uint32_t lane = 0; lane < f->batch->count; lane++)
@@ -132,14 +131,14 @@ static bool start_lanes(window_client *client, frame *f) {
 
 static bool drive_window(window_client *client, frame *f) {
   testbench_client *c = (testbench_client *)client;
-  if (!taro_semaphore_acquire(c->turn, f->task))
+  if (!taro_semaphore_acquire(c->mutex, f->task))
     return false;
   double start = clock_seconds();
   point_inputs(c, f);
   testbench_call call = make_call(c, f);
   c->tb->calls.drive(&call.window);
   batch_charge(f, TARO_PHASE_STIMULUS, start);
-  taro_semaphore_release(c->turn);
+  taro_semaphore_release(c->mutex);
   return true;
 }
 
@@ -156,17 +155,17 @@ static bool count_cycles_run(const testbench_client *c, const batch *b) {
 static void observe(const testbench_client *c, testbench_call *call) {
   for (uint32_t lane = 0; call->batch->stop_count && lane < call->batch->count; lane++)
     c->ran[lane] = stops_cycles_run(call->batch, lane);
-  call->window.context = c->observer;
+  call->window.context = c->stimulus->observer;
   call->window.states = NULL;
   call->window.inputs = NULL;
   call->window.outputs = c->all_outputs;
   call->window.fail = NULL;
   call->window.pass = NULL;
-  c->observe(&call->window);
+  c->stimulus->observe(&call->window);
 }
 
 static bool show_outputs(testbench_client *c, frame *f) {
-  if (!taro_semaphore_acquire(c->turn, f->task))
+  if (!taro_semaphore_acquire(c->mutex, f->task))
     return false;
   double start = clock_seconds();
   point_inputs(c, f);
@@ -175,10 +174,10 @@ static bool show_outputs(testbench_client *c, frame *f) {
   call.window.ran = c->ran;
   if (c->tb->calls.check)
     c->tb->calls.check(&call.window);
-  if (c->observe && !f->batch->run->is_repeat)
+  if (c->stimulus->observe && !f->batch->run->is_repeat)
     observe(c, &call);
   batch_charge(f, TARO_PHASE_CHECKING, start);
-  taro_semaphore_release(c->turn);
+  taro_semaphore_release(c->mutex);
   return true;
 }
 
@@ -197,7 +196,7 @@ static void close_client(window_client *client) {
   free(c->states);
   free(c->seeds);
   free(c->ran);
-  taro_semaphore_destroy(c->turn);
+  taro_semaphore_destroy(c->mutex);
   arena_free(&c->arena);
 }
 
@@ -208,8 +207,7 @@ void testbench_attach(const host_stimulus *s, lane_run *run) {
                          .before = tb->calls.drive ? drive_window : NULL, .after = check_window,
                          .close = close_client},
                         tb,
-                        s->observe,
-                        .observer = s->observer};
+                        .stimulus = s};
   if (tb->library || s->observe)
     lane_run_add_client(run, &c.client);
 }

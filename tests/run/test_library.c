@@ -123,18 +123,18 @@ static void small_memory_means_more_batches(void **in) {
   taro_sim *sim = ((fixture *)*in)->sim;
   taro_error error;
   assert_true(taro_sim_compile(sim, &error));
-  backend *engine = sim->compiled.target.backend;
+  backend *back_end = sim->compiled.target.backend;
   for (int on_device = 0; on_device < 2; on_device++)
     for (size_t room = 1; room < 200; room *= 7) {
       sim->compiled.target.on_device = on_device;
-      engine->free_bytes = room * engine->lane_bytes;
+      back_end->free_bytes = room * back_end->lane_bytes;
       run_and_check(sim, 101);
       taro_results *results = taro_sim_run(sim, &(taro_run){.lanes = 101}, &error);
       const taro_summary *summary = taro_results_summary(results);
       assert_in_range(summary->batch * summary->batches, 1, room);
       taro_results_destroy(results);
     }
-  engine->free_bytes = engine->lane_bytes - 1;
+  back_end->free_bytes = back_end->lane_bytes - 1;
   assert_null(taro_sim_run(sim, NULL, &error));
   assert_int_equal(error.status, TARO_MACHINE);
 }

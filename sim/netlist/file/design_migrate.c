@@ -1,5 +1,5 @@
-/* Format 1 stores no origins, so they are inferred from the names that taro-sim 0.1 gave to its own
- * states and memories. Nothing else may read a meaning into a name. */
+/* Formats 1 and 2 store no origins, so they are inferred from the names that taro-sim gave to its
+ * own states and memories. Nothing else may read a meaning into a name. */
 #include <fnmatch.h>
 #include <string.h>
 
@@ -47,7 +47,7 @@ static void mark_memories_of(netlist *n, const state *helper) {
   }
 }
 
-void design_migrate_format_1(netlist *n) {
+void design_infer_origins(netlist *n) {
   array_each (s, n->states) {
     bool is_yosys_edge = !s->at.file && s->initial && matches("before[0-9]*", s->name);
     s->origin = is_yosys_edge ? ORIGIN_EDGE : origin_from_name(s->name);

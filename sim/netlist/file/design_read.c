@@ -302,8 +302,8 @@ static bool read_root(reader *r, cJSON *root) {
     ok = read_section(r, root, s, section_array(s, r->design));
   ok = ok && read_nodes(r, root) && nothing_is_left(r, root) &&
        netlist_verify(r->design->netlist, r->error);
-  if (ok && r->format == 1)
-    design_migrate_format_1(r->design->netlist);
+  if (ok && r->format < FIRST_FORMAT_WITH_ORIGINS)
+    design_infer_origins(r->design->netlist);
   return ok;
 }
 

@@ -9,7 +9,7 @@
 #define MAY_HAVE(item, name, type) MAY_HAVE_AS(#name, item, name, type)
 #define WORD(item, name, list)                                                                     \
   { #name, FIELD_WORD, offsetof(item, name), .words = (list) }
-/* What format 1 lacks and its reader infers is not hashed, so that its hashes stay the same. */
+/* What the reader infers for earlier formats is not hashed, so that their hashes stay the same. */
 #define INFERRED(item, name, type, list)                                                           \
   { #name, FIELD_##type, offsetof(item, name), true, list, .unhashed = true }
 

@@ -6,7 +6,7 @@
 
 #define DESIGN_KIND "taro-sim design"
 /* Each format only adds to the one before it, so one reader takes them all. */
-enum { DESIGN_FORMAT = 2 };
+enum { DESIGN_FORMAT = 3, FIRST_FORMAT_WITH_ORIGINS = 3 };
 
 /* Larger numbers are written as strings, since many readers of JSON would round them. */
 #define DESIGN_MAX_NUMBER ((INT64_C(1) << 53) - 1)
@@ -55,8 +55,8 @@ static inline bool design_writes_index(op_code op) {
 /* Where the section's array is kept. */
 void **section_array(const section *s, const design *d);
 
-/* Gives a verified netlist from a file of format 1 what later formats store. */
-void design_migrate_format_1(netlist *n);
+/* Gives a verified netlist from an earlier file its origins. */
+void design_infer_origins(netlist *n);
 
 /* The real folder of the file at `path`, which need not exist yet. For a pipe or a device, the
  * working folder. */

@@ -38,14 +38,14 @@ static void count_lane(test_tally *t, taro_cause *unfinished, uint64_t index,
   add_seed(&t->unfinished, lane->seed);
 }
 
-static test_tally *test_at(tally *t, uint32_t place) {
-  while (array_count(t->tests) <= place)
+static test_tally *test_at(tally *t, uint32_t test_index) {
+  while (array_count(t->tests) <= test_index)
     arrput(t->tests, (test_tally){0});
-  return &t->tests[place];
+  return &t->tests[test_index];
 }
 
-void tally_add(tally *t, uint32_t place, uint64_t index, const report_lane *lane) {
-  count_lane(test_at(t, place), &t->unfinished, index, lane);
+void tally_add(tally *t, uint32_t test_index, uint64_t index, const report_lane *lane) {
+  count_lane(test_at(t, test_index), &t->unfinished, index, lane);
   t->verdicts[lane->lane.verdict]++;
   if (!lane->lane.message)
     return;
@@ -53,15 +53,16 @@ void tally_add(tally *t, uint32_t place, uint64_t index, const report_lane *lane
   causes_add(&t->causes, &(taro_cause){1, index, .earliest = lane->lane});
 }
 
-void tally_part_add(tally_part *part, uint32_t place, uint64_t index, const report_lane *lane) {
-  if (!arrlenu(part->tests) || arrlast(part->tests).place != place)
-    arrput(part->tests, (test_tally){.place = place});
+void tally_part_add(tally_part *part, uint32_t test_index, uint64_t index,
+                    const report_lane *lane) {
+  if (!arrlenu(part->tests) || arrlast(part->tests).test_index != test_index)
+    arrput(part->tests, (test_tally){.test_index = test_index});
   count_lane(&arrlast(part->tests), &part->unfinished, index, lane);
 }
 
 void tally_take(tally *t, tally_part *part) {
   array_each (more, part->tests) {
-    test_tally *sum = test_at(t, more->place);
+    test_tally *sum = test_at(t, more->test_index);
     sum->differs |= more->differs || (sum->summary.name && sum->signature != more->signature);
     sum->signature = more->signature;
     sum->summary.name = more->summary.name;

@@ -7,7 +7,7 @@
 #include "sim/regress/report/causes.h"
 
 typedef struct {
-  uint32_t place; /* of the test, among all */
+  uint32_t test_index;
   taro_test_summary summary;
   taro_seeds unfinished;
   uint64_t signature; /* of one of its lanes */
@@ -23,7 +23,7 @@ typedef struct {
 /* A zeroed one is empty. Arrays are stb_ds arrays. */
 typedef struct {
   uint64_t verdicts[3], failed;
-  test_tally *tests; /* by place */
+  test_tally *tests; /* by test_index */
   cause_set causes;
   taro_cause unfinished;
   /* From tally_close. */
@@ -31,16 +31,16 @@ typedef struct {
   taro_test_summary *summaries;
 } tally;
 
-/* `place` is that of the lane's test, and `index` the lane's own. The test's name must outlive the
- * tally. A part takes no lane that has a message. */
-void tally_add(tally *t, uint32_t place, uint64_t index, const report_lane *lane);
-void tally_part_add(tally_part *part, uint32_t place, uint64_t index, const report_lane *lane);
+/* `index` is the lane's. The test's name must outlive
+ * the tally. A part takes no lane that has a message. */
+void tally_add(tally *t, uint32_t test_index, uint64_t index, const report_lane *lane);
+void tally_part_add(tally_part *part, uint32_t test_index, uint64_t index, const report_lane *lane);
 
 /* The quick way for a lane that has no message and is not unfinished. Returns false, and counts
  * nothing, if the part needs to see its signature. */
-static inline bool tally_part_count(tally_part *part, uint32_t place, taro_verdict verdict) {
+static inline bool tally_part_count(tally_part *part, uint32_t test_index, taro_verdict verdict) {
   test_tally *last = arrlenu(part->tests) ? &arrlast(part->tests) : NULL;
-  if (!last || last->place != place || !last->differs)
+  if (!last || last->test_index != test_index || !last->differs)
     return false;
   last->summary.verdicts[verdict]++;
   return true;
