@@ -13,7 +13,7 @@ typedef struct {
   bool perturb;      /* flip one output bit in one cycle of the last lane, on our side */
   const char *model; /* from taro_compare_save_model; NULL takes the cached one, or builds it */
   /* Each is NULL, or globs with commas between them. */
-  const char *signals; /* compare these too, at every point of time; "all" is every signal */
+  const char *signals; /* compare these too, at every time step; "all" is every signal */
   const char *show;    /* draw these beside a difference */
 } taro_compare_request;
 

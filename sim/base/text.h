@@ -1,4 +1,4 @@
-/* Strings. */
+/* Tests on strings. */
 #ifndef TARO_BASE_TEXT_H
 #define TARO_BASE_TEXT_H
 
@@ -7,6 +7,20 @@
 
 static inline bool starts_with(const char *text, const char *start) {
   return strncmp(text, start, strlen(start)) == 0;
+}
+
+static inline bool ends_with(const char *text, size_t length, const char *end) {
+  return length >= strlen(end) && !strncmp(text + length - strlen(end), end, strlen(end));
+}
+
+/* Whether the text is one of the words, which spaces separate. */
+static inline bool is_one_of(const char *text, size_t length, const char *words) {
+  for (size_t size; *words; words += size + (words[size] == ' ')) {
+    size = strcspn(words, " ");
+    if (size == length && !memcmp(words, text, length))
+      return true;
+  }
+  return false;
 }
 
 #endif

@@ -95,7 +95,7 @@ static bool run_compare(const invocation *call, taro_error *error) {
   }
   fputs("IDENTICAL: ", stderr);
   if (request.signals)
-    fprintf(stderr, "%u signals at every point of time, ", result.signals);
+    fprintf(stderr, "%u signals at every time step, ", result.signals);
   fputs("every output in every cycle, the printed text and the verdict\n", stderr);
   return true;
 }

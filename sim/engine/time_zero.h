@@ -1,4 +1,4 @@
-/* A look at a lane as its first point of time ends. Set-up holds most of what a design does at time
+/* A look at a lane as its first time step ends. Set-up holds most of what a design does at time
  * zero, but not `initial #0 $readmemh(...)`, a fork's branches, or a non-blocking assignment. */
 #ifndef TARO_ENGINE_TIME_ZERO_H
 #define TARO_ENGINE_TIME_ZERO_H

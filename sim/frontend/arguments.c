@@ -8,8 +8,8 @@
 #include "sim/base/digest.h"
 #include "sim/base/file.h"
 #include "sim/base/path.h"
+#include "sim/base/text.h"
 #include "sim/frontend/file_list.h"
-#include "sim/frontend/spelling.h"
 #include "sim/frontend/verilator_options.h"
 
 enum { DEEPEST_LIST = 32 };

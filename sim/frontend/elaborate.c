@@ -4,8 +4,8 @@
 
 #include <string.h>
 
+#include "sim/base/text.h"
 #include "sim/frontend/rewrite/rewrite.h"
-#include "sim/frontend/spelling.h"
 #include "sim/frontend/tree/dump.h"
 #include "sim/frontend/tree/source.h"
 #include "sim/frontend/verilator.h"

@@ -8,7 +8,7 @@
 
 #include "sim/base/file.h"
 #include "sim/base/path.h"
-#include "sim/frontend/spelling.h"
+#include "sim/base/text.h"
 
 /* An stb_ds set, which keeps the order of insertion. */
 typedef struct {

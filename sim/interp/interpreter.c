@@ -23,7 +23,7 @@ typedef struct {
   uint64_t recorded_tick; /* of the recorded point that is present or next */
   uint32_t signature[2];
   uint32_t done;    /* cycles of this window */
-  uint32_t applied; /* regions, in this point of time */
+  uint32_t applied; /* regions, in this time step */
   bool running;
   bool in_point;   /* the point has begun, and has not settled */
   bool new_inputs; /* apply at the next point */
@@ -357,7 +357,7 @@ static void end_point(interpreter *in) {
     end_lane(in);
 }
 
-/* Applies one region, or ends the point of time. */
+/* Applies one region, or ends the time step. */
 static void step(interpreter *in) {
   if (!in->lane->in_point)
     begin_point(in);

@@ -1,11 +1,11 @@
 /* A binding says how one run drives and observes a netlist.
  *
- * A lane's points of time are tick zero, every edge of a clock, and every tick that netlist.wake
+ * A lane's time steps are tick zero, every edge of a clock, and every tick that netlist.wake
  * names. At each, clocks and inputs take their values together, and then the netlist settles.
  * The inputs of the first cycle apply from tick zero, and those of each later cycle from the fall
- * of the main clock. A cycle ends with the point at which the main clock rises: the outputs are
+ * of the main clock. A cycle ends with the time step in which the main clock rises: the outputs are
  * sampled into the signature and the trace, and the lane's count of cycles grows. A lane that ends
- * at any other point keeps its count and its signature, and reports the outputs of that point. */
+ * in any other keeps its count and its signature, and reports the outputs of that step. */
 #ifndef TARO_NETLIST_BINDING_H
 #define TARO_NETLIST_BINDING_H
 
@@ -37,7 +37,7 @@ typedef enum {
   CYCLE_CLOCK,  /* the main clock is clocks[0], which need not drive any input */
   CYCLE_SIGNAL, /* the main clock is the node `counted`, as it stands after each point; it is taken
                    as low before tick zero, and new inputs apply at the point after it falls */
-  CYCLE_POINT,  /* there is no main clock: each point of time is a cycle, with new inputs */
+  CYCLE_POINT,  /* there is no main clock: each time step is a cycle, with new inputs */
 } cycle_kind;
 
 typedef struct {
@@ -47,13 +47,13 @@ typedef struct {
   cycle_kind cycle;
   node_id counted;
   bool trace;            /* fill the window's trace */
-  const node_id *probes; /* if there are any, each point of time ends with a RECORD_PROBES */
+  const node_id *probes; /* if there are any, each time step ends with a RECORD_PROBES */
   uint32_t probe_count;
   node_id stop; /* a lane ends with the first cycle after which this is not zero; may be NO_NODE */
   bool marks;   /* write a RECORD_MARK after each cycle in which the lane printed */
   const struct cover_plan *cover; /* may be NULL */
   bool same_memories; /* every lane of a batch starts with the same contents in its memories */
-  /* The window's stimulus is for recorded points of time, and not for cycles. The first is at tick
+  /* The window's stimulus is for recorded time steps, and not for cycles. The first is at tick
    * zero, and each names the next, which may have the same tick. They are points of the lane too,
    * at which DRIVE_STREAM inputs change, and the lane ends with the last. It has no trace. */
   bool recorded;
@@ -80,7 +80,7 @@ static inline uint64_t waveform_rise(const waveform *clock, uint64_t count) {
 }
 
 /* Whether an input keeps its value until the next cycle's apply. The others are taken afresh at
- * each point of time. */
+ * each time step. */
 static inline bool drive_is_held(const drive *d) {
   return d->settable ||
          (d->kind != DRIVE_CLOCK && d->kind != DRIVE_CONSTANT && d->kind != DRIVE_SEED);

@@ -20,7 +20,7 @@ typedef struct {
   uint32_t lsb, width;
 } cover_field;
 
-/* Up to 32 bits of signals, side by side. They are sampled whenever a point of time has settled,
+/* Up to 32 bits of signals, side by side. They are sampled whenever a time step has settled,
  * and are taken as zero before the first. */
 typedef struct {
   cover_field *fields; /* an stb_ds array, from the lowest bit */

@@ -5,9 +5,9 @@
  *
  * A region is *due* if one of its enabled updates would change its state, or if one of its writes
  * or effects is enabled. To *apply* it, evaluate all of its nodes on the present values, then make
- * the updates, then the writes in order, then the effects in order. At each point of time
- * (Verilog's time step), apply the first due region until none is due: each application is a delta
- * cycle. That is all that a netlist means.
+ * the updates, then the writes in order, then the effects in order. In each time step, apply the
+ * first due region until none is due: each application is a delta cycle. That is all that a netlist
+ * means.
  *
  * So an edge is logic like any other. `always @(posedge clk) q <= d` has a state `before`, the
  * update `before = clk`, and the update `q = d` enabled by `clk & ~before`, both in REGION_NBA. */
@@ -129,8 +129,8 @@ typedef struct {
 
 typedef enum {
   EFFECT_PRINT,  /* prints the text */
-  EFFECT_FINISH, /* the lane passes, and ends with this point of time */
-  EFFECT_FAIL,   /* the lane fails with the text as its message, and ends with this point of time;
+  EFFECT_FINISH, /* the lane passes, and ends with this time step */
+  EFFECT_FAIL,   /* the lane fails with the text as its message, and ends with this time step;
                     its later effects are dropped */
   /* These formats start with "%u", whose argument is a file's descriptor of 32 bits. */
   EFFECT_OPEN,  /* the rest of the text is 'w' or 'a', and then the file's name */
@@ -244,7 +244,7 @@ typedef struct {
 } cover_point;
 
 /* Hits a point if it is enabled when its region is applied, but makes no region due. One in
- * REGION_SETTLE, from combinational logic, is instead looked at when a point of time has settled.
+ * REGION_SETTLE, from combinational logic, is instead looked at when a time step has settled.
  */
 typedef struct {
   region region;
@@ -283,7 +283,7 @@ typedef struct {
                    design has no delays */
   node_id speculated; /* a hint, or NO_NODE: one bit that is 1 in most cycles, from start to end */
   int time_unit, time_precision; /* powers of ten of a second: the top module's unit, and a tick */
-  uint32_t settle_limit;         /* a lane fails if one point of time applies more regions */
+  uint32_t settle_limit;         /* a lane fails if one time step applies more regions */
   struct node_table *table;      /* the builder's own */
   /* While a front end builds from a tree that it cannot trust, a node that breaks a rule, or is one
    * too many, gives a zero and leaves the first reason here. */

@@ -23,11 +23,11 @@ enum {
  * into netlist.effects, and its data are the limbs of each argument. */
 #define RECORD_PROBES 0xfffffff0U /* the tick in two rows, then the limbs of each probe */
 enum { RECORD_PROBES_HEAD = 3 };  /* the rows before the probes */
-/* The lane ends, since one point of time has applied settle_limit regions and another is due. The
+/* The lane ends, since one time step has applied settle_limit regions and another is due. The
  * data have a bit for each state, set if that region would change it other than at an edge: see
  * edges.h. */
 #define RECORD_UNSETTLED 0xfffffff1U
-/* The lane ends, since it has no further point of time. There are no data. */
+/* The lane ends, since it has no further time step. There are no data. */
 #define RECORD_IDLE 0xfffffff2U
 
 /* A cycle has ended, and the lane goes on. The host may end it here instead, with the data as its

@@ -1,4 +1,4 @@
-/* Takes a replayed lane's points of time to its files and its watcher. */
+/* Takes a replayed lane's time steps to its files and its watcher. */
 #include <stdlib.h>
 #include <string.h>
 

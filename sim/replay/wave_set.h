@@ -1,5 +1,5 @@
 /* The inside of a wave_set. waves.c runs its replay, wave_choice.c finds what the options ask for,
- * and wave_lane.c takes each lane's points of time. */
+ * and wave_lane.c takes each lane's time steps. */
 #ifndef TARO_REPLAY_WAVE_SET_H
 #define TARO_REPLAY_WAVE_SET_H
 

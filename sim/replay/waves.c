@@ -58,7 +58,7 @@ static bool bind_probes(wave_set *set, taro_error *error) {
   if (b->cycle == CYCLE_SIGNAL)
     set->clock_row = probes_add(&set->probes, n, b->counted);
   if (!set->probes.nodes && array_count(n->nodes) > 1)
-    probes_add(&set->probes, n, 1); /* any node will do, for the points of time */
+    probes_add(&set->probes, n, 1); /* any node will do, for the time steps */
   b->trace = set->primary->bound->has_stamps;
   b->cover = NULL;
   b->probes = set->probes.nodes;

@@ -5,7 +5,7 @@
 
 #include "sim/regress/regression.h"
 
-/* The settled values of one point of time. Several points may have one tick. */
+/* The settled values of one time step. A recording can have several at one tick. */
 typedef struct {
   uint64_t tick;
   uint64_t cycle; /* from 0 */

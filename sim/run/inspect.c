@@ -1,7 +1,7 @@
 /* Describes a simulation without running it. */
 #include <inttypes.h>
 
-#include "sim/fusion/inspect.h"
+#include "sim/fusion/source.h"
 #include "sim/run/backends.h"
 
 static const char *drive_name(const drive *d) {
@@ -48,7 +48,21 @@ bool taro_sim_inspect(taro_sim *sim, bool for_gpu, const taro_inspection *stream
     print_design(sim, streams->summary);
   backend_request request = backends_request(sim);
   request.processors = for_gpu ? 0 : request.processors;
-  return inspect_kernel(
-      &request, for_gpu ? TARGET_GPU : TARGET_CPU,
-      (inspect_streams){streams->summary, streams->schedule, streams->dot, streams->source}, error);
+  kernel_target target = for_gpu ? TARGET_GPU : TARGET_CPU;
+  plan *p = source_plan(&request, target, error);
+  if (!p)
+    return false;
+  if (streams->summary)
+    plan_print_summary(p, streams->summary);
+  if (streams->schedule)
+    plan_print(p, streams->schedule);
+  if (streams->dot)
+    plan_print_dot(p, streams->dot);
+  if (streams->source) {
+    kernel_source source = source_generate(p, target);
+    fputs(source.text, streams->source);
+    pieces_free(&source);
+  }
+  plan_destroy(p);
+  return true;
 }

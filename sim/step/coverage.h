@@ -10,7 +10,7 @@ void coverage_start(lane_shell *sh, uint32_t row);
 /* Counts the cover points of a region that is being applied where `gate` is set. */
 void coverage_apply(symbolic *y, region r, node_id gate);
 
-/* Samples a point of time that has settled, if `enable`. */
+/* Samples a time step that has settled, if `enable`. */
 void coverage_sample(lane_shell *sh, node_id enable);
 
 /* Call this between a cycle's two clock levels. A value that the rising edge cannot change is then

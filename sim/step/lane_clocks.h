@@ -6,7 +6,7 @@
 #include "sim/step/lane_shell.h"
 #include "sim/step/recorded.h"
 
-/* The states that take a lane from one point of time to the next. */
+/* The states that take a lane from one time step to the next. */
 typedef struct {
   node_id time;
   node_id fresh;           /* whether this step takes new inputs */

@@ -46,7 +46,7 @@ node_id shell_drive(lane_shell *sh, uint32_t input);
 /* Gives the design's inputs their values from shell_drive, and its clocks these levels. */
 void shell_drive_all(lane_shell *sh, const node_id *levels);
 
-/* Ends a point of time, if `enable`: records the probes and keeps the outputs and the tick. */
+/* Ends a time step, if `enable`: records the probes and keeps the outputs and the tick. */
 void shell_end_point(lane_shell *sh, node_id enable);
 
 /* Keeps the outputs and the tick, if `enable`. */

@@ -1,5 +1,5 @@
 /* The shortcut goes from one fall of the main clock to the next. It holds if the rise is the only
- * point of time between them, and the lane does not end before the rise. The lane_clocks then end
+ * time step between them, and the lane does not end before the rise. The lane_clocks then end
  * as they started, but for the time and the other clocks. */
 #include "sim/step/shortcut.h"
 

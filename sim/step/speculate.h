@@ -1,4 +1,4 @@
-/* Speculation: settles a point of time under assumptions that mostly hold, and builds the logic
+/* Speculation: settles a time step under assumptions that mostly hold, and builds the logic
  * that checks them.
  *
  * In most points only the blocks that the clock's edge triggers run: no delay ends, no `wait` is
@@ -25,7 +25,7 @@ node_id speculate_end(speculation *s);
 
 void speculate_suppose(speculation *s, node_id condition);
 
-/* Assumes what holds after any point of time: each edge's tracker equals its signal, and each state
+/* Assumes what holds after any time step: each edge's tracker equals its signal, and each state
  * that is always updated to a constant has that value. */
 void speculate_rest(speculation *s);
 

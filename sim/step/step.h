@@ -16,7 +16,7 @@
 
 typedef enum {
   STEP_CYCLE,  /* one step is a whole cycle */
-  STEP_POINT,  /* one step is a point of time, which Verilog calls a time step */
+  STEP_POINT,  /* one step is a time step */
   STEP_REGION, /* one step is a delta cycle, since their number could not be bounded */
 } step_kind;
 

@@ -22,7 +22,7 @@ typedef struct {
   uint32_t seen_writes; /* how many of the step's writes its reads see, if they are its variant's */
   node_id seed, time;
   node_id acting;   /* one bit that gates writes and effects */
-  node_id ending;   /* whether a finish or a failure has come in this point of time */
+  node_id ending;   /* whether a finish or a failure has come in this time step */
   node_id failed;   /* whether a failure has come */
   node_id printed;  /* whether the lane has printed in this cycle; NO_NODE if nothing asks */
   node_id recorded; /* rows of records so far */

@@ -1,4 +1,4 @@
-/* Turns a test's recording into the stimulus of its points of time: see binding.recorded. */
+/* Turns a test's recording into the stimulus of its time steps: see binding.recorded. */
 #ifndef TARO_STIMULUS_RECORDING_PLAYER_H
 #define TARO_STIMULUS_RECORDING_PLAYER_H
 

@@ -223,7 +223,7 @@ static void compare_values(lane_tracer *l, uint64_t cycle, uint64_t tick) {
 }
 
 /* Where one side ends before the other, the comparison of their verdicts says so. Verilator leaves
- * the point of time at which a lane fails unfinished. */
+ * the time step at which a lane fails unfinished. */
 static bool take(wave_watcher *watcher, const wave_point *point, taro_error *error) {
   lane_tracer *l = (lane_tracer *)watcher;
   if (!l->session && !start_session(l, error))

@@ -1,4 +1,4 @@
-/* Comparing a lane's internal signals with Verilator's trace of it, at every point of time. */
+/* Comparing a lane's internal signals with Verilator's trace of it, at every time step. */
 #ifndef TARO_VERILATOR_SIGNALS_H
 #define TARO_VERILATOR_SIGNALS_H
 

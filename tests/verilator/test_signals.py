@@ -15,7 +15,7 @@ class Signals(Case):
 
     def test_every_kind_of_name(self):
         report = self.assert_agrees("names.json", "--signals=all", "--lanes=5")
-        self.assertRegex(report, r"IDENTICAL: \d\d+ signals at every point of time")
+        self.assertRegex(report, r"IDENTICAL: \d\d+ signals at every time step")
         self.assertNotIn("not compared", report)
 
     def test_fault_that_no_output_shows(self):

@@ -4,10 +4,10 @@
 
 #include <string.h>
 
+#include "sim/base/text.h"
 #include "sim/frontend/builtin/builtin_loop.h"
 #include "sim/frontend/builtin/container.h"
 #include "sim/frontend/builtin/key_index.h"
-#include "sim/frontend/spelling.h"
 
 enum { ADDRESS_WIDTH = 32, MOST_KEYS = 1 << 24 };
 

@@ -1,8 +1,8 @@
 /* The tree gives a point neither its name nor its instance. Both are in the name of the variable
  * that --trace-coverage declares after it, whose assignments are dropped here. */
 #include "sim/frontend/builtin/cover.h"
+#include "sim/base/text.h"
 #include "sim/frontend/execute/procedure.h"
-#include "sim/frontend/spelling.h"
 
 #include <string.h>
 

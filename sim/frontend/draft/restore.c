@@ -2,8 +2,8 @@
 
 #include <string.h>
 
+#include "sim/base/text.h"
 #include "sim/frontend/process/thread.h"
-#include "sim/frontend/spelling.h"
 
 typedef struct {
   lowering *l;

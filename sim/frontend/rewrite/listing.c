@@ -1,7 +1,7 @@
 /* Splits the preprocessed text into lines and tokens. */
 #include "sim/frontend/rewrite/listing.h"
 
-#include "sim/frontend/spelling.h"
+#include "sim/base/text.h"
 
 #include <ctype.h>
 #include <stdlib.h>

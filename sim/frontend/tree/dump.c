@@ -1,7 +1,7 @@
 /* Reads the lines of Verilator's text dumps that matter. */
 #include "sim/frontend/tree/dump.h"
 
-#include "sim/frontend/spelling.h"
+#include "sim/base/text.h"
 
 #include "sim/frontend/tree/source.h"
 #include "sim/frontend/tree/tree.h"

@@ -1,7 +1,7 @@
 /* Finding things in the tree. */
 #include "sim/frontend/tree/tree.h"
 
-#include "sim/frontend/spelling.h"
+#include "sim/base/text.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -8,7 +8,7 @@
 #include <string.h>
 
 #include "sim/base/json.h"
-#include "sim/frontend/spelling.h"
+#include "sim/base/text.h"
 #include "sim/netlist/build.h"
 
 /* Leaves room to widen a value without passing NETLIST_MAX_WIDTH. */

@@ -220,7 +220,7 @@ private:
     return counted ? *counted & 1 : clocks[0].level;
   }
 
-  /* Moves to the next point of time, and gives the clocks and inputs their values there. */
+  /* Moves to the next time step, and gives the clocks and inputs their values there. */
   bool advance() {
     uint64_t tick = dut->wake();
     for (const Clock &clock : clocks)
@@ -321,7 +321,7 @@ private:
   uint64_t last_reset = 0; /* the cycle in which the last reset is released */
   const uint8_t *counted = nullptr;
   bool started = false;
-  bool idle = false;   /* there is no further point of time */
+  bool idle = false;   /* there is no further time step */
   uint64_t driven = 0; /* the cycle whose inputs the model has */
   uint32_t signature[2] = {0, 0};
   uint64_t text_hash = SIGNATURE_NO_TEXT;

@@ -1,4 +1,4 @@
-/* Wraps a model that was built with --trace, and dumps it after each point of time.
+/* Wraps a model that was built with --trace, and dumps it after each time step.
  *
  * If the commands give a `file` with the empty name, the VCD goes to standard output, in place of
  * the answers. */

@@ -1,4 +1,4 @@
-// A final block samples the values with which the last point of time began. An s_eventually whose
+// A final block samples the values with which the last time step began. An s_eventually whose
 // condition comes true only within that point has failed.
 module tb;
   bit clk = 0, done = 0;

@@ -1,4 +1,4 @@
-// One seed in 64 writes 12 MB of pages, a page at each point of time.
+// One seed in 64 writes 12 MB of pages, a page at each time step.
 module bursts;
   logic [31:0] m[1 << 22];
   int n;

@@ -1,4 +1,4 @@
-// No clock and no $finish: each of its five points of time is a cycle.
+// No clock and no $finish: each of its five time steps is a cycle.
 module unclocked (
     input [3:0] noise,
     output reg [3:0] value
