@@ -157,7 +157,8 @@ static bool check_range(const exchange *x, uint64_t address, uint64_t words, tar
   uint64_t depth = x->of.extent.depth;
   return (address <= depth && words <= depth - address) ||
          error_set(error, TARO_BAD_INPUT,
-                   "%s has %" PRIu64 " words, so it has not %" PRIu64 " from address %" PRIu64,
+                   "%s has %" PRIu64 " words, and %" PRIu64 " from address %" PRIu64
+                   " would pass its end",
                    x->of.name, depth, words, address);
 }
 

@@ -53,8 +53,9 @@ void seed_agreement_note(const regression *r) {
                 span->test->name, count, span->count, span_seed(span, span->first), seed);
   }
   if (!compared)
-    notes_add(r->notes,
-              "--init random: seeds are not compared, since no two have the same stimulus");
+    notes_add(r->notes, "--init random: seeds are not compared, since %s",
+              all_differ ? "the design has a $random or $urandom"
+                         : "no two have the same stimulus");
   else if (!disagreeing)
     notes_add(r->notes, "--init random: all seeds with the same stimulus agree");
 }

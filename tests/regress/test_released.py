@@ -53,15 +53,15 @@ class FirstFormats(SourceCase):
         self.assertEqual(report["design_hash"], "0c4cbb8c9cb334b4853816937f5a4852")
 
     def test_first_values_make_no_edge_in_any_format(self):
-        self.save(
-            t_sv="""module t(input clk); logic r; int edges = 0;
+        (self.folder / "t.sv").write_text(
+            """module t(input clk); logic r; int edges = 0;
             always @(posedge clk) begin r <= r; $display("%0d edges", edges); $finish; end
             always @(posedge r) edges <= edges + 1; endmodule"""
         )
         self.taro("import", "t.sv", "-o", "t.json")
         design = json.loads(self.text("t.json"))
         for number in 3, 2, 1:
-            self.save(t_json=json.dumps(design | {"format": number}))
+            (self.folder / "t.json").write_text(json.dumps(design | {"format": number}))
             done = self.taro("t.json", "--init=ones", "--backend=interp")
             self.assertEqual(done.stdout, "0 edges\n")
             for state in design["states"]:
