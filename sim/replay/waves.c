@@ -270,7 +270,9 @@ typedef struct {
 static bool heed_dumps(lane_sink *sink, frame *f, uint32_t place, const char *text, size_t size) {
   (void)text, (void)size;
   wave_set *set = ((dump_sink *)sink)->set;
-  array_each (lane, dump_begins(f->batch->transcripts[place].dumps) ? set->lanes : NULL)
+  if (!dump_begins(f->batch->transcripts[place].dumps))
+    return true;
+  array_each (lane, set->lanes)
     if (lane->request.index == f->batch->orders[place].index)
       raise_flag(set, &set->wanted);
   return true;
