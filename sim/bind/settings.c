@@ -58,7 +58,8 @@ static void read_stimulus(run_settings *s) {
   s->recording_scope = text(s, OPTION_STIMULUS_SCOPE);
   s->checks_recording = find(s, OPTION_STIMULUS_CHECK);
   s->data_follows_clock = !has_text(s, OPTION_STIMULUS_DATA, "before");
-  s->recording_option = find(s, OPTION_STIMULUS_SCOPE) ?: find(s, OPTION_STIMULUS_CHECK) ?: find(s, OPTION_STIMULUS_DATA);
+  s->recording_option = find(s, OPTION_STIMULUS_SCOPE) ?: find(s, OPTION_STIMULUS_CHECK);
+  s->recording_option = s->recording_option ?: find(s, OPTION_STIMULUS_DATA);
 }
 
 static void read_selection(run_settings *s) {

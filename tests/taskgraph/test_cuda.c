@@ -84,7 +84,9 @@ TASK(use_own_stream) {
     EXPECT(task, !gpu_launch(gpu, gpu->add_one, (uintptr_t)word_of(j), stream));
     EXPECT(task, !taro_cuda_await(gpu->cuda, task, j->mode, stream));
     EXPECT(task, *word_of(j) == i);
-    EXPECT(task, !gpu->driver.cuStreamQuery(stream));
+    /* A callback is itself work on the stream, and may not yet have returned. */
+    cu_result idle = gpu->driver.cuStreamQuery(stream);
+    EXPECT(task, !idle || (j->mode == TARO_CUDA_CALLBACK && idle == CU_ERROR_NOT_READY));
   }
   EXPECT(task, !gpu->driver.cuStreamDestroy(stream));
 }

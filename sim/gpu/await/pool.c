@@ -8,7 +8,9 @@ enum { DEFAULT_STREAMS = 4 };
 
 static cu_result open_device(taro_cuda *cuda, int ordinal, unsigned streams) {
   const cu_driver *driver = &cuda->driver;
-  cu_result result = driver->cuDeviceGet(&cuda->device, ordinal) ?: driver->cuDevicePrimaryCtxRetain(&cuda->context, cuda->device) ?: taro_cuda_enter(cuda);
+  cu_result result = driver->cuDeviceGet(&cuda->device, ordinal);
+  result = result ?: driver->cuDevicePrimaryCtxRetain(&cuda->context, cuda->device);
+  result = result ?: taro_cuda_enter(cuda);
   while (!result && cuda->stream_count < streams) {
     result = driver->cuStreamCreate(&cuda->streams[cuda->stream_count].stream,
                                     CU_STREAM_FLAG_NON_BLOCKING);
