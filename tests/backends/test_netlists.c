@@ -56,10 +56,7 @@ enum { FEWEST_SEEDS = 50 }; /* with which every feature must show */
 
 static void random_netlists_agree(void **tested) {
   const subject *s = *tested;
-  uint64_t in_word_form = s->open == gpu_backend_open ? 170 : 200;
-  seed_range seeds = dice_seeds(s->scalar                ? FEWEST_SEEDS
-                                : s->form == FORM_SLICED ? 100
-                                                         : in_word_form);
+  seed_range seeds = dice_seeds(s->scalar ? FEWEST_SEEDS : s->form == FORM_SLICED ? 100 : 200);
   uint32_t failures = 0;
   feature_tally tally = {0};
   for (uint64_t seed = seeds.first; seed < seeds.first + seeds.count; seed++)
