@@ -9,6 +9,11 @@ static inline bool starts_with(const char *text, const char *start) {
   return strncmp(text, start, strlen(start)) == 0;
 }
 
+/* What follows `start`, or NULL if the text is NULL or starts otherwise. */
+static inline const char *text_after(const char *text, const char *start) {
+  return text && starts_with(text, start) ? text + strlen(start) : NULL;
+}
+
 static inline bool ends_with(const char *text, size_t length, const char *end) {
   return length >= strlen(end) && !strncmp(text + length - strlen(end), end, strlen(end));
 }

@@ -80,7 +80,7 @@ static bool fork_lanes(frame *f, const void *argument) {
     b->starts[count++] = (lane_start){lane, b->orders[lane].seed, b->orders[lane].limit,
                                       b->run->prepared->setups->image, order->copy};
     host_give(order->handle, b, lane, &order->host);
-    for (uint32_t row = 0; row < order->handle->report_rows; row++)
+    for (uint32_t row = 0; row < order->handle->run.report_rows; row++)
       *steered_report(b, row, lane) = order->report[row];
   }
   return b->run->target->backend->ops->load(b->storage, b->starts, count, f->task, &f->error);
@@ -115,7 +115,7 @@ bool taro_batch_fork(taro_batch *handle, const taro_batch *source, uint64_t from
   uint32_t lane = 0;
   const batch *b = steered_find(source, from, &lane);
   fork_order order = {handle, .host = host_take(source, b, lane)};
-  for (uint32_t row = 0; row < handle->report_rows; row++)
+  for (uint32_t row = 0; row < handle->run.report_rows; row++)
     arrput(order.report, *steered_report(b, row, lane));
   bool ok = (!to || choose(handle, to, count, &order, error)) &&
             (order.copy = steering(handle)->copy(b->storage, lane, error)) &&
@@ -142,7 +142,7 @@ struct taro_snapshot {
 };
 
 static size_t report_bytes(const taro_batch *handle) {
-  return (size_t)handle->report_rows * handle->run.shape.lanes * sizeof(uint32_t);
+  return (size_t)handle->run.report_rows * handle->run.shape.lanes * sizeof(uint32_t);
 }
 
 static bool save_batch(const taro_batch *handle, const batch *b, saved_batch *into,

@@ -21,8 +21,7 @@ bool steered_check(const taro_batch *handle, taro_error *error) {
 static bool hold_lanes(window_client *client, frame *f) {
   (void)client;
   batch *b = f->batch;
-  size_t rows = window_report_rows(b->run->prepared->bound->netlist, b->run->target->binding);
-  memset(f->window.report, 0, rows * b->stride * sizeof(uint32_t));
+  memset(f->window.report, 0, sizeof(uint32_t) * b->run->report_rows * b->stride);
   b->limit = 0;
   return true;
 }
@@ -63,7 +62,6 @@ static bool start(taro_batch *handle, const taro_run *wanted, taro_error *error)
   handle->results = whole.results;
   if (!taro_sim_compile(sim, error))
     return false;
-  handle->report_rows = window_report_rows(sim->bound.netlist, &sim->bound.binding);
   handle->lanes = results_source_of(handle->results, NULL);
   handle->run = simulation_lane_run(sim, &handle->lanes.source);
   lane_run_add_client(&handle->run, &(window_client){sizeof(window_client), .needs_abreast = true,

@@ -15,7 +15,6 @@ struct taro_batch {
   results_source lanes;
   lane_run run;
   overflow_account overflow;
-  uint32_t report_rows;
   bool spoiled; /* a failure has left the lanes midway */
 };
 

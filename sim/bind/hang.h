@@ -6,8 +6,7 @@
 #ifndef TARO_BIND_HANG_H
 #define TARO_BIND_HANG_H
 
-#include <string.h>
-
+#include "sim/base/text.h"
 #include "taro/sim.h"
 
 /* How the messages start. The places at which processes wait may follow, after a semicolon. */
@@ -32,7 +31,7 @@ static inline bool hang_limit_fails(limit_rule rule, bool any_passed, bool has_j
 
 /* The value of taro_lane.hung. */
 static inline bool hang_is_cause(taro_verdict verdict, const char *message) {
-  return message && (verdict == TARO_LIMIT || strncmp(message, HANG_IDLE, strlen(HANG_IDLE)) == 0);
+  return message && (verdict == TARO_LIMIT || starts_with(message, HANG_IDLE));
 }
 
 #endif

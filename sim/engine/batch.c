@@ -14,14 +14,13 @@ static bool create_buffer(const batch *b, uint32_t **buffer, size_t rows, taro_e
 
 static bool create_frame(batch *b, frame *f, taro_error *error) {
   const lane_run *run = b->run;
-  const binding *ports = run->target->binding;
   size_t cycles = run->shape.window;
   f->batch = b;
   f->turns = memory_checked(taro_semaphore_create(0));
   return create_buffer(b, &f->window.stimulus, cycles * run->stimulus_rows, error) &&
-         create_buffer(b, &f->window.trace, ports->trace ? cycles * run->output_rows : 0, error) &&
-         create_buffer(b, &f->window.report,
-                       window_report_rows(run->prepared->bound->netlist, ports), error) &&
+         create_buffer(b, &f->window.trace,
+                       run->target->binding->trace ? cycles * run->output_rows : 0, error) &&
+         create_buffer(b, &f->window.report, run->report_rows, error) &&
          create_buffer(b, &f->window.records, run->shape.record_rows, error);
 }
 
@@ -51,9 +50,10 @@ static bool create_lanes(batch *b) {
   for (size_t lane = 0; b->transcripts && lane < lanes; lane++)
     b->transcripts[lane] = TRANSCRIPT_EMPTY;
   b->images = (image **)calloc(lanes, sizeof(image *));
+  b->stops = calloc(lanes, sizeof *b->stops);
   b->hashes_before = calloc(2 * lanes, sizeof *b->hashes_before);
   return b->orders && b->starts && b->is_closed && b->vacant && b->transcripts && b->images &&
-         b->hashes_before;
+         b->stops && b->hashes_before;
 }
 
 bool batch_create(batch *b, taro_error *error) {

@@ -5,10 +5,30 @@
 #include "sim/base/clock.h"
 #include "sim/engine/loop.h"
 
+typedef struct {
+  frame *frame;
+  bool (*work)(frame *f, const void *argument);
+  const void *argument;
+} frame_work;
+
+/* If the run has stopped, that first cause is the one reported. */
+static void do_work(taro_task *task, void *argument) {
+  const frame_work *w = argument;
+  w->frame->task = task;
+  if (!w->work(w->frame, w->argument))
+    taro_task_fail(task, (int)w->frame->error.status, "%s", w->frame->error.message);
+}
+
+static void add_work(taro_graph *graph, arena *a, frame_work w) {
+  taro_graph_add_coroutine(graph, "work on a batch", do_work, arena_copy(a, &w, sizeof w),
+                           LANE_RUN_STACK_BYTES);
+}
+
 static bool create_batches(lane_run *run, taro_error *error) {
   const netlist *n = run->prepared->bound->netlist;
   run->stimulus_rows = window_stimulus_rows(n, run->target->binding);
   run->output_rows = window_output_rows(n);
+  run->report_rows = window_report_rows(n, run->target->binding);
   run->probe_rows = window_record_rows(n, run->target->binding, RECORD_PROBES);
   run->next_position = (uint64_t)run->shape.batches * run->shape.lanes;
   run->graph = memory_checked(taro_graph_create());
@@ -20,7 +40,7 @@ static bool create_batches(lane_run *run, taro_error *error) {
     if (!batch_create(b, error))
       return false;
     for (frame *f = b->frames; f < b->frames + run->shape.ring; f++)
-      taro_graph_add_coroutine(run->graph, "run windows", loop_run, f, LANE_RUN_STACK_BYTES);
+      add_work(run->graph, &run->arena, (frame_work){f, .work = loop_run});
   }
   run->started = run->finished = clock_seconds();
   return true;
@@ -45,31 +65,16 @@ bool engine_wait(lane_run *run, taro_error *error) {
   return await_graph(run->graph, error);
 }
 
-typedef struct {
-  frame *frame;
-  bool (*work)(frame *f, const void *argument);
-  const void *argument;
-} batch_work;
-
-static void work_on_batch(taro_task *task, void *argument) {
-  const batch_work *w = argument;
-  w->frame->task = task;
-  if (!w->work(w->frame, w->argument))
-    taro_task_fail(task, (int)w->frame->error.status, "%s", w->frame->error.message);
-}
-
 bool engine_each_batch(lane_run *run, bool (*work)(frame *f, const void *argument),
                        const void *argument, taro_error *error) {
   taro_graph *graph = memory_checked(taro_graph_create());
-  batch_work works[run->shape.batches];
-  for (uint32_t i = 0; i < run->shape.batches; i++) {
-    works[i] = (batch_work){run->batches[i].frames, work, argument};
-    taro_graph_add_coroutine(graph, "work on a batch", work_on_batch, &works[i],
-                             LANE_RUN_STACK_BYTES);
-  }
+  arena scratch = {0};
+  for (uint32_t i = 0; i < run->shape.batches; i++)
+    add_work(graph, &scratch, (frame_work){run->batches[i].frames, work, argument});
   taro_graph_schedule(graph, run->scheduler);
   bool ok = await_graph(graph, error);
   taro_graph_destroy(graph);
+  arena_free(&scratch);
   return ok;
 }
 

@@ -30,8 +30,8 @@ typedef struct {
 /* Ends a run early, and leaves its open lanes without a result. */
 typedef struct {
   const volatile int *signal; /* may be NULL */
-  _Atomic bool
-      is_set; /* relaxed, from any thread: a batch that sees it late runs one more window */
+  /* Any thread sets it, in relaxed order: a batch that sees it late runs one more window. */
+  _Atomic bool is_set;
 } run_cut;
 
 static inline bool run_is_cut(const run_cut *cut) {
@@ -54,7 +54,7 @@ typedef struct {
   arena arena;
   const window_client **clients; /* these two are stb_ds arrays */
   const lane_sink **sinks;
-  uint32_t stimulus_rows, output_rows, probe_rows;
+  uint32_t stimulus_rows, output_rows, report_rows, probe_rows;
   _Atomic uint64_t next_position; /* in the source; relaxed, as each batch claims its lanes here */
   struct batch *batches;
   taro_graph *graph;

@@ -160,7 +160,8 @@ static bool check(frame *f) {
 
 /* ---- The loop ---- */
 
-static bool run_windows(frame *f) {
+bool loop_run(frame *f, const void *unused) {
+  (void)unused;
   const lane_run *run = f->batch->run;
   for (;;) {
     f->turns_taken = 0;
@@ -186,14 +187,6 @@ static bool run_windows(frame *f) {
     if (run->target->on_device && run->shape.ring == 1 && run->stimulus_rows)
       taro_task_yield(f->task);
   }
-}
-
-/* If the run has stopped, that first cause is the one reported. */
-void loop_run(taro_task *task, void *argument) {
-  frame *f = argument;
-  f->task = task;
-  if (!run_windows(f))
-    taro_task_fail(task, (int)f->error.status, "%s", f->error.message);
 }
 
 void loop_prepare(batch *b) {

@@ -7,8 +7,8 @@
 /* Before the batch's coroutines start. */
 void loop_prepare(batch *b);
 
-/* The coroutine of one frame, which is the argument. */
-void loop_run(taro_task *task, void *argument);
+/* The work of one frame's coroutine. */
+bool loop_run(frame *f, const void *unused);
 
 /* ---- lanes.c ---- */
 

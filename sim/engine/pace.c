@@ -26,8 +26,7 @@ uint32_t pace_next_window(const batch *b) {
       (!h->any_paused &&
        atomic_load_explicit(&run->next_position, memory_order_relaxed) >= run->source->count))
     return pace;
-  double words =
-      (double)b->stride * window_report_rows(run->prepared->bound->netlist, run->target->binding);
+  double words = (double)b->stride * run->report_rows;
   double cost =
       (run->target->on_device ? DEVICE_WINDOW_COST : CPU_WINDOW_COST) + REPORT_WORD_COST * words;
   double mean_length = (double)h->cycles / (double)(h->halts + 1);

@@ -6,16 +6,12 @@
 #include "sim/engine/loop.h"
 #include "sim/engine/stops.h"
 
-static uint64_t number_at(const uint32_t *rows) {
-  return (uint64_t)rows[1] << 32 | rows[0];
-}
-
 /* A record that has no tick is from the lane's end, or from a window of one cycle. */
 static bool is_late(const uint32_t *record, uint32_t size, uint64_t last_tick) {
   if (last_tick == UINT64_MAX)
     return false;
   return record[0] > RECORD_PROBES ||
-         number_at(record[0] == RECORD_PROBES ? record + 1 : record + size - 2) > last_tick;
+         window_number(record[0] == RECORD_PROBES ? record + 1 : record + size - 2) > last_tick;
 }
 
 static bool take_record(frame *f, uint32_t lane, const uint32_t *record) {
@@ -36,7 +32,7 @@ static bool take_record(frame *f, uint32_t lane, const uint32_t *record) {
 static bool close_at_mark(frame *f, uint32_t lane, const uint32_t *mark) {
   const uint32_t *report = mark + 3;
   return ending_close(f, &(ended_lane){lane,
-                                       number_at(report),
+                                       window_number(report),
                                        {report[2], report[3]},
                                        report + REPORT_OUTPUTS - REPORT_CYCLES,
                                        .stride = 1});

@@ -9,7 +9,6 @@
 lane_stop *stops_add(batch *b, uint32_t lane, uint32_t cycle, taro_verdict verdict) {
   if (cycle >= stops_cycles_run(b, lane))
     return NULL;
-  b->stops = b->stops ?: memory_checked(calloc(b->stride, sizeof *b->stops));
   lane_stop *stop = &b->stops[lane];
   if (cycle + 1 == stop->cycles && verdict <= stop->verdict)
     return NULL;

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "sim/base/array.h"
+#include "sim/base/text.h"
 
 #define BLANKS " \t\r\f\v"
 
@@ -17,7 +18,7 @@ static void take_marked_words(const char *comment, const char *end, char **marke
   static const char *const marks[] = {"verilator", "fargs"};
   for (size_t i = 0; i < 2; i++) {
     comment += strspn(comment, BLANKS);
-    if (strncmp(comment, marks[i], strlen(marks[i])) != 0)
+    if (!starts_with(comment, marks[i]))
       return;
     comment += strlen(marks[i]);
     if (comment >= end || !is_space(*comment))

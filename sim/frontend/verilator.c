@@ -12,6 +12,7 @@
 #include "sim/base/file.h"
 #include "sim/base/path.h"
 #include "sim/base/process.h"
+#include "sim/base/text.h"
 
 /* `verilator` is a Perl script that takes longer to start than the executable beside it. */
 static const char *without_wrapper(arena *a, const char *path) {
@@ -33,7 +34,7 @@ static const char *ask_version(arena *a, const char *path, taro_error *error) {
 
 static bool is_right_release(const char *version) {
   const char *number = version + strcspn(version, "0123456789");
-  return !strncmp(number, FRONTEND_VERILATOR_VERSION, strlen(FRONTEND_VERILATOR_VERSION));
+  return starts_with(number, FRONTEND_VERILATOR_VERSION);
 }
 
 /* The folder of the executable, or of the shared library if this code is in that. */
@@ -185,7 +186,7 @@ static bool add_command(arena *a, const verilator_call *call, const char *folder
   bool counts_covers = false;
   array_each (word, call->words) {
     counts_covers |= !strcmp(*word, "--coverage-user") || !strcmp(*word, "--coverage");
-    if (strncmp(*word, "--coverage", strlen("--coverage")) == 0) /* see cover.c */
+    if (starts_with(*word, "--coverage")) /* see cover.c */
       add_flags(a, argv, "--trace-coverage --trace-vcd");
     arrput(*argv, *word);
   }

@@ -53,6 +53,11 @@ typedef struct {
   uint32_t *records;  /* out */
 } window;
 
+/* A tick or a count, from its two rows of a record. */
+static inline uint64_t window_number(const uint32_t *rows) {
+  return (uint64_t)rows[1] << 32 | rows[0];
+}
+
 /* Rows for one cycle. */
 uint32_t window_stimulus_rows(const netlist *n, const binding *b);
 uint32_t window_input_rows(const netlist *n,

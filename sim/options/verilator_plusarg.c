@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "sim/base/text.h"
+
 /* A word that ends in '+' stands for all that start with it. The first that fits applies. */
 static const struct {
   const char *word;
@@ -33,18 +35,14 @@ static const struct {
     {.word = "wno+unsatconstr+"},
 };
 
-static const char *after(const char *text, const char *start) {
-  return text && strncmp(text, start, strlen(start)) == 0 ? text + strlen(start) : NULL;
-}
-
 static const char *word_of(const char *plusarg) {
-  return after(plusarg + (*plusarg == '+'), "verilator+");
+  return text_after(plusarg + (*plusarg == '+'), "verilator+");
 }
 
 bool verilator_plusarg_read(const char *plusarg, bool has_zero_x, setting *implied,
                             taro_error *error) {
   const char *word = word_of(plusarg);
-  const char *seed = after(word, "seed+");
+  const char *seed = text_after(word, "seed+");
   uint64_t count = 0;
   *implied = (setting){.id = OPTION_COUNT};
   if (!word)
@@ -54,7 +52,7 @@ bool verilator_plusarg_read(const char *plusarg, bool has_zero_x, setting *impli
     return true;
   }
   for (size_t i = 0; i < sizeof words / sizeof *words; i++) {
-    const char *rest = after(word, words[i].word);
+    const char *rest = text_after(word, words[i].word);
     if (!rest || (*rest && rest[-1] != '+'))
       continue;
     if (words[i].init && !has_zero_x)

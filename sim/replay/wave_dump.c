@@ -3,22 +3,18 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "sim/base/text.h"
 #include "sim/bind/names.h"
 
 #define each_command(command, commands)                                                            \
   for (const char *(command) = (commands);                                                         \
        (command) && (command) < (commands) + arrlenu(commands); (command) += strlen(command) + 1)
 
-/* What follows the word, if the command starts with it. */
-static const char *after(const char *command, const char *word) {
-  return strncmp(command, word, strlen(word)) == 0 ? command + strlen(word) : NULL;
-}
-
 /* How many scopes lie between `name` and the signal, counting both ends: 1 if it is directly in
  * that scope, or is that signal. Else 0. `name` must start at one of the first `starts` parts. */
 static uint64_t level_below(const char *name, const char *path, uint32_t starts) {
   for (const char *at = path; at && starts-- > 0; at = strchr(at, '.'), at += at != NULL) {
-    const char *rest = after(at, name);
+    const char *rest = text_after(at, name);
     if (!rest || !strchr(".[", *rest))
       continue;
     uint64_t level = *rest != '.';
@@ -69,23 +65,23 @@ static void take_vars(dump_state *dump, const netlist *n, const char *arguments)
 
 void dump_take(dump_state *dump, const netlist *n, const char *commands) {
   each_command(command, commands) {
-    if (after(command, "file ")) {
+    if (text_after(command, "file ")) {
       free(dump->name);
-      dump->name = strdup(after(command, "file "));
-    } else if (after(command, "vars ")) {
-      take_vars(dump, n, after(command, "vars "));
-    } else if (after(command, "limit ")) {
-      dump->limit = strtoull(after(command, "limit "), NULL, 10);
+      dump->name = strdup(text_after(command, "file "));
+    } else if (text_after(command, "vars ")) {
+      take_vars(dump, n, text_after(command, "vars "));
+    } else if (text_after(command, "limit ")) {
+      dump->limit = strtoull(text_after(command, "limit "), NULL, 10);
     }
-    dump->off = after(command, "off") || (dump->off && !after(command, "on"));
-    dump->all |= after(command, "all") != NULL;
-    dump->flush |= after(command, "flush") != NULL;
+    dump->off = text_after(command, "off") || (dump->off && !text_after(command, "on"));
+    dump->all |= text_after(command, "all") != NULL;
+    dump->flush |= text_after(command, "flush") != NULL;
   }
 }
 
 bool dump_begins(const char *commands) {
   each_command(command, commands) {
-    if (after(command, "vars "))
+    if (text_after(command, "vars "))
       return true;
   }
   return false;

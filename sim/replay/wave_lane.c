@@ -109,7 +109,7 @@ static bool take_point(lane_sink *sink, frame *f, uint32_t place, const uint32_t
   wave_set *set = ((wave_sink *)sink)->set;
   wave_lane *lane = &set->lanes[f->batch->orders[place].index];
   char **commands = &f->batch->transcripts[place].dumps;
-  uint64_t tick = (uint64_t)record[2] << 32 | record[1];
+  uint64_t tick = window_number(record + 1);
   const uint32_t *sample = record + RECORD_PROBES_HEAD;
   wave_point point = {tick, .sample = sample};
   count_cycle(set, lane, &point);

@@ -6,6 +6,7 @@
 
 #include "sim/base/digest.h"
 #include "sim/base/file.h"
+#include "sim/base/text.h"
 #include "sim/run/simulation.h"
 
 /* An entry's whole text is one of these. */
@@ -23,7 +24,7 @@ static void add_processor(digest *key) {
   FILE *stream = fopen("/proc/cpuinfo", "re");
   char line[256];
   while (stream && fgets(line, sizeof line, stream))
-    if (strncmp(line, "model name", strlen("model name")) == 0) {
+    if (starts_with(line, "model name")) {
       digest_add(key, line);
       break;
     }

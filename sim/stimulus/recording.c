@@ -151,7 +151,7 @@ static bool take_mismatch(lane_sink *sink, frame *f, uint32_t lane, const uint32
     if (any) {
       const char *message =
           arena_printf(&a, "just before %s, %s is %s, but the recording has %s",
-                       literal_time_text(&a, n, (uint64_t)data[1] << 32 | data[0]), output->name,
+                       literal_time_text(&a, n, window_number(data)), output->name,
                        hex_of(&a, ours, NULL, width), hex_of(&a, ours, wrong, width));
       transcript_fail(&f->batch->transcripts[lane], message, strlen(message));
     }

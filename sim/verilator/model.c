@@ -13,6 +13,7 @@
 #include "sim/base/digest.h"
 #include "sim/base/file.h"
 #include "sim/base/json.h"
+#include "sim/base/text.h"
 #include "sim/run/simulation.h"
 #include "sim/verilator/build.h"
 #include "sim/verilator/orders.h"
@@ -24,7 +25,7 @@ static const char *const kind_names[] = {[MODEL_COMPARE] = "compare", [MODEL_BEN
 /* The signal's scope starts at the top module, whether or not the user's name for it did. */
 static void split_counted(arena *a, const char *name, model_recipe *recipe) {
   const char *top = recipe->design->top;
-  bool from_top = strncmp(name, top, strlen(top)) == 0 && name[strlen(top)] == '.';
+  bool from_top = starts_with(name, top) && name[strlen(top)] == '.';
   char *path = from_top ? arena_strdup(a, name) : arena_printf(a, "%s.%s", top, name);
   char *dot = strrchr(path, '.');
   *dot = '\0';

@@ -1,6 +1,7 @@
 /* System tasks: printing, files, plusargs and the end of a lane. */
 #include <string.h>
 
+#include "sim/base/text.h"
 #include "sim/frontend/builtin/file_order.h"
 #include "sim/frontend/builtin/text.h"
 #include "sim/frontend/execute/assign.h"
@@ -300,7 +301,7 @@ static void print_timescale(lowering *l, ast *s) {
  */
 static void execute_dump(lowering *l, ast *s) {
   const char *task = ast_text(s, FIELD_ctlType);
-  if (strncmp(task, "$dump", strlen("$dump")) != 0) {
+  if (!starts_with(task, "$dump")) {
     lowering_refuse(l, s, "the task '%s' for waves", task);
     return;
   }

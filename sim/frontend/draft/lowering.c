@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "sim/base/text.h"
+
 struct refusal {
   location at;
   const char *what;
@@ -83,7 +85,7 @@ static const char *familiar_name(const char *kind) {
       {"CVTARRAYTOARRAY", "streaming to or from a queue"},
   };
   for (size_t i = 0; i < sizeof names / sizeof *names; i++)
-    if (!strncmp(kind, names[i][0], strlen(names[i][0])))
+    if (starts_with(kind, names[i][0]))
       return names[i][1];
   return NULL;
 }

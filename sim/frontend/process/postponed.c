@@ -5,6 +5,7 @@
 
 #include <string.h>
 
+#include "sim/base/text.h"
 #include "sim/frontend/draft/restore.h"
 #include "sim/frontend/process/process.h"
 
@@ -28,7 +29,7 @@ static ast *find_format(const ast *guard) {
 }
 
 static bool take_mark(ast *format, const char *mark) {
-  bool is_marked = !strncmp(format->name, mark, strlen(mark));
+  bool is_marked = starts_with(format->name, mark);
   format->name += is_marked ? strlen(mark) : 0;
   return is_marked;
 }

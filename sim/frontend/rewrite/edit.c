@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "sim/base/text.h"
 #include "sim/frontend/rewrite/listing.h"
 
 #define NEWEST_KEYWORDS "`begin_keywords \"1800-2023\""
@@ -93,7 +94,7 @@ const char *listing_render_numbered(const listing *s, uint32_t first, uint32_t e
   FILE *out = memory_checked(open_memstream(&text, &size));
   for (uint32_t i = first; i < end; i++) {
     const char *line = s->text + s->lines[i].start;
-    if (!strncmp(line, "`line ", strlen("`line ")))
+    if (starts_with(line, "`line "))
       fprintf(out, "`line %u \"%s\" 0\n", i + 2, s->lines[i].at.file);
     else
       fwrite(line, 1, s->lines[i + 1].start - s->lines[i].start, out);
