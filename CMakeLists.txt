@@ -22,8 +22,8 @@ include(cmake/modules.cmake)
 enable_testing()
 
 # Each folder may use only those before it.
-foreach(folder sim/base sim/taskgraph waves sim/netlist sim/interp sim/frontend sim/frontend/yosys
-               sim/step sim/slice sim/partition sim/backend sim/fusion
+foreach(folder sim/base sim/taskgraph waves sim/netlist sim/text sim/interp sim/frontend
+               sim/frontend/yosys sim/step sim/slice sim/partition sim/backend sim/fusion
                sim/gpu sim/cpu sim/options sim/bind sim/engine sim/stimulus sim/regress sim/replay
                sim/run sim/batch sim/verilator sim/library sim/cli
                netlists examples/library packaging tests bench)

@@ -309,6 +309,10 @@ typedef struct {
    * incomplete too. */
   const char *gaps;
   const char *overflow; /* see taro_run.allows_overflow: names the lane and the memory; or NULL */
+  /* If text and files took more than half of the run: the statement that cost most, by file and
+   * line, and the remedy. Otherwise NULL. */
+  const char *text_advice;
+  double replay_seconds; /* that the option "keep" took to write the files of failed lanes */
 } taro_summary;
 
 const taro_summary *taro_results_summary(const taro_results *results);

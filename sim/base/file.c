@@ -1,6 +1,7 @@
 #include "sim/base/file.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <ftw.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -158,6 +159,20 @@ bool file_write(const char *path, const void *data, size_t size, taro_error *err
     return false;
   fwrite(data, 1, size, draft.stream);
   return file_commit(&draft, error);
+}
+
+bool file_add(const char *path, bool truncates, const char *bytes, size_t size, taro_error *error) {
+  int flags = O_WRONLY | O_CREAT | O_CLOEXEC | (truncates ? O_TRUNC : O_APPEND);
+  int file = (int)TEMP_FAILURE_RETRY(open(path, flags, 0666));
+  if (file < 0)
+    return error_from_errno(error, errno, "write", path);
+  ssize_t written = 0;
+  for (size_t done = 0; written >= 0 && done < size; done += (size_t)written)
+    written = TEMP_FAILURE_RETRY(write(file, bytes + done, size - done));
+  int failure = written < 0 ? errno : 0;
+  if (close(file) != 0 && !failure)
+    failure = errno;
+  return !failure || error_from_errno(error, failure, "write", path);
 }
 
 bool file_make_folder(const char *path, unsigned mode, taro_error *error) {

@@ -44,6 +44,9 @@ bool file_check_writable(const char *path, taro_error *error);
 /* file_begin, one write and file_commit. */
 bool file_write(const char *path, const void *data, size_t size, taro_error *error);
 
+/* Appends to the file, or with `truncates` replaces what it holds. It is made if need be. */
+bool file_add(const char *path, bool truncates, const char *bytes, size_t size, taro_error *error);
+
 /* Makes the folder and its missing parents, with the given permissions. */
 bool file_make_folder(const char *path, unsigned mode, taro_error *error);
 

@@ -40,14 +40,20 @@ static bool is_output(guard_use use) {
   return use == GUARD_OUTPUT || use == GUARD_DESIGN_OUTPUT;
 }
 
+static location locate_path(const guarded_file *file, const char *resolved) {
+  XXH128_hash_t hash = XXH3_128bits(resolved, strlen(resolved));
+  return (location){{{hash.high64, hash.low64}}, is_output(file->use)};
+}
+
 static location locate(const guarded_file *file) {
+  if (file->absent_at)
+    return locate_path(file, file->absent_at);
   struct stat status;
   if (!file->path || (stat(file->path, &status) == 0 && !S_ISREG(status.st_mode)))
     return (location){0};
   arena scratch = {0};
   const char *resolved = file_resolve(&scratch, file->path);
-  XXH128_hash_t hash = XXH3_128bits(resolved, strlen(resolved));
-  location found = {{{hash.high64, hash.low64}}, is_output(file->use)};
+  location found = locate_path(file, resolved);
   if (stat(resolved, &status) == 0 && S_ISREG(status.st_mode)) {
     found.keys[BY_INODE] = (file_key){status.st_dev, status.st_ino};
     found.count = KEY_COUNT;
@@ -105,6 +111,7 @@ static void remember(guard *g, guarded_file file, const location *at) {
       continue;
     if (index == array_count(g->files)) {
       file.path = arena_strdup(&g->arena, file.path);
+      file.absent_at = NULL;
       arrput(g->files, file);
     }
     hmput(g->keys, at->keys[kind], index);
@@ -112,12 +119,15 @@ static void remember(guard *g, guarded_file file, const location *at) {
 }
 
 void guard_declare(guard *g, guard_use use, const char *role, const char *path) {
-  guarded_file file = {use, role, path};
-  location at = locate(&file);
+  guard_declare_file(g, &(guarded_file){use, role, .path = path});
+}
+
+void guard_declare_file(guard *g, const guarded_file *file) {
+  location at = locate(file);
   taro_error error;
   pthread_mutex_lock(&g->lock);
-  if (check_known(g, &file, &at, &error))
-    remember(g, file, &at);
+  if (check_known(g, file, &at, &error))
+    remember(g, *file, &at);
   else if (!g->clash)
     g->clash = arena_copy(&g->arena, &error, sizeof error);
   pthread_mutex_unlock(&g->lock);
@@ -133,10 +143,13 @@ bool guard_check(guard *g, taro_error *error) {
 }
 
 bool guard_try(guard *g, guard_use use, const char *role, const char *path, taro_error *error) {
-  guarded_file file = {use, role, path};
-  location at = locate(&file);
+  return guard_try_file(g, &(guarded_file){use, role, .path = path}, error);
+}
+
+bool guard_try_file(guard *g, const guarded_file *file, taro_error *error) {
+  location at = locate(file);
   pthread_mutex_lock(&g->lock);
-  bool ok = check_known(g, &file, &at, error);
+  bool ok = check_known(g, file, &at, error);
   pthread_mutex_unlock(&g->lock);
   return ok;
 }

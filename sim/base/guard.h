@@ -23,6 +23,9 @@ typedef struct {
   guard_use use;
   const char *role; /* such as "the source" or "--results"; it must outlive the guard */
   const char *path; /* with NULL there is no file, and no clash */
+  /* Where the caller knows that nothing lies at the path, not even a link: its file_resolve. That
+   * saves some ten system calls. */
+  const char *absent_at;
 } guarded_file;
 
 /* The lock is for all fields. */
@@ -46,6 +49,10 @@ bool guard_check(guard *g, taro_error *error);
 
 /* Fails if the file would clash, and does not declare it. */
 bool guard_try(guard *g, guard_use use, const char *role, const char *path, taro_error *error);
+
+/* The same as guard_declare and guard_try. */
+void guard_declare_file(guard *g, const guarded_file *file);
+bool guard_try_file(guard *g, const guarded_file *file, taro_error *error);
 
 /* Whether `holds` is true of the path of any GUARD_OUTPUT. */
 bool guard_any_output(guard *g, bool (*holds)(const char *path));

@@ -21,8 +21,6 @@ static void copy_netlist(binder *b) {
   bound->halt_state = array_count(n->states);
   arrput(n->states, ((state){.name = "$halt", .width = 1, .origin = ORIGIN_RUN}));
   bound->has_stamps = b->ends_lanes;
-  if (bound->has_stamps)
-    stamp_effects(n);
 }
 
 static bool bind_inputs(binder *b, taro_error *error) {
@@ -122,6 +120,9 @@ bool bind_design(binder *b, taro_error *error) {
   if (delay.file)
     notes_add(b->notes, "warning: %s:%u: `specify` delays are ignored", delay.file, delay.line);
   power_up_bind(b);
+  effects_bind(b);
+  if (b->bound->has_stamps)
+    stamp_effects(b->netlist);
   bind_hangs(b);
   return true;
 }
@@ -177,6 +178,9 @@ void bind_free(bound_design *bound) {
   arrfree(bound->binding.watched);
   arrfree(bound->binding.exposed_states);
   arrfree(bound->binding.exposed_memories);
+  arrfree(bound->printers);
+  if (bound->without_files)
+    arrfree(bound->without_files->effects);
   netlist_destroy(bound->netlist);
   arena_free(&bound->arena);
 }

@@ -8,6 +8,7 @@
 #include "sim/bind/test.h"
 #include "sim/netlist/cover.h"
 #include "sim/netlist/file/design.h"
+#include "sim/text/printer.h"
 
 typedef enum { INIT_ZERO, INIT_ONES, INIT_RANDOM } init_kind;
 
@@ -16,6 +17,10 @@ typedef struct {
   arena arena;
   const design *design;
   netlist *netlist; /* a copy of the design's, with the logic that the passes have added */
+  /* Under --keep failed, the same but for the effects that only files need; else NULL. It borrows
+   * all but its effects. */
+  netlist *without_files;
+  printer *printers; /* for each of the design's effects, without its stamp */
   binding binding;
   cover_plan cover; /* if the binding has one */
   test *tests;      /* at least one */
@@ -41,6 +46,11 @@ typedef struct {
   uint32_t *wait_states; /* they say where each process waits, for the message of a hang */
   uint32_t wait_limbs;   /* of them all */
 } bound_design;
+
+/* What a run's lanes compute the first time. */
+static inline const netlist *bound_run_netlist(const bound_design *bound) {
+  return bound->without_files ?: bound->netlist;
+}
 
 static inline const drive *bound_drives(const bound_design *bound, const test *t) {
   return t->drives ?: bound->binding.drives;

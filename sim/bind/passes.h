@@ -36,6 +36,7 @@ void resets_bind(binder *b);
 bool presets_bind_files(binder *b, taro_error *error);
 bool conditions_bind(binder *b, taro_error *error);
 void power_up_bind(binder *b);
+void effects_bind(binder *b);
 
 void conditions_free(bound_design *bound);
 

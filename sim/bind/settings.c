@@ -104,6 +104,7 @@ static void read_outputs(run_settings *s) {
   s->out = text(s, OPTION_OUT);
   s->timeline = text(s, OPTION_TIMELINE);
   s->names_reports = s->results || s->junit || s->coverage || s->cover_set || s->out;
+  s->keeps_only_failed = has_text(s, OPTION_KEEP, "failed");
   s->vcd = find(s, OPTION_VCD);
   s->fst = find(s, OPTION_FST);
   s->wave_seeds = find(s, OPTION_WAVE_SEEDS);

@@ -48,6 +48,7 @@ typedef struct {
   /* What is written. */
   const char *results, *junit, *coverage, *cover_set, *out, *timeline;
   bool names_reports; /* any of those but the timeline */
+  bool keeps_only_failed;
   const setting *vcd, *fst, *wave_seeds;
   const setting *wave_option; /* any that needs waves or --show */
   setting *shown, *wave_scopes;

@@ -113,6 +113,8 @@ static void print_times(const invocation *call, const taro_sim_facts *facts,
           summary->simulate_seconds);
   if (summary->wave_seconds > 0)
     fprintf(stderr, ", waves %.3f s more", summary->wave_seconds);
+  if (summary->replay_seconds > 0)
+    fprintf(stderr, ", files of failed lanes %.3f s more", summary->replay_seconds);
   double rate = (double)summary->lane_cycles / summary->simulate_seconds / 1e6;
   fprintf(stderr, "\nspeed: %.*f million lane-cycles per second\n", rate < 10 ? 3 : 1, rate);
 }
@@ -125,6 +127,9 @@ static void print_details(const invocation *call, const taro_sim_facts *facts,
     print_form(call, facts, summary);
     print_schedule(call, facts, summary);
     print_times(call, facts, summary);
+    if (summary->text_advice &&
+        (summary->simulate_seconds >= ADVICE_SECONDS || call->values[VERBOSE]))
+      fprintf(stderr, "slow: %s\n", summary->text_advice);
   }
   if (summary->resumed)
     fprintf(stderr, "resumed: %" PRIu64 " of %" PRIu64 " lanes had already ended\n",

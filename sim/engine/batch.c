@@ -2,14 +2,51 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "sim/base/clock.h"
+
+/* A file is opened for each write, since there may be more lanes than open files. That costs as
+ * much as writing a few KiB. */
+enum { FILE_BYTES = 512 << 20, LEAST_FILE_ROOM = 8 << 10, MOST_FILE_ROOM = 64 << 10 };
 
 static bool create_buffer(const batch *b, uint32_t **buffer, size_t rows, taro_error *error) {
   backend *back_end = b->run->target->backend;
   if (rows)
     *buffer = back_end->ops->buffer_create(back_end, rows * b->stride * sizeof **buffer, error);
   return !rows || *buffer;
+}
+
+static bool fit_records(frame *f, taro_error *error) {
+  batch *b = f->batch;
+  if (f->window.record_rows >= b->record_rows)
+    return true;
+  if (!create_buffer(b, &f->window.records, b->record_rows, error))
+    return false;
+  f->window.record_rows = b->record_rows;
+  arrput(b->record_buffers, f->window.records);
+  return true;
+}
+
+bool batch_fit_records(frame *f) {
+  return fit_records(f, &f->error);
+}
+
+void batch_swap_records(frame *f) {
+  window *spare = &f->batch->spare, own = f->window;
+  f->window.records = spare->records;
+  f->window.record_rows = spare->record_rows;
+  *spare = own;
+}
+
+void frame_free_desk(const lane_run *run, frame *f) {
+  size_t count =
+      run->record_counts && f->desk.record_counts ? arrlenu(run->prepared->bound->printers) : 0;
+  for (size_t i = 0; i < count; i++)
+    run->record_counts[i] += f->desk.record_counts[i];
+  free(f->desk.record_counts);
+  arrfree(f->desk.text);
+  arrfree(f->desk.rows);
 }
 
 static bool create_frame(batch *b, frame *f, taro_error *error) {
@@ -20,12 +57,13 @@ static bool create_frame(batch *b, frame *f, taro_error *error) {
   return create_buffer(b, &f->window.stimulus, cycles * run->stimulus_rows, error) &&
          create_buffer(b, &f->window.trace,
                        run->target->binding->trace ? cycles * run->output_rows : 0, error) &&
-         create_buffer(b, &f->window.report, run->report_rows, error) &&
-         create_buffer(b, &f->window.records, run->shape.record_rows, error);
+         create_buffer(b, &f->window.report, run->report_rows, error) && fit_records(f, error);
 }
 
-static void destroy_frame(backend *back_end, const frame *f) {
-  uint32_t *buffers[] = {f->window.stimulus, f->window.trace, f->window.report, f->window.records};
+static void destroy_frame(const lane_run *run, frame *f) {
+  backend *back_end = run->target->backend;
+  frame_free_desk(run, f);
+  uint32_t *buffers[] = {f->window.stimulus, f->window.trace, f->window.report};
   for (size_t i = 0; i < sizeof buffers / sizeof *buffers; i++)
     if (buffers[i])
       back_end->ops->buffer_destroy(back_end, buffers[i]);
@@ -64,13 +102,19 @@ bool batch_create(batch *b, taro_error *error) {
   b->stride = shape->lanes;
   b->pace = shape->first_window;
   b->frames = arena_new(&b->arena, frame, shape->ring);
-  b->scratch_rows = arena_new(&b->arena, uint32_t, shape->record_rows + 1);
+  b->record_rows = shape->record_rows;
+  b->file_room =
+      MIN(MAX(FILE_BYTES / shape->lanes / shape->batches, LEAST_FILE_ROOM), MOST_FILE_ROOM);
   b->clients = arena_new(&b->arena, window_client *, arrlenu(clients) + 1);
   b->sinks = arena_new(&b->arena, lane_sink *, arrlenu(sinks) + 1);
   for (size_t i = 0; i < arrlenu(clients); i++)
     b->clients[i] = arena_copy(&b->arena, clients[i], clients[i]->size);
   for (size_t i = 0; i < arrlenu(sinks); i++)
     b->sinks[i] = arena_copy(&b->arena, sinks[i], sinks[i]->size);
+  each_with (sink, b->sinks, take_record)
+    b->shows_records = true;
+  each_with (sink, b->sinks, open)
+    sink->open(sink, shape->lanes);
   if (!create_lanes(b))
     return error_set(error, TARO_MACHINE, "not enough memory for a batch of %u lanes",
                      shape->lanes);
@@ -79,7 +123,7 @@ bool batch_create(batch *b, taro_error *error) {
       return false;
   b->report = b->frames->window.report;
   b->storage = back_end->ops->batch_create(
-      back_end, (batch_shape){shape->lanes, shape->window, shape->record_rows}, error);
+      back_end, (batch_shape){shape->lanes, shape->window, shape->most_record_rows}, error);
   return b->storage != NULL;
 }
 
@@ -92,7 +136,9 @@ void batch_destroy(batch *b) {
   if (b->storage)
     back_end->ops->batch_destroy(b->storage);
   for (uint32_t i = 0; i < b->run->shape.ring; i++)
-    destroy_frame(back_end, &b->frames[i]);
+    destroy_frame(b->run, &b->frames[i]);
+  array_each (buffer, b->record_buffers)
+    back_end->ops->buffer_destroy(back_end, *buffer);
   for (uint32_t lane = 0; lane < b->count; lane++) {
     /* Only lanes that are still open have any. */
     if (!transcript_is_blank(&b->transcripts[lane]))
@@ -107,8 +153,7 @@ void batch_destroy(batch *b) {
                     b->hashes_before, b->stops,       b->wait_values};
   for (size_t i = 0; i < sizeof arrays / sizeof *arrays; i++)
     free(arrays[i]);
-  arrfree(b->scratch_text);
-  arrfree(b->held_records);
+  arrfree(b->record_buffers);
   arena_free(&b->arena);
 }
 
@@ -137,12 +182,13 @@ bool batch_any_running(const batch *b) {
 bool batch_pass_text(frame *f, uint32_t lane, const char *text, size_t size) {
   const batch *b = f->batch;
   transcript *t = &b->transcripts[lane];
+  transcript_add_tail(t, text, size);
   each_with (sink, b->sinks, take_text)
     if (!sink->take_text(sink, f, lane, text, size))
       return false;
   if (!b->run->target->binding->probe_count) /* else they apply at the next RECORD_PROBES */
     arrfree(t->dumps);
-  if (t->files.pending >= TRANSCRIPT_FLUSH_BYTES)
+  if (!b->run->keeps_files)
     lane_files_free(&t->files);
   return true;
 }

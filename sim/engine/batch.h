@@ -5,9 +5,7 @@
 #ifndef TARO_ENGINE_BATCH_H
 #define TARO_ENGINE_BATCH_H
 
-#include "sim/engine/lane_run.h"
-
-typedef struct batch batch;
+#include "sim/engine/crew.h"
 
 struct frame {
   batch *batch;
@@ -19,6 +17,13 @@ struct frame {
 
   taro_semaphore *turns; /* counts those that the frame before it has finished */
   uint32_t turns_taken;  /* for this window */
+
+  /* Room in which to read records. */
+  struct {
+    char *text;              /* stb_ds */
+    uint32_t *rows;          /* stb_ds */
+    uint64_t *record_counts; /* from malloc: as in lane_run */
+  } desk;
 };
 
 /* A verdict that a client has given a lane, until the records before it have been read. */
@@ -32,7 +37,18 @@ typedef struct {
 typedef struct {
   double seconds;
   uint64_t record_rows; /* of the busiest lanes */
+  bool has_paused;
 } window_cost;
+
+/* The records that are being read: see records.c. */
+typedef struct {
+  crew_job job;
+  const uint32_t *records;
+  struct lane_rows *lanes; /* an stb_ds array; empty once they have been read */
+  uint32_t *share_ends;    /* an stb_ds array of indexes into those */
+  bool holds;              /* their rows go to `held` */
+  uint32_t **held;         /* an stb_ds array for each place, once any has been held */
+} reading;
 
 /* What pace.c has learnt of a batch that refills. */
 typedef struct {
@@ -51,6 +67,8 @@ struct batch {
   frame *frames;
   window_client **clients; /* its own copies, in lists that end with NULL */
   lane_sink **sinks;
+  bool shows_records; /* to some sink */
+  size_t file_room;   /* the bytes that a lane gathers before its files, or its log, are opened */
 
   /* Written only with all three turns. */
   uint32_t count; /* of places that have held a lane */
@@ -63,6 +81,11 @@ struct batch {
   uint64_t cycles_fed;
   uint64_t limit; /* on those: the largest of the lanes'. A client's `start` may change it */
 
+  /* The turn to evaluate. */
+  uint32_t record_rows;      /* that the next window's buffer should have */
+  uint32_t cramped_windows;  /* since that was last raised */
+  uint32_t **record_buffers; /* an stb_ds array of all: to free one would wait for the device */
+
   /* The turn to check. */
   const uint32_t *report; /* the latest */
   transcript *transcripts;
@@ -70,10 +93,9 @@ struct batch {
   bool *is_closed;
   uint32_t *vacant; /* the places for the next lanes, where the batch refills */
   uint32_t vacant_count;
-  char *scratch_text;
-  uint32_t *scratch_rows;
-  uint32_t *held_records; /* see records.c */
-  lane_stop *stops;       /* see stops.h */
+  reading reading;
+  window spare;     /* only its records, which are the crew's while a frame fills its own */
+  lane_stop *stops; /* see stops.h */
   uint32_t stop_count;
   uint32_t *hashes_before; /* the two rows of REPORT_SIGNATURE before the window, under stamps */
   uint32_t *wait_values;   /* each lane's limbs of bound_design.wait_states: see hangs.h */
@@ -98,6 +120,14 @@ struct batch {
 /* `b` has its run and its index. Call batch_destroy even if this fails. */
 bool batch_create(batch *b, taro_error *error);
 void batch_destroy(batch *b);
+
+/* Gives the frame a buffer of batch.record_rows, unless it has one. */
+bool batch_fit_records(frame *f);
+
+/* Exchanges the frame's records with the spare ones. */
+void batch_swap_records(frame *f);
+
+void frame_free_desk(const lane_run *run, frame *f);
 
 /* Counts the time since `start` for a phase that ran on the frame's worker. Returns the time now.
  */

@@ -18,6 +18,7 @@
 #include "sim/backend/backend.h"
 #include "sim/engine/transcript.h"
 
+typedef struct batch batch;
 typedef struct frame frame;
 
 typedef struct {
@@ -74,13 +75,15 @@ static inline uint64_t ended_lane_signature(const ended_lane *end) {
   return signature_final(end->output_hash, end->transcript->text_hash, end->ending, end->cycles);
 }
 
-/* The calls for one batch never overlap. Sinks are called in the order in which they were added. */
+/* Sinks are called in the order in which they were added. The crew calls take_record and take_text
+ * for several lanes at once, and at the same time as the other functions, so those two may change
+ * only what belongs to their lane. No other calls for one batch overlap. */
 typedef struct lane_sink {
   size_t size; /* of the user's structure */
   /* Each record, after the engine has taken it into the lane's transcript: see window.h. */
   bool (*take_record)(struct lane_sink *sink, frame *f, uint32_t lane, const uint32_t *record);
   /* What the lane has printed, which may be nothing. Its transcript may also have new $dump
-   * commands, or bytes for files. The engine drops those that no sink takes. */
+   * commands, or bytes for files: see lane_run.keeps_files. */
   bool (*take_text)(struct lane_sink *sink, frame *f, uint32_t lane, const char *text, size_t size);
   bool (*take_lane)(struct lane_sink *sink, frame *f, const ended_lane *end);
   /* In place of take_lane, for a lane that the back end had no pages for. */
@@ -89,6 +92,7 @@ typedef struct lane_sink {
    * what it has gathered, or to answer the lanes. `cycles` are those of the window, summed over its
    * lanes; else 0. */
   bool (*flush)(struct lane_sink *sink, frame *f, uint64_t cycles);
+  void (*open)(struct lane_sink *sink, uint32_t places);
   void (*close)(struct lane_sink *sink);
 } lane_sink;
 

@@ -159,7 +159,9 @@ bool ending_close_ended(frame *f) {
   for (uint32_t lane = 0; lane < b->count; lane++)
     if (ended[lane] && !b->is_closed[lane] && !close_reported(f, lane))
       return false;
+  start = batch_charge(f, TARO_PHASE_CHECKING, start);
   bool ok = batch_flush(f, 0);
-  b->finished = batch_charge(f, TARO_PHASE_CHECKING, start);
+  b->finished =
+      batch_charge(f, b->run->keeps_files ? TARO_PHASE_OUTPUT : TARO_PHASE_CHECKING, start);
   return ok;
 }

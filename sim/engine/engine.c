@@ -19,6 +19,13 @@ static void do_work(taro_task *task, void *argument) {
     taro_task_fail(task, (int)w->frame->error.status, "%s", w->frame->error.message);
 }
 
+static bool run_frame(frame *f, const void *unused) {
+  (void)unused;
+  bool ok = loop_run(f);
+  crew_leave(f->batch->run);
+  return ok;
+}
+
 static void add_work(taro_graph *graph, arena *a, frame_work w) {
   taro_graph_add_coroutine(graph, "work on a batch", do_work, arena_copy(a, &w, sizeof w),
                            LANE_RUN_STACK_BYTES);
@@ -30,6 +37,9 @@ static bool create_batches(lane_run *run, taro_error *error) {
   run->output_rows = window_output_rows(n);
   run->report_rows = window_report_rows(n, run->target->binding);
   run->probe_rows = window_record_rows(n, run->target->binding, RECORD_PROBES);
+  run->effect_rows = arena_new(&run->arena, uint32_t, array_count(n->effects));
+  for (uint32_t i = 0; i < array_count(n->effects); i++)
+    run->effect_rows[i] = window_record_rows(n, run->target->binding, i);
   run->next_position = (uint64_t)run->shape.batches * run->shape.lanes;
   run->graph = memory_checked(taro_graph_create());
   run->batches = arena_new(&run->arena, batch, run->shape.batches);
@@ -40,8 +50,9 @@ static bool create_batches(lane_run *run, taro_error *error) {
     if (!batch_create(b, error))
       return false;
     for (frame *f = b->frames; f < b->frames + run->shape.ring; f++)
-      add_work(run->graph, &run->arena, (frame_work){f, .work = loop_run});
+      add_work(run->graph, &run->arena, (frame_work){f, .work = run_frame});
   }
+  crew_create(run);
   run->started = run->finished = clock_seconds();
   return true;
 }
@@ -51,6 +62,7 @@ bool engine_start(lane_run *run, taro_error *error) {
     return false;
   for (uint32_t i = 0; i < run->shape.batches; i++)
     loop_prepare(&run->batches[i]);
+  crew_prepare(run);
   taro_graph_schedule(run->graph, run->scheduler);
   return true;
 }
@@ -85,8 +97,10 @@ void engine_end(lane_run *run) {
     lane_run_add_totals(&run->totals, &b->totals);
     run->finished = fmax(run->finished, b->finished);
     run->device_seconds += b->device_seconds / run->shape.batches;
+    records_free(b);
     batch_destroy(b);
   }
+  crew_destroy(run);
   arrfree(run->clients);
   arrfree(run->sinks);
   arena_free(&run->arena);

@@ -15,12 +15,12 @@
 enum { LANE_RUN_STACK_BYTES = (1 << 20) + (256 << 10) };
 
 typedef struct {
-  uint32_t lanes;   /* in a batch */
-  uint32_t batches; /* in flight */
-  uint32_t ring;    /* frames in a batch */
-  uint32_t record_rows;
-  bool refills;    /* lanes are not kept abreast; the ring is then 1 */
-  uint32_t window; /* the most cycles that a frame holds */
+  uint32_t lanes;                         /* in a batch */
+  uint32_t batches;                       /* in flight */
+  uint32_t ring;                          /* frames in a batch */
+  uint32_t record_rows, most_record_rows; /* a buffer starts with the first, and may grow */
+  bool refills;                           /* lanes are not kept abreast; the ring is then 1 */
+  uint32_t window;                        /* the most cycles that a frame holds */
   /* A batch starts with windows of `first_window` cycles, and lets them grow until one takes
    * `window_seconds`. If that is 0, they stay as they are. */
   uint32_t first_window;
@@ -49,14 +49,19 @@ typedef struct {
   timeline *timeline;    /* may be NULL */
   unsigned first_worker; /* the timeline's number for the scheduler's first */
   bool is_repeat;        /* its lanes get their results in another run: it is a pilot or a replay */
+  bool keeps_files;      /* a sink writes what lanes put in files, which is otherwise dropped */
   run_shape shape;       /* see shape.h */
+  /* May be NULL. engine_end adds the records of each of bound_design.printers to it. */
+  uint64_t *record_counts;
 
   arena arena;
   const window_client **clients; /* these two are stb_ds arrays */
   const lane_sink **sinks;
   uint32_t stimulus_rows, output_rows, report_rows, probe_rows;
+  uint32_t *effect_rows;          /* of each effect's record */
   _Atomic uint64_t next_position; /* in the source; relaxed, as each batch claims its lanes here */
   struct batch *batches;
+  struct crew *crew;
   taro_graph *graph;
 
   /* For the caller, from engine_end. */

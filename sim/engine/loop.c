@@ -118,11 +118,13 @@ static bool evaluate(frame *f) {
   bool refills = b->run->shape.refills;
   window_cost cost = {0};
   for (f->window.resume = false;; f->window.resume = true) {
-    if (!launch(f, &cost))
+    if (!batch_fit_records(f) || !launch(f, &cost))
       return false;
     uint32_t records = f->window.records ? pace_most_in_row(f, REPORT_RECORDS) : 0;
+    bool has_paused = records && pace_count_paused(f);
     cost.record_rows += records;
-    if (refills || !records || !pace_count_paused(f))
+    cost.has_paused |= has_paused;
+    if (refills || !has_paused)
       break;
     if (!await_turn(f, TURN_CHECK))
       return false;
@@ -143,6 +145,8 @@ static bool evaluate(frame *f) {
 static bool check(frame *f) {
   batch *b = f->batch;
   b->report = f->window.report;
+  if (!records_await(f))
+    return false;
   each_with (client, b->clients, after)
     if (!client->after(client, f))
       return false;
@@ -160,16 +164,15 @@ static bool check(frame *f) {
 
 /* ---- The loop ---- */
 
-bool loop_run(frame *f, const void *unused) {
-  (void)unused;
+bool loop_run(frame *f) {
   const lane_run *run = f->batch->run;
   for (;;) {
     f->turns_taken = 0;
     if (!await_turn(f, TURN_FEED) || !feed(f))
       return false;
     pass_turn(f);
-    if (!f->window.cycles)
-      return true;
+    if (!f->window.cycles) /* a cut may have left records unread */
+      return !run->shape.refills || (records_await(f) && batch_flush(f, 0));
 
     if (!await_turn(f, TURN_EVALUATE))
       return false;

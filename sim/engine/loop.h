@@ -8,7 +8,7 @@
 void loop_prepare(batch *b);
 
 /* The work of one frame's coroutine. */
-bool loop_run(frame *f, const void *unused);
+bool loop_run(frame *f);
 
 /* ---- lanes.c ---- */
 
@@ -33,5 +33,10 @@ bool pace_all_ended(const frame *f);
 
 /* `is_paused` says that the window will be launched again, so the clients have not yet seen it. */
 bool records_read(frame *f, bool is_paused);
+
+/* The crew may still be reading the records of running lanes. This waits for it. */
+bool records_await(frame *f);
+
+void records_free(batch *b);
 
 #endif

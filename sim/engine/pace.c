@@ -3,7 +3,11 @@
 
 #include "sim/engine/loop.h"
 
-enum { GROWTH = 16 };
+enum { GROWTH = 16, RECORD_GROWTH = 8 };
+
+/* A buffer of records grows until it holds so many cycles. One that cannot lets lanes pause sooner
+ * than it makes windows tiny. */
+enum { AMPLE_CPU_CYCLES = 512, AMPLE_DEVICE_CYCLES = 2048, FEWEST_FITTING_CYCLES = 16 };
 
 /* Moving a large design's state into a sliced kernel and out again costs several cycles, so windows
  * should be long. But a run can stop only between windows. */
@@ -33,27 +37,62 @@ uint32_t pace_next_window(const batch *b) {
   return (uint32_t)fmin(pace, 1 + sqrt(2 * mean_length * cost / h->cycle_seconds));
 }
 
-/* A window should take its time, and its records should fit if a pause would hold up all lanes. A
- * short window says little of how long a full one may be. */
+static uint64_t sum_row(const frame *f, uint32_t row) {
+  const uint32_t *values = batch_row(f->batch, f->window.report, row);
+  uint64_t sum = 0;
+  for (size_t lane = 0; lane < f->batch->count; lane++)
+    sum += values[lane];
+  return sum;
+}
+
+/* How many cycles' records fit the buffer. A pause holds up all lanes that are abreast, and
+ * elsewhere interrupts its tile. So only a few lanes that print far more than the others are left
+ * to pause. */
+static double count_fitting_cycles(const frame *f, const window_cost *cost, uint32_t cycles) {
+  const batch *b = f->batch;
+  if (b->run->shape.refills && b->record_rows == b->run->target->backend->record_rows)
+    return INFINITY; /* lanes are meant to pause at each record */
+  double rows = (double)cost->record_rows / (cycles ?: 1);
+  if (rows > 0 && b->run->shape.refills)
+    rows = fmin(rows,
+                2.0 * (double)sum_row(f, REPORT_RECORDS) / (double)(sum_row(f, REPORT_DONE) ?: 1));
+  double room = b->record_rows - b->run->target->backend->record_rows + 1;
+  return fmax(0.9 * room / (rows + 1e-12), b->run->shape.refills ? FEWEST_FITTING_CYCLES : 0);
+}
+
+/* One burst of text is no reason for a larger buffer, which takes long to pin. */
+static void note_cramped(batch *b) {
+  if (++b->cramped_windows < 2)
+    return;
+  b->cramped_windows = 0;
+  b->record_rows =
+      (uint32_t)fmin((double)RECORD_GROWTH * b->record_rows, b->run->shape.most_record_rows);
+}
+
+/* A window should take its time, and its records should fit. A short window says little of how long
+ * a full one may be. */
 void pace_learn(const frame *f, const window_cost *cost) {
   batch *b = f->batch;
   const run_shape *shape = &b->run->shape;
+  if (cost->has_paused)
+    note_cramped(b);
   if (shape->window_seconds == 0 || f->is_short)
     return;
   uint32_t cycles = shape->refills ? pace_most_in_row(f, REPORT_DONE) : f->window.cycles;
   double worthwhile = fmin(WORTHWHILE_CYCLES * cost->seconds / cycles, LONGEST_SECONDS);
-  double factor = fmax(shape->window_seconds, worthwhile) / (cost->seconds + 1e-9);
+  double wanted = cycles * fmax(shape->window_seconds, worthwhile) / (cost->seconds + 1e-9);
+  double fitting = count_fitting_cycles(f, cost, cycles);
+  double ample = b->run->target->on_device ? AMPLE_DEVICE_CYCLES : AMPLE_CPU_CYCLES;
+  if (!cost->has_paused && fitting < fmin(fmin(wanted, ample), shape->window))
+    note_cramped(b);
   if (shape->refills) {
     uint32_t paused = pace_count_paused(f);
     b->history.halts += paused;
     b->history.any_paused = paused > 0;
     b->history.cycle_seconds = cost->seconds / (cycles + 1);
-  } else {
-    double room = shape->record_rows - b->run->target->backend->record_rows;
-    factor = fmin(factor, 0.9 * (room + 1) / ((double)cost->record_rows + 1e-9));
   }
   double most = GROWTH * (double)atomic_load_explicit(&b->pace, memory_order_relaxed);
-  double pace = fmax(1, fmin(fmin(cycles * factor, most), shape->window));
+  double pace = fmax(1, fmin(fmin(fmin(wanted, fitting), most), shape->window));
   atomic_store_explicit(&b->pace, (uint32_t)pace, memory_order_relaxed);
 }
 

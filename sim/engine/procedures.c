@@ -43,8 +43,7 @@ static void take_unopened(void *context, const statement *s, const char *name) {
 
 static void take_effect(void *context, uint32_t index, const uint32_t *limbs) {
   call *c = context;
-  const netlist *n = c->prepared->bound->netlist;
-  transcript_take(c->transcript, &c->transcript->text, n, &n->effects[index], limbs);
+  transcript_take(c->transcript, &c->transcript->text, &c->prepared->bound->printers[index], limbs);
 }
 
 static void take_cover(void *context, uint32_t point) {

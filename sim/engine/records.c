@@ -1,10 +1,28 @@
-/* Takes a window's records into each lane's transcript, and hands them to the sinks. */
+/* Takes a window's records into each lane's transcript, and hands them to the sinks.
+ *
+ * Lanes are independent, so the crew reads them side by side. A batch that refills need not even
+ * wait for that: it takes a second buffer, and launches the next window meanwhile. Only the lanes
+ * that have ended must be read first, since their places go to others. */
 #include <string.h>
+#include <sys/param.h>
 
 #include "sim/base/clock.h"
 #include "sim/engine/ending.h"
 #include "sim/engine/loop.h"
 #include "sim/engine/stops.h"
+
+enum {
+  LINE_LANES = 16,      /* share a cache line of each row */
+  PREFETCHED_ROWS = 24, /* rows lie too far apart for the processor to fetch ahead by itself */
+  SHARE_ROWS = 1 << 13, /* the fewest that are worth waking a worker for */
+  SHARES_FOR_EACH = 8,  /* worker, so that they end together */
+  STRETCH_ROWS = 1024,  /* of those lanes together stay in the cache */
+};
+
+typedef struct lane_rows {
+  uint32_t lane, count, taken;
+  uint32_t *mark; /* from malloc: the record at which a condition on the text ends the lane */
+} lane_rows;
 
 /* A record that has no tick is from the lane's end, or from a window of one cycle. */
 static bool is_late(const uint32_t *record, uint32_t size, uint64_t last_tick) {
@@ -14,19 +32,183 @@ static bool is_late(const uint32_t *record, uint32_t size, uint64_t last_tick) {
          window_number(record[0] == RECORD_PROBES ? record + 1 : record + size - 2) > last_tick;
 }
 
+static uint32_t rows_of(const lane_run *run, uint32_t tag) {
+  return tag < RECORD_PROBES ? run->effect_rows[tag]
+         : tag == RECORD_PROBES
+             ? run->probe_rows
+             : window_record_rows(run->prepared->bound->netlist, run->target->binding, tag);
+}
+
 static bool take_record(frame *f, uint32_t lane, const uint32_t *record) {
-  batch *b = f->batch;
+  const batch *b = f->batch;
   const bound_design *bound = b->run->prepared->bound;
-  const netlist *source = bound->design->netlist; /* whose effects have no stamps */
-  if (record[0] == RECORD_UNSETTLED)
+  if (record[0] < arrlenu(bound->printers)) {
+    f->desk.record_counts[record[0]]++;
+    transcript_take(&b->transcripts[lane], &f->desk.text, &bound->printers[record[0]], record + 1);
+  } else if (record[0] == RECORD_UNSETTLED) {
     transcript_fail_unsettled(&b->transcripts[lane], bound->netlist, record + 1);
-  else if (record[0] < array_count(source->effects))
-    transcript_take(&b->transcripts[lane], &b->scratch_text, source, &source->effects[record[0]],
-                    record + 1);
+  }
+  if (!b->shows_records)
+    return true;
   each_with (sink, b->sinks, take_record)
     if (!sink->take_record(sink, f, lane, record))
       return false;
   return true;
+}
+
+static bool pass_text(frame *f, uint32_t lane) {
+  bool ok = batch_pass_text(f, lane, f->desk.text, arrlenu(f->desk.text));
+  array_clear(f->desk.text);
+  return ok;
+}
+
+/* Takes the whole records among the lane's next `count` rows. */
+static bool take_rows(frame *f, lane_rows *of, const uint32_t *rows, size_t count) {
+  const batch *b = f->batch;
+  const transcript *t = &b->transcripts[of->lane];
+  uint64_t last_tick = stops_last_tick(f, of->lane);
+  const uint32_t *record = rows, *end = rows + count;
+  for (uint32_t size; record < end && (size = rows_of(b->run, *record)) <= end - record;
+       record += size) {
+    if (of->mark || is_late(record, size, last_tick))
+      continue;
+    if (!take_record(f, of->lane, record))
+      return false;
+    if (record[0] == RECORD_MARK && (t->has_passed || t->verdict == TARO_FAIL))
+      of->mark = memcpy(memory_checked(malloc(size * sizeof *rows)), record, size * sizeof *rows);
+    if (lane_files_are_full(&t->files, b->file_room) && !pass_text(f, of->lane))
+      return false;
+  }
+  of->taken += (uint32_t)(record - rows);
+  return pass_text(f, of->lane);
+}
+
+/* A client sees a window only once it is whole, and may then end a lane before the records of a
+ * pause. So those are held until then. */
+static void hold(const reading *r, lane_rows *of, const uint32_t *rows, uint32_t count) {
+  memcpy(arraddnptr(r->held[of->lane], count), rows, count * sizeof *rows);
+  of->taken += count;
+}
+
+static bool take_held(frame *f, lane_rows *of) {
+  const reading *r = &f->batch->reading;
+  if (r->holds || !r->held || !r->held[of->lane])
+    return true;
+  bool ok = take_rows(f, of, r->held[of->lane], arrlenu(r->held[of->lane]));
+  arrfree(r->held[of->lane]);
+  of->taken = 0;
+  return ok;
+}
+
+/* Puts these rows of each of some neighbouring lanes side by side, and returns how far apart the
+ * lanes lie. That is an odd number of cache lines, so that they do not compete for the same sets.
+ */
+static size_t gather(frame *f, const lane_rows *lanes, uint32_t count, size_t first, size_t rows) {
+  size_t stride = f->batch->stride;
+  size_t pitch = ((rows + LINE_LANES) / LINE_LANES | 1) * LINE_LANES;
+  arrsetlen(f->desk.rows, pitch * count);
+  const uint32_t *from = f->batch->reading.records + first * stride + lanes->lane;
+  uint32_t *to = f->desk.rows;
+  for (size_t row = 0; row < rows; row++, from += stride) {
+    __builtin_prefetch(from + (row + PREFETCHED_ROWS < rows ? PREFETCHED_ROWS * stride : 0));
+    if (count == LINE_LANES) {
+#pragma GCC unroll 16
+      for (size_t i = 0; i < LINE_LANES; i++)
+        to[i * pitch + row] = from[i];
+    } else {
+      for (size_t i = 0; i < count; i++)
+        to[i * pitch + row] = from[lanes[i].lane - lanes->lane];
+    }
+  }
+  return pitch;
+}
+
+/* Takes lanes of one cache line, a stretch of rows at a time. Any record fits a stretch. */
+static bool take_neighbours(frame *f, lane_rows *lanes, uint32_t count) {
+  const reading *r = &f->batch->reading;
+  uint32_t stretch = STRETCH_ROWS + f->batch->run->target->backend->record_rows;
+  for (uint32_t i = 0; i < count; i++)
+    if (!take_held(f, &lanes[i]))
+      return false;
+  for (;;) {
+    uint32_t first = UINT32_MAX, end = 0;
+    for (const lane_rows *of = lanes; of < lanes + count; of++) {
+      first = of->taken < of->count ? MIN(first, of->taken) : first;
+      end = MAX(end, of->count);
+    }
+    if (first == UINT32_MAX)
+      return true;
+    end = MIN(end, first + stretch);
+    size_t pitch = gather(f, lanes, count, first, end - first);
+    for (lane_rows *of = lanes; of < lanes + count; of++) {
+      if (of->taken >= MIN(of->count, end))
+        continue;
+      const uint32_t *rows = f->desk.rows + (size_t)(of - lanes) * pitch + of->taken - first;
+      if (r->holds)
+        hold(r, of, rows, MIN(of->count, end) - of->taken);
+      else if (!take_rows(f, of, rows, MIN(of->count, end) - of->taken))
+        return false;
+    }
+  }
+}
+
+static bool take_share(frame *f, uint32_t share, void *context) {
+  const reading *r = context;
+  if (!f->desk.record_counts)
+    f->desk.record_counts = memory_checked(
+        calloc(arrlenu(f->batch->run->prepared->bound->printers) + 1, sizeof(uint64_t)));
+  lane_rows *first = r->lanes + (share ? r->share_ends[share - 1] : 0);
+  for (lane_rows *end = r->lanes + r->share_ends[share]; first < end;) {
+    uint32_t count = 1;
+    while (first + count < end && first[count].lane / LINE_LANES == first->lane / LINE_LANES)
+      count++;
+    if (!take_neighbours(f, first, count))
+      return false;
+    first += count;
+  }
+  return true;
+}
+
+typedef enum { ALL_LANES, ENDED_LANES, RUNNING_LANES } lane_choice;
+
+/* Lists the lanes that have something to read, and cuts the list into shares. */
+static void list_lanes(const frame *f, lane_choice choice) {
+  batch *b = f->batch;
+  reading *r = &b->reading;
+  const uint32_t *counts = batch_row(b, f->window.report, REPORT_RECORDS);
+  const uint32_t *ended = batch_row(b, f->window.report, REPORT_ENDED);
+  uint64_t rows = 0;
+  for (uint32_t lane = 0; lane < b->count; lane++) {
+    if ((!counts[lane] && !(r->held && r->held[lane])) || b->is_closed[lane] ||
+        choice == (ended[lane] ? RUNNING_LANES : ENDED_LANES))
+      continue;
+    arrput(r->lanes, ((lane_rows){lane, .count = counts[lane]}));
+    rows += counts[lane];
+  }
+  uint32_t workers = crew_size(b->run);
+  uint64_t share_rows = workers > 1 ? rows / workers / SHARES_FOR_EACH + SHARE_ROWS : UINT64_MAX;
+  uint32_t share_lanes = arrlenu(r->lanes) / workers >= LINE_LANES ? LINE_LANES : 1;
+  array_clear(r->share_ends);
+  rows = 0;
+  for (uint32_t end = 1; end <= array_count(r->lanes); end++) {
+    rows += r->lanes[end - 1].count;
+    if (end < array_count(r->lanes) &&
+        (rows < share_rows ||
+         r->lanes[end].lane / share_lanes == r->lanes[end - 1].lane / share_lanes))
+      continue;
+    arrput(r->share_ends, end);
+    rows = 0;
+  }
+}
+
+static void start(frame *f, lane_choice choice) {
+  reading *r = &f->batch->reading;
+  list_lanes(f, choice);
+  r->records = f->window.records;
+  r->job.work = take_share;
+  r->job.context = r;
+  r->job.shares = array_count(r->share_ends);
+  crew_post(f, &r->job);
 }
 
 static bool close_at_mark(frame *f, uint32_t lane, const uint32_t *mark) {
@@ -38,76 +220,67 @@ static bool close_at_mark(frame *f, uint32_t lane, const uint32_t *mark) {
                                        .stride = 1});
 }
 
-/* Takes `count` consecutive rows of one lane. */
-static bool take_rows(frame *f, uint32_t lane, const uint32_t *rows, uint32_t count) {
-  batch *b = f->batch;
-  const lane_run *run = b->run;
-  const transcript *t = &b->transcripts[lane];
-  uint64_t last_tick = stops_last_tick(f, lane);
-  uint32_t size = 0;
-  const uint32_t *mark = NULL; /* at which a condition on the text ends the lane */
-  array_clear(b->scratch_text);
-  for (const uint32_t *record = rows; record < rows + count && !mark; record += size) {
-    size = record[0] == RECORD_PROBES
-               ? run->probe_rows
-               : window_record_rows(run->prepared->bound->netlist, run->target->binding, record[0]);
-    if (is_late(record, size, last_tick))
-      break;
-    if (!take_record(f, lane, record))
+static bool finish(frame *f) {
+  reading *r = &f->batch->reading;
+  if (!crew_finish(f, &r->job))
+    return false;
+  array_each (of, r->lanes) {
+    if (of->mark && !close_at_mark(f, of->lane, of->mark))
       return false;
-    if (record[0] == RECORD_MARK && (t->has_passed || t->verdict == TARO_FAIL))
-      mark = record;
+    free(of->mark);
+    of->mark = NULL;
   }
-  return batch_pass_text(f, lane, b->scratch_text, arrlenu(b->scratch_text)) &&
-         (!mark || close_at_mark(f, lane, mark));
-}
-
-/* One lane's rows, side by side. */
-static const uint32_t *gather(const frame *f, uint32_t lane, uint32_t count) {
-  const batch *b = f->batch;
-  size_t stride = b->stride;
-  if (stride == 1)
-    return f->window.records;
-  for (uint32_t row = 0; row < count; row++)
-    b->scratch_rows[row] = f->window.records[row * stride + lane];
-  return b->scratch_rows;
-}
-
-/* A client sees a window only once it is whole, and may then end a lane before the records of a
- * pause. So those are held: a lane, a count and that many rows. */
-static void hold(batch *b, uint32_t lane, const uint32_t *rows, uint32_t count) {
-  uint32_t *entry = arraddnptr(b->held_records, count + 2);
-  entry[0] = lane;
-  entry[1] = count;
-  memcpy(entry + 2, rows, count * sizeof *rows);
-}
-
-static bool take_held(frame *f) {
-  const uint32_t *held = f->batch->held_records;
-  for (size_t at = 0; at < arrlenu(held); at += held[at + 1] + 2)
-    if (!take_rows(f, held[at], held + at + 2, held[at + 1]))
-      return false;
-  array_clear(f->batch->held_records);
+  array_clear(r->lanes);
   return true;
+}
+
+bool records_await(frame *f) {
+  if (!arrlenu(f->batch->reading.lanes))
+    return true;
+  double began = clock_seconds();
+  bool ok = finish(f);
+  batch_charge(f, TARO_PHASE_OUTPUT, began);
+  return ok;
+}
+
+/* Clients, and sinks that take records, may answer a lane before its next window. A lane that its
+ * text ends takes the coverage of the latest report. */
+static bool may_read_late(const batch *b) {
+  const lane_run *run = b->run;
+  return run->shape.refills && crew_size(run) > 1 && !run->clients && !b->shows_records &&
+         !(run->target->binding->marks && run->target->binding->cover);
 }
 
 bool records_read(frame *f, bool is_paused) {
   batch *b = f->batch;
-  if (!f->window.records)
+  reading *r = &b->reading;
+  if (!b->run->shape.record_rows)
     return true;
-  double start = clock_seconds();
-  const uint32_t *counts = batch_row(b, f->window.report, REPORT_RECORDS);
-  if (!is_paused && !take_held(f))
+  double began = clock_seconds();
+  r->holds = is_paused && b->run->prepared->bound->has_stamps;
+  if (r->holds && !r->held)
+    r->held = arena_new(&b->arena, uint32_t *, b->stride);
+  bool is_split = may_read_late(b);
+  start(f, is_split ? ENDED_LANES : ALL_LANES);
+  if (!finish(f))
     return false;
-  for (uint32_t lane = 0; lane < b->count; lane++) {
-    if (!counts[lane] || b->is_closed[lane])
-      continue;
-    const uint32_t *rows = gather(f, lane, counts[lane]);
-    if (is_paused && b->run->prepared->bound->has_stamps)
-      hold(b, lane, rows, counts[lane]);
-    else if (!take_rows(f, lane, rows, counts[lane]))
-      return false;
-  }
-  batch_charge(f, TARO_PHASE_OUTPUT, start);
+  if (is_split)
+    start(f, RUNNING_LANES);
+  if (is_split && r->job.shares > 1)
+    batch_swap_records(f);
+  else if (is_split && !finish(f))
+    return false;
+  batch_charge(f, TARO_PHASE_OUTPUT, began);
   return true;
+}
+
+void records_free(batch *b) {
+  reading *r = &b->reading;
+  array_each (of, r->lanes)
+    free(of->mark);
+  for (uint32_t lane = 0; r->held && lane < b->stride; lane++)
+    arrfree(r->held[lane]);
+  arrfree(r->lanes);
+  arrfree(r->share_ends);
+  crew_free_job(&r->job);
 }

@@ -12,8 +12,10 @@ enum {
   MOST_DEVICE_LANES = 1 << 20,
   CPU_FRAME_BYTES = 1 << 19,     /* a frame should stay in its worker's cache */
   DEVICE_RING_BYTES = 256 << 20, /* of stimulus and traces, over all batches */
-  DEVICE_RECORD_BYTES = 8 << 20,
-  DEVICE_QUEUES = 8, /* CUDA runs this many streams at once, by default */
+  DEVICE_RECORD_BYTES = 8 << 20, /* over all batches, until lanes print much */
+  MOST_DEVICE_RECORD_BYTES = 256 << 20,
+  MOST_CPU_RECORD_BYTES = 8 << 20, /* for each batch */
+  DEVICE_QUEUES = 8,               /* CUDA runs this many streams at once, by default */
   MOST_BATCHES = 64,
   PILOT_LANES = 1024,
   PILOT_WINDOW = 32,
@@ -179,9 +181,17 @@ static void choose_record_rows(shaper *s) {
       s->on_device ? (double)DEVICE_RECORD_BYTES / shape->batches : 2.0 * CPU_FRAME_BYTES;
   double most = s->binding->probe_count ? 1 << 17 : 1 << 14;
   shape->record_rows = fewest ? fewest + clamp(bytes / 4 / shape->lanes, 16, most) : 0;
+  double grown =
+      s->on_device
+          ? fmin(MOST_DEVICE_RECORD_BYTES, (double)s->back_end->free_bytes / 16) / shape->batches
+          : MOST_CPU_RECORD_BYTES;
+  shape->most_record_rows = shape->record_rows;
+  if (fewest && s->back_end->form) /* the interpreter is too slow for a pause to matter */
+    shape->most_record_rows =
+        MAX(shape->record_rows, fewest + clamp(grown / 4 / shape->lanes, 0, 1 << 16));
   /* A lane that text may end must pause at each mark, or it would cover more than it ran. */
   if (s->binding->marks && s->binding->cover)
-    shape->record_rows = fewest;
+    shape->record_rows = shape->most_record_rows = fewest;
 }
 
 typedef struct {

@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "sim/bind/names.h"
-#include "sim/netlist/format.h"
 
 void transcript_fail(transcript *t, const char *message, size_t size) {
   if (t->verdict == TARO_FAIL)
@@ -25,7 +24,7 @@ static size_t tail_bytes(const transcript *t) {
   return t->rules->reports_tail ? REPORTED_TAIL_BYTES : SHOWN_TAIL_BYTES;
 }
 
-static void append_tail(transcript *t, const char *text, size_t size) {
+void transcript_add_tail(transcript *t, const char *text, size_t size) {
   size_t most = tail_bytes(t);
   size_t skipped = size > most ? size - most : 0;
   if (arrlenu(t->tail) + size - skipped > 2 * most)
@@ -73,8 +72,7 @@ void transcript_end_line(transcript *t) {
 }
 
 static void watch_text(transcript *t, const char *text, size_t size) {
-  append_tail(t, text, size);
-  while (size && (t->rules->passes || t->rules->fails)) {
+  while (size) {
     const char *end = memchr(text, '\n', size);
     size_t length = end ? (size_t)(end - text) : size;
     array_append(&t->line, text, length);
@@ -103,11 +101,10 @@ void transcript_continue(transcript *t, const transcript *shared) {
   t->awaited = shared->awaited;
   t->loaded = shared->loaded;
   array_append(&t->line, shared->line, arrlenu(shared->line));
-  array_append(&t->tail, shared->tail, arrlenu(shared->tail));
 }
 
-void transcript_take(transcript *t, char **text, const netlist *n, const effect *e,
-                     const uint32_t *limbs) {
+void transcript_take(transcript *t, char **text, const printer *p, const uint32_t *limbs) {
+  const effect *e = &p->effect;
   if (t->verdict == TARO_FAIL || t->stopped)
     return;
   t->stopped = t->rules->stop_passes && effect_is_stop(e);
@@ -120,24 +117,25 @@ void transcript_take(transcript *t, char **text, const netlist *n, const effect 
     return;
   }
   if (e->kind == EFFECT_DUMP) {
-    format_effect(&t->dumps, n, e, limbs);
+    printer_append(p, &t->dumps, limbs);
     arrput(t->dumps, '\0');
     return;
   }
   size_t before = arrlenu(*text);
   if (effect_takes_descriptor(e->kind))
-    lane_files_take(&t->files, text, n, e, limbs);
+    lane_files_take(&t->files, text, p, limbs);
   else
-    format_effect(text, n, e, limbs);
+    printer_append(p, text, limbs);
   size_t size = arrlenu(*text) - before;
   const char *added = size ? *text + before : "";
-  if (e->kind != EFFECT_FAIL) {
-    t->text_hash = signature_text(t->text_hash, added, size);
-    watch_text(t, added, size);
-  } else {
+  if (e->kind == EFFECT_FAIL) {
     transcript_fail(t, added, size);
     arrsetlen(*text, before);
+    return;
   }
+  t->text_hash = signature_text(t->text_hash, added, size);
+  if (t->rules->passes || t->rules->fails)
+    watch_text(t, added, size);
 }
 
 void transcript_fail_unsettled(transcript *t, const netlist *n, const uint32_t *changing) {

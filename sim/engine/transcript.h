@@ -4,11 +4,7 @@
 
 #include "sim/bind/bound.h"
 #include "sim/engine/signature.h"
-#include "sim/interp/lane_files.h"
-
-/* A lane's files are opened only to take this much, since there may be more lanes than open files.
- */
-enum { TRANSCRIPT_FLUSH_BYTES = 4096 };
+#include "sim/text/lane_files.h"
 
 typedef struct {
   const text_rules *rules;
@@ -29,8 +25,10 @@ typedef struct {
 #define TRANSCRIPT_EMPTY ((transcript){.text_hash = SIGNATURE_NO_TEXT})
 
 /* Takes an effect, and appends what it prints to `*text`. A lane that has failed takes no more. */
-void transcript_take(transcript *t, char **text, const netlist *n, const effect *e,
-                     const uint32_t *limbs);
+void transcript_take(transcript *t, char **text, const printer *p, const uint32_t *limbs);
+
+/* Keeps the end of what those have printed. */
+void transcript_add_tail(transcript *t, const char *text, size_t size);
 
 /* Matches the line under way with the rules. */
 void transcript_end_line(transcript *t);

@@ -1,5 +1,6 @@
 /* A batch of lanes on the GPU. It has a stream of its own, which is idle between calls. */
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "sim/backend/page_growth.h"
 #include "sim/backend/rows.h"
@@ -307,6 +308,7 @@ static cu_result queue_window(const backend_batch *batch, const window *w, bool 
   kernel_window on_device = window_on_device(batch);
   on_device.cycles = w->cycles;
   on_device.resume = w->resume;
+  on_device.record_rows = w->record_rows ?: batch->shape.record_rows;
   on_device.continues = continues;
   size_t stimulus_rows = w->resume || continues ? 0 : (size_t)w->cycles * g->stimulus_rows;
   return mark(batch, BEFORE_UPLOAD)
@@ -327,13 +329,42 @@ static cu_result measure(const backend_batch *batch, int from, double *seconds) 
   return result;
 }
 
-/* Only the rows that some lane has filled are copied. */
+/* Queues a copy of the first rows of some lanes' records. */
+static cu_result download_lanes(const backend_batch *batch, const window *w, uint32_t first,
+                                uint32_t lanes, uint32_t rows) {
+  size_t pitch = row_bytes(batch, 1);
+  cu_copy_2d copy = {{.type = CU_MEMORY_DEVICE,
+                      .device = batch->regions[RECORDS] + first * sizeof(uint32_t),
+                      .pitch = pitch},
+                     {.type = CU_MEMORY_HOST, .host = w->records + first, .pitch = pitch},
+                     lanes * sizeof(uint32_t),
+                     rows};
+  return rows ? batch->owner->driver.cuMemcpy2DAsync(&copy, batch->stream) : CU_SUCCESS;
+}
+
+/* Only the rows that some lane has filled are copied. Where a few lanes have filled far more than
+ * the others, each group of lanes is copied by itself. */
 static cu_result fetch_records(const backend_batch *batch, const window *w, taro_task *task) {
-  const uint32_t *counts = w->report + (size_t)REPORT_RECORDS * batch->shape.lanes;
-  uint32_t rows = 0;
-  for (uint32_t lane = 0; batch->owner->base.record_rows && lane < batch->shape.lanes; lane++)
-    rows = counts[lane] > rows ? counts[lane] : rows;
-  return rows ? finish(batch, download(batch, w->records, RECORDS, rows), task) : CU_SUCCESS;
+  enum { GROUPS = 64, FEWEST_BYTES = 1 << 22 };
+  uint32_t lanes = batch->shape.lanes;
+  uint32_t group_lanes = ((lanes - 1) / GROUPS / GPU_BLOCK_LANES + 1) * GPU_BLOCK_LANES;
+  const uint32_t *counts = w->report + (size_t)REPORT_RECORDS * lanes;
+  uint32_t rows[GROUPS] = {0}, most = 0;
+  size_t words = 0;
+  for (uint32_t first = 0; batch->owner->base.record_rows && first < lanes; first += group_lanes) {
+    uint32_t *group = &rows[first / group_lanes];
+    for (uint32_t lane = first; lane < MIN(first + group_lanes, lanes); lane++)
+      *group = MAX(*group, counts[lane]);
+    most = MAX(most, *group);
+    words += (size_t)*group * group_lanes;
+  }
+  if (row_bytes(batch, most) < FEWEST_BYTES || 2 * words > (size_t)most * lanes)
+    return most ? finish(batch, download(batch, w->records, RECORDS, most), task) : CU_SUCCESS;
+  cu_result queued = CU_SUCCESS;
+  for (uint32_t first = 0; queued == CU_SUCCESS && first < lanes; first += group_lanes)
+    queued =
+        download_lanes(batch, w, first, MIN(group_lanes, lanes - first), rows[first / group_lanes]);
+  return finish(batch, queued, task);
 }
 
 /* Adds to the times. */

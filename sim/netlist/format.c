@@ -9,16 +9,7 @@
 
 #include "sim/netlist/evaluate.h"
 
-enum { MAX_FIELD = 1 << 20, MAX_TIME_DIGITS = 64, TIME_FORMAT_ARGUMENTS = 4 };
-
-typedef struct {
-  char letter; /* in lower case; zero if the conversion is malformed */
-  bool upper, left, zeros, has_width;
-  int width, precision; /* the precision is -1 if there is none */
-  bool is_exact;        /* the rest are for this form only: see format.h */
-  bool fills_after_sign, shows_base, groups;
-  char fill, plus; /* `plus` is what a number that is not negative starts with, or 0 */
-} conversion;
+enum { MAX_FIELD = 1 << 20, MAX_TIME_DIGITS = 64 };
 
 typedef struct {
   effect_argument type;
@@ -53,7 +44,7 @@ static bool skip(const char **format, char wanted) {
   return there;
 }
 
-static void parse_exact_flags(const char **format, conversion *c) {
+static void parse_exact_flags(const char **format, format_conversion *c) {
   c->fill = (char)(skip(format, '\'') && **format ? *(*format)++ : ' ');
   c->left = skip(format, '-');
   c->fills_after_sign = !c->left && skip(format, '=');
@@ -62,9 +53,8 @@ static void parse_exact_flags(const char **format, conversion *c) {
   c->groups = skip(format, '_');
 }
 
-/* Reads what follows a '%'. */
-static conversion parse_conversion(const char **format) {
-  conversion c = {.precision = -1};
+format_conversion format_parse_conversion(const char **format) {
+  format_conversion c = {.precision = -1};
   if ((c.is_exact = skip(format, ' ')))
     parse_exact_flags(format, &c);
   for (; **format && strchr("-0", **format); ++*format) {
@@ -90,12 +80,21 @@ uint32_t format_argument_count(const char *format) {
   uint32_t count = 0;
   while ((format = strchr(format, '%'))) {
     format++;
-    char letter = parse_conversion(&format).letter;
+    char letter = format_parse_conversion(&format).letter;
     if (!letter)
       return NO_INDEX;
-    count += letter == '@' ? TIME_FORMAT_ARGUMENTS : letter != '%';
+    count += format_conversion_arguments(letter);
   }
   return count;
+}
+
+bool format_has_conversion(const char *format, char letter) {
+  while ((format = strchr(format, '%'))) {
+    format++;
+    if (format_parse_conversion(&format).letter == letter)
+      return true;
+  }
+  return false;
 }
 
 static void append_repeated(char **text, char byte, ptrdiff_t count) {
@@ -202,7 +201,7 @@ static void convert_time(formatter *f, const operand *o) {
   array_append(&f->field, f->time.suffix, arrlenu(f->time.suffix));
 }
 
-static void convert_real(formatter *f, const conversion *c, const operand *o) {
+static void convert_real(formatter *f, const format_conversion *c, const operand *o) {
   char format[16];
   snprintf(format, sizeof format, "%%%s%s*.*%c", c->left ? "-" : "", c->zeros ? "0" : "",
            c->upper ? toupper(c->letter) : c->letter);
@@ -223,7 +222,7 @@ static void convert_digits(formatter *f, int base, size_t least) {
   arrsetlen(f->field, start + strlen(f->field + start));
 }
 
-static void convert_characters(formatter *f, const conversion *c, const operand *o) {
+static void convert_characters(formatter *f, const format_conversion *c, const operand *o) {
   load_bits(f, o);
   bool trimmed = c->has_width && c->width == 0;
   size_t bits = trimmed ? mpz_sizeinbase(f->number, 2) : o->width;
@@ -232,7 +231,7 @@ static void convert_characters(formatter *f, const conversion *c, const operand 
 }
 
 /* %u and %z: the limbs' bytes, low first. %z adds a word of unknown bits to each. */
-static void convert_raw(formatter *f, const conversion *c, const operand *o) {
+static void convert_raw(formatter *f, const format_conversion *c, const operand *o) {
   for (uint32_t i = 0; i < limb_count(o->width) * 4; i++) {
     arrput(f->field, (char)byte_at(o->limbs, i));
     append_repeated(&f->field, 0, c->letter == 'z' && i % 4 == 3 ? 4 : 0);
@@ -244,7 +243,7 @@ static void convert_strengths(formatter *f, const operand *o) {
     array_append(&f->field, o->limbs[i / 32] >> i % 32 & 1 ? "St1 " : "St0 ", 4);
 }
 
-static void convert_pattern(formatter *f, const conversion *c, const operand *o) {
+static void convert_pattern(formatter *f, const format_conversion *c, const operand *o) {
   if (o->type.is_string) {
     arrput(f->field, '"');
     format_characters(&f->field, o->limbs, o->width);
@@ -260,10 +259,12 @@ static void convert_pattern(formatter *f, const conversion *c, const operand *o)
   }
 }
 
-/* Room for the largest value of the operand's type. */
+uint32_t format_decimal_width(uint32_t bits, bool is_signed) {
+  return (uint32_t)((bits - is_signed) / 3.321928094887362 + 1) + is_signed;
+}
+
 static int decimal_width(const operand *o) {
-  bool sign = o->type.is_signed && !o->type.is_real;
-  return (int)((o->width - sign) / 3.321928094887362 + 1) + sign;
+  return (int)format_decimal_width(o->width, o->type.is_signed && !o->type.is_real);
 }
 
 typedef struct {
@@ -273,7 +274,7 @@ typedef struct {
 } padding;
 
 /* A sign, a base and digits, as in -0x1_ffff. */
-static padding convert_exact_number(formatter *f, const conversion *c, const operand *o) {
+static padding convert_exact_number(formatter *f, const format_conversion *c, const operand *o) {
   int base = c->letter == 'b' ? 2 : c->letter == 'o' ? 8 : c->letter == 'd' ? 10 : 16;
   load_number(f, o);
   char sign = (char)(mpz_sgn(f->number) < 0 ? '-' : c->plus);
@@ -299,7 +300,7 @@ static padding convert_exact_number(formatter *f, const conversion *c, const ope
   return (padding){c->width, c->fill, c->fills_after_sign ? prefix : 0};
 }
 
-static padding convert_radix(formatter *f, const conversion *c, const operand *o) {
+static padding convert_radix(formatter *f, const format_conversion *c, const operand *o) {
   uint32_t bits = c->letter == 'b' ? 1 : c->letter == 'o' ? 3 : 4;
   load_bits(f, o);
   uint32_t width = o->type.is_string ? (uint32_t)mpz_sizeinbase(f->number, 256) * 8 : o->width;
@@ -307,7 +308,7 @@ static padding convert_radix(formatter *f, const conversion *c, const operand *o
   return (padding){c->width, '0', 0};
 }
 
-static padding convert(formatter *f, const conversion *c) {
+static padding convert(formatter *f, const format_conversion *c) {
   operand o = take_operand(f);
   if (o.type.is_string && c->letter != 'p' && c->letter != 'x') {
     format_characters(&f->field, o.limbs, o.width);
@@ -352,7 +353,7 @@ static padding convert(formatter *f, const conversion *c) {
   return (padding){0};
 }
 
-static void append_conversion(char **text, formatter *f, const conversion *c) {
+static void append_conversion(char **text, formatter *f, const format_conversion *c) {
   array_clear(f->field);
   padding p = convert(f, c);
   ptrdiff_t missing = p.width - arrlen(f->field);
@@ -373,7 +374,7 @@ void format_effect(char **text, const netlist *n, const effect *e, const uint32_
       arrput(*text, at[-1]);
       continue;
     }
-    conversion c = parse_conversion(&at);
+    format_conversion c = format_parse_conversion(&at);
     if (c.letter == '%')
       arrput(*text, '%');
     else if (c.letter == '@')

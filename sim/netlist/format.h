@@ -21,6 +21,29 @@
 
 #include "sim/netlist/netlist.h"
 
+enum { TIME_FORMAT_ARGUMENTS = 4 };
+
+typedef struct {
+  char letter; /* in lower case; zero if the conversion is malformed */
+  bool upper, left, zeros, has_width;
+  int width, precision; /* the precision is -1 if there is none */
+  bool is_exact;        /* the rest are for this form only */
+  bool fills_after_sign, shows_base, groups;
+  char fill, plus; /* `plus` is what a number that is not negative starts with, or 0 */
+} format_conversion;
+
+/* Reads what follows a '%'. */
+format_conversion format_parse_conversion(const char **format);
+
+static inline uint32_t format_conversion_arguments(char letter) {
+  return letter == '@' ? TIME_FORMAT_ARGUMENTS : letter != '%';
+}
+
+bool format_has_conversion(const char *format, char letter);
+
+/* The field of a plain %d: room for the largest value of the type. */
+uint32_t format_decimal_width(uint32_t bits, bool is_signed);
+
 /* How many arguments the format takes, or NO_INDEX if it holds an unknown conversion. */
 uint32_t format_argument_count(const char *format);
 

@@ -51,6 +51,8 @@ typedef struct {
   uint32_t *trace;    /* out: for each cycle that the lane ran, the limbs of each output */
   uint32_t *report;   /* out */
   uint32_t *records;  /* out */
+  /* How many rows of those a compiled back end may fill, if fewer than its batch allows; else 0. */
+  uint32_t record_rows;
 } window;
 
 /* A tick or a count, from its two rows of a record. */

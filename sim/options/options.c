@@ -119,6 +119,8 @@ static const option_rule rules[OPTION_COUNT] = {
     [OPTION_COVER_SET] = {{"cover-set", "FILE", "list a few lanes that cover as much as all",
                            OUTPUT}},
     [OPTION_OUT] = {{"out", "DIR", "where each lane's log and own files go", OUTPUT}},
+    [OPTION_KEEP] = {{"keep", "all|failed", "whose logs and own files to write (default: all)",
+                      OUTPUT}},
     [OPTION_VCD] = {{"vcd", "FILE", "write waves; %s is the seed and %t the test", OUTPUT}},
     [OPTION_FST] = {{"fst", "FILE", "the same, as FST", OUTPUT}},
     [OPTION_SHOW] = {{"show", "GLOB", "draw the last cycles of these signals as text", OUTPUT},
@@ -191,6 +193,8 @@ static bool check_value(setting *s, taro_error *error) {
   if (s->id == OPTION_STIMULUS_DATA && strcmp(s->value, "after") != 0 &&
       strcmp(s->value, "before") != 0)
     return error_set(error, TARO_BAD_INPUT, "expected after or before");
+  if (s->id == OPTION_KEEP && strcmp(s->value, "all") != 0 && strcmp(s->value, "failed") != 0)
+    return error_set(error, TARO_BAD_INPUT, "expected all or failed");
   if (s->id == OPTION_INIT && strcmp(s->value, "zero") != 0 && strcmp(s->value, "ones") != 0 &&
       strcmp(s->value, "random") != 0)
     return error_set(error, TARO_BAD_INPUT, "expected zero, ones or random");
@@ -302,7 +306,8 @@ void taro_options_declare_file(taro_options *options, taro_file_use use, const c
   if (!path)
     return;
   guarded_file file = {use == TARO_FILE_READ ? GUARD_INPUT : GUARD_OUTPUT,
-                       arena_strdup(&options->arena, role), arena_strdup(&options->arena, path)};
+                       arena_strdup(&options->arena, role),
+                       .path = arena_strdup(&options->arena, path)};
   arrput(options->files, file);
 }
 

@@ -109,8 +109,6 @@ typedef struct {
   uint32_t *covered; /* their rows of coverage */
 } ledger_sink;
 
-enum { MOST_GATHERED = 4096 };
-
 /* Needs the lock. */
 static void check_failures(ledger *l) {
   if (ledger_count_failed(l) - l->earlier_failures >= l->of->settings->max_failures)
@@ -170,7 +168,7 @@ static bool take_lane(lane_sink *sink, frame *f, const ended_lane *end) {
     arrput(s->indexes, end->order->index);
   if (plan)
     ending_coverage(f->batch, end->lane, arraddnptr(s->covered, plan->rows));
-  return arrlenu(s->indexes) < MOST_GATHERED || hand_in(sink, f, 0);
+  return arrlenu(s->indexes) < MOST_GATHERED_LANES || hand_in(sink, f, 0);
 }
 
 static void close_sink(lane_sink *sink) {

@@ -72,4 +72,7 @@ bool resume_open(ledger *l, taro_error *error);
 /* Appends the unwritten lanes to the journal. */
 bool resume_save(ledger *l, taro_error *error);
 
+/* Under --keep failed: these lanes, an stb_ds array of indexes, now have their files. */
+bool resume_note_files(ledger *l, const uint64_t *indexes, taro_error *error);
+
 #endif

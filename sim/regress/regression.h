@@ -6,6 +6,10 @@
 #include "sim/regress/results.h"
 #include "sim/stimulus/stimulus.h"
 
+/* A sink passes on the lanes that it has gathered at each flush, and once they are so many. All
+ * sinks do so at the same lanes, so the journal never lists one whose files are still to come. */
+enum { MOST_GATHERED_LANES = 4096 };
+
 typedef struct {
   /* The simulation's. */
   const run_settings *settings;

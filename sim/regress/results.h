@@ -21,6 +21,7 @@ typedef struct {
   const char *unfinished; /* as in report_lane; the simulation owns it */
   taro_verdict verdict;
   bool ended;
+  bool has_files; /* under --keep failed: its replay has written them */
 } lane_result;
 
 /* Each lane's entries are written by the one batch that runs it. */

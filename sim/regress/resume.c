@@ -2,7 +2,8 @@
  *
  * The first entry is text that identifies the run. Each later one has a count and that many files
  * that lanes have newly read; a count and that many lanes; and then, with coverage, the sums over
- * every lane so far, and the lanes newly offered to a choice. */
+ * every lane so far, and the lanes newly offered to a choice. An entry that starts with
+ * FILES_WRITTEN in place of a count lists the lanes whose files `--keep failed` has written. */
 #include <inttypes.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -12,6 +13,8 @@
 #include "sim/engine/hangs.h"
 #include "sim/regress/ledger.h"
 #include "sim/regress/report/report.h"
+
+#define FILES_WRITTEN UINT64_MAX
 
 /* Its outputs, its message and its tail follow. */
 typedef struct {
@@ -99,6 +102,19 @@ bool resume_save(ledger *l, taro_error *error) {
   l->has_verdicts |= ok;
   arrfree(indexes);
   arrfree(coverage);
+  arrfree(entry);
+  return ok;
+}
+
+bool resume_note_files(ledger *l, const uint64_t *indexes, taro_error *error) {
+  array_each (index, indexes)
+    l->results->lanes[*index].has_files = true;
+  if (!l->journal.path || !indexes)
+    return true;
+  char *entry = NULL;
+  array_append(&entry, &(uint64_t){FILES_WRITTEN}, sizeof(uint64_t));
+  array_append(&entry, indexes, arrlenu(indexes) * sizeof *indexes);
+  bool ok = journal_append(&l->journal, entry, arrlenu(entry), error);
   arrfree(entry);
   return ok;
 }
@@ -209,6 +225,23 @@ static bool take_coverage(reader *r) {
   return ok;
 }
 
+static bool take_written(reader *r) {
+  taro_results *results = r->ledger->results;
+  uint64_t index = 0;
+  while (take(r, &index, sizeof index) && index < results->summary.lanes)
+    results->lanes[index].has_files = true;
+  return index < results->summary.lanes;
+}
+
+static bool take_verdicts(reader *r) {
+  const char *start = r->at;
+  uint64_t first = 0;
+  if (take(r, &first, sizeof first) && first == FILES_WRITTEN)
+    return take_written(r);
+  r->at = start;
+  return take_list(r, take_file) && take_list(r, take_lane) && take_coverage(r);
+}
+
 static bool take_entry(void *context, const char *bytes, size_t size, taro_error *error) {
   reader *r = context;
   const char *path = r->ledger->journal.path;
@@ -222,7 +255,7 @@ static bool take_entry(void *context, const char *bytes, size_t size, taro_error
                path);
   r->at = bytes;
   r->end = bytes + size;
-  if (!take_list(r, take_file) || !take_list(r, take_lane) || !take_coverage(r) || r->at != r->end)
+  if (!take_verdicts(r) || r->at != r->end)
     return error_set(error, TARO_BAD_INPUT, "--resume: %s is damaged", path);
   return !r->changed || error_set(error, TARO_BAD_INPUT,
                                   "--resume: %s is from another run: %s has changed. Leave out "
@@ -241,6 +274,7 @@ static void take_result(void *context, const report_lane *lane, uint32_t output_
   r->misfit = planned.seed != lane->lane.seed || strcmp(planned.test, lane->lane.test) != 0;
   r->failed += lane->lane.message != NULL;
   restore(r->ledger, index, lane);
+  results->lanes[index].has_files = lane->lane.message || r->ledger->of->settings->shards > 1;
 }
 
 static void forget_results(taro_results *results) {
@@ -334,10 +368,11 @@ static bool find_path(ledger *l, const char **path, taro_error *error) {
 static const char *identify(ledger *l) {
   const cover_plan *plan = l->cover.plan;
   return arena_printf(
-      &l->arena, "taro-sim journal 2, run %s, shard %" PRIu64 "/%" PRIu64 ", coverage %s%s",
+      &l->arena, "taro-sim journal 2, run %s, shard %" PRIu64 "/%" PRIu64 ", coverage %s%s%s",
       l->run_hash, l->of->settings->shard, l->of->settings->shards,
       plan ? digest_of(&l->arena, plan->bits, arrlenu(plan->bits) * sizeof *plan->bits) : "none",
-      l->cover.best ? " with a set" : "");
+      l->cover.best ? " with a set" : "",
+      l->of->settings->keeps_only_failed ? ", keeping the failed" : "");
 }
 
 bool resume_open(ledger *l, taro_error *error) {

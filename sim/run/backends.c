@@ -17,7 +17,7 @@
 
 backend_request backends_request(const taro_sim *sim) {
   backend_request request = sim->settings.request;
-  request.netlist = sim->bound.netlist;
+  request.netlist = bound_run_netlist(&sim->bound);
   request.binding = &sim->bound.binding;
   request.compiling.progress = sim->watchers->compiling;
   request.compiling.context = sim->watchers->compiling_context;

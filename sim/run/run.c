@@ -3,15 +3,16 @@
 
 #include "sim/base/clock.h"
 #include "sim/base/file.h"
-#include "sim/base/template.h"
 #include "sim/engine/shape.h"
 #include "sim/regress/lane_output.h"
 #include "sim/regress/overflow.h"
 #include "sim/regress/reports.h"
 #include "sim/regress/seed_agreement.h"
 #include "sim/regress/selection.h"
+#include "sim/replay/failed_files.h"
 #include "sim/replay/failures.h"
 #include "sim/replay/waves.h"
+#include "sim/run/backends.h"
 #include "sim/run/inputs.h"
 
 typedef struct {
@@ -22,16 +23,14 @@ typedef struct {
   ledger ledger;
   overflow_account overflow;
   wave_set *waves;
+  uint64_t *record_counts;
+  bool lacks_files; /* of some failed lane, so the journal must stay */
 } runner;
 
 /* Writes nothing, so a clash between files leaves all of them as they were. */
 static bool plan_outputs(runner *r, taro_error *error) {
   taro_sim *sim = r->sim;
-  const char *folder = template_quote(&r->arena, sim->settings.out ?: DEFAULT_OUT);
-  if (sim->settings.out)
-    r->output.log_path = arena_printf(&r->arena, "%s/%%t-%%s.log", folder);
-  if (sim->settings.out || r->regression.results->summary.lanes > 1 || sim->settings.is_sharded)
-    r->regression.folder = arena_printf(&r->arena, "%s/%%t-%%s", folder);
+  lane_output_plan(&r->output, &r->arena);
   reports_declare(&r->regression);
   lane_output_declare(&r->output);
   return guard_check(&sim->guard, error) && simulation_prepare(sim, error) &&
@@ -51,9 +50,10 @@ static lane_run assemble(runner *r, const results_source *lanes) {
   lane_run run = simulation_lane_run(r->sim, &lanes->source);
   run.cut = &r->regression.cut;
   run.timeline = r->regression.timeline;
+  run.record_counts = r->record_counts;
   stimulus_attach(&r->sim->stimulus, &run);
   waves_attach(r->waves, &run);
-  lane_output_attach(&r->output, &run);
+  lane_output_attach(&r->output, !r->sim->settings.keeps_only_failed, &run);
   results_attach(r->regression.results, r->regression.run->keep_text, &run);
   ledger_attach(&r->ledger, &run);
   overflow_attach(&r->overflow, true, &run);
@@ -77,6 +77,7 @@ static bool simulate(runner *r, taro_error *error) {
   taro_results *results = r->regression.results;
   taro_summary *summary = &results->summary;
   double begun = clock_seconds();
+  r->record_counts = arena_new(&r->arena, uint64_t, arrlenu(r->sim->bound.printers));
   results_source lanes = results_source_of(results, NULL);
   lane_run first = assemble(r, &lanes);
   results_touch(results);
@@ -100,8 +101,10 @@ static bool simulate(runner *r, taro_error *error) {
   summary->wave_seconds = fmax(0, waves_finished(r->waves) - finished);
   summary->prepare_seconds = first.started - begun;
   summary->simulate_seconds = finished - first.started;
-  if (ok)
+  if (ok) {
     summary->bound = shape_find_bound(&first, summary);
+    summary->text_advice = lane_output_advise(&r->sim->arena, &r->output, &first);
+  }
   data_files_note(&r->sim->files);
   return ok;
 }
@@ -140,6 +143,45 @@ static bool explain_gaps(runner *r, taro_error *error) {
          error_set(error, TARO_MACHINE, "the kernel lost lanes, which is a fault of taro-sim's");
 }
 
+/* On the run's own back end, whose kernel serves unless it has left writes out. */
+static bool replay_failed(runner *r, const uint64_t *indexes, taro_error *error) {
+  taro_sim *sim = r->sim;
+  sim->compiled.lanes = sim->compiled.lanes ?: arrlenu(indexes);
+  if (!taro_sim_compile(sim, error))
+    return false;
+  lane_run run = simulation_lane_run(sim, NULL);
+  run_target whole = {0};
+  backend_request request = backends_request(sim);
+  request.netlist = sim->bound.netlist;
+  run.target = sim->bound.without_files ? &whole : run.target;
+  bool ok = (run.target != &whole ||
+             run_target_open(&whole, sim->facts.backend, &request, true, error)) &&
+            failed_files_write(&r->ledger, &r->output, indexes, run, error);
+  run_target_close(&whole);
+  return ok;
+}
+
+static bool keep_failed(runner *r, taro_error *error) {
+  taro_sim *sim = r->sim;
+  if (!sim->settings.keeps_only_failed || !lane_output_has_files(&r->output))
+    return true;
+  taro_summary *summary = &r->regression.results->summary;
+  run_cut signal = {.signal = r->regression.cut.signal};
+  double begun = clock_seconds();
+  uint64_t *indexes = failed_files_choose(&r->regression);
+  bool ok = !indexes || run_is_cut(&signal) || replay_failed(r, indexes, error) ||
+            run_is_cut(&signal); /* the signal may also have ended the compiler */
+  summary->replay_seconds = indexes ? clock_seconds() - begun : 0;
+  array_each (index, indexes)
+    r->lacks_files |= !r->regression.results->lanes[*index].has_files;
+  arrfree(indexes);
+  if (ok && r->lacks_files)
+    notes_add(&sim->notes,
+              "warning: the signal came before the files of all failed lanes were written%s",
+              summary->can_resume ? "; --resume writes them" : "");
+  return ok || error_prefix(error, "in the replay for --keep failed: ");
+}
+
 static bool run_and_report(runner *r, taro_error *error) {
   timeline *events = r->regression.timeline;
   bool ok = run_lanes(r, error);
@@ -147,7 +189,8 @@ static bool run_and_report(runner *r, taro_error *error) {
     return false;
   seed_agreement_note(&r->regression);
   return guard_check(&r->sim->guard, error) && reports_write(&r->ledger, error) &&
-         (!events || timeline_write(events, r->sim->settings.timeline, error));
+         (!events || timeline_write(events, r->sim->settings.timeline, error)) &&
+         keep_failed(r, error);
 }
 
 taro_results *taro_sim_run(taro_sim *sim, const taro_run *run, taro_error *error) {
@@ -158,7 +201,7 @@ taro_results *taro_sim_run(taro_sim *sim, const taro_run *run, taro_error *error
             run_and_report(&r, error) &&
             (r.regression.run->allows_overflow || overflow_check(&r.overflow, error));
   waves_end(r.waves);
-  ledger_close(&r.ledger, ok && !r.regression.results->summary.cut);
+  ledger_close(&r.ledger, ok && !r.regression.results->summary.cut && !r.lacks_files);
   timeline_destroy(r.regression.timeline);
   arena_free(&r.arena);
   if (ok)

@@ -6,6 +6,7 @@
 #include "sim/base/clock.h"
 #include "sim/base/process.h"
 #include "sim/bind/bind.h"
+#include "sim/bind/descriptors.h"
 #include "sim/bind/expose.h"
 #include "sim/options/verilator_plusarg.h"
 #include "sim/regress/test_list.h"
@@ -111,6 +112,8 @@ bool simulation_prepare(taro_sim *sim, taro_error *error) {
     bind_halt(bound);
   bound->binding.same_memories = array_count(bound->tests) == 1 && prepared->setups->image;
   bound->binding.trace = bound->has_stamps || sim->stimulus.observe;
+  if (sim->settings.keeps_only_failed)
+    descriptors_drop_files(bound);
   sim->facts.compile_seconds = clock_seconds() - start;
   return sim->compiled.has_setup = true;
 }

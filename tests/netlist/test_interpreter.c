@@ -37,7 +37,7 @@ static history run(netlist *n, binding b, uint64_t limit) {
   taro_error error;
   assert_true(netlist_verify(n, &error));
   uint32_t stimulus[WINDOW], trace[ROWS], records[ROWS];
-  window w = {WINDOW, false, stimulus, trace, h.report, records};
+  window w = {WINDOW, false, stimulus, trace, h.report, .records = records};
   b.trace = true;
   interpreter *in = interpreter_create(n, &b, 1, interpreter_record_rows(n, &b));
   image *start = image_create(n);

@@ -6,7 +6,7 @@
 #include "sim/frontend/builtin/text.h"
 #include "sim/netlist/format.h"
 
-enum { MOST_DECIMALS = 18, TIME_FORMAT_ARGUMENTS = 4 };
+enum { MOST_DECIMALS = 18 };
 
 /* The text of one conversion of a constant. */
 static const char *format_constant(lowering *l, const effect *whole, const char *conversion,

@@ -1,0 +1,1 @@
+taro_module(text taro_netlist)

@@ -1,0 +1,96 @@
+"""Lanes that print and write in every cycle, however their records are merged, cut and read."""
+
+from sources import SourceCase
+from support import backends, signature
+
+LINE = """integer f; int n = 0;
+initial f = $fopen("t.log", "w");
+always @(posedge clk) begin
+  n <= n + 1;
+  $fwrite(f, "%0d%%:", n);
+  for (int i = 0; i < 4; i++)
+    if (n % 4 == i) $fwrite(f, " r%0d=%h", i, seed); else $fwrite(f, " r%0d=%h", i, n + i);
+  $fdisplay(f);
+  $write("%0d ", seed);
+  $display("%0d", n);
+  if (n == 700 * (seed % 5 + 1)) $finish;
+end"""
+PORTS = "(input clk, input [31:0] seed)"
+
+
+def cycles(seed):
+    return 700 * (seed % 5 + 1) + 1
+
+
+def trace(seed):
+    return "".join(
+        f"{n}%:" + "".join(f" r{i}={seed if n % 4 == i else n + i:08x}" for i in range(4)) + "\n"
+        for n in range(cycles(seed))
+    )
+
+
+def log(seed, count):
+    return "".join(f"{seed} {n}\n" for n in range(count))
+
+
+class MuchText(SourceCase):
+    def words(self, body, *more):
+        return [*self.source(body, ports=PORTS), "--set=seed=seed", "-Wno-lint", *more]
+
+    def test_every_schedule_gives_the_same_text(self):
+        schedules = [
+            ["--threads=1"],
+            ["--threads=4", "--batch=40"],
+            ["--threads=3", "--window=999"],
+        ]
+        schedules.append(["--threads=4", "--form=sliced"])
+        for backend in backends()[1:]:
+            for schedule in schedules:
+                words = self.words(LINE, "--lanes=70", "--out=out", f"--backend={backend}")
+                for lane in self.lanes(*words, *schedule):
+                    seed = lane["seed"]
+                    text = log(seed, cycles(seed))
+                    self.assertEqual(self.text(f"out/default-{seed}/t.log"), trace(seed))
+                    self.assertEqual(self.text(f"out/default-{seed}.log"), text)
+                    if seed % 16 == 1:
+                        self.assertEqual(
+                            lane["signature"], signature([], text, "pass", cycles(seed))
+                        )
+                self.assertEqual(self.last.stdout, log(1, cycles(1)))
+
+    def test_text_ends_a_lane_whose_records_are_read_late(self):
+        words = self.words(LINE, "--lanes=70", "--out=out", "--pass-text= 690$", "--backend=cpu")
+        for lane in self.lanes(*words, "--threads=4", "--batch=40", "--window=300"):
+            self.assertEqual(lane["cycles"], 691)
+            self.assertEqual(self.text(f"out/default-{lane['seed']}.log"), log(lane["seed"], 691))
+
+    def test_a_failing_line_drops_the_statements_after_it(self):
+        body = 'always @(posedge clk) begin $display("bad %0d", seed); $display("more"); end'
+        self.taro(*self.words(body, "--fail-text=bad", "--out=out"), status=1)
+        self.assertEqual(self.text("out/default-1.log"), "bad 1\n")
+
+    def test_statements_that_may_both_run_stay_apart(self):
+        body = """always @(posedge clk) begin
+          if (seed[0]) $display("%0d", seed); if (seed[1]) $display("%0d", seed + 1);
+          for (int i = 37; i >= 0; i -= 37) $write("%c", i); end"""
+        self.taro(*self.words(body, "--lanes=4", "--cycles=1", "--out=out"))
+        logs = [self.text(f"out/default-{seed}.log") for seed in range(1, 5)]
+        self.assertEqual(logs, ["1\n%\0", "3\n%\0", "3\n4\n%\0", "%\0"])
+
+    def test_two_descriptors_of_one_file_do_not_depend_on_the_window(self):
+        body = """integer f, g; int n = 0;
+        initial begin f = $fopen("t.log", "a"); g = $fopen("t.log", "a"); end
+        always @(posedge clk) begin n <= n + 1; $fdisplay(f, "f", n); $fdisplay(g, "g", n); end"""
+        for window in 7, 900:
+            self.taro(*self.words(body, "--cycles=900", f"--window={window}", f"--out={window}"))
+        self.assertEqual(self.text("7/default-1/t.log"), self.text("900/default-1/t.log"))
+        self.assertEqual(self.text("7/default-1/t.log").count("\n"), 1800)
+
+    def test_the_summary_names_the_statement_that_makes_the_text(self):
+        """Reals are by far the slowest to print, and the design has hardly any logic."""
+        body = """integer f; real r = 0.3; initial f = $fopen("t.log", "w");
+        always @(posedge clk) if ($time % 1000 == 5) $display("now and then");
+        always @(negedge clk) $fdisplay(f, "%.60e %.60e %.60e", r, seed, $time);"""
+        words = self.words(body, "--backend=cpu", "--lanes=16", "--threads=1", "--verbose")
+        advice = self.taro(*words, "--cycles=5000").stderr
+        self.assertRegex(advice, r"slow: tb.sv:4: text took \d+% of the run.*--keep failed")

@@ -1,0 +1,1 @@
+taro_unit_tests(text taro_text netlist_support)
