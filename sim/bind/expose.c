@@ -67,6 +67,10 @@ static bool find_fields(const netlist *n, node_id id, register_field part,
     arrput(*fields, part);
     return true;
   }
+  /* A flop with `<= #1` shows a shadow until its delay ends. Both are set, and the flop is read. */
+  const node *select = &n->nodes[x->args[0]];
+  if (x->op == OP_MUX && select->op == OP_STATE && n->states[select->index].origin == ORIGIN_HELPER)
+    return find_fields(n, x->args[1], part, fields) && find_fields(n, x->args[2], part, fields);
   if (x->op != OP_CONCAT)
     return false;
   uint32_t border = netlist_width(n, x->args[1]);

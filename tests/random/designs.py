@@ -206,20 +206,25 @@ class Design(Expressions):
         self.items.append(f"always @(negedge clk) {name} <= {test};")
         self.resets.append((f"negedge {name}", f"!{name}") if low else (f"posedge {name}", name))
 
+    def flop_arrow(self):
+        return "<="
+
     def add_process(self, targets):
         """A blocking temporary of its own carries a value from one statement to the next."""
         edge = f"{'neg' if self.chance(5) else 'pos'}edge {self.dice.choice(self.clocks)}"
+        arrow = self.flop_arrow()
         temporary = self.fresh("t")
         self.declarations.append(f"{temporary.type()} {temporary.name};")
         opening = f"{temporary.name} = {self.any(2)}; {self.statement([temporary], '=', 1)}"
         self.variables.append(temporary)
-        body = f"begin {opening}\n    {self.block(targets, '<=', 2)} "
-        body += " ".join(self.assignment([target], "<=") for target in targets) + " end"
+        body = f"begin {opening}\n    {self.block(targets, arrow, 2)} "
+        body += " ".join(self.assignment([target], arrow) for target in targets) + " end"
         self.variables.pop()
         if self.chance(3):
             reset_edge, reset = self.dice.choice(self.resets)
-            edge += f" or {reset_edge}" * self.chance(2)
-            body = f"if ({reset}) {targets[0].name} <= {self.constant()}; else {body}"
+            # In Verilator, a block with a delay misses the edge of `rst` at time zero.
+            edge += f" or {reset_edge}" * (self.chance(2) and (arrow == "<=" or reset != "rst"))
+            body = f"if ({reset}) {targets[0].name} {arrow} {self.constant()}; else {body}"
         self.items.append(f"always @({edge}) {body}")
 
     def add_array(self):

@@ -2,17 +2,48 @@
 
 They have no races: a process shares only what it assigns with <=, and every delay has a fraction,
 so that none ends on an edge of an outer clock. Time passes after every <=, and no loop repeats one
-at once, because Verilator makes such a process's updates in the order of the text.
+at once, because Verilator makes such a process's updates in the order of the text. The designs
+also make clocks of their own, and some have a delay on their flops.
 """
 
 from designs import Design
 
+# A clock `c` with the half period `h`, in which `=` is either kind of assignment.
+CLOCKS = [
+    "logic {c} = 0; always #{h} {c} {to} {flip};",
+    "logic {c} = 0; always begin {c} {to} 0; #{h}; {c} {to} 1; #({h} + 1); end",
+    "logic {c}; initial begin {c} = 0; while (1) #{h} {c} {to} {flip}; end",
+    "logic {c}; initial begin {c} = 0; #20; end always #{h} {c} {to} {flip};",
+    "logic {c} = 0; real {c}_h; initial begin {c}_h = {h}; forever #({c}_h) {c} {to} {flip}; end",
+    "logic {c} = 0; initial fork forever #{h} {c} {to} {flip}; join_none",
+    "logic {c} = 0; task {c}_run(real h); forever #h {c} {to} {flip}; endtask"
+    " initial {c}_run({h});",
+    "logic {c} = 0, {c}_fast = 0;"
+    " always #{h} begin if ({c}_fast) {c} {to} {flip}; {c}_fast {to} !{c}_fast; end",
+    "logic {c} = 0; int {c}_n = 0; always #{h} begin {c} {to} {flip}; {c}_n++; end",
+    "logic {c} = 0, {c}_up = 0; initial begin repeat (3) #{h} {c} {to} {flip}; {c}_up = 1;"
+    " forever #{h} {c} {to} {flip}; end",
+    "wire {c}; assign #{h} {c} = {flip};",
+]
+
 
 class TimedDesign(Design):
     def loop(self, targets, arrow, depth):
-        if targets[0] in self.timed:
+        if targets[0] in self.timed or "#" in arrow:
             return self.assignment(targets, arrow)
         return super().loop(targets, arrow, depth)
+
+    def flop_arrow(self):
+        return f"<= #{self.flop_delay}" if self.flop_delay and not self.chance(4) else "<="
+
+    def add_own_clock(self):
+        self.names += 1
+        c = f"own{self.names}"
+        flip = self.dice.choice([f"~{c}", f"!{c}", f"{c} ^ 1'b1", f"{c} + 1'b1", f"{c} === 1'b0"])
+        h = f"{self.dice.randint(2, 9)}.{self.dice.choice([137, 211, 379])}"
+        to = self.dice.choice(["=", "<="])
+        self.declarations.append(self.dice.choice(CLOCKS).format(c=c, h=h, to=to, flip=flip))
+        self.clocks += [c, c]
 
     def delay(self):
         if self.chance(3):
@@ -63,6 +94,9 @@ class TimedDesign(Design):
         return f"{name}({self.any(1)});"
 
     def build(self):
+        self.flop_delay = self.dice.choice([None, "1", "0.25"])
+        for _ in range(self.dice.choice([0, 0, 1, 1, 2])):
+            self.add_own_clock()
         groups = [
             [self.declare("s", initial=self.chance(2)) for _ in range(self.dice.randint(1, 2))]
             for _ in range(self.dice.randint(1, 2))

@@ -36,6 +36,10 @@ static const char *stretch_name(lowering *l, const variable *v, uint32_t lsb, ui
   return arena_printf(home, "%s[%lld:%lld]%s", name, right + step * (width - 1), right, suffix);
 }
 
+const char *define_name(lowering *l, const variable *v, uint32_t lsb, uint32_t width) {
+  return stretch_name(l, v, lsb, width, "");
+}
+
 static node_id constant_in(lowering *l, const patch_list *list, const variable *v, uint32_t lsb,
                            uint32_t width) {
   return list ? patches_read(l, list, lsb, width, number(l, v->width, 0)) : number(l, width, 0);
@@ -85,11 +89,19 @@ static change gather(lowering *l, const stretch *s, driver_kind kind, change c) 
     if (d->kind != kind)
       continue;
     if (kind == DRIVER_ACTIVE || kind == DRIVER_BLOCKING ||
-        (kind == DRIVER_NONBLOCKING && c.enable == l->zero))
+        ((kind == DRIVER_NONBLOCKING || kind == DRIVER_EARLY) && c.enable == l->zero))
       c = override(l, c, d->trigger, d->patch.held);
     else
       c = override(l, c, both(l, d->trigger, d->patch.enable), d->patch.value);
   }
+  return c;
+}
+
+/* As gather, with an enable that is set only if the bits are assigned. */
+static change gather_exactly(lowering *l, const stretch *s, driver_kind kind, change c) {
+  array_each (d, s->drivers)
+    if (d->kind == kind)
+      c = override(l, c, both(l, d->trigger, d->patch.enable), d->patch.value);
   return c;
 }
 
@@ -115,10 +127,52 @@ static change when_changed(lowering *l, const stretch *s, change logic) {
   return (change){both(l, logic.enable, differs(l, result, leaf(l, last))), logic.value};
 }
 
+static change then(lowering *l, change earlier, change later, node_id unless) {
+  node_id enable = both(l, later.enable, invert(l, unless));
+  return enable == l->zero ? earlier : override(l, earlier, enable, later.value);
+}
+
+/* Any other write shows at once, so it goes to the shadow too. It must not change the flop while
+ * that holds a value whose delay has not ended. */
+static node_id define_delayed_flop(lowering *l, const stretch *s, change early, uint32_t *cell) {
+  const flop_group *g = s->variable->flops;
+  const change none = {l->zero, NO_NODE};
+  change active = gather_exactly(l, s, DRIVER_ACTIVE, none);
+  change blocking = gather_exactly(l, s, DRIVER_BLOCKING, none);
+  change reset = gather_exactly(l, s, DRIVER_LATE_RESET, none);
+  change nba = defer(l, s, gather_exactly(l, s, DRIVER_POSTED, none));
+  nba = gather_exactly(l, s, DRIVER_NONBLOCKING, nba);
+  *cell = define_state(l, s->variable, s->lsb, s->width);
+  node_id flop = leaf(l, *cell), awaited = g->busy->placeholder;
+  if (early.enable != g->edge &&
+      either(l, active.enable, either(l, blocking.enable, nba.enable)) != l->zero) {
+    uint32_t assigned = add_helper(l, s, 1, "$assigned");
+    set_update(l, assigned, REGION_NBA, (change){g->edge, early.enable});
+    awaited = both(l, awaited, leaf(l, assigned));
+  }
+  change others = then(l, then(l, none, blocking, awaited), reset, l->zero);
+  others = then(l, others, nba, both(l, awaited, invert(l, g->ends)));
+  change all = gather(l, s, DRIVER_EARLY, none);
+  if (others.enable != l->zero)
+    all = (change){
+        either(l, g->edge, others.enable),
+        choose(l, early.enable, early.value, choose(l, others.enable, others.value, flop))};
+  set_update(l, *cell, REGION_NBA, all);
+  set_update(l, *cell, REGION_ACTIVE, then(l, none, active, awaited));
+  uint32_t shadow = add_helper(l, s, s->width, "$shadow");
+  change shown = then(l, then(l, (change){g->edge, flop}, blocking, l->zero), reset, l->zero);
+  set_update(l, shadow, REGION_NBA, then(l, shown, nba, l->zero));
+  set_update(l, shadow, REGION_ACTIVE, active);
+  return choose(l, g->busy->placeholder, leaf(l, shadow), flop);
+}
+
 /* Returns the stretch's value. `*cell` is its state, if it has one. */
 static node_id define_stretch(lowering *l, const stretch *s, uint32_t *cell) {
   variable *v = s->variable;
   const change none = {l->zero, NO_NODE};
+  change early = gather_exactly(l, s, DRIVER_EARLY, none);
+  if (early.enable != l->zero)
+    return define_delayed_flop(l, s, early, cell);
   change logic = gather(l, s, DRIVER_LOGIC, none);
   change active = gather(l, s, DRIVER_ACTIVE, none);
   change nba = gather(l, s, DRIVER_POSTED, gather(l, s, DRIVER_BLOCKING, none));

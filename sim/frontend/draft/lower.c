@@ -55,6 +55,8 @@ static void free_lowering(lowering *l) {
   arrfree(l->refusals);
   arrfree(l->threads);
   arrfree(l->postings);
+  arrfree(l->flop_groups);
+  arrfree(l->clocks);
   arrfree(l->postponed);
   arrfree(l->arrivals);
   arrfree(l->wakes);

@@ -36,8 +36,10 @@ typedef enum {
   DRIVER_POSTED,      /* `<=` with a delay */
   DRIVER_DEFERRED,    /* `<=` in a process that waits */
   DRIVER_NONBLOCKING, /* `<=` in an edge-triggered process */
-  DRIVER_SETTLE,      /* a counter that the lowering adds, which steps in REGION_SETTLE */
-  DRIVER_PROCEDURE,   /* set-up or a final block: it only keeps its bits in a state of their own */
+  DRIVER_EARLY,       /* `<=` of a delayed flop, which is made at the edge: see delayed_flop.h */
+  DRIVER_LATE_RESET, /* the constant that such a flop's asynchronous reset writes after the delay */
+  DRIVER_SETTLE,     /* a counter that the lowering adds, which steps in REGION_SETTLE */
+  DRIVER_PROCEDURE,  /* set-up or a final block: it only keeps its bits in a state of their own */
 } driver_kind;
 
 typedef struct {
@@ -65,9 +67,23 @@ typedef struct {
   bool blocking; /* written with `=` at run time */
   bool whole;    /* a built-in loop such as $readmem walks it, so it must be a memory */
   bool pulses;   /* it may glitch, between one application of REGION_NBA and the next */
+  bool sensed;   /* something waits on it, directly or through combinational logic */
 
-  bool read, combinational, dynamic_write, dynamic_read, counts_loop;
+  bool set_in_final, read, combinational, dynamic_write, dynamic_read, counts_loop;
 } usage;
+
+/* The delayed flops of one clock edge and one delay. */
+typedef struct flop_group {
+  struct flop_group *next; /* of the same edge */
+  const ast *at;
+  uint64_t ticks;
+  node_id edge;
+  node_id starts;        /* at the edge: whether any of them is assigned */
+  node_id ends;          /* whether the delay ends now */
+  struct variable *busy; /* 1 from the edge until the delay has ended */
+  struct variable *due;
+  struct delayed_reset *resets;
+} flop_group;
 
 typedef struct variable {
   const char *name; /* hierarchical */
@@ -88,6 +104,9 @@ typedef struct variable {
   struct variable *floats;     /* the bits that hold z: see floating.h */
   ast *sampled;                /* of a clocking block's queue: the skewed input that it samples */
   struct variable *version;    /* of a memory that a process waits on: it counts the writes */
+  struct variable *twin;       /* each of a delayed flop and its twin names the other */
+  uint64_t delay;              /* of a twin, in ticks; 0 for any other */
+  flop_group *flops;           /* of a delayed flop */
   force_site *forces;          /* stb_ds */
   driver *drivers;             /* stb_ds, in the order in which they act */
 
@@ -132,6 +151,9 @@ typedef struct {
   struct execution *run; /* the current process */
   struct thread **threads;
   struct posting **postings;
+  flop_group **flop_groups;
+  struct generated_clock *clocks;
+  uint32_t delayed_nbas; /* the statements with `<= #d` */
   struct postponed **postponed;
   uint32_t strobe_queue; /* a memory, which is made with GLOBAL_STROBE_TAIL */
   struct file_uses *file_uses;
@@ -174,6 +196,7 @@ typedef enum {
   MEMO_ACTION,    /* see action_count */
   MEMO_VALUED,    /* the bit that says whether a signal is still X: see sensitivity.c */
   MEMO_ASSIGNED,  /* the bit that says whether a variable has been assigned */
+  MEMO_FLOPS,     /* the first flop_group of an edge */
 } memo_kind;
 
 /* Where the memo is kept. It starts as NULL, and the pointer is valid until the next call. */

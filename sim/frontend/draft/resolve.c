@@ -7,6 +7,7 @@
 
 #include <assert.h>
 
+#include "sim/frontend/draft/shadows.h"
 #include "sim/frontend/draft/store.h"
 
 enum { DEEPEST_RANGE = 200000 };
@@ -343,6 +344,11 @@ void resolve_draft(lowering *l) {
   netlist_visit_roots(&roots, resolve_root, &r);
   retarget(&r, roots.setup);
   retarget(&r, roots.final);
+  shadow_group *groups = NULL;
+  array_each (g, l->flop_groups) {
+    shadow_group resolved = {resolve(&r, (*g)->edge), resolve(&r, (*g)->busy->placeholder)};
+    arrput(groups, resolved);
+  }
   copy_updates(&r);
   set_initial_values(&r);
   array_each (v, l->variables)
@@ -357,6 +363,8 @@ void resolve_draft(lowering *l) {
   out->time_unit = draft->time_unit;
   out->time_precision = draft->time_precision;
   out->settle_limit = draft->settle_limit;
+  shadows_bypass(out, groups);
+  arrfree(groups);
   netlist_compact(out);
   arrfree(r.visits);
   hmfree(r.ranges);

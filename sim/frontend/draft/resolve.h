@@ -7,6 +7,9 @@
 /* Fills the variable's definition and cells from its drivers, unless that is done. */
 void define_variable(lowering *l, variable *v);
 
+/* The name of these bits of the variable, in the result's arena. */
+const char *define_name(lowering *l, const variable *v, uint32_t lsb, uint32_t width);
+
 /* A new real state of the draft, for these bits of the variable. Returns its index. */
 uint32_t define_state(lowering *l, variable *v, uint32_t lsb, uint32_t width);
 

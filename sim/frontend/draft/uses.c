@@ -1,5 +1,7 @@
 #include "sim/frontend/draft/uses.h"
 
+#include "sim/frontend/execute/execution.h"
+
 typedef struct {
   lowering *l;
   use *uses;
@@ -72,4 +74,24 @@ bool uses_collect(lowering *l, const ast *a, bool *set, uint32_t ways) {
       set[uses[i].key] = grown = true;
   hmfree(uses);
   return grown;
+}
+
+bool uses_find_bits(lowering *l, const ast *a, bit_range *range) {
+  const ast *from = ast_child(a, LIST_fromp);
+  if (!from) {
+    *range = (bit_range){.width = lowering_type(l, a)->width};
+    return true;
+  }
+  if (!uses_find_bits(l, from, range))
+    return false;
+  const type *t = lowering_type(l, from);
+  uint64_t width = lowering_type(l, a)->width, offset = 0;
+  bool fixed =
+      constant_as_u64(l, ast_child(a, a->kind == AST_SEL ? LIST_lsbp : LIST_bitp), &offset) &&
+      (a->kind == AST_SEL || a->kind == AST_ARRAYSEL);
+  offset *= a->kind == AST_SEL ? 1 : width;
+  const type_member *m = a->kind == AST_STRUCTSEL ? type_find_member(t, a->name) : NULL;
+  if (fixed || m)
+    *range = (bit_range){.lsb = range->lsb + (m ? m->lsb : offset), .width = width};
+  return fixed || m;
 }

@@ -26,4 +26,12 @@ bool uses_any(lowering *l, const ast *a, const bool *set, uint32_t ways);
 /* Adds to the set those that it uses in one of these ways. Returns whether any is new. */
 bool uses_collect(lowering *l, const ast *a, bool *set, uint32_t ways);
 
+typedef struct {
+  uint64_t lsb, width;
+} bit_range;
+
+/* The bits of its variable in which a selection lies. False if an index varies: then they are all
+ * that the index can reach. */
+bool uses_find_bits(lowering *l, const ast *a, bit_range *range);
+
 #endif

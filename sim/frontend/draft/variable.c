@@ -152,6 +152,7 @@ static void survey_reference(const survey *s, const ast *a, bool dynamic) {
     u->run_time_writers += s->kind != USER_SETUP;
   }
   u->last_writer = s->process;
+  u->set_in_final |= s->process->kind == AST_FINAL;
   u->blocking |= s->kind != USER_SETUP && !s->nonblocking;
   u->combinational |= s->kind == USER_COMBINATIONAL;
   u->dynamic_write |= dynamic && s->kind != USER_SETUP;
@@ -165,6 +166,7 @@ static void survey_node(survey *s, ast *a, bool dynamic) {
     find_counters(l, a);
   if (a->kind == AST_TIMEFORMAT)
     l->time_format = a;
+  l->delayed_nbas += a->kind == AST_ASSIGNDLY && ast_child(a, LIST_timingControlp);
   l->has_assert_control |= is_assert_control(a);
   container_survey(l, a);
   clocking_survey(l, a);
@@ -250,6 +252,14 @@ variable *variable_create(lowering *l, const char *role, uint32_t width, const a
   variable *v = add_variable(l, name, t, at);
   add_placeholder(l, v);
   return v;
+}
+
+variable *variable_create_twin(lowering *l, variable *v) {
+  variable *twin = add_variable(l, v->name, v->type, v->declaration);
+  twin->width = v->width;
+  twin->placeholder = v->placeholder;
+  twin->twin = v;
+  return twin;
 }
 
 variable *variable_once(lowering *l, memo_kind kind, uint64_t key, const char *role, uint32_t width,

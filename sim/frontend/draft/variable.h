@@ -27,6 +27,9 @@ variable *variable_under(lowering *l, const ast *a);
 /* A variable that the lowering adds, which starts at zero. Its name is like "ROLE@FILE:LINE". */
 variable *variable_create(lowering *l, const char *role, uint32_t width, const ast *at);
 
+/* A variable that reads as `v` does, but whose writes are kept apart. It is never defined. */
+variable *variable_create_twin(lowering *l, variable *v);
+
 /* Gives a copy of a fork's branch its own instance of each of these variables, an stb_ds array.
  * References name those while lowering.frame is the result. */
 const struct frame *variable_create_frame(lowering *l, const struct frame *outer, variable **own);

@@ -6,8 +6,10 @@
 #include "sim/frontend/builtin/builtin_loop.h"
 #include "sim/frontend/builtin/container.h"
 #include "sim/frontend/builtin/text.h"
+#include "sim/frontend/process/delayed_flop.h"
 #include "sim/frontend/process/thread.h"
 #include "sim/frontend/process/write_log.h"
+#include "sim/frontend/tree/source.h"
 
 /* An assignment to all of a memory is a write for each word. */
 enum { MOST_WORDS = 1 << 16, MOST_COPIED = 1 << 20 };
@@ -36,6 +38,8 @@ static void write_place(lowering *l, const ast *target, const place *p, node_id 
     write_log_require(l, deferred);
   if (p->value)
     lowering_refuse_node(l, target);
+  else if (delayed_flop_write(l, p, value, how.until))
+    return;
   else if (waits || (deferred && !deferred->write_log))
     posting_add(l, target, p, value, how.until);
   else
@@ -200,7 +204,10 @@ void execute_assignment(lowering *l, ast *s) {
   if (control && control->kind != AST_DELAY)
     how.until.event = control->kind == AST_SENTREE ? control : ast_child(control, LIST_sentreep);
   node_id delay = control && !how.until.event ? delay_ticks(l, control) : NO_NODE;
-  if (delay && !netlist_is_zero(l->draft, delay))
+  if (delay && !netlist_is_zero(l->draft, delay)) {
     how.until.time = apply(l, OP_ADD, now(l), delay);
+    how.until.unit = source_time_unit(l, control);
+    netlist_as_u64(l->draft, delay, &how.until.ticks);
+  }
   assign_timed(l, ast_child(s, LIST_lhsp), ast_child(s, LIST_rhsp), how);
 }

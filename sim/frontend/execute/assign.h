@@ -22,6 +22,8 @@ void assign_expression(lowering *l, ast *target, ast *source);
 typedef struct {
   node_id time;
   const ast *event; /* a SENTREE */
+  uint64_t ticks;   /* from now to `time`, if that is a constant; otherwise 0 */
+  int unit;         /* in which the delay is written */
 } postponement;
 
 /* Makes a write in REGION_NBA. */

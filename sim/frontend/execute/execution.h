@@ -50,6 +50,7 @@ typedef struct execution {
   struct thread *thread;
   bool resuming;            /* each wait that is met starts a flow, for the thread resuming there */
   bool retry;               /* a loop has just been found to iterate at run time, so start again */
+  bool delays_flops;        /* see delayed_flop.h */
   node_id item, item_index; /* what a `with` clause is applied to */
   uint32_t recursive_calls;
   uint64_t steps; /* rounds of unrolled loops */

@@ -112,6 +112,10 @@ void refuse_unbounded_loop(lowering *l, const ast *at) {
 
 void execute_loop(lowering *l, ast *s) {
   execution *run = l->run;
+  if (ast_has(s, FLAG_PLAYED)) {
+    thread_stop(l, s);
+    return;
+  }
   if (ast_has(s, FLAG_ITERATES) && !(run->thread && ast_has(s, FLAG_WAITS))) {
     refuse_unbounded_loop(l, s);
     return;

@@ -122,6 +122,8 @@ static bool *find_sensed(lowering *l, ast **by_kind[PROCESS_KINDS]) {
   for (uint32_t i = 0; i < count; i++)
     arrfree(s.logic[i]);
   arrfree(s.queue);
+  array_each (v, l->variables)
+    (*v)->usage.sensed = s.sensed[(*v)->index];
   return s.sensed;
 }
 

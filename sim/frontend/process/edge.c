@@ -55,6 +55,10 @@ node_id edge_changed(lowering *l, node_id value, region r, const ast *at) {
   return is_constant(l, value) ? l->zero : differs(l, value, before(l, value, EDGE_CHANGE, r, at));
 }
 
+node_id edge_risen(lowering *l, node_id bit, region r, const ast *at) {
+  return both(l, bit, invert(l, before(l, bit, EDGE_RISE, r, at)));
+}
+
 node_id edge_starting(lowering *l, region r) {
   return invert(l,
                 variable_global(l, r == REGION_NBA ? GLOBAL_STARTED : GLOBAL_RESUMED)->placeholder);
@@ -118,6 +122,14 @@ static bool may_pulse(lowering *l, const ast *item) {
   if (v && v->placeholder && !v->usage.pulses)
     v = as_variable(l, follow_wires(l, v->placeholder));
   return v && v->usage.pulses;
+}
+
+node_id edge_signal(lowering *l, const ast *item) {
+  ast *signal = ast_child(item, LIST_sensp);
+  if (!signal || kind_of(item) > EDGE_FALL || ast_child(item, LIST_condp) || may_pulse(l, item) ||
+      ast_contains(signal, AST_EXPRSTMT))
+    return NO_NODE;
+  return edge_watched(l, item, follow_wires(l, settled_value(l, signal)));
 }
 
 node_id edge_item(lowering *l, const ast *item, region r) {

@@ -8,8 +8,15 @@
 node_id edge_item(lowering *l, const ast *item, region r);
 node_id edge_any(lowering *l, const ast *sensitivity, region r);
 
+/* The bit whose rise or fall the item waits for, behind any wires that only rename it. NO_NODE if
+ * the item is of another kind, has a guard, or may glitch. */
+node_id edge_signal(lowering *l, const ast *item);
+
 /* Whether the value differs from what it was when `r` was last applied, or from 0 at first. */
 node_id edge_changed(lowering *l, node_id value, region r, const ast *at);
+
+/* Whether the bit has risen since `r` was last applied. */
+node_id edge_risen(lowering *l, node_id bit, region r, const ast *at);
 
 /* The part of an item's value that it watches, and whether the item occurs between two of them. */
 node_id edge_watched(lowering *l, const ast *item, node_id value);

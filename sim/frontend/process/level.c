@@ -33,37 +33,14 @@ bool level_is_sensitive(const ast *process) {
   return true;
 }
 
-/* The bits of its variable in which a selection lies. False if an index varies: then they are all
- * that the index can reach. */
-static bool find_bits(lowering *l, const ast *a, written_range *range) {
-  const ast *from = ast_child(a, LIST_fromp);
-  if (!from) {
-    *range = (written_range){.width = lowering_type(l, a)->width};
-    return true;
-  }
-  if (!find_bits(l, from, range))
-    return false;
-  const type *t = lowering_type(l, from);
-  uint64_t width = lowering_type(l, a)->width, offset = 0;
-  bool fixed =
-      constant_as_u64(l, ast_child(a, a->kind == AST_SEL ? LIST_lsbp : LIST_bitp), &offset) &&
-      (a->kind == AST_SEL || a->kind == AST_ARRAYSEL);
-  offset *= a->kind == AST_SEL ? 1 : width;
-  const type_member *m = a->kind == AST_STRUCTSEL ? type_find_member(t, a->name) : NULL;
-  if (fixed || m)
-    *range = (written_range){.lsb = range->lsb + (m ? m->lsb : offset), .width = width};
-  return fixed || m;
-}
-
 static void add_ranges(survey *s, const ast *process, const ast *a, bool is_inner) {
   const variable *v = !is_inner && ast_is_selection(a) && ast_has(ast_root(a), FLAG_WRITTEN)
                           ? variable_under(s->l, a)
                           : NULL;
   if (v) {
-    written_range range;
-    find_bits(s->l, a, &range);
-    range.process = process;
-    arrput(s->facts[v->index].ranges, range);
+    bit_range range;
+    uses_find_bits(s->l, a, &range);
+    arrput(s->facts[v->index].ranges, ((written_range){process, range.lsb, range.width}));
   }
   ast_each_child (child, a)
     if (a->kind < AST_ASSIGNFORCE || a->kind > AST_DEASSIGN)
@@ -117,14 +94,14 @@ static bool is_same(const ast *a, const ast *b) {
 
 /* Whether the list names every bit that the selection can reach, perhaps in several items. */
 static bool lists_all_bits(lowering *l, const ast *sensitivity, const ast *a) {
-  written_range read, listed;
-  find_bits(l, a, &read);
+  bit_range read, listed;
+  uses_find_bits(l, a, &read);
   uint64_t end = read.lsb + read.width;
   for (bool grown = true; grown && read.lsb < end;) {
     grown = false;
     ast_each (item, sensitivity, LIST_sensesp) {
       const ast *signal = ast_child(item, LIST_sensp);
-      if (variable_under(l, signal) == variable_under(l, a) && find_bits(l, signal, &listed) &&
+      if (variable_under(l, signal) == variable_under(l, a) && uses_find_bits(l, signal, &listed) &&
           listed.lsb <= read.lsb && read.lsb < listed.lsb + listed.width) {
         read.lsb = listed.lsb + listed.width;
         grown = true;

@@ -3,6 +3,7 @@
 #ifndef TARO_FRONTEND_PROCESS_MACHINE_H
 #define TARO_FRONTEND_PROCESS_MACHINE_H
 
+#include "sim/frontend/draft/uses.h"
 #include "sim/frontend/process/thread.h"
 
 /* The points at which a thread can stand. Each wait has its own from POINT_FIRST, in ast.point. */
@@ -29,6 +30,7 @@ typedef struct thread {
   variable *length; /* of the delay that it waits for; NULL if no other thread has delays */
 
   /* Of the present attempt to lower it. The arrays are stb_ds's. */
+  use *uses; /* of the whole process */
   flow *suspended;
   watch *watches;
   node_id resumes;

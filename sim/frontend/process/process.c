@@ -5,7 +5,9 @@
 #include "sim/frontend/execute/assign.h"
 #include "sim/frontend/execute/procedure.h"
 #include "sim/frontend/process/classify.h"
+#include "sim/frontend/process/delayed_flop.h"
 #include "sim/frontend/process/edge.h"
+#include "sim/frontend/process/generator.h"
 #include "sim/frontend/process/postponed.h"
 #include "sim/frontend/process/sensitivity.h"
 #include "sim/frontend/process/thread.h"
@@ -27,11 +29,12 @@ static bool lower_at_once(lowering *l, ast *process, execution_mode mode, node_i
   execute_block(l, process);
   if (mode == MODE_COMBINATIONAL && !run.retry && !level_is_idempotent(l, process))
     run.retry = true;
-  if (!run.retry)
+  bool must_post = !run.retry && !delayed_flop_commit(l, process, trigger);
+  if (!run.retry && !must_post)
     process_commit(l, trigger);
   execution_end(l);
   l->reader = NULL;
-  return !run.retry;
+  return must_post ? lower_at_once(l, process, mode, trigger) : !run.retry;
 }
 
 /* Whether a statement of an initial block must wait for the first time step. At time zero, a
@@ -180,6 +183,7 @@ static void lower_run_time(lowering *l, ast **by_kind[PROCESS_KINDS]) {
       thread_add(l, *p, NULL, NO_NODE);
   array_each (p, by_kind[PROCESS_THREAD])
     thread_add(l, *p, NULL, NO_NODE);
+  generator_find_all(l, by_kind);
   array_each (p, by_kind[PROCESS_TRIGGERED]) {
     node_id trigger = sensitivity_trigger(l, *p, REGION_NBA);
     if (lower_at_once(l, *p, MODE_TRIGGERED, trigger))
@@ -196,6 +200,8 @@ static void lower_run_time(lowering *l, ast **by_kind[PROCESS_KINDS]) {
   thread_lower_all(l);
   process_forget_earlier(l);
   posting_lower_all(l);
+  delayed_flop_lower_all(l);
+  generator_drive_all(l);
   write_log_lower_all(l);
   process_forget_earlier(l);
   lower_all_late(l, by_kind);

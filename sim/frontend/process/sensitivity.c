@@ -8,6 +8,7 @@
 
 #include "sim/frontend/draft/uses.h"
 #include "sim/frontend/process/edge.h"
+#include "sim/frontend/process/generator.h"
 
 /* A signal that is computed from more nodes than this counts as given its value at time zero. */
 enum { LARGEST_CONE = 256 };
@@ -44,6 +45,8 @@ static node_id has_been_assigned(lowering *l, variable *v) {
   bool in_setup = v->start != v->declared;
   array_each (d, v->drivers)
     in_setup |= d->kind == DRIVER_PROCEDURE || d->kind == DRIVER_LOGIC;
+  array_each (clock, l->clocks)
+    in_setup |= clock->played.variable == v;
   if (v->declared && v->usage.run_time_writers && sensitivity_initialisers_wake(l, v->declaration))
     return from_time_zero(l);
   if (v->declared || v->type->two_state)
@@ -55,6 +58,7 @@ static node_id has_been_assigned(lowering *l, variable *v) {
     return assigned->placeholder;
   assigned = variable_create(l, "$assigned", 1, v->declaration);
   *lowering_memo(l, MEMO_ASSIGNED, v->index) = assigned;
+  assigned->flops = v->flops;
   array_each (d, v->drivers)
     variable_drive(l, assigned, d->kind, both(l, d->trigger, d->patch.enable), l->one);
   return assigned->placeholder;

@@ -185,6 +185,7 @@ static void list_wait_points(lowering *l, const thread *t, const ast *a) {
 static node_id lower_thread(lowering *l, thread *t) {
   l->frame = t->frame;
   node_id start = start_condition(l, t);
+  t->uses = find_uses(l, t->process);
   for (bool done = false; !done;) {
     execution run;
     execution_begin(l, &run, MODE_THREAD);
@@ -204,6 +205,7 @@ static node_id lower_thread(lowering *l, thread *t) {
     arrfree(t->watches);
     execution_end(l);
   }
+  hmfree(t->uses);
   for (ast *s = first_statement(l, t); s; s = ast_next(s))
     list_wait_points(l, t, s);
   l->looping = either(l, l->looping, t->looping);
@@ -226,8 +228,7 @@ static thread **create_in_order(lowering *l) {
     array_each (item, l->threads) {
       const thread *shape = *item;
       bool plain = !shape->repeats || !ast_child(shape->process, LIST_sentreep);
-      if ((plain && has_delay(shape->process)) == (pass == 1) ||
-          (plain && lower_clock_generator(l, shape->first, shape->repeats)))
+      if ((plain && has_delay(shape->process)) == (pass == 1))
         continue;
       thread *t = machine_create(l, *shape, shape->repeats);
       arrput(threads, t);

@@ -20,7 +20,8 @@ void thread_execute_timed_assignment(lowering *l, ast *s);
 bool is_disable(lowering *l, const ast *call);
 void execute_disable(lowering *l, ast *call);
 
-/* Stops the thread for good at this $finish, so a fork that waits for it never joins. */
+/* Stops the thread for good at this $finish or endless loop, so a fork that waits for it never
+ * joins. */
 void thread_stop(lowering *l, const ast *s);
 
 /* Runs the inlined calls of an expression or a simple statement, ahead of it. */
@@ -30,10 +31,6 @@ void thread_hoist(lowering *l, ast *a);
  * Meanwhile no other thread resumes, and no edges are tracked. */
 void thread_resume_at_head(lowering *l, ast *loop);
 void thread_suspend_at_head(lowering *l, ast *loop);
-
-/* If the statements from `first` only make a clock, drives it as a generated input. `repeats` says
- * that they are an always block's. */
-bool lower_clock_generator(lowering *l, ast *first, bool repeats);
 
 /* Whether this is the delay that Verilator puts into each branch of a join_none, to let the parent
  * go first. The statements before it copy the parent's automatic variables. */

@@ -3,6 +3,7 @@
 #include "sim/frontend/execute/assign.h"
 #include "sim/frontend/process/edge.h"
 #include "sim/frontend/process/fork.h"
+#include "sim/frontend/process/generator.h"
 
 static void wait_for_delay(lowering *l, ast *delay, uint32_t point) {
   thread *t = l->run->thread;
@@ -24,15 +25,11 @@ static void wait_for_delay(lowering *l, ast *delay, uint32_t point) {
     write_variable(l, t->wake, ones(l, 64));
 }
 
-static bool assigns(lowering *l, const ast *a, const variable *v) {
-  if (a->kind == AST_VARREF)
-    return ast_has(a, FLAG_WRITTEN) && variable_under(l, a) == v;
-  return a->kind != AST_ASSIGNDLY && ast_any_child(child, a, assigns(l, child, v));
-}
-
 static bool is_own_doing(lowering *l, const ast *a) {
-  if (a->kind == AST_VARREF)
-    return assigns(l, l->run->process, variable_under(l, a));
+  const variable *v = variable_named(l, a);
+  if (v)
+    return hmget(l->run->thread->uses, v->index) & USE_BLOCKING &&
+           !generator_period(l, v->placeholder);
   return ast_any_child(child, a, is_own_doing(l, child));
 }
 

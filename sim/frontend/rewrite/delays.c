@@ -165,6 +165,49 @@ void rewrite_delays(rewriter *r) {
   }
 }
 
+/* The assignments of one kind to one variable, inside `if` statements. */
+typedef struct {
+  uint64_t key;
+  const char *timing; /* of the first */
+  bool is_mixed;
+} arm_timing;
+
+static void mark_arms(rewriter *r, const ast *a, bool in_arm, bool marks, arm_timing **seen) {
+  listing *s = r->text;
+  ast_each_child (child, a)
+    mark_arms(r, child, in_arm || a->kind == AST_IF, marks, seen);
+  if (!in_arm || (a->kind != AST_ASSIGN && a->kind != AST_ASSIGNDLY))
+    return;
+  const ast *target = ast_child(a, LIST_lhsp), *control = ast_child(a, LIST_timingControlp);
+  const ast *v = target ? rewriter_variable(r, ast_root(target)) : NULL;
+  uint64_t key = (uint64_t)(v ? v->id : 0) << 1 | (a->kind == AST_ASSIGN);
+  token_id t = rewriter_token(r, a);
+  const ast *length = control ? ast_child(control, LIST_lhsp) : NULL;
+  const char *timing = !control || !t ? ""
+                       : length && length->kind == AST_CONST && !length->next
+                           ? length->name
+                           : listing_copy(s, t, listing_seek(s, t, ";"));
+  if (hmgeti(*seen, key) < 0)
+    hmputs(*seen, ((arm_timing){key, timing, false}));
+  arm_timing *known = hmgetp(*seen, key);
+  known->is_mixed |= strcmp(known->timing, timing) != 0;
+  if (marks && control && known->is_mixed && t && listing_is(s, t, "= <") && rewriter_claim(r, t)) {
+    listing_insert_before(s, rewriter_name_start(r, t - 1), "begin if (taro$true())");
+    listing_insert_after(s, listing_seek(s, t, ";"), "end");
+  }
+}
+
+/* Verilator makes one assignment of `if (rst) q <= 0; else q <= #1 d;`, with one arm's delay. */
+void mark_mixed_delays(rewriter *r) {
+  bool has_timing = false;
+  array_each (x, r->sites)
+    has_timing |= x->node->list == LIST_timingControlp;
+  arm_timing *seen = NULL;
+  for (int pass = 0; has_timing && pass < 2; pass++)
+    mark_arms(r, r->tree->root, false, pass == 1, &seen);
+  hmfree(seen);
+}
+
 location find_specify_delay(const rewriter *r) {
   const listing *s = r->text;
   token_id first = NO_TOKEN;

@@ -66,6 +66,7 @@ void rewrite_shared_nets(rewriter *r);
 
 /* The rules that make marks. */
 void mark_indices(rewriter *r);
+void mark_mixed_delays(rewriter *r);
 void mark_monitors(rewriter *r);
 void mark_format_arguments(rewriter *r);
 void mark_assertions(rewriter *r);

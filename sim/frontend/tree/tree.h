@@ -35,6 +35,8 @@ typedef enum {
   FLAG_HOISTED, /* set by the lowering: an inlined call whose body has run ahead of its statement */
   FLAG_REPORTED, /* set by the lowering: a STOP whose DISPLAY has already failed the lane */
   FLAG_SENSED,   /* set by the lowering: combinational logic on whose result something waits */
+  FLAG_PLAYED,   /* set by the lowering: an endless loop that generated clocks have replaced */
+  FLAG_POSTS,    /* set by the lowering: a block whose `<= #d` cannot be delayed flops */
   FLAG_ITERATES, /* set by the lowering: a loop that goes round at run time, or a built-in loop */
   TREE_FLAGS(X)
 } ast_flag;

@@ -79,11 +79,13 @@ static bool is_edge(const model_rules *m, const site *x) {
 }
 
 /* Verilator gives no edge at time zero to a process that it has to resume, as in
- * `initial @(posedge rst)`. Which signals follow the reset is only guessed, from their names. */
+ * `initial @(posedge rst)` or a block with `<= #1`. Which signals follow the reset is only guessed,
+ * from their names. */
 static bool may_miss_edge(const model_rules *m, const site *x) {
   const ast *owner = rules_parent(m, x->parent);
   const ast *v = rewriter_variable(m->r, ast_child(x->node, LIST_sensp));
-  return rules_waits(owner) && (is_reset(m, x->node) || (v && names_is_reset(v->name)));
+  return (rules_waits(owner) || ast_contains(owner, AST_DELAY)) &&
+         (is_reset(m, x->node) || (v && names_is_reset(v->name)));
 }
 
 /* What the top module does at time zero in a run with --reset. */

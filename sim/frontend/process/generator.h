@@ -1,0 +1,31 @@
+/* Generated clocks. A process that gives a bit a fixed waveform need not run for that: an input of
+ * the netlist has the waveform instead. */
+#ifndef TARO_FRONTEND_PROCESS_GENERATOR_H
+#define TARO_FRONTEND_PROCESS_GENERATOR_H
+
+#include "sim/frontend/process/player.h"
+
+typedef struct generated_clock {
+  played_clock played;
+  node_id input;
+  /* DRIVER_LOGIC if the bit is the input. Otherwise the bit is a state that follows the input, in
+   * the region in which the process would have assigned it. */
+  driver_kind kind;
+} generated_clock;
+
+/* Fills lowering.clocks, and removes the processes and loops that only make those. Call it once
+ * the logic is lowered, and the threads are added. */
+void generator_find_all(lowering *l, ast **by_kind[PROCESS_KINDS]);
+
+/* Once the processes are lowered: each clock's input replaces what they assign to its bit. */
+void generator_drive_all(lowering *l);
+
+/* 0 unless the signal is a generated clock. */
+uint64_t generator_period(lowering *l, node_id signal);
+
+/* coincidence.c. Whether something that the clock does not cause may happen in the time step of one
+ * of its edges. Only that could tell a clock that is made by `<=` from one that moves first. */
+bool coincidence_possible(const outset *o, ast **by_kind[PROCESS_KINDS],
+                          const generated_clock *clock);
+
+#endif
