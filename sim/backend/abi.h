@@ -9,7 +9,7 @@
 #include "sim/backend/pages.h"
 #endif
 
-enum { GPU_TILE_LANES = 32, GPU_BLOCK_LANES = 128 };
+enum { GPU_TILE_LANES = 32, GPU_BLOCK_LANES = 128, GPU_GROWTH_THREADS = 512 };
 
 /* What the blocks of one launch share, in a GPU's kernel with a deadline. It starts as zeros. */
 typedef struct {
@@ -40,10 +40,70 @@ typedef struct {
 /* A lane to start. */
 typedef struct {
   unsigned lane;
-  unsigned image;   /* which of the images that come with it holds its rows */
-  unsigned head[4]; /* replaces the image's first rows: the seed, then the limit */
-  page_pool *pages; /* of its image */
+  unsigned head[4]; /* replaces the base's first rows: the seed, then the limit */
 } kernel_start;
+
+/* The bits of a private row that --init random fills. */
+typedef struct {
+  unsigned mask, site, limb;
+} kernel_draw;
+
+/* What some lanes start from. */
+typedef struct {
+  const unsigned *rows;
+  const kernel_draw *draws; /* one for each row; may be null */
+  page_pool pool;           /* the header of an empty first pool */
+} kernel_base;
+
+/* Copies `count` words, which lie so many words apart at either end. */
+typedef struct {
+  unsigned *to;
+  const unsigned *from;
+  unsigned count, to_step, from_step;
+  page_pool *pool; /* if not null, a lane's first pool: the words come from `at` and on instead */
+  page_word at;
+} kernel_move;
+
+/* Moves a lane's pages to a larger pool. */
+typedef struct {
+  page_pool *first, *from, *to;
+  unsigned entries, capacity; /* of `to` */
+} kernel_growth;
+
+PAGE_FUNCTION unsigned kernel_mix(unsigned x) {
+  x = (x ^ x >> 16) * 0x7feb352dU;
+  x = (x ^ x >> 15) * 0x846ca68bU;
+  return x ^ x >> 16;
+}
+
+/* A row with the lane's draw in it. This is mix_power_up, which a kernel cannot include. */
+PAGE_FUNCTION unsigned kernel_draw_row(const kernel_start *start, kernel_draw draw, unsigned row) {
+  unsigned first = kernel_mix(start->head[0] + 0x9e3779b9U);
+  unsigned second = kernel_mix(first ^ start->head[1]);
+  unsigned x = kernel_mix(draw.limb * 0x9e3779b9U + (first ^ draw.site));
+  return row ^ ((row ^ kernel_mix(x + second + draw.site + (1U << 30))) & draw.mask);
+}
+
+/* In these, several threads may share the work, each taking every `parts`th word. */
+PAGE_FUNCTION void kernel_do_move(kernel_move m, unsigned part, unsigned parts) {
+  page_pool *pool = m.pool && m.pool->moved ? m.pool->moved : m.pool;
+  for (unsigned long long i = part; i < m.count; i += parts) {
+    page_word at = {m.at.memory, m.at.size, m.at.address + i};
+    m.to[i * m.to_step] = pool ? page_read(pool, at) : m.from[i * m.from_step];
+  }
+}
+
+/* All threads must have finished the first before any begins the second. */
+PAGE_FUNCTION void kernel_begin_growth(kernel_growth g, unsigned part, unsigned parts) {
+  page_pool larger = {g.from->image, 0, g.entries, g.capacity, g.from->used, g.from->reserve};
+  page_start(g.to, larger, part, parts);
+}
+
+PAGE_FUNCTION void kernel_end_growth(kernel_growth g, unsigned part, unsigned parts) {
+  page_move(g.to, g.from, part, parts);
+  if (part == 0)
+    g.first->moved = g.to;
+}
 
 PAGE_FUNCTION page_pool *kernel_pool(const kernel_window *w, unsigned lane) {
   return (page_pool *)(w->pools + lane * w->pool_bytes);

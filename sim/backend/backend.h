@@ -7,7 +7,7 @@
 
 #include "sim/backend/pieces.h"
 #include "sim/base/error.h"
-#include "sim/interp/image.h"
+#include "sim/interp/changes.h"
 #include "sim/netlist/window.h"
 #include "sim/partition/target.h"
 
@@ -44,12 +44,23 @@ typedef struct {
 typedef struct {
   uint32_t lane;
   uint64_t seed;
-  uint64_t limit;     /* it ends after this many cycles, at least 1; UINT64_MAX for no limit */
-  const image *image; /* neighbours that share one are loaded faster */
+  uint64_t limit;  /* it ends after this many cycles, at least 1; UINT64_MAX for no limit */
+  image_base base; /* neighbours that share one are loaded together */
+  bool base_lasts; /* it outlives the batch unchanged, so the batch may keep what it makes of it */
+  const image_changes *changes; /* may be NULL */
   /* If not NULL, the lane goes on from here instead, with this seed. It is from steer_ops.copy, on
-   * any batch of the back end. The lanes of one `load` all have the same copy and image. */
+   * any batch of the back end. The lanes of one `load` all have the same copy, and no base. */
   const lane_copy *copy;
 } lane_start;
+
+/* Something of a lane that netlist.final reads. */
+typedef struct {
+  uint32_t lane;
+  image *states; /* gets those states, and `tick` the limbs of the time; or NULL, to read words */
+  uint32_t tick[2];
+  image_extent words;
+  uint32_t *limbs; /* gets the words */
+} lane_reading;
 
 /* What one evaluation took, by the device's own clock where it has one. */
 typedef struct {
@@ -83,10 +94,9 @@ typedef struct {
   bool (*evaluate)(backend_batch *batch, const window *w, window_times *times,
                    struct taro_task *task, taro_error *error);
 
-  /* Brings `into`, a copy of the image that the lane started from, and `tick` up to date with
-   * the lane, as far as netlist.final reads them. */
-  bool (*read)(backend_batch *batch, uint32_t lane, image *into, uint64_t *tick,
-               struct taro_task *task, taro_error *error);
+  /* Between windows. It costs about as much for many readings as for one. */
+  bool (*read)(backend_batch *batch, lane_reading *readings, uint32_t count, struct taro_task *task,
+               taro_error *error);
 
   /* For a lane that has ended: why it was abandoned, or NULL. This may be called while the batch
    * evaluates. A back end without pools leaves it out. */

@@ -183,7 +183,7 @@ saved_pages *lane_pages_save(lane_store *s, uint32_t lanes, taro_error *error) {
       (saved->pools = stripes_fetch(s, stripes_of_pools(s, 0, lanes, saved->pool_bytes), error));
   for (uint32_t lane = 0; ok && lane < lanes; lane++) {
     page_pool *copy = NULL;
-    ok = !s->paging.growth[lane].grown || (copy = fetch_pool(s, lane, 0, error));
+    ok = !s->paging.growth[lane].grown.pool || (copy = fetch_pool(s, lane, 0, error));
     arrput(saved->grown, copy);
   }
   if (ok)

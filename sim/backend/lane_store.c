@@ -96,7 +96,7 @@ static lane_copy *copy_lane(backend_batch *batch, uint32_t lane, taro_error *err
   copy->pages = NULL;
   stripes column = stripes_of_rows(s, lane, 0, rows);
   column.host = copy->rows;
-  if (s->transfer(s, &column, error) &&
+  if (s->ops->transfer(s, &column, error) &&
       (!s->paging.pool_bytes || (copy->pages = lane_pages_flatten(s, lane, error))))
     return copy;
   destroy_copy(copy);

@@ -1,7 +1,8 @@
 /* Grows a lane's pool of pages between two of its steps.
  *
  * A batch's first pools lie side by side, and most lanes never need more. One that does moves to a
- * pool of twice the size, allocated for it alone, to which its first pool then points. */
+ * pool of twice the size, to which its first pool then points. The back end moves the pages of many
+ * lanes at once. */
 #ifndef TARO_BACKEND_PAGE_GROWTH_H
 #define TARO_BACKEND_PAGE_GROWTH_H
 
@@ -21,6 +22,7 @@ bool page_growth_install(lane_store *s, uint32_t lane, page_pool *copy, taro_err
 
 /* After a launch that has set kernel_window.any_cramped, and left this report: grows the pool of
  * each lane that has paused for it, or else abandons that lane. The launch can then continue. */
-bool page_growth_serve(lane_store *s, const uint32_t *report, taro_error *error);
+bool page_growth_serve(lane_store *s, const uint32_t *report, struct taro_task *task,
+                       taro_error *error);
 
 #endif

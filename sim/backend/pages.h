@@ -41,12 +41,16 @@ PAGE_FUNCTION unsigned *page_data(page_pool *pool, unsigned page) {
   return (unsigned *)(page_table(pool) + pool->entries) + (page - 1ULL) * (PAGE_BYTES / 4);
 }
 
+/* Where the search for a page starts. */
+PAGE_FUNCTION unsigned page_probe(unsigned long long number, unsigned memory_index) {
+  return (unsigned)((number ^ (unsigned long long)memory_index << 24) * 0x9e3779b97f4a7c15ULL >>
+                    36);
+}
+
 /* The entry of the word's page, or the empty one where it belongs. */
 PAGE_FUNCTION page_entry *page_find(page_pool *pool, page_word at) {
   unsigned long long number = at.address >> (PAGE_BYTES_LOG - at.size);
-  unsigned probe =
-      (unsigned)((number ^ (unsigned long long)at.memory << 24) * 0x9e3779b97f4a7c15ULL >> 36);
-  for (;; probe++) {
+  for (unsigned probe = page_probe(number, at.memory);; probe++) {
     page_entry *entry = &page_table(pool)[probe & (pool->entries - 1)];
     if (!entry->page || (entry->number == number && entry->memory == at.memory))
       return entry;
@@ -106,6 +110,33 @@ PAGE_FUNCTION void page_start(page_pool *pool, page_pool empty, unsigned part, u
     *pool = empty;
   for (unsigned i = part; i < empty.entries; i += parts)
     page_table(pool)[i].page = 0;
+}
+
+/* Takes an entry if it is empty. On the GPU, other threads may want the same one. */
+PAGE_FUNCTION int page_claim(page_entry *entry, unsigned page) {
+#ifdef __CUDA_ARCH__
+  return atomicCAS(&entry->page, 0U, page) == 0;
+#else
+  return !entry->page && (entry->page = page) != 0;
+#endif
+}
+
+/* Copies a pool's pages into a larger one that page_start has emptied. Several threads may share
+ * the work. */
+PAGE_FUNCTION void page_move(page_pool *to, page_pool *from, unsigned part, unsigned parts) {
+  for (unsigned i = part; i < from->entries; i += parts) {
+    page_entry entry = page_table(from)[i];
+    if (!entry.page)
+      continue;
+    unsigned probe = page_probe(entry.number, entry.memory);
+    while (!page_claim(&page_table(to)[probe & (to->entries - 1)], entry.page))
+      probe++;
+    page_table(to)[probe & (to->entries - 1)] = entry;
+  }
+  unsigned long long *__restrict__ copy = (unsigned long long *)page_data(to, 1);
+  const unsigned long long *__restrict__ pages = (unsigned long long *)page_data(from, 1);
+  for (unsigned long long i = part, end = from->used * (PAGE_BYTES / 8ULL); i < end; i += parts)
+    copy[i] = pages[i];
 }
 
 #endif

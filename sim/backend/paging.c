@@ -1,12 +1,23 @@
 #include "sim/backend/paging.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "sim/backend/rows.h"
 
 /* Without --page-pool, a lane starts with LANE_PAGES, or with its share of BATCH_PAGES if that is
  * more. */
 enum { LANE_PAGES = 512, BATCH_PAGES = 1 << 18, MOST_PAGES = 1 << 26 };
+
+enum { SLAB_BYTES = 64 << 20 };
+
+/* Grown pools of one size. A GPU takes about as long to allocate many as one. */
+typedef struct pool_slab {
+  char *start;
+  size_t pool_bytes;
+  uint32_t pools;
+  page_pool **unused; /* an stb_ds array */
+} pool_slab;
 
 struct kept_image {
   page_pool *pool;
@@ -82,29 +93,64 @@ static void return_budget(page_budget *budget, size_t bytes) {
   atomic_fetch_sub_explicit(&budget->taken, bytes, memory_order_relaxed);
 }
 
-bool paging_grow(paging *g, uint32_t lane, const page_pool *start, page_pool **replaced) {
+/* A new slab is as large as all others of its size together, so a trickle of lanes needs few. */
+static pool_slab *find_slab(paging *g, size_t bytes, size_t peers) {
+  size_t pools = 0;
+  array_each (slab, g->slabs) {
+    if ((*slab)->pool_bytes == bytes && arrlenu((*slab)->unused))
+      return *slab;
+    pools += (*slab)->pool_bytes == bytes ? (*slab)->pools : 0;
+  }
+  pools = MIN(MAX(pools, peers), MIN(SLAB_BYTES, g->budget->limit / 16) / bytes);
+  char *start = pools > 1 ? g->keeper.keep(NULL, pools * bytes, g->keeper.context) : NULL;
+  pools = start ? pools : 1;
+  if (!start && !(start = g->keeper.keep(NULL, bytes, g->keeper.context)))
+    return NULL;
+  pool_slab *slab = memory_checked(malloc(sizeof *slab));
+  *slab = (pool_slab){start, bytes, (uint32_t)pools, NULL};
+  while (pools-- > 0)
+    arrput(slab->unused, (page_pool *)(start + pools * bytes));
+  arrput(g->slabs, slab);
+  return slab;
+}
+
+void paging_release(paging *g, grown_pool grown) {
+  pool_slab *slab = grown.slab;
+  if (!slab)
+    return;
+  arrput(slab->unused, grown.pool);
+  if (arrlenu(slab->unused) < slab->pools)
+    return;
+  size_t at = 0;
+  while (g->slabs[at] != slab)
+    at++;
+  arrdelswap(g->slabs, at);
+  g->keeper.release(slab->start, g->keeper.context);
+  arrfree(slab->unused);
+  free(slab);
+}
+
+bool paging_grow(paging *g, uint32_t lane, page_pool header, uint32_t peers, grown_pool *replaced) {
   lane_growth *growth = &g->growth[lane];
-  size_t more = (start->capacity - growth->pages) * PAGE_BYTES;
+  size_t more = (header.capacity - growth->pages) * PAGE_BYTES;
   if (!take_budget(g->budget, more))
     return false;
-  page_pool *grown =
-      g->keeper.keep(start, paging_pool_bytes(*start, 0), pool_bytes(*start), g->keeper.context);
-  if (!grown) {
+  pool_slab *slab = find_slab(g, pool_bytes(header), peers);
+  if (!slab) {
     return_budget(g->budget, more);
     return false;
   }
   *replaced = growth->grown;
-  growth->grown = grown;
-  growth->pages = start->capacity;
+  growth->grown = (grown_pool){arrpop(slab->unused), slab};
+  growth->pages = header.capacity;
   return true;
 }
 
 void paging_shrink(paging *g, uint32_t lane) {
   lane_growth *growth = &g->growth[lane];
-  if (growth->grown) {
-    g->keeper.release(growth->grown, g->keeper.context);
+  paging_release(g, growth->grown);
+  if (growth->pages)
     return_budget(g->budget, growth->pages * PAGE_BYTES);
-  }
   *growth = (lane_growth){0};
 }
 
@@ -122,6 +168,9 @@ void paging_end(paging *g) {
   for (uint32_t lane = 0; lane < array_count(g->growth); lane++)
     paging_shrink(g, lane);
   arrfree(g->growth);
+  arrfree(g->slabs);
+  drop(g, g->base);
+  free(g->base_copy);
 }
 
 static void give(paging *g, uint32_t lane, struct kept_image *kept) {
@@ -152,7 +201,8 @@ static void copy_stretch(uint64_t address, uint64_t count, const uint32_t *limbs
   copy->pages += ((address + count - 1) >> shift) - (address >> shift) + 1;
   for (uint64_t i = 0; copy->pool && i < count; i++) {
     copy->at.address = address + i;
-    page_write(copy->pool, copy->at, limbs[i * copy->limbs + copy->limb], UINT32_MAX);
+    if (limbs[i * copy->limbs + copy->limb])
+      page_write(copy->pool, copy->at, limbs[i * copy->limbs + copy->limb], UINT32_MAX);
   }
 }
 
@@ -177,42 +227,42 @@ static struct kept_image *keep_pool(paging *g, const page_pool *pool) {
   if (!kept)
     return NULL;
   size_t bytes = paging_pool_bytes(*pool, pool->used);
-  *kept = (struct kept_image){g->keeper.keep(pool, bytes, bytes, g->keeper.context), bytes, 0};
+  *kept = (struct kept_image){g->keeper.keep(pool, bytes, g->keeper.context), bytes, 1};
   if (kept->pool)
     return kept;
   free(kept);
   return NULL;
 }
 
-/* Leaves *kept NULL for an image of zeros. */
-static bool keep_start(paging *g, const lane_start *start, struct kept_image **kept) {
-  *kept = NULL;
+/* An image of zeros needs no pages. */
+static bool keep_base(paging *g, const lane_start *start) {
   if (start->copy)
-    return !start->copy->pages || (*kept = keep_pool(g, start->copy->pages));
-  page_pool empty = paging_empty_pool(copy_image(g, start->image, NULL));
+    return !start->copy->pages || (g->base = keep_pool(g, start->copy->pages));
+  page_pool empty = paging_empty_pool(copy_image(g, start->base.values, NULL));
   if (empty.capacity == 0)
     return true;
-  page_pool *pool = malloc(pool_bytes(empty));
-  if (pool) {
-    page_start(pool, empty, 0, 1);
-    copy_image(g, start->image, pool);
-    *kept = keep_pool(g, pool);
-  }
-  free(pool);
-  return *kept != NULL;
+  if (!(g->base_copy = malloc(pool_bytes(empty))))
+    return false;
+  page_start(g->base_copy, empty, 0, 1);
+  copy_image(g, start->base.values, g->base_copy);
+  return (g->base = keep_pool(g, g->base_copy)) != NULL;
 }
 
-bool paging_load(paging *g, const lane_start *starts, uint32_t count, taro_error *error) {
-  struct kept_image *kept = NULL;
-  for (uint32_t i = 0; g->pool_bytes && i < count; i++) {
-    bool is_new = i == 0 || starts[i].image != starts[i - 1].image;
-    if (is_new && !keep_start(g, &starts[i], &kept))
-      return error_set(error, TARO_MACHINE,
-                       "out of memory for the lanes' starting pages: try a smaller --batch");
-    give(g, starts[i].lane, kept);
-    paging_shrink(g, starts[i].lane);
-  }
-  return true;
+bool paging_set_base(paging *g, const lane_start *start, taro_error *error) {
+  drop(g, g->base);
+  free(g->base_copy);
+  g->base = NULL;
+  g->base_copy = NULL;
+  return !g->pool_bytes || keep_base(g, start) ||
+         error_set(error, TARO_MACHINE,
+                   "out of memory for the lanes' starting pages: try a smaller --batch");
+}
+
+void paging_load(paging *g, uint32_t lane) {
+  if (!g->pool_bytes)
+    return;
+  give(g, lane, g->base);
+  paging_shrink(g, lane);
 }
 
 size_t paging_image_bytes(const paging *g, uint32_t lane) {

@@ -8,11 +8,11 @@
 #include "sim/backend/backend.h"
 #include "sim/partition/plan.h"
 
-/* How a back end keeps a pool where its kernels can reach it. `keep` allocates `bytes`, copies the
- * first `filled` of them, and returns that copy, or NULL if there is no room. */
+/* How a back end keeps memory where its kernels can reach it. `keep` allocates `bytes`, copies
+ * `contents` there unless that is NULL, and returns the address, or NULL if there is no room. */
 typedef struct {
-  page_pool *(*keep)(const page_pool *pool, size_t filled, size_t bytes, void *context);
-  void (*release)(page_pool *kept, void *context);
+  void *(*keep)(const void *contents, size_t bytes, void *context);
+  void (*release)(void *kept, void *context);
   void *context;
 } page_keeper;
 
@@ -24,7 +24,12 @@ typedef struct {
 } page_budget;
 
 typedef struct {
-  page_pool *grown; /* from the keeper; NULL while the lane has its first pool */
+  page_pool *pool; /* NULL for none */
+  struct pool_slab *slab;
+} grown_pool;
+
+typedef struct {
+  grown_pool grown; /* none while the lane has its first pool */
   size_t pages;     /* the capacity of `grown` */
   page_shortage shortage;
 } lane_growth;
@@ -39,6 +44,9 @@ typedef struct {
   size_t pool_bytes;          /* of each lane */
   struct kept_image **images; /* of each lane, as an stb_ds array */
   lane_growth *growth;        /* likewise */
+  struct pool_slab **slabs;   /* an stb_ds array */
+  struct kept_image *base;    /* of the lanes that are loaded next */
+  page_pool *base_copy;       /* the host's copy of that, from malloc */
 } paging;
 
 /* A pool's header, with room for so many pages. */
@@ -57,8 +65,11 @@ paging paging_start(const plan *p, const netlist *design, page_budget *budget, u
                     page_keeper keeper);
 void paging_end(paging *g);
 
-/* Gives these lanes their images' pages, in the place of those that they had. */
-bool paging_load(paging *g, const lane_start *starts, uint32_t count, taro_error *error);
+/* Makes the pages of the start's base or copy those of the lanes that are loaded next. */
+bool paging_set_base(paging *g, const lane_start *start, taro_error *error);
+
+/* Gives the lane those pages, in the place of any that it had. */
+void paging_load(paging *g, uint32_t lane);
 
 /* The size of the pool that a lane's image has, or 0 if it has none. */
 size_t paging_image_bytes(const paging *g, uint32_t lane);
@@ -70,10 +81,11 @@ void paging_assign(paging *to, const paging *from);
 /* The pool with which a loaded lane starts. */
 page_pool paging_pool(const paging *g, uint32_t lane);
 
-/* Gives the lane a grown pool with this header and table, in the place of any that it has. Its
- * pages are left for the caller to fill, who then releases `*replaced` with the keeper unless it is
- * NULL. Returns false, having changed nothing, if the budget or the machine has no room. */
-bool paging_grow(paging *g, uint32_t lane, const page_pool *start, page_pool **replaced);
+/* Gives the lane a grown pool of this header's size, in the place of any that it has. The caller
+ * fills it, and then releases `*replaced`. `peers` is how many lanes may soon want the same size.
+ * Returns false, having changed nothing, if the budget or the machine has no room. */
+bool paging_grow(paging *g, uint32_t lane, page_pool header, uint32_t peers, grown_pool *replaced);
+void paging_release(paging *g, grown_pool grown);
 
 /* Releases the lane's grown pool, if it has one, and forgets any shortage. */
 void paging_shrink(paging *g, uint32_t lane);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "sim/netlist/known.h"
+#include "sim/netlist/mix.h"
 
 /* One limb of a design's memory, on its way to consecutive words. */
 typedef struct {
@@ -31,7 +32,7 @@ static void copy_memories(const plan *p, const netlist *design, const image *fro
 void rows_from_start(const plan *p, const netlist *design, const lane_start *start,
                      uint32_t *rows) {
   const netlist *n = p->step->logic;
-  const image *from = start->image;
+  const image *from = start->base.values;
   if (start->copy) {
     memcpy(rows, start->copy->rows, p->rows * sizeof *rows);
     return;
@@ -53,26 +54,35 @@ void rows_shared_from_image(const plan *p, const netlist *design, const image *f
   copy_memories(p, design, from, true, words);
 }
 
-void rows_to_image(const plan *p, const uint32_t *rows, size_t stride, image *into,
-                   uint64_t *tick) {
-  const netlist *n = p->step->logic;
-  *tick = 0;
-  for (uint32_t i = 0; i < array_count(n->states); i++) {
-    role r = p->step->state_roles[i];
-    uint32_t value = rows[p->state_rows[i] * stride];
-    if (r.observed && r.kind == ROLE_DESIGN)
-      image_state(into, r.index)[r.limb] = value;
-    if (r.observed && r.kind == ROLE_TIME)
-      *tick |= (uint64_t)value << 32 * r.limb;
+typedef struct {
+  kernel_draw *draws; /* from address 0; NULL if the memory is paged */
+  uint32_t limb, limbs, site;
+  bool any;
+} draw_copy;
+
+static void copy_draws(uint64_t address, uint64_t count, const uint32_t *masks, void *context) {
+  draw_copy *copy = context;
+  for (uint64_t i = 0; i < count; i++) {
+    kernel_draw draw = {masks[i * copy->limbs + copy->limb], copy->site,
+                        (uint32_t)(address + i) * copy->limbs + copy->limb};
+    copy->any |= draw.mask != 0;
+    if (copy->draws)
+      copy->draws[address + i] = draw;
   }
-  for (uint32_t i = 0; i < array_count(n->memories); i++) {
+}
+
+bool rows_find_draws(const plan *p, const netlist *design, const image *drawn, kernel_draw *draws) {
+  memset(draws, 0, p->rows * sizeof *draws);
+  for (uint32_t i = 0; i < array_count(p->memories); i++) {
     role r = p->step->memory_roles[i];
-    if (!r.observed || r.kind != ROLE_DESIGN || r.paged || p->memories[i].shared)
+    if (r.kind != ROLE_DESIGN || (!r.paged && p->memories[i].shared))
       continue;
-    for (uint64_t address = 0; address < n->memories[i].depth; address++) {
-      uint32_t value = rows[(p->memories[i].first + address) * stride];
-      if (value || image_peek(into, r.index, address))
-        image_word(into, r.index, address)[r.limb] = value;
-    }
+    const memory *m = &design->memories[r.index];
+    draw_copy copy = {r.paged ? NULL : draws + p->memories[i].first, r.limb, limb_count(m->width),
+                      mix_site(m->name, 0), false};
+    image_visit(drawn, r.index, copy_draws, &copy);
+    if (r.paged && copy.any)
+      return false;
   }
+  return true;
 }

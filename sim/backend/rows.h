@@ -1,4 +1,4 @@
-/* A lane's private rows and a batch's shared words, to and from an image. */
+/* A lane's private rows and a batch's shared words, from an image. */
 #ifndef TARO_BACKEND_ROWS_H
 #define TARO_BACKEND_ROWS_H
 
@@ -18,18 +18,7 @@ void rows_from_start(const plan *p, const netlist *design, const lane_start *sta
 void rows_shared_from_image(const plan *p, const netlist *design, const image *from,
                             uint32_t *words);
 
-/* For backend_ops.read. Row i is rows[i * stride]. */
-void rows_to_image(const plan *p, const uint32_t *rows, size_t stride, image *into, uint64_t *tick);
-
-static inline kernel_start rows_start(const lane_start *start, uint32_t image_index,
-                                      page_pool *pages) {
-  return (kernel_start){start->lane,
-                        image_index,
-                        {[ROW_SEED] = (uint32_t)start->seed,
-                         (uint32_t)(start->seed >> 32),
-                         [ROW_LIMIT] = (uint32_t)start->limit,
-                         (uint32_t)(start->limit >> 32)},
-                        pages};
-}
+/* Fills one for each row. Returns false if a memory with drawn bits has no rows. */
+bool rows_find_draws(const plan *p, const netlist *design, const image *drawn, kernel_draw *draws);
 
 #endif

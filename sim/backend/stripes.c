@@ -27,7 +27,7 @@ void *stripes_allocate(size_t bytes, taro_error *error) {
 
 void *stripes_fetch(lane_store *s, stripes wanted, taro_error *error) {
   wanted.host = stripes_allocate(wanted.bytes * wanted.count, error);
-  if (wanted.host && s->transfer(s, &wanted, error))
+  if (wanted.host && s->ops->transfer(s, &wanted, error))
     return wanted.host;
   free(wanted.host);
   return NULL;
@@ -36,5 +36,5 @@ void *stripes_fetch(lane_store *s, stripes wanted, taro_error *error) {
 bool stripes_put(lane_store *s, stripes where, void *host, taro_error *error) {
   where.host = host;
   where.writes = true;
-  return s->transfer(s, &where, error);
+  return s->ops->transfer(s, &where, error);
 }

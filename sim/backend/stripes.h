@@ -16,17 +16,45 @@ typedef struct {
   bool writes; /* from the host */
 } stripes;
 
-/* The first member of a backend_batch. Its addresses may be a device's. */
-typedef struct lane_store {
+/* Of lane_store.stage, and the most words in one move. */
+enum { STAGE_MOVES = 1 << 13, STAGE_WORDS = 1 << 17, MOVE_WORDS = 1 << 10 };
+
+/* Work for many lanes, which the host gathers and the back end does at once. A device can copy from
+ * all of it. */
+typedef struct {
+  union {
+    kernel_move moves[STAGE_MOVES];
+    kernel_growth growths[STAGE_MOVES];
+    kernel_start starts[2 * STAGE_MOVES];
+  };
+  uint32_t words[STAGE_WORDS];
+} lane_stage;
+
+typedef struct lane_store lane_store;
+
+/* The last three take so many items from the stage, and block the thread if the task is NULL. */
+typedef struct {
+  bool (*transfer)(lane_store *s, const stripes *what, taro_error *error);
+  bool (*start)(lane_store *s, uint32_t count, kernel_base base, struct taro_task *task,
+                taro_error *error);
+  /* So many of the stage's words go to `stored_words` first, or come from there afterwards. */
+  bool (*move)(lane_store *s, uint32_t count, uint32_t words, bool to_host, struct taro_task *task,
+               taro_error *error);
+  bool (*grow)(lane_store *s, uint32_t count, struct taro_task *task, taro_error *error);
+} store_ops;
+
+/* The first member of a backend_batch. Its addresses may be a device's, but for `stage`. */
+struct lane_store {
+  const store_ops *ops;
   paging paging;
   uint32_t tile_lanes; /* of the private rows */
   char *tiles, *pools;
-  uint32_t *cramped; /* see kernel_window */
-  bool (*transfer)(struct lane_store *store, const stripes *s, taro_error *error);
-  /* Within the back end's memory. */
-  bool (*copy)(struct lane_store *store, char *to, const char *from, size_t bytes,
-               taro_error *error);
-} lane_store;
+  uint32_t *shared, *cramped; /* see kernel_window */
+  uint32_t *base_rows;        /* room for one lane's */
+  lane_stage *stage;
+  uint32_t *stored_words;     /* as many as the stage has */
+  struct lane_loader *loader; /* see lane_load.c */
+};
 
 static inline stripes stripes_single(void *stored, size_t bytes) {
   return (stripes){stored, bytes, bytes, .count = 1};

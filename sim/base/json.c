@@ -25,7 +25,7 @@ static bool leaves_a_brace_open(const char *c, const char *end) {
   return depth > 0;
 }
 
-static cJSON *parse(const char *path, const char *text, size_t size, taro_error *error) {
+cJSON *json_parse(const char *path, const char *text, size_t size, taro_error *error) {
   const char *first = text + strspn(text, "\xef\xbb\xbf" SPACE); /* past a byte order mark */
   const char *end = text + size;
   while (end > first && end[-1] && strchr(SPACE, end[-1]))
@@ -54,7 +54,7 @@ cJSON *json_read(const char *path, taro_error *error) {
   arena scratch = {0};
   size_t size = 0;
   const char *text = file_read(&scratch, path, &size, error);
-  cJSON *root = text ? parse(path, text, size, error) : NULL;
+  cJSON *root = text ? json_parse(path, text, size, error) : NULL;
   arena_free(&scratch);
   return root;
 }

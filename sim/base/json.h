@@ -12,6 +12,9 @@
  * whether the file is cut short, or at which line it stops being JSON. */
 cJSON *json_read(const char *path, taro_error *error);
 
+/* The same, from what file_read gave. */
+cJSON *json_parse(const char *path, const char *text, size_t size, taro_error *error);
+
 /* NULL if there is no such member, or no object. */
 static inline const cJSON *json_get(const cJSON *object, const char *key) {
   return cJSON_GetObjectItemCaseSensitive(object, key);

@@ -9,15 +9,12 @@
 typedef struct {
   transcript transcript;
   lane_result result;
-  image *image; /* that its own set-up made, for its final blocks */
   bool is_closed;
 } host_lane;
 
 static host_lane host_copy(const host_lane *from) {
-  host_lane copy = {.transcript = {from->transcript.rules},
-                    .result = from->result,
-                    .image = from->image ? image_copy(from->image) : NULL,
-                    .is_closed = from->is_closed};
+  host_lane copy = {
+      .transcript = {from->transcript.rules}, .result = from->result, .is_closed = from->is_closed};
   transcript_continue(&copy.transcript, &from->transcript);
   copy.result.message = from->result.message ? strdup(from->result.message) : NULL;
   copy.result.tail = NULL;
@@ -29,13 +26,12 @@ static host_lane host_copy(const host_lane *from) {
 static void host_free(host_lane *h) {
   transcript_free(&h->transcript);
   results_free_lane(&h->result);
-  image_destroy(h->image);
 }
 
 /* The batch still owns what this points to. */
 static host_lane host_view(const taro_batch *handle, const batch *b, uint32_t lane) {
   return (host_lane){b->transcripts[lane], handle->results->lanes[b->orders[lane].index],
-                     b->images[lane], b->is_closed[lane]};
+                     b->is_closed[lane]};
 }
 
 static host_lane host_take(const taro_batch *handle, const batch *b, uint32_t lane) {
@@ -49,7 +45,6 @@ static void host_give(const taro_batch *handle, batch *b, uint32_t lane, const h
   host_free(&old);
   b->transcripts[lane] = copy.transcript;
   handle->results->lanes[b->orders[lane].index] = copy.result;
-  b->images[lane] = copy.image;
   b->is_closed[lane] = copy.is_closed;
 }
 
@@ -77,8 +72,8 @@ static bool fork_lanes(frame *f, const void *argument) {
   for (uint32_t lane = 0; lane < b->count; lane++) {
     if (order->chosen && !order->chosen[b->orders[lane].index])
       continue;
-    b->starts[count++] = (lane_start){lane, b->orders[lane].seed, b->orders[lane].limit,
-                                      b->run->prepared->setups->image, order->copy};
+    b->starts[count++] =
+        (lane_start){lane, b->orders[lane].seed, b->orders[lane].limit, .copy = order->copy};
     host_give(order->handle, b, lane, &order->host);
     for (uint32_t row = 0; row < order->handle->run.report_rows; row++)
       *steered_report(b, row, lane) = order->report[row];

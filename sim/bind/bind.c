@@ -172,6 +172,7 @@ void bind_halt(bound_design *bound) {
 void bind_free(bound_design *bound) {
   conditions_free(bound);
   cover_plan_free(&bound->cover);
+  arrfree(bound->filled_states);
   arrfree(bound->init_trackers);
   arrfree(bound->reset_trackers);
   arrfree(bound->wait_states);

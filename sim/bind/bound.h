@@ -28,6 +28,7 @@ typedef struct {
   const char *clock_name; /* of the main clock, as the user would give it; NULL if it has none */
   bool *recorded_clocks;  /* for each input: it is a clock that recordings drive */
   init_kind init;
+  struct filled_state *filled_states;   /* see power_up.c */
   update *init_trackers;                /* see power_up.c */
   struct reset_tracker *reset_trackers; /* see resets.h */
   struct pattern *patterns;             /* of the conditions on text */

@@ -3,14 +3,15 @@
 #include <string.h>
 
 #include "sim/bind/passes.h"
-#include "sim/interp/demand.h"
 #include "sim/netlist/mix.h"
 
 /* In limbs. A larger memory is paged, and each lane would need all of its pages. */
 enum { LARGEST_FILLED = 1 << 16 };
 
-/* Draws are counted from here, which no input's cycle reaches. */
-#define FIRST_DRAW (UINT64_C(1) << 62)
+/* Hashing a long name takes far longer than a draw. */
+typedef struct filled_state {
+  uint32_t state, site;
+} filled_state;
 
 bool power_up_fills_state(const bound_design *bound, uint32_t index) {
   const state *states = bound->design->netlist->states;
@@ -53,8 +54,13 @@ void power_up_bind(binder *b) {
   bound->init = b->settings->init;
   if (bound->init == INIT_ZERO)
     return;
-  for (uint32_t i = 0; i < array_count(bound->netlist->states); i++)
-    bound->netlist->states[i].loaded |= power_up_fills_state(bound, i);
+  for (uint32_t i = 0; i < array_count(bound->netlist->states); i++) {
+    state *s = &bound->netlist->states[i];
+    if (!power_up_fills_state(bound, i))
+      continue;
+    s->loaded = true;
+    arrput(bound->filled_states, ((filled_state){i, mix_site(s->name, 0)}));
+  }
   array_each (m, bound->netlist->memories)
     if (!m->two_state && !power_up_fills_memory(bound, (uint32_t)(m - bound->netlist->memories)))
       notes_add(b->notes, "warning: %s is too large for --init %s, and starts at zero", m->name,
@@ -62,35 +68,56 @@ void power_up_bind(binder *b) {
   find_trackers(bound);
 }
 
-static void fill(const bound_design *bound, uint64_t seed, uint32_t site, uint64_t address,
-                 uint32_t *limbs, uint32_t width) {
+static void fill(init_kind init, uint64_t seed, uint32_t site, uint64_t address, uint32_t *limbs,
+                 uint32_t width) {
   uint32_t count = limb_count(width);
   for (uint32_t i = 0; i < count; i++)
-    limbs[i] = bound->init == INIT_ONES ? UINT32_MAX
-                                        : mix_draw(seed, site, FIRST_DRAW + address * count + i);
+    limbs[i] = init == INIT_ONES ? UINT32_MAX : mix_power_up(seed, site, address * count + i);
   limbs[count - 1] &= UINT32_MAX >> (32 * count - width);
 }
 
-void power_up_fill(const bound_design *bound, uint64_t seed, image *im) {
+static void fill_memories(const bound_design *bound, init_kind init, uint64_t seed, image *im) {
   const netlist *n = bound->netlist;
-  if (bound->init == INIT_ZERO)
-    return;
-  for (uint32_t i = 0; i < array_count(n->states); i++)
-    if (power_up_fills_state(bound, i))
-      fill(bound, seed, mix_site(n->states[i].name, 0), 0, image_state(im, i), n->states[i].width);
   for (uint32_t i = 0; i < array_count(n->memories); i++) {
     const memory *m = &n->memories[i];
+    if (!power_up_fills_memory(bound, i))
+      continue;
     uint32_t site = mix_site(m->name, 0);
-    for (uint64_t address = 0; power_up_fills_memory(bound, i) && address < m->depth; address++)
-      fill(bound, seed, site, address, image_word(im, i, address), m->width);
+    for (uint64_t address = 0; address < m->depth; address++)
+      fill(init, seed, site, address, image_word(im, i, address), m->width);
   }
+}
+
+void power_up_fill_states(const bound_design *bound, uint64_t seed, image *im, demand *values) {
+  const netlist *n = bound->netlist;
+  array_each (f, bound->filled_states)
+    fill(bound->init, seed, f->site, 0, image_state(im, f->state), n->states[f->state].width);
   if (!bound->init_trackers)
     return;
-  demand values;
-  demand_start(&values, n);
-  values.image = im;
+  array_each (u, bound->init_trackers) /* the image may have been filled for another seed */
+    memcpy(image_state(im, u->state), netlist_constant(n, n->states[u->state].initial),
+           limb_count(n->states[u->state].width) * sizeof(uint32_t));
+  demand_reuse(values, n, im);
   array_each (u, bound->init_trackers)
     evaluate_to_limbs(image_state(im, u->state), n->states[u->state].width,
-                      demand_value(&values, u->value));
+                      demand_value(values, u->value));
+}
+
+void power_up_fill(const bound_design *bound, uint64_t seed, image *im) {
+  demand values = {0};
+  fill_memories(bound, bound->init, seed, im);
+  power_up_fill_states(bound, seed, im, &values);
   demand_end(&values);
+}
+
+image *power_up_find_drawn(const bound_design *bound, bool *states) {
+  if (bound->init != INIT_RANDOM)
+    return NULL;
+  array_each (f, bound->filled_states)
+    states[f->state] = true;
+  array_each (u, bound->init_trackers)
+    states[u->state] = true;
+  image *drawn = image_create(bound->netlist);
+  fill_memories(bound, INIT_ONES, 0, drawn);
+  return drawn;
 }

@@ -7,7 +7,6 @@
 
 #include "sim/bind/async_resets.h"
 #include "sim/bind/passes.h"
-#include "sim/interp/demand.h"
 
 typedef struct reset_tracker {
   uint32_t state;
@@ -110,21 +109,17 @@ static bool is_fixed(const reset_tracker *t) {
 
 /* The signals of the trackers that are not fixed, one after another, as an stb_ds array. */
 static uint32_t *sample(const bound_design *bound, const uint32_t *const *inputs, image *im,
-                        bool *read_inputs) {
+                        bool *read_inputs, demand *values) {
   uint32_t *limbs = NULL;
-  demand values = {0};
   array_each (t, bound->reset_trackers) {
     if (is_fixed(t))
       continue;
     if (!limbs)
-      demand_start(&values, bound->netlist);
-    values.image = im;
-    values.inputs = inputs;
-    values.read_inputs = read_inputs;
-    demand_append(&values, t->signal, &limbs);
+      demand_reuse(values, bound->netlist, im);
+    values->inputs = inputs;
+    values->read_inputs = read_inputs;
+    demand_append(values, t->signal, &limbs);
   }
-  if (limbs)
-    demand_end(&values);
   return limbs;
 }
 
@@ -144,17 +139,16 @@ static void start_tracker(const netlist *n, const reset_tracker *t, const uint32
 }
 
 void resets_apply(const bound_design *bound, const drive *drives, const uint32_t *const *inputs,
-                  image *im, bool *read_inputs) {
+                  image *im, bool *read_inputs, demand *values) {
   static const uint32_t levels[] = {0, 1};
   const netlist *n = bound->netlist;
   if (!bound->reset_trackers)
     return;
-  arena a = {0};
-  const uint32_t **released = arena_new(&a, const uint32_t *, array_count(n->inputs));
+  const uint32_t **released = NULL;
   for (uint32_t i = 0; i < array_count(n->inputs); i++)
-    released[i] = is_asserted(&drives[i]) ? &levels[!drives[i].level] : inputs[i];
-  uint32_t *now = sample(bound, inputs, im, read_inputs);
-  uint32_t *before = sample(bound, released, im, read_inputs);
+    arrput(released, is_asserted(&drives[i]) ? &levels[!drives[i].level] : inputs[i]);
+  uint32_t *now = sample(bound, inputs, im, read_inputs, values);
+  uint32_t *before = sample(bound, released, im, read_inputs, values);
   size_t at = 0;
   array_each (t, bound->reset_trackers) {
     if (is_fixed(t)) {
@@ -166,5 +160,5 @@ void resets_apply(const bound_design *bound, const drive *drives, const uint32_t
   }
   arrfree(now);
   arrfree(before);
-  arena_free(&a);
+  arrfree(released);
 }

@@ -8,10 +8,12 @@
 #define TARO_BIND_RESETS_H
 
 #include "sim/bind/bound.h"
+#include "sim/interp/demand.h"
 
 /* Sets those states in an image that set-up has filled. `inputs` has the limbs of each input, and
- * `read_inputs`, unless it is NULL, gets a flag for each one that the outcome depends on. */
+ * `read_inputs`, unless it is NULL, gets a flag for each one that the outcome depends on.
+ * `values` is for demand_reuse. */
 void resets_apply(const bound_design *bound, const drive *drives, const uint32_t *const *inputs,
-                  image *im, bool *read_inputs);
+                  image *im, bool *read_inputs, demand *values);
 
 #endif

@@ -3,12 +3,12 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
 #include "sim/backend/lane_store.h"
 #include "sim/backend/page_growth.h"
-#include "sim/backend/rows.h"
 #include "sim/base/clock.h"
 #include "sim/cpu/compile.h"
 #include "sim/fusion/bytecode.h"
@@ -31,8 +31,10 @@ struct backend_batch {
   lane_store store; /* first, for lane_store_ops */
   cpu_backend *owner;
   batch_shape shape;
-  uint32_t *shared, *cells;
-  uint32_t *image_rows; /* of the image that is being loaded */
+  uint32_t *cells;
+  char *mapping; /* holds the tiles */
+  size_t mapped_bytes;
+  uint32_t first_fresh; /* from this lane on, all rows are still zero */
 };
 
 static void close_backend(backend *base) {
@@ -67,27 +69,44 @@ static void batch_destroy(backend_batch *batch) {
     return;
   if (batch->store.pools)
     munmap(batch->store.pools, batch->shape.lanes * batch->store.paging.pool_bytes);
-  paging_end(&batch->store.paging);
-  free(batch->store.tiles);
-  free(batch->shared);
-  free(batch->cells);
+  if (batch->mapping)
+    munmap(batch->mapping, batch->mapped_bytes);
+  lane_store_end(&batch->store);
+  free(batch->store.shared);
   free(batch->store.cramped);
-  free(batch->image_rows);
+  free(batch->store.base_rows);
+  free(batch->store.stage);
+  free(batch->cells);
   free(batch);
 }
 
-static page_pool *keep_pages(const page_pool *pool, size_t filled, size_t bytes, void *context) {
+static void *keep(const void *contents, size_t bytes, void *context) {
   (void)context;
-  page_pool *copy = malloc(bytes);
-  return copy ? memcpy(copy, pool, filled) : NULL;
+  void *kept = malloc(bytes);
+  return kept && contents ? memcpy(kept, contents, bytes) : kept;
 }
 
-static void release_pages(page_pool *kept, void *context) {
+static void release(void *kept, void *context) {
   (void)context;
   free(kept);
 }
 
-/* Mapped, so that only the pages in use take memory. */
+/* Mapped, so that the parts of a memory that no lane touches cost nothing. */
+static bool map_tiles(backend_batch *batch, size_t bytes, taro_error *error) {
+  bool is_huge = bytes >= HUGE_PAGE_BYTES / 2;
+  batch->mapped_bytes = bytes + (is_huge ? 2 * HUGE_PAGE_BYTES : VECTOR_BYTES);
+  char *start =
+      mmap(NULL, batch->mapped_bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (start == MAP_FAILED)
+    return error_set(error, TARO_MACHINE, "out of memory for %zu bytes of lanes", bytes);
+  if (is_huge) /* see buffer_create */
+    madvise(start, batch->mapped_bytes, MADV_HUGEPAGE);
+  batch->mapping = start;
+  batch->store.tiles = start + (is_huge ? -(uintptr_t)start % HUGE_PAGE_BYTES : 0);
+  return true;
+}
+
+/* Likewise, only the pages in use take memory. */
 static bool map_pools(backend_batch *batch, taro_error *error) {
   size_t bytes = batch->shape.lanes * batch->store.paging.pool_bytes;
   void *pools = bytes ? mmap(NULL, bytes, PROT_READ | PROT_WRITE,
@@ -109,13 +128,73 @@ static bool transfer(lane_store *store, const stripes *s, taro_error *error) {
   return true;
 }
 
-static bool copy(lane_store *store, char *to, const char *from, size_t bytes, taro_error *error) {
-  (void)store, (void)error;
-  memcpy(to, from, bytes);
+/* Loads lanes of one vector together, since they share every cache line. A row that already has its
+ * value is not written, so the system need not back it with memory. */
+static void start_together(backend_batch *batch, const kernel_start *starts, uint32_t count,
+                           kernel_base base) {
+  size_t width = batch->owner->vector_lanes, first = starts->lane / width * width;
+  size_t rows = batch->owner->plan->rows;
+  uint32_t *tile = (uint32_t *)batch->store.tiles + first * rows;
+  uint32_t within[VECTOR_BYTES / sizeof(uint32_t)];
+  bool is_fresh = true;
+  for (uint32_t i = 0; i < count; i++) {
+    within[i] = starts[i].lane - first;
+    is_fresh &= starts[i].lane >= batch->first_fresh;
+    batch->first_fresh = MAX(batch->first_fresh, starts[i].lane + 1);
+    for (size_t row = 0; row < ROW_REPORT; row++)
+      tile[row * width + within[i]] = starts[i].head[row];
+    if (batch->store.pools)
+      page_start((page_pool *)stripes_of_pools(&batch->store, starts[i].lane, 1, 0).stored,
+                 base.pool, 0, 1);
+  }
+  for (size_t row = ROW_REPORT; row < rows; row++) {
+    uint32_t value = base.rows[row], *words = tile + row * width;
+    if (base.draws && base.draws[row].mask)
+      for (uint32_t i = 0; i < count; i++)
+        words[within[i]] = kernel_draw_row(&starts[i], base.draws[row], value);
+    else if (value)
+      for (uint32_t i = 0; i < count; i++)
+        words[within[i]] = value;
+    else if (!is_fresh)
+      for (uint32_t i = 0; i < count; i++)
+        if (words[within[i]])
+          words[within[i]] = 0;
+  }
+}
+
+static bool start_lanes(lane_store *store, uint32_t count, kernel_base base, struct taro_task *task,
+                        taro_error *error) {
+  (void)task, (void)error;
+  const kernel_start *starts = store->stage->starts;
+  uint32_t width = store->tile_lanes;
+  for (uint32_t first = 0, end = 0; first < count; first = end) {
+    while (end < count && end - first < width &&
+           starts[end].lane / width == starts[first].lane / width)
+      end++;
+    start_together((backend_batch *)store, starts + first, end - first, base);
+  }
+  return true;
+}
+
+static bool move(lane_store *store, uint32_t count, uint32_t words, bool to_host,
+                 struct taro_task *task, taro_error *error) {
+  (void)words, (void)to_host, (void)task, (void)error;
+  for (uint32_t i = 0; i < count; i++)
+    kernel_do_move(store->stage->moves[i], 0, 1);
+  return true;
+}
+
+static bool grow(lane_store *store, uint32_t count, struct taro_task *task, taro_error *error) {
+  (void)task, (void)error;
+  for (uint32_t i = 0; i < count; i++) {
+    kernel_begin_growth(store->stage->growths[i], 0, 1);
+    kernel_end_growth(store->stage->growths[i], 0, 1);
+  }
   return true;
 }
 
 static backend_batch *batch_create(backend *base, batch_shape shape, taro_error *error) {
+  static const store_ops ops = {transfer, start_lanes, move, grow};
   cpu_backend *b = (cpu_backend *)base;
   size_t lanes = ((size_t)shape.lanes + b->vector_lanes - 1) / b->vector_lanes * b->vector_lanes;
   size_t cells = b->plan->tiling ? bytecode_scratch(b->plan->tiling) : 0;
@@ -123,73 +202,31 @@ static backend_batch *batch_create(backend *base, batch_shape shape, taro_error 
   if (!batch)
     return NULL;
   *batch = (backend_batch){.owner = b, .shape = shape};
-  batch->store = (lane_store){paging_start(b->plan, b->design, &b->pages, shape.lanes,
-                                           (page_keeper){keep_pages, release_pages, NULL}),
-                              b->vector_lanes, .transfer = transfer, .copy = copy};
-  batch->store.tiles = buffer_create(base, lanes * b->plan->rows * sizeof(uint32_t), error);
-  batch->shared = buffer_create(base, b->plan->shared_words * sizeof(uint32_t), error);
-  batch->image_rows = buffer_create(base, b->plan->rows * sizeof(uint32_t), error);
+  lane_store *s = &batch->store;
+  *s = (lane_store){
+      &ops,
+      paging_start(b->plan, b->design, &b->pages, shape.lanes, (page_keeper){keep, release, NULL}),
+      .tile_lanes = b->vector_lanes};
+  s->shared = buffer_create(base, b->plan->shared_words * sizeof(uint32_t), error);
+  s->cramped = buffer_create(base, lanes * sizeof(uint32_t), error);
+  s->base_rows = stripes_allocate(b->plan->rows * sizeof(uint32_t), error);
+  s->stage = stripes_allocate(sizeof *s->stage, error);
+  s->stored_words = s->stage ? s->stage->words : NULL;
   batch->cells = buffer_create(base, cells * b->vector_lanes * sizeof(uint32_t), error);
-  batch->store.cramped = buffer_create(base, lanes * sizeof(uint32_t), error);
-  if (batch->store.tiles && batch->shared && batch->cells && batch->store.cramped &&
-      batch->image_rows && map_pools(batch, error))
+  if (s->shared && s->cramped && s->base_rows && s->stage && batch->cells &&
+      map_tiles(batch, lanes * b->plan->rows * sizeof(uint32_t), error) && map_pools(batch, error))
     return batch;
   batch_destroy(batch);
   return NULL;
 }
 
-static uint32_t *rows_of(const backend_batch *batch, uint32_t lane) {
-  uint32_t within = lane % batch->owner->vector_lanes;
-  return (uint32_t *)batch->store.tiles + (size_t)(lane - within) * batch->owner->plan->rows +
-         within;
-}
-
-/* Loads lanes of one vector and one image together, since they share every cache line. */
-static void load_together(backend_batch *batch, const lane_start *starts, uint32_t count) {
-  const cpu_backend *b = batch->owner;
-  uint32_t *rows = rows_of(batch, starts[0].lane / b->vector_lanes * b->vector_lanes);
-  uint32_t within[VECTOR_BYTES / sizeof(uint32_t)];
-  for (uint32_t i = 0; i < count; i++) {
-    kernel_start start = rows_start(&starts[i], 0, NULL);
-    within[i] = start.lane % b->vector_lanes;
-    for (size_t row = 0; row < ROW_REPORT; row++)
-      rows[row * b->vector_lanes + within[i]] = start.head[row];
-    if (batch->store.pools)
-      page_start((page_pool *)(batch->store.pools + start.lane * batch->store.paging.pool_bytes),
-                 paging_pool(&batch->store.paging, start.lane), 0, 1);
-  }
-  for (size_t row = ROW_REPORT; row < b->plan->rows; row++)
-    for (uint32_t i = 0; i < count; i++)
-      rows[row * b->vector_lanes + within[i]] = batch->image_rows[row];
-}
-
-static bool load(backend_batch *batch, const lane_start *starts, uint32_t count,
-                 struct taro_task *task, taro_error *error) {
-  (void)task;
-  const cpu_backend *b = batch->owner;
-  if (!paging_load(&batch->store.paging, starts, count, error))
-    return false;
-  if (count > 0)
-    rows_shared_from_image(b->plan, b->design, starts[0].image, batch->shared);
-  for (uint32_t first = 0, end = 0; first < count; first = end) {
-    if (first == 0 || starts[first].image != starts[first - 1].image)
-      rows_from_start(b->plan, b->design, &starts[first], batch->image_rows);
-    while (end < count && end - first < b->vector_lanes &&
-           starts[end].image == starts[first].image &&
-           starts[end].lane / b->vector_lanes == starts[first].lane / b->vector_lanes)
-      end++;
-    load_together(batch, starts + first, end - first);
-  }
-  return true;
-}
-
 static bool evaluate(backend_batch *batch, const window *w, window_times *times,
                      struct taro_task *task, taro_error *error) {
-  (void)task;
+  batch->first_fresh = UINT32_MAX;
   uint32_t any_cramped = 0;
   double start = clock_seconds();
   kernel_window launch = {(uint32_t *)batch->store.tiles,
-                          batch->shared,
+                          batch->store.shared,
                           w->stimulus,
                           w->trace,
                           w->report,
@@ -207,23 +244,16 @@ static bool evaluate(backend_batch *batch, const window *w, window_times *times,
   batch->owner->evaluate(&launch);
   for (launch.continues = true; any_cramped; batch->owner->evaluate(&launch)) {
     any_cramped = 0;
-    if (!page_growth_serve(&batch->store, w->report, error))
+    if (!page_growth_serve(&batch->store, w->report, task, error))
       return false;
   }
   *times = (window_times){.kernel = clock_seconds() - start};
   return true;
 }
 
-static bool read_lane(backend_batch *batch, uint32_t lane, image *into, uint64_t *tick,
-                      struct taro_task *task, taro_error *error) {
-  (void)task, (void)error;
-  rows_to_image(batch->owner->plan, rows_of(batch, lane), batch->owner->vector_lanes, into, tick);
-  return true;
-}
-
-static const backend_ops cpu_ops = {close_backend, buffer_create, buffer_destroy,
-                                    batch_create,  batch_destroy, load,
-                                    evaluate,      read_lane,     lane_store_shortage};
+static const backend_ops cpu_ops = {close_backend, buffer_create,   buffer_destroy,
+                                    batch_create,  batch_destroy,   lane_store_load,
+                                    evaluate,      lane_store_read, lane_store_shortage};
 
 static bool compile(cpu_backend *b, const backend_request *request, taro_error *error) {
   kernel_target target = request->scalar ? TARGET_SCALAR : TARGET_CPU;

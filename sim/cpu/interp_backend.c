@@ -44,11 +44,14 @@ static void destroy_batch(backend_batch *batch) {
 static bool load_lanes(backend_batch *batch, const lane_start *starts, uint32_t count,
                        struct taro_task *task, taro_error *error) {
   (void)task, (void)error;
-  for (const lane_start *s = starts; s < starts + count; s++)
+  for (const lane_start *s = starts; s < starts + count; s++) {
+    image *own = s->changes || s->base.drawn ? changes_apply(s->changes, s->base, s->seed) : NULL;
     if (s->copy)
       interpreter_assign((interpreter *)batch, s->lane, (const interpreter *)s->copy, 0, &s->seed);
     else
-      interpreter_load((interpreter *)batch, s->lane, s->seed, s->limit, s->image);
+      interpreter_load((interpreter *)batch, s->lane, s->seed, s->limit, own ?: s->base.values);
+    image_destroy(own);
+  }
   return true;
 }
 
@@ -61,10 +64,27 @@ static bool evaluate_window(backend_batch *batch, const window *w, window_times 
   return true;
 }
 
-static bool read_lane(backend_batch *batch, uint32_t lane, image *into, uint64_t *tick,
-                      struct taro_task *task, taro_error *error) {
+static void read_words(const image *im, image_extent words, uint32_t *limbs) {
+  size_t count = limb_count(image_netlist(im)->memories[words.memory].width);
+  for (uint64_t i = 0; i < words.words; i++) {
+    const uint32_t *word = image_peek(im, words.memory, words.address + i);
+    for (size_t limb = 0; limb < count; limb++)
+      *limbs++ = word ? word[limb] : 0;
+  }
+}
+
+static bool read_lanes(backend_batch *batch, lane_reading *readings, uint32_t count,
+                       struct taro_task *task, taro_error *error) {
   (void)task, (void)error;
-  image_assign(into, interpreter_read((interpreter *)batch, lane, tick));
+  for (lane_reading *r = readings; r < readings + count; r++) {
+    uint64_t tick = 0;
+    const image *im = interpreter_read((interpreter *)batch, r->lane, &tick);
+    memcpy(r->tick, &tick, sizeof tick);
+    if (r->states)
+      image_assign_states(r->states, im);
+    else
+      read_words(im, r->words, r->limbs);
+  }
   return true;
 }
 
@@ -145,7 +165,7 @@ backend *interp_backend_open(const backend_request *request, taro_error *error) 
                                   .batch_destroy = destroy_batch,
                                   .load = load_lanes,
                                   .evaluate = evaluate_window,
-                                  .read = read_lane};
+                                  .read = read_lanes};
   static const steer_ops steer = {access_lanes, copy_lane,     destroy_copy,
                                   save_lanes,   restore_lanes, destroy_saved};
   interp_backend *b = checked(malloc(sizeof *b), error);

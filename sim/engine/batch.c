@@ -87,11 +87,10 @@ static bool create_lanes(batch *b) {
   b->transcripts = malloc(lanes * sizeof *b->transcripts);
   for (size_t lane = 0; b->transcripts && lane < lanes; lane++)
     b->transcripts[lane] = TRANSCRIPT_EMPTY;
-  b->images = (image **)calloc(lanes, sizeof(image *));
   b->stops = calloc(lanes, sizeof *b->stops);
   b->hashes_before = calloc(2 * lanes, sizeof *b->hashes_before);
-  return b->orders && b->starts && b->is_closed && b->vacant && b->transcripts && b->images &&
-         b->stops && b->hashes_before;
+  return b->orders && b->starts && b->is_closed && b->vacant && b->transcripts && b->stops &&
+         b->hashes_before;
 }
 
 bool batch_create(batch *b, taro_error *error) {
@@ -143,18 +142,20 @@ void batch_destroy(batch *b) {
     /* Only lanes that are still open have any. */
     if (!transcript_is_blank(&b->transcripts[lane]))
       transcript_free(&b->transcripts[lane]);
-    if (b->images[lane])
-      image_destroy(b->images[lane]);
     if (b->stop_count)
       free(b->stops[lane].message);
   }
-  void *arrays[] = {b->orders,        b->starts,      b->is_closed,
-                    b->vacant,        b->transcripts, (void *)b->images,
-                    b->hashes_before, b->stops,       b->wait_values};
+  void *arrays[] = {b->orders,      b->starts,        b->is_closed, b->vacant,
+                    b->transcripts, b->hashes_before, b->stops,     b->wait_values};
   for (size_t i = 0; i < sizeof arrays / sizeof *arrays; i++)
     free(arrays[i]);
   arrfree(b->record_buffers);
+  procedures_destroy_workbench(b->bench);
   arena_free(&b->arena);
+}
+
+workbench *batch_bench(batch *b) {
+  return b->bench = b->bench ?: procedures_create_workbench(b->run->prepared);
 }
 
 double batch_charge(const frame *f, taro_phase phase, double start) {

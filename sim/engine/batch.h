@@ -89,7 +89,7 @@ struct batch {
   /* The turn to check. */
   const uint32_t *report; /* the latest */
   transcript *transcripts;
-  image **images; /* of lanes with a set-up of their own, where a final block will need it */
+  workbench *bench; /* see batch_bench */
   bool *is_closed;
   uint32_t *vacant; /* the places for the next lanes, where the batch refills */
   uint32_t vacant_count;
@@ -132,6 +132,9 @@ void frame_free_desk(const lane_run *run, frame *f);
 /* Counts the time since `start` for a phase that ran on the frame's worker. Returns the time now.
  */
 double batch_charge(const frame *f, taro_phase phase, double start);
+
+/* For the lanes' set-up and final blocks. It is made when it is first needed. */
+workbench *batch_bench(batch *b);
 
 /* Whether a lane that is still open had not ended by the latest report. */
 bool batch_any_running(const batch *b);

@@ -86,10 +86,6 @@ static void vacate(batch *b, uint32_t lane) {
   if (!transcript_is_blank(t))
     transcript_free(t);
   t->has_passed = false;
-  if (b->run->prepared->bound->netlist->final) {
-    image_destroy(b->images[lane]);
-    b->images[lane] = NULL;
-  }
 }
 
 bool ending_close(frame *f, ended_lane *end) {
@@ -117,36 +113,84 @@ static bool abandon(frame *f, uint32_t lane, const page_shortage *shortage) {
   return true;
 }
 
-static bool run_final(frame *f, uint32_t lane, uint64_t cycles) {
-  batch *b = f->batch;
-  const lane_run *run = b->run;
+/* Lanes that have ended, and are closed together: their final blocks share their transfers. */
+typedef struct {
+  uint32_t *lanes; /* stb_ds arrays */
+  ending_lane *finals;
+  taro_verdict *verdicts; /* that those had before their final blocks */
+} closing;
+
+static const page_shortage *shortage_of(const batch *b, uint32_t lane) {
+  const backend_ops *ops = b->run->target->backend->ops;
+  return ops->shortage ? ops->shortage(b->storage, lane) : NULL;
+}
+
+static void add_ended(batch *b, closing *c, uint32_t lane) {
   transcript *t = &b->transcripts[lane];
-  taro_verdict verdict = t->verdict;
+  arrput(c->lanes, lane);
+  if (shortage_of(b, lane))
+    return;
+  ending_take_conditions(b, lane);
+  if (!b->run->prepared->bound->netlist->final || t->verdict == TARO_FAIL)
+    return;
   t->stopped = false;
-  lane_context context = {
-      .test = b->orders[lane].test, .seed = b->orders[lane].seed, .cycles = cycles};
-  if (!b->images[lane])
-    b->images[lane] = image_copy(procedures_shared(run->prepared, context.test)->image);
-  bool ok = run->target->backend->ops->read(b->storage, lane, b->images[lane], &context.tick,
-                                            f->task, &f->error) &&
-            procedures_finish(run->prepared, &context, b->images[lane], t, &f->error) &&
-            batch_pass_text(f, lane, t->text, arrlenu(t->text));
+  lane_context context = {b->orders[lane].test, b->orders[lane].seed,
+                          .cycles = batch_reported_end(b, lane).cycles};
+  arrput(c->finals, ((ending_lane){lane, context, t}));
+  arrput(c->verdicts, t->verdict);
+}
+
+static bool take_final(frame *f, const ending_lane *ending, taro_verdict before) {
+  transcript *t = ending->transcript;
+  bool ok = batch_pass_text(f, ending->lane, t->text, arrlenu(t->text));
   arrfree(t->text);
-  t->verdict = t->verdict == TARO_FAIL ? TARO_FAIL : verdict; /* $finish is too late here */
+  t->verdict = t->verdict == TARO_FAIL ? TARO_FAIL : before; /* $finish is too late here */
   return ok;
 }
 
 static bool close_reported(frame *f, uint32_t lane) {
-  const batch *b = f->batch;
-  const backend_ops *ops = b->run->target->backend->ops;
-  const page_shortage *shortage = ops->shortage ? ops->shortage(b->storage, lane) : NULL;
-  if (shortage)
-    return abandon(f, lane, shortage);
-  ending_take_conditions(b, lane);
-  ended_lane end = batch_reported_end(b, lane);
-  bool has_final =
-      b->run->prepared->bound->netlist->final && b->transcripts[lane].verdict != TARO_FAIL;
-  return (!has_final || run_final(f, lane, end.cycles)) && ending_close(f, &end);
+  const page_shortage *shortage = shortage_of(f->batch, lane);
+  ended_lane end = batch_reported_end(f->batch, lane);
+  return shortage ? abandon(f, lane, shortage) : ending_close(f, &end);
+}
+
+/* Lanes before one whose final block meets an error still get their results. */
+static bool close_together(frame *f, closing *c) {
+  batch *b = f->batch;
+  uint32_t count = array_count(c->finals), next = 0;
+  uint32_t good = count ? procedures_finish(batch_bench(b), b->run->target->backend, b->storage,
+                                            c->finals, count, f->task, &f->error)
+                        : 0;
+  array_each (lane, c->lanes) {
+    bool has_final = next < count && c->finals[next].lane == *lane;
+    if ((has_final && (next == good || !take_final(f, &c->finals[next], c->verdicts[next]))) ||
+        !close_reported(f, *lane))
+      return false;
+    next += has_final;
+  }
+  array_clear(c->lanes);
+  array_clear(c->finals);
+  array_clear(c->verdicts);
+  return true;
+}
+
+static bool close_all_ended(frame *f) {
+  batch *b = f->batch;
+  const uint32_t *ended = batch_row(b, b->report, REPORT_ENDED);
+  closing c = {0};
+  bool ok = true;
+  for (uint32_t lane = 0; ok && lane < b->count; lane++) {
+    if (!ended[lane] || b->is_closed[lane])
+      continue;
+    add_ended(b, &c, lane);
+    if (!c.finals || arrlenu(c.finals) >= procedures_finish_at_once(batch_bench(b)))
+      ok = close_together(f, &c);
+  }
+  ok = ok && close_together(f, &c);
+  arrfree(c.lanes);
+  arrfree(c.finals);
+  arrfree(c.verdicts);
+  return ok;
 }
 
 bool ending_close_ended(frame *f) {
@@ -154,11 +198,9 @@ bool ending_close_ended(frame *f) {
   if (!b->count)
     return true;
   double start = clock_seconds();
-  const uint32_t *ended = batch_row(b, b->report, REPORT_ENDED);
   b->has_wait_values = false;
-  for (uint32_t lane = 0; lane < b->count; lane++)
-    if (ended[lane] && !b->is_closed[lane] && !close_reported(f, lane))
-      return false;
+  if (!close_all_ended(f))
+    return false;
   start = batch_charge(f, TARO_PHASE_CHECKING, start);
   bool ok = batch_flush(f, 0);
   b->finished =

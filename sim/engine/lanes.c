@@ -4,15 +4,17 @@
 #include "sim/base/clock.h"
 #include "sim/engine/loop.h"
 
-/* Lanes are loaded once so many have images of their own, which bounds the memory. */
-enum { OWN_IMAGES = 256 };
-
 static void place_lane(batch *b, uint32_t lane, const lane_order *order) {
   b->orders[lane] = *order;
   b->is_closed[lane] = false;
+  const shared_setup *shared = procedures_shared(b->run->prepared, order->test);
   b->starts[b->start_count++] =
-      (lane_start){lane, order->seed, order->limit,
-                   .image = procedures_shared(b->run->prepared, order->test)->image};
+      (lane_start){lane,
+                   order->seed,
+                   order->limit,
+                   .base.values = shared->image,
+                   .base_lasts = true,
+                   .changes = shared->changes.extents ? &shared->changes : NULL};
 }
 
 static void start_together(batch *b) {
@@ -55,7 +57,7 @@ static bool set_up(frame *f, lane_start *start) {
   const test *of = b->orders[lane].test;
   transcript *t = &b->transcripts[lane];
   t->rules = &of->rules;
-  if (start->image) {
+  if (start->base.values) {
     const transcript *shared = &procedures_shared(b->run->prepared, of)->transcript;
     if (transcript_is_blank(shared))
       return true;
@@ -66,37 +68,26 @@ static bool set_up(frame *f, lane_start *start) {
                           .seed = start->seed,
                           .stimulus = f->window.stimulus ? f->window.stimulus + lane : NULL,
                           .stride = b->stride};
-  start->image = b->images[lane] = procedures_set_up(b->run->prepared, &context, t, &f->error);
-  bool ok = start->image && batch_pass_text(f, lane, t->text, arrlenu(t->text));
+  bool ok = procedures_start(batch_bench(b), &context, t, start, &f->error) &&
+            batch_pass_text(f, lane, t->text, arrlenu(t->text));
   arrfree(t->text);
   return ok;
-}
-
-static bool load(frame *f, uint32_t from, uint32_t to, bool any_own) {
-  batch *b = f->batch;
-  if (!b->run->target->backend->ops->load(b->storage, b->starts + from, to - from, f->task,
-                                          &f->error))
-    return false;
-  for (uint32_t i = from; any_own && !b->run->prepared->bound->netlist->final && i < to; i++) {
-    image_destroy(b->images[b->starts[i].lane]);
-    b->images[b->starts[i].lane] = NULL;
-  }
-  return true;
 }
 
 bool lanes_load(frame *f) {
   batch *b = f->batch;
   double began = clock_seconds();
-  for (uint32_t i = 0, loaded = 0, own = 0; i < b->start_count; i++) {
-    own += !b->starts[i].image;
+  for (uint32_t i = 0, loaded = 0; i < b->start_count; i++) {
     if (!set_up(f, &b->starts[i]))
       return false;
-    if (own < OWN_IMAGES && i + 1 < b->start_count)
+    if (i + 1 < b->start_count && !(b->bench && procedures_has_many_starts(b->bench)))
       continue;
-    if (!load(f, loaded, i + 1, own > 0))
+    if (!b->run->target->backend->ops->load(b->storage, b->starts + loaded, i + 1 - loaded, f->task,
+                                            &f->error))
       return false;
+    if (b->bench)
+      procedures_release_starts(b->bench);
     loaded = i + 1;
-    own = 0;
   }
   if (b->start_count)
     batch_charge(f, TARO_PHASE_SETUP, began);

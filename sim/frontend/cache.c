@@ -86,18 +86,15 @@ static const char *first_line(arena *a, const char *rest, size_t size) {
   return arena_printf(a, "{\"checksum\":\"%s\",\n", digest_of(a, rest, size));
 }
 
-/* NULL if there is none, or it is damaged. */
-static cJSON *parse_entry(const char *path) {
-  arena scratch = {0};
+/* What follows the first line. NULL if there is no entry, or it is damaged. */
+static const char *read_whole(arena *a, const char *path) {
   size_t size = 0;
   taro_error ignored;
-  const char *text = file_read(&scratch, path, &size, &ignored);
+  const char *text = file_read(a, path, &size, &ignored);
   const char *newline = text ? memchr(text, '\n', size) : NULL;
   size_t first = newline ? (size_t)(newline + 1 - text) : 0;
-  bool is_whole = first && !strncmp(text, first_line(&scratch, text + first, size - first), first);
-  cJSON *entry = is_whole ? cJSON_Parse(text) : NULL;
-  arena_free(&scratch);
-  return entry;
+  bool is_whole = first && !strncmp(text, first_line(a, text + first, size - first), first);
+  return is_whole ? text + first : NULL;
 }
 
 static const char *text_in(const cJSON *object, const char *key) {
@@ -119,18 +116,31 @@ static bool is_fresh(lookup *l, const cJSON *import) {
   return fresh;
 }
 
+static design *read_design(lookup *l, const char *text) {
+  const char *packed = design_pack_path(&l->arena, text, strlen(text));
+  design *d = packed ? design_unpack(packed, l->path) : NULL;
+  cJSON *stored = d ? NULL : cJSON_Parse(text);
+  if (stored && (d = design_from_json(stored, l->path, &(taro_error){0})) && packed)
+    design_pack(d, packed);
+  cJSON_Delete(stored);
+  return d;
+}
+
+/* The entry's two members are parsed apart, since a large design seldom needs parsing. */
 static design *read_entry(lookup *l, const char **notes) {
-  cJSON *entry = parse_entry(l->path);
-  const cJSON *import = json_get(entry, "import");
-  cJSON *stored = cJSON_GetObjectItemCaseSensitive(entry, "design");
-  taro_error ignored;
-  design *d = stored && is_fresh(l, import) ? design_from_json(stored, l->path, &ignored) : NULL;
+  static const char first[] = "\"import\":", second[] = "\n\"design\":";
+  arena scratch = {0};
+  const char *text = read_whole(&scratch, l->path);
+  const char *stored = text && !strncmp(text, first, strlen(first)) ? strstr(text, second) : NULL;
+  cJSON *import = stored ? cJSON_Parse(text + strlen(first)) : NULL;
+  design *d = import && is_fresh(l, import) ? read_design(l, stored + strlen(second)) : NULL;
   if (d) {
     d->folder = arena_strdup(&d->netlist->arena, l->working);
     *notes = arena_strdup(&l->arena, text_in(import, "notes"));
     file_cache_touch(l->path);
   }
-  cJSON_Delete(entry);
+  cJSON_Delete(import);
+  arena_free(&scratch);
   return d;
 }
 

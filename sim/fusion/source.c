@@ -43,8 +43,8 @@ plan *source_plan(const backend_request *request, kernel_target target, taro_err
                          request->tile_lanes,
                          request->partition_size,
                          request->binding->same_memories};
-  step *s = step_build(request->netlist, request->binding, request->dense_words, error);
-  return s ? form_plan(s, &wanted, error) : NULL;
+  step *s = step_build(request->netlist, request->binding, request->dense_words);
+  return form_plan(s, &wanted, error);
 }
 
 static void define_rows(const plan *p, FILE *stream) {

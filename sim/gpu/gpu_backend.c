@@ -63,8 +63,8 @@ static void buffer_destroy(backend *base, void *buffer) {
 }
 
 static const backend_ops gpu_ops = {close_backend,      buffer_create,     buffer_destroy,
-                                    gpu_batch_create,   gpu_batch_destroy, gpu_batch_load,
-                                    gpu_batch_evaluate, gpu_batch_read,    lane_store_shortage};
+                                    gpu_batch_create,   gpu_batch_destroy, lane_store_load,
+                                    gpu_batch_evaluate, lane_store_read,   lane_store_shortage};
 
 /* Opens the device, and puts its multiprocessors and shared memory into the request. */
 static bool start_device(gpu_backend *g, backend_request *request, gpu_probe *gpu,
@@ -100,7 +100,9 @@ static bool load_kernel(gpu_backend *g, const gpu_probe *gpu, const nvrtc_reques
   const char *code = nvrtc_compile(&scratch, &source, compiler, &g->base.cached, error);
   bool ok = code && (gpu_check(&g->driver, cu->cuModuleLoadData(&g->module, code)
                                   ?: cu->cuModuleGetFunction(&g->evaluate, g->module, "taro_evaluate")
-                                  ?: cu->cuModuleGetFunction(&g->load, g->module, "taro_load"),
+                                  ?: cu->cuModuleGetFunction(&g->load, g->module, "taro_load")
+                                  ?: cu->cuModuleGetFunction(&g->move, g->module, "taro_move")
+                                  ?: cu->cuModuleGetFunction(&g->grow, g->module, "taro_grow"),
                                "load a kernel", error) ||
                      gpu_target_explain(&compiler->target, gpu->version, error));
   pieces_free(&source);

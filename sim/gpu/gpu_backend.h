@@ -19,7 +19,7 @@ typedef struct {
   taro_cuda_mode mode;
   uint64_t launch_nanoseconds; /* see gpu_probe */
   cu_module module;
-  cu_function evaluate, load;
+  cu_function evaluate, load, move, grow;
   cu_pointer bytecode; /* of a sliced kernel */
   /* Of one block of `evaluate`. */
   uint32_t block_lanes, block_threads, slot_bytes;
@@ -29,11 +29,7 @@ typedef struct {
 /* Of backend_ops. */
 backend_batch *gpu_batch_create(backend *base, batch_shape shape, taro_error *error);
 void gpu_batch_destroy(backend_batch *batch);
-bool gpu_batch_load(backend_batch *batch, const lane_start *starts, uint32_t count, taro_task *task,
-                    taro_error *error);
 bool gpu_batch_evaluate(backend_batch *batch, const window *w, window_times *times, taro_task *task,
                         taro_error *error);
-bool gpu_batch_read(backend_batch *batch, uint32_t lane, image *into, uint64_t *tick,
-                    taro_task *task, taro_error *error);
 
 #endif

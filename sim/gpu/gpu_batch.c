@@ -1,9 +1,10 @@
 /* A batch of lanes on the GPU. It has a stream of its own, which is idle between calls. */
+#include <stddef.h>
 #include <stdlib.h>
 #include <sys/param.h>
 
+#include "sim/backend/lane_store.h"
 #include "sim/backend/page_growth.h"
-#include "sim/backend/rows.h"
 #include "sim/gpu/gpu_backend.h"
 
 enum { BEFORE_UPLOAD, BEFORE_KERNEL, BEFORE_DOWNLOAD, AFTER_DOWNLOAD, EVENT_COUNT };
@@ -14,8 +15,9 @@ enum {
   TRACE,
   REPORT,
   RECORDS,
-  STARTS,
-  IMAGES,
+  BASE_ROWS,
+  STAGE_ITEMS,
+  STAGED_WORDS,
   CRAMPED,
   ANY_CRAMPED,
   LAUNCH,
@@ -24,9 +26,6 @@ enum {
   REGIONS
 };
 
-/* Lanes that start from different images are loaded about this many bytes of them at a time. */
-enum { IMAGE_BYTES = 1 << 21 };
-
 struct backend_batch {
   lane_store store; /* first, for lane_store_ops */
   gpu_backend *owner;
@@ -34,11 +33,9 @@ struct backend_batch {
   cu_stream stream;
   cu_event events[EVENT_COUNT];
   cu_pointer regions[REGIONS]; /* of one allocation, which starts with the tiles */
-  uint32_t image_capacity;
-  /* These point into one pinned allocation, which begins at `starts`. */
-  kernel_start *starts;
+  /* These point into one pinned allocation, which begins with the store's stage. */
   kernel_launch *launch;
-  uint32_t *images, *shared, *any_cramped;
+  uint32_t *any_cramped;
 };
 
 static size_t row_bytes(const backend_batch *batch, size_t rows) {
@@ -59,8 +56,9 @@ static cu_result allocate(backend_batch *batch) {
                            [TRACE] = row_bytes(batch, (size_t)shape.cycles * g->trace_rows),
                            [REPORT] = row_bytes(batch, g->plan->report_rows),
                            [RECORDS] = row_bytes(batch, shape.record_rows),
-                           [STARTS] = shape.lanes * sizeof(kernel_start),
-                           [IMAGES] = batch->image_capacity * g->row_bytes,
+                           [BASE_ROWS] = g->row_bytes,
+                           [STAGE_ITEMS] = offsetof(lane_stage, words),
+                           [STAGED_WORDS] = STAGE_WORDS * sizeof(uint32_t),
                            [CRAMPED] =
                                batch->store.paging.pool_bytes ? lanes * sizeof(uint32_t) : 0,
                            [ANY_CRAMPED] = sizeof(uint32_t),
@@ -70,19 +68,15 @@ static cu_result allocate(backend_batch *batch) {
   size_t offsets[REGIONS + 1] = {0};
   for (int i = 0; i < REGIONS; i++)
     offsets[i + 1] = offsets[i] + (sizes[i] + 255) / 256 * 256;
+  size_t pinned = sizeof(lane_stage) + sizes[LAUNCH] + sizes[ANY_CRAMPED];
   cu_result result = g->driver.cuMemAlloc(batch->regions, offsets[REGIONS])
-                         ?: g->driver.cuMemHostAlloc((void **)&batch->starts,
-                                                     sizes[STARTS] + sizes[LAUNCH] + sizes[IMAGES] +
-                                                         sizes[SHARED] + sizes[ANY_CRAMPED],
-                                                     0);
+                         ?: g->driver.cuMemHostAlloc((void **)&batch->store.stage, pinned, 0);
   if (result != CU_SUCCESS)
     return result;
   for (int i = 1; i < REGIONS; i++)
     batch->regions[i] = batch->regions[0] + offsets[i];
-  batch->launch = (kernel_launch *)(batch->starts + shape.lanes);
-  batch->images = (uint32_t *)(batch->launch + 1);
-  batch->shared = batch->images + sizes[IMAGES] / sizeof(uint32_t);
-  batch->any_cramped = batch->shared + g->plan->shared_words;
+  batch->launch = (kernel_launch *)(batch->store.stage + 1);
+  batch->any_cramped = (uint32_t *)(batch->launch + 1);
   *batch->any_cramped = 0;
   return g->driver.cuMemsetD32Async(batch->regions[0], 0, offsets[POOLS] / 4, batch->stream);
 }
@@ -92,20 +86,21 @@ static void *as_pointer(cu_pointer address) {
 }
 
 /* A copy from unpinned memory may still be going on when the call returns. */
-static page_pool *keep_pages(const page_pool *pool, size_t filled, size_t bytes, void *context) {
+static void *keep(const void *contents, size_t bytes, void *context) {
   const backend_batch *batch = context;
   const cu_driver *cu = &batch->owner->driver;
   cu_pointer kept = 0;
-  if (cu->cuMemAlloc(&kept, bytes) != CU_SUCCESS)
+  if (taro_cuda_enter(batch->owner->cuda) != CU_SUCCESS ||
+      cu->cuMemAlloc(&kept, bytes) != CU_SUCCESS)
     return NULL;
-  if (cu->cuMemcpyHtoDAsync(kept, pool, filled, batch->stream) == CU_SUCCESS &&
-      cu->cuStreamSynchronize(batch->stream) == CU_SUCCESS)
+  if (!contents || (cu->cuMemcpyHtoDAsync(kept, contents, bytes, batch->stream) == CU_SUCCESS &&
+                    cu->cuStreamSynchronize(batch->stream) == CU_SUCCESS))
     return as_pointer(kept);
   cu->cuMemFree(kept);
   return NULL;
 }
 
-static void release_pages(page_pool *kept, void *context) {
+static void release(void *kept, void *context) {
   const backend_batch *batch = context;
   if (taro_cuda_enter(batch->owner->cuda) == CU_SUCCESS)
     batch->owner->driver.cuMemFree((uintptr_t)kept);
@@ -131,59 +126,6 @@ static bool transfer(lane_store *store, const stripes *s, taro_error *error) {
   return gpu_check(&g->driver, result, "copy the state of lanes", error);
 }
 
-static bool copy_on_device(lane_store *store, char *to, const char *from, size_t bytes,
-                           taro_error *error) {
-  const backend_batch *batch = (backend_batch *)store;
-  const cu_driver *cu = &batch->owner->driver;
-  cu_result result = taro_cuda_enter(batch->owner->cuda)
-      ?: cu->cuMemcpyDtoDAsync((uintptr_t)to, (uintptr_t)from, bytes, batch->stream)
-      ?: cu->cuStreamSynchronize(batch->stream);
-  return gpu_check(cu, result, "move the pages of a lane", error);
-}
-
-backend_batch *gpu_batch_create(backend *base, batch_shape shape, taro_error *error) {
-  gpu_backend *g = (gpu_backend *)base;
-  backend_batch *batch = malloc(sizeof *batch);
-  if (!batch) {
-    error_set(error, TARO_MACHINE, "out of memory");
-    return NULL;
-  }
-  *batch = (backend_batch){
-      .owner = g, .shape = shape, .image_capacity = (uint32_t)(IMAGE_BYTES / g->row_bytes) + 1};
-  batch->store = (lane_store){paging_start(g->plan, g->design, &g->pages, shape.lanes,
-                                           (page_keeper){keep_pages, release_pages, batch}),
-                              GPU_TILE_LANES, .transfer = transfer, .copy = copy_on_device};
-  cu_result result = taro_cuda_enter(g->cuda)
-                         ?: g->driver.cuStreamCreate(&batch->stream, CU_STREAM_FLAG_NON_BLOCKING);
-  for (int i = 0; i < EVENT_COUNT; i++)
-    result = result ?: g->driver.cuEventCreate(&batch->events[i], 0);
-  if (gpu_check(&g->driver, result ?: allocate(batch), "make room for a batch of lanes", error)) {
-    batch->store.tiles = as_pointer(batch->regions[TILES]);
-    batch->store.pools = as_pointer(batch->regions[POOLS]);
-    batch->store.cramped = as_pointer(batch->regions[CRAMPED]);
-    return batch;
-  }
-  gpu_batch_destroy(batch);
-  return NULL;
-}
-
-void gpu_batch_destroy(backend_batch *batch) {
-  if (batch && taro_cuda_enter(batch->owner->cuda) == CU_SUCCESS && batch->stream) {
-    const cu_driver *cu = &batch->owner->driver;
-    cu->cuStreamSynchronize(batch->stream);
-    cu->cuStreamDestroy(batch->stream);
-    for (int i = 0; i < EVENT_COUNT && batch->events[i]; i++)
-      cu->cuEventDestroy(batch->events[i]);
-    if (batch->regions[0])
-      cu->cuMemFree(batch->regions[0]);
-    if (batch->starts)
-      cu->cuMemFreeHost(batch->starts);
-  }
-  if (batch)
-    paging_end(&batch->store.paging);
-  free(batch);
-}
-
 static cu_result upload(const backend_batch *batch, int to, const void *from, size_t bytes) {
   const cu_driver *cu = &batch->owner->driver;
   return bytes ? cu->cuMemcpyHtoDAsync(batch->regions[to], from, bytes, batch->stream) : CU_SUCCESS;
@@ -198,7 +140,9 @@ static cu_result download(const backend_batch *batch, void *to, int from, size_t
 
 /* Awaits the stream even after a failure, since what was queued before it uses the buffers. */
 static cu_result finish(const backend_batch *batch, cu_result queued, taro_task *task) {
-  cu_result awaited = taro_cuda_await(batch->owner->cuda, task, batch->owner->mode, batch->stream);
+  const gpu_backend *g = batch->owner;
+  cu_result awaited = task ? taro_cuda_await(g->cuda, task, g->mode, batch->stream)
+                           : g->driver.cuStreamSynchronize(batch->stream);
   return queued ?: awaited;
 }
 
@@ -222,50 +166,101 @@ static kernel_window window_on_device(const backend_batch *batch) {
                          .launch_nanoseconds = batch->owner->launch_nanoseconds};
 }
 
-/* Loads the first lanes whose images fit together, and says how many that was. */
-static cu_result load_some(backend_batch *batch, const lane_start *starts, uint32_t *count) {
-  enum { ROWS_FOR_A_THREAD = 64, MOST_GRID_ROWS = 1024 };
-  const gpu_backend *g = batch->owner;
-  uint32_t images = 0;
-  for (uint32_t i = 0; i < *count; i++) {
-    if (i == 0 || starts[i].image != starts[i - 1].image) {
-      if (images == batch->image_capacity) {
-        *count = i;
-        break;
-      }
-      rows_from_start(g->plan, g->design, &starts[i], batch->images + images++ * g->plan->rows);
-    }
-    batch->starts[i] =
-        rows_start(&starts[i], images - 1, paging_pool(&batch->store.paging, starts[i].lane).image);
-  }
-  kernel_window w = window_on_device(batch);
-  void *arguments[] = {&w, &batch->regions[STARTS], count, &batch->regions[IMAGES],
-                       &batch->store.paging.empty};
-  uint64_t shares =
-      (g->plan->rows + (w.pool_bytes ? batch->store.paging.empty.entries : 0)) / ROWS_FOR_A_THREAD +
-      1;
-  uint32_t grid_rows = shares < MOST_GRID_ROWS ? (uint32_t)shares : MOST_GRID_ROWS;
-  return upload(batch, STARTS, batch->starts, *count * sizeof(kernel_start))
-      ?: upload(batch, IMAGES, batch->images, images * g->row_bytes)
-      ?: g->driver.cuLaunchKernel(g->load, (*count - 1) / GPU_BLOCK_LANES + 1, grid_rows, 1, GPU_BLOCK_LANES, 1, 1, 0, batch->stream, arguments, NULL);
+static cu_result upload_items(const backend_batch *batch, size_t bytes) {
+  return taro_cuda_enter(batch->owner->cuda)
+             ?: upload(batch, STAGE_ITEMS, batch->store.stage, bytes);
 }
 
-bool gpu_batch_load(backend_batch *batch, const lane_start *starts, uint32_t count, taro_task *task,
-                    taro_error *error) {
+static bool start_lanes(lane_store *store, uint32_t count, kernel_base base, taro_task *task,
+                        taro_error *error) {
+  enum { ROWS_FOR_A_THREAD = 64, MOST_GRID_ROWS = 1024 };
+  backend_batch *batch = (backend_batch *)store;
   const gpu_backend *g = batch->owner;
-  if (count == 0)
-    return true;
-  rows_shared_from_image(g->plan, g->design, starts[0].image, batch->shared);
-  cu_result result =
-      taro_cuda_enter(g->cuda)
-          ?: upload(batch, SHARED, batch->shared, g->plan->shared_words * sizeof(uint32_t));
-  if (result == CU_SUCCESS && !paging_load(&batch->store.paging, starts, count, error))
-    return false;
-  for (uint32_t done = 0, some = 0; result == CU_SUCCESS && done < count; done += some) {
-    some = count - done;
-    result = finish(batch, load_some(batch, starts + done, &some), task);
+  kernel_window w = window_on_device(batch);
+  void *arguments[] = {&w, &batch->regions[STAGE_ITEMS], &count, &base};
+  uint64_t shares =
+      (g->plan->rows + (w.pool_bytes ? base.pool.entries : 0)) / ROWS_FOR_A_THREAD + 1;
+  uint32_t grid_rows = shares < MOST_GRID_ROWS ? (uint32_t)shares : MOST_GRID_ROWS;
+  cu_result queued =
+      upload_items(batch, count * sizeof(kernel_start))
+          ?: g->driver.cuLaunchKernel(g->load, (count - 1) / GPU_BLOCK_LANES + 1, grid_rows, 1,
+                                      GPU_BLOCK_LANES, 1, 1, 0, batch->stream, arguments, NULL);
+  return gpu_check(&g->driver, finish(batch, queued, task), "load lanes", error);
+}
+
+static bool move(lane_store *store, uint32_t count, uint32_t words, bool to_host, taro_task *task,
+                 taro_error *error) {
+  backend_batch *batch = (backend_batch *)store;
+  const gpu_backend *g = batch->owner;
+  size_t bytes = words * sizeof(uint32_t);
+  void *arguments[] = {&batch->regions[STAGE_ITEMS], &count};
+  uint32_t grid = (count - 1) / (GPU_BLOCK_LANES / GPU_TILE_LANES) + 1;
+  cu_result queued = upload_items(batch, count * sizeof(kernel_move))
+      ?: upload(batch, STAGED_WORDS, store->stage->words, to_host ? 0 : bytes)
+      ?: g->driver.cuLaunchKernel(g->move, grid, 1, 1, GPU_BLOCK_LANES, 1, 1, 0, batch->stream, arguments, NULL);
+  if (to_host)
+    queued = queued
+                 ?: g->driver.cuMemcpyDtoHAsync(store->stage->words, batch->regions[STAGED_WORDS],
+                                                bytes, batch->stream);
+  return gpu_check(&g->driver, finish(batch, queued, task), to_host ? "read lanes" : "load lanes",
+                   error);
+}
+
+static bool grow(lane_store *store, uint32_t count, taro_task *task, taro_error *error) {
+  backend_batch *batch = (backend_batch *)store;
+  const gpu_backend *g = batch->owner;
+  cu_result queued = upload_items(batch, count * sizeof(kernel_growth))
+                         ?: g->driver.cuLaunchKernel(
+                                g->grow, count, 1, 1, GPU_GROWTH_THREADS, 1, 1, 0, batch->stream,
+                                (void *[]){&batch->regions[STAGE_ITEMS]}, NULL);
+  return gpu_check(&g->driver, finish(batch, queued, task), "move the pages of lanes", error);
+}
+
+backend_batch *gpu_batch_create(backend *base, batch_shape shape, taro_error *error) {
+  gpu_backend *g = (gpu_backend *)base;
+  backend_batch *batch = malloc(sizeof *batch);
+  if (!batch) {
+    error_set(error, TARO_MACHINE, "out of memory");
+    return NULL;
   }
-  return gpu_check(&g->driver, result, "load lanes", error);
+  static const store_ops ops = {transfer, start_lanes, move, grow};
+  *batch = (backend_batch){.owner = g, .shape = shape};
+  batch->store = (lane_store){
+      &ops,
+      paging_start(g->plan, g->design, &g->pages, shape.lanes, (page_keeper){keep, release, batch}),
+      .tile_lanes = GPU_TILE_LANES};
+  cu_result result = taro_cuda_enter(g->cuda)
+                         ?: g->driver.cuStreamCreate(&batch->stream, CU_STREAM_FLAG_NON_BLOCKING);
+  for (int i = 0; i < EVENT_COUNT; i++)
+    result = result ?: g->driver.cuEventCreate(&batch->events[i], 0);
+  if (gpu_check(&g->driver, result ?: allocate(batch), "make room for a batch of lanes", error)) {
+    batch->store.tiles = as_pointer(batch->regions[TILES]);
+    batch->store.pools = as_pointer(batch->regions[POOLS]);
+    batch->store.cramped = as_pointer(batch->regions[CRAMPED]);
+    batch->store.shared = as_pointer(batch->regions[SHARED]);
+    batch->store.base_rows = as_pointer(batch->regions[BASE_ROWS]);
+    batch->store.stored_words = as_pointer(batch->regions[STAGED_WORDS]);
+    return batch;
+  }
+  gpu_batch_destroy(batch);
+  return NULL;
+}
+
+void gpu_batch_destroy(backend_batch *batch) {
+  if (batch && taro_cuda_enter(batch->owner->cuda) == CU_SUCCESS && batch->stream) {
+    const cu_driver *cu = &batch->owner->driver;
+    cu->cuStreamSynchronize(batch->stream);
+    cu->cuStreamDestroy(batch->stream);
+    for (int i = 0; i < EVENT_COUNT && batch->events[i]; i++)
+      cu->cuEventDestroy(batch->events[i]);
+    if (batch->regions[0])
+      cu->cuMemFree(batch->regions[0]);
+    if (batch->store.stage)
+      cu->cuMemFreeHost(batch->store.stage);
+  }
+  if (batch)
+    lane_store_end(&batch->store);
+  free(batch);
 }
 
 static cu_result mark(const backend_batch *batch, int event) {
@@ -382,21 +377,10 @@ bool gpu_batch_evaluate(backend_batch *batch, const window *w, window_times *tim
   *times = (window_times){0};
   cu_result result = run_window(batch, w, false, times, task);
   while (result == CU_SUCCESS && *batch->any_cramped) {
-    if (!page_growth_serve(&batch->store, w->report, error))
+    if (!page_growth_serve(&batch->store, w->report, task, error))
       return false;
     result = run_window(batch, w, true, times, task);
   }
   return gpu_check(&batch->owner->driver, result ?: fetch_records(batch, w, task),
                    "evaluate a window", error);
-}
-
-bool gpu_batch_read(backend_batch *batch, uint32_t lane, image *into, uint64_t *tick,
-                    taro_task *task, taro_error *error) {
-  const gpu_backend *g = batch->owner;
-  stripes column = stripes_of_rows(&batch->store, lane, 0, g->plan->rows);
-  column.host = batch->images;
-  cu_result result = taro_cuda_enter(g->cuda) ?: finish(batch, queue_stripes(batch, &column), task);
-  if (result == CU_SUCCESS)
-    rows_to_image(g->plan, batch->images, 1, into, tick);
-  return gpu_check(&g->driver, result, "read a lane", error);
 }

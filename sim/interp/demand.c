@@ -14,6 +14,15 @@ void demand_start(demand *d, const netlist *n) {
   d->entries = memory_checked(calloc(array_count(n->nodes) + 1, sizeof *d->entries));
 }
 
+void demand_reuse(demand *d, const netlist *n, image *im) {
+  if (!d->entries)
+    demand_start(d, n);
+  demand_forget(d);
+  d->image = im;
+  d->inputs = NULL;
+  d->read_inputs = NULL;
+}
+
 void demand_end(demand *d) {
   array_each (id, d->used)
     mpz_clear(d->entries[*id].value);
@@ -82,7 +91,6 @@ static void compute(demand *d, node_id id, mpz_ptr result) {
     set_limbs(result, image_state(d->image, x->index), x->width);
     break;
   case OP_SEED:
-    d->read_seed = true;
     mpz_set_ui(result, d->seed);
     break;
   case OP_TIME:

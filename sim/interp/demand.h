@@ -1,5 +1,5 @@
-/* The values of one lane's nodes, each computed when it is first asked for. Both interpreters read
- * and change an image through this. */
+/* The values of one lane's nodes, each computed when it is first asked for. The reference
+ * interpreter reads and changes an image through this. */
 #ifndef TARO_INTERP_DEMAND_H
 #define TARO_INTERP_DEMAND_H
 
@@ -12,8 +12,8 @@ typedef struct {
   const uint32_t *const *inputs; /* a NULL array or item reads as zero */
   uint64_t seed, tick;
 
-  /* Set when such a leaf is evaluated. `read_inputs` may be NULL. */
-  bool read_seed, read_any_input;
+  /* Set when an input is evaluated. `read_inputs` may be NULL. */
+  bool read_any_input;
   bool *read_inputs;
 
   const netlist *netlist;
@@ -25,6 +25,9 @@ typedef struct {
 
 void demand_start(demand *d, const netlist *n);
 void demand_end(demand *d);
+
+/* For one that is zeroed or started, and is kept for many lanes: it turns to this lane's image. */
+void demand_reuse(demand *d, const netlist *n, image *im);
 
 /* Makes every value stale. Until then they stand, even if the image changes. */
 static inline void demand_forget(demand *d) {

@@ -14,8 +14,12 @@ image *image_copy(const image *source); /* cheap: the two share each page until 
 void image_assign(image *im, const image *source);
 void image_destroy(image *im);
 
-/* The limbs of a state. Any number of threads may read an image that none is changing. */
+const netlist *image_netlist(const image *im);
+
+/* The limbs of a state, which those of the next state follow. The index may be one past the last.
+ * Any number of threads may read an image that none is changing. */
 uint32_t *image_state(const image *im, uint32_t state_index);
+void image_assign_states(image *im, const image *source);
 
 /* The limbs of a word, or NULL if no word near it was ever written, and so it is zero. */
 const uint32_t *image_peek(const image *im, uint32_t memory_index, uint64_t address);
@@ -36,5 +40,43 @@ void image_extend(image_extent **extents, uint32_t memory_index, uint64_t addres
 /* Visits the stretches of a memory that may not be zero, in rising order. */
 typedef void image_visitor(uint64_t address, uint64_t words, const uint32_t *limbs, void *context);
 void image_visit(const image *im, uint32_t memory_index, image_visitor *visit, void *context);
+
+/* The same stretches, added to an stb_ds array. */
+void image_list(const image *im, uint32_t memory_index, image_extent **extents);
+
+void image_clear(image *im, uint32_t memory_index);
+
+/* Whether two images have the same stretches of a memory, with the same words. */
+bool image_has_same(const image *a, const image *b, uint32_t memory_index);
+
+/* ---- Overlays ----
+ * An overlay is an image that holds only the words that were asked for with image_word. image_peek
+ * finds the others in its base, and image_visit leaves them out. Its states are all its own. One
+ * thread at a time may use it, and it cannot be copied. */
+
+/* What lanes have in common. */
+typedef struct {
+  const image *values; /* NULL for zeros */
+  /* Has a one for each bit of a memory that is instead the lane's own mix_power_up. May be NULL. */
+  const image *drawn;
+} image_base;
+
+image *image_create_overlay(const netlist *n);
+
+/* Drops all of its words, and leaves its states as they are. */
+void image_restart(image *overlay, image_base base, uint64_t seed);
+
+/* Keeps its words. */
+void image_rebase(image *overlay, image_base base);
+
+/* Zeroed for an image that is no overlay. */
+image_base image_base_of(const image *im);
+
+static inline const image *image_below(const image *im) {
+  return image_base_of(im).values;
+}
+
+bool image_holds(const image *overlay, uint32_t memory_index, uint64_t address);
+void image_drop(image *overlay, uint32_t memory_index, uint64_t address);
 
 #endif

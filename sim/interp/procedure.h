@@ -2,6 +2,7 @@
 #ifndef TARO_INTERP_PROCEDURE_H
 #define TARO_INTERP_PROCEDURE_H
 
+#include "sim/interp/evaluator.h"
 #include "sim/interp/readmem.h"
 
 enum { PROCEDURE_DEFAULT_LIMIT = 1 << 26 };
@@ -20,12 +21,14 @@ typedef struct {
   /* Told that $value$plusargs has read `value`, the end of plusargs[index]. `kept` is the end of
    * that which fits the variable. May be NULL. */
   void (*take_plusarg)(void *context, uint32_t index, const char *value, const char *kept);
-  /* Told of each word of a memory that an assignment is about to read. May be NULL. */
+  /* Told of each word of a memory that an assignment of set-up is about to read. May be NULL. */
   void (*take_read)(void *context, uint32_t memory_index, uint64_t address);
   /* Told of a name for which $fopen gives 0. May be NULL. */
   void (*take_unopened)(void *context, const statement *s, const char *name);
   /* Takes netlist.effects[index], with limbs as format_effect reads them. */
   void (*take_effect)(void *context, uint32_t index, const uint32_t *limbs);
+  /* Told by script_play of each $readmem that the script has already done, in its turn. */
+  void (*take_shared_file)(void *context);
   void (*take_cover)(void *context, uint32_t point); /* may be NULL */
   void *context;
 } procedure_host;
@@ -34,14 +37,66 @@ typedef struct {
  * in all that was read. */
 typedef struct {
   bool *read_inputs; /* the caller's zeroed array, with a flag for each input, or NULL */
-  bool read_seed, read_any_input, read_plusargs;
+  bool read_seed, read_plusargs;
   bool finished; /* it made an EFFECT_FINISH, and ran on to its end */
   bool failed;   /* it made an EFFECT_FAIL, and stopped there */
 } procedure_outcome;
 
-/* Runs `statements`, which is n->setup or n->final, on the image. Sets flags of the outcome and
- * clears none. A loop past the limit, and a plusarg too long for a `string`, are errors. */
-bool procedure_run(const netlist *n, const statement *statements, image *im,
-                   const procedure_host *host, procedure_outcome *outcome, taro_error *error);
+/* Runs procedures of one netlist, one after another. Making one costs more than a short procedure.
+ */
+typedef struct machine machine;
+machine *procedure_create_machine(const netlist *n);
+void procedure_destroy_machine(machine *m);
+
+/* A procedure under way. */
+typedef struct {
+  const statement *statements; /* netlist.setup or netlist.final */
+  image *image;
+  const procedure_host *host;
+  procedure_outcome outcome;
+  uint32_t next;         /* statement */
+  uint64_t steps, loops; /* the statements that it has run, and its jumps backwards */
+  image_extent **placed; /* gets the words that $readmem writes, unless it is NULL */
+} procedure;
+
+static inline bool procedure_is_over(const procedure *p) {
+  return p->outcome.failed || p->next >= array_count(p->statements);
+}
+
+/* Goes on for as long as the next statement is at least `first` and below `end`. A loop past the
+ * limit, and a plusarg too long for a `string`, are errors. */
+bool procedure_run(machine *m, procedure *p, uint32_t first, uint32_t end, taro_error *error);
+
+/* Goes on to the end, on an overlay that holds only some of the lane's words. It stops before a
+ * statement that needs others, and lists them in an stb_ds array. */
+bool procedure_run_partial(machine *m, procedure *p, image_extent **missing, taro_error *error);
+
+/* ---- One statement at a time, where some leaves are unknown ---- */
+
+/* Gives the machine to the procedure, and returns the evaluator that it then uses. */
+evaluator *procedure_enter(machine *m, procedure *p, evaluator_probe *probe, void *context);
+
+/* What a run must ask before it touches something, where not all is known. */
+typedef struct {
+  /* A flag for each state, or both NULL if those and the seed are known. An assignment clears the
+   * first and sets the second. */
+  bool *unknown_states, *assigned_states;
+  /* If the second agrees, the word is written. An address is below the depth. */
+  bool (*can_read)(void *context, uint32_t memory_index, uint64_t address);
+  bool (*will_write)(void *context, uint32_t memory_index, uint64_t address, const uint32_t *mask);
+  void *context;
+} procedure_guard;
+
+/* Runs simple statements for as long as the guard allows. That may be none. */
+void procedure_hurry(machine *m, const procedure_guard *guard);
+
+/* Evaluates what the next statement needs, and says whether all of that is known. */
+bool procedure_look(machine *m);
+
+/* Runs the statement that was looked at. */
+bool procedure_step(machine *m, taro_error *error);
+
+/* The characters of a node, until the machine is next used. */
+const char *procedure_characters(machine *m, node_id id);
 
 #endif

@@ -15,6 +15,7 @@ typedef struct {
   image *image;
   image_extent **placed;
   taro_error *error;
+  program_span **spans; /* may be NULL */
 } loader;
 
 #define reject(l, format, ...)                                                                     \
@@ -27,6 +28,11 @@ static uint64_t room_at(const netlist *n, const program *p, uint64_t address) {
   if (__builtin_mul_overflow(m->depth, m->width / 8, &bytes))
     bytes = UINT64_MAX;
   return address >= p->base && address - p->base < bytes ? bytes - (address - p->base) : 0;
+}
+
+static void note_span(const loader *l, uint64_t offset, uint64_t count) {
+  if (l->spans && count)
+    arrput(*l->spans, ((program_span){l->program->memory, offset, count, .in_bytes = true}));
 }
 
 /* With NULL bytes it writes zeros. */
@@ -61,6 +67,8 @@ static void clear_stretch(uint64_t address, uint64_t words, const uint32_t *limb
 /* Zeroes only the pages that exist, so gigabytes of .bss take neither time nor memory. */
 static void clear(const loader *l, uint64_t offset, uint64_t count) {
   image_visit(l->image, l->program->memory, clear_stretch, &(gap){l, offset, count});
+  if (image_below(l->image))
+    image_visit(image_below(l->image), l->program->memory, clear_stretch, &(gap){l, offset, count});
 }
 
 static bool load_binary(const loader *l) {
@@ -68,6 +76,7 @@ static bool load_binary(const loader *l) {
   uint64_t room = room_at(l->netlist, p, p->base);
   if (p->size > room)
     return reject(l, "it has %zu bytes, but %s holds %" PRIu64, p->size, l->memory->name, room);
+  note_span(l, 0, p->size);
   store(l, 0, p->bytes, p->size);
   return true;
 }
@@ -96,6 +105,7 @@ static bool place(const loader *l, uint64_t address, const char *bytes, uint64_t
                   placed || p->base ? "" : "; give the memory's address as its base");
   uint64_t skipped = address < p->base ? MIN(p->base - address, size) : 0;
   uint64_t count = MIN(size - skipped, room_at(l->netlist, p, address + skipped));
+  note_span(l, address + skipped - p->base, count);
   if (bytes)
     store(l, address + skipped - p->base, bytes + skipped, count);
   else
@@ -160,8 +170,10 @@ static bool load_hex(const loader *l) {
   memory shifted = *l->memory;
   shifted.base = p->base ? (int64_t)(p->base / ((shifted.width + 7) / 8)) : shifted.base;
   readmem_source source = {.name = p->path, .text = p->bytes, .size = p->size, .placed = l->placed};
-  return readmem_fill(l->image, &shifted, p->memory, &source, l->error) &&
-         (*l->placed || reject(l, "the file holds no words"));
+  bool ok = readmem_fill(l->image, &shifted, p->memory, &source, l->error);
+  array_each (e, l->spans ? *l->placed : NULL)
+    arrput(*l->spans, ((program_span){e->memory, e->address, e->words, .in_bytes = false}));
+  return ok && (*l->placed || reject(l, "the file holds no words"));
 }
 
 static bool is_elf(const program *p) {
@@ -262,7 +274,7 @@ bool programs_load(const program *programs, const netlist *n, image *im, image_e
   bool ok = true;
   for (uint32_t i = 0; ok && i < count; i++) {
     const program *p = &programs[i];
-    ok = load(&(loader){programs, p, n, &n->memories[p->memory], im, &extents[i], error});
+    ok = load(&(loader){programs, p, n, &n->memories[p->memory], im, &extents[i], error, NULL});
   }
   ok = ok && (count < 2 || check_survivors(programs, n, extents, error));
   for (uint32_t i = 0; i < count; i++) {
@@ -271,4 +283,16 @@ bool programs_load(const program *programs, const netlist *n, image *im, image_e
     arrfree(extents[i]);
   }
   return ok;
+}
+
+program_span *programs_measure(const program *programs, const netlist *n) {
+  program_span *spans = NULL;
+  image *im = image_create(n);
+  array_each (p, programs) {
+    image_extent *placed = NULL;
+    load(&(loader){programs, p, n, &n->memories[p->memory], im, &placed, &(taro_error){0}, &spans});
+    arrfree(placed);
+  }
+  image_destroy(im);
+  return spans;
 }

@@ -29,4 +29,14 @@ bool program_is_hex(const program *p);
 bool programs_load(const program *programs, const netlist *n, image *im, image_extent **placed,
                    taro_error *error);
 
+/* Consecutive bytes or words of a memory. */
+typedef struct {
+  uint32_t memory;
+  uint64_t first, count;
+  bool in_bytes;
+} program_span;
+
+/* All that programs_load sets, an ELF file's zeros included, as an stb_ds array. */
+program_span *programs_measure(const program *programs, const netlist *n);
+
 #endif

@@ -32,6 +32,13 @@ static inline uint32_t mix_draw(uint64_t seed, uint32_t site, uint64_t count) {
   return mix_word(x + (second + site) + (uint32_t)(count >> 32));
 }
 
+/* What --init random gives to a limb of a state or a memory. Limbs count on from word to word. No
+ * input's cycle reaches these draws. */
+#define MIX_FIRST_POWER_UP (UINT64_C(1) << 62)
+static inline uint32_t mix_power_up(uint64_t seed, uint32_t site, uint64_t limb) {
+  return mix_draw(seed, site, MIX_FIRST_POWER_UP + limb);
+}
+
 /* Both words start at zero. After each cycle they take each limb of each output, in order. */
 static inline void mix_signature(uint32_t signature[2], uint32_t limb) {
   uint32_t x = (signature[0] ^ limb) * MIX_FIRST + MIX_GOLDEN;

@@ -115,6 +115,7 @@ typedef struct {
   bool is_list;   /* $readmem lists a file in it: see readmem.h */
   bool awaited;   /* a process waits for it to change, and sees only the netlist's own writes */
   origin_kind origin;
+  bool varies; /* the lanes of a run start with different contents; not stored in design.json */
 } memory;
 
 /* Sets the bits of `mask` to those of `data`. An address past the depth writes nothing. */
@@ -296,6 +297,13 @@ void netlist_destroy(netlist *n);
 
 static inline uint32_t netlist_width(const netlist *n, node_id id) {
   return n->nodes[id].width;
+}
+
+/* The effect that a statement makes or formats, or NULL. */
+static inline const effect *statement_effect(const netlist *n, const statement *s) {
+  return s->kind == STATEMENT_EFFECT   ? &n->effects[s->target]
+         : s->kind == STATEMENT_FORMAT ? &n->effects[s->effect]
+                                       : NULL;
 }
 
 /* The limbs of a constant, or NULL for any other node. Valid until the next node is added. */

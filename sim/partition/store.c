@@ -62,8 +62,8 @@ static void place_memories(plan *p, bool share) {
   const netlist *n = p->step->logic;
   for (uint32_t i = 0; i < array_count(n->memories); i++) {
     bool is_flops = p->sliced && p->sliced->memory_flops[i] != NO_INDEX;
-    bool is_exposed = p->step->memory_roles[i].exposed;
-    arrput(p->memories, ((memory_place){.shared = share && !is_flops && !is_exposed}));
+    bool differs = p->step->memory_roles[i].exposed || p->step->memory_roles[i].varies;
+    arrput(p->memories, ((memory_place){.shared = share && !is_flops && !differs}));
   }
   array_each (w, n->writes)
     p->memories[w->memory].shared = false;

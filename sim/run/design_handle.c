@@ -51,9 +51,10 @@ static bool check_sources(const taro_sources *sources, taro_error *error) {
   return true;
 }
 
-/* Our own design.json, or the output of Yosys. */
-static design *load_json(const char *path, const char *top, taro_error *error) {
-  cJSON *root = json_read(path, error);
+/* Our own design.json, or the output of Yosys. `packed` may be NULL. */
+static design *parse_json(const char *path, const char *text, size_t size, const char *top,
+                          const char *packed, taro_error *error) {
+  cJSON *root = json_parse(path, text, size, error);
   if (!root)
     return NULL;
   bool yosys = yosys_is_netlist(root);
@@ -61,6 +62,20 @@ static design *load_json(const char *path, const char *top, taro_error *error) {
   if (!d && yosys)
     error_prefix(error, "cannot import %s:\n", path);
   cJSON_Delete(root);
+  if (d && !yosys && packed)
+    design_pack(d, packed);
+  return d;
+}
+
+static design *load_json(const char *path, const char *top, taro_error *error) {
+  arena scratch = {0};
+  size_t size = 0;
+  const char *text = file_read(&scratch, path, &size, error);
+  const char *packed = text ? design_pack_path(&scratch, text, size) : NULL;
+  design *d = packed ? design_unpack(packed, path) : NULL;
+  if (text && !d)
+    d = parse_json(path, text, size, top, packed, error);
+  arena_free(&scratch);
   return d;
 }
 

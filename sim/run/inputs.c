@@ -128,10 +128,10 @@ void inputs_declare(taro_sim *sim) {
 }
 
 /* If set-up fails for another reason than a clash, the run itself says so. */
-static void scout_setup(taro_sim *sim, const test *t, uint64_t seed) {
+static void scout_setup(workbench *w, const test *t, uint64_t seed) {
   lane_context lane = {.test = t, .seed = seed, .stimulus = t->first_inputs, .stride = 1};
   transcript unused = TRANSCRIPT_EMPTY;
-  image_destroy(procedures_set_up(&sim->compiled.prepared, &lane, &unused, &(taro_error){0}));
+  image_destroy(procedures_set_up(w, &lane, &unused, &(taro_error){0}));
   transcript_free(&unused);
 }
 
@@ -141,14 +141,16 @@ bool inputs_scout_lanes(taro_sim *sim, const taro_results *results, taro_error *
   if ((!in_setup && !in_final) || !guard_any_output(&sim->guard, could_be_data))
     return true;
   bool ok = true;
+  workbench *w = procedures_create_workbench(&sim->compiled.prepared);
   array_each (span, results->spans)
     for (uint64_t index = span->first; ok && index < span->first + span->count; index++) {
       if (in_setup && !procedures_shared(&sim->compiled.prepared, span->test)->image)
-        scout_setup(sim, span->test, span_seed(span, index));
+        scout_setup(w, span->test, span_seed(span, index));
       if (in_final)
         declare_plusargs(sim, span->test, span_seed(span, index));
       ok = guard_check(&sim->guard, error);
     }
+  procedures_destroy_workbench(w);
   data_files_forget_reads(&sim->files);
   return ok;
 }

@@ -36,8 +36,6 @@ static void observe_final(lane_shell *sh, const netlist *d) {
 }
 
 static void observe_exposed(lane_shell *sh) {
-  array_each (r, sh->step->memory_roles)
-    r->for_final = r->observed;
   array_each (index, sh->binding->exposed_states)
     sh->step->state_roles[*index].observed = true;
   array_each (index, sh->binding->exposed_memories)
@@ -58,7 +56,8 @@ static void add_design(lane_shell *sh, const netlist *d) {
     if (statement_sets_state(s))
       n->states[s->target].initial = NO_NODE;
   for (uint32_t i = 0; i < array_count(d->memories); i++)
-    step_add_memory(sh->step, &d->memories[i], (role){ROLE_DESIGN, .index = i});
+    step_add_memory(sh->step, &d->memories[i],
+                    (role){ROLE_DESIGN, .index = i, .varies = d->memories[i].varies});
   observe_final(sh, d);
   observe_exposed(sh);
 }

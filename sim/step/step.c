@@ -1,7 +1,6 @@
 #include "sim/step/step.h"
 
 #include <assert.h>
-#include <inttypes.h>
 
 #include "sim/netlist/build.h"
 
@@ -118,24 +117,16 @@ static bool is_written(const step *s, uint32_t memory_index) {
   return false;
 }
 
-static bool choose_paged(step *s, const netlist *design, const binding *b, uint32_t dense_words,
-                         taro_error *error) {
+static void choose_paged(step *s, const netlist *design, const binding *b, uint32_t dense_words) {
   for (uint32_t i = 0; i < array_count(s->memory_roles); i++) {
     role *r = &s->memory_roles[i];
     if (r->kind != ROLE_DESIGN)
       continue;
     const memory *m = &design->memories[r->index];
-    bool written = r->exposed || is_written(s, i);
-    bool read_back = r->for_final && written;
-    uint32_t most = dense_words ?: b->same_memories && !written ? MOST_WORDS : DENSE_WORDS;
-    r->paged = m->depth > (read_back ? MOST_WORDS : most) / limb_count(m->width);
-    if (r->paged && read_back)
-      return error_set(error, TARO_BAD_INPUT,
-                       "%s:%u: a final block uses %s, which has %" PRIu64 " words of %u bits; "
-                       "above 64 MiB only --backend interp supports that",
-                       m->at.file ? m->at.file : "design", m->at.line, m->name, m->depth, m->width);
+    bool is_shared = b->same_memories && !r->varies && !r->exposed && !is_written(s, i);
+    uint32_t most = dense_words ?: is_shared ? MOST_WORDS : DENSE_WORDS;
+    r->paged = m->depth > most / limb_count(m->width);
   }
-  return true;
 }
 
 static step *replace(step *old, step *(*pass)(const step *)) {
@@ -144,13 +135,10 @@ static step *replace(step *old, step *(*pass)(const step *)) {
   return made;
 }
 
-step *step_build(const netlist *design, const binding *b, uint32_t dense_words, taro_error *error) {
+step *step_build(const netlist *design, const binding *b, uint32_t dense_words) {
   enum { MOST_ROUNDS = 8 };
   step *s = replace(step_schedule(design, b), step_optimise);
-  if (!choose_paged(s, design, b, dense_words, error)) {
-    step_destroy(s);
-    return NULL;
-  }
+  choose_paged(s, design, b, dense_words);
   s = replace(s, step_split);
   for (uint32_t round = 0, before = UINT32_MAX;
        round < MOST_ROUNDS && array_count(s->logic->nodes) < before; round++) {

@@ -39,12 +39,12 @@ typedef enum {
 typedef struct {
   role_kind kind;
   uint32_t index;
-  uint32_t limb;  /* the first limb that it holds of the unsplit value */
-  bool observed;  /* the host reads it, so it is kept whole */
-  bool exposed;   /* an observed memory that the host may also write, between windows */
-  bool for_final; /* an observed memory that a final block uses */
-  bool paged;     /* a memory that is held only in the pages that are written */
-  bool rare;      /* its next value is seldom 1, so logic that only then matters gets a branch */
+  uint32_t limb; /* the first limb that it holds of the unsplit value */
+  bool observed; /* the host reads it, so it is kept whole */
+  bool exposed;  /* an observed memory that the host may also write, between windows */
+  bool varies;   /* a memory that lanes start with different contents in */
+  bool paged;    /* a memory that is held only in the pages that are written */
+  bool rare;     /* its next value is seldom 1, so logic that only then matters gets a branch */
 } role;
 
 /* A state with an `initial` always starts with it. One without starts with what is loaded. */
@@ -59,7 +59,7 @@ typedef struct {
 
 /* Schedules, splits and optimises. The result is as step_split leaves it. See
  * backend_request for `dense_words`. */
-step *step_build(const netlist *design, const binding *b, uint32_t dense_words, taro_error *error);
+step *step_build(const netlist *design, const binding *b, uint32_t dense_words);
 
 /* The passes. Each makes a new step. */
 step *step_schedule(const netlist *design, const binding *b);

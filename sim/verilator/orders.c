@@ -69,10 +69,11 @@ static void put_programs(FILE *stream, const taro_sim *sim, uint64_t seed) {
     return;
   transcript ignored = TRANSCRIPT_EMPTY;
   lane_context lane = {.test = t, .seed = seed};
-  const image *shared = sim->compiled.prepared.setups->image;
-  image *own = shared ? NULL
-                      : procedures_set_up(&((taro_sim *)sim)->compiled.prepared, &lane, &ignored,
-                                          &(taro_error){0});
+  const shared_setup *setup = sim->compiled.prepared.setups;
+  const image *shared = setup->changes.extents ? NULL : setup->image;
+  workbench *w = shared ? NULL : procedures_create_workbench(&((taro_sim *)sim)->compiled.prepared);
+  image *own = w ? procedures_set_up(w, &lane, &ignored, &(taro_error){0}) : NULL;
+  procedures_destroy_workbench(w);
   array_each (p, shared || own ? t->programs : NULL)
     put_memory(stream, "load", sim->bound.netlist, own ?: shared, p->memory);
   image_destroy(own);

@@ -2,8 +2,9 @@
 
 #include <string.h>
 
+#include "sim/backend/final_blocks.h"
 #include "sim/backend/steer.h"
-#include "sim/interp/procedure.h"
+#include "sim/interp/script.h"
 #include "sim/netlist/cover.h"
 #include "sim/netlist/verify.h"
 #include "tests/netlist/dice.h"
@@ -20,9 +21,13 @@ typedef struct {
   dice dice;
   arena arena;
   side sides[2]; /* the interpreter, then the subject */
+  machine *machine;
+  script script;
+  image *overlay;
   image **starts;
-  bool *running;   /* at the start of the window */
-  uint64_t *ticks; /* of each lane's next recorded point */
+  image_changes *changes; /* of each lane */
+  bool *running;          /* at the start of the window */
+  uint64_t *ticks;        /* of each lane's next recorded point */
   taro_error *error;
 } lockstep;
 
@@ -98,11 +103,34 @@ static bool set_up_lane(lockstep *s, lane_start *start) {
   if (s->trial->unruly && dice_one_in(&s->dice, 3))
     start->limit = dice_between(&s->dice, 1, 2 * s->trial->cycles);
   image_destroy(s->starts[start->lane]);
-  start->image = s->starts[start->lane] = image_create(n);
+  start->base.values = s->starts[start->lane] = image_create(n);
   s->running[start->lane] = true;
   s->ticks[start->lane] = 0;
-  return procedure_run(n, n->setup, s->starts[start->lane], &(procedure_host){.seed = start->seed},
-                       &(procedure_outcome){0}, s->error);
+  procedure p = {n->setup, s->starts[start->lane], .host = &(procedure_host){.seed = start->seed}};
+  return procedure_run(s->machine, &p, 0, UINT32_MAX, s->error);
+}
+
+static void record_script(lockstep *s) {
+  const netlist *n = s->trial->netlist;
+  script_variation variation = {arena_new(&s->arena, bool, array_count(n->inputs)),
+                                .states = arena_new(&s->arena, bool, array_count(n->states))};
+  procedure p = {n->setup, image_create(n), .host = &(procedure_host){0}};
+  s->script = script_record(s->machine, &p, &variation);
+  image_destroy(p.image);
+}
+
+/* The same lane, as changes to a base that others share. */
+static bool share_start(lockstep *s, lane_start *start) {
+  procedure p = {s->trial->netlist->setup, s->overlay,
+                 .host = &(procedure_host){.seed = start->seed}};
+  script_start(&s->script, s->overlay, start->seed);
+  if (!script_play(&s->script, s->machine, &p, s->error))
+    return false;
+  changes_find(&s->changes[start->lane], s->overlay);
+  start->base = script_base(&s->script);
+  start->base_lasts = true;
+  start->changes = &s->changes[start->lane];
+  return true;
 }
 
 static bool load_lanes(lockstep *s) {
@@ -119,9 +147,13 @@ static bool load_lanes(lockstep *s) {
     if (!set_up_lane(s, &starts[count++]))
       return false;
   }
-  for (side *x = s->sides; count && x < s->sides + 2; x++)
+  for (side *x = s->sides; count && x < s->sides + 2; x++) {
+    for (uint32_t i = 0; x != s->sides && i < count; i++)
+      if (starts[i].seed % 5 && !share_start(s, &starts[i]))
+        return false;
     if (!x->backend->ops->load(x->batch, starts, count, NULL, s->error))
       return false;
+  }
   return true;
 }
 
@@ -276,13 +308,12 @@ static bool same_report(lockstep *s, uint32_t lane) {
 }
 
 static bool run_final(lockstep *s, side *x, uint32_t lane, collector *c) {
-  const netlist *n = s->trial->netlist;
   procedure_host host = {.take_effect = collect_effect, .context = c};
-  image *im = image_copy(s->starts[lane]);
-  bool ok = x->backend->ops->read(x->batch, lane, im, &host.tick, NULL, s->error) &&
-            procedure_run(n, n->final, im, &host, &(procedure_outcome){0}, s->error);
-  image_destroy(im);
-  return ok;
+  final_run run = {lane, .procedure = {.image = s->overlay, &host}};
+  if (!final_blocks_begin(x->backend, x->batch, &run, 1, NULL, s->error))
+    return false;
+  host.tick = run.tick;
+  return final_blocks_run(x->backend, x->batch, s->machine, &run, 1, NULL, s->error) == 1;
 }
 
 static bool same_final(lockstep *s, uint32_t lane) {
@@ -352,16 +383,26 @@ bool lockstep_run(const subject *tested, const trial *t, taro_error *error) {
   static const subject reference = {"interp", interp_backend_open, FORM_AUTO, false};
   lockstep s = {.trial = t, .dice = {~t->seed, 0}, .error = error};
   s.starts = arena_new(&s.arena, image *, t->lanes);
+  s.changes = arena_new(&s.arena, image_changes, t->lanes);
+  s.machine = procedure_create_machine(t->netlist);
+  s.overlay = image_create_overlay(t->netlist);
   s.running = arena_new(&s.arena, bool, t->lanes);
   s.ticks = arena_new(&s.arena, uint64_t, t->lanes);
   bool ok = netlist_verify(t->netlist, error) && open_side(&s, &s.sides[0], &reference) &&
             open_side(&s, &s.sides[1], tested);
+  if (ok)
+    record_script(&s);
   for (uint32_t i = 0; ok && i < t->windows; i++)
     ok = compare_window(&s) || error_prefix(error, "window %u: ", i);
   close_side(&s, &s.sides[0]);
   close_side(&s, &s.sides[1]);
-  for (uint32_t lane = 0; lane < t->lanes; lane++)
+  for (uint32_t lane = 0; lane < t->lanes; lane++) {
     image_destroy(s.starts[lane]);
+    changes_free(&s.changes[lane]);
+  }
+  image_destroy(s.overlay);
+  script_free(&s.script);
+  procedure_destroy_machine(s.machine);
   arena_free(&s.arena);
   return ok;
 }

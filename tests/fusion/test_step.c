@@ -5,10 +5,7 @@
 #include "fixture.h"
 
 static step *build(fixture *f) {
-  taro_error error;
-  step *s = step_build(f->n, &f->binding, 0, &error);
-  assert_non_null(s);
-  return s;
+  return step_build(f->n, &f->binding, 0);
 }
 
 static uint32_t count_nodes(const step *s, op_code op) {
@@ -208,7 +205,7 @@ static void states_shrink_to_the_bits_that_matter(void **context) {
   step_destroy(s);
 }
 
-static void a_paged_memory_in_a_final_block_is_refused(void **context) {
+static void a_memory_of_a_final_block_may_be_paged(void **context) {
   fixture *f = *context;
   arrput(f->n->memories, ((memory){"tb.ram", 8, UINT64_C(1) << 32, 0, .at = {"tb.v", 7}}));
   node_id address = fixture_input(f, "a", 32);
@@ -217,10 +214,9 @@ static void a_paged_memory_in_a_final_block_is_refused(void **context) {
   add_state(f->n, "copy", 8);
   statement copy = {STATEMENT_ASSIGN, 1, .args = {netlist_add_read(f->n, 0, address)}};
   arrput(f->n->final, copy);
-  taro_error error;
-  assert_null(step_build(f->n, &f->binding, 0, &error));
-  assert_int_equal(error.status, TARO_BAD_INPUT);
-  assert_non_null(strstr(error.message, "tb.v:7: a final block uses tb.ram"));
+  step *s = build(f);
+  assert_true(s->memory_roles[0].paged && s->memory_roles[0].observed);
+  step_destroy(s);
 }
 
 static void partitions_are_bounded_and_reuse_slots(void **context) {
@@ -252,7 +248,7 @@ int main(void) {
       fixture_test(a_second_clock_keeps_the_shortcut_if_it_is_aligned_or_slow),
       fixture_test(a_clock_multiplexer_does_not_repeat_a_large_design),
       fixture_test(states_shrink_to_the_bits_that_matter),
-      fixture_test(a_paged_memory_in_a_final_block_is_refused),
+      fixture_test(a_memory_of_a_final_block_may_be_paged),
       fixture_test(partitions_are_bounded_and_reuse_slots),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

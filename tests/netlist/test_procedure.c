@@ -41,7 +41,11 @@ static result run(netlist *n, procedure_host host) {
   host.take_effect = take_effect;
   host.context = &r;
   image *im = image_create(n);
-  r.ok = procedure_run(n, n->setup, im, &host, &r.outcome, &r.error);
+  machine *m = procedure_create_machine(n);
+  procedure p = {n->setup, im, &host, .outcome = r.outcome};
+  r.ok = procedure_run(m, &p, 0, UINT32_MAX, &r.error);
+  r.outcome = p.outcome;
+  procedure_destroy_machine(m);
   image_destroy(im);
   return r;
 }
@@ -67,7 +71,7 @@ static void a_loop_fills_a_memory(void **fixture) {
   result r = run(n, (procedure_host){0});
   assert_true(r.ok);
   assert_string_equal(r.text, "0 0 4 8 0 ");
-  assert_false(r.outcome.read_seed || r.outcome.read_any_input || r.outcome.read_plusargs);
+  assert_false(r.outcome.read_seed || r.outcome.read_plusargs);
 }
 
 static void a_runaway_loop_is_stopped(void **fixture) {

@@ -13,17 +13,33 @@ INLINE void write_report(place p) {
 
 /* The grid's second dimension shares out the rows. */
 extern "C" __global__ void taro_load(const __grid_constant__ kernel_window window,
-                                     const kernel_start *starts, unsigned count,
-                                     const unsigned *images, page_pool empty) {
+                                     const kernel_start *starts, unsigned count, kernel_base base) {
   unsigned index = blockIdx.x * blockDim.x + threadIdx.x;
   if (index >= count)
     return;
-  const kernel_start *start = &starts[index];
-  const unsigned *image = images + start->image * ROWS;
-  place p = place_of(&window, start->lane);
-  for (size_t row = blockIdx.y; row < ROWS; row += gridDim.y)
-    STORE(p, row, row < 4 ? start->head[row] : image[row]);
-  empty.image = start->pages;
+  kernel_start start = starts[index];
+  place p = place_of(&window, start.lane);
+  for (size_t row = blockIdx.y; row < ROWS; row += gridDim.y) {
+    unsigned value = row < 4 ? starts[index].head[row] : base.rows[row];
+    if (base.draws && base.draws[row].mask)
+      value = kernel_draw_row(&start, base.draws[row], value);
+    STORE(p, row, value);
+  }
   if (window.pool_bytes)
-    page_start(kernel_pool(&window, start->lane), empty, blockIdx.y, gridDim.y);
+    page_start(kernel_pool(&window, start.lane), base.pool, blockIdx.y, gridDim.y);
+}
+
+/* A warp for each move. */
+extern "C" __global__ void taro_move(const kernel_move *moves, unsigned count) {
+  unsigned index = (blockIdx.x * blockDim.x + threadIdx.x) / GPU_TILE_LANES;
+  if (index < count)
+    kernel_do_move(moves[index], threadIdx.x % GPU_TILE_LANES, GPU_TILE_LANES);
+}
+
+/* A block for each lane. */
+extern "C" __global__ void __launch_bounds__(GPU_GROWTH_THREADS)
+    taro_grow(const kernel_growth *growths) {
+  kernel_begin_growth(growths[blockIdx.x], threadIdx.x, blockDim.x);
+  __syncthreads();
+  kernel_end_growth(growths[blockIdx.x], threadIdx.x, blockDim.x);
 }

@@ -44,3 +44,16 @@ char *design_file_folder(arena *a, const char *path, taro_error *error) {
   error_from_errno(error, errno, "find the folder of", path);
   return NULL;
 }
+
+/* The sources need not be on this machine, so their folder may not exist. */
+bool design_place_folder(design *d, const char *path, taro_error *error) {
+  arena *a = &d->netlist->arena;
+  const char *home = design_file_folder(a, path, error);
+  if (!home)
+    return false;
+  const char *stored = d->stored_folder;
+  const char *joined = *stored == '/' ? stored : arena_printf(a, "%s/%s", home, stored);
+  const char *real = realpath(joined, arena_alloc(a, PATH_MAX));
+  d->folder = real ? real : joined;
+  return true;
+}

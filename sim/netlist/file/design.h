@@ -26,8 +26,10 @@ typedef struct {
   design_source *sources;           /* every file of the user's that Verilator read */
   design_source *lists;             /* the -f and -F lists that gave `verilator_arguments` */
   design_file *files;
-  const char **defaults; /* run options given at import, as command-line words */
-  const char *opened;    /* the file that the user named for it; NULL if that was sources */
+  const char **defaults;     /* run options given at import, as command-line words */
+  const char *opened;        /* the file that the user named for it; NULL if that was sources */
+  const char *stored_folder; /* `folder` as a design.json has it, if the design is from one */
+  const char *hash;          /* what design_hash gives, if that is known; else NULL */
 } design;
 
 /* With an empty netlist. */
@@ -43,6 +45,16 @@ design *design_read(const char *path, taro_error *error);
 /* As design_read, from what json_read gave for `path`. Takes the members out of `root`. */
 struct cJSON;
 design *design_from_json(struct cJSON *root, const char *path, taro_error *error);
+
+/* The cache keeps a packed copy of a large design, which is much faster to read than its JSON. This
+ * gives the copy's path for that text, or NULL if there should be none. */
+const char *design_pack_path(arena *a, const char *json, size_t size);
+
+/* NULL if there is no whole copy. `json_path` is where the JSON lies. */
+design *design_unpack(const char *path, const char *json_path);
+
+/* For a design from design_from_json. It is no error if the copy cannot be written. */
+void design_pack(design *d, const char *path);
 
 /* The same design gives the same bytes. A path that ends in .gz is compressed. */
 bool design_write(const design *d, const char *path, taro_error *error);

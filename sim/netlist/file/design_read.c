@@ -1,7 +1,6 @@
 /* Reading design.json. Nothing in the file is trusted until the verifier has passed it. */
 #include <errno.h>
 #include <inttypes.h>
-#include <limits.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -277,7 +276,7 @@ static bool read_nodes(reader *r, cJSON *root) {
 static bool read_header(reader *r, cJSON *root) {
   static const field fields[] = {
       {"top", FIELD_TEXT, offsetof(design, top), .optional = false},
-      {"folder", FIELD_TEXT, offsetof(design, folder), .optional = false},
+      {"folder", FIELD_TEXT, offsetof(design, stored_folder), .optional = false},
       {0}};
   const char *kind = cJSON_GetStringValue(json_get(root, "kind"));
   double format = cJSON_GetNumberValue(json_get(root, "format"));
@@ -307,23 +306,11 @@ static bool read_root(reader *r, cJSON *root) {
   return ok;
 }
 
-/* The sources need not be on this machine, so their folder may not exist. */
-static bool place_folder(design *d, const char *path, taro_error *error) {
-  arena *a = &d->netlist->arena;
-  const char *home = design_file_folder(a, path, error);
-  if (!home)
-    return false;
-  const char *joined = *d->folder == '/' ? d->folder : arena_printf(a, "%s/%s", home, d->folder);
-  const char *real = realpath(joined, arena_alloc(a, PATH_MAX));
-  d->folder = real ? real : joined;
-  return true;
-}
-
 design *design_from_json(cJSON *root, const char *path, taro_error *error) {
   design *d = design_create();
   reader r = {.design = d, .arena = &d->netlist->arena, .error = error};
-  bool ok =
-      (read_root(&r, root) || error_prefix(error, "%s: ", path)) && place_folder(d, path, error);
+  bool ok = (read_root(&r, root) || error_prefix(error, "%s: ", path)) &&
+            design_place_folder(d, path, error);
   arrfree(r.paths);
   arrfree(r.ids);
   if (ok)

@@ -62,4 +62,7 @@ void design_infer_origins(netlist *n);
  * working folder. */
 char *design_file_folder(arena *a, const char *path, taro_error *error);
 
+/* Sets the folder from the stored one, for a design.json at `path`. */
+bool design_place_folder(design *d, const char *path, taro_error *error);
+
 #endif

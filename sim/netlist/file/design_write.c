@@ -235,6 +235,10 @@ bool design_write(const design *d, const char *path, taro_error *error) {
 }
 
 void design_hash(const design *d, char hex[33]) {
+  if (d->hash) {
+    memcpy(hex, d->hash, 33);
+    return;
+  }
   writer w = {.design = d, .hashing = true};
   begin(&w);
   write_body(&w);

@@ -1,7 +1,7 @@
 /* A look at a lane as its first time step ends. Set-up holds most of what a design does at time
  * zero, but not `initial #0 $readmemh(...)`, a fork's branches, or a non-blocking assignment. */
-#ifndef TARO_ENGINE_TIME_ZERO_H
-#define TARO_ENGINE_TIME_ZERO_H
+#ifndef TARO_ENGINE_PROCEDURES_TIME_ZERO_H
+#define TARO_ENGINE_PROCEDURES_TIME_ZERO_H
 
 #include "sim/interp/image.h"
 

@@ -1,4 +1,4 @@
-#include "sim/engine/time_zero.h"
+#include "sim/engine/procedures/time_zero.h"
 
 #include "sim/interp/interpreter.h"
 

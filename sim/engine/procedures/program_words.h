@@ -1,7 +1,7 @@
 /* Remembers the words that a test's programs have put in memories, to find one that the design
  * overwrites at time zero, as `initial $readmemh("default.hex", mem)` in a RAM's model may. */
-#ifndef TARO_ENGINE_PROGRAM_WORDS_H
-#define TARO_ENGINE_PROGRAM_WORDS_H
+#ifndef TARO_ENGINE_PROCEDURES_PROGRAM_WORDS_H
+#define TARO_ENGINE_PROCEDURES_PROGRAM_WORDS_H
 
 #include "sim/interp/image.h"
 
@@ -16,11 +16,20 @@ typedef enum {
 } given_as;
 
 /* Starts with only its netlist. */
-typedef struct {
+typedef struct program_words {
   const netlist *netlist;
   image *kinds;  /* the first limb of each word is a given_as; NULL while there are none */
   image *values; /* of the words that have a kind */
+  /* A lane's words start as those of its script. It borrows their images until it changes a word,
+   * and then lays overlays on them. */
+  const struct program_words *shared;
+  bool base_has_lost; /* see program_words_share */
 } program_words;
+
+/* Notes whether the base of a script holds all of the words. If so, a lane need only look at those
+ * that it has changed. */
+void program_words_share(program_words *words, const image *base);
+void program_words_continue(program_words *words, const program_words *shared);
 
 /* `placed` is an stb_ds array of what a file has just put in the image. */
 void program_words_add(program_words *words, given_as kind, const image_extent *placed,

@@ -1,4 +1,4 @@
-#include "sim/engine/loading.h"
+#include "sim/engine/procedures/loading.h"
 
 #include <dirent.h>
 #include <inttypes.h>
@@ -6,12 +6,18 @@
 #include <sys/stat.h>
 
 #include "sim/bind/names.h"
-#include "sim/engine/time_zero.h"
+#include "sim/engine/procedures/time_zero.h"
+#include "sim/interp/changes.h"
 
 typedef struct read_plusarg {
   uint32_t index;
   const char *value, *kept;
 } read_plusarg;
+
+typedef struct opened_file {
+  const char *name;
+  const data_file *file;
+} opened_file;
 
 typedef struct missing_file {
   const statement *statement;
@@ -49,6 +55,19 @@ bool loading_has_programs(const loading *l) {
   return l->test->files || l->test->folder || l->test->own_plusargs;
 }
 
+#define copy_items(to, from)                                                                       \
+  (arrlenu(from) ? memcpy(arraddnptr(to, arrlenu(from)), from, arrlenu(from) * sizeof *(from)) : 0)
+
+void loading_continue(loading *l, const loading *shared) {
+  l->shared = shared;
+  l->used_folder = shared->used_folder;
+  copy_items(l->read_plusargs, shared->read_plusargs);
+  copy_items(l->missing, shared->missing);
+  copy_items(l->given, shared->given);
+  copy_items(l->late_reads, shared->late_reads);
+  program_words_continue(&l->words, &shared->words);
+}
+
 void loading_take_plusarg(loading *l, uint32_t index, const char *value, const char *kept) {
   array_each (read, l->read_plusargs)
     if (read->value == value && read->kept == kept)
@@ -77,17 +96,28 @@ static given_as find_kind(const loading *l, const read_plusarg *source, const ch
   return strcmp(file->path, name) != 0 ? GIVEN_IN_FOLDER : GIVEN_NOT;
 }
 
-static const data_file *open_file(loading *l, const char *name, bool is_list) {
-  bool is_new = *name;
+static void note_opened(loading *l, opened_file opened) {
+  bool is_new = *opened.name;
   array_each (known, l->read_names)
-    is_new &= strcmp(*known, name) != 0;
+    is_new &= strcmp(*known, opened.name) != 0;
   if (is_new)
-    arrput(l->read_names, arena_strdup(l->arena, name));
-  if (!l->files_read)
-    return data_files_read_for_lane(l->files, l->test, name, is_list);
-  const data_file *file = data_files_read(l->files, l->test, name, is_list);
-  digest_add(l->files_read, file->hash);
-  return file;
+    arrput(l->read_names, opened.name);
+  if (l->files_read)
+    digest_add(l->files_read, opened.file->hash);
+}
+
+void loading_take_shared_file(loading *l) {
+  note_opened(l, l->shared->opened[l->shared_files++]);
+}
+
+static const data_file *open_file(loading *l, const char *name, bool is_list) {
+  opened_file opened = {arena_strdup(l->arena, name),
+                        l->files_read ? data_files_read(l->files, l->test, name, is_list)
+                                      : data_files_read_for_lane(l->files, l->test, name, is_list)};
+  arrput(l->opened, opened);
+  note_opened(l, opened);
+  l->bytes_read += opened.file->size;
+  return opened.file;
 }
 
 static void note_missing(loading *l, const statement *s, const readmem_source *source,
@@ -149,7 +179,7 @@ bool loading_read_file(loading *l, const statement *s, readmem_source *source, i
     return file->is_missing && !plusarg;
   }
   given_as kind = find_kind(l, plusarg, source->name, file);
-  image_extent *placed = NULL;
+  image_extent *placed = NULL, **wanted = source->placed;
   l->used_folder |= strcmp(file->path, source->name) != 0;
   source->text = file->text;
   source->size = file->size;
@@ -175,23 +205,24 @@ bool loading_read_file(loading *l, const statement *s, readmem_source *source, i
     arrfree(placed);
   if (ok && placed && kind != GIVEN_NOT)
     program_words_add(&l->words, kind, placed, im);
-  array_each (e, placed)
-    arrput(l->filled, *e);
+  copy_items(l->filled, placed);
+  if (wanted)
+    copy_items(*wanted, placed);
   arrfree(placed);
   return ok;
 }
 
 bool loading_add_programs(loading *l, image *im, taro_error *error) {
   bool is_at_risk = false;
-  array_each (p, l->test->programs)
+  array_each (p, l->test->programs) {
     is_at_risk |= l->bound->memory_uses[p->memory].is_written_early;
+    l->bytes_read += p->size;
+  }
   image_extent *placed = NULL;
-  bool ok = programs_load(l->test->programs, l->bound->netlist, im,
-                          is_at_risk || l->missing ? &placed : NULL, error);
+  bool ok = programs_load(l->test->programs, l->bound->netlist, im, &placed, error);
   if (ok && is_at_risk)
     program_words_add(&l->words, GIVEN_TO_LOAD, placed, im);
-  array_each (e, placed)
-    arrput(l->filled, *e);
+  copy_items(l->filled, placed);
   arrfree(placed);
   return ok;
 }
@@ -201,7 +232,7 @@ static bool is_filled(const loading *l, const missing_file *missing) {
     if (e->memory == missing->statement->target && e->address <= missing->highest &&
         e->address + e->words > missing->lowest)
       return true;
-  return false;
+  return l->shared && is_filled(l->shared, missing);
 }
 
 bool loading_check_missing(const loading *l, taro_error *error) {
@@ -348,7 +379,7 @@ static const char *find_idle(const loading *l) {
  * tell whether the lane gets there first, so the test cannot be trusted. */
 static const char *find_reload(const loading *l, const image *im) {
   const netlist *n = l->bound->netlist;
-  array_each (read, l->late_reads) {
+  array_each (read, l->test->programs ? l->late_reads : NULL) {
     uint32_t list = (*read)->target, fills = l->bound->memory_uses[list].fills;
     for (uint32_t i = fills == NO_INDEX ? 0 : *image_peek(im, list, 0); i > 0; i--) {
       const uint32_t *item = image_peek(im, list, i);
@@ -366,21 +397,35 @@ static const char *find_reload(const loading *l, const image *im) {
   return NULL;
 }
 
+static image *run_time_zero(const netlist *n, const image *im, uint64_t seed,
+                            const uint32_t *const *inputs) {
+  if (!image_below(im))
+    return time_zero_run(n, im, seed, inputs);
+  image_changes own = {0};
+  changes_find(&own, im);
+  image *whole = changes_apply(&own, image_base_of(im), seed);
+  image *later = time_zero_run(n, whole, seed, inputs);
+  image_destroy(whole);
+  changes_free(&own);
+  return later;
+}
+
+/* The first lane cannot vouch for one that reads files of its own. */
 static bool find_lost(const loading *l, const image *im, uint64_t seed,
                       const uint32_t *const *inputs, image_extent *lost) {
   const netlist *n = l->bound->netlist;
   if (program_words_find_lost(&l->words, im, lost))
     return true;
   bool is_at_risk = false;
-  for (uint32_t i = 0; i < array_count(n->memories); i++)
+  for (uint32_t i = 0; (l->is_thorough || l->opened) && i < array_count(n->memories); i++)
     is_at_risk |= l->bound->memory_uses[i].is_written_early && program_words_lie_in(&l->words, i);
-  image *later = is_at_risk ? time_zero_run(n, im, seed, inputs) : NULL;
+  image *later = is_at_risk ? run_time_zero(n, im, seed, inputs) : NULL;
   bool any = later && program_words_find_lost(&l->words, later, lost);
   image_destroy(later);
   return any;
 }
 
-const char *loading_find_fault(const loading *l, const image *im, bool has_ended, uint64_t seed,
+const char *loading_find_fault(loading *l, const image *im, bool has_ended, uint64_t seed,
                                const uint32_t *const *inputs) {
   const char *unread = find_unread(l);
   const char *names = NULL;
@@ -395,7 +440,8 @@ const char *loading_find_fault(const loading *l, const image *im, bool has_ended
   if (has_ended && l->test->programs && !l->bound->netlist->final)
     return "the design ended in its time-zero code, before the test's program was loaded";
   image_extent lost;
-  if (!find_lost(l, im, seed, inputs, &lost))
+  l->has_lost = find_lost(l, im, seed, inputs, &lost);
+  if (!l->has_lost)
     return find_reload(l, im);
   const memory *m = &l->bound->netlist->memories[lost.memory];
   return arena_printf(l->arena,
@@ -412,6 +458,7 @@ uint32_t loading_awaited(const loading *l) {
 }
 
 void loading_end(loading *l) {
+  arrfree(l->opened);
   arrfree(l->read_plusargs);
   arrfree(l->read_names);
   arrfree(l->missing);

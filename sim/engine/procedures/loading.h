@@ -2,16 +2,16 @@
  *
  * With `--programs '+fw=isa/bad.hex'` and a design that looks for +firmware, every test would run
  * the default program, and pass. So set-up notes which files and plusargs the design takes. */
-#ifndef TARO_ENGINE_LOADING_H
-#define TARO_ENGINE_LOADING_H
+#ifndef TARO_ENGINE_PROCEDURES_LOADING_H
+#define TARO_ENGINE_PROCEDURES_LOADING_H
 
 #include "sim/bind/bound.h"
 #include "sim/bind/data_files.h"
-#include "sim/engine/program_words.h"
+#include "sim/engine/procedures/program_words.h"
 #include "sim/interp/readmem.h"
 
 /* One run of set-up or of the final blocks. Arrays are stb_ds arrays. */
-typedef struct {
+typedef struct loading {
   const bound_design *bound;
   data_files *files;
   const test *test;
@@ -19,6 +19,13 @@ typedef struct {
   digest *files_read;          /* takes each file that is read; if NULL, files->reads does */
   arena *arena;
   /* The rest starts at zero, but for the netlist of `words`. */
+  /* Look at all of the first time step for a lost program, and not only at set-up. That takes
+   * milliseconds, so a test's first lane does it for all, unless it finds one. */
+  bool is_thorough, has_lost;
+  const struct loading *shared; /* see loading_continue */
+  uint32_t shared_files;        /* how many of those this lane has come past */
+  struct opened_file *opened;
+  uint64_t bytes_read;
   struct read_plusarg *read_plusargs;
   const char **read_names;
   bool used_folder;
@@ -29,7 +36,11 @@ typedef struct {
   program_words words;
 } loading;
 
+/* Takes over what the shared statements of a script have noted, which must outlive `l`. */
+void loading_continue(loading *l, const loading *shared);
+
 /* For procedure_host. */
+void loading_take_shared_file(loading *l);
 bool loading_read_file(loading *l, const statement *s, readmem_source *source, image *im,
                        taro_error *error);
 void loading_take_plusarg(loading *l, uint32_t index, const char *value, const char *kept);
@@ -45,7 +56,7 @@ bool loading_check_missing(const loading *l, taro_error *error);
 
 /* Why the lane whose set-up has left this image must not pass, or NULL. `has_ended` says that
  * set-up has given it a verdict. */
-const char *loading_find_fault(const loading *l, const image *im, bool has_ended, uint64_t seed,
+const char *loading_find_fault(loading *l, const image *im, bool has_ended, uint64_t seed,
                                const uint32_t *const *inputs);
 
 /* The tags of the programs that set-up has only listed. The lane passes only once an EFFECT_LOADED
