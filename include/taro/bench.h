@@ -20,6 +20,10 @@ typedef struct {
   /* Try each form, report the fastest at each count, and remember it for later runs. The options
    * must leave the form open. */
   bool tune;
+  /* For taro_bench_run_whole. The command is the taro-sim program and the words that name the
+   * design, and ends with NULL. Both sides write to a scratch folder inside `folder`. */
+  const char *const *command;
+  const char *folder;
 } taro_bench_request;
 
 /* Rates are in lane-cycles a second. */
@@ -32,6 +36,9 @@ typedef struct {
   double skipped_seconds; /* loading the lanes and their skipped cycles, which `seconds` omits */
   const char *form;       /* as in taro_sim_facts */
   unsigned tile_lanes;
+  /* A whole run has these, and no figures of memory. */
+  double simulate_seconds; /* of `seconds`, as in taro_summary */
+  uint64_t failed;
 } taro_bench_row;
 
 /* A form that tuning tried. */
@@ -52,7 +59,8 @@ typedef struct {
   double compile_seconds; /* whenever the model was built */
   unsigned processes;     /* one for each core */
   double one_rate, all_rate;
-  uint64_t peak_bytes; /* of one process */
+  uint64_t peak_bytes;         /* of one process */
+  uint64_t lanes, lane_cycles; /* of whole runs: the sample that gave all_rate */
 } taro_bench_baseline;
 
 typedef struct {
@@ -72,6 +80,9 @@ typedef struct {
   uint64_t skip;
   taro_bench_trial trials[TARO_BENCH_MAX_TRIALS];
   unsigned trial_count;
+  bool is_whole; /* it is from taro_bench_run_whole, which ran with these two options */
+  uint64_t stagger;
+  const char *keep;
 } taro_bench_report;
 
 /* The kernel is planned for the largest count. Where there is no saved model and none can be
@@ -79,6 +90,13 @@ typedef struct {
 bool taro_bench_run(const taro_design *design, const taro_options *options,
                     const taro_bench_request *request, taro_bench_report *report,
                     taro_error *error);
+
+/* Times whole processes: the request's command with these options, and one of Verilator's model for
+ * each lane of a sample. The options may list tests. The request's lane counts are taken as they
+ * are, for the option "lanes", and there may be none. */
+bool taro_bench_run_whole(const taro_design *design, const taro_options *options,
+                          const taro_bench_request *request, taro_bench_report *figures,
+                          taro_error *error);
 
 /* Writes the report as JSON. */
 bool taro_bench_write(const taro_bench_report *report, const char *path, taro_error *error);

@@ -93,6 +93,7 @@ static void read_engine(run_settings *s) {
       s->request.form == FORM_AUTO && !s->request.tile_lanes && !s->request.partition_size;
   s->batch = (uint32_t)count(s, OPTION_BATCH, 0);
   s->window = (uint32_t)count(s, OPTION_WINDOW, 0);
+  s->stagger = (uint32_t)count(s, OPTION_STAGGER, 0);
   s->ring = (uint32_t)count(s, OPTION_RING, 0);
 }
 

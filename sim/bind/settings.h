@@ -44,6 +44,7 @@ typedef struct {
   bool leaves_form_open;
   unsigned threads;
   uint32_t batch, window, ring; /* 0 to have them chosen */
+  uint32_t stagger;
 
   /* What is written. */
   const char *results, *junit, *coverage, *cover_set, *out, *timeline;

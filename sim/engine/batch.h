@@ -75,6 +75,8 @@ struct batch {
   lane_order *orders;
   lane_start *starts; /* of the lanes that were taken last */
   uint32_t start_count;
+  uint32_t waiting_groups; /* of lane_run.stagger: those that have not started */
+  uint64_t next_group;     /* the cycles_fed at which the first of those does */
   bool has_begun, is_done;
 
   /* The turn to feed. */

@@ -49,8 +49,10 @@ typedef struct {
   timeline *timeline;    /* may be NULL */
   unsigned first_worker; /* the timeline's number for the scheduler's first */
   bool is_repeat;        /* its lanes get their results in another run: it is a pilot or a replay */
-  bool keeps_files;      /* a sink writes what lanes put in files, which is otherwise dropped */
-  run_shape shape;       /* see shape.h */
+  /* If not 0, a batch's first lanes start in groups, each so many cycles after the one before. */
+  uint32_t stagger;
+  bool keeps_files; /* a sink writes what lanes put in files, which is otherwise dropped */
+  run_shape shape;  /* see shape.h */
   /* May be NULL. engine_end adds the records of each of bound_design.printers to it. */
   uint64_t *record_counts;
 

@@ -28,7 +28,7 @@ static void start_together(batch *b) {
     memset(b->hashes_before, 0, sizeof *b->hashes_before * 2 * b->stride);
 }
 
-void lanes_take(batch *b) {
+static void take_vacant(batch *b) {
   lane_run *run = b->run;
   const lane_source *source = run->source;
   bool takes_all = !b->has_begun || !run->shape.refills;
@@ -49,6 +49,38 @@ void lanes_take(batch *b) {
   }
   if (takes_all && b->start_count)
     start_together(b);
+}
+
+/* Place i is in group i % STAGGERED_GROUPS, so no two lanes of a warp start together. */
+enum { STAGGERED_GROUPS = 32 };
+
+static void hold_places(batch *b) {
+  uint64_t left = b->run->source->count - (uint64_t)b->index * b->stride;
+  b->count = left < b->stride ? (uint32_t)left : b->stride;
+  memset(b->is_closed, true, b->count * sizeof *b->is_closed);
+  b->limit = UINT64_MAX;
+  b->waiting_groups = STAGGERED_GROUPS;
+  b->has_begun = true;
+}
+
+static void take_group(batch *b) {
+  const lane_source *source = b->run->source;
+  lane_order order;
+  for (uint32_t lane = STAGGERED_GROUPS - b->waiting_groups; lane < b->count;
+       lane += STAGGERED_GROUPS)
+    if (source->order(source, (uint64_t)b->index * b->stride + lane, &order))
+      place_lane(b, lane, &order);
+  b->waiting_groups--;
+  b->next_group = b->cycles_fed + b->run->stagger;
+}
+
+void lanes_take(batch *b) {
+  if (!b->has_begun && b->run->stagger && b->run->shape.refills)
+    hold_places(b);
+  take_vacant(b);
+  while (b->waiting_groups && !run_is_cut(b->run->cut) &&
+         (b->cycles_fed >= b->next_group || (!b->start_count && !batch_any_running(b))))
+    take_group(b);
 }
 
 static bool set_up(frame *f, lane_start *start) {

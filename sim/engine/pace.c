@@ -26,6 +26,8 @@ uint32_t pace_next_window(const batch *b) {
   const lane_run *run = b->run;
   const refill_history *h = &b->history;
   uint32_t pace = atomic_load_explicit(&b->pace, memory_order_relaxed);
+  if (b->waiting_groups && b->next_group - b->cycles_fed < pace)
+    pace = (uint32_t)(b->next_group - b->cycles_fed);
   if (!run->shape.refills || h->cycle_seconds == 0 ||
       (!h->any_paused &&
        atomic_load_explicit(&run->next_position, memory_order_relaxed) >= run->source->count))

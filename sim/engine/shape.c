@@ -102,7 +102,7 @@ static bool wants_refill(const shaper *s) {
   if (s->clients.needs_abreast || s->binding->probe_count || (s->lanes == 1 && !s->binding->marks))
     return false;
   return bound_can_end(s->bound) || source->shortest != source->longest || s->binding->stop ||
-         s->binding->marks;
+         s->run->stagger || s->binding->marks;
 }
 
 /* Equal batches of at most `most` lanes, in whole rounds of `together`. */
@@ -314,6 +314,10 @@ bool shape_choose(lane_run *run, shape_request request, taro_error *error) {
   if (s.back_end->lane_bytes > s.back_end->free_bytes)
     return error_set(error, TARO_MACHINE, "one lane needs %zu MiB, but the %s has %zu MiB free",
                      s.back_end->lane_bytes >> 20, memory_owner(&s), s.back_end->free_bytes >> 20);
+  if (run->stagger && s.clients.needs_abreast)
+    return error_set(
+        error, TARO_BAD_INPUT,
+        "--stagger: a testbench in C or a recording needs its lanes in the same cycle");
   costs measured = {0};
   run->shape.refills = wants_refill(&s);
   if (!s.on_device)

@@ -50,6 +50,7 @@ static lane_run assemble(runner *r, const results_source *lanes) {
   lane_run run = simulation_lane_run(r->sim, &lanes->source);
   run.cut = &r->regression.cut;
   run.timeline = r->regression.timeline;
+  run.stagger = r->sim->settings.stagger;
   run.record_counts = r->record_counts;
   stimulus_attach(&r->sim->stimulus, &run);
   waves_attach(r->waves, &run);

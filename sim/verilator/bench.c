@@ -1,25 +1,20 @@
 /* Measuring our rate at several lane counts, and then Verilator's. */
-#include "taro/bench.h"
+#include "sim/verilator/bench.h"
 
-#include <cjson/cJSON.h>
 #include <inttypes.h>
 #include <string.h>
 
-#include "sim/base/file.h"
 #include "sim/frontend/frontend.h"
 #include "sim/run/simulation.h"
 #include "sim/run/tuned.h"
 #include "sim/verilator/harness/peak.h"
-#include "sim/verilator/runner.h"
 
 enum {
-  DEFAULT_CYCLES = 20000,
   DEFAULT_REPEAT = 3,
   DEFAULT_GPU_LANES = 65536,
   DEFAULT_CPU_LANES = 4096,
   DEFAULT_INTERP_LANES = 16,
 };
-#define DEFAULT_SECONDS 1.0
 
 static bool on_gpu(const taro_bench_report *report) {
   return strcmp(report->backend, "gpu") == 0;
@@ -195,63 +190,90 @@ static bool run_processes(const runner_source *source, uint32_t count, double se
   return ok;
 }
 
+void bench_set_ratios(taro_bench_report *report) {
+  const taro_bench_baseline *baseline = &report->verilator;
+  if (!baseline->measured)
+    return;
+  double rate = report->rows[report->row_count - 1].rate;
+  report->ratio_per_core = rate / (on_gpu(report) ? 1 : report->threads) / baseline->one_rate;
+  report->ratio_all_cores = rate / baseline->all_rate;
+}
+
 static bool measure_verilator(const runner_source *source, double seconds,
                               taro_bench_report *report, taro_error *error) {
   taro_bench_baseline *baseline = &report->verilator;
+  for (unsigned i = 0; baseline->measured && i < report->repeat; i++)
+    if (!run_processes(source, 1, seconds, report, &baseline->one_rate, error) ||
+        !run_processes(source, baseline->processes, seconds, report, &baseline->all_rate, error))
+      return false;
+  bench_set_ratios(report);
+  return true;
+}
+
+/* Only a whole run tells where its conditions end each lane, and which lanes its tests have. */
+static bool check_tests(const taro_sim *sim, const taro_bench_report *report, taro_error *error) {
+  const test *tests = sim->bound.tests;
+  return report->is_whole ||
+         (array_count(tests) == 1 && !tests->conditions && !tests->rules.stop_passes) ||
+         error_set(error, TARO_BAD_INPUT,
+                   "without --whole, bench takes one test, and no pass or fail condition");
+}
+
+bool bench_open_model(arena *a, runner_source *source, const taro_bench_request *request,
+                      taro_bench_report *report, taro_error *error) {
+  taro_bench_baseline *baseline = &report->verilator;
+  if (!check_tests(source->sim, report, error) ||
+      !model_recipe_of(a, source->sim, MODEL_BENCH, &source->recipe, error) ||
+      !model_open(a, &source->recipe, request->model, &source->model, error)) {
+    snprintf(baseline->why_not, sizeof baseline->why_not, "%.*s", (int)sizeof baseline->why_not - 1,
+             error->message);
+    return !request->model;
+  }
   *baseline = (taro_bench_baseline){.measured = true,
                                     .version = FRONTEND_VERILATOR_VERSION,
                                     .model_origin = source->model.origin,
                                     .compile_seconds = source->model.build_seconds,
                                     .processes = process_cores()};
   snprintf(baseline->flags, sizeof baseline->flags, "%s", source->model.flags);
-  for (unsigned i = 0; i < report->repeat; i++)
-    if (!run_processes(source, 1, seconds, report, &baseline->one_rate, error) ||
-        !run_processes(source, baseline->processes, seconds, report, &baseline->all_rate, error))
-      return false;
-  double rate = report->rows[report->row_count - 1].rate;
-  report->ratio_per_core = rate / (on_gpu(report) ? 1 : report->threads) / baseline->one_rate;
-  report->ratio_all_cores = rate / baseline->all_rate;
+  return true;
+}
+
+bool bench_begin(taro_sim *sim, const taro_bench_request *request, taro_bench_report *report,
+                 taro_error *error) {
+  if (!taro_sim_compile(sim, error))
+    return false;
+  const taro_sim_facts *facts = taro_sim_describe(sim);
+  report->backend = facts->backend;
+  report->threads = facts->threads;
+  report->cycles = facts->cycles ?: BENCH_DEFAULT_CYCLES;
+  report->repeat = request->repeat ?: DEFAULT_REPEAT;
+  report->compile_seconds = facts->compile_seconds;
+  report->cached = facts->cached;
+  snprintf(report->description, sizeof report->description, "%s", facts->description);
   return true;
 }
 
 static bool measure(arena *a, const taro_design *opened, const taro_options *options, taro_sim *sim,
                     const taro_bench_request *request, taro_bench_report *report,
                     taro_error *error) {
-  if (!taro_sim_compile(sim, error))
+  *report = (taro_bench_report){.skip = request->skip};
+  if (!bench_begin(sim, request, report, error))
     return false;
-  const taro_sim_facts *facts = taro_sim_describe(sim);
-  *report = (taro_bench_report){.backend = facts->backend,
-                                .threads = facts->threads,
-                                .cycles = facts->cycles ? facts->cycles : DEFAULT_CYCLES,
-                                .repeat = request->repeat ? request->repeat : DEFAULT_REPEAT,
-                                .compile_seconds = facts->compile_seconds,
-                                .cached = facts->cached,
-                                .skip = request->skip};
-  if (request->tune && !facts->form)
+  if (request->tune && !taro_sim_describe(sim)->form)
     return error_set(error, TARO_BAD_INPUT, "--tune: the interpreter has no forms to try");
   if (report->skip >= report->cycles)
     return error_set(error, TARO_BAD_INPUT,
                      "--skip %" PRIu64 " leaves none of a lane's %" PRIu64
                      " cycles; raise --cycles",
                      report->skip, report->cycles);
-  snprintf(report->description, sizeof report->description, "%s", facts->description);
   plan_rows(request, report);
 
   runner_source source = {.sim = sim};
-  bool have_model = model_recipe_of(a, sim, MODEL_BENCH, &source.recipe, error) &&
-                    model_open(a, &source.recipe, request->model, &source.model, error);
-  if (!have_model && request->model)
-    return false;
-  if (!have_model)
-    snprintf(report->verilator.why_not, sizeof report->verilator.why_not, "%.*s",
-             (int)sizeof report->verilator.why_not - 1, error->message);
-
-  if (!measure_trial(sim, report, error) ||
+  if (!bench_open_model(a, &source, request, report, error) || !measure_trial(sim, report, error) ||
       (request->tune && !tune(opened, options, sim, report, error)))
     return false;
   report->trial_count = request->tune ? report->trial_count : 0;
-  double seconds = request->seconds > 0 ? request->seconds : DEFAULT_SECONDS;
-  return !have_model || measure_verilator(&source, seconds, report, error);
+  return measure_verilator(&source, bench_seconds(request), report, error);
 }
 
 bool taro_bench_run(const taro_design *opened, const taro_options *options,
@@ -276,89 +298,6 @@ bool taro_bench_run(const taro_design *opened, const taro_options *options,
   taro_sim_destroy(sim);
   taro_options_destroy(own);
   arena_free(&a);
-  return ok;
-}
-
-static void add_form(cJSON *item, const char *form, unsigned tile_lanes) {
-  cJSON_AddItemToObject(item, "form", form ? cJSON_CreateString(form) : cJSON_CreateNull());
-  cJSON_AddNumberToObject(item, "tile_lanes", tile_lanes);
-}
-
-static void add_trials(cJSON *root, const taro_bench_report *report) {
-  cJSON *trials = cJSON_AddArrayToObject(root, "trials");
-  for (const taro_bench_trial *t = report->trials; t < report->trials + report->trial_count; t++) {
-    cJSON *item = cJSON_CreateObject();
-    add_form(item, t->form, t->tile_lanes);
-    if (t->tile_lanes) {
-      cJSON_AddNumberToObject(item, "compile_seconds", t->compile_seconds);
-      cJSON_AddItemToObject(item, "rates",
-                            cJSON_CreateDoubleArray(t->rates, (int)report->row_count));
-    } else {
-      cJSON_AddStringToObject(item, "reason", t->why_not);
-    }
-    cJSON_AddItemToArray(trials, item);
-  }
-}
-
-static void add_rows(cJSON *root, const taro_bench_report *report) {
-  cJSON *rows = cJSON_AddArrayToObject(root, "rows");
-  for (const taro_bench_row *row = report->rows; row < report->rows + report->row_count; row++) {
-    cJSON *item = cJSON_CreateObject();
-    cJSON_AddNumberToObject(item, "lanes", (double)row->lanes);
-    cJSON_AddNumberToObject(item, "lane_cycles", (double)row->lane_cycles);
-    cJSON_AddNumberToObject(item, "seconds", row->seconds);
-    cJSON_AddNumberToObject(item, "skipped_seconds", row->skipped_seconds);
-    cJSON_AddNumberToObject(item, "lane_cycles_per_second", row->rate);
-    cJSON_AddNumberToObject(item, "peak_bytes", (double)row->peak_bytes);
-    cJSON_AddNumberToObject(item, "state_bytes", (double)row->state_bytes);
-    add_form(item, row->form, row->tile_lanes);
-    cJSON_AddItemToArray(rows, item);
-  }
-}
-
-static void add_baseline(cJSON *root, const taro_bench_report *report) {
-  const taro_bench_baseline *baseline = &report->verilator;
-  cJSON *item = cJSON_AddObjectToObject(root, "verilator");
-  cJSON_AddBoolToObject(item, "measured", baseline->measured);
-  if (!baseline->measured) {
-    cJSON_AddStringToObject(item, "reason", baseline->why_not);
-    cJSON_AddNullToObject(root, "ratio_per_core");
-    cJSON_AddNullToObject(root, "ratio_all_cores");
-    return;
-  }
-  cJSON_AddStringToObject(item, "version", baseline->version);
-  cJSON_AddStringToObject(item, "flags", baseline->flags);
-  cJSON_AddStringToObject(item, "model", baseline->model_origin);
-  cJSON_AddNumberToObject(item, "compile_seconds", baseline->compile_seconds);
-  cJSON_AddNumberToObject(item, "peak_bytes", (double)baseline->peak_bytes);
-  cJSON_AddNumberToObject(item, "processes", baseline->processes);
-  cJSON_AddNumberToObject(item, "one_process", baseline->one_rate);
-  cJSON_AddNumberToObject(item, "all_processes", baseline->all_rate);
-  cJSON_AddNumberToObject(root, "ratio_per_core", report->ratio_per_core);
-  cJSON_AddNumberToObject(root, "ratio_all_cores", report->ratio_all_cores);
-}
-
-bool taro_bench_write(const taro_bench_report *report, const char *path, taro_error *error) {
-  cJSON *root = cJSON_CreateObject();
-  cJSON_AddNumberToObject(root, "format", 1);
-  cJSON_AddStringToObject(root, "backend", report->backend);
-  cJSON_AddStringToObject(root, "description", report->description);
-  cJSON_AddNumberToObject(root, "threads", report->threads);
-  cJSON_AddNumberToObject(root, "cycles", (double)report->cycles);
-  cJSON_AddNumberToObject(root, "skip", (double)report->skip);
-  cJSON_AddNumberToObject(root, "repeat", report->repeat);
-  cJSON_AddNumberToObject(root, "compile_seconds", report->compile_seconds);
-  cJSON_AddBoolToObject(root, "cached", report->cached);
-  add_rows(root, report);
-  add_trials(root, report);
-  add_baseline(root, report);
-  char *json = cJSON_Print(root);
-  arena a = {0};
-  const char *text = arena_printf(&a, "%s\n", json);
-  bool ok = file_write(path, text, strlen(text), error);
-  arena_free(&a);
-  cJSON_free(json);
-  cJSON_Delete(root);
   return ok;
 }
 

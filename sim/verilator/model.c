@@ -35,9 +35,18 @@ static void split_counted(arena *a, const char *name, model_recipe *recipe) {
 
 bool model_recipe_of(arena *a, const taro_sim *sim, model_kind kind, model_recipe *recipe,
                      taro_error *error) {
-  *recipe = (model_recipe){.design = sim->bound.design, .kind = kind, .tested = orders_needed(sim)};
-  if (recipe->tested && kind == MODEL_BENCH)
-    return error_set(error, TARO_BAD_INPUT, "bench takes no --init, and no pass or fail condition");
+  *recipe =
+      (model_recipe){sim->bound.design, kind, .tested = kind != MODEL_BENCH && orders_needed(sim)};
+  bool sets_values = sim->bound.init != INIT_ZERO;
+  array_each (t, sim->bound.tests)
+    sets_values |= t->loads != NULL;
+  if (sets_values && kind == MODEL_BENCH)
+    return error_set(error, TARO_BAD_INPUT,
+                     "Verilator's fastest model takes no --init, and no program that the design "
+                     "does not read itself");
+  if (array_count(sim->bound.tests) > 1 && kind != MODEL_BENCH)
+    return error_set(error, TARO_BAD_INPUT,
+                     "Verilator's model takes one test at a time: choose it with --test");
   if (sim->bound.binding.cycle == CYCLE_SIGNAL)
     split_counted(a, sim->bound.clock_name, recipe);
   return runner_check(sim, error);

@@ -17,9 +17,6 @@
 #include "sim/verilator/orders.h"
 
 bool runner_check(const taro_sim *sim, taro_error *error) {
-  if (array_count(sim->bound.tests) > 1)
-    return error_set(error, TARO_BAD_INPUT,
-                     "Verilator's model takes one test at a time: choose it with --test");
   const netlist *n = sim->bound.design->netlist;
   for (uint32_t i = 0; i < array_count(n->inputs); i++)
     if (sim->bound.binding.drives[i].kind == DRIVE_STREAM)
@@ -65,7 +62,7 @@ static void put_input(runner *r, const input_port *input, const drive *d) {
   }
 }
 
-static void put_binding(runner *r, const binding *b) {
+static void put_binding(runner *r, const binding *b, const drive *drives) {
   const model_recipe *recipe = &r->source->recipe;
   const netlist *n = recipe->design->netlist;
   for (const waveform *clock = b->clocks; clock < b->clocks + b->clock_count; clock++) {
@@ -77,7 +74,7 @@ static void put_binding(runner *r, const binding *b) {
   }
   for (uint32_t i = 0; i < array_count(n->inputs); i++)
     if (!n->inputs[i].generated)
-      put_input(r, &n->inputs[i], &b->drives[i]);
+      put_input(r, &n->inputs[i], &drives[i]);
   if (b->cycle == CYCLE_POINT)
     put_command(r, "count-points");
   if (b->cycle == CYCLE_SIGNAL) {
@@ -87,8 +84,9 @@ static void put_binding(runner *r, const binding *b) {
   }
 }
 
-bool runner_begin(runner *r, const runner_source *source, taro_error *error) {
-  *r = (runner){.source = source};
+static bool open_commands(runner *r, const runner_source *source, const test *t,
+                          taro_error *error) {
+  *r = (runner){.source = source, .test = t};
   const char *cache = file_cache_folder(&r->arena, "verilator", error);
   r->folder = cache ? file_make_scratch(&r->arena, cache, error) : NULL;
   if (!r->folder)
@@ -98,19 +96,50 @@ bool runner_begin(runner *r, const runner_source *source, taro_error *error) {
   if (!r->commands)
     return error_from_errno(error, errno, "write", r->path);
   r->limbs = arena_new(&r->arena, uint32_t, window_output_rows(source->recipe.design->netlist));
-  put_binding(r, &source->sim->bound.binding);
+  return true;
+}
+
+bool runner_begin(runner *r, const runner_source *source, taro_error *error) {
+  const bound_design *bound = &source->sim->bound;
+  if (!open_commands(r, source, bound->tests, error))
+    return false;
+  put_binding(r, &bound->binding, bound->binding.drives);
   array_each (file, source->sim->files.used)
     put_file(r, file->name, file->text);
   return true;
 }
 
+/* The model finds any other file by itself. */
+static void put_replaced_file(runner *r, const char *name) {
+  const data_file *file =
+      data_files_read(r->source->sim->compiled.prepared.files, r->test, name, false);
+  if (file->text)
+    put_file(r, name, file->text);
+}
+
+bool runner_begin_test(runner *r, const runner_source *source, const test *t, taro_error *error) {
+  const bound_design *bound = &source->sim->bound;
+  if (!open_commands(r, source, t, error))
+    return false;
+  put_binding(r, &bound->binding, bound_drives(bound, t));
+  array_each (file, t->files)
+    put_replaced_file(r, file->name);
+  array_each (copy, bound->design->files)
+    put_replaced_file(r, copy->name);
+  if (t->folder) {
+    put_command(r, "data-folder");
+    put_text(r, t->folder);
+  }
+  return true;
+}
+
 static void put_lane(runner *r, const char *command, uint64_t seed, uint64_t limit) {
-  const char *const *plusargs = r->source->sim->bound.tests->plusargs;
+  const char *const *plusargs = r->test->plusargs;
   put_command(r, "plusargs");
   put_number(r, array_count(plusargs));
   arena a = {0};
   array_each (text, plusargs)
-    put_text(r, template_fill(&a, *text, seed, NULL));
+    put_text(r, template_fill(&a, *text + (**text == '+'), seed, NULL));
   if (r->source->recipe.tested)
     put_file(r, "\1", orders_for_lane(&a, r->source->sim, seed));
   arena_free(&a);
@@ -127,6 +156,12 @@ void runner_add_measure(runner *r, uint64_t seed, uint64_t limit, uint64_t skip,
   put_lane(r, "measure", seed, limit);
   put_number(r, skip);
   put_number(r, (uint64_t)(seconds * 1e9));
+}
+
+void runner_add_job(runner *r, uint64_t seed, uint64_t limit, const char *folder) {
+  put_lane(r, "job", seed, limit);
+  put_text(r, folder);
+  fflush(r->commands);
 }
 
 bool runner_start(runner *r, taro_error *error) {
@@ -160,6 +195,10 @@ static int reap(runner *r) {
   TEMP_FAILURE_RETRY(waitpid(r->process.id, &status, 0));
   r->process.id = 0;
   return status;
+}
+
+void runner_await(runner *r) {
+  reap(r);
 }
 
 static bool report_death(runner *r, taro_error *error) {

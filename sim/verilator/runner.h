@@ -7,6 +7,7 @@
 #include <stdio.h>
 
 #include "sim/base/process.h"
+#include "sim/bind/test.h"
 #include "sim/verilator/model.h"
 
 /* A model, and the simulation that it follows. */
@@ -20,6 +21,7 @@ typedef struct {
 typedef struct {
   arena arena;
   const runner_source *source;
+  const test *test;
   const char *folder, *path;
   FILE *commands;
   process process;
@@ -50,12 +52,19 @@ bool runner_check(const taro_sim *sim, taro_error *error);
 /* Tells the runner the binding, and the data files that the simulation has read. */
 bool runner_begin(runner *r, const runner_source *source, taro_error *error);
 
+/* The same for one test of several, which need not have run in this process. */
+bool runner_begin_test(runner *r, const runner_source *source, const test *t, taro_error *error);
+
 /* Answers with a LANE. */
 void runner_add_lane(runner *r, uint64_t seed, uint64_t limit);
 
 /* Runs lanes from that seed on for that long, and answers with the RATE of their cycles after the
  * first `skip`. */
 void runner_add_measure(runner *r, uint64_t seed, uint64_t limit, uint64_t skip, double seconds);
+
+/* Runs a lane as a job of a farm: it makes `folder`, and writes its log and its files there.
+ * Answers with a RATE that has no time. */
+void runner_add_job(runner *r, uint64_t seed, uint64_t limit, const char *folder);
 
 bool runner_start(runner *r, taro_error *error);
 
@@ -71,6 +80,9 @@ bool runner_ask(runner *r, const runner_source *source, runner_question question
 
 /* Waits for the next answer. It is an error if there is none. */
 bool runner_read(runner *r, answer *out, taro_error *error);
+
+/* Waits for the process to end by itself. */
+void runner_await(runner *r);
 
 /* Ends the process, whatever it is doing. */
 void runner_end(runner *r);

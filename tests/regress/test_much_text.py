@@ -43,7 +43,7 @@ class MuchText(SourceCase):
             ["--threads=4", "--batch=40"],
             ["--threads=3", "--window=999"],
         ]
-        schedules.append(["--threads=4", "--form=sliced"])
+        schedules += [["--threads=4", "--form=sliced"], ["--threads=2", "--stagger=90"]]
         for backend in backends()[1:]:
             for schedule in schedules:
                 words = self.words(LINE, "--lanes=70", "--out=out", f"--backend={backend}")
@@ -57,6 +57,29 @@ class MuchText(SourceCase):
                             lane["signature"], signature([], text, "pass", cycles(seed))
                         )
                 self.assertEqual(self.last.stdout, log(1, cycles(1)))
+
+    def test_staggered_lanes_start_in_turn(self):
+        """The lanes are alike, and each appends its seed to one file as it ends."""
+        body = """integer f; int n = 0;
+        always @(posedge clk) begin n <= n + 1; if (n == 99) begin
+          f = $fopen("order", "a"); $fdisplay(f, "%0d", seed); $finish; end end"""
+        for seed in range(1, 41):
+            link = self.folder / f"out/default-{seed}/order"
+            link.parent.mkdir(parents=True)
+            link.symlink_to("../../order")
+        self.taro(
+            *self.words(
+                body,
+                "--lanes=40",
+                "--batch=40",
+                "--threads=1",
+                "--stagger=2",
+                "--window=1",
+                "--out=out",
+            )
+        )
+        in_turn = sorted(range(1, 41), key=lambda seed: (seed - 1) % 32)
+        self.assertEqual(list(map(int, self.text("order").split())), in_turn)
 
     def test_text_ends_a_lane_whose_records_are_read_late(self):
         words = self.words(LINE, "--lanes=70", "--out=out", "--pass-text= 690$", "--backend=cpu")

@@ -1,5 +1,6 @@
 """taro-sim bench: what it reports, never how fast anything is."""
 
+import json
 from pathlib import Path
 
 from support import ROOT, Case
@@ -87,6 +88,62 @@ class Bench(Case):
     def test_tuning_needs_forms_to_choose_from(self):
         for words in (["--form", "word"], ["--tile-lanes", 64], ["--backend", "interp"]):
             self.assertIn("--tune", self.taro("bench", LFSR, "--tune", *words, status=2).stderr)
+
+    def test_whole_runs_have_the_same_lanes_on_both_sides(self):
+        """Verilator's lanes run 40 cycles only with the plusarg, input and file of their test."""
+        files = {
+            "farmed.sv": """module farmed(input clk, input [7:0] held);
+              logic [7:0] data[0:31]; int n = 0, more = 0, f;
+              initial begin
+                $readmemh("d.hex", data); void'($value$plusargs("more=%d", more));
+                f = $fopen("own.log", "w");
+              end
+              always @(posedge clk) begin
+                n <= n + 1; $fdisplay(f, n); $display("at %0d", n);
+                if (n + 1 == data[0] + more + held) $finish;
+              end
+            endmodule""",
+            "d.hex": "1",
+            "twenty.hex": "14",
+            "ten/d.hex": "a",
+        }
+        tests = [
+            {
+                "name": "a",
+                "plusargs": ["+more=19"],
+                "set": {"held": "1"},
+                "files": {"d.hex": "twenty.hex"},
+            },
+            {"name": "b", "set": {"held": "30"}, "dir": "ten"},
+            {"name": "c", "set": {"held": "200"}, "pass_text": "at 39"},
+        ]
+        files["tests.json"] = json.dumps({"format": 1, "tests": tests})
+        (self.folder / "ten").mkdir()
+        for name, text in files.items():
+            (self.folder / name).write_text(text)
+        self.taro("import", "farmed.sv", "--top=farmed", "-Wno-lint", "-o", "farmed.json")
+        words = ["bench", "farmed.json", "--tests=tests.json"]
+        self.assertIn("only with --whole", self.taro(*words, status=2).stderr)
+        self.taro(*words, "--whole", "--save-model=farmed.model")
+        words += ["--whole", *QUICK, "--model=farmed.model", "--results=bench.json"]
+        for keep in "all", "failed":
+            table = self.taro(
+                *words, "--lanes=2,20", f"--keep={keep}", env=self.bare_machine()
+            ).stdout
+            report = self.read_json("bench.json")
+            self.assertEqual([report[key] for key in ("whole", "keep", "stagger")], [True, keep, 1])
+            rows = [(row["lanes"], row["lane_cycles"], row["failed"]) for row in report["rows"]]
+            self.assertEqual(rows, [(6, 240, 0), (60, 2400, 0)])
+            last, verilator = report["rows"][-1], report["verilator"]
+            self.assertGreater(last["seconds"], last["simulate_seconds"])
+            self.assertEqual(verilator["lane_cycles"], 40 * verilator["lanes"])
+            ratio = 2400 / last["seconds"] / verilator["all_processes"]
+            self.assertAlmostEqual(report["ratio_all_cores"], ratio)
+            self.assertIn("of whole processes", table)
+        self.assertEqual(
+            [path.name for path in self.folder.iterdir() if path.name.startswith("scratch")], []
+        )
+        self.assertIn("no --skip", self.taro(*words, "--skip=3", status=2).stderr)
 
     def test_bad_options(self):
         for option, values in (

@@ -11,6 +11,8 @@
  *     rate CYCLES NANOSECONDS PEAK_BYTES           what a timed run did
  *
  * Numbers are in hex. Any other line is an error. */
+#include <sys/stat.h>
+
 #include <chrono>
 #include <fstream>
 #include <sstream>
@@ -55,6 +57,18 @@ void measure(const Setup &setup, uint64_t seed, uint64_t limit, uint64_t skip,
   } while (Timer::now() < deadline);
   std::fprintf(setup.answers, "rate %" PRIx64 " %" PRIx64 " %" PRIx64 "\n", cycles,
                static_cast<uint64_t>(spent.count()), peak_bytes());
+}
+
+/* The text goes through a buffer to a log, as when a user redirects a model's output. */
+void run_job(const Setup &setup, uint64_t seed, uint64_t limit) {
+  mkdir(setup.job_folder.c_str(), 0777);
+  stdout = stderr = std::fopen((setup.job_folder + ".log").c_str(), "w");
+  if (!stdout)
+    throw std::runtime_error{"it cannot write " + setup.job_folder + ".log"};
+  Lane lane{setup, seed};
+  lane.run(limit);
+  lane.run_final();
+  std::fprintf(setup.answers, "rate %" PRIx64 " 0 %" PRIx64 "\n", lane.cycles, peak_bytes());
 }
 
 uint64_t read_number(std::istream &in) {
@@ -115,6 +129,12 @@ void obey(Setup &setup, const std::string &command, std::istream &in) {
       lane.report();
     else
       list_departures(setup, lane);
+  } else if (command == "data-folder") {
+    setup.data_folder = read_text(in);
+  } else if (command == "job") {
+    const uint64_t seed = read_number(in), limit = read_number(in);
+    setup.job_folder = read_text(in);
+    run_job(setup, seed, limit);
   } else if (command == "measure") {
     const uint64_t seed = read_number(in), limit = read_number(in), skip = read_number(in);
     measure(setup, seed, limit, skip, std::chrono::nanoseconds{read_number(in)});
@@ -143,18 +163,25 @@ ssize_t take_departures(void *, const char *text, size_t size) {
 } // namespace
 
 /* The linker sends every fopen here. The design reads the text that taro-sim's run read, and what
- * it writes is dropped. */
+ * it writes is dropped, except in a job. */
 extern "C" FILE *__real_fopen(const char *path, const char *mode);
 extern "C" FILE *__wrap_fopen(const char *path, const char *mode) {
   if (!Lane::current)
     return __real_fopen(path, mode);
-  if (mode[0] != 'r')
-    return __real_fopen("/dev/null", mode);
-  const auto &files = Lane::current->setup.files;
-  const auto file = files.find(path);
-  if (file == files.end())
-    return __real_fopen(path, mode);
-  return fmemopen(const_cast<char *>(file->second.data()), file->second.size(), "r");
+  const Setup &setup = Lane::current->setup;
+  if (mode[0] != 'r') {
+    std::string name{path};
+    std::replace(name.begin(), name.end(), '/', '_');
+    name = setup.job_folder.empty() ? "/dev/null" : setup.job_folder + "/" + name;
+    return __real_fopen(name.c_str(), mode);
+  }
+  const auto file = setup.files.find(path);
+  if (file != setup.files.end())
+    return fmemopen(const_cast<char *>(file->second.data()), file->second.size(), "r");
+  FILE *own = setup.data_folder.empty() || *path == '/'
+                  ? nullptr
+                  : __real_fopen((setup.data_folder + "/" + path).c_str(), mode);
+  return own ? own : __real_fopen(path, mode);
 }
 
 uint32_t taro_draw(uint32_t site) {

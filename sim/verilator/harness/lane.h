@@ -39,6 +39,8 @@ struct Setup {
   std::string counted_scope, counted_name;
   std::vector<std::string> plusargs;
   std::map<std::string, std::string> files;
+  std::string data_folder; /* where a file to read is looked for first, unless this is empty */
+  std::string job_folder;  /* where written files go; they are dropped if this is empty */
   bool trace = false;
   FILE *answers = nullptr;
 };
