@@ -4,6 +4,7 @@
  * with its test's `enable` and `value`. A condition on text is matched by the host as lines are
  * printed, and ends the lane at the next RECORD_MARK. */
 #include <assert.h>
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -21,7 +22,7 @@ typedef struct {
 
 typedef struct pattern {
   const char *key;
-  regex_t *value;
+  line_pattern *value;
 } pattern;
 
 static bool add_comparator(binder *b, comparator **comparators, const char *name,
@@ -115,16 +116,48 @@ static bool compile(regex_t *compiled, const char *text, taro_error *error) {
   return !code || error_set(error, TARO_BAD_INPUT, "%s", reason);
 }
 
+static bool is_required_character(const char *at) {
+  return isascii(*at) && !strchr(".[]()*+?{}|^$\\", *at) && !(at[1] && strchr("*+?{", at[1]));
+}
+
+/* The longest plain stretch of each alternative, outside any group: "^TEST (.*)ED|time *out" gives
+ * "TEST " and "time". */
+static const char **find_clues(arena *a, const char *text) {
+  if (strstr(text, "[:") || strstr(text, "[=") ||
+      strstr(text, "[.")) /* item_end does not know these */
+    return NULL;
+  const char **clues = NULL, *best = NULL;
+  size_t length = 0, longest = 0;
+  int depth = 0;
+  for (const char *at = text; depth >= 0; at = item_end(at) + 1) {
+    depth += (*at == '(' || *at == '{') - (*at == ')' || *at == '}');
+    length = !depth && *at && is_required_character(at) ? length + 1 : 0;
+    best = length > longest ? at + 1 - length : best;
+    longest = length > longest ? length : longest;
+    if (*at && (depth || *at != '|'))
+      continue;
+    if (!longest)
+      break;
+    arrput(clues, arena_copy(a, best, longest));
+    longest = 0;
+    if (!*at)
+      return clues;
+  }
+  arrfree(clues);
+  return NULL;
+}
+
 static bool bind_text(binder *b, test *t, const condition *c, taro_error *error) {
   if (b->ends_lanes)
     return error_set(error, TARO_BAD_INPUT, "it cannot go with a testbench that gives verdicts");
   if (shgeti(b->bound->patterns, c->text) < 0) {
-    regex_t *compiled = arena_new(&b->bound->arena, regex_t, 1);
-    if (!compile(compiled, c->text, error))
+    line_pattern *compiled = arena_new(&b->bound->arena, line_pattern, 1);
+    if (!compile(&compiled->regex, c->text, error))
       return false;
+    compiled->clues = find_clues(&b->bound->arena, c->text);
     shput(b->bound->patterns, c->text, compiled);
   }
-  const regex_t ***list = c->fails ? &t->rules.fails : &t->rules.passes;
+  const line_pattern ***list = c->fails ? &t->rules.fails : &t->rules.passes;
   arrput(*list, shget(b->bound->patterns, c->text));
   b->bound->binding.marks = true;
   return true;
@@ -150,7 +183,9 @@ bool conditions_bind(binder *b, taro_error *error) {
 }
 
 void conditions_free(bound_design *bound) {
-  for (ptrdiff_t i = 0; i < shlen(bound->patterns); i++)
-    regfree(bound->patterns[i].value);
+  for (ptrdiff_t i = 0; i < shlen(bound->patterns); i++) {
+    regfree(&bound->patterns[i].value->regex);
+    arrfree(bound->patterns[i].value->clues);
+  }
   shfree(bound->patterns);
 }

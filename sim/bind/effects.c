@@ -237,6 +237,21 @@ static void merge_effects(const binder *b) {
   arena_free(&scratch);
 }
 
+/* `$time` is the tick divided by a constant. The printer divides once for each record, where the
+ * kernel would in every cycle in which any lane of a tile prints. */
+static printer make_printer(arena *a, const netlist *n, effect *e) {
+  printer p = printer_make(a, n, e);
+  for (uint32_t i = 0;
+       e->region != REGION_PROCEDURE && e->kind != EFFECT_LOADED && i < e->argument_count; i++) {
+    const node *x = &n->nodes[e->arguments[i].value];
+    uint64_t divisor = 0;
+    if (x->op == OP_DIVU && netlist_as_u64(n, x->args[1], &divisor) &&
+        printer_divide(&p, i, divisor))
+      e->arguments[i].value = x->args[0];
+  }
+  return p;
+}
+
 void effects_bind(binder *b) {
   netlist *n = b->netlist;
   array_each (e, n->effects)
@@ -244,5 +259,5 @@ void effects_bind(binder *b) {
       fold_constants(n, e);
   merge_effects(b);
   array_each (e, n->effects)
-    arrput(b->bound->printers, printer_make(&b->bound->arena, n, e));
+    arrput(b->bound->printers, make_printer(&b->bound->arena, n, e));
 }

@@ -42,9 +42,17 @@ typedef struct {
   const uint32_t *limbs;
 } preset;
 
+/* A condition on printed lines. */
+typedef struct {
+  regex_t regex;
+  /* An stb_ds array: any line that matches holds one of these. NULL if that is not known. regexec
+   * is slow and takes a lock, so most lines should not reach it. */
+  const char **clues;
+} line_pattern;
+
 /* What a test wants of its lanes' text. */
 typedef struct {
-  const regex_t **passes, **fails; /* stb_ds arrays */
+  const line_pattern **passes, **fails; /* stb_ds arrays */
   bool reports_tail; /* the end of the text goes into a report, and not only the summary */
   bool stop_passes;
 } text_rules;

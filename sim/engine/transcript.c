@@ -32,9 +32,16 @@ void transcript_add_tail(transcript *t, const char *text, size_t size) {
   array_append(&t->tail, text + skipped, size - skipped);
 }
 
-static bool any_matches(const regex_t **patterns, const char *line) {
+static bool has_clue(const line_pattern *pattern, const char *line) {
+  array_each (clue, pattern->clues)
+    if (strstr(line, *clue))
+      return true;
+  return !pattern->clues;
+}
+
+static bool any_matches(const line_pattern **patterns, const char *line) {
   array_each (pattern, patterns)
-    if (regexec(*pattern, line, 0, NULL, 0) == 0)
+    if (has_clue(*pattern, line) && regexec(&(*pattern)->regex, line, 0, NULL, 0) == 0)
       return true;
   return false;
 }
@@ -63,11 +70,15 @@ static size_t abridge(char *line) {
 
 void transcript_end_line(transcript *t) {
   size_t size = arrlenu(t->line);
-  char *line = spell_out(t->line, size - (size && t->line[size - 1] == '\r'));
+  size -= size && t->line[size - 1] == '\r';
+  arrsetlen(t->line, size + 1);
+  t->line[size] = '\0';
+  char *spelt = strlen(t->line) < size ? spell_out(t->line, size) : NULL;
+  char *line = spelt ?: t->line;
   t->has_passed |= any_matches(t->rules->passes, line);
   if (any_matches(t->rules->fails, line))
     transcript_fail(t, line, abridge(line));
-  free(line);
+  free(spelt);
   array_clear(t->line);
 }
 

@@ -174,6 +174,34 @@ static wide multiply(limb_builder *b, wide x, wide y) {
   return slice(b, total, 0, x.width);
 }
 
+static wide constant(limb_builder *b, uint64_t value) {
+  return concatenate(b, single(b, word(b, (uint32_t)(value >> 32))),
+                     single(b, word(b, (uint32_t)value)));
+}
+
+/* 0 unless it is a constant of at most 64 bits. */
+static uint64_t constant_value(limb_builder *b, wide a) {
+  const uint32_t *low = netlist_constant(b->logic, word_at(b, a, 0));
+  uint64_t value = low ? *low : 0;
+  const uint32_t *high = netlist_constant(b->logic, word_at(b, a, 1));
+  return low && high && a.width <= 64 ? (uint64_t)*high << 32 | value : 0;
+}
+
+/* Long division takes longer than a whole cycle of a small core, and each `$time` under a finer
+ * precision divides by a constant. So that becomes a product with the reciprocal, rounded up to 65
+ * bits, whose top bit is the addition of `x`. */
+static wide divide(limb_builder *b, op_code op, wide x, wide y) {
+  uint64_t divisor = constant_value(b, y);
+  if (divisor < 2)
+    return wide_op(b, op, x, y);
+  uint32_t bits = 64 - (uint32_t)__builtin_clzll(divisor - 1);
+  unsigned __int128 excess = ((unsigned __int128)1 << bits) - divisor;
+  wide reciprocal = constant(b, (uint64_t)((excess << 64) / divisor) + 1);
+  wide high = slice(b, multiply(b, slice(b, x, 0, 128), slice(b, reciprocal, 0, 128)), 64, 65);
+  wide quotient = slice(b, add(b, OP_ADD, high, slice(b, x, 0, 65)), bits, x.width);
+  return op == OP_DIVU ? quotient : add(b, OP_SUB, x, multiply(b, quotient, y));
+}
+
 static wide negate_if(limb_builder *b, node_id negative, wide a) {
   return choose(b, negative, add(b, OP_SUB, slice(b, a, a.width, a.width), a), a);
 }
@@ -266,6 +294,7 @@ wide limbs_operate(limb_builder *b, const node *x, const wide args[3]) {
   }
   case OP_DIVU:
   case OP_MODU:
+    return divide(b, x->op, args[0], args[1]);
   case OP_POW:
     return wide_op(b, x->op, args[0], args[1]);
   case OP_DIVS:

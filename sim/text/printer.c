@@ -6,6 +6,8 @@
 
 /* Text is stored a whole word at a time, so a store may reach this far past its end. */
 enum { SLACK = 32 };
+/* Each lane has its own buffer for a file, so that is seldom in the cache. */
+enum { PREFETCHED_BYTES = 512 };
 enum { MOST_DIGITS = 20, WIDEST_TIME = 64, DEFAULT_TIME_WIDTH = 20 };
 
 typedef enum {
@@ -26,6 +28,8 @@ typedef struct text_piece {
   piece_kind kind;
   uint32_t literal_size;
   const char *literal;
+  uint32_t argument;
+  uint64_t divisor;    /* 0 for none */
   uint32_t limb, bits; /* where the argument lies, and its width */
   uint32_t width;      /* the fewest characters */
   bool is_signed;
@@ -121,7 +125,8 @@ static const effect *isolate(const parser *p, const text_piece *piece, const cha
 
 static text_piece parse_piece(parser *p, format_conversion c, const char *spelling, size_t size) {
   const effect_argument *a = &p->effect->arguments[p->argument];
-  text_piece piece = {.limb = p->limb,
+  text_piece piece = {.argument = p->argument,
+                      .limb = p->limb,
                       .width = (uint32_t)c.width,
                       .is_signed = a->is_signed,
                       .conversion = c,
@@ -181,6 +186,16 @@ printer printer_make(arena *a, const netlist *n, const effect *e) {
   }
 }
 
+bool printer_divide(printer *p, uint32_t argument, uint64_t divisor) {
+  text_piece *piece = p->pieces;
+  while (piece->kind != PIECE_END && piece->argument != argument)
+    piece++;
+  if (!divisor || (piece->kind != PIECE_DECIMAL && piece->kind != PIECE_TIME))
+    return false;
+  piece->divisor = divisor;
+  return true;
+}
+
 /* ---- Printing ---- */
 
 #define BYTES(byte) (UINT64_C(0x0101010101010101) * (byte))
@@ -213,7 +228,7 @@ static uint64_t eight_hex_digits(uint32_t value) {
 
 /* Halves the digits three times. Each product and shift is a division, by 100 or by 10, of all
  * parts at once. */
-static uint64_t eight_decimal_digits(uint32_t value) {
+static inline uint64_t eight_decimal_digits(uint32_t value) {
   uint64_t x = value / 10000 | (uint64_t)(value % 10000) << 32;
   uint64_t high = x * 10486 >> 20 & UINT64_C(0x0000007f0000007f);
   x = (x - 100 * high) << 16 | high;
@@ -227,7 +242,7 @@ static uint32_t count_digits(uint64_t value) {
 }
 
 /* The value has at most `count` digits, and that is from 1 to 24. */
-static char *put_digits(char *out, uint64_t value, uint32_t count) {
+static inline char *put_digits(char *out, uint64_t value, uint32_t count) {
   const uint64_t eight = powers_of_ten[8];
   if (count <= 8)
     return put_last(out, eight_decimal_digits((uint32_t)value), count);
@@ -267,7 +282,8 @@ static char *put_binary(char *out, const text_piece *piece, const uint32_t *limb
 }
 
 static uint64_t load_word(const text_piece *piece, const uint32_t *limbs) {
-  return piece->bits > 32 ? (uint64_t)limbs[1] << 32 | limbs[0] : limbs[0];
+  uint64_t value = piece->bits > 32 ? (uint64_t)limbs[1] << 32 | limbs[0] : limbs[0];
+  return piece->divisor ? value / piece->divisor : value;
 }
 
 static char *put_decimal(char *out, const text_piece *piece, const uint32_t *limbs) {
@@ -353,21 +369,25 @@ static void commit(char *text, const char *end) {
 static char *put_other(char **text, char *out, const printer *p, const text_piece *piece,
                        const uint32_t *limbs) {
   const uint32_t *format = piece->time_format;
+  uint64_t quotient = piece->divisor ? load_word(piece, limbs + piece->limb) : 0;
+  const uint32_t halves[] = {(uint32_t)quotient, (uint32_t)(quotient >> 32)};
+  const uint32_t *value = piece->divisor ? halves : limbs + piece->limb;
   uint32_t *joined = NULL;
   if (format) {
     uint32_t before = format[TIME_FORMAT_ARGUMENTS] - format[0];
     arrsetlen(joined, before + limb_count(piece->bits));
-    memcpy(mempcpy(joined, limbs + format[0], before * sizeof *limbs), limbs + piece->limb,
+    memcpy(mempcpy(joined, limbs + format[0], before * sizeof *limbs), value,
            limb_count(piece->bits) * sizeof *limbs);
   }
   commit(*text, out);
-  format_effect(text, p->netlist, piece->alone, joined ?: limbs + piece->limb);
+  format_effect(text, p->netlist, piece->alone, joined ?: value);
   arrfree(joined);
   return reserve(text, p->most_bytes);
 }
 
 void printer_append(const printer *p, char **text, const uint32_t *limbs) {
   char *out = reserve(text, p->most_bytes);
+  __builtin_prefetch(out + PREFETCHED_BYTES, 1);
   for (const text_piece *piece = p->pieces;; piece++) {
     if (piece->literal_size <= SLACK / 2)
       memcpy(out, piece->literal, SLACK / 2);

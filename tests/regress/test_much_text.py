@@ -92,6 +92,17 @@ class MuchText(SourceCase):
         self.taro(*self.words(body, "--fail-text=bad", "--out=out"), status=1)
         self.assertEqual(self.text("out/default-1.log"), "bad 1\n")
 
+    def test_patterns_match_lines_that_lack_their_optional_parts(self):
+        words = self.words('always @(posedge clk) $display("ac 12 PASS");', "--cycles=1")
+        matching = ["ab?c", "ab*c 1", "ab{0,3}c", "a(bbb)?c", "FAILED|PASS", "x|^", "(x|a)c 12"]
+        matching += ["[|xyzzy a]c", "[[:digit:]xyz] P", r"\<PASS", "ab+?c", "1{1}2", "(FAIL|)PASS"]
+        others = ["ab+c", "FAILED|PASSED", "^PASS"]
+        tests = [{"name": f"t{i}", "pass_text": text} for i, text in enumerate(matching + others)]
+        statuses = [
+            lane["status"] for lane in self.lanes(*words, self.with_tests(*tests), status=1)
+        ]
+        self.assertEqual(statuses, ["pass"] * len(matching) + ["limit"] * len(others))
+
     def test_statements_that_may_both_run_stay_apart(self):
         body = """always @(posedge clk) begin
           if (seed[0]) $display("%0d", seed); if (seed[1]) $display("%0d", seed + 1);
@@ -99,6 +110,23 @@ class MuchText(SourceCase):
         self.taro(*self.words(body, "--lanes=4", "--cycles=1", "--out=out"))
         logs = [self.text(f"out/default-{seed}.log") for seed in range(1, 5)]
         self.assertEqual(logs, ["1\n%\0", "3\n%\0", "3\n4\n%\0", "%\0"])
+
+    def test_quotients_are_the_same_on_the_host_and_in_the_kernel(self):
+        """The printer divides a plain argument, and the kernel one that is used further."""
+        divisors = [3, 7, 1000, 2**32 + 1, 10**15, 2**63 + 5, 2**64 - 1]
+        lines = [
+            f"$display(\"%0d %0d %0d\", x / 64'd{d}, x / 64'd{d} ^ 64'd1, x[39:0] % 40'd{d % 2**40});"
+            for d in divisors
+        ]
+        body = f"""logic [63:0] x = '1;
+        always @(posedge clk) begin x <= x * 64'd6364136223846793005 + seed; {" ".join(lines)} end"""
+        x, text = 2**64 - 1, ""
+        for _ in range(200):
+            text += "".join(f"{x // d} {x // d ^ 1} {x % 2**40 % (d % 2**40)}\n" for d in divisors)
+            x = (x * 6364136223846793005 + 1) % 2**64
+        for backend in backends():
+            done = self.taro(*self.words(body, "--cycles=200", "--lanes=2", f"--backend={backend}"))
+            self.assertEqual(done.stdout, text)
 
     def test_two_descriptors_of_one_file_do_not_depend_on_the_window(self):
         body = """integer f, g; int n = 0;

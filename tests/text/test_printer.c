@@ -73,6 +73,17 @@ static void make_sample(sample *s) {
   s->effect.format = arena_printf(a, "%s%s", s->effect.format, dice_pick(d, literals));
 }
 
+/* Returns the limbs that the printer is then to print. */
+static uint32_t *divide_first(sample *s, printer *p, arena *a) {
+  uint32_t *limbs = arena_copy(a, s->limbs, arrlenu(s->limbs) * sizeof *limbs);
+  uint64_t divisor = dice_below(&s->dice, 2000), value = 0;
+  if (!dice_one_in(&s->dice, 2) || !printer_divide(p, 0, divisor))
+    return limbs;
+  size_t size = limb_count(netlist_width(s->netlist, s->effect.arguments->value)) * sizeof *limbs;
+  memcpy(&value, limbs, size);
+  return memcpy(limbs, &(uint64_t){value / divisor}, size);
+}
+
 static void random_formats_agree(void **fixture) {
   seed_range seeds = dice_seeds(100000);
   sample s = {.netlist = *fixture};
@@ -82,9 +93,10 @@ static void random_formats_agree(void **fixture) {
     make_sample(&s);
     arena scratch = {0};
     printer p = printer_make(&scratch, s.netlist, &s.effect);
+    uint32_t *divided = divide_first(&s, &p, &scratch);
     char *want = NULL, *got = NULL;
     for (int i = 0; i < 2; i++) {
-      format_effect(&want, s.netlist, &s.effect, s.limbs);
+      format_effect(&want, s.netlist, &s.effect, divided);
       printer_append(&p, &got, s.limbs);
     }
     if (arrlenu(want) != arrlenu(got) || (arrlenu(want) && memcmp(want, got, arrlenu(want)) != 0))
