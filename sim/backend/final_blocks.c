@@ -78,8 +78,8 @@ bool final_blocks_begin(const backend *b, backend_batch *batch, final_run *runs,
     arrput(readings, ((lane_reading){run->lane, .states = run->procedure.image}));
   }
   bool ok = b->ops->read(batch, readings, count, task, error);
-  for (uint32_t i = 0; i < count; i++)
-    runs[i].tick = window_number(readings[i].tick);
+  array_each (r, readings)
+    runs[r - readings].tick = window_number(r->tick);
   arrfree(readings);
   return ok;
 }

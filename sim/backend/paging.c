@@ -5,9 +5,9 @@
 
 #include "sim/backend/rows.h"
 
-/* Without --page-pool, a lane starts with LANE_PAGES, or with its share of BATCH_PAGES if that is
- * more. */
-enum { LANE_PAGES = 512, BATCH_PAGES = 1 << 18, MOST_PAGES = 1 << 26 };
+/* Without --page-pool, a lane starts with its share of BATCH_PAGES, within these bounds. The table
+ * of a first pool is cleared for each lane, so a large one would make lanes dear. */
+enum { LANE_PAGES = 512, MOST_LANE_PAGES = 2048, BATCH_PAGES = 1 << 18, MOST_PAGES = 1 << 26 };
 
 enum { SLAB_BYTES = 64 << 20 };
 
@@ -55,8 +55,8 @@ uint32_t paging_step_pages(const plan *p) {
 }
 
 static page_pool first_pool(const plan *p, size_t wanted, uint32_t lanes) {
-  size_t share = BATCH_PAGES / lanes, reserve = paging_step_pages(p);
-  size_t pages = wanted ? (wanted - 1) / PAGE_BYTES + 1 : share > LANE_PAGES ? share : LANE_PAGES;
+  size_t share = MIN(BATCH_PAGES / lanes, MOST_LANE_PAGES), reserve = paging_step_pages(p);
+  size_t pages = wanted ? (wanted - 1) / PAGE_BYTES + 1 : MAX(share, LANE_PAGES);
   page_pool pool = paging_empty_pool(pages > 2 * reserve ? pages : 2 * reserve);
   pool.reserve = (unsigned)reserve;
   return pool;

@@ -128,37 +128,57 @@ static bool transfer(lane_store *store, const stripes *s, taro_error *error) {
   return true;
 }
 
-/* Loads lanes of one vector together, since they share every cache line. A row that already has its
- * value is not written, so the system need not back it with memory. */
+/* Lanes of one vector, which are loaded together since they share every cache line. */
+typedef struct {
+  const kernel_start *starts;
+  uint32_t count;
+  size_t width;
+  uint32_t *tile;
+  uint32_t within[VECTOR_BYTES / sizeof(uint32_t)];
+} vector_start;
+
+static void start_rows(const vector_start *v, kernel_base base, size_t from, size_t to) {
+  for (size_t row = from; row < to; row++) {
+    uint32_t value = base.rows[row], *words = v->tile + row * v->width;
+    if (base.draws && base.draws[row].mask)
+      for (uint32_t i = 0; i < v->count; i++)
+        words[v->within[i]] = kernel_draw_row(&v->starts[i], base.draws[row], value);
+    else
+      for (uint32_t i = 0; i < v->count; i++)
+        words[v->within[i]] = value;
+  }
+}
+
+static bool is_zero(const void *bytes, size_t size) {
+  return !*(const char *)bytes && memcmp(bytes, (const char *)bytes + 1, size - 1) == 0;
+}
+
+/* Most of a large memory is zero before and after. It is not written, so that the system need not
+ * back it with memory. */
 static void start_together(backend_batch *batch, const kernel_start *starts, uint32_t count,
                            kernel_base base) {
+  enum { BLOCK_ROWS = 256 };
   size_t width = batch->owner->vector_lanes, first = starts->lane / width * width;
   size_t rows = batch->owner->plan->rows;
-  uint32_t *tile = (uint32_t *)batch->store.tiles + first * rows;
-  uint32_t within[VECTOR_BYTES / sizeof(uint32_t)];
+  vector_start v = {starts, count, width, .tile = (uint32_t *)batch->store.tiles + first * rows};
   bool is_fresh = true;
   for (uint32_t i = 0; i < count; i++) {
-    within[i] = starts[i].lane - first;
+    v.within[i] = starts[i].lane - first;
     is_fresh &= starts[i].lane >= batch->first_fresh;
     batch->first_fresh = MAX(batch->first_fresh, starts[i].lane + 1);
     for (size_t row = 0; row < ROW_REPORT; row++)
-      tile[row * width + within[i]] = starts[i].head[row];
+      v.tile[row * width + v.within[i]] = starts[i].head[row];
     if (batch->store.pools)
       page_start((page_pool *)stripes_of_pools(&batch->store, starts[i].lane, 1, 0).stored,
                  base.pool, 0, 1);
   }
-  for (size_t row = ROW_REPORT; row < rows; row++) {
-    uint32_t value = base.rows[row], *words = tile + row * width;
-    if (base.draws && base.draws[row].mask)
-      for (uint32_t i = 0; i < count; i++)
-        words[within[i]] = kernel_draw_row(&starts[i], base.draws[row], value);
-    else if (value)
-      for (uint32_t i = 0; i < count; i++)
-        words[within[i]] = value;
-    else if (!is_fresh)
-      for (uint32_t i = 0; i < count; i++)
-        if (words[within[i]])
-          words[within[i]] = 0;
+  for (size_t row = ROW_REPORT; row < rows; row += BLOCK_ROWS) {
+    size_t size = MIN(BLOCK_ROWS, rows - row);
+    bool stays_zero = is_zero(base.rows + row, size * sizeof *base.rows) &&
+                      (!base.draws || is_zero(base.draws + row, size * sizeof *base.draws)) &&
+                      (is_fresh || is_zero(v.tile + row * width, size * width * sizeof *v.tile));
+    if (!stays_zero)
+      start_rows(&v, base, row, row + size);
   }
 }
 

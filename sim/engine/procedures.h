@@ -11,6 +11,7 @@
 typedef struct {
   const struct setup_script *script; /* that each lane plays; NULL if its lanes all start alike */
   bool is_thorough;                  /* see loading.is_thorough */
+  bool reads_files;                  /* a lane may read some that the first did not */
   digest files_read; /* its programs, and the files that the set-up of its first seed read */
 
   /* Without a script. */
@@ -34,7 +35,7 @@ typedef struct {
   location lane_setup_at; /* the first statement of set-up that each lane runs for itself */
   location final_at;      /* the first statement of the final blocks */
 
-  pthread_mutex_t lock; /* guards the rest */
+  pthread_mutex_t lock; /* guards the rest, and the two arrays while set-up is shared */
   arena arena;
   struct {
     digest key;
@@ -50,8 +51,9 @@ static inline const shared_setup *procedures_shared(const prepared_design *prepa
   return &prepared->setups[t - prepared->bound->tests];
 }
 
-/* Runs what lanes and tests have in common of set-up, and sets memory.varies in the netlist. */
-bool procedures_share_setup(prepared_design *prepared, taro_error *error);
+/* Runs what lanes and tests have in common of set-up, on up to so many threads, and sets
+ * memory.varies in the netlist. */
+bool procedures_share_setup(prepared_design *prepared, unsigned threads, taro_error *error);
 
 /* Whether set-up may end some lane. */
 bool procedures_may_halt(const prepared_design *prepared);

@@ -44,9 +44,20 @@ typedef struct {
   uint64_t seed;
 } visit;
 
+static bool is_zero(const uint32_t *limbs, size_t count) {
+  return !limbs || (!*limbs && memcmp(limbs, limbs + 1, (count - 1) * sizeof *limbs) == 0);
+}
+
+/* A stretch lies in one page, as it does in the base. */
 static void add_stretch(uint64_t address, uint64_t words, const uint32_t *limbs, void *context) {
   const visit *v = context;
-  add(v->changes, v->image, (image_extent){v->memory, address, words}, limbs);
+  image_extent e = {v->memory, address, words};
+  image_base base = image_base_of(v->image);
+  size_t count = changes_limbs(v->image, &e);
+  const uint32_t *before = image_peek(base.values, v->memory, address);
+  bool is_same = before ? memcmp(limbs, before, count * sizeof *limbs) == 0 : is_zero(limbs, count);
+  if (!is_same || (base.drawn && !is_zero(image_peek(base.drawn, v->memory, address), count)))
+    add(v->changes, v->image, e, limbs);
 }
 
 void changes_find(image_changes *c, const image *overlay) {

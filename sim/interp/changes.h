@@ -13,7 +13,8 @@ typedef struct {
   uint32_t *limbs; /* of each extent in turn */
 } image_changes;
 
-/* Replaces `c` with an overlay's words, and with its states where those differ from its base's. */
+/* Replaces `c` with the states and words in which an overlay differs from its base, and some more.
+ */
 void changes_find(image_changes *c, const image *overlay);
 void changes_free(image_changes *c);
 

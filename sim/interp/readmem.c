@@ -40,7 +40,7 @@ static bool skip_block_comment(reader *r) {
 }
 
 static bool is_unknown(char c) {
-  return c && strchr("xXzZ", c);
+  return c == 'x' || c == 'X' || c == 'z' || c == 'Z';
 }
 
 static bool is_digit(char c) {

@@ -180,6 +180,7 @@ static void yield_target(recorder *r, const statement *s) {
   } else if (s->kind == STATEMENT_WRITE || is_readmem(s)) {
     scatter(r, s->target);
   }
+  r->script.reads_files |= is_readmem(s);
   if (is_readmem(s) && r->p->host->take_read)
     r->memories[s->target].lane_loads = r->memories[s->target].lane_reads = true;
   r->may_stop |= s->kind == STATEMENT_EFFECT && r->netlist->effects[s->target].kind == EFFECT_FAIL;

@@ -56,6 +56,7 @@ typedef struct {
   script_view *views;         /* the first is from before set-up, and the last is the lanes' base */
   bool *varies;               /* for each memory: lanes may be left with different contents */
   bool loads_programs;        /* the programs are in the base, so a lane need not load them */
+  bool reads_files;           /* a lane may run a $readmem of its own */
   const statement *first_own; /* or NULL */
 } script;
 

@@ -131,7 +131,8 @@ void inputs_declare(taro_sim *sim) {
 static void scout_setup(workbench *w, const test *t, uint64_t seed) {
   lane_context lane = {.test = t, .seed = seed, .stimulus = t->first_inputs, .stride = 1};
   transcript unused = TRANSCRIPT_EMPTY;
-  image_destroy(procedures_set_up(w, &lane, &unused, &(taro_error){0}));
+  procedures_start(w, &lane, &unused, &(lane_start){0}, &(taro_error){0});
+  procedures_release_starts(w);
   transcript_free(&unused);
 }
 
@@ -144,7 +145,7 @@ bool inputs_scout_lanes(taro_sim *sim, const taro_results *results, taro_error *
   workbench *w = procedures_create_workbench(&sim->compiled.prepared);
   array_each (span, results->spans)
     for (uint64_t index = span->first; ok && index < span->first + span->count; index++) {
-      if (in_setup && !procedures_shared(&sim->compiled.prepared, span->test)->image)
+      if (in_setup && procedures_shared(&sim->compiled.prepared, span->test)->reads_files)
         scout_setup(w, span->test, span_seed(span, index));
       if (in_final)
         declare_plusargs(sim, span->test, span_seed(span, index));

@@ -104,7 +104,8 @@ bool simulation_prepare(taro_sim *sim, taro_error *error) {
   if (sim->stimulus.observe && bound->binding.recorded)
     return error_set(error, TARO_BAD_INPUT, "a run from a recording cannot be observed");
   double start = clock_seconds();
-  bool ok = bind_memories(bound, error) && procedures_share_setup(prepared, error);
+  bool ok =
+      bind_memories(bound, error) && procedures_share_setup(prepared, sim->facts.threads, error);
   data_files_note(&sim->files);
   if (!ok)
     return false;

@@ -92,6 +92,23 @@ class OwnStart(Case):
                 found = self.everything("--tests=all.json", "--allow-limit", *engine)
                 self.assertEqual(found, (lanes, logs))
 
+    def test_many_tests_are_set_up_on_any_number_of_threads(self):
+        def write(*missing):
+            files = ["no.hex" if k in missing else f"rom{1 + k % 20}.hex" for k in range(60)]
+            tests = [
+                {"name": f"t{k}", "plusargs": [f"+knob={k}", f"+rom={file}"]}
+                for k, file in enumerate(files)
+            ]
+            self.write("t.json", json.dumps({"format": 1, "tests": tests}))
+
+        words = ["--tests=t.json", "--allow-limit", "--backend=interp"]
+        write()
+        want = self.everything(*words, "--threads=1")
+        self.assertEqual(len({lane["signature"] for lane in want[0]}), 60)
+        self.assertEqual(self.everything(*words, "--threads=5"), want)
+        write(31, 32, 50)
+        self.refused([design("own_start", "-Wno-WIDTH"), *RUN, *words, "--threads=5"], "test 't31'")
+
     def test_only_a_lane_that_overwrites_its_program_fails(self):
         self.write("loses.sv", LOSES)
         self.write("p.hex", "10 11 12 13")

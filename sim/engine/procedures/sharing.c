@@ -3,8 +3,12 @@
  * Each group of tests gets a script, which each test then plays for its first seed. If that reads
  * nothing of the lane, all of the test's lanes start from the outcome. Otherwise each lane plays
  * the script for itself. */
+#include <stdatomic.h>
+#include <sys/param.h>
+
 #include "sim/base/template.h"
 #include "sim/engine/procedures/group.h"
+#include "taro/taskgraph.h"
 
 /* A test's changes are sent to the back end with each of its lanes. Past so many limbs in all, it
  * is cheaper to give the test a base of its own. */
@@ -13,9 +17,15 @@ enum { MOST_SENT_LIMBS = 1 << 18 };
 /* What any script costs to record and to load, in statements. */
 enum { SCRIPT_WORK = 1 << 15 };
 
+/* So many tests go first, in turn. The notes of which files they read then keep their order. */
+enum { FIRST_TESTS = 9 };
+
 static setup_script *record(workbench *w, const test *const *tests, uint32_t count) {
-  arrput(w->prepared->scripts, group_record(w, tests, count));
-  return arrlast(w->prepared->scripts);
+  setup_script *made = group_record(w, tests, count);
+  pthread_mutex_lock(&w->prepared->lock);
+  arrput(w->prepared->scripts, made);
+  pthread_mutex_unlock(&w->prepared->lock);
+  return made;
 }
 
 static bool depends_on_lane(const bound_design *bound, const test *t,
@@ -50,8 +60,10 @@ static void keep_outcome(workbench *w, const test *t, const setup_script *from, 
     whole = changes_apply(&shared->changes, base, 0);
     changes_free(&shared->changes);
   }
+  pthread_mutex_lock(&w->prepared->lock);
   if (whole)
     arrput(w->prepared->images, whole);
+  pthread_mutex_unlock(&w->prepared->lock);
   shared->image = whole ?: base.values;
 }
 
@@ -72,6 +84,7 @@ static bool share_test(workbench *w, const test *t, const setup_script *from, bo
     image_destroy(result.whole);
     transcript_free(&shared->transcript);
     shared->script = from;
+    shared->reads_files = from->script.reads_files;
     shared->is_thorough = result.is_thorough || !ok || result.outcome.failed;
   }
   *work = result.work;
@@ -87,10 +100,9 @@ typedef struct {
 
 /* What differs between tests would be done again by each lane that plays their script, so a test
  * with many such lanes gets its own. */
-static bool share_in_group(workbench *w, const test *t, test_group *g, taro_error *error) {
+static bool share_in_group(workbench *w, const test *t, const test_group *g, taro_error *error) {
   uint32_t count = array_count(g->tests);
   uint64_t work = 0;
-  g->script = g->script ?: record(w, g->tests, count);
   if (!share_test(w, t, g->script, count == 1, &work, error))
     return false;
   if (count == 1 || !procedures_shared(w->prepared, t)->script ||
@@ -113,11 +125,10 @@ static test_place *place_tests(const test *tests, test_group **groups) {
   for (uint32_t i = 0; i < array_count(tests); i++) {
     digest whole = {0}, key = group_key(&tests[i]);
     test_digest(&tests[i], true, &whole);
-    if (hmgeti(keys, key) < 0) {
-      hmput(keys, key, array_count(*groups));
+    uint32_t group = hmgeti(keys, key) < 0 ? array_count(*groups) : hmget(keys, key);
+    hmput(keys, key, group);
+    while (!*groups || arrlenu(*groups) <= group)
       arrput(*groups, (test_group){0});
-    }
-    uint32_t group = hmget(keys, key);
     if (hmgeti(twins, whole) < 0) {
       hmput(twins, whole, i);
       arrput((*groups)[group].tests, &tests[i]);
@@ -128,6 +139,65 @@ static test_place *place_tests(const test *tests, test_group **groups) {
   hmfree(twins);
   hmfree(keys);
   return places;
+}
+
+/* The tests, as workers take them. */
+typedef struct {
+  prepared_design *prepared;
+  test_group *groups; /* stb_ds arrays */
+  test_place *places;
+  _Atomic uint32_t next; /* relaxed */
+  /* The first test that has failed, or their number. It is written under prepared->lock, with the
+   * error. All tests before it are still done, so the error does not depend on the threads. */
+  _Atomic uint32_t failed;
+  taro_error *error;
+} test_queue;
+
+static void take_tests(test_queue *q, workbench *w, uint32_t end) {
+  taro_error error;
+  while (atomic_load_explicit(&q->next, memory_order_relaxed) < end) {
+    uint32_t i = atomic_fetch_add_explicit(&q->next, 1, memory_order_relaxed);
+    if (i >= q->failed)
+      return;
+    if (q->places[i].twin != i ||
+        share_in_group(w, &q->prepared->bound->tests[i], &q->groups[q->places[i].group], &error))
+      continue;
+    pthread_mutex_lock(&q->prepared->lock);
+    if (i < q->failed) {
+      q->failed = i;
+      *q->error = error;
+    }
+    pthread_mutex_unlock(&q->prepared->lock);
+  }
+}
+
+static void help(taro_task *task, void *queue) {
+  (void)task;
+  workbench *w = procedures_create_workbench(((test_queue *)queue)->prepared);
+  take_tests(queue, w, UINT32_MAX);
+  procedures_destroy_workbench(w);
+}
+
+/* This thread takes all that helpers do not, so it is no error if there are none. */
+static void take_all_tests(test_queue *q, unsigned threads) {
+  workbench *w = procedures_create_workbench(q->prepared);
+  array_each (g, q->groups)
+    g->script = record(w, g->tests, array_count(g->tests));
+  take_tests(q, w, FIRST_TESTS);
+  unsigned helpers = MIN(threads - 1, q->failed / FIRST_TESTS);
+  taro_scheduler *scheduler =
+      helpers ? taro_scheduler_create(&(taro_scheduler_options){.workers = helpers}) : NULL;
+  taro_graph *graph = scheduler ? taro_graph_create() : NULL;
+  for (unsigned i = 0; graph && i < helpers; i++)
+    taro_graph_add(graph, "set up tests", help, q);
+  if (graph)
+    taro_graph_schedule(graph, scheduler);
+  take_tests(q, w, UINT32_MAX);
+  if (graph)
+    taro_graph_wait(graph);
+  taro_graph_destroy(graph);
+  taro_scheduler_destroy(scheduler);
+  procedures_destroy_workbench(w);
 }
 
 static const image *base_of(const shared_setup *shared) {
@@ -180,19 +250,17 @@ static void forget_setups(prepared_design *prepared) {
   arrfree(prepared->images);
 }
 
-bool procedures_share_setup(prepared_design *prepared, taro_error *error) {
-  const test *tests = prepared->bound->tests;
-  workbench *w = procedures_create_workbench(prepared);
-  test_group *groups = NULL;
-  test_place *places = place_tests(tests, &groups);
-  bool ok = true;
-  for (uint32_t i = 0; ok && i < array_count(tests); i++) {
-    if (places[i].twin == i) {
-      ok = share_in_group(w, &tests[i], &groups[places[i].group], error);
-    } else {
-      prepared->setups[i] = prepared->setups[places[i].twin];
-      prepared->setups[i].is_borrowed = true;
-    }
+bool procedures_share_setup(prepared_design *prepared, unsigned threads, taro_error *error) {
+  uint32_t count = array_count(prepared->bound->tests);
+  test_queue q = {prepared, .failed = count, .error = error};
+  q.places = place_tests(prepared->bound->tests, &q.groups);
+  take_all_tests(&q, threads);
+  bool ok = q.failed == count;
+  for (uint32_t i = 0; ok && i < count; i++) {
+    if (q.places[i].twin == i)
+      continue;
+    prepared->setups[i] = prepared->setups[q.places[i].twin];
+    prepared->setups[i].is_borrowed = true;
   }
   if (ok) {
     find_varying_memories(prepared);
@@ -200,11 +268,10 @@ bool procedures_share_setup(prepared_design *prepared, taro_error *error) {
   } else {
     forget_setups(prepared);
   }
-  array_each (g, groups)
+  array_each (g, q.groups)
     arrfree(g->tests);
-  arrfree(groups);
-  arrfree(places);
-  procedures_destroy_workbench(w);
+  arrfree(q.groups);
+  arrfree(q.places);
   return ok;
 }
 
