@@ -16,7 +16,8 @@
 enum { MOST_LEAVES = 6, MOST_EXPANSIONS = 24 };
 
 static bool is_text(const effect *e) {
-  return e->region != REGION_PROCEDURE && (e->kind == EFFECT_PRINT || e->kind == EFFECT_WRITE);
+  return e->region != REGION_PROCEDURE && !e->choice &&
+         (e->kind == EFFECT_PRINT || e->kind == EFFECT_WRITE);
 }
 
 /* ---- Constant arguments ---- */
@@ -150,7 +151,7 @@ static node_id take_common_factor(netlist *n, node_id *a, node_id *b) {
 /* ---- Merging ---- */
 
 static bool go_to_same_place(const effect *a, const effect *b) {
-  return is_text(a) && a->kind == b->kind && a->time_unit == b->time_unit &&
+  return is_text(a) && is_text(b) && a->kind == b->kind && a->time_unit == b->time_unit &&
          (a->kind == EFFECT_PRINT || a->arguments->value == b->arguments->value);
 }
 

@@ -3,7 +3,7 @@
 #include "sim/netlist/cone.h"
 
 static void need_effect(const effect *e, bool *needed) {
-  needed[e->enable] = true;
+  needed[e->enable] = needed[e->choice] = true;
   for (uint32_t i = 0; i < e->argument_count; i++)
     needed[e->arguments[i].value] = true;
 }

@@ -178,7 +178,9 @@ static region find_due_region(interpreter *in) {
 static void record_effect(interpreter *in, const effect *e) {
   if (in->lane->failed)
     return;
-  arrput(in->record, (uint32_t)(e - in->netlist->effects));
+  uint32_t chosen = e->choice ? (uint32_t)demand_number(&in->values, e->choice) : 0;
+  arrput(in->record,
+         (uint32_t)(e - in->netlist->effects) + (chosen < e->choice_count ? chosen : 0));
   demand_arguments(&in->values, e, &in->record);
   in->lane->printed |= e->kind == EFFECT_PRINT || e->kind == EFFECT_WRITE;
   in->lane->failed = e->kind == EFFECT_FAIL;
@@ -428,7 +430,8 @@ uint32_t interpreter_record_rows(const netlist *n, const binding *b) {
   for (region r = 0; r < REGION_COUNT; r++) {
     uint32_t rows = 0;
     for (uint32_t i = 0; i < array_count(n->effects); i++)
-      rows += n->effects[i].region == r ? window_record_rows(n, b, i) : 0;
+      if (n->effects[i].region == r && (!n->effects[i].choice || n->effects[i].choice_count))
+        rows += window_record_rows(n, b, i);
     most = rows > most ? rows : most;
   }
   return most;

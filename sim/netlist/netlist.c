@@ -57,7 +57,7 @@ void netlist_visit_roots(netlist *n, void (*visit)(node_id *root, void *context)
   array_each (w, n->writes)
     VISIT(w->enable), VISIT(w->address), VISIT(w->data), VISIT(w->mask);
   array_each (e, n->effects) {
-    VISIT(e->enable);
+    VISIT(e->enable), VISIT(e->choice);
     for (uint32_t i = 0; i < e->argument_count; i++)
       VISIT(e->arguments[i].value);
   }

@@ -81,6 +81,7 @@ typedef enum {
                        tracks its keys: the memory alone does not say which of them exist */
   ORIGIN_DRAW,      /* it counts the draws of a $random or $urandom */
   ORIGIN_HELPER,    /* any other that Verilator or the front end adds, such as a queue's size */
+  ORIGIN_TABLE,     /* a memory of constants, which is the same in every lane */
   ORIGIN_RUN,       /* sim/bind has added it, so no file holds it */
   ORIGIN_COUNT
 } origin_kind;
@@ -165,6 +166,11 @@ typedef struct {
   uint32_t argument_count;
   int time_unit; /* the unit of a %t argument, as a power of ten of a second */
   location at;
+  /* Unless this is NO_NODE, the effect stands for `choice_count` effects, from itself on, and this
+   * node of 32 bits says which is made; itself, if it is out of range. The others are never
+   * enabled, and have the same kind, arguments and `choice`, with a count of 0. */
+  node_id choice;
+  uint32_t choice_count;
 } effect;
 
 /* Time-zero code and final blocks stay procedural. Each statement evaluates its nodes afresh. */

@@ -127,6 +127,8 @@ static void print_regions(const netlist *n, FILE *stream) {
       continue;
     fprintf(stream, "%s: ", region_words[e->region]);
     print_effect(n, e, stream);
+    if (e->choice_count)
+      print_field(n, " or a later one, by ", e->choice, stream);
     fputc('\n', stream);
   }
 }

@@ -86,8 +86,8 @@ static const char *check_memory(const netlist *n, const memory *m) {
   REQUIRE(is_width(m->width), "its width is not from 1 to 2^20");
   REQUIRE(m->depth > 0, "its depth is zero");
   REQUIRE(!m->is_list || m->width > 64, "a list needs more than 64 bits");
-  REQUIRE(m->origin == ORIGIN_USER || m->origin == ORIGIN_CONTAINER || m->origin == ORIGIN_HELPER ||
-              m->origin == ORIGIN_RUN,
+  REQUIRE(m->origin == ORIGIN_USER || m->origin == ORIGIN_TABLE || m->origin == ORIGIN_CONTAINER ||
+              m->origin == ORIGIN_HELPER || m->origin == ORIGIN_RUN,
           "a memory cannot have that origin");
   return NULL;
 }
@@ -105,6 +105,23 @@ static const char *check_write(const netlist *n, const memory_write *w) {
   REQUIRE((uint32_t)w->region < REGION_COUNT, "a write cannot lie in that region");
   REQUIRE(has_width(n, w->enable, 1), "its enable is not a node of one bit");
   return check_port(n, w->memory, (node_id[]){w->address, w->data, w->mask});
+}
+
+static const char *check_choice(const netlist *n, const effect *e) {
+  REQUIRE(e->choice ? has_width(n, e->choice, 32) : !e->choice_count,
+          "its choice is not a node of 32 bits");
+  REQUIRE(e->choice_count <= (size_t)(n->effects + arrlenu(n->effects) - e) &&
+              (!e->choice || e->region != REGION_PROCEDURE),
+          "it cannot choose among these effects");
+  for (const effect *other = e + 1; other < e + e->choice_count; other++) {
+    bool is_alike = other->kind == e->kind && other->region == e->region &&
+                    other->choice == e->choice && !other->choice_count &&
+                    other->argument_count == e->argument_count;
+    for (uint32_t i = 0; is_alike && i < e->argument_count; i++)
+      is_alike = other->arguments[i].value == e->arguments[i].value;
+    REQUIRE(is_alike, "an effect that it may choose is not like it");
+  }
+  return NULL;
 }
 
 static const char *check_effect(const netlist *n, const effect *e) {
@@ -128,7 +145,7 @@ static const char *check_effect(const netlist *n, const effect *e) {
   REQUIRE(e->kind != EFFECT_LOADED ||
               (e->argument_count == 1 && has_width(n, e->arguments[0].value, 32)),
           "it does not have one argument of 32 bits");
-  return NULL;
+  return check_choice(n, e);
 }
 
 /* Whether the statement has from `least` to `most` arguments, and all are nodes. */

@@ -112,17 +112,21 @@ uint32_t symbolic_write_limbs(symbolic *y, uint32_t buffer, node_id enable, node
   return row + limbs;
 }
 
-void symbolic_record(symbolic *y, node_id enable, uint32_t tag, const node_id *values,
-                     uint32_t count) {
+static void record_tagged(symbolic *y, node_id enable, node_id tag, const node_id *values,
+                          uint32_t count) {
   netlist *n = y->logic;
   if (netlist_is_zero(n, enable))
     return;
-  node_id tag_node = netlist_add_const(n, 32, tag);
-  uint32_t rows = symbolic_write_limbs(y, y->records, enable, y->recorded, 0, tag_node);
+  uint32_t rows = symbolic_write_limbs(y, y->records, enable, y->recorded, 0, tag);
   for (uint32_t i = 0; i < count; i++)
     rows = symbolic_write_limbs(y, y->records, enable, y->recorded, rows, values[i]);
   y->recorded = netlist_add_mux(n, enable, symbolic_plus(n, y->recorded, rows), y->recorded);
   y->record_rows += rows;
+}
+
+void symbolic_record(symbolic *y, node_id enable, uint32_t tag, const node_id *values,
+                     uint32_t count) {
+  record_tagged(y, enable, netlist_add_const(y->logic, 32, tag), values, count);
 }
 
 static node_id gated(symbolic *y, node_id gate, node_id design_enable) {
@@ -149,8 +153,14 @@ static void make_effect(symbolic *y, const effect *e, node_id enable) {
   for (uint32_t i = 0; i < e->argument_count; i++)
     values[i] = symbolic_value(y, e->arguments[i].value);
   enable = netlist_add_and(n, enable, y->acting);
-  symbolic_record(y, netlist_add_and(n, enable, netlist_add_not(n, y->failed)),
-                  (uint32_t)(e - y->design->effects), values, e->argument_count);
+  node_id chosen = netlist_add_const(n, 32, 0);
+  if (e->choice) {
+    node_id choice = symbolic_value(y, e->choice);
+    chosen = netlist_add_mux(n, netlist_add_below(n, choice, e->choice_count), choice, chosen);
+  }
+  record_tagged(y, netlist_add_and(n, enable, netlist_add_not(n, y->failed)),
+                symbolic_plus(n, chosen, (uint64_t)(e - y->design->effects)), values,
+                e->argument_count);
   if (y->printed && (e->kind == EFFECT_PRINT || e->kind == EFFECT_WRITE))
     y->printed = netlist_add_or(n, y->printed, enable);
   if (e->kind == EFFECT_FAIL)

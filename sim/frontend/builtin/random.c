@@ -119,15 +119,35 @@ void seeded_inherit(lowering *l, const thread *child) {
   set_generator(l, generator_of(l, child), read_variable(l, parent.is_seeded), seed);
 }
 
-/* Verilator folds neighbouring calls in a concatenation into one wide call, at the first one's
- * place. So each limb has a site of its own. */
-static node_id draw(lowering *l, const ast *a) {
+static variable *count_of(lowering *l, const ast *a) {
   uint64_t key = (uint64_t)a->file << 44 | (uint64_t)a->line << 16 | a->column;
   variable *count = variable_once(l, MEMO_DRAW, key, "$draws", 64, a);
   count->origin = ORIGIN_DRAW;
+  return count;
+}
+
+void random_survey(lowering *l, const ast *a) {
+  if (a->kind == AST_RAND || a->kind == AST_URANDOMRANGE)
+    count_of(l, a)->usage.references++;
+}
+
+/* A call that an initial block passes only once needs no state to count its draws. */
+static bool is_first_draw(const lowering *l, const variable *count) {
+  const execution *run = l->run;
+  for (const exit_target *target = run->targets; target; target = target->outer)
+    if (target->block->kind != AST_JUMPBLOCK)
+      return false;
+  return count->usage.references == 1 && run->thread && !run->thread->repeats &&
+         !run->thread->fork && !run->item && !store_patches(run->flow.store, count, LAYER_BLOCKING);
+}
+
+/* Verilator folds neighbouring calls in a concatenation into one wide call, at the first one's
+ * place. So each limb has a site of its own. */
+static node_id draw(lowering *l, const ast *a) {
+  variable *count = count_of(l, a);
   const char *file = count->at.file ? basename(count->at.file) : "";
   const char *name = arena_printf(&l->scratch, "%s:%u:%u", file, a->line, a->column);
-  node_id index = read_variable(l, count);
+  node_id index = is_first_draw(l, count) ? number(l, 64, 0) : read_variable(l, count);
   write_variable(l, count, apply_number(l, OP_ADD, index, 1));
   node_id seed = netlist_add_leaf(l->draft, OP_SEED, 0);
   bool follows_process = a->kind != AST_RAND || ast_has(a, FLAG_urandom);

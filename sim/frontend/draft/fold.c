@@ -36,7 +36,7 @@ static node_id fold_below(folder *f, node_id id, uint32_t depth) {
   node x = l->draft->nodes[id];
   node whole = x.op == OP_SLICE ? l->draft->nodes[x.args[0]] : x;
   node_id result = NO_NODE;
-  if (whole.op != OP_STATE)
+  if (whole.op != OP_STATE || (x.op == OP_SLICE && hmget(f->results, x.args[0])))
     result = fold_operator(f, x, depth + 1);
   else if (f->look_up)
     result = fold_below(

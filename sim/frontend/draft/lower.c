@@ -9,6 +9,7 @@
 #include "sim/frontend/draft/resolve.h"
 #include "sim/frontend/draft/restore.h"
 #include "sim/frontend/process/process.h"
+#include "sim/frontend/tabulate/tabulate.h"
 #include "sim/frontend/tree/source.h"
 #include "sim/netlist/verify.h"
 
@@ -109,6 +110,8 @@ static bool lower(lowering *l, tree *t, design *d, taro_error *error) {
   if (!lowering_report(l, error) || !check_nodes(l->draft, error))
     return false;
   resolve_draft(l);
+  if (tabulate(l->result))
+    netlist_compact(l->result);
   return lowering_report(l, error) && check_nodes(l->draft, error) &&
          check_nodes(l->result, error) && netlist_check_size(l->result, error);
 }

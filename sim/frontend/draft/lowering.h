@@ -100,6 +100,8 @@ typedef struct variable {
   struct variable *original; /* in a copy of a fork's branch: the variable that it copies */
   struct container *container;
   struct write_log *write_log;
+  struct delay_line *delay_line;
+  struct posting_pool *pools;  /* see posting.c */
   struct postponed *postponed; /* of the flag by which Verilator calls a $strobe or $monitor */
   struct variable *floats;     /* the bits that hold z: see floating.h */
   ast *sampled;                /* of a clocking block's queue: the skewed input that it samples */
@@ -149,6 +151,7 @@ typedef struct {
   struct source_file *sources;
   struct prover *prover;
   struct execution *run; /* the current process */
+  uint64_t executions;   /* begun so far */
   struct thread **threads;
   struct posting **postings;
   flop_group **flop_groups;

@@ -4,6 +4,7 @@
 
 #include "sim/frontend/draft/variable.h"
 #include "sim/frontend/execute/assign.h"
+#include "sim/frontend/process/delay_line.h"
 
 /* A larger array would drown the waves. */
 enum { MOST_ELEMENTS = 64 };
@@ -104,9 +105,10 @@ static node_id bits_of(const bit_source *o, uint32_t first, uint32_t width) {
   lowering *l = o->l;
   variable *v = o->variable;
   uint32_t step = o->elements ? (uint32_t)type_leaf(v->type)->width : v->width;
-  node_id whole = o->elements ? resize(l, o->elements[first / step], step)
-                  : v->placeholder
-                      ? variable_settled(l, v)
+  node_id whole = o->elements      ? resize(l, o->elements[first / step], step)
+                  : v->placeholder ? variable_settled(l, v)
+                  : v->delay_line
+                      ? delay_line_read(l, v, number(l, 32, first / step))
                       : netlist_add_read(l->draft, v->memory, number(l, 32, first / step));
   return slice(l, whole, first % step, width);
 }

@@ -4,6 +4,8 @@
 #include <assert.h>
 #include <stdlib.h>
 
+#include "sim/frontend/tabulate/tabulate.h"
+
 enum { FANOUT_BITS = 3, FANOUT = 1 << FANOUT_BITS, LEVELS = 9 };
 
 /* Below the last level lie patch lists. */
@@ -207,7 +209,8 @@ typedef struct {
   node_id *enables, *values, *helds; /* one for each arm */
 } merger;
 
-/* An option that is NO_NODE may be anything. Options that are equal share one multiplexer. */
+/* An option that is NO_NODE may be anything. Options that are equal share one multiplexer, unless
+ * they are so many that they go into a table. */
 static node_id select_option(const merger *m, node_id *options) {
   lowering *l = m->l;
   uint32_t last = m->count - 1;
@@ -218,7 +221,7 @@ static node_id select_option(const merger *m, node_id *options) {
     if (!options[i] || (m->disjoint && options[i] == options[last]))
       continue;
     node_id select = m->arms[i].select;
-    for (uint32_t j = i; m->disjoint && j-- > 0;)
+    for (uint32_t j = i; m->disjoint && m->count <= MOST_PLAIN_ARMS && j-- > 0;)
       if (options[j] == options[i]) {
         select = either(l, m->arms[j].select, select);
         options[j] = NO_NODE;

@@ -6,6 +6,8 @@
 #include "sim/frontend/builtin/builtin_loop.h"
 #include "sim/frontend/builtin/container.h"
 #include "sim/frontend/process/clocking.h"
+#include "sim/frontend/process/delay_line.h"
+#include "sim/frontend/process/edge.h"
 
 enum {
   FEW_ELEMENTS = 4,     /* up to this, multiplexers beat a memory even under a run-time index */
@@ -170,6 +172,7 @@ static void survey_node(survey *s, ast *a, bool dynamic) {
   l->has_assert_control |= is_assert_control(a);
   container_survey(l, a);
   clocking_survey(l, a);
+  random_survey(l, a);
   builtin_survey(l, a, s->kind == USER_RUN_TIME);
   ast *function = a->kind == AST_CCALL ? tree_follow(l->tree, a, FIELD_funcp) : NULL;
   if (function && !function->call_depth) {
@@ -344,16 +347,21 @@ variable *variable_version(lowering *l, variable *v) {
 }
 
 void variable_count_versions(lowering *l) {
-  array_each (v, l->variables) {
-    variable *version = (*v)->version;
+  for (uint32_t i = 0; i < array_count(l->variables); i++) {
+    variable *v = l->variables[i];
+    variable *version = v->version;
+    if (version && v->delay_line)
+      variable_drive(l, version, DRIVER_NONBLOCKING,
+                     edge_changed(l, delay_line_state(l, v), REGION_NBA, v->declaration),
+                     apply_number(l, OP_ADD, version->placeholder, 1));
     array_each (w, version ? l->draft->writes : NULL) {
-      if (w->memory != (*v)->memory)
+      if (w->memory != v->memory)
         continue;
       node_id old = netlist_add_read(l->draft, w->memory, w->address);
       node_id changes = any(l, both(l, w->mask, apply(l, OP_XOR, old, w->data)));
-      if (w->region == REGION_SETTLE && !(*v)->write_log)
-        lowering_refuse(l, (*v)->declaration,
-                        "waiting for a change of %s, a large array of latches", (*v)->name);
+      if (w->region == REGION_SETTLE && !v->write_log)
+        lowering_refuse(l, v->declaration, "waiting for a change of %s, a large array of latches",
+                        v->name);
       static const driver_kind kinds[] = {DRIVER_SETTLE, DRIVER_ACTIVE, DRIVER_NONBLOCKING};
       variable_drive(l, version, kinds[w->region], both(l, w->enable, changes),
                      apply_number(l, OP_ADD, version->placeholder, 1));

@@ -34,7 +34,7 @@ static void write_place(lowering *l, const ast *target, const place *p, node_id 
       how.layer == LAYER_NONBLOCKING && mode == MODE_THREAD && p->memory != NO_INDEX
           ? l->memory_owners[p->memory]
           : NULL;
-  if (deferred && !waits && !deferred->container && is_in_run_time_loop(l))
+  if (deferred && !waits && !deferred->container && (is_in_run_time_loop(l) || l->run->posts_often))
     write_log_require(l, deferred);
   if (p->value)
     lowering_refuse_node(l, target);
@@ -115,16 +115,14 @@ static void assign_memory(lowering *l, ast *target, ast *source, manner how) {
   arrfree(elements);
 }
 
-/* The one constant that fills every element, as in `'{default: 0}`, or NULL. Verilator may have
- * written it out for each. */
-static ast *filling_of(lowering *l, ast *source) {
+ast *assign_filling(lowering *l, ast *source) {
   if (!source || source->kind == AST_CONST)
     return source && lowering_type(l, source)->kind == TYPE_BITS ? source : NULL;
   if (source->kind != AST_INITARRAY && source->kind != AST_INITITEM)
     return NULL;
-  ast *filling = filling_of(l, source->child);
+  ast *filling = assign_filling(l, source->child);
   for (ast *part = filling ? source->child->next : NULL; part; part = part->next) {
-    const ast *other = filling_of(l, part);
+    const ast *other = assign_filling(l, part);
     if (!other || strcmp(other->name, filling->name) != 0)
       return NULL;
   }
@@ -144,7 +142,7 @@ bool assign_is_long(lowering *l, const ast *s) {
   ast *source = ast_child(s, LIST_rhsp);
   return (s->kind == AST_ASSIGN || s->kind == AST_ASSIGNDLY) &&
          !ast_child(s, LIST_timingControlp) && is_large_array(l, target) &&
-         (filling_of(l, source) ||
+         (assign_filling(l, source) ||
           (is_large_array(l, source) &&
            aggregate_same_order(lowering_type(l, source), lowering_type(l, target))));
 }
@@ -159,8 +157,9 @@ node_id loop_assign_array(lowering *l, builtin_loop *op, ast *s) {
     return NO_NODE;
   place p = place_in_memory(l, v->memory, op->round, l->one);
   place_write(l, &p,
-              filling_of(l, source) ? evaluate(l, filling_of(l, source))
-                                    : read_word(l, variable_under(l, source)->memory, op->round),
+              assign_filling(l, source)
+                  ? evaluate(l, assign_filling(l, source))
+                  : read_word(l, variable_under(l, source)->memory, op->round),
               deferred ? LAYER_NONBLOCKING : LAYER_BLOCKING);
   return apply_number(l, OP_EQ, op->round, type_leaf_count(v->type) - 1);
 }

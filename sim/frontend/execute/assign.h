@@ -11,6 +11,10 @@ enum { MOST_UNROLLED_WRITES = 1024 };
 /* Whether the statement fills or copies an array of more than MOST_UNROLLED_WRITES elements. */
 bool assign_is_long(lowering *l, const ast *s);
 
+/* The one constant that fills every element, as in `'{default: 0}`, or NULL. Verilator may have
+ * written it out for each. */
+ast *assign_filling(lowering *l, ast *source);
+
 void execute_assignment(lowering *l, ast *s);
 
 /* Blocking assignments to whatever may stand to the left of `=`. */
@@ -28,6 +32,12 @@ typedef struct {
 
 /* Makes a write in REGION_NBA. */
 void posting_add(lowering *l, const ast *site, const place *p, node_id value, postponement until);
+
+/* Whether so many statements of the process would post that their pending writes must share. */
+bool posting_is_frequent(lowering *l, const ast *process);
+
+/* Call it once all the flows of a thread have met. */
+void posting_empty_stages(lowering *l);
 
 /* Lowers the delayed writes, once every process is lowered. */
 void posting_lower_all(lowering *l);

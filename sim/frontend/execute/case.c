@@ -152,7 +152,7 @@ void execute_case(lowering *l, ast *s) {
     if (!plan.disjoint && i + 1 < array_count(plan.items))
       taken = both(l, taken, invert(l, earlier));
     earlier = either(l, earlier, plan.matches[i]);
-    run->flow = (flow){both(l, before.condition, taken), before.store};
+    run->flow = flow_if(l, before, taken);
     execute_all(l, plan.items[i], LIST_stmtsp);
     if (is_reached(l)) {
       arrput(arms, ((store_arm){plan.matches[i], run->flow.store}));
@@ -164,7 +164,7 @@ void execute_case(lowering *l, ast *s) {
     run->flow = flow_merge(l, ends, array_count(ends));
   else
     run->flow = (flow){run->escapes == escapes ? before.condition : after,
-                       store_merge(l, arms, array_count(arms), plan.disjoint)};
+                       store_merge(l, arms, array_count(arms), plan.disjoint), before.first_write};
   arrfree(arms);
   arrfree(ends);
   arrfree(plan.items);

@@ -3,10 +3,12 @@
 
 #include "sim/frontend/builtin/cover.h"
 #include "sim/frontend/execute/index.h"
+#include "sim/frontend/process/delay_line.h"
 #include "sim/frontend/process/write_log.h"
 
 void execution_begin(lowering *l, execution *run, execution_mode mode) {
-  *run = (execution){.outer = l->run, .mode = mode, .flow = {l->one, NULL}};
+  *run = (execution){
+      .outer = l->run, .mode = mode, .serial = ++l->executions, .flow.condition = l->one};
   l->run = run;
 }
 
@@ -15,6 +17,7 @@ void execution_end(lowering *l) {
   arrfree(run->writes);
   arrfree(run->effects);
   arrfree(run->hits);
+  arrfree(run->pools);
   arrfree(run->windows);
   l->run = run->outer;
   if (!l->run)
@@ -23,20 +26,21 @@ void execution_end(lowering *l) {
 
 flow flow_take(lowering *l) {
   flow p = l->run->flow;
-  l->run->flow = (flow){l->zero, NULL};
+  l->run->flow = (flow){.condition = l->zero};
   return p;
 }
 
 flow flow_merge(lowering *l, const flow *flows, uint32_t count) {
   store_arm *arms = arena_new(&l->scratch, store_arm, count + 1);
-  uint32_t live = 0;
+  uint32_t live = 0, first_write = UINT32_MAX;
   node_id condition = l->zero;
   for (uint32_t i = 0; i < count; i++)
     if (flows[i].condition != l->zero) {
       arms[live++] = (store_arm){flows[i].condition, flows[i].store};
       condition = either(l, condition, flows[i].condition);
+      first_write = min_u32(first_write, flows[i].first_write);
     }
-  return (flow){condition, live ? store_merge(l, arms, live, true) : NULL};
+  return (flow){condition, live ? store_merge(l, arms, live, true) : NULL, live ? first_write : 0};
 }
 
 void flow_add(lowering *l, flow other) {
@@ -53,7 +57,7 @@ branch branch_begin(lowering *l, node_id condition) {
 void branch_else(lowering *l, branch *b) {
   b->in_else = true;
   b->first = l->run->flow;
-  l->run->flow = (flow){both(l, b->before.condition, invert(l, b->condition)), b->before.store};
+  l->run->flow = flow_if(l, b->before, invert(l, b->condition));
 }
 
 void branch_end(lowering *l, branch *b) {
@@ -67,6 +71,7 @@ void branch_end(lowering *l, branch *b) {
   }
   store_arm arms[] = {{b->condition, b->first.store}, {NO_NODE, second.store}};
   run->flow.store = store_merge(l, arms, 2, false);
+  run->flow.first_write = min_u32(b->first.first_write, second.first_write);
   run->flow.condition = run->escapes == b->escapes
                             ? b->before.condition
                             : either(l, b->first.condition, second.condition);
@@ -118,13 +123,18 @@ void write_variable(lowering *l, variable *v, node_id value) {
 }
 
 node_id read_word(lowering *l, uint32_t memory_index, node_id address) {
-  node_id word = netlist_add_read(l->draft, memory_index, address);
+  const variable *owner = l->memory_owners[memory_index];
+  node_id word = owner->delay_line && owner->memory == memory_index
+                     ? delay_line_read(l, owner, address)
+                     : netlist_add_read(l->draft, memory_index, address);
   array_each (earlier, l->earlier_writes)
-    if (earlier->memory == memory_index && sees_earlier(l, l->memory_owners[memory_index]))
+    if (earlier->memory == memory_index && sees_earlier(l, owner))
       word = netlist_add_bypass(l->draft, earlier, address, word);
-  array_each (pending, l->run->writes)
+  for (uint32_t i = l->run->flow.first_write; i < array_count(l->run->writes); i++) {
+    const pending_write *pending = &l->run->writes[i];
     if (pending->layer == LAYER_BLOCKING && pending->write.memory == memory_index)
       word = netlist_add_bypass(l->draft, &pending->write, address, word);
+  }
   return word;
 }
 

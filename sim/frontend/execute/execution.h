@@ -10,6 +10,7 @@
 typedef struct {
   node_id condition; /* whether the process gets here; the constant 0 if it cannot */
   const store *store;
+  uint32_t first_write; /* it has passed none of execution.writes before this one */
 } flow;
 
 /* A block or a loop that flows leave early. */
@@ -37,12 +38,14 @@ typedef enum {
 typedef struct execution {
   struct execution *outer;
   execution_mode mode;
+  uint64_t serial;
   const ast *process;
   flow flow;
   exit_target *targets;
   uint32_t escapes;             /* flows that have jumped or suspended, and not yet rejoined */
   pending_write *writes;        /* stb_ds, in order */
   effect *effects;              /* stb_ds, in order */
+  struct posting_pool **pools;  /* stb_ds */
   cover_hit *hits;              /* stb_ds */
   struct index_window *windows; /* stb_ds: of the selects whose offsets are being evaluated */
   node_id finished;             /* the flow has called $finish; NO_NODE if none can have */
@@ -50,6 +53,7 @@ typedef struct execution {
   struct thread *thread;
   bool resuming;            /* each wait that is met starts a flow, for the thread resuming there */
   bool retry;               /* a loop has just been found to iterate at run time, so start again */
+  bool posts_often;         /* see posting_is_frequent */
   bool delays_flops;        /* see delayed_flop.h */
   node_id item, item_index; /* what a `with` clause is applied to */
   uint32_t recursive_calls;
@@ -64,6 +68,12 @@ void execution_end(lowering *l);
 
 static inline bool is_reached(const lowering *l) {
   return l->run->flow.condition != l->zero;
+}
+
+/* The part of a flow in which the condition holds. */
+static inline flow flow_if(lowering *l, flow whole, node_id condition) {
+  whole.condition = both(l, whole.condition, condition);
+  return whole;
 }
 
 /* Ends the present flow, and returns it. */
@@ -189,6 +199,7 @@ variable *action_count(lowering *l, const ast *a);
 void assertion_cancel_attempts(lowering *l, const ast *process);
 
 /* random.c */
+void random_survey(lowering *l, const ast *a);
 node_id evaluate_random(lowering *l, ast *a);
 
 /* force.c */

@@ -37,8 +37,7 @@ void execute_loop_test(lowering *l, ast *test) {
       passes = l->zero;
     loop->vain_proofs += prove_gave_up(l);
   }
-  target_arrive(l, target,
-                (flow){both(l, run->flow.condition, invert(l, passes)), run->flow.store});
+  target_arrive(l, target, flow_if(l, run->flow, invert(l, passes)));
   run->flow.condition = both(l, run->flow.condition, passes);
 }
 
@@ -88,15 +87,24 @@ static void unroll(lowering *l, ast *s, open_loop *loop) {
 static void iterate(lowering *l, ast *s) {
   execution *run = l->run;
   bool resuming = run->resuming;
+  ast *rest = ast_child(s, LIST_stmtsp);
   if (resuming) {
+    /* Each flow takes the test before they meet, so `repeat (3)` is known not to be skipped. */
+    ast *test = rest && rest->kind == AST_LOOPTEST && !ast_has(rest, FLAG_WAITS) ? rest : NULL;
+    rest = test ? ast_next(test) : rest;
+    if (test)
+      execute(l, test);
     flow from_above = flow_take(l);
     execute_all(l, s, LIST_stmtsp);
-    flow_add(l, from_above);
     if (ast_has(s, FLAG_ITERATES))
       thread_resume_at_head(l, s);
+    if (test)
+      execute(l, test);
+    flow_add(l, from_above);
   }
   run->resuming = false;
-  execute_all(l, s, LIST_stmtsp);
+  for (; rest; rest = ast_next(rest))
+    execute(l, rest);
   run->resuming = resuming;
   if (run->retry || !is_reached(l))
     return;

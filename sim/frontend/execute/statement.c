@@ -2,6 +2,7 @@
 #include "sim/frontend/builtin/builtin_loop.h"
 #include "sim/frontend/builtin/cover.h"
 #include "sim/frontend/execute/assign.h"
+#include "sim/frontend/process/delay_line.h"
 #include "sim/frontend/process/postponed.h"
 #include "sim/frontend/process/thread.h"
 
@@ -85,6 +86,10 @@ void execute(lowering *l, ast *s) {
     break;
   case AST_ACTION:
     execute_action(l, s);
+    break;
+  case AST_SHIFTLINE:
+  case AST_FILLLINE:
+    delay_line_execute(l, s);
     break;
   case AST_COVERINC:
     cover_execute(l, s);

@@ -140,6 +140,8 @@ static void create_within(lowering *l, thread *parent, ast *a, const ast *before
 
 void fork_create_branches(lowering *l, thread *parent, ast *s, bool repeated) {
   const ast *before = NULL;
+  if (!ast_contains(s, AST_FORK))
+    return;
   ast_each (other, parent->process, LIST_stmtsp)
     if (ast_next(other) == s)
       before = other;

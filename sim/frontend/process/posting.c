@@ -8,7 +8,7 @@
 /* How many writes of one statement can be on their way, by its delay in the top module's units. */
 enum { SHORT_DELAY = 1, LONG_DELAY = 20, SOME_ENTRIES = 4, MANY_ENTRIES = 16 };
 
-enum { MOST_ENTRIES = 20000 };
+enum { MOST_ENTRIES = 20000, MOST_OWN_POSTINGS = 32 /* statements of one thread */ };
 
 typedef struct posting {
   place place; /* its indices are those kept in the entry */
@@ -73,6 +73,112 @@ static uint32_t count_entries(lowering *l, node_id due) {
   return ticks <= LONG_DELAY * unit ? SOME_ENTRIES : MANY_ENTRIES;
 }
 
+static posting *add_entry(lowering *l, const ast *site, const place *p, node_id value, bool waits) {
+  posting *entry = arena_new(&l->arena, posting, 1);
+  *entry = (posting){*p,
+                     value,
+                     variable_create(l, "$posted", 1, site),
+                     variable_create(l, "$done", 1, site),
+                     waits ? variable_create(l, "$due", 64, site) : NULL,
+                     NULL};
+  arrput(l->postings, entry);
+  return entry;
+}
+
+/* The entries that the statements of a long thread share, for the same bits and the same delay. A
+ * statement only sets `staged`, and the thread posts that when it next waits. */
+typedef struct posting_pool {
+  struct posting_pool *next; /* of the same variable */
+  uint64_t owner;            /* an execution's serial */
+  const ast *site;
+  postponement until;
+  variable *staged;
+  uint32_t count;
+  posting *entries[MANY_ENTRIES];
+  variable *values[MANY_ENTRIES];
+} posting_pool;
+
+/* Entries land in the order in which they were made. So a pool takes no more statements once
+ * another has posted some of its bits, unless their delays are known to differ. */
+static posting_pool *find_pool(lowering *l, const place *p, uint64_t ticks, bool is_fixed) {
+  for (posting_pool **link = &p->variable->pools; *link;) {
+    posting_pool *pool = *link;
+    const place *own = &pool->entries[0]->place;
+    bool is_current = pool->owner == l->run->serial,
+         may_meet = !ticks || ticks == pool->until.ticks;
+    if (is_current && is_fixed && ticks && may_meet && own->lsb == p->lsb && own->span == p->span)
+      return pool;
+    bool overlaps = !is_fixed || (own->lsb < p->lsb + p->span && p->lsb < own->lsb + own->span);
+    if (!is_current || (may_meet && overlaps))
+      *link = pool->next;
+    else
+      link = &pool->next;
+  }
+  return NULL;
+}
+
+static posting_pool *add_pool(lowering *l, const ast *site, const place *p, postponement until) {
+  uint64_t units = until.ticks / ticks_per_unit(l, until.unit);
+  posting_pool *pool = arena_new(&l->arena, posting_pool, 1);
+  *pool = (posting_pool){p->variable->pools,
+                         l->run->serial,
+                         site,
+                         until,
+                         variable_create(l, "$staged", p->width, site),
+                         .count = units < MANY_ENTRIES ? max_u32(SOME_ENTRIES, (uint32_t)units + 1)
+                                                       : MANY_ENTRIES};
+  for (uint32_t i = 0; i < pool->count; i++) {
+    pool->values[i] = variable_create(l, "$posted", p->width, site);
+    pool->entries[i] = add_entry(l, site, p, pool->values[i]->placeholder, true);
+  }
+  arrput(l->run->pools, pool);
+  return p->variable->pools = pool;
+}
+
+static bool try_pool(lowering *l, const ast *site, const place *p, node_id value,
+                     postponement until) {
+  if (!l->run->posts_often || !p->variable)
+    return false;
+  bool is_fixed = p->valid == l->one && !p->step_count && !p->shift && !p->mask;
+  const posting_pool *pool = find_pool(l, p, until.ticks, is_fixed);
+  if (is_fixed && until.ticks)
+    write_variable(l, (pool ?: add_pool(l, site, p, until))->staged, value);
+  return is_fixed && until.ticks;
+}
+
+/* A write replaces one that is due at the same time. */
+static void post_in_pool(lowering *l, const posting_pool *pool, node_id value) {
+  node_id same[MANY_ENTRIES], waiting = l->one, due = pool->until.time;
+  for (uint32_t i = 0; i < pool->count; i++) {
+    const posting *entry = pool->entries[i];
+    same[i] = both(l, is_full(l, entry), apply(l, OP_EQ, entry->due->placeholder, due));
+    waiting = both(l, waiting, invert(l, same[i]));
+  }
+  for (uint32_t i = 0; i < pool->count; i++) {
+    const posting *entry = pool->entries[i];
+    node_id is_free = invert(l, is_full(l, entry));
+    branch b = branch_begin(l, either(l, same[i], both(l, waiting, is_free)));
+    write_variable(l, entry->posted, invert(l, entry->done->placeholder));
+    write_variable(l, entry->due, due);
+    write_variable(l, pool->values[i], value);
+    branch_end(l, &b);
+    waiting = both(l, waiting, is_full(l, entry));
+  }
+  fail_if(l, waiting, pool->site,
+          "too many non-blocking assignments to this variable are pending at once");
+}
+
+void posting_empty_stages(lowering *l) {
+  array_each (pool, l->run->pools) {
+    const patch_list *staged = store_patches(l->run->flow.store, (*pool)->staged, LAYER_BLOCKING);
+    if (!staged)
+      continue;
+    branch b = branch_begin(l, staged->items->enable);
+    post_in_pool(l, *pool, staged->items->value);
+    branch_end(l, &b);
+  }
+}
+
 void posting_add(lowering *l, const ast *site, const place *p, node_id value, postponement until) {
   node_id due = until.time;
   if (l->run->mode != MODE_TRIGGERED && l->run->mode != MODE_THREAD) {
@@ -85,16 +191,11 @@ void posting_add(lowering *l, const ast *site, const place *p, node_id value, po
         MOST_ENTRIES);
     return;
   }
+  if (try_pool(l, site, p, value, until))
+    return;
   node_id waiting = l->one;
   for (uint32_t count = until.event ? SOME_ENTRIES : count_entries(l, due); count > 0; count--) {
-    posting *entry = arena_new(&l->arena, posting, 1);
-    *entry = (posting){*p,
-                       value,
-                       variable_create(l, "$posted", 1, site),
-                       variable_create(l, "$done", 1, site),
-                       due ? variable_create(l, "$due", 64, site) : NULL,
-                       NULL};
-    arrput(l->postings, entry);
+    posting *entry = add_entry(l, site, p, value, due != NO_NODE);
     if (until.event)
       await_event(l, site, entry, until.event);
     node_id taken = is_full(l, entry);
@@ -107,6 +208,18 @@ void posting_add(lowering *l, const ast *site, const place *p, node_id value, po
   }
   fail_if(l, waiting, site,
           "too many non-blocking assignments of this statement are pending at once");
+}
+
+static uint32_t count_postings(lowering *l, const ast *a) {
+  const variable *v = a->kind == AST_ASSIGNDLY ? variable_under(l, ast_child(a, LIST_lhsp)) : NULL;
+  uint32_t count = v && (v->memory != NO_INDEX || ast_child(a, LIST_timingControlp));
+  ast_each_child (child, a)
+    count += count_postings(l, child);
+  return count;
+}
+
+bool posting_is_frequent(lowering *l, const ast *process) {
+  return count_postings(l, process) > MOST_OWN_POSTINGS;
 }
 
 void posting_lower_all(lowering *l) {

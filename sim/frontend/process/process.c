@@ -5,6 +5,7 @@
 #include "sim/frontend/execute/assign.h"
 #include "sim/frontend/execute/procedure.h"
 #include "sim/frontend/process/classify.h"
+#include "sim/frontend/process/delay_line.h"
 #include "sim/frontend/process/delayed_flop.h"
 #include "sim/frontend/process/edge.h"
 #include "sim/frontend/process/generator.h"
@@ -178,6 +179,8 @@ static void lower_all_late(lowering *l, ast **by_kind[PROCESS_KINDS]) {
 }
 
 static void lower_run_time(lowering *l, ast **by_kind[PROCESS_KINDS]) {
+  array_each (p, by_kind[PROCESS_TRIGGERED])
+    delay_line_find_all(l, *p);
   array_each (p, by_kind[PROCESS_LOGIC])
     if (!lower_at_once(l, *p, MODE_COMBINATIONAL, l->one))
       thread_add(l, *p, NULL, NO_NODE);

@@ -2,9 +2,11 @@
  * One walk over the source gives all that it can do in a delta cycle: a flow starts at each wait,
  * under the condition that the thread resumes there, and runs up to the next wait. */
 
+#include "sim/frontend/execute/assign.h"
 #include "sim/frontend/process/fork.h"
 #include "sim/frontend/process/process.h"
 #include "sim/frontend/process/sensitivity.h"
+#include "sim/frontend/process/temporaries.h"
 
 enum {
   LOOP_SETTLE_LIMIT = 1 << 22, /* each round of a loop applies the region once */
@@ -89,14 +91,14 @@ void machine_suspend(lowering *l, uint32_t point) {
 static flow resume(lowering *l, uint32_t point, node_id ready, bool eager) {
   thread *t = l->run->thread;
   if (!l->run->resuming)
-    return (flow){l->zero, NULL};
+    return (flow){.condition = l->zero};
   node_id at = store_read(l, NULL, t->point, LAYER_BLOCKING, 0, t->point->width);
   node_id resumes = both(l, apply_number(l, OP_EQ, at, point), ready);
   t->resumes = either(l, t->resumes, resumes);
   if (eager)
     t->eager =
         either(l, t->eager, both(l, apply_number(l, OP_EQ, t->point->placeholder, point), ready));
-  return (flow){resumes, NULL};
+  return (flow){resumes, NULL, array_count(l->run->writes)};
 }
 
 flow machine_resume(lowering *l, uint32_t point, node_id ready, bool eager) {
@@ -156,6 +158,7 @@ static void run_thread(lowering *l, thread *t, node_id start) {
   run_statements(l, t);
   machine_suspend(l, t->repeats ? POINT_START : POINT_IDLE);
   run->flow = flow_merge(l, t->suspended, array_count(t->suspended));
+  posting_empty_stages(l);
 }
 
 static node_id start_condition(lowering *l, const thread *t) {
@@ -191,6 +194,7 @@ static node_id lower_thread(lowering *l, thread *t) {
     execution_begin(l, &run, MODE_THREAD);
     run.thread = t;
     run.process = t->process;
+    run.posts_often = posting_is_frequent(l, t->process);
     t->resumes = t->eager = t->looping = l->zero;
     mark_thread(l, t);
     run_thread(l, t, start);
@@ -230,6 +234,7 @@ static thread **create_in_order(lowering *l) {
       bool plain = !shape->repeats || !ast_child(shape->process, LIST_sentreep);
       if ((plain && has_delay(shape->process)) == (pass == 1))
         continue;
+      temporaries_share(l, shape->first);
       thread *t = machine_create(l, *shape, shape->repeats);
       arrput(threads, t);
     }

@@ -65,7 +65,7 @@ static void wait_for_event(lowering *l, const ast *sensitivity, uint32_t point) 
 
 void machine_wait_until(lowering *l, uint32_t point, node_id at_once, node_id ready) {
   execution *run = l->run;
-  flow through = {both(l, run->flow.condition, at_once), run->flow.store};
+  flow through = flow_if(l, run->flow, at_once);
   run->flow.condition = both(l, run->flow.condition, invert(l, at_once));
   machine_suspend(l, point);
   run->flow = machine_resume(l, point, ready, true);

@@ -49,8 +49,9 @@
   /* coverage */ \
   X(COVERINC) X(COVERTOGGLE) X(COVEROTHERDECL) X(COVERTOGGLEDECL)
 
-/* Those that restore.c makes, and that no JSON holds. */
-#define TREE_RESTORED_KINDS(X) X(INDEX) X(CUTINDEX) X(POSTPONE) X(ACTION) X(DISABLING)
+/* Those that restore.c and delay_line.c make, and that no JSON holds. */
+#define TREE_RESTORED_KINDS(X) \
+  X(INDEX) X(CUTINDEX) X(POSTPONE) X(ACTION) X(DISABLING) X(SHIFTLINE) X(FILLLINE)
 
 /* The lists of children. */
 #define TREE_LISTS(X) \

@@ -107,6 +107,8 @@ static const field effect_fields[] = {
     {"arguments", FIELD_ARGUMENTS, .optional = true},
     MAY_HAVE(effect, time_unit, I32),
     MAY_HAVE(effect, at, LOCATION),
+    MAY_HAVE(effect, choice, U32),
+    MAY_HAVE(effect, choice_count, U32),
     {0},
 };
 
