@@ -90,7 +90,7 @@ def prepare(arguments: argparse.Namespace) -> None:
     delayed = folder / f"delayed_{core.name}"
     delayed.write_text(delay_flops(core.read_text()))
     for design in dict.fromkeys(habit.design for habit in [PLAIN, *choose(arguments.habits)]):
-        sources = [HERE / "habits.v", f"{arguments.soc}.v"]
+        sources = [HERE / "habits.v", Path(f"{arguments.soc}.v")]
         sources.append(delayed if design == DELAYED_CORE else core)
         words = [arguments.sim, "import", *sources, "--top=habits", "-Wno-lint", f"-D{design}"]
         words += [f"-D{arguments.soc.upper()}", "--set=seed=seed", "-o", folder / f"{design}.json"]

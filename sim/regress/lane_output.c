@@ -232,13 +232,13 @@ const char *lane_output_advise(arena *a, const lane_output *output, const lane_r
       summary->phase_seconds[TARO_PHASE_OUTPUT] / summary->batches / summary->simulate_seconds;
   const effect *dearest = NULL;
   double most = 0;
-  array_each (p, share > 0.5 ? of->bound->printers : NULL) {
+  array_each (p, of->bound->printers) {
     double cost = cost_of(p, run->record_counts, (size_t)(p - of->bound->printers),
                           run->keeps_files ? (double)(summary->lanes - summary->resumed) : 0);
     dearest = cost > most ? &p->effect : dearest;
     most = cost > most ? cost : most;
   }
-  if (!dearest)
+  if (!dearest || share <= 0.5)
     return NULL;
   const char *remedy = dearest->kind != EFFECT_PRINT && run->keeps_files
                            ? "--keep failed writes files only for the lanes that fail"

@@ -23,7 +23,7 @@ static lane_span *list_spans(const taro_results *results, const uint64_t *indexe
   const lane_span *previous = NULL;
   array_each (index, indexes) {
     const lane_span *span = results_span(results, *index);
-    if (span != previous)
+    if (!spans || span != previous)
       arrput(spans, ((lane_span){.test = span->test, .limit = span->limit}));
     previous = span;
     arrput(arrlast(spans).seeds, span_seed(span, *index));

@@ -1,5 +1,6 @@
 #include "sim/text/printer.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "sim/netlist/format.h"
@@ -375,13 +376,13 @@ static char *put_other(char **text, char *out, const printer *p, const text_piec
   uint32_t *joined = NULL;
   if (format) {
     uint32_t before = format[TIME_FORMAT_ARGUMENTS] - format[0];
-    arrsetlen(joined, before + limb_count(piece->bits));
+    joined = memory_checked(malloc((before + limb_count(piece->bits)) * sizeof *limbs));
     memcpy(mempcpy(joined, limbs + format[0], before * sizeof *limbs), value,
            limb_count(piece->bits) * sizeof *limbs);
   }
   commit(*text, out);
   format_effect(text, p->netlist, piece->alone, joined ?: value);
-  arrfree(joined);
+  free(joined);
   return reserve(text, p->most_bytes);
 }
 

@@ -115,11 +115,13 @@ class MuchText(SourceCase):
         """The printer divides a plain argument, and the kernel one that is used further."""
         divisors = [3, 7, 1000, 2**32 + 1, 10**15, 2**63 + 5, 2**64 - 1]
         lines = [
-            f"$display(\"%0d %0d %0d\", x / 64'd{d}, x / 64'd{d} ^ 64'd1, x[39:0] % 40'd{d % 2**40});"
+            f"$display(\"%0d %0d %0d\", x / 64'd{d}, x / 64'd{d} ^ 64'd1, "
+            f"x[39:0] % 40'd{d % 2**40});"
             for d in divisors
         ]
         body = f"""logic [63:0] x = '1;
-        always @(posedge clk) begin x <= x * 64'd6364136223846793005 + seed; {" ".join(lines)} end"""
+        always @(posedge clk) begin x <= x * 64'd6364136223846793005 + seed;
+        {" ".join(lines)} end"""
         x, text = 2**64 - 1, ""
         for _ in range(200):
             text += "".join(f"{x // d} {x // d ^ 1} {x % 2**40 % (d % 2**40)}\n" for d in divisors)
