@@ -50,7 +50,7 @@ struct taro_window {
    * above a port's width are ignored. `check` reads both; a cycle's outputs are sampled after the
    * clock's rise. */
   const taro_values *inputs, *outputs;
-  /* These lanes also run elsewhere: this copy makes waves, or measures what the calls cost. */
+  /* These lanes also run elsewhere: this copy makes waves or files, or measures the calls. */
   bool replay;
   /* For `check`. Each ends the lane with that cycle, unless it has ended earlier. */
   void (*fail)(const taro_window *window, uint32_t lane, uint32_t cycle, const char *format, ...)
