@@ -7,6 +7,10 @@
 
 enum { MOST_NUMBER = 0xffff, TASK_ROWS = 8 /* a word task takes a warp as long as so many rows */ };
 
+static_assert(MOST_VARIANTS + 1 <= MOST_FLAGS && SLOT_FLAGS + 2 * MOST_FLAGS <= PINNED_SLOTS &&
+                  RAISED_WANTS == 1 << FLAG_WANTS,
+              "the kernel has room for each flag");
+
 typedef struct {
   uint16_t at[MOST_LEAVES + 1];
 } operands;
@@ -133,7 +137,7 @@ static operands operands_of(encoder *e, const partition *p, uint32_t id) {
 
 static uint32_t kind_of(const gate *g) {
   static const uint8_t kinds[] = {[GATE_CHECK] = ENTRY_CHECK,
-                                  [GATE_STOP] = ENTRY_STOP,
+                                  [GATE_RAISE] = ENTRY_RAISE,
                                   [GATE_WORD_TASK] = ENTRY_WORD_TASK,
                                   [GATE_FETCH] = ENTRY_FETCH,
                                   [GATE_SPILL] = ENTRY_SPILL};
@@ -187,28 +191,29 @@ static void add_streams(encoder *e, const tiled_variant *variant, kernel_variant
   }
 }
 
-static void add_transfer(encoder *e, const tiled_variant *variant, uint64_t row,
-                         uint32_t first_flop, uint32_t width) {
+static void add_transfer(encoder *e, const flop_home *home, uint64_t row, uint32_t first_flop,
+                         uint32_t width) {
   kernel_transfer transfer = {(uint32_t)row, 0, array_count(e->ports) / 32};
   for (uint32_t i = 0; i < width; i++)
-    transfer.mask |= (uint32_t)(variant->flop_places[first_flop + i] != NO_INDEX) << i;
+    transfer.mask |= (uint32_t)(home->places[first_flop + i] != NO_INDEX) << i;
   if (!transfer.mask)
     return;
   arrput(e->transfers, transfer);
   for (uint32_t i = 0; i < 32; i++)
-    arrput(e->ports, transfer.mask >> i & 1 ? variant->flop_places[first_flop + i] : 0);
+    arrput(e->ports, transfer.mask >> i & 1 ? home->places[first_flop + i] : 0);
 }
 
-static void add_transfers(encoder *e, const tiled_variant *variant, kernel_variant *encoded) {
+static void add_transfers(encoder *e, const flop_home *home, kernel_home *encoded) {
   const netlist *n = e->plan->step->logic;
   const sliced_step *sliced = e->tiling->sliced;
+  encoded->cells = home->cells;
   encoded->first_transfer = array_count(e->transfers);
   for (uint32_t i = 0; i < array_count(n->states); i++)
     if (sliced->state_flops[i] != NO_INDEX)
-      add_transfer(e, variant, e->plan->state_rows[i], sliced->state_flops[i], n->states[i].width);
+      add_transfer(e, home, e->plan->state_rows[i], sliced->state_flops[i], n->states[i].width);
   for (uint32_t i = 0; i < array_count(n->memories); i++)
     for (uint32_t at = 0; sliced->memory_flops[i] != NO_INDEX && at < n->memories[i].depth; at++)
-      add_transfer(e, variant, e->plan->memories[i].first + at,
+      add_transfer(e, home, e->plan->memories[i].first + at,
                    sliced->memory_flops[i] + at * n->memories[i].width, n->memories[i].width);
   encoded->transfers = array_count(e->transfers) - encoded->first_transfer;
 }
@@ -232,9 +237,12 @@ uint32_t *bytecode_encode(const plan *p) {
   kernel_bytecode bytecode = {0};
   for (uint32_t i = 0; i < p->tiling->variant_count; i++) {
     add_streams(&e, &p->tiling->variants[i], &bytecode.variants[i]);
-    add_transfers(&e, &p->tiling->variants[i], &bytecode.variants[i]);
-    bytecode.variants[i].flop_cells = p->tiling->variants[i].flop_cells;
+    bytecode.variants[i].home = p->tiling->variants[i].home;
+    bytecode.variants[i].takes_turn = p->tiling->variants[i].takes_turn;
   }
+  for (home_kind home = 0; home < HOME_COUNT; home++)
+    if (p->tiling->homes[home].places)
+      add_transfers(&e, &p->tiling->homes[home], &bytecode.homes[home]);
   /* The GPU reads ahead. */
   add_planes(&e.all, ENTRY_END, &(operands){0}, 1, 8);
   uint32_t *words = NULL;

@@ -1,4 +1,4 @@
-/* A plan's partitions as functions. */
+/* A plan's actions as statements. */
 #include "sim/fusion/emit.h"
 
 #include <stdarg.h>
@@ -23,7 +23,7 @@ static const char *type_of(uint32_t width) {
   return width == 1 ? "bit" : "word";
 }
 
-static const char *loaded(emitter *e, uint32_t row, uint32_t width) {
+const char *emit_loaded(emitter *e, uint32_t row, uint32_t width) {
   return emit_from_word(e, arena_printf(&e->arena, "LOAD(p, %u)", row), width);
 }
 
@@ -74,7 +74,7 @@ static bool lies_within(const plan *p, uint32_t inner, uint32_t outer) {
   return inner == outer;
 }
 
-static void find_escapes(emitter *e) {
+void emit_find_escapes(emitter *e) {
   const plan *p = e->plan;
   uint32_t *made_in = arena_new(&e->arena, uint32_t, array_count(e->logic->nodes));
   node_id *operands = NULL;
@@ -166,16 +166,16 @@ static const char *next_value(emitter *e, uint32_t state_index) {
   return e->logic->nodes[id].op == OP_STATE ? arena_printf(&e->arena, "v%u", id) : emit_name(e, id);
 }
 
-static void emit_keep(emitter *e, uint32_t state_index, const char *value) {
+void emit_keep(emitter *e, uint32_t state_index, const char *value) {
   const state *s = &e->logic->states[state_index];
   line(s->width == 1 ? "KEEP(p, %u, WORD(%s)); %s" : "KEEP(p, %u, %s); %s",
        e->plan->state_rows[state_index], value, emit_comment(e, s->name));
 }
 
-static void emit_load_state(emitter *e, uint32_t index) {
+void emit_load_state(emitter *e, uint32_t index) {
   const state *s = &e->logic->states[index];
-  line("%s s%u = %s; %s", type_of(s->width), index, loaded(e, e->plan->state_rows[index], s->width),
-       emit_comment(e, s->name));
+  line("%s s%u = %s; %s", type_of(s->width), index,
+       emit_loaded(e, e->plan->state_rows[index], s->width), emit_comment(e, s->name));
 }
 
 /* Loads the action's operands that its function does not hold yet. `held` has two entries for each
@@ -195,7 +195,8 @@ static void emit_operands(emitter *e, action a, const span *part, const span **h
     if (is_state)
       emit_load_state(e, x->index);
     else
-      line("%s v%u = %s;", type_of(x->width), *id, loaded(e, e->plan->slot_rows[*id], x->width));
+      line("%s v%u = %s;", type_of(x->width), *id,
+           emit_loaded(e, e->plan->slot_rows[*id], x->width));
   }
   if (a.kind == ACTION_COMPUTE)
     held[2 * (size_t)a.index] = part;
@@ -215,8 +216,7 @@ static bool go_together(const emitter *e, action a, action b) {
   return a.branch && outermost(e->plan, a.branch) == outermost(e->plan, b.branch);
 }
 
-/* `held` is NULL in a fused plan, which holds everything. */
-static void emit_actions(emitter *e, const span *part, const span **held) {
+void emit_actions(emitter *e, const span *part, const span **held) {
   const action *last = e->plan->actions + part->first + part->count;
   for (const action *a = e->plan->actions + part->first, *end = a; a < last; a = end) {
     do {
@@ -225,9 +225,6 @@ static void emit_actions(emitter *e, const span *part, const span **held) {
     } while (++end < last && go_together(e, *a, *end));
     if (a->kind == ACTION_COMPUTE)
       emit_computations(e, a, end);
-    else if (a->kind == ACTION_CHECK)
-      line("if (ANY_IN_TILE(NOT(%s))) %s;", emit_name(e, a->index),
-           held ? "return 0" : "goto leave");
     else if (a->kind == ACTION_WRITE)
       emit_writes(e, a, end);
     else if (held)
@@ -236,91 +233,4 @@ static void emit_actions(emitter *e, const span *part, const span **held) {
       line("s%u = %s; %s", a->index, next_value(e, a->index),
            emit_comment(e, e->logic->states[a->index].name));
   }
-}
-
-/* Beside a shortcut, the general variant is the rare one, and stops where a cycle starts. */
-static void emit_fused(emitter *e, const char *name) {
-  const plan *p = e->plan;
-  line("%s int %s(place p) {", p->shortcut ? "OUTLINE" : "INLINE", name);
-  line("int taken = 0;");
-  for (uint32_t i = 0; i < array_count(e->logic->states); i++)
-    emit_load_state(e, i);
-  line("do {");
-  emit_actions(e, p->partitions, NULL);
-  line("} while (ALL_ACTIVE(p, may_step(p, s%u, s%u, s%u)%s));",
-       step_find_state(p->step, ROLE_REPORT, REPORT_ENDED),
-       step_find_state(p->step, ROLE_REPORT, REPORT_DONE),
-       step_find_state(p->step, ROLE_REPORT, REPORT_RECORDS),
-       p->shortcut ? arena_printf(&e->arena, " & NOT(s%u)", step_find_state(p->step, ROLE_FRESH, 0))
-                   : "");
-  line("taken = 1;");
-  if (p->variant == VARIANT_SHORTCUT)
-    line("leave:");
-  array_each (a, p->actions)
-    if (a->kind == ACTION_UPDATE)
-      emit_keep(e, a->index, arena_printf(&e->arena, "s%u", a->index));
-  line("return taken;");
-  line("}\n");
-}
-
-static const char *partition_name(emitter *e, const char *name, uint32_t k) {
-  return arena_printf(&e->arena, "%s_%u", name, k);
-}
-
-/* Each piece but a variant's last has at least `piece_size` actions. */
-static void emit_partitions(emitter *e, const char *name, uint32_t piece_size, size_t **starts) {
-  const plan *p = e->plan;
-  const span **held = arena_new(&e->arena, const span *, 2 * arrlenu(e->logic->nodes));
-  for (uint32_t k = 0, size = piece_size; k < array_count(p->partitions); k++) {
-    if (piece_size && size >= piece_size) {
-      arrput(*starts, (size_t)ftell(e->stream));
-      size = 0;
-    }
-    size += p->partitions[k].count;
-    line("%s int %s(place p) {", piece_size ? "LINKED" : "OUTLINE", partition_name(e, name, k));
-    emit_actions(e, &p->partitions[k], held);
-    line("return 1;");
-    line("}\n");
-  }
-}
-
-static void emit_calls(emitter *e, const char *name, bool linked) {
-  uint32_t count = array_count(e->plan->partitions);
-  for (uint32_t k = 0; linked && k < count; k++)
-    line("LINKED int %s(place p);", partition_name(e, name, k));
-  line("INLINE int %s(place p) {", name);
-  for (uint32_t k = 0; k < count; k++)
-    line("if (!%s(p)) return 0;", partition_name(e, name, k));
-  line("return 1;");
-  line("}\n");
-}
-
-size_t *emit_variants(const plan *p, uint32_t piece_size, FILE *stream) {
-  static const char *const names[] = {
-      [VARIANT_GENERAL] = "general", [VARIANT_SHORTCUT] = "shortcut"};
-  emitter variants[2];
-  uint32_t count = 0;
-  size_t partitioned = 0;
-  for (const plan *variant = p; variant; variant = variant->shortcut, count++) {
-    variants[count] = (emitter){.plan = variant, .logic = p->step->logic, .stream = stream};
-    emit_find_clean(&variants[count]);
-    find_escapes(&variants[count]);
-    partitioned += plan_is_fused(variant) ? 0 : array_count(variant->actions);
-  }
-  if (partitioned <= 2 * (size_t)piece_size)
-    piece_size = 0;
-  size_t *starts = NULL;
-  for (uint32_t i = 0; i < count; i++)
-    if (!plan_is_fused(variants[i].plan))
-      emit_partitions(&variants[i], names[i], piece_size, &starts);
-  if (starts)
-    arrput(starts, (size_t)ftell(stream));
-  for (uint32_t i = 0; i < count; i++) {
-    if (plan_is_fused(variants[i].plan))
-      emit_fused(&variants[i], names[i]);
-    else
-      emit_calls(&variants[i], names[i], starts != NULL);
-    arena_free(&variants[i].arena);
-  }
-  return starts;
 }

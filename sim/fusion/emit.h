@@ -21,19 +21,32 @@ typedef struct {
 /* Indents the lines between one that ends with '{' and one that starts with '}'. */
 void emit_line(emitter *e, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
-/* Writes the functions `general(place p)`, and `shortcut` if the plan has one. Each takes steps of
- * its variant, and returns whether its last was taken, which only a shortcut's may not be: see
- * kernel/advance.inc.
+/* Writes the function `advance(place p)`, which takes steps until one of the tile's active lanes
+ * stops, and at least one.
  *
- * Where the partitions are many, they come in pieces of about `piece_size` actions, and those two
- * functions start a last piece. Returns kernel_source.starts. */
+ * Where the partitions are many, they come in pieces of about `piece_size` actions, and that
+ * function starts a last piece. Returns kernel_source.starts. */
 size_t *emit_variants(const plan *p, uint32_t piece_size, FILE *stream);
 
 /* Writes the generated part of a sliced kernel: see kernel/cpu_sliced.inc and gpu_sliced.inc. */
 void emit_word_tasks(const plan *p, FILE *stream);
 
 void emit_find_clean(emitter *e);
+void emit_find_escapes(emitter *e);
 void emit_compute(emitter *e, node_id id);
+
+/* A partition. `held` has two entries for each node, which start as NULL. It is itself NULL for a
+ * fused variant, whose states are all at hand. */
+void emit_actions(emitter *e, const span *part, const span **held);
+
+/* Declares s<index>, with the value in its row. */
+void emit_load_state(emitter *e, uint32_t index);
+
+/* Puts a value into a state's row, in the active lanes. */
+void emit_keep(emitter *e, uint32_t state_index, const char *value);
+
+/* The value in a row, in its own type. */
+const char *emit_loaded(emitter *e, uint32_t row, uint32_t width);
 
 /* Writes that have one enable. */
 void emit_writes(emitter *e, const action *first, const action *end);

@@ -10,7 +10,6 @@ EMBED(kernel_abi_text, "sim/backend/abi.h");
 EMBED(kernel_pages_text, "sim/backend/pages.h");
 EMBED(kernel_bytecode_text, "sim/fusion/kernel/bytecode.h");
 EMBED(kernel_common_text, "sim/fusion/kernel/common.inc");
-EMBED(kernel_advance_text, "sim/fusion/kernel/advance.inc");
 EMBED(kernel_tile_text, "sim/fusion/kernel/tile.inc");
 EMBED(cpu_prelude_text, "sim/fusion/kernel/cpu_prelude.inc");
 EMBED(cpu_frame_text, "sim/fusion/kernel/cpu_frame.inc");
@@ -43,7 +42,8 @@ plan *source_plan(const backend_request *request, kernel_target target, taro_err
                          request->tile_lanes,
                          request->partition_size,
                          request->binding->same_memories};
-  step *s = step_build(request->netlist, request->binding, request->dense_words);
+  step_limits limits = {request->dense_words, request->small_size};
+  step *s = step_build(request->netlist, request->binding, limits);
   return form_plan(s, &wanted, error);
 }
 
@@ -56,9 +56,8 @@ static void define_rows(const plan *p, FILE *stream) {
   fprintf(stream, "#define ROW_LIVE %d\n", ROW_REPORT + REPORT_ENDED);
   fprintf(stream, "#define ROW_DONE %d\n", ROW_REPORT + REPORT_DONE);
   fprintf(stream, "#define ROW_RECORDED %d\n", ROW_REPORT + REPORT_RECORDS);
-  if (p->step->variants > 1)
-    fprintf(stream, "#define ROW_FRESH %u\n",
-            p->state_rows[step_find_state(p->step, ROLE_FRESH, 0)]);
+  fprintf(stream, "#define ROW_WINDOW %u\n",
+          p->state_rows[step_find_state(p->step, ROLE_WINDOW, 0)]);
 }
 
 kernel_source source_generate(const plan *p, kernel_target target) {
@@ -83,7 +82,7 @@ kernel_source source_generate(const plan *p, kernel_target target) {
             target == TARGET_GPU ? gpu_entries_text : "", texts[target].sliced, kernel_tile_text);
   } else {
     source.starts = emit_variants(p, piece_sizes[target], stream);
-    fprintf(stream, "%s\n%s\n%s", texts[target].frame, kernel_advance_text, texts[target].word);
+    fprintf(stream, "%s\n%s", texts[target].frame, texts[target].word);
   }
   if (fclose(stream) != 0)
     memory_exhausted();

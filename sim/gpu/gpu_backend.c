@@ -113,7 +113,7 @@ static bool load_kernel(gpu_backend *g, const gpu_probe *gpu, const nvrtc_reques
 /* A cycle may take any number of smaller steps, and a wide operation loops over the bits of its
  * values. */
 static double guess_cycle_seconds(const step *s) {
-  bool is_bounded = s->kind == STEP_CYCLE;
+  bool is_bounded = s->variant_count == 1;
   array_each (x, s->logic->nodes)
     is_bounded &= !step_is_wide_op(x);
   return is_bounded ? NODE_SECONDS * array_count(s->logic->nodes) : INFINITY;

@@ -79,6 +79,17 @@ static inline uint64_t waveform_rise(const waveform *clock, uint64_t count) {
   return clock->first + (clock->level ? clock->low : 0) + count * (clock->high + clock->low);
 }
 
+/* The greatest common divisor of two clocks' periods: their edges meet only on such a grid. */
+static inline uint64_t waveform_common_period(const waveform *a, const waveform *b) {
+  uint64_t divisor = a->high + a->low;
+  for (uint64_t rest = b->high + b->low; rest;) {
+    uint64_t next = divisor % rest;
+    divisor = rest;
+    rest = next;
+  }
+  return divisor;
+}
+
 /* Whether an input keeps its value until the next cycle's apply. The others are taken afresh at
  * each time step. */
 static inline bool drive_is_held(const drive *d) {

@@ -288,7 +288,8 @@ typedef struct {
   location ignored_delay; /* the first `specify` delay, if its file is not NULL */
   node_id wake; /* 64 bits: the next tick at which a process wakes, or all ones; NO_NODE if the
                    design has no delays */
-  node_id speculated; /* a hint, or NO_NODE: one bit that is 1 in most cycles, from start to end */
+  node_id
+      speculated; /* a hint, or NO_NODE: one bit that is 1 in most time steps, from start to end */
   int time_unit, time_precision; /* powers of ten of a second: the top module's unit, and a tick */
   uint32_t settle_limit;         /* a lane fails if one time step applies more regions */
   struct node_table *table;      /* the builder's own */

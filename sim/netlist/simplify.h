@@ -18,4 +18,7 @@ node_id simplify_logic(netlist *n, node x);
  * a constant. It looks only a few nodes deep. */
 node_id simplify_given(netlist *n, node_id x, node_id condition, bool value);
 
+/* Whether simplify_given would give a constant. */
+bool simplify_is_fixed_given(const netlist *n, node_id x, node_id condition, bool value);
+
 #endif

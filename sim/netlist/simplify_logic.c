@@ -73,12 +73,20 @@ static node_id passed_through(const netlist *n, const facts *f, const node *x) {
   return NO_NODE;
 }
 
-node_id simplify_given(netlist *n, node_id x, node_id condition, bool value) {
+static truth look_through(const netlist *n, node_id *x, node_id condition, bool value) {
   facts f = facts_from(n, condition, value);
-  for (node_id inner = x; inner; inner = passed_through(n, &f, &n->nodes[x]))
-    x = inner;
-  truth t = netlist_width(n, x) == 1 ? decide(n, &f, x, SEARCH_DEPTH + 1) : IS_UNKNOWN;
+  for (node_id inner = *x; inner; inner = passed_through(n, &f, &n->nodes[*x]))
+    *x = inner;
+  return netlist_width(n, *x) == 1 ? decide(n, &f, *x, SEARCH_DEPTH + 1) : IS_UNKNOWN;
+}
+
+node_id simplify_given(netlist *n, node_id x, node_id condition, bool value) {
+  truth t = look_through(n, &x, condition, value);
   return t == IS_UNKNOWN ? x : netlist_add_const(n, 1, t == IS_TRUE);
+}
+
+bool simplify_is_fixed_given(const netlist *n, node_id x, node_id condition, bool value) {
+  return look_through(n, &x, condition, value) != IS_UNKNOWN || netlist_constant(n, x);
 }
 
 static bool is_not_of(const netlist *n, node_id a, node_id b) {

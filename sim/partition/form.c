@@ -50,7 +50,7 @@ static double rounds(const form_request *r, double tile_lanes) {
 
 static uint32_t count_operations(const step *s) {
   arena scratch = {0};
-  guard_tree tree = guard_find(s, s->variants - 1, &scratch);
+  guard_tree tree = guard_find(s, s->busiest, &scratch);
   uint32_t count = 0;
   for (node_id id = 1; id < array_count(s->logic->nodes); id++)
     count += tree.of_node[id] != NO_INDEX && op_table[s->logic->nodes[id].op].arity > 0;
@@ -75,24 +75,24 @@ static double sliced_cost(const form_request *r, const tiling *t) {
   return busy * tiles + waits * ceil(tiles / tiling_tiles_at_once(t, r->slot_bytes));
 }
 
-static tiling *tile(const sliced_step *sliced, const form_request *r, uint32_t parts,
+static tiling *tile(const step *s, const sliced_step *sliced, const form_request *r, uint32_t parts,
                     bool resident) {
   uint32_t slots = parts ? r->slot_bytes / (4 * parts) : MOST_SLOTS;
   tiling_limits limits = {slots < MOST_SLOTS ? slots : MOST_SLOTS, r->partition_size, parts};
-  return tiling_build(sliced, limits, resident);
+  return tiling_build(s, sliced, limits, resident);
 }
 
 /* A wider tile spreads the cost of barriers over more lanes, but gains only while its flops fit the
  * shared memory. */
-static tiling *best_tiling(const sliced_step *sliced, const form_request *r) {
+static tiling *best_tiling(const step *s, const sliced_step *sliced, const form_request *r) {
   if (array_count(sliced->tasks) > MOST_TASKS)
     return NULL;
   if (!is_gpu(r) || r->tile_lanes)
-    return tile(sliced, r, is_gpu(r) ? r->tile_lanes / 32 : 0, false);
-  tiling *best = tile(sliced, r, 1, false);
+    return tile(s, sliced, r, is_gpu(r) ? r->tile_lanes / 32 : 0, false);
+  tiling *best = tile(s, sliced, r, 1, false);
   for (uint32_t parts = 2; best && !tiling_fastest(best)->cells && parts <= MOST_PARTS;
        parts *= 2) {
-    tiling *wider = rounds(r, 16 * parts) > 1 ? tile(sliced, r, parts, true) : NULL;
+    tiling *wider = rounds(r, 16 * parts) > 1 ? tile(s, sliced, r, parts, true) : NULL;
     bool is_better = wider && sliced_cost(r, wider) < sliced_cost(r, best);
     tiling_destroy(is_better ? best : wider);
     best = is_better ? wider : best;
@@ -122,7 +122,7 @@ plan *form_plan(step *s, const form_request *r, taro_error *error) {
 
   sliced_step *sliced = arena_new(a, sliced_step, 1);
   *sliced = slice_step(s, is_gpu(r));
-  tiling *t = best_tiling(sliced, r);
+  tiling *t = best_tiling(s, sliced, r);
   double gain = t ? word_cost(r, operations) / sliced_cost(r, t) : 0;
   if (t && (r->form == FORM_SLICED || gain > 1))
     return explained(plan_build_sliced(s, sliced, t, r->share_memories),

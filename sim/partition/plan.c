@@ -8,8 +8,6 @@ void plan_operands(const plan *p, action a, node_id **operands) {
   array_clear(*operands);
   if (a.kind == ACTION_UPDATE) {
     arrput(*operands, step_next(p->step, p->variant, a.index));
-  } else if (a.kind == ACTION_CHECK) {
-    arrput(*operands, a.index);
   } else if (a.kind == ACTION_WRITE) {
     step_write_operands(n, &n->writes[a.index], operands);
   } else {
@@ -99,29 +97,49 @@ static void verify(const plan *p) {
   arena_free(&scratch);
 }
 
-static plan *plan_variant(step *s, step_variant variant, plan_limits limits) {
+static plan *plan_variant(step *s, uint32_t variant, plan_limits limits) {
   plan *p = arena_new(&s->logic->arena, plan, 1);
   p->step = s;
   p->variant = variant;
   arrput(p->branches, (branch){0});
   plan_order(p);
-  plan_branch(p, plan_takes_cycles(p) ? limits.cycle_branch_cost : limits.branch_cost);
+  plan_branch(p, variant == s->busiest ? limits.cycle_branch_cost : limits.branch_cost);
   if (limits.early_records)
     hoist_records(p);
-  bool fits = array_count(p->actions) <= limits.fused_size;
-  p->partition_size = fits ? limits.fused_size : limits.partition_size;
-  cut(p);
   return p;
 }
 
+/* Fuses the busiest variant if it fits, and then the others as long as they do. VARIANT_WHOLE is
+ * rare, and would only take registers from them. */
+static void fuse(plan **variants, const step *s, plan_limits limits) {
+  uint32_t size = array_count(variants[s->busiest]->actions);
+  if (size > limits.fused_size)
+    return;
+  variants[s->busiest]->is_fused = true;
+  for (uint32_t i = 0; i < s->variant_count; i++) {
+    uint32_t more = array_count(variants[i]->actions);
+    if (i == s->busiest || s->variants[i].kind == VARIANT_WHOLE || size + more > limits.fused_size)
+      continue;
+    variants[i]->is_fused = true;
+    size += more;
+  }
+}
+
 plan *plan_build(step *s, plan_limits limits) {
-  plan *p = plan_variant(s, VARIANT_GENERAL, limits);
-  if (s->variants > 1)
-    p->shortcut = plan_variant(s, VARIANT_SHORTCUT, limits);
-  plan_store(p, limits.share_memories);
-  for (const plan *variant = p; variant; variant = variant->shortcut)
-    verify(variant);
-  return p;
+  plan *variants[MOST_VARIANTS + 1] = {0};
+  for (uint32_t i = s->variant_count; i-- > 0;) {
+    variants[i] = plan_variant(s, i, limits);
+    variants[i]->next = variants[i + 1];
+  }
+  fuse(variants, s, limits);
+  for (plan *p = variants[0]; p; p = p->next) {
+    p->partition_size = p->is_fused ? limits.fused_size : limits.partition_size;
+    cut(p);
+  }
+  plan_store(variants[0], limits.share_memories);
+  for (const plan *p = variants[0]; p; p = p->next)
+    verify(p);
+  return variants[0];
 }
 
 plan *plan_build_sliced(step *s, sliced_step *sliced, tiling *t, bool share_memories) {
@@ -135,7 +153,7 @@ plan *plan_build_sliced(step *s, sliced_step *sliced, tiling *t, bool share_memo
 void plan_destroy(plan *p) {
   if (!p)
     return;
-  for (plan *variant = p; variant; variant = variant->shortcut) {
+  for (plan *variant = p; variant; variant = variant->next) {
     arrfree(variant->actions);
     arrfree(variant->branches);
     arrfree(variant->partitions);

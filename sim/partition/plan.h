@@ -1,7 +1,7 @@
 /* A plan: in what order a step's work is done, and where its values are stored.
  *
- * Partitions run one after another. A plan of one partition is fused: its states stay in registers
- * for a whole window.
+ * Each variant has a plan, whose partitions run one after another. Variants of one partition may be
+ * *fused* into the kernel's loop: their states then stay in registers for a whole window.
  *
  * That is the word form. A plan in sliced form has the same storage, and a tiling for the rest. */
 #ifndef TARO_PARTITION_PLAN_H
@@ -13,7 +13,6 @@
 
 typedef enum {
   ACTION_COMPUTE, /* nodes[index]. A state is computed only to copy it aside before it changes */
-  ACTION_CHECK,   /* a shortcut is given up unless nodes[index] is set in all of the tile's lanes */
   ACTION_WRITE,   /* writes[index] */
   ACTION_UPDATE,  /* states[index] takes its next value */
 } action_kind;
@@ -49,9 +48,10 @@ typedef struct {
 /* Arrays are stb_ds arrays. */
 typedef struct plan {
   step *step;
-  step_variant variant;
-  struct plan *shortcut; /* its plan, if the step has one; it shares this one's storage */
-  action *actions;       /* in the order of their kinds */
+  uint32_t variant;
+  struct plan *next; /* that of the next variant, which shares the first one's storage */
+  bool is_fused;
+  action *actions; /* in the order of their kinds */
   branch *branches;
   span *partitions; /* of actions */
   uint32_t *state_rows;
@@ -86,12 +86,8 @@ static inline uint32_t plan_word_size(uint32_t width) {
   return (width > 8) + (width > 16);
 }
 
-static inline bool plan_takes_cycles(const plan *p) {
-  return p->variant == VARIANT_SHORTCUT || p->step->kind == STEP_CYCLE;
-}
-
-static inline bool plan_is_fused(const plan *p) {
-  return array_count(p->partitions) == 1;
+static inline const plan *plan_of_variant(const plan *first, uint32_t variant) {
+  return variant ? plan_of_variant(first->next, variant - 1) : first;
 }
 
 /* The nodes that an action uses, constants, states and its branches' conditions included. They
@@ -105,6 +101,9 @@ bool plan_follows_wide_op(const plan *p, action a);
 
 /* Its size, depth and storage, a line for each. */
 void plan_print_summary(const plan *p, FILE *stream);
+
+/* The part of that which lists the domains. */
+void plan_print_domains(const plan *p, FILE *stream);
 
 /* The loop nest, with what is computed and stored at each level. */
 void plan_print(const plan *p, FILE *stream);

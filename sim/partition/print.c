@@ -4,12 +4,6 @@
 #include "sim/partition/dot.h"
 #include "sim/partition/plan.h"
 
-static const char *step_noun(const step *s) {
-  static const char *const nouns[] = {
-      [STEP_CYCLE] = "cycle", [STEP_POINT] = "time step", [STEP_REGION] = "delta cycle"};
-  return nouns[s->kind];
-}
-
 static uint32_t count_actions(const plan *p, span part, action_kind kind) {
   uint32_t count = 0;
   for (uint32_t i = 0; i < part.count; i++)
@@ -65,17 +59,13 @@ static void print_word_summary(const plan *p, FILE *stream) {
   fprintf(stream, "operations  %u on 32-bit words, %u deep\n",
           count_actions(p, (span){0, array_count(p->actions)}, ACTION_COMPUTE), stops[0].depth);
   arrfree(stops);
-  if (plan_is_fused(p))
+  if (p->is_fused)
     fprintf(stream, "partitions  1, fused: the step has at most %u actions\n", p->partition_size);
   else
     fprintf(stream, "partitions  %u, of about %u actions each\n", array_count(p->partitions),
             p->partition_size);
   fprintf(stream, "branches    %u, each skipped by a tile that has no use for it\n",
           array_count(p->branches) - 1);
-  if (p->shortcut)
-    fprintf(
-        stream, "shortcut    %u operations for a cycle in which only the clock's edges act\n",
-        count_actions(p->shortcut, (span){0, array_count(p->shortcut->actions)}, ACTION_COMPUTE));
 }
 
 void plan_print_summary(const plan *p, FILE *stream) {
@@ -83,13 +73,17 @@ void plan_print_summary(const plan *p, FILE *stream) {
   uint32_t bits = 0;
   array_each (s, n->states)
     bits += s->width;
-  fprintf(stream, "step        one %s: %s\n", step_noun(p->step), p->step->why);
+  fprintf(stream, "step        %s\n",
+          p->step->variant_count == 1
+              ? "one cycle: it has one clock, and a bounded number of delta cycles"
+              : "by trigger: each event evaluates its own domain");
   fprintf(stream, "form        %s: %s\n", p->tiling ? "sliced" : "word", p->why);
   fprintf(stream, "live state  %u bits in %u words\n", bits, array_count(n->states));
   if (p->tiling)
     tiling_print_summary(p->tiling, p->step, stream);
   else
-    print_word_summary(p, stream);
+    print_word_summary(plan_of_variant(p, p->step->busiest), stream);
+  plan_print_domains(p, stream);
   fprintf(stream, "per lane    %" PRIu64 " bytes\n", 4 * p->rows);
   fprintf(stream, "shared      %" PRIu64 " bytes\n", 4 * p->shared_words);
 }
@@ -107,14 +101,18 @@ static void print_memories(const plan *p, bool shared, FILE *stream) {
 }
 
 static void print_loop_head(const step *s, uint32_t variant, FILE *stream) {
+  static const char *const turns[] = {[VARIANT_EVENTS] = "small event",
+                                      [VARIANT_DOMAIN] = "event of a large domain",
+                                      [VARIANT_WHOLE] = "delta cycle of the whole design",
+                                      [VARIANT_CYCLE] = "cycle"};
+  bool is_out_of_reset = variant == s->variant_count;
   fprintf(stream, "    for each %s%s\n",
-          s->variants > 1 && variant > VARIANT_GENERAL ? "cycle that the shortcut fits"
-                                                       : step_noun(s),
-          variant == s->variants ? ", while no reset is active" : "");
+          turns[s->variants[is_out_of_reset ? s->busiest : variant].kind],
+          is_out_of_reset ? ", while no reset is active" : "");
 }
 
 static void print_loop(const plan *p, FILE *stream) {
-  if (plan_is_fused(p))
+  if (p->is_fused)
     fprintf(stream, "    hold the states in registers\n");
   print_loop_head(p->step, p->variant, stream);
   if (p->slot_count)
@@ -135,12 +133,13 @@ void plan_print(const plan *p, FILE *stream) {
           p->tiling ? "tile" : "lane");
   if (p->step->record_rows)
     fprintf(stream, "    store records: at most %u words from a step\n", p->step->record_rows);
-  for (uint32_t variant = p->tiling ? p->tiling->variant_count : p->step->variants; variant-- > 0;)
+  for (uint32_t variant = p->tiling ? p->tiling->variant_count : p->step->variant_count;
+       variant-- > 0;)
     if (p->tiling) {
       print_loop_head(p->step, variant, stream);
       tiling_print(p->tiling, variant, stream);
     } else {
-      print_loop(variant == VARIANT_SHORTCUT ? p->shortcut : p, stream);
+      print_loop(plan_of_variant(p, variant), stream);
     }
 }
 
@@ -180,6 +179,6 @@ void plan_print_dot(const plan *p, FILE *stream) {
   if (p->tiling)
     tiling_print_dot(p->tiling, p->step, stream);
   else
-    print_word_graph(p->shortcut ?: p, stream);
+    print_word_graph(plan_of_variant(p, p->step->busiest), stream);
   fprintf(stream, "}\n");
 }

@@ -80,17 +80,16 @@ static void place_memories(plan *p, bool share) {
 
 void plan_store(plan *p, bool share_memories) {
   place_states(p);
-  place_slots(p);
-  uint32_t slots = p->slot_count;
-  if (p->shortcut) {
-    p->shortcut->rows = p->rows;
-    place_slots(p->shortcut);
-    slots = p->shortcut->slot_count > slots ? p->shortcut->slot_count : slots;
+  uint32_t slots = 0;
+  for (plan *variant = p; variant; variant = variant->next) {
+    variant->rows = p->rows;
+    place_slots(variant);
+    slots = variant->slot_count > slots ? variant->slot_count : slots;
   }
   p->rows += slots;
   place_memories(p, share_memories);
-  if (p->shortcut) {
-    p->shortcut->state_rows = p->state_rows;
-    p->shortcut->memories = p->memories;
+  for (plan *variant = p->next; variant; variant = variant->next) {
+    variant->state_rows = p->state_rows;
+    variant->memories = p->memories;
   }
 }

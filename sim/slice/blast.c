@@ -10,7 +10,7 @@
 typedef struct {
   const step *step;
   const netlist *logic;
-  step_variant variant;
+  uint32_t variant;
   const sliced_step *sliced;
   network *to;
   task_map map;
@@ -18,7 +18,6 @@ typedef struct {
   literal *literals;
   literal *task_gates;
   bool *is_urgent;
-  literal check;
   arena arena;
 } blaster;
 
@@ -138,13 +137,39 @@ static void connect_task(blaster *b, uint32_t index) {
       w->args[g->first + 1 + field->at + i] = b->literals[b->first_bit[field->node] + i];
   array_each (before, task->after)
     arrput(w->args, b->task_gates[*before]);
-  if (task->writes)
-    arrput(w->args, b->check);
   g->count = array_count(w->args) - g->first;
 }
 
-static literal add_test(blaster *b, gate_kind kind, literal value) {
-  return network_add(b->to, (gate){kind, .is_sink = true, .count = 1, .reads = 1}, &value);
+static uint32_t first_flop(const blaster *b, role_kind kind, uint32_t index) {
+  return b->sliced->state_flops[step_find_state(b->step, kind, index)];
+}
+
+static void raise_flag(blaster *b, uint32_t flag, literal value) {
+  if (value != LITERAL_ZERO)
+    network_add(b->to, (gate){GATE_RAISE, .is_sink = true, .index = flag, .count = 1, .reads = 1},
+                &value);
+}
+
+/* A lane that is at the window's last cycle ends the window if the low bit of its count changes.
+ * That way the comparison does not wait for the sum. */
+static literal ends_window(blaster *b, const literal *next) {
+  network *w = b->to;
+  uint32_t done = first_flop(b, ROLE_REPORT, REPORT_DONE);
+  uint32_t last = first_flop(b, ROLE_WINDOW, 0);
+  literal equal[32];
+  for (uint32_t i = 0; i < 32; i++)
+    equal[i] = network_xor(w, network_flop(w, done + i), network_flop(w, last + i)) ^ 1;
+  for (uint32_t count = 16; count; count /= 2)
+    for (uint32_t i = 0; i < count; i++)
+      equal[i] = network_and(w, equal[i], equal[i + count]);
+  return network_and(w, equal[0], network_xor(w, next[done], network_flop(w, done)));
+}
+
+static void add_flags(blaster *b, const literal *next) {
+  literal has_ended = next[first_flop(b, ROLE_REPORT, REPORT_ENDED)] ^ 1;
+  raise_flag(b, FLAG_STOPS, network_or(b->to, has_ended, ends_window(b, next)));
+  for (uint32_t i = 0; i < step_wanted_count(b->step); i++)
+    raise_flag(b, FLAG_WANTS + i, next[first_flop(b, ROLE_WANTS, i)]);
 }
 
 static void write_flops(blaster *b, const memory_write *w, literal *next) {
@@ -219,7 +244,6 @@ static sink *list_sinks(const blaster *b, uint32_t first_task) {
 }
 
 static void add_sinks(blaster *b, uint32_t first_task) {
-  const sliced_step *sliced = b->sliced;
   const literal *next = find_next(b);
   sink *sinks = list_sinks(b, first_task);
   array_each (s, sinks) {
@@ -230,16 +254,10 @@ static void add_sinks(blaster *b, uint32_t first_task) {
         network_add(b->to, (gate){GATE_UPDATE, .index = flop, .count = 1, .reads = 1}, &next[flop]);
   }
   arrfree(sinks);
-  /* Beside a shortcut, the general variant goes only as far as the start of a cycle. */
-  literal stops =
-      next[sliced->state_flops[step_find_state(b->step, ROLE_REPORT, REPORT_ENDED)]] ^ 1;
-  if (b->step->variants > 1 && b->variant == VARIANT_GENERAL)
-    stops = network_or(b->to, stops,
-                       next[sliced->state_flops[step_find_state(b->step, ROLE_FRESH, 0)]]);
-  add_test(b, GATE_STOP, stops);
+  add_flags(b, next);
 }
 
-void slice_blast(const step *s, step_variant variant, bool shallow, sliced_step *into) {
+void slice_blast(const step *s, uint32_t variant, bool shallow, sliced_step *into) {
   uint32_t count = array_count(s->logic->nodes);
   uint32_t first_task = array_count(into->tasks);
   into->variants[variant] = network_create();
@@ -260,8 +278,6 @@ void slice_blast(const step *s, step_variant variant, bool shallow, sliced_step 
   for (node_id id = 1; id < count; id++)
     if (b.map.is_needed[id] && b.map.task_of[id] == NO_INDEX && netlist_width(s->logic, id) <= 32)
       set_bits(&b, id, blast_node(&b, id));
-  if (variant == VARIANT_SHORTCUT)
-    b.check = add_test(&b, GATE_CHECK, bit_of(&b, step_shortcut_holds(s)) ^ 1);
   add_sinks(&b, first_task);
   for (uint32_t i = first_task; i < array_count(into->tasks); i++)
     connect_task(&b, i);

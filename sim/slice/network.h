@@ -30,10 +30,13 @@ typedef enum {
   GATE_WORD_TASK, /* runs word task `index`; its arguments are its enable and its input bits */
   GATE_GIVEN,     /* bit `index` of the output ports of the word task that is its argument */
   GATE_CHECK,     /* the step is given up if its argument is set in any active lane */
-  GATE_STOP,      /* the step is the last if its argument is set in any active lane */
+  GATE_RAISE,     /* raises flag `index` if its argument is set in any active lane */
   GATE_FETCH,     /* the value of cell `index`; these two exist only in partitions */
   GATE_SPILL,     /* cell `index` takes its argument */
 } gate_kind;
+
+/* What a step tells its tile: that a lane stops, or wants variant i, which is FLAG_WANTS + i. */
+enum { FLAG_STOPS, FLAG_WANTS };
 
 typedef struct {
   uint8_t kind, lut;

@@ -50,13 +50,10 @@ static literal rebuild_task(network *to, const network *w, uint32_t id, const li
 }
 
 static void add_sinks(network *to, const network *w, literal fails, literal *moved) {
-  array_each (g, w->gates)
-    if (g->kind == GATE_CHECK)
-      fails = network_or(to, fails, literal_moved(moved, w->args[g->first]));
   literal check =
       network_add(to, (gate){GATE_CHECK, .is_sink = true, .count = 1, .reads = 1}, &fails);
   for (uint32_t id = 1; id < array_count(w->gates); id++) {
-    if (!w->gates[id].is_sink || w->gates[id].kind == GATE_CHECK)
+    if (!w->gates[id].is_sink)
       continue;
     moved[id] = network_copy(to, w, id, moved);
     if (w->gates[id].kind == GATE_WORD_TASK) {

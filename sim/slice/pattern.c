@@ -153,7 +153,7 @@ static void rebuild(const grouper *g, const forest *f, network *w, arena *a) {
   network_sweep(w);
 }
 
-pattern *pattern_group(network *networks, uint32_t count, uint32_t least) {
+pattern *pattern_group(network *networks, uint32_t count, uint32_t busiest, uint32_t least) {
   arena scratch = {0};
   grouper g = {.counts =
                    arena_new(&scratch, uint32_t, MOST_PATTERNS * MOST_LEAVES * MOST_PATTERNS)};
@@ -169,7 +169,7 @@ pattern *pattern_group(network *networks, uint32_t count, uint32_t least) {
   }
   pair best = {0};
   while (array_count(g.patterns) < MOST_PATTERNS &&
-         count_best_pair(&g, &forests[count - 1], &best) >= least) {
+         count_best_pair(&g, &forests[busiest], &best) >= least) {
     uint8_t joined = add_pattern(
         &g, join_patterns(&g.patterns[best.outer], best.position, &g.patterns[best.inner]));
     for (uint32_t i = 0; i < count; i++)

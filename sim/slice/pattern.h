@@ -28,7 +28,7 @@ static inline uint8_t pattern_result(pattern_lut t) {
 }
 
 /* Replaces mapped networks by ones in which a gate's `lut` is an index into the stb_ds array that
- * it returns. A tree becomes a pattern if the last network has `least` of them. */
-pattern *pattern_group(network *networks, uint32_t count, uint32_t least);
+ * it returns. A tree becomes a pattern if networks[busiest] has `least` of them. */
+pattern *pattern_group(network *networks, uint32_t count, uint32_t busiest, uint32_t least);
 
 #endif

@@ -31,14 +31,18 @@ static void number_flops(const step *s, sliced_step *sliced) {
   }
 }
 
+typedef struct {
+  uint32_t variant, id;
+} variant_gate;
+
 /* Finds the flops that something depends on. `updates` has each flop's GATE_UPDATE, for each
  * variant. */
 typedef struct {
   sliced_step *sliced;
   uint32_t variants;
-  uint32_t *updates[2];
-  bool *reached[2];
-  uint32_t *stack; /* twice a gate, plus its variant */
+  uint32_t *updates[MOST_VARIANTS];
+  bool *reached[MOST_VARIANTS];
+  variant_gate *stack;
 } flop_finder;
 
 static void keep_flops(flop_finder *f, uint32_t first, uint64_t count) {
@@ -46,16 +50,16 @@ static void keep_flops(flop_finder *f, uint32_t first, uint64_t count) {
     for (uint32_t flop = first; flop < first + count; flop++) {
       uint32_t id = f->updates[variant][flop];
       f->sliced->variants[variant].gates[id].is_sink = id != 0;
-      arrput(f->stack, 2 * id + variant);
+      arrput(f->stack, ((variant_gate){variant, id}));
     }
 }
 
-/* An update is a sink if the host, a sink of either variant, or such an update, reads its flop. */
+/* An update is a sink if the host, a sink of any variant, or such an update, reads its flop. */
 static void keep_useful_flops(const step *s, sliced_step *sliced) {
   const netlist *n = s->logic;
   arena scratch = {0};
-  flop_finder f = {.sliced = sliced, .variants = s->variants};
-  for (uint32_t variant = 0; variant < s->variants; variant++) {
+  flop_finder f = {.sliced = sliced, .variants = s->variant_count};
+  for (uint32_t variant = 0; variant < s->variant_count; variant++) {
     const gate *gates = sliced->variants[variant].gates;
     f.updates[variant] = arena_new(&scratch, uint32_t, sliced->flop_count);
     f.reached[variant] = arena_new(&scratch, bool, array_count(gates));
@@ -63,17 +67,17 @@ static void keep_useful_flops(const step *s, sliced_step *sliced) {
       if (gates[id].kind == GATE_UPDATE)
         f.updates[variant][gates[id].index] = id;
       else if (gates[id].is_sink)
-        arrput(f.stack, 2 * id + variant);
+        arrput(f.stack, ((variant_gate){variant, id}));
   }
   for (uint32_t i = 0; i < array_count(n->states); i++)
-    if (s->state_roles[i].observed || s->state_roles[i].kind == ROLE_FRESH)
+    if (s->state_roles[i].observed)
       keep_flops(&f, sliced->state_flops[i], n->states[i].width);
   for (uint32_t i = 0; i < array_count(n->memories); i++)
     if (s->memory_roles[i].observed)
       keep_flops(&f, sliced->memory_flops[i], n->memories[i].depth * n->memories[i].width);
   while (array_count(f.stack)) {
-    uint32_t variant = arrlast(f.stack) & 1;
-    uint32_t id = arrpop(f.stack) >> 1;
+    uint32_t variant = arrlast(f.stack).variant;
+    uint32_t id = arrpop(f.stack).id;
     const network *w = &sliced->variants[variant];
     if (f.reached[variant][id])
       continue;
@@ -81,7 +85,7 @@ static void keep_useful_flops(const step *s, sliced_step *sliced) {
     if (w->gates[id].kind == GATE_FLOP)
       keep_flops(&f, w->gates[id].index, 1);
     for (uint32_t i = 0; i < w->gates[id].reads; i++)
-      arrput(f.stack, (network_args(w, id)[i] & ~1U) + variant);
+      arrput(f.stack, ((variant_gate){variant, network_args(w, id)[i] >> 1}));
   }
   arrfree(f.stack);
   arena_free(&scratch);
@@ -90,13 +94,15 @@ static void keep_useful_flops(const step *s, sliced_step *sliced) {
 sliced_step slice_step(const step *s, bool shallow) {
   sliced_step sliced = {0};
   number_flops(s, &sliced);
-  for (step_variant variant = 0; variant < s->variants; variant++)
+  for (uint32_t variant = 0; variant < s->variant_count; variant++)
     slice_blast(s, variant, shallow, &sliced);
   keep_useful_flops(s, &sliced);
-  for (step_variant variant = 0; variant < s->variants; variant++)
+  for (uint32_t variant = 0; variant < s->variant_count; variant++)
     network_sweep(&sliced.variants[variant]);
-  sliced.variant_count = s->variants + network_out_of_reset(&sliced.variants[s->variants - 1],
-                                                            &sliced.variants[s->variants]);
+  bool has_resets =
+      network_out_of_reset(&sliced.variants[s->busiest], &sliced.variants[s->variant_count]);
+  sliced.variant_count = s->variant_count + has_resets;
+  sliced.fastest = has_resets ? s->variant_count : s->busiest;
   for (network *w = sliced.variants; w < sliced.variants + sliced.variant_count; w++) {
     if (shallow) {
       network_balance(w);
@@ -105,8 +111,8 @@ sliced_step slice_step(const step *s, bool shallow) {
     network_map(w);
     network_sweep(w);
   }
-  uint32_t least = array_count(sliced.variants[sliced.variant_count - 1].gates) / PATTERN_SHARE;
-  sliced.patterns = pattern_group(sliced.variants, sliced.variant_count, least + 1);
+  uint32_t least = array_count(sliced.variants[sliced.fastest].gates) / PATTERN_SHARE;
+  sliced.patterns = pattern_group(sliced.variants, sliced.variant_count, sliced.fastest, least + 1);
   return sliced;
 }
 

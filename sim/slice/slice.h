@@ -5,8 +5,6 @@
 #include "sim/slice/pattern.h"
 #include "sim/slice/word_tasks.h"
 
-enum { MOST_VARIANTS = 3 };
-
 /* The bits of a state are consecutive flops, and so are those of a memory that has any, word after
  * word. The count of records is a state without flops: the word tasks that append keep it. Arrays
  * are stb_ds arrays. */
@@ -16,9 +14,10 @@ typedef struct {
   word_task *tasks;
   pattern *patterns;
   /* Swept, mapped and grouped: the step's variants, and perhaps an out-of-reset version of the
-   * last. One whose check fails falls back on the one before it, so the last is the fastest. */
-  network variants[MOST_VARIANTS];
+   * busiest, which gives way to it where its check fails. */
+  network variants[MOST_VARIANTS + 1];
   uint32_t variant_count;
+  uint32_t fastest; /* the busiest, or its out-of-reset version */
 } sliced_step;
 
 /* With `shallow`, as for a GPU, where each level costs a barrier, it spends gates to have fewer
@@ -27,6 +26,6 @@ sliced_step slice_step(const step *s, bool shallow);
 void slice_destroy(sliced_step *sliced);
 
 /* A pass of slice_step: adds the variant's word tasks, and its network, not yet swept. */
-void slice_blast(const step *s, step_variant variant, bool shallow, sliced_step *into);
+void slice_blast(const step *s, uint32_t variant, bool shallow, sliced_step *into);
 
 #endif

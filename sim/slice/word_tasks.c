@@ -27,7 +27,7 @@ typedef struct {
 typedef struct {
   const step *step;
   const netlist *logic;
-  step_variant variant;
+  uint32_t variant;
   const uint32_t *first_flops;
   word_task *tasks;
   task_map map;
@@ -263,7 +263,6 @@ static void add_outputs(task_finder *f) {
   const netlist *n = f->logic;
   for (uint32_t i = 0; i < array_count(n->states); i++)
     f->is_exported[step_next(f->step, f->variant, i)] = true;
-  f->is_exported[step_shortcut_holds(f->step)] = true;
   for (node_id id = array_count(n->nodes); id-- > 1;)
     for (int i = 0; i < 3 && is_computed(f, id) && f->domains[id] == IN_GATES; i++)
       f->is_exported[n->nodes[id].args[i]] = true;
@@ -272,7 +271,7 @@ static void add_outputs(task_finder *f) {
       add_field(n, &f->tasks[f->map.task_of[id]].out, id);
 }
 
-task_map word_tasks_find(const step *s, step_variant variant, const uint32_t *first_flops,
+task_map word_tasks_find(const step *s, uint32_t variant, const uint32_t *first_flops,
                          word_task **tasks, arena *a) {
   uint32_t count = array_count(s->logic->nodes);
   task_finder f = {s,

@@ -43,7 +43,7 @@ typedef struct {
 } task_map;
 
 /* Appends the variant's word tasks. A memory with `first_flops` other than NO_INDEX needs none. */
-task_map word_tasks_find(const step *s, step_variant variant, const uint32_t *first_flops,
+task_map word_tasks_find(const step *s, uint32_t variant, const uint32_t *first_flops,
                          word_task **tasks, arena *a);
 
 void word_tasks_destroy(word_task *tasks);

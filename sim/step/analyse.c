@@ -28,7 +28,7 @@ static void find_known(const step *s, analysis *facts, arena *a) {
     for (uint32_t i = 0; i < count; i++) {
       known_bits before = facts->state_known[i];
       known_bits after = before;
-      for (step_variant variant = 0; variant < s->variants; variant++)
+      for (uint32_t variant = 0; variant < s->variant_count; variant++)
         after = known_either(after, facts->known[step_next(s, variant, i)]);
       uint64_t lost = (before.must ^ after.must) | (before.may ^ after.may);
       if (sweep == MOST_SWEEPS)
@@ -96,8 +96,6 @@ static bool sweep_needed(const netlist *n, analysis *facts) {
   bool grew = false;
   array_each (u, n->updates)
     need_node(n, facts, u->value, facts->state_needed[u->state]);
-  array_each (holds, n->outputs)
-    need_node(n, facts, holds->value, 1);
   array_each (w, n->writes) {
     uint64_t bits = facts->known[w->enable].may ? facts->memory_needed[w->memory] : 0;
     need_node(n, facts, w->enable, bits ? 1 : 0);

@@ -121,19 +121,23 @@ static node_id needs_sample(lane_shell *sh, node_id stops) {
       needed = netlist_add_or(
           n, needed, netlist_add_eq(n, sh->cycles, netlist_add_const(n, 64, d->cycles - 1)));
   }
-  node_id hint = step_add_state(sh->step, "samples all coverage", 1, netlist_add_const(n, 1, 0),
-                                (role){ROLE_OWN, .observed = true, .rare = true});
-  shell_set_next(sh, hint, needed);
+  shell_mark_rare(sh, needed);
   return netlist_add_and(n, needed, sh->design.acting);
 }
 
-void coverage_end_variant(lane_shell *sh, node_id stops) {
-  symbolic *y = &sh->design;
-  if (!y->cover)
-    return;
+void coverage_catch_up(lane_shell *sh, node_id stops) {
   if (sh->varying)
     sample(sh, needs_sample(sh, stops), true);
-  for (uint32_t i = 0; i < y->cover->kernel_rows; i++)
+}
+
+void coverage_flush(lane_shell *sh) {
+  const symbolic *y = &sh->design;
+  for (uint32_t i = 0; y->cover && i < y->cover->kernel_rows; i++)
     shell_set_next(sh, sh->covered[i], y->covered[i]);
-  memcpy(y->covered, sh->covered, y->cover->kernel_rows * sizeof *y->covered); /* for a shortcut */
+}
+
+void coverage_restart(lane_shell *sh) {
+  const symbolic *y = &sh->design;
+  if (y->cover)
+    memcpy(y->covered, sh->covered, y->cover->kernel_rows * sizeof *y->covered);
 }

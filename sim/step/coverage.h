@@ -18,8 +18,11 @@ void coverage_sample(lane_shell *sh, node_id enable);
  * anyway. */
 void coverage_defer(lane_shell *sh);
 
-/* Samples what coverage_defer left out, if no such cycle follows. Gives the states their next
- * values. */
-void coverage_end_variant(lane_shell *sh, node_id stops);
+/* Samples what coverage_defer left out, if no such cycle follows. */
+void coverage_catch_up(lane_shell *sh, node_id stops);
+
+/* Their parts of shell_flush and shell_start_variant. */
+void coverage_flush(lane_shell *sh);
+void coverage_restart(lane_shell *sh);
 
 #endif

@@ -67,7 +67,7 @@ static void need_arguments(finder *f, node_id id) {
   }
 }
 
-guard_tree guard_find(const step *s, step_variant variant, arena *a) {
+guard_tree guard_find(const step *s, uint32_t variant, arena *a) {
   const netlist *n = s->logic;
   finder f = {.logic = n, .tree.of_node = arena_new(a, uint32_t, array_count(n->nodes))};
   arrput(f.tree.guards, (guard){0});
@@ -75,8 +75,6 @@ guard_tree guard_find(const step *s, step_variant variant, arena *a) {
     f.tree.of_node[id] = NO_INDEX;
   for (uint32_t i = 0; i < array_count(n->states); i++)
     need(&f, step_next(s, variant, i), 0);
-  if (variant == VARIANT_SHORTCUT)
-    need(&f, step_shortcut_holds(s), 0);
   array_each (w, n->writes) {
     if (w->variant != variant)
       continue;

@@ -18,7 +18,7 @@ typedef struct {
                         NO_INDEX if the variant never uses it */
 } guard_tree;
 
-guard_tree guard_find(const step *s, step_variant variant, arena *a);
+guard_tree guard_find(const step *s, uint32_t variant, arena *a);
 
 /* The deepest guard that a lane meets if it meets either of these. */
 uint32_t guard_common(const guard_tree *tree, uint32_t a, uint32_t b);

@@ -78,9 +78,7 @@ node_id shell_add_state(lane_shell *sh, const char *name, uint32_t width, uint64
                         (role){.kind = ROLE_OWN});
 }
 
-void shell_start(lane_shell *sh, const netlist *design, const binding *b, uint32_t variants) {
-  step *s = step_create(NULL);
-  s->variants = variants;
+void shell_start(lane_shell *sh, const netlist *design, const binding *b, step *s) {
   *sh = (lane_shell){.step = s, .logic = s->logic, .binding = b};
   symbolic *y = &sh->design;
   symbolic_start(y, design, s->logic);
@@ -93,6 +91,8 @@ void shell_start(lane_shell *sh, const netlist *design, const binding *b, uint32
   sh->limit = step_add_state(s, "the lane's limit", 64, NO_NODE, (role){.kind = ROLE_LIMIT});
   sh->last_tick = step_add_state(s, "the last tick", 64, netlist_add_const(s->logic, 64, 0),
                                  (role){ROLE_TIME, .observed = array_count(design->final) > 0});
+  sh->window = step_add_state(s, "the window's last cycle", 32, NO_NODE,
+                              (role){ROLE_WINDOW, .observed = true});
   sh->live = shell_add_reported(sh, "live", 1, REPORT_ENDED, 1);
   sh->done = shell_add_reported(sh, "cycles of this window", 32, REPORT_DONE, 0);
   y->recorded = sh->recorded = shell_add_reported(sh, "rows of records", 32, REPORT_RECORDS, 0);
@@ -119,20 +119,12 @@ void shell_start(lane_shell *sh, const netlist *design, const binding *b, uint32
   }
 }
 
-void shell_start_shortcut(lane_shell *sh) {
-  symbolic general = sh->design;
-  symbolic *y = &sh->design;
-  symbolic_start(y, general.design, sh->logic);
-  y->variant = VARIANT_SHORTCUT;
-  y->seed = general.seed;
-  y->records = general.records;
-  y->recorded = sh->recorded;
-  y->printed = sh->printed;
-  y->cover = general.cover;
-  y->covered = general.covered;
-  for (uint32_t i = 0; i < array_count(y->design->states); i++)
-    y->states[i] = y->next[i] = netlist_add_leaf(sh->logic, OP_STATE, i);
-  symbolic_end(&general);
+void shell_start_variant(lane_shell *sh, uint32_t variant) {
+  symbolic_restart(&sh->design, variant);
+  sh->design.recorded = sh->recorded;
+  sh->design.printed = sh->printed;
+  sh->marked = NO_NODE;
+  coverage_restart(sh);
 }
 
 void shell_set_next(lane_shell *sh, node_id state_node, node_id value) {
@@ -141,7 +133,8 @@ void shell_set_next(lane_shell *sh, node_id state_node, node_id value) {
 
 /* The first row of the present cycle, in a buffer that has `rows` for each. */
 static node_id cycle_row(lane_shell *sh, uint32_t rows) {
-  return netlist_add_binary(sh->logic, OP_MUL, sh->done, netlist_add_const(sh->logic, 32, rows));
+  return netlist_add_binary(sh->logic, OP_MUL, shell_next(sh, sh->done),
+                            netlist_add_const(sh->logic, 32, rows));
 }
 
 node_id shell_stimulus(lane_shell *sh, uint32_t row) {
@@ -161,20 +154,21 @@ static node_id drive_plainly(lane_shell *sh, uint32_t input) {
   netlist *n = sh->logic;
   const input_port *port = &sh->design.design->inputs[input];
   const drive *d = &sh->binding->drives[input];
+  node_id cycles = shell_next(sh, sh->cycles);
   assert(d->kind != DRIVE_CLOCK);
   if (d->kind == DRIVE_CONSTANT)
     return netlist_add_limbs(n, port->width, d->value);
   if (d->kind == DRIVE_SEED)
     return netlist_add_resize(n, sh->design.seed, port->width, false);
   if (d->kind == DRIVE_RESET) {
-    node_id held = netlist_add_below(n, sh->cycles, d->cycles);
+    node_id held = netlist_add_below(n, cycles, d->cycles);
     return d->level ? held : netlist_add_not(n, held);
   }
   node_id value = NO_NODE;
   for (uint32_t i = 0; i < limb_count(port->width); i++) {
     node_id limb = d->kind == DRIVE_STREAM
                        ? stream_limb(sh, input, i)
-                       : netlist_add_draw(n, sh->design.seed, mix_site(port->name, i), sh->cycles);
+                       : netlist_add_draw(n, sh->design.seed, mix_site(port->name, i), cycles);
     value = value ? netlist_add_concat(n, limb, value) : limb;
   }
   return netlist_add_slice(n, value, 0, port->width);
@@ -198,13 +192,13 @@ void shell_drive_all(lane_shell *sh, const node_id *levels) {
   symbolic_forget(y);
 }
 
-static node_id next_of(const lane_shell *sh, node_id state_node) {
+node_id shell_next(const lane_shell *sh, node_id state_node) {
   return step_next(sh->step, sh->design.variant, sh->logic->nodes[state_node].index);
 }
 
 static void set_if(lane_shell *sh, node_id enable, node_id state_node, node_id value) {
   shell_set_next(sh, state_node,
-                 netlist_add_mux(sh->logic, enable, value, next_of(sh, state_node)));
+                 netlist_add_mux(sh->logic, enable, value, shell_next(sh, state_node)));
 }
 
 void shell_keep_outputs(lane_shell *sh, node_id enable) {
@@ -218,8 +212,7 @@ void shell_keep_outputs(lane_shell *sh, node_id enable) {
   set_if(sh, enable, sh->last_tick, sh->design.time);
 }
 
-void shell_end_point(lane_shell *sh, node_id enable) {
-  shell_keep_outputs(sh, enable);
+void shell_sample(lane_shell *sh, node_id enable) {
   coverage_sample(sh, enable);
   uint32_t count = sh->binding->probe_count;
   if (count == 0)
@@ -277,17 +270,29 @@ node_id shell_end_cycle(lane_shell *sh, node_id enable) {
   return netlist_add_and(n, enable, last);
 }
 
-void shell_end_variant(lane_shell *sh, node_id stops) {
+void shell_flush(lane_shell *sh) {
   symbolic *y = &sh->design;
+  netlist *n = sh->logic;
   for (uint32_t i = 0; i < array_count(y->design->states); i++)
-    shell_set_next(sh, netlist_add_leaf(sh->logic, OP_STATE, i), y->next[i]);
-  shell_set_next(sh, sh->live, netlist_add_not(sh->logic, stops));
+    n->updates[i * sh->step->variant_count + y->variant].value = y->next[i];
   shell_set_next(sh, sh->recorded, y->recorded);
   if (sh->printed)
     shell_set_next(sh, sh->printed, y->printed);
-  coverage_end_variant(sh, stops);
+  coverage_flush(sh);
   if (y->record_rows > sh->step->record_rows)
     sh->step->record_rows = y->record_rows;
+}
+
+void shell_stop(lane_shell *sh, node_id stops) {
+  shell_set_next(sh, sh->live, netlist_add_not(sh->logic, stops));
+}
+
+void shell_mark_rare(lane_shell *sh, node_id condition) {
+  netlist *n = sh->logic;
+  sh->rare = sh->rare
+                 ?: step_add_state(sh->step, "takes a rare branch", 1, netlist_add_const(n, 1, 0),
+                                   (role){ROLE_OWN, .observed = true, .rare = true});
+  shell_set_next(sh, sh->rare, condition);
 }
 
 step *shell_finish(lane_shell *sh) {

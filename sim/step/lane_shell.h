@@ -12,23 +12,26 @@ typedef struct {
   symbolic design;
   uint32_t stimulus, trace; /* memories */
   /* State nodes, which give the values at the start of the step. */
-  node_id live, done, recorded, cycles, signature[2], limit, last_tick;
+  node_id live, done, recorded, cycles, signature[2], limit, last_tick, window;
   node_id *outputs, *watched;
   node_id stop, printed; /* NO_NODE unless the binding needs them */
   node_id *covered;
+  node_id rare;        /* see shell_mark_rare */
   node_id marked;      /* whether the present variant writes a RECORD_MARK */
   const bool *varying; /* see coverage_defer */
 } lane_shell;
 
-/* Starts on the general variant. */
-void shell_start(lane_shell *sh, const netlist *design, const binding *b, uint32_t variants);
+/* Starts on the first variant of `s`, which is empty. */
+void shell_start(lane_shell *sh, const netlist *design, const binding *b, step *s);
 
-/* Once the general variant has ended: goes back to the values at the start of the step, to build
- * the shortcut. */
-void shell_start_shortcut(lane_shell *sh);
+/* Once a variant has ended: goes back to the values at the start of the step, to build another. */
+void shell_start_variant(lane_shell *sh, uint32_t variant);
 
 /* Sets a state's next value, in the variant that is being built. */
 void shell_set_next(lane_shell *sh, node_id state_node, node_id value);
+
+/* Its next value so far, which is the state itself until it is set. */
+node_id shell_next(const lane_shell *sh, node_id state_node);
 
 /* Adds a state that is not the design's, and that the host does not see. */
 node_id shell_add_state(lane_shell *sh, const char *name, uint32_t width, uint64_t initial);
@@ -46,8 +49,8 @@ node_id shell_drive(lane_shell *sh, uint32_t input);
 /* Gives the design's inputs their values from shell_drive, and its clocks these levels. */
 void shell_drive_all(lane_shell *sh, const node_id *levels);
 
-/* Ends a time step, if `enable`: records the probes and keeps the outputs and the tick. */
-void shell_end_point(lane_shell *sh, node_id enable);
+/* A time step has settled, if `enable`: records the probes and samples the coverage. */
+void shell_sample(lane_shell *sh, node_id enable);
 
 /* Keeps the outputs and the tick, if `enable`. */
 void shell_keep_outputs(lane_shell *sh, node_id enable);
@@ -55,8 +58,13 @@ void shell_keep_outputs(lane_shell *sh, node_id enable);
 /* Ends a cycle, if `enable`. Returns whether that was the lane's last. */
 node_id shell_end_cycle(lane_shell *sh, node_id enable);
 
-/* The design's states take their next values, and the lane stops if `stops`. */
-void shell_end_variant(lane_shell *sh, node_id stops);
+/* Gives the design's states, the count of records and the coverage their next values. */
+void shell_flush(lane_shell *sh);
+
+void shell_stop(lane_shell *sh, node_id stops);
+
+/* Tells the word form that logic which only matters under the condition is worth a branch. */
+void shell_mark_rare(lane_shell *sh, node_id condition);
 
 step *shell_finish(lane_shell *sh);
 

@@ -20,7 +20,7 @@ static bool is_counter(role r) {
 }
 
 typedef struct {
-  node_id initial, first_next, last_next;
+  node_id initial, next[MOST_VARIANTS];
 } twin_key;
 
 /* States that start equal and take the same next value are equal for ever. Observed ones come
@@ -39,8 +39,11 @@ static void find_twins(optimiser *o) {
       o->twins[i] = i;
       if (!n->states[i].initial || is_counter(r) || !o->facts.state_needed[i])
         continue;
-      twin_key key = {n->states[i].initial, step_next(o->from, VARIANT_GENERAL, i),
-                      step_next(o->from, o->from->variants - 1, i)};
+      twin_key key = {.initial = n->states[i].initial};
+      for (uint32_t variant = 0; variant < o->from->variant_count; variant++) {
+        node_id next = step_next(o->from, variant, i);
+        key.next[variant] = step_holds(o->from, variant, i) ? NO_NODE : next;
+      }
       if (hmgeti(seen, key) < 0)
         hmput(seen, key, i);
       else if (!observed)
@@ -145,7 +148,6 @@ step *step_optimise(const step *s) {
       step_set_next(o.to, u->variant, kept,
                     netlist_add_slice(n, o.values[u->value], 0, netlist_width(n, kept)));
   }
-  step_set_shortcut_holds(o.to, o.values[step_shortcut_holds(s)]);
   add_writes(&o);
   arena_free(&o.arena);
   netlist_compact(n);

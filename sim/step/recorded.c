@@ -12,14 +12,12 @@ recorded_points recorded_start(lane_shell *sh) {
   return r;
 }
 
-node_id recorded_advance(lane_shell *sh, const recorded_points *r, node_id quiet, node_id own) {
+void recorded_advance(lane_shell *sh, const recorded_points *r, node_id tick) {
   netlist *n = sh->logic;
-  node_id own_first = netlist_add_binary(n, OP_LTU, own, r->next);
-  node_id passed = netlist_add_resize(n, netlist_add_and(n, quiet, r->takes), 32, false);
-  shell_set_next(sh, r->due, netlist_add_mux(n, quiet, r->next, r->due));
-  shell_set_next(sh, r->takes, netlist_add_mux(n, quiet, netlist_add_not(n, own_first), r->takes));
+  node_id passed = netlist_add_resize(n, r->takes, 32, false);
+  shell_set_next(sh, r->due, r->next);
+  shell_set_next(sh, r->takes, netlist_add_eq(n, tick, r->next));
   shell_set_next(sh, sh->done, netlist_add_binary(n, OP_ADD, sh->done, passed));
-  return netlist_add_mux(n, own_first, own, r->next);
 }
 
 /* The shell still holds the outputs of the point before. */
@@ -45,10 +43,10 @@ static node_id check_outputs(lane_shell *sh, node_id enable) {
   return differs;
 }
 
-node_id recorded_end_point(lane_shell *sh, const recorded_points *r, node_id quiet) {
+node_id recorded_end_point(lane_shell *sh, const recorded_points *r) {
   netlist *n = sh->logic;
-  node_id stops = netlist_add_and(n, quiet, netlist_add_eq(n, r->next, netlist_add_ones(n, 64)));
+  node_id stops = netlist_add_eq(n, r->next, netlist_add_ones(n, 64));
   if (!sh->binding->checked)
     return stops;
-  return netlist_add_or(n, stops, check_outputs(sh, netlist_add_and(n, quiet, r->takes)));
+  return netlist_add_or(n, stops, check_outputs(sh, r->takes));
 }

@@ -13,11 +13,10 @@ typedef struct {
 
 recorded_points recorded_start(lane_shell *sh);
 
-/* The tick of the next point: the next recorded one, or `own`, the next clock edge or delay's end,
- * if that comes first. `quiet` says that the present point has settled. */
-node_id recorded_advance(lane_shell *sh, const recorded_points *r, node_id quiet, node_id own);
+/* Moves on to the point at that tick, which is at most `next`. */
+void recorded_advance(lane_shell *sh, const recorded_points *r, node_id tick);
 
-/* Checks the outputs, and returns whether the lane stops with this point, if it is `quiet`. */
-node_id recorded_end_point(lane_shell *sh, const recorded_points *r, node_id quiet);
+/* Checks the outputs, and returns whether the lane stops with this point. */
+node_id recorded_end_point(lane_shell *sh, const recorded_points *r);
 
 #endif

@@ -151,8 +151,6 @@ step *step_split(const step *from) {
       step_set_next(s.to, u->variant, s.states[u->state].limbs[i], s.values[u->value].limbs[i]);
   array_each (w, old->writes)
     split_write(&s, w);
-  if (from->variants > 1)
-    step_set_shortcut_holds(s.to, s.values[step_shortcut_holds(from)].limbs[0]);
   arena_free(&s.builder.arena);
   netlist_compact(s.to->logic);
   return s.to;

@@ -11,11 +11,17 @@ step *step_create(const step *like) {
   netlist *logic = netlist_create();
   step *s = arena_new(&logic->arena, step, 1);
   s->logic = logic;
-  s->variants = like ? like->variants : 1;
-  if (like) {
-    s->kind = like->kind;
-    s->why = like->why;
-    s->record_rows = like->record_rows;
+  s->variants[0].kind = VARIANT_CYCLE;
+  s->variant_count = 1;
+  if (!like)
+    return s;
+  memcpy(s->variants, like->variants, sizeof s->variants);
+  s->variant_count = like->variant_count;
+  s->busiest = like->busiest;
+  s->record_rows = like->record_rows;
+  array_each (d, like->domains) {
+    arrput(s->domains, *d);
+    arrlast(s->domains).name = arena_strdup(&logic->arena, d->name);
   }
   return s;
 }
@@ -23,6 +29,7 @@ step *step_create(const step *like) {
 void step_destroy(step *s) {
   if (!s)
     return;
+  arrfree(s->domains);
   arrfree(s->state_roles);
   arrfree(s->memory_roles);
   netlist_destroy(s->logic);
@@ -35,23 +42,18 @@ node_id step_add_state(step *s, const char *name, uint32_t width, node_id initia
   arrput(n->states, added);
   arrput(s->state_roles, r);
   node_id leaf = netlist_add_leaf(n, OP_STATE, index);
-  for (uint32_t variant = 0; variant < s->variants; variant++) {
+  for (uint32_t variant = 0; variant < s->variant_count; variant++) {
     update hold = {.variant = variant, index, netlist_add_const(n, 1, 1), leaf};
     arrput(n->updates, hold);
   }
   return leaf;
 }
 
-void step_set_next(step *s, step_variant variant, node_id state_node, node_id value) {
+void step_set_next(step *s, uint32_t variant, node_id state_node, node_id value) {
   netlist *n = s->logic;
   assert(n->nodes[state_node].op == OP_STATE);
   assert(netlist_width(n, state_node) == netlist_width(n, value));
-  n->updates[n->nodes[state_node].index * s->variants + variant].value = value;
-}
-
-void step_set_shortcut_holds(step *s, node_id holds) {
-  if (s->variants > 1)
-    arrput(s->logic->outputs, ((output_port){.name = "holds", .value = holds}));
+  n->updates[n->nodes[state_node].index * s->variant_count + variant].value = value;
 }
 
 uint32_t step_add_memory(step *s, const memory *m, role r) {
@@ -96,7 +98,7 @@ uint32_t step_find_state(const step *s, role_kind kind, uint32_t index) {
 /* Asserts what step_split promises. */
 static void verify(const step *s) {
   const netlist *n = s->logic;
-  assert(array_count(n->updates) == array_count(n->states) * s->variants);
+  assert(array_count(n->updates) == array_count(n->states) * s->variant_count);
   array_each (x, n->states)
     assert(x->width <= 32);
   array_each (x, n->nodes) {
@@ -135,10 +137,10 @@ static step *replace(step *old, step *(*pass)(const step *)) {
   return made;
 }
 
-step *step_build(const netlist *design, const binding *b, uint32_t dense_words) {
+step *step_build(const netlist *design, const binding *b, step_limits limits) {
   enum { MOST_ROUNDS = 8 };
-  step *s = replace(step_schedule(design, b), step_optimise);
-  choose_paged(s, design, b, dense_words);
+  step *s = replace(step_schedule(design, b, limits.small_size), step_optimise);
+  choose_paged(s, design, b, limits.dense_words);
   s = replace(s, step_split);
   for (uint32_t round = 0, before = UINT32_MAX;
        round < MOST_ROUNDS && array_count(s->logic->nodes) < before; round++) {

@@ -5,22 +5,39 @@
  * update, always enabled. Writes come in order, after every read. There are no inputs or effects. A
  * lane takes steps while it is live and its window has room.
  *
- * A *variant* is one set of updates and writes. The general one is always right. A step that is
- * less than a cycle may also have a shortcut, which does a whole cycle at once by speculation, and
- * is right only if the logic's one output is set. */
+ * A *variant* is one set of updates and writes. A design with one clock and no delays usually needs
+ * only one, which is a whole cycle. Any other is scheduled by trigger: see domains.h. Each lane
+ * then *wants* one variant at a time, and the others leave it as it is. A tile runs the first
+ * variant that one of its lanes wants. A lane that wants none waits at the rise of the main clock,
+ * and once all do, they take VARIANT_CYCLE together. */
 #ifndef TARO_STEP_STEP_H
 #define TARO_STEP_STEP_H
 
 #include "sim/base/error.h"
 #include "sim/netlist/window.h"
 
-typedef enum {
-  STEP_CYCLE,  /* one step is a whole cycle */
-  STEP_POINT,  /* one step is a time step */
-  STEP_REGION, /* one step is a delta cycle, since their number could not be bounded */
-} step_kind;
+enum { MOST_VARIANTS = 11 };
 
-typedef enum { VARIANT_GENERAL, VARIANT_SHORTCUT } step_variant;
+/* In the order in which a step has them. */
+typedef enum {
+  VARIANT_EVENTS, /* the small domains, up to the end of a time step or a trigger that it lacks */
+  VARIANT_DOMAIN, /* the same, starting with large domains of one region */
+  VARIANT_WHOLE,  /* one delta cycle of the whole design: for resets, and whatever no other has */
+  VARIANT_CYCLE,  /* what the main clock's rise sets off. It acts in every lane */
+} variant_kind;
+
+typedef struct {
+  variant_kind kind;
+  region first; /* that it applies */
+} step_variant;
+
+/* A domain, as `taro-sim info` lists it. */
+typedef struct {
+  const char *name;
+  location at;
+  uint32_t size;    /* in operations on 32 bits */
+  uint32_t variant; /* that it mostly runs in */
+} step_domain;
 
 typedef enum {
   ROLE_DESIGN,   /* the design's state or memory `index` */
@@ -28,7 +45,8 @@ typedef enum {
   ROLE_SEED,     /* the lane's seed, which is given when it is loaded */
   ROLE_LIMIT,    /* its limit of cycles, likewise */
   ROLE_TIME,     /* the tick of the lane's last point */
-  ROLE_FRESH,    /* whether the lane is at the start of a cycle, where a shortcut can be taken */
+  ROLE_WINDOW,   /* the present window's last cycle, from 0; the kernel's frame sets it */
+  ROLE_WANTS,    /* whether the lane wants variant `index` */
   ROLE_REPORT,   /* a state shown from row `index` of the report; REPORT_ENDED is held inverted */
   ROLE_STIMULUS, /* a buffer of the window, as a memory */
   ROLE_TRACE,
@@ -51,18 +69,24 @@ typedef struct {
 typedef struct {
   netlist *logic;
   role *state_roles, *memory_roles; /* stb_ds arrays, one entry for each */
-  uint32_t variants;                /* 2 with a shortcut, else 1 */
-  step_kind kind;
-  const char *why;      /* the reason for that kind, which `taro-sim info` prints */
+  step_variant variants[MOST_VARIANTS];
+  uint32_t variant_count;
+  uint32_t busiest;     /* the variant that is expected to take the most time */
+  step_domain *domains; /* an stb_ds array, from the smallest; empty if one variant is all */
   uint32_t record_rows; /* the most that one step writes */
 } step;
 
-/* Schedules, splits and optimises. The result is as step_split leaves it. See
- * backend_request for `dense_words`. */
-step *step_build(const netlist *design, const binding *b, uint32_t dense_words);
+/* Each is 0, unless a test wants a large design's treatment for a small one. */
+typedef struct {
+  uint32_t dense_words; /* a memory with more 32-bit words is paged */
+  uint32_t small_size;  /* a domain with more operations is large */
+} step_limits;
+
+/* Schedules, splits and optimises. The result is as step_split leaves it. */
+step *step_build(const netlist *design, const binding *b, step_limits limits);
 
 /* The passes. Each makes a new step. */
-step *step_schedule(const netlist *design, const binding *b);
+step *step_schedule(const netlist *design, const binding *b, uint32_t small_size);
 step *step_optimise(const step *s);
 
 /* Leaves no state, memory or node wider than 32 bits, but for *wide operations*, which the kernel
@@ -88,24 +112,30 @@ void step_write_operands(const netlist *n, const memory_write *w, node_id **oper
 /* The first state with this role, which must exist. */
 uint32_t step_find_state(const step *s, role_kind kind, uint32_t index);
 
-/* An empty step with the variants, kind, reason and record rows of `like`, if that is not NULL. */
+/* An empty step with the variants, domains and record rows of `like`, or else with one
+ * VARIANT_CYCLE. */
 step *step_create(const step *like);
 void step_destroy(step *s);
 
 /* Adds a state that holds its value, and returns its node. */
 node_id step_add_state(step *s, const char *name, uint32_t width, node_id initial, role r);
-void step_set_next(step *s, step_variant variant, node_id state_node, node_id value);
+void step_set_next(step *s, uint32_t variant, node_id state_node, node_id value);
 uint32_t step_add_memory(step *s, const memory *m, role r);
 
-static inline node_id step_next(const step *s, step_variant variant, uint32_t state_index) {
-  return s->logic->updates[state_index * s->variants + variant].value;
+static inline node_id step_next(const step *s, uint32_t variant, uint32_t state_index) {
+  return s->logic->updates[state_index * s->variant_count + variant].value;
 }
 
-/* Whether the shortcut may be taken; NO_NODE if there is none. */
-static inline node_id step_shortcut_holds(const step *s) {
-  return s->variants > 1 ? s->logic->outputs[0].value : NO_NODE;
+/* Whether the variant leaves the state as it is. */
+static inline bool step_holds(const step *s, uint32_t variant, uint32_t state_index) {
+  const node *next = &s->logic->nodes[step_next(s, variant, state_index)];
+  return next->op == OP_STATE && next->index == state_index;
 }
-void step_set_shortcut_holds(step *s, node_id holds);
+
+/* How many variants a lane can want: all but VARIANT_CYCLE. */
+static inline uint32_t step_wanted_count(const step *s) {
+  return s->variant_count - (s->variants[s->variant_count - 1].kind == VARIANT_CYCLE);
+}
 
 static inline bool role_is_buffer(role r) {
   return r.kind == ROLE_STIMULUS || r.kind == ROLE_TRACE || r.kind == ROLE_RECORDS;

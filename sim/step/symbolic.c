@@ -22,6 +22,15 @@ void symbolic_start(symbolic *y, const netlist *design, netlist *logic) {
   y->ending = y->failed = netlist_add_const(logic, 1, 0);
 }
 
+void symbolic_restart(symbolic *y, uint32_t variant) {
+  y->variant = variant;
+  y->seen_writes = y->record_rows = 0;
+  for (uint32_t i = 0; i < array_count(y->design->states); i++)
+    y->states[i] = y->next[i] = netlist_add_leaf(y->logic, OP_STATE, i);
+  memset(y->applied, 0, array_count(y->design->updates) * sizeof *y->applied);
+  symbolic_forget(y);
+}
+
 void symbolic_end(symbolic *y) {
   arrfree(y->pending);
   arena_free(&y->arena);
@@ -176,7 +185,8 @@ static bool apply(symbolic *y, region r, node_id gate) {
   bool any = false;
   array_each (u, y->design->updates) {
     node_id present = y->states[u->state];
-    node_id result = u->region == r ? updated(y, u, gate) : present;
+    bool acts = u->region == r && !(y->idle && y->idle[u - y->design->updates]);
+    node_id result = acts ? updated(y, u, gate) : present;
     node_id *next = &y->next[u->state];
     if (result == present)
       continue;
@@ -215,32 +225,15 @@ bool symbolic_apply(symbolic *y, region r) {
   return true;
 }
 
-node_id *symbolic_list_reads(symbolic *y, region r) {
-  node_id *reads = NULL;
-  array_each (u, y->design->updates)
-    if (u->region == r) {
-      arrput(reads, u->enable);
-      arrput(reads, u->value);
-    }
-  array_each (w, y->design->writes)
-    for (int i = 0; i < 4 && w->region == r; i++)
-      arrput(reads, ((node_id[]){w->enable, w->address, w->data, w->mask})[i]);
-  array_each (e, y->design->effects)
-    for (uint32_t i = 0; i <= e->argument_count && e->region == r; i++)
-      arrput(reads, i ? e->arguments[i - 1].value : e->enable);
-  array_each (id, reads)
-    *id = symbolic_value(y, *id);
-  return reads;
-}
-
 /* Applying a region that is not due changes nothing, so each lane sees the order that netlist.h
  * prescribes, with idle applications between. */
-bool symbolic_settle(symbolic *y) {
+bool symbolic_settle(symbolic *y, uint32_t most_nodes) {
   uint32_t applications = 0;
   for (region r = 0; r < REGION_COUNT;) {
     if (!symbolic_apply(y, r++))
       continue;
-    if (++applications > MOST_APPLICATIONS || applications > y->design->settle_limit)
+    if (++applications > MOST_APPLICATIONS || applications > y->design->settle_limit ||
+        array_count(y->logic->nodes) > most_nodes)
       return false;
     r = 0;
   }
@@ -256,9 +249,7 @@ static node_id is_due(symbolic *y, region r, node_id first, node_id *changing) {
       continue;
     node_id same = netlist_add_eq(n, symbolic_value(y, u->value), y->states[u->state]);
     node_id differs = gated(y, netlist_add_not(n, same), u->enable);
-    if (changing)
-      changing[u->state] =
-          netlist_add_or(n, changing[u->state], netlist_add_and(n, first, differs));
+    changing[u->state] = netlist_add_or(n, changing[u->state], netlist_add_and(n, first, differs));
     due = netlist_add_or(n, due, differs);
   }
   array_each (w, y->design->writes)
@@ -268,10 +259,6 @@ static node_id is_due(symbolic *y, region r, node_id first, node_id *changing) {
     if (e->region == r)
       due = netlist_add_or(n, due, symbolic_value(y, e->enable));
   return due;
-}
-
-node_id symbolic_is_due(symbolic *y, region r) {
-  return is_due(y, r, NO_NODE, NULL);
 }
 
 node_id symbolic_apply_first(symbolic *y, node_id barred, node_id *changing) {

@@ -18,7 +18,7 @@ typedef struct {
   netlist *logic;
   node_id *inputs, *states;
   node_id *next; /* the states after the last application */
-  step_variant variant;
+  uint32_t variant;
   uint32_t seen_writes; /* how many of the step's writes its reads see, if they are its variant's */
   node_id seed, time;
   node_id acting;   /* one bit that gates writes and effects */
@@ -34,11 +34,15 @@ typedef struct {
   node_id *values; /* of the design's nodes, as far as they were asked for */
   node_id *pending;
   applied_update *applied;
+  const bool *idle;      /* NULL, or for each update whether it is known not to be due */
   const bool *triggered; /* see edges_find_triggered */
   arena arena;
 } symbolic;
 
 void symbolic_start(symbolic *y, const netlist *design, netlist *logic);
+
+/* Goes back to the values at the start of the step, to build another variant. */
+void symbolic_restart(symbolic *y, uint32_t variant);
 void symbolic_end(symbolic *y);
 void symbolic_forget(symbolic *y);
 
@@ -47,14 +51,10 @@ node_id symbolic_value(symbolic *y, node_id design_node);
 
 /* Applies a region. Returns false if that provably changed nothing. */
 bool symbolic_apply(symbolic *y, region r);
-node_id symbolic_is_due(symbolic *y, region r);
-
-/* The values that applying the region would use, in an stb_ds array that the caller frees. */
-node_id *symbolic_list_reads(symbolic *y, region r);
 
 /* Applies regions until none can be due. Returns false, with the state part of the way there, if
- * that is not reached within a few rounds. */
-bool symbolic_settle(symbolic *y);
+ * that is not reached within a few rounds, or before the step has `most_nodes`. */
+bool symbolic_settle(symbolic *y, uint32_t most_nodes);
 
 /* Applies the first region that is due, unless `barred`. Returns whether one was due. `changing`
  * gets a bit for each state: see RECORD_UNSETTLED. The present values stay as they

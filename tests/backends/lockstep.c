@@ -49,10 +49,16 @@ static uint32_t *make_buffer(lockstep *s, side *x, size_t rows) {
 
 static bool open_side(lockstep *s, side *x, const subject *which) {
   const trial *t = s->trial;
-  backend_request request = {
-      t->netlist,          t->binding,        t->partition_size,
-      t->dense_words,      .blocking = true,  .scalar = which->scalar,
-      .form = which->form, .lanes = t->lanes, .tile_lanes = 32U << t->seed % 3};
+  backend_request request = {t->netlist,
+                             t->binding,
+                             t->partition_size,
+                             t->dense_words,
+                             .blocking = true,
+                             .scalar = which->scalar,
+                             .form = which->form,
+                             .lanes = t->lanes,
+                             .tile_lanes = 32U << t->seed % 3,
+                             .small_size = t->small_size};
   x->records = arena_new(&s->arena, uint32_t *, t->lanes);
   x->backend = which->open(&request, s->error);
   if (!x->backend)

@@ -15,7 +15,7 @@ typedef struct {
   const netlist *netlist;
   const binding *binding;
   uint64_t seed; /* of the stimulus, and of every choice below */
-  uint32_t partition_size, dense_words;
+  uint32_t partition_size, dense_words, small_size;
   uint32_t lanes, windows, cycles;
   /* Windows vary in length, records have little room, lanes have limits, and lanes are left empty
    * or started afresh between windows. */

@@ -32,6 +32,7 @@ static void print_trial(const trial *t) {
 static bool agrees(const subject *tested, uint64_t seed, bool verbose, feature_tally *tally) {
   static const uint32_t lanes[] = {1, 3, 16, 33, 70, 135};
   static const uint32_t partition_sizes[] = {0, 0, 0, 8, 40};
+  static const uint32_t small_sizes[] = {0, 0, 1, 12, 60};
   dice d = {seed, UINT64_C(1) << 40};
   netlist *n = netlist_create();
   binding b = random_netlist(n, seed);
@@ -39,6 +40,7 @@ static bool agrees(const subject *tested, uint64_t seed, bool verbose, feature_t
   t.lanes = dice_pick(&d, lanes);
   t.partition_size = dice_pick(&d, partition_sizes);
   t.dense_words = seed % 4 == 0;
+  t.small_size = dice_pick(&d, small_sizes);
   t.tally = tally;
   if (verbose)
     print_trial(&t);
@@ -77,8 +79,12 @@ static void random_netlists_are_tiled_for_the_gpu(void **unused) {
   for (uint64_t seed = seeds.first; seed < seeds.first + seeds.count; seed++) {
     netlist *n = netlist_create();
     binding b = random_netlist(n, seed);
-    backend_request request = {n, &b, seed % 2 ? 0 : 200, .form = FORM_SLICED,
-                               .tile_lanes = 32U << seed % 3};
+    backend_request request = {n,
+                               &b,
+                               seed % 2 ? 0 : 200,
+                               .form = FORM_SLICED,
+                               .tile_lanes = 32U << seed % 3,
+                               .small_size = seed % 5 * 4};
     taro_error error;
     plan *p = source_plan(&request, TARGET_GPU, &error);
     assert_true(p && p->tiling->limits.parts == 1U << seed % 3);

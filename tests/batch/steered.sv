@@ -66,7 +66,7 @@ module steered (
   always @(posedge clk) if (left == 200) awaited[a] <= seed;
   always @* $display("changed %h", awaited[seed]);
 
-  // Settling has no bound here, so most cycles take the shortcut.
+  // Settling has no bound here, so the design is scheduled by trigger.
   always begin
     wait (left[4:0] == 9);
     queue.push_back(a);

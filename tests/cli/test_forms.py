@@ -45,10 +45,10 @@ class Forms(Case):
     def info(self, *words):
         return self.taro("info", *words).stdout
 
-    def test_a_reset_and_a_shortcut_each_have_a_path(self):
+    def test_a_reset_and_the_events_each_have_a_path(self):
         text = self.info(design("banks_timed"), "--form=sliced", "--schedule")
         loops = re.findall(r"^    for each (.*)", text, re.MULTILINE)
-        self.assertEqual(len(loops), 3)
+        self.assertEqual(loops[-1], "small event")
         self.assertEqual(loops[0], loops[1] + ", while no reset is active")
         luts = [int(re.search(rf"^{row} +(\d+)", text, re.M)[1]) for row in ("LUTs", "in reset")]
         self.assertLess(*luts)

@@ -28,7 +28,7 @@ class Pieces(Case):
         words += ["--form", "word", "--partition-size", 400]
         self.taro("info", *words, "--emit", "emitted")
         words.append("--quiet")
-        self.assertIn("LINKED int shortcut_0", (self.folder / "emitted/kernel.c").read_text())
+        self.assertIn("LINKED void variant0_0", (self.folder / "emitted/kernel.c").read_text())
         for backend in set(backends()) - {"interp"}:
             with self.subTest(backend=backend):
                 self.assertEqual(self.lanes(*words, "--backend", backend), expected)

@@ -5,7 +5,7 @@
 #include "fixture.h"
 
 static step *build(fixture *f) {
-  return step_build(f->n, &f->binding, 0);
+  return step_build(f->n, &f->binding, (step_limits){0});
 }
 
 static uint32_t count_nodes(const step *s, op_code op) {
@@ -32,7 +32,7 @@ static void one_clock_folds_to_one_pass(void **context) {
   fixture *f = *context;
   fixture_accumulator(f, "total", f->rising, marker(f, fixture_input(f, "a", 8)));
   step *s = build(f);
-  assert_int_equal(s->kind, STEP_CYCLE);
+  assert_int_equal(s->variant_count, 1);
   assert_int_equal(count_nodes(s, OP_POPCOUNT), 1);
   assert_int_equal(state_width(s, "before0"), 0);
   step_destroy(s);
@@ -48,7 +48,7 @@ static void an_asynchronous_reset_does_not_repeat_the_logic(void **context) {
              netlist_add_mux(f->n, reset, netlist_add_const(f->n, 8, 1), next));
   fixture_output(f, q);
   step *s = build(f);
-  assert_int_equal(s->kind, STEP_CYCLE);
+  assert_int_equal(s->variant_count, 1);
   assert_int_equal(count_nodes(s, OP_POPCOUNT), 1);
   step_destroy(s);
 }
@@ -66,7 +66,7 @@ static void a_clock_gate_folds_to_an_enable(void **context) {
   fixture_accumulator(f, "total", add_edge(f->n, REGION_NBA, gated),
                       marker(f, fixture_input(f, "a", 8)));
   step *s = build(f);
-  assert_int_equal(s->kind, STEP_CYCLE);
+  assert_int_equal(s->variant_count, 1);
   assert_int_equal(count_nodes(s, OP_POPCOUNT), 1);
   assert_int_equal(state_width(s, "latch"), 0);
   step_destroy(s);
@@ -78,20 +78,22 @@ static void only_a_true_loop_iterates(void **context) {
   add_update(f->n, REGION_SETTLE, cut, netlist_add_const(f->n, 1, 1),
              netlist_add_binary(f->n, OP_MUL, cut, fixture_input(f, "a", 8)));
   step *s = build(f);
-  assert_int_equal(s->kind, STEP_REGION);
+  assert_int_equal(s->variants[0].kind, VARIANT_EVENTS);
   step_destroy(s);
 }
 
-/* How often the shortcut computes that operator. */
-static uint32_t count_in_shortcut(fixture *f, op_code op) {
+/* How often the variants of that kind compute that operator. */
+static uint32_t count_in(fixture *f, variant_kind kind, op_code op) {
   taro_error error;
-  plan *p = source_plan(&f->request, TARGET_CPU, &error);
-  assert_non_null(p);
-  assert_non_null(p->shortcut);
+  f->request.form = FORM_WORD;
+  plan *first = source_plan(&f->request, TARGET_CPU, &error);
+  assert_non_null(first);
+  assert_true(first->step->variant_count > 1);
   uint32_t uses = 0;
-  array_each (done, p->shortcut->actions)
-    uses += done->kind == ACTION_COMPUTE && p->step->logic->nodes[done->index].op == op;
-  plan_destroy(p);
+  for (const plan *p = first; p; p = p->next)
+    array_each (done, p->step->variants[p->variant].kind == kind ? p->actions : NULL)
+      uses += done->kind == ACTION_COMPUTE && p->step->logic->nodes[done->index].op == op;
+  plan_destroy(first);
   return uses;
 }
 
@@ -108,12 +110,12 @@ static node_id add_sleeper(fixture *f, node_id exponent) {
   return sample;
 }
 
-static void a_sleeping_process_is_left_out_of_the_shortcut(void **context) {
+static void a_sleeping_process_is_left_out_of_the_cycle(void **context) {
   fixture *f = *context;
   node_id a = fixture_input(f, "a", 8);
   fixture_accumulator(f, "total", f->rising, marker(f, netlist_add_or(f->n, a, add_sleeper(f, a))));
-  assert_int_equal(count_in_shortcut(f, OP_POPCOUNT), 1);
-  assert_int_equal(count_in_shortcut(f, OP_POW), 0);
+  assert_int_equal(count_in(f, VARIANT_CYCLE, OP_POPCOUNT), 1);
+  assert_int_equal(count_in(f, VARIANT_CYCLE, OP_POW), 0);
 }
 
 /* A register behind two gates, of which the inner one depends on it. */
@@ -131,40 +133,70 @@ static void nested_clock_gates_fold_to_one_pass(void **context) {
   fixture *f = *context;
   add_nested_gates(f, fixture_input(f, "a", 8));
   step *s = build(f);
-  assert_int_equal(s->kind, STEP_CYCLE);
+  assert_int_equal(s->variant_count, 1);
   assert_int_equal(count_nodes(s, OP_POPCOUNT), 1);
   step_destroy(s);
 }
 
-static void the_shortcut_computes_the_enable_of_a_nested_gate_once(void **context) {
+static void a_cycle_computes_the_enable_of_a_nested_gate_once(void **context) {
   fixture *f = *context;
   node_id a = fixture_input(f, "a", 8);
   add_nested_gates(f, netlist_add_or(f->n, a, add_sleeper(f, a)));
-  assert_int_equal(count_in_shortcut(f, OP_POPCOUNT), 1);
+  assert_int_equal(count_in(f, VARIANT_CYCLE, OP_POPCOUNT), 1);
 }
 
-static void a_second_clock_keeps_the_shortcut_if_it_is_aligned_or_slow(void **context) {
-  static const struct {
-    waveform wave;
-    uint32_t variants;
-  } cases[] = {{{false, 20, 20, 20}, 2}, {{true, 5, 5, 5}, 2},  {{false, 5, 15, 15}, 2},
-               {{false, 3, 83, 83}, 2},  {{false, 7, 7, 7}, 1}, {{false, 3, 10, 10}, 1}};
-  fixture *f = *context;
+static void add_second_clock(fixture *f, const waveform clocks[2], int length) {
   node_id a = fixture_input(f, "a", 8);
   node_id second = fixture_input(f, "second", 1);
   f->drives[2] = (drive){.kind = DRIVE_CLOCK, .clock = 1};
-  fixture_accumulator(f, "total", f->rising, marker(f, a));
-  fixture_accumulator(f, "other", add_edge(f->n, REGION_NBA, second), a);
-  for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
-    waveform clocks[] = {f->wave, cases[i].wave};
-    f->binding.clocks = clocks;
-    f->binding.clock_count = 2;
-    step *s = build(f);
-    assert_int_equal(s->variants, cases[i].variants);
-    if (s->variants > 1)
-      assert_int_equal(count_in_shortcut(f, OP_POPCOUNT), 1);
-    step_destroy(s);
+  f->binding.clocks = clocks;
+  f->binding.clock_count = 2;
+  fixture_accumulator(f, "total", f->rising, fixture_chain(f, marker(f, a), a, 1000));
+  node_id power = netlist_add_binary(f->n, OP_POW, a, a);
+  fixture_accumulator(f, "other", add_edge(f->n, REGION_NBA, second),
+                      fixture_chain(f, power, a, length));
+}
+
+static void a_small_second_clock_costs_only_its_own_logic(void **context) {
+  fixture *f = *context;
+  waveform clocks[] = {f->wave, f->wave};
+  add_second_clock(f, clocks, 1);
+  static const waveform waves[] = {
+      {false, 20, 20, 20}, {true, 5, 5, 5}, {false, 3, 83, 83}, {false, 7, 7, 7}, {false, 1, 1, 1}};
+  for (size_t i = 0; i < sizeof waves / sizeof *waves; i++) {
+    clocks[1] = waves[i];
+    assert_int_equal(count_in(f, VARIANT_CYCLE, OP_POPCOUNT), 1);
+    assert_int_equal(count_in(f, VARIANT_EVENTS, OP_POPCOUNT), 0);
+    assert_int_not_equal(count_in(f, VARIANT_EVENTS, OP_POW), 0);
   }
+}
+
+static void a_large_second_clock_has_a_variant_of_its_own(void **context) {
+  fixture *f = *context;
+  waveform clocks[] = {f->wave, {false, 2, 8, 8}};
+  add_second_clock(f, clocks, 500);
+  assert_int_equal(count_in(f, VARIANT_DOMAIN, OP_POW), 1);
+  assert_int_equal(count_in(f, VARIANT_DOMAIN, OP_POPCOUNT), 0);
+  assert_int_equal(count_in(f, VARIANT_EVENTS, OP_POW), 0);
+  assert_int_equal(count_in(f, VARIANT_CYCLE, OP_POW), 0);
+  clocks[1].first = 1; /* its rises now meet the main clock's */
+  assert_int_equal(count_in(f, VARIANT_CYCLE, OP_POW), 1);
+}
+
+static void a_large_asynchronous_reset_is_left_to_the_whole_design(void **context) {
+  fixture *f = *context;
+  node_id reset = netlist_add_slice(f->n, add_sleeper(f, fixture_input(f, "a", 8)), 0, 1);
+  node_id enable = netlist_add_or(f->n, f->rising, add_edge(f->n, REGION_NBA, reset));
+  node_id value = fixture_input(f, "b", 32);
+  for (int i = 0; i < 400; i++) {
+    node_id q = add_state(f->n, "q", 32);
+    add_update(f->n, REGION_NBA, q, enable,
+               netlist_add_mux(f->n, reset, netlist_add_const(f->n, 32, 1), value));
+    value = q;
+  }
+  fixture_output(f, value);
+  assert_in_range(count_in(f, VARIANT_EVENTS, OP_MUX), 1, 100);
+  assert_in_range(count_in(f, VARIANT_CYCLE, OP_MUX), 400, 500);
 }
 
 static void a_clock_multiplexer_does_not_repeat_a_large_design(void **context) {
@@ -178,7 +210,7 @@ static void a_clock_multiplexer_does_not_repeat_a_large_design(void **context) {
   node_id q = add_state(f->n, "q", 8);
   add_update(f->n, REGION_NBA, q, rising, fixture_chain(f, marker(f, q), a, 5000));
   fixture_output(f, q);
-  assert_int_equal(count_in_shortcut(f, OP_POPCOUNT), 1);
+  assert_int_equal(count_in(f, VARIANT_CYCLE, OP_POPCOUNT), 1);
 }
 
 static void states_shrink_to_the_bits_that_matter(void **context) {
@@ -242,10 +274,12 @@ int main(void) {
       fixture_test(an_asynchronous_reset_does_not_repeat_the_logic),
       fixture_test(a_clock_gate_folds_to_an_enable),
       fixture_test(only_a_true_loop_iterates),
-      fixture_test(a_sleeping_process_is_left_out_of_the_shortcut),
+      fixture_test(a_sleeping_process_is_left_out_of_the_cycle),
       fixture_test(nested_clock_gates_fold_to_one_pass),
-      fixture_test(the_shortcut_computes_the_enable_of_a_nested_gate_once),
-      fixture_test(a_second_clock_keeps_the_shortcut_if_it_is_aligned_or_slow),
+      fixture_test(a_cycle_computes_the_enable_of_a_nested_gate_once),
+      fixture_test(a_small_second_clock_costs_only_its_own_logic),
+      fixture_test(a_large_second_clock_has_a_variant_of_its_own),
+      fixture_test(a_large_asynchronous_reset_is_left_to_the_whole_design),
       fixture_test(a_clock_multiplexer_does_not_repeat_a_large_design),
       fixture_test(states_shrink_to_the_bits_that_matter),
       fixture_test(a_memory_of_a_final_block_may_be_paged),

@@ -455,7 +455,7 @@ binding random_netlist(netlist *n, uint64_t seed) {
   m.plain = dice_one_in(&d, 3);
   m.size = dice_one_in(&d, m.plain ? 3 : 12) ? 5 : 1;
   m.binding.drives = m.drives;
-  n->settle_limit = dice_between(&d, 60, 100);
+  n->settle_limit = dice_one_in(&d, 8) ? dice_between(&d, 3, 80) : dice_between(&d, 90, 130);
   make_inputs(&m);
   make_time(&m);
   for (uint32_t count = m.size * dice_between(&d, 1, 6); count > 0; count--) {

@@ -10,14 +10,19 @@
 #ifndef TARO_FUSION_KERNEL_BYTECODE_H
 #define TARO_FUSION_KERNEL_BYTECODE_H
 
-enum { SLOT_ZERO, SLOT_TRASH, SLOT_ACTIVE, SLOT_STOP, SLOT_BUDGET };
+/* A step raises a flag by putting its own number into the flag's slot. Steps use two sets of those
+ * in turn, so that no warp has to wait until the others have read them. */
+enum { SLOT_ZERO, SLOT_TRASH, SLOT_ACTIVE, SLOT_FLAGS, MOST_FLAGS = 12 };
+
+/* As in network.h, and one more: the step was given up. */
+enum { RAISED_STOPS = 1, RAISED_WANTS = 2, RAISED_GIVES_UP = 1 << MOST_FLAGS };
 
 /* The kinds of entry, and their operands. The three after ENTRY_END test a slot: the first operand,
  * inverted if the second is odd. */
 enum {
   ENTRY_END,
-  ENTRY_CHECK, /* see GATE_CHECK */
-  ENTRY_STOP,
+  ENTRY_CHECK,     /* see GATE_CHECK */
+  ENTRY_RAISE,     /* the flag in the third operand */
   ENTRY_WORD_TASK, /* if the slot enables it. The second operand has twice its shape, and the last
                       two are the halves of its first port, the low one first */
   ENTRY_AWAIT,     /* the GPU's: waits until the warp's fetches have arrived */
@@ -49,15 +54,22 @@ typedef struct {
   unsigned row, mask, port;
 } kernel_transfer;
 
+/* See flop_home. */
+typedef struct {
+  unsigned first_transfer, transfers;
+  unsigned cells; /* 0 for the slots */
+} kernel_home;
+
+/* See tiled_variant. */
 typedef struct {
   kernel_stream streams[32];
-  unsigned first_transfer, transfers;
-  unsigned flop_cells; /* see tiled_variant */
+  unsigned home, takes_turn;
 } kernel_variant;
 
 /* It is followed by the arrays, which start so many words from its own start. */
 typedef struct {
-  kernel_variant variants[3];
+  kernel_variant variants[MOST_FLAGS];
+  kernel_home homes[2];
   unsigned headers, operands, ports, transfers;
 } kernel_bytecode;
 

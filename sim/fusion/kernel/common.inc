@@ -20,6 +20,7 @@ INLINE bit is_ready(place p) {
 INLINE void open_window(place p) {
   if (p.window->continues)
     return;
+  STORE(p, ROW_WINDOW, K(p.window->cycles - 1));
   STORE(p, ROW_RECORDED, K(0));
   if (!p.window->resume)
     STORE(p, ROW_DONE, K(0));

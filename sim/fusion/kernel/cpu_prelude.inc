@@ -71,8 +71,6 @@ typedef struct {
 } place;
 
 #define ANY(a) (LANES_OF((a)&p.active) != 0)
-#define ANY_IN_TILE(a) RARELY(ANY(a))
-#define KEEP_ACTIVE(p, a) LANES_OF((p).active &= (a))
 #define RARELY(a) __builtin_expect(a, 0)
 #define ALL_ACTIVE(p, a) (LANES_OF(NOT(a) & (p).active) == 0)
 #define PICK(select, a, b) (((a) & (select)) | ((b)&NOT(select)))

@@ -69,24 +69,16 @@ INLINE unsigned parts_with(word lanes) {
 }
 
 /* Defined in tile.inc. */
-INLINE bit is_chosen(place p, int is_midway);
 INLINE void run_tile(tile t);
 
-/* Makes the chosen lanes the active ones. Returns the fewest cycles that one of them has left in
- * the window, or 0 if there are none. */
-OUTLINE unsigned choose_lanes(tile t, int is_midway) {
-  word active = K(0), done = K(0);
-  for (unsigned part = 0; part < t.parts; part++) {
-    place p = part_of(t, part);
-    bit chosen = is_chosen(p, is_midway);
-    active |= MUX(chosen, K(1U << part), K(0));
-    done = MUX(chosen & LTU(done, LOAD(p, ROW_DONE)), LOAD(p, ROW_DONE), done);
-  }
-  unsigned most = 0;
-  each_lane(i) most = done[i] > most ? done[i] : most;
-  t.slots[SLOT_ZERO] = t.slots[SLOT_STOP] = K(0);
+/* Makes the lanes that are ready the active ones, and returns whether there are any. */
+OUTLINE int choose_lanes(tile t) {
+  word active = K(0);
+  for (unsigned part = 0; part < t.parts; part++)
+    active |= MUX(is_ready(part_of(t, part)), K(1U << part), K(0));
+  t.slots[SLOT_ZERO] = K(0);
   t.slots[SLOT_ACTIVE] = active;
-  return is_zero(active) ? 0 : t.window->cycles - most;
+  return !is_zero(active);
 }
 
 /* Only a GPU's launch has a deadline. */
@@ -94,21 +86,16 @@ INLINE int is_late(tile t) {
   return 0;
 }
 
-INLINE int has_stopped(tile t) {
-  return !is_zero(t.slots[SLOT_STOP]);
-}
-
-OUTLINE void import_flops(tile t, const kernel_variant *variant) {
+OUTLINE void import_flops(tile t, const kernel_home *home) {
   const kernel_transfer *x = BYTECODE_ARRAY(t.bytecode, kernel_transfer, transfers);
   word bits[32] = {0};
-  for (unsigned k = variant->first_transfer; k < variant->first_transfer + variant->transfers;
-       k++) {
+  for (unsigned k = home->first_transfer; k < home->first_transfer + home->transfers; k++) {
     const unsigned *port = BYTECODE_ARRAY(t.bytecode, unsigned, ports) + 32 * x[k].port;
     for (unsigned part = 0; part < t.parts; part++)
       bits[part] = LOAD(part_of(t, part), x[k].row);
     transpose(bits);
     each_set(i, x[k].mask) {
-      if (variant->flop_cells)
+      if (home->cells)
         t.cells[port[i]] = t.cells[port[i] + CELL_TURN] = bits[i];
       else
         t.slots[port[i]] = bits[i];
@@ -116,13 +103,12 @@ OUTLINE void import_flops(tile t, const kernel_variant *variant) {
   }
 }
 
-OUTLINE void export_flops(tile t, const kernel_variant *variant, unsigned turn) {
+OUTLINE void export_flops(tile t, const kernel_home *home, unsigned turn) {
   const kernel_transfer *x = BYTECODE_ARRAY(t.bytecode, kernel_transfer, transfers);
-  const word *flops = variant->flop_cells ? t.cells + turn : t.slots;
+  const word *flops = home->cells ? t.cells + turn : t.slots;
   unsigned parts = parts_with(t.slots[SLOT_ACTIVE]);
   word bits[32];
-  for (unsigned k = variant->first_transfer; k < variant->first_transfer + variant->transfers;
-       k++) {
+  for (unsigned k = home->first_transfer; k < home->first_transfer + home->transfers; k++) {
     const unsigned *port = BYTECODE_ARRAY(t.bytecode, unsigned, ports) + 32 * x[k].port;
     for (unsigned i = 0; i < 32; i++)
       bits[i] = flops[port[i]];
@@ -144,12 +130,14 @@ INLINE unsigned long_operand(const unsigned short *x) {
   return x[2] | (unsigned)x[3] << 16;
 }
 
-OUTLINE void run_task(tile t, const unsigned short *x, unsigned inputs, unsigned outputs,
+/* Returns whether a lane must stop. */
+OUTLINE int run_task(tile t, const unsigned short *x, unsigned inputs, unsigned outputs,
                       int task(place, const unsigned *, const word *, word *)) {
   const unsigned *port = BYTECODE_ARRAY(t.bytecode, unsigned, ports) + 32 * long_operand(x);
   word enabled = tested(t, x);
   if (is_zero(enabled))
-    return;
+    return 0;
+  int stops = 0;
   word *bits = t.ports;
   for (unsigned k = 0; k < inputs; k++, port += 32, bits += 32) {
     for (unsigned i = 0; i < 32; i++)
@@ -159,18 +147,18 @@ OUTLINE void run_task(tile t, const unsigned short *x, unsigned inputs, unsigned
   each_set(part, parts_with(enabled)) {
     place p = part_of(t, part);
     p.active = BIT(enabled, part);
-    if (task(p, port + 32 * outputs, t.ports + part, bits + part))
-      t.slots[SLOT_STOP] = K(1);
+    stops |= task(p, port + 32 * outputs, t.ports + part, bits + part);
   }
   for (unsigned k = 0; k < outputs; k++, port += 32, bits += 32) {
     transpose(bits);
     for (unsigned i = 0; i < 32; i++)
       t.slots[port[i] >> 1] = bits[i];
   }
+  return stops;
 }
 
-INLINE word *cell_of(tile t, const kernel_variant *variant, unsigned cell, unsigned turn) {
-  return &t.cells[cell < variant->flop_cells ? cell ^ turn : cell];
+INLINE word *cell_of(tile t, unsigned cell, unsigned turn) {
+  return &t.cells[cell < t.bytecode->homes[1].cells ? cell ^ turn : cell];
 }
 
 #define LUT(result, lut, a, b, c) r[result] = LOOK_UP(lut, r[a], r[b], r[c]);
@@ -185,10 +173,12 @@ INLINE word *cell_of(tile t, const kernel_variant *variant, unsigned cell, unsig
     break;
 #define TASK_CASE(shape, inputs, outputs)                                                          \
   case shape:                                                                                      \
-    run_task(t, x, inputs, outputs, word_task_##shape);                                            \
+    raised |= run_task(t, x, inputs, outputs, word_task_##shape) ? RAISED_STOPS : 0;               \
     break;
 
-OUTLINE int take_step(tile t, const kernel_variant *variant, unsigned turn) {
+/* Returns the flags that it has raised. */
+OUTLINE unsigned take_step(tile t, const kernel_variant *variant, unsigned turn, unsigned step) {
+  unsigned raised = 0;
   const unsigned *header =
       BYTECODE_ARRAY(t.bytecode, unsigned, headers) + variant->streams[0].header;
   const unsigned short *x =
@@ -199,27 +189,27 @@ OUTLINE int take_step(tile t, const kernel_variant *variant, unsigned turn) {
       PATTERNS(PATTERN_CASE, LUT)
     case ENTRY_FETCH:
       for (; count; count--, x += 4)
-        slots[x[0]] = *cell_of(t, variant, long_operand(x), turn);
+        slots[x[0]] = *cell_of(t, long_operand(x), turn);
       break;
     case ENTRY_SPILL:
       for (; count; count--, x += 4)
-        *cell_of(t, variant, long_operand(x), turn) = slots[x[0]];
+        *cell_of(t, long_operand(x), turn) = slots[x[0]];
       break;
     case ENTRY_WORD_TASK:
       switch (x[1] / 2) { WORD_TASKS(TASK_CASE) }
       x += 4;
       break;
-    case ENTRY_STOP:
-      slots[SLOT_STOP] |= tested(t, x);
+    case ENTRY_RAISE:
+      raised |= (unsigned)!is_zero(tested(t, x)) << x[2];
       x += 4;
       break;
     case ENTRY_CHECK:
       if (!is_zero(tested(t, x)))
-        return 0;
+        return RAISED_GIVES_UP;
       x += 4;
       break;
     default:
-      return 1;
+      return raised;
     }
   }
 }

@@ -26,8 +26,6 @@ INLINE bool has_time(place p); /* of gpu_deadline.inc */
 #define B(value) ((value) ? ~0U : 0U)
 #define NOT(a) (~(a))
 #define ANY(a) ((a) != 0)
-#define ANY_IN_TILE(a) __any_sync(__activemask(), ANY(a))
-#define KEEP_ACTIVE(p, a) (ANY(a) && has_time(p))
 #define RARELY(a) (a)
 #define ALL_ACTIVE(p, a) (ANY(a) && has_time(p))
 #define WORD(a) (-(a))

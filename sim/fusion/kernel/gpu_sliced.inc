@@ -52,27 +52,17 @@ INLINE unsigned transpose(unsigned bits) {
 }
 
 /* Defined in tile.inc. */
-INLINE bit is_chosen(place p, int is_midway);
 INLINE void run_tile(tile t);
 
-/* Makes the chosen lanes the active ones. Returns the fewest cycles that one of them has left in
- * the window, or 0 if there are none. */
-INLINE unsigned choose_lanes(tile t, int is_midway) {
-  barrier();
-  if (threadIdx.x == 0)
-    slots[SLOT_ZERO] = slots[SLOT_STOP] = slots[SLOT_BUDGET] = slot{};
-  barrier();
-  if (t.warp < PARTS) {
-    place p = lane_of(t.window, t.warp);
-    bool chosen = owns_lane(t) && is_chosen(p, is_midway);
-    unsigned lanes = __ballot_sync(EVERY_THREAD, chosen);
-    if (t.thread == 0)
-      slots[SLOT_ACTIVE].part[t.warp] = lanes;
-    if (chosen) /* inverted, so that the least is found from zero */
-      atomicMax(slots[SLOT_BUDGET].part, ~(t.window->cycles - LOAD(p, ROW_DONE)));
-  }
-  barrier();
-  return slots[SLOT_BUDGET].part[0] ? ~slots[SLOT_BUDGET].part[0] : 0;
+/* Makes the lanes that are ready the active ones, and returns whether there are any. */
+INLINE bool choose_lanes(tile t) {
+  if (threadIdx.x < SLOT_FLAGS + 2 * MOST_FLAGS && threadIdx.x != SLOT_ACTIVE)
+    slots[threadIdx.x] = slot{};
+  bool chosen = owns_lane(t) && is_ready(lane_of(t.window, t.warp));
+  unsigned lanes = __ballot_sync(EVERY_THREAD, chosen);
+  if (t.warp < PARTS && t.thread == 0)
+    slots[SLOT_ACTIVE].part[t.warp] = lanes;
+  return any_thread(chosen);
 }
 
 /* Warps read the clock at different moments, and must all stop after the same step. */
@@ -84,21 +74,14 @@ INLINE int is_late(tile t) {
 #endif
 }
 
-/* The barrier keeps the next step from setting SLOT_STOP before all warps have read it. */
-INLINE int has_stopped(tile t) {
-  int stopped = slots[SLOT_STOP].part[0];
-  barrier();
-  return is_late(t) || stopped; /* after a failed check, warps may disagree on `stopped` */
-}
-
 INLINE slot *cells_of(tile t) {
   return (slot *)t.window->cells + (size_t)blockIdx.x * CELLS;
 }
 
-OUTLINE void import_flops(tile t, const kernel_variant *variant) {
+OUTLINE void import_flops(tile t, const kernel_home *home) {
   const kernel_transfer *all = BYTECODE_ARRAY(t.bytecode, kernel_transfer, transfers);
-  for (unsigned k = t.warp; k < variant->transfers; k += WARPS) {
-    kernel_transfer x = all[variant->first_transfer + k];
+  for (unsigned k = t.warp; k < home->transfers; k += WARPS) {
+    kernel_transfer x = all[home->first_transfer + k];
     unsigned to = t.ports[32 * x.port + t.thread];
     slot value;
 #pragma unroll
@@ -107,7 +90,7 @@ OUTLINE void import_flops(tile t, const kernel_variant *variant) {
       value.part[part] = transpose(p.lane < t.window->lanes ? LOAD(p, x.row) : 0);
     }
     if (x.mask >> t.thread & 1) {
-      if (variant->flop_cells)
+      if (home->cells)
         cells_of(t)[to] = cells_of(t)[to + CELL_TURN] = value;
       else
         slots[to] = value;
@@ -116,12 +99,12 @@ OUTLINE void import_flops(tile t, const kernel_variant *variant) {
   barrier();
 }
 
-OUTLINE void export_flops(tile t, const kernel_variant *variant, unsigned turn) {
+OUTLINE void export_flops(tile t, const kernel_home *home, unsigned turn) {
   const kernel_transfer *all = BYTECODE_ARRAY(t.bytecode, kernel_transfer, transfers);
-  for (unsigned k = t.warp; k < variant->transfers; k += WARPS) {
-    kernel_transfer x = all[variant->first_transfer + k];
+  for (unsigned k = t.warp; k < home->transfers; k += WARPS) {
+    kernel_transfer x = all[home->first_transfer + k];
     unsigned from = t.ports[32 * x.port + t.thread];
-    slot value = variant->flop_cells ? cells_of(t)[from + turn] : slots[from];
+    slot value = home->cells ? cells_of(t)[from + turn] : slots[from];
 #pragma unroll
     for (unsigned part = 0; part < PARTS; part++) {
       place p = lane_of(t.window, part);
@@ -130,11 +113,17 @@ OUTLINE void export_flops(tile t, const kernel_variant *variant, unsigned turn) 
         STORE(p, x.row, MUX(x.mask, bits, LOAD(p, x.row)));
     }
   }
+  barrier();
+}
+
+INLINE unsigned &flag_of(unsigned step, unsigned flag) {
+  return slots[SLOT_FLAGS + step % 2 * MOST_FLAGS + flag].part[0];
 }
 
 /* The parts of a small word task run side by side, so that they wait for memory together. */
 template <int INPUTS, int OUTPUTS, int task(place, const unsigned *, const word *, word *)>
-OUTLINE void run_task(const kernel_window *window, const unsigned *ports, unsigned test) {
+OUTLINE void run_task(const kernel_window *window, const unsigned *ports, unsigned test,
+                      unsigned step) {
   constexpr int PORTS = INPUTS + OUTPUTS, TOGETHER = PORTS * PARTS <= 12 ? PARTS : 1;
   unsigned thread = threadIdx.x % 32, places[PORTS + 1];
 #pragma unroll
@@ -156,7 +145,7 @@ OUTLINE void run_task(const kernel_window *window, const unsigned *ports, unsign
     for (unsigned i = 0; i < TOGETHER; i++)
       if (lanes[i] >> thread & 1 &&
           task(lane_of(window, first + i), ports + 32 * PORTS, in[i], out[i]))
-        slots[SLOT_STOP].part[0] = 1;
+        flag_of(step, 0) = step;
     __syncwarp();
 #pragma unroll
     for (unsigned i = 0; i < TOGETHER; i++)
@@ -168,25 +157,32 @@ OUTLINE void run_task(const kernel_window *window, const unsigned *ports, unsign
 
 #define TASK_CASE(shape, inputs, outputs)                                                          \
   case shape:                                                                                      \
-    run_task<inputs, outputs, word_task_##shape>(t.window, ports, test);                           \
+    run_task<inputs, outputs, word_task_##shape>(t.window, ports, test, step);                     \
     break;
 
-INLINE int take_step(tile t, const kernel_variant *variant, unsigned turn) {
+/* Returns the flags that it has raised. */
+INLINE unsigned take_step(tile t, const kernel_variant *variant, unsigned turn, unsigned step) {
   kernel_stream stream = variant->streams[t.warp];
   cursor at = {BYTECODE_ARRAY(t.bytecode, unsigned, headers) + stream.header,
                BYTECODE_ARRAY(t.bytecode, unsigned short, operands) + stream.operand +
                    4 * t.thread};
-  for (unsigned flop_cells = CELLS ? variant->flop_cells : 0;;) {
-    unsigned test, first_port;
-    unsigned kind = run_entries(at, cells_of(t), flop_cells, turn, test, first_port);
-    if (CELLS && kind == ENTRY_CHECK) /* a late fetch would land in a slot of the next variant */
-      asm volatile(AWAIT "" ::: "memory");
-    if (kind == ENTRY_END || kind == ENTRY_CHECK)
-      return kind == ENTRY_END;
+  for (unsigned flop_cells = CELLS ? t.bytecode->homes[1].cells : 0;;) {
+    unsigned test, second;
+    unsigned kind = run_entries(at, cells_of(t), flop_cells, turn, test, second);
+    if (kind == ENTRY_END)
+      return __ballot_sync(EVERY_THREAD,
+                           flag_of(step, t.thread < MOST_FLAGS ? t.thread : 0) == step) &
+             (RAISED_GIVES_UP - 1);
+    if (kind == ENTRY_CHECK) {
+      if (CELLS) /* a late fetch would land in a slot of the next variant */
+        asm volatile(AWAIT "" ::: "memory");
+      barrier();
+      return RAISED_GIVES_UP;
+    }
     test = __shfl_sync(EVERY_THREAD, test, 0); /* a branch must be provably uniform */
-    const unsigned *ports = t.ports + 32 * first_port;
-    if (kind == ENTRY_STOP)
-      slots[SLOT_STOP].part[0] = 1;
+    const unsigned *ports = t.ports + 32 * second;
+    if (kind == ENTRY_RAISE)
+      flag_of(step, second) = step;
     else
       switch (test >> 17) { WORD_TASKS(TASK_CASE) }
     __syncwarp();

@@ -6,7 +6,7 @@ extern "C" __global__ void __launch_bounds__(GPU_BLOCK_LANES, 1)
   if (lane >= window.lanes)
     return;
   place p = place_of(&window, lane);
-  for (bool goes_on = begin_launch(p); goes_on; goes_on = is_ready(p) && has_time(p))
+  if (begin_launch(p))
     advance(p);
   end_launch(p);
   write_report(p);

@@ -7,7 +7,7 @@ void taro_evaluate(const kernel_window *window) {
   for (unsigned lane = 0; lane < window->lanes; lane++) {
     place p = {window->tiles + lane * ROWS, window, lane};
     open_window(p);
-    while (is_ready(p))
+    if (is_ready(p))
       advance(p);
     for (size_t row = 0; row < REPORT_ROWS; row++)
       READ_BUFFER(p, report, row) = LOAD(p, ROW_LIVE + row) ^ (row == 0);

@@ -21,8 +21,6 @@ typedef struct {
 #define B(value) ((value) ? 1U : 0U)
 #define NOT(a) ((a) ^ 1U)
 #define ANY(a) ((a) != 0)
-#define ANY_IN_TILE(a) ANY(a)
-#define KEEP_ACTIVE(p, a) ANY(a)
 #define ALL_ACTIVE(p, a) ANY(a)
 #define RARELY(a) (a)
 #define WORD(a) (a)

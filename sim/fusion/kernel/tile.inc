@@ -4,46 +4,53 @@
  * soon as one of its lanes stops, so that lane's rows keep its state as it was then, and the tile
  * goes on without it. */
 
-INLINE bit is_chosen(place p, int is_midway) {
-#ifdef ROW_FRESH
-  if (is_midway)
-    return is_ready(p) & NOT(BIT(LOAD(p, ROW_FRESH), 0));
-#endif
-  return is_ready(p);
+/* The out-of-reset variant is tried again after longer and longer waits, since a reset may last. */
+typedef struct {
+  unsigned left, next;
+} reset_wait;
+
+INLINE unsigned choose_variant(unsigned flags, reset_wait *wait) {
+  unsigned variant = 0;
+  while (variant < WANTED_VARIANTS && !(flags & RAISED_WANTS << variant))
+    variant++;
+  if (FASTEST_VARIANT == BUSIEST_VARIANT || variant != BUSIEST_VARIANT)
+    return variant;
+  if (!wait->left)
+    return FASTEST_VARIANT;
+  wait->left--;
+  return BUSIEST_VARIANT;
 }
 
-/* Returns whether the last step was taken, which only a shortcut's may not be. */
-INLINE int take_steps(tile t, const kernel_variant *variant, unsigned budget) {
-  unsigned steps = 0;
-  int fits;
-  import_flops(t, variant);
-  do {
-    fits = take_step(t, variant, steps % 2 * CELL_TURN);
-    steps += fits;
-  } while (!has_stopped(t) && fits && steps < budget);
-  if (steps)
-    export_flops(t, variant, steps % 2 * CELL_TURN);
-  return fits;
-}
-
-/* A variant whose check fails falls back on the one before it. Below CYCLE_VARIANT, each lane then
- * takes general steps up to the start of its next cycle. Above it lies the out-of-reset variant,
- * which is tried again after longer and longer waits, since a reset may last. */
-INLINE void run_tile(tile t) {
-  unsigned wait = 8;
-  for (int variant = VARIANTS - 1, is_midway = 0;;) {
-    /* A step is at most a cycle, so no chosen lane's window ends within the budget. */
-    unsigned budget = choose_lanes(t, is_midway);
-    if (!budget && !is_midway)
-      return;
-    if (variant == CYCLE_VARIANT && variant < VARIANTS - 1) {
-      budget = budget < wait ? budget : wait;
-      wait += wait < 512 ? wait : 0;
+/* `steps` counts those of the launch. Returns whether the launch has time for another run. A run
+ * starts with the first variant, which does no harm to a lane that wants another. */
+INLINE int take_steps(tile t, reset_wait *wait, unsigned *steps) {
+  const kernel_home *home = 0;
+  unsigned flags = RAISED_WANTS, turn = 0;
+  int late = 0;
+  while (!(flags & RAISED_STOPS) && !late) {
+    const kernel_variant *variant = &t.bytecode->variants[choose_variant(flags, wait)];
+    if (home != &t.bytecode->homes[variant->home]) {
+      if (home)
+        export_flops(t, home, turn);
+      import_flops(t, home = &t.bytecode->homes[variant->home]);
     }
-    int fits = !budget || take_steps(t, &t.bytecode->variants[variant], budget);
-    if (budget && fits && is_late(t)) /* only after a step, so that the launch made progress */
-      return;
-    is_midway = budget && variant < CYCLE_VARIANT;
-    variant = !fits ? variant - 1 : is_midway ? variant : VARIANTS - 1;
+    unsigned raised = take_step(t, variant, turn, ++*steps);
+    if (FASTEST_VARIANT != BUSIEST_VARIANT && raised & RAISED_GIVES_UP) {
+      wait->left = wait->next;
+      wait->next += wait->next < 512 ? wait->next : 0;
+      continue;
+    }
+    flags = raised;
+    turn ^= CELLS && variant->takes_turn ? CELL_TURN : 0;
+    late = (!WANTED_VARIANTS || *steps > 1) && is_late(t); /* the first may have done nothing */
   }
+  export_flops(t, home, turn);
+  return !late;
+}
+
+INLINE void run_tile(tile t) {
+  reset_wait wait = {0, 8};
+  unsigned steps = 0;
+  while (choose_lanes(t) && take_steps(t, &wait, &steps))
+    ;
 }

@@ -18,39 +18,43 @@ typedef struct {
 typedef struct {
   const network *from;
   tiling_limits limits;
+  const flop_home *home;
   tiled_variant *variant;
-  uint32_t *last_reader; /* of each gate */
+  const uint32_t *flop_of; /* see network_match_flops */
+  uint32_t *last_reader;   /* of each gate */
   uint32_t *in_flight; /* before each gate: the values made earlier that it or a later one reads */
   uint32_t *cells;     /* of each flop, and of each value that was spilt */
   uint32_t *seen;      /* of each gate: the last attempt at a partition that fetched it */
   uint32_t attempt;
   literal *moved;
   fetch *fetches;
+  uint32_t *stale; /* the first cells of flops whose present cell has yet to take the next value */
 } cutter;
 
-static void place_flop(cutter *c, uint32_t flop, uint32_t *placed) {
-  if (c->variant->flop_places[flop] != NO_INDEX)
-    return;
-  c->variant->flop_places[flop] = *placed + *placed / CELL_TURN * CELL_TURN;
-  ++*placed;
+static void add_cells(const network *w, gate_kind kind, flop_home *home) {
+  array_each (g, w->gates)
+    if (g->kind == kind && home->places[g->index] == NO_INDEX) {
+      home->places[g->index] = home->cells++;
+      home->cells += home->cells % CELL_TURN ? 0 : CELL_TURN;
+    }
+}
+
+void partition_add_cells(const network *w, flop_home *home) {
+  add_cells(w, GATE_UPDATE, home);
+  add_cells(w, GATE_FLOP, home);
+  if (home->cells % CELL_TURN)
+    home->cells += 2 * CELL_TURN - home->cells % CELL_TURN;
 }
 
 static void survey(cutter *c) {
   const network *w = c->from;
   uint32_t count = array_count(w->gates);
-  uint32_t placed = 0;
-  array_each (g, w->gates)
-    if (g->kind == GATE_UPDATE)
-      place_flop(c, g->index, &placed);
   for (uint32_t id = 1; id < count; id++) {
     for (uint32_t i = 0; i < w->gates[id].reads; i++)
       c->last_reader[network_args(w, id)[i] >> 1] = id;
-    if (w->gates[id].kind == GATE_FLOP) {
-      place_flop(c, w->gates[id].index, &placed);
-      c->cells[id] = c->variant->flop_places[w->gates[id].index];
-    }
+    if (w->gates[id].kind == GATE_FLOP)
+      c->cells[id] = c->home->places[w->gates[id].index];
   }
-  c->variant->cells = c->variant->flop_cells = (placed / CELL_TURN + 1) * 2 * CELL_TURN;
   for (uint32_t id = 1; id < count; id++)
     if (c->last_reader[id]) {
       c->in_flight[id + 1]++;
@@ -95,6 +99,24 @@ static void add_spill(partition *p, literal value, uint32_t cell, uint32_t rank)
   arrput(p->ranks, rank);
 }
 
+/* Whether a partition after the one that ends there reads the flop that the gate updates. */
+static bool is_read_later(const cutter *c, uint32_t id, uint32_t end) {
+  return c->last_reader[c->flop_of[id]] >= end && c->flop_of[id];
+}
+
+/* The spill to the present cell waits until the old value has been fetched. */
+static void add_update(const cutter *c, partition *p, uint32_t id, uint32_t end) {
+  uint32_t cell = c->home->places[c->from->gates[id].index];
+  add_spill(p, c->moved[id], cell + CELL_TURN, id);
+  if (c->variant->takes_turn || is_read_later(c, id, end))
+    return;
+  add_spill(p, c->moved[id], cell, id);
+  if (c->seen[c->flop_of[id]] == c->attempt && c->flop_of[id]) {
+    arrput(p->logic.args, c->moved[c->flop_of[id]]);
+    arrlast(p->logic.gates).count++;
+  }
+}
+
 /* Takes cells from `*cells` on. */
 static partition make_partition(cutter *c, uint32_t first, uint32_t end, uint32_t *cells) {
   const network *w = c->from;
@@ -122,7 +144,7 @@ static partition make_partition(cutter *c, uint32_t first, uint32_t end, uint32_
   }
   for (uint32_t id = first; id < end; id++)
     if (w->gates[id].kind == GATE_UPDATE)
-      add_spill(&p, c->moved[id], c->variant->flop_places[w->gates[id].index] + CELL_TURN, id);
+      add_update(c, &p, id, end);
   for (uint32_t id = first; id < end; id++)
     if (w->gates[id].kind != GATE_FLOP && c->last_reader[id] >= end)
       add_spill(&p, c->moved[id], c->cells[id] = (*cells)++, id);
@@ -138,7 +160,10 @@ static uint32_t add_partition(cutter *c, uint32_t first) {
     uint32_t end = find_end(c, first, budget);
     uint32_t cells = c->variant->cells;
     partition p = make_partition(c, first, end, &cells);
-    if (partition_fit(&p, c->limits)) {
+    if (partition_fit(&p, c->limits, NULL)) {
+      for (uint32_t id = first; !c->variant->takes_turn && id < end; id++)
+        if (c->from->gates[id].kind == GATE_UPDATE && is_read_later(c, id, end))
+          arrput(c->stale, c->home->places[c->from->gates[id].index]);
       c->variant->cells = cells;
       arrput(c->variant->partitions, p);
       return end;
@@ -149,21 +174,44 @@ static uint32_t add_partition(cutter *c, uint32_t first) {
   }
 }
 
-bool partition_cut(const network *w, tiling_limits limits, tiled_variant *variant) {
+/* Last partitions, which only copy next values into the present cells. */
+static void refresh_stale(cutter *c) {
+  uint32_t most = (c->limits.slots - PINNED_SLOTS) / 2;
+  for (uint32_t first = 0; first < array_count(c->stale); first += most) {
+    partition p = {.logic = network_create()};
+    arrput(p.ranks, 0);
+    for (uint32_t i = first; i < first + most && i < array_count(c->stale); i++) {
+      literal value =
+          network_add(&p.logic, (gate){GATE_FETCH, .index = c->stale[i] + CELL_TURN}, NULL);
+      arrput(p.ranks, i);
+      add_spill(&p, value, c->stale[i], i);
+    }
+    partition_fit(&p, c->limits, NULL);
+    arrput(c->variant->partitions, p);
+  }
+}
+
+bool partition_cut(const network *w, tiling_limits limits, const flop_home *home,
+                   tiled_variant *variant) {
   arena scratch = {0};
   uint32_t count = array_count(w->gates);
   cutter c = {w,
               limits,
+              home,
               variant,
+              network_match_flops(w, &scratch),
               arena_new(&scratch, uint32_t, count),
               arena_new(&scratch, uint32_t, count + 1),
               arena_new(&scratch, uint32_t, count),
               arena_new(&scratch, uint32_t, count),
               .moved = arena_new(&scratch, literal, count)};
   survey(&c);
+  variant->cells = home->cells;
   uint32_t first = 1;
   while (first && first < count)
     first = add_partition(&c, first);
+  refresh_stale(&c);
+  arrfree(c.stale);
   arrfree(c.fetches);
   arena_free(&scratch);
   return first != 0;

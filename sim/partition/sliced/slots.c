@@ -15,6 +15,7 @@ typedef struct {
 
 typedef struct {
   partition *partition;
+  flop_home *home; /* may be NULL */
   uint32_t count, banks, most_slots;
   uint32_t *owners;    /* of each gate: the one whose slot it writes */
   uint32_t *last_uses; /* of each value, as a list in `uses` */
@@ -82,6 +83,12 @@ static void choose_bank(placer *p, uint32_t id) {
       p->bank_of[id] = (first + i) % p->banks;
 }
 
+/* The slot that an earlier partition has given to the flop that the gate is, or FLOP_UNPLACED. */
+static uint32_t slot_at_home(const placer *p, uint32_t id) {
+  const gate *g = &p->partition->logic.gates[id];
+  return g->kind == GATE_FLOP || g->kind == GATE_UPDATE ? p->home->places[g->index] : FLOP_UNPLACED;
+}
+
 static void choose_banks(placer *p) {
   list_accesses(p);
   for (int sweep = 0; sweep < SWEEPS; sweep++)
@@ -89,8 +96,9 @@ static void choose_banks(placer *p) {
       if (sweep)
         add_load(p, id, -1);
       else
-        p->bank_of[id] = id % p->banks;
-      choose_bank(p, id);
+        p->bank_of[id] = (slot_at_home(p, id) ?: id) % p->banks;
+      if (slot_at_home(p, id) == FLOP_UNPLACED)
+        choose_bank(p, id);
       add_load(p, id, 1);
     }
 }
@@ -100,9 +108,8 @@ static void count_passes(placer *p) {
     p->partition->passes += most_load(p, access);
 }
 
-/* Takes a slot in the value's chosen bank, or in the next one that is not full. */
-static void take_slot(placer *p, uint32_t id) {
-  uint32_t bank = p->bank_of[id];
+/* Takes a slot in that bank, or in the next one that is not full. */
+static uint32_t take_slot_near(placer *p, uint32_t bank) {
   for (uint32_t i = 0;
        i < p->banks && !array_count(p->free_slots[bank]) && p->fresh[bank] >= p->most_slots; i++)
     bank = (bank + 1) % p->banks;
@@ -110,8 +117,31 @@ static void take_slot(placer *p, uint32_t id) {
     arrput(p->free_slots[bank], p->fresh[bank]);
     p->fresh[bank] += p->banks;
   }
-  uint32_t slot = p->partition->slots[id] = arrpop(p->free_slots[bank]);
+  uint32_t slot = arrpop(p->free_slots[bank]);
   p->partition->slot_count = slot >= p->partition->slot_count ? slot + 1 : p->partition->slot_count;
+  return slot;
+}
+
+static void take_slot(placer *p, uint32_t id) {
+  p->partition->slots[id] = take_slot_near(p, p->bank_of[id]);
+}
+
+/* The flops that only other variants use come last. */
+static void place_flops(placer *p) {
+  uint32_t *places = p->home->places;
+  for (uint32_t id = 1; id < p->count; id++) {
+    const gate *g = &p->partition->logic.gates[id];
+    if (g->kind != GATE_FLOP && g->kind != GATE_UPDATE)
+      continue;
+    places[g->index] = places[g->index] ?: take_slot_near(p, p->bank_of[id]);
+    p->partition->slots[id] = places[g->index];
+  }
+  for (uint32_t flop = 0; flop < array_count(places); flop++) {
+    places[flop] = places[flop] ?: take_slot_near(p, flop % p->banks);
+    if (places[flop] != NO_INDEX && places[flop] >= p->partition->slot_count)
+      p->partition->slot_count = places[flop] + 1;
+  }
+  memcpy(p->home->fresh, p->fresh, sizeof p->fresh);
 }
 
 static void take_slots(placer *p, uint32_t id) {
@@ -136,14 +166,10 @@ static void give_slots(placer *p) {
   partition *placed = p->partition;
   uint32_t *reads = network_count_reads(&placed->logic, &p->arena);
   for (uint32_t bank = 0; bank < p->banks; bank++)
-    p->fresh[bank] = PINNED_SLOTS + bank;
-  for (uint32_t id = 0; id < p->count; id++) {
-    uint8_t kind = placed->logic.gates[id].kind;
-    uint32_t shared = p->owners[id] < id ? placed->slots[p->owners[id]] : 0;
-    arrput(placed->slots, shared);
-    if (kind == GATE_FLOP || (kind == GATE_UPDATE && p->owners[id] == id))
-      take_slot(p, id);
-  }
+    p->fresh[bank] = p->home && p->home->fresh[bank] ? p->home->fresh[bank] : PINNED_SLOTS + bank;
+  memset(arraddnptr(placed->slots, p->count), 0, p->count * sizeof *placed->slots);
+  if (p->home)
+    place_flops(p);
   uint32_t freed = 0;
   array_each (row, placed->rows) {
     for (; row > placed->rows && row[-1].level < row->level && freed < row->first; freed++)
@@ -153,8 +179,9 @@ static void give_slots(placer *p) {
   }
 }
 
-void partition_place(partition *placed, tiling_limits limits) {
+void partition_place(partition *placed, tiling_limits limits, flop_home *home) {
   placer p = {.partition = placed,
+              .home = home,
               .count = array_count(placed->logic.gates),
               .banks = limits.parts ? BANK_WORDS / limits.parts : 1,
               .most_slots = limits.slots};

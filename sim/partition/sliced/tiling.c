@@ -5,9 +5,9 @@
 
 enum { LEAST_WARPS = 4, MOST_WARPS = 32 };
 
-bool partition_fit(partition *p, tiling_limits limits) {
+bool partition_fit(partition *p, tiling_limits limits, flop_home *home) {
   partition_schedule(p, limits.parts > 0);
-  partition_place(p, limits);
+  partition_place(p, limits, home);
   partition_verify(p);
   return p->slot_count <= limits.slots;
 }
@@ -20,22 +20,80 @@ void partition_destroy(partition *p) {
   arrfree(p->slots);
 }
 
-static bool keep_resident(const network *w, tiling_limits limits, tiled_variant *variant) {
-  uint32_t updates = 0;
-  array_each (g, w->gates)
-    updates += g->kind == GATE_UPDATE;
-  if (updates > limits.slots ||
-      (limits.partition_size && array_count(w->gates) > limits.partition_size))
+static void clear_variant(tiled_variant *variant) {
+  array_each (p, variant->partitions)
+    partition_destroy(p);
+  arrfree(variant->partitions);
+}
+
+static void open_home(const tiling *t, flop_home *home) {
+  for (uint32_t flop = 0; flop < t->sliced->flop_count; flop++)
+    arrput(home->places, NO_INDEX);
+  assert(home->places);
+}
+
+static bool keep_resident(tiling *t, uint32_t variant) {
+  const network *w = &t->sliced->variants[variant];
+  if (t->limits.partition_size && array_count(w->gates) > t->limits.partition_size)
     return false;
   partition whole = partition_resident(w);
-  if (!partition_fit(&whole, limits)) {
+  if (!partition_fit(&whole, t->limits, &t->homes[HOME_SLOTS])) {
     partition_destroy(&whole);
     return false;
   }
-  arrput(variant->partitions, whole);
-  array_each (g, whole.logic.gates)
-    if (g->kind == GATE_FLOP || g->kind == GATE_UPDATE)
-      variant->flop_places[g->index] = whole.slots[g - whole.logic.gates];
+  arrput(t->variants[variant].partitions, whole);
+  return true;
+}
+
+/* Returns how many there are. */
+static uint32_t list_resident_flops(tiling *t) {
+  flop_home *home = &t->homes[HOME_SLOTS];
+  uint32_t count = 0;
+  open_home(t, home);
+  for (uint32_t variant = 0; variant < t->variant_count; variant++)
+    array_each (g, t->sliced->variants[variant].gates)
+      if (g->kind == GATE_FLOP || g->kind == GATE_UPDATE) {
+        count += home->places[g->index] == NO_INDEX;
+        home->places[g->index] = FLOP_UNPLACED;
+      }
+  return count;
+}
+
+/* The busiest variant is rare beside its out-of-reset version. */
+static bool is_rare(const tiling *t, const step *s, uint32_t variant) {
+  return variant != t->sliced->fastest &&
+         (variant == s->busiest || s->variants[variant].kind == VARIANT_WHOLE);
+}
+
+/* Makes all variants resident that fit, or none if a frequent one does not. The fastest goes first,
+ * and so chooses the banks of the flops. */
+static bool make_resident(tiling *t, const step *s) {
+  bool fits = list_resident_flops(t) <= t->limits.slots && keep_resident(t, t->sliced->fastest);
+  for (uint32_t i = 0; fits && i < t->variant_count; i++)
+    fits = i == t->sliced->fastest || keep_resident(t, i) || is_rare(t, s, i);
+  for (uint32_t i = 0; !fits && i < t->variant_count; i++)
+    clear_variant(&t->variants[i]);
+  if (!fits)
+    arrfree(t->homes[HOME_SLOTS].places);
+  return fits;
+}
+
+static bool cut_the_rest(tiling *t, const step *s) {
+  flop_home *home = &t->homes[HOME_CELLS];
+  for (uint32_t k = 0; k < t->variant_count; k++) {
+    uint32_t i = (t->sliced->fastest + k) % t->variant_count;
+    if (t->variants[i].partitions)
+      continue;
+    if (!home->places)
+      open_home(t, home);
+    partition_add_cells(&t->sliced->variants[i], home);
+    t->variants[i].home = HOME_CELLS;
+    t->variants[i].takes_turn = i == s->busiest || i == t->sliced->fastest;
+  }
+  for (uint32_t i = 0; i < t->variant_count; i++)
+    if (t->variants[i].home == HOME_CELLS &&
+        !partition_cut(&t->sliced->variants[i], t->limits, home, &t->variants[i]))
+      return false;
   return true;
 }
 
@@ -48,22 +106,17 @@ static uint32_t choose_warps(const tiling *t) {
   return warps;
 }
 
-tiling *tiling_build(const sliced_step *sliced, tiling_limits limits, bool resident) {
+tiling *tiling_build(const step *s, const sliced_step *sliced, tiling_limits limits,
+                     bool resident) {
   tiling *t = memory_checked(malloc(sizeof *t));
   *t = (tiling){sliced, limits, .variant_count = sliced->variant_count};
-  for (uint32_t i = t->variant_count; i-- > 0;) {
-    tiled_variant *variant = &t->variants[i];
-    for (uint32_t flop = 0; flop < sliced->flop_count; flop++)
-      arrput(variant->flop_places, NO_INDEX);
-    assert(variant->flop_places);
-    if (!keep_resident(&sliced->variants[i], limits, variant) &&
-        ((resident && variant == tiling_fastest(t)) ||
-         !partition_cut(&sliced->variants[i], limits, variant))) {
-      tiling_destroy(t);
-      return NULL;
-    }
-    t->cells = variant->cells > t->cells ? variant->cells : t->cells;
-    array_each (p, variant->partitions)
+  if ((!make_resident(t, s) && resident) || !cut_the_rest(t, s)) {
+    tiling_destroy(t);
+    return NULL;
+  }
+  for (const tiled_variant *v = t->variants; v < t->variants + t->variant_count; v++) {
+    t->cells = v->cells > t->cells ? v->cells : t->cells;
+    array_each (p, v->partitions)
       t->slots = p->slot_count > t->slots ? p->slot_count : t->slots;
   }
   t->warps = limits.parts ? choose_warps(t) : 1;
@@ -71,12 +124,10 @@ tiling *tiling_build(const sliced_step *sliced, tiling_limits limits, bool resid
 }
 
 void tiling_destroy(tiling *t) {
-  for (uint32_t i = 0; t && i < t->variant_count; i++) {
-    array_each (p, t->variants[i].partitions)
-      partition_destroy(p);
-    arrfree(t->variants[i].partitions);
-    arrfree(t->variants[i].flop_places);
-  }
+  for (uint32_t i = 0; t && i < t->variant_count; i++)
+    clear_variant(&t->variants[i]);
+  for (home_kind home = 0; t && home < HOME_COUNT; home++)
+    arrfree(t->homes[home].places);
   free(t);
 }
 

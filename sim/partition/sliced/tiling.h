@@ -4,7 +4,11 @@
  * flops as well as the values in flight, a variant is one *resident* partition, which updates the
  * flops in place. Otherwise it is cut into partitions that run in turn. The flops, and the values
  * that pass between partitions, then live in *cells* in main memory, and each partition fetches and
- * spills them. */
+ * spills them.
+ *
+ * Resident variants share one *home* for the flops, and the others another. A tile changes between
+ * the variants of one home for nothing, and between homes by way of the lanes' rows. So only a rare
+ * variant may be cut while the fastest is resident. */
 #ifndef TARO_PARTITION_SLICED_TILING_H
 #define TARO_PARTITION_SLICED_TILING_H
 
@@ -45,29 +49,40 @@ typedef struct {
   uint32_t passes; /* accesses to shared memory, with the repeats for bank conflicts */
 } partition;
 
+typedef enum { HOME_SLOTS, HOME_CELLS, HOME_COUNT } home_kind;
+
+typedef struct {
+  uint32_t *places; /* each flop's slot, or the first of its cells; NO_INDEX if it is unused */
+  uint32_t fresh[ROW_GATES]; /* of slots: in each bank, the first above the flops */
+  uint32_t cells;            /* of cells: how many of the first hold the flops */
+} flop_home;
+
 typedef struct {
   partition *partitions;
-  uint32_t *flop_places; /* each flop's slot, or the first of its cells; NO_INDEX if it is unused */
-  uint32_t flop_cells;   /* the first cells, which hold the flops; 0 if it is resident */
-  uint32_t cells;
+  home_kind home;
+  /* In cells, it puts its flops' next values into their other cells, and then the turn changes.
+   * Only the busiest does. Any other fills both cells, since it leaves most flops alone. */
+  bool takes_turn;
+  uint32_t cells; /* with those of the flops; 0 if it is resident */
 } tiled_variant;
 
 typedef struct tiling {
   const sliced_step *sliced;
   tiling_limits limits;
   uint32_t variant_count;
-  tiled_variant variants[MOST_VARIANTS]; /* as in the sliced step */
-  uint32_t slots, cells;                 /* the most that any variant needs */
-  uint32_t warps;                        /* that share out the rows; 1 on the CPU */
+  tiled_variant variants[MOST_VARIANTS + 1]; /* as in the sliced step */
+  flop_home homes[HOME_COUNT];               /* `places` is NULL in one that has no variant */
+  uint32_t slots, cells;                     /* the most that any variant needs */
+  uint32_t warps;                            /* that share out the rows; 1 on the CPU */
 } tiling;
 
 /* NULL if one word task alone needs more than the slots, or with `resident` if the fastest variant
  * has to be cut. The sliced step must outlive it. */
-tiling *tiling_build(const sliced_step *sliced, tiling_limits limits, bool resident);
+tiling *tiling_build(const step *s, const sliced_step *sliced, tiling_limits limits, bool resident);
 void tiling_destroy(tiling *t);
 
 static inline const tiled_variant *tiling_fastest(const tiling *t) {
-  return &t->variants[t->variant_count - 1];
+  return &t->variants[t->sliced->fastest];
 }
 
 /* How many tiles share a multiprocessor that has so much shared memory. */
@@ -97,13 +112,20 @@ void tiling_print_dot(const tiling *t, const step *s, FILE *stream);
 /* The whole network, with each update made to wait until its flop has been read. */
 partition partition_resident(const network *w);
 
-/* Fills `variant` with partitions that fit. Returns false if one word task alone does not. */
-bool partition_cut(const network *w, tiling_limits limits, tiled_variant *variant);
+/* Gives cells to the network's flops that have none yet. */
+void partition_add_cells(const network *w, flop_home *home);
 
-/* Schedules the partition and gives it slots. Returns whether they suffice. */
-bool partition_fit(partition *p, tiling_limits limits);
+/* Fills `variant` with partitions that fit. Returns false if one word task alone does not. */
+bool partition_cut(const network *w, tiling_limits limits, const flop_home *home,
+                   tiled_variant *variant);
+
+/* Schedules the partition and gives it slots. Returns whether they suffice. `home` is NULL unless
+ * it is resident. The first resident partition gives a slot to each flop whose place is
+ * FLOP_UNPLACED. */
+enum { FLOP_UNPLACED = 0 };
+bool partition_fit(partition *p, tiling_limits limits, flop_home *home);
 void partition_schedule(partition *p, bool in_parallel);
-void partition_place(partition *p, tiling_limits limits);
+void partition_place(partition *p, tiling_limits limits, flop_home *home);
 
 /* Asserts that each gate finds its arguments in their slots, and that no level has a race. */
 void partition_verify(const partition *p);

@@ -2,9 +2,9 @@
 #include "sim/partition/dot.h"
 #include "sim/partition/sliced/tiling.h"
 
-static uint32_t count_flops(const tiled_variant *variant) {
+static uint32_t count_flops(const tiling *t, const tiled_variant *variant) {
   uint32_t flops = 0;
-  array_each (place, variant->flop_places)
+  array_each (place, t->homes[variant->home].places)
     flops += *place != NO_INDEX;
   return flops;
 }
@@ -13,7 +13,7 @@ void tiling_print_summary(const tiling *t, const step *s, FILE *stream) {
   const tiled_variant *fastest = tiling_fastest(t);
   tiling_counts counts = tiling_count_variant(t, fastest);
   fprintf(stream, "LUTs        %u of three inputs, on %u flops\n", counts.luts,
-          count_flops(fastest));
+          count_flops(t, fastest));
   fprintf(stream, "gates       %u of %u patterns, in %u rows, with %u loads and stores\n",
           counts.gates, array_count(t->sliced->patterns), counts.rows, counts.accesses);
   fprintf(stream, "word tasks  %u, through %u ports\n", counts.tasks, counts.ports);
@@ -23,25 +23,24 @@ void tiling_print_summary(const tiling *t, const step *s, FILE *stream) {
         "tile        %u lanes on %u warps: %u levels, %u of them with word tasks, and %u passes of "
         "shared memory\n",
         32 * t->limits.parts, t->warps, counts.levels, counts.task_levels, counts.passes);
-  if (fastest->flop_cells)
+  if (fastest->home == HOME_CELLS)
     fprintf(stream, "partitions  %u, in %u slots, with %u fetches and %u spills\n",
             array_count(fastest->partitions), t->slots, counts.fetches, counts.spills);
   else
     fprintf(stream, "partitions  1, resident: the flops stay in the %u slots\n", t->slots);
-  if (t->variant_count > s->variants)
-    fprintf(stream, "in reset    %u LUTs\n", tiling_count_variant(t, fastest - 1).luts);
-  if (s->variants > 1)
-    fprintf(stream, "long way    %u LUTs for a step, where more than the clock's edges act\n",
-            tiling_count_variant(t, &t->variants[VARIANT_GENERAL]).luts);
+  if (t->variant_count > s->variant_count)
+    fprintf(stream, "in reset    %u LUTs\n",
+            tiling_count_variant(t, &t->variants[s->busiest]).luts);
 }
 
 void tiling_print(const tiling *t, uint32_t variant, FILE *stream) {
   const tiled_variant *tiled = &t->variants[variant];
-  if (tiled->flop_cells)
+  if (tiled->home == HOME_CELLS)
     fprintf(stream, "      store %u flops twice, and %u values that cross partitions, in cells\n",
-            count_flops(tiled), tiled->cells - tiled->flop_cells);
+            count_flops(t, tiled), tiled->cells - t->homes[HOME_CELLS].cells);
   else
-    fprintf(stream, "      hold %u flops in slots, and update them in place\n", count_flops(tiled));
+    fprintf(stream, "      hold %u flops in slots, and update them in place\n",
+            count_flops(t, tiled));
   array_each (p, tiled->partitions) {
     tiling_counts counts = tiling_count(t, p, 1);
     fprintf(
@@ -55,7 +54,7 @@ void tiling_print(const tiling *t, uint32_t variant, FILE *stream) {
   }
 }
 
-static void print_crossings(const tiled_variant *variant, FILE *stream) {
+static void print_crossings(const tiling *t, const tiled_variant *variant, FILE *stream) {
   arena scratch = {0};
   uint32_t *maker = arena_new(&scratch, uint32_t, variant->cells);
   uint32_t *passed = arena_new(&scratch, uint32_t, array_count(variant->partitions));
@@ -63,7 +62,7 @@ static void print_crossings(const tiled_variant *variant, FILE *stream) {
     array_each (g, variant->partitions[k].logic.gates)
       if (g->kind == GATE_SPILL)
         maker[g->index] = k;
-      else if (g->kind == GATE_FETCH && g->index >= variant->flop_cells)
+      else if (g->kind == GATE_FETCH && g->index >= t->homes[HOME_CELLS].cells)
         passed[maker[g->index]]++;
     for (uint32_t from = 0; from < k; passed[from++] = 0)
       if (passed[from])
@@ -123,9 +122,9 @@ void tiling_print_dot(const tiling *t, const step *s, FILE *stream) {
     fprintf(stream, "  p%td [label=\"partition %td\\n%u LUTs, %u word tasks\"];\n",
             p - variant->partitions, p - variant->partitions, counts.luts, counts.tasks);
   }
-  print_crossings(variant, stream);
+  print_crossings(t, variant, stream);
   path_stop *stops =
-      find_critical_path(t->sliced, &t->sliced->variants[t->variant_count - 1], s->logic);
+      find_critical_path(t->sliced, &t->sliced->variants[t->sliced->fastest], s->logic);
   dot_print_critical_path(stops, "levels", stream);
   arrfree(stops);
 }

@@ -48,10 +48,15 @@ static uint32_t child_of(const brancher *b, const level *l, node_id id) {
   return g == l->guard ? 0 : g;
 }
 
+static bool is_rare(const brancher *b, const guard *g) {
+  const node *x = &b->logic->nodes[b->rare];
+  return g->level ? g->condition == b->rare : x->op == OP_NOT && g->condition == x->args[0];
+}
+
 static bool is_worth_branch(const brancher *b, uint32_t group, uint32_t cost) {
   enum { RARE_BRANCH_COST = 8 };
   const guard *g = &b->tree.guards[group];
-  return cost >= (g->condition == b->rare && g->level ? RARE_BRANCH_COST : b->least_cost);
+  return cost >= (is_rare(b, g) ? RARE_BRANCH_COST : b->least_cost);
 }
 
 /* As child_of, but 0 too if that child is too cheap to skip. */
@@ -184,7 +189,7 @@ static const bool *find_late(const brancher *b, arena *a) {
     const node *x = &b->logic->nodes[id];
     late[id] = late[x->args[0]] || late[x->args[1]] || late[x->args[2]];
     for (uint32_t g = b->tree.of_node[id]; g && g != NO_INDEX; g = b->tree.guards[g].parent)
-      late[id] |= b->tree.guards[g].condition == b->rare && b->tree.guards[g].level;
+      late[id] |= is_rare(b, &b->tree.guards[g]);
   }
   return late;
 }

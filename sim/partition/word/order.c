@@ -47,16 +47,12 @@ static void compute_operands(orderer *o, action a) {
 static action *list_results(const plan *p) {
   const netlist *n = p->step->logic;
   action *results = NULL;
-  if (p->variant == VARIANT_SHORTCUT)
-    arrput(results, ((action){ACTION_CHECK, step_shortcut_holds(p->step), 0}));
   for (uint32_t i = 0; i < array_count(n->writes); i++)
     if (n->writes[i].variant == p->variant)
       arrput(results, ((action){ACTION_WRITE, i, 0}));
-  for (uint32_t i = 0; i < array_count(n->states); i++) {
-    const node *next = &n->nodes[step_next(p->step, p->variant, i)];
-    if (next->op != OP_STATE || next->index != i)
+  for (uint32_t i = 0; i < array_count(n->states); i++)
+    if (!step_holds(p->step, p->variant, i))
       arrput(results, ((action){ACTION_UPDATE, i, 0}));
-  }
   return results;
 }
 

@@ -1,4 +1,4 @@
-// The same under a testbench that now and then leaves the shortcut.
+// The same under a testbench with delays.
 `include "banks.sv"
 module banks_timed (
     output [31:0] sum

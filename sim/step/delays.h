@@ -1,0 +1,17 @@
+/* What a glide knows of the ticks at which delays end. */
+#ifndef TARO_STEP_DELAYS_H
+#define TARO_STEP_DELAYS_H
+
+#include "sim/step/path.h"
+
+/* An stb_ds array. */
+delay_end *delays_find(const netlist *design);
+
+/* Lanes leave the path if a delay ends by that tick. Only values that are new are tested, so the
+ * tick must be the same throughout a glide. */
+void delays_bar(path *p, node_id tick);
+
+/* Gives each `tick == $time` of the design a value that uses what delays_bar has made sure of. */
+void delays_fold(path *p);
+
+#endif

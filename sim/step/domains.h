@@ -1,0 +1,44 @@
+/* Groups a design's triggers into domains, and shares those out among the variants of a step.
+ *
+ * A *domain* is one edge of a clock, with the edges of its gated copies, or one process that waits,
+ * or any other trigger. Its size is that of the logic which feeds what it updates.
+ *
+ * Small domains go into every variant. Larger ones go into variants of their region by size, each
+ * of which also has the smaller ones. So whatever triggers come together, one variant has them all,
+ * and it is at most a few times as large as the largest of their domains. */
+#ifndef TARO_STEP_DOMAINS_H
+#define TARO_STEP_DOMAINS_H
+
+#include "sim/step/step.h"
+#include "sim/step/triggers.h"
+
+typedef struct {
+  region region;
+  node_id *triggers; /* an stb_ds array */
+  node_id root;      /* of a clock: the signal before any gate; else NO_NODE */
+  bool falls;        /* the edge of the root */
+  bool is_reset;     /* it only sets states to constants */
+  uint32_t size;     /* in operations on 32 bits */
+  uint32_t variants; /* a bit for each that has it */
+  const char *name;
+  location at;
+} domain;
+
+typedef struct {
+  trigger_map triggers;
+  bool *is_clock;  /* of each input */
+  bool *is_shared; /* of each state: several regions update it */
+  uint32_t size;   /* of the logic that all updates, writes and effects need */
+  domain *domains; /* an stb_ds array, from the smallest */
+  step_variant variants[MOST_VARIANTS];
+  uint32_t variant_count, busiest;
+} domain_plan;
+
+/* `small_size` is that of the largest small domain, or 0 to choose it. */
+domain_plan domains_plan(const netlist *design, const binding *b, uint32_t small_size);
+void domains_free(domain_plan *plan);
+
+/* A pass of domains_plan: finds `size`, and the domains but for their variants. */
+void domains_group(domain_plan *plan);
+
+#endif

@@ -1,0 +1,291 @@
+/* An action that was not due can become so only if something that it reads has changed. So a delta
+ * cycle after a JTAG clock's edge has what those few flops feed, and nothing else. */
+#include "sim/step/settle.h"
+
+#include "sim/step/delays.h"
+
+/* What may be due in one region. */
+typedef struct {
+  region region;
+  const bool *touched; /* of each of the design's nodes; NULL if anything may have changed */
+  bool *idle;          /* of each update */
+  const design_action **candidates; /* an stb_ds array */
+  arena arena;
+} survey;
+
+/* As a tree. Frees the stb_ds array. */
+static node_id any_of(netlist *n, node_id *bits) {
+  for (uint32_t count = array_count(bits); count > 1; count = (count + 1) / 2)
+    for (uint32_t i = 0; i < count; i += 2)
+      bits[i / 2] = i + 1 < count ? netlist_add_or(n, bits[i], bits[i + 1]) : bits[i];
+  node_id any = array_count(bits) ? bits[0] : netlist_add_const(n, 1, 0);
+  arrfree(bits);
+  return any;
+}
+
+static node_id differs(netlist *n, node_id a, node_id b) {
+  return netlist_add_not(n, netlist_add_eq(n, a, b));
+}
+
+static region_snapshot take_snapshot(path *p, bool was_applied) {
+  const symbolic *y = p->design;
+  return (region_snapshot){
+      arena_copy(&p->arena, y->states, array_count(y->design->states) * sizeof(node_id)),
+      arena_copy(&p->arena, y->inputs, array_count(y->design->inputs) * sizeof(node_id)), y->time,
+      array_count(p->logic->writes), was_applied};
+}
+
+void settle_note_quiet(path *p, region r) {
+  p->snapshots[r] = take_snapshot(p, false);
+}
+
+static const bool *find_touched(const symbolic *y, const region_snapshot *then, arena *a) {
+  const netlist *d = y->design;
+  bool *written = arena_new(a, bool, array_count(y->logic->memories));
+  bool *touched = arena_new(a, bool, array_count(d->nodes));
+  for (uint32_t i = then->writes; i < array_count(y->logic->writes); i++)
+    written[y->logic->writes[i].memory] = true;
+  for (node_id id = 1; id < array_count(d->nodes); id++) {
+    const node *x = &d->nodes[id];
+    touched[id] = x->op == OP_STATE   ? y->states[x->index] != then->states[x->index]
+                  : x->op == OP_INPUT ? y->inputs[x->index] != then->inputs[x->index]
+                  : x->op == OP_TIME
+                      ? y->time != then->time
+                      : touched[x->args[0]] || touched[x->args[1]] || touched[x->args[2]] ||
+                            (x->op == OP_READ && written[x->index]);
+  }
+  return touched;
+}
+
+/* An update that has been applied agrees with its state, unless another region has overwritten
+ * that. A write or an effect is due for as long as it is enabled. */
+static bool may_be_due(const path *p, const survey *s, const design_action *action) {
+  const symbolic *y = p->design;
+  const region_snapshot *then = &p->snapshots[s->region];
+  const update *u = action->update;
+  if (!s->touched || s->touched[action->enable])
+    return true;
+  if (!u)
+    return then->was_applied;
+  bool is_overwritten =
+      p->plan.is_shared[u->state] && y->states[u->state] != then->states[u->state];
+  return !y->triggered[u - y->design->updates] && (s->touched[u->value] || is_overwritten);
+}
+
+static survey survey_region(const path *p, region r) {
+  const symbolic *y = p->design;
+  survey s = {.region = r};
+  s.touched = p->snapshots[r].states ? find_touched(y, &p->snapshots[r], &s.arena) : NULL;
+  s.idle = arena_new(&s.arena, bool, array_count(y->design->updates));
+  array_each (action, p->plan.triggers.actions) {
+    if (action->region != r)
+      continue;
+    if (may_be_due(p, &s, action))
+      arrput(s.candidates, action);
+    else if (action->update)
+      s.idle[action->update - y->design->updates] = true;
+  }
+  return s;
+}
+
+static node_id is_due(symbolic *y, const design_action *action) {
+  node_id enable = symbolic_value(y, action->enable);
+  if (!action->update || netlist_is_zero(y->logic, enable))
+    return enable;
+  node_id value = symbolic_value(y, action->update->value);
+  return netlist_add_and(y->logic, enable,
+                         differs(y->logic, value, y->states[action->update->state]));
+}
+
+/* An action that has triggers counts as due if one comes, which spares a second copy of its logic.
+ */
+static node_id find_due(path *p, const survey *s) {
+  symbolic *y = p->design;
+  node_id *terms = NULL;
+  node_id *covered = NULL;
+  array_each (item, s->candidates) {
+    const design_action *action = *item;
+    if (action->update && y->triggered[action->update - y->design->updates])
+      continue; /* its edge's tracker is due too */
+    if (triggers_cover(&p->plan.triggers, action->enable))
+      arrput(covered, action->enable);
+    else
+      arrput(terms, is_due(y, action));
+  }
+  triggers_expand(&p->plan.triggers, &covered);
+  array_each (trigger, covered)
+    arrput(terms, symbolic_value(y, *trigger));
+  arrfree(covered);
+  return any_of(p->logic, terms);
+}
+
+static bool has_domain(uint32_t variant, const domain *d) {
+  return d->variants >> variant & 1;
+}
+
+/* Whether a trigger of the region comes that the variant lacks. */
+static node_id exceeds(path *p, uint32_t variant, region r) {
+  node_id *values = NULL;
+  array_each (d, p->plan.domains)
+    array_each (trigger, d->region == r && !has_domain(variant, d) ? d->triggers : NULL)
+      arrput(values, symbolic_value(p->design, *trigger));
+  return any_of(p->logic, values);
+}
+
+/* A region's first application has all of the variant's domains. Each later one would repeat their
+ * logic, so it has only small ones whose triggers may be new. The processes that a clock wakes run
+ * in most cycles, whatever their size. */
+static bool takes(const path *p, const survey *s, const domain *d, node_id trigger) {
+  if (!s->touched)
+    return has_domain(p->design->variant, d);
+  bool follows_clock =
+      p->is_gliding && d->region == REGION_ACTIVE && path_variant(p).kind == VARIANT_CYCLE;
+  return s->touched[trigger] && !d->is_reset && (has_domain(0, d) || follows_clock);
+}
+
+/* An stb_ds array of the design's nodes. */
+static node_id *list_lacking(const path *p, const survey *s) {
+  node_id *lacking = NULL;
+  array_each (d, p->plan.domains)
+    array_each (trigger, d->region == s->region ? d->triggers : NULL)
+      if (!takes(p, s, d, *trigger))
+        arrput(lacking, *trigger);
+  return lacking;
+}
+
+/* The value that a state has while the main clock is low, if it tracks that clock; else NO_NODE. */
+static node_id tracker_before_rise(const path *p, const signal_edge *e) {
+  const netlist *d = p->design->design;
+  const node *x = &d->nodes[e->tracked];
+  bool is_inverted = x->op == OP_NOT;
+  x = is_inverted ? &d->nodes[x->args[0]] : x;
+  const drive *how = x->op == OP_INPUT ? &p->shell.binding->drives[x->index] : NULL;
+  bool tracks = e->region == REGION_NBA && how && how->kind == DRIVE_CLOCK && how->clock == 0;
+  return tracks ? path_bit(p, is_inverted) : NO_NODE;
+}
+
+/* VARIANT_CYCLE takes the main clock's edge for granted, so that its flops need no enable. */
+void settle_arrive(path *p) {
+  uint32_t main = p->plan.variant_count - 1;
+  node_id arrives =
+      path_unless(p, shell_next(&p->shell, p->clocks.at_main), exceeds(p, main, REGION_NBA));
+  array_each (e, p->plan.triggers.edges) {
+    node_id low = tracker_before_rise(p, e);
+    if (low)
+      arrives = netlist_add_and(p->logic, arrives,
+                                netlist_add_eq(p->logic, p->design->states[e->tracker], low));
+  }
+  path_leave(p, main, arrives);
+}
+
+void settle_assume_arrival(path *p) {
+  lane_shell *sh = &p->shell;
+  const lane_clocks *lc = &p->clocks;
+  shell_set_next(sh, lc->at_main, path_bit(p, false));
+  shell_set_next(sh, lc->before, path_bit(p, false));
+  shell_set_next(sh, lc->levels[0], path_bit(p, true));
+  shell_set_next(sh, lc->left[0],
+                 netlist_add_const(p->logic, lc->width, sh->binding->clocks[0].high));
+  array_each (e, p->plan.triggers.edges) {
+    node_id low = tracker_before_rise(p, e);
+    if (low)
+      p->design->states[e->tracker] = p->design->next[e->tracker] = low;
+  }
+}
+
+/* Sends a lane to the first variant that has all the triggers which come, if one of these does. */
+static void hand_over(path *p, const survey *s, const node_id *lacking) {
+  if (s->region == REGION_NBA && !s->touched && path_has_main(p))
+    settle_arrive(p);
+  node_id *values = NULL;
+  array_each (trigger, lacking)
+    arrput(values, symbolic_value(p->design, *trigger));
+  node_id leaves = any_of(p->logic, values);
+  for (uint32_t variant = 0; variant < p->whole && !p->is_tentative; variant++)
+    if (variant ? p->plan.variants[variant].first == s->region : s->touched != NULL)
+      path_leave(p, variant, path_unless(p, leaves, exceeds(p, variant, s->region)));
+  path_leave(p, p->whole, leaves);
+}
+
+/* In a glide, no delay ends and no process is in a loop. Lanes in which one is have left. */
+static void refresh(path *p, region r) {
+  symbolic *y = p->design;
+  symbolic_forget(y);
+  if (!p->is_gliding)
+    return;
+  delays_fold(p);
+  node_id hint = y->design->speculated;
+  if (!hint || r != REGION_ACTIVE)
+    return;
+  path_leave(p, 0, netlist_add_not(p->logic, symbolic_value(y, hint)));
+  y->values[hint] = path_bit(p, true);
+}
+
+/* Returns whether the region was due. It compares each result with the old value, and not the
+ * update's value: the logic of that would then be needed outside its branch. */
+static node_id apply_candidates(path *p, const survey *s) {
+  symbolic *y = p->design;
+  node_id *terms = NULL;
+  array_each (action, p->plan.triggers.actions)
+    if (action->region == s->region && !action->update && !may_be_due(p, s, action))
+      y->values[action->enable] = path_bit(p, false);
+  array_each (action, s->candidates)
+    if (!(*action)->update)
+      arrput(terms, symbolic_value(y, (*action)->enable));
+  region_snapshot before = take_snapshot(p, true);
+  y->idle = s->idle;
+  symbolic_apply(y, s->region);
+  y->idle = NULL;
+  p->snapshots[s->region] = before;
+  array_each (action, s->candidates) {
+    const update *u = (*action)->update;
+    if (u && !y->triggered[u - y->design->updates])
+      arrput(terms, differs(p->logic, y->states[u->state], before.states[u->state]));
+  }
+  return any_of(p->logic, terms);
+}
+
+/* Returns whether the region was due. `is_sure` says that no lane has a trigger which the variant
+ * lacks. */
+static node_id take_region(path *p, const survey *s, bool is_sure) {
+  node_id *lacking = list_lacking(p, s);
+  if (!is_sure)
+    hand_over(p, s, lacking);
+  refresh(p, s->region);
+  array_each (trigger, lacking)
+    p->design->values[*trigger] = path_bit(p, false);
+  arrfree(lacking);
+  node_id was_due = apply_candidates(p, s);
+  node_id took = shell_next(&p->shell, p->took);
+  shell_set_next(&p->shell, p->took,
+                 netlist_add_binary(
+                     p->logic, OP_ADD, took,
+                     netlist_add_resize(p->logic, was_due, netlist_width(p->logic, took), false)));
+  return was_due;
+}
+
+void settle_path(path *p, region first, settle_budget budget) {
+  uint32_t rounds[REGION_COUNT] = {0};
+  /* A trigger may come and change nothing, so a lane must not go round for that alone. */
+  node_id has_moved = path_bit(p, p->is_gliding || path_variant(p).kind == VARIANT_CYCLE);
+  for (region r = first; r < budget.end;) {
+    survey s = survey_region(p, r);
+    refresh(p, r);
+    node_id due = s.touched ? find_due(p, &s) : path_bit(p, s.candidates != NULL);
+    if (r == REGION_NBA && !s.touched) /* a lane waits at the main clock though it drives nothing */
+      due = path_bit(p, true);
+    if (netlist_is_zero(p->logic, due) || rounds[r] == budget.rounds[r]) {
+      path_leave(p, 0, netlist_add_and(p->logic, due, has_moved));
+      settle_note_quiet(p, r++);
+    } else {
+      node_id was_due = take_region(p, &s, r == first && !s.touched);
+      has_moved = netlist_add_or(p->logic, has_moved, was_due);
+      rounds[r]++;
+      rounds[REGION_SETTLE] = r == REGION_SETTLE ? rounds[r] : 0;
+      r = REGION_SETTLE;
+    }
+    arrfree(s.candidates);
+    arena_free(&s.arena);
+  }
+  symbolic_forget(p->design);
+}
