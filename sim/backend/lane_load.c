@@ -112,7 +112,7 @@ typedef struct {
   move_list *moves;
   const lane_start *start;
   page_pool *pool; /* NULL until the lane changes a paged memory */
-  bool fits;       /* its pages fit its first pool */
+  bool fits;       /* its pages fit its first pool, and it changes no packed row */
 } patch;
 
 static void patch_states(const patch *p, const image_extent *e, const uint32_t *limbs) {
@@ -131,7 +131,9 @@ static void patch_states(const patch *p, const image_extent *e, const uint32_t *
   }
 }
 
-static void patch_pages(patch *p, page_word at, spaced_words host, uint64_t count) {
+static void patch_pages(patch *p, uint32_t part, const image_extent *e, spaced_words host) {
+  const step *s = p->load->plan->step;
+  page_word at = paging_word(s, part, e->address);
   const paging *g = &p->load->store->paging;
   lane_loader *loader = p->load->loader;
   if (!loader->pool && !(loader->pool = malloc(g->pool_bytes)))
@@ -140,8 +142,9 @@ static void patch_pages(patch *p, page_word at, spaced_words host, uint64_t coun
     page_start(p->pool = loader->pool, g->empty, 0, 1);
     p->pool->image = g->base_copy;
   }
-  for (uint64_t i = 0; p->fits && i < count; i++, at.address++)
-    p->fits = page_write(p->pool, at, host.first[i * host.step], UINT32_MAX);
+  for (uint64_t i = 0; p->fits && i < e->words; i++, at.address++)
+    p->fits = page_write(p->pool, at, host.first[i * host.step] << s->memory_roles[part].lsb,
+                         paging_mask(s, part));
 }
 
 static void patch_memory(patch *p, const image_extent *e, uint32_t *limbs) {
@@ -151,10 +154,11 @@ static void patch_memory(patch *p, const image_extent *e, uint32_t *limbs) {
     uint32_t i = index->parts[k];
     role r = layout->step->memory_roles[i];
     spaced_words host = {limbs + r.limb, limb_count(p->load->design->memories[e->memory].width)};
-    uint32_t size = plan_word_size(layout->step->logic->memories[i].width);
     size_t row = layout->memories[i].first + e->address;
     if (r.paged)
-      patch_pages(p, (page_word){i, size, e->address}, host, e->words);
+      patch_pages(p, i, e, host);
+    else if (r.packed_in)
+      p->fits = false;
     else if (!layout->memories[i].shared)
       moves_put(p->moves, moves_rows(p->load->store, p->start->lane, row), host, e->words);
   }

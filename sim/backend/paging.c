@@ -192,7 +192,7 @@ typedef struct {
   page_pool *pool;
   size_t pages;
   page_word at;
-  uint32_t limb, limbs;
+  uint32_t limb, limbs, lsb, mask;
 } page_copy;
 
 static void copy_stretch(uint64_t address, uint64_t count, const uint32_t *limbs, void *context) {
@@ -202,7 +202,8 @@ static void copy_stretch(uint64_t address, uint64_t count, const uint32_t *limbs
   for (uint64_t i = 0; copy->pool && i < count; i++) {
     copy->at.address = address + i;
     if (limbs[i * copy->limbs + copy->limb])
-      page_write(copy->pool, copy->at, limbs[i * copy->limbs + copy->limb], UINT32_MAX);
+      page_write(copy->pool, copy->at, limbs[i * copy->limbs + copy->limb] << copy->lsb,
+                 copy->mask);
   }
 }
 
@@ -212,9 +213,11 @@ static size_t copy_image(const paging *g, const image *from, page_pool *pool) {
   page_copy copy = {.pool = pool};
   for (uint32_t i = 0; i < array_count(s->memory_roles); i++) {
     role r = s->memory_roles[i];
-    if (!r.paged)
+    if (!r.paged || r.kind != ROLE_DESIGN)
       continue;
-    copy.at = (page_word){i, plan_word_size(s->logic->memories[i].width), 0};
+    copy.at = paging_word(s, i, 0);
+    copy.lsb = r.lsb;
+    copy.mask = paging_mask(s, i);
     copy.limb = r.limb;
     copy.limbs = limb_count(g->design->memories[r.index].width);
     image_visit(from, r.index, copy_stretch, &copy);

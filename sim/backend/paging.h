@@ -58,6 +58,17 @@ size_t paging_pool_bytes(page_pool pool, size_t pages);
 /* The most pages that a lane can take in one step. */
 uint32_t paging_step_pages(const plan *p);
 
+/* Where a word of one of the step's memories lies, and its bits there. */
+static inline page_word paging_word(const step *s, uint32_t memory_index, uint64_t address) {
+  uint32_t holder = step_holder(s, memory_index);
+  return (page_word){holder, plan_word_size(s->logic->memories[holder].width), address};
+}
+
+static inline uint32_t paging_mask(const step *s, uint32_t memory_index) {
+  return UINT32_MAX >> (32 - s->logic->memories[memory_index].width)
+                           << s->memory_roles[memory_index].lsb;
+}
+
 /* What backend.lane_bytes counts for a lane's pool. `wanted` is backend_request.page_bytes. */
 size_t paging_lane_bytes(const plan *p, size_t wanted);
 

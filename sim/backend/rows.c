@@ -8,13 +8,13 @@
 /* One limb of a design's memory, on its way to consecutive words. */
 typedef struct {
   uint32_t *words;
-  uint32_t limb, limbs;
+  uint32_t limb, limbs, lsb;
 } limb_copy;
 
 static void copy_stretch(uint64_t address, uint64_t count, const uint32_t *limbs, void *context) {
   const limb_copy *copy = context;
   for (uint64_t i = 0; i < count; i++)
-    copy->words[address + i] = limbs[i * copy->limbs + copy->limb];
+    copy->words[address + i] |= limbs[i * copy->limbs + copy->limb] << copy->lsb;
 }
 
 static void copy_memories(const plan *p, const netlist *design, const image *from, bool shared,
@@ -24,7 +24,7 @@ static void copy_memories(const plan *p, const netlist *design, const image *fro
     if (r.kind != ROLE_DESIGN || r.paged || p->memories[i].shared != shared)
       continue;
     limb_copy copy = {words + p->memories[i].first, r.limb,
-                      limb_count(design->memories[r.index].width)};
+                      limb_count(design->memories[r.index].width), r.lsb};
     image_visit(from, r.index, copy_stretch, &copy);
   }
 }
@@ -55,7 +55,7 @@ void rows_shared_from_image(const plan *p, const netlist *design, const image *f
 }
 
 typedef struct {
-  kernel_draw *draws; /* from address 0; NULL if the memory is paged */
+  kernel_draw *draws; /* from address 0; NULL if the memory is paged or packed */
   uint32_t limb, limbs, site;
   bool any;
 } draw_copy;
@@ -78,10 +78,11 @@ bool rows_find_draws(const plan *p, const netlist *design, const image *drawn, k
     if (r.kind != ROLE_DESIGN || (!r.paged && p->memories[i].shared))
       continue;
     const memory *m = &design->memories[r.index];
-    draw_copy copy = {r.paged ? NULL : draws + p->memories[i].first, r.limb, limb_count(m->width),
+    bool has_rows = !r.paged && !r.packed_in;
+    draw_copy copy = {!has_rows ? NULL : draws + p->memories[i].first, r.limb, limb_count(m->width),
                       mix_site(m->name, 0), false};
     image_visit(drawn, r.index, copy_draws, &copy);
-    if (r.paged && copy.any)
+    if (!has_rows && copy.any)
       return false;
   }
   return true;

@@ -206,7 +206,7 @@ static void add_transfer(encoder *e, const flop_home *home, uint64_t row, uint32
 static void add_transfers(encoder *e, const flop_home *home, kernel_home *encoded) {
   const netlist *n = e->plan->step->logic;
   const sliced_step *sliced = e->tiling->sliced;
-  encoded->cells = home->cells;
+  encoded->turn_cells = home == &e->tiling->homes[HOME_CELLS] ? home->cells : 0;
   encoded->first_transfer = array_count(e->transfers);
   for (uint32_t i = 0; i < array_count(n->states); i++)
     if (sliced->state_flops[i] != NO_INDEX)

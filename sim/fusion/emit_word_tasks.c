@@ -91,11 +91,11 @@ void emit_word_tasks(const plan *p, FILE *stream) {
   emit_patterns(p->sliced->patterns, stream);
   fprintf(stream, "\n\n#define PARTS %u\n#define WARPS %u\n#define SLOTS %u\n#define CELLS %u\n",
           t->limits.parts, t->warps, t->slots, t->cells);
-  fprintf(stream, "#define CELL_TURN %u\n#define WANTED_VARIANTS %u\n", CELL_TURN,
-          step_wanted_count(p->step));
+  fprintf(stream, "#define CELL_TURN %u\n#define PLACE_CELL %u\n#define WANTED_VARIANTS %u\n",
+          CELL_TURN, PLACE_CELL, step_wanted_count(p->step));
   fprintf(stream, "#define BUSIEST_VARIANT %u\n#define FASTEST_VARIANT %u\n", p->step->busiest,
           p->sliced->fastest);
-  fprintf(stream, "#define STREAMS_CELLS %d\n", tiling_fastest(t)->cells > 0);
+  fprintf(stream, "#define STREAMS_CELLS %d\n", tiling_fastest(t)->home == HOME_CELLS);
   arrfree(firsts);
   arena_free(&e.arena);
 }

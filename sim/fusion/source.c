@@ -36,7 +36,8 @@ plan *source_plan(const backend_request *request, kernel_target target, taro_err
   enum { H100_PROCESSORS = 132, H100_SLOT_BYTES = 227 << 10 };
   form_request wanted = {target,
                          request->processors ?: (target == TARGET_GPU ? H100_PROCESSORS : 1),
-                         request->slot_bytes ?: H100_SLOT_BYTES,
+                         request->slot_bytes
+                             ?: (target == TARGET_GPU ? H100_SLOT_BYTES : 4 * MOST_SLOTS),
                          request->lanes ?: 1,
                          request->form,
                          request->tile_lanes,

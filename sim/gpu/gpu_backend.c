@@ -86,7 +86,7 @@ static bool start_device(gpu_backend *g, backend_request *request, gpu_probe *gp
       ?: cu->cuDeviceGetAttribute(&slot_bytes, CU_DEVICE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, gpu->device)
       ?: cu->cuMemGetInfo(&g->base.free_bytes, &total);
   request->processors = (uint32_t)processors;
-  request->slot_bytes = (uint32_t)slot_bytes;
+  request->slot_bytes = request->slot_bytes ?: (uint32_t)slot_bytes;
   /* The driver takes the rest for the kernel's stack. */
   g->base.free_bytes = g->base.free_bytes / 8 * 7;
   return gpu_check(&g->driver, result, "describe itself", error);

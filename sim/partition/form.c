@@ -77,7 +77,7 @@ static double sliced_cost(const form_request *r, const tiling *t) {
 
 static tiling *tile(const step *s, const sliced_step *sliced, const form_request *r, uint32_t parts,
                     bool resident) {
-  uint32_t slots = parts ? r->slot_bytes / (4 * parts) : MOST_SLOTS;
+  uint32_t slots = r->slot_bytes / (4 * (parts ?: 1));
   tiling_limits limits = {slots < MOST_SLOTS ? slots : MOST_SLOTS, r->partition_size, parts};
   return tiling_build(s, sliced, limits, resident);
 }
@@ -90,7 +90,7 @@ static tiling *best_tiling(const step *s, const sliced_step *sliced, const form_
   if (!is_gpu(r) || r->tile_lanes)
     return tile(s, sliced, r, is_gpu(r) ? r->tile_lanes / 32 : 0, false);
   tiling *best = tile(s, sliced, r, 1, false);
-  for (uint32_t parts = 2; best && !tiling_fastest(best)->cells && parts <= MOST_PARTS;
+  for (uint32_t parts = 2; best && tiling_fastest(best)->home == HOME_SLOTS && parts <= MOST_PARTS;
        parts *= 2) {
     tiling *wider = rounds(r, 16 * parts) > 1 ? tile(s, sliced, r, parts, true) : NULL;
     bool is_better = wider && sliced_cost(r, wider) < sliced_cost(r, best);

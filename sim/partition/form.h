@@ -9,7 +9,8 @@
 typedef struct {
   kernel_target target;
   uint32_t processors; /* the GPU's multiprocessors, or the CPU's workers */
-  uint32_t slot_bytes; /* on the GPU, the shared memory that a block may have */
+  uint32_t slot_bytes; /* the shared memory that a block of the GPU may have; on the CPU, four for
+                          each slot */
   uint64_t lanes;
   kernel_form form;
   uint32_t tile_lanes;     /* of the sliced form on the GPU: 32, 64 or 128; 0 to choose */

@@ -91,7 +91,8 @@ void plan_print_summary(const plan *p, FILE *stream) {
 static void print_memories(const plan *p, bool shared, FILE *stream) {
   const netlist *n = p->step->logic;
   for (uint32_t i = 0; i < array_count(n->memories); i++)
-    if (!role_is_buffer(p->step->memory_roles[i]) && p->memories[i].shared == shared)
+    if (!role_is_buffer(p->step->memory_roles[i]) && !p->step->memory_roles[i].packed_in &&
+        p->memories[i].shared == shared)
       fprintf(stream, "  store %s: %" PRIu64 " words %s\n", n->memories[i].name,
               n->memories[i].depth,
               p->step->memory_roles[i].paged                        ? "in pages"

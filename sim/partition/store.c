@@ -68,7 +68,8 @@ static void place_memories(plan *p, bool share) {
   array_each (w, n->writes)
     p->memories[w->memory].shared = false;
   for (uint32_t i = 0; i < array_count(n->memories); i++) {
-    if (role_is_buffer(p->step->memory_roles[i]) || p->step->memory_roles[i].paged)
+    role r = p->step->memory_roles[i];
+    if (role_is_buffer(r) || r.paged || r.packed_in)
       continue;
     uint64_t *used = p->memories[i].shared ? &p->shared_words : &p->rows;
     p->memories[i].first = *used;
@@ -76,6 +77,8 @@ static void place_memories(plan *p, bool share) {
      * falling into one cache set. */
     *used += n->memories[i].depth + (n->memories[i].depth % 64 == 0);
   }
+  for (uint32_t i = 0; i < array_count(n->memories); i++)
+    p->memories[i] = p->memories[step_holder(p->step, i)];
 }
 
 void plan_store(plan *p, bool share_memories) {

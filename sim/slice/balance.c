@@ -13,6 +13,11 @@ typedef struct {
   uint32_t depth;
 } term;
 
+/* `select ? value : ...` */
+typedef struct {
+  term select, value;
+} choice;
+
 typedef struct {
   const network *from;
   network to;
@@ -22,6 +27,9 @@ typedef struct {
   uint32_t *depths;   /* of `to`, as an stb_ds array */
   uint32_t *deadline; /* of `from`: the depth that each gate may have; NULL to make only trees */
   term *terms;
+  uint8_t *links;  /* of each gate of `from`: which argument its chain of choices goes on with */
+  bool *is_linked; /* it is part of the chain of choices of its only reader */
+  choice *choices;
 } balancer;
 
 static void note_depths(balancer *b) {
@@ -91,20 +99,100 @@ static literal build_tree(balancer *b, uint8_t kind) {
   }
 }
 
+static uint32_t depth_of(choice c) {
+  return c.select.depth > c.value.depth ? c.select.depth : c.value.depth;
+}
+
+static void join_last_choices(balancer *b) {
+  choice second = arrpop(b->choices);
+  choice first = arrlast(b->choices);
+  arrlast(b->choices) = (choice){
+      term_of(b, network_or(&b->to, first.select.value, second.select.value)),
+      term_of(b, network_mux(&b->to, first.select.value, first.value.value, second.value.value))};
+}
+
+/* Neighbours are joined once both are shallower than what lies on either side of them. */
+static void add_choice(balancer *b, choice next) {
+  for (uint32_t count;
+       (count = array_count(b->choices)) > 1 && depth_of(b->choices[count - 2]) <= depth_of(next);)
+    join_last_choices(b);
+  arrput(b->choices, next);
+  for (uint32_t count; (count = array_count(b->choices)) > 1 &&
+                       depth_of(b->choices[count - 2]) <= depth_of(b->choices[count - 1]) &&
+                       depth_of(b->choices[count - 2]) + 2 > depth_of(b->choices[count - 1]);)
+    join_last_choices(b);
+}
+
+static bool is_choice(const gate *g) {
+  return g->kind == GATE_AND || g->kind == GATE_MUX;
+}
+
+/* `if (a) x; else if (b) y; else ...` becomes `a | b ? (a ? x : y) : ...`. An AND is a choice of
+ * zero, so this also serves where ANDs and ORs alternate. Returns LITERAL_ZERO for a short chain.
+ */
+static literal build_choices(balancer *b, uint32_t id) {
+  array_clear(b->choices);
+  literal rest = 2 * id;
+  uint32_t length = 0;
+  do {
+    const literal *args = network_args(b->from, rest >> 1);
+    uint32_t link = b->links[rest >> 1];
+    bool is_and = b->from->gates[rest >> 1].kind == GATE_AND;
+    literal select = is_and ? args[1 - link] ^ 1 : args[0] ^ (link == 1);
+    literal value = (is_and ? LITERAL_ZERO : args[3 - link]) ^ (rest & 1);
+    add_choice(b, (choice){term_of(b, literal_moved(b->moved, select)),
+                           term_of(b, literal_moved(b->moved, value))});
+    rest = args[link] ^ (rest & 1);
+    length++;
+  } while (b->is_linked[rest >> 1]);
+  if (length < SHORTEST_CHAIN)
+    return LITERAL_ZERO;
+  add_choice(b, (choice){term_of(b, LITERAL_ONE), term_of(b, literal_moved(b->moved, rest))});
+  while (array_count(b->choices) > 1)
+    join_last_choices(b);
+  return b->choices->value.value;
+}
+
+static term shallower(term a, term b) {
+  return b.value != LITERAL_ZERO && b.depth < a.depth ? b : a;
+}
+
 static literal rebuild(balancer *b, uint32_t id) {
-  uint8_t kind = b->from->gates[id].kind;
-  if (kind != GATE_AND && kind != GATE_XOR)
+  const gate *g = &b->from->gates[id];
+  if (!is_choice(g) && g->kind != GATE_XOR)
     return network_copy(&b->to, b->from, id, b->moved);
-  const literal *args = network_args(b->from, id);
-  term chain = combine(b, kind, term_of(b, literal_moved(b->moved, args[0])),
-                       term_of(b, literal_moved(b->moved, args[1])));
-  if (b->inner[id] || (b->deadline && chain.depth <= b->deadline[id]))
-    return chain.value;
-  collect_terms(b, id);
-  if (array_count(b->terms) < SHORTEST_CHAIN)
-    return chain.value;
-  term tree = term_of(b, build_tree(b, kind));
-  return tree.depth < chain.depth ? tree.value : chain.value;
+  literal args[3] = {0};
+  for (uint32_t i = 0; i < g->count; i++)
+    args[i] = literal_moved(b->moved, network_args(b->from, id)[i]);
+  term best = g->kind == GATE_MUX ? term_of(b, network_mux(&b->to, args[0], args[1], args[2]))
+                                  : combine(b, g->kind, term_of(b, args[0]), term_of(b, args[1]));
+  if (b->deadline && best.depth <= b->deadline[id])
+    return best.value;
+  if (g->kind != GATE_MUX && !b->inner[id]) {
+    collect_terms(b, id);
+    if (array_count(b->terms) >= SHORTEST_CHAIN)
+      best = shallower(best, term_of(b, build_tree(b, g->kind)));
+  }
+  if (is_choice(g) && !b->is_linked[id] && (!b->deadline || best.depth > b->deadline[id]))
+    best = shallower(best, term_of(b, build_choices(b, id)));
+  return best.value;
+}
+
+/* A chain goes on with the deeper argument, if nothing else reads that. */
+static void link_choices(balancer *b, arena *a) {
+  const network *w = b->from;
+  uint32_t *depths = arena_new(a, uint32_t, array_count(w->gates));
+  for (uint32_t id = 1; id < array_count(w->gates); id++) {
+    const literal *args = network_args(w, id);
+    for (uint32_t i = 0; i < w->gates[id].count; i++)
+      depths[id] = depths[args[i] >> 1] >= depths[id] ? depths[args[i] >> 1] + 1 : depths[id];
+    if (!is_choice(&w->gates[id]))
+      continue;
+    uint32_t first = w->gates[id].kind == GATE_MUX;
+    b->links[id] = first + (depths[args[first + 1] >> 1] > depths[args[first] >> 1]);
+    uint32_t next = args[b->links[id]] >> 1;
+    b->is_linked[next] = b->reads[next] == 1 && is_choice(&w->gates[next]);
+  }
 }
 
 static void rebuild_all(balancer *b) {
@@ -151,12 +239,16 @@ void network_balance(network *w) {
       b.inner[arg >> 1] =
           !(arg & 1) && b.reads[arg >> 1] == 1 && w->gates[arg >> 1].kind == g->kind;
     }
+  b.links = arena_new(&scratch, uint8_t, count);
+  b.is_linked = arena_new(&scratch, bool, count);
+  link_choices(&b, &scratch);
   rebuild_all(&b);
   b.deadline = find_deadlines(&b, &scratch);
   network_destroy(&b.to);
   rebuild_all(&b);
   arrfree(b.depths);
   arrfree(b.terms);
+  arrfree(b.choices);
   arena_free(&scratch);
   network_destroy(w);
   *w = b.to;

@@ -24,10 +24,11 @@ static void number_flops(const step *s, sliced_step *sliced) {
            s->memory_roles[end].index == r.index)
       width += n->memories[end++].width;
     uint64_t depth = n->memories[first].depth;
-    bool is_small = r.kind == ROLE_DESIGN && !r.paged && depth <= FLOP_BITS / width;
+    bool is_small = !role_is_buffer(r) && !r.paged && depth <= FLOP_BITS / width;
     for (uint32_t i = first; i < end; i++)
-      arrput(sliced->memory_flops,
-             is_small ? add_flops(sliced, (uint32_t)depth * n->memories[i].width) : NO_INDEX);
+      arrput(sliced->memory_flops, is_small && !s->memory_roles[i].packed_in
+                                       ? add_flops(sliced, (uint32_t)depth * n->memories[i].width)
+                                       : NO_INDEX);
   }
 }
 

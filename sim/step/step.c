@@ -131,6 +131,20 @@ static void choose_paged(step *s, const netlist *design, const binding *b, uint3
   }
 }
 
+/* A lane's own words are put into its rows whole. */
+static void keep_apart(step *s, const netlist *design, const binding *b) {
+  arena scratch = {0};
+  bool *is_set_up = arena_new(&scratch, bool, array_count(design->memories));
+  array_each (x, design->setup)
+    if (x->kind == STATEMENT_WRITE || x->kind == STATEMENT_READMEMH ||
+        x->kind == STATEMENT_READMEMB)
+      is_set_up[x->target] = true;
+  array_each (r, s->memory_roles)
+    r->stays_apart =
+        r->kind == ROLE_DESIGN && !r->paged && !b->same_memories && is_set_up[r->index];
+  arena_free(&scratch);
+}
+
 static step *replace(step *old, step *(*pass)(const step *)) {
   step *made = pass(old);
   step_destroy(old);
@@ -141,13 +155,14 @@ step *step_build(const netlist *design, const binding *b, step_limits limits) {
   enum { MOST_ROUNDS = 8 };
   step *s = replace(step_schedule(design, b, limits.small_size), step_optimise);
   choose_paged(s, design, b, limits.dense_words);
+  keep_apart(s, design, b);
   s = replace(s, step_split);
   for (uint32_t round = 0, before = UINT32_MAX;
        round < MOST_ROUNDS && array_count(s->logic->nodes) < before; round++) {
     before = array_count(s->logic->nodes);
     s = replace(s, step_optimise);
   }
-  s = replace(s, step_split);
+  s = replace(replace(s, step_split), step_pack);
   verify(s);
   return s;
 }

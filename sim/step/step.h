@@ -48,6 +48,7 @@ typedef enum {
   ROLE_WINDOW,   /* the present window's last cycle, from 0; the kernel's frame sets it */
   ROLE_WANTS,    /* whether the lane wants variant `index` */
   ROLE_REPORT,   /* a state shown from row `index` of the report; REPORT_ENDED is held inverted */
+  ROLE_PACKED,   /* a memory whose words hold those of several, from `index` on: see pack.c */
   ROLE_STIMULUS, /* a buffer of the window, as a memory */
   ROLE_TRACE,
   ROLE_RECORDS,
@@ -63,6 +64,10 @@ typedef struct {
   bool varies;   /* a memory that lanes start with different contents in */
   bool paged;    /* a memory that is held only in the pages that are written */
   bool rare;     /* its next value is seldom 1, so logic that only then matters gets a branch */
+  /* Of a design's memory. If `packed_in` is not 0, its words lie in those of that memory, from bit
+   * `lsb` up, and only the host still uses it. */
+  uint32_t packed_in, lsb;
+  bool stays_apart; /* each lane's set-up may write it */
 } role;
 
 /* A state with an `initial` always starts with it. One without starts with what is loaded. */
@@ -95,6 +100,9 @@ step *step_optimise(const step *s);
  * concatenation of a limb and the lower ones. Leaves no signed division, no OP_MULHI below 32 bits,
  * and no address past a dense memory's depth. */
 step *step_split(const step *from);
+
+/* The last pass. It keeps what step_split promises. */
+step *step_pack(const step *from);
 
 static inline bool step_is_wide_op(const node *x) {
   return x->width > 32 && x->op != OP_CONCAT;
@@ -135,6 +143,11 @@ static inline bool step_holds(const step *s, uint32_t variant, uint32_t state_in
 /* How many variants a lane can want: all but VARIANT_CYCLE. */
 static inline uint32_t step_wanted_count(const step *s) {
   return s->variant_count - (s->variants[s->variant_count - 1].kind == VARIANT_CYCLE);
+}
+
+/* The memory that holds this one's words. */
+static inline uint32_t step_holder(const step *s, uint32_t memory_index) {
+  return s->memory_roles[memory_index].packed_in ?: memory_index;
 }
 
 static inline bool role_is_buffer(role r) {

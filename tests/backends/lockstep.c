@@ -47,18 +47,23 @@ static uint32_t *make_buffer(lockstep *s, side *x, size_t rows) {
   return buffer ? memset(buffer, 0xa5, bytes) : NULL;
 }
 
+backend_request lockstep_request(const subject *which, const trial *t) {
+  return (backend_request){t->netlist,
+                           t->binding,
+                           t->partition_size,
+                           t->dense_words,
+                           .blocking = true,
+                           .scalar = which->scalar,
+                           .form = which->form,
+                           .lanes = t->lanes,
+                           .tile_lanes = 32U << t->seed % 3,
+                           .small_size = t->small_size,
+                           .slot_bytes = t->slot_bytes};
+}
+
 static bool open_side(lockstep *s, side *x, const subject *which) {
   const trial *t = s->trial;
-  backend_request request = {t->netlist,
-                             t->binding,
-                             t->partition_size,
-                             t->dense_words,
-                             .blocking = true,
-                             .scalar = which->scalar,
-                             .form = which->form,
-                             .lanes = t->lanes,
-                             .tile_lanes = 32U << t->seed % 3,
-                             .small_size = t->small_size};
+  backend_request request = lockstep_request(which, t);
   x->records = arena_new(&s->arena, uint32_t *, t->lanes);
   x->backend = which->open(&request, s->error);
   if (!x->backend)

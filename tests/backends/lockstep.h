@@ -15,13 +15,15 @@ typedef struct {
   const netlist *netlist;
   const binding *binding;
   uint64_t seed; /* of the stimulus, and of every choice below */
-  uint32_t partition_size, dense_words, small_size;
+  uint32_t partition_size, dense_words, small_size, slot_bytes;
   uint32_t lanes, windows, cycles;
   /* Windows vary in length, records have little room, lanes have limits, and lanes are left empty
    * or started afresh between windows. */
   bool unruly;
   feature_tally *tally; /* is added to; may be NULL */
 } trial;
+
+backend_request lockstep_request(const subject *which, const trial *t);
 
 /* On the first difference in a report, a trace, the records or what final code prints, the error
  * describes it. */

@@ -29,6 +29,19 @@ static void print_trial(const trial *t) {
          b->recorded, b->checked, array_count(b->watched));
 }
 
+/* Somewhat less than the flops and the values in flight need, so that some flops go to cells. */
+static uint32_t too_few_slot_bytes(const subject *tested, const trial *t, dice *d) {
+  backend_request request = lockstep_request(tested, t);
+  taro_error error;
+  plan *p =
+      source_plan(&request, tested->open == cpu_backend_open ? TARGET_CPU : TARGET_GPU, &error);
+  assert_non_null(p);
+  uint32_t slots = tiling_fastest(p->tiling)->partitions->slot_count;
+  uint32_t bytes = 4 * (p->tiling->limits.parts ?: 1) * (slots - slots / dice_between(d, 6, 30));
+  plan_destroy(p);
+  return slots > 1200 ? bytes : 0; /* a word task alone may need a thousand */
+}
+
 static bool agrees(const subject *tested, uint64_t seed, bool verbose, feature_tally *tally) {
   static const uint32_t lanes[] = {1, 3, 16, 33, 70, 135};
   static const uint32_t partition_sizes[] = {0, 0, 0, 8, 40};
@@ -41,6 +54,8 @@ static bool agrees(const subject *tested, uint64_t seed, bool verbose, feature_t
   t.partition_size = dice_pick(&d, partition_sizes);
   t.dense_words = seed % 4 == 0;
   t.small_size = dice_pick(&d, small_sizes);
+  if (tested->form == FORM_SLICED && !t.partition_size && dice_one_in(&d, 2))
+    t.slot_bytes = too_few_slot_bytes(tested, &t, &d);
   t.tally = tally;
   if (verbose)
     print_trial(&t);

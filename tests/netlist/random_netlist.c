@@ -293,6 +293,34 @@ static void make_write(maker *m) {
   arrput(m->n->writes, w);
 }
 
+/* A memory that is used wherever the first one is, as the banks of one SRAM are. */
+static void make_sibling(maker *m) {
+  netlist *n = m->n;
+  uint32_t width = dice_between(m->d, 1, 12);
+  uint32_t sibling = array_count(n->memories);
+  add_memory(n, fresh_name(m, "sibling", sibling), width, n->memories[0].depth);
+  for (uint32_t i = 0, count = array_count(n->writes); i < count; i++) {
+    memory_write w = n->writes[i];
+    if (w.memory != 0)
+      continue;
+    w.memory = sibling;
+    w.enable = netlist_add_and(n, w.enable, maybe(m));
+    w.data = pick(m, width);
+    w.mask = pick_mask(m, width);
+    arrput(n->writes, w);
+  }
+}
+
+/* The output alone reads them, so each is read at the same address. */
+static void make_banks(maker *m) {
+  uint32_t first = array_count(m->n->memories);
+  for (uint32_t count = dice_between(m->d, 2, 6); count > 0; count--)
+    make_sibling(m);
+  node_id address = pick_address(m, first);
+  for (uint32_t i = first; i < array_count(m->n->memories); i++)
+    add_output(m->n, fresh_name(m, "bank", i), netlist_add_read(m->n, i, address));
+}
+
 static void make_effect(maker *m) {
   static const effect_kind kinds[] = {EFFECT_PRINT, EFFECT_PRINT, EFFECT_FINISH, EFFECT_FAIL};
   effect_kind kind = dice_pick(m->d, kinds);
@@ -473,6 +501,8 @@ binding random_netlist(netlist *n, uint64_t seed) {
     make_write(&m);
   for (uint32_t count = dice_below(&d, 5); count > 0; count--)
     make_effect(&m);
+  if (n->memories && dice_one_in(&d, 2))
+    make_banks(&m);
   make_setup(&m);
   if (dice_one_in(&d, 3))
     make_final(&m);

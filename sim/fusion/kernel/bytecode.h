@@ -48,8 +48,7 @@ typedef struct {
   unsigned header, operand;
 } kernel_stream;
 
-/* The bits of a private row that are flops. The port gives each one's slot or cell, not doubled as
- * in other ports. */
+/* The bits of a private row that are flops. The port gives each one's place: see flop_home. */
 typedef struct {
   unsigned row, mask, port;
 } kernel_transfer;
@@ -57,7 +56,7 @@ typedef struct {
 /* See flop_home. */
 typedef struct {
   unsigned first_transfer, transfers;
-  unsigned cells; /* 0 for the slots */
+  unsigned turn_cells; /* how many of the first cells take turns */
 } kernel_home;
 
 /* See tiled_variant. */

@@ -95,8 +95,9 @@ OUTLINE void import_flops(tile t, const kernel_home *home) {
       bits[part] = LOAD(part_of(t, part), x[k].row);
     transpose(bits);
     each_set(i, x[k].mask) {
-      if (home->cells)
-        t.cells[port[i]] = t.cells[port[i] + CELL_TURN] = bits[i];
+      word *cell = t.cells + (port[i] - PLACE_CELL);
+      if (port[i] >= PLACE_CELL)
+        cell[0] = cell[home->turn_cells ? CELL_TURN : 0] = bits[i];
       else
         t.slots[port[i]] = bits[i];
     }
@@ -105,13 +106,12 @@ OUTLINE void import_flops(tile t, const kernel_home *home) {
 
 OUTLINE void export_flops(tile t, const kernel_home *home, unsigned turn) {
   const kernel_transfer *x = BYTECODE_ARRAY(t.bytecode, kernel_transfer, transfers);
-  const word *flops = home->cells ? t.cells + turn : t.slots;
   unsigned parts = parts_with(t.slots[SLOT_ACTIVE]);
   word bits[32];
   for (unsigned k = home->first_transfer; k < home->first_transfer + home->transfers; k++) {
     const unsigned *port = BYTECODE_ARRAY(t.bytecode, unsigned, ports) + 32 * x[k].port;
     for (unsigned i = 0; i < 32; i++)
-      bits[i] = flops[port[i]];
+      bits[i] = port[i] >= PLACE_CELL ? t.cells[port[i] - PLACE_CELL + turn] : t.slots[port[i]];
     transpose(bits);
     each_set(part, parts) {
       place p = part_of(t, part);
@@ -157,8 +157,8 @@ OUTLINE int run_task(tile t, const unsigned short *x, unsigned inputs, unsigned 
   return stops;
 }
 
-INLINE word *cell_of(tile t, unsigned cell, unsigned turn) {
-  return &t.cells[cell < t.bytecode->homes[1].cells ? cell ^ turn : cell];
+INLINE word *cell_of(tile t, const kernel_variant *variant, unsigned cell, unsigned turn) {
+  return &t.cells[cell < t.bytecode->homes[variant->home].turn_cells ? cell ^ turn : cell];
 }
 
 #define LUT(result, lut, a, b, c) r[result] = LOOK_UP(lut, r[a], r[b], r[c]);
@@ -189,11 +189,11 @@ OUTLINE unsigned take_step(tile t, const kernel_variant *variant, unsigned turn,
       PATTERNS(PATTERN_CASE, LUT)
     case ENTRY_FETCH:
       for (; count; count--, x += 4)
-        slots[x[0]] = *cell_of(t, long_operand(x), turn);
+        slots[x[0]] = *cell_of(t, variant, long_operand(x), turn);
       break;
     case ENTRY_SPILL:
       for (; count; count--, x += 4)
-        *cell_of(t, long_operand(x), turn) = slots[x[0]];
+        *cell_of(t, variant, long_operand(x), turn) = slots[x[0]];
       break;
     case ENTRY_WORD_TASK:
       switch (x[1] / 2) { WORD_TASKS(TASK_CASE) }

@@ -90,8 +90,9 @@ OUTLINE void import_flops(tile t, const kernel_home *home) {
       value.part[part] = transpose(p.lane < t.window->lanes ? LOAD(p, x.row) : 0);
     }
     if (x.mask >> t.thread & 1) {
-      if (home->cells)
-        cells_of(t)[to] = cells_of(t)[to + CELL_TURN] = value;
+      slot *cell = cells_of(t) + (to - PLACE_CELL);
+      if (CELLS && to >= PLACE_CELL)
+        cell[0] = cell[home->turn_cells ? CELL_TURN : 0] = value;
       else
         slots[to] = value;
     }
@@ -104,7 +105,7 @@ OUTLINE void export_flops(tile t, const kernel_home *home, unsigned turn) {
   for (unsigned k = t.warp; k < home->transfers; k += WARPS) {
     kernel_transfer x = all[home->first_transfer + k];
     unsigned from = t.ports[32 * x.port + t.thread];
-    slot value = home->cells ? cells_of(t)[from + turn] : slots[from];
+    slot value = CELLS && from >= PLACE_CELL ? cells_of(t)[from - PLACE_CELL + turn] : slots[from];
 #pragma unroll
     for (unsigned part = 0; part < PARTS; part++) {
       place p = lane_of(t.window, part);
@@ -166,7 +167,7 @@ INLINE unsigned take_step(tile t, const kernel_variant *variant, unsigned turn, 
   cursor at = {BYTECODE_ARRAY(t.bytecode, unsigned, headers) + stream.header,
                BYTECODE_ARRAY(t.bytecode, unsigned short, operands) + stream.operand +
                    4 * t.thread};
-  for (unsigned flop_cells = CELLS ? t.bytecode->homes[1].cells : 0;;) {
+  for (unsigned flop_cells = CELLS ? t.bytecode->homes[variant->home].turn_cells : 0;;) {
     unsigned test, second;
     unsigned kind = run_entries(at, cells_of(t), flop_cells, turn, test, second);
     if (kind == ENTRY_END)

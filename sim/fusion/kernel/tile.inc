@@ -33,6 +33,7 @@ INLINE int take_steps(tile t, reset_wait *wait, unsigned *steps) {
       if (home)
         export_flops(t, home, turn);
       import_flops(t, home = &t.bytecode->homes[variant->home]);
+      turn = 0;
     }
     unsigned raised = take_step(t, variant, turn, ++*steps);
     if (FASTEST_VARIANT != BUSIEST_VARIANT && raised & RAISED_GIVES_UP) {

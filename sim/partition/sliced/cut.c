@@ -34,7 +34,7 @@ typedef struct {
 static void add_cells(const network *w, gate_kind kind, flop_home *home) {
   array_each (g, w->gates)
     if (g->kind == kind && home->places[g->index] == NO_INDEX) {
-      home->places[g->index] = home->cells++;
+      home->places[g->index] = PLACE_CELL + home->cells++;
       home->cells += home->cells % CELL_TURN ? 0 : CELL_TURN;
     }
 }
@@ -46,6 +46,10 @@ void partition_add_cells(const network *w, flop_home *home) {
     home->cells += 2 * CELL_TURN - home->cells % CELL_TURN;
 }
 
+static uint32_t first_cell(const cutter *c, uint32_t id) {
+  return c->home->places[c->from->gates[id].index] - PLACE_CELL;
+}
+
 static void survey(cutter *c) {
   const network *w = c->from;
   uint32_t count = array_count(w->gates);
@@ -53,7 +57,7 @@ static void survey(cutter *c) {
     for (uint32_t i = 0; i < w->gates[id].reads; i++)
       c->last_reader[network_args(w, id)[i] >> 1] = id;
     if (w->gates[id].kind == GATE_FLOP)
-      c->cells[id] = c->home->places[w->gates[id].index];
+      c->cells[id] = first_cell(c, id);
   }
   for (uint32_t id = 1; id < count; id++)
     if (c->last_reader[id]) {
@@ -106,7 +110,7 @@ static bool is_read_later(const cutter *c, uint32_t id, uint32_t end) {
 
 /* The spill to the present cell waits until the old value has been fetched. */
 static void add_update(const cutter *c, partition *p, uint32_t id, uint32_t end) {
-  uint32_t cell = c->home->places[c->from->gates[id].index];
+  uint32_t cell = first_cell(c, id);
   add_spill(p, c->moved[id], cell + CELL_TURN, id);
   if (c->variant->takes_turn || is_read_later(c, id, end))
     return;
@@ -163,7 +167,7 @@ static uint32_t add_partition(cutter *c, uint32_t first) {
     if (partition_fit(&p, c->limits, NULL)) {
       for (uint32_t id = first; !c->variant->takes_turn && id < end; id++)
         if (c->from->gates[id].kind == GATE_UPDATE && is_read_later(c, id, end))
-          arrput(c->stale, c->home->places[c->from->gates[id].index]);
+          arrput(c->stale, first_cell(c, id));
       c->variant->cells = cells;
       arrput(c->variant->partitions, p);
       return end;

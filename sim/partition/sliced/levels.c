@@ -98,6 +98,10 @@ static void start(scheduler *s) {
     for (uint32_t i = 0; i < w->gates[id].count; i++)
       s->users[s->first_user[(network_args(w, id)[i] >> 1) + 1]++] = id;
   }
+}
+
+static void release_first(scheduler *s) {
+  const network *w = s->logic;
   for (uint32_t id = 0; id < s->count; id++)
     if (w->gates[id].count == 0)
       (is_free(&w->gates[id]) ? release_users : push)(s, id);
@@ -126,11 +130,10 @@ static void fill_row(scheduler *s, uint32_t sort, uint32_t last_rank) {
 }
 
 /* The sort with the earliest ready gate, or SORTS. With `fills_row` only those count that have a
- * row of gates ready, and only patterns: spills wait for the last level, where they fill whole
- * lines. */
+ * row of gates ready, and only patterns and spills. */
 static uint32_t earliest_sort(scheduler *s, bool fills_row) {
   uint32_t best = SORTS;
-  for (uint32_t sort = 0, best_rank = UINT32_MAX; sort < (fills_row ? SORT_FETCH : SORTS); sort++)
+  for (uint32_t sort = 0, best_rank = UINT32_MAX; sort < (fills_row ? SORT_SINGLE : SORTS); sort++)
     if (s->ready[sort] >= (fills_row ? row_size(s, sort) : 1) &&
         s->partition->ranks[first_ready(s, sort)] < best_rank) {
       best = sort;
@@ -146,6 +149,7 @@ static void close_level(scheduler *s, uint32_t first) {
 }
 
 static void schedule_in_sequence(scheduler *s) {
+  release_first(s);
   for (uint32_t sort; (sort = earliest_sort(s, false)) < SORTS;) {
     open_row(s);
     fill_row(s, sort, s->partition->ranks[first_ready(s, sort)] + NEARBY_RANKS);
@@ -181,6 +185,22 @@ static void find_deadlines(scheduler *s, const uint32_t *pins, uint32_t levels) 
   }
 }
 
+/* A value that is computed long before its reader can run only takes up a slot. So a gate's rank is
+ * the last level at which it holds up nothing: no sink comes later than its own arguments allow. */
+static void rank_by_need(scheduler *s, const uint32_t *ends) {
+  uint32_t *ranks = s->partition->ranks;
+  for (uint32_t id = s->count; id-- > 1;) {
+    const gate *g = &s->logic->gates[id];
+    bool is_value = g->kind != GATE_UPDATE && s->first_user[id] < s->first_user[id + 1];
+    ranks[id] = is_value ? UINT32_MAX : ends[id];
+    for (uint32_t at = s->first_user[id]; at < s->first_user[id + 1]; at++) {
+      uint32_t user = s->users[at];
+      uint32_t needed = ranks[user] - (ranks[user] && !is_free(&s->logic->gates[user]));
+      ranks[id] = needed < ranks[id] ? needed : ranks[id];
+    }
+  }
+}
+
 /* Fetches all come first, so that main memory is awaited once. Returns how many levels there are.
  */
 static uint32_t plan_levels(scheduler *s) {
@@ -191,6 +211,9 @@ static uint32_t plan_levels(scheduler *s) {
   for (uint32_t id = 0; id < s->count; id++)
     pins[id] = gates[id].kind == GATE_FETCH ? 0 : NO_INDEX;
   uint32_t levels = find_ends(s, pins, NO_INDEX, ends);
+  for (uint32_t id = 1; id < s->count;
+       id++) /* every update waits for it, and holds slots meanwhile */
+    pins[id] = gates[id].kind == GATE_CHECK ? ends[id] - 1 : pins[id];
   find_deadlines(s, pins, levels);
   for (;;) {
     uint32_t level = NO_INDEX;
@@ -202,6 +225,7 @@ static uint32_t plan_levels(scheduler *s) {
     find_ends(s, pins, level, ends);
   }
   find_deadlines(s, pins, levels);
+  rank_by_need(s, ends);
   return levels;
 }
 
@@ -227,6 +251,7 @@ static void schedule_in_parallel(scheduler *s) {
   uint32_t levels = plan_levels(s);
   uint32_t **due = arena_new(&s->arena, uint32_t *, levels);
   uint32_t total = 0;
+  release_first(s);
   for (uint32_t id = 1; id < s->count; id++)
     if (!is_free(&s->logic->gates[id])) {
       arrput(due[s->deadlines[id]], id);

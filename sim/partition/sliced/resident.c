@@ -12,6 +12,7 @@ typedef struct {
 
 typedef struct {
   const network *from;
+  const flop_home *home;
   partition made;
   uint32_t *update_of; /* of each flop's gate; 0 if it has none */
   uint32_t *flop_of;   /* of each update: its flop's gate; 0 if nothing reads that */
@@ -72,10 +73,30 @@ static void add_update(keeper *k, uint32_t id, literal check) {
   arrfree(args);
 }
 
-partition partition_resident(const network *w) {
+static bool is_evicted(const keeper *k, uint32_t id) {
+  const gate *g = &k->from->gates[id];
+  return (g->kind == GATE_FLOP || g->kind == GATE_UPDATE) &&
+         place_is_cell(k->home->places[g->index]);
+}
+
+/* An evicted flop has one cell, so the spill waits for the fetch. */
+static void add_spill(keeper *k, uint32_t id, literal check) {
+  literal args[3] = {k->moved[id]};
+  gate g = {GATE_SPILL, .index = k->home->places[k->from->gates[id].index] - PLACE_CELL, .count = 1,
+            .reads = 1};
+  if (k->flop_of[id])
+    args[g.count++] = k->moved[k->flop_of[id]];
+  if (check)
+    args[g.count++] = check;
+  network_add(&k->made.logic, g, args);
+  note_gate(k, id);
+}
+
+partition partition_resident(const network *w, const flop_home *home) {
   arena scratch = {0};
   uint32_t count = array_count(w->gates);
   keeper k = {w,
+              home,
               {.logic = network_create()},
               arena_new(&scratch, uint32_t, count),
               network_match_flops(w, &scratch),
@@ -86,20 +107,26 @@ partition partition_resident(const network *w) {
   arrput(k.readings, (reading){0});
   note_gate(&k, 0);
   for (uint32_t id = 1; id < count; id++)
-    if (k.flop_of[id])
+    if (k.flop_of[id] && !is_evicted(&k, id))
       k.update_of[k.flop_of[id]] = id;
   for (uint32_t id = 1; id < count; id++) {
     bool is_update = w->gates[id].kind == GATE_UPDATE;
-    if (is_update && k.tiers[id] == UNSEEN)
+    if (is_update && k.tiers[id] == UNSEEN && !is_evicted(&k, id))
       find_tier(&k, id, 0);
-    if (is_update && !k.is_put_aside[id])
+    if (is_update && !k.is_put_aside[id] && !is_evicted(&k, id))
       continue;
     k.moved[id] = network_copy(&k.made.logic, w, id, k.moved);
+    gate *made = &arrlast(k.made.logic.gates);
     if (is_update)
-      arrlast(k.made.logic.gates).kind = GATE_LUT;
+      made->kind = GATE_LUT;
+    else if (is_evicted(&k, id))
+      *made = (gate){GATE_FETCH, .index = home->places[made->index] - PLACE_CELL};
     note_gate(&k, id);
     check = w->gates[id].kind == GATE_CHECK ? k.moved[id] : check;
   }
+  for (uint32_t id = 1; id < count; id++)
+    if (w->gates[id].kind == GATE_UPDATE && is_evicted(&k, id))
+      add_spill(&k, id, check);
   for (uint32_t tier = FIRST_TIER + LONGEST_CHAIN; tier-- > FIRST_TIER;)
     for (uint32_t id = 1; id < count; id++)
       if (k.tiers[id] == tier)

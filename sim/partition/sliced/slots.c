@@ -138,7 +138,7 @@ static void place_flops(placer *p) {
   }
   for (uint32_t flop = 0; flop < array_count(places); flop++) {
     places[flop] = places[flop] ?: take_slot_near(p, flop % p->banks);
-    if (places[flop] != NO_INDEX && places[flop] >= p->partition->slot_count)
+    if (places[flop] < PLACE_CELL && places[flop] >= p->partition->slot_count)
       p->partition->slot_count = places[flop] + 1;
   }
   memcpy(p->home->fresh, p->fresh, sizeof p->fresh);

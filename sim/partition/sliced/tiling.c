@@ -3,7 +3,7 @@
 #include <assert.h>
 #include <stdlib.h>
 
-enum { LEAST_WARPS = 4, MOST_WARPS = 32 };
+enum { LEAST_WARPS = 4, MOST_WARPS = 32, MOST_EVICTIONS = 3 };
 
 bool partition_fit(partition *p, tiling_limits limits, flop_home *home) {
   partition_schedule(p, limits.parts > 0);
@@ -32,17 +32,21 @@ static void open_home(const tiling *t, flop_home *home) {
   assert(home->places);
 }
 
-static bool keep_resident(tiling *t, uint32_t variant) {
+/* Only the first variant to be placed may evict flops. */
+static bool keep_resident(tiling *t, uint32_t variant, uint32_t evictions) {
   const network *w = &t->sliced->variants[variant];
+  flop_home *home = &t->homes[HOME_SLOTS];
   if (t->limits.partition_size && array_count(w->gates) > t->limits.partition_size)
     return false;
-  partition whole = partition_resident(w);
-  if (!partition_fit(&whole, t->limits, &t->homes[HOME_SLOTS])) {
-    partition_destroy(&whole);
-    return false;
+  partition whole = partition_resident(w, home);
+  if (partition_fit(&whole, t->limits, home)) {
+    arrput(t->variants[variant].partitions, whole);
+    t->variants[variant].cells = home->cells;
+    return true;
   }
-  arrput(t->variants[variant].partitions, whole);
-  return true;
+  bool may_fit = evictions && partition_evict(&whole, t->limits.slots, home);
+  partition_destroy(&whole);
+  return may_fit && keep_resident(t, variant, evictions - 1);
 }
 
 /* Returns how many there are. */
@@ -68,9 +72,10 @@ static bool is_rare(const tiling *t, const step *s, uint32_t variant) {
 /* Makes all variants resident that fit, or none if a frequent one does not. The fastest goes first,
  * and so chooses the banks of the flops. */
 static bool make_resident(tiling *t, const step *s) {
-  bool fits = list_resident_flops(t) <= t->limits.slots && keep_resident(t, t->sliced->fastest);
+  bool fits = list_resident_flops(t) <= t->limits.slots &&
+              keep_resident(t, t->sliced->fastest, MOST_EVICTIONS);
   for (uint32_t i = 0; fits && i < t->variant_count; i++)
-    fits = i == t->sliced->fastest || keep_resident(t, i) || is_rare(t, s, i);
+    fits = i == t->sliced->fastest || keep_resident(t, i, 0) || is_rare(t, s, i);
   for (uint32_t i = 0; !fits && i < t->variant_count; i++)
     clear_variant(&t->variants[i]);
   if (!fits)

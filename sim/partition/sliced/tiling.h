@@ -4,7 +4,7 @@
  * flops as well as the values in flight, a variant is one *resident* partition, which updates the
  * flops in place. Otherwise it is cut into partitions that run in turn. The flops, and the values
  * that pass between partitions, then live in *cells* in main memory, and each partition fetches and
- * spills them.
+ * spills them. A resident partition that is a little too large does so with some of its flops.
  *
  * Resident variants share one *home* for the flops, and the others another. A tile changes between
  * the variants of one home for nothing, and between homes by way of the lanes' rows. So only a rare
@@ -23,6 +23,7 @@ enum {
   MOST_SLOTS = 1 << 16,
   /* A flop has two cells, this far apart. They take turns as its present and its next value. */
   CELL_TURN = 32,
+  PLACE_CELL = 1 << 30,
 };
 
 typedef struct {
@@ -52,9 +53,10 @@ typedef struct {
 typedef enum { HOME_SLOTS, HOME_CELLS, HOME_COUNT } home_kind;
 
 typedef struct {
-  uint32_t *places; /* each flop's slot, or the first of its cells; NO_INDEX if it is unused */
+  /* Each flop's slot, or PLACE_CELL plus the first of its cells; NO_INDEX if it is unused. */
+  uint32_t *places;
   uint32_t fresh[ROW_GATES]; /* of slots: in each bank, the first above the flops */
-  uint32_t cells;            /* of cells: how many of the first hold the flops */
+  uint32_t cells;            /* how many of the first hold flops */
 } flop_home;
 
 typedef struct {
@@ -63,7 +65,7 @@ typedef struct {
   /* In cells, it puts its flops' next values into their other cells, and then the turn changes.
    * Only the busiest does. Any other fills both cells, since it leaves most flops alone. */
   bool takes_turn;
-  uint32_t cells; /* with those of the flops; 0 if it is resident */
+  uint32_t cells; /* with those of the flops */
 } tiled_variant;
 
 typedef struct tiling {
@@ -80,6 +82,10 @@ typedef struct tiling {
  * has to be cut. The sliced step must outlive it. */
 tiling *tiling_build(const step *s, const sliced_step *sliced, tiling_limits limits, bool resident);
 void tiling_destroy(tiling *t);
+
+static inline bool place_is_cell(uint32_t place) {
+  return place != NO_INDEX && place >= PLACE_CELL;
+}
 
 static inline const tiled_variant *tiling_fastest(const tiling *t) {
   return &t->variants[t->sliced->fastest];
@@ -110,7 +116,11 @@ void tiling_print_dot(const tiling *t, const step *s, FILE *stream);
 /* The passes of tiling_build. */
 
 /* The whole network, with each update made to wait until its flop has been read. */
-partition partition_resident(const network *w);
+partition partition_resident(const network *w, const flop_home *home);
+
+/* For a resident partition that needs more slots than there are: gives cells to flops that it has
+ * finished with by then. Returns false if there are too few. */
+bool partition_evict(const partition *p, uint32_t slots, flop_home *home);
 
 /* Gives cells to the network's flops that have none yet. */
 void partition_add_cells(const network *w, flop_home *home);

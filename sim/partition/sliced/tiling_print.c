@@ -26,6 +26,9 @@ void tiling_print_summary(const tiling *t, const step *s, FILE *stream) {
   if (fastest->home == HOME_CELLS)
     fprintf(stream, "partitions  %u, in %u slots, with %u fetches and %u spills\n",
             array_count(fastest->partitions), t->slots, counts.fetches, counts.spills);
+  else if (fastest->cells)
+    fprintf(stream, "partitions  1, resident: all flops but %u stay in the %u slots\n",
+            fastest->cells, t->slots);
   else
     fprintf(stream, "partitions  1, resident: the flops stay in the %u slots\n", t->slots);
   if (t->variant_count > s->variant_count)
@@ -62,7 +65,7 @@ static void print_crossings(const tiling *t, const tiled_variant *variant, FILE 
     array_each (g, variant->partitions[k].logic.gates)
       if (g->kind == GATE_SPILL)
         maker[g->index] = k;
-      else if (g->kind == GATE_FETCH && g->index >= t->homes[HOME_CELLS].cells)
+      else if (g->kind == GATE_FETCH && g->index >= t->homes[variant->home].cells)
         passed[maker[g->index]]++;
     for (uint32_t from = 0; from < k; passed[from++] = 0)
       if (passed[from])
