@@ -41,8 +41,7 @@ plan *source_plan(const backend_request *request, kernel_target target, taro_err
                          request->lanes ?: 1,
                          request->form,
                          request->tile_lanes,
-                         request->partition_size,
-                         request->binding->same_memories};
+                         request->partition_size};
   step_limits limits = {request->dense_words, request->small_size};
   step *s = step_build(request->netlist, request->binding, limits);
   return form_plan(s, &wanted, error);

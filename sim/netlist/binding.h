@@ -52,7 +52,6 @@ typedef struct {
   node_id stop; /* a lane ends with the first cycle after which this is not zero; may be NO_NODE */
   bool marks;   /* write a RECORD_MARK after each cycle in which the lane printed */
   const struct cover_plan *cover; /* may be NULL */
-  bool same_memories; /* lanes start with the same contents in each memory, unless it `varies` */
   /* The window's stimulus is for recorded time steps, and not for cycles. The first is at tick
    * zero, and each names the next, which may have the same tick. They are points of the lane too,
    * at which DRIVE_STREAM inputs change, and the lane ends with the last. It has no trace. */

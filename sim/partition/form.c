@@ -39,7 +39,6 @@ static plan_limits word_limits(const form_request *r) {
   plan_limits limits = defaults[r->target];
   if (r->partition_size)
     limits.fused_size = limits.partition_size = r->partition_size;
-  limits.share_memories = r->share_memories;
   return limits;
 }
 
@@ -125,7 +124,7 @@ plan *form_plan(step *s, const form_request *r, taro_error *error) {
   tiling *t = best_tiling(s, sliced, r);
   double gain = t ? word_cost(r, operations) / sliced_cost(r, t) : 0;
   if (t && (r->form == FORM_SLICED || gain > 1))
-    return explained(plan_build_sliced(s, sliced, t, r->share_memories),
+    return explained(plan_build_sliced(s, sliced, t),
                      r->form == FORM_SLICED
                          ? "chosen by --form"
                          : arena_printf(a, "expected to be %.1f times as fast as words", gain));

@@ -15,7 +15,6 @@ typedef struct {
   kernel_form form;
   uint32_t tile_lanes;     /* of the sliced form on the GPU: 32, 64 or 128; 0 to choose */
   uint32_t partition_size; /* 0 to choose */
-  bool share_memories;
 } form_request;
 
 /* The plan owns the step. Fails only if the sliced form is asked for and cannot hold it. */

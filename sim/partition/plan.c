@@ -136,16 +136,16 @@ plan *plan_build(step *s, plan_limits limits) {
     p->partition_size = p->is_fused ? limits.fused_size : limits.partition_size;
     cut(p);
   }
-  plan_store(variants[0], limits.share_memories);
+  plan_store(variants[0]);
   for (const plan *p = variants[0]; p; p = p->next)
     verify(p);
   return variants[0];
 }
 
-plan *plan_build_sliced(step *s, sliced_step *sliced, tiling *t, bool share_memories) {
+plan *plan_build_sliced(step *s, sliced_step *sliced, tiling *t) {
   plan *p = arena_new(&s->logic->arena, plan, 1);
   *p = (plan){s, .sliced = sliced, .tiling = t};
-  plan_store(p, share_memories);
+  plan_store(p);
   plan_shape_tasks(p);
   return p;
 }

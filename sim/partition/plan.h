@@ -70,7 +70,6 @@ typedef struct {
   uint32_t partition_size;    /* the most in each, of a step that has more */
   uint32_t branch_cost;       /* the fewest operations that are worth a branch */
   uint32_t cycle_branch_cost; /* the same, in a variant whose step is a cycle */
-  bool share_memories;        /* see binding.same_memories */
   bool early_records; /* write each row of a record once its value is known, and not at the end */
 } plan_limits;
 
@@ -78,7 +77,7 @@ typedef struct {
 plan *plan_build(step *s, plan_limits limits);
 
 /* The plan owns the step, the sliced step and the tiling. */
-plan *plan_build_sliced(step *s, sliced_step *sliced, tiling *t, bool share_memories);
+plan *plan_build_sliced(step *s, sliced_step *sliced, tiling *t);
 void plan_destroy(plan *p);
 
 /* Log2 of the bytes that a word of this width takes in a page. */
@@ -114,7 +113,7 @@ void plan_print_dot(const plan *p, FILE *stream);
 /* The passes of plan_build and plan_build_sliced. */
 void plan_order(plan *p);
 void plan_branch(plan *p, uint32_t least_cost);
-void plan_store(plan *p, bool share_memories);
+void plan_store(plan *p);
 void plan_shape_tasks(plan *p);
 
 #endif

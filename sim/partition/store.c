@@ -58,12 +58,12 @@ static void place_slots(plan *p) {
   arena_free(&scratch);
 }
 
-static void place_memories(plan *p, bool share) {
+static void place_memories(plan *p) {
   const netlist *n = p->step->logic;
   for (uint32_t i = 0; i < array_count(n->memories); i++) {
     bool is_flops = p->sliced && p->sliced->memory_flops[i] != NO_INDEX;
     bool differs = p->step->memory_roles[i].exposed || p->step->memory_roles[i].varies;
-    arrput(p->memories, ((memory_place){.shared = share && !is_flops && !differs}));
+    arrput(p->memories, ((memory_place){.shared = !is_flops && !differs}));
   }
   array_each (w, n->writes)
     p->memories[w->memory].shared = false;
@@ -81,7 +81,7 @@ static void place_memories(plan *p, bool share) {
     p->memories[i] = p->memories[step_holder(p->step, i)];
 }
 
-void plan_store(plan *p, bool share_memories) {
+void plan_store(plan *p) {
   place_states(p);
   uint32_t slots = 0;
   for (plan *variant = p; variant; variant = variant->next) {
@@ -90,7 +90,7 @@ void plan_store(plan *p, bool share_memories) {
     slots = variant->slot_count > slots ? variant->slot_count : slots;
   }
   p->rows += slots;
-  place_memories(p, share_memories);
+  place_memories(p);
   for (plan *variant = p->next; variant; variant = variant->next) {
     variant->state_rows = p->state_rows;
     variant->memories = p->memories;

@@ -111,7 +111,6 @@ bool simulation_prepare(taro_sim *sim, taro_error *error) {
     return false;
   if (procedures_may_halt(prepared))
     bind_halt(bound);
-  bound->binding.same_memories = true;
   bound->binding.trace = bound->has_stamps || sim->stimulus.observe;
   if (sim->settings.keeps_only_failed)
     descriptors_drop_files(bound);

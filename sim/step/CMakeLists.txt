@@ -1,1 +1,2 @@
 taro_module(step taro_netlist)
+taro_subfolders(step events)

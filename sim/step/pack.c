@@ -49,9 +49,11 @@ static void find_uses(packer *p) {
     note_use(&p->memories[i], BY_DEPTH, n->memories[i].depth);
 }
 
+/* A lane's own words are put into its rows whole, and the host reads whole rows. */
 static bool may_pack(const packer *p, uint32_t index) {
   role r = p->from->memory_roles[index];
-  return r.kind == ROLE_DESIGN && !r.observed && !r.stays_apart && p->memories[index].writes;
+  return r.kind == ROLE_DESIGN && !r.observed && (r.paged || !r.varies) &&
+         p->memories[index].writes;
 }
 
 static void choose_members(packer *p) {

@@ -2,7 +2,7 @@
  * trigger. */
 #include "sim/netlist/build.h"
 #include "sim/step/coverage.h"
-#include "sim/step/events.h"
+#include "sim/step/events/events.h"
 #include "sim/step/lane_shell.h"
 
 /* Behind a clock divider or multiplexer an edge can come in several delta cycles, and a whole cycle

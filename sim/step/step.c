@@ -119,30 +119,16 @@ static bool is_written(const step *s, uint32_t memory_index) {
   return false;
 }
 
-static void choose_paged(step *s, const netlist *design, const binding *b, uint32_t dense_words) {
+static void choose_paged(step *s, const netlist *design, uint32_t dense_words) {
   for (uint32_t i = 0; i < array_count(s->memory_roles); i++) {
     role *r = &s->memory_roles[i];
     if (r->kind != ROLE_DESIGN)
       continue;
     const memory *m = &design->memories[r->index];
-    bool is_shared = b->same_memories && !r->varies && !r->exposed && !is_written(s, i);
+    bool is_shared = !r->varies && !r->exposed && !is_written(s, i);
     uint32_t most = dense_words ?: is_shared ? MOST_WORDS : DENSE_WORDS;
     r->paged = m->depth > most / limb_count(m->width);
   }
-}
-
-/* A lane's own words are put into its rows whole. */
-static void keep_apart(step *s, const netlist *design, const binding *b) {
-  arena scratch = {0};
-  bool *is_set_up = arena_new(&scratch, bool, array_count(design->memories));
-  array_each (x, design->setup)
-    if (x->kind == STATEMENT_WRITE || x->kind == STATEMENT_READMEMH ||
-        x->kind == STATEMENT_READMEMB)
-      is_set_up[x->target] = true;
-  array_each (r, s->memory_roles)
-    r->stays_apart =
-        r->kind == ROLE_DESIGN && !r->paged && !b->same_memories && is_set_up[r->index];
-  arena_free(&scratch);
 }
 
 static step *replace(step *old, step *(*pass)(const step *)) {
@@ -154,8 +140,7 @@ static step *replace(step *old, step *(*pass)(const step *)) {
 step *step_build(const netlist *design, const binding *b, step_limits limits) {
   enum { MOST_ROUNDS = 8 };
   step *s = replace(step_schedule(design, b, limits.small_size), step_optimise);
-  choose_paged(s, design, b, limits.dense_words);
-  keep_apart(s, design, b);
+  choose_paged(s, design, limits.dense_words);
   s = replace(s, step_split);
   for (uint32_t round = 0, before = UINT32_MAX;
        round < MOST_ROUNDS && array_count(s->logic->nodes) < before; round++) {

@@ -67,7 +67,6 @@ typedef struct {
   /* Of a design's memory. If `packed_in` is not 0, its words lie in those of that memory, from bit
    * `lsb` up, and only the host still uses it. */
   uint32_t packed_in, lsb;
-  bool stays_apart; /* each lane's set-up may write it */
 } role;
 
 /* A state with an `initial` always starts with it. One without starts with what is loaded. */

@@ -22,9 +22,8 @@ static void print_trial(const trial *t) {
            c->first, c->high, c->low);
   for (uint32_t i = 0; i < b->probe_count; i++)
     printf("probe %%%u\n", b->probes[i]);
-  printf("cycles by %s %%%u, %u lanes, partition_size %u, settle_limit %u, same_memories %d\n",
-         cycles[b->cycle], b->counted, t->lanes, t->partition_size, t->netlist->settle_limit,
-         b->same_memories);
+  printf("cycles by %s %%%u, %u lanes, partition_size %u, settle_limit %u\n", cycles[b->cycle],
+         b->counted, t->lanes, t->partition_size, t->netlist->settle_limit);
   printf("stop %%%u, marks %d, recorded %d, checked %d, %u watched\n", b->stop, b->marks,
          b->recorded, b->checked, array_count(b->watched));
 }

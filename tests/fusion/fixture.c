@@ -8,7 +8,7 @@ int fixture_setup(void **state_pointer) {
   f->rising = add_edge(f->n, REGION_NBA, f->clock);
   f->drives[0].kind = DRIVE_CLOCK;
   f->wave = (waveform){.first = 5, .high = 5, .low = 5};
-  f->binding = (binding){f->drives, &f->wave, 1, CYCLE_CLOCK, .same_memories = true};
+  f->binding = (binding){f->drives, &f->wave, 1, .cycle = CYCLE_CLOCK};
   f->request = (backend_request){.netlist = n, .binding = &f->binding};
   return 0;
 }

@@ -348,12 +348,13 @@ static void make_setup(maker *m) {
     if (dice_one_in(m->d, 4))
       add_statement(&n->setup, STATEMENT_ASSIGN, n->nodes[*leaf].index,
                     start_value(m, netlist_width(n, *leaf), dice_one_in(m->d, 2)));
-  m->binding.same_memories = dice_one_in(m->d, 2);
+  array_each (each, n->memories)
+    each->varies = dice_one_in(m->d, 3);
   for (uint32_t count = n->memories ? dice_below(m->d, 12) : 0; count > 0; count--) {
     statement s = {.kind = STATEMENT_WRITE, .target = any_memory(m)};
     uint32_t width = n->memories[s.target].width;
     s.args[0] = netlist_add_const(n, 8, dice_below(m->d, 8));
-    s.args[1] = start_value(m, width, !m->binding.same_memories);
+    s.args[1] = start_value(m, width, n->memories[s.target].varies);
     s.args[2] = netlist_add_ones(n, width);
     arrput(n->setup, s);
   }

@@ -3,10 +3,10 @@
  * Most time steps are clock edges at which little happens. In a glide their order is fixed, so each
  * folds down to what its own edge touches, and the lane needs no step of its own for it. A lane in
  * which a delay ends first, or a large domain acts, takes those time steps one by one instead. */
-#ifndef TARO_STEP_GLIDE_H
-#define TARO_STEP_GLIDE_H
+#ifndef TARO_STEP_EVENTS_GLIDE_H
+#define TARO_STEP_EVENTS_GLIDE_H
 
-#include "sim/step/path.h"
+#include "sim/step/events/path.h"
 
 /* Whether the variant can have one. */
 bool glide_suits(const path *p);

@@ -1,4 +1,4 @@
-#include "sim/step/lane_clocks.h"
+#include "sim/step/events/lane_clocks.h"
 
 #include <sys/param.h>
 

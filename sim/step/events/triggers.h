@@ -7,8 +7,8 @@
  *
  * the update's enable is set only if one of the two edges comes. That is all that the scheduler
  * relies on, so a poor choice of triggers costs time, and never changes a result. */
-#ifndef TARO_STEP_TRIGGERS_H
-#define TARO_STEP_TRIGGERS_H
+#ifndef TARO_STEP_EVENTS_TRIGGERS_H
+#define TARO_STEP_EVENTS_TRIGGERS_H
 
 #include "sim/netlist/edges.h"
 

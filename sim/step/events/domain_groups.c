@@ -3,7 +3,7 @@
 
 #include "sim/netlist/build.h"
 #include "sim/netlist/simplify.h"
-#include "sim/step/domains.h"
+#include "sim/step/events/domains.h"
 
 /* A ripple counter has a domain for each bit. If there are more than this, each is measured only
  * far enough to tell that it is large. */

@@ -3,12 +3,12 @@
  * has it. It also leaves where a region may be due once more, and then starts again in
  * VARIANT_EVENTS. So each lane sees the delta cycles that netlist.h prescribes, with idle ones
  * between. */
-#include "sim/step/events.h"
+#include "sim/step/events/events.h"
 
 #include "sim/netlist/known.h"
-#include "sim/step/delays.h"
-#include "sim/step/glide.h"
-#include "sim/step/settle.h"
+#include "sim/step/events/delays.h"
+#include "sim/step/events/glide.h"
+#include "sim/step/events/settle.h"
 
 static void set_count(path *p, node_id counter, uint32_t value) {
   shell_set_next(&p->shell, counter,

@@ -1,7 +1,7 @@
-#include "sim/step/glide.h"
+#include "sim/step/events/glide.h"
 
-#include "sim/step/delays.h"
-#include "sim/step/settle.h"
+#include "sim/step/events/delays.h"
+#include "sim/step/events/settle.h"
 
 /* Ticks are counted from the start of the glide, in the width of lane_clocks.left. */
 typedef struct {

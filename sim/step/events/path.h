@@ -3,12 +3,12 @@
  * The logic is built as if the lane stayed on the path, so it folds, and no stage waits for the
  * tests of the one before. Where a lane may have to leave, what has been done so far is
  * *committed*: its states and its writes take effect only in the lanes that came that far. */
-#ifndef TARO_STEP_PATH_H
-#define TARO_STEP_PATH_H
+#ifndef TARO_STEP_EVENTS_PATH_H
+#define TARO_STEP_EVENTS_PATH_H
 
 #include "sim/netlist/build.h"
-#include "sim/step/domains.h"
-#include "sim/step/lane_clocks.h"
+#include "sim/step/events/domains.h"
+#include "sim/step/events/lane_clocks.h"
 
 /* What the design read when a region was last applied, or was found not to be due. */
 typedef struct {

@@ -1,6 +1,6 @@
 /* Builds the variants of a step that is scheduled by trigger: see step.h and domains.h. */
-#ifndef TARO_STEP_EVENTS_H
-#define TARO_STEP_EVENTS_H
+#ifndef TARO_STEP_EVENTS_EVENTS_H
+#define TARO_STEP_EVENTS_EVENTS_H
 
 #include "sim/step/step.h"
 

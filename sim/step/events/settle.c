@@ -1,8 +1,8 @@
 /* An action that was not due can become so only if something that it reads has changed. So a delta
  * cycle after a JTAG clock's edge has what those few flops feed, and nothing else. */
-#include "sim/step/settle.h"
+#include "sim/step/events/settle.h"
 
-#include "sim/step/delays.h"
+#include "sim/step/events/delays.h"
 
 /* What may be due in one region. */
 typedef struct {

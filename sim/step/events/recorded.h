@@ -1,6 +1,6 @@
 /* The part of a step that follows a recording: see binding.recorded. */
-#ifndef TARO_STEP_RECORDED_H
-#define TARO_STEP_RECORDED_H
+#ifndef TARO_STEP_EVENTS_RECORDED_H
+#define TARO_STEP_EVENTS_RECORDED_H
 
 #include "sim/step/lane_shell.h"
 

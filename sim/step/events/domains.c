@@ -1,5 +1,5 @@
 /* Shares out a design's domains among the variants of its step. */
-#include "sim/step/domains.h"
+#include "sim/step/events/domains.h"
 
 #include "sim/netlist/build.h"
 

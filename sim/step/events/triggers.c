@@ -1,4 +1,4 @@
-#include "sim/step/triggers.h"
+#include "sim/step/events/triggers.h"
 
 #include "sim/netlist/build.h"
 

@@ -6,11 +6,11 @@
  * Small domains go into every variant. Larger ones go into variants of their region by size, each
  * of which also has the smaller ones. So whatever triggers come together, one variant has them all,
  * and it is at most a few times as large as the largest of their domains. */
-#ifndef TARO_STEP_DOMAINS_H
-#define TARO_STEP_DOMAINS_H
+#ifndef TARO_STEP_EVENTS_DOMAINS_H
+#define TARO_STEP_EVENTS_DOMAINS_H
 
+#include "sim/step/events/triggers.h"
 #include "sim/step/step.h"
-#include "sim/step/triggers.h"
 
 typedef struct {
   region region;

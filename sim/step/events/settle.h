@@ -1,8 +1,8 @@
 /* Takes a path through the delta cycles of one time step. */
-#ifndef TARO_STEP_SETTLE_H
-#define TARO_STEP_SETTLE_H
+#ifndef TARO_STEP_EVENTS_SETTLE_H
+#define TARO_STEP_EVENTS_SETTLE_H
 
-#include "sim/step/path.h"
+#include "sim/step/events/path.h"
 
 /* How often each region may be applied. REGION_SETTLE may follow each of the others again. */
 typedef struct {

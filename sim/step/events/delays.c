@@ -1,4 +1,4 @@
-#include "sim/step/delays.h"
+#include "sim/step/events/delays.h"
 
 /* A process sets its tick under a few conditions. */
 enum { MOST_CHOICES = 6 };

@@ -1,4 +1,4 @@
-#include "sim/step/path.h"
+#include "sim/step/events/path.h"
 
 static node_id *next_value(path *p, uint32_t state_index) {
   return &p->logic->updates[state_index * p->plan.variant_count + p->design->variant].value;

@@ -1,8 +1,8 @@
 /* What a glide knows of the ticks at which delays end. */
-#ifndef TARO_STEP_DELAYS_H
-#define TARO_STEP_DELAYS_H
+#ifndef TARO_STEP_EVENTS_DELAYS_H
+#define TARO_STEP_EVENTS_DELAYS_H
 
-#include "sim/step/path.h"
+#include "sim/step/events/path.h"
 
 /* An stb_ds array. */
 delay_end *delays_find(const netlist *design);

@@ -1,10 +1,10 @@
 /* A lane's time and clocks, in a step that is scheduled by trigger. The functions read and set the
  * states' next values, so that one variant can take several time steps. */
-#ifndef TARO_STEP_LANE_CLOCKS_H
-#define TARO_STEP_LANE_CLOCKS_H
+#ifndef TARO_STEP_EVENTS_LANE_CLOCKS_H
+#define TARO_STEP_EVENTS_LANE_CLOCKS_H
 
+#include "sim/step/events/recorded.h"
 #include "sim/step/lane_shell.h"
-#include "sim/step/recorded.h"
 
 /* The states that take a lane from one time step to the next. */
 typedef struct {

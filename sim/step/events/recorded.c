@@ -1,4 +1,4 @@
-#include "sim/step/recorded.h"
+#include "sim/step/events/recorded.h"
 
 #include "sim/netlist/build.h"
 
