@@ -195,6 +195,12 @@ static bool add_command(arena *a, const verilator_call *call, const char *folder
   return counts_covers;
 }
 
+/* Verilator frees and makes nodes by the million. It takes a sixth less time if malloc keeps them
+ * at hand. The user's own tunables come later, and so win. */
+#define RUN_TUNED                                                                                  \
+  "export GLIBC_TUNABLES=\"glibc.malloc.tcache_count=65535${GLIBC_TUNABLES:+:$GLIBC_TUNABLES}\"; " \
+  "exec \"$@\""
+
 bool verilator_run(arena *a, const verilator_call *call, verilator_output *output,
                    taro_error *error) {
   const char *folder = arena_printf(a, "%s/stage%d", call->scratch, call->stage);
@@ -203,11 +209,9 @@ bool verilator_run(arena *a, const verilator_call *call, verilator_output *outpu
     return false;
   const char **argv = NULL;
   /* The text comes on standard output, and must not be mixed with the warnings. */
-  if (call->stage == STAGE_PREPROCESSED) {
-    add_flags(a, &argv, "/bin/sh -c");
-    arrput(argv, "exec \"$@\" >\"$0\"");
-    arrput(argv, text);
-  }
+  add_flags(a, &argv, "/bin/sh -c");
+  arrput(argv, call->stage == STAGE_PREPROCESSED ? RUN_TUNED " >\"$0\"" : RUN_TUNED);
+  arrput(argv, text);
   bool counts_covers = add_command(a, call, folder, &argv);
   arrput(argv, NULL);
   process_result result;

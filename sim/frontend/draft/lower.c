@@ -110,7 +110,7 @@ static bool lower(lowering *l, tree *t, design *d, taro_error *error) {
   if (!lowering_report(l, error) || !check_nodes(l->draft, error))
     return false;
   resolve_draft(l);
-  if (tabulate(l->result))
+  if (tabulate(l->result, tabulate_most_plain_arms(t->node_count)))
     netlist_compact(l->result);
   return lowering_report(l, error) && check_nodes(l->draft, error) &&
          check_nodes(l->result, error) && netlist_check_size(l->result, error);

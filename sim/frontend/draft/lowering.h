@@ -180,7 +180,7 @@ typedef struct {
   variable *stopped;      /* 1 if one of those was taken; NULL if there are none */
   const ast *procedure;   /* the initial or final block whose statements the host will run */
   const ast *time_format; /* the last $timeformat, or NULL */
-  bool has_threads, has_assert_control, in_final, keeps_finish, keeps_stop;
+  bool has_threads, has_assert_control, in_final, in_thread, keeps_finish, keeps_stop;
 } lowering;
 
 /* What a memo holds, and what its key is. There may be 16 kinds. */

@@ -205,7 +205,7 @@ typedef struct {
   lowering *l;
   const store_arm *arms;
   uint32_t count;
-  bool disjoint;
+  bool disjoint, shares;
   node_id *enables, *values, *helds; /* one for each arm */
 } merger;
 
@@ -221,7 +221,7 @@ static node_id select_option(const merger *m, node_id *options) {
     if (!options[i] || (m->disjoint && options[i] == options[last]))
       continue;
     node_id select = m->arms[i].select;
-    for (uint32_t j = i; m->disjoint && m->count <= MOST_PLAIN_ARMS && j-- > 0;)
+    for (uint32_t j = i; m->shares && j-- > 0;)
       if (options[j] == options[i]) {
         select = either(l, m->arms[j].select, select);
         options[j] = NO_NODE;
@@ -294,7 +294,8 @@ static const void *merge_level(const merger *m, const void *const *tries, uint32
 
 const store *store_merge(lowering *l, const store_arm *arms, uint32_t count, bool disjoint) {
   node_id *options = arena_new(&l->scratch, node_id, 3 * (size_t)count);
-  merger m = {l, arms, count, disjoint, options, options + count, options + 2 * (size_t)count};
+  uint32_t most = l->in_thread ? MOST_PLAIN_POINTS : tabulate_most_plain_arms(l->tree->node_count);
+  merger m = {l, arms, count, disjoint, disjoint && count <= most, options, options + count, options + 2 * (size_t)count};
   const void **tries = arena_new(&l->scratch, const void *, count);
   for (uint32_t i = 0; i < count; i++)
     tries[i] = arms[i].store;

@@ -286,8 +286,10 @@ void thread_lower_all(lowering *l) {
   l->threads = threads;
   order_delays(l, threads);
   node_id eager = l->zero;
+  l->in_thread = true;
   array_each (t, threads)
     eager = either(l, eager, lower_thread(l, *t));
+  l->in_thread = false;
   array_each (t, threads)
     free_branches(*t);
   l->frame = NULL;

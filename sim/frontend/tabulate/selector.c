@@ -48,14 +48,14 @@ static bool is_point(const netlist *n, node_id id) {
   return x->op == OP_STATE && n->states[x->index].origin == ORIGIN_THREAD;
 }
 
-node_id *selector_find_all(const netlist *n) {
+node_id *selector_find_all(const netlist *n, uint32_t most_plain_arms) {
   arena scratch = {0};
   uint32_t *tests = arena_new(&scratch, uint32_t, array_count(n->nodes));
   node_id *found = NULL;
   for (node_id id = 1; id < array_count(n->nodes); id++)
     tests[test_of(n, id).value]++;
   for (node_id id = 1; id < array_count(n->nodes); id++)
-    if (tests[id] > MOST_PLAIN_ARMS || (tests[id] > MOST_PLAIN_POINTS && is_point(n, id)))
+    if (tests[id] > most_plain_arms || (tests[id] > MOST_PLAIN_POINTS && is_point(n, id)))
       arrput(found, id);
   arena_free(&scratch);
   return found;

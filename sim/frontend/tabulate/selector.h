@@ -14,7 +14,7 @@ typedef struct {
 } selector;
 
 /* The values that have enough tests, in an stb_ds array. */
-node_id *selector_find_all(const netlist *n);
+node_id *selector_find_all(const netlist *n, uint32_t most_plain_arms);
 
 /* `uses` has an entry for each node, which is 0 if the node is dead. The caller frees `starts`. */
 selector selector_make(const netlist *n, node_id value, const uint32_t *uses, uint32_t count);

@@ -141,8 +141,8 @@ static void tabulate_by(netlist *n, node_id value, statement **fills) {
   arena_free(&scratch);
 }
 
-bool tabulate(netlist *n) {
-  node_id *selectors = selector_find_all(n);
+bool tabulate(netlist *n, uint32_t most_plain_arms) {
+  node_id *selectors = selector_find_all(n, most_plain_arms);
   if (!selectors)
     return false;
   statement *setup = NULL;
