@@ -120,6 +120,10 @@ INLINE word gather(const unsigned *from, word index, bit lanes) {
   index &= lanes;
 #pragma GCC unroll 8
   each_lane(i) found[i] = from[index[i]];
+#if defined __SSE2__
+  /* If GCC's combiner sees the elements, a sum of 300 such reads takes it minutes. */
+  __asm__("" : "+x"(found));
+#endif
   return found;
 #endif
 }
