@@ -21,7 +21,7 @@ typedef struct lane_loader {
 typedef struct {
   lane_store *store;
   lane_loader *loader;
-  const plan *plan;
+  const lane_layout *layout;
   const netlist *design;
   struct taro_task *task;
   taro_error *error;
@@ -37,19 +37,19 @@ static bool put_words(const load *l, uint32_t *stored, uint32_t *words, size_t c
 }
 
 static bool put_rows(const load *l, const lane_start *start) {
-  uint32_t *rows = stripes_allocate(l->plan->rows * sizeof *rows, l->error);
+  uint32_t *rows = stripes_allocate(l->layout->rows * sizeof *rows, l->error);
   if (rows)
-    rows_from_start(l->plan, l->design, start, rows);
-  return put_words(l, l->store->base_rows, rows, l->plan->rows);
+    rows_from_start(l->layout, l->design, start, rows);
+  return put_words(l, l->store->base_rows, rows, l->layout->rows);
 }
 
 static bool put_shared(const load *l, const image *from) {
   if (!from || l->loader->has_shared)
     return true;
-  uint32_t *words = stripes_allocate(l->plan->shared_words * sizeof *words, l->error);
+  uint32_t *words = stripes_allocate(l->layout->shared_words * sizeof *words, l->error);
   if (words)
-    rows_shared_from_image(l->plan, l->design, from, words);
-  return l->loader->has_shared = put_words(l, l->store->shared, words, l->plan->shared_words);
+    rows_shared_from_image(l->layout, l->design, from, words);
+  return l->loader->has_shared = put_words(l, l->store->shared, words, l->layout->shared_words);
 }
 
 static void drop_draws(const lane_store *s) {
@@ -61,12 +61,12 @@ static void drop_draws(const lane_store *s) {
 
 static bool put_draws(const load *l, const image *drawn) {
   const page_keeper *keeper = &l->store->paging.keeper;
-  size_t bytes = l->plan->rows * sizeof(kernel_draw);
+  size_t bytes = l->layout->rows * sizeof(kernel_draw);
   drop_draws(l->store);
   kernel_draw *draws = drawn ? stripes_allocate(bytes, l->error) : NULL;
   if (!draws)
     return !drawn;
-  l->loader->draws_pages = !rows_find_draws(l->plan, l->design, drawn, draws);
+  l->loader->draws_pages = !rows_find_draws(l->layout, l->design, drawn, draws);
   l->loader->draws = keeper->keep(draws, bytes, keeper->context);
   free(draws);
   return l->loader->draws || error_set(l->error, TARO_MACHINE, "out of memory for --init random");
@@ -116,23 +116,23 @@ typedef struct {
 } patch;
 
 static void patch_states(const patch *p, const image_extent *e, const uint32_t *limbs) {
-  const plan *layout = p->load->plan;
+  const lane_layout *layout = p->load->layout;
   const part_index *index = &p->load->loader->states;
   const image *like = p->start->base.values;
   for (uint32_t k = index->first[e->address]; k < index->first[e->address + e->words]; k++) {
     uint32_t i = index->parts[k];
-    const state *part = &layout->step->logic->states[i];
-    role r = layout->step->state_roles[i];
+    const layout_state *part = &layout->states[i];
+    role r = layout->states[i].role;
     uint32_t value = limbs[image_state(like, r.index) - image_state(like, e->address) + r.limb] &
                      low_mask(part->width);
-    if (!part->initial)
-      moves_put(p->moves, moves_rows(p->load->store, p->start->lane, layout->state_rows[i]),
+    if (!part->has_initial)
+      moves_put(p->moves, moves_rows(p->load->store, p->start->lane, layout->states[i].row),
                 (spaced_words){&value, 1}, 1);
   }
 }
 
 static void patch_pages(patch *p, uint32_t part, const image_extent *e, spaced_words host) {
-  const step *s = p->load->plan->step;
+  const lane_layout *s = p->load->layout;
   page_word at = paging_word(s, part, e->address);
   const paging *g = &p->load->store->paging;
   lane_loader *loader = p->load->loader;
@@ -143,23 +143,23 @@ static void patch_pages(patch *p, uint32_t part, const image_extent *e, spaced_w
     p->pool->image = g->base_copy;
   }
   for (uint64_t i = 0; p->fits && i < e->words; i++, at.address++)
-    p->fits = page_write(p->pool, at, host.first[i * host.step] << s->memory_roles[part].lsb,
+    p->fits = page_write(p->pool, at, host.first[i * host.step] << s->memories[part].role.lsb,
                          paging_mask(s, part));
 }
 
 static void patch_memory(patch *p, const image_extent *e, uint32_t *limbs) {
-  const plan *layout = p->load->plan;
+  const lane_layout *layout = p->load->layout;
   const part_index *index = &p->load->loader->memories;
   for (uint32_t k = index->first[e->memory]; k < index->first[e->memory + 1]; k++) {
     uint32_t i = index->parts[k];
-    role r = layout->step->memory_roles[i];
+    role r = layout->memories[i].role;
     spaced_words host = {limbs + r.limb, limb_count(p->load->design->memories[e->memory].width)};
-    size_t row = layout->memories[i].first + e->address;
+    size_t row = layout->memories[i].place.first + e->address;
     if (r.paged)
       patch_pages(p, i, e, host);
     else if (r.packed_in)
       p->fits = false;
-    else if (!layout->memories[i].shared)
+    else if (!layout->memories[i].place.shared)
       moves_put(p->moves, moves_rows(p->load->store, p->start->lane, row), host, e->words);
   }
 }
@@ -220,8 +220,8 @@ static bool load_apart(const load *l, const lane_start *start) {
 static lane_loader *create_loader(const paging *g) {
   arena a = {0};
   lane_loader *loader = arena_new(&a, lane_loader, 1);
-  loader->states = parts_index(&a, g->plan->step->state_roles, array_count(g->design->states));
-  loader->memories = parts_index(&a, g->plan->step->memory_roles, array_count(g->design->memories));
+  loader->states = parts_index(&a, g->layout, false, array_count(g->design->states));
+  loader->memories = parts_index(&a, g->layout, true, array_count(g->design->memories));
   loader->arena = a;
   return loader;
 }
@@ -230,7 +230,7 @@ bool lane_store_load(backend_batch *batch, const lane_start *starts, uint32_t co
                      struct taro_task *task, taro_error *error) {
   lane_store *s = (lane_store *)batch;
   s->loader = s->loader ?: create_loader(&s->paging);
-  load l = {s, s->loader, s->paging.plan, s->paging.design, task, error};
+  load l = {s, s->loader, s->paging.layout, s->paging.design, task, error};
   const lane_start **order = NULL, **apart = NULL;
   /* A lane with a base of its own must not come between those that share one. */
   for (int lasts = 1; lasts >= 0; lasts--)

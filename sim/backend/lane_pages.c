@@ -67,7 +67,7 @@ typedef struct {
 /* `pool` is the host's copy, and x->image is the lane's. Returns whether it had room. */
 static bool exchange_pool(const exchange *x, uint32_t lane, page_pool *pool) {
   const lane_access *a = x->access;
-  const memory *memories = x->store->paging.plan->step->logic->memories + x->first;
+  const layout_memory *memories = x->store->paging.layout->memories + x->first;
   bool fits = true;
   pool->image = x->image.copy;
   for (uint32_t limb = 0; limb < a->limbs; limb++) {

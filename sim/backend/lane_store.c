@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "sim/backend/lane_pages.h"
+#include "sim/backend/parts.h"
 #include "sim/backend/rows.h"
 
 struct saved_lanes {
@@ -14,7 +15,7 @@ struct saved_lanes {
 /* ---- Rows ---- */
 
 static size_t tile_bytes(const lane_store *s) {
-  return s->paging.plan->rows * s->tile_lanes * sizeof(uint32_t);
+  return s->paging.layout->rows * s->tile_lanes * sizeof(uint32_t);
 }
 
 static size_t tile_count(const lane_store *s, uint32_t lanes) {
@@ -54,28 +55,30 @@ static bool access_rows(lane_store *s, const lane_access *a, uint32_t limb, uint
 /* ---- The operations ---- */
 
 /* What is exposed is kept whole, and its limbs stay in order. */
-static uint32_t find_first_limb(const role *roles, const lane_access *a) {
+static uint32_t find_first_limb(const lane_layout *l, const lane_access *a) {
   uint32_t first = 0;
-  while (first < array_count(roles) &&
-         (roles[first].kind != ROLE_DESIGN || roles[first].index != a->index))
+  while (parts_role(l, a->is_memory, first).kind != ROLE_DESIGN ||
+         parts_role(l, a->is_memory, first).index != a->index)
     first++;
-  for (uint32_t i = 0; i < a->limbs; i++)
-    assert(first + i < array_count(roles) && roles[first + i].observed &&
-           roles[first + i].index == a->index && roles[first + i].limb == i);
+  for (uint32_t i = 0; i < a->limbs; i++) {
+    assert(first + i < parts_count(l, a->is_memory));
+    role r = parts_role(l, a->is_memory, first + i);
+    assert(r.observed && r.index == a->index && r.limb == i);
+  }
   return first;
 }
 
 static bool access_lanes(backend_batch *batch, const lane_access *a, taro_error *error) {
   lane_store *s = (lane_store *)batch;
-  const plan *p = s->paging.plan;
-  const role *roles = a->is_memory ? p->step->memory_roles : p->step->state_roles;
-  uint32_t first = find_first_limb(roles, a);
-  if (roles[first].paged)
+  const lane_layout *p = s->paging.layout;
+  uint32_t first = find_first_limb(p, a);
+  if (parts_role(p, a->is_memory, first).paged)
     return lane_pages_access(s, a, first, error);
   for (uint32_t limb = 0; a->kind != ACCESS_TRY && limb < a->limbs; limb++) {
     uint32_t i = first + limb;
     if (!access_rows(s, a, limb,
-                     a->is_memory ? p->memories[i].first + a->address : p->state_rows[i], error))
+                     a->is_memory ? p->memories[i].place.first + a->address : p->states[i].row,
+                     error))
       return false;
   }
   return true;
@@ -89,7 +92,7 @@ static void destroy_copy(lane_copy *copy) {
 
 static lane_copy *copy_lane(backend_batch *batch, uint32_t lane, taro_error *error) {
   lane_store *s = (lane_store *)batch;
-  size_t rows = s->paging.plan->rows;
+  size_t rows = s->paging.layout->rows;
   lane_copy *copy = stripes_allocate(sizeof *copy + rows * sizeof *copy->rows, error);
   if (!copy)
     return NULL;

@@ -45,7 +45,7 @@ static page_shortage join_wave(wave *w, uint32_t lane, uint32_t written, uint32_
   grown_pool replaced;
   bool would_help = larger.capacity >= pages + (g->empty.reserve ?: 1);
   if (!would_help || !paging_grow(g, lane, larger, peers, &replaced))
-    return (page_shortage){&g->design->memories[g->plan->step->memory_roles[written].index],
+    return (page_shortage){&g->design->memories[g->layout->memories[written].role.index],
                            pages * PAGE_BYTES, would_help};
   s->stage->growths[arrlenu(w->replaced)] =
       (kernel_growth){(page_pool *)stripes_of_pools(s, lane, 1, 0).stored, from,

@@ -40,34 +40,27 @@ static size_t pool_bytes(page_pool pool) {
   return paging_pool_bytes(pool, pool.capacity);
 }
 
-static bool has_pages(const plan *p) {
-  array_each (r, p->step->memory_roles)
-    if (r->paged)
+static bool has_pages(const lane_layout *p) {
+  array_each (m, p->memories)
+    if (m->role.paged)
       return true;
   return false;
 }
 
-uint32_t paging_step_pages(const plan *p) {
-  uint32_t pages = 0;
-  array_each (w, p->step->logic->writes)
-    pages += p->step->memory_roles[w->memory].paged;
-  return pages;
-}
-
-static page_pool first_pool(const plan *p, size_t wanted, uint32_t lanes) {
-  size_t share = MIN(BATCH_PAGES / lanes, MOST_LANE_PAGES), reserve = paging_step_pages(p);
+static page_pool first_pool(const lane_layout *p, size_t wanted, uint32_t lanes) {
+  size_t share = MIN(BATCH_PAGES / lanes, MOST_LANE_PAGES), reserve = p->paged_writes;
   size_t pages = wanted ? (wanted - 1) / PAGE_BYTES + 1 : MAX(share, LANE_PAGES);
   page_pool pool = paging_empty_pool(pages > 2 * reserve ? pages : 2 * reserve);
   pool.reserve = (unsigned)reserve;
   return pool;
 }
 
-size_t paging_lane_bytes(const plan *p, size_t wanted) {
+size_t paging_lane_bytes(const lane_layout *p, size_t wanted) {
   return has_pages(p) ? pool_bytes(first_pool(p, wanted, BATCH_PAGES)) : 0;
 }
 
-paging paging_start(const plan *p, const netlist *design, page_budget *budget, uint32_t lanes,
-                    page_keeper keeper) {
+paging paging_start(const lane_layout *p, const netlist *design, page_budget *budget,
+                    uint32_t lanes, page_keeper keeper) {
   paging g = {
       p, design, keeper, budget, first_pool(p, budget->first_bytes, lanes), .pool_bytes = 0};
   if (!has_pages(p))
@@ -209,10 +202,10 @@ static void copy_stretch(uint64_t address, uint64_t count, const uint32_t *limbs
 
 /* Returns at least the number of pages that the image takes. */
 static size_t copy_image(const paging *g, const image *from, page_pool *pool) {
-  const step *s = g->plan->step;
+  const lane_layout *s = g->layout;
   page_copy copy = {.pool = pool};
-  for (uint32_t i = 0; i < array_count(s->memory_roles); i++) {
-    role r = s->memory_roles[i];
+  for (uint32_t i = 0; i < array_count(s->memories); i++) {
+    role r = s->memories[i].role;
     if (!r.paged || r.kind != ROLE_DESIGN)
       continue;
     copy.at = paging_word(s, i, 0);

@@ -6,7 +6,7 @@
 
 #include "sim/backend/abi.h"
 #include "sim/backend/backend.h"
-#include "sim/partition/plan.h"
+#include "sim/backend/lane_layout.h"
 
 /* How a back end keeps memory where its kernels can reach it. `keep` allocates `bytes`, copies
  * `contents` there unless that is NULL, and returns the address, or NULL if there is no room. */
@@ -34,9 +34,9 @@ typedef struct {
   page_shortage shortage;
 } lane_growth;
 
-/* With no paged memory in the plan, pool_bytes is 0 and the functions do nothing. */
+/* With no paged memory in the layout, pool_bytes is 0 and the functions do nothing. */
 typedef struct {
-  const plan *plan;
+  const lane_layout *layout;
   const netlist *design;
   page_keeper keeper;
   page_budget *budget;
@@ -55,25 +55,21 @@ page_pool paging_empty_pool(size_t pages);
 /* Of a pool with that header, up to the end of so many pages. */
 size_t paging_pool_bytes(page_pool pool, size_t pages);
 
-/* The most pages that a lane can take in one step. */
-uint32_t paging_step_pages(const plan *p);
-
 /* Where a word of one of the step's memories lies, and its bits there. */
-static inline page_word paging_word(const step *s, uint32_t memory_index, uint64_t address) {
-  uint32_t holder = step_holder(s, memory_index);
-  return (page_word){holder, plan_word_size(s->logic->memories[holder].width), address};
+static inline page_word paging_word(const lane_layout *s, uint32_t memory_index, uint64_t address) {
+  uint32_t holder = lane_layout_holder(s, memory_index);
+  return (page_word){holder, plan_word_size(s->memories[holder].width), address};
 }
 
-static inline uint32_t paging_mask(const step *s, uint32_t memory_index) {
-  return UINT32_MAX >> (32 - s->logic->memories[memory_index].width)
-                           << s->memory_roles[memory_index].lsb;
+static inline uint32_t paging_mask(const lane_layout *s, uint32_t memory_index) {
+  return UINT32_MAX >> (32 - s->memories[memory_index].width) << s->memories[memory_index].role.lsb;
 }
 
 /* What backend.lane_bytes counts for a lane's pool. `wanted` is backend_request.page_bytes. */
-size_t paging_lane_bytes(const plan *p, size_t wanted);
+size_t paging_lane_bytes(const lane_layout *p, size_t wanted);
 
-paging paging_start(const plan *p, const netlist *design, page_budget *budget, uint32_t lanes,
-                    page_keeper keeper);
+paging paging_start(const lane_layout *p, const netlist *design, page_budget *budget,
+                    uint32_t lanes, page_keeper keeper);
 void paging_end(paging *g);
 
 /* Makes the pages of the start's base or copy those of the lanes that are loaded next. */

@@ -8,7 +8,7 @@ stripes stripes_of_pools(const lane_store *s, size_t first, size_t count, size_t
 }
 
 stripes stripes_of_rows(const lane_store *s, uint32_t lane, size_t first, size_t count) {
-  size_t row = lane / s->tile_lanes * s->paging.plan->rows + first;
+  size_t row = lane / s->tile_lanes * s->paging.layout->rows + first;
   return (stripes){s->tiles + (row * s->tile_lanes + lane % s->tile_lanes) * sizeof(uint32_t),
                    s->tile_lanes * sizeof(uint32_t), sizeof(uint32_t), .count = count};
 }

@@ -11,16 +11,14 @@
 #include "sim/backend/page_growth.h"
 #include "sim/base/clock.h"
 #include "sim/cpu/compile.h"
-#include "sim/fusion/bytecode.h"
-#include "sim/fusion/source.h"
+#include "sim/fusion/recipe.h"
 
 enum { VECTOR_BYTES = 64, HUGE_PAGE_BYTES = 2 << 20, TILES_IN_A_BATCH = 4 };
 
 typedef struct {
   backend base;
   const netlist *design;
-  plan *plan;
-  uint32_t *bytecode;
+  recipe recipe;
   uint32_t vector_lanes; /* the tile of the private rows */
   page_budget pages;
   void *library;
@@ -41,8 +39,7 @@ static void close_backend(backend *base) {
   cpu_backend *b = (cpu_backend *)base;
   if (b->library)
     dlclose(b->library);
-  arrfree(b->bytecode);
-  plan_destroy(b->plan);
+  recipe_free(&b->recipe);
   free(b);
 }
 
@@ -159,7 +156,7 @@ static void start_together(backend_batch *batch, const kernel_start *starts, uin
                            kernel_base base) {
   enum { BLOCK_ROWS = 256 };
   size_t width = batch->owner->vector_lanes, first = starts->lane / width * width;
-  size_t rows = batch->owner->plan->rows;
+  size_t rows = batch->owner->recipe.layout.rows;
   vector_start v = {starts, count, width, .tile = (uint32_t *)batch->store.tiles + first * rows};
   bool is_fresh = true;
   for (uint32_t i = 0; i < count; i++) {
@@ -217,24 +214,25 @@ static backend_batch *batch_create(backend *base, batch_shape shape, taro_error 
   static const store_ops ops = {transfer, start_lanes, move, grow};
   cpu_backend *b = (cpu_backend *)base;
   size_t lanes = ((size_t)shape.lanes + b->vector_lanes - 1) / b->vector_lanes * b->vector_lanes;
-  size_t cells = b->plan->tiling ? bytecode_scratch(b->plan->tiling) : 0;
+  size_t cells = b->recipe.tile.scratch;
   backend_batch *batch = buffer_create(base, sizeof *batch, error);
   if (!batch)
     return NULL;
   *batch = (backend_batch){.owner = b, .shape = shape};
   lane_store *s = &batch->store;
-  *s = (lane_store){
-      &ops,
-      paging_start(b->plan, b->design, &b->pages, shape.lanes, (page_keeper){keep, release, NULL}),
-      .tile_lanes = b->vector_lanes};
-  s->shared = buffer_create(base, b->plan->shared_words * sizeof(uint32_t), error);
+  *s = (lane_store){&ops,
+                    paging_start(&b->recipe.layout, b->design, &b->pages, shape.lanes,
+                                 (page_keeper){keep, release, NULL}),
+                    .tile_lanes = b->vector_lanes};
+  s->shared = buffer_create(base, b->recipe.layout.shared_words * sizeof(uint32_t), error);
   s->cramped = buffer_create(base, lanes * sizeof(uint32_t), error);
-  s->base_rows = stripes_allocate(b->plan->rows * sizeof(uint32_t), error);
+  s->base_rows = stripes_allocate(b->recipe.layout.rows * sizeof(uint32_t), error);
   s->stage = stripes_allocate(sizeof *s->stage, error);
   s->stored_words = s->stage ? s->stage->words : NULL;
   batch->cells = buffer_create(base, cells * b->vector_lanes * sizeof(uint32_t), error);
   if (s->shared && s->cramped && s->base_rows && s->stage && batch->cells &&
-      map_tiles(batch, lanes * b->plan->rows * sizeof(uint32_t), error) && map_pools(batch, error))
+      map_tiles(batch, lanes * b->recipe.layout.rows * sizeof(uint32_t), error) &&
+      map_pools(batch, error))
     return batch;
   batch_destroy(batch);
   return NULL;
@@ -259,7 +257,7 @@ static bool evaluate(backend_batch *batch, const window *w, window_times *times,
                           batch->store.paging.pool_bytes,
                           batch->store.cramped,
                           &any_cramped,
-                          batch->owner->bytecode,
+                          batch->owner->recipe.bytecode,
                           .cells = batch->cells};
   batch->owner->evaluate(&launch);
   for (launch.continues = true; any_cramped; batch->owner->evaluate(&launch)) {
@@ -277,12 +275,9 @@ static const backend_ops cpu_ops = {close_backend, buffer_create,   buffer_destr
 
 static bool compile(cpu_backend *b, const backend_request *request, taro_error *error) {
   kernel_target target = request->scalar ? TARGET_SCALAR : TARGET_CPU;
-  b->plan = source_plan(request, target, error);
-  if (!b->plan)
+  if (!recipe_find(request, target, &b->recipe, error))
     return false;
-  kernel_source source = source_generate(b->plan, target);
-  b->library = cpu_compile(&source, request->compiling, &b->base.cached, error);
-  pieces_free(&source);
+  b->library = cpu_compile(&b->recipe.source, request->compiling, &b->base.cached, error);
   return b->library != NULL;
 }
 
@@ -306,15 +301,15 @@ backend *cpu_backend_open(const backend_request *request, taro_error *error) {
   b->evaluate = dlsym(b->library, "taro_evaluate");
   snprintf(b->base.description, sizeof b->base.description, "%s",
            (const char *)dlsym(b->library, "taro_instructions"));
-  b->bytecode = bytecode_encode(b->plan);
   b->vector_lanes = *(const unsigned *)dlsym(b->library, "taro_tile_lanes");
-  b->base.form = b->bytecode ? "sliced" : "word";
-  b->base.tile_lanes = b->vector_lanes * (b->bytecode ? 32 : 1);
-  b->base.full_lanes = b->base.tile_lanes * (b->bytecode || request->scalar ? 1 : TILES_IN_A_BATCH);
-  b->base.form_why = b->plan->why;
-  b->base.record_rows = b->plan->step->record_rows;
-  b->base.lane_bytes =
-      b->plan->rows * sizeof(uint32_t) + paging_lane_bytes(b->plan, request->page_bytes);
+  b->base.form = b->recipe.bytecode ? "sliced" : "word";
+  b->base.tile_lanes = b->vector_lanes * (b->recipe.bytecode ? 32 : 1);
+  b->base.full_lanes =
+      b->base.tile_lanes * (b->recipe.bytecode || request->scalar ? 1 : TILES_IN_A_BATCH);
+  b->base.form_why = b->recipe.why;
+  b->base.record_rows = b->recipe.layout.record_rows;
+  b->base.lane_bytes = b->recipe.layout.rows * sizeof(uint32_t) +
+                       paging_lane_bytes(&b->recipe.layout, request->page_bytes);
   b->base.free_bytes = (size_t)sysconf(_SC_PHYS_PAGES) / 2 * (size_t)sysconf(_SC_PAGESIZE);
   b->pages = (page_budget){request->page_bytes,
                            .limit = request->page_limit ?: default_page_limit(&b->base)};

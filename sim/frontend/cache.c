@@ -4,12 +4,11 @@
  *     {"checksum":"of all further lines",
  *     "import":{"verilator":..., "read":[...], "state":..., "notes":...},
  *     "design":{as design.json}} */
-#include <link.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "sim/base/digest.h"
+#include "sim/base/build_id.h"
 #include "sim/base/file.h"
 #include "sim/base/json.h"
 #include "sim/base/process.h"
@@ -24,30 +23,10 @@ typedef struct {
   digest key;
 } lookup;
 
-/* This code lies in the executable or in libtaro.so. That file may have been replaced since it was
- * loaded, so the linker's build ID, which is among the loaded notes, counts too. */
-static int add_own_identity(struct dl_phdr_info *object, size_t size, void *context) {
-  (void)size;
-  lookup *l = context;
-  const ElfW(Phdr) *first = object->dlpi_phdr, *end = first + object->dlpi_phnum;
-  bool is_own = false;
-  for (const ElfW(Phdr) *part = first; part < end; part++)
-    is_own |= part->p_type == PT_LOAD &&
-              (uintptr_t)add_own_identity - object->dlpi_addr - part->p_vaddr < part->p_memsz;
-  if (!is_own)
-    return 0;
-  for (const ElfW(Phdr) *part = first; part < end; part++)
-    if (part->p_type == PT_NOTE)
-      digest_add_bytes(&l->key, (const void *)(object->dlpi_addr + part->p_vaddr), part->p_memsz);
-  digest_add(&l->key,
-             file_identity(&l->arena, *object->dlpi_name ? object->dlpi_name : "/proc/self/exe"));
-  return 1;
-}
-
 static const char *entry_path(lookup *l, const frontend_request *request) {
   taro_error ignored;
   const char *folder = file_cache_folder(&l->arena, "designs", &ignored);
-  dl_iterate_phdr(add_own_identity, l);
+  build_id_add(&l->key);
   digest_add(&l->key, l->working);
   digest_add(&l->key, l->words.top ?: "");
   digest_add(&l->key, request->any_version ? "any" : FRONTEND_VERILATOR_VERSION);

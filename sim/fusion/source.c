@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "sim/backend/paging.h"
+#include "sim/backend/lane_layout.h"
 #include "sim/base/embed.h"
 #include "sim/fusion/emit.h"
 
@@ -32,19 +32,33 @@ static const struct {
     [TARGET_SCALAR] = {scalar_prelude_text, "", scalar_frame_text, NULL},
 };
 
-plan *source_plan(const backend_request *request, kernel_target target, taro_error *error) {
+/* Runs of about as many lanes share a plan: a processor gets 16 lanes times 1, 2, 3, 4, 6, 8, 12
+ * and so on. */
+static uint64_t round_lanes(uint64_t lanes, uint32_t processors) {
+  enum { UNIT = 16, MOST_UNITS = 1024 };
+  uint64_t units = 1;
+  while (units < MOST_UNITS && units * UNIT * processors < lanes)
+    units += units & (units - 1) ? units / 3 : (units + 1) / 2;
+  return units * UNIT * processors;
+}
+
+form_request source_form_request(const backend_request *request, kernel_target target) {
   enum { H100_PROCESSORS = 132, H100_SLOT_BYTES = 227 << 10 };
-  form_request wanted = {target,
-                         request->processors ?: (target == TARGET_GPU ? H100_PROCESSORS : 1),
-                         request->slot_bytes
-                             ?: (target == TARGET_GPU ? H100_SLOT_BYTES : 4 * MOST_SLOTS),
-                         request->lanes ?: 1,
-                         request->form,
-                         request->tile_lanes,
-                         request->partition_size};
+  bool is_gpu = target == TARGET_GPU;
+  uint32_t processors = request->processors ?: (is_gpu ? H100_PROCESSORS : 1);
+  return (form_request){target,
+                        processors,
+                        request->slot_bytes ?: (is_gpu ? H100_SLOT_BYTES : 4 * MOST_SLOTS),
+                        round_lanes(request->lanes, processors),
+                        request->form,
+                        request->tile_lanes,
+                        request->partition_size};
+}
+
+plan *source_plan(const backend_request *request, kernel_target target, taro_error *error) {
+  form_request wanted = source_form_request(request, target);
   step_limits limits = {request->dense_words, request->small_size};
-  step *s = step_build(request->netlist, request->binding, limits);
-  return form_plan(s, &wanted, error);
+  return form_plan(step_build(request->netlist, request->binding, limits), &wanted, error);
 }
 
 static void define_rows(const plan *p, FILE *stream) {
@@ -52,7 +66,7 @@ static void define_rows(const plan *p, FILE *stream) {
   fprintf(stream, "#define ROWS ((size_t)%" PRIu64 ")\n", p->rows);
   fprintf(stream, "#define REPORT_ROWS %uU\n", p->report_rows);
   fprintf(stream, "#define RECORD_ROWS %uU\n", p->step->record_rows);
-  fprintf(stream, "#define WRITES_PAGES %d\n", paging_step_pages(p) > 0);
+  fprintf(stream, "#define WRITES_PAGES %d\n", lane_layout_count_paged_writes(p->step) > 0);
   fprintf(stream, "#define ROW_LIVE %d\n", ROW_REPORT + REPORT_ENDED);
   fprintf(stream, "#define ROW_DONE %d\n", ROW_REPORT + REPORT_DONE);
   fprintf(stream, "#define ROW_RECORDED %d\n", ROW_REPORT + REPORT_RECORDS);

@@ -5,6 +5,8 @@
 #include "sim/backend/backend.h"
 #include "sim/partition/form.h"
 
+form_request source_form_request(const backend_request *request, kernel_target target);
+
 /* The plan that a back end of this target runs. */
 plan *source_plan(const backend_request *request, kernel_target target, taro_error *error);
 

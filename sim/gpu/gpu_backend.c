@@ -6,8 +6,6 @@
 
 #include "sim/backend/lane_store.h"
 #include "sim/base/clock.h"
-#include "sim/fusion/bytecode.h"
-#include "sim/fusion/source.h"
 #include "sim/gpu/nvrtc.h"
 
 /* Warps on a multiprocessor that keep its integer pipes busy. */
@@ -43,7 +41,7 @@ static void close_backend(backend *base) {
       g->driver.cuMemFree(g->bytecode);
   }
   taro_cuda_destroy(g->cuda);
-  plan_destroy(g->plan);
+  recipe_free(&g->recipe);
   free(g);
 }
 
@@ -96,8 +94,7 @@ static bool load_kernel(gpu_backend *g, const gpu_probe *gpu, const nvrtc_reques
                         taro_error *error) {
   const cu_driver *cu = &g->driver;
   arena scratch = {0};
-  kernel_source source = source_generate(g->plan, TARGET_GPU);
-  const char *code = nvrtc_compile(&scratch, &source, compiler, &g->base.cached, error);
+  const char *code = nvrtc_compile(&scratch, &g->recipe.source, compiler, &g->base.cached, error);
   bool ok = code && (gpu_check(&g->driver, cu->cuModuleLoadData(&g->module, code)
                                   ?: cu->cuModuleGetFunction(&g->evaluate, g->module, "taro_evaluate")
                                   ?: cu->cuModuleGetFunction(&g->load, g->module, "taro_load")
@@ -105,38 +102,26 @@ static bool load_kernel(gpu_backend *g, const gpu_probe *gpu, const nvrtc_reques
                                   ?: cu->cuModuleGetFunction(&g->grow, g->module, "taro_grow"),
                                "load a kernel", error) ||
                      gpu_target_explain(&compiler->target, gpu->version, error));
-  pieces_free(&source);
   arena_free(&scratch);
   return ok;
 }
 
-/* A cycle may take any number of smaller steps, and a wide operation loops over the bits of its
- * values. */
-static double guess_cycle_seconds(const step *s) {
-  bool is_bounded = s->variant_count == 1;
-  array_each (x, s->logic->nodes)
-    is_bounded &= !step_is_wide_op(x);
-  return is_bounded ? NODE_SECONDS * array_count(s->logic->nodes) : INFINITY;
-}
-
 static bool load_bytecode(gpu_backend *g, const backend_request *request, taro_error *error) {
   const cu_driver *cu = &g->driver;
-  const tiling *t = g->plan->tiling;
-  uint32_t slot_bytes = t->limits.parts * sizeof(uint32_t);
+  const recipe_tile *t = &g->recipe.tile;
+  uint32_t slot_bytes = t->parts * sizeof(uint32_t);
   g->base.form = "sliced";
-  g->base.tile_lanes = g->block_lanes = t->limits.parts * GPU_TILE_LANES;
+  g->base.tile_lanes = g->block_lanes = t->parts * GPU_TILE_LANES;
   g->block_threads = t->warps * GPU_TILE_LANES;
   g->slot_bytes = t->slots * slot_bytes;
-  g->cell_bytes = bytecode_scratch(t) * slot_bytes;
-  g->base.full_lanes =
-      request->processors * g->block_lanes * tiling_tiles_at_once(t, request->slot_bytes);
-  uint32_t *words = bytecode_encode(g->plan);
+  g->cell_bytes = t->scratch * slot_bytes;
+  g->base.full_lanes = request->processors * g->block_lanes * t->tiles_at_once;
+  const uint32_t *words = g->recipe.bytecode;
   size_t bytes = arrlenu(words) * sizeof *words;
   cu_result result =
       cu->cuFuncSetAttribute(g->evaluate, CU_FUNCTION_MAX_DYNAMIC_SHARED_SIZE_BYTES, (int)g->slot_bytes)
       ?: cu->cuMemAlloc(&g->bytecode, bytes)
       ?: cu->cuMemcpyHtoDAsync(g->bytecode, words, bytes, NULL) ?: cu->cuStreamSynchronize(NULL);
-  arrfree(words);
   return gpu_check(&g->driver, result, "load a kernel's bytecode", error);
 }
 
@@ -167,20 +152,20 @@ backend *gpu_backend_open(const backend_request *request, taro_error *error) {
   nvrtc_request compiler = {.has_deadline = g->launch_nanoseconds > 0,
                             .compiling = request->compiling};
   if (!started || !nvrtc_find(gpu.architecture, &compiler.target, error) ||
-      !(g->plan = source_plan(&fitted, TARGET_GPU, error)) ||
+      !recipe_find(&fitted, TARGET_GPU, &g->recipe, error) ||
       !load_kernel(g, &gpu, &compiler, error) ||
-      (g->plan->tiling && !load_bytecode(g, &fitted, error))) {
+      (g->recipe.bytecode && !load_bytecode(g, &fitted, error))) {
     close_backend(&g->base);
     return NULL;
   }
-  g->base.form_why = g->plan->why;
-  g->base.cycle_seconds = guess_cycle_seconds(g->plan->step);
-  g->base.record_rows = g->plan->step->record_rows;
-  g->row_bytes = g->plan->rows * sizeof(uint32_t);
+  g->base.form_why = g->recipe.why;
+  g->base.cycle_seconds = g->recipe.is_bounded ? NODE_SECONDS * g->recipe.nodes : INFINITY;
+  g->base.record_rows = g->recipe.layout.record_rows;
+  g->row_bytes = g->recipe.layout.rows * sizeof(uint32_t);
   /* The batches take up to three quarters. */
   g->pages =
       (page_budget){request->page_bytes, .limit = request->page_limit ?: g->base.free_bytes / 4};
   g->base.lane_bytes = g->row_bytes + g->cell_bytes / g->block_lanes +
-                       paging_lane_bytes(g->plan, request->page_bytes);
+                       paging_lane_bytes(&g->recipe.layout, request->page_bytes);
   return &g->base;
 }

@@ -3,14 +3,14 @@
 #define TARO_GPU_GPU_BACKEND_H
 
 #include "sim/backend/paging.h"
+#include "sim/fusion/recipe.h"
 #include "sim/gpu/probe.h"
-#include "sim/partition/plan.h"
 #include "taro/taskgraph_cuda.h"
 
 typedef struct {
   backend base;
   const netlist *design;
-  plan *plan;
+  recipe recipe;
   uint32_t stimulus_rows, trace_rows; /* for one cycle */
   size_t row_bytes;                   /* of one lane's private rows */
   page_budget pages;

@@ -51,10 +51,10 @@ static cu_result allocate(backend_batch *batch) {
   batch_shape shape = batch->shape;
   size_t lanes = ((size_t)shape.lanes + GPU_TILE_LANES - 1) / GPU_TILE_LANES * GPU_TILE_LANES;
   size_t sizes[REGIONS] = {[TILES] = lanes * g->row_bytes,
-                           [SHARED] = g->plan->shared_words * sizeof(uint32_t),
+                           [SHARED] = g->recipe.layout.shared_words * sizeof(uint32_t),
                            [STIMULUS] = row_bytes(batch, (size_t)shape.cycles * g->stimulus_rows),
                            [TRACE] = row_bytes(batch, (size_t)shape.cycles * g->trace_rows),
-                           [REPORT] = row_bytes(batch, g->plan->report_rows),
+                           [REPORT] = row_bytes(batch, g->recipe.layout.report_rows),
                            [RECORDS] = row_bytes(batch, shape.record_rows),
                            [BASE_ROWS] = g->row_bytes,
                            [STAGE_ITEMS] = offsetof(lane_stage, words),
@@ -179,7 +179,7 @@ static bool start_lanes(lane_store *store, uint32_t count, kernel_base base, tar
   kernel_window w = window_on_device(batch);
   void *arguments[] = {&w, &batch->regions[STAGE_ITEMS], &count, &base};
   uint64_t shares =
-      (g->plan->rows + (w.pool_bytes ? base.pool.entries : 0)) / ROWS_FOR_A_THREAD + 1;
+      (g->recipe.layout.rows + (w.pool_bytes ? base.pool.entries : 0)) / ROWS_FOR_A_THREAD + 1;
   uint32_t grid_rows = shares < MOST_GRID_ROWS ? (uint32_t)shares : MOST_GRID_ROWS;
   cu_result queued =
       upload_items(batch, count * sizeof(kernel_start))
@@ -225,10 +225,10 @@ backend_batch *gpu_batch_create(backend *base, batch_shape shape, taro_error *er
   }
   static const store_ops ops = {transfer, start_lanes, move, grow};
   *batch = (backend_batch){.owner = g, .shape = shape};
-  batch->store = (lane_store){
-      &ops,
-      paging_start(g->plan, g->design, &g->pages, shape.lanes, (page_keeper){keep, release, batch}),
-      .tile_lanes = GPU_TILE_LANES};
+  batch->store = (lane_store){&ops,
+                              paging_start(&g->recipe.layout, g->design, &g->pages, shape.lanes,
+                                           (page_keeper){keep, release, batch}),
+                              .tile_lanes = GPU_TILE_LANES};
   cu_result result = taro_cuda_enter(g->cuda)
                          ?: g->driver.cuStreamCreate(&batch->stream, CU_STREAM_FLAG_NON_BLOCKING);
   for (int i = 0; i < EVENT_COUNT; i++)
@@ -311,7 +311,7 @@ static cu_result queue_window(const backend_batch *batch, const window *w, bool 
       ?: mark(batch, BEFORE_KERNEL)
       ?: (g->launch_nanoseconds ? launch_in_turns(batch, &on_device, task) : launch(batch, &on_device))
       ?: mark(batch, BEFORE_DOWNLOAD)
-      ?: download(batch, w->report, REPORT, g->plan->report_rows)
+      ?: download(batch, w->report, REPORT, g->recipe.layout.report_rows)
       ?: download(batch, w->trace, TRACE, (size_t)w->cycles * g->trace_rows)
       ?: fetch_any_cramped(batch) ?: mark(batch, AFTER_DOWNLOAD);
 }

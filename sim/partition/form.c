@@ -71,7 +71,7 @@ static double sliced_cost(const form_request *r, const tiling *t) {
   double busy = GPU_PASS * c.passes + GPU_ROW * c.rows + GPU_PORT * c.ports * t->limits.parts;
   double waits = GPU_LEVEL * c.levels + GPU_TASK_LEVEL * c.task_levels;
   double tiles = rounds(r, 32 * t->limits.parts);
-  return busy * tiles + waits * ceil(tiles / tiling_tiles_at_once(t, r->slot_bytes));
+  return busy * tiles + waits * ceil(tiles / tiling_tiles_at_once(t));
 }
 
 static tiling *tile(const step *s, const sliced_step *sliced, const form_request *r, uint32_t parts,

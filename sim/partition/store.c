@@ -78,7 +78,7 @@ static void place_memories(plan *p) {
     *used += n->memories[i].depth + (n->memories[i].depth % 64 == 0);
   }
   for (uint32_t i = 0; i < array_count(n->memories); i++)
-    p->memories[i] = p->memories[step_holder(p->step, i)];
+    p->memories[i] = p->memories[p->step->memory_roles[i].packed_in ?: i];
 }
 
 void plan_store(plan *p) {

@@ -144,11 +144,6 @@ static inline uint32_t step_wanted_count(const step *s) {
   return s->variant_count - (s->variants[s->variant_count - 1].kind == VARIANT_CYCLE);
 }
 
-/* The memory that holds this one's words. */
-static inline uint32_t step_holder(const step *s, uint32_t memory_index) {
-  return s->memory_roles[memory_index].packed_in ?: memory_index;
-}
-
 static inline bool role_is_buffer(role r) {
   return r.kind == ROLE_STIMULUS || r.kind == ROLE_TRACE || r.kind == ROLE_RECORDS;
 }

@@ -136,8 +136,8 @@ void tiling_destroy(tiling *t) {
   free(t);
 }
 
-uint32_t tiling_tiles_at_once(const tiling *t, uint32_t slot_bytes) {
-  uint32_t fit = slot_bytes / (4 * t->limits.parts * t->slots);
+uint32_t tiling_tiles_at_once(const tiling *t) {
+  uint32_t fit = t->limits.slots / t->slots;
   return fit < MOST_WARPS / t->warps ? fit : MOST_WARPS / t->warps;
 }
 

@@ -91,8 +91,8 @@ static inline const tiled_variant *tiling_fastest(const tiling *t) {
   return &t->variants[t->sliced->fastest];
 }
 
-/* How many tiles share a multiprocessor that has so much shared memory. */
-uint32_t tiling_tiles_at_once(const tiling *t, uint32_t slot_bytes);
+/* How many tiles share a multiprocessor. */
+uint32_t tiling_tiles_at_once(const tiling *t);
 
 /* What one variant does in a step. */
 typedef struct {

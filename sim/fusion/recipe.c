@@ -1,0 +1,87 @@
+/* In the cache, a recipe is its own bytes and then each of its arrays, after that array's size. */
+#include "sim/fusion/recipe.h"
+
+#include <stdlib.h>
+
+#include "sim/fusion/bytecode.h"
+#include "sim/fusion/cache.h"
+#include "sim/fusion/source.h"
+
+/* A smaller design is planned in a few hundredths of a second. */
+enum { FEWEST_NODES = 4096 };
+
+#define RECIPE_ARRAYS(X) X(layout.states) X(layout.memories) X(source.starts) X(bytecode)
+
+static bool make(const backend_request *request, kernel_target target, recipe *r,
+                 taro_error *error) {
+  plan *p = source_plan(request, target, error);
+  if (!p)
+    return false;
+  const tiling *t = p->tiling;
+  *r = (recipe){lane_layout_of(p), source_generate(p, target), bytecode_encode(p),
+                .nodes = array_count(p->step->logic->nodes),
+                .is_bounded = p->step->variant_count == 1};
+  if (t)
+    r->tile = (recipe_tile){t->limits.parts, t->warps, t->slots,
+                            t->limits.parts ? tiling_tiles_at_once(t) : 1, bytecode_scratch(t)};
+  array_each (x, p->step->logic->nodes)
+    r->is_bounded &= !step_is_wide_op(x);
+  snprintf(r->why, sizeof r->why, "%s", p->why);
+  plan_destroy(p);
+  return true;
+}
+
+static void append(char **bytes, const void *array, size_t size) {
+  array_append(bytes, &size, sizeof size);
+  array_append(bytes, array, size);
+}
+
+static bool store(const recipe *r, cache_entry *entry, taro_error *error) {
+  char *bytes = NULL;
+  array_append(&bytes, r, sizeof *r);
+#define X(field) append(&bytes, r->field, arrlenu(r->field) * sizeof *r->field);
+  RECIPE_ARRAYS(X)
+#undef X
+  array_append(&bytes, r->source.text, strlen(r->source.text) + 1);
+  bool ok = cache_store(entry, bytes, arrlenu(bytes), error);
+  arrfree(bytes);
+  return ok;
+}
+
+/* The entry has passed its checksum, and its key names this build. */
+static void load(recipe *r, const char *at) {
+  memcpy(r, at, sizeof *r);
+  at += sizeof *r;
+  size_t size = 0;
+#define X(field)                                                                                   \
+  memcpy(&size, at, sizeof size);                                                                  \
+  r->field = NULL;                                                                                 \
+  if (size)                                                                                        \
+    memcpy(arraddnptr(r->field, size / sizeof *r->field), at + sizeof size, size);                 \
+  at += sizeof size + size;
+  RECIPE_ARRAYS(X)
+#undef X
+  r->source.text = memory_checked(strdup(at));
+}
+
+bool recipe_find(const backend_request *request, kernel_target target, recipe *r,
+                 taro_error *error) {
+  if (array_count(request->netlist->nodes) < FEWEST_NODES)
+    return make(request, target, r, error);
+  arena scratch = {0};
+  digest key = recipe_key(request, target);
+  cache_entry entry;
+  bool ok = cache_find(&scratch, "a recipe", digest_text(&scratch, &key), &entry, error);
+  if (ok && entry.code)
+    load(r, entry.code);
+  else if (ok)
+    ok = make(request, target, r, error) && store(r, &entry, error);
+  arena_free(&scratch);
+  return ok;
+}
+
+void recipe_free(recipe *r) {
+  lane_layout_free(&r->layout);
+  pieces_free(&r->source);
+  arrfree(r->bytecode);
+}
