@@ -148,7 +148,7 @@ void wave_lane_close_files(wave_lane *lane) {
     lane->files[i] = NULL;
   }
   arrfree(lane->held);
-  lane_layout_free(&lane->dump_layout);
+  layout_free(&lane->dump_layout);
 }
 
 static bool take_end(lane_sink *sink, frame *f, const ended_lane *end) {

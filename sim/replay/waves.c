@@ -350,7 +350,7 @@ void waves_end(wave_set *set) {
     wave_lane_free(lane);
   }
   arrfree(set->lanes);
-  lane_layout_free(&set->layout);
+  layout_free(&set->layout);
   probes_free(&set->probes);
   pthread_mutex_destroy(&set->lock);
   pthread_cond_destroy(&set->changed);
