@@ -309,9 +309,11 @@ typedef struct {
    * incomplete too. */
   const char *gaps;
   const char *overflow; /* see taro_run.allows_overflow: names the lane and the memory; or NULL */
-  /* If text and files took more than half of the run: the statement that cost most, by file and
+  /* If one thing took more than half of the run, such as text or a testbench's delays: its file and
    * line, and the remedy. Otherwise NULL. */
-  const char *text_advice;
+  const char *advice;
+  /* A table of each domain's share of the kernel's time. NULL if the design has only one. */
+  const char *profile;
   double replay_seconds; /* that the option "keep" took to write the files of failed lanes */
 } taro_summary;
 

@@ -17,6 +17,12 @@ typedef struct {
   unsigned unfinished;         /* any lane that the deadline stopped sets it to 1 */
 } kernel_launch;
 
+/* What a kernel that is scheduled by trigger counts, for a profile. */
+typedef struct {
+  unsigned long long steps[12];  /* of each variant, over all tiles */
+  unsigned long long causes[64]; /* of small events, in a sample of the lanes: see ROLE_CAUSES */
+} kernel_tally;
+
 /* The buffers are laid out as in window.h. */
 typedef struct {
   unsigned *tiles;
@@ -34,7 +40,8 @@ typedef struct {
   /* See gpu_deadline.inc. */
   kernel_launch *launch;
   unsigned long long launch_nanoseconds;
-  unsigned continues; /* whether it continues a launch that a deadline or a full pool stopped */
+  unsigned continues;  /* whether it continues a launch that a deadline or a full pool stopped */
+  kernel_tally *tally; /* is added to, on the GPU atomically */
 } kernel_window;
 
 /* A lane to start. */

@@ -5,6 +5,7 @@
 #ifndef TARO_BACKEND_BACKEND_H
 #define TARO_BACKEND_BACKEND_H
 
+#include "sim/backend/abi.h"
 #include "sim/backend/pieces.h"
 #include "sim/base/error.h"
 #include "sim/interp/changes.h"
@@ -119,6 +120,8 @@ struct backend {
   bool cached;           /* whether its kernel came from the cache */
   double start_seconds;  /* of opening it, the part that the GPU's driver took to start */
   double cycle_seconds;  /* of the GPU: a high guess for a cycle of full_lanes; may be infinite */
+  const struct profile_key *profile; /* NULL for the interpreter */
+  kernel_tally tally;                /* of the batches that have been destroyed */
 };
 
 /* Each compiles what it needs, which takes a thread's full stack: do not call it on a coroutine. */

@@ -8,7 +8,7 @@
 #include "sim/cli/verdicts.h"
 
 enum { OUTPUTS_SHOWN = 8, WIDEST_SHOWN = 256 };
-enum { QUIET, VERBOSE };
+enum { QUIET, VERBOSE, PROFILE };
 
 /* A run that is shorter is not worth tuning. */
 #define ADVICE_SECONDS 1.0
@@ -127,9 +127,8 @@ static void print_details(const invocation *call, const taro_sim_facts *facts,
     print_form(call, facts, summary);
     print_schedule(call, facts, summary);
     print_times(call, facts, summary);
-    if (summary->text_advice &&
-        (summary->simulate_seconds >= ADVICE_SECONDS || call->values[VERBOSE]))
-      fprintf(stderr, "slow: %s\n", summary->text_advice);
+    if (summary->advice && (summary->simulate_seconds >= ADVICE_SECONDS || call->values[VERBOSE]))
+      fprintf(stderr, "slow: %s\n", summary->advice);
   }
   if (summary->resumed)
     fprintf(stderr, "resumed: %" PRIu64 " of %" PRIu64 " lanes had already ended\n",
@@ -158,6 +157,8 @@ static void print_summary(const invocation *call, const taro_sim *sim,
     verdicts_print_sameness(summary->tests, summary->test_count, lists_tests(call));
   if (!is_quiet(call, sim))
     print_details(call, taro_sim_describe(sim), results);
+  if (call->values[PROFILE])
+    fputs(summary->profile ?: "profile: the kernel has one domain, or ran no cycle\n", stderr);
   if (!is_quiet(call, sim) || summary->failed || summary->cut)
     verdicts_print_counts(summary->verdicts);
   verdicts_print_hung(summary->tests, summary->test_count, lists_tests(call));
@@ -243,6 +244,7 @@ const command simulate_command = {
                        "print only the design's text, warnings, failures and errors"},
             [VERBOSE] = {"verbose", NULL,
                          "also print the form, the schedule and every test's counts"},
+            [PROFILE] = {"profile", NULL, "print each domain's share of the kernel's time"},
         },
     .run = simulate,
 };

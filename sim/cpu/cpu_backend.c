@@ -30,6 +30,7 @@ struct backend_batch {
   cpu_backend *owner;
   batch_shape shape;
   uint32_t *cells;
+  kernel_tally tally;
   char *mapping; /* holds the tiles */
   size_t mapped_bytes;
   uint32_t first_fresh; /* from this lane on, all rows are still zero */
@@ -68,6 +69,7 @@ static void batch_destroy(backend_batch *batch) {
     munmap(batch->store.pools, batch->shape.lanes * batch->store.paging.pool_bytes);
   if (batch->mapping)
     munmap(batch->mapping, batch->mapped_bytes);
+  profile_add(&batch->owner->base.tally, &batch->tally);
   lane_store_end(&batch->store);
   free(batch->store.shared);
   free(batch->store.cramped);
@@ -258,7 +260,8 @@ static bool evaluate(backend_batch *batch, const window *w, window_times *times,
                           batch->store.cramped,
                           &any_cramped,
                           batch->owner->recipe.bytecode,
-                          .cells = batch->cells};
+                          .cells = batch->cells,
+                          .tally = &batch->tally};
   batch->owner->evaluate(&launch);
   for (launch.continues = true; any_cramped; batch->owner->evaluate(&launch)) {
     any_cramped = 0;
@@ -306,6 +309,7 @@ backend *cpu_backend_open(const backend_request *request, taro_error *error) {
   b->base.tile_lanes = b->vector_lanes * (b->recipe.bytecode ? 32 : 1);
   b->base.full_lanes =
       b->base.tile_lanes * (b->recipe.bytecode || request->scalar ? 1 : TILES_IN_A_BATCH);
+  b->base.profile = &b->recipe.profile;
   b->base.form_why = b->recipe.why;
   b->base.record_rows = b->recipe.layout.record_rows;
   b->base.lane_bytes = b->recipe.layout.rows * sizeof(uint32_t) +

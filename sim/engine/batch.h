@@ -111,7 +111,7 @@ struct batch {
   _Atomic bool is_over;  /* every lane has ended; set in that turn or the next */
 
   taro_summary totals; /* each of its times is written in one turn */
-  double finished, device_seconds;
+  double finished, device_seconds, final_seconds;
 };
 
 /* `item` is each of the clients or sinks that has the function. */

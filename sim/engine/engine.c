@@ -96,6 +96,7 @@ void engine_end(lane_run *run) {
     batch *b = &run->batches[i];
     lane_run_add_totals(&run->totals, &b->totals);
     run->finished = fmax(run->finished, b->finished);
+    run->final_seconds += b->final_seconds;
     run->device_seconds += b->device_seconds / run->shape.batches;
     records_free(b);
     batch_destroy(b);

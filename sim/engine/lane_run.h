@@ -69,6 +69,7 @@ typedef struct {
   /* For the caller, from engine_end. */
   taro_summary totals;      /* only its lane-cycles, its phases' seconds and its window */
   double started, finished; /* when the first lane was loaded, and the last had ended */
+  double final_seconds;     /* that final blocks took, over all batches */
   double device_seconds;    /* that a batch waited for the device, on average */
 } lane_run;
 

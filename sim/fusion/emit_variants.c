@@ -91,6 +91,8 @@ static void emit_variant(loop *l, uint32_t variant, const char *opening) {
   emitter *e = &l->variants[variant];
   e->depth = l->variants[0].depth;
   line("%s {", opening);
+  if (l->step->variant_count > 1)
+    line("steps%u += IS_TILE_LEADER;", variant);
   if (e->plan->is_fused)
     emit_actions(e, e->plan->partitions, NULL);
   else
@@ -123,6 +125,8 @@ static void emit_loop(loop *l) {
       line("LINKED void %s(place p);", partition_name(v, k));
   line("INLINE void advance(place p) {");
   line("int going = 1;");
+  for (uint32_t i = 0; wanted && i < l->step->variant_count; i++)
+    line("unsigned steps%u = 0;", i);
   for (uint32_t i = 0; i < array_count(e->logic->states); i++)
     if (l->fused_uses[i])
       emit_load_state(e, i);
@@ -132,6 +136,8 @@ static void emit_loop(loop *l) {
   if (wanted < l->step->variant_count)
     emit_variant(l, wanted, "if (going)");
   line("} while (going);");
+  for (uint32_t i = 0; wanted && i < l->step->variant_count; i++)
+    line("if (steps%u) TALLY(p.window, steps[%u], (unsigned long long)steps%u);", i, i, i);
   for (uint32_t i = 0; i < array_count(e->logic->states); i++)
     if (l->fused_uses[i] & STATE_UPDATED)
       emit_keep_held(e, i);

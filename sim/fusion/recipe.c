@@ -10,7 +10,30 @@
 /* A smaller design is planned in a few hundredths of a second. */
 enum { FEWEST_NODES = 4096 };
 
-#define RECIPE_ARRAYS(X) X(layout.states) X(layout.memories) X(source.starts) X(bytecode)
+#define RECIPE_ARRAYS(X)                                                                           \
+  X(layout.states)                                                                                 \
+  X(layout.memories) X(source.starts) X(bytecode) X(profile.domains) X(profile.texts)
+
+static uint32_t add_text(profile_key *key, const char *text) {
+  uint32_t offset = array_count(key->texts);
+  array_append(&key->texts, text, strlen(text) + 1);
+  return offset;
+}
+
+static profile_key describe_domains(const plan *p) {
+  const step *s = p->step;
+  profile_key key = {.variant_count = s->variant_count, .busiest = s->busiest};
+  for (uint32_t i = 0; i < s->variant_count; i++) {
+    key.variants[i] = s->variants[i];
+    key.costs[i] = form_step_cost(p, i);
+  }
+  array_each (d, s->domains) {
+    uint32_t name = add_text(&key, d->name);
+    uint32_t file = add_text(&key, d->at.file ?: "");
+    arrput(key.domains, ((profile_domain){name, file, d->at.line, d->size, d->variant, d->cause}));
+  }
+  return key;
+}
 
 static bool make(const backend_request *request, kernel_target target, recipe *r,
                  taro_error *error) {
@@ -26,6 +49,7 @@ static bool make(const backend_request *request, kernel_target target, recipe *r
                             t->limits.parts ? tiling_tiles_at_once(t) : 1, bytecode_scratch(t)};
   array_each (x, p->step->logic->nodes)
     r->is_bounded &= !step_is_wide_op(x);
+  r->profile = describe_domains(p);
   snprintf(r->why, sizeof r->why, "%s", p->why);
   plan_destroy(p);
   return true;
@@ -84,4 +108,6 @@ void recipe_free(recipe *r) {
   lane_layout_free(&r->layout);
   pieces_free(&r->source);
   arrfree(r->bytecode);
+  arrfree(r->profile.domains);
+  arrfree(r->profile.texts);
 }

@@ -5,6 +5,7 @@
 
 #include "sim/backend/backend.h"
 #include "sim/backend/lane_layout.h"
+#include "sim/backend/profile.h"
 #include "sim/base/digest.h"
 
 /* Of the sliced form; zero in word form. See `tiling`. */
@@ -20,6 +21,7 @@ typedef struct {
   kernel_source source;
   uint32_t *bytecode; /* NULL in word form */
   recipe_tile tile;
+  profile_key profile;
   uint32_t nodes;  /* of the step */
   bool is_bounded; /* a cycle takes one step, which has no wide operation */
   char why[128];   /* see plan.why */

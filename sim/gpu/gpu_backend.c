@@ -158,6 +158,7 @@ backend *gpu_backend_open(const backend_request *request, taro_error *error) {
     close_backend(&g->base);
     return NULL;
   }
+  g->base.profile = &g->recipe.profile;
   g->base.form_why = g->recipe.why;
   g->base.cycle_seconds = g->recipe.is_bounded ? NODE_SECONDS * g->recipe.nodes : INFINITY;
   g->base.record_rows = g->recipe.layout.record_rows;

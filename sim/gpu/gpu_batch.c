@@ -21,6 +21,7 @@ enum {
   CRAMPED,
   ANY_CRAMPED,
   LAUNCH,
+  TALLY,
   CELLS,
   POOLS,
   REGIONS
@@ -63,6 +64,7 @@ static cu_result allocate(backend_batch *batch) {
                                batch->store.paging.pool_bytes ? lanes * sizeof(uint32_t) : 0,
                            [ANY_CRAMPED] = sizeof(uint32_t),
                            [LAUNCH] = sizeof(kernel_launch),
+                           [TALLY] = sizeof(kernel_tally),
                            [CELLS] = blocks(batch) * g->cell_bytes,
                            [POOLS] = shape.lanes * batch->store.paging.pool_bytes};
   size_t offsets[REGIONS + 1] = {0};
@@ -163,6 +165,7 @@ static kernel_window window_on_device(const backend_batch *batch) {
                          .bytecode = as_pointer(batch->owner->bytecode),
                          .cells = as_pointer(at[CELLS]),
                          .launch = as_pointer(at[LAUNCH]),
+                         .tally = as_pointer(at[TALLY]),
                          .launch_nanoseconds = batch->owner->launch_nanoseconds};
 }
 
@@ -249,7 +252,11 @@ backend_batch *gpu_batch_create(backend *base, batch_shape shape, taro_error *er
 void gpu_batch_destroy(backend_batch *batch) {
   if (batch && taro_cuda_enter(batch->owner->cuda) == CU_SUCCESS && batch->stream) {
     const cu_driver *cu = &batch->owner->driver;
+    kernel_tally tally = {0};
+    if (batch->regions[TALLY])
+      cu->cuMemcpyDtoHAsync(&tally, batch->regions[TALLY], sizeof tally, batch->stream);
     cu->cuStreamSynchronize(batch->stream);
+    profile_add(&batch->owner->base.tally, &tally);
     cu->cuStreamDestroy(batch->stream);
     for (int i = 0; i < EVENT_COUNT && batch->events[i]; i++)
       cu->cuEventDestroy(batch->events[i]);

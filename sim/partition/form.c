@@ -64,14 +64,30 @@ static double word_cost(const form_request *r, double operations) {
   return operations * CPU_OPERATION * rounds(r, CPU_VECTOR_LANES);
 }
 
+/* A multiprocessor is `busy` with one tile at a time, but its tiles wait together. */
+typedef struct {
+  double busy, waits;
+} tile_cost;
+
+static tile_cost cost_of_tile(const tiling *t, uint32_t variant) {
+  tiling_counts c = tiling_count_variant(t, &t->variants[variant]);
+  if (!t->limits.parts)
+    return (tile_cost){CPU_ACCESS * c.accesses + CPU_PORT * c.ports, 0};
+  return (tile_cost){GPU_PASS * c.passes + GPU_ROW * c.rows + GPU_PORT * c.ports * t->limits.parts,
+                     GPU_LEVEL * c.levels + GPU_TASK_LEVEL * c.task_levels};
+}
+
 static double sliced_cost(const form_request *r, const tiling *t) {
-  tiling_counts c = tiling_count_variant(t, tiling_fastest(t));
-  if (!is_gpu(r))
-    return (CPU_ACCESS * c.accesses + CPU_PORT * c.ports) * rounds(r, CPU_TILE_LANES);
-  double busy = GPU_PASS * c.passes + GPU_ROW * c.rows + GPU_PORT * c.ports * t->limits.parts;
-  double waits = GPU_LEVEL * c.levels + GPU_TASK_LEVEL * c.task_levels;
-  double tiles = rounds(r, 32 * t->limits.parts);
-  return busy * tiles + waits * ceil(tiles / tiling_tiles_at_once(t));
+  tile_cost c = cost_of_tile(t, t->sliced->fastest);
+  double tiles = rounds(r, is_gpu(r) ? 32 * t->limits.parts : CPU_TILE_LANES);
+  return c.busy * tiles + (is_gpu(r) ? c.waits * ceil(tiles / tiling_tiles_at_once(t)) : 0);
+}
+
+double form_step_cost(const plan *p, uint32_t variant) {
+  if (!p->tiling)
+    return array_count(plan_of_variant(p, variant)->actions);
+  tile_cost c = cost_of_tile(p->tiling, variant == p->step->busiest ? p->sliced->fastest : variant);
+  return c.busy + c.waits;
 }
 
 static tiling *tile(const step *s, const sliced_step *sliced, const form_request *r, uint32_t parts,

@@ -17,6 +17,9 @@ typedef struct {
   uint32_t partition_size; /* 0 to choose */
 } form_request;
 
+/* What one step of a variant takes a tile, beside the plan's other variants. */
+double form_step_cost(const plan *p, uint32_t variant);
+
 /* The plan owns the step. Fails only if the sliced form is asked for and cannot hold it. */
 plan *form_plan(step *s, const form_request *request, taro_error *error);
 

@@ -12,6 +12,7 @@
 #include "sim/replay/failed_files.h"
 #include "sim/replay/failures.h"
 #include "sim/replay/waves.h"
+#include "sim/run/advice.h"
 #include "sim/run/backends.h"
 #include "sim/run/inputs.h"
 
@@ -82,6 +83,7 @@ static bool simulate(runner *r, taro_error *error) {
   results_source lanes = results_source_of(results, NULL);
   lane_run first = assemble(r, &lanes);
   results_touch(results);
+  first.target->backend->tally = (kernel_tally){0};
   bool ok = shape_choose(&first, (shape_request){s->batch, s->window, s->ring}, error) &&
             ledger_start(&r->ledger, error);
   ok = carry_out(r, &first, ok, error);
@@ -104,7 +106,8 @@ static bool simulate(runner *r, taro_error *error) {
   summary->simulate_seconds = finished - first.started;
   if (ok) {
     summary->bound = shape_find_bound(&first, summary);
-    summary->text_advice = lane_output_advise(&r->sim->arena, &r->output, &first);
+    summary->advice = lane_output_advise(&r->sim->arena, &r->output, &first);
+    advice_give(&r->sim->arena, &first, &first.target->backend->tally, summary);
   }
   data_files_note(&r->sim->files);
   return ok;

@@ -16,7 +16,7 @@
 #include "sim/base/error.h"
 #include "sim/netlist/window.h"
 
-enum { MOST_VARIANTS = 11 };
+enum { MOST_VARIANTS = 11, CAUSE_BITS = 6, KEPT_CAUSES = 5 };
 
 /* In the order in which a step has them. */
 typedef enum {
@@ -37,6 +37,7 @@ typedef struct {
   location at;
   uint32_t size;    /* in operations on 32 bits */
   uint32_t variant; /* that it mostly runs in */
+  uint32_t cause;   /* its number in ROLE_CAUSES, or 0 */
 } step_domain;
 
 typedef enum {
@@ -47,6 +48,7 @@ typedef enum {
   ROLE_TIME,     /* the tick of the lane's last point */
   ROLE_WINDOW,   /* the present window's last cycle, from 0; the kernel's frame sets it */
   ROLE_WANTS,    /* whether the lane wants variant `index` */
+  ROLE_CAUSES,   /* the domain that came first in each of the lane's last few VARIANT_EVENTS */
   ROLE_REPORT,   /* a state shown from row `index` of the report; REPORT_ENDED is held inverted */
   ROLE_PACKED,   /* a memory whose words hold those of several, from `index` on: see pack.c */
   ROLE_STIMULUS, /* a buffer of the window, as a memory */

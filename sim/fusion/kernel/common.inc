@@ -26,6 +26,14 @@ INLINE void open_window(place p) {
     STORE(p, ROW_DONE, K(0));
 }
 
+#ifdef ROW_CAUSES
+#define TALLY_CAUSES(window, row)                                                                  \
+  for (unsigned kept = 0; kept < KEPT_CAUSES; kept++)                                              \
+  TALLY(window, causes[(row) >> kept * CAUSE_BITS & ((1U << CAUSE_BITS) - 1)], 1ULL)
+#else
+#define TALLY_CAUSES(window, row)
+#endif
+
 INLINE word POW(word base, word exponent) {
   word result = K(1);
   for (int i = 0; i < 32; i++, base *= base, exponent >>= 1)

@@ -71,6 +71,8 @@ typedef struct {
 } place;
 
 #define ANY(a) (LANES_OF((a)&p.active) != 0)
+#define IS_TILE_LEADER 1
+#define TALLY(window, counter, amount) ((window)->tally->counter += (amount))
 #define RARELY(a) __builtin_expect(a, 0)
 #define ALL_ACTIVE(p, a) (LANES_OF(NOT(a) & (p).active) == 0)
 #define PICK(select, a, b) (((a) & (select)) | ((b)&NOT(select)))

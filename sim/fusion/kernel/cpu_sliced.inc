@@ -86,6 +86,13 @@ INLINE int is_late(tile t) {
   return 0;
 }
 
+INLINE void count_step(tile t, unsigned variant, unsigned *count) {
+  TALLY(t.window, steps[variant], 1);
+}
+
+INLINE void tally_steps(tile t, unsigned count) {
+}
+
 OUTLINE void import_flops(tile t, const kernel_home *home) {
   const kernel_transfer *x = BYTECODE_ARRAY(t.bytecode, kernel_transfer, transfers);
   word bits[32] = {0};

@@ -6,6 +6,9 @@ INLINE place place_of(const kernel_window *window, unsigned lane) {
 }
 
 INLINE void write_report(place p) {
+  if (p.lane % 61 == 0) {
+    TALLY_CAUSES(p.window, LOAD(p, ROW_CAUSES));
+  }
   BUFFER(p, report, 0) = !LOAD(p, ROW_LIVE);
   for (unsigned row = 1; row < REPORT_ROWS; row++)
     BUFFER(p, report, row) = LOAD(p, ROW_LIVE + row);

@@ -26,6 +26,8 @@ INLINE bool has_time(place p); /* of gpu_deadline.inc */
 #define B(value) ((value) ? ~0U : 0U)
 #define NOT(a) (~(a))
 #define ANY(a) ((a) != 0)
+#define IS_TILE_LEADER ((__activemask() & ((1U << threadIdx.x % 32) - 1)) == 0)
+#define TALLY(window, counter, amount) atomicAdd(&(window)->tally->counter, amount)
 #define RARELY(a) (a)
 #define ALL_ACTIVE(p, a) (ANY(a) && has_time(p))
 #define WORD(a) (-(a))

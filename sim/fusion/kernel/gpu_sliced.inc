@@ -74,6 +74,17 @@ INLINE int is_late(tile t) {
 #endif
 }
 
+/* Thread i counts the steps of variant i. */
+INLINE void count_step(tile t, unsigned variant, unsigned *count) {
+  *count += threadIdx.x == variant;
+}
+
+INLINE void tally_steps(tile t, unsigned count) {
+  if (count)
+    TALLY(t.window, steps[threadIdx.x], (unsigned long long)count);
+  __syncwarp();
+}
+
 INLINE slot *cells_of(tile t) {
   return (slot *)t.window->cells + (size_t)blockIdx.x * CELLS;
 }

@@ -22,6 +22,8 @@ typedef struct {
 #define NOT(a) ((a) ^ 1U)
 #define ANY(a) ((a) != 0)
 #define ALL_ACTIVE(p, a) ANY(a)
+#define IS_TILE_LEADER 1
+#define TALLY(window, counter, amount) ((window)->tally->counter += (amount))
 #define RARELY(a) (a)
 #define WORD(a) (a)
 #define FILL(a) (-(a))

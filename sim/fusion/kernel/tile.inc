@@ -25,10 +25,11 @@ INLINE unsigned choose_variant(unsigned flags, reset_wait *wait) {
  * starts with the first variant, which does no harm to a lane that wants another. */
 INLINE int take_steps(tile t, reset_wait *wait, unsigned *steps) {
   const kernel_home *home = 0;
-  unsigned flags = RAISED_WANTS, turn = 0;
+  unsigned flags = RAISED_WANTS, turn = 0, count = 0;
   int late = 0;
   while (!(flags & RAISED_STOPS) && !late) {
-    const kernel_variant *variant = &t.bytecode->variants[choose_variant(flags, wait)];
+    unsigned chosen = choose_variant(flags, wait);
+    const kernel_variant *variant = &t.bytecode->variants[chosen];
     if (home != &t.bytecode->homes[variant->home]) {
       if (home)
         export_flops(t, home, turn);
@@ -42,10 +43,13 @@ INLINE int take_steps(tile t, reset_wait *wait, unsigned *steps) {
       continue;
     }
     flags = raised;
+    if (WANTED_VARIANTS)
+      count_step(t, chosen == FASTEST_VARIANT ? BUSIEST_VARIANT : chosen, &count);
     turn ^= CELLS && variant->takes_turn ? CELL_TURN : 0;
     late = (!WANTED_VARIANTS || *steps > 1) && is_late(t); /* the first may have done nothing */
   }
   export_flops(t, home, turn);
+  tally_steps(t, count);
   return !late;
 }
 

@@ -109,6 +109,19 @@ static uint64_t add_main_variant(const sharer *s) {
   return size;
 }
 
+/* A flag only passes on what another domain did. Processes and delays come first, as the likelier
+ * causes of many small events. */
+static void number_causes(const sharer *s) {
+  uint32_t count = 0;
+  for (region r = REGION_ACTIVE; r < REGION_COUNT; r++)
+    for (uint32_t i = array_count(s->plan->domains); i-- > 0;) {
+      domain *d = &s->plan->domains[i];
+      bool is_flag = !d->root && s->design->nodes[d->triggers[0]].op == OP_STATE;
+      if (d->region == r && !is_flag && !is_main(s, d) && count + 1 < 1 << CAUSE_BITS)
+        d->cause = ++count;
+    }
+}
+
 domain_plan domains_plan(const netlist *design, const binding *b, uint32_t small_size) {
   domain_plan plan = {.triggers = triggers_find(design)};
   plan.is_clock = arena_new(&plan.triggers.arena, bool, array_count(design->inputs));
@@ -123,6 +136,7 @@ domain_plan domains_plan(const netlist *design, const binding *b, uint32_t small
   domains_group(&plan);
   sharer s = {&plan, design, b, .has_main = b->cycle == CYCLE_CLOCK && !b->recorded};
   choose_small(&s, small_size);
+  number_causes(&s);
   add_variant(&plan, VARIANT_EVENTS, REGION_SETTLE);
   uint64_t most = 0;
   for (region r = REGION_ACTIVE; r < REGION_COUNT; r++) {

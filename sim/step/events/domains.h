@@ -20,6 +20,7 @@ typedef struct {
   bool is_reset;     /* it only sets states to constants */
   uint32_t size;     /* in operations on 32 bits */
   uint32_t variants; /* a bit for each that has it */
+  uint32_t cause;    /* see step_domain */
   const char *name;
   location at;
 } domain;

@@ -43,8 +43,12 @@ static void enter(path *p, uint32_t variant) {
   shell_set_next(sh, p->clocks.fresh, path_bit(p, false));
   shell_set_next(sh, p->applied, count_delta_cycles(p));
   set_count(p, p->took, 0);
-  if (is_first)
+  if (is_first) {
+    shell_set_next(sh, p->causes,
+                   netlist_add_binary(p->logic, OP_SHL, p->causes,
+                                      netlist_add_const(p->logic, 32, CAUSE_BITS)));
     guard_limit(p);
+  }
   for (region r = 0; r < own.first; r++)
     settle_note_quiet(p, r);
 }
@@ -111,6 +115,9 @@ static void add_states(path *p) {
   for (uint32_t i = 0; i <= p->whole; i++)
     p->wants[i] = step_add_state(sh->step, "wants a variant", 1, path_bit(p, i == 0),
                                  (role){ROLE_WANTS, i, .observed = true});
+  p->causes = step_add_state(sh->step, "the causes of small events", CAUSE_BITS * KEPT_CAUSES,
+                             netlist_add_const(p->logic, CAUSE_BITS * KEPT_CAUSES, 0),
+                             (role){ROLE_CAUSES, .observed = true});
   p->is_quiet = shell_add_state(sh, "nothing is due", 1, 0);
   p->ending = shell_add_state(sh, "ending", 1, 0);
   p->failed = shell_add_state(sh, "failed", 1, 0);
@@ -126,7 +133,8 @@ static step *create_step(const domain_plan *plan) {
   array_each (d, plan->domains) {
     uint32_t first = (uint32_t)__builtin_ctz(d->variants);
     bool is_main = plan->variants[first].kind == VARIANT_WHOLE && d->variants >> last & 1;
-    arrput(like.domains, ((step_domain){d->name, d->at, d->size, is_main ? last : first}));
+    arrput(like.domains,
+           ((step_domain){d->name, d->at, d->size, is_main ? last : first, d->cause}));
   }
   step *s = step_create(&like);
   arrfree(like.domains);

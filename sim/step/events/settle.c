@@ -207,6 +207,23 @@ static void hand_over(path *p, const survey *s, const node_id *lacking) {
   path_leave(p, p->whole, leaves);
 }
 
+/* The cause that an earlier region has noted stands. */
+static void note_cause(path *p, region r) {
+  netlist *n = p->logic;
+  node_id causes = shell_next(&p->shell, p->causes);
+  node_id cause = netlist_add_const(n, CAUSE_BITS, 0);
+  array_each (d, p->plan.domains) {
+    node_id *values = NULL;
+    array_each (trigger, d->region == r && d->cause ? d->triggers : NULL)
+      arrput(values, symbolic_value(p->design, *trigger));
+    cause =
+        netlist_add_mux(n, any_of(n, values), netlist_add_const(n, CAUSE_BITS, d->cause), cause);
+  }
+  node_id earlier = netlist_add_slice(n, causes, 0, CAUSE_BITS);
+  cause = netlist_add_mux(n, netlist_add_any(n, earlier), earlier, cause);
+  shell_set_next(&p->shell, p->causes, netlist_add_insert(n, causes, 0, cause));
+}
+
 /* In a glide, no delay ends and no process is in a loop. Lanes in which one is have left. */
 static void refresh(path *p, region r) {
   symbolic *y = p->design;
@@ -249,6 +266,8 @@ static node_id apply_candidates(path *p, const survey *s) {
  * lacks. */
 static node_id take_region(path *p, const survey *s, bool is_sure) {
   node_id *lacking = list_lacking(p, s);
+  if (path_variant(p).kind == VARIANT_EVENTS && !s->touched)
+    note_cause(p, s->region);
   if (!is_sure)
     hand_over(p, s, lacking);
   refresh(p, s->region);

@@ -1,0 +1,79 @@
+"""Domains in `info` and `--profile`, and the summary's advice on a slow run."""
+
+import re
+
+from support import Case, backends
+
+BENCH = """module tb(input clk, input [31:0] a, output reg [31:0] sum = 0);
+  reg [31:0] polls = 0, ticks = 0;
+  reg tck = 0;
+  always #16 tck = ~tck;
+  always @(posedge tck) ticks <= ticks + 1;
+  always @(posedge clk) sum <= sum * a + polls + ticks;
+`ifdef POLLS
+  initial forever #1 polls = polls + 1;
+`endif
+endmodule
+"""
+
+FILLS = """module tb(input clk, output reg [31:0] sum = 0);
+  reg [31:0] words[0:32767];
+  reg [31:0] salt;
+  initial begin
+`ifdef AT_START
+    salt = $urandom;
+    for (int i = 0; i < 32768; i++) words[i] = i * salt;
+`endif
+  end
+  always @(posedge clk) begin
+    sum <= sum + words[sum[14:0]] + 1;
+    words[sum[14:0]] <= sum;
+  end
+`ifdef AT_END
+  final for (int i = 0; i < 32768; i++) if (words[i] == 32'hdeadbeef) $display("found");
+`endif
+endmodule
+"""
+
+
+class Advice(Case):
+    def run_on(self, text, *words):
+        (self.folder / "tb.sv").write_text(text)
+        return self.taro(*words, "tb.sv", "--top", "tb", "--clock", "clk")
+
+    def shares(self, text):
+        rows = re.findall(r"^ ?([\d.]+)%  .{13}  (.*)", text, re.MULTILINE)
+        return {name: float(share) for share, name in rows}
+
+    def test_info_lists_the_domains(self):
+        text = self.run_on(BENCH, "info", "-DPOLLS").stdout
+        self.assertRegex(text, r"each cycle takes \d+ operations\n +\d+ +posedge clk, tb.sv:6\n")
+        self.assertRegex(text, r"each time step takes[^$]* \d+ +posedge tb.tck, tb.sv:5\n")
+        self.assertRegex(text, r"each time step takes[^$]* \d+ +a process, tb.sv:8\n")
+
+    def test_the_profile_finds_a_process_that_polls(self):
+        for backend in backends()[1:]:
+            for form in ("word", "sliced"):
+                with self.subTest(backend=backend, form=form):
+                    words = ["--lanes=70", "--cycles=200", f"--backend={backend}", f"--form={form}"]
+                    calm = self.shares(self.run_on(BENCH, *words, "--profile").stderr)
+                    self.assertGreater(calm["tb.sv:6: posedge clk"], 90)
+                    busy = self.shares(self.run_on(BENCH, *words, "--profile", "-DPOLLS").stderr)
+                    self.assertGreater(busy["tb.sv:8: a process"], 60)
+                    self.assertAlmostEqual(sum(busy.values()), 100, delta=1)
+
+    def test_the_summary_names_what_took_most_of_a_run(self):
+        run = ["--backend=cpu", "--threads=1", "--form=word", "--verbose"]
+        long = [*run, "--lanes=64", "--cycles=100000"]
+        self.assertNotIn("slow:", self.run_on(BENCH, *long).stderr)
+        self.assertRegex(
+            self.run_on(BENCH, *long, "-DPOLLS").stderr,
+            r"slow: tb.sv:8: a process: events beside the main clock took \d+%.*wait on the clock",
+        )
+        short = [*run, "--lanes=64", "--cycles=2"]
+        self.assertRegex(
+            self.run_on(FILLS, *short, "-DAT_START").stderr, r"slow: tb.sv:6: time-zero code"
+        )
+        self.assertRegex(
+            self.run_on(FILLS, *short, "-DAT_END").stderr, r"slow: tb.sv:15: the final blocks"
+        )
