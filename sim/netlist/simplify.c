@@ -25,11 +25,20 @@ static uint32_t used_by_both(const netlist *n, node x) {
   return max_u32(used_width(n, x.args[0]), used_width(n, x.args[1]));
 }
 
+/* As in `$time + 5`, which is never `$time`. */
+static bool is_offset_from(const netlist *n, node_id id, node_id base) {
+  const node *x = &n->nodes[id];
+  return x->op == OP_ADD && x->args[0] == base && netlist_constant(n, x->args[1]) &&
+         !netlist_is_zero(n, x->args[1]);
+}
+
 static node_id simplify_eq(netlist *n, node x) {
   node a = n->nodes[x.args[0]];
   node_id b = x.args[1];
   if (x.args[0] == b)
     return netlist_add_const(n, 1, 1);
+  if (is_offset_from(n, x.args[0], b) || is_offset_from(n, b, x.args[0]))
+    return netlist_add_const(n, 1, 0);
   if (a.width == 1)
     return netlist_add_not(n, netlist_add_binary(n, OP_XOR, x.args[0], b));
   if (netlist_constant(n, b) && a.op == OP_NOT)

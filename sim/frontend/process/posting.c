@@ -13,13 +13,14 @@ enum { MOST_ENTRIES = 20000, MOST_OWN_POSTINGS = 32 /* statements of one thread 
 typedef struct posting {
   place place; /* its indices are those kept in the entry */
   node_id value;
-  variable *posted, *done; /* one bit each: the entry is full while they differ */
-  variable *due;           /* NULL for the present time */
+  variable *due;           /* all ones while the entry is empty; NULL if it waits for no time */
+  variable *posted, *done; /* otherwise, one bit each: the entry is full while they differ */
   variable *occurred;      /* NULL unless it waits for an event */
 } posting;
 
 static node_id is_full(lowering *l, const posting *entry) {
-  return apply(l, OP_XOR, entry->posted->placeholder, entry->done->placeholder);
+  return entry->due ? differs(l, entry->due->placeholder, ones(l, 64))
+                    : apply(l, OP_XOR, entry->posted->placeholder, entry->done->placeholder);
 }
 
 static node_id is_due(lowering *l, const posting *entry) {
@@ -37,9 +38,13 @@ static void keep(lowering *l, const ast *site, node_id *value) {
 }
 
 static void fill(lowering *l, const ast *site, posting *entry, node_id due) {
-  write_variable(l, entry->posted, invert(l, entry->posted->placeholder));
+  const store **s = &l->run->flow.store;
+  /* In an edge-triggered block, this must win over the NBA that empties the entry. */
+  layer which = l->run->mode == MODE_TRIGGERED ? LAYER_NONBLOCKING : LAYER_BLOCKING;
   if (due)
-    write_variable(l, entry->due, due);
+    *s = store_write(l, *s, entry->due, which, 0, due, l->one);
+  else
+    write_variable(l, entry->posted, invert(l, entry->posted->placeholder));
   keep(l, site, &entry->value);
   keep(l, site, &entry->place.valid);
   keep(l, site, &entry->place.address);
@@ -75,12 +80,14 @@ static uint32_t count_entries(lowering *l, node_id due) {
 
 static posting *add_entry(lowering *l, const ast *site, const place *p, node_id value, bool waits) {
   posting *entry = arena_new(&l->arena, posting, 1);
-  *entry = (posting){*p,
-                     value,
-                     variable_create(l, "$posted", 1, site),
-                     variable_create(l, "$done", 1, site),
-                     waits ? variable_create(l, "$due", 64, site) : NULL,
-                     NULL};
+  *entry = (posting){*p, .value = value};
+  if (waits) {
+    entry->due = variable_create(l, "$due", 64, site);
+    variable_set_start(l, entry->due, 0, ones(l, 64), true);
+  } else {
+    entry->posted = variable_create(l, "$posted", 1, site);
+    entry->done = variable_create(l, "$done", 1, site);
+  }
   arrput(l->postings, entry);
   return entry;
 }
@@ -151,14 +158,13 @@ static void post_in_pool(lowering *l, const posting_pool *pool, node_id value) {
   node_id same[MANY_ENTRIES], waiting = l->one, due = pool->until.time;
   for (uint32_t i = 0; i < pool->count; i++) {
     const posting *entry = pool->entries[i];
-    same[i] = both(l, is_full(l, entry), apply(l, OP_EQ, entry->due->placeholder, due));
+    same[i] = apply(l, OP_EQ, entry->due->placeholder, due);
     waiting = both(l, waiting, invert(l, same[i]));
   }
   for (uint32_t i = 0; i < pool->count; i++) {
     const posting *entry = pool->entries[i];
     node_id is_free = invert(l, is_full(l, entry));
     branch b = branch_begin(l, either(l, same[i], both(l, waiting, is_free)));
-    write_variable(l, entry->posted, invert(l, entry->done->placeholder));
     write_variable(l, entry->due, due);
     write_variable(l, pool->values[i], value);
     branch_end(l, &b);
@@ -225,17 +231,20 @@ bool posting_is_frequent(lowering *l, const ast *process) {
 void posting_lower_all(lowering *l) {
   array_each (item, l->postings) {
     const posting *entry = *item;
-    if (!entry->posted->drivers) /* from an attempt that was given up */
+    if (!(entry->due ?: entry->posted)->drivers) /* from an attempt that was given up */
       continue;
-    node_id acts = both(l, is_full(l, entry), is_due(l, entry));
+    node_id acts = both(l, entry->due ? l->one : is_full(l, entry), is_due(l, entry));
     execution run;
     execution_begin(l, &run, MODE_POSTED);
     place_write(l, &entry->place, entry->value, LAYER_NONBLOCKING);
     process_commit(l, acts);
     execution_end(l);
-    variable_drive(l, entry->done, DRIVER_NONBLOCKING, acts, entry->posted->placeholder);
     l->busy = either(l, l->busy, acts);
-    if (entry->due)
-      arrput(l->wakes, choose(l, is_full(l, entry), entry->due->placeholder, ones(l, 64)));
+    if (entry->due) {
+      variable_drive(l, entry->due, DRIVER_POSTED, acts, ones(l, 64));
+      arrput(l->wakes, entry->due->placeholder);
+    } else {
+      variable_drive(l, entry->done, DRIVER_NONBLOCKING, acts, entry->posted->placeholder);
+    }
   }
 }

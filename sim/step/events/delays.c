@@ -67,13 +67,48 @@ static node_id compare(netlist *n, op_code op, node_id tick, node_id value, node
                          compare(n, op, tick, x.args[2], later, choices - 1));
 }
 
-void delays_bar(path *p, node_id tick) {
+/* The ticks from now to the value, or 0 if those are not a constant. */
+static uint64_t ticks_until(const path *p, node_id value) {
+  node_id base = NO_NODE;
+  uint64_t now = 0, then = 0;
+  bool is_known =
+      is_offset(p->logic, p->design->time, &base, &now) && is_offset(p->logic, value, &base, &then);
+  return is_known && then > now ? then - now : 0;
+}
+
+uint64_t delays_find_certain(path *p) {
+  uint64_t first = 0;
+  array_each (d, p->delays) {
+    uint64_t ticks = ticks_until(p, symbolic_value(p->design, d->tick));
+    first = ticks && (!first || ticks < first) ? ticks : first;
+  }
+  return first;
+}
+
+static bool may_end_after(const path *p, node_id value, uint64_t ticks, int choices) {
+  const node *x = &p->logic->nodes[value];
+  if (x->op != OP_MUX || choices == 0)
+    return ticks_until(p, value) == ticks;
+  return may_end_after(p, x->args[1], ticks, choices - 1) ||
+         may_end_after(p, x->args[2], ticks, choices - 1);
+}
+
+static void bar(path *p, const delay_end *d, node_id value, node_id tick) {
+  node_id is_later = compare(p->logic, OP_LTU, tick, value, d->later, MOST_CHOICES);
+  path_leave(p, 0, netlist_add_not(p->logic, is_later));
+}
+
+void delays_bar_others(path *p, uint64_t ticks, node_id tick) {
   array_each (d, p->delays) {
     node_id value = symbolic_value(p->design, d->tick);
-    node_id is_later = compare(p->logic, OP_LTU, tick, value, d->later, MOST_CHOICES);
-    path_leave(p, 0, netlist_add_not(p->logic, is_later));
-    d->later = value;
+    bool is_spared = ticks && may_end_after(p, value, ticks, MOST_CHOICES);
+    bar(p, d, value, is_spared ? symbolic_plus(p->logic, p->design->time, ticks - 1) : tick);
+    d->later = is_spared ? NO_NODE : value;
   }
+}
+
+void delays_bar(path *p, node_id tick) {
+  delays_bar_others(p, 0, tick);
 }
 
 void delays_fold(path *p) {

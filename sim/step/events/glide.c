@@ -48,10 +48,9 @@ static bool may_interrupt(const binding *b, bool is_high) {
 }
 
 /* Moves the time and the other clocks. */
-static void move_to(glider *g, node_id ticks) {
+static void pass_to(glider *g, node_id ticks) {
   lane_shell *sh = g->shell;
   node_id more = since_passed(g, ticks);
-  delays_bar(g->path, time_after(g, g->rise));
   for (uint32_t i = 1; i < sh->binding->clock_count; i++) {
     node_id left = shell_next(sh, g->clocks->left[i]);
     path_leave(g->path, 0, netlist_add_binary(sh->logic, OP_LTU, left, more));
@@ -61,11 +60,27 @@ static void move_to(glider *g, node_id ticks) {
   shell_set_next(sh, g->clocks->time, time_after(g, ticks));
 }
 
+static void move_to(glider *g, node_id ticks) {
+  delays_bar(g->path, time_after(g, g->rise));
+  pass_to(g, ticks);
+}
+
 static void take_time_step(glider *g, node_id is_real, node_id takes_inputs) {
   lane_clocks_drive(g->shell, g->clocks, takes_inputs);
   settle_path(g->path, REGION_SETTLE, small_step);
   path_leave(g->path, 0, g->path->design->ending);
   shell_sample(g->shell, is_real);
+}
+
+/* The end of a delay that follows every rise of the main clock. */
+static void take_certain_delay(glider *g) {
+  path *p = g->path;
+  uint64_t ticks = delays_find_certain(p);
+  if (!ticks || ticks >= g->shell->binding->clocks[0].high)
+    return;
+  delays_bar_others(p, ticks, time_after(g, g->rise));
+  pass_to(g, netlist_add_const(p->logic, g->clocks->width, ticks));
+  take_time_step(g, path_bit(p, true), path_bit(p, false));
 }
 
 /* The next edge of the other clocks, if it comes before `end`. If not, no time passes, and the time
@@ -126,6 +141,8 @@ void glide_to_main(path *p, node_id waits) {
   p->is_gliding = true;
   path_try(p);
   path_leave(p, 0, waits);
+  if (takes_others)
+    take_certain_delay(&g);
   if (takes_others && may_interrupt(sh->binding, true))
     take_other_edge(&g, fall);
   take_fall(&g, fall, is_high, waits);
