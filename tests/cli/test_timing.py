@@ -32,9 +32,9 @@ class Timing(Case):
         self.taro("import", self.write("tb.sv", source), "--top=tb", "-Wno-lint", "-o", "d.json")
         return json.loads(self.text("d.json"))
 
-    def live_words(self, *words):
+    def live_bits(self, *words):
         text = self.taro("info", "d.json", "--form=word", *words).stdout
-        return int(re.search(r"live state +\d+ bits in (\d+) words", text)[1])
+        return int(re.search(r"live state +(\d+) bits", text)[1])
 
     def test_a_process_that_only_makes_a_clock_leaves_nothing_to_run(self):
         for clock in (
@@ -76,11 +76,41 @@ class Timing(Case):
             with self.subTest(clock):
                 self.assertEqual(self.imported(COUNTER.format(clock))["inputs"], [])
 
-    def test_a_delay_on_every_flop_keeps_few_more_words(self):
+    def test_a_delay_on_every_flop_keeps_few_more_bits(self):
         self.imported(CHAIN.format(delay=""))
-        plain = self.live_words("--reset=rst_n=0:2")
+        plain = self.live_bits("--reset=rst_n=0:2")
         self.imported(CHAIN.format(delay="#1"))
-        self.assertLess(self.live_words("--reset=rst_n=0:2"), plain + 25)
+        self.assertLess(self.live_bits("--reset=rst_n=0:2"), plain + 20 * 32)
+
+    def test_gated_clocks_share_the_delay_of_their_source(self):
+        gates = [
+            "always_latch if (!clk) open = a[i];",
+            "always @(clk or a) if (!clk) open <= a[i];",
+            "always @(negedge clk) open <= a[i];",
+        ]
+        for gate in gates:
+            source = f"""`timescale 1ns / 1ps
+            module tb(input clk, input [31:0] a, output [31:0] o);
+              logic [31:0] q[41];
+              always @(posedge clk) q[0] <= DELAY a;
+              always @(negedge clk) o <= q[40];
+              for (genvar k = 0; k < 40; k++) begin : stage
+                localparam i = k % 8;
+                logic open;
+                wire gated = clk & open;
+                {gate}
+                always @(posedge gated) q[k + 1] <= DELAY q[k + 1] + q[k];
+              end
+            endmodule""".replace("output [", "output logic [")
+            results = []
+            for delay in ("", "#1"):
+                stored = self.imported(source.replace("DELAY", delay))
+                lane = self.lanes("d.json", "--cycles=200", "--backend=cpu")[0]
+                results.append((lane["signature"], self.live_bits()))
+            with self.subTest(gate):
+                self.assertEqual(sum(s["name"].startswith("$wake") for s in stored["states"]), 1)
+                self.assertEqual(results[0][0], results[1][0])
+                self.assertLess(results[1][1], results[0][1] + 20 * 32)
 
     def test_waves_and_conditions_see_the_delay(self):
         self.imported(COUNTER.format("logic clk = 0; always #5 clk = ~clk;").replace("<=", "<= #1"))

@@ -57,6 +57,7 @@ static void free_lowering(lowering *l) {
   arrfree(l->threads);
   arrfree(l->postings);
   arrfree(l->flop_groups);
+  hmfree(l->gated_edges);
   arrfree(l->clocks);
   arrfree(l->postponed);
   arrfree(l->arrivals);

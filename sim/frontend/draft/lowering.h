@@ -69,10 +69,10 @@ typedef struct {
   bool pulses;   /* it may glitch, between one application of REGION_NBA and the next */
   bool sensed;   /* something waits on it, directly or through combinational logic */
 
-  bool set_in_final, read, combinational, dynamic_write, dynamic_read, counts_loop;
+  bool set_in_final, shifts, read, combinational, dynamic_write, dynamic_read, counts_loop;
 } usage;
 
-/* The delayed flops of one clock edge and one delay. */
+/* The delayed flops of one clock edge, its gated copies included, and one delay. */
 typedef struct flop_group {
   struct flop_group *next; /* of the same edge */
   const ast *at;
@@ -84,6 +84,11 @@ typedef struct flop_group {
   struct variable *due;
   struct delayed_reset *resets;
 } flop_group;
+
+/* An edge of a gated clock that has delayed flops, and that of the clock before the gates. */
+typedef struct {
+  node_id key, value;
+} gated_edge;
 
 typedef struct variable {
   const char *name; /* hierarchical */
@@ -155,6 +160,7 @@ typedef struct {
   struct thread **threads;
   struct posting **postings;
   flop_group **flop_groups;
+  gated_edge *gated_edges; /* an stb_ds map */
   struct generated_clock *clocks;
   uint32_t delayed_nbas; /* the statements with `<= #d` */
   struct postponed **postponed;

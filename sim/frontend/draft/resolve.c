@@ -348,6 +348,11 @@ void resolve_draft(lowering *l) {
   array_each (g, l->flop_groups) {
     shadow_group resolved = {resolve(&r, (*g)->edge), resolve(&r, (*g)->busy->placeholder)};
     arrput(groups, resolved);
+    for (ptrdiff_t i = 0; i < hmlen(l->gated_edges); i++)
+      if (l->gated_edges[i].value == (*g)->edge) {
+        resolved.edge = resolve(&r, l->gated_edges[i].key);
+        arrput(groups, resolved);
+      }
   }
   copy_updates(&r);
   set_initial_values(&r);

@@ -295,7 +295,14 @@ static const void *merge_level(const merger *m, const void *const *tries, uint32
 const store *store_merge(lowering *l, const store_arm *arms, uint32_t count, bool disjoint) {
   node_id *options = arena_new(&l->scratch, node_id, 3 * (size_t)count);
   uint32_t most = l->in_thread ? MOST_PLAIN_POINTS : tabulate_most_plain_arms(l->tree->node_count);
-  merger m = {l, arms, count, disjoint, disjoint && count <= most, options, options + count, options + 2 * (size_t)count};
+  merger m = {l,
+              arms,
+              count,
+              disjoint,
+              disjoint && count <= most,
+              options,
+              options + count,
+              options + 2 * (size_t)count};
   const void **tries = arena_new(&l->scratch, const void *, count);
   for (uint32_t i = 0; i < count; i++)
     tries[i] = arms[i].store;

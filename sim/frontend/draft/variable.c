@@ -13,6 +13,7 @@ enum {
   FEW_ELEMENTS = 4,     /* up to this, multiplexers beat a memory even under a run-time index */
   SMALL_TABLE = 16,     /* that limit for an array that only set-up writes */
   MANY_ELEMENTS = 1024, /* above this it is a memory, however it is indexed */
+  MOST_FLOPS = 4096,    /* that limit for an array that an always block writes at fixed indices */
   SETUP_ELEMENTS = 64,  /* set-up's loops index at run time, which costs a step for each element */
 };
 
@@ -112,6 +113,7 @@ typedef struct {
   const ast *process;
   user_kind kind;
   bool nonblocking; /* inside the target of `<=` */
+  uint32_t loops;   /* around the present node */
 } survey;
 
 /* Whether unrolling is likely to make the expression a constant. */
@@ -168,6 +170,10 @@ static void survey_node(survey *s, ast *a, bool dynamic) {
     find_counters(l, a);
   if (a->kind == AST_TIMEFORMAT)
     l->time_format = a;
+  variable *moved = a->kind == AST_ASSIGNDLY ? variable_under(l, ast_child(a, LIST_rhsp)) : NULL;
+  if (moved && moved == variable_under(l, ast_child(a, LIST_lhsp)) && s->loops)
+    moved->usage.shifts = true;
+  s->loops += a->kind == AST_LOOP;
   l->delayed_nbas += a->kind == AST_ASSIGNDLY && ast_child(a, LIST_timingControlp);
   l->has_assert_control |= is_assert_control(a);
   container_survey(l, a);
@@ -188,10 +194,11 @@ static void survey_node(survey *s, ast *a, bool dynamic) {
     survey_node(s, child, dynamic && child->list == LIST_fromp);
   }
   s->nonblocking = nonblocking;
+  s->loops -= a->kind == AST_LOOP;
 }
 
 void variable_survey(lowering *l, ast *process, user_kind kind) {
-  survey s = {l, process, kind, false};
+  survey s = {l, process, kind, false, 0};
   survey_node(&s, process, false);
 }
 
@@ -205,6 +212,10 @@ static bool wants_memory(const variable *v) {
   if (u->combinational || arrlen(v->forces) || ast_has(v->declaration, FLAG_isPrimaryIO) ||
       ast_has(v->declaration, FLAG_isFuncLocal) || type_leaf(v->type)->kind == TYPE_EVENT)
     return u->dynamic_write && count > MANY_ELEMENTS;
+  /* A loop over a memory takes a delta cycle for each word, unless the memory is a delay line. */
+  if (u->run_time_writers && !u->blocking && !u->dynamic_write && !u->shifts &&
+      u->last_writer->kind == AST_ALWAYS)
+    return count > MOST_FLOPS;
   if (u->run_time_writers)
     return count > (u->dynamic_write ? FEW_ELEMENTS : MANY_ELEMENTS);
   return count > (u->dynamic_read ? SMALL_TABLE : SETUP_ELEMENTS);

@@ -6,7 +6,7 @@
 #include "sim/frontend/builtin/builtin_loop.h"
 #include "sim/frontend/builtin/container.h"
 #include "sim/frontend/builtin/text.h"
-#include "sim/frontend/process/delayed_flop.h"
+#include "sim/frontend/clock/delayed_flop.h"
 #include "sim/frontend/process/thread.h"
 #include "sim/frontend/process/write_log.h"
 #include "sim/frontend/tree/source.h"

@@ -16,8 +16,7 @@ static variable *as_variable(lowering *l, node_id value) {
   return x->op == OP_STATE ? l->states[x->index].owner : NULL;
 }
 
-/* Follows wires that only rename a signal, so that its edges share a state. */
-static node_id follow_wires(lowering *l, node_id value) {
+node_id edge_follow_wires(lowering *l, node_id value) {
   for (int hops = 0; hops < 1000; hops++) {
     const variable *v = as_variable(l, value);
     const driver *d = v && array_count(v->drivers) == 1 ? v->drivers : NULL;
@@ -55,8 +54,9 @@ node_id edge_changed(lowering *l, node_id value, region r, const ast *at) {
   return is_constant(l, value) ? l->zero : differs(l, value, before(l, value, EDGE_CHANGE, r, at));
 }
 
-node_id edge_risen(lowering *l, node_id bit, region r, const ast *at) {
-  return both(l, bit, invert(l, before(l, bit, EDGE_RISE, r, at)));
+node_id edge_of_bit(lowering *l, node_id bit, bool rises, region r, const ast *at) {
+  return rises ? both(l, bit, invert(l, before(l, bit, EDGE_RISE, r, at)))
+               : both(l, before(l, bit, EDGE_FALL, r, at), invert(l, bit));
 }
 
 node_id edge_starting(lowering *l, region r) {
@@ -94,7 +94,7 @@ static node_id compare_levels(lowering *l, const ast *item, region r) {
   ast *signal = ast_child(item, LIST_sensp);
   if (!signal)
     return ast_text_is(item, FIELD_edgeType, "NEVER") ? l->zero : refused_value(l, item);
-  node_id value = edge_watched(l, item, follow_wires(l, settled_value(l, signal)));
+  node_id value = edge_watched(l, item, edge_follow_wires(l, settled_value(l, signal)));
   if (is_constant(l, value))
     return l->zero;
   if (!ast_text_is(item, FIELD_edgeType, "BOTH"))
@@ -120,7 +120,7 @@ static bool may_pulse(lowering *l, const ast *item) {
     signal = ast_child(signal, LIST_fromp);
   const variable *v = variable_named(l, signal);
   if (v && v->placeholder && !v->usage.pulses)
-    v = as_variable(l, follow_wires(l, v->placeholder));
+    v = as_variable(l, edge_follow_wires(l, v->placeholder));
   return v && v->usage.pulses;
 }
 
@@ -129,7 +129,7 @@ node_id edge_signal(lowering *l, const ast *item) {
   if (!signal || kind_of(item) > EDGE_FALL || ast_child(item, LIST_condp) || may_pulse(l, item) ||
       ast_contains(signal, AST_EXPRSTMT))
     return NO_NODE;
-  return edge_watched(l, item, follow_wires(l, settled_value(l, signal)));
+  return edge_watched(l, item, edge_follow_wires(l, settled_value(l, signal)));
 }
 
 node_id edge_item(lowering *l, const ast *item, region r) {

@@ -15,8 +15,11 @@ node_id edge_signal(lowering *l, const ast *item);
 /* Whether the value differs from what it was when `r` was last applied, or from 0 at first. */
 node_id edge_changed(lowering *l, node_id value, region r, const ast *at);
 
-/* Whether the bit has risen since `r` was last applied. */
-node_id edge_risen(lowering *l, node_id bit, region r, const ast *at);
+/* Whether the bit has risen, or else fallen, since `r` was last applied. */
+node_id edge_of_bit(lowering *l, node_id bit, bool rises, region r, const ast *at);
+
+/* Follows wires that only rename a signal, so that its edges share a state. */
+node_id edge_follow_wires(lowering *l, node_id value);
 
 /* The part of an item's value that it watches, and whether the item occurs between two of them. */
 node_id edge_watched(lowering *l, const ast *item, node_id value);

@@ -1,14 +1,14 @@
 /* Lowers each kind of process in turn. */
 #include "sim/frontend/process/process.h"
 
+#include "sim/frontend/clock/delayed_flop.h"
+#include "sim/frontend/clock/generator.h"
 #include "sim/frontend/draft/uses.h"
 #include "sim/frontend/execute/assign.h"
 #include "sim/frontend/execute/procedure.h"
 #include "sim/frontend/process/classify.h"
 #include "sim/frontend/process/delay_line.h"
-#include "sim/frontend/process/delayed_flop.h"
 #include "sim/frontend/process/edge.h"
-#include "sim/frontend/process/generator.h"
 #include "sim/frontend/process/postponed.h"
 #include "sim/frontend/process/sensitivity.h"
 #include "sim/frontend/process/thread.h"

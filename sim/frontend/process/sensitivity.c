@@ -6,9 +6,9 @@
 
 #include <string.h>
 
+#include "sim/frontend/clock/generator.h"
 #include "sim/frontend/draft/uses.h"
 #include "sim/frontend/process/edge.h"
-#include "sim/frontend/process/generator.h"
 
 /* A signal that is computed from more nodes than this counts as given its value at time zero. */
 enum { LARGEST_CONE = 256 };

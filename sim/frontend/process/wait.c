@@ -1,9 +1,9 @@
 /* The statements that suspend a thread or wake others. */
 #include "sim/frontend/builtin/builtin_loop.h"
+#include "sim/frontend/clock/generator.h"
 #include "sim/frontend/execute/assign.h"
 #include "sim/frontend/process/edge.h"
 #include "sim/frontend/process/fork.h"
-#include "sim/frontend/process/generator.h"
 
 static void wait_for_delay(lowering *l, ast *delay, uint32_t point) {
   thread *t = l->run->thread;

@@ -4,8 +4,8 @@
  * Until the delay ends, whatever reads q gets the shadow. The next edge comes later than that, so
  * what it triggers can read the flop itself: see shadows.h. A shadow is then left with only the
  * readers that might look in between, and a kernel leaves out the shadows that have none. */
-#ifndef TARO_FRONTEND_PROCESS_DELAYED_FLOP_H
-#define TARO_FRONTEND_PROCESS_DELAYED_FLOP_H
+#ifndef TARO_FRONTEND_CLOCK_DELAYED_FLOP_H
+#define TARO_FRONTEND_CLOCK_DELAYED_FLOP_H
 
 #include "sim/frontend/execute/assign.h"
 

@@ -1,4 +1,4 @@
-#include "sim/frontend/process/outset.h"
+#include "sim/frontend/clock/outset.h"
 
 #include "sim/frontend/draft/uses.h"
 #include "sim/frontend/process/machine.h"

@@ -1,7 +1,7 @@
 /* The player knows the variables that only this process writes, and those that nothing writes. It
  * gives up at a wait or a branch that depends on anything else. Once it comes back to a delay with
  * the same values, the process repeats for ever, and a few more rounds show the waveforms. */
-#include "sim/frontend/process/player.h"
+#include "sim/frontend/clock/player.h"
 
 #include "sim/frontend/builtin/builtin_loop.h"
 #include "sim/frontend/draft/uses.h"

@@ -1,8 +1,8 @@
 /* Plays a process at import, to find the bits to which it gives a fixed waveform. */
-#ifndef TARO_FRONTEND_PROCESS_PLAYER_H
-#define TARO_FRONTEND_PROCESS_PLAYER_H
+#ifndef TARO_FRONTEND_CLOCK_PLAYER_H
+#define TARO_FRONTEND_CLOCK_PLAYER_H
 
-#include "sim/frontend/process/outset.h"
+#include "sim/frontend/clock/outset.h"
 
 typedef struct {
   ast *process;

@@ -1,9 +1,9 @@
 /* Generated clocks. A process that gives a bit a fixed waveform need not run for that: an input of
  * the netlist has the waveform instead. */
-#ifndef TARO_FRONTEND_PROCESS_GENERATOR_H
-#define TARO_FRONTEND_PROCESS_GENERATOR_H
+#ifndef TARO_FRONTEND_CLOCK_GENERATOR_H
+#define TARO_FRONTEND_CLOCK_GENERATOR_H
 
-#include "sim/frontend/process/player.h"
+#include "sim/frontend/clock/player.h"
 
 typedef struct generated_clock {
   played_clock played;

@@ -1,4 +1,4 @@
-#include "sim/frontend/process/generator.h"
+#include "sim/frontend/clock/generator.h"
 
 #include "sim/frontend/builtin/cover.h"
 #include "sim/frontend/draft/resolve.h"

@@ -1,7 +1,8 @@
-#include "sim/frontend/process/delayed_flop.h"
+#include "sim/frontend/clock/delayed_flop.h"
 
+#include "sim/frontend/clock/gate.h"
+#include "sim/frontend/clock/generator.h"
 #include "sim/frontend/process/edge.h"
-#include "sim/frontend/process/generator.h"
 #include "sim/frontend/process/process.h"
 #include "sim/frontend/process/thread.h"
 
@@ -25,7 +26,7 @@ static bool ends_before_next_edge(lowering *l, postponement until) {
     node_id signal = edge_signal(l, item);
     if (!signal)
       return false;
-    uint64_t period = generator_period(l, signal);
+    uint64_t period = generator_period(l, clock_gate_source(l, signal));
     shortest = period && period < shortest ? period : shortest;
   }
   if (!sensitivity || ast_count(sensitivity, LIST_sensesp) > MOST_EDGES)
@@ -125,8 +126,7 @@ static node_id is_set(lowering *l, const variable *due) {
   return differs(l, due->placeholder, ones(l, 64));
 }
 
-/* Returns when the reset's constants are to be written. At an edge of the clock, the flops take
- * them anyway. */
+/* Returns when the reset's constants are to be written. */
 static node_id delay_reset(lowering *l, flop_group *g, const ast *item, node_id asserted,
                            node_id trigger) {
   node_id edge = edge_item(l, item, REGION_NBA);
@@ -141,11 +141,12 @@ static node_id delay_reset(lowering *l, flop_group *g, const ast *item, node_id 
   node_id ends = apply(l, OP_EQ, r->due->placeholder, now(l));
   /* sim/bind knows a reset by a block's trigger, under which its level is read. */
   node_id kept = choose(l, ends, ones(l, 64), r->due->placeholder);
-  node_id starts = both(l, both(l, asserted, invert(l, g->edge)), edge);
+  node_id due = apply_number(l, OP_ADD, now(l), g->ticks);
+  node_id starts = both(l, both(l, asserted, differs(l, r->due->placeholder, due)), edge);
   variable_drive(l, r->due, DRIVER_NONBLOCKING, either(l, trigger, ends),
-                 choose(l, starts, apply_number(l, OP_ADD, now(l), g->ticks), kept));
+                 choose(l, starts, due, kept));
   l->busy = either(l, l->busy, ends);
-  return r->lands = edge_risen(l, ends, REGION_NBA, item);
+  return r->lands = edge_of_bit(l, ends, true, REGION_NBA, item);
 }
 
 static void commit_reset(lowering *l, const ast *item, const stored *patches, node_id trigger) {
@@ -171,17 +172,23 @@ bool delayed_flop_commit(lowering *l, ast *process, node_id trigger) {
   const ast *clock = find_clock(l, sensitivity, patches);
   node_id edge = clock ? edge_item(l, clock, REGION_NBA) : l->zero;
   bool fits = edge != l->zero;
+  node_id source = fits ? edge_of_bit(l, clock_gate_source(l, edge_signal(l, clock)),
+                                      ast_text_is(clock, FIELD_edgeType, "POS"), REGION_NBA, clock)
+                        : NO_NODE;
   for (const stored *x = patches; x; x = x->next) {
     const flop_group *g = x->variable->delay ? x->variable->twin->flops : NULL;
-    fits &= !g || g->edge == edge;
+    fits &= !g || g->edge == source;
   }
   ast_set(process, FLAG_POSTS, !fits);
+  if (fits && source != edge)
+    hmput(l->gated_edges, edge, source);
   for (const stored *x = patches; fits && x; x = x->next) {
     if (!x->variable->delay)
       continue;
     variable *v = x->variable->twin;
-    v->flops = group_of(l, edge, x->variable->delay, process);
-    v->flops->starts = either(l, v->flops->starts, x->patch.enable);
+    v->flops = group_of(l, source, x->variable->delay, process);
+    v->flops->starts =
+        either(l, v->flops->starts, both(l, source == edge ? l->one : edge, x->patch.enable));
     arrput(v->drivers, ((driver){DRIVER_EARLY, edge, x->patch}));
   }
   ast_each (item, fits ? sensitivity : NULL, LIST_sensesp)
@@ -212,5 +219,11 @@ void delayed_flop_lower_all(lowering *l) {
             "the clock's next edge has come before the delay of these flops has ended");
     for (const delayed_reset *r = g->resets; r; r = r->next)
       check_reset(l, g, r);
+    node_id gated = l->zero;
+    for (ptrdiff_t i = 0; i < hmlen(l->gated_edges); i++)
+      gated = l->gated_edges[i].value == g->edge ? either(l, gated, l->gated_edges[i].key) : gated;
+    fail_at(
+        l, g, gated, invert(l, g->edge),
+        "a clock gate of these flops has opened between two edges, which their delay rules out");
   }
 }

@@ -1,7 +1,7 @@
 /* A clock's edges lie on a grid of ticks. This follows each process with its *phase*, which is the
  * time modulo that grid, to see whether one of its delays may end on it. */
+#include "sim/frontend/clock/generator.h"
 #include "sim/frontend/process/edge.h"
-#include "sim/frontend/process/generator.h"
 #include "sim/frontend/process/machine.h"
 
 #define ANY_PHASE UINT64_MAX

@@ -1,7 +1,7 @@
 /* What the variables hold once set-up has run, and which statements may change them afterwards.
  * Only variables of up to 64 bits are followed. */
-#ifndef TARO_FRONTEND_PROCESS_OUTSET_H
-#define TARO_FRONTEND_PROCESS_OUTSET_H
+#ifndef TARO_FRONTEND_CLOCK_OUTSET_H
+#define TARO_FRONTEND_CLOCK_OUTSET_H
 
 #include "sim/frontend/draft/fold.h"
 #include "sim/frontend/process/classify.h"
