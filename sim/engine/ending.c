@@ -158,11 +158,11 @@ static bool close_reported(frame *f, uint32_t lane) {
 static bool close_together(frame *f, closing *c) {
   batch *b = f->batch;
   uint32_t count = array_count(c->finals), next = 0;
-  double start = clock_seconds();
+  double start = count ? clock_seconds() : 0;
   uint32_t good = count ? procedures_finish(batch_bench(b), b->run->target->backend, b->storage,
                                             c->finals, count, f->task, &f->error)
                         : 0;
-  b->final_seconds += clock_seconds() - start;
+  b->final_seconds += count ? clock_seconds() - start : 0;
   array_each (lane, c->lanes) {
     bool has_final = next < count && c->finals[next].lane == *lane;
     if ((has_final && (next == good || !take_final(f, &c->finals[next], c->verdicts[next]))) ||

@@ -62,12 +62,9 @@ static node_id must_wait(path *p, node_id ends_cycle) {
   return sh->marked ? netlist_add_or(n, waits, sh->marked) : waits;
 }
 
-/* A second round follows the main clock through a divider, and to a process that waits for what it
- * changes. */
 static void build_path(path *p, uint32_t variant) {
   enter(p, variant);
-  bool is_main = path_variant(p).kind == VARIANT_CYCLE;
-  settle_path(p, path_variant(p).first, (settle_budget){{1, 1, is_main ? 2 : 1}, REGION_COUNT});
+  settle_path(p, path_variant(p).first, REGION_COUNT);
   node_id ends_cycle = lane_clocks_end(&p->shell, &p->clocks);
   set_count(p, p->applied, 0);
   set_count(p, p->took, 0);

@@ -13,8 +13,6 @@ typedef struct {
   node_id rise;
 } glider;
 
-static const settle_budget small_step = {{1, 1, 1}, REGION_COUNT};
-
 bool glide_suits(const path *p) {
   variant_kind kind = path_variant(p).kind;
   return path_has_main(p) && (kind == VARIANT_CYCLE || kind == VARIANT_EVENTS) &&
@@ -67,7 +65,7 @@ static void move_to(glider *g, node_id ticks) {
 
 static void take_time_step(glider *g, node_id is_real, node_id takes_inputs) {
   lane_clocks_drive(g->shell, g->clocks, takes_inputs);
-  settle_path(g->path, REGION_SETTLE, small_step);
+  settle_path(g->path, REGION_SETTLE, REGION_COUNT);
   path_leave(g->path, 0, g->path->design->ending);
   shell_sample(g->shell, is_real);
 }
@@ -119,7 +117,7 @@ static void take_rise(glider *g) {
   lane_clocks_drive(sh, lc, path_bit(p, false));
   path_confirm(p);
   p->glides = p->on_path;
-  settle_path(p, REGION_SETTLE, (settle_budget){{1, 1}, REGION_NBA});
+  settle_path(p, REGION_SETTLE, REGION_NBA);
   settle_arrive(p);
 }
 

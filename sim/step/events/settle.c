@@ -7,6 +7,8 @@
 /* What may be due in one region. */
 typedef struct {
   region region;
+  bool may_see_edge;   /* find_due sets it */
+  bool is_repeat;      /* it has been applied before in this time step */
   const bool *touched; /* of each of the design's nodes; NULL if anything may have changed */
   bool *idle;          /* of each update */
   const design_action **candidates; /* an stb_ds array */
@@ -99,7 +101,7 @@ static node_id is_due(symbolic *y, const design_action *action) {
 
 /* An action that has triggers counts as due if one comes, which spares a second copy of its logic.
  */
-static node_id find_due(path *p, const survey *s) {
+static node_id find_due(path *p, survey *s) {
   symbolic *y = p->design;
   node_id *terms = NULL;
   node_id *covered = NULL;
@@ -111,6 +113,8 @@ static node_id find_due(path *p, const survey *s) {
       arrput(covered, action->enable);
     else
       arrput(terms, is_due(y, action));
+    if (action->update && y->design->states[action->update->state].origin == ORIGIN_EDGE)
+      s->may_see_edge |= !netlist_is_zero(p->logic, is_due(y, action));
   }
   triggers_expand(&p->plan.triggers, &covered);
   array_each (trigger, covered)
@@ -138,8 +142,8 @@ static node_id exceeds(path *p, uint32_t variant, region r) {
 static bool takes(const path *p, const survey *s, const domain *d, node_id trigger) {
   if (!s->touched)
     return has_domain(p->design->variant, d);
-  bool follows_clock =
-      p->is_gliding && d->region == REGION_ACTIVE && path_variant(p).kind == VARIANT_CYCLE;
+  bool follows_clock = p->is_gliding && !s->is_repeat && d->region == REGION_ACTIVE &&
+                       path_variant(p).kind == VARIANT_CYCLE;
   return s->touched[trigger] && !d->is_reset && (has_domain(0, d) || follows_clock);
 }
 
@@ -283,21 +287,37 @@ static node_id take_region(path *p, const survey *s, bool is_sure) {
   return was_due;
 }
 
-void settle_path(path *p, region first, settle_budget budget) {
+/* A cycle's path goes round again for a clock divider, a process that another wakes, or a chain of
+ * blocks that use `<=` on levels. The other variants run too often to carry what is seldom needed.
+ * REGION_SETTLE may follow each of the others again. */
+static bool may_apply(const path *p, const survey *s, uint32_t rounds, uint32_t repeated_nodes) {
+  enum { FEW_NODES = 400, REPEATED_SHARE = 16 };
+  static const uint32_t most[REGION_COUNT] = {1, 2, 4};
+  uint32_t allowed = max_u32(FEW_NODES, array_count(p->design->design->nodes) / REPEATED_SHARE);
+  bool is_likely = s->region != REGION_ACTIVE || s->may_see_edge;
+  return rounds == 0 || (path_variant(p).kind == VARIANT_CYCLE && is_likely &&
+                         rounds < most[s->region] && repeated_nodes < allowed);
+}
+
+void settle_path(path *p, region first, region end) {
+  uint32_t repeated_nodes = 0;
   uint32_t rounds[REGION_COUNT] = {0};
   /* A trigger may come and change nothing, so a lane must not go round for that alone. */
   node_id has_moved = path_bit(p, p->is_gliding || path_variant(p).kind == VARIANT_CYCLE);
-  for (region r = first; r < budget.end;) {
+  for (region r = first; r < end;) {
     survey s = survey_region(p, r);
     refresh(p, r);
     node_id due = s.touched ? find_due(p, &s) : path_bit(p, s.candidates != NULL);
     if (r == REGION_NBA && !s.touched) /* a lane waits at the main clock though it drives nothing */
       due = path_bit(p, true);
-    if (netlist_is_zero(p->logic, due) || rounds[r] == budget.rounds[r]) {
+    if (netlist_is_zero(p->logic, due) || !may_apply(p, &s, rounds[r], repeated_nodes)) {
       path_leave(p, 0, netlist_add_and(p->logic, due, has_moved));
       settle_note_quiet(p, r++);
     } else {
+      uint32_t nodes = array_count(p->logic->nodes);
+      s.is_repeat = rounds[r] > 0;
       node_id was_due = take_region(p, &s, r == first && !s.touched);
+      repeated_nodes += s.is_repeat ? array_count(p->logic->nodes) - nodes : 0;
       has_moved = netlist_add_or(p->logic, has_moved, was_due);
       rounds[r]++;
       rounds[REGION_SETTLE] = r == REGION_SETTLE ? rounds[r] : 0;

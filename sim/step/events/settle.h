@@ -4,15 +4,10 @@
 
 #include "sim/step/events/path.h"
 
-/* How often each region may be applied. REGION_SETTLE may follow each of the others again. */
-typedef struct {
-  uint32_t rounds[REGION_COUNT];
-  region end; /* it stops once the regions before this one are not due */
-} settle_budget;
-
-/* No region before `first` may be due. Lanes that need more than the budget, or a domain that the
- * variant lacks, leave the path. */
-void settle_path(path *p, region first, settle_budget budget);
+/* Takes the regions from `first` until those before `end` are not due. No region before `first` may
+ * be due. Lanes that need too many delta cycles, or a domain that the variant lacks, leave the
+ * path. */
+void settle_path(path *p, region first, region end);
 
 /* Notes that the region is not due. */
 void settle_note_quiet(path *p, region r);
