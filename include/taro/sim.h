@@ -140,7 +140,8 @@ void taro_sim_destroy(taro_sim *sim);
 void taro_sim_observe(taro_sim *sim, void (*observe)(const taro_window *window), void *context);
 
 /* Runs the set-up that lanes share, chooses a back end, and compiles. The first run does this if
- * the caller has not, and no later run compiles again. */
+ * the caller has not, and no later run compiles again. Left to itself, a short run of few lanes is
+ * interpreted instead. */
 bool taro_sim_compile(taro_sim *sim, taro_error *error);
 
 typedef struct {

@@ -17,6 +17,14 @@ typedef struct backend backend;
 typedef struct backend_batch backend_batch;
 typedef struct lane_copy lane_copy;
 
+/* How the CPU back end runs a step: see tiers.h. */
+typedef enum {
+  TIER_COMPILED,
+  TIER_CHEAPER,     /* for the run that the request describes; interpreted if there is no `cc` */
+  TIER_INTERPRETED, /* this and the next are for tests */
+  TIER_ALTERNATE,   /* the other one at each launch */
+} tier_choice;
+
 /* The netlist and the binding must outlive the back end. */
 typedef struct {
   const netlist *netlist;
@@ -34,6 +42,8 @@ typedef struct {
   uint32_t tile_lanes, processors, slot_bytes;
   uint32_t small_size; /* see step_limits */
   pieces_options compiling;
+  tier_choice tier;
+  double lane_cycles; /* for TIER_CHEAPER: the least that are expected; may be infinite */
 } backend_request;
 
 typedef struct {
@@ -122,6 +132,8 @@ struct backend {
   double cycle_seconds;  /* of the GPU: a high guess for a cycle of full_lanes; may be infinite */
   const struct profile_key *profile; /* NULL for the interpreter */
   kernel_tally tally;                /* of the batches that have been destroyed */
+  /* Why it has been slower than it could be, or NULL. Any thread may set this, once. */
+  _Atomic(const char *) warning;
 };
 
 /* Each compiles what it needs, which takes a thread's full stack: do not call it on a coroutine. */

@@ -4,7 +4,9 @@
 #include <fcntl.h>
 #include <langinfo.h>
 #include <locale.h>
+#include <poll.h>
 #include <sched.h>
+#include <signal.h>
 #include <spawn.h>
 #include <string.h>
 #include <sys/wait.h>
@@ -12,7 +14,8 @@
 
 #include "sim/base/array.h"
 
-bool process_start(process *p, const char *const *argv, const char *folder, taro_error *error) {
+static bool spawn(process *p, const char *const *argv, const char *folder, bool leads_group,
+ taro_error *error) {
   int ends[2];
   if (pipe2(ends, O_CLOEXEC) != 0)
     return error_set(error, TARO_MACHINE, "cannot run %s: %s", argv[0], strerror(errno));
@@ -23,7 +26,11 @@ bool process_start(process *p, const char *const *argv, const char *folder, taro
   posix_spawn_file_actions_adddup2(&actions, ends[1], STDERR_FILENO);
   if (folder)
     posix_spawn_file_actions_addchdir_np(&actions, folder);
-  int number = posix_spawnp(&p->id, argv[0], &actions, NULL, (char *const *)argv, environ);
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  posix_spawnattr_setflags(&attributes, leads_group ? POSIX_SPAWN_SETPGROUP : 0);
+  int number = posix_spawnp(&p->id, argv[0], &actions, &attributes, (char *const *)argv, environ);
+  posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
   close(ends[1]);
   if (number != 0) {
@@ -34,11 +41,28 @@ bool process_start(process *p, const char *const *argv, const char *folder, taro
   return true;
 }
 
-process_result process_wait(process *p, arena *a) {
+bool process_start(process *p, const char *const *argv, const char *folder, taro_error *error) {
+  return spawn(p, argv, folder, false, error);
+}
+
+/* Returns once there is output to read, or its end. SIGTERM lets a compiler remove its temporary
+ * files, and SIGKILL follows for a program that ignores it. */
+static void await_output(const process *p, const atomic_bool *stop) {
+  enum { POLL_MILLISECONDS = 10, PATIENT_POLLS = 20 };
+  struct pollfd output = {p->output, POLLIN, 0};
+  for (int signals = 0, ready = 0; stop && ready <= 0; ready = poll(&output, 1, POLL_MILLISECONDS))
+    if (*stop)
+      kill(-p->id, signals++ < PATIENT_POLLS ? SIGTERM : SIGKILL);
+}
+
+static process_result collect(process *p, const atomic_bool *stop, arena *a) {
   char *text = NULL;
   char chunk[4096];
-  for (ssize_t got; (got = TEMP_FAILURE_RETRY(read(p->output, chunk, sizeof chunk))) > 0;)
-    array_append(&text, chunk, (size_t)got);
+  for (ssize_t got = 1; got > 0;) {
+    await_output(p, stop);
+    got = TEMP_FAILURE_RETRY(read(p->output, chunk, sizeof chunk));
+    array_append(&text, chunk, got > 0 ? (size_t)got : 0);
+  }
   close(p->output);
   int status = 0;
   TEMP_FAILURE_RETRY(waitpid(p->id, &status, 0));
@@ -48,13 +72,22 @@ process_result process_wait(process *p, arena *a) {
   return result;
 }
 
+process_result process_wait(process *p, arena *a) {
+  return collect(p, NULL, a);
+}
+
+bool process_run_until(arena *a, const char *const *argv, const char *folder,
+                       const atomic_bool *stop, process_result *result, taro_error *error) {
+  process p = {0};
+  if (!spawn(&p, argv, folder, stop != NULL, error))
+    return false;
+  *result = collect(&p, stop, a);
+  return true;
+}
+
 bool process_run(arena *a, const char *const *argv, const char *folder, process_result *result,
                  taro_error *error) {
-  process p = {0};
-  if (!process_start(&p, argv, folder, error))
-    return false;
-  *result = process_wait(&p, a);
-  return true;
+  return process_run_until(a, argv, folder, NULL, result, error);
 }
 
 unsigned process_cores(void) {

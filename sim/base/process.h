@@ -2,6 +2,7 @@
 #ifndef TARO_BASE_PROCESS_H
 #define TARO_BASE_PROCESS_H
 
+#include <stdatomic.h>
 #include <sys/types.h>
 
 #include "sim/base/arena.h"
@@ -25,6 +26,11 @@ process_result process_wait(process *p, arena *a);
 /* process_start and process_wait. A program that ran and failed is no error: see the status. */
 bool process_run(arena *a, const char *const *argv, const char *folder, process_result *result,
                  taro_error *error);
+
+/* As process_run, but ends the program and its children once another thread sets `stop`. Unless
+ * that is NULL, they have a process group of their own, which a terminal's signals do not reach. */
+bool process_run_until(arena *a, const char *const *argv, const char *folder,
+                       const atomic_bool *stop, process_result *result, taro_error *error);
 
 /* How many CPUs this process may use. */
 unsigned process_cores(void);

@@ -225,10 +225,11 @@ static bool simulate(const invocation *call, taro_error *error) {
   if (results)
     print_notes(taro_sim_describe(sim)->notes, early_notes, !quiet);
   bool ok = results && conclude(call, sim, results, !*run.signal, error);
-  if (results)
-    interrupt_obey();
+  bool has_run = results != NULL;
   taro_results_destroy(results);
-  taro_sim_destroy(sim);
+  taro_sim_destroy(sim); /* which ends a compiler that is still running */
+  if (has_run)
+    interrupt_obey();
   return ok;
 }
 

@@ -1,5 +1,4 @@
 /* The CPU back end. A batch is evaluated on the worker that asks, one tile of lanes at a time. */
-#include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -10,19 +9,16 @@
 #include "sim/backend/lane_store.h"
 #include "sim/backend/page_growth.h"
 #include "sim/base/clock.h"
-#include "sim/cpu/compile.h"
-#include "sim/fusion/recipe.h"
+#include "sim/cpu/tiers.h"
 
 enum { VECTOR_BYTES = 64, HUGE_PAGE_BYTES = 2 << 20, TILES_IN_A_BATCH = 4 };
 
 typedef struct {
   backend base;
   const netlist *design;
-  recipe recipe;
+  tiers tiers;
   uint32_t vector_lanes; /* the tile of the private rows */
   page_budget pages;
-  void *library;
-  void (*evaluate)(const kernel_window *);
 } cpu_backend;
 
 struct backend_batch {
@@ -30,6 +26,7 @@ struct backend_batch {
   cpu_backend *owner;
   batch_shape shape;
   uint32_t *cells;
+  uint32_t *slots; /* see tiers_evaluate */
   kernel_tally tally;
   char *mapping; /* holds the tiles */
   size_t mapped_bytes;
@@ -38,9 +35,7 @@ struct backend_batch {
 
 static void close_backend(backend *base) {
   cpu_backend *b = (cpu_backend *)base;
-  if (b->library)
-    dlclose(b->library);
-  recipe_free(&b->recipe);
+  tiers_close(&b->tiers);
   free(b);
 }
 
@@ -76,6 +71,7 @@ static void batch_destroy(backend_batch *batch) {
   free(batch->store.base_rows);
   free(batch->store.stage);
   free(batch->cells);
+  arrfree(batch->slots);
   free(batch);
 }
 
@@ -158,7 +154,7 @@ static void start_together(backend_batch *batch, const kernel_start *starts, uin
                            kernel_base base) {
   enum { BLOCK_ROWS = 256 };
   size_t width = batch->owner->vector_lanes, first = starts->lane / width * width;
-  size_t rows = batch->owner->recipe.layout.rows;
+  size_t rows = batch->owner->tiers.recipe.layout.rows;
   vector_start v = {starts, count, width, .tile = (uint32_t *)batch->store.tiles + first * rows};
   bool is_fresh = true;
   for (uint32_t i = 0; i < count; i++) {
@@ -216,24 +212,24 @@ static backend_batch *batch_create(backend *base, batch_shape shape, taro_error 
   static const store_ops ops = {transfer, start_lanes, move, grow};
   cpu_backend *b = (cpu_backend *)base;
   size_t lanes = ((size_t)shape.lanes + b->vector_lanes - 1) / b->vector_lanes * b->vector_lanes;
-  size_t cells = b->recipe.tile.scratch;
+  size_t cells = b->tiers.recipe.tile.scratch;
   backend_batch *batch = buffer_create(base, sizeof *batch, error);
   if (!batch)
     return NULL;
   *batch = (backend_batch){.owner = b, .shape = shape};
   lane_store *s = &batch->store;
   *s = (lane_store){&ops,
-                    paging_start(&b->recipe.layout, b->design, &b->pages, shape.lanes,
+                    paging_start(&b->tiers.recipe.layout, b->design, &b->pages, shape.lanes,
                                  (page_keeper){keep, release, NULL}),
                     .tile_lanes = b->vector_lanes};
-  s->shared = buffer_create(base, b->recipe.layout.shared_words * sizeof(uint32_t), error);
+  s->shared = buffer_create(base, b->tiers.recipe.layout.shared_words * sizeof(uint32_t), error);
   s->cramped = buffer_create(base, lanes * sizeof(uint32_t), error);
-  s->base_rows = stripes_allocate(b->recipe.layout.rows * sizeof(uint32_t), error);
+  s->base_rows = stripes_allocate(b->tiers.recipe.layout.rows * sizeof(uint32_t), error);
   s->stage = stripes_allocate(sizeof *s->stage, error);
   s->stored_words = s->stage ? s->stage->words : NULL;
   batch->cells = buffer_create(base, cells * b->vector_lanes * sizeof(uint32_t), error);
   if (s->shared && s->cramped && s->base_rows && s->stage && batch->cells &&
-      map_tiles(batch, lanes * b->recipe.layout.rows * sizeof(uint32_t), error) &&
+      map_tiles(batch, lanes * b->tiers.recipe.layout.rows * sizeof(uint32_t), error) &&
       map_pools(batch, error))
     return batch;
   batch_destroy(batch);
@@ -259,11 +255,12 @@ static bool evaluate(backend_batch *batch, const window *w, window_times *times,
                           batch->store.paging.pool_bytes,
                           batch->store.cramped,
                           &any_cramped,
-                          batch->owner->recipe.bytecode,
+                          batch->owner->tiers.recipe.bytecode,
                           .cells = batch->cells,
                           .tally = &batch->tally};
-  batch->owner->evaluate(&launch);
-  for (launch.continues = true; any_cramped; batch->owner->evaluate(&launch)) {
+  tiers *t = &batch->owner->tiers;
+  tiers_evaluate(t, &batch->slots, &launch);
+  for (launch.continues = true; any_cramped; tiers_evaluate(t, &batch->slots, &launch)) {
     any_cramped = 0;
     if (!page_growth_serve(&batch->store, w->report, task, error))
       return false;
@@ -275,14 +272,6 @@ static bool evaluate(backend_batch *batch, const window *w, window_times *times,
 static const backend_ops cpu_ops = {close_backend, buffer_create,   buffer_destroy,
                                     batch_create,  batch_destroy,   lane_store_load,
                                     evaluate,      lane_store_read, lane_store_shortage};
-
-static bool compile(cpu_backend *b, const backend_request *request, taro_error *error) {
-  kernel_target target = request->scalar ? TARGET_SCALAR : TARGET_CPU;
-  if (!recipe_find(request, target, &b->recipe, error))
-    return false;
-  b->library = cpu_compile(&b->recipe.source, request->compiling, &b->base.cached, error);
-  return b->library != NULL;
-}
 
 /* A quarter of the machine's memory, or of what `ulimit -v` allows. */
 static size_t default_page_limit(const backend *b) {
@@ -297,23 +286,20 @@ backend *cpu_backend_open(const backend_request *request, taro_error *error) {
     return NULL;
   *b = (cpu_backend){.base = {.ops = &cpu_ops, .steer = &lane_store_ops, .name = "cpu"},
                      .design = request->netlist};
-  if (!compile(b, request, error)) {
+  if (!tiers_open(&b->tiers, &b->base, request, error)) {
     close_backend(&b->base);
     return NULL;
   }
-  b->evaluate = dlsym(b->library, "taro_evaluate");
-  snprintf(b->base.description, sizeof b->base.description, "%s",
-           (const char *)dlsym(b->library, "taro_instructions"));
-  b->vector_lanes = *(const unsigned *)dlsym(b->library, "taro_tile_lanes");
-  b->base.form = b->recipe.bytecode ? "sliced" : "word";
-  b->base.tile_lanes = b->vector_lanes * (b->recipe.bytecode ? 32 : 1);
+  b->vector_lanes = b->tiers.machine.tile_lanes;
+  b->base.form = b->tiers.recipe.bytecode ? "sliced" : "word";
+  b->base.tile_lanes = b->vector_lanes * (b->tiers.recipe.bytecode ? 32 : 1);
   b->base.full_lanes =
-      b->base.tile_lanes * (b->recipe.bytecode || request->scalar ? 1 : TILES_IN_A_BATCH);
-  b->base.profile = &b->recipe.profile;
-  b->base.form_why = b->recipe.why;
-  b->base.record_rows = b->recipe.layout.record_rows;
-  b->base.lane_bytes = b->recipe.layout.rows * sizeof(uint32_t) +
-                       paging_lane_bytes(&b->recipe.layout, request->page_bytes);
+      b->base.tile_lanes * (b->tiers.recipe.bytecode || b->vector_lanes == 1 ? 1 : TILES_IN_A_BATCH);
+  b->base.profile = &b->tiers.recipe.profile;
+  b->base.form_why = b->tiers.recipe.why;
+  b->base.record_rows = b->tiers.recipe.layout.record_rows;
+  b->base.lane_bytes = b->tiers.recipe.layout.rows * sizeof(uint32_t) +
+                       paging_lane_bytes(&b->tiers.recipe.layout, request->page_bytes);
   b->base.free_bytes = (size_t)sysconf(_SC_PHYS_PAGES) / 2 * (size_t)sysconf(_SC_PAGESIZE);
   b->pages = (page_budget){request->page_bytes,
                            .limit = request->page_limit ?: default_page_limit(&b->base)};

@@ -10,10 +10,9 @@ typedef struct {
   bool on_device; /* it computes beside the workers, and not on them */
 } run_target;
 
-/* `name` is "gpu", "cpu" or "interp". With `may_interpret`, the interpreter stands in for the CPU's
- * kernel on a machine that has no C compiler. */
+/* `name` is "gpu", "cpu" or "interp". */
 bool run_target_open(run_target *t, const char *name, const backend_request *request,
-                     bool may_interpret, taro_error *error);
+                     taro_error *error);
 void run_target_close(run_target *t);
 
 #endif

@@ -12,7 +12,7 @@ enum { FEWEST_NODES = 4096 };
 
 #define RECIPE_ARRAYS(X)                                                                           \
   X(layout.states)                                                                                 \
-  X(layout.memories) X(source.starts) X(bytecode) X(profile.domains) X(profile.texts)
+  X(layout.memories) X(source.starts) X(bytecode) X(flat.code) X(flat.slots) X(profile.domains) X(profile.texts)
 
 static uint32_t add_text(profile_key *key, const char *text) {
   uint32_t offset = array_count(key->texts);
@@ -47,6 +47,8 @@ static bool make(const backend_request *request, kernel_target target, recipe *r
   if (t)
     r->tile = (recipe_tile){t->limits.parts, t->warps, t->slots,
                             t->limits.parts ? tiling_tiles_at_once(t) : 1, bytecode_scratch(t)};
+  if (target != TARGET_GPU)
+    r->flat = flat_encode(p);
   array_each (x, p->step->logic->nodes)
     r->is_bounded &= !step_is_wide_op(x);
   r->profile = describe_domains(p);
@@ -88,7 +90,7 @@ static void load(recipe *r, const char *at) {
   r->source.text = memory_checked(strdup(at));
 }
 
-bool recipe_find(const backend_request *request, kernel_target target, recipe *r,
+static bool find(const backend_request *request, kernel_target target, recipe *r,
                  taro_error *error) {
   if (array_count(request->netlist->nodes) < FEWEST_NODES)
     return make(request, target, r, error);
@@ -104,10 +106,23 @@ bool recipe_find(const backend_request *request, kernel_target target, recipe *r
   return ok;
 }
 
+bool recipe_find(const backend_request *request, kernel_target target, recipe *r,
+                 taro_error *error) {
+  if (!find(request, target, r, error))
+    return false;
+  array_each (x, r->layout.states)
+    if (x->role.kind == ROLE_PROBED) {
+      x->has_initial = true;
+      x->initial = (uint32_t)(request->binding->probed_cycles >> 32 * x->role.limb);
+    }
+  return true;
+}
+
 void recipe_free(recipe *r) {
   lane_layout_free(&r->layout);
   pieces_free(&r->source);
   arrfree(r->bytecode);
+  flat_free(&r->flat);
   arrfree(r->profile.domains);
   arrfree(r->profile.texts);
 }

@@ -7,6 +7,7 @@
 #include "sim/backend/lane_layout.h"
 #include "sim/backend/profile.h"
 #include "sim/base/digest.h"
+#include "sim/fusion/flat.h"
 
 /* Of the sliced form; zero in word form. See `tiling`. */
 typedef struct {
@@ -21,6 +22,7 @@ typedef struct {
   kernel_source source;
   uint32_t *bytecode; /* NULL in word form */
   recipe_tile tile;
+  flat_program flat; /* empty for the GPU */
   profile_key profile;
   uint32_t nodes;  /* of the step */
   bool is_bounded; /* a cycle takes one step, which has no wide operation */

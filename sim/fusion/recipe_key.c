@@ -8,7 +8,7 @@
 
 /* A field that is missing here would let one design run as another. Whoever adds one comes by. */
 static_assert(sizeof(netlist) == 200 && sizeof(state) == 40 && sizeof(memory) == 64 &&
-                  sizeof(effect) == 64 && sizeof(statement) == 48 && sizeof(binding) == 96 &&
+                  sizeof(effect) == 64 && sizeof(statement) == 48 && sizeof(binding) == 104 &&
                   sizeof(drive) == 48 && sizeof(cover_plan) == 48 && sizeof(form_request) == 40 &&
                   sizeof(step_limits) == 8,
               "if the plan depends on the new field, add it to the key");
@@ -79,7 +79,7 @@ static void add_cover(char **bytes, const cover_plan *cover) {
 
 static void add_binding(char **bytes, const netlist *n, const binding *b) {
   ADD(b->clock_count, b->cycle, b->counted, b->trace, b->probe_count, b->stop, b->marks,
-      b->cover != NULL, b->recorded, b->checked);
+      b->cover != NULL, b->recorded, b->checked, b->probed_cycles != 0);
   for (uint32_t i = 0; i < array_count(n->inputs); i++) {
     const drive *d = &b->drives[i];
     ADD(d->kind, d->level, d->cycles, d->clock, d->overridden, d->override, d->settable);

@@ -340,7 +340,8 @@ static void follow_recording(interpreter *in) {
 static void end_point(interpreter *in) {
   lane *l = in->lane;
   l->in_point = false;
-  if (in->binding->probe_count)
+  uint64_t probed = in->binding->probed_cycles ?: UINT64_MAX;
+  if (in->binding->probe_count && l->limit - l->cycles <= probed)
     record_probes(in);
   if (in->binding->cover) {
     cover_take_marks(in->binding->cover, REGION_SETTLE, &in->values, l->covered);

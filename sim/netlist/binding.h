@@ -49,6 +49,8 @@ typedef struct {
   bool trace;            /* fill the window's trace */
   const node_id *probes; /* if there are any, each time step ends with a RECORD_PROBES */
   uint32_t probe_count;
+  /* If not 0, only time steps in the last so many cycles before the lane's limit have that. */
+  uint64_t probed_cycles;
   node_id stop; /* a lane ends with the first cycle after which this is not zero; may be NO_NODE */
   bool marks;   /* write a RECORD_MARK after each cycle in which the lane printed */
   const struct cover_plan *cover; /* may be NULL */

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "sim/base/clock.h"
 #include "sim/base/file.h"
@@ -11,9 +12,6 @@
 
 /* A lane's kernel, its encoding, and two for compression and writing. */
 enum { WORKERS_FOR_A_LANE = 4 };
-/* Interpreting so many cycles takes a tenth as long as compiling a kernel, which may be cached. */
-enum { INTERPRETED_CYCLES = 2000, SLOW_COMPILE_NODES = 8000 };
-#define PATIENCE_SECONDS 1.0
 #define POLL_SECONDS 0.02
 
 wave_set *waves_create(const regression *primary) {
@@ -67,21 +65,41 @@ static bool bind_probes(wave_set *set, taro_error *error) {
 }
 
 /* A lane is replayed only as far as it is shown, unless its signature must vouch for a testbench.
- * Returns the cycles of all, as far as they are known. */
+ * Returns the cycles that all are known to take. */
 static double plan_spans(wave_set *set, bool have_ended, lane_span **spans) {
   const regression *primary = set->primary;
+  const bound_design *bound = primary->bound;
+  bool may_end_early = !have_ended && (bound_can_end(bound) || bound->binding.stop ||
+                                       primary->settings->testbench);
   double cycles = 0;
   array_each (lane, set->lanes) {
     uint64_t limit = results_span(primary->results, lane->request.index)->limit;
     uint64_t length =
         have_ended ? taro_results_lane(primary->results, lane->request.index).cycles : limit;
     lane->is_shortened = lane->request.to < length - (length > 0) && !primary->settings->testbench;
-    limit = lane->is_shortened ? lane->request.to + 1 : limit;
+    /* A lane that has ended by itself gets a limit just past its end, for skip_unshown. */
+    limit = lane->is_shortened ? lane->request.to + 1 : length < limit ? length + 1 : limit;
     arrput(*spans,
            ((lane_span){.test = lane->test, .count = 1, .first_seed = lane->seed, .limit = limit}));
-    cycles += fmin((double)limit, (double)length);
+    cycles += may_end_early ? 0 : (double)limit;
   }
   return cycles;
+}
+
+/* Probes cost several times as much as the design itself, so the cycles before --wave-from go
+ * without. A lane's $dump commands come with its probes, and so need them all. */
+static void skip_unshown(wave_set *set, const lane_span *spans) {
+  uint64_t probed = 1;
+  bool skips = false;
+  for (uint32_t i = 0; i < array_count(spans); i++)
+    probed = MAX(probed, spans[i].limit - MIN(spans[i].limit, set->lanes[i].request.from));
+  for (uint32_t i = 0; !set->follows_dumps && i < array_count(spans); i++) {
+    if (spans[i].limit <= probed)
+      continue;
+    set->lanes[i].cycles = spans[i].limit - probed;
+    skips = set->lanes[i].clock = true; /* its rise has ended the cycle before */
+  }
+  set->binding.probed_cycles = skips ? probed : 0;
 }
 
 /* Returns false if the flag will never be set. */
@@ -157,25 +175,24 @@ static bool run_on_workers(wave_set *set, taro_error *error) {
   return ok;
 }
 
-static bool compiles_slowly(const wave_set *set) {
-  return array_count(set->primary->bound->netlist->nodes) > SLOW_COMPILE_NODES;
-}
-
-/* On the CPU, for about so many lane-cycles. */
+/* On the CPU, for at least so many lane-cycles. */
 static bool open_target(wave_set *set, double cycles, taro_error *error) {
   const run_settings *settings = set->primary->settings;
   backend_request request = settings->request;
   request.netlist = set->primary->bound->netlist;
   request.binding = &set->binding;
   request.scalar = true;
-  bool interprets = strcmp(settings->backend, "interp") == 0 ||
-                    cycles < INTERPRETED_CYCLES * (compiles_slowly(set) ? 5 : 1);
-  return run_target_open(&set->target, interprets ? "interp" : "cpu", &request, true, error);
+  request.lanes = array_count(set->lanes);
+  request.tier = TIER_CHEAPER;
+  request.lane_cycles = cycles;
+  bool is_reference = strcmp(settings->backend, "interp") == 0;
+  return run_target_open(&set->target, is_reference ? "interp" : "cpu", &request, error);
 }
 
 static bool replay(wave_set *set, bool have_ended, taro_error *error) {
   lane_span *spans = NULL;
   double cycles = plan_spans(set, have_ended, &spans);
+  skip_unshown(set, spans);
   set->results = results_create(spans, set->primary->results->output_rows, true, error);
   /* The signal that stops the set may also have ended the compiler. */
   return set->results &&
@@ -184,24 +201,9 @@ static bool replay(wave_set *set, bool have_ended, taro_error *error) {
          (!await(set, &set->released) || run_on_workers(set, error));
 }
 
-/* A test that ends by itself is often short enough to interpret, so a long compilation waits a
- * moment for the main run. Returns whether that has ended. */
-static bool await_end(wave_set *set) {
-  bool waits =
-      compiles_slowly(set) && bound_can_end(set->primary->bound) && await(set, &set->released);
-  struct timespec until = clock_deadline(waits ? PATIENCE_SECONDS : 0);
-  pthread_mutex_lock(&set->lock);
-  for (int late = 0; !late && !set->over && !set->stopped;)
-    late = pthread_cond_timedwait(&set->changed, &set->lock, &until);
-  bool over = set->over;
-  pthread_mutex_unlock(&set->lock);
-  return over;
-}
-
 static void *run_thread(void *argument) {
   wave_set *set = argument;
-  bool has_ended = await(set, &set->wanted) && await_end(set);
-  bool ok = !await(set, &set->wanted) || replay(set, has_ended, &set->error);
+  bool ok = !await(set, &set->wanted) || replay(set, false, &set->error);
   pthread_mutex_lock(&set->lock);
   set->ok = ok;
   if (!ok && set->main)

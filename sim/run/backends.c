@@ -15,6 +15,15 @@
 #define CPU_VECTOR_LANES 16
 #define UNKNOWN_CYCLES 1e5
 
+/* A test that can end by itself may be short. */
+static double least_lane_cycles(const taro_sim *sim) {
+  bool may_end = bound_can_end(&sim->bound) || sim->bound.binding.stop || sim->facts.streams;
+  double cycles = 0;
+  array_each (t, sim->bound.tests)
+    cycles += may_end ? 0 : (double)t->lanes * (double)t->cycles;
+  return cycles * (double)sim->compiled.lanes / (double)sim->facts.lanes;
+}
+
 backend_request backends_request(const taro_sim *sim) {
   backend_request request = sim->settings.request;
   request.netlist = bound_run_netlist(&sim->bound);
@@ -25,12 +34,15 @@ backend_request backends_request(const taro_sim *sim) {
   /* A program that compiles before it runs may have left the lanes at their default. */
   bool is_alone = request.lanes == 1 && (sim->compiled.lanes || sim->settings.has_lanes);
   request.scalar = is_alone && sim->settings.leaves_form_open;
+  request.tier = strcmp(sim->settings.backend, "auto") == 0 ? TIER_CHEAPER : TIER_COMPILED;
+  bool may_defer = sim->compiled.is_on_demand && sim->settings.leaves_form_open;
+  request.lane_cycles = may_defer ? least_lane_cycles(sim) : INFINITY;
   return request;
 }
 
 /* It first tries the form that `bench --tune` found. With other options than it was tuned with, a
  * design may no longer fit that. */
-static bool open_named(taro_sim *sim, const char *name, bool may_interpret, taro_error *error) {
+static bool open_named(taro_sim *sim, const char *name, taro_error *error) {
   run_target *t = &sim->compiled.target;
   backend_request request = backends_request(sim), tuned = request;
   if (!request.scalar && strcmp(name, "interp") != 0 && sim->settings.leaves_form_open) {
@@ -40,11 +52,9 @@ static bool open_named(taro_sim *sim, const char *name, bool may_interpret, taro
   }
   bool is_tuned =
       tuned.form != request.form &&
-      (run_target_open(t, name, &tuned, may_interpret, error) || error->status != TARO_BAD_INPUT);
-  if (is_tuned ? !t->backend : !run_target_open(t, name, &request, may_interpret, error))
+      (run_target_open(t, name, &tuned, error) || error->status != TARO_BAD_INPUT);
+  if (is_tuned ? !t->backend : !run_target_open(t, name, &request, error))
     return false;
-  if (strcmp(t->backend->name, name) != 0)
-    sim->facts.reason = "there is no C compiler, so this is much slower than it could be";
   sim->facts.form_reason = is_tuned ? "bench --tune found it the fastest" : t->backend->form_why;
   return true;
 }
@@ -107,10 +117,10 @@ bool backends_open(taro_sim *sim, taro_error *error) {
   const char *name = is_auto ? choose(sim) : sim->settings.backend;
   double probe_seconds = clock_seconds() - start;
   taro_error why;
-  bool ok = open_named(sim, name, is_auto, &why);
+  bool ok = open_named(sim, name, &why);
   if (!ok && is_auto && sim->compiled.target.on_device && why.status == TARO_MACHINE) {
     give_up_gpu(sim, &why);
-    ok = open_named(sim, "cpu", true, &why);
+    ok = open_named(sim, "cpu", &why);
   }
   if (ok)
     describe(sim, probe_seconds);

@@ -122,12 +122,16 @@ static bool run_lanes(runner *r, taro_error *error) {
   if (summary->resumed == summary->lanes)
     return waves_make_alone(r->waves, error);
   sim->compiled.lanes = summary->lanes - summary->resumed;
+  sim->compiled.is_on_demand = true;
   if (!waves_begin(r->waves, error))
     return false;
   if (!taro_sim_compile(sim, error))
     return run_is_cut(cut); /* the signal may also have ended the compiler */
   if (!simulate(r, error))
     return false;
+  const char *warning = sim->compiled.target.backend->warning;
+  if (warning)
+    notes_add(&sim->notes, "warning: %s", warning);
   if (run_is_cut(cut) || r->overflow.lost)
     return true;
   recording_pass_notes(&sim->stimulus.recordings, &sim->notes);
@@ -159,7 +163,7 @@ static bool replay_failed(runner *r, const uint64_t *indexes, taro_error *error)
   request.netlist = sim->bound.netlist;
   run.target = sim->bound.without_files ? &whole : run.target;
   bool ok = (run.target != &whole ||
-             run_target_open(&whole, sim->facts.backend, &request, true, error)) &&
+             run_target_open(&whole, sim->facts.backend, &request, error)) &&
             failed_files_write(&r->ledger, &r->output, indexes, run, error);
   run_target_close(&whole);
   return ok;

@@ -14,6 +14,7 @@ typedef struct {
   prepared_design prepared;
   bool has_setup;    /* the set-up that lanes share has run, so the bound design is final */
   uint64_t lanes;    /* of the run that compiles it; 0 for those of the options */
+  bool is_on_demand; /* a run compiles it, and not the caller, so a kernel may not be needed */
   run_target target; /* these two are there once it is compiled */
   taro_scheduler *scheduler;
 } compiled_design;

@@ -89,6 +89,8 @@ void shell_start(lane_shell *sh, const netlist *design, const binding *b, step *
 
   y->seed = step_add_state(s, "the lane's seed", 64, NO_NODE, (role){.kind = ROLE_SEED});
   sh->limit = step_add_state(s, "the lane's limit", 64, NO_NODE, (role){.kind = ROLE_LIMIT});
+  if (b->probed_cycles)
+    sh->probed = step_add_state(s, "the probed cycles", 64, NO_NODE, (role){.kind = ROLE_PROBED});
   sh->last_tick = step_add_state(s, "the last tick", 64, netlist_add_const(s->logic, 64, 0),
                                  (role){ROLE_TIME, .observed = array_count(design->final) > 0});
   sh->window = step_add_state(s, "the window's last cycle", 32, NO_NODE,
@@ -217,6 +219,12 @@ void shell_sample(lane_shell *sh, node_id enable) {
   uint32_t count = sh->binding->probe_count;
   if (count == 0)
     return;
+  if (sh->probed) {
+    netlist *n = sh->logic;
+    node_id left = netlist_add_binary(n, OP_SUB, sh->limit, shell_next(sh, sh->cycles));
+    node_id is_early = netlist_add_binary(n, OP_LTU, sh->probed, left);
+    enable = netlist_add_and(n, netlist_add_not(n, is_early), enable);
+  }
   node_id *values = arena_new(&sh->design.arena, node_id, count + 1);
   values[0] = sh->design.time;
   for (uint32_t i = 0; i < count; i++)

@@ -13,6 +13,7 @@ typedef struct {
   uint32_t stimulus, trace; /* memories */
   /* State nodes, which give the values at the start of the step. */
   node_id live, done, recorded, cycles, signature[2], limit, last_tick, window;
+  node_id probed; /* see ROLE_PROBED; NO_NODE if every time step has its probes */
   node_id *outputs, *watched;
   node_id stop, printed; /* NO_NODE unless the binding needs them */
   node_id *covered;

@@ -45,6 +45,7 @@ typedef enum {
   ROLE_OWN,      /* a state that only the step knows */
   ROLE_SEED,     /* the lane's seed, which is given when it is loaded */
   ROLE_LIMIT,    /* its limit of cycles, likewise */
+  ROLE_PROBED,   /* binding.probed_cycles, which is a state so that one kernel serves for any */
   ROLE_TIME,     /* the tick of the lane's last point */
   ROLE_WINDOW,   /* the present window's last cycle, from 0; the kernel's frame sets it */
   ROLE_WANTS,    /* whether the lane wants variant `index` */

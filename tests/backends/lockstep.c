@@ -58,7 +58,8 @@ backend_request lockstep_request(const subject *which, const trial *t) {
                            .lanes = t->lanes,
                            .tile_lanes = 32U << t->seed % 3,
                            .small_size = t->small_size,
-                           .slot_bytes = t->slot_bytes};
+                           .slot_bytes = t->slot_bytes,
+.tier = which->tier};
 }
 
 static bool open_side(lockstep *s, side *x, const subject *which) {
@@ -391,7 +392,7 @@ static bool compare_window(lockstep *s) {
 }
 
 bool lockstep_run(const subject *tested, const trial *t, taro_error *error) {
-  static const subject reference = {"interp", interp_backend_open, FORM_AUTO, false};
+  static const subject reference = {"interp", interp_backend_open, .form = FORM_AUTO};
   lockstep s = {.trial = t, .dice = {~t->seed, 0}, .error = error};
   s.starts = arena_new(&s.arena, image *, t->lanes);
   s.changes = arena_new(&s.arena, image_changes, t->lanes);

@@ -9,6 +9,7 @@ typedef struct {
   backend *(*open)(const backend_request *request, taro_error *error);
   kernel_form form;
   bool scalar;
+  tier_choice tier;
 } subject;
 
 /* Finds the one that the program's argument names. Returns 0, or the status to exit with. */

@@ -48,6 +48,8 @@ static bool agrees(const subject *tested, uint64_t seed, bool verbose, feature_t
   dice d = {seed, UINT64_C(1) << 40};
   netlist *n = netlist_create();
   binding b = random_netlist(n, seed);
+  if (b.probe_count && seed % 3 == 0) /* lanes have a near limit, or none */
+    b.probed_cycles = seed % 2 ? 9 : UINT64_MAX - 9;
   trial t = {.netlist = n, .binding = &b, .seed = seed, .windows = 6, .cycles = 12, .unruly = true};
   t.lanes = dice_pick(&d, lanes);
   t.partition_size = dice_pick(&d, partition_sizes);
@@ -72,7 +74,10 @@ enum { FEWEST_SEEDS = 50 }; /* with which every feature must show */
 
 static void random_netlists_agree(void **tested) {
   const subject *s = *tested;
-  seed_range seeds = dice_seeds(s->scalar ? FEWEST_SEEDS : s->form == FORM_SLICED ? 100 : 200);
+  seed_range seeds = dice_seeds(s->tier == TIER_INTERPRETED              ? 400
+                                : s->scalar || s->tier == TIER_ALTERNATE ? FEWEST_SEEDS
+                                : s->form == FORM_SLICED                 ? 100
+                                                                         : 200);
   uint32_t failures = 0;
   feature_tally tally = {0};
   for (uint64_t seed = seeds.first; seed < seeds.first + seeds.count; seed++)
@@ -113,7 +118,7 @@ int main(int argc, char **argv) {
   int status = subject_choose(argc, argv, &tested);
   const struct CMUnitTest tests[] = {cmocka_unit_test_prestate(random_netlists_agree, &tested)};
   const struct CMUnitTest plans[] = {cmocka_unit_test(random_netlists_are_tiled_for_the_gpu)};
-  if (status == 0 && tested.form == FORM_SLICED && tested.open == cpu_backend_open)
+  if (status == 0 && strcmp(tested.name, "cpu_sliced") == 0)
     status = cmocka_run_group_tests(plans, NULL, NULL);
   return status ? status : cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -9,6 +9,7 @@ function(add_cases suffix backend)
 endfunction()
 
 add_cases("" interp)
+add_cases("" auto) # which interprets the step, since the runs are short
 foreach(backend cpu gpu)
   add_cases("" ${backend} --form=word)
   add_cases(_sliced ${backend} --form=sliced)

@@ -58,7 +58,7 @@ class Errors(Case):
     def test_no_compiler(self):
         bare = {"PATH": str(self.folder), "TARO_CACHE": str(self.folder / "cache")}
         self.refused(self.adder("--backend=cpu"), "cc", status=3, env=bare)
-        self.assertRegex(self.taro(*self.adder(), env=bare).stderr, "interp .*no C compiler")
+        self.assertRegex(self.taro(*self.adder(), env=bare).stderr, "interpreted.* no C compiler")
 
     def test_unwritable_reports(self):
         for option in ["--results", "--vcd", "--timeline"]:
