@@ -127,7 +127,8 @@ class Timing(Case):
             module tb(input clk, input rst_n, input run, output logic [3:0] q);
               logic synced;
               wire gated = clk & run;
-              always @(posedge clk or negedge rst_n) if (!rst_n) synced <= #1 0; else synced <= #1 1;
+              always @(posedge clk or negedge rst_n)
+                if (!rst_n) synced <= #1 0; else synced <= #1 1;
               always @(posedge gated or negedge synced) if (!synced) q <= #1 9; else q <= #1 q + 1;
             endmodule"""
         )

@@ -1,5 +1,7 @@
 /* Delayed NBAs: `a <= #5 b`, `a <= @(e) b`, and `m[i] <= b` from a thread. The process *posts* the
  * value and the indices in an entry, and REGION_NBA makes the write when it is due. */
+#include <assert.h>
+
 #include "sim/frontend/execute/assign.h"
 #include "sim/frontend/process/edge.h"
 #include "sim/frontend/process/process.h"
@@ -19,6 +21,7 @@ typedef struct posting {
 } posting;
 
 static node_id is_full(lowering *l, const posting *entry) {
+  assert(entry->due || entry->posted);
   return entry->due ? differs(l, entry->due->placeholder, ones(l, 64))
                     : apply(l, OP_XOR, entry->posted->placeholder, entry->done->placeholder);
 }

@@ -101,6 +101,10 @@ diagram diagram_apply(diagram_pool *pool, node x, diagram a, diagram b, diagram 
   return result;
 }
 
+diagram_part diagram_whole(const diagram_pool *pool, diagram d) {
+  return pool->parts[d];
+}
+
 node_id diagram_at(const diagram_pool *pool, diagram d, uint32_t row) {
   for (uint32_t level = pool->levels; pool->parts[d].low;)
     d = half(pool, d, row >> --level & 1);

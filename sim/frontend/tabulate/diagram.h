@@ -39,6 +39,7 @@ diagram diagram_put(diagram_pool *pool, diagram d, row_span span);
 /* The operator of `x`, on diagrams. */
 diagram diagram_apply(diagram_pool *pool, node x, diagram a, diagram b, diagram c);
 
+diagram_part diagram_whole(const diagram_pool *pool, diagram d);
 node_id diagram_at(const diagram_pool *pool, diagram d, uint32_t row);
 
 /* An stb_ds array, in order, which the caller frees. */

@@ -1,6 +1,7 @@
 /* A directed test has a `$error` on each of its lines, but only one line runs at a time. Effects
  * and memory writes that are enabled in different rows, and whose operands are alike, become one.
  */
+#include <assert.h>
 #include <stdlib.h>
 
 #include "sim/frontend/tabulate/tabulator.h"
@@ -29,7 +30,7 @@ typedef struct {
 static uint32_t *list_rows(const tabulator *t, node_id enable) {
   diagram d = t->facts[enable].diagram;
   row_span *spans =
-      d && t->pool.parts[d].changes <= 2 * MOST_ROWS ? diagram_spans(&t->pool, d) : NULL;
+      d && diagram_whole(&t->pool, d).changes <= 2 * MOST_ROWS ? diagram_spans(&t->pool, d) : NULL;
   uint32_t *rows = NULL;
   array_each (span, spans)
     for (uint32_t row = span->start;
@@ -67,6 +68,7 @@ static merged *form_groups(const tabulator *t, const action *actions, uint32_t f
       at++;
     if (at == array_count(groups))
       arrput(groups, (merged){0});
+    assert(groups);
     array_each (row, actions[i].rows) {
       hmput(next_group, *row, at + 1);
       arrput(groups[at].occupants, ((occupant){*row, array_count(groups[at].members)}));
@@ -202,8 +204,8 @@ void merge_effects(tabulator *t) {
     arrput(actions, action_of_effect(e));
   merged *groups = merge_all(t, actions, true);
   effect *effects = NULL;
-  uint32_t *moved = NULL;
-  arrsetlen(moved, array_count(n->effects));
+  arena scratch = {0};
+  uint32_t *moved = arena_new(&scratch, uint32_t, array_count(n->effects) + 1);
   array_each (g, groups)
     array_each (member, g->members) {
       effect e = n->effects[*member];
@@ -220,7 +222,7 @@ void merge_effects(tabulator *t) {
   retarget(n->final, moved);
   arrfree(n->effects);
   n->effects = effects;
-  arrfree(moved);
+  arena_free(&scratch);
   free_groups(groups);
 }
 

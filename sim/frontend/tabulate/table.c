@@ -3,6 +3,8 @@
  * and one more column says which group a row belongs to. */
 #include "sim/frontend/tabulate/table.h"
 
+#include <assert.h>
+
 #include "sim/netlist/known.h"
 
 enum { FEW_SPANS = 4, FEW_VALUES = 3, COLUMN_COST = 3, DEEPEST = 64 };
@@ -179,6 +181,7 @@ static node_id read_group_number(table *t, const group *groups) {
 
 static node_id pick(picker *p, const row_span *spans, uint32_t depth) {
   netlist *n = p->table->netlist;
+  assert(spans);
   if (count_values(spans, 1) == 1)
     return spans->value;
   if (p->only_counts && (p->cost > p->most || depth == DEEPEST)) {

@@ -37,7 +37,7 @@ node_id tabulator_value(tabulator *t, node_id id) {
 }
 
 static bool is_constant_diagram(const tabulator *t, node_id id) {
-  return t->facts[id].diagram && t->pool.parts[t->facts[id].diagram].is_constant;
+  return t->facts[id].diagram && diagram_whole(&t->pool, t->facts[id].diagram).is_constant;
 }
 
 /* Whether the diagram of this argument goes into that of its reader. The OR of all earlier arms has
@@ -47,7 +47,7 @@ static bool takes_diagram(const tabulator *t, const node *reader, node_id id) {
   bool only_tests = reader->width == 1;
   for (uint32_t i = 0; i < op_table[reader->op].arity; i++)
     only_tests &= is_constant_diagram(t, reader->args[i]);
-  bool is_small = d && t->pool.parts[d].changes <= FEW_CHANGES &&
+  bool is_small = d && diagram_whole(&t->pool, d).changes <= FEW_CHANGES &&
                   (t->facts[id].tests < FEWEST_TESTS || is_constant_diagram(t, id));
   return d && (t->uses[id] == 1 || is_small || only_tests);
 }
