@@ -17,6 +17,7 @@ enum {
   MOST_CPU_RECORD_BYTES = 8 << 20, /* for each batch */
   DEVICE_QUEUES = 8,               /* CUDA runs this many streams at once, by default */
   MOST_BATCHES = 64,
+  OVERLAPPED_FILLS = 4, /* so many times the lanes that fill the device are worth several batches */
   PILOT_LANES = 1024,
   PILOT_WINDOW = 32,
   PILOT_WINDOWS = 4,
@@ -161,11 +162,13 @@ static void shape_for_device(shaper *s) {
   uint64_t lanes = s->lanes;
   split_lanes(s, 1, MOST_DEVICE_LANES);
   if (has_work_for_each_lane(s))
-    split_lanes(s, MIN(s->workers + 1, divide_up(lanes, PILOT_LANES)), back_end->full_lanes);
+    split_lanes(s, MIN(MIN(s->workers + 1, DEVICE_QUEUES), divide_up(lanes, PILOT_LANES)),
+                back_end->full_lanes);
   else if (s->shape->refills)
     split_for_refill(s);
-  else if (s->shape->lanes < lanes) /* one runs while another is finished and loaded again */
-    split_lanes(s, batches_to_fill(s) + 1, MOST_DEVICE_LANES);
+  else if (s->shape->lanes < lanes || lanes >= OVERLAPPED_FILLS * (uint64_t)back_end->full_lanes)
+    /* Some run while another is finished and loaded again. */
+    split_lanes(s, batches_to_fill(s) + 2, back_end->full_lanes);
   double ring_cycle_bytes = 2.0 * (double)cycle_bytes(s) * s->shape->lanes * s->shape->batches;
   s->shape->window =
       clamp(DEVICE_RING_BYTES / (ring_cycle_bytes + 1), 8, cycle_bytes(s) ? 1 << 14 : MOST_WINDOW);

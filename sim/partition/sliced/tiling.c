@@ -102,11 +102,13 @@ static bool cut_the_rest(tiling *t, const step *s) {
   return true;
 }
 
-/* Enough warps for the rows of an average level of the fastest variant. */
+/* Enough warps for the rows of an average level of the fastest variant, or as many as a
+ * multiprocessor has for each of the tiles that its slots hold. */
 static uint32_t choose_warps(const tiling *t) {
   tiling_counts counts = tiling_count_variant(t, tiling_fastest(t));
   uint32_t warps = LEAST_WARPS;
-  while (warps < MOST_WARPS && warps * counts.levels < counts.rows)
+  while (warps < MOST_WARPS && (warps * counts.levels < counts.rows ||
+                                2 * warps * (t->limits.slots / t->slots) <= MOST_WARPS))
     warps *= 2;
   return warps;
 }
