@@ -137,6 +137,8 @@ static void advance(place p, word *slots) {
       variant++;
     run_variant(p, slots, program->code + program->starts[variant]);
   } while (may_step(p, slots[program->live], slots[program->done], slots[program->recorded]));
+  if (program->has_sample)
+    run_variant(p, slots, program->code + program->starts[0]);
   for (size_t i = 0; i < count; i++)
     STORE(p, states[i].row, slots[i]);
 }

@@ -91,7 +91,7 @@ static void emit_variant(loop *l, uint32_t variant, const char *opening) {
   emitter *e = &l->variants[variant];
   e->depth = l->variants[0].depth;
   line("%s {", opening);
-  if (l->step->variant_count > 1)
+  if (step_is_by_trigger(l->step))
     line("steps%u += IS_TILE_LEADER;", variant);
   if (e->plan->is_fused)
     emit_actions(e, e->plan->partitions, NULL);
@@ -100,6 +100,23 @@ static void emit_variant(loop *l, uint32_t variant, const char *opening) {
   line("going = ALL_ACTIVE(p, may_step(p, %s, %s, %s));", state_value(l, ROLE_REPORT, REPORT_ENDED),
        state_value(l, ROLE_REPORT, REPORT_DONE), state_value(l, ROLE_REPORT, REPORT_RECORDS));
   line("}");
+}
+
+/* Follows a cycle. */
+static void emit_sample(loop *l) {
+  emitter *e = l->variants;
+  line("if (RARELY(!going || ANY(%s))) {", state_value(l, ROLE_WANTS, 0));
+  emit_call(l, e);
+  line("}");
+}
+
+static void emit_load_held(loop *l) {
+  emitter *e = l->variants;
+  for (uint32_t i = 0, k = 0; i < array_count(e->logic->states); i++)
+    if (l->step->state_roles[i].parked)
+      line("PARK(s%u, %u, LOAD(p, %u));", i, k++, e->plan->state_rows[i]);
+    else if (l->fused_uses[i])
+      emit_load_state(e, i);
 }
 
 static void emit_wanted(loop *l) {
@@ -125,18 +142,18 @@ static void emit_loop(loop *l) {
       line("LINKED void %s(place p);", partition_name(v, k));
   line("INLINE void advance(place p) {");
   line("int going = 1;");
-  for (uint32_t i = 0; wanted && i < l->step->variant_count; i++)
+  for (uint32_t i = 0; step_is_by_trigger(l->step) && i < l->step->variant_count; i++)
     line("unsigned steps%u = 0;", i);
-  for (uint32_t i = 0; i < array_count(e->logic->states); i++)
-    if (l->fused_uses[i])
-      emit_load_state(e, i);
+  emit_load_held(l);
   line("do {");
-  if (wanted)
+  if (step_is_by_trigger(l->step))
     emit_wanted(l);
   if (wanted < l->step->variant_count)
     emit_variant(l, wanted, "if (going)");
+  if (step_has_sample(l->step))
+    emit_sample(l);
   line("} while (going);");
-  for (uint32_t i = 0; wanted && i < l->step->variant_count; i++)
+  for (uint32_t i = 0; step_is_by_trigger(l->step) && i < l->step->variant_count; i++)
     line("if (steps%u) TALLY(p.window, steps[%u], (unsigned long long)steps%u);", i, i, i);
   for (uint32_t i = 0; i < array_count(e->logic->states); i++)
     if (l->fused_uses[i] & STATE_UPDATED)

@@ -95,6 +95,7 @@ void emit_word_tasks(const plan *p, FILE *stream) {
           CELL_TURN, PLACE_CELL, step_wanted_count(p->step));
   fprintf(stream, "#define BUSIEST_VARIANT %u\n#define FASTEST_VARIANT %u\n", p->step->busiest,
           p->sliced->fastest);
+  fprintf(stream, "#define HAS_SAMPLE %d\n", step_has_sample(p->step));
   fprintf(stream, "#define STREAMS_CELLS %d\n", tiling_fastest(t)->home == HOME_CELLS);
   arrfree(firsts);
   arena_free(&e.arena);

@@ -307,6 +307,7 @@ flat_program flat_encode(const plan *p) {
   const step *s = p->step;
   encoder e = {p, s->logic,
                .program = {.wanted_count = step_wanted_count(s),
+                           .has_sample = step_has_sample(s),
                            .live = step_find_state(s, ROLE_REPORT, REPORT_ENDED),
                            .done = step_find_state(s, ROLE_REPORT, REPORT_DONE),
                            .recorded = step_find_state(s, ROLE_REPORT, REPORT_RECORDS),

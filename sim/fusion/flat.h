@@ -83,6 +83,7 @@ typedef struct {
   uint32_t wants[MOST_VARIANTS];  /* this and the next four are states */
   uint32_t live, done, recorded, window;
   uint32_t operations; /* of the busiest variant */
+  bool has_sample;     /* see VARIANT_SAMPLE */
 } flat_program;
 
 /* For the plan's layout of a lane, in either form. */

@@ -12,7 +12,8 @@ enum { FEWEST_NODES = 4096 };
 
 #define RECIPE_ARRAYS(X)                                                                           \
   X(layout.states)                                                                                 \
-  X(layout.memories) X(source.starts) X(bytecode) X(flat.code) X(flat.slots) X(profile.domains) X(profile.texts)
+  X(layout.memories)                                                                               \
+  X(source.starts) X(bytecode) X(flat.code) X(flat.slots) X(profile.domains) X(profile.texts)
 
 static uint32_t add_text(profile_key *key, const char *text) {
   uint32_t offset = array_count(key->texts);
@@ -22,8 +23,9 @@ static uint32_t add_text(profile_key *key, const char *text) {
 
 static profile_key describe_domains(const plan *p) {
   const step *s = p->step;
-  profile_key key = {.variant_count = s->variant_count, .busiest = s->busiest};
-  for (uint32_t i = 0; i < s->variant_count; i++) {
+  profile_key key = {.variant_count = step_is_by_trigger(s) ? s->variant_count : 0,
+                     .busiest = s->busiest};
+  for (uint32_t i = 0; i < key.variant_count; i++) {
     key.variants[i] = s->variants[i];
     key.costs[i] = form_step_cost(p, i);
   }
@@ -41,9 +43,12 @@ static bool make(const backend_request *request, kernel_target target, recipe *r
   if (!p)
     return false;
   const tiling *t = p->tiling;
-  *r = (recipe){lane_layout_of(p), source_generate(p, target), bytecode_encode(p),
+  *r = (recipe){lane_layout_of(p),
+                source_generate(p, target),
+                bytecode_encode(p),
                 .nodes = array_count(p->step->logic->nodes),
-                .is_bounded = p->step->variant_count == 1};
+                .is_bounded = !step_is_by_trigger(p->step),
+                .parked_bytes = p->parked_words * GPU_BLOCK_LANES * sizeof(uint32_t)};
   if (t)
     r->tile = (recipe_tile){t->limits.parts, t->warps, t->slots,
                             t->limits.parts ? tiling_tiles_at_once(t) : 1, bytecode_scratch(t)};

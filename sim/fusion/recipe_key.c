@@ -72,7 +72,7 @@ static void add_cover(char **bytes, const cover_plan *cover) {
   ADD_PLAIN(cover->marks);
   ADD(arrlenu(cover->words), cover->counters, cover->kernel_rows, cover->rows);
   array_each (word, cover->words) {
-    ADD(word->width, word->row);
+    ADD(word->width, word->row, word->has_registers);
     ADD_PLAIN(word->fields);
   }
 }

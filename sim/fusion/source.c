@@ -70,7 +70,7 @@ static void define_rows(const plan *p, FILE *stream) {
   fprintf(stream, "#define ROW_LIVE %d\n", ROW_REPORT + REPORT_ENDED);
   fprintf(stream, "#define ROW_DONE %d\n", ROW_REPORT + REPORT_DONE);
   fprintf(stream, "#define ROW_RECORDED %d\n", ROW_REPORT + REPORT_RECORDS);
-  if (p->step->variant_count > 1)
+  if (step_is_by_trigger(p->step))
     fprintf(stream, "#define ROW_CAUSES %u\n#define KEPT_CAUSES %d\n#define CAUSE_BITS %d\n",
             p->state_rows[step_find_state(p->step, ROLE_CAUSES, 0)], KEPT_CAUSES, CAUSE_BITS);
   fprintf(stream, "#define ROW_WINDOW %u\n",

@@ -125,6 +125,13 @@ static bool load_bytecode(gpu_backend *g, const backend_request *request, taro_e
   return gpu_check(&g->driver, result, "load a kernel's bytecode", error);
 }
 
+static bool allow_parking(gpu_backend *g, taro_error *error) {
+  g->slot_bytes = g->recipe.parked_bytes;
+  cu_result result = g->driver.cuFuncSetAttribute(
+      g->evaluate, CU_FUNCTION_MAX_DYNAMIC_SHARED_SIZE_BYTES, (int)g->slot_bytes);
+  return gpu_check(&g->driver, result, "give a kernel its shared memory", error);
+}
+
 backend *gpu_backend_open(const backend_request *request, taro_error *error) {
   gpu_backend *g = malloc(sizeof *g);
   if (!g) {
@@ -154,6 +161,7 @@ backend *gpu_backend_open(const backend_request *request, taro_error *error) {
   if (!started || !nvrtc_find(gpu.architecture, &compiler.target, error) ||
       !recipe_find(&fitted, TARGET_GPU, &g->recipe, error) ||
       !load_kernel(g, &gpu, &compiler, error) ||
+      (g->recipe.parked_bytes && !allow_parking(g, error)) ||
       (g->recipe.bytecode && !load_bytecode(g, &fitted, error))) {
     close_backend(&g->base);
     return NULL;

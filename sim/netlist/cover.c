@@ -9,11 +9,11 @@ typedef struct {
   uint32_t value;
 } numbered;
 
-/* A stretch of a node that some toggle point shows. */
-typedef struct {
-  cover_field field;
-  bool varying;
-} stretch;
+/* What a word holds. A step samples each kind in its own way. */
+typedef enum { WORD_STEADY, WORD_VARYING, WORD_REGISTERS, WORD_KINDS } word_kind;
+
+/* Gathering a narrower register twice would cost more than keeping its last sample. */
+enum { LEAST_REGISTER_WIDTH = 8 };
 
 typedef struct {
   const netlist *netlist;
@@ -113,22 +113,22 @@ static uint64_t find_source(const netlist *n, node_id id, uint32_t bit) {
 }
 
 /* Each bit that some toggle point shows, once, in stretches that lie within one limb. */
-static stretch *list_stretches(const planner *p) {
+static cover_field *list_stretches(const planner *p) {
   uint64_t *keys = NULL;
   array_each (point, p->netlist->cover_points)
     for (uint32_t i = 0; point->value && i < netlist_width(p->netlist, point->value); i++)
       arrput(keys, find_source(p->netlist, point->value, i));
   if (keys)
     qsort(keys, arrlenu(keys), sizeof *keys, array_compare_64);
-  stretch *stretches = NULL;
+  cover_field *stretches = NULL;
   array_each (key, keys) {
     node_id id = (node_id)(*key >> 32);
     if (id == NO_NODE || (key > keys && key[-1] == *key))
       continue;
     if (stretches && key[-1] + 1 == *key && *key % 32)
-      arrlast(stretches).field.width++;
+      arrlast(stretches).width++;
     else
-      arrput(stretches, ((stretch){{id, (uint32_t)*key, 1}, p->varying[id]}));
+      arrput(stretches, ((cover_field){id, (uint32_t)*key, 1}));
   }
   arrfree(keys);
   return stretches;
@@ -143,22 +143,29 @@ static void add_field(planner *p, cover_word *word, cover_field field) {
   word->width += field.width;
 }
 
-/* Neighbours in the netlist share a word, since they are computed at about the same time. Bits that
- * vary in every cycle are kept apart from the others, which a step may sample less often. */
+static word_kind kind_of(const planner *p, cover_field field) {
+  if (p->netlist->nodes[field.value].op == OP_STATE && field.width >= LEAST_REGISTER_WIDTH)
+    return WORD_REGISTERS;
+  return p->varying[field.value] ? WORD_VARYING : WORD_STEADY;
+}
+
+/* Neighbours in the netlist share a word, since they are computed at about the same time. */
 static void pack_words(planner *p) {
-  stretch *stretches = list_stretches(p);
-  uint32_t open[2] = {NO_INDEX, NO_INDEX};
+  cover_field *stretches = list_stretches(p);
+  uint32_t open[WORD_KINDS] = {NO_INDEX, NO_INDEX, NO_INDEX};
   array_each (s, stretches) {
-    uint32_t at = open[s->varying];
-    if (at == NO_INDEX || p->plan->words[at].width + s->field.width > 32) {
+    word_kind kind = kind_of(p, *s);
+    uint32_t at = open[kind];
+    if (at == NO_INDEX || p->plan->words[at].width + s->width > 32) {
       uint32_t left = at == NO_INDEX ? 0 : 32 - p->plan->words[at].width;
       at = array_count(p->plan->words);
-      arrput(p->plan->words, ((cover_word){.row = end_row(p)}));
+      arrput(p->plan->words,
+             ((cover_word){.row = end_row(p), .has_registers = kind == WORD_REGISTERS}));
       p->next_bit += 64;
-      if (32 - s->field.width > left)
-        open[s->varying] = at;
+      if (32 - s->width > left)
+        open[kind] = at;
     }
-    add_field(p, &p->plan->words[at], s->field);
+    add_field(p, &p->plan->words[at], *s);
   }
   arrfree(stretches);
 }

@@ -25,7 +25,8 @@ typedef struct {
 typedef struct {
   cover_field *fields; /* an stb_ds array, from the lowest bit */
   uint32_t width;
-  uint32_t row; /* of the bits that have fallen; the next has the last sample */
+  uint32_t row;       /* of the bits that have fallen; the next has the last sample */
+  bool has_registers; /* its fields are few, and are all states */
 } cover_word;
 
 /* Arrays are stb_ds arrays. */

@@ -22,6 +22,7 @@
 #define GPU_TASK_LEVEL 1500.0
 #define GPU_PORT 20.0
 
+enum { BLOCK_LANES = 128 }; /* of the GPU, in word form */
 enum { MOST_PARTS = 4, MOST_TASKS = 1 << 15 };
 
 static bool is_gpu(const form_request *r) {
@@ -33,10 +34,12 @@ static plan_limits word_limits(const form_request *r) {
    * branch costs registers, and a warp of different stimuli can skip little of a whole cycle. */
   static const plan_limits defaults[] = {
       [TARGET_CPU] = {6000, 500, .branch_cost = 24, .cycle_branch_cost = 24},
-      [TARGET_GPU] = {12000, 2000, .branch_cost = 48, .cycle_branch_cost = 1000},
+      [TARGET_GPU] = {12000, 2000, .branch_cost = 48, .cycle_branch_cost = 1000,
+                      .roomy_states = 144},
       [TARGET_SCALAR] = {500, 500, .branch_cost = 8, .cycle_branch_cost = 8,
                          .early_records = true}};
   plan_limits limits = defaults[r->target];
+  limits.parked_words = is_gpu(r) ? r->slot_bytes / (4 * BLOCK_LANES) : UINT32_MAX;
   if (r->partition_size)
     limits.fused_size = limits.partition_size = r->partition_size;
   return limits;

@@ -62,11 +62,16 @@ static void hoist_records(plan *p) {
 
 static void cut(plan *p) {
   for (uint32_t i = 0; i < array_count(p->actions); i++) {
-    if (i == 0 || (arrlast(p->partitions).count >= p->partition_size &&
+    if (i == 0 || (!p->is_fused && arrlast(p->partitions).count >= p->partition_size &&
                    !plan_follows_wide_op(p, p->actions[i])))
       arrput(p->partitions, ((span){i, 0}));
     arrlast(p->partitions).count++;
   }
+}
+
+/* Whether the action may come before computations. */
+static bool is_early(const plan *p, action a) {
+  return writes_record(p, a) || plan_updates_parked(p, a);
 }
 
 /* Asserts that every operand is at hand when it is used. */
@@ -80,7 +85,7 @@ static void verify(const plan *p) {
   array_each (part, p->partitions)
     for (uint32_t i = part->first; i < part->first + part->count; i++) {
       action a = p->actions[i];
-      assert(i == 0 || p->actions[i - 1].kind <= a.kind || writes_record(p, p->actions[i - 1]));
+      assert(i == 0 || p->actions[i - 1].kind <= a.kind || is_early(p, p->actions[i - 1]));
       plan_operands(p, a, &operands);
       array_each (id, operands) {
         op_code op = n->nodes[*id].op;
@@ -97,20 +102,27 @@ static void verify(const plan *p) {
   arena_free(&scratch);
 }
 
-static plan *plan_variant(step *s, uint32_t variant, plan_limits limits) {
+static plan *plan_variant(step *s, uint32_t variant) {
   plan *p = arena_new(&s->logic->arena, plan, 1);
   p->step = s;
   p->variant = variant;
   arrput(p->branches, (branch){0});
   plan_order(p);
-  plan_branch(p, variant == s->busiest ? limits.cycle_branch_cost : limits.branch_cost);
-  if (limits.early_records)
-    hoist_records(p);
   return p;
 }
 
-/* Fuses the busiest variant if it fits, and then the others as long as they do. VARIANT_WHOLE is
- * rare, and would only take registers from them. */
+static void arrange(plan *p, bool parks, plan_limits limits) {
+  if (parks)
+    plan_chain_samples(p);
+  plan_branch(p, p->variant == p->step->busiest ? limits.cycle_branch_cost : limits.branch_cost);
+  if (parks)
+    plan_update_early(p);
+  if (limits.early_records)
+    hoist_records(p);
+}
+
+/* Fuses the busiest variant if it fits, and then the others as long as they do. A rare one
+ * would only take registers from them. */
 static void fuse(plan **variants, const step *s, plan_limits limits) {
   uint32_t size = array_count(variants[s->busiest]->actions);
   if (size > limits.fused_size)
@@ -118,7 +130,7 @@ static void fuse(plan **variants, const step *s, plan_limits limits) {
   variants[s->busiest]->is_fused = true;
   for (uint32_t i = 0; i < s->variant_count; i++) {
     uint32_t more = array_count(variants[i]->actions);
-    if (i == s->busiest || s->variants[i].kind == VARIANT_WHOLE || size + more > limits.fused_size)
+    if (i == s->busiest || step_is_rare(s, i) || size + more > limits.fused_size)
       continue;
     variants[i]->is_fused = true;
     size += more;
@@ -128,11 +140,13 @@ static void fuse(plan **variants, const step *s, plan_limits limits) {
 plan *plan_build(step *s, plan_limits limits) {
   plan *variants[MOST_VARIANTS + 1] = {0};
   for (uint32_t i = s->variant_count; i-- > 0;) {
-    variants[i] = plan_variant(s, i, limits);
+    variants[i] = plan_variant(s, i);
     variants[i]->next = variants[i + 1];
   }
   fuse(variants, s, limits);
+  plan_park(variants[0], limits);
   for (plan *p = variants[0]; p; p = p->next) {
+    arrange(p, p->is_fused && variants[0]->parked_words, limits);
     p->partition_size = p->is_fused ? limits.fused_size : limits.partition_size;
     cut(p);
   }

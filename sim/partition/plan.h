@@ -51,13 +51,14 @@ typedef struct plan {
   uint32_t variant;
   struct plan *next; /* that of the next variant, which shares the first one's storage */
   bool is_fused;
-  action *actions; /* in the order of their kinds */
+  action *actions; /* in the order of their kinds, but for early records and parked states */
   branch *branches;
   span *partitions; /* of actions */
   uint32_t *state_rows;
   uint32_t *slot_rows; /* of each node that a later partition uses; NO_INDEX for the others */
   memory_place *memories;
   uint32_t report_rows, slot_count;
+  uint32_t parked_words; /* of the first plan: how many states are parked; see park.c */
   uint64_t rows, shared_words;
   uint32_t partition_size;
   sliced_step *sliced; /* NULL in word form, and so is the tiling */
@@ -70,6 +71,8 @@ typedef struct {
   uint32_t partition_size;    /* the most in each, of a step that has more */
   uint32_t branch_cost;       /* the fewest operations that are worth a branch */
   uint32_t cycle_branch_cost; /* the same, in a variant whose step is a cycle */
+  uint32_t roomy_states;      /* a loop with no more has registers for all, and parks none */
+  uint32_t parked_words;      /* the most states that it can park */
   bool early_records; /* write each row of a record once its value is known, and not at the end */
 } plan_limits;
 
@@ -87,6 +90,10 @@ static inline uint32_t plan_word_size(uint32_t width) {
 
 static inline const plan *plan_of_variant(const plan *first, uint32_t variant) {
   return variant ? plan_of_variant(first->next, variant - 1) : first;
+}
+
+static inline bool plan_updates_parked(const plan *p, action a) {
+  return a.kind == ACTION_UPDATE && p->step->state_roles[a.index].parked;
 }
 
 /* The nodes that an action uses, constants, states and its branches' conditions included. They
@@ -112,7 +119,10 @@ void plan_print_dot(const plan *p, FILE *stream);
 
 /* The passes of plan_build and plan_build_sliced. */
 void plan_order(plan *p);
+void plan_park(plan *first, plan_limits limits);
+void plan_chain_samples(plan *p);
 void plan_branch(plan *p, uint32_t least_cost);
+void plan_update_early(plan *p);
 void plan_store(plan *p);
 void plan_shape_tasks(plan *p);
 

@@ -74,7 +74,7 @@ void plan_print_summary(const plan *p, FILE *stream) {
   array_each (s, n->states)
     bits += s->width;
   fprintf(stream, "step        %s\n",
-          p->step->variant_count == 1
+          !step_is_by_trigger(p->step)
               ? "one cycle: it has one clock, and a bounded number of delta cycles"
               : "by trigger: each event evaluates its own domain");
   fprintf(stream, "form        %s: %s\n", p->tiling ? "sliced" : "word", p->why);
@@ -83,6 +83,8 @@ void plan_print_summary(const plan *p, FILE *stream) {
     tiling_print_summary(p->tiling, p->step, stream);
   else
     print_word_summary(plan_of_variant(p, p->step->busiest), stream);
+  if (p->parked_words)
+    fprintf(stream, "coverage    %u words, kept out of the registers\n", p->parked_words);
   plan_print_domains(p, stream);
   fprintf(stream, "per lane    %" PRIu64 " bytes\n", 4 * p->rows);
   fprintf(stream, "shared      %" PRIu64 " bytes\n", 4 * p->shared_words);
@@ -105,6 +107,7 @@ static void print_loop_head(const step *s, uint32_t variant, FILE *stream) {
   static const char *const turns[] = {[VARIANT_EVENTS] = "small event",
                                       [VARIANT_DOMAIN] = "event of a large domain",
                                       [VARIANT_WHOLE] = "delta cycle of the whole design",
+                                      [VARIANT_SAMPLE] = "last sample of coverage",
                                       [VARIANT_CYCLE] = "cycle"};
   bool is_out_of_reset = variant == s->variant_count;
   fprintf(stream, "    for each %s%s\n",

@@ -38,7 +38,7 @@ void plan_print_domains(const plan *p, FILE *stream) {
                                       [VARIANT_WHOLE] = "each of these, or large ones together,",
                                       [VARIANT_CYCLE] = "each cycle"};
   const step *s = p->step;
-  for (uint32_t variant = s->variant_count; s->variant_count > 1 && variant-- > 0;) {
+  for (uint32_t variant = s->variant_count; step_is_by_trigger(s) && variant-- > 0;) {
     fprintf(stream, "domains     %s takes ", heads[s->variants[variant].kind]);
     print_size(p, variant, stream);
     fputc('\n', stream);

@@ -11,8 +11,10 @@ void coverage_start(lane_shell *sh, uint32_t row) {
   if (!plan)
     return;
   sh->covered = arena_new(&sh->logic->arena, node_id, plan->kernel_rows);
-  for (uint32_t i = 0; i < plan->kernel_rows; i++)
+  for (uint32_t i = 0; i < plan->kernel_rows; i++) {
     sh->covered[i] = shell_add_reported(sh, "coverage", 32, row + i, 0);
+    arrlast(sh->step->state_roles).covers = true;
+  }
   sh->design.covered =
       arena_copy(&sh->logic->arena, sh->covered, plan->kernel_rows * sizeof *sh->covered);
 }
@@ -49,85 +51,122 @@ void coverage_apply(symbolic *y, region r, node_id gate) {
   take_marks(y, taken, netlist_add_and(y->logic, gate, y->acting), y->covered);
 }
 
-static void take_word(symbolic *y, const cover_word *word, node_id *values) {
+/* The word's present value, or with `at_start` the one that a word of registers had at the start of
+ * the step. */
+static node_id value_of_word(symbolic *y, const cover_word *word, bool at_start) {
   netlist *n = y->logic;
   node_id sample = netlist_add_const(n, 32, 0);
   uint32_t at = 0;
   array_each (field, word->fields) {
-    node_id part = netlist_add_slice(n, symbolic_value(y, field->value), field->lsb, field->width);
+    node_id whole = at_start ? netlist_add_leaf(n, OP_STATE, y->design->nodes[field->value].index)
+                             : symbolic_value(y, field->value);
+    node_id part = netlist_add_slice(n, whole, field->lsb, field->width);
     node_id wide = netlist_add_resize(n, part, 32, field->width == 1);
     wide = field->width == 1 ? netlist_add_and(n, wide, netlist_add_const(n, 32, 1U << at))
                              : netlist_add_binary(n, OP_SHL, wide, netlist_add_const(n, 32, at));
     sample = netlist_add_or(n, sample, wide);
     at += field->width;
   }
-  node_id *rows = &values[word->row];
-  rows[0] = netlist_add_or(n, rows[0], netlist_add_and(n, rows[1], netlist_add_not(n, sample)));
-  rows[1] = sample;
+  return sample;
 }
 
-/* A word that is one register costs nothing to sample, and its last sample is the register. */
-static bool is_deferred(const lane_shell *sh, const cover_word *word) {
-  bool deferred = sh->varying && (array_count(word->fields) > 1 ||
-                                  sh->design.design->nodes[word->fields->value].op != OP_STATE);
+static node_id add_falls(netlist *n, node_id fallen, node_id enable, node_id before, node_id now) {
+  if (before == now)
+    return fallen;
+  node_id falls = netlist_add_and(n, before, netlist_add_not(n, now));
+  return netlist_add_or(n, fallen, netlist_add_mux(n, enable, falls, netlist_add_const(n, 32, 0)));
+}
+
+static void take_word(symbolic *y, const cover_word *word, node_id enable) {
+  node_id *rows = &y->covered[word->row];
+  node_id now = value_of_word(y, word, false);
+  now = netlist_add_mux(y->logic, enable, now, rows[1]);
+  rows[0] = add_falls(y->logic, rows[0], netlist_add_const(y->logic, 1, 1), rows[1], now);
+  rows[1] = now;
+}
+
+/* Whether the word's registers still hold its last sample when a cycle starts. The host may have
+ * written those that it observes. */
+static bool is_own_sample(const lane_shell *sh, const cover_word *word) {
+  bool is_own = word->has_registers;
   array_each (field, word->fields)
-    deferred = deferred && !sh->varying[field->value];
-  return deferred;
+    is_own =
+        is_own && !sh->step->state_roles[sh->design.design->nodes[field->value].index].observed;
+  return is_own;
 }
 
-static void sample(lane_shell *sh, node_id enable, bool deferred) {
-  symbolic *y = &sh->design;
+static bool is_steady_word(const bool *varying, const cover_word *word) {
+  bool steady = varying != NULL;
+  array_each (field, word->fields)
+    steady = steady && !varying[field->value];
+  return steady;
+}
+
+/* Takes either the steady marks or the others. A counter must see every time step. */
+static void take_settled_marks(symbolic *y, const bool *varying, bool steady, node_id enable) {
   const cover_plan *plan = y->cover;
-  node_id *values = arena_copy(&y->arena, y->covered, plan->kernel_rows * sizeof *y->covered);
   bool *taken = arena_new(&y->arena, bool, array_count(plan->marks));
   array_each (mark, plan->marks) {
-    bool waits = sh->varying && !sh->varying[mark->enable] && !cover_counts(plan, mark->bit);
-    taken[mark - plan->marks] = mark->region == REGION_SETTLE && waits == deferred;
+    bool is_steady = varying && !varying[mark->enable] && !cover_counts(plan, mark->bit);
+    taken[mark - plan->marks] = mark->region == REGION_SETTLE && is_steady == steady;
   }
-  take_marks(y, taken, netlist_add_const(sh->logic, 1, 1), values);
-  array_each (word, plan->words)
-    if (is_deferred(sh, word) == deferred)
-      take_word(y, word, values);
-  for (uint32_t i = 0; i < plan->kernel_rows; i++)
-    y->covered[i] = netlist_add_mux(sh->logic, enable, values[i], y->covered[i]);
+  take_marks(y, taken, enable, y->covered);
 }
 
 void coverage_sample(lane_shell *sh, node_id enable) {
-  if (sh->design.cover)
-    sample(sh, enable, false);
-}
-
-void coverage_defer(lane_shell *sh) {
   symbolic *y = &sh->design;
   if (!y->cover)
     return;
-  bool *states = arena_new(&y->arena, bool, array_count(y->design->states));
-  bool *memories = arena_new(&y->arena, bool, array_count(sh->logic->memories));
-  for (uint32_t i = 0; i < array_count(y->design->states); i++)
-    states[i] = y->states[i] != netlist_add_leaf(sh->logic, OP_STATE, i);
-  array_each (w, sh->logic->writes)
-    memories[w->memory] = true;
-  sh->varying = cover_find_varying(&y->arena, y->design, sh->binding, states, memories);
+  take_settled_marks(y, NULL, false, enable);
+  array_each (word, y->cover->words)
+    take_word(y, word, enable);
 }
 
-/* Whether the deferred values must be sampled now: the lane stops, the host may end it at a
- * RECORD_MARK, or a reset ends, so that the next cycle starts with other values. */
-static node_id needs_sample(lane_shell *sh, node_id stops) {
+node_id *coverage_sample_low(lane_shell *sh) {
+  symbolic *y = &sh->design;
   netlist *n = sh->logic;
-  node_id needed = sh->marked ? netlist_add_or(n, stops, sh->marked) : stops;
-  for (uint32_t i = 0; i < array_count(sh->design.design->inputs); i++) {
-    const drive *d = &sh->binding->drives[i];
-    if (d->kind == DRIVE_RESET && d->cycles)
-      needed = netlist_add_or(
-          n, needed, netlist_add_eq(n, sh->cycles, netlist_add_const(n, 64, d->cycles - 1)));
+  node_id always = netlist_add_const(n, 1, 1);
+  node_id *samples = arena_new(&y->arena, node_id, array_count(y->cover->words));
+  take_settled_marks(y, NULL, false, always);
+  array_each (word, y->cover->words) {
+    node_id now = samples[word - y->cover->words] = value_of_word(y, word, false);
+    if (is_own_sample(sh, word))
+      y->covered[word->row] = add_falls(n, y->covered[word->row], netlist_add_any(n, sh->cycles),
+                                        value_of_word(y, word, true), now);
+    else
+      take_word(y, word, always);
   }
-  shell_mark_rare(sh, needed);
-  return netlist_add_and(n, needed, sh->design.acting);
+  return samples;
 }
 
-void coverage_catch_up(lane_shell *sh, node_id stops) {
-  if (sh->varying)
-    sample(sh, needs_sample(sh, stops), true);
+void coverage_sample_high(lane_shell *sh, const bool *varying, const node_id *when_low) {
+  symbolic *y = &sh->design;
+  take_settled_marks(y, varying, false, y->acting);
+  array_each (word, y->cover->words)
+    if (is_own_sample(sh, word))
+      y->covered[word->row] =
+          add_falls(sh->logic, y->covered[word->row], y->acting, when_low[word - y->cover->words],
+                    value_of_word(y, word, false));
+    else if (!is_steady_word(varying, word))
+      take_word(y, word, y->acting);
+}
+
+void coverage_catch_up(lane_shell *sh, const bool *varying, node_id has_risen) {
+  symbolic *y = &sh->design;
+  take_settled_marks(y, varying, true, has_risen);
+  array_each (word, y->cover->words)
+    if (is_own_sample(sh, word))
+      y->covered[word->row + 1] = value_of_word(y, word, false);
+    else if (is_steady_word(varying, word))
+      take_word(y, word, has_risen);
+}
+
+void coverage_find_registers(const lane_shell *sh, bool *states) {
+  const symbolic *y = &sh->design;
+  array_each (word, y->cover->words)
+    array_each (field, word->fields)
+      if (is_own_sample(sh, word))
+        states[y->design->nodes[field->value].index] = true;
 }
 
 void coverage_flush(lane_shell *sh) {

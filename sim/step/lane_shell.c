@@ -214,8 +214,7 @@ void shell_keep_outputs(lane_shell *sh, node_id enable) {
   set_if(sh, enable, sh->last_tick, sh->design.time);
 }
 
-void shell_sample(lane_shell *sh, node_id enable) {
-  coverage_sample(sh, enable);
+void shell_probe(lane_shell *sh, node_id enable) {
   uint32_t count = sh->binding->probe_count;
   if (count == 0)
     return;
@@ -230,6 +229,11 @@ void shell_sample(lane_shell *sh, node_id enable) {
   for (uint32_t i = 0; i < count; i++)
     values[i + 1] = symbolic_value(&sh->design, sh->binding->probes[i]);
   symbolic_record(&sh->design, enable, RECORD_PROBES, values, count + 1);
+}
+
+void shell_sample(lane_shell *sh, node_id enable) {
+  coverage_sample(sh, enable);
+  shell_probe(sh, enable);
 }
 
 static void record_mark(lane_shell *sh, node_id ends, node_id last, const node_id signature[2]) {

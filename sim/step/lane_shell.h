@@ -17,9 +17,8 @@ typedef struct {
   node_id *outputs, *watched;
   node_id stop, printed; /* NO_NODE unless the binding needs them */
   node_id *covered;
-  node_id rare;        /* see shell_mark_rare */
-  node_id marked;      /* whether the present variant writes a RECORD_MARK */
-  const bool *varying; /* see coverage_defer */
+  node_id rare;   /* see shell_mark_rare */
+  node_id marked; /* whether the present variant writes a RECORD_MARK */
 } lane_shell;
 
 /* Starts on the first variant of `s`, which is empty. */
@@ -49,6 +48,9 @@ node_id shell_drive(lane_shell *sh, uint32_t input);
 
 /* Gives the design's inputs their values from shell_drive, and its clocks these levels. */
 void shell_drive_all(lane_shell *sh, const node_id *levels);
+
+/* Records the probes, if `enable`. */
+void shell_probe(lane_shell *sh, node_id enable);
 
 /* A time step has settled, if `enable`: records the probes and samples the coverage. */
 void shell_sample(lane_shell *sh, node_id enable);

@@ -23,6 +23,8 @@ typedef enum {
   VARIANT_EVENTS, /* the small domains, up to the end of a time step or a trigger that it lacks */
   VARIANT_DOMAIN, /* the same, starting with large domains of one region */
   VARIANT_WHOLE,  /* one delta cycle of the whole design: for resets, and whatever no other has */
+  VARIANT_SAMPLE, /* completes the coverage, where the only other variant is a whole cycle. It acts
+                     in every lane, after a cycle that wants it and after the last of a run */
   VARIANT_CYCLE,  /* what the main clock's rise sets off. It acts in every lane */
 } variant_kind;
 
@@ -67,6 +69,8 @@ typedef struct {
   bool varies;   /* a memory that lanes start with different contents in */
   bool paged;    /* a memory that is held only in the pages that are written */
   bool rare;     /* its next value is seldom 1, so logic that only then matters gets a branch */
+  bool covers;   /* a row of coverage, which the design's logic never reads */
+  bool parked;   /* one that the word form's plan keeps out of the registers */
   /* Of a design's memory. If `packed_in` is not 0, its words lie in those of that memory, from bit
    * `lsb` up, and only the host still uses it. */
   uint32_t packed_in, lsb;
@@ -145,6 +149,19 @@ static inline bool step_holds(const step *s, uint32_t variant, uint32_t state_in
 /* How many variants a lane can want: all but VARIANT_CYCLE. */
 static inline uint32_t step_wanted_count(const step *s) {
   return s->variant_count - (s->variants[s->variant_count - 1].kind == VARIANT_CYCLE);
+}
+
+static inline bool step_has_sample(const step *s) {
+  return s->variants[0].kind == VARIANT_SAMPLE;
+}
+
+static inline bool step_is_by_trigger(const step *s) {
+  return s->variant_count > 1 && !step_has_sample(s);
+}
+
+/* Whether the variant seldom runs, so that it should take no room from the others. */
+static inline bool step_is_rare(const step *s, uint32_t variant) {
+  return s->variants[variant].kind == VARIANT_WHOLE || s->variants[variant].kind == VARIANT_SAMPLE;
 }
 
 static inline bool role_is_buffer(role r) {

@@ -59,7 +59,7 @@ backend_request lockstep_request(const subject *which, const trial *t) {
                            .tile_lanes = 32U << t->seed % 3,
                            .small_size = t->small_size,
                            .slot_bytes = t->slot_bytes,
-.tier = which->tier};
+                           .tier = which->tier};
 }
 
 static bool open_side(lockstep *s, side *x, const subject *which) {
@@ -295,22 +295,11 @@ static const uint32_t *find_record(const lockstep *s, uint32_t lane, uint32_t ta
   return found;
 }
 
-/* A kernel may sample coverage a cycle late, except where the lane ends or the host may end it. */
-static bool is_coverage_final(const lockstep *s, uint32_t lane) {
-  enum { MARK_CYCLES = 3 };
-  const uint32_t *mark = find_record(s, lane, RECORD_MARK);
-  return reported(s, &s->sides[0], REPORT_ENDED, lane) ||
-         (mark && mark[MARK_CYCLES] == reported(s, &s->sides[0], REPORT_CYCLES, lane));
-}
-
 static bool same_report(lockstep *s, uint32_t lane) {
   const netlist *n = s->trial->netlist;
   const binding *b = s->trial->binding;
   uint32_t rows = s->running[lane] ? window_report_rows(n, b) : REPORT_RECORDS;
   for (uint32_t row = 0; row < rows; row++) {
-    if (row >= window_cover_row(n, b) && row < window_watched_row(n, b) &&
-        !is_coverage_final(s, lane))
-      continue;
     uint32_t want = reported(s, &s->sides[0], row, lane);
     uint32_t got = reported(s, &s->sides[1], row, lane);
     if (row != REPORT_RECORDS && got != want)

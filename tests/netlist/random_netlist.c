@@ -442,8 +442,11 @@ static void make_coverage(maker *m) {
   for (uint32_t point = 0, count = dice_between(m->d, 4, 12); point < count; point++) {
     cover_point p = {dice_pick(m->d, kinds), fresh_name(m, "point", point), "m", "s", .lines = ""};
     node_id held = m->registers[dice_below(m->d, array_count(m->registers))];
-    if (p.kind == COVER_TOGGLE) /* logic of registers alone may be sampled late */
-      p.value = dice_one_in(m->d, 2) ? any_node(m) : netlist_add_not(n, held);
+    if (p.kind ==
+        COVER_TOGGLE) /* registers, and logic of them alone, are sampled in their own ways */
+      p.value = dice_one_in(m->d, 2)   ? any_node(m)
+                : dice_one_in(m->d, 2) ? held
+                                       : netlist_add_not(n, held);
     arrput(n->cover_points, p);
     for (uint32_t hits = p.value ? 0 : dice_between(m->d, 1, 2); hits > 0; hits--) {
       trigger t = dice_one_in(m->d, 2) ? any_trigger(m) : (trigger){REGION_SETTLE, pick(m, 1)};

@@ -15,6 +15,23 @@ INTERP = "--backend=interp"
 VERILATOR = Path(os.environ.get("TARO_VERILATOR", ROOT / ".deps/verilator/bin/verilator"))
 ALL = "--cover=line,toggle,user"
 
+# Its registers start at ones, which the reset clears before the first sample. Some lanes end while
+# the clock is low.
+WIDE = """
+module wide(input clk, input rst_n, input [31:0] in, output [31:0] out);
+  for (genvar i = 0; i < 48; i++) begin : stage
+    logic [31:0] q = '1;
+    wire [31:0] d;
+    wire is_odd = ^d;
+    if (i == 0) assign d = q ^ in;
+    else assign d = (q + stage[i / 2].q + i) & {32{rst_n}};
+    always @(posedge clk or negedge rst_n) if (!rst_n) q <= 0; else if (is_odd) q <= d;
+  end
+  assign out = stage[47].q;
+  always @(negedge clk) if (stage[0].q[2:0] == 5) $finish;
+endmodule
+"""
+
 
 class Coverage(MachineCase):
     def points(self, name):
@@ -73,6 +90,20 @@ class Coverage(MachineCase):
             part = [f"--shard={shard}/3", f"--results={shard}.json", f"--coverage={shard}.dat"]
             self.taro(*words, INTERP, "--lanes=40", *part)
         self.assertEqual(self.cover("merge", "0.json", "1.json", "2.json"), dict(total))
+
+    def test_more_points_than_a_thread_has_registers(self):
+        self.write("wide.sv", WIDE)
+        self.taro("import", "wide.sv", "--top=wide", ALL, "-o", "wide.json")
+        words = ["wide.json", "--clock=clk", "--reset=rst_n=0:2", "--cycles=9", "--lanes=40"]
+        words.append("--allow-limit")
+        info = self.taro("info", *words, "--coverage")
+        self.assertRegex(info.stdout, r"coverage +\d{3} words, kept out of the registers")
+        expected = self.cover(*words, INTERP)
+        self.assertGreater(len(set(expected.values())), 10)
+        for backend in set(backends()) - {"interp"}:
+            for form in ["word", "sliced"]:
+                shape = [f"--backend={backend}", f"--form={form}", "--window=4"]
+                self.assertEqual(self.cover(*words, *shape), expected)
 
     def test_a_lane_covers_nothing_after_its_verdict(self):
         words = [*self.mixed(20), "--replays=0"]

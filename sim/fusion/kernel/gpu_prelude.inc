@@ -73,6 +73,26 @@ INLINE word MUX(bit select, word a, word b) {
 #define BUFFER(p, name, row) (p).window->name[(size_t)(row) * (p).window->lanes + (p).lane]
 #define READ_BUFFER(p, name, row) __ldg(&BUFFER(p, name, row))
 
+/* A state that the word form's loop holds in shared memory. The accesses are in assembly, so that
+ * the compiler does not move it back into a register. */
+extern __shared__ word parked_words[];
+template <unsigned INDEX> struct parked {
+  static constexpr unsigned OFFSET = 4 * GPU_BLOCK_LANES * INDEX;
+  unsigned base;
+  __device__ parked(word value) : base(__cvta_generic_to_shared(parked_words + threadIdx.x)) {
+    *this = value;
+  }
+  __device__ void operator=(word value) {
+    asm volatile("st.shared.u32 [%0+%1], %2;" : : "r"(base), "n"(OFFSET), "r"(value));
+  }
+  __device__ operator word() const {
+    word value;
+    asm volatile("ld.shared.u32 %0, [%1+%2];" : "=r"(value) : "r"(base), "n"(OFFSET));
+    return value;
+  }
+};
+#define PARK(name, index, value) parked<index> name(value)
+
 /* These stand inside `if (ANY(enable))`. */
 #define WRITE(p, enable, first, address, data) (READ(p, first, address) = (data))
 #define WRITE_BUFFER(p, enable, name, row, data) (BUFFER(p, name, row) = (data))

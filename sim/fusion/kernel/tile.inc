@@ -22,12 +22,17 @@ INLINE unsigned choose_variant(unsigned flags, reset_wait *wait) {
 }
 
 /* `steps` counts those of the launch. Returns whether the launch has time for another run. A run
- * starts with the first variant, which does no harm to a lane that wants another. */
+ * starts with the first variant, which does no harm to a lane that wants another. If that is
+ * VARIANT_SAMPLE, a run ends with it instead. */
 INLINE int take_steps(tile t, reset_wait *wait, unsigned *steps) {
   const kernel_home *home = 0;
-  unsigned flags = RAISED_WANTS, turn = 0, count = 0;
-  int late = 0;
-  while (!(flags & RAISED_STOPS) && !late) {
+  unsigned flags = HAS_SAMPLE ? 0 : RAISED_WANTS, turn = 0, count = 0;
+  int late = 0, ends = 0;
+  while (!ends) {
+    if (HAS_SAMPLE && (flags & RAISED_STOPS || late)) {
+      flags = RAISED_WANTS;
+      ends = 1;
+    }
     unsigned chosen = choose_variant(flags, wait);
     const kernel_variant *variant = &t.bytecode->variants[chosen];
     if (home != &t.bytecode->homes[variant->home]) {
@@ -43,10 +48,12 @@ INLINE int take_steps(tile t, reset_wait *wait, unsigned *steps) {
       continue;
     }
     flags = raised;
-    if (WANTED_VARIANTS)
+    if (WANTED_VARIANTS && !HAS_SAMPLE)
       count_step(t, chosen == FASTEST_VARIANT ? BUSIEST_VARIANT : chosen, &count);
     turn ^= CELLS && variant->takes_turn ? CELL_TURN : 0;
-    late = (!WANTED_VARIANTS || *steps > 1) && is_late(t); /* the first may have done nothing */
+    /* The first step of a launch may have done nothing. */
+    late = late || ((!WANTED_VARIANTS || *steps > 1) && is_late(t));
+    ends |= !HAS_SAMPLE && (flags & RAISED_STOPS || late);
   }
   export_flops(t, home, turn);
   tally_steps(t, count);

@@ -65,8 +65,7 @@ static uint32_t list_resident_flops(tiling *t) {
 
 /* The busiest variant is rare beside its out-of-reset version. */
 static bool is_rare(const tiling *t, const step *s, uint32_t variant) {
-  return variant != t->sliced->fastest &&
-         (variant == s->busiest || s->variants[variant].kind == VARIANT_WHOLE);
+  return variant != t->sliced->fastest && (variant == s->busiest || step_is_rare(s, variant));
 }
 
 /* Makes all variants resident that fit, or none if a frequent one does not. The fastest goes first,
