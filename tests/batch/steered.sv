@@ -66,6 +66,9 @@ module steered (
   always @(posedge clk) if (left == 200) awaited[a] <= seed;
   always @* $display("changed %h", awaited[seed]);
 
+  logic [7:0] late = 0;
+  always @(posedge clk) late <= #1 late + 1;
+
   // Settling has no bound here, so the design is scheduled by trigger.
   always begin
     wait (left[4:0] == 9);

@@ -242,6 +242,20 @@ static void test_what_cannot_be_exposed(void **unused) {
   rig_close(&r);
 }
 
+static void test_a_flop_with_a_delay_can_be_set(void **unused) {
+  (void)unused;
+  rig r;
+  assert_done(&r, rig_configure(&r, &(engine){"interp", .variant = WAITING}) && rig_bind(&r) &&
+                      taro_sim_expose(r.sim, "late", TARO_GET_AND_SET, NULL, &r.error) &&
+                      rig_start(&r));
+  rig_run(&r, 3);
+  expect(&r, "late", 3, 0, 0xff);
+  set_each(&r, "late", 0xff);
+  rig_run(&r, 2);
+  expect(&r, "late", 2, 1, 0xff);
+  rig_close(&r);
+}
+
 static void test_bad_calls(void **unused) {
   (void)unused;
   rig r;
@@ -376,6 +390,7 @@ int main(int count, char **arguments) {
       ON(test_engine, "gpu", "word"),
       ON(test_engine, "gpu", "sliced"),
       cmocka_unit_test(test_what_cannot_be_exposed),
+      cmocka_unit_test(test_a_flop_with_a_delay_can_be_set),
       cmocka_unit_test(test_bad_calls),
       cmocka_unit_test(test_a_final_block_cannot_read_a_settable_input),
       cmocka_unit_test(test_a_kernel_for_one_lane),
