@@ -26,7 +26,7 @@ void emit_line(emitter *e, const char *format, ...) __attribute__((format(printf
  *
  * Where the partitions are many, they come in pieces of about `piece_size` actions, and that
  * function starts a last piece. Returns kernel_source.starts. */
-size_t *emit_variants(const plan *p, uint32_t piece_size, FILE *stream);
+size_t *emit_variants(const plan *first, uint32_t piece_size, FILE *stream);
 
 /* Writes the generated part of a sliced kernel: see kernel/cpu_sliced.inc and gpu_sliced.inc. */
 void emit_word_tasks(const plan *p, FILE *stream);

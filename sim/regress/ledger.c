@@ -123,11 +123,11 @@ static bool hand_in(lane_sink *sink, frame *f, uint64_t cycles) {
   tally_take(&l->results->tally, &s->lanes);
   check_failures(l);
   l->window_cycles += cycles;
+  if (l->cover.plan)
+    cover_sum_add(&l->cover, s->covered, arrlenu(s->indexes));
   for (size_t i = 0; i < arrlenu(s->indexes); i++) {
     if (l->journal.path)
       arrput(l->unwritten, s->indexes[i]);
-    if (l->cover.plan)
-      cover_sum_add(&l->cover, s->covered + i * l->cover.plan->rows);
     if (l->cover.plan && l->cover.best)
       cover_sum_offer(&l->cover, s->indexes[i], s->covered + i * l->cover.plan->rows);
   }

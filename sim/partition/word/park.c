@@ -2,13 +2,16 @@
  * compiler spills goes through the caches, and then sets the speed. So a fused loop *parks* its
  * rows of coverage in shared memory. On the CPU they are on the stack anyway, and only the order of
  * the work changes. */
+#include <assert.h>
+
 #include "sim/netlist/build.h"
 #include "sim/netlist/cone.h"
 #include "sim/partition/plan.h"
 
-static bool is_updated_in_loop(const plan *first, uint32_t index) {
+static bool changes_in_loop(const plan *first, uint32_t index) {
   for (const plan *p = first; p; p = p->next)
-    if (p->is_fused && !step_holds(p->step, p->variant, index))
+    if (p->is_fused && !step_holds(p->step, p->variant, index) &&
+        !netlist_constant(p->step->logic, step_next(p->step, p->variant, index)))
       return true;
   return false;
 }
@@ -17,10 +20,10 @@ void plan_park(plan *first, plan_limits limits) {
   role *roles = first->step->state_roles;
   uint32_t held = 0;
   for (uint32_t i = 0; i < array_count(roles); i++)
-    held += is_updated_in_loop(first, i);
+    held += changes_in_loop(first, i);
   for (uint32_t i = 0; held > limits.roomy_states && i < array_count(roles); i++) {
-    roles[i].parked = roles[i].covers && first->parked_words < limits.parked_words &&
-                      is_updated_in_loop(first, i);
+    roles[i].parked =
+        roles[i].covers && first->parked_words < limits.parked_words && changes_in_loop(first, i);
     first->parked_words += roles[i].parked;
   }
 }
@@ -81,6 +84,7 @@ static node_id rebuild_chain(chainer *c, node_id top) {
       else
         arrput(terms, (uint64_t)c->ready[*used] << 32 | c->rebuilt[*used]);
   }
+  assert(terms);
   qsort(terms, arrlenu(terms), sizeof *terms, array_compare_64);
   node_id total = NO_NODE;
   array_each (term, terms) {

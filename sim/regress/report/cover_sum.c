@@ -17,18 +17,37 @@ void cover_sum_end(cover_sum *sum) {
   arrfree(sum->lane_rows);
 }
 
-void cover_sum_add(cover_sum *sum, const uint32_t *rows) {
-  for (size_t row = 0; row < sum->plan->rows; row++) {
-    uint32_t *plane = sum->planes + row * COVER_PLANES;
-    if (row < sum->plan->counters) {
-      plane[1] += __builtin_add_overflow(plane[0], rows[row], plane);
-      continue;
+/* So many lanes are first added up without a branch, in that many planes. */
+enum { LOW_PLANES = 5, GROUP_LANES = (1 << LOW_PLANES) - 1 };
+
+static void add_group(uint32_t *planes, const uint32_t *words, size_t stride, size_t lanes) {
+  uint32_t low[LOW_PLANES] = {0};
+  for (size_t lane = 0; lane < lanes; lane++) {
+    uint32_t carry = words[lane * stride];
+#pragma GCC unroll 5
+    for (int i = 0; i < LOW_PLANES; i++) {
+      low[i] ^= carry;
+      carry &= ~low[i];
     }
-    for (uint32_t carry = rows[row]; carry; plane++) {
+  }
+  for (int i = 0; i < LOW_PLANES; i++)
+    for (uint32_t carry = low[i], *plane = planes + i; carry; plane++) {
       *plane ^= carry;
       carry &= ~*plane;
     }
-  }
+}
+
+void cover_sum_add(cover_sum *sum, const uint32_t *rows, size_t lanes) {
+  size_t stride = sum->plan->rows;
+  for (size_t lane = 0; lane < lanes; lane++)
+    for (size_t row = 0; row < sum->plan->counters; row++) {
+      uint32_t *plane = sum->planes + row * COVER_PLANES;
+      plane[1] += __builtin_add_overflow(plane[0], rows[lane * stride + row], plane);
+    }
+  for (size_t lane = 0; lane < lanes; lane += GROUP_LANES)
+    for (size_t row = sum->plan->counters; row < stride; row++)
+      add_group(sum->planes + row * COVER_PLANES, rows + lane * stride + row, stride,
+                lanes - lane < GROUP_LANES ? lanes - lane : GROUP_LANES);
 }
 
 uint64_t cover_sum_count(const cover_sum *sum, uint32_t bit) {

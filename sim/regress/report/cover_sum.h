@@ -4,8 +4,7 @@
 
 #include "sim/netlist/cover.h"
 
-/* A row's 32 sums are bit-sliced: plane i holds bit i of each. Adding a lane then touches two
- * planes on average. */
+/* A row's 32 sums are bit-sliced: plane i holds bit i of each. */
 enum { COVER_PLANES = 40 };
 
 typedef struct {
@@ -25,7 +24,8 @@ typedef struct {
 void cover_sum_start(cover_sum *sum, const cover_plan *cover, bool chooses);
 void cover_sum_end(cover_sum *sum);
 
-void cover_sum_add(cover_sum *sum, const uint32_t *rows);
+/* `rows` has those of one lane after another. */
+void cover_sum_add(cover_sum *sum, const uint32_t *rows, size_t lanes);
 uint64_t cover_sum_count(const cover_sum *sum, uint32_t bit);
 
 /* Considers a lane for cover_sum_choose. */
