@@ -139,11 +139,13 @@ static bool take_neighbours(frame *f, lane_rows *lanes, uint32_t count) {
     if (first == UINT32_MAX)
       return true;
     end = MIN(end, first + stretch);
-    size_t pitch = gather(f, lanes, count, first, end - first);
+    bool is_gathered = f->batch->stride > 1; /* the rows of a batch of one lie side by side */
+    size_t pitch = is_gathered ? gather(f, lanes, count, first, end - first) : 0;
+    const uint32_t *all = is_gathered ? f->desk.rows : r->records + first;
     for (lane_rows *of = lanes; of < lanes + count; of++) {
       if (of->taken >= MIN(of->count, end))
         continue;
-      const uint32_t *rows = f->desk.rows + (size_t)(of - lanes) * pitch + of->taken - first;
+      const uint32_t *rows = all + (size_t)(of - lanes) * pitch + of->taken - first;
       if (r->holds)
         hold(r, of, rows, MIN(of->count, end) - of->taken);
       else if (!take_rows(f, of, rows, MIN(of->count, end) - of->taken))
