@@ -1,6 +1,7 @@
 /* A cached kernel is used at once. So is a new one, if the lanes are many or interpreting is known
  * to take longer than compiling. Any other run is interpreted, and the compiler starts beside it
- * once it has cost half of what compiling will. */
+ * once it has cost half of what compiling will. If the run ends first, the next one compiles at
+ * once, or else a run that is repeated would begin that work each time and never finish it. */
 #include "sim/cpu/tiers.h"
 
 #include <dlfcn.h>
@@ -28,7 +29,7 @@ static bool compiles_at_once(const tiers *t, const backend_request *request) {
   if (t->choice != TIER_CHEAPER)
     return t->choice != TIER_INTERPRETED;
   double interpreting = request->lane_cycles * t->recipe.flat.operations * INTERPRETED_OPERATION;
-  return t->compiler.entry.code || request->lanes > FEW_LANES || interpreting > compile_seconds(t);
+  return t->compiler.entry.code || t->wanted.code || request->lanes > FEW_LANES || interpreting > compile_seconds(t);
 }
 
 static bool load(tiers *t, pieces_options options, taro_error *error) {
@@ -41,6 +42,12 @@ static bool load(tiers *t, pieces_options options, taro_error *error) {
   return true;
 }
 
+static bool look_in_cache(tiers *t, taro_error *error) {
+  const kernel_source *source = &t->recipe.source;
+  return cpu_compiler_find(&t->compiler, source, error) &&
+         cache_find(&t->compiler.arena, "a wanted kernel", t->compiler.entry.path, &t->wanted, error);
+}
+
 bool tiers_open(tiers *t, backend *owner, const backend_request *request, taro_error *error) {
   t->owner = owner;
   t->choice = request->tier;
@@ -51,7 +58,7 @@ bool tiers_open(tiers *t, backend *owner, const backend_request *request, taro_e
     return false;
   bool is_scalar = request->scalar || !has_compiler;
   if (!recipe_find(request, is_scalar ? TARGET_SCALAR : TARGET_CPU, &t->recipe, error) ||
-      (has_compiler && !cpu_compiler_find(&t->compiler, &t->recipe.source, error)))
+      (has_compiler && !look_in_cache(t, error)))
     return false;
   t->machine = (flat_machine){&t->recipe, is_scalar ? 1 : t->compiler.vector_lanes,
                               window_stimulus_rows(request->netlist, request->binding)};
@@ -96,9 +103,12 @@ void tiers_evaluate(tiers *t, uint32_t **slots, const kernel_window *launch) {
 }
 
 void tiers_close(tiers *t) {
+  bool is_compiling = t->has_thread && !t->entry && !t->owner->warning;
   t->stops = true;
   if (t->has_thread)
     pthread_join(t->thread, NULL);
+  if (is_compiling)
+    cache_store(&t->wanted, "wanted", strlen("wanted"), &(taro_error){0});
   if (t->library)
     dlclose(t->library);
   cpu_compiler_close(&t->compiler);

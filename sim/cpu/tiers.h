@@ -17,6 +17,7 @@ typedef struct {
   backend *owner;
   tier_choice choice;
   cpu_compiler compiler;
+  cache_entry wanted; /* is there if an earlier run ended while it compiled this kernel */
   unsigned threads;
   double patience; /* the seconds of interpreting, on all workers, after which it compiles */
 

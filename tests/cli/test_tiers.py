@@ -92,7 +92,7 @@ class Tiers(Case):
         self.assertEqual(self.run_lanes(*words), expected)
         self.assertRegex(self.said, r"warning: the run was interpreted.*\n.*out of order")
 
-    def test_the_compiler_ends_with_the_run(self):
+    def test_the_compiler_ends_with_the_run_and_the_next_run_compiles(self):
         noted = self.folder / "pid"
         wait = f"sleep 100 & echo $! > {noted}.new; mv {noted}.new {noted}; wait"
         self.compile_with(f"trap '' TERM; {wait}")
@@ -104,13 +104,16 @@ class Tiers(Case):
                 time.sleep(0.01)
             run.send_signal(signal.SIGINT)
             run.wait(50)
-        self.assertEqual(list(self.kernels.iterdir()), [])
+        self.assertEqual(list(self.kernels.glob("scratch*")), [])
         try:
             command = Path("/proc", noted.read_text().strip(), "cmdline").read_bytes()
         except OSError:
             command = b""  # as it is for a process that has ended and is not yet reaped
         self.assertEqual(command, b"")
         self.assertTrue(noted.exists())
+        self.compile_with(f"touch {self.folder}/compiled")
+        self.run_lanes("walk.json", "+cycles=10")
+        self.assertTrue(self.has_compiled())
 
     def test_without_a_compiler_all_is_interpreted(self):
         words = ["walk.json", "+cycles=100", "--lanes=200"]
