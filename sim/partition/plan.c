@@ -27,7 +27,7 @@ static bool writes_record(const plan *p, action a) {
 }
 
 /* Nothing reads the records, and the rows that a step writes are distinct, so each that is always
- * written can follow its operands. They then need no slots. */
+ * or mostly written can follow its operands. They then need no slots. */
 static void hoist_records(plan *p) {
   const netlist *n = p->step->logic;
   uint32_t count = array_count(p->actions);
@@ -40,7 +40,7 @@ static void hoist_records(plan *p) {
     uint32_t place = i;
     if (a.kind == ACTION_COMPUTE)
       made_at[a.index] = i;
-    if (writes_record(p, a) && netlist_constant(n, n->writes[a.index].enable)) {
+    if (writes_record(p, a) && (netlist_constant(n, n->writes[a.index].enable) || step_mostly_writes(p->step, &n->writes[a.index]))) {
       plan_operands(p, a, &operands);
       place = 0;
       array_each (id, operands)

@@ -78,7 +78,7 @@ guard_tree guard_find(const step *s, uint32_t variant, arena *a) {
   array_each (w, n->writes) {
     if (w->variant != variant)
       continue;
-    uint32_t enabled = narrow(&f, 0, w->enable, true, MOST_TERMS);
+    uint32_t enabled = step_mostly_writes(s, w) ? 0 : narrow(&f, 0, w->enable, true, MOST_TERMS);
     need(&f, w->enable, 0);
     need(&f, w->address, enabled);
     need(&f, w->data, enabled);

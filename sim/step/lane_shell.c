@@ -86,6 +86,7 @@ void shell_start(lane_shell *sh, const netlist *design, const binding *b, step *
   sh->stimulus = add_buffer(sh, "stimulus", ROLE_STIMULUS);
   sh->trace = add_buffer(sh, "trace", ROLE_TRACE);
   y->records = add_buffer(sh, "records", ROLE_RECORDS);
+  s->memory_roles[y->records].probed = b->probe_count && !b->probed_cycles;
 
   y->seed = step_add_state(s, "the lane's seed", 64, NO_NODE, (role){.kind = ROLE_SEED});
   sh->limit = step_add_state(s, "the lane's limit", 64, NO_NODE, (role){.kind = ROLE_LIMIT});

@@ -71,6 +71,7 @@ typedef struct {
   bool rare;     /* its next value is seldom 1, so logic that only then matters gets a branch */
   bool covers;   /* a row of coverage, which the design's logic never reads */
   bool parked;   /* one that the word form's plan keeps out of the registers */
+  bool probed;   /* the records, where every time step writes probes to them */
   /* Of a design's memory. If `packed_in` is not 0, its words lie in those of that memory, from bit
    * `lsb` up, and only the host still uses it. */
   uint32_t packed_in, lsb;
@@ -162,6 +163,12 @@ static inline bool step_is_by_trigger(const step *s) {
 /* Whether the variant seldom runs, so that it should take no room from the others. */
 static inline bool step_is_rare(const step *s, uint32_t variant) {
   return s->variants[variant].kind == VARIANT_WHOLE || s->variants[variant].kind == VARIANT_SAMPLE;
+}
+
+/* Whether it happens in most steps of its variant, so that a branch around its data would only
+ * cost. */
+static inline bool step_mostly_writes(const step *s, const memory_write *w) {
+  return s->memory_roles[w->memory].probed && s->variants[w->variant].kind == VARIANT_CYCLE;
 }
 
 static inline bool role_is_buffer(role r) {

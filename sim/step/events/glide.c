@@ -16,7 +16,7 @@ typedef struct {
 bool glide_suits(const path *p) {
   variant_kind kind = path_variant(p).kind;
   return path_has_main(p) && (kind == VARIANT_CYCLE || kind == VARIANT_EVENTS) &&
-         !p->shell.binding->probe_count && p->design->design->settle_limit > PATH_DELTA_CYCLES;
+         p->design->design->settle_limit > PATH_DELTA_CYCLES;
 }
 
 static node_id time_after(const glider *g, node_id ticks) {
