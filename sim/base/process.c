@@ -15,7 +15,7 @@
 #include "sim/base/array.h"
 
 static bool spawn(process *p, const char *const *argv, const char *folder, bool leads_group,
- taro_error *error) {
+                  taro_error *error) {
   int ends[2];
   if (pipe2(ends, O_CLOEXEC) != 0)
     return error_set(error, TARO_MACHINE, "cannot run %s: %s", argv[0], strerror(errno));

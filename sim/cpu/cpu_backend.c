@@ -293,8 +293,8 @@ backend *cpu_backend_open(const backend_request *request, taro_error *error) {
   b->vector_lanes = b->tiers.machine.tile_lanes;
   b->base.form = b->tiers.recipe.bytecode ? "sliced" : "word";
   b->base.tile_lanes = b->vector_lanes * (b->tiers.recipe.bytecode ? 32 : 1);
-  b->base.full_lanes =
-      b->base.tile_lanes * (b->tiers.recipe.bytecode || b->vector_lanes == 1 ? 1 : TILES_IN_A_BATCH);
+  b->base.full_lanes = b->base.tile_lanes *
+                       (b->tiers.recipe.bytecode || b->vector_lanes == 1 ? 1 : TILES_IN_A_BATCH);
   b->base.profile = &b->tiers.recipe.profile;
   b->base.form_why = b->tiers.recipe.why;
   b->base.record_rows = b->tiers.recipe.layout.record_rows;

@@ -21,6 +21,8 @@ typedef struct {
 #define ROW_DONE (ROW_REPORT + REPORT_DONE)
 #define ROW_RECORDED (ROW_REPORT + REPORT_RECORDS)
 #define ROW_WINDOW (p.machine->recipe->layout.states[p.machine->recipe->flat.window].row)
+#define ROW_CAUSES (p.machine->recipe->layout.states[p.machine->recipe->flat.causes].row)
+#define TALLY(window, counter, amount) ((window)->tally->counter += (amount))
 #define K(value) ((word)(value))
 #define B(value) ((bit)(value))
 #define NOT(a) ((a) ^ 1U)
@@ -136,6 +138,7 @@ static void advance(place p, word *slots) {
     while (variant < program->wanted_count && !slots[program->wants[variant]])
       variant++;
     run_variant(p, slots, program->code + program->starts[variant]);
+    TALLY(p.window, steps[variant], program->causes != NO_INDEX);
   } while (may_step(p, slots[program->live], slots[program->done], slots[program->recorded]));
   if (program->has_sample)
     run_variant(p, slots, program->code + program->starts[0]);
@@ -152,6 +155,8 @@ void flat_evaluate(const flat_machine *m, uint32_t *slots, const kernel_window *
     open_window(p);
     if (is_ready(p))
       advance(p, slots);
+    if (m->recipe->flat.causes != NO_INDEX)
+      TALLY_CAUSES(launch, LOAD(p, ROW_CAUSES));
     for (uint32_t row = 0; row < layout->report_rows; row++)
       launch->report[in_buffer(p, row)] = LOAD(p, ROW_LIVE + row) ^ (row == 0);
   }

@@ -29,7 +29,8 @@ static bool compiles_at_once(const tiers *t, const backend_request *request) {
   if (t->choice != TIER_CHEAPER)
     return t->choice != TIER_INTERPRETED;
   double interpreting = request->lane_cycles * t->recipe.flat.operations * INTERPRETED_OPERATION;
-  return t->compiler.entry.code || t->wanted.code || request->lanes > FEW_LANES || interpreting > compile_seconds(t);
+  return t->compiler.entry.code || t->wanted.code || request->lanes > FEW_LANES ||
+         interpreting > compile_seconds(t);
 }
 
 static bool load(tiers *t, pieces_options options, taro_error *error) {
@@ -45,7 +46,8 @@ static bool load(tiers *t, pieces_options options, taro_error *error) {
 static bool look_in_cache(tiers *t, taro_error *error) {
   const kernel_source *source = &t->recipe.source;
   return cpu_compiler_find(&t->compiler, source, error) &&
-         cache_find(&t->compiler.arena, "a wanted kernel", t->compiler.entry.path, &t->wanted, error);
+         cache_find(&t->compiler.arena, "a wanted kernel", t->compiler.entry.path, &t->wanted,
+                    error);
 }
 
 bool tiers_open(tiers *t, backend *owner, const backend_request *request, taro_error *error) {

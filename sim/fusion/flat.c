@@ -312,6 +312,7 @@ flat_program flat_encode(const plan *p) {
                            .done = step_find_state(s, ROLE_REPORT, REPORT_DONE),
                            .recorded = step_find_state(s, ROLE_REPORT, REPORT_RECORDS),
                            .window = step_find_state(s, ROLE_WINDOW, 0)}};
+  e.program.causes = step_is_by_trigger(s) ? step_find_state(s, ROLE_CAUSES, 0) : NO_INDEX;
   for (uint32_t i = 0; i < e.program.wanted_count; i++)
     e.program.wants[i] = step_find_state(s, ROLE_WANTS, i);
   for (uint32_t i = 0; i < array_count(s->logic->states); i++)

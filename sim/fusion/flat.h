@@ -83,6 +83,7 @@ typedef struct {
   uint32_t wants[MOST_VARIANTS];  /* this and the next four are states */
   uint32_t live, done, recorded, window;
   uint32_t operations; /* of the busiest variant */
+  uint32_t causes;     /* the state of ROLE_CAUSES; NO_INDEX unless it is scheduled by trigger */
   bool has_sample;     /* see VARIANT_SAMPLE */
 } flat_program;
 

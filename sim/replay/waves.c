@@ -69,8 +69,8 @@ static bool bind_probes(wave_set *set, taro_error *error) {
 static double plan_spans(wave_set *set, bool have_ended, lane_span **spans) {
   const regression *primary = set->primary;
   const bound_design *bound = primary->bound;
-  bool may_end_early = !have_ended && (bound_can_end(bound) || bound->binding.stop ||
-                                       primary->settings->testbench);
+  bool may_end_early =
+      !have_ended && (bound_can_end(bound) || bound->binding.stop || primary->settings->testbench);
   double cycles = 0;
   array_each (lane, set->lanes) {
     uint64_t limit = results_span(primary->results, lane->request.index)->limit;

@@ -50,9 +50,8 @@ static bool open_named(taro_sim *sim, const char *name, taro_error *error) {
     tuned.form = best.form;
     tuned.tile_lanes = best.tile_lanes;
   }
-  bool is_tuned =
-      tuned.form != request.form &&
-      (run_target_open(t, name, &tuned, error) || error->status != TARO_BAD_INPUT);
+  bool is_tuned = tuned.form != request.form &&
+                  (run_target_open(t, name, &tuned, error) || error->status != TARO_BAD_INPUT);
   if (is_tuned ? !t->backend : !run_target_open(t, name, &request, error))
     return false;
   sim->facts.form_reason = is_tuned ? "bench --tune found it the fastest" : t->backend->form_why;

@@ -162,9 +162,9 @@ static bool replay_failed(runner *r, const uint64_t *indexes, taro_error *error)
   backend_request request = backends_request(sim);
   request.netlist = sim->bound.netlist;
   run.target = sim->bound.without_files ? &whole : run.target;
-  bool ok = (run.target != &whole ||
-             run_target_open(&whole, sim->facts.backend, &request, error)) &&
-            failed_files_write(&r->ledger, &r->output, indexes, run, error);
+  bool ok =
+      (run.target != &whole || run_target_open(&whole, sim->facts.backend, &request, error)) &&
+      failed_files_write(&r->ledger, &r->output, indexes, run, error);
   run_target_close(&whole);
   return ok;
 }

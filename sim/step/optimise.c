@@ -66,7 +66,8 @@ static void add_states(optimiser *o) {
     if (o->twins[i] != i || !o->facts.state_needed[i])
       continue;
     uint32_t used = bit_length(o->facts.state_needed[i] & o->facts.state_known[i].may);
-    bool is_whole = r.observed || r.kind == ROLE_SEED || r.kind == ROLE_LIMIT || r.kind == ROLE_PROBED;
+    bool is_whole =
+        r.observed || r.kind == ROLE_SEED || r.kind == ROLE_LIMIT || r.kind == ROLE_PROBED;
     uint32_t width = is_whole || old->width > 64 ? old->width : used ? used : 1;
     o->states[i] =
         step_add_state(o->to, old->name, width, copy_constant(o, old->initial, width), r);

@@ -62,6 +62,12 @@ class Advice(Case):
                     self.assertGreater(busy["tb.sv:8: a process"], 60)
                     self.assertAlmostEqual(sum(busy.values()), 100, delta=1)
 
+    def test_an_interpreted_run_has_a_profile(self):
+        words = ["--lanes=1", "--cycles=200", "--profile", "--verbose", "-DPOLLS"]
+        said = self.run_on(BENCH, *words).stderr
+        self.assertIn("interpreted", said)
+        self.assertGreater(self.shares(said)["tb.sv:8: a process"], 60)
+
     def test_the_summary_names_what_took_most_of_a_run(self):
         run = ["--backend=cpu", "--threads=1", "--form=word", "--verbose"]
         long = [*run, "--lanes=64", "--cycles=100000"]
