@@ -99,8 +99,9 @@ void tiers_evaluate(tiers *t, uint32_t **slots, const kernel_window *launch) {
     memcpy(arraddnptr(*slots, arrlenu(first)), first, arrlenu(first) * sizeof *first);
   double start = clock_seconds();
   flat_evaluate(&t->machine, *slots, launch);
-  uint64_t spent = t->interpreted_nanoseconds += (uint64_t)((clock_seconds() - start) * 1e9);
-  if ((double)spent * 1e-9 > t->patience && !atomic_exchange(&t->has_begun, true))
+  atomic_fetch_add(&t->interpreted_nanoseconds, (uint64_t)((clock_seconds() - start) * 1e9));
+  if ((double)t->interpreted_nanoseconds * 1e-9 > t->patience &&
+      !atomic_exchange(&t->has_begun, true))
     t->has_thread = pthread_create(&t->thread, NULL, compile_beside, t) == 0;
 }
 

@@ -51,7 +51,8 @@ static flat_value *count_uses(scheduler *s) {
       arrput(used, *v);
   for (size_t i = 0; i < arrlenu(used); i++) {
     flat_value needs[MOST_NEEDS];
-    uint32_t count = s->waits[used[i]] = (uint8_t)list_needs(s->graph, used[i], needs);
+    uint32_t count = list_needs(s->graph, used[i], needs);
+    s->waits[used[i]] = (uint8_t)count;
     for (uint32_t k = 0; k < count; k++) {
       s->first_users[needs[k]]++;
       if (s->uses[needs[k]]++ == 0)
