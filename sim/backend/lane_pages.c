@@ -159,7 +159,7 @@ page_pool *lane_pages_flatten(lane_store *s, uint32_t lane, taro_error *error) {
   page_pool *flat = NULL;
   page_pool *own = fetch_pool(s, lane, 0, error);
   if (own && fetch_image(s, lane, &cache, error)) {
-    page_pool empty = paging_empty_pool((size_t)own->used + (cache.copy ? cache.copy->used : 0));
+    page_pool empty = paging_empty_image((size_t)own->used + (cache.copy ? cache.copy->used : 0));
     flat = stripes_allocate(paging_pool_bytes(empty, empty.capacity), error);
     if (flat) {
       page_start(flat, empty, 0, 1);

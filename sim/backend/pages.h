@@ -79,11 +79,12 @@ PAGE_FUNCTION unsigned page_read(page_pool *pool, page_word at) {
 
 /* Returns 0, having changed nothing, if the pool is full. */
 PAGE_FUNCTION int page_write(page_pool *pool, page_word at, unsigned data, unsigned mask) {
-  unsigned flips = (page_read(pool, at) ^ data) & mask;
-  if (!flips)
-    return 1;
   page_entry *entry = page_find(pool, at);
+  unsigned byte = page_byte(at);
+  mask &= ~0U >> (32 - (8U << at.size));
   if (!entry->page) {
+    if (!((page_read(pool->image, at) ^ data) & mask))
+      return 1;
     if (pool->used == pool->capacity)
       return 0;
     const unsigned *before = page_seen(pool->image, at);
@@ -94,8 +95,8 @@ PAGE_FUNCTION int page_write(page_pool *pool, page_word at, unsigned data, unsig
     for (unsigned i = 0; i < PAGE_BYTES / 4; i++)
       page[i] = before ? before[i] : 0;
   }
-  unsigned byte = page_byte(at);
-  page_data(pool, entry->page)[byte / 4] ^= flips << byte % 4 * 8;
+  unsigned *held = &page_data(pool, entry->page)[byte / 4];
+  *held ^= (*held ^ data << byte % 4 * 8) & mask << byte % 4 * 8;
   return 1;
 }
 

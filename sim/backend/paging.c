@@ -32,6 +32,13 @@ page_pool paging_empty_pool(size_t pages) {
   return pool;
 }
 
+page_pool paging_empty_image(size_t pages) {
+  page_pool pool = paging_empty_pool(pages);
+  if (pool.entries <= MOST_PAGES / 4)
+    pool.entries *= 4;
+  return pool;
+}
+
 size_t paging_pool_bytes(page_pool pool, size_t pages) {
   return sizeof pool + pool.entries * sizeof(page_entry) + pages * PAGE_BYTES;
 }
@@ -234,7 +241,7 @@ static struct kept_image *keep_pool(paging *g, const page_pool *pool) {
 static bool keep_base(paging *g, const lane_start *start) {
   if (start->copy)
     return !start->copy->pages || (g->base = keep_pool(g, start->copy->pages));
-  page_pool empty = paging_empty_pool(copy_image(g, start->base.values, NULL));
+  page_pool empty = paging_empty_image(copy_image(g, start->base.values, NULL));
   if (empty.capacity == 0)
     return true;
   if (!(g->base_copy = malloc(pool_bytes(empty))))

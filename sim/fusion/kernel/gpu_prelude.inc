@@ -18,6 +18,10 @@ typedef struct {
 #if HAS_DEADLINE
   unsigned long long deadline;
 #endif
+#if IS_SLICED /* see gpu_task_reads.inc */
+  bool enabled;
+  bool *missed; /* null to read the slow way, in enabled lanes alone */
+#endif
 } place;
 
 INLINE bool has_time(place p); /* of gpu_deadline.inc */
@@ -67,11 +71,15 @@ INLINE word MUX(bit select, word a, word b) {
 #define LOAD(p, row) (p).rows[(size_t)(row)*GPU_TILE_LANES]
 #define STORE(p, row, value) (LOAD(p, row) = (value))
 #define KEEP STORE
-#define READ(p, first, address)                                                                    \
+#define ROW(p, first, address)                                                                     \
   ((p).rows + (size_t)(first)*GPU_TILE_LANES)[(size_t)(address)*GPU_TILE_LANES]
-#define READ_SHARED(p, first, address) __ldg((p).window->shared + (first) + (address))
 #define BUFFER(p, name, row) (p).window->name[(size_t)(row) * (p).window->lanes + (p).lane]
+#if !IS_SLICED /* or see gpu_task_reads.inc */
+#define READ ROW
+#define READ_SHARED(p, first, address) __ldg((p).window->shared + (first) + (address))
 #define READ_BUFFER(p, name, row) __ldg(&BUFFER(p, name, row))
+#define READ_PAGED(p, ...) read_paged((p).window, (p).lane, __VA_ARGS__)
+#endif
 
 /* A state that the word form's loop holds in shared memory. The accesses are in assembly, so that
  * the compiler does not move it back into a register. */
@@ -94,10 +102,9 @@ template <unsigned INDEX> struct parked {
 #define PARK(name, index, value) parked<index> name(value)
 
 /* These stand inside `if (ANY(enable))`. */
-#define WRITE(p, enable, first, address, data) (READ(p, first, address) = (data))
+#define WRITE(p, enable, first, address, data) (ROW(p, first, address) = (data))
 #define WRITE_BUFFER(p, enable, name, row, data) (BUFFER(p, name, row) = (data))
 #define WRITE_PAGED(p, enable, ...) write_paged((p).window, (p).lane, __VA_ARGS__)
-#define READ_PAGED(p, ...) read_paged((p).window, (p).lane, __VA_ARGS__)
 
 OUTLINE word read_paged(const kernel_window *window, unsigned lane, unsigned memory, unsigned size,
                         word low, word high) {

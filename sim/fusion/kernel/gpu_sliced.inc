@@ -141,6 +141,7 @@ OUTLINE void run_task(const kernel_window *window, const unsigned *ports, unsign
 #pragma unroll
   for (int k = 0; k < PORTS; k++)
     places[k] = __ldg(ports + 32 * k + thread);
+  const unsigned *arguments = ports + 32 * PORTS;
 #pragma unroll 1
   for (unsigned first = 0; first < PARTS; first += TOGETHER) {
     word in[TOGETHER][INPUTS + 1], out[TOGETHER][OUTPUTS + 1] = {};
@@ -153,11 +154,20 @@ OUTLINE void run_task(const kernel_window *window, const unsigned *ports, unsign
       for (int k = 0; k < INPUTS; k++)
         in[i][k] = transpose(slots[places[k] >> 1].part[part] ^ -(places[k] & 1));
     }
+    bool missed[TOGETHER] = {};
 #pragma unroll
-    for (unsigned i = 0; i < TOGETHER; i++)
-      if (lanes[i] >> thread & 1 &&
-          task(lane_of(window, first + i), ports + 32 * PORTS, in[i], out[i]))
+    for (unsigned i = 0; OUTPUTS && i < TOGETHER; i++) {
+      place p = lane_of(window, first + i);
+      p.enabled = lanes[i] >> thread & 1;
+      p.missed = &missed[i];
+      task(p, arguments, in[i], out[i]);
+    }
+#pragma unroll
+    for (unsigned i = 0; i < TOGETHER; i++) {
+      place p = lane_of(window, first + i);
+      if ((OUTPUTS ? missed[i] : lanes[i] >> thread & 1) && task(p, arguments, in[i], out[i]))
         flag_of(step, 0) = step;
+    }
     __syncwarp();
 #pragma unroll
     for (unsigned i = 0; i < TOGETHER; i++)

@@ -28,7 +28,7 @@ delay_end *delays_find(const netlist *design) {
       arrput(delays, (delay_end){.tick = id});
   }
   array_each (x, design->nodes)
-    for (int i = 0; i < 2 && x->op == OP_EQ; i++)
+    for (int i = 0; delays && i < 2 && x->op == OP_EQ; i++)
       if (design->nodes[x->args[1 - i]].op == OP_TIME && hmgeti(found, x->args[i]) >= 0 &&
           hmget(found, x->args[i]) != NO_INDEX)
         delays[hmget(found, x->args[i])].is_now = (node_id)(x - design->nodes);
