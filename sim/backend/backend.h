@@ -25,6 +25,8 @@ typedef enum {
   TIER_ALTERNATE,   /* the other one at each launch */
 } tier_choice;
 
+enum { BACKEND_FEW_LANES = 32 }; /* the most that may be interpreted to spare a compile */
+
 /* The netlist and the binding must outlive the back end. */
 typedef struct {
   const netlist *netlist;

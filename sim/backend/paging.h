@@ -51,7 +51,8 @@ typedef struct {
 
 /* A pool's header, with room for so many pages. */
 page_pool paging_empty_pool(size_t pages);
-/* A pool that lanes share. Its table is emptier, so that a search seldom takes more than two looks. */
+/* A pool that lanes share. Its table is emptier, so that a search seldom takes more than two looks.
+ */
 page_pool paging_empty_image(size_t pages);
 
 /* Of a pool with that header, up to the end of so many pages. */

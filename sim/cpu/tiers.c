@@ -15,7 +15,6 @@
 #define COMPILE_START 0.1
 #define COMPILE_BYTE 5e-6
 #define INTERPRETED_OPERATION 1e-9
-enum { FEW_LANES = 32 };
 
 /* Pieces compile side by side, and then take less time than they cost. This lies between the two,
  * so that neither a run's time nor its load on a shared machine is far from the least. */
@@ -29,7 +28,7 @@ static bool compiles_at_once(const tiers *t, const backend_request *request) {
   if (t->choice != TIER_CHEAPER)
     return t->choice != TIER_INTERPRETED;
   double interpreting = request->lane_cycles * t->recipe.flat.operations * INTERPRETED_OPERATION;
-  return t->compiler.entry.code || t->wanted.code || request->lanes > FEW_LANES ||
+  return t->compiler.entry.code || t->wanted.code || request->lanes > BACKEND_FEW_LANES ||
          interpreting > compile_seconds(t);
 }
 

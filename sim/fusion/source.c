@@ -47,10 +47,8 @@ form_request source_form_request(const backend_request *request, kernel_target t
   enum { H100_PROCESSORS = 132, H100_SLOT_BYTES = 227 << 10 };
   bool is_gpu = target == TARGET_GPU;
   uint32_t processors = request->processors ?: (is_gpu ? H100_PROCESSORS : 1);
-  return (form_request){target,
-                        processors,
+  return (form_request){{target, processors, round_lanes(request->lanes, processors)},
                         request->slot_bytes ?: (is_gpu ? H100_SLOT_BYTES : 4 * MOST_SLOTS),
-                        round_lanes(request->lanes, processors),
                         request->form,
                         request->tile_lanes,
                         request->partition_size};
@@ -94,7 +92,8 @@ kernel_source source_generate(const plan *p, kernel_target target) {
   if (target == TARGET_GPU)
     fprintf(stream, "%s\n", gpu_deadline_text);
   if (p->tiling) {
-    fprintf(stream, "%s\n%s\n", texts[target].frame, target == TARGET_GPU ? gpu_task_reads_text : "");
+    fprintf(stream, "%s\n%s\n", texts[target].frame,
+            target == TARGET_GPU ? gpu_task_reads_text : "");
     emit_word_tasks(p, stream);
     fprintf(stream, "\n%s\n%s\n%s\n%s", kernel_bytecode_text,
             target == TARGET_GPU ? gpu_entries_text : "", texts[target].sliced, kernel_tile_text);

@@ -1,17 +1,15 @@
-/* Chooses the form in which a step runs, and the size of its tiles, by a model of their time. */
+/* Chooses the form in which a step runs, and the size of its tiles. */
 #ifndef TARO_PARTITION_FORM_H
 #define TARO_PARTITION_FORM_H
 
+#include "sim/partition/cost.h"
 #include "sim/partition/plan.h"
-#include "sim/partition/target.h"
 
 /* What the plan is for. */
 typedef struct {
-  kernel_target target;
-  uint32_t processors; /* the GPU's multiprocessors, or the CPU's workers */
+  cost_machine machine;
   uint32_t slot_bytes; /* the shared memory that a block of the GPU may have; on the CPU, four for
                           each slot */
-  uint64_t lanes;
   kernel_form form;
   uint32_t tile_lanes;     /* of the sliced form on the GPU: 32, 64 or 128; 0 to choose */
   uint32_t partition_size; /* 0 to choose */

@@ -4,15 +4,9 @@
 #include <string.h>
 
 #include "sim/base/clock.h"
+#include "sim/fusion/source.h"
 #include "sim/run/tuned.h"
 
-/* Rough costs in seconds, from the two SoCs. They only have to tell a clear win. */
-#define GPU_START 0.5
-#define GPU_NODE_LATENCY 1.2e-9 /* for a cycle, however few the lanes */
-#define GPU_NODE_LANE 6e-14
-#define GPU_ROUND_TRIP 4e-5
-#define CPU_NODE_LANE 2e-11
-#define CPU_VECTOR_LANES 16
 #define UNKNOWN_CYCLES 1e5
 
 /* A test that can end by itself may be short. */
@@ -58,14 +52,20 @@ static bool open_named(taro_sim *sim, const char *name, taro_error *error) {
   return true;
 }
 
-static bool gpu_would_win(const taro_sim *sim) {
-  double nodes = array_count(sim->bound.netlist->nodes);
-  double lanes = (double)(sim->compiled.lanes ?: sim->facts.lanes);
+static double guess_seconds(const taro_sim *sim, kernel_target target, uint64_t lanes) {
+  backend_request request = {.lanes = lanes,
+                             .processors = target == TARGET_CPU ? sim->facts.threads : 0};
   double cycles = sim->bound.tests->cycles ? (double)sim->bound.tests->cycles : UNKNOWN_CYCLES;
-  double on_cpu = nodes * CPU_NODE_LANE * fmax(lanes / sim->facts.threads, CPU_VECTOR_LANES);
-  double on_gpu = nodes * fmax(GPU_NODE_LATENCY, GPU_NODE_LANE * lanes) +
-                  (sim->stimulus.testbench.calls.reactive ? GPU_ROUND_TRIP : 0);
-  return GPU_START + on_gpu * cycles < on_cpu * cycles;
+  return cost_guess_seconds(source_form_request(&request, target).machine,
+                            array_count(sim->bound.netlist->nodes), cycles,
+                            sim->stimulus.testbench.calls.reactive);
+}
+
+/* Few lanes gain little from a GPU, and on the CPU they need not wait for a compiler. */
+static bool gpu_would_win(const taro_sim *sim) {
+  uint64_t lanes = sim->compiled.lanes ?: sim->facts.lanes;
+  return lanes > BACKEND_FEW_LANES &&
+         guess_seconds(sim, TARGET_GPU, lanes) < guess_seconds(sim, TARGET_CPU, lanes);
 }
 
 /* A missing GPU needs no warning. One that does not work does, since the run is then slow. */

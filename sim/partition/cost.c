@@ -1,0 +1,103 @@
+#include "sim/partition/cost.h"
+
+#include <math.h>
+
+/* The figures are fitted to ten RISC-V designs on an H100 and on a Xeon with AVX-512. */
+
+/* Word form. An operation takes longer once the step outgrows the instruction cache and the
+ * registers: from CACHED_OPERATIONS on the CPU, and between the two sizes on the GPU. */
+#define CACHED_OPERATIONS 6000
+#define GPU_UNCACHED_OPERATIONS 10000
+#define CPU_VECTOR_LANES 16
+
+typedef struct {
+  double cached, uncached;
+} operation_cost;
+
+static const operation_cost cpu_operation = {1.0, 3.5};
+static const operation_cost gpu_operation_wait = {3.0, 12.0}; /* which even one lane pays */
+static const operation_cost gpu_operation_warp = {0.65, 3.0};
+
+/* Sliced form. */
+#define CPU_ACCESS 2.0
+#define CPU_PORT 1200.0
+#define CPU_TILE_LANES 512
+#define GPU_PASS 1.6
+#define GPU_ROW 8.0
+#define GPU_LEVEL 150.0
+#define GPU_TASK_LEVEL 1500.0
+#define GPU_PORT 20.0
+
+/* Whole runs, in seconds. */
+#define CPU_CLOCK (1 / 3e9)
+#define GPU_CLOCK (1 / 1.75e9)
+#define GPU_START 0.5
+#define GPU_ROUND_TRIP 4e-5
+
+static bool is_gpu(cost_machine m) {
+  return m.target == TARGET_GPU;
+}
+
+double cost_rounds(cost_machine m, double tile_lanes) {
+  return ceil(ceil((double)m.lanes / tile_lanes) / m.processors);
+}
+
+static double blend(operation_cost c, double uncached_share) {
+  return c.cached + (c.uncached - c.cached) * fmin(fmax(uncached_share, 0), 1);
+}
+
+double cost_of_words(cost_machine m, double operations) {
+  double excess = operations - CACHED_OPERATIONS;
+  if (!is_gpu(m))
+    return operations * blend(cpu_operation, excess) * cost_rounds(m, CPU_VECTOR_LANES);
+  double share = excess / (GPU_UNCACHED_OPERATIONS - CACHED_OPERATIONS);
+  return operations * fmax(blend(gpu_operation_wait, share),
+                           blend(gpu_operation_warp, share) * cost_rounds(m, 32));
+}
+
+/* A multiprocessor is `busy` with one tile at a time, but its tiles wait together. */
+typedef struct {
+  double busy, waits;
+} tile_cost;
+
+/* A tile of the CPU has no parts. */
+static tile_cost cost_of_tile(tiling_counts c, uint32_t parts) {
+  if (!parts)
+    return (tile_cost){CPU_ACCESS * c.accesses + CPU_PORT * c.ports, 0};
+  return (tile_cost){GPU_PASS * c.passes + GPU_ROW * c.rows + GPU_PORT * c.ports * parts,
+                     GPU_LEVEL * c.levels + GPU_TASK_LEVEL * c.task_levels};
+}
+
+static double cost_of_tiles(cost_machine m, tiling_counts counts, uint32_t parts,
+                            uint32_t at_once) {
+  tile_cost c = cost_of_tile(counts, parts);
+  double tiles = cost_rounds(m, parts ? 32 * parts : CPU_TILE_LANES);
+  return c.busy * tiles + c.waits * ceil(tiles / at_once);
+}
+
+double cost_of_slices(cost_machine m, const tiling *t) {
+  return cost_of_tiles(m, tiling_count_variant(t, &t->variants[t->sliced->fastest]),
+                       t->limits.parts, is_gpu(m) ? tiling_tiles_at_once(t) : 1);
+}
+
+double cost_of_variant(const tiling *t, uint32_t variant) {
+  tile_cost c = cost_of_tile(tiling_count_variant(t, &t->variants[variant]), t->limits.parts);
+  return c.busy + c.waits;
+}
+
+/* What a core of this size usually comes to, in a tile of one part. */
+static tiling_counts usual_counts(double nodes) {
+  return (tiling_counts){.accesses = (uint32_t)(7 * nodes),
+                         .passes = (uint32_t)(nodes / 3),
+                         .rows = (uint32_t)(nodes / 20),
+                         .ports = (uint32_t)(20 + nodes / 200),
+                         .levels = 80,
+                         .task_levels = 3};
+}
+
+double cost_guess_seconds(cost_machine m, double nodes, double cycles, bool is_reactive) {
+  double each = fmin(cost_of_words(m, nodes), cost_of_tiles(m, usual_counts(nodes), is_gpu(m), 1));
+  if (!is_gpu(m))
+    return cycles * each * CPU_CLOCK;
+  return GPU_START + cycles * (each * GPU_CLOCK + (is_reactive ? GPU_ROUND_TRIP : 0));
+}
