@@ -8,6 +8,7 @@
 
 #include "sim/base/path.h"
 #include "sim/interp/plusarg.h"
+#include "sim/interp/plusarg_stores.h"
 #include "sim/interp/quick.h"
 #include "sim/netlist/format.h"
 #include "sim/netlist/real_math.h"
@@ -34,6 +35,7 @@ machine *procedure_create_machine(const netlist *n) {
   machine *m = memory_checked(calloc(1, sizeof *m));
   m->netlist = n;
   evaluator_start(&m->values, n);
+  m->quick[0].left_out = plusarg_stores_find(n, &m->quick[0].arena);
   return m;
 }
 
@@ -259,7 +261,14 @@ static const node_id *reads_of(machine *m, const statement *s) {
   return m->reads[index];
 }
 
+bool procedure_stores_plusarg(const machine *m, const statement *s) {
+  return m->p->host->take_read && s->kind == STATEMENT_WRITE &&
+         m->quick[0].left_out[s - m->netlist->setup];
+}
+
 static bool run_statement(machine *m, const statement *s, taro_error *error) {
+  if (procedure_stores_plusarg(m, s))
+    m->p->host->take_read(m->p->host->context, s->target, number_of(m, s->args[0]));
   for (const node_id *read = reads_of(m, s); *read; read++) {
     const node *x = &m->netlist->nodes[*read];
     m->p->host->take_read(m->p->host->context, x->index, number_of(m, x->args[0]));

@@ -21,7 +21,8 @@ typedef struct {
   /* Told that $value$plusargs has read `value`, the end of plusargs[index]. `kept` is the end of
    * that which fits the variable. May be NULL. */
   void (*take_plusarg)(void *context, uint32_t index, const char *value, const char *kept);
-  /* Told of each word of a memory that an assignment of set-up is about to read. May be NULL. */
+  /* Told of each word of a memory that an assignment of set-up is about to read, or to
+   * store a plusarg in. May be NULL. */
   void (*take_read)(void *context, uint32_t memory_index, uint64_t address);
   /* Told of a name for which $fopen gives 0. May be NULL. */
   void (*take_unopened)(void *context, const statement *s, const char *name);
@@ -89,6 +90,9 @@ typedef struct {
 
 /* Runs simple statements for as long as the guard allows. That may be none. */
 void procedure_hurry(machine *m, const procedure_guard *guard);
+
+/* Whether the host is told of the statement as a store of a plusarg: see plusarg_stores.h. */
+bool procedure_stores_plusarg(const machine *m, const statement *s);
 
 /* Evaluates what the next statement needs, and says whether all of that is known. */
 bool procedure_look(machine *m);

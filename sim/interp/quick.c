@@ -174,7 +174,9 @@ void quick_run(quick_code *code, procedure *p, uint32_t first, uint32_t end,
   for (end = end < count ? end : count; p->next >= first && p->next < end; p->steps++) {
     const statement *s = &p->statements[p->next];
     if (!code->statements[p->next])
-      code->statements[p->next] = translate(&code->arena, s, p->image);
+      code->statements[p->next] = code->left_out && code->left_out[p->next]
+                                      ? arena_new(&code->arena, quick_statement, 1)
+                                      : translate(&code->arena, s, p->image);
     const quick_statement *q = code->statements[p->next];
     if (!q->is_quick || (q->reads_seed && guard->unknown_states) || !compute(q, p, states, guard))
       return;

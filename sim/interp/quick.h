@@ -12,6 +12,7 @@
 typedef struct {
   arena arena;
   struct quick_statement **statements; /* NULL for one that has not been met */
+  const bool *left_out;                /* a flag for each; may be NULL */
 } quick_code;
 
 /* Goes on while the next statement is a quick one, from `first` to before `end`. `guard` may be

@@ -204,6 +204,8 @@ static void add_own_statement(recorder *r, const statement *s) {
     if (use->leaf->op == OP_READ)
       note_own_read(r, index);
   }
+  if (procedure_stores_plusarg(r->machine, s))
+    note_own_read(r, s->target);
   const evaluator_term *address = evaluator_get(r->values, s->args[0]);
   if (s->kind != STATEMENT_WRITE || address->is_unknown)
     yield_target(r, s);
@@ -310,6 +312,8 @@ static bool will_write(void *context, uint32_t memory_index, uint64_t address,
  * variable as it is, and a list has words besides those that $readmem places. */
 static bool is_own_anyway(recorder *r, const statement *s) {
   if (s->kind == STATEMENT_READ_PLUSARG && r->is_unknown[s->target])
+    return true;
+  if (procedure_stores_plusarg(r->machine, s) && r->memories[s->target].lane_reads)
     return true;
   const memory_facts *m = is_readmem(s) ? &r->memories[s->target] : NULL;
   if (m && (m->lane_loads || (m->is_tracked && r->netlist->memories[s->target].is_list)))

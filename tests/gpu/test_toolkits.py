@@ -66,7 +66,7 @@ class Architectures(NodeCase):
     def test_a_kernel_in_pieces_gets_ptx_too(self):
         words = *self.chain(1200), "--form=word", "--partition-size=200"
         self.taro("info", *words, "--emit=.")
-        self.assertIn("LINKED int", (self.folder / "kernel.cu").read_text())
+        self.assertIn("LINKED void", (self.folder / "kernel.cu").read_text())
         for architecture, code in (90, "mock: cubin\n"), (990, "mock: PTX .target sm_1"):
             self.assertIn(code, self.on_gpu(node(architecture, TARO_NVRTC=NVRTC_13), *words))
 

@@ -188,6 +188,28 @@ class Overwritten(Programs):
                     self.messages(*words, "--programs=+firmware=p/*.hex"), [OVERWRITTEN]
                 )
 
+    def test_a_plusarg_may_patch_a_program(self):
+        self.write("q/a.hex", "9 2 3")
+        self.write("q/b.hex", "8 2 4")
+        start = f'int n, k; {FIRMWARE} if ($value$plusargs("n=%d", n))'
+        tests = [
+            {"name": f"t{i}", "plusargs": [f"+firmware=q/{file}.hex", f"+n={n}"]}
+            for i, (file, n) in enumerate([("a", 1), ("a", 257), ("b", 1)])
+        ]
+        for store, expected in [
+            ("{m[1], m[0]} = n[15:0];", ""),
+            ("begin k = n + 256; m[0] = k[7:0]; end", ""),
+            ("for (k = 0; k < (n | 63) % 64; k++) m[k] = n[7:0];", OVERWRITTEN),
+            ("m[0] = 1;", OVERWRITTEN),
+        ]:
+            words = self.bench(f"{start} {store} end")
+            for chosen in tests, tests[:2], tests[::2], tests[:1]:
+                with self.subTest(store, tests=chosen):
+                    messages = self.messages(
+                        *words, self.with_tests(*chosen), status=int(bool(expected))
+                    )
+                    self.assertEqual([m or "" for m in messages], [expected] * len(chosen))
+
     def test_by_another_modules_default(self):
         self.write(
             "tb.sv",

@@ -1,5 +1,10 @@
 /* What the GPU's kernels have in either form. */
 
+/* The unaligned form, as in gpu_entries.inc. */
+INLINE void barrier() {
+  asm volatile("barrier.sync 0;" ::: "memory");
+}
+
 INLINE place place_of(const kernel_window *window, unsigned lane) {
   size_t tile = lane / GPU_TILE_LANES;
   return place{window->tiles + tile * ROWS * GPU_TILE_LANES + lane % GPU_TILE_LANES, window, lane};
@@ -43,6 +48,6 @@ extern "C" __global__ void taro_move(const kernel_move *moves, unsigned count) {
 extern "C" __global__ void __launch_bounds__(GPU_GROWTH_THREADS)
     taro_grow(const kernel_growth *growths) {
   kernel_begin_growth(growths[blockIdx.x], threadIdx.x, blockDim.x);
-  __syncthreads();
+  barrier();
   kernel_end_growth(growths[blockIdx.x], threadIdx.x, blockDim.x);
 }

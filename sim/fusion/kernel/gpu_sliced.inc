@@ -14,11 +14,6 @@ struct tile {
 
 #define EVERY_THREAD 0xffffffffU
 
-/* The unaligned form, as in gpu_entries.inc. */
-INLINE void barrier() {
-  asm volatile("barrier.sync 0;" ::: "memory");
-}
-
 /* A barrier that also tells whether any thread of the block passed true. */
 INLINE bool any_thread(bool value) {
   unsigned any;
