@@ -6,6 +6,9 @@
 #include "sim/partition/sliced/tiling.h"
 #include "sim/partition/target.h"
 
+/* The largest step in word form that runs at full speed. */
+enum { COST_CACHED_OPERATIONS = 6000 };
+
 typedef struct {
   kernel_target target;
   uint32_t processors; /* the GPU's multiprocessors, or the CPU's workers */

@@ -3,8 +3,9 @@
 #include "sim/step/guard.h"
 
 /* Slices have costs of their own at each launch and each event, which the model leaves out. So a
- * small step stays in words, and a fused one unless they gain clearly. One that is not fused takes
- * ten times as long to compile as slices do, so there it is words that must gain. */
+ * small step stays in words, and one that runs at full speed there does unless slices gain clearly.
+ * A larger one takes several times as long to compile as slices do, so there it is words that must
+ * gain. */
 enum { SMALL_OPERATIONS = 2000 };
 #define CLEAR_GAIN 1.25
 
@@ -103,7 +104,7 @@ plan *form_plan(step *s, const form_request *r, taro_error *error) {
   *sliced = slice_step(s, is_gpu(r));
   tiling *t = best_tiling(s, sliced, r);
   double gain = t ? cost_of_words(r->machine, operations) / cost_of_slices(r->machine, t) : 0;
-  double enough = operations <= limits.fused_size ? CLEAR_GAIN : 1 / CLEAR_GAIN;
+  double enough = operations <= COST_CACHED_OPERATIONS ? CLEAR_GAIN : 1 / CLEAR_GAIN;
   if (t && (r->form == FORM_SLICED || gain > enough))
     return explained(plan_build_sliced(s, sliced, t),
                      r->form == FORM_SLICED ? "chosen by --form" : describe_gain(a, gain, "words"));

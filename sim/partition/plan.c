@@ -40,7 +40,8 @@ static void hoist_records(plan *p) {
     uint32_t place = i;
     if (a.kind == ACTION_COMPUTE)
       made_at[a.index] = i;
-    if (writes_record(p, a) && (netlist_constant(n, n->writes[a.index].enable) || step_mostly_writes(p->step, &n->writes[a.index]))) {
+    if (writes_record(p, a) && (netlist_constant(n, n->writes[a.index].enable) ||
+                                step_mostly_writes(p->step, &n->writes[a.index]))) {
       plan_operands(p, a, &operands);
       place = 0;
       array_each (id, operands)

@@ -26,8 +26,8 @@ class Launches(NodeCase):
 
     def test_the_first_shrinks_with_the_work_of_a_cycle(self):
         self.assertEqual(self.first(*self.chain(1), "--lanes=64"), 256)
-        self.assertIn(self.first(*self.chain(300), "--lanes=16384"), range(2, 64))
-        self.assertEqual(self.first(*self.chain(300), "--lanes=1e6"), 1)
+        self.assertIn(self.first(*self.chain(300), "--lanes=16384", "--batch=16384"), range(2, 64))
+        self.assertEqual(self.first(*self.chain(300), "--lanes=1e6", "--batch=1e6"), 1)
 
     def test_the_first_is_one_cycle_if_that_has_no_bound(self):
         (self.folder / "looping.sv").write_text(LOOPING)

@@ -90,8 +90,7 @@ INLINE void count_step(tile t, unsigned variant, unsigned *count) {
   TALLY(t.window, steps[variant], 1);
 }
 
-INLINE void tally_steps(tile t, unsigned count) {
-}
+INLINE void tally_steps(tile t, unsigned count) {}
 
 OUTLINE void import_flops(tile t, const kernel_home *home) {
   const kernel_transfer *x = BYTECODE_ARRAY(t.bytecode, kernel_transfer, transfers);
@@ -139,7 +138,7 @@ INLINE unsigned long_operand(const unsigned short *x) {
 
 /* Returns whether a lane must stop. */
 OUTLINE int run_task(tile t, const unsigned short *x, unsigned inputs, unsigned outputs,
-                      int task(place, const unsigned *, const word *, word *)) {
+                     int task(place, const unsigned *, const word *, word *)) {
   const unsigned *port = BYTECODE_ARRAY(t.bytecode, unsigned, ports) + 32 * long_operand(x);
   word enabled = tested(t, x);
   if (is_zero(enabled))

@@ -1,6 +1,6 @@
-/* How a word task reads memory on the GPU. Its time is that of waiting for loads, so it runs without
- * branches: the loads of all its words and parts then travel together. Lanes that do not need the
- * task only have their loads switched off. */
+/* How a word task reads memory on the GPU. Its time is that of waiting for loads, so it runs
+ * without branches: the loads of all its words and parts then travel together. Lanes that do not
+ * need the task only have their loads switched off. */
 
 INLINE word load_word(bool enabled, const unsigned *from) {
   word found = 0;
@@ -30,8 +30,8 @@ INLINE page_entry load_entry(bool enabled, page_pool *pool, unsigned entries, un
   return load_16_bytes<page_entry>(enabled, page_table(pool) + (probe & (entries - 1)));
 }
 
-/* As page_read, but it looks only at the first entry of the lane's table and at the first two of the
- * image's. If that does not settle it, it sets `*p.missed`. */
+/* As page_read, but it looks only at the first entry of the lane's table and at the first two of
+ * the image's. If that does not settle it, it sets `*p.missed`. */
 INLINE word try_paged(place p, unsigned memory, unsigned size, word low, word high) {
   page_word at = {memory, size, (unsigned long long)high << 32 | low};
   unsigned long long number = at.address >> (PAGE_BYTES_LOG - size);
@@ -51,7 +51,8 @@ INLINE word try_paged(place p, unsigned memory, unsigned size, word low, word hi
   *p.missed |= (seen.page != 0) & differs(seen);
   page_entry *end = own.page ? page_table(pool) + entries : page_table(first.image) + image_entries;
   unsigned byte = page_byte(at);
-  word found = load_word(seen.page, (unsigned *)end + (seen.page - 1ULL) * (PAGE_BYTES / 4) + byte / 4);
+  word found =
+      load_word(seen.page, (unsigned *)end + (seen.page - 1ULL) * (PAGE_BYTES / 4) + byte / 4);
   return found >> byte % 4 * 8 & ~0U >> (32 - (8U << size));
 }
 
