@@ -96,7 +96,13 @@ PAGE_FUNCTION int page_write(page_pool *pool, page_word at, unsigned data, unsig
       page[i] = before ? before[i] : 0;
   }
   unsigned *held = &page_data(pool, entry->page)[byte / 4];
-  *held ^= (*held ^ data << byte % 4 * 8) & mask << byte % 4 * 8;
+  /* A whole byte or word is stored without a load, which a GPU would wait for. */
+  if (mask == 0xff && at.size == 0)
+    ((unsigned char *)held)[byte % 4] = (unsigned char)data;
+  else if (mask == ~0U)
+    *held = data;
+  else
+    *held ^= (*held ^ data << byte % 4 * 8) & mask << byte % 4 * 8;
   return 1;
 }
 
