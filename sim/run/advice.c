@@ -83,6 +83,17 @@ static const char *print_profile(const profile *p) {
   return text;
 }
 
+/* Returns its text, or NULL if no step was taken. */
+static const char *make_profile(profile *p) {
+  share_events(p);
+  for (uint32_t variant = 1; variant < p->key->variant_count; variant++)
+    share_variant(p, variant);
+  if (!p->shares)
+    return NULL;
+  qsort(p->shares, arrlenu(p->shares), sizeof *p->shares, dearest_first);
+  return print_profile(p);
+}
+
 static bool is_useful(const profile *p, const share *s) {
   step_variant own = p->key->variants[s->variant];
   return own.kind == VARIANT_CYCLE || (s->variant == p->key->busiest && own.first != REGION_ACTIVE);
@@ -130,13 +141,7 @@ void advice_give(arena *a, const lane_run *run, const kernel_tally *tally, taro_
   const prepared_design *prepared = run->prepared;
   double seconds = summary->batches * summary->simulate_seconds;
   profile p = {a, run->target->backend->profile, .tally = tally};
-  if (p.key && p.key->variant_count > 1)
-    share_events(&p);
-  for (uint32_t variant = 1; p.key && variant < p.key->variant_count; variant++)
-    share_variant(&p, variant);
-  if (p.shares)
-    qsort(p.shares, arrlenu(p.shares), sizeof *p.shares, dearest_first);
-  summary->profile = p.shares ? print_profile(&p) : NULL;
+  summary->profile = p.key && p.key->variant_count > 1 ? make_profile(&p) : NULL;
   double kernel = run->target->on_device ? run->device_seconds / summary->simulate_seconds
                                          : summary->phase_seconds[TARO_PHASE_KERNEL] / seconds;
   summary->advice =

@@ -137,7 +137,7 @@ static void place_flops(placer *p) {
     p->partition->slots[id] = places[g->index];
   }
   for (uint32_t flop = 0; flop < array_count(places); flop++) {
-    places[flop] = places[flop] ?: take_slot_near(p, flop % p->banks);
+    places[flop] = places[flop] ?: take_slot_near(p, flop & (p->banks - 1));
     if (places[flop] < PLACE_CELL && places[flop] >= p->partition->slot_count)
       p->partition->slot_count = places[flop] + 1;
   }

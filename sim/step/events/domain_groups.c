@@ -1,4 +1,5 @@
 /* Finds a design's domains and their sizes. */
+#include <assert.h>
 #include <stdlib.h>
 
 #include "sim/netlist/build.h"
@@ -182,6 +183,7 @@ static void add_action(grouper *g, const design_action *a) {
     if (index == last)
       continue;
     last = index;
+    assert(g->work);
     domain_work *work = &g->work[index];
     bool resets = a->update && simplify_is_fixed_given(g->design, a->update->value, *trigger, true);
     work->updates += a->update ? limb_count(netlist_width(g->design, a->update->value)) : 1;
@@ -213,8 +215,8 @@ void domains_group(domain_plan *plan) {
       add_action(&g, a);
   plan->size = measure_all(plan);
   bool are_few = array_count(plan->domains) <= FEW_DOMAINS;
-  array_each (d, plan->domains) {
-    domain_work *work = &g.work[d - plan->domains];
+  array_each (work, g.work) {
+    domain *d = &plan->domains[work - g.work];
     bool is_whole = are_few || work->updates > FEW_DOMAINS;
     d->is_reset = d->root && work->resets > work->updates - work->updates / LARGE_SHARE - 1;
     d->size = work->updates +
