@@ -204,7 +204,7 @@ void execute_assignment(lowering *l, ast *s) {
     how.until.event = control->kind == AST_SENTREE ? control : ast_child(control, LIST_sentreep);
   node_id delay = control && !how.until.event ? delay_ticks(l, control) : NO_NODE;
   if (delay && !netlist_is_zero(l->draft, delay)) {
-    how.until.time = apply(l, OP_ADD, now(l), delay);
+    how.until.time = delay_end_time(l, delay);
     how.until.unit = source_time_unit(l, control);
     netlist_as_u64(l->draft, delay, &how.until.ticks);
   }

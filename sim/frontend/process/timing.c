@@ -35,6 +35,14 @@ node_id delay_ticks(lowering *l, ast *delay) {
   return length_in_ticks(l, source_time_unit(l, delay), ast_child(delay, LIST_lhsp));
 }
 
+node_id delay_end_time(lowering *l, node_id ticks) {
+  node_id sum = apply(l, OP_ADD, now(l), ticks);
+  uint64_t known;
+  if (netlist_as_u64(l->draft, ticks, &known) && known <= INT64_MAX)
+    return sum;
+  return choose(l, apply(l, OP_LTU, sum, now(l)), ones(l, 64), sum);
+}
+
 node_id evaluate_time(lowering *l, ast *a) {
   uint64_t scale = ticks_per_unit(l, parse_time_unit(ast_text(a, FIELD_timeunit)));
   if (a->kind == AST_TIMED)
@@ -100,7 +108,7 @@ static arrival delay_value(lowering *l, const ast *s, ast *delay, node_id value)
   node_id acts = either(l, arrives, changes);
   variable_drive(l, coming, DRIVER_ACTIVE, acts, value);
   variable_drive(l, wake, DRIVER_ACTIVE, acts,
-                 choose(l, changes, apply(l, OP_ADD, now(l), ticks), ones(l, 64)));
+                 choose(l, changes, delay_end_time(l, ticks), ones(l, 64)));
   if (!is_constant(l, ticks)) {
     variable *length = variable_create(l, "$length", 64, s);
     variable_drive(l, length, DRIVER_ACTIVE, changes, ticks);

@@ -12,7 +12,7 @@ static void wait_for_delay(lowering *l, ast *delay, uint32_t point) {
   bool last = constant_is_zero(l, ast_child(delay, LIST_lhsp));
   if (is_reached(l) && !last) {
     node_id ticks = delay_ticks(l, delay);
-    write_variable(l, t->wake, apply(l, OP_ADD, now(l), ticks));
+    write_variable(l, t->wake, delay_end_time(l, ticks));
     if (t->length)
       write_variable(l, t->length, ticks);
   }
