@@ -2,13 +2,12 @@
 
 #include <math.h>
 
-/* The figures are fitted to ten RISC-V designs on an H100 and on a Xeon with AVX-512. */
+/* The figures are rough fits to RISC-V cores, on an H100 and an H200, and on a Xeon and an EPYC. */
 
 /* Word form. An operation takes longer once the step outgrows the instruction cache and the
  * registers: from COST_CACHED_OPERATIONS on the CPU, and by degrees from there to
  * GPU_UNCACHED_OPERATIONS on the GPU. */
 #define GPU_UNCACHED_OPERATIONS 10000
-#define CPU_VECTOR_LANES 16
 
 typedef struct {
   double cached, uncached;
@@ -49,7 +48,7 @@ static double blend(operation_cost c, double uncached_share) {
 double cost_of_words(cost_machine m, double operations) {
   double excess = operations - COST_CACHED_OPERATIONS;
   if (!is_gpu(m))
-    return operations * blend(cpu_operation, excess) * cost_rounds(m, CPU_VECTOR_LANES);
+    return operations * blend(cpu_operation, excess) * cost_rounds(m, COST_VECTOR_LANES);
   double share = excess / (GPU_UNCACHED_OPERATIONS - COST_CACHED_OPERATIONS);
   return operations * fmax(blend(gpu_operation_wait, share),
                            blend(gpu_operation_warp, share) * cost_rounds(m, 32));

@@ -9,6 +9,8 @@
 /* The largest step in word form that runs at full speed. */
 enum { COST_CACHED_OPERATIONS = 6000 };
 
+enum { COST_VECTOR_LANES = 16 }; /* of the CPU, in word form */
+
 typedef struct {
   kernel_target target;
   uint32_t processors; /* the GPU's multiprocessors, or the CPU's workers */

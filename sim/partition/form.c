@@ -9,7 +9,6 @@
 enum { SMALL_OPERATIONS = 2000 };
 #define CLEAR_GAIN 1.25
 
-enum { FEW_LANES = 16 };    /* one vector of the CPU */
 enum { BLOCK_LANES = 128 }; /* of the GPU, in word form */
 enum { MOST_PARTS = 4, MOST_TASKS = 1 << 15 };
 
@@ -97,7 +96,7 @@ plan *form_plan(step *s, const form_request *r, taro_error *error) {
   uint32_t operations = count_operations(s);
   if (r->form == FORM_AUTO && operations <= SMALL_OPERATIONS)
     return explained(plan_build(s, limits), "the step is small");
-  if (r->form == FORM_AUTO && !is_gpu(r) && r->machine.lanes <= FEW_LANES)
+  if (r->form == FORM_AUTO && !is_gpu(r) && r->machine.lanes <= COST_VECTOR_LANES)
     return explained(plan_build(s, limits), "the lanes are few");
 
   sliced_step *sliced = arena_new(a, sliced_step, 1);
