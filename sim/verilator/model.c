@@ -74,7 +74,9 @@ static void expect_label(arena *a, const model_recipe *recipe, label_field field
   const char *counted = recipe->counted_name
                             ? arena_printf(a, "%s.%s", recipe->counted_scope, recipe->counted_name)
                             : "";
-  const char *version = arena_printf(a, "%s %s", build_harness_identity(a), rules_identity(a));
+  /* No rule rewrites the sources of a benchmark's model. */
+  const char *version = arena_printf(a, "%s %s", build_harness_identity(a),
+                                     recipe->kind == MODEL_BENCH ? "" : rules_identity(a));
   fields[0] = (label_field){"harness", version, "by another version of taro-sim"};
   fields[1] = (label_field){"design", design_identity(a, recipe->design),
                             "for another design, or from other sources or source options"};

@@ -1,9 +1,10 @@
-/* The rules for time. Verilator has one precision for the whole design, and ignores the delay of a
- * UDP's instance. */
+/* The rules for time. Verilator has one precision for the whole design, takes every delay as
+ * unsigned, and ignores the delay of a UDP's instance. */
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "sim/frontend/rewrite/interval.h"
 #include "sim/frontend/rewrite/rules.h"
 #include "sim/frontend/tree/source.h"
 
@@ -50,23 +51,23 @@ static int8_t *find_precisions(rewriter *r) {
   return precisions;
 }
 
-/* The text around a length of time that rounds it to the module's precision. Both are empty where
- * the design's own precision does that. */
+/* Text to put around a length of time. */
 typedef struct {
   const char *before, *after;
-} rounding;
+} wrapping;
 
-static rounding rounding_at(rewriter *r, const site *x, int precision) {
+/* Rounds to the module's precision. It is empty where the design's own precision does that. */
+static wrapping rounding_at(rewriter *r, const site *x, int precision) {
   int unit = parse_time_unit(ast_text(x->module, FIELD_timeunit));
   if (precision <= parse_time_unit(ast_text(r->tree->root, FIELD_timeprecision)) ||
       precision > unit)
-    return (rounding){"", ""};
-  return (rounding){"($floor((", arena_printf(r->arena, ") * 1e%d + 0.5) / 1e%d)", unit - precision,
+    return (wrapping){"", ""};
+  return (wrapping){"($floor((", arena_printf(r->arena, ") * 1e%d + 0.5) / 1e%d)", unit - precision,
                                               unit - precision)};
 }
 
 /* `#2.4`, `#pkg::T` or `#(rise, min:typ:max)`. */
-static void round_delay(rewriter *r, token_id hash, rounding how) {
+static void wrap_delay(rewriter *r, token_id hash, wrapping how) {
   listing *s = r->text;
   if (!listing_is(s, hash + 1, "(")) {
     token_id last = hash + 1;
@@ -128,7 +129,7 @@ static void delay_primitive(rewriter *r, const site *x, token_id primitive, int 
   bool has_fall = has_list && listing_is(s, listing_seek(s, type_name + 3, ", )"), ",");
   listing_replace(s, type_name, type_name, arena_printf(r->arena, "taro$delayed%u", type_name));
 
-  rounding how = rounding_at(r, x, precision);
+  wrapping how = rounding_at(r, x, precision);
   const char *unit = ast_text(x->module, FIELD_timeunit);
   const char *fall = has_fall ? arena_printf(r->arena, ", %sfall%s", how.before, how.after) : "";
   listing_insert_after(
@@ -146,6 +147,29 @@ static bool has_real_length(rewriter *r, const ast *delay) {
                        length->list != LIST_stmtsp && rewriter_type(r, length)->kind == TYPE_REAL);
 }
 
+static const ast *as_written(const ast *length) {
+  return length->kind == AST_EXTEND ? length->child : length;
+}
+
+static bool is_signed(rewriter *r, const ast *length) {
+  const type *t = rewriter_type(r, as_written(length));
+  return t->kind == TYPE_BITS && t->is_signed;
+}
+
+static bool may_be_negative(rewriter *r, const ast *length) {
+  return is_signed(r, length) && interval_of(r, as_written(length)).least < 0;
+}
+
+bool delay_may_be_negative(rewriter *r, const ast *delay) {
+  return ast_any_child(length, delay, length->list != LIST_stmtsp && may_be_negative(r, length));
+}
+
+/* Both lengths of a delay get the same text, so both must be signed. */
+static bool needs_sign(rewriter *r, const ast *delay) {
+  return delay_may_be_negative(r, delay) &&
+         !ast_any_child(length, delay, length->list != LIST_stmtsp && !is_signed(r, length));
+}
+
 void rewrite_delays(rewriter *r) {
   const int8_t *precisions = find_precisions(r);
   array_each (x, r->sites) {
@@ -157,11 +181,13 @@ void rewrite_delays(rewriter *r) {
       delay_primitive(r, x, rewriter_token(r, inside), precisions[x->token]);
     if (a->kind == AST_CONST && r->text->tokens[x->token].kind == TOKEN_NUMBER)
       round_literal(r, x, precisions[x->token]);
-    if (a->kind != AST_DELAY || !listing_is(r->text, x->token, "#") || !has_real_length(r, a))
+    if (a->kind != AST_DELAY || !listing_is(r->text, x->token, "#"))
       continue;
-    rounding how = rounding_at(r, x, precisions[x->token]);
+    wrapping how = has_real_length(r, a) ? rounding_at(r, x, precisions[x->token])
+                   : needs_sign(r, a)    ? (wrapping){"(longint'($signed(", ")))"}
+                                         : (wrapping){"", ""};
     if (*how.before && rewriter_claim(r, x->token))
-      round_delay(r, x->token, how);
+      wrap_delay(r, x->token, how);
   }
 }
 

@@ -54,6 +54,9 @@ static inline const type *rewriter_type(rewriter *r, const ast *a) {
   return type_of(&r->types, a);
 }
 
+/* Whether one of a DELAY's lengths is a signed integer that is not known to be at least zero. */
+bool delay_may_be_negative(rewriter *r, const ast *delay);
+
 /* The rules whose edits are plain Verilog. */
 void rewrite_case_signs(rewriter *r);
 void rewrite_expressions(rewriter *r);

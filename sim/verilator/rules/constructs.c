@@ -162,6 +162,11 @@ static bool is_delayed_update(const model_rules *m, const site *x) {
          interval_of(m->r, x->node->child).most > 1;
 }
 
+static bool is_signed_delay(const model_rules *m, const site *x) {
+  return x->node->kind == AST_DELAY && listing_is(m->text, x->token, "#") &&
+         delay_may_be_negative(m->r, x->node);
+}
+
 /* `assign #(3, 5) y = a;`, or the same on an instance of a UDP, whose delay the tree has lost. */
 static bool has_fall_delay(const model_rules *m, const site *x) {
   const listing *s = m->text;
@@ -204,6 +209,7 @@ static const struct {
     {has_wide_base, "a base of more than 64 bits, to a power that may be negative"},
     {has_negative_bound, "a range of `case inside` with a negative bound"},
     {is_delayed_update, "`<=` with a delay, if it is made again before the last has landed"},
+    {is_signed_delay, "a delay, if it is negative, which turns Verilator's time back"},
     {has_fall_delay, "rise and fall delays, which Verilator scales twice by the time unit"},
     {writes_at_own_index, "a wide write to an array element whose index reads that array"},
 };
