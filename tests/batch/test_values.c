@@ -246,6 +246,12 @@ static void test_a_flop_with_a_delay_can_be_set(void **unused) {
   (void)unused;
   rig r;
   assert_done(&r, rig_configure(&r, &(engine){"interp", .variant = WAITING}) && rig_bind(&r) &&
+                      taro_sim_expose(r.sim, "late", TARO_GET, NULL, &r.error) && rig_start(&r));
+  rig_run(&r, 3);
+  expect(&r, "late", 2, 0, 0xff);
+  rig_close(&r);
+
+  assert_done(&r, rig_configure(&r, &(engine){"interp", .variant = WAITING}) && rig_bind(&r) &&
                       taro_sim_expose(r.sim, "late", TARO_GET_AND_SET, NULL, &r.error) &&
                       rig_start(&r));
   rig_run(&r, 3);

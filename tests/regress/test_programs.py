@@ -200,6 +200,7 @@ class Overwritten(Programs):
             ("{m[1], m[0]} = n[15:0];", ""),
             ("begin k = n + 256; m[0] = k[7:0]; end", ""),
             ("for (k = 0; k < (n | 63) % 64; k++) m[k] = n[7:0];", OVERWRITTEN),
+            ("for (int i = 0; i < 4; i++) m[i] = n[7:0];", OVERWRITTEN),
             ("m[0] = 1;", OVERWRITTEN),
         ]:
             words = self.bench(f"{start} {store} end")
