@@ -37,8 +37,16 @@ PAGE_FUNCTION page_entry *page_table(page_pool *pool) {
   return (page_entry *)(pool + 1);
 }
 
+PAGE_FUNCTION unsigned *page_after_table(page_entry *end, unsigned page) {
+  return (unsigned *)end + (page - 1ULL) * (PAGE_BYTES / 4);
+}
+
 PAGE_FUNCTION unsigned *page_data(page_pool *pool, unsigned page) {
-  return (unsigned *)(page_table(pool) + pool->entries) + (page - 1ULL) * (PAGE_BYTES / 4);
+  return page_after_table(page_table(pool) + pool->entries, page);
+}
+
+PAGE_FUNCTION unsigned long long page_number(page_word at) {
+  return at.address >> (PAGE_BYTES_LOG - at.size);
 }
 
 /* Where the search for a page starts. */
@@ -49,7 +57,7 @@ PAGE_FUNCTION unsigned page_probe(unsigned long long number, unsigned memory_ind
 
 /* The entry of the word's page, or the empty one where it belongs. */
 PAGE_FUNCTION page_entry *page_find(page_pool *pool, page_word at) {
-  unsigned long long number = at.address >> (PAGE_BYTES_LOG - at.size);
+  unsigned long long number = page_number(at);
   for (unsigned probe = page_probe(number, at.memory);; probe++) {
     page_entry *entry = &page_table(pool)[probe & (pool->entries - 1)];
     if (!entry->page || (entry->number == number && entry->memory == at.memory))
@@ -71,38 +79,49 @@ PAGE_FUNCTION unsigned page_byte(page_word at) {
   return (unsigned)(at.address << at.size) % PAGE_BYTES;
 }
 
+PAGE_FUNCTION unsigned page_mask(page_word at) {
+  return ~0U >> (32 - (8U << at.size));
+}
+
+/* The word, from the 32 bits of its page that hold it. */
+PAGE_FUNCTION unsigned page_extract(unsigned held, page_word at) {
+  return held >> page_byte(at) % 4 * 8 & page_mask(at);
+}
+
 PAGE_FUNCTION unsigned page_read(page_pool *pool, page_word at) {
   const unsigned *page = page_seen(pool, at);
-  unsigned byte = page_byte(at);
-  return page ? page[byte / 4] >> byte % 4 * 8 & ~0U >> (32 - (8U << at.size)) : 0;
+  return page ? page_extract(page[page_byte(at) / 4], at) : 0;
+}
+
+/* A whole byte or word is stored without a load, which a GPU would wait for. */
+PAGE_FUNCTION void page_store(unsigned *page, page_word at, unsigned data, unsigned mask) {
+  unsigned byte = page_byte(at), *held = &page[byte / 4];
+  mask &= page_mask(at);
+  if (mask == 0xff && at.size == 0)
+    ((unsigned char *)page)[byte] = (unsigned char)data;
+  else if (mask == ~0U)
+    *held = data;
+  else
+    *held ^= (*held ^ data << byte % 4 * 8) & mask << byte % 4 * 8;
 }
 
 /* Returns 0, having changed nothing, if the pool is full. */
 PAGE_FUNCTION int page_write(page_pool *pool, page_word at, unsigned data, unsigned mask) {
   page_entry *entry = page_find(pool, at);
-  unsigned byte = page_byte(at);
-  mask &= ~0U >> (32 - (8U << at.size));
   if (!entry->page) {
-    if (!((page_read(pool->image, at) ^ data) & mask))
+    if (!((page_read(pool->image, at) ^ data) & mask & page_mask(at)))
       return 1;
     if (pool->used == pool->capacity)
       return 0;
     const unsigned *before = page_seen(pool->image, at);
-    entry->number = at.address >> (PAGE_BYTES_LOG - at.size);
+    entry->number = page_number(at);
     entry->memory = at.memory;
     entry->page = ++pool->used;
     unsigned *page = page_data(pool, entry->page);
     for (unsigned i = 0; i < PAGE_BYTES / 4; i++)
       page[i] = before ? before[i] : 0;
   }
-  unsigned *held = &page_data(pool, entry->page)[byte / 4];
-  /* A whole byte or word is stored without a load, which a GPU would wait for. */
-  if (mask == 0xff && at.size == 0)
-    ((unsigned char *)held)[byte % 4] = (unsigned char)data;
-  else if (mask == ~0U)
-    *held = data;
-  else
-    *held ^= (*held ^ data << byte % 4 * 8) & mask << byte % 4 * 8;
+  page_store(page_data(pool, entry->page), at, data, mask);
   return 1;
 }
 

@@ -144,13 +144,22 @@ static uint32_t kind_of(const gate *g) {
   return gate_has_lut(g) ? ENTRY_PATTERN + g->lut : kinds[g->kind];
 }
 
+/* Every warp makes a check. A task that only writes has a warp for each part of the tile. */
+static uint32_t count_copies(const encoder *e, const gate *g) {
+  if (g->kind == GATE_CHECK)
+    return e->tiling->warps;
+  bool is_split = g->kind == GATE_WORD_TASK && !e->tiling->sliced->tasks[g->index].out.ports;
+  return is_split && e->tiling->limits.parts ? e->tiling->limits.parts : 1;
+}
+
 static void add_row(encoder *e, const partition *p, const gate_row *row, uint32_t level) {
   const gate *g = &p->logic.gates[p->order[row->first]];
   operands each[2 * ROW_GATES];
   for (uint32_t i = 0; i < row->count; i++)
     each[i] = operands_of(e, p, p->order[row->first + i]);
-  for (uint32_t warp = 0; warp < (g->kind == GATE_CHECK ? e->tiling->warps : 1); warp++) {
-    stream *s = g->kind == GATE_CHECK ? &e->warps[warp]
+  for (uint32_t copy = 0; copy < count_copies(e, g); copy++) {
+    each[0].at[3] += g->kind == GATE_WORD_TASK && copy ? 1 << (TASK_PART_SHIFT - 16) : 0;
+    stream *s = g->kind == GATE_CHECK ? &e->warps[copy]
                                       : idlest_warp(e, g->kind == GATE_WORD_TASK ? TASK_ROWS : 1);
     add_entry(e, s, level, kind_of(g), each, row->count, gate_has_lut(g) ? 1 + g->reads : 4);
     s->has_fetched |= g->kind == GATE_FETCH && e->tiling->limits.parts;

@@ -20,6 +20,22 @@ static void emit_output(emitter *e, task_field field) {
             field.at % 32);
 }
 
+static void emit_task_node(emitter *e, const word_task *task, node_id id) {
+  const node *x = &e->logic->nodes[id];
+  node_id base = word_task_offset_base(e->logic, task, id);
+  if (base)
+    emit_line(e, "word %s = (%s + K(arguments[%u])) & 0x%xU;", emit_name(e, id), emit_word(e, base),
+              e->arguments++, (uint32_t)low_mask(x->width));
+  else
+    emit_compute(e, id);
+}
+
+static void emit_find_page(emitter *e, const memory_write *first) {
+  uint32_t used = e->arguments;
+  emit_line(e, "FIND_PAGE(p, %s);", emit_page_word(e, first->memory, first->address));
+  e->arguments = used;
+}
+
 static void emit_task_writes(emitter *e, const uint32_t *writes) {
   action *actions = arena_new(&e->arena, action, array_count(writes));
   for (uint32_t i = 0; i < array_count(writes); i++)
@@ -45,11 +61,13 @@ static void emit_task(emitter *e, const word_task *task) {
   array_each (field, task->in.fields)
     emit_input(e, *field);
   array_each (id, task->nodes)
-    emit_compute(e, *id);
+    emit_task_node(e, task, *id);
   array_each (field, task->out.fields)
     emit_output(e, *field);
   if (appends)
     emit_line(e, "word recorded = LOAD(p, ROW_RECORDED);");
+  if (takes_pages)
+    emit_find_page(e, &e->logic->writes[task->writes[0]]);
   emit_task_writes(e, task->writes);
   if (appends)
     emit_line(e, "KEEP(p, ROW_RECORDED, recorded);");

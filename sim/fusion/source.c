@@ -19,7 +19,7 @@ EMBED(gpu_prelude_text, "sim/fusion/kernel/gpu_prelude.inc");
 EMBED(gpu_deadline_text, "sim/fusion/kernel/gpu_deadline.inc");
 EMBED(gpu_frame_text, "sim/fusion/kernel/gpu_frame.inc");
 EMBED(gpu_word_text, "sim/fusion/kernel/gpu_word.inc");
-EMBED(gpu_task_reads_text, "sim/fusion/kernel/gpu_task_reads.inc");
+EMBED(gpu_task_memory_text, "sim/fusion/kernel/gpu_task_memory.inc");
 EMBED(gpu_entries_text, "sim/fusion/kernel/gpu_entries.inc");
 EMBED(gpu_sliced_text, "sim/fusion/kernel/gpu_sliced.inc");
 EMBED(scalar_prelude_text, "sim/fusion/kernel/scalar_prelude.inc");
@@ -93,7 +93,7 @@ kernel_source source_generate(const plan *p, kernel_target target) {
     fprintf(stream, "%s\n", gpu_deadline_text);
   if (p->tiling) {
     fprintf(stream, "%s\n%s\n", texts[target].frame,
-            target == TARGET_GPU ? gpu_task_reads_text : "");
+            target == TARGET_GPU ? gpu_task_memory_text : "");
     emit_word_tasks(p, stream);
     fprintf(stream, "\n%s\n%s\n%s\n%s", kernel_bytecode_text,
             target == TARGET_GPU ? gpu_entries_text : "", texts[target].sliced, kernel_tile_text);

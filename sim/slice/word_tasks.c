@@ -311,6 +311,15 @@ task_map word_tasks_find(const step *s, uint32_t variant, const uint32_t *first_
   return f.map;
 }
 
+node_id word_task_offset_base(const netlist *n, const word_task *task, node_id id) {
+  const node *x = &n->nodes[id];
+  if (x->op != OP_ADD || x->width == 1 || x->width > 32 || task->writes)
+    return NO_NODE;
+  return netlist_constant(n, x->args[1])   ? x->args[0]
+         : netlist_constant(n, x->args[0]) ? x->args[1]
+                                           : NO_NODE;
+}
+
 void word_tasks_destroy(word_task *tasks) {
   array_each (task, tasks) {
     arrfree(task->nodes);

@@ -32,8 +32,8 @@ typedef struct {
   uint32_t *after;            /* word tasks that must run first, as reads before a write */
   /* The plan fills these two: see sim/partition/sliced/task_shapes.c. */
   uint32_t shape; /* numbered in order of first use; NO_INDEX if it never runs */
-  /* The start of the memory of each read and then each write, or its index if it is paged. The
-   * window's buffers have no entry. */
+  /* For each offset and read, and then each write: the offset, the start of the memory, or its
+   * index if it is paged. The window's buffers have no entry. */
   uint32_t *arguments;
 } word_task;
 
@@ -45,6 +45,10 @@ typedef struct {
 /* Appends the variant's word tasks. A memory with `first_flops` other than NO_INDEX needs none. */
 task_map word_tasks_find(const step *s, uint32_t variant, const uint32_t *first_flops,
                          word_task **tasks, arena *a);
+
+/* An *offset* is a constant that a task adds on its way to a read, as for each byte of a bus. Given
+ * such a sum, this returns its other operand, and else NO_NODE. */
+node_id word_task_offset_base(const netlist *n, const word_task *task, node_id id);
 
 void word_tasks_destroy(word_task *tasks);
 

@@ -31,6 +31,9 @@ enum {
   ENTRY_PATTERN, /* and up, for each pattern: the slots of the result and of the leaves */
 };
 
+/* On the GPU, a word task without outputs runs for one part: the one in the port's top bits. */
+enum { TASK_PART_SHIFT = 30 };
+
 /* A header's lowest byte is its kind. On the CPU, its high half is the number of gates in the row.
  * On the GPU that is a number of barriers that come first, and these flags are used. There the kind
  * is doubled, and one is added if each thread has a second gate in the second plane. */

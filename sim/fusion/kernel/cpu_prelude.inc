@@ -188,5 +188,6 @@ OUTLINE void WRITE_PAGED(place p, bit enable, unsigned memory, unsigned size, wo
 /* A word task of the sliced form. Each port has a word for every part. */
 #define WORD_TASK(number)                                                                          \
   OUTLINE int word_task_##number(place p, const unsigned *arguments, const word *in, word *out)
+#define FIND_PAGE(...)
 #define IN(port) in[32 * (port)]
 #define OUT(port) out[32 * (port)]

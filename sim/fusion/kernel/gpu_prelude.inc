@@ -18,7 +18,7 @@ typedef struct {
 #if HAS_DEADLINE
   unsigned long long deadline;
 #endif
-#if IS_SLICED /* see gpu_task_reads.inc */
+#if IS_SLICED /* see gpu_task_memory.inc */
   bool enabled;
   bool *missed; /* null to read the slow way, in enabled lanes alone */
 #endif
@@ -74,7 +74,7 @@ INLINE word MUX(bit select, word a, word b) {
 #define ROW(p, first, address)                                                                     \
   ((p).rows + (size_t)(first)*GPU_TILE_LANES)[(size_t)(address)*GPU_TILE_LANES]
 #define BUFFER(p, name, row) (p).window->name[(size_t)(row) * (p).window->lanes + (p).lane]
-#if !IS_SLICED /* or see gpu_task_reads.inc */
+#if !IS_SLICED /* or see gpu_task_memory.inc */
 #define READ ROW
 #define READ_SHARED(p, first, address) __ldg((p).window->shared + (first) + (address))
 #define READ_BUFFER(p, name, row) __ldg(&BUFFER(p, name, row))
@@ -104,7 +104,9 @@ template <unsigned INDEX> struct parked {
 /* These stand inside `if (ANY(enable))`. */
 #define WRITE(p, enable, first, address, data) (ROW(p, first, address) = (data))
 #define WRITE_BUFFER(p, enable, name, row, data) (BUFFER(p, name, row) = (data))
+#if !IS_SLICED
 #define WRITE_PAGED(p, enable, ...) write_paged((p).window, (p).lane, __VA_ARGS__)
+#endif
 
 OUTLINE word read_paged(const kernel_window *window, unsigned lane, unsigned memory, unsigned size,
                         word low, word high) {

@@ -130,21 +130,26 @@ INLINE unsigned &flag_of(unsigned step, unsigned flag) {
 /* The parts of a small word task run side by side, so that they wait for memory together. */
 template <int INPUTS, int OUTPUTS, int task(place, const unsigned *, const word *, word *)>
 OUTLINE void run_task(const kernel_window *window, const unsigned *ports, unsigned test,
-                      unsigned step) {
-  constexpr int PORTS = INPUTS + OUTPUTS, TOGETHER = PORTS * PARTS <= 12 ? PARTS : 1;
+                      unsigned own_part, unsigned step) {
+  constexpr int PORTS = INPUTS + OUTPUTS, TOGETHER = OUTPUTS && PORTS * PARTS <= 12 ? PARTS : 1;
+  auto lanes_of = [&](unsigned part) {
+    return (slots[test & 0xffff].part[part] ^ -(test >> 16 & 1)) & slots[SLOT_ACTIVE].part[part];
+  };
+  if (!OUTPUTS && PARTS > 1 && !__any_sync(EVERY_THREAD, lanes_of(own_part)))
+    return;
   unsigned thread = threadIdx.x % 32, places[PORTS + 1];
 #pragma unroll
   for (int k = 0; k < PORTS; k++)
     places[k] = __ldg(ports + 32 * k + thread);
   const unsigned *arguments = ports + 32 * PORTS;
 #pragma unroll 1
-  for (unsigned first = 0; first < PARTS; first += TOGETHER) {
+  for (unsigned done = 0; done < (OUTPUTS ? PARTS : 1); done += TOGETHER) {
+    unsigned first = OUTPUTS ? done : own_part;
     word in[TOGETHER][INPUTS + 1], out[TOGETHER][OUTPUTS + 1] = {};
     unsigned lanes[TOGETHER];
 #pragma unroll
     for (unsigned i = 0, part = first; i < TOGETHER; i++, part++) {
-      lanes[i] =
-          (slots[test & 0xffff].part[part] ^ -(test >> 16 & 1)) & slots[SLOT_ACTIVE].part[part];
+      lanes[i] = lanes_of(part);
 #pragma unroll
       for (int k = 0; k < INPUTS; k++)
         in[i][k] = transpose(slots[places[k] >> 1].part[part] ^ -(places[k] & 1));
@@ -174,7 +179,7 @@ OUTLINE void run_task(const kernel_window *window, const unsigned *ports, unsign
 
 #define TASK_CASE(shape, inputs, outputs)                                                          \
   case shape:                                                                                      \
-    run_task<inputs, outputs, word_task_##shape>(t.window, ports, test, step);                     \
+    run_task<inputs, outputs, word_task_##shape>(t.window, ports, test, second >> TASK_PART_SHIFT, step);                     \
     break;
 
 /* Returns the flags that it has raised. */
@@ -197,7 +202,7 @@ INLINE unsigned take_step(tile t, const kernel_variant *variant, unsigned turn, 
       return RAISED_GIVES_UP;
     }
     test = __shfl_sync(EVERY_THREAD, test, 0); /* a branch must be provably uniform */
-    const unsigned *ports = t.ports + 32 * second;
+    const unsigned *ports = t.ports + 32 * (second % (1U << TASK_PART_SHIFT));
     if (kind == ENTRY_RAISE)
       flag_of(step, second) = step;
     else

@@ -1,4 +1,4 @@
-/* Word tasks that differ only in which memories they use have one shape, and share its code. A
+/* Word tasks that differ only in their memories and offsets have one shape, and share its code. A
  * design has few shapes, so its kernel compiles quickly and stays in the instruction cache. */
 #include "sim/partition/plan.h"
 
@@ -32,9 +32,15 @@ static void describe_memory(describer *d, uint32_t index) {
 static void describe_node(describer *d, node_id id) {
   const node *x = &d->logic->nodes[id];
   fprintf(d->stream, "\n%d,%u,%u", x->op, x->width, x->op == OP_READ ? 0 : x->index);
-  step_operands(d->logic, id, &d->operands);
-  array_each (operand, d->operands)
-    describe_operand(d, *operand);
+  node_id base = word_task_offset_base(d->logic, d->task, id);
+  if (base) {
+    describe_operand(d, base);
+    arrput(d->task->arguments, *netlist_constant(d->logic, x->args[x->args[0] == base]));
+  } else {
+    step_operands(d->logic, id, &d->operands);
+    array_each (operand, d->operands)
+      describe_operand(d, *operand);
+  }
   if (x->op == OP_READ)
     describe_memory(d, x->index);
   d->numbers[id] = d->count++;

@@ -1,5 +1,5 @@
-/* How a word task reads memory on the GPU. Its time is that of waiting for loads, so it runs
- * without branches: the loads of all its words and parts then travel together. Lanes that do not
+/* How a word task reaches memory on the GPU. Its time is that of waiting for loads. So one that
+ * reads runs without branches: the loads of all its words and parts then travel together. Lanes that do not
  * need the task only have their loads switched off. */
 
 INLINE word load_word(bool enabled, const unsigned *from) {
@@ -34,7 +34,7 @@ INLINE page_entry load_entry(bool enabled, page_pool *pool, unsigned entries, un
  * the image's. If that does not settle it, it sets `*p.missed`. */
 INLINE word try_paged(place p, unsigned memory, unsigned size, word low, word high) {
   page_word at = {memory, size, (unsigned long long)high << 32 | low};
-  unsigned long long number = at.address >> (PAGE_BYTES_LOG - size);
+  unsigned long long number = page_number(at);
   unsigned probe = page_probe(number, memory);
   auto differs = [&](page_entry e) { return (e.number != number) | (e.memory != memory); };
   page_pool *pool = kernel_pool(p.window, p.lane);
@@ -50,11 +50,35 @@ INLINE word try_paged(place p, unsigned memory, unsigned size, word low, word hi
   page_entry seen = own.page ? own : shared;
   *p.missed |= (seen.page != 0) & differs(seen);
   page_entry *end = own.page ? page_table(pool) + entries : page_table(first.image) + image_entries;
-  unsigned byte = page_byte(at);
-  word found =
-      load_word(seen.page, (unsigned *)end + (seen.page - 1ULL) * (PAGE_BYTES / 4) + byte / 4);
-  return found >> byte % 4 * 8 & ~0U >> (32 - (8U << size));
+  return page_extract(load_word(seen.page, page_after_table(end, seen.page) + page_byte(at) / 4), at);
 }
+
+/* A task that writes looks up its first page once. A store of a bus is often a write for each byte,
+ * and all of them then find that page. */
+struct own_page {
+  unsigned long long number;
+  unsigned memory;
+  unsigned *data; /* null if the lane has no copy yet */
+};
+
+INLINE own_page find_own_page(place p, unsigned memory, unsigned size, word low, word high) {
+  page_word at = {memory, size, (unsigned long long)high << 32 | low};
+  page_pool *pool = kernel_current_pool(p.window, p.lane);
+  unsigned page = page_find(pool, at)->page;
+  return {page_number(at), memory, page ? page_data(pool, page) : 0};
+}
+
+INLINE void write_near(place p, own_page near, unsigned memory, unsigned size, word low, word high,
+                       word data, word mask) {
+  page_word at = {memory, size, (unsigned long long)high << 32 | low};
+  if (near.data && near.number == page_number(at) && near.memory == memory)
+    page_store(near.data, at, data, mask);
+  else
+    write_paged(p.window, p.lane, memory, size, low, high, data, mask);
+}
+
+#define FIND_PAGE(p, ...) own_page near = find_own_page(p, __VA_ARGS__)
+#define WRITE_PAGED(p, enable, ...) write_near(p, near, __VA_ARGS__)
 
 /* A task that writes runs the slow way, since the compiler may move load_word past a store. */
 #define READ_AT(p, from) ((p).missed ? load_word((p).enabled, from) : *(from))
