@@ -13,6 +13,7 @@
 enum { SORT_FETCH = MOST_PATTERNS, SORT_SPILL, SORT_SINGLE, SORTS };
 
 enum { NEARBY_RANKS = 10000 }; /* how far a row in sequence looks ahead */
+enum { TASK_LEVELS = 10 };     /* a level with word tasks takes as long as so many without */
 
 typedef struct {
   partition *partition;
@@ -201,6 +202,38 @@ static void rank_by_need(scheduler *s, const uint32_t *ends) {
   }
 }
 
+/* Pins the word tasks to as few levels as a schedule of `levels` allows, and returns how many. */
+static uint32_t gather_tasks(scheduler *s, uint32_t *pins, uint32_t levels, uint32_t *ends) {
+  const gate *gates = s->logic->gates;
+  for (uint32_t id = 1; id < s->count; id++)
+    pins[id] = gates[id].kind == GATE_WORD_TASK ? NO_INDEX : pins[id];
+  find_deadlines(s, pins, levels);
+  for (uint32_t count = 0;; count++) {
+    uint32_t level = NO_INDEX;
+    for (uint32_t id = 1; id < s->count; id++)
+      if (gates[id].kind == GATE_WORD_TASK && pins[id] == NO_INDEX && s->deadlines[id] < level)
+        level = s->deadlines[id];
+    if (level == NO_INDEX)
+      return count;
+    find_ends(s, pins, level, ends);
+  }
+}
+
+/* A few more levels of gates are worth it if they save a level of word tasks. */
+static uint32_t choose_levels(scheduler *s, uint32_t *pins, uint32_t least, uint32_t *ends) {
+  uint32_t best = least, best_cost = UINT32_MAX;
+  for (uint32_t more = 0; more < TASK_LEVELS; more = more ? 2 * more : 1) {
+    uint32_t task_levels = gather_tasks(s, pins, least + more, ends);
+    if (more + TASK_LEVELS * task_levels < best_cost) {
+      best_cost = more + TASK_LEVELS * task_levels;
+      best = least + more;
+    }
+    if (task_levels <= 1)
+      break;
+  }
+  return best;
+}
+
 /* Fetches all come first, so that main memory is awaited once. Returns how many levels there are.
  */
 static uint32_t plan_levels(scheduler *s) {
@@ -214,16 +247,8 @@ static uint32_t plan_levels(scheduler *s) {
   for (uint32_t id = 1; id < s->count;
        id++) /* every update waits for it, and holds slots meanwhile */
     pins[id] = gates[id].kind == GATE_CHECK ? ends[id] - 1 : pins[id];
-  find_deadlines(s, pins, levels);
-  for (;;) {
-    uint32_t level = NO_INDEX;
-    for (uint32_t id = 1; id < s->count; id++)
-      if (gates[id].kind == GATE_WORD_TASK && pins[id] == NO_INDEX && s->deadlines[id] < level)
-        level = s->deadlines[id];
-    if (level == NO_INDEX)
-      break;
-    find_ends(s, pins, level, ends);
-  }
+  levels = choose_levels(s, pins, levels, ends);
+  gather_tasks(s, pins, levels, ends);
   find_deadlines(s, pins, levels);
   rank_by_need(s, ends);
   return levels;
