@@ -48,7 +48,7 @@ static bool make(const backend_request *request, kernel_target target, recipe *r
                 bytecode_encode(p),
                 .nodes = array_count(p->step->logic->nodes),
                 .is_bounded = !step_is_by_trigger(p->step),
-                .parked_bytes = p->parked_words * GPU_BLOCK_LANES * sizeof(uint32_t)};
+                .parked_bytes = p->parked_words * GPU_TILE_LANES * sizeof(uint32_t)};
   if (t)
     r->tile = (recipe_tile){t->limits.parts, t->warps, t->slots,
                             t->limits.parts ? tiling_tiles_at_once(t) : 1, bytecode_scratch(t)};

@@ -24,7 +24,7 @@ typedef struct {
   recipe_tile tile;
   flat_program flat; /* empty for the GPU */
   profile_key profile;
-  uint32_t parked_bytes; /* the shared memory of a block in word form: see park.c */
+  uint32_t parked_bytes; /* the shared memory of a warp in word form: see park.c */
   uint32_t nodes;        /* of the step */
   bool is_bounded;       /* a cycle takes one step, which has no wide operation */
   char why[128];         /* see plan.why */

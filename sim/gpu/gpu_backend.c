@@ -125,7 +125,9 @@ static bool load_bytecode(gpu_backend *g, const backend_request *request, taro_e
   return gpu_check(&g->driver, result, "load a kernel's bytecode", error);
 }
 
+/* The shared memory limits how many warps run at once, and blocks of one warp waste least of it. */
 static bool allow_parking(gpu_backend *g, taro_error *error) {
+  g->block_lanes = g->block_threads = GPU_TILE_LANES;
   g->slot_bytes = g->recipe.parked_bytes;
   cu_result result = g->driver.cuFuncSetAttribute(
       g->evaluate, CU_FUNCTION_MAX_DYNAMIC_SHARED_SIZE_BYTES, (int)g->slot_bytes);

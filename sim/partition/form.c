@@ -9,7 +9,7 @@
 enum { SMALL_OPERATIONS = 2000 };
 #define CLEAR_GAIN 1.25
 
-enum { BLOCK_LANES = 128 }; /* of the GPU, in word form */
+enum { LEAST_LANES = 128 }; /* whose parked words a multiprocessor must hold */
 enum { MOST_PARTS = 4, MOST_TASKS = 1 << 15 };
 
 static bool is_gpu(const form_request *r) {
@@ -26,7 +26,7 @@ static plan_limits word_limits(const form_request *r) {
       [TARGET_SCALAR] = {500, 500, .branch_cost = 8, .cycle_branch_cost = 8,
                          .early_records = true}};
   plan_limits limits = defaults[r->machine.target];
-  limits.parked_words = is_gpu(r) ? r->slot_bytes / (4 * BLOCK_LANES) : UINT32_MAX;
+  limits.parked_words = is_gpu(r) ? r->slot_bytes / (4 * LEAST_LANES) : UINT32_MAX;
   if (r->partition_size)
     limits.fused_size = limits.partition_size = r->partition_size;
   return limits;

@@ -82,10 +82,10 @@ INLINE word MUX(bit select, word a, word b) {
 #endif
 
 /* A state that the word form's loop holds in shared memory. The accesses are in assembly, so that
- * the compiler does not move it back into a register. */
+ * the compiler does not move it back into a register. A block of such a kernel is one warp. */
 extern __shared__ word parked_words[];
 template <unsigned INDEX> struct parked {
-  static constexpr unsigned OFFSET = 4 * GPU_BLOCK_LANES * INDEX;
+  static constexpr unsigned OFFSET = 4 * GPU_TILE_LANES * INDEX;
   unsigned base;
   __device__ parked(word value) : base(__cvta_generic_to_shared(parked_words + threadIdx.x)) {
     *this = value;
