@@ -5,7 +5,10 @@
 
 #include "sim/fusion/kernel/bytecode.h"
 
-enum { MOST_NUMBER = 0xffff, TASK_ROWS = 8 /* a word task takes a warp as long as so many rows */ };
+enum { MOST_NUMBER = 0xffff };
+
+/* A word task takes a warp as long as so many rows, and longer if it must find a page. */
+enum { TASK_ROWS = 8, PAGED_TASK_ROWS = 20 };
 
 static_assert(MOST_VARIANTS + 1 <= MOST_FLAGS && SLOT_FLAGS + 2 * MOST_FLAGS <= PINNED_SLOTS &&
                   RAISED_WANTS == 1 << FLAG_WANTS,
@@ -152,6 +155,18 @@ static uint32_t count_copies(const encoder *e, const gate *g) {
   return is_split && e->tiling->limits.parts ? e->tiling->limits.parts : 1;
 }
 
+static uint32_t load_of(const encoder *e, const gate *g) {
+  if (g->kind != GATE_WORD_TASK)
+    return 1;
+  const step *s = e->plan->step;
+  const word_task *task = &e->tiling->sliced->tasks[g->index];
+  bool is_paged = task->writes && s->memory_roles[s->logic->writes[task->writes[0]].memory].paged;
+  array_each (id, task->nodes)
+    is_paged |=
+        s->logic->nodes[*id].op == OP_READ && s->memory_roles[s->logic->nodes[*id].index].paged;
+  return is_paged ? PAGED_TASK_ROWS : TASK_ROWS + task->in.ports + task->out.ports;
+}
+
 static void add_row(encoder *e, const partition *p, const gate_row *row, uint32_t level) {
   const gate *g = &p->logic.gates[p->order[row->first]];
   operands each[2 * ROW_GATES];
@@ -159,8 +174,7 @@ static void add_row(encoder *e, const partition *p, const gate_row *row, uint32_
     each[i] = operands_of(e, p, p->order[row->first + i]);
   for (uint32_t copy = 0; copy < count_copies(e, g); copy++) {
     each[0].at[3] += g->kind == GATE_WORD_TASK && copy ? 1 << (TASK_PART_SHIFT - 16) : 0;
-    stream *s = g->kind == GATE_CHECK ? &e->warps[copy]
-                                      : idlest_warp(e, g->kind == GATE_WORD_TASK ? TASK_ROWS : 1);
+    stream *s = g->kind == GATE_CHECK ? &e->warps[copy] : idlest_warp(e, load_of(e, g));
     add_entry(e, s, level, kind_of(g), each, row->count, gate_has_lut(g) ? 1 + g->reads : 4);
     s->has_fetched |= g->kind == GATE_FETCH && e->tiling->limits.parts;
   }
