@@ -60,7 +60,7 @@ static void add_netlist(char **bytes, const netlist *n) {
     ADD(m->width, m->depth, m->varies);
   }
   array_each (e, n->effects) {
-    ADD(e->region, e->kind, e->enable, e->argument_count);
+    ADD(e->region, e->kind, e->enable, e->argument_count, e->choice, e->choice_count);
     for (uint32_t i = 0; i < e->argument_count; i++)
       ADD(e->arguments[i].value);
   }

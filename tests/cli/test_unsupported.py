@@ -45,6 +45,11 @@ class Unsupported(Case):
         for place in ("tb.sv:1: a class", "tb.sv:6: a DPI import", "tb.sv:7: $system"):
             self.assertIn(place, message)
 
+    def test_a_wait_that_draws_a_number(self):
+        for wait in "wait (clk && $urandom % 4 == 0);", "@(posedge clk iff $urandom_range(3) == 0);":
+            source = f"module tb; bit clk; always #5 clk = !clk;\ninitial {wait} endmodule"
+            self.assertIn("tb.sv:2: a random number in the condition", self.message(source, 2))
+
     def test_meanings_that_verilator_loses(self):
         for phrase, body in LOST_MEANINGS.items():
             with self.subTest(phrase):

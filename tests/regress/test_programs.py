@@ -171,6 +171,15 @@ class NotRun(Programs):
         self.assertIn("it read no file", message)
 
 
+class Loaded(Programs):
+    def test_an_array_with_one_word_that_is_written(self):
+        words = self.source(
+            "reg [7:0] m[0:2047]; bit clk; int t; always #5 clk = !clk; always @(posedge clk) begin"
+            " t <= t + 1; m[2047] <= t[7:0]; if (m[t] != t + 1) $fatal; if (t == 2) $finish; end"
+        )
+        self.taro(*words, "--load=m=default.hex")
+
+
 class Overwritten(Programs):
     def test_by_the_designs_time_zero_code(self):
         for later in [
@@ -202,6 +211,8 @@ class Overwritten(Programs):
             ("for (k = 0; k < (n | 63) % 64; k++) m[k] = n[7:0];", OVERWRITTEN),
             ("for (int i = 0; i < 4; i++) m[i] = n[7:0];", OVERWRITTEN),
             ("m[0] = 1;", OVERWRITTEN),
+            ("m[n >> 12] = 1;", OVERWRITTEN),
+            ("begin k = 1; m[0] = k[7:0]; void'($value$plusargs(\"k=%d\", k)); end", OVERWRITTEN),
         ]:
             words = self.bench(f"{start} {store} end")
             for chosen in tests, tests[:2], tests[::2], tests[:1]:

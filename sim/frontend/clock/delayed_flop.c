@@ -126,6 +126,10 @@ static node_id is_set(lowering *l, const variable *due) {
   return differs(l, due->placeholder, ones(l, 64));
 }
 
+static node_id is_pending(lowering *l, const delayed_reset *r) {
+  return both(l, is_set(l, r->due), differs(l, r->due->placeholder, now(l)));
+}
+
 /* Returns when the reset's constants are to be written. */
 static node_id delay_reset(lowering *l, flop_group *g, const ast *item, node_id asserted,
                            node_id trigger) {
@@ -142,7 +146,7 @@ static node_id delay_reset(lowering *l, flop_group *g, const ast *item, node_id 
   /* sim/bind knows a reset by a block's trigger, under which its level is read. */
   node_id kept = choose(l, ends, ones(l, 64), r->due->placeholder);
   node_id due = apply_number(l, OP_ADD, now(l), g->ticks);
-  node_id starts = both(l, both(l, asserted, differs(l, r->due->placeholder, due)), edge);
+  node_id starts = both(l, both(l, asserted, invert(l, is_pending(l, r))), edge);
   variable_drive(l, r->due, DRIVER_NONBLOCKING, either(l, trigger, ends),
                  choose(l, starts, due, kept));
   l->busy = either(l, l->busy, ends);
@@ -197,13 +201,17 @@ bool delayed_flop_commit(lowering *l, ast *process, node_id trigger) {
   return fits;
 }
 
+/* A reset that comes again within the delay changes nothing, unless another came between. */
 static void check_reset(lowering *l, const flop_group *g, const delayed_reset *r) {
-  node_id due = r->due->placeholder;
-  node_id waits = both(l, is_set(l, r->due), differs(l, due, now(l)));
+  node_id due = r->due->placeholder, waits = is_pending(l, r), overtaken = l->zero;
+  for (const delayed_reset *other = g->resets; other; other = other->next)
+    if (other != r)
+      overtaken =
+          either(l, overtaken,
+                 both(l, is_pending(l, other), apply(l, OP_LTU, due, other->due->placeholder)));
   const char *message = "the reset's pulse is shorter than the delay of these flops";
   fail_at(l, g, g->edge, both(l, waits, invert(l, r->asserted)), message);
-  fail_at(l, g, r->edge, both(l, waits, differs(l, due, apply_number(l, OP_ADD, now(l), g->ticks))),
-          message);
+  fail_at(l, g, r->edge, both(l, waits, overtaken), message);
 }
 
 void delayed_flop_lower_all(lowering *l) {

@@ -1,8 +1,11 @@
 #include "sim/frontend/clock/gate.h"
 
+#include "sim/frontend/clock/generator.h"
 #include "sim/frontend/draft/prove.h"
 #include "sim/frontend/process/classify.h"
 #include "sim/frontend/process/edge.h"
+#include "sim/frontend/process/thread.h"
+#include "sim/frontend/tree/source.h"
 
 enum { MOST_GATES = 16 };
 
@@ -27,13 +30,25 @@ static bool is_assignment(const ast *a) {
   return a->kind == AST_ASSIGN || a->kind == AST_ASSIGNDLY;
 }
 
+/* Whether the process has a delay that may not end within the clock's phase. */
+static bool is_slow(lowering *l, ast *a, uint64_t period) {
+  const ast *length = a->kind == AST_DELAY ? ast_child(a, LIST_lhsp) : NULL;
+  if (!length)
+    return a->list == LIST_timingControlp || ast_any_child(child, a, is_slow(l, (ast *)child, period));
+  uint64_t ticks;
+  if (length->kind != AST_CONST || !netlist_as_u64(l->draft, delay_ticks(l, a), &ticks))
+    return true;
+  return period ? ticks >= (period + 1) / 2 : ticks > ticks_per_unit(l, source_time_unit(l, a));
+}
+
 /* Whether it is a latch that is open, or a flop that is clocked, only as the clock has this level.
  */
 static bool changes_only_at(lowering *l, node_id enable, node_id clock, bool level) {
   const variable *v = whole_variable(l, edge_follow_wires(l, enable));
   const ast *process =
       v && v->usage.run_time_writers == 1 && !v->forces ? v->usage.last_writer : NULL;
-  if (!process || process->kind != AST_ALWAYS)
+  if (!process || process->kind != AST_ALWAYS ||
+      is_slow(l, (ast *)process, generator_period(l, edge_follow_wires(l, clock))))
     return false;
   const ast *item = ast_child(ast_child(process, LIST_sentreep), LIST_sensesp);
   if (!level_is_sensitive(process))

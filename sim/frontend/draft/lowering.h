@@ -64,10 +64,11 @@ typedef struct {
   uint32_t writers;          /* processes */
   uint32_t run_time_writers; /* those that are not set-up alone */
   uint32_t references;
-  bool blocking; /* written with `=` at run time */
-  bool whole;    /* a built-in loop such as $readmem walks it, so it must be a memory */
-  bool pulses;   /* it may glitch, between one application of REGION_NBA and the next */
-  bool sensed;   /* something waits on it, directly or through combinational logic */
+  uint64_t fixed_writes; /* at run time; one in a loop counts as many */
+  bool blocking;         /* written with `=` at run time */
+  bool whole;            /* a built-in loop such as $readmem walks it, so it must be a memory */
+  bool pulses;           /* it may glitch, between one application of REGION_NBA and the next */
+  bool sensed;           /* something waits on it, directly or through combinational logic */
 
   bool set_in_final, shifts, read, combinational, dynamic_write, dynamic_read, counts_loop;
 } usage;

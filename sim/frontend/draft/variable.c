@@ -159,6 +159,7 @@ static void survey_reference(const survey *s, const ast *a, bool dynamic) {
   u->set_in_final |= s->process->kind == AST_FINAL;
   u->blocking |= s->kind != USER_SETUP && !s->nonblocking;
   u->combinational |= s->kind == USER_COMBINATIONAL;
+  u->fixed_writes += s->kind == USER_SETUP ? 0 : s->loops ? MOST_FLOPS : 1;
   u->dynamic_write |= dynamic && s->kind != USER_SETUP;
 }
 
@@ -212,9 +213,10 @@ static bool wants_memory(const variable *v) {
   if (u->combinational || arrlen(v->forces) || ast_has(v->declaration, FLAG_isPrimaryIO) ||
       ast_has(v->declaration, FLAG_isFuncLocal) || type_leaf(v->type)->kind == TYPE_EVENT)
     return u->dynamic_write && count > MANY_ELEMENTS;
-  /* A loop over a memory takes a delta cycle for each word, unless the memory is a delay line. */
+  /* A loop over a memory takes a delta cycle for each word, unless the memory is a delay line. An
+   * array of which only a few words are written may hold a program. */
   if (u->run_time_writers && !u->blocking && !u->dynamic_write && !u->shifts &&
-      u->last_writer->kind == AST_ALWAYS)
+      u->fixed_writes > MANY_ELEMENTS && u->last_writer->kind == AST_ALWAYS)
     return count > MOST_FLOPS;
   if (u->run_time_writers)
     return count > (u->dynamic_write ? FEW_ELEMENTS : MANY_ELEMENTS);

@@ -54,6 +54,7 @@ typedef struct execution {
   bool resuming;            /* each wait that is met starts a flow, for the thread resuming there */
   bool retry;               /* a loop has just been found to iterate at run time, so start again */
   bool posts_often;         /* see posting_is_frequent */
+  uint64_t shortest_wait;   /* of such a process, in ticks; 0 until a pool needs it */
   bool delays_flops;        /* see delayed_flop.h */
   node_id item, item_index; /* what a `with` clause is applied to */
   uint32_t recursive_calls;

@@ -20,7 +20,8 @@ typedef enum { WRITES_OTHER, WRITES_WORD, SHIFTS, FILLS } write_kind;
 typedef struct {
   write_kind kind;
   ast *statement;
-  ast *start; /* the assignment to the counter before its loop, or NULL */
+  ast *start;      /* the assignment to the counter before its loop, or NULL */
+  const ast *loop; /* its parent, if that is a loop */
   variable *array;
   bool moves_down;
   uint64_t lowest, highest; /* of the addresses that it writes */
@@ -135,7 +136,7 @@ static variable *may_be_line(lowering *l, const ast *reference) {
 /* `loop` is the parent of `a`, if that is a loop, and `before` the statement before the loop. */
 static void list_writes(lowering *l, ast *a, ast *before, const ast *loop, array_write **writes) {
   const ast *target = a->kind == AST_ASSIGNDLY ? ast_child(a, LIST_lhsp) : NULL;
-  array_write w = {.statement = a, .start = before};
+  array_write w = {.statement = a, .start = before, .loop = loop};
   w.array = may_be_line(l, target ? ast_root(target) : a);
   if (w.array) {
     w.kind = target ? classify(l, before, loop, &w) : WRITES_OTHER;
@@ -159,6 +160,19 @@ static bool fits_line(const lowering *l, const array_write *w, const delay_line 
   if (w->kind == SHIFTS)
     return w->moves_down == line->moves_down;
   return w->kind == FILLS && w->filling == line->filling && w->lowest == 0 && w->highest == last;
+}
+
+static bool is_inside(const ast *a, const ast *outer) {
+  return a == outer || ast_any_child(child, outer, is_inside(a, child));
+}
+
+/* Whether no other write in its loop sets the same words. A shift leaves the entry alone. */
+static bool may_leave_loop(const array_write *w, const array_write *writes) {
+  array_each (other, writes)
+    if (w->loop && w->kind != WRITES_WORD && other != w && other->array == w->array &&
+        (w->kind == FILLS || other->kind != WRITES_WORD) && is_inside(other->statement, w->loop))
+      return false;
+  return true;
 }
 
 /* The statement moves ahead of its loop, which is left to count. */
@@ -189,7 +203,7 @@ static void try_line(lowering *l, variable *v, const array_write *writes) {
     line.filling = w->array == v && w->kind == FILLS ? w->filling : line.filling;
   }
   array_each (w, writes)
-    if (w->array == v && !fits_line(l, w, &line))
+    if (w->array == v && !(fits_line(l, w, &line) && may_leave_loop(w, writes)))
       return;
   uint32_t width = width_for(depth_of(l, v));
   line.turned = variable_create(l, "$turned", width, v->declaration);

@@ -74,10 +74,20 @@ node_id edge_watched(lowering *l, const ast *item, node_id value) {
   return ast_text_is(item, FIELD_edgeType, "CHANGED") ? value : slice(l, value, 0, 1);
 }
 
+static bool draws(const ast *a) {
+  return a->kind == AST_RAND || a->kind == AST_URANDOMRANGE;
+}
+
+node_id edge_condition(lowering *l, ast *condition) {
+  if (ast_any(condition, draws))
+    lowering_refuse(l, condition, "a random number in the condition of a wait or an `iff`");
+  return any(l, settled_value(l, condition));
+}
+
 /* `@(posedge clk iff enable)` */
 static node_id with_guard(lowering *l, const ast *item, node_id occurs) {
   ast *guard = ast_child(item, LIST_condp);
-  return guard ? both(l, occurs, any(l, settled_value(l, guard))) : occurs;
+  return guard ? both(l, occurs, edge_condition(l, guard)) : occurs;
 }
 
 node_id edge_between(lowering *l, const ast *item, node_id was, node_id after) {

@@ -28,4 +28,7 @@ node_id edge_between(lowering *l, const ast *item, node_id was, node_id after);
 /* 1 until `r` is first applied. */
 node_id edge_starting(lowering *l, region r);
 
+/* The condition of a `wait` or an `iff`, as logic that is watched. */
+node_id edge_condition(lowering *l, ast *condition);
+
 #endif

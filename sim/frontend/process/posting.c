@@ -1,6 +1,8 @@
 /* Delayed NBAs: `a <= #5 b`, `a <= @(e) b`, and `m[i] <= b` from a thread. The process *posts* the
  * value and the indices in an entry, and REGION_NBA makes the write when it is due. */
 #include <assert.h>
+#include <stdlib.h>
+#include <sys/param.h>
 
 #include "sim/frontend/execute/assign.h"
 #include "sim/frontend/process/edge.h"
@@ -11,6 +13,7 @@
 enum { SHORT_DELAY = 1, LONG_DELAY = 20, SOME_ENTRIES = 4, MANY_ENTRIES = 16 };
 
 enum { MOST_ENTRIES = 20000, MOST_OWN_POSTINGS = 32 /* statements of one thread */ };
+enum { MOST_POOLED = 256 };
 
 typedef struct posting {
   place place; /* its indices are those kept in the entry */
@@ -18,6 +21,9 @@ typedef struct posting {
   variable *due;           /* all ones while the entry is empty; NULL if it waits for no time */
   variable *posted, *done; /* otherwise, one bit each: the entry is full while they differ */
   variable *occurred;      /* NULL unless it waits for an event */
+  uint64_t ticks;          /* its delay, if that is a constant; otherwise 0 */
+  node_id issued;          /* the time of its statement; NO_NODE unless its delay varies */
+  uint32_t number;         /* in the order of making */
 } posting;
 
 static node_id is_full(lowering *l, const posting *entry) {
@@ -49,6 +55,7 @@ static void fill(lowering *l, const ast *site, posting *entry, node_id due) {
   else
     write_variable(l, entry->posted, invert(l, entry->posted->placeholder));
   keep(l, site, &entry->value);
+  keep(l, site, &entry->issued);
   keep(l, site, &entry->place.valid);
   keep(l, site, &entry->place.address);
   keep(l, site, &entry->place.shift);
@@ -81,10 +88,13 @@ static uint32_t count_entries(lowering *l, node_id due) {
   return ticks <= LONG_DELAY * unit ? SOME_ENTRIES : MANY_ENTRIES;
 }
 
-static posting *add_entry(lowering *l, const ast *site, const place *p, node_id value, bool waits) {
+static posting *add_entry(lowering *l, const ast *site, const place *p, node_id value,
+                          postponement until) {
   posting *entry = arena_new(&l->arena, posting, 1);
-  *entry = (posting){*p, .value = value};
-  if (waits) {
+  *entry = (posting){*p, .value = value, .ticks = until.ticks,
+                     .issued = until.time && !until.ticks ? now(l) : NO_NODE,
+                     .number = array_count(l->postings)};
+  if (until.time) {
     entry->due = variable_create(l, "$due", 64, site);
     variable_set_start(l, entry->due, 0, ones(l, 64), true);
   } else {
@@ -104,12 +114,12 @@ typedef struct posting_pool {
   postponement until;
   variable *staged;
   uint32_t count;
-  posting *entries[MANY_ENTRIES];
-  variable *values[MANY_ENTRIES];
+  posting *entries[MOST_POOLED];
+  variable *values[MOST_POOLED];
 } posting_pool;
 
-/* Entries land in the order in which they were made. So a pool takes no more statements once
- * another has posted some of its bits, unless their delays are known to differ. */
+/* Entries of one delay land in the order in which they were made. So a pool takes no more
+ * statements once another has posted some of its bits, unless their delays are known to differ. */
 static posting_pool *find_pool(lowering *l, const place *p, uint64_t ticks, bool is_fixed) {
   for (posting_pool **link = &p->variable->pools; *link;) {
     posting_pool *pool = *link;
@@ -127,19 +137,43 @@ static posting_pool *find_pool(lowering *l, const place *p, uint64_t ticks, bool
   return NULL;
 }
 
+/* In ticks. A wait of no constant length counts as `unit`. */
+static uint64_t shortest_wait(lowering *l, ast *a, uint64_t unit) {
+  uint64_t shortest = UINT64_MAX;
+  if (a->kind == AST_ASSIGNDLY)
+    return shortest;
+  const ast *length = a->kind == AST_DELAY ? ast_child(a, LIST_lhsp) : NULL;
+  if (length && length->kind == AST_CONST && netlist_as_u64(l->draft, delay_ticks(l, a), &shortest))
+    shortest = shortest ?: UINT64_MAX;
+  else if (length || a->kind == AST_EVENTCONTROL || a->kind == AST_WAIT)
+    shortest = unit;
+  ast_each_child (child, a) {
+    uint64_t inner = shortest_wait(l, child, unit);
+    shortest = MIN(shortest, inner);
+  }
+  return shortest;
+}
+
+/* The thread posts to a pool at most once between two waits. */
+static uint32_t count_pooled(lowering *l, postponement until) {
+  execution *run = l->run;
+  if (!run->shortest_wait)
+    run->shortest_wait = shortest_wait(l, (ast *)run->process, ticks_per_unit(l, until.unit));
+  uint64_t waits = until.ticks / run->shortest_wait;
+  return waits < MOST_POOLED ? max_u32(SOME_ENTRIES, (uint32_t)waits + 1) : MOST_POOLED;
+}
+
 static posting_pool *add_pool(lowering *l, const ast *site, const place *p, postponement until) {
-  uint64_t units = until.ticks / ticks_per_unit(l, until.unit);
   posting_pool *pool = arena_new(&l->arena, posting_pool, 1);
   *pool = (posting_pool){p->variable->pools,
                          l->run->serial,
                          site,
                          until,
                          variable_create(l, "$staged", p->width, site),
-                         .count = units < MANY_ENTRIES ? max_u32(SOME_ENTRIES, (uint32_t)units + 1)
-                                                       : MANY_ENTRIES};
+                         .count = count_pooled(l, until)};
   for (uint32_t i = 0; i < pool->count; i++) {
     pool->values[i] = variable_create(l, "$posted", p->width, site);
-    pool->entries[i] = add_entry(l, site, p, pool->values[i]->placeholder, true);
+    pool->entries[i] = add_entry(l, site, p, pool->values[i]->placeholder, until);
   }
   arrput(l->run->pools, pool);
   return p->variable->pools = pool;
@@ -158,7 +192,7 @@ static bool try_pool(lowering *l, const ast *site, const place *p, node_id value
 
 /* A write replaces one that is due at the same time. */
 static void post_in_pool(lowering *l, const posting_pool *pool, node_id value) {
-  node_id same[MANY_ENTRIES], waiting = l->one, due = pool->until.time;
+  node_id same[MOST_POOLED], waiting = l->one, due = pool->until.time;
   for (uint32_t i = 0; i < pool->count; i++) {
     const posting *entry = pool->entries[i];
     same[i] = apply(l, OP_EQ, entry->due->placeholder, due);
@@ -204,7 +238,7 @@ void posting_add(lowering *l, const ast *site, const place *p, node_id value, po
     return;
   node_id waiting = l->one;
   for (uint32_t count = until.event ? SOME_ENTRIES : count_entries(l, due); count > 0; count--) {
-    posting *entry = add_entry(l, site, p, value, due != NO_NODE);
+    posting *entry = add_entry(l, site, p, value, until);
     if (until.event)
       await_event(l, site, entry, until.event);
     node_id taken = is_full(l, entry);
@@ -231,7 +265,65 @@ bool posting_is_frequent(lowering *l, const ast *process) {
   return count_postings(l, process) > MOST_OWN_POSTINGS;
 }
 
+/* Of the writes that are due together, the last to be issued must win. So those with the longest
+ * delays land first. Those whose delays vary land before them all, and claim their places. */
+static int by_landing(const void *left, const void *right) {
+  const posting *a = *(posting *const *)left, *b = *(posting *const *)right;
+  uint64_t x = a->issued ? UINT64_MAX : a->ticks, y = b->issued ? UINT64_MAX : b->ticks;
+  return x != y ? (x < y) - (x > y) : (a->number > b->number) - (a->number < b->number);
+}
+
+/* When the latest write to land at a place was issued; 0 if none lands. */
+typedef struct {
+  const place *place;
+  node_id issued;
+} claim;
+
+static node_id are_equal(lowering *l, node_id a, node_id b) {
+  if (a == b || !a || !b || bits(l, a) != bits(l, b))
+    return a == b ? l->one : l->zero;
+  return apply(l, OP_EQ, a, b);
+}
+
+/* Whether a write to `a` sets all of `b`. */
+static node_id covers(lowering *l, const place *a, const place *b) {
+  bool is_plain = !a->step_count && !b->step_count && !a->shift && !a->mask;
+  if (a->variable != b->variable || a->memory != b->memory || a->words != b->words ||
+      a->step_count != b->step_count ||
+      (is_plain ? a->lsb > b->lsb || a->lsb + a->span < b->lsb + b->span
+                : a->lsb != b->lsb || a->span != b->span || a->width != b->width))
+    return l->zero;
+  node_id same = both(l, a->valid, are_equal(l, a->address, b->address));
+  if (!is_plain)
+    same = both(l, same, both(l, are_equal(l, a->shift, b->shift), are_equal(l, a->mask, b->mask)));
+  for (uint32_t i = 0; i < a->step_count; i++)
+    same = both(l, same, are_equal(l, a->steps[i].index, b->steps[i].index));
+  return same;
+}
+
+/* Whether the entry's write is made, if it `acts`. */
+static node_id stake(lowering *l, claim **claims, const posting *entry, node_id acts) {
+  if (!entry->due)
+    return acts;
+  node_id issued = entry->issued ?: apply_number(l, OP_SUB, now(l), entry->ticks);
+  claim *own = NULL;
+  array_each (c, *claims) {
+    node_id covered = covers(l, c->place, &entry->place);
+    if (covered != l->zero)
+      acts = both(l, acts, invert(l, both(l, covered, apply(l, OP_LTU, issued, c->issued))));
+    own = covered == l->one && covers(l, &entry->place, c->place) == l->one ? c : own;
+  }
+  if (entry->issued && own)
+    own->issued = choose(l, acts, issued, own->issued);
+  else if (entry->issued)
+    arrput(*claims, ((claim){&entry->place, choose(l, acts, issued, number(l, 64, 0))}));
+  return acts;
+}
+
 void posting_lower_all(lowering *l) {
+  claim *claims = NULL;
+  if (l->postings)
+    qsort(l->postings, arrlenu(l->postings), sizeof(posting *), by_landing);
   array_each (item, l->postings) {
     const posting *entry = *item;
     if (!(entry->due ?: entry->posted)->drivers) /* from an attempt that was given up */
@@ -240,7 +332,7 @@ void posting_lower_all(lowering *l) {
     execution run;
     execution_begin(l, &run, MODE_POSTED);
     place_write(l, &entry->place, entry->value, LAYER_NONBLOCKING);
-    process_commit(l, acts);
+    process_commit(l, stake(l, &claims, entry, acts));
     execution_end(l);
     l->busy = either(l, l->busy, acts);
     if (entry->due) {
@@ -250,4 +342,5 @@ void posting_lower_all(lowering *l) {
       variable_drive(l, entry->done, DRIVER_NONBLOCKING, acts, entry->posted->placeholder);
     }
   }
+  arrfree(claims);
 }

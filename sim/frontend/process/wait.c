@@ -75,7 +75,7 @@ void machine_wait_until(lowering *l, uint32_t point, node_id at_once, node_id re
 static void wait_for_condition(lowering *l, ast *s) {
   ast *condition = ast_child(s, LIST_condp);
   node_id at_once = is_reached(l) ? evaluate_condition(l, condition) : l->zero;
-  machine_wait_until(l, s->point, at_once, any(l, settled_value(l, condition)));
+  machine_wait_until(l, s->point, at_once, edge_condition(l, condition));
 }
 
 static void fire_event(lowering *l, ast *s) {
