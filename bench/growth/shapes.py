@@ -77,6 +77,15 @@ def script_tasks(size: int) -> str:
     return SCRIPT.format("\n".join(f"put({word}); check({word + 1});" for word in words(size // 2)))
 
 
+def script_names(size: int) -> str:
+    named = (
+        "task automatic expect_sum(input [31:0] value, input string name);"
+        ' @(negedge clk) if (o !== value) $error("%s: got %h", name, o); endtask\n  initial'
+    )
+    lines = [f'put({word}); expect_sum({word + 1}, "sum {word}");' for word in words(size // 2)]
+    return SCRIPT.replace("initial", named).format("\n".join(lines))
+
+
 def array_of(size: int, body: str) -> str:
     return clocked(body, f"logic [31:0] m[{size}], copy[{size}];")
 
@@ -110,7 +119,7 @@ SHAPES = {
     shape.__name__: shape
     for shape in (
         *(case_rom, case_sums, case_sparse, case_mixed, casez_decoder, if_chain),
-        *(script_edges, script_delays, script_tasks),
+        *(script_edges, script_delays, script_tasks, script_names),
         *(delay_line, tapped_line, reset_loop, copy_loop, sum_loop),
     )
 }

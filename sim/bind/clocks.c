@@ -162,7 +162,8 @@ static void note_clocks(const binder *b) {
                                        literal_time_text(&b->bound->arena, n, period)));
     }
   if (b->bound->binding.cycle == CYCLE_POINT)
-    notes_add(b->notes, "no clock: each time step counts as a cycle");
+    notes_add(b->notes,
+              "no clock: each time step counts as a cycle, unless --clock names a signal");
   else if (list && !b->settings->clocks)
     notes_add(b->notes, "clock found: %s", list);
 }

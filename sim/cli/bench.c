@@ -98,7 +98,7 @@ static void print_whole_table(const taro_bench_report *report) {
   printf("%29s %16s %12s %9s %10s\n", "", "M lane-cycles/s", "mean cycles", "seconds",
          "simulating");
   for (const taro_bench_row *row = report->rows; row < report->rows + report->row_count; row++) {
-    printf("taro-sim  %9" PRIu64 " %-9s %16.3f %12" PRIu64 " %9.3f %10.3f", row->lanes,
+    printf("taro-sim  %9" PRIu64 " %-9s %16.4f %12" PRIu64 " %9.3f %10.3f", row->lanes,
            row->lanes == 1 ? "lane" : "lanes", row->rate / 1e6, row->lane_cycles / row->lanes,
            row->seconds, row->simulate_seconds);
     if (row->failed)
@@ -108,8 +108,8 @@ static void print_whole_table(const taro_bench_report *report) {
   const taro_bench_baseline *baseline = &report->verilator;
   if (!baseline->measured)
     return;
-  printf("Verilator %9u %-9s %16.3f\n", 1, "process", baseline->one_rate / 1e6);
-  printf("Verilator %9u %-9s %16.3f %12" PRIu64 "  in a sample of %" PRIu64 "\n",
+  printf("Verilator %9u %-9s %16.4f\n", 1, "process", baseline->one_rate / 1e6);
+  printf("Verilator %9u %-9s %16.4f %12" PRIu64 "  in a sample of %" PRIu64 "\n",
          baseline->processes, "at a time", baseline->all_rate / 1e6,
          baseline->lane_cycles / baseline->lanes, baseline->lanes);
 }

@@ -158,7 +158,9 @@ static void print_summary(const invocation *call, const taro_sim *sim,
   if (!is_quiet(call, sim))
     print_details(call, taro_sim_describe(sim), results);
   if (call->values[PROFILE])
-    fputs(summary->profile ?: "profile: the kernel has one domain, or ran no cycle\n", stderr);
+    fputs(summary->profile
+              ?: "profile: there is no kernel, or it has one domain, or it ran no cycle\n",
+          stderr);
   if (!is_quiet(call, sim) || summary->failed || summary->cut)
     verdicts_print_counts(summary->verdicts);
   verdicts_print_hung(summary->tests, summary->test_count, lists_tests(call));

@@ -33,9 +33,9 @@ static void print_members(const step *s, uint32_t variant, FILE *stream) {
 }
 
 void plan_print_domains(const plan *p, FILE *stream) {
-  static const char *const heads[] = {[VARIANT_EVENTS] = "each time step",
-                                      [VARIANT_DOMAIN] = "each event of these",
-                                      [VARIANT_WHOLE] = "each of these, or large ones together,",
+  static const char *const heads[] = {[VARIANT_EVENTS] = "a small event",
+                                      [VARIANT_DOMAIN] = "a domain's own step",
+                                      [VARIANT_WHOLE] = "a step of the whole design",
                                       [VARIANT_CYCLE] = "each cycle"};
   const step *s = p->step;
   for (uint32_t variant = s->variant_count; step_is_by_trigger(s) && variant-- > 0;) {

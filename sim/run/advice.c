@@ -106,11 +106,9 @@ static const char *remedy_for(const profile *p, const share *s) {
   if (own.kind == VARIANT_DOMAIN && own.first == REGION_NBA)
     return "if this is the design's main clock, name it first with --clock";
   if (!s->domain || strstr(p->key->texts + s->domain->name, "edge "))
-    return "each edge of a clock that is faster than the main one takes a step, so name the "
-           "fastest "
-           "first with --clock";
-  return "each delay, and each round of a loop that is not unrolled, takes a step, so wait on the "
-         "clock, and give loops constant bounds";
+    return "each edge of a faster clock takes a step, so name the fastest first with --clock";
+  return "each delay takes a step, and so does each round of a loop with a varying bound or over "
+         "more than 1,024 words, so wait on the clock and keep such loops out of every cycle";
 }
 
 /* The main clock's domain is the work that was asked for. */
@@ -120,12 +118,15 @@ static const char *advise_on_events(const profile *p, double kernel_share) {
   array_each (s, p->shares)
     if (!is_useful(p, s)) {
       lost += s->cost / p->cost * kernel_share;
-      dearest = dearest ?: s;
+      /* A process's later delta cycles are charged to no domain. */
+      if (!dearest || (!dearest->domain && s->domain && s->cost > dearest->cost / 10))
+        dearest = s;
     }
   if (!dearest || lost <= 0.5)
     return NULL;
   return arena_printf(
-      p->arena, "%s: events beside the main clock took %.0f%% of the run, and these the most; %s",
+      p->arena,
+      "%s: events beside the main clock took %.0f%% of the run, and this caused the most; %s",
       name_of(p, dearest), 100 * lost, remedy_for(p, dearest));
 }
 

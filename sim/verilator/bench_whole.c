@@ -139,7 +139,9 @@ static bool measure_row(whole_bench *w, const taro_design *opened, uint64_t lane
     return false;
   taro_bench_row *best = &figures->rows[figures->row_count++];
   for (unsigned i = 0; i < figures->repeat; i++) {
-    if (!time_process(w))
+    /* The first run to replay a failure compiles the kernel that writes its files. */
+    if (!time_process(w) ||
+        (i == 0 && w->row.failed && w->sim->settings.keeps_only_failed && !time_process(w)))
       return false;
     *best = w->row.rate > best->rate ? w->row : *best;
   }
@@ -197,7 +199,8 @@ bool taro_bench_run_whole(const taro_design *opened, const taro_options *options
                          : "timing a whole process needs its command");
   *figures = (taro_bench_report){.is_whole = true};
   whole_bench w = {.request = request, figures, error, options_copy(options, error)};
-  w.scratch = file_make_scratch(&w.arena, request->folder ?: ".", error);
+  if (!request->folder || file_make_folder(request->folder, 0777, error))
+    w.scratch = file_make_scratch(&w.arena, request->folder ?: ".", error);
   bool ok = w.scratch && measure(&w, opened);
   if (w.scratch)
     file_remove_tree(w.scratch);

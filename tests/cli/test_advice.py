@@ -48,8 +48,8 @@ class Advice(Case):
     def test_info_lists_the_domains(self):
         text = self.run_on(BENCH, "info", "-DPOLLS").stdout
         self.assertRegex(text, r"each cycle takes \d+ operations\n +\d+ +posedge clk, tb.sv:6\n")
-        self.assertRegex(text, r"each time step takes[^$]* \d+ +posedge tb.tck, tb.sv:5\n")
-        self.assertRegex(text, r"each time step takes[^$]* \d+ +a process, tb.sv:8\n")
+        self.assertRegex(text, r"a small event takes[^$]* \d+ +posedge tb.tck, tb.sv:5\n")
+        self.assertRegex(text, r"a small event takes[^$]* \d+ +a process, tb.sv:8\n")
 
     def test_the_profile_finds_a_process_that_polls(self):
         for backend in backends()[1:]:

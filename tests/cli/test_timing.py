@@ -28,6 +28,13 @@ endmodule
 
 
 class Timing(Case):
+    def test_a_negative_constant_delay_never_ends(self):
+        (self.folder / "tb.sv").write_text(
+            "module tb; localparam signed [3:0] HALF = 3;"
+            " initial #(HALF - 4'sd5) $fatal; initial #100 $finish; endmodule"
+        )
+        self.taro("tb.sv", "--top=tb")
+
     def imported(self, source):
         self.taro("import", self.write("tb.sv", source), "--top=tb", "-Wno-lint", "-o", "d.json")
         return json.loads(self.text("d.json"))

@@ -89,9 +89,21 @@ node_id case_item_matches(lowering *l, const ast *s, node_id value, const ast *i
   return result;
 }
 
+static bool are_distinct(const pattern *patterns) {
+  struct {
+    uint64_t key;
+  } *seen = NULL;
+  array_each (p, patterns)
+    if (p->mask == patterns->mask)
+      hmputs(seen, ((typeof(*seen)){p->value}));
+  bool distinct = hmlenu(seen) == arrlenu(patterns);
+  hmfree(seen);
+  return distinct;
+}
+
 static bool are_disjoint(const pattern *patterns) {
   if (array_count(patterns) > MOST_PAIRS)
-    return false;
+    return are_distinct(patterns);
   array_each (a, patterns)
     for (const pattern *b = patterns; b < a; b++)
       if (a->arm != b->arm && ((a->value ^ b->value) & a->mask & b->mask) == 0)

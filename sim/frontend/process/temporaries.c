@@ -46,8 +46,9 @@ static void note_statement(lowering *l, const ast *s, uint32_t position, life **
 static bool may_share(const life *own) {
   const variable *v = own->key;
   return own->is_set_first && own->references == v->usage.references && v->placeholder &&
-         v->type->kind == TYPE_BITS && !v->floats && !v->forces && !v->start && !v->drivers &&
-         !v->postponed;
+         (v->type->kind == TYPE_BITS || v->type->kind == TYPE_STRING ||
+          v->type->kind == TYPE_REAL) &&
+         !v->floats && !v->forces && !v->start && !v->drivers && !v->postponed;
 }
 
 static void share_in_list(lowering *l, const ast *first) {
@@ -61,7 +62,8 @@ static void share_in_list(lowering *l, const ast *first) {
       continue;
     shared *found = NULL;
     array_each (item, pool)
-      if (!found && item->busy_until < own->first && item->variable->width == own->key->width)
+      if (!found && item->busy_until < own->first && item->variable->width == own->key->width &&
+          item->variable->type->kind == own->key->type->kind)
         found = item;
     if (!found) {
       arrput(pool, ((shared){own->key, own->last}));

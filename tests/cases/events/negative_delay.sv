@@ -1,7 +1,6 @@
 // A negative delay counts as a huge one, so it does not end, and time never goes backwards.
 module tb;
   reg clk = 0, b = 0, c = 0;
-  localparam signed [3:0] Half = 3;
   reg signed [3:0] small_minus = -1, seven = 7;
   longint minus = -1;
   time start = 3;
@@ -13,7 +12,6 @@ module tb;
   initial #13 #(start - $time) $display("woke at %0t", $time);
   initial #13 #(small_minus) $display("woke at %0t", $time);
   initial #13 #small_minus $display("woke at %0t", $time);
-  initial #13 #(Half - 4'sd5) $display("woke at %0t", $time);
   initial #13 #($unsigned(small_minus)) $display("15 units end at %0t", $time);
   initial #11 #(-small_minus * 4'sd2) $display("2 units end at %0t", $time);
   initial #13 #(seven * seven % 4'sd6) $display("the product wraps at %0t", $time);
