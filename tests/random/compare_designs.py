@@ -22,7 +22,8 @@ def compare(arguments, seeds):
     """None if all agree. Otherwise the report, and the seed that it blames, if any."""
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "top.sv").write_text(source(arguments, seeds))
-        command = [arguments.program, "compare", "top.sv", *RUN, "--backend", arguments.backend]
+        engine = ["--backend", arguments.backend, "--form", arguments.form]
+        command = [arguments.program, "compare", "top.sv", *RUN, *engine]
         done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
     if done.returncode == 0 and "IDENTICAL" in done.stderr:
         return None
@@ -51,6 +52,7 @@ def main():
     parser.add_argument("--count", type=int, default=40, help="of designs")
     parser.add_argument("--pack", type=int, default=40, help="designs in one build")
     parser.add_argument("--backend", default="cpu")
+    parser.add_argument("--form", default="auto", help="sliced compiles much sooner than word")
     parser.add_argument("--timed", action="store_true", help="add processes that wait")
     parser.add_argument("--print", action="store_true", help="only print the designs")
     arguments = parser.parse_args()
