@@ -1,4 +1,5 @@
 /* The generated part of a sliced kernel: its word tasks, and lists of them and of its patterns. */
+#include <assert.h>
 #include <string.h>
 
 #include "sim/fusion/emit.h"
@@ -69,6 +70,7 @@ static void emit_task(emitter *e, const word_task *task) {
   if (takes_pages)
     emit_find_page(e, &e->logic->writes[task->writes[0]]);
   emit_task_writes(e, task->writes);
+  assert(e->arguments == array_count(task->arguments));
   if (appends)
     emit_line(e, "KEEP(p, ROW_RECORDED, recorded);");
   emit_line(e, "return %s%s;", appends ? "ANY(NOT(has_room(p, recorded)))" : "0",

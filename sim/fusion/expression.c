@@ -143,7 +143,8 @@ static const char *read_word(emitter *e, const node *x) {
   if (role_is_buffer(r))
     return text("READ_BUFFER(p, stimulus, %s)", emit_word(e, x->args[0]));
   const uint32_t *fixed = netlist_constant(e->logic, x->args[0]);
-  if (fixed && !at.shared) /* one row, and no gather */
+  /* One row, and no gather. A word task cannot name its row, since others share its code. */
+  if (fixed && !at.shared && !e->plan->tiling)
     return text("LOAD(p, %" PRIu64 ")", at.first + *fixed);
   return text("%s(p, %s, %s)", at.shared ? "READ_SHARED" : "READ", emit_memory(e, x->index),
               emit_word(e, x->args[0]));
