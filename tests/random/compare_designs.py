@@ -12,6 +12,7 @@ from designs import Design, pack
 from timed import TimedDesign
 
 RUN = "--top top --clock clk:10 --clock clk2:14:1 --reset rst=1:2 --cycles 40 --lanes 6".split()
+UNBUILT = "Verilator internal fault|Internal Error|could not build Verilator's model"
 
 
 def source(arguments, seeds):
@@ -66,9 +67,7 @@ def main():
     for start in range(0, len(seeds), arguments.pack):
         for seed, report in failures(arguments, seeds[start : start + arguments.pack]):
             print(f"design {seed}: {report}", flush=True)
-            (
-                unbuilt if re.search("Verilator internal fault|Internal Error", report) else failed
-            ).append(seed)
+            (unbuilt if re.search(UNBUILT, report) else failed).append(seed)
     agreed = len(seeds) - len(failed) - len(unbuilt)
     print(f"designs {seeds[0]} to {seeds[-1]}: {agreed} agree; these differ: {failed}")
     if unbuilt:

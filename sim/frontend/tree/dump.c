@@ -60,7 +60,8 @@ static bool is_altered(const char *text) {
 static void take_string(tree *t, dump_line *line) {
   bool is_format = !strncmp(line->kind, "SFORMATF ", 9);
   char *name = is_format || !strncmp(line->kind, "CONST ", 6) ? strstr(line->rest, ")  ") : NULL;
-  ast *a = name && is_altered(name + 3)
+  /* A number may be followed by the name of its parameter, which may look altered too. */
+  ast *a = name && (is_format || name[3] == '"') && is_altered(name + 3)
                ? tree_node(t, tree_parse_id(line->id, strcspn(line->id, " ")))
                : NULL;
   if (!a || a->kind != (is_format ? AST_SFORMATF : AST_CONST))
