@@ -2,6 +2,7 @@
 """What tracing one lane adds to a run, beside the time that Verilator takes to trace it alone.
 
     run.py prepare DESIGN.json...    builds DESIGN.vcd-model and DESIGN.fst-model; needs Verilator
+                                     and the lz4 library, with its headers
     run.py measure DESIGN.json...    needs only those, and the files that the design reads
 
 A design has the inputs clk, rst and seed, the output out, and a --reset for rst among its
