@@ -16,6 +16,17 @@ BENCH = """module tb(input clk, input [31:0] a, output reg [31:0] sum = 0);
 endmodule
 """
 
+MULTIPLEXED = """module tb(input clk, input [31:0] a, output reg [31:0] sum = 0, count = 0);
+  reg half = 0, bypass = 0;
+  always @(posedge clk) half <= !half;
+  always @(negedge clk) bypass <= a == 1;
+  wire chosen = (bypass & clk) | (~bypass & half);
+  always @(posedge chosen) count <= count + 1;
+  always @(posedge clk) sum <= sum * a + count;
+  initial #1000 $finish;
+endmodule
+"""
+
 FILLS = """module tb(input clk, output reg [31:0] sum = 0);
   reg [31:0] words[0:32767];
   reg [31:0] salt;
@@ -50,6 +61,10 @@ class Advice(Case):
         self.assertRegex(text, r"each cycle takes \d+ operations\n +\d+ +posedge clk, tb.sv:6\n")
         self.assertRegex(text, r"a small event takes[^$]* \d+ +posedge tb.tck, tb.sv:5\n")
         self.assertRegex(text, r"a small event takes[^$]* \d+ +a process, tb.sv:8\n")
+
+    def test_a_clock_from_a_multiplexer_has_its_own_domain(self):
+        text = self.run_on(MULTIPLEXED, "info").stdout
+        self.assertRegex(text, r"a small event takes[^$]* \d+ +posedge .*, tb.sv:6\n")
 
     def test_the_profile_finds_a_process_that_polls(self):
         for backend in backends()[1:]:

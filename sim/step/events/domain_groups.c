@@ -86,13 +86,25 @@ static bool reads_latch(const grouper *g, node_id id, int depth) {
   return false;
 }
 
+/* Whether it is `s & a | ~s & b`, either of whose inputs may be the clock. */
+static bool is_multiplexer(const netlist *n, const node *x) {
+  const node *a = &n->nodes[x->args[0]], *b = &n->nodes[x->args[1]];
+  for (int i = 0; x->op == OP_OR && a->op == OP_AND && b->op == OP_AND && i < 4; i++) {
+    clock_root left = without_inverters(n, (clock_root){a->args[i / 2], false});
+    clock_root right = without_inverters(n, (clock_root){b->args[i % 2], false});
+    if (left.signal == right.signal && left.is_inverted != right.is_inverted)
+      return true;
+  }
+  return false;
+}
+
 /* Goes back through clock gates. Of a gate's two inputs, the clock is the one that is not a latch,
  * or else the only one that comes from an input of the design. */
 static clock_root find_root(const grouper *g, clock_root root, int depth) {
   enum { LATCH_DEPTH = 2 };
   root = without_inverters(g->design, root);
   const node *x = &g->design->nodes[root.signal];
-  if ((x->op != OP_AND && x->op != OP_OR) || depth == 0)
+  if ((x->op != OP_AND && x->op != OP_OR) || depth == 0 || is_multiplexer(g->design, x))
     return root;
   bool latches[2];
   for (int i = 0; i < 2; i++)
