@@ -77,16 +77,16 @@ static void expect_label(arena *a, const model_recipe *recipe, label_field field
   /* No rule rewrites the sources of a benchmark's model. */
   const char *version = arena_printf(a, "%s %s", build_harness_identity(a),
                                      recipe->kind == MODEL_BENCH ? "" : rules_identity(a));
-  fields[0] = (label_field){"harness", version, "by another version of taro-sim"};
-  fields[1] = (label_field){"design", design_identity(a, recipe->design),
-                            "for another design, or from other sources or source options"};
-  fields[2] =
+  fields[0] =
       (label_field){"command", kind_names[recipe->kind],
                     recipe->kind == MODEL_BENCH ? "for compare, not for bench"
                                                 : "for bench, not for compare, or with --signals"};
   if (recipe->traced)
-    fields[2] =
+    fields[0] =
         (label_field){"command", "signals", "without --signals, or by another version of taro-sim"};
+  fields[1] = (label_field){"harness", version, "by another version of taro-sim"};
+  fields[2] = (label_field){"design", design_identity(a, recipe->design),
+                            "for another design, or from other sources or source options"};
   fields[3] =
       (label_field){"counted", arena_printf(a, "%s%s", counted, recipe->tested ? " tested" : ""),
                     "for another --clock, or differs in taking --init, programs and conditions"};
