@@ -43,48 +43,45 @@ size_t bytecode_scratch(const tiling *t) {
   return t->cells + (t->limits.parts ? 0 : t->slots + 32 * (size_t)ports);
 }
 
-static void add_plane(stream *s, const operands *row, uint32_t count, uint32_t first, bool writes) {
-  /* Threads without a gate of their own repeat another's, since equal reads cost nothing. If every
-   * pair of neighbours is alike, the shared memory serves both halves of the warp at once. */
+/* A thread without a gate of its own repeats another's, since equal reads cost nothing. If every
+ * pair of neighbours is alike, the shared memory serves both halves of the warp at once. */
+static operands operands_for(uint32_t thread, const operands *row, uint32_t count, bool writes) {
+  uint32_t own = count <= ROW_GATES / 2 ? thread / 2 : thread;
+  operands x = row[own < count ? own : count - 1];
+  x.at[0] = writes && own >= count ? SLOT_TRASH : x.at[0];
+  return x;
+}
+
+static void add_for_warp(stream *s, uint32_t kind, uint32_t barriers, const operands *row,
+                         uint32_t count) {
+  bool writes = kind == ENTRY_FETCH || kind >= ENTRY_PATTERN, is_double = count > ROW_GATES;
+  uint32_t header = barriers << 16 | (2 * kind + is_double);
+  if (s->headers)
+    arrlast(s->headers) = header;
+  arrput(s->headers, header);
+  arrput(s->headers, 0);
   for (uint32_t thread = 0; thread < ROW_GATES; thread++) {
-    uint32_t own = count <= ROW_GATES / 2 ? thread / 2 : thread;
-    operands x = row[own < count ? own : count - 1];
-    x.at[0] = writes && own >= count ? SLOT_TRASH : x.at[0];
-    memcpy(arraddnptr(s->operands, 4), x.at + first, 4 * sizeof *x.at);
+    operands x = operands_for(thread, row, count, writes);
+    if (is_double)
+      memcpy(x.at + 4, operands_for(thread, row + ROW_GATES, count - ROW_GATES, writes).at,
+             4 * sizeof *x.at);
+    memcpy(arraddnptr(s->operands, 8), x.at, sizeof x.at);
   }
 }
 
-static void add_planes(stream *s, uint32_t header, const operands *row, uint32_t count,
-                       uint32_t width) {
-  uint32_t kind = HEADER_KIND(header);
-  bool writes = kind == ENTRY_FETCH || kind >= ENTRY_PATTERN;
-  bool is_double = count > ROW_GATES;
-  bool is_wide = is_double || width > 4;
-  if (is_wide && s->headers)
-    arrlast(s->headers) |= HEADER_NEXT_WIDE;
-  arrput(s->headers, header + kind + is_double + (is_wide ? HEADER_WIDE : HEADER_NARROW));
-  add_plane(s, row, count, 0, writes);
-  if (is_double)
-    add_plane(s, row + ROW_GATES, count - ROW_GATES, 0, writes);
-  else if (is_wide)
-    add_plane(s, row, count, 4, writes);
-}
-
 /* `width` says how many operands each has. */
-static void add_entry(const encoder *e, stream *s, uint32_t level, uint32_t header,
+static void add_entry(const encoder *e, stream *s, uint32_t level, uint32_t kind,
                       const operands *row, uint32_t count, uint32_t width) {
   if (!e->tiling->limits.parts) {
-    arrput(s->headers, header | count << 16);
+    arrput(s->headers, kind | count << 16);
     for (uint32_t i = 0; i < count; i++)
       memcpy(arraddnptr(s->operands, width), row[i].at, width * sizeof *row->at);
     return;
   }
   for (; level - s->level > MOST_NUMBER; s->level += MOST_NUMBER)
-    add_planes(s, ENTRY_AWAIT | (uint32_t)MOST_NUMBER << 16, row, 1, 4);
-  if (s->level < level)
-    header |= HEADER_BARRIER | (level - s->level - 1) << 16;
+    add_for_warp(s, ENTRY_AWAIT, MOST_NUMBER, row, 1);
+  add_for_warp(s, kind, level - s->level, row, count);
   s->level = level;
-  add_planes(s, header, row, count, width);
 }
 
 static stream *idlest_warp(encoder *e, uint32_t load) {
@@ -183,7 +180,7 @@ static void add_row(encoder *e, const partition *p, const gate_row *row, uint32_
 static void close_level(encoder *e) {
   for (stream *s = e->warps; s < e->warps + e->tiling->warps; s++) {
     if (s->has_fetched)
-      add_planes(s, ENTRY_AWAIT, &(operands){0}, 1, 4);
+      add_for_warp(s, ENTRY_AWAIT, 0, &(operands){0}, 1);
     s->has_fetched = false;
     s->load = 0;
   }
@@ -267,7 +264,8 @@ uint32_t *bytecode_encode(const plan *p) {
     if (p->tiling->homes[home].places)
       add_transfers(&e, &p->tiling->homes[home], &bytecode.homes[home]);
   /* The GPU reads ahead. */
-  add_planes(&e.all, ENTRY_END, &(operands){0}, 1, 8);
+  for (int i = 0; i < 3; i++)
+    add_for_warp(&e.all, ENTRY_END, 0, &(operands){0}, 1);
   uint32_t *words = NULL;
   add_array(&words, &bytecode, sizeof bytecode);
   bytecode.headers = ADD_ARRAY(&words, e.all.headers);

@@ -4,7 +4,7 @@
  *
  * Each warp, or a CPU's one thread, has a stream of entries for each variant. An entry is a header
  * in one array, and operands of 16 bits in another. On the CPU those of a row's gates follow each
- * other. On the GPU they lie in one or two *planes*, each with four operands for every thread.
+ * other. On the GPU every entry has eight for each thread.
  *
  * A port is 32 words, one for each bit: twice a slot, plus one to invert it. */
 #ifndef TARO_FUSION_KERNEL_BYTECODE_H
@@ -35,14 +35,10 @@ enum {
 enum { TASK_PART_SHIFT = 30 };
 
 /* A header's lowest byte is its kind. On the CPU, its high half is the number of gates in the row.
- * On the GPU that is a number of barriers that come first, and these flags are used. There the kind
- * is doubled, and one is added if each thread has a second gate in the second plane. */
-enum {
-  HEADER_NARROW = 0x100, /* it has one plane, and this is that plane's size in bytes */
-  HEADER_WIDE = 0x200,
-  HEADER_NEXT_WIDE = 0x400,
-  HEADER_BARRIER = 0x800, /* one more barrier comes first */
-};
+ *
+ * On the GPU that is a number of barriers that come first. The kind is doubled, and one is added if
+ * each thread has a second gate, in its last four operands. Each header is followed by a copy of
+ * the next, so that one load gets both. */
 #define HEADER_KIND(header) ((header)&0xff)
 #define HEADER_NUMBER(header) ((header) >> 16)
 

@@ -1,9 +1,12 @@
 /* The GPU's inner loop, which runs a warp's entries. It is in assembly, to tell the compiler that
  * the warp takes every branch as one, and to keep the time between two barriers short.
  *
- * A warp works out an entry's addresses, asks for the next entry and jumps to this one's code. Only
- * there does it wait at its barrier. So warps meet from different instructions, which PTX allows of
- * `barrier.sync`, but not of `bar.sync`.
+ * A warp works out an entry's addresses and jumps to its code. Only there does it wait at its
+ * barrier. So warps meet from different instructions, which PTX allows of `barrier.sync`, but not
+ * of `bar.sync`.
+ *
+ * Operands come from the second-level cache, which takes longer than an entry does. A warp can only
+ * wait for all of its requests at once, so it asks for two entries in every other one.
  *
  * That form costs nothing only while the compiler can prove that a warp never diverges around it.
  * One branch on a value that might differ between threads gives every barrier a test for
@@ -14,10 +17,11 @@ struct __align__(4 * PARTS) slot {
 };
 extern __shared__ slot slots[];
 
-/* The header of a warp's next entry, and a thread's operands in it. */
+/* A warp's stream: its headers, a thread's operands, and the number of the next entry. */
 struct cursor {
-  const unsigned *header;
+  const unsigned *headers;
   const unsigned short *operands;
+  unsigned entry;
 };
 
 // clang-format off
@@ -35,7 +39,7 @@ struct cursor {
 /* The cells of a large design stream through the second-level cache, and push the bytecode out. */
 #if STREAMS_CELLS
 #define PREFETCH \
-  "prefetch.global.L2 [%1 + 4096]; prefetch.global.L2 [%1 + 4352]; prefetch.global.L2 [%0 + 128];"
+  "prefetch.global.L2 [row + 4096]; prefetch.global.L2 [row + 4608]; prefetch.global.L2 [head + 256];"
 #else
 #define PREFETCH
 #endif
@@ -63,22 +67,25 @@ struct cursor {
 /* dp2a takes either half of a word, scales it and adds the base, in one instruction. */
 #define ADDRESSES(word, low, high) \
   "dp2a.lo.u32.u32 " low ", " word ", low, %5; dp2a.lo.u32.u32 " high ", " word ", high, %5;"
-/* The loop has a copy of this before it. With two ways into each entry's code, the compiler adds no
- * instructions to bring a warp's threads together again. */
-#define DISPATCH \
-  "{ and.b32 %2, header, 0xff;" \
-  ADDRESSES("x0", "to", "a0") ADDRESSES("x1", "a1", "a2") \
-  ADDRESSES("x2", "a3", "a4") ADDRESSES("x3", "a5", "a6") \
-  "and.b32 n, header, 0x300; mad.wide.u32 %1, n, 1, %1; ld.global.nc.v2.b32 {x0, x1}, [%1];" \
-  "and.b32 n, header, 0x400; setp.ne.b32 p, n, 0;" \
-  "@p ld.global.nc.v2.b32 {x2, x3}, [%1 + 256];" \
-  "and.b32 n, header, 0x800; setp.ne.b32 waits, n, 0; shr.u32 n, header, 16;" \
-  "ld.global.nc.b32 header, [%0 + 4]; add.u64 %0, %0, 4;" \
-  PREFETCH "setp.eq.u32 p, n, 0; @p bra.uni jump;" \
-  "idle: .pragma \"nounroll\"; sub.u32 n, n, 1; setp.ne.u32 p, n, 0; barrier.sync 0;" \
-  "@p bra.uni idle;" \
-  "jump: brx.idx.uni %2, kinds; }"
-#define ENTRY(label, code) label ": @waits barrier.sync 0;" code "bra.uni next;"
+/* Asks for the operands and the headers of two entries, from the one that lies so far ahead. */
+#define REQUEST(ahead) \
+  "mad.wide.u32 row, %0, 512, %11; mad.wide.u32 head, %0, 8, %1;" \
+  "ld.global.nc.v4.b32 {x0, x1, x2, x3}, [row + 512 * " #ahead "];" \
+  "ld.global.nc.v4.b32 {y0, y1, y2, y3}, [row + 512 * " #ahead " + 512];" \
+  "ld.global.nc.v2.b32 {x4, y4}, [head + 8 * " #ahead "];" PREFETCH
+/* The compiler would put off a plain move, which would then wait for the next request. */
+#define SET_ASIDE(i) "prmt.b32 z" #i ", y" #i ", y" #i ", unchanged;"
+/* `x` names the entry's four words of operands, and its header. */
+#define DECODE(x) \
+  ADDRESSES(#x "0", "to", "a0") ADDRESSES(#x "1", "a1", "a2") \
+  ADDRESSES(#x "2", "a3", "a4") ADDRESSES(#x "3", "a5", "a6") \
+  "and.b32 %2, " #x "4, 0xff; add.u32 %0, %0, 1; setp.ge.u32 waits, " #x "4, 0x10000;" \
+  "{ setp.lt.u32 p, " #x "4, 0x20000; @p bra.uni ready; mov.b32 n, " #x "4;" \
+  "idle: .pragma \"nounroll\"; sub.u32 n, n, 0x10000; setp.ge.u32 p, n, 0x20000; barrier.sync 0;" \
+  "@p bra.uni idle; ready: }"
+#define JUMP(odd_is_next) "setp.ne.u32 odd, " #odd_is_next ", 0; brx.idx.uni %2, kinds;"
+#define NEXT "@odd bra.uni next_odd; bra.uni next_even;"
+#define ENTRY(label, code) label ": @waits barrier.sync 0;" code NEXT
 
 #define PART_LUT(part, result, lut, a, b, c) \
   "lop3.b32 r" #result "_" #part ", r" #a "_" #part ", r" #b "_" #part ", r" #c "_" #part ", " #lut ";"
@@ -99,12 +106,12 @@ struct cursor {
   "double" #number ":" \
   NARROW_##leaves("@waits barrier.sync 0;" LEAVES_##leaves(FIRST) LEAVES_##leaves(SECOND) \
                   luts STORE_SLOT(0, "to") LEAVES_##leaves(MOVE_DOWN) luts STORE_SLOT(0, "a3") \
-                  "bra.uni next;") \
+                  NEXT) \
   ENTRY("single" #number, LEAVES_##leaves(FIRST) luts STORE_SLOT(0, "to"))
 
 #define PART_TEST(part, unused) \
   "lop3.b32 a0, r0_" #part ", a3, r1_" #part ", 0x28; or.b32 n, n, a0;"
-/* The operands' registers hold the next entry's by now, so two halves are recovered from their addresses, and joined. */
+/* The operands' registers may hold a later entry's by now, so two halves are recovered from their addresses, and joined. */
 #define JOINED(low, high) \
   "sub.u32 " low ", " low ", %5; sub.u32 " high ", " high ", %5; shr.u32 " low ", " low ", %9 / 8 + 2;" \
   "mad.lo.u32 " low ", " high ", 0x10000 / %9, " low ";"
@@ -129,20 +136,21 @@ struct cursor {
  * kind, and its operands in two words. */
 INLINE unsigned run_entries(cursor &at, slot *cells, unsigned flop_cells, unsigned turn,
                             unsigned &first, unsigned &second) {
-  static_assert(HEADER_WIDE == 0x200 && HEADER_NEXT_WIDE == 0x400 && HEADER_BARRIER == 0x800, "");
   unsigned kind;
   asm volatile(
-      "{ .reg .b32 header, low, high, n, to, x<4>, a<7>;"
+      "{ .reg .b32 low, high, unchanged, n, to, x<5>, y<5>, z<5>, a<7>;"
       ".reg .b32 r0_<4>, r1_<4>, r2_<4>, r3_<4>, r4_<4>, r5_<4>, r6_<4>;"
-      ".reg .b64 cell; .reg .pred p, waits;"
+      ".reg .b64 cell, row, head; .reg .pred p, waits, odd;"
       "kinds: .branchtargets end, end, test, test, test, test, test, test, await, await,"
       "fetch, fetch_twice, spill, spill_twice"
       PATTERNS(PATTERN_LABEL, LUT) ";"
-      "mov.b32 low, %9; shl.b32 high, low, 8; ld.global.nc.b32 header, [%0];"
-      "ld.global.nc.v2.b32 {x0, x1}, [%1]; ld.global.nc.v2.b32 {x2, x3}, [%1 + 256];"
+      "mov.b32 low, %9; shl.b32 high, low, 8;"
+      "setp.eq.u32 p, %0, 0xffffffff; selp.b32 unchanged, 0, 0x3210, p;"
+      REQUEST(0)
 
-      DISPATCH
-      "next:" DISPATCH
+      "next_even:" DECODE(x) SET_ASIDE(0) SET_ASIDE(1) SET_ASIDE(2) SET_ASIDE(3) SET_ASIDE(4)
+      REQUEST(1) JUMP(1)
+      "next_odd:" DECODE(z) JUMP(0)
 
       PATTERNS(PATTERN_CODE, LUT)
       ENTRY("await", AWAIT)
@@ -152,9 +160,9 @@ INLINE unsigned run_entries(cursor &at, slot *cells, unsigned flop_cells, unsign
       ENTRY("spill_twice", CELL("a1", "a2") SPILL("to") CELL("a5", "a6") SPILL("a3"))
       ENTRY("test", TEST)
       "end: barrier.sync 0; out:" JOINED("a1", "a2") "mov.b32 %3, to; mov.b32 %4, a1; }"
-      : "+l"(at.header), "+l"(at.operands), "=r"(kind), "=r"(first), "=r"(second)
+      : "+r"(at.entry), "+l"(at.headers), "=r"(kind), "=r"(first), "=r"(second)
       : "r"((unsigned)__cvta_generic_to_shared(slots)), "l"(cells), "r"(flop_cells), "r"(turn),
-        "n"(sizeof(slot)), "n"(SLOT_ACTIVE * sizeof(slot))
+        "n"(sizeof(slot)), "n"(SLOT_ACTIVE * sizeof(slot)), "l"(at.operands)
       : "memory");
   return kind / 2;
 }

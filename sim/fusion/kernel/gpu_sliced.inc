@@ -187,7 +187,7 @@ INLINE unsigned take_step(tile t, const kernel_variant *variant, unsigned turn, 
   kernel_stream stream = variant->streams[t.warp];
   cursor at = {BYTECODE_ARRAY(t.bytecode, unsigned, headers) + stream.header,
                BYTECODE_ARRAY(t.bytecode, unsigned short, operands) + stream.operand +
-                   4 * t.thread};
+                   8 * t.thread};
   for (unsigned flop_cells = CELLS ? t.bytecode->homes[variant->home].turn_cells : 0;;) {
     unsigned test, second;
     unsigned kind = run_entries(at, cells_of(t), flop_cells, turn, test, second);
