@@ -179,7 +179,8 @@ OUTLINE void run_task(const kernel_window *window, const unsigned *ports, unsign
 
 #define TASK_CASE(shape, inputs, outputs)                                                          \
   case shape:                                                                                      \
-    run_task<inputs, outputs, word_task_##shape>(t.window, ports, test, second >> TASK_PART_SHIFT, step);                     \
+    run_task<inputs, outputs, word_task_##shape>(t.window, ports, test, second >> TASK_PART_SHIFT, \
+                                                 step);                                            \
     break;
 
 /* Returns the flags that it has raised. */
