@@ -28,7 +28,7 @@ def compare(arguments, seeds):
         done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
     if done.returncode == 0 and "IDENTICAL" in done.stderr:
         return None
-    report = f"status {done.returncode}\n{done.stderr[-1500:]}"
+    report = f"status {done.returncode}\n{done.stderr[:300]}\n{done.stderr[300:][-1200:]}"
     if signal := re.search(r"signal +out(\d+)", done.stderr):
         return report, int(signal[1])
     return report, seeds[0] if len(seeds) == 1 else None
