@@ -166,11 +166,12 @@ static uint32_t load_of(const encoder *e, const gate *g) {
 
 static void add_row(encoder *e, const partition *p, const gate_row *row, uint32_t level) {
   const gate *g = &p->logic.gates[p->order[row->first]];
-  operands each[2 * ROW_GATES];
+  operands each[2 * ROW_GATES] = {0};
   for (uint32_t i = 0; i < row->count; i++)
     each[i] = operands_of(e, p, p->order[row->first + i]);
   for (uint32_t copy = 0; copy < count_copies(e, g); copy++) {
-    each[0].at[3] += g->kind == GATE_WORD_TASK && copy ? 1 << (TASK_PART_SHIFT - 16) : 0;
+    if (g->kind == GATE_WORD_TASK && copy)
+      each[0].at[3] += 1 << (TASK_PART_SHIFT - 16);
     stream *s = g->kind == GATE_CHECK ? &e->warps[copy] : idlest_warp(e, load_of(e, g));
     add_entry(e, s, level, kind_of(g), each, row->count, gate_has_lut(g) ? 1 + g->reads : 4);
     s->has_fetched |= g->kind == GATE_FETCH && e->tiling->limits.parts;

@@ -46,7 +46,7 @@ class Unsupported(Case):
             self.assertIn(place, message)
 
     def test_a_wait_that_draws_a_number(self):
-        for wait in "wait (clk && $urandom % 4 == 0);", "@(posedge clk iff $urandom_range(3) == 0);":
+        for wait in "wait (clk && $urandom % 4 == 0);", "@(posedge clk iff $urandom_range(1));":
             source = f"module tb; bit clk; always #5 clk = !clk;\ninitial {wait} endmodule"
             self.assertIn("tb.sv:2: a random number in the condition", self.message(source, 2))
 

@@ -212,7 +212,7 @@ class Overwritten(Programs):
             ("for (int i = 0; i < 4; i++) m[i] = n[7:0];", OVERWRITTEN),
             ("m[0] = 1;", OVERWRITTEN),
             ("m[n >> 12] = 1;", OVERWRITTEN),
-            ("begin k = 1; m[0] = k[7:0]; void'($value$plusargs(\"k=%d\", k)); end", OVERWRITTEN),
+            ('begin k = 1; m[0] = k[7:0]; void\'($value$plusargs("k=%d", k)); end', OVERWRITTEN),
         ]:
             words = self.bench(f"{start} {store} end")
             for chosen in tests, tests[:2], tests[::2], tests[:1]:

@@ -34,7 +34,8 @@ static bool is_assignment(const ast *a) {
 static bool is_slow(lowering *l, ast *a, uint64_t period) {
   const ast *length = a->kind == AST_DELAY ? ast_child(a, LIST_lhsp) : NULL;
   if (!length)
-    return a->list == LIST_timingControlp || ast_any_child(child, a, is_slow(l, (ast *)child, period));
+    return a->list == LIST_timingControlp ||
+           ast_any_child(child, a, is_slow(l, (ast *)child, period));
   uint64_t ticks;
   if (length->kind != AST_CONST || !netlist_as_u64(l->draft, delay_ticks(l, a), &ticks))
     return true;

@@ -1,7 +1,7 @@
 /* Delayed NBAs: `a <= #5 b`, `a <= @(e) b`, and `m[i] <= b` from a thread. The process *posts* the
  * value and the indices in an entry, and REGION_NBA makes the write when it is due. */
-#include <assert.h>
-#include <stdlib.h>
+#include "sim/frontend/process/posting.h"
+
 #include <sys/param.h>
 
 #include "sim/frontend/execute/assign.h"
@@ -14,29 +14,6 @@ enum { SHORT_DELAY = 1, LONG_DELAY = 20, SOME_ENTRIES = 4, MANY_ENTRIES = 16 };
 
 enum { MOST_ENTRIES = 20000, MOST_OWN_POSTINGS = 32 /* statements of one thread */ };
 enum { MOST_POOLED = 256 };
-
-typedef struct posting {
-  place place; /* its indices are those kept in the entry */
-  node_id value;
-  variable *due;           /* all ones while the entry is empty; NULL if it waits for no time */
-  variable *posted, *done; /* otherwise, one bit each: the entry is full while they differ */
-  variable *occurred;      /* NULL unless it waits for an event */
-  uint64_t ticks;          /* its delay, if that is a constant; otherwise 0 */
-  node_id issued;          /* the time of its statement; NO_NODE unless its delay varies */
-  uint32_t number;         /* in the order of making */
-} posting;
-
-static node_id is_full(lowering *l, const posting *entry) {
-  assert(entry->due || entry->posted);
-  return entry->due ? differs(l, entry->due->placeholder, ones(l, 64))
-                    : apply(l, OP_XOR, entry->posted->placeholder, entry->done->placeholder);
-}
-
-static node_id is_due(lowering *l, const posting *entry) {
-  if (entry->occurred)
-    return entry->occurred->placeholder;
-  return entry->due ? apply(l, OP_EQ, entry->due->placeholder, now(l)) : l->one;
-}
 
 static void keep(lowering *l, const ast *site, node_id *value) {
   if (!*value || is_constant(l, *value))
@@ -68,7 +45,8 @@ static void fill(lowering *l, const ast *site, posting *entry, node_id due) {
 static void await_event(lowering *l, const ast *site, posting *entry, const ast *event) {
   entry->occurred = variable_create(l, "$occurred", 1, site);
   node_id occurs = both(l, edge_any(l, event, REGION_ACTIVE), notes_edges(l));
-  variable_drive(l, entry->occurred, DRIVER_ACTIVE, both(l, is_full(l, entry), occurs), l->one);
+  variable_drive(l, entry->occurred, DRIVER_ACTIVE, both(l, posting_is_full(l, entry), occurs),
+                 l->one);
   variable_drive(l, entry->occurred, DRIVER_NONBLOCKING, l->one, l->zero);
 }
 
@@ -200,12 +178,12 @@ static void post_in_pool(lowering *l, const posting_pool *pool, node_id value) {
   }
   for (uint32_t i = 0; i < pool->count; i++) {
     const posting *entry = pool->entries[i];
-    node_id is_free = invert(l, is_full(l, entry));
+    node_id is_free = invert(l, posting_is_full(l, entry));
     branch b = branch_begin(l, either(l, same[i], both(l, waiting, is_free)));
     write_variable(l, entry->due, due);
     write_variable(l, pool->values[i], value);
     branch_end(l, &b);
-    waiting = both(l, waiting, is_full(l, entry));
+    waiting = both(l, waiting, posting_is_full(l, entry));
   }
   fail_if(l, waiting, pool->site,
           "too many non-blocking assignments to this variable are pending at once");
@@ -241,9 +219,9 @@ void posting_add(lowering *l, const ast *site, const place *p, node_id value, po
     posting *entry = add_entry(l, site, p, value, until);
     if (until.event)
       await_event(l, site, entry, until.event);
-    node_id taken = is_full(l, entry);
+    node_id taken = posting_is_full(l, entry);
     if (l->run->mode == MODE_TRIGGERED) /* it is emptied as it is filled again */
-      taken = both(l, taken, invert(l, is_due(l, entry)));
+      taken = both(l, taken, invert(l, posting_is_due(l, entry)));
     branch b = branch_begin(l, both(l, waiting, invert(l, taken)));
     fill(l, site, entry, due);
     branch_end(l, &b);
@@ -263,84 +241,4 @@ static uint32_t count_postings(lowering *l, const ast *a) {
 
 bool posting_is_frequent(lowering *l, const ast *process) {
   return count_postings(l, process) > MOST_OWN_POSTINGS;
-}
-
-/* Of the writes that are due together, the last to be issued must win. So those with the longest
- * delays land first. Those whose delays vary land before them all, and claim their places. */
-static int by_landing(const void *left, const void *right) {
-  const posting *a = *(posting *const *)left, *b = *(posting *const *)right;
-  uint64_t x = a->issued ? UINT64_MAX : a->ticks, y = b->issued ? UINT64_MAX : b->ticks;
-  return x != y ? (x < y) - (x > y) : (a->number > b->number) - (a->number < b->number);
-}
-
-/* When the latest write to land at a place was issued; 0 if none lands. */
-typedef struct {
-  const place *place;
-  node_id issued;
-} claim;
-
-static node_id are_equal(lowering *l, node_id a, node_id b) {
-  if (a == b || !a || !b || bits(l, a) != bits(l, b))
-    return a == b ? l->one : l->zero;
-  return apply(l, OP_EQ, a, b);
-}
-
-/* Whether a write to `a` sets all of `b`. */
-static node_id covers(lowering *l, const place *a, const place *b) {
-  bool is_plain = !a->step_count && !b->step_count && !a->shift && !a->mask;
-  if (a->variable != b->variable || a->memory != b->memory || a->words != b->words ||
-      a->step_count != b->step_count ||
-      (is_plain ? a->lsb > b->lsb || a->lsb + a->span < b->lsb + b->span
-                : a->lsb != b->lsb || a->span != b->span || a->width != b->width))
-    return l->zero;
-  node_id same = both(l, a->valid, are_equal(l, a->address, b->address));
-  if (!is_plain)
-    same = both(l, same, both(l, are_equal(l, a->shift, b->shift), are_equal(l, a->mask, b->mask)));
-  for (uint32_t i = 0; i < a->step_count; i++)
-    same = both(l, same, are_equal(l, a->steps[i].index, b->steps[i].index));
-  return same;
-}
-
-/* Whether the entry's write is made, if it `acts`. */
-static node_id stake(lowering *l, claim **claims, const posting *entry, node_id acts) {
-  if (!entry->due)
-    return acts;
-  node_id issued = entry->issued ?: apply_number(l, OP_SUB, now(l), entry->ticks);
-  claim *own = NULL;
-  array_each (c, *claims) {
-    node_id covered = covers(l, c->place, &entry->place);
-    if (covered != l->zero)
-      acts = both(l, acts, invert(l, both(l, covered, apply(l, OP_LTU, issued, c->issued))));
-    own = covered == l->one && covers(l, &entry->place, c->place) == l->one ? c : own;
-  }
-  if (entry->issued && own)
-    own->issued = choose(l, acts, issued, own->issued);
-  else if (entry->issued)
-    arrput(*claims, ((claim){&entry->place, choose(l, acts, issued, number(l, 64, 0))}));
-  return acts;
-}
-
-void posting_lower_all(lowering *l) {
-  claim *claims = NULL;
-  if (l->postings)
-    qsort(l->postings, arrlenu(l->postings), sizeof(posting *), by_landing);
-  array_each (item, l->postings) {
-    const posting *entry = *item;
-    if (!(entry->due ?: entry->posted)->drivers) /* from an attempt that was given up */
-      continue;
-    node_id acts = both(l, entry->due ? l->one : is_full(l, entry), is_due(l, entry));
-    execution run;
-    execution_begin(l, &run, MODE_POSTED);
-    place_write(l, &entry->place, entry->value, LAYER_NONBLOCKING);
-    process_commit(l, stake(l, &claims, entry, acts));
-    execution_end(l);
-    l->busy = either(l, l->busy, acts);
-    if (entry->due) {
-      variable_drive(l, entry->due, DRIVER_POSTED, acts, ones(l, 64));
-      arrput(l->wakes, entry->due->placeholder);
-    } else {
-      variable_drive(l, entry->done, DRIVER_NONBLOCKING, acts, entry->posted->placeholder);
-    }
-  }
-  arrfree(claims);
 }

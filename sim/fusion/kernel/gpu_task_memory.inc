@@ -1,6 +1,6 @@
 /* How a word task reaches memory on the GPU. Its time is that of waiting for loads. So one that
- * reads runs without branches: the loads of all its words and parts then travel together. Lanes that do not
- * need the task only have their loads switched off. */
+ * reads runs without branches: the loads of all its words and parts then travel together. Lanes
+ * that do not need the task only have their loads switched off. */
 
 INLINE word load_word(bool enabled, const unsigned *from) {
   word found = 0;
@@ -50,7 +50,8 @@ INLINE word try_paged(place p, unsigned memory, unsigned size, word low, word hi
   page_entry seen = own.page ? own : shared;
   *p.missed |= (seen.page != 0) & differs(seen);
   page_entry *end = own.page ? page_table(pool) + entries : page_table(first.image) + image_entries;
-  return page_extract(load_word(seen.page, page_after_table(end, seen.page) + page_byte(at) / 4), at);
+  return page_extract(load_word(seen.page, page_after_table(end, seen.page) + page_byte(at) / 4),
+                      at);
 }
 
 /* A task that writes looks up its first page once. A store of a bus is often a write for each byte,
