@@ -32,12 +32,11 @@ static bool is_assignment(const ast *a) {
 
 /* Whether the process has a delay that may not end within the clock's phase. */
 static bool is_slow(lowering *l, ast *a, uint64_t period) {
-  const ast *length = a->kind == AST_DELAY ? ast_child(a, LIST_lhsp) : NULL;
-  if (!length)
+  if (a->kind != AST_DELAY)
     return a->list == LIST_timingControlp ||
            ast_any_child(child, a, is_slow(l, (ast *)child, period));
   uint64_t ticks;
-  if (length->kind != AST_CONST || !netlist_as_u64(l->draft, delay_ticks(l, a), &ticks))
+  if (!delay_literal_ticks(l, a, &ticks))
     return true;
   return period ? ticks >= (period + 1) / 2 : ticks > ticks_per_unit(l, source_time_unit(l, a));
 }

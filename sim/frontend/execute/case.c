@@ -102,8 +102,10 @@ static bool are_distinct(const pattern *patterns) {
 }
 
 static bool are_disjoint(const pattern *patterns) {
+  if (are_distinct(patterns))
+    return true;
   if (array_count(patterns) > MOST_PAIRS)
-    return are_distinct(patterns);
+    return false;
   array_each (a, patterns)
     for (const pattern *b = patterns; b < a; b++)
       if (a->arm != b->arm && ((a->value ^ b->value) & a->mask & b->mask) == 0)

@@ -120,10 +120,9 @@ static uint64_t shortest_wait(lowering *l, ast *a, uint64_t unit) {
   uint64_t shortest = UINT64_MAX;
   if (a->kind == AST_ASSIGNDLY)
     return shortest;
-  const ast *length = a->kind == AST_DELAY ? ast_child(a, LIST_lhsp) : NULL;
-  if (length && length->kind == AST_CONST && netlist_as_u64(l->draft, delay_ticks(l, a), &shortest))
+  if (delay_literal_ticks(l, a, &shortest))
     shortest = shortest ?: UINT64_MAX;
-  else if (length || a->kind == AST_EVENTCONTROL || a->kind == AST_WAIT)
+  else if (a->kind == AST_DELAY || a->kind == AST_EVENTCONTROL || a->kind == AST_WAIT)
     shortest = unit;
   ast_each_child (child, a) {
     uint64_t inner = shortest_wait(l, child, unit);

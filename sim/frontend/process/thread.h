@@ -43,6 +43,9 @@ variable *create_wake(lowering *l, const ast *at);
 
 /* A DELAY's length in ticks, in 64 bits. */
 node_id delay_ticks(lowering *l, ast *delay);
+
+/* False unless it is a DELAY whose length is a literal. */
+bool delay_literal_ticks(lowering *l, ast *a, uint64_t *ticks);
 /* The tick at which a delay that starts now ends. One that is too long, as a negative one is, never
  * does. */
 node_id delay_end_time(lowering *l, node_id ticks);

@@ -35,6 +35,11 @@ node_id delay_ticks(lowering *l, ast *delay) {
   return length_in_ticks(l, source_time_unit(l, delay), ast_child(delay, LIST_lhsp));
 }
 
+bool delay_literal_ticks(lowering *l, ast *a, uint64_t *ticks) {
+  const ast *length = a->kind == AST_DELAY ? ast_child(a, LIST_lhsp) : NULL;
+  return length && length->kind == AST_CONST && netlist_as_u64(l->draft, delay_ticks(l, a), ticks);
+}
+
 node_id delay_end_time(lowering *l, node_id ticks) {
   node_id sum = apply(l, OP_ADD, now(l), ticks);
   uint64_t known;

@@ -1,6 +1,6 @@
 /* Schedules a partition's gates into rows, and its rows into levels.
  *
- * On the GPU, where rows run in parallel, a level costs a barrier, so there are no more than the
+ * On the GPU, where rows run in parallel, a level costs a barrier, so there are few more than the
  * longest path needs: each gate has a deadline, and those with time to spare fill up rows and even
  * out levels. A word task takes as long as many levels of gates, so word tasks gather in few
  * levels. On the CPU, where they run in sequence, each row is a level, and stays close to
