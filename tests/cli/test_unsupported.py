@@ -46,9 +46,15 @@ class Unsupported(Case):
             self.assertIn(place, message)
 
     def test_a_wait_that_draws_a_number(self):
-        for wait in "wait (clk && $urandom % 4 == 0);", "@(posedge clk iff $urandom_range(1));":
-            source = f"module tb; bit clk; always #5 clk = !clk;\ninitial {wait} endmodule"
-            self.assertIn("tb.sv:2: a random number in the condition", self.message(source, 2))
+        for use in (
+            "initial wait (clk && $urandom % 4 == 0);",
+            "initial @(posedge clk iff $urandom_range(1));",
+            "function bit f(); /*verilator no_inline_task*/ return $urandom; endfunction"
+            " initial wait (f() && clk);",
+            "wire w; assign #1 w = clk ^ $urandom;",
+        ):
+            source = f"module tb; bit clk; always #5 clk = !clk;\n{use} endmodule"
+            self.assertIn("tb.sv:2: a random number in an expression", self.message(source, 2))
 
     def test_meanings_that_verilator_loses(self):
         for phrase, body in LOST_MEANINGS.items():

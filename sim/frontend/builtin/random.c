@@ -127,23 +127,21 @@ static variable *count_of(lowering *l, const ast *a) {
 }
 
 void random_survey(lowering *l, const ast *a) {
-  if (a->kind == AST_RAND || a->kind == AST_URANDOMRANGE)
+  if (ast_draws(a))
     count_of(l, a)->usage.references++;
 }
 
 /* A call that an initial block passes only once needs no state to count its draws. */
 static bool is_first_draw(const lowering *l, const variable *count) {
-  const execution *run = l->run;
-  for (const exit_target *target = run->targets; target; target = target->outer)
-    if (target->block->kind != AST_JUMPBLOCK)
-      return false;
-  return count->usage.references == 1 && run->thread && !run->thread->repeats &&
-         !run->thread->fork && !run->item && !store_patches(run->flow.store, count, LAYER_BLOCKING);
+  return count->usage.references == 1 && thread_passes_once(l) &&
+         !store_patches(l->run->flow.store, count, LAYER_BLOCKING);
 }
 
 /* Verilator folds neighbouring calls in a concatenation into one wide call, at the first one's
  * place. So each limb has a site of its own. */
 static node_id draw(lowering *l, const ast *a) {
+  if (l->settled)
+    lowering_refuse(l, a, "a random number in an expression that is waited on or sampled");
   variable *count = count_of(l, a);
   const char *file = count->at.file ? basename(count->at.file) : "";
   const char *name = arena_printf(&l->scratch, "%s:%u:%u", file, a->line, a->column);

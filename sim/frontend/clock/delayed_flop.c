@@ -22,11 +22,15 @@ typedef struct delayed_reset {
 static bool ends_before_next_edge(lowering *l, postponement until) {
   const ast *sensitivity = ast_child(l->run->process, LIST_sentreep);
   uint64_t shortest = UINT64_MAX;
+  bool is_quick = false; /* what makes the clock may go round within the delay */
   ast_each (item, sensitivity, LIST_sensesp) {
     node_id signal = edge_signal(l, item);
     if (!signal)
       return false;
-    uint64_t period = generator_period(l, clock_gate_source(l, signal));
+    signal = clock_gate_source(l, signal);
+    uint64_t period = generator_period(l, signal);
+    ast *writer = (ast *)clock_writer(l, signal);
+    is_quick |= writer && delay_shortest_wait(l, writer, UINT64_MAX) <= until.ticks / 2;
     shortest = period && period < shortest ? period : shortest;
   }
   if (!sensitivity || ast_count(sensitivity, LIST_sensesp) > MOST_EDGES)
@@ -36,7 +40,7 @@ static bool ends_before_next_edge(lowering *l, postponement until) {
   uint64_t unit =
       ticks_per_unit(l, until.unit > l->draft->time_unit ? until.unit : l->draft->time_unit);
   return until.ticks <= unit ||
-         (l->delayed_nbas >= MANY_DELAYS && until.ticks < HALF_DEFAULT_PERIOD * unit);
+         (!is_quick && l->delayed_nbas >= MANY_DELAYS && until.ticks < HALF_DEFAULT_PERIOD * unit);
 }
 
 /* The writes go to a twin of the variable, so that they stay apart from the block's plain `<=`. */

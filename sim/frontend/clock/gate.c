@@ -14,6 +14,11 @@ static const variable *whole_variable(const lowering *l, node_id id) {
   return x->op == OP_STATE && x->width == 1 ? l->states[x->index].owner : NULL;
 }
 
+const ast *clock_writer(lowering *l, node_id signal) {
+  const variable *v = whole_variable(l, signal);
+  return v && v->usage.run_time_writers == 1 && !v->forces ? v->usage.last_writer : NULL;
+}
+
 static const ast *only_statement(const ast *process) {
   const ast *found = NULL;
   ast_each (s, process, LIST_stmtsp) {
@@ -44,9 +49,7 @@ static bool is_slow(lowering *l, ast *a, uint64_t period) {
 /* Whether it is a latch that is open, or a flop that is clocked, only as the clock has this level.
  */
 static bool changes_only_at(lowering *l, node_id enable, node_id clock, bool level) {
-  const variable *v = whole_variable(l, edge_follow_wires(l, enable));
-  const ast *process =
-      v && v->usage.run_time_writers == 1 && !v->forces ? v->usage.last_writer : NULL;
+  const ast *process = clock_writer(l, edge_follow_wires(l, enable));
   if (!process || process->kind != AST_ALWAYS ||
       is_slow(l, (ast *)process, generator_period(l, edge_follow_wires(l, clock))))
     return false;

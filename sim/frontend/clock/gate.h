@@ -8,4 +8,7 @@
  * edge of a gated clock is then one of the result's, unless the gate's enable comes too late. */
 node_id clock_gate_source(lowering *l, node_id signal);
 
+/* The one process that assigns that bit at run time, or NULL. */
+const ast *clock_writer(lowering *l, node_id signal);
+
 #endif

@@ -66,6 +66,8 @@ typedef struct {
   uint32_t references;
   uint64_t fixed_writes; /* at run time; one in a loop counts as many */
   bool blocking;         /* written with `=` at run time */
+  const char *delay;     /* the literal after the `#` of its last `<=`, or "" */
+  bool mixes_delays;     /* its `<=` may differ in their delays */
   bool whole;            /* a built-in loop such as $readmem walks it, so it must be a memory */
   bool pulses;           /* it may glitch, between one application of REGION_NBA and the next */
   bool sensed;           /* something waits on it, directly or through combinational logic */
@@ -108,6 +110,7 @@ typedef struct variable {
   struct write_log *write_log;
   struct delay_line *delay_line;
   struct posting_pool *pools;  /* see posting.c */
+  struct variable *posts;      /* counts the delta cycles in which a write to it was posted */
   struct postponed *postponed; /* of the flag by which Verilator calls a $strobe or $monitor */
   struct variable *floats;     /* the bits that hold z: see floating.h */
   ast *sampled;                /* of a clocking block's queue: the skewed input that it samples */

@@ -163,6 +163,20 @@ static void survey_reference(const survey *s, const ast *a, bool dynamic) {
   u->dynamic_write |= dynamic && s->kind != USER_SETUP;
 }
 
+static void survey_delay(lowering *l, const ast *nba, ast *target) {
+  if (target->kind == AST_CONCAT)
+    ast_each_child (part, target)
+      survey_delay(l, nba, part);
+  variable *v = variable_under(l, target);
+  if (!v)
+    return;
+  const ast *control = ast_child(nba, LIST_timingControlp);
+  const ast *length = control ? ast_child(control, LIST_lhsp) : NULL;
+  const char *delay = !control ? "" : length && length->kind == AST_CONST ? length->name : NULL;
+  v->usage.mixes_delays |= !delay || (v->usage.delay && strcmp(v->usage.delay, delay) != 0);
+  v->usage.delay = delay;
+}
+
 static void survey_node(survey *s, ast *a, bool dynamic) {
   lowering *l = s->l;
   if (a->kind == AST_VARREF)
@@ -174,6 +188,8 @@ static void survey_node(survey *s, ast *a, bool dynamic) {
   variable *moved = a->kind == AST_ASSIGNDLY ? variable_under(l, ast_child(a, LIST_rhsp)) : NULL;
   if (moved && moved == variable_under(l, ast_child(a, LIST_lhsp)) && s->loops)
     moved->usage.shifts = true;
+  if (a->kind == AST_ASSIGNDLY)
+    survey_delay(l, a, ast_child(a, LIST_lhsp));
   s->loops += a->kind == AST_LOOP;
   l->delayed_nbas += a->kind == AST_ASSIGNDLY && ast_child(a, LIST_timingControlp);
   l->has_assert_control |= is_assert_control(a);

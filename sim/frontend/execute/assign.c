@@ -51,6 +51,21 @@ static void write_place(lowering *l, const ast *target, const place *p, node_id 
   }
 }
 
+/* A delay that varies may be 0, and then the write takes its turn among those without one. */
+static void write_place_in_turn(lowering *l, const ast *target, const place *p, node_id value,
+                                manner how) {
+  if (!how.until.time || how.until.ticks) {
+    write_place(l, target, p, value, how);
+    return;
+  }
+  branch b = branch_begin(l, differs(l, how.until.time, now(l)));
+  write_place(l, target, p, value, how);
+  branch_else(l, &b);
+  how.until = (postponement){0};
+  write_place(l, target, p, value, how);
+  branch_end(l, &b);
+}
+
 static manner part_of(lowering *l, manner how, uint32_t lsb, uint32_t width) {
   how.floats = how.floats ? slice(l, resize(l, how.floats, lsb + width), lsb, width) : NO_NODE;
   return how;
@@ -74,7 +89,7 @@ static void write_target(lowering *l, ast *target, node_id value, manner how) {
     write_target(l, ast_child(target, LIST_resultp), value, how);
   } else {
     place p = place_find(l, target);
-    write_place(l, target, &p, value, how);
+    write_place_in_turn(l, target, &p, value, how);
   }
 }
 
@@ -110,7 +125,7 @@ static void assign_memory(lowering *l, ast *target, ast *source, manner how) {
   for (uint32_t i = 0; i < array_count(elements) && all.memory != NO_INDEX; i++) {
     node_id address = apply_number(l, OP_ADD, resize(l, all.address, width), i);
     place p = place_in_memory(l, all.memory, address, all.valid);
-    write_place(l, target, &p, elements[i], how);
+    write_place_in_turn(l, target, &p, elements[i], how);
   }
   arrfree(elements);
 }

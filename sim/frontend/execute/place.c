@@ -308,27 +308,48 @@ static masked place_in_field(lowering *l, const place *p, node_id value) {
   return m;
 }
 
-static void write_memory(lowering *l, const place *p, node_id value, layer which) {
-  uint32_t width = l->draft->memories[p->memory].width;
+/* Moves them to where the field lies in its variable or word, and ANDs `*enable` with whether it
+ * lies anywhere. */
+static masked place_in_whole(lowering *l, const place *p, masked m, node_id *enable) {
+  uint32_t width = p->variable ? p->variable->width : l->draft->memories[p->memory].width;
   node_id offset = number(l, 32, p->lsb);
-  node_id enable = p->valid;
   for (const place_step *s = p->steps; s < p->steps + p->step_count; s++) {
     offset = apply(l, OP_ADD, offset, apply_number(l, OP_MUL, resize(l, s->index, 32), s->stride));
-    enable = both(l, enable, netlist_add_below(l->draft, s->index, s->count));
+    *enable = both(l, *enable, netlist_add_below(l->draft, s->index, s->count));
   }
+  return (masked){apply(l, OP_SHL, resize(l, m.data, width), offset),
+                  apply(l, OP_SHL, resize(l, m.mask, width), offset)};
+}
+
+node_id place_footprint(lowering *l, const place *p) {
+  node_id exists = p->valid;
+  node_id mask = place_in_whole(l, p, place_in_field(l, p, ones(l, p->width)), &exists).mask;
+  return choose(l, exists, mask, number(l, bits(l, mask), 0));
+}
+
+place place_of_word(lowering *l, const place *p, uint64_t word) {
+  place one = *p;
+  one.address = word_address(l, p, word);
+  one.words = 1;
+  return one;
+}
+
+static void write_memory(lowering *l, const place *p, node_id value, layer which) {
   for (uint64_t word = 0; word < p->words; word++) {
+    node_id enable = p->valid;
     masked m = place_in_field(l, p, slice(l, value, (uint32_t)word * p->width, p->width));
+    m = place_in_whole(l, p, m, &enable);
     write_word(l, which,
                (memory_write){.memory = p->memory,
                               .enable = enable,
                               .address = word_address(l, p, word),
-                              .data = apply(l, OP_SHL, resize(l, m.data, width), offset),
-                              .mask = apply(l, OP_SHL, resize(l, m.mask, width), offset)});
+                              .data = m.data,
+                              .mask = p->spared ? both(l, m.mask, invert(l, p->spared)) : m.mask});
   }
 }
 
 /* Whether `v[i] = x` may be lowered as one assignment to all of v, with the other bits unchanged.
- * That is wrong if it would make a latch, or undo what another process assigns. */
+ * That is wrong if it would make a latch, or undo what another process or another delay assigns. */
 static bool may_rewrite(lowering *l, const place *p, uint32_t lsb, layer which) {
   const variable *v = p->variable;
   const store *s = l->run->flow.store;
@@ -336,8 +357,8 @@ static bool may_rewrite(lowering *l, const place *p, uint32_t lsb, layer which) 
     const patch *old = patches_find(store_patches(s, v, which), lsb, p->span);
     return old && old->enable == l->one;
   }
-  return which == LAYER_BLOCKING ||
-         (l->run->mode == MODE_TRIGGERED && !v->usage.blocking && v->usage.run_time_writers == 1);
+  return which == LAYER_BLOCKING || (l->run->mode == MODE_TRIGGERED && !v->usage.blocking &&
+                                     !v->usage.mixes_delays && v->usage.run_time_writers == 1);
 }
 
 static void write_field(lowering *l, const place *p, masked m, layer which, uint32_t step,
@@ -348,13 +369,15 @@ static void write_field(lowering *l, const place *p, masked m, layer which, uint
     for (uint32_t i = 0; i < at->count && width_for(i) <= bits(l, at->index); i++)
       write_field(l, p, m, which, step + 1, lsb + i * at->stride,
                   both(l, enable, apply_number(l, OP_EQ, at->index, i)));
-  } else if (!p->shift) {
+  } else if (!p->shift && !p->spared) {
     *s = store_write(l, *s, p->variable, which, lsb, m.data, enable);
   } else if (may_rewrite(l, p, lsb, which)) {
     node_id old = store_read(l, *s, p->variable, which, lsb, p->span);
     node_id blend = netlist_add_blend(l->draft, m.mask, m.data, old);
     *s = store_write(l, *s, p->variable, which, lsb, blend, enable);
   } else {
+    if (p->spared)
+      m.mask = both(l, m.mask, invert(l, slice(l, p->spared, lsb, p->span)));
     for (uint32_t i = 0; i < p->span; i++)
       *s = store_write(l, *s, p->variable, which, lsb + i, slice(l, m.data, i, 1),
                        both(l, enable, slice(l, m.mask, i, 1)));

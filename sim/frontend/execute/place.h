@@ -29,6 +29,7 @@ typedef struct {
   /* Of a part-select that may run off its range: which of its bits exist, and how many of the low
    * ones lie below the field. Both are NO_NODE for any other place. */
   node_id mask, under;
+  node_id spared; /* the bits of the variable or the word that a write leaves, or NO_NODE */
 } place;
 
 bool is_place(const ast *a);
@@ -42,6 +43,12 @@ place place_of_value(lowering *l, node_id value);
 
 /* A whole word of a memory. */
 place place_in_memory(lowering *l, uint32_t memory_index, node_id address, node_id valid);
+
+/* One of the words of a place that has several. */
+place place_of_word(lowering *l, const place *p, uint64_t word);
+
+/* The bits of the variable or the word that a write to the place sets. */
+node_id place_footprint(lowering *l, const place *p);
 
 /* NO_NODE if it is too wide for one node. */
 node_id place_read(lowering *l, const place *p);

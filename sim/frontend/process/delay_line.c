@@ -34,7 +34,7 @@ static uint64_t depth_of(const lowering *l, const variable *v) {
 
 static bool is_impure(const ast *a) {
   return a->kind == AST_EXPRSTMT || a->kind == AST_CCALL || a->kind == AST_CMETHODHARD ||
-         a->kind == AST_JUMPGO || a->kind == AST_FINISH || a->kind == AST_RAND;
+         a->kind == AST_JUMPGO || a->kind == AST_FINISH || ast_draws(a);
 }
 
 /* `for (i = start; test; i = step)`. The last two are logic on the counter's placeholder. */

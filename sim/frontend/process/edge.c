@@ -74,13 +74,7 @@ node_id edge_watched(lowering *l, const ast *item, node_id value) {
   return ast_text_is(item, FIELD_edgeType, "CHANGED") ? value : slice(l, value, 0, 1);
 }
 
-static bool draws(const ast *a) {
-  return a->kind == AST_RAND || a->kind == AST_URANDOMRANGE;
-}
-
 node_id edge_condition(lowering *l, ast *condition) {
-  if (ast_any(condition, draws))
-    lowering_refuse(l, condition, "a random number in the condition of a wait or an `iff`");
   return any(l, settled_value(l, condition));
 }
 

@@ -1,66 +1,124 @@
-/* Makes the writes of posted entries when they are due. */
+/* Makes the writes of posted entries when they are due. Of those that are due together, the last to
+ * be issued must win. So the longest delays land first. Where that does not settle it, a write
+ * *claims* its place, and those that land after it but were issued before it spare those bits. */
 #include <stdlib.h>
 
 #include "sim/frontend/process/posting.h"
 #include "sim/frontend/process/process.h"
 
-/* Of the writes that are due together, the last to be issued must win. So those with the longest
- * delays land first. Those whose delays vary land before them all, and claim their places. */
+enum { NUMBER_WIDTH = 16 };
+
+static bool varies(const posting *entry) {
+  return entry->due && !entry->ticks;
+}
+
+/* Delays that vary come first. A write that waits for an event is scheduled when that occurs. */
+static uint64_t turn_of(const posting *entry) {
+  return varies(entry) ? 0 : entry->occurred ? UINT64_MAX : UINT64_MAX - 1 - entry->ticks;
+}
+
 static int by_landing(const void *left, const void *right) {
   const posting *a = *(posting *const *)left, *b = *(posting *const *)right;
-  uint64_t x = a->issued ? UINT64_MAX : a->ticks, y = b->issued ? UINT64_MAX : b->ticks;
-  return x != y ? (x < y) - (x > y) : (a->number > b->number) - (a->number < b->number);
+  uint64_t x = turn_of(a), y = turn_of(b);
+  return x != y ? (x > y) - (x < y) : (a->number > b->number) - (a->number < b->number);
 }
 
-/* When the latest write to land at a place was issued; 0 if none lands. */
 typedef struct {
-  const place *place;
-  node_id issued;
+  const posting *entry; /* the first of those that it stands for */
+  place place;          /* of one word */
+  node_id stamp;        /* of the latest write to land there; 0 if none lands */
 } claim;
 
+/* The claims on one variable. */
+typedef struct {
+  claim *staked, *pending; /* stb_ds. The pending ones are from the entries that this one follows */
+} claims;
+
 static node_id are_equal(lowering *l, node_id a, node_id b) {
-  if (a == b || !a || !b || bits(l, a) != bits(l, b))
-    return a == b ? l->one : l->zero;
-  return apply(l, OP_EQ, a, b);
+  if (a == b)
+    return l->one;
+  uint32_t width = max_u32(bits(l, a), bits(l, b));
+  return apply(l, OP_EQ, resize(l, a, width), resize(l, b, width));
 }
 
-/* Whether a write to `a` sets all of `b`. */
+static node_id in_same_word(lowering *l, const place *a, const place *b) {
+  return a->memory == b->memory ? are_equal(l, a->address, b->address) : l->zero;
+}
+
+/* Whether the two either are the same bits or share none, whatever their indices. */
+static bool are_alike(const place *a, const place *b) {
+  bool alike = !a->shift && !b->shift && a->lsb == b->lsb && a->span == b->span &&
+               a->step_count == b->step_count;
+  for (uint32_t i = 0; alike && i < a->step_count; i++)
+    alike = a->steps[i].stride == b->steps[i].stride && a->steps[i].count == b->steps[i].count;
+  return alike;
+}
+
+/* Whether a write to `a` sets the bits of `b`, which is alike. */
 static node_id covers(lowering *l, const place *a, const place *b) {
-  bool is_plain = !a->step_count && !b->step_count && !a->shift && !a->mask;
-  if (a->variable != b->variable || a->memory != b->memory || a->words != b->words ||
-      a->step_count != b->step_count ||
-      (is_plain ? a->lsb > b->lsb || a->lsb + a->span < b->lsb + b->span
-                : a->lsb != b->lsb || a->span != b->span || a->width != b->width))
-    return l->zero;
-  node_id same = both(l, a->valid, are_equal(l, a->address, b->address));
-  if (!is_plain)
-    same = both(l, same, both(l, are_equal(l, a->shift, b->shift), are_equal(l, a->mask, b->mask)));
+  node_id same = both(l, a->valid, in_same_word(l, a, b));
   for (uint32_t i = 0; i < a->step_count; i++)
     same = both(l, same, are_equal(l, a->steps[i].index, b->steps[i].index));
   return same;
 }
 
-/* Whether the entry's write is made, if it `acts`. */
-static node_id stake(lowering *l, claim **claims, const posting *entry, node_id acts) {
-  if (!entry->due)
-    return acts;
-  node_id issued = entry->issued ?: apply_number(l, OP_SUB, now(l), entry->ticks);
-  claim *own = NULL;
-  array_each (c, *claims) {
-    node_id covered = covers(l, c->place, &entry->place);
-    if (covered != l->zero)
-      acts = both(l, acts, invert(l, both(l, covered, apply(l, OP_LTU, issued, c->issued))));
-    own = covered == l->one && covers(l, &entry->place, c->place) == l->one ? c : own;
+static void stake_pending(lowering *l, claims *all) {
+  array_each (c, all->pending) {
+    claim *own = NULL;
+    array_each (old, all->staked)
+      if (turn_of(old->entry) == turn_of(c->entry) && are_alike(&old->place, &c->place) &&
+          c->place.valid == l->one && covers(l, &old->place, &c->place) == l->one)
+        own = old;
+    if (own)
+      own->stamp = choose(l, apply(l, OP_LTU, own->stamp, c->stamp), c->stamp, own->stamp);
+    else
+      arrput(all->staked, *c);
   }
-  if (entry->issued && own)
-    own->issued = choose(l, acts, issued, own->issued);
-  else if (entry->issued)
-    arrput(*claims, ((claim){&entry->place, choose(l, acts, issued, number(l, 64, 0))}));
-  return acts;
+  arrfree(all->pending);
+}
+
+/* Returns whether anything of the write to `p` may be left. */
+static node_id yield_to(lowering *l, const claim *c, place *p, node_id stamp) {
+  bool alike = are_alike(&c->place, p);
+  node_id meets = alike ? covers(l, &c->place, p) : in_same_word(l, &c->place, p);
+  if (meets == l->zero)
+    return l->one;
+  node_id loses = both(l, meets, apply(l, OP_LTU, stamp, c->stamp));
+  if (alike)
+    return invert(l, loses);
+  node_id shared = both(l, place_footprint(l, &c->place), place_footprint(l, p));
+  if (!netlist_is_zero(l->draft, shared)) {
+    shared = choose(l, loses, shared, number(l, bits(l, shared), 0));
+    p->spared = p->spared ? either(l, p->spared, shared) : shared;
+  }
+  return l->one;
+}
+
+static void land(lowering *l, claims *all, const posting *entry, node_id acts) {
+  if (!entry->follows)
+    stake_pending(l, all);
+  node_id stamp = join(l, entry->issued, number(l, NUMBER_WIDTH, entry->number));
+  for (uint32_t word = 0; word < entry->place.words; word++) {
+    place p = place_of_word(l, &entry->place, word);
+    if (varies(entry) || !entry->is_in_order || entry->occurred)
+      arrput(all->pending,
+             ((claim){entry, p, choose(l, acts, stamp, number(l, bits(l, stamp), 0))}));
+    node_id writes = acts;
+    array_each (c, all->staked)
+      if (turn_of(c->entry) == turn_of(entry) || (varies(c->entry) && entry->due))
+        writes = both(l, writes, yield_to(l, c, &p, stamp));
+    execution run;
+    execution_begin(l, &run, MODE_POSTED);
+    node_id value = resize(l, entry->value, (uint32_t)entry->place.words * p.width);
+    place_write(l, &p, slice(l, value, word * p.width, p.width), LAYER_NONBLOCKING);
+    process_commit(l, writes);
+    execution_end(l);
+  }
 }
 
 void posting_lower_all(lowering *l) {
-  claim *claims = NULL;
+  claims *by_variable = arena_new(&l->arena, claims, arrlenu(l->variables));
+  size_t variable_count = arrlenu(l->variables);
   if (l->postings)
     qsort(l->postings, arrlenu(l->postings), sizeof(posting *), by_landing);
   array_each (item, l->postings) {
@@ -69,11 +127,7 @@ void posting_lower_all(lowering *l) {
       continue;
     node_id acts =
         both(l, entry->due ? l->one : posting_is_full(l, entry), posting_is_due(l, entry));
-    execution run;
-    execution_begin(l, &run, MODE_POSTED);
-    place_write(l, &entry->place, entry->value, LAYER_NONBLOCKING);
-    process_commit(l, stake(l, &claims, entry, acts));
-    execution_end(l);
+    land(l, &by_variable[posting_owner(l, &entry->place)->index], entry, acts);
     l->busy = either(l, l->busy, acts);
     if (entry->due) {
       variable_drive(l, entry->due, DRIVER_POSTED, acts, ones(l, 64));
@@ -82,5 +136,8 @@ void posting_lower_all(lowering *l) {
       variable_drive(l, entry->done, DRIVER_NONBLOCKING, acts, entry->posted->placeholder);
     }
   }
-  arrfree(claims);
+  for (claims *all = by_variable; all < by_variable + variable_count; all++) {
+    arrfree(all->staked);
+    arrfree(all->pending);
+  }
 }

@@ -165,9 +165,8 @@ static uint32_t deeds_of(const ast *a, bool is_printed) {
     deeds = ast_child(a, LIST_timingControlp) ? DOES_ACT : DOES_DEFER;
   else if (a->kind == AST_DISPLAY || a->kind == AST_STOP || a->kind == AST_FINISH)
     deeds = DOES_REPORT;
-  else if (a->kind == AST_RAND || a->kind == AST_URANDOMRANGE || a->kind == AST_FIREEVENT ||
-           a->kind == AST_FOPEN || a->kind == AST_POSTPONE ||
-           (a->kind >= AST_ASSIGNFORCE && a->kind <= AST_DEASSIGN) ||
+  else if (ast_draws(a) || a->kind == AST_FIREEVENT || a->kind == AST_FOPEN ||
+           a->kind == AST_POSTPONE || (a->kind >= AST_ASSIGNFORCE && a->kind <= AST_DEASSIGN) ||
            (!is_printed && (a->kind == AST_TIME || a->kind == AST_TIMED)))
     deeds = DOES_ACT;
   ast_each_child (child, a)

@@ -2,10 +2,9 @@
  * value and the indices in an entry, and REGION_NBA makes the write when it is due. */
 #include "sim/frontend/process/posting.h"
 
-#include <sys/param.h>
-
 #include "sim/frontend/execute/assign.h"
 #include "sim/frontend/process/edge.h"
+#include "sim/frontend/process/fork.h"
 #include "sim/frontend/process/process.h"
 #include "sim/frontend/process/thread.h"
 
@@ -13,7 +12,7 @@
 enum { SHORT_DELAY = 1, LONG_DELAY = 20, SOME_ENTRIES = 4, MANY_ENTRIES = 16 };
 
 enum { MOST_ENTRIES = 20000, MOST_OWN_POSTINGS = 32 /* statements of one thread */ };
-enum { MOST_POOLED = 256 };
+enum { MOST_POOLED = 256, POSTS_WIDTH = 48 };
 
 static void keep(lowering *l, const ast *site, node_id *value) {
   if (!*value || is_constant(l, *value))
@@ -21,6 +20,16 @@ static void keep(lowering *l, const ast *site, node_id *value) {
   variable *v = variable_create(l, "$posted", bits(l, *value), site);
   write_variable(l, v, *value);
   *value = v->placeholder;
+}
+
+static node_id issue(lowering *l, variable *posts) {
+  write_variable(l, posts, apply_number(l, OP_ADD, posts->placeholder, 1));
+  return posts->placeholder;
+}
+
+static bool posts_in_order(const lowering *l, const place *p) {
+  return thread_passes_once(l) && !l->run->thread->children &&
+         posting_owner(l, p)->usage.run_time_writers == 1;
 }
 
 static void fill(lowering *l, const ast *site, posting *entry, node_id due) {
@@ -32,6 +41,7 @@ static void fill(lowering *l, const ast *site, posting *entry, node_id due) {
   else
     write_variable(l, entry->posted, invert(l, entry->posted->placeholder));
   keep(l, site, &entry->value);
+  entry->issued = issue(l, posting_owner(l, &entry->place)->posts);
   keep(l, site, &entry->issued);
   keep(l, site, &entry->place.valid);
   keep(l, site, &entry->place.address);
@@ -69,9 +79,10 @@ static uint32_t count_entries(lowering *l, node_id due) {
 static posting *add_entry(lowering *l, const ast *site, const place *p, node_id value,
                           postponement until) {
   posting *entry = arena_new(&l->arena, posting, 1);
-  *entry = (posting){*p, .value = value, .ticks = until.ticks,
-                     .issued = until.time && !until.ticks ? now(l) : NO_NODE,
-                     .number = array_count(l->postings)};
+  *entry = (posting){*p, .value = value, .ticks = until.ticks, .number = array_count(l->postings),
+                     .is_in_order = posts_in_order(l, p)};
+  variable *owner = posting_owner(l, p);
+  owner->posts = owner->posts ?: variable_create(l, "$posts", POSTS_WIDTH, site);
   if (until.time) {
     entry->due = variable_create(l, "$due", 64, site);
     variable_set_start(l, entry->due, 0, ones(l, 64), true);
@@ -93,7 +104,7 @@ typedef struct posting_pool {
   variable *staged;
   uint32_t count;
   posting *entries[MOST_POOLED];
-  variable *values[MOST_POOLED];
+  variable *values[MOST_POOLED], *issues[MOST_POOLED];
 } posting_pool;
 
 /* Entries of one delay land in the order in which they were made. So a pool takes no more
@@ -115,27 +126,11 @@ static posting_pool *find_pool(lowering *l, const place *p, uint64_t ticks, bool
   return NULL;
 }
 
-/* In ticks. A wait of no constant length counts as `unit`. */
-static uint64_t shortest_wait(lowering *l, ast *a, uint64_t unit) {
-  uint64_t shortest = UINT64_MAX;
-  if (a->kind == AST_ASSIGNDLY)
-    return shortest;
-  if (delay_literal_ticks(l, a, &shortest))
-    shortest = shortest ?: UINT64_MAX;
-  else if (a->kind == AST_DELAY || a->kind == AST_EVENTCONTROL || a->kind == AST_WAIT)
-    shortest = unit;
-  ast_each_child (child, a) {
-    uint64_t inner = shortest_wait(l, child, unit);
-    shortest = MIN(shortest, inner);
-  }
-  return shortest;
-}
-
 /* The thread posts to a pool at most once between two waits. */
 static uint32_t count_pooled(lowering *l, postponement until) {
   execution *run = l->run;
   if (!run->shortest_wait)
-    run->shortest_wait = shortest_wait(l, (ast *)run->process, ticks_per_unit(l, until.unit));
+    run->shortest_wait = delay_shortest_wait(l, (ast *)run->process, ticks_per_unit(l, until.unit));
   uint64_t waits = until.ticks / run->shortest_wait;
   return waits < MOST_POOLED ? max_u32(SOME_ENTRIES, (uint32_t)waits + 1) : MOST_POOLED;
 }
@@ -151,6 +146,9 @@ static posting_pool *add_pool(lowering *l, const ast *site, const place *p, post
   for (uint32_t i = 0; i < pool->count; i++) {
     pool->values[i] = variable_create(l, "$posted", p->width, site);
     pool->entries[i] = add_entry(l, site, p, pool->values[i]->placeholder, until);
+    pool->issues[i] = variable_create(l, "$posted", POSTS_WIDTH, site);
+    pool->entries[i]->issued = pool->issues[i]->placeholder;
+    pool->entries[i]->follows = i > 0;
   }
   arrput(l->run->pools, pool);
   return p->variable->pools = pool;
@@ -162,14 +160,19 @@ static bool try_pool(lowering *l, const ast *site, const place *p, node_id value
     return false;
   bool is_fixed = p->valid == l->one && !p->step_count && !p->shift && !p->mask;
   const posting_pool *pool = find_pool(l, p, until.ticks, is_fixed);
-  if (is_fixed && until.ticks)
-    write_variable(l, (pool ?: add_pool(l, site, p, until))->staged, value);
-  return is_fixed && until.ticks;
+  if (!is_fixed || !until.ticks)
+    return false;
+  pool = pool ?: add_pool(l, site, p, until);
+  write_variable(l, pool->staged, value);
+  for (uint32_t i = 0; i < pool->count && !posts_in_order(l, p); i++)
+    pool->entries[i]->is_in_order = false;
+  return true;
 }
 
 /* A write replaces one that is due at the same time. */
 static void post_in_pool(lowering *l, const posting_pool *pool, node_id value) {
   node_id same[MOST_POOLED], waiting = l->one, due = pool->until.time;
+  node_id issued = issue(l, pool->entries[0]->place.variable->posts);
   for (uint32_t i = 0; i < pool->count; i++) {
     const posting *entry = pool->entries[i];
     same[i] = apply(l, OP_EQ, entry->due->placeholder, due);
@@ -181,6 +184,7 @@ static void post_in_pool(lowering *l, const posting_pool *pool, node_id value) {
     branch b = branch_begin(l, either(l, same[i], both(l, waiting, is_free)));
     write_variable(l, entry->due, due);
     write_variable(l, pool->values[i], value);
+    write_variable(l, pool->issues[i], issued);
     branch_end(l, &b);
     waiting = both(l, waiting, posting_is_full(l, entry));
   }
@@ -211,11 +215,12 @@ void posting_add(lowering *l, const ast *site, const place *p, node_id value, po
         MOST_ENTRIES);
     return;
   }
-  if (try_pool(l, site, p, value, until))
+  if ((!p->variable && p->memory == NO_INDEX) || try_pool(l, site, p, value, until))
     return;
   node_id waiting = l->one;
-  for (uint32_t count = until.event ? SOME_ENTRIES : count_entries(l, due); count > 0; count--) {
+  for (uint32_t i = 0, count = until.event ? SOME_ENTRIES : count_entries(l, due); i < count; i++) {
     posting *entry = add_entry(l, site, p, value, until);
+    entry->follows = i > 0 && until.ticks && l->run->mode == MODE_TRIGGERED;
     if (until.event)
       await_event(l, site, entry, until.event);
     node_id taken = posting_is_full(l, entry);

@@ -14,9 +14,15 @@ typedef struct posting {
   variable *posted, *done; /* otherwise, one bit each: the entry is full while they differ */
   variable *occurred;      /* NULL unless it waits for an event */
   uint64_t ticks;          /* its delay, if that is a constant; otherwise 0 */
-  node_id issued;          /* the time of its statement; NO_NODE unless its delay varies */
-  uint32_t number;         /* in the order of making */
+  node_id issued;          /* variable.posts as its statement found it */
+  bool follows;     /* it is never issued before the last one made, if both are due together */
+  bool is_in_order; /* it is never issued after a later one of the same delay */
+  uint32_t number;  /* in the order of making */
 } posting;
+
+static inline variable *posting_owner(const lowering *l, const place *p) {
+  return p->variable ?: l->memory_owners[p->memory];
+}
 
 static inline node_id posting_is_full(lowering *l, const posting *entry) {
   assert(entry->due || entry->posted);

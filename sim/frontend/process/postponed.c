@@ -114,7 +114,7 @@ static bool is_time(const ast *a) {
 static void lower_monitor(lowering *l, const postponed *p, node_id watches, node_id called) {
   node_id changed = called;
   ast_each (argument, find_format(p->guard), LIST_exprsp) {
-    node_id value = is_time(argument) ? l->zero : settled_value(l, argument);
+    node_id value = is_time(argument) || ast_draws(argument) ? l->zero : settled_value(l, argument);
     if (is_constant(l, value))
       continue;
     variable *last = variable_create(l, "$monitor.last", bits(l, value), argument);

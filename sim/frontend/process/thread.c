@@ -78,6 +78,14 @@ void thread_add(lowering *l, ast *process, ast *first, node_id start) {
   arrput(l->threads, waiting);
 }
 
+bool thread_passes_once(const lowering *l) {
+  const execution *run = l->run;
+  for (const exit_target *target = run->targets; target; target = target->outer)
+    if (target->block->kind != AST_JUMPBLOCK)
+      return false;
+  return run->thread && !run->thread->repeats && !run->thread->fork && !run->item;
+}
+
 void machine_suspend(lowering *l, uint32_t point) {
   thread *t = l->run->thread;
   if (!is_reached(l))

@@ -12,6 +12,9 @@ bool thread_needed(const ast *a);
 void thread_add(lowering *l, ast *process, ast *first, node_id start);
 void thread_lower_all(lowering *l);
 
+/* Whether the present statement is one that an initial block passes at most once. */
+bool thread_passes_once(const lowering *l);
+
 /* Delays, event controls, wait, fork and `->`. */
 void thread_execute(lowering *l, ast *s);
 void thread_execute_timed_assignment(lowering *l, ast *s);
@@ -46,6 +49,11 @@ node_id delay_ticks(lowering *l, ast *delay);
 
 /* False unless it is a DELAY whose length is a literal. */
 bool delay_literal_ticks(lowering *l, ast *a, uint64_t *ticks);
+
+/* Of the waits in `a`, in ticks; all ones if it has none. One of no fixed length counts as `unit`.
+ */
+uint64_t delay_shortest_wait(lowering *l, ast *a, uint64_t unit);
+
 /* The tick at which a delay that starts now ends. One that is too long, as a negative one is, never
  * does. */
 node_id delay_end_time(lowering *l, node_id ticks);

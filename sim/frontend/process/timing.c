@@ -1,6 +1,8 @@
 /* Time: its units, sampled values, delayed wires, and the next tick at which something is due. */
 #include <string.h>
 
+#include <sys/param.h>
+
 #include "sim/frontend/builtin/real.h"
 #include "sim/frontend/execute/assign.h"
 #include "sim/frontend/process/classify.h"
@@ -38,6 +40,21 @@ node_id delay_ticks(lowering *l, ast *delay) {
 bool delay_literal_ticks(lowering *l, ast *a, uint64_t *ticks) {
   const ast *length = a->kind == AST_DELAY ? ast_child(a, LIST_lhsp) : NULL;
   return length && length->kind == AST_CONST && netlist_as_u64(l->draft, delay_ticks(l, a), ticks);
+}
+
+uint64_t delay_shortest_wait(lowering *l, ast *a, uint64_t unit) {
+  uint64_t shortest = UINT64_MAX;
+  if (a->kind == AST_ASSIGNDLY)
+    return shortest;
+  if (delay_literal_ticks(l, a, &shortest))
+    shortest = shortest ?: UINT64_MAX;
+  else if (a->kind == AST_DELAY || a->kind == AST_EVENTCONTROL || a->kind == AST_WAIT)
+    shortest = unit;
+  ast_each_child (child, a) {
+    uint64_t inner = delay_shortest_wait(l, child, unit);
+    shortest = MIN(shortest, inner);
+  }
+  return shortest;
 }
 
 node_id delay_end_time(lowering *l, node_id ticks) {

@@ -76,8 +76,7 @@ static interval bound(rewriter *r, const ast *a, uint32_t depth) {
   if (!a->child || depth == DEEPEST)
     return whole;
   interval operands[2] = {0};
-  bool is_constant =
-      !rewriter_is(a, "FUNCREF") && a->kind != AST_RAND && a->kind != AST_URANDOMRANGE;
+  bool is_constant = !rewriter_is(a, "FUNCREF") && !ast_draws(a);
   ast_each_child (child, a) {
     operands[child != a->child] = bound(r, child, depth + 1);
     is_constant &= operands[child != a->child].is_constant;

@@ -146,6 +146,10 @@ static inline bool ast_is_selection(const ast *a) {
   return a->kind >= AST_VARREF && a->kind <= AST_STRUCTSEL;
 }
 
+static inline bool ast_draws(const ast *a) {
+  return a->kind == AST_RAND || a->kind == AST_URANDOMRANGE;
+}
+
 /* What a chain of selections selects from: the `m` of `m[i][3:0]`. */
 static inline const ast *ast_root(const ast *a) {
   while (ast_child(a, LIST_fromp))
