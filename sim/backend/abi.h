@@ -37,6 +37,7 @@ typedef struct {
   unsigned *cramped, *any_cramped;
   const void *bytecode; /* of a sliced kernel: see bytecode.h */
   void *cells;          /* its scratch memory: see bytecode_scratch */
+  unsigned first_tile;  /* of a launch of spread tiles */
   /* See gpu_deadline.inc. */
   kernel_launch *launch;
   unsigned long long launch_nanoseconds;

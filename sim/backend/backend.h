@@ -41,7 +41,7 @@ typedef struct {
   kernel_form form;
   /* These guide the planner, as form_request says, and each may be 0. */
   uint64_t lanes;
-  uint32_t tile_lanes, processors, slot_bytes;
+  uint32_t tile_lanes, tile_spread, processors, slot_bytes;
   uint32_t small_size; /* see step_limits */
   pieces_options compiling;
   tier_choice tier;

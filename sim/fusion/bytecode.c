@@ -4,34 +4,18 @@
 #include <string.h>
 
 #include "sim/fusion/kernel/bytecode.h"
+#include "sim/fusion/streams.h"
 
-enum { MOST_NUMBER = 0xffff };
-
-/* A word task takes a warp as long as so many rows, and longer if it must find a page. */
-enum { TASK_ROWS = 8, PAGED_TASK_ROWS = 20 };
-
-static_assert(MOST_VARIANTS + 1 <= MOST_FLAGS && SLOT_FLAGS + 2 * MOST_FLAGS <= PINNED_SLOTS &&
+static_assert(MOST_VARIANTS + 1 <= MOST_FLAGS && (int)OWN_SLOTS <= PINNED_SLOTS &&
                   RAISED_WANTS == 1 << FLAG_WANTS,
               "the kernel has room for each flag");
 
 typedef struct {
-  uint16_t at[MOST_LEAVES + 1];
-} operands;
-
-typedef struct {
-  uint32_t *headers;
-  uint16_t *operands;
-  uint32_t level; /* that the warp has reached */
-  uint32_t load;  /* in the present level */
-  bool has_fetched;
-} stream;
-
-typedef struct {
   const plan *plan;
   const tiling *tiling;
+  stream_set block;
   stream all; /* the finished streams, one after another */
-  stream warps[32];
-  uint32_t turn; /* the warp that took the last row */
+  kernel_stream *streams;
   uint32_t *ports;
   kernel_transfer *transfers;
 } encoder;
@@ -41,58 +25,6 @@ size_t bytecode_scratch(const tiling *t) {
   array_each (task, t->sliced->tasks)
     ports = task->in.ports + task->out.ports > ports ? task->in.ports + task->out.ports : ports;
   return t->cells + (t->limits.parts ? 0 : t->slots + 32 * (size_t)ports);
-}
-
-/* A thread without a gate of its own repeats another's, since equal reads cost nothing. If every
- * pair of neighbours is alike, the shared memory serves both halves of the warp at once. */
-static operands operands_for(uint32_t thread, const operands *row, uint32_t count, bool writes) {
-  uint32_t own = count <= ROW_GATES / 2 ? thread / 2 : thread;
-  operands x = row[own < count ? own : count - 1];
-  x.at[0] = writes && own >= count ? SLOT_TRASH : x.at[0];
-  return x;
-}
-
-static void add_for_warp(stream *s, uint32_t kind, uint32_t barriers, const operands *row,
-                         uint32_t count) {
-  bool writes = kind == ENTRY_FETCH || kind >= ENTRY_PATTERN, is_double = count > ROW_GATES;
-  uint32_t header = barriers << 16 | (2 * kind + is_double);
-  if (s->headers)
-    arrlast(s->headers) = header;
-  arrput(s->headers, header);
-  arrput(s->headers, 0);
-  for (uint32_t thread = 0; thread < ROW_GATES; thread++) {
-    operands x = operands_for(thread, row, count, writes);
-    if (is_double)
-      memcpy(x.at + 4, operands_for(thread, row + ROW_GATES, count - ROW_GATES, writes).at,
-             4 * sizeof *x.at);
-    memcpy(arraddnptr(s->operands, 8), x.at, sizeof x.at);
-  }
-}
-
-/* `width` says how many operands each has. */
-static void add_entry(const encoder *e, stream *s, uint32_t level, uint32_t kind,
-                      const operands *row, uint32_t count, uint32_t width) {
-  if (!e->tiling->limits.parts) {
-    arrput(s->headers, kind | count << 16);
-    for (uint32_t i = 0; i < count; i++)
-      memcpy(arraddnptr(s->operands, width), row[i].at, width * sizeof *row->at);
-    return;
-  }
-  for (; level - s->level > MOST_NUMBER; s->level += MOST_NUMBER)
-    add_for_warp(s, ENTRY_AWAIT, MOST_NUMBER, row, 1);
-  add_for_warp(s, kind, level - s->level, row, count);
-  s->level = level;
-}
-
-static stream *idlest_warp(encoder *e, uint32_t load) {
-  uint32_t warps = e->tiling->warps;
-  uint32_t best = (e->turn + 1) % warps;
-  for (uint32_t i = 2; i <= warps; i++)
-    if (e->warps[(e->turn + i) % warps].load < e->warps[best].load)
-      best = (e->turn + i) % warps;
-  e->turn = best;
-  e->warps[best].load += load;
-  return &e->warps[best];
 }
 
 /* Its input ports, its output ports, and then the memories that it names. Returns the first. */
@@ -122,7 +54,7 @@ static operands operands_of(encoder *e, const partition *p, uint32_t id) {
   operands x = {{p->slots[id]}};
   if (gate_has_lut(g)) {
     for (uint32_t i = 0; i < g->reads; i++)
-      x.at[1 + i] = p->slots[args[i] >> 1];
+      x.at[1 + i] = args[i] == LITERAL_ONE ? SLOT_ACTIVE : p->slots[args[i] >> 1];
     return x;
   }
   uint32_t place = g->kind == GATE_WORD_TASK ? add_ports(e, p, id) : g->index;
@@ -145,70 +77,60 @@ static uint32_t kind_of(const gate *g) {
 }
 
 /* Every warp makes a check. A task that only writes has a warp for each part of the tile. */
-static uint32_t count_copies(const encoder *e, const gate *g) {
-  if (g->kind == GATE_CHECK)
-    return e->tiling->warps;
-  bool is_split = g->kind == GATE_WORD_TASK && !e->tiling->sliced->tasks[g->index].out.ports;
-  return is_split && e->tiling->limits.parts ? e->tiling->limits.parts : 1;
-}
-
-static uint32_t load_of(const encoder *e, const gate *g) {
-  if (g->kind != GATE_WORD_TASK)
-    return 1;
-  const step *s = e->plan->step;
-  const word_task *task = &e->tiling->sliced->tasks[g->index];
-  bool is_paged = task->writes && s->memory_roles[s->logic->writes[task->writes[0]].memory].paged;
-  array_each (id, task->nodes)
-    is_paged |=
-        s->logic->nodes[*id].op == OP_READ && s->memory_roles[s->logic->nodes[*id].index].paged;
-  return is_paged ? PAGED_TASK_ROWS : TASK_ROWS + task->in.ports + task->out.ports;
-}
-
-static void add_row(encoder *e, const partition *p, const gate_row *row, uint32_t level) {
+static void add_row(encoder *e, const partition *p, const gate_row *row, uint32_t first_level) {
   const gate *g = &p->logic.gates[p->order[row->first]];
-  operands each[2 * ROW_GATES] = {0};
+  stream_row made = {kind_of(g), first_level + row->level, first_level + row->end, row->count,
+                     .width = gate_has_lut(g) ? 1 + g->reads : 4};
   for (uint32_t i = 0; i < row->count; i++)
-    each[i] = operands_of(e, p, p->order[row->first + i]);
-  for (uint32_t copy = 0; copy < count_copies(e, g); copy++) {
-    if (g->kind == GATE_WORD_TASK && copy)
-      each[0].at[3] += 1 << (TASK_PART_SHIFT - 16);
-    stream *s = g->kind == GATE_CHECK ? &e->warps[copy] : idlest_warp(e, load_of(e, g));
-    add_entry(e, s, level, kind_of(g), each, row->count, gate_has_lut(g) ? 1 + g->reads : 4);
-    s->has_fetched |= g->kind == GATE_FETCH && e->tiling->limits.parts;
+    made.gates[i] = operands_of(e, p, p->order[row->first + i]);
+  if (g->kind == GATE_CHECK) {
+    streams_add_to_all(&e->block, &made);
+    return;
+  }
+  bool is_task = g->kind == GATE_WORD_TASK;
+  bool is_split = is_task && !e->tiling->sliced->tasks[g->index].out.ports;
+  for (uint32_t part = 0; !part || (is_split && part < e->tiling->limits.parts); part++) {
+    streams_add(&e->block, &made, is_task ? g->rows : 1);
+    made.gates->at[3] += 1 << (TASK_PART_SHIFT - 16);
   }
 }
 
-static void close_level(encoder *e) {
-  for (stream *s = e->warps; s < e->warps + e->tiling->warps; s++) {
-    if (s->has_fetched)
-      add_for_warp(s, ENTRY_AWAIT, 0, &(operands){0}, 1);
-    s->has_fetched = false;
-    s->load = 0;
+static void add_level(encoder *e, const partition *p, const gate_row *rows, const gate_row *end,
+                      uint32_t first_level) {
+  for (uint32_t levels = 1; levels <= (e->tiling->limits.parts ? MOST_SPAN : 1); levels++) {
+    for (const gate_row *row = rows; row < end; row++)
+      if (row->end - row->level == levels)
+        add_row(e, p, row, first_level);
+    if (levels == 1)
+      streams_await_fetches(&e->block);
   }
+  streams_close_level(&e->block);
 }
 
-static void add_streams(encoder *e, const tiled_variant *variant, kernel_variant *encoded) {
+static void add_streams(encoder *e, const tiled_variant *variant, uint32_t block) {
   uint32_t levels = 0;
+  e->block = (stream_set){.tiling = e->tiling};
   array_each (p, variant->partitions) {
-    array_each (row, p->rows) {
-      add_row(e, p, row, levels + row->level);
-      if (row == &arrlast(p->rows) || row[1].level != row->level)
-        close_level(e);
-    }
+    if (p->block != block)
+      continue;
+    const gate_row *first = p->rows;
+    array_each (row, p->rows)
+      if (row == &arrlast(p->rows) || row[1].level != row->level) {
+        add_level(e, p, first, row + 1, levels);
+        first = row + 1;
+      }
     levels += p->levels;
   }
-  for (uint32_t warp = 0; warp < e->tiling->warps; warp++) {
-    stream *s = &e->warps[warp];
-    add_entry(e, s, levels, ENTRY_END, &(operands){0}, 1, 4);
-    encoded->streams[warp] =
-        (kernel_stream){array_count(e->all.headers), array_count(e->all.operands)};
+  streams_add_to_all(&e->block, &(stream_row){ENTRY_END, levels, .count = 1, .width = 4});
+  for (stream *s = e->block.warps; s < e->block.warps + e->tiling->warps; s++) {
+    arrput(e->streams,
+           ((kernel_stream){array_count(e->all.headers), array_count(e->all.operands)}));
     array_each (header, s->headers)
       arrput(e->all.headers, *header);
     array_each (operand, s->operands)
       arrput(e->all.operands, *operand);
     arrfree(s->headers);
     arrfree(s->operands);
-    *s = (stream){0};
   }
 }
 
@@ -257,18 +179,19 @@ uint32_t *bytecode_encode(const plan *p) {
   encoder e = {.plan = p, .tiling = p->tiling};
   kernel_bytecode bytecode = {0};
   for (uint32_t i = 0; i < p->tiling->variant_count; i++) {
-    add_streams(&e, &p->tiling->variants[i], &bytecode.variants[i]);
+    bytecode.variants[i].first_stream = array_count(e.streams);
+    for (uint32_t block = 0; block < p->tiling->limits.blocks; block++)
+      add_streams(&e, &p->tiling->variants[i], block);
     bytecode.variants[i].home = p->tiling->variants[i].home;
     bytecode.variants[i].takes_turn = p->tiling->variants[i].takes_turn;
   }
   for (home_kind home = 0; home < HOME_COUNT; home++)
     if (p->tiling->homes[home].places)
       add_transfers(&e, &p->tiling->homes[home], &bytecode.homes[home]);
-  /* The GPU reads ahead. */
-  for (int i = 0; i < 3; i++)
-    add_for_warp(&e.all, ENTRY_END, 0, &(operands){0}, 1);
+  stream_pad(&e.all);
   uint32_t *words = NULL;
   add_array(&words, &bytecode, sizeof bytecode);
+  bytecode.streams = ADD_ARRAY(&words, e.streams);
   bytecode.headers = ADD_ARRAY(&words, e.all.headers);
   bytecode.operands = ADD_ARRAY(&words, e.all.operands);
   bytecode.ports = ADD_ARRAY(&words, e.ports);
@@ -276,6 +199,7 @@ uint32_t *bytecode_encode(const plan *p) {
   memcpy(words, &bytecode, sizeof bytecode);
   arrfree(e.all.headers);
   arrfree(e.all.operands);
+  arrfree(e.streams);
   arrfree(e.ports);
   arrfree(e.transfers);
   return words;

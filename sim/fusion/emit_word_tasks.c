@@ -54,9 +54,7 @@ static void emit_task(emitter *e, const word_task *task) {
   bool appends =
       task->writes &&
       e->plan->step->memory_roles[e->logic->writes[task->writes[0]].memory].kind == ROLE_RECORDS;
-  bool takes_pages = false;
-  array_each (write, task->writes)
-    takes_pages |= e->plan->step->memory_roles[e->logic->writes[*write].memory].paged;
+  bool takes_pages = task->writes && word_task_is_paged(e->plan->step, task);
   emit_line(e, "WORD_TASK(%u) {", task->shape);
   e->arguments = 0;
   array_each (field, task->in.fields)
@@ -115,8 +113,10 @@ void emit_word_tasks(const plan *p, FILE *stream) {
           CELL_TURN, PLACE_CELL, step_wanted_count(p->step));
   fprintf(stream, "#define BUSIEST_VARIANT %u\n#define FASTEST_VARIANT %u\n", p->step->busiest,
           p->sliced->fastest);
+  fprintf(stream, "#define BLOCKS %u\n#define MEETING_CELLS %u\n", t->limits.blocks, MEETING_CELLS);
+  fprintf(stream, "#define FLAG_HAS_READ %u\n", FLAG_HAS_READ);
   fprintf(stream, "#define HAS_SAMPLE %d\n", step_has_sample(p->step));
-  fprintf(stream, "#define STREAMS_CELLS %d\n", tiling_fastest(t)->home == HOME_CELLS);
+  fprintf(stream, "#define STREAMS_CELLS %d\n", array_count(tiling_fastest(t)->partitions) > t->limits.blocks);
   arrfree(firsts);
   arena_free(&e.arena);
 }

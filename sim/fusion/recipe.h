@@ -11,7 +11,7 @@
 
 /* Of the sliced form; zero in word form. See `tiling`. */
 typedef struct {
-  uint32_t parts, warps, slots;
+  uint32_t parts, warps, slots, blocks;
   uint32_t tiles_at_once; /* on a multiprocessor */
   uint64_t scratch;       /* see bytecode_scratch */
 } recipe_tile;

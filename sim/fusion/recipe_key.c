@@ -9,7 +9,7 @@
 /* A field that is missing here would let one design run as another. Whoever adds one comes by. */
 static_assert(sizeof(netlist) == 200 && sizeof(state) == 40 && sizeof(memory) == 64 &&
                   sizeof(effect) == 64 && sizeof(statement) == 48 && sizeof(binding) == 104 &&
-                  sizeof(drive) == 48 && sizeof(cover_plan) == 48 && sizeof(form_request) == 32 &&
+                  sizeof(drive) == 48 && sizeof(cover_plan) == 48 && sizeof(form_request) == 40 &&
                   sizeof(step_limits) == 8,
               "if the plan depends on the new field, add it to the key");
 
@@ -101,7 +101,7 @@ digest recipe_key(const backend_request *request, kernel_target target) {
   char **bytes = &all;
   form_request r = source_form_request(request, target);
   ADD(r.machine.target, r.machine.processors, r.machine.lanes, r.slot_bytes, r.form, r.tile_lanes,
-      r.partition_size, request->dense_words, request->small_size);
+      r.partition_size, r.tile_spread, r.most_spread, request->dense_words, request->small_size);
   add_netlist(bytes, request->netlist);
   add_binding(bytes, request->netlist, request->binding);
   digest key = {0};

@@ -1,6 +1,7 @@
 #include "sim/fusion/source.h"
 
 #include <inttypes.h>
+#include <sys/param.h>
 
 #include "sim/backend/lane_layout.h"
 #include "sim/base/embed.h"
@@ -21,6 +22,7 @@ EMBED(gpu_frame_text, "sim/fusion/kernel/gpu_frame.inc");
 EMBED(gpu_word_text, "sim/fusion/kernel/gpu_word.inc");
 EMBED(gpu_task_memory_text, "sim/fusion/kernel/gpu_task_memory.inc");
 EMBED(gpu_entries_text, "sim/fusion/kernel/gpu_entries.inc");
+EMBED(gpu_meeting_text, "sim/fusion/kernel/gpu_meeting.inc");
 EMBED(gpu_sliced_text, "sim/fusion/kernel/gpu_sliced.inc");
 EMBED(scalar_prelude_text, "sim/fusion/kernel/scalar_prelude.inc");
 EMBED(scalar_frame_text, "sim/fusion/kernel/scalar_frame.inc");
@@ -33,14 +35,27 @@ static const struct {
     [TARGET_SCALAR] = {scalar_prelude_text, "", scalar_frame_text, NULL},
 };
 
+static uint64_t next_size(uint64_t size) {
+  return size + (size & (size - 1) ? size / 3 : (size + 1) / 2);
+}
+
 /* Runs of about as many lanes share a plan: a processor gets 16 lanes times 1, 2, 3, 4, 6, 8, 12
  * and so on. */
 static uint64_t round_lanes(uint64_t lanes, uint32_t processors) {
   enum { UNIT = 16, MOST_UNITS = 1024 };
   uint64_t units = 1;
   while (units < MOST_UNITS && units * UNIT * processors < lanes)
-    units += units & (units - 1) ? units / 3 : (units + 1) / 2;
+    units = next_size(units);
   return units * UNIT * processors;
+}
+
+/* Likewise: 1, 2, 3, 4, 6, 8, 12 and so on. */
+static uint32_t round_spread(uint64_t lanes, uint32_t processors) {
+  uint64_t room = lanes ? processors / ((lanes - 1) / GPU_TILE_LANES + 1) : 1;
+  uint32_t spread = 1;
+  while (next_size(spread) <= MIN(room, MOST_BLOCKS))
+    spread = (uint32_t)next_size(spread);
+  return spread;
 }
 
 form_request source_form_request(const backend_request *request, kernel_target target) {
@@ -51,7 +66,9 @@ form_request source_form_request(const backend_request *request, kernel_target t
                         request->slot_bytes ?: (is_gpu ? H100_SLOT_BYTES : 4 * MOST_SLOTS),
                         request->form,
                         request->tile_lanes,
-                        request->partition_size};
+                        request->partition_size,
+                        MIN(request->tile_spread, processors),
+                        is_gpu ? round_spread(request->lanes, processors) : 1};
 }
 
 plan *source_plan(const backend_request *request, kernel_target target, taro_error *error) {
@@ -95,8 +112,10 @@ kernel_source source_generate(const plan *p, kernel_target target) {
     fprintf(stream, "%s\n%s\n", texts[target].frame,
             target == TARGET_GPU ? gpu_task_memory_text : "");
     emit_word_tasks(p, stream);
-    fprintf(stream, "\n%s\n%s\n%s\n%s", kernel_bytecode_text,
-            target == TARGET_GPU ? gpu_entries_text : "", texts[target].sliced, kernel_tile_text);
+    fprintf(stream, "\n%s\n", kernel_bytecode_text);
+    if (target == TARGET_GPU)
+      fprintf(stream, "%s\n%s\n", gpu_entries_text, gpu_meeting_text);
+    fprintf(stream, "%s\n%s", texts[target].sliced, kernel_tile_text);
   } else {
     source.starts = emit_variants(p, piece_sizes[target], stream);
     fprintf(stream, "%s\n%s", texts[target].frame, texts[target].word);

@@ -39,6 +39,7 @@ enum {
   CU_DEVICE_KERNEL_EXEC_TIMEOUT = 17,
   CU_DEVICE_COMPUTE_CAPABILITY_MAJOR = 75,
   CU_DEVICE_COMPUTE_CAPABILITY_MINOR = 76,
+  CU_DEVICE_COOPERATIVE_LAUNCH = 95,
   CU_DEVICE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN = 97,
 };
 
@@ -85,6 +86,9 @@ typedef struct {
   X(cuLaunchKernel, , (cu_function function, unsigned grid_x, unsigned grid_y, unsigned grid_z, \
     unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared_bytes, \
     cu_stream stream, void **arguments, void **extra)) \
+  X(cuLaunchCooperativeKernel, , (cu_function function, unsigned grid_x, unsigned grid_y, \
+    unsigned grid_z, unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared_bytes, \
+    cu_stream stream, void **arguments)) \
   X(cuMemGetInfo, _v2, (size_t *free_bytes, size_t *total_bytes)) \
   X(cuMemAlloc, _v2, (cu_pointer *pointer, size_t bytes)) \
   X(cuMemFree, _v2, (cu_pointer pointer)) \

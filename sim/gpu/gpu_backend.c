@@ -79,12 +79,15 @@ static bool start_device(gpu_backend *g, backend_request *request, gpu_probe *gp
     return error_set(error, TARO_MACHINE, "%s", reason);
   int processors = 0;
   int slot_bytes = 0;
+  int cooperates = 0;
   size_t total = 0;
   cu_result result = cu->cuDeviceGetAttribute(&processors, CU_DEVICE_MULTIPROCESSOR_COUNT, gpu->device)
       ?: cu->cuDeviceGetAttribute(&slot_bytes, CU_DEVICE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, gpu->device)
+      ?: cu->cuDeviceGetAttribute(&cooperates, CU_DEVICE_COOPERATIVE_LAUNCH, gpu->device)
       ?: cu->cuMemGetInfo(&g->base.free_bytes, &total);
   request->processors = (uint32_t)processors;
   request->slot_bytes = request->slot_bytes ?: (uint32_t)slot_bytes;
+  request->tile_spread = cooperates ? request->tile_spread : 1;
   /* The driver takes the rest for the kernel's stack. */
   g->base.free_bytes = g->base.free_bytes / 8 * 7;
   return gpu_check(&g->driver, result, "describe itself", error);
@@ -115,7 +118,8 @@ static bool load_bytecode(gpu_backend *g, const backend_request *request, taro_e
   g->block_threads = t->warps * GPU_TILE_LANES;
   g->slot_bytes = t->slots * slot_bytes;
   g->cell_bytes = t->scratch * slot_bytes;
-  g->base.full_lanes = request->processors * g->block_lanes * t->tiles_at_once;
+  g->launch_tiles = t->blocks > 1 ? request->processors / t->blocks : 0;
+  g->base.full_lanes = (g->launch_tiles ?: request->processors * t->tiles_at_once) * g->block_lanes;
   const uint32_t *words = g->recipe.bytecode;
   size_t bytes = arrlenu(words) * sizeof *words;
   cu_result result =

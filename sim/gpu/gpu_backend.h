@@ -24,6 +24,7 @@ typedef struct {
   /* Of one block of `evaluate`. */
   uint32_t block_lanes, block_threads, slot_bytes;
   size_t cell_bytes;
+  uint32_t launch_tiles; /* if they are spread: the most that can run at once; otherwise 0 */
 } gpu_backend;
 
 /* Of backend_ops. */

@@ -285,8 +285,15 @@ static cu_result fetch_any_cramped(const backend_batch *batch) {
 
 static cu_result launch(const backend_batch *batch, kernel_window *w) {
   const gpu_backend *g = batch->owner;
-  return g->driver.cuLaunchKernel(g->evaluate, blocks(batch), 1, 1, g->block_threads, 1, 1,
-                                  g->slot_bytes, batch->stream, (void *[]){w}, NULL);
+  if (!g->launch_tiles)
+    return g->driver.cuLaunchKernel(g->evaluate, blocks(batch), 1, 1, g->block_threads, 1, 1,
+                                    g->slot_bytes, batch->stream, (void *[]){w}, NULL);
+  cu_result result = CU_SUCCESS;
+  for (w->first_tile = 0; !result && w->first_tile < blocks(batch); w->first_tile += g->launch_tiles)
+    result = g->driver.cuLaunchCooperativeKernel(
+        g->evaluate, MIN(g->launch_tiles, blocks(batch) - w->first_tile) * g->recipe.tile.blocks, 1, 1,
+        g->block_threads, 1, 1, g->slot_bytes, batch->stream, (void *[]){w});
+  return result;
 }
 
 /* A kernel with a deadline stops there, and is launched again until it has done the whole window.

@@ -21,11 +21,11 @@ static const operation_cost gpu_operation_warp = {0.65, 3.0};
 #define CPU_ACCESS 2.0
 #define CPU_PORT 1200.0
 #define CPU_TILE_LANES 512
-#define GPU_PASS 1.6
-#define GPU_ROW 8.0
-#define GPU_LEVEL 150.0
-#define GPU_TASK_LEVEL 1500.0
-#define GPU_PORT 20.0
+#define GPU_PASS 0.7
+#define GPU_ROW 10.6
+#define GPU_LEVEL 130.0
+#define GPU_PORT 18.0
+#define GPU_MEETING 5300.0 /* of a spread tile's blocks, with the wait for its cells */
 
 /* Whole runs, in seconds. */
 #define CPU_CLOCK (1 / 3e9)
@@ -64,23 +64,33 @@ static tile_cost cost_of_tile(tiling_counts c, uint32_t parts) {
   if (!parts)
     return (tile_cost){CPU_ACCESS * c.accesses + CPU_PORT * c.ports, 0};
   return (tile_cost){GPU_PASS * c.passes + GPU_ROW * c.rows + GPU_PORT * c.ports * parts,
-                     GPU_LEVEL * c.levels + GPU_TASK_LEVEL * c.task_levels};
+                     GPU_LEVEL * c.levels};
 }
 
-static double cost_of_tiles(cost_machine m, tiling_counts counts, uint32_t parts,
-                            uint32_t at_once) {
-  tile_cost c = cost_of_tile(counts, parts);
+/* That of the slowest block. */
+static tile_cost cost_of_blocks(const tiling *t, uint32_t variant) {
+  tile_cost most = {0};
+  for (uint32_t block = 0; block < t->limits.blocks; block++) {
+    tile_cost c =
+        cost_of_tile(tiling_count_block(t, &t->variants[variant], block), t->limits.parts);
+    most = c.busy + c.waits > most.busy + most.waits ? c : most;
+  }
+  most.waits += t->limits.blocks > 1 ? GPU_MEETING : 0;
+  return most;
+}
+
+static double cost_of_tiles(cost_machine m, tile_cost c, uint32_t parts, uint32_t at_once) {
   double tiles = cost_rounds(m, parts ? 32 * parts : CPU_TILE_LANES);
   return c.busy * tiles + c.waits * ceil(tiles / at_once);
 }
 
 double cost_of_slices(cost_machine m, const tiling *t) {
-  return cost_of_tiles(m, tiling_count_variant(t, &t->variants[t->sliced->fastest]),
-                       t->limits.parts, is_gpu(m) ? tiling_tiles_at_once(t) : 1);
+  return cost_of_tiles(m, cost_of_blocks(t, t->sliced->fastest), t->limits.parts,
+                       is_gpu(m) ? tiling_tiles_at_once(t) : 1);
 }
 
 double cost_of_variant(const tiling *t, uint32_t variant) {
-  tile_cost c = cost_of_tile(tiling_count_variant(t, &t->variants[variant]), t->limits.parts);
+  tile_cost c = cost_of_blocks(t, variant);
   return c.busy + c.waits;
 }
 
@@ -90,12 +100,12 @@ static tiling_counts usual_counts(double nodes) {
                          .passes = (uint32_t)(nodes / 3),
                          .rows = (uint32_t)(nodes / 20),
                          .ports = (uint32_t)(20 + nodes / 200),
-                         .levels = 80,
-                         .task_levels = 3};
+                         .levels = 100};
 }
 
 double cost_guess_seconds(cost_machine m, double nodes, double cycles, bool is_reactive) {
-  double each = fmin(cost_of_words(m, nodes), cost_of_tiles(m, usual_counts(nodes), is_gpu(m), 1));
+  double each = fmin(cost_of_words(m, nodes),
+                     cost_of_tiles(m, cost_of_tile(usual_counts(nodes), is_gpu(m)), is_gpu(m), 1));
   if (!is_gpu(m))
     return cycles * each * CPU_CLOCK;
   return GPU_START + cycles * (each * GPU_CLOCK + (is_reactive ? GPU_ROUND_TRIP : 0));

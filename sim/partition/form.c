@@ -1,5 +1,7 @@
 #include "sim/partition/form.h"
 
+#include <sys/param.h>
+
 #include "sim/step/guard.h"
 
 /* Slices have costs of their own at each launch and each event, which the model leaves out. So a
@@ -10,6 +12,8 @@ enum { SMALL_OPERATIONS = 2000 };
 #define CLEAR_GAIN 1.25
 
 enum { LEAST_LANES = 128 }; /* whose parked words a multiprocessor must hold */
+/* A block with fewer gates only waits, and a design with more for each slot is cut anyway. */
+enum { BLOCK_GATES = 9000, GATES_FOR_A_RESIDENT_SLOT = 6 };
 enum { MOST_PARTS = 4, MOST_TASKS = 1 << 15 };
 
 static bool is_gpu(const form_request *r) {
@@ -50,24 +54,24 @@ double form_step_cost(const plan *p, uint32_t variant) {
 }
 
 static tiling *tile(const step *s, const sliced_step *sliced, const form_request *r, uint32_t parts,
-                    bool resident) {
+                    uint32_t blocks, bool resident) {
   uint32_t slots = r->slot_bytes / (4 * (parts ?: 1));
-  tiling_limits limits = {slots < MOST_SLOTS ? slots : MOST_SLOTS, r->partition_size, parts};
-  return tiling_build(s, sliced, limits, resident);
+  tiling_limits limits = {sliced,
+                          slots < MOST_SLOTS ? slots : MOST_SLOTS,
+                          r->partition_size,
+                          parts,
+                          blocks,
+                          (uint32_t)cost_rounds(r->machine, 32.0 * (parts ?: 1))};
+  return tiling_build(s, limits, resident);
 }
 
-/* A wider tile spreads the cost of barriers over more lanes, but gains only while its flops fit the
+/* A wider tile shares the cost of barriers among more lanes, but gains only while its flops fit the
  * shared memory. */
-static tiling *best_tiling(const step *s, const sliced_step *sliced, const form_request *r) {
-  if (array_count(sliced->tasks) > MOST_TASKS)
-    return NULL;
-  if (!is_gpu(r) || r->tile_lanes)
-    return tile(s, sliced, r, is_gpu(r) ? r->tile_lanes / 32 : 0, false);
-  tiling *best = tile(s, sliced, r, 1, false);
-  for (uint32_t parts = 2; best && tiling_fastest(best)->home == HOME_SLOTS && parts <= MOST_PARTS;
+static tiling *widen(const step *s, tiling *best, const form_request *r) {
+  for (uint32_t parts = 2; tiling_fastest(best)->home == HOME_SLOTS && parts <= MOST_PARTS;
        parts *= 2) {
     tiling *wider =
-        cost_rounds(r->machine, 16 * parts) > 1 ? tile(s, sliced, r, parts, true) : NULL;
+        cost_rounds(r->machine, 16 * parts) > 1 ? tile(s, best->sliced, r, parts, 1, true) : NULL;
     bool is_better = wider && cost_of_slices(r->machine, wider) < cost_of_slices(r->machine, best);
     tiling_destroy(is_better ? best : wider);
     best = is_better ? wider : best;
@@ -75,6 +79,38 @@ static tiling *best_tiling(const step *s, const sliced_step *sliced, const form_
       break;
   }
   return best;
+}
+
+/* Spreading slows the small steps, so each that may come in every cycle counts. */
+static double cost_of_cycle(const step *s, const tiling *t) {
+  double cost = 0;
+  for (uint32_t i = 0; i < t->variant_count; i++)
+    cost += tiling_is_rare(t, s, i) ? 0 : cost_of_variant(t, i);
+  return cost;
+}
+
+static tiling *try_spread(const step *s, tiling *alone, const form_request *r, uint32_t blocks) {
+  tiling *spread = tile(s, alone->sliced, r, 1, blocks, false);
+  bool is_better = spread && cost_of_cycle(s, spread) < cost_of_cycle(s, alone);
+  tiling_destroy(is_better ? alone : spread);
+  return is_better ? spread : alone;
+}
+
+static tiling *best_tiling(const step *s, const sliced_step *sliced, const form_request *r) {
+  if (array_count(sliced->tasks) > MOST_TASKS)
+    return NULL;
+  if (!is_gpu(r))
+    return tile(s, sliced, r, 0, 1, false);
+  if (r->tile_lanes > 32 || r->tile_spread > 1)
+    return tile(s, sliced, r, r->tile_lanes / 32 ?: 1, r->tile_spread ?: 1, false);
+  uint32_t gates = array_count(sliced->variants[sliced->fastest].gates);
+  uint32_t blocks = r->tile_spread ?: MIN(r->most_spread, gates / BLOCK_GATES);
+  if (blocks > 1 && gates / GATES_FOR_A_RESIDENT_SLOT > r->slot_bytes / 4)
+    return tile(s, sliced, r, 1, blocks, false);
+  tiling *alone = tile(s, sliced, r, 1, 1, false);
+  if (alone && blocks > 1)
+    return try_spread(s, alone, r, blocks);
+  return alone && !r->tile_lanes ? widen(s, alone, r) : alone;
 }
 
 static plan *explained(plan *p, const char *why) {

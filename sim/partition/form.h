@@ -13,6 +13,8 @@ typedef struct {
   kernel_form form;
   uint32_t tile_lanes;     /* of the sliced form on the GPU: 32, 64 or 128; 0 to choose */
   uint32_t partition_size; /* 0 to choose */
+  uint32_t tile_spread;    /* the multiprocessors of such a tile; 0 to choose */
+  uint32_t most_spread;    /* that leaves room for all the tiles at once */
 } form_request;
 
 /* What one step of a variant takes a tile, beside the plan's other variants. */

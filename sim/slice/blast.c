@@ -7,6 +7,9 @@
 #include "sim/slice/arithmetic.h"
 #include "sim/slice/slice.h"
 
+/* See gate.rows. Each port adds one. */
+enum { TASK_ROWS = 8, PAGED_TASK_ROWS = 16 };
+
 typedef struct {
   const step *step;
   const netlist *logic;
@@ -106,8 +109,12 @@ static void find_urgent(blaster *b) {
 /* The gate has no arguments yet: connect_task adds them, once they exist. */
 static void add_task(blaster *b, uint32_t index) {
   const word_task *task = &b->sliced->tasks[index];
-  literal own =
-      network_add(b->to, (gate){GATE_WORD_TASK, .is_sink = task->writes, .index = index}, NULL);
+  uint32_t rows = (word_task_is_paged(b->step, task) ? PAGED_TASK_ROWS : TASK_ROWS) +
+                  task->in.ports + task->out.ports;
+  literal own = network_add(b->to,
+                            (gate){GATE_WORD_TASK, .rows = rows < UINT8_MAX ? rows : UINT8_MAX,
+                                   .is_sink = task->writes, .index = index},
+                            NULL);
   b->task_gates[index] = own;
   array_each (field, task->out.fields) {
     bits value = {0};

@@ -29,15 +29,6 @@ typedef struct {
 
 static const uint8_t variables[] = {LUT_A, LUT_B, LUT_C};
 
-/* The truth table of `lut` when its inputs have the truth tables a, b and c. */
-static uint8_t compose(uint8_t lut, uint8_t a, uint8_t b, uint8_t c) {
-  uint8_t result = 0;
-  for (int i = 0; i < 8; i++)
-    if (lut >> i & 1)
-      result |= (i & 4 ? a : ~a) & (i & 2 ? b : ~b) & (i & 1 ? c : ~c);
-  return result;
-}
-
 /* The truth table of `c` over the leaves of `over`. A leaf that is not among those counts as
  * zero. */
 static uint8_t lut_over(const cut *c, const cut *over) {
@@ -45,7 +36,7 @@ static uint8_t lut_over(const cut *c, const cut *over) {
   for (int i = 0; i < c->count; i++)
     for (int k = 0; k < over->count; k++)
       inputs[i] |= c->leaves[i] == over->leaves[k] ? variables[k] : 0;
-  return compose(c->lut, inputs[0], inputs[1], inputs[2]);
+  return lut_compose(c->lut, inputs[0], inputs[1], inputs[2]);
 }
 
 static bool add_leaves(cut *to, const cut *from) {
@@ -123,8 +114,8 @@ static uint8_t function_of(const gate *g) {
 static void enumerate(mapper *m, uint32_t id, cut chosen[3], uint32_t position, cut merged) {
   const gate *g = &m->from->gates[id];
   if (position == g->reads) {
-    merged.lut = compose(function_of(g), lut_over(&chosen[0], &merged),
-                         lut_over(&chosen[1], &merged), lut_over(&chosen[2], &merged));
+    merged.lut = lut_compose(function_of(g), lut_over(&chosen[0], &merged),
+                             lut_over(&chosen[1], &merged), lut_over(&chosen[2], &merged));
     offer(m, &m->choices[id], without_idle_leaves(merged));
     return;
   }
@@ -180,7 +171,7 @@ static literal add_lut(network *to, gate g, const cut *c, const literal *moved) 
     leaves[i] = moved[c->leaves[i]];
     inputs[i] = (leaves[i] > LITERAL_ONE ? variables[i] : 0) ^ (leaves[i] & 1 ? 0xff : 0);
   }
-  uint8_t lut = compose(c->lut, inputs[0], inputs[1], inputs[2]);
+  uint8_t lut = lut_compose(c->lut, inputs[0], inputs[1], inputs[2]);
   literal flip = g.kind == GATE_UPDATE ? 0 : lut & 1;
   lut ^= flip ? 0xff : 0;
   for (int i = 0; g.kind != GATE_UPDATE && i < 3; i++)
@@ -189,7 +180,8 @@ static literal add_lut(network *to, gate g, const cut *c, const literal *moved) 
   literal args[3] = {0};
   for (int i = 0; i < 6; i++) {
     const int *order = orders[i];
-    uint8_t turned = compose(lut, variables[order[0]], variables[order[1]], variables[order[2]]);
+    uint8_t turned =
+        lut_compose(lut, variables[order[0]], variables[order[1]], variables[order[2]]);
     if (i > 0 && turned >= g.lut)
       continue;
     g.lut = turned;

@@ -19,6 +19,15 @@ static inline bool lut_depends_on(uint8_t lut, int position) {
   return (lut & set) >> (4 >> position) != (lut & ~set);
 }
 
+/* The truth table of `lut` when its inputs have the truth tables a, b and c. */
+static inline uint8_t lut_compose(uint8_t lut, uint8_t a, uint8_t b, uint8_t c) {
+  uint8_t result = 0;
+  for (int i = 0; i < 8; i++)
+    if (lut >> i & 1)
+      result |= (i & 4 ? a : ~a) & (i & 2 ? b : ~b) & (i & 1 ? c : ~c);
+  return result;
+}
+
 typedef enum {
   GATE_ZERO,
   GATE_FLOP, /* the present value of flop `index` */
@@ -38,8 +47,16 @@ typedef enum {
 /* What a step tells its tile: that a lane stops, or wants variant i, which is FLAG_WANTS + i. */
 enum { FLAG_STOPS, FLAG_WANTS };
 
+/* Two more order the word tasks of a spread tile. A block raises the first when it has made the
+ * reads that other blocks' writes must follow. The second waits until all have. */
+enum { FLAG_HAS_READ = 16, FLAG_AWAITS_READS };
+
 typedef struct {
-  uint8_t kind, lut;
+  uint8_t kind;
+  union {
+    uint8_t lut;
+    uint8_t rows; /* a word task takes a warp about as long as so many rows of gates */
+  };
   bool is_sink; /* it has an effect, so it is kept though nothing reads it */
   uint32_t index;
   /* Of network.args. The gate uses the values of the first `reads`, and only waits for the rest. */

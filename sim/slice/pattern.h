@@ -31,4 +31,15 @@ static inline uint8_t pattern_result(pattern_lut t) {
  * it returns. A tree becomes a pattern if networks[busiest] has `least` of them. */
 pattern *pattern_group(network *networks, uint32_t count, uint32_t busiest, uint32_t least);
 
+/* The leaves with which one pattern, the host, gives the result of another, the guest. Each is a
+ * constant literal, or DISGUISE_LEAF plus the number of one of the guest's. */
+enum { DISGUISE_LEAF = LITERAL_ONE + 1 };
+typedef struct {
+  bool exists;
+  uint8_t leaves[MOST_LEAVES];
+} disguise;
+
+/* An stb_ds array: for each host, one for each guest. */
+disguise *pattern_find_disguises(const pattern *patterns);
+
 #endif

@@ -114,6 +114,7 @@ sliced_step slice_step(const step *s, bool shallow) {
   }
   uint32_t least = array_count(sliced.variants[sliced.fastest].gates) / PATTERN_SHARE;
   sliced.patterns = pattern_group(sliced.variants, sliced.variant_count, sliced.fastest, least + 1);
+  sliced.disguises = shallow ? pattern_find_disguises(sliced.patterns) : NULL;
   return sliced;
 }
 
@@ -121,6 +122,7 @@ void slice_destroy(sliced_step *sliced) {
   arrfree(sliced->state_flops);
   arrfree(sliced->memory_flops);
   arrfree(sliced->patterns);
+  arrfree(sliced->disguises);
   word_tasks_destroy(sliced->tasks);
   for (uint32_t variant = 0; variant < sliced->variant_count; variant++)
     network_destroy(&sliced->variants[variant]);

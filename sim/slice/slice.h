@@ -13,12 +13,17 @@ typedef struct {
   uint32_t flop_count;
   word_task *tasks;
   pattern *patterns;
+  disguise *disguises; /* NULL unless it is shallow */
   /* Swept, mapped and grouped: the step's variants, and perhaps an out-of-reset version of the
    * busiest, which gives way to it where its check fails. */
   network variants[MOST_VARIANTS + 1];
   uint32_t variant_count;
   uint32_t fastest; /* the busiest, or its out-of-reset version */
 } sliced_step;
+
+static inline const disguise *slice_disguise(const sliced_step *s, uint32_t guest, uint32_t host) {
+  return &s->disguises[host * array_count(s->patterns) + guest];
+}
 
 /* With `shallow`, as for a GPU, where each level costs a barrier, it spends gates to have fewer
  * levels. */

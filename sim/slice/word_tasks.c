@@ -311,6 +311,16 @@ task_map word_tasks_find(const step *s, uint32_t variant, const uint32_t *first_
   return f.map;
 }
 
+bool word_task_is_paged(const step *s, const word_task *task) {
+  const netlist *n = s->logic;
+  bool is_paged = false;
+  array_each (write, task->writes)
+    is_paged |= s->memory_roles[n->writes[*write].memory].paged;
+  array_each (id, task->nodes)
+    is_paged |= n->nodes[*id].op == OP_READ && s->memory_roles[n->nodes[*id].index].paged;
+  return is_paged;
+}
+
 node_id word_task_offset_base(const netlist *n, const word_task *task, node_id id) {
   const node *x = &n->nodes[id];
   if (x->op != OP_ADD || x->width == 1 || x->width > 32 || task->writes)

@@ -46,6 +46,8 @@ typedef struct {
 task_map word_tasks_find(const step *s, uint32_t variant, const uint32_t *first_flops,
                          word_task **tasks, arena *a);
 
+bool word_task_is_paged(const step *s, const word_task *task);
+
 /* An *offset* is a constant that a task adds on its way to a read, as for each byte of a bus. Given
  * such a sum, this returns its other operand, and else NO_NODE. */
 node_id word_task_offset_base(const netlist *n, const word_task *task, node_id id);

@@ -284,9 +284,9 @@ bool taro_bench_run(const taro_design *opened, const taro_options *options,
   bool fixes_form = !settings.leaves_form_open;
   settings_free(&settings);
   if (request->tune && fixes_form)
-    return error_set(
-        error, TARO_BAD_INPUT,
-        "--tune chooses the form, so it takes no --form, --tile-lanes or --partition-size");
+    return error_set(error, TARO_BAD_INPUT,
+                     "--tune chooses the form, so it takes no --form, --tile-lanes, --tile-spread "
+                     "or --partition-size");
   arena a = {0};
   const char *most =
       arena_printf(&a, "%" PRIu64, count ? request->lanes[count - 1] : DEFAULT_GPU_LANES);

@@ -10,6 +10,10 @@ foreach(name operators netlists)
   endforeach()
 endforeach()
 
+add_executable(test_backends_tilings test_tilings.c)
+target_link_libraries(test_backends_tilings PRIVATE backends_support)
+taro_test(backends_tilings test_backends_tilings)
+
 # A change of tier at every launch, and the flat program on the rows of a single lane.
 foreach(backend cpu_tiers cpu_tiers_sliced cpu_flat_scalar)
   taro_test(backends_netlists_${backend} test_backends_netlists ${backend})

@@ -57,6 +57,7 @@ backend_request lockstep_request(const subject *which, const trial *t) {
                            .form = which->form,
                            .lanes = t->lanes,
                            .tile_lanes = 32U << t->seed % 3,
+                           .tile_spread = t->seed % 5 < 3 ? 1 : 2 + t->seed % 31,
                            .small_size = t->small_size,
                            .slot_bytes = t->slot_bytes,
                            .tier = which->tier};

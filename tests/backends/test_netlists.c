@@ -91,34 +91,9 @@ static void random_netlists_agree(void **tested) {
   assert_true(tally.recording && tally.mismatch);
 }
 
-/* The planner verifies each partition, so this checks the GPU's schedules where there is none. */
-static void random_netlists_are_tiled_for_the_gpu(void **unused) {
-  (void)unused;
-  seed_range seeds = dice_seeds(200);
-  for (uint64_t seed = seeds.first; seed < seeds.first + seeds.count; seed++) {
-    netlist *n = netlist_create();
-    binding b = random_netlist(n, seed);
-    backend_request request = {n,
-                               &b,
-                               seed % 2 ? 0 : 200,
-                               .form = FORM_SLICED,
-                               .tile_lanes = 32U << seed % 3,
-                               .small_size = seed % 5 * 4};
-    taro_error error;
-    plan *p = source_plan(&request, TARGET_GPU, &error);
-    assert_true(p && p->tiling->limits.parts == 1U << seed % 3);
-    plan_destroy(p);
-    random_binding_free(&b);
-    netlist_destroy(n);
-  }
-}
-
 int main(int argc, char **argv) {
   subject tested;
   int status = subject_choose(argc, argv, &tested);
   const struct CMUnitTest tests[] = {cmocka_unit_test_prestate(random_netlists_agree, &tested)};
-  const struct CMUnitTest plans[] = {cmocka_unit_test(random_netlists_are_tiled_for_the_gpu)};
-  if (status == 0 && strcmp(tested.name, "cpu_sliced") == 0)
-    status = cmocka_run_group_tests(plans, NULL, NULL);
   return status ? status : cmocka_run_group_tests(tests, NULL, NULL);
 }

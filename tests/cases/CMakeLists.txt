@@ -15,6 +15,7 @@ foreach(backend cpu gpu)
   add_cases(_sliced ${backend} --form=sliced)
   add_cases(_partitioned ${backend} --form=sliced --partition-size=40)
 endforeach()
+add_cases(_spread gpu --form=sliced --tile-spread=5)
 
 # Where the texts come from. Verilator departs from IEEE 1800 in the cases of `events`.
 function(check_expected folder simulator)

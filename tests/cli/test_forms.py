@@ -9,6 +9,7 @@ FORMS = [
     ["--form=sliced"],
     ["--form=sliced", "--partition-size=300", "--tile-lanes=64"],
     ["--form=sliced", "--window=7", "--batch=100", "--tile-lanes=128"],
+    ["--form=sliced", "--tile-spread=12"],
 ]
 
 

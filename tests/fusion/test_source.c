@@ -77,6 +77,7 @@ static void nvrtc_takes_the_sliced_form_in_each_size_of_tile(void **context) {
   for (f->request.tile_lanes = 32; f->request.tile_lanes <= 128; f->request.tile_lanes *= 2) {
     bool is_old = f->request.tile_lanes == 64;
     f->request.partition_size = f->request.tile_lanes == 32 ? 0 : 200;
+    f->request.tile_spread = f->request.tile_lanes == 128 ? 1 : 3;
     assert_int_equal(compile_for_gpu(f, is_old ? 75 : 90, is_old), 1);
   }
 }

@@ -2,6 +2,8 @@
  *
  *   MOCK_CUDA, MOCK_ARCHITECTURE   such as 12040 and 86
  *   MOCK_WATCHDOG                  1 if it has one; each window then needs three launches
+ *   MOCK_PROCESSORS                1 unless given
+ *   MOCK_NO_COOPERATION            1 if it has no cooperative launches
  *   MOCK_FAILS, MOCK_ERROR         a function that fails, and its result
  *   FAIL_AT                        this call, by number, fails for lack of memory
  *
@@ -81,7 +83,8 @@ cu_result cuDeviceGetAttribute(int *value, int attribute, cu_device device) {
   const int values[] = {[CU_DEVICE_COMPUTE_CAPABILITY_MAJOR] = number("MOCK_ARCHITECTURE") / 10,
                         [CU_DEVICE_COMPUTE_CAPABILITY_MINOR] = number("MOCK_ARCHITECTURE") % 10,
                         [CU_DEVICE_KERNEL_EXEC_TIMEOUT] = number("MOCK_WATCHDOG"),
-                        [CU_DEVICE_MULTIPROCESSOR_COUNT] = 1,
+                        [CU_DEVICE_MULTIPROCESSOR_COUNT] = number("MOCK_PROCESSORS") ?: 1,
+                        [CU_DEVICE_COOPERATIVE_LAUNCH] = !number("MOCK_NO_COOPERATION"),
                         [CU_DEVICE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN] = 64 << 10};
   if (device || (size_t)attribute >= sizeof values / sizeof *values)
     return CU_ERROR_INVALID_VALUE;
@@ -122,6 +125,16 @@ cu_result cuLaunchKernel(cu_function function, unsigned grid_x, unsigned grid_y,
     for (unsigned lane = 0; lane < w->lanes; lane++)
       w->report[(size_t)REPORT_ENDED * w->lanes + lane] = 1;
   return outcome_of(__func__);
+}
+
+cu_result cuLaunchCooperativeKernel(cu_function function, unsigned grid_x, unsigned grid_y,
+                                    unsigned grid_z, unsigned block_x, unsigned block_y,
+                                    unsigned block_z, unsigned shared_bytes, cu_stream stream,
+                                    void **arguments) {
+  const kernel_window *w = arguments[0];
+  fprintf(stderr, "mock: %u blocks together, from tile %u\n", grid_x, w->first_tile);
+  return cuLaunchKernel(function, grid_x, grid_y, grid_z, block_x, block_y, block_z, shared_bytes,
+                        stream, arguments, NULL);
 }
 
 cu_result cuMemFreeHost(void *pointer) {

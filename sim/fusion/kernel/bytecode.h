@@ -13,6 +13,7 @@
 /* A step raises a flag by putting its own number into the flag's slot. Steps use two sets of those
  * in turn, so that no warp has to wait until the others have read them. */
 enum { SLOT_ZERO, SLOT_TRASH, SLOT_ACTIVE, SLOT_FLAGS, MOST_FLAGS = 12 };
+enum { SLOT_MEETINGS = SLOT_FLAGS + 2 * MOST_FLAGS, SLOT_MET, OWN_SLOTS }; /* see gpu_meeting.inc */
 
 /* As in network.h, and one more: the step was given up. */
 enum { RAISED_STOPS = 1, RAISED_WANTS = 2, RAISED_GIVES_UP = 1 << MOST_FLAGS };
@@ -22,7 +23,7 @@ enum { RAISED_STOPS = 1, RAISED_WANTS = 2, RAISED_GIVES_UP = 1 << MOST_FLAGS };
 enum {
   ENTRY_END,
   ENTRY_CHECK,     /* see GATE_CHECK */
-  ENTRY_RAISE,     /* the flag in the third operand */
+  ENTRY_RAISE,     /* the flag in the third operand: see network.h */
   ENTRY_WORD_TASK, /* if the slot enables it. The second operand has twice its shape, and the last
                       two are the halves of its first port, the low one first */
   ENTRY_AWAIT,     /* the GPU's: waits until the warp's fetches have arrived */
@@ -36,11 +37,14 @@ enum { TASK_PART_SHIFT = 30 };
 
 /* A header's lowest byte is its kind. On the CPU, its high half is the number of gates in the row.
  *
- * On the GPU that is a number of barriers that come first. The kind is doubled, and one is added if
- * each thread has a second gate, in its last four operands. Each header is followed by a copy of
- * the next, so that one load gets both. */
+ * On the GPU the kind is doubled, and one is added if each thread has a second gate, in its last
+ * four operands. The high half says at how many barriers the warp first waits, and in its top bits
+ * how many more it then *skips*: it arrives there, and does not wait. Level i has barrier i modulo
+ * 16, and the second byte names the last before the skips. Each header is followed by a copy of the
+ * next, so that one load gets both. */
 #define HEADER_KIND(header) ((header)&0xff)
 #define HEADER_NUMBER(header) ((header) >> 16)
+enum { HEADER_SKIPS_SHIFT = 28 };
 
 /* Where a stream starts, in each array's elements. */
 typedef struct {
@@ -60,7 +64,7 @@ typedef struct {
 
 /* See tiled_variant. */
 typedef struct {
-  kernel_stream streams[32];
+  unsigned first_stream; /* one for each warp of each block */
   unsigned home, takes_turn;
 } kernel_variant;
 
@@ -68,7 +72,7 @@ typedef struct {
 typedef struct {
   kernel_variant variants[MOST_FLAGS];
   kernel_home homes[2];
-  unsigned headers, operands, ports, transfers;
+  unsigned streams, headers, operands, ports, transfers;
 } kernel_bytecode;
 
 #define BYTECODE_ARRAY(bytecode, type, name)                                                       \

@@ -185,10 +185,9 @@ INLINE word *cell_of(tile t, const kernel_variant *variant, unsigned cell, unsig
 /* Returns the flags that it has raised. */
 OUTLINE unsigned take_step(tile t, const kernel_variant *variant, unsigned turn, unsigned step) {
   unsigned raised = 0;
-  const unsigned *header =
-      BYTECODE_ARRAY(t.bytecode, unsigned, headers) + variant->streams[0].header;
-  const unsigned short *x =
-      BYTECODE_ARRAY(t.bytecode, unsigned short, operands) + variant->streams[0].operand;
+  kernel_stream stream = BYTECODE_ARRAY(t.bytecode, kernel_stream, streams)[variant->first_stream];
+  const unsigned *header = BYTECODE_ARRAY(t.bytecode, unsigned, headers) + stream.header;
+  const unsigned short *x = BYTECODE_ARRAY(t.bytecode, unsigned short, operands) + stream.operand;
   for (word *slots = t.slots;; header++) {
     unsigned count = HEADER_NUMBER(*header);
     switch (HEADER_KIND(*header)) {

@@ -12,6 +12,8 @@
  * One branch on a value that might differ between threads gives every barrier a test for
  * divergence, BRA.DIV. So such values pass through a vote or a shuffle, though they are equal. */
 
+#define EVERY_THREAD 0xffffffffU
+
 struct __align__(4 * PARTS) slot {
   unsigned part[PARTS];
 };
@@ -75,17 +77,25 @@ struct cursor {
   "ld.global.nc.v2.b32 {x4, y4}, [head + 8 * " #ahead "];" PREFETCH
 /* The compiler would put off a plain move, which would then wait for the next request. */
 #define SET_ASIDE(i) "prmt.b32 z" #i ", y" #i ", y" #i ", unchanged;"
+/* Passes the header's barriers, but leaves a last wait to the entry's own code. */
+#define PASS_BARRIERS(header) \
+  "prmt.b32 bar, " header ", 0, 0x4441; setp.ge.u32 waits, " header ", 0x10000;" \
+  "{ setp.lt.u32 p, " header ", 0x20000; @p bra.uni ready;" \
+  "bfe.u32 n, " header ", 16, 12; shr.u32 skips, " header ", 28; setp.eq.u32 waits, skips, 0;" \
+  "selp.b32 last, 1, 0, waits; sub.u32 n, n, last; sub.u32 last, bar, last; sub.u32 id, last, n;" \
+  "setp.eq.u32 p, n, 0; @p bra.uni skip;" \
+  "idle: .pragma \"nounroll\"; add.u32 id, id, 1; setp.ne.u32 p, id, last; and.b32 n, id, 15;" \
+  "barrier.sync n, %12; @p bra.uni idle; @waits bra.uni ready;" \
+  "skip: .pragma \"nounroll\"; add.u32 id, id, 1; sub.u32 skips, skips, 1; setp.ne.u32 p, skips, 0;" \
+  "and.b32 n, id, 15; barrier.arrive n, %12; @p bra.uni skip; ready: }"
 /* `x` names the entry's four words of operands, and its header. */
 #define DECODE(x) \
   ADDRESSES(#x "0", "to", "a0") ADDRESSES(#x "1", "a1", "a2") \
   ADDRESSES(#x "2", "a3", "a4") ADDRESSES(#x "3", "a5", "a6") \
-  "and.b32 %2, " #x "4, 0xff; add.u32 %0, %0, 1; setp.ge.u32 waits, " #x "4, 0x10000;" \
-  "{ setp.lt.u32 p, " #x "4, 0x20000; @p bra.uni ready; mov.b32 n, " #x "4;" \
-  "idle: .pragma \"nounroll\"; sub.u32 n, n, 0x10000; setp.ge.u32 p, n, 0x20000; barrier.sync 0;" \
-  "@p bra.uni idle; ready: }"
+  "and.b32 %2, " #x "4, 0xff; add.u32 %0, %0, 1;" PASS_BARRIERS(#x "4")
 #define JUMP(odd_is_next) "setp.ne.u32 odd, " #odd_is_next ", 0; brx.idx.uni %2, kinds;"
 #define NEXT "@odd bra.uni next_odd; bra.uni next_even;"
-#define ENTRY(label, code) label ": @waits barrier.sync 0;" code NEXT
+#define ENTRY(label, code) label ": @waits barrier.sync bar, %12;" code NEXT
 
 #define PART_LUT(part, result, lut, a, b, c) \
   "lop3.b32 r" #result "_" #part ", r" #a "_" #part ", r" #b "_" #part ", r" #c "_" #part ", " #lut ";"
@@ -104,7 +114,7 @@ struct cursor {
 /* In a double row, the second gate's leaves are loaded with the first's, and moved into place later. */
 #define PATTERN_CODE(number, leaves, luts) \
   "double" #number ":" \
-  NARROW_##leaves("@waits barrier.sync 0;" LEAVES_##leaves(FIRST) LEAVES_##leaves(SECOND) \
+  NARROW_##leaves("@waits barrier.sync bar, %12;" LEAVES_##leaves(FIRST) LEAVES_##leaves(SECOND) \
                   luts STORE_SLOT(0, "to") LEAVES_##leaves(MOVE_DOWN) luts STORE_SLOT(0, "a3") \
                   NEXT) \
   ENTRY("single" #number, LEAVES_##leaves(FIRST) luts STORE_SLOT(0, "to"))
@@ -138,7 +148,7 @@ INLINE unsigned run_entries(cursor &at, slot *cells, unsigned flop_cells, unsign
                             unsigned &first, unsigned &second) {
   unsigned kind;
   asm volatile(
-      "{ .reg .b32 low, high, unchanged, n, to, x<5>, y<5>, z<5>, a<7>;"
+      "{ .reg .b32 low, high, unchanged, n, last, id, bar, skips, to, x<5>, y<5>, z<5>, a<7>;"
       ".reg .b32 r0_<4>, r1_<4>, r2_<4>, r3_<4>, r4_<4>, r5_<4>, r6_<4>;"
       ".reg .b64 cell, row, head; .reg .pred p, waits, odd;"
       "kinds: .branchtargets end, end, test, test, test, test, test, test, await, await,"
@@ -159,10 +169,10 @@ INLINE unsigned run_entries(cursor &at, slot *cells, unsigned flop_cells, unsign
       ENTRY("spill", CELL("a1", "a2") SPILL("to"))
       ENTRY("spill_twice", CELL("a1", "a2") SPILL("to") CELL("a5", "a6") SPILL("a3"))
       ENTRY("test", TEST)
-      "end: barrier.sync 0; out:" JOINED("a1", "a2") "mov.b32 %3, to; mov.b32 %4, a1; }"
+      "end: barrier.sync bar, %12; out:" JOINED("a1", "a2") "mov.b32 %3, to; mov.b32 %4, a1; }"
       : "+r"(at.entry), "+l"(at.headers), "=r"(kind), "=r"(first), "=r"(second)
       : "r"((unsigned)__cvta_generic_to_shared(slots)), "l"(cells), "r"(flop_cells), "r"(turn),
-        "n"(sizeof(slot)), "n"(SLOT_ACTIVE * sizeof(slot)), "l"(at.operands)
+        "n"(sizeof(slot)), "n"(SLOT_ACTIVE * sizeof(slot)), "l"(at.operands), "n"(32 * WARPS)
       : "memory");
   return kind / 2;
 }

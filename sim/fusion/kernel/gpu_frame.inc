@@ -31,7 +31,9 @@ extern "C" __global__ void taro_load(const __grid_constant__ kernel_window windo
     unsigned value = row < 4 ? starts[index].head[row] : base.rows[row];
     if (base.draws && base.draws[row].mask)
       value = kernel_draw_row(&start, base.draws[row], value);
-    STORE(p, row, value);
+    if (LOAD(p, row) !=
+        value) /* a word that is written alone costs the memory a read and a write */
+      STORE(p, row, value);
   }
   if (window.pool_bytes)
     page_start(kernel_pool(&window, start.lane), base.pool, blockIdx.y, gridDim.y);

@@ -1,6 +1,6 @@
-/* The sliced form on the GPU. A block is a tile of PARTS times 32 lanes, and its slots are its
- * shared memory. In a row of gates a thread is a gate, for all the lanes. In a word task it is a
- * lane. */
+/* The sliced form on the GPU. A tile of PARTS times 32 lanes has BLOCKS blocks, whose slots are
+ * their shared memory. In a row of gates a thread is a gate, for all the lanes. In a word task it
+ * is a lane. */
 
 struct tile {
   const kernel_window *window;
@@ -11,8 +11,6 @@ struct tile {
   unsigned long long deadline; /* the same in all threads */
 #endif
 };
-
-#define EVERY_THREAD 0xffffffffU
 
 /* A barrier that also tells whether any thread of the block passed true. */
 INLINE bool any_thread(bool value) {
@@ -25,8 +23,12 @@ INLINE bool any_thread(bool value) {
   return __any_sync(EVERY_THREAD, any);
 }
 
+INLINE bool any_in_tile(tile t, bool value) {
+  return BLOCKS > 1 ? meet(t.window, t.warp, any_thread(value)) : any_thread(value);
+}
+
 INLINE place lane_of(const kernel_window *window, unsigned part) {
-  return place_of(window, (blockIdx.x * PARTS + part) * 32 + threadIdx.x % 32);
+  return place_of(window, (tile_of(window) * PARTS + part) * 32 + threadIdx.x % 32);
 }
 
 /* Whether the thread does a lane's own work, such as its report. The first PARTS warps do. */
@@ -63,7 +65,7 @@ INLINE bool choose_lanes(tile t) {
 /* Warps read the clock at different moments, and must all stop after the same step. */
 INLINE int is_late(tile t) {
 #if HAS_DEADLINE
-  return any_thread(now() >= t.deadline);
+  return any_in_tile(t, now() >= t.deadline);
 #else
   return 0;
 #endif
@@ -71,7 +73,7 @@ INLINE int is_late(tile t) {
 
 /* Thread i counts the steps of variant i. */
 INLINE void count_step(tile t, unsigned variant, unsigned *count) {
-  *count += threadIdx.x == variant;
+  *count += threadIdx.x == variant && BLOCK == 0;
 }
 
 INLINE void tally_steps(tile t, unsigned count) {
@@ -80,13 +82,9 @@ INLINE void tally_steps(tile t, unsigned count) {
   __syncwarp();
 }
 
-INLINE slot *cells_of(tile t) {
-  return (slot *)t.window->cells + (size_t)blockIdx.x * CELLS;
-}
-
 OUTLINE void import_flops(tile t, const kernel_home *home) {
   const kernel_transfer *all = BYTECODE_ARRAY(t.bytecode, kernel_transfer, transfers);
-  for (unsigned k = t.warp; k < home->transfers; k += WARPS) {
+  for (unsigned k = BLOCK * WARPS + t.warp; k < home->transfers; k += BLOCKS * WARPS) {
     kernel_transfer x = all[home->first_transfer + k];
     unsigned to = t.ports[32 * x.port + t.thread];
     slot value;
@@ -96,22 +94,23 @@ OUTLINE void import_flops(tile t, const kernel_home *home) {
       value.part[part] = transpose(p.lane < t.window->lanes ? LOAD(p, x.row) : 0);
     }
     if (x.mask >> t.thread & 1) {
-      slot *cell = cells_of(t) + (to - PLACE_CELL);
+      slot *cell = cells_of(t.window) + (to - PLACE_CELL);
       if (CELLS && to >= PLACE_CELL)
         cell[0] = cell[home->turn_cells ? CELL_TURN : 0] = value;
       else
         slots[to] = value;
     }
   }
-  barrier();
+  meet(t.window, t.warp, 0);
 }
 
 OUTLINE void export_flops(tile t, const kernel_home *home, unsigned turn) {
   const kernel_transfer *all = BYTECODE_ARRAY(t.bytecode, kernel_transfer, transfers);
-  for (unsigned k = t.warp; k < home->transfers; k += WARPS) {
+  for (unsigned k = BLOCK * WARPS + t.warp; k < home->transfers; k += BLOCKS * WARPS) {
     kernel_transfer x = all[home->first_transfer + k];
     unsigned from = t.ports[32 * x.port + t.thread];
-    slot value = CELLS && from >= PLACE_CELL ? cells_of(t)[from - PLACE_CELL + turn] : slots[from];
+    slot value =
+        CELLS && from >= PLACE_CELL ? cells_of(t.window)[from - PLACE_CELL + turn] : slots[from];
 #pragma unroll
     for (unsigned part = 0; part < PARTS; part++) {
       place p = lane_of(t.window, part);
@@ -120,7 +119,7 @@ OUTLINE void export_flops(tile t, const kernel_home *home, unsigned turn) {
         STORE(p, x.row, MUX(x.mask, bits, LOAD(p, x.row)));
     }
   }
-  barrier();
+  meet(t.window, t.warp, 0);
 }
 
 INLINE unsigned &flag_of(unsigned step, unsigned flag) {
@@ -185,26 +184,30 @@ OUTLINE void run_task(const kernel_window *window, const unsigned *ports, unsign
 
 /* Returns the flags that it has raised. */
 INLINE unsigned take_step(tile t, const kernel_variant *variant, unsigned turn, unsigned step) {
-  kernel_stream stream = variant->streams[t.warp];
+  kernel_stream stream = BYTECODE_ARRAY(t.bytecode, kernel_stream,
+                                        streams)[variant->first_stream + BLOCK * WARPS + t.warp];
   cursor at = {BYTECODE_ARRAY(t.bytecode, unsigned, headers) + stream.header,
                BYTECODE_ARRAY(t.bytecode, unsigned short, operands) + stream.operand +
                    8 * t.thread};
   for (unsigned flop_cells = CELLS ? t.bytecode->homes[variant->home].turn_cells : 0;;) {
     unsigned test, second;
-    unsigned kind = run_entries(at, cells_of(t), flop_cells, turn, test, second);
-    if (kind == ENTRY_END)
-      return __ballot_sync(EVERY_THREAD,
-                           flag_of(step, t.thread < MOST_FLAGS ? t.thread : 0) == step) &
-             (RAISED_GIVES_UP - 1);
+    unsigned kind = run_entries(at, cells_of(t.window), flop_cells, turn, test, second);
+    if (kind == ENTRY_END) {
+      bool is_raised = flag_of(step, t.thread < MOST_FLAGS ? t.thread : 0) == step;
+      unsigned raised = __ballot_sync(EVERY_THREAD, is_raised) & (RAISED_GIVES_UP - 1);
+      return BLOCKS > 1 ? meet(t.window, t.warp, raised) : raised;
+    }
     if (kind == ENTRY_CHECK) {
       if (CELLS) /* a late fetch would land in a slot of the next variant */
         asm volatile(AWAIT "" ::: "memory");
-      barrier();
+      meet(t.window, t.warp, 0);
       return RAISED_GIVES_UP;
     }
     test = __shfl_sync(EVERY_THREAD, test, 0); /* a branch must be provably uniform */
     const unsigned *ports = t.ports + 32 * (second % (1U << TASK_PART_SHIFT));
-    if (kind == ENTRY_RAISE)
+    if (BLOCKS > 1 && kind == ENTRY_RAISE && __any_sync(EVERY_THREAD, second >= FLAG_HAS_READ))
+      settle_reads(t.window, __any_sync(EVERY_THREAD, second > FLAG_HAS_READ));
+    else if (kind == ENTRY_RAISE)
       flag_of(step, second) = step;
     else
       switch (test >> 17) { WORD_TASKS(TASK_CASE) }
@@ -217,17 +220,23 @@ extern "C" __global__ void __launch_bounds__(32 * WARPS, 32 / WARPS)
   const kernel_bytecode *bytecode = (const kernel_bytecode *)window.bytecode;
   tile t = {&window, bytecode, BYTECODE_ARRAY(bytecode, unsigned, ports),
             __shfl_sync(EVERY_THREAD, threadIdx.x / 32, 0), threadIdx.x % 32};
+  if (BLOCKS > 1)
+    meetings() = meeting_line(&window, LINE_MEETINGS)[BLOCK];
   place p = lane_of(&window, t.warp);
-  bool starts = owns_lane(t) && begin_launch(p);
+  bool is_owner = owns_lane(t) && BLOCK == 0;
+  bool starts = is_owner && begin_launch(p);
 #if HAS_DEADLINE
-  if (any_thread(starts)) {
+  if (any_in_tile(t, starts)) {
     t.deadline = *(volatile unsigned long long *)&window.launch->deadline;
     run_tile(t);
   }
 #else
-  run_tile(t);
+  if (BLOCKS == 1 || any_in_tile(t, starts))
+    run_tile(t);
 #endif
-  if (owns_lane(t)) {
+  if (BLOCKS > 1 && t.warp == 0)
+    meeting_line(&window, LINE_MEETINGS)[BLOCK] = meetings();
+  if (is_owner) {
     end_launch(p);
     write_report(p);
   }

@@ -210,7 +210,6 @@ bool partition_cut(const network *w, tiling_limits limits, const flop_home *home
               arena_new(&scratch, uint32_t, count),
               .moved = arena_new(&scratch, literal, count)};
   survey(&c);
-  variant->cells = home->cells;
   uint32_t first = 1;
   while (first && first < count)
     first = add_partition(&c, first);

@@ -15,9 +15,9 @@ static uint32_t *find_last_levels(const partition *p, arena *a) {
   array_each (row, p->rows)
     for (const uint32_t *id = p->order + row->first; id < p->order + row->first + row->count;
          id++) {
-      last[*id] = row->level;
+      last[*id] = row->end;
       for (uint32_t i = 0; i < p->logic.gates[*id].reads; i++)
-        last[network_args(&p->logic, *id)[i] >> 1] = row->level;
+        last[network_args(&p->logic, *id)[i] >> 1] = row->end;
     }
   return last;
 }

@@ -170,10 +170,13 @@ static void give_slots(placer *p) {
   memset(arraddnptr(placed->slots, p->count), 0, p->count * sizeof *placed->slots);
   if (p->home)
     place_flops(p);
-  uint32_t freed = 0;
+  const gate_row *oldest = placed->rows; /* no row before it is still running */
   array_each (row, placed->rows) {
-    for (; row > placed->rows && row[-1].level < row->level && freed < row->first; freed++)
-      free_slots(p, placed->order[freed], reads);
+    for (const gate_row *old = oldest; old < row && row[-1].level < row->level; old++) {
+      for (uint32_t i = 0; old->end == row->level && i < old->count; i++)
+        free_slots(p, placed->order[old->first + i], reads);
+      oldest += old == oldest && old->end <= row->level;
+    }
     for (uint32_t i = 0; i < row->count; i++)
       take_slots(p, placed->order[row->first + i]);
   }

@@ -2,11 +2,15 @@
 
 #include <assert.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
-enum { LEAST_WARPS = 4, MOST_WARPS = 32, MOST_EVICTIONS = 3 };
+enum { MOST_WARPS = 32, MOST_EVICTIONS = 3 };
+enum { MOST_TILES = 4 }; /* for which a multiprocessor has barriers */
 
 bool partition_fit(partition *p, tiling_limits limits, flop_home *home) {
-  partition_schedule(p, limits.parts > 0);
+  array_each (g, p->logic.gates)
+    p->luts += gate_has_lut(g) ? limits.sliced->patterns[g->lut].count : 0;
+  partition_schedule(p, limits);
   partition_place(p, limits, home);
   partition_verify(p);
   return p->slot_count <= limits.slots;
@@ -63,8 +67,7 @@ static uint32_t list_resident_flops(tiling *t) {
   return count;
 }
 
-/* The busiest variant is rare beside its out-of-reset version. */
-static bool is_rare(const tiling *t, const step *s, uint32_t variant) {
+bool tiling_is_rare(const tiling *t, const step *s, uint32_t variant) {
   return variant != t->sliced->fastest && (variant == s->busiest || step_is_rare(s, variant));
 }
 
@@ -74,11 +77,31 @@ static bool make_resident(tiling *t, const step *s) {
   bool fits = list_resident_flops(t) <= t->limits.slots &&
               keep_resident(t, t->sliced->fastest, MOST_EVICTIONS);
   for (uint32_t i = 0; fits && i < t->variant_count; i++)
-    fits = i == t->sliced->fastest || keep_resident(t, i, 0) || is_rare(t, s, i);
+    fits = i == t->sliced->fastest || keep_resident(t, i, 0) || tiling_is_rare(t, s, i);
   for (uint32_t i = 0; !fits && i < t->variant_count; i++)
     clear_variant(&t->variants[i]);
   if (!fits)
     arrfree(t->homes[HOME_SLOTS].places);
+  return fits;
+}
+
+static bool cut_variant(tiling *t, uint32_t index) {
+  const flop_home *home = &t->homes[HOME_CELLS];
+  const network *w = &t->sliced->variants[index];
+  tiled_variant *variant = &t->variants[index];
+  variant->cells = home->cells;
+  if (t->limits.blocks == 1 || !variant->takes_turn)
+    return partition_cut(w, t->limits, home, variant);
+  network shares[MOST_BLOCKS];
+  partition_spread(w, t->limits.blocks, shares);
+  bool fits = true;
+  for (uint32_t block = 0; block < t->limits.blocks; block++) {
+    uint32_t first = array_count(variant->partitions);
+    fits = fits && partition_cut(&shares[block], t->limits, home, variant);
+    for (uint32_t i = first; i < array_count(variant->partitions); i++)
+      variant->partitions[i].block = block;
+    network_destroy(&shares[block]);
+  }
   return fits;
 }
 
@@ -95,28 +118,32 @@ static bool cut_the_rest(tiling *t, const step *s) {
     t->variants[i].takes_turn = i == s->busiest || i == t->sliced->fastest;
   }
   for (uint32_t i = 0; i < t->variant_count; i++)
-    if (t->variants[i].home == HOME_CELLS &&
-        !partition_cut(&t->sliced->variants[i], t->limits, home, &t->variants[i]))
+    if (t->variants[i].home == HOME_CELLS && !cut_variant(t, i))
       return false;
   return true;
 }
 
+/* How many tiles could share a multiprocessor, whatever their warps. */
+static uint32_t count_neighbours(const tiling *t) {
+  return MIN(t->limits.slots / t->slots, MOST_TILES);
+}
+
 /* Enough warps for the rows of an average level of the fastest variant, or as many as a
- * multiprocessor has for each of the tiles that its slots hold. */
+ * multiprocessor has for each of its tiles. */
 static uint32_t choose_warps(const tiling *t) {
   tiling_counts counts = tiling_count_variant(t, tiling_fastest(t));
-  uint32_t warps = LEAST_WARPS;
-  while (warps < MOST_WARPS && (warps * counts.levels < counts.rows ||
-                                2 * warps * (t->limits.slots / t->slots) <= MOST_WARPS))
+  uint32_t warps = MOST_WARPS / MOST_TILES;
+  while (warps < MOST_WARPS &&
+         (warps * counts.levels < counts.rows ||
+          2 * warps * MIN(count_neighbours(t), t->limits.tiles) <= MOST_WARPS))
     warps *= 2;
   return warps;
 }
 
-tiling *tiling_build(const step *s, const sliced_step *sliced, tiling_limits limits,
-                     bool resident) {
+tiling *tiling_build(const step *s, tiling_limits limits, bool resident) {
   tiling *t = memory_checked(malloc(sizeof *t));
-  *t = (tiling){sliced, limits, .variant_count = sliced->variant_count};
-  if ((!make_resident(t, s) && resident) || !cut_the_rest(t, s)) {
+  *t = (tiling){limits.sliced, limits, .variant_count = limits.sliced->variant_count};
+  if (((limits.blocks > 1 || !make_resident(t, s)) && resident) || !cut_the_rest(t, s)) {
     tiling_destroy(t);
     return NULL;
   }
@@ -125,6 +152,8 @@ tiling *tiling_build(const step *s, const sliced_step *sliced, tiling_limits lim
     array_each (p, v->partitions)
       t->slots = p->slot_count > t->slots ? p->slot_count : t->slots;
   }
+  if (limits.blocks > 1)
+    t->cells = ((t->cells + MEETING_CELLS - 1) / MEETING_CELLS + 1) * MEETING_CELLS;
   t->warps = limits.parts ? choose_warps(t) : 1;
   return t;
 }
@@ -138,21 +167,31 @@ void tiling_destroy(tiling *t) {
 }
 
 uint32_t tiling_tiles_at_once(const tiling *t) {
-  uint32_t fit = t->limits.slots / t->slots;
-  return fit < MOST_WARPS / t->warps ? fit : MOST_WARPS / t->warps;
+  return MIN(count_neighbours(t), MOST_WARPS / t->warps);
+}
+
+tiling_counts tiling_count_block(const tiling *t, const tiled_variant *variant, uint32_t block) {
+  uint32_t first = 0, count = 0;
+  array_each (p, variant->partitions) {
+    first += p->block < block;
+    count += p->block == block;
+  }
+  return tiling_count(t, count ? variant->partitions + first : NULL, count);
 }
 
 tiling_counts tiling_count(const tiling *t, const partition *partitions, uint32_t count) {
   tiling_counts sum = {0};
-  for (const partition *p = partitions; p < partitions + count; p++) {
-    uint32_t task_level = NO_INDEX;
+  uint32_t levels[MOST_BLOCKS] = {0};
+  for (uint32_t i = 0; i < count; i++) {
+    const partition *p = &partitions[i];
     sum.rows += array_count(p->rows);
-    sum.levels += p->levels;
+    sum.luts += p->luts;
+    levels[p->block] += p->levels;
+    sum.levels = levels[p->block] > sum.levels ? levels[p->block] : sum.levels;
     sum.passes += p->passes;
     array_each (row, p->rows) {
       const gate *g = &p->logic.gates[p->order[row->first]];
       sum.gates += gate_has_lut(g) ? row->count : 0;
-      sum.luts += gate_has_lut(g) ? row->count * t->sliced->patterns[g->lut].count : 0;
       sum.accesses += g->kind == GATE_WORD_TASK ? 0 : row->count * (g->reads + 1);
       sum.fetches += g->kind == GATE_FETCH ? row->count : 0;
       sum.spills += g->kind == GATE_SPILL ? row->count : 0;
@@ -160,8 +199,6 @@ tiling_counts tiling_count(const tiling *t, const partition *partitions, uint32_
         continue;
       sum.tasks++;
       sum.ports += t->sliced->tasks[g->index].in.ports + t->sliced->tasks[g->index].out.ports;
-      sum.task_levels += row->level != task_level;
-      task_level = row->level;
     }
   }
   return sum;

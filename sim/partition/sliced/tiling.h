@@ -8,7 +8,10 @@
  *
  * Resident variants share one *home* for the flops, and the others another. A tile changes between
  * the variants of one home for nothing, and between homes by way of the lanes' rows. So only a rare
- * variant may be cut while the fastest is resident. */
+ * variant may be cut while the fastest is resident.
+ *
+ * Where the GPU has multiprocessors to spare, a tile may be *spread* over several blocks. Its flops
+ * then live in cells, and each block has its own partitions of the variants that take turns. */
 #ifndef TARO_PARTITION_SLICED_TILING_H
 #define TARO_PARTITION_SLICED_TILING_H
 
@@ -21,21 +24,27 @@ enum {
   NARROW_LEAVES = 3, /* a row of gates with no more inputs may give each thread two */
   PINNED_SLOTS = 32, /* the first slots are the kernel's own; slot 0 holds zero */
   MOST_SLOTS = 1 << 16,
+  MOST_SPAN = 16, /* of a row, in levels: a block has so many barriers */
   /* A flop has two cells, this far apart. They take turns as its present and its next value. */
   CELL_TURN = 32,
   PLACE_CELL = 1 << 30,
+  MOST_BLOCKS = 32,
+  MEETING_CELLS = 128, /* the last of a spread tile are the kernel's own */
 };
 
 typedef struct {
+  const sliced_step *sliced;
   uint32_t slots;
   uint32_t partition_size; /* the most gates in a partition; 0 for as many as fit */
   uint32_t parts;          /* on the GPU, the words in a slot, each for 32 lanes; 0 on the CPU */
+  uint32_t blocks;         /* over which the tile is spread, or 1 */
+  uint32_t tiles;          /* that the run has for each multiprocessor */
 } tiling_limits;
 
 /* Gates that are evaluated together: those of one pattern, fetches, spills, or a single other. */
 typedef struct {
   uint32_t first, count; /* of partition.order */
-  uint32_t level;        /* the rows of one level need nothing from each other */
+  uint32_t level, end;   /* it may start in the first, and must be done before the second */
 } gate_row;
 
 /* Arrays are stb_ds arrays. */
@@ -44,7 +53,8 @@ typedef struct {
   uint32_t *ranks; /* of each gate: its place in depth-first order, in which values die soon */
   uint32_t *order; /* the gates but for the flops and what word tasks give, row after row */
   gate_row *rows;  /* by level */
-  uint32_t levels;
+  uint32_t levels, luts;
+  uint32_t block;  /* that runs it */
   uint32_t *slots; /* of each gate that has a value */
   uint32_t slot_count;
   uint32_t passes; /* accesses to shared memory, with the repeats for bank conflicts */
@@ -80,7 +90,7 @@ typedef struct tiling {
 
 /* NULL if one word task alone needs more than the slots, or with `resident` if the fastest variant
  * has to be cut. The sliced step must outlive it. */
-tiling *tiling_build(const step *s, const sliced_step *sliced, tiling_limits limits, bool resident);
+tiling *tiling_build(const step *s, tiling_limits limits, bool resident);
 void tiling_destroy(tiling *t);
 
 static inline bool place_is_cell(uint32_t place) {
@@ -91,13 +101,16 @@ static inline const tiled_variant *tiling_fastest(const tiling *t) {
   return &t->variants[t->sliced->fastest];
 }
 
+/* As step_is_rare, and the busiest variant is rare beside its out-of-reset version. */
+bool tiling_is_rare(const tiling *t, const step *s, uint32_t variant);
+
 /* How many tiles share a multiprocessor. */
 uint32_t tiling_tiles_at_once(const tiling *t);
 
-/* What one variant does in a step. */
+/* What one variant does in a step. The levels are those of the block with most. */
 typedef struct {
   uint32_t luts, gates, accesses, rows, levels, passes;
-  uint32_t tasks, ports, task_levels;
+  uint32_t tasks, ports;
   uint32_t fetches, spills;
 } tiling_counts;
 
@@ -106,6 +119,9 @@ tiling_counts tiling_count(const tiling *t, const partition *partitions, uint32_
 static inline tiling_counts tiling_count_variant(const tiling *t, const tiled_variant *variant) {
   return tiling_count(t, variant->partitions, array_count(variant->partitions));
 }
+
+/* The same, for one block. */
+tiling_counts tiling_count_block(const tiling *t, const tiled_variant *variant, uint32_t block);
 
 void tiling_print_summary(const tiling *t, const step *s, FILE *stream);
 void tiling_print(const tiling *t, uint32_t variant, FILE *stream);
@@ -125,7 +141,10 @@ bool partition_evict(const partition *p, uint32_t slots, flop_home *home);
 /* Gives cells to the network's flops that have none yet. */
 void partition_add_cells(const network *w, flop_home *home);
 
-/* Fills `variant` with partitions that fit. Returns false if one word task alone does not. */
+/* Makes a swept network for each block. */
+void partition_spread(const network *w, uint32_t blocks, network *shares);
+
+/* Adds partitions that fit to `variant`. Returns false if one word task alone does not. */
 bool partition_cut(const network *w, tiling_limits limits, const flop_home *home,
                    tiled_variant *variant);
 
@@ -134,7 +153,7 @@ bool partition_cut(const network *w, tiling_limits limits, const flop_home *home
  * FLOP_UNPLACED. */
 enum { FLOP_UNPLACED = 0 };
 bool partition_fit(partition *p, tiling_limits limits, flop_home *home);
-void partition_schedule(partition *p, bool in_parallel);
+void partition_schedule(partition *p, tiling_limits limits);
 void partition_place(partition *p, tiling_limits limits, flop_home *home);
 
 /* Asserts that each gate finds its arguments in their slots, and that no level has a race. */

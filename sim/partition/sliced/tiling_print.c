@@ -18,11 +18,12 @@ void tiling_print_summary(const tiling *t, const step *s, FILE *stream) {
           counts.gates, array_count(t->sliced->patterns), counts.rows, counts.accesses);
   fprintf(stream, "word tasks  %u, through %u ports\n", counts.tasks, counts.ports);
   if (t->limits.parts)
-    fprintf(
-        stream,
-        "tile        %u lanes on %u warps: %u levels, %u of them with word tasks, and %u passes of "
-        "shared memory\n",
-        32 * t->limits.parts, t->warps, counts.levels, counts.task_levels, counts.passes);
+    fprintf(stream, "tile        %u lanes on %u warps: %u levels, and %u passes of shared memory\n",
+            32 * t->limits.parts, t->warps, counts.levels, counts.passes);
+  if (t->limits.blocks > 1)
+    fprintf(stream,
+            "spread      over %u multiprocessors, each of which repeats the logic that it needs\n",
+            t->limits.blocks);
   if (fastest->home == HOME_CELLS)
     fprintf(stream, "partitions  %u, in %u slots, with %u fetches and %u spills\n",
             array_count(fastest->partitions), t->slots, counts.fetches, counts.spills);
@@ -46,6 +47,8 @@ void tiling_print(const tiling *t, uint32_t variant, FILE *stream) {
             count_flops(t, tiled));
   array_each (p, tiled->partitions) {
     tiling_counts counts = tiling_count(t, p, 1);
+    if (t->limits.blocks > 1 && (p == tiled->partitions || p[-1].block != p->block))
+      fprintf(stream, "      on multiprocessor %u\n", p->block);
     fprintf(
         stream,
         "      partition %td, in %u slots: fetch %u, compute %u LUTs and %u word tasks, spill %u\n",
