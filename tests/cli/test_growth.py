@@ -11,6 +11,18 @@ sys.path.append(str(ROOT / "bench/growth"))
 from shapes import SCRIPT, SHAPES, clocked, words
 
 
+def delayed_writes(count, other):
+    """The last write to m[1] comes after the other process's, in the same time step."""
+    writes = "".join(f"m[k] <= #3 {i} + k; #1 k++;\n" for i in range(count))
+    return f"""module tb; localparam COUNT = {count}; int m[1024], k;
+      initial begin
+        repeat (2) begin {writes} end
+        #0 m[1] <= #3 7;
+        #4 $display("%0d %0d", m[1], m[k - 1]); $finish;
+      end
+      {other} endmodule"""
+
+
 class Growth(Case):
     def imported(self, source):
         self.taro("import", self.write("tb.sv", source), "--top=tb", "-Wno-lint", "-o", "d.json")
@@ -34,6 +46,21 @@ class Growth(Case):
             with self.subTest(name):
                 short, long = (self.operations(shape(size)) for size in (1100, 3300))
                 self.assertLess(long, 1.2 * short)
+
+    def test_delayed_writes_grow_in_step(self):
+        sizes = []
+        for count in 100, 300:
+            self.imported(delayed_writes(count, ""))
+            sizes.append((self.folder / "d.json").stat().st_size)
+        self.assertLess(sizes[1], 3.5 * sizes[0])
+        self.assertEqual(self.taro("d.json", "--backend=interp").stdout, "7 898\n")
+
+    def test_delayed_writes_keep_their_order_or_fail_the_lane(self):
+        early = "initial begin #(2 * COUNT); m[1] <= #3 8; end"
+        self.imported(delayed_writes(5, early))
+        self.assertEqual(self.taro("d.json", "--backend=interp").stdout, "7 13\n")
+        self.imported(delayed_writes(100, early))
+        self.assertIn("in order", self.taro("d.json", "--backend=interp", status=1).stderr)
 
     def test_the_first_arm_that_matches_is_taken(self):
         dice = random.Random(1)

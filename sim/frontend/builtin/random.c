@@ -140,8 +140,6 @@ static bool is_first_draw(const lowering *l, const variable *count) {
 /* Verilator folds neighbouring calls in a concatenation into one wide call, at the first one's
  * place. So each limb has a site of its own. */
 static node_id draw(lowering *l, const ast *a) {
-  if (l->settled)
-    lowering_refuse(l, a, "a random number in an expression that is waited on or sampled");
   variable *count = count_of(l, a);
   const char *file = count->at.file ? basename(count->at.file) : "";
   const char *name = arena_printf(&l->scratch, "%s:%u:%u", file, a->line, a->column);

@@ -8,6 +8,9 @@
 
 enum { NUMBER_WIDTH = 16 };
 
+/* Each entry is compared with each claim, so a variable with many entries gets few claims. */
+enum { MOST_COMPARISONS = 32768, FEWEST_CLAIMS = 16 };
+
 static bool varies(const posting *entry) {
   return entry->due && !entry->ticks;
 }
@@ -32,6 +35,11 @@ typedef struct {
 /* The claims on one variable. */
 typedef struct {
   claim *staked, *pending; /* stb_ds. The pending ones are from the entries that this one follows */
+  uint32_t entries;
+  uint64_t turn;
+  /* The latest stamps of the writes beyond the last claim, of varying delays and of this turn. A
+   * lane fails if one of those should have won. */
+  node_id unclaimed[2];
 } claims;
 
 static node_id are_equal(lowering *l, node_id a, node_id b) {
@@ -62,6 +70,10 @@ static node_id covers(lowering *l, const place *a, const place *b) {
   return same;
 }
 
+static node_id later_of(lowering *l, node_id a, node_id b) {
+  return a ? choose(l, apply(l, OP_LTU, a, b), b, a) : b;
+}
+
 static void stake_pending(lowering *l, claims *all) {
   array_each (c, all->pending) {
     claim *own = NULL;
@@ -70,9 +82,11 @@ static void stake_pending(lowering *l, claims *all) {
           c->place.valid == l->one && covers(l, &old->place, &c->place) == l->one)
         own = old;
     if (own)
-      own->stamp = choose(l, apply(l, OP_LTU, own->stamp, c->stamp), c->stamp, own->stamp);
-    else
+      own->stamp = later_of(l, own->stamp, c->stamp);
+    else if (array_count(all->staked) < max_u32(FEWEST_CLAIMS, MOST_COMPARISONS / all->entries))
       arrput(all->staked, *c);
+    else
+      all->unclaimed[!varies(c->entry)] = later_of(l, all->unclaimed[!varies(c->entry)], c->stamp);
   }
   arrfree(all->pending);
 }
@@ -94,9 +108,20 @@ static node_id yield_to(lowering *l, const claim *c, place *p, node_id stamp) {
   return l->one;
 }
 
+/* Keeps only the claims that bind the entry's turn. Those of varying delays are the first. */
+static void begin_turn(claims *all, const posting *entry) {
+  while (array_count(all->staked) && !(entry->due && varies(arrlast(all->staked).entry)))
+    (void)arrpop(all->staked);
+  all->unclaimed[0] = entry->due ? all->unclaimed[0] : NO_NODE;
+  all->unclaimed[1] = NO_NODE;
+  all->turn = turn_of(entry);
+}
+
 static void land(lowering *l, claims *all, const posting *entry, node_id acts) {
   if (!entry->follows)
     stake_pending(l, all);
+  if (all->turn != turn_of(entry))
+    begin_turn(all, entry);
   node_id stamp = join(l, entry->issued, number(l, NUMBER_WIDTH, entry->number));
   for (uint32_t word = 0; word < entry->place.words; word++) {
     place p = place_of_word(l, &entry->place, word);
@@ -105,10 +130,14 @@ static void land(lowering *l, claims *all, const posting *entry, node_id acts) {
              ((claim){entry, p, choose(l, acts, stamp, number(l, bits(l, stamp), 0))}));
     node_id writes = acts;
     array_each (c, all->staked)
-      if (turn_of(c->entry) == turn_of(entry) || (varies(c->entry) && entry->due))
-        writes = both(l, writes, yield_to(l, c, &p, stamp));
+      writes = both(l, writes, yield_to(l, c, &p, stamp));
     execution run;
     execution_begin(l, &run, MODE_POSTED);
+    for (int i = 0; i < 2; i++)
+      if (all->unclaimed[i])
+        fail_if(
+            l, apply(l, OP_LTU, stamp, all->unclaimed[i]), entry->site,
+            "too many statements assign this variable with `<=` to keep their updates in order");
     node_id value = resize(l, entry->value, (uint32_t)entry->place.words * p.width);
     place_write(l, &p, slice(l, value, word * p.width, p.width), LAYER_NONBLOCKING);
     process_commit(l, writes);
@@ -121,6 +150,8 @@ void posting_lower_all(lowering *l) {
   size_t variable_count = arrlenu(l->variables);
   if (l->postings)
     qsort(l->postings, arrlenu(l->postings), sizeof(posting *), by_landing);
+  array_each (item, l->postings)
+    by_variable[posting_owner(l, &(*item)->place)->index].entries += (uint32_t)(*item)->place.words;
   array_each (item, l->postings) {
     const posting *entry = *item;
     if (!(entry->due ?: entry->posted)->drivers) /* from an attempt that was given up */

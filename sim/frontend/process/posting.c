@@ -79,7 +79,11 @@ static uint32_t count_entries(lowering *l, node_id due) {
 static posting *add_entry(lowering *l, const ast *site, const place *p, node_id value,
                           postponement until) {
   posting *entry = arena_new(&l->arena, posting, 1);
-  *entry = (posting){*p, .value = value, .ticks = until.ticks, .number = array_count(l->postings),
+  *entry = (posting){*p,
+                     .value = value,
+                     .site = site,
+                     .ticks = until.ticks,
+                     .number = array_count(l->postings),
                      .is_in_order = posts_in_order(l, p)};
   variable *owner = posting_owner(l, p);
   owner->posts = owner->posts ?: variable_create(l, "$posts", POSTS_WIDTH, site);

@@ -14,10 +14,16 @@ typedef struct posting {
   variable *posted, *done; /* otherwise, one bit each: the entry is full while they differ */
   variable *occurred;      /* NULL unless it waits for an event */
   uint64_t ticks;          /* its delay, if that is a constant; otherwise 0 */
-  node_id issued;          /* variable.posts as its statement found it */
-  bool follows;     /* it is never issued before the last one made, if both are due together */
-  bool is_in_order; /* it is never issued after a later one of the same delay */
-  uint32_t number;  /* in the order of making */
+  const ast *site;
+  /* Of two entries, the one that was issued last has the greater `issued`, which is its variable's
+   * count of `posts`, or else the greater `number`. The two flags spare most such comparisons. */
+  node_id issued;
+  /* It and the entry made before it are filled in that order, as are those of `always @(a) b <= #5
+   * a`. */
+  bool follows;
+  /* Every later entry of this delay is issued after it, as in an initial block without loops. */
+  bool is_in_order;
+  uint32_t number; /* in the order of making */
 } posting;
 
 static inline variable *posting_owner(const lowering *l, const place *p) {

@@ -7,6 +7,7 @@
 #include "sim/frontend/execute/assign.h"
 #include "sim/frontend/process/classify.h"
 #include "sim/frontend/process/process.h"
+#include "sim/frontend/process/sensitivity.h"
 #include "sim/frontend/process/thread.h"
 #include "sim/frontend/tree/source.h"
 
@@ -158,6 +159,10 @@ void lower_delayed_wire(lowering *l, ast *s) {
   l->settled--;
   if (run.retry || run.effects || run.writes)
     lowering_refuse(l, s, "a function that prints or loops without bound, in a delayed assignment");
+  for (const stored *x = store_list(l, run.flow.store); x; x = x->next)
+    if (x->variable->origin == ORIGIN_DRAW) /* it draws again whenever an operand changes */
+      variable_drive(l, x->variable, DRIVER_ACTIVE,
+                     both(l, sensitivity_inputs_changed(l, s), x->patch.enable), x->patch.value);
   run.flow.store = NULL;
   arrival a = delay_value(l, s, own ? own : net_delay(l, s), value);
   if (own && net_delay(l, s)) {

@@ -31,8 +31,8 @@ extern "C" __global__ void taro_load(const __grid_constant__ kernel_window windo
     unsigned value = row < 4 ? starts[index].head[row] : base.rows[row];
     if (base.draws && base.draws[row].mask)
       value = kernel_draw_row(&start, base.draws[row], value);
-    if (LOAD(p, row) !=
-        value) /* a word that is written alone costs the memory a read and a write */
+    /* Writing one word of a sector costs the memory a read too. */
+    if (LOAD(p, row) != value)
       STORE(p, row, value);
   }
   if (window.pool_bytes)

@@ -18,7 +18,7 @@ typedef struct {
   bool *is_placed;
   uint64_t *heaps[SORTS]; /* of ready gates by rank, as stb_ds arrays; some may be placed already */
   uint32_t ready[SORTS];
-  uint32_t running; /* no row before this one is */
+  uint32_t running; /* every row before this one has ended */
   uint32_t running_tasks;
   /* The rest is the GPU's. */
   uint32_t *urgent[SORTS]; /* stb_ds arrays of the ready gates that are due in the present level */

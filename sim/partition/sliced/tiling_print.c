@@ -125,8 +125,11 @@ void tiling_print_dot(const tiling *t, const step *s, FILE *stream) {
   const tiled_variant *variant = tiling_fastest(t);
   array_each (p, variant->partitions) {
     tiling_counts counts = tiling_count(t, p, 1);
-    fprintf(stream, "  p%td [label=\"partition %td\\n%u LUTs, %u word tasks\"];\n",
-            p - variant->partitions, p - variant->partitions, counts.luts, counts.tasks);
+    fprintf(stream, "  p%td [label=\"partition %td", p - variant->partitions,
+            p - variant->partitions);
+    if (t->limits.blocks > 1)
+      fprintf(stream, ", on multiprocessor %u", p->block);
+    fprintf(stream, "\\n%u LUTs, %u word tasks\"];\n", counts.luts, counts.tasks);
   }
   print_crossings(t, variant, stream);
   path_stop *stops =
