@@ -90,8 +90,8 @@ static void read_engine(run_settings *s) {
                                  .tile_spread = (uint32_t)count(s, OPTION_TILE_SPREAD, 0),
                                  .processors = s->threads,
                                  .compiling.threads = s->threads};
-  s->leaves_form_open =
-      s->request.form == FORM_AUTO && !s->request.tile_lanes && !s->request.tile_spread && !s->request.partition_size;
+  s->leaves_form_open = s->request.form == FORM_AUTO && !s->request.tile_lanes &&
+                        !s->request.tile_spread && !s->request.partition_size;
   s->batch = (uint32_t)count(s, OPTION_BATCH, 0);
   s->window = (uint32_t)count(s, OPTION_WINDOW, 0);
   s->stagger = (uint32_t)count(s, OPTION_STAGGER, 0);

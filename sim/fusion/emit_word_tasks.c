@@ -116,7 +116,8 @@ void emit_word_tasks(const plan *p, FILE *stream) {
   fprintf(stream, "#define BLOCKS %u\n#define MEETING_CELLS %u\n", t->limits.blocks, MEETING_CELLS);
   fprintf(stream, "#define FLAG_HAS_READ %u\n", FLAG_HAS_READ);
   fprintf(stream, "#define HAS_SAMPLE %d\n", step_has_sample(p->step));
-  fprintf(stream, "#define STREAMS_CELLS %d\n", array_count(tiling_fastest(t)->partitions) > t->limits.blocks);
+  fprintf(stream, "#define STREAMS_CELLS %d\n",
+          array_count(tiling_fastest(t)->partitions) > t->limits.blocks);
   arrfree(firsts);
   arena_free(&e.arena);
 }

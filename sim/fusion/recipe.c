@@ -50,8 +50,12 @@ static bool make(const backend_request *request, kernel_target target, recipe *r
                 .is_bounded = !step_is_by_trigger(p->step),
                 .parked_bytes = p->parked_words * GPU_TILE_LANES * sizeof(uint32_t)};
   if (t)
-    r->tile = (recipe_tile){t->limits.parts, t->warps, t->slots, t->limits.blocks,
-                            t->limits.parts ? tiling_tiles_at_once(t) : 1, bytecode_scratch(t)};
+    r->tile = (recipe_tile){t->limits.parts,
+                            t->warps,
+                            t->slots,
+                            t->limits.blocks,
+                            t->limits.parts ? tiling_tiles_at_once(t) : 1,
+                            bytecode_scratch(t)};
   if (target != TARGET_GPU)
     r->flat = flat_encode(p);
   array_each (x, p->step->logic->nodes)

@@ -289,10 +289,11 @@ static cu_result launch(const backend_batch *batch, kernel_window *w) {
     return g->driver.cuLaunchKernel(g->evaluate, blocks(batch), 1, 1, g->block_threads, 1, 1,
                                     g->slot_bytes, batch->stream, (void *[]){w}, NULL);
   cu_result result = CU_SUCCESS;
-  for (w->first_tile = 0; !result && w->first_tile < blocks(batch); w->first_tile += g->launch_tiles)
+  for (w->first_tile = 0; !result && w->first_tile < blocks(batch);
+       w->first_tile += g->launch_tiles)
     result = g->driver.cuLaunchCooperativeKernel(
-        g->evaluate, MIN(g->launch_tiles, blocks(batch) - w->first_tile) * g->recipe.tile.blocks, 1, 1,
-        g->block_threads, 1, 1, g->slot_bytes, batch->stream, (void *[]){w});
+        g->evaluate, MIN(g->launch_tiles, blocks(batch) - w->first_tile) * g->recipe.tile.blocks, 1,
+        1, g->block_threads, 1, 1, g->slot_bytes, batch->stream, (void *[]){w});
   return result;
 }
 

@@ -75,10 +75,9 @@ static uint32_t check_variant(const tiling *t, uint32_t variant) {
     if (g->kind == GATE_WORD_TASK && g->is_sink)
       assert_int_equal(count_gates(all, GATE_WORD_TASK, g->index), 1);
     if (g->kind == GATE_UPDATE && t->variants[variant].home == HOME_CELLS)
-      assert_int_equal(
-          count_gates(all, GATE_SPILL,
-                      t->homes[HOME_CELLS].places[g->index] - PLACE_CELL + CELL_TURN),
-          1);
+      assert_int_equal(count_gates(all, GATE_SPILL,
+                                   t->homes[HOME_CELLS].places[g->index] - PLACE_CELL + CELL_TURN),
+                       1);
   }
   array_each (x, all)
     foreign += x->gate->kind == GATE_WORD_TASK ? check_write(t, all, x) : 0;

@@ -51,7 +51,7 @@ class Unsupported(Case):
             "initial @(posedge clk iff $urandom_range(1));",
             "function bit f(); /*verilator no_inline_task*/ return $urandom; endfunction"
             " initial wait (f() && clk);",
-            "initial forever #3 $display($sampled($urandom));",
+            "initial @(clk ^ $urandom);",
         ):
             source = f"module tb; bit clk; always #5 clk = !clk;\n{use} endmodule"
             self.assertIn("tb.sv:2: a random number in an expression", self.message(source, 2))

@@ -173,7 +173,7 @@ node_id settled_value(lowering *l, ast *a) {
     lowering_refuse(l, a, "a function that prints or loops without bound, in this expression");
   for (const stored *x = store_list(l, run.flow.store); x; x = x->next)
     if (x->variable->origin == ORIGIN_DRAW)
-      lowering_refuse(l, a, "a random number in an expression that is waited on or sampled");
+      lowering_refuse(l, a, "a random number in an expression that is waited on");
   cover_commit(l, REGION_SETTLE, l->one);
   execution_end(l);
   return value;

@@ -25,7 +25,7 @@ typedef struct {
   const network *from;
   uint32_t count, blocks;
   chunk_set *needs; /* of each gate: the chunks that need it */
-  zone *zones;  /* an stb_ds map */
+  zone *zones;      /* an stb_ds map */
   uint32_t *zones_of[CHUNKS];
   uint8_t block_of[CHUNKS];
   double loads[MOST_BLOCKS];
@@ -42,7 +42,7 @@ static bool has_chunk(const chunk_set *set, uint32_t chunk) {
 /* Writes that must keep their order share a chunk. Every block makes the check. */
 static void find_needs(spreader *s) {
   const network *w = s->from;
-  uint32_t sinks = 0, seen = 0;
+  uint32_t sinks = 1, seen = 0;
   array_each (g, w->gates)
     sinks += g->is_sink;
   for (uint32_t id = 1; id < s->count; id++) {
@@ -138,9 +138,9 @@ static bool *find_late_writes(spreader *s, literal **contested, arena *a) {
 }
 
 static literal add_flag(network *to, uint32_t flag, const literal *waits, uint32_t count) {
-  literal made = network_add(
-      to, (gate){GATE_RAISE, .is_sink = true, .index = flag, .count = 1, .reads = 1},
-      &(literal){LITERAL_ONE});
+  literal made =
+      network_add(to, (gate){GATE_RAISE, .is_sink = true, .index = flag, .count = 1, .reads = 1},
+                  &(literal){LITERAL_ONE});
   for (uint32_t i = 0; i < count; i++)
     arrput(to->args, waits[i]);
   arrlast(to->gates).count += count;

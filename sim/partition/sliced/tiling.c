@@ -142,7 +142,8 @@ static uint32_t choose_warps(const tiling *t) {
 
 tiling *tiling_build(const step *s, tiling_limits limits, bool resident) {
   tiling *t = memory_checked(malloc(sizeof *t));
-  *t = (tiling){limits.sliced, limits, .variant_count = limits.sliced->variant_count};
+  *t = (tiling){limits.sliced, limits, .variant_count = limits.sliced->variant_count,
+                .slots = PINNED_SLOTS};
   if (((limits.blocks > 1 || !make_resident(t, s)) && resident) || !cut_the_rest(t, s)) {
     tiling_destroy(t);
     return NULL;
