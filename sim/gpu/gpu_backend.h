@@ -24,7 +24,8 @@ typedef struct {
   /* Of one block of `evaluate`. */
   uint32_t block_lanes, block_threads, slot_bytes;
   size_t cell_bytes;
-  uint32_t launch_tiles; /* if they are spread: the most that can run at once; otherwise 0 */
+  uint32_t launch_tiles;  /* if they are spread: the most that can run at once; otherwise 0 */
+  _Atomic uint32_t tiles; /* of all batches */
 } gpu_backend;
 
 /* Of backend_ops. */

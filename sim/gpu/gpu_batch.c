@@ -43,7 +43,7 @@ static size_t row_bytes(const backend_batch *batch, size_t rows) {
   return rows * batch->shape.lanes * sizeof(uint32_t);
 }
 
-static uint32_t blocks(const backend_batch *batch) {
+static uint32_t tiles_of(const backend_batch *batch) {
   return (batch->shape.lanes - 1) / batch->owner->block_lanes + 1;
 }
 
@@ -65,7 +65,7 @@ static cu_result allocate(backend_batch *batch) {
                            [ANY_CRAMPED] = sizeof(uint32_t),
                            [LAUNCH] = sizeof(kernel_launch),
                            [TALLY] = sizeof(kernel_tally),
-                           [CELLS] = blocks(batch) * g->cell_bytes,
+                           [CELLS] = tiles_of(batch) * g->cell_bytes,
                            [POOLS] = shape.lanes * batch->store.paging.pool_bytes};
   size_t offsets[REGIONS + 1] = {0};
   for (int i = 0; i < REGIONS; i++)
@@ -228,6 +228,7 @@ backend_batch *gpu_batch_create(backend *base, batch_shape shape, taro_error *er
   }
   static const store_ops ops = {transfer, start_lanes, move, grow};
   *batch = (backend_batch){.owner = g, .shape = shape};
+  g->tiles += tiles_of(batch);
   batch->store = (lane_store){&ops,
                               paging_start(&g->recipe.layout, g->design, &g->pages, shape.lanes,
                                            (page_keeper){keep, release, batch}),
@@ -265,8 +266,10 @@ void gpu_batch_destroy(backend_batch *batch) {
     if (batch->store.stage)
       cu->cuMemFreeHost(batch->store.stage);
   }
-  if (batch)
+  if (batch) {
+    batch->owner->tiles -= tiles_of(batch);
     lane_store_end(&batch->store);
+  }
   free(batch);
 }
 
@@ -283,17 +286,20 @@ static cu_result fetch_any_cramped(const backend_batch *batch) {
              ?: cu->cuMemsetD32Async(flag, 0, 1, batch->stream);
 }
 
+/* The blocks of a spread tile wait for each other, so they must run at once. They do if all batches
+ * fit the GPU together. Otherwise that takes cooperative launches, which run one at a time. */
 static cu_result launch(const backend_batch *batch, kernel_window *w) {
   const gpu_backend *g = batch->owner;
-  if (!g->launch_tiles)
-    return g->driver.cuLaunchKernel(g->evaluate, blocks(batch), 1, 1, g->block_threads, 1, 1,
-                                    g->slot_bytes, batch->stream, (void *[]){w}, NULL);
+  uint32_t spread = g->recipe.tile.blocks ?: 1;
+  if (spread == 1 || g->tiles <= g->launch_tiles)
+    return g->driver.cuLaunchKernel(g->evaluate, tiles_of(batch) * spread, 1, 1, g->block_threads,
+                                    1, 1, g->slot_bytes, batch->stream, (void *[]){w}, NULL);
   cu_result result = CU_SUCCESS;
-  for (w->first_tile = 0; !result && w->first_tile < blocks(batch);
+  for (w->first_tile = 0; !result && w->first_tile < tiles_of(batch);
        w->first_tile += g->launch_tiles)
     result = g->driver.cuLaunchCooperativeKernel(
-        g->evaluate, MIN(g->launch_tiles, blocks(batch) - w->first_tile) * g->recipe.tile.blocks, 1,
-        1, g->block_threads, 1, 1, g->slot_bytes, batch->stream, (void *[]){w});
+        g->evaluate, MIN(g->launch_tiles, tiles_of(batch) - w->first_tile) * spread, 1, 1,
+        g->block_threads, 1, 1, g->slot_bytes, batch->stream, (void *[]){w});
   return result;
 }
 

@@ -50,7 +50,7 @@ double cost_of_words(cost_machine m, double operations) {
   if (!is_gpu(m))
     return operations * blend(cpu_operation, excess) * cost_rounds(m, COST_VECTOR_LANES);
   double share = excess / (GPU_UNCACHED_OPERATIONS - COST_CACHED_OPERATIONS);
-  return operations * fmax(blend(gpu_operation_wait, share),
+  return operations * fmax(blend(gpu_operation_wait, share * fabs(share)),
                            blend(gpu_operation_warp, share) * cost_rounds(m, 32));
 }
 

@@ -10,6 +10,7 @@
  * gain. */
 enum { SMALL_OPERATIONS = 2000 };
 #define CLEAR_GAIN 1.25
+#define SMALL_LOSS 0.92
 
 enum { LEAST_LANES = 128 }; /* whose parked words a multiprocessor must hold */
 /* A block with fewer gates only waits, and a design with more for each slot is cut anyway. */
@@ -139,7 +140,7 @@ plan *form_plan(step *s, const form_request *r, taro_error *error) {
   *sliced = slice_step(s, is_gpu(r));
   tiling *t = best_tiling(s, sliced, r);
   double gain = t ? cost_of_words(r->machine, operations) / cost_of_slices(r->machine, t) : 0;
-  double enough = operations <= COST_CACHED_OPERATIONS ? CLEAR_GAIN : 1 / CLEAR_GAIN;
+  double enough = operations <= COST_CACHED_OPERATIONS ? CLEAR_GAIN : SMALL_LOSS;
   if (t && (r->form == FORM_SLICED || gain > enough))
     return explained(plan_build_sliced(s, sliced, t),
                      r->form == FORM_SLICED ? "chosen by --form" : describe_gain(a, gain, "words"));

@@ -41,10 +41,12 @@ class Launches(NodeCase):
             self.assertEqual(self.launches(node(MOCK_WATCHDOG=1), *words, "--form", form), in_turns)
         self.assertIn("100 ms", self.doctor(node(MOCK_WATCHDOG=1))["GPU"][1])
 
-    def test_spread_tiles_are_launched_as_many_as_fit(self):
+    def test_spread_tiles_that_do_not_all_fit_take_turns(self):
         def blocks(spread, **gpu):
             words = design("adder"), "--cycles=5", "--form=sliced", "--lanes=160", "--batch=160"
-            text = self.on_gpu(node(MOCK_PROCESSORS=7, **gpu), *words, f"--tile-spread={spread}")
+            text = self.on_gpu(
+                node(**{"MOCK_PROCESSORS": 7, **gpu}), *words, f"--tile-spread={spread}"
+            )
             return " ".join(re.findall(r"(\d+) blocks together", text)), re.findall(
                 r"tile (\d+)", text
             )
@@ -52,6 +54,7 @@ class Launches(NodeCase):
         self.assertEqual(blocks(3), ("6 6 3", ["0", "2", "4"]))
         self.assertEqual(blocks(32)[0], "7 7 7 7 7")
         self.assertEqual(blocks(1), ("", []))
+        self.assertEqual(blocks(3, MOCK_PROCESSORS=15), ("", []))
         self.assertEqual(blocks(3, MOCK_NO_COOPERATION=1), ("", []))
 
     def test_the_user_sets_the_deadline(self):

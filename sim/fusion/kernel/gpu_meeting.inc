@@ -1,4 +1,4 @@
-/* How the blocks of a spread tile keep in step. The launch is cooperative, so all are running.
+/* How the blocks of a spread tile keep in step. The launch makes sure that all can run at once.
  *
  * Each block has a word in each line of the tile's meeting place, which no other writes. The
  * meetings are numbered, from one launch to the next, and use the first two lines in turn. */
