@@ -50,8 +50,9 @@ double cost_of_words(cost_machine m, double operations) {
   if (!is_gpu(m))
     return operations * blend(cpu_operation, excess) * cost_rounds(m, COST_VECTOR_LANES);
   double share = excess / (GPU_UNCACHED_OPERATIONS - COST_CACHED_OPERATIONS);
-  return operations * fmax(blend(gpu_operation_wait, share * fabs(share)),
-                           blend(gpu_operation_warp, share) * cost_rounds(m, 32));
+  share = fmax(share, 0); /* a full multiprocessor feels the first spills much more than one warp */
+  return operations * fmax(blend(gpu_operation_wait, share * share),
+                           blend(gpu_operation_warp, sqrt(share)) * cost_rounds(m, 32));
 }
 
 /* A multiprocessor is `busy` with one tile at a time, but its tiles wait together. */
