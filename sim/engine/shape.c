@@ -144,8 +144,9 @@ static uint32_t first_on_device(const shaper *s, uint32_t most) {
 
 /* Batches that the user has made small must run side by side to fill the device. */
 static uint64_t batches_to_fill(const shaper *s) {
-  uint64_t full = s->back_end->full_lanes;
-  return MIN(divide_up(full, s->request.batch ?: full), MOST_BATCHES);
+  uint64_t full = s->back_end->full_lanes, size = s->request.batch ?: full;
+  uint64_t fit = s->back_end->free_bytes / 4 * 3 / (s->back_end->lane_bytes + 1) / size;
+  return MIN(MIN(divide_up(full, size), fit ?: 1), MOST_BATCHES);
 }
 
 /* The lanes in flight fill the device twice over, so that it has work while some are exchanged.
@@ -161,9 +162,9 @@ static void shape_for_device(shaper *s) {
   const backend *back_end = s->back_end;
   uint64_t lanes = s->lanes;
   split_lanes(s, 1, MOST_DEVICE_LANES);
+  uint64_t for_workers = MIN(MIN(s->workers + 1, DEVICE_QUEUES), divide_up(lanes, PILOT_LANES));
   if (has_work_for_each_lane(s))
-    split_lanes(s, MIN(MIN(s->workers + 1, DEVICE_QUEUES), divide_up(lanes, PILOT_LANES)),
-                back_end->full_lanes);
+    split_lanes(s, MAX(for_workers, batches_to_fill(s)), back_end->full_lanes);
   else if (s->shape->refills)
     split_for_refill(s);
   else if (s->shape->lanes < lanes || lanes >= OVERLAPPED_FILLS * (uint64_t)back_end->full_lanes)

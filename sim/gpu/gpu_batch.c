@@ -287,7 +287,7 @@ static cu_result fetch_any_cramped(const backend_batch *batch) {
 }
 
 /* The blocks of a spread tile wait for each other, so they must run at once. They do if all batches
- * fit the GPU together. Otherwise that takes cooperative launches, which run one at a time. */
+ * fit the GPU together. Otherwise a cooperative launch makes the driver see to it. */
 static cu_result launch(const backend_batch *batch, kernel_window *w) {
   const gpu_backend *g = batch->owner;
   uint32_t spread = g->recipe.tile.blocks ?: 1;

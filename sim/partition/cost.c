@@ -52,7 +52,7 @@ double cost_of_words(cost_machine m, double operations) {
   double share = excess / (GPU_UNCACHED_OPERATIONS - COST_CACHED_OPERATIONS);
   share = fmax(share, 0); /* a full multiprocessor feels the first spills much more than one warp */
   return operations * fmax(blend(gpu_operation_wait, share * share),
-                           blend(gpu_operation_warp, sqrt(share)) * cost_rounds(m, 32));
+                           blend(gpu_operation_warp, pow(share, 0.6)) * cost_rounds(m, 32));
 }
 
 /* A multiprocessor is `busy` with one tile at a time, but its tiles wait together. */

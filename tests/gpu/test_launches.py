@@ -57,6 +57,13 @@ class Launches(NodeCase):
         self.assertEqual(blocks(3, MOCK_PROCESSORS=15), ("", []))
         self.assertEqual(blocks(3, MOCK_NO_COOPERATION=1), ("", []))
 
+    def test_small_batches_run_side_by_side_despite_a_final_block(self):
+        source = (
+            "module tb(input clk); int n; always @(posedge clk) n++; final $display(n); endmodule"
+        )
+        words = self.write("tb.sv", source), "--top=tb", "--cycles=5", "--lanes=256", "--batch=64"
+        self.assertIn("4 batches of 64", self.on_gpu(node(), *words, "--verbose"))
+
     def test_the_user_sets_the_deadline(self):
         words = design("adder"), "--cycles=50"
         self.assertEqual(self.launches(node(TARO_LAUNCH_MS=0.5), *words)[0][1], 500_000)
