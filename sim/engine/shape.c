@@ -106,12 +106,15 @@ static bool wants_refill(const shaper *s) {
          s->run->stagger || s->binding->marks;
 }
 
+static uint64_t count_fitting_lanes(const backend *back_end) {
+  return divide_up(back_end->free_bytes / 4 * 3 + 1, back_end->lane_bytes + 1);
+}
+
 /* Equal batches of at most `most` lanes, in whole rounds of `together`. */
 static void split_lanes(shaper *s, uint64_t together, uint64_t most) {
   const backend *back_end = s->back_end;
   uint64_t lanes = s->lanes;
-  uint64_t fits = divide_up(back_end->free_bytes / 4 * 3 + 1, back_end->lane_bytes + 1);
-  fits = MIN(fits, s->clients.most_lanes);
+  uint64_t fits = MIN(count_fitting_lanes(back_end), s->clients.most_lanes);
   together = MIN(together, fits);
   assert(together > 0 && back_end->tile_lanes > 0);
   fits /= together;
@@ -145,7 +148,7 @@ static uint32_t first_on_device(const shaper *s, uint32_t most) {
 /* Batches that the user has made small must run side by side to fill the device. */
 static uint64_t batches_to_fill(const shaper *s) {
   uint64_t full = s->back_end->full_lanes, size = s->request.batch ?: full;
-  uint64_t fit = s->back_end->free_bytes / 4 * 3 / (s->back_end->lane_bytes + 1) / size;
+  uint64_t fit = count_fitting_lanes(s->back_end) / size;
   return MIN(MIN(divide_up(full, size), fit ?: 1), MOST_BATCHES);
 }
 

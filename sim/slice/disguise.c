@@ -10,10 +10,7 @@ static uint8_t truth_table(const pattern *p, const uint8_t *leaves) {
   uint8_t registers[MOST_LEAVES] = {0};
   for (uint32_t i = 0; i < p->leaves; i++)
     registers[i] = tables[leaves[i]];
-  for (const pattern_lut *t = p->luts; t < p->luts + p->count; t++)
-    registers[pattern_result(*t)] = lut_compose(
-        t->lut, registers[t->registers[0]], registers[t->registers[1]], registers[t->registers[2]]);
-  return registers[0];
+  return pattern_apply(p, registers);
 }
 
 /* For each truth table, keeps the choice with the most constants, which conflict with no bank. */

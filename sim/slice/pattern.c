@@ -29,13 +29,10 @@ typedef struct {
 } grouper;
 
 static bool evaluate(const pattern *p, uint32_t leaves) {
-  for (const pattern_lut *t = p->luts; t < p->luts + p->count; t++) {
-    uint32_t row = 0;
-    for (int i = 0; i < 3; i++)
-      row = 2 * row + (leaves >> t->registers[i] & 1);
-    leaves = (leaves & ~(1U << pattern_result(*t))) | (t->lut >> row & 1) << pattern_result(*t);
-  }
-  return leaves & 1;
+  uint8_t registers[MOST_LEAVES];
+  for (uint32_t i = 0; i < MOST_LEAVES; i++)
+    registers[i] = leaves >> i & 1;
+  return pattern_apply(p, registers) & 1;
 }
 
 static bool are_alike(const pattern *p, uint32_t a, uint32_t b) {

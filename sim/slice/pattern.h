@@ -27,6 +27,14 @@ static inline uint8_t pattern_result(pattern_lut t) {
   return t.registers[2] < least ? t.registers[2] : least;
 }
 
+/* The truth table of its result, given those of its leaves. It overwrites `registers`. */
+static inline uint8_t pattern_apply(const pattern *p, uint8_t registers[MOST_LEAVES]) {
+  for (const pattern_lut *t = p->luts; t < p->luts + p->count; t++)
+    registers[pattern_result(*t)] = lut_compose(
+        t->lut, registers[t->registers[0]], registers[t->registers[1]], registers[t->registers[2]]);
+  return registers[0];
+}
+
 /* Replaces mapped networks by ones in which a gate's `lut` is an index into the stb_ds array that
  * it returns. A tree becomes a pattern if networks[busiest] has `least` of them. */
 pattern *pattern_group(network *networks, uint32_t count, uint32_t busiest, uint32_t least);

@@ -168,8 +168,9 @@ static bool try_pool(lowering *l, const ast *site, const place *p, node_id value
     return false;
   pool = pool ?: add_pool(l, site, p, until);
   write_variable(l, pool->staged, value);
-  for (uint32_t i = 0; i < pool->count && !posts_in_order(l, p); i++)
-    pool->entries[i]->is_in_order = false;
+  if (!posts_in_order(l, p))
+    for (uint32_t i = 0; i < pool->count; i++)
+      pool->entries[i]->is_in_order = false;
   return true;
 }
 

@@ -18,8 +18,7 @@ typedef struct posting {
   /* Of two entries, the one that was issued last has the greater `issued`, which is its variable's
    * count of `posts`, or else the greater `number`. The two flags spare most such comparisons. */
   node_id issued;
-  /* It and the entry made before it are filled in that order, as are those of `always @(a) b <= #5
-   * a`. */
+  /* It is filled after the entry made before it, as in `always @(a) b <= #5 a`. */
   bool follows;
   /* Every later entry of this delay is issued after it, as in an initial block without loops. */
   bool is_in_order;

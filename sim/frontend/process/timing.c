@@ -1,6 +1,5 @@
 /* Time: its units, sampled values, delayed wires, and the next tick at which something is due. */
 #include <string.h>
-
 #include <sys/param.h>
 
 #include "sim/frontend/builtin/real.h"
