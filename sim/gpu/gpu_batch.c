@@ -291,12 +291,12 @@ static cu_result fetch_any_cramped(const backend_batch *batch) {
 static cu_result launch(const backend_batch *batch, kernel_window *w) {
   const gpu_backend *g = batch->owner;
   uint32_t spread = g->recipe.tile.blocks ?: 1;
+  w->first_tile = 0;
   if (spread == 1 || g->tiles <= g->launch_tiles)
     return g->driver.cuLaunchKernel(g->evaluate, tiles_of(batch) * spread, 1, 1, g->block_threads,
                                     1, 1, g->slot_bytes, batch->stream, (void *[]){w}, NULL);
   cu_result result = CU_SUCCESS;
-  for (w->first_tile = 0; !result && w->first_tile < tiles_of(batch);
-       w->first_tile += g->launch_tiles)
+  for (; !result && w->first_tile < tiles_of(batch); w->first_tile += g->launch_tiles)
     result = g->driver.cuLaunchCooperativeKernel(
         g->evaluate, MIN(g->launch_tiles, tiles_of(batch) - w->first_tile) * spread, 1, 1,
         g->block_threads, 1, 1, g->slot_bytes, batch->stream, (void *[]){w});
