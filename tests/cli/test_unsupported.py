@@ -52,6 +52,7 @@ class Unsupported(Case):
             "function bit f(); /*verilator no_inline_task*/ return $urandom; endfunction"
             " initial wait (f() && clk);",
             "initial @(clk ^ $urandom);",
+            "initial $monitor(clk ^ $urandom);",
         ):
             source = f"module tb; bit clk; always #5 clk = !clk;\n{use} endmodule"
             self.assertIn("tb.sv:2: a random number in an expression", self.message(source, 2))
