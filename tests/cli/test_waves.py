@@ -114,7 +114,9 @@ class Waves(Case):
         words = [design("adder"), "--set=rst=0", "--lanes=1000", "--backend=cpu", "--threads=2"]
         for option in ["--vcd=w.vcd.gz", "--fst=w.fst"]:
             short = self.peak_kibibytes(*words, option, "--cycles=1e5")
-            self.assertLess(self.peak_kibibytes(*words, option, "--cycles=1e6"), short * 1.15)
+            long = self.peak_kibibytes(*words, option, "--cycles=1e6")
+            # The peak of FST varies by 3 MiB between runs. As VCD, the waves are 160 MiB.
+            self.assertLess(long, short + 6 * 1024)
 
     def test_interrupted_waves_are_whole(self):
         for name, unpack in [("w.vcd", bytes), ("w.vcd.gz", gzip.decompress)]:
