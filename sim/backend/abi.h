@@ -43,6 +43,8 @@ typedef struct {
   unsigned long long launch_nanoseconds;
   unsigned continues;  /* whether it continues a launch that a deadline or a full pool stopped */
   kernel_tally *tally; /* is added to, on the GPU atomically */
+  const unsigned *replies;
+  unsigned reply_rows;
 } kernel_window;
 
 /* A lane to start. */

@@ -22,6 +22,10 @@ lane_layout lane_layout_of(const plan *p) {
   }
   for (uint32_t i = 0; i < array_count(n->memories); i++)
     arrput(l.memories, ((layout_memory){s->memory_roles[i], n->memories[i].width, p->memories[i]}));
+  if (step_find_replies(s) != NO_INDEX) {
+    l.asks_row = p->state_rows[step_find_state(s, ROLE_ASKS, 0)];
+    l.reply_row = p->memories[step_find_replies(s)].first;
+  }
   return l;
 }
 

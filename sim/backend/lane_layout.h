@@ -25,6 +25,8 @@ typedef struct {
   uint64_t rows, shared_words;
   uint32_t report_rows;
   uint32_t record_rows, paged_writes; /* the most in one step */
+  uint32_t asks_row;                  /* of ROLE_ASKS; 0 if there is none */
+  uint64_t reply_row;                 /* the first of the memory of replies */
 } lane_layout;
 
 lane_layout lane_layout_of(const plan *p);

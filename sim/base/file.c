@@ -15,6 +15,8 @@
 #include "sim/base/digest.h"
 #include "sim/base/path.h"
 
+enum { CHUNK = 1 << 16 };
+
 bool file_check_read(gzFile file, const char *path, taro_error *error) {
   int number = errno;
   int code = Z_OK;
@@ -25,7 +27,6 @@ bool file_check_read(gzFile file, const char *path, taro_error *error) {
 }
 
 char *file_read(arena *a, const char *path, size_t *size, taro_error *error) {
-  enum { CHUNK = 1 << 16 };
   gzFile file = gzopen(path, "rbe");
   if (!file) {
     error_from_errno(error, errno, "read", path);
@@ -41,6 +42,22 @@ char *file_read(arena *a, const char *path, size_t *size, taro_error *error) {
   if (size)
     *size = length;
   gzclose(file);
+  arrfree(bytes);
+  return copy;
+}
+
+char *file_read_raw(arena *a, const char *path, size_t *size, taro_error *error) {
+  FILE *file = fopen(path, "rbe");
+  char *bytes = NULL;
+  for (size_t got = 1; file && got > 0;) {
+    got = fread(arraddnptr(bytes, CHUNK), 1, CHUNK, file);
+    arrsetlen(bytes, arrlenu(bytes) - CHUNK + got);
+  }
+  bool ok = (file && !ferror(file)) || error_from_errno(error, errno, "read", path);
+  char *copy = ok ? arena_copy(a, bytes, arrlenu(bytes)) : NULL;
+  *size = arrlenu(bytes);
+  if (file)
+    fclose(file);
   arrfree(bytes);
   return copy;
 }
@@ -161,18 +178,27 @@ bool file_write(const char *path, const void *data, size_t size, taro_error *err
   return file_commit(&draft, error);
 }
 
-bool file_add(const char *path, bool truncates, const char *bytes, size_t size, taro_error *error) {
-  int flags = O_WRONLY | O_CREAT | O_CLOEXEC | (truncates ? O_TRUNC : O_APPEND);
-  int file = (int)TEMP_FAILURE_RETRY(open(path, flags, 0666));
+static bool put_bytes(const char *path, int flags, uint64_t offset, const char *bytes, size_t size,
+                      taro_error *error) {
+  int file = (int)TEMP_FAILURE_RETRY(open(path, O_WRONLY | O_CREAT | O_CLOEXEC | flags, 0666));
   if (file < 0)
     return error_from_errno(error, errno, "write", path);
-  ssize_t written = 0;
+  ssize_t written = offset ? lseek(file, (off_t)offset, SEEK_SET) : 0;
   for (size_t done = 0; written >= 0 && done < size; done += (size_t)written)
     written = TEMP_FAILURE_RETRY(write(file, bytes + done, size - done));
   int failure = written < 0 ? errno : 0;
   if (close(file) != 0 && !failure)
     failure = errno;
   return !failure || error_from_errno(error, failure, "write", path);
+}
+
+bool file_add(const char *path, bool truncates, const char *bytes, size_t size, taro_error *error) {
+  return put_bytes(path, truncates ? O_TRUNC : O_APPEND, 0, bytes, size, error);
+}
+
+bool file_patch(const char *path, uint64_t offset, const char *bytes, size_t size,
+                taro_error *error) {
+  return put_bytes(path, 0, offset, bytes, size, error);
 }
 
 bool file_make_folder(const char *path, unsigned mode, taro_error *error) {
@@ -190,6 +216,8 @@ bool file_make_folder(const char *path, unsigned mode, taro_error *error) {
 }
 
 char *file_make_scratch(arena *a, const char *parent, taro_error *error) {
+  const char *temporary = getenv("TMPDIR");
+  parent = parent ?: temporary && *temporary ? temporary : "/tmp";
   char *path = mkdtemp(arena_printf(a, "%s/scratch-XXXXXX", parent));
   if (!path)
     error_from_errno(error, errno, "make a folder in", parent);

@@ -2,6 +2,7 @@
 #ifndef TARO_BASE_FILE_H
 #define TARO_BASE_FILE_H
 
+#include <stdint.h>
 #include <stdio.h>
 
 #include "sim/base/arena.h"
@@ -9,6 +10,8 @@
 
 /* The file's bytes, unpacked if it is gzip, and then a zero byte. `size` may be NULL. */
 char *file_read(arena *a, const char *path, size_t *size, taro_error *error);
+/* The same, as it lies on the disk. */
+char *file_read_raw(arena *a, const char *path, size_t *size, taro_error *error);
 /* Call it right after the last gzread: fails if that stopped for an error. */
 struct gzFile_s;
 bool file_check_read(struct gzFile_s *file, const char *path, taro_error *error);
@@ -47,10 +50,14 @@ bool file_write(const char *path, const void *data, size_t size, taro_error *err
 /* Appends to the file, or with `truncates` replaces what it holds. It is made if need be. */
 bool file_add(const char *path, bool truncates, const char *bytes, size_t size, taro_error *error);
 
+/* Writes over part of a file, or past its end. */
+bool file_patch(const char *path, uint64_t offset, const char *bytes, size_t size,
+                taro_error *error);
+
 /* Makes the folder and its missing parents, with the given permissions. */
 bool file_make_folder(const char *path, unsigned mode, taro_error *error);
 
-/* A new private folder inside `parent`. */
+/* A new private folder inside `parent`, or with NULL in the system's temporary folder. */
 char *file_make_scratch(arena *a, const char *parent, taro_error *error);
 void file_remove_tree(const char *path);
 

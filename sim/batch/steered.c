@@ -45,7 +45,9 @@ static bool check_options(const taro_sim *sim, taro_error *error) {
                        : array_count(sim->bound.tests) > 1 ? "several tests"
                        : sim->bound.binding.recorded       ? "a recording"
                        : sim->stimulus.observe             ? "an observer"
-                                                           : NULL;
+                       : sim->bound.host.reads_back
+                           ? "a design that calls $system, or may read a file that it writes"
+                           : NULL;
   return !misfit || error_set(error, TARO_BAD_INPUT, "a batch cannot have %s", misfit);
 }
 
@@ -83,7 +85,7 @@ taro_batch *taro_batch_create(taro_sim *sim, const taro_batch_request *request, 
                   .keep_text = wanted.keep_text};
   bool ok = start(handle, &run, error);
   data_files_note(&sim->files);
-  if (ok && bound_has_effect(&sim->bound, EFFECT_OPEN))
+  if (ok && sim->bound.host.writes)
     notes_add(&sim->notes, "warning: what the lanes of a batch write to files is dropped");
   if (ok)
     return handle;

@@ -11,7 +11,8 @@ static void stamp_effects(netlist *n) {
       arguments[i] = e->arguments[i];
     arguments[e->argument_count++].value = netlist_add_leaf(n, OP_TIME, 0);
     e->arguments = arguments;
-    e->format = arena_printf(&n->arena, "%s%%d", e->format);
+    if (!effect_calls_host(e->kind))
+      e->format = arena_printf(&n->arena, "%s%%d", e->format);
   }
 }
 
@@ -21,6 +22,7 @@ static void copy_netlist(binder *b) {
   bound->halt_state = array_count(n->states);
   arrput(n->states, ((state){.name = "$halt", .width = 1, .origin = ORIGIN_RUN}));
   bound->has_stamps = b->ends_lanes;
+  bound->host = host_uses_find(&bound->arena, n);
 }
 
 static bool bind_inputs(binder *b, taro_error *error) {

@@ -4,6 +4,7 @@
 #define TARO_BIND_BOUND_H
 
 #include "sim/bind/hang.h"
+#include "sim/bind/host_uses.h"
 #include "sim/bind/memory_uses.h"
 #include "sim/bind/test.h"
 #include "sim/netlist/cover.h"
@@ -21,6 +22,7 @@ typedef struct {
    * all but its effects. */
   netlist *without_files;
   printer *printers; /* for each of the design's effects, without its stamp */
+  host_uses host;
   binding binding;
   cover_plan cover; /* if the binding has one */
   test *tests;      /* at least one */

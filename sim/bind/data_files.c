@@ -2,10 +2,12 @@
 
 #include <errno.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "sim/base/file.h"
 #include "sim/netlist/format.h"
+#include "sim/netlist/host/calls.h"
 
 enum { NOTE_LIMIT = 8 };
 
@@ -22,13 +24,20 @@ typedef struct logged_read {
   } key;
 } logged_read;
 
+typedef struct resolved_name {
+  char *key;
+  const char *value;
+} resolved_name;
+
 void data_files_begin(data_files *files, const design *d, guard *g, note_list *notes) {
   *files = (data_files){d, g, notes, .lock = PTHREAD_MUTEX_INITIALIZER};
   sh_new_arena(files->by_path);
+  sh_new_arena(files->resolved);
 }
 
 void data_files_end(data_files *files) {
   shfree(files->by_path);
+  shfree(files->resolved);
   arrfree(files->used);
   arrfree(files->new_notes);
   arrfree(files->warnings);
@@ -63,6 +72,16 @@ static void note_origin(data_files *files, const char *name, const char *origin,
     arrput(files->new_notes, "more data files were read");
 }
 
+/* Binary data may start as gzip does by chance, and then cannot be unpacked. */
+static void find_raw(data_files *files, data_file *file) {
+  struct stat status;
+  bool is_plain = !file->is_missing && stat(file->path, &status) == 0 && S_ISREG(status.st_mode);
+  file->raw = file->text;
+  file->raw_size = file->size;
+  if (is_plain && (!file->text || (size_t)status.st_size != file->size))
+    file->raw = file_read_raw(&files->arena, file->path, &file->raw_size, &(taro_error){0});
+}
+
 /* `copy` stands in for a file that is missing, and may be NULL. */
 static const data_file *load(data_files *files, const char *path, const design_file *copy) {
   data_file *file = arena_new(&files->arena, data_file, 1);
@@ -73,7 +92,10 @@ static const data_file *load(data_files *files, const char *path, const design_f
     *file = (data_file){copy->text, strlen(copy->text), .path = file->path};
   else if (!(file->text = file_read(&files->arena, path, &file->size, &error)))
     file->error = arena_copy(&files->arena, &error, sizeof error);
-  file->hash = file->text ? digest_of(&files->arena, file->text, file->size) : "";
+  find_raw(files, file);
+  file->hash = file->text  ? digest_of(&files->arena, file->text, file->size)
+               : file->raw ? digest_of(&files->arena, file->raw, file->raw_size)
+                           : "";
   shput(files->by_path, path, file);
   return file;
 }
@@ -120,6 +142,31 @@ const data_file *data_files_read_for_lane(data_files *files, const test *t, cons
   return file;
 }
 
+/* NULL if so many names have been resolved that each lane seems to have its own. */
+static const char *resolve_once(data_files *files, const char *name) {
+  enum { MOST_NAMES = 256 };
+  const char *real = shget(files->resolved, name);
+  if (real || shlen(files->resolved) >= MOST_NAMES)
+    return real;
+  real = file_resolve(&files->arena, name);
+  shput(files->resolved, name, real);
+  return real;
+}
+
+bool data_files_are_same(data_files *files, const char *first, const char *second) {
+  if (strcmp(first, second) == 0)
+    return true;
+  pthread_mutex_lock(&files->lock);
+  const char *a = resolve_once(files, first), *b = resolve_once(files, second);
+  pthread_mutex_unlock(&files->lock);
+  arena scratch = {0};
+  bool are_same =
+      strcmp(basename(a ?: first), basename(b ?: second)) == 0 &&
+      strcmp(a ?: file_resolve(&scratch, first), b ?: file_resolve(&scratch, second)) == 0;
+  arena_free(&scratch);
+  return are_same;
+}
+
 void data_files_forget_reads(data_files *files) {
   arrfree(files->reads);
   hmfree(files->logged);
@@ -141,23 +188,25 @@ const data_file *data_files_read_program(data_files *files, const char *path) {
   return shget(files->by_path, path) ?: load(files, path, NULL);
 }
 
-const char **data_files_named(arena *a, const netlist *n, const statement *statements, bool *open) {
+static void add_name(arena *a, const netlist *n, node_id id, const char ***names, bool *open) {
+  const char *name = format_constant_text(a, n, id);
+  bool is_new = name != NULL;
+  array_each (known, name ? *names : NULL)
+    is_new &= strcmp(*known, name) != 0;
+  if (is_new)
+    arrput(*names, name);
+  *open |= !name;
+}
+
+const char **data_files_named(arena *a, const netlist *n, bool in_final, bool *open) {
   const char **names = NULL;
-  array_each (s, statements) {
-    if (s->kind != STATEMENT_READMEMH && s->kind != STATEMENT_READMEMB)
-      continue;
-    const uint32_t *limbs = netlist_constant(n, s->args[0]);
-    char *name = NULL;
-    *open |= !limbs;
-    if (limbs)
-      format_characters(&name, limbs, netlist_width(n, s->args[0]));
-    arrput(name, '\0');
-    bool is_new = limbs != NULL;
-    array_each (known, names)
-      is_new &= strcmp(*known, name) != 0;
-    if (is_new)
-      arrput(names, arena_strdup(a, name));
-    arrfree(name);
+  array_each (s, in_final ? n->final : n->setup)
+    if (s->kind == STATEMENT_READMEMH || s->kind == STATEMENT_READMEMB)
+      add_name(a, n, s->args[0], &names, open);
+  array_each (e, in_final ? NULL : n->effects) {
+    call_kind kind = effect_calls_host(e->kind) ? call_kind_of(e) : CALL_KIND_COUNT;
+    if (call_opens_file(kind))
+      add_name(a, n, e->arguments[1].value, &names, open);
   }
   return names;
 }

@@ -23,8 +23,9 @@ typedef struct {
   const char **new_notes;      /* that data_files_note has not yet passed on */
   const char **warnings;       /* all that were ever among them */
   uint64_t noted_tests;
-  report_file *reads;         /* stb_ds: what lanes have read for themselves */
-  struct logged_read *logged; /* an stb_ds set of the same */
+  report_file *reads;             /* stb_ds: what lanes have read for themselves */
+  struct logged_read *logged;     /* an stb_ds set of the same */
+  struct resolved_name *resolved; /* an stb_ds string map */
 } data_files;
 
 void data_files_begin(data_files *files, const design *d, guard *g, note_list *notes);
@@ -38,6 +39,8 @@ typedef struct {
   const taro_error *error; /* why not */
   bool is_missing;         /* there is no such file */
   const char *path;
+  const char *raw; /* the text, or if that was packed what lies on the disk; NULL if unreadable */
+  size_t raw_size;
 } data_file;
 
 /* The path that the test gives for a name, or the name itself. */
@@ -52,6 +55,9 @@ const data_file *data_files_read(data_files *files, const test *t, const char *n
 const data_file *data_files_read_for_lane(data_files *files, const test *t, const char *name,
                                           bool is_list);
 
+/* Whether two names that the design gives lead to one file. Any thread may call it. */
+bool data_files_are_same(data_files *files, const char *first, const char *second);
+
 /* Empties `reads`. Not during a run. */
 void data_files_forget_reads(data_files *files);
 
@@ -61,9 +67,9 @@ void data_files_warn(data_files *files, const char *note);
 /* A program, by its own path. Only before a run. */
 const data_file *data_files_read_program(data_files *files, const char *path);
 
-/* An stb_ds array of the constant names that the statements read. `open` says if there are others.
- */
-const char **data_files_named(arena *a, const netlist *n, const statement *statements, bool *open);
+/* An stb_ds array of the constant names that the $readmem of final blocks read, or else of all
+ * others that the design opens. `open` is set if it may read more. */
+const char **data_files_named(arena *a, const netlist *n, bool in_final, bool *open);
 
 /* Tells the simulation's notes which files were read since the last call. Not during a run. */
 void data_files_note(data_files *files);

@@ -98,7 +98,7 @@ const bool *descriptors_find_printing(arena *a, const bound_design *bound) {
   } while (s.has_changed);
   bool *prints = arena_new(a, bool, array_count(n->effects));
   array_each (e, n->effects)
-    prints[e - n->effects] = e->kind == EFFECT_PRINT ||
+    prints[e - n->effects] = e->kind == EFFECT_PRINT || effect_calls_host(e->kind) ||
                              (e->kind == EFFECT_WRITE && !is_quiet(&s, e->arguments->value, 0));
   return prints;
 }
@@ -120,7 +120,8 @@ void descriptors_drop_files(bound_design *bound) {
   array_each (e, n->effects) {
     effect *copy = arraddnptr(effects, 1);
     *copy = *e;
-    if (e->region == REGION_PROCEDURE || !effect_takes_descriptor(e->kind))
+    if (e->region == REGION_PROCEDURE || !effect_takes_descriptor(e->kind) ||
+        (e->kind == EFFECT_CLOSE && bound->host.replies != NO_INDEX)) /* it may end a reading */
       continue;
     if (prints[e - n->effects])
       copy->enable = netlist_add_and(n, e->enable, add_prints(n, e->arguments->value));

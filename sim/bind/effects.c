@@ -241,6 +241,8 @@ static void merge_effects(const binder *b) {
 /* `$time` is the tick divided by a constant. The printer divides once for each record, where the
  * kernel would in every cycle in which any lane of a tile prints. */
 static printer make_printer(arena *a, const netlist *n, effect *e) {
+  if (effect_calls_host(e->kind))
+    return (printer){*e, .netlist = n};
   printer p = printer_make(a, n, e);
   for (uint32_t i = 0;
        e->region != REGION_PROCEDURE && e->kind != EFFECT_LOADED && i < e->argument_count; i++) {

@@ -111,7 +111,7 @@ static bool bind_program(binder *b, test *t, const load_order *load, taro_error 
 
 bool presets_bind_files(binder *b, taro_error *error) {
   bool open = false;
-  const char **named = data_files_named(&b->bound->arena, b->netlist, b->netlist->setup, &open);
+  const char **named = data_files_named(&b->bound->arena, b->netlist, false, &open);
   bool ok = true;
   for (test *t = b->bound->tests; ok && t < b->bound->tests + arrlenu(b->bound->tests); t++) {
     array_each (file, t->files)

@@ -257,7 +257,9 @@ static bool evaluate(backend_batch *batch, const window *w, window_times *times,
                           &any_cramped,
                           batch->owner->tiers.recipe.bytecode,
                           .cells = batch->cells,
-                          .tally = &batch->tally};
+                          .tally = &batch->tally,
+                          w->replies,
+                          w->reply_rows};
   tiers *t = &batch->owner->tiers;
   tiers_evaluate(t, &batch->slots, &launch);
   for (launch.continues = true; any_cramped; tiers_evaluate(t, &batch->slots, &launch)) {

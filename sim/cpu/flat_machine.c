@@ -20,6 +20,8 @@ typedef struct {
 #define ROW_LIVE (ROW_REPORT + REPORT_ENDED)
 #define ROW_DONE (ROW_REPORT + REPORT_DONE)
 #define ROW_RECORDED (ROW_REPORT + REPORT_RECORDS)
+#define ROW_ASKS (p.machine->recipe->layout.asks_row)
+#define ROW_REPLY (p.machine->recipe->layout.reply_row)
 #define ROW_WINDOW (p.machine->recipe->layout.states[p.machine->recipe->flat.window].row)
 #define ROW_CAUSES (p.machine->recipe->layout.states[p.machine->recipe->flat.causes].row)
 #define TALLY(window, counter, amount) ((window)->tally->counter += (amount))
@@ -158,6 +160,6 @@ void flat_evaluate(const flat_machine *m, uint32_t *slots, const kernel_window *
     if (m->recipe->flat.causes != NO_INDEX)
       TALLY_CAUSES(launch, LOAD(p, ROW_CAUSES));
     for (uint32_t row = 0; row < layout->report_rows; row++)
-      launch->report[in_buffer(p, row)] = LOAD(p, ROW_LIVE + row) ^ (row == 0);
+      launch->report[in_buffer(p, row)] = reported(p, row);
   }
 }

@@ -5,6 +5,7 @@
 #include <sys/param.h>
 
 #include "sim/base/clock.h"
+#include "sim/engine/lane_disk.h"
 
 /* A file is opened for each write, since there may be more lanes than open files. That costs as
  * much as writing a few KiB. */
@@ -47,6 +48,7 @@ void frame_free_desk(const lane_run *run, frame *f) {
   free(f->desk.record_counts);
   arrfree(f->desk.text);
   arrfree(f->desk.rows);
+  arrfree(f->desk.reply);
 }
 
 static bool create_frame(batch *b, frame *f, taro_error *error) {
@@ -55,6 +57,7 @@ static bool create_frame(batch *b, frame *f, taro_error *error) {
   f->batch = b;
   f->turns = memory_checked(taro_semaphore_create(0));
   return create_buffer(b, &f->window.stimulus, cycles * run->stimulus_rows, error) &&
+         create_buffer(b, &f->window.replies, run->reply_rows, error) &&
          create_buffer(b, &f->window.trace,
                        run->target->binding->trace ? cycles * run->output_rows : 0, error) &&
          create_buffer(b, &f->window.report, run->report_rows, error) && fit_records(f, error);
@@ -63,7 +66,7 @@ static bool create_frame(batch *b, frame *f, taro_error *error) {
 static void destroy_frame(const lane_run *run, frame *f) {
   backend *back_end = run->target->backend;
   frame_free_desk(run, f);
-  uint32_t *buffers[] = {f->window.stimulus, f->window.trace, f->window.report};
+  uint32_t *buffers[] = {f->window.stimulus, f->window.replies, f->window.trace, f->window.report};
   for (size_t i = 0; i < sizeof buffers / sizeof *buffers; i++)
     if (buffers[i])
       back_end->ops->buffer_destroy(back_end, buffers[i]);
@@ -189,9 +192,15 @@ bool batch_pass_text(frame *f, uint32_t lane, const char *text, size_t size) {
       return false;
   if (!b->run->target->binding->probe_count) /* else they apply at the next RECORD_PROBES */
     arrfree(t->dumps);
-  if (!b->run->keeps_files)
+  const bound_design *bound = b->run->prepared->bound;
+  if (!b->run->home.keeps && !bound->host.reads_back) {
     lane_files_free(&t->files);
-  return true;
+    return true;
+  }
+  lane_context context = batch_lane_context(b, &b->orders[lane]);
+  file_place to = lane_disk_place(bound, &context);
+  return !lane_files_are_full(&t->files, b->file_room) ||
+         lane_files_flush(&t->files, &to, &f->error);
 }
 
 bool batch_flush(frame *f, uint64_t cycles) {

@@ -21,7 +21,7 @@ struct frame {
   /* Room in which to read records. */
   struct {
     char *text;              /* stb_ds */
-    uint32_t *rows;          /* stb_ds */
+    uint32_t *rows, *reply;  /* stb_ds */
     uint64_t *record_counts; /* from malloc: as in lane_run */
   } desk;
 };
@@ -37,17 +37,19 @@ typedef struct {
 typedef struct {
   double seconds;
   uint64_t record_rows; /* of the busiest lanes */
-  bool has_paused;
+  bool has_paused;      /* for want of room for records */
 } window_cost;
 
 /* The records that are being read: see records.c. */
 typedef struct {
   crew_job job;
   const uint32_t *records;
-  struct lane_rows *lanes; /* an stb_ds array; empty once they have been read */
-  uint32_t *share_ends;    /* an stb_ds array of indexes into those */
-  bool holds;              /* their rows go to `held` */
-  uint32_t **held;         /* an stb_ds array for each place, once any has been held */
+  struct lane_rows *lanes;     /* an stb_ds array; empty once they have been read */
+  uint32_t *share_ends;        /* an stb_ds array of indexes into those */
+  uint32_t *replies;           /* the window's */
+  _Atomic uint32_t reply_rows; /* the most that a lane has been given; relaxed */
+  bool holds;                  /* their rows go to `held` */
+  uint32_t **held;             /* an stb_ds array for each place, once any has been held */
 } reading;
 
 /* What pace.c has learnt of a batch that refills. */
@@ -147,6 +149,11 @@ bool batch_flush(frame *f, uint64_t cycles);
 
 static inline const uint32_t *batch_row(const batch *b, const uint32_t *buffer, size_t row) {
   return buffer + row * b->stride;
+}
+
+static inline lane_context batch_lane_context(const batch *b, const lane_order *order) {
+  return (lane_context){order->test, order->seed, .home = &b->run->home,
+                        .is_first = order->index == 0};
 }
 
 /* How the lane stands by the latest report. */

@@ -83,7 +83,7 @@ typedef struct lane_sink {
   /* Each record, after the engine has taken it into the lane's transcript: see window.h. */
   bool (*take_record)(struct lane_sink *sink, frame *f, uint32_t lane, const uint32_t *record);
   /* What the lane has printed, which may be nothing. Its transcript may also have new $dump
-   * commands, or bytes for files: see lane_run.keeps_files. */
+   * commands. */
   bool (*take_text)(struct lane_sink *sink, frame *f, uint32_t lane, const char *text, size_t size);
   bool (*take_lane)(struct lane_sink *sink, frame *f, const ended_lane *end);
   /* In place of take_lane, for a lane that the back end had no pages for. */

@@ -53,6 +53,11 @@ static void judge(const test *t, transcript *lane) {
     transcript_fail(lane, finished, strlen(finished));
   if (lane->verdict == TARO_PASS && lane->awaited & ~lane->loaded)
     transcript_fail(lane, unloaded, strlen(unloaded));
+  if (lane->verdict == TARO_PASS && arrlenu(lane->unread)) {
+    char message[512];
+    snprintf(message, sizeof message, "the design never read %s", lane->unread->description);
+    transcript_fail(lane, message, strlen(message));
+  }
   if (lane->verdict == TARO_FAIL && !lane->message)
     lane->message = strdup("failed without a message");
 }
@@ -134,8 +139,8 @@ static void add_ended(batch *b, closing *c, uint32_t lane) {
   if (!b->run->prepared->bound->netlist->final || t->verdict == TARO_FAIL)
     return;
   t->stopped = false;
-  lane_context context = {b->orders[lane].test, b->orders[lane].seed,
-                          .cycles = batch_reported_end(b, lane).cycles};
+  lane_context context = batch_lane_context(b, &b->orders[lane]);
+  context.cycles = batch_reported_end(b, lane).cycles;
   arrput(c->finals, ((ending_lane){lane, context, t}));
   arrput(c->verdicts, t->verdict);
 }
@@ -206,6 +211,6 @@ bool ending_close_ended(frame *f) {
   start = batch_charge(f, TARO_PHASE_CHECKING, start);
   bool ok = batch_flush(f, 0);
   b->finished =
-      batch_charge(f, b->run->keeps_files ? TARO_PHASE_OUTPUT : TARO_PHASE_CHECKING, start);
+      batch_charge(f, b->run->home.keeps ? TARO_PHASE_OUTPUT : TARO_PHASE_CHECKING, start);
   return ok;
 }

@@ -51,15 +51,15 @@ typedef struct {
   bool is_repeat;        /* its lanes get their results in another run: it is a pilot or a replay */
   /* If not 0, a batch's first lanes start in groups, each so many cycles after the one before. */
   uint32_t stagger;
-  bool keeps_files; /* a sink writes what lanes put in files, which is otherwise dropped */
-  run_shape shape;  /* see shape.h */
+  file_home home;  /* if it keeps files, a sink writes what lanes have left as they end */
+  run_shape shape; /* see shape.h */
   /* May be NULL. engine_end adds the records of each of bound_design.printers to it. */
   uint64_t *record_counts;
 
   arena arena;
   const window_client **clients; /* these two are stb_ds arrays */
   const lane_sink **sinks;
-  uint32_t stimulus_rows, output_rows, report_rows, probe_rows;
+  uint32_t stimulus_rows, output_rows, report_rows, probe_rows, reply_rows;
   uint32_t *effect_rows;          /* of each effect's record */
   _Atomic uint64_t next_position; /* in the source; relaxed, as each batch claims its lanes here */
   struct batch *batches;

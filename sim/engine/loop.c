@@ -121,9 +121,10 @@ static bool evaluate(frame *f) {
     if (!batch_fit_records(f) || !launch(f, &cost))
       return false;
     uint32_t records = f->window.records ? pace_most_in_row(f, REPORT_RECORDS) : 0;
-    bool has_paused = records && pace_count_paused(f);
+    bool has_paused = (records || f->window.replies) && pace_count_paused(f);
     cost.record_rows += records;
-    cost.has_paused |= has_paused;
+    cost.has_paused |=
+        has_paused && records + b->run->target->backend->record_rows > f->window.record_rows;
     if (refills || !has_paused)
       break;
     if (!await_turn(f, TURN_CHECK))

@@ -26,6 +26,7 @@ typedef struct {
 typedef struct {
   const bound_design *bound;
   data_files *files;
+  struct call_server *server;
   shared_setup *setups;          /* one for each test */
   struct setup_script **scripts; /* these two are stb_ds arrays, of what the setups point to */
   image **images;
@@ -43,7 +44,8 @@ typedef struct {
   } * hang_messages;
 } prepared_design;
 
-void procedures_begin(prepared_design *prepared, const bound_design *bound, data_files *files);
+void procedures_begin(prepared_design *prepared, const bound_design *bound, data_files *files,
+                      struct call_server *server);
 void procedures_end(prepared_design *prepared);
 
 static inline const shared_setup *procedures_shared(const prepared_design *prepared,
@@ -65,6 +67,8 @@ typedef struct {
   uint64_t cycles;          /* that it has run */
   const uint32_t *stimulus; /* the first cycle's first row at this lane, or NULL for zeros */
   size_t stride;            /* between its rows */
+  const file_home *home;    /* NULL if its set-up is only tried, and the lane does not really run */
+  bool is_first;            /* of its run: only its files are remembered, so memory does not grow */
 } lane_context;
 
 /* What one thread at a time needs to run procedures. It is kept from lane to lane. */

@@ -7,6 +7,7 @@
 #include <sys/param.h>
 
 #include "sim/base/clock.h"
+#include "sim/engine/calls.h"
 #include "sim/engine/ending.h"
 #include "sim/engine/loop.h"
 #include "sim/engine/stops.h"
@@ -39,12 +40,33 @@ static uint32_t rows_of(const lane_run *run, uint32_t tag) {
              : window_record_rows(run->prepared->bound->netlist, run->target->binding, tag);
 }
 
+static bool take_call(frame *f, uint32_t lane, const uint32_t *record) {
+  batch *b = f->batch;
+  reading *r = &b->reading;
+  lane_context context = batch_lane_context(b, &b->orders[lane]);
+  host_call call = {b->run->prepared, &context,   &b->transcripts[lane], &f->desk.text,
+                    record[0],        record + 1, .error = &f->error};
+  if (!calls_serve(&call, &f->desk.reply))
+    return false;
+  uint32_t rows = calls_effect(&call)->kind == EFFECT_REQUEST ? array_count(f->desk.reply) : 0;
+  for (size_t row = 0; row < rows; row++)
+    r->replies[row * b->stride + lane] = f->desk.reply[row];
+  uint32_t most = atomic_load_explicit(&r->reply_rows, memory_order_relaxed);
+  while (most < rows && !atomic_compare_exchange_weak(&r->reply_rows, &most, rows))
+    ;
+  return true;
+}
+
 static bool take_record(frame *f, uint32_t lane, const uint32_t *record) {
   const batch *b = f->batch;
   const bound_design *bound = b->run->prepared->bound;
   if (record[0] < arrlenu(bound->printers)) {
     f->desk.record_counts[record[0]]++;
-    transcript_take(&b->transcripts[lane], &f->desk.text, &bound->printers[record[0]], record + 1);
+    const printer *p = &bound->printers[record[0]];
+    if (!effect_calls_host(p->effect.kind))
+      transcript_take(&b->transcripts[lane], &f->desk.text, p, record + 1);
+    else if (!take_call(f, lane, record))
+      return false;
   } else if (record[0] == RECORD_UNSETTLED) {
     transcript_fail_unsettled(&b->transcripts[lane], bound->netlist, record + 1);
   }
@@ -250,7 +272,16 @@ bool records_await(frame *f) {
 static bool may_read_late(const batch *b) {
   const lane_run *run = b->run;
   return run->shape.refills && crew_size(run) > 1 && !run->clients && !b->shows_records &&
-         !(run->target->binding->marks && run->target->binding->cover);
+         !run->reply_rows && !(run->target->binding->marks && run->target->binding->cover);
+}
+
+/* A lane that has failed records no request, and those of a closed lane are not read. */
+static void clear_replies(frame *f) {
+  batch *b = f->batch;
+  b->reading.replies = f->window.replies;
+  for (uint32_t lane = 0; f->window.replies && lane < b->count; lane++)
+    f->window.replies[lane] = REPLY_ENDED;
+  atomic_store_explicit(&b->reading.reply_rows, f->window.replies != NULL, memory_order_relaxed);
 }
 
 bool records_read(frame *f, bool is_paused) {
@@ -259,7 +290,8 @@ bool records_read(frame *f, bool is_paused) {
   if (!b->run->shape.record_rows)
     return true;
   double began = clock_seconds();
-  r->holds = is_paused && b->run->prepared->bound->has_stamps;
+  r->holds = is_paused && b->run->prepared->bound->has_stamps && !b->run->reply_rows;
+  clear_replies(f);
   if (r->holds && !r->held)
     r->held = arena_new(&b->arena, uint32_t *, b->stride);
   bool is_split = may_read_late(b);
@@ -272,6 +304,7 @@ bool records_read(frame *f, bool is_paused) {
     batch_swap_records(f);
   else if (is_split && !finish(f))
     return false;
+  f->window.reply_rows = atomic_load_explicit(&r->reply_rows, memory_order_relaxed);
   batch_charge(f, TARO_PHASE_OUTPUT, began);
   return true;
 }

@@ -83,9 +83,10 @@ static size_t cycle_bytes(const shaper *s) {
          (window_stimulus_rows(n, s->binding) + (s->binding->trace ? window_output_rows(n) : 0));
 }
 
-/* Without a main clock of ours, a record's tick does not say in which cycle it was made. */
+/* Without a main clock of ours, a record's tick does not say in which cycle it was made. And a
+ * request cannot be held until a client has seen the window. */
 static bool needs_single_cycles(const shaper *s) {
-  return s->clients.is_reactive ||
+  return s->clients.is_reactive || (s->bound->has_stamps && s->bound->host.waits) ||
          (s->bound->has_stamps && s->binding->cycle != CYCLE_CLOCK && s->back_end->record_rows > 0);
 }
 
@@ -329,7 +330,7 @@ bool shape_choose(lane_run *run, shape_request request, taro_error *error) {
   run->shape.refills = wants_refill(&s);
   if (!s.on_device)
     shape_for_workers(&s);
-  else if (!s.clients.runs_user_code)
+  else if (!s.clients.runs_user_code || s.bound->host.runs_commands) /* a pilot would repeat them */
     shape_for_device(&s);
   else if (measure(&s, &measured, error))
     shape_for_overlap(&s, &measured);

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "sim/bind/names.h"
+#include "sim/engine/calls.h"
 
 void transcript_fail(transcript *t, const char *message, size_t size) {
   if (t->verdict == TARO_FAIL)
@@ -112,11 +113,49 @@ void transcript_continue(transcript *t, const transcript *shared) {
   t->awaited = shared->awaited;
   t->loaded = shared->loaded;
   array_append(&t->line, shared->line, arrlenu(shared->line));
+  t->host = shared->host ? shared->host->copy(shared->host) : NULL;
+  array_each (file, shared->unread)
+    arrput(t->unread, ((unread_file){file->kind, memory_checked(strdup(file->text)),
+                                     memory_checked(strdup(file->description))}));
+}
+
+static void forget_unread(transcript *t, size_t index) {
+  free(t->unread[index].text);
+  free(t->unread[index].description);
+  arrdel(t->unread, index);
+}
+
+void transcript_note_read(transcript *t, const char *name, bool is_in_folder) {
+  for (size_t i = arrlenu(t->unread); i-- > 0;) {
+    const unread_file *file = &t->unread[i];
+    if (file->kind == UNREAD_FOLDER ? is_in_folder
+        : file->kind == UNREAD_NAME ? strcmp(name, file->text) == 0
+                                    : strstr(name, file->text) != NULL)
+      forget_unread(t, i);
+  }
+}
+
+static void take_printed(transcript *t, const char *text, size_t size) {
+  t->text_hash = signature_text(t->text_hash, text, size);
+  if (t->rules->passes || t->rules->fails)
+    watch_text(t, text, size);
+}
+
+/* A line that fails the lane is its last, however the text was cut into pieces. */
+void transcript_print(transcript *t, char **text, const char *more, size_t size) {
+  while (size && t->verdict != TARO_FAIL) {
+    const char *end = t->rules->fails ? memchr(more, '\n', size) : NULL;
+    size_t length = end ? (size_t)(end - more) + 1 : size;
+    array_append(text, more, length);
+    take_printed(t, more, length);
+    more += length;
+    size -= length;
+  }
 }
 
 void transcript_take(transcript *t, char **text, const printer *p, const uint32_t *limbs) {
   const effect *e = &p->effect;
-  if (t->verdict == TARO_FAIL || t->stopped)
+  if (!transcript_goes_on(t))
     return;
   t->stopped = t->rules->stop_passes && effect_is_stop(e);
   if (e->kind == EFFECT_FINISH || t->stopped) {
@@ -132,6 +171,8 @@ void transcript_take(transcript *t, char **text, const printer *p, const uint32_
     arrput(t->dumps, '\0');
     return;
   }
+  if (e->kind == EFFECT_CLOSE && t->host)
+    t->host->close_file(t->host, limbs[0]);
   size_t before = arrlenu(*text);
   if (effect_takes_descriptor(e->kind))
     lane_files_take(&t->files, text, p, limbs);
@@ -144,9 +185,7 @@ void transcript_take(transcript *t, char **text, const printer *p, const uint32_
     arrsetlen(*text, before);
     return;
   }
-  t->text_hash = signature_text(t->text_hash, added, size);
-  if (t->rules->passes || t->rules->fails)
-    watch_text(t, added, size);
+  take_printed(t, added, size);
 }
 
 void transcript_fail_unsettled(transcript *t, const netlist *n, const uint32_t *changing) {
@@ -165,6 +204,11 @@ void transcript_fail_unsettled(transcript *t, const netlist *n, const uint32_t *
 void transcript_free(transcript *t) {
   arrfree(t->text);
   arrfree(t->dumps);
+  if (t->host)
+    t->host->release(t->host);
+  while (arrlenu(t->unread))
+    forget_unread(t, 0);
+  arrfree(t->unread);
   lane_files_free(&t->files);
   arrfree(t->line);
   arrfree(t->tail);

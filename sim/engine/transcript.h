@@ -6,6 +6,13 @@
 #include "sim/engine/signature.h"
 #include "sim/text/lane_files.h"
 
+/* A file that the test has given, and that set-up has not read. The lane passes only if it does. */
+typedef struct {
+  enum { UNREAD_NAME, UNREAD_PART_OF_NAME, UNREAD_FOLDER } kind;
+  char *text;        /* these two are from malloc */
+  char *description; /* completes "the design never read" */
+} unread_file;
+
 typedef struct {
   const text_rules *rules;
   uint64_t text_hash;
@@ -16,7 +23,12 @@ typedef struct {
   char *tail;        /* stb_ds: the latest text */
   uint32_t *covered; /* from malloc: the rows of coverage that its procedures have hit, or NULL */
   uint32_t awaited, loaded; /* tags of the test's files that only a later $readmem loads */
+  unread_file *unread;      /* stb_ds */
   lane_files files;
+  struct host_state *host; /* see calls.h; may be NULL */
+  const char
+      *commands;     /* the folder in which $system has run; "" for ours, and NULL if it has not */
+  bool is_lanes_own; /* it has used the disk or the terminal, so other lanes cannot go on from it */
   taro_verdict verdict;
   bool has_passed; /* a pass condition has been met */
   bool stopped;    /* by a $stop that passes; as after any $stop, later effects are dropped */
@@ -24,7 +36,18 @@ typedef struct {
 
 #define TRANSCRIPT_EMPTY ((transcript){.text_hash = SIGNATURE_NO_TEXT})
 
-/* Takes an effect, and appends what it prints to `*text`. A lane that has failed takes no more. */
+static inline bool transcript_goes_on(const transcript *t) {
+  return t->verdict != TARO_FAIL && !t->stopped;
+}
+
+/* Adds text of the host's to the lane's, and to the stb_ds array. */
+void transcript_print(transcript *t, char **text, const char *more, size_t size);
+
+/* Takes what the file may stand for off `unread`. */
+void transcript_note_read(transcript *t, const char *name, bool is_in_folder);
+
+/* Takes an effect that does not call the host, and appends what it prints to `*text`. A lane that
+ * has failed takes no more. */
 void transcript_take(transcript *t, char **text, const printer *p, const uint32_t *limbs);
 
 /* Keeps the end of what those have printed. */
@@ -41,7 +64,8 @@ void transcript_continue(transcript *t, const transcript *shared);
 
 static inline bool transcript_is_blank(const transcript *t) {
   return t->text_hash == SIGNATURE_NO_TEXT && t->verdict == TARO_LIMIT && !t->text && !t->dumps &&
-         !t->message && !t->covered && !t->awaited && !t->loaded && !t->files.files;
+         !t->message && !t->covered && !t->awaited && !t->loaded && !t->files.files && !t->unread &&
+         !t->host && !t->is_lanes_own;
 }
 
 /* Does nothing if the lane has already failed. */

@@ -115,8 +115,7 @@ static design *import_in(arena *a, const frontend_request *request, const import
 
 static design *import_once(arena *a, const frontend_request *request, const import_words *words,
                            import_record *record, taro_error *error) {
-  const char *temporary = getenv("TMPDIR");
-  const char *scratch = file_make_scratch(a, temporary && *temporary ? temporary : "/tmp", error);
+  const char *scratch = file_make_scratch(a, NULL, error);
   if (!scratch)
     return NULL;
   char *notes = NULL;

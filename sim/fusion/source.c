@@ -86,6 +86,10 @@ static void define_rows(const plan *p, FILE *stream) {
   fprintf(stream, "#define ROW_LIVE %d\n", ROW_REPORT + REPORT_ENDED);
   fprintf(stream, "#define ROW_DONE %d\n", ROW_REPORT + REPORT_DONE);
   fprintf(stream, "#define ROW_RECORDED %d\n", ROW_REPORT + REPORT_RECORDS);
+  lane_layout layout = lane_layout_of(p);
+  fprintf(stream, "#define ROW_ASKS %u\n#define ROW_REPLY ((size_t)%" PRIu64 ")\n", layout.asks_row,
+          layout.reply_row);
+  lane_layout_free(&layout);
   if (step_is_by_trigger(p->step))
     fprintf(stream, "#define ROW_CAUSES %u\n#define KEPT_CAUSES %d\n#define CAUSE_BITS %d\n",
             p->state_rows[step_find_state(p->step, ROLE_CAUSES, 0)], KEPT_CAUSES, CAUSE_BITS);

@@ -152,6 +152,7 @@ backend *gpu_backend_open(const backend_request *request, taro_error *error) {
                      .block_lanes = GPU_BLOCK_LANES,
                      .block_threads = GPU_BLOCK_LANES,
                      .design = request->netlist,
+                     .reply_rows = window_reply_rows(request->netlist),
                      .stimulus_rows = window_stimulus_rows(request->netlist, request->binding),
                      .trace_rows =
                          request->binding->trace ? window_output_rows(request->netlist) : 0,

@@ -12,7 +12,8 @@ typedef struct {
   const netlist *design;
   recipe recipe;
   uint32_t stimulus_rows, trace_rows; /* for one cycle */
-  size_t row_bytes;                   /* of one lane's private rows */
+  uint32_t reply_rows;
+  size_t row_bytes; /* of one lane's private rows */
   page_budget pages;
   cu_driver driver;
   taro_cuda *cuda;

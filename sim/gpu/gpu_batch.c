@@ -12,6 +12,7 @@ enum {
   TILES,
   SHARED,
   STIMULUS,
+  REPLIES,
   TRACE,
   REPORT,
   RECORDS,
@@ -54,6 +55,7 @@ static cu_result allocate(backend_batch *batch) {
   size_t sizes[REGIONS] = {[TILES] = lanes * g->row_bytes,
                            [SHARED] = g->recipe.layout.shared_words * sizeof(uint32_t),
                            [STIMULUS] = row_bytes(batch, (size_t)shape.cycles * g->stimulus_rows),
+                           [REPLIES] = row_bytes(batch, g->reply_rows),
                            [TRACE] = row_bytes(batch, (size_t)shape.cycles * g->trace_rows),
                            [REPORT] = row_bytes(batch, g->recipe.layout.report_rows),
                            [RECORDS] = row_bytes(batch, shape.record_rows),
@@ -166,6 +168,7 @@ static kernel_window window_on_device(const backend_batch *batch) {
                          .cells = as_pointer(at[CELLS]),
                          .launch = as_pointer(at[LAUNCH]),
                          .tally = as_pointer(at[TALLY]),
+                         .replies = as_pointer(at[REPLIES]),
                          .launch_nanoseconds = batch->owner->launch_nanoseconds};
 }
 
@@ -326,9 +329,11 @@ static cu_result queue_window(const backend_batch *batch, const window *w, bool 
   on_device.resume = w->resume;
   on_device.record_rows = w->record_rows ?: batch->shape.record_rows;
   on_device.continues = continues;
+  on_device.reply_rows = continues ? 0 : w->reply_rows;
   size_t stimulus_rows = w->resume || continues ? 0 : (size_t)w->cycles * g->stimulus_rows;
   return mark(batch, BEFORE_UPLOAD)
       ?: upload(batch, STIMULUS, w->stimulus, row_bytes(batch, stimulus_rows))
+      ?: upload(batch, REPLIES, w->replies, row_bytes(batch, on_device.reply_rows))
       ?: mark(batch, BEFORE_KERNEL)
       ?: (g->launch_nanoseconds ? launch_in_turns(batch, &on_device, task) : launch(batch, &on_device))
       ?: mark(batch, BEFORE_DOWNLOAD)

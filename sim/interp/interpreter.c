@@ -7,6 +7,7 @@
 #include "sim/interp/demand.h"
 #include "sim/netlist/cover.h"
 #include "sim/netlist/edges.h"
+#include "sim/netlist/host/calls.h"
 #include "sim/netlist/mix.h"
 
 #define NEVER UINT64_MAX
@@ -30,6 +31,7 @@ typedef struct {
   bool main_level; /* as it stood after the last point */
   bool ending, failed;
   bool printed; /* in this cycle */
+  bool asks;    /* it has made a request, and has not been given the reply */
   clock_phase *clocks;
   uint32_t *inputs, *outputs; /* the limbs of each, in order */
   uint32_t *covered;          /* after the outputs and the stop, as in a report */
@@ -43,6 +45,7 @@ struct interpreter {
   uint32_t input_rows, stimulus_rows, output_rows;
   uint32_t kept_rows;   /* of a lane, from its outputs to the end of its report */
   uint32_t watched_row; /* among those */
+  uint32_t reply_memory;
   lane *lanes;
   clock_phase *clocks; /* of all lanes */
   uint32_t *limbs;     /* of all lanes' inputs and outputs */
@@ -176,13 +179,14 @@ static region find_due_region(interpreter *in) {
 }
 
 static void record_effect(interpreter *in, const effect *e) {
+  in->lane->asks |= e->kind == EFFECT_REQUEST;
   if (in->lane->failed)
     return;
   uint32_t chosen = e->choice ? (uint32_t)demand_number(&in->values, e->choice) : 0;
   arrput(in->record,
          (uint32_t)(e - in->netlist->effects) + (chosen < e->choice_count ? chosen : 0));
   demand_arguments(&in->values, e, &in->record);
-  in->lane->printed |= e->kind == EFFECT_PRINT || e->kind == EFFECT_WRITE;
+  in->lane->printed |= effect_may_print(e->kind);
   in->lane->failed = e->kind == EFFECT_FAIL;
   in->lane->ending |= e->kind == EFFECT_FAIL || e->kind == EFFECT_FINISH;
 }
@@ -375,8 +379,16 @@ static void step(interpreter *in) {
   }
 }
 
+static void take_reply(interpreter *in) {
+  for (uint32_t row = 0; row < in->window->reply_rows; row++)
+    *image_word(in->lane->image, in->reply_memory, row) = *cell(in, in->window->replies, row);
+  in->lane->asks = false;
+}
+
 static void take_lane(interpreter *in, lane *l) {
   in->lane = l;
+  if (l->asks)
+    take_reply(in);
   in->values.image = l->image;
   in->values.seed = l->seed;
   in->values.tick = l->tick;
@@ -412,7 +424,7 @@ void interpreter_evaluate(interpreter *in, const window *w) {
     take_lane(in, l);
     if (!w->resume)
       l->done = 0;
-    while (l->running && l->done < w->cycles &&
+    while (l->running && !l->asks && l->done < w->cycles &&
            array_count(in->record) + in->step_rows <= in->record_rows)
       step(in);
     report_lane(in);
@@ -449,7 +461,8 @@ interpreter *interpreter_create(const netlist *n, const binding *b, uint32_t lan
                       .record_rows = record_rows,
                       .step_rows = interpreter_record_rows(n, b),
                       .stimulus_rows = window_stimulus_rows(n, b),
-                      .output_rows = window_output_rows(n)};
+                      .output_rows = window_output_rows(n),
+                      .reply_memory = call_reply_memory(n)};
   assert(record_rows >= in->step_rows);
   array_each (input, n->inputs)
     in->input_rows += limb_count(input->width);

@@ -119,13 +119,17 @@ static const uint32_t *arguments_of(machine *m, const effect *e) {
   return m->limbs;
 }
 
-static void run_effect(machine *m, const statement *s) {
+static bool run_effect(machine *m, const statement *s, taro_error *error) {
   const effect *e = &m->netlist->effects[s->target];
+  const procedure_host *host = m->p->host;
   if (!number_of(m, e->enable))
-    return;
-  m->p->host->take_effect(m->p->host->context, s->target, arguments_of(m, e));
+    return true;
+  if (effect_calls_host(e->kind))
+    return host->take_call(host->context, s->target, arguments_of(m, e), m->p->image, error);
+  host->take_effect(host->context, s->target, arguments_of(m, e));
   m->p->outcome.finished |= e->kind == EFFECT_FINISH;
   m->p->outcome.failed |= e->kind == EFFECT_FAIL;
+  return true;
 }
 
 static void run_format(machine *m, const statement *s) {
@@ -284,8 +288,7 @@ static bool run_statement(machine *m, const statement *s, taro_error *error) {
   case STATEMENT_JUMP:
     return run_jump(m, s, error);
   case STATEMENT_EFFECT:
-    run_effect(m, s);
-    break;
+    return run_effect(m, s, error);
   case STATEMENT_READMEMH:
   case STATEMENT_READMEMB:
     return run_readmem(m, s, error);

@@ -28,8 +28,14 @@ typedef struct {
   void (*take_unopened)(void *context, const statement *s, const char *name);
   /* Takes netlist.effects[index], with limbs as format_effect reads them. */
   void (*take_effect)(void *context, uint32_t index, const uint32_t *limbs);
-  /* Told by script_play of each $readmem that the script has already done, in its turn. */
-  void (*take_shared_file)(void *context);
+  /* The same for one that calls the host. It writes any reply to the image. */
+  bool (*take_call)(void *context, uint32_t index, const uint32_t *limbs, image *im,
+                    taro_error *error);
+  /* Told by script_play of each file that the script has already read, in its turn. It returns
+   * false if the lane has written that file, and so cannot use the script. */
+  bool (*take_shared_file)(void *context);
+  /* Told by script_play when the lane takes over what shared calls have left open. */
+  void (*take_shared_calls)(void *context);
   void (*take_cover)(void *context, uint32_t point); /* may be NULL */
   void *context;
 } procedure_host;
@@ -40,7 +46,7 @@ typedef struct {
   bool *read_inputs; /* the caller's zeroed array, with a flag for each input, or NULL */
   bool read_seed, read_plusargs;
   bool finished; /* it made an EFFECT_FINISH, and ran on to its end */
-  bool failed;   /* it made an EFFECT_FAIL, and stopped there */
+  bool failed;   /* it made an EFFECT_FAIL, or its script did not suit it, and stopped there */
 } procedure_outcome;
 
 /* Runs procedures of one netlist, one after another. Making one costs more than a short procedure.

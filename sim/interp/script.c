@@ -1,6 +1,8 @@
 /* Records a script. */
 #include "sim/interp/script.h"
 
+#include "sim/netlist/host/calls.h"
+
 /* Past the first two, the rest of set-up is the lane's own. Past the third, its programs are. */
 enum { MOST_LINES = 1 << 21, MOST_VIEWS = 64, MOST_TRACKED_WORDS = 1 << 22 };
 
@@ -38,7 +40,10 @@ typedef struct {
   bool *is_unknown; /* for each state */
   bool *is_stale;   /* for each state: the lane has not been given its shared value */
   memory_facts *memories;
-  bool may_stop;         /* an own statement may have ended the lane's set-up */
+  bool may_stop; /* an own statement may have ended the lane's set-up */
+  bool has_shared_calls, has_own_calls;
+  bool has_commands;     /* an own $system may have changed any file */
+  uint32_t replies;      /* the memory */
   leaf_use *uses;        /* of the statement that was looked at */
   region_uses **regions; /* for each jump, once it is needed */
   uint32_t *visited, turn;
@@ -170,6 +175,29 @@ static void yield_word(recorder *r, uint32_t memory_index, uint64_t address) {
   mark_bits(r, memory_index, address, NULL, true);
 }
 
+/* The host writes each word of a reply that is read, so what the memory held does not matter. */
+static void note_reply(recorder *r, bool is_own) {
+  image_clear(r->flips, r->replies);
+  r->memories[r->replies] = (memory_facts){true, .is_scattered = is_own, .is_rewritten = !is_own};
+}
+
+static void hand_over_calls(recorder *r) {
+  if (r->has_shared_calls && !r->has_own_calls)
+    add_line(r, SCRIPT_CALLS, 0, 0);
+  r->has_own_calls = true;
+}
+
+static void yield_effect(recorder *r, const effect *e) {
+  bool is_scan = effect_calls_host(e->kind) && call_kind_of(e) == CALL_SSCANF;
+  if ((effect_calls_host(e->kind) && !is_scan) || (e->kind == EFFECT_CLOSE && r->has_shared_calls))
+    hand_over_calls(r);
+  if (e->kind == EFFECT_REQUEST)
+    note_reply(r, true);
+  r->has_commands |= e->kind == EFFECT_REQUEST && call_kind_of(e) == CALL_SYSTEM;
+  r->script.reads_files |= e->kind == EFFECT_REQUEST && !is_scan;
+  r->may_stop |= e->kind == EFFECT_FAIL;
+}
+
 /* For a statement that the lane may or may not run, with any arguments. */
 static void yield_target(recorder *r, const statement *s) {
   if (statement_sets_state(s)) {
@@ -183,7 +211,8 @@ static void yield_target(recorder *r, const statement *s) {
   r->script.reads_files |= is_readmem(s);
   if (is_readmem(s) && r->p->host->take_read)
     r->memories[s->target].lane_loads = r->memories[s->target].lane_reads = true;
-  r->may_stop |= s->kind == STATEMENT_EFFECT && r->netlist->effects[s->target].kind == EFFECT_FAIL;
+  if (s->kind == STATEMENT_EFFECT)
+    yield_effect(r, &r->netlist->effects[s->target]);
 }
 
 static const uint32_t *mask_of(recorder *r, const statement *write) {
@@ -316,18 +345,50 @@ static bool is_own_anyway(recorder *r, const statement *s) {
   if (procedure_stores_plusarg(r->machine, s) && r->memories[s->target].lane_reads)
     return true;
   const memory_facts *m = is_readmem(s) ? &r->memories[s->target] : NULL;
-  if (m && (m->lane_loads || (m->is_tracked && r->netlist->memories[s->target].is_list)))
+  if (m && (r->has_commands || m->lane_loads ||
+            (m->is_tracked && r->netlist->memories[s->target].is_list)))
     return true;
   return (m || s->kind == STATEMENT_READ_PLUSARG || s->kind == STATEMENT_FIND_PLUSARG) &&
          r->variation->differs(r->variation->context, s,
                                procedure_characters(r->machine, s->args[0]));
 }
 
-static void add_shared_effect(recorder *r, const statement *s) {
+static share_outcome share_call(recorder *r, const statement *s) {
   const effect *e = &r->netlist->effects[s->target];
-  r->p->next++;
-  if (!evaluator_get(r->values, e->enable)->value)
+  if (r->has_own_calls && (e->kind == EFFECT_CLOSE || call_kind_of(e) != CALL_SSCANF))
+    return SHARE_DECLINED;
+  array_clear(r->limbs);
+  for (uint32_t i = 0; i < e->argument_count; i++)
+    evaluator_append(r->values, e->arguments[i].value, &r->limbs);
+  return r->variation->share_call(r->variation->context, s->target, r->limbs, r->p->image);
+}
+
+static void add_call(recorder *r, const statement *s) {
+  share_outcome outcome = share_call(r, s);
+  if (outcome == SHARE_DECLINED) {
+    add_own_statement(r, s);
     return;
+  }
+  if (outcome == SHARE_READ_FILE)
+    add_line(r, SCRIPT_FILE, 0, 0);
+  r->has_shared_calls = true;
+  note_reply(r, false);
+  r->p->next++;
+  r->p->steps++;
+}
+
+static void add_effect(recorder *r, const statement *s) {
+  const effect *e = &r->netlist->effects[s->target];
+  bool is_enabled = evaluator_get(r->values, e->enable)->value;
+  if (is_enabled && effect_calls_host(e->kind)) {
+    add_call(r, s);
+    return;
+  }
+  r->p->next++;
+  if (!is_enabled)
+    return;
+  if (e->kind == EFFECT_CLOSE)
+    share_call(r, s);
   add_line(r, SCRIPT_EFFECT, s->target, 0);
   for (uint32_t i = 0; i < e->argument_count; i++)
     evaluator_append(r->values, e->arguments[i].value, &r->script.limbs);
@@ -367,7 +428,7 @@ static void take_statement(recorder *r) {
     else
       add_own_statement(r, s);
   } else if (s->kind == STATEMENT_EFFECT) {
-    add_shared_effect(r, s);
+    add_effect(r, s);
   } else if (!run_shared(r, s)) {
     r->p->next = index;
     add_own_rest(r);
@@ -440,6 +501,7 @@ static void begin(recorder *r) {
   r->is_unknown = arena_copy(&r->arena, r->variation->states, array_count(n->states));
   r->is_stale = arena_new(&r->arena, bool, array_count(n->states));
   r->memories = arena_new(&r->arena, memory_facts, array_count(n->memories));
+  r->replies = call_reply_memory(n);
   r->regions = arena_new(&r->arena, region_uses *, array_count(n->setup));
   r->visited = arena_new(&r->arena, uint32_t, array_count(n->nodes));
   for (uint32_t i = 0; i < array_count(n->memories); i++) {
@@ -454,6 +516,7 @@ static void begin(recorder *r) {
 
 static void end(recorder *r) {
   const netlist *n = r->netlist;
+  hand_over_calls(r);
   for (uint32_t i = 0; i < array_count(n->states); i++)
     give_state(r, i);
   add_view(r);

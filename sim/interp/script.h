@@ -10,6 +10,8 @@
  * statements, and the shared values that they read. Here a lane runs two statements on an overlay,
  * and the loop is shared.
  *
+ * Calls that only read files are shared too, up to the first call that is the lane's own.
+ *
  * Where the condition of a jump is unknown, the whole `if` or loop is the lane's own. A write to an
  * unknown address makes all of that memory unknown, until shared statements write it again. */
 #ifndef TARO_INTERP_SCRIPT_H
@@ -34,7 +36,8 @@ typedef enum {
   SCRIPT_WORD,   /* a word of memory `index` keeps the bits of a mask, and takes the others */
   SCRIPT_VIEW,   /* the overlay moves on to views[index] */
   SCRIPT_EFFECT, /* a shared statement makes effect `index`, with the limbs as its arguments */
-  SCRIPT_FILE,   /* a shared $readmem has read a file */
+  SCRIPT_FILE,   /* a shared statement has read a file */
+  SCRIPT_CALLS,  /* the lane takes over the files that shared calls have left open */
 } script_action;
 
 typedef struct {
@@ -60,12 +63,17 @@ typedef struct {
   const statement *first_own; /* or NULL */
 } script;
 
+typedef enum { SHARE_DECLINED, SHARE_DONE, SHARE_READ_FILE } share_outcome;
+
 /* What differs between the lanes. The seed always does. */
 typedef struct {
   const bool *inputs, *states; /* a flag for each; the states are those before set-up */
   const image *drawn;          /* may be NULL */
   /* For a $readmem or a plusarg whose arguments are known: `text` is the name or the pattern. */
   bool (*differs)(void *context, const statement *s, const char *text);
+  /* Makes a call to the host for all lanes, if it can, and writes any reply to the image. It is
+   * also given each EFFECT_CLOSE. */
+  share_outcome (*share_call)(void *context, uint32_t effect, const uint32_t *limbs, image *im);
   /* Loads `programs` after set-up. It is NULL if lanes have different ones. */
   bool (*load_programs)(void *context, image *im);
   const program *programs;

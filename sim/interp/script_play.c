@@ -71,7 +71,12 @@ bool script_play(const script *s, machine *m, procedure *p, taro_error *error) {
       p->host->take_effect(p->host->context, line->index, limbs);
       break;
     case SCRIPT_FILE:
-      p->host->take_shared_file(p->host->context);
+      p->outcome.failed = !p->host->take_shared_file(p->host->context);
+      if (p->outcome.failed)
+        return true;
+      break;
+    case SCRIPT_CALLS:
+      p->host->take_shared_calls(p->host->context);
       break;
     }
   }

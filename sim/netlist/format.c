@@ -123,6 +123,16 @@ void format_characters(char **text, const uint32_t *limbs, uint32_t width) {
       arrput(*text, (char)byte_at(limbs, i));
 }
 
+const char *format_constant_text(arena *a, const netlist *n, node_id id) {
+  const uint32_t *limbs = netlist_constant(n, id);
+  char *text = NULL;
+  if (limbs)
+    format_characters(&text, limbs, netlist_width(n, id));
+  const char *copy = limbs ? arena_copy(a, text ?: "", arrlenu(text)) : NULL;
+  arrfree(text);
+  return copy;
+}
+
 static operand take_operand(formatter *f) {
   operand o = {*f->next, netlist_width(f->netlist, f->next->value), f->limbs};
   f->next++;

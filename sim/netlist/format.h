@@ -54,4 +54,7 @@ void format_effect(char **text, const netlist *n, const effect *e, const uint32_
 /* Appends the characters of a value, most significant first, without its zero bytes. */
 void format_characters(char **text, const uint32_t *limbs, uint32_t width);
 
+/* Those of a constant, as a string; NULL for any other node. */
+const char *format_constant_text(arena *a, const netlist *n, node_id id);
+
 #endif

@@ -72,7 +72,7 @@ typedef struct {
   location at;
 } output_port;
 
-/* Why a state or a memory exists. It changes no result. */
+/* Why a state or a memory exists. Only ORIGIN_REPLY changes a result. */
 typedef enum {
   ORIGIN_USER,      /* the sources declare it */
   ORIGIN_EDGE,      /* it holds a signal's previous value, to find its edges */
@@ -82,6 +82,7 @@ typedef enum {
   ORIGIN_DRAW,      /* it counts the draws of a $random or $urandom */
   ORIGIN_HELPER,    /* any other that Verilator or the front end adds, such as a queue's size */
   ORIGIN_TABLE,     /* a memory of constants, which is the same in every lane */
+  ORIGIN_REPLY,     /* the memory in which the host answers a request: see calls.h */
   ORIGIN_RUN,       /* sim/bind has added it, so no file holds it */
   ORIGIN_COUNT
 } origin_kind;
@@ -143,8 +144,20 @@ typedef enum {
   EFFECT_DUMP,
   /* A $readmem has copied its list. The one argument, of 32 bits, is the list's tag. */
   EFFECT_LOADED,
+  /* These call the host, and their formats are those of calls.h. */
+  EFFECT_CALL,    /* the lane goes on */
+  EFFECT_REQUEST, /* the lane waits for a reply */
   EFFECT_KIND_COUNT
 } effect_kind;
+
+static inline bool effect_calls_host(effect_kind kind) {
+  return kind == EFFECT_CALL || kind == EFFECT_REQUEST;
+}
+
+/* Whether it may add to the lane's text. */
+static inline bool effect_may_print(effect_kind kind) {
+  return kind == EFFECT_PRINT || kind == EFFECT_WRITE || effect_calls_host(kind);
+}
 
 static inline bool effect_takes_descriptor(effect_kind kind) {
   return kind == EFFECT_OPEN || kind == EFFECT_WRITE || kind == EFFECT_CLOSE;

@@ -5,6 +5,7 @@
 
 #include "sim/netlist/build.h"
 #include "sim/netlist/format.h"
+#include "sim/netlist/host/calls.h"
 #include "sim/netlist/real_math.h"
 
 /* Each check returns the rule that its item breaks, or NULL. */
@@ -66,7 +67,8 @@ static const char *check_state(const netlist *n, const state *s) {
   REQUIRE(s->initial == NO_NODE ||
               (has_width(n, s->initial, s->width) && n->nodes[s->initial].op == OP_CONST),
           "its initial value is not a constant of its width");
-  REQUIRE((uint32_t)s->origin < ORIGIN_COUNT && s->origin != ORIGIN_CONTAINER,
+  REQUIRE((uint32_t)s->origin < ORIGIN_COUNT && s->origin != ORIGIN_CONTAINER &&
+              s->origin != ORIGIN_REPLY,
           "a state cannot have that origin");
   return NULL;
 }
@@ -81,14 +83,16 @@ static const char *check_update(const netlist *n, const update *u) {
 }
 
 static const char *check_memory(const netlist *n, const memory *m) {
-  (void)n;
   REQUIRE(m->name, "it has no name");
   REQUIRE(is_width(m->width), "its width is not from 1 to 2^20");
   REQUIRE(m->depth > 0, "its depth is zero");
   REQUIRE(!m->is_list || m->width > 64, "a list needs more than 64 bits");
   REQUIRE(m->origin == ORIGIN_USER || m->origin == ORIGIN_TABLE || m->origin == ORIGIN_CONTAINER ||
-              m->origin == ORIGIN_HELPER || m->origin == ORIGIN_RUN,
+              m->origin == ORIGIN_HELPER || m->origin == ORIGIN_REPLY || m->origin == ORIGIN_RUN,
           "a memory cannot have that origin");
+  REQUIRE(m->origin != ORIGIN_REPLY || (m->width == 32 && m->depth <= REPLY_MOST_ROWS &&
+                                        m == &n->memories[call_reply_memory(n)]),
+          "only one memory, of up to 65,536 words of 32 bits, can hold replies");
   return NULL;
 }
 
@@ -124,15 +128,34 @@ static const char *check_choice(const netlist *n, const effect *e) {
   return NULL;
 }
 
+static const char *check_format(const effect *e) {
+  REQUIRE(format_argument_count(e->format) != NO_INDEX, "its format has an unknown conversion");
+  REQUIRE(format_argument_count(e->format) == e->argument_count,
+          "its format takes another number of arguments");
+  return NULL;
+}
+
+static const char *check_call(const netlist *n, const effect *e) {
+  arena scratch = {0};
+  call_signature signature;
+  bool is_call = call_parse(&scratch, e, &signature);
+  arena_free(&scratch);
+  uint32_t replies = call_reply_memory(n);
+  REQUIRE(is_call, "its format names no call that it can make");
+  REQUIRE(e->kind == EFFECT_CALL ||
+              (replies != NO_INDEX && n->memories[replies].depth >= signature.reply_rows),
+          "no memory holds its reply");
+  return NULL;
+}
+
 static const char *check_effect(const netlist *n, const effect *e) {
   REQUIRE((uint32_t)e->region <= REGION_PROCEDURE, "its region is unknown");
   REQUIRE((uint32_t)e->kind < EFFECT_KIND_COUNT, "its kind is unknown");
   REQUIRE(has_width(n, e->enable, 1), "its enable is not a node of one bit");
   REQUIRE(is_time_unit(e->time_unit), "its time unit is out of range");
   REQUIRE(e->format, "it has no format");
-  REQUIRE(format_argument_count(e->format) != NO_INDEX, "its format has an unknown conversion");
-  REQUIRE(format_argument_count(e->format) == e->argument_count,
-          "its format takes another number of arguments");
+  const char *fault = effect_calls_host(e->kind) ? check_call(n, e) : check_format(e);
+  REQUIRE(!fault, fault);
   for (uint32_t i = 0; i < e->argument_count; i++) {
     const effect_argument *a = &e->arguments[i];
     REQUIRE(is_node(n, a->value), "an argument is no node");

@@ -1,6 +1,7 @@
 #include "sim/netlist/window.h"
 
 #include "sim/netlist/cover.h"
+#include "sim/netlist/host/calls.h"
 
 static uint32_t node_rows(const netlist *n, node_id id) {
   return limb_count(netlist_width(n, id));
@@ -23,6 +24,10 @@ uint32_t window_output_rows(const netlist *n) {
   array_each (port, n->outputs)
     rows += node_rows(n, port->value);
   return rows;
+}
+
+uint32_t window_reply_rows(const netlist *n) {
+  return call_any_waits(n) ? (uint32_t)n->memories[call_reply_memory(n)].depth : 0;
 }
 
 uint32_t window_stop_row(const netlist *n) {

@@ -53,6 +53,10 @@ typedef struct {
   uint32_t *records;  /* out */
   /* How many rows of those a compiled back end may fill, if fewer than its batch allows; else 0. */
   uint32_t record_rows;
+  /* A lane also pauses after an EFFECT_REQUEST. When it is next evaluated, the first words of its
+   * memory of replies take so many rows from here, which must be at least one. */
+  uint32_t reply_rows;
+  uint32_t *replies;
 } window;
 
 /* A tick or a count, from its two rows of a record. */
@@ -65,6 +69,9 @@ uint32_t window_stimulus_rows(const netlist *n, const binding *b);
 uint32_t window_input_rows(const netlist *n,
                            const binding *b); /* of the stimulus, those for inputs */
 uint32_t window_output_rows(const netlist *n);
+
+/* The most rows of a reply; 0 if no lane ever waits for one. */
+uint32_t window_reply_rows(const netlist *n);
 
 /* Where a report has the stop, the coverage and the watched values, and where it ends. */
 uint32_t window_stop_row(const netlist *n);

@@ -8,15 +8,17 @@ const char *const region_words[] = {[REGION_SETTLE] = "settle",
                                     [REGION_PROCEDURE] = "procedure",
                                     NULL};
 
-const char *const origin_words[] = {
-    [ORIGIN_USER] = "user",           [ORIGIN_EDGE] = "edge", [ORIGIN_THREAD] = "thread",
-    [ORIGIN_CONTAINER] = "container", [ORIGIN_DRAW] = "draw", [ORIGIN_HELPER] = "helper",
-    [ORIGIN_TABLE] = "table",         [ORIGIN_RUN] = NULL /* no file holds it */};
+const char *const origin_words[] = {[ORIGIN_USER] = "user",     [ORIGIN_EDGE] = "edge",
+                                    [ORIGIN_THREAD] = "thread", [ORIGIN_CONTAINER] = "container",
+                                    [ORIGIN_DRAW] = "draw",     [ORIGIN_HELPER] = "helper",
+                                    [ORIGIN_TABLE] = "table",   [ORIGIN_REPLY] = "reply",
+                                    [ORIGIN_RUN] = NULL /* no file holds it */};
 
 const char *const effect_words[] = {
-    [EFFECT_PRINT] = "print", [EFFECT_FINISH] = "finish", [EFFECT_FAIL] = "fail",
-    [EFFECT_OPEN] = "open",   [EFFECT_WRITE] = "write",   [EFFECT_CLOSE] = "close",
-    [EFFECT_DUMP] = "dump",   [EFFECT_LOADED] = "loaded", [EFFECT_KIND_COUNT] = NULL};
+    [EFFECT_PRINT] = "print",     [EFFECT_FINISH] = "finish", [EFFECT_FAIL] = "fail",
+    [EFFECT_OPEN] = "open",       [EFFECT_WRITE] = "write",   [EFFECT_CLOSE] = "close",
+    [EFFECT_DUMP] = "dump",       [EFFECT_LOADED] = "loaded", [EFFECT_CALL] = "call",
+    [EFFECT_REQUEST] = "request", [EFFECT_KIND_COUNT] = NULL};
 
 const char *const statement_words[] = {[STATEMENT_ASSIGN] = "assign",
                                        [STATEMENT_WRITE] = "write",

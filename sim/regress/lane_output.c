@@ -6,6 +6,7 @@
 #include "sim/base/file.h"
 #include "sim/base/template.h"
 #include "sim/engine/batch.h"
+#include "sim/engine/lane_disk.h"
 
 /* Making a folder and a few files takes some 50 microseconds. */
 enum { LANES_IN_A_SHARE = 8 };
@@ -71,16 +72,10 @@ void lane_output_declare(const lane_output *output) {
                   has_folder);
 }
 
-/* Only the first lane's files are remembered, so that memory does not grow with the lanes. */
-static bool flush_files(const lane_output *output, const lane_order *order, lane_files *files,
-                        taro_error *error) {
-  arena scratch = {0};
-  file_place to = {lane_path(&scratch, order, output->of->folder),
-                   files->has_folder ? NULL : lane_path(&scratch, order, output->resolved),
-                   output->of->guard, order->index == 0};
-  bool ok = lane_files_flush(files, &to, error);
-  arena_free(&scratch);
-  return ok;
+static bool flush_files(frame *f, leftover *left) {
+  lane_context lane = batch_lane_context(f->batch, &left->order);
+  file_place to = lane_disk_place(f->batch->run->prepared->bound, &lane);
+  return lane_files_flush(&left->files, &to, &f->error);
 }
 
 static bool flush_log(const lane_output *output, const lane_order *order, lane_log *log,
@@ -110,12 +105,8 @@ static bool take_text(lane_sink *sink, frame *f, uint32_t lane, const char *text
   const output_sink *s = (output_sink *)sink;
   const batch *b = f->batch;
   const lane_order *order = &b->orders[lane];
-  lane_files *files = &b->transcripts[lane].files;
   if (s->output->of->run->print && order->index == 0 && !b->run->is_repeat)
     show(s->output, text, size);
-  if (b->run->keeps_files && lane_files_are_full(files, b->file_room) &&
-      !flush_files(s->output, order, files, &f->error))
-    return false;
   if (!s->logs)
     return true;
   lane_log *log = &s->logs[lane];
@@ -133,7 +124,7 @@ static bool write_share(frame *f, uint32_t share, void *context) {
   size_t first = (size_t)share * LANES_IN_A_SHARE;
   for (size_t i = first; i < first + LANES_IN_A_SHARE && i < arrlenu(s->leftovers); i++) {
     leftover *left = &s->leftovers[i];
-    if ((left->files.files && !flush_files(s->output, &left->order, &left->files, &f->error)) ||
+    if ((left->files.files && !flush_files(f, left)) ||
         (s->logs && !flush_log(s->output, &left->order, &left->log, &f->error)))
       return false;
     free_leftover(left);
@@ -167,9 +158,10 @@ static lane_log take_log(const output_sink *s, uint32_t lane) {
 static bool take_lane(lane_sink *sink, frame *f, const ended_lane *end) {
   output_sink *s = (output_sink *)sink;
   lane_files *files = &f->batch->transcripts[end->lane].files;
-  if (files->files || s->logs)
+  if (files->files || s->logs) {
     arrput(s->leftovers, ((leftover){*end->order, *files, take_log(s, end->lane)}));
-  *files = (lane_files){0};
+    *files = (lane_files){0};
+  }
   return ++s->closed < MOST_GATHERED_LANES || write_leftovers(sink, f, 0);
 }
 
@@ -204,9 +196,10 @@ static void close_sink(lane_sink *sink) {
 }
 
 void lane_output_attach(lane_output *output, bool keeps, lane_run *run) {
-  run->keeps_files = keeps && lane_output_has_files(output);
+  run->home = (file_home){keeps && lane_output_has_files(output), output->of->folder,
+                          output->resolved, output->of->guard};
   output_sink s = {{sizeof s, .open = keeps && output->log_path ? open_logs : NULL,
-                    .take_text = take_text, .take_lane = run->keeps_files ? take_lane : NULL,
+                    .take_text = take_text, .take_lane = run->home.keeps ? take_lane : NULL,
                     .abandon = abandon, .flush = write_leftovers, .close = close_sink},
                    .output = output};
   lane_run_add_sink(run, &s.sink);
@@ -234,13 +227,13 @@ const char *lane_output_advise(arena *a, const lane_output *output, const lane_r
   double most = 0;
   array_each (p, of->bound->printers) {
     double cost = cost_of(p, run->record_counts, (size_t)(p - of->bound->printers),
-                          run->keeps_files ? (double)(summary->lanes - summary->resumed) : 0);
+                          run->home.keeps ? (double)(summary->lanes - summary->resumed) : 0);
     dearest = cost > most ? &p->effect : dearest;
     most = cost > most ? cost : most;
   }
   if (!dearest || share <= 0.5)
     return NULL;
-  const char *remedy = dearest->kind != EFFECT_PRINT && run->keeps_files
+  const char *remedy = dearest->kind != EFFECT_PRINT && run->home.keeps
                            ? "--keep failed writes files only for the lanes that fail"
                            : "print less, or write it to a file and add --keep failed";
   return arena_printf(a, "%s:%u: text took %.0f%% of the run, and this statement the most; %s",

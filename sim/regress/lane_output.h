@@ -21,7 +21,7 @@ void lane_output_plan(lane_output *output, arena *a);
 void lane_output_declare(const lane_output *output);
 
 static inline bool lane_output_has_files(const lane_output *output) {
-  return output->log_path || bound_has_effect(output->of->bound, EFFECT_OPEN);
+  return output->log_path || output->of->bound->host.writes;
 }
 
 /* Without `keeps`, it only shows the first lane's text. */

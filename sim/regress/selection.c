@@ -151,8 +151,7 @@ static void drop_empty(lane_span *spans) {
 static bool keeps_all(const regression *r) {
   const run_settings *s = r->settings;
   return !r->run->summary_only || s->init == INIT_RANDOM || s->lists_tests || s->wave_seeds ||
-         s->checks_recording || s->names_reports ||
-         (s->keeps_only_failed && bound_has_effect(r->bound, EFFECT_OPEN));
+         s->checks_recording || s->names_reports || (s->keeps_only_failed && r->bound->host.writes);
 }
 
 bool selection_plan(regression *r, taro_error *error) {

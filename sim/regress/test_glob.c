@@ -38,7 +38,7 @@ static bool is_hex_file(const char *path) {
 
 static bool find_target(const list_maker *m, const char *first, program_target *to) {
   bool open = false;
-  const char **files = data_files_named(m->arena, m->netlist, m->netlist->setup, &open);
+  const char **files = data_files_named(m->arena, m->netlist, false, &open);
   if (!to->name)
     to->name = array_count(files) == 1 && !to->base && is_hex_file(first) ? files[0]
                                                                           : sole_memory(m->netlist);

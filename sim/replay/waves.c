@@ -260,7 +260,7 @@ void waves_follow(wave_set *set, taro_graph *main) {
   if (main && !set->ok)
     taro_graph_cancel(main);
   pthread_mutex_unlock(&set->lock);
-  if (main)
+  if (main && !set->primary->bound->host.runs_commands) /* a replay may recall what those did */
     raise_flag(set, &set->released);
 }
 
@@ -324,6 +324,8 @@ static bool lanes_have_ended(const wave_set *set) {
 
 bool waves_finish(wave_set *set, bool sound, taro_error *error) {
   bool whole = sound && lanes_have_ended(set);
+  if (whole)
+    raise_flag(set, &set->released);
   join(set, whole);
   if (!set->ok)
     *error = set->error;

@@ -1,1 +1,1 @@
-taro_module(run taro_replay taro_frontend taro_yosys)
+taro_module(run taro_replay taro_host taro_frontend taro_yosys)

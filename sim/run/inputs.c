@@ -39,10 +39,10 @@ static bool could_be_data(const char *path) {
 }
 
 /* Whether they read a file whose name is not a constant. */
-static bool builds_names(const netlist *n, const statement *statements) {
+static bool builds_names(const netlist *n, bool in_final) {
   arena scratch = {0};
   bool builds = false;
-  const char **names = data_files_named(&scratch, n, statements, &builds);
+  const char **names = data_files_named(&scratch, n, in_final, &builds);
   arrfree(names);
   arena_free(&scratch);
   return builds;
@@ -59,9 +59,9 @@ static void declare_plusargs(taro_sim *sim, const test *t, uint64_t seed) {
   arena_free(&scratch);
 }
 
-static void declare_constant_names(taro_sim *sim, const test *tests, const statement *statements) {
+static void declare_constant_names(taro_sim *sim, const test *tests, bool in_final) {
   arena scratch = {0};
-  const char **names = data_files_named(&scratch, sim->bound.netlist, statements, &(bool){false});
+  const char **names = data_files_named(&scratch, sim->bound.netlist, in_final, &(bool){false});
   array_each (name, names)
     array_each (t, tests)
       guard_declare(&sim->guard, GUARD_DATA, DATA_FILE_ROLE, data_files_locate(&scratch, t, *name));
@@ -94,7 +94,7 @@ static void declare_loads(taro_sim *sim) {
 
 static void declare_tests(taro_sim *sim, const test *tests) {
   const netlist *n = sim->bound.netlist;
-  bool takes_names = builds_names(n, n->setup) || builds_names(n, n->final);
+  bool takes_names = builds_names(n, false) || builds_names(n, true);
   array_each (t, tests) {
     guard_declare(&sim->guard, GUARD_INPUT, "the recording", t->recording);
     array_each (load, t->loads)
@@ -106,8 +106,8 @@ static void declare_tests(taro_sim *sim, const test *tests) {
     if (takes_names && t->folder)
       declare_folder(sim, t->folder);
   }
-  declare_constant_names(sim, tests, n->setup);
-  declare_constant_names(sim, tests, n->final);
+  declare_constant_names(sim, tests, false);
+  declare_constant_names(sim, tests, true);
 }
 
 void inputs_declare(taro_sim *sim) {
@@ -138,7 +138,7 @@ static void scout_setup(workbench *w, const test *t, uint64_t seed) {
 
 bool inputs_scout_lanes(taro_sim *sim, const taro_results *results, taro_error *error) {
   const netlist *n = sim->bound.netlist;
-  bool in_setup = builds_names(n, n->setup), in_final = builds_names(n, n->final);
+  bool in_setup = builds_names(n, false), in_final = builds_names(n, true);
   if ((!in_setup && !in_final) || !guard_any_output(&sim->guard, could_be_data))
     return true;
   bool ok = true;

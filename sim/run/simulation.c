@@ -8,6 +8,7 @@
 #include "sim/bind/bind.h"
 #include "sim/bind/descriptors.h"
 #include "sim/bind/expose.h"
+#include "sim/host/host.h"
 #include "sim/options/verilator_plusarg.h"
 #include "sim/regress/test_list.h"
 #include "sim/run/backends.h"
@@ -62,8 +63,13 @@ taro_sim *taro_sim_create(const taro_design *from, const taro_options *options, 
     taro_sim_destroy(sim);
     return NULL;
   }
-  procedures_begin(&sim->compiled.prepared, &sim->bound, &sim->files);
+  if (sim->settings.keeps_only_failed && sim->bound.host.runs_commands) {
+    notes_add(&sim->notes, "--keep failed: all is kept, since a second run would repeat $system");
+    sim->settings.keeps_only_failed = false;
+  }
   describe(sim);
+  sim->host = host_open(&sim->bound, sim->facts.lanes == 1);
+  procedures_begin(&sim->compiled.prepared, &sim->bound, &sim->files, sim->host);
   return sim;
 }
 
@@ -73,6 +79,7 @@ void taro_sim_destroy(taro_sim *sim) {
   run_target_close(&sim->compiled.target);
   taro_scheduler_destroy(sim->compiled.scheduler);
   procedures_end(&sim->compiled.prepared);
+  host_close(sim->host);
   test_list_destroy(sim->bound.tests);
   test_list_destroy(sim->left_out);
   bind_free(&sim->bound);
@@ -112,7 +119,7 @@ bool simulation_prepare(taro_sim *sim, taro_error *error) {
   if (procedures_may_halt(prepared))
     bind_halt(bound);
   bound->binding.trace = bound->has_stamps || sim->stimulus.observe;
-  if (sim->settings.keeps_only_failed)
+  if (sim->settings.keeps_only_failed && !bound->host.reads_back)
     descriptors_drop_files(bound);
   sim->facts.compile_seconds = clock_seconds() - start;
   return sim->compiled.has_setup = true;

@@ -29,6 +29,7 @@ struct taro_sim {
   test *left_out; /* by --test */
   guard guard;    /* of every file that it or its caller reads or writes */
   data_files files;
+  struct call_server *host;
   arena arena;
   const taro_port *outputs;
   note_list notes;

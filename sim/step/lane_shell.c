@@ -5,6 +5,7 @@
 #include "sim/netlist/build.h"
 #include "sim/netlist/build_mix.h"
 #include "sim/netlist/cone.h"
+#include "sim/netlist/host/calls.h"
 #include "sim/netlist/mix.h"
 #include "sim/step/coverage.h"
 
@@ -78,6 +79,14 @@ node_id shell_add_state(lane_shell *sh, const char *name, uint32_t width, uint64
                         (role){.kind = ROLE_OWN});
 }
 
+static void add_asking(lane_shell *sh, const netlist *design) {
+  role *r = &sh->step->memory_roles[call_reply_memory(design)];
+  r->observed = r->exposed = r->replies = true;
+  sh->design.asks = sh->asks =
+      step_add_state(sh->step, "waits for a reply", 1, netlist_add_const(sh->logic, 1, 0),
+                     (role){ROLE_ASKS, .observed = true});
+}
+
 void shell_start(lane_shell *sh, const netlist *design, const binding *b, step *s) {
   *sh = (lane_shell){.step = s, .logic = s->logic, .binding = b};
   symbolic *y = &sh->design;
@@ -113,6 +122,8 @@ void shell_start(lane_shell *sh, const netlist *design, const binding *b, step *
         shell_add_reported(sh, "stop", netlist_width(design, b->stop), window_stop_row(design), 0);
   if (b->marks)
     y->printed = sh->printed = shell_add_state(sh, "printed", 1, 0);
+  if (call_any_waits(design))
+    add_asking(sh, design);
   coverage_start(sh, window_cover_row(design, b));
   sh->watched = arena_new(&s->logic->arena, node_id, array_count(b->watched));
   for (uint32_t i = 0, row = window_watched_row(design, b); i < array_count(b->watched); i++) {
@@ -126,6 +137,7 @@ void shell_start_variant(lane_shell *sh, uint32_t variant) {
   symbolic_restart(&sh->design, variant);
   sh->design.recorded = sh->recorded;
   sh->design.printed = sh->printed;
+  sh->design.asks = sh->asks;
   sh->marked = NO_NODE;
   coverage_restart(sh);
 }
@@ -291,6 +303,8 @@ void shell_flush(lane_shell *sh) {
   shell_set_next(sh, sh->recorded, y->recorded);
   if (sh->printed)
     shell_set_next(sh, sh->printed, y->printed);
+  if (sh->asks)
+    shell_set_next(sh, sh->asks, y->asks);
   coverage_flush(sh);
   if (y->record_rows > sh->step->record_rows)
     sh->step->record_rows = y->record_rows;
@@ -308,7 +322,21 @@ void shell_mark_rare(lane_shell *sh, node_id condition) {
   shell_set_next(sh, sh->rare, condition);
 }
 
+/* A lane that asks stops as one that has ended does, so no kernel's loop needs another test. */
+static void stop_if_asking(lane_shell *sh) {
+  netlist *n = sh->logic;
+  for (sh->design.variant = 0; sh->design.variant < sh->step->variant_count; sh->design.variant++) {
+    node_id live = shell_next(sh, sh->live), asks = shell_next(sh, sh->asks);
+    if (asks == sh->asks)
+      continue;
+    shell_set_next(sh, sh->asks, netlist_add_and(n, asks, live));
+    shell_set_next(sh, sh->live, netlist_add_and(n, live, netlist_add_not(n, asks)));
+  }
+}
+
 step *shell_finish(lane_shell *sh) {
+  if (sh->asks)
+    stop_if_asking(sh);
   symbolic_end(&sh->design);
   netlist_compact(sh->logic);
   return sh->step;

@@ -119,6 +119,13 @@ static bool is_written(const step *s, uint32_t memory_index) {
   return false;
 }
 
+uint32_t step_find_replies(const step *s) {
+  array_each (r, s->memory_roles)
+    if (r->replies)
+      return (uint32_t)(r - s->memory_roles);
+  return NO_INDEX;
+}
+
 static void choose_paged(step *s, const netlist *design, uint32_t dense_words) {
   for (uint32_t i = 0; i < array_count(s->memory_roles); i++) {
     role *r = &s->memory_roles[i];
@@ -127,7 +134,7 @@ static void choose_paged(step *s, const netlist *design, uint32_t dense_words) {
     const memory *m = &design->memories[r->index];
     bool is_shared = !r->varies && !r->exposed && !is_written(s, i);
     uint32_t most = dense_words ?: is_shared ? MOST_WORDS : DENSE_WORDS;
-    r->paged = m->depth > most / limb_count(m->width);
+    r->paged = !r->replies && m->depth > most / limb_count(m->width);
   }
 }
 

@@ -51,6 +51,7 @@ typedef enum {
   ROLE_TIME,     /* the tick of the lane's last point */
   ROLE_WINDOW,   /* the present window's last cycle, from 0; the kernel's frame sets it */
   ROLE_WANTS,    /* whether the lane wants variant `index` */
+  ROLE_ASKS,     /* the lane waits for a reply, and is not live until the frame gives it that */
   ROLE_CAUSES,   /* the domain that came first in each of the lane's last few VARIANT_EVENTS */
   ROLE_REPORT,   /* a state shown from row `index` of the report; REPORT_ENDED is held inverted */
   ROLE_PACKED,   /* a memory whose words hold those of several, from `index` on: see pack.c */
@@ -66,6 +67,7 @@ typedef struct {
   uint32_t limb; /* the first limb that it holds of the unsplit value */
   bool observed; /* the host reads it, so it is kept whole */
   bool exposed;  /* an observed memory that the host may also write, between windows */
+  bool replies;  /* the exposed memory of ORIGIN_REPLY, in a step that has ROLE_ASKS */
   bool varies;   /* a memory that lanes start with different contents in */
   bool paged;    /* a memory that is held only in the pages that are written */
   bool rare;     /* its next value is seldom 1, so logic that only then matters gets a branch */
@@ -126,6 +128,9 @@ void step_write_operands(const netlist *n, const memory_write *w, node_id **oper
 
 /* The first state with this role, which must exist. */
 uint32_t step_find_state(const step *s, role_kind kind, uint32_t index);
+
+/* The memory with role.replies, or NO_INDEX. */
+uint32_t step_find_replies(const step *s);
 
 /* An empty step with the variants, domains and record rows of `like`, or else with one
  * VARIANT_CYCLE. */

@@ -170,8 +170,10 @@ static void make_effect(symbolic *y, const effect *e, node_id enable) {
   record_tagged(y, netlist_add_and(n, enable, netlist_add_not(n, y->failed)),
                 symbolic_plus(n, chosen, (uint64_t)(e - y->design->effects)), values,
                 e->argument_count);
-  if (y->printed && (e->kind == EFFECT_PRINT || e->kind == EFFECT_WRITE))
+  if (y->printed && effect_may_print(e->kind))
     y->printed = netlist_add_or(n, y->printed, enable);
+  if (e->kind == EFFECT_REQUEST)
+    y->asks = netlist_add_or(n, y->asks, enable);
   if (e->kind == EFFECT_FAIL)
     y->failed = netlist_add_or(n, y->failed, enable);
   if (e->kind == EFFECT_FAIL || e->kind == EFFECT_FINISH)

@@ -1,12 +1,14 @@
 #include "sim/text/lane_files.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "sim/base/file.h"
 #include "sim/base/path.h"
+#include "sim/base/template.h"
 
 /* One opening of a file, or several in turn. */
 struct lane_file {
@@ -14,6 +16,9 @@ struct lane_file {
   bool appends;
   bool truncates;     /* at the next flush */
   bool is_made;       /* it has been flushed before */
+  bool is_placed;     /* `bytes` go to `position`, and not to the file's end */
+  bool stays_at_end;  /* its latest opening appends */
+  uint64_t position;  /* of the first of `bytes`, or FILE_END */
   char *name, *bytes; /* stb_ds arrays; a zero byte ends the name */
 };
 
@@ -41,30 +46,80 @@ static struct lane_file *find_earlier(const lane_files *f, const char *name) {
 }
 
 /* A testbench may open a file, add a line and close it in every cycle. That takes one entry. */
-static void open_file(lane_files *f, const printer *p, const uint32_t *limbs) {
-  struct lane_file file = {.descriptor = limbs[0]};
-  printer_append(p, &file.name, limbs);
-  file.appends = arrlenu(file.name) && *file.name == 'a';
-  file.truncates = !file.appends;
-  if (arrlenu(file.name))
-    arrdel(file.name, 0);
-  arrput(file.name, '\0');
-  close_files(f, file.descriptor);
-  struct lane_file *earlier = find_earlier(f, file.name);
+void lane_files_open(lane_files *f, uint32_t descriptor, const char *name, char mode) {
+  struct lane_file file = {descriptor,
+                           .appends = mode == 'a',
+                           .truncates = mode == 'w',
+                           .is_placed = mode == 'u',
+                           .stays_at_end = mode == 'a',
+                           .position = mode == 'a' ? FILE_END : 0};
+  close_files(f, descriptor);
+  struct lane_file *earlier = find_earlier(f, name);
   if (earlier && earlier->descriptor && !f->shares_a_file) {
     f->shares_a_file = true;
     f->pending = 0;
   }
-  if (!earlier || f->shares_a_file || strcmp(earlier->name, file.name) != 0) {
+  f->writes++;
+  if (!earlier || f->shares_a_file || file.is_placed || earlier->is_placed ||
+      strcmp(earlier->name, name) != 0) {
+    array_append(&file.name, name, strlen(name) + 1);
     arrput(f->files, file);
     f->pending += sizeof file + arrlenu(file.name);
     return;
   }
-  arrfree(file.name);
-  earlier->descriptor = file.descriptor;
+  earlier->descriptor = descriptor;
   earlier->truncates |= file.truncates;
+  earlier->stays_at_end = file.stays_at_end;
+  earlier->position = file.position;
   if (file.truncates)
     array_clear(earlier->bytes);
+}
+
+static void open_file(lane_files *f, const printer *p, const uint32_t *limbs) {
+  char *text = NULL;
+  printer_append(p, &text, limbs);
+  array_append(&text, "\0", 2);
+  lane_files_open(f, limbs[0], text + 1, *text == 'a' ? 'a' : 'w');
+  arrfree(text);
+}
+
+static struct lane_file *find_open(const lane_files *f, uint32_t descriptor) {
+  array_each (file, descriptor ? f->files : NULL)
+    if (file->descriptor == descriptor)
+      return file;
+  return NULL;
+}
+
+void lane_files_write(lane_files *f, uint32_t descriptor, const char *bytes, size_t size) {
+  array_append(&find_open(f, descriptor)->bytes, bytes, size);
+  f->pending += size;
+  f->writes++;
+}
+
+const char *lane_files_name(const lane_files *f, uint32_t descriptor) {
+  const struct lane_file *file = find_open(f, descriptor);
+  return file ? file->name : NULL;
+}
+
+uint64_t lane_files_tell(const lane_files *f, uint32_t descriptor) {
+  return find_open(f, descriptor)->position;
+}
+
+void lane_files_seek(lane_files *f, uint32_t descriptor, uint64_t position) {
+  struct lane_file *file = find_open(f, descriptor);
+  file->position = position;
+  file->is_placed = !file->stays_at_end;
+}
+
+const char *lane_files_find(const lane_files *f, bool (*matches)(const char *name, void *context),
+                            void *context) {
+  array_each (file, f->files)
+    if (matches(file->name, context))
+      return file->name;
+  for (ptrdiff_t i = 0; i < shlen(f->written); i++)
+    if (matches(f->written[i].key, context))
+      return f->written[i].key;
+  return NULL;
 }
 
 /* The text is made once, in the first place that takes it. */
@@ -85,6 +140,7 @@ static void write_files(lane_files *f, char **printed, const printer *p, const u
       printer_append(p, first, limbs);
     }
     f->pending += arrlenu(file->bytes) - before;
+    f->writes++;
   }
 }
 
@@ -124,36 +180,56 @@ bool lane_files_take_back(lane_files *f, taro_error *error) {
   return true;
 }
 
+/* One flush. */
+typedef struct {
+  arena arena;
+  const file_place *to;
+  const char *folder;
+  bool is_folder_new;
+} flushing;
+
 /* In a folder that has just been made there is no link, so the guard need not look at the disk. */
-static bool admit(arena *a, const file_place *to, bool is_folder_new, const char *name,
-                  const char *path, taro_error *error) {
+static bool admit(flushing *x, const char *name, const char *path, taro_error *error) {
+  const file_place *to = x->to;
+  const file_home *home = to->home;
   guarded_file file = {GUARD_DESIGN_OUTPUT, "the design's output", .path = path};
-  if (is_folder_new && to->resolved && !strchr(name, '/'))
-    file.absent_at = arena_printf(a, "%s/%s", to->resolved, name);
-  if (!to->declares)
-    return guard_try_file(to->guard, &file, error);
-  guard_declare_file(to->guard, &file);
-  return guard_check(to->guard, error);
-}
-
-static bool make_folders(arena *a, lane_files *f, const file_place *to, const char *name,
-                         const char *path, taro_error *error) {
-  bool is_needed = to->folder && (!f->has_folder || strchr(name, '/'));
-  f->has_folder = true;
-  return !is_needed || file_make_folder(path_folder(a, path), 0777, error);
-}
-
-static bool flush_file(arena *a, lane_files *f, struct lane_file *file, const file_place *to,
-                       bool is_folder_new, taro_error *error) {
-  if (file->is_made && !file->truncates && !arrlenu(file->bytes))
+  if (!home->keeps || !home->guard)
     return true;
-  const char *path = lane_files_path(a, to->folder, file->name);
-  if (!file->is_made && ((to->guard && !admit(a, to, is_folder_new, file->name, path, error)) ||
-                         !make_folders(a, f, to, file->name, path, error)))
+  if (x->is_folder_new && home->resolved && !strchr(name, '/'))
+    file.absent_at = arena_printf(
+        &x->arena, "%s/%s", template_fill(&x->arena, home->resolved, to->seed, to->test), name);
+  if (!to->declares)
+    return guard_try_file(home->guard, &file, error);
+  guard_declare_file(home->guard, &file);
+  return guard_check(home->guard, error);
+}
+
+static bool make_file(flushing *x, lane_files *f, const struct lane_file *file, const char *path,
+                      taro_error *error) {
+  bool needs_folders = x->folder && (!f->has_folder || strchr(file->name, '/'));
+  if (!admit(x, file->name, path, error) ||
+      (needs_folders && !file_make_folder(path_folder(&x->arena, path), 0777, error)))
     return false;
-  if (!file->is_made && file->appends)
+  f->has_folder = true;
+  if (file->appends)
     note_size(f, path);
-  bool ok = file_add(path, file->truncates, file->bytes, arrlenu(file->bytes), error);
+  if (x->to->reads_back && !f->written)
+    sh_new_arena(f->written);
+  if (x->to->reads_back && shgeti(f->written, file->name) < 0)
+    shputs(f->written, (struct written_name){file->name});
+  return true;
+}
+
+static bool flush_file(flushing *x, lane_files *f, struct lane_file *file, taro_error *error) {
+  size_t size = arrlenu(file->bytes);
+  if (file->is_made && !file->truncates && !size)
+    return true;
+  const char *path = lane_files_path(&x->arena, x->folder, file->name);
+  if (!file->is_made && !make_file(x, f, file, path, error))
+    return false;
+  bool ok = file->is_placed ? file_patch(path, file->position, file->bytes, size, error)
+                            : file_add(path, file->truncates, file->bytes, size, error);
+  file->position = file->stays_at_end ? FILE_END : file->position + size;
   file->is_made = true;
   file->truncates = false;
   array_clear(file->bytes);
@@ -161,21 +237,39 @@ static bool flush_file(arena *a, lane_files *f, struct lane_file *file, const fi
 }
 
 /* It is not inlined, since it reads errno in a coroutine. */
-__attribute__((noinline)) static bool make_own_folder(lane_files *f, const file_place *to) {
-  if (!to->folder || f->has_folder || !arrlenu(f->files))
+__attribute__((noinline)) static bool make_own_folder(lane_files *f, const char *folder) {
+  if (!folder || f->has_folder || !arrlenu(f->files))
     return false;
-  bool is_new = mkdir(to->folder, 0777) == 0;
+  bool is_new = mkdir(folder, 0777) == 0;
   f->has_folder = is_new || errno == EEXIST;
   return is_new;
 }
 
+static bool find_folder(arena *a, lane_files *f, const file_place *to, const char **folder,
+                        taro_error *error) {
+  const file_home *home = to->home;
+  if (home->keeps) {
+    *folder = home->folder ? template_fill(a, home->folder, to->seed, to->test) : NULL;
+    return true;
+  }
+  *folder = f->scratch ?: file_make_scratch(a, NULL, error);
+  f->scratch = f->scratch ?: *folder ? memory_checked(strdup(*folder)) : NULL;
+  return f->has_folder = *folder != NULL;
+}
+
+bool lane_files_folder(arena *a, lane_files *f, const file_place *to, const char **folder,
+                       taro_error *error) {
+  return find_folder(a, f, to, folder, error) &&
+         (f->has_folder = f->has_folder || !*folder || file_make_folder(*folder, 0777, error));
+}
+
 bool lane_files_flush(lane_files *f, const file_place *to, taro_error *error) {
-  arena scratch = {0};
-  bool is_folder_new = make_own_folder(f, to);
-  bool ok = true;
+  flushing x = {.to = to};
+  bool ok = !arrlenu(f->files) || find_folder(&x.arena, f, to, &x.folder, error);
+  x.is_folder_new = make_own_folder(f, x.folder);
   size_t kept = 0;
   array_each (file, f->files) {
-    ok = ok && flush_file(&scratch, f, file, to, is_folder_new, error);
+    ok = ok && flush_file(&x, f, file, error);
     if (file->descriptor || !ok) {
       f->files[kept++] = *file;
     } else {
@@ -186,15 +280,15 @@ bool lane_files_flush(lane_files *f, const file_place *to, taro_error *error) {
   if (f->files)
     arrsetlen(f->files, kept);
   f->pending = 0;
-  arena_free(&scratch);
+  arena_free(&x.arena);
   return ok;
 }
 
 lane_files lane_files_copy(const lane_files *f) {
   lane_files copy = {.pending = f->pending, .shares_a_file = f->shares_a_file};
   array_each (file, f->files) {
-    struct lane_file twin = {
-        .descriptor = file->descriptor, .appends = file->appends, .truncates = file->truncates};
+    struct lane_file twin = *file;
+    twin.name = twin.bytes = NULL;
     array_append(&twin.name, file->name, arrlenu(file->name));
     array_append(&twin.bytes, file->bytes, arrlenu(file->bytes));
     arrput(copy.files, twin);
@@ -209,5 +303,9 @@ void lane_files_free(lane_files *f) {
   }
   arrfree(f->files);
   shfree(f->appended);
+  shfree(f->written);
+  if (f->scratch)
+    file_remove_tree(f->scratch);
+  free(f->scratch);
   *f = (lane_files){0};
 }

@@ -70,32 +70,29 @@ class WrittenFiles(Design):
         return f"""byte a[1] = '{{8'h22}}, b[1]; int fd; bit x; string s = "m.hex", t = "./m.hex";
             initial begin {steps} $display("%h", b[0]); #1 $finish; end"""
 
-    def fails(self, steps, backend="interp"):
-        done = self.run_body(self.body(steps), status=1, backend=backend)
-        self.assertRegex(done.stderr, "tb.sv:3: .*a file that the design has written")
-        self.assertEqual(done.stdout, "")
+    def reads_back(self, steps, backend="interp"):
+        """Whether or not the lane's files are kept."""
+        for words in [["--lanes=2"], ["--keep=failed"], []]:
+            self.write("m.hex", "11\n")
+            self.assertEqual(self.run_body(self.body(steps), *words, backend=backend).stdout, "22\n")
 
-    def test_a_certain_read_is_refused(self):
-        for write in ['$writememh("m.hex", a);', 'fd = $fopen("m.hex", "a");']:
-            done = self.run_body(self.body(f'{write} $readmemh("m.hex", b);'), status=2)
-            self.assertRegex(done.stderr, "tb.sv:3: .*also writes")
-
-    def test_other_spellings_fail(self):
-        names = ["./m.hex", ".//m.hex", "out/../m.hex", "link.hex", self.folder / "m.hex"]
-        for name in [f'"{name}"' for name in names] + ["s", "t", '$sformatf("./%s", s)']:
+    def test_other_spellings(self):
+        names = ["m.hex", ".//m.hex", "out/../m.hex", "link.hex", self.folder / "m.hex"]
+        for name in [f'"{name}"' for name in names] + ["s", '$sformatf("./%s", s)']:
             with self.subTest(name):
-                self.fails(f'$writememh({name}, a); $readmemh("m.hex", b);')
-                self.fails(f'$writememh("m.hex", a); $readmemh({name}, b);')
+                self.reads_back(f'$writememh({name}, a); $readmemh("m.hex", b);')
+                self.reads_back(f'$writememh("m.hex", a); #1 $readmemh({name}, b);')
 
-    def test_a_late_read_fails(self):
+    def test_a_late_read(self):
         for backend in backends():
-            self.fails("$writememh(s, a); #1 $readmemh(t, b);", backend)
-            self.fails("#1 $writememh(s, a); $readmemh(t, b);", backend)
+            self.reads_back("$writememh(s, a); #1 $readmemh(t, b);", backend)
+            self.reads_back("#1 $writememh(s, a); $readmemh(t, b);", backend)
 
-    def test_a_file_from_fopen_fails(self):
+    def test_a_file_from_fopen(self):
         for start in ["", "x <= 1;", "#1"]:
-            self.fails(f'{start} fd = $fopen(s, "w"); $fclose(fd); $readmemh("m.hex", b);')
-            self.fails(f"{start} fd = $fopen(t); $readmemh(s, b);")
+            write = '$fdisplay(fd, "22"); $fclose(fd);'
+            self.reads_back(f'{start} fd = $fopen(s, "w"); {write} $readmemh("m.hex", b);')
+            self.reads_back(f"{start} fd = $fopen(t); {write} $readmemh(s, b);")
 
     def test_other_orders_and_other_files_are_read(self):
         for steps in [

@@ -12,7 +12,7 @@ module tb;
   import "DPI-C" function int outside(int x);
   int value;
   initial #1 value = outside(1);
-  initial #2 value = $system("true");
+  initial #2 value = $dist_normal(value, 1, 2);
 endmodule
 """
 
@@ -42,7 +42,7 @@ class Unsupported(Case):
 
     def test_every_place_is_listed(self):
         message = self.message(OUT_OF_SCOPE, 2)
-        for place in ("tb.sv:1: a class", "tb.sv:6: a DPI import", "tb.sv:7: $system"):
+        for place in ("tb.sv:1: a class", "tb.sv:6: a DPI import", "tb.sv:7: a $dist_ function"):
             self.assertIn(place, message)
 
     def test_a_wait_that_draws_a_number(self):
@@ -99,7 +99,3 @@ class Unsupported(Case):
             with self.subTest(phrase):
                 message = self.message(f"module tb;\n{body}\nendmodule", 1)
                 self.assertRegex(message, f"tb.sv:2: .*{phrase}")
-
-    def test_a_late_read_of_what_the_design_writes_is_refused(self):
-        body = 'int m[2]; initial begin #1 $writememh("m.hex", m); $readmemh("m.hex", m); end'
-        self.assertIn("also writes", self.message(f"module tb; {body} endmodule", 2))

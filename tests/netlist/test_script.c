@@ -150,8 +150,9 @@ static bool load_file(void *context, const statement *s, readmem_source *source,
   return readmem_load(im, l->maker->n, s->target, source, error);
 }
 
-static void take_shared_file(void *context) {
+static bool take_shared_file(void *context) {
   arrput(((lane *)context)->printed, 0);
+  return true;
 }
 
 static void take_effect(void *context, uint32_t index, const uint32_t *limbs) {
@@ -187,7 +188,7 @@ static script record(maker *m, machine *runner) {
   procedure p = begin(&l, m, 0, power_up(m, 0));
   script s = script_record(runner, &p,
                            &(script_variation){NULL, (bool[STATES + NESTING]){false}, m->drawn,
-                                               never_differs, load_programs, m->programs, m});
+                                               never_differs, NULL, load_programs, m->programs, m});
   image_destroy(p.image);
   arrfree(l.printed);
   return s;

@@ -120,12 +120,12 @@ class Keep(SourceCase):
         self.assertTrue(has_trace())
         self.assertFalse(has_trace("--keep=failed"))
 
-    def test_a_read_of_a_written_file_still_fails(self):
+    def test_a_lane_reads_back_a_file_that_is_not_kept(self):
         self.write("m.hex", "1\n")
         body = """logic [7:0] a[0:31], b[0:31]; int n = 0;
         always @(posedge clk) begin n <= n + 1; if (n == 1 && seed[0]) $writememh("m.hex", a); end
         initial begin repeat (80) @(posedge clk);
-          $readmemh("m.hex", b); $display(b[0]); $finish; end"""
+          $readmemh("m.hex", b); if (b[0] == 0) $fatal; $finish; end"""
         words = self.source(body, ports="(input clk, input [31:0] seed)")
         self.assertEqual(self.both(*words, "--set=seed=seed", "--lanes=4"), [1, 3])
 

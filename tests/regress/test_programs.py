@@ -165,10 +165,11 @@ class NotRun(Programs):
         self.assertIn("would overwrite", self.messages(*words, "--load=m=p/bad.hex")[0])
         self.write("beside.hex", "@3 7\n")
         self.taro(*words, "--load=m=beside.hex")
-        words = self.bench('initial if ($value$plusargs("fw=%s", f)) begin #1 $readmemh(f, m); end')
-        (message,) = self.messages(*words, "+fw=default.hex")
-        self.assertIn("tb.sv:3: after time zero, $readmem takes only a name", message)
-        self.assertIn("it read no file", message)
+        words = self.bench('initial if ($value$plusargs("fw=%s", f)) begin #0 $readmemh(f, m); end')
+        self.taro(*words, "+fw=default.hex")
+        self.taro(*words, "--programs=+fw=p/bad.hex", status=1)
+        self.write("empty.hex", "")
+        self.assertIn("holds no words", self.messages(*words, "+fw=empty.hex")[0])
 
 
 class Loaded(Programs):

@@ -15,7 +15,7 @@ MOST_FILES = 36
 # What a folder's own files may not include, though the order of the modules would allow it.
 FORBIDDEN = {
     "sim/netlist": r"sim/netlist/file/",
-    "sim/engine": r"sim/(options|stimulus|replay|regress|run|batch)/|waves/|taro/testbench\.h",
+    "sim/engine": r"sim/(options|host|stimulus|replay|regress|run|batch)/|waves/|taro/testbench\.h",
 }
 
 

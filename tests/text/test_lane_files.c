@@ -3,6 +3,8 @@
 #include "sim/text/lane_files.h"
 #include "tests/netlist/support.h"
 
+#define INTO(path) (&(file_place){.home = &(file_home){true, .folder = (path)}})
+
 typedef struct {
   netlist *netlist;
   lane_files files;
@@ -37,19 +39,19 @@ static void descriptors_reach_their_files(void **fixture) {
   act(&l, EFFECT_WRITE, 0x80000002, "error ");
   act(&l, EFFECT_WRITE, 0, "nowhere ");
   lane_files copy = lane_files_copy(&l.files);
-  assert_true(lane_files_flush(&l.files, &(file_place){.folder = folder}, &error));
+  assert_true(lane_files_flush(&l.files, INTO(folder), &error));
   act(&l, EFFECT_WRITE, 0x80000003, "more");
   act(&l, EFFECT_CLOSE, 2, "");
   act(&l, EFFECT_WRITE, 2, "lost ");
   act(&l, EFFECT_OPEN, 8, "alog/a.txt");
   act(&l, EFFECT_WRITE, 8, "again");
-  assert_true(lane_files_flush(&l.files, &(file_place){.folder = folder}, &error));
+  assert_true(lane_files_flush(&l.files, INTO(folder), &error));
   assert_holds(n, folder, "__/up.txt", "one more");
   assert_holds(n, folder, "log/a.txt", "both again");
   assert_holds(n, folder, "empty.txt", "");
   arrput(l.printed, '\0');
   assert_string_equal(l.printed, "both error ");
-  assert_true(lane_files_flush(&copy, &(file_place){.folder = folder}, &error));
+  assert_true(lane_files_flush(&copy, INTO(folder), &error));
   assert_holds(n, folder, "log/a.txt", "both ");
   file_remove_tree(folder);
   lane_files_free(&copy);
@@ -60,7 +62,7 @@ static void descriptors_reach_their_files(void **fixture) {
 static void a_file_may_be_opened_again_and_again(void **fixture) {
   netlist *n = *fixture;
   taro_error error;
-  file_place to = {.folder = file_make_scratch(&n->arena, ".", &error)};
+  const char *folder = file_make_scratch(&n->arena, ".", &error);
   lane l = {.netlist = n};
   const char *const openings[] = {"wa", "ab", "aa", "wb", "a./a", "aa", "ab"};
   for (uint32_t i = 0; i < COUNT(openings); i++) {
@@ -68,10 +70,10 @@ static void a_file_may_be_opened_again_and_again(void **fixture) {
     act(&l, EFFECT_WRITE, 0x80000003 + i, arena_printf(&n->arena, "%u", i));
     act(&l, EFFECT_CLOSE, 0x80000003 + i, "");
   }
-  assert_true(lane_files_flush(&l.files, &to, &error));
-  assert_holds(n, to.folder, "a", "0245");
-  assert_holds(n, to.folder, "b", "36");
-  file_remove_tree(to.folder);
+  assert_true(lane_files_flush(&l.files, INTO(folder), &error));
+  assert_holds(n, folder, "a", "0245");
+  assert_holds(n, folder, "b", "36");
+  file_remove_tree(folder);
   lane_files_free(&l.files);
 }
 
@@ -79,7 +81,7 @@ static void a_missing_folder_is_an_error(void **fixture) {
   lane l = {.netlist = *fixture};
   taro_error error;
   act(&l, EFFECT_OPEN, 2, "wno-such-folder/a.txt");
-  assert_false(lane_files_flush(&l.files, &(file_place){0}, &error));
+  assert_false(lane_files_flush(&l.files, INTO(NULL), &error));
   assert_bad_input(&error, "cannot write no-such-folder/a.txt");
   lane_files_free(&l.files);
 }

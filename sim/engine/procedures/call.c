@@ -2,7 +2,9 @@
 
 #include <stdlib.h>
 
+#include "sim/base/file.h"
 #include "sim/base/template.h"
+#include "sim/engine/lane_disk.h"
 
 workbench *procedures_create_workbench(prepared_design *prepared) {
   workbench *w = memory_checked(calloc(1, sizeof *w));
@@ -23,6 +25,7 @@ void procedures_destroy_workbench(workbench *w) {
     free(*c);
   }
   arrfree(w->overlays);
+  arrfree(w->reply);
   arrfree(w->images);
   arrfree(w->changes);
   arena_free(&w->arena);
@@ -37,13 +40,54 @@ image *call_overlay(workbench *w, uint32_t index) {
   return w->overlays[index];
 }
 
-static bool load_file(void *context, const statement *s, readmem_source *source, image *im,
-                      taro_error *error) {
-  return loading_read_file(&((call *)context)->loading, s, source, im, error);
+host_call call_host(call *c, taro_error *error) {
+  return (host_call){c->bench->prepared,     c->lane,       c->transcript, &c->transcript->text,
+                     .loading = &c->loading, .error = error};
 }
 
-static void take_shared_file(void *context) {
-  loading_take_shared_file(&((call *)context)->loading);
+bool call_serve(call *c, host_call *made, image *im) {
+  if (!calls_serve(made, &c->bench->reply))
+    return false;
+  uint32_t rows = calls_effect(made)->kind == EFFECT_REQUEST ? array_count(c->bench->reply) : 0;
+  for (uint32_t row = 0; row < rows; row++)
+    *image_word(im, c->bench->prepared->bound->host.replies, row) = c->bench->reply[row];
+  return true;
+}
+
+static bool take_call(void *context, uint32_t index, const uint32_t *limbs, image *im,
+                      taro_error *error) {
+  host_call made = call_host(context, error);
+  made.effect = index;
+  made.arguments = limbs;
+  return call_serve(context, &made, im);
+}
+
+static bool load_file(void *context, const statement *s, readmem_source *source, image *im,
+                      taro_error *error) {
+  call *c = context;
+  const netlist *n = c->bench->prepared->bound->netlist;
+  host_call asking = call_host(c, error);
+  arena scratch = {0};
+  const char *own =
+      n->memories[s->target].is_list ? NULL : lane_disk_find_own(&asking, &scratch, source->name);
+  if (own)
+    source->text = file_read(&scratch, own, &source->size, error);
+  bool ok =
+      !asking.has_error && (own ? source->text && readmem_load(im, n, s->target, source, error)
+                                : loading_read_file(&c->loading, s, source, im, error));
+  arena_free(&scratch);
+  return ok;
+}
+
+static bool take_shared_file(void *context) {
+  host_call asking = call_host(context, NULL);
+  const char *name = loading_take_shared_file(asking.loading);
+  return !name || !lane_disk_find_written(&asking, name);
+}
+
+static void take_shared_calls(void *context) {
+  call *c = context;
+  c->transcript->host = c->shared_calls ? c->shared_calls->copy(c->shared_calls) : NULL;
 }
 
 static void take_plusarg(void *context, uint32_t index, const char *value, const char *kept) {
@@ -144,7 +188,9 @@ void call_begin(call *c, arena *a) {
                              .take_read = loading_has_programs(&c->loading) ? take_read : NULL,
                              .take_unopened = take_unopened,
                              .take_effect = take_effect,
+                             .take_call = take_call,
                              .take_shared_file = take_shared_file,
+                             .take_shared_calls = take_shared_calls,
                              .take_cover = prepared->bound->binding.cover ? take_cover : NULL,
                              .context = c};
 }

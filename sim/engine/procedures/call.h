@@ -2,7 +2,7 @@
 #ifndef TARO_ENGINE_PROCEDURES_CALL_H
 #define TARO_ENGINE_PROCEDURES_CALL_H
 
-#include "sim/engine/procedures.h"
+#include "sim/engine/calls.h"
 #include "sim/engine/procedures/loading.h"
 #include "sim/interp/demand.h"
 #include "sim/interp/procedure.h"
@@ -12,6 +12,7 @@ struct workbench {
   prepared_design *prepared;
   machine *machine;
   demand values;    /* for demand_reuse */
+  uint32_t *reply;  /* to the latest call of the host */
   image **overlays; /* see call_overlay */
   arena arena;      /* for the calls under way; freed between them */
 
@@ -31,6 +32,7 @@ typedef struct {
   transcript *transcript;
   digest *files_read; /* see `loading` */
   uint64_t tick;
+  const host_state *shared_calls; /* what a script's shared calls have left; may be NULL */
 
   loading loading;
   procedure_host host;
@@ -41,6 +43,12 @@ void call_begin(call *c, arena *a);
 
 /* Returns `ok`. */
 bool call_end(call *c, bool ok, taro_error *error);
+
+/* A call of the host by this procedure. Its effect and its arguments are still to be set. */
+host_call call_host(call *c, taro_error *error);
+
+/* Makes that call, and writes any reply to the image. */
+bool call_serve(call *c, host_call *made, image *im);
 
 /* The limbs of each input, when the lane is at this tick. */
 const uint32_t **call_inputs(arena *a, const bound_design *bound, const lane_context *lane,

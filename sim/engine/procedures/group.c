@@ -83,8 +83,7 @@ static bool may_be_given(const group *g, const test *t, const char *name) {
   return false;
 }
 
-static bool file_differs(const group *g, const statement *s, const char *name) {
-  bool is_fixed = netlist_constant(g->call->loading.bound->netlist, s->args[0]) != NULL;
+static bool file_differs(const group *g, const char *name, bool is_fixed) {
   arena scratch = {0};
   const char *path = data_files_locate(&scratch, g->tests[0], name);
   bool differs = false;
@@ -98,7 +97,35 @@ static bool file_differs(const group *g, const statement *s, const char *name) {
 
 static bool differs(void *context, const statement *s, const char *text) {
   bool is_file = s->kind == STATEMENT_READMEMH || s->kind == STATEMENT_READMEMB;
-  return is_file ? file_differs(context, s, text) : plusarg_differs(context, s, text);
+  bool is_fixed = netlist_constant(((group *)context)->call->loading.bound->netlist, s->args[0]);
+  return is_file ? file_differs(context, text, is_fixed) : plusarg_differs(context, s, text);
+}
+
+static bool name_differs(void *context, const char *name) {
+  return file_differs(context, name, true);
+}
+
+/* A lane that makes the call again meets any error. */
+static share_outcome share_call(void *context, uint32_t index, const uint32_t *limbs, image *im) {
+  call *c = ((group *)context)->call;
+  host_call made = call_host(c, &(taro_error){0});
+  host_state *kept = c->transcript->host;
+  size_t files = loading_count_files(&c->loading);
+  made.effect = index;
+  made.arguments = limbs;
+  made.differs = name_differs;
+  made.context = context;
+  if (calls_effect(&made)->kind == EFFECT_CLOSE) {
+    if (kept)
+      kept->close_file(kept, *limbs);
+    return SHARE_DONE;
+  }
+  bool is_done = call_serve(c, &made, im) && !made.is_declined;
+  if (!is_done)
+    loading_forget_files(&c->loading, files);
+  return !is_done                                   ? SHARE_DECLINED
+         : loading_count_files(&c->loading) > files ? SHARE_READ_FILE
+                                                    : SHARE_DONE;
 }
 
 static bool *find_different_inputs(group *g) {
@@ -141,8 +168,8 @@ setup_script *group_record(workbench *w, const test *const *tests, uint32_t coun
   const netlist *n = bound->netlist;
   setup_script *made = memory_checked(calloc(1, sizeof *made));
   lane_context lane = group_first_lane(tests[0]);
-  transcript covering = TRANSCRIPT_EMPTY;
-  call c = {w, &lane, &covering, .files_read = &(digest){0}};
+  made->transcript = TRANSCRIPT_EMPTY;
+  call c = {w, &lane, &made->transcript, .files_read = &(digest){0}};
   call_begin(&c, &made->arena);
   group g = {tests, count, .call = &c};
   g.plusargs = arena_new(&g.arena, common_plusarg, array_count(tests[0]->plusargs));
@@ -154,6 +181,7 @@ setup_script *group_record(workbench *w, const test *const *tests, uint32_t coun
                                 states,
                                 drawn,
                                 differs,
+                                share_call,
                                 have_same_programs(&g) ? load_programs : NULL,
                                 tests[0]->programs,
                                 &g};
@@ -161,7 +189,6 @@ setup_script *group_record(workbench *w, const test *const *tests, uint32_t coun
   power_up_fill(bound, lane.seed, p.image);
   made->script = script_record(w->machine, &p, &variation);
   made->work = setup_work(&p, &c.loading);
-  made->covered = covering.covered;
   made->loading = c.loading;
   made->reads_plusargs = p.outcome.read_plusargs;
   program_words_share(&made->loading.words, p.image);
@@ -175,6 +202,6 @@ void group_free_script(setup_script *s) {
   script_free(&s->script);
   loading_end(&s->loading);
   arena_free(&s->arena);
-  free(s->covered);
+  transcript_free(&s->transcript);
   free(s);
 }

@@ -17,6 +17,8 @@ typedef struct read_plusarg {
 typedef struct opened_file {
   const char *name;
   const data_file *file;
+  bool is_list;
+  bool is_read; /* false for a $fopen that has failed */
 } opened_file;
 
 typedef struct missing_file {
@@ -96,28 +98,51 @@ static given_as find_kind(const loading *l, const read_plusarg *source, const ch
   return strcmp(file->path, name) != 0 ? GIVEN_IN_FOLDER : GIVEN_NOT;
 }
 
-static void note_opened(loading *l, opened_file opened) {
-  bool is_new = *opened.name;
+void loading_note_name(loading *l, const char *name) {
+  bool is_new = *name;
   array_each (known, l->read_names)
-    is_new &= strcmp(*known, opened.name) != 0;
+    is_new &= strcmp(*known, name) != 0;
   if (is_new)
-    arrput(l->read_names, opened.name);
+    arrput(l->read_names, arena_strdup(l->arena, name));
+}
+
+static void note_opened(loading *l, opened_file opened) {
+  if (opened.is_read)
+    loading_note_name(l, opened.name);
   if (l->files_read)
     digest_add(l->files_read, opened.file->hash);
 }
 
-void loading_take_shared_file(loading *l) {
-  note_opened(l, l->shared->opened[l->shared_files++]);
+const char *loading_take_shared_file(loading *l) {
+  opened_file opened = l->shared->opened[l->shared_files++];
+  note_opened(l, opened);
+  return opened.is_list ? NULL : opened.name;
 }
 
-static const data_file *open_file(loading *l, const char *name, bool is_list) {
-  opened_file opened = {arena_strdup(l->arena, name),
-                        l->files_read ? data_files_read(l->files, l->test, name, is_list)
-                                      : data_files_read_for_lane(l->files, l->test, name, is_list)};
+static const data_file *open_file(loading *l, const char *name, bool is_list, bool may_fail) {
+  const data_file *file = l->files_read
+                              ? data_files_read(l->files, l->test, name, is_list)
+                              : data_files_read_for_lane(l->files, l->test, name, is_list);
+  opened_file opened = {arena_strdup(l->arena, name), file, is_list, file->raw || !may_fail};
   arrput(l->opened, opened);
   note_opened(l, opened);
-  l->bytes_read += opened.file->size;
-  return opened.file;
+  l->bytes_read += file->size;
+  return file;
+}
+
+const data_file *loading_open(loading *l, const char *name) {
+  const data_file *file = open_file(l, name, false, true);
+  l->used_folder |= file->raw && strcmp(file->path, name) != 0;
+  return file;
+}
+
+size_t loading_count_files(const loading *l) {
+  return arrlenu(l->opened);
+}
+
+void loading_forget_files(loading *l, size_t kept) {
+  if (l->opened)
+    arrsetlen(l->opened, kept);
 }
 
 static void note_missing(loading *l, const statement *s, const readmem_source *source,
@@ -169,7 +194,7 @@ bool loading_read_file(loading *l, const statement *s, readmem_source *source, i
                      plusarg->kept,
                      l->plusargs[plusarg->index] + (*l->plusargs[plusarg->index] == '+'),
                      strlen(plusarg->kept));
-  const data_file *file = open_file(l, source->name, is_list);
+  const data_file *file = open_file(l, source->name, is_list, false);
   if (!guard_check(l->files->guard, error))
     return false;
   if (!file->text && !is_list) {
@@ -261,7 +286,7 @@ static bool has_read(const loading *l, const char *text, bool as_part) {
 static bool final_may_read(const loading *l, const char *name) {
   const netlist *n = l->bound->netlist;
   bool may = false;
-  const char **named = data_files_named(l->arena, n, n->final, &may);
+  const char **named = data_files_named(l->arena, n, true, &may);
   array_each (other, named)
     may |= strcmp(*other, name) == 0;
   arrfree(named);
@@ -302,8 +327,7 @@ static bool is_unread(const loading *l, uint32_t index) {
     if (strcmp(basename(load->path), basename(value)) == 0)
       return false;
   if (was_taken(l, index))
-    return names_program(l, index) && !bound_has_effect(l->bound, EFFECT_OPEN) &&
-           !final_may_read(l, value);
+    return names_program(l, index) && !l->bound->host.writes && !final_may_read(l, value);
   return names_program(l, index) ||
          (l->test->is_listed && stat(value, &status) == 0 && S_ISREG(status.st_mode));
 }
@@ -312,7 +336,8 @@ static bool is_unread(const loading *l, uint32_t index) {
  * has for a program. */
 static bool is_folder_unread(const loading *l) {
   const test *t = l->test;
-  if (!t->folder || l->used_folder || t->loads || l->words.kinds || !l->read_names)
+  if (!t->folder || l->used_folder || t->loads || l->words.kinds ||
+      (!l->read_names && !l->bound->host.reads_later))
     return false;
   DIR *folder = opendir(t->folder);
   bool has_program = false;
@@ -323,33 +348,34 @@ static bool is_folder_unread(const loading *l) {
   return has_program;
 }
 
-static const char *find_unread(const loading *l) {
+static void add_unread(unread_file **unread, unread_file file) {
+  file.text = memory_checked(strdup(file.text));
+  file.description = memory_checked(strdup(file.description));
+  arrput(*unread, file);
+}
+
+static void find_unread(const loading *l, unread_file **unread) {
   array_each (file, l->test->files)
     if (!has_read(l, file->name, false) && !final_may_read(l, file->name))
-      return arena_printf(l->arena, "a file named '%s'", file->name);
+      add_unread(unread, (unread_file){UNREAD_NAME, (char *)file->name,
+                                       arena_printf(l->arena, "a file named '%s'", file->name)});
   for (uint32_t i = 0; i < l->test->own_plusargs; i++) {
     const char *name = l->plusargs[i] + (*l->plusargs[i] == '+');
     if (is_unread(l, i))
-      return arena_printf(l->arena, "the file that +%.*s names", (int)strcspn(name, "="), name);
+      add_unread(unread, (unread_file){UNREAD_PART_OF_NAME, (char *)value_of(name),
+                                       arena_printf(l->arena, "the file that +%.*s names",
+                                                    (int)strcspn(name, "="), name)});
   }
-  return is_folder_unread(l) ? "a file of the test's \"dir\"" : NULL;
+  if (is_folder_unread(l))
+    add_unread(unread, (unread_file){UNREAD_FOLDER, "", "a file of the test's \"dir\""});
 }
 
-/* `if ($value$plusargs("fw=%s", f)) #1 $readmemh(f, m);` takes the plusarg too late for set-up to
- * read its file. */
-static const char *explain_unread(const loading *l) {
-  const netlist *n = l->bound->netlist;
-  bool took_unread = false;
-  array_each (read, l->read_plusargs)
-    took_unread |= read->index < l->test->own_plusargs && is_unread(l, read->index);
-  array_each (s, took_unread ? n->setup : NULL)
-    if ((s->kind == STATEMENT_READMEMH || s->kind == STATEMENT_READMEMB) &&
-        n->memories[s->target].is_list && !netlist_constant(n, s->args[0]))
-      return arena_printf(l->arena,
-                          "%s:%u: after time zero, $readmem takes only a name that was known "
-                          "before its process began; ",
-                          s->at.file, s->at.line);
-  return "";
+static const char *describe_unread(const loading *l, const unread_file *unread) {
+  const char *names = NULL;
+  array_each (name, l->read_names)
+    names = names_append(l->arena, names, *name);
+  return arena_printf(l->arena, "the design never read %s; it read %s", unread->description,
+                      names ?: "no file");
 }
 
 static const char *describe_idle(const loading *l, const given_file *given) {
@@ -426,14 +452,10 @@ static bool find_lost(const loading *l, const image *im, uint64_t seed,
 }
 
 const char *loading_find_fault(loading *l, const image *im, bool has_ended, uint64_t seed,
-                               const uint32_t *const *inputs) {
-  const char *unread = find_unread(l);
-  const char *names = NULL;
-  array_each (name, unread ? l->read_names : NULL)
-    names = names_append(l->arena, names, *name);
-  if (unread)
-    return arena_printf(l->arena, "%sthe design never read %s; it read %s", explain_unread(l),
-                        unread, names ?: "no file");
+                               const uint32_t *const *inputs, unread_file **unread) {
+  find_unread(l, unread);
+  if (*unread && !l->bound->host.reads_later)
+    return describe_unread(l, *unread);
   const char *idle = find_idle(l);
   if (idle)
     return idle;

@@ -8,6 +8,7 @@
 #include "sim/bind/bound.h"
 #include "sim/bind/data_files.h"
 #include "sim/engine/procedures/program_words.h"
+#include "sim/engine/transcript.h"
 #include "sim/interp/readmem.h"
 
 /* One run of set-up or of the final blocks. Arrays are stb_ds arrays. */
@@ -39,8 +40,17 @@ typedef struct loading {
 /* Takes over what the shared statements of a script have noted, which must outlive `l`. */
 void loading_continue(loading *l, const loading *shared);
 
-/* For procedure_host. */
-void loading_take_shared_file(loading *l);
+/* For a call of the host that reads a file. */
+const data_file *loading_open(loading *l, const char *name);
+void loading_note_name(loading *l, const char *name);
+
+/* Those that it has opened. The second keeps only so many, as a script must if it gives up a call.
+ */
+size_t loading_count_files(const loading *l);
+void loading_forget_files(loading *l, size_t kept);
+
+/* For procedure_host. The first returns the file's name, or NULL if it is only read ahead. */
+const char *loading_take_shared_file(loading *l);
 bool loading_read_file(loading *l, const statement *s, readmem_source *source, image *im,
                        taro_error *error);
 void loading_take_plusarg(loading *l, uint32_t index, const char *value, const char *kept);
@@ -55,9 +65,9 @@ bool loading_add_programs(loading *l, image *im, taro_error *error);
 bool loading_check_missing(const loading *l, taro_error *error);
 
 /* Why the lane whose set-up has left this image must not pass, or NULL. `has_ended` says that
- * set-up has given it a verdict. */
+ * set-up has given it a verdict. What the lane may yet read is added to `unread`. */
 const char *loading_find_fault(loading *l, const image *im, bool has_ended, uint64_t seed,
-                               const uint32_t *const *inputs);
+                               const uint32_t *const *inputs, unread_file **unread);
 
 /* The tags of the programs that set-up has only listed. The lane passes only once an EFFECT_LOADED
  * has reported each. */

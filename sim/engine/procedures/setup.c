@@ -22,7 +22,8 @@ static bool settle_start(call *c, procedure *p, bool has_programs, taro_error *e
            limb_count(bound->netlist->states[set->state].width) * sizeof *set->limbs);
   resets_apply(bound, bound_drives(bound, c->lane->test), c->host.inputs, im,
                p->outcome.read_inputs, &c->bench->values);
-  const char *fault = loading_find_fault(&c->loading, im, has_ended, c->lane->seed, c->host.inputs);
+  const char *fault =
+      loading_find_fault(&c->loading, im, has_ended, c->lane->seed, c->host.inputs, &t->unread);
   t->awaited = loading_awaited(&c->loading);
   if (fault)
     transcript_fail(t, fault, strlen(fault));
@@ -63,20 +64,29 @@ bool setup_play(call *c, const setup_script *from, setup_result *result, taro_er
   procedure p;
   begin(c, result, &p, call_overlay(c->bench, 0));
   loading_continue(&c->loading, &from->loading);
-  if (from->covered) {
-    size_t bytes = bound->cover.rows * sizeof *from->covered;
-    c->transcript->covered = memcpy(memory_checked(malloc(bytes)), from->covered, bytes);
+  c->shared_calls = from->transcript.host;
+  const uint32_t *covered = from->transcript.covered;
+  if (covered) {
+    size_t bytes = bound->cover.rows * sizeof *covered;
+    c->transcript->covered = memcpy(memory_checked(malloc(bytes)), covered, bytes);
   }
   script_start(&from->script, p.image, c->lane->seed);
   if (bound->init == INIT_RANDOM)
     power_up_fill_states(bound, c->lane->seed, p.image, &c->bench->values);
   bool ok = script_play(&from->script, c->bench->machine, &p, error);
   result->work = arrlenu(from->script.lines);
-  if (!ok || !p.outcome.failed)
+  /* Its calls must not be made twice, so a lane that has failed keeps the work of later statements.
+   */
+  bool cannot_repeat = c->transcript->commands && c->transcript->verdict == TARO_FAIL;
+  if (cannot_repeat)
+    image_rebase(p.image, script_base(&from->script));
+  if (!ok || !p.outcome.failed || cannot_repeat)
     return end(c, result, &p, ok && settle_start(c, &p, from->script.loads_programs, error), error);
   result->outcome = p.outcome; /* what made it fail counts as read */
   result->outcome.failed = false;
   call_end(c, true, error);
+  if (!lane_files_take_back(&c->transcript->files, error))
+    return false;
   transcript_free(c->transcript);
   if (c->files_read)
     *c->files_read = files_read;

@@ -10,7 +10,7 @@ typedef struct setup_script {
   script script;
   arena arena;
   loading loading;
-  uint32_t *covered; /* as in a transcript */
+  transcript transcript; /* has their coverage, and the files that they have left open */
   bool reads_plusargs;
   uint64_t work; /* see setup_result */
 } setup_script;

@@ -78,7 +78,8 @@ static bool share_test(workbench *w, const test *t, const setup_script *from, bo
   *shared = (shared_setup){.files_read = t->programs_read, .transcript = TRANSCRIPT_EMPTY};
   bool ok = setup_play(&(call){w, &lane, &shared->transcript, .files_read = &shared->files_read},
                        from, &result, error);
-  if (ok && !depends_on_lane(bound, t, &result.outcome)) {
+  bool is_lanes_own = shared->transcript.is_lanes_own;
+  if (ok && !is_lanes_own && !depends_on_lane(bound, t, &result.outcome)) {
     keep_outcome(w, t, from, result.whole, is_alone, shared);
   } else {
     image_destroy(result.whole);
@@ -88,7 +89,7 @@ static bool share_test(workbench *w, const test *t, const setup_script *from, bo
     shared->is_thorough = result.is_thorough || !ok || result.outcome.failed;
   }
   *work = result.work;
-  ok = ok || has_read_streams(bound, t, read_inputs);
+  ok = ok || is_lanes_own || has_read_streams(bound, t, read_inputs);
   arena_free(&w->arena);
   return ok;
 }
@@ -275,8 +276,9 @@ bool procedures_share_setup(prepared_design *prepared, unsigned threads, taro_er
   return ok;
 }
 
-void procedures_begin(prepared_design *prepared, const bound_design *bound, data_files *files) {
-  *prepared = (prepared_design){bound, files, .lock = PTHREAD_MUTEX_INITIALIZER};
+void procedures_begin(prepared_design *prepared, const bound_design *bound, data_files *files,
+                      struct call_server *server) {
+  *prepared = (prepared_design){bound, files, server, .lock = PTHREAD_MUTEX_INITIALIZER};
   for (uint32_t i = 0; i < array_count(bound->tests); i++)
     arrput(prepared->setups, (shared_setup){0});
 }
@@ -296,7 +298,7 @@ bool procedures_may_halt(const prepared_design *prepared) {
     can |= t->files || t->folder || t->own_plusargs || t->programs;
   array_each (s, n->setup) {
     effect_kind kind = s->kind == STATEMENT_EFFECT ? n->effects[s->target].kind : EFFECT_PRINT;
-    can |= kind == EFFECT_FINISH || kind == EFFECT_FAIL;
+    can |= kind == EFFECT_FINISH || kind == EFFECT_FAIL || effect_calls_host(kind);
   }
   array_each (shared, prepared->setups)
     if (shared->script ? can || bound->binding.marks : shared->halts)

@@ -1,6 +1,7 @@
 #include "sim/engine/procedures/time_zero.h"
 
 #include "sim/interp/interpreter.h"
+#include "sim/netlist/host/calls.h"
 
 /* Delta cycles times nodes. */
 enum { MOST_WORK = 1 << 27, FEWEST_DELTA_CYCLES = 256 };
@@ -19,7 +20,9 @@ image *time_zero_run(const netlist *n, const image *start, uint64_t seed,
   interpreter *in = memory_checked(interpreter_create(&brief, &held, 1, rows));
   window w = {.cycles = 1,
               .report = arena_new(&scratch, uint32_t, window_report_rows(&brief, &held)),
-              .records = arena_new(&scratch, uint32_t, rows)};
+              .records = arena_new(&scratch, uint32_t, rows),
+              .reply_rows = 1,
+              .replies = &(uint32_t){REPLY_ENDED}};
   interpreter_load(in, 0, seed, 1, start);
   for (; !w.report[REPORT_ENDED]; w.resume = true)
     interpreter_evaluate(in, &w);

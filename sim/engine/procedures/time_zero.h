@@ -5,8 +5,8 @@
 
 #include "sim/interp/image.h"
 
-/* A new image. `inputs` has the limbs of each input. A time zero that takes very many delta cycles
- * is followed only part of the way. */
+/* A new image. `inputs` has the limbs of each input. A time zero that takes very many delta cycles,
+ * or that waits for the host, is followed only part of the way. */
 image *time_zero_run(const netlist *n, const image *start, uint64_t seed,
                      const uint32_t *const *inputs);
 

@@ -1,5 +1,6 @@
 /* Which nodes are built-in loops, and the variables that last from round to round. */
 #include "sim/frontend/builtin/collection.h"
+#include "sim/frontend/builtin/file_call.h"
 #include "sim/frontend/builtin/file_order.h"
 #include "sim/frontend/builtin/real.h"
 #include "sim/frontend/builtin/text.h"
@@ -45,7 +46,7 @@ static loop_body *body_of(lowering *l, const ast *a) {
   case AST_WRITEMEM:
     return loop_writemem;
   default:
-    return NULL;
+    return file_call_needs_host(l, a) ? loop_file_call : NULL;
   }
 }
 
@@ -57,7 +58,9 @@ void builtin_survey(lowering *l, ast *a, bool at_run_time) {
   ast_set(a, FLAG_ITERATES, true);
   ast_each_child (operand, a) {
     variable *v = variable_under(l, operand);
-    if (v && (operand->list == LIST_memp || body == loop_assign_array))
+    bool is_array =
+        operand->list == LIST_memp && (a->kind != AST_FREAD || file_call_fills_array(l, a));
+    if (v && (is_array || body == loop_assign_array))
       v->usage.whole = true;
   }
 }
@@ -93,9 +96,10 @@ node_id evaluate_ahead(lowering *l, ast *a) {
 
 node_id value_left_by(lowering *l, ast *a) {
   if (!ast_has(a, FLAG_AHEAD) && l->run->thread)
-    lowering_refuse(l, a,
-                    "$readmem, $writemem or an operation on a whole queue or associative array, in "
-                    "a timing control, a case item or a function that Verilator does not inline");
+    lowering_refuse(
+        l, a,
+        "a call that needs the host, or an operation on a whole queue or associative array, in "
+        "a timing control, a case item or a function that Verilator does not inline");
   else if (!ast_has(a, FLAG_AHEAD))
     l->run->retry = true;
   return read_variable(l, result_of(l, a));

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "sim/base/text.h"
-#include "sim/frontend/builtin/file_order.h"
+#include "sim/frontend/builtin/file_call.h"
 #include "sim/frontend/builtin/text.h"
 #include "sim/frontend/execute/assign.h"
 #include "sim/frontend/execute/procedure.h"
@@ -12,7 +12,7 @@
 
 /* Descriptors 0 to 2 and channel 0 are the standard streams. */
 #define FILE_DESCRIPTOR 0x80000000U
-enum { FIRST_FILE = 3, MOST_CHANNELS = 30, MOST_PRINTED = 4096 };
+enum { FIRST_FILE = 3, MOST_PRINTED = 4096 };
 
 /* An effect's text while it is put together. */
 typedef struct {
@@ -229,18 +229,27 @@ static void execute_display(lowering *l, ast *s) {
   }
 }
 
-/* Each file gets the next descriptor, or the next channel. */
-node_id open_file(lowering *l, const ast *at, node_id name, char mode, bool channel) {
-  file_order_note_write(l, at, name);
+node_id next_descriptor(lowering *l) {
   variable *count = variable_global(l, GLOBAL_FILE_COUNT);
   node_id index = read_variable(l, count);
   write_variable(l, count, apply_number(l, OP_ADD, index, 1));
-  node_id descriptor = apply_number(l, OP_ADD, index, FILE_DESCRIPTOR + FIRST_FILE);
-  if (channel) {
-    fail_if(l, invert(l, netlist_add_below(l->draft, index, MOST_CHANNELS)), at,
-            "too many files for a multichannel descriptor");
-    descriptor = apply(l, OP_SHL, number(l, 32, 2), index);
-  }
+  return apply_number(l, OP_ADD, index, FILE_DESCRIPTOR + FIRST_FILE);
+}
+
+/* The bits of the channels that are in use, from channel 1. */
+static node_id used_channels(lowering *l) {
+  return read_variable(l, variable_global(l, GLOBAL_CHANNELS));
+}
+
+static node_id next_channel(lowering *l) {
+  node_id used = used_channels(l), next = apply_number(l, OP_ADD, used, 1);
+  write_variable(l, variable_global(l, GLOBAL_CHANNELS), either(l, used, next));
+  node_id lowest = netlist_add_unary(l->draft, OP_POPCOUNT, both(l, used, invert(l, next)));
+  return apply(l, OP_SHL, number(l, 32, 2), resize(l, lowest, 32));
+}
+
+node_id open_file(lowering *l, const ast *at, node_id name, char mode, bool channel) {
+  node_id descriptor = channel ? next_channel(l) : next_descriptor(l);
   draft_text t = start_text(l);
   append_value(&t, mode == 'a' ? "%ua" : "%uw", descriptor);
   append_format(&t, "%0s");
@@ -251,8 +260,14 @@ node_id open_file(lowering *l, const ast *at, node_id name, char mode, bool chan
 
 void close_file(lowering *l, const ast *at, node_id descriptor) {
   draft_text t = start_text(l);
-  append_value(&t, "%u", resize(l, descriptor, 32));
+  descriptor = resize(l, descriptor, 32);
+  append_value(&t, "%u", descriptor);
   emit(l, &t, EFFECT_CLOSE, at);
+  if (!l->has_channels)
+    return;
+  node_id used = used_channels(l), closed = slice(l, descriptor, 1, bits(l, used));
+  write_variable(l, variable_global(l, GLOBAL_CHANNELS),
+                 choose(l, top_bit(l, descriptor), used, both(l, used, invert(l, closed))));
 }
 
 void report_loaded(lowering *l, const ast *at, node_id tag) {
@@ -426,13 +441,10 @@ static node_id can_open(lowering *l, const ast *a, node_id name) {
 
 static node_id evaluate_open(lowering *l, ast *a) {
   node_id name = evaluate_child(l, a, LIST_filenamep);
-  const char *mode =
-      a->kind == AST_FOPEN ? text_as_constant(l, evaluate_child(l, a, LIST_modep)) : "w";
-  if (!mode || (*mode != 'w' && *mode != 'a') || strchr(mode, '+')) {
-    lowering_refuse(l, a, "$fopen in a mode other than a constant \"w\" or \"a\"");
-    return l->zero;
-  }
+  const char *mode = a->kind == AST_FOPEN ? file_call_constant(l, ast_child(a, LIST_modep)) : "w";
   node_id opens = can_open(l, a, name);
+  if (a->kind == AST_FOPENMCD)
+    opens = both(l, opens, any(l, invert(l, used_channels(l))));
   branch b = branch_begin(l, opens);
   node_id descriptor = open_file(l, a, name, *mode, a->kind == AST_FOPENMCD);
   branch_end(l, &b);

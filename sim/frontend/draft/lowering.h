@@ -168,8 +168,10 @@ typedef struct {
   struct generated_clock *clocks;
   uint32_t delayed_nbas; /* the statements with `<= #d` */
   struct postponed **postponed;
-  uint32_t strobe_queue; /* a memory, which is made with GLOBAL_STROBE_TAIL */
-  struct file_uses *file_uses;
+  uint32_t strobe_queue;            /* a memory, which is made with GLOBAL_STROBE_TAIL */
+  struct written_file *file_writes; /* see file_order.c */
+  variable *replies;                /* owns `reply_memory`; NULL until there is a request */
+  uint32_t reply_memory;
   struct watched *first_values, *own_changes; /* see sensitivity.c */
   memory_write *earlier_writes; /* made with `=` by earlier processes of the present region */
   memory_write *later_writes;   /* made with `<=`; they land after all those with `=` */
@@ -190,7 +192,7 @@ typedef struct {
   variable *stopped;      /* 1 if one of those was taken; NULL if there are none */
   const ast *procedure;   /* the initial or final block whose statements the host will run */
   const ast *time_format; /* the last $timeformat, or NULL */
-  bool has_threads, has_assert_control, in_final, in_thread, keeps_finish, keeps_stop;
+  bool has_threads, has_assert_control, has_channels, in_final, in_thread, keeps_finish, keeps_stop;
 } lowering;
 
 /* What a memo holds, and what its key is. There may be 16 kinds. */

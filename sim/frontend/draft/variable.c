@@ -192,6 +192,7 @@ static void survey_node(survey *s, ast *a, bool dynamic) {
     survey_delay(l, a, ast_child(a, LIST_lhsp));
   s->loops += a->kind == AST_LOOP;
   l->delayed_nbas += a->kind == AST_ASSIGNDLY && ast_child(a, LIST_timingControlp);
+  l->has_channels |= a->kind == AST_FOPENMCD;
   l->has_assert_control |= is_assert_control(a);
   container_survey(l, a);
   clocking_survey(l, a);

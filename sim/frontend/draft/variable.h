@@ -65,6 +65,7 @@ variable *variable_for_site(lowering *l, const ast *at, uint32_t part, const cha
   X(TIME_SUFFIX, "$timeformat.suffix", 256)                                                        \
   X(TIME_WIDTH, "$timeformat.width", 32)                                                           \
   X(FILE_COUNT, "$files", 32)                                                                      \
+  X(CHANNELS, "$channels", 30)                                                                     \
   X(STROBE_HEAD, "$strobe.head", 10) /* see postponed.c */                                         \
   X(STROBE_TAIL, "$strobe.tail", 10)                                                               \
   X(MONITOR, "$monitor", 16)                                                                       \

@@ -219,6 +219,9 @@ node_id evaluate_system_function(lowering *l, ast *a);
 void effect_keep_endings(lowering *l, const ast *a);
 void effect_keep_folded_endings(lowering *l); /* those of tree.endings */
 
+/* No two files get the same. */
+node_id next_descriptor(lowering *l);
+
 /* Returns the descriptor. `mode` is 'w' or 'a'. */
 node_id open_file(lowering *l, const ast *at, node_id name, char mode, bool channel);
 void close_file(lowering *l, const ast *at, node_id descriptor);

@@ -48,7 +48,8 @@ static ast *leading_expression(ast *s) {
     return ast_child(s, LIST_rhsp);
   return s->kind == AST_ASSIGN || s->kind == AST_ASSIGNW || s->kind == AST_ASSIGNDLY ||
                  s->kind == AST_DISPLAY || s->kind == AST_STMTEXPR || s->kind == AST_SFORMAT ||
-                 s->kind == AST_READMEM || s->kind == AST_WRITEMEM
+                 s->kind == AST_READMEM || s->kind == AST_WRITEMEM || s->kind == AST_SYSTEMT ||
+                 s->kind == AST_FCLOSE
              ? s
              : NULL;
 }

@@ -64,7 +64,8 @@ static ast *find_timed_part(lowering *l, const ast *process) {
 
 static bool may_write_file(const ast *s) {
   return ast_contains(s, AST_WRITEMEM) || ast_contains(s, AST_FOPEN) ||
-         ast_contains(s, AST_FOPENMCD) || ast_contains(s, AST_CCALL);
+         ast_contains(s, AST_FOPENMCD) || ast_contains(s, AST_CCALL) ||
+         ast_contains(s, AST_SYSTEMF) || ast_contains(s, AST_SYSTEMT);
 }
 
 static void lower_initial(lowering *l, ast *process, bool declared) {

@@ -29,6 +29,9 @@
   X(UNBOUNDED) X(CMETHODHARD) X(CONSQUEUE) X(CONSDYNARRAY) X(CONSASSOC) X(CONSWILDCARD) \
   X(SETASSOC) X(SETWILDCARD) X(EMPTYQUEUE) X(TIMEPRECISION) X(TIMEIMPORT) X(CCAST) \
   X(CEXPRUSER) X(DISTUNIFORM) X(LAMBDAARGREF) \
+  /* calls of the host */ \
+  X(FGETC) X(FUNGETC) X(FGETS) X(FSCANF) X(SSCANF) X(FREAD) X(FEOF) X(FTELL) X(FSEEK) X(FERROR) \
+  X(FREWIND) X(SYSTEMF) X(SYSTEMT) \
   /* integer operators */ \
   X(NOT) X(NEGATE) X(LOGNOT) X(REDAND) X(REDOR) X(REDXOR) X(EXTEND) X(EXTENDS) X(ONEHOT) \
   X(ONEHOT0) X(COUNTONES) X(COUNTBITS) X(CLOG2) X(ISUNKNOWN) X(AND) X(OR) X(XOR) X(ADD) X(SUB) \
@@ -61,7 +64,8 @@
   X(resultp) X(fmtp) X(filep) X(scopeNamep) X(filenamep) X(modep) X(memp) X(timingControlp) \
   X(forksp) X(operandp) X(membersp) X(initsp) X(defaultp) X(nodesp) X(argsp) X(pinsp) X(seedp) \
   X(searchp) X(outp) X(boundp) X(unitsp) X(precisionp) X(suffixp) X(widthp) X(keyp) X(withp) \
-  X(delayp) X(incp) X(origp) X(passsp) X(failsp)
+  X(delayp) X(incp) X(origp) X(passsp) X(failsp) X(strgp) X(strp) X(startp) X(offset) \
+  X(operation)
 
 /* Fields that hold text, a number or the address of a node. */
 #define TREE_FIELDS(X) \

@@ -17,9 +17,33 @@ INLINE bit is_ready(place p) {
   return may_step(p, BIT(LOAD(p, ROW_LIVE), 0), LOAD(p, ROW_DONE), LOAD(p, ROW_RECORDED));
 }
 
+#ifndef TAKE_REPLY /* for one lane */
+#define TAKE_REPLY(p, asks)                                                                        \
+  for (size_t row = 0; (asks) && row < (p).window->reply_rows; row++)                              \
+  STORE(p, ROW_REPLY + row, (p).window->replies[row * (p).window->lanes + (p).lane])
+#endif
+
+INLINE void take_reply(place p) {
+  bit asks = BIT(LOAD(p, ROW_ASKS), 0);
+  TAKE_REPLY(p, asks);
+  STORE(p, ROW_LIVE, LOAD(p, ROW_LIVE) | WORD(asks));
+  STORE(p, ROW_ASKS, K(0));
+}
+
+INLINE word reported(place p, unsigned row) {
+  word value = LOAD(p, ROW_LIVE + row);
+  if (row)
+    return value;
+  if (ROW_ASKS)
+    value |= LOAD(p, ROW_ASKS);
+  return value ^ K(1);
+}
+
 INLINE void open_window(place p) {
   if (p.window->continues)
     return;
+  if (ROW_ASKS)
+    take_reply(p);
   STORE(p, ROW_WINDOW, K(p.window->cycles - 1));
   STORE(p, ROW_RECORDED, K(0));
   if (!p.window->resume)

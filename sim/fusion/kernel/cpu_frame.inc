@@ -12,5 +12,5 @@ INLINE void write_report(place p) {
   TALLY_CAUSES(window, LOAD(p, ROW_CAUSES)[0]);
   for (size_t row = 0; row < REPORT_ROWS; row++)
     for (unsigned i = 0; i < TILE_LANES && p.lane + i < window->lanes; i++)
-      window->report[row * window->lanes + p.lane + i] = LOAD(p, ROW_LIVE + row)[i] ^ (row == 0);
+      window->report[row * window->lanes + p.lane + i] = reported(p, row)[i];
 }

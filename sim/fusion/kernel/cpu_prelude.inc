@@ -179,6 +179,11 @@ OUTLINE void WRITE_PAGED(place p, bit enable, unsigned memory, unsigned size, wo
 #define READ_SHARED(p, first, address) gather((p).window->shared + (first), address, READ_LANES(p))
 #define READ_BUFFER(p, name, row)                                                                  \
   read_buffer((p).window->name + (p).lane, (p).window->lanes, LANES_OF((p).active), row)
+#define TAKE_REPLY(p, asks)                                                                        \
+  for (unsigned row = 0, lanes = LANES_OF(asks); lanes && row < (p).window->reply_rows; row++)     \
+  STORE(p, ROW_REPLY + row,                                                                        \
+        MUX(asks, read_buffer((p).window->replies + (p).lane, (p).window->lanes, lanes, K(row)),   \
+            LOAD(p, ROW_REPLY + row)))
 #define WRITE(p, enable, first, address, data)                                                     \
   scatter(&(p).rows[first], LANES_OF((enable) & (p).active), address, data)
 #define WRITE_BUFFER(p, enable, name, row, data)                                                   \

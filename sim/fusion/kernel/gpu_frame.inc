@@ -14,9 +14,8 @@ INLINE void write_report(place p) {
   if (p.lane % 61 == 0) {
     TALLY_CAUSES(p.window, LOAD(p, ROW_CAUSES));
   }
-  BUFFER(p, report, 0) = !LOAD(p, ROW_LIVE);
-  for (unsigned row = 1; row < REPORT_ROWS; row++)
-    BUFFER(p, report, row) = LOAD(p, ROW_LIVE + row);
+  for (unsigned row = 0; row < REPORT_ROWS; row++)
+    BUFFER(p, report, row) = reported(p, row);
 }
 
 /* The grid's second dimension shares out the rows. */

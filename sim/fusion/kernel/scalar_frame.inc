@@ -11,6 +11,6 @@ void taro_evaluate(const kernel_window *window) {
       advance(p);
     TALLY_CAUSES(window, LOAD(p, ROW_CAUSES));
     for (size_t row = 0; row < REPORT_ROWS; row++)
-      READ_BUFFER(p, report, row) = LOAD(p, ROW_LIVE + row) ^ (row == 0);
+      READ_BUFFER(p, report, row) = reported(p, row);
   }
 }

@@ -1,0 +1,21 @@
+/* What a design asks of the host, as far as the rest of a run must know. */
+#ifndef TARO_BIND_HOST_USES_H
+#define TARO_BIND_HOST_USES_H
+
+#include "sim/netlist/host/calls.h"
+
+typedef struct {
+  call_signature *calls; /* for each effect; zeroed unless it calls the host */
+  uint32_t replies;      /* see call_reply_memory */
+  bool waits;            /* see call_any_waits */
+  bool reads_later;      /* it may open a file for reading after set-up */
+  /* After set-up, it may read a file that it has written, or ask about one. So its writes are
+   * needed even where the files are not kept. */
+  bool reads_back;
+  bool writes;        /* it may make files */
+  bool runs_commands; /* with $system */
+} host_uses;
+
+host_uses host_uses_find(arena *a, const netlist *n);
+
+#endif

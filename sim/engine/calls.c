@@ -1,0 +1,39 @@
+#include "sim/engine/calls.h"
+
+#include <stdarg.h>
+
+bool calls_serve(host_call *call, uint32_t **reply) {
+  const transcript *t = call->transcript;
+  call_server *server = call->prepared->server;
+  uint32_t rows = calls_signature(call)->reply_rows;
+  arrsetlen(*reply, rows);
+  call->reply = memset(*reply, 0, rows * sizeof **reply);
+  *call->reply = REPLY_DONE;
+  if (transcript_goes_on(t))
+    server->serve(server, call);
+  if (!transcript_goes_on(t) || call->is_declined)
+    **reply = REPLY_ENDED;
+  return !call->has_error;
+}
+
+bool calls_need_lane(host_call *call) {
+  call->is_declined = !call->lane->home;
+  call->transcript->is_lanes_own |= !call->differs;
+  return !call->is_declined;
+}
+
+void calls_fail(host_call *call, const char *format, ...) {
+  call->is_declined = call->differs != NULL;
+  if (call->is_declined)
+    return;
+  location at = calls_effect(call)->at;
+  char message[1024];
+  int start = at.file
+                  ? snprintf(message, sizeof message / 2, "%.400s:%u: ", basename(at.file), at.line)
+                  : 0;
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(message + start, sizeof message - (size_t)start, format, arguments);
+  va_end(arguments);
+  transcript_fail(call->transcript, message, strlen(message));
+}

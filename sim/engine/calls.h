@@ -1,0 +1,60 @@
+/* The door through which a lane calls the host: from its set-up, from a record of a back end, or
+ * from its final blocks. The engine keeps calls in order with the lane's text, and carries the
+ * replies. What a call does is for a call_server to say. */
+#ifndef TARO_ENGINE_CALLS_H
+#define TARO_ENGINE_CALLS_H
+
+#include "sim/engine/procedures.h"
+
+/* The start of what a server keeps for a lane, in transcript.host. */
+typedef struct host_state {
+  struct host_state *(*copy)(const struct host_state *kept);
+  void (*close_file)(struct host_state *kept, uint32_t descriptor); /* for an EFFECT_CLOSE */
+  void (*release)(struct host_state *kept);
+} host_state;
+
+typedef struct {
+  prepared_design *prepared;
+  const lane_context *lane;
+  transcript *transcript;
+  char **text; /* an stb_ds array, which transcript_print adds to */
+  uint32_t effect;
+  const uint32_t *arguments; /* their limbs, as in a record */
+  struct loading *loading;   /* of the procedure that calls; else NULL */
+  /* Unless this is NULL, the call is made once for many lanes and tests. It says whether a name
+   * stands for different files among them. */
+  bool (*differs)(void *context, const char *name);
+  void *context;
+
+  /* The server sets these. The reply has the rows of the call's signature, and starts as REPLY_DONE
+   * and zeros. */
+  uint32_t *reply;
+  bool is_declined; /* only a lane that really runs can make it, and nothing has been done */
+  bool has_error;   /* which ends the run */
+  taro_error *error;
+} host_call;
+
+/* Any thread may call it, for different lanes at once. */
+typedef struct call_server {
+  void (*serve)(struct call_server *server, host_call *call);
+} call_server;
+
+/* Serves the call, unless the lane has its verdict. `*reply` is an stb_ds array, which gets the
+ * reply. */
+bool calls_serve(host_call *call, uint32_t **reply);
+
+/* Declines the call, unless a lane that really runs has made it. Returns whether one has. */
+bool calls_need_lane(host_call *call);
+
+/* Fails the lane, with the call's file and line. */
+void calls_fail(host_call *call, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+static inline const effect *calls_effect(const host_call *call) {
+  return &call->prepared->bound->printers[call->effect].effect;
+}
+
+static inline const call_signature *calls_signature(const host_call *call) {
+  return &call->prepared->bound->host.calls[call->effect];
+}
+
+#endif

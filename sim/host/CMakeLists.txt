@@ -1,0 +1,1 @@
+taro_module(host taro_engine)

@@ -1,0 +1,49 @@
+/* $system. A command runs where the lane's files go, and what it prints is the lane's text. A
+ * replay only recalls it, and reads what it has left in that folder. */
+#include "sim/base/process.h"
+#include "sim/host/serving.h"
+
+static bool run(host_call *call, arena *a, const char *command, command_outcome *outcome) {
+  host_server *server = serving_server(call);
+  const char *folder = NULL;
+  process_result result;
+  call->has_error = !lane_disk_flush(call) || !lane_disk_folder(call, a, &folder) ||
+                    !process_run(a, (const char *[]){"/bin/sh", "-c", command, NULL}, folder,
+                                 &result, call->error);
+  if (call->has_error)
+    return false;
+  pthread_mutex_lock(&server->lock);
+  outcome->status = result.status;
+  outcome->output = arena_strdup(&server->arena, result.output);
+  outcome->folder = call->transcript->commands ?: arena_strdup(&server->arena, folder ?: "");
+  if (call->lane->home->keeps)
+    hmputs(server->outcomes, *outcome);
+  pthread_mutex_unlock(&server->lock);
+  return true;
+}
+
+static bool recall(host_call *call, command_outcome *outcome) {
+  host_server *server = serving_server(call);
+  pthread_mutex_lock(&server->lock);
+  bool is_known = !call->lane->home->keeps && hmgeti(server->outcomes, outcome->key) >= 0;
+  if (is_known)
+    *outcome = hmgets(server->outcomes, outcome->key);
+  pthread_mutex_unlock(&server->lock);
+  return is_known;
+}
+
+void serve_system(host_call *call) {
+  if (!calls_need_lane(call))
+    return;
+  arena scratch = {0};
+  const char *command = serving_text(call, &scratch, 0);
+  command_outcome outcome = {
+      .key = {call->lane->test, call->lane->seed, serving_lane(call)->commands++}};
+  if (recall(call, &outcome) || run(call, &scratch, command, &outcome)) {
+    call->transcript->commands = outcome.folder;
+    lane_disk_note_read(call, command);
+    transcript_print(call->transcript, call->text, outcome.output, strlen(outcome.output));
+    serving_return(call, outcome.status);
+  }
+  arena_free(&scratch);
+}
