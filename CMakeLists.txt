@@ -22,7 +22,7 @@ include(cmake/modules.cmake)
 enable_testing()
 
 # Each folder may use only those before it.
-foreach(folder sim/base sim/taskgraph waves sim/netlist sim/text sim/interp sim/frontend
+foreach(folder sim/base sim/taskgraph waves sim/netlist sim/dpi sim/text sim/interp sim/frontend
                sim/frontend/yosys sim/step sim/slice sim/partition sim/backend sim/fusion
                sim/gpu sim/cpu sim/options sim/bind sim/engine sim/host sim/stimulus sim/regress sim/replay
                sim/run sim/batch sim/verilator sim/library sim/cli

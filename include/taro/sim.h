@@ -71,7 +71,8 @@ bool taro_design_write(taro_design *handle, const taro_options *defaults, const 
 typedef struct {
   const char *top;
   const taro_port *inputs, *outputs;
-  double seconds; /* that opening it took */
+  double seconds;        /* that opening it took */
+  const char *host_code; /* the library that taro_design_write has put beside it, or NULL */
 } taro_design_facts;
 
 const taro_design_facts *taro_design_describe(const taro_design *handle);

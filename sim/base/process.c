@@ -9,13 +9,16 @@
 #include <signal.h>
 #include <spawn.h>
 #include <string.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "sim/base/array.h"
 
+/* Unless `passed` is NULL, it has a descriptor of ours and the number that the program gets it as.
+ */
 static bool spawn(process *p, const char *const *argv, const char *folder, bool leads_group,
-                  taro_error *error) {
+                  const int *passed, taro_error *error) {
   int ends[2];
   if (pipe2(ends, O_CLOEXEC) != 0)
     return error_set(error, TARO_MACHINE, "cannot run %s: %s", argv[0], strerror(errno));
@@ -24,6 +27,8 @@ static bool spawn(process *p, const char *const *argv, const char *folder, bool 
   posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
   posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
   posix_spawn_file_actions_adddup2(&actions, ends[1], STDERR_FILENO);
+  if (passed)
+    posix_spawn_file_actions_adddup2(&actions, passed[0], passed[1]);
   if (folder)
     posix_spawn_file_actions_addchdir_np(&actions, folder);
   posix_spawnattr_t attributes;
@@ -42,7 +47,20 @@ static bool spawn(process *p, const char *const *argv, const char *folder, bool 
 }
 
 bool process_start(process *p, const char *const *argv, const char *folder, taro_error *error) {
-  return spawn(p, argv, folder, false, error);
+  return spawn(p, argv, folder, false, NULL, error);
+}
+
+bool process_start_talking(process *p, const char *const *argv, int number, int *channel,
+                           taro_error *error) {
+  int ends[2];
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+    return error_set(error, TARO_MACHINE, "cannot run %s: %s", argv[0], strerror(errno));
+  bool ok = spawn(p, argv, NULL, false, (int[]){ends[1], number}, error);
+  close(ends[1]);
+  if (!ok)
+    close(ends[0]);
+  *channel = ends[0];
+  return ok;
 }
 
 /* Returns once there is output to read, or its end. SIGTERM lets a compiler remove its temporary
@@ -79,7 +97,7 @@ process_result process_wait(process *p, arena *a) {
 bool process_run_until(arena *a, const char *const *argv, const char *folder,
                        const atomic_bool *stop, process_result *result, taro_error *error) {
   process p = {0};
-  if (!spawn(&p, argv, folder, stop != NULL, error))
+  if (!spawn(&p, argv, folder, stop != NULL, NULL, error))
     return false;
   *result = collect(&p, stop, a);
   return true;

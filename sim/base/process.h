@@ -21,6 +21,11 @@ typedef struct {
 /* `argv` ends with NULL, and argv[0] is looked for on PATH. `folder` is its working folder, or
  * NULL for ours. A program that cannot be started is a TARO_MACHINE error. */
 bool process_start(process *p, const char *const *argv, const char *folder, taro_error *error);
+
+/* The same in our folder, with a socket as its descriptor `number`. `*channel` gets our end. */
+bool process_start_talking(process *p, const char *const *argv, int number, int *channel,
+                           taro_error *error);
+
 process_result process_wait(process *p, arena *a);
 
 /* process_start and process_wait. A program that ran and failed is no error: see the status. */

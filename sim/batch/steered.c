@@ -41,10 +41,11 @@ static bool check_options(const taro_sim *sim, taro_error *error) {
       return setting_blame(s, error);
     }
   /* The host ends such a lane only after the kernel has gone past that cycle. */
-  const char *misfit = sim->bound.binding.marks            ? "a condition on printed text"
-                       : array_count(sim->bound.tests) > 1 ? "several tests"
-                       : sim->bound.binding.recorded       ? "a recording"
-                       : sim->stimulus.observe             ? "an observer"
+  const char *misfit = design_first_import(sim->bound.design) ? "a design that calls C code"
+                       : sim->bound.binding.marks             ? "a condition on printed text"
+                       : array_count(sim->bound.tests) > 1    ? "several tests"
+                       : sim->bound.binding.recorded          ? "a recording"
+                       : sim->stimulus.observe                ? "an observer"
                        : sim->bound.host.reads_back
                            ? "a design that calls $system, or may read a file that it writes"
                            : NULL;

@@ -2,17 +2,31 @@
 
 #include "sim/netlist/cone.h"
 
+static void add_tick(netlist *n, effect *e) {
+  effect_argument *arguments = arena_new(&n->arena, effect_argument, e->argument_count + 1);
+  for (uint32_t i = 0; i < e->argument_count; i++)
+    arguments[i] = e->arguments[i];
+  arguments[e->argument_count++].value = netlist_add_leaf(n, OP_TIME, 0);
+  e->arguments = arguments;
+}
+
 static void stamp_effects(netlist *n) {
   array_each (e, n->effects) {
     if (e->region == REGION_PROCEDURE)
       continue;
-    effect_argument *arguments = arena_new(&n->arena, effect_argument, e->argument_count + 1);
-    for (uint32_t i = 0; i < e->argument_count; i++)
-      arguments[i] = e->arguments[i];
-    arguments[e->argument_count++].value = netlist_add_leaf(n, OP_TIME, 0);
-    e->arguments = arguments;
+    add_tick(n, e);
     if (!effect_calls_host(e->kind))
       e->format = arena_printf(&n->arena, "%s%%d", e->format);
+  }
+}
+
+/* C code that the lane does not wait for may end it, in a cycle that the kernel has gone past. */
+static void bind_calls(const binder *b) {
+  array_each (e, b->netlist->effects) {
+    b->bound->binding.marks |= e->kind == EFFECT_CALL && e->region != REGION_PROCEDURE;
+    if (effect_calls_host(e->kind) && call_kind_of(e) == CALL_IMPORT && b->code &&
+        b->code->uses_time)
+      add_tick(b->netlist, e);
   }
 }
 
@@ -22,7 +36,7 @@ static void copy_netlist(binder *b) {
   bound->halt_state = array_count(n->states);
   arrput(n->states, ((state){.name = "$halt", .width = 1, .origin = ORIGIN_RUN}));
   bound->has_stamps = b->ends_lanes;
-  bound->host = host_uses_find(&bound->arena, n);
+  bound->host = host_uses_find(&bound->arena, n, b->code);
 }
 
 static bool bind_inputs(binder *b, taro_error *error) {
@@ -122,6 +136,7 @@ bool bind_design(binder *b, taro_error *error) {
   if (delay.file)
     notes_add(b->notes, "warning: %s:%u: `specify` delays are ignored", delay.file, delay.line);
   power_up_bind(b);
+  bind_calls(b);
   effects_bind(b);
   if (b->bound->has_stamps)
     stamp_effects(b->netlist);

@@ -69,7 +69,7 @@ static inline bool bound_has_effect(const bound_design *bound, effect_kind kind)
 /* Whether a lane may end before its limit, with no testbench or condition to stop it. */
 static inline bool bound_can_end(const bound_design *bound) {
   return bound_has_effect(bound, EFFECT_FINISH) || bound_has_effect(bound, EFFECT_FAIL) ||
-         bound->binding.clock_count == 0 || bound->binding.recorded;
+         bound->host.code || bound->binding.clock_count == 0 || bound->binding.recorded;
 }
 
 /* Whether it is a plain $stop, and no $error, $fatal or assertion. */

@@ -205,6 +205,7 @@ const char **data_files_named(arena *a, const netlist *n, bool in_final, bool *o
       add_name(a, n, s->args[0], &names, open);
   array_each (e, in_final ? NULL : n->effects) {
     call_kind kind = effect_calls_host(e->kind) ? call_kind_of(e) : CALL_KIND_COUNT;
+    *open |= kind == CALL_IMPORT;
     if (call_opens_file(kind))
       add_name(a, n, e->arguments[1].value, &names, open);
   }

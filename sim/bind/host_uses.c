@@ -28,14 +28,15 @@ static void take_call(arena *scratch, host_uses *uses, const netlist *n, const e
   bool writes = kind == CALL_SYSTEM || (kind == CALL_FOPEN && !only_reads(scratch, n, e));
   uses->runs_commands |= kind == CALL_SYSTEM;
   uses->writes |= writes;
+  uses->calls_code_later |= is_late && call_runs_code(kind);
   uses->reads_later |= is_late && (opens || kind == CALL_SYSTEM);
   uses->reads_back |= writes || (opens && may_be_written(scratch, n, e->arguments[1].value)) ||
                       (is_late && (kind == CALL_FTELL || kind == CALL_FSEEK));
 }
 
-host_uses host_uses_find(arena *a, const netlist *n) {
+host_uses host_uses_find(arena *a, const netlist *n, const code_image *code) {
   host_uses uses = {arena_new(a, call_signature, array_count(n->effects)), call_reply_memory(n),
-                    .waits = call_any_waits(n)};
+                    .waits = call_any_waits(n), .code = code};
   arena scratch = {0};
   bool *is_final = arena_new(&scratch, bool, array_count(n->effects));
   array_each (s, n->final) {
@@ -48,6 +49,12 @@ host_uses host_uses_find(arena *a, const netlist *n) {
     uses.writes |= e->kind == EFFECT_OPEN;
     if (effect_calls_host(e->kind) && call_parse(a, e, &uses.calls[e - n->effects]))
       take_call(&scratch, &uses, n, e, e->region != REGION_PROCEDURE || is_final[e - n->effects]);
+  }
+  uses.may_name_output = uses.writes;
+  if (code && (code->uses_files || code->runs_commands)) {
+    uses.writes = uses.reads_back = true;
+    uses.reads_later |= uses.calls_code_later;
+    uses.runs_commands |= code->runs_commands;
   }
   uses.reads_back &= uses.writes;
   arena_free(&scratch);

@@ -2,6 +2,7 @@
 #ifndef TARO_BIND_HOST_USES_H
 #define TARO_BIND_HOST_USES_H
 
+#include "sim/dpi/code_image.h"
 #include "sim/netlist/host/calls.h"
 
 typedef struct {
@@ -12,10 +13,14 @@ typedef struct {
   /* After set-up, it may read a file that it has written, or ask about one. So its writes are
    * needed even where the files are not kept. */
   bool reads_back;
-  bool writes;        /* it may make files */
-  bool runs_commands; /* with $system */
+  bool writes;          /* it may make files */
+  bool may_name_output; /* the design itself may, so a plusarg may name a file to write */
+  bool runs_commands;   /* with $system, or in C */
+
+  const code_image *code; /* NULL if the design calls none, or the run has not been given it */
+  bool calls_code_later;  /* after set-up */
 } host_uses;
 
-host_uses host_uses_find(arena *a, const netlist *n);
+host_uses host_uses_find(arena *a, const netlist *n, const code_image *code);
 
 #endif

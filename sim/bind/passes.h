@@ -17,6 +17,7 @@ typedef struct {
   const uint32_t *streamed;
   uint32_t streamed_count;
   bool ends_lanes;
+  const code_image *code; /* the user's, for DPI; may be NULL */
 
   /* The passes' own. */
   drive *drives;

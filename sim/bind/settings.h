@@ -25,6 +25,7 @@ typedef struct {
   bool has_pass, stop_passes, allow_limit;
   init_kind init;
   bool has_zero_x; /* see verilator_plusarg_read */
+  const char *host_code;
   const char *testbench, *testbench_argument;
   const char *recording, *recording_scope;
   bool checks_recording, data_follows_clock;

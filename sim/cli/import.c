@@ -9,6 +9,8 @@ static bool import(const invocation *call, taro_error *error) {
     return false;
   const taro_design_facts *facts = taro_design_describe(call->design);
   fprintf(stderr, "wrote %s: %s, imported in %.2f s\n", path, facts->top, facts->seconds);
+  if (facts->host_code)
+    fprintf(stderr, "wrote %s: run it with --host-code %s\n", facts->host_code, facts->host_code);
   return true;
 }
 

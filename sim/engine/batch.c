@@ -197,7 +197,7 @@ bool batch_pass_text(frame *f, uint32_t lane, const char *text, size_t size) {
     lane_files_free(&t->files);
     return true;
   }
-  lane_context context = batch_lane_context(b, &b->orders[lane]);
+  lane_context context = batch_lane_context(b, lane);
   file_place to = lane_disk_place(bound, &context);
   return !lane_files_are_full(&t->files, b->file_room) ||
          lane_files_flush(&t->files, &to, &f->error);

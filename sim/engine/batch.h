@@ -151,9 +151,16 @@ static inline const uint32_t *batch_row(const batch *b, const uint32_t *buffer, 
   return buffer + row * b->stride;
 }
 
-static inline lane_context batch_lane_context(const batch *b, const lane_order *order) {
+static inline lane_context batch_order_context(const batch *b, const lane_order *order) {
   return (lane_context){order->test, order->seed, .home = &b->run->home,
                         .is_first = order->index == 0};
+}
+
+static inline lane_context batch_lane_context(const batch *b, uint32_t lane) {
+  enum { GROUP_LANES = 128 };
+  lane_context context = batch_order_context(b, &b->orders[lane]);
+  context.group = &b->orders[lane - lane % GROUP_LANES];
+  return context;
 }
 
 /* How the lane stands by the latest report. */

@@ -10,7 +10,7 @@ bool calls_serve(host_call *call, uint32_t **reply) {
   call->reply = memset(*reply, 0, rows * sizeof **reply);
   *call->reply = REPLY_DONE;
   if (transcript_goes_on(t))
-    server->serve(server, call);
+    server->serve(call);
   if (!transcript_goes_on(t) || call->is_declined)
     **reply = REPLY_ENDED;
   return !call->has_error;

@@ -6,7 +6,7 @@
 
 #include "sim/engine/procedures.h"
 
-/* The start of what a server keeps for a lane, in transcript.host. */
+/* The start of what a server keeps for a lane, in transcript.host and transcript.code. */
 typedef struct host_state {
   struct host_state *(*copy)(const struct host_state *kept);
   void (*close_file)(struct host_state *kept, uint32_t descriptor); /* for an EFFECT_CLOSE */
@@ -36,7 +36,13 @@ typedef struct {
 
 /* Any thread may call it, for different lanes at once. */
 typedef struct call_server {
-  void (*serve)(struct call_server *server, host_call *call);
+  void (*serve)(host_call *call);
+  /* These two are for a lane that has C code, and their calls have no effect and no reply. The
+   * first is told that the lane is about to get its verdict. The second must make a set-up that was
+   * only tried one that lanes can copy, or else set transcript.is_lanes_own. */
+  void (*end_lane)(host_call *call);
+  void (*share)(host_call *call);
+  uint64_t most_lanes; /* that can have C code of their own at once; 0 for any number */
 } call_server;
 
 /* Serves the call, unless the lane has its verdict. `*reply` is an stb_ds array, which gets the

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "sim/base/clock.h"
+#include "sim/engine/calls.h"
 #include "sim/engine/hangs.h"
 
 void ending_take_conditions(const batch *b, uint32_t lane) {
@@ -93,11 +94,24 @@ static void vacate(batch *b, uint32_t lane) {
   t->has_passed = false;
 }
 
+static bool end_code(frame *f, uint32_t lane) {
+  batch *b = f->batch;
+  transcript *t = &b->transcripts[lane];
+  lane_context context = batch_lane_context(b, lane);
+  host_call call = {b->run->prepared, &context, t, &t->text, .error = &f->error};
+  b->run->prepared->server->end_lane(&call);
+  bool ok = !call.has_error && batch_pass_text(f, lane, t->text, arrlenu(t->text));
+  arrfree(t->text);
+  return ok;
+}
+
 bool ending_close(frame *f, ended_lane *end) {
   batch *b = f->batch;
   transcript *t = &b->transcripts[end->lane];
   end->order = &b->orders[end->lane];
   end->transcript = t;
+  if (t->code && !end_code(f, end->lane))
+    return false;
   judge(end->order->test, t);
   end->ending = t->verdict;
   if (end->ending == TARO_LIMIT && !judge_hang(f, end))
@@ -136,10 +150,10 @@ static void add_ended(batch *b, closing *c, uint32_t lane) {
   if (shortage_of(b, lane))
     return;
   ending_take_conditions(b, lane);
-  if (!b->run->prepared->bound->netlist->final || t->verdict == TARO_FAIL)
+  if (!b->run->prepared->bound->netlist->final || t->verdict == TARO_FAIL || t->has_exited)
     return;
   t->stopped = false;
-  lane_context context = batch_lane_context(b, &b->orders[lane]);
+  lane_context context = batch_lane_context(b, lane);
   context.cycles = batch_reported_end(b, lane).cycles;
   arrput(c->finals, ((ending_lane){lane, context, t}));
   arrput(c->verdicts, t->verdict);
@@ -149,7 +163,8 @@ static bool take_final(frame *f, const ending_lane *ending, taro_verdict before)
   transcript *t = ending->transcript;
   bool ok = batch_pass_text(f, ending->lane, t->text, arrlenu(t->text));
   arrfree(t->text);
-  t->verdict = t->verdict == TARO_FAIL ? TARO_FAIL : before; /* $finish is too late here */
+  t->verdict =
+      t->verdict == TARO_FAIL ? TARO_FAIL : before; /* $finish and exit(0) are too late here */
   return ok;
 }
 

@@ -96,7 +96,7 @@ static bool set_up(frame *f, lane_start *start) {
     transcript_continue(t, shared);
     return batch_pass_text(f, lane, shared->text, arrlenu(shared->text));
   }
-  lane_context context = batch_lane_context(b, &b->orders[lane]);
+  lane_context context = batch_lane_context(b, lane);
   context.stimulus = f->window.stimulus ? f->window.stimulus + lane : NULL;
   context.stride = b->stride;
   bool ok = procedures_start(batch_bench(b), &context, t, start, &f->error) &&

@@ -68,7 +68,8 @@ typedef struct {
   const uint32_t *stimulus; /* the first cycle's first row at this lane, or NULL for zeros */
   size_t stride;            /* between its rows */
   const file_home *home;    /* NULL if its set-up is only tried, and the lane does not really run */
-  bool is_first;            /* of its run: only its files are remembered, so memory does not grow */
+  const void *group; /* the same for lanes that one worker mostly serves in turn; may be NULL */
+  bool is_first;     /* of its run: only its files are remembered, so memory does not grow */
 } lane_context;
 
 /* What one thread at a time needs to run procedures. It is kept from lane to lane. */

@@ -43,7 +43,7 @@ static uint32_t rows_of(const lane_run *run, uint32_t tag) {
 static bool take_call(frame *f, uint32_t lane, const uint32_t *record) {
   batch *b = f->batch;
   reading *r = &b->reading;
-  lane_context context = batch_lane_context(b, &b->orders[lane]);
+  lane_context context = batch_lane_context(b, lane);
   host_call call = {b->run->prepared, &context,   &b->transcripts[lane], &f->desk.text,
                     record[0],        record + 1, .error = &f->error};
   if (!calls_serve(&call, &f->desk.reply))
@@ -96,7 +96,7 @@ static bool take_rows(frame *f, lane_rows *of, const uint32_t *rows, size_t coun
       continue;
     if (!take_record(f, of->lane, record))
       return false;
-    if (record[0] == RECORD_MARK && (t->has_passed || t->verdict == TARO_FAIL))
+    if (record[0] == RECORD_MARK && (t->has_passed || t->has_exited || t->verdict == TARO_FAIL))
       of->mark = memcpy(memory_checked(malloc(size * sizeof *rows)), record, size * sizeof *rows);
     if (lane_files_are_full(&t->files, b->file_room) && !pass_text(f, of->lane))
       return false;

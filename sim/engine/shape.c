@@ -5,6 +5,8 @@
 #include <math.h>
 #include <sys/param.h>
 
+#include "sim/engine/calls.h"
+
 enum {
   MOST_WINDOW = 1 << 24,
   FIRST_WINDOW = 32,
@@ -67,6 +69,9 @@ static shaper begin(lane_run *run, shape_request request) {
               run->source->count,
               taro_scheduler_workers(run->scheduler),
               .clients.most_lanes = UINT64_MAX};
+  array_each (shared, run->prepared->setups)
+    if (!shared->image)
+      s.clients.most_lanes = run->prepared->server->most_lanes ?: UINT64_MAX;
   array_each (client, run->clients) {
     s.clients.needs_abreast |= (*client)->needs_abreast;
     s.clients.is_reactive |= (*client)->is_reactive;
@@ -330,7 +335,8 @@ bool shape_choose(lane_run *run, shape_request request, taro_error *error) {
   run->shape.refills = wants_refill(&s);
   if (!s.on_device)
     shape_for_workers(&s);
-  else if (!s.clients.runs_user_code || s.bound->host.runs_commands) /* a pilot would repeat them */
+  else if (!s.clients.runs_user_code || s.bound->host.runs_commands ||
+           s.bound->host.code) /* a pilot would repeat what they do */
     shape_for_device(&s);
   else if (measure(&s, &measured, error))
     shape_for_overlap(&s, &measured);

@@ -114,6 +114,8 @@ void transcript_continue(transcript *t, const transcript *shared) {
   t->loaded = shared->loaded;
   array_append(&t->line, shared->line, arrlenu(shared->line));
   t->host = shared->host ? shared->host->copy(shared->host) : NULL;
+  t->code = shared->code ? shared->code->copy(shared->code) : NULL;
+  t->has_exited = shared->has_exited;
   array_each (file, shared->unread)
     arrput(t->unread, ((unread_file){file->kind, memory_checked(strdup(file->text)),
                                      memory_checked(strdup(file->description))}));
@@ -204,6 +206,8 @@ void transcript_fail_unsettled(transcript *t, const netlist *n, const uint32_t *
 void transcript_free(transcript *t) {
   arrfree(t->text);
   arrfree(t->dumps);
+  if (t->code)
+    t->code->release(t->code);
   if (t->host)
     t->host->release(t->host);
   while (arrlenu(t->unread))

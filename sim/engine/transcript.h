@@ -25,13 +25,15 @@ typedef struct {
   uint32_t awaited, loaded; /* tags of the test's files that only a later $readmem loads */
   unread_file *unread;      /* stb_ds */
   lane_files files;
-  struct host_state *host; /* see calls.h; may be NULL */
+  struct host_state *host, *code; /* its open files, and its C code: see calls.h. May be NULL */
   const char
       *commands;     /* the folder in which $system has run; "" for ours, and NULL if it has not */
   bool is_lanes_own; /* it has used the disk or the terminal, so other lanes cannot go on from it */
   taro_verdict verdict;
+  bool has_exited; /* its C code has, with status 0, so that no final block runs */
   bool has_passed; /* a pass condition has been met */
-  bool stopped;    /* by a $stop that passes; as after any $stop, later effects are dropped */
+  bool stopped; /* by an exit or a $stop that passes; as after any $stop, later effects are dropped
+                 */
 } transcript;
 
 #define TRANSCRIPT_EMPTY ((transcript){.text_hash = SIGNATURE_NO_TEXT})
@@ -65,7 +67,7 @@ void transcript_continue(transcript *t, const transcript *shared);
 static inline bool transcript_is_blank(const transcript *t) {
   return t->text_hash == SIGNATURE_NO_TEXT && t->verdict == TARO_LIMIT && !t->text && !t->dumps &&
          !t->message && !t->covered && !t->awaited && !t->loaded && !t->files.files && !t->unread &&
-         !t->host && !t->is_lanes_own;
+         !t->host && !t->code && !t->is_lanes_own;
 }
 
 /* Does nothing if the lane has already failed. */

@@ -39,10 +39,9 @@ typedef struct {
   const frontend_request *request;
   import_words *out;
   arena *arena;
-  const char *dropped;      /* the options that are ignored, each after a space */
-  const char *build_folder; /* of --Mdir */
-  const char *futures[2];   /* the names given to --future0 and --future1, for flag_is */
-  word_source from;         /* of the present word */
+  const char *dropped;    /* the options that are ignored, each after a space */
+  const char *futures[2]; /* the names given to --future0 and --future1, for flag_is */
+  word_source from;       /* of the present word */
   taro_error *error;
 } expansion;
 
@@ -100,11 +99,10 @@ static bool add_file(expansion *e, const char *word) {
   const char *path = resolve_file(e, word);
   if (!path)
     return false;
-  if (frontend_is_cpp(path))
-    return reject(e,
-                  "%s is C++ or object code, which taro-sim cannot run: leave it out, and "
-                  "drive the design from Verilog, with options or with --testbench",
-                  word);
+  if (frontend_is_cpp(path)) {
+    arrput(e->out->code.files, path);
+    return true;
+  }
   arrput(e->out->files, path);
   pass(e, path);
   return true;
@@ -178,8 +176,14 @@ static bool read_option(expansion *e, const char *word, const char *value) {
     pass(e, "--coverage-user");
     note(e, "note: Verilator's --coverage puts in line, toggle and user points, and none for "
             "expressions or FSMs. A run counts them if it is given --coverage=FILE");
+  } else if (flag_is(word, "-CFLAGS")) {
+    arrput(e->out->code.compiler_flags, value);
+  } else if (flag_is(word, "-LDFLAGS")) {
+    arrput(e->out->code.linker_flags, value);
+  } else if (flag_is(word, "-prefix")) {
+    e->out->code.prefix = value;
   } else {
-    e->build_folder = flag_is(word, "-Mdir") ? value : e->build_folder;
+    e->out->code.build_folder = flag_is(word, "-Mdir") ? value : e->out->code.build_folder;
     drop(e, word);
   }
   return true;
@@ -261,9 +265,9 @@ bool import_words_read(const frontend_request *request, import_words *out, taro_
     return false;
   arrput(out->folders, ".");
   /* Verilator's last resort for a file is its build folder, where a makefile may generate some. */
-  if (e.build_folder && access(e.build_folder, F_OK) == 0) {
+  if (out->code.build_folder && access(out->code.build_folder, F_OK) == 0) {
     pass(&e, "-I.");
-    add_include_folder(&e, e.build_folder);
+    add_include_folder(&e, out->code.build_folder);
   }
   if (*e.dropped)
     note(&e, arena_printf(e.arena, "note: ignored, as each only affects Verilator's own model:%s",
@@ -280,6 +284,9 @@ void import_words_free(import_words *out) {
   arrfree(out->lists);
   arrfree(out->plusargs);
   arrfree(out->files);
+  arrfree(out->code.files);
+  arrfree(out->code.compiler_flags);
+  arrfree(out->code.linker_flags);
   arrfree(out->folders);
   arrfree(out->extensions);
   arena_free(&out->arena);

@@ -11,6 +11,7 @@ typedef struct {
   const char *top;       /* may be NULL */
   design_source *lists;  /* each -f and -F list that was read */
   const char **plusargs; /* the +verilator+ words, which are for the run */
+  design_code code;
 
   /* What `words` say about Verilator's search for files. */
   const char **files;      /* that they name */

@@ -169,10 +169,22 @@ static design *import_and_store(lookup *l, const frontend_request *request, cons
   return d;
 }
 
+static const char **copy_words(arena *home, const char **words) {
+  const char **copies = NULL;
+  array_each (word, words)
+    arrput(copies, arena_strdup(home, *word));
+  return copies;
+}
+
 /* Adds what the entry leaves out, since it can change while the entry stays valid. */
 static void complete(design *d, const import_words *words) {
   arena *home = &d->netlist->arena;
+  const design_code *code = &words->code;
   data_copies_take(d);
+  d->code = (design_code){copy_words(home, code->files), copy_words(home, code->compiler_flags),
+                          copy_words(home, code->linker_flags),
+                          code->prefix ? arena_strdup(home, code->prefix) : NULL,
+                          code->build_folder ? arena_strdup(home, code->build_folder) : NULL};
   array_each (list, words->lists) {
     const char *path =
         file_is_plain(list->path) ? design_path(d, list->path) : arena_strdup(home, list->path);

@@ -32,18 +32,23 @@ static bool recall(host_call *call, command_outcome *outcome) {
   return is_known;
 }
 
-void serve_system(host_call *call) {
+int command_run(host_call *call, const char *command) {
   if (!calls_need_lane(call))
-    return;
+    return 0;
   arena scratch = {0};
-  const char *command = serving_text(call, &scratch, 0);
   command_outcome outcome = {
       .key = {call->lane->test, call->lane->seed, serving_lane(call)->commands++}};
   if (recall(call, &outcome) || run(call, &scratch, command, &outcome)) {
     call->transcript->commands = outcome.folder;
     lane_disk_note_read(call, command);
     transcript_print(call->transcript, call->text, outcome.output, strlen(outcome.output));
-    serving_return(call, outcome.status);
   }
+  arena_free(&scratch);
+  return outcome.status;
+}
+
+void serve_system(host_call *call) {
+  arena scratch = {0};
+  serving_return(call, command_run(call, serving_text(call, &scratch, 0)));
   arena_free(&scratch);
 }

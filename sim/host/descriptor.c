@@ -97,6 +97,8 @@ static int open_to_read(host_call *call, arena *a, uint32_t descriptor, const ch
   if (strcmp(name, "/dev/stdin") == 0)
     return add_terminal(call, descriptor) ? 0 : ENOENT;
   const char *own = lane_disk_find_own(call, a, name);
+  if (own && access(own, F_OK) != 0) /* the lane has removed it */
+    return ENOENT;
   int failure = 0;
   const data_file *file = own ? NULL : read_data(call, a, name, &failure);
   if (own)
@@ -118,7 +120,7 @@ static int find_obstacle(host_call *call, arena *a, const char *name) {
   if (stat(name, &status) == 0 && S_ISDIR(status.st_mode))
     return EISDIR;
   bool has_parent = stat(parent, &status) == 0 ||
-                    (call->transcript->commands && lane_disk_folder(call, a, &folder) &&
+                    (call->transcript->files.has_folder && lane_disk_folder(call, a, &folder) &&
                      stat(lane_files_path(a, folder, parent), &status) == 0);
   return *name && has_parent ? 0 : ENOENT;
 }
@@ -129,6 +131,8 @@ static int open_to_update(host_call *call, arena *a, uint32_t descriptor, const 
   const char *own = lane_disk_find_own(call, a, name), *folder = NULL;
   int failure = 0;
   const data_file *file = own ? NULL : read_data(call, a, name, &failure);
+  if (own && access(own, F_OK) != 0)
+    return ENOENT;
   if ((!own && !file) || !lane_disk_folder(call, a, &folder))
     return failure;
   bool is_in_place = own || (!folder && strcmp(file->path, name) == 0 && !file->is_missing);
@@ -162,6 +166,12 @@ int descriptor_open(host_call *call, uint32_t descriptor, const char *name, cons
                     : open_to_write(call, &scratch, descriptor, name, mode);
   arena_free(&scratch);
   return failure;
+}
+
+void descriptor_close(host_call *call, uint32_t descriptor) {
+  host_state *kept = &serving_lane(call)->base;
+  kept->close_file(kept, descriptor);
+  lane_files_close(&call->transcript->files, descriptor);
 }
 
 int64_t descriptor_size(const reader *r) {

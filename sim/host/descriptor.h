@@ -7,6 +7,8 @@
 /* For a mode as fopen takes it. Returns 0, or the errno for which $fopen gives 0. */
 int descriptor_open(host_call *call, uint32_t descriptor, const char *name, const char *mode);
 
+void descriptor_close(host_call *call, uint32_t descriptor);
+
 /* A reader that is ready for one call, or NULL if the descriptor is not open. Call
  * descriptor_leave afterwards. */
 reader *descriptor_enter(host_call *call, uint32_t descriptor);

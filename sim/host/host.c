@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "sim/host/serving.h"
+#include "sim/host/code/code.h"
 
 static void (*const services[CALL_KIND_COUNT])(host_call *call) = {
     [CALL_FOPEN] = serve_fopen,
@@ -20,16 +20,24 @@ static void (*const services[CALL_KIND_COUNT])(host_call *call) = {
     [CALL_FREAD_WORDS] = serve_fread_words,
     [CALL_READMEMH] = serve_readmem,
     [CALL_READMEMB] = serve_readmem,
+    [CALL_START] = serve_start,
+    [CALL_IMPORT] = serve_import,
+    [CALL_RETURN] = serve_return,
 };
 
-static void serve(call_server *server, host_call *call) {
-  (void)server;
+static void serve(host_call *call) {
   services[calls_signature(call)->kind](call);
 }
 
-call_server *host_open(const bound_design *bound, bool has_terminal) {
+call_server *host_open(const bound_design *bound, bool has_terminal, taro_error *error) {
+  code_host *code = bound->host.code ? code_open(bound, error) : NULL;
+  if (bound->host.code && !code)
+    return NULL;
   host_server *server = memory_checked(malloc(sizeof *server));
-  *server = (host_server){{serve}, bound, has_terminal, .lock = PTHREAD_MUTEX_INITIALIZER};
+  *server = (host_server){{serve, code_end_lane, code_share, code ? code->most_lanes : 0},
+                          has_terminal,
+                          code,
+                          .lock = PTHREAD_MUTEX_INITIALIZER};
   return &server->base;
 }
 
@@ -44,6 +52,7 @@ void host_close(call_server *base) {
   hmfree(server->outcomes);
   arena_free(&server->arena);
   arrfree(server->typed);
+  code_close(server->code);
   hmfree(server->lists);
   pthread_mutex_destroy(&server->lock);
   free(server);

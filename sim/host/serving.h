@@ -17,8 +17,8 @@ typedef struct {
 
 typedef struct {
   call_server base;
-  const bound_design *bound;
   bool has_terminal;
+  struct code_host *code; /* NULL unless there is C code */
 
   pthread_mutex_t lock; /* guards the rest */
   arena arena;
@@ -80,5 +80,11 @@ void serve_ferror(host_call *call);
 /* memory_files.c and command.c */
 void serve_readmem(host_call *call);
 void serve_system(host_call *call);
+int command_run(host_call *call, const char *command); /* gives its exit status */
+
+/* code/code.c */
+void serve_start(host_call *call);
+void serve_import(host_call *call);
+void serve_return(host_call *call);
 
 #endif

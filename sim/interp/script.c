@@ -188,13 +188,17 @@ static void hand_over_calls(recorder *r) {
 }
 
 static void yield_effect(recorder *r, const effect *e) {
-  bool is_scan = effect_calls_host(e->kind) && call_kind_of(e) == CALL_SSCANF;
-  if ((effect_calls_host(e->kind) && !is_scan) || (e->kind == EFFECT_CLOSE && r->has_shared_calls))
+  call_kind kind = effect_calls_host(e->kind) ? call_kind_of(e) : CALL_KIND_COUNT;
+  bool uses_files = kind != CALL_KIND_COUNT && kind != CALL_SSCANF && !call_runs_code(kind);
+  if (uses_files || (e->kind == EFFECT_CLOSE && r->has_shared_calls))
     hand_over_calls(r);
   if (e->kind == EFFECT_REQUEST)
     note_reply(r, true);
-  r->has_commands |= e->kind == EFFECT_REQUEST && call_kind_of(e) == CALL_SYSTEM;
-  r->script.reads_files |= e->kind == EFFECT_REQUEST && !is_scan;
+  r->has_commands |=
+      kind == CALL_SYSTEM || (kind == CALL_IMPORT && r->variation->code_runs_commands);
+  r->script.reads_files |= uses_files;
+  if (r->has_commands)
+    hand_over_calls(r);
   r->may_stop |= e->kind == EFFECT_FAIL;
 }
 

@@ -78,6 +78,7 @@ typedef struct {
   bool (*load_programs)(void *context, image *im);
   const program *programs;
   void *context;
+  bool code_runs_commands; /* so an import may change any file */
 } script_variation;
 
 /* `p` is at the start of set-up, with any one lane's image and host. Its effects go into the

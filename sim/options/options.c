@@ -77,6 +77,8 @@ static const option_rule rules[OPTION_COUNT] = {
                                REGRESSION},
                               .least = 1,
                               .most = SEED_LIMIT},
+    [OPTION_HOST_CODE] = {{"host-code", "FILE.so", "the C code for DPI, as import has built it",
+                           TESTS}},
     [OPTION_TESTBENCH] = {{"testbench", "LIB.so", "stimulus and checking in C", TESTBENCH}},
     [OPTION_TESTBENCH_ARG] = {{"testbench-arg", "TEXT", "passed to the testbench", TESTBENCH}},
     [OPTION_STIMULUS] = {{"stimulus", "FILE.vcd", "drive the inputs from a recording", TESTBENCH}},

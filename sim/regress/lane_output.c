@@ -73,7 +73,7 @@ void lane_output_declare(const lane_output *output) {
 }
 
 static bool flush_files(frame *f, leftover *left) {
-  lane_context lane = batch_lane_context(f->batch, &left->order);
+  lane_context lane = batch_order_context(f->batch, &left->order);
   file_place to = lane_disk_place(f->batch->run->prepared->bound, &lane);
   return lane_files_flush(&left->files, &to, &f->error);
 }

@@ -192,6 +192,8 @@ const char *selection_hash(arena *a, const regression *r, const char *design_has
     digest_add_bytes(&sum, &procedures_shared(r->prepared, t)->files_read, sizeof(digest));
   }
   digest_add(&sum, fingerprint_of(a, r->settings->testbench) ?: "");
+  if (r->bound->host.code)
+    digest_add(&sum, r->bound->host.code->hash);
   array_each (s, r->settings->all)
     if (s->id == OPTION_TESTBENCH_ARG || s->id == OPTION_STIMULUS_CHECK ||
         s->id == OPTION_STIMULUS_DATA)

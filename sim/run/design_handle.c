@@ -1,12 +1,14 @@
 /* Opens a design from whichever form the user has, and stores it with its defaults. */
 #include <errno.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "sim/base/clock.h"
 #include "sim/base/file.h"
 #include "sim/base/process.h"
 #include "sim/bind/bind.h"
+#include "sim/dpi/build.h"
 #include "sim/frontend/frontend.h"
 #include "sim/frontend/yosys/yosys.h"
 #include "sim/run/inputs.h"
@@ -118,6 +120,10 @@ static design *load(const taro_sources *sources, taro_error *error) {
                               .notes = sources->notes};
   design *d = ok ? frontend_import(&request, error) : NULL;
   arrfree(words);
+  if (d && !dpi_build(d, sources->notes, error)) {
+    design_destroy(d);
+    return NULL;
+  }
   return d;
 }
 
@@ -199,6 +205,23 @@ static bool check_not_input(const design *d, const char *path, taro_error *error
   return ok;
 }
 
+/* design.json gets design.so, which may only replace one that an import has written. */
+static bool write_library(taro_design *handle, const char *design_path, taro_error *error) {
+  const design *d = handle->design;
+  arena *a = &d->netlist->arena;
+  const char *suffix = strstr(basename(design_path), ".json");
+  int stem = (int)(suffix ? (size_t)(suffix - design_path) : strlen(design_path));
+  const char *path = arena_printf(a, "%.*s.so", stem, design_path);
+  const code_image *code = code_image_read(a, d->library, error);
+  if (code && access(path, F_OK) == 0 && !code_image_read(a, path, &(taro_error){0}))
+    return error_set(error, TARO_BAD_INPUT,
+                     "will not write over %s, which is no host code: give the design another name",
+                     path);
+  handle->facts.host_code = path;
+  return code && file_write(path, code->bytes, code->size, error) &&
+         (chmod(path, 0755) == 0 || error_from_errno(error, errno, "write", path));
+}
+
 bool taro_design_write(taro_design *handle, const taro_options *defaults, const char *path,
                        taro_error *error) {
   design *d = handle->design;
@@ -217,5 +240,5 @@ bool taro_design_write(taro_design *handle, const taro_options *defaults, const 
   array_each (s, defaults->settings) {
     arrput(d->defaults, setting_word(&d->netlist->arena, s));
   }
-  return design_write(d, path, error);
+  return (!d->library || write_library(handle, path, error)) && design_write(d, path, error);
 }

@@ -23,6 +23,8 @@ void inputs_declare_design(guard *g, const design *d) {
     guard_declare(g, GUARD_INPUT, "the file list", path_join(&scratch, d->folder, list->path));
   array_each (source, d->sources)
     guard_declare(g, GUARD_INPUT, "the source", path_join(&scratch, d->folder, source->path));
+  array_each (file, d->code.files)
+    guard_declare(g, GUARD_INPUT, "the source", path_join(&scratch, d->folder, *file));
   array_each (copy, d->files)
     guard_declare(g, GUARD_DATA, DATA_FILE_ROLE, data_copies_original(&scratch, d, copy->name));
   arena_free(&scratch);
@@ -117,6 +119,7 @@ void inputs_declare(taro_sim *sim) {
   guard_declare(g, GUARD_INPUT, "the list of tests", s->test_file);
   guard_declare(g, GUARD_INPUT, "the recording", s->recording);
   guard_declare(g, GUARD_INPUT, "the testbench", s->testbench);
+  guard_declare(g, GUARD_INPUT, "the host code", s->host_code);
   guard_declare(g, GUARD_INPUT, "the input of --only", s->only ? s->only->value : NULL);
   guard_declare(g, GUARD_INPUT, "the input of --rerun-failed",
                 s->rerun_failed ? s->rerun_failed->value : NULL);

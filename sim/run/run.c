@@ -204,9 +204,9 @@ static bool run_and_report(runner *r, taro_error *error) {
 taro_results *taro_sim_run(taro_sim *sim, const taro_run *run, taro_error *error) {
   runner r = {sim, simulation_regression(sim, run, NULL), .output.of = &r.regression};
   r.waves = waves_create(&r.regression);
-  bool ok = selection_plan(&r.regression, error) && plan_outputs(&r, error) &&
-            prepare_outputs(&r, error) && ledger_open(&r.ledger, &r.regression, error) &&
-            run_and_report(&r, error) &&
+  bool ok = simulation_check_code(sim, error) && selection_plan(&r.regression, error) &&
+            plan_outputs(&r, error) && prepare_outputs(&r, error) &&
+            ledger_open(&r.ledger, &r.regression, error) && run_and_report(&r, error) &&
             (r.regression.run->allows_overflow || overflow_check(&r.overflow, error));
   waves_end(r.waves);
   ledger_close(&r.ledger, ok && !r.regression.results->summary.cut && !r.lacks_files);

@@ -8,23 +8,50 @@
 #include "sim/bind/bind.h"
 #include "sim/bind/descriptors.h"
 #include "sim/bind/expose.h"
+#include "sim/dpi/glue.h"
 #include "sim/host/host.h"
 #include "sim/options/verilator_plusarg.h"
 #include "sim/regress/test_list.h"
 #include "sim/run/backends.h"
 #include "sim/run/inputs.h"
 
+/* A design without its code can still be looked at. */
+static bool read_code(taro_sim *sim, const code_image **code, taro_error *error) {
+  const design *d = sim->bound.design;
+  const char *path = sim->settings.host_code ?: d->library;
+  if (!glue_check(d, error) || (path && (!(*code = code_image_read(&sim->arena, path, error)) ||
+                                         !code_image_fits(*code, d, error))))
+    return false;
+  if (path && (*code)->is_program)
+    notes_add(&sim->notes,
+              "the C code %s, so each lane runs it in a process of its own, which is slower",
+              (*code)->hindrance ?: "cannot be shared");
+  return true;
+}
+
+bool simulation_check_code(const taro_sim *sim, taro_error *error) {
+  const dpi_function *f = design_first_import(sim->bound.design);
+  return !f || sim->bound.host.code ||
+         error_set(
+             error, TARO_BAD_INPUT,
+             "%s:%u: the import %s needs its C code: give --host-code the .so file that `import` "
+             "wrote beside the design",
+             f->at.file ?: "design", f->at.line, f->name);
+}
+
 static bool bind_sim(taro_sim *sim, taro_error *error) {
   const run_settings *s = &sim->settings;
   const netlist *n = sim->bound.design->netlist;
   testbench *tb = &sim->stimulus.testbench;
-  if (!test_list_create(&sim->bound.tests, &sim->left_out, &sim->arena, n, s, error) ||
+  const code_image *code = NULL;
+  if (!read_code(sim, &code, error) ||
+      !test_list_create(&sim->bound.tests, &sim->left_out, &sim->arena, n, s, error) ||
       (s->testbench &&
        !testbench_open(tb, &sim->arena, n, s->testbench, s->testbench_argument, error)))
     return false;
   sim->files.test_count = array_count(sim->bound.tests);
-  binder b = {&sim->bound,     .settings = s,          &sim->files, &sim->notes, tb->inputs,
-              tb->input_count, tb->calls.check != NULL};
+  binder b = {&sim->bound,     .settings = s,           &sim->files, &sim->notes, tb->inputs,
+              tb->input_count, tb->calls.check != NULL, code};
   return bind_design(&b, error) && recording_begin(&sim->stimulus.recordings, &sim->notes, error);
 }
 
@@ -68,7 +95,10 @@ taro_sim *taro_sim_create(const taro_design *from, const taro_options *options, 
     sim->settings.keeps_only_failed = false;
   }
   describe(sim);
-  sim->host = host_open(&sim->bound, sim->facts.lanes == 1);
+  if (!(sim->host = host_open(&sim->bound, sim->facts.lanes == 1, error))) {
+    taro_sim_destroy(sim);
+    return NULL;
+  }
   procedures_begin(&sim->compiled.prepared, &sim->bound, &sim->files, sim->host);
   return sim;
 }

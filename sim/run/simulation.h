@@ -36,6 +36,9 @@ struct taro_sim {
   taro_sim_facts facts;
 };
 
+/* Fails if the design calls C code, and has been given none. */
+bool simulation_check_code(const taro_sim *sim, taro_error *error);
+
 /* Runs the set-up that lanes share, and finishes the bound design. */
 bool simulation_prepare(taro_sim *sim, taro_error *error);
 

@@ -31,7 +31,7 @@ static bool names(uint32_t descriptor, uint32_t file) {
   return (descriptor | file) & SINGLE_FILE ? descriptor == file : (descriptor & file) != 0;
 }
 
-static void close_files(lane_files *f, uint32_t descriptor) {
+void lane_files_close(lane_files *f, uint32_t descriptor) {
   array_each (file, f->files)
     if (names(descriptor, file->descriptor))
       file->descriptor = 0;
@@ -53,7 +53,7 @@ void lane_files_open(lane_files *f, uint32_t descriptor, const char *name, char 
                            .is_placed = mode == 'u',
                            .stays_at_end = mode == 'a',
                            .position = mode == 'a' ? FILE_END : 0};
-  close_files(f, descriptor);
+  lane_files_close(f, descriptor);
   struct lane_file *earlier = find_earlier(f, name);
   if (earlier && earlier->descriptor && !f->shares_a_file) {
     f->shares_a_file = true;
@@ -150,7 +150,7 @@ void lane_files_take(lane_files *f, char **printed, const printer *p, const uint
   else if (p->effect.kind == EFFECT_OPEN)
     open_file(f, p, limbs);
   else
-    close_files(f, limbs[0]);
+    lane_files_close(f, limbs[0]);
 }
 
 /* Lanes that share an absolute name, or one that climbs, would overwrite each other's files. */

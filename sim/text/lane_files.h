@@ -68,6 +68,7 @@ bool lane_files_folder(arena *a, lane_files *f, const file_place *to, const char
 /* As an EFFECT_OPEN does. With the mode 'u' it writes over the file from its start. */
 void lane_files_open(lane_files *f, uint32_t descriptor, const char *name, char mode);
 
+void lane_files_close(lane_files *f, uint32_t descriptor);
 void lane_files_write(lane_files *f, uint32_t descriptor, const char *bytes, size_t size);
 
 /* The name of the one file that the descriptor writes, or NULL. */

@@ -186,9 +186,10 @@ static bool load_programs(void *context, image *im) {
 static script record(maker *m, machine *runner) {
   lane l;
   procedure p = begin(&l, m, 0, power_up(m, 0));
-  script s = script_record(runner, &p,
-                           &(script_variation){NULL, (bool[STATES + NESTING]){false}, m->drawn,
-                                               never_differs, NULL, load_programs, m->programs, m});
+  script s =
+      script_record(runner, &p,
+                    &(script_variation){NULL, (bool[STATES + NESTING]){false}, m->drawn,
+                                        never_differs, NULL, load_programs, m->programs, m, false});
   image_destroy(p.image);
   arrfree(l.printed);
   return s;

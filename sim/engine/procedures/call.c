@@ -87,6 +87,8 @@ static bool take_shared_file(void *context) {
 
 static void take_shared_calls(void *context) {
   call *c = context;
+  if (c->transcript->host) /* C code has read the standard input */
+    c->transcript->host->release(c->transcript->host);
   c->transcript->host = c->shared_calls ? c->shared_calls->copy(c->shared_calls) : NULL;
 }
 

@@ -184,7 +184,8 @@ setup_script *group_record(workbench *w, const test *const *tests, uint32_t coun
                                 share_call,
                                 have_same_programs(&g) ? load_programs : NULL,
                                 tests[0]->programs,
-                                &g};
+                                &g,
+                                bound->host.runs_commands};
   procedure p = {n->setup, image_create(n), .host = &c.host};
   power_up_fill(bound, lane.seed, p.image);
   made->script = script_record(w->machine, &p, &variation);

@@ -140,6 +140,11 @@ size_t loading_count_files(const loading *l) {
   return arrlenu(l->opened);
 }
 
+void loading_digest_files(const loading *l, digest *sum) {
+  array_each (opened, l->opened)
+    digest_add(sum, opened->file->hash);
+}
+
 void loading_forget_files(loading *l, size_t kept) {
   if (l->opened)
     arrsetlen(l->opened, kept);
@@ -327,7 +332,7 @@ static bool is_unread(const loading *l, uint32_t index) {
     if (strcmp(basename(load->path), basename(value)) == 0)
       return false;
   if (was_taken(l, index))
-    return names_program(l, index) && !l->bound->host.writes && !final_may_read(l, value);
+    return names_program(l, index) && !l->bound->host.may_name_output && !final_may_read(l, value);
   return names_program(l, index) ||
          (l->test->is_listed && stat(value, &status) == 0 && S_ISREG(status.st_mode));
 }

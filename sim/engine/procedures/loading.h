@@ -49,6 +49,8 @@ void loading_note_name(loading *l, const char *name);
 size_t loading_count_files(const loading *l);
 void loading_forget_files(loading *l, size_t kept);
 
+void loading_digest_files(const loading *l, digest *sum);
+
 /* For procedure_host. The first returns the file's name, or NULL if it is only read ahead. */
 const char *loading_take_shared_file(loading *l);
 bool loading_read_file(loading *l, const statement *s, readmem_source *source, image *im,

@@ -77,7 +77,8 @@ bool setup_play(call *c, const setup_script *from, setup_result *result, taro_er
   result->work = arrlenu(from->script.lines);
   /* Its calls must not be made twice, so a lane that has failed keeps the work of later statements.
    */
-  bool cannot_repeat = c->transcript->commands && c->transcript->verdict == TARO_FAIL;
+  bool cannot_repeat =
+      (c->transcript->commands || c->transcript->code) && !transcript_goes_on(c->transcript);
   if (cannot_repeat)
     image_rebase(p.image, script_base(&from->script));
   if (!ok || !p.outcome.failed || cannot_repeat)

@@ -67,6 +67,13 @@ static void keep_outcome(workbench *w, const test *t, const setup_script *from, 
   shared->image = whole ?: base.values;
 }
 
+/* A lane that runs the code again meets any error. */
+static void share_code(workbench *w, const lane_context *lane, transcript *t) {
+  host_call made = {w->prepared, lane, t, &t->text, .error = &(taro_error){0}};
+  w->prepared->server->share(&made);
+  t->is_lanes_own |= made.has_error;
+}
+
 /* `work` gets what the first lane took. */
 static bool share_test(workbench *w, const test *t, const setup_script *from, bool is_alone,
                        uint64_t *work, taro_error *error) {
@@ -78,8 +85,13 @@ static bool share_test(workbench *w, const test *t, const setup_script *from, bo
   *shared = (shared_setup){.files_read = t->programs_read, .transcript = TRANSCRIPT_EMPTY};
   bool ok = setup_play(&(call){w, &lane, &shared->transcript, .files_read = &shared->files_read},
                        from, &result, error);
+  bool is_alike = ok && !depends_on_lane(bound, t, &result.outcome);
+  if (is_alike && shared->transcript.code)
+    share_code(w, &lane, &shared->transcript);
   bool is_lanes_own = shared->transcript.is_lanes_own;
-  if (ok && !is_lanes_own && !depends_on_lane(bound, t, &result.outcome)) {
+  if (is_lanes_own) /* it may have stopped short of them */
+    loading_digest_files(&from->loading, &shared->files_read);
+  if (is_alike && !is_lanes_own) {
     keep_outcome(w, t, from, result.whole, is_alone, shared);
   } else {
     image_destroy(result.whole);

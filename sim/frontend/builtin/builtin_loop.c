@@ -1,10 +1,11 @@
 /* Which nodes are built-in loops, and the variables that last from round to round. */
 #include "sim/frontend/builtin/collection.h"
-#include "sim/frontend/builtin/file_call.h"
-#include "sim/frontend/builtin/file_order.h"
 #include "sim/frontend/builtin/real.h"
 #include "sim/frontend/builtin/text.h"
 #include "sim/frontend/execute/assign.h"
+#include "sim/frontend/host/dpi_tree.h"
+#include "sim/frontend/host/file_call.h"
+#include "sim/frontend/host/file_order.h"
 
 /* The parts of variable_for_site. */
 enum { PART_RESULT = 8, PART_ROUND, PART_FIRST };
@@ -46,7 +47,9 @@ static loop_body *body_of(lowering *l, const ast *a) {
   case AST_WRITEMEM:
     return loop_writemem;
   default:
-    return file_call_needs_host(l, a) ? loop_file_call : NULL;
+    return file_call_needs_host(l, a) ? loop_file_call
+           : dpi_call_waits(l, a)     ? loop_dpi_call
+                                      : NULL;
   }
 }
 

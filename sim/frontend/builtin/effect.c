@@ -2,10 +2,10 @@
 #include <string.h>
 
 #include "sim/base/text.h"
-#include "sim/frontend/builtin/file_call.h"
 #include "sim/frontend/builtin/text.h"
 #include "sim/frontend/execute/assign.h"
 #include "sim/frontend/execute/procedure.h"
+#include "sim/frontend/host/file_call.h"
 #include "sim/frontend/process/thread.h"
 #include "sim/frontend/tree/source.h"
 #include "sim/netlist/format.h"

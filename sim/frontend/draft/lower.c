@@ -8,6 +8,7 @@
 #include "sim/frontend/draft/prove.h"
 #include "sim/frontend/draft/resolve.h"
 #include "sim/frontend/draft/restore.h"
+#include "sim/frontend/host/dpi_tree.h"
 #include "sim/frontend/process/process.h"
 #include "sim/frontend/tabulate/tabulate.h"
 #include "sim/frontend/tree/source.h"
@@ -95,6 +96,7 @@ static bool lower(lowering *l, tree *t, design *d, taro_error *error) {
   array_each (file, t->files)
     arrput(l->paths, file->path ? design_path(d, file->path) : NULL);
   restore_tree(l, t);
+  dpi_tree_prepare(l, t);
   if (t->specify_delay.file)
     l->result->ignored_delay =
         (location){design_path(d, t->specify_delay.file), t->specify_delay.line};
@@ -130,6 +132,7 @@ bool lower_tree(tree *t, design *d, FILE *notes, taro_error *error) {
   c.lowering = (lowering){.tree = t,
                           .notes = notes,
                           .types = {.tree = t},
+                          .design = d,
                           .draft = netlist_create(),
                           .result = d->netlist};
   pthread_attr_t attributes;

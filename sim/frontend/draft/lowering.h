@@ -13,6 +13,7 @@
 
 #include "sim/frontend/tree/type.h"
 #include "sim/netlist/build.h"
+#include "sim/netlist/file/design.h"
 
 /* Bits of a variable that a process may have assigned. `if (c) v[3:0] = x;` gives the patch {0, 4,
  * c, x, c ? x : v[3:0]}. */
@@ -149,8 +150,9 @@ typedef struct {
   const tree *tree;
   FILE *notes; /* may be NULL */
   type_table types;
-  arena arena;   /* lasts for the lowering */
-  arena scratch; /* lasts for one process */
+  arena arena;    /* lasts for the lowering */
+  arena scratch;  /* lasts for one process */
+  design *design; /* which gets `result` */
   netlist *draft, *result;
   draft_state *states; /* beside draft->states */
   variable **variables;

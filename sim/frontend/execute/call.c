@@ -26,9 +26,8 @@ static variable **find_locals(lowering *l, const ast *function) {
 
 static const char *find_fault(lowering *l, const ast *call, const ast *function,
                               variable **locals) {
-  if (ast_has(function, FLAG_dpiImportWrapper) || ast_has(function, FLAG_dpiImportPrototype))
-    return "a DPI import";
-  if (ast_count(function, LIST_argsp) != ast_count(call, LIST_argsp))
+  if (ast_has(function, FLAG_dpiImportWrapper) ||
+      ast_count(function, LIST_argsp) != ast_count(call, LIST_argsp))
     return "a call of this form";
   if (thread_needed(function))
     return "a task with timing controls that Verilator does not inline";

@@ -8,9 +8,9 @@
 
 #include "sim/frontend/builtin/builtin_loop.h"
 #include "sim/frontend/builtin/cover.h"
-#include "sim/frontend/builtin/memory_file.h"
 #include "sim/frontend/builtin/real.h"
 #include "sim/frontend/builtin/text.h"
+#include "sim/frontend/host/memory_file.h"
 
 typedef struct {
   exit_target target; /* first, so that target_find finds the label */

@@ -163,7 +163,8 @@ static uint32_t deeds_of(const ast *a, bool is_printed) {
   uint32_t deeds = 0;
   if (a->kind == AST_ASSIGNDLY || a->kind == AST_CMETHODHARD)
     deeds = ast_child(a, LIST_timingControlp) ? DOES_ACT : DOES_DEFER;
-  else if (a->kind == AST_DISPLAY || a->kind == AST_STOP || a->kind == AST_FINISH)
+  else if (a->kind == AST_DISPLAY || a->kind == AST_IMPORT || a->kind == AST_STOP ||
+           a->kind == AST_FINISH)
     deeds = DOES_REPORT;
   else if (ast_draws(a) || a->kind == AST_FIREEVENT || a->kind == AST_FOPEN ||
            a->kind == AST_POSTPONE || (a->kind >= AST_ASSIGNFORCE && a->kind <= AST_DEASSIGN) ||

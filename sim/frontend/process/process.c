@@ -6,6 +6,7 @@
 #include "sim/frontend/draft/uses.h"
 #include "sim/frontend/execute/assign.h"
 #include "sim/frontend/execute/procedure.h"
+#include "sim/frontend/host/dpi_tree.h"
 #include "sim/frontend/process/classify.h"
 #include "sim/frontend/process/delay_line.h"
 #include "sim/frontend/process/edge.h"
@@ -65,7 +66,8 @@ static ast *find_timed_part(lowering *l, const ast *process) {
 static bool may_write_file(const ast *s) {
   return ast_contains(s, AST_WRITEMEM) || ast_contains(s, AST_FOPEN) ||
          ast_contains(s, AST_FOPENMCD) || ast_contains(s, AST_CCALL) ||
-         ast_contains(s, AST_SYSTEMF) || ast_contains(s, AST_SYSTEMT);
+         ast_contains(s, AST_IMPORT) || ast_contains(s, AST_SYSTEMF) ||
+         ast_contains(s, AST_SYSTEMT);
 }
 
 static void lower_initial(lowering *l, ast *process, bool declared) {
@@ -220,6 +222,7 @@ void process_lower_all(lowering *l, ast **processes) {
   survey_all(l, by_kind);
   floating_allocate(l, processes);
   signals_add_inputs(l);
+  dpi_call_start(l);
   set_declared_values(l);
   for (process_kind kind = PROCESS_CONSTANT; kind <= PROCESS_INITIAL; kind++)
     array_each (p, by_kind[kind])

@@ -39,7 +39,7 @@ static void note(inactive_code *c, const ast *a, moment m) {
     return;
   uses_collect(c->l, a, c->written, USE_BLOCKING);
   uses_collect(c->l, a, c->read, USE_READ);
-  c->prints |= ast_contains(a, AST_DISPLAY);
+  c->prints |= ast_contains(a, AST_DISPLAY) || ast_contains(a, AST_IMPORT);
   c->found = true;
 }
 
@@ -100,7 +100,7 @@ static void spread(inactive_code *c, ast **by_kind[PROCESS_KINDS]) {
 static bool prints_text(const ast *a) {
   if (a->kind == AST_DISPLAY)
     return !ast_next(a) || ast_next(a)->kind != AST_STOP;
-  return ast_any_child(child, a, prints_text(child));
+  return a->kind == AST_IMPORT || ast_any_child(child, a, prints_text(child));
 }
 
 static bool could_tell(inactive_code *c, const ast *process) {

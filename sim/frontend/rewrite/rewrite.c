@@ -193,6 +193,7 @@ static bool apply_rules(workspace *w, const tree *t, const char *warnings,
   const ast *top = ast_child(t->root, LIST_modulesp);
   result->top = top ? arena_strdup(w->arena, top->name) : "top";
   result->endings = find_endings(&r);
+  result->dpi_tasks = find_dpi_tasks(&r);
   result->specify_delay = find_specify_delay(&r);
   bool ok = !r.refusals || error_set(w->error, TARO_BAD_INPUT, "not supported:%.*s",
                                      (int)arrlen(r.refusals), r.refusals);

@@ -59,6 +59,55 @@ void tree_unescape(char *text) {
   *to = 0;
 }
 
+void tree_address(tree *t, ast *a, uint32_t id) {
+  a->id = id;
+  t->last_id = id > t->last_id ? id : t->last_id;
+  while (array_count(t->by_id) <= id / TREE_ID_PAGE)
+    arrput(t->by_id, NULL);
+  ast ***page = &t->by_id[id / TREE_ID_PAGE];
+  if (!*page)
+    *page = arena_new(&t->arena, ast *, TREE_ID_PAGE);
+  (*page)[id % TREE_ID_PAGE] = a;
+}
+
+ast *tree_new_node(tree *t, const ast *model) {
+  ast *a = arena_copy(&t->arena, model, sizeof *a);
+  a->next = a->child = NULL;
+  tree_address(t, a, t->last_id + 1);
+  return a;
+}
+
+void tree_link(tree *t, ast *a, ast_field field, const ast *to) {
+  char text[16] = "(";
+  size_t length = 1;
+  for (uint32_t rest = to->id; rest; rest /= 26)
+    text[length++] = (char)('A' + rest % 26);
+  text[length++] = ')';
+  ast_add_attribute(t, a, (uint8_t)field, text, length);
+}
+
+typedef struct copied_block {
+  const struct copied_block *outer;
+  const ast *original, *copy;
+} copied_block;
+
+static ast *copy_within(tree *t, const ast *a, const copied_block *outer) {
+  ast *copy = tree_new_node(t, a), **link = &copy->child;
+  const ast *left = a->kind == AST_JUMPGO ? tree_follow(t, a, FIELD_blockp) : NULL;
+  for (const copied_block *block = left ? outer : NULL; block; block = block->outer)
+    if (block->original == left)
+      tree_link(t, copy, FIELD_blockp, block->copy);
+  ast_each_child (child, a) {
+    *link = copy_within(t, child, &(copied_block){outer, a, copy});
+    link = &(*link)->next;
+  }
+  return copy;
+}
+
+ast *tree_copy(tree *t, const ast *a) {
+  return copy_within(t, a, NULL);
+}
+
 ast *tree_node(const tree *t, uint32_t id) {
   ast **page = id && id / TREE_ID_PAGE < array_count(t->by_id) ? t->by_id[id / TREE_ID_PAGE] : NULL;
   return page ? page[id % TREE_ID_PAGE] : NULL;

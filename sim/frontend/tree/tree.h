@@ -83,6 +83,7 @@ typedef struct {
   arena arena;
   ast *root;
   size_t node_count;
+  uint32_t last_id;        /* the highest address */
   ast ***by_id;            /* stb_ds: pages of TREE_ID_PAGE, or NULL */
   tree_file *files;        /* stb_ds, by ast.file */
   delay_unit *delay_units; /* an stb_ds map: see dump.h */
@@ -91,6 +92,7 @@ typedef struct {
   const char *top;         /* the top module's name, if it is marked */
   location specify_delay;  /* the first, if its file is not NULL */
   design_endings endings;
+  const char *dpi_tasks; /* the C names of those that are not functions, each between spaces */
 } tree;
 
 /* `meta_path` names the files. If it is NULL, places have none. Call tree_free either way. */
@@ -103,6 +105,16 @@ uint16_t tree_parse_file(const char *text, size_t length);
 
 /* Undoes C's escapes, in place. */
 void tree_unescape(char *text);
+
+/* Gives a node an address of its own. */
+void tree_address(tree *t, ast *a, uint32_t id);
+ast *tree_new_node(tree *t, const ast *model);
+
+/* Sets a field that holds an address. */
+void tree_link(tree *t, ast *a, ast_field field, const ast *to);
+
+/* A copy of the node and all below it, with new addresses. Its jumps stay within it. */
+ast *tree_copy(tree *t, const ast *a);
 
 /* NULL where there is no such node. */
 ast *tree_node(const tree *t, uint32_t id);

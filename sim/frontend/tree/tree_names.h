@@ -52,9 +52,10 @@
   /* coverage */ \
   X(COVERINC) X(COVERTOGGLE) X(COVEROTHERDECL) X(COVERTOGGLEDECL)
 
-/* Those that restore.c and delay_line.c make, and that no JSON holds. */
+/* Those that restore.c, delay_line.c and dpi_tree.c make, and that no JSON holds. */
 #define TREE_RESTORED_KINDS(X) \
-  X(INDEX) X(CUTINDEX) X(POSTPONE) X(ACTION) X(DISABLING) X(SHIFTLINE) X(FILLLINE)
+  X(INDEX) X(CUTINDEX) X(POSTPONE) X(ACTION) X(DISABLING) X(SHIFTLINE) X(FILLLINE) \
+  X(IMPORT) X(RESULTS) X(EXPORTING) X(ENTER) X(RETURN)
 
 /* The lists of children. */
 #define TREE_LISTS(X) \
@@ -72,12 +73,14 @@
   X(keyword) X(kwd) X(edgeType) X(displayType) X(joinType) X(direction) X(varType) X(lifetime) \
   X(range) X(declRange) X(widthConst) X(formatAttr) X(timeunit) X(timeprecision) X(text) \
   X(scopeAttr) X(initList) X(varp) X(scopep) X(refDTypep) X(blockp) X(funcp) \
-  X(declp) X(page) X(linescov) X(ctlType) X(verilogName) X(declElWidth) X(modp) X(taskp) X(modVarp)
+  X(declp) X(page) X(linescov) X(ctlType) X(verilogName) X(declElWidth) X(modp) X(taskp) X(modVarp) \
+  X(cname)
 
 /* Fields that are true where they appear. */
 #define TREE_FLAGS(X) \
   X(signed) X(packed) X(isPrimaryIO) X(isParam) X(isFuncLocal) X(isHex) X(isFatal) X(isDelayed) \
-  X(urandom) X(exprFormat) X(dpiImportWrapper) X(dpiImportPrototype) X(lhsIsValue) X(rhsIsValue)
+  X(urandom) X(exprFormat) X(dpiImportWrapper) X(dpiExportImpl) X(dpiContext) \
+  X(isDpiOpenArray) X(dpiImport) X(dpiExport) X(lhsIsValue) X(rhsIsValue)
 
 /* clang-format on */
 

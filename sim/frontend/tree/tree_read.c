@@ -99,16 +99,6 @@ static void set_place(ast *a, const char *text, size_t length) {
   a->last_line = numbers[3];
 }
 
-static void set_address(tree *t, ast *a, uint32_t id) {
-  a->id = id;
-  while (array_count(t->by_id) <= id / TREE_ID_PAGE)
-    arrput(t->by_id, NULL);
-  ast ***page = &t->by_id[id / TREE_ID_PAGE];
-  if (!*page)
-    *page = arena_new(&t->arena, ast *, TREE_ID_PAGE);
-  (*page)[id % TREE_ID_PAGE] = a;
-}
-
 static int on_text(void *context, const char *text, size_t length) {
   reader *r = context;
   if (!arrlen(r->frames))
@@ -132,7 +122,7 @@ static int on_text(void *context, const char *text, size_t length) {
   case KEY_ADDR:
     if (!tree_parse_id(text, length))
       return stop(r, "its addresses are not Verilator's short ones; leave out --no-json-ids");
-    set_address(r->tree, a, tree_parse_id(text, length));
+    tree_address(r->tree, a, tree_parse_id(text, length));
     break;
   case KEY_LOC:
     set_place(a, text, length);

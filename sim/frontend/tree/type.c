@@ -36,10 +36,10 @@ static type basic(const ast *d) {
   if (!strcmp(keyword, "event"))
     return (type){.kind = TYPE_EVENT, .width = EVENT_WIDTH, .two_state = true};
   if (!strcmp(keyword, "chandle"))
-    return (type){.kind = TYPE_BITS, .width = 64, .two_state = true};
+    return (type){.kind = TYPE_BITS, .width = 64, .two_state = true, .keyword = keyword};
   if (!strncmp(keyword, "Vl", 2))
     return unsupported("a class");
-  type t = {.kind = TYPE_BITS, .is_signed = ast_has(d, FLAG_signed)};
+  type t = {.kind = TYPE_BITS, .is_signed = ast_has(d, FLAG_signed), .keyword = keyword};
   t.width = read_range(&t, d, FIELD_range);
   t.two_state = strcmp(keyword, "logic") != 0 && strcmp(keyword, "integer") != 0 &&
                 strcmp(keyword, "time") != 0;

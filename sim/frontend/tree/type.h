@@ -45,7 +45,8 @@ typedef struct type {
   uint64_t count;             /* of elements or members; of a queue, its bound or 0 */
   uint32_t copies;            /* of an array of queues, which has their kind; otherwise 0 */
   type_member *members;
-  const char *what; /* names what is unsupported */
+  const char *keyword; /* of a basic type, such as "int"; else NULL */
+  const char *what;    /* names what is unsupported */
 } type;
 
 typedef struct {

@@ -24,6 +24,11 @@ void design_destroy(design *d) {
   arrfree(d->sources);
   arrfree(d->lists);
   arrfree(d->files);
+  arrfree(d->dpi_functions);
+  arrfree(d->dpi_scopes);
+  arrfree(d->code.files);
+  arrfree(d->code.compiler_flags);
+  arrfree(d->code.linker_flags);
   arrfree(d->defaults);
   netlist_destroy(d->netlist);
 }
@@ -56,4 +61,11 @@ bool design_place_folder(design *d, const char *path, taro_error *error) {
   const char *real = realpath(joined, arena_alloc(a, PATH_MAX));
   d->folder = real ? real : joined;
   return true;
+}
+
+const dpi_function *design_first_import(const design *d) {
+  array_each (f, d->dpi_functions)
+    if (f->is_called)
+      return f;
+  return NULL;
 }

@@ -3,7 +3,7 @@
 #define TARO_NETLIST_FILE_DESIGN_H
 
 #include "sim/base/error.h"
-#include "sim/netlist/netlist.h"
+#include "sim/netlist/host/dpi.h"
 
 typedef struct {
   const char *path;
@@ -16,6 +16,14 @@ typedef struct {
   const char *text;
 } design_file;
 
+/* The user's C and C++, as Verilator would be given it. Arrays are stb_ds arrays. */
+typedef struct {
+  const char **files;                          /* sources, objects and libraries */
+  const char **compiler_flags, **linker_flags; /* each as the text after -CFLAGS or -LDFLAGS */
+  const char *prefix;                          /* of the header's name; NULL for V and the top's */
+  const char *build_folder;                    /* of --Mdir; may be NULL */
+} design_code;
+
 /* Arrays are stb_ds arrays, and strings lie in the netlist's arena. */
 typedef struct {
   netlist *netlist;
@@ -26,6 +34,10 @@ typedef struct {
   design_source *sources;           /* every file of the user's that Verilator read */
   design_source *lists;             /* the -f and -F lists that gave `verilator_arguments` */
   design_file *files;
+  dpi_function *dpi_functions;
+  const char **dpi_scopes;   /* as %m prints them */
+  design_code code;          /* from the command line; no file holds it */
+  const char *library;       /* what has been built of that, or NULL; likewise */
   const char **defaults;     /* run options given at import, as command-line words */
   const char *opened;        /* the file that the user named for it; NULL if that was sources */
   const char *stored_folder; /* `folder` as a design.json has it, if the design is from one */
@@ -38,6 +50,9 @@ void design_destroy(design *d);
 
 /* A copy of the path as the design records it: relative to its folder. */
 const char *design_path(const design *d, const char *path);
+
+/* The first DPI import that it calls, or NULL. */
+const dpi_function *design_first_import(const design *d);
 
 /* Reads and verifies a design.json, plain or gzip. */
 design *design_read(const char *path, taro_error *error);

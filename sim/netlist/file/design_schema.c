@@ -159,6 +159,12 @@ static const field wait_fields[] = {
     {0},
 };
 
+static const field function_fields[] = {
+    NEEDS(dpi_function, name, TEXT),      NEEDS(dpi_function, signature, TEXT),
+    MAY_HAVE(dpi_function, scope, INDEX), MAY_HAVE_AS("called", dpi_function, is_called, BOOL),
+    MAY_HAVE(dpi_function, at, LOCATION), {0},
+};
+
 #define OF_DESIGN(name, hashed, fields)                                                            \
   { #name, false, hashed, offsetof(design, name), sizeof *((design *)0)->name, fields, false }
 #define LIST(name, fields, optional)                                                               \
@@ -185,6 +191,9 @@ const section design_sections[] = {
     LIST(cover_hits, hit_fields, true),
     LIST(waits, wait_fields, true),
     OF_DESIGN(files, true, file_fields),
+    {"dpi_functions", false, true, offsetof(design, dpi_functions), sizeof(dpi_function),
+     function_fields, true},
+    {"dpi_scopes", false, true, offsetof(design, dpi_scopes), sizeof(char *), NULL, true},
     {0},
 };
 

@@ -32,7 +32,11 @@
   /* These give words: see below. In place of a descriptor they have the count of those so far. */ \
   X(FREAD_WORDS, "$fread[]", 4, 3) /* a descriptor, the first index, how many */                   \
   X(READMEMH, "$readmemh", 4, 3)   /* the name, whether it is the list's, the first index and */   \
-  X(READMEMB, "$readmemb", 4, 3)   /* perhaps the last. It gives whether the list serves */
+  X(READMEMB, "$readmemb", 4, 3)   /* perhaps the last. It gives whether the list serves */        \
+  /* These call the user's C code, with the limbs of dpi.h. Only they may be an EFFECT_CALL. */    \
+  X(START, "start", 0, 0)   /* runs its constructors */                                            \
+  X(IMPORT, "import", 0, 0) /* the text is the function's index, and perhaps a scope's */          \
+  X(RETURN, "return", 0, 0) /* from an export, so the import that called it goes on */
 
 #define X(name, word, arguments, targets) CALL_##name,
 typedef enum { CALLS(X) CALL_KIND_COUNT } call_kind;
@@ -41,7 +45,8 @@ typedef enum { CALLS(X) CALL_KIND_COUNT } call_kind;
 typedef enum {
   REPLY_NONE,
   REPLY_DONE,
-  REPLY_ENDED, /* the lane has its verdict, so the process must stop */
+  REPLY_ENDED,  /* the lane has its verdict, so the process must stop */
+  REPLY_EXPORT, /* plus a function's index: the import calls that export, with these arguments */
 } reply_status;
 
 enum { REPLY_MOST_ROWS = 1 << 16 };
@@ -72,6 +77,10 @@ call_kind call_kind_of(const effect *e);
 
 /* False if the format names no call, or one that the effect's kind or arguments do not fit. */
 bool call_parse(arena *a, const effect *e, call_signature *signature);
+
+static inline bool call_runs_code(call_kind kind) {
+  return kind == CALL_START || kind == CALL_IMPORT || kind == CALL_RETURN;
+}
 
 /* Its second argument is then the file's name. */
 static inline bool call_opens_file(call_kind kind) {

@@ -1,6 +1,6 @@
 /* $readmem and $writemem. */
-#ifndef TARO_FRONTEND_BUILTIN_MEMORY_FILE_H
-#define TARO_FRONTEND_BUILTIN_MEMORY_FILE_H
+#ifndef TARO_FRONTEND_HOST_MEMORY_FILE_H
+#define TARO_FRONTEND_HOST_MEMORY_FILE_H
 
 #include "sim/frontend/execute/execution.h"
 

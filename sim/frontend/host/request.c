@@ -1,4 +1,4 @@
-#include "sim/frontend/builtin/request.h"
+#include "sim/frontend/host/request.h"
 
 #include "sim/frontend/process/machine.h"
 
@@ -58,21 +58,30 @@ static const char *format_of(lowering *l, const request *r) {
   return arena_printf(&l->result->arena, r->text ? "%s:%s" : "%s", format, r->text);
 }
 
-void request_send(lowering *l, request *r) {
-  uint32_t replies = replies_for(l, r);
-  if (!is_reached(l))
-    return;
-  effect e = {.kind = EFFECT_REQUEST,
-              .enable = l->run->flow.condition,
+static void add_effect(lowering *l, const request *r, effect_kind kind) {
+  node_id enable = both(l, l->run->flow.condition, invert(l, l->run->finished ?: l->zero));
+  effect e = {.kind = kind,
+              .enable = enable,
               .format = format_of(l, r),
-              .arguments = arena_copy(&l->result->arena, r->arguments,
-                                      arrlenu(r->arguments) * sizeof *r->arguments),
               .argument_count = array_count(r->arguments),
               .time_unit = r->time_unit,
               .at = lowering_locate(l, r->at)};
-  arrput(l->run->effects, e);
+  if (r->arguments)
+    e.arguments =
+        arena_copy(&l->result->arena, r->arguments, e.argument_count * sizeof *e.arguments);
+  if (enable != l->zero)
+    arrput(l->run->effects, e);
+}
+
+void request_send(lowering *l, const request *r) {
+  uint32_t replies = replies_for(l, r);
+  add_effect(l, r, EFFECT_REQUEST);
   if (l->run->mode != MODE_PROCEDURE)
     put_word(l, replies, l->zero, number(l, 32, REPLY_NONE));
+}
+
+void request_notify(lowering *l, const request *r) {
+  add_effect(l, r, EFFECT_CALL);
 }
 
 /* No write of this delta cycle matters, since the flow that makes a request reads no reply. */
@@ -80,12 +89,20 @@ static node_id read_row(lowering *l, const request *r, node_id row) {
   return netlist_add_read(l->draft, replies_for(l, r), row);
 }
 
-node_id request_is_answered(lowering *l, const request *r) {
-  node_id status = slice(l, read_row(l, r, number(l, 32, 0)), 0, 2);
-  branch b = branch_begin(l, apply_number(l, OP_EQ, status, REPLY_ENDED));
-  fail_if(l, l->one, r->at, "the host has ended the lane");
+node_id request_status(lowering *l, const request *r) {
+  return read_row(l, r, number(l, 32, 0));
+}
+
+void request_give_up(lowering *l, const ast *at, const char *message) {
+  fail_if(l, l->one, at, message);
   if (l->run->thread)
     machine_suspend(l, POINT_IDLE);
+}
+
+node_id request_is_answered(lowering *l, const request *r) {
+  node_id status = request_status(l, r);
+  branch b = branch_begin(l, apply_number(l, OP_EQ, status, REPLY_ENDED));
+  request_give_up(l, r->at, "the host has ended the lane");
   branch_end(l, &b);
   return l->run->thread ? any(l, status) : l->one;
 }

@@ -1,10 +1,10 @@
 /* The system functions that read files and strings, and $system. */
-#include "sim/frontend/builtin/file_call.h"
+#include "sim/frontend/host/file_call.h"
 
-#include "sim/frontend/builtin/memory_file.h"
-#include "sim/frontend/builtin/request.h"
 #include "sim/frontend/builtin/text.h"
 #include "sim/frontend/execute/assign.h"
+#include "sim/frontend/host/memory_file.h"
+#include "sim/frontend/host/request.h"
 #include "sim/frontend/tree/source.h"
 
 typedef struct {

@@ -1,8 +1,8 @@
 /* `c = $fgetc(fd);` needs the host. It becomes a built-in loop whose first round makes a request,
  * and whose later ones wait for the reply: see netlist/host/calls.h. Other threads stand still
  * meanwhile, so there is never more than one request. */
-#ifndef TARO_FRONTEND_BUILTIN_REQUEST_H
-#define TARO_FRONTEND_BUILTIN_REQUEST_H
+#ifndef TARO_FRONTEND_HOST_REQUEST_H
+#define TARO_FRONTEND_HOST_REQUEST_H
 
 #include "sim/frontend/builtin/builtin_loop.h"
 #include "sim/netlist/host/calls.h"
@@ -27,7 +27,16 @@ uint32_t request_add_target_for(lowering *l, request *r, const ast *a);
 void request_add_argument(request *r, node_id value);
 
 /* Makes the request in the present flow. */
-void request_send(lowering *l, request *r);
+void request_send(lowering *l, const request *r);
+
+/* Makes the call without waiting, in any kind of process. It has no targets. */
+void request_notify(lowering *l, const request *r);
+
+/* Of the latest reply: a reply_status, in 32 bits. */
+node_id request_status(lowering *l, const request *r);
+
+/* Fails the lane, and stops the process. */
+void request_give_up(lowering *l, const ast *at, const char *message);
 
 /* Whether the reply has come. If the lane has ended, this stops the process instead. */
 node_id request_is_answered(lowering *l, const request *r);

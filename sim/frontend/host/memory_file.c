@@ -3,12 +3,12 @@
  * or the file may have changed since, the loop first asks the host, which may give the words
  * itself.
  */
-#include "sim/frontend/builtin/memory_file.h"
+#include "sim/frontend/host/memory_file.h"
 
 #include "sim/frontend/builtin/collection.h"
-#include "sim/frontend/builtin/file_order.h"
-#include "sim/frontend/builtin/request.h"
 #include "sim/frontend/execute/procedure.h"
+#include "sim/frontend/host/file_order.h"
+#include "sim/frontend/host/request.h"
 
 enum { LONGEST_LIST = 1 << 22 };
 

@@ -1,6 +1,6 @@
 /* The system functions for files that need a reply from the host. */
-#ifndef TARO_FRONTEND_BUILTIN_FILE_CALL_H
-#define TARO_FRONTEND_BUILTIN_FILE_CALL_H
+#ifndef TARO_FRONTEND_HOST_FILE_CALL_H
+#define TARO_FRONTEND_HOST_FILE_CALL_H
 
 #include "sim/frontend/builtin/builtin_loop.h"
 

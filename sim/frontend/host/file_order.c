@@ -1,7 +1,7 @@
-#include "sim/frontend/builtin/file_order.h"
+#include "sim/frontend/host/file_order.h"
 
 #include "sim/base/file.h"
-#include "sim/frontend/builtin/file_call.h"
+#include "sim/frontend/host/file_call.h"
 
 typedef struct written_file {
   struct written_file *next;
@@ -18,7 +18,7 @@ static const char *last_part(lowering *l, const ast *a) {
 static bool may_write(lowering *l, const ast *a) {
   if (a->kind != AST_FOPEN)
     return a->kind == AST_WRITEMEM || a->kind == AST_FOPENMCD || a->kind == AST_SYSTEMF ||
-           a->kind == AST_SYSTEMT;
+           a->kind == AST_SYSTEMT || a->kind == AST_IMPORT;
   const char *mode = file_call_constant(l, ast_child(a, LIST_modep));
   return !mode || *mode != 'r' || strchr(mode, '+');
 }

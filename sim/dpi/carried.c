@@ -1,0 +1,38 @@
+#include "sim/dpi/carried.h"
+
+#include "sim/base/embed.h"
+
+EMBED(dpi_abi_h, "sim/dpi/runtime/abi.h");
+EMBED(dpi_channel_h, "sim/dpi/runtime/channel.h");
+EMBED(dpi_runtime_h, "sim/dpi/runtime/runtime.h");
+EMBED(dpi_svdpi_h, "sim/dpi/include/svdpi.h");
+EMBED(dpi_vpi_user_h, "sim/dpi/include/vpi_user.h");
+EMBED(dpi_verilated_h, "sim/dpi/include/verilated.hpp");
+EMBED(dpi_arrays_c, "sim/dpi/runtime/arrays.c");
+EMBED(dpi_calls_c, "sim/dpi/runtime/calls.c");
+EMBED(dpi_context_c, "sim/dpi/runtime/context.c");
+EMBED(dpi_files_c, "sim/dpi/runtime/files.c");
+EMBED(dpi_heap_c, "sim/dpi/runtime/heap.c");
+EMBED(dpi_library_c, "sim/dpi/runtime/library.c");
+EMBED(dpi_statics_c, "sim/dpi/runtime/statics.c");
+EMBED(dpi_streams_c, "sim/dpi/runtime/streams.c");
+EMBED(dpi_process_c, "sim/dpi/runtime/process.c");
+
+const carried_file dpi_carried[] = {
+    {"runtime/abi.h", dpi_abi_h, CARRIED_HEADER},
+    {"runtime/channel.h", dpi_channel_h, CARRIED_HEADER},
+    {"runtime/runtime.h", dpi_runtime_h, CARRIED_HEADER},
+    {"include/svdpi.h", dpi_svdpi_h, CARRIED_HEADER},
+    {"include/vpi_user.h", dpi_vpi_user_h, CARRIED_HEADER},
+    {"include/verilated.h", dpi_verilated_h, CARRIED_HEADER},
+    {"runtime/arrays.c", dpi_arrays_c, CARRIED_IN_BOTH},
+    {"runtime/calls.c", dpi_calls_c, CARRIED_IN_BOTH},
+    {"runtime/context.c", dpi_context_c, CARRIED_IN_BOTH},
+    {"runtime/files.c", dpi_files_c, CARRIED_IN_BOTH},
+    {"runtime/heap.c", dpi_heap_c, CARRIED_IN_LIBRARY},
+    {"runtime/library.c", dpi_library_c, CARRIED_IN_LIBRARY},
+    {"runtime/statics.c", dpi_statics_c, CARRIED_IN_LIBRARY},
+    {"runtime/streams.c", dpi_streams_c, CARRIED_IN_LIBRARY},
+    {"runtime/process.c", dpi_process_c, CARRIED_IN_PROCESS},
+    {0},
+};

@@ -1,0 +1,177 @@
+#include "sim/dpi/code_image.h"
+
+#include <gelf.h>
+#include <sys/param.h>
+
+#include "sim/base/digest.h"
+#include "sim/base/file.h"
+#include "sim/base/json.h"
+#include "sim/dpi/carried.h"
+#include "sim/dpi/glue.h"
+
+/* Each acts on the whole process, or keeps what the runtime does not make private. */
+static const char unshared_functions[] =
+    " pthread_create thrd_create fork vfork clone daemon popen posix_spawn posix_spawnp execl "
+    "execle"
+    " execlp execv execve execvp dlopen dlmopen socket socketpair pipe pipe2 mkfifo openpty"
+    " posix_openpt shm_open shmget sem_open signal __sysv_signal sigaction alarm setitimer"
+    " timer_create chdir fchdir setenv putenv unsetenv clearenv setrlimit umask dup dup2 dup3 "
+    "freopen"
+    " freopen64 tmpfile tmpfile64 mkstemp mkstemp64 openat openat64 __open_2 __open64_2 getopt"
+    " getopt_long getopt_long_only scanf vscanf __isoc99_scanf __isoc23_scanf dprintf wprintf"
+    " putchar_unlocked initstate setstate seed48 lcong48 hcreate sbrk brk on_exit quick_exit"
+    " pthread_exit error err errx warn warnx tcsetattr ";
+
+/* They keep nothing of a lane's between calls. */
+static const char shared_libraries[] = " libc libm libmvec libdl librt libpthread libutil libgcc_s "
+                                       "libatomic libz libelf libgmp libmpfr"
+                                       " libstdc++ ld-linux-x86-64 ld-linux-aarch64 ";
+
+static bool lists(const char *list, const char *name, size_t length) {
+  for (const char *at = list; length && (at = memmem(at + 1, strlen(at + 1), name, length));)
+    if (at[-1] == ' ' && at[length] == ' ')
+      return true;
+  return false;
+}
+
+static const char *runtime_version(arena *a) {
+  digest sum = {0};
+  for (const carried_file *file = dpi_carried; file->path; file++)
+    digest_add(&sum, file->text);
+  return digest_text(a, &sum);
+}
+
+static void take_symbol(arena *a, code_image *code, const char *name, bool is_defined) {
+  if (!is_defined && !code->hindrance && lists(unshared_functions, name, strcspn(name, "@")))
+    code->hindrance = arena_printf(a, "calls %.*s", (int)strcspn(name, "@"), name);
+  code->has_main |= is_defined && strcmp(name, "main") == 0;
+  code->uses_files |= strcmp(name, "runtime_path") == 0;
+  code->uses_time |= strcmp(name, "runtime_tick") == 0;
+  code->runs_commands |= strcmp(name, "__wrap_system") == 0;
+}
+
+static const char **take_words(arena *a, const cJSON *list) {
+  const char **words = arena_new(a, const char *, (size_t)cJSON_GetArraySize(list) + 1),
+             **next = words;
+  const cJSON *item;
+  cJSON_ArrayForEach(item, list) {
+    *next++ = arena_strdup(a, cJSON_GetStringValue(item) ?: "");
+  }
+  return words;
+}
+
+static void take_note(arena *a, code_image *code, const Elf_Data *data) {
+  cJSON *note = cJSON_ParseWithLength(data->d_buf, data->d_size);
+  const char **texts[] = {&code->version, &code->interface, &code->folder, &code->header};
+  static const char *const keys[] = {"version", "interface", "folder", "header"};
+  for (size_t i = 0; i < sizeof keys / sizeof *keys; i++)
+    *texts[i] = arena_strdup(a, cJSON_GetStringValue(json_get(note, keys[i])) ?: "");
+  code->files = take_words(a, json_get(note, "files"));
+  code->compiler_words = take_words(a, json_get(note, "compiler"));
+  code->linker_words = take_words(a, json_get(note, "linker"));
+  cJSON_Delete(note);
+}
+
+static void add_words(cJSON *note, const char *key, const char *const *words) {
+  cJSON *list = cJSON_AddArrayToObject(note, key);
+  for (; *words; words++)
+    cJSON_AddItemToArray(list, cJSON_CreateString(*words));
+}
+
+const char *code_image_note(arena *a, const code_image *code) {
+  cJSON *note = cJSON_CreateObject();
+  cJSON_AddStringToObject(note, "version", runtime_version(a));
+  cJSON_AddStringToObject(note, "interface", code->interface);
+  cJSON_AddStringToObject(note, "folder", code->folder);
+  cJSON_AddStringToObject(note, "header", code->header);
+  add_words(note, "files", code->files);
+  add_words(note, "compiler", code->compiler_words);
+  add_words(note, "linker", code->linker_words);
+  char *printed = memory_checked(cJSON_PrintUnformatted(note));
+  const char *text = arena_strdup(a, printed);
+  cJSON_free(printed);
+  cJSON_Delete(note);
+  return text;
+}
+
+static void take_section(arena *a, code_image *code, Elf *elf, Elf_Scn *section) {
+  GElf_Shdr header;
+  GElf_Sym symbol;
+  GElf_Dyn entry;
+  size_t names = 0;
+  Elf_Data *data = gelf_getshdr(section, &header) ? elf_getdata(section, NULL) : NULL;
+  if (!data || !data->d_buf || elf_getshdrstrndx(elf, &names) != 0)
+    return;
+  if (strcmp(elf_strptr(elf, names, header.sh_name) ?: "", IMAGE_SECTION) == 0)
+    take_note(a, code, data);
+  for (int i = 0; header.sh_type == SHT_SYMTAB && gelf_getsym(data, i, &symbol); i++) {
+    take_symbol(a, code, elf_strptr(elf, header.sh_link, symbol.st_name) ?: "",
+                symbol.st_shndx != SHN_UNDEF);
+    code->has_symbols = true;
+  }
+  for (int i = 0; header.sh_type == SHT_DYNAMIC && gelf_getdyn(data, i, &entry); i++) {
+    const char *path =
+        entry.d_tag == DT_NEEDED ? elf_strptr(elf, header.sh_link, entry.d_un.d_val) : NULL;
+    if (path && !code->hindrance && !lists(shared_libraries, path, strcspn(path, ".")))
+      code->hindrance = arena_printf(a, "needs the shared library %s", basename(path));
+  }
+}
+
+/* The loader makes the start of the writable segment read-only, once it has relocated that. */
+static void take_segments(code_image *code, Elf *elf) {
+  uint64_t fixed_end = 0, end = 0;
+  GElf_Phdr segment;
+  code->data_start = UINT64_MAX;
+  for (int i = 0; gelf_getphdr(elf, i, &segment); i++) {
+    code->is_program |= segment.p_type == PT_INTERP;
+    if (segment.p_type == PT_GNU_RELRO)
+      fixed_end = segment.p_vaddr + segment.p_memsz;
+    if (segment.p_type != PT_LOAD || !(segment.p_flags & PF_W))
+      continue;
+    code->data_start = MIN(code->data_start, segment.p_vaddr);
+    code->zeroed_start = segment.p_vaddr + segment.p_filesz;
+    end = segment.p_vaddr + segment.p_memsz;
+  }
+  code->data_start = MIN(MAX(code->data_start, fixed_end), end);
+  code->data_bytes = end - code->data_start;
+}
+
+const code_image *code_image_read(arena *a, const char *path, taro_error *error) {
+  code_image *code = arena_new(a, code_image, 1);
+  code->path = arena_strdup(a, path);
+  if (!(code->bytes = file_read_raw(a, path, &code->size, error)))
+    return NULL;
+  code->hash = digest_of(a, code->bytes, code->size);
+  elf_version(EV_CURRENT);
+  Elf *elf = elf_memory((char *)code->bytes, code->size);
+  for (Elf_Scn *section = NULL; elf && (section = elf_nextscn(elf, section));)
+    take_section(a, code, elf, section);
+  take_segments(code, elf);
+  elf_end(elf);
+  if (!code->version)
+    error_set(error, TARO_BAD_INPUT, "%s is no host code: `taro-sim import` makes that", path);
+  else if (!code->has_symbols)
+    error_set(error, TARO_BAD_INPUT, "%s has been stripped of the symbols that say what it does",
+              path);
+  return code->version && code->has_symbols ? code : NULL;
+}
+
+bool code_image_fits(const code_image *code, const design *d, taro_error *error) {
+  arena scratch = {0};
+  const dpi_function *first = design_first_import(d);
+  bool is_current = strcmp(code->version, runtime_version(&scratch)) == 0;
+  bool matches = strcmp(code->interface, glue_interface(&scratch, d)) == 0;
+  arena_free(&scratch);
+  if (!matches && first)
+    return error_set(error, TARO_BAD_INPUT,
+                     "%s was built for another design: it does not fit this one's DPI functions, "
+                     "such as %s at %s:%u. Import the sources again",
+                     code->path, first->name, first->at.file ?: "design", first->at.line);
+  if (!matches)
+    return error_set(error, TARO_BAD_INPUT,
+                     "%s was built for another design: this one calls no DPI import", code->path);
+  return is_current ||
+         error_set(error, TARO_BAD_INPUT,
+                   "%s was built by another release of taro-sim: import the sources again",
+                   code->path);
+}

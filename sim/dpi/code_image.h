@@ -1,0 +1,37 @@
+/* What the user's code has been built into: a library that lanes share, or a program of which each
+ * lane runs its own. It is only read here, and none of it runs. */
+#ifndef TARO_DPI_CODE_IMAGE_H
+#define TARO_DPI_CODE_IMAGE_H
+
+#include "sim/netlist/file/design.h"
+
+/* Holds JSON: the runtime's version, glue_interface, and the sources. */
+#define IMAGE_SECTION ".taro"
+
+typedef struct {
+  const char *path;
+  const char *bytes;
+  size_t size;
+  const char *hash; /* of those */
+  bool is_program;
+  const char *hindrance; /* why lanes cannot share a process, as in "calls fork"; or NULL */
+  bool has_symbols, has_main, uses_files, uses_time, runs_commands;
+  uint64_t data_start, data_bytes; /* where its variables lie, from its base */
+  uint64_t zeroed_start;           /* of those, the first that the file does not hold */
+
+  const char *version, *interface;
+  /* What the compiler was given, for Verilator's model. Each list ends with NULL. */
+  const char *folder, *header;
+  const char **files, **compiler_words, **linker_words;
+} code_image;
+
+/* It lies in the arena. NULL if the file is not one. */
+const code_image *code_image_read(arena *a, const char *path, taro_error *error);
+
+/* Fails unless it was built for this design's functions, with this runtime. */
+bool code_image_fits(const code_image *code, const design *d, taro_error *error);
+
+/* The text for IMAGE_SECTION, of the fields from `interface` on. */
+const char *code_image_note(arena *a, const code_image *code);
+
+#endif

@@ -1,0 +1,38 @@
+#include "sim/dpi/flags.h"
+
+#include <unistd.h>
+#include <wordexp.h>
+
+#include "sim/base/file.h"
+#include "sim/base/path.h"
+#include "sim/base/text.h"
+
+const char *flags_find(arena *a, const design *d, const char *path) {
+  const char *folder = path_join(a, d->folder, d->code.build_folder ?: "obj_dir");
+  const char *there = file_resolve(a, path_join(a, folder, path));
+  return access(there, F_OK) == 0 ? there : file_resolve(a, path_join(a, d->folder, path));
+}
+
+static const char *place_word(arena *a, const design *d, const char *word) {
+  if ((starts_with(word, "-I") || starts_with(word, "-L")) && word[2])
+    return arena_printf(a, "%.2s%s", word, flags_find(a, d, word + 2));
+  const char *path = *word == '-' ? NULL : flags_find(a, d, word);
+  return path && access(path, F_OK) == 0 ? path : arena_strdup(a, word);
+}
+
+const char **flags_split(arena *a, const design *d, const char **texts, taro_error *error) {
+  const char *all = "";
+  array_each (text, texts)
+    all = arena_printf(a, "%s %s", all, *text);
+  wordexp_t split;
+  if (wordexp(all, &split, WRDE_NOCMD) != 0) {
+    error_set(error, TARO_BAD_INPUT,
+              "cannot split the flags%s: they may have quotes and variables, but no command", all);
+    return NULL;
+  }
+  const char **words = arena_new(a, const char *, split.we_wordc + 1);
+  for (size_t i = 0; i < split.we_wordc; i++)
+    words[i] = place_word(a, d, split.we_wordv[i]);
+  wordfree(&split);
+  return words;
+}

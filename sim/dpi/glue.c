@@ -1,0 +1,198 @@
+#include "sim/dpi/glue.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "sim/base/digest.h"
+#include "sim/dpi/code_image.h"
+
+typedef struct {
+  arena *arena;
+  const design *design;
+  FILE *stream;
+  char *text;
+  size_t size;
+} writer;
+
+#define say(w, ...) fprintf((w)->stream, __VA_ARGS__)
+
+bool glue_check(const design *d, taro_error *error) {
+  arena scratch = {0};
+  const dpi_function *bad = NULL;
+  array_each (f, d->dpi_functions)
+    if (!dpi_parse(&scratch, f, &(dpi_signature){0}) ||
+        (f->scope != NO_INDEX && (f->is_called || f->scope >= array_count(d->dpi_scopes))))
+      bad = f;
+  arena_free(&scratch);
+  return !bad || error_set(error, TARO_BAD_INPUT, "the design's DPI function %.100s is malformed",
+                           bad->name);
+}
+
+const char *glue_interface(arena *a, const design *d) {
+  digest sum = {0};
+  array_each (f, d->dpi_functions) {
+    digest_add(&sum, f->name);
+    digest_add(&sum, f->signature);
+    digest_add_bytes(&sum, (uint32_t[]){f->scope, f->is_called}, 2 * sizeof(uint32_t));
+  }
+  array_each (name, d->dpi_scopes)
+    digest_add(&sum, *name);
+  digest_add_bytes(&sum, (int[]){d->netlist->time_unit, d->netlist->time_precision},
+                   2 * sizeof(int));
+  return digest_text(a, &sum);
+}
+
+static void begin(writer *w, arena *a, const design *d) {
+  *w = (writer){a, .design = d};
+  w->stream = memory_checked(open_memstream(&w->text, &w->size));
+}
+
+static const char *end(writer *w) {
+  if (fclose(w->stream) != 0)
+    memory_exhausted();
+  const char *text = arena_copy(w->arena, w->text, w->size);
+  free(w->text);
+  return text;
+}
+
+static dpi_signature signature_of(const writer *w, const dpi_function *f) {
+  dpi_signature signature;
+  dpi_parse(w->arena, f, &signature);
+  return signature;
+}
+
+static bool is_by_value(const dpi_argument *x) {
+  return !x->is_output && !x->rank && x->type < DPI_BITS;
+}
+
+static const char *type_of(const writer *w, const dpi_argument *x) {
+  const char *name = dpi_type_in_c(x->type);
+  bool is_constant = !x->is_output && x->type != DPI_STRING;
+  return x->is_open       ? "const svOpenArrayHandle"
+         : is_by_value(x) ? name
+                          : arena_printf(w->arena, "%s%s *", is_constant ? "const " : "", name);
+}
+
+static void put_prototype(writer *w, const dpi_signature *s, const char *name) {
+  say(w, "%s %s(%s", dpi_type_in_c(s->result.type), name, s->count ? "" : "void");
+  for (uint32_t i = 0; i < s->count; i++)
+    say(w, "%s%s a%u", i ? ", " : "", type_of(w, &s->arguments[i]), i);
+  say(w, ")");
+}
+
+/* Whether no earlier function has its name. Those of one name differ only in their scopes, or in
+ * the sizes of their open arrays. */
+static bool is_first(const design *d, const dpi_function *f) {
+  for (const dpi_function *other = f; other-- > d->dpi_functions;)
+    if (strcmp(other->name, f->name) == 0)
+      return false;
+  return true;
+}
+
+const char *glue_header(arena *a, const design *d) {
+  writer w;
+  begin(&w, a, d);
+  say(&w, "#pragma once\n#include \"svdpi.h\"\n#ifdef __cplusplus\nextern \"C\" {\n#endif\n");
+  array_each (f, d->dpi_functions) {
+    if (!is_first(d, f))
+      continue;
+    dpi_signature s = signature_of(&w, f);
+    put_prototype(&w, &s, f->name);
+    say(&w, ";\n");
+  }
+  say(&w, "#ifdef __cplusplus\n}\n#endif\n");
+  return end(&w);
+}
+
+static void put_text(writer *w, const char *text) {
+  say(w, "\"");
+  for (; *text; text++)
+    say(w, "\\%03o", (unsigned char)*text);
+  say(w, "\"");
+}
+
+static void put_parameter(writer *w, const dpi_argument *x) {
+  const char *form = x->type == DPI_STRING   ? "STRING"
+                     : x->type == DPI_BITS   ? "BITS"
+                     : x->type == DPI_LOGICS ? "LOGICS"
+                     : x->width == 1         ? "BIT"
+                                             : "NUMBER";
+  say(w, "  {FORM_%s, %u, %d, %d, %d, %d, %u, (const int32_t[][2]){", form, x->width, x->is_input,
+      x->is_output, x->is_open, x->type == DPI_LOGIC || x->type == DPI_LOGICS, x->rank);
+  for (uint32_t i = 0; i < x->rank; i++)
+    say(w, "{%d, %d}, ", x->ranges[i].left, x->ranges[i].right);
+  say(w, "{0}}},\n");
+}
+
+/* Each function goes by a label, since a header here may declare its name in another way. */
+static void put_declaration(writer *w, const dpi_function *f, const dpi_signature *s,
+                            size_t index) {
+  say(w, "PUBLIC ");
+  put_prototype(w, s, arena_printf(w->arena, "function%zu", index));
+  say(w, " __asm__(\"%s\");\n", f->name);
+}
+
+static void put_import(writer *w, const dpi_signature *s, size_t index) {
+  say(w, "static void call%zu(void **values) {\n  ", index);
+  if (s->result.is_output)
+    say(w, "*(%s *)values[%u] = ", dpi_type_in_c(s->result.type), s->count);
+  say(w, "function%zu(", index);
+  for (uint32_t i = 0; i < s->count; i++) {
+    const dpi_argument *x = &s->arguments[i];
+    say(w, "%s%svalues[%u]", i ? ", " : "",
+        is_by_value(x) ? arena_printf(w->arena, "*(%s *)", type_of(w, x)) : "", i);
+  }
+  say(w, ");\n}\n");
+}
+
+static void put_export(writer *w, const dpi_signature *s, size_t index) {
+  bool has_result = s->result.type != DPI_VOID;
+  put_prototype(w, s, arena_printf(w->arena, "function%zu", index));
+  say(w, " {\n  %s result = 0;\n  runtime_export(%zu, (void *[]){",
+      has_result ? dpi_type_in_c(s->result.type) : "int", index);
+  for (uint32_t i = 0; i < s->count; i++)
+    say(w, "(void *)%sa%u, ", is_by_value(&s->arguments[i]) ? "&" : "", i);
+  say(w, "&result});\n%s}\n", has_result ? "  return result;\n" : "");
+}
+
+static void put_function(writer *w, const dpi_function *f, size_t index) {
+  dpi_signature s = signature_of(w, f);
+  bool defines = f->scope != NO_INDEX && is_first(w->design, f);
+  say(w, "\nstatic const parameter parameters%zu[] = {\n", index);
+  for (uint32_t i = 0; i <= s.count; i++)
+    put_parameter(w, i < s.count ? &s.arguments[i] : &s.result);
+  say(w, "};\nenum { COUNT%zu = %u };\n", index, s.count + s.result.is_output);
+  if (f->is_called || defines)
+    put_declaration(w, f, &s, index);
+  if (f->is_called)
+    put_import(w, &s, index);
+  if (defines)
+    put_export(w, &s, index);
+}
+
+const char *glue_source(arena *a, const design *d, const char *note) {
+  writer w;
+  begin(&w, a, d);
+  say(&w, "#include \"runtime/runtime.h\"\n");
+  for (size_t i = 0; i < arrlenu(d->dpi_functions); i++)
+    put_function(&w, &d->dpi_functions[i], i);
+  say(&w, "\nstatic const function functions[] = {\n");
+  for (size_t i = 0; i < arrlenu(d->dpi_functions); i++) {
+    const dpi_function *f = &d->dpi_functions[i];
+    say(&w, "  {\"%s\", parameters%zu, COUNT%zu, %s, %uU},\n", f->name, i, i,
+        f->is_called ? arena_printf(a, "call%zu", i) : "0", f->scope);
+  }
+  say(&w, "  {0}};\nstatic const char *const scopes[] = {\n");
+  array_each (name, d->dpi_scopes) {
+    put_text(&w, *name);
+    say(&w, ",\n");
+  }
+  say(&w, "0};\nconst design_facts runtime_design = {functions, %zu, scopes, %zu, %d, %d};\n",
+      arrlenu(d->dpi_functions), arrlenu(d->dpi_scopes), d->netlist->time_unit,
+      d->netlist->time_precision);
+  say(&w,
+      "__attribute__((used, retain, section(\"" IMAGE_SECTION "\"))) static const char note[] = ");
+  put_text(&w, note);
+  say(&w, ";\n");
+  return end(&w);
+}

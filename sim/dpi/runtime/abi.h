@@ -1,0 +1,78 @@
+/* Between the host and the runtime that is linked with the user's code. */
+#ifndef TARO_DPI_RUNTIME_ABI_H
+#define TARO_DPI_RUNTIME_ABI_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* Why the code wants a path for a name. */
+typedef enum {
+  PATH_READ,
+  PATH_CREATE, /* to write a file that need not exist */
+  PATH_UPDATE, /* to write one that must */
+  PATH_LOOK,   /* to see whether it exists */
+  PATH_OWN,    /* to remove it, or to make a folder */
+} path_use;
+
+/* What the host does for the lane that is running. Text that it gives lasts until its next call. */
+typedef struct {
+  void (*print)(void *host, const char *text, size_t size);
+  int (*read_input)(void *host); /* a byte, or EOF */
+  const char *(*find_path)(void *host, const char *name, path_use use, int *failure);
+  int (*run_command)(void *host, const char *command); /* gives its exit status */
+  const char *(*plusarg)(void *host, uint32_t index);  /* NULL past the last */
+  /* Zeroed room for the limbs that go to the design next. */
+  uint32_t *(*message)(void *host, uint32_t rows);
+  /* Has the design run an export on those. Returns so many limbs of its outputs. */
+  const uint32_t *(*call_export)(void *host, uint32_t function, uint32_t rows);
+  /* Ends the lane, and does not return. It fails with the message, or if the status is not 0. */
+  void (*end)(void *host, int status, const char *message);
+} code_services;
+
+#define CODE_NO_SCOPE UINT32_MAX
+
+typedef struct {
+  uint32_t function, scope; /* indexes into the design's lists */
+  uint64_t tick;            /* 0 unless the code can ask for it */
+  uint32_t line;
+  const char *file;
+  const uint32_t *limbs;
+  uint32_t rows;
+} code_call;
+
+/* A library's one symbol. Each acts on the lane whose globals are in place. */
+typedef struct {
+  /* Runs the constructors. `streams` start as NULL, and then serve each later lane of this copy. */
+  void (*start)(const code_services *services, void *host, void *streams[2]);
+  void (*call)(const code_call *call);
+  void (*finish)(void);  /* runs the destructors */
+  void (*release)(void); /* closes its files and frees its memory */
+} code_entry;
+
+#define CODE_ENTRY "taro_code"
+
+/* ---- A process for each lane has the same in messages, on this descriptor ---- */
+
+enum { CODE_CHANNEL = 3 };
+
+typedef enum {
+  /* To the process. */
+  MESSAGE_CALL, /* a code_call, the limbs, and the file's name */
+  MESSAGE_ANSWER,
+  MESSAGE_FINISH,
+  MESSAGE_RELEASE,
+  /* To the host. */
+  MESSAGE_DONE,
+  MESSAGE_EXPORT, /* the function's index; the inputs, and then the count of the outputs' limbs */
+  MESSAGE_PATH,
+  MESSAGE_PLUSARG,
+  MESSAGE_FAIL,
+} message_kind;
+
+typedef struct {
+  message_kind kind;
+  uint32_t number;
+  uint32_t size; /* of the bytes that follow */
+} message_head;
+
+#endif

@@ -1,0 +1,117 @@
+/* A lane as a process of its own. It prints, exits and crashes as any program does, and the host
+ * watches that. */
+#include <fcntl.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "channel.h"
+#include "runtime.h"
+
+/* Whichever thread talks to the host holds this. The first lets go of it only to run the user's
+ * code, so another that opens a file between calls waits for the next. */
+static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
+
+static uint32_t *outgoing;
+static size_t outgoing_bytes;
+
+static void send_message(message_kind kind, uint32_t number, const void *bytes, size_t size) {
+  if (!channel_send(CODE_CHANNEL, kind, number, bytes, size))
+    _exit(1);
+}
+
+/* The bytes are from malloc, and a zero follows them. */
+static char *receive(message_head *head) {
+  char *bytes = channel_get(CODE_CHANNEL, head, sizeof *head) ? calloc(1, head->size + 1) : NULL;
+  if (!bytes || !channel_get(CODE_CHANNEL, bytes, head->size))
+    _exit(1);
+  return bytes;
+}
+
+static void make_call(char *bytes) {
+  code_call *call = (code_call *)bytes;
+  call->limbs = (const uint32_t *)(call + 1);
+  call->file = (const char *)(call->limbs + call->rows);
+  pthread_mutex_unlock(&turn);
+  runtime_call(call);
+  pthread_mutex_lock(&turn);
+  send_message(MESSAGE_DONE, 0, outgoing, outgoing_bytes);
+  outgoing_bytes = 0;
+}
+
+/* Does as the host says, until it answers. The answer lasts until this thread's next. */
+static const char *ask(message_kind kind, uint32_t *number, const void *question, size_t size) {
+  static _Thread_local char *answer;
+  pthread_mutex_lock(&turn);
+  send_message(kind, *number, question, size);
+  outgoing_bytes = kind == MESSAGE_EXPORT ? 0 : outgoing_bytes;
+  message_head head;
+  char *bytes = NULL;
+  for (; bytes = receive(&head), head.kind == MESSAGE_CALL; free(bytes))
+    make_call(bytes);
+  pthread_mutex_unlock(&turn);
+  if (head.kind == MESSAGE_FINISH)
+    exit(0);
+  if (head.kind == MESSAGE_RELEASE) {
+    fflush(NULL);
+    _exit(0);
+  }
+  free(answer);
+  *number = head.number;
+  return answer = bytes;
+}
+
+static const char *find_path(void *host, const char *name, path_use use, int *failure) {
+  (void)host;
+  uint32_t number = use;
+  const char *path = ask(MESSAGE_PATH, &number, name, strlen(name));
+  *failure = (int)number;
+  return number ? NULL : path;
+}
+
+static const char *plusarg(void *host, uint32_t index) {
+  (void)host;
+  const char *text = ask(MESSAGE_PLUSARG, &index, NULL, 0);
+  return *text ? text : NULL;
+}
+
+static uint32_t *message(void *host, uint32_t rows) {
+  (void)host;
+  free(outgoing);
+  outgoing_bytes = rows * sizeof *outgoing;
+  if (!(outgoing = calloc(rows + 1, sizeof *outgoing)))
+    abort();
+  return outgoing;
+}
+
+static const uint32_t *call_export(void *host, uint32_t index, uint32_t rows) {
+  (void)host;
+  outgoing[outgoing_bytes / sizeof rows] = rows;
+  return (const uint32_t *)ask(MESSAGE_EXPORT, &index, outgoing, outgoing_bytes + sizeof rows);
+}
+
+static void end(void *host, int status, const char *text) {
+  (void)host;
+  ask(MESSAGE_FAIL, &(uint32_t){0}, text, strlen(text));
+  _exit(status);
+}
+
+static const code_services services = {.find_path = find_path,
+                                       .plusarg = plusarg,
+                                       .message = message,
+                                       .call_export = call_export,
+                                       .end = end};
+
+/* This runs before any constructor, also those of shared libraries. */
+static void attach(void) {
+  runtime.services = &services;
+  setvbuf(stdout, NULL, _IONBF, 0);
+  fcntl(CODE_CHANNEL, F_SETFD, FD_CLOEXEC);
+}
+
+__attribute__((used, section(".preinit_array"))) static void (*const first)(void) = attach;
+
+int main(void) {
+  ask(MESSAGE_DONE, &(uint32_t){0}, NULL, 0);
+  return 1;
+}

@@ -1,0 +1,105 @@
+/* The runtime, which is compiled and linked with the user's code. In a library its statics lie
+ * among that code's, so each lane has its own. With IN_PROCESS, a lane is a process instead. */
+#ifndef TARO_DPI_RUNTIME_RUNTIME_H
+#define TARO_DPI_RUNTIME_RUNTIME_H
+
+#include <stdbool.h>
+#include <stdio.h>
+
+#include "../include/svdpi.h"
+#include "abi.h"
+
+#ifndef IN_PROCESS
+#define IN_PROCESS 0
+#endif
+
+#define PUBLIC __attribute__((visibility("default")))
+
+/* The user's calls of `name` go to wrap_name. The builder finds these lines, and tells the linker.
+ */
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
+#if IN_PROCESS
+#include <dlfcn.h>
+#define WRAPPED(name) PUBLIC extern typeof(name) wrap_##name __asm__(#name)
+#define REAL(name) ((typeof(&name))dlsym(RTLD_NEXT, #name))
+#else
+#define WRAPPED(name)                                                                              \
+  extern typeof(name) wrap_##name __asm__("__wrap_" #name), real_##name __asm__("__real_" #name)
+#define REAL(name) real_##name
+#endif
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+/* ---- What the glue defines ---- */
+
+typedef enum { FORM_NUMBER, FORM_BIT, FORM_STRING, FORM_BITS, FORM_LOGICS } value_form;
+
+typedef struct {
+  value_form form;
+  uint32_t width; /* of an element */
+  bool is_input, is_output, is_open;
+  bool is_four_state;
+  uint32_t rank;
+  const int32_t (*ranges)[2];
+} parameter;
+
+typedef struct {
+  const char *name;
+  const parameter *parameters; /* the result comes last */
+  uint32_t count;
+  void (*call)(void **values); /* of an import that is called; each points to a parameter's value */
+  uint32_t scope;              /* of an export */
+} function;
+
+typedef struct {
+  const function *functions;
+  uint32_t function_count;
+  const char *const *scopes;
+  uint32_t scope_count;
+  int time_unit, time_precision;
+} design_facts;
+
+extern const design_facts runtime_design;
+
+/* ---- calls.c ---- */
+
+typedef struct {
+  const code_services *services;
+  void *host;
+  const code_call *call; /* the innermost */
+  uint32_t scope;
+} runtime_state;
+
+extern runtime_state runtime;
+
+void runtime_call(const code_call *call);
+
+/* Calls the export of that function's name, in the present scope. */
+void runtime_export(uint32_t first, void **values);
+
+__attribute__((noreturn, format(printf, 1, 2))) void runtime_fail(const char *format, ...);
+
+/* What an svOpenArrayHandle points to. The elements are laid out as in Verilator: a vector of up to
+ * 64 bits is the narrowest integer that holds it, and has two states. */
+typedef struct {
+  const parameter *shape;
+  char *data;
+  size_t element_bytes, count;
+} open_array;
+
+/* ---- context.c ---- */
+
+uint64_t runtime_tick(void);
+
+/* ---- heap.c, streams.c and files.c, for library.c ---- */
+
+void heap_release(void);
+void streams_attach(void *streams[2]);
+const char *runtime_path(const char *name, path_use use);
+int files_flush(void);
+void files_release(void);
+
+static inline bool streams_are_standard(const FILE *stream) {
+  return stream == stdin || stream == stdout;
+}
+
+#endif

@@ -1,0 +1,88 @@
+/* The signatures of DPI functions, from their arguments' types as IEEE 1800 H.7 maps them to C. */
+#include "sim/base/text.h"
+#include "sim/frontend/host/dpi_tree.h"
+
+static bool has_context(const ast *function) {
+  return ast_has(function, FLAG_dpiImportWrapper) && ast_has(function, FLAG_dpiContext);
+}
+
+/* Verilator gives a context import its scope, file and line first. */
+ast *dpi_first_argument(const ast *function, const ast *holder) {
+  ast *first = ast_child(holder, LIST_argsp);
+  for (int i = 0; first && i < 3 && has_context(function); i++)
+    first = ast_next(first);
+  return first;
+}
+
+static dpi_type find_type(const type *t) {
+  if (t->kind != TYPE_BITS)
+    return t->kind == TYPE_REAL ? DPI_REAL : t->kind == TYPE_STRING ? DPI_STRING : DPI_TYPE_COUNT;
+  for (dpi_type signed_type = DPI_BYTE; t->keyword && signed_type <= DPI_LONGINT; signed_type += 2)
+    if (strcmp(t->keyword, dpi_type_word(signed_type)) == 0)
+      return signed_type + !t->is_signed;
+  if (t->keyword && strcmp(t->keyword, "chandle") == 0)
+    return DPI_CHANDLE;
+  return t->has_range ? (t->two_state ? DPI_BITS : DPI_LOGICS) : t->two_state ? DPI_BIT : DPI_LOGIC;
+}
+
+/* Returns what is not supported, or NULL. */
+static const char *describe(lowering *l, const ast *formal, dpi_argument *x) {
+  const type *t = lowering_type(l, formal);
+  *x = (dpi_argument){.is_input = !ast_text_is(formal, FIELD_direction, "OUTPUT"),
+                      .is_output = ast_text_is(formal, FIELD_direction, "OUTPUT INOUT"),
+                      .is_open = ast_has(formal, FLAG_isDpiOpenArray)};
+  if (t->width > NETLIST_MAX_WIDTH)
+    return "an argument of more than 1,048,576 bits";
+  for (; t->kind == TYPE_ARRAY && x->rank < DPI_MOST_DIMENSIONS; t = t->element, x->rank++) {
+    x->ranges[x->rank].left = t->left;
+    x->ranges[x->rank].right = t->right;
+  }
+  x->type = find_type(t);
+  x->width = (uint32_t)t->width;
+  return x->type != DPI_TYPE_COUNT && (x->rank || !x->is_open) ? NULL
+         : t->kind == TYPE_STRUCT                              ? "an unpacked struct"
+         : type_is_container(t) ? "a queue, a dynamic array or an associative array"
+                                : "an argument of this type";
+}
+
+static uint32_t find_or_add(lowering *l, dpi_function function) {
+  design *d = l->design;
+  array_each (known, function.scope == NO_INDEX ? d->dpi_functions : NULL)
+    if (known->scope == NO_INDEX && strcmp(known->name, function.name) == 0 &&
+        strcmp(known->signature, function.signature) == 0)
+      return (uint32_t)(known - d->dpi_functions);
+  function.name = arena_strdup(&l->result->arena, function.name);
+  function.signature = arena_strdup(&l->result->arena, function.signature);
+  arrput(d->dpi_functions, function);
+  return array_count(d->dpi_functions) - 1;
+}
+
+uint32_t dpi_declare(lowering *l, const ast *function, uint32_t instance, const ast *at) {
+  arena scratch = {0};
+  const char *name = ast_text(function, FIELD_cname), *fault = NULL;
+  bool is_task = strstr(l->tree->dpi_tasks ?: "", arena_printf(&scratch, " %s ", name));
+  dpi_signature signature = {{.type = is_task ? DPI_TASK : DPI_VOID},
+                             arena_new(&scratch, dpi_argument, ast_count(function, LIST_argsp) + 1),
+                             0};
+  for (const ast *formal = dpi_first_argument(function, function); formal && !fault;
+       formal = ast_next(formal)) {
+    bool is_result = ends_with(formal->name, strlen(formal->name), "__Vfuncrtn");
+    fault = describe(l, formal,
+                     is_result ? &signature.result : &signature.arguments[signature.count++]);
+  }
+  dpi_function declared = {name, fault ? "" : dpi_print(&scratch, &signature), instance,
+                           .at = lowering_locate(l, function)};
+  if (!fault && !dpi_parse(&scratch, &declared, &signature))
+    fault = "this name or result";
+  if (fault && at)
+    lowering_refuse(l, at, "the DPI function %s, with %s", name, fault);
+  uint32_t index = fault ? NO_INDEX : find_or_add(l, declared);
+  arena_free(&scratch);
+  return index;
+}
+
+dpi_signature dpi_signature_of(lowering *l, uint32_t function) {
+  dpi_signature signature;
+  dpi_parse(&l->scratch, &l->design->dpi_functions[function], &signature);
+  return signature;
+}

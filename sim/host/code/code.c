@@ -1,0 +1,179 @@
+#include "sim/host/code/code.h"
+
+#include <stdlib.h>
+#include <sys/param.h>
+#include <sys/resource.h>
+
+/* Each lane that waits in an export holds a stack, which takes two of the process's mappings. */
+enum { MOST_WAITING_LANES = 16384, FILES_FOR_A_LANE = 4 };
+
+typedef struct code_site {
+  uint32_t function, scope;
+  uint32_t rows; /* of its arguments, without the tick */
+} code_site;
+
+static bool read_site(const bound_design *bound, uint32_t index, code_site *site) {
+  const design *d = bound->design;
+  const effect *e = &d->netlist->effects[index];
+  for (uint32_t i = 0; i < e->argument_count; i++)
+    site->rows += limb_count(netlist_width(d->netlist, e->arguments[i].value));
+  if (bound->host.calls[index].kind != CALL_IMPORT)
+    return true;
+  char *rest;
+  site->function = (uint32_t)strtoul(bound->host.calls[index].text, &rest, 10);
+  site->scope = *rest ? (uint32_t)strtoul(rest, NULL, 10) : CODE_NO_SCOPE;
+  if (site->function >= array_count(d->dpi_functions) ||
+      !d->dpi_functions[site->function].is_called ||
+      (*rest && site->scope >= array_count(d->dpi_scopes)))
+    return false;
+  arena scratch = {0};
+  dpi_signature signature;
+  dpi_parse(&scratch, &d->dpi_functions[site->function], &signature);
+  bool fits = site->rows == dpi_rows(&signature, false);
+  arena_free(&scratch);
+  return fits;
+}
+
+static void limit_lanes(code_host *host, const bound_design *bound) {
+  uint64_t most = host->most_lanes ?: UINT64_MAX;
+  for (size_t i = 0; i < arrlenu(bound->design->netlist->effects); i++)
+    if (bound->host.calls[i].kind == CALL_RETURN &&
+        bound->netlist->effects[i].region != REGION_PROCEDURE)
+      most = MIN(most, MOST_WAITING_LANES);
+  struct rlimit files;
+  if (host->image->uses_files && getrlimit(RLIMIT_NOFILE, &files) == 0) {
+    files.rlim_cur = files.rlim_max;
+    setrlimit(RLIMIT_NOFILE, &files);
+    most = MIN(most, files.rlim_max / FILES_FOR_A_LANE ?: 1);
+  }
+  host->most_lanes = most;
+}
+
+code_host *code_open(const bound_design *bound, taro_error *error) {
+  const code_image *code = bound->host.code;
+  uint32_t count = array_count(bound->design->netlist->effects);
+  code_host *host = code->is_program ? process_open() : library_open(code);
+  host->image = code;
+  host->design = bound->design;
+  host->sites = memory_checked(calloc(count + 1, sizeof *host->sites));
+  for (uint32_t i = 0; i < count; i++)
+    if (effect_calls_host(bound->netlist->effects[i].kind) &&
+        !read_site(bound, i, &host->sites[i])) {
+      error_set(error, TARO_BAD_INPUT, "the design's effect %u calls no DPI function that it has",
+                i);
+      code_close(host);
+      return NULL;
+    }
+  limit_lanes(host, bound);
+  return host;
+}
+
+void code_close(code_host *host) {
+  if (!host)
+    return;
+  host->way->close(host);
+  free(host->sites);
+  free(host);
+}
+
+static void release_instance(code_lane *lane) {
+  if (lane->instance)
+    lane->owner->way->release(lane);
+  lane->instance = NULL;
+  arena_free(&lane->texts);
+}
+
+static void release(host_state *kept) {
+  code_lane *lane = (code_lane *)kept;
+  release_instance(lane);
+  arrfree(lane->last_words);
+  arrfree(lane->exports);
+  free(lane);
+}
+
+static host_state *copy(const host_state *kept) {
+  const code_lane *from = (const code_lane *)kept;
+  code_lane *lane = memory_checked(malloc(sizeof *lane));
+  *lane = (code_lane){from->base, from->owner, .function = NO_INDEX};
+  array_append(&lane->last_words, from->last_words, arrlenu(from->last_words));
+  return &lane->base;
+}
+
+/* A set-up that is only tried may run the code if it makes all of a lane's calls. */
+void serve_start(host_call *call) {
+  code_host *owner = serving_server(call)->code;
+  transcript *t = call->transcript;
+  if ((!owner || call->differs || call->prepared->bound->host.calls_code_later) &&
+      !calls_need_lane(call))
+    return;
+  if (!owner || t->code) {
+    calls_fail(call, "the design's C code cannot be started");
+    return;
+  }
+  code_lane *lane =
+      (code_lane *)(t->code = copy(&(code_lane){{copy, .release = release}, .owner = owner}.base));
+  lane->call = call;
+  owner->way->start(lane);
+}
+
+/* NULL if the call cannot be made. */
+static code_lane *enter(host_call *call) {
+  code_lane *lane = (code_lane *)call->transcript->code;
+  bool has_stopped = !call->lane->home && call->transcript->is_lanes_own;
+  if (lane && lane->instance && !has_stopped) {
+    lane->call = call;
+    return lane;
+  }
+  if (calls_need_lane(call))
+    calls_fail(call, "the design's C code has not been started");
+  return NULL;
+}
+
+void serve_import(host_call *call) {
+  code_lane *lane = enter(call);
+  if (!lane)
+    return;
+  const code_site *site = &lane->owner->sites[call->effect];
+  location at = calls_effect(call)->at;
+  lane->function = site->function;
+  lane->owner->way->call(
+      lane,
+      &(code_call){site->function, site->scope,
+                   lane->owner->image->uses_time ? window_number(call->arguments + site->rows) : 0,
+                   at.line, at.file ?: "", call->arguments, site->rows});
+}
+
+void serve_return(host_call *call) {
+  code_lane *lane = enter(call);
+  if (!lane)
+    return;
+  uint32_t rows = lane->owner->sites[call->effect].rows;
+  if (!arrlenu(lane->exports) || arrlast(lane->exports).rows != rows) {
+    calls_fail(call, "an export has returned that C code did not call");
+    return;
+  }
+  lane->function = arrpop(lane->exports).caller;
+  lane->owner->way->answer(lane, call->arguments, rows);
+}
+
+static void finish(code_lane *lane, host_call *call) {
+  const transcript *t = call->transcript;
+  lane->call = call;
+  lane->function = NO_INDEX;
+  if (lane->instance && t->verdict != TARO_FAIL && !t->has_exited)
+    lane->owner->way->finish(lane);
+  release_instance(lane);
+}
+
+void code_end_lane(host_call *call) {
+  code_lane *lane = (code_lane *)call->transcript->code;
+  finish(lane, call);
+  transcript_print(call->transcript, call->text, lane->last_words, arrlenu(lane->last_words));
+}
+
+void code_share(host_call *call) {
+  code_lane *lane = (code_lane *)call->transcript->code;
+  lane->is_shared = true;
+  if (!call->transcript->is_lanes_own)
+    finish(lane, call);
+}

@@ -1,0 +1,76 @@
+/* The user's C code, of which each lane has an instance: in a library whose globals are swapped, or
+ * in a process of its own. */
+#ifndef TARO_HOST_CODE_CODE_H
+#define TARO_HOST_CODE_CODE_H
+
+#include "sim/dpi/runtime/abi.h"
+#include "sim/host/serving.h"
+
+typedef struct code_host code_host;
+
+typedef struct {
+  host_state base;
+  code_host *owner;
+  void *instance;    /* the way's own; NULL once it has been released */
+  host_call *call;   /* under way */
+  uint32_t function; /* the import that was called last; NO_INDEX outside any */
+  struct called_export {
+    uint32_t caller; /* the import */
+    uint32_t rows;   /* of its outputs */
+  } * exports;       /* stb_ds: those that are running */
+  /* Where lanes share a set-up that has made all their calls, its destructors have already run, and
+   * each lane prints this as it ends. */
+  char *last_words;
+  bool is_shared;
+  arena texts; /* that the services have given */
+} code_lane;
+
+/* Each runs the code until it returns, calls an export, or ends. They set the call's error. */
+typedef struct {
+  void (*start)(code_lane *lane);
+  void (*call)(code_lane *lane, const code_call *call);
+  void (*answer)(code_lane *lane, const uint32_t *limbs,
+                 uint32_t rows); /* to the innermost export */
+  void (*finish)(code_lane *lane);
+  void (*release)(code_lane *lane); /* runs none of the user's code */
+  void (*close)(code_host *host);
+} code_way;
+
+struct code_host {
+  const code_way *way;
+  const code_image *image;
+  const design *design;
+  struct code_site *sites; /* from malloc: for each effect */
+  uint64_t most_lanes;     /* at once; 0 for any number */
+};
+
+/* NULL if the design's calls are malformed. */
+code_host *code_open(const bound_design *bound, taro_error *error);
+void code_close(code_host *host);
+
+/* For call_server. */
+void code_end_lane(host_call *call);
+void code_share(host_call *call);
+
+/* library.c and process.c. Each gives the start of a structure from malloc. */
+code_host *library_open(const code_image *code);
+code_host *process_open(void);
+
+/* ---- services.c: those of abi.h ---- */
+
+void services_print(code_lane *lane, const char *text, size_t size);
+int services_read_input(code_lane *lane);
+const char *services_find_path(code_lane *lane, const char *name, path_use use, int *failure);
+int services_run_command(code_lane *lane, const char *command);
+const char *services_plusarg(code_lane *lane, uint32_t index);
+uint32_t *services_message(code_lane *lane, uint32_t rows); /* NULL fails the lane */
+void services_export(code_lane *lane, uint32_t function, uint32_t rows);
+void services_end(code_lane *lane, int status, const char *message);
+void services_crash(code_lane *lane, int signal);
+
+/* Whether the code must stop where it is, after one of those. */
+static inline bool services_stop(const code_lane *lane) {
+  return lane->call->is_declined || lane->call->has_error;
+}
+
+#endif

@@ -1,0 +1,140 @@
+#include "sim/host/code/copies.h"
+
+#include <dlfcn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+#include "sim/base/file.h"
+#include "sim/host/code/stack.h"
+
+/* Swapping so many bytes in and out takes about 3 microseconds. */
+enum { MOST_SWAPPED_BYTES = 32 << 10 };
+
+/* The loader's time grows with the square of the copies, and each keeps a file's bytes. */
+enum { MOST_COPIES = 4096 };
+#define MOST_FILE_BYTES (UINT64_C(2) << 30)
+
+void copies_begin(code_copies *copies, const code_image *code) {
+  *copies = (code_copies){code, code->data_bytes <= MOST_SWAPPED_BYTES,
+                          .lock = PTHREAD_MUTEX_INITIALIZER};
+}
+
+uint64_t copies_most_lanes(const code_copies *copies) {
+  return copies->are_shared ? 0 : MIN(MOST_COPIES, MOST_FILE_BYTES / copies->image->size + 1);
+}
+
+static size_t file_bytes(const code_image *code) {
+  return code->zeroed_start - MIN(code->zeroed_start, code->data_start);
+}
+
+/* The loader would give the same copy for the same file. */
+static void *load_library(const code_image *code, taro_error *error) {
+  arena scratch = {0};
+  const char *cache = file_cache_folder(&scratch, "code", error);
+  const char *folder = cache ? file_make_scratch(&scratch, cache, error) : NULL;
+  const char *path = folder ? arena_printf(&scratch, "%s/%s", folder, basename(code->path)) : NULL;
+  void *handle = NULL;
+  if (path && file_add(path, true, code->bytes, code->size, error) &&
+      !(handle = dlopen(path, RTLD_NOW)))
+    error_set(error, TARO_MACHINE, "cannot load %s: %s", code->path, dlerror());
+  if (folder)
+    file_remove_tree(folder);
+  arena_free(&scratch);
+  return handle;
+}
+
+static code_copy *load(code_copies *copies, taro_error *error) {
+  const code_image *code = copies->image;
+  void *handle = load_library(code, error);
+  const code_entry *entry = handle ? dlsym(handle, CODE_ENTRY) : NULL;
+  Dl_info place;
+  if (!entry || !dladdr(entry, &place)) {
+    if (handle)
+      error_set(error, TARO_BAD_INPUT, "%s is damaged: it lacks " CODE_ENTRY, code->path);
+    return NULL;
+  }
+  code_copy *copy = memory_checked(malloc(sizeof *copy));
+  *copy = (code_copy){PTHREAD_MUTEX_INITIALIZER, .data = (char *)place.dli_fbase + code->data_start,
+                      entry, handle, memory_checked(malloc(file_bytes(code) + 1))};
+  memcpy(copy->pristine, copy->data, file_bytes(code));
+  arrput(copies->all, copy);
+  return copy;
+}
+
+bool copies_join(code_copies *copies, copy_tenant *tenant, const void *group, taro_error *error) {
+  group = copies->are_shared ? group : NULL;
+  pthread_mutex_lock(&copies->lock);
+  code_copy *copy = group ? hmget(copies->by_group, group) : NULL;
+  if (!copy && (copy = arrlenu(copies->idle) ? arrpop(copies->idle) : load(copies, error))) {
+    copy->group = group;
+    if (group)
+      hmput(copies->by_group, group, copy);
+  }
+  if (copy)
+    copy->tenants++;
+  pthread_mutex_unlock(&copies->lock);
+  *tenant = (copy_tenant){copy, NULL};
+  if (copy && copies->are_shared)
+    tenant->saved = memcpy(memory_checked(calloc(1, copies->image->data_bytes + 1)), copy->pristine,
+                           file_bytes(copies->image));
+  return copy != NULL;
+}
+
+void copies_enter(const code_copies *copies, copy_tenant *tenant) {
+  code_copy *copy = tenant->copy;
+  pthread_mutex_lock(&copy->lock);
+  if (copy->resident != tenant && copies->are_shared) {
+    if (copy->resident)
+      memcpy(copy->resident->saved, copy->data, copies->image->data_bytes);
+    memcpy(copy->data, tenant->saved, copies->image->data_bytes);
+  }
+  copy->resident = tenant;
+}
+
+void copies_pause(copy_tenant *tenant) {
+  pthread_mutex_unlock(&tenant->copy->lock);
+}
+
+/* Whole pages of the zeroed variables go back to the system, which gives zeros for them again. */
+static void restore(const code_image *code, code_copy *copy) {
+  size_t page = (size_t)sysconf(_SC_PAGESIZE);
+  char *zeroed = mempcpy(copy->data, copy->pristine, file_bytes(code));
+  char *end = copy->data + code->data_bytes, *pages = MIN(zeroed + -(uintptr_t)zeroed % page, end);
+  memset(zeroed, 0, (size_t)(pages - zeroed));
+  madvise(pages, (size_t)(end - pages), MADV_DONTNEED);
+}
+
+void copies_leave(code_copies *copies, copy_tenant *tenant) {
+  code_copy *copy = tenant->copy;
+  if (!copies->are_shared)
+    restore(copies->image, copy);
+  copy->resident = NULL;
+  copies_pause(tenant);
+  free(tenant->saved);
+  pthread_mutex_lock(&copies->lock);
+  if (--copy->tenants == 0) {
+    (void)hmdel(copies->by_group, copy->group);
+    arrput(copies->idle, copy);
+  }
+  pthread_mutex_unlock(&copies->lock);
+}
+
+void copies_end(code_copies *copies) {
+  while (arrlenu(copies->all)) {
+    code_copy *copy = arrpop(copies->all);
+    for (int i = 0; i < 2; i++)
+      if (copy->streams[i])
+        fclose(copy->streams[i]);
+    stack_destroy(copy->spare);
+    dlclose(copy->handle);
+    free(copy->pristine);
+    free(copy);
+  }
+  arrfree(copies->all);
+  arrfree(copies->idle);
+  hmfree(copies->by_group);
+  pthread_mutex_destroy(&copies->lock);
+}

@@ -1,0 +1,60 @@
+/* Loaded copies of the user's library. A lane stays with one, since its variables may point into
+ * it. Neighbouring lanes, which one worker serves in turn, share a copy, and each has its variables
+ * swapped in while it runs. Where those are large, each lane has a copy to itself instead. */
+#ifndef TARO_HOST_CODE_COPIES_H
+#define TARO_HOST_CODE_COPIES_H
+
+#include <pthread.h>
+
+#include "sim/dpi/code_image.h"
+#include "sim/dpi/runtime/abi.h"
+
+typedef struct copy_tenant copy_tenant;
+
+typedef struct {
+  pthread_mutex_t lock; /* is held while a lane runs, and guards the next four */
+  copy_tenant *resident;
+  struct code_stack *spare;
+  void *streams[2];
+  char *data;
+
+  const code_entry *entry;
+  void *handle;
+  char *pristine;    /* from malloc: the variables as they were loaded, up to the zeroed ones */
+  const void *group; /* these two are under code_copies.lock */
+  uint32_t tenants;
+} code_copy;
+
+struct copy_tenant {
+  code_copy *copy;
+  char *saved; /* from malloc: its variables, while another is resident */
+};
+
+typedef struct {
+  const code_image *image;
+  bool are_shared;
+  pthread_mutex_t lock;
+  code_copy **all, **idle; /* stb_ds */
+  struct {
+    const void *key;
+    code_copy *value;
+  } * by_group;
+} code_copies;
+
+void copies_begin(code_copies *copies, const code_image *code);
+void copies_end(code_copies *copies);
+
+/* How many lanes can have one at once; 0 for any number. */
+uint64_t copies_most_lanes(const code_copies *copies);
+
+/* Gives the tenant fresh variables, in the copy of its group. With a NULL group it shares none. */
+bool copies_join(code_copies *copies, copy_tenant *tenant, const void *group, taro_error *error);
+
+/* Takes the copy's lock, and puts the tenant's variables in place. */
+void copies_enter(const code_copies *copies, copy_tenant *tenant);
+
+/* For a tenant that has entered. */
+void copies_pause(copy_tenant *tenant);
+void copies_leave(code_copies *copies, copy_tenant *tenant);
+
+#endif

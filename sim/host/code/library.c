@@ -1,0 +1,198 @@
+/* Runs a lane's code in a copy of the library, on a stack of its own. */
+#include <stdlib.h>
+
+#include "sim/host/code/code.h"
+#include "sim/host/code/copies.h"
+#include "sim/host/code/stack.h"
+
+typedef struct {
+  code_host base;
+  code_copies copies;
+} library_host;
+
+typedef struct {
+  copy_tenant tenant; /* first, so that the services find the rest */
+  code_lane *lane;
+  code_stack *stack; /* the innermost that is in use, or NULL */
+  const code_call *call;
+  const uint32_t *answer;
+} instance;
+
+/* ---- The services. Their `host` is the copy ---- */
+
+static instance *resident(void *copy) {
+  return (instance *)((code_copy *)copy)->resident;
+}
+
+static void stop_if_told(const instance *in) {
+  if (services_stop(in->lane))
+    stack_abandon(in->stack);
+}
+
+/* Gives the service's value, unless the code must not go on. */
+#define SERVED(copy, service, ...)                                                                 \
+  ({                                                                                               \
+    __auto_type value = service(resident(copy)->lane, ##__VA_ARGS__);                              \
+    stop_if_told(resident(copy));                                                                  \
+    value;                                                                                         \
+  })
+
+static void print(void *copy, const char *text, size_t size) {
+  services_print(resident(copy)->lane, text, size);
+}
+
+static int read_input(void *copy) {
+  return SERVED(copy, services_read_input);
+}
+
+static const char *find_path(void *copy, const char *name, path_use use, int *failure) {
+  return SERVED(copy, services_find_path, name, use, failure);
+}
+
+static int run_command(void *copy, const char *command) {
+  return SERVED(copy, services_run_command, command);
+}
+
+static const char *plusarg(void *copy, uint32_t index) {
+  return SERVED(copy, services_plusarg, index);
+}
+
+static uint32_t *message(void *copy, uint32_t rows) {
+  uint32_t *limbs = services_message(resident(copy)->lane, rows);
+  if (!limbs)
+    stack_abandon(resident(copy)->stack);
+  return limbs;
+}
+
+static const uint32_t *call_export(void *copy, uint32_t function, uint32_t rows) {
+  instance *in = resident(copy);
+  services_export(in->lane, function, rows);
+  stack_pause(in->stack);
+  return in->answer;
+}
+
+static void end(void *copy, int status, const char *text) {
+  services_end(resident(copy)->lane, status, text);
+  stack_abandon(resident(copy)->stack);
+}
+
+static const code_services services = {print,   read_input, find_path,   run_command,
+                                       plusarg, message,    call_export, end};
+
+/* ---- Running ---- */
+
+static code_copies *copies_of(const code_lane *lane) {
+  return &((library_host *)lane->owner)->copies;
+}
+
+static void take_back_stack(instance *in) {
+  code_copy *copy = in->tenant.copy;
+  code_stack *done = in->stack;
+  in->stack = done->outer;
+  if (done->signal && in->lane->call)
+    services_crash(in->lane, done->signal);
+  stack_destroy(copy->spare);
+  copy->spare = done;
+}
+
+/* The tenant has entered. */
+static void run(instance *in, void (*work)(void *argument)) {
+  code_copy *copy = in->tenant.copy;
+  code_stack *stack = copy->spare ?: stack_create();
+  host_call *call = in->lane->call;
+  if (!stack && call)
+    call->has_error =
+        !error_set(call->error, TARO_MACHINE, "no room for a stack for the C code: lower --batch");
+  if (!stack)
+    return;
+  copy->spare = NULL;
+  stack->outer = in->stack;
+  in->stack = stack;
+  if (stack_run(stack, work, in))
+    take_back_stack(in);
+}
+
+static void visit(code_lane *lane, void (*work)(void *argument)) {
+  instance *in = lane->instance;
+  copies_enter(copies_of(lane), &in->tenant);
+  run(in, work);
+  copies_pause(&in->tenant);
+}
+
+static void do_start(void *argument) {
+  code_copy *copy = ((instance *)argument)->tenant.copy;
+  copy->entry->start(&services, copy, copy->streams);
+}
+
+static void start(code_lane *lane) {
+  instance *in = memory_checked(malloc(sizeof *in));
+  *in = (instance){.lane = lane};
+  lane->call->has_error =
+      !copies_join(copies_of(lane), &in->tenant, lane->call->lane->group, lane->call->error);
+  if (lane->call->has_error) {
+    free(in);
+    return;
+  }
+  lane->instance = in;
+  visit(lane, do_start);
+}
+
+/* The call must outlast a pause, so it is copied to this stack. */
+static void do_call(void *argument) {
+  const instance *in = argument;
+  code_call call = *in->call;
+  in->tenant.copy->entry->call(&call);
+}
+
+static void make_call(code_lane *lane, const code_call *call) {
+  ((instance *)lane->instance)->call = call;
+  visit(lane, do_call);
+}
+
+static void answer(code_lane *lane, const uint32_t *limbs, uint32_t rows) {
+  (void)rows;
+  instance *in = lane->instance;
+  in->answer = limbs;
+  copies_enter(copies_of(lane), &in->tenant);
+  if (stack_resume(in->stack))
+    take_back_stack(in);
+  copies_pause(&in->tenant);
+}
+
+static void do_finish(void *argument) {
+  ((instance *)argument)->tenant.copy->entry->finish();
+}
+
+static void finish(code_lane *lane) {
+  visit(lane, do_finish);
+}
+
+static void do_release(void *argument) {
+  ((instance *)argument)->tenant.copy->entry->release();
+}
+
+/* Code that has crashed may have left its heap so that this crashes too. */
+static void release(code_lane *lane) {
+  instance *in = lane->instance;
+  lane->call = NULL;
+  copies_enter(copies_of(lane), &in->tenant);
+  run(in, do_release);
+  copies_leave(copies_of(lane), &in->tenant);
+  for (code_stack *outer; in->stack; in->stack = outer) {
+    outer = in->stack->outer;
+    stack_destroy(in->stack);
+  }
+  free(in);
+}
+
+static void close_host(code_host *host) {
+  copies_end(&((library_host *)host)->copies);
+}
+
+code_host *library_open(const code_image *code) {
+  static const code_way way = {start, make_call, answer, finish, release, close_host};
+  library_host *host = memory_checked(calloc(1, sizeof *host));
+  copies_begin(&host->copies, code);
+  host->base = (code_host){&way, .most_lanes = copies_most_lanes(&host->copies)};
+  return &host->base;
+}

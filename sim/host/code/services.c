@@ -1,0 +1,138 @@
+/* What the host does for a lane's C code, whichever way that runs. */
+#include <errno.h>
+#include <signal.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "sim/base/file.h"
+#include "sim/base/path.h"
+#include "sim/base/template.h"
+#include "sim/base/text.h"
+#include "sim/host/code/code.h"
+#include "sim/host/descriptor.h"
+
+/* No design has it, since each of those has a count in its low bits. */
+#define PASSING_DESCRIPTOR UINT32_MAX
+
+void services_print(code_lane *lane, const char *text, size_t size) {
+  if (lane->is_shared)
+    array_append(&lane->last_words, text, size);
+  else
+    transcript_print(lane->call->transcript, lane->call->text, text, size);
+}
+
+int services_read_input(code_lane *lane) {
+  reader *r = descriptor_enter(lane->call, SINGLE_FILE);
+  return r ? reader_get(r) : EOF;
+}
+
+static arena *fresh_texts(code_lane *lane) {
+  arena_free(&lane->texts);
+  return &lane->texts;
+}
+
+static bool is_special(const char *name) {
+  return (starts_with(name, "/dev/") && !starts_with(name, "/dev/shm/")) ||
+         starts_with(name, "/proc/") || starts_with(name, "/sys/");
+}
+
+static const char *own_path(host_call *call, arena *a, const char *name) {
+  const char *folder = NULL;
+  return lane_disk_folder(call, a, &folder) ? lane_files_path(a, folder, name) : NULL;
+}
+
+static const char *path_to_read(host_call *call, arena *a, const char *name, bool reads) {
+  const char *own = lane_disk_find_own(call, a, name);
+  const char *path = own ?: data_files_locate(a, call->lane->test, name);
+  if (!own && reads && (file_is_plain(path) || access(path, F_OK) != 0))
+    lane_disk_read(call, name);
+  /* A folder that the lane has made is in no list of its files. */
+  if (!own && call->transcript->files.has_folder && !reads && access(path, F_OK) != 0)
+    return own_path(call, a, name);
+  return path;
+}
+
+/* It is opened and closed as the design would, so that the lane knows the file as its own. */
+static const char *path_to_write(host_call *call, arena *a, const char *name, const char *mode,
+                                 int *failure) {
+  *failure = descriptor_open(call, PASSING_DESCRIPTOR, name, mode);
+  descriptor_close(call, PASSING_DESCRIPTOR);
+  return *failure ? NULL : lane_disk_find_own(call, a, name);
+}
+
+static const char *path_to_change(host_call *call, arena *a, const char *name) {
+  const char *path = lane_disk_flush(call) ? own_path(call, a, name) : NULL;
+  if (path && access(path_folder(a, name), F_OK) == 0)
+    call->has_error = !file_make_folder(path_folder(a, path), 0777, call->error);
+  return path;
+}
+
+const char *services_find_path(code_lane *lane, const char *name, path_use use, int *failure) {
+  host_call *call = lane->call;
+  arena *a = fresh_texts(lane);
+  name = arena_strdup(a, name);
+  *failure = EIO;
+  if (is_special(name))
+    return name;
+  if (use == PATH_READ || use == PATH_LOOK)
+    return path_to_read(call, a, name, use == PATH_READ);
+  if (!calls_need_lane(call))
+    return NULL;
+  return use == PATH_OWN ? path_to_change(call, a, name)
+                         : path_to_write(call, a, name, use == PATH_UPDATE ? "r+" : "a", failure);
+}
+
+int services_run_command(code_lane *lane, const char *command) {
+  return command_run(lane->call, arena_strdup(fresh_texts(lane), command));
+}
+
+const char *services_plusarg(code_lane *lane, uint32_t index) {
+  const lane_context *of = lane->call->lane;
+  if (index >= array_count(of->test->plusargs))
+    return NULL;
+  const char *plusarg = of->test->plusargs[index];
+  if (template_uses(plusarg, 's') && !calls_need_lane(lane->call))
+    return NULL;
+  arena *a = fresh_texts(lane);
+  return arena_printf(a, "+%s", template_fill(a, plusarg + (*plusarg == '+'), of->seed, NULL));
+}
+
+uint32_t *services_message(code_lane *lane, uint32_t rows) {
+  host_call *call = lane->call;
+  if (call->reply && rows < calls_signature(call)->reply_rows)
+    return call->reply + 1;
+  services_end(lane, 1, "the design has no room for what its C code gives");
+  return NULL;
+}
+
+void services_export(code_lane *lane, uint32_t function, uint32_t rows) {
+  arrput(lane->exports, ((struct called_export){lane->function, rows}));
+  *lane->call->reply = REPLY_EXPORT + function;
+}
+
+static void fail(code_lane *lane, const char *message) {
+  host_call *call = lane->call;
+  if (lane->function != NO_INDEX) {
+    calls_fail(call, "in %s: %s", lane->owner->design->dpi_functions[lane->function].name, message);
+    return;
+  }
+  const char *text =
+      arena_printf(&lane->texts, "as the C code %s: %s", call->reply ? "starts" : "ends", message);
+  transcript_fail(call->transcript, text, strlen(text));
+}
+
+void services_end(code_lane *lane, int status, const char *message) {
+  transcript *t = lane->call->transcript;
+  if (lane->is_shared) {
+    t->is_lanes_own = true;
+  } else if (message || status) {
+    fail(lane, message ?: arena_printf(&lane->texts, "exit(%d)", status));
+  } else if (t->verdict != TARO_FAIL) {
+    t->verdict = TARO_PASS;
+    t->stopped = t->has_exited = true;
+  }
+}
+
+void services_crash(code_lane *lane, int signal) {
+  services_end(lane, 1, arena_printf(&lane->texts, "C code has crashed: %s", strsignal(signal)));
+}

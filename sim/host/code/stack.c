@@ -1,0 +1,113 @@
+#include "sim/host/code/stack.h"
+
+#include <signal.h>
+#include <stdlib.h>
+
+#include "sim/base/arena.h"
+
+/* As a process's own. Only the pages that are touched cost anything. */
+enum { STACK_BYTES = 8 << 20, SIGNAL_STACK_BYTES = 64 << 10 };
+
+static const int crashes[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP};
+enum { CRASH_COUNT = sizeof crashes / sizeof *crashes };
+
+/* Signals are the whole process's. The first two are written once, under `once`. */
+static struct sigaction earlier[CRASH_COUNT];
+static pthread_key_t signal_stack;
+static pthread_once_t once = PTHREAD_ONCE_INIT;
+static _Thread_local code_stack *running;
+static _Thread_local bool is_ready;
+
+/* A crash elsewhere goes to whoever had the signal before. A fault comes again by itself. */
+static void take_crash(int signal, siginfo_t *about, void *context) {
+  (void)context;
+  if (running) {
+    running->signal = signal;
+    stack_abandon(running);
+  }
+  for (int i = 0; i < CRASH_COUNT; i++)
+    if (crashes[i] == signal)
+      sigaction(signal, &earlier[i], NULL);
+  if (about->si_code <= 0 || signal == SIGTRAP)
+    raise(signal);
+}
+
+static void free_signal_stack(void *bytes) {
+  sigaltstack(&(stack_t){.ss_flags = SS_DISABLE}, NULL);
+  free(bytes);
+}
+
+static void catch_crashes(void) {
+  struct sigaction action = {.sa_sigaction = take_crash,
+                             .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER};
+  pthread_key_create(&signal_stack, free_signal_stack);
+  for (int i = 0; i < CRASH_COUNT; i++)
+    sigaction(crashes[i], &action, &earlier[i]);
+}
+
+/* The handler of an overflow needs a stack too, and the thread must not have the signals blocked.
+ */
+static void prepare_thread(void) {
+  pthread_once(&once, catch_crashes);
+  stack_t present;
+  sigaltstack(NULL, &present);
+  if (present.ss_flags & SS_DISABLE) {
+    void *bytes = memory_checked(malloc(SIGNAL_STACK_BYTES));
+    sigaltstack(&(stack_t){bytes, .ss_size = SIGNAL_STACK_BYTES}, NULL);
+    pthread_setspecific(signal_stack, bytes);
+  }
+  sigset_t wanted;
+  sigemptyset(&wanted);
+  for (int i = 0; i < CRASH_COUNT; i++)
+    sigaddset(&wanted, crashes[i]);
+  pthread_sigmask(SIG_UNBLOCK, &wanted, NULL);
+  is_ready = true;
+}
+
+static void run(taro_task *task, void *argument) {
+  (void)task;
+  code_stack *s = argument;
+  if (!sigsetjmp(s->start, false))
+    s->work(s->argument);
+}
+
+code_stack *stack_create(void) {
+  tg_stack_pool empty = {.lock = PTHREAD_MUTEX_INITIALIZER};
+  tg_coroutine *coroutine =
+      tg_coroutine_acquire(&empty, &(tg_coroutine *){NULL}, tg_stack_log2(STACK_BYTES));
+  code_stack *s = coroutine ? memory_checked(malloc(sizeof *s)) : NULL;
+  if (s)
+    *s = (code_stack){.task = {.run = run, .argument = s}, coroutine};
+  return s;
+}
+
+void stack_destroy(code_stack *s) {
+  if (s)
+    tg_coroutine_destroy(s->coroutine);
+  free(s);
+}
+
+/* It is not inlined, since its caller may have been on another thread before. */
+__attribute__((noinline)) bool stack_resume(code_stack *s) {
+  if (!is_ready)
+    prepare_thread();
+  running = s;
+  bool is_over = tg_coroutine_enter(s->coroutine, &s->task);
+  running = NULL;
+  return is_over;
+}
+
+bool stack_run(code_stack *s, void (*work)(void *argument), void *argument) {
+  s->work = work;
+  s->argument = argument;
+  s->signal = 0;
+  return stack_resume(s);
+}
+
+void stack_pause(code_stack *s) {
+  tg_coroutine_leave(s->coroutine);
+}
+
+void stack_abandon(code_stack *s) {
+  siglongjmp(s->start, 1);
+}
