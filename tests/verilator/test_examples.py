@@ -7,6 +7,11 @@ import zlib
 from support import ROOT, TARO_SIM, Case
 
 NETLISTS = ROOT / "netlists"
+LOCKSTEP = [
+    *(NETLISTS / "lockstep" / name for name in ("lockstep.sv", "model.c")),
+    *(NETLISTS / "riscv" / name for name in ("soc.sv", "core.sv")),
+    *("--top", "lockstep", "--reset", "rst=1:2", "--set", "seed=seed"),
+]
 
 
 def sorted_table_crc(seed):
@@ -54,3 +59,15 @@ class Examples(Case):
         self.taro(*source, "-GBUG=1", "--lanes", 200, "--results", "fifo.json", status=1)
         verdicts = {lane["status"] for lane in self.read_json("fifo.json")["lanes"]}
         self.assertEqual(verdicts, {"pass", "fail"})
+
+    def test_the_core_agrees_with_its_model(self):
+        done = self.taro(*LOCKSTEP, "--lanes", 64, "--seed", 192)
+        crc = sorted_table_crc(192)
+        self.assertEqual(done.stdout, f"seed 0x000000c0: sorted 48 numbers, CRC 0x{crc:08x}\n")
+        self.assertIn("64 lanes: 64 pass, 0 fail, 0 limit", done.stderr)
+
+    def test_the_model_finds_the_cores_planted_bug_in_one_seed(self):
+        done = self.taro(*LOCKSTEP, "-GBUG=1", "--lanes", 256, status=1)
+        shown = (ROOT / "docs/examples.md").read_text().split("-GBUG=1\n")[1].split("```")[0]
+        self.assertIn("255 pass, 1 fail", shown)
+        self.assertIn(shown, done.stderr)
