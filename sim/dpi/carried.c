@@ -7,6 +7,7 @@ EMBED(dpi_channel_h, "sim/dpi/runtime/channel.h");
 EMBED(dpi_runtime_h, "sim/dpi/runtime/runtime.h");
 EMBED(dpi_svdpi_h, "sim/dpi/include/svdpi.h");
 EMBED(dpi_vpi_user_h, "sim/dpi/include/vpi_user.h");
+EMBED(dpi_sv_vpi_user_h, "sim/dpi/include/sv_vpi_user.h");
 EMBED(dpi_verilated_h, "sim/dpi/include/verilated.hpp");
 EMBED(dpi_arrays_c, "sim/dpi/runtime/arrays.c");
 EMBED(dpi_calls_c, "sim/dpi/runtime/calls.c");
@@ -24,6 +25,7 @@ const carried_file dpi_carried[] = {
     {"runtime/runtime.h", dpi_runtime_h, CARRIED_HEADER},
     {"include/svdpi.h", dpi_svdpi_h, CARRIED_HEADER},
     {"include/vpi_user.h", dpi_vpi_user_h, CARRIED_HEADER},
+    {"include/sv_vpi_user.h", dpi_sv_vpi_user_h, CARRIED_HEADER},
     {"include/verilated.h", dpi_verilated_h, CARRIED_HEADER},
     {"runtime/arrays.c", dpi_arrays_c, CARRIED_IN_BOTH},
     {"runtime/calls.c", dpi_calls_c, CARRIED_IN_BOTH},

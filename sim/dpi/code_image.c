@@ -6,6 +6,7 @@
 #include "sim/base/digest.h"
 #include "sim/base/file.h"
 #include "sim/base/json.h"
+#include "sim/base/text.h"
 #include "sim/dpi/carried.h"
 #include "sim/dpi/glue.h"
 
@@ -47,6 +48,8 @@ static void take_symbol(arena *a, code_image *code, const char *name, bool is_de
   code->has_main |= is_defined && strcmp(name, "main") == 0;
   code->uses_files |= strcmp(name, "runtime_path") == 0;
   code->uses_time |= strcmp(name, "runtime_tick") == 0;
+  code->uses_vpi |= starts_with(name, "vpi_");
+  code->takes_c |= strcmp(name, IMAGE_C_SYMBOL) == 0;
   code->runs_commands |= strcmp(name, "__wrap_system") == 0;
 }
 
@@ -154,6 +157,18 @@ const code_image *code_image_read(arena *a, const char *path, taro_error *error)
     error_set(error, TARO_BAD_INPUT, "%s has been stripped of the symbols that say what it does",
               path);
   return code->version && code->has_symbols ? code : NULL;
+}
+
+static bool has_suffix(const char *path, const char *suffix) {
+  return ends_with(path, strlen(path), suffix);
+}
+
+bool code_image_is_source(const char *path) {
+  return !has_suffix(path, ".o") && !has_suffix(path, ".a") && !has_suffix(path, ".so");
+}
+
+bool code_image_is_c(const code_image *code, const char *path) {
+  return code->takes_c && has_suffix(path, ".c");
 }
 
 bool code_image_fits(const code_image *code, const design *d, taro_error *error) {

@@ -8,6 +8,9 @@
 /* Holds JSON: the runtime's version, glue_interface, and the sources. */
 #define IMAGE_SECTION ".taro"
 
+/* The linker defines it for `takes_c`. */
+#define IMAGE_C_SYMBOL "runtime_takes_c"
+
 typedef struct {
   const char *path;
   const char *bytes;
@@ -15,7 +18,8 @@ typedef struct {
   const char *hash; /* of those */
   bool is_program;
   const char *hindrance; /* why lanes cannot share a process, as in "calls fork"; or NULL */
-  bool has_symbols, has_main, uses_files, uses_time, runs_commands;
+  bool has_symbols, has_main, uses_files, uses_time, uses_vpi, runs_commands;
+  bool takes_c;                    /* a .c file is C, and not C++ as in Verilator */
   uint64_t data_start, data_bytes; /* where its variables lie, from its base */
   uint64_t zeroed_start;           /* of those, the first that the file does not hold */
 
@@ -30,6 +34,10 @@ const code_image *code_image_read(arena *a, const char *path, taro_error *error)
 
 /* Fails unless it was built for this design's functions, with this runtime. */
 bool code_image_fits(const code_image *code, const design *d, taro_error *error);
+
+/* Whether a file among `files` is to be compiled, and whether as C. */
+bool code_image_is_source(const char *path);
+bool code_image_is_c(const code_image *code, const char *path);
 
 /* The text for IMAGE_SECTION, of the fields from `interface` on. */
 const char *code_image_note(arena *a, const code_image *code);

@@ -42,10 +42,9 @@ static const char constructors[] =
 typedef struct {
   arena *arena;
   const design *design;
-  const code_image *wanted;
+  code_image wanted;
   const char *scratch;
   const char *warnings;
-  bool takes_c;       /* a .c file is C, and not C++ as in Verilator */
   const char **words; /* stb_ds: of the next command */
   process *running;   /* stb_ds, from the earliest */
   const char *fault;  /* what the first command that failed has printed */
@@ -104,9 +103,9 @@ static bool write_files(compiler *c) {
     ok = write_file(c, file->path, file->text);
   return ok && write_file(c, "exports.map", exports) &&
          write_file(c, "constructors.ld", constructors) &&
-         write_file(c, arena_printf(a, "include/%s", c->wanted->header),
+         write_file(c, arena_printf(a, "include/%s", c->wanted.header),
                     glue_header(a, c->design)) &&
-         write_file(c, "glue.c", glue_source(a, c->design, code_image_note(a, c->wanted)));
+         write_file(c, "glue.c", glue_source(a, c->design, code_image_note(a, &c->wanted)));
 }
 
 static bool start_runtime(compiler *c, carried_use use) {
@@ -118,25 +117,18 @@ static bool start_runtime(compiler *c, carried_use use) {
   return start(c);
 }
 
-static bool has_suffix(const char *path, const char *suffix) {
-  return ends_with(path, strlen(path), suffix);
-}
-
-static bool is_source(const char *path) {
-  return !has_suffix(path, ".o") && !has_suffix(path, ".a") && !has_suffix(path, ".so");
-}
-
 static const char *object_of(const compiler *c, const char *const *file) {
-  return is_source(*file) ? arena_printf(c->arena, "user%td.o", file - c->wanted->files) : *file;
+  return code_image_is_source(*file) ? arena_printf(c->arena, "user%td.o", file - c->wanted.files)
+                                     : *file;
 }
 
 static bool start_sources(compiler *c) {
-  for (const char *const *file = c->wanted->files; *file && !c->fault; file++) {
-    bool is_c = c->takes_c && has_suffix(*file, ".c");
-    if (!is_source(*file))
+  for (const char *const *file = c->wanted.files; *file && !c->fault; file++) {
+    bool is_c = code_image_is_c(&c->wanted, *file);
+    if (!code_image_is_source(*file))
       continue;
     add_flags(c, is_c ? "cc " USER_FLAGS : "c++ " USER_FLAGS " -x c++");
-    add_all(c, c->wanted->compiler_words);
+    add_all(c, c->wanted.compiler_words);
     add_all(c, (const char *[]){*file, "-o", object_of(c, file), NULL});
     if (!start(c))
       return false;
@@ -162,14 +154,14 @@ static bool link_code(compiler *c, carried_use use) {
     if (file->use & use & CARRIED_IN_LIBRARY)
       add_wraps(c, file->text);
   }
-  for (const char *const *file = c->wanted->files; *file; file++)
+  for (const char *const *file = c->wanted.files; *file; file++)
     arrput(c->words, object_of(c, file));
-  for (const char *const *word = c->wanted->linker_words; *word; word++) {
+  for (const char *const *word = c->wanted.linker_words; *word; word++) {
     arrput(c->words, *word);
     if (starts_with(*word, "-L/"))
       add_all(c, (const char *[]){"-Xlinker", "-rpath", "-Xlinker", *word + 2, NULL});
   }
-  add_flags(c, "-lm -ldl");
+  add_flags(c, c->wanted.takes_c ? "-lm -ldl -Wl,--defsym=" IMAGE_C_SYMBOL "=1" : "-lm -ldl");
   return await_all(c, start(c));
 }
 
@@ -183,8 +175,8 @@ static bool explain(compiler *c) {
         strstr(c->fault, arena_printf(c->arena, "undefined reference to `%s'", f->name)))
       return error_set(c->error, TARO_BAD_INPUT, "%s:%u: no C code defines the import %s: %s",
                        f->at.file ?: "design", f->at.line, f->name,
-                       *c->wanted->files ? "in C++ it must be extern \"C\""
-                                         : "name its .c or .cpp file with the sources");
+                       *c->wanted.files ? "in C++ it must be extern \"C\""
+                                        : "name its .c or .cpp file with the sources");
   return error_set(c->error, TARO_BAD_INPUT, "the C code cannot be built:\n%s", c->fault);
 }
 
@@ -193,9 +185,9 @@ static bool make_library_in_either_language(compiler *c) {
   if (!make_library(c))
     return false;
   const char *first = c->fault;
-  for (const char *const *file = c->wanted->files; first && *file; file++)
-    c->takes_c |= has_suffix(*file, ".c");
-  if (!c->takes_c)
+  for (const char *const *file = c->wanted.files; first && *file; file++)
+    c->wanted.takes_c |= ends_with(*file, strlen(*file), ".c");
+  if (!c->wanted.takes_c)
     return true;
   c->fault = NULL;
   c->warnings = "";
@@ -239,7 +231,7 @@ static bool make(compiler *c, compiled_code *made) {
 
 bool compile_code(arena *a, const design *d, const code_image *wanted, const char *scratch,
                   compiled_code *made, taro_error *error) {
-  compiler c = {a, d, wanted, scratch, .warnings = "", .error = error};
+  compiler c = {a, d, *wanted, scratch, .warnings = "", .error = error};
   *made = (compiled_code){0};
   bool ok = await_all(&c, make(&c, made));
   for (const char *const *file = wanted->files; ok && *file; file++)

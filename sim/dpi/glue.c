@@ -97,6 +97,8 @@ const char *glue_header(arena *a, const design *d) {
     if (!is_first(d, f))
       continue;
     dpi_signature s = signature_of(&w, f);
+    if (f->scope != NO_INDEX && s.result.type == DPI_TASK)
+      s.result.type = DPI_VOID; /* as Verilator declares it */
     put_prototype(&w, &s, f->name);
     say(&w, ";\n");
   }

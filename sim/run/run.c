@@ -14,6 +14,7 @@
 #include "sim/replay/waves.h"
 #include "sim/run/advice.h"
 #include "sim/run/backends.h"
+#include "sim/run/call_advice.h"
 #include "sim/run/inputs.h"
 
 typedef struct {
@@ -106,7 +107,8 @@ static bool simulate(runner *r, taro_error *error) {
   summary->simulate_seconds = finished - first.started;
   if (ok) {
     summary->bound = shape_find_bound(&first, summary);
-    summary->advice = lane_output_advise(&r->sim->arena, &r->output, &first);
+    summary->advice = call_advice_give(&r->sim->arena, &first, summary)
+                          ?: lane_output_advise(&r->sim->arena, &r->output, &first);
     advice_give(&r->sim->arena, &first, &first.target->backend->tally, summary);
   }
   data_files_note(&r->sim->files);

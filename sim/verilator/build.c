@@ -18,6 +18,8 @@
 #include "sim/verilator/builder.h"
 
 EMBED(harness_source, "sim/verilator/harness/harness.cpp");
+EMBED(harness_alone, "sim/verilator/harness/alone.h");
+EMBED(harness_opening, "sim/verilator/harness/files.h");
 EMBED(harness_dut, "sim/verilator/harness/dut.h");
 EMBED(harness_lane, "sim/verilator/harness/lane.h");
 EMBED(harness_peak, "sim/verilator/harness/peak.h");
@@ -32,6 +34,8 @@ EMBED(harness_test, "sim/verilator/harness/test.h");
 static const struct {
   const char *path, *text;
 } harness_files[] = {{HARNESS_PATH, harness_source},
+                     {"sim/verilator/harness/alone.h", harness_alone},
+                     {"sim/verilator/harness/files.h", harness_opening},
                      {"sim/verilator/harness/dut.h", harness_dut},
                      {"sim/verilator/harness/lane.h", harness_lane},
                      {"sim/verilator/harness/peak.h", harness_peak},
@@ -225,12 +229,14 @@ static bool compile_units(const builder *b) {
 
 static const char *link_model(const builder *b) {
   const char *executable = builder_path(b, "model");
-  const char **argv =
-      start_command(b, optimise_flags(b->recipe->kind),
-                    "-s -no-pie -pthread -static-libstdc++ -static-libgcc -Wl,--wrap=fopen -o");
+  const char **argv = start_command(b, optimise_flags(b->recipe->kind),
+                                    "-s -no-pie -pthread -static-libstdc++ -static-libgcc "
+                                    "-Wl,--wrap=fopen,--wrap=fopen64 -o");
   arrput(argv, executable);
   array_each (object, b->objects)
     arrput(argv, *object);
+  array_each (word, b->user_words)
+    arrput(argv, *word);
   if (builder_run(b, argv, NULL, TARO_MACHINE))
     return executable;
   /* A cached object may be damaged, and must not spoil the next attempt too. */
@@ -243,9 +249,11 @@ const char *build_model(arena *a, const model_recipe *recipe, const char *scratc
                         departure **departures, taro_error *error) {
   /* Verilator runs in the design's folder. */
   builder b = {a, recipe, file_resolve(a, scratch), departures, .error = error};
-  bool ok = verilate(&b) && add_shared_units(&b) && add_model_units(&b) && compile_units(&b);
+  bool ok = verilate(&b) && add_shared_units(&b) && add_model_units(&b) && compile_units(&b) &&
+            user_code_compile(&b);
   const char *executable = ok ? link_model(&b) : NULL;
   arrfree(b.units);
   arrfree(b.objects);
+  arrfree(b.user_words);
   return executable;
 }

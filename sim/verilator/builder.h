@@ -15,6 +15,7 @@ typedef struct {
   bool timed;
   struct unit *units; /* to compile */
   const char **objects;
+  const char **user_words; /* for the linker: the objects and flags of the user's code */
 } builder;
 
 /* `argv`, which may be NULL, and then our own flags, none of which holds a space. */
@@ -31,6 +32,9 @@ bool builder_write(const builder *b, const char *name, const char *text);
 /* Checks that the sources are those that were imported, and leaves the class Vmodel in the scratch
  * folder. Sets b->include, and adds to the departures. */
 bool verilate(builder *b);
+
+/* Compiles the recipe's C code, if it has any, and sets b->user_words. */
+bool user_code_compile(builder *b);
 
 /* The flags that decide what the model does, and how fast. */
 const char *verilate_flags(model_kind kind);

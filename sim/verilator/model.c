@@ -35,8 +35,8 @@ static void split_counted(arena *a, const char *name, model_recipe *recipe) {
 
 bool model_recipe_of(arena *a, const taro_sim *sim, model_kind kind, model_recipe *recipe,
                      taro_error *error) {
-  *recipe =
-      (model_recipe){sim->bound.design, kind, .tested = kind != MODEL_BENCH && orders_needed(sim)};
+  *recipe = (model_recipe){sim->bound.design, kind, .code = sim->bound.host.code,
+                           .tested = kind != MODEL_BENCH && orders_needed(sim)};
   bool sets_values = sim->bound.init != INIT_ZERO;
   array_each (t, sim->bound.tests)
     sets_values |= t->loads != NULL;
@@ -53,8 +53,10 @@ bool model_recipe_of(arena *a, const taro_sim *sim, model_kind kind, model_recip
 }
 
 /* The netlist itself is left out: a model must not depend on what it is to check. */
-static const char *design_identity(arena *a, const design *d) {
+static const char *design_identity(arena *a, const model_recipe *recipe) {
+  const design *d = recipe->design;
   digest sum = {0};
+  digest_add(&sum, recipe->code ? recipe->code->hash : "");
   array_each (argument, d->verilator_arguments)
     digest_add(&sum, *argument);
   array_each (source, d->sources)
@@ -85,7 +87,7 @@ static void expect_label(arena *a, const model_recipe *recipe, label_field field
     fields[0] =
         (label_field){"command", "signals", "without --signals, or by another version of taro-sim"};
   fields[1] = (label_field){"harness", version, "by another version of taro-sim"};
-  fields[2] = (label_field){"design", design_identity(a, recipe->design),
+  fields[2] = (label_field){"design", design_identity(a, recipe),
                             "for another design, or from other sources or source options"};
   fields[3] =
       (label_field){"counted", arena_printf(a, "%s%s", counted, recipe->tested ? " tested" : ""),

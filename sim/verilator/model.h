@@ -4,6 +4,7 @@
 
 #include "sim/base/arena.h"
 #include "sim/base/error.h"
+#include "sim/dpi/code_image.h"
 #include "sim/netlist/file/design.h"
 #include "taro/sim.h"
 
@@ -20,6 +21,7 @@ typedef struct {
   bool traced; /* it can write a VCD of every signal */
   /* The internal signal whose rises count the cycles, or NULL. */
   const char *counted_scope, *counted_name;
+  const code_image *code; /* names the user's C files and flags; or NULL */
 } model_recipe;
 
 /* A place in the sources at which the model may depart from what taro-sim does. */

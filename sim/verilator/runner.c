@@ -23,7 +23,10 @@ bool runner_check(const taro_sim *sim, taro_error *error) {
       return error_set(error, TARO_BAD_INPUT,
                        "Verilator's model cannot follow the testbench that drives %s",
                        n->inputs[i].name);
-  return true;
+  return !sim->bound.host.runs_commands ||
+         error_set(error, TARO_BAD_INPUT,
+                   "Verilator's model would repeat the design's $system or system() commands, "
+                   "outside the lanes' folders");
 }
 
 static void put_number(runner *r, uint64_t number) {
@@ -38,10 +41,15 @@ static void put_command(runner *r, const char *name) {
   fprintf(r->commands, "\n%s", name);
 }
 
-static void put_file(runner *r, const char *name, const char *text) {
+static void put_bytes(runner *r, const char *name, const char *bytes, size_t size) {
   put_command(r, "file");
   put_text(r, name);
-  put_text(r, text);
+  fprintf(r->commands, " %zx ", size);
+  fwrite(bytes, 1, size, r->commands);
+}
+
+static void put_file(runner *r, const char *name, const char *text) {
+  put_bytes(r, name, text, strlen(text));
 }
 
 static void put_input(runner *r, const input_port *input, const drive *d) {
@@ -99,22 +107,12 @@ static bool open_commands(runner *r, const runner_source *source, const test *t,
   return true;
 }
 
-bool runner_begin(runner *r, const runner_source *source, taro_error *error) {
-  const bound_design *bound = &source->sim->bound;
-  if (!open_commands(r, source, bound->tests, error))
-    return false;
-  put_binding(r, &bound->binding, bound->binding.drives);
-  array_each (file, source->sim->files.used)
-    put_file(r, file->name, file->text);
-  return true;
-}
-
 /* The model finds any other file by itself. */
 static void put_replaced_file(runner *r, const char *name) {
   const data_file *file =
       data_files_read(r->source->sim->compiled.prepared.files, r->test, name, false);
   if (file->text)
-    put_file(r, name, file->text);
+    put_bytes(r, name, file->text, file->size);
 }
 
 bool runner_begin_test(runner *r, const runner_source *source, const test *t, taro_error *error) {
@@ -130,6 +128,18 @@ bool runner_begin_test(runner *r, const runner_source *source, const test *t, ta
     put_command(r, "data-folder");
     put_text(r, t->folder);
   }
+  if (bound->host.reads_back || bound->host.code)
+    put_command(r, "reads-back");
+  if (bound->host.code)
+    put_command(r, "has-code");
+  return true;
+}
+
+bool runner_begin(runner *r, const runner_source *source, taro_error *error) {
+  if (!runner_begin_test(r, source, source->sim->bound.tests, error))
+    return false;
+  for (size_t i = 0; i < arrlenu(source->sim->files.used); i++)
+    put_replaced_file(r, source->sim->files.used[i].name);
   return true;
 }
 

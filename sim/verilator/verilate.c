@@ -89,6 +89,7 @@ static bool write_model(const builder *b, const char *verilator, const char **wo
   argv = builder_words(b, argv, verilate_flags(b->recipe->kind));
   argv = builder_words(b, argv, b->recipe->tested ? "--public-flat-rw" : "");
   argv = builder_words(b, argv, b->recipe->traced ? TRACE_FLAGS : "");
+  argv = builder_words(b, argv, b->recipe->code && b->recipe->code->uses_vpi ? "--vpi" : "");
   argv = builder_words(b, argv, "--cc --prefix Vmodel --Mdir");
   arrput(argv, b->scratch);
   return builder_run(b, argv, b->recipe->design->folder, TARO_BAD_INPUT);

@@ -25,6 +25,13 @@ typedef struct t_vpi_vlog_info {
   PLI_BYTE8 *product, *version;
 } s_vpi_vlog_info, *p_vpi_vlog_info;
 
+typedef struct t_vpi_error_info {
+  PLI_INT32 state, level;
+  PLI_BYTE8 *message, *product, *code, *file;
+  PLI_INT32 line;
+} s_vpi_error_info, *p_vpi_error_info;
+
+PLI_INT32 vpi_chk_error(p_vpi_error_info info);
 PLI_INT32 vpi_get_vlog_info(p_vpi_vlog_info info);
 PLI_INT32 vpi_printf(const PLI_BYTE8 *format, ...);
 PLI_INT32 vpi_vprintf(const PLI_BYTE8 *format, va_list arguments);

@@ -190,16 +190,31 @@ void runtime_call(const code_call *call) {
     free(far);
 }
 
+/* That of the present scope, else of the nearest around it, else the only one of its name. */
 static const function *find_export(uint32_t first) {
   const function *all = runtime_design.functions, *named = &all[first];
   if (!runtime.call || runtime.call->scope == CODE_NO_SCOPE)
     runtime_fail("the export %s is called outside an import that is declared `context`",
                  named->name);
-  for (const function *f = named; f < all + runtime_design.function_count; f++)
-    if (f->scope == runtime.scope && f->scope != CODE_NO_SCOPE && strcmp(f->name, named->name) == 0)
+  const char *present = svGetNameFromScope(svGetScope());
+  const function *around = NULL;
+  size_t count = 0, longest = 0;
+  for (const function *f = named; f < all + runtime_design.function_count; f++) {
+    if (f->scope == CODE_NO_SCOPE || strcmp(f->name, named->name) != 0)
+      continue;
+    if (f->scope == runtime.scope)
       return f;
-  runtime_fail("%s does not export %s", svGetNameFromScope(svGetScope()) ?: "a null scope",
-               named->name);
+    size_t length = strlen(runtime_design.scopes[f->scope]);
+    count++;
+    if (present && length > longest &&
+        strncmp(present, runtime_design.scopes[f->scope], length) == 0 && present[length] == '.') {
+      around = f;
+      longest = length;
+    }
+  }
+  if (!around && count != 1)
+    runtime_fail("%s does not export %s", present ?: "a null scope", named->name);
+  return around ?: named;
 }
 
 /* The strings that an export gives last until its next call. */

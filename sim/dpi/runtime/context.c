@@ -143,6 +143,12 @@ PLI_INT32 vpi_printf(const PLI_BYTE8 *format, ...) {
   return count;
 }
 
+/* None of the functions here can fail. */
+PLI_INT32 vpi_chk_error(p_vpi_error_info info) {
+  (void)info;
+  return 0;
+}
+
 PLI_INT32 vpi_flush(void) {
   return 0;
 }

@@ -57,10 +57,19 @@ static uint32_t find_or_add(lowering *l, dpi_function function) {
   return array_count(d->dpi_functions) - 1;
 }
 
+/* Verilator spells the second of two underscores by its code. */
+static const char *name_in_c(arena *a, const char *spelled) {
+  char *name = arena_strdup(a, spelled);
+  for (char *at = name; (at = strstr(at, "___05F")); at += 2)
+    memmove(at + 2, at + 6, strlen(at + 6) + 1);
+  return name;
+}
+
 uint32_t dpi_declare(lowering *l, const ast *function, uint32_t instance, const ast *at) {
   arena scratch = {0};
-  const char *name = ast_text(function, FIELD_cname), *fault = NULL;
-  bool is_task = strstr(l->tree->dpi_tasks ?: "", arena_printf(&scratch, " %s ", name));
+  const char *spelled = ast_text(function, FIELD_cname), *fault = NULL;
+  const char *name = name_in_c(&scratch, spelled);
+  bool is_task = strstr(l->tree->dpi_tasks ?: "", arena_printf(&scratch, " %s ", spelled));
   dpi_signature signature = {{.type = is_task ? DPI_TASK : DPI_VOID},
                              arena_new(&scratch, dpi_argument, ast_count(function, LIST_argsp) + 1),
                              0};

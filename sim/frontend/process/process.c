@@ -216,6 +216,20 @@ static void lower_run_time(lowering *l, ast **by_kind[PROCESS_KINDS]) {
     arrput(l->draft->writes, *write);
 }
 
+/* An initializer may read a constant wire, but does not outlast one that drives its variable. */
+static void lower_initializers(lowering *l, ast **by_kind[PROCESS_KINDS]) {
+  bool *initialized = arena_new(&l->arena, bool, array_count(l->variables) + 1);
+  array_each (p, by_kind[PROCESS_CONSTANT])
+    lower_initial(l, *p, true);
+  array_each (p, by_kind[PROCESS_STATIC]) {
+    lower_initial(l, *p, true);
+    uses_collect(l, *p, initialized, USE_WRITTEN);
+  }
+  array_each (p, by_kind[PROCESS_CONSTANT])
+    if (uses_any(l, *p, initialized, USE_WRITTEN))
+      lower_initial(l, *p, true);
+}
+
 void process_lower_all(lowering *l, ast **processes) {
   ast **by_kind[PROCESS_KINDS] = {0};
   classify_processes(l, processes, by_kind);
@@ -224,9 +238,9 @@ void process_lower_all(lowering *l, ast **processes) {
   signals_add_inputs(l);
   dpi_call_start(l);
   set_declared_values(l);
-  for (process_kind kind = PROCESS_CONSTANT; kind <= PROCESS_INITIAL; kind++)
-    array_each (p, by_kind[kind])
-      lower_initial(l, *p, kind != PROCESS_INITIAL);
+  lower_initializers(l, by_kind);
+  array_each (p, by_kind[PROCESS_INITIAL])
+    lower_initial(l, *p, false);
   lower_run_time(l, by_kind);
   l->in_final = true;
   array_each (p, by_kind[PROCESS_FINAL]) {

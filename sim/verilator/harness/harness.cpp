@@ -14,11 +14,14 @@
 #include <sys/stat.h>
 
 #include <chrono>
+#include <ext/stdio_sync_filebuf.h>
 #include <fstream>
+#include <iostream>
 #include <sstream>
 #include <utility>
 
-#include "sim/verilator/harness/lane.h"
+#include "sim/verilator/harness/alone.h"
+#include "sim/verilator/harness/files.h"
 #include "sim/verilator/harness/peak.h"
 
 using namespace harness;
@@ -27,48 +30,85 @@ namespace {
 
 using Timer = std::chrono::steady_clock;
 
+/* It is shared with each lane's process. */
+struct Measurement {
+  uint64_t cycles, peak_bytes;
+  std::chrono::nanoseconds spent;
+  Timer::time_point deadline;
+  bool has_begun;
+};
+
+void measure_lane(Lane &lane, uint64_t limit, uint64_t skip, std::chrono::nanoseconds duration,
+                  Measurement &m) {
+  constexpr uint64_t STRIDE = 1024; /* cycles between looks at the time */
+  auto start = Timer::now();
+  uint64_t skipped = 0;
+  const auto work = [&] {
+    lane.run(std::max<uint64_t>(skip, 1));
+    if (!lane.runs_on(limit))
+      return;
+    start = Timer::now();
+    skipped = lane.cycles;
+    if (skip && !std::exchange(m.has_begun, true))
+      m.deadline = start + duration;
+    do
+      lane.run(std::min(limit, lane.cycles + STRIDE));
+    while (lane.runs_on(limit) && Timer::now() < m.deadline);
+  };
+  run_alone(lane, work, [&] {
+    const bool counts = skipped || !skip;
+    m.spent += counts ? Timer::now() - start : Timer::duration{0};
+    m.cycles += counts ? lane.cycles - skipped : 0;
+    if (lane.setup.has_code)
+      m.peak_bytes = std::max<uint64_t>(m.peak_bytes, peak_bytes());
+  });
+}
+
 /* Runs lanes for about that long. Making a model and its first `skip` cycles are not timed. Nor is
  * the first cycle, which holds the time-zero code, unless a lane has no other. */
 void measure(const Setup &setup, uint64_t seed, uint64_t limit, uint64_t skip,
              std::chrono::nanoseconds duration) {
-  constexpr uint64_t STRIDE = 1024; /* cycles between looks at the time */
-  uint64_t cycles = 0;
-  std::chrono::nanoseconds spent{0};
-  auto deadline = Timer::now() + duration;
-  bool first = true;
+  void *room =
+      mmap(nullptr, sizeof(Measurement), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  if (room == MAP_FAILED)
+    throw std::bad_alloc{};
+  Measurement &m = *new (room) Measurement{0, 0, {}, Timer::now() + duration, false};
   do {
     Lane lane{setup, seed++};
-    const auto start = Timer::now();
-    lane.run(std::max<uint64_t>(skip, 1));
-    const auto booted = Timer::now();
-    const uint64_t skipped = lane.cycles;
-    if (!lane.runs_on(limit)) {
-      spent += skip ? Timer::duration{0} : booted - start;
-      cycles += skip ? 0 : skipped;
-      continue;
-    }
-    if (skip && std::exchange(first, false))
-      deadline = booted + duration;
-    do
-      lane.run(std::min(limit, lane.cycles + STRIDE));
-    while (lane.runs_on(limit) && Timer::now() < deadline);
-    spent += Timer::now() - booted;
-    cycles += lane.cycles - skipped;
-  } while (Timer::now() < deadline);
-  std::fprintf(setup.answers, "rate %" PRIx64 " %" PRIx64 " %" PRIx64 "\n", cycles,
-               static_cast<uint64_t>(spent.count()), peak_bytes());
+    measure_lane(lane, limit, skip, duration, m);
+  } while (Timer::now() < m.deadline);
+  std::fprintf(setup.answers, "rate %" PRIx64 " %" PRIx64 " %" PRIx64 "\n", m.cycles,
+               static_cast<uint64_t>(m.spent.count()),
+               std::max<uint64_t>(m.peak_bytes, peak_bytes()));
+  munmap(room, sizeof m);
+}
+
+void run_whole(Lane &lane, uint64_t limit, const std::function<void()> &last) {
+  const auto work = [&] {
+    lane.run(limit);
+    lane.run_final();
+  };
+  run_alone(lane, work, last);
+}
+
+void print_to(FILE *stream) {
+  stdout = stderr = stream;
+  auto *buffer = new __gnu_cxx::stdio_sync_filebuf<char>{stream};
+  for (std::ostream *standard : {&std::cout, &std::cerr, &std::clog})
+    standard->rdbuf(buffer);
 }
 
 /* The text goes through a buffer to a log, as when a user redirects a model's output. */
 void run_job(const Setup &setup, uint64_t seed, uint64_t limit) {
   mkdir(setup.job_folder.c_str(), 0777);
-  stdout = stderr = std::fopen((setup.job_folder + ".log").c_str(), "w");
-  if (!stdout)
+  FILE *log = std::fopen((setup.job_folder + ".log").c_str(), "w");
+  if (!log)
     throw std::runtime_error{"it cannot write " + setup.job_folder + ".log"};
+  print_to(log);
   Lane lane{setup, seed};
-  lane.run(limit);
-  lane.run_final();
-  std::fprintf(setup.answers, "rate %" PRIx64 " 0 %" PRIx64 "\n", lane.cycles, peak_bytes());
+  run_whole(lane, limit, [&] {
+    std::fprintf(setup.answers, "rate %" PRIx64 " 0 %" PRIx64 "\n", lane.cycles, peak_bytes());
+  });
 }
 
 uint64_t read_number(std::istream &in) {
@@ -123,12 +163,12 @@ void obey(Setup &setup, const std::string &command, std::istream &in) {
     setup.trace = true;
   } else if (command == "lane" || command == "departures") {
     Lane lane{setup, read_number(in)};
-    lane.run(read_number(in));
-    lane.run_final();
-    if (command == "lane")
-      lane.report();
-    else
-      list_departures(setup, lane);
+    run_whole(lane, read_number(in),
+              [&] { command == "lane" ? lane.report() : list_departures(setup, lane); });
+  } else if (command == "reads-back") {
+    setup.reads_back = true;
+  } else if (command == "has-code") {
+    setup.has_code = true;
   } else if (command == "data-folder") {
     setup.data_folder = read_text(in);
   } else if (command == "job") {
@@ -146,8 +186,10 @@ void obey(Setup &setup, const std::string &command, std::istream &in) {
 
 /* Whatever the design writes to standard output or error becomes the lane's text, a write at a
  * time. */
-ssize_t take_text(void *, const char *text, size_t size) {
-  if (Lane::current && !Lane::current->postponed.take(text, size))
+ssize_t take_text(void *setup, const char *text, size_t size) {
+  if (!Lane::current)
+    static_cast<Setup *>(setup)->first_words.append(text, size);
+  else if (!Lane::current->postponed.take(text, size))
     Lane::current->print(text, size);
   return static_cast<ssize_t>(size);
 }
@@ -160,28 +202,28 @@ ssize_t take_departures(void *, const char *text, size_t size) {
   return static_cast<ssize_t>(size);
 }
 
+Setup *the_setup;
+
+/* It precedes the constructors of the user's code, and so end_child follows the destructors. */
+__attribute__((constructor(101))) void take_streams() {
+  const std::ios_base::Init streams;
+  the_setup = new Setup;
+  the_setup->answers = stdout;
+  print_to(open_stream(the_setup, take_text));
+  stdin = open_stream(nullptr, take_departures);
+  on_exit(end_child, nullptr);
+}
+
 } // namespace
 
-/* The linker sends every fopen here. The design reads the text that taro-sim's run read, and what
- * it writes is dropped, except in a job. */
-extern "C" FILE *__real_fopen(const char *path, const char *mode);
+/* The linker sends every fopen here. */
 extern "C" FILE *__wrap_fopen(const char *path, const char *mode) {
-  if (!Lane::current)
-    return __real_fopen(path, mode);
-  const Setup &setup = Lane::current->setup;
-  if (mode[0] != 'r') {
-    std::string name{path};
-    std::replace(name.begin(), name.end(), '/', '_');
-    name = setup.job_folder.empty() ? "/dev/null" : setup.job_folder + "/" + name;
-    return __real_fopen(name.c_str(), mode);
-  }
-  const auto file = setup.files.find(path);
-  if (file != setup.files.end())
-    return fmemopen(const_cast<char *>(file->second.data()), file->second.size(), "r");
-  FILE *own = setup.data_folder.empty() || *path == '/'
-                  ? nullptr
-                  : __real_fopen((setup.data_folder + "/" + path).c_str(), mode);
-  return own ? own : __real_fopen(path, mode);
+  return Lane::current ? open_file(*Lane::current, path, mode, false) : __real_fopen(path, mode);
+}
+
+/* C++ streams call this one. */
+extern "C" FILE *__wrap_fopen64(const char *path, const char *mode) {
+  return Lane::current ? open_file(*Lane::current, path, mode, true) : __real_fopen(path, mode);
 }
 
 uint32_t taro_draw(uint32_t site) {
@@ -242,10 +284,7 @@ void vl_fatal(const char *, int, const char *, const char *) {
 void vl_warn(const char *, int, const char *, const char *) {}
 
 int main(int argc, char **argv) {
-  Setup setup;
-  setup.answers = stdout;
-  stdout = stderr = open_stream(nullptr, take_text);
-  stdin = open_stream(nullptr, take_departures);
+  Setup &setup = *the_setup;
   try {
     std::ifstream in{argc == 2 ? argv[1] : "", std::ios::binary};
     if (!in)

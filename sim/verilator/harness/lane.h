@@ -2,6 +2,8 @@
 #ifndef TARO_VERILATOR_HARNESS_LANE_H
 #define TARO_VERILATOR_HARNESS_LANE_H
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <cinttypes>
 #include <cstdio>
@@ -41,6 +43,9 @@ struct Setup {
   std::map<std::string, std::string> files;
   std::string data_folder; /* where a file to read is looked for first, unless this is empty */
   std::string job_folder;  /* where written files go; they are dropped if this is empty */
+  bool reads_back = false; /* so written files are kept while their lane lasts */
+  bool has_code = false;   /* the user's, in C */
+  std::string first_words; /* that its constructors have printed */
   bool trace = false;
   FILE *answers = nullptr;
 };
@@ -83,6 +88,8 @@ public:
       dut->inputs[index].store(0, !setup.inputs[index].numbers[0]);
   }
   ~Lane() {
+    for (const int descriptor : descriptors)
+      close(descriptor);
     current = nullptr;
   }
 
@@ -114,6 +121,7 @@ public:
 
   void run_final() {
     stopped = false;
+    is_final = true;
     try {
       if (verdict != FAIL)
         dut->final();
@@ -145,6 +153,17 @@ public:
     verdict = FAIL;
   }
 
+  /* The process ends. Unless the lane is through, C code has done that within a time step. */
+  void interrupt(bool passes) {
+    if (!passes)
+      fail();
+    if (is_through)
+      return;
+    finish();
+    if (!is_final && is_cycle_over())
+      end_cycle();
+  }
+
   /* $error and $fatal write their message and then stop. A failure's message is not text. */
   void stop(const char *file, int line) {
     if (stopped)
@@ -174,6 +193,9 @@ public:
   uint64_t cycles = 0;
   bool stop_passes = false;
   bool stopped = false; /* a $stop has passed it, and the rest of that time step prints nothing */
+  bool is_through = false;
+  std::map<std::string, std::string> written; /* where each of its own files lies */
+  std::vector<int> descriptors;               /* of those that are in memory */
   Postponed postponed;
   std::set<uint32_t> departures; /* the numbers of those that have happened */
 
@@ -243,14 +265,18 @@ private:
     return true;
   }
 
+  bool is_cycle_over() const {
+    return setup.cycle == Setup::BY_POINT || (!was_high && main_level());
+  }
+
   void point() {
-    const bool was_high = setup.cycle != Setup::BY_POINT && (started || !counted) && main_level();
+    was_high = setup.cycle != Setup::BY_POINT && (started || !counted) && main_level();
     idle = started && !advance();
     if (idle)
       return;
     started = true;
     dut->eval();
-    if (setup.cycle == Setup::BY_POINT || (!was_high && main_level()))
+    if (is_cycle_over())
       end_cycle();
   }
 
@@ -270,6 +296,7 @@ private:
       clock.next += length;
       dut->eval();
     };
+    was_high = false;
     while (verdict == LIMIT && cycles < limit) {
       drive_cycle();
       edge(false, clock.low);
@@ -322,9 +349,10 @@ private:
   std::vector<size_t> clock_inputs, random_inputs, reset_inputs;
   uint64_t last_reset = 0; /* the cycle in which the last reset is released */
   const uint8_t *counted = nullptr;
-  bool started = false;
-  bool idle = false;   /* there is no further time step */
-  uint64_t driven = 0; /* the cycle whose inputs the model has */
+  bool started = false, is_final = false;
+  bool was_high = false; /* the main clock, before this time step */
+  bool idle = false;     /* there is no further time step */
+  uint64_t driven = 0;   /* the cycle whose inputs the model has */
   uint32_t signature[2] = {0, 0};
   uint64_t text_hash = SIGNATURE_NO_TEXT;
   std::string last_text;              /* the last write, which may yet turn out to be a message */

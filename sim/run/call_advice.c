@@ -1,0 +1,44 @@
+#include "sim/run/call_advice.h"
+
+#include <stdlib.h>
+
+/* A lane that asks so often waits about as long as it runs. */
+#define FREQUENT_REQUESTS 0.01
+
+/* The name of the function that an effect calls on the host, or NULL. */
+static const char *callee_of(const bound_design *bound, size_t index) {
+  const call_signature *call = &bound->host.calls[index];
+  const dpi_function *functions = bound->design->dpi_functions;
+  if (!effect_calls_host(bound->printers[index].effect.kind) || call->kind == CALL_START)
+    return NULL;
+  return call->kind == CALL_IMPORT   ? functions[strtoul(call->text, NULL, 10)].name
+         : call->kind == CALL_RETURN ? "an export"
+                                     : call_name(call->kind);
+}
+
+const char *call_advice_give(arena *a, const lane_run *run, const taro_summary *summary) {
+  const bound_design *bound = run->prepared->bound;
+  const uint64_t *counts = run->record_counts;
+  double share =
+      summary->phase_seconds[TARO_PHASE_OUTPUT] / summary->batches / summary->simulate_seconds;
+  size_t busiest = SIZE_MAX, count = arrlenu(bound->printers);
+  for (size_t i = 0; i < count; i++)
+    if ((share > 0.5 || bound->printers[i].effect.kind == EFFECT_REQUEST) &&
+        counts[i] > (busiest == SIZE_MAX ? 0 : counts[busiest]))
+      busiest = i;
+  const char *name = busiest == SIZE_MAX ? NULL : callee_of(bound, busiest);
+  if (!name)
+    return NULL;
+  uint64_t calls = 0;
+  for (size_t i = 0; i < count; i++)
+    calls += strcmp(callee_of(bound, i) ?: "", name) == 0 ? counts[i] : 0;
+  const effect *e = &bound->printers[busiest].effect;
+  double rate = (double)calls / (double)(summary->lane_cycles ?: 1);
+  if (share <= 0.5 && rate < FREQUENT_REQUESTS)
+    return NULL;
+  return arena_printf(a, "%s:%u: %s bounds the run, with %.2g calls for each cycle; %s",
+                      e->at.file ?: "design", e->at.line, name, rate,
+                      e->kind == EFFECT_REQUEST
+                          ? "a lane waits for each, so let one call bring more"
+                          : "call it less often, or give it less to do");
+}
