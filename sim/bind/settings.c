@@ -53,6 +53,7 @@ static void read_stimulus(run_settings *s) {
   for (init_kind init = INIT_ZERO; init <= INIT_RANDOM; init++)
     s->init = has_text(s, OPTION_INIT, settings_init_name(init)) ? init : s->init;
   s->host_code = text(s, OPTION_HOST_CODE);
+  s->allows_system = find(s, OPTION_ALLOW_SYSTEM);
   s->testbench = text(s, OPTION_TESTBENCH);
   s->testbench_argument = text(s, OPTION_TESTBENCH_ARG);
   s->recording = text(s, OPTION_STIMULUS);

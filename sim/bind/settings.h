@@ -26,6 +26,7 @@ typedef struct {
   init_kind init;
   bool has_zero_x; /* see verilator_plusarg_read */
   const char *host_code;
+  bool allows_system;
   const char *testbench, *testbench_argument;
   const char *recording, *recording_scope;
   bool checks_recording, data_follows_clock;
@@ -51,6 +52,7 @@ typedef struct {
   const char *results, *junit, *coverage, *cover_set, *out, *timeline;
   bool names_reports; /* any of those but the timeline */
   bool keeps_only_failed;
+  bool drops_files; /* no option sets it: the run repeats one that has written them */
   const setting *vcd, *fst, *wave_seeds;
   const setting *wave_option; /* any that needs waves or --show */
   setting *shown, *wave_scopes;

@@ -88,7 +88,7 @@ static void print_schedule(const invocation *call, const taro_sim_facts *facts,
       [TARO_PHASE_STIMULUS] = "the host makes inputs more slowly than the kernel takes them",
       [TARO_PHASE_TRANSFER] = "drive and check fewer ports from the host",
       [TARO_PHASE_CHECKING] = "the testbench's checks or the final blocks take the most time",
-      [TARO_PHASE_OUTPUT] = "print less, or take fewer waves",
+      [TARO_PHASE_OUTPUT] = "print less, call the host less, or take fewer waves",
   };
   const char *tip = summary->simulate_seconds >= ADVICE_SECONDS ? advice[summary->bound] : NULL;
   if (!call->values[VERBOSE] && !tip)

@@ -50,7 +50,7 @@ static void take_symbol(arena *a, code_image *code, const char *name, bool is_de
   code->uses_time |= strcmp(name, "runtime_tick") == 0;
   code->uses_vpi |= starts_with(name, "vpi_");
   code->takes_c |= strcmp(name, IMAGE_C_SYMBOL) == 0;
-  code->runs_commands |= strcmp(name, "__wrap_system") == 0;
+  code->runs_commands |= strcmp(name, IMAGE_COMMAND_SYMBOL) == 0;
 }
 
 static const char **take_words(arena *a, const cJSON *list) {

@@ -8,8 +8,9 @@
 /* Holds JSON: the runtime's version, glue_interface, and the sources. */
 #define IMAGE_SECTION ".taro"
 
-/* The linker defines it for `takes_c`. */
+/* The linker defines these for `takes_c` and `runs_commands`. */
 #define IMAGE_C_SYMBOL "runtime_takes_c"
+#define IMAGE_COMMAND_SYMBOL "__wrap_system"
 
 typedef struct {
   const char *path;

@@ -161,7 +161,11 @@ static bool link_code(compiler *c, carried_use use) {
     if (starts_with(*word, "-L/"))
       add_all(c, (const char *[]){"-Xlinker", "-rpath", "-Xlinker", *word + 2, NULL});
   }
-  add_flags(c, c->wanted.takes_c ? "-lm -ldl -Wl,--defsym=" IMAGE_C_SYMBOL "=1" : "-lm -ldl");
+  if (c->wanted.takes_c)
+    add_flags(c, "-Wl,--defsym=" IMAGE_C_SYMBOL "=1");
+  if (c->wanted.runs_commands)
+    add_flags(c, "-Wl,--defsym=" IMAGE_COMMAND_SYMBOL "=1");
+  add_flags(c, "-lm -ldl");
   return await_all(c, start(c));
 }
 
@@ -224,6 +228,7 @@ static bool make(compiler *c, compiled_code *made) {
                      "drive the design from Verilog, with options or with --testbench");
   if (!made->image->hindrance)
     return true;
+  c->wanted.runs_commands = made->image->runs_commands;
   if (!await_all(c, start_runtime(c, CARRIED_IN_PROCESS)) || !link_code(c, CARRIED_IN_PROCESS))
     return false;
   return c->fault ? explain(c) : (made->image = code_image_read(c->arena, path, c->error)) != NULL;

@@ -62,7 +62,7 @@ static dpi_signature signature_of(const writer *w, const dpi_function *f) {
 }
 
 static bool is_by_value(const dpi_argument *x) {
-  return !x->is_output && !x->rank && x->type < DPI_BITS;
+  return !x->is_output && !x->rank && !x->is_open && x->type < DPI_BITS;
 }
 
 static const char *type_of(const writer *w, const dpi_argument *x) {
@@ -123,7 +123,7 @@ static void put_parameter(writer *w, const dpi_argument *x) {
       x->is_output, x->is_open, x->type == DPI_LOGIC || x->type == DPI_LOGICS, x->rank);
   for (uint32_t i = 0; i < x->rank; i++)
     say(w, "{%d, %d}, ", x->ranges[i].left, x->ranges[i].right);
-  say(w, "{0}}},\n");
+  say(w, "{%d, %d}}},\n", x->packed.left, x->packed.right);
 }
 
 /* Each function goes by a label, since a header here may declare its name in another way. */

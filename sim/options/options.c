@@ -79,6 +79,8 @@ static const option_rule rules[OPTION_COUNT] = {
                               .most = SEED_LIMIT},
     [OPTION_HOST_CODE] = {{"host-code", "FILE.so", "the C code for DPI, as import has built it",
                            TESTS}},
+    [OPTION_ALLOW_SYSTEM] = {{"allow-system", NULL, "let a design.json run commands with $system",
+                              TESTS}},
     [OPTION_TESTBENCH] = {{"testbench", "LIB.so", "stimulus and checking in C", TESTBENCH}},
     [OPTION_TESTBENCH_ARG] = {{"testbench-arg", "TEXT", "passed to the testbench", TESTBENCH}},
     [OPTION_STIMULUS] = {{"stimulus", "FILE.vcd", "drive the inputs from a recording", TESTBENCH}},

@@ -56,7 +56,8 @@ static lane_run assemble(runner *r, const results_source *lanes) {
   run.record_counts = r->record_counts;
   stimulus_attach(&r->sim->stimulus, &run);
   waves_attach(r->waves, &run);
-  lane_output_attach(&r->output, !r->sim->settings.keeps_only_failed, &run);
+  const run_settings *s = &r->sim->settings;
+  lane_output_attach(&r->output, !s->keeps_only_failed && !s->drops_files, &run);
   results_attach(r->regression.results, r->regression.run->keep_text, &run);
   ledger_attach(&r->ledger, &run);
   overflow_attach(&r->overflow, true, &run);

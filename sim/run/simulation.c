@@ -29,7 +29,21 @@ static bool read_code(taro_sim *sim, const code_image **code, taro_error *error)
   return true;
 }
 
+/* A stored design may come from anyone. */
+static bool check_commands(const taro_sim *sim, taro_error *error) {
+  const design *d = sim->bound.design;
+  array_each (e, d->opened && !sim->settings.allows_system ? d->netlist->effects : NULL)
+    if (effect_calls_host(e->kind) && call_kind_of(e) == CALL_SYSTEM)
+      return error_set(error, TARO_BAD_INPUT,
+                       "%s:%u: the design runs commands with $system: give --allow-system if you "
+                       "trust %s",
+                       e->at.file ?: "design", e->at.line, d->opened);
+  return true;
+}
+
 bool simulation_check_code(const taro_sim *sim, taro_error *error) {
+  if (!check_commands(sim, error))
+    return false;
   const dpi_function *f = design_first_import(sim->bound.design);
   return !f || sim->bound.host.code ||
          error_set(

@@ -9,6 +9,7 @@
 #include "sim/engine/signature.h"
 #include "sim/netlist/mix.h"
 #include "sim/netlist/window.h"
+#include "sim/run/simulation.h"
 #include "waves/chart.h"
 
 enum { COLUMNS = 12 };
@@ -190,6 +191,7 @@ static void compare_ending(locator *l, const taro_lane *ours) {
 static bool run_both(locator *l, taro_sim *sim) {
   const locate_request *request = l->request;
   taro_sim_observe(sim, observe, l);
+  sim->settings.drops_files = true;
   taro_run alone = {.lanes = 1, .seeds = &request->seed, .keep_text = true};
   taro_results *results = taro_sim_run(sim, request->in_batch ? NULL : &alone, l->error);
   if (!results)

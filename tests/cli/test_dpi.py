@@ -360,6 +360,18 @@ class Types(Calling):
     def test_sized_arrays(self):
         self.check(self.design, "sized", "0 6 100 -1", "02ffffffff 7f00000005")
 
+    def test_an_open_array_keeps_its_packed_range(self):
+        verilog = """module tb; bit [1:-6] bytes[2]; string names[2];
+          import "DPI-C" function void show(input bit [1:-6] a[], output string name);
+          initial begin show(bytes, names[1]); $display(names[1]); $finish; end endmodule"""
+        code = r"""#include <cstdio>
+          #include "Vtb__Dpi.h"
+          void show(const svOpenArrayHandle a, const char **name) {
+            printf("[%d:%d] %d\n", svLeft(a, 0), svRight(a, 0), svSize(a, 0));
+            *name = "second";
+          }"""
+        self.assertEqual(self.taro(*built(verilog, code)).stdout, "[1:-6] 8\nsecond\n")
+
     def test_open_arrays(self):
         self.check(
             self.design,

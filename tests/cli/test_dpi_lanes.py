@@ -303,6 +303,21 @@ class OwnProcesses(EitherWay, Calling):
         self.assertRegex(done.stderr, "calls pthread_create, .* process of its own")
         self.assertEqual(done.stdout, log(1))
 
+    def test_a_command_runs_once_in_the_lanes_folder(self):
+        verilog = """module tb; import "DPI-C" function int run();
+          initial begin #1 $display("%0d", run()); $fatal; end endmodule"""
+        code = """#include <cstdlib>
+          #include <sys/wait.h>
+          extern "C" int run() {
+            setenv("UNSHARED", "1", 1);
+            return WEXITSTATUS(system("echo once >> count; echo said; exit 3"));
+          }"""
+        done = self.taro(*built(verilog, code), "--out=out", "--vcd=w.vcd", status=1)
+        self.assertIn("process of its own", done.stderr)
+        self.assertEqual(self.logs(1), ["said\n3\n"])
+        self.assertEqual(self.text("out/default-1/count"), "once\n")
+        self.assertFalse((self.folder / "count").exists())
+
 
 class TimeZero(Calling):
     """The design's only call is in its set-up, which lanes share if they can."""

@@ -158,6 +158,23 @@ class OwnFiles(Reading):
             "done\n3\nABC",
         )
 
+    def test_the_short_names_of_fopen(self):
+        self.check(
+            """fd = $fopenw({"f", ".txt"}); $fwrite(fd, "a"); $fclose(fd);
+            fd = $fopena("f.txt"); $fwrite(fd, "$fopenr(b)"); $fclose(fd);
+            fd = $fopenr ( "f.txt" ); n = $fgets(s, fd); $write(s);""",
+            "a$fopenr(b)",
+        )
+
+    def test_a_stored_design_runs_no_command_unless_allowed(self):
+        made = self.folder / "made"
+        words = self.design(f'initial begin $system("touch {made}"); $finish; end')
+        self.taro("import", *words, "-o", "d.json")
+        self.assertRegex(self.taro("d.json", status=2).stderr, r"tb.sv:2: .*--allow-system")
+        self.assertFalse(made.exists())
+        self.taro("d.json", "--allow-system")
+        self.assertTrue(made.exists())
+
     def test_a_command_runs_once_for_each_lane(self):
         count = self.folder / "count"
         for end, status in [("$finish;", 0), ("$fatal;", 1)]:

@@ -66,6 +66,7 @@ typedef enum {
   MESSAGE_EXPORT, /* the function's index; the inputs, and then the count of the outputs' limbs */
   MESSAGE_PATH,
   MESSAGE_PLUSARG,
+  MESSAGE_COMMAND,
   MESSAGE_FAIL,
 } message_kind;
 

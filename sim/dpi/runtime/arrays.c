@@ -55,7 +55,7 @@ static const parameter *shape_of(svOpenArrayHandle handle) {
 static int bound(svOpenArrayHandle handle, int dimension, int side) {
   const parameter *p = shape_of(handle);
   if (dimension == 0)
-    return side || p->form == FORM_STRING ? 0 : (int)p->width - 1;
+    return p->ranges[p->rank][side];
   return (uint32_t)dimension <= p->rank ? p->ranges[dimension - 1][side] : 0;
 }
 

@@ -125,7 +125,7 @@ static void *data_of(const parameter *p, void *value) {
 
 /* Most arguments are numbers, which need no conversion. */
 static bool is_plain(const parameter *p) {
-  return !p->rank && p->form == FORM_NUMBER && p->width >= 32;
+  return !p->rank && !p->is_open && p->form == FORM_NUMBER && p->width >= 32;
 }
 
 static void send(const function *f, void **values, bool outputs) {

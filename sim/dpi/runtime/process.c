@@ -75,6 +75,16 @@ static const char *plusarg(void *host, uint32_t index) {
   return *text ? text : NULL;
 }
 
+WRAPPED(system);
+
+int wrap_system(const char *command) {
+  uint32_t status = 0;
+  if (!command)
+    return 1;
+  ask(MESSAGE_COMMAND, &status, command, strlen(command));
+  return (int)status << 8;
+}
+
 static uint32_t *message(void *host, uint32_t rows) {
   (void)host;
   free(outgoing);

@@ -39,7 +39,7 @@ typedef struct {
   bool is_input, is_output, is_open;
   bool is_four_state;
   uint32_t rank;
-  const int32_t (*ranges)[2];
+  const int32_t (*ranges)[2]; /* and after those, the packed one of an open array */
 } parameter;
 
 typedef struct {

@@ -80,6 +80,9 @@ static void write_target(lowering *l, ast *target, node_id value, manner how) {
                  part_of(l, how, width_of(l, low), width_of(l, high)));
     write_target(l, low, slice(l, value, 0, width_of(l, low)),
                  part_of(l, how, 0, width_of(l, low)));
+  } else if (target && target->kind == AST_CVTPACKSTRING &&
+             lowering_type(l, target->child)->kind == TYPE_STRING) {
+    write_target(l, target->child, value, how);
   } else if (target && target->kind == AST_GETCREFN) {
     ast *text = ast_child(target, LIST_lhsp);
     node_id index = evaluate_child(l, target, LIST_rhsp);

@@ -115,7 +115,9 @@ static void iterate(lowering *l, ast *s) {
 }
 
 void refuse_unbounded_loop(lowering *l, const ast *at) {
-  lowering_refuse(l, at, "a loop without a static bound, in a function that is called from here");
+  lowering_refuse(l, at,
+                  "a loop without a static bound or a call that needs the host, in a function that "
+                  "is called from here");
 }
 
 void execute_loop(lowering *l, ast *s) {

@@ -61,8 +61,7 @@ static void assign_reply(lowering *l, ast *a) {
     if (a->kind == AST_ENTER ? !x->is_input : !x->is_output)
       continue;
     node_id value = request_read(l, &r, 0, number(l, 32, row), (uint32_t)dpi_width(x));
-    ast *target = actual->kind == AST_CVTPACKSTRING ? actual->child : actual;
-    assign_value(l, target, aggregate_convert(l, value, t, lowering_type(l, target)));
+    assign_value(l, actual, aggregate_convert(l, value, t, lowering_type(l, actual)));
     row += limb_count((uint32_t)dpi_width(x));
   }
   request_free(&r);

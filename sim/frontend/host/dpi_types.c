@@ -33,16 +33,17 @@ static const char *describe(lowering *l, const ast *formal, dpi_argument *x) {
                       .is_open = ast_has(formal, FLAG_isDpiOpenArray)};
   if (t->width > NETLIST_MAX_WIDTH)
     return "an argument of more than 1,048,576 bits";
-  for (; t->kind == TYPE_ARRAY && x->rank < DPI_MOST_DIMENSIONS; t = t->element, x->rank++) {
-    x->ranges[x->rank].left = t->left;
-    x->ranges[x->rank].right = t->right;
-  }
+  for (; t->kind == TYPE_ARRAY && x->rank < DPI_MOST_DIMENSIONS; t = t->element)
+    x->ranges[x->rank++] = (dpi_range){t->left, t->right};
+  if (t->kind == TYPE_BITS)
+    x->packed =
+        t->has_range ? (dpi_range){t->left, t->right} : (dpi_range){(int32_t)t->width - 1, 0};
   x->type = find_type(t);
   x->width = (uint32_t)t->width;
-  return x->type != DPI_TYPE_COUNT && (x->rank || !x->is_open) ? NULL
-         : t->kind == TYPE_STRUCT                              ? "an unpacked struct"
-         : type_is_container(t) ? "a queue, a dynamic array or an associative array"
-                                : "an argument of this type";
+  return x->type != DPI_TYPE_COUNT ? NULL
+         : t->kind == TYPE_STRUCT  ? "an unpacked struct"
+         : type_is_container(t)    ? "a queue, a dynamic array or an associative array"
+                                   : "an argument of this type";
 }
 
 static uint32_t find_or_add(lowering *l, dpi_function function) {

@@ -40,10 +40,10 @@ void listing_replace(listing *s, token_id first, token_id last, const char *text
 }
 
 /* Closes a stream from open_memstream, and moves its text into the arena. */
-static const char *take_text(arena *a, FILE *out, char **text) {
+static char *take_text(arena *a, FILE *out, char **text) {
   if (fclose(out) != 0)
     memory_exhausted();
-  const char *copy = arena_strdup(a, *text);
+  char *copy = arena_strdup(a, *text);
   free(*text);
   return copy;
 }
@@ -70,6 +70,17 @@ static void write_edit(const listing *s, FILE *out, const edit *e) {
   move_to(s, out, e->line, e->end);
 }
 
+/* Verilator enters each source and never leaves it, so it would take the next for its include. */
+static const char *without_entries(char *text) {
+  for (char *at = text; (at = strstr(at, "\n`line 1 \"")); at++) {
+    const char *before = memrchr(text, '\n', (size_t)(at - text));
+    char *level = strchrnul(at + 1, '\n') - 1;
+    if (*level == '1' && starts_with(before ? before + 1 : text, "`begin_keywords"))
+      *level = '0';
+  }
+  return text;
+}
+
 const char *listing_render(listing *s, uint32_t first, uint32_t end) {
   char *text = NULL;
   size_t size = 0;
@@ -85,7 +96,7 @@ const char *listing_render(listing *s, uint32_t first, uint32_t end) {
     done = e->end;
   }
   fwrite(s->text + done, 1, s->lines[end].start - done, out);
-  return take_text(s->arena, out, &text);
+  return without_entries(take_text(s->arena, out, &text));
 }
 
 const char *listing_render_numbered(const listing *s, uint32_t first, uint32_t end) {

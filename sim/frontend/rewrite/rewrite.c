@@ -103,6 +103,11 @@ static bool preprocess(workspace *w, rewritten_sources *result) {
     return text && error_set(w->error, TARO_BAD_INPUT, "the sources are larger than 2 GiB");
   result->warnings = output.warnings;
   w->text = listing_read(w->arena, close_control_files(w->arena, text));
+  const char *mended = strstr(text, "$fopen") ? rewrite_old_fopens(&w->text) : NULL;
+  if (mended) {
+    listing_free(&w->text);
+    w->text = listing_read(w->arena, mended);
+  }
   part_words(w);
   return true;
 }
@@ -179,6 +184,7 @@ static bool apply_rules(workspace *w, const tree *t, const char *warnings,
   rewrite_implicit_events(&r);
   rewrite_delays(&r);
   rewrite_shared_nets(&r);
+  rewrite_driven_initialisers(&r);
   if (w->request->marks) {
     mark_indices(&r);
     mark_mixed_delays(&r);

@@ -66,6 +66,11 @@ void rewrite_named_forks(rewriter *r);
 void rewrite_implicit_events(rewriter *r);
 void rewrite_delays(rewriter *r);
 void rewrite_shared_nets(rewriter *r);
+void rewrite_driven_initialisers(rewriter *r);
+
+/* This one comes before there is a tree. It gives the whole text with $fopen for each $fopenr,
+ * $fopenw and $fopena, or NULL if there is none. */
+const char *rewrite_old_fopens(const listing *s);
 
 /* The rules that make marks. */
 void mark_indices(rewriter *r);

@@ -65,6 +65,13 @@ static bool take_message(code_lane *lane, message_head head, const char *bytes) 
                    text ? 0 : (uint32_t)failure, text, text ? strlen(text) : 0);
     return !services_stop(lane);
   }
+  if (head.kind == MESSAGE_COMMAND) {
+    int status = services_run_command(lane, bytes);
+    if (!services_stop(lane))
+      channel_send(((instance *)lane->instance)->channel, MESSAGE_ANSWER, (uint32_t)status, NULL,
+                   0);
+    return !services_stop(lane);
+  }
   if (head.kind == MESSAGE_DONE) {
     take_limbs(lane, bytes, head.size);
   } else if (head.kind == MESSAGE_EXPORT && head.size >= sizeof rows && lane->call->reply) {

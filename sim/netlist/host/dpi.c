@@ -51,6 +51,12 @@ static bool take_number(const char **at, int32_t *number) {
   return fits;
 }
 
+/* After its opening bracket. */
+static bool take_range(const char **at, dpi_range *range) {
+  return take_number(at, &range->left) && take(at, ":") && take_number(at, &range->right) &&
+         take(at, "]");
+}
+
 static bool take_type(const char **at, dpi_argument *x) {
   size_t length = strcspn(*at, " ,");
   while (x->type < DPI_TYPE_COUNT &&
@@ -63,11 +69,10 @@ static bool take_type(const char **at, dpi_argument *x) {
     return false;
   x->width = (uint32_t)width;
   for (; x->rank < DPI_MOST_DIMENSIONS && take(at, " ["); x->rank++)
-    if (!take_number(at, &x->ranges[x->rank].left) || !take(at, ":") ||
-        !take_number(at, &x->ranges[x->rank].right) || !take(at, "]"))
+    if (!take_range(at, &x->ranges[x->rank]))
       return false;
-  x->is_open = x->rank && take(at, " open");
-  return dpi_width(x) <= NETLIST_MAX_WIDTH;
+  x->is_open = take(at, " open [");
+  return (!x->is_open || take_range(at, &x->packed)) && dpi_width(x) <= NETLIST_MAX_WIDTH;
 }
 
 static bool take_argument(const char **at, dpi_argument *x) {
@@ -114,7 +119,8 @@ static const char *print_argument(arena *a, const char *before, const dpi_argume
     text = arena_printf(a, "%s %u", text, x->width);
   for (uint32_t i = 0; i < x->rank; i++)
     text = arena_printf(a, "%s [%d:%d]", text, x->ranges[i].left, x->ranges[i].right);
-  return x->is_open ? arena_printf(a, "%s open", text) : text;
+  return x->is_open ? arena_printf(a, "%s open [%d:%d]", text, x->packed.left, x->packed.right)
+                    : text;
 }
 
 const char *dpi_print(arena *a, const dpi_signature *signature) {

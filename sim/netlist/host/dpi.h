@@ -2,9 +2,10 @@
  *
  *     import "DPI-C" function int f(input bit [69:0] a[2:4], output string s, inout byte b[]);
  *
- * is "int, input bits 70 [2:4], output string, inout byte [0:7] open" where it is called with an
- * array of 8 bytes. In a call or a reply, each argument takes whole limbs, in order, and the result
- * comes last. An array's elements lie side by side, from the lowest index. */
+ * is "int, input bits 70 [2:4], output string, inout byte [0:7] open [7:0]" where it is called with
+ * an array of 8 bytes, whose packed range comes last. In a call or a reply, each argument takes
+ * whole limbs, in order, and the result comes last. An array's elements lie side by side, from the
+ * lowest index. */
 #ifndef TARO_NETLIST_HOST_DPI_H
 #define TARO_NETLIST_HOST_DPI_H
 
@@ -37,13 +38,16 @@ typedef enum { DPI_TYPES(X) DPI_TYPE_COUNT } dpi_type;
 enum { DPI_MOST_DIMENSIONS = 8, DPI_MOST_ARGUMENTS = 1024 };
 
 typedef struct {
+  int32_t left, right;
+} dpi_range;
+
+typedef struct {
   dpi_type type;
   uint32_t width; /* of an element */
   bool is_input, is_output, is_open;
   uint32_t rank;
-  struct {
-    int32_t left, right;
-  } ranges[DPI_MOST_DIMENSIONS];
+  dpi_range ranges[DPI_MOST_DIMENSIONS];
+  dpi_range packed; /* of an open array's element */
 } dpi_argument;
 
 typedef struct {

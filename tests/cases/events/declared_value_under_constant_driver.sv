@@ -1,4 +1,5 @@
 // A port that drives a variable outlasts the value that the variable is declared with.
+// This does not run in Icarus: it rejects such a variable.
 module tb;
   int whole = 1, varying = 2, source = 3;
   logic [7:0] part = 8'hff;
