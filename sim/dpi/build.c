@@ -120,7 +120,7 @@ static const char *build(lookup *l, FILE *notes, taro_error *error) {
 bool dpi_build(design *d, FILE *notes, taro_error *error) {
   if (!d->code.files && !design_first_import(d))
     return true;
-  if (!d->dpi_functions)
+  if (d->code.files && !d->dpi_functions)
     return error_set(
         error, TARO_BAD_INPUT,
         "%s is C++ or object code, but the design has no DPI, and taro-sim cannot run a "

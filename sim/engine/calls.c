@@ -6,9 +6,10 @@ bool calls_serve(host_call *call, uint32_t **reply) {
   const transcript *t = call->transcript;
   call_server *server = call->prepared->server;
   uint32_t rows = calls_signature(call)->reply_rows;
-  arrsetlen(*reply, rows);
-  call->reply = memset(*reply, 0, rows * sizeof **reply);
-  *call->reply = REPLY_DONE;
+  array_clear(*reply);
+  arrput(*reply, REPLY_DONE);
+  memset(arraddnptr(*reply, rows - 1), 0, (rows - 1) * sizeof **reply);
+  call->reply = *reply;
   if (transcript_goes_on(t))
     server->serve(call);
   if (!transcript_goes_on(t) || call->is_declined)

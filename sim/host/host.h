@@ -8,6 +8,6 @@
 call_server *host_open(const bound_design *bound, bool has_terminal, taro_error *error);
 
 /* Once every transcript has been freed. */
-void host_close(call_server *server);
+void host_close(call_server *base);
 
 #endif

@@ -304,8 +304,8 @@ class OwnProcesses(EitherWay, Calling):
         self.assertEqual(done.stdout, log(1))
 
     def test_a_command_runs_once_in_the_lanes_folder(self):
-        verilog = """module tb; import "DPI-C" function int run();
-          initial begin #1 $display("%0d", run()); $fatal; end endmodule"""
+        verilog = """module tb; import "DPI-C" function int run(); int status;
+          initial begin #1 status = run(); $display("%0d", status); $fatal; end endmodule"""
         code = """#include <cstdlib>
           #include <sys/wait.h>
           extern "C" int run() {

@@ -60,7 +60,8 @@ class Lanes(Reading):
     def test_text_ends_a_lane_that_goes_on_reading(self):
         self.write("in.txt", "abc")
         body = """bit clk; always #1 clk = ~clk; initial fd = $fopen("in.txt", "r");
-            always @(posedge clk) begin $display("%c", $fgetc(fd)); if (++a == 9) forever b = $fgetc(fd); end"""
+            always @(posedge clk) begin $display("%c", $fgetc(fd));
+              if (++a == 9) forever b = $fgetc(fd); end"""
         for backend in backends():
             words = ["--backend", backend, "--pass-text=b", "--window=20", "--ring=2", "--lanes=3"]
             lanes = self.lanes(*self.design(body), *words)
@@ -68,7 +69,8 @@ class Lanes(Reading):
 
     def test_binary_data_that_starts_as_gzip_does(self):
         self.write("in.bin", b"\x1f\x8b\x08\x00")
-        body = 'initial begin fd = $fopen("in.bin", "rb"); n = $fread(a, fd); $display("%h", a); end'
+        body = """initial begin fd = $fopen("in.bin", "rb");
+            n = $fread(a, fd); $display("%h", a); end"""
         self.assertEqual(self.printed(body), "1f8b0800\n")
 
     def test_standard_input(self):
@@ -111,7 +113,8 @@ class OwnFiles(Reading):
     def test_a_reader_follows_a_writer(self):
         self.check(
             """a = $fopen("f.txt", "w"); fd = $fopen("./f.txt", "r"); $fwrite(a, "x");
-            $write("%c %0d ", $fgetc(fd), $fgetc(fd)); $fwrite(a, "y"); $write("%c", $fgetc(fd));""",
+            $write("%c %0d ", $fgetc(fd), $fgetc(fd));
+            $fwrite(a, "y"); $write("%c", $fgetc(fd));""",
             "x -1 y",
         )
 
@@ -132,7 +135,8 @@ class OwnFiles(Reading):
     def test_a_writer_can_seek(self):
         self.printed(
             """initial begin fd = $fopen("f.txt", "w"); $fwrite(fd, "....body"); #1 a = $ftell(fd);
-            n = $fseek(fd, 0, 0); $fwrite(fd, "%0d", a); n = $fseek(fd, 0, 2); $fwrite(fd, "."); end"""
+            n = $fseek(fd, 0, 0); $fwrite(fd, "%0d", a);
+            n = $fseek(fd, 0, 2); $fwrite(fd, "."); end"""
         )
         self.assertEqual(self.text("f.txt"), "8...body.")
 
@@ -140,7 +144,9 @@ class OwnFiles(Reading):
         self.write("old.txt", "0123")
         body = 'initial begin fd = $fopen("old.txt", "r+"); $fwrite(fd, "x"); end'
         self.printed(body, "--lanes=2", "--out=out")
-        self.assertEqual((self.text("old.txt"), self.text("out/default-2/old.txt")), ("0123", "x123"))
+        self.assertEqual(
+            (self.text("old.txt"), self.text("out/default-2/old.txt")), ("0123", "x123")
+        )
 
     def test_scratch_folders_are_removed(self):
         (self.folder / "tmp").mkdir()
@@ -148,7 +154,6 @@ class OwnFiles(Reading):
         words = [*self.design(body), "--lanes=5", "--keep=failed"]
         self.taro(*words, env={**os.environ, "TMPDIR": str(self.folder / "tmp")})
         self.assertEqual(list((self.folder / "tmp").iterdir()), [])
-
 
     def test_a_command_sees_the_lanes_files(self):
         self.check(
@@ -197,7 +202,9 @@ class Tests(Reading):
         return ["--tests=tests.json", "--out=out"]
 
     def test_files_follow_the_test(self):
-        listed = self.listed({"name": "a", "dir": "a"}, {"name": "b", "files": {"in.txt": "other.txt"}})
+        listed = self.listed(
+            {"name": "a", "dir": "a"}, {"name": "b", "files": {"in.txt": "other.txt"}}
+        )
         for delay in ["", "#1"]:
             body = f"""initial begin {delay} fd = $fopen("in.txt", "r");
                 while ($fscanf(fd, "%d", a) == 1) b += a; $display("%0d", b); $finish; end"""

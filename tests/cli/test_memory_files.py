@@ -74,7 +74,9 @@ class WrittenFiles(Design):
         """Whether or not the lane's files are kept."""
         for words in [["--lanes=2"], ["--keep=failed"], []]:
             self.write("m.hex", "11\n")
-            self.assertEqual(self.run_body(self.body(steps), *words, backend=backend).stdout, "22\n")
+            self.assertEqual(
+                self.run_body(self.body(steps), *words, backend=backend).stdout, "22\n"
+            )
 
     def test_other_spellings(self):
         names = ["m.hex", ".//m.hex", "out/../m.hex", "link.hex", self.folder / "m.hex"]

@@ -10,7 +10,6 @@
 /* NOLINTBEGIN(*-reserved-identifier, cert-dcl*) */
 int __cxa_atexit(void (*run)(void *), void *argument, void *library);
 int __cxa_thread_atexit_impl(void (*run)(void *), void *argument, void *library);
-void __assert_fail(const char *condition, const char *file, unsigned line, const char *function);
 void *__tls_get_addr(const size_t module_and_offset[2]);
 extern const ElfW(Ehdr) __ehdr_start __attribute__((visibility("hidden")));
 /* NOLINTEND(*-reserved-identifier, cert-dcl*) */

@@ -94,8 +94,9 @@ void run_whole(Lane &lane, uint64_t limit, const std::function<void()> &last) {
 void print_to(FILE *stream) {
   stdout = stderr = stream;
   auto *buffer = new __gnu_cxx::stdio_sync_filebuf<char>{stream};
-  for (std::ostream *standard : {&std::cout, &std::cerr, &std::clog})
-    standard->rdbuf(buffer);
+  std::cout.rdbuf(buffer);
+  std::cerr.rdbuf(buffer);
+  std::clog.rdbuf(buffer);
 }
 
 /* The text goes through a buffer to a log, as when a user redirects a model's output. */
