@@ -27,13 +27,13 @@ const char *call_advice_give(arena *a, const lane_run *run, const taro_summary *
         counts[i] > (busiest == SIZE_MAX ? 0 : counts[busiest]))
       busiest = i;
   const char *name = busiest == SIZE_MAX ? NULL : callee_of(bound, busiest);
-  if (!name)
+  if (!name || !summary->lane_cycles || summary->cut)
     return NULL;
   uint64_t calls = 0;
   for (size_t i = 0; i < count; i++)
     calls += strcmp(callee_of(bound, i) ?: "", name) == 0 ? counts[i] : 0;
   const effect *e = &bound->printers[busiest].effect;
-  double rate = (double)calls / (double)(summary->lane_cycles ?: 1);
+  double rate = (double)calls / (double)summary->lane_cycles;
   if (share <= 0.5 && rate < FREQUENT_REQUESTS)
     return NULL;
   return arena_printf(a, "%s:%u: %s bounds the run, with %.2g calls for each cycle; %s",

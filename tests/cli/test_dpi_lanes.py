@@ -319,6 +319,15 @@ class OwnProcesses(EitherWay, Calling):
         self.assertFalse((self.folder / "count").exists())
 
 
+class Advice(Calling):
+    def test_the_summary_names_the_function_that_lanes_wait_for(self):
+        done = self.taro(*design(), INTERP, "--lanes=8", "--verbose")
+        line = line_of(DESIGN, "value <= advance")
+        self.assertIn(
+            f"tb.sv:{line}: advance bounds the run, with 1 calls for each cycle", done.stderr
+        )
+
+
 class TimeZero(Calling):
     """The design's only call is in its set-up, which lanes share if they can."""
 
