@@ -3,15 +3,15 @@
 import re
 import subprocess
 
-from support import VERILATOR, Case
+from support import ROOT, VERILATOR, Case
 
 OUT_OF_SCOPE = """\
 class packet;
 endclass
 module tb;
-  import "DPI-C" function int outside(int x);
   int value;
-  initial #1 value = outside(1);
+  real base;
+  initial #1 base = $ln(base);
   initial #2 value = $dist_normal(value, 1, 2);
 endmodule
 """
@@ -42,8 +42,17 @@ class Unsupported(Case):
 
     def test_every_place_is_listed(self):
         message = self.message(OUT_OF_SCOPE, 2)
-        for place in ("tb.sv:1: a class", "tb.sv:6: a DPI import", "tb.sv:7: a $dist_ function"):
+        for place in (
+            "tb.sv:1: a class",
+            "tb.sv:6: a power",
+            "tb.sv:7: a $dist_ function",
+        ):
             self.assertIn(place, message)
+
+    def test_a_port_on_a_net_of_an_interface_that_verilator_does_not_resolve(self):
+        case = ROOT / "tests/cases/events/interface_member_from_port_and_assign.sv"
+        message = self.message(case.read_text().replace("logic ready", "wire ready"), 2)
+        self.assertIn("tb.sv:13: an output port that is connected to a net of an", message)
 
     def test_a_wait_that_draws_a_number(self):
         for use in (

@@ -293,15 +293,19 @@ static bool has_unequal_strengths(const rewriter *r, const ast *assignment) {
 }
 
 /* Verilator takes `assign bus = other;` for a driver that never floats, and drops the rest of the
- * net's. A choice with a z in it is always resolved. */
+ * net's. A choice with a z in it is always resolved. A variable that is reached by a dotted name is
+ * left alone: its assignments are to different instances. */
 void rewrite_shared_nets(rewriter *r) {
   listing *s = r->text;
   floating f = find_floating(r);
   for (int pass = 0; pass < 2; pass++)
     array_each (x, r->sites) {
-      ast *net =
-          x->node->kind == AST_ASSIGNW ? rewriter_variable(r, ast_child(x->node, LIST_lhsp)) : NULL;
+      const ast *target = x->node->kind == AST_ASSIGNW ? ast_child(x->node, LIST_lhsp) : NULL;
       const ast *source = ast_child(x->node, LIST_rhsp);
+      ast *net = rewriter_variable(r, target);
+      if (net && target->kind != AST_VARREF && ast_text_is(net, FIELD_varType, "VAR") &&
+          !may_float(&f, source))
+        continue;
       if (net && pass == 0)
         net->drivers += has_unequal_strengths(r, x->node) ? 1 << 20 : 1;
       if (!net || pass == 0 || net->drivers < 2 || net->drivers >> 20 ||
