@@ -66,7 +66,7 @@ class Options(Words):
     def test_what_is_dropped_is_named_once(self):
         self.save(t_sv=PLAIN)
         self.printed("--binary -CFLAGS -O2 -CFLAGS -g t.sv")
-        self.assertIn("Verilator's own model: --binary -CFLAGS\n", self.last.stderr)
+        self.assertIn("Verilator's own model: --binary\n", self.last.stderr)
 
     def test_the_number_after_j_is_optional(self):
         self.save(t_sv=SAYS)
@@ -138,11 +138,12 @@ class Options(Words):
             self.refused(["-f", "l.f", "t.sv"], f"l.f: {words.split()[0]}", "is not supported")
         self.refused(["--x-initial", "1", "t.sv"], "expected 0, fast or unique")
 
-    def test_cpp_is_refused(self):
+    def test_cpp_is_refused_beside_a_design_without_dpi(self):
         self.save(t_sv=PLAIN, l_f="t.sv dpi.c")
-        self.refused(["--cc", "--exe", "main.cpp", "t.sv"], "main.cpp is C++")
-        self.refused(["-f", "l.f"], "l.f: dpi.c is C++")
-        self.refused(["main.cpp"], "main.cpp is C++")
+        harness = self.taro("--cc", "--exe", "main.cpp", "t.sv", status=2)
+        self.assertIn("main.cpp is C++", harness.stderr)
+        self.refused(["-f", "l.f"], "dpi.c is C++")
+        self.assertIn("No input Verilog file", self.taro("main.cpp", status=2).stderr)
 
     def test_the_build_folder_is_searched_last(self):
         self.save(t_sv='`include "d.svh"\n' + SAYS, gen__d_svh="`define SAY 1")

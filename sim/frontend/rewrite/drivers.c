@@ -303,7 +303,7 @@ void rewrite_shared_nets(rewriter *r) {
       const ast *target = x->node->kind == AST_ASSIGNW ? ast_child(x->node, LIST_lhsp) : NULL;
       const ast *source = ast_child(x->node, LIST_rhsp);
       ast *net = rewriter_variable(r, target);
-      if (net && target->kind != AST_VARREF && ast_text_is(net, FIELD_varType, "VAR") &&
+      if (net && rewriter_is(target, "VARXREF") && ast_text_is(net, FIELD_varType, "VAR") &&
           !may_float(&f, source))
         continue;
       if (net && pass == 0)
