@@ -49,10 +49,10 @@ class Unsupported(Case):
         ):
             self.assertIn(place, message)
 
-    def test_a_port_on_a_net_of_an_interface_that_verilator_does_not_resolve(self):
+    def test_a_driver_that_verilator_does_not_resolve(self):
         case = ROOT / "tests/cases/events/interface_member_from_port_and_assign.sv"
-        message = self.message(case.read_text().replace("logic ready", "wire ready"), 2)
-        self.assertIn("tb.sv:13: an output port that is connected to a net of an", message)
+        source = case.read_text().replace("b.valid = y;", "b.valid = y ? y : 1'bz;")
+        self.assertRegex(self.message(source, 2), r"tb.sv:5: a driver of .*inner.valid that Veri")
 
     def test_a_wait_that_draws_a_number(self):
         for use in (

@@ -2,6 +2,7 @@
 #include "sim/frontend/process/classify.h"
 
 #include "sim/frontend/draft/uses.h"
+#include "sim/frontend/process/resolution.h"
 #include "sim/frontend/process/thread.h"
 
 static bool has_delayed_net(lowering *l, const ast *target) {
@@ -163,37 +164,6 @@ static bool *find_pulsing(lowering *l, ast **by_kind[PROCESS_KINDS]) {
   return pulsing;
 }
 
-static bool reads_name(lowering *l, const ast *a, const char *part) {
-  const variable *v = a->kind == AST_VARREF ? variable_under(l, a) : NULL;
-  return (v && strstr(v->name, part)) || ast_any_child(child, a, reads_name(l, child, part));
-}
-
-/* The variable that the process assigns continuously, if it reads a name with that part. */
-static const variable *driven_from(lowering *l, const ast *process, const char *part) {
-  const ast *s = ast_child(process, LIST_stmtsp);
-  return s->kind == AST_ASSIGNW && reads_name(l, ast_child(s, LIST_rhsp), part)
-             ? variable_under(l, ast_child(s, LIST_lhsp))
-             : NULL;
-}
-
-/* Where Verilator resolves a net of an interface, it leaves out the drivers that are output ports,
- * and each of those then races with the resolution. */
-static void refuse_unresolved_ports(lowering *l, ast **logic) {
-  bool *is_resolved = arena_new(&l->arena, bool, array_count(l->variables) + 1);
-  array_each (p, logic) {
-    const variable *v = driven_from(l, *p, "__out");
-    if (v && driven_from(l, *p, arena_printf(&l->scratch, "%s__en", v->name)))
-      is_resolved[v->index] = true;
-  }
-  array_each (p, logic) {
-    const variable *v = driven_from(l, *p, "__Vcellout__");
-    if (v && is_resolved[v->index])
-      lowering_refuse(l, *p,
-                      "an output port that is connected to a net of an interface, where some "
-                      "instance of that net may have several drivers");
-  }
-}
-
 void classify_processes(lowering *l, ast **processes, ast **by_kind[PROCESS_KINDS]) {
   array_each (p, processes) {
     process_kind kind = kind_of(l, *p);
@@ -202,7 +172,7 @@ void classify_processes(lowering *l, ast **processes, ast **by_kind[PROCESS_KIND
     else if (ast_child(*p, LIST_stmtsp))
       arrput(by_kind[kind], *p);
   }
-  refuse_unresolved_ports(l, by_kind[PROCESS_LOGIC]);
+  resolution_drop_idle(l, by_kind);
   classify_level_blocks(l, by_kind);
   /* A block that makes a clock with `=` must act before the non-blocking updates of the same edge,
    * so that what the new clock triggers still sees the old values. */

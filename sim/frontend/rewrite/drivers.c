@@ -292,19 +292,29 @@ static bool has_unequal_strengths(const rewriter *r, const ast *assignment) {
   return false;
 }
 
+static bool is_tristate_driver(const site *x) {
+  if (!has_z(x->node))
+    return rewriter_is(x->node, "BUFIF1 PULL STRENGTHSPEC");
+  const ast *parent = x->parent;
+  return parent->kind != AST_CASEITEM && !rewriter_is(parent, "EQWILD NEQWILD INSIDE");
+}
+
 /* Verilator takes `assign bus = other;` for a driver that never floats, and drops the rest of the
- * net's. A choice with a z in it is always resolved. A variable that is reached by a dotted name is
- * left alone: its assignments are to different instances. */
+ * net's. A choice with a z in it is always resolved. Assignments to a dotted name are mostly to
+ * different instances, so they are left alone unless that is a net and something can float. */
 void rewrite_shared_nets(rewriter *r) {
   listing *s = r->text;
   floating f = find_floating(r);
+  bool has_tristates = false;
+  array_each (x, r->sites)
+    has_tristates = has_tristates || is_tristate_driver(x);
   for (int pass = 0; pass < 2; pass++)
     array_each (x, r->sites) {
       const ast *target = x->node->kind == AST_ASSIGNW ? ast_child(x->node, LIST_lhsp) : NULL;
       const ast *source = ast_child(x->node, LIST_rhsp);
       ast *net = rewriter_variable(r, target);
-      if (net && rewriter_is(target, "VARXREF") && ast_text_is(net, FIELD_varType, "VAR") &&
-          !may_float(&f, source))
+      if (net && rewriter_is(target, "VARXREF") && !may_float(&f, source) &&
+          (!has_tristates || ast_text_is(net, FIELD_varType, "VAR")))
         continue;
       if (net && pass == 0)
         net->drivers += has_unequal_strengths(r, x->node) ? 1 << 20 : 1;
