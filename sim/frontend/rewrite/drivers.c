@@ -296,7 +296,8 @@ static bool is_tristate_driver(const site *x) {
   if (!has_z(x->node))
     return rewriter_is(x->node, "BUFIF1 PULL STRENGTHSPEC");
   const ast *parent = x->parent;
-  return parent->kind != AST_CASEITEM && !rewriter_is(parent, "EQWILD NEQWILD INSIDE");
+  return parent->kind != AST_CASEITEM && parent->kind != AST_EQWILD &&
+         parent->kind != AST_NEQWILD && !rewriter_is(parent, "INSIDE");
 }
 
 /* Verilator takes `assign bus = other;` for a driver that never floats, and drops the rest of the
