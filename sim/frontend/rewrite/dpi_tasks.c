@@ -2,7 +2,7 @@
 
 static bool is_declared_a_task(rewriter *r, const ast *a) {
   token_id t = rewriter_token(r, a);
-  while (t != NO_TOKEN && !listing_is(r->text, t, "task") && !listing_is(r->text, t, "function"))
+  while (t != NO_TOKEN && !listing_is(r->text, t, "task function"))
     t--;
   return listing_is(r->text, t, "task");
 }
