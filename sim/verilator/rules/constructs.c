@@ -151,6 +151,11 @@ static bool has_wide_base(const model_rules *m, const site *x) {
          operand_of(m, x, LIST_rhsp).least < 0;
 }
 
+static bool has_negative_base(const model_rules *m, const site *x) {
+  return x->node->kind == AST_POWSS && operand_of(m, x, LIST_lhsp).least < 0 &&
+         operand_of(m, x, LIST_rhsp).least < 0;
+}
+
 static bool has_negative_bound(const model_rules *m, const site *x) {
   return x->node->kind == AST_INSIDERANGE && x->parent->kind == AST_CASEITEM &&
          operand_of(m, x, LIST_lhsp).least < 0;
@@ -207,6 +212,7 @@ static const struct {
     {may_overflow_division, "a signed division, if it is of the most negative value by -1"},
     {shifts_everything_out, ">>> by a constant that is not below the width"},
     {has_wide_base, "a base of more than 64 bits, to a power that may be negative"},
+    {has_negative_base, "-1 to a negative power, if only the result's low bits are used"},
     {has_negative_bound, "a range of `case inside` with a negative bound"},
     {is_delayed_update, "`<=` with a delay, if it is made again before the last has landed"},
     {is_signed_delay, "a delay, if it is negative, which turns Verilator's time back"},
