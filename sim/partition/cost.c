@@ -23,7 +23,7 @@ static const operation_cost gpu_operation_warp = {0.65, 3.0};
 #define CPU_TILE_LANES 512
 #define GPU_PASS 0.7
 #define GPU_ROW 10.6
-#define GPU_LEVEL 130.0
+#define GPU_LEVEL 220.0
 #define GPU_PORT 18.0
 #define GPU_MEETING 5300.0 /* of a spread tile's blocks, with the wait for its cells */
 
@@ -55,7 +55,8 @@ double cost_of_words(cost_machine m, double operations) {
                            blend(gpu_operation_warp, pow(share, 0.6)) * cost_rounds(m, 32));
 }
 
-/* A multiprocessor is `busy` with one tile at a time, but its tiles wait together. */
+/* A multiprocessor is `busy` with one tile at a time. Its tiles wait together, and each is busy for
+ * some of the time that the others wait. */
 typedef struct {
   double busy, waits;
 } tile_cost;
@@ -82,7 +83,7 @@ static tile_cost cost_of_blocks(const tiling *t, uint32_t variant) {
 
 static double cost_of_tiles(cost_machine m, tile_cost c, uint32_t parts, uint32_t at_once) {
   double tiles = cost_rounds(m, parts ? 32 * parts : CPU_TILE_LANES);
-  return c.busy * tiles + c.waits * ceil(tiles / at_once);
+  return c.busy * tiles + c.waits * ceil(tiles / at_once) / fmin(tiles, at_once);
 }
 
 double cost_of_slices(cost_machine m, const tiling *t) {
