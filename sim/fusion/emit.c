@@ -8,6 +8,8 @@
 
 #define line(...) emit_line(e, __VA_ARGS__)
 
+enum { FENCED_ACTIONS = 500 }; /* between two fences */
+
 void emit_line(emitter *e, const char *format, ...) {
   e->depth -= *format == '}';
   fprintf(e->stream, "%*s", 2 * e->depth, "");
@@ -232,5 +234,8 @@ void emit_actions(emitter *e, const span *part, const span **held) {
     else
       line("s%u = %s; %s", a->index, next_value(e, a->index),
            emit_comment(e, e->logic->states[a->index].name));
+    uint32_t stretch = (uint32_t)(end - e->plan->actions) / FENCED_ACTIONS;
+    if (e->plan->updates_early && stretch > (a - e->plan->actions) / FENCED_ACTIONS)
+      line("FENCE(p, %u);", stretch);
   }
 }

@@ -113,6 +113,7 @@ static plan *plan_variant(step *s, uint32_t variant) {
 }
 
 static void arrange(plan *p, bool parks, plan_limits limits) {
+  p->updates_early = parks;
   if (parks)
     plan_chain_samples(p);
   plan_branch(p, p->variant == p->step->busiest ? limits.cycle_branch_cost : limits.branch_cost);

@@ -51,7 +51,8 @@ typedef struct plan {
   uint32_t variant;
   struct plan *next; /* that of the next variant, which shares the first one's storage */
   bool is_fused;
-  action *actions; /* in the order of their kinds, but for early records and parked states */
+  bool updates_early; /* its order keeps few values live; see early.c */
+  action *actions;    /* in the order of their kinds, but for early records and parked states */
   branch *branches;
   span *partitions; /* of actions */
   uint32_t *state_rows;

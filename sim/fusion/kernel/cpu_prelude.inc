@@ -171,6 +171,7 @@ OUTLINE void WRITE_PAGED(place p, bit enable, unsigned memory, unsigned size, wo
 #define LOAD(p, row) (p).rows[row]
 #define STORE(p, row, value) ((p).rows[row] = (value))
 #define PARK(name, index, value) word name = value
+#define FENCE(p, index)
 #define KEEP(p, row, value) STORE(p, row, MUX((p).active, value, LOAD(p, row)))
 /* Word tasks run only for the lanes that need them, and mostly wait for memory. */
 #define READ_LANES(p) (IS_SLICED ? (p).active : B(1))

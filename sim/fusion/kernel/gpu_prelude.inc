@@ -101,6 +101,13 @@ template <unsigned INDEX> struct parked {
 };
 #define PARK(name, index, value) parked<index> name(value)
 
+/* Within a basic block, ptxas moves the updates of parked states to the end, and spills what they
+ * need. A branch that no lane takes ends the block. */
+#define FENCE(p, index)                                                                            \
+  asm volatile("{ .reg .pred never; setp.eq.u32 never, %0, %1; @never trap; }"                     \
+               :                                                                                   \
+               : "r"((p).lane), "n"(~0U - (index)))
+
 /* These stand inside `if (ANY(enable))`. */
 #define WRITE(p, enable, first, address, data) (ROW(p, first, address) = (data))
 #define WRITE_BUFFER(p, enable, name, row, data) (BUFFER(p, name, row) = (data))

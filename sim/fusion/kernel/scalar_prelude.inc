@@ -45,6 +45,7 @@ typedef struct {
 #define LOAD(p, row) (p).rows[row]
 #define STORE(p, row, value) (LOAD(p, row) = (value))
 #define PARK(name, index, value) word name = value
+#define FENCE(p, index)
 #define KEEP STORE
 #define READ(p, first, address) (p).rows[(size_t)(first) + (address)]
 #define READ_SHARED(p, first, address) (p).window->shared[(size_t)(first) + (address)]
