@@ -106,9 +106,10 @@ static const char *remedy_for(const profile *p, const share *s) {
   if (own.kind == VARIANT_DOMAIN && own.first == REGION_NBA)
     return "if this is the design's main clock, name it first with --clock";
   if (!s->domain || strstr(p->key->texts + s->domain->name, "edge "))
-    return "each edge of a faster clock takes a step, so name the fastest first with --clock";
+    return "each edge of a faster clock takes a step, so slow it down, or leave it out";
   return "each delay takes a step, and so does each round of a loop with a varying bound or over "
-         "more than 1,024 words, so wait on the clock and keep such loops out of every cycle";
+         "more than 1,024 words, so give the clock a constant period, wait on the clock, and keep "
+         "such loops out of every cycle";
 }
 
 /* The main clock's domain is the work that was asked for. */

@@ -83,6 +83,14 @@ class Advice(Case):
         self.assertIn("interpreted", said)
         self.assertGreater(self.shares(said)["tb.sv:8: a process"], 60)
 
+    def test_a_delayed_copy_of_a_clock_is_a_clock(self):
+        buffered = BENCH.replace(
+            "always @(posedge tck)", "wire #2 late = tck; always @(posedge late)"
+        )
+        said = self.run_on(buffered, "--cycles=200", "--profile").stderr
+        self.assertIn("tb.sv:5: posedge tb.late", self.shares(said))
+        self.assertNotIn("a delay", said)
+
     def test_the_summary_names_what_took_most_of_a_run(self):
         run = ["--backend=cpu", "--threads=1", "--form=word", "--verbose"]
         long = [*run, "--lanes=64", "--cycles=100000"]

@@ -147,6 +147,12 @@ void generator_find_all(lowering *l, ast **by_kind[PROCESS_KINDS]) {
       arrput(kept, *t);
   try_blocks(&f, PROCESS_TRIGGERED, wakes_itself);
   try_blocks(&f, PROCESS_DELAYED_WIRE, feeds_itself);
+  played_clock *buffers = buffer_find_all(&f.outset, by_kind[PROCESS_DELAYED_WIRE]);
+  array_each (buffer, buffers)
+    add_clock(&f, buffer, true);
+  if (buffers)
+    arrfree(by_kind[PROCESS_DELAYED_WIRE]);
+  arrfree(buffers);
   arrfree(l->threads);
   l->threads = kept;
   place_nba_clocks(&f);
