@@ -24,13 +24,17 @@ bool sensitivity_initialisers_wake(lowering *l, const ast *a) {
   return file && strrchr(file, '.') && !strcmp(strrchr(file, '.'), ".v");
 }
 
-static node_id gets_first_value(lowering *l, node_id signal, region r, const ast *at) {
+node_id sensitivity_has_value(lowering *l, node_id signal, const ast *at) {
   if (!*lowering_memo(l, MEMO_VALUED, signal)) {
     watched w = {variable_create(l, "$valued", 1, at), signal};
     arrput(l->first_values, w);
     *lowering_memo(l, MEMO_VALUED, signal) = w.mirror;
   }
-  return edge_changed(l, ((variable *)*lowering_memo(l, MEMO_VALUED, signal))->placeholder, r, at);
+  return ((variable *)*lowering_memo(l, MEMO_VALUED, signal))->placeholder;
+}
+
+static node_id gets_first_value(lowering *l, node_id signal, region r, const ast *at) {
+  return edge_changed(l, sensitivity_has_value(l, signal, at), r, at);
 }
 
 /* 0 before time zero, and 1 from then on. */
@@ -64,6 +68,13 @@ static node_id has_been_assigned(lowering *l, variable *v) {
   return assigned->placeholder;
 }
 
+static bool is_delayed_wire(const variable *v) {
+  bool is_delayed = v->usage.combinational;
+  array_each (d, v->drivers)
+    is_delayed &= d->kind == DRIVER_ACTIVE;
+  return is_delayed;
+}
+
 /* Whether all that the signal is computed from has a value. */
 static node_id has_value(lowering *l, node_id signal) {
   node_id *cone = NULL;
@@ -73,7 +84,7 @@ static node_id has_value(lowering *l, node_id signal) {
   for (uint32_t i = 0; i < array_count(cone) && i < LARGEST_CONE; i++) {
     node x = l->draft->nodes[cone[i]];
     variable *v = x.op == OP_STATE ? l->states[x.index].owner : NULL;
-    bool is_net = v && v->drivers && v->usage.combinational;
+    bool is_net = v && v->drivers && v->usage.combinational && !is_delayed_wire(v);
     for (uint32_t k = 0; k < op_table[x.op].arity; k++)
       arrput(cone, x.args[k]);
     array_each (d, is_net ? v->drivers : NULL)

@@ -13,6 +13,9 @@ void sensitivity_note_own_changes(lowering *l, node_id runs);
  * write has changed. */
 node_id sensitivity_inputs_changed(lowering *l, const ast *process);
 
+/* Whether the signal would have left X by now, in four states. */
+node_id sensitivity_has_value(lowering *l, node_id signal, const ast *at);
+
 /* Whether an initialiser such as `reg a = 0` at this node is a change at time zero. It is in
  * Verilog, and so in a .v file, but not in SystemVerilog. */
 bool sensitivity_initialisers_wake(lowering *l, const ast *a);

@@ -5,6 +5,7 @@
 #include "sim/frontend/builtin/real.h"
 #include "sim/frontend/execute/assign.h"
 #include "sim/frontend/process/classify.h"
+#include "sim/frontend/process/edge.h"
 #include "sim/frontend/process/process.h"
 #include "sim/frontend/process/sensitivity.h"
 #include "sim/frontend/process/thread.h"
@@ -118,6 +119,18 @@ typedef struct {
   node_id arrives, value;
 } arrival;
 
+/* A wire's first value takes the delay too, even if it is 0. Only what waits on the wire can tell
+ * whether that value comes later than time zero. */
+static node_id is_first_value(lowering *l, const ast *s, node_id value) {
+  const variable *target = variable_under(l, ast_child(s, LIST_lhsp));
+  if (!target || !target->usage.sensed)
+    return edge_starting(l, REGION_ACTIVE);
+  variable *begun = variable_create(l, "$begun", 1, s);
+  node_id is_first = both(l, sensitivity_has_value(l, value, s), invert(l, begun->placeholder));
+  variable_drive(l, begun, DRIVER_ACTIVE, is_first, l->one);
+  return is_first;
+}
+
 static arrival delay_value(lowering *l, const ast *s, ast *delay, node_id value) {
   variable *coming = variable_create(l, "$coming", bits(l, value), s);
   variable *wake = create_wake(l, s);
@@ -126,7 +139,7 @@ static arrival delay_value(lowering *l, const ast *s, ast *delay, node_id value)
     ticks = choose(l, any(l, value), ticks,
                    length_in_ticks(l, source_time_unit(l, delay), ast_child(delay, LIST_rhsp)));
   node_id arrives = apply(l, OP_EQ, wake->placeholder, now(l));
-  node_id changes = differs(l, value, coming->placeholder);
+  node_id changes = either(l, differs(l, value, coming->placeholder), is_first_value(l, s, value));
   node_id acts = either(l, arrives, changes);
   variable_drive(l, coming, DRIVER_ACTIVE, acts, value);
   variable_drive(l, wake, DRIVER_ACTIVE, acts,
