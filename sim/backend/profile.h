@@ -8,7 +8,7 @@
 /* A step_domain, with offsets into profile_key.texts. */
 typedef struct {
   uint32_t name, file, line; /* the file is "" if it is unknown */
-  uint32_t size, variant, cause;
+  uint32_t size, variant, cause, is_clock;
 } profile_domain;
 
 typedef struct profile_key {

@@ -32,7 +32,8 @@ static profile_key describe_domains(const plan *p) {
   array_each (d, s->domains) {
     uint32_t name = add_text(&key, d->name);
     uint32_t file = add_text(&key, d->at.file ?: "");
-    arrput(key.domains, ((profile_domain){name, file, d->at.line, d->size, d->variant, d->cause}));
+    arrput(key.domains,
+           ((profile_domain){name, file, d->at.line, d->size, d->variant, d->cause, d->is_clock}));
   }
   return key;
 }

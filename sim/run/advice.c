@@ -131,6 +131,20 @@ static const char *advise_on_events(const profile *p, double kernel_share) {
       name_of(p, dearest), 100 * lost, remedy_for(p, dearest));
 }
 
+/* Only the main clock's step takes in the events around it. The model understates what those cost
+ * otherwise, since a GPU also spills registers between the steps. */
+static const char *advise_on_main_clock(const profile *p, double kernel_share) {
+  const share *dearest = p->shares;
+  if (!dearest || !dearest->domain || !dearest->domain->is_clock || !is_useful(p, dearest) ||
+      p->key->variants[dearest->variant].kind != VARIANT_DOMAIN ||
+      (1 - dearest->cost / p->cost) * kernel_share <= 0.25)
+    return NULL;
+  return arena_printf(p->arena,
+                      "%s: this clock has the most logic, but another is the main clock; name it "
+                      "first with --clock, and cycles will count its periods",
+                      name_of(p, dearest));
+}
+
 static const char *advise_on_host(arena *a, location at, double share_of_run, const char *what,
                                   const char *remedy) {
   if (!at.file || share_of_run <= 0.5)
@@ -149,6 +163,7 @@ void advice_give(arena *a, const lane_run *run, const kernel_tally *tally, taro_
   summary->advice =
       summary->advice
           ?: advise_on_events(&p, fmin(kernel, 1))
+          ?: advise_on_main_clock(&p, fmin(kernel, 1))
           ?: advise_on_host(a, prepared->lane_setup_at,
                             summary->phase_seconds[TARO_PHASE_SETUP] / seconds,
                             "time-zero code that depends on the lane, from here on,",

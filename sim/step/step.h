@@ -40,6 +40,7 @@ typedef struct {
   uint32_t size;    /* in operations on 32 bits */
   uint32_t variant; /* that it mostly runs in */
   uint32_t cause;   /* its number in ROLE_CAUSES, or 0 */
+  bool is_clock;    /* the rise of one of the binding's clocks, which could be the main one */
 } step_domain;
 
 typedef enum {

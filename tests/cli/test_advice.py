@@ -27,6 +27,18 @@ MULTIPLEXED = """module tb(input clk, input [31:0] a, output reg [31:0] sum = 0,
 endmodule
 """
 
+SLOW_FIRST = """module tb(output reg [31:0] ticks = 0, output [31:0] sum);
+  reg slow = 0, clk = 0;
+  reg [32*128-1:0] words = 1;
+  always #41 slow = ~slow;
+  always #5 clk = ~clk;
+  always @(posedge slow) ticks <= ticks + 1;
+  always @(posedge clk) words <= words + (words << 7) ^ (words >> 33);
+  assign sum = words[31:0];
+  initial #200000 $finish;
+endmodule
+"""
+
 FILLS = """module tb(input clk, output reg [31:0] sum = 0);
   reg [31:0] words[0:32767];
   reg [31:0] salt;
@@ -90,6 +102,14 @@ class Advice(Case):
         said = self.run_on(buffered, "--cycles=200", "--profile").stderr
         self.assertIn("tb.sv:5: posedge tb.late", self.shares(said))
         self.assertNotIn("a delay", said)
+
+    def test_the_summary_names_a_better_main_clock(self):
+        self.write("tb.sv", SLOW_FIRST)
+        words = ["tb.sv", "--top=tb", "--backend=cpu", "--threads=1", "--form=word", "--verbose"]
+        words += ["--lanes=64"]
+        said = self.taro(*words).stderr
+        self.assertRegex(said, r"slow: tb.sv:7: posedge tb.clk: .* name it first with --clock")
+        self.assertNotIn("slow:", self.taro(*words, "--clock=clk").stderr)
 
     def test_the_summary_names_what_took_most_of_a_run(self):
         run = ["--backend=cpu", "--threads=1", "--form=word", "--verbose"]

@@ -123,15 +123,17 @@ static void add_states(path *p) {
   p->took = shell_add_state(sh, "the last step's delta cycles", bit_length(PATH_DELTA_CYCLES), 0);
 }
 
-static step *create_step(const domain_plan *plan) {
+static step *create_step(const netlist *design, const domain_plan *plan) {
   step like = {.variant_count = plan->variant_count, .busiest = plan->busiest};
   memcpy(like.variants, plan->variants, sizeof like.variants);
   uint32_t last = plan->variant_count - 1;
   array_each (d, plan->domains) {
     uint32_t first = (uint32_t)__builtin_ctz(d->variants);
     bool is_main = plan->variants[first].kind == VARIANT_WHOLE && d->variants >> last & 1;
+    const node *root = &design->nodes[d->root];
+    bool is_clock = root->op == OP_INPUT && plan->is_clock[root->index] && !d->falls;
     arrput(like.domains,
-           ((step_domain){d->name, d->at, d->size, is_main ? last : first, d->cause}));
+           ((step_domain){d->name, d->at, d->size, is_main ? last : first, d->cause, is_clock}));
   }
   step *s = step_create(&like);
   arrfree(like.domains);
@@ -140,7 +142,7 @@ static step *create_step(const domain_plan *plan) {
 
 step *events_schedule(const netlist *design, const binding *b, uint32_t small_size) {
   path p = {.plan = domains_plan(design, b, small_size), .delays = delays_find(design)};
-  shell_start(&p.shell, design, b, create_step(&p.plan));
+  shell_start(&p.shell, design, b, create_step(design, &p.plan));
   p.logic = p.shell.logic;
   p.design = &p.shell.design;
   p.clocks = lane_clocks_add(&p.shell);
