@@ -47,6 +47,14 @@ char *arena_strdup(arena *a, const char *text) {
   return arena_copy(a, text, strlen(text));
 }
 
+char *arena_take_stream(arena *a, FILE *stream, char **text) {
+  if (fclose(stream) != 0)
+    memory_exhausted();
+  char *copy = arena_strdup(a, *text);
+  free(*text);
+  return copy;
+}
+
 char *arena_printf(arena *a, const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);

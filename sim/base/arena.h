@@ -3,6 +3,7 @@
 #define TARO_BASE_ARENA_H
 
 #include <stddef.h>
+#include <stdio.h>
 
 /* A zeroed arena is empty and ready. One thread uses it at a time. */
 typedef struct {
@@ -24,6 +25,9 @@ void *arena_alloc(arena *a, size_t bytes) __attribute__((returns_nonnull));
 void *arena_copy(arena *a, const void *data, size_t bytes);
 char *arena_strdup(arena *a, const char *text);
 char *arena_printf(arena *a, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* Closes a stream from open_memstream, and moves its text into the arena. */
+char *arena_take_stream(arena *a, FILE *stream, char **text);
 
 /* Leaves the arena empty and ready. `a` may itself lie in the memory that is freed. */
 void arena_free(arena *a);

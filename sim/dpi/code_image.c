@@ -12,28 +12,19 @@
 
 /* Each acts on the whole process, or keeps what the runtime does not make private. */
 static const char unshared_functions[] =
-    " pthread_create thrd_create fork vfork clone daemon popen posix_spawn posix_spawnp execl "
-    "execle"
-    " execlp execv execve execvp dlopen dlmopen socket socketpair pipe pipe2 mkfifo openpty"
-    " posix_openpt shm_open shmget sem_open signal __sysv_signal sigaction alarm setitimer"
-    " timer_create chdir fchdir setenv putenv unsetenv clearenv setrlimit umask dup dup2 dup3 "
-    "freopen"
-    " freopen64 tmpfile tmpfile64 mkstemp mkstemp64 openat openat64 __open_2 __open64_2 getopt"
-    " getopt_long getopt_long_only scanf vscanf __isoc99_scanf __isoc23_scanf dprintf wprintf"
-    " putchar_unlocked initstate setstate seed48 lcong48 hcreate sbrk brk on_exit quick_exit"
-    " pthread_exit error err errx warn warnx tcsetattr ";
+    "pthread_create thrd_create fork vfork clone daemon popen posix_spawn posix_spawnp execl "
+    "execle execlp execv execve execvp dlopen dlmopen socket socketpair pipe pipe2 mkfifo openpty "
+    "posix_openpt shm_open shmget sem_open signal __sysv_signal sigaction alarm setitimer "
+    "timer_create chdir fchdir setenv putenv unsetenv clearenv setrlimit umask dup dup2 dup3 "
+    "freopen freopen64 tmpfile tmpfile64 mkstemp mkstemp64 openat openat64 __open_2 __open64_2 "
+    "getopt getopt_long getopt_long_only scanf vscanf __isoc99_scanf __isoc23_scanf dprintf "
+    "wprintf putchar_unlocked initstate setstate seed48 lcong48 hcreate sbrk brk on_exit "
+    "quick_exit pthread_exit error err errx warn warnx tcsetattr";
 
 /* They keep nothing of a lane's between calls. */
-static const char shared_libraries[] = " libc libm libmvec libdl librt libpthread libutil libgcc_s "
-                                       "libatomic libz libelf libgmp libmpfr"
-                                       " libstdc++ ld-linux-x86-64 ld-linux-aarch64 ";
-
-static bool lists(const char *list, const char *name, size_t length) {
-  for (const char *at = list; length && (at = memmem(at + 1, strlen(at + 1), name, length));)
-    if (at[-1] == ' ' && at[length] == ' ')
-      return true;
-  return false;
-}
+static const char shared_libraries[] =
+    "libc libm libmvec libdl librt libpthread libutil libgcc_s libatomic libz libelf libgmp "
+    "libmpfr libstdc++ ld-linux-x86-64 ld-linux-aarch64";
 
 static const char *runtime_version(arena *a) {
   digest sum = {0};
@@ -43,7 +34,7 @@ static const char *runtime_version(arena *a) {
 }
 
 static void take_symbol(arena *a, code_image *code, const char *name, bool is_defined) {
-  if (!is_defined && !code->hindrance && lists(unshared_functions, name, strcspn(name, "@")))
+  if (!is_defined && !code->hindrance && is_one_of(name, strcspn(name, "@"), unshared_functions))
     code->hindrance = arena_printf(a, "calls %.*s", (int)strcspn(name, "@"), name);
   code->has_main |= is_defined && strcmp(name, "main") == 0;
   code->uses_files |= strcmp(name, "runtime_path") == 0;
@@ -115,7 +106,7 @@ static void take_section(arena *a, code_image *code, Elf *elf, Elf_Scn *section)
   for (int i = 0; header.sh_type == SHT_DYNAMIC && gelf_getdyn(data, i, &entry); i++) {
     const char *path =
         entry.d_tag == DT_NEEDED ? elf_strptr(elf, header.sh_link, entry.d_un.d_val) : NULL;
-    if (path && !code->hindrance && !lists(shared_libraries, path, strcspn(path, ".")))
+    if (path && !code->hindrance && !is_one_of(path, strcspn(path, "."), shared_libraries))
       code->hindrance = arena_printf(a, "needs the shared library %s", basename(path));
   }
 }
@@ -169,6 +160,16 @@ bool code_image_is_source(const char *path) {
 
 bool code_image_is_c(const code_image *code, const char *path) {
   return code->takes_c && has_suffix(path, ".c");
+}
+
+void code_image_add_linker_words(const code_image *code, const char ***words) {
+  for (const char *const *word = code->linker_words; *word; word++) {
+    arrput(*words, *word);
+    if (!starts_with(*word, "-L/"))
+      continue;
+    const char *rpath[] = {"-Xlinker", "-rpath", "-Xlinker", *word + 2};
+    memcpy(arraddnptr(*words, sizeof rpath / sizeof *rpath), rpath, sizeof rpath);
+  }
 }
 
 bool code_image_fits(const code_image *code, const design *d, taro_error *error) {

@@ -40,6 +40,9 @@ bool code_image_fits(const code_image *code, const design *d, taro_error *error)
 bool code_image_is_source(const char *path);
 bool code_image_is_c(const code_image *code, const char *path);
 
+/* Adds them to an stb_ds array. The loader also searches each folder of an -L. */
+void code_image_add_linker_words(const code_image *code, const char ***words);
+
 /* The text for IMAGE_SECTION, of the fields from `interface` on. */
 const char *code_image_note(arena *a, const code_image *code);
 

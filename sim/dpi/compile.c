@@ -156,11 +156,7 @@ static bool link_code(compiler *c, carried_use use) {
   }
   for (const char *const *file = c->wanted.files; *file; file++)
     arrput(c->words, object_of(c, file));
-  for (const char *const *word = c->wanted.linker_words; *word; word++) {
-    arrput(c->words, *word);
-    if (starts_with(*word, "-L/"))
-      add_all(c, (const char *[]){"-Xlinker", "-rpath", "-Xlinker", *word + 2, NULL});
-  }
+  code_image_add_linker_words(&c->wanted, &c->words);
   if (c->wanted.takes_c)
     add_flags(c, "-Wl,--defsym=" IMAGE_C_SYMBOL "=1");
   if (c->wanted.runs_commands)

@@ -47,14 +47,6 @@ static void begin(writer *w, arena *a, const design *d) {
   w->stream = memory_checked(open_memstream(&w->text, &w->size));
 }
 
-static const char *end(writer *w) {
-  if (fclose(w->stream) != 0)
-    memory_exhausted();
-  const char *text = arena_copy(w->arena, w->text, w->size);
-  free(w->text);
-  return text;
-}
-
 static dpi_signature signature_of(const writer *w, const dpi_function *f) {
   dpi_signature signature;
   dpi_parse(w->arena, f, &signature);
@@ -103,7 +95,7 @@ const char *glue_header(arena *a, const design *d) {
     say(&w, ";\n");
   }
   say(&w, "#ifdef __cplusplus\n}\n#endif\n");
-  return end(&w);
+  return arena_take_stream(a, w.stream, &w.text);
 }
 
 static void put_text(writer *w, const char *text) {
@@ -196,5 +188,5 @@ const char *glue_source(arena *a, const design *d, const char *note) {
       "__attribute__((used, retain, section(\"" IMAGE_SECTION "\"))) static const char note[] = ");
   put_text(&w, note);
   say(&w, ";\n");
-  return end(&w);
+  return arena_take_stream(a, w.stream, &w.text);
 }

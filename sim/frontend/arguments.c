@@ -284,9 +284,7 @@ void import_words_free(import_words *out) {
   arrfree(out->lists);
   arrfree(out->plusargs);
   arrfree(out->files);
-  arrfree(out->code.files);
-  arrfree(out->code.compiler_flags);
-  arrfree(out->code.linker_flags);
+  design_code_free(&out->code);
   arrfree(out->folders);
   arrfree(out->extensions);
   arena_free(&out->arena);

@@ -123,10 +123,7 @@ static design *import_once(arena *a, const frontend_request *request, const impo
   frontend_request noted = *request;
   noted.notes = memory_checked(open_memstream(&notes, &size));
   design *d = import_in(a, &noted, words, scratch, record, error);
-  if (fclose(noted.notes) != 0)
-    memory_exhausted();
-  record->notes = arena_copy(a, notes, size);
-  free(notes);
+  record->notes = arena_take_stream(a, noted.notes, &notes);
   file_remove_tree(scratch);
   return d;
 }

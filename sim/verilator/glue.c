@@ -55,10 +55,7 @@ const char *build_glue(arena *a, const model_recipe *recipe, const char *header,
           recipe->tested
               ? "  dut = std::make_unique<harness::TestedDut>(std::move(dut), context);\n"
               : "");
-  fclose(out);
-  const char *glue = arena_copy(a, text, size);
-  free(text);
-  return glue;
+  return arena_take_stream(a, out, &text);
 }
 
 /* Verilator notes the levels from which edges start, and then runs the initial blocks. The resets

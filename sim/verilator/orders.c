@@ -102,8 +102,5 @@ const char *orders_for_lane(arena *a, const taro_sim *sim, uint64_t seed) {
     put_condition(a, stream, sim, c);
   if (sim->bound.tests->rules.stop_passes)
     put_order(stream, "stop-passes", "");
-  fclose(stream);
-  const char *orders = arena_copy(a, text, size);
-  free(text);
-  return orders;
+  return arena_take_stream(a, stream, &text);
 }

@@ -1,5 +1,4 @@
 /* The user's C code in a model, from the same files and flags as taro-sim's own build of it. */
-#include "sim/base/text.h"
 #include "sim/verilator/builder.h"
 
 static const char **add_all(const char **argv, const char *const *words) {
@@ -33,11 +32,6 @@ bool user_code_compile(builder *b) {
       return false;
     arrput(b->user_words, file);
   }
-  for (const char *const *word = code->linker_words; *word; word++) {
-    arrput(b->user_words, *word);
-    if (starts_with(*word, "-L/"))
-      b->user_words = add_all(b->user_words,
-                              (const char *[]){"-Xlinker", "-rpath", "-Xlinker", *word + 2, NULL});
-  }
+  code_image_add_linker_words(code, &b->user_words);
   return true;
 }

@@ -1,11 +1,11 @@
 #include "sim/frontend/process/resolution.h"
 
+#include "sim/base/text.h"
 #include "sim/frontend/draft/uses.h"
 
 static bool reads_part(lowering *l, const ast *a, const char *net, const char *suffix) {
   const variable *v = a->kind == AST_VARREF ? variable_under(l, a) : NULL;
-  return (v && strncmp(v->name, net, strlen(net)) == 0 &&
-          strncmp(v->name + strlen(net), suffix, strlen(suffix)) == 0) ||
+  return (v && text_after(text_after(v->name, net), suffix)) ||
          ast_any_child(child, a, reads_part(l, child, net, suffix));
 }
 

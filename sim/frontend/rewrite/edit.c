@@ -39,15 +39,6 @@ void listing_replace(listing *s, token_id first, token_id last, const char *text
   add_edit(s, s->tokens[first].start, x->start + x->length, x->line, INSTEAD_OF_TOKEN, text);
 }
 
-/* Closes a stream from open_memstream, and moves its text into the arena. */
-static char *take_text(arena *a, FILE *out, char **text) {
-  if (fclose(out) != 0)
-    memory_exhausted();
-  char *copy = arena_strdup(a, *text);
-  free(*text);
-  return copy;
-}
-
 /* Starts a line at which the next byte has the place that `offset` has in the text. */
 static void move_to(const listing *s, FILE *out, uint32_t line, uint32_t offset) {
   while (offset < s->lines[line].start)
@@ -96,7 +87,7 @@ const char *listing_render(listing *s, uint32_t first, uint32_t end) {
     done = e->end;
   }
   fwrite(s->text + done, 1, s->lines[end].start - done, out);
-  return without_entries(take_text(s->arena, out, &text));
+  return without_entries(arena_take_stream(s->arena, out, &text));
 }
 
 const char *listing_render_numbered(const listing *s, uint32_t first, uint32_t end) {
@@ -110,5 +101,5 @@ const char *listing_render_numbered(const listing *s, uint32_t first, uint32_t e
     else
       fwrite(line, 1, s->lines[i + 1].start - s->lines[i].start, out);
   }
-  return take_text(s->arena, out, &text);
+  return arena_take_stream(s->arena, out, &text);
 }

@@ -17,6 +17,12 @@ design *design_create(void) {
   return d;
 }
 
+void design_code_free(design_code *code) {
+  arrfree(code->files);
+  arrfree(code->compiler_flags);
+  arrfree(code->linker_flags);
+}
+
 void design_destroy(design *d) {
   if (!d)
     return;
@@ -26,9 +32,7 @@ void design_destroy(design *d) {
   arrfree(d->files);
   arrfree(d->dpi_functions);
   arrfree(d->dpi_scopes);
-  arrfree(d->code.files);
-  arrfree(d->code.compiler_flags);
-  arrfree(d->code.linker_flags);
+  design_code_free(&d->code);
   arrfree(d->defaults);
   netlist_destroy(d->netlist);
 }

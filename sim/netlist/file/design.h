@@ -24,6 +24,8 @@ typedef struct {
   const char *build_folder;                    /* of --Mdir; may be NULL */
 } design_code;
 
+void design_code_free(design_code *code);
+
 /* Arrays are stb_ds arrays, and strings lie in the netlist's arena. */
 typedef struct {
   netlist *netlist;

@@ -3,6 +3,8 @@
 #include <ctype.h>
 #include <stdlib.h>
 
+#include "sim/base/text.h"
+
 #define X(name, word, width, in_c) {word, width, in_c},
 static const struct {
   const char *word;
@@ -37,7 +39,7 @@ uint32_t dpi_rows(const dpi_signature *signature, bool of_outputs) {
 }
 
 static bool take(const char **at, const char *text) {
-  bool is_there = strncmp(*at, text, strlen(text)) == 0;
+  bool is_there = starts_with(*at, text);
   *at += is_there ? strlen(text) : 0;
   return is_there;
 }

@@ -116,7 +116,7 @@ static clock_root find_root(const grouper *g, clock_root root, int depth) {
   for (int i = 0; i < 2; i++) {
     sides[i] = find_root(g, (clock_root){x->args[i], root.is_inverted}, depth - 1);
     const node *side = &g->design->nodes[sides[i].signal];
-    is_clock[i] = side->op == OP_INPUT && g->plan->is_clock[side->index];
+    is_clock[i] = domains_is_clock(g->plan, side);
   }
   return is_clock[0] != is_clock[1] ? sides[is_clock[1]] : root;
 }

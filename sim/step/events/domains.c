@@ -20,8 +20,8 @@ typedef struct {
 /* The waveform of a root that is one of the binding's clocks, or NULL. */
 static const waveform *waveform_of(const sharer *s, node_id root) {
   const node *x = &s->design->nodes[root];
-  bool is_clock = x->op == OP_INPUT && s->plan->is_clock[x->index];
-  return is_clock ? &s->binding->clocks[s->binding->drives[x->index].clock] : NULL;
+  return domains_is_clock(s->plan, x) ? &s->binding->clocks[s->binding->drives[x->index].clock]
+                                      : NULL;
 }
 
 static bool is_main(const sharer *s, const domain *d) {

@@ -39,6 +39,11 @@ typedef struct {
 domain_plan domains_plan(const netlist *design, const binding *b, uint32_t small_size);
 void domains_free(domain_plan *plan);
 
+/* Whether the node is one of the binding's clocks. */
+static inline bool domains_is_clock(const domain_plan *plan, const node *x) {
+  return x->op == OP_INPUT && plan->is_clock[x->index];
+}
+
 /* A pass of domains_plan: finds `size`, and the domains but for their variants. */
 void domains_group(domain_plan *plan);
 

@@ -130,8 +130,7 @@ static step *create_step(const netlist *design, const domain_plan *plan) {
   array_each (d, plan->domains) {
     uint32_t first = (uint32_t)__builtin_ctz(d->variants);
     bool is_main = plan->variants[first].kind == VARIANT_WHOLE && d->variants >> last & 1;
-    const node *root = &design->nodes[d->root];
-    bool is_clock = root->op == OP_INPUT && plan->is_clock[root->index] && !d->falls;
+    bool is_clock = domains_is_clock(plan, &design->nodes[d->root]) && !d->falls;
     arrput(like.domains,
            ((step_domain){d->name, d->at, d->size, is_main ? last : first, d->cause, is_clock}));
   }
