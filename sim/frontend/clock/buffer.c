@@ -33,7 +33,21 @@ static void try_wire(const outset *o, const ast *process, played_clock **buffers
   arrput(*buffers, ((played_clock){v, .wave = wave}));
 }
 
-played_clock *buffer_find_all(const outset *o, ast **wires) {
+static bool waits_for_changes(const ast *process) {
+  const ast *list = ast_child(process, LIST_sentreep);
+  return !list || ast_any_child(item, list, ast_text_is(item, FIELD_edgeType, "CHANGED"));
+}
+
+static bool sees_first_values(ast **by_kind[PROCESS_KINDS]) {
+  for (process_kind kind = 0; kind < PROCESS_KINDS; kind++)
+    array_each (process, by_kind[kind])
+      if (ast_has(*process, FLAG_WAKES) && waits_for_changes(*process))
+        return true;
+  return false;
+}
+
+played_clock *buffer_find_all(const outset *o, ast **by_kind[PROCESS_KINDS]) {
+  ast **wires = sees_first_values(by_kind) ? NULL : by_kind[PROCESS_DELAYED_WIRE];
   played_clock *buffers = NULL;
   for (size_t before = SIZE_MAX; arrlenu(buffers) != before;) { /* one may feed another */
     before = arrlenu(buffers);

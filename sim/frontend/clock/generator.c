@@ -147,8 +147,7 @@ void generator_find_all(lowering *l, ast **by_kind[PROCESS_KINDS]) {
       arrput(kept, *t);
   try_blocks(&f, PROCESS_TRIGGERED, wakes_itself);
   try_blocks(&f, PROCESS_DELAYED_WIRE, feeds_itself);
-  played_clock *buffers =
-      l->clocks ? buffer_find_all(&f.outset, by_kind[PROCESS_DELAYED_WIRE]) : NULL;
+  played_clock *buffers = l->clocks ? buffer_find_all(&f.outset, by_kind) : NULL;
   array_each (buffer, buffers)
     add_clock(&f, buffer, true);
   if (buffers)

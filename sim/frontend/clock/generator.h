@@ -23,10 +23,11 @@ void generator_drive_all(lowering *l);
 /* 0 unless the signal is a generated clock. */
 uint64_t generator_period(lowering *l, node_id signal);
 
-/* buffer.c. The clocks that these delayed assignments make of those in lowering.clocks, as an
- * stb_ds array. It is NULL unless each makes one: a clock moves before any delay ends, so its edge
- * would no longer come together with another wire's change. */
-played_clock *buffer_find_all(const outset *o, ast **wires);
+/* buffer.c. The clocks that the delayed assignments make of those in lowering.clocks, as an stb_ds
+ * array. It is NULL unless each makes one: a clock moves before any delay ends, so its edge would
+ * no longer come together with another wire's change. It is also NULL if a block wakes when a
+ * signal leaves X, since a clock does that at time zero, and not after the delay. */
+played_clock *buffer_find_all(const outset *o, ast **by_kind[PROCESS_KINDS]);
 
 /* coincidence.c. Whether something that the clock does not cause may happen in the time step of one
  * of its edges. Only that could tell a clock that is made by `<=` from one that moves first. */

@@ -16,17 +16,16 @@ module tb;
   assign #2 from_nba = by_nba;
   buffer #(2) last(later, chained);
 
-  int source = 0, taken = 0, copied = 0, changes = 0;
+  int source = 0, taken = 0, copied = 0;
   always @(posedge osc) source <= source + 1;
   always @(posedge late) taken <= source;
   always @(posedge later) copied <= #1 taken;
-  always @(skewed) changes++;
 
   initial begin
     #5;
     repeat (30)
-      #1 $strobe("%0d: %b %b%b%b%b%b%b %0d %0d %0d %0d", $time, osc, late, later, skewed, on_net,
-                 chained, from_nba, source, taken, copied, changes);
+      #1 $strobe("%0d: %b %b%b%b%b%b%b %0d %0d %0d", $time, osc, late, later, skewed, on_net,
+                 chained, from_nba, source, taken, copied);
     #1 $finish;
   end
 endmodule
