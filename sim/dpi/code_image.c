@@ -6,6 +6,7 @@
 #include "sim/base/digest.h"
 #include "sim/base/file.h"
 #include "sim/base/json.h"
+#include "sim/base/process.h"
 #include "sim/base/text.h"
 #include "sim/dpi/carried.h"
 #include "sim/dpi/glue.h"
@@ -160,6 +161,23 @@ bool code_image_is_source(const char *path) {
 
 bool code_image_is_c(const code_image *code, const char *path) {
   return code->takes_c && has_suffix(path, ".c");
+}
+
+/* ldd prints "NAME => PATH (ADDRESS)", or only the last two if the name is a path. */
+bool code_image_find_libraries(arena *a, const code_image *code, const char ***paths,
+                               taro_error *error) {
+  if (!code->is_program)
+    return true;
+  process_result listed;
+  if (!process_run(a, (const char *[]){"ldd", file_resolve(a, code->path), NULL}, NULL, &listed,
+                   error))
+    return false;
+  for (char *rest = arena_strdup(a, listed.output), *line; (line = strsep(&rest, "\n"));) {
+    const char *path = strchr(line, '/'), *end = strrchr(line, '(');
+    if (path && end && end > path)
+      arrput(*paths, arena_copy(a, path, (size_t)(end - path) - 1));
+  }
+  return true;
 }
 
 void code_image_add_linker_words(const code_image *code, const char ***words) {

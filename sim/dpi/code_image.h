@@ -1,5 +1,5 @@
 /* What the user's code has been built into: a library that lanes share, or a program of which each
- * lane runs its own. It is only read here, and none of it runs. */
+ * lane runs its own. None of the user's code runs here. */
 #ifndef TARO_DPI_CODE_IMAGE_H
 #define TARO_DPI_CODE_IMAGE_H
 
@@ -40,7 +40,12 @@ bool code_image_fits(const code_image *code, const design *d, taro_error *error)
 bool code_image_is_source(const char *path);
 bool code_image_is_c(const code_image *code, const char *path);
 
-/* Adds them to an stb_ds array. The loader also searches each folder of an -L. */
+/* Adds to an stb_ds array the path of each shared library that a program needs, as the loader
+ * finds it now. */
+bool code_image_find_libraries(arena *a, const code_image *code, const char ***paths,
+                               taro_error *error);
+
+/* Adds linker_words to an stb_ds array. The loader also searches each folder of an -L. */
 void code_image_add_linker_words(const code_image *code, const char ***words);
 
 /* The text for IMAGE_SECTION, of the fields from `interface` on. */

@@ -16,6 +16,24 @@ enum { TICK_NANOSECONDS = 100000000 };
  * is killed loses at most this share of its time. */
 #define COVERAGE_AT_RISK 0.01
 
+static void add_libraries(ledger *l, const char **paths) {
+  array_each (path, paths) {
+    report_file file = {NULL, basename(*path), fingerprint_of(&l->arena, *path)};
+    if (file.hash)
+      arrput(l->libraries, file);
+  }
+}
+
+static bool list_libraries(ledger *l, taro_error *error) {
+  const code_image *code = l->of->bound->host.code;
+  const char **needed = NULL;
+  bool ok = !code || code_image_find_libraries(&l->arena, code, &needed, error);
+  add_libraries(l, l->of->stimulus->testbench.files);
+  add_libraries(l, needed);
+  arrfree(needed);
+  return ok;
+}
+
 bool ledger_open(ledger *l, regression *of, taro_error *error) {
   taro_results *results = of->results;
   *l = (ledger){of, results, .lock = PTHREAD_MUTEX_INITIALIZER, .wakes = PTHREAD_COND_INITIALIZER};
@@ -26,7 +44,8 @@ bool ledger_open(ledger *l, regression *of, taro_error *error) {
     design_hash(of->bound->design, hash);
     l->design_hash = hash;
     l->run_hash = selection_hash(&l->arena, of, hash);
-    l->libraries = testbench_list_files(&of->stimulus->testbench, &l->arena);
+    if (!list_libraries(l, error))
+      return false;
   }
   if (!resume_open(l, error))
     return false;

@@ -99,16 +99,6 @@ bool testbench_open(testbench *tb, arena *a, const netlist *n, const char *path,
   return true;
 }
 
-report_file *testbench_list_files(const testbench *tb, arena *a) {
-  report_file *files = NULL;
-  array_each (path, tb->files) {
-    report_file file = {NULL, basename(*path), fingerprint_of(a, *path)};
-    if (file.hash)
-      arrput(files, file);
-  }
-  return files;
-}
-
 void testbench_close(testbench *tb) {
   if (tb->opened && tb->calls.close)
     tb->calls.close(tb->context);

@@ -3,7 +3,6 @@
 #define TARO_STIMULUS_TESTBENCH_H
 
 #include "sim/base/error.h"
-#include "sim/base/fingerprint.h"
 #include "sim/netlist/netlist.h"
 #include "taro/testbench.h"
 
@@ -15,7 +14,7 @@ typedef struct {
   void *context;
   uint32_t *inputs, *outputs; /* for each port that it lists, the index of the design's */
   uint32_t *input_rows;       /* where each input lies in a cycle's stimulus */
-  const char **files;         /* stb_ds: see testbench_list_files */
+  const char **files;         /* stb_ds: its libraries, and a file that its argument names */
   uint32_t input_count, output_count;
 } testbench;
 
@@ -23,8 +22,5 @@ typedef struct {
 bool testbench_open(testbench *tb, arena *a, const netlist *n, const char *path,
                     const char *argument, taro_error *error);
 void testbench_close(testbench *tb);
-
-/* An stb_ds array of the libraries that came with it, and of its argument if that named a file. */
-report_file *testbench_list_files(const testbench *tb, arena *a);
 
 #endif

@@ -374,3 +374,12 @@ class TimeZero(Calling):
         words = ["-LDFLAGS", f"-L{self.folder} -lcount", "+n=%s"]
         self.assertEqual(self.printed(code, *words), ["42\n"] * 3)
         self.assertRegex(self.last.stderr, "libcount.so, .* process of its own")
+
+    def test_resume_notices_a_changed_shared_library(self):
+        code = 'extern "C" { int count(int); int answer(int x) { return count(x); } }'
+        words = ["-LDFLAGS", f"-L{self.folder} -lcount", "--results=results.json", "--resume"]
+        for total, is_reused in [(40, False), (40, True), (50, False)]:
+            self.write("count.c", f"int count(int x) {{ return {total} + x; }}")
+            self.tool("cc", "-shared", "-fPIC", "count.c", "-o", "libcount.so")
+            self.assertEqual(self.printed(code, *words), [f"{total + 2}\n"] * 3)
+            self.assertEqual("resumed" in self.last.stderr, is_reused, self.last.stderr)
