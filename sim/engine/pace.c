@@ -21,7 +21,8 @@ enum { AMPLE_CPU_CYCLES = 512, AMPLE_DEVICE_CYCLES = 2048, FEWEST_FITTING_CYCLES
 #define REPORT_WORD_COST 2e-10
 
 /* Where a batch refills, a place stands idle for half a window after its lane ends or pauses, and
- * each window has a cost of its own. Their sum is least at this length. */
+ * each window has a cost of its own. Their sum is least at this length. A window's last cycle
+ * does not glide, so a lane that waits in every cycle gets at least two. */
 uint32_t pace_next_window(const batch *b) {
   const lane_run *run = b->run;
   const refill_history *h = &b->history;
@@ -36,7 +37,7 @@ uint32_t pace_next_window(const batch *b) {
   double cost =
       (run->target->on_device ? DEVICE_WINDOW_COST : CPU_WINDOW_COST) + REPORT_WORD_COST * words;
   double mean_length = (double)h->cycles / (double)(h->halts + 1);
-  return (uint32_t)fmin(pace, 1 + sqrt(2 * mean_length * cost / h->cycle_seconds));
+  return (uint32_t)fmin(pace, 2 + sqrt(2 * mean_length * cost / h->cycle_seconds));
 }
 
 static uint64_t sum_row(const frame *f, uint32_t row) {
@@ -54,7 +55,7 @@ static double count_fitting_cycles(const frame *f, const window_cost *cost, uint
   const batch *b = f->batch;
   if (b->run->shape.refills && b->record_rows == b->run->target->backend->record_rows)
     return INFINITY; /* lanes are meant to pause at each record */
-  double rows = (double)cost->record_rows / (cycles ?: 1);
+  double rows = (double)cost->record_rows / cycles;
   if (rows > 0 && b->run->shape.refills)
     rows = fmin(rows,
                 2.0 * (double)sum_row(f, REPORT_RECORDS) / (double)(sum_row(f, REPORT_DONE) ?: 1));
@@ -80,7 +81,7 @@ void pace_learn(const frame *f, const window_cost *cost) {
     note_cramped(b);
   if (shape->window_seconds == 0 || f->is_short)
     return;
-  uint32_t cycles = shape->refills ? pace_most_in_row(f, REPORT_DONE) : f->window.cycles;
+  uint32_t cycles = shape->refills ? pace_most_in_row(f, REPORT_DONE) ?: 1 : f->window.cycles;
   double worthwhile = fmin(WORTHWHILE_CYCLES * cost->seconds / cycles, LONGEST_SECONDS);
   double wanted = cycles * fmax(shape->window_seconds, worthwhile) / (cost->seconds + 1e-9);
   double fitting = count_fitting_cycles(f, cost, cycles);

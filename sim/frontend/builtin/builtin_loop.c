@@ -68,6 +68,11 @@ void builtin_survey(lowering *l, ast *a, bool at_run_time) {
   }
 }
 
+bool builtin_is_one_call(lowering *l, const ast *a) {
+  loop_body *body = body_of(l, a);
+  return body == loop_dpi_call || (body == loop_file_call && !file_call_fills_array(l, a));
+}
+
 static variable *result_of(lowering *l, const ast *a) {
   return variable_for_site(l, a, PART_RESULT, "$result", width_of(l, a));
 }

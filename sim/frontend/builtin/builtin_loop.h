@@ -14,6 +14,9 @@ static inline bool is_builtin_loop(const ast *a) {
   return a->kind != AST_LOOP && ast_has(a, FLAG_ITERATES);
 }
 
+/* Whether the built-in loop only makes one request, and takes its reply. */
+bool builtin_is_one_call(lowering *l, const ast *a);
+
 /* Starts the loop: evaluates its operands, and keeps them in variables. */
 void builtin_begin(lowering *l, ast *a);
 

@@ -89,7 +89,7 @@ static bool lower(lowering *l, tree *t, design *d, taro_error *error) {
     return error_set(
         error, TARO_BAD_INPUT,
         "the tree has no scopes: make it with verilator --json-only --flatten --timing");
-  l->zero = l->looping = l->defers = l->busy = number(l, 1, 0);
+  l->zero = l->looping = l->stops_at_head = l->defers = l->busy = number(l, 1, 0);
   l->one = number(l, 1, 1);
   l->draft->time_unit = parse_time_unit(ast_text(root, FIELD_timeunit));
   l->draft->time_precision = parse_time_unit(ast_text(root, FIELD_timeprecision));

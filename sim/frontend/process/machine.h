@@ -35,6 +35,7 @@ typedef struct thread {
   watch *watches;
   node_id resumes;
   node_id looping; /* it is inside a zero-time loop */
+  node_id stops_at_head; /* of one, in this delta cycle */
   node_id eager;   /* it can resume, and not from #0 */
 } thread;
 

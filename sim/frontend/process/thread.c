@@ -139,7 +139,9 @@ void thread_resume_at_head(lowering *l, ast *loop) {
 }
 
 void thread_suspend_at_head(lowering *l, ast *loop) {
+  thread *t = l->run->thread;
   l->draft->settle_limit = LOOP_SETTLE_LIMIT;
+  t->stops_at_head = either(l, t->stops_at_head, l->run->flow.condition);
   machine_suspend(l, loop->point);
 }
 
@@ -203,7 +205,7 @@ static node_id lower_thread(lowering *l, thread *t) {
     run.thread = t;
     run.process = t->process;
     run.posts_often = posting_is_frequent(l, t->process);
-    t->resumes = t->eager = t->looping = l->zero;
+    t->resumes = t->eager = t->looping = t->stops_at_head = l->zero;
     mark_thread(l, t);
     run_thread(l, t, start);
     done = !run.retry;
@@ -221,6 +223,7 @@ static node_id lower_thread(lowering *l, thread *t) {
   for (ast *s = first_statement(l, t); s; s = ast_next(s))
     list_wait_points(l, t, s);
   l->looping = either(l, l->looping, t->looping);
+  l->stops_at_head = either(l, l->stops_at_head, t->stops_at_head);
   node_id eager = t->eager;
   array_each (child, t->children)
     eager = either(l, eager, lower_thread(l, *child));

@@ -134,10 +134,13 @@ void thread_execute_timed_assignment(lowering *l, ast *s) {
     assign_driven(l, target, (driven_value){read_variable(l, kept), read_variable(l, floats)});
 }
 
+/* A call asks at once, unless an earlier thread would run before it could take the reply. */
 static void run_builtin_loop(lowering *l, ast *a) {
   if (is_reached(l))
     builtin_begin(l, a);
+  branch waits = branch_begin(l, builtin_is_one_call(l, a) ? l->stops_at_head : l->one);
   thread_suspend_at_head(l, a);
+  branch_end(l, &waits);
   thread_resume_at_head(l, a);
   if (!is_reached(l))
     return;

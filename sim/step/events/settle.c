@@ -136,14 +136,20 @@ static node_id exceeds(path *p, uint32_t variant, region r) {
   return any_of(p->logic, values);
 }
 
+static bool is_main_clock(const path *p, node_id id) {
+  const node *x = &p->design->design->nodes[id];
+  return id && domains_is_clock(&p->plan, x) && p->shell.binding->drives[x->index].clock == 0;
+}
+
 /* A region's first application has all of the variant's domains. Each later one would repeat their
- * logic, so it has only small ones whose triggers may be new. The processes that a clock wakes run
- * in most cycles, whatever their size. */
+ * logic, so it has only small ones whose triggers may be new. The processes that a clock wakes, and
+ * what the main clock's fall sets off, run in most cycles, whatever their size. */
 static bool takes(const path *p, const survey *s, const domain *d, node_id trigger) {
   if (!s->touched)
     return has_domain(p->design->variant, d);
-  bool follows_clock = p->is_gliding && !s->is_repeat && d->region == REGION_ACTIVE &&
-                       path_variant(p).kind == VARIANT_CYCLE;
+  bool is_regular = d->region == REGION_ACTIVE || (d->falls && is_main_clock(p, d->root));
+  bool follows_clock =
+      is_regular && p->is_gliding && !s->is_repeat && path_variant(p).kind == VARIANT_CYCLE;
   return s->touched[trigger] && !d->is_reset && (has_domain(0, d) || follows_clock);
 }
 
@@ -162,9 +168,7 @@ static node_id tracker_before_rise(const path *p, const signal_edge *e) {
   const netlist *d = p->design->design;
   const node *x = &d->nodes[e->tracked];
   bool is_inverted = x->op == OP_NOT;
-  x = is_inverted ? &d->nodes[x->args[0]] : x;
-  const drive *how = x->op == OP_INPUT ? &p->shell.binding->drives[x->index] : NULL;
-  bool tracks = e->region == REGION_NBA && how && how->kind == DRIVE_CLOCK && how->clock == 0;
+  bool tracks = e->region == REGION_NBA && is_main_clock(p, is_inverted ? x->args[0] : e->tracked);
   return tracks ? path_bit(p, is_inverted) : NO_NODE;
 }
 

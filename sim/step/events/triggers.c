@@ -88,13 +88,19 @@ static void link_either(finder *f, node_id id, int first) {
   link_to(f, id, 3 << first, a == RANK_NONE || b == RANK_NONE ? RANK_NONE : max_u32(a, b));
 }
 
+/* That a process is not at some point, such as the head of a loop, holds most of the time. */
+static bool names_points(const finder *f, const node *x) {
+  bool first = f->ranks[x->args[0]], second = f->ranks[x->args[1]];
+  return x->op == OP_AND ? first || second : x->op == OP_OR ? first && second : x->op != OP_NOT;
+}
+
 static void link_node(finder *f, node_id id) {
   const netlist *n = f->design;
   const node *x = &n->nodes[id];
   bool is_time =
       x->op == OP_EQ && (n->nodes[x->args[0]].op == OP_TIME || n->nodes[x->args[1]].op == OP_TIME);
   if (f->is_point[id])
-    link_to(f, id, LINK_SELF, RANK_POINT);
+    link_to(f, id, LINK_SELF, names_points(f, x) ? RANK_POINT : RANK_NONE);
   else if (f->map->edge_of[id] != NO_INDEX || is_time)
     link_to(f, id, LINK_SELF, RANK_EVENT);
   else if (x->op == OP_STATE && f->is_flag[x->index])
