@@ -81,6 +81,14 @@ OUTLINE int choose_lanes(tile t) {
   return !is_zero(active);
 }
 
+/* Whether the row's bit is set in an active lane. */
+OUTLINE int any_active_has(tile t, unsigned row) {
+  word lanes = K(0);
+  for (unsigned part = 0; part < t.parts; part++)
+    lanes |= (LOAD(part_of(t, part), row) & 1) << part;
+  return !is_zero(lanes & t.slots[SLOT_ACTIVE]);
+}
+
 /* Only a GPU's launch has a deadline. */
 INLINE int is_late(tile t) {
   return 0;

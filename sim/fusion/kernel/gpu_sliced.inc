@@ -62,6 +62,16 @@ INLINE bool choose_lanes(tile t) {
   return any_thread(chosen);
 }
 
+/* Whether the row's bit is set in an active lane. */
+INLINE bool any_active_has(tile t, unsigned row) {
+  unsigned bits = 0;
+#pragma unroll
+  for (unsigned part = 0; part < PARTS; part++)
+    bits |= load_word(slots[SLOT_ACTIVE].part[part] >> t.thread & 1,
+                      &LOAD(lane_of(t.window, part), row));
+  return __any_sync(EVERY_THREAD, bits & 1);
+}
+
 /* Warps read the clock at different moments, and must all stop after the same step. */
 INLINE int is_late(tile t) {
 #if HAS_DEADLINE

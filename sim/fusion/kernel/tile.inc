@@ -21,12 +21,13 @@ INLINE unsigned choose_variant(unsigned flags, reset_wait *wait) {
   return BUSIEST_VARIANT;
 }
 
-/* `steps` counts those of the launch. Returns whether the launch has time for another run. A run
- * starts with the first variant, which does no harm to a lane that wants another. If that is
- * VARIANT_SAMPLE, a run ends with it instead. */
+#define FLAG_IF_WANTED(variant, row) | (any_active_has(t, row) ? RAISED_WANTS << (variant) : 0)
+
+/* `steps` counts those of the launch. Returns whether the launch has time for another run. If there
+ * is a VARIANT_SAMPLE, a run ends with it. */
 INLINE int take_steps(tile t, reset_wait *wait, unsigned *steps) {
   const kernel_home *home = 0;
-  unsigned flags = HAS_SAMPLE ? 0 : RAISED_WANTS, turn = 0, count = 0;
+  unsigned flags = 0 WANTS_ROWS(FLAG_IF_WANTED), turn = 0, count = 0;
   int late = 0, ends = 0;
   while (!ends) {
     if (HAS_SAMPLE && (flags & RAISED_STOPS || late)) {
@@ -51,8 +52,7 @@ INLINE int take_steps(tile t, reset_wait *wait, unsigned *steps) {
     if (WANTED_VARIANTS && !HAS_SAMPLE)
       count_step(t, chosen == FASTEST_VARIANT ? BUSIEST_VARIANT : chosen, &count);
     turn ^= CELLS && variant->takes_turn ? CELL_TURN : 0;
-    /* The first step of a launch may have done nothing. */
-    late = late || ((!WANTED_VARIANTS || *steps > 1) && is_late(t));
+    late = late || is_late(t);
     ends |= !HAS_SAMPLE && (flags & RAISED_STOPS || late);
   }
   export_flops(t, home, turn);

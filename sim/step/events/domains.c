@@ -81,9 +81,18 @@ static uint64_t add_region_variants(const sharer *s, region r) {
   uint32_t first = plan->variant_count;
   uint64_t size = 0;
   array_each (d, plan->domains) {
+    if (d->region != r || !d->asks)
+      continue;
+    plan->asking = plan->asking ?: add_variant(plan, VARIANT_DOMAIN, r);
+    size += d->variants ? 0 : d->size;
+    d->variants = d->variants ?: 1U << plan->asking;
+  }
+  array_each (d, plan->domains) {
     if (d->region != r || d->variants || d->is_reset || is_main(s, d))
       continue;
-    if (d->size > SIZE_RATIO * size && plan->variant_count - first < MOST_REGION_VARIANTS)
+    bool is_first = plan->variant_count == first || plan->variant_count == plan->asking + 1;
+    if (is_first ||
+        (d->size > SIZE_RATIO * size && plan->variant_count - first < MOST_REGION_VARIANTS))
       add_variant(plan, VARIANT_DOMAIN, r);
     size += d->size;
     d->variants = 1U << (plan->variant_count - 1);

@@ -5,7 +5,10 @@
  *
  * Small domains go into every variant. Larger ones go into variants of their region by size, each
  * of which also has the smaller ones. So whatever triggers come together, one variant has them all,
- * and it is at most a few times as large as the largest of their domains. */
+ * and it is at most a few times as large as the largest of their domains.
+ *
+ * A process that calls the host takes a delta cycle for each reply. So the first variant of
+ * REGION_ACTIVE has those processes, and stops before the NBAs. */
 #ifndef TARO_STEP_EVENTS_DOMAINS_H
 #define TARO_STEP_EVENTS_DOMAINS_H
 
@@ -18,6 +21,7 @@ typedef struct {
   node_id root;      /* of a clock: the signal before any gate; else NO_NODE */
   bool falls;        /* the edge of the root */
   bool is_reset;     /* it only sets states to constants */
+  bool asks;         /* it makes requests */
   uint32_t size;     /* in operations on 32 bits */
   uint32_t variants; /* a bit for each that has it */
   uint32_t cause;    /* see step_domain */
@@ -33,6 +37,7 @@ typedef struct {
   domain *domains; /* an stb_ds array, from the smallest */
   step_variant variants[MOST_VARIANTS];
   uint32_t variant_count, busiest;
+  uint32_t asking; /* the variant of the domains that ask; 0 if none does */
 } domain_plan;
 
 /* `small_size` is that of the largest small domain, or 0 to choose it. */

@@ -47,8 +47,9 @@ static void enter(path *p, uint32_t variant) {
     shell_set_next(sh, p->causes,
                    netlist_add_binary(p->logic, OP_SHL, p->causes,
                                       netlist_add_const(p->logic, 32, CAUSE_BITS)));
-    guard_limit(p);
   }
+  if (is_first || variant == p->plan.asking)
+    guard_limit(p);
   for (region r = 0; r < own.first; r++)
     settle_note_quiet(p, r);
 }
@@ -79,6 +80,20 @@ static void build_path(path *p, uint32_t variant) {
   path_end(p);
   if (p->glides)
     shell_mark_rare(&p->shell, netlist_add_not(p->logic, p->glides));
+}
+
+/* The main clock is high in a lane that is at its rise, which folds away the clock gates' logic. */
+static void build_asking(path *p) {
+  lane_shell *sh = &p->shell;
+  enter(p, p->plan.asking);
+  settle_path(p, REGION_ACTIVE, REGION_NBA);
+  if (path_has_main(p)) {
+    path_leave(p, 0, netlist_add_not(p->logic, p->clocks.at_main));
+    shell_set_next(sh, p->clocks.levels[0], path_bit(p, true));
+    lane_clocks_drive(sh, &p->clocks, path_bit(p, false));
+    settle_arrive(p);
+  }
+  path_end(p);
 }
 
 static void record_unsettled(path *p, node_id enable, const node_id *changing) {
@@ -150,6 +165,8 @@ step *events_schedule(const netlist *design, const binding *b, uint32_t small_si
   for (uint32_t variant = 0; variant < p.plan.variant_count; variant++)
     if (variant == p.whole)
       build_whole(&p);
+    else if (variant && variant == p.plan.asking)
+      build_asking(&p);
     else
       build_path(&p, variant);
   domains_free(&p.plan);

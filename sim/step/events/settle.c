@@ -232,6 +232,20 @@ static void note_cause(path *p, region r) {
   shell_set_next(&p->shell, p->causes, netlist_add_insert(n, causes, 0, cause));
 }
 
+/* Sends the lanes in which the region is due once more to a variant that starts with it. */
+static void go_round(path *p, region r, node_id due) {
+  uint32_t asking = p->plan.asking;
+  if (asking && r == REGION_ACTIVE && !p->is_tentative && !netlist_is_zero(p->logic, due)) {
+    node_id *values = NULL;
+    array_each (d, p->plan.domains)
+      array_each (trigger, d->asks ? d->triggers : NULL)
+        arrput(values, symbolic_value(p->design, *trigger));
+    node_id resumes = netlist_add_and(p->logic, due, any_of(p->logic, values));
+    path_leave(p, asking, path_unless(p, resumes, exceeds(p, asking, r)));
+  }
+  path_leave(p, 0, due);
+}
+
 /* In a glide, no delay ends and no process is in a loop. Lanes in which one is have left. */
 static void refresh(path *p, region r) {
   symbolic *y = p->design;
@@ -242,7 +256,7 @@ static void refresh(path *p, region r) {
   node_id hint = y->design->speculated;
   if (!hint || r != REGION_ACTIVE)
     return;
-  path_leave(p, 0, netlist_add_not(p->logic, symbolic_value(y, hint)));
+  go_round(p, r, netlist_add_not(p->logic, symbolic_value(y, hint)));
   y->values[hint] = path_bit(p, true);
 }
 
@@ -315,7 +329,7 @@ void settle_path(path *p, region first, region end) {
     if (r == REGION_NBA && !s.touched) /* a lane waits at the main clock though it drives nothing */
       due = path_bit(p, true);
     if (netlist_is_zero(p->logic, due) || !may_apply(p, &s, rounds[r], repeated_nodes)) {
-      path_leave(p, 0, netlist_add_and(p->logic, due, has_moved));
+      go_round(p, r, netlist_add_and(p->logic, due, has_moved));
       settle_note_quiet(p, r++);
     } else {
       uint32_t nodes = array_count(p->logic->nodes);
