@@ -9,7 +9,7 @@
 #include "sim/backend/pages.h"
 #endif
 
-enum { GPU_TILE_LANES = 32, GPU_BLOCK_LANES = 128, GPU_GROWTH_THREADS = 512 };
+enum { GPU_TILE_LANES = 32, GPU_BLOCK_LANES = 128, GPU_GROWTH_THREADS = 512, GPU_SENT_ROWS = 32 };
 
 /* What the blocks of one launch share, in a GPU's kernel with a deadline. It starts as zeros. */
 typedef struct {
@@ -45,6 +45,7 @@ typedef struct {
   kernel_tally *tally; /* is added to, on the GPU atomically */
   const unsigned *replies;
   unsigned reply_rows;
+  unsigned *sent_records; /* if not null, a GPU copies the first GPU_SENT_ROWS of the records here */
 } kernel_window;
 
 /* A lane to start. */

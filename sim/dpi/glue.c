@@ -139,6 +139,51 @@ static void put_import(writer *w, const dpi_signature *s, size_t index) {
   say(w, ");\n}\n");
 }
 
+static const dpi_argument *parameter_at(const dpi_signature *s, uint32_t i) {
+  return i < s->count ? &s->arguments[i] : &s->result;
+}
+
+static bool has_only_scalars(const dpi_signature *s) {
+  for (uint32_t i = 0; i <= s->count; i++) {
+    const dpi_argument *x = parameter_at(s, i);
+    if (x->rank || x->is_open || x->type == DPI_STRING)
+      return false;
+  }
+  return true;
+}
+
+/* Converts the inputs from `in`, or the outputs to `out`. */
+static void put_conversions(writer *w, const dpi_signature *s, bool of_outputs) {
+  for (uint32_t i = 0, row = 0; i <= s->count; i++) {
+    const dpi_argument *x = parameter_at(s, i);
+    if (!(of_outputs ? x->is_output : x->is_input))
+      continue;
+    say(w, "  runtime_%s_limbs(a%u, %s, %s + %u, %u);\n", of_outputs ? "to" : "from", i,
+        x->width == 64 && x->type < DPI_BITS ? "4" : arena_printf(w->arena, "sizeof *a%u", i),
+        of_outputs ? "out" : "in", row, x->width);
+    row += limb_count(x->width);
+  }
+}
+
+static void put_scalar_import(writer *w, const dpi_signature *s, size_t index) {
+  say(w, "static void call%zu(const uint32_t *in) {\n", index);
+  for (uint32_t i = 0; i < s->count + s->result.is_output; i++) {
+    const dpi_argument *x = parameter_at(s, i);
+    say(w, "  %s a%u[%u] = {0};\n", dpi_type_in_c(x->type), i,
+        x->type < DPI_BITS ? 1 : limb_count(x->width));
+  }
+  put_conversions(w, s, false);
+  say(w, "  %sfunction%zu(", s->result.is_output ? arena_printf(w->arena, "*a%u = ", s->count) : "",
+      index);
+  for (uint32_t i = 0; i < s->count; i++)
+    say(w, "%s%sa%u", i ? ", " : "", is_by_value(&s->arguments[i]) ? "*" : "", i);
+  say(w, ");\n");
+  if (dpi_rows(s, true))
+    say(w, "  uint32_t *out = runtime.services->message(runtime.host, %u);\n", dpi_rows(s, true));
+  put_conversions(w, s, true);
+  say(w, "}\n");
+}
+
 static void put_export(writer *w, const dpi_signature *s, size_t index) {
   bool has_result = s->result.type != DPI_VOID;
   put_prototype(w, s, arena_printf(w->arena, "function%zu", index));
@@ -154,12 +199,12 @@ static void put_function(writer *w, const dpi_function *f, size_t index) {
   bool defines = f->scope != NO_INDEX && is_first(w->design, f);
   say(w, "\nstatic const parameter parameters%zu[] = {\n", index);
   for (uint32_t i = 0; i <= s.count; i++)
-    put_parameter(w, i < s.count ? &s.arguments[i] : &s.result);
+    put_parameter(w, parameter_at(&s, i));
   say(w, "};\nenum { COUNT%zu = %u };\n", index, s.count + s.result.is_output);
   if (f->is_called || defines)
     put_declaration(w, f, &s, index);
   if (f->is_called)
-    put_import(w, &s, index);
+    (has_only_scalars(&s) ? put_scalar_import : put_import)(w, &s, index);
   if (defines)
     put_export(w, &s, index);
 }
@@ -173,8 +218,9 @@ const char *glue_source(arena *a, const design *d, const char *note) {
   say(&w, "\nstatic const function functions[] = {\n");
   for (size_t i = 0; i < arrlenu(d->dpi_functions); i++) {
     const dpi_function *f = &d->dpi_functions[i];
-    say(&w, "  {\"%s\", parameters%zu, COUNT%zu, %s, %uU},\n", f->name, i, i,
-        f->is_called ? arena_printf(a, "call%zu", i) : "0", f->scope);
+    dpi_signature s = signature_of(&w, f);
+    say(&w, "  {\"%s\", parameters%zu, COUNT%zu, %uU, .call%s = %s},\n", f->name, i, i, f->scope,
+        has_only_scalars(&s) ? "_on_limbs" : "", f->is_called ? arena_printf(a, "call%zu", i) : "0");
   }
   say(&w, "  {0}};\nstatic const char *const scopes[] = {\n");
   array_each (name, d->dpi_scopes) {

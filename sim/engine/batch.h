@@ -5,6 +5,7 @@
 #ifndef TARO_ENGINE_BATCH_H
 #define TARO_ENGINE_BATCH_H
 
+#include "sim/engine/calls.h"
 #include "sim/engine/crew.h"
 
 struct frame {
@@ -23,6 +24,7 @@ struct frame {
     char *text;              /* stb_ds */
     uint32_t *rows, *reply;  /* stb_ds */
     uint64_t *record_counts; /* from malloc: as in lane_run */
+    import_run imports;      /* its `counts` are NULL unless the server may take them */
   } desk;
 };
 

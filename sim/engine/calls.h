@@ -4,6 +4,7 @@
 #ifndef TARO_ENGINE_CALLS_H
 #define TARO_ENGINE_CALLS_H
 
+#include "sim/engine/clients.h"
 #include "sim/engine/procedures.h"
 
 /* The start of what a server keeps for a lane, in transcript.host and transcript.code. */
@@ -34,6 +35,25 @@ typedef struct {
   taro_error *error;
 } host_call;
 
+/* A stretch of a lane's records, side by side. */
+typedef struct {
+  const uint32_t *next, *end;
+  const lane_order *order;
+  transcript *transcript;
+  uint32_t *reply; /* its word in the first row of the replies */
+} lane_records;
+
+/* What the imports of a batch's records have in common. */
+typedef struct {
+  host_call call;    /* its `reply` has room for any */
+  lane_context lane; /* the call's */
+  const uint32_t *effect_rows;
+  uint32_t mark_rows;
+  size_t stride;       /* of the replies */
+  uint64_t *counts;    /* of each effect's records */
+  uint32_t reply_rows; /* the most that a lane has been given */
+} import_run;
+
 /* Any thread may call it, for different lanes at once. */
 typedef struct call_server {
   void (*serve)(host_call *call);
@@ -43,6 +63,10 @@ typedef struct call_server {
   void (*end_lane)(host_call *call);
   void (*share)(host_call *call);
   uint64_t most_lanes; /* that can have C code of their own at once; 0 for any number */
+  /* May be NULL. Takes the lanes' records in order, far faster than `serve` would, for as long as
+   * they are marks, or imports whose code only computes. Returns the first lane that has a record
+   * left, or whose latest import has done more, such as to print; else `end`. */
+  lane_records *(*take_imports)(import_run *run, lane_records *first, lane_records *end);
 } call_server;
 
 /* Serves the call, unless the lane has its verdict. `*reply` is an stb_ds array, which gets the

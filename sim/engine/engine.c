@@ -37,6 +37,7 @@ static bool create_batches(lane_run *run, taro_error *error) {
   run->output_rows = window_output_rows(n);
   run->report_rows = window_report_rows(n, run->target->binding);
   run->probe_rows = window_record_rows(n, run->target->binding, RECORD_PROBES);
+  run->mark_rows = window_record_rows(n, run->target->binding, RECORD_MARK);
   run->reply_rows = window_reply_rows(n);
   run->effect_rows = arena_new(&run->arena, uint32_t, array_count(n->effects));
   for (uint32_t i = 0; i < array_count(n->effects); i++)

@@ -59,7 +59,7 @@ typedef struct {
   arena arena;
   const window_client **clients; /* these two are stb_ds arrays */
   const lane_sink **sinks;
-  uint32_t stimulus_rows, output_rows, report_rows, probe_rows, reply_rows;
+  uint32_t stimulus_rows, output_rows, report_rows, probe_rows, mark_rows, reply_rows;
   uint32_t *effect_rows;          /* of each effect's record */
   _Atomic uint64_t next_position; /* in the source; relaxed, as each batch claims its lanes here */
   struct batch *batches;

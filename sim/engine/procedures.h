@@ -102,7 +102,7 @@ uint32_t procedures_finish_at_once(const workbench *w);
 
 /* Runs the final blocks. Returns how many lanes, from the first, are through them. If that is not
  * all, it sets the error. */
-uint32_t procedures_finish(workbench *w, const backend *b, backend_batch *batch,
+uint32_t procedures_finish(workbench *w, const backend *b, backend_batch *storage,
                            const ending_lane *lanes, uint32_t count, struct taro_task *task,
                            taro_error *error);
 

@@ -16,6 +16,7 @@ enum {
   LINE_LANES = 16,      /* share a cache line of each row */
   PREFETCHED_ROWS = 24, /* rows lie too far apart for the processor to fetch ahead by itself */
   SHARE_ROWS = 1 << 13, /* the fewest that are worth waking a worker for */
+  LANE_ROWS = 8,        /* cost as much as turning to another lane */
   SHARES_FOR_EACH = 8,  /* worker, so that they end together */
   STRETCH_ROWS = 1024,  /* of those lanes together stay in the cache */
 };
@@ -35,9 +36,15 @@ static bool is_late(const uint32_t *record, uint32_t size, uint64_t last_tick) {
 
 static uint32_t rows_of(const lane_run *run, uint32_t tag) {
   return tag < RECORD_PROBES ? run->effect_rows[tag]
-         : tag == RECORD_PROBES
-             ? run->probe_rows
+         : tag == RECORD_PROBES ? run->probe_rows
+         : tag == RECORD_MARK ? run->mark_rows
              : window_record_rows(run->prepared->bound->netlist, run->target->binding, tag);
+}
+
+static void note_reply_rows(reading *r, uint32_t rows) {
+  uint32_t most = atomic_load_explicit(&r->reply_rows, memory_order_relaxed);
+  while (most < rows && !atomic_compare_exchange_weak(&r->reply_rows, &most, rows))
+    ;
 }
 
 static bool take_call(frame *f, uint32_t lane, const uint32_t *record) {
@@ -51,9 +58,7 @@ static bool take_call(frame *f, uint32_t lane, const uint32_t *record) {
   uint32_t rows = calls_effect(&call)->kind == EFFECT_REQUEST ? array_count(f->desk.reply) : 0;
   for (size_t row = 0; row < rows; row++)
     r->replies[row * b->stride + lane] = f->desk.reply[row];
-  uint32_t most = atomic_load_explicit(&r->reply_rows, memory_order_relaxed);
-  while (most < rows && !atomic_compare_exchange_weak(&r->reply_rows, &most, rows))
-    ;
+  note_reply_rows(r, rows);
   return true;
 }
 
@@ -84,42 +89,70 @@ static bool pass_text(frame *f, uint32_t lane) {
   return ok;
 }
 
-/* Takes the whole records among the lane's next `count` rows. */
-static bool take_rows(frame *f, lane_rows *of, const uint32_t *rows, size_t count) {
+static lane_records records_of(const frame *f, const lane_rows *of, const uint32_t *rows,
+                               size_t count) {
   const batch *b = f->batch;
-  const transcript *t = &b->transcripts[of->lane];
+  return (lane_records){rows, rows + count, &b->orders[of->lane], &b->transcripts[of->lane],
+                        b->reading.replies ? b->reading.replies + of->lane : NULL};
+}
+
+static lane_records *take_imports(frame *f, lane_records *first, lane_records *end) {
+  import_run *run = &f->desk.imports;
+  return run->counts ? run->call.prepared->server->take_imports(run, first, end) : first;
+}
+
+/* Takes those of the records that are whole. */
+static bool take_rows(frame *f, lane_rows *of, lane_records *left) {
+  const batch *b = f->batch;
+  const transcript *t = left->transcript;
   uint64_t last_tick = stops_last_tick(f, of->lane);
-  const uint32_t *record = rows, *end = rows + count;
-  for (uint32_t size; record < end && (size = rows_of(b->run, *record)) <= end - record;
-       record += size) {
+  for (uint32_t size; !f->desk.imports.call.has_error && left->next < left->end &&
+                      (size = rows_of(b->run, *left->next)) <= left->end - left->next;) {
+    const uint32_t *record = left->next;
+    left->next += size;
     if (of->mark || is_late(record, size, last_tick))
       continue;
     if (!take_record(f, of->lane, record))
       return false;
     if (record[0] == RECORD_MARK && (t->has_passed || t->has_exited || t->verdict == TARO_FAIL))
-      of->mark = memcpy(memory_checked(malloc(size * sizeof *rows)), record, size * sizeof *rows);
+      of->mark = memcpy(memory_checked(malloc(size * sizeof *record)), record, size * sizeof *record);
     if (lane_files_are_full(&t->files, b->file_room) && !pass_text(f, of->lane))
       return false;
+    take_imports(f, left, left + 1);
   }
-  of->taken += (uint32_t)(record - rows);
-  return pass_text(f, of->lane);
+  return !f->desk.imports.call.has_error && pass_text(f, of->lane);
 }
 
 /* A client sees a window only once it is whole, and may then end a lane before the records of a
  * pause. So those are held until then. */
-static void hold(const reading *r, lane_rows *of, const uint32_t *rows, uint32_t count) {
-  memcpy(arraddnptr(r->held[of->lane], count), rows, count * sizeof *rows);
-  of->taken += count;
+static void hold(uint32_t **held, const lane_records *r) {
+  size_t count = (size_t)(r->end - r->next);
+  if (count)
+    memcpy(arraddnptr(*held, count), r->next, count * sizeof *r->next);
 }
 
 static bool take_held(frame *f, lane_rows *of) {
   const reading *r = &f->batch->reading;
   if (r->holds || !r->held || !r->held[of->lane])
     return true;
-  bool ok = take_rows(f, of, r->held[of->lane], arrlenu(r->held[of->lane]));
+  lane_records left = records_of(f, of, r->held[of->lane], arrlenu(r->held[of->lane]));
+  bool ok = take_rows(f, of, &left);
   arrfree(r->held[of->lane]);
-  of->taken = 0;
   return ok;
+}
+
+typedef uint32_t quad __attribute__((vector_size(16), aligned(4), may_alias));
+
+/* Of four rows of four lanes. */
+static void transpose(const uint32_t *from, size_t stride, uint32_t *to, size_t pitch) {
+  quad a = *(const quad *)from, b = *(const quad *)(from + stride);
+  quad c = *(const quad *)(from + 2 * stride), d = *(const quad *)(from + 3 * stride);
+  quad low[] = {__builtin_shufflevector(a, b, 0, 4, 1, 5), __builtin_shufflevector(c, d, 0, 4, 1, 5)};
+  quad high[] = {__builtin_shufflevector(a, b, 2, 6, 3, 7), __builtin_shufflevector(c, d, 2, 6, 3, 7)};
+  *(quad *)to = __builtin_shufflevector(low[0], low[1], 0, 1, 4, 5);
+  *(quad *)(to + pitch) = __builtin_shufflevector(low[0], low[1], 2, 3, 6, 7);
+  *(quad *)(to + 2 * pitch) = __builtin_shufflevector(high[0], high[1], 0, 1, 4, 5);
+  *(quad *)(to + 3 * pitch) = __builtin_shufflevector(high[0], high[1], 2, 3, 6, 7);
 }
 
 /* Puts these rows of each of some neighbouring lanes side by side, and returns how far apart the
@@ -131,23 +164,50 @@ static size_t gather(frame *f, const lane_rows *lanes, uint32_t count, size_t fi
   arrsetlen(f->desk.rows, pitch * count);
   const uint32_t *from = f->batch->reading.records + first * stride + lanes->lane;
   uint32_t *to = f->desk.rows;
-  for (size_t row = 0; row < rows; row++, from += stride) {
+  size_t row = 0;
+  for (; count == LINE_LANES && row + 4 <= rows; row += 4, from += 4 * stride) {
+    for (size_t i = PREFETCHED_ROWS; i < PREFETCHED_ROWS + 4 && row + i < rows; i++)
+      __builtin_prefetch(from + i * stride);
+    for (size_t i = 0; i < LINE_LANES; i += 4)
+      transpose(from + i, stride, to + i * pitch + row, pitch);
+  }
+  for (; row < rows; row++, from += stride) {
     __builtin_prefetch(from + (row + PREFETCHED_ROWS < rows ? PREFETCHED_ROWS * stride : 0));
-    if (count == LINE_LANES) {
-#pragma GCC unroll 16
-      for (size_t i = 0; i < LINE_LANES; i++)
-        to[i * pitch + row] = from[i];
-    } else {
-      for (size_t i = 0; i < count; i++)
-        to[i * pitch + row] = from[lanes[i].lane - lanes->lane];
-    }
+    for (size_t i = 0; i < count; i++)
+      to[i * pitch + row] = from[lanes[i].lane - lanes->lane];
   }
   return pitch;
 }
 
+/* Takes the rows from `first` to `end`, where a lane has not taken them. */
+static bool take_stretch(frame *f, lane_rows *lanes, uint32_t count, uint32_t first, uint32_t end) {
+  const reading *r = &f->batch->reading;
+  bool is_gathered = f->batch->stride > 1; /* the rows of a batch of one lie side by side */
+  size_t pitch = is_gathered ? gather(f, lanes, count, first, end - first) : 0;
+  const uint32_t *all = is_gathered ? f->desk.rows : r->records + first;
+  lane_records left[LINE_LANES];
+  for (uint32_t i = 0; i < count; i++) {
+    lane_rows *of = &lanes[i];
+    uint32_t rows = MAX(MIN(of->count, end), of->taken) - of->taken;
+    left[i] = records_of(f, of, all + i * pitch + (rows ? of->taken - first : 0), rows);
+    of->taken += rows;
+  }
+  for (lane_records *at = left; at < left + count; at++) {
+    if (r->holds) {
+      hold(&r->held[lanes[at - left].lane], at);
+      continue;
+    }
+    if ((at = take_imports(f, at, left + count)) == left + count)
+      break;
+    if (!take_rows(f, &lanes[at - left], at))
+      return false;
+    lanes[at - left].taken -= (uint32_t)(at->end - at->next);
+  }
+  return true;
+}
+
 /* Takes lanes of one cache line, a stretch of rows at a time. Any record fits a stretch. */
 static bool take_neighbours(frame *f, lane_rows *lanes, uint32_t count) {
-  const reading *r = &f->batch->reading;
   uint32_t stretch = STRETCH_ROWS + f->batch->run->target->backend->record_rows;
   for (uint32_t i = 0; i < count; i++)
     if (!take_held(f, &lanes[i]))
@@ -160,27 +220,32 @@ static bool take_neighbours(frame *f, lane_rows *lanes, uint32_t count) {
     }
     if (first == UINT32_MAX)
       return true;
-    end = MIN(end, first + stretch);
-    bool is_gathered = f->batch->stride > 1; /* the rows of a batch of one lie side by side */
-    size_t pitch = is_gathered ? gather(f, lanes, count, first, end - first) : 0;
-    const uint32_t *all = is_gathered ? f->desk.rows : r->records + first;
-    for (lane_rows *of = lanes; of < lanes + count; of++) {
-      if (of->taken >= MIN(of->count, end))
-        continue;
-      const uint32_t *rows = all + (size_t)(of - lanes) * pitch + of->taken - first;
-      if (r->holds)
-        hold(r, of, rows, MIN(of->count, end) - of->taken);
-      else if (!take_rows(f, of, rows, MIN(of->count, end) - of->taken))
-        return false;
-    }
+    if (!take_stretch(f, lanes, count, first, MIN(end, first + stretch)))
+      return false;
   }
 }
 
-static bool take_share(frame *f, uint32_t share, void *context) {
-  const reading *r = context;
+static void prepare_desk(frame *f) {
+  const batch *b = f->batch;
+  const lane_run *run = b->run;
   if (!f->desk.record_counts)
-    f->desk.record_counts = memory_checked(
-        calloc(arrlenu(f->batch->run->prepared->bound->printers) + 1, sizeof(uint64_t)));
+    f->desk.record_counts =
+        memory_checked(calloc(arrlenu(run->prepared->bound->printers) + 1, sizeof(uint64_t)));
+  import_run *imports = &f->desk.imports;
+  bool is_plain = run->prepared->server->take_imports && !b->shows_records && !b->stop_count;
+  arrsetcap(f->desk.reply, run->reply_rows + 1);
+  *imports = (import_run){
+      {run->prepared, &imports->lane, .text = &f->desk.text, .reply = f->desk.reply, .error = &f->error},
+      {.home = &run->home},
+      run->effect_rows,
+      run->mark_rows,
+      b->stride,
+      .counts = is_plain ? f->desk.record_counts : NULL};
+}
+
+static bool take_share(frame *f, uint32_t share, void *context) {
+  reading *r = context;
+  prepare_desk(f);
   lane_rows *first = r->lanes + (share ? r->share_ends[share - 1] : 0);
   for (lane_rows *end = r->lanes + r->share_ends[share]; first < end;) {
     uint32_t count = 1;
@@ -190,6 +255,7 @@ static bool take_share(frame *f, uint32_t share, void *context) {
       return false;
     first += count;
   }
+  note_reply_rows(r, f->desk.imports.reply_rows);
   return true;
 }
 
@@ -207,7 +273,7 @@ static void list_lanes(const frame *f, lane_choice choice) {
         choice == (ended[lane] ? RUNNING_LANES : ENDED_LANES))
       continue;
     arrput(r->lanes, ((lane_rows){lane, .count = counts[lane]}));
-    rows += counts[lane];
+    rows += counts[lane] + LANE_ROWS;
   }
   uint32_t workers = crew_size(b->run);
   uint64_t share_rows = workers > 1 ? rows / workers / SHARES_FOR_EACH + SHARE_ROWS : UINT64_MAX;
@@ -215,7 +281,7 @@ static void list_lanes(const frame *f, lane_choice choice) {
   array_clear(r->share_ends);
   rows = 0;
   for (uint32_t end = 1; end <= array_count(r->lanes); end++) {
-    rows += r->lanes[end - 1].count;
+    rows += r->lanes[end - 1].count + LANE_ROWS;
     if (end < array_count(r->lanes) &&
         (rows < share_rows ||
          r->lanes[end].lane / share_lanes == r->lanes[end - 1].lane / share_lanes))

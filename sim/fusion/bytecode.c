@@ -1,6 +1,7 @@
 #include "sim/fusion/bytecode.h"
 
 #include <assert.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "sim/fusion/kernel/bytecode.h"
@@ -20,11 +21,59 @@ typedef struct {
   kernel_transfer *transfers;
 } encoder;
 
-size_t bytecode_scratch(const tiling *t) {
+/* The flops of a state, or of a word of a memory. */
+typedef struct {
+  uint64_t row;
+  uint32_t first, count;
+} flop_row;
+
+/* An stb_ds array of the rows that the kernel's frame may use, or of the others. */
+static flop_row *list_flop_rows(const plan *p, bool of_frame) {
+  const netlist *n = p->step->logic;
+  const sliced_step *sliced = p->tiling->sliced;
+  flop_row *rows = NULL;
+  for (uint32_t i = 0; i < array_count(n->states); i++)
+    if (sliced->state_flops[i] != NO_INDEX &&
+        (p->step->state_roles[i].kind != ROLE_DESIGN) == of_frame)
+      arrput(rows, ((flop_row){p->state_rows[i], sliced->state_flops[i], n->states[i].width}));
+  for (uint32_t i = 0; i < array_count(n->memories); i++) {
+    uint32_t first = sliced->memory_flops[i], width = n->memories[i].width;
+    bool is_listed = first != NO_INDEX && p->step->memory_roles[i].replies == of_frame;
+    for (uint32_t at = 0; is_listed && at < n->memories[i].depth; at++)
+      arrput(rows, ((flop_row){p->memories[i].first + at, first + at * width, width}));
+  }
+  return rows;
+}
+
+/* An stb_ds array. */
+static uint32_t *list_held_places(const plan *p) {
+  if (!p->tiling->limits.parts || step_find_replies(p->step) == NO_INDEX)
+    return NULL;
+  const uint32_t *all = p->tiling->homes[tiling_fastest(p->tiling)->home].places;
+  flop_row *rows = list_flop_rows(p, false);
+  uint32_t *places = NULL;
+  array_each (row, rows)
+    for (uint32_t flop = row->first; flop < row->first + row->count; flop++)
+      if (all[flop] != NO_INDEX)
+        arrput(places, all[flop]);
+  arrfree(rows);
+  if (places) /* neighbours then lie in different banks */
+    qsort(places, arrlenu(places), sizeof *places, array_compare_32);
+  return places;
+}
+
+uint32_t bytecode_held_flops(const plan *p) {
+  uint32_t *places = list_held_places(p), count = array_count(places);
+  arrfree(places);
+  return count;
+}
+
+size_t bytecode_scratch(const plan *p) {
+  const tiling *t = p->tiling;
   uint32_t ports = 0;
   array_each (task, t->sliced->tasks)
     ports = task->in.ports + task->out.ports > ports ? task->in.ports + task->out.ports : ports;
-  return t->cells + (t->limits.parts ? 0 : t->slots + 32 * (size_t)ports);
+  return t->cells + (t->limits.parts ? (bytecode_held_flops(p) + 31) / 32 * 32 : t->slots + 32 * (size_t)ports);
 }
 
 /* Its input ports, its output ports, and then the memories that it names. Returns the first. */
@@ -134,30 +183,26 @@ static void add_streams(encoder *e, const tiled_variant *variant, uint32_t block
   }
 }
 
-static void add_transfer(encoder *e, const flop_home *home, uint64_t row, uint32_t first_flop,
-                         uint32_t width) {
-  kernel_transfer transfer = {(uint32_t)row, 0, array_count(e->ports) / 32};
-  for (uint32_t i = 0; i < width; i++)
-    transfer.mask |= (uint32_t)(home->places[first_flop + i] != NO_INDEX) << i;
-  if (!transfer.mask)
-    return;
-  arrput(e->transfers, transfer);
-  for (uint32_t i = 0; i < 32; i++)
-    arrput(e->ports, transfer.mask >> i & 1 ? home->places[first_flop + i] : 0);
+static void add_transfers(encoder *e, const flop_home *home, bool of_frame) {
+  flop_row *rows = list_flop_rows(e->plan, of_frame);
+  array_each (row, rows) {
+    kernel_transfer transfer = {(uint32_t)row->row, 0, array_count(e->ports) / 32};
+    for (uint32_t i = 0; i < row->count; i++)
+      transfer.mask |= (uint32_t)(home->places[row->first + i] != NO_INDEX) << i;
+    if (transfer.mask)
+      arrput(e->transfers, transfer);
+    for (uint32_t i = 0; transfer.mask && i < 32; i++)
+      arrput(e->ports, transfer.mask >> i & 1 ? home->places[row->first + i] : 0);
+  }
+  arrfree(rows);
 }
 
-static void add_transfers(encoder *e, const flop_home *home, kernel_home *encoded) {
-  const netlist *n = e->plan->step->logic;
-  const sliced_step *sliced = e->tiling->sliced;
+static void add_home(encoder *e, const flop_home *home, kernel_home *encoded) {
   encoded->turn_cells = home == &e->tiling->homes[HOME_CELLS] ? home->cells : 0;
   encoded->first_transfer = array_count(e->transfers);
-  for (uint32_t i = 0; i < array_count(n->states); i++)
-    if (sliced->state_flops[i] != NO_INDEX)
-      add_transfer(e, home, e->plan->state_rows[i], sliced->state_flops[i], n->states[i].width);
-  for (uint32_t i = 0; i < array_count(n->memories); i++)
-    for (uint32_t at = 0; sliced->memory_flops[i] != NO_INDEX && at < n->memories[i].depth; at++)
-      add_transfer(e, home, e->plan->memories[i].first + at,
-                   sliced->memory_flops[i] + at * n->memories[i].width, n->memories[i].width);
+  add_transfers(e, home, true);
+  encoded->frame_transfers = array_count(e->transfers) - encoded->first_transfer;
+  add_transfers(e, home, false);
   encoded->transfers = array_count(e->transfers) - encoded->first_transfer;
 }
 
@@ -187,7 +232,7 @@ uint32_t *bytecode_encode(const plan *p) {
   }
   for (home_kind home = 0; home < HOME_COUNT; home++)
     if (p->tiling->homes[home].places)
-      add_transfers(&e, &p->tiling->homes[home], &bytecode.homes[home]);
+      add_home(&e, &p->tiling->homes[home], &bytecode.homes[home]);
   stream_pad(&e.all);
   uint32_t *words = NULL;
   add_array(&words, &bytecode, sizeof bytecode);
@@ -196,6 +241,9 @@ uint32_t *bytecode_encode(const plan *p) {
   bytecode.operands = ADD_ARRAY(&words, e.all.operands);
   bytecode.ports = ADD_ARRAY(&words, e.ports);
   bytecode.transfers = ADD_ARRAY(&words, e.transfers);
+  uint32_t *held = list_held_places(p);
+  bytecode.held_places = ADD_ARRAY(&words, held);
+  arrfree(held);
   memcpy(words, &bytecode, sizeof bytecode);
   arrfree(e.all.headers);
   arrfree(e.all.operands);

@@ -2,6 +2,7 @@
 #include <assert.h>
 #include <string.h>
 
+#include "sim/fusion/bytecode.h"
 #include "sim/fusion/emit.h"
 #include "sim/netlist/known.h"
 
@@ -117,6 +118,7 @@ void emit_word_tasks(const plan *p, FILE *stream) {
   fprintf(stream, "\n#define BUSIEST_VARIANT %u\n#define FASTEST_VARIANT %u\n", p->step->busiest,
           p->sliced->fastest);
   fprintf(stream, "#define BLOCKS %u\n#define MEETING_CELLS %u\n", t->limits.blocks, MEETING_CELLS);
+  fprintf(stream, "#define HELD_FLOPS %uU\n#define TILE_SCRATCH %zu\n", bytecode_held_flops(p), bytecode_scratch(p));
   fprintf(stream, "#define FLAG_HAS_READ %u\n", FLAG_HAS_READ);
   fprintf(stream, "#define HAS_SAMPLE %d\n", step_has_sample(p->step));
   fprintf(stream, "#define STREAMS_CELLS %d\n",

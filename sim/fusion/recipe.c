@@ -56,7 +56,7 @@ static bool make(const backend_request *request, kernel_target target, recipe *r
                             t->slots,
                             t->limits.blocks,
                             t->limits.parts ? tiling_tiles_at_once(t) : 1,
-                            bytecode_scratch(t)};
+                            bytecode_scratch(p)};
   if (target != TARGET_GPU)
     r->flat = flat_encode(p);
   array_each (x, p->step->logic->nodes)

@@ -23,6 +23,8 @@ EMBED(gpu_word_text, "sim/fusion/kernel/gpu_word.inc");
 EMBED(gpu_task_memory_text, "sim/fusion/kernel/gpu_task_memory.inc");
 EMBED(gpu_entries_text, "sim/fusion/kernel/gpu_entries.inc");
 EMBED(gpu_meeting_text, "sim/fusion/kernel/gpu_meeting.inc");
+EMBED(gpu_tile_text, "sim/fusion/kernel/gpu_tile.inc");
+EMBED(gpu_flops_text, "sim/fusion/kernel/gpu_flops.inc");
 EMBED(gpu_sliced_text, "sim/fusion/kernel/gpu_sliced.inc");
 EMBED(scalar_prelude_text, "sim/fusion/kernel/scalar_prelude.inc");
 EMBED(scalar_frame_text, "sim/fusion/kernel/scalar_frame.inc");
@@ -118,7 +120,7 @@ kernel_source source_generate(const plan *p, kernel_target target) {
     emit_word_tasks(p, stream);
     fprintf(stream, "\n%s\n", kernel_bytecode_text);
     if (target == TARGET_GPU)
-      fprintf(stream, "%s\n%s\n", gpu_entries_text, gpu_meeting_text);
+      fprintf(stream, "%s\n%s\n%s\n%s\n", gpu_entries_text, gpu_meeting_text, gpu_tile_text, gpu_flops_text);
     fprintf(stream, "%s\n%s", texts[target].sliced, kernel_tile_text);
   } else {
     source.starts = emit_variants(p, piece_sizes[target], stream);

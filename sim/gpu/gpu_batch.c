@@ -1,52 +1,8 @@
-/* A batch of lanes on the GPU. It has a stream of its own, which is idle between calls. */
+/* A batch's memory, and the moving of lanes into and out of it. */
+#include "sim/gpu/gpu_batch.h"
+
 #include <stddef.h>
 #include <stdlib.h>
-#include <sys/param.h>
-
-#include "sim/backend/lane_store.h"
-#include "sim/backend/page_growth.h"
-#include "sim/gpu/gpu_backend.h"
-
-enum { BEFORE_UPLOAD, BEFORE_KERNEL, BEFORE_DOWNLOAD, AFTER_DOWNLOAD, EVENT_COUNT };
-enum {
-  TILES,
-  SHARED,
-  STIMULUS,
-  REPLIES,
-  TRACE,
-  REPORT,
-  RECORDS,
-  BASE_ROWS,
-  STAGE_ITEMS,
-  STAGED_WORDS,
-  CRAMPED,
-  ANY_CRAMPED,
-  LAUNCH,
-  TALLY,
-  CELLS,
-  POOLS,
-  REGIONS
-};
-
-struct backend_batch {
-  lane_store store; /* first, for lane_store_ops */
-  gpu_backend *owner;
-  batch_shape shape;
-  cu_stream stream;
-  cu_event events[EVENT_COUNT];
-  cu_pointer regions[REGIONS]; /* of one allocation, which starts with the tiles */
-  /* These point into one pinned allocation, which begins with the store's stage. */
-  kernel_launch *launch;
-  uint32_t *any_cramped;
-};
-
-static size_t row_bytes(const backend_batch *batch, size_t rows) {
-  return rows * batch->shape.lanes * sizeof(uint32_t);
-}
-
-static uint32_t tiles_of(const backend_batch *batch) {
-  return (batch->shape.lanes - 1) / batch->owner->block_lanes + 1;
-}
 
 static cu_result allocate(backend_batch *batch) {
   const gpu_backend *g = batch->owner;
@@ -64,7 +20,6 @@ static cu_result allocate(backend_batch *batch) {
                            [STAGED_WORDS] = STAGE_WORDS * sizeof(uint32_t),
                            [CRAMPED] =
                                batch->store.paging.pool_bytes ? lanes * sizeof(uint32_t) : 0,
-                           [ANY_CRAMPED] = sizeof(uint32_t),
                            [LAUNCH] = sizeof(kernel_launch),
                            [TALLY] = sizeof(kernel_tally),
                            [CELLS] = tiles_of(batch) * g->cell_bytes,
@@ -72,7 +27,7 @@ static cu_result allocate(backend_batch *batch) {
   size_t offsets[REGIONS + 1] = {0};
   for (int i = 0; i < REGIONS; i++)
     offsets[i + 1] = offsets[i] + (sizes[i] + 255) / 256 * 256;
-  size_t pinned = sizeof(lane_stage) + sizes[LAUNCH] + sizes[ANY_CRAMPED];
+  size_t pinned = sizeof(lane_stage) + sizes[LAUNCH] + sizeof *batch->any_cramped;
   cu_result result = g->driver.cuMemAlloc(batch->regions, offsets[REGIONS])
                          ?: g->driver.cuMemHostAlloc((void **)&batch->store.stage, pinned, 0);
   if (result != CU_SUCCESS)
@@ -83,10 +38,6 @@ static cu_result allocate(backend_batch *batch) {
   batch->any_cramped = (uint32_t *)(batch->launch + 1);
   *batch->any_cramped = 0;
   return g->driver.cuMemsetD32Async(batch->regions[0], 0, offsets[POOLS] / 4, batch->stream);
-}
-
-static void *as_pointer(cu_pointer address) {
-  return (void *)(uintptr_t)address; // NOLINT(performance-no-int-to-ptr)
 }
 
 /* A copy from unpinned memory may still be going on when the call returns. */
@@ -130,27 +81,14 @@ static bool transfer(lane_store *store, const stripes *s, taro_error *error) {
   return gpu_check(&g->driver, result, "copy the state of lanes", error);
 }
 
-static cu_result upload(const backend_batch *batch, int to, const void *from, size_t bytes) {
-  const cu_driver *cu = &batch->owner->driver;
-  return bytes ? cu->cuMemcpyHtoDAsync(batch->regions[to], from, bytes, batch->stream) : CU_SUCCESS;
-}
-
-static cu_result download(const backend_batch *batch, void *to, int from, size_t rows) {
-  const cu_driver *cu = &batch->owner->driver;
-  return rows ? cu->cuMemcpyDtoHAsync(to, batch->regions[from], row_bytes(batch, rows),
-                                      batch->stream)
-              : CU_SUCCESS;
-}
-
-/* Awaits the stream even after a failure, since what was queued before it uses the buffers. */
-static cu_result finish(const backend_batch *batch, cu_result queued, taro_task *task) {
+cu_result gpu_finish(const backend_batch *batch, cu_result queued, taro_task *task) {
   const gpu_backend *g = batch->owner;
   cu_result awaited = task ? taro_cuda_await(g->cuda, task, g->mode, batch->stream)
                            : g->driver.cuStreamSynchronize(batch->stream);
   return queued ?: awaited;
 }
 
-static kernel_window window_on_device(const backend_batch *batch) {
+kernel_window gpu_window_of(const backend_batch *batch) {
   const cu_pointer *at = batch->regions;
   return (kernel_window){.tiles = as_pointer(at[TILES]),
                          .shared = as_pointer(at[SHARED]),
@@ -163,7 +101,7 @@ static kernel_window window_on_device(const backend_batch *batch) {
                          .pools = as_pointer(at[POOLS]),
                          .pool_bytes = batch->store.paging.pool_bytes,
                          .cramped = as_pointer(at[CRAMPED]),
-                         .any_cramped = as_pointer(at[ANY_CRAMPED]),
+                         .any_cramped = batch->any_cramped,
                          .bytecode = as_pointer(batch->owner->bytecode),
                          .cells = as_pointer(at[CELLS]),
                          .launch = as_pointer(at[LAUNCH]),
@@ -182,7 +120,7 @@ static bool start_lanes(lane_store *store, uint32_t count, kernel_base base, tar
   enum { ROWS_FOR_A_THREAD = 64, MOST_GRID_ROWS = 1024 };
   backend_batch *batch = (backend_batch *)store;
   const gpu_backend *g = batch->owner;
-  kernel_window w = window_on_device(batch);
+  kernel_window w = gpu_window_of(batch);
   void *arguments[] = {&w, &batch->regions[STAGE_ITEMS], &count, &base};
   uint64_t shares =
       (g->recipe.layout.rows + (w.pool_bytes ? base.pool.entries : 0)) / ROWS_FOR_A_THREAD + 1;
@@ -191,7 +129,7 @@ static bool start_lanes(lane_store *store, uint32_t count, kernel_base base, tar
       upload_items(batch, count * sizeof(kernel_start))
           ?: g->driver.cuLaunchKernel(g->load, (count - 1) / GPU_BLOCK_LANES + 1, grid_rows, 1,
                                       GPU_BLOCK_LANES, 1, 1, 0, batch->stream, arguments, NULL);
-  return gpu_check(&g->driver, finish(batch, queued, task), "load lanes", error);
+  return gpu_check(&g->driver, gpu_finish(batch, queued, task), "load lanes", error);
 }
 
 static bool move(lane_store *store, uint32_t count, uint32_t words, bool to_host, taro_task *task,
@@ -208,7 +146,7 @@ static bool move(lane_store *store, uint32_t count, uint32_t words, bool to_host
     queued = queued
                  ?: g->driver.cuMemcpyDtoHAsync(store->stage->words, batch->regions[STAGED_WORDS],
                                                 bytes, batch->stream);
-  return gpu_check(&g->driver, finish(batch, queued, task), to_host ? "read lanes" : "load lanes",
+  return gpu_check(&g->driver, gpu_finish(batch, queued, task), to_host ? "read lanes" : "load lanes",
                    error);
 }
 
@@ -219,7 +157,7 @@ static bool grow(lane_store *store, uint32_t count, taro_task *task, taro_error 
                          ?: g->driver.cuLaunchKernel(
                                 g->grow, count, 1, 1, GPU_GROWTH_THREADS, 1, 1, 0, batch->stream,
                                 (void *[]){&batch->regions[STAGE_ITEMS]}, NULL);
-  return gpu_check(&g->driver, finish(batch, queued, task), "move the pages of lanes", error);
+  return gpu_check(&g->driver, gpu_finish(batch, queued, task), "move the pages of lanes", error);
 }
 
 backend_batch *gpu_batch_create(backend *base, batch_shape shape, taro_error *error) {
@@ -274,139 +212,4 @@ void gpu_batch_destroy(backend_batch *batch) {
     lane_store_end(&batch->store);
   }
   free(batch);
-}
-
-static cu_result mark(const backend_batch *batch, int event) {
-  return batch->owner->driver.cuEventRecord(batch->events[event], batch->stream);
-}
-
-static cu_result fetch_any_cramped(const backend_batch *batch) {
-  if (!batch->store.paging.pool_bytes)
-    return CU_SUCCESS;
-  const cu_driver *cu = &batch->owner->driver;
-  cu_pointer flag = batch->regions[ANY_CRAMPED];
-  return cu->cuMemcpyDtoHAsync(batch->any_cramped, flag, sizeof *batch->any_cramped, batch->stream)
-             ?: cu->cuMemsetD32Async(flag, 0, 1, batch->stream);
-}
-
-/* The blocks of a spread tile wait for each other, so they must run at once. They do if all batches
- * fit the GPU together. Otherwise a cooperative launch makes the driver see to it. */
-static cu_result launch(const backend_batch *batch, kernel_window *w) {
-  const gpu_backend *g = batch->owner;
-  uint32_t spread = g->recipe.tile.blocks ?: 1;
-  w->first_tile = 0;
-  if (spread == 1 || g->tiles <= g->launch_tiles)
-    return g->driver.cuLaunchKernel(g->evaluate, tiles_of(batch) * spread, 1, 1, g->block_threads,
-                                    1, 1, g->slot_bytes, batch->stream, (void *[]){w}, NULL);
-  cu_result result = CU_SUCCESS;
-  for (; !result && w->first_tile < tiles_of(batch); w->first_tile += g->launch_tiles)
-    result = g->driver.cuLaunchCooperativeKernel(
-        g->evaluate, MIN(g->launch_tiles, tiles_of(batch) - w->first_tile) * spread, 1, 1,
-        g->block_threads, 1, 1, g->slot_bytes, batch->stream, (void *[]){w});
-  return result;
-}
-
-/* A kernel with a deadline stops there, and is launched again until it has done the whole window.
- */
-static cu_result launch_in_turns(const backend_batch *batch, kernel_window *w, taro_task *task) {
-  const cu_driver *cu = &batch->owner->driver;
-  cu_pointer on_device = batch->regions[LAUNCH];
-  for (;; w->continues = true) {
-    cu_result queued = cu->cuMemsetD32Async(on_device, 0, sizeof(kernel_launch) / 4, batch->stream)
-        ?: launch(batch, w)
-        ?: cu->cuMemcpyDtoHAsync(batch->launch, on_device, sizeof(kernel_launch), batch->stream);
-    cu_result result = finish(batch, queued, task);
-    if (result != CU_SUCCESS || !batch->launch->unfinished)
-      return result;
-  }
-}
-
-static cu_result queue_window(const backend_batch *batch, const window *w, bool continues,
-                              taro_task *task) {
-  const gpu_backend *g = batch->owner;
-  kernel_window on_device = window_on_device(batch);
-  on_device.cycles = w->cycles;
-  on_device.resume = w->resume;
-  on_device.record_rows = w->record_rows ?: batch->shape.record_rows;
-  on_device.continues = continues;
-  on_device.reply_rows = continues ? 0 : w->reply_rows;
-  size_t stimulus_rows = w->resume || continues ? 0 : (size_t)w->cycles * g->stimulus_rows;
-  return mark(batch, BEFORE_UPLOAD)
-      ?: upload(batch, STIMULUS, w->stimulus, row_bytes(batch, stimulus_rows))
-      ?: upload(batch, REPLIES, w->replies, row_bytes(batch, on_device.reply_rows))
-      ?: mark(batch, BEFORE_KERNEL)
-      ?: (g->launch_nanoseconds ? launch_in_turns(batch, &on_device, task) : launch(batch, &on_device))
-      ?: mark(batch, BEFORE_DOWNLOAD)
-      ?: download(batch, w->report, REPORT, g->recipe.layout.report_rows)
-      ?: download(batch, w->trace, TRACE, (size_t)w->cycles * g->trace_rows)
-      ?: fetch_any_cramped(batch) ?: mark(batch, AFTER_DOWNLOAD);
-}
-
-static cu_result measure(const backend_batch *batch, int from, double *seconds) {
-  float milliseconds = 0;
-  cu_result result = batch->owner->driver.cuEventElapsedTime(&milliseconds, batch->events[from],
-                                                             batch->events[from + 1]);
-  *seconds += milliseconds * 1e-3;
-  return result;
-}
-
-/* Queues a copy of the first rows of some lanes' records. */
-static cu_result download_lanes(const backend_batch *batch, const window *w, uint32_t first,
-                                uint32_t lanes, uint32_t rows) {
-  size_t pitch = row_bytes(batch, 1);
-  cu_copy_2d copy = {{.type = CU_MEMORY_DEVICE,
-                      .device = batch->regions[RECORDS] + first * sizeof(uint32_t),
-                      .pitch = pitch},
-                     {.type = CU_MEMORY_HOST, .host = w->records + first, .pitch = pitch},
-                     lanes * sizeof(uint32_t),
-                     rows};
-  return rows ? batch->owner->driver.cuMemcpy2DAsync(&copy, batch->stream) : CU_SUCCESS;
-}
-
-/* Only the rows that some lane has filled are copied. Where a few lanes have filled far more than
- * the others, each group of lanes is copied by itself. */
-static cu_result fetch_records(const backend_batch *batch, const window *w, taro_task *task) {
-  enum { GROUPS = 64, FEWEST_BYTES = 1 << 22 };
-  uint32_t lanes = batch->shape.lanes;
-  uint32_t group_lanes = ((lanes - 1) / GROUPS / GPU_BLOCK_LANES + 1) * GPU_BLOCK_LANES;
-  const uint32_t *counts = w->report + (size_t)REPORT_RECORDS * lanes;
-  uint32_t rows[GROUPS] = {0}, most = 0;
-  size_t words = 0;
-  for (uint32_t first = 0; batch->owner->base.record_rows && first < lanes; first += group_lanes) {
-    uint32_t *group = &rows[first / group_lanes];
-    for (uint32_t lane = first; lane < MIN(first + group_lanes, lanes); lane++)
-      *group = MAX(*group, counts[lane]);
-    most = MAX(most, *group);
-    words += (size_t)*group * group_lanes;
-  }
-  if (row_bytes(batch, most) < FEWEST_BYTES || 2 * words > (size_t)most * lanes)
-    return most ? finish(batch, download(batch, w->records, RECORDS, most), task) : CU_SUCCESS;
-  cu_result queued = CU_SUCCESS;
-  for (uint32_t first = 0; queued == CU_SUCCESS && first < lanes; first += group_lanes)
-    queued =
-        download_lanes(batch, w, first, MIN(group_lanes, lanes - first), rows[first / group_lanes]);
-  return finish(batch, queued, task);
-}
-
-/* Adds to the times. */
-static cu_result run_window(const backend_batch *batch, const window *w, bool continues,
-                            window_times *times, taro_task *task) {
-  return taro_cuda_enter(batch->owner->cuda)
-      ?: finish(batch, queue_window(batch, w, continues, task), task)
-      ?: measure(batch, BEFORE_UPLOAD, &times->upload)
-      ?: measure(batch, BEFORE_KERNEL, &times->kernel)
-      ?: measure(batch, BEFORE_DOWNLOAD, &times->download);
-}
-
-bool gpu_batch_evaluate(backend_batch *batch, const window *w, window_times *times, taro_task *task,
-                        taro_error *error) {
-  *times = (window_times){0};
-  cu_result result = run_window(batch, w, false, times, task);
-  while (result == CU_SUCCESS && *batch->any_cramped) {
-    if (!page_growth_serve(&batch->store, w->report, task, error))
-      return false;
-    result = run_window(batch, w, true, times, task);
-  }
-  return gpu_check(&batch->owner->driver, result ?: fetch_records(batch, w, task),
-                   "evaluate a window", error);
 }

@@ -21,7 +21,7 @@ typedef struct {
   const char *(*find_path)(void *host, const char *name, path_use use, int *failure);
   int (*run_command)(void *host, const char *command); /* gives its exit status */
   const char *(*plusarg)(void *host, uint32_t index);  /* NULL past the last */
-  /* Zeroed room for the limbs that go to the design next. */
+  /* Room for the limbs that go to the design next. */
   uint32_t *(*message)(void *host, uint32_t rows);
   /* Has the design run an export on those. Returns so many limbs of its outputs. */
   const uint32_t *(*call_export)(void *host, uint32_t function, uint32_t rows);

@@ -123,17 +123,14 @@ static void *data_of(const parameter *p, void *value) {
   return p->is_open ? ((open_array *)value)->data : value;
 }
 
-/* Most arguments are numbers, which need no conversion. */
-static bool is_plain(const parameter *p) {
-  return !p->rank && !p->is_open && p->form == FORM_NUMBER && p->width >= 32;
-}
-
 static void send(const function *f, void **values, bool outputs) {
   size_t rows = 0;
   for (const parameter *p = f->parameters; p < f->parameters + f->count; p++)
     rows += (outputs ? p->is_output : p->is_input) ? rows_of(p) : 0;
   uint32_t *limbs =
       rows || !outputs ? runtime.services->message(runtime.host, (uint32_t)rows) : NULL;
+  if (rows)
+    memset(limbs, 0, rows * sizeof *limbs);
   for (const parameter *p = f->parameters; rows && p < f->parameters + f->count; p++, values++)
     if (outputs ? p->is_output : p->is_input) {
       from_c(p, data_of(p, *values), limbs);
@@ -145,14 +142,6 @@ static void send(const function *f, void **values, bool outputs) {
 static void receive(const function *f, const uint32_t *limbs, char *room, void **values) {
   for (const parameter *p = f->parameters; p < f->parameters + f->count; p++) {
     *values++ = room;
-    if (is_plain(p)) {
-      *(uint64_t *)room = !p->is_input    ? 0
-                          : p->width > 32 ? (uint64_t)limbs[1] << 32 | *limbs
-                                          : *limbs;
-      limbs += p->is_input ? p->width / 32 : 0;
-      room += sizeof(uint64_t);
-      continue;
-    }
     memset(room, 0, bytes_of(p));
     char *data = room + (p->is_open ? sizeof(open_array) : 0);
     if (p->is_open)
@@ -167,27 +156,34 @@ static void receive(const function *f, const uint32_t *limbs, char *room, void *
 static size_t room_for(const function *f) {
   size_t bytes = 0;
   for (const parameter *p = f->parameters; p < f->parameters + f->count; p++)
-    bytes += is_plain(p) ? sizeof(uint64_t) : bytes_of(p);
+    bytes += bytes_of(p);
   return bytes;
 }
 
-void runtime_call(const code_call *call) {
-  const function *f = &runtime_design.functions[call->function];
-  const code_call *outer = runtime.call;
+static void convert_and_call(const function *f, const uint32_t *limbs) {
   size_t bytes = room_for(f);
   uint64_t near[bytes <= STACK_BYTES ? bytes / 8 + 1 : 1];
   char *far = bytes <= STACK_BYTES ? NULL : malloc(bytes);
   void *values[f->count + 1];
   if (bytes > STACK_BYTES && !far)
     runtime_fail("there is no memory for the arguments of %s", f->name);
-  runtime.call = call;
-  runtime.scope = call->scope == CODE_NO_SCOPE ? runtime.scope : call->scope;
-  receive(f, call->limbs, far ?: (char *)near, values);
+  receive(f, limbs, far ?: (char *)near, values);
   f->call(values);
   send(f, values, true);
-  runtime.call = outer;
   if (far)
     free(far);
+}
+
+void runtime_call(const code_call *call) {
+  const function *f = &runtime_design.functions[call->function];
+  const code_call *outer = runtime.call;
+  runtime.call = call;
+  runtime.scope = call->scope == CODE_NO_SCOPE ? runtime.scope : call->scope;
+  if (f->call_on_limbs)
+    f->call_on_limbs(call->limbs);
+  else
+    convert_and_call(f, call->limbs);
+  runtime.call = outer;
 }
 
 /* That of the present scope, else of the nearest around it, else the only one of its name. */

@@ -5,6 +5,7 @@
 
 #include <stdbool.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "../include/svdpi.h"
 #include "abi.h"
@@ -46,8 +47,11 @@ typedef struct {
   const char *name;
   const parameter *parameters; /* the result comes last */
   uint32_t count;
-  void (*call)(void **values); /* of an import that is called; each points to a parameter's value */
-  uint32_t scope;              /* of an export */
+  uint32_t scope; /* of an export */
+  /* An import that is called has one of these. The second converts its own arguments, which are no
+   * arrays or strings. */
+  void (*call)(void **values); /* each points to a parameter's value */
+  void (*call_on_limbs)(const uint32_t *limbs);
 } function;
 
 typedef struct {
@@ -72,6 +76,23 @@ typedef struct {
 extern runtime_state runtime;
 
 void runtime_call(const code_call *call);
+
+/* Between the limbs of a value of so many bits and its zeroed C form, which has a limb in every
+ * `step` bytes, or is smaller than one. */
+static inline void runtime_from_limbs(void *value, size_t step, const uint32_t *limbs,
+                                      uint32_t width) {
+  for (size_t i = 0; 32 * i < width; i++)
+    memcpy((char *)value + i * step, &limbs[i], step < 4 ? step : 4);
+}
+
+static inline void runtime_to_limbs(const void *value, size_t step, uint32_t *limbs,
+                                    uint32_t width) {
+  for (size_t i = 0; 32 * i < width; i++) {
+    uint32_t limb = 0;
+    memcpy(&limb, (const char *)value + i * step, step < 4 ? step : 4);
+    limbs[i] = width - 32 * i < 32 ? limb & ((1U << width % 32) - 1) : limb;
+  }
+}
 
 /* Calls the export of that function's name, in the present scope. */
 void runtime_export(uint32_t first, void **values);

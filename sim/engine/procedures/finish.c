@@ -34,7 +34,7 @@ static size_t empty_bytes(const netlist *n) {
   return 1024 + 12 * arrlenu(n->states) + 16 * arrlenu(n->memories);
 }
 
-uint32_t procedures_finish(workbench *w, const backend *b, backend_batch *batch,
+uint32_t procedures_finish(workbench *w, const backend *b, backend_batch *storage,
                            const ending_lane *lanes, uint32_t count, struct taro_task *task,
                            taro_error *error) {
   const bound_design *bound = w->prepared->bound;
@@ -42,7 +42,7 @@ uint32_t procedures_finish(workbench *w, const backend *b, backend_batch *batch,
   final_run *runs = arena_new(&w->arena, final_run, count);
   for (uint32_t i = 0; i < count; i++)
     runs[i] = (final_run){lanes[i].lane, .procedure.image = call_overlay(w, i)};
-  bool has_begun = final_blocks_begin(b, batch, runs, count, task, error);
+  bool has_begun = final_blocks_begin(b, storage, runs, count, task, error);
   for (uint32_t i = 0; has_begun && i < count; i++) {
     calls[i] = (call){w, &lanes[i].context, lanes[i].transcript, .tick = runs[i].tick};
     call_begin(&calls[i], &w->arena);
@@ -51,7 +51,7 @@ uint32_t procedures_finish(workbench *w, const backend *b, backend_batch *batch,
     runs[i].procedure.outcome.read_inputs =
         arena_new(&w->arena, bool, array_count(bound->netlist->inputs));
   }
-  uint32_t good = has_begun ? final_blocks_run(b, batch, w->machine, runs, count, task, error) : 0;
+  uint32_t good = has_begun ? final_blocks_run(b, storage, w->machine, runs, count, task, error) : 0;
   size_t fetched = 0;
   for (uint32_t i = 0; has_begun && i < count; i++) {
     bool ok = i < good && loading_check_missing(&calls[i].loading, error);

@@ -59,6 +59,7 @@ typedef struct {
 /* See flop_home. */
 typedef struct {
   unsigned first_transfer, transfers;
+  unsigned frame_transfers; /* the first of those, whose rows the kernel's frame may use */
   unsigned turn_cells; /* how many of the first cells take turns */
 } kernel_home;
 
@@ -73,6 +74,7 @@ typedef struct {
   kernel_variant variants[MOST_FLAGS];
   kernel_home homes[2];
   unsigned streams, headers, operands, ports, transfers;
+  unsigned held_places; /* of the other flops, in the fastest variant's home: see gpu_flops.inc */
 } kernel_bytecode;
 
 #define BYTECODE_ARRAY(bytecode, type, name)                                                       \

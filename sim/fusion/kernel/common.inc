@@ -23,11 +23,13 @@ INLINE bit is_ready(place p) {
   STORE(p, ROW_REPLY + row, (p).window->replies[row * (p).window->lanes + (p).lane])
 #endif
 
+enum { ASKS_HELD = 2 }; /* a second bit of ROW_ASKS: see gpu_flops.inc */
+
 INLINE void take_reply(place p) {
   bit asks = BIT(LOAD(p, ROW_ASKS), 0);
   TAKE_REPLY(p, asks);
   STORE(p, ROW_LIVE, LOAD(p, ROW_LIVE) | WORD(asks));
-  STORE(p, ROW_ASKS, K(0));
+  STORE(p, ROW_ASKS, LOAD(p, ROW_ASKS) & K(ASKS_HELD));
 }
 
 INLINE word reported(place p, unsigned row) {
@@ -35,7 +37,7 @@ INLINE word reported(place p, unsigned row) {
   if (row)
     return value;
   if (ROW_ASKS)
-    value |= LOAD(p, ROW_ASKS);
+    value |= LOAD(p, ROW_ASKS) & K(1);
   return value ^ K(1);
 }
 

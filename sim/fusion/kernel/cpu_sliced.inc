@@ -135,6 +135,15 @@ OUTLINE void export_flops(tile t, const kernel_home *home, unsigned turn) {
   }
 }
 
+/* Only a GPU holds flops between runs. */
+INLINE const kernel_home *begin_run(tile t) {
+  return 0;
+}
+
+INLINE void end_run(tile t, const kernel_home *home, unsigned turn) {
+  export_flops(t, home, turn);
+}
+
 /* The active lanes in which an entry's tested slot is set. */
 INLINE word tested(tile t, const unsigned short *x) {
   return (t.slots[x[0]] ^ -(x[1] & 1U)) & t.slots[SLOT_ACTIVE];

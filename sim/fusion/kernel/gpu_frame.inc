@@ -16,6 +16,9 @@ INLINE void write_report(place p) {
   }
   for (unsigned row = 0; row < REPORT_ROWS; row++)
     BUFFER(p, report, row) = reported(p, row);
+  unsigned sent = ROW_ASKS && p.window->sent_records ? LOAD(p, ROW_RECORDED) : 0;
+  for (unsigned row = 0; row < min(sent, GPU_SENT_ROWS); row++)
+    BUFFER(p, sent_records, row) = BUFFER(p, records, row);
 }
 
 /* The grid's second dimension shares out the rows. */

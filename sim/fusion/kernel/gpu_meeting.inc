@@ -12,7 +12,7 @@ INLINE unsigned tile_of(const kernel_window *window) {
 }
 
 INLINE slot *cells_of(const kernel_window *window) {
-  return (slot *)window->cells + (size_t)tile_of(window) * CELLS;
+  return (slot *)window->cells + (size_t)tile_of(window) * TILE_SCRATCH;
 }
 
 INLINE volatile unsigned *meeting_line(const kernel_window *window, unsigned line) {

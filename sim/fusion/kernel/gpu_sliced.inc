@@ -2,52 +2,6 @@
  * their shared memory. In a row of gates a thread is a gate, for all the lanes. In a word task it
  * is a lane. */
 
-struct tile {
-  const kernel_window *window;
-  const kernel_bytecode *bytecode;
-  const unsigned *ports;
-  unsigned warp, thread; /* the thread is counted in its warp */
-#if HAS_DEADLINE
-  unsigned long long deadline; /* the same in all threads */
-#endif
-};
-
-/* A barrier that also tells whether any thread of the block passed true. */
-INLINE bool any_thread(bool value) {
-  unsigned any;
-  asm volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; barrier.red.or.pred p, 0, p;"
-               "selp.u32 %0, 1, 0, p; }"
-               : "=r"(any)
-               : "r"((unsigned)value)
-               : "memory");
-  return __any_sync(EVERY_THREAD, any);
-}
-
-INLINE bool any_in_tile(tile t, bool value) {
-  return BLOCKS > 1 ? meet(t.window, t.warp, any_thread(value)) : any_thread(value);
-}
-
-INLINE place lane_of(const kernel_window *window, unsigned part) {
-  return place_of(window, (tile_of(window) * PARTS + part) * 32 + threadIdx.x % 32);
-}
-
-/* Whether the thread does a lane's own work, such as its report. The first PARTS warps do. */
-INLINE bool owns_lane(tile t) {
-  return t.warp < PARTS && lane_of(t.window, t.warp).lane < t.window->lanes;
-}
-
-/* Thread i's bit j becomes thread j's bit i. */
-INLINE unsigned transpose(unsigned bits) {
-#pragma unroll
-  for (unsigned step = 16; step; step /= 2) {
-    bool is_high = threadIdx.x & step;
-    unsigned kept = ~0U / ((1U << step) + 1);
-    unsigned other = __shfl_xor_sync(EVERY_THREAD, bits, step);
-    bits = MUX(is_high ? ~kept : kept, bits, __funnelshift_l(other, other, is_high ? -step : step));
-  }
-  return bits;
-}
-
 /* Defined in tile.inc. */
 INLINE void run_tile(tile t);
 
@@ -60,16 +14,6 @@ INLINE bool choose_lanes(tile t) {
   if (t.warp < PARTS && t.thread == 0)
     slots[SLOT_ACTIVE].part[t.warp] = lanes;
   return any_thread(chosen);
-}
-
-/* Whether the row's bit is set in an active lane. */
-INLINE bool any_active_has(tile t, unsigned row) {
-  unsigned bits = 0;
-#pragma unroll
-  for (unsigned part = 0; part < PARTS; part++)
-    bits |= load_word(slots[SLOT_ACTIVE].part[part] >> t.thread & 1,
-                      &LOAD(lane_of(t.window, part), row));
-  return __any_sync(EVERY_THREAD, bits & 1);
 }
 
 /* Warps read the clock at different moments, and must all stop after the same step. */
@@ -90,46 +34,6 @@ INLINE void tally_steps(tile t, unsigned count) {
   if (count)
     TALLY(t.window, steps[threadIdx.x], (unsigned long long)count);
   __syncwarp();
-}
-
-OUTLINE void import_flops(tile t, const kernel_home *home) {
-  const kernel_transfer *all = BYTECODE_ARRAY(t.bytecode, kernel_transfer, transfers);
-  for (unsigned k = BLOCK * WARPS + t.warp; k < home->transfers; k += BLOCKS * WARPS) {
-    kernel_transfer x = all[home->first_transfer + k];
-    unsigned to = t.ports[32 * x.port + t.thread];
-    slot value;
-#pragma unroll
-    for (unsigned part = 0; part < PARTS; part++) {
-      place p = lane_of(t.window, part);
-      value.part[part] = transpose(p.lane < t.window->lanes ? LOAD(p, x.row) : 0);
-    }
-    if (x.mask >> t.thread & 1) {
-      slot *cell = cells_of(t.window) + (to - PLACE_CELL);
-      if (CELLS && to >= PLACE_CELL)
-        cell[0] = cell[home->turn_cells ? CELL_TURN : 0] = value;
-      else
-        slots[to] = value;
-    }
-  }
-  meet(t.window, t.warp, 0);
-}
-
-OUTLINE void export_flops(tile t, const kernel_home *home, unsigned turn) {
-  const kernel_transfer *all = BYTECODE_ARRAY(t.bytecode, kernel_transfer, transfers);
-  for (unsigned k = BLOCK * WARPS + t.warp; k < home->transfers; k += BLOCKS * WARPS) {
-    kernel_transfer x = all[home->first_transfer + k];
-    unsigned from = t.ports[32 * x.port + t.thread];
-    slot value =
-        CELLS && from >= PLACE_CELL ? cells_of(t.window)[from - PLACE_CELL + turn] : slots[from];
-#pragma unroll
-    for (unsigned part = 0; part < PARTS; part++) {
-      place p = lane_of(t.window, part);
-      word bits = transpose(value.part[part]);
-      if (slots[SLOT_ACTIVE].part[part] >> t.thread & 1)
-        STORE(p, x.row, MUX(x.mask, bits, LOAD(p, x.row)));
-    }
-  }
-  meet(t.window, t.warp, 0);
 }
 
 INLINE unsigned &flag_of(unsigned step, unsigned flag) {

@@ -26,7 +26,7 @@ INLINE unsigned choose_variant(unsigned flags, reset_wait *wait) {
 /* `steps` counts those of the launch. Returns whether the launch has time for another run. If there
  * is a VARIANT_SAMPLE, a run ends with it. */
 INLINE int take_steps(tile t, reset_wait *wait, unsigned *steps) {
-  const kernel_home *home = 0;
+  const kernel_home *home = begin_run(t);
   unsigned flags = 0 WANTS_ROWS(FLAG_IF_WANTED), turn = 0, count = 0;
   int late = 0, ends = 0;
   while (!ends) {
@@ -55,7 +55,7 @@ INLINE int take_steps(tile t, reset_wait *wait, unsigned *steps) {
     late = late || is_late(t);
     ends |= !HAS_SAMPLE && (flags & RAISED_STOPS || late);
   }
-  export_flops(t, home, turn);
+  end_run(t, home, turn);
   tally_steps(t, count);
   return !late;
 }

@@ -7,29 +7,36 @@
 /* Each lane that waits in an export holds a stack, which takes two of the process's mappings. */
 enum { MOST_WAITING_LANES = 16384, FILES_FOR_A_LANE = 4 };
 
-typedef struct code_site {
-  uint32_t function, scope;
-  uint32_t rows; /* of its arguments, without the tick */
-} code_site;
+static bool has_exports(const design *d) {
+  array_each (f, d->dpi_functions)
+    if (f->scope != NO_INDEX)
+      return true;
+  return false;
+}
 
 static bool read_site(const bound_design *bound, uint32_t index, code_site *site) {
   const design *d = bound->design;
   const effect *e = &d->netlist->effects[index];
+  code_call *call = &site->call;
+  *call = (code_call){.line = e->at.line, .file = e->at.file ?: ""};
   for (uint32_t i = 0; i < e->argument_count; i++)
-    site->rows += limb_count(netlist_width(d->netlist, e->arguments[i].value));
+    call->rows += limb_count(netlist_width(d->netlist, e->arguments[i].value));
   if (bound->host.calls[index].kind != CALL_IMPORT)
     return true;
   char *rest;
-  site->function = (uint32_t)strtoul(bound->host.calls[index].text, &rest, 10);
-  site->scope = *rest ? (uint32_t)strtoul(rest, NULL, 10) : CODE_NO_SCOPE;
-  if (site->function >= array_count(d->dpi_functions) ||
-      !d->dpi_functions[site->function].is_called ||
-      (*rest && site->scope >= array_count(d->dpi_scopes)))
+  call->function = (uint32_t)strtoul(bound->host.calls[index].text, &rest, 10);
+  call->scope = *rest ? (uint32_t)strtoul(rest, NULL, 10) : CODE_NO_SCOPE;
+  if (call->function >= array_count(d->dpi_functions) ||
+      !d->dpi_functions[call->function].is_called ||
+      (*rest && call->scope >= array_count(d->dpi_scopes)))
     return false;
+  uint32_t reply_rows = bound->host.calls[index].reply_rows;
+  site->reply_rows = e->kind == EFFECT_REQUEST ? reply_rows : 0;
+  site->never_waits = (!*rest || !has_exports(d)) && (site->reply_rows || reply_rows == 1);
   arena scratch = {0};
   dpi_signature signature;
-  dpi_parse(&scratch, &d->dpi_functions[site->function], &signature);
-  bool fits = site->rows == dpi_rows(&signature, false);
+  dpi_parse(&scratch, &d->dpi_functions[call->function], &signature);
+  bool fits = call->rows == dpi_rows(&signature, false);
   arena_free(&scratch);
   return fits;
 }
@@ -133,21 +140,16 @@ void serve_import(host_call *call) {
   code_lane *lane = enter(call);
   if (!lane)
     return;
-  const code_site *site = &lane->owner->sites[call->effect];
-  location at = calls_effect(call)->at;
-  lane->function = site->function;
-  lane->owner->way->call(
-      lane,
-      &(code_call){site->function, site->scope,
-                   lane->owner->image->uses_time ? window_number(call->arguments + site->rows) : 0,
-                   at.line, at.file ?: "", call->arguments, site->rows});
+  code_call made = code_call_at(lane->owner, call->effect, call->arguments);
+  lane->function = made.function;
+  lane->owner->way->call(lane, &made);
 }
 
 void serve_return(host_call *call) {
   code_lane *lane = enter(call);
   if (!lane)
     return;
-  uint32_t rows = lane->owner->sites[call->effect].rows;
+  uint32_t rows = lane->owner->sites[call->effect].call.rows;
   if (!arrlenu(lane->exports) || arrlast(lane->exports).rows != rows) {
     calls_fail(call, "an export has returned that C code did not call");
     return;

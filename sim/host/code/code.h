@@ -34,19 +34,35 @@ typedef struct {
   void (*finish)(code_lane *lane);
   void (*release)(code_lane *lane); /* runs none of the user's code */
   void (*close)(code_host *host);
+  typeof(((call_server *)0)->take_imports) take_imports;
 } code_way;
+
+/* An effect that calls the code. */
+typedef struct {
+  code_call call;      /* without its limbs, and its `rows` are without the tick */
+  bool never_waits;    /* it is an import that cannot call an export */
+  uint32_t reply_rows; /* 0 unless the lane waits for them */
+} code_site;
 
 struct code_host {
   const code_way *way;
   const code_image *image;
   const design *design;
-  struct code_site *sites; /* from malloc: for each effect */
+  code_site *sites; /* from malloc: for each effect */
   uint64_t most_lanes;     /* at once; 0 for any number */
 };
 
 /* NULL if the design's calls are malformed. */
 code_host *code_open(const bound_design *bound, taro_error *error);
 void code_close(code_host *host);
+
+static inline code_call code_call_at(const code_host *host, uint32_t effect_index,
+                                     const uint32_t *limbs) {
+  code_call call = host->sites[effect_index].call;
+  call.limbs = limbs;
+  call.tick = host->image->uses_time ? window_number(limbs + call.rows) : 0;
+  return call;
+}
 
 /* For call_server. */
 void code_end_lane(host_call *call);

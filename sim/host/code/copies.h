@@ -12,9 +12,10 @@
 typedef struct copy_tenant copy_tenant;
 
 typedef struct {
-  pthread_mutex_t lock; /* is held while a lane runs, and guards the next four */
+  pthread_mutex_t lock; /* is held while a lane runs, and guards the next five */
   copy_tenant *resident;
   struct code_stack *spare;
+  bool has_served; /* the code has asked more of the host than room for its results */
   void *streams[2];
   char *data;
 
@@ -52,6 +53,9 @@ bool copies_join(code_copies *copies, copy_tenant *tenant, const void *group, ta
 
 /* Takes the copy's lock, and puts the tenant's variables in place. */
 void copies_enter(const code_copies *copies, copy_tenant *tenant);
+
+/* Puts another tenant of the same copy in the place of one that has entered. */
+void copies_swap(const code_copies *copies, copy_tenant *tenant);
 
 /* For a tenant that has entered. */
 void copies_pause(copy_tenant *tenant);

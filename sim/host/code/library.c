@@ -1,32 +1,18 @@
 /* Runs a lane's code in a copy of the library, on a stack of its own. */
 #include <stdlib.h>
 
-#include "sim/host/code/code.h"
-#include "sim/host/code/copies.h"
-#include "sim/host/code/stack.h"
-
-typedef struct {
-  code_host base;
-  code_copies copies;
-} library_host;
-
-typedef struct {
-  copy_tenant tenant; /* first, so that the services find the rest */
-  code_lane *lane;
-  code_stack *stack; /* the innermost that is in use, or NULL */
-  const code_call *call;
-  const uint32_t *answer;
-} instance;
+#include "sim/host/code/library.h"
 
 /* ---- The services. Their `host` is the copy ---- */
 
 static instance *resident(void *copy) {
-  return (instance *)((code_copy *)copy)->resident;
+  ((code_copy *)copy)->has_served = true;
+  return library_resident(copy);
 }
 
 static void stop_if_told(const instance *in) {
   if (services_stop(in->lane))
-    stack_abandon(in->stack);
+    stack_abandon();
 }
 
 /* Gives the service's value, unless the code must not go on. */
@@ -58,22 +44,22 @@ static const char *plusarg(void *copy, uint32_t index) {
 }
 
 static uint32_t *message(void *copy, uint32_t rows) {
-  uint32_t *limbs = services_message(resident(copy)->lane, rows);
+  uint32_t *limbs = services_message(library_resident(copy)->lane, rows);
   if (!limbs)
-    stack_abandon(resident(copy)->stack);
+    stack_abandon();
   return limbs;
 }
 
 static const uint32_t *call_export(void *copy, uint32_t function, uint32_t rows) {
   instance *in = resident(copy);
   services_export(in->lane, function, rows);
-  stack_pause(in->stack);
+  stack_pause();
   return in->answer;
 }
 
 static void end(void *copy, int status, const char *text) {
   services_end(resident(copy)->lane, status, text);
-  stack_abandon(resident(copy)->stack);
+  stack_abandon();
 }
 
 static const code_services services = {print,   read_input, find_path,   run_command,
@@ -81,31 +67,34 @@ static const code_services services = {print,   read_input, find_path,   run_com
 
 /* ---- Running ---- */
 
-static code_copies *copies_of(const code_lane *lane) {
-  return &((library_host *)lane->owner)->copies;
+code_stack *library_take_stack(code_copy *copy, host_call *call) {
+  code_stack *stack = copy->spare ?: stack_create();
+  copy->spare = NULL;
+  if (!stack && call)
+    call->has_error =
+        !error_set(call->error, TARO_MACHINE, "no room for a stack for the C code: lower --batch");
+  return stack;
 }
 
-static void take_back_stack(instance *in) {
-  code_copy *copy = in->tenant.copy;
-  code_stack *done = in->stack;
-  in->stack = done->outer;
-  if (done->signal && in->lane->call)
-    services_crash(in->lane, done->signal);
+void library_return_stack(code_copy *copy, code_stack *done) {
+  code_lane *lane = library_resident(copy)->lane;
+  if (done->signal && lane->call)
+    services_crash(lane, done->signal);
   stack_destroy(copy->spare);
   copy->spare = done;
 }
 
+static void take_back_stack(instance *in) {
+  code_stack *done = in->stack;
+  in->stack = done->outer;
+  library_return_stack(in->tenant.copy, done);
+}
+
 /* The tenant has entered. */
 static void run(instance *in, void (*work)(void *argument)) {
-  code_copy *copy = in->tenant.copy;
-  code_stack *stack = copy->spare ?: stack_create();
-  host_call *call = in->lane->call;
-  if (!stack && call)
-    call->has_error =
-        !error_set(call->error, TARO_MACHINE, "no room for a stack for the C code: lower --batch");
+  code_stack *stack = library_take_stack(in->tenant.copy, in->lane->call);
   if (!stack)
     return;
-  copy->spare = NULL;
   stack->outer = in->stack;
   in->stack = stack;
   if (stack_run(stack, work, in))
@@ -114,7 +103,7 @@ static void run(instance *in, void (*work)(void *argument)) {
 
 static void visit(code_lane *lane, void (*work)(void *argument)) {
   instance *in = lane->instance;
-  copies_enter(copies_of(lane), &in->tenant);
+  copies_enter(library_copies(lane), &in->tenant);
   run(in, work);
   copies_pause(&in->tenant);
 }
@@ -128,7 +117,7 @@ static void start(code_lane *lane) {
   instance *in = memory_checked(malloc(sizeof *in));
   *in = (instance){.lane = lane};
   lane->call->has_error =
-      !copies_join(copies_of(lane), &in->tenant, lane->call->lane->group, lane->call->error);
+      !copies_join(library_copies(lane), &in->tenant, lane->call->lane->group, lane->call->error);
   if (lane->call->has_error) {
     free(in);
     return;
@@ -153,7 +142,7 @@ static void answer(code_lane *lane, const uint32_t *limbs, uint32_t rows) {
   (void)rows;
   instance *in = lane->instance;
   in->answer = limbs;
-  copies_enter(copies_of(lane), &in->tenant);
+  copies_enter(library_copies(lane), &in->tenant);
   if (stack_resume(in->stack))
     take_back_stack(in);
   copies_pause(&in->tenant);
@@ -175,9 +164,9 @@ static void do_release(void *argument) {
 static void release(code_lane *lane) {
   instance *in = lane->instance;
   lane->call = NULL;
-  copies_enter(copies_of(lane), &in->tenant);
+  copies_enter(library_copies(lane), &in->tenant);
   run(in, do_release);
-  copies_leave(copies_of(lane), &in->tenant);
+  copies_leave(library_copies(lane), &in->tenant);
   for (code_stack *outer; in->stack; in->stack = outer) {
     outer = in->stack->outer;
     stack_destroy(in->stack);
@@ -190,7 +179,7 @@ static void close_host(code_host *host) {
 }
 
 code_host *library_open(const code_image *code) {
-  static const code_way way = {start, make_call, answer, finish, release, close_host};
+  static const code_way way = {start, make_call, answer, finish, release, close_host, library_take_imports};
   library_host *host = memory_checked(calloc(1, sizeof *host));
   copies_begin(&host->copies, code);
   host->base = (code_host){&way, .most_lanes = copies_most_lanes(&host->copies)};

@@ -164,7 +164,7 @@ static void close_host(code_host *host) {
 }
 
 code_host *process_open(void) {
-  static const code_way way = {start, make_call, answer, finish, release, close_host};
+  static const code_way way = {start, make_call, answer, finish, release, close_host, NULL};
   code_host *host = memory_checked(malloc(sizeof *host));
   *host = (code_host){&way, .most_lanes = MOST_PROCESSES};
   return host;

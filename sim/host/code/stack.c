@@ -23,7 +23,7 @@ static void take_crash(int signal, siginfo_t *about, void *context) {
   (void)context;
   if (running) {
     running->signal = signal;
-    stack_abandon(running);
+    stack_abandon();
   }
   for (int i = 0; i < CRASH_COUNT; i++)
     if (crashes[i] == signal)
@@ -104,10 +104,10 @@ bool stack_run(code_stack *s, void (*work)(void *argument), void *argument) {
   return stack_resume(s);
 }
 
-void stack_pause(code_stack *s) {
-  tg_coroutine_leave(s->coroutine);
+void stack_pause(void) {
+  tg_coroutine_leave(running->coroutine);
 }
 
-void stack_abandon(code_stack *s) {
-  siglongjmp(s->start, 1);
+void stack_abandon(void) {
+  siglongjmp(running->start, 1);
 }

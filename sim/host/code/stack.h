@@ -27,7 +27,7 @@ bool stack_run(code_stack *s, void (*work)(void *argument), void *argument);
 bool stack_resume(code_stack *s);
 
 /* From inside. */
-void stack_pause(code_stack *s);
-__attribute__((noreturn)) void stack_abandon(code_stack *s);
+void stack_pause(void);
+__attribute__((noreturn)) void stack_abandon(void);
 
 #endif

@@ -1,0 +1,38 @@
+/* What library.c and imports.c share. */
+#ifndef TARO_HOST_CODE_LIBRARY_H
+#define TARO_HOST_CODE_LIBRARY_H
+
+#include "sim/host/code/code.h"
+#include "sim/host/code/copies.h"
+#include "sim/host/code/stack.h"
+
+typedef struct {
+  code_host base;
+  code_copies copies;
+} library_host;
+
+typedef struct {
+  copy_tenant tenant; /* first, so that the services find the rest */
+  code_lane *lane;
+  code_stack *stack; /* the innermost that is in use, or NULL */
+  const code_call *call;
+  const uint32_t *answer;
+} instance;
+
+static inline instance *library_resident(const code_copy *copy) {
+  return (instance *)copy->resident;
+}
+
+static inline code_copies *library_copies(const code_lane *lane) {
+  return &((library_host *)lane->owner)->copies;
+}
+
+/* A tenant has entered the copy. The first gives NULL, and sets the error of any call, if there is
+ * no room. The second fails the resident's lane if the work has crashed. */
+code_stack *library_take_stack(code_copy *copy, host_call *call);
+void library_return_stack(code_copy *copy, code_stack *done);
+
+/* For call_server. */
+lane_records *library_take_imports(import_run *run, lane_records *first, lane_records *end);
+
+#endif
