@@ -117,6 +117,8 @@ bool batch_create(batch *b, taro_error *error) {
     b->shows_records = true;
   each_with (sink, b->sinks, open)
     sink->open(sink, shape->lanes);
+  if (b->run->prepared->server->take_imports)
+    b->importers = arena_new(&b->arena, void *, b->stride);
   if (!create_lanes(b))
     return error_set(error, TARO_MACHINE, "not enough memory for a batch of %u lanes",
                      shape->lanes);

@@ -46,8 +46,10 @@ typedef struct {
 typedef struct {
   crew_job job;
   const uint32_t *records;
-  struct lane_rows *lanes;     /* an stb_ds array; empty once they have been read */
-  uint32_t *share_ends;        /* an stb_ds array of indexes into those */
+  uint32_t *counts;            /* of each place: its rows */
+  uint32_t *share_ends;        /* an stb_ds array of places; empty once they have been read */
+  uint32_t **marks; /* of each place, from malloc: the record at which its text has ended it */
+  _Atomic bool has_marks; /* relaxed */
   uint32_t *replies;           /* the window's */
   _Atomic uint32_t reply_rows; /* the most that a lane has been given; relaxed */
   bool holds;                  /* their rows go to `held` */
@@ -95,6 +97,7 @@ struct batch {
   /* The turn to check. */
   const uint32_t *report; /* the latest */
   transcript *transcripts;
+  void **importers; /* of each place, if the server takes imports; NULL until one has been served */
   workbench *bench; /* see batch_bench */
   bool *is_closed;
   uint32_t *vacant; /* the places for the next lanes, where the batch refills */
@@ -158,8 +161,9 @@ static inline lane_context batch_order_context(const batch *b, const lane_order 
                         .is_first = order->index == 0};
 }
 
+enum { GROUP_LANES = 128 }; /* see lane_context.group */
+
 static inline lane_context batch_lane_context(const batch *b, uint32_t lane) {
-  enum { GROUP_LANES = 128 };
   lane_context context = batch_order_context(b, &b->orders[lane]);
   context.group = &b->orders[lane - lane % GROUP_LANES];
   return context;

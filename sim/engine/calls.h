@@ -35,21 +35,22 @@ typedef struct {
   taro_error *error;
 } host_call;
 
-/* A stretch of a lane's records, side by side. */
+/* Some of a lane's records, side by side. */
 typedef struct {
   const uint32_t *next, *end;
-  const lane_order *order;
-  transcript *transcript;
-  uint32_t *reply; /* its word in the first row of the replies */
-} lane_records;
+} record_span;
 
-/* What the imports of a batch's records have in common. */
+/* For the imports among a batch's records. */
 typedef struct {
-  host_call call;    /* its `reply` has room for any */
-  lane_context lane; /* the call's */
+  host_call call;    /* lacks what is a lane's own. Its `reply` has room for any */
+  lane_context lane; /* the call's, likewise */
+  const lane_order *orders; /* these four are the batch's */
+  transcript *transcripts;
+  void *const *importers;
+  uint32_t *replies;
+  size_t stride;
   const uint32_t *effect_rows;
   uint32_t mark_rows;
-  size_t stride;       /* of the replies */
   uint64_t *counts;    /* of each effect's records */
   uint32_t reply_rows; /* the most that a lane has been given */
 } import_run;
@@ -63,10 +64,12 @@ typedef struct call_server {
   void (*end_lane)(host_call *call);
   void (*share)(host_call *call);
   uint64_t most_lanes; /* that can have C code of their own at once; 0 for any number */
-  /* May be NULL. Takes the lanes' records in order, far faster than `serve` would, for as long as
-   * they are marks, or imports whose code only computes. Returns the first lane that has a record
-   * left, or whose latest import has done more, such as to print; else `end`. */
-  lane_records *(*take_imports)(import_run *run, lane_records *first, lane_records *end);
+  /* May be NULL. Takes the records of neighbouring lanes, far faster than `serve` would, for as long
+   * as they are marks, or imports whose code only computes. It stops at a lane that has any other,
+   * has no importer, or whose code has done more, such as to print. Returns how many lanes came
+   * before that. */
+  uint32_t (*take_imports)(import_run *run, uint32_t lane, record_span *spans, uint32_t count);
+  void *(*importer)(host_state *code); /* what that needs of a lane; may give NULL */
 } call_server;
 
 /* Serves the call, unless the lane has its verdict. `*reply` is an stb_ds array, which gets the

@@ -7,6 +7,8 @@
 static void place_lane(batch *b, uint32_t lane, const lane_order *order) {
   b->orders[lane] = *order;
   b->is_closed[lane] = false;
+  if (b->importers)
+    b->importers[lane] = NULL;
   const shared_setup *shared = procedures_shared(b->run->prepared, order->test);
   b->starts[b->start_count++] =
       (lane_start){lane,

@@ -39,4 +39,9 @@ bool records_await(frame *f);
 
 void records_free(batch *b);
 
+/* ---- record_share.c ---- */
+
+/* The work of batch.reading's job. */
+bool record_share_take(frame *f, uint32_t share, void *context);
+
 #endif

@@ -30,13 +30,13 @@ static bool read_site(const bound_design *bound, uint32_t index, code_site *site
       !d->dpi_functions[call->function].is_called ||
       (*rest && call->scope >= array_count(d->dpi_scopes)))
     return false;
-  uint32_t reply_rows = bound->host.calls[index].reply_rows;
-  site->reply_rows = e->kind == EFFECT_REQUEST ? reply_rows : 0;
-  site->never_waits = (!*rest || !has_exports(d)) && (site->reply_rows || reply_rows == 1);
   arena scratch = {0};
   dpi_signature signature;
   dpi_parse(&scratch, &d->dpi_functions[call->function], &signature);
   bool fits = call->rows == dpi_rows(&signature, false);
+  site->reply_rows = e->kind == EFFECT_REQUEST ? bound->host.calls[index].reply_rows : 0;
+  site->never_waits =
+      (!*rest || !has_exports(d)) && (site->reply_rows ?: 1) == 1 + dpi_rows(&signature, true);
   arena_free(&scratch);
   return fits;
 }
@@ -165,6 +165,10 @@ static void finish(code_lane *lane, host_call *call) {
   if (lane->instance && t->verdict != TARO_FAIL && !t->has_exited)
     lane->owner->way->finish(lane);
   release_instance(lane);
+}
+
+void *code_importer(host_state *code) {
+  return ((code_lane *)code)->instance;
 }
 
 void code_end_lane(host_call *call) {

@@ -67,6 +67,7 @@ static inline code_call code_call_at(const code_host *host, uint32_t effect_inde
 /* For call_server. */
 void code_end_lane(host_call *call);
 void code_share(host_call *call);
+void *code_importer(host_state *code);
 
 /* library.c and process.c. Each gives the start of a structure from malloc. */
 code_host *library_open(const code_image *code);

@@ -76,10 +76,9 @@ bool copies_join(code_copies *copies, copy_tenant *tenant, const void *group, ta
   if (copy)
     copy->tenants++;
   pthread_mutex_unlock(&copies->lock);
-  *tenant = (copy_tenant){copy, NULL};
+  tenant->copy = copy;
   if (copy && copies->are_shared)
-    tenant->saved = memcpy(memory_checked(calloc(1, copies->image->data_bytes + 1)), copy->pristine,
-                           file_bytes(copies->image));
+    memcpy(tenant->saved, copy->pristine, file_bytes(copies->image));
   return copy != NULL;
 }
 
@@ -117,7 +116,6 @@ void copies_leave(code_copies *copies, copy_tenant *tenant) {
     restore(copies->image, copy);
   copy->resident = NULL;
   copies_pause(tenant);
-  free(tenant->saved);
   pthread_mutex_lock(&copies->lock);
   if (--copy->tenants == 0) {
     (void)hmdel(copies->by_group, copy->group);

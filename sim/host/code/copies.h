@@ -15,7 +15,7 @@ typedef struct {
   pthread_mutex_t lock; /* is held while a lane runs, and guards the next five */
   copy_tenant *resident;
   struct code_stack *spare;
-  bool has_served; /* the code has asked more of the host than room for its results */
+  struct import_visit *visit; /* under way, or NULL: see imports.c */
   void *streams[2];
   char *data;
 
@@ -28,7 +28,7 @@ typedef struct {
 
 struct copy_tenant {
   code_copy *copy;
-  char *saved; /* from malloc: its variables, while another is resident */
+  char *saved; /* its variables, while another is resident */
 };
 
 typedef struct {
@@ -48,7 +48,13 @@ void copies_end(code_copies *copies);
 /* How many lanes can have one at once; 0 for any number. */
 uint64_t copies_most_lanes(const code_copies *copies);
 
-/* Gives the tenant fresh variables, in the copy of its group. With a NULL group it shares none. */
+/* The room that a tenant needs for `saved`. */
+static inline size_t copies_saved_bytes(const code_copies *copies) {
+  return copies->are_shared ? copies->image->data_bytes : 0;
+}
+
+/* Gives the tenant, whose `saved` is zeroed, fresh variables in the copy of its group. With a NULL
+ * group it shares none. */
 bool copies_join(code_copies *copies, copy_tenant *tenant, const void *group, taro_error *error);
 
 /* Takes the copy's lock, and puts the tenant's variables in place. */

@@ -1,104 +1,102 @@
 /* Makes the imports of many records in one visit to a copy of the library. Its lock, and the switch
- * to its stack and back, would take several times as long as a call of light code. */
+ * to its stack and back, would take several times as long as a call of light code. So would a look
+ * at each lane's transcript, which mostly lies in another core's cache. */
 #include "sim/host/code/library.h"
 
-typedef struct {
+typedef struct import_visit {
   import_run *run;
-  const code_host *host;
+  const library_host *host;
   code_copy *copy;
-  lane_records *at, *end;
-  bool is_stopped; /* at a lane that the engine must see to */
-} visit;
+  uint32_t lane; /* of `span` */
+  record_span *span, *end;
+  uint32_t effect; /* of the call under way */
+  bool is_interrupted;
+} import_visit;
+
+void imports_interrupt(import_visit *v) {
+  import_run *run = v->run;
+  const lane_order *order = &run->orders[v->lane];
+  code_lane *lane = library_resident(v->copy)->lane;
+  run->lane.test = order->test;
+  run->lane.seed = order->seed;
+  run->lane.is_first = order->index == 0;
+  run->call.transcript = &run->transcripts[v->lane];
+  run->call.effect = v->effect;
+  lane->call = &run->call;
+  lane->function = v->host->base.sites[v->effect].call.function;
+  v->is_interrupted = true;
+}
+
+uint32_t *imports_room(const import_visit *v) {
+  return v->run->call.reply + 1;
+}
 
 /* The rows of the lane's next record, if it is whole and can be taken here; else 0. */
-static uint32_t next_rows(const visit *v, const lane_records *r) {
-  uint32_t tag = r->next < r->end ? *r->next : RECORD_IDLE;
-  uint32_t rows = tag == RECORD_MARK                                        ? v->run->mark_rows
-                  : tag < RECORD_PROBES && v->host->sites[tag].never_waits ? v->run->effect_rows[tag]
-                                                                            : 0;
-  return rows <= r->end - r->next ? rows : 0;
+static inline uint32_t next_rows(const import_visit *v) {
+  const record_span *span = v->span;
+  uint32_t tag = span->next < span->end ? *span->next : RECORD_IDLE;
+  bool is_import = tag < RECORD_PROBES && v->host->base.sites[tag].never_waits;
+  uint32_t rows = is_import ? v->run->effect_rows[tag] : tag == RECORD_MARK ? v->run->mark_rows : 0;
+  return rows && rows <= span->end - span->next ? rows : 0;
 }
 
-/* NULL unless the lane goes on, and has a record to take here. */
-static instance *instance_of(const visit *v, const lane_records *r) {
-  const transcript *t = r->transcript;
-  const code_lane *lane = (const code_lane *)t->code;
-  return lane && transcript_goes_on(t) && !t->has_passed && next_rows(v, r) ? lane->instance : NULL;
+/* Goes past lanes without records. Gives NULL unless the next has one to take here. */
+static inline instance *next_importer(import_visit *v) {
+  for (; v->span < v->end && v->span->next == v->span->end; v->span++)
+    v->lane++;
+  return v->span < v->end && next_rows(v) ? v->run->importers[v->lane] : NULL;
 }
 
-static void make_import(visit *v, code_lane *lane, const uint32_t *record) {
+static inline void make_import(import_visit *v, const uint32_t *record) {
   import_run *run = v->run;
-  uint32_t rows = v->host->sites[*record].reply_rows, *reply = run->call.reply;
-  code_call call = code_call_at(v->host, *record, record + 1);
-  run->counts[*record]++;
-  run->call.effect = *record;
-  lane->function = call.function;
+  v->effect = *record;
+  uint32_t rows = v->host->base.sites[v->effect].reply_rows;
+  code_call call = code_call_at(&v->host->base, v->effect, record + 1);
+  run->counts[v->effect]++;
   v->copy->entry->call(&call);
-  if (!rows || !transcript_goes_on(run->call.transcript))
+  if (!rows || (v->is_interrupted && !transcript_goes_on(run->call.transcript)))
     return;
-  *v->at->reply = REPLY_DONE;
+  run->replies[v->lane] = REPLY_DONE;
   for (uint32_t row = 1; row < rows; row++)
-    v->at->reply[row * run->stride] = reply[row];
+    run->replies[row * run->stride + v->lane] = run->call.reply[row];
   run->reply_rows = rows > run->reply_rows ? rows : run->reply_rows;
 }
 
-static void take_lane(visit *v, instance *in) {
-  import_run *run = v->run;
-  lane_records *r = v->at;
-  copies_swap(library_copies(in->lane), &in->tenant);
-  run->lane.test = r->order->test;
-  run->lane.seed = r->order->seed;
-  run->lane.is_first = r->order->index == 0;
-  run->call.transcript = r->transcript;
-  in->lane->call = &run->call;
-  for (uint32_t rows; !v->copy->has_served && (rows = next_rows(v, r));) {
-    const uint32_t *record = r->next;
-    r->next += rows;
-    if (*record != RECORD_MARK)
-      make_import(v, in->lane, record);
-  }
+static inline void fetch_ahead(const import_visit *v) {
+  enum { LANES = 8, LINES = 4 };
+  if (v->end - v->span > LANES && v->span[LANES].next)
+    for (size_t line = 0; line < LINES; line++)
+      __builtin_prefetch((char *)v->run->importers[v->lane + LANES] + 64 * line, 1);
 }
 
-/* An exit or a crash leaves this at once, with the visit stopped. */
+/* An exit or a crash interrupts the visit, and leaves this at once. */
 static void take_lanes(void *argument) {
-  visit *v = argument;
-  for (instance *in; v->at < v->end && (in = instance_of(v, v->at)) && in->tenant.copy == v->copy;
-       v->at++) {
-    v->is_stopped = true;
-    take_lane(v, in);
-    if (v->copy->has_served || v->at->next < v->at->end)
-      return;
-    v->is_stopped = false;
+  import_visit *v = argument;
+  for (instance *in; !v->is_interrupted && (in = next_importer(v)) && in->tenant.copy == v->copy;) {
+    fetch_ahead(v);
+    copies_swap(&v->host->copies, &in->tenant);
+    for (uint32_t rows; !v->is_interrupted && (rows = next_rows(v));) {
+      const uint32_t *record = v->span->next;
+      v->span->next += rows;
+      if (*record != RECORD_MARK)
+        make_import(v, record);
+    }
   }
 }
 
-/* Each lane's state lies behind a few pointers, and mostly in another core's cache. The lanes wait
- * for each level together. */
-static void fetch_ahead(const lane_records *first, const lane_records *end) {
-  for (const lane_records *r = first; r < end; r++)
-    __builtin_prefetch(r->transcript->code, 1);
-  for (const lane_records *r = first; r < end && r->transcript->code; r++)
-    __builtin_prefetch(((const code_lane *)r->transcript->code)->instance);
-  for (const lane_records *r = first; r < end && r->transcript->code; r++) {
-    const instance *in = ((const code_lane *)r->transcript->code)->instance;
-    for (size_t line = 0; in && in->tenant.saved && line < 3; line++)
-      __builtin_prefetch(in->tenant.saved + 64 * line, 1);
-  }
-}
-
-lane_records *library_take_imports(import_run *run, lane_records *first, lane_records *end) {
-  visit v = {run, serving_server(&run->call)->code, .at = first, end};
-  for (instance *in; !v.is_stopped && v.at < end && (in = instance_of(&v, v.at));) {
-    if (v.at == first)
-      fetch_ahead(first + 1, end);
+uint32_t imports_take(import_run *run, uint32_t lane, record_span *spans, uint32_t count) {
+  import_visit v = {run, (library_host *)serving_server(&run->call)->code, .lane = lane, spans,
+                    spans + count};
+  for (instance *in; !v.is_interrupted && (in = next_importer(&v));) {
     v.copy = in->tenant.copy;
-    copies_enter(library_copies(in->lane), &in->tenant);
-    v.copy->has_served = false;
+    copies_enter(&v.host->copies, &in->tenant);
+    v.copy->visit = &v;
     code_stack *stack = library_take_stack(v.copy, &run->call);
-    v.is_stopped = !stack;
+    v.is_interrupted = !stack;
     if (stack && stack_run(stack, take_lanes, &v))
       library_return_stack(v.copy, stack);
+    v.copy->visit = NULL;
     copies_pause(&in->tenant);
   }
-  return v.at;
+  return v.lane - lane;
 }

@@ -5,8 +5,9 @@
 
 /* ---- The services. Their `host` is the copy ---- */
 
-static instance *resident(void *copy) {
-  ((code_copy *)copy)->has_served = true;
+static instance *resident(const code_copy *copy) {
+  if (copy->visit)
+    imports_interrupt(copy->visit);
   return library_resident(copy);
 }
 
@@ -43,8 +44,9 @@ static const char *plusarg(void *copy, uint32_t index) {
   return SERVED(copy, services_plusarg, index);
 }
 
-static uint32_t *message(void *copy, uint32_t rows) {
-  uint32_t *limbs = services_message(library_resident(copy)->lane, rows);
+static uint32_t *message(void *host, uint32_t rows) {
+  const code_copy *copy = host;
+  uint32_t *limbs = copy->visit ? imports_room(copy->visit) : services_message(resident(copy)->lane, rows);
   if (!limbs)
     stack_abandon();
   return limbs;
@@ -77,9 +79,8 @@ code_stack *library_take_stack(code_copy *copy, host_call *call) {
 }
 
 void library_return_stack(code_copy *copy, code_stack *done) {
-  code_lane *lane = library_resident(copy)->lane;
-  if (done->signal && lane->call)
-    services_crash(lane, done->signal);
+  if (done->signal && resident(copy)->lane->call)
+    services_crash(resident(copy)->lane, done->signal);
   stack_destroy(copy->spare);
   copy->spare = done;
 }
@@ -114,8 +115,9 @@ static void do_start(void *argument) {
 }
 
 static void start(code_lane *lane) {
-  instance *in = memory_checked(malloc(sizeof *in));
-  *in = (instance){.lane = lane};
+  instance *in = memory_checked(calloc(1, sizeof *in + copies_saved_bytes(library_copies(lane))));
+  in->tenant.saved = in->saved;
+  in->lane = lane;
   lane->call->has_error =
       !copies_join(library_copies(lane), &in->tenant, lane->call->lane->group, lane->call->error);
   if (lane->call->has_error) {
@@ -179,7 +181,7 @@ static void close_host(code_host *host) {
 }
 
 code_host *library_open(const code_image *code) {
-  static const code_way way = {start, make_call, answer, finish, release, close_host, library_take_imports};
+  static const code_way way = {start, make_call, answer, finish, release, close_host, imports_take};
   library_host *host = memory_checked(calloc(1, sizeof *host));
   copies_begin(&host->copies, code);
   host->base = (code_host){&way, .most_lanes = copies_most_lanes(&host->copies)};

@@ -17,6 +17,7 @@ typedef struct {
   code_stack *stack; /* the innermost that is in use, or NULL */
   const code_call *call;
   const uint32_t *answer;
+  char saved[]; /* the tenant's */
 } instance;
 
 static inline instance *library_resident(const code_copy *copy) {
@@ -32,7 +33,14 @@ static inline code_copies *library_copies(const code_lane *lane) {
 code_stack *library_take_stack(code_copy *copy, host_call *call);
 void library_return_stack(code_copy *copy, code_stack *done);
 
+/* ---- imports.c ---- */
+
 /* For call_server. */
-lane_records *library_take_imports(import_run *run, lane_records *first, lane_records *end);
+uint32_t imports_take(import_run *run, uint32_t lane, record_span *spans, uint32_t count);
+
+/* The code needs more of the host than room for its results. Gives its lane the call. */
+void imports_interrupt(struct import_visit *v);
+
+uint32_t *imports_room(const struct import_visit *v);
 
 #endif
