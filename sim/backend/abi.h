@@ -45,6 +45,8 @@ typedef struct {
   kernel_tally *tally; /* is added to, on the GPU atomically */
   const unsigned *replies;
   unsigned reply_rows;
+  unsigned *cursors; /* these two are of cursors.h. The first may be null */
+  const unsigned *sites;
   unsigned *sent_records; /* if not null, a GPU copies the first GPU_SENT_ROWS of the records here */
 } kernel_window;
 

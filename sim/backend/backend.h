@@ -115,6 +115,10 @@ typedef struct {
   /* For a lane that has ended: why it was abandoned, or NULL. This may be called while the batch
    * evaluates. A back end without pools leaves it out. */
   const page_shortage *(*shortage)(const backend_batch *batch, uint32_t lane);
+
+  /* Where lanes can read these bytes, which must outlast the back end unchanged; 0 if there is no
+   * room for them. Any thread may call it. A back end without cursors leaves it out. */
+  uint64_t (*lend)(backend *b, const char *bytes, size_t size);
 } backend_ops;
 
 struct backend {

@@ -26,6 +26,11 @@ lane_layout lane_layout_of(const plan *p) {
     l.asks_row = p->state_rows[step_find_state(s, ROLE_ASKS, 0)];
     l.reply_row = p->memories[step_find_replies(s)].first;
   }
+  array_each (m, l.memories)
+    if (m->role.kind == ROLE_CURSORS) {
+      l.read_row = p->state_rows[step_find_state(s, ROLE_READ, 0)];
+      l.cursor_row = m->place.first;
+    }
   return l;
 }
 

@@ -27,6 +27,8 @@ typedef struct {
   uint32_t record_rows, paged_writes; /* the most in one step */
   uint32_t asks_row;                  /* of ROLE_ASKS; 0 if there is none */
   uint64_t reply_row;                 /* the first of the memory of replies */
+  uint32_t read_row;                  /* of ROLE_READ; 0 if there is none */
+  uint64_t cursor_row;                /* the first of ROLE_CURSORS */
 } lane_layout;
 
 lane_layout lane_layout_of(const plan *p);

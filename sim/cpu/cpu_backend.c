@@ -9,7 +9,9 @@
 #include "sim/backend/lane_store.h"
 #include "sim/backend/page_growth.h"
 #include "sim/base/clock.h"
+#include "sim/cpu/cpu_reads.h"
 #include "sim/cpu/tiers.h"
+#include "sim/netlist/host/sites.h"
 
 enum { VECTOR_BYTES = 64, HUGE_PAGE_BYTES = 2 << 20, TILES_IN_A_BATCH = 4 };
 
@@ -19,6 +21,7 @@ typedef struct {
   tiers tiers;
   uint32_t vector_lanes; /* the tile of the private rows */
   page_budget pages;
+  uint32_t *sites; /* stb_ds */
 } cpu_backend;
 
 struct backend_batch {
@@ -36,6 +39,7 @@ struct backend_batch {
 static void close_backend(backend *base) {
   cpu_backend *b = (cpu_backend *)base;
   tiers_close(&b->tiers);
+  arrfree(b->sites);
   free(b);
 }
 
@@ -259,21 +263,31 @@ static bool evaluate(backend_batch *batch, const window *w, window_times *times,
                           .cells = batch->cells,
                           .tally = &batch->tally,
                           w->replies,
-                          w->reply_rows};
+                          w->reply_rows,
+                          w->cursors,
+                          batch->owner->sites};
   tiers *t = &batch->owner->tiers;
-  tiers_evaluate(t, &batch->slots, &launch);
-  for (launch.continues = true; any_cramped; tiers_evaluate(t, &batch->slots, &launch)) {
-    any_cramped = 0;
-    if (!page_growth_serve(&batch->store, w->report, task, error))
+  cpu_reader reader = {&launch, &t->recipe.layout, batch->owner->vector_lanes};
+  cpu_reads_begin(&reader);
+  for (bool goes_on = true; goes_on; launch.continues = true, any_cramped = 0) {
+    tiers_evaluate(t, &batch->slots, &launch);
+    if (any_cramped && !page_growth_serve(&batch->store, w->report, task, error))
       return false;
+    goes_on = cpu_reads_serve(&reader) || any_cramped;
   }
+  cpu_reads_end(&reader);
   *times = (window_times){.kernel = clock_seconds() - start};
   return true;
 }
 
+static uint64_t lend(backend *b, const char *bytes, size_t size) {
+  (void)b, (void)size;
+  return (uintptr_t)bytes;
+}
+
 static const backend_ops cpu_ops = {close_backend, buffer_create,   buffer_destroy,
                                     batch_create,  batch_destroy,   lane_store_load,
-                                    evaluate,      lane_store_read, lane_store_shortage};
+                                    evaluate,      lane_store_read, lane_store_shortage, lend};
 
 /* A quarter of the machine's memory, or of what `ulimit -v` allows. */
 static size_t default_page_limit(const backend *b) {
@@ -287,7 +301,7 @@ backend *cpu_backend_open(const backend_request *request, taro_error *error) {
   if (!b)
     return NULL;
   *b = (cpu_backend){.base = {.ops = &cpu_ops, .steer = &lane_store_ops, .name = "cpu"},
-                     .design = request->netlist};
+                     .design = request->netlist, .sites = sites_encode(request->netlist)};
   if (!tiers_open(&b->tiers, &b->base, request, error)) {
     close_backend(&b->base);
     return NULL;

@@ -6,6 +6,7 @@
 
 #include "sim/base/clock.h"
 #include "sim/engine/lane_disk.h"
+#include "sim/netlist/host/sites.h"
 
 /* A file is opened for each write, since there may be more lanes than open files. That costs as
  * much as writing a few KiB. */
@@ -55,6 +56,7 @@ static bool create_frame(batch *b, frame *f, taro_error *error) {
   const lane_run *run = b->run;
   size_t cycles = run->shape.window;
   f->batch = b;
+  f->window.cursors = b->cursors;
   f->turns = memory_checked(taro_semaphore_create(0));
   return create_buffer(b, &f->window.stimulus, cycles * run->stimulus_rows, error) &&
          create_buffer(b, &f->window.replies, run->reply_rows, error) &&
@@ -122,6 +124,9 @@ bool batch_create(batch *b, taro_error *error) {
   if (!create_lanes(b))
     return error_set(error, TARO_MACHINE, "not enough memory for a batch of %u lanes",
                      shape->lanes);
+  bool lends = back_end->ops->lend && !shape->is_resident && sites_any(b->run->prepared->bound->netlist);
+  if (!create_buffer(b, &b->cursors, lends ? CURSORS_ARE_FRESH + 1 : 0, error))
+    return false;
   for (uint32_t i = 0; i < shape->ring; i++)
     if (!create_frame(b, &b->frames[i], error))
       return false;
@@ -141,6 +146,8 @@ void batch_destroy(batch *b) {
     back_end->ops->batch_destroy(b->storage);
   for (uint32_t i = 0; i < b->run->shape.ring; i++)
     destroy_frame(b->run, &b->frames[i]);
+  if (b->cursors)
+    back_end->ops->buffer_destroy(back_end, b->cursors);
   array_each (buffer, b->record_buffers)
     back_end->ops->buffer_destroy(back_end, *buffer);
   for (uint32_t lane = 0; lane < b->count; lane++) {

@@ -103,6 +103,7 @@ struct batch {
   uint32_t *vacant; /* the places for the next lanes, where the batch refills */
   uint32_t vacant_count;
   reading reading;
+  uint32_t *cursors; /* of all frames' windows; NULL unless lanes are lent files */
   window spare;     /* only its records, which are the crew's while a frame fills its own */
   lane_stop *stops; /* see stops.h */
   uint32_t stop_count;
@@ -166,6 +167,8 @@ enum { GROUP_LANES = 128 }; /* see lane_context.group */
 static inline lane_context batch_lane_context(const batch *b, uint32_t lane) {
   lane_context context = batch_order_context(b, &b->orders[lane]);
   context.group = &b->orders[lane - lane % GROUP_LANES];
+  context.cursors = b->cursors ? b->cursors + lane : NULL;
+  context.stride = b->stride;
   return context;
 }
 

@@ -10,9 +10,10 @@ bool calls_serve(host_call *call, uint32_t **reply) {
   arrput(*reply, REPLY_DONE);
   memset(arraddnptr(*reply, rows - 1), 0, (rows - 1) * sizeof **reply);
   call->reply = *reply;
-  if (transcript_goes_on(t))
+  bool is_read = call->back_end && call_is_read(calls_signature(call)->kind);
+  if (is_read || transcript_goes_on(t))
     server->serve(call);
-  if (!transcript_goes_on(t) || call->is_declined)
+  if ((is_read ? call->has_failed : !transcript_goes_on(t)) || call->is_declined)
     **reply = REPLY_ENDED;
   return !call->has_error;
 }
@@ -27,6 +28,7 @@ void calls_fail(host_call *call, const char *format, ...) {
   call->is_declined = call->differs != NULL;
   if (call->is_declined)
     return;
+  call->has_failed = true;
   location at = calls_effect(call)->at;
   char message[1024];
   int start = at.file

@@ -22,6 +22,7 @@ typedef struct {
   uint32_t effect;
   const uint32_t *arguments; /* their limbs, as in a record */
   struct loading *loading;   /* of the procedure that calls; else NULL */
+  backend *back_end;         /* that has recorded it; else NULL */
   /* Unless this is NULL, the call is made once for many lanes and tests. It says whether a name
    * stands for different files among them. */
   bool (*differs)(void *context, const char *name);
@@ -31,6 +32,7 @@ typedef struct {
    * and zeros. */
   uint32_t *reply;
   bool is_declined; /* only a lane that really runs can make it, and nothing has been done */
+  bool has_failed;  /* the lane */
   bool has_error;   /* which ends the run */
   taro_error *error;
 } host_call;
@@ -72,7 +74,8 @@ typedef struct call_server {
   void *(*importer)(host_state *code); /* what that needs of a lane; may give NULL */
 } call_server;
 
-/* Serves the call, unless the lane has its verdict. `*reply` is an stb_ds array, which gets the
+/* Serves the call, unless the lane has its verdict. A back end may serve a read without knowing of
+ * that, so the host serves its reads too; the lane's next mark ends it. `*reply` is an stb_ds array, which gets the
  * reply. */
 bool calls_serve(host_call *call, uint32_t **reply);
 

@@ -20,6 +20,7 @@ typedef struct {
   uint32_t ring;                          /* frames in a batch */
   uint32_t record_rows, most_record_rows; /* a buffer starts with the first, and may grow */
   bool refills;                           /* lanes are not kept abreast; the ring is then 1 */
+  bool is_resident;                       /* its caller may copy lanes between windows */
   uint32_t window;                        /* the most cycles that a frame holds */
   /* A batch starts with windows of `first_window` cycles, and lets them grow until one takes
    * `window_seconds`. If that is 0, they stay as they are. */

@@ -100,7 +100,6 @@ static bool set_up(frame *f, lane_start *start) {
   }
   lane_context context = batch_lane_context(b, lane);
   context.stimulus = f->window.stimulus ? f->window.stimulus + lane : NULL;
-  context.stride = b->stride;
   bool ok = procedures_start(batch_bench(b), &context, t, start, &f->error) &&
             batch_pass_text(f, lane, t->text, arrlenu(t->text));
   arrfree(t->text);

@@ -66,7 +66,8 @@ typedef struct {
   uint64_t seed;
   uint64_t cycles;          /* that it has run */
   const uint32_t *stimulus; /* the first cycle's first row at this lane, or NULL for zeros */
-  size_t stride;            /* between its rows */
+  uint32_t *cursors;        /* the first row of window.cursors at this lane, or NULL */
+  size_t stride;            /* between the rows of those */
   const file_home *home;    /* NULL if its set-up is only tried, and the lane does not really run */
   const void *group; /* the same for lanes that one worker mostly serves in turn; may be NULL */
   bool is_first;     /* of its run: only its files are remembered, so memory does not grow */

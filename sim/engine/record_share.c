@@ -4,6 +4,7 @@
 
 #include "sim/engine/loop.h"
 #include "sim/engine/stops.h"
+#include "sim/netlist/host/cursors.h"
 
 enum {
   NEIGHBOURS = 64,      /* lanes that are read together, since each row lies in another page */
@@ -38,7 +39,7 @@ static bool take_call(frame *f, uint32_t lane, const uint32_t *record) {
   reading *r = &b->reading;
   lane_context context = batch_lane_context(b, lane);
   host_call call = {b->run->prepared, &context,   &b->transcripts[lane], &f->desk.text,
-                    record[0],        record + 1, .error = &f->error};
+                    record[0],        record + 1, .back_end = b->run->target->backend, .error = &f->error};
   if (!calls_serve(&call, &f->desk.reply))
     return false;
   uint32_t rows = calls_effect(&call)->kind == EFFECT_REQUEST ? array_count(f->desk.reply) : 0;
@@ -54,6 +55,8 @@ static bool take_record(frame *f, uint32_t lane, const uint32_t *record) {
   if (record[0] < arrlenu(bound->printers)) {
     f->desk.record_counts[record[0]]++;
     const printer *p = &bound->printers[record[0]];
+    if (p->effect.kind == EFFECT_CLOSE && b->cursors)
+      b->cursors[(size_t)(record[1] % CURSOR_COUNT * CURSOR_ROWS + CURSOR_DESCRIPTOR) * b->stride + lane] = 0;
     if (!effect_calls_host(p->effect.kind))
       transcript_take(&b->transcripts[lane], &f->desk.text, p, record + 1);
     else if (!take_call(f, lane, record))

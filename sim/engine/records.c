@@ -4,11 +4,12 @@
  * wait for that: it takes a second buffer, and launches the next window meanwhile. Only the lanes
  * that have ended must be read first, since their places go to others. */
 #include <stdlib.h>
-#include <sys/param.h>
+#include <string.h>
 
 #include "sim/base/clock.h"
 #include "sim/engine/ending.h"
 #include "sim/engine/loop.h"
+#include "sim/netlist/host/cursors.h"
 
 enum {
   LINE_LANES = 16,      /* share a cache line of each row */
@@ -117,6 +118,8 @@ static void clear_replies(frame *f) {
   uint32_t *replies = b->reading.replies = f->window.replies;
   for (size_t lane = 0, end = replies ? b->count : 0; lane < end; lane++)
     replies[lane] = REPLY_ENDED;
+  if (b->cursors)
+    memset(b->cursors + (size_t)CURSORS_ARE_FRESH * b->stride, 0, b->count * sizeof *b->cursors);
   atomic_store_explicit(&b->reading.reply_rows, f->window.replies != NULL, memory_order_relaxed);
 }
 

@@ -362,6 +362,7 @@ bool shape_choose_resident(lane_run *run, taro_error *error) {
   run->shape = (run_shape){.lanes = (uint32_t)size,
                            .batches = (uint32_t)divide_up(s.lanes, size),
                            .ring = 1,
+                           .is_resident = true,
                            .window = MOST_WINDOW,
                            .window_seconds = DEVICE_WINDOW_SECONDS};
   run->shape.first_window =

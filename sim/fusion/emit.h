@@ -22,11 +22,11 @@ typedef struct {
 void emit_line(emitter *e, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 /* Writes the function `advance(place p)`, which takes steps until one of the tile's active lanes
- * stops, and at least one.
+ * stops, and at least one. With `serves_reads`, it calls serve_read of gpu_reads.inc between them.
  *
  * Where the partitions are many, they come in pieces of about `piece_size` actions, and that
  * function starts a last piece. Returns kernel_source.starts. */
-size_t *emit_variants(const plan *first, uint32_t piece_size, FILE *stream);
+size_t *emit_variants(const plan *first, uint32_t piece_size, bool serves_reads, FILE *stream);
 
 /* Writes the generated part of a sliced kernel: see kernel/cpu_sliced.inc and gpu_sliced.inc. */
 void emit_word_tasks(const plan *p, FILE *stream);

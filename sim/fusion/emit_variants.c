@@ -24,6 +24,7 @@ typedef struct {
   uint8_t *uses[MOST_VARIANTS]; /* of each state */
   uint8_t *fused_uses;          /* the loop holds each state that has any */
   bool is_linked;
+  bool serves_reads;
 } loop;
 
 static const char *partition_name(emitter *e, uint32_t k) {
@@ -86,6 +87,11 @@ static void emit_call(loop *l, emitter *e) {
       line("s%u = %s;", i, emit_loaded(e, e->plan->state_rows[i], e->logic->states[i].width));
 }
 
+static void emit_going(loop *l, emitter *e) {
+  line("going = ALL_ACTIVE(p, may_step(p, %s, %s, %s));", state_value(l, ROLE_REPORT, REPORT_ENDED),
+       state_value(l, ROLE_REPORT, REPORT_DONE), state_value(l, ROLE_REPORT, REPORT_RECORDS));
+}
+
 /* `opening` is the statement that the variant is the body of. */
 static void emit_variant(loop *l, uint32_t variant, const char *opening) {
   emitter *e = &l->variants[variant];
@@ -97,8 +103,7 @@ static void emit_variant(loop *l, uint32_t variant, const char *opening) {
     emit_actions(e, e->plan->partitions, NULL);
   else
     emit_call(l, e);
-  line("going = ALL_ACTIVE(p, may_step(p, %s, %s, %s));", state_value(l, ROLE_REPORT, REPORT_ENDED),
-       state_value(l, ROLE_REPORT, REPORT_DONE), state_value(l, ROLE_REPORT, REPORT_RECORDS));
+  emit_going(l, e);
   line("}");
 }
 
@@ -119,10 +124,35 @@ static void emit_load_held(loop *l) {
       emit_load_state(e, i);
 }
 
+/* The states that serve_read takes. The loop holds them. */
+static const role read_states[] = {{.kind = ROLE_READ},
+                                   {.kind = ROLE_ASKS},
+                                   {ROLE_REPORT, .index = REPORT_ENDED},
+                                   {ROLE_REPORT, .index = REPORT_RECORDS}};
+enum { READ_STATES = sizeof read_states / sizeof *read_states };
+
+static void emit_serving(loop *l) {
+  emitter *e = l->variants;
+  const char *names[READ_STATES];
+  for (size_t i = 0; i < READ_STATES; i++)
+    names[i] = state_value(l, read_states[i].kind, read_states[i].index);
+  line("if (%s) {", names[0]);
+  line("serve_read(p, %s, %s, %s, %s);", names[0], names[1], names[2], names[3]);
+  emit_going(l, e);
+  line("}");
+}
+
+/* Completes the condition of a loop, so that it goes round for a request that it may serve. */
+static const char *or_reads(loop *l) {
+  return l->serves_reads ? arena_printf(&l->variants->arena, " || %s", state_value(l, ROLE_READ, 0)) : "";
+}
+
 static void emit_wanted(loop *l) {
   emitter *e = l->variants;
   const char *any = "B(0)";
   line("do {");
+  if (l->serves_reads)
+    emit_serving(l);
   for (uint32_t i = 0; i < step_wanted_count(l->step); i++) {
     const char *wants = state_value(l, ROLE_WANTS, i);
     any = arena_printf(&e->arena, "%s | %s", any, wants);
@@ -131,7 +161,7 @@ static void emit_wanted(loop *l) {
       test = arena_printf(&e->arena, "RARELY(%s)", test);
     emit_variant(l, i, arena_printf(&e->arena, "%s (%s)", i ? "if" : "while", test));
   }
-  line("} while (going && ANY(%s));", any);
+  line("} while ((going && ANY(%s))%s);", any, or_reads(l));
 }
 
 static void emit_loop(loop *l) {
@@ -148,11 +178,13 @@ static void emit_loop(loop *l) {
   line("do {");
   if (step_is_by_trigger(l->step))
     emit_wanted(l);
+  else if (l->serves_reads)
+    emit_serving(l);
   if (wanted < l->step->variant_count)
     emit_variant(l, wanted, "if (going)");
   if (step_has_sample(l->step))
     emit_sample(l);
-  line("} while (going);");
+  line("} while (going%s);", or_reads(l));
   for (uint32_t i = 0; step_is_by_trigger(l->step) && i < l->step->variant_count; i++)
     line("if (steps%u) TALLY(p.window, steps[%u], (unsigned long long)steps%u);", i, i, i);
   for (uint32_t i = 0; i < array_count(e->logic->states); i++)
@@ -161,8 +193,8 @@ static void emit_loop(loop *l) {
   line("}\n");
 }
 
-size_t *emit_variants(const plan *first, uint32_t piece_size, FILE *stream) {
-  loop l = {.step = first->step};
+size_t *emit_variants(const plan *first, uint32_t piece_size, bool serves_reads, FILE *stream) {
+  loop l = {.step = first->step, .serves_reads = serves_reads};
   uint32_t states = array_count(l.step->logic->states);
   size_t partitioned = 0;
   for (const plan *p = first; p; p = p->next) {
@@ -176,6 +208,8 @@ size_t *emit_variants(const plan *first, uint32_t piece_size, FILE *stream) {
       l.fused_uses[i] |= l.uses[p->variant][i];
     partitioned += p->is_fused ? 0 : array_count(p->actions);
   }
+  for (const role *r = read_states; serves_reads && r < read_states + READ_STATES; r++)
+    l.fused_uses[step_find_state(l.step, r->kind, r->index)] = STATE_READ | STATE_UPDATED;
   l.is_linked = partitioned > 2 * (size_t)piece_size;
   size_t *starts = NULL;
   for (const plan *p = first; p; p = p->next)

@@ -9,6 +9,11 @@
 
 EMBED(kernel_abi_text, "sim/backend/abi.h");
 EMBED(kernel_pages_text, "sim/backend/pages.h");
+EMBED(kernel_cursors_text, "sim/netlist/host/cursors.h");
+EMBED(kernel_read_source_text, "sim/backend/read_source.h");
+EMBED(kernel_scanner_text, "sim/netlist/host/scanner.h");
+EMBED(kernel_reads_text, "sim/backend/reads.h");
+EMBED(gpu_reads_text, "sim/fusion/kernel/gpu_reads.inc");
 EMBED(kernel_bytecode_text, "sim/fusion/kernel/bytecode.h");
 EMBED(kernel_common_text, "sim/fusion/kernel/common.inc");
 EMBED(kernel_tile_text, "sim/fusion/kernel/tile.inc");
@@ -91,6 +96,8 @@ static void define_rows(const plan *p, FILE *stream) {
   lane_layout layout = lane_layout_of(p);
   fprintf(stream, "#define ROW_ASKS %u\n#define ROW_REPLY ((size_t)%" PRIu64 ")\n", layout.asks_row,
           layout.reply_row);
+  fprintf(stream, "#define ROW_READ %u\n#define ROW_CURSORS ((size_t)%" PRIu64 ")\n", layout.read_row,
+          layout.cursor_row);
   lane_layout_free(&layout);
   if (step_is_by_trigger(p->step))
     fprintf(stream, "#define ROW_CAUSES %u\n#define KEPT_CAUSES %d\n#define CAUSE_BITS %d\n",
@@ -112,6 +119,10 @@ kernel_source source_generate(const plan *p, kernel_target target) {
   define_rows(p, stream);
   fprintf(stream, "\n%s\n%s\n%s\n%s\n", kernel_pages_text, kernel_abi_text, texts[target].prelude,
           kernel_common_text);
+  bool serves_reads = target == TARGET_GPU && step_has_cursors(p->step);
+  if (serves_reads)
+    fprintf(stream, "%s\n%s\n%s\n%s\n%s\n", kernel_cursors_text, kernel_read_source_text,
+            kernel_scanner_text, kernel_reads_text, gpu_reads_text);
   if (target == TARGET_GPU)
     fprintf(stream, "%s\n", gpu_deadline_text);
   if (p->tiling) {
@@ -123,7 +134,7 @@ kernel_source source_generate(const plan *p, kernel_target target) {
       fprintf(stream, "%s\n%s\n%s\n%s\n", gpu_entries_text, gpu_meeting_text, gpu_tile_text, gpu_flops_text);
     fprintf(stream, "%s\n%s", texts[target].sliced, kernel_tile_text);
   } else {
-    source.starts = emit_variants(p, piece_sizes[target], stream);
+    source.starts = emit_variants(p, piece_sizes[target], serves_reads, stream);
     fprintf(stream, "%s\n%s", texts[target].frame, texts[target].word);
   }
   if (fclose(stream) != 0)

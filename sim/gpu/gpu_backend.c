@@ -7,6 +7,7 @@
 #include "sim/backend/lane_store.h"
 #include "sim/base/clock.h"
 #include "sim/gpu/nvrtc.h"
+#include "sim/netlist/host/sites.h"
 
 /* Warps on a multiprocessor that keep its integer pipes busy. */
 enum { BUSY_WARPS = 8 };
@@ -40,6 +41,8 @@ static void close_backend(backend *base) {
     if (g->bytecode)
       g->driver.cuMemFree(g->bytecode);
   }
+  lent_files_free(&g->files, &g->driver);
+  arrfree(g->site_words);
   taro_cuda_destroy(g->cuda);
   recipe_free(&g->recipe);
   free(g);
@@ -60,9 +63,14 @@ static void buffer_destroy(backend *base, void *buffer) {
     g->driver.cuMemFreeHost(buffer);
 }
 
+static uint64_t lend(backend *base, const char *bytes, size_t size) {
+  gpu_backend *g = (gpu_backend *)base;
+  return taro_cuda_enter(g->cuda) ? 0 : lent_files_find(&g->files, &g->driver, bytes, size);
+}
+
 static const backend_ops gpu_ops = {close_backend,      buffer_create,     buffer_destroy,
                                     gpu_batch_create,   gpu_batch_destroy, lane_store_load,
-                                    gpu_batch_evaluate, lane_store_read,   lane_store_shortage};
+                                    gpu_batch_evaluate, lane_store_read,   lane_store_shortage, lend};
 
 /* Opens the device, and puts its multiprocessors and shared memory into the request. */
 static bool start_device(gpu_backend *g, backend_request *request, gpu_probe *gpu,
@@ -129,6 +137,16 @@ static bool load_bytecode(gpu_backend *g, const backend_request *request, taro_e
   return gpu_check(&g->driver, result, "load a kernel's bytecode", error);
 }
 
+static bool load_sites(gpu_backend *g, taro_error *error) {
+  g->site_words = sites_encode(g->design);
+  if (!g->site_words)
+    return true;
+  g->files.budget = g->base.free_bytes / 8;
+  g->base.free_bytes -= g->files.budget;
+  g->sites = lend(&g->base, (const char *)g->site_words, arrlenu(g->site_words) * sizeof(uint32_t));
+  return g->sites || error_set(error, TARO_MACHINE, "the GPU has no room for the design's formats");
+}
+
 /* The shared memory limits how many warps run at once, and blocks of one warp waste least of it. */
 static bool allow_parking(gpu_backend *g, taro_error *error) {
   g->block_lanes = g->block_threads = GPU_TILE_LANES;
@@ -152,6 +170,7 @@ backend *gpu_backend_open(const backend_request *request, taro_error *error) {
                      .block_lanes = GPU_BLOCK_LANES,
                      .block_threads = GPU_BLOCK_LANES,
                      .design = request->netlist,
+                     .files.lock = PTHREAD_MUTEX_INITIALIZER,
                      .reply_rows = window_reply_rows(request->netlist),
                      .stimulus_rows = window_stimulus_rows(request->netlist, request->binding),
                      .trace_rows =
@@ -167,7 +186,7 @@ backend *gpu_backend_open(const backend_request *request, taro_error *error) {
                             .compiling = request->compiling};
   if (!started || !nvrtc_find(gpu.architecture, &compiler.target, error) ||
       !recipe_find(&fitted, TARGET_GPU, &g->recipe, error) ||
-      !load_kernel(g, &gpu, &compiler, error) ||
+      !load_kernel(g, &gpu, &compiler, error) || !load_sites(g, error) ||
       (g->recipe.parked_bytes && !allow_parking(g, error)) ||
       (g->recipe.bytecode && !load_bytecode(g, &fitted, error))) {
     close_backend(&g->base);

@@ -1,9 +1,10 @@
-/* What the GPU back end's batches share. Once it is open, only the budget of pages changes. */
+/* What the GPU back end's batches share. Once it is open, only its pages and files change. */
 #ifndef TARO_GPU_GPU_BACKEND_H
 #define TARO_GPU_GPU_BACKEND_H
 
 #include "sim/backend/paging.h"
 #include "sim/fusion/recipe.h"
+#include "sim/gpu/lent_files.h"
 #include "sim/gpu/probe.h"
 #include "taro/taskgraph_cuda.h"
 
@@ -22,6 +23,9 @@ typedef struct {
   cu_module module;
   cu_function evaluate, load, move, grow;
   cu_pointer bytecode; /* of a sliced kernel */
+  cu_pointer sites;    /* see cursors.h */
+  lent_files files;    /* which has the sites too */
+  uint32_t *site_words; /* stb_ds */
   /* Of one block of `evaluate`. */
   uint32_t block_lanes, block_threads, slot_bytes;
   size_t cell_bytes;

@@ -107,6 +107,7 @@ kernel_window gpu_window_of(const backend_batch *batch) {
                          .launch = as_pointer(at[LAUNCH]),
                          .tally = as_pointer(at[TALLY]),
                          .replies = as_pointer(at[REPLIES]),
+                         .sites = as_pointer(batch->owner->sites),
                          .launch_nanoseconds = batch->owner->launch_nanoseconds};
 }
 

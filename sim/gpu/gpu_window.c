@@ -65,6 +65,7 @@ static cu_result queue_window(const backend_batch *batch, const window *w, bool 
   on_device.resume = w->resume;
   on_device.record_rows = w->record_rows ?: batch->shape.record_rows;
   on_device.continues = continues;
+  on_device.cursors = w->cursors;
   on_device.reply_rows = continues ? 0 : w->reply_rows;
   size_t stimulus_rows = w->resume || continues ? 0 : (size_t)w->cycles * g->stimulus_rows;
   size_t reply_rows = on_device.reply_rows > MOST_DIRECT_REPLY_ROWS ? on_device.reply_rows : 0;

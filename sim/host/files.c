@@ -4,7 +4,6 @@
 
 #include "sim/host/descriptor.h"
 #include "sim/host/scan.h"
-#include "sim/host/target.h"
 
 void serve_fopen(host_call *call) {
   arena scratch = {0};
@@ -55,16 +54,22 @@ void serve_ungetc(host_call *call) {
   read_with(call, *call->arguments, EOF, put_back);
 }
 
+/* Of the targets after the call's value. */
+static scan scan_of(const host_call *call) {
+  const call_signature *signature = calls_signature(call);
+  return (scan){signature->text, signature->targets + 1, signature->target_count - 1, call->reply,
+                .skips_zeros = signature->kind == CALL_SSCANF};
+}
+
+static int64_t checked(host_call *call, const scan *s, int64_t value) {
+  if (s->fault)
+    calls_fail(call, "%s", s->fault);
+  return value;
+}
+
 static int64_t get_line(host_call *call, reader *r) {
-  const call_target *target = &calls_signature(call)->targets[1];
-  size_t room = target->width / 8 + (target->kind == TARGET_STRING);
-  char *line = NULL;
-  for (int next = 0; next != '\n' && arrlenu(line) < room && (next = reader_get(r)) != EOF;)
-    arrput(line, (char)next);
-  size_t length = arrlenu(line);
-  serving_store_text(call, target, line, length);
-  arrfree(line);
-  return (int64_t)length;
+  scan s = scan_of(call);
+  return checked(call, &s, scan_read_line(&s, r));
 }
 
 void serve_fgets(host_call *call) {
@@ -72,19 +77,11 @@ void serve_fgets(host_call *call) {
 }
 
 static int64_t scan_from(host_call *call, reader *r) {
-  const call_signature *signature = calls_signature(call);
   const effect *e = calls_effect(call);
   int32_t unit = e->argument_count > 1 ? (int32_t)serving_number(call, 1) : 0;
-  scan s = {signature->text,
-            signature->targets + 1,
-            signature->target_count - 1,
-            call->reply,
-            MAX(MIN(unit, NETLIST_MAX_TIME_UNIT), NETLIST_MIN_TIME_UNIT) - e->time_unit,
-            .skips_zeros = signature->kind == CALL_SSCANF};
-  int assigned = scan_read(&s, r);
-  if (s.fault)
-    calls_fail(call, "%s", s.fault);
-  return assigned;
+  scan s = scan_of(call);
+  s.time_shift = MAX(MIN(unit, NETLIST_MAX_TIME_UNIT), NETLIST_MIN_TIME_UNIT) - e->time_unit;
+  return checked(call, &s, scan_read(&s, r));
 }
 
 void serve_fscanf(host_call *call) {
@@ -103,13 +100,8 @@ void serve_sscanf(host_call *call) {
   arrfree(text);
 }
 
-/* The first byte is the most significant. Returns how many there were. */
 static uint32_t get_word(reader *r, const call_target *target, uint32_t *reply) {
-  uint32_t count = 0;
-  for (uint32_t byte = (target->width + 7) / 8; byte-- > 0 && reader_peek(r) != EOF; count++)
-    reply[target->row + byte / 4] |= (uint32_t)reader_get(r) << byte % 4 * 8;
-  target_trim(target, reply);
-  return count;
+  return scan_read_bytes(&(scan){.targets = target, 1, reply}, r);
 }
 
 static int64_t get_vector(host_call *call, reader *r) {
@@ -174,7 +166,7 @@ void serve_fseek(host_call *call) {
 void serve_ferror(host_call *call) {
   reader *r = descriptor_enter(call, *call->arguments);
   int number = r ? r->error : *call->arguments ? 0 : serving_lane(call)->open_error ?: EBADF;
-  const char *text = number ? strerror(number) : "";
-  serving_store_text(call, &calls_signature(call)->targets[1], text, strlen(text));
-  serving_return(call, number);
+  scan s = scan_of(call);
+  scan_assign_text(&s, number ? strerror(number) : "");
+  serving_return(call, checked(call, &s, number));
 }

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "sim/host/code/code.h"
+#include "sim/host/lending.h"
 
 static void (*const services[CALL_KIND_COUNT])(host_call *call) = {
     [CALL_FOPEN] = serve_fopen,
@@ -26,7 +27,12 @@ static void (*const services[CALL_KIND_COUNT])(host_call *call) = {
 };
 
 static void serve(host_call *call) {
-  services[calls_signature(call)->kind](call);
+  call_kind kind = calls_signature(call)->kind;
+  if (!call_runs_code(kind))
+    lending_recall(call);
+  services[kind](call);
+  if (!call_runs_code(kind))
+    lending_lend(call);
 }
 
 call_server *host_open(const bound_design *bound, bool has_terminal, taro_error *error) {

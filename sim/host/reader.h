@@ -18,7 +18,9 @@ typedef struct reader {
   char *pushed; /* stb_ds: by $ungetc */
   bool at_end;  /* a read has failed there */
   bool can_read;
-  int error; /* an errno, for the latest operation */
+  int error;        /* an errno, for the latest operation */
+  bool is_lent;     /* a cursor has `position` and `at_end`: see lending.h */
+  uint64_t address; /* of `bytes`, for the lane's back end; 0 until it has been lent */
 
   /* Gives `bytes` those at `position`, if there are any. NULL if it has them all. */
   void (*fill)(struct reader *r);

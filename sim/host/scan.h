@@ -1,4 +1,4 @@
-/* $fscanf and $sscanf, as IEEE 1800 21.3.4.3 has them, in two states. */
+/* The scanner of scanner.h, on a reader, and with reals. */
 #ifndef TARO_HOST_SCAN_H
 #define TARO_HOST_SCAN_H
 
@@ -9,7 +9,7 @@ typedef struct {
   const char *format;
   const call_target *targets;
   uint32_t target_count;
-  uint32_t *reply;   /* gets the targets, and starts as zeros */
+  uint32_t *reply;   /* gets the targets */
   int time_shift;    /* %t multiplies by 10 to this power */
   bool skips_zeros;  /* they count as white space, as for $sscanf */
   const char *fault; /* is set if the lane must fail */
@@ -18,5 +18,11 @@ typedef struct {
 /* Returns how many targets, from the first, it has assigned, or EOF if the input ended before the
  * first conversion. */
 int scan_read(scan *s, reader *from);
+
+/* These fill the first target, and need no format. The first two are $fgets and $fread, and return
+ * how many bytes they have read. */
+uint32_t scan_read_line(scan *s, reader *from);
+uint32_t scan_read_bytes(scan *s, reader *from);
+void scan_assign_text(scan *s, const char *text);
 
 #endif

@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 
-#include "sim/host/target.h"
 #include "sim/netlist/format.h"
 
 static void close_file(host_state *kept, uint32_t descriptor) {
@@ -67,9 +66,4 @@ const char *serving_text(const host_call *call, arena *a, uint32_t argument) {
 void serving_return(host_call *call, int64_t value) {
   const call_target *target = calls_signature(call)->targets;
   call->reply[target->row] = (uint32_t)value;
-}
-
-void serving_store_text(host_call *call, const call_target *target, const char *text, size_t size) {
-  if (!target_store_text(target, call->reply, text, size))
-    calls_fail(call, "a string is longer than %u characters", target->width / 8);
 }

@@ -59,10 +59,6 @@ const char *serving_text(const host_call *call, arena *a, uint32_t argument);
 /* Sets the call's value. */
 void serving_return(host_call *call, int64_t value);
 
-/* Stores characters in a target, whose limbs are zero. A vector keeps the last that fit. Text that
- * is too long for a string fails the lane. */
-void serving_store_text(host_call *call, const call_target *target, const char *text, size_t size);
-
 /* files.c */
 void serve_fopen(host_call *call);
 void serve_fgetc(host_call *call);

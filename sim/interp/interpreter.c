@@ -186,7 +186,7 @@ static void record_effect(interpreter *in, const effect *e) {
   arrput(in->record,
          (uint32_t)(e - in->netlist->effects) + (chosen < e->choice_count ? chosen : 0));
   demand_arguments(&in->values, e, &in->record);
-  in->lane->printed |= effect_may_print(e->kind);
+  in->lane->printed |= call_may_print(e);
   in->lane->failed = e->kind == EFFECT_FAIL;
   in->lane->ending |= e->kind == EFFECT_FAIL || e->kind == EFFECT_FINISH;
 }

@@ -154,11 +154,6 @@ static inline bool effect_calls_host(effect_kind kind) {
   return kind == EFFECT_CALL || kind == EFFECT_REQUEST;
 }
 
-/* Whether it may add to the lane's text. */
-static inline bool effect_may_print(effect_kind kind) {
-  return kind == EFFECT_PRINT || kind == EFFECT_WRITE || effect_calls_host(kind);
-}
-
 static inline bool effect_takes_descriptor(effect_kind kind) {
   return kind == EFFECT_OPEN || kind == EFFECT_WRITE || kind == EFFECT_CLOSE;
 }

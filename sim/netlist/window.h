@@ -57,6 +57,7 @@ typedef struct {
    * memory of replies take so many rows from here, which must be at least one. */
   uint32_t reply_rows;
   uint32_t *replies;
+  uint32_t *cursors; /* in and out: see cursors.h. May be NULL */
 } window;
 
 /* A tick or a count, from its two rows of a record. */

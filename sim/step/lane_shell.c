@@ -6,6 +6,7 @@
 #include "sim/netlist/build_mix.h"
 #include "sim/netlist/cone.h"
 #include "sim/netlist/host/calls.h"
+#include "sim/netlist/host/sites.h"
 #include "sim/netlist/mix.h"
 #include "sim/step/coverage.h"
 
@@ -85,6 +86,14 @@ static void add_asking(lane_shell *sh, const netlist *design) {
   sh->design.asks = sh->asks =
       step_add_state(sh->step, "waits for a reply", 1, netlist_add_const(sh->logic, 1, 0),
                      (role){ROLE_ASKS, .observed = true});
+  if (!sites_any(design))
+    return;
+  sh->design.read = sh->read =
+      step_add_state(sh->step, "the request's record", 32, netlist_add_const(sh->logic, 32, 0),
+                     (role){ROLE_READ, .observed = true});
+  memory cursors = {.name = "cursors", .width = 32, .depth = CURSORS_ARE_FRESH};
+  sh->design.cursors =
+      step_add_memory(sh->step, &cursors, (role){ROLE_CURSORS, .observed = true, .exposed = true});
 }
 
 void shell_start(lane_shell *sh, const netlist *design, const binding *b, step *s) {
@@ -138,6 +147,7 @@ void shell_start_variant(lane_shell *sh, uint32_t variant) {
   sh->design.recorded = sh->recorded;
   sh->design.printed = sh->printed;
   sh->design.asks = sh->asks;
+  sh->design.read = sh->read;
   sh->marked = NO_NODE;
   coverage_restart(sh);
 }
@@ -305,6 +315,8 @@ void shell_flush(lane_shell *sh) {
     shell_set_next(sh, sh->printed, y->printed);
   if (sh->asks)
     shell_set_next(sh, sh->asks, y->asks);
+  if (sh->read)
+    shell_set_next(sh, sh->read, y->read);
   coverage_flush(sh);
   if (y->record_rows > sh->step->record_rows)
     sh->step->record_rows = y->record_rows;

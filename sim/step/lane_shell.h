@@ -16,7 +16,7 @@ typedef struct {
   node_id probed; /* see ROLE_PROBED; NO_NODE if every time step has its probes */
   node_id *outputs, *watched;
   node_id stop, printed; /* NO_NODE unless the binding needs them */
-  node_id asks;          /* NO_NODE unless the design does */
+  node_id asks, read;    /* NO_NODE unless the design does */
   node_id *covered;
   node_id rare;   /* see shell_mark_rare */
   node_id marked; /* whether the present variant writes a RECORD_MARK */

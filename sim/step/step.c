@@ -126,6 +126,13 @@ uint32_t step_find_replies(const step *s) {
   return NO_INDEX;
 }
 
+bool step_has_cursors(const step *s) {
+  array_each (r, s->memory_roles)
+    if (r->kind == ROLE_CURSORS)
+      return true;
+  return false;
+}
+
 static void choose_paged(step *s, const netlist *design, uint32_t dense_words) {
   for (uint32_t i = 0; i < array_count(s->memory_roles); i++) {
     role *r = &s->memory_roles[i];

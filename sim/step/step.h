@@ -53,9 +53,11 @@ typedef enum {
   ROLE_WINDOW,   /* the present window's last cycle, from 0; the kernel's frame sets it */
   ROLE_WANTS,    /* whether the lane wants variant `index` */
   ROLE_ASKS,     /* the lane waits for a reply, and is not live until the frame gives it that */
+  ROLE_READ,     /* one more than the row of that request's record, if a cursor may serve it; else 0 */
   ROLE_CAUSES,   /* the domain that came first in each of the lane's last few VARIANT_EVENTS */
   ROLE_REPORT,   /* a state shown from row `index` of the report; REPORT_ENDED is held inverted */
   ROLE_PACKED,   /* a memory whose words hold those of several, from `index` on: see pack.c */
+  ROLE_CURSORS,  /* a memory: see cursors.h */
   ROLE_STIMULUS, /* a buffer of the window, as a memory */
   ROLE_TRACE,
   ROLE_RECORDS,
@@ -132,6 +134,8 @@ uint32_t step_find_state(const step *s, role_kind kind, uint32_t index);
 
 /* The memory with role.replies, or NO_INDEX. */
 uint32_t step_find_replies(const step *s);
+
+bool step_has_cursors(const step *s);
 
 /* An empty step with the variants, domains and record rows of `like`, or else with one
  * VARIANT_CYCLE. */

@@ -4,6 +4,8 @@
 
 #include "sim/netlist/build.h"
 #include "sim/netlist/edges.h"
+#include "sim/netlist/host/calls.h"
+#include "sim/netlist/host/sites.h"
 #include "sim/netlist/simplify.h"
 #include "sim/step/coverage.h"
 
@@ -156,12 +158,29 @@ static node_id updated(symbolic *y, const update *u, node_id gate) {
   return last->result;
 }
 
+/* Comes before the effect's record. Where a step makes two requests, the host serves both. */
+static void note_for_cursors(symbolic *y, const effect *e, node_id enable, const node_id *values) {
+  netlist *n = y->logic;
+  node_id none = netlist_add_const(n, 32, 0);
+  if (e->kind == EFFECT_REQUEST) {
+    node_id row = sites_has(y->design, e) ? symbolic_plus(n, y->recorded, 1) : none;
+    row = netlist_add_mux(n, netlist_add_or(n, y->failed, y->asks), none, row);
+    y->read = netlist_add_mux(n, enable, row, y->read);
+  } else if (e->kind == EFFECT_CLOSE) {
+    node_id cursor = netlist_add_and(n, values[0], netlist_add_const(n, 32, CURSOR_COUNT - 1));
+    node_id first = netlist_add_binary(n, OP_MUL, cursor, netlist_add_const(n, 32, CURSOR_ROWS));
+    symbolic_write_limbs(y, y->cursors, enable, first, CURSOR_DESCRIPTOR, none);
+  }
+}
+
 static void make_effect(symbolic *y, const effect *e, node_id enable) {
   netlist *n = y->logic;
   node_id *values = arena_new(&y->arena, node_id, e->argument_count);
   for (uint32_t i = 0; i < e->argument_count; i++)
     values[i] = symbolic_value(y, e->arguments[i].value);
   enable = netlist_add_and(n, enable, y->acting);
+  if (y->read)
+    note_for_cursors(y, e, enable, values);
   node_id chosen = netlist_add_const(n, 32, 0);
   if (e->choice) {
     node_id choice = symbolic_value(y, e->choice);
@@ -170,7 +189,7 @@ static void make_effect(symbolic *y, const effect *e, node_id enable) {
   record_tagged(y, netlist_add_and(n, enable, netlist_add_not(n, y->failed)),
                 symbolic_plus(n, chosen, (uint64_t)(e - y->design->effects)), values,
                 e->argument_count);
-  if (y->printed && effect_may_print(e->kind))
+  if (y->printed && call_may_print(e))
     y->printed = netlist_add_or(n, y->printed, enable);
   if (e->kind == EFFECT_REQUEST)
     y->asks = netlist_add_or(n, y->asks, enable);

@@ -26,6 +26,8 @@ typedef struct {
   node_id failed;   /* whether a failure has come */
   node_id printed;  /* whether the lane has printed in this cycle; NO_NODE if nothing asks */
   node_id asks;     /* whether it has made a request; NO_NODE if it cannot */
+  node_id read;     /* as ROLE_READ; NO_NODE if the design has no such request */
+  uint32_t cursors; /* the memory of ROLE_CURSORS, if it has */
   node_id recorded; /* rows of records so far */
   uint32_t records; /* the memory that holds the records */
   uint32_t record_rows;

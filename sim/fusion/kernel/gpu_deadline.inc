@@ -20,6 +20,10 @@ INLINE bool has_time(place p) {
 /* Opens the window, and returns whether the lane takes a step in this launch. The first lane that
  * is ready starts the clock and always takes one, so that every launch makes progress. */
 INLINE bool begin_launch(place &p) {
+#if ROW_READ
+  if (!p.window->continues && LOAD(p, ROW_ASKS) % 2)
+    reads_take_cursors(reader_of(p));
+#endif
   open_window(p);
 #if HAS_DEADLINE
   if (!is_ready(p))
@@ -36,6 +40,10 @@ INLINE bool begin_launch(place &p) {
 }
 
 INLINE void end_launch(place p) {
+#if ROW_READ
+  if (!LOAD(p, ROW_LIVE))
+    reads_give_positions(reader_of(p));
+#endif
 #if HAS_DEADLINE
   if (is_ready(p))
     p.window->launch->unfinished = 1;

@@ -142,15 +142,21 @@ INLINE const kernel_home *begin_run(tile t) {
 }
 
 INLINE void end_run(tile t, const kernel_home *home, unsigned turn) {
-  if (!HELD_FLOPS)
+  if (!ROW_ASKS)
     return export_flops(t, home, turn);
   export_rows(t, home, turn, home->frame_transfers, slots[SLOT_ACTIVE]);
+#if ROW_READ
+  if (BLOCK == 0 && owns_lane(t) && LOAD(lane_of(t.window, t.warp), ROW_READ))
+    serve_read_in_rows(lane_of(t.window, t.warp));
+  __syncwarp();
+  meet(t.window, t.warp, 0);
+#endif
   slot held = active_with(t, ROW_ASKS, 1);
 #pragma unroll
   for (unsigned part = 0; part < PARTS; part++) {
     bool is_active = slots[SLOT_ACTIVE].part[part] >> t.thread & 1;
     held.part[part] |= __ballot_sync(EVERY_THREAD, is_active && is_ready(lane_of(t.window, part)));
-    held.part[part] = home == holding_home(t) ? held.part[part] : 0;
+    held.part[part] = HELD_FLOPS && home == holding_home(t) ? held.part[part] : 0;
   }
   if (has_lanes(other_active(held)))
     export_rows(t, home, turn, home->transfers, other_active(held));

@@ -14,6 +14,10 @@ const char *call_name(call_kind kind) {
   return calls[kind].name;
 }
 
+uint32_t call_fewest_arguments(call_kind kind) {
+  return calls[kind].arguments;
+}
+
 call_kind call_kind_of(const effect *e) {
   size_t length = strcspn(e->format, " :");
   call_kind kind = 0;
@@ -21,6 +25,15 @@ call_kind call_kind_of(const effect *e) {
          (strncmp(calls[kind].name, e->format, length) != 0 || calls[kind].name[length]))
     kind++;
   return kind;
+}
+
+bool call_only_reads(const effect *e) {
+  return e->kind == EFFECT_REQUEST && !e->choice && call_is_read(call_kind_of(e));
+}
+
+bool call_may_print(const effect *e) {
+  return e->kind == EFFECT_PRINT || e->kind == EFFECT_WRITE ||
+         (effect_calls_host(e->kind) && !call_only_reads(e));
 }
 
 /* `*at` is at the space before it. */

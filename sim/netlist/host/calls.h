@@ -72,11 +72,23 @@ typedef struct {
 
 const char *call_name(call_kind kind);
 
+uint32_t call_fewest_arguments(call_kind kind);
+
 /* Of an effect that calls the host. */
 call_kind call_kind_of(const effect *e);
 
+/* Whether the effect is a request that only reads a file or a text, and gives no words. */
+bool call_only_reads(const effect *e);
+
+/* Whether the effect may add to the lane's text. */
+bool call_may_print(const effect *e);
+
 /* False if the format names no call, or one that the effect's kind or arguments do not fit. */
 bool call_parse(arena *a, const effect *e, call_signature *signature);
+
+static inline bool call_is_read(call_kind kind) {
+  return kind >= CALL_FGETC && kind <= CALL_FSEEK;
+}
 
 static inline bool call_runs_code(call_kind kind) {
   return kind == CALL_START || kind == CALL_IMPORT || kind == CALL_RETURN;
