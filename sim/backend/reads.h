@@ -105,9 +105,10 @@ PAGE_FUNCTION scan_source reads_file(reading_lane l, unsigned cursor) {
   return file;
 }
 
-/* For the request whose record is at that row, among so many. Returns how many rows it has taken
- * out of them, which is 0 if the lane must wait for the host. */
-PAGE_FUNCTION unsigned reads_serve(reading_lane l, unsigned at, unsigned recorded) {
+/* `read` is the lane's ROLE_READ, and `recorded` its rows of records. Returns how many it has taken
+ * out of those, which is 0 if the lane must wait for the host. */
+PAGE_FUNCTION unsigned reads_serve(reading_lane l, unsigned read, unsigned recorded) {
+  unsigned at = recorded - (read - 1);
   const unsigned *sites = l.window->sites;
   unsigned *records = l.window->records;
   unsigned first = sites[*reads_cell(l, records, at)], descriptor = *reads_cell(l, records, at + 1);

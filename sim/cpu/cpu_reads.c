@@ -32,7 +32,7 @@ bool cpu_reads_serve(const cpu_reader *r) {
     uint32_t *read = row_of(r, lane, r->layout->read_row);
     uint32_t *asks = row_of(r, lane, r->layout->asks_row);
     uint32_t *recorded = row_of(r, lane, ROW_REPORT + REPORT_RECORDS);
-    uint32_t rows = *read && *asks ? reads_serve(lane_of(r, lane), *read - 1, *recorded) : 0;
+    uint32_t rows = *read && *asks ? reads_serve(lane_of(r, lane), *read, *recorded) : 0;
     *read = 0;
     if (!rows)
       continue;

@@ -88,9 +88,10 @@ static void add_asking(lane_shell *sh, const netlist *design) {
                      (role){ROLE_ASKS, .observed = true});
   if (!sites_any(design))
     return;
-  sh->design.read = sh->read =
-      step_add_state(sh->step, "the request's record", 32, netlist_add_const(sh->logic, 32, 0),
+  sh->read =
+      step_add_state(sh->step, "rows since a read", 32, netlist_add_const(sh->logic, 32, 0),
                      (role){ROLE_READ, .observed = true});
+  sh->design.read = netlist_add_const(sh->logic, 32, 0);
   memory cursors = {.name = "cursors", .width = 32, .depth = CURSORS_ARE_FRESH};
   sh->design.cursors =
       step_add_memory(sh->step, &cursors, (role){ROLE_CURSORS, .observed = true, .exposed = true});
@@ -147,7 +148,7 @@ void shell_start_variant(lane_shell *sh, uint32_t variant) {
   sh->design.recorded = sh->recorded;
   sh->design.printed = sh->printed;
   sh->design.asks = sh->asks;
-  sh->design.read = sh->read;
+  sh->design.read = sh->read ? netlist_add_const(sh->logic, 32, 0) : NO_NODE;
   sh->marked = NO_NODE;
   coverage_restart(sh);
 }

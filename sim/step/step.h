@@ -53,7 +53,7 @@ typedef enum {
   ROLE_WINDOW,   /* the present window's last cycle, from 0; the kernel's frame sets it */
   ROLE_WANTS,    /* whether the lane wants variant `index` */
   ROLE_ASKS,     /* the lane waits for a reply, and is not live until the frame gives it that */
-  ROLE_READ,     /* one more than the row of that request's record, if a cursor may serve it; else 0 */
+  ROLE_READ,     /* 1 plus the rows of records from that request on, if a cursor may serve it. The frame clears it */
   ROLE_CAUSES,   /* the domain that came first in each of the lane's last few VARIANT_EVENTS */
   ROLE_REPORT,   /* a state shown from row `index` of the report; REPORT_ENDED is held inverted */
   ROLE_PACKED,   /* a memory whose words hold those of several, from `index` on: see pack.c */

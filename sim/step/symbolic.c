@@ -133,6 +133,9 @@ static void record_tagged(symbolic *y, node_id enable, node_id tag, const node_i
     rows = symbolic_write_limbs(y, y->records, enable, y->recorded, rows, values[i]);
   y->recorded = netlist_add_mux(n, enable, symbolic_plus(n, y->recorded, rows), y->recorded);
   y->record_rows += rows;
+  if (y->read)
+    y->read = netlist_add_mux(n, netlist_add_and(n, enable, netlist_add_any(n, y->read)),
+                              symbolic_plus(n, y->read, rows), y->read);
 }
 
 void symbolic_record(symbolic *y, node_id enable, uint32_t tag, const node_id *values,
@@ -163,9 +166,9 @@ static void note_for_cursors(symbolic *y, const effect *e, node_id enable, const
   netlist *n = y->logic;
   node_id none = netlist_add_const(n, 32, 0);
   if (e->kind == EFFECT_REQUEST) {
-    node_id row = sites_has(y->design, e) ? symbolic_plus(n, y->recorded, 1) : none;
-    row = netlist_add_mux(n, netlist_add_or(n, y->failed, y->asks), none, row);
-    y->read = netlist_add_mux(n, enable, row, y->read);
+    node_id is_barred = netlist_add_or(n, y->failed, y->asks);
+    node_id start = sites_has(y->design, e) ? netlist_add_not(n, is_barred) : none;
+    y->read = netlist_add_mux(n, enable, netlist_add_resize(n, start, 32, false), y->read);
   } else if (e->kind == EFFECT_CLOSE) {
     node_id cursor = netlist_add_and(n, values[0], netlist_add_const(n, 32, CURSOR_COUNT - 1));
     node_id first = netlist_add_binary(n, OP_MUL, cursor, netlist_add_const(n, 32, CURSOR_ROWS));

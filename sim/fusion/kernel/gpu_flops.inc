@@ -62,8 +62,10 @@ OUTLINE void import_rows(tile t, const kernel_home *home, unsigned end) {
   meet(t.window, t.warp, 0);
 }
 
-OUTLINE void export_rows(tile t, const kernel_home *home, unsigned turn, unsigned end, slot lanes) {
-  for (unsigned k = BLOCK * WARPS + t.warp; k < end; k += BLOCKS * WARPS * MOVED_TOGETHER) {
+/* Makes those from `first` on, for some lanes. */
+OUTLINE void export_rows(tile t, const kernel_home *home, unsigned turn, unsigned first,
+                         unsigned end, slot lanes) {
+  for (unsigned k = first + BLOCK * WARPS + t.warp; k < end; k += BLOCKS * WARPS * MOVED_TOGETHER) {
     flop_moves m = load_moves(t, home, k, end);
 #pragma unroll
     for (unsigned i = 0; i < MOVED_TOGETHER; i++) {
@@ -84,7 +86,7 @@ INLINE void import_flops(tile t, const kernel_home *home) {
 }
 
 INLINE void export_flops(tile t, const kernel_home *home, unsigned turn) {
-  export_rows(t, home, turn, home->transfers, slots[SLOT_ACTIVE]);
+  export_rows(t, home, turn, 0, home->transfers, slots[SLOT_ACTIVE]);
 }
 
 INLINE const kernel_home *holding_home(tile t) {
@@ -96,13 +98,17 @@ template <bool HOLDS> OUTLINE void copy_held(tile t, unsigned turn, slot lanes) 
   const unsigned *places = BYTECODE_ARRAY(t.bytecode, unsigned, held_places);
   slot *held = cells_of(t.window) + CELLS;
   constexpr unsigned THREADS = BLOCKS * WARPS * 32;
+  unsigned others = 0;
+#pragma unroll
+  for (unsigned part = 0; part < PARTS; part++)
+    others |= ~lanes.part[part];
   for (unsigned done = 0; done < HELD_FLOPS; done += THREADS * MOVED_TOGETHER) {
     unsigned first = done + BLOCK * WARPS * 32 + threadIdx.x, place[MOVED_TOGETHER];
     slot kept[MOVED_TOGETHER];
 #pragma unroll
     for (unsigned i = 0; i < MOVED_TOGETHER; i++) {
       place[i] = __ldg(places + min(first + i * THREADS, HELD_FLOPS - 1));
-      kept[i] = held[min(first + i * THREADS, HELD_FLOPS - 1)];
+      kept[i] = HOLDS && !others ? slot{} : held[min(first + i * THREADS, HELD_FLOPS - 1)];
     }
 #pragma unroll
     for (unsigned i = 0; i < MOVED_TOGETHER; i++) {
@@ -144,7 +150,7 @@ INLINE const kernel_home *begin_run(tile t) {
 INLINE void end_run(tile t, const kernel_home *home, unsigned turn) {
   if (!ROW_ASKS)
     return export_flops(t, home, turn);
-  export_rows(t, home, turn, home->frame_transfers, slots[SLOT_ACTIVE]);
+  export_rows(t, home, turn, 0, home->frame_transfers, slots[SLOT_ACTIVE]);
 #if ROW_READ
   if (BLOCK == 0 && owns_lane(t) && LOAD(lane_of(t.window, t.warp), ROW_READ))
     serve_read_in_rows(lane_of(t.window, t.warp));
@@ -159,7 +165,7 @@ INLINE void end_run(tile t, const kernel_home *home, unsigned turn) {
     held.part[part] = HELD_FLOPS && home == holding_home(t) ? held.part[part] : 0;
   }
   if (has_lanes(other_active(held)))
-    export_rows(t, home, turn, home->transfers, other_active(held));
+    export_rows(t, home, turn, home->frame_transfers, home->transfers, other_active(held));
 #pragma unroll
   for (unsigned part = 0; part < PARTS; part++) {
     place p = lane_of(t.window, part);

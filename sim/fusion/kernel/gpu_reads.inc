@@ -6,7 +6,7 @@ INLINE reading_lane reader_of(place p) {
 
 /* For the states of a loop in word form. */
 INLINE void serve_read(place p, word &read, bit &asks, bit &live, word &recorded) {
-  unsigned rows = ANY(asks) ? reads_serve(reader_of(p), read - 1, recorded) : 0;
+  unsigned rows = ANY(asks) ? reads_serve(reader_of(p), read, recorded) : 0;
   read = 0;
   recorded -= rows;
   live |= B(rows);

@@ -2,6 +2,7 @@
  * cycle after a JTAG clock's edge has what those few flops feed, and nothing else. */
 #include "sim/step/events/settle.h"
 
+#include "sim/netlist/cone.h"
 #include "sim/step/events/delays.h"
 
 /* What may be due in one region. */
@@ -59,12 +60,26 @@ static const bool *find_touched(const symbolic *y, const region_snapshot *then, 
   return touched;
 }
 
+/* Such as an assertion in combinational logic. None is due in a lane that wants the variant of
+ * the domains that ask, which so does without their logic. */
+static bool is_untriggered(const path *p, const design_action *action) {
+  const update *u = action->update;
+  return action->region == REGION_ACTIVE && !triggers_cover(&p->plan.triggers, action->enable) &&
+         !(u && p->design->design->states[u->state].origin == ORIGIN_EDGE);
+}
+
+static bool is_asking(const path *p, uint32_t variant) {
+  return variant && variant == p->plan.asking;
+}
+
 /* An update that has been applied agrees with its state, unless another region has overwritten
  * that. A write or an effect is due for as long as it is enabled. */
 static bool may_be_due(const path *p, const survey *s, const design_action *action) {
   const symbolic *y = p->design;
   const region_snapshot *then = &p->snapshots[s->region];
   const update *u = action->update;
+  if (is_asking(p, y->variant) && is_untriggered(p, action))
+    return false; /* see leave_if_disturbed */
   if (!s->touched || s->touched[action->enable])
     return true;
   if (!u)
@@ -133,6 +148,10 @@ static node_id exceeds(path *p, uint32_t variant, region r) {
   array_each (d, p->plan.domains)
     array_each (trigger, d->region == r && !has_domain(variant, d) ? d->triggers : NULL)
       arrput(values, symbolic_value(p->design, *trigger));
+  bool enters_asking = is_asking(p, variant) && variant != p->design->variant;
+  array_each (action, enters_asking ? p->plan.triggers.actions : NULL)
+    if (is_untriggered(p, action))
+      arrput(values, is_due(p->design, action));
   return any_of(p->logic, values);
 }
 
@@ -260,6 +279,29 @@ static void refresh(path *p, region r) {
   y->values[hint] = path_bit(p, true);
 }
 
+/* A lane leaves if it has changed something that an untriggered action reads. */
+static void leave_if_disturbed(path *p, survey *s) {
+  const symbolic *y = p->design;
+  const netlist *d = y->design;
+  bool *is_read = arena_new(&s->arena, bool, array_count(d->nodes));
+  array_each (action, p->plan.triggers.actions)
+    if (is_untriggered(p, action))
+      is_read[action->enable] = is_read[action->update ? action->update->value : action->enable] = true;
+  cone_complete(d, is_read);
+  node_id *terms = NULL;
+  for (node_id id = 1; id < array_count(d->nodes); id++) {
+    const node *x = &d->nodes[id];
+    if (!is_read[id] || !s->touched[id])
+      continue;
+    if (x->op == OP_STATE)
+      arrput(terms, differs(p->logic, y->states[x->index], p->snapshots[s->region].states[x->index]));
+    for (uint32_t i = p->snapshots[s->region].writes; x->op == OP_READ && i < array_count(p->logic->writes); i++)
+      if (p->logic->writes[i].memory == x->index)
+        arrput(terms, p->logic->writes[i].enable);
+  }
+  path_leave(p, 0, any_of(p->logic, terms));
+}
+
 /* Returns whether the region was due. It compares each result with the old value, and not the
  * update's value: the logic of that would then be needed outside its branch. */
 static node_id apply_candidates(path *p, const survey *s) {
@@ -325,6 +367,8 @@ void settle_path(path *p, region first, region end) {
   for (region r = first; r < end;) {
     survey s = survey_region(p, r);
     refresh(p, r);
+    if (is_asking(p, p->design->variant) && r == REGION_ACTIVE && s.touched)
+      leave_if_disturbed(p, &s);
     node_id due = s.touched ? find_due(p, &s) : path_bit(p, s.candidates != NULL);
     if (r == REGION_NBA && !s.touched) /* a lane waits at the main clock though it drives nothing */
       due = path_bit(p, true);
