@@ -32,4 +32,10 @@ static inline void array_append(char **array, const void *bytes, size_t count) {
     memcpy(arraddnptr(*array, count), bytes, count);
 }
 
+/* Appends a list that ends with NULL, such as the words of a command, without the NULL. */
+static inline void array_append_words(const char ***array, const char *const *words) {
+  for (; *words; words++)
+    arrput(*array, *words);
+}
+
 #endif

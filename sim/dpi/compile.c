@@ -56,11 +56,6 @@ static void add_flags(compiler *c, const char *flags) {
     arrput(c->words, strsep(&rest, " "));
 }
 
-static void add_all(compiler *c, const char *const *words) {
-  for (; *words; words++)
-    arrput(c->words, *words);
-}
-
 static void await_first(compiler *c) {
   process_result result = process_wait(c->running, c->arena);
   arrdel(c->running, 0);
@@ -128,8 +123,8 @@ static bool start_sources(compiler *c) {
     if (!code_image_is_source(*file))
       continue;
     add_flags(c, is_c ? "cc " USER_FLAGS : "c++ " USER_FLAGS " -x c++");
-    add_all(c, c->wanted.compiler_words);
-    add_all(c, (const char *[]){*file, "-o", object_of(c, file), NULL});
+    array_append_words(&c->words, c->wanted.compiler_words);
+    array_append_words(&c->words, (const char *[]){*file, "-o", object_of(c, file), NULL});
     if (!start(c))
       return false;
   }

@@ -84,8 +84,7 @@ static void take_lane(void *context, const report_lane *ended, uint32_t output_l
 
 static const char **list_words(whole_bench *w, const char *folder, const char *results) {
   const char **words = NULL;
-  for (const char *const *word = w->request->command; *word; word++)
-    arrput(words, *word);
+  array_append_words(&words, w->request->command);
   array_each (s, w->options->settings)
     if (!s->is_default)
       arrput(words, setting_word(&w->arena, s));

@@ -1,21 +1,16 @@
 /* The user's C code in a model, from the same files and flags as taro-sim's own build of it. */
 #include "sim/verilator/builder.h"
 
-static const char **add_all(const char **argv, const char *const *words) {
-  for (; *words; words++)
-    arrput(argv, *words);
-  return argv;
-}
-
 static const char *compile(const builder *b, const char *file, size_t index) {
   const code_image *code = b->recipe->code;
   const char *object = arena_printf(b->arena, "%s/user%zu.o", b->scratch, index);
   const char **argv = builder_words(b, NULL, code_image_is_c(code, file) ? "gcc" : "g++ -x c++");
   argv = builder_words(b, argv, "-c -O2 -w -pthread -DVERILATOR=1 -DVM_TRACE=0 -DVM_COVERAGE=0");
-  argv = add_all(argv, (const char *[]){"-I", b->scratch, "-I", b->include, "-I",
-                                        arena_printf(b->arena, "%s/vltstd", b->include), NULL});
-  argv = add_all(argv, code->compiler_words);
-  argv = add_all(argv, (const char *[]){file, "-o", object, NULL});
+  array_append_words(&argv,
+                     (const char *[]){"-I", b->scratch, "-I", b->include, "-I",
+                                      arena_printf(b->arena, "%s/vltstd", b->include), NULL});
+  array_append_words(&argv, code->compiler_words);
+  array_append_words(&argv, (const char *[]){file, "-o", object, NULL});
   return builder_run(b, argv, NULL, TARO_BAD_INPUT) ? object : NULL;
 }
 
