@@ -12,6 +12,7 @@ EMBED(dpi_verilated_h, "sim/dpi/include/verilated.hpp");
 EMBED(dpi_arrays_c, "sim/dpi/runtime/arrays.c");
 EMBED(dpi_calls_c, "sim/dpi/runtime/calls.c");
 EMBED(dpi_context_c, "sim/dpi/runtime/context.c");
+EMBED(dpi_failures_c, "sim/dpi/runtime/failures.c");
 EMBED(dpi_files_c, "sim/dpi/runtime/files.c");
 EMBED(dpi_heap_c, "sim/dpi/runtime/heap.c");
 EMBED(dpi_library_c, "sim/dpi/runtime/library.c");
@@ -30,6 +31,7 @@ const carried_file dpi_carried[] = {
     {"runtime/arrays.c", dpi_arrays_c, CARRIED_IN_BOTH},
     {"runtime/calls.c", dpi_calls_c, CARRIED_IN_BOTH},
     {"runtime/context.c", dpi_context_c, CARRIED_IN_BOTH},
+    {"runtime/failures.c", dpi_failures_c, CARRIED_IN_BOTH},
     {"runtime/files.c", dpi_files_c, CARRIED_IN_BOTH},
     {"runtime/heap.c", dpi_heap_c, CARRIED_IN_LIBRARY},
     {"runtime/library.c", dpi_library_c, CARRIED_IN_LIBRARY},

@@ -72,12 +72,17 @@ static int descend(volatile int *above) {
   return depth ? descend(&depth) + depth : 0;
 }
 
+struct Tagged { virtual void tag() {} };
+struct Late : Tagged, std::logic_error { Late() : logic_error("too late") {} };
+
 static void end_lane() {
   if (ending == "exit0") exit(0);
   if (ending == "exit3") exit(3);
   assert(ending != "assert");
   if (ending == "abort") abort();
   if (ending == "throw") throw std::runtime_error("out of credits");
+  if (ending == "rethrow") std::rethrow_exception(std::make_exception_ptr(Late{}));
+  if (ending == "number") throw 3;
   if (ending == "null") *nowhere = 1;
   if (ending == "recursion") counter = descend(&counter);
 }
@@ -132,7 +137,9 @@ FAILURES = {
     "exit3": r"exit\(3\)",
     "assert": f'model.cpp:{line_of(CODE, "assert(")}.*ending != "assert"',
     "abort": "abort",
-    "throw": "out of credits",
+    "throw": "exception uncaught: std::runtime_error: out of credits",
+    "rethrow": "exception uncaught: Late: too late",
+    "number": "exception uncaught: int$",
     "null": "Segmentation fault",
     "recursion": "Segmentation fault|stack",
 }
@@ -207,8 +214,7 @@ class EitherWay:
                         self.assertEqual(lane["status"], "fail")
                         place = f"tb.sv:{line_of(DESIGN, call)}: in {function}: "
                         self.assertIn(place, lane["message"])
-                        told = self.text(f"out/default-{lane['seed']}.log") + lane["message"]
-                        self.assertRegex(told, f"(?i){cause}")
+                        self.assertRegex(lane["message"], f"(?i){cause}")
                     self.assertRegex(self.last.stderr, f"FAIL seed 3.* in {function}: ")
 
     def test_a_destructor_can_fail_one_lane(self):

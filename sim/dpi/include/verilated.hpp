@@ -37,9 +37,10 @@ using QData = uint64_t;
 #define VL_PRINTF_MT printf
 #define VL_FATAL_MT vl_fatal
 
+extern "C" [[noreturn]] void runtime_fail(const char *format, ...);
+
 [[noreturn]] inline void vl_fatal(const char *file, int line, const char *, const char *message) {
-  printf("%%Error: %s:%d: %s\n", file, line, message);
-  abort();
+  runtime_fail("%%Error: %s:%d: %s", file, line, message);
 }
 
 struct Verilated {

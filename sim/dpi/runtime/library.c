@@ -1,5 +1,4 @@
 /* The life of a lane in a library: its constructors, its thread-local variables, and its end. */
-#include <assert.h>
 #include <link.h>
 #include <stdlib.h>
 #include <string.h>
@@ -18,7 +17,6 @@ WRAPPED(exit);
 WRAPPED(_exit);
 WRAPPED(_Exit);
 WRAPPED(abort);
-WRAPPED(__assert_fail);
 WRAPPED(__cxa_atexit);
 WRAPPED(__cxa_thread_atexit_impl);
 
@@ -109,11 +107,6 @@ void wrap_exit(int status) {
 
 void wrap_abort(void) {
   runtime_fail("C code has called abort()");
-}
-
-void wrap___assert_fail(const char *condition, const char *file, unsigned line,
-                        const char *caller) {
-  runtime_fail("%s:%u: %s: assertion `%s' failed", file, line, caller, condition);
 }
 
 PUBLIC const code_entry taro_code = {start, runtime_call, finish, release};
