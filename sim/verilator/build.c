@@ -231,7 +231,8 @@ static const char *link_model(const builder *b) {
   const char *executable = builder_path(b, "model");
   const char **argv = start_command(b, optimise_flags(b->recipe->kind),
                                     "-s -no-pie -pthread -static-libstdc++ -static-libgcc "
-                                    "-Wl,--wrap=fopen,--wrap=fopen64 -o");
+                                    "-Wl,--wrap=fopen,--wrap=fopen64,--wrap=write "
+                                    "-Wl,--wrap=_exit,--wrap=_Exit -o");
   arrput(argv, executable);
   array_each (object, b->objects)
     arrput(argv, *object);

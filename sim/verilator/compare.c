@@ -77,8 +77,9 @@ static bool perturb(comparer *c) {
   return ok;
 }
 
-static void compare_lane(comparer *c, uint64_t sample, const answer *theirs) {
+static void compare_lane(comparer *c, uint64_t sample, answer *theirs) {
   taro_lane ours = sampled_lane(c, sample);
+  runner_complete(&c->source, theirs, &ours);
   uint64_t signature = is_flipped(c, sample) ? c->flipped_signature : ours.signature;
   size_t bytes = sizeof(uint32_t) * window_output_rows(c->source.recipe.design->netlist);
   c->out->lane_cycles += ours.cycles;

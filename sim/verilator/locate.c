@@ -175,7 +175,8 @@ static void show_ending(char *out, size_t size, taro_verdict verdict, uint64_t c
 }
 
 static void compare_ending(locator *l, const taro_lane *ours) {
-  const answer *theirs = &l->answer;
+  answer *theirs = &l->answer;
+  runner_complete(l->request->source, theirs, ours);
   uint64_t cycle = ours->cycles < theirs->cycles ? ours->cycles : theirs->cycles;
   if (ours->verdict == theirs->verdict && ours->cycles == theirs->cycles) {
     compare_outputs(l, cycle + 1, ours->outputs, theirs->outputs);
@@ -192,6 +193,9 @@ static bool run_both(locator *l, taro_sim *sim) {
   const locate_request *request = l->request;
   taro_sim_observe(sim, observe, l);
   sim->settings.drops_files = true;
+  /* A lane that its C code ends while it pauses is closed before its window is observed. */
+  if (sim->bound.host.code && sim->bound.binding.marks)
+    sim->settings.window = 1;
   taro_run alone = {.lanes = 1, .seeds = &request->seed, .keep_text = true};
   taro_results *results = taro_sim_run(sim, request->in_batch ? NULL : &alone, l->error);
   if (!results)

@@ -11,6 +11,7 @@
 #include "sim/base/file.h"
 #include "sim/base/template.h"
 #include "sim/base/text.h"
+#include "sim/engine/signature.h"
 #include "sim/netlist/mix.h"
 #include "sim/netlist/window.h"
 #include "sim/run/simulation.h"
@@ -240,6 +241,16 @@ static size_t take_text(char *hex) {
   return size;
 }
 
+static cut_step take_cut(char **rest) {
+  cut_step cut;
+  cut.outputs_hash[0] = (uint32_t)take_number(rest);
+  cut.outputs_hash[1] = (uint32_t)take_number(rest);
+  cut.text_hash = take_number(rest);
+  cut.least_cycles = take_number(rest);
+  cut.most_cycles = take_number(rest);
+  return cut;
+}
+
 bool runner_read(runner *r, answer *out, taro_error *error) {
   if (getline(&r->line, &r->line_bytes, r->answers) <= 0)
     return report_death(r, error);
@@ -253,6 +264,10 @@ bool runner_read(runner *r, answer *out, taro_error *error) {
     out->cycles = take_number(&rest);
     out->signature = take_number(&rest);
     out->outputs = take_outputs(r, &rest);
+  } else if (starts_with(r->line, "cut ")) {
+    *out = (answer){ANSWER_LANE, .verdict = (taro_verdict)take_number(&rest), .is_cut = true};
+    out->cycles = take_number(&rest);
+    out->cut = take_cut(&rest);
   } else if (starts_with(r->line, "met")) {
     *out = (answer){ANSWER_MET, .text = rest};
   } else if (starts_with(r->line, "rate ")) {
@@ -264,6 +279,19 @@ bool runner_read(runner *r, answer *out, taro_error *error) {
                      (int)strcspn(r->line, "\n"), r->line);
   }
   return true;
+}
+
+void runner_complete(const runner_source *source, answer *theirs, const taro_lane *ours) {
+  if (!theirs->is_cut)
+    return;
+  cut_step cut = theirs->cut;
+  uint64_t more = ours->cycles > theirs->cycles ? cut.most_cycles : cut.least_cycles;
+  for (uint32_t i = 0; more && i < window_output_rows(source->recipe.design->netlist); i++)
+    mix_signature(cut.outputs_hash, ours->outputs[i]);
+  theirs->cycles += more;
+  theirs->outputs = ours->outputs;
+  theirs->signature =
+      signature_final(cut.outputs_hash, cut.text_hash, theirs->verdict, theirs->cycles);
 }
 
 void runner_end(runner *r) {

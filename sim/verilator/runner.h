@@ -33,6 +33,14 @@ typedef struct {
 
 typedef enum { ANSWER_CYCLE, ANSWER_TEXT, ANSWER_LANE, ANSWER_MET, ANSWER_RATE } answer_kind;
 
+/* Verilator cannot finish a time step in which C code exits or crashes. It gives the hashes of all
+ * before that, and how many cycles the step must and may have ended: 0 or 1. */
+typedef struct {
+  uint32_t outputs_hash[2];
+  uint64_t text_hash;
+  uint64_t least_cycles, most_cycles;
+} cut_step;
+
 /* What it points to lasts until the next answer is read. */
 typedef struct {
   answer_kind kind;
@@ -44,6 +52,8 @@ typedef struct {
   uint64_t cycles; /* LANE, RATE */
   double seconds;  /* RATE */
   uint64_t peak_bytes;
+  bool is_cut; /* a LANE that needs runner_complete */
+  cut_step cut;
 } answer;
 
 /* Whether a runner can express all of the simulation's stimulus. */
@@ -80,6 +90,9 @@ bool runner_ask(runner *r, const runner_source *source, runner_question question
 
 /* Waits for the next answer. It is an error if there is none. */
 bool runner_read(runner *r, answer *out, taro_error *error);
+
+/* Gives a LANE that is cut the last outputs of our own lane, and then its signature. */
+void runner_complete(const runner_source *source, answer *theirs, const taro_lane *ours);
 
 /* Waits for the process to end by itself. */
 void runner_await(runner *r);

@@ -7,6 +7,7 @@
  *     cycle LIMB...                                the outputs of a cycle, when tracing
  *     text HEX                                     what the design printed, when tracing
  *     lane VERDICT CYCLES SIGNATURE LIMB...        how a lane ended
+ *     cut VERDICT CYCLES A B TEXT_HASH LEAST MOST  the same, if C code ended it: see cut_step
  *     met NUMBER...                                the departures that happened in a lane
  *     rate CYCLES NANOSECONDS PEAK_BYTES           what a timed run did
  *
@@ -227,6 +228,28 @@ extern "C" FILE *__wrap_fopen64(const char *path, const char *mode) {
   return Lane::current ? open_file(*Lane::current, path, mode, true) : __real_fopen(path, mode);
 }
 
+extern "C" ssize_t __real_write(int descriptor, const void *bytes, size_t size);
+
+extern "C" ssize_t __wrap_write(int descriptor, const void *bytes, size_t size) {
+  return descriptor == STDOUT_FILENO || descriptor == STDERR_FILENO
+             ? static_cast<ssize_t>(std::fwrite(bytes, 1, size, stdout))
+             : __real_write(descriptor, bytes, size);
+}
+
+extern "C" void __wrap__exit(int status) {
+  end_child(status);
+  __real__exit(status);
+}
+
+extern "C" void __wrap__Exit(int status) {
+  __wrap__exit(status);
+}
+
+/* A failure's message is not text. */
+extern "C" void __assert_fail(const char *, const char *, unsigned, const char *) noexcept {
+  std::abort();
+}
+
 uint32_t taro_draw(uint32_t site) {
   return Lane::current->draw(site);
 }
@@ -279,6 +302,9 @@ void vl_stop(const char *file, int line, const char *) {
 }
 
 void vl_fatal(const char *, int, const char *, const char *) {
+  if (Lane::current)
+    Lane::current->is_fatal = true;
+  end_child(1);
   throw Fatal{};
 }
 

@@ -132,6 +132,13 @@ public:
 
   void report() {
     flush_text();
+    if (is_cut) {
+      const bool is_over = !is_final && is_cycle_over();
+      const bool may_be_over = is_over || (!is_final && counted && !was_high);
+      std::fprintf(setup.answers, "cut %x %" PRIx64 " %x %x %" PRIx64 " %d %d\n", verdict, cycles,
+                   signature[0], signature[1], text_hash, is_over && !is_fatal, may_be_over);
+      return;
+    }
     std::fprintf(setup.answers, "lane %x %" PRIx64 " %" PRIx64, verdict, cycles,
                  signature_final(signature, text_hash, verdict, cycles));
     answer_outputs();
@@ -157,11 +164,9 @@ public:
   void interrupt(bool passes) {
     if (!passes)
       fail();
-    if (is_through)
-      return;
-    finish();
-    if (!is_final && is_cycle_over())
-      end_cycle();
+    is_cut = !is_through;
+    if (is_cut && !is_final)
+      finish();
   }
 
   /* $error and $fatal write their message and then stop. A failure's message is not text. */
@@ -194,6 +199,8 @@ public:
   bool stop_passes = false;
   bool stopped = false; /* a $stop has passed it, and the rest of that time step prints nothing */
   bool is_through = false;
+  bool is_fatal =
+      false; /* vl_fatal has been called, by C code or by a model that does not settle */
   std::map<std::string, std::string> written; /* where each of its own files lies */
   std::vector<int> descriptors;               /* of those that are in memory */
   Postponed postponed;
@@ -350,6 +357,7 @@ private:
   uint64_t last_reset = 0; /* the cycle in which the last reset is released */
   const uint8_t *counted = nullptr;
   bool started = false, is_final = false;
+  bool is_cut = false;   /* within a time step, or within its final blocks */
   bool was_high = false; /* the main clock, before this time step */
   bool idle = false;     /* there is no further time step */
   uint64_t driven = 0;   /* the cycle whose inputs the model has */
