@@ -5,6 +5,7 @@
 EMBED(dpi_abi_h, "sim/dpi/runtime/abi.h");
 EMBED(dpi_channel_h, "sim/dpi/runtime/channel.h");
 EMBED(dpi_runtime_h, "sim/dpi/runtime/runtime.h");
+EMBED(dpi_library_ld, "sim/dpi/runtime/library.ld");
 EMBED(dpi_svdpi_h, "sim/dpi/include/svdpi.h");
 EMBED(dpi_vpi_user_h, "sim/dpi/include/vpi_user.h");
 EMBED(dpi_sv_vpi_user_h, "sim/dpi/include/sv_vpi_user.h");
@@ -24,6 +25,7 @@ const carried_file dpi_carried[] = {
     {"runtime/abi.h", dpi_abi_h, CARRIED_HEADER},
     {"runtime/channel.h", dpi_channel_h, CARRIED_HEADER},
     {"runtime/runtime.h", dpi_runtime_h, CARRIED_HEADER},
+    {"runtime/library.ld", dpi_library_ld, CARRIED_HEADER},
     {"include/svdpi.h", dpi_svdpi_h, CARRIED_HEADER},
     {"include/vpi_user.h", dpi_vpi_user_h, CARRIED_HEADER},
     {"include/sv_vpi_user.h", dpi_sv_vpi_user_h, CARRIED_HEADER},

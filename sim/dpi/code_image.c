@@ -2,6 +2,7 @@
 
 #include <gelf.h>
 #include <sys/param.h>
+#include <unistd.h>
 
 #include "sim/base/digest.h"
 #include "sim/base/file.h"
@@ -39,6 +40,7 @@ static void take_symbol(arena *a, code_image *code, const char *name, bool is_de
     code->hindrance = arena_printf(a, "calls %.*s", (int)strcspn(name, "@"), name);
   code->has_main |= is_defined && strcmp(name, "main") == 0;
   code->uses_files |= strcmp(name, "runtime_path") == 0;
+  code->uses_heap |= starts_with(name, "__wrap_malloc");
   code->uses_time |= strcmp(name, "runtime_tick") == 0;
   code->uses_vpi |= starts_with(name, "vpi_");
   code->takes_c |= strcmp(name, IMAGE_C_SYMBOL) == 0;
@@ -112,22 +114,31 @@ static void take_section(arena *a, code_image *code, Elf *elf, Elf_Scn *section)
   }
 }
 
+/* The address of the first section of variables that lies at `least` or later. */
+static uint64_t find_variables(Elf *elf, uint64_t least) {
+  uint64_t first = UINT64_MAX;
+  GElf_Shdr header;
+  for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));)
+    if (gelf_getshdr(section, &header) && (header.sh_flags & (SHF_WRITE | SHF_TLS)) == SHF_WRITE &&
+        header.sh_addr >= least)
+      first = MIN(first, header.sh_addr);
+  return first;
+}
+
 /* The loader makes the start of the writable segment read-only, once it has relocated that. */
 static void take_segments(code_image *code, Elf *elf) {
   uint64_t fixed_end = 0, end = 0;
   GElf_Phdr segment;
-  code->data_start = UINT64_MAX;
   for (int i = 0; gelf_getphdr(elf, i, &segment); i++) {
     code->is_program |= segment.p_type == PT_INTERP;
     if (segment.p_type == PT_GNU_RELRO)
       fixed_end = segment.p_vaddr + segment.p_memsz;
     if (segment.p_type != PT_LOAD || !(segment.p_flags & PF_W))
       continue;
-    code->data_start = MIN(code->data_start, segment.p_vaddr);
     code->zeroed_start = segment.p_vaddr + segment.p_filesz;
-    end = segment.p_vaddr + segment.p_memsz;
+    end = roundup(segment.p_vaddr + segment.p_memsz, (uint64_t)getpagesize());
   }
-  code->data_start = MIN(MAX(code->data_start, fixed_end), end);
+  code->data_start = MIN(find_variables(elf, fixed_end), end);
   code->data_bytes = end - code->data_start;
 }
 

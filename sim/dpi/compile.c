@@ -18,26 +18,16 @@
 #define COMMON_FLAGS "-c -O2 -fPIC -ffunction-sections -fdata-sections -U_FORTIFY_SOURCE" TLS_FLAG
 #define USER_FLAGS                                                                                 \
   COMMON_FLAGS " -pthread -Iinclude -DVERILATOR=1 -DVM_TRACE=0 -DVM_COVERAGE=0 -MMD"
+/* The runtime's variables all precede the user's, out of an overrun's way. */
 #define RUNTIME_FLAGS                                                                              \
-  "cc " COMMON_FLAGS " -std=gnu17 -D_GNU_SOURCE -fvisibility=hidden -fno-builtin"
+  "cc " COMMON_FLAGS " -std=gnu17 -D_GNU_SOURCE -fvisibility=hidden -fno-builtin"                  \
+  " -fno-zero-initialized-in-bss"
 #define LINK_FLAGS "-pthread -Wl,--as-needed -Wl,--dependency-file=link.d -o code"
 #define LIBRARY_FLAGS                                                                              \
   "-shared -static-libstdc++ -fuse-ld=bfd -Wl,--gc-sections,-z,defs,-z,now,-z,relro,-u,main "      \
-  "-Wl,--version-script=exports.map,-T,constructors.ld"
+  "-Wl,--version-script=exports.map,-T,runtime/library.ld"
 
 static const char exports[] = "{ global: taro_code; local: *; };\n";
-
-/* Each lane runs these, and not the loader. */
-static const char constructors[] =
-    "SECTIONS { .constructors : {\n"
-    "  HIDDEN(runtime_first_constructor = .);\n"
-    "  KEEP(*(SORT_BY_INIT_PRIORITY(.init_array.*)))\n"
-    "  KEEP(*(EXCLUDE_FILE(*crtbegin*.o) .init_array))\n"
-    "  HIDDEN(runtime_constructors_end = .); HIDDEN(runtime_first_destructor = .);\n"
-    "  KEEP(*(SORT_BY_INIT_PRIORITY(.fini_array.*)))\n"
-    "  KEEP(*(EXCLUDE_FILE(*crtbegin*.o) .fini_array))\n"
-    "  HIDDEN(runtime_destructors_end = .);\n"
-    "} } INSERT BEFORE .data.rel.ro;\n";
 
 typedef struct {
   arena *arena;
@@ -97,7 +87,6 @@ static bool write_files(compiler *c) {
   for (const carried_file *file = dpi_carried; ok && file->path; file++)
     ok = write_file(c, file->path, file->text);
   return ok && write_file(c, "exports.map", exports) &&
-         write_file(c, "constructors.ld", constructors) &&
          write_file(c, arena_printf(a, "include/%s", c->wanted.header),
                     glue_header(a, c->design)) &&
          write_file(c, "glue.c", glue_source(a, c->design, code_image_note(a, &c->wanted)));

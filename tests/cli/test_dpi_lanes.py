@@ -325,6 +325,111 @@ class OwnProcesses(EitherWay, Calling):
         self.assertFalse((self.folder / "count").exists())
 
 
+STRAY_DESIGN = """module tb(input clk);
+  import "DPI-C" function void begin_lane(int seed, string how);
+  import "DPI-C" function int advance(int n);
+  int seed, n;
+  string how;
+  initial begin
+    void'($value$plusargs("seed=%d", seed));
+    void'($value$plusargs("how=%s", how));
+    begin_lane(seed, how);
+  end
+  always @(posedge clk) begin
+    n <= n + 1;
+    if (advance(n) != 0) $fatal(1, "damaged");
+    if (n == 4) $finish;
+  end
+endmodule
+"""
+
+# Every eighth seed writes where it should not, and the others look for damage.
+STRAY_CODE = r"""#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+#include "Vtb__Dpi.h"
+#ifndef WORDS
+#define WORDS 8
+#endif
+static char how[20], *small, *volatile large;
+static int last[WORDS];
+int given[4] = {1};
+__attribute__((section("elsewhere"))) int is_culprit;
+
+static bool is(const char *name) { return strcmp(how, name) == 0; }
+
+__attribute__((noipa)) static void fill(void *from, long count, long step) {
+  for (volatile char *at = (char *)from; count--; at += step) *at = -1;
+}
+
+/* Each block must start clear and keep its contents, whatever is freed around it. */
+static bool churn() {
+  struct { char *at; size_t size; } blocks[16] = {};
+  for (int turn = 0; turn < 400; turn++) {
+    auto &b = blocks[rand() % 16];
+    size_t size = rand() % (2 << rand() % 20) + 1, alignment = 8 << rand() % 12;
+    for (size_t i = 0; i < b.size; i++)
+      if (b.at[i] != &b - blocks + 1) return false;
+    if (turn % 3) free(b.at);
+    b.at = (char *)(turn % 3 == 0 ? realloc(b.at, size)
+                    : turn % 3 == 1 ? calloc(1, size) : aligned_alloc(alignment, size));
+    volatile uintptr_t address = (uintptr_t)b.at;
+    if (turn % 3 == 2 && address % alignment) return false;
+    for (size_t i = 0; turn % 3 == 1 && i < size; i++)
+      if (((char *)address)[i]) return false;
+    memset(b.at, &b - blocks + 1, b.size = size);
+  }
+  return true;
+}
+
+void begin_lane(int seed, const char *text) {
+  is_culprit = seed % 8 == 3;
+  strcpy(how, text);
+  small = (char *)calloc(1, 100);
+  large = (char *)calloc(1, 20000);
+}
+
+int advance(int n) {
+  if (is_culprit && n == 2) {
+    if (is("churn")) return !churn();
+    if (is("small")) fill(small, 3000, 1);
+    if (is("large")) fill(large, 40000, 1);
+    if (is("forwards")) fill(small, -1, 1);
+    if (is("backwards")) fill(small, -1, -1);
+    if (is("index")) fill(large + 3000000, 4000, 100003);
+    if (is("header")) fill(small - 16, 16, 1), free(small);
+    if (is("freed")) free(small), fill(small, 8, 1), large = (char *)malloc(100), large = (char *)malloc(100);
+    if (is("global")) fill(last + WORDS + 100, 1, 1);
+    if (is("data")) fill(given, -1, 1);
+  }
+  int damage = 0;
+  for (int i = 0; i < 20000; i++) damage |= large[i] | small[i % 100] | last[i % WORDS];
+  return !is_culprit && damage;
+}
+"""
+
+
+class StrayWrites(Calling):
+    def check_contained(self, messages, *options):
+        words = [*built(STRAY_DESIGN, STRAY_CODE, *options), "--clock=clk", "+seed=%s", INTERP]
+        for how, message in messages.items():
+            more = [f"+how={how}", "--lanes=64", "--batch=32", "--replays=0"]
+            for lane in self.lanes(*words, *more, status=int(bool(message))):
+                if message and lane["seed"] % 8 == 3:
+                    self.assertIn(message, lane.get("message", ""), how)
+                else:
+                    self.assertEqual(lane["status"], "pass", (how, lane))
+
+    def test_the_heap(self):
+        self.check_contained(dict.fromkeys(["churn", "small", "large"]))
+        self.check_contained(dict.fromkeys(["forwards", "backwards", "index"], "crashed"))
+        self.check_contained(dict.fromkeys(["header", "freed"], "damaged its heap"))
+
+    def test_globals(self):
+        for options in [[], LARGE]:
+            self.check_contained(dict.fromkeys(["global", "data"], "crashed"), *options)
+
+
 class Advice(Calling):
     def test_the_summary_names_the_function_that_lanes_wait_for(self):
         done = self.taro(*design(), INTERP, "--lanes=8", "--verbose")

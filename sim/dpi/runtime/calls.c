@@ -163,7 +163,7 @@ static size_t room_for(const function *f) {
 static void convert_and_call(const function *f, const uint32_t *limbs) {
   size_t bytes = room_for(f);
   uint64_t near[bytes <= STACK_BYTES ? bytes / 8 + 1 : 1];
-  char *far = bytes <= STACK_BYTES ? NULL : malloc(bytes);
+  char *far = bytes <= STACK_BYTES ? NULL : heap_allocate(bytes);
   void *values[f->count + 1];
   if (bytes > STACK_BYTES && !far)
     runtime_fail("there is no memory for the arguments of %s", f->name);

@@ -23,14 +23,6 @@ WRAPPED(unlink);
 WRAPPED(remove);
 WRAPPED(rename);
 
-typedef struct open_file {
-  struct open_file *next;
-  FILE *stream; /* or NULL */
-  int descriptor;
-} open_file;
-
-static open_file *open_files;
-
 /* NULL sets errno. The builder looks for this name, to see whether the code uses files. */
 __attribute__((noinline)) const char *runtime_path(const char *name, path_use use) {
   int failure = 0;
@@ -39,16 +31,32 @@ __attribute__((noinline)) const char *runtime_path(const char *name, path_use us
   return path;
 }
 
+#if IN_PROCESS
+#define note_open(stream, descriptor) ((void)0)
+#else
+WRAPPED(malloc);
+WRAPPED(free);
+
+/* These are not on the lane's heap, where an overrun could make one name another lane's file. */
+typedef struct open_file {
+  struct open_file *next;
+  FILE *stream; /* or NULL */
+  int descriptor;
+} open_file;
+
+static open_file *open_files;
+
 /* Other lanes have taken the descriptors, which a lone run would not see. */
 static void note_open(FILE *stream, int descriptor) {
-  if (descriptor < 0 && (errno == EMFILE || errno == ENFILE) && !IN_PROCESS)
+  if (descriptor < 0 && (errno == EMFILE || errno == ENFILE))
     runtime_fail("the lanes together have too many files open: lower --batch, or raise ulimit -n");
-  open_file *file = descriptor < 0 || IN_PROCESS ? NULL : malloc(sizeof *file);
+  open_file *file = descriptor < 0 ? NULL : REAL(malloc)(sizeof *file);
   if (!file)
     return;
   *file = (open_file){open_files, stream, descriptor};
   open_files = file;
 }
+#endif
 
 static bool is_output(const char *name) {
   return !IN_PROCESS && (strcmp(name, "/dev/stdout") == 0 || strcmp(name, "/dev/stderr") == 0);
@@ -160,7 +168,7 @@ static open_file **find_file(int descriptor) {
 static void forget(int descriptor) {
   open_file **link = find_file(descriptor), *file = *link;
   *link = file ? file->next : NULL;
-  free(file);
+  REAL(free)(file);
 }
 
 FILE *wrap_fdopen(int descriptor, const char *mode) {
@@ -206,12 +214,13 @@ int files_flush(void) {
 
 void files_release(void) {
   while (open_files) {
-    const open_file *file = open_files;
+    open_file *file = open_files;
     open_files = file->next;
     if (file->stream)
       REAL(fclose)(file->stream);
     else
       REAL(close)(file->descriptor);
+    REAL(free)(file);
   }
 }
 #endif

@@ -1,5 +1,6 @@
-/* A lane's heap, in a library. It is freed whole as the lane ends, and a double free fails only the
- * lane. A pointer that the C library has allocated for itself goes back to that. */
+/* A lane's heap, in a library. It lies at a random address, far from any other mapping, so that an
+ * overrun or a wild index crashes this lane or stays inside its heap. It is unmapped as the lane
+ * ends. A pointer that the C library has allocated for itself goes back to that. */
 #include <errno.h>
 #include <malloc.h>
 #include <stdlib.h>
@@ -25,81 +26,100 @@ WRAPPED(mmap);
 WRAPPED(mmap64);
 WRAPPED(munmap);
 
-enum { GRAIN = 16, FINE_CLASSES = 16, CLASSES = 22, LARGEST_SMALL = 16 << 10 };
-enum { FIRST_CHUNK = 1 << 10, LARGEST_CHUNK = 1 << 18 };
+enum {
+  GRAIN = 16,
+  FINE_CLASSES = 16,
+  LARGEST_LOG2 = 40,
+  CLASSES = FINE_CLASSES + LARGEST_LOG2 - 8
+};
+enum { PAGE = 1 << 16 }; /* a multiple of any machine's */
+enum { LARGEST_KEPT = 1 << 18, LARGEST_RESERVE = 1 << 26 };
 #define LIVE UINT64_C(0x7461726f2d6c6976)
 #define FREED UINT64_C(0x7461726f2d667265)
+#define INNER UINT64_C(0x7461726f2d696e6e)
 
-/* From the real malloc: many small blocks, one large one, or the note of a mapping. */
-typedef struct chunk {
-  struct chunk *next, **link;
-  void *mapping;
-  size_t mapped_bytes;
-} chunk;
+/* Linux puts nothing between this address and twice as much unless it is asked to. */
+#define FAR_AWAY (UINT64_C(1) << 45)
 
-/* Lies before each block. The C library has a size where this has its tag. */
+/* Lies before each block. */
 typedef struct {
-  size_t size;
-  uint64_t tag; /* LIVE or FREED, with the address mixed in */
+  size_t size;  /* of an aligned block, which is INNER: how far it lies inside another */
+  uint64_t tag; /* with the address mixed in */
 } header;
 
+typedef struct mapping {
+  struct mapping *next;
+  char *start, *end;
+} mapping;
+
+/* This and its mappings are from the real malloc, where the lane's writes do not reach. */
 typedef struct {
-  chunk *chunks;
-  char *next, *end;
-  size_t chunk_bytes;
-  void *freed[CLASSES];
+  mapping *extents; /* hold the blocks, the latest first. There is one, unless it could not grow */
+  mapping *users;   /* from the code's own mmap */
+  char *next;
+  char *freed[CLASSES];
 } heap;
 
 static heap *own;
 
-/* A large calloc gets fresh pages, and so costs only where it is used. */
-static chunk *add_chunk(size_t bytes, bool is_zeroed) {
-  own = own ?: REAL(calloc)(1, sizeof *own);
-  chunk *c = !own        ? NULL
-             : is_zeroed ? REAL(calloc)(1, sizeof *c + bytes)
-                         : REAL(malloc)(sizeof *c + bytes);
-  if (!c)
-    return NULL;
-  *c = (chunk){own->chunks, .link = &own->chunks};
-  if (c->next)
-    c->next->link = &c->next;
-  return own->chunks = c;
+/* library.ld puts this some way after the variables. */
+__attribute__((used, section(".fence"))) static const char fence;
+
+static bool has_heap(void) {
+  return (own = own ?: REAL(calloc)(1, sizeof *own));
 }
 
-static void remove_chunk(chunk *c) {
-  *c->link = c->next;
-  if (c->next)
-    c->next->link = c->link;
-  REAL(free)(c);
+static bool note_mapping(mapping **list, char *start, size_t bytes) {
+  mapping *added = REAL(malloc)(sizeof *added);
+  if (!added)
+    return false;
+  *added = (mapping){*list, start, start + bytes};
+  *list = added;
+  return true;
 }
 
-static void *mark(char *block, size_t size) {
-  ((header *)block)[-1] = (header){size, LIVE ^ (uintptr_t)block};
+static bool is_in_heap(const void *block) {
+  const mapping *m = own ? own->extents : NULL;
+  while (m && ((const char *)block <= m->start || (const char *)block >= m->end))
+    m = m->next;
+  return m;
+}
+
+/* No two lanes that are running have the same `own`, and the product spreads those evenly. */
+static char *far_address(void) {
+  uint64_t spread = (uintptr_t)own / GRAIN * UINT64_C(0x9e3779b97f4a7c15) >> 19;
+  return (char *)(FAR_AWAY + spread / PAGE * PAGE); /* NOLINT(performance-no-int-to-ptr) */
+}
+
+/* The kernel joins a mapping to the one before it, so a lane takes one of the process's count. */
+static bool grow(size_t least) {
+  mapping *last = own->extents;
+  size_t size = last ? (size_t)(last->end - last->start) : 0;
+  size_t bytes = (least + (size < LARGEST_RESERVE ? size : LARGEST_RESERVE)) / PAGE * PAGE + PAGE;
+  char *start = REAL(mmap)(last ? last->end : far_address(), bytes, PROT_READ | PROT_WRITE,
+                           MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (start == MAP_FAILED)
+    return false;
+  if (last && start == last->end)
+    last->end += bytes;
+  else if (note_mapping(&own->extents, start, bytes))
+    own->next = start;
+  else
+    return false;
+  return true;
+}
+
+static void *mark(char *block, size_t size, uint64_t tag) {
+  ((header *)block)[-1] = (header){size, tag ^ (uintptr_t)block};
   return block;
 }
 
-/* The chunk's address lies before the header. */
-static void *allocate_large(size_t size, size_t alignment, bool is_zeroed) {
-  size_t before = GRAIN + sizeof(header);
-  chunk *c = size <= PTRDIFF_MAX / 2 && alignment <= PTRDIFF_MAX / 2
-                 ? add_chunk(before + alignment + size, is_zeroed)
-                 : NULL;
-  if (!c) {
-    errno = ENOMEM;
-    return NULL;
-  }
-  char *block = (char *)(c + 1) + before;
-  block += -(uintptr_t)block % alignment;
-  *(chunk **)(block - before) = c;
-  return mark(block, size | (size_t)1 << 63);
+static bool has_tag(const void *block, uint64_t tag) {
+  return ((const header *)block)[-1].tag == (tag ^ (uintptr_t)block);
 }
 
-static bool is_large(const header *h) {
-  return h->size >> 63;
-}
-
-static size_t size_of(const header *h) {
-  return h->size << 1 >> 1;
+static size_t size_of(const void *block) {
+  return ((const header *)block)[-1].size;
 }
 
 /* Rounds the size up to that of its class. */
@@ -113,55 +133,74 @@ static size_t class_of(size_t *size) {
   return FINE_CLASSES + (size_t)log2 - 9;
 }
 
-static bool grow(size_t least) {
-  size_t bytes = own && own->chunk_bytes ? own->chunk_bytes : FIRST_CHUNK;
-  bytes = bytes < least ? least : bytes;
-  chunk *c = add_chunk(bytes, true);
-  if (!c)
-    return false;
-  own->next = (char *)(c + 1);
-  own->end = own->next + bytes;
-  own->chunk_bytes = 2 * bytes < LARGEST_CHUNK ? 2 * bytes : LARGEST_CHUNK;
-  return true;
+static bool is_possible(size_t size) {
+  return size <= (size_t)1 << LARGEST_LOG2;
 }
 
-void *wrap_malloc(size_t size) {
-  if (size > LARGEST_SMALL)
-    return allocate_large(size, GRAIN, false);
+__attribute__((noreturn)) static void fail_damaged(void) {
+  runtime_fail("C code has damaged its heap, or has freed a pointer that malloc did not give");
+}
+
+static void *refuse(void) {
+  errno = ENOMEM;
+  return NULL;
+}
+
+/* A block above LARGEST_KEPT is zero. */
+void *heap_allocate(size_t size) {
+  if (!is_possible(size) || !has_heap())
+    return refuse();
   size_t class = class_of(&size), needed = sizeof(header) + size;
-  char *block = own ? own->freed[class] : NULL;
+  char *block = own->freed[class];
   if (block) {
-    own->freed[class] = *(void **)block;
-    return mark(block, size);
+    if (!is_in_heap(block) || !has_tag(block, FREED))
+      fail_damaged();
+    own->freed[class] = *(char **)block;
+    *(char **)block = NULL;
+    return mark(block, size, LIVE);
   }
-  if ((!own || (size_t)(own->end - own->next) < needed) && !grow(needed))
-    return NULL;
+  if ((!own->extents || (size_t)(own->extents->end - own->next) < needed) && !grow(needed))
+    return refuse();
   own->next += needed;
-  return mark(own->next - size, size);
+  return mark(own->next - size, size, LIVE);
 }
 
-/* NULL if the C library has allocated it. */
-static header *header_of(void *block) {
-  header *h = (header *)block - 1;
-  if (h->tag == (FREED ^ (uintptr_t)block))
+/* The builder looks for this name, to see whether the user's code allocates. */
+__attribute__((noinline)) void *wrap_malloc(size_t size) {
+  return heap_allocate(size);
+}
+
+/* The block that the pointer is, or that it is an aligned part of. */
+static char *find_block(char *pointer) {
+  char *block = pointer - (has_tag(pointer, INNER) ? size_of(pointer) : 0);
+  if (is_in_heap(block) && has_tag(block, FREED))
     runtime_fail("C code has freed the same memory twice");
-  return h->tag == (LIVE ^ (uintptr_t)block) ? h : NULL;
+  if (!is_in_heap(block) || !has_tag(block, LIVE) || !is_possible(size_of(block)) ||
+      !is_in_heap(block + size_of(block) - 1))
+    fail_damaged();
+  return block;
 }
 
-void wrap_free(void *block) {
-  header *h = block ? header_of(block) : NULL;
-  if (!h) {
-    REAL(free)(block);
+/* Whole pages go back to the system, which gives zeros for them again. */
+static void clear(char *block, size_t size) {
+  size_t before = -(uintptr_t)block % PAGE, pages = (size - before) / PAGE * PAGE;
+  memset(block, 0, before);
+  madvise(block + before, pages, MADV_DONTNEED);
+  memset(block + before + pages, 0, size - before - pages);
+}
+
+void wrap_free(void *pointer) {
+  if (!is_in_heap(pointer)) {
+    REAL(free)(pointer);
     return;
   }
-  h->tag = FREED ^ (uintptr_t)block;
-  if (is_large(h)) {
-    remove_chunk(*(chunk **)((char *)h - GRAIN));
-    return;
-  }
-  void **list = &own->freed[class_of(&h->size)];
-  *(void **)block = *list;
-  *list = block;
+  char *block = find_block(pointer);
+  size_t size = size_of(block);
+  if (size > LARGEST_KEPT)
+    clear(block, size);
+  char **list = &own->freed[class_of(&size)];
+  *(char **)block = *list;
+  *list = mark(block, size, FREED);
 }
 
 static size_t product(size_t count, size_t size) {
@@ -171,24 +210,23 @@ static size_t product(size_t count, size_t size) {
 
 void *wrap_calloc(size_t count, size_t size) {
   size_t bytes = product(count, size);
-  if (bytes > LARGEST_SMALL)
-    return allocate_large(bytes, GRAIN, true);
-  void *block = wrap_malloc(bytes);
-  return block ? memset(block, 0, bytes) : NULL;
+  const char *unused = own ? own->next : NULL;
+  char *block = wrap_malloc(bytes);
+  bool is_reused = block && own->next == unused;
+  return is_reused && bytes <= LARGEST_KEPT ? memset(block, 0, bytes) : block;
 }
 
-/* A block that keeps growing gets room to spare, since it cannot grow in place. */
-void *wrap_realloc(void *block, size_t size) {
-  const header *h = block ? header_of(block) : NULL;
-  if (block && !h)
-    return REAL(realloc)(block, size);
-  size_t before = h ? size_of(h) : 0;
-  if (h && size <= before)
-    return block;
-  void *larger = wrap_malloc(size < before + before / 2 ? before + before / 2 : size);
-  if (larger && h) {
-    memcpy(larger, block, before);
-    wrap_free(block);
+void *wrap_realloc(void *pointer, size_t size) {
+  if (!is_in_heap(pointer))
+    return pointer ? REAL(realloc)(pointer, size) : wrap_malloc(size);
+  const char *block = find_block(pointer);
+  size_t before = (size_t)(block + size_of(block) - (char *)pointer);
+  if (size <= before)
+    return pointer;
+  void *larger = wrap_malloc(size);
+  if (larger) {
+    memcpy(larger, pointer, before);
+    wrap_free(pointer);
   }
   return larger;
 }
@@ -198,7 +236,12 @@ void *wrap_reallocarray(void *block, size_t count, size_t size) {
 }
 
 void *wrap_memalign(size_t alignment, size_t size) {
-  return alignment <= GRAIN ? wrap_malloc(size) : allocate_large(size, alignment, false);
+  if (alignment <= GRAIN)
+    return wrap_malloc(size);
+  char *block =
+      is_possible(alignment) && is_possible(size) ? wrap_malloc(alignment + size) : refuse();
+  size_t offset = -(uintptr_t)block % alignment;
+  return offset ? mark(block + offset, offset, INNER) : block;
 }
 
 void *wrap_aligned_alloc(size_t alignment, size_t size) {
@@ -242,13 +285,10 @@ ssize_t wrap_getline(char **line, size_t *room, FILE *stream) {
 }
 
 void *wrap_mmap(void *address, size_t bytes, int protection, int flags, int file, off_t offset) {
-  void *mapping = REAL(mmap)(address, bytes, protection, flags, file, offset);
-  chunk *note = mapping != MAP_FAILED && !(flags & MAP_FIXED) ? add_chunk(0, false) : NULL;
-  if (note) {
-    note->mapping = mapping;
-    note->mapped_bytes = bytes;
-  }
-  return mapping;
+  void *start = REAL(mmap)(address, bytes, protection, flags, file, offset);
+  if (start != MAP_FAILED && !(flags & MAP_FIXED) && has_heap())
+    note_mapping(&own->users, start, bytes);
+  return start;
 }
 
 void *wrap_mmap64(void *address, size_t bytes, int protection, int flags, int file,
@@ -256,24 +296,32 @@ void *wrap_mmap64(void *address, size_t bytes, int protection, int flags, int fi
   return wrap_mmap(address, bytes, protection, flags, file, offset);
 }
 
+static void forget_first(mapping **list) {
+  mapping *first = *list;
+  *list = first->next;
+  REAL(free)(first);
+}
+
 /* What is left of a mapping that is unmapped in part stays until the run ends. */
 int wrap_munmap(void *address, size_t bytes) {
-  for (chunk *c = own ? own->chunks : NULL, *next; c; c = next) {
-    next = c->next;
-    if (c->mapping && (char *)address < (char *)c->mapping + c->mapped_bytes &&
-        (char *)c->mapping < (char *)address + bytes)
-      remove_chunk(c);
-  }
+  for (mapping **link = own ? &own->users : NULL; link && *link;)
+    if ((char *)address < (*link)->end && (*link)->start < (char *)address + bytes)
+      forget_first(link);
+    else
+      link = &(*link)->next;
   return REAL(munmap)(address, bytes);
 }
 
+static void unmap_all(mapping **list) {
+  for (; *list; forget_first(list))
+    REAL(munmap)((*list)->start, (size_t)((*list)->end - (*list)->start));
+}
+
 void heap_release(void) {
-  for (chunk *c = own ? own->chunks : NULL, *next; c; c = next) {
-    next = c->next;
-    if (c->mapping)
-      REAL(munmap)(c->mapping, c->mapped_bytes);
-    REAL(free)(c);
-  }
+  if (!own)
+    return;
+  unmap_all(&own->users);
+  unmap_all(&own->extents);
   REAL(free)(own);
   own = NULL;
 }

@@ -113,6 +113,13 @@ uint64_t runtime_tick(void);
 
 /* ---- heap.c, streams.c and files.c, for library.c ---- */
 
+/* As malloc, for the runtime's own use. */
+#if IN_PROCESS
+#define heap_allocate malloc
+#else
+void *heap_allocate(size_t size);
+#endif
+
 void heap_release(void);
 void streams_attach(void *streams[2]);
 const char *runtime_path(const char *name, path_use use);

@@ -4,6 +4,9 @@
 #include <sys/param.h>
 #include <sys/resource.h>
 
+/* A lane's heap is a mapping, and by default a process may have 65,530. */
+enum { MOST_HEAPS = 32768 };
+
 /* Each lane that waits in an export holds a stack, which takes two of the process's mappings. */
 enum { MOST_WAITING_LANES = 16384, FILES_FOR_A_LANE = 4 };
 
@@ -47,6 +50,8 @@ static void limit_lanes(code_host *host, const bound_design *bound) {
     if (bound->host.calls[i].kind == CALL_RETURN &&
         bound->netlist->effects[i].region != REGION_PROCEDURE)
       most = MIN(most, MOST_WAITING_LANES);
+  if (host->image->uses_heap)
+    most = MIN(most, MOST_HEAPS);
   struct rlimit files;
   if (host->image->uses_files && getrlimit(RLIMIT_NOFILE, &files) == 0) {
     files.rlim_cur = files.rlim_max;
