@@ -29,6 +29,11 @@ typedef struct taro_results taro_results;
 
 const char *taro_version(void);
 
+/* For a process that is about to end while other threads are in the library, as after a signal.
+ * Sends SIGTERM to all of its descendants, and removes the library's temporary folders. Any call
+ * into the library may then wait for ever. It is not safe in a signal handler. */
+void taro_abandon(void);
+
 /* Reads a whole number as the options do: 1000000, 1_000_000, 1e6 or 0xf4240. */
 bool taro_parse_count(const char *text, uint64_t *count);
 

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -213,23 +212,4 @@ bool file_make_folder(const char *path, unsigned mode, taro_error *error) {
   }
   arena_free(&scratch);
   return ok;
-}
-
-char *file_make_scratch(arena *a, const char *parent, taro_error *error) {
-  const char *temporary = getenv("TMPDIR");
-  parent = parent ?: temporary && *temporary ? temporary : "/tmp";
-  char *path = mkdtemp(arena_printf(a, "%s/scratch-XXXXXX", parent));
-  if (!path)
-    error_from_errno(error, errno, "make a folder in", parent);
-  return path;
-}
-
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk) {
-  (void)status, (void)kind, (void)walk;
-  remove(path);
-  return 0;
-}
-
-void file_remove_tree(const char *path) {
-  nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
 }

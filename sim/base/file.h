@@ -61,6 +61,11 @@ bool file_make_folder(const char *path, unsigned mode, taro_error *error);
 char *file_make_scratch(arena *a, const char *parent, taro_error *error);
 void file_remove_tree(const char *path);
 
+/* For a process that is about to end. After the first, whoever calls one of the two above waits for
+ * ever. The second removes the scratch folders that are left. */
+void file_hold_scratch(void);
+void file_remove_held_scratch(void);
+
 /* The folder `part` of the user's cache, made if need be: under TARO_CACHE, else
  * XDG_CACHE_HOME/taro-sim, else ~/.cache/taro-sim. It is an error if others could write there. */
 char *file_cache_folder(arena *a, const char *part, taro_error *error);

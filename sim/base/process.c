@@ -2,18 +2,21 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <glob.h>
 #include <langinfo.h>
 #include <locale.h>
 #include <poll.h>
 #include <sched.h>
 #include <signal.h>
 #include <spawn.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "sim/base/array.h"
+#include "sim/base/file.h"
 
 /* Unless `passed` is NULL, it has a descriptor of ours and the number that the program gets it as.
  */
@@ -106,6 +109,30 @@ bool process_run_until(arena *a, const char *const *argv, const char *folder,
 bool process_run(arena *a, const char *const *argv, const char *folder, process_result *result,
                  taro_error *error) {
   return process_run_until(a, argv, folder, NULL, result, error);
+}
+
+static void list_children(arena *a, pid_t parent, pid_t **ids) {
+  glob_t lists = {0};
+  glob(arena_printf(a, "/proc/%d/task/*/children", parent), 0, NULL, &lists);
+  for (size_t i = 0; i < lists.gl_pathc; i++) {
+    char *rest = file_read(a, lists.gl_pathv[i], NULL, &(taro_error){0});
+    for (pid_t id; rest && (id = (pid_t)strtol(rest, &rest, 10)) > 0;)
+      arrput(*ids, id);
+  }
+  globfree(&lists);
+}
+
+/* All are listed first, since the children of one that has ended are no longer ours. */
+void process_end_descendants(void) {
+  arena scratch = {0};
+  pid_t *ids = NULL;
+  list_children(&scratch, getpid(), &ids);
+  for (size_t i = 0; i < arrlenu(ids); i++)
+    list_children(&scratch, ids[i], &ids);
+  array_each (id, ids)
+    kill(*id, SIGTERM);
+  arrfree(ids);
+  arena_free(&scratch);
 }
 
 unsigned process_cores(void) {

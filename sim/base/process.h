@@ -37,6 +37,9 @@ bool process_run(arena *a, const char *const *argv, const char *folder, process_
 bool process_run_until(arena *a, const char *const *argv, const char *folder,
                        const atomic_bool *stop, process_result *result, taro_error *error);
 
+/* Sends SIGTERM to all descendants of this process. */
+void process_end_descendants(void);
+
 /* How many CPUs this process may use. */
 unsigned process_cores(void);
 

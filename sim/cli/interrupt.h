@@ -1,15 +1,22 @@
-/* Ctrl-C, SIGTERM and SIGHUP, put off until a run has written its reports. */
+/* Ctrl-C, SIGTERM and SIGHUP. They end the process once it has removed its temporary folders, and a
+ * run puts them off until it has written its reports. */
 #ifndef TARO_CLI_INTERRUPT_H
 #define TARO_CLI_INTERRUPT_H
 
-/* Returns where the number of the first such signal will be. Another, a second or more later, ends
- * the process at once. A signal that is being ignored, as under nohup, stays so. */
+/* A signal that is being ignored, as under nohup, stays so. */
+void interrupt_begin(void);
+
+/* Returns where the number of the first such signal will be. Another, a second or more later, is
+ * not put off. */
 const volatile int *interrupt_catch(void);
 
-/* Gives the signals back their default action. */
+/* Later signals are not put off. */
 void interrupt_release(void);
 
 /* Ends the process by the signal that came, if one did, so that a shell's loop ends too. */
 void interrupt_obey(void);
+
+/* Does not return if a signal is already ending the process. */
+void interrupt_end(void);
 
 #endif

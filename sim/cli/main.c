@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "sim/cli/arguments.h"
+#include "sim/cli/interrupt.h"
 
 /* The first needs no name. */
 static const command *const commands[] = {
@@ -83,8 +84,10 @@ static void limit_heaps(void) {
 int main(int argc, char **argv) {
   signal(SIGXFSZ, SIG_IGN); /* so that a file size limit is an error like a full disk */
   limit_heaps();
+  interrupt_begin();
   taro_error error = {0};
   bool ok = run(argv + (argc > 0), &error);
+  interrupt_end();
   if (!ok && error.message[0])
     fprintf(stderr, "taro-sim: %s\n", error.message);
   errno = 0;
