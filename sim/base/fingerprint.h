@@ -8,9 +8,9 @@
 
 /* A file on which lanes depended, and which the hash of the run leaves out. */
 typedef struct {
-  const char *test; /* whose lanes read it by this name; NULL for one of a C testbench's */
+  const char *test; /* whose lanes read it by this name; NULL for a library, or what is no file */
   const char *name;
-  const char *hash; /* "" if there was no such file */
+  const char *hash; /* "" if there was no such file, or if the input cannot be checked */
 } report_file;
 
 /* In hex. NULL if the path is NULL, or is no plain file that can be read. */

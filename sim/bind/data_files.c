@@ -129,17 +129,26 @@ const data_file *data_files_read(data_files *files, const test *t, const char *n
   return file;
 }
 
-const data_file *data_files_read_for_lane(data_files *files, const test *t, const char *name,
-                                          bool is_list) {
-  const data_file *file = data_files_read(files, t, name, is_list);
+static void log_read(data_files *files, const test *t, const char *name, const data_file *file) {
   logged_read read = {{t, file, XXH3_64bits(name, strlen(name))}};
   pthread_mutex_lock(&files->lock);
   if (hmgeti(files->logged, read.key) < 0) {
     hmputs(files->logged, read);
-    arrput(files->reads, ((report_file){t->name, arena_strdup(&files->arena, name), file->hash}));
+    arrput(files->reads, ((report_file){t ? t->name : NULL, arena_strdup(&files->arena, name),
+                                        file ? file->hash : ""}));
   }
   pthread_mutex_unlock(&files->lock);
+}
+
+const data_file *data_files_read_for_lane(data_files *files, const test *t, const char *name,
+                                          bool is_list) {
+  const data_file *file = data_files_read(files, t, name, is_list);
+  log_read(files, t, name, file);
   return file;
+}
+
+void data_files_add_unchecked(data_files *files, const char *name) {
+  log_read(files, NULL, name, NULL);
 }
 
 /* NULL if so many names have been resolved that each lane seems to have its own. */

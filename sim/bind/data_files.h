@@ -55,6 +55,9 @@ const data_file *data_files_read(data_files *files, const test *t, const char *n
 const data_file *data_files_read_for_lane(data_files *files, const test *t, const char *name,
                                           bool is_list);
 
+/* Adds to `reads` an input that has no hash, such as "standard input". Any thread may call it. */
+void data_files_add_unchecked(data_files *files, const char *name);
+
 /* Whether two names that the design gives lead to one file. Any thread may call it. */
 bool data_files_are_same(data_files *files, const char *first, const char *second);
 

@@ -74,6 +74,7 @@ static void read_selection(run_settings *s) {
   s->is_sharded = find(s, OPTION_SHARD);
   options_parse_shard(text(s, OPTION_SHARD) ?: "0/1", &s->shard, &s->shards);
   s->resumes = find(s, OPTION_RESUME);
+  s->trusts_inputs = find(s, OPTION_TRUST_INPUTS);
   s->max_failures = count(s, OPTION_MAX_FAILURES, UINT64_MAX);
 }
 

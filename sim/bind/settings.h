@@ -36,7 +36,7 @@ typedef struct {
   const char *test_file;
   const setting *programs, *only, *rerun_failed;
   setting *test_globs;
-  bool lists_tests, is_sharded, resumes;
+  bool lists_tests, is_sharded, resumes, trusts_inputs;
   uint64_t shard, shards;
   uint64_t max_failures;
 

@@ -7,7 +7,6 @@
 #include "sim/base/digest.h"
 #include "sim/base/file.h"
 #include "sim/base/json.h"
-#include "sim/base/process.h"
 #include "sim/base/text.h"
 #include "sim/dpi/carried.h"
 #include "sim/dpi/glue.h"
@@ -27,6 +26,10 @@ static const char unshared_functions[] =
 static const char shared_libraries[] =
     "libc libm libmvec libdl librt libpthread libutil libgcc_s libatomic libz libelf libgmp "
     "libmpfr libstdc++ ld-linux-x86-64 ld-linux-aarch64";
+
+bool code_image_is_standard_library(const char *name) {
+  return is_one_of(name, strcspn(name, "."), shared_libraries);
+}
 
 static const char *runtime_version(arena *a) {
   digest sum = {0};
@@ -109,7 +112,7 @@ static void take_section(arena *a, code_image *code, Elf *elf, Elf_Scn *section)
   for (int i = 0; header.sh_type == SHT_DYNAMIC && gelf_getdyn(data, i, &entry); i++) {
     const char *path =
         entry.d_tag == DT_NEEDED ? elf_strptr(elf, header.sh_link, entry.d_un.d_val) : NULL;
-    if (path && !code->hindrance && !is_one_of(path, strcspn(path, "."), shared_libraries))
+    if (path && !code->hindrance && !code_image_is_standard_library(path))
       code->hindrance = arena_printf(a, "needs the shared library %s", basename(path));
   }
 }
@@ -172,23 +175,6 @@ bool code_image_is_source(const char *path) {
 
 bool code_image_is_c(const code_image *code, const char *path) {
   return code->takes_c && has_suffix(path, ".c");
-}
-
-/* ldd prints "NAME => PATH (ADDRESS)", or only the last two if the name is a path. */
-bool code_image_find_libraries(arena *a, const code_image *code, const char ***paths,
-                               taro_error *error) {
-  if (!code->is_program)
-    return true;
-  process_result listed;
-  if (!process_run(a, (const char *[]){"ldd", file_resolve(a, code->path), NULL}, NULL, &listed,
-                   error))
-    return false;
-  for (char *rest = arena_strdup(a, listed.output), *line; (line = strsep(&rest, "\n"));) {
-    const char *path = strchr(line, '/'), *end = strrchr(line, '(');
-    if (path && end && end > path)
-      arrput(*paths, arena_copy(a, path, (size_t)(end - path) - 1));
-  }
-  return true;
 }
 
 void code_image_add_linker_words(const code_image *code, const char ***words) {

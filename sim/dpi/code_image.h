@@ -40,10 +40,8 @@ bool code_image_fits(const code_image *code, const design *d, taro_error *error)
 bool code_image_is_source(const char *path);
 bool code_image_is_c(const code_image *code, const char *path);
 
-/* Adds to an stb_ds array the path of each shared library that a program needs, as the loader
- * finds it now. */
-bool code_image_find_libraries(arena *a, const code_image *code, const char ***paths,
-                               taro_error *error);
+/* Whether it is one that lanes can share, such as libc.so.6. */
+bool code_image_is_standard_library(const char *name);
 
 /* Adds linker_words to an stb_ds array. The loader also searches each folder of an -L. */
 void code_image_add_linker_words(const code_image *code, const char ***words);

@@ -7,6 +7,7 @@ static bool run(host_call *call, arena *a, const char *command, command_outcome 
   host_server *server = serving_server(call);
   const char *folder = NULL;
   process_result result;
+  data_files_add_unchecked(call->prepared->files, "what commands read");
   call->has_error = !lane_disk_flush(call) || !lane_disk_folder(call, a, &folder) ||
                     !process_run(a, (const char *[]){"/bin/sh", "-c", command, NULL}, folder,
                                  &result, call->error);

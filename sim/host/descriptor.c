@@ -32,7 +32,9 @@ static void fill_from_disk(reader *r) {
 }
 
 static void fill_from_terminal(reader *r) {
-  host_server *server = serving_server(r->context);
+  const host_call *call = r->context;
+  host_server *server = serving_server(call);
+  data_files_add_unchecked(call->prepared->files, "standard input");
   pthread_mutex_lock(&server->lock);
   if (r->position >= arrlenu(server->typed)) {
     char block[BLOCK_BYTES];

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "sim/base/clock.h"
+#include "sim/dpi/code_inputs.h"
 #include "sim/engine/ending.h"
 #include "sim/regress/selection.h"
 
@@ -24,14 +25,20 @@ static void add_libraries(ledger *l, const char **paths) {
   }
 }
 
-static bool list_libraries(ledger *l, taro_error *error) {
-  const code_image *code = l->of->bound->host.code;
-  const char **needed = NULL;
-  bool ok = !code || code_image_find_libraries(&l->arena, code, &needed, error);
-  add_libraries(l, l->of->stimulus->testbench.files);
-  add_libraries(l, needed);
-  arrfree(needed);
-  return ok;
+static bool identify(ledger *l, const char **unchecked, taro_error *error) {
+  const regression *of = l->of;
+  code_inputs code = {0};
+  if (of->bound->host.code && !code_inputs_find(&l->arena, of->bound->host.code, &code, error))
+    return false;
+  char *hash = arena_alloc(&l->arena, 33);
+  design_hash(of->bound->design, hash);
+  l->design_hash = hash;
+  l->run_hash = selection_hash(&l->arena, of, hash, code.hash);
+  add_libraries(l, of->stimulus->testbench.files);
+  add_libraries(l, code.libraries);
+  arrfree(code.libraries);
+  *unchecked = code.unchecked;
+  return true;
 }
 
 bool ledger_open(ledger *l, regression *of, taro_error *error) {
@@ -39,16 +46,12 @@ bool ledger_open(ledger *l, regression *of, taro_error *error) {
   *l = (ledger){of, results, .lock = PTHREAD_MUTEX_INITIALIZER, .wakes = PTHREAD_COND_INITIALIZER};
   if (of->bound->binding.cover)
     cover_sum_start(&l->cover, of->bound->binding.cover, of->settings->cover_set);
-  if (of->settings->names_reports || of->settings->lists_tests) {
-    char *hash = arena_alloc(&l->arena, 33);
-    design_hash(of->bound->design, hash);
-    l->design_hash = hash;
-    l->run_hash = selection_hash(&l->arena, of, hash);
-    if (!list_libraries(l, error))
-      return false;
-  }
-  if (!resume_open(l, error))
+  const char *unchecked = NULL;
+  bool is_named = of->settings->names_reports || of->settings->lists_tests;
+  if ((is_named && !identify(l, &unchecked, error)) || !resume_open(l, error))
     return false;
+  if (unchecked)
+    data_files_add_unchecked(of->prepared->files, unchecked);
   l->earlier_failures = ledger_count_failed(l);
   array_each (span, results->spans)
     l->planned_cycles += (double)span->count * (double)span->limit;

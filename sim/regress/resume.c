@@ -30,10 +30,11 @@ typedef struct {
   struct {
     const char *key;
     const test *value;
-  } * tests;           /* by name */
-  const char *changed; /* a file that is not what it was */
-  uint64_t failed;     /* lanes that had a message */
-  bool misfit;         /* the results list other lanes than this run's */
+  } * tests;             /* by name */
+  const char *changed;   /* a file that is not what it was */
+  const char *unchecked; /* an input that may have changed */
+  uint64_t failed;       /* lanes that had a message */
+  bool misfit;           /* the results list other lanes than this run's */
 } reader;
 
 /* After its size, which includes the zero, and is 0 for no text. */
@@ -154,7 +155,13 @@ static bool is_unchanged(reader *r, const report_file *file) {
 
 static void check_file(void *context, const report_file *file) {
   reader *r = context;
-  if (!r->changed && !is_unchanged(r, file))
+  const regression *of = r->ledger->of;
+  bool has_hash = file->test || *file->hash;
+  if (!has_hash && of->settings->trusts_inputs)
+    data_files_add_unchecked(of->prepared->files, file->name);
+  else if (!has_hash)
+    r->unchecked = arena_strdup(&r->ledger->arena, file->name);
+  else if (!r->changed && !is_unchanged(r, file))
     r->changed = arena_strdup(&r->ledger->arena, file->name);
 }
 
@@ -257,10 +264,16 @@ static bool take_entry(void *context, const char *bytes, size_t size, taro_error
   r->end = bytes + size;
   if (!take_verdicts(r) || r->at != r->end)
     return error_set(error, TARO_BAD_INPUT, "--resume: %s is damaged", path);
-  return !r->changed || error_set(error, TARO_BAD_INPUT,
-                                  "--resume: %s is from another run: %s has changed. Leave out "
-                                  "--resume to start again",
-                                  path, r->changed);
+  if (r->changed)
+    return error_set(
+        error, TARO_BAD_INPUT,
+        "--resume: %s is from another run: %s has changed. Leave out --resume to start again", path,
+        r->changed);
+  return !r->unchecked ||
+         error_set(error, TARO_BAD_INPUT,
+                   "--resume: the verdicts in %s depend on %s, which cannot be checked. Add "
+                   "--trust-inputs if that is unchanged, or leave out --resume to start again",
+                   path, r->unchecked);
 }
 
 static void take_result(void *context, const report_lane *lane, uint32_t output_limbs) {
@@ -293,13 +306,13 @@ static bool still_stands(reader *r, const report *old) {
   if (strcmp(old->run_hash, l->run_hash) != 0 || old->shard != l->of->settings->shard ||
       old->shards != l->of->settings->shards || old->cut || r->misfit ||
       old->count != l->results->summary.lanes)
-    r->changed = NULL;
+    r->changed = r->unchecked = NULL;
   else if (coverage && !fingerprint_fits(coverage, old->coverage_hash))
     r->changed = coverage;
   else if (cover_set && !fingerprint_fits(cover_set, old->cover_set_hash))
     r->changed = cover_set;
   else
-    return !r->changed;
+    return !r->changed && !r->unchecked;
   return false;
 }
 
@@ -335,7 +348,12 @@ static bool take_up(reader *r, taro_error *error) {
   }
   if (ok && !l->has_verdicts)
     take_results(r);
-  if (ok && !l->results->summary.resumed)
+  if (ok && r->unchecked && !r->changed)
+    notes_add(l->of->notes,
+              "--resume: %s cannot be checked, so without --trust-inputs the run started from the "
+              "beginning",
+              r->unchecked);
+  else if (ok && !l->results->summary.resumed)
     notes_add(l->of->notes, "--resume: %s%s, so the run started from the beginning",
               r->changed ?: "no verdicts of this run were recorded",
               r->changed ? " has changed" : "");

@@ -177,7 +177,8 @@ bool selection_plan(regression *r, taro_error *error) {
   return true;
 }
 
-const char *selection_hash(arena *a, const regression *r, const char *design_hash) {
+const char *selection_hash(arena *a, const regression *r, const char *design_hash,
+                           const char *code_hash) {
   digest sum = r->results->all_shards;
   digest_add(&sum, taro_version());
   digest_add(&sum, design_hash);
@@ -192,8 +193,8 @@ const char *selection_hash(arena *a, const regression *r, const char *design_has
     digest_add_bytes(&sum, &procedures_shared(r->prepared, t)->files_read, sizeof(digest));
   }
   digest_add(&sum, fingerprint_of(a, r->settings->testbench) ?: "");
-  if (r->bound->host.code)
-    digest_add(&sum, r->bound->host.code->hash);
+  if (code_hash)
+    digest_add(&sum, code_hash);
   array_each (s, r->settings->all)
     if (s->id == OPTION_TESTBENCH_ARG || s->id == OPTION_STIMULUS_CHECK ||
         s->id == OPTION_STIMULUS_DATA)

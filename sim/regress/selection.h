@@ -10,6 +10,7 @@ bool selection_plan(regression *r, taro_error *error);
 
 /* Identifies the whole run, whatever its shard: the design, the lanes, and all that they are given.
  * It leaves out only what a report lists as its files. Set-up must have run. */
-const char *selection_hash(arena *a, const regression *r, const char *design_hash);
+const char *selection_hash(arena *a, const regression *r, const char *design_hash,
+                           const char *code_hash);
 
 #endif

@@ -494,3 +494,93 @@ class TimeZero(Calling):
             self.tool("cc", "-shared", "-fPIC", "count.c", "-o", "libcount.so")
             self.assertEqual(self.printed(code, *words), [f"{total + 2}\n"] * 3)
             self.assertEqual("resumed" in self.last.stderr, is_reused, self.last.stderr)
+
+    def check_shards_need_one_library(self, code, *words):
+        self.write("tb.sv", ANSWER)
+        self.write("model.cpp", code)
+        for name, total, shard in [("first", 40, 0), ("same", 40, 1), ("other", 50, 1)]:
+            self.write("count.c", f"int count(int x) {{ return {total} + x; }}")
+            self.tool("cc", "-shared", "-fPIC", "count.c", "-o", "libcount.so")
+            more = [INTERP, "--lanes=2", f"--shard={shard}/2", f"--results={name}.json"]
+            self.taro("tb.sv", "model.cpp", "--top=tb", *words, *more)
+        self.taro("merge", "first.json", "same.json")
+        self.refused(["merge", "first.json", "other.json"], "differ")
+
+    def test_merge_notices_another_shared_library(self):
+        code = 'extern "C" { int count(int); int answer(int x) { return count(x); } }'
+        self.check_shards_need_one_library(code, "-LDFLAGS", f"-L{self.folder} -lcount")
+
+    def test_merge_notices_another_opened_library(self):
+        for closes in ["", "dlclose(library);"]:
+            code = f"""#include <dlfcn.h>
+                extern "C" int answer(int x) {{
+                  void *library = dlopen("./libcount.so", RTLD_NOW);
+                  x = ((int (*)(int))dlsym(library, "count"))(x);
+                  {closes} return x;
+                }}"""
+            self.check_shards_need_one_library(code)
+
+    def test_merge_notices_other_host_code(self):
+        for shard in range(2):
+            code = built(ANSWER, f'extern "C" int answer(int x) {{ return x + {shard}; }}')
+            self.taro(*code, INTERP, "--lanes=2", f"--shard={shard}/2", f"--results={shard}.json")
+        self.refused(["merge", "0.json", "1.json"], "C code differ")
+
+    def test_resume_notices_a_file_that_was_only_looked_for(self):
+        code = '#include <unistd.h>\nextern "C" int answer(int) { return access("flag", F_OK); }'
+        words = ["--results=results.json", "--resume"]
+        self.assertEqual(self.printed(code, *words), ["-1\n"] * 3)
+        self.write("flag", "")
+        self.assertEqual(self.printed(code, *words), ["0\n"] * 3)
+
+    def test_a_lone_lane_writes_a_file_that_it_has_looked_for(self):
+        code = """#include <stdio.h>
+            #include <unistd.h>
+            extern "C" int answer(int) {
+              int found = access("log.txt", F_OK);
+              fputs("x", fopen("log.txt", "a"));
+              return found;
+            }"""
+        for printed in ["-1\n", "0\n"]:
+            self.assertEqual(self.taro(*built(ANSWER, code), INTERP).stdout, printed)
+        self.assertEqual(self.text("log.txt"), "xx")
+
+
+class UncheckedInputs(Calling):
+    """A lane passes only while the file `flag`, which the host never opens, holds a 1."""
+
+    def check_repeated(self, words, name, **options):
+        words = [*words, INTERP, "--replays=0", "--results=results.json", "--resume"]
+        self.write("flag", "1")
+        self.taro(*words, **options)
+        self.assertIn("resumed", self.taro(*words, "--trust-inputs", **options).stderr)
+        self.write("flag", "0")
+        options = {key: "0" for key in options}
+        done = self.taro(*words, status=1, **options)
+        self.assertIn(f"{name} cannot be checked", done.stderr)
+
+    def verilog(self, condition, declaration=""):
+        return f"module tb; {declaration} initial begin #1 if ({condition}) $fatal; $finish; end endmodule"
+
+    def test_a_command(self):
+        self.write("tb.sv", self.verilog(f'$system("grep -q 1 {self.folder}/flag") != 0'))
+        self.check_repeated(["tb.sv", "--lanes=2"], "what commands read")
+
+    def test_standard_input(self):
+        self.write("tb.sv", self.verilog("$fgetc(32'h8000_0000) != 49"))
+        self.check_repeated(["tb.sv"], "standard input", input="1")
+
+    def test_c_code(self):
+        verilog = self.verilog("flag() != 49", 'import "DPI-C" function int flag();')
+        code = '#include <stdio.h>\nextern "C" int flag() { return getc(popen("cat flag", "r")); }'
+        self.check_repeated(built(verilog, code), "what the C code gets from popen")
+
+    def test_a_journal_needs_trust(self):
+        self.write("tb.sv", self.verilog('$system("false") != 0'))
+        words = ["tb.sv", INTERP, "--lanes=40", "--batch=2", "--threads=1", "--replays=0"]
+        self.assertLess(len(self.lanes(*words, "--max-failures=1", status=1)), 40)
+        self.refused([*words, "--results=results.json", "--resume"], "--trust-inputs")
+        self.assertEqual(len(self.lanes(*words, "--resume", "--trust-inputs", status=1)), 40)
+        self.assertIn("resumed", self.last.stderr)
+        self.lanes(*words, "--resume", status=1)
+        self.assertNotIn("resumed", self.last.stderr)

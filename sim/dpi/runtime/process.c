@@ -1,6 +1,7 @@
 /* A lane as a process of its own. It prints, exits and crashes as any program does, and the host
  * watches that. */
 #include <fcntl.h>
+#include <link.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
@@ -28,12 +29,48 @@ static char *receive(message_head *head) {
   return bytes;
 }
 
+/* The libraries that the program has started with, and how many it has loaded in all. */
+static size_t first_libraries;
+static unsigned long long noted_loads;
+
+static int count_library(struct dl_phdr_info *library, size_t size, void *unused) {
+  (void)size, (void)unused;
+  first_libraries++;
+  noted_loads = library->dlpi_adds;
+  return 0;
+}
+
+static int note_library(struct dl_phdr_info *library, size_t size, void *seen) {
+  (void)size;
+  size_t index = (*(size_t *)seen)++;
+  if (index == 0 && library->dlpi_adds == noted_loads)
+    return 1;
+  noted_loads = library->dlpi_adds;
+  if (index >= first_libraries)
+    runtime_path(library->dlpi_name, PATH_READ);
+  return 0;
+}
+
+/* Those that the code has opened count as files that it has read. A wrapper of dlopen would change
+ * where the loader looks for them. */
+static void note_libraries(void) {
+  dl_iterate_phdr(note_library, &(size_t){0});
+}
+
+WRAPPED(dlclose);
+
+int wrap_dlclose(void *library) {
+  note_libraries();
+  return REAL(dlclose)(library);
+}
+
 static void make_call(char *bytes) {
   code_call *call = (code_call *)bytes;
   call->limbs = (const uint32_t *)(call + 1);
   call->file = (const char *)(call->limbs + call->rows);
   pthread_mutex_unlock(&turn);
   runtime_call(call);
+  note_libraries();
   pthread_mutex_lock(&turn);
   send_message(MESSAGE_DONE, 0, outgoing, outgoing_bytes);
   outgoing_bytes = 0;
@@ -117,6 +154,7 @@ static void attach(void) {
   runtime.services = &services;
   setvbuf(stdout, NULL, _IONBF, 0);
   fcntl(CODE_CHANNEL, F_SETFD, FD_CLOEXEC);
+  dl_iterate_phdr(count_library, NULL);
 }
 
 __attribute__((used, section(".preinit_array"))) static void (*const first)(void) = attach;

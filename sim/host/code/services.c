@@ -41,10 +41,11 @@ static const char *own_path(host_call *call, arena *a, const char *name) {
   return lane_disk_folder(call, a, &folder) ? lane_files_path(a, folder, name) : NULL;
 }
 
+/* A file that the code only looks at is an input too. */
 static const char *path_to_read(host_call *call, arena *a, const char *name, bool reads) {
   const char *own = lane_disk_find_own(call, a, name);
   const char *path = own ?: data_files_locate(a, call->lane->test, name);
-  if (!own && reads && (file_is_plain(path) || access(path, F_OK) != 0))
+  if (!own && (file_is_plain(path) || access(path, F_OK) != 0))
     lane_disk_read(call, name);
   /* A folder that the lane has made is in no list of its files. */
   if (!own && call->transcript->files.has_folder && !reads && access(path, F_OK) != 0)

@@ -59,9 +59,10 @@ static bool check_pair(const part *first, const part *second, taro_error *error)
     return error_set(error, TARO_BAD_INPUT, "%s is from another design than %s", second->path,
                      first->path);
   if (strcmp(a->run_hash, b->run_hash) != 0)
-    return error_set(error, TARO_BAD_INPUT,
-                     "%s is from another run than %s: their tests, programs or options differ",
-                     second->path, first->path);
+    return error_set(
+        error, TARO_BAD_INPUT,
+        "%s is from another run than %s: their tests, programs, options or C code differ",
+        second->path, first->path);
   if (a->shards != b->shards || a->shard == b->shard)
     return error_set(error, TARO_BAD_INPUT,
                      "%s (shard %" PRIu64 "/%" PRIu64 ") overlaps %s (shard %" PRIu64 "/%" PRIu64
