@@ -33,7 +33,7 @@ enum {
   CLASSES = FINE_CLASSES + LARGEST_LOG2 - 8
 };
 enum { PAGE = 1 << 16 }; /* a multiple of any machine's */
-enum { LARGEST_KEPT = 1 << 18, LARGEST_RESERVE = 1 << 26 };
+enum { LARGEST_KEPT = 1 << 18, FIRST_RESERVE = 1 << 17, LARGEST_RESERVE = 1 << 26 };
 #define LIVE UINT64_C(0x7461726f2d6c6976)
 #define FREED UINT64_C(0x7461726f2d667265)
 #define INNER UINT64_C(0x7461726f2d696e6e)
@@ -94,7 +94,7 @@ static char *far_address(void) {
 /* The kernel joins a mapping to the one before it, so a lane takes one of the process's count. */
 static bool grow(size_t least) {
   mapping *last = own->extents;
-  size_t size = last ? (size_t)(last->end - last->start) : 0;
+  size_t size = last ? (size_t)(last->end - last->start) : FIRST_RESERVE;
   size_t bytes = (least + (size < LARGEST_RESERVE ? size : LARGEST_RESERVE)) / PAGE * PAGE + PAGE;
   char *start = REAL(mmap)(last ? last->end : far_address(), bytes, PROT_READ | PROT_WRITE,
                            MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
