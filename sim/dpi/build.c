@@ -41,6 +41,7 @@ static bool describe(lookup *l, taro_error *error) {
   const design *d = l->design;
   code_image *wanted = &l->wanted;
   wanted->interface = glue_interface(a, d);
+  wanted->functions = code_image_list_functions(a, d);
   wanted->folder = d->folder;
   wanted->header = d->code.prefix ? arena_printf(a, "%s__Dpi.h", basename(d->code.prefix))
                                   : arena_printf(a, "V%s__Dpi.h", basename(d->top));

@@ -66,6 +66,7 @@ static void take_note(arena *a, code_image *code, const Elf_Data *data) {
   static const char *const keys[] = {"version", "interface", "folder", "header"};
   for (size_t i = 0; i < sizeof keys / sizeof *keys; i++)
     *texts[i] = arena_strdup(a, cJSON_GetStringValue(json_get(note, keys[i])) ?: "");
+  code->functions = take_words(a, json_get(note, "functions"));
   code->files = take_words(a, json_get(note, "files"));
   code->compiler_words = take_words(a, json_get(note, "compiler"));
   code->linker_words = take_words(a, json_get(note, "linker"));
@@ -84,6 +85,7 @@ const char *code_image_note(arena *a, const code_image *code) {
   cJSON_AddStringToObject(note, "interface", code->interface);
   cJSON_AddStringToObject(note, "folder", code->folder);
   cJSON_AddStringToObject(note, "header", code->header);
+  add_words(note, "functions", code->functions);
   add_words(note, "files", code->files);
   add_words(note, "compiler", code->compiler_words);
   add_words(note, "linker", code->linker_words);
@@ -187,13 +189,37 @@ void code_image_add_linker_words(const code_image *code, const char ***words) {
   }
 }
 
+static const char *describe_function(arena *a, const dpi_function *f) {
+  return arena_printf(a, "%s %s", f->name, f->signature);
+}
+
+const char **code_image_list_functions(arena *a, const design *d) {
+  const char **texts = arena_new(a, const char *, arrlenu(d->dpi_functions) + 1);
+  array_each (f, d->dpi_functions)
+    texts[f - d->dpi_functions] = describe_function(a, f);
+  return texts;
+}
+
+/* The first of the design's functions that the code was not built for, or NULL. */
+static const dpi_function *find_stranger(arena *a, const code_image *code, const design *d) {
+  array_each (f, d->dpi_functions) {
+    const char *wanted = describe_function(a, f), *const *known = code->functions;
+    while (*known && strcmp(*known, wanted) != 0)
+      known++;
+    if (!*known)
+      return f;
+  }
+  return NULL;
+}
+
 bool code_image_fits(const code_image *code, const design *d, taro_error *error) {
   arena scratch = {0};
-  const dpi_function *first = design_first_import(d);
   bool is_current = strcmp(code->version, runtime_version(&scratch)) == 0;
   bool matches = strcmp(code->interface, glue_interface(&scratch, d)) == 0;
+  const dpi_function *first =
+      matches ? NULL : find_stranger(&scratch, code, d) ?: design_first_import(d);
   arena_free(&scratch);
-  if (!matches && first)
+  if (first)
     return error_set(error, TARO_BAD_INPUT,
                      "%s was built for another design: it does not fit this one's DPI functions, "
                      "such as %s at %s:%u. Import the sources again",

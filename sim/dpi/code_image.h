@@ -25,6 +25,7 @@ typedef struct {
   uint64_t zeroed_start;           /* of those, the first that the file does not hold */
 
   const char *version, *interface;
+  const char **functions; /* see code_image_list_functions */
   /* What the compiler was given, for Verilator's model. Each list ends with NULL. */
   const char *folder, *header;
   const char **files, **compiler_words, **linker_words;
@@ -45,6 +46,9 @@ bool code_image_is_standard_library(const char *name);
 
 /* Adds linker_words to an stb_ds array. The loader also searches each folder of an -L. */
 void code_image_add_linker_words(const code_image *code, const char ***words);
+
+/* The name and the signature of each of the design's, and then NULL. */
+const char **code_image_list_functions(arena *a, const design *d);
 
 /* The text for IMAGE_SECTION, of the fields from `interface` on. */
 const char *code_image_note(arena *a, const code_image *code);

@@ -153,6 +153,19 @@ static bool make_library(compiler *c) {
   return await_all(c, start_sources(c)) && (c->fault || link_code(c, CARRIED_IN_LIBRARY));
 }
 
+/* The import that the compiler or the linker names first, as in "second(int)" or "`second'". */
+static const dpi_function *find_named_import(const compiler *c) {
+  static const char letters[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_";
+  for (const char *at = c->fault; *at;) {
+    size_t length = strspn(at, letters);
+    array_each (f, length && strspn(at + length, "('") ? c->design->dpi_functions : NULL)
+      if (f->is_called && is_one_of(at, length, f->name))
+        return f;
+    at += length ?: 1;
+  }
+  return NULL;
+}
+
 static bool explain(compiler *c) {
   array_each (f, c->design->dpi_functions)
     if (f->is_called &&
@@ -161,7 +174,11 @@ static bool explain(compiler *c) {
                        f->at.file ?: "design", f->at.line, f->name,
                        *c->wanted.files ? "in C++ it must be extern \"C\""
                                         : "name its .c or .cpp file with the sources");
-  return error_set(c->error, TARO_BAD_INPUT, "the C code cannot be built:\n%s", c->fault);
+  const dpi_function *f = find_named_import(c) ?: design_first_import(c->design);
+  return f ? error_set(c->error, TARO_BAD_INPUT,
+                       "%s:%u: the C code cannot be built, and the import %s needs it:\n%s",
+                       f->at.file ?: "design", f->at.line, f->name, c->fault)
+           : error_set(c->error, TARO_BAD_INPUT, "the C code cannot be built:\n%s", c->fault);
 }
 
 /* Other simulators take a .c file as C, and code for those lacks extern "C". */

@@ -570,7 +570,21 @@ class Building(Case):
         self.write("model.cpp", 'extern "C" int answer(int x) {\n  return typo;\n}\n')
         done = self.taro(*self.words, "model.cpp", status=2)
         self.assertRegex(done.stderr, r"model\.cpp:2:.*typo")
+        self.assertRegex(done.stderr, r"tb\.sv:\d+: .* the import answer")
         self.assertEqual(done.stdout, "")
+
+    def test_errors_name_the_import_at_fault(self):
+        verilog = """module tb; import "DPI-C" function int first(int x);
+            import "DPI-C" function int second(int x);
+            initial $display(first(1) + second(2)); endmodule"""
+        code = 'int helper(); extern "C" { int first(int) { return 1; } int second(int) { %s; } }'
+        self.write("tb.sv", verilog)
+        for body in ["return typo", "return helper()"]:
+            done = self.taro("tb.sv", self.write("model.cpp", code % body), status=2)
+            self.assertRegex(done.stderr, r"tb\.sv:2: .* the import second")
+        other = verilog.replace("second(int", "second(longint")
+        words = [built(text, code % "return 2", "-Wno-fatal") for text in [verilog, other]]
+        self.refused([*words[0][:2], words[1][2]], "second at tb.sv:2")
 
     def test_a_stored_design_needs_its_own_code(self):
         design, option, _ = built(PLACES, PLACES_CODE)
