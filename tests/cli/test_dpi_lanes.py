@@ -398,7 +398,8 @@ int advance(int n) {
     if (is("backwards")) fill(small, -1, -1);
     if (is("index")) fill(large + 3000000, 4000, 100003);
     if (is("header")) fill(small - 16, 16, 1), free(small);
-    if (is("freed")) free(small), fill(small, 8, 1), large = (char *)malloc(100), large = (char *)malloc(100);
+    if (is("freed")) free(small), fill(small, 8, 1);
+    for (int i = 0; i < 2 && is("freed"); i++) large = (char *)malloc(100);
     if (is("global")) fill(last + WORDS + 100, 1, 1);
     if (is("data")) fill(given, -1, 1);
   }
@@ -560,7 +561,8 @@ class UncheckedInputs(Calling):
         self.assertIn(f"{name} cannot be checked", done.stderr)
 
     def verilog(self, condition, declaration=""):
-        return f"module tb; {declaration} initial begin #1 if ({condition}) $fatal; $finish; end endmodule"
+        return f"""module tb; {declaration}
+            initial begin #1 if ({condition}) $fatal; $finish; end endmodule"""
 
     def test_a_command(self):
         self.write("tb.sv", self.verilog(f'$system("grep -q 1 {self.folder}/flag") != 0'))

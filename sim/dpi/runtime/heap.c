@@ -79,7 +79,7 @@ static bool note_mapping(mapping **list, char *start, size_t bytes) {
 }
 
 static bool is_in_heap(const void *block) {
-  const mapping *m = own ? own->extents : NULL;
+  const mapping *m = own && block ? own->extents : NULL;
   while (m && ((const char *)block <= m->start || (const char *)block >= m->end))
     m = m->next;
   return m;

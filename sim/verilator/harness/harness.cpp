@@ -302,9 +302,10 @@ void vl_stop(const char *file, int line, const char *) {
 }
 
 void vl_fatal(const char *, int, const char *, const char *) {
-  if (Lane::current)
+  if (Lane::current) {
     Lane::current->is_fatal = true;
-  end_child(1);
+    end_child(1);
+  }
   throw Fatal{};
 }
 
