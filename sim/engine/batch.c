@@ -162,12 +162,15 @@ void batch_destroy(batch *b) {
   for (size_t i = 0; i < sizeof arrays / sizeof *arrays; i++)
     free(arrays[i]);
   arrfree(b->record_buffers);
-  procedures_destroy_workbench(b->bench);
+  for (size_t i = 0; i < MOST_SETUP_SHARES; i++)
+    procedures_destroy_workbench(b->setup_shares[i].bench);
+  crew_free_job(&b->setup_job);
   arena_free(&b->arena);
 }
 
-workbench *batch_bench(batch *b) {
-  return b->bench = b->bench ?: procedures_create_workbench(b->run->prepared);
+workbench *batch_bench(batch *b, uint32_t share) {
+  workbench **bench = &b->setup_shares[share].bench;
+  return *bench = *bench ?: procedures_create_workbench(b->run->prepared);
 }
 
 double batch_charge(const frame *f, taro_phase phase, double start) {

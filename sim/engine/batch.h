@@ -56,6 +56,14 @@ typedef struct {
   uint32_t **held;             /* an stb_ds array for each place, once any has been held */
 } reading;
 
+/* Some of batch.starts, whose set-up one worker runs. */
+typedef struct {
+  uint32_t loaded, next, end;
+  workbench *bench; /* NULL until batch_bench makes it */
+} setup_share;
+
+enum { MOST_SETUP_SHARES = 16 };
+
 /* What pace.c has learnt of a batch that refills. */
 typedef struct {
   uint64_t cycles;      /* that all of its lanes have run */
@@ -81,6 +89,8 @@ struct batch {
   lane_order *orders;
   lane_start *starts; /* of the lanes that were taken last */
   uint32_t start_count;
+  crew_job setup_job;
+  setup_share setup_shares[MOST_SETUP_SHARES];
   uint32_t waiting_groups; /* of lane_run.stagger: those that have not started */
   uint64_t next_group;     /* the cycles_fed at which the first of those does */
   bool has_begun, is_done;
@@ -98,7 +108,6 @@ struct batch {
   const uint32_t *report; /* the latest */
   transcript *transcripts;
   void **importers; /* of each place, if the server takes imports; NULL until one has been served */
-  workbench *bench; /* see batch_bench */
   bool *is_closed;
   uint32_t *vacant; /* the places for the next lanes, where the batch refills */
   uint32_t vacant_count;
@@ -143,8 +152,8 @@ void frame_free_desk(const lane_run *run, frame *f);
  */
 double batch_charge(const frame *f, taro_phase phase, double start);
 
-/* For the lanes' set-up and final blocks. It is made when it is first needed. */
-workbench *batch_bench(batch *b);
+/* For a share of the lanes' set-up. The first also runs their final blocks. */
+workbench *batch_bench(batch *b, uint32_t share);
 
 /* Whether a lane that is still open had not ended by the latest report. */
 bool batch_any_running(const batch *b);

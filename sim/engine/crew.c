@@ -55,10 +55,10 @@ void crew_create(lane_run *run) {
   uint32_t workers = taro_scheduler_workers(run->scheduler);
   bool has_idle_workers = workers > (run->target->on_device ? 1 : run->shape.batches);
   const bound_design *bound = run->prepared->bound;
-  bool has_text = run->home.keeps || bound->host.waits || bound->host.calls_code_later ||
+  bool has_work = run->home.keeps || procedures_run_for_each_lane(run->prepared) || bound->host.waits || bound->host.calls_code_later ||
                   bound_has_effect(bound, EFFECT_PRINT) || bound_has_effect(bound, EFFECT_WRITE);
   crew *c = run->crew = arena_new(&run->arena, crew, 1);
-  *c = (crew){arena_new(&run->arena, frame, workers), has_text && has_idle_workers ? workers : 0,
+  *c = (crew){arena_new(&run->arena, frame, workers), has_work && has_idle_workers ? workers : 0,
               memory_checked(taro_semaphore_create(0)), .lock = PTHREAD_MUTEX_INITIALIZER};
   for (frame *f = c->members; f < c->members + c->count; f++) {
     f->batch = run->batches;

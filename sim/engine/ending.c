@@ -179,7 +179,7 @@ static bool close_together(frame *f, closing *c) {
   batch *b = f->batch;
   uint32_t count = array_count(c->finals), next = 0;
   double start = count ? clock_seconds() : 0;
-  uint32_t good = count ? procedures_finish(batch_bench(b), b->run->target->backend, b->storage,
+  uint32_t good = count ? procedures_finish(batch_bench(b, 0), b->run->target->backend, b->storage,
                                             c->finals, count, f->task, &f->error)
                         : 0;
   b->final_seconds += count ? clock_seconds() - start : 0;
@@ -205,7 +205,7 @@ static bool close_all_ended(frame *f) {
     if (!ended[lane] || b->is_closed[lane])
       continue;
     add_ended(b, &c, lane);
-    if (!c.finals || arrlenu(c.finals) >= procedures_finish_at_once(batch_bench(b)))
+    if (!c.finals || arrlenu(c.finals) >= procedures_finish_at_once(batch_bench(b, 0)))
       ok = close_together(f, &c);
   }
   ok = ok && close_together(f, &c);

@@ -1,5 +1,6 @@
 /* Brings new lanes into a batch. */
 #include <string.h>
+#include <sys/param.h>
 
 #include "sim/base/clock.h"
 #include "sim/engine/loop.h"
@@ -85,7 +86,7 @@ void lanes_take(batch *b) {
     take_group(b);
 }
 
-static bool set_up(frame *f, lane_start *start) {
+static bool set_up(frame *f, const window *first, uint32_t share, lane_start *start) {
   batch *b = f->batch;
   uint32_t lane = start->lane;
   const test *of = b->orders[lane].test;
@@ -99,29 +100,68 @@ static bool set_up(frame *f, lane_start *start) {
     return batch_pass_text(f, lane, shared->text, arrlenu(shared->text));
   }
   lane_context context = batch_lane_context(b, lane);
-  context.stimulus = f->window.stimulus ? f->window.stimulus + lane : NULL;
-  bool ok = procedures_start(batch_bench(b), &context, t, start, &f->error) &&
+  context.stimulus = first->stimulus ? first->stimulus + lane : NULL;
+  bool ok = procedures_start(batch_bench(b, share), &context, t, start, &f->error) &&
             batch_pass_text(f, lane, t->text, arrlenu(t->text));
   arrfree(t->text);
   return ok;
 }
 
+/* Goes on until its lanes hold so much memory that they should be loaded. */
+static bool set_up_share(frame *f, uint32_t index, void *context) {
+  batch *b = f->batch;
+  setup_share *share = &b->setup_shares[index];
+  while (share->next < share->end && !(share->bench && procedures_has_many_starts(share->bench)))
+    if (!set_up(f, context, index, &b->starts[share->next++]))
+      return false;
+  return true;
+}
+
+static bool load_share(frame *f, setup_share *share) {
+  batch *b = f->batch;
+  uint32_t count = share->next - share->loaded;
+  if (count && !b->run->target->backend->ops->load(b->storage, b->starts + share->loaded, count,
+                                                   f->task, &f->error))
+    return false;
+  if (share->bench)
+    procedures_release_starts(share->bench);
+  share->loaded = share->next;
+  return true;
+}
+
+/* Where the batches are fewer than the workers, the crew helps with the set-up of many lanes. */
+static uint32_t cut_shares(batch *b) {
+  uint32_t helpers = MIN((crew_size(b->run) - 1) / b->run->shape.batches + 1, MOST_SETUP_SHARES);
+  uint32_t groups = (b->start_count + GROUP_LANES - 1) / GROUP_LANES;
+  uint32_t count = MIN(helpers, groups);
+  count = count > 1 && !procedures_run_for_each_lane(b->run->prepared) ? 1 : count;
+  for (uint32_t i = 0; i < count; i++) {
+    setup_share *share = &b->setup_shares[i];
+    share->loaded = share->next = groups * i / count * GROUP_LANES;
+    share->end = MIN(groups * (i + 1) / count * GROUP_LANES, b->start_count);
+  }
+  return count;
+}
+
 bool lanes_load(frame *f) {
   batch *b = f->batch;
   double began = clock_seconds();
-  for (uint32_t i = 0, loaded = 0; i < b->start_count; i++) {
-    if (!set_up(f, &b->starts[i]))
+  uint32_t count = cut_shares(b);
+  for (bool is_left = count > 0; is_left;) {
+    b->setup_job.work = set_up_share;
+    b->setup_job.context = &f->window;
+    b->setup_job.shares = count;
+    crew_post(f, &b->setup_job);
+    if (!crew_finish(f, &b->setup_job))
       return false;
-    if (i + 1 < b->start_count && !(b->bench && procedures_has_many_starts(b->bench)))
-      continue;
-    if (!b->run->target->backend->ops->load(b->storage, b->starts + loaded, i + 1 - loaded, f->task,
-                                            &f->error))
-      return false;
-    if (b->bench)
-      procedures_release_starts(b->bench);
-    loaded = i + 1;
+    is_left = false;
+    for (setup_share *share = b->setup_shares; share < b->setup_shares + count; share++) {
+      if (!load_share(f, share))
+        return false;
+      is_left |= share->next < share->end;
+    }
   }
-  if (b->start_count)
+  if (count)
     batch_charge(f, TARO_PHASE_SETUP, began);
   return true;
 }

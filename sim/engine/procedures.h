@@ -57,6 +57,14 @@ static inline const shared_setup *procedures_shared(const prepared_design *prepa
  * memory.varies in the netlist. */
 bool procedures_share_setup(prepared_design *prepared, unsigned threads, taro_error *error);
 
+/* Whether some test's lanes each have set-up of their own. */
+static inline bool procedures_run_for_each_lane(const prepared_design *prepared) {
+  array_each (shared, prepared->setups)
+    if (!shared->image)
+      return true;
+  return false;
+}
+
 /* Whether set-up may end some lane. */
 bool procedures_may_halt(const prepared_design *prepared);
 

@@ -69,9 +69,8 @@ static shaper begin(lane_run *run, shape_request request) {
               run->source->count,
               taro_scheduler_workers(run->scheduler),
               .clients.most_lanes = UINT64_MAX};
-  array_each (shared, run->prepared->setups)
-    if (!shared->image)
-      s.clients.most_lanes = run->prepared->server->most_lanes ?: UINT64_MAX;
+  if (procedures_run_for_each_lane(run->prepared))
+    s.clients.most_lanes = run->prepared->server->most_lanes ?: UINT64_MAX;
   array_each (client, run->clients) {
     s.clients.needs_abreast |= (*client)->needs_abreast;
     s.clients.is_reactive |= (*client)->is_reactive;
@@ -96,10 +95,7 @@ static bool needs_single_cycles(const shaper *s) {
 }
 
 static bool has_work_for_each_lane(const shaper *s) {
-  array_each (shared, s->run->prepared->setups)
-    if (!shared->image)
-      return true;
-  return s->bound->netlist->final != NULL;
+  return procedures_run_for_each_lane(s->run->prepared) || s->bound->netlist->final;
 }
 
 /* Refilling pays where lanes may end at different times. Probes make so many records that it pays
