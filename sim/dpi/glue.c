@@ -166,7 +166,7 @@ static void put_conversions(writer *w, const dpi_signature *s, bool of_outputs) 
 }
 
 static void put_scalar_import(writer *w, const dpi_signature *s, size_t index) {
-  say(w, "static void call%zu(const uint32_t *in) {\n", index);
+  say(w, "static void call%zu(const uint32_t *in, uint32_t *out) {\n", index);
   for (uint32_t i = 0; i < s->count + s->result.is_output; i++) {
     const dpi_argument *x = parameter_at(s, i);
     say(w, "  %s a%u[%u] = {0};\n", dpi_type_in_c(x->type), i,
@@ -179,7 +179,7 @@ static void put_scalar_import(writer *w, const dpi_signature *s, size_t index) {
     say(w, "%s%sa%u", i ? ", " : "", is_by_value(&s->arguments[i]) ? "*" : "", i);
   say(w, ");\n");
   if (dpi_rows(s, true))
-    say(w, "  uint32_t *out = runtime.services->message(runtime.host, %u);\n", dpi_rows(s, true));
+    say(w, "  out = out ?: runtime.services->message(runtime.host, %u);\n", dpi_rows(s, true));
   put_conversions(w, s, true);
   say(w, "}\n");
 }
@@ -219,8 +219,8 @@ const char *glue_source(arena *a, const design *d, const char *note) {
   for (size_t i = 0; i < arrlenu(d->dpi_functions); i++) {
     const dpi_function *f = &d->dpi_functions[i];
     dpi_signature s = signature_of(&w, f);
-    say(&w, "  {\"%s\", parameters%zu, COUNT%zu, %uU, .call%s = %s},\n", f->name, i, i, f->scope,
-        has_only_scalars(&s) ? "_on_limbs" : "", f->is_called ? arena_printf(a, "call%zu", i) : "0");
+    say(&w, "  {\"%s\", parameters%zu, COUNT%zu, %uU, .%s = %s},\n", f->name, i, i, f->scope,
+        has_only_scalars(&s) ? "direct" : "call", f->is_called ? arena_printf(a, "call%zu", i) : "0");
   }
   say(&w, "  {0}};\nstatic const char *const scopes[] = {\n");
   array_each (name, d->dpi_scopes) {

@@ -40,6 +40,10 @@ typedef struct {
   uint32_t rows;
 } code_call;
 
+/* An import that has no arrays or strings. It writes the limbs of its outputs to `out`, or else to
+ * a message. */
+typedef void code_direct(const uint32_t *in, uint32_t *out);
+
 /* A library's one symbol. Each acts on the lane whose globals are in place. */
 typedef struct {
   /* Runs the constructors. `streams` start as NULL, and then serve each later lane of this copy. */
@@ -47,6 +51,8 @@ typedef struct {
   void (*call)(const code_call *call);
   void (*finish)(void);  /* runs the destructors */
   void (*release)(void); /* closes its files and frees its memory */
+  /* May give NULL. A call through this has no scope, time or place, and cannot call an export. */
+  code_direct *(*find_direct)(uint32_t function);
 } code_entry;
 
 #define CODE_ENTRY "taro_code"

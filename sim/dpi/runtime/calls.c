@@ -179,8 +179,8 @@ void runtime_call(const code_call *call) {
   const code_call *outer = runtime.call;
   runtime.call = call;
   runtime.scope = call->scope == CODE_NO_SCOPE ? runtime.scope : call->scope;
-  if (f->call_on_limbs)
-    f->call_on_limbs(call->limbs);
+  if (f->direct)
+    f->direct(call->limbs, NULL);
   else
     convert_and_call(f, call->limbs);
   runtime.call = outer;

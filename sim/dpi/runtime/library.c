@@ -109,4 +109,8 @@ void wrap_abort(void) {
   runtime_fail("C code has called abort()");
 }
 
-PUBLIC const code_entry taro_code = {start, runtime_call, finish, release};
+static code_direct *find_direct(uint32_t index) {
+  return runtime_design.functions[index].direct;
+}
+
+PUBLIC const code_entry taro_code = {start, runtime_call, finish, release, find_direct};

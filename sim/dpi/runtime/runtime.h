@@ -5,7 +5,6 @@
 
 #include <stdbool.h>
 #include <stdio.h>
-#include <string.h>
 
 #include "../include/svdpi.h"
 #include "abi.h"
@@ -48,10 +47,9 @@ typedef struct {
   const parameter *parameters; /* the result comes last */
   uint32_t count;
   uint32_t scope; /* of an export */
-  /* An import that is called has one of these. The second converts its own arguments, which are no
-   * arrays or strings. */
+  /* An import that is called has one of these. */
   void (*call)(void **values); /* each points to a parameter's value */
-  void (*call_on_limbs)(const uint32_t *limbs);
+  code_direct *direct;
 } function;
 
 typedef struct {
@@ -82,14 +80,14 @@ void runtime_call(const code_call *call);
 static inline void runtime_from_limbs(void *value, size_t step, const uint32_t *limbs,
                                       uint32_t width) {
   for (size_t i = 0; 32 * i < width; i++)
-    memcpy((char *)value + i * step, &limbs[i], step < 4 ? step : 4);
+    __builtin_memcpy((char *)value + i * step, &limbs[i], step < 4 ? step : 4);
 }
 
 static inline void runtime_to_limbs(const void *value, size_t step, uint32_t *limbs,
                                     uint32_t width) {
   for (size_t i = 0; 32 * i < width; i++) {
     uint32_t limb = 0;
-    memcpy(&limb, (const char *)value + i * step, step < 4 ? step : 4);
+    __builtin_memcpy(&limb, (const char *)value + i * step, step < 4 ? step : 4);
     limbs[i] = width - 32 * i < 32 ? limb & ((1U << width % 32) - 1) : limb;
   }
 }

@@ -40,6 +40,7 @@ static bool read_site(const bound_design *bound, uint32_t index, code_site *site
   site->reply_rows = e->kind == EFFECT_REQUEST ? bound->host.calls[index].reply_rows : 0;
   site->never_waits =
       (!*rest || !has_exports(d)) && (site->reply_rows ?: 1) == 1 + dpi_rows(&signature, true);
+  site->is_bare = site->never_waits && !*rest && !bound->host.code->uses_time;
   arena_free(&scratch);
   return fits;
 }
@@ -173,7 +174,8 @@ static void finish(code_lane *lane, host_call *call) {
 }
 
 void *code_importer(host_state *code) {
-  return ((code_lane *)code)->instance;
+  const code_lane *lane = (const code_lane *)code;
+  return arrlenu(lane->exports) ? NULL : lane->instance;
 }
 
 void code_end_lane(host_call *call) {

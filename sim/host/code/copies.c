@@ -82,16 +82,6 @@ bool copies_join(code_copies *copies, copy_tenant *tenant, const void *group, ta
   return copy != NULL;
 }
 
-void copies_swap(const code_copies *copies, copy_tenant *tenant) {
-  code_copy *copy = tenant->copy;
-  if (copy->resident != tenant && copies->are_shared) {
-    if (copy->resident)
-      memcpy(copy->resident->saved, copy->data, copies->image->data_bytes);
-    memcpy(copy->data, tenant->saved, copies->image->data_bytes);
-  }
-  copy->resident = tenant;
-}
-
 void copies_enter(const code_copies *copies, copy_tenant *tenant) {
   pthread_mutex_lock(&tenant->copy->lock);
   copies_swap(copies, tenant);

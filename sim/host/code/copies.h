@@ -5,6 +5,7 @@
 #define TARO_HOST_CODE_COPIES_H
 
 #include <pthread.h>
+#include <string.h>
 
 #include "sim/dpi/code_image.h"
 #include "sim/dpi/runtime/abi.h"
@@ -61,7 +62,15 @@ bool copies_join(code_copies *copies, copy_tenant *tenant, const void *group, ta
 void copies_enter(const code_copies *copies, copy_tenant *tenant);
 
 /* Puts another tenant of the same copy in the place of one that has entered. */
-void copies_swap(const code_copies *copies, copy_tenant *tenant);
+static inline void copies_swap(const code_copies *copies, copy_tenant *tenant) {
+  code_copy *copy = tenant->copy;
+  if (copy->resident != tenant && copies->are_shared) {
+    if (copy->resident)
+      memcpy(copy->resident->saved, copy->data, copies->image->data_bytes);
+    memcpy(copy->data, tenant->saved, copies->image->data_bytes);
+  }
+  copy->resident = tenant;
+}
 
 /* For a tenant that has entered. */
 void copies_pause(copy_tenant *tenant);

@@ -1,6 +1,8 @@
 /* Makes the imports of many records in one visit to a copy of the library. Its lock, and the switch
  * to its stack and back, would take several times as long as a call of light code. So would a look
  * at each lane's transcript, which mostly lies in another core's cache. */
+#include <sys/param.h>
+
 #include "sim/host/code/library.h"
 
 typedef struct import_visit {
@@ -31,56 +33,88 @@ uint32_t *imports_room(const import_visit *v) {
   return v->run->call.reply + 1;
 }
 
-/* The rows of the lane's next record, if it is whole and can be taken here; else 0. */
-static inline uint32_t next_rows(const import_visit *v) {
-  const record_span *span = v->span;
-  uint32_t tag = span->next < span->end ? *span->next : RECORD_IDLE;
-  bool is_import = tag < RECORD_PROBES && v->host->base.sites[tag].never_waits;
-  uint32_t rows = is_import ? v->run->effect_rows[tag] : tag == RECORD_MARK ? v->run->mark_rows : 0;
-  return rows && rows <= span->end - span->next ? rows : 0;
+/* How the records of one effect are taken, in the copy that is visited. */
+typedef struct {
+  uint32_t tag;
+  uint32_t rows; /* UINT32_MAX if they cannot be taken here */
+  uint32_t reply_rows;
+  code_direct *direct; /* may be NULL */
+} import_way;
+
+static import_way find_way(const import_visit *v, const code_copy *copy, uint32_t tag) {
+  const code_site *site = tag < RECORD_PROBES ? &v->host->base.sites[tag] : NULL;
+  if (!site || !site->never_waits)
+    return (import_way){tag, .rows = tag == RECORD_MARK ? v->run->mark_rows : UINT32_MAX};
+  return (import_way){tag, v->run->effect_rows[tag], site->reply_rows,
+                      site->is_bare ? copy->entry->find_direct(site->call.function) : NULL};
 }
 
-/* Goes past lanes without records. Gives NULL unless the next has one to take here. */
-static inline instance *next_importer(import_visit *v) {
+/* Goes past lanes without records. Gives NULL unless the next has a whole one to take here. */
+static instance *next_importer(import_visit *v) {
   for (; v->span < v->end && v->span->next == v->span->end; v->span++)
     v->lane++;
-  return v->span < v->end && next_rows(v) ? v->run->importers[v->lane] : NULL;
+  instance *in = v->span < v->end ? v->run->importers[v->lane] : NULL;
+  return in && find_way(v, in->tenant.copy, *v->span->next).rows <= v->span->end - v->span->next ? in : NULL;
 }
 
-static inline void make_import(import_visit *v, const uint32_t *record) {
+static inline void make_import(import_visit *v, const import_way *way, const uint32_t *limbs) {
   import_run *run = v->run;
-  v->effect = *record;
-  uint32_t rows = v->host->base.sites[v->effect].reply_rows;
-  code_call call = code_call_at(&v->host->base, v->effect, record + 1);
-  run->counts[v->effect]++;
-  v->copy->entry->call(&call);
-  if (!rows || (v->is_interrupted && !transcript_goes_on(run->call.transcript)))
+  const uint32_t *reply = run->call.reply;
+  run->counts[v->effect = way->tag]++;
+  if (way->direct) {
+    way->direct(limbs, imports_room(v));
+  } else {
+    code_call call = code_call_at(&v->host->base, way->tag, limbs);
+    v->copy->entry->call(&call);
+  }
+  if (!way->reply_rows || (v->is_interrupted && !transcript_goes_on(run->call.transcript)))
     return;
-  run->replies[v->lane] = REPLY_DONE;
-  for (uint32_t row = 1; row < rows; row++)
-    run->replies[row * run->stride + v->lane] = run->call.reply[row];
-  run->reply_rows = rows > run->reply_rows ? rows : run->reply_rows;
+  uint32_t *to = run->replies + v->lane;
+  size_t stride = run->stride;
+  *to = REPLY_DONE;
+  for (uint32_t row = 1; row < way->reply_rows; row++)
+    to[row * stride] = reply[row];
+  run->reply_rows = MAX(run->reply_rows, way->reply_rows);
 }
 
-static inline void fetch_ahead(const import_visit *v) {
-  enum { LANES = 8, LINES = 4 };
-  if (v->end - v->span > LANES && v->span[LANES].next)
-    for (size_t line = 0; line < LINES; line++)
-      __builtin_prefetch((char *)v->run->importers[v->lane + LANES] + 64 * line, 1);
+/* `way` is that of the latest import, and mostly of the next. Returns whether it has taken all. */
+static inline bool take_span(import_visit *v, record_span *span, import_way *way) {
+  size_t mark_rows = v->run->mark_rows;
+  for (const uint32_t *record = span->next, *end = span->end; record < end;) {
+    bool is_mark = *record == RECORD_MARK;
+    if (!is_mark && *record != way->tag)
+      *way = find_way(v, v->copy, *record);
+    const uint32_t *limbs = record + 1;
+    size_t rows = is_mark ? mark_rows : way->rows;
+    if (rows > (size_t)(end - record))
+      return false;
+    span->next = record += rows;
+    if (is_mark)
+      continue;
+    make_import(v, way, limbs);
+    if (v->is_interrupted)
+      return false;
+  }
+  return true;
 }
 
 /* An exit or a crash interrupts the visit, and leaves this at once. */
 static void take_lanes(void *argument) {
+  enum { AHEAD = 8, LINE_BYTES = 64, LINES = 4 };
   import_visit *v = argument;
-  for (instance *in; !v->is_interrupted && (in = next_importer(v)) && in->tenant.copy == v->copy;) {
-    fetch_ahead(v);
+  void *const *importer = v->run->importers + v->lane;
+  import_way way = find_way(v, v->copy, RECORD_MARK);
+  for (record_span *span = v->span, *end = v->end; span < end; v->span = ++span, v->lane++, importer++) {
+    if (span->next == span->end)
+      continue;
+    instance *in = *importer;
+    if (!in || in->tenant.copy != v->copy)
+      return;
+    for (size_t line = 0; end - span > AHEAD && span[AHEAD].next && line < LINES; line++)
+      __builtin_prefetch((char *)importer[AHEAD] + LINE_BYTES * line, 1);
     copies_swap(&v->host->copies, &in->tenant);
-    for (uint32_t rows; !v->is_interrupted && (rows = next_rows(v));) {
-      const uint32_t *record = v->span->next;
-      v->span->next += rows;
-      if (*record != RECORD_MARK)
-        make_import(v, record);
-    }
+    if (!take_span(v, span, &way))
+      return;
   }
 }
 
