@@ -11,23 +11,34 @@
 /* The bytes of a file, or of a vector in a record, from its highest. */
 typedef struct {
   const unsigned char *bytes;
-  unsigned long long pitch; /* of a vector's limbs; 0 for a file */
+  unsigned pitch; /* of a vector's limbs; 0 for a file */
   unsigned size, position, field;
   int has_ended;
+  int ahead[2]; /* the next two, or -1: a GPU takes long for each */
 } scan_source;
 
 SCAN_FUNCTION unsigned scan_byte(const scan_source *from, unsigned position) {
   unsigned below = from->size - 1 - position;
-  return from->bytes[from->pitch ? below / 4 * from->pitch + below % 4 : position];
+  return from->bytes[(unsigned long long)(below / 4) * from->pitch + (from->pitch ? below % 4 : position)];
+}
+
+SCAN_FUNCTION int scan_look(const scan_source *from, unsigned position) {
+  return position < from->size ? (int)scan_byte(from, position) : -1;
+}
+
+SCAN_FUNCTION void scan_start(scan_source *from) {
+  from->ahead[0] = scan_look(from, from->position);
+  from->ahead[1] = scan_look(from, from->position + 1);
 }
 
 SCAN_FUNCTION int scan_peek(scan_source *from) {
-  from->has_ended |= from->position >= from->size;
-  return from->position < from->size ? (int)scan_byte(from, from->position) : -1;
+  from->has_ended |= from->ahead[0] < 0;
+  return from->ahead[0];
 }
 
 SCAN_FUNCTION void scan_take(scan_source *from) {
-  from->position++;
+  from->ahead[0] = from->ahead[1];
+  from->ahead[1] = scan_look(from, ++from->position + 1);
 }
 
 SCAN_FUNCTION void scan_begin(scan_source *from) {

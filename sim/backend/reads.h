@@ -58,6 +58,7 @@ PAGE_FUNCTION int reads_call(reading_lane l, const read_site *site, unsigned at,
   const scan_target *targets = (const scan_target *)(site + 1);
   unsigned *records = l.window->records, *value = l.reply + l.step;
   *value = 0;
+  scan_start(&s->from);
   switch (site->kind) {
   case READ_CHARACTER:
     *value = (unsigned)scan_peek(&s->from);
@@ -85,13 +86,15 @@ PAGE_FUNCTION int reads_call(reading_lane l, const read_site *site, unsigned at,
 
 /* The bytes of a vector, from the first that is not zero. */
 PAGE_FUNCTION scan_source reads_text(reading_lane l, const read_site *site, unsigned at) {
+  enum { TOGETHER = 8 }; /* loads, once the loop is unrolled */
   unsigned limbs = (site->text_bytes + 3) / 4, size = 0;
-  for (unsigned i = 0; i < limbs; i++) {
-    unsigned limb = *reads_cell(l, l.window->records, at + i);
-    size = limb ? 4 * i + 1 + (limb > 0xff) + (limb > 0xffff) + (limb > 0xffffff) : size;
-  }
+  for (unsigned first = 0; first < limbs; first += TOGETHER)
+    for (unsigned i = first; i != first + TOGETHER; i++) {
+      unsigned limb = i < limbs ? *reads_cell(l, l.window->records, at + i) : 0;
+      size = limb ? 4 * i + 1 + (limb > 0xff) + (limb > 0xffff) + (limb > 0xffffff) : size;
+    }
   scan_source text = {(const unsigned char *)reads_cell(l, l.window->records, at),
-                      4ULL * l.window->lanes, size, 0, 0, 0};
+                      4 * l.window->lanes, size, 0, 0, 0, {0, 0}};
   return text;
 }
 
@@ -101,7 +104,7 @@ PAGE_FUNCTION scan_source reads_file(reading_lane l, unsigned cursor) {
       *reads_row(l, cursor + CURSOR_ADDRESS);
   unsigned position = *reads_row(l, cursor + CURSOR_POSITION);
   scan_source file = {(const unsigned char *)address, // NOLINT(performance-no-int-to-ptr)
-                      0, *reads_row(l, cursor + CURSOR_SIZE), position / 2, 0, (int)(position % 2)};
+                      0, *reads_row(l, cursor + CURSOR_SIZE), position / 2, 0, (int)(position % 2), {0, 0}};
   return file;
 }
 
@@ -112,15 +115,17 @@ PAGE_FUNCTION unsigned reads_serve(reading_lane l, unsigned read, unsigned recor
   const unsigned *sites = l.window->sites;
   unsigned *records = l.window->records;
   unsigned first = sites[*reads_cell(l, records, at)], descriptor = *reads_cell(l, records, at + 1);
+  unsigned cursor = descriptor % CURSOR_COUNT * CURSOR_ROWS;
+  int is_lent = (descriptor != 0) & (descriptor == *reads_row(l, cursor + CURSOR_DESCRIPTOR));
+  scanner s = {reads_file(l, cursor), l.reply, l.step, 0, SCAN_SOUND, {0, 0, 0}, 0};
   if (!first)
     return 0;
   const read_site *site = (const read_site *)(sites + first);
-  unsigned cursor = descriptor % CURSOR_COUNT * CURSOR_ROWS, rows = site->record_rows;
-  int is_text = site->kind == READ_TEXT;
-  scanner s = {is_text ? reads_text(l, site, at + 1) : reads_file(l, cursor),
-               l.reply, l.step, is_text, SCAN_SOUND, {0, 0, 0}, 0};
-  if ((!is_text && (!descriptor || descriptor != *reads_row(l, cursor + CURSOR_DESCRIPTOR))) ||
-      !reads_call(l, site, at + 1, &s))
+  unsigned rows = site->record_rows;
+  int is_text = s.skips_zeros = site->kind == READ_TEXT;
+  if (is_text)
+    s.from = reads_text(l, site, at + 1);
+  if (!(is_text || is_lent) || !reads_call(l, site, at + 1, &s))
     return 0;
   if (!is_text)
     *reads_row(l, cursor + CURSOR_POSITION) = 2 * s.from.position + (unsigned)s.from.has_ended;

@@ -50,11 +50,16 @@ SCAN_FUNCTION void scan_put(const scanner *s, unsigned bit, unsigned limb) {
 SCAN_FUNCTION void scan_store_text(scanner *s) {
   unsigned count = scan_count(&s->from), is_string = s->target.kind == 's';
   for (unsigned bit = 0; bit < s->target.width; bit += 32) {
-    unsigned limb = 0;
-    for (unsigned at = 0; count && at < 32 && bit + at < s->target.width;) {
-      unsigned character = scan_taken(&s->from, --count);
-      limb |= character << at;
-      at += character || !is_string ? 8 : 0;
+    unsigned limb = 0, characters[4];
+    for (unsigned at = 0; count && at < 32;) {
+      for (unsigned i = 0; i < 4; i++) /* a GPU waits for these together */
+        characters[i] = i < count ? scan_taken(&s->from, count - 1 - i) : 0;
+      for (unsigned i = 0; i < 4; i++) {
+        unsigned fits = count && at < 32;
+        limb |= fits ? characters[i] << at : 0;
+        at += fits && (characters[i] || !is_string) ? 8 : 0;
+        count -= fits;
+      }
     }
     scan_put(s, bit, limb);
   }
@@ -110,14 +115,14 @@ SCAN_FUNCTION void scan_accept(scanner *s) {
 }
 
 SCAN_FUNCTION int scan_is_unknown(int c) {
-  return (c | ' ') == 'x' || (c | ' ') == 'z' || c == '?';
+  return ((c | ' ') == 'x') | ((c | ' ') == 'z') | (c == '?');
 }
 
 /* An x, a z or a ? counts as 0, except in base 10. Anything else that is no digit gives 16. */
 SCAN_FUNCTION unsigned scan_digit(int c, unsigned base) {
   unsigned figure = (unsigned)c - '0', letter = (unsigned)(c | ' ') - 'a';
   unsigned value = figure < 10 ? figure : letter < 6 ? letter + 10 : 16;
-  return value < base ? value : base != 10 && scan_is_unknown(c) ? 0 : 16;
+  return value < base ? value : (base != 10) & scan_is_unknown(c) ? 0 : 16;
 }
 
 SCAN_FUNCTION void scan_store_decimal(scanner *s, int is_negative) {
