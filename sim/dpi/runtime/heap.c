@@ -79,7 +79,7 @@ static bool note_mapping(mapping **list, char *start, size_t bytes) {
 }
 
 static bool is_in_heap(const void *block) {
-  const mapping *m = own && block ? own->extents : NULL;
+  const mapping *m = own ? own->extents : NULL;
   while (m && ((const char *)block <= m->start || (const char *)block >= m->end))
     m = m->next;
   return m;
@@ -217,8 +217,10 @@ void *wrap_calloc(size_t count, size_t size) {
 }
 
 void *wrap_realloc(void *pointer, size_t size) {
+  if (!pointer)
+    return wrap_malloc(size);
   if (!is_in_heap(pointer))
-    return pointer ? REAL(realloc)(pointer, size) : wrap_malloc(size);
+    return REAL(realloc)(pointer, size);
   const char *block = find_block(pointer);
   size_t before = (size_t)(block + size_of(block) - (char *)pointer);
   if (size <= before)
