@@ -41,6 +41,7 @@ typedef struct {
   uint64_t lanes;
   unsigned workers;
   window_client clients; /* what any of them needs */
+  uint64_t code_lanes;   /* the most that can have C code of their own at once */
 } shaper;
 
 /* What the pilot measured. */
@@ -68,9 +69,10 @@ static shaper begin(lane_run *run, shape_request request) {
               run->target->on_device,
               run->source->count,
               taro_scheduler_workers(run->scheduler),
-              .clients.most_lanes = UINT64_MAX};
+              .code_lanes = UINT64_MAX};
   if (procedures_run_for_each_lane(run->prepared))
-    s.clients.most_lanes = run->prepared->server->most_lanes ?: UINT64_MAX;
+    s.code_lanes = run->prepared->server->most_lanes ?: UINT64_MAX;
+  s.clients.most_lanes = s.code_lanes;
   array_each (client, run->clients) {
     s.clients.needs_abreast |= (*client)->needs_abreast;
     s.clients.is_reactive |= (*client)->is_reactive;
@@ -126,6 +128,7 @@ static void split_lanes(shaper *s, uint64_t together, uint64_t most) {
   uint64_t count = divide_up(lanes, most * together) * together;
   uint64_t size = s->request.batch ?: divide_up(divide_up(lanes, count), tile) * tile;
   s->shape->lanes = (uint32_t)MIN(size, lanes);
+  together = MIN(together, s->code_lanes / s->shape->lanes ?: 1);
   s->shape->batches = (uint32_t)MIN(together, divide_up(lanes, s->shape->lanes));
 }
 
@@ -306,6 +309,9 @@ static const char *memory_owner(const shaper *s) {
 /* Linux would grant the memory, and end the process once it is used. */
 static bool check_request_fits(const shaper *s, taro_error *error) {
   const run_shape *shape = s->shape;
+  if (s->request.batch && shape->lanes > s->code_lanes)
+    return error_set(error, TARO_BAD_INPUT,
+                     "--batch: only %" PRIu64 " lanes can run this C code at once", s->code_lanes);
   double frames = (double)cycle_bytes(s) * shape->window * (s->on_device ? 1 : shape->ring);
   double bytes = ((double)s->back_end->lane_bytes + frames) * shape->lanes * shape->batches;
   if (bytes <= (double)s->back_end->free_bytes ||

@@ -262,6 +262,7 @@ class SharedProcess(EitherWay, Calling):
     def test_large_globals(self):
         words = design(*LARGE)
         self.check_backends(words, logs(70), ["--batch=33"], ["--window=2", "--threads=2"])
+        self.refused([*words, "--lanes=5000", "--batch=5000"], "--batch", "can run this C code")
 
     def test_memory_does_not_grow_with_code_that_never_frees(self):
         words = [*self.words, "+mode=leak", "--backend=cpu", "--threads=2", "--batch=256"]
