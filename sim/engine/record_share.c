@@ -78,7 +78,7 @@ static bool pass_text(frame *f, uint32_t lane) {
   return ok;
 }
 
-/* Returns how many of the lanes, from the first, the server has left nothing of. */
+/* Returns how many of the lanes, from the first, the server has left no whole record of. */
 static uint32_t take_imports(frame *f, uint32_t lane, record_span *spans, uint32_t count) {
   import_run *run = &f->desk.imports;
   return run->counts ? run->call.prepared->server->take_imports(run, lane, spans, count) : 0;
@@ -201,8 +201,9 @@ static bool take_stretch(frame *f, stretch *s) {
       continue;
     if (!take_rows(f, s->lane + i, &spans[i]))
       return false;
-    s->taken[i] -= (uint32_t)(spans[i].end - spans[i].next);
   }
+  for (uint32_t i = 0; !r->holds && i < s->lanes; i++)
+    s->taken[i] -= (uint32_t)(spans[i].end - spans[i].next);
   return true;
 }
 

@@ -64,7 +64,7 @@ static code_copy *load(code_copies *copies, taro_error *error) {
   return copy;
 }
 
-bool copies_join(code_copies *copies, copy_tenant *tenant, const void *group, taro_error *error) {
+copy_tenant *copies_join(code_copies *copies, size_t bytes, const void *group, taro_error *error) {
   group = copies->are_shared ? group : NULL;
   pthread_mutex_lock(&copies->lock);
   code_copy *copy = group ? hmget(copies->by_group, group) : NULL;
@@ -73,13 +73,19 @@ bool copies_join(code_copies *copies, copy_tenant *tenant, const void *group, ta
     if (group)
       hmput(copies->by_group, group, copy);
   }
-  if (copy)
+  size_t saved = copies->are_shared ? copies->image->data_bytes : 0;
+  copy_tenant *tenant = NULL;
+  if (copy) {
     copy->tenants++;
+    tenant = arrlenu(copy->vacant) ? arrpop(copy->vacant) : arena_alloc(&copy->arena, bytes + saved);
+  }
   pthread_mutex_unlock(&copies->lock);
-  tenant->copy = copy;
-  if (copy && copies->are_shared)
-    memcpy(tenant->saved, copy->pristine, file_bytes(copies->image));
-  return copy != NULL;
+  if (!tenant)
+    return NULL;
+  memset(tenant, 0, bytes + saved);
+  *tenant = (copy_tenant){copy, (char *)tenant + bytes};
+  memcpy(tenant->saved, copy->pristine, MIN(saved, file_bytes(copies->image)));
+  return tenant;
 }
 
 void copies_enter(const code_copies *copies, copy_tenant *tenant) {
@@ -107,6 +113,7 @@ void copies_leave(code_copies *copies, copy_tenant *tenant) {
   copy->resident = NULL;
   copies_pause(tenant);
   pthread_mutex_lock(&copies->lock);
+  arrput(copy->vacant, tenant);
   if (--copy->tenants == 0) {
     (void)hmdel(copies->by_group, copy->group);
     arrput(copies->idle, copy);
@@ -123,6 +130,8 @@ void copies_end(code_copies *copies) {
     stack_destroy(copy->spare);
     dlclose(copy->handle);
     free(copy->pristine);
+    arena_free(&copy->arena);
+    arrfree(copy->vacant);
     free(copy);
   }
   arrfree(copies->all);

@@ -23,8 +23,11 @@ typedef struct {
   const code_entry *entry;
   void *handle;
   char *pristine;    /* from malloc: the variables as they were loaded, up to the zeroed ones */
-  const void *group; /* these two are under code_copies.lock */
+  const void *group; /* the rest is under code_copies.lock */
   uint32_t tenants;
+  /* Its tenants lie together, since one worker serves them in turn, whenever they started. */
+  arena arena;
+  copy_tenant **vacant; /* stb_ds */
 } code_copy;
 
 struct copy_tenant {
@@ -49,14 +52,9 @@ void copies_end(code_copies *copies);
 /* How many lanes can have one at once; 0 for any number. */
 uint64_t copies_most_lanes(const code_copies *copies);
 
-/* The room that a tenant needs for `saved`. */
-static inline size_t copies_saved_bytes(const code_copies *copies) {
-  return copies->are_shared ? copies->image->data_bytes : 0;
-}
-
-/* Gives the tenant, whose `saved` is zeroed, fresh variables in the copy of its group. With a NULL
- * group it shares none. */
-bool copies_join(code_copies *copies, copy_tenant *tenant, const void *group, taro_error *error);
+/* Gives a tenant with fresh variables, in the copy of its group; with a NULL group it shares none. It
+ * starts a zeroed structure of so many bytes, which are always the same. */
+copy_tenant *copies_join(code_copies *copies, size_t bytes, const void *group, taro_error *error);
 
 /* Takes the copy's lock, and puts the tenant's variables in place. */
 void copies_enter(const code_copies *copies, copy_tenant *tenant);
@@ -74,6 +72,6 @@ static inline void copies_swap(const code_copies *copies, copy_tenant *tenant) {
 
 /* For a tenant that has entered. */
 void copies_pause(copy_tenant *tenant);
-void copies_leave(code_copies *copies, copy_tenant *tenant);
+void copies_leave(code_copies *copies, copy_tenant *tenant); /* frees it */
 
 #endif

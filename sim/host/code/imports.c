@@ -77,7 +77,7 @@ static inline void make_import(import_visit *v, const import_way *way, const uin
   run->reply_rows = MAX(run->reply_rows, way->reply_rows);
 }
 
-/* `way` is that of the latest import, and mostly of the next. Returns whether it has taken all. */
+/* `way` is that of the latest import, and mostly of the next. Returns whether it has taken all that are whole. */
 static inline bool take_span(import_visit *v, record_span *span, import_way *way) {
   size_t mark_rows = v->run->mark_rows;
   for (const uint32_t *record = span->next, *end = span->end; record < end;) {
@@ -87,7 +87,7 @@ static inline bool take_span(import_visit *v, record_span *span, import_way *way
     const uint32_t *limbs = record + 1;
     size_t rows = is_mark ? mark_rows : way->rows;
     if (rows > (size_t)(end - record))
-      return false;
+      return rows != UINT32_MAX;
     span->next = record += rows;
     if (is_mark)
       continue;

@@ -115,15 +115,13 @@ static void do_start(void *argument) {
 }
 
 static void start(code_lane *lane) {
-  instance *in = memory_checked(calloc(1, sizeof *in + copies_saved_bytes(library_copies(lane))));
-  in->tenant.saved = in->saved;
-  in->lane = lane;
-  lane->call->has_error =
-      !copies_join(library_copies(lane), &in->tenant, lane->call->lane->group, lane->call->error);
-  if (lane->call->has_error) {
-    free(in);
+  host_call *call = lane->call;
+  instance *in =
+      (instance *)copies_join(library_copies(lane), sizeof *in, call->lane->group, call->error);
+  call->has_error = !in;
+  if (!in)
     return;
-  }
+  in->lane = lane;
   lane->instance = in;
   visit(lane, do_start);
 }
@@ -168,12 +166,11 @@ static void release(code_lane *lane) {
   lane->call = NULL;
   copies_enter(library_copies(lane), &in->tenant);
   run(in, do_release);
-  copies_leave(library_copies(lane), &in->tenant);
   for (code_stack *outer; in->stack; in->stack = outer) {
     outer = in->stack->outer;
     stack_destroy(in->stack);
   }
-  free(in);
+  copies_leave(library_copies(lane), &in->tenant);
 }
 
 static void close_host(code_host *host) {

@@ -17,7 +17,6 @@ typedef struct {
   code_stack *stack; /* the innermost that is in use, or NULL */
   const code_call *call;
   const uint32_t *answer;
-  char saved[]; /* the tenant's */
 } instance;
 
 static inline instance *library_resident(const code_copy *copy) {
