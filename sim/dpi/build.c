@@ -52,6 +52,7 @@ static bool describe(lookup *l, taro_error *error) {
     return false;
   build_id_add(&l->key);
   digest_add(&l->key, code_image_note(a, wanted));
+  digest_add(&l->key, glue_header(a, d));
   l->list = arena_printf(a, "%s/%s.inputs", l->folder, digest_text(a, &l->key));
   return true;
 }

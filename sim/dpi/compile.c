@@ -166,6 +166,27 @@ static const dpi_function *find_named_import(const compiler *c) {
   return NULL;
 }
 
+/* Names the feature, if the compiler's or linker's line misses something that only Verilator has.
+ */
+static const char *name_unsupported(const compiler *c, const char *line) {
+  static const char *const lacks[] = {"No such file", "not found",   "declared",
+                                      "a member of",  "name a type", "undefined reference"};
+  const char *message = strstr(line, "error: ") ?: strstr(line, "undefined reference");
+  bool is_missing = false;
+  for (size_t i = 0; message && i < sizeof lacks / sizeof *lacks; i++)
+    is_missing |= strstr(message, lacks[i]) != NULL;
+  if (!is_missing)
+    return NULL;
+  message = arena_copy(c->arena, message, strcspn(message, ";")); /* without "did you mean" */
+  int prefix = (int)(strlen(c->wanted.header) - strlen("__Dpi.h"));
+  if (strstr(message, arena_printf(c->arena, "%.*s.h", prefix, c->wanted.header)) ||
+      strstr(message, "___024root.h") || strstr(message, "__Syms.h"))
+    return "C++ that uses Verilator's model of the design, as a main() does";
+  return strcasestr(message, "verilated") ? "this part of Verilator's C++ library"
+         : strstr(message, "vpi")         ? "this part of VPI"
+                                          : NULL;
+}
+
 static bool explain(compiler *c) {
   array_each (f, c->design->dpi_functions)
     if (f->is_called &&
@@ -174,6 +195,11 @@ static bool explain(compiler *c) {
                        f->at.file ?: "design", f->at.line, f->name,
                        *c->wanted.files ? "in C++ it must be extern \"C\""
                                         : "name its .c or .cpp file with the sources");
+  for (char *rest = arena_strdup(c->arena, c->fault); rest;) {
+    const char *line = strsep(&rest, "\n"), *what = name_unsupported(c, line);
+    if (what)
+      return error_set(c->error, TARO_BAD_INPUT, "not supported: %s:\n%s", what, line);
+  }
   const dpi_function *f = find_named_import(c) ?: design_first_import(c->design);
   return f ? error_set(c->error, TARO_BAD_INPUT,
                        "%s:%u: the C code cannot be built, and the import %s needs it:\n%s",

@@ -91,7 +91,10 @@ const char *glue_header(arena *a, const design *d) {
     dpi_signature s = signature_of(&w, f);
     if (f->scope != NO_INDEX && s.result.type == DPI_TASK)
       s.result.type = DPI_VOID; /* as Verilator declares it */
-    put_prototype(&w, &s, f->name);
+    if (f->prototype)
+      say(&w, "%s", f->prototype);
+    else
+      put_prototype(&w, &s, f->name);
     say(&w, ";\n");
   }
   say(&w, "#ifdef __cplusplus\n}\n#endif\n");

@@ -178,6 +178,8 @@ static bool read_option(expansion *e, const char *word, const char *value) {
             "expressions or FSMs. A run counts them if it is given --coverage=FILE");
   } else if (flag_is(word, "-CFLAGS")) {
     arrput(e->out->code.compiler_flags, value);
+  } else if (flag_is(word, "-compiler-include")) {
+    arrput(e->out->code.compiler_flags, arena_printf(e->arena, "-include \"%s\"", value));
   } else if (flag_is(word, "-LDFLAGS")) {
     arrput(e->out->code.linker_flags, value);
   } else if (flag_is(word, "-prefix")) {

@@ -103,7 +103,7 @@ bool elaborate_sources(arena *a, const frontend_request *request, const char **w
     t->top = copy.top;
     t->is_marked = true;
     t->endings = copy.endings;
-    t->dpi_tasks = copy.dpi_tasks;
+    t->dpi_headings = copy.dpi_headings;
     t->specify_delay = copy.specify_delay;
   }
   arrfree(copy.words);

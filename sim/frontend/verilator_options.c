@@ -8,7 +8,7 @@
 static const flag_rule rules[] = {
     {FLAG_READ, 2,
      .names = "-f -F -y -v -top -top-module -Mdir -x-assign -x-initial -main-top-name -future0 "
-              "-future1 -CFLAGS -LDFLAGS -prefix"},
+              "-future1 -CFLAGS -LDFLAGS -prefix -compiler-include"},
     {FLAG_READ, 1, .names = "-I* +incdir+* -j -coverage"},
 
     {FLAG_PASSED, 2,
@@ -45,7 +45,7 @@ static const flag_rule rules[] = {
 
     {FLAG_BUILD, 2,
      .names = "-MAKEFLAGS -FI -o -make -mod-prefix -compiler "
-              "-compiler-include -build-dep-bin -build-jobs -verilate-jobs -lib-create "
+              "-build-dep-bin -build-jobs -verilate-jobs -lib-create "
               "-protect-lib -protect-key -threads -threads-dpi -threads-max-mtasks "
               "-hierarchical-threads -output-groups -output-split -output-split-cfuncs "
               "-output-split-ctrace -pins-bv -public-depth -trace-depth -trace-max-array "
@@ -129,5 +129,5 @@ bool frontend_option_can_run(const char *word) {
   const flag_rule *rule = flag_find(word);
   return (rule && rule->use == FLAG_BUILD) ||
          flag_is(word, "-f -F -Mdir -CFLAGS -LDFLAGS -prefix -pipe-filter -main-top-name -l2-name "
-                       "-hierarchical-*");
+                       "-hierarchical-* -compiler-include");
 }

@@ -1,6 +1,7 @@
 """DPI: calls, types, exports, scopes, and what is refused before the run."""
 
 import functools
+import re
 import subprocess
 import tempfile
 from pathlib import Path
@@ -557,6 +558,35 @@ class Building(Case):
     def test_plain_c(self):
         self.write("model.c", "int answer(int new) { return new + 40; }")
         self.assertEqual(self.taro(*self.words, "model.c").stdout, "42\n")
+
+    def test_a_header_for_every_file(self):
+        self.write("my headers/first.h", 'extern "C" int answer(int);\n')
+        self.write("model.cpp", "int answer(int x) { return x + 40; }")
+        words = [*self.words, "model.cpp", "--compiler-include", "my headers/first.h"]
+        self.assertEqual(self.taro(*words).stdout, "42\n")
+
+    def test_the_sources_give_a_prototype_for_the_header(self):
+        given = 'x) /*verilator dpi_c_decl "unsigned answer(unsigned) noexcept"*/;'
+        self.write("tb.sv", ANSWER.replace("x);", given))
+        code = '#include "Vtb__Dpi.h"\nunsigned answer(unsigned x) noexcept { return x + 40; }'
+        self.assertEqual(self.taro(*self.words, self.write("model.cpp", code)).stdout, "42\n")
+
+    def test_code_lists_the_scopes(self):
+        self.write("tb.sv", ANSWER.replace("function", "context function"))
+        code = """#include "verilated.h"
+            extern "C" int answer(int x) { Verilated::scopesDump(); return x; }"""
+        done = self.taro(*self.words, self.write("model.cpp", code))
+        self.assertEqual(done.stdout, "scope tb\n2\n")
+
+    def test_what_only_verilator_has_is_refused_at_its_line(self):
+        for line, phrase in [
+            ('#include "Vtb.h"', "Verilator's model"),
+            ('#include "verilated_vcd_c.h"', "Verilator's C++ library"),
+            ("void *top = vpi_handle_by_name(0, 0);", "VPI"),
+        ]:
+            self.write("model.cpp", f'#include "vpi_user.h"\n{line}\n')
+            message = self.taro(*self.words, "model.cpp", status=2).stderr
+            self.assertRegex(message, f"not supported: .*{re.escape(phrase)}.*\n.*model.cpp:2:")
 
     def test_a_missing_symbol(self):
         self.refused(self.words, "tb.sv:2", "answer", ".cpp file")

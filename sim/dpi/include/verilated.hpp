@@ -43,7 +43,19 @@ extern "C" [[noreturn]] void runtime_fail(const char *format, ...);
   runtime_fail("%%Error: %s:%d: %s", file, line, message);
 }
 
+/* The design's scopes in turn, from 0, and then null. */
+extern "C" svScope taro_scope_at(unsigned index);
+
 struct Verilated {
+  /* Both list the names that svGetScopeFromName knows. */
+  static void internalsDump() {
+    scopesDump();
+  }
+  static void scopesDump() {
+    for (unsigned i = 0; taro_scope_at(i); i++)
+      printf("scope %s\n", svGetNameFromScope(taro_scope_at(i)));
+  }
+
   /* The first plusarg that starts so, with its plus sign; else "". */
   static const char *commandArgsPlusMatch(const char *start) {
     s_vpi_vlog_info info;

@@ -33,6 +33,11 @@ const char *svGetNameFromScope(svScope scope) {
   return scope ? *(const char *const *)scope : NULL;
 }
 
+/* For verilated.h. */
+PUBLIC svScope taro_scope_at(unsigned index) {
+  return index < runtime_design.scope_count ? (svScope)&runtime_design.scopes[index] : NULL;
+}
+
 static svScope find_scope(const char *name) {
   for (uint32_t i = 0; i < runtime_design.scope_count; i++)
     if (strcmp(runtime_design.scopes[i], name) == 0)

@@ -54,6 +54,8 @@ static uint32_t find_or_add(lowering *l, dpi_function function) {
       return (uint32_t)(known - d->dpi_functions);
   function.name = arena_strdup(&l->result->arena, function.name);
   function.signature = arena_strdup(&l->result->arena, function.signature);
+  if (function.prototype)
+    function.prototype = arena_strdup(&l->result->arena, function.prototype);
   arrput(d->dpi_functions, function);
   return array_count(d->dpi_functions) - 1;
 }
@@ -66,12 +68,19 @@ static const char *name_in_c(arena *a, const char *spelled) {
   return name;
 }
 
+static dpi_heading find_heading(const lowering *l, const char *spelled) {
+  const dpi_heading *h = l->tree->dpi_headings;
+  while (h && strcmp(h->name, spelled) != 0)
+    h = h->next;
+  return h ? *h : (dpi_heading){0};
+}
+
 uint32_t dpi_declare(lowering *l, const ast *function, uint32_t instance, const ast *at) {
   arena scratch = {0};
   const char *spelled = ast_text(function, FIELD_cname), *fault = NULL;
   const char *name = name_in_c(&scratch, spelled);
-  bool is_task = strstr(l->tree->dpi_tasks ?: "", arena_printf(&scratch, " %s ", spelled));
-  dpi_signature signature = {{.type = is_task ? DPI_TASK : DPI_VOID},
+  dpi_heading heading = find_heading(l, spelled);
+  dpi_signature signature = {{.type = heading.is_task ? DPI_TASK : DPI_VOID},
                              arena_new(&scratch, dpi_argument, ast_count(function, LIST_argsp) + 1),
                              0};
   for (const ast *formal = dpi_first_argument(function, function); formal && !fault;
@@ -81,7 +90,7 @@ uint32_t dpi_declare(lowering *l, const ast *function, uint32_t instance, const 
                      is_result ? &signature.result : &signature.arguments[signature.count++]);
   }
   dpi_function declared = {name, fault ? "" : dpi_print(&scratch, &signature), instance,
-                           .at = lowering_locate(l, function)};
+                           .at = lowering_locate(l, function), .prototype = heading.prototype};
   if (!fault && !dpi_parse(&scratch, &declared, &signature))
     fault = "this name or result";
   if (fault && at)

@@ -5,6 +5,7 @@
 
 #include "sim/base/embed.h"
 #include "sim/base/file.h"
+#include "sim/base/text.h"
 #include "sim/frontend/rewrite/rules.h"
 #include "sim/frontend/verilator.h"
 
@@ -93,15 +94,32 @@ static const char *close_control_files(arena *a, const char *text) {
   return text;
 }
 
+/* The preprocessor moves the argument of some `verilator` comments out of them, and puts an empty
+ * comment after it. Reading that again would shift the rest of the line, or be an error, so the
+ * argument moves back in: the two comments become one, of the same length. */
+static void rejoin_comments(char *text) {
+  for (char *at = text; (at = strstr(at, "/*verilator ")); at++) {
+    const char *word = at + strlen("/*verilator ");
+    if (!starts_with(word, "public_flat_rw") && !starts_with(word, "dpi_c_decl"))
+      continue;
+    char *close = strstr(word, "*/"), *empty = close ? strstr(close, "/*") : NULL;
+    if (empty && starts_with(empty, "/**/") && empty < strchrnul(at, '\n')) {
+      memset(close, ' ', 2);
+      memset(empty, ' ', 2);
+    }
+  }
+}
+
 static bool preprocess(workspace *w, rewritten_sources *result) {
   verilator_output output;
   if (!run_verilator(w, STAGE_PREPROCESSED, w->request->words, &output))
     return false;
   size_t size = 0;
-  const char *text = file_read(w->arena, output.tree, &size, w->error);
+  char *text = file_read(w->arena, output.tree, &size, w->error);
   if (!text || size > UINT32_MAX / 2)
     return text && error_set(w->error, TARO_BAD_INPUT, "the sources are larger than 2 GiB");
   result->warnings = output.warnings;
+  rejoin_comments(text);
   w->text = listing_read(w->arena, close_control_files(w->arena, text));
   const char *mended = strstr(text, "$fopen") ? rewrite_old_fopens(&w->text) : NULL;
   if (mended) {
@@ -199,7 +217,7 @@ static bool apply_rules(workspace *w, const tree *t, const char *warnings,
   const ast *top = ast_child(t->root, LIST_modulesp);
   result->top = top ? arena_strdup(w->arena, top->name) : "top";
   result->endings = find_endings(&r);
-  result->dpi_tasks = find_dpi_tasks(&r);
+  result->dpi_headings = find_dpi_headings(&r);
   result->specify_delay = find_specify_delay(&r);
   bool ok = !r.refusals || error_set(w->error, TARO_BAD_INPUT, "not supported:%.*s",
                                      (int)arrlen(r.refusals), r.refusals);

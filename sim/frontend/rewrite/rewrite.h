@@ -28,7 +28,7 @@ typedef struct {
   const char *warnings;   /* of the preprocessor and the parser */
   location specify_delay; /* the first in a module of the design; its file is NULL if none */
   design_endings endings;
-  const char *dpi_tasks; /* see `tree` */
+  const struct dpi_heading *dpi_headings; /* see `tree` */
 } rewritten_sources;
 
 /* Whether the word turns warnings on, or makes them errors. The copy is not given such words. */

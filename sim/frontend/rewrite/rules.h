@@ -87,6 +87,6 @@ location find_specify_delay(const rewriter *r);
 design_endings find_endings(rewriter *r);
 
 /* In Verilator's trees a void function is a task, but in C only a task has a result. */
-const char *find_dpi_tasks(rewriter *r);
+const dpi_heading *find_dpi_headings(rewriter *r);
 
 #endif

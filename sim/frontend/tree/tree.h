@@ -79,6 +79,14 @@ typedef struct {
   bool finishes, stops;
 } design_endings;
 
+/* Of a DPI function. Only tasks and those with a prototype have one. */
+typedef struct dpi_heading {
+  const struct dpi_heading *next;
+  const char *name;      /* in C, as Verilator spells it */
+  const char *prototype; /* that the sources give for the generated header, or NULL */
+  bool is_task;
+} dpi_heading;
+
 typedef struct {
   arena arena;
   ast *root;
@@ -92,7 +100,7 @@ typedef struct {
   const char *top;         /* the top module's name, if it is marked */
   location specify_delay;  /* the first, if its file is not NULL */
   design_endings endings;
-  const char *dpi_tasks; /* the C names of those that are not functions, each between spaces */
+  const dpi_heading *dpi_headings;
 } tree;
 
 /* `meta_path` names the files. If it is NULL, places have none. Call tree_free either way. */

@@ -160,9 +160,13 @@ static const field wait_fields[] = {
 };
 
 static const field function_fields[] = {
-    NEEDS(dpi_function, name, TEXT),      NEEDS(dpi_function, signature, TEXT),
-    MAY_HAVE(dpi_function, scope, INDEX), MAY_HAVE_AS("called", dpi_function, is_called, BOOL),
-    MAY_HAVE(dpi_function, at, LOCATION), {0},
+    NEEDS(dpi_function, name, TEXT),
+    NEEDS(dpi_function, signature, TEXT),
+    MAY_HAVE(dpi_function, scope, INDEX),
+    MAY_HAVE_AS("called", dpi_function, is_called, BOOL),
+    MAY_HAVE(dpi_function, at, LOCATION),
+    MAY_HAVE(dpi_function, prototype, TEXT),
+    {0},
 };
 
 #define OF_DESIGN(name, hashed, fields)                                                            \

@@ -62,6 +62,7 @@ typedef struct {
   uint32_t scope; /* of an export's instance, in design.dpi_scopes; NO_INDEX for an import */
   bool is_called; /* an import that the design calls */
   location at;
+  const char *prototype; /* in C, if the sources give one for the generated header; else NULL */
 } dpi_function;
 
 /* False if the name or the signature is malformed. */
