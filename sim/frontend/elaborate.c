@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "sim/base/text.h"
+#include "sim/frontend/builtin/container_output.h"
 #include "sim/frontend/rewrite/rewrite.h"
 #include "sim/frontend/tree/dump.h"
 #include "sim/frontend/tree/source.h"
@@ -14,7 +15,8 @@ static bool needs_dumps(const tree *t, const char **words) {
   source_facts facts = source_scan_all(t);
   array_each (word, words)
     facts.has_other_unit |= facts.has_time_unit && strstr(*word, "-timescale");
-  return facts.altered_file || facts.has_other_unit || ast_contains(t->root, AST_CONSTDTYPE);
+  return facts.altered_file || facts.has_other_unit || ast_contains(t->root, AST_CONSTDTYPE) ||
+         container_output_needs_types(t);
 }
 
 /* See taro$written in rewrite/marks.sv. For a vector, Verilator gives an internal error. */

@@ -59,6 +59,53 @@ class Ranges(Design):
         self.assertRegex(self.run_body(body, status=1).stderr, "tb.sv:2: .*wider than")
 
 
+class Associative(Design):
+    def test_keys_are_written_in_order_with_an_address_at_each_gap(self):
+        for key, far in [("int", 0xFFFF_FFFF), ("bit [47:0]", 1 << 40)]:
+            body = f"""bit [11:0] m[{key}], back[{key}];
+                initial begin
+                  m['h{far:x}] = 9; m[6] = 3; m[0] = 1; m[7] = 4; m[5] = 2; m[9] = 5; m.delete(9);
+                  $writememh("early.hex", m);
+                  #1 $writememb("part.bin", m, 6, 100);
+                  $writememh("late.hex", m);
+                  $readmemh("late.hex", back);
+                  $display("%0d %0d", back.num(), back[7]);
+                  $finish;
+                end"""
+            whole = ["001", "@5", "002", "003", "004", f"@{far:x}", "009"]
+            for backend in backends():
+                self.assertEqual(self.run_body(body, backend=backend).stdout, "5 4\n")
+                self.assertEqual(self.text("early.hex").split(), whole)
+                self.assertEqual(self.text("late.hex").split(), whole)
+                self.assertEqual(self.text("part.bin").split(), ["@6", f"{3:012b}", f"{4:012b}"])
+
+    def test_an_array_that_is_never_indexed_keeps_its_width(self):
+        self.write("in.hex", "@2 123456789abcdef012\n")
+        body = 'bit [71:0] m[int]; initial begin $readmemh("in.hex", m); $writememh("o", m); end'
+        self.run_body(body)
+        self.assertEqual(self.text("o"), self.text("in.hex").replace(" ", "\n"))
+
+    def test_a_run_of_keys_takes_a_delta_cycle_for_each(self):
+        body = """int m[int];
+            initial begin for (int i = 0; i < 5000; i++) m[i] = i; #1 $writememh("o", m); end"""
+        self.run_body(body, backend="auto")
+        self.assertEqual(self.text("o").split(), [f"{i:08x}" for i in range(5000)])
+
+    def test_a_falling_range_fails(self):
+        body = 'int m[int]; initial $writememh("o", m, 2, 1);'
+        self.assertRegex(self.run_body(body, status=1).stderr, "tb.sv:2: .*must rise")
+
+    def test_text_that_is_too_long_fails(self):
+        for delay in ["", "#1"]:
+            body = f'int q[$]; initial begin repeat (99) q.push_back(1); {delay} $display(q); end'
+            self.assertRegex(self.run_body(body, status=1).stderr, "tb.sv:2: %p .* 256 characters")
+
+    def test_what_has_no_text_is_refused(self):
+        for declared, phrase in [("real m[$]", "reals"), ("int m[*]", "wildcard")]:
+            body = f'{declared}; initial #1 $display("%p", m);'
+            self.assertRegex(self.run_body(body, status=2).stderr, f"tb.sv:2: %p of .*{phrase}")
+
+
 class WrittenFiles(Design):
     def setUp(self):
         super().setUp()

@@ -1,5 +1,6 @@
 /* Which nodes are built-in loops, and the variables that last from round to round. */
 #include "sim/frontend/builtin/collection.h"
+#include "sim/frontend/builtin/container_output.h"
 #include "sim/frontend/builtin/real.h"
 #include "sim/frontend/builtin/text.h"
 #include "sim/frontend/execute/assign.h"
@@ -45,7 +46,9 @@ static loop_body *body_of(lowering *l, const ast *a) {
   case AST_READMEM:
     return loop_readmem;
   case AST_WRITEMEM:
-    return loop_writemem;
+    return container_is_output(l, a) ? loop_write_keyed : loop_writemem;
+  case AST_TOSTRINGN:
+    return container_is_output(l, a) ? loop_container_text : NULL;
   default:
     return file_call_needs_host(l, a) ? loop_file_call
            : dpi_call_waits(l, a)     ? loop_dpi_call

@@ -80,6 +80,15 @@ node_id keyed_call(lowering *l, ast *a, const collection *x);
 void keyed_assign(lowering *l, const collection *x, ast *source);
 void keyed_put(lowering *l, const collection *x, node_id key, node_id value, const ast *at);
 
+typedef struct {
+  node_id has_element, key, value;
+  node_id is_over; /* there is no further element */
+} ordered_element;
+
+/* One round of a built-in loop over all elements, by rising keys as `order` compares them. */
+ordered_element keyed_next_in_order(lowering *l, builtin_loop *op, const collection *x,
+                                    const type *order);
+
 /* The methods that step through the keys of an associative array. */
 #define KEY_WALKS "first last next prev"
 

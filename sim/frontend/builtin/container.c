@@ -3,6 +3,7 @@
  * memory in one step, so it counts up a *generation*: a second memory holds the generation in which
  * each element was written, and those of an older one do not exist. */
 #include "sim/frontend/builtin/collection.h"
+#include "sim/frontend/builtin/container_output.h"
 #include "sim/frontend/builtin/text.h"
 #include "sim/frontend/builtin/wildcard_key.h"
 
@@ -78,7 +79,16 @@ static void survey_assignment(lowering *l, container *c, const ast *a) {
       source->kind != AST_CRESET || strstr(ast_text(v->declaration, FIELD_lifetime), "AUTO");
 }
 
+static void survey_output(lowering *l, const ast *reference) {
+  container *c = surveyed(l, reference);
+  if (!c)
+    return;
+  c->listed = true;
+  c->key = owner(l, reference)->type->key ?: c->key;
+}
+
 void container_survey(lowering *l, const ast *a) {
+  survey_output(l, container_output_source(a));
   bool assigns = (a->kind == AST_ASSIGN || a->kind == AST_ASSIGNDLY) && ast_child(a, LIST_rhsp);
   container *c = surveyed(l, ast_child(a, assigns ? LIST_lhsp : LIST_fromp));
   ast *pin = ast_child(a, LIST_pinsp);

@@ -69,9 +69,8 @@ static void append_members(lowering *l, draft_text *t, const type *kind, node_id
 
 static void append_pattern(lowering *l, draft_text *t, ast *a) {
   const type *kind = lowering_type(l, a);
-  if (type_is_container(kind) || type_leaf_count(kind) > MOST_PRINTED ||
-      type_leaf(kind)->width > NETLIST_MAX_WIDTH) {
-    lowering_refuse(l, a, "%%p of a queue, a dynamic array, an associative array or a large array");
+  if (type_leaf_count(kind) > MOST_PRINTED || type_leaf(kind)->width > NETLIST_MAX_WIDTH) {
+    lowering_refuse(l, a, "%%p of an array of more than 4,096 elements");
     return;
   }
   node_id *elements = NULL;
@@ -87,7 +86,7 @@ static void append_argument(lowering *l, draft_text *t, const char *conversion, 
   const type *kind = lowering_type(l, inner);
   char letter = (char)(conversion[length - 1] | ' ');
   bool plain = length == 2 || (length == 3 && conversion[1] == '0');
-  if (inner && inner->kind == AST_TOSTRINGN) {
+  if (inner && inner->kind == AST_TOSTRINGN && !ast_has(inner, FLAG_ITERATES)) {
     append_pattern(l, t, ast_child(inner, LIST_lhsp));
     return;
   }
@@ -177,6 +176,12 @@ effect effect_from_format(lowering *l, ast *format) {
   draft_text t = start_text(l);
   append_formatted(l, &t, format);
   return finish_text(l, &t, EFFECT_PRINT, format);
+}
+
+effect effect_from_value(lowering *l, const type *kind, node_id value, const ast *at) {
+  draft_text t = start_text(l);
+  append_members(l, &t, kind, value, NULL);
+  return finish_text(l, &t, EFFECT_PRINT, at);
 }
 
 static void fail(lowering *l, const ast *at, const char *message) {
@@ -276,6 +281,13 @@ void report_loaded(lowering *l, const ast *at, node_id tag) {
   append_value(&t, "%u", tag);
   emit(l, &t, EFFECT_LOADED, at);
   branch_end(l, &b);
+}
+
+void write_memory_address(lowering *l, const ast *s, node_id descriptor, node_id address) {
+  draft_text t = start_text(l);
+  append_value(&t, "%u", descriptor);
+  append_value(&t, "@%0h\n", address);
+  emit(l, &t, EFFECT_WRITE, s);
 }
 
 void write_memory_word(lowering *l, const ast *s, node_id descriptor, node_id word) {

@@ -152,6 +152,54 @@ void keyed_assign(lowering *l, const collection *x, ast *source) {
   }
 }
 
+/* What lies at a position in the list, or else among the IDs. */
+typedef struct {
+  node_id is_past, exists, address, key;
+} listed_key;
+
+static listed_key key_at(lowering *l, const collection *x, node_id position) {
+  node_id count = read_variable(l, x->c->listed ? x->c->size : x->c->ids);
+  listed_key k = {.is_past = invert(l, apply(l, OP_LTU, position, count))};
+  k.address =
+      x->c->listed ? read_word(l, x->c->list, position) : apply_number(l, OP_ADD, position, 1);
+  k.exists = both(l, invert(l, k.is_past), collection_holds(l, x, k.address));
+  k.key = x->c->index ? read_word(l, x->c->index->keys, k.address) : k.address;
+  return k;
+}
+
+/* Finding the next key takes a round for each key, unless it is one more than the last. */
+ordered_element keyed_next_in_order(lowering *l, builtin_loop *op, const collection *x,
+                                    const type *order) {
+  variable *position = builtin_variable(l, op, 32, l->zero);
+  variable *has_last = builtin_variable(l, op, 1, l->zero);
+  variable *last = builtin_variable(l, op, key_width(x), l->zero);
+  variable *has_best = builtin_variable(l, op, 1, l->zero);
+  variable *best = builtin_variable(l, op, key_width(x), l->zero);
+  if (op->begins)
+    return (ordered_element){0};
+  node_id is_first = invert(l, read_variable(l, has_last)), before = read_variable(l, last);
+  node_id found = read_variable(l, has_best), nearest = read_variable(l, best);
+  listed_key k = key_at(l, x, read_variable(l, position));
+  node_id guesses = order->kind == TYPE_BITS ? invert(l, either(l, is_first, k.is_past)) : l->zero;
+  node_id key = choose(l, guesses, apply_number(l, OP_ADD, before, 1), nearest);
+  entry e = look_up(l, x, key);
+  node_id gives =
+      choose(l, guesses, both(l, e.exists, value_precedes(l, order, before, key, false)),
+             both(l, k.is_past, found));
+  node_id takes = both(
+      l, both(l, k.exists, either(l, is_first, value_precedes(l, order, before, k.key, false))),
+      either(l, invert(l, found), value_precedes(l, order, k.key, nearest, false)));
+  write_variable(l, best, choose(l, takes, k.key, nearest));
+  write_variable(l, has_best, both(l, invert(l, gives), either(l, found, takes)));
+  write_variable(l, last, choose(l, gives, key, before));
+  write_variable(l, has_last, either(l, gives, invert(l, is_first)));
+  write_variable(
+      l, position,
+      choose(l, gives, number(l, 32, 0), apply_number(l, OP_ADD, read_variable(l, position), 1)));
+  return (ordered_element){gives, key, read_word(l, x->c->data, e.address),
+                           .is_over = both(l, k.is_past, invert(l, found))};
+}
+
 /* first, last, next and prev: looks at one key in each round, and keeps the nearest. */
 node_id loop_walk_keys(lowering *l, builtin_loop *op, ast *a) {
   ast *pin = ast_child(a, LIST_pinsp);
@@ -166,16 +214,12 @@ node_id loop_walk_keys(lowering *l, builtin_loop *op, ast *a) {
   variable *found = builtin_variable(l, op, 1, l->zero);
   if (op->begins)
     return NO_NODE;
-  node_id count = read_variable(l, x.c->listed ? x.c->size : x.c->ids);
-  node_id ends = invert(l, apply(l, OP_LTU, op->round, count));
-  node_id address =
-      x.c->listed ? read_word(l, x.c->list, op->round) : apply_number(l, OP_ADD, op->round, 1);
-  node_id exists = both(l, invert(l, ends), collection_holds(l, &x, address));
-  node_id key = x.c->index ? read_word(l, x.c->index->keys, address) : address;
+  listed_key k = key_at(l, &x, op->round);
+  node_id ends = k.is_past, key = k.key;
   node_id nearer = either(l, invert(l, read_variable(l, found)),
                           value_precedes(l, t, key, read_variable(l, best), falls));
   node_id takes =
-      both(l, both(l, exists, nearer), bounded ? value_precedes(l, t, from, key, falls) : l->one);
+      both(l, both(l, k.exists, nearer), bounded ? value_precedes(l, t, from, key, falls) : l->one);
   write_variable(l, best, choose(l, takes, key, read_variable(l, best)));
   write_variable(l, found, either(l, takes, read_variable(l, found)));
   write_variable(l, op->result, read_variable(l, found));

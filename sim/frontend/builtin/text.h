@@ -29,6 +29,9 @@ node_id text_from_bits(lowering *l, node_id value);
 /* The value of an SFORMATF. */
 node_id text_format(lowering *l, ast *format);
 
+/* What the effect would print. */
+node_id text_of_effect(lowering *l, effect e, const ast *format);
+
 /* The string with one character replaced, as putc does it. */
 node_id text_put(lowering *l, node_id text, node_id index, node_id character);
 

@@ -187,11 +187,7 @@ static node_id format_value(lowering *l, const ast *at, const effect *whole, con
   return pad(l, at, text, width, field[0], width && field[width - 1] == ' ');
 }
 
-node_id text_format(lowering *l, ast *format) {
-  variable *hoisted = *lowering_memo(l, MEMO_TEXT, format->id);
-  if (hoisted)
-    return read_variable(l, hoisted);
-  effect e = effect_from_format(l, format);
+node_id text_of_effect(lowering *l, effect e, const ast *format) {
   node_id text = number(l, 8, 0);
   if (format_argument_count(e.format) != e.argument_count)
     return text;
@@ -213,4 +209,10 @@ node_id text_format(lowering *l, ast *format) {
     at += length;
   }
   return text;
+}
+
+node_id text_format(lowering *l, ast *format) {
+  variable *hoisted = *lowering_memo(l, MEMO_TEXT, format->id);
+  return hoisted ? read_variable(l, hoisted)
+                 : text_of_effect(l, effect_from_format(l, format), format);
 }

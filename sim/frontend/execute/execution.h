@@ -226,6 +226,7 @@ node_id next_descriptor(lowering *l);
 node_id open_file(lowering *l, const ast *at, node_id name, char mode, bool channel);
 void close_file(lowering *l, const ast *at, node_id descriptor);
 void report_loaded(lowering *l, const ast *at, node_id tag); /* unless the tag is 0 */
+void write_memory_address(lowering *l, const ast *s, node_id descriptor, node_id address);
 void write_memory_word(lowering *l, const ast *s, node_id descriptor, node_id word);
 
 /* The unit, the digits, the suffix or the width of a $timeformat. With NULL, its default. */
@@ -233,6 +234,9 @@ node_id time_format_argument(lowering *l, const ast *s, uint32_t index);
 
 /* The format and the arguments of an SFORMATF. */
 effect effect_from_format(lowering *l, ast *format);
+
+/* Those with which %p prints a value that is no container. */
+effect effect_from_value(lowering *l, const type *kind, node_id value, const ast *at);
 
 /* Fails the lane if the flow gets here while `condition` is 1. */
 void fail_if(lowering *l, node_id condition, const ast *at, const char *message);

@@ -15,7 +15,7 @@ enum { LONGEST_LIST = 1 << 22 };
 uint32_t memory_file_target(lowering *l, const ast *s) {
   const variable *v = variable_named(l, ast_child(s, LIST_memp));
   if (v && v->container)
-    return s->kind == AST_READMEM ? container_plain_memory(v) : NO_INDEX;
+    return container_plain_memory(v);
   return v && type_leaf(v->type)->kind == TYPE_BITS ? v->memory : NO_INDEX;
 }
 

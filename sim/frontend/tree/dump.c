@@ -96,6 +96,9 @@ static void take_final(tree *t, dump_line *line) {
   ast *d = inner ? tree_node(t, tree_parse_id(line->id, strcspn(line->id, " "))) : NULL;
   if (d && d->kind >= AST_CONSTDTYPE && d->kind <= AST_WILDCARDARRAYDTYPE)
     ast_add_attribute(t, d, FIELD_refDTypep, inner + 7, strcspn(inner + 7, ")") + 1);
+  const char *key = d && d->kind == AST_ASSOCARRAYDTYPE ? strstr(line->rest, "[assoc-(") : NULL;
+  if (key)
+    ast_add_attribute(t, d, FIELD_keyDTypep, key + 7, strcspn(key + 7, ")") + 1);
   take_string(t, line);
 }
 

@@ -8,7 +8,8 @@
 /* The unit of a place that stands in modules with different ones. */
 enum { MIXED_UNITS = 100 };
 
-/* Takes the true strings, and the types inside queues and consts, from the final tree's dump. */
+/* Takes the true strings, and the types inside containers and consts, from the final tree's dump.
+ */
 bool dump_read_final(tree *t, const char *path, taro_error *error);
 
 /* Takes the time units from the dump of an early tree, whose modules are still apart. */

@@ -110,7 +110,9 @@ static type record(type_table *table, const ast *d) {
 
 static type collection(type_table *table, const ast *d, type_kind kind) {
   const ast *element = tree_follow(table->tree, d, FIELD_refDTypep);
+  const ast *key = tree_follow(table->tree, d, FIELD_keyDTypep);
   type t = {.kind = kind,
+            .key = key ? find(table, key) : NULL,
             .width = 1,
             .is_dynamic_array = d->kind == AST_DYNARRAYDTYPE,
             .is_wildcard = d->kind == AST_WILDCARDARRAYDTYPE,

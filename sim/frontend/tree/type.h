@@ -42,6 +42,7 @@ typedef struct type {
   int32_t left, right;
   int32_t element_left, element_right; /* the indices of a packed array */
   const struct type *element; /* of an array; of a queue or an associative array, if it is known */
+  const struct type *key;     /* of an associative array, likewise */
   uint64_t count;             /* of elements or members; of a queue, its bound or 0 */
   uint32_t copies;            /* of an array of queues, which has their kind; otherwise 0 */
   type_member *members;
