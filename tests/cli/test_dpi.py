@@ -491,8 +491,8 @@ class Context(Calling):
         lines = ["tb.a 11 1", "tb.g[1].u 21 1", "tb.a 11 2", "tb.g[0].u 20 1", "tb.a 11 3"]
         self.check(self.design, "scopes", *lines)
 
-    def test_a_call_in_a_named_block_finds_the_export_around_it(self):
-        self.assertEqual(self.taro(*self.design, "+inside", INTERP).stdout, "tb.a.named 11 1\n")
+    def test_a_call_in_a_named_block_has_the_scope_of_its_instance(self):
+        self.assertEqual(self.taro(*self.design, "+inside", INTERP).stdout, "tb.a 11 1\n")
 
     def test_a_scope_by_name(self):
         self.check(self.design, "by_name", "tb asks 21", "tb asks 11", "none")
@@ -527,6 +527,43 @@ class Context(Calling):
             self.taro(*self.design, *words)
             expected = [f"1 +step=arguments\n2 {when}\n3 +n={seed}\n" for seed in range(1, 4)]
             self.assertEqual(self.logs(3), expected)
+
+
+class Blocks(Case):
+    def test_only_generate_blocks_that_export_one_name_are_scopes(self):
+        design = """module tb;
+            import "DPI-C" context function void tell(bit calls);
+            for (genvar i = 0; i < 2; i++) begin : exporting
+              export "DPI-C" function number;
+              function int number(); return 10 + i; endfunction
+              initial begin : named #(1 + i) tell(1); end
+            end
+            if (1) begin : exporting_alone
+              export "DPI-C" function other;
+              function void other(); endfunction
+              initial #3 tell(0);
+            end
+            task run(); begin : inner tell(0); end endtask
+            initial begin #4 for (int i = 0; i < 1; i++) tell(0); fork : f run(); join end
+            endmodule\n"""
+        code = """#include <cstdio>
+            #include "Vtb__Dpi.h"
+            void tell(svBit calls) {
+              printf("%s %d\\n", svGetNameFromScope(svGetScope()), calls ? number() : 0);
+            }"""
+        lines = ["tb.exporting[0] 10", "tb.exporting[1] 11", "tb 0", "tb 0", "tb 0"]
+        self.assertEqual(self.taro(*built(design, code), INTERP).stdout.splitlines(), lines)
+
+
+class References(Calling):
+    def test_ref_is_inout_and_const_ref_is_input(self):
+        declarations = """module tb;
+            import "DPI-C" function void add(ref int sum, const ref int more, ref byte pair[2]);
+            int sum = 5, more = 2; byte pair[2] = '{1, 2};"""
+        design = steps(declarations, add='add(sum, more, pair); $display("%0d", sum * pair[1]);')
+        code = """#include "Vtb__Dpi.h"
+            void add(int *sum, int more, char *pair) { *sum += more; pair[1] += pair[0]; }"""
+        self.check(built(design, code), "add", "21")
 
 
 ANSWER = """module tb;

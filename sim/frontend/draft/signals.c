@@ -54,8 +54,8 @@ const char *signals_find_top(lowering *l) {
   return NULL;
 }
 
-const char *scope_name(lowering *l, const ast *a) {
-  char *name = arena_strdup(&l->scratch, ast_text(a, FIELD_scopeAttr));
+static const char *spell_scope(lowering *l, const char *encoded) {
+  char *name = arena_strdup(&l->scratch, encoded);
   static const char *const codes[][2] = {
       {"__DOT__", "."}, {"__BRA__", "["}, {"__KET__", "]"}, {"__PVT__", ""}};
   char *to = name;
@@ -76,6 +76,14 @@ const char *scope_name(lowering *l, const ast *a) {
   *to = 0;
   name += *name == '.';
   return strncmp(name, "TOP.", 4) ? name : name + 4;
+}
+
+const char *scope_name(lowering *l, const ast *a) {
+  return spell_scope(l, ast_text(a, FIELD_scopeAttr));
+}
+
+const char *scope_instance(lowering *l, const ast *a) {
+  return spell_scope(l, ast_text(a, FIELD_scopeEntr));
 }
 
 /* The scope whose dotted name is the first `length` characters of `name`. A package is a root, as

@@ -114,6 +114,9 @@ node_id variable_settled(lowering *l, variable *v);
 /* What %m prints for a SCOPENAME. */
 const char *scope_name(lowering *l, const ast *a);
 
+/* Likewise, without the blocks inside its module instance. */
+const char *scope_instance(lowering *l, const ast *a);
+
 /* The top module's name, from those of its variables. NULL if it has none. */
 const char *signals_find_top(lowering *l);
 

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "sim/base/text.h"
 #include "sim/frontend/process/thread.h"
 
 /* An export may call a context import, which calls another export. Each level multiplies the
@@ -23,8 +24,7 @@ typedef struct {
   uint32_t nested_nodes;
 } preparer;
 
-static uint32_t find_scope(lowering *l, const ast *name) {
-  const char *path = scope_name(l, name);
+static uint32_t find_scope(lowering *l, const char *path) {
   array_each (known, l->design->dpi_scopes)
     if (strcmp(*known, path) == 0)
       return (uint32_t)(known - l->design->dpi_scopes);
@@ -32,12 +32,33 @@ static uint32_t find_scope(lowering *l, const ast *name) {
   return array_count(l->design->dpi_scopes) - 1;
 }
 
-static void declare_all(preparer *p, ast *a) {
+static const char *instance_of(const ast *function) {
+  return ast_text(ast_child(function, LIST_scopeNamep), FIELD_scopeAttr);
+}
+
+/* An export belongs to its module instance, as in Verilator. If several generate blocks of that
+ * export the same name, each belongs to its block, which shows only in the function's name, as in
+ * "__Vdpiexp_tb.g[0].f_TOP". */
+static const char *scope_of_export(lowering *l, const ast *home, const ast *function) {
+  const char *instance = scope_name(l, ast_child(function, LIST_scopeNamep));
+  if (!ast_any_child(other, home,
+                     other != function && ast_has(other, FLAG_dpiExportImpl) &&
+                         ast_text_is(other, FIELD_cname, ast_text(function, FIELD_cname)) &&
+                         strcmp(instance_of(other), instance_of(function)) == 0))
+    return instance;
+  const char *path = text_after(function->name, "__Vdpiexp_");
+  const char *end = text_after(path, instance) ? strrchr(path + strlen(instance), '.') : NULL;
+  if (!end)
+    lowering_refuse(l, function, "an export that one instance has several times");
+  return end ? arena_copy(&l->scratch, path, (size_t)(end - path)) : instance;
+}
+
+static void declare_all(preparer *p, const ast *parent, ast *a) {
   lowering *l = p->l;
   if (ast_has(a, FLAG_dpiImportWrapper))
     dpi_declare(l, a, NO_INDEX, NULL);
   if (ast_has(a, FLAG_dpiExportImpl)) {
-    uint32_t index = dpi_declare(l, a, find_scope(l, ast_child(a, LIST_scopeNamep)), a);
+    uint32_t index = dpi_declare(l, a, find_scope(l, scope_of_export(l, parent, a)), a);
     if (index == NO_INDEX)
       return;
     dpi_signature signature = dpi_signature_of(l, index);
@@ -45,7 +66,7 @@ static void declare_all(preparer *p, ast *a) {
     arrput(p->exports, ((export_body){a, .index = index}));
   }
   for (ast *child = a->kind == AST_CFUNC ? NULL : a->child; child; child = child->next)
-    declare_all(p, child);
+    declare_all(p, a, child);
 }
 
 /* ---- Making nodes ---- */
@@ -164,6 +185,20 @@ static void serve_exports(preparer *p, ast *s, ast *import) {
   add_call(p, s, LIST_stmtsp, results);
 }
 
+/* The module instance that makes the call, as in Verilator, so that all of its blocks share their
+ * user data. But a call inside a generate block that is a scope must find its export. */
+static uint32_t scope_of_call(preparer *p, const ast *call) {
+  lowering *l = p->l;
+  const char *place = scope_name(l, call->child), *path = scope_instance(l, call->child);
+  array_each (x, p->exports) {
+    const char *home = l->design->dpi_scopes[l->design->dpi_functions[x->index].scope];
+    const char *rest = text_after(place, home);
+    if (rest && (!*rest || *rest == '.') && strlen(home) > strlen(path))
+      path = home;
+  }
+  return find_scope(l, path);
+}
+
 static void restore_call(preparer *p, ast *s, ast *call, const ast *function) {
   lowering *l = p->l;
   uint32_t index = dpi_declare(l, function, NO_INDEX, call);
@@ -176,7 +211,7 @@ static void restore_call(preparer *p, ast *s, ast *call, const ast *function) {
   bool has_context = ast_has(function, FLAG_dpiContext);
   const char *text = arena_printf(&l->scratch, "%u", index);
   if (has_context)
-    text = arena_printf(&l->scratch, "%s %u", text, find_scope(l, call->child));
+    text = arena_printf(&l->scratch, "%s %u", text, scope_of_call(p, call));
   set_text(p, call, FIELD_text, text);
   l->design->dpi_functions[index].is_called = true;
   call->child = dpi_first_argument(function, call);
@@ -200,7 +235,7 @@ static void restore_calls(preparer *p, ast *a) {
 
 void dpi_tree_prepare(lowering *l, tree *t) {
   preparer p = {l, .tree = t};
-  declare_all(&p, t->root);
+  declare_all(&p, t->root, t->root);
   restore_calls(&p, t->root);
   arrfree(p.exports);
 }

@@ -29,7 +29,7 @@ static dpi_type find_type(const type *t) {
 static const char *describe(lowering *l, const ast *formal, dpi_argument *x) {
   const type *t = lowering_type(l, formal);
   *x = (dpi_argument){.is_input = !ast_text_is(formal, FIELD_direction, "OUTPUT"),
-                      .is_output = ast_text_is(formal, FIELD_direction, "OUTPUT INOUT"),
+                      .is_output = ast_text_is(formal, FIELD_direction, "OUTPUT INOUT REF"),
                       .is_open = ast_has(formal, FLAG_isDpiOpenArray)};
   if (t->width > NETLIST_MAX_WIDTH)
     return "an argument of more than 1,048,576 bits";

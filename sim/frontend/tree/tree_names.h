@@ -74,7 +74,7 @@
   X(range) X(declRange) X(widthConst) X(formatAttr) X(timeunit) X(timeprecision) X(text) \
   X(scopeAttr) X(initList) X(varp) X(scopep) X(refDTypep) X(blockp) X(funcp) \
   X(declp) X(page) X(linescov) X(ctlType) X(verilogName) X(declElWidth) X(modp) X(taskp) X(modVarp) \
-  X(cname) X(keyDTypep)
+  X(cname) X(keyDTypep) X(scopeEntr)
 
 /* Fields that are true where they appear. */
 #define TREE_FLAGS(X) \
