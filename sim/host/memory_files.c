@@ -12,6 +12,7 @@ static readmem_source find_source(const host_call *call, const char *name) {
   bool has_last = calls_effect(call)->argument_count > ARGUMENT_LAST;
   return (readmem_source){name,
                           .binary = calls_signature(call)->kind == CALL_READMEMB,
+                          .unknown_is_ones = call->prepared->bound->init == INIT_ONES,
                           .has_first = true,
                           .has_last = has_last,
                           .first = (int64_t)serving_number(call, ARGUMENT_FIRST),

@@ -86,12 +86,14 @@ static bool read_address(reader *r) {
 }
 
 static void store_digits(uint32_t *word, uint32_t width, const char *start, const char *end,
-                         uint32_t digit_bits) {
+                         const readmem_source *s) {
+  uint32_t digit_bits = s->binary ? 1 : 4,
+           unknown = s->unknown_is_ones ? (1U << digit_bits) - 1 : 0;
   memset(word, 0, limb_count(width) * sizeof *word);
   for (uint32_t bit = 0; end > start && bit < width;) {
     if (*--end == '_')
       continue;
-    word[bit / 32] |= digit_value(*end) << bit % 32;
+    word[bit / 32] |= (is_unknown(*end) ? unknown : digit_value(*end)) << bit % 32;
     bit += digit_bits;
   }
   if (width % 32)
@@ -117,8 +119,7 @@ static bool read_word(reader *r, image *im, uint32_t memory_index) {
   image_extend(s->placed, memory_index, address);
   if (lists)
     memcpy(word, &r->index, sizeof r->index);
-  store_digits(lists ? word + 2 : word, r->memory->width - 64 * lists, start, r->at,
-               s->binary ? 1 : 4);
+  store_digits(lists ? word + 2 : word, r->memory->width - 64 * lists, start, r->at, s);
   bool down = s->has_first && s->has_last && s->last < s->first;
   r->past = r->index == (down ? r->lowest : r->highest);
   if (!r->past)

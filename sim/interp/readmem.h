@@ -9,14 +9,15 @@ typedef struct {
   const char *text;
   size_t size;
   bool binary;
+  bool unknown_is_ones;     /* under --init ones */
   bool has_first, has_last; /* without them, the memory's lowest and highest index */
   int64_t first, last;      /* as the source counts; the load runs downwards if last < first */
   image_extent **placed;    /* gets the words that are written, unless it is NULL */
   bool *is_cut; /* is set if the range leaves out a word that is not zero; may be NULL */
 } readmem_source;
 
-/* Words that the text does not name keep their values. The digits x and z are zero, and digits
- * above the memory's width are dropped.
+/* Words that the text does not name keep their values. The digits x and z are zero or all ones,
+ * and digits above the memory's width are dropped.
  *
  * A memory that `is_list` gets the words in the text's order, from address 1, each above 64 bits
  * that hold its index. Address 0 gets their number, or 2^32 - 1 if the text is NULL.

@@ -48,6 +48,17 @@ class Ranges(Design):
         )
         self.assertEqual((self.folder / "m.bin").read_text(), "011\n010\n001\n")
 
+    def test_unknown_digits_follow_init_ones(self):
+        self.write("in.txt", "1x0z\n")
+        body = """logic [15:0] h[1], b[1], late[1], named[1]; string name;
+            initial begin
+              $readmemh("in.txt", h); $readmemb("in.txt", b);
+              #1 name = "in.txt"; $readmemh("in.txt", late); $readmemh(name, named);
+              $display("%h %h %h %h", h[0], b[0], late[0], named[0]);
+            end"""
+        self.assertEqual(self.run_body(body).stdout, "1000 0008 1000 1000\n")
+        self.assertEqual(self.run_body(body, "--init=ones").stdout, "1f0f 000d 1f0f 1f0f\n")
+
     def test_a_range_outside_the_array_fails(self):
         for given, delay in itertools.product(["8, 4", "4, 8", "3, 5", "5, 3"], ["", "#1"]):
             body = f'int m[4:7]; initial {delay} $writememh("m.hex", m, {given});'

@@ -70,6 +70,7 @@ static bool load_file(void *context, const statement *s, readmem_source *source,
   arena scratch = {0};
   const char *own =
       n->memories[s->target].is_list ? NULL : lane_disk_find_own(&asking, &scratch, source->name);
+  source->unknown_is_ones = c->bench->prepared->bound->init == INIT_ONES;
   if (own)
     source->text = file_read(&scratch, own, &source->size, error);
   bool ok =
