@@ -230,6 +230,20 @@ static void lower_initializers(lowering *l, ast **by_kind[PROCESS_KINDS]) {
       lower_initial(l, *p, true);
 }
 
+/* As in Verilator, those that never wait go first. So a RAM model has cleared its array before a
+ * testbench loads that and starts to wait. */
+static void lower_initial_blocks(lowering *l, ast **blocks) {
+  ast **waiting = NULL;
+  array_each (p, blocks)
+    if (thread_suspends(*p))
+      arrput(waiting, *p);
+    else
+      lower_initial(l, *p, false);
+  array_each (p, waiting)
+    lower_initial(l, *p, false);
+  arrfree(waiting);
+}
+
 void process_lower_all(lowering *l, ast **processes) {
   ast **by_kind[PROCESS_KINDS] = {0};
   classify_processes(l, processes, by_kind);
@@ -239,8 +253,7 @@ void process_lower_all(lowering *l, ast **processes) {
   dpi_call_start(l);
   set_declared_values(l);
   lower_initializers(l, by_kind);
-  array_each (p, by_kind[PROCESS_INITIAL])
-    lower_initial(l, *p, false);
+  lower_initial_blocks(l, by_kind[PROCESS_INITIAL]);
   lower_run_time(l, by_kind);
   l->in_final = true;
   array_each (p, by_kind[PROCESS_FINAL]) {

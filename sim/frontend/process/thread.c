@@ -20,6 +20,12 @@ static bool is_wait(const ast *a) {
          (a->kind == AST_FORK && !ast_text_is(a, FIELD_joinType, "JOIN_NONE"));
 }
 
+bool thread_suspends(const ast *a) {
+  return is_wait(a) || ast_any_child(child, a,
+                                     child->list != LIST_timingControlp &&
+                                         child->list != LIST_forksp && thread_suspends(child));
+}
+
 bool thread_needed(const ast *a) {
   return is_wait(a) || a->kind == AST_FORK || fork_is_kill(a) ||
          ast_any_child(child, a, child->list != LIST_timingControlp && thread_needed(child));

@@ -7,6 +7,9 @@
 /* Whether the process or the statement holds a wait or a fork. */
 bool thread_needed(const ast *a);
 
+/* Whether it can wait itself, and not only in a branch that it forks. */
+bool thread_suspends(const ast *a);
+
 /* Adds an initial block from the statement `first` on, or if that is NULL a whole always block.
  * Unless `start` is NO_NODE, the block starts when that is 1, whatever its sensitivity list. */
 void thread_add(lowering *l, ast *process, ast *first, node_id start);
