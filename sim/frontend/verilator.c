@@ -117,13 +117,17 @@ static const char *find_output(arena *a, const char *scratch, const char *patter
   return path;
 }
 
-/* Takes out the notes that name the copy of the sources, or its folder among those searched. */
+/* Takes out the notes that name the copy of the sources, or its folder among those searched. A line
+ * that is quoted from the copy ends where its first edit starts. */
 static void drop_scratch_notes(char *text, const char *scratch) {
   char *to = text;
   for (const char *line = text; *line;) {
     size_t length = strcspn(line, "\n");
     length += line[length] == '\n';
-    if (*line != ' ' || !memmem(line, length, scratch, strlen(scratch)))
+    const char *edit = memmem(line, length, VERILATOR_EDIT_START, strlen(VERILATOR_EDIT_START));
+    if (edit)
+      to = stpcpy((char *)memmove(to, line, (size_t)(edit - line)) + (edit - line), "...\n");
+    else if (*line != ' ' || !memmem(line, length, scratch, strlen(scratch)))
       to = (char *)memmove(to, line, length) + length;
     line += length;
   }

@@ -5,6 +5,9 @@
 #include "sim/frontend/frontend.h"
 
 /* How far Verilator takes the sources. */
+/* Stands before each edit in the copy of the sources. */
+#define VERILATOR_EDIT_START " /*verilator lint_save*/ /*verilator coverage_off*/ "
+
 typedef enum {
   STAGE_PREPROCESSED, /* to one text, with the libraries that they use */
   STAGE_SIZED,        /* to a tree with parameters and widths resolved */

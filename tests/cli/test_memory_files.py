@@ -108,7 +108,7 @@ class Associative(Design):
 
     def test_text_that_is_too_long_fails(self):
         for delay in ["", "#1"]:
-            body = f'int q[$]; initial begin repeat (99) q.push_back(1); {delay} $display(q); end'
+            body = f"int q[$]; initial begin repeat (99) q.push_back(1); {delay} $display(q); end"
             self.assertRegex(self.run_body(body, status=1).stderr, "tb.sv:2: %p .* 256 characters")
 
     def test_what_has_no_text_is_refused(self):

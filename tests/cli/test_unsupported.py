@@ -49,6 +49,12 @@ class Unsupported(Case):
         ):
             self.assertIn(place, message)
 
+    def test_a_warning_does_not_quote_the_edits(self):
+        source = "module tb; bit [1:0] v; int i; initial #1 $display(v[i+:8]); endmodule\n"
+        message = self.message(source, 0)
+        self.assertIn("$display(v[...\n", message)
+        self.assertNotIn("lint_save", message)
+
     def test_a_driver_that_verilator_does_not_resolve(self):
         case = ROOT / "tests/cases/events/interface_member_from_port_and_assign.sv"
         source = case.read_text().replace("b.valid = y;", "b.valid = y ? y : 1'bz;")

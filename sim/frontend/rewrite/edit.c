@@ -5,6 +5,7 @@
 
 #include "sim/base/text.h"
 #include "sim/frontend/rewrite/listing.h"
+#include "sim/frontend/verilator.h"
 
 #define NEWEST_KEYWORDS "`begin_keywords \"1800-2023\""
 
@@ -55,7 +56,7 @@ const char *listing_quote(const listing *s, token_id first, token_id last) {
 }
 
 static void write_edit(const listing *s, FILE *out, const edit *e) {
-  fputs(" /*verilator lint_save*/ /*verilator coverage_off*/ " NEWEST_KEYWORDS, out);
+  fputs(VERILATOR_EDIT_START NEWEST_KEYWORDS, out);
   move_to(s, out, e->line, e->start);
   fprintf(out, "%s `end_keywords /*verilator lint_restore*/", e->text);
   move_to(s, out, e->line, e->end);
