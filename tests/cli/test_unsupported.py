@@ -55,6 +55,17 @@ class Unsupported(Case):
         self.assertIn("$display(v[...\n", message)
         self.assertNotIn("lint_save", message)
 
+    def test_an_initial_value_that_is_taken_only_once_gets_a_warning(self):
+        source = """module tb; int q[$], n, outer = n; localparam P = 1;
+            always #1 begin int fixed = P; static int meant = n; automatic int fresh = n;
+              int popped = q.pop_front();
+              $display(fixed, meant, fresh, popped, f(1), g(1), outer); $finish; end
+            function int f(int i); int copied = n; return copied + i; endfunction
+            function automatic int g(int i); int own = n; return own + i; endfunction
+            endmodule"""
+        warned = re.findall(r"warning: tb.sv:(\d): (\w+) is static", self.message(source, 0))
+        self.assertCountEqual(warned, [("3", "popped"), ("5", "copied")])
+
     def test_a_driver_that_verilator_does_not_resolve(self):
         case = ROOT / "tests/cases/events/interface_member_from_port_and_assign.sv"
         source = case.read_text().replace("b.valid = y;", "b.valid = y ? y : 1'bz;")

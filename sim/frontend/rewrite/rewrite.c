@@ -216,6 +216,8 @@ static bool apply_rules(workspace *w, const tree *t, const char *warnings,
     w->declarations = w->request->more_rules(&r, w->request->context);
   const ast *top = ast_child(t->root, LIST_modulesp);
   result->top = top ? arena_strdup(w->arena, top->name) : "top";
+  result->warnings =
+      arena_printf(w->arena, "%s%s", result->warnings, warn_of_static_initialisers(&r));
   result->endings = find_endings(&r);
   result->dpi_headings = find_dpi_headings(&r);
   result->specify_delay = find_specify_delay(&r);

@@ -83,6 +83,9 @@ void mark_floating_variables(rewriter *r);
 /* Refuses what Verilator gets wrong, and no edit mends. */
 void refuse_lost_meanings(rewriter *r);
 
+/* Lines of text, or "". */
+const char *warn_of_static_initialisers(rewriter *r);
+
 location find_specify_delay(const rewriter *r);
 design_endings find_endings(rewriter *r);
 
