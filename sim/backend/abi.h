@@ -47,7 +47,8 @@ typedef struct {
   unsigned reply_rows;
   unsigned *cursors; /* these two are of cursors.h. The first may be null */
   const unsigned *sites;
-  unsigned *sent_records; /* if not null, a GPU copies the first GPU_SENT_ROWS of the records here */
+  unsigned
+      *sent_records; /* if not null, a GPU copies the first GPU_SENT_ROWS of the records here */
 } kernel_window;
 
 /* A lane to start. */

@@ -19,7 +19,8 @@ typedef struct {
 
 SCAN_FUNCTION unsigned scan_byte(const scan_source *from, unsigned position) {
   unsigned below = from->size - 1 - position;
-  return from->bytes[(unsigned long long)(below / 4) * from->pitch + (from->pitch ? below % 4 : position)];
+  return from
+      ->bytes[(unsigned long long)(below / 4) * from->pitch + (from->pitch ? below % 4 : position)];
 }
 
 SCAN_FUNCTION int scan_look(const scan_source *from, unsigned position) {

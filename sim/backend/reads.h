@@ -1,5 +1,5 @@
-/* Serves a lane's request from its cursors, as the host would have: see cursors.h. This text is also
- * part of the GPU's kernels. */
+/* Serves a lane's request from its cursors, as the host would have: see cursors.h. This text is
+ * also part of the GPU's kernels. */
 #ifndef TARO_BACKEND_READS_H
 #define TARO_BACKEND_READS_H
 
@@ -79,7 +79,8 @@ PAGE_FUNCTION int reads_call(reading_lane l, const read_site *site, unsigned at,
     *value = site->kind == READ_LINE ? scan_line(s) : scan_bytes(s);
     return !s->fault;
   default:
-    *value = (unsigned)scan_format(s, (const char *)(targets + site->targets), targets, site->targets);
+    *value =
+        (unsigned)scan_format(s, (const char *)(targets + site->targets), targets, site->targets);
     return !s->fault;
   }
 }
@@ -94,17 +95,27 @@ PAGE_FUNCTION scan_source reads_text(reading_lane l, const read_site *site, unsi
       size = limb ? 4 * i + 1 + (limb > 0xff) + (limb > 0xffff) + (limb > 0xffffff) : size;
     }
   scan_source text = {(const unsigned char *)reads_cell(l, l.window->records, at),
-                      4 * l.window->lanes, size, 0, 0, 0, {0, 0}};
+                      4 * l.window->lanes,
+                      size,
+                      0,
+                      0,
+                      0,
+                      {0, 0}};
   return text;
 }
 
 PAGE_FUNCTION scan_source reads_file(reading_lane l, unsigned cursor) {
-  unsigned long long address =
-      (unsigned long long)*reads_row(l, cursor + CURSOR_ADDRESS + 1) << 32 |
-      *reads_row(l, cursor + CURSOR_ADDRESS);
+  unsigned long long address = (unsigned long long)*reads_row(l, cursor + CURSOR_ADDRESS + 1)
+                                   << 32 |
+                               *reads_row(l, cursor + CURSOR_ADDRESS);
   unsigned position = *reads_row(l, cursor + CURSOR_POSITION);
   scan_source file = {(const unsigned char *)address, // NOLINT(performance-no-int-to-ptr)
-                      0, *reads_row(l, cursor + CURSOR_SIZE), position / 2, 0, (int)(position % 2), {0, 0}};
+                      0,
+                      *reads_row(l, cursor + CURSOR_SIZE),
+                      position / 2,
+                      0,
+                      (int)(position % 2),
+                      {0, 0}};
   return file;
 }
 

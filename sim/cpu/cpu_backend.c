@@ -285,9 +285,9 @@ static uint64_t lend(backend *b, const char *bytes, size_t size) {
   return (uintptr_t)bytes;
 }
 
-static const backend_ops cpu_ops = {close_backend, buffer_create,   buffer_destroy,
-                                    batch_create,  batch_destroy,   lane_store_load,
-                                    evaluate,      lane_store_read, lane_store_shortage, lend};
+static const backend_ops cpu_ops = {
+    close_backend,   buffer_create, buffer_destroy,  batch_create,        batch_destroy,
+    lane_store_load, evaluate,      lane_store_read, lane_store_shortage, lend};
 
 /* A quarter of the machine's memory, or of what `ulimit -v` allows. */
 static size_t default_page_limit(const backend *b) {
@@ -301,7 +301,8 @@ backend *cpu_backend_open(const backend_request *request, taro_error *error) {
   if (!b)
     return NULL;
   *b = (cpu_backend){.base = {.ops = &cpu_ops, .steer = &lane_store_ops, .name = "cpu"},
-                     .design = request->netlist, .sites = sites_encode(request->netlist)};
+                     .design = request->netlist,
+                     .sites = sites_encode(request->netlist)};
   if (!tiers_open(&b->tiers, &b->base, request, error)) {
     close_backend(&b->base);
     return NULL;

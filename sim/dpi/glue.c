@@ -223,7 +223,8 @@ const char *glue_source(arena *a, const design *d, const char *note) {
     const dpi_function *f = &d->dpi_functions[i];
     dpi_signature s = signature_of(&w, f);
     say(&w, "  {\"%s\", parameters%zu, COUNT%zu, %uU, .%s = %s},\n", f->name, i, i, f->scope,
-        has_only_scalars(&s) ? "direct" : "call", f->is_called ? arena_printf(a, "call%zu", i) : "0");
+        has_only_scalars(&s) ? "direct" : "call",
+        f->is_called ? arena_printf(a, "call%zu", i) : "0");
   }
   say(&w, "  {0}};\nstatic const char *const scopes[] = {\n");
   array_each (name, d->dpi_scopes) {

@@ -124,7 +124,8 @@ bool batch_create(batch *b, taro_error *error) {
   if (!create_lanes(b))
     return error_set(error, TARO_MACHINE, "not enough memory for a batch of %u lanes",
                      shape->lanes);
-  bool lends = back_end->ops->lend && !shape->is_resident && sites_any(b->run->prepared->bound->netlist);
+  bool lends =
+      back_end->ops->lend && !shape->is_resident && sites_any(b->run->prepared->bound->netlist);
   if (!create_buffer(b, &b->cursors, lends ? CURSORS_ARE_FRESH + 1 : 0, error))
     return false;
   for (uint32_t i = 0; i < shape->ring; i++)

@@ -46,10 +46,10 @@ typedef struct {
 typedef struct {
   crew_job job;
   const uint32_t *records;
-  uint32_t *counts;            /* of each place: its rows */
-  uint32_t *share_ends;        /* an stb_ds array of places; empty once they have been read */
-  uint32_t **marks; /* of each place, from malloc: the record at which its text has ended it */
-  _Atomic bool has_marks; /* relaxed */
+  uint32_t *counts;     /* of each place: its rows */
+  uint32_t *share_ends; /* an stb_ds array of places; empty once they have been read */
+  uint32_t **marks;     /* of each place, from malloc: the record at which its text has ended it */
+  _Atomic bool has_marks;      /* relaxed */
   uint32_t *replies;           /* the window's */
   _Atomic uint32_t reply_rows; /* the most that a lane has been given; relaxed */
   bool holds;                  /* their rows go to `held` */
@@ -113,8 +113,8 @@ struct batch {
   uint32_t vacant_count;
   reading reading;
   uint32_t *cursors; /* of all frames' windows; NULL unless lanes are lent files */
-  window spare;     /* only its records, which are the crew's while a frame fills its own */
-  lane_stop *stops; /* see stops.h */
+  window spare;      /* only its records, which are the crew's while a frame fills its own */
+  lane_stop *stops;  /* see stops.h */
   uint32_t stop_count;
   uint32_t *hashes_before; /* the two rows of REPORT_SIGNATURE before the window, under stamps */
   uint32_t *wait_values;   /* each lane's limbs of bound_design.wait_states: see hangs.h */

@@ -44,8 +44,8 @@ typedef struct {
 
 /* For the imports among a batch's records. */
 typedef struct {
-  host_call call;    /* lacks what is a lane's own. Its `reply` has room for any */
-  lane_context lane; /* the call's, likewise */
+  host_call call;           /* lacks what is a lane's own. Its `reply` has room for any */
+  lane_context lane;        /* the call's, likewise */
   const lane_order *orders; /* these four are the batch's */
   transcript *transcripts;
   void *const *importers;
@@ -66,17 +66,17 @@ typedef struct call_server {
   void (*end_lane)(host_call *call);
   void (*share)(host_call *call);
   uint64_t most_lanes; /* that can have C code of their own at once; 0 for any number */
-  /* May be NULL. Takes the whole records of neighbouring lanes, far faster than `serve` would, for as long
-   * as they are marks, or imports whose code only computes. It stops at a lane that has any other,
-   * has no importer, or whose code has done more, such as to print. Returns how many lanes came
-   * before that. */
+  /* May be NULL. Takes the whole records of neighbouring lanes, far faster than `serve` would, for
+   * as long as they are marks, or imports whose code only computes. It stops at a lane that has any
+   * other, has no importer, or whose code has done more, such as to print. Returns how many lanes
+   * came before that. */
   uint32_t (*take_imports)(import_run *run, uint32_t lane, record_span *spans, uint32_t count);
   void *(*importer)(host_state *code); /* what that needs of a lane; may give NULL */
 } call_server;
 
 /* Serves the call, unless the lane has its verdict. A back end may serve a read without knowing of
- * that, so the host serves its reads too; the lane's next mark ends it. `*reply` is an stb_ds array, which gets the
- * reply. */
+ * that, so the host serves its reads too; the lane's next mark ends it. `*reply` is an stb_ds
+ * array, which gets the reply. */
 bool calls_serve(host_call *call, uint32_t **reply);
 
 /* Declines the call, unless a lane that really runs has made it. Returns whether one has. */

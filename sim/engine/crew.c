@@ -55,7 +55,8 @@ void crew_create(lane_run *run) {
   uint32_t workers = taro_scheduler_workers(run->scheduler);
   bool has_idle_workers = workers > (run->target->on_device ? 1 : run->shape.batches);
   const bound_design *bound = run->prepared->bound;
-  bool has_work = run->home.keeps || procedures_run_for_each_lane(run->prepared) || bound->host.waits || bound->host.calls_code_later ||
+  bool has_work = run->home.keeps || procedures_run_for_each_lane(run->prepared) ||
+                  bound->host.waits || bound->host.calls_code_later ||
                   bound_has_effect(bound, EFFECT_PRINT) || bound_has_effect(bound, EFFECT_WRITE);
   crew *c = run->crew = arena_new(&run->arena, crew, 1);
   *c = (crew){arena_new(&run->arena, frame, workers), has_work && has_idle_workers ? workers : 0,

@@ -1,6 +1,6 @@
 /* The crew: coroutines that take shares of a batch's work, so that one batch can keep all workers
- * busy. A run has none if its lanes need nothing of the host, or if its batches fill the workers anyway. Each frame
- * then does its own work. */
+ * busy. A run has none if its lanes need nothing of the host, or if its batches fill the workers
+ * anyway. Each frame then does its own work. */
 #ifndef TARO_ENGINE_CREW_H
 #define TARO_ENGINE_CREW_H
 

@@ -22,9 +22,10 @@ static bool is_late(const uint32_t *record, uint32_t size, uint64_t last_tick) {
 }
 
 static uint32_t rows_of(const lane_run *run, uint32_t tag) {
-  return tag < RECORD_PROBES ? run->effect_rows[tag]
+  return tag < RECORD_PROBES    ? run->effect_rows[tag]
          : tag == RECORD_PROBES ? run->probe_rows
-         : tag == RECORD_MARK ? run->mark_rows
+         : tag == RECORD_MARK
+             ? run->mark_rows
              : window_record_rows(run->prepared->bound->netlist, run->target->binding, tag);
 }
 
@@ -38,8 +39,14 @@ static bool take_call(frame *f, uint32_t lane, const uint32_t *record) {
   batch *b = f->batch;
   reading *r = &b->reading;
   lane_context context = batch_lane_context(b, lane);
-  host_call call = {b->run->prepared, &context,   &b->transcripts[lane], &f->desk.text,
-                    record[0],        record + 1, .back_end = b->run->target->backend, .error = &f->error};
+  host_call call = {b->run->prepared,
+                    &context,
+                    &b->transcripts[lane],
+                    &f->desk.text,
+                    record[0],
+                    record + 1,
+                    .back_end = b->run->target->backend,
+                    .error = &f->error};
   if (!calls_serve(&call, &f->desk.reply))
     return false;
   uint32_t rows = calls_effect(&call)->kind == EFFECT_REQUEST ? array_count(f->desk.reply) : 0;
@@ -56,7 +63,8 @@ static bool take_record(frame *f, uint32_t lane, const uint32_t *record) {
     f->desk.record_counts[record[0]]++;
     const printer *p = &bound->printers[record[0]];
     if (p->effect.kind == EFFECT_CLOSE && b->cursors)
-      b->cursors[(size_t)(record[1] % CURSOR_COUNT * CURSOR_ROWS + CURSOR_DESCRIPTOR) * b->stride + lane] = 0;
+      b->cursors[(size_t)(record[1] % CURSOR_COUNT * CURSOR_ROWS + CURSOR_DESCRIPTOR) * b->stride +
+                 lane] = 0;
     if (!effect_calls_host(p->effect.kind))
       transcript_take(&b->transcripts[lane], &f->desk.text, p, record + 1);
     else if (!take_call(f, lane, record))
@@ -151,8 +159,10 @@ typedef uint32_t quad __attribute__((vector_size(16), aligned(4), may_alias));
 static void transpose(const uint32_t *from, size_t stride, uint32_t *to, size_t pitch) {
   quad a = *(const quad *)from, b = *(const quad *)(from + stride);
   quad c = *(const quad *)(from + 2 * stride), d = *(const quad *)(from + 3 * stride);
-  quad low[] = {__builtin_shufflevector(a, b, 0, 4, 1, 5), __builtin_shufflevector(c, d, 0, 4, 1, 5)};
-  quad high[] = {__builtin_shufflevector(a, b, 2, 6, 3, 7), __builtin_shufflevector(c, d, 2, 6, 3, 7)};
+  quad low[] = {__builtin_shufflevector(a, b, 0, 4, 1, 5),
+                __builtin_shufflevector(c, d, 0, 4, 1, 5)};
+  quad high[] = {__builtin_shufflevector(a, b, 2, 6, 3, 7),
+                 __builtin_shufflevector(c, d, 2, 6, 3, 7)};
   *(quad *)to = __builtin_shufflevector(low[0], low[1], 0, 1, 4, 5);
   *(quad *)(to + pitch) = __builtin_shufflevector(low[0], low[1], 2, 3, 6, 7);
   *(quad *)(to + 2 * pitch) = __builtin_shufflevector(high[0], high[1], 0, 1, 4, 5);
@@ -168,7 +178,8 @@ static size_t gather(frame *f, const stretch *s) {
   const uint32_t *from = f->batch->reading.records + s->first * stride + s->lane;
   uint32_t *to = f->desk.rows, quads[NEIGHBOURS / 4], count = 0, in_quads = s->lanes / 4 * 4;
   for (uint32_t i = 0; whole && i < in_quads; i += 4)
-    if (MAX(MAX(s->counts[i], s->counts[i + 1]), MAX(s->counts[i + 2], s->counts[i + 3])) > s->first)
+    if (MAX(MAX(s->counts[i], s->counts[i + 1]), MAX(s->counts[i + 2], s->counts[i + 3])) >
+        s->first)
       quads[count++] = i;
   for (size_t row = 0; row < whole; row += 4)
     for (const uint32_t *i = quads; i < quads + count; i++) {
@@ -238,17 +249,17 @@ static void prepare_desk(frame *f) {
   import_run *imports = &f->desk.imports;
   bool is_plain = b->importers && !b->shows_records && !b->stop_count;
   arrsetcap(f->desk.reply, run->reply_rows + 1);
-  *imports = (import_run){
-      {run->prepared, &imports->lane, .text = &f->desk.text, .reply = f->desk.reply, .error = &f->error},
-      {.home = &run->home},
-      b->orders,
-      b->transcripts,
-      b->importers,
-      b->reading.replies,
-      b->stride,
-      run->effect_rows,
-      run->mark_rows,
-      .counts = is_plain ? f->desk.record_counts : NULL};
+  *imports = (import_run){{run->prepared, &imports->lane, .text = &f->desk.text,
+                           .reply = f->desk.reply, .error = &f->error},
+                          {.home = &run->home},
+                          b->orders,
+                          b->transcripts,
+                          b->importers,
+                          b->reading.replies,
+                          b->stride,
+                          run->effect_rows,
+                          run->mark_rows,
+                          .counts = is_plain ? f->desk.record_counts : NULL};
 }
 
 bool record_share_take(frame *f, uint32_t share, void *context) {

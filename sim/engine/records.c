@@ -48,7 +48,8 @@ static void cut_shares(const frame *f, uint32_t lanes) {
   reading *r = &b->reading;
   uint32_t workers = crew_size(b->run);
   uint32_t unit = b->importers ? GROUP_LANES : lanes / workers >= LINE_LANES ? LINE_LANES : 1;
-  uint64_t rows = 0, share_rows = weigh(r->counts, b->count) / workers / SHARES_FOR_EACH + SHARE_ROWS;
+  uint64_t rows = 0,
+           share_rows = weigh(r->counts, b->count) / workers / SHARES_FOR_EACH + SHARE_ROWS;
   for (uint32_t first = 0; workers > 1 && first + unit < b->count; first += unit) {
     rows += weigh(r->counts + first, unit);
     if (rows < share_rows)

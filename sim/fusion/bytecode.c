@@ -73,7 +73,8 @@ size_t bytecode_scratch(const plan *p) {
   uint32_t ports = 0;
   array_each (task, t->sliced->tasks)
     ports = task->in.ports + task->out.ports > ports ? task->in.ports + task->out.ports : ports;
-  return t->cells + (t->limits.parts ? (bytecode_held_flops(p) + 31) / 32 * 32 : t->slots + 32 * (size_t)ports);
+  return t->cells + (t->limits.parts ? (bytecode_held_flops(p) + 31) / 32 * 32
+                                     : t->slots + 32 * (size_t)ports);
 }
 
 /* Its input ports, its output ports, and then the memories that it names. Returns the first. */

@@ -144,7 +144,8 @@ static void emit_serving(loop *l) {
 
 /* Completes the condition of a loop, so that it goes round for a request that it may serve. */
 static const char *or_reads(loop *l) {
-  return l->serves_reads ? arena_printf(&l->variants->arena, " || %s", state_value(l, ROLE_READ, 0)) : "";
+  return l->serves_reads ? arena_printf(&l->variants->arena, " || %s", state_value(l, ROLE_READ, 0))
+                         : "";
 }
 
 static void emit_wanted(loop *l) {

@@ -112,13 +112,15 @@ void emit_word_tasks(const plan *p, FILE *stream) {
           t->limits.parts, t->warps, t->slots, t->cells);
   fprintf(stream, "#define CELL_TURN %u\n#define PLACE_CELL %u\n#define WANTED_VARIANTS %u\n",
           CELL_TURN, PLACE_CELL, step_wanted_count(p->step));
-  fputs("/* X(variant, the row that says whether a lane wants it) */\n#define WANTS_ROWS(X)", stream);
+  fputs("/* X(variant, the row that says whether a lane wants it) */\n#define WANTS_ROWS(X)",
+        stream);
   for (uint32_t i = 0; step_is_by_trigger(p->step) && i < step_wanted_count(p->step); i++)
     fprintf(stream, " X(%u, %u)", i, p->state_rows[step_find_state(p->step, ROLE_WANTS, i)]);
   fprintf(stream, "\n#define BUSIEST_VARIANT %u\n#define FASTEST_VARIANT %u\n", p->step->busiest,
           p->sliced->fastest);
   fprintf(stream, "#define BLOCKS %u\n#define MEETING_CELLS %u\n", t->limits.blocks, MEETING_CELLS);
-  fprintf(stream, "#define HELD_FLOPS %uU\n#define TILE_SCRATCH %zu\n", bytecode_held_flops(p), bytecode_scratch(p));
+  fprintf(stream, "#define HELD_FLOPS %uU\n#define TILE_SCRATCH %zu\n", bytecode_held_flops(p),
+          bytecode_scratch(p));
   fprintf(stream, "#define FLAG_HAS_READ %u\n", FLAG_HAS_READ);
   fprintf(stream, "#define HAS_SAMPLE %d\n", step_has_sample(p->step));
   fprintf(stream, "#define STREAMS_CELLS %d\n",

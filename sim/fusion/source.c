@@ -96,8 +96,8 @@ static void define_rows(const plan *p, FILE *stream) {
   lane_layout layout = lane_layout_of(p);
   fprintf(stream, "#define ROW_ASKS %u\n#define ROW_REPLY ((size_t)%" PRIu64 ")\n", layout.asks_row,
           layout.reply_row);
-  fprintf(stream, "#define ROW_READ %u\n#define ROW_CURSORS ((size_t)%" PRIu64 ")\n", layout.read_row,
-          layout.cursor_row);
+  fprintf(stream, "#define ROW_READ %u\n#define ROW_CURSORS ((size_t)%" PRIu64 ")\n",
+          layout.read_row, layout.cursor_row);
   lane_layout_free(&layout);
   if (step_is_by_trigger(p->step))
     fprintf(stream, "#define ROW_CAUSES %u\n#define KEPT_CAUSES %d\n#define CAUSE_BITS %d\n",
@@ -131,7 +131,8 @@ kernel_source source_generate(const plan *p, kernel_target target) {
     emit_word_tasks(p, stream);
     fprintf(stream, "\n%s\n", kernel_bytecode_text);
     if (target == TARGET_GPU)
-      fprintf(stream, "%s\n%s\n%s\n%s\n", gpu_entries_text, gpu_meeting_text, gpu_tile_text, gpu_flops_text);
+      fprintf(stream, "%s\n%s\n%s\n%s\n", gpu_entries_text, gpu_meeting_text, gpu_tile_text,
+              gpu_flops_text);
     fprintf(stream, "%s\n%s", texts[target].sliced, kernel_tile_text);
   } else {
     source.starts = emit_variants(p, piece_sizes[target], serves_reads, stream);

@@ -68,9 +68,9 @@ static uint64_t lend(backend *base, const char *bytes, size_t size) {
   return taro_cuda_enter(g->cuda) ? 0 : lent_files_find(&g->files, &g->driver, bytes, size);
 }
 
-static const backend_ops gpu_ops = {close_backend,      buffer_create,     buffer_destroy,
-                                    gpu_batch_create,   gpu_batch_destroy, lane_store_load,
-                                    gpu_batch_evaluate, lane_store_read,   lane_store_shortage, lend};
+static const backend_ops gpu_ops = {
+    close_backend,   buffer_create,      buffer_destroy,  gpu_batch_create,    gpu_batch_destroy,
+    lane_store_load, gpu_batch_evaluate, lane_store_read, lane_store_shortage, lend};
 
 /* Opens the device, and puts its multiprocessors and shared memory into the request. */
 static bool start_device(gpu_backend *g, backend_request *request, gpu_probe *gpu,

@@ -22,9 +22,9 @@ typedef struct {
   uint64_t launch_nanoseconds; /* see gpu_probe */
   cu_module module;
   cu_function evaluate, load, move, grow;
-  cu_pointer bytecode; /* of a sliced kernel */
-  cu_pointer sites;    /* see cursors.h */
-  lent_files files;    /* which has the sites too */
+  cu_pointer bytecode;  /* of a sliced kernel */
+  cu_pointer sites;     /* see cursors.h */
+  lent_files files;     /* which has the sites too */
   uint32_t *site_words; /* stb_ds */
   /* Of one block of `evaluate`. */
   uint32_t block_lanes, block_threads, slot_bytes;

@@ -147,8 +147,8 @@ static bool move(lane_store *store, uint32_t count, uint32_t words, bool to_host
     queued = queued
                  ?: g->driver.cuMemcpyDtoHAsync(store->stage->words, batch->regions[STAGED_WORDS],
                                                 bytes, batch->stream);
-  return gpu_check(&g->driver, gpu_finish(batch, queued, task), to_host ? "read lanes" : "load lanes",
-                   error);
+  return gpu_check(&g->driver, gpu_finish(batch, queued, task),
+                   to_host ? "read lanes" : "load lanes", error);
 }
 
 static bool grow(lane_store *store, uint32_t count, taro_task *task, taro_error *error) {

@@ -26,7 +26,8 @@ cu_pointer lent_files_find(lent_files *files, const cu_driver *cu, const void *b
   pthread_mutex_lock(&files->lock);
   if (hmgeti(files->copies, bytes) < 0) {
     cu_pointer made = allocate(files, cu, size);
-    bool ok = made && (cu->cuMemcpyHtoDAsync(made, bytes, size, NULL) ?: cu->cuStreamSynchronize(NULL)) == CU_SUCCESS;
+    bool ok = made && (cu->cuMemcpyHtoDAsync(made, bytes, size, NULL)
+                           ?: cu->cuStreamSynchronize(NULL)) == CU_SUCCESS;
     hmput(files->copies, bytes, ok ? made : 0);
   }
   cu_pointer copy = hmget(files->copies, bytes);

@@ -115,9 +115,9 @@ static scanner begin(const scan *s, reader *from) {
 }
 
 static int end(scan *s, scanner *done, int value) {
-  static const char *const faults[] = {
-      [SCAN_TOO_LONG] = "a string is longer than 256 characters",
-      [SCAN_BAD_FORMAT] = "a format has a conversion that cannot be read"};
+  static const char *const faults[] = {[SCAN_TOO_LONG] = "a string is longer than 256 characters",
+                                       [SCAN_BAD_FORMAT] =
+                                           "a format has a conversion that cannot be read"};
   s->fault = faults[done->fault];
   arrfree(done->from.field);
   return value;
@@ -125,7 +125,8 @@ static int end(scan *s, scanner *done, int value) {
 
 int scan_read(scan *s, reader *from) {
   scanner own = begin(s, from);
-  return end(s, &own, scan_format(&own, s->format, (const scan_target *)s->targets, s->target_count));
+  return end(s, &own,
+             scan_format(&own, s->format, (const scan_target *)s->targets, s->target_count));
 }
 
 uint32_t scan_read_line(scan *s, reader *from) {

@@ -88,9 +88,8 @@ static void add_asking(lane_shell *sh, const netlist *design) {
                      (role){ROLE_ASKS, .observed = true});
   if (!sites_any(design))
     return;
-  sh->read =
-      step_add_state(sh->step, "rows since a read", 32, netlist_add_const(sh->logic, 32, 0),
-                     (role){ROLE_READ, .observed = true});
+  sh->read = step_add_state(sh->step, "rows since a read", 32, netlist_add_const(sh->logic, 32, 0),
+                            (role){ROLE_READ, .observed = true});
   sh->design.read = netlist_add_const(sh->logic, 32, 0);
   memory cursors = {.name = "cursors", .width = 32, .depth = CURSORS_ARE_FRESH};
   sh->design.cursors =

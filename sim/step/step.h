@@ -44,16 +44,17 @@ typedef struct {
 } step_domain;
 
 typedef enum {
-  ROLE_DESIGN,   /* the design's state or memory `index` */
-  ROLE_OWN,      /* a state that only the step knows */
-  ROLE_SEED,     /* the lane's seed, which is given when it is loaded */
-  ROLE_LIMIT,    /* its limit of cycles, likewise */
-  ROLE_PROBED,   /* binding.probed_cycles, which is a state so that one kernel serves for any */
-  ROLE_TIME,     /* the tick of the lane's last point */
-  ROLE_WINDOW,   /* the present window's last cycle, from 0; the kernel's frame sets it */
-  ROLE_WANTS,    /* whether the lane wants variant `index` */
-  ROLE_ASKS,     /* the lane waits for a reply, and is not live until the frame gives it that */
-  ROLE_READ,     /* 1 plus the rows of records from that request on, if a cursor may serve it. The frame clears it */
+  ROLE_DESIGN, /* the design's state or memory `index` */
+  ROLE_OWN,    /* a state that only the step knows */
+  ROLE_SEED,   /* the lane's seed, which is given when it is loaded */
+  ROLE_LIMIT,  /* its limit of cycles, likewise */
+  ROLE_PROBED, /* binding.probed_cycles, which is a state so that one kernel serves for any */
+  ROLE_TIME,   /* the tick of the lane's last point */
+  ROLE_WINDOW, /* the present window's last cycle, from 0; the kernel's frame sets it */
+  ROLE_WANTS,  /* whether the lane wants variant `index` */
+  ROLE_ASKS,   /* the lane waits for a reply, and is not live until the frame gives it that */
+  ROLE_READ, /* 1 plus the rows of records from that request on, if a cursor may serve it. The frame
+                clears it */
   ROLE_CAUSES,   /* the domain that came first in each of the lane's last few VARIANT_EVENTS */
   ROLE_REPORT,   /* a state shown from row `index` of the report; REPORT_ENDED is held inverted */
   ROLE_PACKED,   /* a memory whose words hold those of several, from `index` on: see pack.c */

@@ -71,7 +71,19 @@ class Cursors(Case):
 
     def test_any_mixture_of_calls(self):
         pick = random.Random(1).choice
-        words = ["12", "-7", "dead_beef", "x", "17,101", "%", "3.5e1", "9" * 30, "f" * 25, "\0", "z1"]
+        words = [
+            "12",
+            "-7",
+            "dead_beef",
+            "x",
+            "17,101",
+            "%",
+            "3.5e1",
+            "9" * 30,
+            "f" * 25,
+            "\0",
+            "z1",
+        ]
         for i, count in enumerate([150, 12, 0]):
             self.write(f"in{i}.txt", "".join(pick(words) + pick("  \n\t") for _ in range(count)))
         lanes = self.agree([self.write("tb.sv", MIXTURE), "--lanes=40"])

@@ -51,7 +51,8 @@ uint32_t procedures_finish(workbench *w, const backend *b, backend_batch *storag
     runs[i].procedure.outcome.read_inputs =
         arena_new(&w->arena, bool, array_count(bound->netlist->inputs));
   }
-  uint32_t good = has_begun ? final_blocks_run(b, storage, w->machine, runs, count, task, error) : 0;
+  uint32_t good =
+      has_begun ? final_blocks_run(b, storage, w->machine, runs, count, task, error) : 0;
   size_t fetched = 0;
   for (uint32_t i = 0; has_begun && i < count; i++) {
     bool ok = i < good && loading_check_missing(&calls[i].loading, error);

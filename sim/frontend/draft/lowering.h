@@ -186,10 +186,10 @@ typedef struct {
   node_id *wakes;               /* times at which something is due, or all ones */
   const struct frame *frame;    /* the variables of the current copy of a fork's branch, or NULL */
   uint32_t frame_count;
-  node_id looping; /* some thread lowered so far is inside a zero-time loop */
+  node_id looping;       /* some thread lowered so far is inside a zero-time loop */
   node_id stops_at_head; /* one of them will be after this delta cycle */
-  node_id defers;  /* some thread is making an NBA */
-  node_id busy;    /* REGION_NBA has a process to run */
+  node_id defers;        /* some thread is making an NBA */
+  node_id busy;          /* REGION_NBA has a process to run */
   node_id zero, one;
   uint32_t *stops;        /* stb_ds: the jumps after each $finish of the current procedure */
   variable *stopped;      /* 1 if one of those was taken; NULL if there are none */

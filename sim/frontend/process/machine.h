@@ -34,9 +34,9 @@ typedef struct thread {
   flow *suspended;
   watch *watches;
   node_id resumes;
-  node_id looping; /* it is inside a zero-time loop */
+  node_id looping;       /* it is inside a zero-time loop */
   node_id stops_at_head; /* of one, in this delta cycle */
-  node_id eager;   /* it can resume, and not from #0 */
+  node_id eager;         /* it can resume, and not from #0 */
 } thread;
 
 /* Makes a thread, and those of its branches. `repeated` says that it may run more than once. */

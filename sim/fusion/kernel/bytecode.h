@@ -60,7 +60,7 @@ typedef struct {
 typedef struct {
   unsigned first_transfer, transfers;
   unsigned frame_transfers; /* the first of those, whose rows the kernel's frame may use */
-  unsigned turn_cells; /* how many of the first cells take turns */
+  unsigned turn_cells;      /* how many of the first cells take turns */
 } kernel_home;
 
 /* See tiled_variant. */

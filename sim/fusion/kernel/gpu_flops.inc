@@ -1,9 +1,9 @@
 /* Moves a tile's flops between their home and the lanes' private rows.
  *
  * That takes a few steps' time, and lanes that wait for the host may need it in every cycle. So one
- * that will go on is *held*: only the states that the frame uses go to its rows, and the other flops
- * are copied as they are, to behind the tile's cells. The host reads no lane that waits, and one
- * that it loads is no longer held. */
+ * that will go on is *held*: only the states that the frame uses go to its rows, and the other
+ * flops are copied as they are, to behind the tile's cells. The host reads no lane that waits, and
+ * one that it loads is no longer held. */
 
 /* Transfers that a warp makes together, so that they wait for memory together. */
 enum { MOVED_TOGETHER = PARTS > 2 ? 2 : 4 };
@@ -34,7 +34,8 @@ INLINE flop_moves load_moves(tile t, const kernel_home *home, unsigned first, un
 }
 
 INLINE slot get_flop(tile t, unsigned place, unsigned turn) {
-  return CELLS && place >= PLACE_CELL ? cells_of(t.window)[place - PLACE_CELL + turn] : slots[place];
+  return CELLS && place >= PLACE_CELL ? cells_of(t.window)[place - PLACE_CELL + turn]
+                                      : slots[place];
 }
 
 INLINE void put_flop(tile t, const kernel_home *home, unsigned place, slot value) {

@@ -49,8 +49,8 @@ struct code_host {
   const code_way *way;
   const code_image *image;
   const design *design;
-  code_site *sites; /* from malloc: for each effect */
-  uint64_t most_lanes;     /* at once; 0 for any number */
+  code_site *sites;    /* from malloc: for each effect */
+  uint64_t most_lanes; /* at once; 0 for any number */
 };
 
 /* NULL if the design's calls are malformed. */

@@ -77,7 +77,8 @@ copy_tenant *copies_join(code_copies *copies, size_t bytes, const void *group, t
   copy_tenant *tenant = NULL;
   if (copy) {
     copy->tenants++;
-    tenant = arrlenu(copy->vacant) ? arrpop(copy->vacant) : arena_alloc(&copy->arena, bytes + saved);
+    tenant =
+        arrlenu(copy->vacant) ? arrpop(copy->vacant) : arena_alloc(&copy->arena, bytes + saved);
   }
   pthread_mutex_unlock(&copies->lock);
   if (!tenant)

@@ -52,8 +52,8 @@ void copies_end(code_copies *copies);
 /* How many lanes can have one at once; 0 for any number. */
 uint64_t copies_most_lanes(const code_copies *copies);
 
-/* Gives a tenant with fresh variables, in the copy of its group; with a NULL group it shares none. It
- * starts a zeroed structure of so many bytes, which are always the same. */
+/* Gives a tenant with fresh variables, in the copy of its group; with a NULL group it shares none.
+ * It starts a zeroed structure of so many bytes, which are always the same. */
 copy_tenant *copies_join(code_copies *copies, size_t bytes, const void *group, taro_error *error);
 
 /* Takes the copy's lock, and puts the tenant's variables in place. */

@@ -54,7 +54,9 @@ static instance *next_importer(import_visit *v) {
   for (; v->span < v->end && v->span->next == v->span->end; v->span++)
     v->lane++;
   instance *in = v->span < v->end ? v->run->importers[v->lane] : NULL;
-  return in && find_way(v, in->tenant.copy, *v->span->next).rows <= v->span->end - v->span->next ? in : NULL;
+  return in && find_way(v, in->tenant.copy, *v->span->next).rows <= v->span->end - v->span->next
+             ? in
+             : NULL;
 }
 
 static inline void make_import(import_visit *v, const import_way *way, const uint32_t *limbs) {
@@ -77,7 +79,8 @@ static inline void make_import(import_visit *v, const import_way *way, const uin
   run->reply_rows = MAX(run->reply_rows, way->reply_rows);
 }
 
-/* `way` is that of the latest import, and mostly of the next. Returns whether it has taken all that are whole. */
+/* `way` is that of the latest import, and mostly of the next. Returns whether it has taken all that
+ * are whole. */
 static inline bool take_span(import_visit *v, record_span *span, import_way *way) {
   size_t mark_rows = v->run->mark_rows;
   for (const uint32_t *record = span->next, *end = span->end; record < end;) {
@@ -104,7 +107,8 @@ static void take_lanes(void *argument) {
   import_visit *v = argument;
   void *const *importer = v->run->importers + v->lane;
   import_way way = find_way(v, v->copy, RECORD_MARK);
-  for (record_span *span = v->span, *end = v->end; span < end; v->span = ++span, v->lane++, importer++) {
+  for (record_span *span = v->span, *end = v->end; span < end;
+       v->span = ++span, v->lane++, importer++) {
     if (span->next == span->end)
       continue;
     instance *in = *importer;

@@ -46,7 +46,8 @@ static const char *plusarg(void *copy, uint32_t index) {
 
 static uint32_t *message(void *host, uint32_t rows) {
   const code_copy *copy = host;
-  uint32_t *limbs = copy->visit ? imports_room(copy->visit) : services_message(resident(copy)->lane, rows);
+  uint32_t *limbs =
+      copy->visit ? imports_room(copy->visit) : services_message(resident(copy)->lane, rows);
   if (!limbs)
     stack_abandon();
   return limbs;

@@ -286,7 +286,8 @@ static void leave_if_disturbed(path *p, survey *s) {
   bool *is_read = arena_new(&s->arena, bool, array_count(d->nodes));
   array_each (action, p->plan.triggers.actions)
     if (is_untriggered(p, action))
-      is_read[action->enable] = is_read[action->update ? action->update->value : action->enable] = true;
+      is_read[action->enable] = is_read[action->update ? action->update->value : action->enable] =
+          true;
   cone_complete(d, is_read);
   node_id *terms = NULL;
   for (node_id id = 1; id < array_count(d->nodes); id++) {
@@ -294,8 +295,10 @@ static void leave_if_disturbed(path *p, survey *s) {
     if (!is_read[id] || !s->touched[id])
       continue;
     if (x->op == OP_STATE)
-      arrput(terms, differs(p->logic, y->states[x->index], p->snapshots[s->region].states[x->index]));
-    for (uint32_t i = p->snapshots[s->region].writes; x->op == OP_READ && i < array_count(p->logic->writes); i++)
+      arrput(terms,
+             differs(p->logic, y->states[x->index], p->snapshots[s->region].states[x->index]));
+    for (uint32_t i = p->snapshots[s->region].writes;
+         x->op == OP_READ && i < array_count(p->logic->writes); i++)
       if (p->logic->writes[i].memory == x->index)
         arrput(terms, p->logic->writes[i].enable);
   }
