@@ -205,7 +205,7 @@ static bool take_stretch(frame *f, stretch *s) {
     spans[i] = (record_span){next, rows ? next + rows : NULL};
     s->taken[i] += rows;
   }
-  for (uint32_t i = 0; r->holds && i < s->lanes; i++)
+  for (uint32_t i = 0; r->holds && r->held && i < s->lanes; i++)
     hold(&r->held[s->lane + i], &spans[i]);
   for (uint32_t i = 0; !r->holds && i < s->lanes; i++) {
     if (!spans[i].next || (i += take_imports(f, s->lane + i, spans + i, s->lanes - i)) == s->lanes)

@@ -2,8 +2,9 @@
 
 #include <stdlib.h>
 
-/* A lane that asks so often waits about as long as it runs. */
-#define FREQUENT_REQUESTS 0.01
+/* A lane that asks so often in a cycle waits about as long as it runs. */
+#define FREQUENT_ON_DEVICE 0.01
+#define FREQUENT_ON_CPU 0.5
 
 /* The name of the function that an effect calls on the host, or NULL. */
 static const char *callee_of(const bound_design *bound, size_t index) {
@@ -34,11 +35,12 @@ const char *call_advice_give(arena *a, const lane_run *run, const taro_summary *
     calls += strcmp(callee_of(bound, i) ?: "", name) == 0 ? counts[i] : 0;
   const effect *e = &bound->printers[busiest].effect;
   double rate = (double)calls / (double)summary->lane_cycles;
-  if (share <= 0.5 && rate < FREQUENT_REQUESTS)
+  if (share <= 0.5 && rate < (run->target->on_device ? FREQUENT_ON_DEVICE : FREQUENT_ON_CPU))
     return NULL;
-  return arena_printf(a, "%s:%u: %s bounds the run, with %.2g calls for each cycle; %s",
-                      e->at.file ?: "design", e->at.line, name, rate,
-                      e->kind == EFFECT_REQUEST
-                          ? "a lane waits for each, so let one call bring more"
-                          : "call it less often, or give it less to do");
+  const char *figure = arena_printf(a, "%.2g", rate);
+  return arena_printf(
+      a, "%s:%u: %s bounds the run, with %s call%s for each cycle; %s", e->at.file ?: "design",
+      e->at.line, name, figure, strcmp(figure, "1") != 0 ? "s" : "",
+      e->kind == EFFECT_REQUEST ? "a lane waits for each, so let one call bring more"
+                                : "call it less often, or give it less to do");
 }

@@ -437,7 +437,7 @@ class Advice(Calling):
         done = self.taro(*design(), INTERP, "--lanes=8", "--verbose")
         line = line_of(DESIGN, "value <= advance")
         self.assertIn(
-            f"tb.sv:{line}: advance bounds the run, with 1 calls for each cycle", done.stderr
+            f"tb.sv:{line}: advance bounds the run, with 1 call for each cycle", done.stderr
         )
 
 

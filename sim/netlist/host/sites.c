@@ -56,8 +56,7 @@ uint32_t *sites_encode(const netlist *n) {
     return NULL;
   arena scratch = {0};
   uint32_t *words = NULL;
-  array_each (e, n->effects)
-    arrput(words, 0);
+  memset(arraddnptr(words, arrlenu(n->effects) + 1), 0, (arrlenu(n->effects) + 1) * sizeof *words);
   array_each (e, n->effects) {
     call_signature s;
     if (!parse(&scratch, n, e, &s))
