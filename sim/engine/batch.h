@@ -112,9 +112,11 @@ struct batch {
   uint32_t *vacant; /* the places for the next lanes, where the batch refills */
   uint32_t vacant_count;
   reading reading;
-  uint32_t *cursors; /* of all frames' windows; NULL unless lanes are lent files */
-  window spare;      /* only its records, which are the crew's while a frame fills its own */
-  lane_stop *stops;  /* see stops.h */
+  /* Of all frames' windows; NULL unless lanes are lent files. The back end writes it in the turn to
+   * evaluate, and the crew while it serves the requests of that window. */
+  uint32_t *cursors;
+  window spare;     /* only its records, which are the crew's while a frame fills its own */
+  lane_stop *stops; /* see stops.h */
   uint32_t stop_count;
   uint32_t *hashes_before; /* the two rows of REPORT_SIGNATURE before the window, under stamps */
   uint32_t *wait_values;   /* each lane's limbs of bound_design.wait_states: see hangs.h */

@@ -29,6 +29,8 @@ void calls_fail(host_call *call, const char *format, ...) {
   if (call->is_declined)
     return;
   call->has_failed = true;
+  if (!transcript_goes_on(call->transcript))
+    return;
   location at = calls_effect(call)->at;
   char message[1024];
   int start = at.file

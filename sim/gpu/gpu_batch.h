@@ -35,7 +35,7 @@ struct backend_batch {
   /* These point into one pinned allocation, which begins with the store's stage. */
   kernel_launch *launch;
   uint32_t *any_cramped; /* a kernel writes it in place */
-  window_times timed;    /* of the latest window that was */
+  window_times timed;    /* of the latest window that has been timed */
   uint32_t untimed;      /* windows since */
 };
 

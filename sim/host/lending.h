@@ -4,10 +4,10 @@
 
 #include "sim/host/serving.h"
 
-/* Before a call that may use a file. */
+/* Gives the readers their cursors' positions, before a call that may use a file. */
 void lending_recall(host_call *call);
 
-/* After it. */
+/* Makes the cursors afresh, after such a call. */
 void lending_lend(host_call *call);
 
 #endif

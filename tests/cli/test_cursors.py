@@ -126,6 +126,24 @@ class Cursors(Case):
         self.assertGreater(cycle, 10)
         self.assertLess(sum(float(row.split("%")[0]) for row in others), 2)
 
+    def test_a_fork_that_follows_a_call_starts(self):
+        self.write("in.txt", "8")
+        text = """module tb(input clk); int fd, v, w; string s; initial fd = $fopen("in.txt", "r");
+            always @(posedge clk) begin v += $ferror(fd, s);
+              fork begin w = $fgetc(fd); if (w == "8") $fatal(1, "eight"); end join end endmodule"""
+        (lane,) = self.agree([self.write("tb.sv", text), "--cycles=20"], status=1)
+        self.assertIn("eight", lane["message"])
+
+    def test_a_large_process_that_calls_and_waits_at_a_join(self):
+        self.write("in.txt", "a\nb\nc\n")
+        text = """module tb(input clk, output int v, w); int fd; bit [8*64-1:0] line;
+            initial fd = $fopen("in.txt", "r");
+            always @(posedge clk) begin repeat ($urandom & 3) v += $ftell(fd);
+              fork void'($fgets(line, fd)); join w += $ftell(fd) + v + $countones(line); end
+            endmodule"""
+        lanes = self.agree([self.write("tb.sv", text), "--cycles=5", "--lanes=3"])
+        self.assertEqual([lane["cycles"] for lane in lanes], [5, 5, 5])
+
     def test_processes_that_call_on_one_edge_each_get_their_own_reply(self):
         self.write("a.txt", "abcdefgh")
         self.write("b.txt", "01234567")

@@ -84,7 +84,7 @@ void request_notify(lowering *l, const request *r) {
   add_effect(l, r, EFFECT_CALL);
 }
 
-/* No write of this delta cycle matters, since the flow that makes a request reads no reply. */
+/* No write of this delta cycle matters, since a flow reads no reply after it has made a request. */
 static node_id read_row(lowering *l, const request *r, node_id row) {
   return netlist_add_read(l->draft, replies_for(l, r), row);
 }

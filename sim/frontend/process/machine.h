@@ -35,7 +35,7 @@ typedef struct thread {
   watch *watches;
   node_id resumes;
   node_id looping;       /* it is inside a zero-time loop */
-  node_id stops_at_head; /* of one, in this delta cycle */
+  node_id stops_at_head; /* it will be inside one after this delta cycle */
   node_id eager;         /* it can resume, and not from #0 */
 } thread;
 

@@ -60,7 +60,8 @@ bool call_parse(arena *a, const effect *e, call_signature *signature) {
       return false;
   signature->text = at + (*at == ':');
   if ((*at && *at != ':') || signature->kind == CALL_KIND_COUNT ||
-      (e->kind != EFFECT_REQUEST && !call_runs_code(signature->kind)) ||
+      (e->kind != EFFECT_REQUEST &&
+       (!call_runs_code(signature->kind) || signature->target_count)) ||
       e->argument_count < calls[signature->kind].arguments ||
       signature->target_count < calls[signature->kind].targets)
     return false;

@@ -196,7 +196,8 @@ static void add_action(grouper *g, const design_action *a) {
       continue;
     last = index;
     assert(g->work);
-    g->plan->domains[index].asks |= a->effect && a->effect->kind == EFFECT_REQUEST;
+    g->plan->domains[index].asks |=
+        a->region == REGION_ACTIVE && a->effect && a->effect->kind == EFFECT_REQUEST;
     domain_work *work = &g->work[index];
     bool resets = a->update && simplify_is_fixed_given(g->design, a->update->value, *trigger, true);
     work->updates += a->update ? limb_count(netlist_width(g->design, a->update->value)) : 1;

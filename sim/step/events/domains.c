@@ -78,29 +78,36 @@ static uint32_t add_variant(domain_plan *plan, variant_kind kind, region first) 
 /* Returns the size of the last, which has all of them. */
 static uint64_t add_region_variants(const sharer *s, region r) {
   domain_plan *plan = s->plan;
-  uint32_t first = plan->variant_count;
+  uint32_t first = r == REGION_ACTIVE ? 1 : plan->variant_count;
   uint64_t size = 0;
-  array_each (d, plan->domains) {
-    if (d->region != r || !d->asks)
-      continue;
-    plan->asking = plan->asking ?: add_variant(plan, VARIANT_DOMAIN, r);
-    size += d->variants ? 0 : d->size;
-    d->variants = d->variants ?: 1U << plan->asking;
-  }
   array_each (d, plan->domains) {
     if (d->region != r || d->variants || d->is_reset || is_main(s, d))
       continue;
-    bool is_first = plan->variant_count == first || plan->variant_count == plan->asking + 1;
-    if (is_first ||
-        (d->size > SIZE_RATIO * size && plan->variant_count - first < MOST_REGION_VARIANTS))
+    if (d->size > SIZE_RATIO * size && plan->variant_count - first < MOST_REGION_VARIANTS)
       add_variant(plan, VARIANT_DOMAIN, r);
     size += d->size;
     d->variants = 1U << (plan->variant_count - 1);
   }
   array_each (d, plan->domains)
     if (d->region == r && d->variants && d->variants != UINT32_MAX)
-      d->variants = (1U << plan->variant_count) - d->variants;
+      d->variants = ((1U << plan->variant_count) - d->variants) | (uint32_t)d->asks << plan->asking;
   return size;
+}
+
+/* It counts as one of REGION_ACTIVE's. */
+static void add_asking_variant(const sharer *s) {
+  domain_plan *plan = s->plan;
+  const netlist *n = s->design;
+  array_each (d, plan->domains)
+    if (d->asks)
+      plan->asking = plan->asking ?: add_variant(plan, VARIANT_DOMAIN, REGION_ACTIVE);
+  bool *follows = plan->follows_reply =
+      arena_new(&plan->triggers.arena, bool, array_count(n->nodes));
+  for (node_id id = 1; plan->asking && id < array_count(n->nodes); id++) {
+    const node *x = &n->nodes[id];
+    follows[id] = follows[x->args[0]] || follows[x->args[1]] || follows[x->args[2]] ||
+                  (x->op == OP_READ && n->memories[x->index].origin == ORIGIN_REPLY);
+  }
 }
 
 /* Returns its size. */
@@ -147,6 +154,7 @@ domain_plan domains_plan(const netlist *design, const binding *b, uint32_t small
   choose_small(&s, small_size);
   number_causes(&s);
   add_variant(&plan, VARIANT_EVENTS, REGION_SETTLE);
+  add_asking_variant(&s);
   uint64_t most = 0;
   for (region r = REGION_ACTIVE; r < REGION_COUNT; r++) {
     uint64_t size = add_region_variants(&s, r);

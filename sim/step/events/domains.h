@@ -7,8 +7,8 @@
  * of which also has the smaller ones. So whatever triggers come together, one variant has them all,
  * and it is at most a few times as large as the largest of their domains.
  *
- * A process that calls the host takes a delta cycle for each reply. So the first variant of
- * REGION_ACTIVE has those processes, and stops before the NBAs. */
+ * A process that calls the host takes a delta cycle for each reply. So one more variant has those
+ * processes, and stops before the NBAs. A lane comes to it only after it has made progress. */
 #ifndef TARO_STEP_EVENTS_DOMAINS_H
 #define TARO_STEP_EVENTS_DOMAINS_H
 
@@ -31,10 +31,11 @@ typedef struct {
 
 typedef struct {
   trigger_map triggers;
-  bool *is_clock;  /* of each input */
-  bool *is_shared; /* of each state: several regions update it */
-  uint32_t size;   /* of the logic that all updates, writes and effects need */
-  domain *domains; /* an stb_ds array, from the smallest */
+  bool *is_clock;      /* of each input */
+  bool *is_shared;     /* of each state: several regions update it */
+  bool *follows_reply; /* of each node: a reply from the host may change it */
+  uint32_t size;       /* of the logic that all updates, writes and effects need */
+  domain *domains;     /* an stb_ds array, from the smallest */
   step_variant variants[MOST_VARIANTS];
   uint32_t variant_count, busiest;
   uint32_t asking; /* the variant of the domains that ask; 0 if none does */

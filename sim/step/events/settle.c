@@ -60,12 +60,14 @@ static const bool *find_touched(const symbolic *y, const region_snapshot *then, 
   return touched;
 }
 
-/* Such as an assertion in combinational logic. None is due in a lane that wants the variant of
- * the domains that ask, which so does without their logic. */
+/* Such as an assertion in combinational logic. None is due in a lane that wants the variant of the
+ * domains that ask, and no reply makes one so. That variant thus does without their logic. */
 static bool is_untriggered(const path *p, const design_action *action) {
   const update *u = action->update;
+  const bool *follows = p->plan.follows_reply;
   return action->region == REGION_ACTIVE && !triggers_cover(&p->plan.triggers, action->enable) &&
-         !(u && p->design->design->states[u->state].origin == ORIGIN_EDGE);
+         !follows[action->enable] &&
+         !(u && (follows[u->value] || p->design->design->states[u->state].origin == ORIGIN_EDGE));
 }
 
 static bool is_asking(const path *p, uint32_t variant) {
@@ -229,7 +231,8 @@ static void hand_over(path *p, const survey *s, const node_id *lacking) {
     arrput(values, symbolic_value(p->design, *trigger));
   node_id leaves = any_of(p->logic, values);
   for (uint32_t variant = 0; variant < p->whole && !p->is_tentative; variant++)
-    if (variant ? p->plan.variants[variant].first == s->region : s->touched != NULL)
+    if (variant ? p->plan.variants[variant].first == s->region && !is_asking(p, variant)
+                : s->touched != NULL)
       path_leave(p, variant, path_unless(p, leaves, exceeds(p, variant, s->region)));
   path_leave(p, p->whole, leaves);
 }
