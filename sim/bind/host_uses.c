@@ -29,6 +29,7 @@ static void take_call(arena *scratch, host_uses *uses, const netlist *n, const e
   uses->runs_commands |= kind == CALL_SYSTEM;
   uses->writes |= writes;
   uses->calls_code_later |= is_late && call_runs_code(kind);
+  uses->opens_files |= kind == CALL_FOPEN;
   uses->reads_later |= is_late && (opens || kind == CALL_SYSTEM);
   uses->reads_back |= writes || (opens && may_be_written(scratch, n, e->arguments[1].value)) ||
                       (is_late && (kind == CALL_FTELL || kind == CALL_FSEEK));

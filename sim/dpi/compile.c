@@ -193,7 +193,7 @@ static bool explain(compiler *c) {
         strstr(c->fault, arena_printf(c->arena, "undefined reference to `%s'", f->name)))
       return error_set(c->error, TARO_BAD_INPUT, "%s:%u: no C code defines the import %s: %s",
                        f->at.file ?: "design", f->at.line, f->name,
-                       *c->wanted.files ? "in C++ it must be extern \"C\""
+                       *c->wanted.files ? "check its spelling; in C++ it must be extern \"C\""
                                         : "name its .c or .cpp file with the sources");
   for (char *rest = arena_strdup(c->arena, c->fault); rest;) {
     const char *line = strsep(&rest, "\n"), *what = name_unsupported(c, line);

@@ -54,9 +54,10 @@ static void judge(const test *t, transcript *lane) {
     transcript_fail(lane, finished, strlen(finished));
   if (lane->verdict == TARO_PASS && lane->awaited & ~lane->loaded)
     transcript_fail(lane, unloaded, strlen(unloaded));
-  if (lane->verdict == TARO_PASS && arrlenu(lane->unread)) {
+  const unread_file *unread = lane->verdict == TARO_PASS ? transcript_find_unread(lane) : NULL;
+  if (unread) {
     char message[512];
-    snprintf(message, sizeof message, "the design never read %s", lane->unread->description);
+    snprintf(message, sizeof message, "the design never read %s", unread->description);
     transcript_fail(lane, message, strlen(message));
   }
   if (lane->verdict == TARO_FAIL && !lane->message)

@@ -117,8 +117,7 @@ void transcript_continue(transcript *t, const transcript *shared) {
   t->code = shared->code ? shared->code->copy(shared->code) : NULL;
   t->has_exited = shared->has_exited;
   array_each (file, shared->unread)
-    arrput(t->unread, ((unread_file){file->kind, memory_checked(strdup(file->text)),
-                                     memory_checked(strdup(file->description))}));
+    transcript_add_unread(&t->unread, *file);
 }
 
 static void forget_unread(transcript *t, size_t index) {
@@ -127,12 +126,29 @@ static void forget_unread(transcript *t, size_t index) {
   arrdel(t->unread, index);
 }
 
+void transcript_add_unread(unread_file **unread, unread_file file) {
+  file.text = memory_checked(strdup(file.text));
+  file.description = memory_checked(strdup(file.description));
+  arrput(*unread, file);
+}
+
+static bool is_named(const char *name, void *wanted) {
+  return strcmp(name, wanted) == 0;
+}
+
+const unread_file *transcript_find_unread(const transcript *t) {
+  array_each (file, t->unread)
+    if (file->kind != UNREAD_MISSING || !lane_files_find(&t->files, is_named, file->text))
+      return file;
+  return NULL;
+}
+
 void transcript_note_read(transcript *t, const char *name, bool is_in_folder) {
   for (size_t i = arrlenu(t->unread); i-- > 0;) {
     const unread_file *file = &t->unread[i];
-    if (file->kind == UNREAD_FOLDER ? is_in_folder
-        : file->kind == UNREAD_NAME ? strcmp(name, file->text) == 0
-                                    : strstr(name, file->text) != NULL)
+    if (file->kind == UNREAD_FOLDER         ? is_in_folder
+        : file->kind == UNREAD_PART_OF_NAME ? strstr(name, file->text) != NULL
+                                            : strcmp(name, file->text) == 0)
       forget_unread(t, i);
   }
 }

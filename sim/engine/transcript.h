@@ -8,7 +8,7 @@
 
 /* A file that the test has given, and that set-up has not read. The lane passes only if it does. */
 typedef struct {
-  enum { UNREAD_NAME, UNREAD_PART_OF_NAME, UNREAD_FOLDER } kind;
+  enum { UNREAD_NAME, UNREAD_PART_OF_NAME, UNREAD_FOLDER, UNREAD_MISSING } kind;
   char *text;        /* these two are from malloc */
   char *description; /* completes "the design never read" */
 } unread_file;
@@ -44,6 +44,13 @@ static inline bool transcript_goes_on(const transcript *t) {
 
 /* Adds text of the host's to the lane's, and to the stb_ds array. */
 void transcript_print(transcript *t, char **text, const char *more, size_t size);
+
+/* Takes copies of its texts. */
+void transcript_add_unread(unread_file **unread, unread_file file);
+
+/* The first that keeps the lane from passing, or NULL. A missing file may be one for it to write.
+ */
+const unread_file *transcript_find_unread(const transcript *t);
 
 /* Takes what the file may stand for off `unread`. */
 void transcript_note_read(transcript *t, const char *name, bool is_in_folder);

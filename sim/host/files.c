@@ -2,15 +2,40 @@
 #include <errno.h>
 #include <sys/param.h>
 
+#include "sim/base/template.h"
 #include "sim/host/descriptor.h"
 #include "sim/host/scan.h"
 
+/* A design may look for a file that need not exist. But if a plusarg names it, a lane that goes on
+ * without it has not run the test that the user meant. */
+static void note_missing(host_call *call, arena *a, const char *name) {
+  const lane_context *lane = call->lane;
+  array_each (file, call->transcript->unread)
+    if (strcmp(file->text, name) == 0)
+      return;
+  array_each (plusarg, lane->test->plusargs) {
+    const char *word = template_fill(a, *plusarg + (**plusarg == '+'), lane->seed, NULL);
+    int length = (int)strcspn(word, "=");
+    if (!word[length] || strcmp(word + length + 1, name) != 0)
+      continue;
+    char *description =
+        arena_printf(a, "%s, which +%.*s names: there is no such file", name, length, word);
+    transcript_add_unread(&call->transcript->unread,
+                          (unread_file){UNREAD_MISSING, (char *)name, description});
+    return;
+  }
+}
+
 void serve_fopen(host_call *call) {
   arena scratch = {0};
-  int failure = descriptor_open(call, *call->arguments, serving_text(call, &scratch, 1),
-                                serving_text(call, &scratch, 2));
+  const char *name = serving_text(call, &scratch, 1), *mode = serving_text(call, &scratch, 2);
+  int failure = descriptor_open(call, *call->arguments, name, mode);
+  bool is_missing = failure == ENOENT && *name && *mode == 'r';
+  call->is_declined |= is_missing && call->differs && call->lane->test->plusargs;
   if (!call->is_declined)
     serving_lane(call)->open_error = failure;
+  if (!call->is_declined && is_missing)
+    note_missing(call, &scratch, name);
   serving_return(call, !failure);
   arena_free(&scratch);
 }

@@ -34,8 +34,13 @@ static bool is_stored(const taro_sources *sources) {
 }
 
 static bool refuse_beside_design(const char *path, const char *word, taro_error *error) {
+  const char *suffix = strrchr(word, '.') ?: "";
+  const char *hint = strcmp(word, "--coverage") == 0 ? "; a run takes --coverage=FILE"
+                     : strcmp(suffix, ".so") == 0 || strncmp(suffix, ".c", 2) == 0
+                         ? "; a run takes the .so that import wrote, with --host-code"
+                         : "";
   return error_set(error, TARO_BAD_INPUT, "%s is a whole design, so '%s' cannot go with it%s", path,
-                   word, strcmp(word, "--coverage") ? "" : "; a run takes --coverage=FILE");
+                   word, hint);
 }
 
 static bool check_sources(const taro_sources *sources, taro_error *error) {

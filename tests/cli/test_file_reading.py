@@ -211,6 +211,26 @@ class Tests(Reading):
             self.printed(body, *listed)
             self.assertEqual([self.text(f"out/{name}-1.log") for name in "ab"], ["3\n", "10\n"])
 
+    def test_a_missing_file_that_a_plusarg_names_fails_the_lane(self):
+        self.write("v1.txt", "1")
+        for delay in ["", "#1"]:
+            body = f"""initial begin void'($value$plusargs("in=%s", name));
+                {delay} n = $fopen("optional.txt", "r"); fd = $fopen(name, "r");
+                if (!fd && $test$plusargs("make")) $fclose($fopen(name, "w")); $finish; end"""
+            words = [*self.design(body), "--lanes=2", "--out=out"]
+            first, second = self.lanes(*words, "+in=v%s.txt", status=1)
+            self.assertEqual(first["status"], "pass")
+            self.assertIn("v2.txt, which +in names: there is no such file", second["message"])
+            self.lanes(*words, "+in=typo.txt", status=1)
+            self.lanes(*words, "+in=new.txt", "+make")
+
+    def test_a_folder_with_a_misnamed_file_fails_the_test(self):
+        self.write("in.txt", "1")
+        self.write("c/inn.txt", "2")
+        body = """initial begin fd = $fopen("in.txt", "r"); $finish; end"""
+        (lane,) = self.lanes(*self.design(body), *self.listed({"name": "c", "dir": "c"}), status=1)
+        self.assertIn("never read a file of the test's", lane["message"])
+
     def test_a_file_that_is_never_read_fails_the_test(self):
         listed = self.listed({"name": "b", "files": {"typo.txt": "other.txt"}})
         for delay in ["", "#1"]:

@@ -338,7 +338,7 @@ static bool is_unread(const loading *l, uint32_t index) {
 }
 
 /* A folder may serve only to override a few files, so it counts only if it is all that the test
- * has for a program. */
+ * has for a program. A design that reads with $fopen may take any file for one. */
 static bool is_folder_unread(const loading *l) {
   const test *t = l->test;
   if (!t->folder || l->used_folder || t->loads || l->words.kinds ||
@@ -347,32 +347,29 @@ static bool is_folder_unread(const loading *l) {
   DIR *folder = opendir(t->folder);
   bool has_program = false;
   for (const struct dirent *entry; folder && !has_program && (entry = readdir(folder));)
-    has_program = program_has_suffix(entry->d_name);
+    has_program =
+        program_has_suffix(entry->d_name) || (l->bound->host.opens_files && *entry->d_name != '.');
   if (folder)
     closedir(folder);
   return has_program;
 }
 
-static void add_unread(unread_file **unread, unread_file file) {
-  file.text = memory_checked(strdup(file.text));
-  file.description = memory_checked(strdup(file.description));
-  arrput(*unread, file);
-}
-
 static void find_unread(const loading *l, unread_file **unread) {
   array_each (file, l->test->files)
     if (!has_read(l, file->name, false) && !final_may_read(l, file->name))
-      add_unread(unread, (unread_file){UNREAD_NAME, (char *)file->name,
-                                       arena_printf(l->arena, "a file named '%s'", file->name)});
+      transcript_add_unread(unread,
+                            (unread_file){UNREAD_NAME, (char *)file->name,
+                                          arena_printf(l->arena, "a file named '%s'", file->name)});
   for (uint32_t i = 0; i < l->test->own_plusargs; i++) {
     const char *name = l->plusargs[i] + (*l->plusargs[i] == '+');
     if (is_unread(l, i))
-      add_unread(unread, (unread_file){UNREAD_PART_OF_NAME, (char *)value_of(name),
-                                       arena_printf(l->arena, "the file that +%.*s names",
-                                                    (int)strcspn(name, "="), name)});
+      transcript_add_unread(unread,
+                            (unread_file){UNREAD_PART_OF_NAME, (char *)value_of(name),
+                                          arena_printf(l->arena, "the file that +%.*s names",
+                                                       (int)strcspn(name, "="), name)});
   }
   if (is_folder_unread(l))
-    add_unread(unread, (unread_file){UNREAD_FOLDER, "", "a file of the test's \"dir\""});
+    transcript_add_unread(unread, (unread_file){UNREAD_FOLDER, "", "a file of the test's \"dir\""});
 }
 
 static const char *describe_unread(const loading *l, const unread_file *unread) {
@@ -458,9 +455,10 @@ static bool find_lost(const loading *l, const image *im, uint64_t seed,
 
 const char *loading_find_fault(loading *l, const image *im, bool has_ended, uint64_t seed,
                                const uint32_t *const *inputs, unread_file **unread) {
+  size_t missing = arrlenu(*unread);
   find_unread(l, unread);
-  if (*unread && !l->bound->host.reads_later)
-    return describe_unread(l, *unread);
+  if (arrlenu(*unread) > missing && !l->bound->host.reads_later)
+    return describe_unread(l, *unread + missing);
   const char *idle = find_idle(l);
   if (idle)
     return idle;
