@@ -165,7 +165,6 @@ void batch_destroy(batch *b) {
   arrfree(b->record_buffers);
   for (size_t i = 0; i < MOST_SETUP_SHARES; i++)
     procedures_destroy_workbench(b->setup_shares[i].bench);
-  crew_free_job(&b->setup_job);
   arena_free(&b->arena);
 }
 

@@ -101,6 +101,7 @@ void engine_end(lane_run *run) {
     run->final_seconds += b->final_seconds;
     run->device_seconds += b->device_seconds / run->shape.batches;
     records_free(b);
+    lanes_free(b);
     batch_destroy(b);
   }
   crew_destroy(run);

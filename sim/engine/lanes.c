@@ -165,3 +165,7 @@ bool lanes_load(frame *f) {
     batch_charge(f, TARO_PHASE_SETUP, began);
   return true;
 }
+
+void lanes_free(batch *b) {
+  crew_free_job(&b->setup_job);
+}

@@ -19,6 +19,8 @@ void lanes_take(batch *b);
 /* Runs their set-up, and loads them into the back end. */
 bool lanes_load(frame *f);
 
+void lanes_free(batch *b);
+
 /* ---- pace.c ---- */
 
 uint32_t pace_next_window(const batch *b);

@@ -122,6 +122,19 @@ static void take_lanes(void *argument) {
   }
 }
 
+static void run_visit(import_visit *v) {
+  code_stack *stack = library_take_stack(v->copy, &v->run->call);
+  v->is_interrupted = !stack;
+  if (!stack)
+    return;
+  stack_run(stack, take_lanes, v);
+  if (stack->signal) {
+    imports_interrupt(v);
+    services_crash(library_resident(v->copy)->lane, stack->signal);
+  }
+  library_return_stack(v->copy, stack);
+}
+
 uint32_t imports_take(import_run *run, uint32_t lane, record_span *spans, uint32_t count) {
   import_visit v = {run, (library_host *)serving_server(&run->call)->code, .lane = lane, spans,
                     spans + count};
@@ -129,10 +142,7 @@ uint32_t imports_take(import_run *run, uint32_t lane, record_span *spans, uint32
     v.copy = in->tenant.copy;
     copies_enter(&v.host->copies, &in->tenant);
     v.copy->visit = &v;
-    code_stack *stack = library_take_stack(v.copy, &run->call);
-    v.is_interrupted = !stack;
-    if (stack && stack_run(stack, take_lanes, &v))
-      library_return_stack(v.copy, stack);
+    run_visit(&v);
     v.copy->visit = NULL;
     copies_pause(&in->tenant);
   }

@@ -70,25 +70,11 @@ static const code_services services = {print,   read_input, find_path,   run_com
 
 /* ---- Running ---- */
 
-code_stack *library_take_stack(code_copy *copy, host_call *call) {
-  code_stack *stack = copy->spare ?: stack_create();
-  copy->spare = NULL;
-  if (!stack && call)
-    call->has_error =
-        !error_set(call->error, TARO_MACHINE, "no room for a stack for the C code: lower --batch");
-  return stack;
-}
-
-void library_return_stack(code_copy *copy, code_stack *done) {
-  if (done->signal && resident(copy)->lane->call)
-    services_crash(resident(copy)->lane, done->signal);
-  stack_destroy(copy->spare);
-  copy->spare = done;
-}
-
 static void take_back_stack(instance *in) {
   code_stack *done = in->stack;
   in->stack = done->outer;
+  if (done->signal && in->lane->call)
+    services_crash(in->lane, done->signal);
   library_return_stack(in->tenant.copy, done);
 }
 

@@ -27,10 +27,21 @@ static inline code_copies *library_copies(const code_lane *lane) {
   return &((library_host *)lane->owner)->copies;
 }
 
-/* A tenant has entered the copy. The first gives NULL, and sets the error of any call, if there is
- * no room. The second fails the resident's lane if the work has crashed. */
-code_stack *library_take_stack(code_copy *copy, host_call *call);
-void library_return_stack(code_copy *copy, code_stack *done);
+/* For a copy that a tenant has entered. Gives NULL, and sets the error of any call, if there is no
+ * room. */
+static inline code_stack *library_take_stack(code_copy *copy, host_call *call) {
+  code_stack *stack = copy->spare ?: stack_create();
+  copy->spare = NULL;
+  if (!stack && call)
+    call->has_error =
+        !error_set(call->error, TARO_MACHINE, "no room for a stack for the C code: lower --batch");
+  return stack;
+}
+
+static inline void library_return_stack(code_copy *copy, code_stack *done) {
+  stack_destroy(copy->spare);
+  copy->spare = done;
+}
 
 /* ---- imports.c ---- */
 
