@@ -302,7 +302,7 @@ backend *cpu_backend_open(const backend_request *request, taro_error *error) {
     return NULL;
   *b = (cpu_backend){.base = {.ops = &cpu_ops, .steer = &lane_store_ops, .name = "cpu"},
                      .design = request->netlist,
-                     .sites = sites_encode(request->netlist)};
+                     .sites = sites_encode(request->netlist, request->binding)};
   if (!tiers_open(&b->tiers, &b->base, request, error)) {
     close_backend(&b->base);
     return NULL;

@@ -137,8 +137,8 @@ static bool load_bytecode(gpu_backend *g, const backend_request *request, taro_e
   return gpu_check(&g->driver, result, "load a kernel's bytecode", error);
 }
 
-static bool load_sites(gpu_backend *g, taro_error *error) {
-  g->site_words = sites_encode(g->design);
+static bool load_sites(gpu_backend *g, const backend_request *request, taro_error *error) {
+  g->site_words = sites_encode(request->netlist, request->binding);
   if (!g->site_words)
     return true;
   g->files.budget = g->base.free_bytes / 8;
@@ -186,7 +186,7 @@ backend *gpu_backend_open(const backend_request *request, taro_error *error) {
                             .compiling = request->compiling};
   if (!started || !nvrtc_find(gpu.architecture, &compiler.target, error) ||
       !recipe_find(&fitted, TARGET_GPU, &g->recipe, error) ||
-      !load_kernel(g, &gpu, &compiler, error) || !load_sites(g, error) ||
+      !load_kernel(g, &gpu, &compiler, error) || !load_sites(g, request, error) ||
       (g->recipe.parked_bytes && !allow_parking(g, error)) ||
       (g->recipe.bytecode && !load_bytecode(g, &fitted, error))) {
     close_backend(&g->base);

@@ -51,7 +51,7 @@ static void append(uint32_t **words, const void *bytes, size_t size) {
     memcpy(memset(arraddnptr(*words, count), 0, 4 * count), bytes, size);
 }
 
-uint32_t *sites_encode(const netlist *n) {
+uint32_t *sites_encode(const netlist *n, const binding *b) {
   if (!sites_any(n))
     return NULL;
   arena scratch = {0};
@@ -61,11 +61,10 @@ uint32_t *sites_encode(const netlist *n) {
     call_signature s;
     if (!parse(&scratch, n, e, &s))
       continue;
-    read_site site = {kinds[s.kind], 1, (netlist_width(n, e->arguments->value) + 7) / 8,
-                      s.target_count - 1};
-    for (uint32_t i = 0; i < e->argument_count; i++)
-      site.record_rows += limb_count(netlist_width(n, e->arguments[i].value));
-    words[e - n->effects] = array_count(words);
+    uint32_t tag = (uint32_t)(e - n->effects);
+    read_site site = {kinds[s.kind], window_record_rows(n, b, tag),
+                      (netlist_width(n, e->arguments->value) + 7) / 8, s.target_count - 1};
+    words[tag] = array_count(words);
     append(&words, &site, sizeof site);
     append(&words, s.targets + 1, site.targets * sizeof *s.targets);
     append(&words, s.text, strlen(s.text) + 1);
