@@ -188,9 +188,14 @@ void generator_drive_all(lowering *l) {
   }
 }
 
-uint64_t generator_period(lowering *l, node_id signal) {
+const generated_clock *generator_clock(lowering *l, node_id signal) {
   array_each (clock, l->clocks)
     if (slice(l, clock->played.variable->placeholder, clock->played.bit, 1) == signal)
-      return clock->played.wave.high + clock->played.wave.low;
-  return 0;
+      return clock;
+  return NULL;
+}
+
+uint64_t generator_period(lowering *l, node_id signal) {
+  const generated_clock *clock = generator_clock(l, signal);
+  return clock ? clock->played.wave.high + clock->played.wave.low : 0;
 }

@@ -20,7 +20,8 @@ void generator_find_all(lowering *l, ast **by_kind[PROCESS_KINDS]);
 /* Once the processes are lowered: each clock's input replaces what they assign to its bit. */
 void generator_drive_all(lowering *l);
 
-/* 0 unless the signal is a generated clock. */
+/* NULL and 0 unless the signal is a generated clock. */
+const generated_clock *generator_clock(lowering *l, node_id signal);
 uint64_t generator_period(lowering *l, node_id signal);
 
 /* buffer.c. The clocks that the delayed assignments make of those in lowering.clocks, as an stb_ds

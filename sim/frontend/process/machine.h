@@ -1,4 +1,4 @@
-/* The state machine of one process or of one branch of a fork: what thread.c, wait.c and fork.c
+/* The state machine of one process or of one branch of a fork: what the files that lower it
  * share. */
 #ifndef TARO_FRONTEND_PROCESS_MACHINE_H
 #define TARO_FRONTEND_PROCESS_MACHINE_H
@@ -27,7 +27,9 @@ typedef struct thread {
   struct thread **children;  /* stb_ds */
   variable *point;
   variable *wake;   /* NULL if it has no delay */
-  variable *length; /* of the delay that it waits for; NULL if no other thread has delays */
+  variable *length; /* of the delay that it waits for; likewise */
+  bool takes_turns; /* another thread or a wire has delays too */
+  node_id *ahead;   /* by lowering.clocks, or NULL: see head_start.c */
 
   /* Of the present attempt to lower it. The arrays are stb_ds's. */
   use *uses; /* of the whole process */
@@ -48,6 +50,13 @@ void machine_wait_until(lowering *l, uint32_t point, node_id at_once, node_id re
 
 /* Ends the present flow at this point. */
 void machine_suspend(lowering *l, uint32_t point);
+
+/* Whether its delay ends in this time step. */
+node_id machine_is_due(lowering *l, const thread *t);
+
+/* head_start.c. Whether the SENITEM is an edge of a generated clock that has passed in this time
+ * step, but that the thread's delay ended ahead of. */
+node_id machine_head_start(lowering *l, const ast *item);
 
 /* The flow of a thread whose delay at this point ends now. */
 flow machine_wake(lowering *l, uint32_t point);

@@ -68,8 +68,10 @@ thread *machine_create(lowering *l, thread shape, bool repeated) {
   if (!t->fork)
     variable_set_start(l, t->point, 0, number(l, t->point->width, POINT_START), true);
   for (ast *s = first_statement(l, t); s; s = ast_next(s)) {
-    if (!t->wake && has_delay(s))
+    if (!t->wake && has_delay(s)) {
       t->wake = create_wake(l, s);
+      t->length = variable_create(l, "$length", 64, t->first);
+    }
     fork_create_branches(l, t, s, repeated);
   }
   return t;
@@ -119,22 +121,22 @@ flow machine_resume(lowering *l, uint32_t point, node_id ready, bool eager) {
   return resume(l, point, both(l, ready, notes_edges(l)), eager);
 }
 
-static node_id is_due(lowering *l, const thread *t) {
+node_id machine_is_due(lowering *l, const thread *t) {
   return apply(l, OP_EQ, t->wake->placeholder, now(l));
 }
 
 static node_id has_turn(lowering *l, const thread *t) {
-  return t->length ? apply(l, OP_EQ, t->length->placeholder,
-                           variable_global(l, GLOBAL_LONGEST)->placeholder)
-                   : l->one;
+  return t->takes_turns ? apply(l, OP_EQ, t->length->placeholder,
+                                variable_global(l, GLOBAL_LONGEST)->placeholder)
+                        : l->one;
 }
 
 flow machine_wake(lowering *l, uint32_t point) {
   const thread *t = l->run->thread;
   node_id unhindered = invert(l, variable_global(l, GLOBAL_LOOPING)->placeholder);
-  if (t->length)
+  if (t->takes_turns)
     unhindered = both(l, unhindered, invert(l, is_undisturbed(l)));
-  return resume(l, point, both(l, both(l, is_due(l, t), has_turn(l, t)), unhindered), true);
+  return resume(l, point, both(l, both(l, machine_is_due(l, t), has_turn(l, t)), unhindered), true);
 }
 
 /* If several threads are inside zero-time loops, the first runs until its loop ends. */
@@ -279,11 +281,12 @@ static void order_delays(lowering *l, thread **threads) {
     longest = choose(l, apply(l, OP_LTU, longest, *length), *length, longest);
   array_each (item, arrlen(sleepers) + arrlen(l->arrivals) > 1 ? sleepers : NULL) {
     thread *t = *item;
-    t->length = variable_create(l, "$length", 64, t->first);
-    node_id longer = both(l, is_due(l, t), apply(l, OP_LTU, longest, t->length->placeholder));
+    t->takes_turns = true;
+    node_id longer =
+        both(l, machine_is_due(l, t), apply(l, OP_LTU, longest, t->length->placeholder));
     longest = choose(l, longer, t->length->placeholder, longest);
-    due = either(l, due, is_due(l, t));
-    held = either(l, held, both(l, is_due(l, t), invert(l, has_turn(l, t))));
+    due = either(l, due, machine_is_due(l, t));
+    held = either(l, held, both(l, machine_is_due(l, t), invert(l, has_turn(l, t))));
   }
   arrfree(sleepers);
   if (held == l->zero)

@@ -13,8 +13,7 @@ static void wait_for_delay(lowering *l, ast *delay, uint32_t point) {
   if (is_reached(l) && !last) {
     node_id ticks = delay_ticks(l, delay);
     write_variable(l, t->wake, delay_end_time(l, ticks));
-    if (t->length)
-      write_variable(l, t->length, ticks);
+    write_variable(l, t->length, ticks);
   }
   machine_suspend(l, point);
   l->run->flow =
@@ -58,6 +57,7 @@ static void wait_for_event(lowering *l, const ast *sensitivity, uint32_t point) 
     occurs = either(l, occurs,
                     signal && is_own_doing(l, signal) ? watch_item(l, item, point)
                                                       : edge_item(l, item, REGION_ACTIVE));
+    occurs = either(l, occurs, machine_head_start(l, item));
   }
   machine_suspend(l, point);
   l->run->flow = machine_resume(l, point, occurs, true);
