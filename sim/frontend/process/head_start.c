@@ -7,6 +7,12 @@
 #include "sim/frontend/process/edge.h"
 #include "sim/frontend/process/machine.h"
 
+/* Of one thread over one clock. */
+typedef struct head_start {
+  node_id leads; /* its delay ends now, ahead of the edge that the clock has just made */
+  node_id flag;  /* that edge is still to be shown to it */
+} head_start;
+
 static bool may_outlast(lowering *l, const ast *a, uint64_t phase) {
   uint64_t ticks;
   if (a->kind == AST_ASSIGNDLY)
@@ -18,9 +24,13 @@ static bool may_outlast(lowering *l, const ast *a, uint64_t phase) {
 }
 
 /* The flag stays up until edges are tracked again, since no thread resumes on one before then. */
-static node_id create_flag(lowering *l, const thread *t, const waveform *wave, node_id level) {
-  if (!may_outlast(l, t->process, MIN(wave->high, wave->low)))
-    return l->zero;
+static head_start create(lowering *l, const thread *t, const waveform *wave, node_id level) {
+  execution run;
+  execution_begin(l, &run, MODE_THREAD);
+  bool is_possible = may_outlast(l, t->process, MIN(wave->high, wave->low));
+  execution_end(l);
+  if (!is_possible)
+    return (head_start){l->zero, l->zero};
   node_id phase = choose(l, level, number(l, 64, wave->low), number(l, 64, wave->high));
   node_id moves = both(l, edge_changed(l, level, REGION_ACTIVE, t->first),
                        differs(l, now(l), number(l, 64, wave->first)));
@@ -29,20 +39,38 @@ static node_id create_flag(lowering *l, const thread *t, const waveform *wave, n
   variable *flag = variable_create(l, "$ahead", 1, t->first);
   variable_drive(l, flag, DRIVER_ACTIVE, either(l, leads, flag->placeholder),
                  either(l, leads, invert(l, notes_edges(l))));
-  return flag->placeholder;
+  return (head_start){leads, flag->placeholder};
 }
 
-node_id machine_head_start(lowering *l, const ast *item) {
-  thread *t = l->run->thread;
-  ast *signal = ast_child(item, LIST_sensp);
-  if (!t->length || !signal || !l->run->resuming || ast_contains(signal, AST_EXPRSTMT))
-    return l->zero;
-  node_id level = edge_watched(l, item, edge_follow_wires(l, settled_value(l, signal)));
+/* Both members are 0 unless `level` is a clock that moves first. */
+static head_start find(lowering *l, thread *t, node_id level) {
   const generated_clock *clock = generator_clock(l, level);
   if (!clock || clock->kind != DRIVER_LOGIC || clock->played.by_nba)
+    return (head_start){l->zero, l->zero};
+  t->head_starts = t->head_starts ?: arena_new(&l->arena, head_start, array_count(l->clocks));
+  head_start *known = &t->head_starts[clock - l->clocks];
+  if (!known->flag)
+    *known = create(l, t, &clock->played.wave, level);
+  return *known;
+}
+
+node_id head_start_edge(lowering *l, thread *t, const ast *sensitivity) {
+  node_id occurs = l->zero;
+  ast_each (item, t->wake ? sensitivity : NULL, LIST_sensesp) {
+    ast *signal = ast_child(item, LIST_sensp);
+    if (!signal || ast_contains(signal, AST_EXPRSTMT))
+      continue;
+    node_id level = edge_watched(l, item, edge_follow_wires(l, settled_value(l, signal)));
+    node_id flag = find(l, t, level).flag;
+    if (flag != l->zero)
+      occurs = either(l, occurs, both(l, flag, edge_between(l, item, invert(l, level), level)));
+  }
+  return occurs;
+}
+
+node_id head_start_inverts(lowering *l, thread *t, node_id condition) {
+  if (!t->wake)
     return l->zero;
-  t->ahead = t->ahead ?: arena_new(&l->arena, node_id, array_count(l->clocks));
-  node_id *flag = &t->ahead[clock - l->clocks];
-  *flag = *flag ?: create_flag(l, t, &clock->played.wave, level);
-  return both(l, *flag, edge_between(l, item, invert(l, level), level));
+  return either(l, find(l, t, edge_follow_wires(l, condition)).leads,
+                find(l, t, edge_follow_wires(l, invert(l, condition))).leads);
 }

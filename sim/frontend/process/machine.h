@@ -26,10 +26,10 @@ typedef struct thread {
   node_id start;             /* when it starts, if not by its sensitivity list; or NO_NODE */
   struct thread **children;  /* stb_ds */
   variable *point;
-  variable *wake;   /* NULL if it has no delay */
-  variable *length; /* of the delay that it waits for; likewise */
-  bool takes_turns; /* another thread or a wire has delays too */
-  node_id *ahead;   /* by lowering.clocks, or NULL: see head_start.c */
+  variable *wake;                 /* NULL if it has no delay */
+  variable *length;               /* of the delay that it waits for; likewise */
+  bool takes_turns;               /* another thread or a wire has delays too */
+  struct head_start *head_starts; /* by lowering.clocks; may be NULL */
 
   /* Of the present attempt to lower it. The arrays are stb_ds's. */
   use *uses; /* of the whole process */
@@ -54,14 +54,19 @@ void machine_suspend(lowering *l, uint32_t point);
 /* Whether its delay ends in this time step. */
 node_id machine_is_due(lowering *l, const thread *t);
 
-/* head_start.c. Whether the SENITEM is an edge of a generated clock that has passed in this time
- * step, but that the thread's delay ended ahead of. */
-node_id machine_head_start(lowering *l, const ast *item);
-
 /* The flow of a thread whose delay at this point ends now. */
 flow machine_wake(lowering *l, uint32_t point);
 
 /* The flow of a thread that stands at this point when `ready` is 1. */
 flow machine_resume(lowering *l, uint32_t point, node_id ready, bool eager);
+
+/* ---- head_start.c ---- */
+
+/* Whether the SENTREE has an edge of a generated clock that has passed in this time step, but that
+ * the thread's delay ended ahead of. */
+node_id head_start_edge(lowering *l, thread *t, const ast *sensitivity);
+
+/* Whether the condition is a level of such a clock, and so was the opposite as the delay ended. */
+node_id head_start_inverts(lowering *l, thread *t, node_id condition);
 
 #endif

@@ -179,13 +179,14 @@ static void run_thread(lowering *l, thread *t, node_id start) {
   posting_empty_stages(l);
 }
 
-static node_id start_condition(lowering *l, const thread *t) {
+static node_id start_condition(lowering *l, thread *t) {
   const ast *sensitivity = ast_child(t->process, LIST_sentreep);
   bool implicit = !sensitivity &&
                   (!thread_needed(t->process) || !ast_text_is(t->process, FIELD_keyword, "always"));
   if (t->start || !t->repeats || !(sensitivity || implicit))
     return t->start;
-  return sensitivity_trigger(l, t->process, REGION_ACTIVE);
+  return either(l, sensitivity_trigger(l, t->process, REGION_ACTIVE),
+                head_start_edge(l, t, sensitivity));
 }
 
 /* Lists where a lane can hang. A delay always ends, and a join hangs only in its branches, which

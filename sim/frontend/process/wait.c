@@ -51,13 +51,12 @@ static node_id watch_item(lowering *l, ast *item, uint32_t point) {
 }
 
 static void wait_for_event(lowering *l, const ast *sensitivity, uint32_t point) {
-  node_id occurs = l->zero;
+  node_id occurs = head_start_edge(l, l->run->thread, sensitivity);
   ast_each (item, sensitivity, LIST_sensesp) {
     const ast *signal = ast_child(item, LIST_sensp);
     occurs = either(l, occurs,
                     signal && is_own_doing(l, signal) ? watch_item(l, item, point)
                                                       : edge_item(l, item, REGION_ACTIVE));
-    occurs = either(l, occurs, machine_head_start(l, item));
   }
   machine_suspend(l, point);
   l->run->flow = machine_resume(l, point, occurs, true);
@@ -75,7 +74,9 @@ void machine_wait_until(lowering *l, uint32_t point, node_id at_once, node_id re
 static void wait_for_condition(lowering *l, ast *s) {
   ast *condition = ast_child(s, LIST_condp);
   node_id at_once = is_reached(l) ? evaluate_condition(l, condition) : l->zero;
-  machine_wait_until(l, s->point, at_once, edge_condition(l, condition));
+  node_id ready = edge_condition(l, condition);
+  at_once = apply(l, OP_XOR, at_once, head_start_inverts(l, l->run->thread, ready));
+  machine_wait_until(l, s->point, at_once, ready);
 }
 
 static void fire_event(lowering *l, ast *s) {

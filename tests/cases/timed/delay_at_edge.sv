@@ -1,5 +1,5 @@
 // Checks that a process whose delay ends at a clock's edge sees that edge if the delay began before
-// the clock's own, and otherwise waits for the next.
+// the clock's own.
 module follower (input logic clock);
   initial begin
     #700 @(posedge clock) $display("through a port: %0d", $time);
@@ -17,6 +17,9 @@ module tb;
   end
   always @(posedge clk) count <= count + 1;
   follower follower (clk);
+
+  int rounds = 0;
+  always @(posedge clk) if (rounds++ < 3) #20 $display("once in each cycle: %0d", $time);
 
   initial begin
     #100 @(posedge clk) $display("longer: %0d, count %0d", $time, count);
@@ -47,6 +50,10 @@ module tb;
       #40 @(posedge clk) $display("in a branch: %0d", $time);
       #140 $display("beside it: %0d", $time);
     join
+    #40 wait (clk) $display("high: %0d", $time);
+    @(posedge clk) $display("the edge after it: %0d", $time);
+    #20 wait (!clk) $display("still low: %0d", $time);
+    @(posedge clk) $display("the edge itself: %0d", $time);
     #1 $finish;
   end
 endmodule
