@@ -1,5 +1,6 @@
 #include "sim/bind/bind.h"
 
+#include "sim/bind/harness/harness.h"
 #include "sim/netlist/cone.h"
 
 static void add_tick(netlist *n, effect *e) {
@@ -30,16 +31,28 @@ static void bind_calls(const binder *b) {
   }
 }
 
-static void copy_netlist(binder *b) {
+static bool copy_netlist(binder *b, taro_error *error) {
   bound_design *bound = b->bound;
-  netlist *n = b->netlist = bound->netlist = netlist_rewrite(bound->design->netlist, NULL, NULL);
+  netlist *n = b->netlist = bound->netlist =
+      design_has_harness(bound->design) ? harness_copy_netlist(bound->design, error)
+                                        : netlist_rewrite(bound->design->netlist, NULL, NULL);
+  if (!n)
+    return false;
   bound->halt_state = array_count(n->states);
   arrput(n->states, ((state){.name = "$halt", .width = 1, .origin = ORIGIN_RUN}));
   bound->has_stamps = b->ends_lanes;
   bound->host = host_uses_find(&bound->arena, n, b->code);
+  return true;
 }
 
 static bool bind_inputs(binder *b, taro_error *error) {
+  if (design_has_harness(b->bound->design))
+    return harness_bind(b, error);
+  array_each (t, b->bound->tests)
+    if (t->arguments)
+      return error_set(error, TARO_BAD_INPUT,
+                       "the argument %s is for a harness's main(), and the design has none",
+                       t->arguments[0]);
   if (!drives_bind_given(b, error) || !clocks_bind_given(b, error) ||
       !presets_bind_inputs(b, error))
     return false;
@@ -113,13 +126,14 @@ static limit_rule choose_limit_rule(const binder *b) {
 
 static void bind_hangs(const binder *b) {
   bound_design *bound = b->bound;
-  bound->can_finish = calls_finish(bound->design->netlist, b->settings->stop_passes);
+  bound->can_finish = design_has_harness(bound->design) ||
+                      calls_finish(bound->design->netlist, b->settings->stop_passes);
   bound->limit_rule = choose_limit_rule(b);
   bool may_fail = bound->limit_rule != LIMIT_SETTLED ||
                   (bound->can_finish && !bound->binding.clock_count && !bound->binding.recorded);
   array_each (t, bound->tests)
     may_fail |= !t->allow_limit;
-  if (may_fail && b->netlist->waits)
+  if (may_fail && b->netlist->waits && !design_has_harness(bound->design))
     expose_wait_states(bound);
   if (!bound->tests->cycles && !bound->tests->conditions && !b->ends_lanes &&
       bound->binding.clock_count && !bound->binding.recorded && !bound->can_finish &&
@@ -128,14 +142,15 @@ static void bind_hangs(const binder *b) {
 }
 
 bool bind_design(binder *b, taro_error *error) {
-  copy_netlist(b);
-  if (!bind_inputs(b, error) || !presets_bind_files(b, error) || !conditions_bind(b, error) ||
-      !bind_coverage(b, error))
+  if (!copy_netlist(b, error) || !bind_inputs(b, error) || !presets_bind_files(b, error) ||
+      !conditions_bind(b, error) || !bind_coverage(b, error))
     return false;
   location delay = b->netlist->ignored_delay;
   if (delay.file)
     notes_add(b->notes, "warning: %s:%u: `specify` delays are ignored", delay.file, delay.line);
   power_up_bind(b);
+  if (design_has_harness(b->bound->design))
+    harness_bind_finishes(b);
   bind_calls(b);
   effects_bind(b);
   if (b->bound->has_stamps)

@@ -44,7 +44,7 @@ typedef struct {
    * initial blocks have ended still gets its outputs. */
   uint32_t halt_state;
 
-  bool can_finish; /* the design calls $finish, outside its final blocks */
+  bool can_finish; /* the design calls $finish outside its final blocks, or has a harness */
   limit_rule limit_rule;
   uint32_t *wait_states; /* they say where each process waits, for the message of a hang */
   uint32_t wait_limbs;   /* of them all */

@@ -125,6 +125,14 @@ static int likelihood(const binder *b, uint32_t index) {
   return named || use.directly ? SURELY : SURELY - 1;
 }
 
+uint32_t clocks_guess_main(const binder *b) {
+  uint32_t found = NO_INDEX;
+  for (uint32_t i = 0; i < array_count(b->netlist->inputs); i++)
+    if (likelihood(b, i) > (found == NO_INDEX ? 0 : likelihood(b, found)))
+      found = i;
+  return found;
+}
+
 static bool find_input_clock(binder *b, taro_error *error) {
   const input_port *inputs = b->netlist->inputs;
   int best = 0;

@@ -39,6 +39,9 @@ bool conditions_bind(binder *b, taro_error *error);
 void power_up_bind(binder *b);
 void effects_bind(binder *b);
 
+/* The first of the inputs that are most likely to be clocks, or NO_INDEX. */
+uint32_t clocks_guess_main(const binder *b);
+
 void conditions_free(bound_design *bound);
 
 /* The VALUE of --set. */

@@ -44,6 +44,7 @@ static void read_stimulus(run_settings *s) {
   s->import_gives_cycles = s->cycles && find(s, OPTION_CYCLES)->is_default;
   s->clocks = list(s, OPTION_CLOCK, OPTION_CLOCK);
   s->plusargs = list(s, OPTION_PLUSARG, OPTION_PLUSARG);
+  s->arguments = list(s, OPTION_ARG, OPTION_ARG);
   s->loads = list(s, OPTION_LOAD, OPTION_LOAD);
   s->held = list(s, OPTION_RESET, OPTION_SET);
   s->conditions = list(s, OPTION_PASS, OPTION_FAIL_TEXT);
@@ -135,8 +136,8 @@ run_settings settings_read(const taro_options *options) {
 }
 
 void settings_free(run_settings *s) {
-  setting *lists[] = {s->all,        s->clocks,     s->plusargs, s->loads,      s->held,
-                      s->conditions, s->test_globs, s->shown,    s->wave_scopes};
+  setting *lists[] = {s->all,        s->clocks,     s->plusargs, s->loads,       s->held,
+                      s->conditions, s->test_globs, s->shown,    s->wave_scopes, s->arguments};
   for (size_t i = 0; i < sizeof lists / sizeof *lists; i++)
     arrfree(lists[i]);
 }

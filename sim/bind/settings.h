@@ -19,7 +19,7 @@ typedef struct {
   bool has_lanes;                       /* from the run or from the import */
   bool run_gives_lanes, run_gives_seed; /* not from the import */
   bool import_gives_cycles;
-  setting *clocks, *plusargs, *loads;
+  setting *clocks, *plusargs, *arguments, *loads;
   setting *held;       /* --reset and --set */
   setting *conditions; /* --pass, --fail, --pass-text and --fail-text */
   bool has_pass, stop_passes, allow_limit;

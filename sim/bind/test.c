@@ -7,6 +7,7 @@
 void test_release(test *t) {
   arrfree(t->seeds);
   arrfree(t->plusargs);
+  arrfree(t->arguments);
   arrfree(t->files);
   arrfree(t->sets);
   arrfree(t->loads);
@@ -38,6 +39,8 @@ void test_digest(const test *t, bool folders, digest *sum) {
              t->recording_scope ?: "");
   array_each (plusarg, t->plusargs)
     add_pair(sum, "plusarg", "", *plusarg);
+  array_each (argument, t->arguments)
+    add_pair(sum, "argument", "", *argument);
   array_each (file, t->files)
     add_pair(sum, "file", file->name, folders ? file->path : basename(file->path));
   array_each (set, t->sets)

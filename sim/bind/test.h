@@ -67,9 +67,11 @@ typedef struct {
   uint64_t cycles; /* 0 for no limit */
   bool allow_limit;
   const char **plusargs;    /* its own, then the run's, then those of the import */
+  const char **arguments;   /* for a harness: the run's, then its own */
   uint32_t own_plusargs;    /* without a list of tests, the run's count as its own */
   uint32_t stored_plusargs; /* the last of those are the import's, if the run names no program */
   bool has_program_plusarg; /* --programs made the first */
+  const char *program_argument; /* the file that --programs has put into one; may be NULL */
   redirection *files;
   const char *folder;                      /* may be NULL */
   const char *recording, *recording_scope; /* either may be NULL */

@@ -20,7 +20,7 @@ typedef struct {
   const char *name, *value;
 } setting;
 
-/* Each array has room for every word. */
+/* Each array has room for every word, and `option_words` for two of each. */
 typedef struct {
   const command *command;
   invocation *call;
@@ -197,8 +197,11 @@ static bool make_options(parser *p, taro_error *error) {
 }
 
 static bool parse(parser *p, char **words, taro_error *error) {
-  for (int taken = 0; *words; words += taken)
+  for (int taken = 0; *words && strcmp(*words, "--") != 0; words += taken)
     if (!(taken = parse_word(p, words, error)))
+      return false;
+  while (*words && *++words)
+    if (!parse_word(p, (char *[]){"--arg", *words, NULL}, error))
       return false;
   if (p->command->takes_files)
     return true;
@@ -213,7 +216,7 @@ bool arguments_run(const command *chosen, char **words, taro_error *error) {
   size_t count = 1;
   while (words[count - 1])
     count++;
-  const char **lists = (const char **)calloc(3 * count, sizeof *lists);
+  const char **lists = (const char **)calloc(4 * count, sizeof *lists);
   if (!lists)
     return command_fail(error, TARO_MACHINE, "out of memory");
   setting settings[count];

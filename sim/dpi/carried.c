@@ -20,6 +20,16 @@ EMBED(dpi_library_c, "sim/dpi/runtime/library.c");
 EMBED(dpi_statics_c, "sim/dpi/runtime/statics.c");
 EMBED(dpi_streams_c, "sim/dpi/runtime/streams.c");
 EMBED(dpi_process_c, "sim/dpi/runtime/process.c");
+EMBED(dpi_harness_rows_h, "sim/netlist/host/harness_rows.h");
+EMBED(dpi_harness_h, "sim/dpi/runtime/harness.h");
+EMBED(dpi_taro_harness_h, "sim/dpi/include/taro_harness.h");
+EMBED(dpi_verilatedos_h, "sim/dpi/include/verilatedos.hpp");
+EMBED(dpi_taro_context_h, "sim/dpi/include/taro_context.hpp");
+EMBED(dpi_taro_model_h, "sim/dpi/include/taro_model.hpp");
+EMBED(dpi_taro_trace_h, "sim/dpi/include/taro_trace.hpp");
+EMBED(dpi_harness_c, "sim/dpi/runtime/harness.c");
+EMBED(dpi_mirror_c, "sim/dpi/runtime/mirror.c");
+EMBED(dpi_trace_c, "sim/dpi/runtime/trace.c");
 
 const carried_file dpi_carried[] = {
     {"runtime/abi.h", dpi_abi_h, CARRIED_HEADER},
@@ -40,5 +50,21 @@ const carried_file dpi_carried[] = {
     {"runtime/statics.c", dpi_statics_c, CARRIED_IN_LIBRARY},
     {"runtime/streams.c", dpi_streams_c, CARRIED_IN_LIBRARY},
     {"runtime/process.c", dpi_process_c, CARRIED_IN_PROCESS},
+    {"sim/netlist/host/harness_rows.h", dpi_harness_rows_h, CARRIED_HEADER},
+    {"runtime/harness.h", dpi_harness_h, CARRIED_HEADER},
+    {"include/taro_harness.h", dpi_taro_harness_h, CARRIED_HEADER},
+    {"include/verilatedos.h", dpi_verilatedos_h, CARRIED_HEADER},
+    {"include/taro_context.h", dpi_taro_context_h, CARRIED_HEADER},
+    {"include/taro_model.h", dpi_taro_model_h, CARRIED_HEADER},
+    {"include/taro_trace.h", dpi_taro_trace_h, CARRIED_HEADER},
+    {"runtime/harness.c", dpi_harness_c, CARRIED_FOR_HARNESS},
+    {"runtime/mirror.c", dpi_mirror_c, CARRIED_FOR_HARNESS},
+    {"runtime/trace.c", dpi_trace_c, CARRIED_FOR_HARNESS},
+    {"include/verilated_vcd_c.h", "#include \"taro_trace.h\"\n", CARRIED_HEADER},
+    {"include/verilated_fst_c.h", "#include \"taro_trace.h\"\n", CARRIED_HEADER},
+    {"include/verilated_cov.h", "#include \"verilated.h\"\n", CARRIED_HEADER},
+    {"include/verilated_config.h", "#include \"verilated.h\"\n", CARRIED_HEADER},
+    {"include/verilated_dpi.h", "#include \"verilated.h\"\n", CARRIED_HEADER},
+    {"include/verilated_types.h", "#include \"verilated.h\"\n", CARRIED_HEADER},
     {0},
 };

@@ -6,7 +6,8 @@ typedef enum {
   CARRIED_HEADER,
   CARRIED_IN_LIBRARY = 1,
   CARRIED_IN_PROCESS = 2,
-  CARRIED_IN_BOTH
+  CARRIED_IN_BOTH,
+  CARRIED_FOR_HARNESS /* in both, but only with one */
 } carried_use;
 
 typedef struct {

@@ -42,6 +42,7 @@ static void take_symbol(arena *a, code_image *code, const char *name, bool is_de
   if (!is_defined && !code->hindrance && is_one_of(name, strcspn(name, "@"), unshared_functions))
     code->hindrance = arena_printf(a, "calls %.*s", (int)strcspn(name, "@"), name);
   code->has_main |= is_defined && strcmp(name, "main") == 0;
+  code->has_harness |= is_defined && strcmp(name, "harness_main") == 0;
   code->uses_files |= strcmp(name, "runtime_path") == 0;
   code->uses_heap |= starts_with(name, "__wrap_malloc");
   code->uses_time |= strcmp(name, "runtime_tick") == 0;
@@ -158,6 +159,7 @@ const code_image *code_image_read(arena *a, const char *path, taro_error *error)
   for (Elf_Scn *section = NULL; elf && (section = elf_nextscn(elf, section));)
     take_section(a, code, elf, section);
   take_segments(code, elf);
+  code->uses_time &= !code->has_harness; /* which has the time itself */
   elf_end(elf);
   if (!code->version)
     error_set(error, TARO_BAD_INPUT, "%s is no host code: `taro-sim import` makes that", path);
@@ -219,6 +221,11 @@ bool code_image_fits(const code_image *code, const design *d, taro_error *error)
   const dpi_function *first =
       matches ? NULL : find_stranger(&scratch, code, d) ?: design_first_import(d);
   arena_free(&scratch);
+  if (!matches && design_has_harness(d))
+    return error_set(error, TARO_BAD_INPUT,
+                     "%s was built for another design: it has no harness for this one's ports and "
+                     "signals. Import the sources again",
+                     code->path);
   if (first)
     return error_set(error, TARO_BAD_INPUT,
                      "%s was built for another design: it does not fit this one's DPI functions, "

@@ -4,11 +4,11 @@
 
 #include <stdlib.h>
 
-#include "sim/base/file.h"
-#include "sim/base/process.h"
 #include "sim/base/text.h"
 #include "sim/dpi/carried.h"
 #include "sim/dpi/glue.h"
+#include "sim/dpi/model.h"
+#include "sim/dpi/workshop.h"
 
 #ifdef __aarch64__
 #define TLS_FLAG " -mtls-dialect=trad"
@@ -16,11 +16,10 @@
 #define TLS_FLAG ""
 #endif
 #define COMMON_FLAGS "-c -O2 -fPIC -ffunction-sections -fdata-sections -U_FORTIFY_SOURCE" TLS_FLAG
-#define USER_FLAGS                                                                                 \
-  COMMON_FLAGS " -pthread -Iinclude -DVERILATOR=1 -DVM_TRACE=0 -DVM_COVERAGE=0 -MMD"
+#define USER_FLAGS COMMON_FLAGS " -Iinclude -MMD " WORKSHOP_MACROS
 /* The runtime's variables all precede the user's, out of an overrun's way. */
 #define RUNTIME_FLAGS                                                                              \
-  "cc " COMMON_FLAGS " -std=gnu17 -D_GNU_SOURCE -fvisibility=hidden -fno-builtin"                  \
+  "cc " COMMON_FLAGS " -I. -std=gnu17 -D_GNU_SOURCE -fvisibility=hidden -fno-builtin"              \
   " -fno-zero-initialized-in-bss"
 #define LINK_FLAGS "-pthread -Wl,--as-needed -Wl,--dependency-file=link.d -o code"
 #define LIBRARY_FLAGS                                                                              \
@@ -33,72 +32,48 @@ typedef struct {
   arena *arena;
   const design *design;
   code_image wanted;
-  const char *scratch;
-  const char *warnings;
-  const char **words; /* stb_ds: of the next command */
-  process *running;   /* stb_ds, from the earliest */
-  const char *fault;  /* what the first command that failed has printed */
+  const char *prefix; /* of the model's names */
+  bool has_harness;
+  workshop shop;
   taro_error *error;
 } compiler;
 
-static void add_flags(compiler *c, const char *flags) {
-  for (char *rest = arena_strdup(c->arena, flags); rest;)
-    arrput(c->words, strsep(&rest, " "));
-}
-
-static void await_first(compiler *c) {
-  process_result result = process_wait(c->running, c->arena);
-  arrdel(c->running, 0);
-  if (result.status != 0)
-    c->fault = c->fault ?: result.output;
-  else
-    c->warnings = arena_printf(c->arena, "%s%s", c->warnings, result.output);
-}
-
-/* Starts the command in `words`, once a core is free. */
-static bool start(compiler *c) {
-  while (arrlenu(c->running) >= process_cores())
-    await_first(c);
-  process p;
-  arrput(c->words, NULL);
-  bool ok = process_start(&p, c->words, c->scratch, c->error) ||
-            error_prefix(c->error, "DPI needs a compiler for C and C++: ");
-  if (ok)
-    arrput(c->running, p);
-  array_clear(c->words);
-  return ok;
-}
-
-static bool await_all(compiler *c, bool ok) {
-  while (arrlenu(c->running))
-    await_first(c);
-  return ok;
-}
-
-static bool write_file(compiler *c, const char *name, const char *text) {
-  return file_add(arena_printf(c->arena, "%s/%s", c->scratch, name), true, text, strlen(text),
-                  c->error);
+/* Any header of the model's has all of it. */
+static bool write_model(compiler *c) {
+  arena *a = c->arena;
+  const char *header = arena_printf(a, "%s.h", c->prefix);
+  array_each (other, c->design->code.headers) {
+    bool is_dpi = strcmp(basename(*other), c->wanted.header) == 0;
+    if (!workshop_write(&c->shop, arena_printf(a, "include/%s", *other),
+                        arena_printf(a, "#include <%s>\n#include <%s>\n", c->wanted.header,
+                                     is_dpi ? c->wanted.header : header)))
+      return false;
+  }
+  return workshop_write(&c->shop, arena_printf(a, "include/%s", header),
+                        model_header(a, c->design, c->prefix)) &&
+         workshop_write(&c->shop, "model.cpp", model_source(a, c->design, c->prefix));
 }
 
 static bool write_files(compiler *c) {
   arena *a = c->arena;
-  bool ok = file_make_folder(arena_printf(a, "%s/include", c->scratch), 0700, c->error) &&
-            file_make_folder(arena_printf(a, "%s/runtime", c->scratch), 0700, c->error);
-  for (const carried_file *file = dpi_carried; ok && file->path; file++)
-    ok = write_file(c, file->path, file->text);
-  return ok && write_file(c, "exports.map", exports) &&
-         write_file(c, arena_printf(a, "include/%s", c->wanted.header),
-                    glue_header(a, c->design)) &&
-         write_file(c, "glue.c", glue_source(a, c->design, code_image_note(a, &c->wanted)));
+  return (!c->has_harness || write_model(c)) && workshop_write(&c->shop, "exports.map", exports) &&
+         workshop_write(&c->shop, arena_printf(a, "include/%s", c->wanted.header),
+                        glue_header(a, c->design)) &&
+         workshop_write(&c->shop, "glue.c",
+                        glue_source(a, c->design, code_image_note(a, &c->wanted)));
+}
+
+static bool is_used(const compiler *c, const carried_file *file, carried_use use) {
+  return file->use == CARRIED_FOR_HARNESS ? c->has_harness : file->use & use;
 }
 
 static bool start_runtime(compiler *c, carried_use use) {
-  add_flags(c, RUNTIME_FLAGS " glue.c");
-  add_flags(c, use == CARRIED_IN_PROCESS ? "-DIN_PROCESS=1" : "-DIN_PROCESS=0");
+  workshop_add(&c->shop, RUNTIME_FLAGS " glue.c");
+  workshop_add(&c->shop, use == CARRIED_IN_PROCESS ? "-DIN_PROCESS=1" : "-DIN_PROCESS=0");
   for (const carried_file *file = dpi_carried; file->path; file++)
-    if (file->use & use)
-      arrput(c->words, file->path);
-  return start(c);
+    if (is_used(c, file, use))
+      arrput(c->shop.words, file->path);
+  return workshop_start(&c->shop);
 }
 
 static const char *object_of(const compiler *c, const char *const *file) {
@@ -107,59 +82,72 @@ static const char *object_of(const compiler *c, const char *const *file) {
 }
 
 static bool start_sources(compiler *c) {
-  for (const char *const *file = c->wanted.files; *file && !c->fault; file++) {
+  for (const char *const *file = c->wanted.files; *file && !c->shop.fault; file++) {
     bool is_c = code_image_is_c(&c->wanted, *file);
     if (!code_image_is_source(*file))
       continue;
-    add_flags(c, is_c ? "cc " USER_FLAGS : "c++ " USER_FLAGS " -x c++");
-    array_append_words(&c->words, c->wanted.compiler_words);
-    array_append_words(&c->words, (const char *[]){*file, "-o", object_of(c, file), NULL});
-    if (!start(c))
+    workshop_add(&c->shop, is_c ? "cc " USER_FLAGS : "c++ " USER_FLAGS " -x c++");
+    if (c->has_harness)
+      workshop_add(&c->shop, "-DTARO_HARNESS");
+    array_append_words(&c->shop.words, c->wanted.compiler_words);
+    array_append_words(&c->shop.words, (const char *[]){*file, "-o", object_of(c, file), NULL});
+    if (!workshop_start(&c->shop))
       return false;
   }
   return true;
+}
+
+/* It has the user's macros, but not the user's warnings or level of optimisation. */
+static bool start_model(compiler *c) {
+  workshop_add(&c->shop, "c++ -DTARO_HARNESS " USER_FLAGS);
+  array_append_words(&c->shop.words, c->wanted.compiler_words);
+  workshop_add(&c->shop, "-O2 -w model.cpp");
+  return workshop_start(&c->shop);
 }
 
 static void add_wraps(compiler *c, const char *text) {
   static const char mark[] = "\nWRAPPED(";
   while ((text = strstr(text, mark))) {
     text += strlen(mark);
-    arrput(c->words, arena_printf(c->arena, "-Wl,--wrap=%.*s", (int)strcspn(text, ")"), text));
+    arrput(c->shop.words, arena_printf(c->arena, "-Wl,--wrap=%.*s", (int)strcspn(text, ")"), text));
   }
 }
 
 static bool link_code(compiler *c, carried_use use) {
-  add_flags(c, "env LC_ALL=C c++ " LINK_FLAGS " glue.o");
-  add_flags(c, use == CARRIED_IN_PROCESS ? "-rdynamic" : LIBRARY_FLAGS);
+  workshop_add(&c->shop, "env LC_ALL=C c++ " LINK_FLAGS " glue.o");
+  workshop_add(&c->shop, use == CARRIED_IN_PROCESS ? "-rdynamic -Wl,--wrap=main" : LIBRARY_FLAGS);
+  if (c->has_harness)
+    workshop_add(&c->shop, "model.o");
   for (const carried_file *file = dpi_carried; file->path; file++) {
     const char *name = basename(file->path);
-    if (file->use & use)
-      arrput(c->words, arena_printf(c->arena, "%.*s.o", (int)strcspn(name, "."), name));
+    if (is_used(c, file, use))
+      arrput(c->shop.words, arena_printf(c->arena, "%.*s.o", (int)strcspn(name, "."), name));
     if (file->use & use & CARRIED_IN_LIBRARY)
       add_wraps(c, file->text);
   }
   for (const char *const *file = c->wanted.files; *file; file++)
-    arrput(c->words, object_of(c, file));
-  code_image_add_linker_words(&c->wanted, &c->words);
+    arrput(c->shop.words, object_of(c, file));
+  code_image_add_linker_words(&c->wanted, &c->shop.words);
   if (c->wanted.takes_c)
-    add_flags(c, "-Wl,--defsym=" IMAGE_C_SYMBOL "=1");
+    workshop_add(&c->shop, "-Wl,--defsym=" IMAGE_C_SYMBOL "=1");
   if (c->wanted.runs_commands)
-    add_flags(c, "-Wl,--defsym=" IMAGE_COMMAND_SYMBOL "=1");
-  add_flags(c, "-lm -ldl");
-  return await_all(c, start(c));
+    workshop_add(&c->shop, "-Wl,--defsym=" IMAGE_COMMAND_SYMBOL "=1");
+  workshop_add(&c->shop, "-lm -ldl");
+  return workshop_await(&c->shop, workshop_start(&c->shop));
 }
 
 static bool make_library(compiler *c) {
-  return await_all(c, start_sources(c)) && (c->fault || link_code(c, CARRIED_IN_LIBRARY));
+  return workshop_await(&c->shop, start_sources(c)) &&
+         (c->shop.fault || link_code(c, CARRIED_IN_LIBRARY));
 }
 
 /* The import that the compiler or the linker names first, as in "second(int)" or "`second'". */
 static const dpi_function *find_named_import(const compiler *c) {
   static const char letters[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_";
-  for (const char *at = c->fault; *at;) {
+  for (const char *at = c->shop.fault; *at;) {
     size_t length = strspn(at, letters);
     array_each (f, length && strspn(at + length, "('") ? c->design->dpi_functions : NULL)
-      if (f->is_called && is_one_of(at, length, f->name))
+      if (f->is_called && !f->is_harness && is_one_of(at, length, f->name))
         return f;
     at += length ?: 1;
   }
@@ -169,8 +157,9 @@ static const dpi_function *find_named_import(const compiler *c) {
 /* Names the feature, if the compiler's or linker's line misses something that only Verilator has.
  */
 static const char *name_unsupported(const compiler *c, const char *line) {
-  static const char *const lacks[] = {"No such file", "not found",   "declared",
-                                      "a member of",  "name a type", "undefined reference"};
+  static const char *const lacks[] = {"No such file",       "not found",       "declared",
+                                      "a member of",        "no member named", "name a type",
+                                      "undefined reference"};
   const char *message = strstr(line, "error: ") ?: strstr(line, "undefined reference");
   bool is_missing = false;
   for (size_t i = 0; message && i < sizeof lacks / sizeof *lacks; i++)
@@ -178,95 +167,94 @@ static const char *name_unsupported(const compiler *c, const char *line) {
   if (!is_missing)
     return NULL;
   message = arena_copy(c->arena, message, strcspn(message, ";")); /* without "did you mean" */
-  int prefix = (int)(strlen(c->wanted.header) - strlen("__Dpi.h"));
-  if (strstr(message, arena_printf(c->arena, "%.*s.h", prefix, c->wanted.header)) ||
+  if (c->has_harness && strstr(message, c->prefix))
+    return "this part of Verilator's model";
+  if (strstr(message, arena_printf(c->arena, "%s.h", c->prefix)) ||
       strstr(message, "___024root.h") || strstr(message, "__Syms.h"))
-    return "C++ that uses Verilator's model of the design, as a main() does";
-  return strcasestr(message, "verilated") ? "this part of Verilator's C++ library"
-         : strstr(message, "vpi")         ? "this part of VPI"
-                                          : NULL;
+    return "Verilator's model of the design, in C++ that is no harness";
+  return strcasestr(message, "verilated") || strstr(message, "Taro")
+             ? "this part of Verilator's C++ library"
+         : strstr(message, "vpi") ? "this part of VPI"
+                                  : NULL;
 }
 
 static bool explain(compiler *c) {
+  if (c->has_harness && strstr(c->shop.fault, "undefined reference to `main'"))
+    return error_set(c->error, TARO_BAD_INPUT,
+                     "the C++ includes %s.h, but has no main(): name the harness's other files too",
+                     c->prefix);
   array_each (f, c->design->dpi_functions)
     if (f->is_called &&
-        strstr(c->fault, arena_printf(c->arena, "undefined reference to `%s'", f->name)))
+        strstr(c->shop.fault, arena_printf(c->arena, "undefined reference to `%s'", f->name)))
       return error_set(c->error, TARO_BAD_INPUT, "%s:%u: no C code defines the import %s: %s",
                        f->at.file ?: "design", f->at.line, f->name,
                        *c->wanted.files ? "check its spelling; in C++ it must be extern \"C\""
                                         : "name its .c or .cpp file with the sources");
-  for (char *rest = arena_strdup(c->arena, c->fault); rest;) {
+  for (char *rest = arena_strdup(c->arena, c->shop.fault); rest;) {
     const char *line = strsep(&rest, "\n"), *what = name_unsupported(c, line);
     if (what)
       return error_set(c->error, TARO_BAD_INPUT, "not supported: %s:\n%s", what, line);
   }
-  const dpi_function *f = find_named_import(c) ?: design_first_import(c->design);
+  const dpi_function *f = find_named_import(c)
+                              ?: c->has_harness ? NULL
+                                                : design_first_import(c->design);
   return f ? error_set(c->error, TARO_BAD_INPUT,
                        "%s:%u: the C code cannot be built, and the import %s needs it:\n%s",
-                       f->at.file ?: "design", f->at.line, f->name, c->fault)
-           : error_set(c->error, TARO_BAD_INPUT, "the C code cannot be built:\n%s", c->fault);
+                       f->at.file ?: "design", f->at.line, f->name, c->shop.fault)
+           : error_set(c->error, TARO_BAD_INPUT, "the C code cannot be built:\n%s", c->shop.fault);
 }
 
 /* Other simulators take a .c file as C, and code for those lacks extern "C". */
 static bool make_library_in_either_language(compiler *c) {
   if (!make_library(c))
     return false;
-  const char *first = c->fault;
+  const char *first = c->shop.fault;
   for (const char *const *file = c->wanted.files; first && *file; file++)
     c->wanted.takes_c |= ends_with(*file, strlen(*file), ".c");
   if (!c->wanted.takes_c)
     return true;
-  c->fault = NULL;
-  c->warnings = "";
+  c->shop.fault = NULL;
+  c->shop.warnings = "";
   bool ok = make_library(c);
-  c->fault = c->fault && !strstr(c->fault, "undefined reference") ? first : c->fault;
+  c->shop.fault =
+      c->shop.fault && !strstr(c->shop.fault, "undefined reference") ? first : c->shop.fault;
   return ok;
 }
 
-/* Adds the absolute paths in a rule for make. */
-static void add_inputs(const compiler *c, const char *name, const char ***inputs) {
-  char *at = file_read(c->arena, arena_printf(c->arena, "%s/%s", c->scratch, name), NULL,
-                       &(taro_error){0});
-  while (at && *(at += strspn(at, " \n\\"))) {
-    char *start = at, *end = at;
-    for (; *at && *at != ' ' && *at != '\n'; at++)
-      *end++ = *(at += *at == '\\' && at[1] == ' ');
-    if (*start == '/' && end[-1] != ':')
-      arrput(*inputs, arena_copy(c->arena, start, (size_t)(end - start)));
-  }
-}
-
 static bool make(compiler *c, compiled_code *made) {
-  const char *path = arena_printf(c->arena, "%s/code", c->scratch);
+  const char *path = arena_printf(c->arena, "%s/code", c->shop.folder);
   if (!write_files(c) || !start_runtime(c, CARRIED_IN_LIBRARY) ||
-      !make_library_in_either_language(c))
+      (c->has_harness && !start_model(c)) || !make_library_in_either_language(c))
     return false;
-  if (c->fault)
+  if (c->shop.fault)
     return explain(c);
   if (!(made->image = code_image_read(c->arena, path, c->error)))
     return false;
-  if (made->image->has_main)
+  if (made->image->has_main && !c->has_harness)
     return error_set(c->error, TARO_BAD_INPUT,
-                     "the C++ has a main(), which taro-sim cannot run: leave that file out, and "
-                     "drive the design from Verilog, with options or with --testbench");
+                     "the C++ has a main(): to run that as a harness, give --exe, and neither "
+                     "--binary nor --main");
   if (!made->image->hindrance)
     return true;
   c->wanted.runs_commands = made->image->runs_commands;
-  if (!await_all(c, start_runtime(c, CARRIED_IN_PROCESS)) || !link_code(c, CARRIED_IN_PROCESS))
+  if (!workshop_await(&c->shop, start_runtime(c, CARRIED_IN_PROCESS)) ||
+      !link_code(c, CARRIED_IN_PROCESS))
     return false;
-  return c->fault ? explain(c) : (made->image = code_image_read(c->arena, path, c->error)) != NULL;
+  return c->shop.fault ? explain(c)
+                       : (made->image = code_image_read(c->arena, path, c->error)) != NULL;
 }
 
 bool compile_code(arena *a, const design *d, const code_image *wanted, const char *scratch,
                   compiled_code *made, taro_error *error) {
-  compiler c = {a, d, *wanted, scratch, .warnings = "", .error = error};
+  const char *prefix = arena_copy(a, wanted->header, strlen(wanted->header) - strlen("__Dpi.h"));
+  compiler c = {a, d, *wanted, prefix, design_has_harness(d), .error = error};
   *made = (compiled_code){0};
-  bool ok = await_all(&c, make(&c, made));
+  bool ok = workshop_open(&c.shop, a, scratch, error) && make(&c, made);
+  workshop_close(&c.shop);
   for (const char *const *file = wanted->files; ok && *file; file++)
-    add_inputs(&c, arena_printf(a, "user%td.d", file - wanted->files), &made->inputs);
-  add_inputs(&c, "link.d", &made->inputs);
-  made->warnings = c.warnings;
-  arrfree(c.words);
-  arrfree(c.running);
+    workshop_list_inputs(&c.shop, arena_printf(a, "user%td.d", file - wanted->files),
+                         &made->inputs);
+  workshop_list_inputs(&c.shop, "link.d", &made->inputs);
+  made->warnings = c.shop.warnings;
   return ok;
 }

@@ -7,7 +7,7 @@
 typedef struct {
   const code_image *image;
   const char *warnings;
-  const char **inputs; /* an stb_ds array: each file outside the scratch folder that was read */
+  const char **inputs; /* an stb_ds array: each file that was read */
 } compiled_code;
 
 /* `wanted` has the fields of code_image_note. The caller frees `inputs` either way. */

@@ -1,5 +1,6 @@
 #include "sim/dpi/flags.h"
 
+#include <errno.h>
 #include <unistd.h>
 #include <wordexp.h>
 
@@ -11,6 +12,19 @@ const char *flags_find(arena *a, const design *d, const char *path) {
   const char *folder = path_join(a, d->folder, d->code.build_folder ?: "obj_dir");
   const char *there = file_resolve(a, path_join(a, folder, path));
   return access(there, F_OK) == 0 ? there : file_resolve(a, path_join(a, d->folder, path));
+}
+
+const char **flags_find_files(arena *a, const design *d, taro_error *error) {
+  const char **paths = arena_new(a, const char *, arrlenu(d->code.files) + 1), **next = paths;
+  array_each (file, d->code.files) {
+    const char *here = file_resolve(a, path_join(a, d->folder, *file));
+    *next = access(here, F_OK) == 0 ? here : flags_find(a, d, *file);
+    if (access(*next++, R_OK) != 0) {
+      error_from_errno(error, errno, "read", *file);
+      return NULL;
+    }
+  }
+  return paths;
 }
 
 static const char *place_word(arena *a, const design *d, const char *word) {

@@ -8,6 +8,9 @@
  * It fails on a command substitution. */
 const char **flags_split(arena *a, const design *d, const char **texts, taro_error *error);
 
+/* The absolute paths of design_code.files, and then NULL. It fails if one cannot be read. */
+const char **flags_find_files(arena *a, const design *d, taro_error *error);
+
 /* A path from the build folder if something lies there, or else from the design's folder. */
 const char *flags_find(arena *a, const design *d, const char *path);
 

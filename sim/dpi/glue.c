@@ -5,6 +5,7 @@
 
 #include "sim/base/digest.h"
 #include "sim/dpi/code_image.h"
+#include "sim/dpi/model.h"
 
 typedef struct {
   arena *arena;
@@ -33,12 +34,14 @@ const char *glue_interface(arena *a, const design *d) {
   array_each (f, d->dpi_functions) {
     digest_add(&sum, f->name);
     digest_add(&sum, f->signature);
-    digest_add_bytes(&sum, (uint32_t[]){f->scope, f->is_called}, 2 * sizeof(uint32_t));
+    digest_add_bytes(&sum, (uint32_t[]){f->scope, f->is_called, f->is_harness},
+                     3 * sizeof(uint32_t));
   }
   array_each (name, d->dpi_scopes)
     digest_add(&sum, *name);
   digest_add_bytes(&sum, (int[]){d->netlist->time_unit, d->netlist->time_precision},
                    2 * sizeof(int));
+  model_digest(d, &sum);
   return digest_text(a, &sum);
 }
 
@@ -76,7 +79,7 @@ static void put_prototype(writer *w, const dpi_signature *s, const char *name) {
  * the sizes of their open arrays. */
 static bool is_first(const design *d, const dpi_function *f) {
   for (const dpi_function *other = f; other-- > d->dpi_functions;)
-    if (strcmp(other->name, f->name) == 0)
+    if (!other->is_harness && strcmp(other->name, f->name) == 0)
       return false;
   return true;
 }
@@ -86,7 +89,7 @@ const char *glue_header(arena *a, const design *d) {
   begin(&w, a, d);
   say(&w, "#pragma once\n#include \"svdpi.h\"\n#ifdef __cplusplus\nextern \"C\" {\n#endif\n");
   array_each (f, d->dpi_functions) {
-    if (!is_first(d, f))
+    if (f->is_harness || !is_first(d, f))
       continue;
     dpi_signature s = signature_of(&w, f);
     if (f->scope != NO_INDEX && s.result.type == DPI_TASK)
@@ -212,25 +215,50 @@ static void put_function(writer *w, const dpi_function *f, size_t index) {
     put_export(w, &s, index);
 }
 
+/* The runtime has a harness's imports, and its model calls the exports by their indexes. */
+static void put_harness_function(writer *w, const dpi_function *f, size_t index) {
+  say(w, "static void call%zu(const uint32_t *in, uint32_t *out) {\n", index);
+  if (strcmp(f->name, HARNESS_MAIN) == 0)
+    say(w, "  harness_main(in, out);\n");
+  else if (f->is_called)
+    say(w, "  harness_written(%zu, in);\n", index);
+  say(w, "}\n");
+}
+
+static void put_entry(writer *w, const dpi_function *f, size_t i) {
+  dpi_signature s = signature_of(w, f);
+  if (f->is_harness)
+    say(w, "  {\"\", .scope = CODE_NO_SCOPE, .direct = call%zu},\n", i);
+  else
+    say(w, "  {\"%s\", parameters%zu, COUNT%zu, %uU, .%s = %s},\n", f->name, i, i, f->scope,
+        has_only_scalars(&s) ? "direct" : "call",
+        f->is_called ? arena_printf(w->arena, "call%zu", i) : "0");
+}
+
+/* Under a harness, a scope's name starts with the model's. */
+static void put_scopes(writer *w) {
+  const design *d = w->design;
+  uint32_t export = design_harness_function(d, HARNESS_SET_TIME);
+  const char *const *model =
+      export == NO_INDEX ? NULL : &d->dpi_scopes[d->dpi_functions[export].scope];
+  array_each (name, d->dpi_scopes) {
+    put_text(w, model && name != model && **model ? arena_printf(w->arena, "%s.%s", *model, *name)
+                                                  : *name);
+    say(w, ",\n");
+  }
+}
+
 const char *glue_source(arena *a, const design *d, const char *note) {
   writer w;
   begin(&w, a, d);
   say(&w, "#include \"runtime/runtime.h\"\n");
-  for (size_t i = 0; i < arrlenu(d->dpi_functions); i++)
-    put_function(&w, &d->dpi_functions[i], i);
+  array_each (f, d->dpi_functions)
+    (f->is_harness ? put_harness_function : put_function)(&w, f, (size_t)(f - d->dpi_functions));
   say(&w, "\nstatic const function functions[] = {\n");
-  for (size_t i = 0; i < arrlenu(d->dpi_functions); i++) {
-    const dpi_function *f = &d->dpi_functions[i];
-    dpi_signature s = signature_of(&w, f);
-    say(&w, "  {\"%s\", parameters%zu, COUNT%zu, %uU, .%s = %s},\n", f->name, i, i, f->scope,
-        has_only_scalars(&s) ? "direct" : "call",
-        f->is_called ? arena_printf(a, "call%zu", i) : "0");
-  }
+  array_each (f, d->dpi_functions)
+    put_entry(&w, f, (size_t)(f - d->dpi_functions));
   say(&w, "  {0}};\nstatic const char *const scopes[] = {\n");
-  array_each (name, d->dpi_scopes) {
-    put_text(&w, *name);
-    say(&w, ",\n");
-  }
+  put_scopes(&w);
   say(&w, "0};\nconst design_facts runtime_design = {functions, %zu, scopes, %zu, %d, %d};\n",
       arrlenu(d->dpi_functions), arrlenu(d->dpi_scopes), d->netlist->time_unit,
       d->netlist->time_precision);

@@ -41,6 +41,7 @@ typedef struct {
   arena *arena;
   const char *dropped;    /* the options that are ignored, each after a space */
   const char *futures[2]; /* the names given to --future0 and --future1, for flag_is */
+  const char *model_name; /* of --main-top-name; may be NULL */
   word_source from;       /* of the present word */
   taro_error *error;
 } expansion;
@@ -155,9 +156,9 @@ static bool read_option(expansion *e, const char *word, const char *value) {
     pass(e, "-v");
     return add_file(e, value);
   }
-  if (flag_is(word, "-main-top-name") && *value && strcmp(value, "-") != 0)
-    return reject(e, "%s %s is not supported: %%m starts at the top module's name", word, value);
-  if (flag_is(word, "-y")) {
+  if (flag_is(word, "-main-top-name")) {
+    e->model_name = strcmp(value, "-") == 0 ? "" : value;
+  } else if (flag_is(word, "-y")) {
     pass(e, "-y");
     pass(e, add_folder(e, value));
   } else if (flag_is(word, "-I*")) {
@@ -255,6 +256,61 @@ static bool expand(expansion *e, const char *const *words, uint32_t count) {
   return true;
 }
 
+static bool has_dropped(const expansion *e, const char *names) {
+  for (char *rest = arena_strdup(e->arena, e->dropped); rest;)
+    if (flag_is(strsep(&rest, " "), names))
+      return true;
+  return false;
+}
+
+/* As Verilator's makefile has them. */
+static const char *harness_macros(const expansion *e) {
+  bool has_fst = has_dropped(e, "-trace-fst"),
+       has_vcd = !has_fst && has_dropped(e, "-trace -trace-vcd");
+  bool has_coverage = false, has_timing = false;
+  array_each (word, e->out->words) {
+    has_coverage |= flag_is(*word, "-coverage-line -coverage-toggle -coverage-user");
+    has_timing |= flag_is(*word, "-timing");
+  }
+  return arena_printf(e->arena,
+                      "-UVM_TRACE -DVM_TRACE=%d -DVM_TRACE_VCD=%d -DVM_TRACE_FST=%d "
+                      "-DVM_TRACE_SAIF=0 -UVM_COVERAGE -DVM_COVERAGE=%d -DVM_TIMING=%d -DVM_SC=0",
+                      has_fst || has_vcd, has_vcd, has_fst, has_coverage, has_timing);
+}
+
+/* Without --top-module, Verilator names its model after the first file. */
+static const char *model_prefix(const import_words *words, arena *a) {
+  const char *file = words->files ? basename(words->files[0]) : "";
+  return words->code.prefix
+             ?: words->top ? arena_printf(a, "V%s", words->top)
+                           : arena_printf(a, "V%.*s", (int)strcspn(file, "."), file);
+}
+
+/* Sets the survey, if the C++ is a harness. */
+static bool look_for_harness(expansion *e) {
+  import_words *out = e->out;
+  if (out->code.files && !has_dropped(e, "-binary -main")) {
+    design_code code = out->code;
+    code.prefix = basename(model_prefix(out, e->arena));
+    survey_request asked = {&code, harness_macros(e), has_dropped(e, "-exe"), e->model_name};
+    if (!survey_harness(e->arena, &asked, &out->survey, e->error))
+      return false;
+    if (out->survey) {
+      out->code.prefix = code.prefix;
+      arrins(out->code.compiler_flags, 0, asked.macros);
+    }
+  }
+  if (out->survey && has_dropped(e, "-sc"))
+    return reject(e, "%s is not supported: a harness must be plain C++", "--sc");
+  if (out->survey && has_dropped(e, "-public-flat-rw"))
+    pass(e, "--public-flat-rw");
+  return out->survey || !e->model_name || !*e->model_name ||
+         reject(
+             e,
+             "--main-top-name %s needs a harness: without one, %%m starts at the top module's name",
+             e->model_name);
+}
+
 bool import_words_read(const frontend_request *request, import_words *out, taro_error *error) {
   *out = (import_words){0};
   arrput(out->extensions, "");
@@ -271,13 +327,15 @@ bool import_words_read(const frontend_request *request, import_words *out, taro_
     pass(&e, "-I.");
     add_include_folder(&e, out->code.build_folder);
   }
-  if (*e.dropped)
-    note(&e, arena_printf(e.arena, "note: ignored, as each only affects Verilator's own model:%s",
-                          e.dropped));
   if (request->top && out->top && strcmp(request->top, out->top) != 0)
     note(&e, arena_printf(e.arena, "warning: the top module is %s, as --top says, and not %s",
                           request->top, out->top));
   out->top = request->top ?: out->top;
+  if (!look_for_harness(&e))
+    return false;
+  if (*e.dropped && !out->survey)
+    note(&e, arena_printf(e.arena, "note: ignored, as each only affects Verilator's own model:%s",
+                          e.dropped));
   return true;
 }
 
@@ -287,6 +345,7 @@ void import_words_free(import_words *out) {
   arrfree(out->plusargs);
   arrfree(out->files);
   design_code_free(&out->code);
+  survey_free(out->survey);
   arrfree(out->folders);
   arrfree(out->extensions);
   arena_free(&out->arena);

@@ -2,6 +2,7 @@
 #ifndef TARO_FRONTEND_ARGUMENTS_H
 #define TARO_FRONTEND_ARGUMENTS_H
 
+#include "sim/dpi/survey.h"
 #include "sim/frontend/frontend.h"
 
 /* Arrays are stb_ds arrays, and strings lie in the arena. */
@@ -12,6 +13,7 @@ typedef struct {
   design_source *lists;  /* each -f and -F list that was read */
   const char **plusargs; /* the +verilator+ words, which are for the run */
   design_code code;
+  harness_survey *survey; /* NULL unless that code is a harness */
 
   /* What `words` say about Verilator's search for files. */
   const char **files;      /* that they name */

@@ -32,6 +32,8 @@ static const char *entry_path(lookup *l, const frontend_request *request) {
   digest_add(&l->key, request->any_version ? "any" : FRONTEND_VERILATOR_VERSION);
   array_each (word, l->words.words)
     digest_add(&l->key, *word);
+  if (l->words.survey)
+    survey_digest(l->words.survey, &l->key);
   return folder ? arena_printf(&l->arena, "%s/%s.json", folder, digest_text(&l->arena, &l->key))
                 : NULL;
 }
@@ -181,10 +183,14 @@ static void complete(design *d, const import_words *words) {
   arena *home = &d->netlist->arena;
   const design_code *code = &words->code;
   data_copies_take(d);
-  d->code = (design_code){copy_words(home, code->files), copy_words(home, code->compiler_flags),
+  d->code = (design_code){copy_words(home, code->files),
+                          copy_words(home, code->compiler_flags),
                           copy_words(home, code->linker_flags),
                           code->prefix ? arena_strdup(home, code->prefix) : NULL,
-                          code->build_folder ? arena_strdup(home, code->build_folder) : NULL};
+                          code->build_folder ? arena_strdup(home, code->build_folder) : NULL,
+                          copy_words(home, words->survey ? words->survey->headers : NULL)};
+  if (words->survey && words->survey->init)
+    arrput(d->defaults, arena_printf(home, "--init=%s", words->survey->init));
   array_each (list, words->lists) {
     const char *path =
         file_is_plain(list->path) ? design_path(d, list->path) : arena_strdup(home, list->path);

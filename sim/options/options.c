@@ -39,6 +39,8 @@ static const option_rule rules[OPTION_COUNT] = {
                     .repeats = true},
     [OPTION_PLUSARG] = {{"plusarg", "TEXT", "the same as +TEXT; %s is the lane's seed", STIMULUS},
                         .repeats = true},
+    [OPTION_ARG] = {{"arg", "WORD", "for a harness's main(), as are all words after --", STIMULUS},
+                    .repeats = true},
     [OPTION_INIT] = {{"init", "zero|ones|random", "what the design leaves uninitialised",
                       STIMULUS}},
     [OPTION_PASS] = {{"pass", "SIGNAL=VALUE", "a lane passes once the signal has that value",
@@ -216,7 +218,8 @@ static bool check_value(setting *s, taro_error *error) {
     return error_set(error, TARO_BAD_INPUT, "expected I/N, with I from 0 to N-1");
   bool is_pair = s->id == OPTION_RESET || s->id == OPTION_SET || s->id == OPTION_PASS ||
                  s->id == OPTION_FAIL || s->id == OPTION_LOAD;
-  bool lacks_value = rule->shown.argument && !*s->value && s->id != OPTION_TESTBENCH_ARG;
+  bool lacks_value =
+      rule->shown.argument && !*s->value && s->id != OPTION_TESTBENCH_ARG && s->id != OPTION_ARG;
   if (lacks_value || (is_pair && !strchr(s->value, '=')))
     return error_set(error, TARO_BAD_INPUT, "expected %s", rule->shown.argument);
   return true;
@@ -258,6 +261,7 @@ static bool add_setting(taro_options *options, const char *name, const char *val
                      guess.best);
   }
   s.value = arena_strdup(&options->arena, value && rules[s.id].shown.argument ? value : "");
+  s.id = s.id == OPTION_ARG && *s.value == '+' && s.value[1] ? OPTION_PLUSARG : s.id;
   setting implied = {.id = OPTION_COUNT};
   if (!check_value(&s, error) ||
       (s.id == OPTION_PLUSARG &&

@@ -18,6 +18,8 @@ static bool stimulus_follows_seed(const regression *r, const test *t) {
     follows |= drives[i].kind == DRIVE_RANDOM || drives[i].kind == DRIVE_SEED;
   array_each (plusarg, t->plusargs)
     follows |= template_uses(*plusarg, 's');
+  array_each (argument, t->arguments)
+    follows |= template_uses(*argument, 's');
   return follows;
 }
 

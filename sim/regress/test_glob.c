@@ -10,7 +10,7 @@
 
 typedef struct {
   const char *name;
-  enum { TO_MEMORY, TO_FILE, TO_PLUSARG } kind;
+  enum { TO_MEMORY, TO_FILE, TO_PLUSARG, TO_ARGUMENT } kind;
   uint64_t base;
 } program_target;
 
@@ -36,28 +36,38 @@ static bool is_hex_file(const char *path) {
   return is_hex;
 }
 
+static bool has_program_mark(const list_maker *m) {
+  array_each (argument, m->settings->arguments)
+    if (strstr(argument->value, "%p"))
+      return true;
+  return false;
+}
+
 static bool find_target(const list_maker *m, const char *first, program_target *to) {
   bool open = false;
   const char **files = data_files_named(m->arena, m->netlist, false, &open);
-  if (!to->name)
+  if (!to->name && !has_program_mark(m))
     to->name = array_count(files) == 1 && !to->base && is_hex_file(first) ? files[0]
                                                                           : sole_memory(m->netlist);
   bool is_file = false;
   array_each (file, files)
     is_file |= to->name && strcmp(*file, to->name) == 0;
   arrfree(files);
-  if (!to->name)
+  if (!to->name && !m->has_harness)
     return error_set(
         m->error, TARO_BAD_INPUT,
         "say where each program goes: MEMORY=GLOB, FILE=GLOB for a file that the design "
         "reads, or +PLUSARG=GLOB");
-  to->kind = to->name[0] == '+' ? TO_PLUSARG : is_file ? TO_FILE : TO_MEMORY;
+  to->kind = !to->name || *to->name == '-' ? TO_ARGUMENT
+             : to->name[0] == '+'          ? TO_PLUSARG
+             : is_file                     ? TO_FILE
+                                           : TO_MEMORY;
   if (to->kind != TO_MEMORY)
     return !to->base || error_set(m->error, TARO_BAD_INPUT, "only a memory takes a base");
   if (names_find_memory(m->netlist, to->name, m->error) != NO_INDEX)
     return true;
   to->kind = TO_FILE;
-  return open && !to->base; /* a name that it puts together as it runs */
+  return (open || m->has_harness) && !to->base; /* a name that it puts together as it runs */
 }
 
 /* Its path from the folder that all share, and its extension only if they differ in that. */
@@ -86,9 +96,12 @@ static bool add_tests(const list_maker *m, const program_target *to, char **path
       arrput(t->loads, ((load_order){to->name, path, to->base, PROGRAM_OF_TEST}));
     else if (to->kind == TO_FILE)
       arrput(t->files, ((redirection){to->name, path}));
-    else
-      arrput(t->plusargs,
+    else if (to->name)
+      arrput(*(to->kind == TO_PLUSARG ? &t->plusargs : &t->arguments),
              arena_printf(m->arena, "%s=%s", to->name, template_quote(m->arena, path)));
+    else if (!has_program_mark(m))
+      arrput(t->arguments, template_quote(m->arena, path));
+    t->program_argument = to->kind == TO_ARGUMENT ? path : NULL;
     t->has_program_plusarg = to->kind == TO_PLUSARG;
     if (test_list_chooses(m, t->name) && !test_list_finish(m, t))
       return false;

@@ -103,14 +103,16 @@ static bool read_allow_limit(const reader *r, const cJSON *item, test *t) {
   return cJSON_IsBool(item) || expected(r, "true or false");
 }
 
-static bool read_plusargs(const reader *r, const cJSON *item, test *t) {
+/* A plusarg among a harness's arguments is the design's too. */
+static bool read_words(const reader *r, const cJSON *item, test *t) {
   if (!cJSON_IsArray(item))
     return expected(r, "a list of strings");
   for (const cJSON *word = item->child; word; word = word->next) {
     const char *text = NULL;
     if (!read_text(r, word, "a list of strings", &text))
       return false;
-    arrput(t->plusargs, text);
+    bool is_plusarg = *text == '+' || strcmp(item->string, "plusargs") == 0;
+    arrput(*(is_plusarg ? &t->plusargs : &t->arguments), text);
   }
   return true;
 }
@@ -195,21 +197,14 @@ static const struct {
   bool (*read)(const reader *r, const cJSON *item, test *t);
   bool repeats; /* it takes one value, or a list of them */
 } keys[] = {
-    {"name", read_name, false},
-    {"seeds", read_seeds, false},
-    {"cycles", read_cycles, false},
-    {"plusargs", read_plusargs, false},
-    {"set", read_sets, false},
-    {"files", read_files, false},
-    {"dir", read_folder, false},
-    {"stimulus", read_stimulus, false},
-    {"stimulus_scope", read_stimulus_scope, false},
-    {"load", read_load, true},
-    {"pass", read_pass, true},
-    {"fail", read_fail, true},
-    {"pass_text", read_pass_text, true},
-    {"fail_text", read_fail_text, true},
-    {"allow_limit", read_allow_limit, false},
+    {"name", read_name, false},          {"seeds", read_seeds, false},
+    {"cycles", read_cycles, false},      {"plusargs", read_words, false},
+    {"args", read_words, false},         {"set", read_sets, false},
+    {"files", read_files, false},        {"dir", read_folder, false},
+    {"stimulus", read_stimulus, false},  {"stimulus_scope", read_stimulus_scope, false},
+    {"load", read_load, true},           {"pass", read_pass, true},
+    {"fail", read_fail, true},           {"pass_text", read_pass_text, true},
+    {"fail_text", read_fail_text, true}, {"allow_limit", read_allow_limit, false},
 };
 enum { KEY_COUNT = sizeof keys / sizeof *keys };
 

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "sim/base/template.h"
 #include "sim/options/verilator_plusarg.h"
 
 bool test_list_chooses(const list_maker *m, const char *name) {
@@ -89,6 +90,20 @@ static bool names_program(const test *t) {
   return false;
 }
 
+/* The run's come first, and %p in one of those stands for the test's program. */
+static void add_arguments(const list_maker *m, test *t) {
+  uint32_t count = 0;
+  array_each (argument, m->settings->arguments) {
+    const char *mark = t->program_argument ? strstr(argument->value, "%p") : NULL;
+    const char *word =
+        mark ? arena_printf(m->arena, "%.*s%s%s", (int)(mark - argument->value), argument->value,
+                            template_quote(m->arena, t->program_argument), mark + 2)
+             : argument->value;
+    arrins(t->arguments, count, word);
+    count++;
+  }
+}
+
 /* The first plusarg that matches is the one read, so the command line's follow the test's. */
 bool test_list_finish(const list_maker *m, test *t) {
   const run_settings *s = m->settings;
@@ -102,6 +117,7 @@ bool test_list_finish(const list_maker *m, test *t) {
     t->own_plusargs += !plusarg->is_default && !t->is_listed;
     arrput(t->plusargs, plusarg->value);
   }
+  add_arguments(m, t);
   array_each (load, s->loads)
     add_load(m->arena, t, loads, load);
   array_each (c, s->conditions)
@@ -122,9 +138,9 @@ bool test_list_finish(const list_maker *m, test *t) {
                    t->first_seed + t->lanes - 1);
 }
 
-bool test_list_create(test **tests, test **left_out, arena *a, const netlist *n,
+bool test_list_create(test **tests, test **left_out, arena *a, const design *d,
                       const run_settings *settings, taro_error *error) {
-  list_maker m = {tests, left_out, a, n, settings, error};
+  list_maker m = {tests, left_out, a, d->netlist, settings, error, design_has_harness(d)};
   if (!settings->lists_tests)
     return test_list_finish(&m, test_list_add(&m, "default"));
   return (settings->test_file ? test_json_read(&m, settings->test_file)

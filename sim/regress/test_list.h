@@ -7,7 +7,7 @@
 
 /* Gives an stb_ds array of at least one test, and one of those that --test leaves out, which are
  * unchecked and only say what files they name. Strings lie in the arena. */
-bool test_list_create(test **tests, test **left_out, arena *a, const netlist *n,
+bool test_list_create(test **tests, test **left_out, arena *a, const design *d,
                       const run_settings *settings, taro_error *error);
 void test_list_destroy(test *tests);
 
@@ -19,6 +19,7 @@ typedef struct {
   const netlist *netlist;
   const run_settings *settings;
   taro_error *error;
+  bool has_harness;
 } list_maker;
 
 /* Whether --test keeps it. */

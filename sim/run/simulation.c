@@ -45,6 +45,10 @@ bool simulation_check_code(const taro_sim *sim, taro_error *error) {
   if (!check_commands(sim, error))
     return false;
   const dpi_function *f = design_first_import(sim->bound.design);
+  if (design_has_harness(sim->bound.design) && !sim->bound.host.code)
+    return error_set(error, TARO_BAD_INPUT,
+                     "the design needs its harness: give --host-code the .so file that `import` "
+                     "wrote beside it");
   return !f || sim->bound.host.code ||
          error_set(
              error, TARO_BAD_INPUT,
@@ -59,7 +63,8 @@ static bool bind_sim(taro_sim *sim, taro_error *error) {
   testbench *tb = &sim->stimulus.testbench;
   const code_image *code = NULL;
   if (!read_code(sim, &code, error) ||
-      !test_list_create(&sim->bound.tests, &sim->left_out, &sim->arena, n, s, error) ||
+      !test_list_create(&sim->bound.tests, &sim->left_out, &sim->arena, sim->bound.design, s,
+                        error) ||
       (s->testbench &&
        !testbench_open(tb, &sim->arena, n, s->testbench, s->testbench_argument, error)))
     return false;

@@ -20,7 +20,8 @@ typedef struct {
   int (*read_input)(void *host); /* a byte, or EOF */
   const char *(*find_path)(void *host, const char *name, path_use use, int *failure);
   int (*run_command)(void *host, const char *command); /* gives its exit status */
-  const char *(*plusarg)(void *host, uint32_t index);  /* NULL past the last */
+  const char *(*plusarg)(void *host,
+                         uint32_t index); /* with a harness's arguments; NULL past the last */
   /* Room for the limbs that go to the design next. */
   uint32_t *(*message)(void *host, uint32_t rows);
   /* Has the design run an export on those. Returns so many limbs of its outputs. */
@@ -30,6 +31,9 @@ typedef struct {
 } code_services;
 
 #define CODE_NO_SCOPE UINT32_MAX
+
+/* For call_export: a harness's import returns, and the next one gives the "outputs". */
+#define CODE_EVAL UINT32_MAX
 
 typedef struct {
   uint32_t function, scope; /* indexes into the design's lists */

@@ -189,7 +189,7 @@ void runtime_call(const code_call *call) {
 /* That of the present scope, else of the nearest around it, else the only one of its name. */
 static const function *find_export(uint32_t first) {
   const function *all = runtime_design.functions, *named = &all[first];
-  if (!runtime.call || runtime.call->scope == CODE_NO_SCOPE)
+  if (runtime.call ? runtime.call->scope == CODE_NO_SCOPE : !harness_main)
     runtime_fail("the export %s is called outside an import that is declared `context`",
                  named->name);
   const char *present = svGetNameFromScope(svGetScope());
@@ -229,6 +229,9 @@ void runtime_export(uint32_t first, void **values) {
   size_t rows = 0, used = 0;
   for (const parameter *p = f->parameters; p < f->parameters + f->count; p++)
     rows += p->is_output ? rows_of(p) : 0;
+  bool is_from_main = !runtime.call;
+  if (is_from_main)
+    harness_before_export();
   send(f, values, false);
   const uint32_t *limbs = runtime.services->call_export(
       runtime.host, (uint32_t)(f - runtime_design.functions), (uint32_t)rows);
@@ -240,4 +243,6 @@ void runtime_export(uint32_t first, void **values) {
     used += p->form == FORM_STRING ? bytes_of(p) : 0;
     limbs += rows_of(p);
   }
+  if (is_from_main)
+    harness_after_export();
 }

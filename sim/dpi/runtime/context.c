@@ -45,8 +45,11 @@ static svScope find_scope(const char *name) {
   return NULL;
 }
 
-/* A harness for Verilator puts the model's name first. */
+/* Code for Verilator puts the model's name first. Under a harness the scopes have that too, though
+ * the harness may turn out to choose another. */
 svScope svGetScopeFromName(const char *name) {
+  if (harness_main)
+    return find_scope(name) ?: find_scope(harness_scope_name(name));
   return find_scope(name) ?: strncasecmp(name, "TOP.", 4) == 0 ? find_scope(name + 4) : NULL;
 }
 
@@ -90,7 +93,7 @@ void svAckDisabledState(void) {}
 
 /* The builder looks for this name, to see whether calls need the time. */
 __attribute__((noinline)) uint64_t runtime_tick(void) {
-  return runtime.call ? runtime.call->tick : 0;
+  return harness_time ? harness_time() : runtime.call ? runtime.call->tick : 0;
 }
 
 int svGetTime(svScope scope, svTimeVal *time) {

@@ -109,7 +109,7 @@ static const char *find_path(void *host, const char *name, path_use use, int *fa
 static const char *plusarg(void *host, uint32_t index) {
   (void)host;
   const char *text = ask(MESSAGE_PLUSARG, &index, NULL, 0);
-  return *text ? text : NULL;
+  return index ? NULL : text;
 }
 
 WRAPPED(system);
@@ -159,7 +159,10 @@ static void attach(void) {
 
 __attribute__((used, section(".preinit_array"))) static void (*const first)(void) = attach;
 
-int main(void) {
+/* The linker starts the program here, since a harness has a main() of its own. */
+int serve_host(void) __asm__("__wrap_main");
+
+int serve_host(void) {
   ask(MESSAGE_DONE, &(uint32_t){0}, NULL, 0);
   return 1;
 }

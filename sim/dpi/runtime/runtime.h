@@ -109,6 +109,22 @@ typedef struct {
 
 uint64_t runtime_tick(void);
 
+/* ---- harness.c and mirror.c, which are linked only with a harness. Else these are NULL ---- */
+
+#define OF_HARNESS __attribute__((weak, visibility("hidden")))
+
+OF_HARNESS code_direct harness_main;
+OF_HARNESS void harness_written(uint32_t index, const uint32_t *limbs);
+OF_HARNESS uint64_t harness_time(void);
+
+/* The name as it would be if the model had its name from the import. It lasts until the next call.
+ */
+OF_HARNESS const char *harness_scope_name(const char *name);
+
+/* Around an export that main() calls itself. */
+OF_HARNESS void harness_before_export(void);
+OF_HARNESS void harness_after_export(void);
+
 /* ---- heap.c, streams.c and files.c, for library.c ---- */
 
 /* As malloc, for the runtime's own use. */

@@ -54,7 +54,7 @@ static bool names_program(const loading *l, uint32_t index) {
 }
 
 bool loading_has_programs(const loading *l) {
-  return l->test->files || l->test->folder || l->test->own_plusargs;
+  return l->test->files || l->test->folder || l->test->own_plusargs || l->test->program_argument;
 }
 
 #define copy_items(to, from)                                                                       \
@@ -368,6 +368,11 @@ static void find_unread(const loading *l, unread_file **unread) {
                                           arena_printf(l->arena, "the file that +%.*s names",
                                                        (int)strcspn(name, "="), name)});
   }
+  const char *argument = l->test->program_argument;
+  if (argument && !has_read(l, argument, true))
+    transcript_add_unread(unread,
+                          (unread_file){UNREAD_PART_OF_NAME, (char *)argument,
+                                        arena_printf(l->arena, "the program %s", argument)});
   if (is_folder_unread(l))
     transcript_add_unread(unread, (unread_file){UNREAD_FOLDER, "", "a file of the test's \"dir\""});
 }

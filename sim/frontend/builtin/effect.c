@@ -6,6 +6,7 @@
 #include "sim/frontend/execute/assign.h"
 #include "sim/frontend/execute/procedure.h"
 #include "sim/frontend/host/file_call.h"
+#include "sim/frontend/host/harness_tree.h"
 #include "sim/frontend/process/thread.h"
 #include "sim/frontend/tree/source.h"
 #include "sim/netlist/format.h"
@@ -114,6 +115,18 @@ static void append_argument(lowering *l, draft_text *t, const char *conversion, 
   arrput(t->arguments, argument);
 }
 
+static bool is_failure_message(const ast *format) {
+  return starts_with(format->name, "[%0t] %%Error") || starts_with(format->name, "[%0t] %%Fatal");
+}
+
+static void append_scope(lowering *l, draft_text *t, const ast *format) {
+  if (l->harness)
+    l->harness->shows_name |= !is_failure_message(format);
+  if (l->harness && *l->survey->model)
+    append_literal(t, arena_printf(&l->scratch, "%s.", l->survey->model));
+  append_literal(t, scope_name(l, ast_child(format, LIST_scopeNamep)));
+}
+
 static void append_formatted(lowering *l, draft_text *t, ast *format) {
   ast *argument = ast_child(format, LIST_exprsp);
   const char *at = format->name;
@@ -131,7 +144,7 @@ static void append_formatted(lowering *l, draft_text *t, ast *format) {
     if (letter == '%') {
       array_append(&t->format, *at == '%' ? "%%" : at, *at == '%' ? 2 : length);
     } else if ((letter | ' ') == 'm') {
-      append_literal(t, scope_name(l, ast_child(format, LIST_scopeNamep)));
+      append_scope(l, t, format);
     } else if (letter && argument) {
       append_argument(l, t, at, length, format, argument);
       argument = ast_next(argument);
@@ -206,9 +219,7 @@ void fail_if(lowering *l, node_id condition, const ast *at, const char *message)
 static bool announces_failure(const ast *s) {
   const ast *format = ast_child(s, LIST_fmtp);
   const ast *next = ast_next(s);
-  return next && next->kind == AST_STOP && !ast_child(s, LIST_filep) &&
-         (!strncmp(format->name, "[%0t] %%Error", 13) ||
-          !strncmp(format->name, "[%0t] %%Fatal", 13));
+  return next && next->kind == AST_STOP && !ast_child(s, LIST_filep) && is_failure_message(format);
 }
 
 static void execute_display(lowering *l, ast *s) {
@@ -353,9 +364,12 @@ static void execute_dump(lowering *l, ast *s) {
 
 /* $finish ends its process. Combinational logic cannot stop half way, or what it assigns later
  * would become latches, so it only loses its later effects. In set-up and final blocks, procedure.c
- * jumps to the end after this step. */
+ * jumps to the end after this step. A harness's process must go on. */
 static void stop_process(lowering *l, const ast *s) {
   execution *run = l->run;
+  if (l->harness &&
+      (run->mode == MODE_PROCEDURE ? l->procedure : run->process) == l->harness->process)
+    return;
   exit_target *whole = run->targets;
   while (whole && whole->outer)
     whole = whole->outer;

@@ -54,7 +54,7 @@ node_id evaluate_method(lowering *l, ast *a) {
   if (t->kind == TYPE_EVENT && !strcmp(a->name, "isTriggered"))
     value =
         apply(l, OP_EQ, slice(l, resize(l, evaluate(l, from), EVENT_WIDTH), EVENT_COUNT_WIDTH, 64),
-              apply_number(l, OP_ADD, now(l), 1));
+              apply_number(l, OP_ADD, step_tick(l), 1));
   else if (t->kind == TYPE_ARRAY)
     value = reduce_array(l, a, from, t);
   else if (type_is_container(t))

@@ -48,7 +48,7 @@ bool delayed_flop_write(lowering *l, const place *p, node_id value, postponement
   execution *run = l->run;
   variable *v = p->variable;
   if (run->mode != MODE_TRIGGERED || run->process->kind != AST_ALWAYS || !until.ticks ||
-      ast_has(run->process, FLAG_POSTS) || !v || !v->declaration || v->floats ||
+      l->harness || ast_has(run->process, FLAG_POSTS) || !v || !v->declaration || v->floats ||
       v->usage.combinational || v->usage.set_in_final ||
       (v->twin && v->twin->delay != until.ticks) || !ends_before_next_edge(l, until))
     return false;

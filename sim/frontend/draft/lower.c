@@ -8,7 +8,7 @@
 #include "sim/frontend/draft/prove.h"
 #include "sim/frontend/draft/resolve.h"
 #include "sim/frontend/draft/restore.h"
-#include "sim/frontend/host/dpi_tree.h"
+#include "sim/frontend/host/harness_tree.h"
 #include "sim/frontend/process/process.h"
 #include "sim/frontend/tabulate/tabulate.h"
 #include "sim/frontend/tree/source.h"
@@ -51,6 +51,8 @@ static void free_lowering(lowering *l) {
     arrfree((*v)->forces);
   }
   arrfree(l->variables);
+  if (l->harness)
+    arrfree(l->harness->members);
   arrfree(l->states);
   hmfree(l->memos);
   arrfree(l->paths);
@@ -96,7 +98,7 @@ static bool lower(lowering *l, tree *t, design *d, taro_error *error) {
   array_each (file, t->files)
     arrput(l->paths, file->path ? design_path(d, file->path) : NULL);
   restore_tree(l, t);
-  dpi_tree_prepare(l, t);
+  dpi_preparer calls = dpi_tree_prepare(l, t);
   if (t->specify_delay.file)
     l->result->ignored_delay =
         (location){design_path(d, t->specify_delay.file), t->specify_delay.line};
@@ -105,6 +107,9 @@ static bool lower(lowering *l, tree *t, design *d, taro_error *error) {
     collect(l, module, &processes);
   if (!d->top)
     d->top = signals_find_top(l) ?: "top";
+  if (l->survey)
+    harness_tree_add(&calls, &processes);
+  arrfree(calls.exports);
   cover_declare(l);
   process_lower_all(l, processes);
   arrfree(processes);
@@ -127,10 +132,11 @@ static void *work(void *context) {
   return NULL;
 }
 
-bool lower_tree(tree *t, design *d, FILE *notes, taro_error *error) {
+bool lower_tree(tree *t, design *d, const harness_survey *survey, FILE *notes, taro_error *error) {
   worker_context c = {.tree = t, .design = d, .error = error};
   c.lowering = (lowering){.tree = t,
                           .notes = notes,
+                          .survey = survey,
                           .types = {.tree = t},
                           .design = d,
                           .draft = netlist_create(),

@@ -4,11 +4,12 @@
 
 #include <stdio.h>
 
+#include "sim/dpi/survey.h"
 #include "sim/frontend/tree/tree.h"
-#include "sim/netlist/file/design.h"
 
 /* Fills the empty netlist of `d`, and its top if that is NULL. Paths are made relative to its
- * folder. It marks the tree's nodes, so a tree is lowered once. `notes` may be NULL. */
-bool lower_tree(tree *t, design *d, FILE *notes, taro_error *error);
+ * folder. It marks the tree's nodes, so a tree is lowered once. `survey` is NULL unless a harness
+ * drives the design, and `notes` may be NULL. */
+bool lower_tree(tree *t, design *d, const harness_survey *survey, FILE *notes, taro_error *error);
 
 #endif

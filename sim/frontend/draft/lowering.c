@@ -1,6 +1,8 @@
 /* Locations, refusals and memos. */
 #include "sim/frontend/draft/lowering.h"
 
+#include "sim/frontend/host/harness_tree.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -18,6 +20,10 @@ void **lowering_memo(lowering *l, memo_kind kind, uint64_t key) {
   if (hmgeti(l->memos, key) < 0)
     hmput(l->memos, key, NULL);
   return &hmgetp(l->memos, key)->value;
+}
+
+node_id now(lowering *l) {
+  return l->harness ? l->harness->time->placeholder : step_tick(l);
 }
 
 node_id join_all(lowering *l, const node_id *parts, uint64_t count) {

@@ -11,6 +11,7 @@
 
 #include <stdio.h>
 
+#include "sim/dpi/survey.h"
 #include "sim/frontend/tree/type.h"
 #include "sim/netlist/build.h"
 #include "sim/netlist/file/design.h"
@@ -148,7 +149,9 @@ typedef struct {
 
 typedef struct {
   const tree *tree;
-  FILE *notes; /* may be NULL */
+  FILE *notes;                  /* may be NULL */
+  const harness_survey *survey; /* these two are NULL unless a harness drives the design */
+  struct lowered_harness *harness;
   type_table types;
   arena arena;    /* lasts for the lowering */
   arena scratch;  /* lasts for one process */
@@ -298,12 +301,16 @@ static inline node_id negate(lowering *l, node_id a) {
 static inline node_id join(lowering *l, node_id high, node_id low) {
   return low ? netlist_add_concat(l->draft, high, low) : high;
 }
-static inline node_id now(lowering *l) {
+/* It differs in each time step, even where a harness leaves now() as it is. */
+static inline node_id step_tick(lowering *l) {
   return netlist_add_leaf(l->draft, OP_TIME, 0);
 }
 static inline bool is_constant(const lowering *l, node_id a) {
   return netlist_constant(l->draft, a) != NULL;
 }
+
+/* The design's time, in ticks. */
+node_id now(lowering *l);
 
 /* parts[0] is the least significant. The result is a balanced tree. */
 node_id join_all(lowering *l, const node_id *parts, uint64_t count);

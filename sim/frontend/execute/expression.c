@@ -8,7 +8,7 @@
 #include "sim/frontend/draft/prove.h"
 #include "sim/frontend/execute/index.h"
 #include "sim/frontend/execute/place.h"
-#include "sim/frontend/host/dpi_tree.h"
+#include "sim/frontend/host/harness_tree.h"
 #include "sim/frontend/process/thread.h"
 
 uint32_t width_of(lowering *l, const ast *a) {
@@ -335,6 +335,8 @@ static node_id evaluate_kind(lowering *l, ast *a) {
     return evaluate_system_function(l, a);
   case AST_IMPORT ... AST_RETURN:
     return evaluate_dpi(l, a);
+  case AST_HARNESS:
+    return evaluate_harness(l, a);
   case AST_CMETHODHARD:
     return evaluate_method(l, a);
   case AST_INITARRAY:

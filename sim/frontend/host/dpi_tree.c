@@ -9,21 +9,6 @@
  * copies, so they stop at a depth and at a number of nodes. A call beyond those fails its lane. */
 enum { DEEPEST_EXPORT = 3, MOST_NESTED_NODES = 100000 };
 
-typedef struct {
-  ast *function;
-  uint32_t index;
-  bool is_running; /* its static variables are in use */
-} export_body;
-
-typedef struct {
-  lowering *l;
-  tree *tree;
-  export_body *exports; /* stb_ds */
-  uint32_t export_rows; /* of the inputs of any */
-  uint32_t depth;
-  uint32_t nested_nodes;
-} preparer;
-
 static uint32_t find_scope(lowering *l, const char *path) {
   array_each (known, l->design->dpi_scopes)
     if (strcmp(*known, path) == 0)
@@ -53,17 +38,21 @@ static const char *scope_of_export(lowering *l, const ast *home, const ast *func
   return end ? arena_copy(&l->scratch, path, (size_t)(end - path)) : instance;
 }
 
-static void declare_all(preparer *p, const ast *parent, ast *a) {
+export_body *dpi_tree_add_export(dpi_preparer *p, export_body x) {
+  dpi_signature signature = dpi_signature_of(p->l, x.index);
+  p->export_rows = max_u32(p->export_rows, dpi_rows(&signature, false));
+  arrput(p->exports, x);
+  return &arrlast(p->exports);
+}
+
+static void declare_all(dpi_preparer *p, const ast *parent, ast *a) {
   lowering *l = p->l;
   if (ast_has(a, FLAG_dpiImportWrapper))
     dpi_declare(l, a, NO_INDEX, NULL);
   if (ast_has(a, FLAG_dpiExportImpl)) {
     uint32_t index = dpi_declare(l, a, find_scope(l, scope_of_export(l, parent, a)), a);
-    if (index == NO_INDEX)
-      return;
-    dpi_signature signature = dpi_signature_of(l, index);
-    p->export_rows = max_u32(p->export_rows, dpi_rows(&signature, false));
-    arrput(p->exports, ((export_body){a, .index = index}));
+    if (index != NO_INDEX)
+      dpi_tree_add_export(p, (export_body){a, .index = index});
   }
   for (ast *child = a->kind == AST_CFUNC ? NULL : a->child; child; child = child->next)
     declare_all(p, a, child);
@@ -71,7 +60,7 @@ static void declare_all(preparer *p, const ast *parent, ast *a) {
 
 /* ---- Making nodes ---- */
 
-static ast *make(preparer *p, ast_kind kind, const ast *at) {
+ast *dpi_tree_make(dpi_preparer *p, ast_kind kind, const ast *at) {
   return tree_new_node(p->tree, &(ast){.kind = (uint16_t)kind,
                                        .name = "",
                                        .file = at->file,
@@ -81,7 +70,7 @@ static ast *make(preparer *p, ast_kind kind, const ast *at) {
                                        .variable_id = NO_INDEX});
 }
 
-static ast *add(ast *parent, ast_list list, ast *child) {
+ast *dpi_tree_add(ast *parent, ast_list list, ast *child) {
   ast **link = &parent->child;
   while (*link)
     link = &(*link)->next;
@@ -90,16 +79,17 @@ static ast *add(ast *parent, ast_list list, ast *child) {
   return *link = child;
 }
 
-static ast *add_call(preparer *p, ast *block, ast_list list, ast *call) {
-  return add(add(block, list, make(p, AST_STMTEXPR, call)), LIST_exprp, call);
+static ast *add_call(dpi_preparer *p, ast *block, ast_list list, ast *call) {
+  return dpi_tree_add(dpi_tree_add(block, list, dpi_tree_make(p, AST_STMTEXPR, call)), LIST_exprp,
+                      call);
 }
 
-static void set_text(preparer *p, ast *a, ast_field field, const char *text) {
+void dpi_tree_set_text(dpi_preparer *p, ast *a, ast_field field, const char *text) {
   ast_add_attribute(p->tree, a, (uint8_t)field, text, strlen(text));
 }
 
-static void set_reply_rows(preparer *p, ast *a, uint32_t rows) {
-  set_text(p, a, FIELD_widthConst, arena_printf(&p->l->scratch, "%u", rows));
+static void set_reply_rows(dpi_preparer *p, ast *a, uint32_t rows) {
+  dpi_tree_set_text(p, a, FIELD_widthConst, arena_printf(&p->l->scratch, "%u", rows));
 }
 
 uint32_t dpi_tree_reply_rows(const ast *a) {
@@ -107,12 +97,14 @@ uint32_t dpi_tree_reply_rows(const ast *a) {
 }
 
 /* An ENTER or a RETURN, with a reference to each argument of the export. */
-static ast *make_passage(preparer *p, ast_kind kind, const export_body *x) {
-  ast *passage = make(p, kind, x->function);
+static ast *make_passage(dpi_preparer *p, ast_kind kind, const export_body *x) {
+  if (x->enter)
+    return tree_copy(p->tree, kind == AST_ENTER ? x->enter : x->leave);
+  ast *passage = dpi_tree_make(p, kind, x->function);
   const ast *home = tree_follow(p->tree, x->function, FIELD_scopep);
   passage->variable_id = x->index;
   ast_each (formal, x->function, LIST_argsp) {
-    ast *reference = add(passage, LIST_argsp, make(p, AST_VARREF, formal));
+    ast *reference = dpi_tree_add(passage, LIST_argsp, dpi_tree_make(p, AST_VARREF, formal));
     reference->name = formal->name;
     reference->type_id = formal->type_id;
     ast_set(reference, kind == AST_ENTER ? FLAG_WRITTEN : FLAG_READ, true);
@@ -129,7 +121,7 @@ static bool is_trigger(const ast *s) {
   return target && strstr(target->name, "__Vdpi_export_trigger");
 }
 
-static void leave_by_jumps(preparer *p, ast *a, const ast *block) {
+static void leave_by_jumps(dpi_preparer *p, ast *a, const ast *block) {
   if (a->kind == AST_CRETURN) {
     a->kind = AST_JUMPGO;
     tree_link(p->tree, a, FIELD_blockp, block);
@@ -138,15 +130,15 @@ static void leave_by_jumps(preparer *p, ast *a, const ast *block) {
     leave_by_jumps(p, child, block);
 }
 
-static void restore_calls(preparer *p, ast *a);
+static void restore_calls(dpi_preparer *p, ast *a);
 
-static void add_body(preparer *p, ast *choice, export_body *x, uint32_t rows) {
+static void add_body(dpi_preparer *p, ast *choice, export_body *x, uint32_t rows) {
   uint32_t before = p->tree->last_id;
   add_call(p, choice, LIST_thensp, make_passage(p, AST_ENTER, x));
-  ast *body = add(choice, LIST_thensp, make(p, AST_JUMPBLOCK, x->function));
+  ast *body = dpi_tree_add(choice, LIST_thensp, dpi_tree_make(p, AST_JUMPBLOCK, x->function));
   ast_each (s, x->function, LIST_stmtsp)
     if (!is_trigger(s))
-      add(body, LIST_stmtsp, tree_copy(p->tree, s));
+      dpi_tree_add(body, LIST_stmtsp, tree_copy(p->tree, s));
   if (thread_needed(body))
     lowering_refuse(p->l, x->function, "an exported task that waits or forks");
   leave_by_jumps(p, body, body);
@@ -159,8 +151,7 @@ static void add_body(preparer *p, ast *choice, export_body *x, uint32_t rows) {
   set_reply_rows(p, add_call(p, choice, LIST_thensp, make_passage(p, AST_RETURN, x)), rows);
 }
 
-/* `s` is the statement of a context import. */
-static void serve_exports(preparer *p, ast *s, ast *import) {
+void dpi_tree_serve_exports(dpi_preparer *p, ast *s, ast *import) {
   dpi_signature signature = dpi_signature_of(p->l, import->variable_id);
   uint32_t rows = max_u32(max_u32(p->export_rows, dpi_rows(&signature, true)), 1);
   ast *results = tree_copy(p->tree, import);
@@ -169,25 +160,26 @@ static void serve_exports(preparer *p, ast *s, ast *import) {
   s->kind = AST_BEGIN;
   s->child = NULL;
   add_call(p, s, LIST_stmtsp, import);
-  ast *holder = add(s, LIST_stmtsp, make(p, AST_LOOP, s));
-  add(add(holder, LIST_stmtsp, make(p, AST_LOOPTEST, s)), LIST_condp, make(p, AST_EXPORTING, s));
+  ast *holder = dpi_tree_add(s, LIST_stmtsp, dpi_tree_make(p, AST_LOOP, s));
+  dpi_tree_add(dpi_tree_add(holder, LIST_stmtsp, dpi_tree_make(p, AST_LOOPTEST, s)), LIST_condp,
+               dpi_tree_make(p, AST_EXPORTING, s));
   ast_list list = LIST_stmtsp;
   array_each (x, p->exports) {
-    if (x->is_running ||
-        (p->depth && (p->depth == DEEPEST_EXPORT || p->nested_nodes > MOST_NESTED_NODES)))
+    if (x->is_running || (p->depth && (x->enter || p->depth == DEEPEST_EXPORT ||
+                                       p->nested_nodes > MOST_NESTED_NODES)))
       continue;
-    holder = add(holder, list, make(p, AST_IF, s));
-    add(holder, LIST_condp, make(p, AST_EXPORTING, s))->variable_id = x->index;
+    holder = dpi_tree_add(holder, list, dpi_tree_make(p, AST_IF, s));
+    dpi_tree_add(holder, LIST_condp, dpi_tree_make(p, AST_EXPORTING, s))->variable_id = x->index;
     add_body(p, holder, x, rows);
     list = LIST_elsesp;
   }
-  add_call(p, holder, list, make(p, AST_RETURN, s));
+  add_call(p, holder, list, dpi_tree_make(p, AST_RETURN, s));
   add_call(p, s, LIST_stmtsp, results);
 }
 
 /* The module instance that makes the call, as in Verilator, so that all of its blocks share their
  * user data. But a call inside a generate block that is a scope must find its export. */
-static uint32_t scope_of_call(preparer *p, const ast *call) {
+static uint32_t scope_of_call(dpi_preparer *p, const ast *call) {
   lowering *l = p->l;
   const char *place = scope_name(l, call->child), *path = scope_instance(l, call->child);
   array_each (x, p->exports) {
@@ -199,7 +191,7 @@ static uint32_t scope_of_call(preparer *p, const ast *call) {
   return find_scope(l, path);
 }
 
-static void restore_call(preparer *p, ast *s, ast *call, const ast *function) {
+static void restore_call(dpi_preparer *p, ast *s, ast *call, const ast *function) {
   lowering *l = p->l;
   uint32_t index = dpi_declare(l, function, NO_INDEX, call);
   if (index == NO_INDEX || ast_count(function, LIST_argsp) != ast_count(call, LIST_argsp)) {
@@ -212,16 +204,16 @@ static void restore_call(preparer *p, ast *s, ast *call, const ast *function) {
   const char *text = arena_printf(&l->scratch, "%u", index);
   if (has_context)
     text = arena_printf(&l->scratch, "%s %u", text, scope_of_call(p, call));
-  set_text(p, call, FIELD_text, text);
+  dpi_tree_set_text(p, call, FIELD_text, text);
   l->design->dpi_functions[index].is_called = true;
   call->child = dpi_first_argument(function, call);
   call->kind = AST_IMPORT;
   call->variable_id = index;
   if (has_context && p->exports)
-    serve_exports(p, s, call);
+    dpi_tree_serve_exports(p, s, call);
 }
 
-static void restore_calls(preparer *p, ast *a) {
+static void restore_calls(dpi_preparer *p, ast *a) {
   if (ast_has(a, FLAG_dpiImportWrapper) || ast_has(a, FLAG_dpiExportImpl))
     return;
   ast_each_child (child, a)
@@ -233,9 +225,9 @@ static void restore_calls(preparer *p, ast *a) {
     restore_call(p, a, call, function);
 }
 
-void dpi_tree_prepare(lowering *l, tree *t) {
-  preparer p = {l, .tree = t};
+dpi_preparer dpi_tree_prepare(lowering *l, tree *t) {
+  dpi_preparer p = {l, .tree = t};
   declare_all(&p, t->root, t->root);
   restore_calls(&p, t->root);
-  arrfree(p.exports);
+  return p;
 }

@@ -14,7 +14,33 @@
 
 #include "sim/frontend/builtin/builtin_loop.h"
 
-void dpi_tree_prepare(lowering *l, tree *t);
+typedef struct {
+  ast *function; /* has the statements */
+  uint32_t index;
+  bool is_running;    /* its static variables are in use */
+  ast *enter, *leave; /* its ENTER and RETURN if it is a harness's; else NULL */
+} export_body;
+
+typedef struct {
+  lowering *l;
+  tree *tree;
+  export_body *exports; /* stb_ds */
+  uint32_t export_rows; /* of the inputs of any */
+  uint32_t depth;
+  uint32_t nested_nodes;
+} dpi_preparer;
+
+/* The caller frees `exports`. */
+dpi_preparer dpi_tree_prepare(lowering *l, tree *t);
+
+/* These make more of the tree. Each returns what it adds. */
+ast *dpi_tree_make(dpi_preparer *p, ast_kind kind, const ast *at);
+ast *dpi_tree_add(ast *parent, ast_list list, ast *child);
+export_body *dpi_tree_add_export(dpi_preparer *p, export_body x);
+void dpi_tree_set_text(dpi_preparer *p, ast *a, ast_field field, const char *text);
+
+/* Makes the statement `s` a call of this context import. */
+void dpi_tree_serve_exports(dpi_preparer *p, ast *s, ast *import);
 
 /* A bound on the limbs of any reply to this IMPORT or RETURN, if it may be answered by an export;
  * else 0. */

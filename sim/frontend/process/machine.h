@@ -51,6 +51,9 @@ void machine_wait_until(lowering *l, uint32_t point, node_id at_once, node_id re
 /* Ends the present flow at this point. */
 void machine_suspend(lowering *l, uint32_t point);
 
+/* Whether it is the one that takes a harness's evals. Its delay is for the next time step. */
+bool thread_is_harness(const lowering *l, const thread *t);
+
 /* Whether its delay ends in this time step. */
 node_id machine_is_due(lowering *l, const thread *t);
 

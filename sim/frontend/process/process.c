@@ -6,7 +6,7 @@
 #include "sim/frontend/draft/uses.h"
 #include "sim/frontend/execute/assign.h"
 #include "sim/frontend/execute/procedure.h"
-#include "sim/frontend/host/dpi_tree.h"
+#include "sim/frontend/host/harness_tree.h"
 #include "sim/frontend/process/classify.h"
 #include "sim/frontend/process/delay_line.h"
 #include "sim/frontend/process/edge.h"
@@ -91,13 +91,17 @@ static void lower_initial(lowering *l, ast *process, bool declared) {
     thread_add(l, process, timed, goes_on);
 }
 
+static bool is_harness(const lowering *l, const ast *process) {
+  return l->harness && process == l->harness->process;
+}
+
 static void survey_all(lowering *l, ast **by_kind[PROCESS_KINDS]) {
   for (process_kind kind = 0; kind < PROCESS_KINDS; kind++)
     array_each (p, by_kind[kind]) {
       bool waits = thread_needed(*p);
       bool once = (kind <= PROCESS_INITIAL && !waits) || kind == PROCESS_FINAL;
       bool logic = kind == PROCESS_LOGIC || kind == PROCESS_DELAYED_WIRE;
-      l->has_threads |= waits;
+      l->has_threads |= waits && !is_harness(l, *p);
       variable_survey(l, *p, once ? USER_SETUP : logic ? USER_COMBINATIONAL : USER_RUN_TIME);
       force_collect(l, *p);
       if (kind != PROCESS_FINAL)
@@ -189,7 +193,8 @@ static void lower_run_time(lowering *l, ast **by_kind[PROCESS_KINDS]) {
       thread_add(l, *p, NULL, NO_NODE);
   array_each (p, by_kind[PROCESS_THREAD])
     thread_add(l, *p, NULL, NO_NODE);
-  generator_find_all(l, by_kind);
+  if (!l->harness) /* which decides when time passes */
+    generator_find_all(l, by_kind);
   array_each (p, by_kind[PROCESS_TRIGGERED]) {
     node_id trigger = sensitivity_trigger(l, *p, REGION_NBA);
     if (lower_at_once(l, *p, MODE_TRIGGERED, trigger))
@@ -221,6 +226,8 @@ static void lower_initializers(lowering *l, ast **by_kind[PROCESS_KINDS]) {
   bool *initialized = arena_new(&l->arena, bool, array_count(l->variables) + 1);
   array_each (p, by_kind[PROCESS_CONSTANT])
     lower_initial(l, *p, true);
+  if (l->harness)
+    harness_lower_start(l);
   array_each (p, by_kind[PROCESS_STATIC]) {
     lower_initial(l, *p, true);
     uses_collect(l, *p, initialized, USE_WRITTEN);
@@ -235,7 +242,9 @@ static void lower_initializers(lowering *l, ast **by_kind[PROCESS_KINDS]) {
 static void lower_initial_blocks(lowering *l, ast **blocks) {
   ast **waiting = NULL;
   array_each (p, blocks)
-    if (thread_suspends(*p))
+    if (is_harness(l, *p))
+      continue;
+    else if (thread_suspends(*p))
       arrput(waiting, *p);
     else
       lower_initial(l, *p, false);
@@ -266,6 +275,8 @@ void process_lower_all(lowering *l, ast **processes) {
   variable_count_versions(l);
   sensitivity_track_first_values(l);
   lower_wake(l);
+  if (l->harness)
+    harness_lower_end(l);
   for (process_kind kind = 0; kind < PROCESS_KINDS; kind++)
     arrfree(by_kind[kind]);
 }

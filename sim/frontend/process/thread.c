@@ -3,6 +3,7 @@
  * under the condition that the thread resumes there, and runs up to the next wait. */
 
 #include "sim/frontend/execute/assign.h"
+#include "sim/frontend/host/harness_tree.h"
 #include "sim/frontend/process/fork.h"
 #include "sim/frontend/process/process.h"
 #include "sim/frontend/process/sensitivity.h"
@@ -61,6 +62,10 @@ static bool has_delay(const ast *a) {
          ast_any_child(child, a, child->list != skipped && has_delay(child));
 }
 
+bool thread_is_harness(const lowering *l, const thread *t) {
+  return l->harness && t->process == l->harness->process;
+}
+
 thread *machine_create(lowering *l, thread shape, bool repeated) {
   thread *t = arena_copy(&l->arena, &shape, sizeof shape);
   t->point = variable_create(l, "$point", width_for(mark_thread(l, t) - 1), t->first);
@@ -70,6 +75,7 @@ thread *machine_create(lowering *l, thread shape, bool repeated) {
   for (ast *s = first_statement(l, t); s; s = ast_next(s)) {
     if (!t->wake && has_delay(s)) {
       t->wake = create_wake(l, s);
+      arrsetlen(l->wakes, arrlenu(l->wakes) - thread_is_harness(l, t));
       t->length = variable_create(l, "$length", 64, t->first);
     }
     fork_create_branches(l, t, s, repeated);
@@ -122,7 +128,7 @@ flow machine_resume(lowering *l, uint32_t point, node_id ready, bool eager) {
 }
 
 node_id machine_is_due(lowering *l, const thread *t) {
-  return apply(l, OP_EQ, t->wake->placeholder, now(l));
+  return apply(l, OP_EQ, t->wake->placeholder, thread_is_harness(l, t) ? step_tick(l) : now(l));
 }
 
 static node_id has_turn(lowering *l, const thread *t) {
@@ -261,11 +267,11 @@ static thread **create_in_order(lowering *l) {
   return threads;
 }
 
-static void list_sleepers(thread **threads, thread ***sleepers) {
+static void list_sleepers(const lowering *l, thread **threads, thread ***sleepers) {
   array_each (t, threads) {
-    if ((*t)->wake)
+    if ((*t)->wake && !thread_is_harness(l, *t))
       arrput(*sleepers, *t);
-    list_sleepers((*t)->children, sleepers);
+    list_sleepers(l, (*t)->children, sleepers);
   }
 }
 
@@ -274,7 +280,7 @@ static void list_sleepers(thread **threads, thread ***sleepers) {
  * delay can hold back threads, but is never held back itself. */
 static void order_delays(lowering *l, thread **threads) {
   thread **sleepers = NULL;
-  list_sleepers(threads, &sleepers);
+  list_sleepers(l, threads, &sleepers);
   node_id longest = number(l, 64, 0);
   node_id held = l->zero;
   node_id due = l->zero;

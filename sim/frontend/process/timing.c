@@ -4,6 +4,7 @@
 
 #include "sim/frontend/builtin/real.h"
 #include "sim/frontend/execute/assign.h"
+#include "sim/frontend/host/harness_tree.h"
 #include "sim/frontend/process/classify.h"
 #include "sim/frontend/process/edge.h"
 #include "sim/frontend/process/process.h"
@@ -94,7 +95,7 @@ node_id evaluate_sampled(lowering *l, ast *a) {
     return value;
   bool first = !variable_has_global(l, GLOBAL_SAMPLE_TIME);
   variable *stamp = variable_global(l, GLOBAL_SAMPLE_TIME);
-  node_id mark = apply_number(l, OP_ADD, now(l), 1);
+  node_id mark = apply_number(l, OP_ADD, l->harness ? resize(l, harness_parity(l), 64) : now(l), 1);
   if (first)
     variable_drive(l, stamp, DRIVER_ACTIVE, l->one, mark);
   node_id fresh = differs(l, stamp->placeholder, mark);

@@ -10,7 +10,9 @@ static void wait_for_delay(lowering *l, ast *delay, uint32_t point) {
   if (ast_has(delay, FLAG_YIELDS))
     return;
   bool last = constant_is_zero(l, ast_child(delay, LIST_lhsp));
-  if (is_reached(l) && !last) {
+  if (is_reached(l) && thread_is_harness(l, t)) {
+    write_variable(l, t->wake, apply_number(l, OP_ADD, step_tick(l), 1));
+  } else if (is_reached(l) && !last) {
     node_id ticks = delay_ticks(l, delay);
     write_variable(l, t->wake, delay_end_time(l, ticks));
     write_variable(l, t->length, ticks);
@@ -91,7 +93,7 @@ static void fire_event(lowering *l, ast *s) {
   stamp.span = stamp.width = 64;
   layer which = ast_has(s, FLAG_isDelayed) ? LAYER_NONBLOCKING : LAYER_BLOCKING;
   place_write(l, &count, apply_number(l, OP_ADD, place_read(l, &count), 1), which);
-  place_write(l, &stamp, apply_number(l, OP_ADD, now(l), 1), which);
+  place_write(l, &stamp, apply_number(l, OP_ADD, step_tick(l), 1), which);
 }
 
 void thread_execute(lowering *l, ast *s) {

@@ -52,10 +52,10 @@
   /* coverage */ \
   X(COVERINC) X(COVERTOGGLE) X(COVEROTHERDECL) X(COVERTOGGLEDECL)
 
-/* Those that restore.c, delay_line.c and dpi_tree.c make, and that no JSON holds. */
+/* Those that restore.c, delay_line.c, dpi_tree.c and harness_tree.c make, and that no JSON holds. */
 #define TREE_RESTORED_KINDS(X) \
   X(INDEX) X(CUTINDEX) X(POSTPONE) X(ACTION) X(DISABLING) X(SHIFTLINE) X(FILLLINE) \
-  X(IMPORT) X(RESULTS) X(EXPORTING) X(ENTER) X(RETURN)
+  X(IMPORT) X(RESULTS) X(EXPORTING) X(ENTER) X(RETURN) X(HARNESS)
 
 /* The lists of children. */
 #define TREE_LISTS(X) \

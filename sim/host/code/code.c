@@ -12,7 +12,7 @@ enum { MOST_WAITING_LANES = 16384, FILES_FOR_A_LANE = 4 };
 
 static bool has_exports(const design *d) {
   array_each (f, d->dpi_functions)
-    if (f->scope != NO_INDEX)
+    if (f->scope != NO_INDEX && !f->is_harness)
       return true;
   return false;
 }
@@ -39,7 +39,8 @@ static bool read_site(const bound_design *bound, uint32_t index, code_site *site
   bool fits = call->rows == dpi_rows(&signature, false);
   site->reply_rows = e->kind == EFFECT_REQUEST ? bound->host.calls[index].reply_rows : 0;
   site->never_waits =
-      (!*rest || !has_exports(d)) && (site->reply_rows ?: 1) == 1 + dpi_rows(&signature, true);
+      (!*rest || !(has_exports(d) || d->dpi_functions[call->function].is_harness)) &&
+      (site->reply_rows ?: 1) == 1 + dpi_rows(&signature, true);
   site->is_bare = site->never_waits && !*rest && !bound->host.code->uses_time;
   arena_free(&scratch);
   return fits;
@@ -68,6 +69,7 @@ code_host *code_open(const bound_design *bound, taro_error *error) {
   code_host *host = code->is_program ? process_open() : library_open(code);
   host->image = code;
   host->design = bound->design;
+  host->eval = design_harness_function(bound->design, HARNESS_EVAL);
   host->sites = memory_checked(calloc(count + 1, sizeof *host->sites));
   for (uint32_t i = 0; i < count; i++)
     if (effect_calls_host(bound->netlist->effects[i].kind) &&
@@ -148,7 +150,14 @@ void serve_import(host_call *call) {
     return;
   code_call made = code_call_at(lane->owner, call->effect, call->arguments);
   lane->function = made.function;
-  lane->owner->way->call(lane, &made);
+  if (made.function != lane->owner->eval) {
+    lane->owner->way->call(lane, &made);
+  } else if (lane->is_in_eval && !arrlenu(lane->exports)) {
+    lane->is_in_eval = false;
+    lane->owner->way->answer(lane, made.limbs, made.rows);
+  } else {
+    calls_fail(call, "the design has ended an eval that its harness did not begin");
+  }
 }
 
 void serve_return(host_call *call) {
@@ -164,11 +173,13 @@ void serve_return(host_call *call) {
   lane->owner->way->answer(lane, call->arguments, rows);
 }
 
+/* A harness that has not exited by now is cut off, as a process would be. */
 static void finish(code_lane *lane, host_call *call) {
   const transcript *t = call->transcript;
   lane->call = call;
   lane->function = NO_INDEX;
-  if (lane->instance && t->verdict != TARO_FAIL && !t->has_exited)
+  if (lane->instance && t->verdict != TARO_FAIL && !t->has_exited &&
+      !lane->owner->image->has_harness)
     lane->owner->way->finish(lane);
   release_instance(lane);
 }

@@ -22,7 +22,8 @@ typedef struct {
    * each lane prints this as it ends. */
   char *last_words;
   bool is_shared;
-  arena texts; /* that the services have given */
+  bool is_in_eval; /* its harness waits for the design */
+  arena texts;     /* that the services have given */
 } code_lane;
 
 /* Each runs the code until it returns, calls an export, or ends. They set the call's error. */
@@ -51,6 +52,7 @@ struct code_host {
   const design *design;
   code_site *sites;    /* from malloc: for each effect */
   uint64_t most_lanes; /* at once; 0 for any number */
+  uint32_t eval;       /* the import of a harness, or NO_INDEX */
 };
 
 /* NULL if the design's calls are malformed. */

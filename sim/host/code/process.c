@@ -62,7 +62,7 @@ static bool take_message(code_lane *lane, message_head head, const char *bytes) 
                : services_plusarg(lane, head.number);
     if (!services_stop(lane))
       channel_send(((instance *)lane->instance)->channel, MESSAGE_ANSWER,
-                   text ? 0 : (uint32_t)failure, text, text ? strlen(text) : 0);
+                   text ? 0 : (uint32_t)failure ?: EINVAL, text, text ? strlen(text) : 0);
     return !services_stop(lane);
   }
   if (head.kind == MESSAGE_COMMAND) {

@@ -89,13 +89,17 @@ int services_run_command(code_lane *lane, const char *command) {
 
 const char *services_plusarg(code_lane *lane, uint32_t index) {
   const lane_context *of = lane->call->lane;
-  if (index >= array_count(of->test->plusargs))
+  uint32_t arguments = array_count(of->test->arguments);
+  if (index >= arguments + array_count(of->test->plusargs))
     return NULL;
-  const char *plusarg = of->test->plusargs[index];
+  bool is_plus = index >= arguments;
+  const char *plusarg =
+      is_plus ? of->test->plusargs[index - arguments] : of->test->arguments[index];
   if (template_uses(plusarg, 's') && !calls_need_lane(lane->call))
     return NULL;
   arena *a = fresh_texts(lane);
-  return arena_printf(a, "+%s", template_fill(a, plusarg + (*plusarg == '+'), of->seed, NULL));
+  return arena_printf(a, "%s%s", is_plus && *plusarg != '+' ? "+" : "",
+                      template_fill(a, plusarg, of->seed, NULL));
 }
 
 uint32_t *services_message(code_lane *lane, uint32_t rows) {
@@ -107,14 +111,20 @@ uint32_t *services_message(code_lane *lane, uint32_t rows) {
 }
 
 void services_export(code_lane *lane, uint32_t function, uint32_t rows) {
+  if (function == CODE_EVAL) {
+    lane->is_in_eval = true;
+    return;
+  }
   arrput(lane->exports, ((struct called_export){lane->function, rows}));
   *lane->call->reply = REPLY_EXPORT + function;
 }
 
 static void fail(code_lane *lane, const char *message) {
   host_call *call = lane->call;
-  if (lane->function != NO_INDEX) {
-    calls_fail(call, "in %s: %s", lane->owner->design->dpi_functions[lane->function].name, message);
+  const dpi_function *f =
+      lane->function == NO_INDEX ? NULL : &lane->owner->design->dpi_functions[lane->function];
+  if (f) {
+    calls_fail(call, "in %s: %s", f->is_harness ? "the harness" : f->name, message);
     return;
   }
   const char *text =

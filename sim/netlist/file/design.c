@@ -21,6 +21,7 @@ void design_code_free(design_code *code) {
   arrfree(code->files);
   arrfree(code->compiler_flags);
   arrfree(code->linker_flags);
+  arrfree(code->headers);
 }
 
 void design_destroy(design *d) {
@@ -32,6 +33,7 @@ void design_destroy(design *d) {
   arrfree(d->files);
   arrfree(d->dpi_functions);
   arrfree(d->dpi_scopes);
+  arrfree(d->members);
   design_code_free(&d->code);
   arrfree(d->defaults);
   netlist_destroy(d->netlist);
@@ -65,6 +67,13 @@ bool design_place_folder(design *d, const char *path, taro_error *error) {
   const char *real = realpath(joined, arena_alloc(a, PATH_MAX));
   d->folder = real ? real : joined;
   return true;
+}
+
+uint32_t design_harness_function(const design *d, const char *name) {
+  array_each (f, d->dpi_functions)
+    if (f->is_harness && strcmp(f->name, name) == 0)
+      return (uint32_t)(f - d->dpi_functions);
+  return NO_INDEX;
 }
 
 const dpi_function *design_first_import(const design *d) {

@@ -3,7 +3,7 @@
 #define TARO_NETLIST_FILE_DESIGN_H
 
 #include "sim/base/error.h"
-#include "sim/netlist/host/dpi.h"
+#include "sim/netlist/host/harness.h"
 
 typedef struct {
   const char *path;
@@ -22,6 +22,7 @@ typedef struct {
   const char **compiler_flags, **linker_flags; /* each as the text after -CFLAGS or -LDFLAGS */
   const char *prefix;                          /* of the header's name; NULL for V and the top's */
   const char *build_folder;                    /* of --Mdir; may be NULL */
+  const char **headers;                        /* of the model, that a harness includes */
 } design_code;
 
 void design_code_free(design_code *code);
@@ -38,6 +39,7 @@ typedef struct {
   design_file *files;
   dpi_function *dpi_functions;
   const char **dpi_scopes;   /* as %m prints them */
+  harness_member *members;   /* of the model that a harness drives; the ports come first */
   design_code code;          /* from the command line; no file holds it */
   const char *library;       /* what has been built of that, or NULL; likewise */
   const char **defaults;     /* run options given at import, as command-line words */
@@ -55,6 +57,13 @@ const char *design_path(const design *d, const char *path);
 
 /* The first DPI import that it calls, or NULL. */
 const dpi_function *design_first_import(const design *d);
+
+/* The index of one that harness.h names, or NO_INDEX. */
+uint32_t design_harness_function(const design *d, const char *name);
+
+static inline bool design_has_harness(const design *d) {
+  return design_harness_function(d, HARNESS_MAIN) != NO_INDEX;
+}
 
 /* Reads and verifies a design.json, plain or gzip. */
 design *design_read(const char *path, taro_error *error);

@@ -166,6 +166,21 @@ static const field function_fields[] = {
     MAY_HAVE_AS("called", dpi_function, is_called, BOOL),
     MAY_HAVE(dpi_function, at, LOCATION),
     MAY_HAVE(dpi_function, prototype, TEXT),
+    MAY_HAVE_AS("harness", dpi_function, is_harness, BOOL),
+    {0},
+};
+
+static const char *const member_words[MEMBER_KIND_COUNT + 1] = {"input",    "output", "signal",
+                                                                "variable", "memory", "parameter"};
+
+static const field member_fields[] = {
+    NEEDS(harness_member, path, TEXT),
+    WORD(harness_member, kind, member_words),
+    MAY_HAVE_AS("real", harness_member, is_real, BOOL),
+    NEEDS(harness_member, width, U32),
+    MAY_HAVE(harness_member, sizes, TEXT),
+    MAY_HAVE(harness_member, function, INDEX),
+    MAY_HAVE(harness_member, value, TEXT),
     {0},
 };
 
@@ -198,6 +213,8 @@ const section design_sections[] = {
     {"dpi_functions", false, true, offsetof(design, dpi_functions), sizeof(dpi_function),
      function_fields, true},
     {"dpi_scopes", false, true, offsetof(design, dpi_scopes), sizeof(char *), NULL, true},
+    {"members", false, true, offsetof(design, members), sizeof(harness_member), member_fields,
+     true},
     {0},
 };
 

@@ -63,6 +63,7 @@ typedef struct {
   bool is_called; /* an import that the design calls */
   location at;
   const char *prototype; /* in C, if the sources give one for the generated header; else NULL */
+  bool is_harness;       /* it is none of the user's: see harness.h */
 } dpi_function;
 
 /* False if the name or the signature is malformed. */

@@ -1,0 +1,88 @@
+/* Between a harness's model, which is C++, and the runtime. A harness does not call these itself.
+ */
+#ifndef TARO_DPI_INCLUDE_TARO_HARNESS_H
+#define TARO_DPI_INCLUDE_TARO_HARNESS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* ---- What the model's source defines ---- */
+
+typedef struct {
+  const char *file;
+  int line;
+} taro_place;
+
+typedef struct {
+  const char *name; /* with which the design's %m starts */
+  uint32_t port_bits, input_rows, observed_rows;
+  uint32_t wake_lsb;                     /* in what is observed; 0 if the design has no delays */
+  uint32_t set_time, final_blocks, look; /* exports, of which the last two may be UINT32_MAX */
+  const taro_place *finishes;
+} taro_model_facts;
+
+extern const taro_model_facts taro_facts;
+
+enum { TARO_ROW_SETS = 3 };
+extern uint32_t taro_rows[]; /* so many times `input_rows`, for the runtime */
+
+void taro_model_give(void *model); /* sends the design what the harness has assigned */
+void taro_model_look(void *model, const uint32_t *seen);
+uint64_t taro_model_time(void *model);
+
+/* ---- harness.c ---- */
+
+void taro_model_begin(void *model, const char *name, int rand_reset);
+void taro_model_check_plusargs(const char *const *words, size_t count);
+void taro_model_end(void);
+
+/* Gives what is observed, until the next call of the design; or NULL if that is as before. */
+const uint32_t *taro_eval(const uint32_t *inputs, uint64_t time);
+const uint32_t *taro_export(uint32_t index, const uint32_t *limbs, uint32_t rows,
+                            uint32_t result_rows);
+void taro_final(void);
+bool taro_has_evaluated(void);
+uint64_t taro_next_time_slot(void); /* UINT64_MAX for none */
+
+/* Whether the design's variables may differ from the model's, though the harness has not changed
+ * those. */
+bool taro_gives_all(void);
+__attribute__((noreturn)) void taro_refuse_write(const char *path);
+
+/* ---- mirror.c: the model's copy of a memory ---- */
+
+typedef struct taro_memory {
+  const char *path;
+  char *words;
+  size_t count, word_bytes;
+  uint32_t width, function;
+
+  /* The runtime's own. */
+  char *known; /* what the design has */
+  struct taro_memory *next;
+  size_t touched, touched_end; /* the words that the harness has had since the last eval */
+  size_t patrolled;
+  uint32_t uses;
+  bool is_stale;
+} taro_memory;
+
+void taro_memory_begin(taro_memory *m);
+void taro_memory_touch(taro_memory *m, size_t first, size_t end);
+void taro_memory_give(taro_memory *m);
+
+/* ---- trace.c ---- */
+
+void taro_trace_open(const char *name, bool is_fst, int levels);
+void taro_trace_dump(uint64_t time);
+void taro_trace_close(void);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

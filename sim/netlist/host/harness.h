@@ -1,0 +1,64 @@
+/* A design that a C++ main() drives. The front end gives it one more process, in which each eval()
+ * is the return of an import, and then a time step:
+ *
+ *     main(settings, inputs, time);          // in set-up, before the initial blocks
+ *     forever begin
+ *       <wait for the next time step>
+ *       if (<the inputs have HARNESS_HAS_NEXT>) {inputs, time} = {next_inputs, next_time};
+ *       else eval(observed, inputs, time, next_inputs, next_time);
+ *     end
+ *
+ * So the lane's tick counts time steps, and $time is a state that the harness sets. Whatever else
+ * the harness does to the design is an export, which it calls from inside one of those imports.
+ *
+ * `inputs` has the input ports side by side from bit 0, and then the HARNESS_FLAG_BITS. `observed`
+ * has HARNESS_FINISH_BITS, the members that are observed, and in a design with delays the 64 bits
+ * of the time at which the next ends. */
+#ifndef TARO_NETLIST_HOST_HARNESS_H
+#define TARO_NETLIST_HOST_HARNESS_H
+
+#include "sim/netlist/host/dpi.h"
+#include "sim/netlist/host/harness_rows.h"
+
+/* The names of its DPI functions, which have `is_harness`. */
+#define HARNESS_MAIN "main"
+#define HARNESS_EVAL "eval"
+#define HARNESS_FINAL "final"
+#define HARNESS_SET_TIME "set_time"
+#define HARNESS_LOOK "look" /* gives `observed` */
+
+/* The states. sim/bind puts the first in the place of the input ports. */
+#define HARNESS_INPUTS "$inputs"
+#define HARNESS_TIME "$time"
+
+typedef enum {
+  MEMBER_INPUT,
+  MEMBER_OUTPUT,
+  MEMBER_SIGNAL,    /* logic drives it, so the harness may only read it */
+  MEMBER_VARIABLE,  /* `function` writes it */
+  MEMBER_MEMORY,    /* it has the functions of memory_function, and is not observed */
+  MEMBER_PARAMETER, /* it has a `value` */
+  MEMBER_KIND_COUNT
+} member_kind;
+
+/* A port, or a name within the design that the harness uses. */
+typedef struct {
+  const char *path; /* in C++, from the model's root: "clk", "top__DOT__q" or "top->core->q" */
+  member_kind kind;
+  bool is_real;
+  uint32_t width;    /* of an element */
+  const char *sizes; /* of an array, from the outermost: "4 16". Else NULL */
+  uint32_t function; /* or NO_INDEX */
+  const char *value; /* in hex */
+} harness_member;
+
+static inline bool member_is_observed(const harness_member *m) {
+  return m->kind == MEMBER_OUTPUT || m->kind == MEMBER_SIGNAL || m->kind == MEMBER_VARIABLE;
+}
+
+/* The words of a memory's page. */
+static inline uint32_t member_page_words(const harness_member *m) {
+  return HARNESS_PAGE_LIMBS / limb_count(m->width) ?: 1;
+}
+
+#endif
