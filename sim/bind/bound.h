@@ -29,6 +29,7 @@ typedef struct {
 
   const char *clock_name; /* of the main clock, as the user would give it; NULL if it has none */
   bool *recorded_clocks;  /* for each input: it is a clock that recordings drive */
+  node_id harness_time;   /* the design's time, if a harness gives that; else NO_NODE */
   init_kind init;
   struct filled_state *filled_states;   /* see power_up.c */
   update *init_trackers;                /* see power_up.c */

@@ -17,6 +17,7 @@ EMBED(dpi_failures_c, "sim/dpi/runtime/failures.c");
 EMBED(dpi_files_c, "sim/dpi/runtime/files.c");
 EMBED(dpi_heap_c, "sim/dpi/runtime/heap.c");
 EMBED(dpi_library_c, "sim/dpi/runtime/library.c");
+EMBED(dpi_options_c, "sim/dpi/runtime/options.c");
 EMBED(dpi_statics_c, "sim/dpi/runtime/statics.c");
 EMBED(dpi_streams_c, "sim/dpi/runtime/streams.c");
 EMBED(dpi_process_c, "sim/dpi/runtime/process.c");
@@ -47,6 +48,7 @@ const carried_file dpi_carried[] = {
     {"runtime/files.c", dpi_files_c, CARRIED_IN_BOTH},
     {"runtime/heap.c", dpi_heap_c, CARRIED_IN_LIBRARY},
     {"runtime/library.c", dpi_library_c, CARRIED_IN_LIBRARY},
+    {"runtime/options.c", dpi_options_c, CARRIED_IN_LIBRARY},
     {"runtime/statics.c", dpi_statics_c, CARRIED_IN_LIBRARY},
     {"runtime/streams.c", dpi_streams_c, CARRIED_IN_LIBRARY},
     {"runtime/process.c", dpi_process_c, CARRIED_IN_PROCESS},

@@ -15,10 +15,10 @@
 static const char unshared_functions[] =
     "pthread_create thrd_create fork vfork clone daemon popen posix_spawn posix_spawnp execl "
     "execle execlp execv execve execvp dlopen dlmopen socket socketpair pipe pipe2 mkfifo openpty "
-    "posix_openpt shm_open shmget sem_open signal __sysv_signal sigaction alarm setitimer "
+    "posix_openpt shm_open shmget sem_open raise kill killpg pause sigwait ualarm alarm setitimer "
     "timer_create chdir fchdir setenv putenv unsetenv clearenv setrlimit umask dup dup2 dup3 "
     "freopen freopen64 tmpfile tmpfile64 mkstemp mkstemp64 openat openat64 __open_2 __open64_2 "
-    "getopt getopt_long getopt_long_only scanf vscanf __isoc99_scanf __isoc23_scanf dprintf "
+    "scanf vscanf __isoc99_scanf __isoc23_scanf dprintf "
     "wprintf putchar_unlocked initstate setstate seed48 lcong48 hcreate sbrk brk on_exit "
     "quick_exit pthread_exit error err errx warn warnx tcsetattr";
 
@@ -46,6 +46,7 @@ static void take_symbol(arena *a, code_image *code, const char *name, bool is_de
   code->uses_files |= strcmp(name, "runtime_path") == 0;
   code->uses_heap |= starts_with(name, "__wrap_malloc");
   code->uses_time |= strcmp(name, "runtime_tick") == 0;
+  code->uses_traces |= strcmp(name, "taro_trace_open") == 0;
   code->uses_vpi |= starts_with(name, "vpi_");
   code->takes_c |= strcmp(name, IMAGE_C_SYMBOL) == 0;
   code->runs_commands |= strcmp(name, IMAGE_COMMAND_SYMBOL) == 0;

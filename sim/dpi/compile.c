@@ -115,7 +115,8 @@ static void add_wraps(compiler *c, const char *text) {
 
 static bool link_code(compiler *c, carried_use use) {
   workshop_add(&c->shop, "env LC_ALL=C c++ " LINK_FLAGS " glue.o");
-  workshop_add(&c->shop, use == CARRIED_IN_PROCESS ? "-rdynamic -Wl,--wrap=main" : LIBRARY_FLAGS);
+  workshop_add(&c->shop, use == CARRIED_IN_PROCESS ? "-rdynamic -Wl,--wrap=main,--gc-sections"
+                                                   : LIBRARY_FLAGS);
   if (c->has_harness)
     workshop_add(&c->shop, "model.o");
   for (const carried_file *file = dpi_carried; file->path; file++) {

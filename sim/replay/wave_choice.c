@@ -117,8 +117,10 @@ bool waves_plan(wave_set *set, taro_error *error) {
   const run_settings *s = primary->settings;
   const netlist *n = primary->bound->netlist;
   bool has_files = s->vcd || s->fst;
-  bool dumps = primary->run->dumps && !s->no_dump && bound_has_effect(primary->bound, EFFECT_DUMP);
-  if (dumps && has_files)
+  bool traces = primary->bound->host.code && primary->bound->host.code->uses_traces;
+  bool dumps = primary->run->dumps && !s->no_dump &&
+               (traces || bound_has_effect(primary->bound, EFFECT_DUMP));
+  if (dumps && has_files && !traces)
     notes_add(primary->notes, "--vcd and --fst take the place of the design's $dumpvars");
   set->follows_dumps = dumps && !has_files;
   if (!has_files && !s->shown && !dumps) /* the waves of failures will take --wave-scope */

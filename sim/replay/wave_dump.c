@@ -6,10 +6,6 @@
 #include "sim/base/text.h"
 #include "sim/bind/names.h"
 
-#define each_command(command, commands)                                                            \
-  for (const char *(command) = (commands);                                                         \
-       (command) && (command) < (commands) + arrlenu(commands); (command) += strlen(command) + 1)
-
 /* How many scopes lie between `name` and the signal, counting both ends: 1 if it is directly in
  * that scope, or is that signal. Else 0. `name` must start at one of the first `starts` parts. */
 static uint64_t level_below(const char *name, const char *path, uint32_t starts) {
@@ -63,25 +59,39 @@ static void take_vars(dump_state *dump, const netlist *n, const char *arguments)
   free(copy);
 }
 
+static bool opens_trace(const char *command) {
+  return starts_with(command, "vcd ") || starts_with(command, "fst ");
+}
+
+void dump_take_one(dump_state *dump, const netlist *n, const char *command) {
+  if (opens_trace(command)) {
+    dump_free(dump);
+    *dump = (dump_state){strdup(strchr(command, ' ') + 1), .is_traced = true, *command == 'f'};
+    take_vars(dump, n, "0");
+  } else if (dump->is_traced) {
+    return;
+  } else if (text_after(command, "file ")) {
+    free(dump->name);
+    dump->name = strdup(text_after(command, "file "));
+  } else if (text_after(command, "vars ")) {
+    take_vars(dump, n, text_after(command, "vars "));
+  } else if (text_after(command, "limit ")) {
+    dump->limit = strtoull(text_after(command, "limit "), NULL, 10);
+  }
+  dump->off = text_after(command, "off") || (dump->off && !text_after(command, "on"));
+  dump->all |= text_after(command, "all") != NULL;
+  dump->flush |= text_after(command, "flush") != NULL;
+}
+
 void dump_take(dump_state *dump, const netlist *n, const char *commands) {
-  each_command(command, commands) {
-    if (text_after(command, "file ")) {
-      free(dump->name);
-      dump->name = strdup(text_after(command, "file "));
-    } else if (text_after(command, "vars ")) {
-      take_vars(dump, n, text_after(command, "vars "));
-    } else if (text_after(command, "limit ")) {
-      dump->limit = strtoull(text_after(command, "limit "), NULL, 10);
-    }
-    dump->off = text_after(command, "off") || (dump->off && !text_after(command, "on"));
-    dump->all |= text_after(command, "all") != NULL;
-    dump->flush |= text_after(command, "flush") != NULL;
+  dump_each_command(command, commands) {
+    dump_take_one(dump, n, command);
   }
 }
 
 bool dump_begins(const char *commands) {
-  each_command(command, commands) {
-    if (text_after(command, "vars "))
+  dump_each_command(command, commands) {
+    if (text_after(command, "vars ") || opens_trace(command))
       return true;
   }
   return false;

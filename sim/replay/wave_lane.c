@@ -1,28 +1,11 @@
 /* Takes a replayed lane's time steps to its files and its watcher. */
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
-#include "sim/base/file.h"
-#include "sim/base/path.h"
-#include "sim/base/template.h"
+#include "sim/base/text.h"
 #include "sim/engine/batch.h"
 #include "sim/replay/wave_set.h"
-
-enum { FILE_COUNT = sizeof((wave_lane *)NULL)->files / sizeof(wave_writer *) };
-
-/* Returns the path of the lane's $dumpfile. */
-static char *declare_dump(const wave_set *set, const wave_lane *lane) {
-  arena scratch = {0};
-  const char *folder = set->primary->folder;
-  const char *path = lane->dump.name ?: "dump.vcd";
-  if (folder)
-    path = lane_files_path(&scratch, template_fill(&scratch, folder, lane->seed, lane->test->name),
-                           path);
-  guard_declare(set->primary->guard, GUARD_OUTPUT, "$dumpfile", path);
-  char *kept = memory_checked(strdup(path));
-  arena_free(&scratch);
-  return kept;
-}
 
 void wave_lane_add(wave_set *set, const wave_request *request) {
   const lane_span *span = results_span(set->primary->results, request->index);
@@ -32,7 +15,7 @@ void wave_lane_add(wave_set *set, const wave_request *request) {
   if (set->follows_dumps && shared->image)
     dump_take(&lane.dump, set->primary->bound->netlist, shared->transcript.dumps);
   if (lane.dump.chosen)
-    free(declare_dump(set, &lane));
+    free(wave_lane_declare_dump(set, &lane));
   set->wanted |= !set->follows_dumps || lane.dump.chosen || request->watcher;
   arrput(set->lanes, lane);
 }
@@ -51,55 +34,58 @@ static void count_cycle(const wave_set *set, wave_lane *lane, wave_point *point)
   lane->cycles += point->ends_cycle;
 }
 
-static bool open_dump(const wave_set *set, wave_lane *lane, taro_error *error) {
-  const netlist *n = set->primary->bound->netlist;
-  for (uint32_t i = 0; i < array_count(n->signals); i++)
-    lane->dump.chosen[i] &= set->chosen[i];
-  lane->dump_layout = wave_plan_lay_out(n, lane->dump.chosen, set->rows);
-  if (!lane->dump_layout.signals && set->primary->settings->wave_scopes)
-    return error_set(error, TARO_BAD_INPUT, "--wave-scope leaves nothing of what $dumpvars names");
-  arena scratch = {0};
-  const char *path = lane->dump_path = declare_dump(set, lane);
-  if (guard_check(set->primary->guard, error) &&
-      (!set->primary->folder || file_make_folder(path_folder(&scratch, path), 0777, error)))
-    lane->files[0] =
-        writer_open(set->spool, path, writer_format_of(path), &lane->dump_layout, error);
-  arena_free(&scratch);
-  return lane->files[0] != NULL;
-}
-
-bool wave_lane_open_files(const wave_set *set, wave_lane *lane, taro_error *error) {
-  if (lane->opened || (set->follows_dumps && !lane->dump.chosen))
-    return true;
-  lane->opened = true;
-  if (set->follows_dumps)
-    return open_dump(set, lane, error);
-  const char *vcd = lane->request.vcd, *fst = lane->request.fst;
-  return (!vcd || (lane->files[0] =
-                       writer_open(set->spool, vcd, writer_format_of(vcd), &set->layout, error))) &&
-         (!fst || (lane->files[1] = writer_open(set->spool, fst, FORMAT_FST, &set->layout, error)));
-}
-
-static void write_sample(wave_lane *lane, const uint32_t *sample) {
-  dump_state *dump = &lane->dump;
-  for (int i = 0; i < FILE_COUNT; i++) {
-    wave_writer *file = lane->files[i];
-    if (!file)
-      continue;
-    if (dump->off || (dump->limit && writer_bytes(file) >= dump->limit))
-      writer_pause(file, lane->tick);
-    else
-      writer_sample(file, lane->tick, sample, dump->all);
-    if (dump->flush)
-      writer_flush(file);
-  }
-  dump->all = dump->flush = lane->is_held = false;
-}
-
 typedef struct {
   lane_sink sink;
   wave_set *set;
 } wave_sink;
+
+/* A harness's commands are about the point before them, which is held. As in Verilator, a dump is
+ * dropped unless its time is later than the last. */
+static bool take_command(const wave_set *set, wave_lane *lane, const char *command,
+                         taro_error *error) {
+  const char *time = text_after(command, "at ");
+  uint64_t tick = time ? strtoull(time, NULL, 10) : 0;
+  dump_take_one(&lane->dump, set->primary->bound->netlist, command);
+  if (!lane->dump.is_traced)
+    return true;
+  lane->is_held = false;
+  if (starts_with(command, "vcd ") || starts_with(command, "fst ")) {
+    wave_lane_close_files(lane);
+    lane->opened = lane->has_dumped = false;
+    lane->tick = 0;
+    return wave_lane_open_files(set, lane, error);
+  }
+  if (time && lane->held && (tick > lane->tick || !lane->has_dumped)) {
+    lane->tick = tick;
+    lane->has_dumped = true;
+    wave_lane_write(lane, lane->held);
+  }
+  if (strcmp(command, "close") == 0)
+    wave_lane_close_files(lane);
+  return true;
+}
+
+static bool take_commands(const wave_set *set, wave_lane *lane, frame *f, uint32_t place) {
+  char **commands = &f->batch->transcripts[place].dumps;
+  bool ok = true;
+  dump_each_command(command, set->follows_dumps ? *commands : NULL) {
+    ok = ok && take_command(set, lane, command, &f->error);
+  }
+  arrfree(*commands);
+  return ok;
+}
+
+/* A harness may leave the time as it is, or set it back. Its waves still show each of the clock's
+ * edges, a tick after the last. */
+static uint64_t harness_tick(const wave_set *set, const wave_lane *lane, const wave_point *point) {
+  uint64_t time = window_number(point->sample + set->time_row);
+  if (!lane->held)
+    return time ?: point->tick;
+  bool has_moved = set->binding.cycle == CYCLE_POINT
+                       ? !time
+                       : point->sample[set->clock_row] != lane->held[set->clock_row];
+  return MAX(time, lane->tick + has_moved);
+}
 
 /* The lane's $dump commands since its last point apply from this one. The task is suspended while
  * the files lag behind. */
@@ -108,54 +94,42 @@ static bool take_point(lane_sink *sink, frame *f, uint32_t place, const uint32_t
     return true;
   wave_set *set = ((wave_sink *)sink)->set;
   wave_lane *lane = &set->lanes[f->batch->orders[place].index];
-  char **commands = &f->batch->transcripts[place].dumps;
-  uint64_t tick = window_number(record + 1);
   const uint32_t *sample = record + RECORD_PROBES_HEAD;
-  wave_point point = {tick, .sample = sample};
+  bool has_harness = set->primary->bound->harness_time != NO_NODE;
+  wave_point point = {window_number(record + 1), .sample = sample};
   count_cycle(set, lane, &point);
-  if (lane->is_held && tick > lane->tick)
-    write_sample(lane, lane->held);
-  if (*commands && set->follows_dumps)
-    dump_take(&lane->dump, set->primary->bound->netlist, *commands);
-  arrfree(*commands);
-  if (point.cycle < lane->request.from || point.cycle > lane->request.to)
+  point.tick = has_harness ? harness_tick(set, lane, &point) : point.tick;
+  if (lane->is_held && point.tick > lane->tick)
+    wave_lane_write(lane, lane->held);
+  if (!take_commands(set, lane, f, place))
+    return false;
+  if (point.cycle < lane->request.from || point.cycle > lane->request.to) {
+    if (lane->dump.is_traced)
+      arrfree(lane->held);
     return true;
+  }
   wave_watcher *watcher = lane->request.watcher;
   if ((watcher && !watcher->take(watcher, &point, &f->error)) ||
       !wave_lane_open_files(set, lane, &f->error))
     return false;
-  lane->tick = tick;
+  lane->tick = lane->dump.is_traced ? lane->tick : point.tick;
   lane->was_shown = true;
-  if (!set->binding.recorded) {
-    write_sample(lane, sample);
+  if (!set->binding.recorded && !has_harness) {
+    wave_lane_write(lane, sample);
   } else if (set->chosen) {
     arrsetlen(lane->held, set->probes.rows);
     memcpy(lane->held, sample, set->probes.rows * sizeof *sample);
-    lane->is_held = true;
+    lane->is_held = !lane->dump.is_traced;
   }
-  bool has_spooled = false;
-  for (int i = 0; i < FILE_COUNT; i++)
-    has_spooled |= lane->files[i] && writer_has_spooled(lane->files[i]);
-  return !has_spooled || spool_pace(set->spool, f->task, &f->error);
-}
-
-void wave_lane_close_files(wave_lane *lane) {
-  if (lane->is_held)
-    write_sample(lane, lane->held);
-  for (int i = 0; i < FILE_COUNT; i++) {
-    if (lane->files[i])
-      writer_close(lane->files[i], lane->tick);
-    lane->files[i] = NULL;
-  }
-  arrfree(lane->held);
-  layout_free(&lane->dump_layout);
+  return !wave_lane_has_spooled(lane) || spool_pace(set->spool, f->task, &f->error);
 }
 
 static bool take_end(lane_sink *sink, frame *f, const ended_lane *end) {
   wave_set *set = ((wave_sink *)sink)->set;
   wave_lane *lane = &set->lanes[end->order->index];
   wave_watcher *watcher = lane->request.watcher;
-  bool ok = wave_lane_open_files(set, lane, &f->error);
+  bool ok = (!set->primary->bound->harness_time || take_commands(set, lane, f, end->lane)) &&
+            wave_lane_open_files(set, lane, &f->error);
   wave_lane_close_files(lane);
   return ok && (!watcher || !watcher->end || watcher->end(watcher, &f->error));
 }
@@ -166,6 +140,7 @@ void wave_lane_attach(wave_set *set, lane_run *replay) {
 }
 
 void wave_lane_free(wave_lane *lane) {
+  arrfree(lane->held);
   dump_free(&lane->dump);
   free(lane->dump_path);
 }

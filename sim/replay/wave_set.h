@@ -1,5 +1,5 @@
 /* The inside of a wave_set. waves.c runs its replay, wave_choice.c finds what the options ask for,
- * and wave_lane.c takes each lane's time steps. */
+ * wave_lane.c takes each lane's time steps, and wave_files.c writes those. */
 #ifndef TARO_REPLAY_WAVE_SET_H
 #define TARO_REPLAY_WAVE_SET_H
 
@@ -21,6 +21,7 @@ typedef struct {
   uint64_t tick;   /* of the last point in the request's range */
   uint32_t *held;  /* that point's sample, where a later one may have the same tick */
   bool is_held;
+  bool has_dumped; /* a harness has, into its present file */
 
   wave_writer *files[2];
   bool opened;
@@ -38,6 +39,7 @@ struct wave_set {
   const bool *chosen; /* the signals that files may show; NULL if there are no files */
   uint32_t *rows;     /* of each of those in a sample */
   uint32_t clock_row;
+  uint32_t time_row; /* of the time that a harness gives */
   wave_probes probes;
   wave_layout layout;
   struct wave_show *shows; /* an stb_ds array */
@@ -72,8 +74,15 @@ void wave_lane_attach(wave_set *set, lane_run *replay);
 
 void wave_lane_add(wave_set *set, const wave_request *request);
 
+/* ---- wave_files.c ---- */
+
+/* Tells the guard of the lane's $dumpfile. Returns its path, from malloc. */
+char *wave_lane_declare_dump(const wave_set *set, const wave_lane *lane);
+
 /* Does nothing if they have been opened before, or are not yet asked for. */
 bool wave_lane_open_files(const wave_set *set, wave_lane *lane, taro_error *error);
+void wave_lane_write(wave_lane *lane, const uint32_t *sample); /* at its `tick` */
+bool wave_lane_has_spooled(wave_lane *lane);
 void wave_lane_close_files(wave_lane *lane);
 void wave_lane_free(wave_lane *lane);
 

@@ -55,6 +55,8 @@ static bool bind_probes(wave_set *set, taro_error *error) {
   *b = set->primary->bound->binding;
   if (b->cycle == CYCLE_SIGNAL)
     set->clock_row = probes_add(&set->probes, n, b->counted);
+  if (set->primary->bound->harness_time)
+    set->time_row = probes_add(&set->probes, n, set->primary->bound->harness_time);
   if (!set->probes.nodes && array_count(n->nodes) > 1)
     probes_add(&set->probes, n, 1); /* any node will do, for the time steps */
   b->trace = set->primary->bound->has_stamps;
@@ -140,7 +142,8 @@ static bool run_lanes(wave_set *set, taro_scheduler *scheduler, taro_error *erro
                   scheduler,
                   .timeline = primary->timeline,
                   .first_worker = primary->settings->threads,
-                  .is_repeat = true};
+                  .is_repeat = true,
+                  .home.takes_traces = set->follows_dumps};
   stimulus_attach(primary->stimulus, &run);
   wave_lane_attach(set, &run);
   results_attach(set->results, false, &run);
@@ -307,7 +310,8 @@ static void add_notes(const wave_set *set) {
       notes_add(notes, "seed %" PRIu64 " ended before --wave-from, so its waves are empty",
                 lane->seed);
     if (lane->dump_path)
-      notes_add(notes, "$dumpvars: the waves of seed %" PRIu64 " are in %s", lane->seed,
+      notes_add(notes, "%s: the waves of seed %" PRIu64 " are in %s",
+                lane->dump.is_traced ? "the harness's trace" : "$dumpvars", lane->seed,
                 lane->dump_path);
     if (lane->dump_path && lane->dump.unknown)
       notes_add(notes, "$dumpvars names %s, which is no scope or signal here, so all are shown",

@@ -167,6 +167,9 @@ bool harness_bind(binder *b, taro_error *error) {
     b->drives[i] = (drive){DRIVE_CONSTANT, .value = arena_new(&b->bound->arena, uint32_t,
                                                               limb_count(n->inputs[i].width))};
   fill_settings(b, clock);
+  array_each (s, n->states)
+    if (s->origin == ORIGIN_HELPER && strcmp(s->name, HARNESS_TIME) == 0 && s->width == 64)
+      b->bound->harness_time = netlist_add_leaf(b->netlist, OP_STATE, (uint32_t)(s - n->states));
   return true;
 }
 

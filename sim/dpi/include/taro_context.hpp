@@ -36,10 +36,6 @@ struct VerilatedCov {
 };
 
 class VerilatedTraceBaseC {
-protected:
-  int taro_levels = 0;
-  friend class VerilatedContext;
-
 public:
   virtual ~VerilatedTraceBaseC() = default;
 };
@@ -154,9 +150,8 @@ public:
   }
   static void debug(int) {}
   void traceEverOn(bool) const {}
-  void trace(VerilatedTraceBaseC *file, int levels, int = 0) const {
-    file->taro_levels = levels;
-  }
+  /* As in Verilator, a trace has all levels. */
+  void trace(VerilatedTraceBaseC *, int, int = 0) const {}
   VerilatedCovContext *coveragep() {
     return &taro_coverage;
   }

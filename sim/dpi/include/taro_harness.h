@@ -77,7 +77,7 @@ void taro_memory_give(taro_memory *m);
 
 /* ---- trace.c ---- */
 
-void taro_trace_open(const char *name, bool is_fst, int levels);
+void taro_trace_open(const char *name, bool is_fst);
 void taro_trace_dump(uint64_t time);
 void taro_trace_close(void);
 

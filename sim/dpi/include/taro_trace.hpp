@@ -18,7 +18,7 @@ public:
   }
   void open(const char *name) {
     if (!taro_is_open)
-      taro_trace_open(name, taro_is_fst, taro_levels);
+      taro_trace_open(name, taro_is_fst);
     taro_is_open = true;
   }
   bool isOpen() const {

@@ -2,6 +2,7 @@
 #ifndef TARO_DPI_RUNTIME_ABI_H
 #define TARO_DPI_RUNTIME_ABI_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -28,6 +29,8 @@ typedef struct {
   const uint32_t *(*call_export)(void *host, uint32_t function, uint32_t rows);
   /* Ends the lane, and does not return. It fails with the message, or if the status is not 0. */
   void (*end)(void *host, int status, const char *message);
+  /* Takes a harness's command for waves: see wave_dump.h. Returns whether more are of use. */
+  bool (*trace)(void *host, const char *command);
 } code_services;
 
 #define CODE_NO_SCOPE UINT32_MAX
@@ -77,6 +80,7 @@ typedef enum {
   MESSAGE_PATH,
   MESSAGE_PLUSARG,
   MESSAGE_COMMAND,
+  MESSAGE_TRACE,
   MESSAGE_FAIL,
 } message_kind;
 

@@ -137,6 +137,13 @@ static const uint32_t *call_export(void *host, uint32_t index, uint32_t rows) {
   return (const uint32_t *)ask(MESSAGE_EXPORT, &index, outgoing, outgoing_bytes + sizeof rows);
 }
 
+static bool trace(void *host, const char *command) {
+  (void)host;
+  uint32_t is_wanted = 0;
+  ask(MESSAGE_TRACE, &is_wanted, command, strlen(command));
+  return is_wanted;
+}
+
 static void end(void *host, int status, const char *text) {
   (void)host;
   ask(MESSAGE_FAIL, &(uint32_t){0}, text, strlen(text));
@@ -147,7 +154,8 @@ static const code_services services = {.find_path = find_path,
                                        .plusarg = plusarg,
                                        .message = message,
                                        .call_export = call_export,
-                                       .end = end};
+                                       .end = end,
+                                       .trace = trace};
 
 /* This runs before any constructor, also those of shared libraries. */
 static void attach(void) {

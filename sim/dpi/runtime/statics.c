@@ -1,5 +1,6 @@
 /* The functions of the C library that keep something between calls, in a library. Each gives what
  * it would in a fresh process. */
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -19,6 +20,9 @@ WRAPPED(localtime);
 WRAPPED(gmtime);
 WRAPPED(ctime);
 WRAPPED(asctime);
+WRAPPED(signal);
+WRAPPED(__sysv_signal); /* NOLINT(*-reserved-identifier, cert-dcl*) */
+WRAPPED(sigaction);
 
 static struct {
   struct random_data data;
@@ -95,4 +99,22 @@ char *wrap_asctime(const struct tm *time) {
 
 char *wrap_ctime(const time_t *time) {
   return wrap_asctime(wrap_localtime(time));
+}
+
+/* No signal is meant for one lane, so no handler is ever called. Code that can raise one itself has
+ * a process of its own. */
+sighandler_t wrap_signal(int number, sighandler_t handler) {
+  (void)number, (void)handler;
+  return SIG_DFL;
+}
+
+sighandler_t wrap___sysv_signal(int number, sighandler_t handler) {
+  return wrap_signal(number, handler);
+}
+
+int wrap_sigaction(int number, const struct sigaction *action, struct sigaction *earlier) {
+  (void)number, (void)action;
+  if (earlier)
+    *earlier = (struct sigaction){.sa_handler = SIG_DFL};
+  return 0;
 }

@@ -85,6 +85,7 @@ int services_run_command(code_lane *lane, const char *command);
 const char *services_plusarg(code_lane *lane, uint32_t index);
 uint32_t *services_message(code_lane *lane, uint32_t rows); /* NULL fails the lane */
 void services_export(code_lane *lane, uint32_t function, uint32_t rows);
+bool services_trace(code_lane *lane, const char *command);
 void services_end(code_lane *lane, int status, const char *message);
 void services_crash(code_lane *lane, int signal);
 

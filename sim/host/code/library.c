@@ -65,8 +65,12 @@ static void end(void *copy, int status, const char *text) {
   stack_abandon();
 }
 
-static const code_services services = {print,   read_input, find_path,   run_command,
-                                       plusarg, message,    call_export, end};
+static bool trace(void *copy, const char *command) {
+  return services_trace(resident(copy)->lane, command);
+}
+
+static const code_services services = {print,   read_input,  find_path, run_command, plusarg,
+                                       message, call_export, end,       trace};
 
 /* ---- Running ---- */
 

@@ -119,6 +119,12 @@ void services_export(code_lane *lane, uint32_t function, uint32_t rows) {
   *lane->call->reply = REPLY_EXPORT + function;
 }
 
+bool services_trace(code_lane *lane, const char *command) {
+  const lane_home *home = lane->call->lane->home;
+  array_append(&lane->call->transcript->dumps, command, strlen(command) + 1);
+  return home && home->takes_traces;
+}
+
 static void fail(code_lane *lane, const char *message) {
   host_call *call = lane->call;
   const dpi_function *f =
