@@ -108,6 +108,10 @@ static void take_section(arena *a, code_image *code, Elf *elf, Elf_Scn *section)
     return;
   if (strcmp(elf_strptr(elf, names, header.sh_name) ?: "", IMAGE_SECTION) == 0)
     take_note(a, code, data);
+  if (strcmp(elf_strptr(elf, names, header.sh_name) ?: "", ".cold") == 0) {
+    code->data_start = header.sh_addr;
+    code->cold_bytes = header.sh_size;
+  }
   for (int i = 0; header.sh_type == SHT_SYMTAB && gelf_getsym(data, i, &symbol); i++) {
     take_symbol(a, code, elf_strptr(elf, header.sh_link, symbol.st_name) ?: "",
                 symbol.st_shndx != SHN_UNDEF);
@@ -145,8 +149,11 @@ static void take_segments(code_image *code, Elf *elf) {
     code->zeroed_start = segment.p_vaddr + segment.p_filesz;
     end = roundup(segment.p_vaddr + segment.p_memsz, (uint64_t)getpagesize());
   }
-  code->data_start = MIN(find_variables(elf, fixed_end), end);
-  code->data_bytes = end - code->data_start;
+  uint64_t first = MIN(find_variables(elf, fixed_end), end);
+  code->cold_bytes = code->data_start == first ? MIN(code->cold_bytes, end - first) : 0;
+  code->data_start = first;
+  code->data_bytes = end - first;
+  code->hot_start = MIN(find_variables(elf, code->data_start + code->cold_bytes), end);
 }
 
 const code_image *code_image_read(arena *a, const char *path, taro_error *error) {

@@ -23,7 +23,9 @@ typedef struct {
       runs_commands;
   bool takes_c;                    /* a .c file is C, and not C++ as in Verilator */
   uint64_t data_start, data_bytes; /* where its variables lie, from its base */
-  uint64_t zeroed_start;           /* of those, the first that the file does not hold */
+  uint64_t cold_bytes,
+      hot_start;         /* the first of those, and where the others begin: see library.ld */
+  uint64_t zeroed_start; /* of those, the first that the file does not hold */
 
   const char *version, *interface;
   const char **functions; /* see code_image_list_functions */

@@ -197,7 +197,7 @@ static void close_sink(lane_sink *sink) {
 
 void lane_output_attach(lane_output *output, bool keeps, lane_run *run) {
   run->home = (file_home){keeps && lane_output_has_files(output), output->of->folder,
-                          output->resolved, output->of->guard};
+                          output->resolved, output->of->guard, .takes_traces = false};
   output_sink s = {{sizeof s, .open = keeps && output->log_path ? open_logs : NULL,
                     .take_text = take_text, .take_lane = run->home.keeps ? take_lane : NULL,
                     .abandon = abandon, .flush = write_leftovers, .close = close_sink},

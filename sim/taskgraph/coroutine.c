@@ -17,7 +17,9 @@ void *make_fcontext(void *stack_top, size_t bytes, void (*entry)(fcontext_transf
 enum {
   GUARD_BYTES = 64 << 10, /* a multiple of any page size, and wider than most frames */
   HEADER_BYTES = 4 << 10, /* for the structure and the first frames, beyond what was asked for */
-  POOL_BYTES = 1 << 30,   /* of address space; idle stacks beyond it are unmapped */
+  LINE_BYTES = 64,
+  COLOURS = 47,
+  POOL_BYTES = 1 << 30, /* of address space; idle stacks beyond it are unmapped */
 };
 
 /* One side of a switch. */
@@ -28,12 +30,13 @@ typedef struct {
   void *tsan_fiber;
 } side;
 
-/* Lies at the top of its own stack. */
+/* Lies near the top of its own stack. At the same place in each, thousands of them would compete
+ * for a few sets of the cache. */
 struct tg_coroutine {
   side inside, outside;
   taro_task *task; /* NULL once it has ended */
   tg_coroutine *next_idle;
-  unsigned log2;
+  unsigned log2, colour;
 };
 
 unsigned tg_stack_log2(size_t bytes) {
@@ -91,9 +94,11 @@ static tg_coroutine *create(unsigned log2) {
     munmap(base, bytes);
     return NULL;
   }
-  tg_coroutine *coroutine = (tg_coroutine *)(base + bytes) - 1;
+  unsigned colour = (unsigned)((uintptr_t)base / HEADER_BYTES % COLOURS * LINE_BYTES);
+  tg_coroutine *coroutine = (tg_coroutine *)(base + bytes - colour) - 1;
   size_t stack_bytes = (size_t)((char *)coroutine - stack);
   coroutine->log2 = log2;
+  coroutine->colour = colour;
   coroutine->inside = (side){.context = make_fcontext(coroutine, stack_bytes, run_tasks),
                              .stack = stack,
                              .stack_bytes = stack_bytes};
@@ -105,7 +110,7 @@ void tg_coroutine_destroy(tg_coroutine *coroutine) {
   if (!coroutine)
     return;
   size_t bytes = mapped_bytes(coroutine->log2);
-  char *base = (char *)(coroutine + 1) - bytes;
+  char *base = (char *)(coroutine + 1) + coroutine->colour - bytes;
   TG_WITH_TSAN(__tsan_destroy_fiber(coroutine->inside.tsan_fiber));
   TG_WITH_ASAN(__asan_unpoison_memory_region(base, bytes));
   munmap(base, bytes);

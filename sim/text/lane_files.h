@@ -37,6 +37,7 @@ typedef struct {
   const char *folder;
   const char *resolved; /* the same, with no link on the way to it; may be NULL */
   guard *guard;         /* checks each file before it is first written; may be NULL */
+  bool takes_traces;    /* it is a replay that writes a harness's trace files */
 } file_home;
 
 /* Where one lane's files go. Those that are not kept go to its scratch folder. */

@@ -27,6 +27,9 @@ typedef struct {
   uint32_t *(*message)(void *host, uint32_t rows);
   /* Has the design run an export on those. Returns so many limbs of its outputs. */
   const uint32_t *(*call_export)(void *host, uint32_t function, uint32_t rows);
+  /* A harness's import returns those instead. Gives the limbs of the next. `model` is memory that
+   * the harness will then use. */
+  const uint32_t *(*eval)(void *host, const void *model);
   /* Ends the lane, and does not return. It fails with the message, or if the status is not 0. */
   void (*end)(void *host, int status, const char *message);
   /* Takes a harness's command for waves: see wave_dump.h. Returns whether more are of use. */
@@ -34,9 +37,6 @@ typedef struct {
 } code_services;
 
 #define CODE_NO_SCOPE UINT32_MAX
-
-/* For call_export: a harness's import returns, and the next one gives the "outputs". */
-#define CODE_EVAL UINT32_MAX
 
 typedef struct {
   uint32_t function, scope; /* indexes into the design's lists */
@@ -77,6 +77,7 @@ typedef enum {
   /* To the host. */
   MESSAGE_DONE,
   MESSAGE_EXPORT, /* the function's index; the inputs, and then the count of the outputs' limbs */
+  MESSAGE_EVAL,
   MESSAGE_PATH,
   MESSAGE_PLUSARG,
   MESSAGE_COMMAND,

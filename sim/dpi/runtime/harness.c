@@ -167,8 +167,7 @@ static const uint32_t *send(const uint32_t *inputs, uint64_t time) {
   put_step(to, inputs, time, false);
   note_latest(inputs, harness.sent_time = time);
   harness.is_held = harness.is_disturbed = false;
-  const uint32_t *seen =
-      runtime.services->call_export(runtime.host, CODE_EVAL, taro_facts.observed_rows);
+  const uint32_t *seen = runtime.services->eval(runtime.host, harness.model);
   if (taro_facts.wake_lsb) {
     harness.wake = 0;
     for (uint32_t bit = 0; bit < 64; bit++)

@@ -33,6 +33,9 @@ enum {
   CLASSES = FINE_CLASSES + LARGEST_LOG2 - 8
 };
 enum { PAGE = 1 << 16 }; /* a multiple of any machine's */
+/* Heaps start at different places in a page, or their first blocks would compete for a few sets of
+ * the cache. */
+enum { COLOURS = 61, LINE_BYTES = 64 };
 enum { LARGEST_KEPT = 1 << 18, FIRST_RESERVE = 1 << 17, LARGEST_RESERVE = 1 << 26 };
 #define LIVE UINT64_C(0x7461726f2d6c6976)
 #define FREED UINT64_C(0x7461726f2d667265)
@@ -103,7 +106,7 @@ static bool grow(size_t least) {
   if (last && start == last->end)
     last->end += bytes;
   else if (note_mapping(&own->extents, start, bytes))
-    own->next = start;
+    own->next = start + (uintptr_t)start / PAGE % COLOURS * LINE_BYTES;
   else
     return false;
   return true;

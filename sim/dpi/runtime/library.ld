@@ -15,9 +15,14 @@ SECTIONS {
   .constants : { *(.data.rel.ro .data.rel.ro.*) } /* before .variables can take them */
 } INSERT BEFORE .data.rel.ro;
 
+/* The C++ library has 10 KiB of variables once a stream is used, and most calls touch none. They
+ * have pages of their own, and are swapped only if a lane faults on them: see copies.h. */
+SECTIONS {
+  .cold ALIGN(CONSTANT(MAXPAGESIZE)) : { *libstdc++.a:*(.data .data.* .bss .bss.*) }
+  . = ALIGN(CONSTANT(MAXPAGESIZE));
+
 /* A write past the variables must crash, and not reach bytes that lanes share. So the variables end
  * with a page, and the loader makes the gap before the fence inaccessible. */
-SECTIONS {
   HIDDEN(runtime_grain = MAX(ALIGNOF(.variables), ALIGNOF(.zeroed)));
   HIDDEN(runtime_bytes = ALIGN(SIZEOF(.variables), runtime_grain) +
                          ALIGN(SIZEOF(.zeroed), runtime_grain));

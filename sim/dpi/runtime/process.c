@@ -81,7 +81,7 @@ static const char *ask(message_kind kind, uint32_t *number, const void *question
   static _Thread_local char *answer;
   pthread_mutex_lock(&turn);
   send_message(kind, *number, question, size);
-  outgoing_bytes = kind == MESSAGE_EXPORT ? 0 : outgoing_bytes;
+  outgoing_bytes = kind == MESSAGE_EXPORT || kind == MESSAGE_EVAL ? 0 : outgoing_bytes;
   message_head head;
   char *bytes = NULL;
   for (; bytes = receive(&head), head.kind == MESSAGE_CALL; free(bytes))
@@ -137,6 +137,11 @@ static const uint32_t *call_export(void *host, uint32_t index, uint32_t rows) {
   return (const uint32_t *)ask(MESSAGE_EXPORT, &index, outgoing, outgoing_bytes + sizeof rows);
 }
 
+static const uint32_t *eval(void *host, const void *model) {
+  (void)host, (void)model;
+  return (const uint32_t *)ask(MESSAGE_EVAL, &(uint32_t){0}, outgoing, outgoing_bytes);
+}
+
 static bool trace(void *host, const char *command) {
   (void)host;
   uint32_t is_wanted = 0;
@@ -154,6 +159,7 @@ static const code_services services = {.find_path = find_path,
                                        .plusarg = plusarg,
                                        .message = message,
                                        .call_export = call_export,
+                                       .eval = eval,
                                        .end = end,
                                        .trace = trace};
 

@@ -41,6 +41,7 @@ static bool read_site(const bound_design *bound, uint32_t index, code_site *site
   site->never_waits =
       (!*rest || !(has_exports(d) || d->dpi_functions[call->function].is_harness)) &&
       (site->reply_rows ?: 1) == 1 + dpi_rows(&signature, true);
+  site->is_eval = call->function == design_harness_function(d, HARNESS_EVAL);
   site->is_bare = site->never_waits && !*rest && !bound->host.code->uses_time;
   arena_free(&scratch);
   return fits;
@@ -186,7 +187,9 @@ static void finish(code_lane *lane, host_call *call) {
 
 void *code_importer(host_state *code) {
   const code_lane *lane = (const code_lane *)code;
-  return arrlenu(lane->exports) ? NULL : lane->instance;
+  return arrlenu(lane->exports) || (lane->owner->eval != NO_INDEX && !lane->is_in_eval)
+             ? NULL
+             : lane->instance;
 }
 
 void code_end_lane(host_call *call) {

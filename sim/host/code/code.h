@@ -43,6 +43,7 @@ typedef struct {
   code_call call;      /* without its limbs, and its `rows` are without the tick */
   bool never_waits;    /* it is an import that cannot call an export */
   bool is_bare;        /* one that need not know its scope, time or place either */
+  bool is_eval;        /* it ends a harness's eval */
   uint32_t reply_rows; /* 0 unless the lane waits for them */
 } code_site;
 

@@ -17,8 +17,12 @@ enum { MOST_SWAPPED_BYTES = 32 << 10 };
 enum { MOST_COPIES = 4096 };
 #define MOST_FILE_BYTES (UINT64_C(2) << 30)
 
+/* A fault and two changes of protection cost about as much as so many swaps of the cold ones. */
+enum { OPEN_TURNS = 256 };
+
 void copies_begin(code_copies *copies, const code_image *code) {
-  *copies = (code_copies){code, code->data_bytes <= MOST_SWAPPED_BYTES,
+  size_t hot = code->data_start + code->data_bytes - code->hot_start;
+  *copies = (code_copies){code, hot <= MOST_SWAPPED_BYTES, hot <= MOST_SWAPPED_BYTES ? hot : 0,
                           .lock = PTHREAD_MUTEX_INITIALIZER};
 }
 
@@ -57,8 +61,14 @@ static code_copy *load(code_copies *copies, taro_error *error) {
     return NULL;
   }
   code_copy *copy = memory_checked(malloc(sizeof *copy));
-  *copy = (code_copy){PTHREAD_MUTEX_INITIALIZER, .data = (char *)place.dli_fbase + code->data_start,
-                      entry, handle, memory_checked(malloc(file_bytes(code) + 1))};
+  *copy = (code_copy){PTHREAD_MUTEX_INITIALIZER,
+                      .open_turns = copies->are_shared && code->cold_bytes ? OPEN_TURNS : 0,
+                      .data = (char *)place.dli_fbase + code->data_start,
+                      (char *)place.dli_fbase + code->hot_start,
+                      code,
+                      entry,
+                      handle,
+                      memory_checked(malloc(file_bytes(code) + 1))};
   memcpy(copy->pristine, copy->data, file_bytes(code));
   arrput(copies->all, copy);
   return copy;
@@ -73,20 +83,51 @@ copy_tenant *copies_join(code_copies *copies, size_t bytes, const void *group, t
     if (group)
       hmput(copies->by_group, group, copy);
   }
-  size_t saved = copies->are_shared ? copies->image->data_bytes : 0;
+  const code_image *code = copies->image;
+  size_t saved = copies->swapped_bytes, cold_bytes = copies->are_shared ? code->cold_bytes : 0;
   copy_tenant *tenant = NULL;
+  char *cold = NULL;
   if (copy) {
     copy->tenants++;
     tenant =
         arrlenu(copy->vacant) ? arrpop(copy->vacant) : arena_alloc(&copy->arena, bytes + saved);
+    cold = tenant->cold ?: arena_alloc(&copy->cold_arena, cold_bytes + 1);
   }
   pthread_mutex_unlock(&copies->lock);
   if (!tenant)
     return NULL;
   memset(tenant, 0, bytes + saved);
-  *tenant = (copy_tenant){copy, (char *)tenant + bytes};
-  memcpy(tenant->saved, copy->pristine, MIN(saved, file_bytes(copies->image)));
+  *tenant = (copy_tenant){copy, (char *)tenant + bytes, cold};
+  size_t hot_at = MIN(code->hot_start - code->data_start, file_bytes(code));
+  memcpy(tenant->saved, copy->pristine + hot_at, MIN(saved, file_bytes(code) - hot_at));
+  memcpy(cold, copy->pristine, MIN(cold_bytes, file_bytes(code)));
   return tenant;
+}
+
+static void protect_cold(code_copy *copy, int protection) {
+  mprotect(copy->data, copy->image->cold_bytes, protection);
+}
+
+void copies_swap_cold(code_copy *copy) {
+  if (copy->cold_resident != copy->resident && --copy->open_turns == 0) {
+    protect_cold(copy, PROT_NONE);
+  } else if (copy->cold_resident != copy->resident) {
+    if (copy->cold_resident)
+      memcpy(copy->cold_resident->cold, copy->data, copy->image->cold_bytes);
+    memcpy(copy->data, copy->resident->cold, copy->image->cold_bytes);
+    copy->cold_resident = copy->resident;
+  }
+}
+
+bool copies_take_fault(void *argument, const void *address) {
+  code_copy *copy = argument;
+  if (copy->open_turns || !copy->resident ||
+      (uintptr_t)address - (uintptr_t)copy->data >= copy->image->cold_bytes)
+    return false;
+  protect_cold(copy, PROT_READ | PROT_WRITE);
+  copy->open_turns = OPEN_TURNS;
+  copies_swap_cold(copy);
+  return true;
 }
 
 void copies_enter(const code_copies *copies, copy_tenant *tenant) {
@@ -112,6 +153,7 @@ void copies_leave(code_copies *copies, copy_tenant *tenant) {
   if (!copies->are_shared)
     restore(copies->image, copy);
   copy->resident = NULL;
+  copy->cold_resident = copy->cold_resident == tenant ? NULL : copy->cold_resident;
   copies_pause(tenant);
   pthread_mutex_lock(&copies->lock);
   arrput(copy->vacant, tenant);
@@ -132,6 +174,7 @@ void copies_end(code_copies *copies) {
     dlclose(copy->handle);
     free(copy->pristine);
     arena_free(&copy->arena);
+    arena_free(&copy->cold_arena);
     arrfree(copy->vacant);
     free(copy);
   }

@@ -12,6 +12,7 @@ typedef struct import_visit {
   uint32_t lane; /* of `span` */
   record_span *span, *end;
   uint32_t effect; /* of the call under way */
+  uint32_t rows;   /* of its message */
   bool is_interrupted;
 } import_visit;
 
@@ -26,10 +27,16 @@ void imports_interrupt(import_visit *v) {
   run->call.effect = v->effect;
   lane->call = &run->call;
   lane->function = v->host->base.sites[v->effect].call.function;
+  lane->is_in_eval &= v->is_interrupted || lane->function != v->host->base.eval;
   v->is_interrupted = true;
 }
 
-uint32_t *imports_room(const import_visit *v) {
+bool imports_are_interrupted(const import_visit *v) {
+  return v->is_interrupted;
+}
+
+uint32_t *imports_room(import_visit *v, uint32_t rows) {
+  v->rows = rows;
   return v->run->call.reply + 1;
 }
 
@@ -39,14 +46,17 @@ typedef struct {
   uint32_t rows; /* UINT32_MAX if they cannot be taken here */
   uint32_t reply_rows;
   code_direct *direct; /* may be NULL */
+  bool is_eval;
 } import_way;
 
 static import_way find_way(const import_visit *v, const code_copy *copy, uint32_t tag) {
   const code_site *site = tag < RECORD_PROBES ? &v->host->base.sites[tag] : NULL;
+  if (site && site->is_eval)
+    return (import_way){tag, v->run->effect_rows[tag], .is_eval = true};
   if (!site || !site->never_waits)
     return (import_way){tag, .rows = tag == RECORD_MARK ? v->run->mark_rows : UINT32_MAX};
   return (import_way){tag, v->run->effect_rows[tag], site->reply_rows,
-                      site->is_bare ? copy->entry->find_direct(site->call.function) : NULL};
+                      site->is_bare ? copy->entry->find_direct(site->call.function) : NULL, false};
 }
 
 /* Goes past lanes without records. Gives NULL unless the next has a whole one to take here. */
@@ -59,24 +69,45 @@ static instance *next_importer(import_visit *v) {
              : NULL;
 }
 
-static inline void make_import(import_visit *v, const import_way *way, const uint32_t *limbs) {
+static inline void put_reply(import_visit *v, uint32_t status, uint32_t rows) {
   import_run *run = v->run;
   const uint32_t *reply = run->call.reply;
+  if (v->is_interrupted && !transcript_goes_on(run->call.transcript))
+    return;
+  uint32_t *to = run->replies + v->lane;
+  size_t stride = run->stride;
+  *to = status;
+  for (uint32_t row = 1; row < rows; row++)
+    to[row * stride] = reply[row];
+  run->reply_rows = MAX(run->reply_rows, rows);
+}
+
+/* The harness goes on, on its own stack, until it needs the design again. */
+static inline void end_eval(import_visit *v, const uint32_t *limbs) {
+  instance *in = library_resident(v->copy);
+  *v->run->call.reply = REPLY_DONE;
+  v->rows = 0;
+  in->answer = limbs;
+  if (stack_resume(in->stack)) {
+    imports_interrupt(v);
+    library_take_back_stack(in);
+  }
+  put_reply(v, *v->run->call.reply, 1 + v->rows);
+}
+
+static inline void make_import(import_visit *v, const import_way *way, const uint32_t *limbs) {
+  import_run *run = v->run;
   run->counts[v->effect = way->tag]++;
-  if (way->direct) {
-    way->direct(limbs, imports_room(v));
+  if (way->is_eval) {
+    end_eval(v, limbs);
+  } else if (way->direct) {
+    way->direct(limbs, run->call.reply + 1);
   } else {
     code_call call = code_call_at(&v->host->base, way->tag, limbs);
     v->copy->entry->call(&call);
   }
-  if (!way->reply_rows || (v->is_interrupted && !transcript_goes_on(run->call.transcript)))
-    return;
-  uint32_t *to = run->replies + v->lane;
-  size_t stride = run->stride;
-  *to = REPLY_DONE;
-  for (uint32_t row = 1; row < way->reply_rows; row++)
-    to[row * stride] = reply[row];
-  run->reply_rows = MAX(run->reply_rows, way->reply_rows);
+  if (way->reply_rows)
+    put_reply(v, REPLY_DONE, way->reply_rows);
 }
 
 /* `way` is that of the latest import, and mostly of the next. Returns whether it has taken all that
@@ -101,9 +132,27 @@ static inline bool take_span(import_visit *v, record_span *span, import_way *way
   return true;
 }
 
+static inline void fetch(const void *start, size_t bytes) {
+  enum { LINE_BYTES = 64 };
+  for (size_t at = 0; at < bytes; at += LINE_BYTES)
+    __builtin_prefetch((const char *)start + at, 1);
+}
+
+/* A lane's variables are fetched first, and then what they say that its harness will use. */
+static inline void fetch_ahead(const import_visit *v, void *const *importer) {
+  enum { FAR = 12, NEAR = 6, MOST_VARIABLES = 768, FRAME_BYTES = 320, MODEL_BYTES = 192 };
+  if (v->end - v->span > FAR && v->span[FAR].next)
+    fetch(importer[FAR], sizeof(instance) + MIN(v->host->copies.swapped_bytes, MOST_VARIABLES));
+  const instance *in = v->end - v->span > NEAR ? importer[NEAR] : NULL;
+  if (!in || !in->frame)
+    return;
+  fetch(in->stack, 1);
+  fetch(in->frame - FRAME_BYTES / 3, FRAME_BYTES);
+  fetch(in->model, MODEL_BYTES);
+}
+
 /* An exit or a crash interrupts the visit, and leaves this at once. */
 static void take_lanes(void *argument) {
-  enum { AHEAD = 8, LINE_BYTES = 64, LINES = 4 };
   import_visit *v = argument;
   void *const *importer = v->run->importers + v->lane;
   import_way way = find_way(v, v->copy, RECORD_MARK);
@@ -114,8 +163,7 @@ static void take_lanes(void *argument) {
     instance *in = *importer;
     if (!in || in->tenant.copy != v->copy)
       return;
-    for (size_t line = 0; end - span > AHEAD && span[AHEAD].next && line < LINES; line++)
-      __builtin_prefetch((char *)importer[AHEAD] + LINE_BYTES * line, 1);
+    fetch_ahead(v, importer);
     copies_swap(&v->host->copies, &in->tenant);
     if (!take_span(v, span, &way))
       return;

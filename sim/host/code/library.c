@@ -47,7 +47,7 @@ static const char *plusarg(void *copy, uint32_t index) {
 static uint32_t *message(void *host, uint32_t rows) {
   const code_copy *copy = host;
   uint32_t *limbs =
-      copy->visit ? imports_room(copy->visit) : services_message(resident(copy)->lane, rows);
+      copy->visit ? imports_room(copy->visit, rows) : services_message(resident(copy)->lane, rows);
   if (!limbs)
     stack_abandon();
   return limbs;
@@ -56,6 +56,18 @@ static uint32_t *message(void *host, uint32_t rows) {
 static const uint32_t *call_export(void *copy, uint32_t function, uint32_t rows) {
   instance *in = resident(copy);
   services_export(in->lane, function, rows);
+  stack_pause();
+  return in->answer;
+}
+
+/* A visit that has resumed the harness leaves its lane as it was. */
+static const uint32_t *eval(void *host, const void *model) {
+  const code_copy *copy = host;
+  instance *in = library_resident(copy);
+  in->model = model;
+  in->frame = __builtin_frame_address(0);
+  if (!copy->visit || imports_are_interrupted(copy->visit))
+    in->lane->is_in_eval = true;
   stack_pause();
   return in->answer;
 }
@@ -70,17 +82,9 @@ static bool trace(void *copy, const char *command) {
 }
 
 static const code_services services = {print,   read_input,  find_path, run_command, plusarg,
-                                       message, call_export, end,       trace};
+                                       message, call_export, eval,      end,         trace};
 
 /* ---- Running ---- */
-
-static void take_back_stack(instance *in) {
-  code_stack *done = in->stack;
-  in->stack = done->outer;
-  if (done->signal && in->lane->call)
-    services_crash(in->lane, done->signal);
-  library_return_stack(in->tenant.copy, done);
-}
 
 /* The tenant has entered. */
 static void run(instance *in, void (*work)(void *argument)) {
@@ -90,7 +94,7 @@ static void run(instance *in, void (*work)(void *argument)) {
   stack->outer = in->stack;
   in->stack = stack;
   if (stack_run(stack, work, in))
-    take_back_stack(in);
+    library_take_back_stack(in);
 }
 
 static void visit(code_lane *lane, void (*work)(void *argument)) {
@@ -135,7 +139,7 @@ static void answer(code_lane *lane, const uint32_t *limbs, uint32_t rows) {
   in->answer = limbs;
   copies_enter(library_copies(lane), &in->tenant);
   if (stack_resume(in->stack))
-    take_back_stack(in);
+    library_take_back_stack(in);
   copies_pause(&in->tenant);
 }
 

@@ -17,6 +17,7 @@ typedef struct {
   code_stack *stack; /* the innermost that is in use, or NULL */
   const code_call *call;
   const uint32_t *answer;
+  const char *frame, *model; /* that its harness used last, to fetch them ahead of its next turn */
 } instance;
 
 static inline instance *library_resident(const code_copy *copy) {
@@ -32,6 +33,10 @@ static inline code_copies *library_copies(const code_lane *lane) {
 static inline code_stack *library_take_stack(code_copy *copy, host_call *call) {
   code_stack *stack = copy->spare ?: stack_create();
   copy->spare = NULL;
+  if (stack) {
+    stack->mend = copies_take_fault;
+    stack->mender = copy;
+  }
   if (!stack && call)
     call->has_error =
         !error_set(call->error, TARO_MACHINE, "no room for a stack for the C code: lower --batch");
@@ -43,6 +48,15 @@ static inline void library_return_stack(code_copy *copy, code_stack *done) {
   copy->spare = done;
 }
 
+/* Once its work is over. */
+static inline void library_take_back_stack(instance *in) {
+  code_stack *done = in->stack;
+  in->stack = done->outer;
+  if (done->signal && in->lane->call)
+    services_crash(in->lane, done->signal);
+  library_return_stack(in->tenant.copy, done);
+}
+
 /* ---- imports.c ---- */
 
 /* For call_server. */
@@ -51,6 +65,7 @@ uint32_t imports_take(import_run *run, uint32_t lane, record_span *spans, uint32
 /* The code needs more of the host than room for its results. Gives its lane the call. */
 void imports_interrupt(struct import_visit *v);
 
-uint32_t *imports_room(const struct import_visit *v);
+bool imports_are_interrupted(const struct import_visit *v);
+uint32_t *imports_room(struct import_visit *v, uint32_t rows);
 
 #endif

@@ -73,8 +73,9 @@ static bool take_message(code_lane *lane, message_head head, const char *bytes) 
                    0);
     return !services_stop(lane);
   }
-  if (head.kind == MESSAGE_DONE) {
+  if (head.kind == MESSAGE_DONE || head.kind == MESSAGE_EVAL) {
     take_limbs(lane, bytes, head.size);
+    lane->is_in_eval |= head.kind == MESSAGE_EVAL;
   } else if (head.kind == MESSAGE_EXPORT && head.size >= sizeof rows && lane->call->reply) {
     memcpy(&rows, bytes + head.size - sizeof rows, sizeof rows);
     take_limbs(lane, bytes, head.size - sizeof rows);

@@ -111,16 +111,12 @@ uint32_t *services_message(code_lane *lane, uint32_t rows) {
 }
 
 void services_export(code_lane *lane, uint32_t function, uint32_t rows) {
-  if (function == CODE_EVAL) {
-    lane->is_in_eval = true;
-    return;
-  }
   arrput(lane->exports, ((struct called_export){lane->function, rows}));
   *lane->call->reply = REPLY_EXPORT + function;
 }
 
 bool services_trace(code_lane *lane, const char *command) {
-  const lane_home *home = lane->call->lane->home;
+  const file_home *home = lane->call->lane->home;
   array_append(&lane->call->transcript->dumps, command, strlen(command) + 1);
   return home && home->takes_traces;
 }

@@ -21,6 +21,8 @@ static _Thread_local bool is_ready;
 /* A crash elsewhere goes to whoever had the signal before. A fault comes again by itself. */
 static void take_crash(int signal, siginfo_t *about, void *context) {
   (void)context;
+  if (running && signal == SIGSEGV && running->mend(running->mender, about->si_addr))
+    return;
   if (running) {
     running->signal = signal;
     stack_abandon();
@@ -77,7 +79,7 @@ code_stack *stack_create(void) {
       tg_coroutine_acquire(&empty, &(tg_coroutine *){NULL}, tg_stack_log2(STACK_BYTES));
   code_stack *s = coroutine ? memory_checked(malloc(sizeof *s)) : NULL;
   if (s)
-    *s = (code_stack){.task = {.run = run, .argument = s}, coroutine};
+    *s = (code_stack){coroutine, .task = {.run = run, .argument = s}};
   return s;
 }
 
@@ -91,9 +93,10 @@ void stack_destroy(code_stack *s) {
 __attribute__((noinline)) bool stack_resume(code_stack *s) {
   if (!is_ready)
     prepare_thread();
+  code_stack *outer = running;
   running = s;
   bool is_over = tg_coroutine_enter(s->coroutine, &s->task);
-  running = NULL;
+  running = outer;
   return is_over;
 }
 

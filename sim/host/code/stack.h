@@ -9,11 +9,14 @@
 #include "sim/taskgraph/graph.h"
 
 typedef struct code_stack {
-  taro_task task;
   tg_coroutine *coroutine;
+  taro_task task;
   void (*work)(void *argument);
   void *argument;
   sigjmp_buf start;
+  /* Is asked first about each segmentation fault, and returns whether it has mended the cause. */
+  bool (*mend)(void *mender, const void *address);
+  void *mender;
   int signal;               /* that has ended the work; else 0 */
   struct code_stack *outer; /* for its user */
 } code_stack;
