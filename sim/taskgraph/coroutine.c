@@ -84,16 +84,10 @@ static size_t mapped_bytes(unsigned log2) {
   return GUARD_BYTES + ((size_t)1 << log2) + HEADER_BYTES;
 }
 
-static tg_coroutine *create(unsigned log2) {
+/* `base` is that of the guard. */
+static tg_coroutine *create_in(char *base, unsigned log2) {
   size_t bytes = mapped_bytes(log2);
-  char *base = mmap(NULL, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0);
-  if (base == MAP_FAILED)
-    return NULL;
   char *stack = base + GUARD_BYTES;
-  if (mprotect(stack, bytes - GUARD_BYTES, PROT_READ | PROT_WRITE) != 0) {
-    munmap(base, bytes);
-    return NULL;
-  }
   unsigned colour = (unsigned)((uintptr_t)base / HEADER_BYTES % COLOURS * LINE_BYTES);
   tg_coroutine *coroutine = (tg_coroutine *)(base + bytes - colour) - 1;
   size_t stack_bytes = (size_t)((char *)coroutine - stack);
@@ -104,6 +98,28 @@ static tg_coroutine *create(unsigned log2) {
                              .stack_bytes = stack_bytes};
   TG_WITH_TSAN(coroutine->inside.tsan_fiber = __tsan_create_fiber(0));
   return coroutine;
+}
+
+static tg_coroutine *create(unsigned log2) {
+  size_t bytes = mapped_bytes(log2);
+  char *base = mmap(NULL, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0);
+  if (base == MAP_FAILED)
+    return NULL;
+  if (mprotect(base + GUARD_BYTES, bytes - GUARD_BYTES, PROT_READ | PROT_WRITE) == 0)
+    return create_in(base, log2);
+  munmap(base, bytes);
+  return NULL;
+}
+
+tg_coroutine *tg_coroutine_create_at(char *base, unsigned log2) {
+  size_t bytes = mapped_bytes(log2) - GUARD_BYTES;
+  char *stack = mmap(base + GUARD_BYTES, bytes, PROT_READ | PROT_WRITE,
+                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK | MAP_NORESERVE, -1, 0);
+  if (stack == base + GUARD_BYTES)
+    return create_in(base, log2);
+  if (stack != MAP_FAILED)
+    munmap(stack, bytes);
+  return create(log2);
 }
 
 void tg_coroutine_destroy(tg_coroutine *coroutine) {

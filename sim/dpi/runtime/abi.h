@@ -53,14 +53,24 @@ typedef void code_direct(const uint32_t *in, uint32_t *out);
 
 /* A library's one symbol. Each acts on the lane whose globals are in place. */
 typedef struct {
-  /* Runs the constructors. `streams` start as NULL, and then serve each later lane of this copy. */
-  void (*start)(const code_services *services, void *host, void *streams[2]);
+  /* Runs the constructors. `streams` start as NULL, and then serve each later lane of this copy.
+   * `heap` is NULL, or a place of CODE_HEAP_PLACE_BYTES for its first blocks. */
+  void (*start)(const code_services *services, void *host, void *streams[2], char *heap);
   void (*call)(const code_call *call);
   void (*finish)(void);  /* runs the destructors */
   void (*release)(void); /* closes its files and frees its memory */
   /* May give NULL. A call through this has no scope, time or place, and cannot call an export. */
   code_direct *(*find_direct)(uint32_t function);
 } code_entry;
+
+enum { CODE_HEAP_PLACE_BYTES = (2 << 20) + (64 << 10) };
+
+/* One for each key, spread evenly over a range in which Linux puts nothing unless it is asked to.
+ */
+static inline char *code_far_address(uint64_t key) {
+  uint64_t spread = key * UINT64_C(0x9e3779b97f4a7c15) >> 19 & ~UINT64_C(0xffff);
+  return (char *)((UINT64_C(1) << 45) + spread); /* NOLINT(performance-no-int-to-ptr) */
+}
 
 #define CODE_ENTRY "taro_code"
 

@@ -41,9 +41,6 @@ enum { LARGEST_KEPT = 1 << 18, FIRST_RESERVE = 1 << 17, LARGEST_RESERVE = 1 << 2
 #define FREED UINT64_C(0x7461726f2d667265)
 #define INNER UINT64_C(0x7461726f2d696e6e)
 
-/* Linux puts nothing between this address and twice as much unless it is asked to. */
-#define FAR_AWAY (UINT64_C(1) << 45)
-
 /* Lies before each block. */
 typedef struct {
   size_t size;  /* of an aligned block, which is INNER: how far it lies inside another */
@@ -64,6 +61,7 @@ typedef struct {
 } heap;
 
 static heap *own;
+static char *place; /* where it lies until it grows large; may be NULL */
 
 /* library.ld puts this some way after the variables. */
 __attribute__((used, section(".fence"))) static const char fence;
@@ -88,18 +86,27 @@ static bool is_in_heap(const void *block) {
   return m;
 }
 
-/* No two lanes that are running have the same `own`, and the product spreads those evenly. */
-static char *far_address(void) {
-  uint64_t spread = (uintptr_t)own / GRAIN * UINT64_C(0x9e3779b97f4a7c15) >> 19;
-  return (char *)(FAR_AWAY + spread / PAGE * PAGE); /* NOLINT(performance-no-int-to-ptr) */
+void heap_place(char *start) {
+  place = start;
+}
+
+/* Only half of the place is used, so that an overrun meets a gap. No two lanes that are running
+ * have the same `own`. */
+static char *next_address(size_t bytes) {
+  char *next = own->extents ? own->extents->end : place;
+  if (place && (size_t)(next - place) + bytes <= CODE_HEAP_PLACE_BYTES / 2)
+    return next;
+  next = place ? NULL : next;
+  place = NULL;
+  return next ?: code_far_address((uintptr_t)own / GRAIN);
 }
 
 /* The kernel joins a mapping to the one before it, so a lane takes one of the process's count. */
 static bool grow(size_t least) {
   mapping *last = own->extents;
-  size_t size = last ? (size_t)(last->end - last->start) : FIRST_RESERVE;
+  size_t size = last ? (size_t)(last->end - last->start) : place ? PAGE : FIRST_RESERVE;
   size_t bytes = (least + (size < LARGEST_RESERVE ? size : LARGEST_RESERVE)) / PAGE * PAGE + PAGE;
-  char *start = REAL(mmap)(last ? last->end : far_address(), bytes, PROT_READ | PROT_WRITE,
+  char *start = REAL(mmap)(next_address(bytes), bytes, PROT_READ | PROT_WRITE,
                            MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (start == MAP_FAILED)
     return false;

@@ -64,11 +64,12 @@ __tls_get_addr(const size_t module_and_offset[2]) { /* NOLINT(*-reserved-identif
   return block + module_and_offset[1];
 }
 
-static void start(const code_services *services, void *host, void *streams[2]) {
+static void start(const code_services *services, void *host, void *streams[2], char *heap) {
   static char *const words[] = {"taro-sim", NULL};
   runtime.services = services;
   runtime.host = host;
   streams_attach(streams);
+  heap_place(heap);
   for (constructor *const *next = runtime_first_constructor; next < runtime_constructors_end;
        next++)
     (*next)(1, (char **)words, environ);

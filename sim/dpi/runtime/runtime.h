@@ -134,6 +134,7 @@ OF_HARNESS void harness_after_export(void);
 void *heap_allocate(size_t size);
 #endif
 
+void heap_place(char *start);
 void heap_release(void);
 void streams_attach(void *streams[2]);
 const char *runtime_path(const char *name, path_use use);

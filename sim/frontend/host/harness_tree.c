@@ -200,7 +200,7 @@ static bool count_bits(builder *b, bool has_delays) {
 
 void harness_tree_add(dpi_preparer *p, ast ***processes) {
   lowering *l = p->l;
-  builder b = {p, l, .nowhere = &(ast){0}};
+  builder b = {p, l, .nowhere = &(ast){.file = UINT16_MAX}};
   lowered_harness *h = arena_new(&l->arena, lowered_harness, 1);
   h->members = harness_members_choose(l, *processes);
   l->harness = h;

@@ -87,17 +87,19 @@ copy_tenant *copies_join(code_copies *copies, size_t bytes, const void *group, t
   size_t saved = copies->swapped_bytes, cold_bytes = copies->are_shared ? code->cold_bytes : 0;
   copy_tenant *tenant = NULL;
   char *cold = NULL;
+  uint32_t index = 0;
   if (copy) {
     copy->tenants++;
     tenant =
         arrlenu(copy->vacant) ? arrpop(copy->vacant) : arena_alloc(&copy->arena, bytes + saved);
+    index = tenant->cold ? tenant->index : copy->made++;
     cold = tenant->cold ?: arena_alloc(&copy->cold_arena, cold_bytes + 1);
   }
   pthread_mutex_unlock(&copies->lock);
   if (!tenant)
     return NULL;
   memset(tenant, 0, bytes + saved);
-  *tenant = (copy_tenant){copy, (char *)tenant + bytes, cold};
+  *tenant = (copy_tenant){copy, index, (char *)tenant + bytes, cold};
   size_t hot_at = MIN(code->hot_start - code->data_start, file_bytes(code));
   memcpy(tenant->saved, copy->pristine + hot_at, MIN(saved, file_bytes(code) - hot_at));
   memcpy(cold, copy->pristine, MIN(cold_bytes, file_bytes(code)));

@@ -31,7 +31,7 @@ typedef struct {
   void *handle;
   char *pristine;    /* from malloc: the variables as they were loaded, up to the zeroed ones */
   const void *group; /* the rest is under code_copies.lock */
-  uint32_t tenants;
+  uint32_t tenants, made; /* that it has, and has ever had at once */
   /* Its tenants lie together, since one worker serves them in turn, whenever they started. */
   arena arena, cold_arena;
   copy_tenant **vacant; /* stb_ds */
@@ -39,6 +39,7 @@ typedef struct {
 
 struct copy_tenant {
   code_copy *copy;
+  uint32_t index;     /* among the copy's */
   char *saved, *cold; /* its variables, while another is resident */
 };
 

@@ -132,14 +132,16 @@ static inline bool take_span(import_visit *v, record_span *span, import_way *way
   return true;
 }
 
-static inline void fetch(const void *start, size_t bytes) {
+/* GCC drops the call of a function that only prefetches. */
+__attribute__((always_inline)) static inline void fetch(const void *start, size_t bytes) {
   enum { LINE_BYTES = 64 };
   for (size_t at = 0; at < bytes; at += LINE_BYTES)
     __builtin_prefetch((const char *)start + at, 1);
 }
 
 /* A lane's variables are fetched first, and then what they say that its harness will use. */
-static inline void fetch_ahead(const import_visit *v, void *const *importer) {
+__attribute__((always_inline)) static inline void fetch_ahead(const import_visit *v,
+                                                              void *const *importer) {
   enum { FAR = 12, NEAR = 6, MOST_VARIABLES = 768, FRAME_BYTES = 320, MODEL_BYTES = 192 };
   if (v->end - v->span > FAR && v->span[FAR].next)
     fetch(importer[FAR], sizeof(instance) + MIN(v->host->copies.swapped_bytes, MOST_VARIABLES));
@@ -147,6 +149,7 @@ static inline void fetch_ahead(const import_visit *v, void *const *importer) {
   if (!in || !in->frame)
     return;
   fetch(in->stack, 1);
+  fetch(in->coroutine, 1);
   fetch(in->frame - FRAME_BYTES / 3, FRAME_BYTES);
   fetch(in->model, MODEL_BYTES);
 }
@@ -171,7 +174,7 @@ static void take_lanes(void *argument) {
 }
 
 static void run_visit(import_visit *v) {
-  code_stack *stack = library_take_stack(v->copy, &v->run->call);
+  code_stack *stack = library_take_stack(v->copy, &v->run->call, NULL);
   v->is_interrupted = !stack;
   if (!stack)
     return;

@@ -86,11 +86,25 @@ static const code_services services = {print,   read_input,  find_path, run_comm
 
 /* ---- Running ---- */
 
+/* Harnesses are resumed in turn, by the thousand. If each had its stack and its heap far from all
+ * others, the walk of the page tables would take several times as long as its eval. So those of a
+ * few neighbours lie in a row, with gaps, and only the rows are far apart. */
+static char *find_place(const copy_tenant *tenant, size_t bytes) {
+  enum { NEIGHBOURS = 32 };
+  uint64_t row = (uintptr_t)tenant->copy + tenant->index / NEIGHBOURS + bytes;
+  return code_far_address(row) + tenant->index % NEIGHBOURS * bytes;
+}
+
+static void do_call(void *argument);
+
 /* The tenant has entered. */
 static void run(instance *in, void (*work)(void *argument)) {
-  code_stack *stack = library_take_stack(in->tenant.copy, in->lane->call);
+  bool is_main = work == do_call && !in->stack && in->lane->owner->image->has_harness;
+  code_stack *stack = library_take_stack(
+      in->tenant.copy, in->lane->call, is_main ? find_place(&in->tenant, STACK_PLACE_BYTES) : NULL);
   if (!stack)
     return;
+  in->coroutine = is_main ? (char *)stack->coroutine : in->coroutine;
   stack->outer = in->stack;
   in->stack = stack;
   if (stack_run(stack, work, in))
@@ -105,8 +119,11 @@ static void visit(code_lane *lane, void (*work)(void *argument)) {
 }
 
 static void do_start(void *argument) {
-  code_copy *copy = ((instance *)argument)->tenant.copy;
-  copy->entry->start(&services, copy, copy->streams);
+  const instance *in = argument;
+  code_copy *copy = in->tenant.copy;
+  copy->entry->start(&services, copy, copy->streams,
+                     copy->image->has_harness ? find_place(&in->tenant, CODE_HEAP_PLACE_BYTES)
+                                              : NULL);
 }
 
 static void start(code_lane *lane) {

@@ -17,7 +17,8 @@ typedef struct {
   code_stack *stack; /* the innermost that is in use, or NULL */
   const code_call *call;
   const uint32_t *answer;
-  const char *frame, *model; /* that its harness used last, to fetch them ahead of its next turn */
+  const char *frame, *model,
+      *coroutine; /* that its harness used last, to fetch them ahead of its next turn */
 } instance;
 
 static inline instance *library_resident(const code_copy *copy) {
@@ -30,9 +31,9 @@ static inline code_copies *library_copies(const code_lane *lane) {
 
 /* For a copy that a tenant has entered. Gives NULL, and sets the error of any call, if there is no
  * room. */
-static inline code_stack *library_take_stack(code_copy *copy, host_call *call) {
-  code_stack *stack = copy->spare ?: stack_create();
-  copy->spare = NULL;
+static inline code_stack *library_take_stack(code_copy *copy, host_call *call, char *place) {
+  code_stack *stack = copy->spare && !place ? copy->spare : stack_create(place);
+  copy->spare = place ? copy->spare : NULL;
   if (stack) {
     stack->mend = copies_take_fault;
     stack->mender = copy;
@@ -44,8 +45,9 @@ static inline code_stack *library_take_stack(code_copy *copy, host_call *call) {
 }
 
 static inline void library_return_stack(code_copy *copy, code_stack *done) {
-  stack_destroy(copy->spare);
-  copy->spare = done;
+  bool is_kept = !done->is_placed;
+  stack_destroy(is_kept ? copy->spare : done);
+  copy->spare = is_kept ? done : copy->spare;
 }
 
 /* Once its work is over. */

@@ -5,8 +5,7 @@
 
 #include "sim/base/arena.h"
 
-/* As a process's own. Only the pages that are touched cost anything. */
-enum { STACK_BYTES = 8 << 20, SIGNAL_STACK_BYTES = 64 << 10 };
+enum { SIGNAL_STACK_BYTES = 64 << 10 };
 
 static const int crashes[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP};
 enum { CRASH_COUNT = sizeof crashes / sizeof *crashes };
@@ -73,13 +72,14 @@ static void run(taro_task *task, void *argument) {
     s->work(s->argument);
 }
 
-code_stack *stack_create(void) {
+code_stack *stack_create(char *place) {
   tg_stack_pool empty = {.lock = PTHREAD_MUTEX_INITIALIZER};
   tg_coroutine *coroutine =
-      tg_coroutine_acquire(&empty, &(tg_coroutine *){NULL}, tg_stack_log2(STACK_BYTES));
+      place ? tg_coroutine_create_at(place, tg_stack_log2(STACK_BYTES))
+            : tg_coroutine_acquire(&empty, &(tg_coroutine *){NULL}, tg_stack_log2(STACK_BYTES));
   code_stack *s = coroutine ? memory_checked(malloc(sizeof *s)) : NULL;
   if (s)
-    *s = (code_stack){coroutine, .task = {.run = run, .argument = s}};
+    *s = (code_stack){coroutine, .task = {.run = run, .argument = s}, .is_placed = place};
   return s;
 }
 

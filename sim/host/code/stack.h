@@ -8,6 +8,9 @@
 #include "sim/taskgraph/coroutine.h"
 #include "sim/taskgraph/graph.h"
 
+/* As a process's own. Only the pages that are touched cost anything. */
+enum { STACK_BYTES = 8 << 20, STACK_PLACE_BYTES = STACK_BYTES + (260 << 10) };
+
 typedef struct code_stack {
   tg_coroutine *coroutine;
   taro_task task;
@@ -17,12 +20,13 @@ typedef struct code_stack {
   /* Is asked first about each segmentation fault, and returns whether it has mended the cause. */
   bool (*mend)(void *mender, const void *address);
   void *mender;
-  int signal;               /* that has ended the work; else 0 */
+  int signal; /* that has ended the work; else 0 */
+  bool is_placed;
   struct code_stack *outer; /* for its user */
 } code_stack;
 
-/* NULL if there is no room for one. */
-code_stack *stack_create(void);
+/* NULL if there is no room for one. `place` is NULL, or has STACK_PLACE_BYTES to itself. */
+code_stack *stack_create(char *place);
 void stack_destroy(code_stack *s);
 
 /* Each returns whether the work is over, or else it has paused. */
