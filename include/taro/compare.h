@@ -15,6 +15,8 @@ typedef struct {
   /* Each is NULL, or globs with commas between them. */
   const char *signals; /* compare these too, at every time step; "all" is every signal */
   const char *show;    /* draw these beside a difference */
+  /* With a harness: NULL, or an extended regular expression for lines of text to leave out. */
+  const char *ignore;
 } taro_compare_request;
 
 /* Where a lane first differs. Long values are cut to the part that differs. */
@@ -29,6 +31,9 @@ typedef struct {
   /* Lines of "FILE:LINE: construct", for each place in the design at which Verilator is known to
    * depart from taro-sim, and which may so be the cause; may be "". */
   char known[8192];
+  /* With a harness, `cycle` is 0 and `time` is in ticks. */
+  uint64_t eval;  /* from 1; 0 unless a port or the time differs */
+  char test[256]; /* "" without a list of tests */
 } taro_difference;
 
 typedef struct {
@@ -43,6 +48,7 @@ typedef struct {
   char absent_names[512];
   uint64_t differing;
   taro_difference first; /* of the lowest seed that differs, if any does */
+  uint64_t evals;        /* of the compared lanes, with a harness */
 } taro_comparison;
 
 /* Runs the design under the options on both sides. A difference is no error. */

@@ -78,6 +78,7 @@ typedef struct {
   const taro_port *inputs, *outputs;
   double seconds;        /* that opening it took */
   const char *host_code; /* the library that taro_design_write has put beside it, or NULL */
+  bool has_harness;      /* a C++ main() drives it */
 } taro_design_facts;
 
 const taro_design_facts *taro_design_describe(const taro_design *handle);

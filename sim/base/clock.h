@@ -4,10 +4,15 @@
 
 #include <time.h>
 
-static inline double clock_seconds(void) {
-  struct timespec now;
-  clock_gettime(CLOCK_MONOTONIC, &now);
+/* 0 for the clock of a thread or a process that has gone. */
+static inline double clock_read(clockid_t clock) {
+  struct timespec now = {0, 0};
+  clock_gettime(clock, &now);
   return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}
+
+static inline double clock_seconds(void) {
+  return clock_read(CLOCK_MONOTONIC);
 }
 
 /* That long from now, as the timed waits of pthreads take it. */

@@ -53,6 +53,9 @@ static bool bind_inputs(binder *b, taro_error *error) {
       return error_set(error, TARO_BAD_INPUT,
                        "the argument %s is for a harness's main(), and the design has none",
                        t->arguments[0]);
+  const setting *limit = settings_find(b->settings->all, OPTION_TIME_LIMIT);
+  if (limit)
+    return settings_refuse_alone(limit, "a harness", error);
   if (!drives_bind_given(b, error) || !clocks_bind_given(b, error) ||
       !presets_bind_inputs(b, error))
     return false;

@@ -20,6 +20,8 @@ typedef struct {
 
   const code_image *code; /* NULL if the design calls none, or the run has not been given it */
   bool calls_code_later;  /* after set-up */
+  unsigned time_limit;    /* a harness's seconds of CPU time from eval to eval; 0 for any */
+  const char *witnesses;  /* for `compare`: a template for the file of each lane's; or NULL */
 } host_uses;
 
 host_uses host_uses_find(arena *a, const netlist *n, const code_image *code);

@@ -4,7 +4,7 @@
 
 #include "sim/base/process.h"
 
-enum { DEFAULT_REPLAY_CYCLES = 200 };
+enum { DEFAULT_REPLAY_CYCLES = 200, DEFAULT_TIME_LIMIT = 10 };
 
 static const setting *find(const run_settings *s, option_id id) {
   return settings_find(s->all, id);
@@ -55,6 +55,7 @@ static void read_stimulus(run_settings *s) {
     s->init = has_text(s, OPTION_INIT, settings_init_name(init)) ? init : s->init;
   s->host_code = text(s, OPTION_HOST_CODE);
   s->allows_system = find(s, OPTION_ALLOW_SYSTEM);
+  s->time_limit = (unsigned)count(s, OPTION_TIME_LIMIT, DEFAULT_TIME_LIMIT);
   s->testbench = text(s, OPTION_TESTBENCH);
   s->testbench_argument = text(s, OPTION_TESTBENCH_ARG);
   s->recording = text(s, OPTION_STIMULUS);

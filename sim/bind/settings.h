@@ -27,6 +27,7 @@ typedef struct {
   bool has_zero_x; /* see verilator_plusarg_read */
   const char *host_code;
   bool allows_system;
+  unsigned time_limit;
   const char *testbench, *testbench_argument;
   const char *recording, *recording_scope;
   bool checks_recording, data_follows_clock;

@@ -1,5 +1,7 @@
 #include "sim/bind/test.h"
 
+#include "sim/base/template.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
@@ -16,6 +18,21 @@ void test_release(test *t) {
   arrfree(t->presets);
   arrfree(t->rules.passes);
   arrfree(t->rules.fails);
+}
+
+uint32_t test_count_words(const test *t) {
+  return array_count(t->arguments) + array_count(t->plusargs);
+}
+
+const char *test_word_template(const test *t, uint32_t index) {
+  uint32_t arguments = array_count(t->arguments);
+  return index < arguments ? t->arguments[index] : t->plusargs[index - arguments];
+}
+
+const char *test_word(arena *a, const test *t, uint32_t index, uint64_t seed) {
+  const char *word = test_word_template(t, index);
+  return arena_printf(a, "%s%s", index >= array_count(t->arguments) && *word != '+' ? "+" : "",
+                      template_fill(a, word, seed, NULL));
 }
 
 bool test_wants_pass(const test *t) {

@@ -90,6 +90,11 @@ typedef struct {
 
 void test_release(test *t);
 
+/* The words that a lane's C code sees after the program's name: arguments, and then plusargs. */
+uint32_t test_count_words(const test *t);
+const char *test_word(arena *a, const test *t, uint32_t index, uint64_t seed);
+const char *test_word_template(const test *t, uint32_t index); /* may lack its plus sign */
+
 /* Whether it has a pass condition. */
 bool test_wants_pass(const test *t);
 

@@ -178,9 +178,10 @@ static bool run_bench(const invocation *call, taro_error *error) {
   taro_bench_report report;
   if (!parse_request(values, &request, error))
     return false;
-  if (values[WHOLE] ? !run_whole(call, request, &report, error)
-                    : !check_part(call, error) ||
-                          !taro_bench_run(call->design, call->options, &request, &report, error))
+  if (values[WHOLE] || taro_design_describe(call->design)->has_harness
+          ? !run_whole(call, request, &report, error)
+          : !check_part(call, error) ||
+                !taro_bench_run(call->design, call->options, &request, &report, error))
     return false;
   print_heading(&report);
   if (report.trial_count)

@@ -5,7 +5,7 @@
 
 #include "sim/cli/command.h"
 
-enum { SAMPLE, PERTURB, MODEL, SAVE_MODEL, SIGNALS, SHOW };
+enum { SAMPLE, PERTURB, MODEL, SAVE_MODEL, SIGNALS, SHOW, IGNORE };
 
 static void print_option(const char *name, const char *value) {
   if (value)
@@ -21,6 +21,8 @@ static void print_replay(const invocation *call, const taro_comparison *result) 
   print_option(" --model ", call->values[MODEL]);
   print_option(" --signals ", call->values[SIGNALS]);
   print_option(" --show ", call->values[SHOW]);
+  print_option(" --ignore ", call->values[IGNORE]);
+  print_option(" --test ", *d->test ? d->test : NULL);
   fprintf(stderr, " --backend %s", result->backend);
   if (d->needs_batch)
     fprintf(stderr, " --sample %" PRIu64, result->compared);
@@ -35,9 +37,14 @@ static void print_difference(const invocation *call, const taro_comparison *resu
   const taro_difference *d = &result->first;
   fprintf(stderr, "DIFFERENT from Verilator in %" PRIu64 " of %" PRIu64 " lanes; the first is\n",
           result->differing, result->compared);
+  if (*d->test)
+    fprintf(stderr, "  test       %s\n", d->test);
   fprintf(stderr, "  seed       %" PRIu64 "%s\n", d->seed,
           d->needs_batch ? " (it agrees when it runs alone and traced)" : "");
-  fprintf(stderr, "  cycle      %" PRIu64 "\n", d->cycle);
+  if (!taro_design_describe(call->design)->has_harness)
+    fprintf(stderr, "  cycle      %" PRIu64 "\n", d->cycle);
+  if (d->eval)
+    fprintf(stderr, "  eval       %" PRIu64 "\n", d->eval);
   if (*d->time)
     fprintf(stderr, "  time       %s\n", d->time);
   fprintf(stderr, "  signal     %s\n", d->signal);
@@ -81,7 +88,8 @@ static bool run_compare(const invocation *call, taro_error *error) {
   taro_compare_request request = {.perturb = values[PERTURB],
                                   .model = values[MODEL],
                                   .signals = values[SIGNALS],
-                                  .show = values[SHOW]};
+                                  .show = values[SHOW],
+                                  .ignore = values[IGNORE]};
   if (values[SAMPLE] && (!taro_parse_count(values[SAMPLE], &request.sample) || !request.sample))
     return command_fail(error, TARO_BAD_INPUT, "--sample %s: expected a whole number from 1",
                         values[SAMPLE]);
@@ -96,7 +104,12 @@ static bool run_compare(const invocation *call, taro_error *error) {
   fputs("IDENTICAL: ", stderr);
   if (request.signals)
     fprintf(stderr, "%u signals at every time step, ", result.signals);
-  fputs("every output in every cycle, the printed text and the verdict\n", stderr);
+  if (taro_design_describe(call->design)->has_harness)
+    fprintf(stderr,
+            "every port after each of %" PRIu64 " evals, the printed text and the exit status\n",
+            result.evals);
+  else
+    fputs("every output in every cycle, the printed text and the verdict\n", stderr);
   return true;
 }
 
@@ -113,6 +126,8 @@ const command compare_command = {
             [SAVE_MODEL] = {"save-model", "FILE", "write Verilator's model, and stop"},
             [SIGNALS] = {"signals", "all|GLOB,...", "compare internal signals too, with its trace"},
             [SHOW] = {"show", "GLOB,...", "draw these signals beside a difference"},
+            [IGNORE] = {"ignore", "REGEX",
+                        "leave out a harness's lines that match, such as timings"},
         },
     .run = run_compare,
 };

@@ -4,6 +4,7 @@
 
 EMBED(dpi_abi_h, "sim/dpi/runtime/abi.h");
 EMBED(dpi_channel_h, "sim/dpi/runtime/channel.h");
+EMBED(dpi_state_h, "sim/dpi/runtime/state.h");
 EMBED(dpi_runtime_h, "sim/dpi/runtime/runtime.h");
 EMBED(dpi_library_ld, "sim/dpi/runtime/library.ld");
 EMBED(dpi_svdpi_h, "sim/dpi/include/svdpi.h");
@@ -30,11 +31,14 @@ EMBED(dpi_taro_model_h, "sim/dpi/include/taro_model.hpp");
 EMBED(dpi_taro_trace_h, "sim/dpi/include/taro_trace.hpp");
 EMBED(dpi_harness_c, "sim/dpi/runtime/harness.c");
 EMBED(dpi_mirror_c, "sim/dpi/runtime/mirror.c");
+EMBED(dpi_witness_c, "sim/dpi/runtime/witness.c");
+EMBED(dpi_taro_witness_h, "sim/dpi/include/taro_witness.h");
 EMBED(dpi_trace_c, "sim/dpi/runtime/trace.c");
 
 const carried_file dpi_carried[] = {
     {"runtime/abi.h", dpi_abi_h, CARRIED_HEADER},
     {"runtime/channel.h", dpi_channel_h, CARRIED_HEADER},
+    {"runtime/state.h", dpi_state_h, CARRIED_HEADER},
     {"runtime/runtime.h", dpi_runtime_h, CARRIED_HEADER},
     {"runtime/library.ld", dpi_library_ld, CARRIED_HEADER},
     {"include/svdpi.h", dpi_svdpi_h, CARRIED_HEADER},
@@ -61,6 +65,8 @@ const carried_file dpi_carried[] = {
     {"include/taro_trace.h", dpi_taro_trace_h, CARRIED_HEADER},
     {"runtime/harness.c", dpi_harness_c, CARRIED_FOR_HARNESS},
     {"runtime/mirror.c", dpi_mirror_c, CARRIED_FOR_HARNESS},
+    {"include/taro_witness.h", dpi_taro_witness_h, CARRIED_HEADER},
+    {"runtime/witness.c", dpi_witness_c, CARRIED_FOR_HARNESS},
     {"runtime/trace.c", dpi_trace_c, CARRIED_FOR_HARNESS},
     {"include/verilated_vcd_c.h", "#include \"taro_trace.h\"\n", CARRIED_HEADER},
     {"include/verilated_fst_c.h", "#include \"taro_trace.h\"\n", CARRIED_HEADER},

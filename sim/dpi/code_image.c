@@ -144,6 +144,10 @@ static void take_segments(code_image *code, Elf *elf) {
     code->is_program |= segment.p_type == PT_INTERP;
     if (segment.p_type == PT_GNU_RELRO)
       fixed_end = segment.p_vaddr + segment.p_memsz;
+    if (segment.p_type == PT_LOAD && segment.p_flags & PF_X) {
+      code->code_start = segment.p_vaddr - segment.p_vaddr % (uint64_t)getpagesize();
+      code->code_bytes = segment.p_vaddr + segment.p_memsz - code->code_start;
+    }
     if (segment.p_type != PT_LOAD || !(segment.p_flags & PF_W))
       continue;
     code->zeroed_start = segment.p_vaddr + segment.p_filesz;
@@ -175,6 +179,11 @@ const code_image *code_image_read(arena *a, const char *path, taro_error *error)
     error_set(error, TARO_BAD_INPUT, "%s has been stripped of the symbols that say what it does",
               path);
   return code->version && code->has_symbols ? code : NULL;
+}
+
+const char *code_image_prefix(arena *a, const code_image *code) {
+  size_t length = strlen(code->header), suffix = strlen("__Dpi.h");
+  return arena_copy(a, code->header, length - MIN(length, suffix));
 }
 
 static bool has_suffix(const char *path, const char *suffix) {

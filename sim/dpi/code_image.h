@@ -22,7 +22,8 @@ typedef struct {
   bool has_symbols, has_main, has_harness, uses_files, uses_heap, uses_time, uses_traces, uses_vpi,
       runs_commands;
   bool takes_c;                    /* a .c file is C, and not C++ as in Verilator */
-  uint64_t data_start, data_bytes; /* where its variables lie, from its base */
+  uint64_t code_start, code_bytes; /* the pages of its instructions, from its base */
+  uint64_t data_start, data_bytes; /* where its variables lie */
   uint64_t cold_bytes,
       hot_start;         /* the first of those, and where the others begin: see library.ld */
   uint64_t zeroed_start; /* of those, the first that the file does not hold */
@@ -39,6 +40,9 @@ const code_image *code_image_read(arena *a, const char *path, taro_error *error)
 
 /* Fails unless it was built for this design's functions, with this runtime. */
 bool code_image_fits(const code_image *code, const design *d, taro_error *error);
+
+/* Of the model's names, such as Vtop. */
+const char *code_image_prefix(arena *a, const code_image *code);
 
 /* Whether a file among `files` is to be compiled, and whether as C. */
 bool code_image_is_source(const char *path);

@@ -247,8 +247,7 @@ static bool make(compiler *c, compiled_code *made) {
 
 bool compile_code(arena *a, const design *d, const code_image *wanted, const char *scratch,
                   compiled_code *made, taro_error *error) {
-  const char *prefix = arena_copy(a, wanted->header, strlen(wanted->header) - strlen("__Dpi.h"));
-  compiler c = {a, d, *wanted, prefix, design_has_harness(d), .error = error};
+  compiler c = {a, d, *wanted, code_image_prefix(a, wanted), design_has_harness(d), .error = error};
   *made = (compiled_code){0};
   bool ok = workshop_open(&c.shop, a, scratch, error) && make(&c, made);
   workshop_close(&c.shop);

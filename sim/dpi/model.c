@@ -49,15 +49,8 @@ static const char *array_type(const writer *w, const harness_member *m, const ch
                : element_type(w, m);
 }
 
-static uint64_t count_elements(const harness_member *m) {
-  uint64_t count = 1;
-  for (char *rest = (char *)m->sizes; rest && *rest;)
-    count *= strtoull(rest, &rest, 10);
-  return count;
-}
-
 static uint32_t count_bits(const harness_member *m) {
-  return m->width * (uint32_t)count_elements(m);
+  return m->width * (uint32_t)member_elements(m);
 }
 
 /* The harness may assign these, so the model keeps what they were. */
@@ -144,7 +137,7 @@ const char *model_header(arena *a, const design *d, const char *prefix) {
 static void put_move(writer *w, const char *verb, const char *limbs, uint32_t lsb,
                      const harness_member *m) {
   say(w, "  taro_%s<%s, %u, %u>(%s, %u, &root.%s);\n", verb, element_type(w, m), m->width,
-      (uint32_t)count_elements(m), limbs, lsb, m->path);
+      (uint32_t)member_elements(m), limbs, lsb, m->path);
 }
 
 static void begin_method(writer *w, const char *heading) {
@@ -189,6 +182,17 @@ static uint32_t put_take(writer *w) {
   return lsb;
 }
 
+const char *model_witnessed_ports(arena *a, const design *d) {
+  writer w;
+  begin(&w, a, d, NULL);
+  say(&w, "const taro_witnessed_port ports[] = {\n");
+  array_each (m, d->members)
+    if (member_is_port(m))
+      say(&w, "  {&this->%s, sizeof this->%s},\n", m->path, m->path);
+  say(&w, "  {}};\n");
+  return arena_take_stream(a, w.stream, &w.text);
+}
+
 /* Returns the bits of the input ports. */
 static uint32_t put_eval(writer *w) {
   begin_method(w, "eval_step()");
@@ -200,8 +204,12 @@ static uint32_t put_eval(writer *w) {
     put_move(w, "pack", "inputs", lsb, m);
     lsb += count_bits(m);
   }
+  say(w, "  if (taro_own_witness)\n    taro_own_witness->begun++;\n");
   say(w, "  if (const uint32_t *seen = taro_eval(inputs, contextp()->time())) {\n");
-  say(w, "    taro_take(seen, false);\n    taro_after_eval(seen);\n  }\n}\n");
+  say(w, "    taro_take(seen, false);\n    taro_after_eval(seen);\n  }\n");
+  say(w, "  if (__builtin_expect(!taro_own_witness, true))\n    return;\n  %s",
+      model_witnessed_ports(w->arena, w->design));
+  say(w, "  taro_witness_eval(taro_own_witness, contextp()->time(), ports);\n}\n");
   return lsb;
 }
 

@@ -13,4 +13,7 @@ const char *model_source(arena *a, const design *d, const char *prefix);
 /* Adds all that those depend on, but for the design's DPI functions. */
 void model_digest(const design *d, digest *sum);
 
+/* For a method of the model, ours or Verilator's: declares `ports`, for taro_witness_eval. */
+const char *model_witnessed_ports(arena *a, const design *d);
+
 #endif

@@ -168,6 +168,7 @@ taro_design *taro_design_open(const taro_sources *sources, taro_error *error) {
   if (d->opened && sources->notes)
     frontend_warn_if_stale(d, d->opened, sources->notes);
   taro_design *handle = wrap(d);
+  handle->facts.has_harness = design_has_harness(handle->design);
   handle->facts.seconds = clock_seconds() - start;
   return handle;
 }

@@ -4,7 +4,9 @@ taro_embed(build.c sim/verilator/harness/harness.cpp sim/verilator/harness/dut.h
   sim/verilator/harness/alone.h sim/verilator/harness/files.h
   sim/verilator/harness/trace.h sim/verilator/harness/test.h sim/netlist/mix.h
   sim/engine/signature.h)
-taro_subfolders(verilator rules)
+taro_subfolders(verilator rules witness)
+taro_embed(witness/main_build.c sim/verilator/witness/witness.cpp sim/verilator/witness/hooks.h
+  sim/verilator/witness/waves.h)
 taro_embed(rules/rules.c sim/verilator/rules/declarations.sv)
 
 # A cached model is stale once any rule that rewrites its sources has changed.

@@ -279,6 +279,8 @@ static bool measure(arena *a, const taro_design *opened, const taro_options *opt
 bool taro_bench_run(const taro_design *opened, const taro_options *options,
                     const taro_bench_request *request, taro_bench_report *report,
                     taro_error *error) {
+  if (design_has_harness(opened->design))
+    return error_set(error, TARO_BAD_INPUT, "a harness is timed only as a whole process");
   unsigned count = lane_counts(request);
   run_settings settings = settings_read(options);
   bool fixes_form = !settings.leaves_form_open;

@@ -76,7 +76,9 @@ static void take_lane(void *context, const report_lane *ended, uint32_t output_l
   while (w->test + 1 < array_count(tests) && strcmp(tests[w->test].name, lane->test) != 0)
     w->test++;
   const test *t = &tests[w->test];
-  arrput(w->lanes, ((farm_lane){t, lane->seed, t->conditions ? lane->cycles : t->cycles}));
+  bool has_exited = design_has_harness(w->sim->bound.design) && lane->verdict != TARO_LIMIT;
+  uint64_t limit = t->conditions ? lane->cycles : has_exited ? 0 : t->cycles;
+  arrput(w->lanes, ((farm_lane){t, lane->seed, limit, lane->cycles, lane->verdict == TARO_PASS}));
   w->row.lanes++;
   w->row.lane_cycles += lane->cycles;
   w->row.failed += lane->message != NULL;
@@ -163,6 +165,15 @@ static bool measure_farm(whole_bench *w, const runner_source *source, uint32_t p
   return true;
 }
 
+/* Verilator's model can stop a harness only by counting the rises of a port. */
+static void check_limits(const whole_bench *w, const model_recipe *recipe) {
+  taro_bench_baseline *baseline = &w->figures->verilator;
+  array_each (lane, baseline->measured && design_has_harness(recipe->design) ? w->lanes : NULL)
+    if (lane->limit && !recipe->counted_name)
+      *baseline = (taro_bench_baseline){
+          .why_not = "the harness does not end by itself, and its clock is no port"};
+}
+
 /* A saved model that does not fit is refused before any run. */
 static bool measure(whole_bench *w, const taro_design *opened) {
   const uint64_t *lanes = w->request->lanes;
@@ -180,6 +191,7 @@ static bool measure(whole_bench *w, const taro_design *opened) {
   figures->stagger = settings_find(w->options->settings, OPTION_STAGGER)->count;
   figures->keep = w->sim->settings.keeps_only_failed ? "failed" : "all";
   source.sim = w->sim;
+  check_limits(w, &source.recipe);
   for (unsigned i = 0; baseline->measured && i < figures->repeat; i++)
     if (!measure_farm(w, &source, 1, &baseline->one_rate) ||
         !measure_farm(w, &source, baseline->processes, &baseline->all_rate))

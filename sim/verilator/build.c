@@ -16,6 +16,7 @@
 #include "sim/base/process.h"
 #include "sim/frontend/frontend.h"
 #include "sim/verilator/builder.h"
+#include "sim/verilator/witness/main_build.h"
 
 EMBED(harness_source, "sim/verilator/harness/harness.cpp");
 EMBED(harness_alone, "sim/verilator/harness/alone.h");
@@ -31,24 +32,41 @@ EMBED(harness_test, "sim/verilator/harness/test.h");
 
 #define HARNESS_PATH "sim/verilator/harness/harness.cpp"
 
-static const struct {
-  const char *path, *text;
-} harness_files[] = {{HARNESS_PATH, harness_source},
-                     {"sim/verilator/harness/alone.h", harness_alone},
-                     {"sim/verilator/harness/files.h", harness_opening},
-                     {"sim/verilator/harness/dut.h", harness_dut},
-                     {"sim/verilator/harness/lane.h", harness_lane},
-                     {"sim/verilator/harness/peak.h", harness_peak},
-                     {"sim/verilator/harness/postponed.h", harness_postponed},
-                     {"sim/verilator/harness/test.h", harness_test},
-                     {"sim/verilator/harness/trace.h", harness_trace},
-                     {"sim/netlist/mix.h", harness_mix},
-                     {"sim/engine/signature.h", harness_signature}};
-enum { HARNESS_FILES = sizeof harness_files / sizeof *harness_files };
+static const builder_file shared_files[] = {
+    {"sim/verilator/harness/dut.h", harness_dut},
+    {"sim/verilator/harness/peak.h", harness_peak},
+    {"sim/verilator/harness/postponed.h", harness_postponed},
+    {"sim/netlist/mix.h", harness_mix},
+    {0}};
+
+static const builder_file harness_files[] = {{HARNESS_PATH, harness_source},
+                                             {"sim/verilator/harness/alone.h", harness_alone},
+                                             {"sim/verilator/harness/files.h", harness_opening},
+                                             {"sim/verilator/harness/lane.h", harness_lane},
+                                             {"sim/verilator/harness/test.h", harness_test},
+                                             {"sim/verilator/harness/trace.h", harness_trace},
+                                             {"sim/engine/signature.h", harness_signature},
+                                             {0}};
+
+static const char *own_glue(const builder *b, const char *header) {
+  return build_glue(b->arena, b->recipe, header, b->timed);
+}
+
+static const model_main own_main = {
+    harness_files,
+    HARNESS_PATH,
+    "-DVL_TIME_CONTEXT",
+    "",
+    "-Wl,--wrap=fopen,--wrap=fopen64,--wrap=write,--wrap=_exit,--wrap=_Exit",
+    .glue = own_glue};
+
+static const model_main *main_of(const model_recipe *recipe) {
+  return design_has_harness(recipe->design) ? &witnessed_main : &own_main;
+}
 
 #define COMMON_FLAGS                                                                               \
-  "-std=gnu++20 -fcoroutines -w -fno-pie -DVERILATOR=1 -DVL_TIME_CONTEXT -DVL_USER_FINISH "        \
-  "-DVL_USER_STOP -DVL_USER_FATAL -DVL_USER_WARN"
+  "-std=gnu++20 -fcoroutines -w -fno-pie -DVERILATOR=1 -DVL_USER_FINISH -DVL_USER_STOP "           \
+  "-DVL_USER_FATAL -DVL_USER_WARN"
 
 /* The shared objects serve both kinds of model: with link-time optimisation, and without. */
 #define SHARED_FLAGS "-O3 -flto -ffat-lto-objects"
@@ -81,11 +99,16 @@ const char *build_flags(arena *a, model_kind kind) {
                       machine_flags());
 }
 
-const char *build_harness_identity(arena *a) {
+const char *build_harness_identity(arena *a, const model_recipe *recipe) {
+  const model_main *main = main_of(recipe);
   digest sum = {0};
   digest_add(&sum, FRONTEND_VERILATOR_VERSION COMMON_FLAGS SHARED_FLAGS);
-  for (int i = 0; i < HARNESS_FILES; i++)
-    digest_add(&sum, harness_files[i].text);
+  digest_add(&sum, arena_printf(a, "%s %s %s", main->flags, main->runtime_flags, main->link_flags));
+  digest_add(&sum, main == &own_main ? "" : recipe->code->version);
+  for (const builder_file *file = shared_files; file->path; file++)
+    digest_add(&sum, file->text);
+  for (const builder_file *file = main->files; file->path; file++)
+    digest_add(&sum, file->text);
   return digest_text(a, &sum);
 }
 
@@ -106,36 +129,46 @@ static const char *shared_folder(const builder *b) {
   digest_add(&key, compiler);
   digest_add(&key, b->include);
   digest_add(&key, machine_flags());
-  digest_add(&key, build_harness_identity(b->arena));
+  digest_add(&key, build_harness_identity(b->arena, b->recipe));
   return file_cache_folder(
       b->arena, arena_printf(b->arena, "verilator/%s", digest_text(b->arena, &key)), b->error);
 }
 
-/* The harness, and the parts of the runtime that Verilator lists for this design. */
+static bool write_files(const builder *b, const builder_file *file) {
+  while (file->path && builder_write(b, file->path, file->text))
+    file++;
+  return !file->path;
+}
+
+static void add_runtime_unit(builder *b, const char *folder, const char *name) {
+  add_unit(b, arena_printf(b->arena, "%s/%s.cpp", b->include, name),
+           arena_printf(b->arena, SHARED_FLAGS " %s", b->main->runtime_flags),
+           arena_printf(b->arena, "%s/%s.o", folder, name));
+}
+
+/* The main(), and the parts of the runtime that Verilator lists for this design. */
 static bool add_shared_units(builder *b) {
   const char *folder = shared_folder(b);
-  const char *list =
-      folder ? file_read(b->arena, builder_path(b, "Vmodel_classes.mk"), NULL, b->error) : NULL;
+  const char *path = builder_path(b, arena_printf(b->arena, "%s_classes.mk", b->prefix));
+  const char *list = folder ? file_read(b->arena, path, NULL, b->error) : NULL;
   if (!list)
     return false;
   b->timed = strstr(list, "VM_TIMING = 1");
   while ((list = strstr(list, "  verilated"))) {
     list += 2;
-    int length = (int)strcspn(list, " \n");
-    add_unit(b, arena_printf(b->arena, "%s/%.*s.cpp", b->include, length, list), SHARED_FLAGS,
-             arena_printf(b->arena, "%s/%.*s.o", folder, length, list));
+    add_runtime_unit(b, folder, arena_copy(b->arena, list, strcspn(list, " \n")));
   }
-  add_unit(b, builder_path(b, HARNESS_PATH), SHARED_FLAGS,
+  if (b->main->more_runtime)
+    add_runtime_unit(b, folder, b->main->more_runtime);
+  add_unit(b, builder_path(b, b->main->source), SHARED_FLAGS,
            arena_printf(b->arena, "%s/harness.o", folder));
-  for (int i = 0; i < HARNESS_FILES; i++)
-    if (!builder_write(b, harness_files[i].path, harness_files[i].text))
-      return false;
-  return true;
+  return write_files(b, shared_files) && write_files(b, b->main->files) &&
+         (!b->main->prepare || b->main->prepare(b));
 }
 
 static int is_model_source(const struct dirent *entry) {
   const char *dot = strrchr(entry->d_name, '.');
-  return entry->d_name[0] == 'V' && dot && strcmp(dot, ".cpp") == 0;
+  return dot && strcmp(dot, ".cpp") == 0;
 }
 
 static bool is_slow(const struct dirent *entry) {
@@ -156,25 +189,27 @@ static bool add_group(builder *b, const char *text, struct dirent **files, int c
     struct stat status = {0};
     stat(builder_path(b, files[*next]->d_name), &status);
     bytes += status.st_size;
-    text = arena_printf(b->arena, "%s%s", text, build_inclusion(b->arena, files[*next]->d_name));
+    text = arena_printf(b->arena, "%s%s", text,
+                        build_inclusion(b->arena, files[*next]->d_name, b->main == &own_main));
   }
   add_unit(b, builder_path(b, name), optimise, NULL);
   return builder_write(b, name, text);
 }
 
 static bool add_model_units(builder *b) {
-  const char *header = file_read(b->arena, builder_path(b, "Vmodel.h"), NULL, b->error);
+  const char *header = file_read(
+      b->arena, builder_path(b, arena_printf(b->arena, "%s.h", b->prefix)), NULL, b->error);
   if (!header)
     return false;
   struct dirent **files = NULL;
   int count = scandir(b->scratch, &files, is_model_source, by_speed_and_name);
   if (count < 0)
     return error_from_errno(b->error, errno, "read", b->scratch);
-  const char *glue = build_glue(b->arena, b->recipe, header, b->timed);
+  const char *glue = b->main->glue(b, header);
   bool ok = true;
-  for (int next = 0; ok && next < count;)
-    ok = add_group(b, next == 0 ? glue : "#include \"sim/verilator/harness/dut.h\"\n", files, count,
-                   &next);
+  for (int next = 0; ok && next < count; glue = "")
+    ok = add_group(b, arena_printf(b->arena, "#include \"sim/verilator/harness/dut.h\"\n%s", glue),
+                   files, count, &next);
   for (int i = 0; i < count; i++)
     free(files[i]);
   free(files);
@@ -189,6 +224,7 @@ static const char **start_command(const builder *b, const char *optimise, const 
 
 static bool start_unit(const builder *b, const unit *u, process *compiler) {
   const char **argv = start_command(b, u->optimise, "-c " COMMON_FLAGS);
+  argv = builder_words(b, argv, b->main->flags);
   arrput(argv, arena_printf(b->arena, "-I%s", b->scratch));
   arrput(argv, arena_printf(b->arena, "-I%s", b->include));
   arrput(argv, arena_printf(b->arena, "-I%s/vltstd", b->include));
@@ -230,14 +266,13 @@ static bool compile_units(const builder *b) {
 static const char *link_model(const builder *b) {
   const char *executable = builder_path(b, "model");
   const char **argv = start_command(b, optimise_flags(b->recipe->kind),
-                                    "-s -no-pie -pthread -static-libstdc++ -static-libgcc "
-                                    "-Wl,--wrap=fopen,--wrap=fopen64,--wrap=write "
-                                    "-Wl,--wrap=_exit,--wrap=_Exit -o");
+                                    "-s -no-pie -pthread -static-libstdc++ -static-libgcc -o");
   arrput(argv, executable);
   array_each (object, b->objects)
     arrput(argv, *object);
   array_each (word, b->user_words)
     arrput(argv, *word);
+  argv = builder_words(b, argv, b->main->link_flags);
   if (builder_run(b, argv, NULL, TARO_MACHINE))
     return executable;
   /* A cached object may be damaged, and must not spoil the next attempt too. */
@@ -249,9 +284,20 @@ static const char *link_model(const builder *b) {
 const char *build_model(arena *a, const model_recipe *recipe, const char *scratch,
                         departure **departures, taro_error *error) {
   /* Verilator runs in the design's folder. */
-  builder b = {a, recipe, file_resolve(a, scratch), departures, .error = error};
+  builder b = {a,
+               recipe,
+               file_resolve(a, scratch),
+               departures,
+               error,
+               main_of(recipe),
+               .prefix = design_has_harness(recipe->design) ? code_image_prefix(a, recipe->code)
+                                                            : "Vmodel"};
+  const char *optimise =
+      recipe->kind == MODEL_BENCH
+          ? arena_printf(a, "%s %s", optimise_flags(MODEL_BENCH), machine_flags())
+          : "-O2";
   bool ok = verilate(&b) && add_shared_units(&b) && add_model_units(&b) && compile_units(&b) &&
-            user_code_compile(&b);
+            user_code_compile(&b, optimise);
   const char *executable = ok ? link_model(&b) : NULL;
   arrfree(b.units);
   arrfree(b.objects);

@@ -13,12 +13,12 @@ const char *build_model(arena *a, const model_recipe *recipe, const char *scratc
 const char *build_flags(arena *a, model_kind kind);
 
 /* A hash of the harness and of Verilator's release. */
-const char *build_harness_identity(arena *a);
+const char *build_harness_identity(arena *a, const model_recipe *recipe);
 
 /* The C++ that defines make_dut. `header` is the text of the model's header. */
 const char *build_glue(arena *a, const model_recipe *recipe, const char *header, bool timed);
 
 /* The C++ that includes one of Verilator's files. */
-const char *build_inclusion(arena *a, const char *name);
+const char *build_inclusion(arena *a, const char *name, bool asserts_resets);
 
 #endif

@@ -4,13 +4,33 @@
 
 #include "sim/verilator/model.h"
 
-/* The arrays are stb_ds arrays. */
 typedef struct {
+  const char *path; /* NULL ends a list */
+  const char *text;
+} builder_file;
+
+struct builder;
+
+/* What is linked with a model to drive it: our own main(), or the user's. */
+typedef struct {
+  const builder_file *files;
+  const char *source; /* among those */
+  const char *flags;  /* for each unit */
+  const char *runtime_flags, *link_flags;
+  const char *more_runtime;           /* a part of Verilator's that it does not list; may be NULL */
+  bool (*prepare)(struct builder *b); /* once Verilator has run */
+  const char *(*glue)(const struct builder *b, const char *header); /* C++ for the first unit */
+} model_main;
+
+/* The arrays are stb_ds arrays. */
+typedef struct builder {
   arena *arena;
   const model_recipe *recipe;
   const char *scratch; /* absolute */
   departure **departures;
   taro_error *error;
+  const model_main *main;
+  const char *prefix;  /* the model's class */
   const char *include; /* the folder of Verilator's headers and runtime */
   bool timed;
   struct unit *units; /* to compile */
@@ -29,12 +49,12 @@ char *builder_run(const builder *b, const char **argv, const char *folder, taro_
 const char *builder_path(const builder *b, const char *name);
 bool builder_write(const builder *b, const char *name, const char *text);
 
-/* Checks that the sources are those that were imported, and leaves the class Vmodel in the scratch
+/* Checks that the sources are those that were imported, and leaves the class in the scratch
  * folder. Sets b->include, and adds to the departures. */
 bool verilate(builder *b);
 
-/* Compiles the recipe's C code, if it has any, and sets b->user_words. */
-bool user_code_compile(builder *b);
+/* Compiles the recipe's C code, if it has any, and adds to b->user_words. */
+bool user_code_compile(builder *b, const char *optimise);
 
 /* The flags that decide what the model does, and how fast. */
 const char *verilate_flags(model_kind kind);

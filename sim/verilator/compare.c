@@ -16,6 +16,7 @@
 #include "sim/verilator/departures.h"
 #include "sim/verilator/locate.h"
 #include "sim/verilator/signals.h"
+#include "sim/verilator/witness/comparison.h"
 
 enum { SHOWN_CYCLES = 8, MOST_TRACED_LANES = 1 << 20 };
 
@@ -33,14 +34,8 @@ typedef struct {
   taro_error *error;
 } comparer;
 
-/* The samples are evenly spread, from the first lane to the last; a single one is the last. */
-static uint64_t sampled_index(const comparer *c, uint64_t sample) {
-  uint64_t last = c->out->lanes - 1, gaps = c->out->compared - 1;
-  return gaps ? (uint64_t)((unsigned __int128)sample * last / gaps) : last;
-}
-
 static taro_lane sampled_lane(const comparer *c, uint64_t sample) {
-  return taro_results_lane(c->results, sampled_index(c, sample));
+  return taro_results_lane(c->results, comparison_lane_index(c->out, sample));
 }
 
 static bool is_flipped(const comparer *c, uint64_t sample) {
@@ -163,7 +158,8 @@ static bool compare_signals(comparer *c, arena *a, taro_sim *sim) {
                      MOST_TRACED_LANES);
   c->traced = arena_new(a, traced_lane, count);
   for (uint64_t sample = 0; sample < count; sample++)
-    c->traced[sample] = (traced_lane){sampled_index(c, sample), .limit = their_limit(c, sample)};
+    c->traced[sample] =
+        (traced_lane){comparison_lane_index(c->out, sample), .limit = their_limit(c, sample)};
   regression ended = simulation_regression(sim, NULL, c->results);
   return signals_compare(&ended, &c->source, c->signals, c->traced, (uint32_t)count, c->out,
                          c->error);
@@ -174,7 +170,7 @@ static bool extend_view(const comparer *c, taro_sim *sim) {
   taro_difference *d = &c->out->first;
   uint64_t last = d->cycle - (d->cycle > 0);
   wave_view *view = wave_view_create(sim->bound.netlist, c->shown, SHOWN_CYCLES, last, 1);
-  wave_request request = {sampled_index(c, c->first_sample), 0, last,
+  wave_request request = {comparison_lane_index(c->out, c->first_sample), 0, last,
                           .watcher = wave_view_watcher(view)};
   regression ended = simulation_regression(sim, NULL, c->results);
   bool ok = waves_replay(&ended, &request, 1, c->error);
@@ -216,6 +212,10 @@ static bool compare_run(comparer *c, arena *a, taro_sim *sim, const taro_compare
 bool taro_compare(const taro_design *opened, const taro_options *options,
                   const taro_compare_request *request, taro_comparison *comparison,
                   taro_error *error) {
+  if (design_has_harness(opened->design))
+    return comparison_of_harness(opened, options, request, comparison, error);
+  if (request->ignore)
+    return error_set(error, TARO_BAD_INPUT, "--ignore needs a harness");
   taro_sim *sim = taro_sim_create(opened, options, error);
   arena a = {0};
   comparer c = {opened, options, {.sim = sim}, .out = comparison, .error = error};

@@ -5,6 +5,8 @@
 #include <pthread.h>
 
 #include "sim/base/clock.h"
+#include "sim/base/file.h"
+#include "sim/verilator/witness/job.h"
 
 /* One of the farm's cores, with the thread that starts its processes. */
 typedef struct {
@@ -24,21 +26,50 @@ static const farm_lane *sample(const farm *f, uint64_t turn) {
                             (double)arrlenu(f->lanes))];
 }
 
-/* The time is that of the process, and not of writing its commands. */
-static bool run_lane(slot *s, uint64_t turn) {
-  const farm_lane *lane = sample(s->farm, turn);
+/* Each adds the time of the process, and not that of writing its commands. */
+static bool run_harness(slot *s, const farm_lane *lane, uint64_t turn, answer *done) {
+  arena a = {0};
+  const runner_source *source = s->farm->source;
+  harness_job job = {lane->test, lane->seed,
+                     arena_printf(&a, "%s/%" PRIu64, file_resolve(&a, s->farm->folder), turn),
+                     .asked = {.last_cycle = lane->limit}};
+  bool ok = job_prepare(&a, source, &job, &s->error);
+  double start = clock_seconds();
+  ok = ok && job_start(&a, source, &job, &s->error);
+  int status = ok ? process_wait(&job.process, &a).status : 0;
+  s->seconds += clock_seconds() - start;
+  const taro_witness *end = ok ? job_read_witness(&a, job.stem, &s->error) : NULL;
+  *done = (answer){.cycles = lane->cycles, .peak_bytes = end ? end->peak_bytes : 0};
+  ok =
+      end && (end->was_stopped || lane->test->conditions ||
+              (!lane->limit && !status == lane->has_passed) ||
+              error_set(&s->error, TARO_BAD_INPUT,
+                        "with the seed %" PRIu64 ", Verilator's harness has exited with status %d, "
+                        "unlike ours: see `compare`",
+                        lane->seed, status));
+  arena_free(&a);
+  return ok;
+}
+
+static bool run_model(slot *s, const farm_lane *lane, uint64_t turn, answer *done) {
   runner r;
-  answer done = {0};
   bool ok = runner_begin_test(&r, s->farm->source, lane->test, &s->error);
   if (ok)
     runner_add_job(&r, lane->seed, lane->limit,
                    arena_printf(&r.arena, "%s/%" PRIu64, s->farm->folder, turn));
   double start = clock_seconds();
-  ok = ok && runner_start(&r, &s->error) && runner_read(&r, &done, &s->error);
+  ok = ok && runner_start(&r, &s->error) && runner_read(&r, done, &s->error);
   if (ok)
     runner_await(&r);
   s->seconds += clock_seconds() - start;
   runner_end(&r);
+  return ok;
+}
+
+static bool run_lane(slot *s, uint64_t turn) {
+  answer done = {0};
+  bool ok = (design_has_harness(s->farm->source->recipe.design) ? run_harness : run_model)(
+      s, sample(s->farm, turn), turn, &done);
   s->outcome.lanes++;
   s->outcome.cycles += done.cycles;
   s->outcome.peak_bytes = done.peak_bytes;

@@ -6,7 +6,9 @@
 
 typedef struct {
   const test *test;
-  uint64_t seed, limit;
+  uint64_t seed, limit; /* under a harness, the limit is 0 if it ends by itself */
+  uint64_t cycles;      /* of ours */
+  bool has_passed;
 } farm_lane;
 
 typedef struct {

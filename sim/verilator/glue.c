@@ -36,13 +36,12 @@ const char *build_glue(arena *a, const model_recipe *recipe, const char *header,
   size_t size = 0;
   FILE *out = memory_checked(open_memstream(&text, &size));
   fprintf(out,
-          "#include \"Vmodel.h\"\n"
-          "#include \"sim/verilator/harness/dut.h\"\n%s%s"
+          "#include \"Vmodel.h\"\n%s%s"
           "std::unique_ptr<Dut> make_dut(VerilatedContext *context) {\n"
           "  std::unique_ptr<Dut> dut = std::make_unique<DutOf<Vmodel>>(context);\n"
           "  Vmodel &model = static_cast<DutOf<Vmodel> &>(*dut).model;\n",
-          recipe->traced ? build_inclusion(a, "sim/verilator/harness/trace.h") : "",
-          recipe->tested ? build_inclusion(a, "sim/verilator/harness/test.h") : "");
+          recipe->traced ? "#include \"sim/verilator/harness/trace.h\"\n" : "",
+          recipe->tested ? "#include \"sim/verilator/harness/test.h\"\n" : "");
   array_each (input, n->inputs) {
     if (!input->generated)
       write_port(out, a, "inputs", input->name, input->width, header);
@@ -60,8 +59,8 @@ const char *build_glue(arena *a, const model_recipe *recipe, const char *header,
 
 /* Verilator notes the levels from which edges start, and then runs the initial blocks. The resets
  * are asserted between the two, so that they have an edge and time-zero code still sees them. */
-const char *build_inclusion(arena *a, const char *name) {
-  if (strcmp(name, "Vmodel.cpp") != 0)
+const char *build_inclusion(arena *a, const char *name, bool asserts_resets) {
+  if (!asserts_resets || strcmp(name, "Vmodel.cpp") != 0)
     return arena_printf(a, "#include \"%s\"\n", name);
   return "#define Vmodel___024root___eval_initial reset_and_run_initial\n"
          "#include \"Vmodel.cpp\"\n"

@@ -10,6 +10,7 @@
 #include "sim/netlist/mix.h"
 #include "sim/netlist/window.h"
 #include "sim/run/simulation.h"
+#include "sim/verilator/excerpt.h"
 #include "waves/chart.h"
 
 enum { COLUMNS = 12 };
@@ -47,27 +48,6 @@ static taro_difference *claim(locator *l, uint64_t cycle, const char *signal) {
   return d;
 }
 
-/* In hex. Of a very wide value, only some limbs from the first that differs. */
-static void show_value(char *out, const uint32_t *limbs, uint32_t width, uint32_t differing) {
-  enum { SHOWN_LIMBS = 32 };
-  uint32_t low = width > 32 * SHOWN_LIMBS ? differing : 0;
-  uint32_t bits = width - 32 * low < 32 * SHOWN_LIMBS ? width - 32 * low : 32 * SHOWN_LIMBS;
-  out += sprintf(out, "%u'h", bits);
-  for (uint32_t digit = (bits + 3) / 4; digit-- > 0;)
-    out += sprintf(out, "%x", limbs[low + digit / 8] >> 4 * (digit % 8) & 15);
-  if (bits < width)
-    sprintf(out, " (bits %u:%u)", 32 * low + bits - 1, 32 * low);
-}
-
-void locate_show_values(taro_difference *d, const uint32_t *ours, const uint32_t *theirs,
-                        uint32_t width) {
-  uint32_t limb = 0;
-  while (limb + 1 < limb_count(width) && ours[limb] == theirs[limb])
-    limb++;
-  show_value(d->ours, ours, width, limb);
-  show_value(d->verilator, theirs, width, limb);
-}
-
 static void compare_outputs(locator *l, uint64_t cycle, const uint32_t *ours,
                             const uint32_t *theirs) {
   taro_difference *claimed = NULL;
@@ -77,7 +57,7 @@ static void compare_outputs(locator *l, uint64_t cycle, const uint32_t *ours,
     uint32_t width = netlist_width(l->netlist, output->value);
     bool differ = memcmp(ours, theirs, limb_count(width) * sizeof *ours) != 0;
     if (differ && !claimed && (claimed = claim(l, cycle, output->name)))
-      locate_show_values(claimed, ours, theirs, width);
+      excerpt_values(claimed, ours, theirs, width);
     chart_set(l->chart, row++, ours);
     chart_set(l->chart, row++, theirs);
     ours += limb_count(width);
@@ -126,28 +106,6 @@ static void observe(const taro_window *w) {
         observe_cycle(l, w, lane, cycle);
 }
 
-/* The line that holds `offset`, or some of it, as a C string. */
-static void show_line(char *out, const char *text, size_t size, size_t offset) {
-  enum { BEFORE = 60, SHOWN = 120 };
-  size_t start = offset;
-  while (start > 0 && text[start - 1] != '\n' && offset - start < BEFORE)
-    start--;
-  if (start == size) {
-    sprintf(out, "no more text");
-    return;
-  }
-  *out++ = '"';
-  for (size_t i = start; i < size && i - start < SHOWN && (i == start || text[i - 1] != '\n');
-       i++) {
-    uint8_t c = (uint8_t)text[i];
-    if (c == '\n')
-      out += sprintf(out, "\\n");
-    else
-      out += sprintf(out, c < ' ' || c > '~' ? "\\x%02x" : strchr("\"\\", c) ? "\\%c" : "%c", c);
-  }
-  sprintf(out, "\"");
-}
-
 /* The cycle is the one in which Verilator printed the byte that differs, or else its last. */
 static void compare_text(locator *l, const taro_lane *ours) {
   size_t size = arrlenu(l->text), same = 0;
@@ -162,8 +120,8 @@ static void compare_text(locator *l, const taro_lane *ours) {
   }
   taro_difference *d = claim(l, cycle, "printed text");
   if (d) {
-    show_line(d->ours, ours->text, ours->text_size, same);
-    show_line(d->verilator, l->text, size, same);
+    excerpt_line(d->ours, ours->text, ours->text_size, same);
+    excerpt_line(d->verilator, l->text, size, same);
   }
 }
 

@@ -23,8 +23,4 @@ typedef struct {
 
 bool locate_difference(const locate_request *request, locate_result *result, taro_error *error);
 
-/* Gives the difference its two values. */
-void locate_show_values(taro_difference *d, const uint32_t *ours, const uint32_t *theirs,
-                        uint32_t width);
-
 #endif

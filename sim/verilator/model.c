@@ -33,10 +33,35 @@ static void split_counted(arena *a, const char *name, model_recipe *recipe) {
   recipe->counted_name = dot + 1;
 }
 
+/* A benchmark's model counts the rises of a port, to stop where our lane did. */
+static bool harness_recipe_of(const taro_sim *sim, model_recipe *recipe, taro_error *error) {
+  const design *d = recipe->design;
+  const input_port *input = d->netlist->inputs;
+  recipe->tested = false;
+  array_each (m, d->members) {
+    if (m->kind != MEMBER_INPUT || input == d->netlist->inputs + arrlenu(d->netlist->inputs))
+      continue;
+    if (recipe->kind == MODEL_BENCH && strcmp(input->name, sim->bound.clock_name ?: "") == 0)
+      recipe->counted_name = m->path;
+    input++;
+  }
+  bool has_loads = false;
+  array_each (t, sim->bound.tests)
+    has_loads |= t->loads != NULL;
+  const setting *init = settings_find(sim->settings.all, OPTION_INIT);
+  if (has_loads || (init && !init->is_default && sim->bound.init != INIT_ZERO))
+    return error_set(error, TARO_BAD_INPUT, "under a harness, Verilator's model takes no %s",
+                     has_loads ? "program that neither the harness nor the design reads"
+                               : "--init but zero");
+  return simulation_check_code(sim, error) && runner_check(sim, error);
+}
+
 bool model_recipe_of(arena *a, const taro_sim *sim, model_kind kind, model_recipe *recipe,
                      taro_error *error) {
   *recipe = (model_recipe){sim->bound.design, kind, .code = sim->bound.host.code,
                            .tested = kind != MODEL_BENCH && orders_needed(sim)};
+  if (design_has_harness(recipe->design))
+    return harness_recipe_of(sim, recipe, error);
   bool sets_values = sim->bound.init != INIT_ZERO;
   array_each (t, sim->bound.tests)
     sets_values |= t->loads != NULL;
@@ -73,11 +98,11 @@ typedef struct {
 enum { LABEL_FIELDS = 4 };
 
 static void expect_label(arena *a, const model_recipe *recipe, label_field fields[LABEL_FIELDS]) {
-  const char *counted = recipe->counted_name
-                            ? arena_printf(a, "%s.%s", recipe->counted_scope, recipe->counted_name)
-                            : "";
+  const char *counted = recipe->counted_name ? arena_printf(a, "%s.%s", recipe->counted_scope ?: "",
+                                                            recipe->counted_name)
+                                             : "";
   /* No rule rewrites the sources of a benchmark's model. */
-  const char *version = arena_printf(a, "%s %s", build_harness_identity(a),
+  const char *version = arena_printf(a, "%s %s", build_harness_identity(a, recipe),
                                      recipe->kind == MODEL_BENCH ? "" : rules_identity(a));
   fields[0] =
       (label_field){"command", kind_names[recipe->kind],
@@ -239,6 +264,8 @@ bool model_save(const taro_design *opened, const taro_options *options, model_ki
   size_t size = 0;
   bool has_recipe = sim && model_recipe_of(&a, sim, kind, &recipe, error);
   recipe.traced = traced;
+  if (has_recipe && traced && design_has_harness(recipe.design))
+    has_recipe = error_set(error, TARO_BAD_INPUT, "with a harness, compare takes no --signals");
   if (has_recipe && model_open(&a, &recipe, NULL, &m, error))
     bytes = file_read(&a, m.path, &size, error);
   bool ok = bytes && write_program(path, bytes, size, NULL, error);

@@ -19,7 +19,8 @@ typedef struct {
   model_kind kind;
   bool tested; /* it takes orders: see orders.h */
   bool traced; /* it can write a VCD of every signal */
-  /* The internal signal whose rises count the cycles, or NULL. */
+  /* The internal signal whose rises count the cycles, or NULL. Under a harness it is a port,
+   * without a scope. */
   const char *counted_scope, *counted_name;
   const code_image *code; /* names the user's C files and flags; or NULL */
 } model_recipe;

@@ -11,7 +11,7 @@
 #include "sim/options/literal.h"
 #include "sim/replay/wave_view.h"
 #include "sim/run/simulation.h"
-#include "sim/verilator/locate.h"
+#include "sim/verilator/excerpt.h"
 #include "waves/vcd_reader.h"
 
 enum { COLUMNS = 12 };
@@ -198,8 +198,7 @@ static void describe(lane_tracer *l, const pair *p, uint64_t cycle, uint64_t tic
   const named_signal *signal = l->tracer->signals[p->signal];
   taro_difference *d = claim(l, signal, cycle, tick);
   if (signal->kind != SIGNAL_REAL) {
-    locate_show_values(d, p->ours, p->theirs->bits,
-                       netlist_width(l->tracer->netlist, signal->value));
+    excerpt_values(d, p->ours, p->theirs->bits, netlist_width(l->tracer->netlist, signal->value));
     return;
   }
   snprintf(d->ours, sizeof d->ours, "%.16g", real_of(p->ours));

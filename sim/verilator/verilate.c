@@ -78,7 +78,9 @@ static const char *control_text(arena *a, const char *counted) {
 }
 
 static bool write_model(const builder *b, const char *verilator, const char **words) {
-  if (!builder_write(b, "control.vlt", control_text(b->arena, b->recipe->counted_name)))
+  if (!builder_write(
+          b, "control.vlt",
+          control_text(b->arena, b->recipe->counted_scope ? b->recipe->counted_name : NULL)))
     return false;
   const char **argv = NULL;
   arrput(argv, verilator);
@@ -90,8 +92,8 @@ static bool write_model(const builder *b, const char *verilator, const char **wo
   argv = builder_words(b, argv, b->recipe->tested ? "--public-flat-rw" : "");
   argv = builder_words(b, argv, b->recipe->traced ? TRACE_FLAGS : "");
   argv = builder_words(b, argv, b->recipe->code && b->recipe->code->uses_vpi ? "--vpi" : "");
-  argv = builder_words(b, argv, "--cc --prefix Vmodel --Mdir");
-  arrput(argv, b->scratch);
+  argv = builder_words(b, argv, "--cc");
+  array_append_words(&argv, (const char *[]){"--prefix", b->prefix, "--Mdir", b->scratch, NULL});
   return builder_run(b, argv, b->recipe->design->folder, TARO_BAD_INPUT);
 }
 

@@ -160,6 +160,7 @@ bool harness_bind(binder *b, taro_error *error) {
   uint32_t clock = NO_INDEX;
   if (!refuse_other_drivers(b, error) || !drives_bind_given(b, error))
     return false;
+  b->bound->host.time_limit = b->settings->time_limit;
   b->uses = input_uses_find(&b->bound->arena, b->bound->design->netlist);
   if (!choose_clock(b, &clock, error))
     return false;

@@ -35,10 +35,7 @@ struct VerilatedCov {
   static void write(const std::string & = "") {}
 };
 
-class VerilatedTraceBaseC {
-public:
-  virtual ~VerilatedTraceBaseC() = default;
-};
+class VerilatedTraceBaseC {};
 
 /* A value that the harness may get and set. */
 #define TARO_SETTING(type, name, first)                                                            \

@@ -7,6 +7,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "taro_witness.h"
+
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -74,6 +76,10 @@ typedef struct taro_memory {
 void taro_memory_begin(taro_memory *m);
 void taro_memory_touch(taro_memory *m, size_t first, size_t end);
 void taro_memory_give(taro_memory *m);
+
+/* ---- witness.c ---- */
+
+extern taro_witness *taro_own_witness; /* NULL unless the lane is compared */
 
 /* ---- trace.c ---- */
 

@@ -13,7 +13,7 @@ protected:
 
 public:
   TaroTrace(const TaroTrace &) = delete;
-  ~TaroTrace() override {
+  virtual ~TaroTrace() {
     close();
   }
   void open(const char *name) {

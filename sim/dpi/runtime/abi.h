@@ -9,10 +9,11 @@
 /* Why the code wants a path for a name. */
 typedef enum {
   PATH_READ,
-  PATH_CREATE, /* to write a file that need not exist */
-  PATH_UPDATE, /* to write one that must */
-  PATH_LOOK,   /* to see whether it exists */
-  PATH_OWN,    /* to remove it, or to make a folder */
+  PATH_CREATE,  /* to write a file that need not exist */
+  PATH_UPDATE,  /* to write one that must */
+  PATH_LOOK,    /* to see whether it exists */
+  PATH_OWN,     /* to remove it, or to make a folder */
+  PATH_WITNESS, /* it has no name: the lane's taro_witness, if it is to keep one */
 } path_use;
 
 /* What the host does for the lane that is running. Text that it gives lasts until its next call. */

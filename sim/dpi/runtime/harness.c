@@ -56,6 +56,7 @@ void harness_main(const uint32_t *settings, uint32_t *unused) {
          2 * sizeof *settings * taro_facts.input_rows);
   runtime.call = NULL;
   runtime.scope = CODE_NO_SCOPE;
+  witness_open();
   s_vpi_vlog_info command;
   vpi_get_vlog_info(&command);
   char **words = heap_allocate((command.argc + 1) * sizeof *words);

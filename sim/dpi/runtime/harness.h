@@ -9,6 +9,9 @@
 /* harness.c. Brings the design up to date, for anything but an eval. */
 void harness_catch_up(void);
 
+/* witness.c */
+void witness_open(void);
+
 /* mirror.c. Each is for all memories. */
 void mirror_fetch(void);
 void mirror_doubt(void); /* the design may have written them without saying so */

@@ -23,6 +23,8 @@ static void send_message(message_kind kind, uint32_t number, const void *bytes, 
 
 /* The bytes are from malloc, and a zero follows them. */
 static char *receive(message_head *head) {
+  static uint32_t misses;
+  channel_wait(&(struct pollfd){CODE_CHANNEL, POLLIN, 0}, 1, -1, &misses);
   char *bytes = channel_get(CODE_CHANNEL, head, sizeof *head) ? calloc(1, head->size + 1) : NULL;
   if (!bytes || !channel_get(CODE_CHANNEL, bytes, head->size))
     _exit(1);

@@ -7,7 +7,7 @@
 #include <stdio.h>
 
 #include "../include/svdpi.h"
-#include "abi.h"
+#include "state.h"
 
 #ifndef IN_PROCESS
 #define IN_PROCESS 0
@@ -63,15 +63,6 @@ typedef struct {
 extern const design_facts runtime_design;
 
 /* ---- calls.c ---- */
-
-typedef struct {
-  const code_services *services;
-  void *host;
-  const code_call *call; /* the innermost */
-  uint32_t scope;
-} runtime_state;
-
-extern runtime_state runtime;
 
 void runtime_call(const code_call *call);
 

@@ -67,7 +67,11 @@ static void limit_lanes(code_host *host, const bound_design *bound) {
 code_host *code_open(const bound_design *bound, taro_error *error) {
   const code_image *code = bound->host.code;
   uint32_t count = array_count(bound->design->netlist->effects);
-  code_host *host = code->is_program ? process_open() : library_open(code);
+  code_host *host =
+      code->is_program ? process_open() : library_open(code, bound->host.time_limit, error);
+  if (!host)
+    return NULL;
+  host->time_limit = bound->host.time_limit;
   host->image = code;
   host->design = bound->design;
   host->eval = design_harness_function(bound->design, HARNESS_EVAL);

@@ -54,6 +54,7 @@ struct code_host {
   code_site *sites;    /* from malloc: for each effect */
   uint64_t most_lanes; /* at once; 0 for any number */
   uint32_t eval;       /* the import of a harness, or NO_INDEX */
+  unsigned time_limit;
 };
 
 /* NULL if the design's calls are malformed. */
@@ -73,8 +74,8 @@ void code_end_lane(host_call *call);
 void code_share(host_call *call);
 void *code_importer(host_state *code);
 
-/* library.c and process.c. Each gives the start of a structure from malloc. */
-code_host *library_open(const code_image *code);
+/* library.c and process.c. Each gives the start of a structure from malloc, or NULL. */
+code_host *library_open(const code_image *code, unsigned time_limit, taro_error *error);
 code_host *process_open(void);
 
 /* ---- services.c: those of abi.h ---- */
@@ -88,7 +89,7 @@ uint32_t *services_message(code_lane *lane, uint32_t rows); /* NULL fails the la
 void services_export(code_lane *lane, uint32_t function, uint32_t rows);
 bool services_trace(code_lane *lane, const char *command);
 void services_end(code_lane *lane, int status, const char *message);
-void services_crash(code_lane *lane, int signal);
+void services_crash(code_lane *lane, int signal); /* SIGXCPU for the time limit */
 
 /* Whether the code must stop where it is, after one of those. */
 static inline bool services_stop(const code_lane *lane) {

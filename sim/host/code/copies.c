@@ -67,6 +67,7 @@ static code_copy *load(code_copies *copies, taro_error *error) {
                       (char *)place.dli_fbase + code->hot_start,
                       code,
                       entry,
+                      (char *)place.dli_fbase + code->code_start,
                       handle,
                       memory_checked(malloc(file_bytes(code) + 1))};
   memcpy(copy->pristine, copy->data, file_bytes(code));
@@ -121,8 +122,7 @@ void copies_swap_cold(code_copy *copy) {
   }
 }
 
-bool copies_take_fault(void *argument, const void *address) {
-  code_copy *copy = argument;
+bool copies_take_fault(code_copy *copy, const void *address) {
   if (copy->open_turns || !copy->resident ||
       (uintptr_t)address - (uintptr_t)copy->data >= copy->image->cold_bytes)
     return false;
@@ -135,9 +135,13 @@ bool copies_take_fault(void *argument, const void *address) {
 void copies_enter(const code_copies *copies, copy_tenant *tenant) {
   pthread_mutex_lock(&tenant->copy->lock);
   copies_swap(copies, tenant);
+  clockid_t own = 0;
+  pthread_getcpuclockid(pthread_self(), &own);
+  atomic_store_explicit(&tenant->copy->watch.runner, own, memory_order_release);
 }
 
 void copies_pause(copy_tenant *tenant) {
+  atomic_store_explicit(&tenant->copy->watch.runner, 0, memory_order_release);
   pthread_mutex_unlock(&tenant->copy->lock);
 }
 

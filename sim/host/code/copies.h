@@ -9,12 +9,23 @@
 #define TARO_HOST_CODE_COPIES_H
 
 #include <pthread.h>
+#include <stdatomic.h>
 #include <string.h>
 
 #include "sim/dpi/code_image.h"
 #include "sim/dpi/runtime/abi.h"
 
 typedef struct copy_tenant copy_tenant;
+
+/* For watchdog.h. A turn is one stretch of one tenant's code. */
+typedef struct {
+  _Atomic uint64_t turn;         /* from 1; the holder of the copy's lock writes it, relaxed */
+  _Atomic clockid_t runner;      /* its CPU time, or 0; it writes this too, with release */
+  _Atomic uint64_t stopped_turn; /* the watchdog sets it, and the fault clears it; seq_cst */
+  uint64_t seen_turn;            /* the rest is the watchdog's own */
+  clockid_t seen_runner;
+  double seen_seconds;
+} copy_watch;
 
 typedef struct {
   pthread_mutex_t lock; /* is held while a lane runs, and guards the next eight */
@@ -28,6 +39,7 @@ typedef struct {
   const code_image *image;
 
   const code_entry *entry;
+  char *code; /* its instructions */
   void *handle;
   char *pristine;    /* from malloc: the variables as they were loaded, up to the zeroed ones */
   const void *group; /* the rest is under code_copies.lock */
@@ -35,6 +47,7 @@ typedef struct {
   /* Its tenants lie together, since one worker serves them in turn, whenever they started. */
   arena arena, cold_arena;
   copy_tenant **vacant; /* stb_ds */
+  copy_watch watch;
 } code_copy;
 
 struct copy_tenant {
@@ -72,11 +85,17 @@ void copies_swap_cold(code_copy *copy);
 
 /* For a signal handler, on the thread of a tenant that has entered. Returns whether the address is
  * that of a cold variable, which the code may now use. */
-bool copies_take_fault(void *copy, const void *address);
+bool copies_take_fault(code_copy *copy, const void *address);
+
+static inline void copies_count_turn(code_copy *copy) {
+  uint64_t turn = atomic_load_explicit(&copy->watch.turn, memory_order_relaxed);
+  atomic_store_explicit(&copy->watch.turn, turn + 1, memory_order_relaxed);
+}
 
 /* Puts another tenant of the same copy in the place of one that has entered. */
 static inline void copies_swap(const code_copies *copies, copy_tenant *tenant) {
   code_copy *copy = tenant->copy;
+  copies_count_turn(copy);
   if (copy->resident == tenant)
     return;
   if (copy->resident)

@@ -186,13 +186,17 @@ static void release(code_lane *lane) {
 }
 
 static void close_host(code_host *host) {
+  watchdog_stop(((library_host *)host)->watchdog);
   copies_end(&((library_host *)host)->copies);
 }
 
-code_host *library_open(const code_image *code) {
+code_host *library_open(const code_image *code, unsigned time_limit, taro_error *error) {
   static const code_way way = {start, make_call, answer, finish, release, close_host, imports_take};
   library_host *host = memory_checked(calloc(1, sizeof *host));
   copies_begin(&host->copies, code);
   host->base = (code_host){&way, .most_lanes = copies_most_lanes(&host->copies)};
-  return &host->base;
+  if (!time_limit || (host->watchdog = watchdog_start(&host->copies, time_limit, error)))
+    return &host->base;
+  free(host);
+  return NULL;
 }

@@ -5,10 +5,12 @@
 #include "sim/host/code/code.h"
 #include "sim/host/code/copies.h"
 #include "sim/host/code/stack.h"
+#include "sim/host/code/watchdog.h"
 
 typedef struct {
   code_host base;
   code_copies copies;
+  watchdog *watchdog; /* may be NULL */
 } library_host;
 
 typedef struct {
@@ -29,13 +31,17 @@ static inline code_copies *library_copies(const code_lane *lane) {
   return &((library_host *)lane->owner)->copies;
 }
 
+static inline int library_mend(void *copy, const void *address) {
+  return copies_take_fault(copy, address) ? 0 : watchdog_take_fault(copy, address);
+}
+
 /* For a copy that a tenant has entered. Gives NULL, and sets the error of any call, if there is no
  * room. */
 static inline code_stack *library_take_stack(code_copy *copy, host_call *call, char *place) {
   code_stack *stack = copy->spare && !place ? copy->spare : stack_create(place);
   copy->spare = place ? copy->spare : NULL;
   if (stack) {
-    stack->mend = copies_take_fault;
+    stack->mend = library_mend;
     stack->mender = copy;
   }
   if (!stack && call)

@@ -3,7 +3,9 @@
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/wait.h>
 
+#include "sim/base/clock.h"
 #include "sim/base/file.h"
 #include "sim/base/process.h"
 #include "sim/dpi/runtime/channel.h"
@@ -14,6 +16,7 @@ enum { MOST_PROCESSES = 256, LARGEST_MESSAGE = 4 * REPLY_MOST_ROWS + 4 };
 typedef struct {
   process process;
   int channel;
+  uint32_t misses; /* for channel_wait */
   bool has_ended;
 } instance;
 
@@ -86,14 +89,52 @@ static bool take_message(code_lane *lane, message_head head, const char *bytes) 
   return false;
 }
 
+/* Follows a stretch of the code. It is zeroed at the start of that. */
+typedef struct {
+  int64_t next_look;
+  double first_seconds; /* of CPU time, at the first look */
+} stopwatch;
+
+enum { LOOK_MILLISECONDS = 250 };
+
+static bool has_run_out(const code_lane *lane, stopwatch *watch) {
+  int64_t now = channel_nanoseconds(), due = watch->next_look;
+  clockid_t clock;
+  if (!lane->owner->time_limit || now < due)
+    return false;
+  watch->next_look = now + LOOK_MILLISECONDS * INT64_C(1000000);
+  if (!due || clock_getcpuclockid(((instance *)lane->instance)->process.id, &clock) != 0)
+    return false;
+  double seconds = clock_read(clock);
+  watch->first_seconds = watch->first_seconds > 0 ? watch->first_seconds : seconds;
+  return seconds - watch->first_seconds >= lane->owner->time_limit;
+}
+
+/* A child of its own may still hold the channel open. */
+static bool has_exited(const instance *in) {
+  siginfo_t end = {0};
+  waitid(P_PID, (id_t)in->process.id, &end, WEXITED | WNOHANG | WNOWAIT);
+  return end.si_pid && !poll(&(struct pollfd){in->channel, POLLIN, 0}, 1, 0);
+}
+
 /* Serves the process until it is through with what it was asked, or has ended. */
 static void follow(code_lane *lane, bool expects_end) {
-  const instance *in = lane->instance;
+  instance *in = lane->instance;
+  stopwatch watch = {0};
   struct pollfd ends[] = {{in->channel, POLLIN, 0}, {in->process.output, POLLIN, 0}};
   char *bytes = NULL;
   for (bool goes_on = true; goes_on;) {
-    TEMP_FAILURE_RETRY(poll(ends, 2, -1));
+    if (!channel_wait(ends, 2, LOOK_MILLISECONDS, &in->misses) && has_exited(in)) {
+      take_end(lane, expects_end);
+      break;
+    }
     ends[1].fd = ends[1].revents && !take_output(lane) ? -1 : ends[1].fd;
+    if (has_run_out(lane, &watch)) {
+      kill(in->process.id, SIGKILL);
+      reap(in);
+      services_crash(lane, SIGXCPU);
+      break;
+    }
     if (!ends[0].revents)
       continue;
     message_head head;

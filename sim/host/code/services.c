@@ -68,11 +68,21 @@ static const char *path_to_change(host_call *call, arena *a, const char *name) {
   return path;
 }
 
+static const char *path_to_witness(host_call *call, arena *a) {
+  const char *all = call->prepared->bound->host.witnesses;
+  const char *path = all && calls_need_lane(call)
+                         ? template_fill(a, all, call->lane->seed, call->lane->test->name)
+                         : NULL;
+  return path && access(path, F_OK) == 0 ? path : NULL;
+}
+
 const char *services_find_path(code_lane *lane, const char *name, path_use use, int *failure) {
   host_call *call = lane->call;
   arena *a = fresh_texts(lane);
   name = arena_strdup(a, name);
   *failure = EIO;
+  if (use == PATH_WITNESS)
+    return path_to_witness(call, a);
   if (is_special(name))
     return name;
   if (use == PATH_READ || use == PATH_LOOK)
@@ -89,17 +99,10 @@ int services_run_command(code_lane *lane, const char *command) {
 
 const char *services_plusarg(code_lane *lane, uint32_t index) {
   const lane_context *of = lane->call->lane;
-  uint32_t arguments = array_count(of->test->arguments);
-  if (index >= arguments + array_count(of->test->plusargs))
+  if (index >= test_count_words(of->test) ||
+      (template_uses(test_word_template(of->test, index), 's') && !calls_need_lane(lane->call)))
     return NULL;
-  bool is_plus = index >= arguments;
-  const char *plusarg =
-      is_plus ? of->test->plusargs[index - arguments] : of->test->arguments[index];
-  if (template_uses(plusarg, 's') && !calls_need_lane(lane->call))
-    return NULL;
-  arena *a = fresh_texts(lane);
-  return arena_printf(a, "%s%s", is_plus && *plusarg != '+' ? "+" : "",
-                      template_fill(a, plusarg, of->seed, NULL));
+  return test_word(fresh_texts(lane), of->test, index, of->seed);
 }
 
 uint32_t *services_message(code_lane *lane, uint32_t rows) {
@@ -147,5 +150,11 @@ void services_end(code_lane *lane, int status, const char *message) {
 }
 
 void services_crash(code_lane *lane, int signal) {
-  services_end(lane, 1, arena_printf(&lane->texts, "C code has crashed: %s", strsignal(signal)));
+  unsigned limit = signal == SIGXCPU ? lane->owner->time_limit : 0;
+  services_end(lane, 1,
+               limit ? arena_printf(&lane->texts,
+                                    "it has computed for %u s without an eval() that changes "
+                                    "anything: see --time-limit",
+                                    limit)
+                     : arena_printf(&lane->texts, "C code has crashed: %s", strsignal(signal)));
 }

@@ -20,7 +20,7 @@ static _Thread_local bool is_ready;
 /* A crash elsewhere goes to whoever had the signal before. A fault comes again by itself. */
 static void take_crash(int signal, siginfo_t *about, void *context) {
   (void)context;
-  if (running && signal == SIGSEGV && running->mend(running->mender, about->si_addr))
+  if (running && signal == SIGSEGV && !(signal = running->mend(running->mender, about->si_addr)))
     return;
   if (running) {
     running->signal = signal;

@@ -17,8 +17,9 @@ typedef struct code_stack {
   void (*work)(void *argument);
   void *argument;
   sigjmp_buf start;
-  /* Is asked first about each segmentation fault, and returns whether it has mended the cause. */
-  bool (*mend)(void *mender, const void *address);
+  /* Is asked first about each segmentation fault. Gives the signal that it stands for, or 0 if it
+   * has mended the cause. */
+  int (*mend)(void *mender, const void *address);
   void *mender;
   int signal; /* that has ended the work; else 0 */
   bool is_placed;

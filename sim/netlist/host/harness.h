@@ -17,6 +17,8 @@
 #ifndef TARO_NETLIST_HOST_HARNESS_H
 #define TARO_NETLIST_HOST_HARNESS_H
 
+#include <stdlib.h>
+
 #include "sim/netlist/host/dpi.h"
 #include "sim/netlist/host/harness_rows.h"
 
@@ -51,6 +53,17 @@ typedef struct {
   uint32_t function; /* or NO_INDEX */
   const char *value; /* in hex */
 } harness_member;
+
+static inline uint64_t member_elements(const harness_member *m) {
+  uint64_t count = 1;
+  for (char *rest = (char *)m->sizes; rest && *rest;)
+    count *= strtoull(rest, &rest, 10);
+  return count;
+}
+
+static inline bool member_is_port(const harness_member *m) {
+  return m->kind == MEMBER_INPUT || m->kind == MEMBER_OUTPUT;
+}
 
 static inline bool member_is_observed(const harness_member *m) {
   return m->kind == MEMBER_OUTPUT || m->kind == MEMBER_SIGNAL || m->kind == MEMBER_VARIABLE;

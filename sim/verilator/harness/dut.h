@@ -12,6 +12,7 @@
 #include <type_traits>
 #include <vector>
 
+#include "sim/netlist/mix.h"
 #include "verilated.h"
 
 constexpr uint64_t NEVER = UINT64_MAX;
@@ -127,11 +128,18 @@ void taro_assert_resets();
 
 /* What the rewritten sources call: see sim/verilator/rules. */
 uint32_t taro_draw(uint32_t site);
-uint32_t taro_draw_range(uint32_t site, uint32_t first, uint32_t second = 0);
-uint32_t taro_draw_seeded(uint32_t seed);
 bool taro_has_reset();
 void taro_finish();
 uint32_t taro_postpone(uint32_t task, uint32_t place, uint32_t instance);
 void taro_capture(uint32_t place, uint32_t instance, const std::string &values);
+
+inline uint32_t taro_draw_range(uint32_t site, uint32_t first, uint32_t second = 0) {
+  const uint32_t low = std::min(first, second);
+  return low + taro_draw(site) % (uint64_t{std::max(first, second)} - low + 1);
+}
+
+inline uint32_t taro_draw_seeded(uint32_t seed) {
+  return mix_draw(seed, 0, 0);
+}
 
 #endif

@@ -254,15 +254,6 @@ uint32_t taro_draw(uint32_t site) {
   return Lane::current->draw(site);
 }
 
-uint32_t taro_draw_range(uint32_t site, uint32_t first, uint32_t second) {
-  const uint32_t low = std::min(first, second);
-  return low + taro_draw(site) % (uint64_t{std::max(first, second)} - low + 1);
-}
-
-uint32_t taro_draw_seeded(uint32_t seed) {
-  return mix_draw(seed, 0, 0);
-}
-
 void taro_assert_resets() {
   Lane::current->assert_resets();
 }
