@@ -22,15 +22,30 @@ ROOT = HERE.parents[1]
 @dataclass(frozen=True)
 class Case:
     core: str
-    call: str  # its define in calls.sv
+    call: str  # its define in calls.sv, or HARNESS
     cycles: int
     has_code: bool = False
     least_of_plain: float = 0
     least_of_verilator: float = 0
-    least_of_blocking: float = 0
+    least_of_blocking: float | None = None
+    lanes: int = 67_584
+    program: str = ""  # that a harness loads
 
     def __str__(self) -> str:
         return f"{self.core}_{self.call}"
+
+
+def harness(core: str, cycles: int, least: float, program: str = "socs/sort.hex") -> Case:
+    return Case(
+        core,
+        "HARNESS",
+        cycles,
+        has_code=True,
+        least_of_verilator=least,
+        least_of_blocking=0,
+        lanes=16_384,
+        program=program,
+    )
 
 
 PLAIN = Case("ibex", "PLAIN", 400_000)
@@ -43,6 +58,9 @@ CASES = [
     Case("ibex", "RETIRE", 200_000, has_code=True, least_of_verilator=20),
     Case("ibex", "RESULT", 50_000, has_code=True, least_of_verilator=5, least_of_blocking=1.5),
     Case("rocket", "RESULT", 25_000, has_code=True, least_of_verilator=40, least_of_blocking=1.5),
+    harness("pico", 100_000, 1),
+    harness("ibex", 100_000, 3),
+    harness("rocket", 50_000, 20, "cores/mix.hex"),
 ]
 
 
@@ -67,9 +85,12 @@ def write_vectors(folder: Path, lines: int) -> None:
 def prepare(arguments: argparse.Namespace, scratch: Path) -> None:
     for case in choose(arguments.cases):
         stem = arguments.folder / str(case)
-        words = [ROOT / "bench/cores/prepare.sh", arguments.folder, case.core, "--"]
-        words += [HERE / "calls.sv", *([HERE / "model.c"] if case.has_code else []), "--top=calls"]
-        words += [f"-D{case.call}", f"-D{case.core.upper()}", "-o", f"{stem}.json"]
+        design = f"{case.core}_pins" if case.program else case.core
+        words = [ROOT / "bench/cores/prepare.sh", arguments.folder, design, "--"]
+        if not case.program:
+            words += [HERE / "calls.sv", *([HERE / "model.c"] if case.has_code else [])]
+            words += ["--top=calls", f"-D{case.call}", f"-D{case.core.upper()}"]
+        words += ["-o", f"{stem}.json"]
         subprocess.run(["env", f"TARO_SIM={arguments.sim}", *words], check=True)
         words = [*bench_words(arguments, case), f"--save-model={stem}.model"]
         subprocess.run(words, cwd=scratch, check=True)
@@ -79,8 +100,11 @@ def find_rates(
     arguments: argparse.Namespace, scratch: Path, case: Case, *more: str
 ) -> tuple[float, float]:
     """Gives those of taro-sim and of Verilator on all cores."""
-    words = [*bench_words(arguments, case), "--whole", f"--lanes={arguments.lanes}"]
-    words += [f"--cycles={case.cycles // arguments.shorter}", f"--repeat={arguments.repeats}"]
+    words = [*bench_words(arguments, case), "--whole", f"--lanes={arguments.lanes or case.lanes}"]
+    cycles = case.cycles // arguments.shorter
+    words += [f"--cycles={cycles + bool(case.program)}", f"--repeat={arguments.repeats}"]
+    if case.program:
+        words += [f"--arg={ROOT / 'bench' / case.program}", "--arg=%s", f"--arg={cycles}"]
     words += [f"--model={arguments.folder / str(case)}.model", "--results=bench.json"]
     done = subprocess.run(
         [*words, *arguments.options, *more], cwd=scratch, capture_output=True, text=True
@@ -105,7 +129,7 @@ def measure(arguments: argparse.Namespace, scratch: Path) -> None:
         ratios = [("Verilator", rate / verilator, case.least_of_verilator)]
         if case.least_of_plain:
             ratios.append(("plain", rate / plain, case.least_of_plain))
-        if case.least_of_blocking:
+        if case.least_of_blocking is not None:
             blocking, _ = find_rates(arguments, scratch, case, "--blocking")
             ratios.append(("--blocking", rate / blocking, case.least_of_blocking))
         misses += sum(ratio < least for _, ratio, least in ratios)
@@ -123,7 +147,7 @@ def main() -> None:
     parser.add_argument("folder", type=lambda name: Path(name).resolve(), help="of the designs")
     parser.add_argument("cases", nargs="*", help="such as ibex_RETIRE; all by default")
     parser.add_argument("--sim", default=str(ROOT / "build/taro-sim"))
-    parser.add_argument("--lanes", type=int, default=67_584)
+    parser.add_argument("--lanes", type=int, help="by default, those of each case")
     parser.add_argument("--shorter", type=int, default=1, help="divides the cycles")
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--option", dest="options", action="append", default=[])
