@@ -8,6 +8,7 @@ taro-sim, so it can run on another machine.
 import argparse
 import json
 import random
+import re
 import shutil
 import subprocess
 import sys
@@ -76,6 +77,11 @@ def bench_words(arguments: argparse.Namespace, case: Case) -> list[str]:
     return [arguments.sim, "bench", f"{stem}.json", *code]
 
 
+def harness_words(case: Case, cycles: int) -> list[str]:
+    given = [ROOT / "bench" / case.program, "%s", cycles] if case.program else []
+    return [f"--arg={word}" for word in given]
+
+
 def write_vectors(folder: Path, lines: int) -> None:
     draw = random.Random(1).getrandbits
     text = "".join(f"{draw(32):08x} {draw(32):08x}\n" for _ in range(lines + 1))
@@ -103,8 +109,7 @@ def find_rates(
     words = [*bench_words(arguments, case), "--whole", f"--lanes={arguments.lanes or case.lanes}"]
     cycles = case.cycles // arguments.shorter
     words += [f"--cycles={cycles + bool(case.program)}", f"--repeat={arguments.repeats}"]
-    if case.program:
-        words += [f"--arg={ROOT / 'bench' / case.program}", "--arg=%s", f"--arg={cycles}"]
+    words += harness_words(case, cycles)
     words += [f"--model={arguments.folder / str(case)}.model", "--results=bench.json"]
     done = subprocess.run(
         [*words, *arguments.options, *more], cwd=scratch, capture_output=True, text=True
@@ -116,6 +121,17 @@ def find_rates(
     if row["failed"] or not verilator["measured"]:
         sys.exit(f"{case}: {verilator.get('reason') or 'lanes have failed'}")
     return row["lane_cycles_per_second"], verilator["all_processes"]
+
+
+def time_round_trip(arguments: argparse.Namespace, scratch: Path, case: Case) -> str:
+    """Gives what a shorter run says of the host's time."""
+    words = [word for word in bench_words(arguments, case) if word != "bench"]
+    words += [f"--lanes={arguments.lanes or case.lanes}", "--verbose", *arguments.options]
+    words += harness_words(case, case.cycles // arguments.shorter // 4)
+    done = subprocess.run(words, cwd=scratch, capture_output=True, text=True)
+    if not (found := re.search(r"\d+ ns of a host core for each", done.stderr)):
+        sys.exit(f"{case} did not time its harness:\n{done.stderr}")
+    return f"{found[0]} round trip"
 
 
 def measure(arguments: argparse.Namespace, scratch: Path) -> None:
@@ -137,6 +153,8 @@ def measure(arguments: argparse.Namespace, scratch: Path) -> None:
             f"{ratio:6.2f}x {name}" + (f" (UNDER {least})" if ratio < least else "")
             for name, ratio, least in ratios
         ]
+        if case.program:
+            figures.append(time_round_trip(arguments, scratch, case))
         print(f"{case!s:17}{rate / 1e6:7.1f} M/s {', '.join(figures)}", flush=True)
     sys.exit(misses > 0)
 

@@ -33,6 +33,7 @@ EMBED(dpi_harness_c, "sim/dpi/runtime/harness.c");
 EMBED(dpi_mirror_c, "sim/dpi/runtime/mirror.c");
 EMBED(dpi_witness_c, "sim/dpi/runtime/witness.c");
 EMBED(dpi_taro_witness_h, "sim/dpi/include/taro_witness.h");
+EMBED(dpi_plain_c, "sim/dpi/runtime/plain.c");
 EMBED(dpi_trace_c, "sim/dpi/runtime/trace.c");
 
 const carried_file dpi_carried[] = {
@@ -67,6 +68,7 @@ const carried_file dpi_carried[] = {
     {"runtime/mirror.c", dpi_mirror_c, CARRIED_FOR_HARNESS},
     {"include/taro_witness.h", dpi_taro_witness_h, CARRIED_HEADER},
     {"runtime/witness.c", dpi_witness_c, CARRIED_FOR_HARNESS},
+    {"runtime/plain.c", dpi_plain_c, CARRIED_FOR_HARNESS},
     {"runtime/trace.c", dpi_trace_c, CARRIED_FOR_HARNESS},
     {"include/verilated_vcd_c.h", "#include \"taro_trace.h\"\n", CARRIED_HEADER},
     {"include/verilated_fst_c.h", "#include \"taro_trace.h\"\n", CARRIED_HEADER},

@@ -240,10 +240,16 @@ static void put_facts(writer *w, uint32_t port_bits, uint32_t members_end) {
   array_each (e, d->netlist->effects)
     if (e->kind == EFFECT_FINISH)
       say(w, "  {%s, %u},\n", quote(w, e->at.file ?: ""), e->at.line);
+  say(w, "  {}};\nstatic const taro_input inputs[] = {\n");
+  uint32_t lsb = 0;
+  array_each (input, d->netlist->inputs) {
+    say(w, "  {%s, %u, %u},\n", quote(w, input->name), lsb, input->width);
+    lsb += input->width;
+  }
   say(w, "  {}};\nuint32_t taro_rows[TARO_ROW_SETS * INPUT_ROWS] = {};\n");
   say(w,
       "const taro_model_facts taro_facts = {%s, %u, INPUT_ROWS, %u, %u, %uU, %uU, %uU, "
-      "finishes};\n",
+      "finishes, inputs};\n",
       quote(w, d->dpi_scopes[set_time->scope]), port_bits, limb_count(observed_bits),
       observed_bits > members_end ? members_end : 0, design_harness_function(d, HARNESS_SET_TIME),
       design_harness_function(d, HARNESS_FINAL), design_harness_function(d, HARNESS_LOOK));

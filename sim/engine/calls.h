@@ -72,6 +72,8 @@ typedef struct call_server {
    * came before that. */
   uint32_t (*take_imports)(import_run *run, uint32_t lane, record_span *spans, uint32_t count);
   void *(*importer)(host_state *code); /* what that needs of a lane; may give NULL */
+  /* The options, each after a space, that would drive the inputs as every harness has; or NULL. */
+  const char *(*harness_options)(const struct call_server *server);
 } call_server;
 
 /* Serves the call, unless the lane has its verdict. A back end may serve a read without knowing of

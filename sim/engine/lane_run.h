@@ -56,6 +56,7 @@ typedef struct {
   run_shape shape; /* see shape.h */
   /* May be NULL. engine_end adds the records of each of bound_design.printers to it. */
   uint64_t *record_counts;
+  _Atomic uint64_t record_nanoseconds; /* that workers have spent on records; each adds, relaxed */
 
   arena arena;
   const window_client **clients; /* these two are stb_ds arrays */

@@ -2,6 +2,7 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "sim/base/clock.h"
 #include "sim/engine/loop.h"
 #include "sim/engine/stops.h"
 #include "sim/netlist/host/cursors.h"
@@ -264,11 +265,14 @@ static void prepare_desk(frame *f) {
 
 bool record_share_take(frame *f, uint32_t share, void *context) {
   reading *r = context;
+  double began = clock_seconds();
   prepare_desk(f);
   uint32_t end = r->share_ends[share];
   for (uint32_t lane = share ? r->share_ends[share - 1] : 0; lane < end; lane += NEIGHBOURS)
     if (!take_neighbours(f, lane, MIN(NEIGHBOURS, end - lane)))
       return false;
   note_reply_rows(r, f->desk.imports.reply_rows);
+  atomic_fetch_add_explicit(&f->batch->run->record_nanoseconds,
+                            (uint64_t)(1e9 * (clock_seconds() - began)), memory_order_relaxed);
   return true;
 }

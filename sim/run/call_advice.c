@@ -1,6 +1,9 @@
 #include "sim/run/call_advice.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
+
+#include "sim/engine/calls.h"
 
 /* A lane that asks so often in a cycle waits about as long as it runs. */
 #define FREQUENT_ON_DEVICE 0.01
@@ -38,9 +41,48 @@ const char *call_advice_give(arena *a, const lane_run *run, const taro_summary *
   if (share <= 0.5 && rate < (run->target->on_device ? FREQUENT_ON_DEVICE : FREQUENT_ON_CPU))
     return NULL;
   const char *figure = arena_printf(a, "%.2g", rate);
+  if (!e->at.file && design_has_harness(bound->design))
+    return arena_printf(a,
+                        "lanes wait for their harness, with %s round trip%s for each cycle and "
+                        "%.0f ns of a host core for each; see docs/harness.md",
+                        figure, strcmp(figure, "1") != 0 ? "s" : "",
+                        (double)run->record_nanoseconds / (double)calls);
   return arena_printf(
       a, "%s:%u: %s bounds the run, with %s call%s for each cycle; %s", e->at.file ?: "design",
       e->at.line, name, figure, strcmp(figure, "1") != 0 ? "s" : "",
       e->kind == EFFECT_REQUEST ? "a lane waits for each, so let one call bring more"
                                 : "call it less often, or give it less to do");
+}
+
+/* The first that is no input, or NULL. */
+static const char *find_read_member(const design *d) {
+  array_each (m, d->members)
+    if (m->kind != MEMBER_INPUT && m->kind != MEMBER_PARAMETER && !m->is_unused)
+      return m->path;
+  return NULL;
+}
+
+void call_advice_note_options(note_list *notes, const lane_run *run, const taro_summary *summary) {
+  const design *d = run->prepared->bound->design;
+  const char *options = run->prepared->server->harness_options(run->prepared->server);
+  if (!options || summary->cut || summary->resumed)
+    return;
+  bool finishes = false;
+  array_each (e, d->netlist->effects)
+    finishes |= e->kind == EFFECT_FINISH;
+  char cycles[32] = "";
+  if (!finishes)
+    snprintf(cycles, sizeof cycles, " --cycles %" PRIu64,
+             (summary->lane_cycles - 1) / summary->lanes + 1);
+  const char *read = find_read_member(d);
+  if (read)
+    notes_add(notes,
+              "the harness drives no data, but reads %s. If its checks can move into the design, "
+              "--pass or --fail, a run is much faster without its main(), and with%s%s",
+              read, options, cycles);
+  else
+    notes_add(notes,
+              "the harness only makes a clock and a reset. A run is much faster without its "
+              "main(), and with%s%s",
+              options, cycles);
 }

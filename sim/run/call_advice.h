@@ -8,4 +8,7 @@
  * no call bounds it. */
 const char *call_advice_give(arena *a, const lane_run *run, const taro_summary *summary);
 
+/* Where a harness only makes a clock and a reset, notes the options that replace it. */
+void call_advice_note_options(note_list *notes, const lane_run *run, const taro_summary *summary);
+
 #endif

@@ -110,6 +110,7 @@ static bool simulate(runner *r, taro_error *error) {
     summary->bound = shape_find_bound(&first, summary);
     summary->advice = call_advice_give(&r->sim->arena, &first, summary)
                           ?: lane_output_advise(&r->sim->arena, &r->output, &first);
+    call_advice_note_options(&r->sim->notes, &first, summary);
     advice_give(&r->sim->arena, &first, &first.target->backend->tally, summary);
   }
   data_files_note(&r->sim->files);

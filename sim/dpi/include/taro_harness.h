@@ -21,11 +21,17 @@ typedef struct {
 } taro_place;
 
 typedef struct {
+  const char *name; /* NULL ends the list */
+  uint32_t lsb, width;
+} taro_input;
+
+typedef struct {
   const char *name; /* with which the design's %m starts */
   uint32_t port_bits, input_rows, observed_rows;
   uint32_t wake_lsb;                     /* in what is observed; 0 if the design has no delays */
   uint32_t set_time, final_blocks, look; /* exports, of which the last two may be UINT32_MAX */
   const taro_place *finishes;
+  const taro_input *inputs;
 } taro_model_facts;
 
 extern const taro_model_facts taro_facts;

@@ -16,6 +16,12 @@ typedef enum {
   PATH_WITNESS, /* it has no name: the lane's taro_witness, if it is to keep one */
 } path_use;
 
+/* What a harness tells the host, in text. */
+typedef enum {
+  TOPIC_TRACE,   /* a command for waves: see wave_dump.h. The host says whether more are of use */
+  TOPIC_OPTIONS, /* those that would drive the inputs as it has so far, or "": see plain.c */
+} harness_topic;
+
 /* What the host does for the lane that is running. Text that it gives lasts until its next call. */
 typedef struct {
   void (*print)(void *host, const char *text, size_t size);
@@ -33,8 +39,7 @@ typedef struct {
   const uint32_t *(*eval)(void *host, const void *model);
   /* Ends the lane, and does not return. It fails with the message, or if the status is not 0. */
   void (*end)(void *host, int status, const char *message);
-  /* Takes a harness's command for waves: see wave_dump.h. Returns whether more are of use. */
-  bool (*trace)(void *host, const char *command);
+  bool (*tell)(void *host, harness_topic topic, const char *text);
 } code_services;
 
 #define CODE_NO_SCOPE UINT32_MAX
@@ -92,7 +97,7 @@ typedef enum {
   MESSAGE_PATH,
   MESSAGE_PLUSARG,
   MESSAGE_COMMAND,
-  MESSAGE_TRACE,
+  MESSAGE_TELL,
   MESSAGE_FAIL,
 } message_kind;
 

@@ -37,10 +37,6 @@ static uint32_t *rows_of(int set) {
   return taro_rows + (size_t)set * taro_facts.input_rows;
 }
 
-static bool has_bit(const uint32_t *limbs, uint32_t bit) {
-  return limbs[bit / 32] >> bit % 32 & 1;
-}
-
 static void add_bit(uint32_t *limbs, uint32_t bit, bool value) {
   limbs[bit / 32] |= (uint32_t)value << bit % 32;
 }
@@ -172,7 +168,7 @@ static const uint32_t *send(const uint32_t *inputs, uint64_t time) {
   if (taro_facts.wake_lsb) {
     harness.wake = 0;
     for (uint32_t bit = 0; bit < 64; bit++)
-      harness.wake |= (uint64_t)has_bit(seen, taro_facts.wake_lsb + bit) << bit;
+      harness.wake |= (uint64_t)harness_has_bit(seen, taro_facts.wake_lsb + bit) << bit;
   }
   return seen;
 }
@@ -198,6 +194,8 @@ static void count_idle(bool makes_cycle) {
 
 const uint32_t *taro_eval(const uint32_t *inputs, uint64_t time) {
   check_caller("calls eval()");
+  if (!plain_is_over)
+    plain_take_eval(rows_of(LATEST_INPUTS), inputs, time, harness.clock);
   if (!harness.has_evaluated)
     return send_first(inputs, time);
   if (time > harness.wake)
@@ -206,15 +204,16 @@ const uint32_t *taro_eval(const uint32_t *inputs, uint64_t time) {
                  time, harness.wake);
   const uint32_t *latest = rows_of(LATEST_INPUTS);
   bool has_clock = harness.clock != UINT32_MAX;
-  bool is_high = has_clock && has_bit(inputs, harness.clock);
+  bool is_high = has_clock && harness_has_bit(inputs, harness.clock);
   const uint32_t *quiet = rows_of(has_clock && !is_high ? QUIET_LOW_MASK : QUIET_MASK);
-  uint32_t changes = 0, loud = harness.is_disturbed || time == harness.wake ||
-                               (time != harness.time && !has_bit(quiet, taro_facts.port_bits));
+  uint32_t changes = 0,
+           loud = harness.is_disturbed || time == harness.wake ||
+                  (time != harness.time && !harness_has_bit(quiet, taro_facts.port_bits));
   for (uint32_t i = 0; i < taro_facts.input_rows; i++) {
     changes |= inputs[i] ^ latest[i];
     loud |= (inputs[i] ^ latest[i]) & ~quiet[i];
   }
-  count_idle(has_clock ? is_high && !has_bit(latest, harness.clock) : loud || changes);
+  count_idle(has_clock ? is_high && !harness_has_bit(latest, harness.clock) : loud || changes);
   if (loud || (changes && (harness.is_held || !has_clock)))
     return send(inputs, time);
   if (changes) {
@@ -245,6 +244,8 @@ const uint32_t *taro_export(uint32_t index, const uint32_t *limbs, uint32_t rows
                             uint32_t result_rows) {
   check_caller("uses the design's signals");
   harness_catch_up();
+  if (!result_rows && index != taro_facts.set_time && index != taro_facts.final_blocks)
+    plain_end();
   uint32_t *to = runtime.services->message(runtime.host, rows);
   for (uint32_t i = 0; i < rows; i++)
     to[i] = limbs[i];
@@ -252,7 +253,7 @@ const uint32_t *taro_export(uint32_t index, const uint32_t *limbs, uint32_t rows
   return runtime.services->call_export(runtime.host, index, result_rows);
 }
 
-void harness_before_export(void) {
+static void prepare_export(void) {
   if (!harness.model)
     runtime_fail("the harness calls an export while it has no model");
   check_caller("calls an export");
@@ -263,6 +264,11 @@ void harness_before_export(void) {
     taro_export(taro_facts.set_time, (uint32_t[]){(uint32_t)time, (uint32_t)(time >> 32)}, 2, 0);
   harness.sent_time = time;
   harness.is_disturbed = true;
+}
+
+void harness_before_export(void) {
+  plain_end();
+  prepare_export();
 }
 
 void harness_after_export(void) {
@@ -277,7 +283,7 @@ void taro_final(void) {
     return;
   if (!harness.has_evaluated)
     runtime_fail("not supported: final() before the first eval(), in a design with final blocks");
-  harness_before_export();
+  prepare_export();
   taro_export(taro_facts.final_blocks, NULL, 0, 0);
   harness_after_export();
 }

@@ -9,6 +9,15 @@
 /* harness.c. Brings the design up to date, for anything but an eval. */
 void harness_catch_up(void);
 
+static inline bool harness_has_bit(const uint32_t *limbs, uint32_t bit) {
+  return limbs[bit / 32] >> bit % 32 & 1;
+}
+
+/* plain.c. `clock` is its bit among the inputs. */
+extern bool plain_is_over;
+void plain_take_eval(const uint32_t *before, const uint32_t *now, uint64_t time, uint32_t clock);
+void plain_end(void);
+
 /* witness.c */
 void witness_open(void);
 

@@ -144,11 +144,11 @@ static const uint32_t *eval(void *host, const void *model) {
   return (const uint32_t *)ask(MESSAGE_EVAL, &(uint32_t){0}, outgoing, outgoing_bytes);
 }
 
-static bool trace(void *host, const char *command) {
+static bool tell(void *host, harness_topic topic, const char *text) {
   (void)host;
-  uint32_t is_wanted = 0;
-  ask(MESSAGE_TRACE, &is_wanted, command, strlen(command));
-  return is_wanted;
+  uint32_t number = topic;
+  ask(MESSAGE_TELL, &number, text, strlen(text));
+  return number;
 }
 
 static void end(void *host, int status, const char *text) {
@@ -163,7 +163,7 @@ static const code_services services = {.find_path = find_path,
                                        .call_export = call_export,
                                        .eval = eval,
                                        .end = end,
-                                       .trace = trace};
+                                       .tell = tell};
 
 /* This runs before any constructor, also those of shared libraries. */
 static void attach(void) {

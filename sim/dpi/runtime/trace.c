@@ -14,7 +14,7 @@ void taro_trace_open(const char *name, bool is_fst) {
   if (asprintf(&command, "%s %s", is_fst ? "fst" : "vcd", name) < 0)
     runtime_fail("there is no memory for the name of a trace file");
   is_open = true;
-  is_wanted = runtime.services->trace(runtime.host, command);
+  is_wanted = runtime.services->tell(runtime.host, TOPIC_TRACE, command);
   free(command);
 }
 
@@ -25,11 +25,11 @@ void taro_trace_dump(uint64_t time) {
     harness_catch_up();
   char command[32];
   snprintf(command, sizeof command, "at %" PRIu64, time);
-  runtime.services->trace(runtime.host, command);
+  runtime.services->tell(runtime.host, TOPIC_TRACE, command);
 }
 
 void taro_trace_close(void) {
   if (is_wanted)
-    runtime.services->trace(runtime.host, "close");
+    runtime.services->tell(runtime.host, TOPIC_TRACE, "close");
   is_open = is_wanted = false;
 }

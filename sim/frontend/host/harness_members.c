@@ -79,6 +79,7 @@ static void add_member(chooser *c, variable *v, const char *path) {
   harness_member m = {arena_strdup(home, path), kind_of(c, v), leaf->kind == TYPE_REAL,
                       (uint32_t)leaf->width, .function = NO_INDEX};
   bool is_port = ast_has(v->declaration, FLAG_isPrimaryIO);
+  m.is_unused = is_port && !survey_has_member(l->survey, NULL, path);
   bool fits = leaf->kind == TYPE_BITS || leaf->kind == TYPE_REAL;
   if (is_port && !fits)
     lowering_refuse(l, v->declaration, "%s, a port of this type under a harness", v->name);

@@ -93,6 +93,7 @@ void code_close(code_host *host) {
     return;
   host->way->close(host);
   free(host->sites);
+  free(host->options);
   free(host);
 }
 
@@ -108,6 +109,7 @@ static void release(host_state *kept) {
   release_instance(lane);
   arrfree(lane->last_words);
   arrfree(lane->exports);
+  arrfree(lane->options);
   free(lane);
 }
 
@@ -196,8 +198,25 @@ void *code_importer(host_state *code) {
              : lane->instance;
 }
 
+static void merge_options(code_host *host, const char *options) {
+  char *first = host->options, *own = first ? NULL : memory_checked(strdup(options));
+  if (own && atomic_compare_exchange_strong(&host->options, &first, own))
+    return;
+  free(own);
+  if (strcmp(first, options) != 0)
+    host->options_differ = true;
+}
+
+const char *code_harness_options(const call_server *server) {
+  const code_host *host = ((const host_server *)server)->code;
+  const char *options = host && !host->options_differ ? host->options : NULL;
+  return options && *options ? options : NULL;
+}
+
 void code_end_lane(host_call *call) {
   code_lane *lane = (code_lane *)call->transcript->code;
+  if (lane->options && !lane->owner->options_differ)
+    merge_options(lane->owner, lane->options);
   finish(lane, call);
   transcript_print(call->transcript, call->text, lane->last_words, arrlenu(lane->last_words));
 }

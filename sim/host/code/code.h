@@ -3,6 +3,8 @@
 #ifndef TARO_HOST_CODE_CODE_H
 #define TARO_HOST_CODE_CODE_H
 
+#include <stdatomic.h>
+
 #include "sim/dpi/runtime/abi.h"
 #include "sim/host/serving.h"
 
@@ -21,6 +23,7 @@ typedef struct {
   /* Where lanes share a set-up that has made all their calls, its destructors have already run, and
    * each lane prints this as it ends. */
   char *last_words;
+  char *options; /* stb_ds: its latest TOPIC_OPTIONS */
   bool is_shared;
   bool is_in_eval; /* its harness waits for the design */
   arena texts;     /* that the services have given */
@@ -55,6 +58,9 @@ struct code_host {
   uint64_t most_lanes; /* at once; 0 for any number */
   uint32_t eval;       /* the import of a harness, or NO_INDEX */
   unsigned time_limit;
+  /* From malloc: the options of the first harness that ended. Any lane may set these, seq_cst. */
+  _Atomic(char *) options;
+  atomic_bool options_differ;
 };
 
 /* NULL if the design's calls are malformed. */
@@ -73,6 +79,7 @@ static inline code_call code_call_at(const code_host *host, uint32_t effect_inde
 void code_end_lane(host_call *call);
 void code_share(host_call *call);
 void *code_importer(host_state *code);
+const char *code_harness_options(const call_server *server);
 
 /* library.c and process.c. Each gives the start of a structure from malloc, or NULL. */
 code_host *library_open(const code_image *code, unsigned time_limit, taro_error *error);
@@ -87,7 +94,7 @@ int services_run_command(code_lane *lane, const char *command);
 const char *services_plusarg(code_lane *lane, uint32_t index);
 uint32_t *services_message(code_lane *lane, uint32_t rows); /* NULL fails the lane */
 void services_export(code_lane *lane, uint32_t function, uint32_t rows);
-bool services_trace(code_lane *lane, const char *command);
+bool services_tell(code_lane *lane, harness_topic topic, const char *text);
 void services_end(code_lane *lane, int status, const char *message);
 void services_crash(code_lane *lane, int signal); /* SIGXCPU for the time limit */
 

@@ -77,12 +77,12 @@ static void end(void *copy, int status, const char *text) {
   stack_abandon();
 }
 
-static bool trace(void *copy, const char *command) {
-  return services_trace(resident(copy)->lane, command);
+static bool tell(void *copy, harness_topic topic, const char *text) {
+  return services_tell(resident(copy)->lane, topic, text);
 }
 
 static const code_services services = {print,   read_input,  find_path, run_command, plusarg,
-                                       message, call_export, eval,      end,         trace};
+                                       message, call_export, eval,      end,         tell};
 
 /* ---- Running ---- */
 

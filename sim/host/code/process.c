@@ -68,9 +68,9 @@ static bool take_message(code_lane *lane, message_head head, const char *bytes) 
                    text ? 0 : (uint32_t)failure ?: EINVAL, text, text ? strlen(text) : 0);
     return !services_stop(lane);
   }
-  if (head.kind == MESSAGE_COMMAND || head.kind == MESSAGE_TRACE) {
-    int status = head.kind == MESSAGE_TRACE ? services_trace(lane, bytes)
-                                            : services_run_command(lane, bytes);
+  if (head.kind == MESSAGE_COMMAND || head.kind == MESSAGE_TELL) {
+    int status = head.kind == MESSAGE_TELL ? services_tell(lane, (harness_topic)head.number, bytes)
+                                           : services_run_command(lane, bytes);
     if (!services_stop(lane))
       channel_send(((instance *)lane->instance)->channel, MESSAGE_ANSWER, (uint32_t)status, NULL,
                    0);

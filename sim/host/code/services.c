@@ -118,9 +118,12 @@ void services_export(code_lane *lane, uint32_t function, uint32_t rows) {
   *lane->call->reply = REPLY_EXPORT + function;
 }
 
-bool services_trace(code_lane *lane, const char *command) {
+bool services_tell(code_lane *lane, harness_topic topic, const char *text) {
   const file_home *home = lane->call->lane->home;
-  array_append(&lane->call->transcript->dumps, command, strlen(command) + 1);
+  if (topic == TOPIC_OPTIONS)
+    array_clear(lane->options);
+  array_append(topic == TOPIC_OPTIONS ? &lane->options : &lane->call->transcript->dumps, text,
+               strlen(text) + 1);
   return home && home->takes_traces;
 }
 

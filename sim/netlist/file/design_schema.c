@@ -181,6 +181,7 @@ static const field member_fields[] = {
     MAY_HAVE(harness_member, sizes, TEXT),
     MAY_HAVE(harness_member, function, INDEX),
     MAY_HAVE(harness_member, value, TEXT),
+    MAY_HAVE_AS("unused", harness_member, is_unused, BOOL),
     {0},
 };
 

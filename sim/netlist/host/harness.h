@@ -52,6 +52,7 @@ typedef struct {
   const char *sizes; /* of an array, from the outermost: "4 16". Else NULL */
   uint32_t function; /* or NO_INDEX */
   const char *value; /* in hex */
+  bool is_unused;    /* a port that the harness never names */
 } harness_member;
 
 static inline uint64_t member_elements(const harness_member *m) {
