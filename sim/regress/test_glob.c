@@ -48,6 +48,7 @@ static bool find_target(const list_maker *m, const char *first, program_target *
   const char **files = data_files_named(m->arena, m->netlist, false, &open);
   if (!to->name && !has_program_mark(m))
     to->name = array_count(files) == 1 && !to->base && is_hex_file(first) ? files[0]
+               : m->has_harness                                           ? NULL
                                                                           : sole_memory(m->netlist);
   bool is_file = false;
   array_each (file, files)
