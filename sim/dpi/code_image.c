@@ -18,7 +18,7 @@ static const char unshared_functions[] =
     "posix_openpt shm_open shmget sem_open raise kill killpg pause sigwait ualarm alarm setitimer "
     "timer_create chdir fchdir setenv putenv unsetenv clearenv setrlimit umask dup dup2 dup3 "
     "freopen freopen64 tmpfile tmpfile64 mkstemp mkstemp64 openat openat64 __open_2 __open64_2 "
-    "scanf vscanf __isoc99_scanf __isoc23_scanf dprintf "
+    "scanf vscanf __isoc99_scanf __isoc23_scanf "
     "wprintf putchar_unlocked initstate setstate seed48 lcong48 hcreate sbrk brk on_exit "
     "quick_exit pthread_exit error err errx warn warnx tcsetattr";
 

@@ -169,7 +169,7 @@ static const char *name_unsupported(const compiler *c, const char *line) {
     return NULL;
   message = arena_copy(c->arena, message, strcspn(message, ";")); /* without "did you mean" */
   if (c->has_harness && strstr(message, c->prefix))
-    return "this part of Verilator's model";
+    return "this part of Verilator's model, or a name that the design lacks";
   if (strstr(message, arena_printf(c->arena, "%s.h", c->prefix)) ||
       strstr(message, "___024root.h") || strstr(message, "__Syms.h"))
     return "Verilator's model of the design, in C++ that is no harness";
@@ -177,6 +177,20 @@ static const char *name_unsupported(const compiler *c, const char *line) {
              ? "this part of Verilator's C++ library"
          : strstr(message, "vpi") ? "this part of VPI"
                                   : NULL;
+}
+
+/* Returns whether it has. */
+static bool refuse_unsupported(const compiler *c) {
+  enum { MOST_LINES = 8 };
+  const char *first = NULL, *lines = "";
+  int count = 0;
+  for (char *rest = arena_strdup(c->arena, c->shop.fault); rest && count < MOST_LINES;) {
+    const char *line = strsep(&rest, "\n"), *what = name_unsupported(c, line);
+    first = first ?: what;
+    lines = what ? arena_printf(c->arena, "%s\n%s", lines, line) : lines;
+    count += what != NULL;
+  }
+  return first && !error_set(c->error, TARO_BAD_INPUT, "not supported: %s:%s", first, lines);
 }
 
 static bool explain(compiler *c) {
@@ -191,11 +205,8 @@ static bool explain(compiler *c) {
                        f->at.file ?: "design", f->at.line, f->name,
                        *c->wanted.files ? "check its spelling; in C++ it must be extern \"C\""
                                         : "name its .c or .cpp file with the sources");
-  for (char *rest = arena_strdup(c->arena, c->shop.fault); rest;) {
-    const char *line = strsep(&rest, "\n"), *what = name_unsupported(c, line);
-    if (what)
-      return error_set(c->error, TARO_BAD_INPUT, "not supported: %s:\n%s", what, line);
-  }
+  if (refuse_unsupported(c))
+    return false;
   const dpi_function *f = find_named_import(c)
                               ?: c->has_harness ? NULL
                                                 : design_first_import(c->design);

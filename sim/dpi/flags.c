@@ -45,8 +45,13 @@ const char **flags_split(arena *a, const design *d, const char **texts, taro_err
     return NULL;
   }
   const char **words = arena_new(a, const char *, split.we_wordc + 1);
-  for (size_t i = 0; i < split.we_wordc; i++)
-    words[i] = place_word(a, d, split.we_wordv[i]);
+  for (size_t i = 0, count = 0; i < split.we_wordc; i++) {
+    const char *word = split.we_wordv[i];
+    if (starts_with(word, "-M")) /* rules for make would take the place of ours */
+      i += is_one_of(word, strlen(word), "-MF -MT -MQ");
+    else
+      words[count++] = place_word(a, d, word);
+  }
   wordfree(&split);
   return words;
 }

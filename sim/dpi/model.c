@@ -55,7 +55,7 @@ static uint32_t count_bits(const harness_member *m) {
 
 /* The harness may assign these, so the model keeps what they were. */
 static bool is_watched(const harness_member *m) {
-  return m->kind == MEMBER_SIGNAL || m->kind == MEMBER_VARIABLE;
+  return m->kind == MEMBER_SIGNAL || m->kind == MEMBER_VARIABLE || m->use == MEMBER_ASSIGNED;
 }
 
 /* ---- The header ---- */
@@ -153,7 +153,9 @@ static void put_give(writer *w) {
     if (m->kind == MEMBER_SIGNAL)
       say(w, "  if (taro_changes(taro_was%td, root.%s))\n    taro_refuse_write(\"%s\");\n", i,
           m->path, m->path);
-    if (m->kind != MEMBER_VARIABLE)
+    if (m->use == MEMBER_ASSIGNED && m->is_logic)
+      say(w, "  root.%s = taro_was%td;\n", m->path, i);
+    if (!member_is_written(m))
       continue;
     say(w, "  if (taro_changes(taro_was%td, root.%s) || taro_gives_all()) {\n", i, m->path);
     say(w, "  uint32_t limbs[%u + 1] = {};\n", limb_count(count_bits(m)));
@@ -163,6 +165,17 @@ static void put_give(writer *w) {
   say(w, "}\n");
 }
 
+/* What a DPI import has assigned would arrive an eval late, or be lost. */
+static void put_import_check(writer *w) {
+  array_each (m, w->design->members) {
+    if (m->kind == MEMBER_MEMORY)
+      say(w, "  taro_memory_check(&root.%s.taro);\n", m->path);
+    if (is_watched(m) && m->kind != MEMBER_OUTPUT)
+      say(w, "  if (taro_changes(taro_was%td, root.%s))\n    taro_refuse_import(\"%s\");\n",
+          m - w->design->members, m->path, m->path);
+  }
+}
+
 /* Returns the bit after the members. */
 static uint32_t put_take(writer *w) {
   begin_method(w, "taro_take(const uint32_t *seen, bool only_variables)");
@@ -170,7 +183,7 @@ static uint32_t put_take(writer *w) {
   for (int variables = 1; variables >= 0; variables--) {
     lsb = HARNESS_FINISH_BITS;
     array_each (m, w->design->members) {
-      bool is_due = member_is_observed(m) && (m->kind == MEMBER_VARIABLE) == variables;
+      bool is_due = member_is_observed(m) && member_is_stored(m) == variables;
       if (is_due)
         put_move(w, "unpack", "seen", lsb, m);
       if (is_due && is_watched(m))
@@ -206,6 +219,7 @@ static uint32_t put_eval(writer *w) {
   }
   say(w, "  if (taro_own_witness)\n    taro_own_witness->begun++;\n");
   say(w, "  if (const uint32_t *seen = taro_eval(inputs, contextp()->time())) {\n");
+  put_import_check(w);
   say(w, "    taro_take(seen, false);\n    taro_after_eval(seen);\n  }\n");
   say(w, "  if (__builtin_expect(!taro_own_witness, true))\n    return;\n  %s",
       model_witnessed_ports(w->arena, w->design));
@@ -219,11 +233,16 @@ static void put_life(writer *w) {
       prefix, prefix);
   array_each (m, w->design->members)
     if (m->kind == MEMBER_MEMORY)
-      say(w, "  rootp->%s.taro_begin(\"%s\", %u, %u);\n", m->path, m->path, m->width, m->function);
+      say(w, "  rootp->%s.taro_begin(\"%s\", %u, %u, %s);\n", m->path, m->path, m->width,
+          m->function,
+          m->use == MEMBER_KEPT   ? "TARO_KEPT"
+          : m->use == MEMBER_LENT ? "TARO_LENT"
+                                  : "TARO_INDEXED");
   say(w, "}\n%s::~%s() { taro_model_end(); }\n", prefix, prefix);
   say(w, "void taro_model_give(void *model) { taro_own<%s>(model).taro_give(); }\n", prefix);
   say(w, "void taro_model_look(void *model, const uint32_t *seen) {\n");
-  say(w, "  taro_own<%s>(model).taro_take(seen, true);\n}\n", prefix);
+  say(w, "  taro_own<%s>(model).taro_take(seen, true);\n", prefix);
+  say(w, "  TaroModel::taro_after_eval(seen);\n}\n");
 }
 
 static dpi_signature signature_of(const writer *w, const char *name) {
@@ -272,8 +291,9 @@ void model_digest(const design *d, digest *sum) {
     digest_add(sum, m->path);
     digest_add(sum, m->sizes ?: "");
     digest_add(sum, m->value ?: "");
-    digest_add_bytes(sum, (uint32_t[]){m->kind, m->is_real, m->width, m->function},
-                     4 * sizeof(uint32_t));
+    digest_add_bytes(sum,
+                     (uint32_t[]){m->kind, m->is_real, m->width, m->function, m->use, m->is_logic},
+                     6 * sizeof(uint32_t));
   }
   array_each (e, design_has_harness(d) ? d->netlist->effects : NULL)
     if (e->kind == EFFECT_FINISH) {

@@ -7,7 +7,9 @@
  *     init random             randReset(2)
  *     use q                   ->q, .q or ::q
  *     use core->q             core->q or core::q
- *     use core->              it keeps or passes the pointer ->core */
+ *     use core->              it keeps or passes the pointer ->core
+ *     use q=                  it assigns q
+ *     use ram&, use ram&&     if that is an array, it lends or keeps a pointer into it */
 #include "sim/dpi/survey.h"
 
 #include <ctype.h>
@@ -17,6 +19,7 @@
 #include "sim/dpi/code_cache.h"
 #include "sim/dpi/code_image.h"
 #include "sim/dpi/flags.h"
+#include "sim/dpi/handling.h"
 #include "sim/dpi/workshop.h"
 
 typedef struct {
@@ -89,6 +92,11 @@ static void take_token(surveyor *s, const char **t) {
     find(s, "use %s->%s", t[-2], *t);
   if (is_member && !is_among(t[1], "-> ("))
     find(s, "use %s->", *t);
+  if (is_member && handling_assigns(t))
+    find(s, "use %s=", *t);
+  pointer_use pointer = is_member && !is_among(t[1], "-> (") ? handling_of_array(t) : POINTER_NONE;
+  if (pointer)
+    find(s, "use %s%s", *t, pointer == POINTER_KEPT ? "&&" : "&");
   if (!strcmp(*t, "main") && !strcmp(t[-1], "int") && *t[1] == '(')
     find(s, "main");
   if (!strcmp(*t, "randReset") && is_among(t[2], "0 1 2") && *t[3] == ')')
@@ -136,7 +144,7 @@ static bool is_of_model(const surveyor *s, const char *path) {
 /* Verilator's own header may lie in a build folder, and then has an absolute path. */
 static bool stand_in(surveyor *s, const char *path) {
   bool is_missing = *path != '/';
-  if (is_missing && strstr(path, ".."))
+  if (is_missing && (strstr(path, "..") || workshop_read(&s->shop, path)))
     return true;
   if (is_of_model(s, path))
     find(s, "header %s", is_missing ? path : basename(path));
@@ -147,9 +155,17 @@ static bool stand_in(surveyor *s, const char *path) {
                         is_of_model(s, path) ? "#include <verilated.h>\n" : "");
 }
 
-/* A source that cannot be preprocessed adds no finding. The build then says what is wrong. */
+static bool mentions(surveyor *s, const char *text) {
+  for (const char **file = s->files; *file; file++)
+    if (code_image_is_source(*file) &&
+        strstr(file_read(s->arena, *file, NULL, &(taro_error){0}) ?: "", text))
+      return true;
+  return false;
+}
+
+/* Of a source that cannot be preprocessed, the build then says what is wrong. */
 static bool read_sources(surveyor *s, const char ***inputs) {
-  if (!preprocess_all(s, "-MM -MG", ".d"))
+  if (!preprocess_all(s, "-M -MG", ".d"))
     return false;
   for (const char **file = s->files; *file; file++)
     workshop_list_inputs(&s->shop, arena_printf(s->arena, "%td.d", file - s->files), inputs);
@@ -162,6 +178,8 @@ static bool read_sources(surveyor *s, const char ***inputs) {
     take_text(s, workshop_read(&s->shop, arena_printf(s->arena, "%td.ii", file - s->files)));
     arrput(*inputs, *file);
   }
+  if (s->shop.fault && (mentions(s, " main(") || mentions(s, " main (")))
+    find(s, "main");
   return true;
 }
 
@@ -182,15 +200,6 @@ static const char *make_findings(void *context, const char *folder, const char *
 }
 
 /* ---- The findings ---- */
-
-/* This spares plain DPI code the preprocessor. */
-static bool may_have_main(surveyor *s) {
-  bool may = s->request->is_announced;
-  for (const char **file = s->files; !may && *file; file++)
-    may = code_image_is_source(*file) &&
-          strstr(file_read(s->arena, *file, NULL, &(taro_error){0}) ?: "", "main");
-  return may;
-}
 
 static harness_survey *read_findings(arena *a, const survey_request *request, const char *text) {
   harness_survey *s = arena_new(a, harness_survey, 1);
@@ -220,7 +229,7 @@ bool survey_harness(arena *a, const survey_request *request, harness_survey **su
   *survey = NULL;
   if (!s.files || !(s.flags = flags_split(a, &placed, placed.code.compiler_flags, error)))
     return false;
-  if (!may_have_main(&s))
+  if (!request->is_announced && !mentions(&s, "main")) /* spares plain DPI code the preprocessor */
     return true;
   code_recipe recipe = {.suffix = ".txt", make_findings, &s};
   digest_add(&recipe.key, arena_printf(a, "%s %s", placed.code.prefix, request->macros));
@@ -252,6 +261,12 @@ static bool has_use(const harness_survey *s, const char *prefix, const char *ins
 bool survey_has_member(const harness_survey *s, const char *instance, const char *name) {
   return has_use(s, "", "", name) &&
          (!instance || has_use(s, "", instance, name) || has_use(s, "", instance, ""));
+}
+
+bool survey_has_marked(const harness_survey *s, const char *name, const char *mark) {
+  char marked[strlen(name) + strlen(mark) + 1];
+  stpcpy(stpcpy(marked, name), mark);
+  return has_use(s, "", "", marked);
 }
 
 bool survey_has_static(const harness_survey *s, const char *module, const char *name) {

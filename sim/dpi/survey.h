@@ -34,6 +34,13 @@ void survey_free(harness_survey *s);
 /* Whether the harness may have `instance->name`; with NULL for the first, `anything->name`. */
 bool survey_has_member(const harness_survey *s, const char *instance, const char *name);
 
+/* Whether it may assign a member of that name, or lend or keep a pointer into one: see handling.h.
+ */
+#define SURVEY_ASSIGNS "="
+#define SURVEY_LENDS "&"
+#define SURVEY_KEEPS "&&"
+bool survey_has_marked(const harness_survey *s, const char *name, const char *mark);
+
 /* Whether it has `Vtop_module::name`. */
 bool survey_has_static(const harness_survey *s, const char *module, const char *name);
 

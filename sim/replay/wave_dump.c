@@ -66,7 +66,10 @@ static bool opens_trace(const char *command) {
 void dump_take_one(dump_state *dump, const netlist *n, const char *command) {
   if (opens_trace(command)) {
     dump_free(dump);
-    *dump = (dump_state){strdup(strchr(command, ' ') + 1), .is_traced = true, *command == 'f'};
+    char *name = NULL;
+    int precision = (int)strtol(strchr(command, ' '), &name, 10);
+    *dump =
+        (dump_state){strdup(name + (*name != '\0')), .is_traced = true, *command == 'f', precision};
     take_vars(dump, n, "0");
   } else if (dump->is_traced) {
     return;

@@ -1,7 +1,8 @@
 /* What a lane's $dumpfile, $dumpvars and their kin have asked for.
  *
  * Commands come as an stb_ds array of texts of EFFECT_DUMP, each ended by a zero byte. A harness
- * adds its own: "vcd NAME" or "fst NAME" opens a file, "at TIME" dumps, and "close" closes it. */
+ * adds its own: "vcd POWER NAME" or "fst POWER NAME" opens a file whose tick is 10^POWER s, "at
+ * TIME" dumps, and "close" closes it. */
 #ifndef TARO_REPLAY_WAVE_DUMP_H
 #define TARO_REPLAY_WAVE_DUMP_H
 
@@ -19,6 +20,7 @@ typedef struct {
   bool *chosen;           /* a flag for each signal; NULL before $dumpvars */
   char *unknown;          /* a name that $dumpvars gave, and the design does not have */
   bool is_traced, is_fst; /* a harness has opened the file, and says when to dump */
+  int precision;          /* of such a file */
   bool off;
   bool all, flush; /* the taker clears these */
   uint64_t limit;  /* in bytes; 0 for none */

@@ -27,6 +27,8 @@ static bool open_dump(const wave_set *set, wave_lane *lane, taro_error *error) {
   for (uint32_t i = 0; i < array_count(n->signals); i++)
     lane->dump.chosen[i] &= set->chosen[i];
   lane->dump_layout = wave_plan_lay_out(n, lane->dump.chosen, set->rows);
+  if (lane->dump.is_traced)
+    lane->dump_layout.time_precision = lane->dump.precision;
   if (!lane->dump_layout.signals && set->primary->settings->wave_scopes)
     return error_set(error, TARO_BAD_INPUT, "--wave-scope leaves nothing of what $dumpvars names");
   arena scratch = {0};

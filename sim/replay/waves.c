@@ -220,8 +220,18 @@ static bool verify(const wave_set *set, taro_error *error) {
     return error_prefix(error, "in the replay for waves: ");
   for (uint32_t i = 0; set->results && i < array_count(set->lanes); i++) {
     taro_lane first = taro_results_lane(set->primary->results, set->lanes[i].request.index);
-    if (!set->lanes[i].is_shortened &&
-        first.signature != taro_results_lane(set->results, i).signature)
+    if (set->lanes[i].is_shortened ||
+        first.signature == taro_results_lane(set->results, i).signature)
+      continue;
+    /* Nobody has asked for these, and many a harness reads the clock or /dev/urandom. */
+    if (set->lanes[i].dump.is_traced)
+      notes_add(
+          set->primary->notes,
+          "warning: the harness's waves show another run than that of seed %" PRIu64
+          ", since it did not "
+          "repeat itself in their replay. Let it draw from an argument with %%s, or give --no-dump",
+          first.seed);
+    else
       return error_set(error, TARO_FAILED,
                        "the waves do not show what seed %" PRIu64 " did: its replay ended "
                        "differently. Either the testbench depends on more than the seed, or this "

@@ -41,7 +41,7 @@ static bool run_harness(slot *s, const farm_lane *lane, uint64_t turn, answer *d
   const taro_witness *end = ok ? job_read_witness(&a, job.stem, &s->error) : NULL;
   *done = (answer){.cycles = lane->cycles, .peak_bytes = end ? end->peak_bytes : 0};
   ok =
-      end && (end->was_stopped || lane->test->conditions ||
+      end && (end->ending == TARO_WITNESS_STOPPED || lane->test->conditions ||
               (!lane->limit && !status == lane->has_passed) ||
               error_set(&s->error, TARO_BAD_INPUT,
                         "with the seed %" PRIu64 ", Verilator's harness has exited with status %d, "

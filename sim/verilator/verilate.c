@@ -98,12 +98,13 @@ static bool write_model(const builder *b, const char *verilator, const char **wo
 }
 
 static bool write_rewritten_model(const builder *b, const char *verilator, const char **words) {
-  rewrite_request request = {verilator,
-                             words,
-                             b->recipe->design->folder,
-                             b->scratch,
-                             .more_rules = rules_apply,
-                             .context = b->departures};
+  rewrite_request request = {
+      verilator,
+      words,
+      b->recipe->design->folder,
+      b->scratch,
+      .more_rules = rules_apply,
+      .context = &(rules_options){b->departures, design_has_harness(b->recipe->design)}};
   rewritten_sources copy;
   bool ok =
       rewrite_sources(b->arena, &request, &copy, b->error) && write_model(b, verilator, copy.words);

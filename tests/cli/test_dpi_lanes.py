@@ -478,7 +478,7 @@ class TimeZero(Calling):
               return getopt(3, words, "n:") == 'n' ? x * atoi(optarg) : -1;
             }"""
         self.assertEqual(self.printed(code, "+n=%s"), ["2\n", "4\n", "6\n"])
-        self.assertRegex(self.last.stderr, "calls getopt, .* process of its own")
+        self.assertNotIn("process of its own", self.last.stderr)
 
     def test_a_shared_library_with_globals(self):
         self.write("count.c", "static int total = 40; int count(int x) { return total += x; }")

@@ -1,4 +1,4 @@
-"""Runs the commands of the README and the tutorial, and checks what they say is printed."""
+"""Runs the commands of the README and the tutorials, and checks what they say is printed."""
 
 import json
 import os
@@ -40,6 +40,8 @@ class Pages(Case):
         """Each line shown is printed, in order; … is any text. A failed lane means status 1."""
         for step in re.split(r"^\$ ", text, flags=re.MULTILINE)[1:]:
             command, *shown = step.splitlines()
+            if assigned := re.fullmatch(r'(\w+)="(.*)"', command):
+                self.env[assigned[1]] = assigned[2]
             done = self.shell(command)
             self.assertEqual(done.returncode, bool(re.search(r" [1-9]\d* fail,", step)), done)
             printed = iter(done.stdout.splitlines())
@@ -68,6 +70,14 @@ class Pages(Case):
             self.shell("which taro-sim").stdout, f"{self.folder}/.local/bin/taro-sim\n"
         )
         self.assertIn("$scope module dut", (self.folder / "fifo.vcd").read_text())
+
+    def test_moving_a_verilator_regression(self):
+        (self.folder / "netlists").symlink_to(ROOT / "netlists")
+        text = (ROOT / "docs/harness.md").read_text().replace("\n   ", "\n")
+        sessions = [body for kind, body in BLOCK.findall(text) if kind == "console"]
+        self.assertEqual(len(sessions), 4)
+        for body in sessions:
+            self.session(body)
 
     def test_the_tutorial(self):
         self.follow(ROOT / "docs/tutorial.md")

@@ -155,6 +155,31 @@ static void fill_settings(const binder *b, uint32_t clock) {
   argument->value = netlist_add_limbs(n, width, settings);
 }
 
+/* ---- Exports ---- */
+
+static bool can_write(const design *d) {
+  array_each (f, d->dpi_functions)
+    if (f->scope != NO_INDEX && strcmp(f->is_harness ? f->name : HARNESS_WRITE, HARNESS_WRITE) == 0)
+      return true;
+  return false;
+}
+
+/* A harness's writes arrive one at a time, and no latch or assertion may see only some of them. Its
+ * process is awake until it has the next inputs. That keeps flops waiting anyway. */
+static void hold_logic(const binder *b) {
+  netlist *n = b->netlist;
+  if (!n->wake || !can_write(b->bound->design))
+    return;
+  node_id is_asleep =
+      netlist_add_not(n, netlist_add_binary(n, OP_EQ, n->wake, netlist_add_leaf(n, OP_TIME, 0)));
+  array_each (u, n->updates)
+    u->enable = u->region == REGION_SETTLE ? netlist_add_and(n, u->enable, is_asleep) : u->enable;
+  array_each (w, n->writes)
+    w->enable = w->region == REGION_SETTLE ? netlist_add_and(n, w->enable, is_asleep) : w->enable;
+  array_each (e, n->effects)
+    e->enable = e->region == REGION_SETTLE ? netlist_add_and(n, e->enable, is_asleep) : e->enable;
+}
+
 bool harness_bind(binder *b, taro_error *error) {
   const netlist *n = b->netlist;
   uint32_t clock = NO_INDEX;
@@ -168,6 +193,7 @@ bool harness_bind(binder *b, taro_error *error) {
     b->drives[i] = (drive){DRIVE_CONSTANT, .value = arena_new(&b->bound->arena, uint32_t,
                                                               limb_count(n->inputs[i].width))};
   fill_settings(b, clock);
+  hold_logic(b);
   array_each (s, n->states)
     if (s->origin == ORIGIN_HELPER && strcmp(s->name, HARNESS_TIME) == 0 && s->width == 64)
       b->bound->harness_time = netlist_add_leaf(b->netlist, OP_STATE, (uint32_t)(s - n->states));
@@ -175,6 +201,12 @@ bool harness_bind(binder *b, taro_error *error) {
 }
 
 /* ---- $finish ---- */
+
+/* A page of a memory has two arguments, and the user's exports have a place. */
+static bool is_look(const netlist *n, const effect *e, uint32_t width) {
+  return e->kind == EFFECT_REQUEST && call_kind_of(e) == CALL_RETURN && !e->at.file &&
+         e->argument_count == 1 && netlist_width(n, e->arguments->value) == width;
+}
 
 void harness_bind_finishes(binder *b) {
   netlist *n = b->netlist;
@@ -205,7 +237,9 @@ void harness_bind_finishes(binder *b) {
   for (region r = 0; r < REGION_COUNT; r++)
     if (!netlist_is_zero(n, updates[r].enable))
       arrput(n->updates, updates[r]);
-  node_id seen = eval->arguments->value;
-  eval->arguments->value = netlist_add_binary(
-      n, OP_OR, seen, netlist_add_resize(n, made, netlist_width(n, seen), false));
+  uint32_t width = netlist_width(n, eval->arguments->value);
+  array_each (e, n->effects)
+    if (e == eval || is_look(n, e, width))
+      e->arguments->value = netlist_add_binary(n, OP_OR, e->arguments->value,
+                                               netlist_add_resize(n, made, width, false));
 }

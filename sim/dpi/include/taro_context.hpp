@@ -177,6 +177,25 @@ private:
     return threadContextp()->name(values...);                                                      \
   }
 
+/* Functions that the harness may register, and run itself. */
+#define TARO_CALLBACKS(When)                                                                       \
+  static std::vector<std::pair<VoidPCb, void *>> &taro_on##When() {                                \
+    static auto *const all = new std::vector<std::pair<VoidPCb, void *>>;                          \
+    return *all;                                                                                   \
+  }                                                                                                \
+  static void remove##When##Cb(VoidPCb function, void *data) {                                     \
+    auto &all = taro_on##When();                                                                   \
+    all.erase(std::remove(all.begin(), all.end(), std::make_pair(function, data)), all.end());     \
+  }                                                                                                \
+  static void add##When##Cb(VoidPCb function, void *data) {                                        \
+    remove##When##Cb(function, data);                                                              \
+    taro_on##When().emplace_back(function, data);                                                  \
+  }                                                                                                \
+  static void run##When##Callbacks() {                                                             \
+    for (const auto &each : taro_on##When())                                                       \
+      each.first(each.second);                                                                     \
+  }
+
 struct Verilated {
   static VerilatedContext *defaultContextp() {
     static VerilatedContext *const context = new VerilatedContext;
@@ -201,9 +220,13 @@ struct Verilated {
   static void mkdir(const char *name) {
     ::mkdir(name, 0777);
   }
-  static void runFlushCallbacks() {}
-  static void runExitCallbacks() {}
-  static void flushCall() {}
+  using VoidPCb = void (*)(void *);
+  TARO_CALLBACKS(Flush)
+  TARO_CALLBACKS(Exit)
+  static void flushCall() {
+    runFlushCallbacks();
+  }
+  static void quiesce() {}
 
   TARO_OF_CONTEXT(assertOn)
   TARO_OF_CONTEXT(calcUnusedSigs)
@@ -227,6 +250,9 @@ struct Verilated {
   TARO_OF_CONTEXT(timeunit)
   TARO_OF_CONTEXT(traceEverOn)
 };
+
+#define VL_TIME_Q() (Verilated::time())
+#define VL_TIME_D() (static_cast<double>(VL_TIME_Q()))
 
 class VerilatedModel {
   VerilatedContext &taro_context;

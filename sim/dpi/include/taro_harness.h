@@ -61,27 +61,32 @@ uint64_t taro_next_time_slot(void); /* UINT64_MAX for none */
  * those. */
 bool taro_gives_all(void);
 __attribute__((noreturn)) void taro_refuse_write(const char *path);
+__attribute__((noreturn)) void taro_refuse_import(const char *path);
 
 /* ---- mirror.c: the model's copy of a memory ---- */
+
+/* See sim/dpi/handling.h. */
+typedef enum { TARO_INDEXED, TARO_LENT, TARO_KEPT } taro_memory_use;
 
 typedef struct taro_memory {
   const char *path;
   char *words;
   size_t count, word_bytes;
   uint32_t width, function;
+  taro_memory_use use;
 
   /* The runtime's own. */
   char *known; /* what the design has */
   struct taro_memory *next;
   size_t touched, touched_end; /* the words that the harness has had since the last eval */
   size_t patrolled;
-  uint32_t uses;
-  bool is_stale;
+  bool is_stale, is_given;
 } taro_memory;
 
 void taro_memory_begin(taro_memory *m);
 void taro_memory_touch(taro_memory *m, size_t first, size_t end);
 void taro_memory_give(taro_memory *m);
+void taro_memory_check(taro_memory *m); /* after an eval, for what an import has written */
 
 /* ---- witness.c ---- */
 
@@ -89,7 +94,7 @@ extern taro_witness *taro_own_witness; /* NULL unless the lane is compared */
 
 /* ---- trace.c ---- */
 
-void taro_trace_open(const char *name, bool is_fst);
+void taro_trace_open(const char *name, bool is_fst, const char *resolution); /* as "1ns", or "" */
 void taro_trace_dump(uint64_t time);
 void taro_trace_close(void);
 

@@ -23,8 +23,8 @@ template <class T, size_t N> struct TaroMemory : VlUnpacked<T, N> {
   void fill(const T &value) {
     std::fill_n(data(), N, value);
   }
-  void taro_begin(const char *path, uint32_t width, uint32_t function) {
-    taro = {path, reinterpret_cast<char *>(this->m_storage), N, sizeof(T), width, function};
+  void taro_begin(const char *path, uint32_t width, uint32_t function, taro_memory_use use) {
+    taro = {path, reinterpret_cast<char *>(this->m_storage), N, sizeof(T), width, function, use};
     taro_memory_begin(&taro);
   }
 };
@@ -37,9 +37,9 @@ protected:
       : VerilatedModel(context ? *context : *Verilated::threadContextp()), taro_name(name) {
     taro_model_begin(this, name, contextp()->randReset());
   }
-  static void taro_after_eval(const uint32_t *seen);
 
 public:
+  static void taro_after_eval(const uint32_t *seen);
   static constexpr bool traceCapable = VM_TRACE;
 
   void eval_end_step() {}

@@ -9,6 +9,15 @@
 
 enum { TARO_WITNESS_MARKS = 960 };
 
+/* Where it is not said, Verilator's process tells by its status, and our lane by its verdict. */
+typedef enum {
+  TARO_WITNESS_UNSAID,
+  TARO_WITNESS_EXITED,  /* ours only */
+  TARO_WITNESS_STOPPED, /* Verilator's only: where it was asked to */
+  TARO_WITNESS_FAILED,  /* Verilator's only: in the design */
+  TARO_WITNESS_TIMED_OUT,
+} taro_witness_ending;
+
 typedef struct {
   /* What the host asks for. The evals from `first_shown` on, counted from 0, are written after this
    * structure while they fit: the time, and then the bytes of each port. */
@@ -19,7 +28,8 @@ typedef struct {
 
   uint64_t begun, evals; /* the second has returned */
   uint64_t hash, shown_bytes;
-  uint64_t was_stopped, peak_bytes;
+  uint64_t ending, status; /* a taro_witness_ending; and of an exit */
+  uint64_t peak_bytes;
   uint64_t next_mark, mark_count;
   uint32_t marks[TARO_WITNESS_MARKS]; /* the hash, after ever more evals */
 } taro_witness;

@@ -27,6 +27,9 @@ using vlsint64_t = int64_t;
 #define VL_BYTES_I(bits) (((bits) + 7) / 8)
 #define VL_MASK_I(bits) ((bits) % 32 ? (1U << (bits) % 32) - 1 : ~0U)
 #define VL_MASK_Q(bits) ((bits) % 64 ? (1ULL << (bits) % 64) - 1 : ~0ULL)
+#define VL_BITISSET_I(value, bit) ((value)&1U << (bit) % 32)
+#define VL_BITISSET_Q(value, bit) ((value)&1ULL << (bit) % 64)
+#define VL_BITISSET_W(words, bit) ((words)[(bit) / 32] & 1U << (bit) % 32)
 #define VL_STRINGIFY(name) VL_STRINGIFY2(name)
 #define VL_STRINGIFY2(name) #name
 #define VL_DO_DANGLING(statement, pointer) statement

@@ -5,7 +5,6 @@
 
 #include <errno.h>
 #include <poll.h>
-#include <sched.h>
 #include <stdbool.h>
 #include <sys/socket.h>
 #include <time.h>
@@ -56,7 +55,7 @@ static inline int channel_wait(struct pollfd *ends, nfds_t count, int millisecon
   if (*misses % RETRY_EVERY < FEW_MISSES)
     for (int64_t end = channel_nanoseconds() + SPIN_NANOSECONDS;
          (ready = poll(ends, count, 0)) <= 0 && channel_nanoseconds() < end;)
-      sched_yield();
+      continue;
   *misses = ready > 0 ? 0 : *misses + 1;
   return ready > 0 ? ready : TEMP_FAILURE_RETRY(poll(ends, count, milliseconds));
 }

@@ -31,6 +31,8 @@ static struct {
   bool has_other_plusargs;
 } harness = {.wake = UINT64_MAX};
 
+PUBLIC int *taro_errno(void);
+
 enum { LATEST_INPUTS, QUIET_MASK, QUIET_LOW_MASK };
 
 static uint32_t *rows_of(int set) {
@@ -164,7 +166,9 @@ static const uint32_t *send(const uint32_t *inputs, uint64_t time) {
   put_step(to, inputs, time, false);
   note_latest(inputs, harness.sent_time = time);
   harness.is_held = harness.is_disturbed = false;
+  int own_errno = *taro_errno();
   const uint32_t *seen = runtime.services->eval(runtime.host, harness.model);
+  *taro_errno() = own_errno;
   if (taro_facts.wake_lsb) {
     harness.wake = 0;
     for (uint32_t bit = 0; bit < 64; bit++)
@@ -286,6 +290,7 @@ void taro_final(void) {
   prepare_export();
   taro_export(taro_facts.final_blocks, NULL, 0, 0);
   harness_after_export();
+  mirror_doubt();
 }
 
 bool taro_gives_all(void) {
@@ -296,10 +301,18 @@ void taro_refuse_write(const char *path) {
   runtime_fail("not supported: the harness assigns %s, which the design's logic drives", path);
 }
 
+void taro_refuse_import(const char *path) {
+  runtime_fail("not supported: the harness assigns %s from inside a DPI import. Give it by an "
+               "output of the import, or by an export",
+               path);
+}
+
 uint64_t harness_time(void) {
   return harness.model ? taro_model_time(harness.model) : 0;
 }
 
-PUBLIC int *taro_errno(void) {
+/* The compiler must not see that it gives the same each time: the lane may be on another thread. */
+PUBLIC __attribute__((noinline)) int *taro_errno(void) {
+  __asm__ volatile("");
   return &errno;
 }

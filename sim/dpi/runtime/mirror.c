@@ -1,20 +1,15 @@
 /* A model has a copy of each memory that its harness names. The design reports its own writes. The
  * harness's are found by comparing, before each eval.
  *
- * A large memory is compared only if the harness has indexed it since the last eval. A write
- * through a pointer that it has kept for longer is found late, by a patrol, and fails the lane. */
+ * Of a large memory, only the words that it has indexed are compared, unless its source takes a
+ * pointer into it. A patrol finds any other write, as through a reference that a function has kept,
+ * and fails the lane. */
 #include <stdlib.h>
 #include <string.h>
 
 #include "harness.h"
 
-enum {
-  SMALL_BYTES = 1024,
-  PATROL_BYTES = 256,
-  /* So many times, any use of a memory may be a memcpy into all of it. Later, only one that changes
-   * the words that it has indexed is taken for that. */
-  THOROUGH_USES = 16,
-};
+enum { SMALL_BYTES = 1024, PATROL_BYTES = 256 };
 
 static taro_memory *memories;
 
@@ -75,8 +70,8 @@ void taro_memory_touch(taro_memory *m, size_t first, size_t end) {
 
 static void patrol(const taro_memory *m, size_t first, size_t end) {
   if (differs(m, first, end))
-    runtime_fail("not supported: the harness has written %s through a pointer that it kept over an "
-                 "eval, or from inside a DPI import. Index the array for each write",
+    runtime_fail("not supported: the harness has written %s through a reference that it kept over "
+                 "an eval, or from inside a DPI import. Index the array for each write",
                  m->path);
 }
 
@@ -89,25 +84,40 @@ static void give_word(taro_memory *m, size_t address) {
   taro_export(m->function + MEMORY_WRITE, limbs, 1 + limbs_of(m), 0);
 }
 
-void taro_memory_give(taro_memory *m) {
-  bool is_touched = m->touched_end > 0, gives_all = is_touched && !m->uses && taro_gives_all();
-  bool is_thorough =
-      m->count * m->word_bytes <= SMALL_BYTES || !taro_has_evaluated() ||
-      (is_touched && (m->uses < THOROUGH_USES || differs(m, m->touched, m->touched_end)));
-  m->uses += is_touched && m->uses < THOROUGH_USES;
-  m->touched_end = 0;
-  size_t stretch = PATROL_BYTES / m->word_bytes ?: 1;
-  if (!is_thorough) {
-    patrol(m, m->patrolled, least(m->patrolled + stretch, m->count));
-    m->patrolled = m->patrolled + stretch < m->count ? m->patrolled + stretch : 0;
-    return;
-  }
-  for (size_t first = 0, end; first < m->count; first = end) {
-    end = least(first + stretch, m->count);
+static void give_changes(taro_memory *m, size_t first, size_t last_end, bool gives_all) {
+  for (size_t end; first < last_end; first = end) {
+    end = least(first + (PATROL_BYTES / m->word_bytes ?: 1), last_end);
     for (size_t at = gives_all || differs(m, first, end) ? first : end; at < end; at++)
       if (gives_all || differs(m, at, at + 1))
         give_word(m, at);
   }
+}
+
+static bool may_change_anywhere(const taro_memory *m) {
+  return m->count * m->word_bytes <= SMALL_BYTES || m->use == TARO_KEPT ||
+         (m->use == TARO_LENT && m->touched_end) || !taro_has_evaluated();
+}
+
+void taro_memory_give(taro_memory *m) {
+  bool is_whole = may_change_anywhere(m),
+       gives_all = m->touched_end && !m->is_given && taro_gives_all();
+  size_t first = is_whole ? 0 : m->touched, end = is_whole ? m->count : m->touched_end;
+  m->is_given |= gives_all;
+  m->touched_end = 0;
+  if (gives_all || (first < end && differs(m, first, end)))
+    give_changes(m, first, end, gives_all);
+  if (is_whole)
+    return;
+  end = least(m->patrolled + (PATROL_BYTES / m->word_bytes ?: 1), m->count);
+  patrol(m, m->patrolled, end);
+  m->patrolled = end < m->count ? end : 0;
+}
+
+void taro_memory_check(taro_memory *m) {
+  if (m->touched_end)
+    patrol(m, m->use == TARO_INDEXED ? m->touched : 0,
+           m->use == TARO_INDEXED ? m->touched_end : m->count);
+  m->touched_end = 0;
 }
 
 /* What the harness has written since the last eval can no longer matter. */
@@ -115,8 +125,10 @@ void mirror_end(void) {
   taro_memory *all = memories;
   memories = NULL;
   for (const taro_memory *m = all; m; m = m->next)
-    if (!m->touched_end && m->count * m->word_bytes > SMALL_BYTES && taro_has_evaluated())
-      patrol(m, 0, m->count);
+    if (!may_change_anywhere(m)) {
+      patrol(m, 0, m->touched_end ? m->touched : 0);
+      patrol(m, m->touched_end, m->count);
+    }
 }
 
 void harness_written(uint32_t index, const uint32_t *limbs) {

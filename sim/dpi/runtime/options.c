@@ -150,7 +150,7 @@ static int take_word(const syntax *s, char *word) {
   wrap_optind++;
   if (o && !is_ambiguous)
     return take_name(s, o, has_two ? "--" : "-", word + 1 + has_two);
-  COMPLAIN(s, "%s option '%s'", o ? "ambiguous" : "unrecognized", word);
+  COMPLAIN(s, "%soption '%s'%s", o ? "" : "unrecognized ", word, o ? " is ambiguous" : "");
   wrap_optopt = 0;
   return '?';
 }

@@ -8,12 +8,13 @@
 #include "harness.h"
 
 /* A reset may be asserted so late, to give it an edge. The period is measured after that. */
-enum { FIRST_CYCLES = 2 };
+enum { FIRST_CYCLES = 2, MOST_FIRST_CHANGES = 2 };
 
 bool plain_is_over;
 
 static struct {
   uint64_t cycles;
+  uint32_t first_changes; /* evals that have changed an input before the first cycle */
   uint64_t rise_time, period;
   uint64_t *changed; /* for each input: the cycles before its last change */
 } plain;
@@ -75,6 +76,8 @@ static bool differs(const taro_input *port, const uint32_t *before, const uint32
 
 /* Returns whether it is still plain. */
 static bool note_changes(const uint32_t *before, const uint32_t *now, uint32_t clock) {
+  if (!plain.cycles && ++plain.first_changes > MOST_FIRST_CHANGES)
+    return false;
   for (const taro_input *port = taro_facts.inputs; port->name; port++) {
     uint64_t *changed = &plain.changed[port - taro_facts.inputs];
     if (port->lsb == clock || !differs(port, before, now))

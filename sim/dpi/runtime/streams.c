@@ -24,6 +24,8 @@ WRAPPED(printf);
 WRAPPED(vprintf);
 WRAPPED(__printf_chk);
 WRAPPED(__vprintf_chk);
+WRAPPED(dprintf);
+WRAPPED(vdprintf);
 WRAPPED(puts);
 WRAPPED(putchar);
 WRAPPED(getchar);
@@ -90,6 +92,19 @@ int wrap___printf_chk(int flag, const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
   int count = wrap___vprintf_chk(flag, format, arguments);
+  va_end(arguments);
+  return count;
+}
+
+int wrap_vdprintf(int file, const char *format, va_list arguments) {
+  return file == STDOUT_FILENO || file == STDERR_FILENO ? wrap_vprintf(format, arguments)
+                                                        : REAL(vdprintf)(file, format, arguments);
+}
+
+int wrap_dprintf(int file, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  int count = wrap_vdprintf(file, format, arguments);
   va_end(arguments);
   return count;
 }

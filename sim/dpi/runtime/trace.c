@@ -1,17 +1,31 @@
 /* A harness's trace file. Only in a replay for waves does a dump cost anything. */
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "harness.h"
 
 static bool is_open, is_wanted;
 
+/* Of ten, in seconds. */
+static int power_of(const char *resolution) {
+  static const char prefixes[] = "smunpf";
+  size_t digits = strspn(resolution, "0123456789");
+  char prefix = resolution[digits + strspn(resolution + digits, " ")];
+  const char *found = prefix ? strchr(prefixes, prefix) : NULL;
+  return found && digits <= 3 ? (int)(digits ?: 1) - 1 - 3 * (int)(found - prefixes)
+                              : runtime_design.time_precision;
+}
+
 /* The builder looks for this name, to see whether the harness may ask for waves. */
-void taro_trace_open(const char *name, bool is_fst) {
+void taro_trace_open(const char *name, bool is_fst, const char *resolution) {
   if (is_open)
     runtime_fail("not supported: two trace files that are open at once");
   char *command = NULL;
-  if (asprintf(&command, "%s %s", is_fst ? "fst" : "vcd", name) < 0)
+  if (asprintf(&command, "%s %d %s", is_fst ? "fst" : "vcd", power_of(resolution),
+               *name    ? name
+               : is_fst ? "dump.fst"
+                        : "dump.vcd") < 0)
     runtime_fail("there is no memory for the name of a trace file");
   is_open = true;
   is_wanted = runtime.services->tell(runtime.host, TOPIC_TRACE, command);

@@ -364,11 +364,11 @@ static void execute_dump(lowering *l, ast *s) {
 
 /* $finish ends its process. Combinational logic cannot stop half way, or what it assigns later
  * would become latches, so it only loses its later effects. In set-up and final blocks, procedure.c
- * jumps to the end after this step. A harness's process must go on. */
+ * jumps to the end after this step. Under a harness, which sees what follows, it ends only a branch
+ * of a fork, as in Verilator. */
 static void stop_process(lowering *l, const ast *s) {
   execution *run = l->run;
-  if (l->harness &&
-      (run->mode == MODE_PROCEDURE ? l->procedure : run->process) == l->harness->process)
+  if (l->harness && s->kind == AST_FINISH)
     return;
   exit_target *whole = run->targets;
   while (whole && whole->outer)

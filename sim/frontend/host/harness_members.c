@@ -20,13 +20,19 @@ typedef struct {
   variable **chosen;
 } chooser;
 
+/* What C++, its libraries or SystemC reserve. */
 static const char keywords[] =
-    "alignas alignof and asm auto bitand bitor bool break case catch char class compl const "
-    "constexpr continue decltype default delete do double else enum explicit export extern false "
-    "float for friend goto if inline int long mutable namespace new noexcept not nullptr operator "
-    "or private protected public register requires return short signed sizeof static struct switch "
-    "template this throw true try typedef typeid typename union unsigned using virtual void "
-    "volatile while xor abort interrupt list map queue set stack vector";
+    "abort alignas alignof and and_eq asm atomic_cancel atomic_commit atomic_noexcept auto "
+    "bit_vector bitand bitor bool break case catch cdecl char char16_t char32_t class compl "
+    "complex concept const const_cast const_iterator constexpr continue decltype default delete "
+    "do double dynamic_cast else enum explicit export extern false far float for friend goto huge "
+    "if import inline int interrupt iterator long module mutable namespace near new noexcept not "
+    "not_eq nullptr operator or or_eq override pascal private protected public queue reference "
+    "register requires restrict return sc_clock sc_in sc_inout sc_out sc_signal sensitive "
+    "sensitive_neg sensitive_pos short signed sizeof stack static static_assert static_cast "
+    "struct switch synchronized template this thread_local throw transaction_safe "
+    "transaction_safe_dynamic true try type_info typedef typeid typename uint16_t uint32_t "
+    "uint8_t union unsigned using virtual void volatile wchar_t while xor xor_eq";
 
 /* As Verilator spells a name in C++. A dot parts scopes, unless the name is a port's. */
 static const char *spell(arena *a, const char *name, size_t length, bool is_port) {
@@ -71,6 +77,18 @@ static member_kind kind_of(const chooser *c, const variable *v) {
   return is_list && v->type->count > MOST_OBSERVED_WORDS ? MEMBER_MEMORY : MEMBER_VARIABLE;
 }
 
+static member_use use_of(const harness_survey *s, const harness_member *m, bool is_port) {
+  const char *name = strrchr(m->path, '>') ? strrchr(m->path, '>') + 1 : m->path;
+  if (m->kind == MEMBER_MEMORY)
+    return survey_has_marked(s, name, SURVEY_KEEPS)   ? MEMBER_KEPT
+           : survey_has_marked(s, name, SURVEY_LENDS) ? MEMBER_LENT
+                                                      : MEMBER_READ;
+  if (is_port && !survey_has_member(s, NULL, name))
+    return MEMBER_UNUSED;
+  return m->kind == MEMBER_OUTPUT && survey_has_marked(s, name, SURVEY_ASSIGNS) ? MEMBER_ASSIGNED
+                                                                                : MEMBER_READ;
+}
+
 /* One that C++ cannot be given is left out, so that the compiler names any real use of it. */
 static void add_member(chooser *c, variable *v, const char *path) {
   lowering *l = c->l;
@@ -79,7 +97,8 @@ static void add_member(chooser *c, variable *v, const char *path) {
   harness_member m = {arena_strdup(home, path), kind_of(c, v), leaf->kind == TYPE_REAL,
                       (uint32_t)leaf->width, .function = NO_INDEX};
   bool is_port = ast_has(v->declaration, FLAG_isPrimaryIO);
-  m.is_unused = is_port && !survey_has_member(l->survey, NULL, path);
+  m.use = use_of(l->survey, &m, is_port);
+  m.is_logic = m.kind == MEMBER_OUTPUT && c->is_logic[v->index];
   bool fits = leaf->kind == TYPE_BITS || leaf->kind == TYPE_REAL;
   if (is_port && !fits)
     lowering_refuse(l, v->declaration, "%s, a port of this type under a harness", v->name);

@@ -85,8 +85,9 @@ static export_body *add_export(builder *b, const char *name, const char *signatu
 }
 
 static void add_variable_write(builder *b, harness_member *m, const variable *v) {
-  export_body *x = add_export(
-      b, "write", arena_printf(&b->l->scratch, "void, input bits %u", (uint32_t)v->type->width));
+  export_body *x =
+      add_export(b, HARNESS_WRITE,
+                 arena_printf(&b->l->scratch, "void, input bits %u", (uint32_t)v->type->width));
   m->function = x->index;
   dpi_tree_add(x->enter, LIST_argsp, refer(b, v, FLAG_WRITTEN));
 }
@@ -94,7 +95,7 @@ static void add_variable_write(builder *b, harness_member *m, const variable *v)
 static void add_memory_functions(builder *b, harness_member *m, const variable *v) {
   arena *a = &b->l->scratch;
   export_body *x =
-      add_export(b, "write", arena_printf(a, "void, input uint, input bits %u", m->width));
+      add_export(b, HARNESS_WRITE, arena_printf(a, "void, input uint, input bits %u", m->width));
   m->function = x->index;
   dpi_tree_add(x->enter, LIST_argsp, refer(b, b->address, FLAG_WRITTEN));
   ast *word = dpi_tree_add(x->enter, LIST_argsp, make_typed(b, AST_ARRAYSEL, m->width));
@@ -114,18 +115,17 @@ static void add_memory_functions(builder *b, harness_member *m, const variable *
       arena_printf(a, "void, input uint, input bits %u, input bits %u", m->width, m->width));
 }
 
-static void add_member_functions(builder *b) {
-  bool has_variables = false;
+/* `looks` says that the harness may run some of the design's own statements. */
+static void add_member_functions(builder *b, bool looks) {
   array_each (m, b->l->design->members) {
     const variable *v = b->l->harness->members[m - b->l->design->members];
-    has_variables |= m->kind == MEMBER_VARIABLE;
-    if (m->kind == MEMBER_VARIABLE)
+    if (member_is_written(m))
       add_variable_write(b, m, v);
     if (m->kind == MEMBER_MEMORY)
       add_memory_functions(b, m, v);
   }
   const char *signature = arena_printf(&b->l->scratch, "void, output bits %u", b->observed_bits);
-  if (has_variables)
+  if (looks)
     dpi_tree_add(add_export(b, HARNESS_LOOK, signature)->leave, LIST_argsp, make_observed(b));
 }
 
@@ -204,6 +204,7 @@ void harness_tree_add(dpi_preparer *p, ast ***processes) {
   lowered_harness *h = arena_new(&l->arena, lowered_harness, 1);
   h->members = harness_members_choose(l, *processes);
   l->harness = h;
+  bool looks = p->exports || ast_contains(l->tree->root, AST_FINAL);
   bool has_delays = ast_contains(l->tree->root, AST_DELAY);
   if (!count_bits(&b, has_delays))
     lowering_refuse(l, l->tree->root, "ports of so many bits under a harness");
@@ -219,7 +220,7 @@ void harness_tree_add(dpi_preparer *p, ast ***processes) {
   h->wake = has_delays ? declare(&b, "$next_time_slot", 64) : NULL;
   dpi_tree_add(add_export(&b, HARNESS_SET_TIME, "void, input ulongint")->enter, LIST_argsp,
                refer(&b, h->time, FLAG_WRITTEN));
-  add_member_functions(&b);
+  add_member_functions(&b, looks);
   h->process = make_process(&b, *processes);
   arrput(*processes, h->process);
   arrfree(b.scopes);

@@ -8,6 +8,7 @@
 #include "sim/base/path.h"
 #include "sim/base/template.h"
 #include "sim/base/text.h"
+#include "sim/dpi/include/taro_witness.h"
 #include "sim/host/code/code.h"
 #include "sim/host/descriptor.h"
 
@@ -140,8 +141,20 @@ static void fail(code_lane *lane, const char *message) {
   transcript_fail(call->transcript, text, strlen(text));
 }
 
+/* A condition may give the lane another verdict than its exit status would. */
+static void tell_witness(code_lane *lane, taro_witness_ending ending, int status) {
+  host_call *call = lane->call;
+  const char *path = path_to_witness(call, &lane->texts);
+  const uint64_t fields[] = {ending, (uint64_t)status};
+  if (path && !file_patch(path, offsetof(taro_witness, ending), (const char *)fields, sizeof fields,
+                          call->error))
+    call->has_error = true;
+}
+
 void services_end(code_lane *lane, int status, const char *message) {
   transcript *t = lane->call->transcript;
+  if (!message)
+    tell_witness(lane, TARO_WITNESS_EXITED, status);
   if (lane->is_shared) {
     t->is_lanes_own = true;
   } else if (message || status) {
@@ -153,11 +166,14 @@ void services_end(code_lane *lane, int status, const char *message) {
 }
 
 void services_crash(code_lane *lane, int signal) {
-  unsigned limit = signal == SIGXCPU ? lane->owner->time_limit : 0;
-  services_end(lane, 1,
-               limit ? arena_printf(&lane->texts,
-                                    "it has computed for %u s without an eval() that changes "
-                                    "anything: see --time-limit",
-                                    limit)
-                     : arena_printf(&lane->texts, "C code has crashed: %s", strsignal(signal)));
+  const char *why = signal == SIGSTKFLT ? "it has overflowed its stack" : strsignal(signal);
+  const char *message = arena_printf(&lane->texts, "C code has crashed: %s", why);
+  if (signal == SIGXCPU && lane->owner->time_limit) {
+    tell_witness(lane, TARO_WITNESS_TIMED_OUT, 0);
+    message = arena_printf(
+        &lane->texts,
+        "it has computed for %u s without an eval() that changes anything: see --time-limit",
+        lane->owner->time_limit);
+  }
+  services_end(lane, 1, message);
 }

@@ -23,7 +23,9 @@ static void take_crash(int signal, siginfo_t *about, void *context) {
   if (running && signal == SIGSEGV && !(signal = running->mend(running->mender, about->si_addr)))
     return;
   if (running) {
-    running->signal = signal;
+    uintptr_t depth = running->top - (uintptr_t)about->si_addr;
+    bool overflows = signal == SIGSEGV && depth - STACK_BYTES / 2 < STACK_BYTES;
+    running->signal = overflows ? SIGSTKFLT : signal;
     stack_abandon();
   }
   for (int i = 0; i < CRASH_COUNT; i++)
@@ -68,6 +70,7 @@ static void prepare_thread(void) {
 static void run(taro_task *task, void *argument) {
   (void)task;
   code_stack *s = argument;
+  s->top = (uintptr_t)__builtin_frame_address(0);
   if (!sigsetjmp(s->start, false))
     s->work(s->argument);
 }

@@ -21,7 +21,8 @@ typedef struct code_stack {
    * has mended the cause. */
   int (*mend)(void *mender, const void *address);
   void *mender;
-  int signal; /* that has ended the work; else 0 */
+  uintptr_t top;
+  int signal; /* that has ended the work, with SIGSTKFLT for an overflow; else 0 */
   bool is_placed;
   struct code_stack *outer; /* for its user */
 } code_stack;

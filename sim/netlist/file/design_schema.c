@@ -173,6 +173,9 @@ static const field function_fields[] = {
 static const char *const member_words[MEMBER_KIND_COUNT + 1] = {"input",    "output", "signal",
                                                                 "variable", "memory", "parameter"};
 
+static const char *const use_words[MEMBER_USE_COUNT + 1] = {"read", "unused", "assigned", "lent",
+                                                            "kept"};
+
 static const field member_fields[] = {
     NEEDS(harness_member, path, TEXT),
     WORD(harness_member, kind, member_words),
@@ -181,7 +184,8 @@ static const field member_fields[] = {
     MAY_HAVE(harness_member, sizes, TEXT),
     MAY_HAVE(harness_member, function, INDEX),
     MAY_HAVE(harness_member, value, TEXT),
-    MAY_HAVE_AS("unused", harness_member, is_unused, BOOL),
+    WORD(harness_member, use, use_words),
+    MAY_HAVE_AS("logic", harness_member, is_logic, BOOL),
     {0},
 };
 

@@ -18,6 +18,7 @@
 #define TARO_NETLIST_HOST_HARNESS_H
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "sim/netlist/host/dpi.h"
 #include "sim/netlist/host/harness_rows.h"
@@ -27,6 +28,7 @@
 #define HARNESS_EVAL "eval"
 #define HARNESS_FINAL "final"
 #define HARNESS_SET_TIME "set_time"
+#define HARNESS_WRITE "write"
 #define HARNESS_LOOK "look" /* gives `observed` */
 
 /* The states. sim/bind puts the first in the place of the input ports. */
@@ -35,13 +37,23 @@
 
 typedef enum {
   MEMBER_INPUT,
-  MEMBER_OUTPUT,
+  MEMBER_OUTPUT,    /* it has a `function` if the harness assigns it, and no logic drives it */
   MEMBER_SIGNAL,    /* logic drives it, so the harness may only read it */
   MEMBER_VARIABLE,  /* `function` writes it */
   MEMBER_MEMORY,    /* it has the functions of memory_function, and is not observed */
   MEMBER_PARAMETER, /* it has a `value` */
   MEMBER_KIND_COUNT
 } member_kind;
+
+/* What the harness does with a member, besides reading it. */
+typedef enum {
+  MEMBER_READ,
+  MEMBER_UNUSED,   /* a port that it never names */
+  MEMBER_ASSIGNED, /* an output */
+  MEMBER_LENT,     /* a memory, into which it passes a pointer to the C library */
+  MEMBER_KEPT,     /* a memory, into which it may keep one */
+  MEMBER_USE_COUNT
+} member_use;
 
 /* A port, or a name within the design that the harness uses. */
 typedef struct {
@@ -52,7 +64,8 @@ typedef struct {
   const char *sizes; /* of an array, from the outermost: "4 16". Else NULL */
   uint32_t function; /* or NO_INDEX */
   const char *value; /* in hex */
-  bool is_unused;    /* a port that the harness never names */
+  member_use use;
+  bool is_logic; /* an output that logic drives */
 } harness_member;
 
 static inline uint64_t member_elements(const harness_member *m) {
@@ -62,8 +75,19 @@ static inline uint64_t member_elements(const harness_member *m) {
   return count;
 }
 
+/* An inout that the design drives is a MEMBER_SIGNAL. */
 static inline bool member_is_port(const harness_member *m) {
-  return m->kind == MEMBER_INPUT || m->kind == MEMBER_OUTPUT;
+  return m->kind <= MEMBER_SIGNAL && !strchr(m->path, '>') && !strstr(m->path, "__DOT__");
+}
+
+/* Whether it changes as soon as an export assigns it. */
+static inline bool member_is_stored(const harness_member *m) {
+  return m->kind == MEMBER_VARIABLE || (m->kind == MEMBER_OUTPUT && !m->is_logic);
+}
+
+/* Whether its `function` writes all of it. */
+static inline bool member_is_written(const harness_member *m) {
+  return member_is_stored(m) && (m->kind == MEMBER_VARIABLE || m->use == MEMBER_ASSIGNED);
 }
 
 static inline bool member_is_observed(const harness_member *m) {

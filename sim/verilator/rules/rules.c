@@ -21,11 +21,13 @@ bool rules_mentions(const model_rules *m, const ast *a, const ast *v) {
   return found;
 }
 
-const char *rules_apply(rewriter *r, void *departures) {
-  model_rules m = {r, r->text, departures};
+const char *rules_apply(rewriter *r, void *context) {
+  const rules_options *options = context;
+  model_rules m = {r, r->text, options->departures};
   array_each (x, r->sites)
     x->node->site = (uint32_t)(x - r->sites); /* for rules_parent */
-  rules_stop_at_finish(&m);
+  if (!options->has_harness)
+    rules_stop_at_finish(&m);
   rules_wake_resets(&m);
   rules_share_draws(&m);
   rules_postpone_printing(&m);

@@ -7,8 +7,13 @@
 #include "sim/frontend/rewrite/rules.h"
 #include "sim/verilator/model.h"
 
-/* A rewrite_request's `more_rules`. `departures` points to an stb_ds array of them. */
-const char *rules_apply(rewriter *r, void *departures);
+typedef struct {
+  departure **departures; /* an stb_ds array, which the rules add to */
+  bool has_harness;
+} rules_options;
+
+/* A rewrite_request's `more_rules`, whose context is those. */
+const char *rules_apply(rewriter *r, void *context);
 
 /* A hash of the source code of all the rules. */
 const char *rules_identity(arena *a);

@@ -66,10 +66,10 @@ static void explain_eval(const design *d, const char *ours, const char *theirs,
   snprintf(out->signal, sizeof out->signal, "the context's time");
   snprintf(out->ours, sizeof out->ours, "%" PRIu64, times[0]);
   snprintf(out->verilator, sizeof out->verilator, "%" PRIu64, times[1]);
-  for (member_kind kind = MEMBER_INPUT; times[0] == times[1] && kind <= MEMBER_OUTPUT; kind++) {
+  for (member_kind kind = MEMBER_INPUT; times[0] == times[1] && kind <= MEMBER_SIGNAL; kind++) {
     size_t at = sizeof *times;
     array_each (m, d->members) {
-      if (m->kind == kind && !judge_port(m, ours, theirs, at, out))
+      if (m->kind == kind && member_is_port(m) && !judge_port(m, ours, theirs, at, out))
         return;
       at += member_is_port(m) ? member_elements(m) * element_bytes(m) : 0;
     }
@@ -92,18 +92,34 @@ bool judge_shown_evals(const design *d, const taro_witness *ours, const taro_wit
 
 /* ---- The ending and the text ---- */
 
-enum { STILL_RUNNING = -1, FAILED = -2, BY_RULE = -3 };
+/* An exit status, or one of these. A condition or a $stop that passes has no like in Verilator. */
+enum { STILL_RUNNING = -1, FAILED = -2, TIMED_OUT = -3, BY_RULE = -4 };
 
-/* Its exit status, or one of those. A condition or a $stop that passes has no like in Verilator. */
+/* The message of --fail-text is the line itself, which may be cut. */
+static bool has_met_condition(const judged_lane *l) {
+  enum { UNCUT_BYTES = 40 };
+  const char *message = l->lane.message;
+  return message && (starts_with(message, CONDITION_MESSAGE) ||
+                     (l->test->rules.fails && memmem(l->ours.text, l->ours.text_size, message,
+                                                     strnlen(message, UNCUT_BYTES))));
+}
+
 static int our_ending(const judged_lane *l) {
-  const char *status = text_after(strstr(l->lane.message ?: "", ": exit("), ": exit(");
-  if (status && l->lane.verdict == TARO_FAIL)
-    return (int)strtol(status, NULL, 10);
+  const taro_witness *w = l->ours.witness;
+  if (w->ending != TARO_WITNESS_UNSAID)
+    return w->ending == TARO_WITNESS_EXITED ? (int)(w->status & 255) : TIMED_OUT;
   if (l->lane.hung || l->lane.verdict == TARO_LIMIT)
     return STILL_RUNNING;
-  return l->test->conditions || l->test->rules.stop_passes ? BY_RULE
-         : l->lane.verdict == TARO_PASS                    ? 0
-                                                           : FAILED;
+  return l->lane.verdict == TARO_PASS || has_met_condition(l) ? BY_RULE : FAILED;
+}
+
+/* A status above 128 may also be that of a signal. */
+static int their_ending(const judged_lane *l, int ours) {
+  uint64_t said = l->theirs.witness->ending;
+  return said == TARO_WITNESS_STOPPED                                         ? STILL_RUNNING
+         : said == TARO_WITNESS_TIMED_OUT                                     ? TIMED_OUT
+         : said == TARO_WITNESS_FAILED || (l->status > 128 && ours == FAILED) ? FAILED
+                                                                              : l->status;
 }
 
 static void show_ending(char *out, size_t size, const taro_witness *w, int ending,
@@ -111,25 +127,30 @@ static void show_ending(char *out, size_t size, const taro_witness *w, int endin
   int used = ending >= 0 ? snprintf(out, size, "exit status %d", ending)
                          : snprintf(out, size, "%s",
                                     ending == STILL_RUNNING ? "still running"
-                                    : message               ? "fail"
-                                                            : "pass");
+                                    : ending == TIMED_OUT   ? "out of time"
+                                                            : "fail");
   snprintf(out + used, size - (size_t)used, " after %" PRIu64 " evals%s%s", w->evals,
-           ending < 0 && message ? ": " : "", ending < 0 && message ? message : "");
+           ending == FAILED && message ? ": " : "", ending == FAILED && message ? message : "");
 }
 
 static bool judge_ending(const judged_lane *l, taro_difference *out) {
-  int ours = our_ending(l), theirs = l->theirs.witness->was_stopped ? STILL_RUNNING : l->status;
-  bool is_timed_out = ours == FAILED && strstr(l->lane.message ?: "", "--time-limit");
-  if ((is_timed_out || l->ours.witness->evals == l->theirs.witness->evals) &&
-      (ours == theirs || ours == BY_RULE || (ours == FAILED && (theirs > 0 || is_timed_out))))
+  int ours = our_ending(l), theirs = their_ending(l, ours);
+  if (l->ours.witness->evals == l->theirs.witness->evals && (ours == theirs || ours == BY_RULE))
     return true;
   snprintf(out->signal, sizeof out->signal, "verdict");
-  show_ending(out->ours, sizeof out->ours, l->ours.witness, ours, l->lane.message);
+  show_ending(out->ours, sizeof out->ours, l->ours.witness, ours == BY_RULE ? STILL_RUNNING : ours,
+              l->lane.message);
   show_ending(out->verilator, sizeof out->verilator, l->theirs.witness, theirs, NULL);
   return false;
 }
 
-/* After a failure, Verilator's text goes on with the message. */
+/* After a failure, Verilator's text goes on with the message. Ours may end where a line has met a
+ * condition. */
+static bool may_end_early(const judged_lane *l) {
+  return our_ending(l) < STILL_RUNNING || (l->test->rules.passes && l->lane.verdict == TARO_PASS) ||
+         has_met_condition(l);
+}
+
 bool judge_text_and_ending(const judged_lane *l, taro_difference *out) {
   const judged_side *ours = &l->ours, *theirs = &l->theirs;
   size_t same = 0, common = MIN(ours->text_size, theirs->text_size);
@@ -137,7 +158,7 @@ bool judge_text_and_ending(const judged_lane *l, taro_difference *out) {
     same++;
   if (same == common && !judge_ending(l, out))
     return false;
-  if (same == ours->text_size && (same == theirs->text_size || our_ending(l) < STILL_RUNNING))
+  if (same == ours->text_size && (same == theirs->text_size || may_end_early(l)))
     return true;
   snprintf(out->signal, sizeof out->signal, "printed text");
   excerpt_line(out->ours, ours->text, ours->text_size, same);

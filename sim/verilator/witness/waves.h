@@ -5,7 +5,7 @@
 
 #include "verilated_trace.h"
 
-inline void taro_trace_open(const char *, bool) {}
+inline void taro_trace_open(const char *, bool, const char *) {}
 inline void taro_trace_dump(uint64_t) {}
 inline void taro_trace_close() {}
 

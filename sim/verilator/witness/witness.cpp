@@ -12,6 +12,7 @@
 #include <csignal>
 #include <cstdarg>
 #include <filesystem>
+#include <fstream>
 #include <map>
 
 #include "sim/verilator/harness/dut.h"
@@ -53,8 +54,8 @@ const char *find_path(void *, const char *name, path_use use, int *) {
   path = fs::exists(own, ignored) ? own : is_data ? data : name;
   if (use != PATH_READ && use != PATH_LOOK && path != own) {
     fs::create_directories(fs::path{own}.parent_path(), ignored);
-    if (use == PATH_UPDATE)
-      fs::copy_file(path, own, ignored);
+    if (use == PATH_UPDATE && fs::exists(path, ignored))
+      std::ofstream{own} << std::ifstream{path}.rdbuf();
     path = own;
   }
   is_inside = false;
@@ -65,15 +66,18 @@ void note_peak() {
   taro_own_witness->peak_bytes = peak_bytes();
 }
 
-[[noreturn]] void fail() {
+[[noreturn]] void end_as(taro_witness_ending ending) {
+  taro_own_witness->ending = ending;
   std::fflush(nullptr);
   _exit(1);
 }
 
 void check_progress(int) {
   static uint64_t seen = UINT64_MAX;
-  if (std::exchange(seen, taro_own_witness->evals) == taro_own_witness->evals)
-    _exit(1);
+  if (std::exchange(seen, taro_own_witness->evals) != taro_own_witness->evals)
+    return;
+  taro_own_witness->ending = TARO_WITNESS_TIMED_OUT;
+  _exit(1);
 }
 
 /* Only a comparison has a time limit, and needs its two streams in order. */
@@ -97,7 +101,7 @@ __attribute__((constructor(101))) void become_lane(int count, char **words) {
   const int log = start == MAP_FAILED ? -1 : creat((stem + ".log").c_str(), 0666);
   if (log < 0) {
     std::puts("this is a model for the --model of taro-sim compare or bench");
-    fail();
+    std::exit(2);
   }
   dup2(log, STDOUT_FILENO);
   dup2(log, STDERR_FILENO);
@@ -119,9 +123,8 @@ extern "C" int __wrap_main(int count, char **words, char **environment) {
 }
 
 void taro_stop() {
-  taro_own_witness->was_stopped = true;
   note_peak();
-  fail();
+  end_as(TARO_WITNESS_STOPPED);
 }
 
 void taro_begin_eval() {
@@ -162,10 +165,6 @@ bool taro_has_reset() {
   return false;
 }
 
-void taro_finish() {
-  vl_finish("", 0, "");
-}
-
 uint32_t taro_postpone(uint32_t task, uint32_t place, uint32_t instance) {
   taro_has_postponed = true;
   return postponed->call(static_cast<harness::Postponed::Task>(task), {place, instance});
@@ -183,11 +182,11 @@ __attribute__((weak)) void vl_finish(const char *, int, const char *) {
 }
 
 __attribute__((weak)) void vl_stop(const char *, int, const char *) {
-  fail();
+  end_as(TARO_WITNESS_FAILED);
 }
 
 __attribute__((weak)) void vl_fatal(const char *, int, const char *, const char *) {
-  fail();
+  end_as(TARO_WITNESS_FAILED);
 }
 
 __attribute__((weak)) void vl_warn(const char *, int, const char *, const char *) {}
