@@ -19,6 +19,9 @@ static bool describe(order *o) {
   code_image *wanted = &o->wanted;
   wanted->interface = glue_interface(a, d);
   wanted->functions = code_image_list_functions(a, d);
+  wanted->headers = arena_new(a, const char *, arrlenu(d->code.headers) + 1);
+  array_each (header, d->code.headers)
+    wanted->headers[header - d->code.headers] = *header;
   wanted->folder = d->folder;
   wanted->header = d->code.prefix ? arena_printf(a, "%s__Dpi.h", basename(d->code.prefix))
                                   : arena_printf(a, "V%s__Dpi.h", basename(d->top));
@@ -41,8 +44,6 @@ static const char *find_or_make(order *o) {
   code_recipe recipe = {.suffix = ".so", make, o};
   digest_add(&recipe.key, code_image_note(&o->arena, &o->wanted));
   digest_add(&recipe.key, glue_header(&o->arena, o->design));
-  array_each (header, o->design->code.headers)
-    digest_add(&recipe.key, *header);
   return code_cache_get(&o->arena, recipe, o->error);
 }
 

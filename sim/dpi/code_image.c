@@ -72,6 +72,7 @@ static void take_note(arena *a, code_image *code, const Elf_Data *data) {
   code->files = take_words(a, json_get(note, "files"));
   code->compiler_words = take_words(a, json_get(note, "compiler"));
   code->linker_words = take_words(a, json_get(note, "linker"));
+  code->headers = take_words(a, json_get(note, "headers"));
   cJSON_Delete(note);
 }
 
@@ -91,6 +92,7 @@ const char *code_image_note(arena *a, const code_image *code) {
   add_words(note, "files", code->files);
   add_words(note, "compiler", code->compiler_words);
   add_words(note, "linker", code->linker_words);
+  add_words(note, "headers", code->headers);
   char *printed = memory_checked(cJSON_PrintUnformatted(note));
   const char *text = arena_strdup(a, printed);
   cJSON_free(printed);

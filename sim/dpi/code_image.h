@@ -33,6 +33,7 @@ typedef struct {
   /* What the compiler was given, for Verilator's model. Each list ends with NULL. */
   const char *folder, *header;
   const char **files, **compiler_words, **linker_words;
+  const char **headers; /* of the model, as a harness includes them */
 } code_image;
 
 /* It lies in the arena. NULL if the file is not one. */

@@ -45,8 +45,8 @@ static bool write_model(compiler *c) {
   array_each (other, c->design->code.headers) {
     bool is_dpi = strcmp(basename(*other), c->wanted.header) == 0;
     if (!workshop_write(&c->shop, arena_printf(a, "include/%s", *other),
-                        arena_printf(a, "#include <%s>\n#include <%s>\n", c->wanted.header,
-                                     is_dpi ? c->wanted.header : header)))
+                        arena_printf(a, "%s#include <%s>\n#include <%s>\n", model_guard(a, *other),
+                                     c->wanted.header, is_dpi ? c->wanted.header : header)))
       return false;
   }
   return workshop_write(&c->shop, arena_printf(a, "include/%s", header),
@@ -58,7 +58,9 @@ static bool write_files(compiler *c) {
   arena *a = c->arena;
   return (!c->has_harness || write_model(c)) && workshop_write(&c->shop, "exports.map", exports) &&
          workshop_write(&c->shop, arena_printf(a, "include/%s", c->wanted.header),
-                        glue_header(a, c->design)) &&
+                        arena_printf(a, "%s%s",
+                                     c->has_harness ? model_guard(a, c->wanted.header) : "",
+                                     glue_header(a, c->design))) &&
          workshop_write(&c->shop, "glue.c",
                         glue_source(a, c->design, code_image_note(a, &c->wanted)));
 }
@@ -99,7 +101,7 @@ static bool start_sources(compiler *c) {
 
 /* It has the user's macros, but not the user's warnings or level of optimisation. */
 static bool start_model(compiler *c) {
-  workshop_add(&c->shop, "c++ -DTARO_HARNESS " USER_FLAGS);
+  workshop_add(&c->shop, "c++ -DTARO_HARNESS -DTARO_DEFINES_MODEL " USER_FLAGS);
   array_append_words(&c->shop.words, c->wanted.compiler_words);
   workshop_add(&c->shop, "-O2 -w model.cpp");
   return workshop_start(&c->shop);

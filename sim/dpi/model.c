@@ -1,5 +1,6 @@
 #include "sim/dpi/model.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 
 #include "sim/base/text.h"
@@ -111,11 +112,19 @@ static void put_class(writer *w, const char *path) {
   say(w, "};\n");
 }
 
+const char *model_guard(arena *a, const char *header) {
+  char *name = arena_strdup(a, basename(header));
+  for (char *c = name; *c; c++)
+    *c = (char)(isalnum((unsigned char)*c) ? toupper((unsigned char)*c) : '_');
+  return arena_printf(a, "#define VERILATED_%s_\n", name);
+}
+
 const char *model_header(arena *a, const design *d, const char *prefix) {
   writer w;
   begin(&w, a, d, prefix);
   const char *root = class_name(&w, "");
   say(&w, "#pragma once\n#include \"verilated.h\"\n#include \"taro_model.h\"\n");
+  say(&w, "%s", model_guard(a, arena_printf(a, "%s.h", prefix)));
   put_class(&w, "");
   say(&w, "\nclass %s : public TaroModel, public %s {\npublic:\n", prefix, root);
   say(&w, "  %s *const rootp = this;\n", root);
@@ -212,6 +221,8 @@ static uint32_t put_eval(writer *w) {
   say(w, "  uint32_t inputs[INPUT_ROWS + 1] = {};\n  taro_give();\n");
   uint32_t lsb = 0;
   array_each (m, w->design->members) {
+    if (m->kind == MEMBER_ECHO)
+      say(w, "  root.%s = root.%s;\n", m->path, strrchr(m->path, '>') + 1);
     if (m->kind != MEMBER_INPUT)
       continue;
     put_move(w, "pack", "inputs", lsb, m);
@@ -277,7 +288,7 @@ static void put_facts(writer *w, uint32_t port_bits, uint32_t members_end) {
 const char *model_source(arena *a, const design *d, const char *prefix) {
   writer w;
   begin(&w, a, d, prefix);
-  say(&w, "#define TARO_DEFINES_MODEL\n#include \"%s.h\"\n\nenum { INPUT_ROWS = %u };\n", prefix,
+  say(&w, "#include \"%s.h\"\n\nenum { INPUT_ROWS = %u };\n", prefix,
       limb_count(signature_of(&w, HARNESS_EVAL).arguments[1].width));
   put_give(&w);
   uint32_t members_end = put_take(&w), port_bits = put_eval(&w);

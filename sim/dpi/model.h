@@ -10,6 +10,9 @@
 const char *model_header(arena *a, const design *d, const char *prefix);
 const char *model_source(arena *a, const design *d, const char *prefix);
 
+/* The line that defines the guard of Verilator's header of that name. */
+const char *model_guard(arena *a, const char *header);
+
 /* Adds all that those depend on, but for the design's DPI functions. */
 void model_digest(const design *d, digest *sum);
 

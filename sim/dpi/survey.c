@@ -3,10 +3,11 @@
  *
  *     main                    it defines main()
  *     header obj_dir/Vtop.h   it includes that
+ *     built Vtop.h            that is one of Verilator's own, from an earlier build
  *     model dut               new Vtop{context, "dut"}
  *     init random             randReset(2)
  *     use q                   ->q, .q or ::q
- *     use core->q             core->q or core::q
+ *     use core->q             ->core->q or core::q
  *     use core->              it keeps or passes the pointer ->core
  *     use q=                  it assigns q
  *     use ram&, use ram&&     if that is an array, it lends or keeps a pointer into it */
@@ -88,7 +89,7 @@ static void take_token(surveyor *s, const char **t) {
   bool is_member = is_among(t[-1], "-> . ::");
   if (is_member)
     find(s, "use %s", *t);
-  if (is_member && is_word_letter(*t[-2]))
+  if (is_member && is_word_letter(*t[-2]) && (is_among(t[-3], "-> .") || *t[-1] == ':'))
     find(s, "use %s->%s", t[-2], *t);
   if (is_member && !is_among(t[1], "-> ("))
     find(s, "use %s->", *t);
@@ -148,6 +149,8 @@ static bool stand_in(surveyor *s, const char *path) {
     return true;
   if (is_of_model(s, path))
     find(s, "header %s", is_missing ? path : basename(path));
+  if (is_of_model(s, path) && !is_missing && !strchr(basename(path), '\''))
+    find(s, "built %s", basename(path));
   if (!is_missing && !is_of_model(s, path))
     return true;
   return workshop_write(&s->shop,
@@ -211,6 +214,8 @@ static harness_survey *read_findings(arena *a, const survey_request *request, co
         !strcmp(line, "main") || (header && !strcmp(basename(header) + strlen(s->prefix), ".h"));
     s->model = s->model ?: text_after(line, "model ");
     s->init = s->init ?: text_after(line, "init ");
+    if (starts_with(line, "built "))
+      s->flags = arena_printf(a, "%s '--include=%s'", s->flags ?: "", text_after(line, "built "));
     if (header)
       arrput(s->headers, header);
     if (starts_with(line, "use "))

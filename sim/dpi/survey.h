@@ -19,6 +19,9 @@ typedef struct {
   const char *model;    /* its name, with which %m starts; may be empty */
   const char *init;     /* the --init that a call of randReset stands for, or NULL */
   const char **headers; /* stb_ds: the model's, as the harness includes them */
+  /* For the compiler, or NULL. It finds a header of Verilator's beside the source before ours, so
+   * ours is then included first, with the same guard. */
+  const char *flags;
   const char *findings; /* all of it, as lines */
   struct {
     char *key;

@@ -297,7 +297,8 @@ static bool look_for_harness(expansion *e) {
       return false;
     if (out->survey) {
       out->code.prefix = code.prefix;
-      arrins(out->code.compiler_flags, 0, asked.macros);
+      arrins(out->code.compiler_flags, 0,
+             arena_printf(e->arena, "%s%s", asked.macros, out->survey->flags ?: ""));
     }
   }
   if (out->survey && has_dropped(e, "-sc"))

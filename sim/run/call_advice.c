@@ -57,7 +57,7 @@ const char *call_advice_give(arena *a, const lane_run *run, const taro_summary *
 /* The first that is no input, or NULL. */
 static const char *find_read_member(const design *d) {
   array_each (m, d->members)
-    if (m->kind != MEMBER_INPUT && m->kind != MEMBER_PARAMETER && m->use != MEMBER_UNUSED)
+    if ((member_is_observed(m) || m->kind == MEMBER_MEMORY) && m->use != MEMBER_UNUSED)
       return m->path;
   return NULL;
 }

@@ -53,11 +53,6 @@ class Model(Case):
             self.assertIn("calls fork", self.last.stderr)
             self.assertEqual(shared, alone)
 
-    def test_two_evals_take_one_round_trip(self):
-        done = self.taro(*rich(), "--lanes=64", "--verbose", "--", "cover", "3000")
-        self.assertNotIn("only makes a clock", done.stderr)
-        self.assertRegex(done.stderr, r"with 1 round trip for each cycle and \d+ ns")
-
     def test_delays(self):
         for backend in backends():
             done = self.taro(*harness("timed"), "--lanes=2", "--backend", backend)
@@ -172,6 +167,16 @@ class Small(Case):
     def test_a_harness_that_drives_data_is_not_called_a_clock(self):
         for mode in "ports", "signals":
             self.assertNotIn("much faster", self.taro(*rich(), "--", mode, "1").stderr)
+
+    def test_two_evals_take_one_round_trip(self):
+        body = """struct { Vtop *top = new Vtop; } bench;
+            for (int i = 0; i < 4000; i++) {
+              bench.top->step = i / 2, bench.top->clk = i % 2; bench.top->eval();
+            }
+            printf("%d\\n", bench.top->count);"""
+        done = self.run_main(body, "--verbose")
+        self.assertEqual(done.stdout, f"{sum(range(2000)) % 65536}\n")
+        self.assertRegex(done.stderr, r"with 1 round trip for each cycle and \d+ ns")
 
     def test_legacy_time_a_name_and_random_initial_values(self):
         verilog = """module top(input clk, output logic [63:0] kept);

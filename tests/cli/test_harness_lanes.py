@@ -4,7 +4,7 @@ import json
 import re
 from xml.etree import ElementTree
 
-from harness_support import rich
+from harness_support import harness, rich
 from support import Case, backends
 
 
@@ -115,7 +115,7 @@ class Regression(Case):
         self.assertNotIn("resumed", self.last.stderr)
 
     def test_16384_at_once_take_under_64_kib_each(self):
-        words = [*rich(), "--backend=cpu", "--threads=1", "--arg=finish", "--arg=4"]
+        words = [*harness("timed"), "--backend=cpu", "--threads=1"]
         few, many = (
             self.peak_kibibytes(*words, f"--lanes={n}", f"--batch={n}") for n in (1024, 16384)
         )

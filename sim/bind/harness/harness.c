@@ -165,13 +165,16 @@ static bool can_write(const design *d) {
 }
 
 /* A harness's writes arrive one at a time, and no latch or assertion may see only some of them. Its
- * process is awake until it has the next inputs. That keeps flops waiting anyway. */
+ * process has no time to wake until it has the next inputs, and keeps all others waiting anyway. */
 static void hold_logic(const binder *b) {
   netlist *n = b->netlist;
   if (!n->wake || !can_write(b->bound->design))
     return;
-  node_id is_asleep =
-      netlist_add_not(n, netlist_add_binary(n, OP_EQ, n->wake, netlist_add_leaf(n, OP_TIME, 0)));
+  node_id is_asleep = netlist_add_or(
+      n,
+      netlist_add_not(n,
+                      netlist_add_binary(n, OP_EQ, n->wake, netlist_add_const(n, 64, UINT64_MAX))),
+      netlist_add_binary(n, OP_EQ, netlist_add_leaf(n, OP_TIME, 0), netlist_add_const(n, 64, 0)));
   array_each (u, n->updates)
     u->enable = u->region == REGION_SETTLE ? netlist_add_and(n, u->enable, is_asleep) : u->enable;
   array_each (w, n->writes)

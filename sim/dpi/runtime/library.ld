@@ -18,7 +18,10 @@ SECTIONS {
 /* The C++ library has 10 KiB of variables once a stream is used, and most calls touch none. They
  * have pages of their own, and are swapped only if a lane faults on them: see copies.h. */
 SECTIONS {
-  .cold ALIGN(CONSTANT(MAXPAGESIZE)) : { *libstdc++.a:*(.data .data.* .bss .bss.*) }
+  .cold ALIGN(CONSTANT(MAXPAGESIZE)) : {
+    *libstdc++.a:*(.data .data.*)
+    *libstdc++.a:*(.bss .bss.*)
+  }
   . = ALIGN(CONSTANT(MAXPAGESIZE));
 
 /* A write past the variables must crash, and not reach bytes that lanes share. So the variables end

@@ -39,10 +39,11 @@ static node_id guard_once(lowering *l, global_name wire, global_name flag, node_
 /* Combinational logic has no moment at which it runs. Its effect is made once the logic has
  * settled, whenever something that it reads has changed. */
 static node_id guard_settled(lowering *l, const effect *e) {
-  if (e->kind == EFFECT_FAIL)
-    return guard_once(l, GLOBAL_FAILING, GLOBAL_FAILED, e->enable);
-  if (e->kind == EFFECT_FINISH)
-    return guard_once(l, GLOBAL_FINISHING, GLOBAL_FINISHED, e->enable);
+  bool fails = e->kind == EFFECT_FAIL;
+  if (fails || e->kind == EFFECT_FINISH) /* a harness's writes come in a loop, one at a time */
+    return guard_once(l, fails ? GLOBAL_FAILING : GLOBAL_FINISHING,
+                      fails ? GLOBAL_FAILED : GLOBAL_FINISHED,
+                      l->harness ? both(l, e->enable, notes_edges(l)) : e->enable);
   return both(l, sensitivity_inputs_changed(l, l->run->process), notes_edges(l));
 }
 

@@ -77,6 +77,16 @@ static member_kind kind_of(const chooser *c, const variable *v) {
   return is_list && v->type->count > MOST_OBSERVED_WORDS ? MEMBER_MEMORY : MEMBER_VARIABLE;
 }
 
+/* `bench.top->clk` may seem to name a signal of a module `top`. To observe that would cost a round
+ * trip for each of its changes. */
+static bool echoes_input(const design *d, const char *path) {
+  const char *name = strchr(path, '>');
+  array_each (m, name ? d->members : NULL)
+    if (m->kind == MEMBER_INPUT && strcmp(m->path, name + 1) == 0)
+      return true;
+  return false;
+}
+
 static member_use use_of(const harness_survey *s, const harness_member *m, bool is_port) {
   const char *name = strrchr(m->path, '>') ? strrchr(m->path, '>') + 1 : m->path;
   if (m->kind == MEMBER_MEMORY)
@@ -97,6 +107,7 @@ static void add_member(chooser *c, variable *v, const char *path) {
   harness_member m = {arena_strdup(home, path), kind_of(c, v), leaf->kind == TYPE_REAL,
                       (uint32_t)leaf->width, .function = NO_INDEX};
   bool is_port = ast_has(v->declaration, FLAG_isPrimaryIO);
+  m.kind = echoes_input(l->design, path) ? MEMBER_ECHO : m.kind;
   m.use = use_of(l->survey, &m, is_port);
   m.is_logic = m.kind == MEMBER_OUTPUT && c->is_logic[v->index];
   bool fits = leaf->kind == TYPE_BITS || leaf->kind == TYPE_REAL;

@@ -170,8 +170,8 @@ static const field function_fields[] = {
     {0},
 };
 
-static const char *const member_words[MEMBER_KIND_COUNT + 1] = {"input",    "output", "signal",
-                                                                "variable", "memory", "parameter"};
+static const char *const member_words[MEMBER_KIND_COUNT + 1] = {
+    "input", "output", "signal", "variable", "memory", "parameter", "echo"};
 
 static const char *const use_words[MEMBER_USE_COUNT + 1] = {"read", "unused", "assigned", "lent",
                                                             "kept"};

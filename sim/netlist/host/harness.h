@@ -42,6 +42,7 @@ typedef enum {
   MEMBER_VARIABLE,  /* `function` writes it */
   MEMBER_MEMORY,    /* it has the functions of memory_function, and is not observed */
   MEMBER_PARAMETER, /* it has a `value` */
+  MEMBER_ECHO,      /* an input port again, as in "top->clk". It is not observed */
   MEMBER_KIND_COUNT
 } member_kind;
 

@@ -57,8 +57,17 @@ static bool edit_eval(const builder *b) {
                                     wrap_eval(b), end));
 }
 
+/* Such as obj_dir/Vtop.h. */
+static bool write_headers_in_folders(const builder *b) {
+  for (const char *const *path = b->recipe->code->headers; *path; path++)
+    if (strchr(*path, '/') &&
+        !builder_write(b, *path, arena_printf(b->arena, "#include <%s>\n", basename(*path))))
+      return false;
+  return true;
+}
+
 static bool prepare(builder *b) {
-  if (!write_carried(b) || !edit_eval(b))
+  if (!write_carried(b) || !write_headers_in_folders(b) || !edit_eval(b))
     return false;
   const char **argv = builder_words(
       b, NULL, "gcc -c -O2 -w -D_GNU_SOURCE -DIN_PROCESS=1 -U_FORTIFY_SOURCE runtime/files.c");

@@ -1,5 +1,5 @@
 // Follows the delays of timed.sv. With an argument, it skips one.
-#include "Vtimed.h"
+#include "obj_dir/Vtimed.h"
 #include "verilated.h"
 
 int main(int argc, char **) {
