@@ -70,8 +70,6 @@ const carried_file dpi_carried[] = {
     {"runtime/witness.c", dpi_witness_c, CARRIED_FOR_HARNESS},
     {"runtime/plain.c", dpi_plain_c, CARRIED_FOR_HARNESS},
     {"runtime/trace.c", dpi_trace_c, CARRIED_FOR_HARNESS},
-    {"include/verilated_vcd_c.h", "#include \"taro_trace.h\"\n", CARRIED_HEADER},
-    {"include/verilated_fst_c.h", "#include \"taro_trace.h\"\n", CARRIED_HEADER},
     {"include/verilated_cov.h", "#include \"verilated.h\"\n", CARRIED_HEADER},
     {"include/verilated_config.h", "#include \"verilated.h\"\n", CARRIED_HEADER},
     {"include/verilated_dpi.h", "#include \"verilated.h\"\n", CARRIED_HEADER},

@@ -51,6 +51,8 @@ static bool write_model(compiler *c) {
   }
   return workshop_write(&c->shop, arena_printf(a, "include/%s", header),
                         model_header(a, c->design, c->prefix)) &&
+         workshop_write(&c->shop, "include/verilated_vcd_c.h", "#include \"taro_trace.h\"\n") &&
+         workshop_write(&c->shop, "include/verilated_fst_c.h", "#include \"taro_trace.h\"\n") &&
          workshop_write(&c->shop, "model.cpp", model_source(a, c->design, c->prefix));
 }
 

@@ -183,6 +183,17 @@ static void hold_logic(const binder *b) {
     e->enable = e->region == REGION_SETTLE ? netlist_add_and(n, e->enable, is_asleep) : e->enable;
 }
 
+static void note_kept_memories(const binder *b) {
+  enum { CHEAP_BITS = 8 << 12 };
+  array_each (m, b->bound->design->members)
+    if (m->use == MEMBER_KEPT && m->width * member_elements(m) > CHEAP_BITS)
+      notes_add(
+          b->notes,
+          "the harness may keep a pointer into %s, so each eval compares all of that memory. It is "
+          "far faster if it only indexes it, or gives its address straight to memcpy or fread",
+          m->path);
+}
+
 bool harness_bind(binder *b, taro_error *error) {
   const netlist *n = b->netlist;
   uint32_t clock = NO_INDEX;
@@ -197,6 +208,7 @@ bool harness_bind(binder *b, taro_error *error) {
                                                               limb_count(n->inputs[i].width))};
   fill_settings(b, clock);
   hold_logic(b);
+  note_kept_memories(b);
   array_each (s, n->states)
     if (s->origin == ORIGIN_HELPER && strcmp(s->name, HARNESS_TIME) == 0 && s->width == 64)
       b->bound->harness_time = netlist_add_leaf(b->netlist, OP_STATE, (uint32_t)(s - n->states));

@@ -71,7 +71,7 @@ typedef struct {
 
 static inline uint64_t member_elements(const harness_member *m) {
   uint64_t count = 1;
-  for (char *rest = (char *)m->sizes; rest && *rest;)
+  for (char *rest = (char *)m->sizes; rest && count && *rest;)
     count *= strtoull(rest, &rest, 10);
   return count;
 }
