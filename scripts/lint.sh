@@ -46,7 +46,7 @@ check() {
     need_verilator
     local headers
     headers=$("$deps/verilator/bin/verilator" --getenv VERILATOR_ROOT)/include
-    clang-tidy --quiet "$@" -- -std=gnu++17 -Wall -Wextra -I. -isystem "$headers" \
+    clang-tidy --quiet "$@" -- -std=gnu++17 -Wall -Wextra -I. -Isim/dpi -isystem "$headers" \
       -isystem "$headers/vltstd" 2>&1 | { grep -v ' generated\.$' || true; }
   }
 
@@ -69,7 +69,7 @@ check() {
   }
 }
 
-check '\.(c|h|cpp|cu|cuh|inc)$' format
+check '\.(c|h|cpp|hpp|cu|cuh|inc)$' format
 check '\.(ba)?sh$|^\.ci/run$' shell
 check '\.py$' ruff
 check '^(?!tests/).*\.py$' mypy

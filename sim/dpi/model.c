@@ -306,7 +306,9 @@ void model_digest(const design *d, digest *sum) {
                      (uint32_t[]){m->kind, m->is_real, m->width, m->function, m->use, m->is_logic},
                      6 * sizeof(uint32_t));
   }
-  array_each (e, design_has_harness(d) ? d->netlist->effects : NULL)
+  if (!design_has_harness(d))
+    return;
+  array_each (e, d->netlist->effects)
     if (e->kind == EFFECT_FINISH) {
       digest_add(sum, e->at.file ?: "");
       digest_add_bytes(sum, &e->at.line, sizeof e->at.line);

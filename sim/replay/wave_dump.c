@@ -104,4 +104,6 @@ void dump_free(dump_state *dump) {
   free(dump->name);
   free(dump->chosen);
   free(dump->unknown);
+  dump->name = dump->unknown = NULL;
+  dump->chosen = NULL;
 }

@@ -168,8 +168,10 @@ static bool measure_farm(whole_bench *w, const runner_source *source, uint32_t p
 /* Verilator's model can stop a harness only by counting the rises of a port. */
 static void check_limits(const whole_bench *w, const model_recipe *recipe) {
   taro_bench_baseline *baseline = &w->figures->verilator;
-  array_each (lane, baseline->measured && design_has_harness(recipe->design) ? w->lanes : NULL)
-    if (lane->limit && !recipe->counted_name)
+  if (!baseline->measured || !design_has_harness(recipe->design) || recipe->counted_name)
+    return;
+  array_each (lane, w->lanes)
+    if (lane->limit)
       *baseline = (taro_bench_baseline){
           .why_not = "the harness does not end by itself, and its clock is no port"};
 }

@@ -139,6 +139,7 @@ void harness_written(uint32_t index, const uint32_t *limbs) {
     return;
   uint32_t count = limbs_of(m), word[count];
   patrol(m, *limbs, *limbs + 1);
+  memset(word, 0, sizeof word);
   runtime_to_limbs(m->known + *limbs * m->word_bytes, least(m->word_bytes, 4), word, m->width);
   for (uint32_t i = 0; i < count; i++)
     word[i] ^= (word[i] ^ limbs[1 + i]) & limbs[1 + count + i];

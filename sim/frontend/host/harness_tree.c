@@ -209,7 +209,8 @@ void harness_tree_add(dpi_preparer *p, ast ***processes) {
   if (!count_bits(&b, has_delays))
     lowering_refuse(l, l->tree->root, "ports of so many bits under a harness");
   arrsetlen(b.scopes, arrlenu(l->variables));
-  list_scopes(&b, l->tree->root);
+  if (b.scopes)
+    list_scopes(&b, l->tree->root);
   arrput(l->design->dpi_scopes, arena_strdup(&l->result->arena, l->survey->model));
   b.model = array_count(l->design->dpi_scopes) - 1;
   h->inputs = declare(&b, HARNESS_INPUTS, b.input_bits);

@@ -203,7 +203,7 @@ static void merge_options(code_host *host, const char *options) {
   if (own && atomic_compare_exchange_strong(&host->options, &first, own))
     return;
   free(own);
-  if (strcmp(first, options) != 0)
+  if (first && strcmp(first, options) != 0)
     host->options_differ = true;
 }
 
