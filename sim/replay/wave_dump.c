@@ -67,9 +67,10 @@ void dump_take_one(dump_state *dump, const netlist *n, const char *command) {
   if (opens_trace(command)) {
     dump_free(dump);
     char *name = NULL;
-    int precision = (int)strtol(strchr(command, ' '), &name, 10);
-    *dump =
-        (dump_state){strdup(name + (*name != '\0')), .is_traced = true, *command == 'f', precision};
+    dump->precision = (int)strtol(strchr(command, ' '), &name, 10);
+    dump->name = strdup(name + (*name != '\0'));
+    dump->is_traced = true;
+    dump->is_fst = *command == 'f';
     take_vars(dump, n, "0");
   } else if (dump->is_traced) {
     return;
@@ -104,6 +105,5 @@ void dump_free(dump_state *dump) {
   free(dump->name);
   free(dump->chosen);
   free(dump->unknown);
-  dump->name = dump->unknown = NULL;
-  dump->chosen = NULL;
+  *dump = (dump_state){0};
 }
