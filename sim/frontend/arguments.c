@@ -42,7 +42,8 @@ typedef struct {
   const char *dropped;    /* the options that are ignored, each after a space */
   const char *futures[2]; /* the names given to --future0 and --future1, for flag_is */
   const char *model_name; /* of --main-top-name; may be NULL */
-  word_source from;       /* of the present word */
+  word_source model_from;
+  word_source from; /* of the present word */
   taro_error *error;
 } expansion;
 
@@ -158,6 +159,7 @@ static bool read_option(expansion *e, const char *word, const char *value) {
   }
   if (flag_is(word, "-main-top-name")) {
     e->model_name = strcmp(value, "-") == 0 ? "" : value;
+    e->model_from = e->from;
   } else if (flag_is(word, "-y")) {
     pass(e, "-y");
     pass(e, add_folder(e, value));
@@ -305,11 +307,12 @@ static bool look_for_harness(expansion *e) {
     return reject(e, "%s is not supported: a harness must be plain C++", "--sc");
   if (out->survey && has_dropped(e, "-public-flat-rw"))
     pass(e, "--public-flat-rw");
+  e->from = e->model_from;
   return out->survey || !e->model_name || !*e->model_name ||
-         reject(
-             e,
-             "--main-top-name %s needs a harness: without one, %%m starts at the top module's name",
-             e->model_name);
+         reject(e,
+                "--main-top-name %s is not supported without a harness: %%m starts at the top "
+                "module's name",
+                e->model_name);
 }
 
 bool import_words_read(const frontend_request *request, import_words *out, taro_error *error) {

@@ -40,7 +40,8 @@ static bool choose(dump_state *dump, const netlist *n, const char *name, uint64_
 
 static void take_vars(dump_state *dump, const netlist *n, const char *arguments) {
   uint32_t count = array_count(n->signals);
-  dump->chosen = dump->chosen ?: calloc(count + 1, sizeof(bool));
+  if (!dump->chosen)
+    dump->chosen = calloc(count + 1, sizeof(bool));
   char *copy = strdup(arguments), *names = copy;
   if (!copy || !dump->chosen)
     memory_exhausted();
@@ -105,5 +106,5 @@ void dump_free(dump_state *dump) {
   free(dump->name);
   free(dump->chosen);
   free(dump->unknown);
-  *dump = (dump_state){0};
+  memset(dump, 0, sizeof *dump);
 }

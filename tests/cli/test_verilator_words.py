@@ -139,7 +139,7 @@ class Options(Words):
         self.refused(["--x-initial", "1", "t.sv"], "expected 0, fast or unique")
 
     def test_cpp_is_refused_beside_a_design_without_dpi(self):
-        self.save(t_sv=PLAIN, l_f="t.sv dpi.c")
+        self.save(t_sv=PLAIN, l_f="t.sv dpi.c", main_cpp="int unused;", dpi_c="int unused;")
         harness = self.taro("--cc", "--exe", "main.cpp", "t.sv", status=2)
         self.assertIn("main.cpp is C++", harness.stderr)
         self.refused(["-f", "l.f"], "dpi.c is C++")
