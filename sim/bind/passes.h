@@ -42,6 +42,10 @@ void effects_bind(binder *b);
 /* The first of the inputs that are most likely to be clocks, or NO_INDEX. */
 uint32_t clocks_guess_main(const binder *b);
 
+/* For a harness, in place of resets_bind: an asynchronous reset behind a gate rises in the first
+ * eval, if it is high then. `clock` is an input, or NO_INDEX. */
+void resets_bind_gated(binder *b, uint32_t clock);
+
 void conditions_free(bound_design *bound);
 
 /* The VALUE of --set. */

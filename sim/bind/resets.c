@@ -103,6 +103,31 @@ void resets_bind(binder *b) {
   arena_free(&a);
 }
 
+static bool is_leaf(const node *x) {
+  return x->op == OP_INPUT || x->op == OP_STATE;
+}
+
+/* Verilator's nets start at 0, and settle only after it has noted their levels. But it takes a
+ * copy, an inverse or a bit of a variable for that variable. */
+void resets_bind_gated(binder *b, uint32_t clock) {
+  const netlist *n = b->bound->design->netlist;
+  arena a = {0};
+  drive *drives = arena_new(&a, drive, array_count(n->inputs) + 1);
+  if (clock != NO_INDEX)
+    drives[clock].kind = DRIVE_CLOCK;
+  signal_edge *edges = edges_list(n, true);
+  signal_edge *resets = async_resets_find(n, edges, find_fed(&a, n, drives, is_clock));
+  array_each (e, resets) {
+    const node *x = &n->nodes[e->tracked];
+    bool is_plain = is_leaf(x->op == OP_NOT || x->op == OP_SLICE ? &n->nodes[x->args[0]] : x);
+    if (!e->falls && !is_plain && x->width == 1)
+      b->netlist->states[e->tracker].initial = netlist_add_const(b->netlist, 1, 0);
+  }
+  arrfree(edges);
+  arrfree(resets);
+  arena_free(&a);
+}
+
 static bool is_fixed(const reset_tracker *t) {
   return t->is_asynchronous && t->late_state == NO_INDEX;
 }

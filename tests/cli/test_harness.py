@@ -88,6 +88,9 @@ class Corners(Case):
     def test_an_output_register_can_be_assigned(self):
         self.assertEqual(self.printed("output"), "101\n")
 
+    def test_only_a_reset_behind_a_gate_rises_in_the_first_eval(self):
+        self.assertEqual(self.printed("resets"), "0 0 1 0\n")
+
     def test_errno_is_each_lanes_own(self):
         self.taro(*harness("corners"), "--lanes=9", "--out=out", "--", "errno", "%s")
         for seed in range(1, 10):

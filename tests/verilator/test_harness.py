@@ -41,12 +41,12 @@ class Harness(Case):
         self.assertEqual(set(self.folder.iterdir()), before)
 
     def test_what_it_sees_between_evals(self):
-        modes = ["memories", "exports", "together", "output", "final", "finish"]
+        modes = ["memories", "exports", "together", "output", "final", "finish", "resets"]
         tests = [{"name": mode, "args": [mode]} for mode in modes]
         tests.append({"name": "early", "args": ["final"], "plusargs": ["+early"]})
         (self.folder / "corners.json").write_text(json.dumps({"format": 1, "tests": tests}))
         self.assertIn(
-            "6 pass, 1 fail", self.assert_agrees(*sources("corners"), "--tests=corners.json")
+            "7 pass, 1 fail", self.assert_agrees(*sources("corners"), "--tests=corners.json")
         )
 
     def test_an_ending_of_ours_alone_is_a_difference(self):

@@ -206,6 +206,7 @@ bool harness_bind(binder *b, taro_error *error) {
   for (uint32_t i = 0; i < array_count(n->inputs); i++)
     b->drives[i] = (drive){DRIVE_CONSTANT, .value = arena_new(&b->bound->arena, uint32_t,
                                                               limb_count(n->inputs[i].width))};
+  resets_bind_gated(b, clock);
   fill_settings(b, clock);
   hold_logic(b);
   note_kept_memories(b);

@@ -59,8 +59,13 @@ int main(int argc, char **argv) {
   Verilated::commandArgs(argc, argv);
   Vcorners model;
   top = &model;
-  tick();
   const std::string mode = argv[1];
+  if (mode == "resets") {
+    top->hard = 1;
+    top->eval();
+    printf("%d %d %d %d\n", top->plain_reset, top->inverse_reset, top->gated_reset, top->low_reset);
+  }
+  tick();
   if (mode == "memories")
     write_memories();
   if (mode == "hidden")

@@ -4,7 +4,8 @@ module corners (
     input logic [9:0] address,
     output logic [31:0] indexed_word, lent_word, kept_word,
     output logic [7:0] count, setting, inverse, code,
-    output logic latched
+    input logic hard, soft_n,
+    output logic latched, plain_reset, inverse_reset, gated_reset, low_reset
 );
   logic [31:0] indexed[1024]  /*verilator public_flat_rw*/;
   logic [31:0] lent[1024]  /*verilator public_flat_rw*/;
@@ -22,6 +23,11 @@ module corners (
   endfunction
 
   assign inverse = ~setting;
+  wire inverted = ~soft_n, gated = hard | ~soft_n, gated_n = ~hard & soft_n;
+  always @(posedge clk or posedge hard) plain_reset <= hard;
+  always @(posedge clk or posedge inverted) inverse_reset <= inverted;
+  always @(posedge clk or posedge gated) gated_reset <= gated;
+  always @(posedge clk or negedge gated_n) low_reset <= !gated_n;
   always_latch if (a && !b) latched = 1;
   always_comb assert (a == b);
   always @(posedge clk) begin
