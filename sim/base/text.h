@@ -28,4 +28,8 @@ static inline bool is_one_of(const char *text, size_t length, const char *words)
   return false;
 }
 
+static inline bool is_among(const char *text, const char *words) {
+  return is_one_of(text, strlen(text), words);
+}
+
 #endif

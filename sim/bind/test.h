@@ -90,6 +90,10 @@ typedef struct {
 
 void test_release(test *t);
 
+static inline uint64_t test_seed(const test *t, uint64_t lane) {
+  return t->seeds ? t->seeds[lane] : t->first_seed + lane;
+}
+
 /* The words that a lane's C code sees after the program's name: arguments, and then plusargs. */
 uint32_t test_count_words(const test *t);
 const char *test_word(arena *a, const test *t, uint32_t index, uint64_t seed);

@@ -22,7 +22,7 @@ static const char *find_in_symbols(arena *a, Elf *elf, Elf_Scn *section) {
   bool is_table = gelf_getshdr(section, &header) && header.sh_type == SHT_DYNSYM;
   for (int i = 0; is_table && gelf_getsym(elf_getdata(section, NULL), i, &symbol); i++) {
     const char *name = elf_strptr(elf, header.sh_link, symbol.st_name) ?: "";
-    if (*name && symbol.st_shndx == SHN_UNDEF && is_one_of(name, strlen(name), unchecked_functions))
+    if (*name && symbol.st_shndx == SHN_UNDEF && is_among(name, unchecked_functions))
       return arena_printf(a, "what the C code gets from %s", name);
   }
   return NULL;

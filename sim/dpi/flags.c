@@ -48,7 +48,7 @@ const char **flags_split(arena *a, const design *d, const char **texts, taro_err
   for (size_t i = 0, count = 0; i < split.we_wordc; i++) {
     const char *word = split.we_wordv[i];
     if (starts_with(word, "-M")) /* rules for make would take the place of ours */
-      i += is_one_of(word, strlen(word), "-MF -MT -MQ");
+      i += is_among(word, "-MF -MT -MQ");
     else
       words[count++] = place_word(a, d, word);
   }

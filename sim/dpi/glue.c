@@ -6,16 +6,7 @@
 #include "sim/base/digest.h"
 #include "sim/dpi/code_image.h"
 #include "sim/dpi/model.h"
-
-typedef struct {
-  arena *arena;
-  const design *design;
-  FILE *stream;
-  char *text;
-  size_t size;
-} writer;
-
-#define say(w, ...) fprintf((w)->stream, __VA_ARGS__)
+#include "sim/dpi/writer.h"
 
 bool glue_check(const design *d, taro_error *error) {
   arena scratch = {0};
@@ -43,17 +34,6 @@ const char *glue_interface(arena *a, const design *d) {
                    2 * sizeof(int));
   model_digest(d, &sum);
   return digest_text(a, &sum);
-}
-
-static void begin(writer *w, arena *a, const design *d) {
-  *w = (writer){a, .design = d};
-  w->stream = memory_checked(open_memstream(&w->text, &w->size));
-}
-
-static dpi_signature signature_of(const writer *w, const dpi_function *f) {
-  dpi_signature signature;
-  dpi_parse(w->arena, f, &signature);
-  return signature;
 }
 
 static bool is_by_value(const dpi_argument *x) {
@@ -86,7 +66,7 @@ static bool is_first(const design *d, const dpi_function *f) {
 
 const char *glue_header(arena *a, const design *d) {
   writer w;
-  begin(&w, a, d);
+  begin(&w, a, d, NULL);
   say(&w, "#pragma once\n#include \"svdpi.h\"\n#ifdef __cplusplus\nextern \"C\" {\n#endif\n");
   array_each (f, d->dpi_functions) {
     if (f->is_harness || !is_first(d, f))
@@ -102,13 +82,6 @@ const char *glue_header(arena *a, const design *d) {
   }
   say(&w, "#ifdef __cplusplus\n}\n#endif\n");
   return arena_take_stream(a, w.stream, &w.text);
-}
-
-static void put_text(writer *w, const char *text) {
-  say(w, "\"");
-  for (; *text; text++)
-    say(w, "\\%03o", (unsigned char)*text);
-  say(w, "\"");
 }
 
 static void put_parameter(writer *w, const dpi_argument *x) {
@@ -242,15 +215,14 @@ static void put_scopes(writer *w) {
   const char *const *model =
       export == NO_INDEX ? NULL : &d->dpi_scopes[d->dpi_functions[export].scope];
   array_each (name, d->dpi_scopes) {
-    put_text(w, model && name != model && **model ? arena_printf(w->arena, "%s.%s", *model, *name)
-                                                  : *name);
-    say(w, ",\n");
+    bool is_inside = model && name != model && **model;
+    say(w, "%s,\n", quote(w, is_inside ? arena_printf(w->arena, "%s.%s", *model, *name) : *name));
   }
 }
 
 const char *glue_source(arena *a, const design *d, const char *note) {
   writer w;
-  begin(&w, a, d);
+  begin(&w, a, d, NULL);
   say(&w, "#include \"runtime/runtime.h\"\n");
   array_each (f, d->dpi_functions)
     (f->is_harness ? put_harness_function : put_function)(&w, f, (size_t)(f - d->dpi_functions));
@@ -264,7 +236,7 @@ const char *glue_source(arena *a, const design *d, const char *note) {
       d->netlist->time_precision);
   say(&w,
       "__attribute__((used, retain, section(\"" IMAGE_SECTION "\"))) static const char note[] = ");
-  put_text(&w, note);
+  say(&w, "%s", quote(&w, note));
   say(&w, ";\n");
   return arena_take_stream(a, w.stream, &w.text);
 }

@@ -4,31 +4,7 @@
 #include <stdlib.h>
 
 #include "sim/base/text.h"
-
-typedef struct {
-  arena *arena;
-  const design *design;
-  const char *prefix;
-  FILE *stream;
-  char *text;
-  size_t size;
-} writer;
-
-#define say(w, ...) fprintf((w)->stream, __VA_ARGS__)
-
-static void begin(writer *w, arena *a, const design *d, const char *prefix) {
-  *w = (writer){a, d, .prefix = prefix};
-  w->stream = memory_checked(open_memstream(&w->text, &w->size));
-}
-
-/* Text of the user's must not end the literal. */
-static const char *quote(const writer *w, const char *text) {
-  char *quoted = arena_alloc(w->arena, 4 * strlen(text) + 3), *to = stpcpy(quoted, "\"");
-  for (; *text; text++)
-    to += sprintf(to, "\\%03o", (unsigned char)*text);
-  *to = '"';
-  return quoted;
-}
+#include "sim/dpi/writer.h"
 
 /* ---- Types ---- */
 
@@ -256,15 +232,14 @@ static void put_life(writer *w) {
   say(w, "  TaroModel::taro_after_eval(seen);\n}\n");
 }
 
-static dpi_signature signature_of(const writer *w, const char *name) {
-  dpi_signature s;
-  dpi_parse(w->arena, &w->design->dpi_functions[design_harness_function(w->design, name)], &s);
-  return s;
+static const dpi_argument *eval_arguments(const writer *w) {
+  const design *d = w->design;
+  return signature_of(w, &d->dpi_functions[design_harness_function(d, HARNESS_EVAL)]).arguments;
 }
 
 static void put_facts(writer *w, uint32_t port_bits, uint32_t members_end) {
   const design *d = w->design;
-  uint32_t observed_bits = signature_of(w, HARNESS_EVAL).arguments->width;
+  uint32_t observed_bits = eval_arguments(w)->width;
   const dpi_function *set_time = &d->dpi_functions[design_harness_function(d, HARNESS_SET_TIME)];
   say(w, "\nstatic const taro_place finishes[] = {\n");
   array_each (e, d->netlist->effects)
@@ -289,7 +264,7 @@ const char *model_source(arena *a, const design *d, const char *prefix) {
   writer w;
   begin(&w, a, d, prefix);
   say(&w, "#include \"%s.h\"\n\nenum { INPUT_ROWS = %u };\n", prefix,
-      limb_count(signature_of(&w, HARNESS_EVAL).arguments[1].width));
+      limb_count(eval_arguments(&w)[1].width));
   put_give(&w);
   uint32_t members_end = put_take(&w), port_bits = put_eval(&w);
   put_life(&w);

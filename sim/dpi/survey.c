@@ -69,10 +69,6 @@ static const char **split_tokens(arena *a, char *text) {
   return tokens;
 }
 
-static bool is_among(const char *token, const char *words) {
-  return is_one_of(token, strlen(token), words);
-}
-
 /* `t` is at the class's name, as in `Vtop top("dut")` or `make_unique<Vtop>(&context, "dut")`. */
 static void find_model_name(surveyor *s, const char **t) {
   t += 1 + (is_word_letter(*t[1]) || *t[1] == '>');

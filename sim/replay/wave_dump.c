@@ -60,12 +60,12 @@ static void take_vars(dump_state *dump, const netlist *n, const char *arguments)
   free(copy);
 }
 
-static bool opens_trace(const char *command) {
+bool dump_opens_trace(const char *command) {
   return starts_with(command, "vcd ") || starts_with(command, "fst ");
 }
 
 void dump_take_one(dump_state *dump, const netlist *n, const char *command) {
-  if (opens_trace(command)) {
+  if (dump_opens_trace(command)) {
     dump_free(dump);
     char *name = NULL;
     dump->precision = (int)strtol(strchr(command, ' '), &name, 10);
@@ -96,7 +96,7 @@ void dump_take(dump_state *dump, const netlist *n, const char *commands) {
 
 bool dump_begins(const char *commands) {
   dump_each_command(command, commands) {
-    if (text_after(command, "vars ") || opens_trace(command))
+    if (text_after(command, "vars ") || dump_opens_trace(command))
       return true;
   }
   return false;

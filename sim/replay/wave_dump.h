@@ -30,6 +30,8 @@ void dump_take(dump_state *dump, const netlist *n, const char *commands);
 void dump_take_one(dump_state *dump, const netlist *n, const char *command);
 void dump_free(dump_state *dump);
 
+bool dump_opens_trace(const char *command);
+
 /* Whether $dumpvars is among them, or a harness opens a file. */
 bool dump_begins(const char *commands);
 

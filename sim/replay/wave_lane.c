@@ -49,7 +49,7 @@ static bool take_command(const wave_set *set, wave_lane *lane, const char *comma
   if (!lane->dump.is_traced)
     return true;
   lane->is_held = false;
-  if (starts_with(command, "vcd ") || starts_with(command, "fst ")) {
+  if (dump_opens_trace(command)) {
     wave_lane_close_files(lane);
     lane->opened = lane->has_dumped = false;
     lane->tick = 0;

@@ -105,7 +105,7 @@ static void declare_tests(taro_sim *sim, const test *tests) {
       guard_declare(&sim->guard, GUARD_DATA, DATA_FILE_ROLE, file->path);
     guard_declare(&sim->guard, GUARD_INPUT, "the program", t->program_argument);
     if (takes_names || t->has_program_plusarg)
-      declare_plusargs(sim, t, t->seeds ? t->seeds[0] : t->first_seed);
+      declare_plusargs(sim, t, test_seed(t, 0));
     if (takes_names && t->folder)
       declare_folder(sim, t->folder);
   }

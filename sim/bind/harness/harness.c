@@ -159,7 +159,7 @@ static void fill_settings(const binder *b, uint32_t clock) {
 
 static bool can_write(const design *d) {
   array_each (f, d->dpi_functions)
-    if (f->scope != NO_INDEX && strcmp(f->is_harness ? f->name : HARNESS_WRITE, HARNESS_WRITE) == 0)
+    if (f->scope != NO_INDEX && (!f->is_harness || strcmp(f->name, HARNESS_WRITE) == 0))
       return true;
   return false;
 }

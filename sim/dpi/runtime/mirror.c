@@ -39,7 +39,7 @@ void taro_memory_begin(taro_memory *m) {
 }
 
 static void fetch(taro_memory *m) {
-  size_t limbs = limbs_of(m), page_words = HARNESS_PAGE_LIMBS / limbs ?: 1;
+  size_t limbs = limbs_of(m), page_words = harness_page_words(limbs_of(m));
   for (size_t first = 0; first < m->count; first += page_words) {
     const uint32_t *page = taro_export(m->function + MEMORY_READ, &(uint32_t){(uint32_t)first}, 1,
                                        (uint32_t)(page_words * limbs));

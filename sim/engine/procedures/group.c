@@ -30,8 +30,7 @@ digest group_key(const test *t) {
 }
 
 lane_context group_first_lane(const test *t) {
-  return (lane_context){t, t->seeds ? t->seeds[0] : t->first_seed, .stimulus = t->first_inputs,
-                        .stride = 1};
+  return (lane_context){t, test_seed(t, 0), .stimulus = t->first_inputs, .stride = 1};
 }
 
 static common_plusarg find_common(group *g, uint32_t index) {

@@ -39,7 +39,7 @@ typedef struct {
 
 /* `names` is one or several, as in "min max". */
 static inline bool is_method(const ast *a, const char *names) {
-  return a->kind == AST_CMETHODHARD && is_one_of(a->name, strlen(a->name), names);
+  return a->kind == AST_CMETHODHARD && is_among(a->name, names);
 }
 
 static inline bool method_begins(const ast *a, const char *start) {

@@ -102,7 +102,7 @@ static void add_memory_functions(builder *b, harness_member *m, const variable *
   dpi_tree_add(word, LIST_fromp, refer(b, v, FLAG_WRITTEN));
   dpi_tree_add(word, LIST_bitp, refer(b, b->address, FLAG_READ));
 
-  uint32_t page_bits = 32 * limb_count(m->width) * member_page_words(m);
+  uint32_t page_bits = 32 * limb_count(m->width) * harness_page_words(limb_count(m->width));
   x = add_export(b, "read", arena_printf(a, "void, input uint, output bits %u", page_bits));
   dpi_tree_add(x->enter, LIST_argsp, refer(b, b->address, FLAG_WRITTEN));
   dpi_tree_add(x->leave, LIST_argsp, refer(b, b->address, FLAG_READ));

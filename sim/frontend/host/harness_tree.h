@@ -13,6 +13,10 @@ typedef struct lowered_harness {
   bool shows_name;     /* some text of the design's has the model's name in it */
 } lowered_harness;
 
+static inline bool harness_is_process(const lowering *l, const ast *process) {
+  return l->harness && process == l->harness->process;
+}
+
 /* Sets lowering.harness. The final blocks move into the new process. */
 void harness_tree_add(dpi_preparer *p, ast ***processes);
 

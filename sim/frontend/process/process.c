@@ -91,17 +91,13 @@ static void lower_initial(lowering *l, ast *process, bool declared) {
     thread_add(l, process, timed, goes_on);
 }
 
-static bool is_harness(const lowering *l, const ast *process) {
-  return l->harness && process == l->harness->process;
-}
-
 static void survey_all(lowering *l, ast **by_kind[PROCESS_KINDS]) {
   for (process_kind kind = 0; kind < PROCESS_KINDS; kind++)
     array_each (p, by_kind[kind]) {
       bool waits = thread_needed(*p);
       bool once = (kind <= PROCESS_INITIAL && !waits) || kind == PROCESS_FINAL;
       bool logic = kind == PROCESS_LOGIC || kind == PROCESS_DELAYED_WIRE;
-      l->has_threads |= waits && !is_harness(l, *p);
+      l->has_threads |= waits && !harness_is_process(l, *p);
       variable_survey(l, *p, once ? USER_SETUP : logic ? USER_COMBINATIONAL : USER_RUN_TIME);
       force_collect(l, *p);
       if (kind != PROCESS_FINAL)
@@ -242,7 +238,7 @@ static void lower_initializers(lowering *l, ast **by_kind[PROCESS_KINDS]) {
 static void lower_initial_blocks(lowering *l, ast **blocks) {
   ast **waiting = NULL;
   array_each (p, blocks)
-    if (is_harness(l, *p))
+    if (harness_is_process(l, *p))
       continue;
     else if (thread_suspends(*p))
       arrput(waiting, *p);

@@ -63,7 +63,7 @@ static bool has_delay(const ast *a) {
 }
 
 bool thread_is_harness(const lowering *l, const thread *t) {
-  return l->harness && t->process == l->harness->process;
+  return harness_is_process(l, t->process);
 }
 
 thread *machine_create(lowering *l, thread shape, bool repeated) {

@@ -155,8 +155,7 @@ const char *ast_text(const ast *a, ast_field field) {
 }
 
 bool ast_text_is(const ast *a, ast_field field, const char *words) {
-  const char *text = ast_text(a, field);
-  return is_one_of(text, strlen(text), words);
+  return is_among(ast_text(a, field), words);
 }
 
 index_bounds ast_bounds(const ast *a, ast_field field) {

@@ -122,7 +122,7 @@ node_id circuit_edge(circuit *c, node_id signal);
 
 /* `types` is one or several, as in "$div $mod". */
 static inline bool cell_is(const cell *x, const char *types) {
-  return is_one_of(x->type, strlen(x->type), types);
+  return is_among(x->type, types);
 }
 
 bool cell_drives(const cell *x, const port *p);

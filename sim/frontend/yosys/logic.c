@@ -206,7 +206,7 @@ static const cell_type types[] = {
 
 static const cell_type *find_type(const char *name) {
   for (size_t i = 0; i < sizeof types / sizeof *types; i++)
-    if (is_one_of(name, strlen(name), types[i].names))
+    if (is_among(name, types[i].names))
       return &types[i];
   return NULL;
 }

@@ -95,9 +95,4 @@ static inline bool member_is_observed(const harness_member *m) {
   return m->kind == MEMBER_OUTPUT || m->kind == MEMBER_SIGNAL || m->kind == MEMBER_VARIABLE;
 }
 
-/* The words of a memory's page. */
-static inline uint32_t member_page_words(const harness_member *m) {
-  return HARNESS_PAGE_LIMBS / limb_count(m->width) ?: 1;
-}
-
 #endif

@@ -36,15 +36,17 @@ static inline uint32_t harness_settings_rows(uint32_t input_bits) {
   return SETTING_MASKS + 2 * ((input_bits + 31) / 32);
 }
 
-/* A memory is read in pages of so many limbs, or of one word if that is wider. */
-enum { HARNESS_PAGE_LIMBS = 32 };
+/* A memory is read in pages of so many words. */
+static inline uint32_t harness_page_words(uint32_t word_limbs) {
+  enum { PAGE_LIMBS = 32 };
+  return PAGE_LIMBS / word_limbs ?: 1;
+}
 
 /* Those of a memory that the harness names, one after the other. */
 typedef enum {
   MEMORY_WRITE,   /* an export: an address and a word */
   MEMORY_READ,    /* an export: an address, and the page from there */
   MEMORY_WRITTEN, /* an import for each of the design's own writes: an address, a word and a mask */
-  MEMORY_FUNCTIONS
 } memory_function;
 
 #endif

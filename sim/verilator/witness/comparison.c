@@ -44,7 +44,7 @@ static void begin_trial(const comparer *c, uint64_t sample, trial *t) {
   const test *of = c->sim->bound.tests;
   for (; rest >= of->lanes; of++)
     rest -= of->lanes;
-  uint64_t seed = of->seeds ? of->seeds[rest] : of->first_seed + rest;
+  uint64_t seed = test_seed(of, rest);
   *t = (trial){.sample = sample, .job = {of, seed}, .judged = {of}};
   const char *name = template_fill(&t->arena, "%t-%s", seed, of->name);
   t->our_stem = arena_printf(&t->arena, "%s/ours/%s", c->scratch, name);
