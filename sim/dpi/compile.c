@@ -105,7 +105,7 @@ static bool start_sources(compiler *c) {
 static bool start_model(compiler *c) {
   workshop_add(&c->shop, "c++ -DTARO_HARNESS -DTARO_DEFINES_MODEL " USER_FLAGS);
   array_append_words(&c->shop.words, c->wanted.compiler_words);
-  workshop_add(&c->shop, "-O2 -w model.cpp");
+  workshop_add(&c->shop, "-O2 -fno-semantic-interposition -w model.cpp");
   return workshop_start(&c->shop);
 }
 

@@ -109,6 +109,7 @@ const char *model_header(arena *a, const design *d, const char *prefix) {
   say(&w, "  ~%s() override;\n  void eval() { eval_step(); }\n  void eval_step();\n", prefix);
   say(&w, "  const char *modelName() const override { return \"%s\"; }\n\n", prefix);
   say(&w, "  void taro_give();\n  void taro_take(const uint32_t *seen, bool only_variables);\n");
+  say(&w, "  void taro_witness_ports();\n");
   array_each (m, d->members)
     if (is_watched(m))
       say(&w, "  %s taro_was%td{};\n", array_type(&w, m, m->sizes), m - d->members);
@@ -208,7 +209,8 @@ static uint32_t put_eval(writer *w) {
   say(w, "  if (const uint32_t *seen = taro_eval(inputs, contextp()->time())) {\n");
   put_import_check(w);
   say(w, "    taro_take(seen, false);\n    taro_after_eval(seen);\n  }\n");
-  say(w, "  if (__builtin_expect(!taro_own_witness, true))\n    return;\n  %s",
+  say(w, "  if (taro_own_witness)\n    taro_witness_ports();\n}\n");
+  say(w, "\n__attribute__((noinline, cold)) void %s::taro_witness_ports() {\n  %s", w->prefix,
       model_witnessed_ports(w->arena, w->design));
   say(w, "  taro_witness_eval(taro_own_witness, contextp()->time(), ports);\n}\n");
   return lsb;
@@ -253,9 +255,9 @@ static void put_facts(writer *w, uint32_t port_bits, uint32_t members_end) {
   }
   say(w, "  {}};\nuint32_t taro_rows[TARO_ROW_SETS * INPUT_ROWS] = {};\n");
   say(w,
-      "const taro_model_facts taro_facts = {%s, %u, INPUT_ROWS, %u, %u, %uU, %uU, %uU, "
+      "const taro_model_facts taro_facts = {%s, sizeof(%s), %u, INPUT_ROWS, %u, %u, %uU, %uU, %uU, "
       "finishes, inputs};\n",
-      quote(w, d->dpi_scopes[set_time->scope]), port_bits, limb_count(observed_bits),
+      quote(w, d->dpi_scopes[set_time->scope]), w->prefix, port_bits, limb_count(observed_bits),
       observed_bits > members_end ? members_end : 0, design_harness_function(d, HARNESS_SET_TIME),
       design_harness_function(d, HARNESS_FINAL), design_harness_function(d, HARNESS_LOOK));
 }

@@ -1,42 +1,23 @@
-/* Coroutines on Boost.Context's switch. One outlives its task, and runs the next from its loop. */
+/* A coroutine outlives its task, and runs the next from its loop. */
 #include "sim/taskgraph/coroutine.h"
 
 #include <sys/mman.h>
 
-#include "sim/taskgraph/fiber_hooks.h"
 #include "sim/taskgraph/graph.h"
-
-/* boost/context/detail/fcontext.hpp, which is C++, declares these with C linkage. */
-typedef struct {
-  void *from;
-  void *data;
-} fcontext_transfer;
-fcontext_transfer jump_fcontext(void *to, void *data);
-void *make_fcontext(void *stack_top, size_t bytes, void (*entry)(fcontext_transfer));
+#include "sim/taskgraph/switch.h"
 
 enum {
   GUARD_BYTES = 64 << 10, /* a multiple of any page size, and wider than most frames */
   HEADER_BYTES = 4 << 10, /* for the structure and the first frames, beyond what was asked for */
-  LINE_BYTES = 64,
-  COLOURS = 47,
-  POOL_BYTES = 1 << 30, /* of address space; idle stacks beyond it are unmapped */
+  POOL_BYTES = 1 << 30,   /* of address space; idle stacks beyond it are unmapped */
 };
 
-/* One side of a switch. */
-typedef struct {
-  void *context;
-  const void *stack;
-  size_t stack_bytes;
-  void *tsan_fiber;
-} side;
-
-/* Lies near the top of its own stack. At the same place in each, thousands of them would compete
- * for a few sets of the cache. */
+/* Lies at the top of its own stack. */
 struct tg_coroutine {
-  side inside, outside;
+  tg_side inside, outside;
   taro_task *task; /* NULL once it has ended */
   tg_coroutine *next_idle;
-  unsigned log2, colour;
+  unsigned log2;
 };
 
 unsigned tg_stack_log2(size_t bytes) {
@@ -46,37 +27,24 @@ unsigned tg_stack_log2(size_t bytes) {
   return log2;
 }
 
-/* Returns when the other side switches back, and notes where that now is. */
-static inline __attribute__((always_inline)) void switch_to(side *other, tg_coroutine *coroutine) {
-  TG_WITH_ASAN(void *fake_stack);
-  TG_WITH_ASAN(__sanitizer_start_switch_fiber(&fake_stack, other->stack, other->stack_bytes));
-  TG_WITH_TSAN(__tsan_switch_to_fiber(other->tsan_fiber, 0));
-  void *from = jump_fcontext(other->context, coroutine).from;
-  TG_WITH_ASAN(__sanitizer_finish_switch_fiber(fake_stack, &other->stack, &other->stack_bytes));
-  other->context = from;
-}
-
 bool tg_coroutine_enter(tg_coroutine *coroutine, taro_task *task) {
   coroutine->task = task;
-  TG_WITH_TSAN(coroutine->outside.tsan_fiber = __tsan_get_current_fiber());
-  switch_to(&coroutine->inside, coroutine);
+  tg_switch_in(&coroutine->inside, &coroutine->outside, coroutine);
   return !coroutine->task;
 }
 
 void tg_coroutine_leave(tg_coroutine *coroutine) {
-  switch_to(&coroutine->outside, coroutine);
+  tg_switch(&coroutine->outside, coroutine);
 }
 
 static void run_tasks(fcontext_transfer transfer) {
   tg_coroutine *coroutine = transfer.data;
-  side *outside = &coroutine->outside;
-  TG_WITH_ASAN(__sanitizer_finish_switch_fiber(NULL, &outside->stack, &outside->stack_bytes));
-  outside->context = transfer.from;
+  tg_side_arrive(&coroutine->outside, transfer);
   for (;;) {
     taro_task *task = coroutine->task;
     task->run(task, task->argument);
     coroutine->task = NULL;
-    switch_to(outside, coroutine);
+    tg_coroutine_leave(coroutine);
   }
 }
 
@@ -84,51 +52,28 @@ static size_t mapped_bytes(unsigned log2) {
   return GUARD_BYTES + ((size_t)1 << log2) + HEADER_BYTES;
 }
 
-/* `base` is that of the guard. */
-static tg_coroutine *create_in(char *base, unsigned log2) {
-  size_t bytes = mapped_bytes(log2);
-  char *stack = base + GUARD_BYTES;
-  unsigned colour = (unsigned)((uintptr_t)base / HEADER_BYTES % COLOURS * LINE_BYTES);
-  tg_coroutine *coroutine = (tg_coroutine *)(base + bytes - colour) - 1;
-  size_t stack_bytes = (size_t)((char *)coroutine - stack);
-  coroutine->log2 = log2;
-  coroutine->colour = colour;
-  coroutine->inside = (side){.context = make_fcontext(coroutine, stack_bytes, run_tasks),
-                             .stack = stack,
-                             .stack_bytes = stack_bytes};
-  TG_WITH_TSAN(coroutine->inside.tsan_fiber = __tsan_create_fiber(0));
-  return coroutine;
-}
-
 static tg_coroutine *create(unsigned log2) {
   size_t bytes = mapped_bytes(log2);
   char *base = mmap(NULL, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0);
   if (base == MAP_FAILED)
     return NULL;
-  if (mprotect(base + GUARD_BYTES, bytes - GUARD_BYTES, PROT_READ | PROT_WRITE) == 0)
-    return create_in(base, log2);
-  munmap(base, bytes);
-  return NULL;
-}
-
-tg_coroutine *tg_coroutine_create_at(char *base, unsigned log2) {
-  size_t bytes = mapped_bytes(log2) - GUARD_BYTES;
-  char *stack = mmap(base + GUARD_BYTES, bytes, PROT_READ | PROT_WRITE,
-                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK | MAP_NORESERVE, -1, 0);
-  if (stack == base + GUARD_BYTES)
-    return create_in(base, log2);
-  if (stack != MAP_FAILED)
-    munmap(stack, bytes);
-  return create(log2);
+  char *stack = base + GUARD_BYTES;
+  if (mprotect(stack, bytes - GUARD_BYTES, PROT_READ | PROT_WRITE) != 0) {
+    munmap(base, bytes);
+    return NULL;
+  }
+  tg_coroutine *coroutine = (tg_coroutine *)(base + bytes) - 1;
+  coroutine->log2 = log2;
+  coroutine->inside = tg_side_create(stack, (size_t)((char *)coroutine - stack), run_tasks);
+  return coroutine;
 }
 
 void tg_coroutine_destroy(tg_coroutine *coroutine) {
   if (!coroutine)
     return;
   size_t bytes = mapped_bytes(coroutine->log2);
-  char *base = (char *)(coroutine + 1) + coroutine->colour - bytes;
-  TG_WITH_TSAN(__tsan_destroy_fiber(coroutine->inside.tsan_fiber));
-  TG_WITH_ASAN(__asan_unpoison_memory_region(base, bytes));
+  char *base = (char *)(coroutine + 1) - bytes;
+  tg_side_destroy(&coroutine->inside);
   munmap(base, bytes);
 }
 

@@ -23,9 +23,6 @@ unsigned tg_stack_log2(size_t bytes);
 /* `spare` is a worker's own pool of one, which needs no lock. Returns NULL if it cannot map. */
 tg_coroutine *tg_coroutine_acquire(tg_stack_pool *pool, tg_coroutine **spare, unsigned log2);
 void tg_coroutine_release(tg_stack_pool *pool, tg_coroutine **spare, tg_coroutine *coroutine);
-/* Nothing else may be mapped from `base` to a little past the stack's size. The guard is then only
- * a gap, and takes none of the process's count of mappings. */
-tg_coroutine *tg_coroutine_create_at(char *base, unsigned log2);
 void tg_coroutine_destroy(tg_coroutine *coroutine);
 void tg_stack_pool_destroy(tg_stack_pool *pool);
 

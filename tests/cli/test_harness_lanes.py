@@ -115,7 +115,7 @@ class Regression(Case):
         self.assertNotIn("resumed", self.last.stderr)
 
     def test_16384_at_once_take_under_64_kib_each(self):
-        words = [*harness("timed"), "--backend=cpu", "--threads=1"]
+        words = [*harness("timed"), "+seed=%s", "--backend=cpu", "--threads=1"]
         few, many = (
             self.peak_kibibytes(*words, f"--lanes={n}", f"--batch={n}") for n in (1024, 16384)
         )

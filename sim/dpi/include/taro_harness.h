@@ -27,7 +27,7 @@ typedef struct {
 
 typedef struct {
   const char *name; /* with which the design's %m starts */
-  uint32_t port_bits, input_rows, observed_rows;
+  uint32_t model_bytes, port_bits, input_rows, observed_rows;
   uint32_t wake_lsb;                     /* in what is observed; 0 if the design has no delays */
   uint32_t set_time, final_blocks, look; /* exports, of which the last two may be UINT32_MAX */
   const taro_place *finishes;
@@ -45,7 +45,7 @@ uint64_t taro_model_time(void *model);
 
 /* ---- harness.c ---- */
 
-void taro_model_begin(void *model, const char *name, int rand_reset);
+void taro_model_begin(void *model, const void *context, const char *name, int rand_reset);
 void taro_model_check_plusargs(const char *const *words, size_t count);
 void taro_model_end(void);
 

@@ -35,7 +35,7 @@ class TaroModel : public VerilatedModel {
 protected:
   TaroModel(VerilatedContext *context, const char *name)
       : VerilatedModel(context ? *context : *Verilated::threadContextp()), taro_name(name) {
-    taro_model_begin(this, name, contextp()->randReset());
+    taro_model_begin(this, contextp(), name, contextp()->randReset());
   }
 
 public:

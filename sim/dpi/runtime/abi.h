@@ -34,9 +34,10 @@ typedef struct {
   uint32_t *(*message)(void *host, uint32_t rows);
   /* Has the design run an export on those. Returns so many limbs of its outputs. */
   const uint32_t *(*call_export)(void *host, uint32_t function, uint32_t rows);
-  /* A harness's import returns those instead. Gives the limbs of the next. `model` is memory that
-   * the harness will then use. */
-  const uint32_t *(*eval)(void *host, const void *model);
+  /* A harness's import returns those instead. Gives the limbs of the next. */
+  const uint32_t *(*eval)(void *host);
+  /* Says what memory the harness will use after each of those. */
+  void (*expect)(void *host, const void *model, size_t bytes, const void *context);
   /* Ends the lane, and does not return. It fails with the message, or if the status is not 0. */
   void (*end)(void *host, int status, const char *message);
   bool (*tell)(void *host, harness_topic topic, const char *text);
@@ -60,7 +61,7 @@ typedef void code_direct(const uint32_t *in, uint32_t *out);
 /* A library's one symbol. Each acts on the lane whose globals are in place. */
 typedef struct {
   /* Runs the constructors. `streams` start as NULL, and then serve each later lane of this copy.
-   * `heap` is NULL, or a place of CODE_HEAP_PLACE_BYTES for its first blocks. */
+   * `heap` is NULL, or CODE_HEAP_PLACE_BYTES of zeros for its first blocks. */
   void (*start)(const code_services *services, void *host, void *streams[2], char *heap);
   void (*call)(const code_call *call);
   void (*finish)(void);  /* runs the destructors */
@@ -69,7 +70,7 @@ typedef struct {
   code_direct *(*find_direct)(uint32_t function);
 } code_entry;
 
-enum { CODE_HEAP_PLACE_BYTES = (2 << 20) + (64 << 10) };
+enum { CODE_HEAP_PLACE_BYTES = 1 << 20 };
 
 /* One for each key, spread evenly over a range in which Linux puts nothing unless it is asked to.
  */

@@ -70,12 +70,13 @@ static struct {
   int rand_reset;
 } wishes;
 
-void taro_model_begin(void *model, const char *name, int rand_reset) {
+void taro_model_begin(void *model, const void *context, const char *name, int rand_reset) {
   if (harness.had_model)
     runtime_fail("not supported: a second model in one lane. Run each of the harness's tests as a "
                  "lane of its own");
   harness.model = model;
   harness.had_model = true;
+  runtime.services->expect(runtime.host, model, taro_facts.model_bytes, context);
   wishes.name = strcmp(name, taro_facts.name) != 0 ? strdup(name) : NULL;
   wishes.rand_reset = rand_reset;
 }
@@ -166,9 +167,7 @@ static const uint32_t *send(const uint32_t *inputs, uint64_t time) {
   put_step(to, inputs, time, false);
   note_latest(inputs, harness.sent_time = time);
   harness.is_held = harness.is_disturbed = false;
-  int own_errno = *taro_errno();
-  const uint32_t *seen = runtime.services->eval(runtime.host, harness.model);
-  *taro_errno() = own_errno;
+  const uint32_t *seen = runtime.services->eval(runtime.host);
   if (taro_facts.wake_lsb) {
     harness.wake = 0;
     for (uint32_t bit = 0; bit < 64; bit++)

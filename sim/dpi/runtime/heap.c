@@ -1,6 +1,7 @@
 /* A lane's heap, in a library. It lies at a random address, far from any other mapping, so that an
  * overrun or a wild index crashes this lane or stays inside its heap. It is unmapped as the lane
- * ends. A pointer that the C library has allocated for itself goes back to that. */
+ * ends. A harness's starts in a place that the host gives. A pointer that the C library has
+ * allocated for itself goes back to that. */
 #include <errno.h>
 #include <malloc.h>
 #include <stdlib.h>
@@ -37,6 +38,9 @@ enum { PAGE = 1 << 16 }; /* a multiple of any machine's */
  * the cache. */
 enum { COLOURS = 61, LINE_BYTES = 64 };
 enum { LARGEST_KEPT = 1 << 18, FIRST_RESERVE = 1 << 17, LARGEST_RESERVE = 1 << 26 };
+/* A place has larger blocks, such as the buffers of streams, at its far end. The small ones, which
+ * a harness uses in each cycle, then take few pages. */
+enum { LARGEST_NEAR = 2048 };
 #define LIVE UINT64_C(0x7461726f2d6c6976)
 #define FREED UINT64_C(0x7461726f2d667265)
 #define INNER UINT64_C(0x7461726f2d696e6e)
@@ -56,18 +60,20 @@ typedef struct mapping {
 typedef struct {
   mapping *extents; /* hold the blocks, the latest first. There is one, unless it could not grow */
   mapping *users;   /* from the code's own mmap */
-  char *next;
+  char *next, *end; /* of what no block has had */
   char *freed[CLASSES];
 } heap;
 
 static heap *own;
-static char *place; /* where it lies until it grows large; may be NULL */
+static char *place; /* has the blocks until there is an extent; may be NULL */
 
 /* library.ld puts this some way after the variables. */
 __attribute__((used, section(".fence"))) static const char fence;
 
 static bool has_heap(void) {
-  return (own = own ?: REAL(calloc)(1, sizeof *own));
+  if (!own && (own = REAL(calloc)(1, sizeof *own)) && place)
+    *own = (heap){.next = place, place + CODE_HEAP_PLACE_BYTES};
+  return own;
 }
 
 static bool note_mapping(mapping **list, char *start, size_t bytes) {
@@ -80,6 +86,8 @@ static bool note_mapping(mapping **list, char *start, size_t bytes) {
 }
 
 static bool is_in_heap(const void *block) {
+  if (place && (uintptr_t)block - (uintptr_t)place - 1 < CODE_HEAP_PLACE_BYTES - 1)
+    return true;
   const mapping *m = own ? own->extents : NULL;
   while (m && ((const char *)block <= m->start || (const char *)block >= m->end))
     m = m->next;
@@ -90,24 +98,15 @@ void heap_place(char *start) {
   place = start;
 }
 
-/* Only half of the place is used, so that an overrun meets a gap. No two lanes that are running
- * have the same `own`. */
-static char *next_address(size_t bytes) {
-  char *next = own->extents ? own->extents->end : place;
-  if (place && (size_t)(next - place) + bytes <= CODE_HEAP_PLACE_BYTES / 2)
-    return next;
-  next = place ? NULL : next;
-  place = NULL;
-  return next ?: code_far_address((uintptr_t)own / GRAIN);
-}
-
-/* The kernel joins a mapping to the one before it, so a lane takes one of the process's count. */
+/* The kernel joins a mapping to the one before it, so a lane takes one of the process's count. No
+ * two lanes that are running have the same `own`. */
 static bool grow(size_t least) {
   mapping *last = own->extents;
-  size_t size = last ? (size_t)(last->end - last->start) : place ? PAGE : FIRST_RESERVE;
+  size_t size = last ? (size_t)(last->end - last->start) : FIRST_RESERVE;
   size_t bytes = (least + (size < LARGEST_RESERVE ? size : LARGEST_RESERVE)) / PAGE * PAGE + PAGE;
-  char *start = REAL(mmap)(next_address(bytes), bytes, PROT_READ | PROT_WRITE,
-                           MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  char *start =
+      REAL(mmap)(last ? last->end : code_far_address((uintptr_t)own / GRAIN), bytes,
+                 PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (start == MAP_FAILED)
     return false;
   if (last && start == last->end)
@@ -116,6 +115,7 @@ static bool grow(size_t least) {
     own->next = start + (uintptr_t)start / PAGE % COLOURS * LINE_BYTES;
   else
     return false;
+  own->end = own->extents->end;
   return true;
 }
 
@@ -169,8 +169,10 @@ void *heap_allocate(size_t size) {
     *(char **)block = NULL;
     return mark(block, size, LIVE);
   }
-  if ((!own->extents || (size_t)(own->extents->end - own->next) < needed) && !grow(needed))
+  if ((size_t)(own->end - own->next) < needed && !grow(needed))
     return refuse();
+  if (!own->extents && size > LARGEST_NEAR)
+    return mark((own->end -= needed) + sizeof(header), size, LIVE);
   own->next += needed;
   return mark(own->next - size, size, LIVE);
 }
@@ -220,9 +222,9 @@ static size_t product(size_t count, size_t size) {
 
 void *wrap_calloc(size_t count, size_t size) {
   size_t bytes = product(count, size);
-  const char *unused = own ? own->next : NULL;
+  ptrdiff_t unused = own ? own->end - own->next : 0;
   char *block = wrap_malloc(bytes);
-  bool is_reused = block && own->next == unused;
+  bool is_reused = block && own->end - own->next == unused;
   return is_reused && bytes <= LARGEST_KEPT ? memset(block, 0, bytes) : block;
 }
 

@@ -1,5 +1,6 @@
 /* A lane as a process of its own. It prints, exits and crashes as any program does, and the host
  * watches that. */
+#include <errno.h>
 #include <fcntl.h>
 #include <link.h>
 #include <pthread.h>
@@ -139,9 +140,16 @@ static const uint32_t *call_export(void *host, uint32_t index, uint32_t rows) {
   return (const uint32_t *)ask(MESSAGE_EXPORT, &index, outgoing, outgoing_bytes + sizeof rows);
 }
 
-static const uint32_t *eval(void *host, const void *model) {
-  (void)host, (void)model;
-  return (const uint32_t *)ask(MESSAGE_EVAL, &(uint32_t){0}, outgoing, outgoing_bytes);
+static const uint32_t *eval(void *host) {
+  (void)host;
+  int own_errno = errno;
+  const char *seen = ask(MESSAGE_EVAL, &(uint32_t){0}, outgoing, outgoing_bytes);
+  errno = own_errno;
+  return (const uint32_t *)seen;
+}
+
+static void expect(void *host, const void *model, size_t bytes, const void *context) {
+  (void)host, (void)model, (void)bytes, (void)context;
 }
 
 static bool tell(void *host, harness_topic topic, const char *text) {
@@ -162,6 +170,7 @@ static const code_services services = {.find_path = find_path,
                                        .message = message,
                                        .call_export = call_export,
                                        .eval = eval,
+                                       .expect = expect,
                                        .end = end,
                                        .tell = tell};
 

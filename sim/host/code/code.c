@@ -101,7 +101,6 @@ static void release_instance(code_lane *lane) {
   if (lane->instance)
     lane->owner->way->release(lane);
   lane->instance = NULL;
-  arena_free(&lane->texts);
 }
 
 static void release(host_state *kept) {
@@ -110,6 +109,7 @@ static void release(host_state *kept) {
   arrfree(lane->last_words);
   arrfree(lane->exports);
   arrfree(lane->options);
+  free(lane->text);
   free(lane);
 }
 

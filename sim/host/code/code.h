@@ -26,7 +26,7 @@ typedef struct {
   char *options; /* stb_ds: its latest TOPIC_OPTIONS */
   bool is_shared;
   bool is_in_eval; /* its harness waits for the design */
-  arena texts;     /* that the services have given */
+  char *text;      /* from malloc: the latest that a service has given */
 } code_lane;
 
 /* Each runs the code until it returns, calls an export, or ends. They set the call's error. */

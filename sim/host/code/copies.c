@@ -63,6 +63,7 @@ static code_copy *load(code_copies *copies, taro_error *error) {
   code_copy *copy = memory_checked(malloc(sizeof *copy));
   *copy = (code_copy){PTHREAD_MUTEX_INITIALIZER,
                       .open_turns = copies->are_shared && code->cold_bytes ? OPEN_TURNS : 0,
+                      .places.row_length = copies->are_shared ? LONGEST_PLACE_ROW : 1,
                       .data = (char *)place.dli_fbase + code->data_start,
                       (char *)place.dli_fbase + code->hot_start,
                       code,
@@ -71,19 +72,35 @@ static code_copy *load(code_copies *copies, taro_error *error) {
                       handle,
                       memory_checked(malloc(file_bytes(code) + 1))};
   memcpy(copy->pristine, copy->data, file_bytes(code));
-  arrput(copies->all, copy);
+  return copy;
+}
+
+/* Needs the lock, but lets go of it while it loads. */
+static code_copy *find_copy(code_copies *copies, const void *group, taro_error *error) {
+  code_copy *copy = group ? hmget(copies->by_group, group) : NULL;
+  if (copy)
+    return copy;
+  if (!arrlenu(copies->idle)) {
+    pthread_mutex_unlock(&copies->lock);
+    copy = load(copies, error);
+    pthread_mutex_lock(&copies->lock);
+    if (!copy)
+      return NULL;
+    arrput(copies->all, copy);
+    arrput(copies->idle, copy);
+    return find_copy(copies, group, error);
+  }
+  copy = arrpop(copies->idle);
+  copy->group = group;
+  if (group)
+    hmput(copies->by_group, group, copy);
   return copy;
 }
 
 copy_tenant *copies_join(code_copies *copies, size_t bytes, const void *group, taro_error *error) {
   group = copies->are_shared ? group : NULL;
   pthread_mutex_lock(&copies->lock);
-  code_copy *copy = group ? hmget(copies->by_group, group) : NULL;
-  if (!copy && (copy = arrlenu(copies->idle) ? arrpop(copies->idle) : load(copies, error))) {
-    copy->group = group;
-    if (group)
-      hmput(copies->by_group, group, copy);
-  }
+  code_copy *copy = find_copy(copies, group, error);
   const code_image *code = copies->image;
   size_t saved = copies->swapped_bytes, cold_bytes = copies->are_shared ? code->cold_bytes : 0;
   copy_tenant *tenant = NULL;
@@ -177,6 +194,7 @@ void copies_end(code_copies *copies) {
       if (copy->streams[i])
         fclose(copy->streams[i]);
     stack_destroy(copy->spare);
+    places_free(&copy->places);
     dlclose(copy->handle);
     free(copy->pristine);
     arena_free(&copy->arena);

@@ -14,6 +14,7 @@
 
 #include "sim/dpi/code_image.h"
 #include "sim/dpi/runtime/abi.h"
+#include "sim/host/code/places.h"
 
 typedef struct copy_tenant copy_tenant;
 
@@ -28,13 +29,14 @@ typedef struct {
 } copy_watch;
 
 typedef struct {
-  pthread_mutex_t lock; /* is held while a lane runs, and guards the next eight */
+  pthread_mutex_t lock; /* is held while a lane runs, and guards the next nine */
   copy_tenant *resident;
   copy_tenant *cold_resident;
   uint32_t open_turns; /* until the cold variables are made inaccessible; 0 while they are */
   struct code_stack *spare;
   struct import_visit *visit; /* under way, or NULL: see imports.c */
   void *streams[2];
+  code_places places; /* by the index of a tenant */
   char *data, *hot;
   const code_image *image;
 

@@ -9,6 +9,7 @@ typedef struct import_visit {
   import_run *run;
   const library_host *host;
   code_copy *copy;
+  stack_thread thread;
   uint32_t lane; /* of `span` */
   record_span *span, *end;
   uint32_t effect; /* of the call under way */
@@ -83,19 +84,20 @@ static inline void put_reply(import_visit *v, uint32_t status, uint32_t rows) {
 }
 
 /* The harness goes on, on its own stack, until it needs the design again. */
-static inline void end_eval(import_visit *v, const uint32_t *limbs) {
+__attribute__((always_inline)) static inline void end_eval(import_visit *v, const uint32_t *limbs) {
   instance *in = library_resident(v->copy);
   *v->run->call.reply = REPLY_DONE;
   v->rows = 0;
   in->answer = limbs;
-  if (stack_resume(in->stack)) {
+  if (stack_resume_on(v->thread, &in->main)) {
     imports_interrupt(v);
     library_take_back_stack(in);
   }
   put_reply(v, *v->run->call.reply, 1 + v->rows);
 }
 
-static inline void make_import(import_visit *v, const import_way *way, const uint32_t *limbs) {
+__attribute__((always_inline)) static inline void
+make_import(import_visit *v, const import_way *way, const uint32_t *limbs) {
   import_run *run = v->run;
   run->counts[v->effect = way->tag]++;
   if (way->is_eval) {
@@ -112,7 +114,8 @@ static inline void make_import(import_visit *v, const import_way *way, const uin
 
 /* `way` is that of the latest import, and mostly of the next. Returns whether it has taken all that
  * are whole. */
-static inline bool take_span(import_visit *v, record_span *span, import_way *way) {
+__attribute__((always_inline)) static inline bool take_span(import_visit *v, record_span *span,
+                                                            import_way *way) {
   size_t mark_rows = v->run->mark_rows;
   for (const uint32_t *record = span->next, *end = span->end; record < end;) {
     bool is_mark = *record == RECORD_MARK;
@@ -139,19 +142,59 @@ __attribute__((always_inline)) static inline void fetch(const void *start, size_
     __builtin_prefetch((const char *)start + at, 1);
 }
 
-/* A lane's variables are fetched first, and then what they say that its harness will use. */
-__attribute__((always_inline)) static inline void fetch_ahead(const import_visit *v,
-                                                              void *const *importer) {
-  enum { FAR = 12, NEAR = 6, MOST_VARIABLES = 768, FRAME_BYTES = 320, MODEL_BYTES = 192 };
-  if (v->end - v->span > FAR && v->span[FAR].next)
-    fetch(importer[FAR], sizeof(instance) + MIN(v->host->copies.swapped_bytes, MOST_VARIABLES));
-  const instance *in = v->end - v->span > NEAR ? importer[NEAR] : NULL;
-  if (!in || !in->frame)
+/* So many lanes ahead, these are fetched: a lane's variables, the page of its harness's stack, and
+ * what the harness will use. A fetch that misses the TLB holds up all that follows it, but several
+ * in a row take no longer than one. */
+enum { VARIABLES_AHEAD = 20, PAGES_TOGETHER = 8, HARNESS_AHEAD = 4 };
+
+/* NULL unless the lane so far ahead has a turn. */
+static inline const instance *look_ahead(const import_visit *v, ptrdiff_t lanes) {
+  return v->end - v->span > lanes && v->span[lanes].next ? v->run->importers[v->lane + lanes]
+                                                         : NULL;
+}
+
+__attribute__((always_inline)) static inline void fetch_variables(const import_visit *v,
+                                                                  ptrdiff_t lanes) {
+  enum { MOST_BYTES = 768 };
+  const instance *in = look_ahead(v, lanes);
+  if (in)
+    fetch(in, sizeof *in + MIN(v->host->copies.swapped_bytes, MOST_BYTES));
+}
+
+__attribute__((always_inline)) static inline void fetch_pages(const import_visit *v,
+                                                              ptrdiff_t first) {
+  for (ptrdiff_t lanes = first; lanes < first + PAGES_TOGETHER; lanes++) {
+    const instance *in = look_ahead(v, lanes);
+    if (!in)
+      continue;
+    fetch(in->main.inside.context, 1);
+    fetch(in->model, 1);
+  }
+}
+
+__attribute__((always_inline)) static inline void fetch_harness(const import_visit *v,
+                                                                ptrdiff_t lanes) {
+  enum { FRAME_BYTES = 576 };
+  const instance *in = look_ahead(v, lanes);
+  if (!in)
     return;
-  fetch(in->stack, 1);
-  fetch(in->coroutine, 1);
-  fetch(in->frame - FRAME_BYTES / 3, FRAME_BYTES);
-  fetch(in->model, MODEL_BYTES);
+  fetch(in->main.inside.context, FRAME_BYTES);
+  fetch(in->context, 1);
+  fetch(in->model, in->model_bytes);
+}
+
+__attribute__((always_inline)) static inline void fetch_ahead(const import_visit *v,
+                                                              uint32_t turn) {
+  for (ptrdiff_t lanes = turn ? VARIABLES_AHEAD : 0; lanes <= VARIABLES_AHEAD; lanes++)
+    fetch_variables(v, lanes);
+  if (v->host->base.eval == NO_INDEX)
+    return;
+  if (!turn)
+    fetch_pages(v, 0);
+  if (turn % PAGES_TOGETHER == 0)
+    fetch_pages(v, PAGES_TOGETHER);
+  for (ptrdiff_t lanes = turn ? HARNESS_AHEAD : 0; lanes <= HARNESS_AHEAD; lanes++)
+    fetch_harness(v, lanes);
 }
 
 /* An exit or a crash interrupts the visit, and leaves this at once. */
@@ -159,6 +202,7 @@ static void take_lanes(void *argument) {
   import_visit *v = argument;
   void *const *importer = v->run->importers + v->lane;
   import_way way = find_way(v, v->copy, RECORD_MARK);
+  uint32_t turn = 0;
   for (record_span *span = v->span, *end = v->end; span < end;
        v->span = ++span, v->lane++, importer++) {
     if (span->next == span->end)
@@ -166,7 +210,7 @@ static void take_lanes(void *argument) {
     instance *in = *importer;
     if (!in || in->tenant.copy != v->copy)
       return;
-    fetch_ahead(v, importer);
+    fetch_ahead(v, turn++);
     copies_swap(&v->host->copies, &in->tenant);
     if (!take_span(v, span, &way))
       return;
@@ -174,7 +218,7 @@ static void take_lanes(void *argument) {
 }
 
 static void run_visit(import_visit *v) {
-  code_stack *stack = library_take_stack(v->copy, &v->run->call, NULL);
+  code_stack *stack = library_take_stack(v->copy, &v->run->call);
   v->is_interrupted = !stack;
   if (!stack)
     return;
@@ -187,7 +231,11 @@ static void run_visit(import_visit *v) {
 }
 
 uint32_t imports_take(import_run *run, uint32_t lane, record_span *spans, uint32_t count) {
-  import_visit v = {run, (library_host *)serving_server(&run->call)->code, .lane = lane, spans,
+  import_visit v = {run,
+                    (library_host *)serving_server(&run->call)->code,
+                    .thread = stack_own_thread(),
+                    .lane = lane,
+                    spans,
                     spans + count};
   for (instance *in; !v.is_interrupted && (in = next_importer(&v));) {
     v.copy = in->tenant.copy;

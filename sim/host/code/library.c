@@ -1,5 +1,6 @@
 /* Runs a lane's code in a copy of the library, on a stack of its own. */
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "sim/host/code/library.h"
 
@@ -56,20 +57,26 @@ static uint32_t *message(void *host, uint32_t rows) {
 static const uint32_t *call_export(void *copy, uint32_t function, uint32_t rows) {
   instance *in = resident(copy);
   services_export(in->lane, function, rows);
-  stack_pause();
+  stack_pause(in->stack);
   return in->answer;
 }
 
 /* A visit that has resumed the harness leaves its lane as it was. */
-static const uint32_t *eval(void *host, const void *model) {
+static const uint32_t *eval(void *host) {
   const code_copy *copy = host;
   instance *in = library_resident(copy);
-  in->model = model;
-  in->frame = __builtin_frame_address(0);
   if (!copy->visit || imports_are_interrupted(copy->visit))
     in->lane->is_in_eval = true;
-  stack_pause();
+  stack_pause(&in->main);
   return in->answer;
+}
+
+static void expect(void *copy, const void *model, size_t bytes, const void *context) {
+  enum { MOST_BYTES = 512 };
+  instance *in = library_resident(copy);
+  in->model = model;
+  in->model_bytes = (uint32_t)MIN(bytes, MOST_BYTES);
+  in->context = context;
 }
 
 static void end(void *copy, int status, const char *text) {
@@ -81,30 +88,20 @@ static bool tell(void *copy, harness_topic topic, const char *text) {
   return services_tell(resident(copy)->lane, topic, text);
 }
 
-static const code_services services = {print,   read_input,  find_path, run_command, plusarg,
-                                       message, call_export, eval,      end,         tell};
+static const code_services services = {print,   read_input, find_path,   run_command,
+                                       plusarg, message,    call_export, eval,
+                                       expect,  end,        tell};
 
 /* ---- Running ---- */
-
-/* Harnesses are resumed in turn, by the thousand. If each had its stack and its heap far from all
- * others, the walk of the page tables would take several times as long as its eval. So those of a
- * few neighbours lie in a row, with gaps, and only the rows are far apart. */
-static char *find_place(const copy_tenant *tenant, size_t bytes) {
-  enum { NEIGHBOURS = 32 };
-  uint64_t row = (uintptr_t)tenant->copy + tenant->index / NEIGHBOURS + bytes;
-  return code_far_address(row) + tenant->index % NEIGHBOURS * bytes;
-}
 
 static void do_call(void *argument);
 
 /* The tenant has entered. */
 static void run(instance *in, void (*work)(void *argument)) {
-  bool is_main = work == do_call && !in->stack && in->lane->owner->image->has_harness;
-  code_stack *stack = library_take_stack(
-      in->tenant.copy, in->lane->call, is_main ? find_place(&in->tenant, STACK_PLACE_BYTES) : NULL);
+  bool is_main = work == do_call && !in->stack && in->main.top;
+  code_stack *stack = is_main ? &in->main : library_take_stack(in->tenant.copy, in->lane->call);
   if (!stack)
     return;
-  in->coroutine = is_main ? (char *)stack->coroutine : in->coroutine;
   stack->outer = in->stack;
   in->stack = stack;
   if (stack_run(stack, work, in))
@@ -121,9 +118,19 @@ static void visit(code_lane *lane, void (*work)(void *argument)) {
 static void do_start(void *argument) {
   const instance *in = argument;
   code_copy *copy = in->tenant.copy;
-  copy->entry->start(&services, copy, copy->streams,
-                     copy->image->has_harness ? find_place(&in->tenant, CODE_HEAP_PLACE_BYTES)
-                                              : NULL);
+  copy->entry->start(&services, copy, copy->streams, in->main.top);
+}
+
+static bool take_place(instance *in) {
+  code_copy *copy = in->tenant.copy;
+  char *middle = places_take(&copy->places, in->tenant.index);
+  if (!middle) {
+    library_lack_room(in->lane->call);
+    return false;
+  }
+  stack_begin(&in->main, middle);
+  library_guard_stack(copy, &in->main);
+  return true;
 }
 
 static void start(code_lane *lane) {
@@ -135,7 +142,10 @@ static void start(code_lane *lane) {
     return;
   in->lane = lane;
   lane->instance = in;
-  visit(lane, do_start);
+  copies_enter(library_copies(lane), &in->tenant);
+  if (!lane->owner->image->has_harness || take_place(in))
+    run(in, do_start);
+  copies_pause(&in->tenant);
 }
 
 /* The call must outlast a pause, so it is copied to this stack. */
@@ -180,8 +190,10 @@ static void release(code_lane *lane) {
   run(in, do_release);
   for (code_stack *outer; in->stack; in->stack = outer) {
     outer = in->stack->outer;
-    stack_destroy(in->stack);
+    stack_destroy(in->stack == &in->main ? NULL : in->stack);
   }
+  if (in->main.top)
+    stack_end(&in->main);
   copies_leave(library_copies(lane), &in->tenant);
 }
 

@@ -19,8 +19,10 @@ typedef struct {
   code_stack *stack; /* the innermost that is in use, or NULL */
   const code_call *call;
   const uint32_t *answer;
-  const char *frame, *model,
-      *coroutine; /* that its harness used last, to fetch them ahead of its next turn */
+  /* Of a harness. The first three are what it is sure to use in its next turn. */
+  const char *model, *context;
+  uint32_t model_bytes;
+  code_stack main; /* has a `top` from its start */
 } instance;
 
 static inline instance *library_resident(const code_copy *copy) {
@@ -35,25 +37,31 @@ static inline int library_mend(void *copy, const void *address) {
   return copies_take_fault(copy, address) ? 0 : watchdog_take_fault(copy, address);
 }
 
-/* For a copy that a tenant has entered. Gives NULL, and sets the error of any call, if there is no
- * room. */
-static inline code_stack *library_take_stack(code_copy *copy, host_call *call, char *place) {
-  code_stack *stack = copy->spare && !place ? copy->spare : stack_create(place);
-  copy->spare = place ? copy->spare : NULL;
-  if (stack) {
-    stack->mend = library_mend;
-    stack->mender = copy;
-  }
-  if (!stack && call)
+static inline void library_lack_room(host_call *call) {
+  if (call)
     call->has_error =
         !error_set(call->error, TARO_MACHINE, "no room for a stack for the C code: lower --batch");
+}
+
+static inline code_stack *library_guard_stack(code_copy *copy, code_stack *stack) {
+  stack->mend = library_mend;
+  stack->mender = copy;
   return stack;
 }
 
+/* For a copy that a tenant has entered. Gives NULL, and sets the error of any call, if there is no
+ * room. */
+static inline code_stack *library_take_stack(code_copy *copy, host_call *call) {
+  code_stack *stack = copy->spare ?: stack_create();
+  copy->spare = NULL;
+  if (!stack)
+    library_lack_room(call);
+  return stack ? library_guard_stack(copy, stack) : NULL;
+}
+
 static inline void library_return_stack(code_copy *copy, code_stack *done) {
-  bool is_kept = !done->is_placed;
-  stack_destroy(is_kept ? copy->spare : done);
-  copy->spare = is_kept ? done : copy->spare;
+  stack_destroy(copy->spare);
+  copy->spare = done;
 }
 
 /* Once its work is over. */
@@ -62,7 +70,8 @@ static inline void library_take_back_stack(instance *in) {
   in->stack = done->outer;
   if (done->signal && in->lane->call)
     services_crash(in->lane, done->signal);
-  library_return_stack(in->tenant.copy, done);
+  if (done != &in->main)
+    library_return_stack(in->tenant.copy, done);
 }
 
 /* ---- imports.c ---- */

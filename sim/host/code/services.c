@@ -27,9 +27,12 @@ int services_read_input(code_lane *lane) {
   return r ? reader_get(r) : EOF;
 }
 
-static arena *fresh_texts(code_lane *lane) {
-  arena_free(&lane->texts);
-  return &lane->texts;
+/* Frees the arena. Each lane would otherwise hold a block of one. */
+static const char *give_text(code_lane *lane, arena *scratch, const char *text) {
+  free(lane->text);
+  lane->text = text ? memory_checked(strdup(text)) : NULL;
+  arena_free(scratch);
+  return lane->text;
 }
 
 static bool is_special(const char *name) {
@@ -77,10 +80,8 @@ static const char *path_to_witness(host_call *call, arena *a) {
   return path && access(path, F_OK) == 0 ? path : NULL;
 }
 
-const char *services_find_path(code_lane *lane, const char *name, path_use use, int *failure) {
-  host_call *call = lane->call;
-  arena *a = fresh_texts(lane);
-  name = arena_strdup(a, name);
+static const char *find_path(host_call *call, arena *a, const char *name, path_use use,
+                             int *failure) {
   *failure = EIO;
   if (use == PATH_WITNESS)
     return path_to_witness(call, a);
@@ -94,8 +95,15 @@ const char *services_find_path(code_lane *lane, const char *name, path_use use, 
                          : path_to_write(call, a, name, use == PATH_UPDATE ? "r+" : "a", failure);
 }
 
+/* These two copy the code's text, so that a bad pointer crashes before anything is begun. */
+const char *services_find_path(code_lane *lane, const char *name, path_use use, int *failure) {
+  arena a = {0};
+  return give_text(lane, &a, find_path(lane->call, &a, arena_strdup(&a, name), use, failure));
+}
+
 int services_run_command(code_lane *lane, const char *command) {
-  return command_run(lane->call, arena_strdup(fresh_texts(lane), command));
+  arena a = {0};
+  return command_run(lane->call, give_text(lane, &a, arena_strdup(&a, command)));
 }
 
 const char *services_plusarg(code_lane *lane, uint32_t index) {
@@ -103,7 +111,8 @@ const char *services_plusarg(code_lane *lane, uint32_t index) {
   if (index >= test_count_words(of->test) ||
       (template_uses(test_word_template(of->test, index), 's') && !calls_need_lane(lane->call)))
     return NULL;
-  return test_word(fresh_texts(lane), of->test, index, of->seed);
+  arena a = {0};
+  return give_text(lane, &a, test_word(&a, of->test, index, of->seed));
 }
 
 uint32_t *services_message(code_lane *lane, uint32_t rows) {
@@ -136,19 +145,23 @@ static void fail(code_lane *lane, const char *message) {
     calls_fail(call, "in %s: %s", f->is_harness ? "the harness" : f->name, message);
     return;
   }
+  arena a = {0};
   const char *text =
-      arena_printf(&lane->texts, "as the C code %s: %s", call->reply ? "starts" : "ends", message);
+      arena_printf(&a, "as the C code %s: %s", call->reply ? "starts" : "ends", message);
   transcript_fail(call->transcript, text, strlen(text));
+  arena_free(&a);
 }
 
 /* A condition may give the lane another verdict than its exit status would. */
 static void tell_witness(code_lane *lane, taro_witness_ending ending, int status) {
   host_call *call = lane->call;
-  const char *path = path_to_witness(call, &lane->texts);
+  arena a = {0};
+  const char *path = path_to_witness(call, &a);
   const uint64_t fields[] = {ending, (uint64_t)status};
   if (path && !file_patch(path, offsetof(taro_witness, ending), (const char *)fields, sizeof fields,
                           call->error))
     call->has_error = true;
+  arena_free(&a);
 }
 
 void services_end(code_lane *lane, int status, const char *message) {
@@ -158,7 +171,9 @@ void services_end(code_lane *lane, int status, const char *message) {
   if (lane->is_shared) {
     t->is_lanes_own = true;
   } else if (message || status) {
-    fail(lane, message ?: arena_printf(&lane->texts, "exit(%d)", status));
+    char exit_call[32];
+    snprintf(exit_call, sizeof exit_call, "exit(%d)", status);
+    fail(lane, message ?: exit_call);
   } else if (t->verdict != TARO_FAIL) {
     t->verdict = TARO_PASS;
     t->stopped = t->has_exited = true;
@@ -167,13 +182,14 @@ void services_end(code_lane *lane, int status, const char *message) {
 
 void services_crash(code_lane *lane, int signal) {
   const char *why = signal == SIGSTKFLT ? "it has overflowed its stack" : strsignal(signal);
-  const char *message = arena_printf(&lane->texts, "C code has crashed: %s", why);
+  arena a = {0};
+  const char *message = arena_printf(&a, "C code has crashed: %s", why);
   if (signal == SIGXCPU && lane->owner->time_limit) {
     tell_witness(lane, TARO_WITNESS_TIMED_OUT, 0);
     message = arena_printf(
-        &lane->texts,
-        "it has computed for %u s without an eval() that changes anything: see --time-limit",
+        &a, "it has computed for %u s without an eval() that changes anything: see --time-limit",
         lane->owner->time_limit);
   }
   services_end(lane, 1, message);
+  arena_free(&a);
 }

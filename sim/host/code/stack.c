@@ -1,11 +1,15 @@
 #include "sim/host/code/stack.h"
 
+#include <errno.h>
+#include <pthread.h>
 #include <signal.h>
+#include <stdint.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 
 #include "sim/base/arena.h"
 
-enum { SIGNAL_STACK_BYTES = 64 << 10 };
+enum { SIGNAL_STACK_BYTES = 64 << 10, GUARD_BYTES = 64 << 10 };
 
 static const int crashes[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP};
 enum { CRASH_COUNT = sizeof crashes / sizeof *crashes };
@@ -23,7 +27,7 @@ static void take_crash(int signal, siginfo_t *about, void *context) {
   if (running && signal == SIGSEGV && !(signal = running->mend(running->mender, about->si_addr)))
     return;
   if (running) {
-    uintptr_t depth = running->top - (uintptr_t)about->si_addr;
+    uintptr_t depth = (uintptr_t)running->top - (uintptr_t)about->si_addr;
     bool overflows = signal == SIGSEGV && depth - STACK_BYTES / 2 < STACK_BYTES;
     running->signal = overflows ? SIGSTKFLT : signal;
     stack_abandon();
@@ -67,40 +71,57 @@ static void prepare_thread(void) {
   is_ready = true;
 }
 
-static void run(taro_task *task, void *argument) {
-  (void)task;
-  code_stack *s = argument;
-  s->top = (uintptr_t)__builtin_frame_address(0);
-  if (!sigsetjmp(s->start, false))
-    s->work(s->argument);
+static void run(fcontext_transfer transfer) {
+  code_stack *s = transfer.data;
+  sigjmp_buf start;
+  tg_side_arrive(&s->outside, transfer);
+  for (s->start = &start;; stack_pause(s)) {
+    if (!sigsetjmp(start, false))
+      s->work(s->argument);
+    s->work = NULL;
+  }
 }
 
-code_stack *stack_create(char *place) {
-  tg_stack_pool empty = {.lock = PTHREAD_MUTEX_INITIALIZER};
-  tg_coroutine *coroutine =
-      place ? tg_coroutine_create_at(place, tg_stack_log2(STACK_BYTES))
-            : tg_coroutine_acquire(&empty, &(tg_coroutine *){NULL}, tg_stack_log2(STACK_BYTES));
-  code_stack *s = coroutine ? memory_checked(malloc(sizeof *s)) : NULL;
-  if (s)
-    *s = (code_stack){coroutine, .task = {.run = run, .argument = s}, .is_placed = place};
-  return s;
+void stack_begin(code_stack *s, char *top) {
+  *s = (code_stack){tg_side_create(top - STACK_BYTES, STACK_BYTES, run), .top = top};
+}
+
+void stack_end(code_stack *s) {
+  tg_side_destroy(&s->inside);
+}
+
+code_stack *stack_create(void) {
+  char *guard = mmap(NULL, GUARD_BYTES + STACK_BYTES, PROT_NONE,
+                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK | MAP_NORESERVE, -1, 0);
+  if (guard == MAP_FAILED)
+    return NULL;
+  code_stack *s = memory_checked(malloc(sizeof *s));
+  if (mprotect(guard + GUARD_BYTES, STACK_BYTES, PROT_READ | PROT_WRITE) == 0) {
+    stack_begin(s, guard + GUARD_BYTES + STACK_BYTES);
+    return s;
+  }
+  munmap(guard, GUARD_BYTES + STACK_BYTES);
+  free(s);
+  return NULL;
 }
 
 void stack_destroy(code_stack *s) {
-  if (s)
-    tg_coroutine_destroy(s->coroutine);
+  if (!s)
+    return;
+  stack_end(s);
+  munmap(s->top - STACK_BYTES - GUARD_BYTES, GUARD_BYTES + STACK_BYTES);
   free(s);
 }
 
 /* It is not inlined, since its caller may have been on another thread before. */
-__attribute__((noinline)) bool stack_resume(code_stack *s) {
+__attribute__((noinline)) stack_thread stack_own_thread(void) {
   if (!is_ready)
     prepare_thread();
-  code_stack *outer = running;
-  running = s;
-  bool is_over = tg_coroutine_enter(s->coroutine, &s->task);
-  running = outer;
-  return is_over;
+  return (stack_thread){&running, &errno};
+}
+
+bool stack_resume(code_stack *s) {
+  return stack_resume_on(stack_own_thread(), s);
 }
 
 bool stack_run(code_stack *s, void (*work)(void *argument), void *argument) {
@@ -110,10 +131,6 @@ bool stack_run(code_stack *s, void (*work)(void *argument), void *argument) {
   return stack_resume(s);
 }
 
-void stack_pause(void) {
-  tg_coroutine_leave(running->coroutine);
-}
-
 void stack_abandon(void) {
-  siglongjmp(running->start, 1);
+  siglongjmp(*running->start, 1);
 }
