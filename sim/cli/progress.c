@@ -3,19 +3,30 @@
 #include <inttypes.h>
 #include <math.h>
 #include <sys/ioctl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum { BAR_CELLS = 20 };
 
 progress_meter progress_start(void) {
   bool on_terminal = isatty(STDERR_FILENO);
-  return (progress_meter){.on_terminal = on_terminal, .next_due = on_terminal ? 0.3 : 1};
+  struct stat out, own;
+  bool has_text = fstat(STDOUT_FILENO, &out) == 0 && fstat(STDERR_FILENO, &own) == 0 &&
+                  out.st_dev == own.st_dev && out.st_ino == own.st_ino;
+  return (progress_meter){
+      .on_terminal = on_terminal, .has_text = has_text, .next_due = on_terminal ? 0.3 : 1};
 }
 
 void progress_erase(progress_meter *meter) {
   if (meter->drawn)
     fputs("\r\033[K", stderr);
   meter->drawn = false;
+}
+
+void progress_end(progress_meter *meter) {
+  progress_erase(meter);
+  if (meter->mid_line)
+    fputc('\n', stderr);
 }
 
 static void describe(char *line, size_t size, const taro_progress *p) {
@@ -75,7 +86,7 @@ void progress_print_text(void *context, const char *text, size_t size) {
   progress_meter *meter = context;
   flockfile(stderr);
   progress_erase(meter);
-  meter->mid_line = meter->on_terminal && text[size - 1] != '\n' && isatty(STDOUT_FILENO);
+  meter->mid_line = meter->has_text && text[size - 1] != '\n';
   fwrite(text, 1, size, stdout);
   fflush(stdout);
   funlockfile(stderr);

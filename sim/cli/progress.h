@@ -8,12 +8,16 @@
 typedef struct {
   bool on_terminal;
   bool drawn;      /* the bar is the last thing there */
-  bool mid_line;   /* the design's text has left the cursor inside a line of the terminal */
+  bool has_text;   /* standard output goes to the same terminal or file */
+  bool mid_line;   /* the design's text has left a line of that unfinished */
   double next_due; /* in the run's seconds */
 } progress_meter;
 
 progress_meter progress_start(void);
 void progress_erase(progress_meter *meter);
+
+/* What follows starts on a line of its own. */
+void progress_end(progress_meter *meter);
 
 /* For taro_run, with the meter as the context. */
 void progress_show(void *context, const taro_progress *progress);

@@ -223,7 +223,7 @@ static bool simulate(const invocation *call, taro_error *error) {
                   .allows_overflow = true};
   taro_results *results = taro_sim_run(sim, &run, error);
   interrupt_release();
-  progress_erase(&meter);
+  progress_end(&meter);
   if (results)
     print_notes(taro_sim_describe(sim)->notes, early_notes, !quiet);
   bool ok = results && conclude(call, sim, results, !*run.signal, error);

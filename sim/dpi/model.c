@@ -109,9 +109,9 @@ const char *model_header(arena *a, const design *d, const char *prefix) {
   say(&w, "  ~%s() override;\n  void eval() { eval_step(); }\n  void eval_step();\n", prefix);
   say(&w, "  const char *modelName() const override { return \"%s\"; }\n\n", prefix);
   say(&w, "  void taro_give();\n  void taro_take(const uint32_t *seen, bool only_variables);\n");
-  say(&w, "  void taro_witness_ports();\n");
+  say(&w, "  void taro_check_inputs(uint32_t function);\n  void taro_witness_ports();\n");
   array_each (m, d->members)
-    if (is_watched(m))
+    if (is_watched(m) || m->readers)
       say(&w, "  %s taro_was%td{};\n", array_type(&w, m, m->sizes), m - d->members);
   say(&w, "};\n");
   return arena_take_stream(a, w.stream, &w.text);
@@ -162,6 +162,19 @@ static void put_import_check(writer *w) {
   }
 }
 
+static void put_input_check(writer *w) {
+  begin_method(w, "taro_check_inputs(uint32_t function)");
+  array_each (m, w->design->members) {
+    if (!m->readers)
+      continue;
+    say(w, "  if (taro_differs(taro_was%td, root.%s) && (false", m - w->design->members, m->path);
+    for (char *rest = (char *)m->readers; isdigit((unsigned char)*rest); rest += *rest == ' ')
+      say(w, " || function == %lu", strtoul(rest, &rest, 10));
+    say(w, "))\n    taro_refuse_input(\"%s\", function);\n", m->path);
+  }
+  say(w, "}\n");
+}
+
 /* Returns the bit after the members. */
 static uint32_t put_take(writer *w) {
   begin_method(w, "taro_take(const uint32_t *seen, bool only_variables)");
@@ -203,6 +216,8 @@ static uint32_t put_eval(writer *w) {
     if (m->kind != MEMBER_INPUT)
       continue;
     put_move(w, "pack", "inputs", lsb, m);
+    if (m->readers)
+      say(w, "  taro_was%td = root.%s;\n", m - w->design->members, m->path);
     lsb += count_bits(m);
   }
   say(w, "  if (taro_own_witness)\n    taro_own_witness->begun++;\n");
@@ -228,7 +243,9 @@ static void put_life(writer *w) {
           : m->use == MEMBER_LENT ? "TARO_LENT"
                                   : "TARO_INDEXED");
   say(w, "}\n%s::~%s() { taro_model_end(); }\n", prefix, prefix);
-  say(w, "void taro_model_give(void *model) { taro_own<%s>(model).taro_give(); }\n", prefix);
+  say(w, "void taro_model_give(void *model, uint32_t function) {\n");
+  say(w, "  taro_own<%s>(model).taro_check_inputs(function);\n", prefix);
+  say(w, "  taro_own<%s>(model).taro_give();\n}\n", prefix);
   say(w, "void taro_model_look(void *model, const uint32_t *seen) {\n");
   say(w, "  taro_own<%s>(model).taro_take(seen, true);\n", prefix);
   say(w, "  TaroModel::taro_after_eval(seen);\n}\n");
@@ -268,6 +285,7 @@ const char *model_source(arena *a, const design *d, const char *prefix) {
   say(&w, "#include \"%s.h\"\n\nenum { INPUT_ROWS = %u };\n", prefix,
       limb_count(eval_arguments(&w)[1].width));
   put_give(&w);
+  put_input_check(&w);
   uint32_t members_end = put_take(&w), port_bits = put_eval(&w);
   put_life(&w);
   put_facts(&w, port_bits, members_end);
@@ -279,6 +297,7 @@ void model_digest(const design *d, digest *sum) {
     digest_add(sum, m->path);
     digest_add(sum, m->sizes ?: "");
     digest_add(sum, m->value ?: "");
+    digest_add(sum, m->readers ?: "");
     digest_add_bytes(sum,
                      (uint32_t[]){m->kind, m->is_real, m->width, m->function, m->use, m->is_logic},
                      6 * sizeof(uint32_t));

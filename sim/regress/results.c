@@ -183,14 +183,16 @@ static bool keep_lane(lane_sink *sink, frame *f, const ended_lane *end) {
   const taro_results *results = ((results_sink *)sink)->results;
   const transcript *t = end->transcript;
   bool has_tail = t->message || (end->unfinished && t->rules->reports_tail);
-  *result = (lane_result){.cycles = end->cycles,
-                          .signature = ended_lane_signature(end),
-                          .message = t->message ? memory_checked(strdup(t->message)) : NULL,
-                          .tail = has_tail ? transcript_tail(t) : NULL,
-                          .text = result->text,
-                          .unfinished = end->unfinished,
-                          .verdict = t->verdict,
-                          .ended = true};
+  *result = (lane_result){
+      .cycles = end->cycles,
+      .signature = ended_lane_signature(end),
+      .course = signature_final(end->output_hash, SIGNATURE_NO_TEXT, end->ending, end->cycles),
+      .message = t->message ? memory_checked(strdup(t->message)) : NULL,
+      .tail = has_tail ? transcript_tail(t) : NULL,
+      .text = result->text,
+      .unfinished = end->unfinished,
+      .verdict = t->verdict,
+      .ended = true};
   for (uint32_t row = 0; row < results->output_rows; row++)
     results->outputs[end->order->index * results->output_rows + row] =
         end->outputs[row * end->stride];

@@ -16,6 +16,7 @@ typedef struct {
 
 typedef struct {
   uint64_t cycles, signature;
+  uint64_t course; /* the signature, had it printed nothing; 0 if it has not run here */
   char *message, *tail;
   char *text; /* an stb_ds array that ends with a zero byte; it grows as the lane prints */
   const char *unfinished; /* as in report_lane; the simulation owns it */

@@ -215,7 +215,28 @@ static void *run_thread(void *argument) {
   return NULL;
 }
 
-static bool verify(const wave_set *set, taro_error *error) {
+/* Nobody has asked for these waves, and many a harness reads the clock or /dev/urandom. */
+static void doubt_trace(wave_set *set, uint32_t i) {
+  wave_lane *lane = &set->lanes[i];
+  uint64_t course = set->primary->results->lanes[lane->request.index].course;
+  if (course == set->results->lanes[i].course) {
+    notes_add(set->primary->notes,
+              "warning: seed %" PRIu64 " printed other text in the replay that made its waves, "
+              "but had the same outputs",
+              lane->seed);
+    return;
+  }
+  if (lane->dump_path && file_is_plain(lane->dump_path))
+    remove(lane->dump_path);
+  free(lane->dump_path);
+  lane->dump_path = NULL;
+  notes_add(set->primary->notes,
+            "warning: seed %" PRIu64 " has no waves, since its harness did not repeat itself in "
+            "their replay. Let it draw from an argument with %%s, or give --no-dump",
+            lane->seed);
+}
+
+static bool verify(wave_set *set, taro_error *error) {
   if (!overflow_check(&set->overflow, error))
     return error_prefix(error, "in the replay for waves: ");
   for (uint32_t i = 0; set->results && i < array_count(set->lanes); i++) {
@@ -223,14 +244,8 @@ static bool verify(const wave_set *set, taro_error *error) {
     if (set->lanes[i].is_shortened ||
         first.signature == taro_results_lane(set->results, i).signature)
       continue;
-    /* Nobody has asked for these, and many a harness reads the clock or /dev/urandom. */
     if (set->lanes[i].dump.is_traced)
-      notes_add(
-          set->primary->notes,
-          "warning: the harness's waves show another run than that of seed %" PRIu64
-          ", since it did not "
-          "repeat itself in their replay. Let it draw from an argument with %%s, or give --no-dump",
-          first.seed);
+      doubt_trace(set, i);
     else
       return error_set(error, TARO_FAILED,
                        "the waves do not show what seed %" PRIu64 " did: its replay ended "
@@ -343,9 +358,10 @@ bool waves_finish(wave_set *set, bool sound, taro_error *error) {
   join(set, whole);
   if (!set->ok)
     *error = set->error;
+  bool ok = set->ok && (!whole || !set->ran_whole || verify(set, error));
   add_notes(set);
   wave_choice_end(set, sound);
-  return set->ok && (!whole || !set->ran_whole || verify(set, error));
+  return ok;
 }
 
 bool waves_make_alone(wave_set *set, taro_error *error) {

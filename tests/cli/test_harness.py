@@ -1,6 +1,7 @@
 """What a Verilator harness can do with its model, and what is refused."""
 
 import re
+import subprocess
 
 import vcd
 from harness_support import harness, rich
@@ -82,6 +83,9 @@ class Corners(Case):
     def test_what_an_export_does_shows_at_once(self):
         self.assertEqual(self.printed("exports"), "9 0 1\n")
 
+    def test_an_export_is_not_refused_for_an_input_that_it_cannot_see(self):
+        self.assertEqual(self.printed("early", "none"), "8\n")
+
     def test_logic_sees_all_writes_together(self):
         self.assertEqual(self.printed("together"), "0\n")
 
@@ -96,11 +100,13 @@ class Corners(Case):
         for seed in range(1, 10):
             self.assertEqual(self.text(f"out/default-{seed}.log"), f"{seed}\n")
 
-    def test_a_write_that_would_come_late_fails_the_lane(self):
+    def test_a_value_that_would_come_late_fails_the_lane(self):
         for words, phrase in [
             (["hidden"], "indexed through a reference that it kept"),
             (["meddle", "1001"], "corners__DOT__a from inside a DPI import"),
             (["meddle", "1002"], "or from inside a DPI import"),
+            (["early", "address"], "next_address(), which reads the input address"),
+            (["early", "hard"], "final(), which reads the input hard"),
         ]:
             (lane,) = self.lanes(*harness("corners"), *(f"--arg={w}" for w in words), status=1)
             self.assertIn(phrase, lane["message"])
@@ -127,10 +133,18 @@ class Waves(Case):
         self.assertEqual(made, ["taro-out/default-4/own.vcd", "taro-out/default-7/own.vcd"])
         self.check(self.text(made[1]), 7)
 
-    def test_a_harness_that_does_not_repeat_itself_keeps_its_verdict(self):
+    def test_a_harness_that_prints_noise_keeps_its_waves(self):
         (lane,) = self.lanes(*rich(), "--arg=vcd", "--arg=1", "--arg=noise")
         self.assertEqual(lane["status"], "pass")
-        self.assertIn("warning: the harness's waves show another run", self.last.stderr)
+        self.assertIn("printed other text in the replay", self.last.stderr)
+        self.check(self.text("own.vcd"), 1)
+
+    def test_waves_of_another_run_are_not_kept(self):
+        (lane,) = self.lanes(*rich(), "--arg=vcd", "--arg=1", "--arg=drift")
+        self.assertEqual(lane["status"], "pass")
+        self.assertIn("seed 1 has no waves", self.last.stderr)
+        self.assertNotIn("own.vcd", self.last.stderr)
+        self.assertFalse((self.folder / "own.vcd").exists())
 
     def test_no_dump(self):
         self.taro(*rich(), "--no-dump", "--", "vcd", "3")
@@ -180,6 +194,32 @@ class Small(Case):
         done = self.run_main(body, "--verbose")
         self.assertEqual(done.stdout, f"{sum(range(2000)) % 65536}\n")
         self.assertRegex(done.stderr, r"with 1 round trip for each cycle and \d+ ns")
+
+    def test_a_lane_finds_nothing_of_the_one_before_it(self):
+        before = """#include <cfenv>
+            __attribute__((noinline)) int litter(volatile char *bytes, size_t size) {
+              int found = 0;
+              for (size_t i = 0; i < size; i++) found |= bytes[i], bytes[i] = 1;
+              return found;
+            }"""
+        body = """Vtop top; char deep[1 << 16];
+            int found = litter(deep, sizeof deep / 2) | (fegetround() != FE_TONEAREST);
+            fesetround(FE_UPWARD);
+            for (size_t size = 8; size < 5000000; size *= 3) {
+              char *block = (char *)calloc(1, size);
+              found |= litter(block, size);
+              free(block);
+              found |= litter((char *)calloc(1, size), size);
+              top.clk ^= 1; top.eval();
+            }
+            return found | (fegetround() != FE_UPWARD);"""
+        done = self.run_main(body, "--lanes=24", "--batch=4", "--threads=1", before=before)
+        self.assertIn("24 pass", done.stderr)
+
+    def test_the_summary_starts_on_a_line_of_its_own(self):
+        self.run_main('Vtop top; top.eval(); printf("open");')
+        done = self.taro("top.sv", "main.cpp", "--cc", "--exe", stderr=subprocess.STDOUT)
+        self.assertTrue(done.stdout.startswith("open\n"), done.stdout)
 
     def test_legacy_time_a_name_and_random_initial_values(self):
         verilog = """module top(input clk, output logic [63:0] kept);

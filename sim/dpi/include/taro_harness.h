@@ -39,7 +39,8 @@ extern const taro_model_facts taro_facts;
 enum { TARO_ROW_SETS = 3 };
 extern uint32_t taro_rows[]; /* so many times `input_rows`, for the runtime */
 
-void taro_model_give(void *model); /* sends the design what the harness has assigned */
+/* Sends the design what the harness has assigned, before it calls that export. */
+void taro_model_give(void *model, uint32_t export_index);
 void taro_model_look(void *model, const uint32_t *seen);
 uint64_t taro_model_time(void *model);
 
@@ -61,6 +62,7 @@ uint64_t taro_next_time_slot(void); /* UINT64_MAX for none */
  * those. */
 bool taro_gives_all(void);
 __attribute__((noreturn)) void taro_refuse_write(const char *path);
+__attribute__((noreturn)) void taro_refuse_input(const char *path, uint32_t export_index);
 __attribute__((noreturn)) void taro_refuse_import(const char *path);
 
 /* ---- mirror.c: the model's copy of a memory ---- */

@@ -72,8 +72,12 @@ template <class Model> Model &taro_own(void *model) {
   return static_cast<Model &>(*static_cast<TaroModel *>(model));
 }
 
+template <class T> bool taro_differs(const T &was, const T &is) {
+  return memcmp(&was, &is, sizeof was) != 0;
+}
+
 template <class T> bool taro_changes(T &was, const T &is) {
-  bool differs = memcmp(&was, &is, sizeof was) != 0;
+  bool differs = taro_differs(was, is);
   was = is;
   return differs;
 }

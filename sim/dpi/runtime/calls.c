@@ -231,7 +231,7 @@ void runtime_export(uint32_t first, void **values) {
     rows += p->is_output ? rows_of(p) : 0;
   bool is_from_main = !runtime.call;
   if (is_from_main)
-    harness_before_export();
+    harness_before_export((uint32_t)(f - runtime_design.functions));
   send(f, values, false);
   const uint32_t *limbs = runtime.services->call_export(
       runtime.host, (uint32_t)(f - runtime_design.functions), (uint32_t)rows);

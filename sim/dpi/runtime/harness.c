@@ -256,11 +256,11 @@ const uint32_t *taro_export(uint32_t index, const uint32_t *limbs, uint32_t rows
   return runtime.services->call_export(runtime.host, index, result_rows);
 }
 
-static void prepare_export(void) {
+static void prepare_export(uint32_t index) {
   if (!harness.model)
     runtime_fail("the harness calls an export while it has no model");
   check_caller("calls an export");
-  taro_model_give(harness.model);
+  taro_model_give(harness.model, index);
   harness_catch_up();
   uint64_t time = taro_model_time(harness.model);
   if (time != harness.sent_time)
@@ -269,9 +269,9 @@ static void prepare_export(void) {
   harness.is_disturbed = true;
 }
 
-void harness_before_export(void) {
+void harness_before_export(uint32_t index) {
   plain_end();
-  prepare_export();
+  prepare_export(index);
 }
 
 void harness_after_export(void) {
@@ -286,7 +286,7 @@ void taro_final(void) {
     return;
   if (!harness.has_evaluated)
     runtime_fail("not supported: final() before the first eval(), in a design with final blocks");
-  prepare_export();
+  prepare_export(taro_facts.final_blocks);
   taro_export(taro_facts.final_blocks, NULL, 0, 0);
   harness_after_export();
   mirror_doubt();
@@ -298,6 +298,15 @@ bool taro_gives_all(void) {
 
 void taro_refuse_write(const char *path) {
   runtime_fail("not supported: the harness assigns %s, which the design's logic drives", path);
+}
+
+void taro_refuse_input(const char *path, uint32_t export_index) {
+  runtime_fail("not supported: the harness calls %s(), which reads the input %s, without an eval() "
+               "since it has changed that. Call eval() first",
+               export_index == taro_facts.final_blocks
+                   ? "final"
+                   : runtime_design.functions[export_index].name,
+               path);
 }
 
 void taro_refuse_import(const char *path) {

@@ -113,7 +113,7 @@ OF_HARNESS uint64_t harness_time(void);
 OF_HARNESS const char *harness_scope_name(const char *name);
 
 /* Around an export that main() calls itself. */
-OF_HARNESS void harness_before_export(void);
+OF_HARNESS void harness_before_export(uint32_t index);
 OF_HARNESS void harness_after_export(void);
 
 /* ---- heap.c, streams.c and files.c, for library.c ---- */

@@ -1,6 +1,7 @@
 #include "sim/frontend/host/harness_tree.h"
 
 #include "sim/frontend/host/harness_members.h"
+#include "sim/frontend/host/harness_readers.h"
 
 typedef struct {
   dpi_preparer *p;
@@ -173,6 +174,7 @@ static ast *make_process(builder *b, ast **processes) {
   dpi_tree_add(process, LIST_stmtsp,
                make_import(b, HARNESS_MAIN, make_operation(b, HARNESS_ZERO, settings), settings));
   add_final(b, processes);
+  harness_readers_find(b->p, processes);
   ast *loop = dpi_tree_add(process, LIST_stmtsp, make(b, AST_LOOP));
   ast *delay = dpi_tree_add(loop, LIST_stmtsp, make(b, AST_DELAY));
   dpi_tree_add(delay, LIST_lhsp, make_typed(b, AST_CONST, 64))->name = "64'h1";

@@ -186,6 +186,7 @@ static const field member_fields[] = {
     MAY_HAVE(harness_member, value, TEXT),
     WORD(harness_member, use, use_words),
     MAY_HAVE_AS("logic", harness_member, is_logic, BOOL),
+    MAY_HAVE(harness_member, readers, TEXT),
     {0},
 };
 

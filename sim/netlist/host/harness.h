@@ -66,7 +66,8 @@ typedef struct {
   uint32_t function; /* or NO_INDEX */
   const char *value; /* in hex */
   member_use use;
-  bool is_logic; /* an output that logic drives */
+  bool is_logic;       /* an output that logic drives */
+  const char *readers; /* of an input: the exports that may see it without an eval, as "3 5" */
 } harness_member;
 
 static inline uint64_t member_elements(const harness_member *m) {

@@ -55,6 +55,17 @@ static void use_exports() {
   printf(" %d\n", Verilated::gotFinish());
 }
 
+static void change_without_eval(const std::string &input) {
+  svSetScope(svGetScopeFromName("TOP.corners"));
+  top->address = 7;
+  top->eval();
+  top->soft_n = 1;
+  top->address += input == "address";
+  top->hard = input == "hard";
+  printf("%d\n", next_address());
+  top->final();
+}
+
 int main(int argc, char **argv) {
   Verilated::commandArgs(argc, argv);
   Vcorners model;
@@ -72,6 +83,8 @@ int main(int argc, char **argv) {
     hide_a_pointer();
   if (mode == "exports")
     use_exports();
+  if (mode == "early")
+    change_without_eval(argv[2]);
   if (mode == "together") {
     INSIDE(a) = INSIDE(b) = 1;
     tick();

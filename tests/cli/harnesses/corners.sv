@@ -18,6 +18,11 @@ module corners (
   function void set_setting(byte value);
     setting = value;
   endfunction
+  wire [9:0] next = address + 1;
+  export "DPI-C" function next_address;
+  function int next_address();
+    return 32'(next);
+  endfunction
   function void finish_now();
     $finish;
   endfunction
@@ -44,5 +49,5 @@ module corners (
     if ($test$plusargs("early")) $finish;
     indexed[9] = 5;
   end
-  final indexed[9] = 6;
+  final indexed[9] = hard ? 7 : 6;
 endmodule

@@ -105,6 +105,8 @@ template <class File> static void trace(const char *name) {
   file.open(name);
   if (words[2] == "noise")
     printf("%u\n", std::random_device{}());
+  if (words[2] == "drift")
+    seed = std::random_device{}();
   after_eval = [&] { file.dump(top->contextp()->time()); };
   for (top->quad = seed; ticks < 6;)
     tick();
