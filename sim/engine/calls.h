@@ -66,6 +66,7 @@ typedef struct call_server {
   void (*end_lane)(host_call *call);
   void (*share)(host_call *call);
   uint64_t most_lanes; /* that can have C code of their own at once; 0 for any number */
+  bool lacks_files;    /* the limit on open files has set that */
   /* May be NULL. Takes the whole records of neighbouring lanes, far faster than `serve` would, for
    * as long as they are marks, or imports whose code only computes. It stops at a lane that has any
    * other, has no importer, or whose code has done more, such as to print. Returns how many lanes

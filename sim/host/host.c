@@ -40,12 +40,12 @@ call_server *host_open(const bound_design *bound, bool has_terminal, taro_error 
   if (bound->host.code && !code)
     return NULL;
   host_server *server = memory_checked(malloc(sizeof *server));
-  *server =
-      (host_server){{serve, code_end_lane, code_share, code ? code->most_lanes : 0,
-                     code ? code->way->take_imports : NULL, code_importer, code_harness_options},
-                    has_terminal,
-                    code,
-                    .lock = PTHREAD_MUTEX_INITIALIZER};
+  *server = (host_server){{serve, code_end_lane, code_share, code ? code->most_lanes : 0,
+                           code && code->lacks_files, code ? code->way->take_imports : NULL,
+                           code_importer, code_harness_options},
+                          has_terminal,
+                          code,
+                          .lock = PTHREAD_MUTEX_INITIALIZER};
   return &server->base;
 }
 

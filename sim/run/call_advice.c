@@ -20,6 +20,18 @@ static const char *callee_of(const bound_design *bound, size_t index) {
                                      : call_name(call->kind);
 }
 
+/* Thousands of harnesses must be in flight for a launch to be worth its time. */
+static const char *describe_crowding(arena *a, const lane_run *run, const taro_summary *summary) {
+  enum { AMPLE_LANES = 8192 };
+  uint64_t most = run->prepared->server->most_lanes;
+  bool is_bound = most < AMPLE_LANES && most < summary->lanes &&
+                  2 * (uint64_t)run->shape.lanes * run->shape.batches > most;
+  return is_bound ? arena_printf(
+                        a, ", and only %" PRIu64 " can run at once%s", most,
+                        run->prepared->server->lacks_files ? ", unless ulimit -Hn is raised" : "")
+                  : "";
+}
+
 const char *call_advice_give(arena *a, const lane_run *run, const taro_summary *summary) {
   const bound_design *bound = run->prepared->bound;
   const uint64_t *counts = run->record_counts;
@@ -44,9 +56,10 @@ const char *call_advice_give(arena *a, const lane_run *run, const taro_summary *
   if (!e->at.file && design_has_harness(bound->design))
     return arena_printf(a,
                         "lanes wait for their harness, with %s round trip%s for each cycle and "
-                        "%.0f ns of a host core for each; see docs/harness.md",
+                        "%.0f ns of a host core for each%s; see docs/harness.md",
                         figure, strcmp(figure, "1") != 0 ? "s" : "",
-                        (double)run->record_nanoseconds / (double)calls);
+                        (double)run->record_nanoseconds / (double)calls,
+                        describe_crowding(a, run, summary));
   return arena_printf(
       a, "%s:%u: %s bounds the run, with %s call%s for each cycle; %s", e->at.file ?: "design",
       e->at.line, name, figure, strcmp(figure, "1") != 0 ? "s" : "",

@@ -1,6 +1,7 @@
 """What a Verilator harness can do with its model, and what is refused."""
 
 import re
+import resource
 import subprocess
 
 import vcd
@@ -215,6 +216,16 @@ class Small(Case):
             return found | (fegetround() != FE_UPWARD);"""
         done = self.run_main(body, "--lanes=24", "--batch=4", "--threads=1", before=before)
         self.assertIn("24 pass", done.stderr)
+
+    def test_a_low_limit_on_open_files_is_named(self):
+        body = """Vtop top; fclose(fopen("top.sv", "r"));
+            for (int i = 0; i < 2000; i++) { top.clk ^= 1; top.step = i; top.eval(); }"""
+        self.run_main(body)
+        done = self.taro(
+            *["top.sv", "main.cpp", "--cc", "--exe", "--lanes=64", "--verbose", "--backend=cpu"],
+            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (64, 64)),
+        )
+        self.assertIn("only 16 can run at once, unless ulimit -Hn is raised", done.stderr)
 
     def test_the_summary_starts_on_a_line_of_its_own(self):
         self.run_main('Vtop top; top.eval(); printf("open");')

@@ -59,6 +59,7 @@ static void limit_lanes(code_host *host, const bound_design *bound) {
   if (host->image->uses_files && getrlimit(RLIMIT_NOFILE, &files) == 0) {
     files.rlim_cur = files.rlim_max;
     setrlimit(RLIMIT_NOFILE, &files);
+    host->lacks_files = files.rlim_max / FILES_FOR_A_LANE < most;
     most = MIN(most, files.rlim_max / FILES_FOR_A_LANE ?: 1);
   }
   host->most_lanes = most;

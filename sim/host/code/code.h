@@ -56,6 +56,7 @@ struct code_host {
   const design *design;
   code_site *sites;    /* from malloc: for each effect */
   uint64_t most_lanes; /* at once; 0 for any number */
+  bool lacks_files;    /* as in call_server */
   uint32_t eval;       /* the import of a harness, or NO_INDEX */
   unsigned time_limit;
   /* From malloc: the options of the first harness that ended. Any lane may set these, seq_cst. */
