@@ -6,6 +6,7 @@
 
 #include "sim/base/text.h"
 #include "sim/dpi/carried.h"
+#include "sim/dpi/foreign.h"
 #include "sim/dpi/glue.h"
 #include "sim/dpi/model.h"
 #include "sim/dpi/workshop.h"
@@ -177,7 +178,8 @@ static const char *name_unsupported(const compiler *c, const char *line) {
   if (strstr(message, arena_printf(c->arena, "%s.h", c->prefix)) ||
       strstr(message, "___024root.h") || strstr(message, "__Syms.h"))
     return "Verilator's model of the design, in C++ that is no harness";
-  return strcasestr(message, "verilated") || strstr(message, "Taro")
+  return strcasestr(message, "verilated") || strstr(message, "Taro") || strstr(message, "VL_") ||
+                 strstr(message, "vl_")
              ? "this part of Verilator's C++ library"
          : strstr(message, "vpi") ? "this part of VPI"
                                   : NULL;
@@ -190,6 +192,7 @@ static bool refuse_unsupported(const compiler *c) {
   int count = 0;
   for (char *rest = arena_strdup(c->arena, c->shop.fault); rest && count < MOST_LINES;) {
     const char *line = strsep(&rest, "\n"), *what = name_unsupported(c, line);
+    what = what && !strstr(lines, line) ? what : NULL;
     first = first ?: what;
     lines = what ? arena_printf(c->arena, "%s\n%s", lines, line) : lines;
     count += what != NULL;
@@ -237,10 +240,32 @@ static bool make_library_in_either_language(compiler *c) {
   return ok;
 }
 
+/* Those of the workshop have relative paths. */
+static bool refuse_foreign(const compiler *c, const char *const *paths) {
+  for (; *paths; paths++)
+    if (**paths == '/' && !code_image_is_source(*paths) &&
+        !code_image_is_standard_library(basename(*paths)) &&
+        !foreign_refuse(c->arena, *paths, c->prefix, c->error))
+      return false;
+  return true;
+}
+
+/* Only the linker knows which file an -l means. */
+static bool refuse_foreign_libraries(const compiler *c) {
+  const char **linked = NULL;
+  workshop_list_inputs(&c->shop, "link.d", &linked);
+  arrput(linked, NULL);
+  bool ok = refuse_foreign(c, linked);
+  arrfree(linked);
+  return ok;
+}
+
 static bool make(compiler *c, compiled_code *made) {
   const char *path = arena_printf(c->arena, "%s/code", c->shop.folder);
-  if (!write_files(c) || !start_runtime(c, CARRIED_IN_LIBRARY) ||
-      (c->has_harness && !start_model(c)) || !make_library_in_either_language(c))
+  if (!refuse_foreign(c, c->wanted.files) || !refuse_foreign(c, c->wanted.linker_words) ||
+      !write_files(c) || !start_runtime(c, CARRIED_IN_LIBRARY) ||
+      (c->has_harness && !start_model(c)) || !make_library_in_either_language(c) ||
+      !refuse_foreign_libraries(c))
     return false;
   if (c->shop.fault)
     return explain(c);

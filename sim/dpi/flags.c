@@ -7,6 +7,7 @@
 #include "sim/base/file.h"
 #include "sim/base/path.h"
 #include "sim/base/text.h"
+#include "sim/dpi/foreign.h"
 
 const char *flags_find(arena *a, const design *d, const char *path) {
   const char *folder = path_join(a, d->folder, d->code.build_folder ?: "obj_dir");
@@ -17,6 +18,8 @@ const char *flags_find(arena *a, const design *d, const char *path) {
 const char **flags_find_files(arena *a, const design *d, taro_error *error) {
   const char **paths = arena_new(a, const char *, arrlenu(d->code.files) + 1), **next = paths;
   array_each (file, d->code.files) {
+    if (foreign_is_runtime(*file))
+      continue;
     const char *here = file_resolve(a, path_join(a, d->folder, *file));
     *next = access(here, F_OK) == 0 ? here : flags_find(a, d, *file);
     if (access(*next++, R_OK) != 0) {
@@ -49,7 +52,7 @@ const char **flags_split(arena *a, const design *d, const char **texts, taro_err
     const char *word = split.we_wordv[i];
     if (starts_with(word, "-M")) /* rules for make would take the place of ours */
       i += is_among(word, "-MF -MT -MQ");
-    else
+    else if (!foreign_is_runtime(word))
       words[count++] = place_word(a, d, word);
   }
   wordfree(&split);

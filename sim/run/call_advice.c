@@ -95,7 +95,7 @@ void call_advice_note_options(note_list *notes, const lane_run *run, const taro_
               read, options, cycles);
   else
     notes_add(notes,
-              "the harness only makes a clock and a reset. A run is much faster without its "
+              "the harness only makes a clock%s. A run is much faster without its "
               "main(), and with%s%s",
-              options, cycles);
+              strstr(options, " --reset ") ? " and a reset" : "", options, cycles);
 }

@@ -249,6 +249,7 @@ class Small(Case):
             ("#include <verilated_save.h>", "", "verilated_save.h"),
             ("", "Vtop top; top.rootp->top__DOT__nothing = 1;", "top__DOT__nothing"),
             ("", "Verilated::profExecStart();", "profExecStart"),
+            ("", "VL_RANDOM_I();", "VL_RANDOM_I"),
         ]:
             done = self.run_main(body, before=before, status=2)
             self.assertRegex(done.stderr, f"not supported: this part of .*\n.*{phrase}")
@@ -264,6 +265,23 @@ class Small(Case):
         done = self.taro("--cc", "top.sv", "main.cpp", "-CFLAGS", "-MMD -MF own.d -Iobj_dir")
         self.assertEqual(done.stdout, "0\n")
         self.assertNotIn("process of its own", done.stderr)
+
+    def test_verilators_runtime_is_left_out(self):
+        folder = self.tool(VERILATOR, "--getenv", "VERILATOR_ROOT").strip()
+        verilog = "module top(input clk); always @(posedge clk) $finish; endmodule"
+        body = "Vtop top; while (!Verilated::gotFinish()) top.clk ^= 1, top.eval();"
+        runtime = [f"{folder}/include/verilated.cpp", "-LDFLAGS", "obj_dir/verilated_threads.o"]
+        done = self.run_main(body, *runtime, "--cycles=9", verilog=verilog)
+        self.assertIn("1 pass", done.stderr)
+
+    def test_code_that_was_compiled_for_verilators_model_is_refused(self):
+        self.write("poke.cpp", "struct Vtop { char &clk; }; void poke(Vtop *top) { top->clk = 1; }")
+        self.tool("c++", "-c", "-fPIC", "poke.cpp")
+        self.tool("ar", "rcs", "libpoke.a", "poke.o")
+        for words in ["poke.o"], ["-LDFLAGS", "libpoke.a"], ["-LDFLAGS", "-L. -lpoke"]:
+            body = "Vtop top; poke(&top); top.eval();"
+            done = self.run_main(body, *words, before="void poke(Vtop *);", status=2)
+            self.assertRegex(done.stderr, r"poke\.[oa] was compiled against Verilator's headers")
 
     def test_an_error_of_the_preprocessor_is_shown(self):
         self.assertIn("need trace", self.run_main("", before="#error need trace", status=2).stderr)

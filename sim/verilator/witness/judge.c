@@ -49,7 +49,11 @@ static bool judge_port(const harness_member *m, const char *ours, const char *th
   for (uint64_t i = 0; i < member_elements(m); i++, at += element_bytes(m)) {
     if (memcmp(ours + at, theirs + at, element_bytes(m)) == 0)
       continue;
-    snprintf(out->signal, sizeof out->signal, m->sizes ? "%s, element %" PRIu64 : "%s", m->path, i);
+    char element[32] = "";
+    if (m->sizes)
+      snprintf(element, sizeof element, ", element %" PRIu64, i);
+    snprintf(out->signal, sizeof out->signal, "%s%s%s", m->path, element,
+             m->kind == MEMBER_INPUT ? " (an input: the harness itself has done otherwise)" : "");
     show_elements(m, ours + at, theirs + at, out);
     return false;
   }
