@@ -23,8 +23,9 @@ static node_id count_delta_cycles(path *p) {
 
 /* Only VARIANT_WHOLE stops at the very delta cycle that is one too many. Between two passes through
  * here, a lane takes at most one variant of each kind for each region. */
+enum { MARGIN = 5 * PATH_DELTA_CYCLES };
+
 static void guard_limit(path *p) {
-  enum { MARGIN = 5 * PATH_DELTA_CYCLES };
   uint32_t limit = p->design->design->settle_limit;
   node_id is_safe = netlist_add_below(p->logic, p->applied, limit > MARGIN ? limit - MARGIN : 0);
   path_leave(p, p->whole,
@@ -63,6 +64,27 @@ static node_id must_wait(path *p, node_id ends_cycle) {
   return sh->marked ? netlist_add_or(n, waits, sh->marked) : waits;
 }
 
+/* Whether one process begins every time step and calls the host, as a harness's does. */
+static bool has_leader(const path *p) {
+  const binding *b = p->shell.binding;
+  const netlist *d = p->design->design;
+  for (uint32_t i = 0; i < array_count(d->inputs); i++)
+    if (p->clocks.held[i])
+      return false;
+  return p->plan.asking && array_count(p->delays) == 1 && !b->clock_count && !b->recorded &&
+         d->settle_limit > MARGIN;
+}
+
+/* Such a lane waits for the host after every few steps, and so each step adds to that wait. A path
+ * therefore goes on into the next time step, as far as its NBAs. */
+static void lead_in(path *p, node_id waits) {
+  path_leave(p, 0, waits);
+  lane_clocks_drive(&p->shell, &p->clocks, path_bit(p, false));
+  p->is_leading = true;
+  settle_path(p, REGION_SETTLE, REGION_NBA);
+  settle_hand_over(p, REGION_NBA);
+}
+
 static void build_path(path *p, uint32_t variant) {
   enter(p, variant);
   settle_path(p, path_variant(p).first, REGION_COUNT);
@@ -76,6 +98,8 @@ static void build_path(path *p, uint32_t variant) {
     path_commit(p);
     path_restore(p, ended);
     glide_to_main(p, must_wait(p, ends_cycle));
+  } else if (has_leader(p)) {
+    lead_in(p, must_wait(p, ends_cycle));
   }
   path_end(p);
   if (p->glides)
@@ -92,6 +116,8 @@ static void build_asking(path *p) {
     shell_set_next(sh, p->clocks.levels[0], path_bit(p, true));
     lane_clocks_drive(sh, &p->clocks, path_bit(p, false));
     settle_arrive(p);
+  } else if (has_leader(p)) {
+    settle_hand_over(p, REGION_NBA);
   }
   path_end(p);
 }

@@ -30,7 +30,7 @@ void path_start(path *p, uint32_t variant) {
   p->results = arena_copy(&p->arena, p->committed, bytes);
   p->committed_writes = array_count(p->logic->writes);
   p->on_path = is_main ? path_bit(p, true) : p->wants[variant];
-  p->is_gliding = false;
+  p->is_gliding = p->is_leading = false;
   for (uint32_t i = 0; i < p->plan.variant_count; i++)
     p->next_wants[i] = is_main || i == variant || i > p->whole ? path_bit(p, false) : p->wants[i];
   memset(p->snapshots, 0, sizeof p->snapshots);

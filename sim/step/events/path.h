@@ -50,6 +50,7 @@ typedef struct {
                       */
   node_id cancels;   /* whether one has left since */
   bool is_gliding;   /* see glide.h */
+  bool is_leading;   /* it has gone on into the next time step, without a main clock */
   node_id glides;    /* whether the lane does */
   region_snapshot snapshots[REGION_COUNT];
   arena arena;

@@ -171,7 +171,8 @@ static bool takes(const path *p, const survey *s, const domain *d, node_id trigg
   bool is_regular = d->region == REGION_ACTIVE || (d->falls && is_main_clock(p, d->root));
   bool follows_clock =
       is_regular && p->is_gliding && !s->is_repeat && path_variant(p).kind == VARIANT_CYCLE;
-  return s->touched[trigger] && !d->is_reset && (has_domain(0, d) || follows_clock);
+  bool leads = p->is_leading && d->asks && !s->is_repeat;
+  return s->touched[trigger] && !d->is_reset && (has_domain(0, d) || follows_clock || leads);
 }
 
 /* An stb_ds array of the design's nodes. */
@@ -235,6 +236,13 @@ static void hand_over(path *p, const survey *s, const node_id *lacking) {
                 : s->touched != NULL)
       path_leave(p, variant, path_unless(p, leaves, exceeds(p, variant, s->region)));
   path_leave(p, p->whole, leaves);
+}
+
+void settle_hand_over(path *p, region r) {
+  node_id leaves = exceeds(p, 0, r);
+  for (uint32_t variant = 1; variant < p->whole; variant++)
+    if (p->plan.variants[variant].first == r)
+      path_leave(p, variant, path_unless(p, leaves, exceeds(p, variant, r)));
 }
 
 /* The cause that an earlier region has noted stands. */

@@ -19,4 +19,8 @@ void settle_arrive(path *p);
 /* Starts VARIANT_CYCLE with what settle_arrive has made sure of. */
 void settle_assume_arrival(path *p);
 
+/* The regions before `r` are quiet. Sends the lanes in which a large domain of it is triggered to
+ * the variant that has that. */
+void settle_hand_over(path *p, region r);
+
 #endif
