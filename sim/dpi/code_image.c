@@ -20,7 +20,8 @@ static const char unshared_functions[] =
     "freopen freopen64 tmpfile tmpfile64 mkstemp mkstemp64 openat openat64 __open_2 __open64_2 "
     "scanf vscanf __isoc99_scanf __isoc23_scanf "
     "wprintf putchar_unlocked initstate setstate seed48 lcong48 hcreate sbrk brk on_exit "
-    "quick_exit pthread_exit error err errx warn warnx tcsetattr";
+    "quick_exit pthread_exit error err errx warn warnx tcsetattr "
+    "fesetround fesetenv fesetmode feupdateenv feholdexcept feenableexcept fetestexcept";
 
 /* They keep nothing of a lane's between calls. */
 static const char shared_libraries[] =

@@ -2,6 +2,7 @@
  * still shares something with other lanes, it is linked again as a program. */
 #include "sim/dpi/compile.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 
 #include "sim/base/text.h"
@@ -17,7 +18,11 @@
 #define TLS_FLAG ""
 #endif
 #define COMMON_FLAGS "-c -O2 -fPIC -ffunction-sections -fdata-sections -U_FORTIFY_SOURCE" TLS_FLAG
-#define USER_FLAGS COMMON_FLAGS " -Iinclude -MMD " WORKSHOP_MACROS
+/* A large frame must not reach past the 64 KiB that guard a stack. More probes would cost pages. */
+#define PROBE_FLAGS                                                                                \
+  " -fstack-clash-protection --param=stack-clash-protection-guard-size=16"                         \
+  " --param=stack-clash-protection-probe-interval=16"
+#define USER_FLAGS COMMON_FLAGS PROBE_FLAGS " -Iinclude -MMD " WORKSHOP_MACROS
 /* The runtime's variables all precede the user's, out of an overrun's way. */
 #define RUNTIME_FLAGS                                                                              \
   "cc " COMMON_FLAGS " -I. -std=gnu17 -D_GNU_SOURCE -fvisibility=hidden -fno-builtin"              \
@@ -160,6 +165,13 @@ static const dpi_function *find_named_import(const compiler *c) {
   return NULL;
 }
 
+static bool has_word_start(const char *text, const char *start) {
+  for (const char *at = text; (at = strstr(at, start)); at++)
+    if (at == text || !(isalnum((unsigned char)at[-1]) || at[-1] == '_'))
+      return true;
+  return false;
+}
+
 /* Names the feature, if the compiler's or linker's line misses something that only Verilator has.
  */
 static const char *name_unsupported(const compiler *c, const char *line) {
@@ -178,8 +190,9 @@ static const char *name_unsupported(const compiler *c, const char *line) {
   if (strstr(message, arena_printf(c->arena, "%s.h", c->prefix)) ||
       strstr(message, "___024root.h") || strstr(message, "__Syms.h"))
     return "Verilator's model of the design, in C++ that is no harness";
-  return strcasestr(message, "verilated") || strstr(message, "Taro") || strstr(message, "VL_") ||
-                 strstr(message, "vl_")
+  return has_word_start(message, "Verilated") || has_word_start(message, "verilated") ||
+                 has_word_start(message, "Taro") || has_word_start(message, "VL_") ||
+                 has_word_start(message, "vl_")
              ? "this part of Verilator's C++ library"
          : strstr(message, "vpi") ? "this part of VPI"
                                   : NULL;

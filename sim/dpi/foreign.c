@@ -1,10 +1,9 @@
 #include "sim/dpi/foreign.h"
 
-#include <fcntl.h>
-#include <gelf.h>
+#include <ctype.h>
 #include <string.h>
-#include <unistd.h>
 
+#include "sim/base/process.h"
 #include "sim/base/text.h"
 
 static const char runtime_names[] =
@@ -18,36 +17,35 @@ bool foreign_is_runtime(const char *path) {
          is_one_of(name, (size_t)(suffix - name), runtime_names);
 }
 
-/* `model` is its class, as a symbol spells that. */
-static bool has_symbol(Elf *elf, const char *model) {
-  GElf_Shdr header;
-  GElf_Sym symbol;
-  for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
-    bool is_table = gelf_getshdr(section, &header) &&
-                    (header.sh_type == SHT_SYMTAB || header.sh_type == SHT_DYNSYM);
-    for (int i = 0; is_table && gelf_getsym(elf_getdata(section, NULL), i, &symbol); i++) {
-      const char *name = elf_strptr(elf, header.sh_link, symbol.st_name) ?: "";
-      if (starts_with(name, "_Z") && (strstr(name, "Verilated") || strstr(name, model)))
-        return true;
-    }
-  }
+/* A symbol spells a class with the length of its name before it. */
+static bool has_class(arena *a, const char *symbols, const char *name) {
+  const char *spelled = arena_printf(a, "%zu%s", strlen(name), name);
+  for (const char *at = symbols; (at = strstr(at, spelled)); at++)
+    if (at > symbols && !isdigit((unsigned char)at[-1]))
+      return true;
   return false;
 }
 
-/* Of a file that is no archive, libelf gives the file itself as the only member. */
+/* nm also reads thin archives, and objects for link-time optimisation. It gives no symbols for a
+ * linker's script. */
 bool foreign_refuse(arena *a, const char *path, const char *prefix, taro_error *error) {
-  const char *model = arena_printf(a, "%zu%s", strlen(prefix), prefix);
-  int file = open(path, O_RDONLY | O_CLOEXEC);
-  elf_version(EV_CURRENT);
-  Elf *whole = elf_begin(file, ELF_C_READ_MMAP, NULL), *member;
+  const char *classes[] = {prefix,
+                           arena_printf(a, "%s___024root", prefix),
+                           "Verilated",
+                           "VerilatedContext",
+                           "VerilatedCovContext",
+                           "VerilatedFst",
+                           "VerilatedFstC",
+                           "VerilatedModel",
+                           "VerilatedVcd",
+                           "VerilatedVcdC"};
+  const char *argv[] = {"nm", "-P", path, strstr(basename(path), ".so") ? "-D" : NULL, NULL};
+  process_result listed;
+  if (!process_run(a, argv, NULL, &listed, error))
+    return false;
   bool found = false;
-  for (Elf_Cmd next = ELF_C_READ_MMAP; whole && !found && (member = elf_begin(file, next, whole));
-       elf_end(member)) {
-    found = has_symbol(member, model);
-    next = elf_next(member);
-  }
-  elf_end(whole);
-  close(file);
+  for (size_t i = 0; i < sizeof classes / sizeof *classes; i++)
+    found |= has_class(a, listed.output, classes[i]);
   return !found ||
          error_set(error, TARO_BAD_INPUT,
                    "not supported: %s was compiled against Verilator's headers. Leave it out if it "

@@ -96,7 +96,7 @@ class Case(unittest.TestCase):
             child.send_signal(how)
         return path
 
-    def peak_kibibytes(self, *words):
+    def peak_kibibytes(self, *words, status=0):
         """From /proc, since what wait4 reports starts at this process's own peak."""
         child = subprocess.Popen(
             [SIM, *map(str, words), "--results=/dev/stderr"],
@@ -107,10 +107,10 @@ class Case(unittest.TestCase):
         )
         with child:
             child.stderr.read(1)  # with 1,000 lanes, the rest of the report fills the pipe
-            status = Path(f"/proc/{child.pid}/status").read_text()
+            text = Path(f"/proc/{child.pid}/status").read_text()
             child.stderr.read()
-        self.assertEqual(child.returncode, 0)
-        fields = dict(line.split(":", 1) for line in status.splitlines())
+        self.assertEqual(child.returncode, status)
+        fields = dict(line.split(":", 1) for line in text.splitlines())
         return int(fields.get("VmHWM", fields["VmRSS"]).split()[0])
 
 

@@ -197,15 +197,14 @@ class Small(Case):
         self.assertRegex(done.stderr, r"with 1 round trip for each cycle and \d+ ns")
 
     def test_a_lane_finds_nothing_of_the_one_before_it(self):
-        before = """#include <cfenv>
+        before = """
             __attribute__((noinline)) int litter(volatile char *bytes, size_t size) {
               int found = 0;
               for (size_t i = 0; i < size; i++) found |= bytes[i], bytes[i] = 1;
               return found;
             }"""
         body = """Vtop top; char deep[1 << 16];
-            int found = litter(deep, sizeof deep / 2) | (fegetround() != FE_TONEAREST);
-            fesetround(FE_UPWARD);
+            int found = litter(deep, sizeof deep / 2);
             for (size_t size = 8; size < 5000000; size *= 3) {
               char *block = (char *)calloc(1, size);
               found |= litter(block, size);
@@ -213,9 +212,32 @@ class Small(Case):
               found |= litter((char *)calloc(1, size), size);
               top.clk ^= 1; top.eval();
             }
-            return found | (fegetround() != FE_UPWARD);"""
+            return found;"""
         done = self.run_main(body, "--lanes=24", "--batch=4", "--threads=1", before=before)
         self.assertIn("24 pass", done.stderr)
+
+    def test_the_rounding_mode_is_each_lanes_own(self):
+        verilog = """module top(input clk, output int mode);
+            import "DPI-C" function int swap_mode();
+            always @(posedge clk) mode <= swap_mode(); endmodule"""
+        before = """#include <cfenv>
+            int first = fesetround(FE_UPWARD);
+            extern "C" int swap_mode() {
+              int old = fegetround(); fesetround(FE_DOWNWARD); return old;
+            }"""
+        body = """Vtop top; top.eval(); top.clk = 1; top.eval();
+            return top.mode != FE_UPWARD || fegetround() != FE_DOWNWARD;"""
+        done = self.run_main(body, "--lanes=4", verilog=verilog, before=before)
+        self.assertIn("4 pass", done.stderr)
+
+    def test_a_frame_larger_than_the_stack_fails_its_own_lane(self):
+        before = """__attribute__((noinline)) void test() {
+              volatile char ram[9600 << 10];
+              for (int i = 0; i < 4096; i++) ram[i] = 1;
+            }"""
+        body = "Vtop top; top.eval(); if (atoi(argv[1]) == 5) test(); top.clk = 1; top.eval();"
+        done = self.run_main(body, "--lanes=8", "--arg=%s", before=before, status=1)
+        self.assertRegex(done.stderr, "7 pass, 1 fail.*\nFAIL seed 5.*overflowed its stack")
 
     def test_a_low_limit_on_open_files_is_named(self):
         body = """Vtop top; fclose(fopen("top.sv", "r"));
@@ -278,10 +300,27 @@ class Small(Case):
         self.write("poke.cpp", "struct Vtop { char &clk; }; void poke(Vtop *top) { top->clk = 1; }")
         self.tool("c++", "-c", "-fPIC", "poke.cpp")
         self.tool("ar", "rcs", "libpoke.a", "poke.o")
-        for words in ["poke.o"], ["-LDFLAGS", "libpoke.a"], ["-LDFLAGS", "-L. -lpoke"]:
+        self.tool("ar", "rcsT", "thin_poke.a", "poke.o")
+        self.tool("c++", "-c", "-fPIC", "-flto", "poke.cpp", "-o", "lto_poke.o")
+        for words in [
+            ["poke.o"],
+            ["lto_poke.o"],
+            ["-LDFLAGS", "libpoke.a"],
+            ["-LDFLAGS", "thin_poke.a"],
+            ["-LDFLAGS", "-L. -lpoke"],
+        ]:
             body = "Vtop top; poke(&top); top.eval();"
             done = self.run_main(body, *words, before="void poke(Vtop *);", status=2)
             self.assertRegex(done.stderr, r"poke\.[oa] was compiled against Verilator's headers")
+
+    def test_names_that_only_resemble_verilators_are_the_users(self):
+        declared = "struct VtopScoreboard; int sameAsVerilated(VtopScoreboard *)"
+        self.write("score.cpp", declared + " { return 0; }")
+        self.tool("c++", "-c", "-fPIC", "score.cpp")
+        body = "Vtop top; top.eval(); return sameAsVerilated(nullptr);"
+        self.assertIn("1 pass", self.run_main(body, "score.o", before=declared + ";").stderr)
+        done = self.run_main("return irq_lvl_max;", status=2)
+        self.assertRegex(done.stderr, "(?s)cannot be built.*irq_lvl_max")
 
     def test_an_error_of_the_preprocessor_is_shown(self):
         self.assertIn("need trace", self.run_main("", before="#error need trace", status=2).stderr)

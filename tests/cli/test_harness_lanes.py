@@ -120,3 +120,21 @@ class Regression(Case):
             self.peak_kibibytes(*words, f"--lanes={n}", f"--batch={n}") for n in (1024, 16384)
         )
         self.assertLess((many - few) / (16384 - 1024), 64)
+
+    def test_lanes_that_have_overflowed_keep_no_stack(self):
+        self.write("top.sv", "module top(input clk); endmodule")
+        self.write(
+            "main.cpp",
+            """#include "Vtop.h"
+            int dive(int n) { volatile char b[1000]; b[0] = n; return dive(n + 1) + b[0]; }
+            int main(int, char **argv) {
+              Vtop top; top.eval(); return atoi(argv[1]) <= 64 ? dive(0) : 0;
+            }""",
+        )
+        self.taro("import", "top.sv", "main.cpp", "--cc", "--exe", "-o", "top.json")
+        words = ["top.json", "--host-code=top.so", "--backend=interp", "--threads=1", "--replays=0"]
+        few, many = (
+            self.peak_kibibytes(*words, "--arg=%s", "--lanes=1024", f"--batch={n}", status=1)
+            for n in (4, 68)
+        )
+        self.assertLess((many - few) / 64, 256)

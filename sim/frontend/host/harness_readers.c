@@ -1,6 +1,6 @@
 /* After `top->d = 5;` and no eval, an export that reads `d` gets 5 in Verilator. One that reads
  * `wire w = d + 1;` gets 6 or the old value, as the optimiser has inlined `w` or not. Such a call
- * must be refused, so each input lists the exports that may see it through assignments. */
+ * must be refused, so each input lists the exports that may see it through logic. */
 #include "sim/frontend/host/harness_readers.h"
 
 #include "sim/frontend/draft/uses.h"
@@ -11,15 +11,6 @@ typedef struct {
   uint32_t *sources; /* stb_ds: the variables that are assigned to it by logic */
   uint32_t reader;   /* one more than the latest export that has reached it */
 } net;
-
-static uint32_t count_assignments(const ast *a) {
-  if (a->kind == AST_ASSIGN || a->kind == AST_ASSIGNW)
-    return 1;
-  uint32_t count = 0;
-  ast_each_child (child, a)
-    count += count_assignments(child);
-  return count;
-}
 
 static void list_reads(const use *uses, uint32_t **reads) {
   for (ptrdiff_t i = 0; i < hmlen(uses); i++)
@@ -63,8 +54,7 @@ void harness_readers_find(const dpi_preparer *p, ast **processes) {
     return;
   net *nets = arena_new(&l->arena, net, arrlenu(l->variables));
   array_each (process, processes)
-    if ((*process)->kind == AST_ALWAYS && level_is_sensitive(*process) &&
-        count_assignments(*process) == 1)
+    if ((*process)->kind == AST_ALWAYS && level_is_sensitive(*process))
       add_sources(l, *process, nets);
   array_each (x, p->exports)
     follow_export(l, x, nets);

@@ -47,12 +47,25 @@ static bool read_site(const bound_design *bound, uint32_t index, code_site *site
   return fits;
 }
 
+static bool may_wait_in_import(const code_host *host) {
+  const design *d = host->design;
+  array_each (e, has_exports(d) ? d->netlist->effects : NULL) {
+    const code_site *site = &host->sites[e - d->netlist->effects];
+    if (e->kind == EFFECT_REQUEST && call_kind_of(e) == CALL_IMPORT &&
+        site->call.scope != CODE_NO_SCOPE && !d->dpi_functions[site->call.function].is_harness)
+      return true;
+  }
+  return false;
+}
+
 static void limit_lanes(code_host *host, const bound_design *bound) {
   uint64_t most = host->most_lanes ?: UINT64_MAX;
   for (size_t i = 0; i < arrlenu(bound->design->netlist->effects); i++)
     if (bound->host.calls[i].kind == CALL_RETURN &&
         bound->netlist->effects[i].region != REGION_PROCEDURE)
       most = MIN(most, MOST_WAITING_LANES);
+  if (host->image->has_harness && may_wait_in_import(host))
+    most = MIN(most, MOST_WAITING_LANES / 2); /* it then holds two stacks */
   if (host->image->uses_heap)
     most = MIN(most, MOST_HEAPS);
   struct rlimit files;

@@ -192,8 +192,10 @@ static void release(code_lane *lane) {
     outer = in->stack->outer;
     stack_destroy(in->stack == &in->main ? NULL : in->stack);
   }
-  if (in->main.top)
+  if (in->main.top) {
+    stack_trim(&in->main);
     stack_end(&in->main);
+  }
   copies_leave(library_copies(lane), &in->tenant);
 }
 

@@ -68,6 +68,8 @@ static inline void library_return_stack(code_copy *copy, code_stack *done) {
 static inline void library_take_back_stack(instance *in) {
   code_stack *done = in->stack;
   in->stack = done->outer;
+  if (done->signal)
+    stack_trim(done); /* thousands of lanes may overflow before the first is released */
   if (done->signal && in->lane->call)
     services_crash(in->lane, done->signal);
   if (done != &in->main)

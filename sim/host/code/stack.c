@@ -6,6 +6,7 @@
 #include <stdint.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include "sim/base/arena.h"
 
@@ -88,6 +89,13 @@ void stack_begin(code_stack *s, char *top) {
 
 void stack_end(code_stack *s) {
   tg_side_destroy(&s->inside);
+}
+
+void stack_trim(const code_stack *s) {
+  enum { KEPT_BYTES = 64 << 10 };
+  char *bottom = s->top - STACK_BYTES;
+  madvise(bottom - (uintptr_t)bottom % (size_t)getpagesize(), STACK_BYTES - KEPT_BYTES,
+          MADV_DONTNEED);
 }
 
 code_stack *stack_create(void) {

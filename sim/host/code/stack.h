@@ -30,6 +30,9 @@ typedef struct code_stack {
 void stack_begin(code_stack *s, char *top);
 void stack_end(code_stack *s);
 
+/* Gives back the pages that deep calls have used. No work may be under way that will go on. */
+void stack_trim(const code_stack *s);
+
 /* For one that has its own. NULL if there is no room. */
 code_stack *stack_create(void);
 void stack_destroy(code_stack *s);

@@ -18,7 +18,11 @@ module corners (
   function void set_setting(byte value);
     setting = value;
   endfunction
-  wire [9:0] next = address + 1;
+  logic [9:0] next;
+  always_comb begin
+    next = address;
+    next += 1;
+  end
   export "DPI-C" function next_address;
   function int next_address();
     return 32'(next);
