@@ -55,6 +55,42 @@ class Model(Case):
             self.assertIn("calls fork", self.last.stderr)
             self.assertEqual(shared, alone)
 
+    def test_large_domains_agree_with_the_interpreter(self):
+        def run(*words):
+            words = [*harness("domains"), "--lanes=70", "--out=out", "--arg=%s", *words]
+            lanes = self.lanes(*words, "--cycles=104", "--replays=0", "--clock=clk", status=1)
+            return lanes, self.logs(70)
+
+        expected = run("--backend=interp")
+        self.assertEqual({lane["status"] for lane in expected[0]}, {"pass", "fail", "limit"})
+        for backend in backends()[1:]:
+            for shape in ["--form=word"], ["--form=sliced"], ["--batch=9", "--window=3"]:
+                self.assertEqual(run("--backend", backend, *shape), expected)
+
+    def test_a_process_that_makes_the_clock_and_calls_c_agrees_too(self):
+        self.write(
+            "tb.sv",
+            """module tb;
+              import "DPI-C" function int abs(int value);
+              logic clk = 0; int drawn, sum;
+              initial forever begin #5 clk = !clk; drawn = abs($urandom >> 1); end
+              always @(posedge clk) begin
+                automatic int next = sum;
+                for (int i = 0; i < 60; i++) next = (next ^ next >> 7) + drawn;
+                sum <= next;
+                if (next[3:0] == 0) $display("%0d %h", $time, sum);
+                if (next[7:0] == 0) $finish;
+              end
+            endmodule""",
+        )
+        self.write("empty.c", "")
+        runs = []
+        for backend in backends():
+            words = ["tb.sv", "empty.c", "--cycles=150", "--allow-limit", "--backend", backend]
+            runs.append((self.lanes(*words, "--lanes=40", "--out=out"), self.logs(40)))
+            self.assertEqual(runs[-1], runs[0])
+        self.assertEqual({lane["status"] for lane in runs[0][0]}, {"pass", "limit"})
+
     def test_delays(self):
         for backend in backends():
             done = self.taro(*harness("timed"), "--lanes=2", "--backend", backend)

@@ -54,6 +54,10 @@ class Harness(Case):
             report = self.differs("--time-limit=1", "--fail=count=0", "--", "ours", "3", how)
             self.assertIn("signal     verdict", report)
 
+    def test_large_domains(self):
+        report = self.assert_agrees(*sources("domains"), "--lanes=40", "--clock=clk", "--arg=%s")
+        self.assertRegex(report, r"compared 40 of 40 lanes.* pass, \d+ fail")
+
     def test_delays(self):
         self.assertIn("each of 14 evals", self.assert_agrees(*sources("timed")))
 
