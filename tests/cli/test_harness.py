@@ -73,7 +73,7 @@ class Model(Case):
             """module tb;
               import "DPI-C" function int abs(int value);
               logic clk = 0; int drawn, sum;
-              initial forever begin #5 clk = !clk; drawn = abs($urandom >> 1); end
+              initial forever begin #(1 + drawn % 4) clk = !clk; drawn = abs($urandom >> 1); end
               always @(posedge clk) begin
                 automatic int next = sum;
                 for (int i = 0; i < 60; i++) next = (next ^ next >> 7) + drawn;
