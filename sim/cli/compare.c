@@ -2,6 +2,7 @@
 #include "taro/compare.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 #include "sim/cli/command.h"
 
@@ -51,6 +52,8 @@ static void print_difference(const invocation *call, const taro_comparison *resu
   fprintf(stderr, "  taro-sim   %s\n", d->ours);
   fprintf(stderr, "  Verilator  %s\n", d->verilator);
   print_replay(call, result);
+  if (taro_design_describe(call->design)->has_harness && strcmp(d->signal, "printed text") == 0)
+    fputs("\n--ignore REGEX leaves out lines that differ from run to run\n", stderr);
   if (*d->view)
     fprintf(stderr, "\n%s", d->view);
   if (*d->known)
@@ -106,8 +109,8 @@ static bool run_compare(const invocation *call, taro_error *error) {
     fprintf(stderr, "%u signals at every time step, ", result.signals);
   if (taro_design_describe(call->design)->has_harness)
     fprintf(stderr,
-            "every port after each of %" PRIu64 " evals, the printed text and the exit status\n",
-            result.evals);
+            "every port after each of %" PRIu64 " eval%s, the printed text and the exit status\n",
+            result.evals, result.evals == 1 ? "" : "s");
   else
     fputs("every output in every cycle, the printed text and the verdict\n", stderr);
   return true;

@@ -16,7 +16,8 @@ char *wave_lane_declare_dump(const wave_set *set, const wave_lane *lane) {
   if (folder)
     path = lane_files_path(&scratch, template_fill(&scratch, folder, lane->seed, lane->test->name),
                            path);
-  guard_declare(set->primary->guard, GUARD_OUTPUT, "$dumpfile", path);
+  guard_declare(set->primary->guard, GUARD_OUTPUT,
+                lane->dump.is_traced ? "the harness's trace" : "$dumpfile", path);
   char *kept = memory_checked(strdup(path));
   arena_free(&scratch);
   return kept;

@@ -183,6 +183,18 @@ class Waves(Case):
         self.assertNotIn("own.vcd", self.last.stderr)
         self.assertFalse((self.folder / "own.vcd").exists())
 
+    def test_a_harness_does_not_find_its_own_trace(self):
+        for seed in 2, 3:
+            done = self.taro(*rich(), "--", "vcd", str(seed), "look")
+            self.assertEqual(done.stdout, "-1 -1\nfinal count 11\n")
+            self.assertNotIn("warning", done.stderr)
+            self.check(self.text("own.vcd"), seed)
+
+    def test_a_harness_that_uses_its_own_trace_fails(self):
+        for use in "read", "rename":
+            done = self.taro(*rich(), "--", "vcd", "1", use, status=1)
+            self.assertIn("opens or renames its own trace file", done.stderr)
+
     def test_no_dump(self):
         self.taro(*rich(), "--no-dump", "--", "vcd", "3")
         self.assertEqual(list(self.folder.iterdir()), [])

@@ -16,10 +16,14 @@ typedef enum {
   PATH_WITNESS, /* it has no name: the lane's taro_witness, if it is to keep one */
 } path_use;
 
+/* A failure beside those of errno: the name is that of the harness's own trace file. */
+enum { PATH_IS_TRACE = 4096 };
+
 /* What a harness tells the host, in text. */
 typedef enum {
   TOPIC_TRACE,   /* a command for waves: see wave_dump.h. The host says whether more are of use */
   TOPIC_OPTIONS, /* those that would drive the inputs as it has so far, or "": see plain.c */
+  TOPIC_TRACE_NAME, /* of a trace file that it opens */
 } harness_topic;
 
 /* What the host does for the lane that is running. Text that it gives lasts until its next call. */

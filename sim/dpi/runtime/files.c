@@ -27,6 +27,9 @@ WRAPPED(rename);
 __attribute__((noinline)) const char *runtime_path(const char *name, path_use use) {
   int failure = 0;
   const char *path = *name ? runtime.services->find_path(runtime.host, name, use, &failure) : name;
+  if (!path && failure == PATH_IS_TRACE)
+    runtime.services->end(runtime.host, 1,
+                          "not supported: a harness that opens or renames its own trace file");
   errno = path ? errno : failure;
   return path;
 }

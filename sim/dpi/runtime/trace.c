@@ -21,11 +21,10 @@ static int power_of(const char *resolution) {
 void taro_trace_open(const char *name, bool is_fst, const char *resolution) {
   if (is_open)
     runtime_fail("not supported: two trace files that are open at once");
+  name = *name ? name : is_fst ? "dump.fst" : "dump.vcd";
+  runtime.services->tell(runtime.host, TOPIC_TRACE_NAME, name);
   char *command = NULL;
-  if (asprintf(&command, "%s %d %s", is_fst ? "fst" : "vcd", power_of(resolution),
-               *name    ? name
-               : is_fst ? "dump.fst"
-                        : "dump.vcd") < 0)
+  if (asprintf(&command, "%s %d %s", is_fst ? "fst" : "vcd", power_of(resolution), name) < 0)
     runtime_fail("there is no memory for the name of a trace file");
   is_open = true;
   is_wanted = runtime.services->tell(runtime.host, TOPIC_TRACE, command);

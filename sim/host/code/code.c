@@ -123,6 +123,9 @@ static void release(host_state *kept) {
   arrfree(lane->last_words);
   arrfree(lane->exports);
   arrfree(lane->options);
+  array_each (name, lane->traces)
+    free(*name);
+  arrfree(lane->traces);
   free(lane->text);
   free(lane);
 }

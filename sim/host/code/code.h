@@ -24,6 +24,7 @@ typedef struct {
    * each lane prints this as it ends. */
   char *last_words;
   char *options; /* stb_ds: its latest TOPIC_OPTIONS */
+  char **traces; /* stb_ds, each from malloc: the names of the trace files that it has opened */
   bool is_shared;
   bool is_in_eval; /* its harness waits for the design */
   char *text;      /* from malloc: the latest that a service has given */

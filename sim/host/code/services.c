@@ -80,13 +80,26 @@ static const char *path_to_witness(host_call *call, arena *a) {
   return path && access(path, F_OK) == 0 ? path : NULL;
 }
 
-static const char *find_path(host_call *call, arena *a, const char *name, path_use use,
+static bool is_trace(const code_lane *lane, const char *name) {
+  array_each (trace, lane->traces)
+    if (data_files_are_same(lane->call->prepared->files, *trace, name))
+      return true;
+  return false;
+}
+
+static const char *find_path(code_lane *lane, arena *a, const char *name, path_use use,
                              int *failure) {
+  host_call *call = lane->call;
   *failure = EIO;
   if (use == PATH_WITNESS)
     return path_to_witness(call, a);
   if (is_special(name))
     return name;
+  /* A replay writes that file in its own time, and what the lane does must not depend on it. */
+  if (is_trace(lane, name)) {
+    *failure = use == PATH_LOOK || use == PATH_OWN ? ENOENT : PATH_IS_TRACE;
+    return NULL;
+  }
   if (use == PATH_READ || use == PATH_LOOK)
     return path_to_read(call, a, name, use == PATH_READ);
   if (!calls_need_lane(call))
@@ -98,7 +111,7 @@ static const char *find_path(host_call *call, arena *a, const char *name, path_u
 /* These two copy the code's text, so that a bad pointer crashes before anything is begun. */
 const char *services_find_path(code_lane *lane, const char *name, path_use use, int *failure) {
   arena a = {0};
-  return give_text(lane, &a, find_path(lane->call, &a, arena_strdup(&a, name), use, failure));
+  return give_text(lane, &a, find_path(lane, &a, arena_strdup(&a, name), use, failure));
 }
 
 int services_run_command(code_lane *lane, const char *command) {
@@ -130,10 +143,14 @@ void services_export(code_lane *lane, uint32_t function, uint32_t rows) {
 
 bool services_tell(code_lane *lane, harness_topic topic, const char *text) {
   const file_home *home = lane->call->lane->home;
-  if (topic == TOPIC_OPTIONS)
+  if (topic == TOPIC_TRACE_NAME) {
+    arrput(lane->traces, memory_checked(strdup(text)));
+  } else if (topic == TOPIC_OPTIONS) {
     array_clear(lane->options);
-  array_append(topic == TOPIC_OPTIONS ? &lane->options : &lane->call->transcript->dumps, text,
-               strlen(text) + 1);
+    array_append(&lane->options, text, strlen(text) + 1);
+  } else {
+    array_append(&lane->call->transcript->dumps, text, strlen(text) + 1);
+  }
   return home && home->takes_traces;
 }
 

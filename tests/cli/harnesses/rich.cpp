@@ -111,6 +111,12 @@ template <class File> static void trace(const char *name) {
   for (top->quad = seed; ticks < 6;)
     tick();
   file.close();
+  if (words[2] == "look")
+    printf("%d %d\n", access((std::string("./") + name).c_str(), F_OK), remove(name));
+  if (words[2] == "read")
+    std::ifstream{name};
+  if (words[2] == "rename")
+    rename(name, "other.vcd");
 }
 
 static int descend(volatile int *above) {
