@@ -41,9 +41,10 @@ static inline void tg_side_arrive(tg_side *outside, fcontext_transfer transfer) 
 }
 
 /* jump_fcontext leaves by a jump. If it were entered by a call, the processor would mispredict the
- * return from each function that is open on either side. The 128 bytes are the ABI's red zone. */
+ * return from each function that is open on either side. The 128 bytes are the ABI's red zone.
+ * The analyzer gets the call, since it ignores that the assembly changes memory. */
 static inline __attribute__((always_inline)) void *tg_jump(void *to, void *data) {
-#if defined(__x86_64__) && !defined(__AVX512F__)
+#if defined(__x86_64__) && !defined(__AVX512F__) && !defined(__clang_analyzer__)
   void *from;
   __asm__ volatile("lea -128(%%rsp), %%rsp\n"
                    "lea 1f(%%rip), %%rax\n"

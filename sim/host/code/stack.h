@@ -45,7 +45,7 @@ bool stack_resume(code_stack *s);
 __attribute__((noreturn)) void stack_abandon(void);
 
 static inline __attribute__((always_inline)) void stack_pause(code_stack *s) {
-  tg_switch(&s->outside, NULL);
+  tg_switch(&s->outside, s);
 }
 
 /* A thread's variables. Only that thread may use them. */
