@@ -64,7 +64,9 @@ class Harness(Case):
     def test_a_port_that_differs_is_found_with_its_eval(self):
         report = self.differs("--lanes=5", "--sample=2", "--", "differ")
         self.assertIn("in 2 of 2 lanes", report)
-        self.assertRegex(report, r"eval +5002\n +time +25000\n +signal +quad .an input.*\n +taro-sim +41'h0")
+        self.assertRegex(
+            report, r"eval +5002\n +time +25000\n +signal +quad .an input.*\n +taro-sim +41'h0"
+        )
 
     def test_an_exit_status_that_differs(self):
         report = self.differs("--", "status")
