@@ -215,17 +215,16 @@ static void *run_thread(void *argument) {
   return NULL;
 }
 
+/* Many a harness prints the time that it took. */
+static bool differs_only_in_harness_text(const wave_set *set, uint32_t i) {
+  const regression *primary = set->primary;
+  return design_has_harness(primary->bound->design) &&
+         primary->results->lanes[set->lanes[i].request.index].course ==
+             set->results->lanes[i].course;
+}
+
 /* Nobody has asked for these waves, and many a harness reads the clock or /dev/urandom. */
-static void doubt_trace(wave_set *set, uint32_t i) {
-  wave_lane *lane = &set->lanes[i];
-  uint64_t course = set->primary->results->lanes[lane->request.index].course;
-  if (course == set->results->lanes[i].course) {
-    notes_add(set->primary->notes,
-              "warning: seed %" PRIu64 " printed other text in the replay that made its waves, "
-              "but had the same outputs",
-              lane->seed);
-    return;
-  }
+static void drop_trace(wave_set *set, wave_lane *lane) {
   if (lane->dump_path && file_is_plain(lane->dump_path))
     remove(lane->dump_path);
   free(lane->dump_path);
@@ -244,8 +243,13 @@ static bool verify(wave_set *set, taro_error *error) {
     if (set->lanes[i].is_shortened ||
         first.signature == taro_results_lane(set->results, i).signature)
       continue;
-    if (set->lanes[i].dump.is_traced)
-      doubt_trace(set, i);
+    if (differs_only_in_harness_text(set, i))
+      notes_add(set->primary->notes,
+                "warning: seed %" PRIu64 " printed other text in the replay that made its waves, "
+                "but had the same outputs",
+                first.seed);
+    else if (set->lanes[i].dump.is_traced)
+      drop_trace(set, &set->lanes[i]);
     else
       return error_set(error, TARO_FAILED,
                        "the waves do not show what seed %" PRIu64 " did: its replay ended "

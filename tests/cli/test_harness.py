@@ -176,6 +176,13 @@ class Waves(Case):
         self.assertIn("printed other text in the replay", self.last.stderr)
         self.check(self.text("own.vcd"), 1)
 
+    def test_waves_that_are_asked_for_bear_noise_but_no_drift(self):
+        words = [*rich(), "--no-dump", "--vcd=asked.vcd", "--", "vcd", "1"]
+        self.assertIn("printed other text in the replay", self.taro(*words, "noise").stderr)
+        _, signals, _ = vcd.read(self.text("asked.vcd"))
+        self.assertEqual([signals["rich.quad_sum"].at(t) for t in (5, 15, 25)], [1, 2, 3])
+        self.assertIn("replay ended differently", self.taro(*words, "drift", status=1).stderr)
+
     def test_waves_of_another_run_are_not_kept(self):
         (lane,) = self.lanes(*rich(), "--arg=vcd", "--arg=1", "--arg=drift")
         self.assertEqual(lane["status"], "pass")
@@ -183,17 +190,12 @@ class Waves(Case):
         self.assertNotIn("own.vcd", self.last.stderr)
         self.assertFalse((self.folder / "own.vcd").exists())
 
-    def test_a_harness_does_not_find_its_own_trace(self):
-        for seed in 2, 3:
-            done = self.taro(*rich(), "--", "vcd", str(seed), "look")
-            self.assertEqual(done.stdout, "-1 -1\nfinal count 11\n")
+    def test_a_harness_that_uses_its_own_trace_fails(self):
+        for seed, use in enumerate(["look", "remove", "read", "rename"], 1):
+            done = self.taro(*rich(), "--", "vcd", str(seed), use, status=1)
+            self.assertIn("uses its own trace file", done.stderr)
             self.assertNotIn("warning", done.stderr)
             self.check(self.text("own.vcd"), seed)
-
-    def test_a_harness_that_uses_its_own_trace_fails(self):
-        for use in "read", "rename":
-            done = self.taro(*rich(), "--", "vcd", "1", use, status=1)
-            self.assertIn("opens or renames its own trace file", done.stderr)
 
     def test_no_dump(self):
         self.taro(*rich(), "--no-dump", "--", "vcd", "3")

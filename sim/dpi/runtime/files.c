@@ -29,7 +29,8 @@ __attribute__((noinline)) const char *runtime_path(const char *name, path_use us
   const char *path = *name ? runtime.services->find_path(runtime.host, name, use, &failure) : name;
   if (!path && failure == PATH_IS_TRACE)
     runtime.services->end(runtime.host, 1,
-                          "not supported: a harness that opens or renames its own trace file");
+                          "not supported: a harness that uses its own trace file. Turn its tracing "
+                          "off, and give --vcd or --fst");
   errno = path ? errno : failure;
   return path;
 }

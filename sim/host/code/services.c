@@ -97,7 +97,7 @@ static const char *find_path(code_lane *lane, arena *a, const char *name, path_u
     return name;
   /* A replay writes that file in its own time, and what the lane does must not depend on it. */
   if (is_trace(lane, name)) {
-    *failure = use == PATH_LOOK || use == PATH_OWN ? ENOENT : PATH_IS_TRACE;
+    *failure = PATH_IS_TRACE;
     return NULL;
   }
   if (use == PATH_READ || use == PATH_LOOK)

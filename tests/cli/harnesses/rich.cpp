@@ -112,7 +112,9 @@ template <class File> static void trace(const char *name) {
     tick();
   file.close();
   if (words[2] == "look")
-    printf("%d %d\n", access((std::string("./") + name).c_str(), F_OK), remove(name));
+    printf("%d\n", access((std::string("./") + name).c_str(), F_OK));
+  if (words[2] == "remove")
+    remove(name);
   if (words[2] == "read")
     std::ifstream{name};
   if (words[2] == "rename")
