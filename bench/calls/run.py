@@ -31,6 +31,7 @@ class Case:
     least_of_blocking: float | None = None
     lanes: int = 67_584
     program: str = ""  # that a harness loads
+    seconds: float = 1  # of each run of Verilator
 
     def __str__(self) -> str:
         return f"{self.core}_{self.call}"
@@ -46,6 +47,7 @@ def harness(core: str, cycles: int, least: float, program: str = "socs/sort.hex"
         least_of_blocking=0,
         lanes=16_384,
         program=program,
+        seconds=8,
     )
 
 
@@ -109,7 +111,7 @@ def find_rates(
     words = [*bench_words(arguments, case), "--whole", f"--lanes={arguments.lanes or case.lanes}"]
     cycles = case.cycles // arguments.shorter
     words += [f"--cycles={cycles + bool(case.program)}", f"--repeat={arguments.repeats}"]
-    words += harness_words(case, cycles)
+    words += [f"--seconds={case.seconds / arguments.shorter}", *harness_words(case, cycles)]
     words += [f"--model={arguments.folder / str(case)}.model", "--results=bench.json"]
     done = subprocess.run(
         [*words, *arguments.options, *more], cwd=scratch, capture_output=True, text=True
@@ -142,12 +144,14 @@ def measure(arguments: argparse.Namespace, scratch: Path) -> None:
     for case in cases:
         rate, verilator = find_rates(arguments, scratch, case)
         plain = rate if case is PLAIN else plain
-        ratios = [("Verilator", rate / verilator, case.least_of_verilator)]
+        ratios = []
         if case.least_of_plain:
             ratios.append(("plain", rate / plain, case.least_of_plain))
         if case.least_of_blocking is not None:
-            blocking, _ = find_rates(arguments, scratch, case, "--blocking")
+            blocking, again = find_rates(arguments, scratch, case, "--blocking")
+            verilator = max(verilator, again)
             ratios.append(("--blocking", rate / blocking, case.least_of_blocking))
+        ratios.insert(0, ("Verilator", rate / verilator, case.least_of_verilator))
         misses += sum(ratio < least for _, ratio, least in ratios)
         figures = [
             f"{ratio:6.2f}x {name}" + (f" (UNDER {least})" if ratio < least else "")
