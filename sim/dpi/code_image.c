@@ -11,10 +11,12 @@
 #include "sim/dpi/carried.h"
 #include "sim/dpi/glue.h"
 
+#define PROGRAM_STARTERS "popen posix_spawn posix_spawnp execl execle execlp execv execve execvp"
+
 /* Each acts on the whole process, or keeps what the runtime does not make private. */
 static const char unshared_functions[] =
-    "pthread_create thrd_create fork vfork clone daemon popen posix_spawn posix_spawnp execl "
-    "execle execlp execv execve execvp dlopen dlmopen socket socketpair pipe pipe2 mkfifo openpty "
+    "pthread_create thrd_create fork vfork clone daemon " PROGRAM_STARTERS
+    " dlopen dlmopen socket socketpair pipe pipe2 mkfifo openpty "
     "posix_openpt shm_open shmget sem_open raise kill killpg pause sigwait ualarm alarm setitimer "
     "timer_create chdir fchdir setenv putenv unsetenv clearenv setrlimit umask dup dup2 dup3 "
     "freopen freopen64 tmpfile tmpfile64 mkstemp mkstemp64 openat openat64 __open_2 __open64_2 "
@@ -42,6 +44,7 @@ static const char *runtime_version(arena *a) {
 static void take_symbol(arena *a, code_image *code, const char *name, bool is_defined) {
   if (!is_defined && !code->hindrance && is_one_of(name, strcspn(name, "@"), unshared_functions))
     code->hindrance = arena_printf(a, "calls %.*s", (int)strcspn(name, "@"), name);
+  code->starts_programs |= !is_defined && is_one_of(name, strcspn(name, "@"), PROGRAM_STARTERS);
   code->has_main |= is_defined && strcmp(name, "main") == 0;
   code->has_harness |= is_defined && strcmp(name, "harness_main") == 0;
   code->uses_files |= strcmp(name, "runtime_path") == 0;

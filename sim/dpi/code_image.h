@@ -20,7 +20,7 @@ typedef struct {
   bool is_program;
   const char *hindrance; /* why lanes cannot share a process, as in "calls fork"; or NULL */
   bool has_symbols, has_main, has_harness, uses_files, uses_heap, uses_time, uses_traces, uses_vpi,
-      runs_commands;
+      runs_commands, starts_programs;
   bool takes_c;                    /* a .c file is C, and not C++ as in Verilator */
   uint64_t code_start, code_bytes; /* the pages of its instructions, from its base */
   uint64_t data_start, data_bytes; /* where its variables lie */

@@ -1,7 +1,7 @@
 /* $system. A command runs where the lane's files go, and what it prints is the lane's text. A
  * replay only recalls it, and reads what it has left in that folder. */
 #include "sim/base/process.h"
-#include "sim/host/serving.h"
+#include "sim/host/code/code.h"
 
 static bool run(host_call *call, arena *a, const char *command, command_outcome *outcome) {
   host_server *server = serving_server(call);
@@ -36,6 +36,12 @@ static bool recall(host_call *call, command_outcome *outcome) {
 int command_run(host_call *call, const char *command) {
   if (!calls_need_lane(call))
     return 0;
+  /* A replay writes the trace later, so a command could read that of an earlier run. */
+  if (code_has_traced(call->transcript->code)) {
+    calls_fail(call, "not supported: a command after the harness has opened a trace file. Turn its "
+                     "tracing off, and give --vcd or --fst");
+    return 1;
+  }
   arena scratch = {0};
   command_outcome outcome = {
       .key = {call->lane->test, call->lane->seed, serving_lane(call)->commands++}};

@@ -112,6 +112,17 @@ static bool add_lanes(chooser *c) {
   return true;
 }
 
+/* A replay writes the waves later, so a command could read those of an earlier run. */
+static bool refuse_flush(const bound_design *bound, taro_error *error) {
+  array_each (e, bound->host.runs_commands ? bound->netlist->effects : NULL)
+    if (e->kind == EFFECT_DUMP && strcmp(e->format, "flush") == 0)
+      return error_set(error, TARO_BAD_INPUT,
+                       "%s:%u: not supported: $dumpflush in a design that runs commands, which "
+                       "would not find its waves. If none reads them, give --no-dump",
+                       e->at.file ?: "design", e->at.line);
+  return true;
+}
+
 bool waves_plan(wave_set *set, taro_error *error) {
   const regression *primary = set->primary;
   const run_settings *s = primary->settings;
@@ -120,6 +131,8 @@ bool waves_plan(wave_set *set, taro_error *error) {
   bool traces = primary->bound->host.code && primary->bound->host.code->uses_traces;
   bool dumps = primary->run->dumps && !s->no_dump &&
                (traces || bound_has_effect(primary->bound, EFFECT_DUMP));
+  if (dumps && !refuse_flush(primary->bound, error))
+    return false;
   if (dumps && has_files && !traces)
     notes_add(primary->notes, "--vcd and --fst take the place of the design's $dumpvars");
   set->follows_dumps = dumps && !has_files;

@@ -180,6 +180,15 @@ class OwnFiles(Reading):
         self.taro("d.json", "--allow-system")
         self.assertTrue(made.exists())
 
+    def test_a_command_does_not_pass_on_the_waves_of_an_earlier_run(self):
+        self.write("dump.vcd", "")
+        words = self.design(
+            """initial begin $dumpvars; #1 $dumpflush;
+            if ($system("test -e dump.vcd") != 0) $stop; $finish; end"""
+        )
+        self.assertRegex(self.taro(*words, status=2).stderr, r"tb.sv:2: not supported: .dumpflush")
+        self.taro(*words, "--no-dump")
+
     def test_a_command_runs_once_for_each_lane(self):
         count = self.folder / "count"
         for end, status in [("$finish;", 0), ("$fatal;", 1)]:

@@ -289,6 +289,24 @@ class Small(Case):
         done = self.run_main(body, "--lanes=8", "--arg=%s", before=before, status=1)
         self.assertRegex(done.stderr, "7 pass, 1 fail.*\nFAIL seed 5.*overflowed its stack")
 
+    def test_a_command_does_not_pass_on_the_trace_of_an_earlier_run(self):
+        verilog = """module top(input clk);
+            always @(posedge clk) if ($system("test -e own.vcd") != 0) $stop; endmodule"""
+        before = '#include "verilated_vcd_c.h"\n#include <unistd.h>'
+        opens = """Vtop top; VerilatedVcdC file; top.trace(&file, 9); file.open("own.vcd");
+            top.eval(); file.dump(0); file.close();"""
+        harmless = 'if (system("true") || (argc > 9 && fork())) return 1;'
+        self.run_main(harmless + opens, verilog=verilog, before=before)
+        for check in [
+            'return system("test -e own.vcd") != 0;',
+            'return pclose(popen("test -e own.vcd", "r")) != 0;',
+            'return argc > 9 ? alarm(0) : system("test -e own.vcd") != 0;',
+            "top.clk = 1; top.eval();",
+        ]:
+            self.write("own.vcd", "")
+            done = self.run_main(opens + check, verilog=verilog, before=before, status=1)
+            self.assertRegex(done.stderr, "not supported: .*Turn its tracing off")
+
     def test_a_low_limit_on_open_files_is_named(self):
         body = """Vtop top; fclose(fopen("top.sv", "r"));
             for (int i = 0; i < 2000; i++) { top.clk ^= 1; top.step = i; top.eval(); }"""

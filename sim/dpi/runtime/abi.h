@@ -23,7 +23,7 @@ enum { PATH_IS_TRACE = 4096 };
 typedef enum {
   TOPIC_TRACE,   /* a command for waves: see wave_dump.h. The host says whether more are of use */
   TOPIC_OPTIONS, /* those that would drive the inputs as it has so far, or "": see plain.c */
-  TOPIC_TRACE_NAME, /* of a trace file that it opens */
+  TOPIC_TRACE_NAME, /* of a trace file that it opens. The host says whether it may */
 } harness_topic;
 
 /* What the host does for the lane that is running. Text that it gives lasts until its next call. */

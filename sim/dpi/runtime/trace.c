@@ -22,7 +22,9 @@ void taro_trace_open(const char *name, bool is_fst, const char *resolution) {
   if (is_open)
     runtime_fail("not supported: two trace files that are open at once");
   name = *name ? name : is_fst ? "dump.fst" : "dump.vcd";
-  runtime.services->tell(runtime.host, TOPIC_TRACE_NAME, name);
+  if (!runtime.services->tell(runtime.host, TOPIC_TRACE_NAME, name))
+    runtime_fail("not supported: a trace file in a harness that can start programs, which would "
+                 "not find its waves. Turn its tracing off, and give --vcd or --fst");
   char *command = NULL;
   if (asprintf(&command, "%s %d %s", is_fst ? "fst" : "vcd", power_of(resolution), name) < 0)
     runtime_fail("there is no memory for the name of a trace file");

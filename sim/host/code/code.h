@@ -77,6 +77,11 @@ static inline code_call code_call_at(const code_host *host, uint32_t effect_inde
   return call;
 }
 
+/* `code` is a transcript's, and may be NULL. */
+static inline bool code_has_traced(const host_state *code) {
+  return code && ((const code_lane *)code)->traces;
+}
+
 /* For call_server. */
 void code_end_lane(host_call *call);
 void code_share(host_call *call);

@@ -145,7 +145,9 @@ bool services_tell(code_lane *lane, harness_topic topic, const char *text) {
   const file_home *home = lane->call->lane->home;
   if (topic == TOPIC_TRACE_NAME) {
     arrput(lane->traces, memory_checked(strdup(text)));
-  } else if (topic == TOPIC_OPTIONS) {
+    return !lane->owner->image->starts_programs;
+  }
+  if (topic == TOPIC_OPTIONS) {
     array_clear(lane->options);
     array_append(&lane->options, text, strlen(text) + 1);
   } else {
