@@ -41,12 +41,21 @@ typedef struct {
   const char *top;  /* NULL lets Verilator choose, if only one module can be it */
   bool any_version; /* try a Verilator of another release */
   FILE *notes;      /* gets Verilator's warnings and our notes; may be NULL */
+  design_variation variation;
 } frontend_request;
 
 /* Runs Verilator in the working folder and lowers its tree, unless the user's cache has the
  * outcome. design.verilator_arguments has the file lists expanded and build-only flags removed, and
  * ends with --top-module and the top. design.defaults has the +verilator+ words, as plusargs. */
 design *frontend_import(const frontend_request *request, taro_error *error);
+
+/* Imports the sources of `d` again, with a variation. The outcome has the defaults, data files and
+ * C code of `d`, which must outlive it. Meanwhile the process works in the design's folder. */
+design *frontend_vary(const design *d, const design_variation *variation, taro_error *error);
+
+/* Whether the design's sources are there as they were imported, and its options are safe to give to
+ * Verilator. */
+bool frontend_check_sources(const design *d, taro_error *error);
 
 /* Writes a warning if a source, a list or a data file differs from what the design at `path` was
  * made of. A file that is not on this machine is no reason for one. */

@@ -1,9 +1,9 @@
 # libtaro.so: the modules that define what include/taro declares, and all that they need.
 add_library(taro SHARED $<TARGET_OBJECTS:taro_run> $<TARGET_OBJECTS:taro_regress> $<TARGET_OBJECTS:taro_options>
- 
-  $<TARGET_OBJECTS:taro_batch> $<TARGET_OBJECTS:taro_verilator> $<TARGET_OBJECTS:taro_taskgraph>
+  $<TARGET_OBJECTS:taro_campaign> $<TARGET_OBJECTS:taro_batch>
+  $<TARGET_OBJECTS:taro_verilator> $<TARGET_OBJECTS:taro_taskgraph>
   $<TARGET_OBJECTS:taro_taskgraph_cuda>)
-target_link_libraries(taro PRIVATE taro_batch taro_verilator)
+target_link_libraries(taro PRIVATE taro_batch taro_campaign taro_verilator)
 target_include_directories(taro INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
   $<INSTALL_INTERFACE:include>)
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)

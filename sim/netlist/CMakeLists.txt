@@ -1,2 +1,2 @@
 taro_module(netlist taro_base dep::cjson dep::libgmp m)
-taro_subfolders(netlist file host)
+taro_subfolders(netlist file host variation)

@@ -83,6 +83,8 @@ typedef enum {
   ORIGIN_HELPER,    /* any other that Verilator or the front end adds, such as a queue's size */
   ORIGIN_TABLE,     /* a memory of constants, which is the same in every lane */
   ORIGIN_REPLY,     /* the memory in which the host answers a request: see calls.h */
+  ORIGIN_TAP,       /* zeros, in whose place bind can put stuck-at faults: see design_variation */
+  ORIGIN_MUTANT,    /* zero, in whose place bind can put a mutant's id: likewise */
   ORIGIN_RUN,       /* sim/bind has added it, so no file holds it */
   ORIGIN_COUNT
 } origin_kind;

@@ -8,11 +8,11 @@ const char *const region_words[] = {[REGION_SETTLE] = "settle",
                                     [REGION_PROCEDURE] = "procedure",
                                     NULL};
 
-const char *const origin_words[] = {[ORIGIN_USER] = "user",     [ORIGIN_EDGE] = "edge",
-                                    [ORIGIN_THREAD] = "thread", [ORIGIN_CONTAINER] = "container",
-                                    [ORIGIN_DRAW] = "draw",     [ORIGIN_HELPER] = "helper",
-                                    [ORIGIN_TABLE] = "table",   [ORIGIN_REPLY] = "reply",
-                                    [ORIGIN_RUN] = NULL /* no file holds it */};
+const char *const origin_words[] = {
+    [ORIGIN_USER] = "user",           [ORIGIN_EDGE] = "edge",   [ORIGIN_THREAD] = "thread",
+    [ORIGIN_CONTAINER] = "container", [ORIGIN_DRAW] = "draw",   [ORIGIN_HELPER] = "helper",
+    [ORIGIN_TABLE] = "table",         [ORIGIN_REPLY] = "reply", [ORIGIN_TAP] = "tap",
+    [ORIGIN_MUTANT] = "mutant",       [ORIGIN_RUN] = NULL /* no file holds it */};
 
 const char *const effect_words[] = {
     [EFFECT_PRINT] = "print",     [EFFECT_FINISH] = "finish", [EFFECT_FAIL] = "fail",

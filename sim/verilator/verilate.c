@@ -1,9 +1,6 @@
 /* From a design's sources to Verilator's C++. */
 #include <string.h>
 
-#include "sim/base/digest.h"
-#include "sim/base/file.h"
-#include "sim/base/path.h"
 #include "sim/base/text.h"
 #include "sim/frontend/frontend.h"
 #include "sim/frontend/rewrite/rewrite.h"
@@ -23,37 +20,6 @@ enum { KNOWN_IN_ERROR = 1024 };
 const char *verilate_flags(model_kind kind) {
   return kind == MODEL_BENCH ? "-O3 --x-assign 0 --x-initial 0 --no-assert"
                              : "--x-assign 0 --x-initial 0";
-}
-
-static bool check_sources(const builder *b) {
-  const design *d = b->recipe->design;
-  if (!array_count(d->sources))
-    return error_set(b->error, TARO_BAD_INPUT,
-                     "the design names no Verilog sources from which to build Verilator's model");
-  array_each (source, d->sources) {
-    const char *path = path_join(b->arena, d->folder, source->path);
-    size_t size = 0;
-    const char *text = file_read(b->arena, path, &size, b->error);
-    if (!text)
-      return error_prefix(b->error, "Verilator's model needs the design's sources: ");
-    if (strcmp(digest_of(b->arena, text, size), source->hash) != 0)
-      return error_set(b->error, TARO_BAD_INPUT,
-                       "%s has changed since the design was imported; import it again", path);
-  }
-  return true;
-}
-
-/* A design.json may come from anyone. */
-static bool check_arguments(const builder *b) {
-  const design *d = b->recipe->design;
-  const char *refused = NULL;
-  array_each (word, d->verilator_arguments)
-    refused = frontend_option_can_run(*word) ? *word : refused;
-  array_each (source, d->sources)
-    refused = *source->path == '-' || *source->path == '+' ? source->path : refused;
-  return !refused ||
-         error_set(b->error, TARO_BAD_INPUT,
-                   "a design cannot give Verilator '%s', which could run a program", refused);
 }
 
 /* The design's sources and options, as an stb_ds array. Coverage is not compared. */
@@ -120,8 +86,10 @@ static bool write_rewritten_model(const builder *b, const char *verilator, const
 
 bool verilate(builder *b) {
   const char *verilator = frontend_find_verilator(b->arena, false, b->error);
-  if (!verilator || !check_arguments(b) || !check_sources(b))
+  if (!verilator)
     return false;
+  if (!frontend_check_sources(b->recipe->design, b->error))
+    return error_prefix(b->error, "Verilator's model needs the design's sources: ");
   const char **words = list_words(b->recipe->design);
   /* A benchmark times Verilator as its users run it. */
   bool ok = b->recipe->kind == MODEL_BENCH ? write_model(b, verilator, words)

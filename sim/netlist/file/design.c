@@ -36,6 +36,7 @@ void design_destroy(design *d) {
   arrfree(d->members);
   design_code_free(&d->code);
   arrfree(d->defaults);
+  arrfree(d->mutants);
   netlist_destroy(d->netlist);
 }
 

@@ -4,6 +4,7 @@
 
 #include "sim/base/error.h"
 #include "sim/netlist/host/harness.h"
+#include "sim/netlist/variation/mutant.h"
 
 typedef struct {
   const char *path;
@@ -27,6 +28,22 @@ typedef struct {
 
 void design_code_free(design_code *code);
 
+/* How an import departs from the sources, for a campaign or its replay. It has at most one of the
+ * three parts. Arrays are stb_ds arrays. */
+typedef struct {
+  /* Paths of signals. Whatever reads one of them reads `signal & ~low | high`, where {high, low} is
+   * a state of ORIGIN_TAP that has the path as its name. */
+  const char **tapped;
+
+  /* The design has all of these mutants at once, and acts as the one whose id is in its state of
+   * ORIGIN_MUTANT. Its cover point i is hit where design.mutants[i] could have an effect. */
+  bool has_mutants;
+  const char **mutated_files; /* globs; NULL for all files */
+  uint64_t sample, seed;      /* the sample is 0 for all */
+
+  uint32_t mutant; /* if not 0, the sources are read with that one edit made */
+} design_variation;
+
 /* Arrays are stb_ds arrays, and strings lie in the netlist's arena. */
 typedef struct {
   netlist *netlist;
@@ -46,6 +63,10 @@ typedef struct {
   const char *opened;        /* the file that the user named for it; NULL if that was sources */
   const char *stored_folder; /* `folder` as a design.json has it, if the design is from one */
   const char *hash;          /* what design_hash gives, if that is known; else NULL */
+
+  /* Of a design from frontend_vary. No design.json holds these. */
+  mutant *mutants;            /* by rising id */
+  uint64_t mutant_population; /* before the sample was taken */
 } design;
 
 /* With an empty netlist. */

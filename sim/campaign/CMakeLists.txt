@@ -1,0 +1,2 @@
+taro_module(campaign taro_run)
+taro_subfolders(campaign report)
