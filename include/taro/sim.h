@@ -92,6 +92,10 @@ typedef enum {
   TARO_OPTIONS_OUTPUT = 8,      /* files that a run writes */
   TARO_OPTIONS_TESTS = 16,      /* lists of tests, and programs */
   TARO_OPTIONS_REGRESSION = 32, /* which lanes of a run to take, and when to give up */
+  TARO_OPTIONS_VARIATION = 64,  /* a fault or a mutant for every lane */
+  TARO_OPTIONS_FAULTS = 128,    /* these three are for campaigns alone: see taro/campaign.h */
+  TARO_OPTIONS_MUTANTS = 256,
+  TARO_OPTIONS_CAMPAIGN = 512, /* of either kind */
 } taro_option_group;
 
 typedef struct {

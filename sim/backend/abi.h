@@ -119,6 +119,30 @@ PAGE_FUNCTION void kernel_end_growth(kernel_growth g, unsigned part, unsigned pa
     g.first->moved = g.to;
 }
 
+/* One lane's words, of which a digest is wanted. */
+typedef struct {
+  const unsigned *rows;
+  page_pool *pool; /* its first; may be null */
+} kernel_lane;
+
+/* What the digests of some lanes take in. */
+typedef struct {
+  const unsigned *masks; /* of each row */
+  unsigned long long rows;
+  unsigned step; /* from one of a lane's rows to the next */
+} kernel_digest;
+
+/* A digest is the sum of those of all parts, plus that of the lane's image of pages. */
+PAGE_FUNCTION unsigned long long kernel_do_digest(kernel_digest d, kernel_lane lane, unsigned part,
+                                                  unsigned parts) {
+  unsigned long long sum = 0;
+  for (unsigned long long row = part; row < d.rows; row += parts)
+    sum += page_digest_word(row, lane.rows[row * d.step] & d.masks[row]);
+  if (lane.pool)
+    sum += page_digest(lane.pool->moved ? lane.pool->moved : lane.pool, part, parts);
+  return sum;
+}
+
 PAGE_FUNCTION page_pool *kernel_pool(const kernel_window *w, unsigned lane) {
   return (page_pool *)(w->pools + lane * w->pool_bytes);
 }

@@ -54,17 +54,35 @@ typedef struct {
   uint32_t record_rows; /* at least backend.record_rows */
 } batch_shape;
 
+enum { PARAMETER_LIMBS = 6 };
+
+/* What tells a lane of a campaign from the others: the first values of `count` consecutive states,
+ * of 32 bits each. */
+typedef struct {
+  uint32_t state, count;
+  uint32_t limbs[PARAMETER_LIMBS];
+} lane_parameter;
+
+static inline void parameter_store(const lane_parameter *p, image *im) {
+  for (uint32_t i = 0; p && i < p->count; i++)
+    *image_state(im, p->state + i) = p->limbs[i];
+}
+
 /* A lane at time zero, after set-up. */
 typedef struct {
   uint32_t lane;
   uint64_t seed;
   uint64_t limit;  /* it ends after this many cycles, at least 1; UINT64_MAX for no limit */
   image_base base; /* neighbours that share one are loaded together */
-  bool base_lasts; /* it outlives the batch unchanged, so the batch may keep what it makes of it */
+  bool base_lasts; /* it, or the copy, outlives the batch unchanged, so the batch may keep what it
+                      makes of it */
   const image_changes *changes; /* may be NULL */
   /* If not NULL, the lane goes on from here instead, with this seed. It is from steer_ops.copy, on
-   * any batch of the back end. The lanes of one `load` all have the same copy, and no base. */
+   * any batch of the back end, and the lane then has no base. */
   const lane_copy *copy;
+  /* With a copy, for a batch that may not have had a base yet: any base of the run. */
+  const image *shared;
+  const lane_parameter *parameter; /* goes over the rest; may be NULL */
 } lane_start;
 
 /* Something of a lane that netlist.final reads. */
@@ -115,6 +133,11 @@ typedef struct {
   /* For a lane that has ended: why it was abandoned, or NULL. This may be called while the batch
    * evaluates. A back end without pools leaves it out. */
   const page_shortage *(*shortage)(const backend_batch *batch, uint32_t lane);
+
+  /* Between windows, under binding.incidental_states. Two lanes of one seed with the same digest,
+   * in any batches, go on alike, but for the chance of one in 2^64. */
+  bool (*digest)(backend_batch *batch, const uint32_t *lanes, uint32_t count, uint64_t *digests,
+                 struct taro_task *task, taro_error *error);
 
   /* Where lanes can read these bytes, which must outlast the back end unchanged; 0 if there is no
    * room for them. Any thread may call it. A back end without cursors leaves it out. */

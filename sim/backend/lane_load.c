@@ -12,7 +12,7 @@ typedef struct lane_loader {
   arena arena;
   part_index states, memories;
   bool has_shared;    /* the shared words are in place */
-  image_base base;    /* that is in place, if it lasts */
+  const void *origin; /* the base's values or the copy that is in place, if that lasts */
   kernel_draw *draws; /* its, from the keeper; may be NULL */
   bool draws_pages;   /* it has drawn bits in a paged memory, which a back end cannot fill */
   page_pool *pool;    /* from malloc: the host's model of a lane's first pool */
@@ -43,7 +43,8 @@ static bool put_rows(const load *l, const lane_start *start) {
   return put_words(l, l->store->base_rows, rows, l->layout->rows);
 }
 
-static bool put_shared(const load *l, const image *from) {
+static bool put_shared(const load *l, const lane_start *start) {
+  const image *from = start->base.values ?: start->shared;
   if (!from || l->loader->has_shared)
     return true;
   uint32_t *words = stripes_allocate(l->layout->shared_words * sizeof *words, l->error);
@@ -72,15 +73,19 @@ static bool put_draws(const load *l, const image *drawn) {
   return l->loader->draws || error_set(l->error, TARO_MACHINE, "out of memory for --init random");
 }
 
+static const void *origin_of(const lane_start *start) {
+  return start->copy ? (const void *)start->copy : start->base.values;
+}
+
 static bool put_base(const load *l, const lane_start *start) {
-  if (start->base_lasts && start->base.values == l->loader->base.values)
+  if (start->base_lasts && origin_of(start) == l->loader->origin)
     return true;
-  l->loader->base = (image_base){0};
-  if (!put_shared(l, start->base.values) || !put_rows(l, start) ||
-      !put_draws(l, start->base.drawn) || !paging_set_base(&l->store->paging, start, l->error))
+  l->loader->origin = NULL;
+  if (!put_shared(l, start) || !put_rows(l, start) || !put_draws(l, start->base.drawn) ||
+      !paging_set_base(&l->store->paging, start, l->error))
     return false;
   if (start->base_lasts)
-    l->loader->base = start->base;
+    l->loader->origin = origin_of(start);
   return true;
 }
 
@@ -194,6 +199,17 @@ static bool patch_lane(const load *l, move_list *moves, const lane_start *start)
   return true;
 }
 
+static void patch_parameter(const load *l, move_list *moves, const lane_start *start) {
+  const lane_parameter *p = start->parameter;
+  const part_index *index = &l->loader->states;
+  for (uint32_t k = p ? index->first[p->state] : 0; p && k < index->first[p->state + p->count];
+       k++) {
+    const layout_state *part = &l->layout->states[index->parts[k]];
+    uint32_t value = p->limbs[part->role.index - p->state] & (uint32_t)low_mask(part->width);
+    moves_put(moves, moves_rows(l->store, start->lane, part->row), (spaced_words){&value, 1}, 1);
+  }
+}
+
 /* ---- The whole ---- */
 
 /* For lanes of one base. Those that it cannot load in this way go into `apart`. */
@@ -239,15 +255,18 @@ bool lane_store_load(backend_batch *batch, const lane_start *starts, uint32_t co
         arrput(order, &starts[i]);
   bool ok = true;
   for (uint32_t first = 0, end = 0; ok && first < count; first = end) {
-    while (end < count && order[end]->base.values == order[first]->base.values)
+    while (end < count && origin_of(order[end]) == origin_of(order[first]))
       end++;
     ok = load_alike(&l, order + first, end - first, &apart);
   }
   array_each (start, apart)
     ok = ok && load_apart(&l, *start);
+  move_list moves = {s, false, task, .error = error};
+  for (uint32_t i = 0; ok && i < count; i++)
+    patch_parameter(&l, &moves, &starts[i]);
   arrfree(order);
   arrfree(apart);
-  return ok;
+  return moves_end(&moves) && ok;
 }
 
 void lane_store_end(lane_store *s) {
@@ -256,5 +275,7 @@ void lane_store_end(lane_store *s) {
     free(s->loader->pool);
     arena_free(&s->loader->arena);
   }
+  if (s->digest_masks)
+    s->paging.keeper.release(s->digest_masks, s->paging.keeper.context);
   paging_end(&s->paging);
 }

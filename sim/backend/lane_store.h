@@ -13,6 +13,8 @@ bool lane_store_load(backend_batch *batch, const lane_start *starts, uint32_t co
                      struct taro_task *task, taro_error *error);
 bool lane_store_read(backend_batch *batch, lane_reading *readings, uint32_t count,
                      struct taro_task *task, taro_error *error);
+bool lane_store_digest(backend_batch *batch, const uint32_t *lanes, uint32_t count,
+                       uint64_t *digests, struct taro_task *task, taro_error *error);
 const page_shortage *lane_store_shortage(const backend_batch *batch, uint32_t lane);
 
 /* Frees what the store has made for itself. */

@@ -138,6 +138,35 @@ PAGE_FUNCTION void page_start(page_pool *pool, page_pool empty, unsigned part, u
     page_table(pool)[i].page = 0;
 }
 
+/* Digests of words are added up, so their order is of no account, nor whether zeros are held. */
+PAGE_FUNCTION unsigned long long page_digest_word(unsigned long long place, unsigned value) {
+  if (!value)
+    return 0;
+  unsigned long long x = (place + 1) * 0x9e3779b97f4a7c15ULL;
+  x = (x ^ x >> 30 ^ value) * 0xbf58476d1ce4e5b9ULL;
+  x = (x ^ x >> 27) * 0x94d049bb133111ebULL;
+  return x ^ x >> 31;
+}
+
+/* What the pool adds to the digest of its image. Several threads may share the work. */
+PAGE_FUNCTION unsigned long long page_digest(page_pool *pool, unsigned part, unsigned parts) {
+  unsigned long long sum = 0;
+  for (unsigned i = part; i < pool->entries; i += parts) {
+    page_entry entry = page_table(pool)[i];
+    if (!entry.page)
+      continue;
+    page_word at = {entry.memory, 0, entry.number << PAGE_BYTES_LOG};
+    const unsigned *own = page_data(pool, entry.page), *below = page_seen(pool->image, at);
+    unsigned long long place = at.address + (entry.memory + 1ULL) * 0xd1b54a32d192ed03ULL;
+    for (unsigned k = 0; k < PAGE_BYTES / 4; k++) {
+      unsigned before = below ? below[k] : 0;
+      if (own[k] != before)
+        sum += page_digest_word(place + k, own[k]) - page_digest_word(place + k, before);
+    }
+  }
+  return sum;
+}
+
 /* Takes an entry if it is empty. On the GPU, other threads may want the same one. */
 PAGE_FUNCTION int page_claim(page_entry *entry, unsigned page) {
 #ifdef __CUDA_ARCH__

@@ -23,6 +23,7 @@ struct kept_image {
   page_pool *pool;
   size_t bytes;
   uint32_t users;
+  uint64_t digest;
 };
 
 page_pool paging_empty_pool(size_t pages) {
@@ -231,6 +232,11 @@ static struct kept_image *keep_pool(paging *g, const page_pool *pool) {
     return NULL;
   size_t bytes = paging_pool_bytes(*pool, pool->used);
   *kept = (struct kept_image){g->keeper.keep(pool, bytes, g->keeper.context), bytes, 1};
+  array_each (part, g->layout->states)
+    if (part->role.incidental) { /* only then are digests taken */
+      kept->digest = page_digest((page_pool *)pool, 0, 1);
+      break;
+    }
   if (kept->pool)
     return kept;
   free(kept);
@@ -270,6 +276,10 @@ void paging_load(paging *g, uint32_t lane) {
 
 size_t paging_image_bytes(const paging *g, uint32_t lane) {
   return g->images[lane] ? g->images[lane]->bytes : 0;
+}
+
+uint64_t paging_image_digest(const paging *g, uint32_t lane) {
+  return g->pool_bytes && g->images[lane] ? g->images[lane]->digest : 0;
 }
 
 page_pool paging_pool(const paging *g, uint32_t lane) {

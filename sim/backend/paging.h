@@ -84,6 +84,9 @@ void paging_load(paging *g, uint32_t lane);
 /* The size of the pool that a lane's image has, or 0 if it has none. */
 size_t paging_image_bytes(const paging *g, uint32_t lane);
 
+/* That image's part in the lane's digest. */
+uint64_t paging_image_digest(const paging *g, uint32_t lane);
+
 /* Gives each lane of `to` the image that it has in `from`. One of the two is a batch's. The other
  * is a snapshot's, which has only a keeper and images. */
 void paging_assign(paging *to, const paging *from);

@@ -26,13 +26,17 @@ typedef struct {
     kernel_move moves[STAGE_MOVES];
     kernel_growth growths[STAGE_MOVES];
     kernel_start starts[2 * STAGE_MOVES];
+    kernel_lane lanes[2 * STAGE_MOVES];
   };
-  uint32_t words[STAGE_WORDS];
+  union {
+    uint32_t words[STAGE_WORDS];
+    uint64_t sums[STAGE_WORDS / 2];
+  };
 } lane_stage;
 
 typedef struct lane_store lane_store;
 
-/* The last three take so many items from the stage, and block the thread if the task is NULL. */
+/* All but the first take so many items from the stage, and block the thread if the task is NULL. */
 typedef struct {
   bool (*transfer)(lane_store *s, const stripes *what, taro_error *error);
   bool (*start)(lane_store *s, uint32_t count, kernel_base base, struct taro_task *task,
@@ -41,6 +45,9 @@ typedef struct {
   bool (*move)(lane_store *s, uint32_t count, uint32_t words, bool to_host, struct taro_task *task,
                taro_error *error);
   bool (*grow)(lane_store *s, uint32_t count, struct taro_task *task, taro_error *error);
+  /* Fills the stage's sums. */
+  bool (*digest)(lane_store *s, uint32_t count, kernel_digest wanted, struct taro_task *task,
+                 taro_error *error);
 } store_ops;
 
 /* The first member of a backend_batch. Its addresses may be a device's, but for `stage`. */
@@ -54,6 +61,7 @@ struct lane_store {
   lane_stage *stage;
   uint32_t *stored_words;     /* as many as the stage has */
   struct lane_loader *loader; /* see lane_load.c */
+  uint32_t *digest_masks;     /* from the keeper, once a digest has been taken */
 };
 
 static inline stripes stripes_single(void *stored, size_t bytes) {

@@ -1,2 +1,2 @@
 taro_module(bind taro_dpi taro_text taro_options taro_backend taro_waves)
-taro_subfolders(bind harness)
+taro_subfolders(bind harness campaign)

@@ -1,5 +1,6 @@
 #include "sim/bind/bind.h"
 
+#include "sim/bind/campaign/passes.h"
 #include "sim/bind/harness/harness.h"
 #include "sim/netlist/cone.h"
 
@@ -35,6 +36,7 @@ static bool copy_netlist(binder *b, taro_error *error) {
   bound_design *bound = b->bound;
   netlist *n = b->netlist = bound->netlist =
       design_has_harness(bound->design) ? harness_copy_netlist(bound->design, error)
+      : b->variation                    ? strikes_copy_netlist(b)
                                         : netlist_rewrite(bound->design->netlist, NULL, NULL);
   if (!n)
     return false;
@@ -59,7 +61,7 @@ static bool bind_inputs(binder *b, taro_error *error) {
   if (!drives_bind_given(b, error) || !clocks_bind_given(b, error) ||
       !presets_bind_inputs(b, error))
     return false;
-  b->uses = input_uses_find(&b->bound->arena, b->netlist);
+  b->uses = input_uses_find(&b->bound->arena, b->variation ? b->variation->plain : b->netlist);
   if (!clocks_bind_found(b, error))
     return false;
   drives_bind_rest(b);
@@ -71,7 +73,9 @@ static bool bind_inputs(binder *b, taro_error *error) {
 
 static bool bind_coverage(binder *b, taro_error *error) {
   bound_design *bound = b->bound;
-  if (!b->settings->coverage)
+  bool finds_reach =
+      b->variation && b->variation->purpose == PURPOSE_REFERENCE && bound->design->mutants;
+  if (!b->settings->coverage && !finds_reach)
     return true;
   if (!b->netlist->cover_points)
     return error_set(error, TARO_BAD_INPUT,
@@ -151,6 +155,8 @@ bool bind_design(binder *b, taro_error *error) {
   location delay = b->netlist->ignored_delay;
   if (delay.file)
     notes_add(b->notes, "warning: %s:%u: `specify` delays are ignored", delay.file, delay.line);
+  if (b->variation && !monitors_bind(b, error))
+    return false;
   power_up_bind(b);
   if (design_has_harness(b->bound->design))
     harness_bind_finishes(b);
@@ -159,6 +165,8 @@ bool bind_design(binder *b, taro_error *error) {
   if (b->bound->has_stamps)
     stamp_effects(b->netlist);
   bind_hangs(b);
+  if (b->variation)
+    variation_finish(b);
   return true;
 }
 
@@ -214,6 +222,11 @@ void bind_free(bound_design *bound) {
   arrfree(bound->binding.watched);
   arrfree(bound->binding.exposed_states);
   arrfree(bound->binding.exposed_memories);
+  arrfree(bound->binding.upsets);
+  arrfree(bound->binding.upset_writes);
+  arrfree(bound->binding.tallies);
+  arrfree(bound->binding.incidental_states);
+  image_destroy(bound->tables);
   arrfree(bound->printers);
   if (bound->without_files)
     arrfree(bound->without_files->effects);

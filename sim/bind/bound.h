@@ -45,6 +45,11 @@ typedef struct {
    * initial blocks have ended still gets its outputs. */
   uint32_t halt_state;
 
+  /* Of a campaign: see lane_parameter. There are no limbs in any other run. */
+  uint32_t parameter_state, parameter_limbs;
+  bool setup_reads_parameter;
+  image *tables; /* has the memories that bind fills, and is otherwise new; may be NULL */
+
   bool can_finish; /* the design calls $finish outside its final blocks, or has a harness */
   limit_rule limit_rule;
   uint32_t *wait_states; /* they say where each process waits, for the message of a hang */

@@ -84,7 +84,9 @@ static bool bind_named(binder *b, const char *name, char *timing, taro_error *er
   const named_signal *signal = names_find_signal(n, name);
   if (!signal)
     return names_find_input(n, name, error) != NO_INDEX;
-  const node *x = &n->nodes[signal->value];
+  const netlist *plain = b->variation ? b->variation->plain : n; /* a tap is no logic */
+  const named_signal *untapped = names_find_signal(plain, name);
+  const node *x = untapped ? &plain->nodes[untapped->value] : &n->nodes[signal->value];
   return x->op == OP_INPUT ? bind_input(b, x->index, timing, error)
                            : bind_counted(b, signal->value, timing != NULL, error);
 }

@@ -2,6 +2,7 @@
 #ifndef TARO_BIND_PASSES_H
 #define TARO_BIND_PASSES_H
 
+#include "sim/bind/campaign/variation.h"
 #include "sim/bind/data_files.h"
 #include "sim/bind/input_uses.h"
 #include "sim/bind/settings.h"
@@ -17,12 +18,14 @@ typedef struct {
   const uint32_t *streamed;
   uint32_t streamed_count;
   bool ends_lanes;
-  const code_image *code; /* the user's, for DPI; may be NULL */
+  const code_image *code;          /* the user's, for DPI; may be NULL */
+  const bind_variation *variation; /* NULL for a plain run */
 
   /* The passes' own. */
   drive *drives;
   waveform *clocks;
   const input_use *uses;
+  node_id cycle; /* see variation_cycle */
 } binder;
 
 /* ---- The passes, in the order in which they run ---- */

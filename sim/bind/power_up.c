@@ -59,7 +59,9 @@ void power_up_bind(binder *b) {
     if (!power_up_fills_state(bound, i))
       continue;
     s->loaded = true;
-    arrput(bound->filled_states, ((filled_state){i, mix_site(s->name, 0)}));
+    const char **plain_names = bound->design->drawn_names;
+    const char *name = plain_names && plain_names[i] ? plain_names[i] : s->name;
+    arrput(bound->filled_states, ((filled_state){i, mix_site(name, 0)}));
   }
   array_each (m, bound->netlist->memories)
     if (!m->two_state && !power_up_fills_memory(bound, (uint32_t)(m - bound->netlist->memories)))
@@ -105,6 +107,8 @@ void power_up_fill_states(const bound_design *bound, uint64_t seed, image *im, d
 
 void power_up_fill(const bound_design *bound, uint64_t seed, image *im) {
   demand values = {0};
+  if (bound->tables)
+    image_assign(im, bound->tables);
   fill_memories(bound, bound->init, seed, im);
   power_up_fill_states(bound, seed, im, &values);
   demand_end(&values);

@@ -132,6 +132,11 @@ static bool is_fixed(const reset_tracker *t) {
   return t->is_asynchronous && t->late_state == NO_INDEX;
 }
 
+void resets_mark_read(const bound_design *bound, bool *is_read) {
+  array_each (t, bound->reset_trackers)
+    is_read[t->signal] |= !is_fixed(t);
+}
+
 /* The signals of the trackers that are not fixed, one after another, as an stb_ds array. */
 static uint32_t *sample(const bound_design *bound, const uint32_t *const *inputs, image *im,
                         bool *read_inputs, demand *values) {

@@ -16,4 +16,7 @@
 void resets_apply(const bound_design *bound, const drive *drives, const uint32_t *const *inputs,
                   image *im, bool *read_inputs, demand *values);
 
+/* Flags the nodes that resets_apply evaluates. */
+void resets_mark_read(const bound_design *bound, bool *is_read);
+
 #endif

@@ -80,6 +80,19 @@ static void read_selection(run_settings *s) {
   s->max_failures = count(s, OPTION_MAX_FAILURES, UINT64_MAX);
 }
 
+static void read_campaign(run_settings *s) {
+  s->faults = list(s, OPTION_FAULT, OPTION_FAULT);
+  s->sites = list(s, OPTION_SITES, OPTION_SITES);
+  s->alarms = list(s, OPTION_ALARM, OPTION_ALARM);
+  s->mutated_files = list(s, OPTION_FILES, OPTION_FILES);
+  s->observed = list(s, OPTION_OBSERVE, OPTION_OBSERVE);
+  s->mutant = find(s, OPTION_MUTANT);
+  s->inject = find(s, OPTION_INJECT);
+  s->at = find(s, OPTION_AT);
+  s->sample = count(s, OPTION_SAMPLE, 0);
+  s->takes_shortcuts = !find(s, OPTION_NO_SHORTCUTS);
+}
+
 static void read_engine(run_settings *s) {
   s->backend = text(s, OPTION_BACKEND) ?: "auto";
   s->threads = (unsigned)count(s, OPTION_THREADS, process_cores());
@@ -131,14 +144,16 @@ run_settings settings_read(const taro_options *options) {
     arrput(s.all, *given);
   read_stimulus(&s);
   read_selection(&s);
+  read_campaign(&s);
   read_engine(&s);
   read_outputs(&s);
   return s;
 }
 
 void settings_free(run_settings *s) {
-  setting *lists[] = {s->all,        s->clocks,     s->plusargs, s->loads,       s->held,
-                      s->conditions, s->test_globs, s->shown,    s->wave_scopes, s->arguments};
+  setting *lists[] = {s->all,        s->clocks,     s->plusargs, s->loads,         s->held,
+                      s->conditions, s->test_globs, s->shown,    s->wave_scopes,   s->arguments,
+                      s->faults,     s->sites,      s->alarms,   s->mutated_files, s->observed};
   for (size_t i = 0; i < sizeof lists / sizeof *lists; i++)
     arrfree(lists[i]);
 }

@@ -33,6 +33,12 @@ typedef struct {
   bool checks_recording, data_follows_clock;
   const setting *recording_option; /* any that needs a recording */
 
+  /* Faults, mutants and campaigns. */
+  setting *faults, *sites, *alarms, *mutated_files, *observed;
+  const setting *mutant, *inject, *at;
+  uint64_t sample; /* 0 for all */
+  bool takes_shortcuts;
+
   /* Tests, and which of their lanes run. */
   const char *test_file;
   const setting *programs, *only, *rerun_failed;

@@ -50,6 +50,8 @@ static bool option_at(const command *chosen, size_t index, match *m) {
   for (size_t i = 0; taro_option_at(i); i++) {
     const taro_option *o = taro_option_at(i);
     bool hidden = !(o->group & chosen->groups);
+    for (const char *const *name = chosen->more_options; name && *name; name++)
+      hidden &= strcmp(*name, o->name) != 0;
     for (size_t k = 0; k < own; k++)
       hidden |= strcmp(chosen->options[k].name, o->name) == 0;
     m->option = (command_option){o->name, o->argument, o->help, 0};

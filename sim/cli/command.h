@@ -31,15 +31,16 @@ typedef struct {
   const char *name;  /* "" for the command that needs none */
   const char *usage; /* what follows the name */
   const char *summary;
-  unsigned groups;  /* each taro_option_group that it takes */
-  bool takes_files; /* in place of a design */
+  unsigned groups;                 /* each taro_option_group that it takes */
+  const char *const *more_options; /* of the library's other groups, up to a NULL; may be NULL */
+  bool takes_files;                /* in place of a design */
   command_option options[COMMAND_MAX_OPTIONS];
   /* On false, main prints the error's message, unless it is empty, and exits with its status. */
   bool (*run)(const invocation *call, taro_error *error);
 } command;
 
 extern const command simulate_command, import_command, info_command, compare_command, bench_command,
-    merge_command, doctor_command;
+    faults_command, mutants_command, merge_command, doctor_command;
 
 /* Fills the error, and returns false. */
 bool command_fail(taro_error *error, taro_status status, const char *format, ...)

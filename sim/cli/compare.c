@@ -120,7 +120,8 @@ const command compare_command = {
     .name = "compare",
     .usage = "DESIGN [options]",
     .summary = "simulate here and in Verilator, and compare",
-    .groups = TARO_OPTIONS_STIMULUS | TARO_OPTIONS_TESTS | TARO_OPTIONS_ENGINE,
+    .groups =
+        TARO_OPTIONS_STIMULUS | TARO_OPTIONS_TESTS | TARO_OPTIONS_ENGINE | TARO_OPTIONS_VARIATION,
     .options =
         {
             [SAMPLE] = {"sample", "N", "compare only N lanes, spread up to the last"},

@@ -11,8 +11,8 @@
 
 /* The first needs no name. */
 static const command *const commands[] = {
-    &simulate_command, &import_command, &compare_command, &bench_command,
-    &info_command,     &merge_command,  &doctor_command,
+    &simulate_command, &import_command, &compare_command, &bench_command,  &faults_command,
+    &mutants_command,  &info_command,   &merge_command,   &doctor_command,
 };
 enum { COMMAND_COUNT = sizeof commands / sizeof(const command *) };
 

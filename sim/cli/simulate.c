@@ -240,7 +240,8 @@ const command simulate_command = {
     .usage = "DESIGN [options] [+plusarg...]",
     .summary = "simulate many stimuli of a design at once",
     .groups = TARO_OPTIONS_STIMULUS | TARO_OPTIONS_TESTS | TARO_OPTIONS_REGRESSION |
-              TARO_OPTIONS_TESTBENCH | TARO_OPTIONS_ENGINE | TARO_OPTIONS_OUTPUT,
+              TARO_OPTIONS_TESTBENCH | TARO_OPTIONS_ENGINE | TARO_OPTIONS_OUTPUT |
+              TARO_OPTIONS_VARIATION,
     .options =
         {
             [QUIET] = {"quiet", NULL,

@@ -212,8 +212,16 @@ static bool grow(lane_store *store, uint32_t count, struct taro_task *task, taro
   return true;
 }
 
+static bool digest_lanes(lane_store *store, uint32_t count, kernel_digest wanted,
+                         struct taro_task *task, taro_error *error) {
+  (void)task, (void)error;
+  for (uint32_t i = 0; i < count; i++)
+    store->stage->sums[i] = kernel_do_digest(wanted, store->stage->lanes[i], 0, 1);
+  return true;
+}
+
 static backend_batch *batch_create(backend *base, batch_shape shape, taro_error *error) {
-  static const store_ops ops = {transfer, start_lanes, move, grow};
+  static const store_ops ops = {transfer, start_lanes, move, grow, digest_lanes};
   cpu_backend *b = (cpu_backend *)base;
   size_t lanes = ((size_t)shape.lanes + b->vector_lanes - 1) / b->vector_lanes * b->vector_lanes;
   size_t cells = b->tiers.recipe.tile.scratch;
@@ -285,9 +293,17 @@ static uint64_t lend(backend *b, const char *bytes, size_t size) {
   return (uintptr_t)bytes;
 }
 
-static const backend_ops cpu_ops = {
-    close_backend,   buffer_create, buffer_destroy,  batch_create,        batch_destroy,
-    lane_store_load, evaluate,      lane_store_read, lane_store_shortage, lend};
+static const backend_ops cpu_ops = {close_backend,
+                                    buffer_create,
+                                    buffer_destroy,
+                                    batch_create,
+                                    batch_destroy,
+                                    lane_store_load,
+                                    evaluate,
+                                    lane_store_read,
+                                    lane_store_shortage,
+                                    .digest = lane_store_digest,
+                                    lend};
 
 /* A quarter of the machine's memory, or of what `ulimit -v` allows. */
 static size_t default_page_limit(const backend *b) {

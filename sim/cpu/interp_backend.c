@@ -50,8 +50,17 @@ static bool load_lanes(backend_batch *batch, const lane_start *starts, uint32_t 
       interpreter_assign((interpreter *)batch, s->lane, (const interpreter *)s->copy, 0, &s->seed);
     else
       interpreter_load((interpreter *)batch, s->lane, s->seed, s->limit, own ?: s->base.values);
+    parameter_store(s->parameter, interpreter_read((interpreter *)batch, s->lane, &(uint64_t){0}));
     image_destroy(own);
   }
+  return true;
+}
+
+static bool digest_lanes(backend_batch *batch, const uint32_t *lanes, uint32_t count,
+                         uint64_t *digests, struct taro_task *task, taro_error *error) {
+  (void)task, (void)error;
+  for (uint32_t i = 0; i < count; i++)
+    digests[i] = interpreter_digest((interpreter *)batch, lanes[i]);
   return true;
 }
 
@@ -165,7 +174,8 @@ backend *interp_backend_open(const backend_request *request, taro_error *error) 
                                   .batch_destroy = destroy_batch,
                                   .load = load_lanes,
                                   .evaluate = evaluate_window,
-                                  .read = read_lanes};
+                                  .read = read_lanes,
+                                  .digest = digest_lanes};
   static const steer_ops steer = {access_lanes, copy_lane,     destroy_copy,
                                   save_lanes,   restore_lanes, destroy_saved};
   interp_backend *b = checked(malloc(sizeof *b), error);

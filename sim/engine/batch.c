@@ -117,6 +117,10 @@ bool batch_create(batch *b, taro_error *error) {
     b->sinks[i] = arena_copy(&b->arena, sinks[i], sinks[i]->size);
   each_with (sink, b->sinks, take_record)
     b->shows_records = true;
+  each_with (sink, b->sinks, review)
+    b->is_reviewed = true;
+  if (b->run->source->depart)
+    b->departures = arena_new(&b->arena, lane_departure, b->stride);
   each_with (sink, b->sinks, open)
     sink->open(sink, shape->lanes);
   if (b->run->prepared->server->take_imports)

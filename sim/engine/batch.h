@@ -82,12 +82,14 @@ struct batch {
   window_client **clients; /* its own copies, in lists that end with NULL */
   lane_sink **sinks;
   bool shows_records; /* to some sink */
+  bool is_reviewed;   /* likewise */
   size_t file_room;   /* the bytes that a lane gathers before its files, or its log, are opened */
 
   /* Written only with all three turns. */
   uint32_t count; /* of places that have held a lane */
   lane_order *orders;
-  lane_start *starts; /* of the lanes that were taken last */
+  lane_departure *departures; /* NULL unless the source gives them */
+  lane_start *starts;         /* of the lanes that were taken last */
   uint32_t start_count;
   crew_job setup_job;
   setup_share setup_shares[MOST_SETUP_SHARES];
@@ -180,6 +182,7 @@ static inline lane_context batch_lane_context(const batch *b, uint32_t lane) {
   context.group = &b->orders[lane - lane % GROUP_LANES];
   context.cursors = b->cursors ? b->cursors + lane : NULL;
   context.stride = b->stride;
+  context.parameter = b->departures ? &b->departures[lane].parameter : NULL;
   return context;
 }
 

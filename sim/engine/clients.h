@@ -28,12 +28,24 @@ typedef struct {
   uint64_t limit; /* in cycles; UINT64_MAX for none */
 } lane_order;
 
+/* How a lane of a campaign differs from the others of its test and seed. */
+typedef struct {
+  lane_parameter parameter;
+  /* Unless this is NULL, it goes on from where that lane was, without set-up. Both outlive the run.
+   */
+  const lane_copy *copy;
+  const transcript *transcript;
+} lane_departure;
+
 typedef struct lane_source {
   uint64_t count;
   uint64_t shortest, longest;      /* of the lanes' limits */
   uint64_t groups, smallest_group; /* of consecutive lanes that have the same test and limit */
   /* Gives the lane at a position below `count`, or returns false to skip it. */
   bool (*order)(const struct lane_source *source, uint64_t position, lane_order *order);
+  /* For each lane that it has given. May be NULL. */
+  void (*depart)(const struct lane_source *source, const lane_order *order,
+                 lane_departure *departure);
 } lane_source;
 
 typedef struct window_client {
@@ -75,11 +87,13 @@ static inline uint64_t ended_lane_signature(const ended_lane *end) {
   return signature_final(end->output_hash, end->transcript->text_hash, end->ending, end->cycles);
 }
 
-/* Sinks are called in the order in which they were added. The crew calls take_record and take_text
- * for several lanes at once, and at the same time as the other functions, so those two may change
+/* Sinks are called in the order in which they were added. The crew calls the first three
+ * for several lanes at once, and at the same time as the other functions, so those may change
  * only what belongs to their lane. No other calls for one batch overlap. */
 typedef struct lane_sink {
   size_t size; /* of the user's structure */
+  /* A new lane is about to be set up. */
+  void (*take_start)(struct lane_sink *sink, frame *f, uint32_t lane);
   /* Each record, after the engine has taken it into the lane's transcript: see window.h. */
   bool (*take_record)(struct lane_sink *sink, frame *f, uint32_t lane, const uint32_t *record);
   /* What the lane has printed, which may be nothing. Its transcript may also have new $dump
@@ -92,6 +106,10 @@ typedef struct lane_sink {
    * what it has gathered, or to answer the lanes. `cycles` are those of the window, summed over its
    * lanes; else 0. */
   bool (*flush)(struct lane_sink *sink, frame *f, uint64_t cycles);
+  /* Once a window's records have been read. It may close lanes that would go on: see ending.h. If
+   * any sink has this, a lane that pauses still runs the whole of each window, and no client may
+   * need lanes abreast. */
+  bool (*review)(struct lane_sink *sink, frame *f);
   void (*open)(struct lane_sink *sink, uint32_t places);
   void (*close)(struct lane_sink *sink);
 } lane_sink;

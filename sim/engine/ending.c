@@ -85,7 +85,7 @@ static bool judge_hang(frame *f, ended_lane *end) {
   return true;
 }
 
-static void vacate(batch *b, uint32_t lane) {
+void ending_drop(batch *b, uint32_t lane) {
   transcript *t = &b->transcripts[lane];
   b->is_closed[lane] = true;
   if (b->run->shape.refills)
@@ -121,7 +121,7 @@ bool ending_close(frame *f, ended_lane *end) {
   each_with (sink, b->sinks, take_lane)
     if (!sink->take_lane(sink, f, end))
       return false;
-  vacate(b, end->lane);
+  ending_drop(b, end->lane);
   return true;
 }
 
@@ -129,7 +129,7 @@ static bool abandon(frame *f, uint32_t lane, const page_shortage *shortage) {
   each_with (sink, f->batch->sinks, abandon)
     if (!sink->abandon(sink, f, lane, shortage))
       return false;
-  vacate(f->batch, lane);
+  ending_drop(f->batch, lane);
   return true;
 }
 

@@ -10,6 +10,9 @@ bool ending_close_ended(frame *f);
 /* Closes one lane, whoever has ended it. The caller gives its place, cycles, hash and outputs. */
 bool ending_close(frame *f, ended_lane *end);
 
+/* Gives a lane's place to another, without a verdict, its final blocks or a word to the sinks. */
+void ending_drop(batch *b, uint32_t lane);
+
 /* Takes the conditions on signals that held as the lane ended, by the latest report. */
 void ending_take_conditions(const batch *b, uint32_t lane);
 

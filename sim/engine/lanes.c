@@ -5,6 +5,18 @@
 #include "sim/base/clock.h"
 #include "sim/engine/loop.h"
 
+static void depart(batch *b, lane_start *start, const shared_setup *shared) {
+  lane_departure *departure = &b->departures[start->lane];
+  b->run->source->depart(b->run->source, &b->orders[start->lane], departure);
+  start->parameter = &departure->parameter;
+  if (!departure->copy)
+    return;
+  start->copy = departure->copy;
+  start->shared = procedures_base(shared);
+  start->base.values = NULL;
+  start->changes = NULL;
+}
+
 static void place_lane(batch *b, uint32_t lane, const lane_order *order) {
   b->orders[lane] = *order;
   b->is_closed[lane] = false;
@@ -18,6 +30,8 @@ static void place_lane(batch *b, uint32_t lane, const lane_order *order) {
                    .base.values = shared->image,
                    .base_lasts = true,
                    .changes = shared->changes.extents ? &shared->changes : NULL};
+  if (b->departures)
+    depart(b, &b->starts[b->start_count - 1], shared);
 }
 
 static void start_together(batch *b) {
@@ -92,6 +106,12 @@ static bool set_up(frame *f, const window *first, uint32_t share, lane_start *st
   const test *of = b->orders[lane].test;
   transcript *t = &b->transcripts[lane];
   t->rules = &of->rules;
+  each_with (sink, b->sinks, take_start)
+    sink->take_start(sink, f, lane);
+  if (start->copy) {
+    transcript_continue(t, b->departures[lane].transcript);
+    return true;
+  }
   if (start->base.values) {
     const transcript *shared = &procedures_shared(b->run->prepared, of)->transcript;
     if (transcript_is_blank(shared))

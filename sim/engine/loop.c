@@ -110,9 +110,9 @@ static bool launch(frame *f, window_cost *cost) {
   return true;
 }
 
-/* A lane pauses when its records fill the buffer. Lanes that are abreast must all finish the
- * window, so it is launched again once those are read. Any other lane just goes on in the next
- * window. */
+/* A lane pauses when its records fill the buffer. Lanes that are abreast or reviewed must all
+ * finish the window, so it is launched again once those are read. Any other lane just goes on in
+ * the next window. */
 static bool evaluate(frame *f) {
   batch *b = f->batch;
   bool refills = b->run->shape.refills;
@@ -125,7 +125,7 @@ static bool evaluate(frame *f) {
     cost.record_rows += records;
     cost.has_paused |=
         has_paused && records + b->run->target->backend->record_rows > f->window.record_rows;
-    if (refills || !has_paused)
+    if ((refills && !b->is_reviewed) || !has_paused)
       break;
     if (!await_turn(f, TURN_CHECK))
       return false;
@@ -153,6 +153,9 @@ static bool check(frame *f) {
       return false;
   if (!records_read(f, false) || !stops_close(f))
     return false;
+  each_with (sink, b->sinks, review)
+    if (!sink->review(sink, f))
+      return false;
   if (!batch_any_running(b)) /* the back end does not know of lanes that the host has ended */
     set_over(b, true);
   const uint32_t *done = batch_row(b, b->report, REPORT_DONE);

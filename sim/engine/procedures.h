@@ -53,6 +53,9 @@ static inline const shared_setup *procedures_shared(const prepared_design *prepa
   return &prepared->setups[t - prepared->bound->tests];
 }
 
+/* What the lanes of the test start from, but for their own changes. */
+const image *procedures_base(const shared_setup *shared);
+
 /* Runs what lanes and tests have in common of set-up, on up to so many threads, and sets
  * memory.varies in the netlist. */
 bool procedures_share_setup(prepared_design *prepared, unsigned threads, taro_error *error);
@@ -79,6 +82,7 @@ typedef struct {
   const file_home *home;    /* NULL if its set-up is only tried, and the lane does not really run */
   const void *group; /* the same for lanes that one worker mostly serves in turn; may be NULL */
   bool is_first;     /* of its run: only its files are remembered, so memory does not grow */
+  const lane_parameter *parameter; /* NULL for zeros */
 } lane_context;
 
 /* What one thread at a time needs to run procedures. It is kept from lane to lane. */

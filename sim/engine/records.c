@@ -110,7 +110,8 @@ bool records_await(frame *f) {
 static bool may_read_late(const batch *b) {
   const lane_run *run = b->run;
   return run->shape.refills && crew_size(run) > 1 && !run->clients && !b->shows_records &&
-         !run->reply_rows && !(run->target->binding->marks && run->target->binding->cover);
+         !b->is_reviewed && !run->reply_rows &&
+         !(run->target->binding->marks && run->target->binding->cover);
 }
 
 /* A lane that has failed records no request, and those of a closed lane are not read. */

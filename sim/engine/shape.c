@@ -104,6 +104,9 @@ static bool has_work_for_each_lane(const shaper *s) {
  * more to read them while the next window runs, which takes a ring. */
 static bool wants_refill(const shaper *s) {
   const lane_source *source = s->run->source;
+  array_each (sink, s->run->sinks)
+    if ((*sink)->review) /* so that no window runs meanwhile */
+      return true;
   if (s->clients.needs_abreast || s->binding->probe_count || (s->lanes == 1 && !s->binding->marks))
     return false;
   return bound_can_end(s->bound) || source->shortest != source->longest || s->binding->stop ||

@@ -32,6 +32,8 @@ static const char *entry_path(lookup *l, const frontend_request *request) {
   digest_add(&l->key, request->any_version ? "any" : FRONTEND_VERILATOR_VERSION);
   array_each (word, l->words.words)
     digest_add(&l->key, *word);
+  array_each (path, request->variation.tapped)
+    digest_add(&l->key, *path);
   if (l->words.survey)
     survey_digest(l->words.survey, &l->key);
   return folder ? arena_printf(&l->arena, "%s/%s.json", folder, digest_text(&l->arena, &l->key))

@@ -106,6 +106,8 @@ bool elaborate_sources(arena *a, const frontend_request *request, const char **w
     t->is_marked = true;
     t->endings = copy.endings;
     t->dpi_headings = copy.dpi_headings;
+    t->output_regs = copy.output_regs;
+    t->tapped = request->variation.tapped;
     t->specify_delay = copy.specify_delay;
   }
   arrfree(copy.words);

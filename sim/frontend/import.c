@@ -96,6 +96,8 @@ static design *import_in(arena *a, const frontend_request *request, const import
   const char **all = NULL;
   array_each (word, words->words)
     arrput(all, *word);
+  if (request->variation.tapped) /* so that a port is not merged with its net */
+    arrput(all, "--public-flat-rw");
   if (words->top) {
     arrput(all, "--top-module");
     arrput(all, words->top);

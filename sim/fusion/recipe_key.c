@@ -8,7 +8,7 @@
 
 /* A field that is missing here would let one design run as another. Whoever adds one comes by. */
 static_assert(sizeof(netlist) == 200 && sizeof(state) == 40 && sizeof(memory) == 64 &&
-                  sizeof(effect) == 64 && sizeof(statement) == 48 && sizeof(binding) == 104 &&
+                  sizeof(effect) == 64 && sizeof(statement) == 48 && sizeof(binding) == 144 &&
                   sizeof(drive) == 48 && sizeof(cover_plan) == 48 && sizeof(form_request) == 40 &&
                   sizeof(step_limits) == 8,
               "if the plan depends on the new field, add it to the key");
@@ -92,6 +92,11 @@ static void add_binding(char **bytes, const netlist *n, const binding *b) {
   ADD_PLAIN(b->watched);
   ADD_PLAIN(b->exposed_states);
   ADD_PLAIN(b->exposed_memories);
+  ADD(b->upset);
+  ADD_PLAIN(b->upsets);
+  ADD_PLAIN(b->upset_writes);
+  ADD_PLAIN(b->tallies);
+  ADD_PLAIN(b->incidental_states);
   if (b->cover)
     add_cover(bytes, b->cover);
 }

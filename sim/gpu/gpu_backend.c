@@ -68,9 +68,17 @@ static uint64_t lend(backend *base, const char *bytes, size_t size) {
   return taro_cuda_enter(g->cuda) ? 0 : lent_files_find(&g->files, &g->driver, bytes, size);
 }
 
-static const backend_ops gpu_ops = {
-    close_backend,   buffer_create,      buffer_destroy,  gpu_batch_create,    gpu_batch_destroy,
-    lane_store_load, gpu_batch_evaluate, lane_store_read, lane_store_shortage, lend};
+static const backend_ops gpu_ops = {close_backend,
+                                    buffer_create,
+                                    buffer_destroy,
+                                    gpu_batch_create,
+                                    gpu_batch_destroy,
+                                    lane_store_load,
+                                    gpu_batch_evaluate,
+                                    lane_store_read,
+                                    lane_store_shortage,
+                                    .digest = lane_store_digest,
+                                    lend};
 
 /* Opens the device, and puts its multiprocessors and shared memory into the request. */
 static bool start_device(gpu_backend *g, backend_request *request, gpu_probe *gpu,
@@ -110,7 +118,8 @@ static bool load_kernel(gpu_backend *g, const gpu_probe *gpu, const nvrtc_reques
                                   ?: cu->cuModuleGetFunction(&g->evaluate, g->module, "taro_evaluate")
                                   ?: cu->cuModuleGetFunction(&g->load, g->module, "taro_load")
                                   ?: cu->cuModuleGetFunction(&g->move, g->module, "taro_move")
-                                  ?: cu->cuModuleGetFunction(&g->grow, g->module, "taro_grow"),
+                                  ?: cu->cuModuleGetFunction(&g->grow, g->module, "taro_grow")
+                                  ?: cu->cuModuleGetFunction(&g->digest, g->module, "taro_digest"),
                                "load a kernel", error) ||
                      gpu_target_explain(&compiler->target, gpu->version, error));
   arena_free(&scratch);

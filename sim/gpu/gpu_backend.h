@@ -21,7 +21,7 @@ typedef struct {
   taro_cuda_mode mode;
   uint64_t launch_nanoseconds; /* see gpu_probe */
   cu_module module;
-  cu_function evaluate, load, move, grow;
+  cu_function evaluate, load, move, grow, digest;
   cu_pointer bytecode;  /* of a sliced kernel */
   cu_pointer sites;     /* see cursors.h */
   lent_files files;     /* which has the sites too */

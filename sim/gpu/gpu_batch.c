@@ -116,21 +116,44 @@ static cu_result upload_items(const backend_batch *batch, size_t bytes) {
              ?: upload(batch, STAGE_ITEMS, batch->store.stage, bytes);
 }
 
+/* A thread for each lane, and a row of the grid for some of the lanes' words. */
+static cu_result launch_over_rows(const backend_batch *batch, cu_function function, uint32_t lanes,
+                                  void **arguments) {
+  enum { ROWS_FOR_A_THREAD = 64, MOST_GRID_ROWS = 1024 };
+  const paging *pages = &batch->store.paging;
+  uint64_t shares =
+      (pages->layout->rows + (pages->pool_bytes ? pages->empty.entries : 0)) / ROWS_FOR_A_THREAD +
+      1;
+  uint32_t grid_rows = shares < MOST_GRID_ROWS ? (uint32_t)shares : MOST_GRID_ROWS;
+  return batch->owner->driver.cuLaunchKernel(function, (lanes - 1) / GPU_BLOCK_LANES + 1, grid_rows,
+                                             1, GPU_BLOCK_LANES, 1, 1, 0, batch->stream, arguments,
+                                             NULL);
+}
+
 static bool start_lanes(lane_store *store, uint32_t count, kernel_base base, taro_task *task,
                         taro_error *error) {
-  enum { ROWS_FOR_A_THREAD = 64, MOST_GRID_ROWS = 1024 };
   backend_batch *batch = (backend_batch *)store;
   const gpu_backend *g = batch->owner;
   kernel_window w = gpu_window_of(batch);
   void *arguments[] = {&w, &batch->regions[STAGE_ITEMS], &count, &base};
-  uint64_t shares =
-      (g->recipe.layout.rows + (w.pool_bytes ? base.pool.entries : 0)) / ROWS_FOR_A_THREAD + 1;
-  uint32_t grid_rows = shares < MOST_GRID_ROWS ? (uint32_t)shares : MOST_GRID_ROWS;
-  cu_result queued =
-      upload_items(batch, count * sizeof(kernel_start))
-          ?: g->driver.cuLaunchKernel(g->load, (count - 1) / GPU_BLOCK_LANES + 1, grid_rows, 1,
-                                      GPU_BLOCK_LANES, 1, 1, 0, batch->stream, arguments, NULL);
+  cu_result queued = upload_items(batch, count * sizeof(kernel_start))
+                         ?: launch_over_rows(batch, g->load, count, arguments);
   return gpu_check(&g->driver, gpu_finish(batch, queued, task), "load lanes", error);
+}
+
+static bool digest_lanes(lane_store *store, uint32_t count, kernel_digest wanted, taro_task *task,
+                         taro_error *error) {
+  backend_batch *batch = (backend_batch *)store;
+  const gpu_backend *g = batch->owner;
+  cu_pointer sums = batch->regions[STAGED_WORDS];
+  void *arguments[] = {&batch->regions[STAGE_ITEMS], &count, &wanted, &sums};
+  cu_result queued = upload_items(batch, count * sizeof(kernel_lane));
+  queued = queued ?: g->driver.cuMemsetD32Async(sums, 0, 2 * (size_t)count, batch->stream);
+  queued = queued ?: launch_over_rows(batch, g->digest, count, arguments);
+  queued = queued
+               ?: g->driver.cuMemcpyDtoHAsync(store->stage->sums, sums, count * sizeof(uint64_t),
+                                              batch->stream);
+  return gpu_check(&g->driver, gpu_finish(batch, queued, task), "compare lanes", error);
 }
 
 static bool move(lane_store *store, uint32_t count, uint32_t words, bool to_host, taro_task *task,
@@ -168,7 +191,7 @@ backend_batch *gpu_batch_create(backend *base, batch_shape shape, taro_error *er
     error_set(error, TARO_MACHINE, "out of memory");
     return NULL;
   }
-  static const store_ops ops = {transfer, start_lanes, move, grow};
+  static const store_ops ops = {transfer, start_lanes, move, grow, digest_lanes};
   *batch = (backend_batch){.owner = g, .shape = shape};
   g->tiles += tiles_of(batch);
   batch->store = (lane_store){&ops,

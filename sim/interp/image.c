@@ -330,3 +330,31 @@ void image_drop(image *overlay, uint32_t memory_index, uint64_t address) {
   if (p)
     p->held[page_offset(m, address) / 64] &= ~(UINT64_C(1) << page_offset(m, address) % 64);
 }
+
+typedef struct {
+  digest sum;
+  uint32_t limbs; /* of a word */
+} digesting;
+
+/* A stretch may be missing or hold zeros, so those do not count. */
+static void digest_stretch(uint64_t address, uint64_t words, const uint32_t *limbs, void *context) {
+  digesting *d = context;
+  for (uint64_t i = 0; i < words * d->limbs; i++)
+    if (limbs[i])
+      digest_add_bytes(&d->sum, (uint64_t[]){address * d->limbs + i, limbs[i]},
+                       sizeof(uint64_t[2]));
+}
+
+digest image_digest(const image *im) {
+  const netlist *n = im->netlist;
+  digesting d = {0};
+  const uint32_t *first = image_state(im, 0), *end = image_state(im, array_count(n->states));
+  digest_add_bytes(&d.sum, first, (size_t)(end - first) * sizeof *first);
+  for (uint32_t i = 0; i < array_count(n->memories); i++) {
+    d.limbs = limb_count(n->memories[i].width);
+    digest_add_bytes(&d.sum, &i, sizeof i);
+    if (n->memories[i].origin != ORIGIN_RUN)
+      image_visit(im, i, digest_stretch, &d);
+  }
+  return d.sum;
+}

@@ -2,6 +2,7 @@
 #ifndef TARO_INTERP_IMAGE_H
 #define TARO_INTERP_IMAGE_H
 
+#include "sim/base/digest.h"
 #include "sim/base/error.h"
 #include "sim/netlist/netlist.h"
 
@@ -48,6 +49,9 @@ void image_clear(image *im, uint32_t memory_index);
 
 /* Whether two images have the same stretches of a memory, with the same words. */
 bool image_has_same(const image *a, const image *b, uint32_t memory_index);
+
+/* Of its states, and of the memories that a design can write. */
+digest image_digest(const image *im);
 
 /* ---- Overlays ----
  * An overlay is an image that holds only the words that were asked for with image_word. image_peek

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "sim/base/digest.h"
 #include "sim/interp/demand.h"
 #include "sim/netlist/cover.h"
 #include "sim/netlist/edges.h"
@@ -191,13 +192,9 @@ static void record_effect(interpreter *in, const effect *e) {
   in->lane->ending |= e->kind == EFFECT_FAIL || e->kind == EFFECT_FINISH;
 }
 
-/* All values are computed before the image changes, and stay cached until the region is done. */
-static void apply_region(interpreter *in, region r) {
+/* All values are computed before the image changes, and stay cached until all is made. */
+static void make_listed(interpreter *in) {
   demand *values = &in->values;
-  if (in->binding->cover && r != REGION_SETTLE)
-    cover_take_marks(in->binding->cover, r, values, in->lane->covered);
-  array_each (e, in->effects)
-    record_effect(in, *e);
   array_each (w, in->writes) {
     demand_value(values, (*w)->address);
     demand_value(values, (*w)->data);
@@ -210,7 +207,28 @@ static void apply_region(interpreter *in, region r) {
   array_each (w, in->writes)
     demand_write(values, (*w)->memory, (*w)->address, (*w)->data, (*w)->mask);
   demand_forget(values);
+}
+
+static void apply_region(interpreter *in, region r) {
+  if (in->binding->cover && r != REGION_SETTLE)
+    cover_take_marks(in->binding->cover, r, &in->values, in->lane->covered);
+  array_each (e, in->effects)
+    record_effect(in, *e);
+  make_listed(in);
   in->lane->applied++;
+}
+
+/* Those of the binding. */
+static void make_together(interpreter *in, const update *updates, const memory_write *writes) {
+  array_clear(in->changes);
+  array_clear(in->writes);
+  array_each (u, updates)
+    if (would_change(in, u))
+      arrput(in->changes, u);
+  array_each (w, writes)
+    if (demand_bit(&in->values, w->enable))
+      arrput(in->writes, w);
+  make_listed(in);
 }
 
 static void record_unsettled(interpreter *in) {
@@ -285,17 +303,22 @@ static void end_cycle(interpreter *in) {
   l->printed = false;
 }
 
-/* Follows the main clock, and says whether this point ends a cycle. */
-static bool main_clock_rose(interpreter *in) {
+static bool main_level(interpreter *in) {
   const binding *b = in->binding;
+  return b->cycle == CYCLE_CLOCK ? in->lane->clocks[0].level : demand_bit(&in->values, b->counted);
+}
+
+static bool would_end_cycle(interpreter *in) {
+  return in->binding->cycle == CYCLE_POINT || (main_level(in) && !in->lane->main_level);
+}
+
+static void follow_main_clock(interpreter *in) {
   lane *l = in->lane;
-  if (b->cycle == CYCLE_POINT)
-    return true;
+  if (in->binding->cycle == CYCLE_POINT)
+    return;
   bool before = l->main_level;
-  l->main_level =
-      b->cycle == CYCLE_CLOCK ? l->clocks[0].level : demand_bit(&in->values, b->counted);
-  l->new_inputs = b->cycle == CYCLE_SIGNAL && before && !l->main_level;
-  return l->main_level && !before;
+  l->main_level = main_level(in);
+  l->new_inputs = in->binding->cycle == CYCLE_SIGNAL && before && !l->main_level;
 }
 
 static uint64_t find_next_tick(interpreter *in) {
@@ -353,7 +376,9 @@ static void end_point(interpreter *in) {
   }
   if (in->binding->recorded)
     follow_recording(in);
-  if (main_clock_rose(in))
+  bool ends_cycle = would_end_cycle(in);
+  follow_main_clock(in);
+  if (ends_cycle)
     end_cycle(in);
   l->next_tick = find_next_tick(in);
   if (!l->ending && l->next_tick == NEVER) {
@@ -362,6 +387,8 @@ static void end_point(interpreter *in) {
   }
   if (l->ending)
     end_lane(in);
+  else if (ends_cycle && in->binding->tallies)
+    make_together(in, in->binding->tallies, NULL);
 }
 
 /* Applies one region, or ends the time step. */
@@ -369,7 +396,10 @@ static void step(interpreter *in) {
   if (!in->lane->in_point)
     begin_point(in);
   region due = find_due_region(in);
-  if (due == REGION_COUNT) {
+  const binding *b = in->binding;
+  if (due == REGION_COUNT && b->upset && demand_bit(&in->values, b->upset) && would_end_cycle(in)) {
+    make_together(in, b->upsets, b->upset_writes);
+  } else if (due == REGION_COUNT) {
     end_point(in);
   } else if (in->lane->applied < in->netlist->settle_limit) {
     apply_region(in, due);
@@ -546,4 +576,18 @@ void interpreter_assign(interpreter *in, uint32_t lane_index, const interpreter 
 image *interpreter_read(const interpreter *in, uint32_t lane_index, uint64_t *tick) {
   *tick = in->lanes[lane_index].tick;
   return in->lanes[lane_index].image;
+}
+
+uint64_t interpreter_digest(const interpreter *in, uint32_t lane_index) {
+  const lane *l = &in->lanes[lane_index];
+  image *kept = image_copy(l->image);
+  array_each (index, in->binding->incidental_states)
+    memset(image_state(kept, *index), 0,
+           limb_count(in->netlist->states[*index].width) * sizeof(uint32_t));
+  digest sum = image_digest(kept);
+  image_destroy(kept);
+  uint64_t rest[] = {l->tick, l->next_tick, l->cycles, l->new_inputs, l->main_level};
+  digest_add_bytes(&sum, rest, sizeof rest);
+  digest_add_bytes(&sum, l->inputs, in->input_rows * sizeof *l->inputs);
+  return sum.low64;
 }

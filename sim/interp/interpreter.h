@@ -35,4 +35,7 @@ void interpreter_assign(interpreter *in, uint32_t lane_index, const interpreter 
  */
 image *interpreter_read(const interpreter *in, uint32_t lane_index, uint64_t *tick);
 
+/* As backend_ops.digest. */
+uint64_t interpreter_digest(const interpreter *in, uint32_t lane_index);
+
 #endif

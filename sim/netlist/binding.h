@@ -63,6 +63,18 @@ typedef struct {
   node_id *watched;           /* reported as the outputs are, but no part of the signature */
   uint32_t *exposed_states;   /* the states that it reads and writes; they must be `loaded` */
   uint32_t *exposed_memories; /* the memories that it reads and writes */
+
+  /* For faults. When a time step that would end a cycle has settled, and `upset` is set, these are
+   * made together as one more delta cycle, which must clear it. The netlist then settles again.
+   * While it is clear they must change nothing. Their regions mean nothing. */
+  node_id upset; /* may be NO_NODE */
+  update *upsets;
+  memory_write *upset_writes;
+  /* These are made as each cycle ends, once all else has been sampled. They make no region due. */
+  update *tallies;
+  /* An stb_ds array of `loaded` states that have no say in what the design does next, once any
+   * upset is over. A lane's digest leaves them out, and the watched values too. */
+  uint32_t *incidental_states;
 } binding;
 
 /* A limb of an input in a cycle, for any drive but a clock or a stream. */

@@ -95,6 +95,8 @@ typedef struct {
   node_id initial; /* a constant, or NO_NODE where the design gives none: then it starts at zero */
   location at;
   bool loaded; /* a run sets its first value in each lane; not stored in design.json */
+  /* Its variable is assigned with `=` or forced, so what reads that may not read this state. */
+  bool is_bypassed;
   origin_kind origin;
 } state;
 
@@ -243,6 +245,7 @@ typedef struct {
   bool has_range;
   int32_t left, right; /* as declared: [left:right] */
   location at;
+  bool is_output_reg; /* a port that holds a register, whose states are named after the outer net */
 } named_signal;
 
 typedef enum { COVER_LINE, COVER_BRANCH, COVER_USER, COVER_TOGGLE } cover_kind;

@@ -90,6 +90,13 @@ static const option_rule rules[OPTION_COUNT] = {
                            TESTS}},
     [OPTION_ALLOW_SYSTEM] = {{"allow-system", NULL, "let a design.json run commands with $system",
                               TESTS}},
+    [OPTION_FAULT] = {{"fault", "SITE:KIND[@CYCLE]",
+                       "inject flip@CYCLE, stuck0 or stuck1 at one bit", TARO_OPTIONS_VARIATION},
+                      .repeats = true},
+    [OPTION_MUTANT] = {{"mutant", "ID", "read the sources with that edit made",
+                        TARO_OPTIONS_VARIATION},
+                       .least = 1,
+                       .most = UINT32_MAX},
     [OPTION_TESTBENCH] = {{"testbench", "LIB.so", "stimulus and checking in C", TESTBENCH}},
     [OPTION_TESTBENCH_ARG] = {{"testbench-arg", "TEXT", "passed to the testbench", TESTBENCH}},
     [OPTION_STIMULUS] = {{"stimulus", "FILE.vcd", "drive the inputs from a recording", TESTBENCH}},
@@ -155,6 +162,26 @@ static const option_rule rules[OPTION_COUNT] = {
     [OPTION_WAVE_SCOPE] = {{"wave-scope", "GLOB", "only these scopes or signals", OUTPUT},
                            .repeats = true},
     [OPTION_TIMELINE] = {{"timeline", "FILE", "write the tasks' schedule, for Perfetto", OUTPUT}},
+    [OPTION_INJECT] = {{"inject", "flip|stuck", "the kind of fault", TARO_OPTIONS_FAULTS}},
+    [OPTION_SITES] = {{"sites", "GLOB", "registers, memories or wires (default: all registers)",
+                       TARO_OPTIONS_FAULTS},
+                      .repeats = true},
+    [OPTION_AT] = {{"at", "FROM:TO", "the cycles of the flips, from 0 (default: all)",
+                    TARO_OPTIONS_FAULTS}},
+    [OPTION_ALARM] = {{"alarm", "SIGNAL", "a fault is detected once this is not zero",
+                       TARO_OPTIONS_FAULTS},
+                      .repeats = true},
+    [OPTION_FILES] = {{"files", "GLOB", "mutate only these source files", TARO_OPTIONS_MUTANTS},
+                      .repeats = true},
+    [OPTION_OBSERVE] = {{"observe", "GLOB",
+                         "signals, or $display (default: the outputs and $display)",
+                         TARO_OPTIONS_CAMPAIGN},
+                        .repeats = true},
+    [OPTION_SAMPLE] = {{"sample", "N", "run only N, drawn by --seed", TARO_OPTIONS_CAMPAIGN},
+                       .least = 1,
+                       .most = LANE_LIMIT},
+    [OPTION_NO_SHORTCUTS] = {{"no-shortcuts", NULL, "run every lane from time zero to its end",
+                              TARO_OPTIONS_CAMPAIGN}},
 };
 
 const taro_option *taro_option_at(size_t index) {
@@ -196,6 +223,17 @@ bool options_parse_shard(const char *text, uint64_t *shard, uint64_t *shards) {
          taro_parse_count(text + length + 1, shards) && *shard < *shards && *shards <= LANE_LIMIT;
 }
 
+bool options_parse_cycles(const char *text, uint64_t *from, uint64_t *to) {
+  char first[32];
+  size_t length = strcspn(text, ":");
+  snprintf(first, sizeof first, "%.*s", (int)length, text);
+  const char *last = text[length] ? text + length + 1 : first;
+  *from = 0;
+  *to = UINT64_MAX;
+  return length < sizeof first && (!length || taro_parse_count(first, from)) &&
+         (!*last || taro_parse_count(last, to)) && *from <= *to;
+}
+
 static bool check_value(setting *s, taro_error *error) {
   const option_rule *rule = &rules[s->id];
   if (rule->most &&
@@ -220,6 +258,10 @@ static bool check_value(setting *s, taro_error *error) {
     return error_set(error, TARO_BAD_INPUT, "expected zero, ones or random");
   if (s->id == OPTION_SHARD && !options_parse_shard(s->value, &(uint64_t){0}, &(uint64_t){0}))
     return error_set(error, TARO_BAD_INPUT, "expected I/N, with I from 0 to N-1");
+  if (s->id == OPTION_INJECT && strcmp(s->value, "flip") != 0 && strcmp(s->value, "stuck") != 0)
+    return error_set(error, TARO_BAD_INPUT, "expected flip or stuck");
+  if (s->id == OPTION_AT && !options_parse_cycles(s->value, &(uint64_t){0}, &(uint64_t){0}))
+    return error_set(error, TARO_BAD_INPUT, "expected FROM:TO, with FROM at most TO");
   bool is_pair = s->id == OPTION_RESET || s->id == OPTION_SET || s->id == OPTION_PASS ||
                  s->id == OPTION_FAIL || s->id == OPTION_LOAD;
   bool lacks_value =

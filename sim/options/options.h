@@ -47,6 +47,8 @@ typedef enum {
   OPTION_REPLAY_CYCLES,
   OPTION_HOST_CODE,
   OPTION_ALLOW_SYSTEM,
+  OPTION_FAULT,
+  OPTION_MUTANT,
   OPTION_TESTBENCH,
   OPTION_TESTBENCH_ARG,
   OPTION_STIMULUS,
@@ -82,6 +84,14 @@ typedef enum {
   OPTION_WAVE_TO,
   OPTION_WAVE_SCOPE,
   OPTION_TIMELINE,
+  OPTION_INJECT,
+  OPTION_SITES,
+  OPTION_AT,
+  OPTION_ALARM,
+  OPTION_FILES,
+  OPTION_OBSERVE,
+  OPTION_SAMPLE,
+  OPTION_NO_SHORTCUTS,
   OPTION_COUNT
 } option_id;
 
@@ -110,6 +120,9 @@ taro_options *options_copy(const taro_options *options, taro_error *error);
 
 /* The I and N of --shard I/N. */
 bool options_parse_shard(const char *text, uint64_t *shard, uint64_t *shards);
+
+/* The FROM:TO of --at. Either may be left out, and one number is both. */
+bool options_parse_cycles(const char *text, uint64_t *from, uint64_t *to);
 
 /* The option's last setting in an stb_ds array, or NULL. */
 const setting *settings_find(const setting *settings, option_id id);

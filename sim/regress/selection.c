@@ -184,8 +184,8 @@ const char *selection_hash(arena *a, const regression *r, const char *design_has
   digest_add(&sum, design_hash);
   digest_add(&sum, report_rule_name(r->bound->limit_rule) ?: "");
   array_each (s, r->settings->all)
-    if (taro_option_at(s->id)->group == TARO_OPTIONS_STIMULUS && s->id != OPTION_LANES &&
-        s->id != OPTION_SEED)
+    if (taro_option_at(s->id)->group & (TARO_OPTIONS_STIMULUS | TARO_OPTIONS_VARIATION) &&
+        s->id != OPTION_LANES && s->id != OPTION_SEED)
       digest_add(&sum, setting_word(a, s));
   array_each (t, r->bound->tests) {
     test_digest(t, false, &sum);

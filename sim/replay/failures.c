@@ -62,8 +62,9 @@ bool failures_replay(const regression *r, taro_error *error) {
   return ok;
 }
 
-static bool shapes_lane(const setting *s) {
-  unsigned groups = TARO_OPTIONS_STIMULUS | TARO_OPTIONS_TESTS | TARO_OPTIONS_TESTBENCH;
+bool failures_repeats(const setting *s) {
+  unsigned groups =
+      TARO_OPTIONS_STIMULUS | TARO_OPTIONS_TESTS | TARO_OPTIONS_TESTBENCH | TARO_OPTIONS_VARIATION;
   return !s->is_default && s->id != OPTION_LANES && s->id != OPTION_SEED && s->id != OPTION_TEST &&
          (taro_option_at(s->id)->group & groups || s->id == OPTION_PAGE_POOL ||
           s->id == OPTION_PAGE_LIMIT);
@@ -82,7 +83,7 @@ const char *const *failures_words(arena *a, const run_settings *settings, const 
   const char **words = arena_new(a, const char *, array_count(settings->all) + 4);
   const char **next = words;
   array_each (s, settings->all)
-    if (shapes_lane(s))
+    if (failures_repeats(s))
       *next++ = setting_word(a, s);
   if (settings->lists_tests)
     *next++ = arena_printf(a, "--test=%s", as_glob(a, lane->test));

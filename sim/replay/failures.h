@@ -12,4 +12,7 @@ const char *const *failures_words(arena *a, const run_settings *settings, const 
 /* Draws the ports around each recording's first mismatch, among the views of the results. */
 bool failures_draw_mismatches(const regression *r, taro_error *error);
 
+/* Whether the replay of one lane needs the setting. */
+bool failures_repeats(const setting *s);
+
 #endif

@@ -65,7 +65,7 @@ static design *parse_json(const char *path, const char *text, size_t size, const
   if (!root)
     return NULL;
   bool yosys = yosys_is_netlist(root);
-  design *d = yosys ? yosys_import(root, top, error) : design_from_json(root, path, error);
+  design *d = yosys ? yosys_import(root, top, false, error) : design_from_json(root, path, error);
   if (!d && yosys)
     error_prefix(error, "cannot import %s:\n", path);
   cJSON_Delete(root);

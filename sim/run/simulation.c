@@ -57,8 +57,29 @@ bool simulation_check_code(const taro_sim *sim, taro_error *error) {
              f->at.file ?: "design", f->at.line, f->name);
 }
 
-static bool bind_sim(taro_sim *sim, taro_error *error) {
+static bool vary(taro_sim *sim, taro_error *error) {
   const run_settings *s = &sim->settings;
+  array_each (given, s->all)
+    if (taro_option_at(given->id)->group >= TARO_OPTIONS_FAULTS)
+      return settings_refuse_alone(given, "a campaign", error);
+  if (!s->faults && !s->mutant)
+    return true;
+  if (design_has_harness(sim->bound.design))
+    return error_set(error, TARO_BAD_INPUT, "a design with a harness takes no --fault or --mutant");
+  sim->replayed = varied_begin(sim->bound.design, PURPOSE_REPLAY);
+  if (!varied_add_replay(&sim->replayed, s, error))
+    return false;
+  sim->bound.design = varied_chosen(&sim->replayed);
+  array_each (m, sim->bound.design->mutants)
+    notes_add(&sim->notes, "mutant %u: %s:%u: %s", m->id, m->file, m->start.line, m->mutator);
+  return true;
+}
+
+static bool bind_sim(taro_sim *sim, const bind_variation *variation, taro_error *error) {
+  const run_settings *s = &sim->settings;
+  if (!variation && !vary(sim, error))
+    return false;
+  variation = sim->replayed.plain ? &sim->replayed.variation : variation;
   const netlist *n = sim->bound.design->netlist;
   testbench *tb = &sim->stimulus.testbench;
   const code_image *code = NULL;
@@ -70,7 +91,7 @@ static bool bind_sim(taro_sim *sim, taro_error *error) {
     return false;
   sim->files.test_count = array_count(sim->bound.tests);
   binder b = {&sim->bound,     .settings = s,           &sim->files, &sim->notes, tb->inputs,
-              tb->input_count, tb->calls.check != NULL, code};
+              tb->input_count, tb->calls.check != NULL, code,        variation};
   return bind_design(&b, error) && recording_begin(&sim->stimulus.recordings, &sim->notes, error);
 }
 
@@ -94,18 +115,18 @@ static void describe(taro_sim *sim) {
   sim->facts.threads = sim->settings.threads;
 }
 
-taro_sim *taro_sim_create(const taro_design *from, const taro_options *options, taro_error *error) {
+taro_sim *simulation_create(const design *d, const bind_variation *variation,
+                            const taro_options *options, taro_error *error) {
   arena a = {0};
   taro_sim *sim = arena_new(&a, taro_sim, 1);
-  *sim = (taro_sim){settings_read(options), .bound.design = from->design, .watchers = options,
-                    .arena = a, .outputs = from->facts.outputs};
+  *sim = (taro_sim){settings_read(options), .bound.design = d, .watchers = options, .arena = a};
   sim->stimulus.recordings = (recording_set){&sim->bound, sim->settings.data_follows_clock,
                                              .lock = PTHREAD_MUTEX_INITIALIZER};
   notes_begin(&sim->notes, &sim->facts.notes);
   guard_begin(&sim->guard);
-  data_files_begin(&sim->files, from->design, &sim->guard, &sim->notes);
+  data_files_begin(&sim->files, d, &sim->guard, &sim->notes);
   if (!process_check_locale(error) || !settings_check(&sim->settings, error) ||
-      !bind_sim(sim, error) || !declare_files(sim, options, error)) {
+      !bind_sim(sim, variation, error) || !declare_files(sim, options, error)) {
     taro_sim_destroy(sim);
     return NULL;
   }
@@ -119,6 +140,13 @@ taro_sim *taro_sim_create(const taro_design *from, const taro_options *options, 
     return NULL;
   }
   procedures_begin(&sim->compiled.prepared, &sim->bound, &sim->files, sim->host);
+  return sim;
+}
+
+taro_sim *taro_sim_create(const taro_design *from, const taro_options *options, taro_error *error) {
+  taro_sim *sim = simulation_create(from->design, NULL, options, error);
+  if (sim)
+    sim->outputs = from->facts.outputs;
   return sim;
 }
 
@@ -136,6 +164,7 @@ void taro_sim_destroy(taro_sim *sim) {
   data_files_end(&sim->files);
   guard_end(&sim->guard);
   notes_end(&sim->notes);
+  varied_end(&sim->replayed);
   settings_free(&sim->settings);
   arena a = sim->arena;
   arena_free(&a);

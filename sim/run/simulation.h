@@ -4,6 +4,7 @@
 #define TARO_RUN_SIMULATION_H
 
 #include "sim/regress/regression.h"
+#include "sim/run/varied.h"
 
 struct taro_design {
   design *design;
@@ -23,6 +24,7 @@ struct taro_sim {
   run_settings settings;
   bound_design bound;
   compiled_design compiled;
+  varied_design replayed; /* for --fault and --mutant */
 
   const taro_options *watchers; /* only for who watches compiling and warnings, which may change */
   host_stimulus stimulus;
@@ -35,6 +37,10 @@ struct taro_sim {
   note_list notes;
   taro_sim_facts facts;
 };
+
+/* As taro_sim_create, for a campaign. The design and the variation must outlive it. */
+taro_sim *simulation_create(const design *d, const bind_variation *variation,
+                            const taro_options *options, taro_error *error);
 
 /* Fails if the design calls C code, and has been given none. */
 bool simulation_check_code(const taro_sim *sim, taro_error *error);

@@ -62,6 +62,8 @@ static void add_design(lane_shell *sh, const netlist *d) {
                     (role){ROLE_DESIGN, .index = i, .varies = d->memories[i].varies});
   observe_final(sh, d);
   observe_exposed(sh);
+  array_each (index, sh->binding->incidental_states)
+    sh->step->state_roles[*index].incidental = true;
 }
 
 static uint32_t add_buffer(lane_shell *sh, const char *name, role_kind kind) {
@@ -138,6 +140,7 @@ void shell_start(lane_shell *sh, const netlist *design, const binding *b, step *
   for (uint32_t i = 0, row = window_watched_row(design, b); i < array_count(b->watched); i++) {
     uint32_t width = netlist_width(design, b->watched[i]);
     sh->watched[i] = shell_add_reported(sh, "a watched signal", width, row, 0);
+    arrlast(s->state_roles).incidental = b->incidental_states != NULL;
     row += limb_count(width);
   }
 }
@@ -302,6 +305,7 @@ node_id shell_end_cycle(lane_shell *sh, node_id enable) {
         netlist_add_or(n, last, netlist_add_any(n, symbolic_value(&sh->design, sh->binding->stop)));
   if (sh->printed)
     record_mark(sh, enable, last, signature);
+  symbolic_make(&sh->design, sh->binding->tallies, NULL, enable);
   return netlist_add_and(n, enable, last);
 }
 

@@ -30,6 +30,12 @@ static bool settle_with_clock(lane_shell *sh, bool level, node_id time) {
   shell_drive_all(sh, (node_id[]){bit(sh->logic, level)});
   if (!settle(sh))
     return false;
+  const binding *b = sh->binding;
+  if (level && b->upset) {
+    symbolic_make(&sh->design, b->upsets, b->upset_writes, bit(sh->logic, true));
+    if (!settle(sh))
+      return false;
+  }
   shell_keep_outputs(sh, sh->design.acting);
   shell_probe(sh, sh->design.acting);
   return true;

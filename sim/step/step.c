@@ -141,7 +141,7 @@ static void choose_paged(step *s, const netlist *design, uint32_t dense_words) {
     const memory *m = &design->memories[r->index];
     bool is_shared = !r->varies && !r->exposed && !is_written(s, i);
     uint32_t most = dense_words ?: is_shared ? MOST_WORDS : DENSE_WORDS;
-    r->paged = !r->replies && m->depth > most / limb_count(m->width);
+    r->paged = !r->replies && m->origin != ORIGIN_RUN && m->depth > most / limb_count(m->width);
   }
 }
 

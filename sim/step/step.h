@@ -68,16 +68,17 @@ typedef enum {
 typedef struct {
   role_kind kind;
   uint32_t index;
-  uint32_t limb; /* the first limb that it holds of the unsplit value */
-  bool observed; /* the host reads it, so it is kept whole */
-  bool exposed;  /* an observed memory that the host may also write, between windows */
-  bool replies;  /* the exposed memory of ORIGIN_REPLY, in a step that has ROLE_ASKS */
-  bool varies;   /* a memory that lanes start with different contents in */
-  bool paged;    /* a memory that is held only in the pages that are written */
-  bool rare;     /* its next value is seldom 1, so logic that only then matters gets a branch */
-  bool covers;   /* a row of coverage, which the design's logic never reads */
-  bool parked;   /* one that the word form's plan keeps out of the registers */
-  bool probed;   /* the records, where every time step writes probes to them */
+  uint32_t limb;   /* the first limb that it holds of the unsplit value */
+  bool observed;   /* the host reads it, so it is kept whole */
+  bool exposed;    /* an observed memory that the host may also write, between windows */
+  bool replies;    /* the exposed memory of ORIGIN_REPLY, in a step that has ROLE_ASKS */
+  bool varies;     /* a memory that lanes start with different contents in */
+  bool paged;      /* a memory that is held only in the pages that are written */
+  bool rare;       /* its next value is seldom 1, so logic that only then matters gets a branch */
+  bool covers;     /* a row of coverage, which the design's logic never reads */
+  bool parked;     /* one that the word form's plan keeps out of the registers */
+  bool probed;     /* the records, where every time step writes probes to them */
+  bool incidental; /* see binding.incidental_states */
   /* Of a design's memory. If `packed_in` is not 0, its words lie in those of that memory, from bit
    * `lsb` up, and only the host still uses it. */
   uint32_t packed_in, lsb;

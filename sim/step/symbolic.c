@@ -202,6 +202,21 @@ static void make_effect(symbolic *y, const effect *e, node_id enable) {
     y->ending = netlist_add_or(n, y->ending, enable);
 }
 
+/* Returns whether it may be enabled. */
+static bool make_write(symbolic *y, const memory_write *w, node_id gate) {
+  netlist *n = y->logic;
+  if (netlist_is_zero(n, gated(y, gate, w->enable)))
+    return false;
+  memory_write made = *w;
+  made.variant = y->variant;
+  made.enable = netlist_add_and(n, gated(y, gate, w->enable), y->acting);
+  made.address = symbolic_value(y, w->address);
+  made.data = symbolic_value(y, w->data);
+  made.mask = symbolic_value(y, w->mask);
+  arrput(n->writes, made);
+  return true;
+}
+
 /* Applies the region where `gate` is set, but leaves the present values as they are. Returns
  * whether it may have done anything. */
 static bool apply(symbolic *y, region r, node_id gate) {
@@ -217,18 +232,8 @@ static bool apply(symbolic *y, region r, node_id gate) {
     *next = *next == present ? result : netlist_add_mux(n, gate, result, *next);
     any = true;
   }
-  array_each (w, y->design->writes) {
-    if (w->region != r || netlist_is_zero(n, gated(y, gate, w->enable)))
-      continue;
-    memory_write made = *w;
-    made.variant = y->variant;
-    made.enable = netlist_add_and(n, gated(y, gate, w->enable), y->acting);
-    made.address = symbolic_value(y, w->address);
-    made.data = symbolic_value(y, w->data);
-    made.mask = symbolic_value(y, w->mask);
-    arrput(n->writes, made);
-    any = true;
-  }
+  array_each (w, y->design->writes)
+    any |= w->region == r && make_write(y, w, gate);
   array_each (e, y->design->effects) {
     if (e->region != r || netlist_is_zero(n, gated(y, gate, e->enable)))
       continue;
@@ -240,13 +245,27 @@ static bool apply(symbolic *y, region r, node_id gate) {
   return any;
 }
 
-bool symbolic_apply(symbolic *y, region r) {
-  if (!apply(y, r, netlist_add_const(y->logic, 1, 1)))
-    return false;
+static void move_on(symbolic *y) {
   memcpy(y->states, y->next, array_count(y->design->states) * sizeof *y->states);
   y->seen_writes = array_count(y->logic->writes);
   symbolic_forget(y);
+}
+
+bool symbolic_apply(symbolic *y, region r) {
+  if (!apply(y, r, netlist_add_const(y->logic, 1, 1)))
+    return false;
+  move_on(y);
   return true;
+}
+
+void symbolic_make(symbolic *y, const update *updates, const memory_write *writes, node_id gate) {
+  array_each (u, updates)
+    y->next[u->state] = netlist_add_mux(y->logic, gated(y, gate, u->enable),
+                                        symbolic_value(y, u->value), y->next[u->state]);
+  array_each (w, writes)
+    make_write(y, w, gate);
+  if (updates || writes)
+    move_on(y);
 }
 
 /* Applying a region that is not due changes nothing, so each lane sees the order that netlist.h

@@ -55,6 +55,9 @@ node_id symbolic_value(symbolic *y, node_id design_node);
 /* Applies a region. Returns false if that provably changed nothing. */
 bool symbolic_apply(symbolic *y, region r);
 
+/* Makes updates and writes of the binding's together, where `gate` is set. */
+void symbolic_make(symbolic *y, const update *updates, const memory_write *writes, node_id gate);
+
 /* Applies regions until none can be due. Returns false, with the state part of the way there, if
  * that is not reached within a few rounds, or before the step has `most_nodes`. */
 bool symbolic_settle(symbolic *y, uint32_t most_nodes);

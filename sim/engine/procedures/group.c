@@ -176,6 +176,7 @@ setup_script *group_record(workbench *w, const test *const *tests, uint32_t coun
     g.plusargs[i] = find_common(&g, i);
   bool *states = arena_new(&g.arena, bool, array_count(n->states));
   image *drawn = power_up_find_drawn(bound, states);
+  memset(states + bound->parameter_state, true, bound->parameter_limbs * sizeof *states);
   script_variation variation = {find_different_inputs(&g),
                                 states,
                                 drawn,

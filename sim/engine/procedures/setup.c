@@ -50,6 +50,7 @@ static bool run_whole(call *c, setup_result *result, taro_error *error) {
   procedure p;
   begin(c, result, &p, image_create(bound->netlist));
   power_up_fill(bound, c->lane->seed, p.image);
+  parameter_store(c->lane->parameter, p.image);
   bool ok = procedure_run(c->bench->machine, &p, 0, UINT32_MAX, error) &&
             settle_start(c, &p, false, error);
   result->whole = ok ? p.image : NULL;
@@ -73,6 +74,7 @@ bool setup_play(call *c, const setup_script *from, setup_result *result, taro_er
   script_start(&from->script, p.image, c->lane->seed);
   if (bound->init == INIT_RANDOM)
     power_up_fill_states(bound, c->lane->seed, p.image, &c->bench->values);
+  parameter_store(c->lane->parameter, p.image);
   bool ok = script_play(&from->script, c->bench->machine, &p, error);
   result->work = arrlenu(from->script.lines);
   /* Its calls must not be made twice, so a lane that has failed keeps the work of later statements.

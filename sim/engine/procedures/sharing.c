@@ -37,7 +37,7 @@ static bool depends_on_lane(const bound_design *bound, const test *t,
     if (outcome->read_plusargs && template_uses(*plusarg, 's'))
       return true;
   }
-  return outcome->read_seed || bound->init == INIT_RANDOM;
+  return outcome->read_seed || bound->init == INIT_RANDOM || bound->setup_reads_parameter;
 }
 
 /* Zeros stood in for those, so an error may not be one that a lane meets. */
@@ -119,7 +119,8 @@ static bool share_in_group(workbench *w, const test *t, const test_group *g, tar
   if (!share_test(w, t, g->script, count == 1, &work, error))
     return false;
   if (count == 1 || !procedures_shared(w->prepared, t)->script ||
-      (double)(t->lanes - 1) * work <= g->script->work + SCRIPT_WORK)
+      (!w->prepared->bound->parameter_limbs &&
+       (double)(t->lanes - 1) * work <= g->script->work + SCRIPT_WORK))
     return true;
   return share_test(w, t, record(w, &t, 1), true, &work, error);
 }
@@ -213,22 +214,22 @@ static void take_all_tests(test_queue *q, unsigned threads) {
   procedures_destroy_workbench(w);
 }
 
-static const image *base_of(const shared_setup *shared) {
+const image *procedures_base(const shared_setup *shared) {
   return shared->image ?: script_base(&shared->script->script).values;
 }
 
 /* A memory that does not vary is held once for a batch, if the design never writes it. */
 static void find_varying_memories(const prepared_design *prepared) {
   memory *memories = prepared->bound->netlist->memories;
-  const image *first = base_of(prepared->setups), *compared = first;
+  const image *first = procedures_base(prepared->setups), *compared = first;
   array_each (t, prepared->bound->tests) {
     const shared_setup *shared = procedures_shared(prepared, t);
     const script *own = shared->script ? &shared->script->script : NULL;
     for (uint32_t i = 0; i < array_count(memories); i++)
-      memories[i].varies =
-          memories[i].varies || (own && own->varies[i]) ||
-          (base_of(shared) != compared && !image_has_same(first, base_of(shared), i));
-    compared = base_of(shared);
+      memories[i].varies = memories[i].varies || (own && own->varies[i]) ||
+                           (procedures_base(shared) != compared &&
+                            !image_has_same(first, procedures_base(shared), i));
+    compared = procedures_base(shared);
     array_each (p, own && !own->loads_programs ? t->programs : NULL)
       memories[p->memory].varies = true;
     array_each (e, shared->changes.extents)

@@ -16,7 +16,7 @@ static const variable *whole_variable(const lowering *l, node_id id) {
 
 const ast *clock_writer(lowering *l, node_id signal) {
   const variable *v = whole_variable(l, signal);
-  return v && v->usage.run_time_writers == 1 && !v->forces ? v->usage.last_writer : NULL;
+  return v && v->usage.run_time_writers == 1 && !is_overlaid(v) ? v->usage.last_writer : NULL;
 }
 
 static const ast *only_statement(const ast *process) {
@@ -68,7 +68,7 @@ static bool changes_only_at(lowering *l, node_id enable, node_id clock, bool lev
 static node_id source_of_one(lowering *l, node_id signal) {
   const variable *v = whole_variable(l, signal);
   const driver *d = v && array_count(v->drivers) == 1 && v->usage.writers == 1 ? v->drivers : NULL;
-  if (!d || d->kind != DRIVER_LOGIC || d->patch.enable != l->one || v->forces)
+  if (!d || d->kind != DRIVER_LOGIC || d->patch.enable != l->one || is_overlaid(v))
     return NO_NODE;
   node gate = l->draft->nodes[d->patch.value];
   for (int i = 0; i < 2 && (gate.op == OP_AND || gate.op == OP_OR); i++) {

@@ -4,7 +4,8 @@
 #include "sim/frontend/process/machine.h"
 
 variable_outset *outset_of(const outset *o, const variable *v) {
-  return v && v->index < o->count && v->placeholder && v->width <= 64 && !v->forces && !v->floats
+  return v && v->index < o->count && v->placeholder && v->width <= 64 && !is_overlaid(v) &&
+                 !v->floats
              ? &o->variables[v->index]
              : NULL;
 }

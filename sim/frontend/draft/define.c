@@ -56,6 +56,7 @@ uint32_t define_state(lowering *l, variable *v, uint32_t lsb, uint32_t width) {
   bool given = v->type->two_state || patches_overlap(v->start, lsb, width);
   node_id initial = given ? constant_in(l, v->start, v, lsb, width) : NO_NODE;
   state s = {stretch_name(l, v, lsb, width, ""), width, initial, .origin = v->origin};
+  s.is_bypassed = v->origin == ORIGIN_USER && (v->usage.blocking || v->forces);
   return add_state(l, v, s, constant_in(l, v->declared, v, lsb, width));
 }
 

@@ -121,6 +121,7 @@ typedef struct variable {
   uint64_t delay;              /* of a twin, in ticks; 0 for any other */
   flop_group *flops;           /* of a delayed flop */
   force_site *forces;          /* stb_ds */
+  const struct tap *taps;      /* see taps.h */
   driver *drivers;             /* stb_ds, in the order in which they act */
 
   const patch_list *earlier;  /* what earlier processes of the present region assigned with `=` */
@@ -132,6 +133,11 @@ typedef struct variable {
   const patch_list *definition; /* covers every bit */
   uint32_t *cells;              /* for each patch of the definition, its state or NO_INDEX */
 } variable;
+
+/* Whether what is read of it may differ from what was assigned. */
+static inline bool is_overlaid(const variable *v) {
+  return v->forces || v->taps;
+}
 
 /* What a state of the draft stands for. */
 typedef struct {

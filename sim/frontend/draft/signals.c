@@ -125,13 +125,6 @@ static bool holds_members(const type *t) {
   return t->members || (t->element && t->count <= MOST_ELEMENTS && holds_members(t->element));
 }
 
-/* Of the element `i` places from bit 0. */
-static long long element_index(const type *t, uint32_t i) {
-  if (t->kind == TYPE_ARRAY)
-    return (long long)type_low(t) + i;
-  return (long long)t->element_right + (t->element_left < t->element_right ? -(long long)i : i);
-}
-
 /* A struct's members lie in a scope of its name. A packed one is shown whole too, unless it is a
  * part of what already is. */
 static void add_signal(const bit_source *o, named_signal s, const type *t, uint32_t first,
@@ -157,7 +150,7 @@ static void add_signal(const bit_source *o, named_signal s, const type *t, uint3
   for (uint32_t i = 0; i < t->count; i++) {
     type_member m = type_part(t, i);
     s.name = m.name ? arena_strdup(&l->result->arena, m.name)
-                    : arena_printf(&l->result->arena, "%s[%lld]", name, element_index(t, i));
+                    : arena_printf(&l->result->arena, "%s[%lld]", name, type_element_index(t, i));
     add_signal(o, s, m.type, first + m.lsb, !is_unpacked);
   }
 }
@@ -200,6 +193,14 @@ static const char *last_separator(const variable *v) {
   return dot && *dot == '.' ? dot : strrchr(v->name, '.');
 }
 
+static bool is_output_reg(const lowering *l, const variable *v, const char *name) {
+  const ast *a = v->declaration;
+  for (const output_reg *port = l->tree->output_regs; port; port = port->next)
+    if (port->line == a->line && port->column == a->column && strcmp(port->name, name) == 0)
+      return true;
+  return false;
+}
+
 static void add_variable(namer *n, variable *v) {
   bit_source o = {n->l, v, is_valueless_parameter(v) ? declared_elements(n->l, v) : NULL};
   if (is_valueless_parameter(v) && !o.elements)
@@ -208,7 +209,8 @@ static void add_variable(namer *n, variable *v) {
   named_signal s = {.name = dot + 1,
                     .scope = find_scope(n, v->name, (size_t)(dot - v->name)),
                     .kind = ast_has(v->declaration, FLAG_isParam) ? SIGNAL_PARAMETER : SIGNAL_WIRE,
-                    .at = v->at};
+                    .at = v->at,
+                    .is_output_reg = is_output_reg(n->l, v, dot + 1)};
   add_signal(&o, s, v->type, 0, false);
   arrfree(o.elements);
 }

@@ -291,6 +291,7 @@ variable *variable_create_twin(lowering *l, variable *v) {
   variable *twin = add_variable(l, v->name, v->type, v->declaration);
   twin->width = v->width;
   twin->placeholder = v->placeholder;
+  twin->taps = v->taps;
   twin->twin = v;
   return twin;
 }
@@ -357,7 +358,7 @@ void variable_set_start(lowering *l, variable *v, uint32_t lsb, node_id value, b
 }
 
 node_id variable_settled(lowering *l, variable *v) {
-  if (!v->forces)
+  if (!is_overlaid(v))
     return v->placeholder;
   execution run;
   execution_begin(l, &run, MODE_COMBINATIONAL);

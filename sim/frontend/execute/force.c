@@ -1,5 +1,6 @@
 /* force and release, and the procedural assign and deassign. Each such statement has a mask of the
  * bits that it is forcing, and every read of the variable takes those bits from its right side. */
+#include "sim/frontend/draft/taps.h"
 #include "sim/frontend/execute/place.h"
 
 static void add_sites(lowering *l, ast *s, ast *target, uint32_t offset) {
@@ -87,7 +88,7 @@ node_id force_overlay(lowering *l, variable *v, uint32_t lsb, node_id value) {
   array_each (site, v->forces)
     if (site->statement->kind == AST_ASSIGNFORCE)
       value = overlay_site(l, site, lsb, value);
-  return value;
+  return taps_overlay(l, v, lsb, value);
 }
 
 /* After a release, a variable keeps the forced value until its next assignment. A net does not. */

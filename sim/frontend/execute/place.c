@@ -39,7 +39,7 @@ static bool is_refused(const place *p) {
 
 /* A parameter, or a variable that nothing assigns but its declaration. */
 static bool is_fixed(const variable *v) {
-  return v->declared && v->declared == v->start && !v->drivers && !v->forces &&
+  return v->declared && v->declared == v->start && !v->drivers && !is_overlaid(v) &&
          !v->type->has_defaults && v->usage.writers == !ast_child(v->declaration, LIST_valuep) &&
          patches_find(v->declared, 0, v->width);
 }

@@ -48,7 +48,7 @@ static bool find_counting(lowering *l, const ast *before, const ast *loop, count
     step = ast_next(step);
   const variable *v =
       before && before->kind == AST_ASSIGN ? variable_named(l, ast_child(before, LIST_lhsp)) : NULL;
-  if (!v || !v->placeholder || v->forces || !test || test->kind != AST_LOOPTEST ||
+  if (!v || !v->placeholder || is_overlaid(v) || !test || test->kind != AST_LOOPTEST ||
       step->kind != AST_ASSIGN || variable_named(l, ast_child(step, LIST_lhsp)) != v ||
       ast_any(loop, is_impure) || ast_any(before, is_impure))
     return false;

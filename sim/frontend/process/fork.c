@@ -108,7 +108,7 @@ static void create_copies(lowering *l, thread *parent, ast *fork, ast *branch_no
                                        : nodes <= SMALL_BRANCH ? SOME_COPIES
                                                                : FEW_COPIES);
   array_each (mine, own)
-    if (!(*mine)->placeholder || (*mine)->forces)
+    if (!(*mine)->placeholder || is_overlaid(*mine))
       copies = 1;
   if (!v.repeated || !leaves_branches(fork))
     copies = 1;

@@ -3,6 +3,7 @@
 
 #include "sim/frontend/clock/delayed_flop.h"
 #include "sim/frontend/clock/generator.h"
+#include "sim/frontend/draft/taps.h"
 #include "sim/frontend/draft/uses.h"
 #include "sim/frontend/execute/assign.h"
 #include "sim/frontend/execute/procedure.h"
@@ -108,6 +109,7 @@ static void survey_all(lowering *l, ast **by_kind[PROCESS_KINDS]) {
   array_each (p, by_kind[PROCESS_POSTPONED])
     postponed_declare(l, *p);
   force_allocate(l);
+  taps_add(l);
 }
 
 static void set_declared_values(lowering *l) {

@@ -173,7 +173,7 @@ static node_id item_occurs(lowering *l, const ast *process, const ast *item, reg
       lowering_type(l, signal)->kind == TYPE_EVENT)
     return edge_item(l, item, r);
   variable *v = variable_named(l, signal);
-  bool is_own = r == REGION_ACTIVE && v && v->placeholder && !v->forces &&
+  bool is_own = r == REGION_ACTIVE && v && v->placeholder && !is_overlaid(v) &&
                 !ast_child(item, LIST_condp) && hmget(*uses, v->index) & USE_BLOCKING;
   node_id occurs = is_own ? changed_by_others(l, v, process) : edge_item(l, item, r);
   if (!ast_has(process, FLAG_WAKES))

@@ -220,6 +220,7 @@ static bool apply_rules(workspace *w, const tree *t, const char *warnings,
       arena_printf(w->arena, "%s%s", result->warnings, warn_of_static_initialisers(&r));
   result->endings = find_endings(&r);
   result->dpi_headings = find_dpi_headings(&r);
+  result->output_regs = find_output_regs(&r);
   result->specify_delay = find_specify_delay(&r);
   bool ok = !r.refusals || error_set(w->error, TARO_BAD_INPUT, "not supported:%.*s",
                                      (int)arrlen(r.refusals), r.refusals);

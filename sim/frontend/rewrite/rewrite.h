@@ -29,6 +29,7 @@ typedef struct {
   location specify_delay; /* the first in a module of the design; its file is NULL if none */
   design_endings endings;
   const struct dpi_heading *dpi_headings; /* see `tree` */
+  const output_reg *output_regs;
 } rewritten_sources;
 
 /* Whether the word turns warnings on, or makes them errors. The copy is not given such words. */

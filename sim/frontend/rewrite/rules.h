@@ -88,6 +88,7 @@ const char *warn_of_static_initialisers(rewriter *r);
 
 location find_specify_delay(const rewriter *r);
 design_endings find_endings(rewriter *r);
+const output_reg *find_output_regs(rewriter *r);
 
 /* In Verilator's trees a void function is a task, but in C only a task has a result. */
 const dpi_heading *find_dpi_headings(rewriter *r);

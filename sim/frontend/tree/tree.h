@@ -87,6 +87,13 @@ typedef struct dpi_heading {
   bool is_task;
 } dpi_heading;
 
+/* The declaration of a port that is a register. */
+typedef struct output_reg {
+  const struct output_reg *next;
+  const char *name;
+  uint32_t line, column;
+} output_reg;
+
 typedef struct {
   arena arena;
   ast *root;
@@ -101,6 +108,8 @@ typedef struct {
   location specify_delay;  /* the first, if its file is not NULL */
   design_endings endings;
   const dpi_heading *dpi_headings;
+  const output_reg *output_regs;
+  const char **tapped; /* see design_variation */
 } tree;
 
 /* `meta_path` names the files. If it is NULL, places have none. Call tree_free either way. */

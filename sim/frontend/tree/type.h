@@ -88,4 +88,11 @@ static inline bool type_is_container(const type *t) {
   return t->kind == TYPE_QUEUE || t->kind == TYPE_ASSOCIATIVE;
 }
 
+/* The index of the element that lies `i` places from bit 0. */
+static inline long long type_element_index(const type *t, uint32_t i) {
+  if (t->kind == TYPE_ARRAY)
+    return (long long)type_low(t) + i;
+  return (long long)t->element_right + (t->element_left < t->element_right ? -(long long)i : i);
+}
+
 #endif

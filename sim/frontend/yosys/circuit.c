@@ -57,13 +57,24 @@ static node_id leading_part(circuit *c, const net_id *nets, uint32_t width) {
   return netlist_add_resize(c->n, slice, length, true);
 }
 
+static node_id overlay_taps(circuit *c, const net_id *nets, node_id value) {
+  netlist *n = c->n;
+  node_id none = netlist_add_const(n, 1, 0), lows = NO_NODE, highs = NO_NODE;
+  for (uint32_t i = 0; i < netlist_width(n, value); i++) {
+    node_id low = c->nets[nets[i]].low ?: none, high = c->nets[nets[i]].high ?: none;
+    lows = i ? netlist_add_concat(n, low, lows) : low;
+    highs = i ? netlist_add_concat(n, high, highs) : high;
+  }
+  return netlist_add_or(n, netlist_add_and(n, value, netlist_add_not(n, lows)), highs);
+}
+
 node_id circuit_value(circuit *c, const net_id *nets, uint32_t width) {
   node_id value = NO_NODE;
   for (uint32_t done = 0; done < width; done = netlist_width(c->n, value)) {
     node_id part = leading_part(c, nets + done, width - done);
     value = value ? netlist_add_concat(c->n, part, value) : part;
   }
-  return value;
+  return c->has_taps && value ? overlay_taps(c, nets, value) : value;
 }
 
 void circuit_drive(circuit *c, const port *p, node_id value) {

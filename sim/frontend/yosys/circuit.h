@@ -66,9 +66,10 @@ typedef struct {
   char init;               /* '0', '1', or neither */
   const struct wire *wire; /* a name for it, with its place in `wire_bit` */
   uint32_t wire_bit;
-  bool tied_to_x; /* it is x, and not z, if nothing drives it */
-  uint8_t floats; /* see unknowns.c */
-  net_id driven;  /* a net that is 1 while this one is not z, once that is needed */
+  bool tied_to_x;    /* it is x, and not z, if nothing drives it */
+  uint8_t floats;    /* see unknowns.c */
+  net_id driven;     /* a net that is 1 while this one is not z, once that is needed */
+  node_id low, high; /* the bits by which taps hold it; NO_NODE without any */
 } net;
 
 typedef struct wire {
@@ -89,7 +90,8 @@ typedef struct {
   } * edges;            /* a hash map from a signal to its rising edge */
   const cell **writers; /* the port behind each of n->writes */
   uint32_t faults;
-  bool endless; /* the hierarchy is recursive or too large, so expanding it has stopped */
+  bool has_taps; /* on every wire, and on each net that only a hidden one names */
+  bool endless;  /* the hierarchy is recursive or too large, so expanding it has stopped */
   taro_error *error;
 } circuit;
 

@@ -114,7 +114,7 @@ static void read_wire(instance *in, const cJSON *json) {
   circuit *c = in->circuit;
   parameter init = cell_parameter(&(cell){.parameters = json_get(json, "attributes")}, "init");
   bool hidden = number_of(json, "hide_name");
-  if (hidden && init.length == 0)
+  if (hidden && init.length == 0 && !c->has_taps)
     return;
   cell place = place_of(in, json);
   wire *w = arena_new(&c->arena, wire, 1);

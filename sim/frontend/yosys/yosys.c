@@ -129,6 +129,31 @@ static void lower_role(circuit *c, cell_role role) {
   arrfree(places);
 }
 
+static bool is_named(const circuit *c, const wire *w) {
+  bool names_net = !w->hidden;
+  for (uint32_t i = 0; c->has_taps && i < w->bits.width; i++)
+    names_net |= c->nets[w->bits.nets[i]].wire == w;
+  return names_net && w->bits.width;
+}
+
+/* All names of a net hold the same net. */
+static void add_tap(circuit *c, const wire *w) {
+  netlist *n = c->n;
+  uint32_t width = w->bits.width;
+  state masks = {arena_strdup(&n->arena, w->bits.name), 2 * width,
+                 netlist_add_const(n, 2 * width, 0), .origin = ORIGIN_TAP};
+  arrput(n->states, masks);
+  node_id leaf = netlist_add_leaf(n, OP_STATE, array_count(n->states) - 1);
+  for (uint32_t i = 0; i < width; i++) {
+    net *bit = &c->nets[w->bits.nets[i]];
+    if (w->bits.nets[i] < NET_CONSTANTS)
+      continue;
+    node_id low = netlist_add_slice(n, leaf, i, 1), high = netlist_add_slice(n, leaf, width + i, 1);
+    bit->low = bit->low ? netlist_add_or(n, bit->low, low) : low;
+    bit->high = bit->high ? netlist_add_or(n, bit->high, high) : high;
+  }
+}
+
 static void add_names(circuit *c, const port *outputs) {
   netlist *n = c->n;
   array_each (p, outputs) {
@@ -137,7 +162,7 @@ static void add_names(circuit *c, const port *outputs) {
     arrput(n->outputs, output);
   }
   array_each (w, c->wires) {
-    if ((*w)->hidden || (*w)->bits.width == 0)
+    if (!is_named(c, *w))
       continue;
     (*w)->signal.value = circuit_value(c, (*w)->bits.nets, (*w)->bits.width);
     arrput(n->signals, (*w)->signal);
@@ -153,6 +178,9 @@ static void lower_top(circuit *c, const cJSON *modules, const cJSON *top) {
   unknowns_resolve(c);
   if (!c->faults) {
     add_sources(c);
+    array_each (w, c->has_taps ? c->wires : NULL)
+      if (is_named(c, *w))
+        add_tap(c, *w);
     order_lower_logic(c);
     lower_role(c, ROLE_FILL);
     lower_role(c, ROLE_WRITE); /* before the clocked reads that see through them */
@@ -164,9 +192,10 @@ static void lower_top(circuit *c, const cJSON *modules, const cJSON *top) {
   arrfree(outputs);
 }
 
-design *yosys_import(const cJSON *root, const char *top, taro_error *error) {
+design *yosys_import(const cJSON *root, const char *top, bool has_taps, taro_error *error) {
   design *d = design_create();
-  circuit c = {.n = d->netlist, .error = error};
+  circuit c = {.n = d->netlist, .has_taps = has_taps, .error = error};
+  d->is_from_yosys = true;
   const cJSON *module = find_top(&c, json_get(root, "modules"), top);
   if (module) {
     const char *here = realpath(".", arena_alloc(&c.n->arena, PATH_MAX));

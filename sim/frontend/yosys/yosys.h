@@ -8,7 +8,8 @@
 bool yosys_is_netlist(const cJSON *root);
 
 /* Flattens the module `top`, or with NULL the one that the file marks or that no other contains.
- * The error lists every cell that is not supported. The design names no sources. */
-design *yosys_import(const cJSON *root, const char *top, taro_error *error);
+ * The error lists every cell that is not supported. The design names no sources. With
+ * `has_taps` every wire is tapped (see design_variation), and every net has a signal. */
+design *yosys_import(const cJSON *root, const char *top, bool has_taps, taro_error *error);
 
 #endif

@@ -55,3 +55,11 @@ extern "C" __global__ void __launch_bounds__(GPU_GROWTH_THREADS)
   barrier();
   kernel_end_growth(growths[blockIdx.x], threadIdx.x, blockDim.x);
 }
+
+/* The grid's second dimension shares out the rows and the pages. */
+extern "C" __global__ void taro_digest(const kernel_lane *lanes, unsigned count, kernel_digest d,
+                                       unsigned long long *sums) {
+  unsigned index = blockIdx.x * blockDim.x + threadIdx.x;
+  if (index < count)
+    atomicAdd(&sums[index], kernel_do_digest(d, lanes[index], blockIdx.y, gridDim.y));
+}

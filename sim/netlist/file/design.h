@@ -61,12 +61,14 @@ typedef struct {
   const char *library;       /* what has been built of that, or NULL; likewise */
   const char **defaults;     /* run options given at import, as command-line words */
   const char *opened;        /* the file that the user named for it; NULL if that was sources */
+  bool is_from_yosys;        /* that file is Yosys's */
   const char *stored_folder; /* `folder` as a design.json has it, if the design is from one */
   const char *hash;          /* what design_hash gives, if that is known; else NULL */
 
   /* Of a design from frontend_vary. No design.json holds these. */
   mutant *mutants;            /* by rising id */
   uint64_t mutant_population; /* before the sample was taken */
+  const char **drawn_names;   /* of each state: its name in the plain design; any may be NULL */
 } design;
 
 /* With an empty netlist. */

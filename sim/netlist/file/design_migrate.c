@@ -51,6 +51,7 @@ void design_infer_origins(netlist *n) {
   array_each (s, n->states) {
     bool is_yosys_edge = !s->at.file && s->initial && matches("before[0-9]*", s->name);
     s->origin = is_yosys_edge ? ORIGIN_EDGE : origin_from_name(s->name);
+    s->is_bypassed = s->origin == ORIGIN_USER; /* it may be */
   }
   array_each (m, n->memories) {
     m->origin = origin_from_name(m->name);

@@ -55,9 +55,13 @@ static const field output_fields[] = {
 };
 
 static const field state_fields[] = {
-    NEEDS(state, name, TEXT),      NEEDS(state, width, U32),
-    MAY_HAVE(state, initial, U32), INFERRED(state, origin, WORD, origin_words),
-    MAY_HAVE(state, at, LOCATION), {0},
+    NEEDS(state, name, TEXT),
+    NEEDS(state, width, U32),
+    MAY_HAVE(state, initial, U32),
+    INFERRED(state, origin, WORD, origin_words),
+    INFERRED(state, is_bypassed, BOOL, NULL),
+    MAY_HAVE(state, at, LOCATION),
+    {0},
 };
 
 static const field update_fields[] = {
@@ -133,6 +137,7 @@ static const field signal_fields[] = {
     MAY_HAVE_AS("ranged", named_signal, has_range, BOOL),
     MAY_HAVE(named_signal, left, I32),
     MAY_HAVE(named_signal, right, I32),
+    INFERRED(named_signal, is_output_reg, BOOL, NULL),
     MAY_HAVE(named_signal, at, LOCATION),
     {0},
 };

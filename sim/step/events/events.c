@@ -85,9 +85,20 @@ static void lead_in(path *p, node_id waits) {
   settle_hand_over(p, REGION_NBA);
 }
 
+/* An upset may touch any state, and comes once in a lane. So only VARIANT_WHOLE has its logic. */
+static void leave_if_upset(path *p) {
+  lane_shell *sh = &p->shell;
+  node_id comes = netlist_add_and(p->logic, symbolic_value(p->design, sh->binding->upset),
+                                  lane_clocks_would_end_cycle(sh, &p->clocks));
+  shell_set_next(sh, p->is_upset, comes);
+  path_leave(p, p->whole, comes);
+}
+
 static void build_path(path *p, uint32_t variant) {
   enter(p, variant);
   settle_path(p, path_variant(p).first, REGION_COUNT);
+  if (p->is_upset)
+    leave_if_upset(p);
   node_id ends_cycle = lane_clocks_end(&p->shell, &p->clocks);
   set_count(p, p->applied, 0);
   set_count(p, p->took, 0);
@@ -144,6 +155,11 @@ static void build_whole(path *p) {
   shell_keep_outputs(sh, unsettled);
   shell_stop(sh, unsettled);
   shell_set_next(sh, p->took, netlist_add_resize(n, due, netlist_width(n, p->took), false));
+  if (p->is_upset) {
+    symbolic_make(y, sh->binding->upsets, sh->binding->upset_writes, p->is_upset);
+    shell_set_next(sh, p->is_upset, path_bit(p, false));
+    due = netlist_add_or(n, due, p->is_upset);
+  }
   shell_set_next(sh, p->is_quiet, netlist_add_not(n, due));
   path_end(p);
 }
@@ -157,6 +173,8 @@ static void add_states(path *p) {
                              netlist_add_const(p->logic, CAUSE_BITS * KEPT_CAUSES, 0),
                              (role){ROLE_CAUSES, .observed = true});
   p->is_quiet = shell_add_state(sh, "nothing is due", 1, 0);
+  if (sh->binding->upset)
+    p->is_upset = shell_add_state(sh, "is upset", 1, 0);
   p->ending = shell_add_state(sh, "ending", 1, 0);
   p->failed = shell_add_state(sh, "failed", 1, 0);
   p->applied = shell_add_state(sh, "delta cycles",

@@ -74,20 +74,31 @@ node_id lane_clocks_soonest(lane_shell *sh, const lane_clocks *lc, uint32_t firs
   return ticks;
 }
 
+static node_id main_level(lane_shell *sh, const lane_clocks *lc) {
+  return sh->binding->cycle == CYCLE_CLOCK ? shell_next(sh, lc->levels[0])
+                                           : symbolic_value(&sh->design, sh->binding->counted);
+}
+
+node_id lane_clocks_would_end_cycle(lane_shell *sh, const lane_clocks *lc) {
+  netlist *n = sh->logic;
+  if (sh->binding->cycle == CYCLE_POINT)
+    return netlist_add_const(n, 1, 1);
+  node_id level = main_level(sh, lc);
+  return netlist_add_and(n, level, netlist_add_not(n, shell_next(sh, lc->before)));
+}
+
 static node_id ends_cycle(lane_shell *sh, const lane_clocks *lc) {
   netlist *n = sh->logic;
-  const binding *b = sh->binding;
-  if (b->cycle == CYCLE_POINT) {
-    shell_set_next(sh, lc->fresh, netlist_add_const(n, 1, 1));
-    return netlist_add_const(n, 1, 1);
+  node_id ends = lane_clocks_would_end_cycle(sh, lc);
+  if (sh->binding->cycle == CYCLE_POINT) {
+    shell_set_next(sh, lc->fresh, ends);
+    return ends;
   }
-  bool driven = b->cycle == CYCLE_CLOCK;
-  node_id level = driven ? shell_next(sh, lc->levels[0]) : symbolic_value(&sh->design, b->counted);
-  node_id before = shell_next(sh, lc->before);
+  node_id level = main_level(sh, lc), before = shell_next(sh, lc->before);
   shell_set_next(sh, lc->before, level);
-  if (!driven)
+  if (sh->binding->cycle == CYCLE_SIGNAL)
     shell_set_next(sh, lc->fresh, netlist_add_and(n, before, netlist_add_not(n, level)));
-  return netlist_add_and(n, level, netlist_add_not(n, before));
+  return ends;
 }
 
 node_id lane_clocks_end(lane_shell *sh, const lane_clocks *lc) {

@@ -35,4 +35,7 @@ node_id lane_clocks_end(lane_shell *sh, const lane_clocks *lc);
 /* After that, moves on to the next time step. */
 void lane_clocks_advance(lane_shell *sh, const lane_clocks *lc);
 
+/* Whether the present time step, as it stands, ends a cycle. */
+node_id lane_clocks_would_end_cycle(lane_shell *sh, const lane_clocks *lc);
+
 #endif

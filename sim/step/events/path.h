@@ -35,6 +35,7 @@ typedef struct {
   /* States. */
   node_id wants[MOST_VARIANTS];
   node_id is_quiet; /* VARIANT_WHOLE has just found that nothing is due */
+  node_id is_upset; /* it is to make the binding's upsets; NO_NODE if there are none */
   node_id causes;   /* see ROLE_CAUSES */
   node_id ending, failed;
   /* The delta cycles of this time step are the sum of these. A variant counts its own in `took`,

@@ -1,0 +1,25 @@
+/* The passes of bind.c for a binder with a variation, in the order in which they run. */
+#ifndef TARO_BIND_CAMPAIGN_PASSES_H
+#define TARO_BIND_CAMPAIGN_PASSES_H
+
+#include "sim/bind/campaign/variation.h"
+#include "sim/bind/passes.h"
+
+/* In place of the plain copy. It has the parameter, the stuck bits, the mutants and the upsets. */
+netlist *strikes_copy_netlist(binder *b);
+
+bool monitors_bind(binder *b, taro_error *error);
+
+/* After the effects have their printers, and the resets their trackers. */
+void variation_finish(binder *b);
+
+/* For that, once all states are there. */
+void monitors_fill_traces(binder *b);
+
+/* For those: the state that counts the lane's cycles, which is made when it is first asked for. */
+node_id variation_cycle(binder *b, netlist *n);
+
+/* Adds a state that starts at zero, and is one of binding.incidental_states. */
+node_id variation_add_incidental(binder *b, netlist *n, const char *name, uint32_t width);
+
+#endif

@@ -1,0 +1,275 @@
+/* A register's states are named after it, or after the net that it drives: `top.w[7:4]`. So each
+ * signal first claims the bits of such states that its value shows. */
+#include "sim/bind/campaign/sites.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "sim/base/text.h"
+#include "sim/bind/names.h"
+
+/* A latch, a shadow, a force and a tap each put a few operators before a state. */
+enum { MOST_OPERATORS = 6 };
+
+typedef struct {
+  const char *key;
+  uint32_t value;
+} name_entry;
+
+typedef struct {
+  site_table *table;
+  const design *design;
+  const netlist *netlist;
+  arena scratch;
+  const char **paths;                                     /* of each signal */
+  const char **state_paths;                               /* of each register's state; else NULL */
+  bool **claimed;                                         /* of each bit of those */
+  name_entry *signals, *states, *taps, *memories, *stems; /* stb_ds maps */
+} finder;
+
+typedef struct {
+  uint32_t state, bit;
+  bool is_constant;
+} bit_origin;
+
+static bool is_under(const char *name, const char *path) {
+  return starts_with(name, path) && strchr("[", name[strlen(path)]);
+}
+
+/* With a path, it looks through a few operators for a state of that name. */
+static bit_origin trace(const finder *f, node_id id, uint32_t bit, const char *path,
+                        int operators) {
+  const netlist *n = f->netlist;
+  const node *x = &n->nodes[id];
+  for (uint32_t low; x->op == OP_SLICE || x->op == OP_CONCAT || x->op == OP_ZEXT;) {
+    low = netlist_width(n, x->args[x->op == OP_CONCAT]);
+    if (x->op == OP_ZEXT && bit >= low)
+      return (bit_origin){NO_INDEX, .is_constant = true};
+    bool is_high = x->op == OP_CONCAT && bit >= low;
+    bit = is_high ? bit - low : bit + x->index;
+    x = &n->nodes[x->args[x->op == OP_CONCAT && !is_high]];
+  }
+  const char *name = x->op == OP_STATE ? f->state_paths[x->index] : NULL;
+  if (name && !f->claimed[x->index][bit] && (!path || is_under(name, path)))
+    return (bit_origin){x->index, .bit = bit};
+  bool passes = operators > 0 && (x->op == OP_AND || x->op == OP_OR || x->op == OP_MUX);
+  for (int i = 2; passes && i >= (x->op == OP_MUX); i--) {
+    bit_origin found = x->args[i] ? trace(f, x->args[i], bit, path, operators - 1)
+                                  : (bit_origin){.state = NO_INDEX};
+    if (found.state != NO_INDEX)
+      return found;
+  }
+  return (bit_origin){NO_INDEX, .is_constant = x->op == OP_CONST};
+}
+
+static void add_bit(const finder *f, located_site *s, uint32_t first, bit_origin from) {
+  site_field *last = s->fields ? &arrlast(s->fields) : NULL;
+  if (from.state != NO_INDEX) {
+    f->claimed[from.state][from.bit] = true;
+    s->site.kind = SITE_REGISTER;
+  }
+  if (last && last->state == from.state && last->is_constant == from.is_constant &&
+      (from.state == NO_INDEX || last->lsb + last->width == from.bit))
+    last->width++;
+  else
+    arrput(s->fields, ((site_field){first, 1, from.state, from.bit, from.is_constant}));
+}
+
+static void wire_up(const finder *f, located_site *s, node_id value, const char *path) {
+  arrfree(s->fields);
+  for (uint32_t bit = 0; bit < s->site.width; bit++)
+    add_bit(f, s, bit, trace(f, value, bit, path, path ? MOST_OPERATORS : 0));
+}
+
+static located_site *add_site(finder *f, const char *path, size_t name_length, fault_site site) {
+  arena *a = &f->table->arena;
+  path = arena_strdup(a, path);
+  site.name = path + strlen(path) - name_length;
+  site.instance = arena_copy(a, path, (size_t)(site.name - path) - 1);
+  arrput(f->table->sites, ((located_site){site, path, NULL, NO_INDEX, shget(f->taps, path)}));
+  return &arrlast(f->table->sites);
+}
+
+static located_site *add_unnamed(finder *f, const char *path, fault_site site) {
+  return add_site(f, path, strlen(strrchr(path, '.') + 1), site);
+}
+
+/* A port of the top module has no scope in its name. */
+static const char *whole_path(finder *f, const char *name) {
+  return strchr(name, '.') ? name : arena_printf(&f->scratch, "%s.%s", f->design->top, name);
+}
+
+/* Takes the last index off a path, or else the last name. Returns false if there is neither. */
+static bool shorten(char *path, bool only_indices) {
+  char *end = strrchr(path, ends_with(path, strlen(path), "]") ? '[' : only_indices ? '\n' : '.');
+  if (end)
+    *end = '\0';
+  return end;
+}
+
+/* A state that cuts a combinational loop is always enabled. */
+static void index_states(finder *f) {
+  const netlist *n = f->netlist;
+  array_each (u, n->updates) {
+    const state *s = &n->states[u->state];
+    if (s->origin != ORIGIN_USER || f->state_paths[u->state] ||
+        (u->region == REGION_SETTLE && netlist_constant(n, u->enable)))
+      continue;
+    f->state_paths[u->state] = whole_path(f, s->name);
+    f->claimed[u->state] = arena_new(&f->scratch, bool, s->width);
+    char *stem = arena_strdup(&f->scratch, f->state_paths[u->state]);
+    do
+      shput(f->stems, arena_strdup(&f->scratch, stem), 0);
+    while (shorten(stem, true));
+  }
+  for (uint32_t i = 0; i < array_count(n->states); i++) {
+    if (n->states[i].origin == ORIGIN_TAP)
+      shput(f->taps, n->states[i].name, i);
+    else
+      shput(f->states, n->states[i].name, i);
+  }
+  for (uint32_t i = 0; i < array_count(n->states); i++)
+    f->table->shadows[i] =
+        shget(f->states, arena_printf(&f->scratch, "%s$shadow", n->states[i].name));
+}
+
+/* The members of a packed struct and the words of a small memory are signals too. */
+static bool is_part(finder *f, const char *path) {
+  for (char *whole = arena_strdup(&f->scratch, path); shorten(whole, false);)
+    if (shget(f->memories, whole) != NO_INDEX ||
+        (f->design->sources && shget(f->signals, whole) != NO_INDEX))
+      return true;
+  return false;
+}
+
+static void add_signals(finder *f) {
+  const netlist *n = f->netlist;
+  uint32_t *site_of = arena_new(&f->scratch, uint32_t, array_count(n->signals));
+  uint32_t *port_of = arena_new(&f->scratch, uint32_t, array_count(n->nodes)); /* plus one */
+  array_each (s, n->signals) {
+    uint32_t index = (uint32_t)(s - n->signals), width = netlist_width(n, s->value);
+    site_of[index] = NO_INDEX;
+    if (s->kind != SIGNAL_WIRE || is_part(f, f->paths[index]))
+      continue;
+    site_of[index] = array_count(f->table->sites);
+    bool is_ranged = s->has_range && (uint32_t)llabs((long long)s->left - s->right) + 1 == width;
+    located_site *made = add_site(f, f->paths[index], strlen(s->name),
+                                  (fault_site){.kind = SITE_WIRE,
+                                               s->at,
+                                               width,
+                                               1,
+                                               0,
+                                               is_ranged || width > 1,
+                                               is_ranged ? s->left : (int32_t)width - 1,
+                                               is_ranged ? s->right : 0});
+    arrput(made->fields, ((site_field){.width = width, .state = NO_INDEX}));
+    if (s->is_output_reg)
+      port_of[s->value] = index + 1;
+  }
+  for (int by_name = 1; by_name >= 0; by_name--)
+    for (uint32_t i = 0; i < array_count(n->signals); i++) {
+      node_id value = n->signals[i].value;
+      located_site *s =
+          site_of[i] == NO_INDEX
+              ? NULL
+              : &f->table->sites[site_of[by_name && port_of[value] ? port_of[value] - 1 : i]];
+      if (s && s->site.kind == SITE_WIRE && (!by_name || shget(f->stems, f->paths[i]) != NO_INDEX))
+        wire_up(f, s, value, by_name ? f->paths[i] : NULL);
+    }
+}
+
+/* An element of a large array has no signal, and nor has a flop whose output Yosys has not named. A
+ * string and an automatic variable have none either, and are no registers. */
+static void add_leftover(finder *f, uint32_t index) {
+  const state *s = &f->netlist->states[index];
+  char *path = arena_strdup(&f->scratch, f->state_paths[index]);
+  if (!memchr(f->claimed[index], false, s->width) || (f->design->sources && !strchr(path, '[')))
+    return;
+  fault_site site = {.at = s->at, s->width, 1, 0, s->width > 1, .left = (int32_t)s->width - 1};
+  const char *bracket = strrchr(path, '[');
+  char *end = NULL;
+  long left = bracket ? strtol(bracket + 1, &end, 10) : 0;
+  if (end && *end == ':') {
+    site.left = (int32_t)left;
+    site.right = (int32_t)strtol(end + 1, NULL, 10);
+    shorten(path, true);
+  }
+  located_site *made = add_unnamed(f, path, site);
+  for (uint32_t bit = 0; bit < s->width; bit++)
+    add_bit(f, made, bit, (bit_origin){f->claimed[index][bit] ? NO_INDEX : index, .bit = bit});
+}
+
+static void add_memories(finder *f) {
+  array_each (m, f->netlist->memories) {
+    if (m->origin != ORIGIN_USER && m->origin != ORIGIN_CONTAINER)
+      continue;
+    const char *path = whole_path(f, m->name);
+    shput(f->memories, path, 0);
+    fault_site site = {.kind = SITE_MEMORY,
+                       m->at,
+                       m->width,
+                       m->depth,
+                       m->base,
+                       m->width > 1,
+                       .left = (int32_t)m->width - 1};
+    if (m->origin == ORIGIN_USER)
+      add_unnamed(f, path, site)->memory = (uint32_t)(m - f->netlist->memories);
+  }
+}
+
+site_table sites_find(const design *d) {
+  const netlist *n = d->netlist;
+  site_table table = {.netlist = n};
+  table.shadows = arena_new(&table.arena, uint32_t, array_count(n->states));
+  finder f = {&table, d, .netlist = n};
+  name_entry **maps[] = {&f.signals, &f.states, &f.taps, &f.memories, &f.stems};
+  for (size_t i = 0; i < sizeof maps / sizeof *maps; i++)
+    shdefault(*maps[i], NO_INDEX);
+  f.paths = arena_new(&f.scratch, const char *, array_count(n->signals));
+  f.state_paths = arena_new(&f.scratch, const char *, array_count(n->states));
+  f.claimed = arena_new(&f.scratch, bool *, array_count(n->states));
+  for (uint32_t i = 0; i < array_count(n->signals); i++) {
+    f.paths[i] = names_path(&f.scratch, n, n->signals[i].scope, n->signals[i].name);
+    shput(f.signals, f.paths[i], i);
+  }
+  index_states(&f);
+  add_memories(&f);
+  add_signals(&f);
+  for (uint32_t i = 0; i < array_count(n->states); i++)
+    if (f.state_paths[i])
+      add_leftover(&f, i);
+  for (size_t i = 0; i < sizeof maps / sizeof *maps; i++)
+    shfree(*maps[i]);
+  arena_free(&f.scratch);
+  return table;
+}
+
+void sites_free(site_table *table) {
+  array_each (s, table->sites)
+    arrfree(s->fields);
+  arrfree(table->sites);
+  arena_free(&table->arena);
+}
+
+void sites_keep_names(const design *plain, design *varied) {
+  site_table before = sites_find(plain), after = sites_find(varied);
+  name_entry *places = NULL;
+  shdefault(places, NO_INDEX);
+  array_each (s, before.sites)
+    if (s->site.kind == SITE_REGISTER)
+      shput(places, s->path, (uint32_t)(s - before.sites));
+  const char **names = varied->drawn_names =
+      arena_new(&varied->netlist->arena, const char *, array_count(varied->netlist->states));
+  array_each (s, after.sites) {
+    uint32_t place = shget(places, s->path);
+    for (uint32_t i = 0; place != NO_INDEX && i < array_count(s->fields); i++) {
+      const site_field *own = &s->fields[i], *like = before.sites[place].fields;
+      if (i >= array_count(like) || own->state == NO_INDEX || like[i].state == NO_INDEX)
+        continue;
+      names[own->state] = plain->netlist->states[like[i].state].name;
+    }
+  }
+  shfree(places);
+  sites_free(&before);
+  sites_free(&after);
+}

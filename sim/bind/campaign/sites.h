@@ -1,0 +1,36 @@
+/* Lists the registers, memories and wires of a design, and finds where their bits lie. */
+#ifndef TARO_BIND_CAMPAIGN_SITES_H
+#define TARO_BIND_CAMPAIGN_SITES_H
+
+#include "sim/netlist/file/design.h"
+#include "sim/netlist/variation/fault.h"
+
+/* Consecutive bits of a site. */
+typedef struct {
+  uint32_t first, width;
+  uint32_t state, lsb; /* where they lie; the state is NO_INDEX for bits that logic drives */
+  bool is_constant;    /* of those */
+} site_field;
+
+typedef struct {
+  fault_site site;
+  const char *path;
+  site_field *fields; /* stb_ds: they cover a register or a wire, from bit 0 up */
+  uint32_t memory;    /* NO_INDEX unless it is one */
+  uint32_t tap;       /* its state of ORIGIN_TAP, or NO_INDEX */
+} located_site;
+
+typedef struct {
+  arena arena;
+  const netlist *netlist;
+  located_site *sites; /* stb_ds */
+  uint32_t *shadows;   /* of each state that is a flop with `<= #1`; else NO_INDEX */
+} site_table;
+
+site_table sites_find(const design *d);
+void sites_free(site_table *table);
+
+/* Fills the drawn_names of `varied`, so that --init random gives both designs the same values. */
+void sites_keep_names(const design *plain, design *varied);
+
+#endif

@@ -1,0 +1,104 @@
+/* A campaign runs **trials**: lanes with one fault or mutant, each beside a **reference**, the lane
+ * of the same test and seed without it.
+ *
+ * 1. references.c runs the references in a simulation of their own, for their traces and text.
+ * 2. faults.c or mutants.c lists the trials.
+ * 3. trials.c runs those. Each reference that has any also runs as a trial, its **control**, and
+ *    must show no difference. For flips it goes first, and leaves checkpoints.
+ * 4. faults.c or mutants.c turns the outcomes into findings. */
+#ifndef TARO_CAMPAIGN_CAMPAIGN_H
+#define TARO_CAMPAIGN_CAMPAIGN_H
+
+#include "sim/campaign/report/findings.h"
+#include "sim/regress/journal.h"
+#include "sim/run/simulation.h"
+
+/* Of one shard, and of all references together. */
+enum { MOST_TRIALS = 1 << 26, MOST_REFERENCE_CYCLES = 1 << 25 };
+
+/* A control at the end of one of its windows. */
+typedef struct {
+  uint64_t digest, text_hash, text_size;
+  bool is_taken, is_wanted; /* the second is for its copy */
+  lane_copy *copy;
+  transcript *transcript; /* from malloc, beside a copy */
+} checkpoint;
+
+/* Arrays are stb_ds arrays. */
+typedef struct {
+  uint32_t test;
+  uint64_t seed, cycles;
+  uint64_t limit; /* of its trials */
+  bool has_passed;
+  char *text;
+  /* It has a sample for each cycle, and one more if it ended within a cycle. */
+  uint64_t *samples[MONITOR_COUNT]; /* until they have moved to the monitors' traces */
+  uint32_t first_sample, sample_count;
+  uint32_t alarm;          /* as in monitor_probes, of its latest sample */
+  bool *reaches;           /* each of design.mutants */
+  checkpoint *checkpoints; /* by the number of windows before it */
+} reference;
+
+typedef struct {
+  uint32_t reference;
+  uint32_t subject; /* the fault or mutant, among the findings; NO_INDEX for a control */
+  uint32_t limbs[LIMB_TRACE];
+} trial;
+
+typedef enum { OUTCOME_OPEN, OUTCOME_ENDED, OUTCOME_FAILED, OUTCOME_HUNG } outcome_kind;
+
+/* Each cycle is the first in which that happened, or NEVER. */
+typedef struct {
+  outcome_kind kind;
+  uint64_t differs[MONITOR_COUNT]; /* the outer one includes the text */
+  uint64_t alarm, failure;
+  char *message; /* from malloc: of a mutant's failure; else NULL */
+} outcome;
+
+typedef struct {
+  const taro_campaign *request;
+  const taro_options *options;
+  run_settings settings;
+  bool of_mutants, flips;
+  varied_design varied;
+  run_cut cut;
+  taro_findings *findings;
+
+  taro_options *own_options[2]; /* of the two simulations */
+  taro_sim *reference_sim, *sim;
+  reference *references; /* these three are stb_ds arrays */
+  trial *trials;
+  outcome *outcomes; /* of each trial; written under the account's lock */
+  uint32_t *killers; /* of each mutant: the first reference that is known to kill it; likewise */
+  uint32_t window;   /* the cycles between checkpoints; 0 if there are none */
+  uint32_t copy_spacing; /* in windows */
+} campaign;
+
+/* ---- observed.c ---- */
+
+/* Gives the variation its monitors and alarms, as they are named in that netlist. */
+bool observed_choose(campaign *c, const netlist *n, taro_error *error);
+
+/* ---- references.c ---- */
+
+/* It leaves references unended only if the campaign is cut. */
+bool references_run(campaign *c, taro_error *error);
+
+/* ---- sample.c ---- */
+
+/* An stb_ds array of the shard's share of the sample: different numbers below the findings'
+ * population, in rising order. Fills `sampled` and `planned`. */
+bool sample_draw(campaign *c, uint64_t **numbers, taro_error *error);
+
+/* ---- faults.c and mutants.c ---- */
+
+typedef struct {
+  /* Makes the varied design, and gives the one that the references run. */
+  const design *(*vary)(campaign *c, taro_error *error);
+  bool (*plan)(campaign *c, taro_error *error);
+  void (*conclude)(campaign *c);
+} campaign_kind;
+
+extern const campaign_kind fault_campaign, mutant_campaign;
+
+#endif
