@@ -2,7 +2,7 @@
  * taro-sim, and serves while Verilator and the state of its files are the same:
  *
  *     {"checksum":"of all further lines",
- *     "import":{"verilator":..., "read":[...], "state":..., "notes":...},
+ *     "import":{"verilator":..., "read":[...], "state":..., "notes":..., "mutants":[...], ...},
  *     "design":{as design.json}} */
 #include <stdlib.h>
 #include <string.h>
@@ -13,6 +13,7 @@
 #include "sim/base/json.h"
 #include "sim/base/process.h"
 #include "sim/frontend/import.h"
+#include "sim/frontend/mutate/stored.h"
 
 typedef struct {
   arena arena;
@@ -34,6 +35,7 @@ static const char *entry_path(lookup *l, const frontend_request *request) {
     digest_add(&l->key, *word);
   if (l->words.survey)
     survey_digest(l->words.survey, &l->key);
+  stored_mutants_key(&request->variation, &l->key);
   return folder ? arena_printf(&l->arena, "%s/%s.json", folder, digest_text(&l->arena, &l->key))
                 : NULL;
 }
@@ -118,6 +120,7 @@ static design *read_entry(lookup *l, const char **notes) {
   if (d) {
     d->folder = arena_strdup(&d->netlist->arena, l->working);
     *notes = arena_strdup(&l->arena, text_in(import, "notes"));
+    stored_mutants_read(d, import);
     file_cache_touch(l->path);
   }
   cJSON_Delete(import);
@@ -125,13 +128,14 @@ static design *read_entry(lookup *l, const char **notes) {
   return d;
 }
 
-static const char *describe_import(lookup *l, const import_record *record) {
+static const char *describe_import(lookup *l, const design *d, const import_record *record) {
   cJSON *import = cJSON_CreateObject();
   cJSON_AddStringToObject(import, "verilator", l->verilator ?: "");
   cJSON_AddItemToObject(import, "read",
                         cJSON_CreateStringArray(record->read, (int)array_count(record->read)));
   cJSON_AddStringToObject(import, "state", record->state);
   cJSON_AddStringToObject(import, "notes", record->notes);
+  stored_mutants_write(d, import);
   char *printed = memory_checked(cJSON_PrintUnformatted(import));
   const char *text = arena_strdup(&l->arena, printed);
   cJSON_free(printed);
@@ -146,7 +150,7 @@ static bool write_entry(lookup *l, const design *d, const import_record *record,
   if (!file_begin(&draft, l->path, error))
     return false;
   char *stored = design_to_json(d, l->working);
-  const char *head = arena_printf(a, "\"import\":%s,\n\"design\":", describe_import(l, record));
+  const char *head = arena_printf(a, "\"import\":%s,\n\"design\":", describe_import(l, d, record));
   char *rest = arena_alloc(a, strlen(head) + strlen(stored) + sizeof "}\n");
   stpcpy(stpcpy(stpcpy(rest, head), stored), "}\n"); /* printf stops at 2 GiB */
   free(stored);
@@ -213,8 +217,10 @@ design *frontend_import(const frontend_request *request, taro_error *error) {
   }
   if (request->notes)
     fputs(notes, request->notes);
-  if (d)
+  if (d) {
+    d->applied_mutant = request->variation.mutant;
     complete(d, &l.words);
+  }
   import_words_free(&l.words);
   arena_free(&l.arena);
   free(working);

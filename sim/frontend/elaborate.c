@@ -94,8 +94,10 @@ bool elaborate_sources(arena *a, const frontend_request *request, const char **w
   bool ok =
       verilator &&
       lint(a, (verilator_call){verilator, STAGE_FLAT, words, NULL, scratch}, &warnings, error) &&
-      rewrite_sources(a, &(rewrite_request){verilator, words, NULL, scratch, .marks = true}, &copy,
-                      error) &&
+      rewrite_sources(a,
+                      &(rewrite_request){verilator, words, NULL, scratch, .marks = true,
+                                         .variation = &request->variation},
+                      &copy, error) &&
       flatten(a,
               (verilator_call){verilator, facts.altered_file ? STAGE_FLAT_DUMPED : STAGE_FLAT,
                                copy.words, NULL, scratch},
@@ -108,6 +110,7 @@ bool elaborate_sources(arena *a, const frontend_request *request, const char **w
     t->dpi_headings = copy.dpi_headings;
     t->specify_delay = copy.specify_delay;
   }
+  t->mutants = copy.mutants;
   arrfree(copy.words);
   return ok;
 }

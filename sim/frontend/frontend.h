@@ -22,6 +22,9 @@ const char *frontend_find_verilator(arena *a, bool any_version, taro_error *erro
  * or a plusarg. */
 int frontend_option_words(const char *word);
 
+/* A copy of an stb_ds array of sources and options, with or without those that ask for coverage. */
+const char **frontend_copy_words(const char **words, bool with_coverage);
+
 /* Whether this option could make Verilator start an executable, or put text into C++ or a makefile.
  */
 bool frontend_option_can_run(const char *word);

@@ -93,9 +93,8 @@ static void record_arguments(design *d, const char **words) {
 
 static design *import_in(arena *a, const frontend_request *request, const import_words *words,
                          const char *scratch, import_record *record, taro_error *error) {
-  const char **all = NULL;
-  array_each (word, words->words)
-    arrput(all, *word);
+  /* The cover points of a design with marked mutants are theirs alone. */
+  const char **all = frontend_copy_words(words->words, !request->variation.has_mutants);
   if (words->top) {
     arrput(all, "--top-module");
     arrput(all, words->top);

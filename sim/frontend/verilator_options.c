@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "sim/base/text.h"
 #include "sim/frontend/frontend.h"
 
 /* The first rule that matches counts, so a prefix comes after its exceptions. */
@@ -130,4 +131,15 @@ bool frontend_option_can_run(const char *word) {
   return (rule && rule->use == FLAG_BUILD) ||
          flag_is(word, "-f -F -Mdir -CFLAGS -LDFLAGS -prefix -pipe-filter -main-top-name -l2-name "
                        "-hierarchical-* -compiler-include");
+}
+
+const char **frontend_copy_words(const char **words, bool with_coverage) {
+  const char **copy = NULL;
+  for (uint32_t i = 0, count = array_count(words); i < count;) {
+    bool kept = with_coverage || !starts_with(words[i], "--coverage");
+    for (uint32_t end = i + (uint32_t)(frontend_option_words(words[i]) ?: 1); i < end; i++)
+      if (kept && i < count)
+        arrput(copy, words[i]);
+  }
+  return copy;
 }

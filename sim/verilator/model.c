@@ -60,6 +60,10 @@ bool model_recipe_of(arena *a, const taro_sim *sim, model_kind kind, model_recip
                      taro_error *error) {
   *recipe = (model_recipe){sim->bound.design, kind, .code = sim->bound.host.code,
                            .tested = kind != MODEL_BENCH && orders_needed(sim)};
+  if (recipe->design->applied_mutant && kind == MODEL_BENCH)
+    return error_set(error, TARO_BAD_INPUT,
+                     "Verilator's fastest model is built from the sources as they are, so it takes "
+                     "no mutant: apply the mutant's patch instead");
   if (design_has_harness(recipe->design))
     return harness_recipe_of(sim, recipe, error);
   bool sets_values = sim->bound.init != INIT_ZERO;
@@ -86,6 +90,10 @@ static const char *design_identity(arena *a, const model_recipe *recipe) {
     digest_add(&sum, *argument);
   array_each (source, d->sources)
     digest_add(&sum, source->hash);
+  if (d->applied_mutant) /* by its edit, since another version may number the mutants otherwise */
+    digest_add(&sum, arena_printf(a, "%s:%u:%u:%s:%s", basename(d->mutants->file),
+                                  d->mutants->start.line, d->mutants->start.column,
+                                  d->mutants->original, d->mutants->replacement));
   digest_add(&sum, build_glue(a, &(model_recipe){.design = d}, "", false));
   return digest_text(a, &sum);
 }

@@ -1,7 +1,6 @@
 /* From a design's sources to Verilator's C++. */
 #include <string.h>
 
-#include "sim/base/text.h"
 #include "sim/frontend/frontend.h"
 #include "sim/frontend/rewrite/rewrite.h"
 #include "sim/verilator/builder.h"
@@ -20,18 +19,6 @@ enum { KNOWN_IN_ERROR = 1024 };
 const char *verilate_flags(model_kind kind) {
   return kind == MODEL_BENCH ? "-O3 --x-assign 0 --x-initial 0 --no-assert"
                              : "--x-assign 0 --x-initial 0";
-}
-
-/* The design's sources and options, as an stb_ds array. Coverage is not compared. */
-static const char **list_words(const design *d) {
-  const char **given = d->verilator_arguments, **words = NULL;
-  for (uint32_t i = 0, count = array_count(given); i < count;) {
-    bool kept = !starts_with(given[i], "--coverage");
-    for (uint32_t end = i + (uint32_t)(frontend_option_words(given[i]) ?: 1); i < end; i++)
-      if (kept && i < count)
-        arrput(words, given[i]);
-  }
-  return words;
 }
 
 /* Keeps the counted signal readable. A wildcard stands for whatever could end the quotation. */
@@ -70,7 +57,8 @@ static bool write_rewritten_model(const builder *b, const char *verilator, const
       b->recipe->design->folder,
       b->scratch,
       .more_rules = rules_apply,
-      .context = &(rules_options){b->departures, design_has_harness(b->recipe->design)}};
+      .context = &(rules_options){b->departures, design_has_harness(b->recipe->design)},
+      .variation = &(design_variation){.mutant = b->recipe->design->applied_mutant}};
   rewritten_sources copy;
   bool ok =
       rewrite_sources(b->arena, &request, &copy, b->error) && write_model(b, verilator, copy.words);
@@ -81,6 +69,7 @@ static bool write_rewritten_model(const builder *b, const char *verilator, const
     error_prefix(b->error, "Verilator is known to differ on these, which the design has:\n%s",
                  known);
   arrfree(copy.words);
+  arrfree(copy.mutants.mutants);
   return ok;
 }
 
@@ -90,7 +79,8 @@ bool verilate(builder *b) {
     return false;
   if (!frontend_check_sources(b->recipe->design, b->error))
     return error_prefix(b->error, "Verilator's model needs the design's sources: ");
-  const char **words = list_words(b->recipe->design);
+  /* Coverage is not compared. */
+  const char **words = frontend_copy_words(b->recipe->design->verilator_arguments, false);
   /* A benchmark times Verilator as its users run it. */
   bool ok = b->recipe->kind == MODEL_BENCH ? write_model(b, verilator, words)
                                            : write_rewritten_model(b, verilator, words);

@@ -9,6 +9,7 @@
 #include "sim/frontend/draft/resolve.h"
 #include "sim/frontend/draft/restore.h"
 #include "sim/frontend/host/harness_tree.h"
+#include "sim/frontend/mutate/selector.h"
 #include "sim/frontend/process/process.h"
 #include "sim/frontend/tabulate/tabulate.h"
 #include "sim/frontend/tree/source.h"
@@ -111,6 +112,7 @@ static bool lower(lowering *l, tree *t, design *d, taro_error *error) {
     harness_tree_add(&calls, &processes);
   arrfree(calls.exports);
   cover_declare(l);
+  selector_declare(l);
   process_lower_all(l, processes);
   arrfree(processes);
   signals_add_all(l, d->top);
@@ -118,6 +120,7 @@ static bool lower(lowering *l, tree *t, design *d, taro_error *error) {
   if (!lowering_report(l, error) || !check_nodes(l->draft, error))
     return false;
   resolve_draft(l);
+  selector_complete(l);
   if (tabulate(l->result, tabulate_most_plain_arms(t->node_count)))
     netlist_compact(l->result);
   return lowering_report(l, error) && check_nodes(l->draft, error) &&

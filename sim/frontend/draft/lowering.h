@@ -196,6 +196,7 @@ typedef struct {
   node_id zero, one;
   uint32_t *stops;        /* stb_ds: the jumps after each $finish of the current procedure */
   variable *stopped;      /* 1 if one of those was taken; NULL if there are none */
+  variable *selector;     /* which marked mutant acts; NULL if there are none */
   const ast *procedure;   /* the initial or final block whose statements the host will run */
   const ast *time_format; /* the last $timeformat, or NULL */
   bool has_threads, has_assert_control, has_channels, in_final, in_thread, keeps_finish, keeps_stop;

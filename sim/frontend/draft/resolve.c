@@ -265,14 +265,17 @@ static void resolve_root(node_id *root, void *context) {
 }
 
 /* The value of a node of the result before any initial block has run, or NO_NODE if that depends
- * on an input, a memory or a loop. `known` is by node: that, or NO_INDEX for NO_NODE. */
+ * on an input, a memory or a loop. It is a constant, or logic on the state that selects a mutant.
+ * `known` is by node: that, or NO_INDEX for NO_NODE. */
 static node_id declared_value(resolver *r, node_id id, node_id *known, uint32_t depth) {
   lowering *l = r->l;
   node x = l->result->nodes[id];
   node_id value = NO_NODE;
   if (known[id] || x.op == OP_CONST)
     return x.op == OP_CONST ? id : known[id] == NO_INDEX ? NO_NODE : known[id];
-  if (x.op == OP_STATE || x.op == OP_INPUT) {
+  if (x.op == OP_STATE && l->result->states[x.index].origin == ORIGIN_MUTANT) {
+    value = id;
+  } else if (x.op == OP_STATE || x.op == OP_INPUT) {
     value = x.op == OP_STATE ? l->states[r->drafted[x.index]].declared : l->input_starts[x.index];
     value = value ? copy_constant(l, value) : NO_NODE;
   } else if (op_table[x.op].arity > 0 && x.op != OP_READ && depth < DEEPEST_RANGE) {
@@ -287,7 +290,7 @@ static node_id declared_value(resolver *r, node_id id, node_id *known, uint32_t 
   return value;
 }
 
-static void set_initial_values(resolver *r) {
+static void set_initial_values(resolver *r, statement **setup) {
   lowering *l = r->l;
   node_id *known = arena_new(&l->arena, node_id, array_count(l->result->nodes));
   array_each (s, l->result->states)
@@ -295,8 +298,10 @@ static void set_initial_values(resolver *r) {
   array_each (u, l->result->updates) {
     const variable *v = l->states[r->drafted[u->state]].owner;
     node_id start = v->follows ? declared_value(r, u->value, known, 0) : NO_NODE;
-    if (start)
+    if (netlist_constant(l->result, start))
       l->result->states[u->state].initial = start;
+    else if (start)
+      arrput(*setup, ((statement){STATEMENT_ASSIGN, u->state, {start}, .at = v->at}));
   }
 }
 
@@ -355,7 +360,7 @@ void resolve_draft(lowering *l) {
       }
   }
   copy_updates(&r);
-  set_initial_values(&r);
+  set_initial_values(&r, &roots.setup);
   array_each (v, l->variables)
     if ((*v)->version && (*v)->version->definition && (*v)->memory != NO_INDEX)
       out->memories[(*v)->memory].awaited = true;

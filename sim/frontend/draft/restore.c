@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "sim/base/text.h"
+#include "sim/frontend/mutate/mutate.h"
 #include "sim/frontend/process/thread.h"
 
 typedef struct {
@@ -223,7 +224,23 @@ static void restore_reference(restorer *r, ast *a) {
   }
 }
 
+/* The array of the marks is no variable of the design. */
+static bool restore_mutant(restorer *r, ast *a) {
+  if (a->kind == AST_VARSCOPE && ends_with(a->name, strlen(a->name), MARK_MUTANT)) {
+    a->attributes = NULL;
+    return true;
+  }
+  const char *name = a->kind == AST_ARRAYSEL ? variable_name(r, ast_child(a, LIST_fromp)) : "";
+  if (!ends_with(name, strlen(name), MARK_MUTANT))
+    return false;
+  a->kind = AST_MUTANT;
+  a->child = ast_child(a, LIST_bitp);
+  return true;
+}
+
 static void restore_node(restorer *r, ast *a) {
+  if (r->tree->mutants.are_marked && restore_mutant(r, a))
+    return;
   if (a->kind == AST_LOOP && calls(ast_child(a->child, LIST_condp), "taro$action")) {
     restore_action(r, a);
     return;

@@ -7,7 +7,8 @@
  * POSTPONE   a call of $strobe or $monitor. Its variable stands for the process that prints, and
  *            its `scopeNamep`, if it has one, is what %m there names.
  * ACTION     where an assertion sets off its action: the ALWAYSREACTIVE with this variable_id.
- * DISABLING  the condition `exprp` of a `disable iff`. */
+ * DISABLING  the condition `exprp` of a `disable iff`.
+ * MUTANT     whether the mutant acts whose index in tree.mutants is the constant `bitp`. */
 #ifndef TARO_FRONTEND_DRAFT_RESTORE_H
 #define TARO_FRONTEND_DRAFT_RESTORE_H
 

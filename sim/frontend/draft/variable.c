@@ -122,7 +122,7 @@ static bool is_static(lowering *l, const ast *a) {
     const variable *v = variable_named(l, a);
     return v && (v->usage.counts_loop || ast_has(v->declaration, FLAG_isParam));
   }
-  return !ast_any_child(child, a, !is_static(l, child));
+  return a->kind != AST_MUTANT && !ast_any_child(child, a, !is_static(l, child));
 }
 
 static bool mentions(lowering *l, const ast *a, const variable *v) {

@@ -41,6 +41,7 @@ typedef struct execution {
   uint64_t serial;
   const ast *process;
   flow flow;
+  node_id entered; /* the flow's condition as the present statement began; NO_NODE if unknown */
   exit_target *targets;
   uint32_t escapes;             /* flows that have jumped or suspended, and not yet rejoined */
   pending_write *writes;        /* stb_ds, in order */

@@ -54,9 +54,10 @@ static ast *leading_expression(ast *s) {
              : NULL;
 }
 
-void execute(lowering *l, ast *s) {
+static void dispatch(lowering *l, ast *s) {
   if (l->run->retry || !(is_reached(l) || (l->run->resuming && ast_has(s, FLAG_WAITS))))
     return;
+  l->run->entered = ast_has(s, FLAG_WAITS) ? NO_NODE : l->run->flow.condition;
   ast *leading = ast_has(s, FLAG_WAITS) ? leading_expression(s) : NULL;
   if (leading && ast_has(leading, FLAG_WAITS))
     thread_hoist(l, leading);
@@ -127,6 +128,12 @@ void execute(lowering *l, ast *s) {
   default:
     execute_system_task(l, s);
   }
+}
+
+void execute(lowering *l, ast *s) {
+  node_id outer = l->run->entered;
+  dispatch(l, s);
+  l->run->entered = outer;
 }
 
 void execute_all(lowering *l, const ast *parent, ast_list list) {

@@ -40,8 +40,7 @@ void listing_replace(listing *s, token_id first, token_id last, const char *text
   add_edit(s, s->tokens[first].start, x->start + x->length, x->line, INSTEAD_OF_TOKEN, text);
 }
 
-/* Starts a line at which the next byte has the place that `offset` has in the text. */
-static void move_to(const listing *s, FILE *out, uint32_t line, uint32_t offset) {
+void listing_write_place(const listing *s, FILE *out, uint32_t line, uint32_t offset) {
   while (offset < s->lines[line].start)
     line--;
   while (offset >= s->lines[line + 1].start && line + 2 < array_count(s->lines))
@@ -57,9 +56,9 @@ const char *listing_quote(const listing *s, token_id first, token_id last) {
 
 static void write_edit(const listing *s, FILE *out, const edit *e) {
   fputs(VERILATOR_EDIT_START NEWEST_KEYWORDS, out);
-  move_to(s, out, e->line, e->start);
+  listing_write_place(s, out, e->line, e->start);
   fprintf(out, "%s `end_keywords /*verilator lint_restore*/", e->text);
-  move_to(s, out, e->line, e->end);
+  listing_write_place(s, out, e->line, e->end);
 }
 
 /* Verilator enters each source and never leaves it, so it would take the next for its include. */

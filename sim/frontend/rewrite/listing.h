@@ -60,6 +60,10 @@ void listing_insert_before(listing *s, token_id t, const char *text);
 void listing_insert_after(listing *s, token_id t, const char *text);
 void listing_replace(listing *s, token_id first, token_id last, const char *text);
 
+/* Starts a line at which the next byte has the place that `offset` has in the text. `line` is the
+ * index of one near it. */
+void listing_write_place(const listing *s, FILE *out, uint32_t line, uint32_t offset);
+
 /* The lines from `first` up to `end`, with the edits. */
 const char *listing_render(listing *s, uint32_t first, uint32_t end);
 

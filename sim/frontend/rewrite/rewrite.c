@@ -6,6 +6,7 @@
 #include "sim/base/embed.h"
 #include "sim/base/file.h"
 #include "sim/base/text.h"
+#include "sim/frontend/mutate/mutate.h"
 #include "sim/frontend/rewrite/rules.h"
 #include "sim/frontend/verilator.h"
 
@@ -40,6 +41,7 @@ static void part_words(workspace *w) {
   const char **words = w->request->words;
   const listing_line *lines = w->text.lines;
   uint32_t given = 0;
+  array_clear(w->options);
   for (uint32_t i = 0, count = array_count(words); i < count;) {
     uint32_t size = (uint32_t)frontend_option_words(words[i]);
     bool is_file = false;
@@ -110,6 +112,12 @@ static void rejoin_comments(char *text) {
   }
 }
 
+static void read_text(workspace *w, const char *text) {
+  listing_free(&w->text);
+  w->text = listing_read(w->arena, text);
+  part_words(w);
+}
+
 static bool preprocess(workspace *w, rewritten_sources *result) {
   verilator_output output;
   if (!run_verilator(w, STAGE_PREPROCESSED, w->request->words, &output))
@@ -120,13 +128,10 @@ static bool preprocess(workspace *w, rewritten_sources *result) {
     return text && error_set(w->error, TARO_BAD_INPUT, "the sources are larger than 2 GiB");
   result->warnings = output.warnings;
   rejoin_comments(text);
-  w->text = listing_read(w->arena, close_control_files(w->arena, text));
+  read_text(w, close_control_files(w->arena, text));
   const char *mended = strstr(text, "$fopen") ? rewrite_old_fopens(&w->text) : NULL;
-  if (mended) {
-    listing_free(&w->text);
-    w->text = listing_read(w->arena, mended);
-  }
-  part_words(w);
+  if (mended)
+    read_text(w, mended);
   return true;
 }
 
@@ -184,8 +189,7 @@ static void list_sites(rewriter *r) {
   arrfree(stack);
 }
 
-static bool apply_rules(workspace *w, const tree *t, const char *warnings,
-                        rewritten_sources *result) {
+static rewriter start_rewriter(workspace *w, const tree *t, const char *warnings) {
   rewriter r = {.arena = w->arena,
                 .text = &w->text,
                 .tree = t,
@@ -194,6 +198,35 @@ static bool apply_rules(workspace *w, const tree *t, const char *warnings,
                 .std_file = NO_INDEX,
                 .edited = arena_new(w->arena, bool, array_count(w->text.tokens))};
   list_sites(&r);
+  return r;
+}
+
+static void free_rewriter(rewriter *r) {
+  arrfree(r->sites);
+  arrfree(r->refusals);
+  type_table_free(&r->types);
+}
+
+/* The rules then take the mutated text for the user's, so they also edit what a mark has copied. */
+static bool mutate(workspace *w, rewritten_sources *result) {
+  tree t = {0};
+  verilator_output sized;
+  const char *text = NULL;
+  if (read_sized_tree(w, &t, &sized)) {
+    rewriter r = start_rewriter(w, &t, sized.warnings);
+    text =
+        mutate_listing(&r, w->request->variation, w->request->folder, &result->mutants, w->error);
+    free_rewriter(&r);
+  }
+  tree_free(&t);
+  if (text)
+    read_text(w, text);
+  return text != NULL;
+}
+
+static bool apply_rules(workspace *w, const tree *t, const char *warnings,
+                        rewritten_sources *result) {
+  rewriter r = start_rewriter(w, t, warnings);
   rewrite_case_signs(&r);
   rewrite_expressions(&r);
   rewrite_real_operands(&r);
@@ -223,9 +256,7 @@ static bool apply_rules(workspace *w, const tree *t, const char *warnings,
   result->specify_delay = find_specify_delay(&r);
   bool ok = !r.refusals || error_set(w->error, TARO_BAD_INPUT, "not supported:%.*s",
                                      (int)arrlen(r.refusals), r.refusals);
-  arrfree(r.sites);
-  arrfree(r.refusals);
-  type_table_free(&r.types);
+  free_rewriter(&r);
   return ok;
 }
 
@@ -235,8 +266,9 @@ bool rewrite_sources(arena *a, const rewrite_request *request, rewritten_sources
   *result = (rewritten_sources){0};
   tree t = {0};
   verilator_output sized;
-  bool ok = preprocess(&w, result) && read_sized_tree(&w, &t, &sized) &&
-            apply_rules(&w, &t, sized.warnings, result);
+  bool ok = preprocess(&w, result) &&
+            (!mutate_is_wanted(request->variation) || mutate(&w, result)) &&
+            read_sized_tree(&w, &t, &sized) && apply_rules(&w, &t, sized.warnings, result);
   tree_free(&t);
   if (ok) {
     const char *given = arena_printf(a, "`begin_keywords \"1800-2023\"\n%s%s%s", marks_source,

@@ -7,6 +7,7 @@
 
 #include "sim/base/error.h"
 #include "sim/frontend/tree/tree.h"
+#include "sim/netlist/file/design.h"
 
 struct rewriter;
 
@@ -20,6 +21,7 @@ typedef struct {
    * with. */
   const char *(*more_rules)(struct rewriter *r, void *context);
   void *context;
+  const design_variation *variation; /* for its mutants; may be NULL */
 } rewrite_request;
 
 typedef struct {
@@ -29,6 +31,7 @@ typedef struct {
   location specify_delay; /* the first in a module of the design; its file is NULL if none */
   design_endings endings;
   const struct dpi_heading *dpi_headings; /* see `tree` */
+  mutant_list mutants;                    /* its array is the caller's to free */
 } rewritten_sources;
 
 /* Whether the word turns warnings on, or makes them errors. The copy is not given such words. */

@@ -15,6 +15,7 @@ struct ast_attribute {
 void tree_free(tree *t) {
   arrfree(t->by_id);
   arrfree(t->files);
+  arrfree(t->mutants.mutants);
   hmfree(t->delay_units);
   arena_free(&t->arena);
 }

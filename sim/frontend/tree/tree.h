@@ -4,7 +4,7 @@
 
 #include "sim/base/error.h"
 #include "sim/frontend/tree/tree_names.h"
-#include "sim/netlist/netlist.h"
+#include "sim/netlist/variation/mutant.h"
 
 /* Walks recurse, on a stack that is sized for this depth. */
 enum { TREE_MAX_DEPTH = 100000, TREE_ID_PAGE = 4096 };
@@ -87,6 +87,13 @@ typedef struct dpi_heading {
   bool is_task;
 } dpi_heading;
 
+/* The mutants that the rewritten sources have. */
+typedef struct {
+  mutant *mutants;     /* stb_ds, by rising id */
+  uint64_t population; /* before the sample was taken */
+  bool are_marked;     /* if not, there is at most one, and it is a plain edit */
+} mutant_list;
+
 typedef struct {
   arena arena;
   ast *root;
@@ -101,6 +108,7 @@ typedef struct {
   location specify_delay;  /* the first, if its file is not NULL */
   design_endings endings;
   const dpi_heading *dpi_headings;
+  mutant_list mutants;
 } tree;
 
 /* `meta_path` names the files. If it is NULL, places have none. Call tree_free either way. */

@@ -54,7 +54,7 @@
 
 /* Those that restore.c, delay_line.c, dpi_tree.c and harness_tree.c make, and that no JSON holds. */
 #define TREE_RESTORED_KINDS(X) \
-  X(INDEX) X(CUTINDEX) X(POSTPONE) X(ACTION) X(DISABLING) X(SHIFTLINE) X(FILLLINE) \
+  X(INDEX) X(CUTINDEX) X(POSTPONE) X(ACTION) X(DISABLING) X(SHIFTLINE) X(FILLLINE) X(MUTANT) \
   X(IMPORT) X(RESULTS) X(EXPORTING) X(ENTER) X(RETURN) X(HARNESS)
 
 /* The lists of children. */
@@ -74,7 +74,7 @@
   X(range) X(declRange) X(widthConst) X(formatAttr) X(timeunit) X(timeprecision) X(text) \
   X(scopeAttr) X(initList) X(varp) X(scopep) X(refDTypep) X(blockp) X(funcp) \
   X(declp) X(page) X(linescov) X(ctlType) X(verilogName) X(declElWidth) X(modp) X(taskp) X(modVarp) \
-  X(cname) X(keyDTypep) X(scopeEntr)
+  X(cname) X(keyDTypep) X(scopeEntr) X(itemp)
 
 /* Fields that are true where they appear. */
 #define TREE_FLAGS(X) \

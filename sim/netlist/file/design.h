@@ -67,6 +67,7 @@ typedef struct {
   /* Of a design from frontend_vary. No design.json holds these. */
   mutant *mutants;            /* by rising id */
   uint64_t mutant_population; /* before the sample was taken */
+  uint32_t applied_mutant;    /* design_variation.mutant */
 } design;
 
 /* With an empty netlist. */

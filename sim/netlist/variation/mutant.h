@@ -17,4 +17,11 @@ typedef struct {
   const char *original, *replacement;
 } mutant;
 
+/* With its strings in the arena. */
+mutant mutant_copy(arena *a, const mutant *m);
+
+/* The edit as a unified diff, for `patch -p1` or `git apply` in the design's folder. `source_text`
+ * is all of the mutant's file. NULL if that does not have the original text in its place. */
+const char *mutant_patch(arena *a, const mutant *m, const char *source_text);
+
 #endif

@@ -1,0 +1,231 @@
+/* Finds the statements and port connections that may be mutated. */
+#include "sim/frontend/mutate/survey.h"
+
+#include "sim/frontend/rewrite/interval.h"
+
+typedef struct {
+  survey *s;
+  const bool *in_brackets; /* by token */
+  uint32_t shared_facts;   /* of all statements of the module */
+  const ast *edges;        /* the process's SENTREE, if it is edge-triggered */
+  bool in_call;
+  bool in_reset;        /* under the test of an asynchronous reset */
+  const ast **assigned; /* stb_ds: the targets that every way to this statement has assigned */
+} walker;
+
+bool survey_refers(const survey *s, const ast *a, ast_flag access, uint32_t facts) {
+  return (ast_has(a, access) && survey_has(s, survey_declaration(s, a), facts)) ||
+         ast_any_child(child, a, survey_refers(s, child, access, facts));
+}
+
+static bool mentions(const survey *s, const ast *a, const ast *v, ast_flag access) {
+  return (ast_has(a, access) && rewriter_variable(s->r, a) == v) ||
+         ast_any_child(child, a, mentions(s, child, v, access));
+}
+
+static void note_counters(survey *s, const ast *loop, const ast *a) {
+  const ast *v = rewriter_variable(s->r, a);
+  if (v && ast_any_child(step, loop, mentions(s, step, v, FLAG_WRITTEN)))
+    survey_note(s, rewriter_token(s->r, v), FACT_COUNTER);
+  ast_each_child (child, a)
+    note_counters(s, loop, child);
+}
+
+static bool is_enum(const rewriter *r, const ast *a) {
+  const ast *dtype = tree_node(r->tree, a->type_id);
+  while (dtype && (dtype->kind == AST_REFDTYPE || dtype->kind == AST_MEMBERDTYPE ||
+                   dtype->kind == AST_PARAMTYPEDTYPE)) {
+    const ast *inner =
+        tree_follow(r->tree, dtype, FIELD_refDTypep) ?: tree_node(r->tree, dtype->type_id);
+    dtype = inner == dtype ? NULL : inner;
+  }
+  return dtype && dtype->kind == AST_ENUMDTYPE;
+}
+
+static bool is_same(const survey *s, const ast *a, const ast *b) {
+  if (a->kind != b->kind || strcmp(a->name, b->name) != 0 ||
+      rewriter_variable(s->r, a) != rewriter_variable(s->r, b) ||
+      rewriter_type(s->r, a)->width != rewriter_type(s->r, b)->width)
+    return false;
+  for (a = a->child, b = b->child; a && b && is_same(s, a, b); a = a->next)
+    b = b->next;
+  return !a && !b;
+}
+
+static bool is_assigned(const walker *w, const ast *target) {
+  array_each (earlier, w->assigned)
+    for (const ast *whole = target; whole; whole = ast_child(whole, LIST_fromp))
+      if (is_same(w->s, *earlier, whole))
+        return true;
+  return false;
+}
+
+static bool is_unknown(const ast *a) {
+  return a->kind == AST_CONST
+             ? strchr(a->name, 'x') != NULL
+             : (a->kind == AST_SEL || a->kind == AST_EXTEND || a->kind == AST_REPLICATE) &&
+                   is_unknown(a->child);
+}
+
+static uint32_t facts_of_value(const walker *w, const ast *value) {
+  if (!values_are_plain(w->s, value) || is_unknown(value))
+    return FACT_FIXED;
+  return w->shared_facts | (values_survey(w->s, value) == VALUE_ZERO ? 0 : FACT_NONZERO) |
+         (rewriter_type(w->s->r, value)->kind == TYPE_BITS ? 0 : FACT_AGGREGATE);
+}
+
+static bool holds_value(const walker *w, const ast *a) {
+  return w->edges || (w->in_call && a->kind == AST_ASSIGNDLY);
+}
+
+static void walk_assignment(walker *w, const ast *a) {
+  survey *s = w->s;
+  const ast *target = ast_child(a, LIST_lhsp), *value = ast_child(a, LIST_rhsp);
+  token_id t = rewriter_token(s->r, a);
+  if (!target || !value || value->kind == AST_CRESET || w->in_brackets[t])
+    return;
+  /* A flop with a delay is only cheap while its reset assigns constants. */
+  bool is_fixed = !values_are_plain(s, target) || ast_contains(target, AST_STREAML) ||
+                  ast_contains(target, AST_STREAMR) ||
+                  survey_refers(s, target, FLAG_WRITTEN, FACT_COUNTER) ||
+                  (a->kind == AST_ASSIGNW && survey_refers(s, target, FLAG_WRITTEN, FACT_CLOCK)) ||
+                  (w->in_reset && ast_child(a, LIST_timingControlp)) || is_same(s, target, value);
+  survey_note(s, t,
+              FACT_ASSIGNS | facts_of_value(w, value) | (is_fixed ? FACT_FIXED : 0) |
+                  (holds_value(w, a) || is_assigned(w, target) ? 0 : FACT_MUST_ASSIGN) |
+                  (is_enum(s->r, target) ? FACT_ENUM : 0));
+  if (!w->edges)
+    arrput(w->assigned, target);
+}
+
+static void walk(walker *w, const ast *a);
+
+/* Statements that may be skipped, or left early. */
+static void walk_optional(walker *w, const ast *a, ast_list list) {
+  uint32_t kept = array_count(w->assigned);
+  ast_each (child, a, list)
+    walk(w, child);
+  while (array_count(w->assigned) > kept)
+    (void)arrpop(w->assigned);
+}
+
+static bool does_more_than_report(const ast *a) {
+  return a->kind == AST_ASSIGN || a->kind == AST_ASSIGNDLY || a->kind == AST_JUMPGO ||
+         rewriter_is(a, "TASKREF");
+}
+
+static bool reads_edge(const walker *w, const ast *a) {
+  const ast *v = rewriter_variable(w->s->r, a);
+  return v ? mentions(w->s, w->edges, v, FLAG_READ) : ast_any_child(child, a, reads_edge(w, child));
+}
+
+static bool guards_one_assignment(const walker *w, const ast *a) {
+  const ast *only = ast_child(a, LIST_thensp);
+  while (only && !only->next && only->kind == AST_BEGIN)
+    only = only->child;
+  return only && !only->next && (only->kind == AST_ASSIGN || only->kind == AST_ASSIGNDLY) &&
+         !survey_has(w->s, rewriter_token(w->s->r, only), FACT_FIXED | FACT_MUST_ASSIGN);
+}
+
+static void walk_if(walker *w, const ast *a) {
+  const ast *condition = ast_child(a, LIST_condp);
+  bool tests_reset = w->edges && reads_edge(w, condition), was_in_reset = w->in_reset;
+  w->in_reset |= tests_reset;
+  walk_optional(w, a, LIST_thensp);
+  w->in_reset = was_in_reset;
+  walk_optional(w, a, LIST_elsesp);
+  survey_note(w->s, rewriter_token(w->s->r, a),
+              FACT_TESTS | facts_of_value(w, condition) |
+                  (tests_reset || !ast_any(a, does_more_than_report) ? FACT_FIXED : 0) |
+                  (guards_one_assignment(w, a) ? 0 : FACT_GUARDS_MORE));
+}
+
+/* A mutant in the body of a `while` or a `for (;;)` could take away its bound. */
+static bool is_counted(const survey *s, const ast *loop) {
+  const ast *test = ast_find(loop, AST_LOOPTEST);
+  return test && !listing_is(s->r->text, rewriter_token(s->r, loop), "while do forever") &&
+         !interval_of(s->r, test->child).is_constant;
+}
+
+static void walk(walker *w, const ast *a) {
+  if (a->kind == AST_ASSIGN || a->kind == AST_ASSIGNDLY || a->kind == AST_ASSIGNW)
+    walk_assignment(w, a);
+  else if (a->kind == AST_IF)
+    walk_if(w, a);
+  else if (a->kind == AST_BEGIN || a->kind == AST_CASE)
+    ast_each_child (child, a)
+      walk(w, child);
+  else if (a->kind == AST_CASEITEM || a->kind == AST_JUMPBLOCK ||
+           (a->kind == AST_LOOP && is_counted(w->s, a)))
+    walk_optional(w, a, LIST_stmtsp);
+}
+
+static void walk_process(walker *w, const ast *process) {
+  const ast *sensitivity = ast_child(process, LIST_sentreep);
+  w->edges = NULL;
+  ast_each (item, sensitivity, LIST_sensesp)
+    if (ast_text_is(item, FIELD_edgeType, "POS NEG BOTH"))
+      w->edges = sensitivity;
+  w->in_call = process->kind != AST_ALWAYS;
+  bool gates_clock = !w->edges && survey_refers(w->s, process, FLAG_WRITTEN, FACT_CLOCK) &&
+                     survey_refers(w->s, process, FLAG_READ, FACT_CLOCK);
+  if (!gates_clock && !calls_may_wait(w->s, process))
+    walk_optional(w, process, LIST_stmtsp);
+}
+
+/* The `(` or `,` before the pin's expression, in `sub u(.a(x + 1))` or `sub u(y, x + 1)`. */
+static token_id find_connection(const rewriter *r, const ast *cell, const ast *pin) {
+  const listing *text = r->text;
+  token_id t = rewriter_token(r, pin), before = listing_seek(text, rewriter_token(r, cell), "( ;");
+  if (t && listing_is(text, t - 1, ".") && listing_is(text, t - 2, "( ,"))
+    return listing_is(text, t + 1, "(") ? t + 1 : NO_TOKEN;
+  if (t <= before || t >= text->tokens[before].partner || listing_is(text, before + 1, "."))
+    return NO_TOKEN;
+  for (token_id next; (next = listing_seek(text, before + 1, ", )")) < t;)
+    before = next;
+  return before;
+}
+
+static void walk_pin(walker *w, const site *x) {
+  survey *s = w->s;
+  const ast *port = tree_follow(s->r->tree, x->node, FIELD_modVarp);
+  const ast *value = ast_child(x->node, LIST_exprp);
+  if (port && value && ast_text_is(port, FIELD_direction, "INPUT"))
+    survey_note(s, find_connection(s->r, x->parent, x->node),
+                FACT_CONNECTS | facts_of_value(w, value) |
+                    (survey_has(s, rewriter_token(s->r, port), FACT_CLOCK) ? FACT_FIXED : 0));
+}
+
+static const bool *find_bracketed(const listing *text) {
+  bool *inside = arena_new(text->arena, bool, array_count(text->tokens));
+  token_id end = NO_TOKEN;
+  for (token_id t = 1; t < array_count(text->tokens); t++) {
+    inside[t] = t < end;
+    end = text->tokens[t].partner > end ? text->tokens[t].partner : end;
+  }
+  return inside;
+}
+
+survey survey_design(rewriter *r) {
+  survey s = {r, arena_new(r->arena, uint32_t, array_count(r->text->tokens))};
+  array_each (x, r->sites)
+    if (x->node->kind == AST_LOOPTEST)
+      note_counters(&s, x->parent, x->node);
+  calls_survey(&s);
+  clocks_survey(&s);
+  const ast *top = ast_child(r->tree->root, LIST_modulesp);
+  bool has_ports =
+      top && ast_any_child(v, top, ast_text_is(v, FIELD_direction, "INPUT OUTPUT INOUT REF"));
+  walker w = {&s, .in_brackets = find_bracketed(r->text)};
+  array_each (x, r->sites) {
+    w.shared_facts = x->module == top && !has_ports ? FACT_IN_TESTBENCH : 0;
+    if (x->node->kind == AST_ALWAYS ||
+        (rewriter_is(x->node, "FUNC TASK") && survey_has(&s, x->token, FACT_CALLED) &&
+         !survey_has(&s, x->token, FACT_FIXED)))
+      walk_process(&w, x->node);
+    else if (rewriter_is(x->node, "PIN") && rewriter_is(x->parent, "CELL"))
+      walk_pin(&w, x);
+  }
+  arrfree(w.assigned);
+  return s;
+}
