@@ -32,7 +32,7 @@ taro_findings *taro_run_mutants(const taro_design *from, const taro_options *opt
                                 const taro_campaign *request, taro_error *error);
 
 /* Writes the mutant's edit as a unified diff, for the folder where the design was imported. */
-bool taro_write_patch(const taro_design *from, uint32_t mutant, FILE *stream, taro_error *error);
+bool taro_write_patch(const taro_design *from, uint32_t id, FILE *stream, taro_error *error);
 
 /* Writes the summary that the commands print. */
 void taro_findings_print(const taro_findings *findings, bool verbose, FILE *stream);

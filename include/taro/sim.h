@@ -340,6 +340,11 @@ const char *taro_results_views(const taro_results *results);
 void taro_sim_plan_replays(taro_sim *sim, taro_results *results);
 bool taro_sim_replay_failures(taro_sim *sim, taro_results *results, taro_error *error);
 
+/* After a run with the option "fault" or "mutant", and with waves: runs its lanes again without
+ * those two, for waves named like w.reference.vcd. Otherwise it does nothing. `signal` is as in
+ * taro_run, and may be NULL. */
+bool taro_sim_write_reference_waves(taro_sim *sim, const volatile int *signal, taro_error *error);
+
 /* The options that run this lane alone, as command-line words. The list ends with NULL. */
 const char *const *taro_sim_replay_words(taro_sim *sim, const taro_lane *lane);
 

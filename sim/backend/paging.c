@@ -231,7 +231,7 @@ static struct kept_image *keep_pool(paging *g, const page_pool *pool) {
   if (!kept)
     return NULL;
   size_t bytes = paging_pool_bytes(*pool, pool->used);
-  *kept = (struct kept_image){g->keeper.keep(pool, bytes, g->keeper.context), bytes, 1};
+  *kept = (struct kept_image){g->keeper.keep(pool, bytes, g->keeper.context), bytes, .users = 1};
   array_each (part, g->layout->states)
     if (part->role.incidental) { /* only then are digests taken */
       kept->digest = page_digest((page_pool *)pool, 0, 1);

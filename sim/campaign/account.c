@@ -68,8 +68,9 @@ static bool take_entry(void *context, const char *bytes, size_t size, taro_error
 }
 
 const char *account_home(const campaign *c) {
-  const char *path = c->settings.results ?: c->settings.html;
-  return path && file_can_have_journal(path) ? path : NULL;
+  return journal_can_lie_beside(c->settings.results) ? c->settings.results
+         : journal_can_lie_beside(c->settings.html)  ? c->settings.html
+                                                     : NULL;
 }
 
 bool account_open(account *a, campaign *c, taro_error *error) {

@@ -35,11 +35,8 @@ static bool keep_sources(campaign *c, taro_error *error) {
 
 static mutant_finding begin_finding(campaign *c, uint32_t index) {
   arena *a = &c->findings->arena;
-  mutant_finding found = {c->varied.varied->mutants[index], .reference = NO_INDEX, .cycle = NEVER};
-  const char **texts[] = {&found.mutant.mutator, &found.mutant.file, &found.mutant.original,
-                          &found.mutant.replacement};
-  for (size_t i = 0; i < sizeof texts / sizeof *texts; i++)
-    *texts[i] = arena_strdup(a, *texts[i]);
+  mutant_finding found = {mutant_copy(a, &c->varied.varied->mutants[index]), .reference = NO_INDEX,
+                          .cycle = NEVER};
   array_each (r, c->references)
     if (r->reaches[index])
       arrput(found.reached_by, (uint32_t)(r - c->references));
@@ -113,3 +110,20 @@ static void conclude(campaign *c) {
 }
 
 const campaign_kind mutant_campaign = {vary, plan, conclude};
+
+bool taro_write_patch(const taro_design *from, uint32_t id, FILE *stream, taro_error *error) {
+  varied_design v = varied_begin(from->design, PURPOSE_REPLAY);
+  arena a = {0};
+  const mutant *m =
+      varied_import(&v, &(design_variation){.mutant = id}, error) ? v.varied->mutants : NULL;
+  const char *text =
+      m ? file_read(&a, path_join(&a, v.varied->folder, m->file), NULL, error) : NULL;
+  const char *patch = text ? mutant_patch(&a, m, text) : NULL;
+  if (patch)
+    fputs(patch, stream);
+  else if (text)
+    error_set(error, TARO_BAD_INPUT, "%s has changed meanwhile", m->file);
+  arena_free(&a);
+  varied_end(&v);
+  return patch;
+}

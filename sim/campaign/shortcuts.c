@@ -54,10 +54,10 @@ const checkpoint *shortcuts_start(const campaign *c, const trial *t) {
 /* The checkpoint at which a lane that goes on stands, or NULL. */
 static checkpoint *checkpoint_of(const judge *j, const batch *b, uint32_t lane) {
   const reference *r = judge_reference(j, b, lane);
-  uint64_t cycles = batch_reported_end(b, lane).cycles, window = j->account->of->window;
+  uint64_t cycles = batch_reported_end(b, lane).cycles, length = j->account->of->window;
   bool is_open = b->transcripts[lane].verdict == TARO_LIMIT && !b->transcripts[lane].has_passed;
-  return is_open && window && cycles % window == 0 && cycles <= r->cycles
-             ? &r->checkpoints[cycles / window]
+  return is_open && length && cycles % length == 0 && cycles <= r->cycles
+             ? &r->checkpoints[cycles / length]
              : NULL;
 }
 
@@ -76,11 +76,11 @@ static uint64_t *take_digests(frame *f, const uint32_t *lanes) {
   return NULL;
 }
 
-static bool take_checkpoint(const judge *j, frame *f, uint32_t lane, uint64_t state) {
+static bool take_checkpoint(const judge *j, frame *f, uint32_t lane, uint64_t sum) {
   const batch *b = f->batch;
   const transcript *t = &b->transcripts[lane];
   checkpoint *at = checkpoint_of(j, b, lane);
-  *at = (checkpoint){state, t->text_hash, j->texts[lane].size, true, .is_wanted = at->is_wanted};
+  *at = (checkpoint){sum, t->text_hash, j->texts[lane].size, true, .is_wanted = at->is_wanted};
   if (!at->is_wanted)
     return true;
   at->transcript = memory_checked(malloc(sizeof *t));

@@ -222,11 +222,17 @@ static bool simulate(const invocation *call, taro_error *error) {
                   .signal = interrupt_catch(),
                   .allows_overflow = true};
   taro_results *results = taro_sim_run(sim, &run, error);
+  bool has_waves =
+      results && (*run.signal || taro_sim_write_reference_waves(sim, run.signal, error));
   interrupt_release();
   progress_end(&meter);
   if (results)
     print_notes(taro_sim_describe(sim)->notes, early_notes, !quiet);
+  taro_error unwritten = *error;
   bool ok = results && conclude(call, sim, results, !*run.signal, error);
+  if (!has_waves)
+    *error = unwritten;
+  ok &= has_waves;
   bool has_run = results != NULL;
   taro_results_destroy(results);
   taro_sim_destroy(sim); /* which ends a compiler that is still running */

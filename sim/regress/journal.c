@@ -13,6 +13,12 @@ typedef struct {
   uint64_t size, hash;
 } entry_head;
 
+bool journal_can_lie_beside(const char *report) {
+  struct stat status;
+  return report && strncmp(report, "/dev/", 5) != 0 &&
+         (stat(report, &status) != 0 || S_ISREG(status.st_mode));
+}
+
 bool journal_open(journal *j, const char *path, taro_error *error) {
   int descriptor = open(path, O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
   if (descriptor < 0)

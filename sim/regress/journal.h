@@ -12,6 +12,9 @@ typedef struct {
   int descriptor;
 } journal;
 
+/* Whether the report is a plain file, or will be. It may be NULL. */
+bool journal_can_lie_beside(const char *report);
+
 /* Opens or makes the file, and holds it against other processes. The path must outlive it. */
 bool journal_open(journal *j, const char *path, taro_error *error);
 

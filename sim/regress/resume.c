@@ -365,13 +365,9 @@ static bool take_up(reader *r, taro_error *error) {
 static bool find_path(ledger *l, const char **path, taro_error *error) {
   const run_settings *s = l->of->settings;
   const char *reports[] = {s->results, s->junit, s->coverage, s->cover_set};
-  struct stat status;
-  for (size_t i = 0; i < sizeof reports / sizeof *reports && !*path; i++) {
-    const char *name = reports[i];
-    if (name && strncmp(name, "/dev/", 5) != 0 &&
-        (stat(name, &status) != 0 || S_ISREG(status.st_mode)))
-      *path = arena_printf(&l->arena, "%s.journal", name);
-  }
+  for (size_t i = 0; i < sizeof reports / sizeof *reports && !*path; i++)
+    if (journal_can_lie_beside(reports[i]))
+      *path = arena_printf(&l->arena, "%s.journal", reports[i]);
   const char *folder = s->out;
   if (*path || (!folder && (!s->lists_tests || access(".", W_OK) != 0)))
     return true;

@@ -60,6 +60,10 @@ bool model_recipe_of(arena *a, const taro_sim *sim, model_kind kind, model_recip
                      taro_error *error) {
   *recipe = (model_recipe){sim->bound.design, kind, .code = sim->bound.host.code,
                            .tested = kind != MODEL_BENCH && orders_needed(sim)};
+  if (recipe->design->applied_mutant && kind == MODEL_BENCH)
+    return error_set(error, TARO_BAD_INPUT,
+                     "Verilator's fastest model is built from the sources as they are, so it takes "
+                     "no mutant: apply the mutant's patch instead");
   if (design_has_harness(recipe->design))
     return harness_recipe_of(sim, recipe, error);
   bool sets_values = sim->bound.init != INIT_ZERO;
@@ -74,7 +78,7 @@ bool model_recipe_of(arena *a, const taro_sim *sim, model_kind kind, model_recip
                      "Verilator's model takes one test at a time: choose it with --test");
   if (sim->bound.binding.cycle == CYCLE_SIGNAL)
     split_counted(a, sim->bound.clock_name, recipe);
-  return runner_check(sim, error);
+  return orders_force_stuck(a, sim, &recipe->forces, error) && runner_check(sim, error);
 }
 
 /* The netlist itself is left out: a model must not depend on what it is to check. */
@@ -82,10 +86,16 @@ static const char *design_identity(arena *a, const model_recipe *recipe) {
   const design *d = recipe->design;
   digest sum = {0};
   digest_add(&sum, recipe->code ? recipe->code->hash : "");
+  if (recipe->forces)
+    digest_add(&sum, recipe->forces);
   array_each (argument, d->verilator_arguments)
     digest_add(&sum, *argument);
   array_each (source, d->sources)
     digest_add(&sum, source->hash);
+  if (d->applied_mutant) /* by its edit, since another version may number the mutants otherwise */
+    digest_add(&sum, arena_printf(a, "%s:%u:%u:%s:%s", basename(d->mutants->file),
+                                  d->mutants->start.line, d->mutants->start.column,
+                                  d->mutants->original, d->mutants->replacement));
   digest_add(&sum, build_glue(a, &(model_recipe){.design = d}, "", false));
   return digest_text(a, &sum);
 }
@@ -112,8 +122,9 @@ static void expect_label(arena *a, const model_recipe *recipe, label_field field
     fields[0] =
         (label_field){"command", "signals", "without --signals, or by another version of taro-sim"};
   fields[1] = (label_field){"harness", version, "by another version of taro-sim"};
-  fields[2] = (label_field){"design", design_identity(a, recipe),
-                            "for another design, or from other sources or source options"};
+  fields[2] = (label_field){
+      "design", design_identity(a, recipe),
+      "for another design, or from other sources, source options, --mutant or stuck bits"};
   fields[3] =
       (label_field){"counted", arena_printf(a, "%s%s", counted, recipe->tested ? " tested" : ""),
                     "for another --clock, or differs in taking --init, programs and conditions"};

@@ -2,6 +2,7 @@
  * come a width, a first element, a count, and that many words in hex. */
 #include "sim/verilator/orders.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,8 +18,8 @@ typedef struct {
 } writer;
 
 bool orders_needed(const taro_sim *sim) {
-  return sim->bound.init != INIT_ZERO || sim->bound.tests->loads || sim->bound.tests->conditions ||
-         sim->bound.tests->rules.stop_passes;
+  return sim->replayed.faults || sim->bound.init != INIT_ZERO || sim->bound.tests->loads ||
+         sim->bound.tests->conditions || sim->bound.tests->rules.stop_passes;
 }
 
 static void put_order(FILE *stream, const char *order, const char *text) {
@@ -91,6 +92,32 @@ static void put_condition(arena *a, FILE *stream, const taro_sim *sim, const con
   put_words(0, 1, c->value, &(writer){stream, c->fails ? "fail" : "pass", name, c->width});
 }
 
+/* The order goes on with the word, the bit in it, the cycle, and whether `<=` has a delay. */
+static void put_flip(arena *a, FILE *stream, const varied_design *v, const fault *f) {
+  const located_site *s = &v->sites.sites[f->site];
+  const site_field *field = v->variation.strikes[f - v->faults].choice.pieces->field;
+  put_order(stream, "flip", field ? fault_name_bit(a, &s->site, f->bit) : s->path);
+  fprintf(stream, " %" PRIu64 " %" PRIu64 " %" PRIu64 " %d", f->bit / s->site.width,
+          field ? 0 : f->bit % s->site.width, f->cycle,
+          field && v->sites.shadows[field->state] != NO_INDEX);
+}
+
+bool orders_force_stuck(arena *a, const taro_sim *sim, const char **forces, taro_error *error) {
+  const varied_design *v = &sim->replayed;
+  array_each (f, v->faults) {
+    const char *name = fault_name_bit(a, &v->sites.sites[f->site].site, f->bit);
+    if (f->kind == FAULT_FLIP)
+      continue;
+    for (const char *at = name; *at; at++)
+      if (!isalnum((unsigned char)*at) && !strchr("_.[-]", *at))
+        return error_set(error, TARO_BAD_INPUT,
+                         "Verilator's model cannot force %s, an escaped name", name);
+    *forces = arena_printf(a, "%s initial force %s = 1'b%d;", *forces ?: "", name,
+                           f->kind == FAULT_STUCK1);
+  }
+  return true;
+}
+
 const char *orders_for_lane(arena *a, const taro_sim *sim, uint64_t seed) {
   char *text = NULL;
   size_t size = 0;
@@ -100,6 +127,9 @@ const char *orders_for_lane(arena *a, const taro_sim *sim, uint64_t seed) {
   put_programs(stream, sim, seed);
   array_each (c, sim->bound.tests->conditions)
     put_condition(a, stream, sim, c);
+  array_each (f, sim->replayed.faults)
+    if (f->kind == FAULT_FLIP)
+      put_flip(a, stream, &sim->replayed, f);
   if (sim->bound.tests->rules.stop_passes)
     put_order(stream, "stop-passes", "");
   return arena_take_stream(a, stream, &text);

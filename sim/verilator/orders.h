@@ -11,4 +11,7 @@ bool orders_needed(const taro_sim *sim);
 /* Those of its first test, which must have run with this seed. */
 const char *orders_for_lane(arena *a, const taro_sim *sim, uint64_t seed);
 
+/* Adds a `force` statement for each stuck bit to a text, which may start as NULL. */
+bool orders_force_stuck(arena *a, const taro_sim *sim, const char **forces, taro_error *error);
+
 #endif

@@ -16,7 +16,7 @@ typedef struct {
 } striker;
 
 void strike_encode(const site_choice *choice, const site_piece *piece, const fault *f,
-                   uint32_t limbs[PARAMETER_LIMBS]) {
+                   uint32_t limbs[LIMB_TRACE]) {
   uint32_t width = choice->table->sites[piece->site].site.width;
   uint64_t address = piece->field ? 0 : f->bit / width;
   limbs[LIMB_ROW] = piece->row;

@@ -47,7 +47,7 @@ typedef struct {
 
 /* The limbs for a fault in that piece. */
 void strike_encode(const site_choice *choice, const site_piece *piece, const fault *f,
-                   uint32_t limbs[PARAMETER_LIMBS]);
+                   uint32_t limbs[LIMB_TRACE]);
 
 /* A reference's probes, as rows of their record. */
 typedef struct {

@@ -7,6 +7,7 @@
 
 #include "sim/base/error.h"
 #include "sim/frontend/tree/tree.h"
+#include "sim/netlist/file/design.h"
 
 struct rewriter;
 
@@ -20,6 +21,7 @@ typedef struct {
    * with. */
   const char *(*more_rules)(struct rewriter *r, void *context);
   void *context;
+  const design_variation *variation; /* for its mutants; may be NULL */
 } rewrite_request;
 
 typedef struct {
@@ -30,6 +32,7 @@ typedef struct {
   design_endings endings;
   const struct dpi_heading *dpi_headings; /* see `tree` */
   const output_reg *output_regs;
+  mutant_list mutants; /* its array is the caller's to free */
 } rewritten_sources;
 
 /* Whether the word turns warnings on, or makes them errors. The copy is not given such words. */

@@ -4,7 +4,7 @@
 
 #include "sim/base/error.h"
 #include "sim/frontend/tree/tree_names.h"
-#include "sim/netlist/netlist.h"
+#include "sim/netlist/variation/mutant.h"
 
 /* Walks recurse, on a stack that is sized for this depth. */
 enum { TREE_MAX_DEPTH = 100000, TREE_ID_PAGE = 4096 };
@@ -94,6 +94,13 @@ typedef struct output_reg {
   uint32_t line, column;
 } output_reg;
 
+/* The mutants that the rewritten sources have. */
+typedef struct {
+  mutant *mutants;     /* stb_ds, by rising id */
+  uint64_t population; /* before the sample was taken */
+  bool are_marked;     /* if not, there is at most one, and it is a plain edit */
+} mutant_list;
+
 typedef struct {
   arena arena;
   ast *root;
@@ -110,6 +117,7 @@ typedef struct {
   const dpi_heading *dpi_headings;
   const output_reg *output_regs;
   const char **tapped; /* see design_variation */
+  mutant_list mutants;
 } tree;
 
 /* `meta_path` names the files. If it is NULL, places have none. Call tree_free either way. */

@@ -69,6 +69,7 @@ typedef struct {
   mutant *mutants;            /* by rising id */
   uint64_t mutant_population; /* before the sample was taken */
   const char **drawn_names;   /* of each state: its name in the plain design; any may be NULL */
+  uint32_t applied_mutant;    /* design_variation.mutant */
 } design;
 
 /* With an empty netlist. */

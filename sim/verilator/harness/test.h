@@ -1,5 +1,5 @@
 /* Wraps a model that was built with --public-flat-rw, and gives each lane what a test does: first
- * values, programs, and pass and fail conditions.
+ * values, programs, flips, and pass and fail conditions.
  *
  * The command file's `file` named "\1" has the lane's orders, which sim/verilator/orders.c
  * writes. */
@@ -77,6 +77,19 @@ struct Words {
   }
 };
 
+/* After a `<=` with a delay, the register shows its old value when the outputs are sampled. The
+ * flip is then taken back, and made again on the new value as the clock falls. */
+struct Flip {
+  Place place;
+  uint64_t cycle;
+  bool is_delayed;
+  enum { AHEAD, SAMPLED, TAKEN_BACK, OVER } stage = AHEAD;
+
+  void invert() const {
+    place.put(0, 0, !place.get(0));
+  }
+};
+
 class TestedDut final : public Dut {
 public:
   TestedDut(std::unique_ptr<Dut> untested, VerilatedContext *lane_context)
@@ -102,6 +115,7 @@ public:
   }
 
   void eval() override {
+    repeat_delayed_flips();
     inner->eval();
     const bool is_first = !std::exchange(started, true);
     if (is_first && !programs.empty()) {
@@ -112,6 +126,8 @@ public:
     const bool is_high = main_level();
     const bool ends_cycle = lane.setup.cycle == Setup::BY_POINT || (is_high && !was_high);
     was_high = is_high;
+    if (ends_cycle)
+      make_flips();
     const bool by_text = met[PASSES] || met[FAILS];
     if (!ends_cycle && !context->gotFinish() && !(is_first && by_text))
       return;
@@ -142,10 +158,51 @@ public:
 private:
   enum { PASSES, FAILS };
 
+  void make_flips() {
+    bool any = false;
+    for (Flip &flip : flips)
+      if (flip.stage == Flip::AHEAD && flip.cycle == lane.cycles) {
+        flip.invert();
+        flip.stage = flip.is_delayed ? Flip::SAMPLED : Flip::OVER;
+        any = true;
+      }
+    if (any)
+      inner->eval();
+  }
+
+  void repeat_delayed_flips() {
+    for (Flip &flip : flips) {
+      if (flip.stage == Flip::SAMPLED) {
+        flip.invert();
+        flip.stage = Flip::TAKEN_BACK;
+      }
+      if (flip.stage == Flip::TAKEN_BACK && !main_level()) {
+        flip.invert();
+        flip.stage = Flip::OVER;
+      }
+    }
+  }
+
+  void add_flip(const std::string &path, std::istream &in) {
+    Flip flip{find_place(context, path), 0, false};
+    uint64_t word = 0;
+    uint32_t bit = 0;
+    in >> word >> bit >> flip.cycle >> flip.is_delayed;
+    if (!flip.place.data)
+      throw std::runtime_error{"it gives no access to " + path};
+    flip.place.data += word * flip.place.element_bytes;
+    flip.place.lsb += bit;
+    flips.push_back(flip);
+  }
+
   void obey(const std::string &order, const std::string &text, std::istream &in) {
     const int kind = order.starts_with("fail") ? FAILS : PASSES;
     if (order == "stop-passes") {
       lane.stop_passes = true;
+      return;
+    }
+    if (order == "flip") {
+      add_flip(text, in);
       return;
     }
     if (order.ends_with("-text")) {
@@ -209,6 +266,7 @@ private:
   FILE *const outer = stdout;
   uint64_t limit = 0;
   std::vector<Words> programs, signals[2];
+  std::vector<Flip> flips;
   std::list<regex_t> patterns[2];
   Place counted;
   std::string line;

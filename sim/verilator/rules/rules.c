@@ -21,6 +21,11 @@ bool rules_mentions(const model_rules *m, const ast *a, const ast *v) {
   return found;
 }
 
+static void end_top_with(const model_rules *m, const char *text) {
+  token_id name = rewriter_token(m->r, ast_child(m->r->tree->root, LIST_modulesp));
+  listing_insert_before(m->text, listing_seek(m->text, name, "endmodule endprogram"), text);
+}
+
 const char *rules_apply(rewriter *r, void *context) {
   const rules_options *options = context;
   model_rules m = {r, r->text, options->departures};
@@ -35,5 +40,7 @@ const char *rules_apply(rewriter *r, void *context) {
   rules_guard_selects(&m);
   rules_name_level_blocks(&m);
   rules_name_constructs(&m);
+  if (options->forces)
+    end_top_with(&m, options->forces);
   return declarations_source;
 }
