@@ -64,10 +64,10 @@ bool drives_bind_given(binder *b, taro_error *error) {
   b->drives = arena_new(&bound->arena, drive, count);
   b->clocks = arena_new(&bound->arena, waveform, count + 1);
   bound->recorded_clocks = arena_new(&bound->arena, bool, count);
-  bound->binding = (binding){.drives = b->drives,
-                             .clocks = b->clocks,
-                             .recorded = is_recorded,
-                             .checked = b->settings->checks_recording};
+  bound->binding.drives = b->drives;
+  bound->binding.clocks = b->clocks;
+  bound->binding.recorded = is_recorded;
+  bound->binding.checked = b->settings->checks_recording;
   if (!check_recordings(b, is_recorded, error))
     return false;
   for (uint32_t i = 0; i < b->streamed_count; i++)

@@ -30,7 +30,7 @@ static bool observe_glob(campaign *c, const netlist *n, const setting *glob, tar
   c->varied.variation.observes_text |= any;
   array_each (s, any ? NULL : n->signals) {
     const char *path = s->kind == SIGNAL_PARAMETER ? NULL : path_of(c, n, s);
-    if (!path || !choice_matches(glob->value, path))
+    if (!path || !choice_match(glob->value, path))
       continue;
     observe(c, path);
     any = true;

@@ -9,30 +9,32 @@
 
 typedef struct {
   uint64_t first, end; /* `first` comes first, for array_compare_64 */
+  bool only_registers;
 } bit_range;
 
-static bool matches_from(const char *pattern, char *path) {
-  bool found = fnmatch(pattern, path, 0) == 0;
-  for (char *at = path; !found && (at = strpbrk(at + 1, ".["));) {
+static glob_match match_from(const char *pattern, char *path) {
+  glob_match found = fnmatch(pattern, path, 0) == 0 ? MATCH_NAME : MATCH_NONE;
+  for (char *at = path; found != MATCH_NAME && *at && (at = strpbrk(at + 1, ".["));) {
     char kept = *at;
     *at = '\0';
-    found = fnmatch(pattern, path, 0) == 0;
+    if (fnmatch(pattern, path, 0) == 0)
+      found = strchr(at + 1, '.') || kept == '.' ? MATCH_SCOPE : MATCH_NAME;
     *at = kept;
   }
   return found;
 }
 
-bool choice_matches(const char *glob, const char *path) {
+glob_match choice_match(const char *glob, const char *path) {
   char *pattern = memory_checked(calloc(2, strlen(glob) + 1)), *copy = memory_checked(strdup(path));
   for (char *to = pattern; *glob; *to++ = *glob++)
     if (strchr("[\\", *glob))
       *to++ = '\\';
   char *below_top = strchr(copy, '.');
-  bool found = matches_from(pattern, copy) ||
-               (below_top && below_top[1] && matches_from(pattern, below_top + 1));
+  glob_match whole = match_from(pattern, copy);
+  glob_match below = below_top ? match_from(pattern, below_top + 1) : MATCH_NONE;
   free(pattern);
   free(copy);
-  return found;
+  return whole > below ? whole : below;
 }
 
 /* What follows the site's path in a name such as top.pc[3], or NULL. */
@@ -46,12 +48,13 @@ static bool find_range(const located_site *s, const char *glob, bit_range *range
   fault_site words = s->site;
   words.width = 1;
   uint64_t at = 0;
-  if (choice_matches(glob, s->path))
-    *range = (bit_range){0, s->site.depth * s->site.width};
+  glob_match match = choice_match(glob, s->path);
+  if (match)
+    *range = (bit_range){0, s->site.depth * s->site.width, match == MATCH_SCOPE};
   else if (indices && fault_find_bit(&s->site, indices, &at))
-    *range = (bit_range){at, at + 1};
+    *range = (bit_range){at, .end = at + 1};
   else if (indices && words.kind == SITE_MEMORY && fault_find_bit(&words, indices, &at))
-    *range = (bit_range){at * s->site.width, (at + 1) * s->site.width};
+    *range = (bit_range){at * s->site.width, .end = (at + 1) * s->site.width};
   else
     return false;
   return true;
@@ -86,13 +89,12 @@ static bool can_strike(const site_choice *c, const located_site *s, const site_f
          (field->state != NO_INDEX && !c->table->netlist->states[field->state].is_bypassed);
 }
 
-static void add_range(site_choice *c, uint32_t index, bit_range range, bool wants_wires,
-                      bool is_tapped) {
+static void add_range(site_choice *c, uint32_t index, bit_range range, bool is_tapped) {
   const located_site *s = &c->table->sites[index];
-  if (s->memory != NO_INDEX && c->flips)
+  if (s->memory != NO_INDEX && c->flips && !range.only_registers)
     add_piece(c, (site_piece){index, range.first, .count = range.end - range.first});
   array_each (field, s->fields) {
-    if ((field->state == NO_INDEX && !wants_wires) || !can_strike(c, s, field, is_tapped))
+    if ((field->state == NO_INDEX && range.only_registers) || !can_strike(c, s, field, is_tapped))
       continue;
     uint64_t end =
         range.end < field->first + field->width ? range.end : field->first + field->width;
@@ -140,7 +142,7 @@ static bool check_glob(const site_choice *c, const setting *glob, bool is_tapped
   for (uint32_t i = 0; !trial.pieces && i < array_count(c->table->sites); i++)
     if (find_range(&c->table->sites[i], glob->value, &range)) {
       any = true;
-      add_range(&trial, i, range, true, is_tapped);
+      add_range(&trial, i, range, is_tapped);
     }
   arrfree(trial.pieces);
   if (trial.bits)
@@ -152,11 +154,12 @@ static bool check_glob(const site_choice *c, const setting *glob, bool is_tapped
 
 static void add_site(site_choice *c, uint32_t index, const setting *globs, bool is_tapped) {
   const located_site *s = &c->table->sites[index];
-  bit_range *ranges = NULL, range = {0, s->site.width};
+  bit_range *ranges = NULL, range = {0, s->site.width, true};
   if (!globs && s->site.kind == SITE_REGISTER)
     arrput(ranges, range);
   array_each (glob, globs)
-    if (find_range(s, glob->value, &range))
+    if (find_range(s, glob->value, &range) &&
+        (!range.only_registers || s->site.kind == SITE_REGISTER))
       arrput(ranges, range);
   if (ranges)
     qsort(ranges, arrlenu(ranges), sizeof *ranges, array_compare_64);
@@ -164,7 +167,8 @@ static void add_site(site_choice *c, uint32_t index, const setting *globs, bool 
   array_each (r, ranges) {
     if (r->end <= done)
       continue;
-    add_range(c, index, (bit_range){r->first > done ? r->first : done, r->end}, globs, is_tapped);
+    r->first = r->first > done ? r->first : done;
+    add_range(c, index, *r, is_tapped);
     done = r->end;
   }
   arrfree(ranges);
@@ -214,7 +218,7 @@ bool choice_of_fault(const site_table *table, const setting *given, site_choice 
     if (!indices || !fault_find_bit(&s->site, indices, &f->bit))
       continue;
     f->site = (uint32_t)(s - table->sites);
-    add_range(choice, f->site, (bit_range){f->bit, f->bit + 1}, true, has_any_tap(table));
+    add_range(choice, f->site, (bit_range){f->bit, .end = f->bit + 1}, has_any_tap(table));
     if (choice->bits ? check_memories(choice, error)
                      : error_set(error, TARO_BAD_INPUT, "%s", describe_sites(choice->flips)))
       return true;

@@ -22,8 +22,8 @@ typedef struct {
   uint64_t bits;
 } site_choice;
 
-/* By the settings of --sites, an stb_ds array. Without any, it takes the registers. The caller
- * frees the pieces. */
+/* By the settings of --sites, an stb_ds array. A scope stands for its registers, and so does no
+ * setting. The caller frees the pieces. */
 bool choice_by_globs(const site_table *table, bool flips, const setting *globs, site_choice *choice,
                      taro_error *error);
 
@@ -37,8 +37,10 @@ void choice_list_taps(const site_choice *choice, const char ***paths);
 /* The piece that has the bit of that number, among all of the choice's. */
 const site_piece *choice_find_piece(const site_choice *choice, uint64_t number);
 
+typedef enum { MATCH_NONE, MATCH_SCOPE, MATCH_NAME } glob_match;
+
 /* Whether the glob names the path or a scope above it, with or without the top module. Brackets
  * stand for themselves. */
-bool choice_matches(const char *glob, const char *path);
+glob_match choice_match(const char *glob, const char *path);
 
 #endif

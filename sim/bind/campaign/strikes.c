@@ -100,7 +100,10 @@ static void add_flips(const striker *s, netlist *n, const site_choice *c, uint32
   node_id is_over = variation_add_incidental(s->binder, n, "$flipped", 1);
   node_id is_now =
       netlist_add_eq(n, variation_cycle(s->binder, n), limb_of(n, first, LIMB_WHEN, UINT32_MAX));
-  node_id comes = netlist_add_and(n, is_now, netlist_add_not(n, is_over));
+  /* A lane without a fault must not set `is_over`, since others go on from its copies. */
+  node_id has_fault = netlist_add_any(n, limb_of(n, first, LIMB_ROW, arrlast(c->pieces).row));
+  node_id comes =
+      netlist_add_and(n, netlist_add_and(n, is_now, has_fault), netlist_add_not(n, is_over));
   b->upset = b->upset ? netlist_add_or(n, b->upset, comes) : comes;
   arrput(b->upsets,
          ((update){.state = n->nodes[is_over].index, comes, netlist_add_const(n, 1, 1)}));
