@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
-# Usage: scripts/slurm.sh [--coverage] [--SBATCH_OPTION=VALUE...] SHARDS FOLDER TARO_SIM DESIGN [OPTION...]
-# Submits a run as a Slurm job array, and a job that then merges FOLDER/shard-I.json into
-# FOLDER/results.json, junit.xml and, with --coverage, coverage.dat. Prints the two jobs' numbers.
+# Usage: scripts/slurm.sh [--coverage] [--SBATCH_OPTION=VALUE...] SHARDS FOLDER TARO_SIM [faults|mutants] DESIGN [OPTION...]
+# Submits a run or a campaign as a Slurm job array, and a job that then merges FOLDER/shard-I.json
+# into FOLDER/results.json and report.html. A run also gets junit.xml and, with --coverage,
+# coverage.dat. Prints the two jobs' numbers.
 # The same command again goes on with whatever was left unfinished.
 #
 # sbatch runs this same file, with --shard or --merge first. Every word reaches it as an argument,
@@ -15,7 +16,7 @@ run_shard() {
     ${1:+--coverage "$stem.dat"}
 }
 
-# run_merge COVERAGE SHARDS FOLDER TARO_SIM
+# run_merge COVERAGE SHARDS FOLDER TARO_SIM JUNIT
 run_merge() {
   local shard found=()
   for ((shard = 0; shard < $2; shard++)); do
@@ -23,8 +24,8 @@ run_merge() {
       found+=("$3/shard-$shard.json")
     fi
   done
-  exec "$4" merge "${found[@]}" --results "$3/results.json" --junit "$3/junit.xml" \
-    ${1:+--coverage "$3/coverage.dat"}
+  exec "$4" merge "${found[@]}" --results "$3/results.json" --html "$3/report.html" \
+    ${5:+--junit "$3/junit.xml"} ${1:+--coverage "$3/coverage.dat"}
 }
 
 submit() {
@@ -39,21 +40,26 @@ submit() {
     shift
   done
   if (($# < 4)) || [[ ! $1 =~ ^[1-9][0-9]*$ ]]; then
-    sed -n '2,5s/^# //p' "$0" >&2
+    sed -n '2,6s/^# //p' "$0" >&2
     exit 2
   fi
-  local shards=$1 folder logs array merge
+  local shards=$1 junit=1 folder logs array merge
+  [[ $4 != faults && $4 != mutants ]] || junit=''
+  if [[ $coverage && ! $junit ]]; then
+    echo "slurm.sh: $4 takes no --coverage" >&2
+    exit 2
+  fi
   mkdir -p -- "$2"
   folder=$(realpath -- "$2")
   logs=${folder//%/%%}
   # An earlier night's reports must not pass for this one's. Its shards' results stay, for --resume,
   # but are dated 1970. A shard renews the date if they still hold, and the merge takes no others.
-  rm -f "$folder"/{results.json,junit.xml,coverage.dat}
+  rm -f "$folder"/{results.json,report.html,junit.xml,coverage.dat}
   touch --no-create --date=@0 "$folder"/shard-*.json
   array=$(sbatch --parsable --job-name=taro-sim --output="$logs/shard-%a.log" "${for_shards[@]}" \
     --array="0-$((shards - 1))" "$0" --shard "$coverage" "$shards" "$folder" "${@:3}")
   merge=$(sbatch --parsable --job-name=taro-merge --output="$logs/merge.log" "${for_merge[@]}" \
-    --dependency="afterany:${array%%;*}" "$0" --merge "$coverage" "$shards" "$folder" "$3")
+    --dependency="afterany:${array%%;*}" "$0" --merge "$coverage" "$shards" "$folder" "$3" "$junit")
   echo "${array%%;*} ${merge%%;*}"
 }
 

@@ -3,13 +3,21 @@
 #ifndef TARO_CAMPAIGN_H
 #define TARO_CAMPAIGN_H
 
-#include "taro/sim.h"
+#include "taro/merge.h"
 
 #ifdef __cplusplus
 extern "C" {
 #endif
 
 typedef struct taro_findings taro_findings;
+
+/* Whether a file holds a campaign's results, by its first members. A pipe is left unread, and
+ * counts as holding none. */
+bool taro_findings_are_in(const char *path);
+
+/* As taro_merge, for the shards of a campaign. It writes `results` and `html`, and refuses the
+ * request's other options. */
+taro_findings *taro_findings_merge(const taro_merge_request *request, taro_error *error);
 
 /* Writes the summary that the commands print. */
 void taro_findings_print(const taro_findings *findings, bool verbose, FILE *stream);

@@ -15,6 +15,7 @@ typedef struct {
   size_t count;
   const char *results, *junit, *coverage; /* to write; any may be NULL */
   bool allow_limit;                       /* no lane fails by reaching its limit */
+  const char *html;                       /* to write, or NULL */
 } taro_merge_request;
 
 typedef struct {

@@ -46,6 +46,11 @@ typedef struct {
 
 void taro_guess_offer(taro_guess *guess, const char *name);
 
+/* Print what a design or a user chose. The first writes control characters as \xNN, so that the
+ * text says nothing to a terminal. The second writes one word as a shell must be given it. */
+void taro_print_text(FILE *stream, const char *text, size_t size);
+void taro_print_word(FILE *stream, const char *word);
+
 /* ---- Designs ---- */
 
 typedef struct {
@@ -214,6 +219,10 @@ typedef struct {
   /* A lane that outgrows the option "page-limit" is left unended, and the others go on. That is an
    * error once the reports are written, unless this asks for taro_summary.overflow instead. */
   bool allows_overflow;
+  /* The program's name, and the words that name the design to it, up to a NULL. With these, the
+   * reports say how to replay a lane. */
+  const char *program;
+  const char *const *design_words;
 } taro_run;
 
 /* Runs every lane to its end, unless it is cut, and writes the files that the options name. Lanes

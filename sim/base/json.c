@@ -87,3 +87,27 @@ void json_put_string(FILE *stream, const char *text) {
       fprintf(stream, "\\u%04x", *at);
   cJSON_free(large);
 }
+
+void json_put_member(FILE *stream, const char *key, const char *text) {
+  if (!text)
+    return;
+  fprintf(stream, ", \"%s\": ", key);
+  json_put_string(stream, text);
+}
+
+void json_put_strings(FILE *stream, const char *const *texts, size_t count) {
+  fputc('[', stream);
+  for (size_t i = 0; i < count; i++) {
+    fputs(i ? ", " : "", stream);
+    json_put_string(stream, texts[i]);
+  }
+  fputc(']', stream);
+}
+
+const char **json_copy_strings(arena *a, const cJSON *array) {
+  const char **texts = arena_new(a, const char *, cJSON_GetArraySize(array) + 1);
+  const char **next = texts;
+  for (const cJSON *item = array ? array->child : NULL; item; item = item->next)
+    *next++ = arena_strdup(a, cJSON_GetStringValue(item) ?: "");
+  return texts;
+}

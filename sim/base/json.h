@@ -6,6 +6,7 @@
 #include <stdint.h>
 #include <stdio.h>
 
+#include "sim/base/arena.h"
 #include "sim/base/error.h"
 
 /* The object in a plain or gzip file, for the caller to free with cJSON_Delete. An error says
@@ -37,5 +38,13 @@ static inline bool json_as_count(const cJSON *item, uint64_t *count) {
 int json_utf8_length(const unsigned char *s);
 /* Writes a JSON string. A byte that is no part of valid UTF-8 is taken as Latin-1. */
 void json_put_string(FILE *stream, const char *text);
+/* Writes `, "key": "text"`, or nothing if the text is NULL. */
+void json_put_member(FILE *stream, const char *key, const char *text);
+/* Writes an array of strings. */
+void json_put_strings(FILE *stream, const char *const *texts, size_t count);
+
+/* Copies an array of strings into the arena, where it ends with NULL. An item that is no string
+ * becomes an empty one. */
+const char **json_copy_strings(arena *a, const cJSON *array);
 
 #endif

@@ -165,7 +165,7 @@ static bool bind_text(binder *b, test *t, const condition *c, taro_error *error)
 
 static bool bind_test(binder *b, test *t, comparator **comparators, taro_error *error) {
   t->rules.stop_passes = b->settings->stop_passes;
-  t->rules.reports_tail = b->settings->is_sharded || b->settings->junit;
+  t->rules.reports_tail = b->settings->is_sharded || b->settings->junit || b->settings->html;
   array_each (c, t->conditions)
     if (!(c->signal ? bind_signal(b, t, c, comparators, error) : bind_text(b, t, c, error)))
       return error_prefix(error, "the %s condition %s%s%s: ", c->fails ? "fail" : "pass",

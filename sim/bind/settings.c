@@ -106,11 +106,12 @@ static void read_engine(run_settings *s) {
 static void read_outputs(run_settings *s) {
   s->results = text(s, OPTION_RESULTS);
   s->junit = text(s, OPTION_JUNIT);
+  s->html = text(s, OPTION_HTML);
   s->coverage = text(s, OPTION_COVERAGE);
   s->cover_set = text(s, OPTION_COVER_SET);
   s->out = text(s, OPTION_OUT);
   s->timeline = text(s, OPTION_TIMELINE);
-  s->names_reports = s->results || s->junit || s->coverage || s->cover_set || s->out;
+  s->names_reports = s->results || s->junit || s->html || s->coverage || s->cover_set || s->out;
   s->keeps_only_failed = has_text(s, OPTION_KEEP, "failed");
   s->vcd = find(s, OPTION_VCD);
   s->fst = find(s, OPTION_FST);

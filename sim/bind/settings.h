@@ -50,7 +50,7 @@ typedef struct {
   uint32_t stagger;
 
   /* What is written. */
-  const char *results, *junit, *coverage, *cover_set, *out, *timeline;
+  const char *results, *junit, *html, *coverage, *cover_set, *out, *timeline;
   bool names_reports; /* any of those but the timeline */
   bool keeps_only_failed;
   bool drops_files; /* no option sets it: the run repeats one that has written them */

@@ -4,8 +4,9 @@
 #include <string.h>
 
 #include "sim/cli/verdicts.h"
+#include "taro/campaign.h"
 
-enum { RESULTS, JUNIT, COVERAGE, ALLOW_LIMIT, QUIET, VERBOSE };
+enum { RESULTS, JUNIT, HTML, COVERAGE, ALLOW_LIMIT, QUIET, VERBOSE };
 
 static void print_summary(const invocation *call, const taro_merge_summary *summary) {
   bool has_list = summary->test_count > 1 ||
@@ -25,16 +26,22 @@ static void print_summary(const invocation *call, const taro_merge_summary *summ
   verdicts_print_unshown(CAUSES_SHOWN, summary->cause_count);
 }
 
-static bool merge(const invocation *call, taro_error *error) {
-  taro_merge_request request = {call->files,
-                                0,
-                                call->values[RESULTS],
-                                call->values[JUNIT],
-                                call->values[COVERAGE],
-                                call->values[ALLOW_LIMIT] != NULL};
-  while (call->files[request.count])
-    request.count++;
-  taro_merged *merged = taro_merge(&request, error);
+static bool merge_findings(const invocation *call, const taro_merge_request *request,
+                           taro_error *error) {
+  taro_findings *findings = taro_findings_merge(request, error);
+  if (!findings)
+    return false;
+  if (!call->values[QUIET])
+    taro_findings_print(findings, call->values[VERBOSE], stderr);
+  const char *gaps = taro_findings_gaps(findings);
+  bool ok = !gaps || command_fail(error, TARO_BAD_INPUT, "the campaign is incomplete: %s", gaps);
+  taro_findings_destroy(findings);
+  return ok;
+}
+
+static bool merge_lanes(const invocation *call, const taro_merge_request *request,
+                        taro_error *error) {
+  taro_merged *merged = taro_merge(request, error);
   if (!merged)
     return false;
   const taro_merge_summary *summary = taro_merged_summary(merged);
@@ -46,19 +53,34 @@ static bool merge(const invocation *call, taro_error *error) {
   return ok;
 }
 
+static bool merge(const invocation *call, taro_error *error) {
+  taro_merge_request request = {.paths = call->files,
+                                .results = call->values[RESULTS],
+                                .junit = call->values[JUNIT],
+                                .coverage = call->values[COVERAGE],
+                                .allow_limit = call->values[ALLOW_LIMIT] != NULL,
+                                .html = call->values[HTML]};
+  bool of_campaign = false;
+  for (; call->files[request.count]; request.count++)
+    of_campaign = of_campaign || taro_findings_are_in(call->files[request.count]);
+  return (of_campaign ? merge_findings : merge_lanes)(call, &request, error);
+}
+
 const command merge_command = {
     .name = "merge",
-    .usage = "RESULTS... [--results FILE] [--junit FILE] [--coverage FILE]",
-    .summary = "join the results.json files of a run's shards",
+    .usage = "RESULTS... [--results FILE] [--junit FILE] [--html FILE] [--coverage FILE]",
+    .summary = "join the results of the shards of a run or a campaign",
     .takes_files = true,
     .options =
         {
             [RESULTS] = {"results", "FILE", "write every lane's result as JSON"},
             [JUNIT] = {"junit", "FILE", "write the verdicts as JUnit XML"},
+            [HTML] = {"html", "FILE", "write a report as one HTML page"},
             [COVERAGE] = {"coverage", "FILE", "add up the shards' coverage files"},
             [ALLOW_LIMIT] = {"allow-limit", NULL, "no lane fails by reaching --cycles"},
             [QUIET] = {"quiet", NULL, "print only warnings, failures and errors"},
-            [VERBOSE] = {"verbose", NULL, "also print every test's counts"},
+            [VERBOSE] = {"verbose", NULL,
+                         "also print every test, instance, site or unreached mutant"},
         },
     .run = merge,
 };

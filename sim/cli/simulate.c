@@ -220,7 +220,9 @@ static bool simulate(const invocation *call, taro_error *error) {
                   .context = &meter,
                   .journal = true,
                   .signal = interrupt_catch(),
-                  .allows_overflow = true};
+                  .allows_overflow = true,
+                  .program = program_invocation_name,
+                  .design_words = call->design_words};
   taro_results *results = taro_sim_run(sim, &run, error);
   interrupt_release();
   progress_end(&meter);

@@ -5,14 +5,8 @@
 
 enum { TESTS_SHOWN = 40, TESTS_NAMED = 5, LINES_SHOWN = 5, NAME_COLUMNS = 40 };
 
-/* With control characters written as \xNN, since a design or a list of tests chose the text. */
-static void print_bytes(const char *text, size_t size) {
-  for (const unsigned char *at = (const unsigned char *)text; size > 0; at++, size--)
-    fprintf(stderr, *at < ' ' || *at == 0x7f ? "\\x%02x" : "%c", *at);
-}
-
 static void print_text(const char *text) {
-  print_bytes(text, strlen(text));
+  taro_print_text(stderr, text, strlen(text));
 }
 
 void verdicts_print_lane(const taro_lane *lane, bool with_test) {
@@ -135,7 +129,7 @@ void verdicts_print_last_lines(const taro_lane *lane) {
   for (const char *label = "last lines"; start < end; label = "") {
     size_t length = strcspn(start, "\n");
     fprintf(stderr, "  %-10s | ", label);
-    print_bytes(start, length);
+    taro_print_text(stderr, start, length);
     fputc('\n', stderr);
     start += length + 1;
   }

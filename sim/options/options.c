@@ -135,6 +135,7 @@ static const option_rule rules[OPTION_COUNT] = {
     [OPTION_BLOCKING] = {{"blocking", NULL, "a baseline: workers wait for the GPU", ENGINE}},
     [OPTION_RESULTS] = {{"results", "FILE", "write every lane's result as JSON", OUTPUT}},
     [OPTION_JUNIT] = {{"junit", "FILE", "write the verdicts as JUnit XML", OUTPUT}},
+    [OPTION_HTML] = {{"html", "FILE", "write a report as one HTML page", OUTPUT}},
     [OPTION_COVERAGE] = {{"coverage", "FILE", "write coverage, for verilator_coverage", OUTPUT}},
     [OPTION_COVER_SET] = {{"cover-set", "FILE", "list a few lanes that cover as much as all",
                            OUTPUT}},

@@ -25,7 +25,8 @@ typedef struct {
   taro_results *results;
   run_cut cut;
   const char *folder; /* a template for where a lane's own files go; NULL for anywhere */
-  timeline *timeline; /* may be NULL */
+  const char *const *option_words; /* that every lane's replay has; up to a NULL */
+  timeline *timeline;              /* may be NULL */
 } regression;
 
 #endif

@@ -14,6 +14,7 @@ void reports_declare(const regression *r) {
   const run_settings *s = r->settings;
   guard_declare(r->guard, GUARD_OUTPUT, "--results", s->results);
   guard_declare(r->guard, GUARD_OUTPUT, "--junit", s->junit);
+  guard_declare(r->guard, GUARD_OUTPUT, "--html", s->html);
   guard_declare(r->guard, GUARD_OUTPUT, "--coverage", s->coverage);
   guard_declare(r->guard, GUARD_OUTPUT, "--cover-set", s->cover_set);
   guard_declare(r->guard, GUARD_OUTPUT, "--timeline", s->timeline);
@@ -21,8 +22,8 @@ void reports_declare(const regression *r) {
 
 bool reports_check_writable(const run_settings *s, taro_error *error) {
   return file_check_writable(s->results, error) && file_check_writable(s->junit, error) &&
-         file_check_writable(s->coverage, error) && file_check_writable(s->cover_set, error) &&
-         file_check_writable(s->timeline, error);
+         file_check_writable(s->html, error) && file_check_writable(s->coverage, error) &&
+         file_check_writable(s->cover_set, error) && file_check_writable(s->timeline, error);
 }
 
 static bool write_cover_set(const ledger *l, const char *path, taro_error *error) {
@@ -60,6 +61,18 @@ static report_lane lane_at(const void *results, uint64_t index) {
   return results_lane(results, index);
 }
 
+/* The words are an stb_ds array. */
+static report_replay describe_replay(const regression *of) {
+  report_replay replay = {NULL, of->settings->lists_tests, !of->facts->streams};
+  if (!of->run->program || !of->run->design_words)
+    return replay;
+  arrput(replay.words, of->run->program);
+  array_append_words(&replay.words, of->run->design_words);
+  array_append_words(&replay.words, of->option_words);
+  arrput(replay.words, NULL);
+  return replay;
+}
+
 static report describe(ledger *l) {
   const regression *of = l->of;
   const taro_summary *summary = &l->results->summary;
@@ -70,6 +83,7 @@ static report describe(ledger *l) {
               .form = of->facts->form,
               .cut = summary->cut ?: summary->gaps,
               .limit_rule = of->bound->limit_rule,
+              .replay = describe_replay(of),
               .coverage = l->of->settings->coverage,
               .compile_seconds = of->facts->compile_seconds,
               .simulate_seconds = summary->simulate_seconds,
@@ -125,7 +139,9 @@ bool reports_write(ledger *l, taro_error *error) {
     return true;
   report r = describe(l);
   bool ok = report_write_junit(&r, l->of->settings->junit, error) &&
-            write_coverage(l, r.coverage, error) && write_results(l, &r, error);
+            write_coverage(l, r.coverage, error) &&
+            report_write_html(&r, l->of->settings->html, error) && write_results(l, &r, error);
+  arrfree(r.replay.words);
   arrfree(r.tests);
   return ok;
 }

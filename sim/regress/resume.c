@@ -364,7 +364,7 @@ static bool take_up(reader *r, taro_error *error) {
 /* Beside the first report that is a file, or else in the folder of logs. */
 static bool find_path(ledger *l, const char **path, taro_error *error) {
   const run_settings *s = l->of->settings;
-  const char *reports[] = {s->results, s->junit, s->coverage, s->cover_set};
+  const char *reports[] = {s->results, s->junit, s->html, s->coverage, s->cover_set};
   struct stat status;
   for (size_t i = 0; i < sizeof reports / sizeof *reports && !*path; i++) {
     const char *name = reports[i];
@@ -403,7 +403,7 @@ bool resume_open(ledger *l, taro_error *error) {
   if (!path)
     return !resumes || error_set(error, TARO_BAD_INPUT,
                                  "--resume needs a run that keeps its verdicts: one with a list of "
-                                 "tests, --results, --junit, --coverage or --out");
+                                 "tests, --results, --junit, --html, --coverage or --out");
   reader r = {.ledger = l, .identity = identify(l)};
   guard_declare(l->of->guard, GUARD_OUTPUT, "the journal", path);
   if (!guard_check(l->of->guard, error) || !journal_open(&l->journal, path, error) ||

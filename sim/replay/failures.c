@@ -2,9 +2,9 @@
 #include "sim/replay/failures.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 #include "sim/base/file.h"
+#include "sim/base/quote.h"
 #include "sim/base/template.h"
 #include "sim/replay/waves.h"
 
@@ -69,23 +69,16 @@ static bool shapes_lane(const setting *s) {
           s->id == OPTION_PAGE_LIMIT);
 }
 
-/* A glob that matches only this name. */
-static const char *as_glob(arena *a, const char *name) {
-  char *glob = arena_alloc(a, 2 * strlen(name) + 1);
-  for (char *out = glob; *name; *out++ = *name++)
-    if (strchr("*?[\\", *name))
-      *out++ = '\\';
-  return glob;
-}
-
 const char *const *failures_words(arena *a, const run_settings *settings, const taro_lane *lane) {
   const char **words = arena_new(a, const char *, array_count(settings->all) + 4);
   const char **next = words;
   array_each (s, settings->all)
     if (shapes_lane(s))
       *next++ = setting_word(a, s);
+  if (!lane)
+    return words;
   if (settings->lists_tests)
-    *next++ = arena_printf(a, "--test=%s", as_glob(a, lane->test));
+    *next++ = arena_printf(a, "--test=%s", quote_glob(a, lane->test));
   *next++ = arena_printf(a, "--seed=%" PRIu64, lane->seed);
   *next = "--lanes=1";
   return words;

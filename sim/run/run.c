@@ -207,6 +207,7 @@ static bool run_and_report(runner *r, taro_error *error) {
 
 taro_results *taro_sim_run(taro_sim *sim, const taro_run *run, taro_error *error) {
   runner r = {sim, simulation_regression(sim, run, NULL), .output.of = &r.regression};
+  r.regression.option_words = failures_words(&r.arena, &sim->settings, NULL);
   r.waves = waves_create(&r.regression);
   bool ok = simulation_check_code(sim, error) && selection_plan(&r.regression, error) &&
             plan_outputs(&r, error) && prepare_outputs(&r, error) &&

@@ -3,6 +3,7 @@
 #ifndef TARO_CAMPAIGN_REPORT_FINDINGS_H
 #define TARO_CAMPAIGN_REPORT_FINDINGS_H
 
+#include "sim/base/error.h"
 #include "sim/netlist/variation/fault.h"
 #include "sim/netlist/variation/mutant.h"
 #include "taro/campaign.h"
@@ -85,15 +86,44 @@ struct taro_findings {
 
   source_text *sources;    /* each file that has a mutant */
   mutant_finding *mutants; /* by rising id */
+
+  taro_findings **parts; /* of a merge: what it has read, whose strings it goes on using */
 };
 
+/* As the results file has them. */
+extern const char *const site_kind_names[SITE_WIRE + 1];
+extern const char *const fault_class_names[FAULT_CLASSES];
+extern const char *const mutant_status_names[MUTANT_STATUSES];
+extern const char *const spread_names[SPREAD_OUTPUT + 1];
+
 taro_findings *findings_create(void);
+
+static inline const char *findings_noun(const taro_findings *f) {
+  return f->of_mutants ? "mutants" : "faults";
+}
+
+static inline size_t findings_count(const taro_findings *f) {
+  return f->of_mutants ? arrlenu(f->mutants) : arrlenu(f->faults);
+}
+
+/* Puts the faults and the mutants in their order. Fails if one comes twice. */
+bool findings_sort(taro_findings *f, taro_error *error);
+
+/* Such as "top.cpu.pc". */
+const char *findings_site_path(arena *a, const fault_site *site);
+
+/* Text that is the same only for the same test and seed. */
+const char *findings_reference_key(arena *a, const char *test, uint64_t seed);
+
+/* Of a survivor, such as "it never changed a signal". */
+const char *findings_describe_spread(arena *a, const mutant_finding *m);
 
 /* Each replaces an older file only once it is whole. A NULL path writes nothing. */
 bool findings_write_json(const taro_findings *f, const char *path, taro_error *error);
 bool findings_write_html(const taro_findings *f, const char *path, taro_error *error);
 
-/* Gives back all that findings_write_json was given. */
+/* Gives back what findings_write_json was given, with these exceptions: a byte that is no part of
+ * valid UTF-8 has become a Latin-1 character, and only a survivor keeps its `spread`. */
 taro_findings *findings_read(const char *path, taro_error *error);
 
 #endif

@@ -11,14 +11,21 @@ static int64_t direction(const fault_site *site) {
   return site->left < site->right ? -1 : 1;
 }
 
-const char *fault_name_bit(arena *a, const fault_site *site, uint64_t bit) {
-  char word[24] = "", place[24] = "";
+int fault_index_bit(const fault_site *site, uint64_t bit, int64_t indices[2]) {
+  int count = 0;
   if (site->kind == SITE_MEMORY)
-    snprintf(word, sizeof word, "[%" PRId64 "]", site->base + (int64_t)(bit / site->width));
+    indices[count++] = site->base + (int64_t)(bit / site->width);
   if (site->has_range)
-    snprintf(place, sizeof place, "[%" PRId64 "]",
-             site->right + direction(site) * (int64_t)(bit % site->width));
-  return arena_printf(a, "%s.%s%s%s", site->instance, site->name, word, place);
+    indices[count++] = site->right + direction(site) * (int64_t)(bit % site->width);
+  return count;
+}
+
+const char *fault_name_bit(arena *a, const fault_site *site, uint64_t bit) {
+  char texts[2][24] = {"", ""};
+  int64_t indices[2];
+  for (int i = fault_index_bit(site, bit, indices); i-- > 0;)
+    snprintf(texts[i], sizeof texts[i], "[%" PRId64 "]", indices[i]);
+  return arena_printf(a, "%s.%s%s%s", site->instance, site->name, texts[0], texts[1]);
 }
 
 /* Takes "[N]" off the text, and gives how far N lies above `first`. */

@@ -30,6 +30,9 @@ typedef struct {
 
 extern const char *const fault_kind_names[FAULT_KINDS];
 
+/* The indices that follow the site's name in that of a bit. Returns how many there are. */
+int fault_index_bit(const fault_site *site, uint64_t bit, int64_t indices[2]);
+
 /* Such as "top.cpu.pc[3]", "top.cpu.valid" or "top.ram.mem[12][3]". */
 const char *fault_name_bit(arena *a, const fault_site *site, uint64_t bit);
 

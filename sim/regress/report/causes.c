@@ -49,17 +49,22 @@ static void append_shape(char **key, const char *message) {
 
 /* All lanes that reach their limit share one cause, since where their processes then wait is partly
  * chance. */
+const char *cause_key(char **key, const char *message) {
+  array_clear(*key);
+  if (starts_with(message, CONDITION_MESSAGE) || starts_with(message, HANG_IDLE))
+    array_append(key, message, strlen(message));
+  else if (starts_with(message, HANG_AT_LIMIT))
+    array_append(key, message, strlen(HANG_AT_LIMIT));
+  else if (!append_place(key, message))
+    append_shape(key, message);
+  arrput(*key, '\0');
+  return *key;
+}
+
 static cause_entry *find_entry(cause_set *set, const char *message) {
   if (!set->by_key)
     sh_new_arena(set->by_key);
-  array_clear(set->key);
-  if (starts_with(message, CONDITION_MESSAGE) || starts_with(message, HANG_IDLE))
-    array_append(&set->key, message, strlen(message));
-  else if (starts_with(message, HANG_AT_LIMIT))
-    array_append(&set->key, message, strlen(HANG_AT_LIMIT));
-  else if (!append_place(&set->key, message))
-    append_shape(&set->key, message);
-  arrput(set->key, '\0');
+  cause_key(&set->key, message);
   if (shlen(set->by_key) >= MOST_CAUSES && shgeti(set->by_key, set->key) < 0)
     set->key[0] = '\0';
   if (shgeti(set->by_key, set->key) < 0)

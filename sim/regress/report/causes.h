@@ -11,6 +11,9 @@ typedef struct {
   char *key;                  /* scratch */
 } cause_set;
 
+/* The text that all messages of one cause share. It is put in `key`, an stb_ds array. */
+const char *cause_key(char **key, const char *message);
+
 /* Adds the lanes of `more` to a cause, which owns copies of its message and tail. */
 void cause_join(taro_cause *cause, const taro_cause *more);
 void cause_free(taro_cause *cause);

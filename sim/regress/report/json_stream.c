@@ -9,6 +9,7 @@
 #include "sim/base/arena.h"
 #include "sim/base/array.h"
 #include "sim/base/file.h"
+#include "sim/base/text.h"
 
 enum { DEEPEST = 64, CHUNK_BYTES = 1 << 14 };
 
@@ -20,9 +21,11 @@ typedef struct {
   cJSON *root;
   cJSON *open[DEEPEST]; /* the objects and arrays that have not yet ended */
   int depth;
-  const json_stream *stream; /* of the root's member at hand, or NULL */
-  uint64_t taken;            /* of its items */
-  char *key, *text;          /* stb_ds, each with a zero at its end */
+  const json_stream *stream;   /* of the root's member at hand, or NULL */
+  uint64_t taken;              /* of its items */
+  char *key, *text;            /* stb_ds, each with a zero at its end */
+  const char *wanted, *others; /* keys at which to stop, or NULL */
+  json_key found;
 } builder;
 
 static const char *terminated(char **buffer, const void *text, size_t length) {
@@ -48,7 +51,7 @@ static bool attach(builder *b, cJSON *item) {
 
 /* Called as each value ends. */
 static bool hand_over(builder *b) {
-  if (b->depth != 2 || !b->stream || !cJSON_IsArray(b->open[1]))
+  if (b->depth != 2 || !b->stream || cJSON_IsObject(b->open[1]) != b->stream->is_object)
     return true;
   bool ok = b->stream->take(b->context, b->open[1]->child) ||
             error_prefix(b->error, "%s: %s[%zu]: ", b->path, b->stream->key, (size_t)b->taken);
@@ -81,6 +84,10 @@ static int on_key(void *context, const unsigned char *text, size_t length) {
   const char *key = terminated(&b->key, text, length);
   if (b->depth > 1)
     return true;
+  if (b->wanted && (is_among(key, b->wanted) || is_among(key, b->others))) {
+    b->found = is_among(key, b->wanted) ? JSON_KEY_WANTED : JSON_KEY_OTHER;
+    return false;
+  }
   b->stream = NULL;
   b->taken = 0;
   for (const json_stream *s = b->streams; s->key; s++)
@@ -140,8 +147,7 @@ static bool parse(builder *b, gzFile file, yajl_handle parser) {
                    b->path, line);
 }
 
-cJSON *json_stream_read(const char *path, const json_stream *streams, void *context,
-                        taro_error *error) {
+static cJSON *build(builder *b) {
   static const yajl_callbacks callbacks = {.yajl_null = on_null,
                                            .yajl_boolean = on_boolean,
                                            .yajl_number = on_number,
@@ -151,21 +157,32 @@ cJSON *json_stream_read(const char *path, const json_stream *streams, void *cont
                                            .yajl_end_map = on_end,
                                            .yajl_start_array = on_array,
                                            .yajl_end_array = on_end};
-  gzFile file = gzopen(path, "rbe");
+  gzFile file = gzopen(b->path, "rbe");
   if (!file) {
-    error_from_errno(error, errno, "read", path);
+    error_from_errno(b->error, errno, "read", b->path);
     return NULL;
   }
-  builder b = {path, streams, context, .error = error};
-  yajl_handle parser = memory_checked(yajl_alloc(&callbacks, NULL, &b));
+  yajl_handle parser = memory_checked(yajl_alloc(&callbacks, NULL, b));
   yajl_config(parser, yajl_dont_validate_strings, 1);
-  bool ok = parse(&b, file, parser);
+  bool ok = parse(b, file, parser);
   yajl_free(parser);
   gzclose(file);
-  arrfree(b.key);
-  arrfree(b.text);
+  arrfree(b->key);
+  arrfree(b->text);
   if (ok)
-    return b.root;
-  cJSON_Delete(b.root);
+    return b->root;
+  cJSON_Delete(b->root);
   return NULL;
+}
+
+cJSON *json_stream_read(const char *path, const json_stream *streams, void *context,
+                        taro_error *error) {
+  return build(&(builder){path, streams, context, .error = error});
+}
+
+json_key json_stream_find_key(const char *path, const char *wanted, const char *others) {
+  builder b = {path, &(json_stream){0}, .error = &(taro_error){0}, .wanted = wanted,
+               .others = others};
+  cJSON_Delete(build(&b));
+  return b.found;
 }

@@ -1,7 +1,6 @@
 /* Merges the reports of a run's shards. */
 #include "taro/merge.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -12,9 +11,8 @@
 #include "sim/regress/report/cover_file.h"
 #include "sim/regress/report/lane_table.h"
 #include "sim/regress/report/report.h"
+#include "sim/regress/report/shards.h"
 #include "sim/regress/report/tally.h"
-
-enum { SHARDS_NAMED = 40 };
 
 typedef struct {
   report report;
@@ -35,6 +33,7 @@ struct taro_merged {
   taro_merge_summary summary;
   arena arena;
   part *parts; /* by shard, once all are read */
+  shard_label *labels;
   stretch *order;
   tally tally;
   bool allow_limit, limit_fails;
@@ -50,25 +49,6 @@ static int compare_parts(const void *left, const void *right) {
   const report *a = &((const part *)left)->report;
   const report *b = &((const part *)right)->report;
   return (a->shard > b->shard) - (a->shard < b->shard);
-}
-
-static bool check_pair(const part *first, const part *second, taro_error *error) {
-  const report *a = &first->report;
-  const report *b = &second->report;
-  if (strcmp(a->design_hash, b->design_hash) != 0)
-    return error_set(error, TARO_BAD_INPUT, "%s is from another design than %s", second->path,
-                     first->path);
-  if (strcmp(a->run_hash, b->run_hash) != 0)
-    return error_set(
-        error, TARO_BAD_INPUT,
-        "%s is from another run than %s: their tests, programs, options or C code differ",
-        second->path, first->path);
-  if (a->shards != b->shards || a->shard == b->shard)
-    return error_set(error, TARO_BAD_INPUT,
-                     "%s (shard %" PRIu64 "/%" PRIu64 ") overlaps %s (shard %" PRIu64 "/%" PRIu64
-                     ")",
-                     second->path, b->shard, b->shards, first->path, a->shard, a->shards);
-  return true;
 }
 
 static void take_lane(void *context, const report_lane *lane, uint32_t output_limbs) {
@@ -107,9 +87,15 @@ static bool read_parts(taro_merged *m, const taro_merge_request *request, taro_e
   if (!m->parts)
     return error_set(error, TARO_BAD_INPUT, "nothing to merge: name the shards' results files");
   qsort(m->parts, arrlenu(m->parts), sizeof *m->parts, compare_parts);
-  for (size_t i = 1; i < arrlenu(m->parts); i++)
-    if (!check_pair(&m->parts[i - 1], &m->parts[i], error))
-      return false;
+  array_each (p, m->parts) {
+    const report *r = &p->report;
+    if (p > m->parts && strcmp(p[-1].report.design_hash, r->design_hash) != 0)
+      return error_set(error, TARO_BAD_INPUT, "%s is from another design than %s", p->path,
+                       p[-1].path);
+    arrput(m->labels, ((shard_label){p->path, r->run_hash, r->cut, r->shard, r->shards}));
+  }
+  if (!shards_check(m->labels, error))
+    return false;
   return !m->changed_file ||
          error_set(error, TARO_BAD_INPUT,
                    "the shards are from different runs: they read different contents from %s",
@@ -168,38 +154,6 @@ static void count_lanes(taro_merged *m, limit_rule rule, bool has_junit) {
   m->summary.test_count = arrlenu(m->tally.summaries);
 }
 
-static const char *name_shard(arena *a, const char *list, uint64_t shard, uint64_t count) {
-  if (count > SHARDS_NAMED)
-    return count > SHARDS_NAMED + 1 ? list : arena_printf(a, "%s, ...", list);
-  return arena_printf(a, "%s%s%" PRIu64, list, count > 1 ? ", " : "", shard);
-}
-
-static const char *describe_gaps(taro_merged *m) {
-  arena *a = &m->arena;
-  uint64_t shards = m->parts->report.shards;
-  const char *missing = "";
-  const char *cut = "";
-  uint64_t missing_count = 0;
-  uint64_t cut_count = 0;
-  uint64_t next = 0;
-  for (size_t i = 0; i <= arrlenu(m->parts); i++) {
-    const report *r = i < arrlenu(m->parts) ? &m->parts[i].report : NULL;
-    for (; next < (r ? r->shard : shards) && missing_count <= SHARDS_NAMED; next++)
-      missing = name_shard(a, missing, next, ++missing_count);
-    next = r ? r->shard + 1 : shards;
-    if (r && r->cut)
-      cut = name_shard(a, cut, r->shard, ++cut_count);
-  }
-  if (!*missing && !*cut)
-    return NULL;
-  return arena_printf(a, "of %" PRIu64 " shards%s%s%s%s", shards, *missing ? ", missing: " : "",
-                      missing,
-                      !*cut      ? ""
-                      : *missing ? "; cut short: "
-                                 : ", cut short: ",
-                      cut);
-}
-
 /* Shards run side by side, so the times are the longest, and the rate is over that. */
 static report combine(taro_merged *m, const taro_merge_request *request) {
   report all = m->parts->report;
@@ -209,6 +163,7 @@ static report combine(taro_merged *m, const taro_merge_request *request) {
     const report *r = &p->report;
     all.planned += r->planned;
     all.limit_rule = MAX(r->limit_rule, all.limit_rule);
+    all.replay = all.replay.words ? all.replay : r->replay;
     all.outputs = r->count ? r->outputs : all.outputs;
     all.backend = !r->count || strcmp(all.backend, r->backend) == 0 ? all.backend : "mixed";
     all.compile_seconds = MAX(r->compile_seconds, all.compile_seconds);
@@ -216,7 +171,7 @@ static report combine(taro_merged *m, const taro_merge_request *request) {
     lane_cycles += r->rate * r->simulate_seconds;
   }
   all.rate = all.simulate_seconds > 0 ? lane_cycles / all.simulate_seconds : 0;
-  all.cut = m->summary.gaps = describe_gaps(m);
+  all.cut = m->summary.gaps = shards_describe_gaps(&m->arena, m->labels);
   all.shard = 0;
   all.shards = 1;
   all.tests = NULL;
@@ -282,6 +237,7 @@ static bool check_outputs(const taro_merged *m, const taro_merge_request *reques
   }
   guard_declare(&g, GUARD_OUTPUT, "--results", request->results);
   guard_declare(&g, GUARD_OUTPUT, "--junit", request->junit);
+  guard_declare(&g, GUARD_OUTPUT, "--html", request->html);
   guard_declare(&g, GUARD_OUTPUT, "--coverage", request->coverage);
   bool ok = guard_check(&g, error);
   guard_end(&g);
@@ -297,6 +253,7 @@ taro_merged *taro_merge(const taro_merge_request *request, taro_error *error) {
       (!request->coverage || merge_coverage(m, request->coverage, error))) {
     report all = combine(m, request);
     if (report_write_junit(&all, request->junit, error) &&
+        report_write_html(&all, request->html, error) &&
         report_write_json(&all, request->results, error))
       return m;
   }
@@ -314,6 +271,7 @@ void taro_merged_destroy(taro_merged *m) {
   array_each (p, m->parts)
     lane_table_free(&p->lanes);
   arrfree(m->parts);
+  arrfree(m->labels);
   arrfree(m->order);
   tally_free(&m->tally);
   arrfree(m->files);

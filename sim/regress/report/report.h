@@ -1,4 +1,5 @@
-/* A report: what results.json and JUnit XML say of a run, or of several that are merged. */
+/* A report: what results.json, JUnit XML and the HTML page say of a run, or of several that are
+ * merged. */
 #ifndef TARO_REGRESS_REPORT_REPORT_H
 #define TARO_REGRESS_REPORT_REPORT_H
 
@@ -6,6 +7,15 @@
 #include "sim/base/error.h"
 #include "sim/base/fingerprint.h"
 #include "sim/bind/hang.h"
+
+/* How to run one lane again. */
+typedef struct {
+  /* From the program's name on, without --test, --seed and --lanes, and up to a NULL. NULL if they
+   * are not known. */
+  const char **words;
+  bool lists_tests; /* so it needs --test */
+  bool compares;    /* `compare` takes the same words */
+} report_replay;
 
 typedef struct report {
   const char *top, *design_hash;
@@ -18,6 +28,7 @@ typedef struct report {
   const char *coverage; /* the path of its coverage file, or NULL */
   const char *coverage_hash, *cover_set_hash; /* of the files as they were written, or NULL */
   limit_rule limit_rule;
+  report_replay replay;
   const report_file *files; /* an stb_ds array */
   double compile_seconds, simulate_seconds, rate;
   const char *more_seconds, *more_members; /* JSON, with its leading comma; either may be NULL */
@@ -33,6 +44,11 @@ typedef struct report {
 /* Each replaces an older file only once it is whole. A NULL path writes nothing. */
 bool report_write_json(const report *r, const char *path, taro_error *error);
 bool report_write_junit(const report *r, const char *path, taro_error *error);
+/* This reads the file of coverage, so that must be written first. */
+bool report_write_html(const report *r, const char *path, taro_error *error);
+
+/* As a JSON object. It must have words. */
+void report_put_replay(FILE *stream, const report_replay *replay);
 
 /* Takes the long lists of a results.json as they are read, before the rest is known. What the
  * functions are given lasts only for the call. */

@@ -9,13 +9,6 @@
 #include "sim/base/path.h"
 #include "sim/regress/report/report.h"
 
-static void put_member(FILE *stream, const char *key, const char *text) {
-  if (!text)
-    return;
-  fprintf(stream, ", \"%s\": ", key);
-  json_put_string(stream, text);
-}
-
 static void put_outputs(FILE *stream, const taro_port *ports, const uint32_t *limbs) {
   for (const taro_port *port = ports; port->name; limbs += (port++->width + 31) / 32) {
     fputs(port == ports ? "" : ", ", stream);
@@ -32,7 +25,7 @@ static void open_lane(FILE *stream, const taro_lane *lane) {
   json_put_string(stream, lane->test);
   fprintf(stream, ", \"seed\": %" PRIu64 ", \"status\": \"%s\"", lane->seed,
           taro_verdict_name(lane->verdict));
-  put_member(stream, "message", lane->message);
+  json_put_member(stream, "message", lane->message);
   fprintf(stream, ", \"cycles\": %" PRIu64, lane->cycles);
 }
 
@@ -42,8 +35,8 @@ static void put_lane(FILE *stream, const report *r, const report_lane *written) 
   const taro_lane *lane = &written->lane;
   open_lane(stream, lane);
   if (written->unfinished && r->shards > 1) {
-    put_member(stream, "unfinished", written->unfinished);
-    put_member(stream, "tail", lane->tail);
+    json_put_member(stream, "unfinished", written->unfinished);
+    json_put_member(stream, "tail", lane->tail);
   }
   fputs(", \"outputs\": {", stream);
   put_outputs(stream, r->outputs, lane->outputs);
@@ -55,34 +48,50 @@ static void put_coverage(FILE *stream, const char *coverage, const char *path) {
   arena a = {0};
   const char *from = realpath(path_folder(&a, path), arena_alloc(&a, PATH_MAX));
   const char *to = coverage ? realpath(coverage, arena_alloc(&a, PATH_MAX)) : NULL;
-  put_member(stream, "coverage", from && to ? path_relative(&a, from, to) : NULL);
+  json_put_member(stream, "coverage", from && to ? path_relative(&a, from, to) : NULL);
   arena_free(&a);
+}
+
+void report_put_replay(FILE *stream, const report_replay *replay) {
+  size_t count = 0;
+  while (replay->words[count])
+    count++;
+  fputs("{\"words\": ", stream);
+  json_put_strings(stream, replay->words, count);
+  fprintf(stream, ", \"lists_tests\": %s, \"compares\": %s}",
+          replay->lists_tests ? "true" : "false", replay->compares ? "true" : "false");
 }
 
 static void put_head(FILE *stream, const report *r, const char *path) {
   fputs("{\"format\": 1", stream);
-  put_member(stream, "top", r->top);
-  put_member(stream, "design_hash", r->design_hash);
-  put_member(stream, "run_hash", r->run_hash);
+  json_put_member(stream, "top", r->top);
+  json_put_member(stream, "design_hash", r->design_hash);
+  json_put_member(stream, "run_hash", r->run_hash);
   fprintf(stream,
           ",\n \"shard\": [%" PRIu64 ", %" PRIu64 "], \"planned\": %" PRIu64 ", \"complete\": %s",
           r->shard, r->shards, r->planned, r->cut ? "false" : "true");
-  put_member(stream, "cut", r->cut);
-  put_member(stream, "backend", r->backend);
-  put_member(stream, "form", r->form);
+  json_put_member(stream, "cut", r->cut);
+  json_put_member(stream, "backend", r->backend);
+  json_put_member(stream, "form", r->form);
   put_coverage(stream, r->coverage, path);
-  put_member(stream, "coverage_hash", r->coverage_hash);
-  put_member(stream, "cover_set_hash", r->cover_set_hash);
-  put_member(stream, "limit_fails", report_rule_name(r->limit_rule));
+  json_put_member(stream, "coverage_hash", r->coverage_hash);
+  json_put_member(stream, "cover_set_hash", r->cover_set_hash);
+  json_put_member(stream, "limit_fails", report_rule_name(r->limit_rule));
   fprintf(stream, ",\n \"seconds\": {\"compile\": %.6f, \"simulate\": %.6f%s},\n",
           r->compile_seconds, r->simulate_seconds, r->more_seconds ? r->more_seconds : "");
   fprintf(stream, " \"lane_cycles_per_second\": %.6g%s,\n", r->rate,
           r->more_members ? r->more_members : "");
-  array_each (name, r->tests) {
-    fputs(name == r->tests ? " \"tests\": [" : ", ", stream);
-    json_put_string(stream, *name);
+  if (r->replay.words) {
+    fputs(" \"replay\": ", stream);
+    report_put_replay(stream, &r->replay);
+    fputs(",\n", stream);
   }
-  fputs(r->tests ? "],\n \"causes\": [" : " \"causes\": [", stream);
+  if (r->tests) {
+    fputs(" \"tests\": ", stream);
+    json_put_strings(stream, r->tests, arrlenu(r->tests));
+    fputs(",\n", stream);
+  }
+  fputs(" \"causes\": [", stream);
   array_each (cause, r->causes) {
     fputs(cause == r->causes ? "\n" : ",\n", stream);
     open_lane(stream, &cause->earliest);
@@ -95,8 +104,8 @@ static void put_files(FILE *stream, const report *r) {
   array_each (file, r->files) {
     fputs(file == r->files ? " \"files\": [\n  {\"name\": " : ",\n  {\"name\": ", stream);
     json_put_string(stream, file->name);
-    put_member(stream, "test", file->test);
-    put_member(stream, "hash", file->hash);
+    json_put_member(stream, "test", file->test);
+    json_put_member(stream, "hash", file->hash);
     fputc('}', stream);
   }
   fputs(arrlenu(r->files) ? "],\n" : "", stream);

@@ -6,6 +6,7 @@
 #include "sim/base/path.h"
 #include "sim/regress/report/json_stream.h"
 #include "sim/regress/report/report.h"
+#include "sim/regress/report/shards.h"
 
 #define HEX_DIGITS "0123456789abcdef"
 
@@ -150,16 +151,16 @@ static bool read_rule(const reader *r, const char *name) {
 
 static bool read_head(const reader *r, const cJSON *root, const char *path) {
   report *out = r->report;
-  const cJSON *shard = json_get(root, "shard");
-  const cJSON *tests = json_get(root, "tests");
-  if (!json_as_count(cJSON_GetArrayItem(shard, 0), &out->shard) ||
-      !json_as_count(cJSON_GetArrayItem(shard, 1), &out->shards) || out->shard >= out->shards)
+  const cJSON *replay = json_get(root, "replay");
+  if (!shards_read(root, &out->shard, &out->shards))
     return lacks(r, "shard");
   if (!cJSON_IsBool(json_get(root, "complete")))
     return lacks(r, "complete");
-  const char **name = out->tests = arena_new(r->arena, const char *, cJSON_GetArraySize(tests) + 1);
-  for (const cJSON *item = tests ? tests->child : NULL; item; item = item->next)
-    *name++ = arena_strdup(r->arena, cJSON_IsString(item) ? item->valuestring : "");
+  out->tests = json_copy_strings(r->arena, json_get(root, "tests"));
+  if (cJSON_GetArraySize(json_get(replay, "words")))
+    out->replay = (report_replay){json_copy_strings(r->arena, json_get(replay, "words")),
+                                  cJSON_IsTrue(json_get(replay, "lists_tests")),
+                                  cJSON_IsTrue(json_get(replay, "compares"))};
   out->coverage_hash = copy_at(r, root, "coverage_hash");
   out->cover_set_hash = copy_at(r, root, "cover_set_hash");
   if (json_text(root, "coverage"))
@@ -191,8 +192,10 @@ static bool read_rest(reader *r, const cJSON *root, const char *path) {
 
 bool report_read(arena *a, const char *path, const report_taker *taker, report *out,
                  taro_error *error) {
-  static const json_stream streams[] = {
-      {"lanes", take_lane}, {"tails", take_tail}, {"files", take_file}, {0}};
+  static const json_stream streams[] = {{"lanes", .take = take_lane},
+                                        {"tails", .take = take_tail},
+                                        {"files", .take = take_file},
+                                        {0}};
   *out = (report){0};
   reader r = {a, out, taker, .error = error};
   cJSON *root = json_stream_read(path, streams, &r, error);
