@@ -3,7 +3,7 @@
 #ifndef TARO_CAMPAIGN_H
 #define TARO_CAMPAIGN_H
 
-#include "taro/sim.h"
+#include "taro/merge.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -33,6 +33,14 @@ taro_findings *taro_run_mutants(const taro_design *from, const taro_options *opt
 
 /* Writes the mutant's edit as a unified diff, for the folder where the design was imported. */
 bool taro_write_patch(const taro_design *from, uint32_t id, FILE *stream, taro_error *error);
+
+/* Whether a file holds a campaign's results, by its first members. A pipe is left unread, and
+ * counts as holding none. */
+bool taro_findings_are_in(const char *path);
+
+/* As taro_merge, for the shards of a campaign. It writes `results` and `html`, and refuses the
+ * request's other options. */
+taro_findings *taro_findings_merge(const taro_merge_request *request, taro_error *error);
 
 /* Writes the summary that the commands print. */
 void taro_findings_print(const taro_findings *findings, bool verbose, FILE *stream);
