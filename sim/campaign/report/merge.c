@@ -154,7 +154,7 @@ static bool join(merger *m, const taro_merge_request *request, taro_error *error
   qsort(m->labels, arrlenu(m->labels), sizeof *m->labels, compare_labels);
   if (!shards_check(m->labels, error) || !findings_sort(all, error))
     return false;
-  all->cut = shards_describe_gaps(&all->arena, m->labels);
+  all->cut = m->labels->shards == 1 ? m->labels->cut : shards_describe_gaps(&all->arena, m->labels);
   if (findings_count(all) > all->planned || (!all->cut && findings_count(all) < all->planned))
     return error_set(error, TARO_BAD_INPUT, "the shards list %zu %s, but the campaign has %zu",
                      findings_count(all), findings_noun(all), (size_t)all->planned);

@@ -1,4 +1,5 @@
 /* Reads a campaign's results. Their sums are left unread, since the rest gives them again. */
+#include <ctype.h>
 #include <math.h>
 
 #include "sim/campaign/report/results_file.h"
@@ -31,6 +32,14 @@ static bool read_replay(const results_reader *r, const cJSON *replay) {
           results_lacks(r, "design_words"));
 }
 
+/* For text that callers put into their messages as it is. */
+static const char *copy_printable(arena *a, const char *text) {
+  char *copy = arena_strdup(a, text);
+  for (char *at = copy; *at; at++)
+    *at = iscntrl((unsigned char)*at) ? ' ' : *at;
+  return copy;
+}
+
 static bool read_head(const results_reader *r, const cJSON *root) {
   static const char *const campaigns[] = {"faults", "mutants"};
   taro_findings *f = r->findings;
@@ -45,7 +54,7 @@ static bool read_head(const results_reader *r, const cJSON *root) {
   if (!cJSON_IsBool(json_get(root, "complete")))
     return results_lacks(r, "complete");
   if (cJSON_IsFalse(json_get(root, "complete")))
-    f->cut = arena_strdup(&f->arena, json_text(root, "cut") ?: "unknown");
+    f->cut = copy_printable(&f->arena, json_text(root, "cut") ?: "unknown");
   f->seconds = cJSON_GetNumberValue(json_get(root, "seconds"));
   return (isfinite(f->seconds) || results_lacks(r, "seconds")) &&
          results_read_text(r, root, "top", &f->top) &&

@@ -12,7 +12,10 @@ function command(label, words) {
   const code = el("code", words.map(shellWord).join(" "));
   const onclick = () => {
     getSelection().selectAllChildren(code);
-    navigator.clipboard?.writeText(code.textContent).then(() => fill(button, "copied"), () => {});
+    navigator.clipboard?.writeText(code.textContent).then(
+      () => fill(button, "copied"),
+      () => {},
+    );
   };
   const button = el("button", { onclick }, "copy");
   return el("div.command", el("span", label), code, button);
@@ -24,5 +27,8 @@ function replayCommands(replay, { test, seed }, compares, more = []) {
   const [program, ...words] = replay.words;
   if (replay.lists_tests) words.push(`--test=${test.replace(/[*?[\\]/g, "\\$&")}`);
   words.push(`--seed=${seed}`, "--lanes=1", ...more);
-  return [command("replay", [program, ...words]), compares && command("Verilator", [program, "compare", ...words])];
+  return [
+    command("replay", [program, ...words]),
+    compares && command("Verilator", [program, "compare", ...words]),
+  ];
 }

@@ -1,4 +1,5 @@
-/* A regression's coverage, from the text of its coverage.dat: see sim/regress/report/cover_file.c. */
+/* A regression's coverage, from the text of its coverage.dat: see
+ * sim/regress/report/cover_file.c. */
 
 const COVER_KINDS = ["line", "branch", "user", "toggle"];
 
@@ -8,7 +9,8 @@ function unescapeField(text) {
   return text.replace(/(%[0-9A-F]{2})+/g, (run) => decoder.decode(bytes(run)));
 }
 
-/* Gives the points, and counts of those that were `hit` and `missed`: by kind, and by file and kind. */
+/* Gives the points, and counts of those that were `hit` and `missed`: by kind, and by file and
+ * kind. */
 function readCoverage(bytes) {
   const tally = () => Object.fromEntries(COVER_KINDS.map((kind) => [kind, { hit: 0, missed: 0 }]));
   const [points, files, all] = [[], new Map(), tally()];
@@ -17,27 +19,47 @@ function readCoverage(bytes) {
       const at = fields.indexOf(`\x01${key}\x02`);
       return at < 0 ? "" : unescapeField(fields.slice(at + 3).split("\x01", 1)[0]);
     };
-    const point = { file: field("f"), line: Number(field("l")), kind: field("t"), name: field("o"), scope: field("h"), count: Number(count) };
+    const point = {
+      file: field("f"),
+      line: Number(field("l")),
+      kind: field("t"),
+      name: field("o"),
+      scope: field("h"),
+      count: Number(count),
+    };
     if (!COVER_KINDS.includes(point.kind)) continue;
     if (!files.has(point.file)) files.set(point.file, { path: point.file, kinds: tally() });
-    for (const kinds of [all, files.get(point.file).kinds]) kinds[point.kind][point.count ? "hit" : "missed"]++;
+    for (const kinds of [all, files.get(point.file).kinds])
+      kinds[point.kind][point.count ? "hit" : "missed"]++;
     points.push(point);
   }
   points.sort((a, b) => (a.file === b.file ? a.line - b.line : a.file < b.file ? -1 : 1));
-  return { points, all, files: [...files.values()], kinds: COVER_KINDS.filter((kind) => all[kind].hit + all[kind].missed) };
+  return {
+    points,
+    all,
+    files: [...files.values()],
+    kinds: COVER_KINDS.filter((kind) => all[kind].hit + all[kind].missed),
+  };
 }
 
 function coverageFigures({ all, kinds }) {
   const one = (kind) => {
     const { hit, missed } = all[kind];
     const label = `${kind[0].toUpperCase()}${kind.slice(1)} coverage`;
-    return figure(label, percent(hit / (hit + missed)), `${grouped(hit)} of ${counted(hit + missed, "point")}`);
+    return figure(
+      label,
+      percent(hit / (hit + missed)),
+      `${grouped(hit)} of ${counted(hit + missed, "point")}`,
+    );
   };
   return el("div.figures", kinds.map(one));
 }
 
 function pointList({ points, kinds }) {
-  const menus = [menu("hit or missed", ["missed", "hit"], () => list.filter()), menu("any kind", kinds, () => list.filter())];
+  const menus = [
+    menu("hit or missed", ["missed", "hit"], () => list.filter()),
+    menu("any kind", kinds, () => list.filter()),
+  ];
   menus[0].value = points.some((point) => !point.count) ? 0 : -1;
   const place = (row) => `${points[row].file}:${points[row].line}`;
   const list = new List({
@@ -48,14 +70,24 @@ function pointList({ points, kinds }) {
     controls: menus,
     matcher(text) {
       const [hit, kind] = menus.map((each) => Number(each.value));
-      const named = byText((row) => `${place(row)}\n${points[row].name}\n${points[row].scope}`)(text);
-      return (row) => (hit < 0 || Math.sign(points[row].count) === hit) && (kind < 0 || points[row].kind === kinds[kind]) && named(row);
+      const named = byText((row) => `${place(row)}\n${points[row].name}\n${points[row].scope}`)(
+        text,
+      );
+      return (row) =>
+        (hit < 0 || Math.sign(points[row].count) === hit) &&
+        (kind < 0 || points[row].kind === kinds[kind]) &&
+        named(row);
     },
     columns: [
-      { ...nameColumn("place", place), key: (row) => row },
-      { title: "kind", width: 100, key: (row) => points[row].kind, cell: (row) => badge(points[row].count ? "good" : "bad", points[row].kind) },
+      { ...pathColumn("place", place), key: (row) => row },
+      {
+        title: "kind",
+        width: 100,
+        key: (row) => points[row].kind,
+        cell: (row) => badge(points[row].count ? "good" : "bad", points[row].kind),
+      },
       nameColumn("point", (row) => points[row].name),
-      nameColumn("scope", (row) => points[row].scope),
+      pathColumn("scope", (row) => points[row].scope),
       numberColumn("count", (row) => points[row].count, { width: 130 }),
     ],
   });
@@ -68,8 +100,16 @@ function coverageTab(coverage) {
   const kindColumns = (kind) => {
     const sums = (row) => files[row].kinds[kind];
     return [
-      shareColumn(kind, (row) => sums(row).hit, (row) => sums(row).hit + sums(row).missed),
-      { title: "", width: 110, cell: (row) => bar(["good", "bad"], { good: sums(row).hit, bad: sums(row).missed }) },
+      shareColumn(
+        kind,
+        (row) => sums(row).hit,
+        (row) => sums(row).hit + sums(row).missed,
+      ),
+      {
+        title: "",
+        width: 110,
+        cell: (row) => bar(["good", "bad"], { good: sums(row).hit, bad: sums(row).missed }),
+      },
     ];
   };
   const list = new List({
@@ -83,7 +123,13 @@ function coverageTab(coverage) {
       points.search.value = `${files[row].path}:`;
       points.filter();
     },
-    columns: [nameColumn("file", (row) => files[row].path), ...kinds.flatMap(kindColumns)],
+    columns: [pathColumn("file", (row) => files[row].path), ...kinds.flatMap(kindColumns)],
   });
-  return { nodes: [coverageFigures(coverage), panel("Files", null, list.nodes), panel("Points", "by line", points.nodes)] };
+  return {
+    nodes: [
+      coverageFigures(coverage),
+      panel("Files", null, list.nodes),
+      panel("Points", "by line", points.nodes),
+    ],
+  };
 }

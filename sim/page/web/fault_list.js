@@ -17,8 +17,12 @@ function faultDetail(json, faults, row) {
   const name = `${bitName(site, faults.bit[row])}:${KINDS[faults.kind[row]]}${when}`;
   const place = site.file ? ` at ${site.file}:${site.line}` : "";
   return [
-    el("p", el("code", visible(name)), " ", badge(CLASSES[faults.status[row]])),
-    el("p.dim", `A ${site.kind}${place}. Without the fault, the lane ran ${counted(reference.cycles, "cycle")}.`),
+    el("p", badge(CLASSES[faults.status[row]]), " ", el("code", visible(name))),
+    el(
+      "p.dim",
+      `A ${site.kind}${place}. `,
+      `Without the fault, the lane ran ${counted(reference.cycles, "cycle")}.`,
+    ),
     replayCommands(json.replay, reference, true, [`--cycles=${reference.limit}`, "--fault", name]),
   ];
 }
@@ -34,7 +38,9 @@ function bitMatcher(sites, faults, text) {
   });
   return (row) => {
     const site = faults.site[row];
-    return answers[site] === OPEN ? bitName(sites[site], faults.bit[row]).toLowerCase().includes(text) : answers[site];
+    return answers[site] === OPEN
+      ? bitName(sites[site], faults.bit[row]).toLowerCase().includes(text)
+      : answers[site];
   };
 }
 
@@ -43,15 +49,26 @@ function faultList({ json, rows }, faults) {
   const { sites, references } = json;
   const referenceOf = (row) => references[faults.reference[row]];
   const ranks = new Uint32Array(sites.length);
-  [...sites.keys()].sort((a, b) => (sites[a].path < sites[b].path ? -1 : 1)).forEach((site, rank) => (ranks[site] = rank));
+  [...sites.keys()]
+    .sort((a, b) => (sites[a].path < sites[b].path ? -1 : 1))
+    .forEach((site, rank) => (ranks[site] = rank));
   const mostBits = sites.reduce((most, site) => Math.max(most, site.width * (site.depth ?? 1)), 1);
-  const cycleColumn = (title, cycles) => numberColumn(title, (row) => (cycles[row] ? cycles[row] - 1 : null), { width: 110 });
+  const cycleColumn = (title, cycles) =>
+    numberColumn(title, (row) => (cycles[row] ? cycles[row] - 1 : null), { width: 110 });
 
   const refilter = () => list.filter();
   const tests = [...new Set(references.map((each) => each.test))];
-  const menus = [menu("any status", CLASSES, refilter), menu("any kind", KINDS, refilter), menu("any test", tests, refilter)];
+  const menus = [
+    menu("any status", CLASSES, refilter),
+    menu("any kind", KINDS, refilter),
+    menu("any test", tests, refilter),
+  ];
   menus[2].hidden = tests.length < 2;
-  const chip = el("button.chip", { hidden: true, title: "show all sites", onclick: () => narrow() });
+  const chip = el("button.chip", {
+    hidden: true,
+    title: "show all sites",
+    onclick: () => narrow(),
+  });
   let within;
 
   function narrow(label, holds) {
@@ -83,12 +100,22 @@ function faultList({ json, rows }, faults) {
     choose: (row) => faultDetail(json, faults, row),
     columns: [
       {
-        ...nameColumn("site", (row) => bitName(sites[faults.site[row]], faults.bit[row])),
+        ...pathColumn("site", (row) => bitName(sites[faults.site[row]], faults.bit[row])),
         key: (row) => ranks[faults.site[row]] * mostBits + faults.bit[row],
       },
-      { title: "kind", width: 80, key: (row) => faults.kind[row], cell: (row) => KINDS[faults.kind[row]] },
+      {
+        title: "kind",
+        width: 80,
+        key: (row) => faults.kind[row],
+        cell: (row) => KINDS[faults.kind[row]],
+      },
       numberColumn("cycle", (row) => (faults.kind[row] ? null : faults.cycle[row])),
-      { title: "status", width: 110, key: (row) => faults.status[row], cell: (row) => badge(CLASSES[faults.status[row]]) },
+      {
+        title: "status",
+        width: 120,
+        key: (row) => faults.status[row],
+        cell: (row) => badge(CLASSES[faults.status[row]]),
+      },
       cycleColumn("observed at", faults.observed),
       cycleColumn("detected at", faults.detected),
       nameColumn("test", (row) => referenceOf(row).test, 150),

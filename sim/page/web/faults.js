@@ -16,13 +16,23 @@ function faultFigures(json) {
   const sums = json.summary;
   const delay = sums.time_to_detect;
   const coverage = observed(sums) ? percent(sums.diagnostic_coverage, 2) : "none observed";
-  const delays = delay ? `median; 95% within ${grouped(delay.p95)}, all within ${grouped(delay.most)}` : "none detected";
+  const delays = delay
+    ? `median; 95% within ${grouped(delay.p95)}, all within ${grouped(delay.most)}`
+    : "none detected";
   const ofObserved = `${grouped(sums.observed_diagnosed)} of ${grouped(observed(sums))} observed`;
   return el(
     "div.figures",
-    figure("Faults", grouped(sums.faults), sampleNote(json) || `in ${counted(json.sites.length, "site")}`),
+    figure(
+      "Faults",
+      grouped(sums.faults),
+      sampleNote(json) || `in ${counted(json.sites.length, "site")}`,
+    ),
     figure("Diagnostic coverage", coverage, interval(sums, "diagnostic_coverage") || ofObserved),
-    figure("Vulnerability", percent(sums.vulnerability, 2), interval(sums, "vulnerability") || `${grouped(vulnerable(sums))} silent or hung`),
+    figure(
+      "Vulnerability",
+      percent(sums.vulnerability, 2),
+      interval(sums, "vulnerability") || `${grouped(vulnerable(sums))} silent or hung`,
+    ),
     figure("Time to detect", delay ? counted(delay.median, "cycle") : "–", delays),
   );
 }
@@ -40,14 +50,27 @@ function outcomePanel(sums) {
 }
 
 function isoPanel(sums) {
-  const cell = (key, tone) => el("td.number", badge(tone, `${grouped(sums[key])} (${percent(sums[key] / sums.faults)})`));
+  const cell = (key, tone) =>
+    el("td.number", badge(tone, `${grouped(sums[key])} (${percent(sums[key] / sums.faults)})`));
   const table = el(
     "table.iso",
     el("tr", el("th"), el("th.number", "diagnosed"), el("th.number", "undiagnosed")),
-    el("tr", el("th", "observed"), cell("observed_diagnosed", "good"), cell("observed_undiagnosed", "bad")),
-    el("tr", el("th", "not observed"), cell("unobserved_diagnosed", "good"), cell("unobserved_undiagnosed", "masked")),
+    el(
+      "tr",
+      el("th", "observed"),
+      cell("observed_diagnosed", "good"),
+      cell("observed_undiagnosed", "bad"),
+    ),
+    el(
+      "tr",
+      el("th", "not observed"),
+      cell("unobserved_diagnosed", "good"),
+      cell("unobserved_undiagnosed", "masked"),
+    ),
   );
-  const note = "Diagnostic coverage is the diagnosed share of the observed faults. A hung lane counts as observed and undiagnosed.";
+  const note =
+    "Diagnostic coverage is the diagnosed share of the observed faults. " +
+    "A hung lane counts as observed and undiagnosed.";
   return panel("ISO 26262 classes", null, table, el("p.dim", { style: "margin-top: 10px" }, note));
 }
 
@@ -55,7 +78,15 @@ function isoPanel(sums) {
 function hierarchy(json) {
   const instances = new Map([[undefined, { name: "all", path: "", children: [] }]]);
   const add = (parent, name, path, sums, more) => {
-    const node = { name, path, sums, parent: instances.get(parent), size: sums.faults, hot: vulnerable(sums), ...more };
+    const node = {
+      name,
+      path,
+      sums,
+      parent: instances.get(parent),
+      size: sums.faults,
+      hot: vulnerable(sums),
+      ...more,
+    };
     if (node.size) node.parent.children.push(node);
     return node;
   };
@@ -76,20 +107,40 @@ function mapPanel(json, showSite) {
       `${percent(hot / size)} of ${counted(size, "fault")} silent or hung`,
       ...(sums ? [STACK.map((each) => `${grouped(sums[each])} ${each}`).join(", ")] : []),
     ].join("\n");
-  const note = "area is faults, and colour is vulnerability; click an instance to descend, or a site for its faults";
-  return panel("Hierarchy", note, treemap(hierarchy(json), describe, (leaf) => showSite(leaf.site)));
+  const note =
+    "area is faults, and colour is vulnerability; " +
+    "click an instance to descend, or a site for its faults";
+  return panel(
+    "Hierarchy",
+    note,
+    treemap(hierarchy(json), describe, (leaf) => showSite(leaf.site)),
+  );
 }
 
 function chartPanels(rows, { kind, cycle, status, detected }) {
   const common = { rows, outcomeOf: (row) => status[row], outcomes: CLASSES, stack: STACK };
-  const flips = histogram({ ...common, unit: "cycle of the flip", cycleOf: (row) => (kind[row] ? -1 : cycle[row]) });
-  const delayOf = (row) => (status[row] || !detected[row] ? -1 : Math.max(detected[row] - 1 - cycle[row], 0));
+  const flips = histogram({
+    ...common,
+    unit: "cycle of the flip",
+    cycleOf: (row) => (kind[row] ? -1 : cycle[row]),
+  });
+  const delayOf = (row) =>
+    status[row] || !detected[row] ? -1 : Math.max(detected[row] - 1 - cycle[row], 0);
   const delays = histogram({ ...common, unit: "cycles from fault to detection", cycleOf: delayOf });
   return (
     (flips || delays) &&
     el(
       "div.beside",
-      flips && panel("Outcome by injection cycle", null, flips, el("div.legend", STACK.map((each) => badge(each)))),
+      flips &&
+        panel(
+          "Outcome by injection cycle",
+          null,
+          flips,
+          el(
+            "div.legend",
+            STACK.map((each) => badge(each)),
+          ),
+        ),
       delays && panel("Time to detect", null, delays),
     )
   );
@@ -106,10 +157,18 @@ function sumsList({ count, noun, nameOf, sumsOf, controls, choose }) {
     choose,
     sort: "vulnerability",
     columns: [
-      nameColumn(noun, nameOf),
+      pathColumn(noun, nameOf),
       ...["faults", ...STACK].map(classColumn),
-      shareColumn("vulnerability", (row) => vulnerable(sumsOf(row)), (row) => sumsOf(row).faults),
-      shareColumn("diag. coverage", (row) => sumsOf(row).observed_diagnosed, (row) => observed(sumsOf(row))),
+      shareColumn(
+        "vulnerability",
+        (row) => vulnerable(sumsOf(row)),
+        (row) => sumsOf(row).faults,
+      ),
+      shareColumn(
+        "diag. coverage",
+        (row) => sumsOf(row).observed_diagnosed,
+        (row) => observed(sumsOf(row)),
+      ),
       { title: "", width: 130, cell: (row) => bar(STACK, sumsOf(row)) },
     ],
   });
@@ -125,7 +184,10 @@ function instancesTab({ instances }, narrow) {
     controls: el("label", box, " with their children"),
     choose(row) {
       const path = instances[row].instance;
-      narrow(path, (site) => site.instance === path || (box.checked && site.instance.startsWith(`${path}.`)));
+      narrow(
+        path,
+        (site) => site.instance === path || (box.checked && site.instance.startsWith(`${path}.`)),
+      );
     },
   });
   return { nodes: panel(null, null, list.nodes) };
@@ -134,7 +196,16 @@ function instancesTab({ instances }, narrow) {
 showPage("fault campaign", (data, open) => {
   const { json, rows } = data;
   const { sites, summary } = json;
-  const faults = data.columns("site", "bit", "kind", "cycle", "reference", "status", "observed", "detected");
+  const faults = data.columns(
+    "site",
+    "bit",
+    "kind",
+    "cycle",
+    "reference",
+    "status",
+    "observed",
+    "detected",
+  );
   summary.sites.forEach((sums, index) => Object.assign(sites[index], { path: sums.site, sums }));
   const narrow = (label, holds) => open("Faults").narrow(label, holds);
   const showSite = (site) => narrow(site.path, (each) => each === site);
@@ -142,7 +213,11 @@ showPage("fault campaign", (data, open) => {
     Overview: () => ({
       nodes: [
         faultFigures(json),
-        rows > 0 && [el("div.beside", outcomePanel(summary), isoPanel(summary)), mapPanel(json, showSite), chartPanels(rows, faults)],
+        rows > 0 && [
+          el("div.beside", outcomePanel(summary), isoPanel(summary)),
+          mapPanel(json, showSite),
+          chartPanels(rows, faults),
+        ],
       ],
     }),
     Instances: () => instancesTab(summary, narrow),

@@ -14,7 +14,9 @@ function interval(summary, key) {
 
 function sampleNote(json) {
   const isSample = json.sampled < json.population;
-  return isSample ? `sampled from ${grouped(json.population)}; ranges are 95% confidence intervals` : "";
+  return isSample
+    ? `sampled from ${grouped(json.population)}; ranges are 95% confidence intervals`
+    : "";
 }
 
 function heading(kind, json) {
@@ -34,8 +36,8 @@ function heading(kind, json) {
   );
 }
 
-/* `describe(data, open)` gives the tabs, as an object of functions by title. Each is called when its
- * tab is first opened, and gives the tab's `nodes`. open(title) gives that same object. */
+/* `describe(data, open)` gives the tabs, as an object of functions by title. Each is called when
+ * its tab is first opened, and gives the tab's `nodes`. open(title) gives that same object. */
 async function showPage(kind, describe) {
   try {
     const data = await loadData();
@@ -53,7 +55,10 @@ async function showPage(kind, describe) {
     };
     const tabs = describe(data, open);
     const titles = Object.keys(tabs).filter((title) => tabs[title]);
-    fill(nav, titles.map((title) => el("button", { role: "tab", onclick: () => open(title) }, title)));
+    fill(
+      nav,
+      titles.map((title) => el("button", { role: "tab", onclick: () => open(title) }, title)),
+    );
     document.body.append(heading(kind, data.json), nav, main);
     open(titles[0]);
   } catch (error) {

@@ -5,13 +5,30 @@ const caught = (sums) => sums.Killed + sums.Timeout;
 
 function mutantFigures(json, mutants) {
   const { summary: sums, thresholds } = json;
-  const tone = sums.score === null ? "" : 100 * sums.score >= thresholds.high ? "good" : 100 * sums.score >= thresholds.low ? "warn" : "bad";
+  const tone =
+    sums.score === null
+      ? ""
+      : 100 * sums.score >= thresholds.high
+        ? "good"
+        : 100 * sums.score >= thresholds.low
+          ? "warn"
+          : "bad";
   const loud = mutants.filter((each) => each.spread === "output").length;
   return el(
     "div.figures",
-    figure("Mutation score", percent(sums.score, 2), interval(sums, "score") || `${grouped(sums.Killed)} killed, ${grouped(sums.Timeout)} timed out`, tone),
-    figure("Mutants", grouped(sums.mutants), sampleNote(json) || `under ${counted(json.references.length, "run")}`),
-    figure("Survived", grouped(sums.Survived), `${grouped(loud)} changed an output or the printed text`),
+    figure(
+      "Mutation score",
+      percent(sums.score, 2),
+      interval(sums, "score") ||
+        `${grouped(sums.Killed)} killed, ${grouped(sums.Timeout)} timed out`,
+      tone,
+    ),
+    figure(
+      "Mutants",
+      grouped(sums.mutants),
+      sampleNote(json) || `under ${counted(json.references.length, "run")}`,
+    ),
+    figure("Survived", grouped(sums.Survived), `${grouped(loud)} changed an output or text`),
     figure("Not covered", grouped(sums.NoCoverage), "no test reaches them"),
   );
 }
@@ -28,10 +45,16 @@ function filesPanel(files, show) {
     sort: "survived",
     choose: (row) => show(files[row]),
     columns: [
-      nameColumn("file", pathOf),
+      pathColumn("file", pathOf),
       numberColumn("mutants", (row) => sums(row).mutants),
-      ...STATUSES.map((status) => numberColumn(LABELS[status], (row) => sums(row)[status], { width: 105 })),
-      shareColumn("score", (row) => caught(sums(row)), (row) => sums(row).mutants),
+      ...STATUSES.map((status) =>
+        numberColumn(LABELS[status], (row) => sums(row)[status], { width: 105 }),
+      ),
+      shareColumn(
+        "score",
+        (row) => caught(sums(row)),
+        (row) => sums(row).mutants,
+      ),
       { title: "", width: 160, cell: (row) => bar(STATUSES.toReversed(), sums(row)) },
     ],
   });
@@ -40,9 +63,14 @@ function filesPanel(files, show) {
 
 function mutantsPanel(mutants, show) {
   const status = menu("any status", Object.values(LABELS), () => list.filter());
-  status.value = mutants.some((each) => each.status === "Survived") ? STATUSES.indexOf("Survived") : -1;
+  status.value = mutants.some((each) => each.status === "Survived")
+    ? STATUSES.indexOf("Survived")
+    : -1;
   const place = (row) => `${mutants[row].file.path}:${mutants[row].location.start.line}`;
-  const textOf = (row) => [place(row), mutants[row].mutatorName, mutants[row].original, mutants[row].replacement].join("\n");
+  const textOf = (row) =>
+    [place(row), mutants[row].mutatorName, mutants[row].original, mutants[row].replacement].join(
+      "\n",
+    );
   const spreadOf = (row) => SPREADS[mutants[row].spread] ?? "";
   const list = new List({
     count: mutants.length,
@@ -57,10 +85,20 @@ function mutantsPanel(mutants, show) {
     choose: (row) => show(mutants[row].file, mutants[row]),
     columns: [
       numberColumn("id", (row) => Number(mutants[row].id), { width: 65, format: String }),
-      { ...nameColumn("place", place, 280), key: (row) => row },
+      { ...pathColumn("place", place, 280), key: (row) => row },
       { title: "edit", cell: (row) => edit(mutants[row]) },
-      { title: "kind", width: 170, key: (row) => mutants[row].mutatorName, cell: (row) => mutants[row].mutatorName },
-      { title: "status", width: 120, key: (row) => mutants[row].status, cell: (row) => badge(mutants[row].status, LABELS[mutants[row].status]) },
+      {
+        title: "kind",
+        width: 170,
+        key: (row) => mutants[row].mutatorName,
+        cell: (row) => mutants[row].mutatorName,
+      },
+      {
+        title: "status",
+        width: 120,
+        key: (row) => mutants[row].status,
+        cell: (row) => badge(mutants[row].status, LABELS[mutants[row].status]),
+      },
       { title: "changed", width: 140, key: spreadOf, cell: spreadOf },
     ],
   });
@@ -69,10 +107,14 @@ function mutantsPanel(mutants, show) {
 
 showPage("mutation campaign", ({ json }, open) => {
   const files = Object.entries(json.files).map(([path, file]) => ({ ...file, path }));
-  const mutants = files.flatMap((file) => file.mutants.map((mutant) => Object.assign(mutant, { file })));
+  const mutants = files.flatMap((file) =>
+    file.mutants.map((mutant) => Object.assign(mutant, { file })),
+  );
   const show = (file, mutant) => open("Source").show(file, mutant);
   return {
-    Overview: () => ({ nodes: [mutantFigures(json, mutants), filesPanel(files, show), mutantsPanel(mutants, show)] }),
+    Overview: () => ({
+      nodes: [mutantFigures(json, mutants), filesPanel(files, show), mutantsPanel(mutants, show)],
+    }),
     Source: files.length && (() => sourceTab(json, files)),
   };
 });

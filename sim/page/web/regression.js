@@ -17,8 +17,10 @@ function readLanes(data) {
     counts[lanes.test[row]][lanes.outcome[row]]++;
   }
   const messages = data.sections.get("messages");
-  lanes.message = (row) => (lanes.length[row] ? decoder.decode(messages.subarray(ends[row], ends[row + 1])) : "");
-  const named = (countOf) => Object.fromEntries(OUTCOMES.map((name, index) => [name, countOf(index)]));
+  lanes.message = (row) =>
+    lanes.length[row] ? decoder.decode(messages.subarray(ends[row], ends[row + 1])) : "";
+  const named = (countOf) =>
+    Object.fromEntries(OUTCOMES.map((name, index) => [name, countOf(index)]));
   lanes.tests = counts.map((each) => named((index) => each[index]));
   lanes.all = named((index) => total(counts.map((each) => each[index])));
   return lanes;
@@ -28,7 +30,10 @@ const failures = (counts) => counts.fail + counts.hung;
 
 function laneDetail(json, lane, tail) {
   const lines = tail?.replace(/\n+$/, "").split("\n").slice(-LAST_LINES).join("\n");
-  return [lines && el("pre", visible(lines)), replayCommands(json.replay, lane, json.replay?.compares)];
+  return [
+    lines && el("pre", visible(lines)),
+    replayCommands(json.replay, lane, json.replay?.compares),
+  ];
 }
 
 function regressionFigures({ json, rows }, { all, tests }) {
@@ -36,10 +41,29 @@ function regressionFigures({ json, rows }, { all, tests }) {
   const failedTests = tests.filter(failures).length;
   return el(
     "div.figures",
-    figure("Lanes", grouped(rows), SHOWN_OUTCOMES.filter((name) => all[name]).map((name) => `${grouped(all[name])} ${name}`).join(", ")),
-    figure("Failed", grouped(failed), `${percent(failed / rows, 2)} of the lanes`, failed ? "bad" : json.cut ? "warn" : "good"),
-    figure("Tests", grouped(tests.length), `${grouped(tests.length - failedTests)} ok, ${grouped(failedTests)} failed`),
-    figure("Causes of failure", grouped(json.causes.length), failed ? `the commonest has ${counted(json.causes[0].count, "lane")}` : ""),
+    figure(
+      "Lanes",
+      grouped(rows),
+      SHOWN_OUTCOMES.filter((name) => all[name])
+        .map((name) => `${grouped(all[name])} ${name}`)
+        .join(", "),
+    ),
+    figure(
+      "Failed",
+      grouped(failed),
+      `${percent(failed / rows, 2)} of the lanes`,
+      failed ? "bad" : json.cut ? "warn" : "good",
+    ),
+    figure(
+      "Tests",
+      grouped(tests.length),
+      `${grouped(tests.length - failedTests)} ok, ${grouped(failedTests)} failed`,
+    ),
+    figure(
+      "Causes of failure",
+      grouped(json.causes.length),
+      failed ? `the commonest has ${counted(json.causes[0].count, "lane")}` : "",
+    ),
   );
 }
 
@@ -51,13 +75,18 @@ function causeCards(json, narrow) {
       el(
         "p.dim",
         el("button", { onclick: () => narrow({ cause: index + 1 }) }, counted(cause.count, "lane")),
-        visible(` · the earliest is test ${cause.test}, seed ${cause.seed}, after ${counted(cause.cycles, "cycle")}`),
+        ` · the earliest is test ${visible(cause.test)}, seed ${cause.seed}, `,
+        `after ${counted(cause.cycles, "cycle")}`,
       ),
       laneDetail(json, cause, cause.tail),
     );
   const from = (first) => {
     const end = first + CAUSES_AT_ONCE;
-    const more = el("button", { onclick: () => more.replaceWith(...from(end)) }, `${grouped(json.causes.length - end)} more`);
+    const more = el(
+      "button",
+      { onclick: () => more.replaceWith(...from(end)) },
+      `${grouped(json.causes.length - end)} more`,
+    );
     const cards = json.causes.slice(first, end).map((cause, offset) => card(cause, first + offset));
     return end < json.causes.length ? [...cards, more] : cards;
   };
@@ -77,7 +106,11 @@ function testsPanel(names, counts, narrow) {
       nameColumn("test", (row) => names[row]),
       numberColumn("lanes", (row) => total(Object.values(counts[row]))),
       ...SHOWN_OUTCOMES.map((name) => numberColumn(name, (row) => counts[row][name])),
-      shareColumn("failed", (row) => failures(counts[row]), (row) => total(Object.values(counts[row]))),
+      shareColumn(
+        "failed",
+        (row) => failures(counts[row]),
+        (row) => total(Object.values(counts[row])),
+      ),
       { title: "", width: 200, cell: (row) => bar(SHOWN_OUTCOMES, counts[row]) },
     ],
   });
@@ -88,7 +121,11 @@ function testsPanel(names, counts, narrow) {
 function laneList({ json, rows }, lanes) {
   const refilter = () => list.filter();
   const causes = json.causes.map(({ message }) => visible(message).slice(0, 100));
-  const menus = [menu("any status", OUTCOMES, refilter), menu("any test", json.tests, refilter), menu("any cause", causes, refilter)];
+  const menus = [
+    menu("any status", OUTCOMES, refilter),
+    menu("any test", json.tests, refilter),
+    menu("any cause", causes, refilter),
+  ];
   const testOf = (row) => json.tests[lanes.test[row]];
   const list = new List({
     count: rows,
@@ -104,7 +141,9 @@ function laneList({ json, rows }, lanes) {
         (outcome < 0 || lanes.outcome[row] === outcome) &&
         (test < 0 || lanes.test[row] === test) &&
         (cause < 0 || lanes.cause[row] === cause + 1) &&
-        (named[lanes.test[row]] || lanes.seed[row] === seed || lanes.message(row).toLowerCase().includes(text));
+        (named[lanes.test[row]] ||
+          lanes.seed[row] === seed ||
+          lanes.message(row).toLowerCase().includes(text));
     },
     choose: (row) => [
       el("p", badge(OUTCOMES[lanes.outcome[row]]), " ", el("code", visible(lanes.message(row)))),
@@ -113,7 +152,12 @@ function laneList({ json, rows }, lanes) {
     columns: [
       nameColumn("test", testOf, 200),
       numberColumn("seed", (row) => lanes.seed[row], { width: 110, format: String }),
-      { title: "status", width: 90, key: (row) => lanes.outcome[row], cell: (row) => badge(OUTCOMES[lanes.outcome[row]]) },
+      {
+        title: "status",
+        width: 100,
+        key: (row) => lanes.outcome[row],
+        cell: (row) => badge(OUTCOMES[lanes.outcome[row]]),
+      },
       numberColumn("cycles", (row) => lanes.cycles[row], { width: 110 }),
       { ...nameColumn("message", lanes.message), key: (row) => lanes.cause[row] || Infinity },
     ],

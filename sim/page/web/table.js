@@ -1,20 +1,38 @@
 /* A list that sorts and filters any number of rows, and has elements only for those in view. */
 
 const ROW_PIXELS = 28; /* as --row in style.css */
-/* Browsers cap an element's height, Firefox at 17 million pixels. A longer list scrolls to scale. */
+/* Browsers cap an element's height, Firefox at 17 million pixels. A longer list scrolls to
+ * scale. */
 const MOST_PIXELS = 8e6;
 
-/* A row is a number. A column has a `title`, `cell(row)`, and perhaps a `width` in pixels, a `style`
- * and a `key(row)` to sort by. */
+/* A row is a number. A column has a `title`, `cell(row)`, and perhaps a `width` in pixels, a
+ * `style` and a `key(row)` to sort by. */
 function numberColumn(title, key, { width = 90, format = grouped } = {}) {
   const cell = (row) => (key(row) === null ? "–" : format(key(row)));
   return { title, width, style: "number", cell, key: (row) => key(row) ?? -1 };
 }
 
-const nameColumn = (title, key, width) => ({ title, width, style: "mono", key, cell: (row) => visible(key(row)) });
+const nameColumn = (title, key, width) => ({
+  title,
+  width,
+  style: "mono",
+  key,
+  cell: (row) => visible(key(row)),
+});
+
+const pathColumn = (title, key, width) => ({
+  title,
+  width,
+  style: "mono.path",
+  key,
+  cell: (row) => el("bdi", { dir: "ltr" }, visible(key(row))),
+});
 
 const shareColumn = (title, part, whole) =>
-  numberColumn(title, (row) => (whole(row) ? part(row) / whole(row) : null), { width: 115, format: percent });
+  numberColumn(title, (row) => (whole(row) ? part(row) / whole(row) : null), {
+    width: 135,
+    format: percent,
+  });
 
 class List {
   /* matcher(text) gives a test of rows, for the lower-case text in the search box and the present
@@ -23,21 +41,37 @@ class List {
   constructor({ count, noun, columns, hint, matcher, controls, choose, sort, most = 20 }) {
     Object.assign(this, { count, noun, columns, matcher, choose, most });
     this.order = new Uint32Array(count).map((_, row) => row);
-    this.search = el("input", { type: "search", placeholder: hint, ariaLabel: hint, oninput: () => this.filter() });
+    this.search = el("input", {
+      type: "search",
+      placeholder: `filter by ${hint}`,
+      ariaLabel: hint,
+      oninput: () => this.filter(),
+    });
     this.tally = el("span.count");
     this.heads = columns.map((column) => this.head(column));
     this.body = el("tbody");
     this.track = el("div", el("table", el("thead", el("tr", this.heads)), this.body));
-    const events = { tabIndex: 0, onscroll: () => this.draw(), onkeydown: (event) => this.step(event) };
+    const events = {
+      tabIndex: 0,
+      onscroll: () => this.draw(),
+      onkeydown: (event) => this.step(event),
+    };
     this.view = el(choose ? "div.list.choosable" : "div.list", events, this.track);
     this.detail = el("div.detail");
-    this.nodes = [el("div.controls", this.search, controls, this.tally), this.view, this.detail];
+    const hidden = !controls && count <= most;
+    this.nodes = [
+      el("div.controls", { hidden }, this.search, controls, this.tally),
+      this.view,
+      this.detail,
+    ];
     if (sort) this.sort(columns.find((column) => column.title === sort));
     else this.filter();
   }
 
   head(column) {
-    const label = column.key ? el("button", { onclick: () => this.sort(column) }, column.title) : column.title;
+    const label = column.key
+      ? el("button", { onclick: () => this.sort(column) }, column.title)
+      : column.title;
     const style = column.width ? `width: ${column.width}px` : "";
     return el(column.style === "number" ? "th.number" : "th", { style }, label);
   }
@@ -54,7 +88,9 @@ class List {
   /* Equal rows keep the order that they had. */
   sortAgain() {
     const { sorted: column, falls } = this;
-    const keys = new (typeof (this.count && column.key(0)) === "number" ? Float64Array : Array)(this.count);
+    const keys = new (typeof (this.count && column.key(0)) === "number" ? Float64Array : Array)(
+      this.count,
+    );
     for (let row = 0; row < this.count; row++) keys[row] = column.key(row);
     const after = falls ? -1 : 1;
     this.order.sort((a, b) => (keys[a] > keys[b] ? after : keys[a] < keys[b] ? -after : 0));
@@ -64,7 +100,11 @@ class List {
   filter() {
     this.rows = this.order.filter(this.matcher(this.search.value.trim().toLowerCase()));
     const { length } = this.rows;
-    fill(this.tally, length < this.count && `${grouped(length)} of `, counted(this.count, this.noun));
+    fill(
+      this.tally,
+      length < this.count && `${grouped(length)} of `,
+      counted(this.count, this.noun),
+    );
     this.page = Math.min(length, this.most);
     const pixels = Math.min((length + 1) * ROW_PIXELS, MOST_PIXELS);
     this.track.style.height = `${pixels}px`;
@@ -77,7 +117,10 @@ class List {
   }
 
   get first() {
-    return Math.min(Math.round(this.view.scrollTop / this.pixelsPerRow), this.rows.length - this.page);
+    return Math.min(
+      Math.round(this.view.scrollTop / this.pixelsPerRow),
+      this.rows.length - this.page,
+    );
   }
 
   draw() {
@@ -86,7 +129,11 @@ class List {
       const cells = this.columns.map(({ cell, style = "" }) => el(`td.${style}`, cell(row)));
       for (const cell of cells) cell.title = cell.textContent;
       const place = first + offset;
-      return el(place === this.chosen ? "tr.chosen" : "tr", { onclick: () => this.pick(place) }, cells);
+      return el(
+        place === this.chosen ? "tr.chosen" : "tr",
+        { onclick: () => this.pick(place) },
+        cells,
+      );
     };
     fill(this.body, Array.from(this.rows.subarray(first, first + this.page), line));
   }
@@ -102,10 +149,15 @@ class List {
   /* The arrow keys move among the rows, and Enter chooses one. */
   step(event) {
     const move = { ArrowDown: 1, ArrowUp: -1, Enter: 0 }[event.key];
-    if (move === undefined || event.target !== this.view || !this.choose || !this.rows.length) return;
+    if (move === undefined || event.target !== this.view || !this.choose || !this.rows.length)
+      return;
     event.preventDefault();
-    const place = this.chosen < 0 ? this.first : Math.min(Math.max(this.chosen + move, 0), this.rows.length - 1);
-    this.view.scrollTop = Math.min(Math.max(this.first, place - this.page + 1), place) * this.pixelsPerRow;
+    const place =
+      this.chosen < 0
+        ? this.first
+        : Math.min(Math.max(this.chosen + move, 0), this.rows.length - 1);
+    this.view.scrollTop =
+      Math.min(Math.max(this.first, place - this.page + 1), place) * this.pixelsPerRow;
     this.chosen = place;
     if (move && !this.detail.firstChild) this.draw();
     else this.pick(place);

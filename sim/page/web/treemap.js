@@ -4,8 +4,8 @@
 const LABEL_PIXELS = 20;
 const LEAST_AREA = 150; /* in square pixels; smaller nodes are drawn as one */
 
-/* Bruls, Huizing and van Wijk's squarified layout: fills the box with strips along its shorter side,
- * and ends a strip once another node would make its boxes less square. Sizes must fall. */
+/* The squarified layout: fills the box with strips along its shorter
+ * side, and ends a strip once another node would make its boxes less square. Sizes must fall. */
 function squarify(nodes, { x, y, w, h }) {
   const scale = (w * h) / total(nodes.map((node) => node.size));
   const boxes = [];
@@ -14,7 +14,10 @@ function squarify(nodes, { x, y, w, h }) {
     let [area, best] = [0, Infinity];
     for (; to < nodes.length; to++) {
       const square = ((area + nodes[to].size * scale) / side) ** 2;
-      const worst = Math.max((nodes[from].size * scale) / square, square / (nodes[to].size * scale));
+      const worst = Math.max(
+        (nodes[from].size * scale) / square,
+        square / (nodes[to].size * scale),
+      );
       if (to > from && worst > best) break;
       [area, best] = [area + nodes[to].size * scale, worst];
     }
@@ -22,7 +25,11 @@ function squarify(nodes, { x, y, w, h }) {
     let along = 0;
     for (const node of nodes.slice(from, to)) {
       const length = (node.size * scale) / depth;
-      boxes.push(w >= h ? { x, y: y + along, w: depth, h: length } : { x: x + along, y, w: length, h: depth });
+      boxes.push(
+        w >= h
+          ? { x, y: y + along, w: depth, h: length }
+          : { x: x + along, y, w: length, h: depth },
+      );
       along += length;
     }
     if (w >= h) [x, w] = [x + depth, w - depth];
@@ -31,30 +38,36 @@ function squarify(nodes, { x, y, w, h }) {
   return boxes;
 }
 
-function gather(children, name, parent) {
+/* One node in place of several, whose own are drawn only once it is clicked. */
+function gather(children, parent) {
   const sum = (key) => total(children.map((child) => child[key]));
-  return { name, parent, children, size: sum("size"), hot: sum("hot") };
+  const name = counted(children.length, children.some((each) => each.children) ? "part" : "site");
+  return { name, parent, children, size: sum("size"), hot: sum("hot"), isRest: true };
 }
 
-/* The children that a box has room for. If none is large enough, all are drawn in groups, the
- * hottest together, so that a click always leads to fewer. */
+/* The children that a box has room for. The others are gathered in groups, the hottest together.
+ * No group has all the children, so a click always leads to fewer. */
 function fitChildren(node, box) {
   const sorted = node.children.toSorted((a, b) => b.size - a.size);
   const least = (LEAST_AREA * node.size) / (box.w * box.h);
   const large = sorted.filter((child) => child.size >= least);
   const small = sorted.slice(large.length).sort((a, b) => b.hot / b.size - a.hot / a.size);
   if (small.length < 2) return sorted;
-  const groups = Math.min(Math.ceil(total(small.map((child) => child.size)) / least / 40), small.length >> 1);
+  const groups = Math.min(
+    Math.ceil(total(small.map((child) => child.size)) / least / 40),
+    small.length >> 1,
+  );
   const each = Math.ceil(small.length / Math.max(groups, large.length ? 1 : 2));
   for (let from = 0; from < small.length; from += each) {
     const some = small.slice(from, from + each);
-    large.push(some.length > 1 ? { ...gather(some, `${grouped(some.length)} more`, node), isRest: true } : some[0]);
+    large.push(some.length > 1 ? gather(some, node) : some[0]);
   }
   return large.sort((a, b) => b.size - a.size);
 }
 
 function heat(share) {
-  const [from, to, part] = share < 0.5 ? ["cool", "warm", 2 * share] : ["warm", "hot", 2 * share - 1];
+  const [from, to, part] =
+    share < 0.5 ? ["cool", "warm", 2 * share] : ["warm", "hot", 2 * share - 1];
   return `color-mix(in oklab, var(--${from}), var(--${to}) ${100 * part}%)`;
 }
 
@@ -76,7 +89,13 @@ function treemap(root, describe, choose) {
     );
     cell.style.cssText = `left: ${box.x}px; top: ${box.y}px; width: ${box.w}px; height: ${box.h}px`;
     map.append(cell);
-    if (opens) placeChildren(node, { x: box.x + 3, y: box.y + LABEL_PIXELS, w: box.w - 6, h: box.h - LABEL_PIXELS - 3 });
+    if (opens)
+      placeChildren(node, {
+        x: box.x + 3,
+        y: box.y + LABEL_PIXELS,
+        w: box.w - 6,
+        h: box.h - LABEL_PIXELS - 3,
+      });
     else cell.style.background = heat(share);
   }
 
@@ -89,9 +108,13 @@ function treemap(root, describe, choose) {
     shown = node;
     const trail = [];
     for (let at = node; at; at = at === root ? null : at.parent) trail.unshift(at);
-    fill(crumbs, trail.map((each) => el("button", { onclick: () => show(each) }, visible(each.name))));
+    fill(
+      crumbs,
+      trail.map((each) => el("button", { onclick: () => show(each) }, visible(each.name))),
+    );
     fill(map);
-    if (map.clientWidth) placeChildren(node, { x: 0, y: 0, w: map.clientWidth, h: map.clientHeight });
+    if (map.clientWidth)
+      placeChildren(node, { x: 0, y: 0, w: map.clientWidth, h: map.clientHeight });
   }
 
   new ResizeObserver(() => show(shown)).observe(map);
