@@ -2,7 +2,7 @@
 # that replays the files of seeds/NAME and findings/NAME.
 option(TARO_FUZZ "Link the fuzz targets with libFuzzer" OFF)
 add_library(fuzz_support STATIC support.c mutate_json.c)
-target_link_libraries(fuzz_support PUBLIC taro_run)
+target_link_libraries(fuzz_support PUBLIC taro_campaign)
 
 # stb_ds indexes past a struct's last array on purpose, and its branches are of no interest.
 if(TARO_FUZZ)

@@ -27,7 +27,7 @@ initial #1 $finish;
 RECORDING = """$scope module tb $end $var wire 1 ! clk $end $upscope $end $enddefinitions $end
 #0 0! #5 1! #10 0! #15 1! #20 0!
 """
-REPORTS = ["--results", "--junit", "--timeline", "--vcd", "--fst"]
+REPORTS = ["--results", "--junit", "--html", "--timeline", "--vcd", "--fst"]
 
 
 class Overwriting(SourceCase):
@@ -136,7 +136,7 @@ class Overwriting(SourceCase):
         words = [*self.words, "--cover=line", "--lanes=4"]
         for i in 0, 1:
             self.taro(*words, f"--shard={i}/2", f"--results={i}.json", f"--coverage={i}.dat")
-        for option in "--results", "--junit", "--coverage":
+        for option in "--results", "--junit", "--html", "--coverage":
             self.spared(["merge", "0.json", "1.json", option, "./0.json"], "the shard 0.json")
             self.spared(["merge", "0.json", "1.json", option, "1.dat"], "coverage 1.dat")
         self.spared(["merge", "0.json", "1.json", "--results=x", "--coverage=./x"], "same file")

@@ -96,6 +96,7 @@ class Slurm(MachineCase):
         self.assertEqual(self.text(f"{odd}/coverage.dat"), self.text("whole.dat"))
         (suite,) = junitparser.JUnitXml.fromfile(str(self.folder / odd / "junit.xml"))
         self.assertEqual(suite.tests, len(lanes))
+        self.assertIn("<!doctype html>", self.text(f"{odd}/report.html"))
         self.assertFalse((self.folder / "hit").exists())
 
 
