@@ -43,7 +43,7 @@ static design *make_sample(const char *folder) {
   add_output(n, "q", count);
   arrput(n->scopes, ((scope){"top", NO_INDEX}));
   arrput(n->scopes, ((scope){"inner", 0}));
-  arrput(n->signals, ((named_signal){"c", 1, SIGNAL_PARAMETER, count, true, -3, 66, {"b.v", 9}}));
+  arrput(n->signals, ((named_signal){"c", 1, SIGNAL_PARAMETER, count, true, -3, 66, {"b.v", 9}, true}));
   return d;
 }
 
