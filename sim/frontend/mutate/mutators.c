@@ -57,7 +57,9 @@ static const operator_rule assignment_rules[] = {
 
 static void add(mutation *m, change c) {
   c.statement = m->statement;
-  if (c.form != FORM_CHOICE || c.host.last - c.host.first < MOST_COPIED_TOKENS)
+  bool removes_reads = is_among(c.mutator, "ConditionalExpression DroppedAssignment");
+  if (!(removes_reads && survey_has(m->survey, c.statement, FACT_KEEPS_READS)) &&
+      (c.form != FORM_CHOICE || c.host.last - c.host.first < MOST_COPIED_TOKENS))
     arrput(m->changes, c);
 }
 

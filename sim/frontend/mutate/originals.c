@@ -86,12 +86,23 @@ static bool match(originals *o, token_id t, token_origin origin) {
   return true;
 }
 
+/* Whether an `ifdef or the like lies among the tokens from `first` up to `end`. */
+static bool has_directive(const original_file *f, token_id first, token_id end) {
+  for (token_id t = first; t < end; t++)
+    if (f->in_macro[t] &&
+        listing_is(&f->tokens, t, "`ifdef `ifndef `elsif `else `endif `include `define `undef"))
+      return true;
+  return false;
+}
+
 /* The listing's tokens from `first` up to `end` have their place at this line of the file. */
 static void align_line(originals *o, token_id first, token_id end, uint32_t file, uint32_t line) {
   const original_file *f = &o->files[file];
   if (line == 0 || line >= array_count(f->tokens.lines))
     return;
   token_id own = f->first_token[line - 1], own_end = f->first_token[line];
+  if (has_directive(f, own, own_end)) /* what agrees might be the text that is left out */
+    return;
   while (first < end && own < own_end && match(o, first, (token_origin){file, own}))
     first++, own++;
   while (first < end && own < own_end && match(o, end - 1, (token_origin){file, own_end - 1}))
@@ -151,11 +162,7 @@ static bool find_excerpt(const originals *o, uint32_t file, passage p, excerpt *
   *found = (excerpt){f->text + x->start + (p.from % 2 ? x->length : 0),
                      f->text + y->start + (p.to % 2 ? y->length : 0)};
   /* An edit must not move or remove a part of an `ifdef. */
-  for (token_id t = first.token; t < last.token; t++)
-    if (f->in_macro[t] &&
-        listing_is(&f->tokens, t, "`ifdef `ifndef `elsif `else `endif `include `define `undef"))
-      return false;
-  return true;
+  return !has_directive(f, first.token, last.token);
 }
 
 static bool is_in_word(char c) {

@@ -5,7 +5,7 @@
 #include "sim/netlist/cone.h"
 
 #define SELECTOR_NAME "$mutant"
-enum { SELECTOR_WIDTH = 32 };
+enum { SELECTOR_WIDTH = 32, DEEPEST = 4000 };
 
 void selector_declare(lowering *l) {
   design *d = l->design;
@@ -40,6 +40,30 @@ node_id selector_evaluate(lowering *l, const ast *a) {
   cover_hit hit = {.point = (uint32_t)index, .enable = run->entered ?: run->flow.condition};
   arrput(run->hits, hit);
   return apply_number(l, OP_EQ, l->selector->placeholder, l->design->mutants[index].id);
+}
+
+typedef struct {
+  node_id key, value;
+} unmarked_node;
+
+static node_id unmark(lowering *l, node_id id, unmarked_node **known, uint32_t depth) {
+  if (id == l->selector->placeholder)
+    return number(l, SELECTOR_WIDTH, 0);
+  node x = l->draft->nodes[id];
+  if (!op_table[x.op].arity || depth == DEEPEST || hmget(*known, id))
+    return hmget(*known, id) ?: id;
+  for (uint32_t i = 0; i < op_table[x.op].arity; i++)
+    x.args[i] = unmark(l, x.args[i], known, depth + 1);
+  node_id plain = netlist_add(l->draft, x);
+  hmput(*known, id, plain);
+  return plain;
+}
+
+node_id selector_unmarked(lowering *l, node_id id) {
+  unmarked_node *known = NULL;
+  id = l->selector ? unmark(l, id, &known, 0) : id;
+  hmfree(known);
+  return id;
 }
 
 static node_id find_selector(netlist *n) {

@@ -11,6 +11,9 @@ void selector_declare(lowering *l);
 /* The value of a MUTANT node. */
 node_id selector_evaluate(lowering *l, const ast *a);
 
+/* A node of the draft as it would be without marks. Variables that it reads keep theirs. */
+node_id selector_unmarked(lowering *l, node_id id);
+
 /* For the resolved netlist: makes sure of the state, and of hits wherever a mutant could act. */
 void selector_complete(lowering *l);
 

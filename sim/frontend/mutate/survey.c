@@ -3,14 +3,17 @@
 
 #include "sim/frontend/rewrite/interval.h"
 
+enum { LARGE_ARRAY = 1024 };
+
 typedef struct {
   survey *s;
   const bool *in_brackets; /* by token */
   uint32_t shared_facts;   /* of all statements of the module */
+  const ast *process;      /* or function, or task */
   const ast *edges;        /* the process's SENTREE, if it is edge-triggered */
-  bool in_call;
-  bool in_reset;        /* under the test of an asynchronous reset */
-  const ast **assigned; /* stb_ds: the targets that every way to this statement has assigned */
+  uint32_t loops;          /* around the present statement */
+  bool in_reset;           /* under the test of an asynchronous reset */
+  const ast **assigned;    /* stb_ds: the targets that every way to this statement has assigned */
 } walker;
 
 bool survey_refers(const survey *s, const ast *a, ast_flag access, uint32_t facts) {
@@ -52,6 +55,10 @@ static bool is_same(const survey *s, const ast *a, const ast *b) {
   return !a && !b;
 }
 
+static bool has_part(const survey *s, const ast *a, const ast *part) {
+  return is_same(s, a, part) || ast_any_child(child, a, has_part(s, child, part));
+}
+
 static bool is_assigned(const walker *w, const ast *target) {
   array_each (earlier, w->assigned)
     for (const ast *whole = target; whole; whole = ast_child(whole, LIST_fromp))
@@ -74,8 +81,29 @@ static uint32_t facts_of_value(const walker *w, const ast *value) {
          (rewriter_type(w->s->r, value)->kind == TYPE_BITS ? 0 : FACT_AGGREGATE);
 }
 
+/* The facts of a wire that keep this driver of it from being mutated. `always @(w)` runs at time
+ * zero if w is tied to a constant, but might not if a mark made w logic. */
+static uint32_t untouchable(const survey *s, const ast *value) {
+  return FACT_CLOCK | (interval_of(s->r, value).is_constant ? FACT_WATCHED : 0);
+}
+
 static bool holds_value(const walker *w, const ast *a) {
-  return w->edges || (w->in_call && a->kind == AST_ASSIGNDLY);
+  return w->edges || (w->process->kind != AST_ALWAYS && a->kind == AST_ASSIGNDLY);
+}
+
+static bool shifts(const survey *s, const ast *a, const ast *v) {
+  return a->kind >= AST_SHIFTL && a->kind <= AST_SHIFTRSOVR
+             ? mentions(s, a, v, FLAG_READ)
+             : ast_any_child(child, a, shifts(s, child, v));
+}
+
+/* A flop with a delay is only cheap while its reset assigns constants, and a loop over a large
+ * array only while it has the shape of a delay line. `assign b = g ^ (b >> 1)` has no loop from a
+ * bit to itself, but would have one beside its mutants. */
+static bool is_costly(const walker *w, const ast *a, const ast *target) {
+  const ast *wire = a->kind == AST_ASSIGNW ? rewriter_variable(w->s->r, ast_root(target)) : NULL;
+  return (w->in_reset && ast_child(a, LIST_timingControlp)) || (wire && shifts(w->s, a, wire)) ||
+         (w->loops && type_leaf_count(rewriter_type(w->s->r, ast_root(target))) > LARGE_ARRAY);
 }
 
 static void walk_assignment(walker *w, const ast *a) {
@@ -84,18 +112,20 @@ static void walk_assignment(walker *w, const ast *a) {
   token_id t = rewriter_token(s->r, a);
   if (!target || !value || value->kind == AST_CRESET || w->in_brackets[t])
     return;
-  /* A flop with a delay is only cheap while its reset assigns constants. */
+  uint32_t kept_targets =
+      FACT_COUNTER | FACT_SHARED | (a->kind == AST_ASSIGNW ? untouchable(s, value) : 0);
   bool is_fixed = !values_are_plain(s, target) || ast_contains(target, AST_STREAML) ||
-                  ast_contains(target, AST_STREAMR) ||
-                  survey_refers(s, target, FLAG_WRITTEN, FACT_COUNTER) ||
-                  (a->kind == AST_ASSIGNW && survey_refers(s, target, FLAG_WRITTEN, FACT_CLOCK)) ||
-                  (w->in_reset && ast_child(a, LIST_timingControlp)) || is_same(s, target, value);
+                  ast_contains(target, AST_STREAMR) || is_same(s, target, value) ||
+                  survey_refers(s, target, FLAG_WRITTEN, kept_targets) || is_costly(w, a, target);
   survey_note(s, t,
               FACT_ASSIGNS | facts_of_value(w, value) | (is_fixed ? FACT_FIXED : 0) |
                   (holds_value(w, a) || is_assigned(w, target) ? 0 : FACT_MUST_ASSIGN) |
                   (is_enum(s->r, target) ? FACT_ENUM : 0));
-  if (!w->edges)
-    arrput(w->assigned, target);
+  if (w->edges || a->kind == AST_ASSIGNW)
+    return;
+  if (!is_assigned(w, target) && !is_same(s, target, value) && has_part(s, value, target))
+    survey_note(s, rewriter_token(s->r, w->process), FACT_COUNTS_RUNS);
+  arrput(w->assigned, target);
 }
 
 static void walk(walker *w, const ast *a);
@@ -148,6 +178,7 @@ static bool is_counted(const survey *s, const ast *loop) {
 }
 
 static void walk(walker *w, const ast *a) {
+  w->loops += a->kind == AST_LOOP;
   if (a->kind == AST_ASSIGN || a->kind == AST_ASSIGNDLY || a->kind == AST_ASSIGNW)
     walk_assignment(w, a);
   else if (a->kind == AST_IF)
@@ -158,15 +189,13 @@ static void walk(walker *w, const ast *a) {
   else if (a->kind == AST_CASEITEM || a->kind == AST_JUMPBLOCK ||
            (a->kind == AST_LOOP && is_counted(w->s, a)))
     walk_optional(w, a, LIST_stmtsp);
+  w->loops -= a->kind == AST_LOOP;
 }
 
 static void walk_process(walker *w, const ast *process) {
   const ast *sensitivity = ast_child(process, LIST_sentreep);
-  w->edges = NULL;
-  ast_each (item, sensitivity, LIST_sensesp)
-    if (ast_text_is(item, FIELD_edgeType, "POS NEG BOTH"))
-      w->edges = sensitivity;
-  w->in_call = process->kind != AST_ALWAYS;
+  w->process = process;
+  w->edges = sensitivity && ast_any(sensitivity, triggers_is_edge) ? sensitivity : NULL;
   bool gates_clock = !w->edges && survey_refers(w->s, process, FLAG_WRITTEN, FACT_CLOCK) &&
                      survey_refers(w->s, process, FLAG_READ, FACT_CLOCK);
   if (!gates_clock && !calls_may_wait(w->s, process))
@@ -191,9 +220,10 @@ static void walk_pin(walker *w, const site *x) {
   const ast *port = tree_follow(s->r->tree, x->node, FIELD_modVarp);
   const ast *value = ast_child(x->node, LIST_exprp);
   if (port && value && ast_text_is(port, FIELD_direction, "INPUT"))
-    survey_note(s, find_connection(s->r, x->parent, x->node),
-                FACT_CONNECTS | facts_of_value(w, value) |
-                    (survey_has(s, rewriter_token(s->r, port), FACT_CLOCK) ? FACT_FIXED : 0));
+    survey_note(
+        s, find_connection(s->r, x->parent, x->node),
+        FACT_CONNECTS | facts_of_value(w, value) |
+            (survey_has(s, rewriter_token(s->r, port), untouchable(s, value)) ? FACT_FIXED : 0));
 }
 
 static const bool *find_bracketed(const listing *text) {
@@ -206,13 +236,25 @@ static const bool *find_bracketed(const listing *text) {
   return inside;
 }
 
+/* Whether a driver floats depends on its form, which a mark would change. */
+static void note_shared_nets(survey *s) {
+  array_each (x, s->r->sites) {
+    ast *net = x->node->kind == AST_ASSIGNW ? rewriter_variable(s->r, ast_child(x->node, LIST_lhsp))
+                                            : NULL;
+    bool is_local = net && ast_child(x->node, LIST_lhsp)->kind == AST_VARREF;
+    if (net && ((is_local && ++net->drivers > 1) || ast_text_is(net, FIELD_direction, "INOUT")))
+      survey_note(s, rewriter_token(s->r, net), FACT_SHARED);
+  }
+}
+
 survey survey_design(rewriter *r) {
   survey s = {r, arena_new(r->arena, uint32_t, array_count(r->text->tokens))};
   array_each (x, r->sites)
     if (x->node->kind == AST_LOOPTEST)
       note_counters(&s, x->parent, x->node);
+  note_shared_nets(&s);
   calls_survey(&s);
-  clocks_survey(&s);
+  triggers_survey(&s);
   const ast *top = ast_child(r->tree->root, LIST_modulesp);
   bool has_ports =
       top && ast_any_child(v, top, ast_text_is(v, FIELD_direction, "INPUT OUTPUT INOUT REF"));
@@ -227,5 +269,6 @@ survey survey_design(rewriter *r) {
       walk_pin(&w, x);
   }
   arrfree(w.assigned);
+  triggers_keep_reads(&s);
   return s;
 }

@@ -13,25 +13,30 @@ typedef enum {
   FACT_CONNECTS = 1 << 2,
   FACT_FIXED = 1 << 3, /* it must not be mutated; also of a function's name */
   FACT_IN_TESTBENCH = 1 << 4,
-  FACT_MUST_ASSIGN = 1 << 5, /* it is continuous, or would leave a latch if it were dropped */
-  FACT_ENUM = 1 << 6,        /* the target, which cannot take a 0 */
-  FACT_AGGREGATE = 1 << 7,   /* the value is an unpacked array or struct */
-  FACT_NONZERO = 1 << 8,     /* the value is not known to be 0 */
-  FACT_GUARDS_MORE = 1 << 9, /* a false condition does more than to drop one assignment */
+  FACT_MUST_ASSIGN = 1 << 5,  /* it is continuous, or would leave a latch if it were dropped */
+  FACT_ENUM = 1 << 6,         /* the target, which cannot take a 0 */
+  FACT_AGGREGATE = 1 << 7,    /* the value is an unpacked array or struct */
+  FACT_NONZERO = 1 << 8,      /* the value is not known to be 0 */
+  FACT_GUARDS_MORE = 1 << 9,  /* a false condition does more than to drop one assignment */
+  FACT_KEEPS_READS = 1 << 10, /* a mutant must read the same variables */
+  FACT_COUNTS_RUNS = 1 << 11, /* of an `always` without edges: each run may change its result */
 
   /* Inside an expression. */
-  FACT_VARIABLE = 1 << 10,  /* a name that is no constant and no loop counter */
-  FACT_DECIDED = 1 << 11,   /* an operator whose result the parameters fix, as in `ENABLED && x` */
-  FACT_UNDECIDED = 1 << 12, /* such an operator, where they do not */
-  FACT_WIDE = 1 << 13,      /* a unary operator whose operand is not one unsigned bit */
-  FACT_LOGICAL = 1 << 14,   /* a `>>>` whose operand is unsigned */
+  FACT_VARIABLE = 1 << 12,  /* a name that is no constant and no loop counter */
+  FACT_DECIDED = 1 << 13,   /* an operator whose result the parameters fix, as in `ENABLED && x` */
+  FACT_UNDECIDED = 1 << 14, /* such an operator, where they do not */
+  FACT_WIDE = 1 << 15,      /* a unary operator whose operand is not one unsigned bit */
+  FACT_LOGICAL = 1 << 16,   /* a `>>>` whose operand is unsigned */
 
   /* Of the name in a declaration. */
-  FACT_COUNTER = 1 << 15, /* a loop assigns the variable, and tests it */
-  FACT_CLOCK = 1 << 16,   /* the variable is a clock or an asynchronous reset, or makes one */
-  FACT_CALLED = 1 << 17,
-  FACT_WAITS = 1 << 18,
-  FACT_IMPURE = 1 << 19,
+  FACT_COUNTER = 1 << 17, /* a loop assigns the variable, and tests it */
+  FACT_CLOCK = 1 << 18,   /* the variable is a clock or an asynchronous reset, or makes one */
+  FACT_WATCHED = 1 << 19, /* a process waits for any change of it, or of what it drives */
+  FACT_COUNTED = 1 << 20, /* and it matters how often that process runs */
+  FACT_SHARED = 1 << 21,  /* the net may have several drivers */
+  FACT_CALLED = 1 << 22,
+  FACT_WAITS = 1 << 23,
+  FACT_IMPURE = 1 << 24,
 } fact;
 
 typedef struct {
@@ -68,8 +73,13 @@ token_id calls_callee(const survey *s, const ast *a);
 
 bool calls_may_wait(const survey *s, const ast *a);
 
-/* clocks.c. Gives FACT_CLOCK. */
-void clocks_survey(survey *s);
+/* triggers.c. Gives FACT_CLOCK and FACT_WATCHED. */
+void triggers_survey(survey *s);
+
+/* Gives FACT_COUNTED and FACT_KEEPS_READS, once processes have FACT_COUNTS_RUNS. */
+void triggers_keep_reads(survey *s);
+
+bool triggers_is_edge(const ast *item);
 
 /* values.c. Gives the facts inside an expression, and returns what the parameters say of it. */
 typedef enum { VALUE_ZERO, VALUE_NONZERO, VALUE_UNKNOWN } known_value;

@@ -8,6 +8,7 @@
 
 #include "sim/frontend/clock/generator.h"
 #include "sim/frontend/draft/uses.h"
+#include "sim/frontend/mutate/selector.h"
 #include "sim/frontend/process/edge.h"
 
 /* A signal that is computed from more nodes than this counts as given its value at time zero. */
@@ -75,12 +76,13 @@ static bool is_delayed_wire(const variable *v) {
   return is_delayed;
 }
 
-/* Whether all that the signal is computed from has a value. */
+/* Whether all that the signal is computed from has a value. Marks of mutants must not make its
+ * cone too large. */
 static node_id has_value(lowering *l, node_id signal) {
   node_id *cone = NULL;
   node_id all = l->one;
   bool has_variables = false;
-  arrput(cone, signal);
+  arrput(cone, selector_unmarked(l, signal));
   for (uint32_t i = 0; i < array_count(cone) && i < LARGEST_CONE; i++) {
     node x = l->draft->nodes[cone[i]];
     variable *v = x.op == OP_STATE ? l->states[x.index].owner : NULL;
@@ -88,7 +90,7 @@ static node_id has_value(lowering *l, node_id signal) {
     for (uint32_t k = 0; k < op_table[x.op].arity; k++)
       arrput(cone, x.args[k]);
     array_each (d, is_net ? v->drivers : NULL)
-      arrput(cone, d->patch.value);
+      arrput(cone, selector_unmarked(l, d->patch.value));
     bool is_port =
         v && v->declaration && ast_has(v->declaration, FLAG_isPrimaryIO) && !v->usage.writers;
     if (x.op == OP_READ || x.op == OP_INPUT || is_port)

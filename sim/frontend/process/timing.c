@@ -2,6 +2,7 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "sim/frontend/builtin/cover.h"
 #include "sim/frontend/builtin/real.h"
 #include "sim/frontend/execute/assign.h"
 #include "sim/frontend/host/harness_tree.h"
@@ -170,6 +171,8 @@ void lower_delayed_wire(lowering *l, ast *s) {
   node_id value = resize(l, evaluate_as(l, ast_child(s, LIST_rhsp), lowering_type(l, target)),
                          width_of(l, target));
   l->settled--;
+  if (l->selector) /* a mutant can act even if the wire never changes without one */
+    cover_commit(l, REGION_SETTLE, l->one);
   if (run.retry || run.effects || run.writes)
     lowering_refuse(l, s, "a function that prints or loops without bound, in a delayed assignment");
   for (const stored *x = store_list(l, run.flow.store); x; x = x->next)
