@@ -9,12 +9,6 @@
 #include "sim/netlist/build.h"
 #include "sim/run/simulation.h"
 
-#define assert_done(r, call)                                                                       \
-  do {                                                                                             \
-    if (!(call))                                                                                   \
-      fail_msg("%s", (r)->error.message);                                                          \
-  } while (0)
-
 int rig_open(void **fixture) {
   rig *r = test_calloc(1, sizeof *r);
   r->subject = *fixture;

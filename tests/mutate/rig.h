@@ -21,6 +21,13 @@ typedef struct {
 
 int rig_open(void **fixture);
 int rig_close(void **fixture);
+
+#define assert_done(r, call)                                                                       \
+  do {                                                                                             \
+    if (!(call))                                                                                   \
+      fail_msg("%s", (r)->error.message);                                                          \
+  } while (0)
+
 #define RIG_TEST(name) cmocka_unit_test_setup_teardown(name, rig_open, rig_close)
 
 void rig_write(rig *r, const char *path, const char *text);

@@ -73,11 +73,19 @@ static void test_no_latch_is_made(void **fixture) {
   assert_mutants(r,
                  "always_comb begin y = a;\n"
                  "  case (p) 0: begin y[0] = q; z = a; end\n"
-                 "  1: z = b; endcase end\n",
+                 "  default: z = b; endcase\n"
+                 "  if (q) x = p; else x = rst; z[1] = x; x = clk; end\n",
                  "1 a -> 0\n"
                  "2 y[0] = q; -> begin end\n"
                  "2 a -> 0\n"
-                 "3 b -> 0\n");
+                 "3 b -> 0\n"
+                 "4 q -> !q\n"
+                 "4 q -> 1'b1\n"
+                 "4 q -> 1'b0\n"
+                 "4 p -> 0\n"
+                 "4 rst -> 0\n"
+                 "4 z[1] = x; -> begin end\n"
+                 "4 x = clk; -> begin end\n");
   assert_int_equal(array_count(arrlast(r->designs)->netlist->updates), 0);
 }
 

@@ -224,7 +224,8 @@ static void restore_reference(restorer *r, ast *a) {
   }
 }
 
-/* The array of the marks is no variable of the design. */
+/* The marks select from an array. Its VARSCOPE loses its VAR, so that the design has no such
+ * variable. */
 static bool restore_mutant(restorer *r, ast *a) {
   if (a->kind == AST_VARSCOPE && ends_with(a->name, strlen(a->name), MARK_MUTANT)) {
     a->attributes = NULL;

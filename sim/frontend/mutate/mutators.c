@@ -302,7 +302,7 @@ static void mutate_assignment(mutation *m) {
   const term *value = steps ? NULL : parse_value(m, end);
   if (!steps && (!value || !(is_simple || ends_with(op, strlen(op), "="))))
     return;
-  bool must_assign = is_simple && (*op == 'r' || survey_has(s, t, FACT_MUST_ASSIGN));
+  bool must_assign = value && is_simple && (*op == 'r' || survey_has(s, t, FACT_MUST_ASSIGN));
   token_span whole = must_assign ? (token_span){0} : find_statement(m, end);
   if (must_assign)
     assign_zero(m, value);

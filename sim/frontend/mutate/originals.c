@@ -135,7 +135,7 @@ originals originals_find(const listing *s, const char *folder) {
     while (end + 1 < count && is_same_place(listing_locate(s, end), at))
       end++;
     uint32_t file = shget(entered, at.file);
-    if (file != NO_INDEX)
+    if (file < array_count(o.files))
       align_line(&o, first, end, file, at.line);
   }
   shfree(entered);

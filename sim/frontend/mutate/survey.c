@@ -13,7 +13,7 @@ typedef struct {
   const ast *edges;        /* the process's SENTREE, if it is edge-triggered */
   uint32_t loops;          /* around the present statement */
   bool in_reset;           /* under the test of an asynchronous reset */
-  const ast **assigned;    /* stb_ds: the targets that every way to this statement has assigned */
+  const ast **passed; /* stb_ds: the statements on every way to this one, if there are no edges */
 } walker;
 
 bool survey_refers(const survey *s, const ast *a, ast_flag access, uint32_t facts) {
@@ -59,11 +59,33 @@ static bool has_part(const survey *s, const ast *a, const ast *part) {
   return is_same(s, a, part) || ast_any_child(child, a, has_part(s, child, part));
 }
 
+/* Whether every way through the statement assigns all of the target. */
+static bool assigns(const survey *s, const ast *a, const ast *target) {
+  switch (a->kind) {
+  case AST_ASSIGN:
+  case AST_ASSIGNDLY:
+    while (target && !is_same(s, ast_child(a, LIST_lhsp), target))
+      target = ast_child(target, LIST_fromp);
+    return target != NULL;
+  case AST_BEGIN:
+  case AST_CASEITEM:
+  case AST_INITIALAUTOMATICSTMT:
+    return ast_any_child(child, a, assigns(s, child, target));
+  case AST_IF:
+    return ast_any_child(arm, a, arm->list == LIST_elsesp && assigns(s, arm, target)) &&
+           ast_any_child(arm, a, arm->list == LIST_thensp && assigns(s, arm, target));
+  case AST_CASE:
+    return !ast_any_child(item, a, item->kind == AST_CASEITEM && !assigns(s, item, target)) &&
+           ast_any_child(item, a, item->kind == AST_CASEITEM && !ast_child(item, LIST_condsp));
+  default:
+    return false;
+  }
+}
+
 static bool is_assigned(const walker *w, const ast *target) {
-  array_each (earlier, w->assigned)
-    for (const ast *whole = target; whole; whole = ast_child(whole, LIST_fromp))
-      if (is_same(w->s, *earlier, whole))
-        return true;
+  array_each (earlier, w->passed)
+    if (assigns(w->s, *earlier, target))
+      return true;
   return false;
 }
 
@@ -121,22 +143,20 @@ static void walk_assignment(walker *w, const ast *a) {
               FACT_ASSIGNS | facts_of_value(w, value) | (is_fixed ? FACT_FIXED : 0) |
                   (holds_value(w, a) || is_assigned(w, target) ? 0 : FACT_MUST_ASSIGN) |
                   (is_enum(s->r, target) ? FACT_ENUM : 0));
-  if (w->edges || a->kind == AST_ASSIGNW)
-    return;
-  if (!is_assigned(w, target) && !is_same(s, target, value) && has_part(s, value, target))
+  if (!w->edges && a->kind != AST_ASSIGNW && !is_assigned(w, target) &&
+      !is_same(s, target, value) && has_part(s, value, target))
     survey_note(s, rewriter_token(s->r, w->process), FACT_COUNTS_RUNS);
-  arrput(w->assigned, target);
 }
 
 static void walk(walker *w, const ast *a);
 
 /* Statements that may be skipped, or left early. */
 static void walk_optional(walker *w, const ast *a, ast_list list) {
-  uint32_t kept = array_count(w->assigned);
+  uint32_t kept = array_count(w->passed);
   ast_each (child, a, list)
     walk(w, child);
-  while (array_count(w->assigned) > kept)
-    (void)arrpop(w->assigned);
+  while (array_count(w->passed) > kept)
+    (void)arrpop(w->passed);
 }
 
 static bool does_more_than_report(const ast *a) {
@@ -190,6 +210,11 @@ static void walk(walker *w, const ast *a) {
            (a->kind == AST_LOOP && is_counted(w->s, a)))
     walk_optional(w, a, LIST_stmtsp);
   w->loops -= a->kind == AST_LOOP;
+  /* The result of a function starts with a CRESET, and to drop `f = 0` would change nothing. */
+  const ast *value = ast_child(a, LIST_rhsp);
+  if (!w->edges && a->kind != AST_BEGIN && a->kind != AST_CASEITEM &&
+      !(value && value->kind == AST_CRESET))
+    arrput(w->passed, a);
 }
 
 static void walk_process(walker *w, const ast *process) {
@@ -268,7 +293,7 @@ survey survey_design(rewriter *r) {
     else if (rewriter_is(x->node, "PIN") && rewriter_is(x->parent, "CELL"))
       walk_pin(&w, x);
   }
-  arrfree(w.assigned);
+  arrfree(w.passed);
   triggers_keep_reads(&s);
   return s;
 }
