@@ -57,7 +57,9 @@ static const operator_rule assignment_rules[] = {
 
 static void add(mutation *m, change c) {
   c.statement = m->statement;
-  if (c.form != FORM_CHOICE || c.host.last - c.host.first < MOST_COPIED_TOKENS)
+  bool removes_reads = is_among(c.mutator, "ConditionalExpression DroppedAssignment");
+  if (!(removes_reads && survey_has(m->survey, c.statement, FACT_KEEPS_READS)) &&
+      (c.form != FORM_CHOICE || c.host.last - c.host.first < MOST_COPIED_TOKENS))
     arrput(m->changes, c);
 }
 
@@ -300,7 +302,7 @@ static void mutate_assignment(mutation *m) {
   const term *value = steps ? NULL : parse_value(m, end);
   if (!steps && (!value || !(is_simple || ends_with(op, strlen(op), "="))))
     return;
-  bool must_assign = is_simple && (*op == 'r' || survey_has(s, t, FACT_MUST_ASSIGN));
+  bool must_assign = value && is_simple && (*op == 'r' || survey_has(s, t, FACT_MUST_ASSIGN));
   token_span whole = must_assign ? (token_span){0} : find_statement(m, end);
   if (must_assign)
     assign_zero(m, value);
