@@ -94,7 +94,6 @@ bool account_open(account *a, campaign *c, taro_error *error) {
   ok = ok && journal_read(&a->journal, c->settings.resumes ? take_entry : NULL, &r, error) &&
        (r.has_heading || journal_append(&a->journal, r.heading, strlen(r.heading), error));
   a->has_outcomes &= !ok || a->ended;
-  a->resumed = a->ended;
   a->work -= a->work_done;
   a->work_done = 0;
   return ok;
@@ -130,15 +129,17 @@ static void show_progress(const account *a, double now) {
     request->progress(request->context, &progress);
 }
 
-bool account_take(account *a, const ended_trial *ended, uint64_t lane_cycles, taro_error *error) {
+bool account_take(account *a, ended_trial **ended, uint64_t lane_cycles, taro_error *error) {
   pthread_mutex_lock(&a->lock);
   a->lane_cycles += lane_cycles;
-  array_each (end, ended) {
-    const outcome *o = &end->outcome;
-    note(a, end);
-    if (!a->journal.path || a->of->trials[end->index].subject == NO_INDEX)
+  while (arrlenu(*ended)) {
+    ended_trial end = arrpop(*ended);
+    const outcome *o = &end.outcome;
+    note(a, &end);
+    joins_release(&a->joins, a->of, end.index, ended);
+    if (!a->journal.path || a->of->trials[end.index].subject == NO_INDEX)
       continue;
-    stored_trial s = {end->index, o->kind, {o->differs[0], o->differs[1]}, o->alarm, o->failure};
+    stored_trial s = {end.index, o->kind, {o->differs[0], o->differs[1]}, o->alarm, o->failure};
     array_append(&a->unwritten, &s, sizeof s);
     array_append(&a->unwritten, o->message ?: "", strlen(o->message ?: "") + 1);
   }
@@ -156,4 +157,5 @@ bool account_take(account *a, const ended_trial *ended, uint64_t lane_cycles, ta
 void account_close(account *a, bool keep) {
   journal_close(&a->journal, keep && a->has_outcomes);
   arrfree(a->unwritten);
+  joins_free(&a->joins);
 }

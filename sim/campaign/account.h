@@ -2,7 +2,7 @@
 #ifndef TARO_CAMPAIGN_ACCOUNT_H
 #define TARO_CAMPAIGN_ACCOUNT_H
 
-#include "sim/campaign/campaign.h"
+#include "sim/campaign/joins.h"
 
 typedef struct {
   campaign *of;
@@ -11,16 +11,12 @@ typedef struct {
 
   pthread_mutex_t lock; /* guards what follows, and the campaign's outcomes and killers */
   char *unwritten;      /* stb_ds */
-  uint64_t trials, ended, resumed;
+  joins joins;
+  uint64_t trials, ended;
   double work, work_done; /* in cycles, if every trial ran as far as its reference */
   double started, next_due;
   uint64_t lane_cycles;
 } account;
-
-typedef struct {
-  uint64_t index; /* of the trial */
-  outcome outcome;
-} ended_trial;
 
 /* The file beside which the journal lies, or NULL if the campaign keeps none. */
 const char *account_home(const campaign *c);
@@ -31,9 +27,9 @@ bool account_open(account *a, campaign *c, taro_error *error);
 /* Whether the trial still has to run. A mutant that is killed needs no later ones. */
 bool account_wants(account *a, uint64_t index);
 
-/* Takes an stb_ds array, and the messages in it. Now and then it writes the journal and reports the
- * progress. Any thread may call it. */
-bool account_take(account *a, const ended_trial *ended, uint64_t lane_cycles, taro_error *error);
+/* Empties an stb_ds array, and takes the messages in it. Now and then it writes the journal and
+ * reports the progress. Any thread may call it. */
+bool account_take(account *a, ended_trial **ended, uint64_t lane_cycles, taro_error *error);
 
 bool account_save(account *a, taro_error *error);
 

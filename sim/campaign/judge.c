@@ -154,9 +154,7 @@ static bool take_lane(lane_sink *sink, frame *f, const ended_lane *end) {
 static bool flush(lane_sink *sink, frame *f, uint64_t cycles) {
   judge *j = (judge *)sink;
   j->windows += cycles > 0;
-  bool ok = account_take(j->account, j->ended, cycles, &f->error);
-  array_clear(j->ended);
-  return ok;
+  return account_take(j->account, &j->ended, cycles, &f->error);
 }
 
 /* A lane that outgrows its pages is left without an outcome. */

@@ -6,7 +6,9 @@
 
 #include "sim/backend/profile.h"
 #include "sim/backend/steer.h"
+#include "sim/base/digest.h"
 #include "sim/campaign/judge.h"
+#include "sim/engine/ending.h"
 #include "sim/netlist/known.h"
 
 enum { LEAST_WINDOW = 16, MOST_WINDOW = 1024, COPY_BYTES = 1 << 30 };
@@ -112,19 +114,38 @@ static bool may_fail_or_hang(const lane_run *run) {
          profile->variant_count > 1;
 }
 
-/* Most flips that fade do so at once, so a lane is looked at twice for each doubling of its age. */
-static bool is_due(const judge *j, const batch *b, uint32_t lane, const outcome *o) {
+/* Most flips that fade do so at once, so a lane is looked at twice for each doubling of its age.
+ * Where one is looked at, so is each younger one. */
+static bool is_due(const judge *j, const batch *b, uint32_t lane) {
   const checkpoint *at = checkpoint_of(j, b, lane);
   if (!at || !at->is_taken)
     return false;
-  uint64_t age = (uint64_t)(at - judge_reference(j, b, lane)->checkpoints) -
-                 judge_trial(j, b, lane)->limbs[LIMB_WHEN] / j->account->of->window;
-  if ((int64_t)age <= 0 || age & low_mask(MAX(bit_length(age), 2) - 2))
-    return false;
+  uint64_t index = (uint64_t)(at - judge_reference(j, b, lane)->checkpoints);
+  uint64_t age = index - judge_trial(j, b, lane)->limbs[LIMB_WHEN] / j->account->of->window;
+  return (int64_t)age > 0 && !(index & low_mask(MAX(bit_length(age), 2) - 2));
+}
+
+/* Ends the lane if it is as its control, or another trial, once was. */
+static void compare_state(judge *j, batch *b, uint32_t lane, uint64_t sum) {
+  account *a = j->account;
+  const checkpoint *at = checkpoint_of(j, b, lane);
+  outcome o = judge_so_far(j, b, lane);
+  bool is_observed = o.differs[MONITOR_OUTER] != NEVER;
   bool text_matters =
-      b->run->prepared->bound->patterns ||
-      (j->account->of->varied.variation.observes_text && o->differs[MONITOR_OUTER] == NEVER);
-  return !text_matters || b->transcripts[lane].text_hash == at->text_hash;
+      b->run->prepared->bound->patterns || (a->of->varied.variation.observes_text && !is_observed);
+  uint64_t text = text_matters ? b->transcripts[lane].text_hash : at->text_hash;
+  if (sum == at->digest && text == at->text_hash) {
+    judge_close(j, b, lane, o);
+    return;
+  }
+  uint64_t parts[] = {sum, text, is_observed, o.alarm != NEVER};
+  footprint own = {XXH3_64bits(parts, sizeof parts), (uint32_t)b->orders[lane].index,
+                   (uint32_t)(at - judge_reference(j, b, lane)->checkpoints)};
+  pthread_mutex_lock(&a->lock);
+  bool has_joined = joins_try(&a->joins, a->of, own, o, &j->ended);
+  pthread_mutex_unlock(&a->lock);
+  if (has_joined)
+    ending_drop(b, lane);
 }
 
 bool shortcuts_end_early(lane_sink *sink, frame *f) {
@@ -138,13 +159,12 @@ bool shortcuts_end_early(lane_sink *sink, frame *f) {
     outcome o = judge_so_far(j, b, lane);
     if (o.differs[MONITOR_OUTER] != NEVER && (is_final || o.alarm != NEVER))
       judge_close(j, b, lane, o);
-    else if (is_due(j, b, lane, &o))
+    else if (is_due(j, b, lane))
       arrput(lanes, lane);
   }
   uint64_t *digests = take_digests(f, lanes);
   array_each (lane, digests ? lanes : NULL)
-    if (digests[lane - lanes] == checkpoint_of(j, b, *lane)->digest)
-      judge_close(j, b, *lane, judge_so_far(j, b, *lane));
+    compare_state(j, b, *lane, digests[lane - lanes]);
   bool ok = digests;
   free(digests);
   arrfree(lanes);

@@ -2,7 +2,8 @@
  *
  * A control leaves a checkpoint after each window. A flip starts from the last copy before its
  * cycle. Its windows then end where the control's did, and it is over once its digest is the
- * checkpoint's. Any fault is over once nothing that follows can change its finding. */
+ * checkpoint's, or another trial's there (joins.h). Any fault is over once nothing that follows can
+ * change its finding. */
 #ifndef TARO_CAMPAIGN_SHORTCUTS_H
 #define TARO_CAMPAIGN_SHORTCUTS_H
 

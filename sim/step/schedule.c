@@ -30,12 +30,6 @@ static bool settle_with_clock(lane_shell *sh, bool level, node_id time) {
   shell_drive_all(sh, (node_id[]){bit(sh->logic, level)});
   if (!settle(sh))
     return false;
-  const binding *b = sh->binding;
-  if (level && b->upset) {
-    symbolic_make(&sh->design, b->upsets, b->upset_writes, bit(sh->logic, true));
-    if (!settle(sh))
-      return false;
-  }
   shell_keep_outputs(sh, sh->design.acting);
   shell_probe(sh, sh->design.acting);
   return true;
@@ -159,9 +153,10 @@ static step *schedule_cycle(const netlist *design, const binding *b) {
   return shell_finish(&sh);
 }
 
+/* An upset may start any edge, so in a whole cycle it would double the logic. */
 step *step_schedule(const netlist *design, const binding *b, uint32_t small_size) {
   bool one_clock = b->cycle == CYCLE_CLOCK && b->clock_count == 1 && !b->recorded &&
-                   !b->clocks[0].level && !design->wake;
+                   !b->clocks[0].level && !design->wake && !b->upset;
   step *s = one_clock && !small_size ? schedule_cycle(design, b) : NULL;
   return s ?: events_schedule(design, b, small_size);
 }

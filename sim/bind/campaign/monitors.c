@@ -3,11 +3,12 @@
  * memory, the trace, and each lane notes the first cycle in which its own sample differs. */
 #include "sim/bind/campaign/passes.h"
 #include "sim/bind/names.h"
-#include "sim/netlist/build_mix.h"
 #include "sim/netlist/known.h"
+#include "sim/netlist/mix.h"
 
 /* A trace's depth is a power of two, so that tests of about one length share a kernel. */
 enum { LEAST_DEPTH = 1 << 12 };
+enum { GROUP_LIMBS = 12 }; /* in sliced form, each group is a word task beside the others */
 
 typedef struct {
   const char *key;
@@ -23,34 +24,51 @@ static named_value *list_values(arena *a, const netlist *n) {
   return values;
 }
 
-/* Puts narrow values side by side, and splits wide ones. */
+/* Splits wide values, and puts narrow ones side by side. */
 static node_id *gather_limbs(netlist *n, named_value *values, const char **names) {
-  node_id *limbs = NULL;
+  node_id *limbs = NULL, rest = NO_NODE;
   array_each (name, names) {
     node_id value = shget(values, *name);
-    for (uint32_t at = 0, width = netlist_width(n, value); at < width; at += 32) {
-      node_id part = netlist_add_slice(n, value, at, min_u32(32, width - at));
-      if (limbs && netlist_width(n, arrlast(limbs)) + netlist_width(n, part) <= 32)
-        arrlast(limbs) = netlist_add_concat(n, part, arrlast(limbs));
-      else
-        arrput(limbs, part);
+    for (uint32_t at = 0, width = netlist_width(n, value), size; at < width; at += size) {
+      bool is_whole = width - at >= 32;
+      size = is_whole ? 32 : min_u32(width - at, 32 - (rest ? netlist_width(n, rest) : 0));
+      node_id part = netlist_add_slice(n, value, at, size);
+      if (!is_whole)
+        part = rest = rest ? netlist_add_concat(n, part, rest) : part;
+      if (netlist_width(n, part) < 32)
+        continue;
+      arrput(limbs, part);
+      rest = is_whole ? rest : NO_NODE;
     }
   }
+  if (rest)
+    arrput(limbs, rest);
   return limbs;
 }
 
-static node_id take_sample(netlist *n, named_value *values, const monitor *m) {
-  node_id *limbs = gather_limbs(n, values, m->names), none = netlist_add_const(n, 32, 0);
-  node_id halves[2] = {none, none};
-  for (uint32_t i = 0, count = array_count(limbs); i < count; i++) {
+/* The sums of the low and of the high halves of each limb's product with a key of its own. */
+static node_id hash_group(netlist *n, const node_id *limbs, uint32_t first) {
+  static const op_code products[] = {OP_MUL, OP_MULHI};
+  node_id none = netlist_add_const(n, 32, 0), halves[2] = {none, none};
+  for (uint32_t i = first; i < min_u32(first + GROUP_LIMBS, array_count(limbs)); i++) {
     node_id limb = netlist_add_resize(n, limbs[i], 32, false);
-    if (count <= 2)
-      halves[i] = limb;
-    else
-      netlist_add_signature(n, halves, limb);
+    node_id key = netlist_add_const(n, 32, mix_word(MIX_GOLDEN * (i + 1)) | 0x80000001);
+    for (int half = 0; half < 2; half++)
+      halves[half] = netlist_add_binary(n, OP_ADD, halves[half],
+                                        netlist_add_binary(n, products[half], limb, key));
   }
-  arrfree(limbs);
   return netlist_add_concat(n, halves[1], halves[0]);
+}
+
+static node_id take_sample(netlist *n, named_value *values, const monitor *m) {
+  node_id *limbs = gather_limbs(n, values, m->names), sample = netlist_add_const(n, 64, 0);
+  uint32_t count = array_count(limbs);
+  for (uint32_t i = 0; count <= 2 && i < count; i++)
+    sample = netlist_add_insert(n, sample, 32 * i, limbs[i]);
+  for (uint32_t i = 0; count > 2 && i < count; i += GROUP_LIMBS)
+    sample = netlist_add_binary(n, OP_XOR, sample, hash_group(n, limbs, i));
+  arrfree(limbs);
+  return sample;
 }
 
 static node_id first_alarm(netlist *n, named_value *values, const char **alarms) {
