@@ -93,6 +93,15 @@ static void fix_elaborated(survey *s) {
   shfree(names);
 }
 
+/* Verilator works out `ports[last()]` later, if that is an interface or what a wire drives. */
+static bool is_constant_index(const survey *s, const site *x) {
+  if (x->node->list != LIST_bitp && x->node->list != LIST_lsbp)
+    return false;
+  const ast *whole = ast_root(x->parent);
+  return (!x->procedural && ast_has(whole, FLAG_WRITTEN)) ||
+         ast_text_is(rewriter_variable(s->r, whole), FIELD_varType, "IFACEREF");
+}
+
 void calls_survey(survey *s) {
   uint8_t *seen = arena_new(s->r->arena, uint8_t, array_count(s->r->text->tokens));
   visit_callees(s, s->r->tree->root, seen);
@@ -101,7 +110,7 @@ void calls_survey(survey *s) {
    */
   array_each (x, s->r->sites)
     if (x->node->kind == AST_LOOPTEST || x->node->kind == AST_ASSIGNFORCE ||
-        x->node->kind == AST_ASSIGNCONT)
+        x->node->kind == AST_ASSIGNCONT || is_constant_index(s, x))
       fix_callees(s, x->node);
   for (bool grown = true; grown;) {
     grown = false;

@@ -10,6 +10,10 @@ package types_pkg;
     return n + n;
   endfunction
 
+  function automatic int last();
+    return 1;
+  endfunction
+
   function automatic logic [3:0] clip(logic [3:0] x);
     if (x[3]) return '1;
     return x;
@@ -36,10 +40,10 @@ module types
     output [1:0] narrow
 );
   state_t state, next;
-  link bus ();
-  assign bus.data = clip(a);
-  lane #(1, 4) on (.from(bus), .keep(go | a[0]), .y(wide));
-  lane #(0, 2) off (bus, !go, narrow);
+  link bus[2] ();
+  assign bus[1].data = clip(a);
+  lane #(1, 4) on (.from(bus[last()]), .keep(go | a[0]), .y(wide));
+  lane #(0, 2) off (bus[1], !go, narrow);
 
   assign pair = '{valid: go & a[1], state: state};
   assign reversed = {<<{a}};
