@@ -265,7 +265,8 @@ static void new_clients_fit_the_loop(void **in) {
     lane_run run = simulation_lane_run(sim, &source.source);
     lane_run_add_client(&run,
                         &(window_client){sizeof(window_client), abreast, .after = reply_or_stop});
-    outcome_sink sink = {{sizeof sink, count_request, .take_lane = keep_outcome}, outcomes};
+    outcome_sink sink = {{sizeof sink, .take_record = count_request, .take_lane = keep_outcome},
+                         outcomes};
     lane_run_add_sink(&run, &sink.sink);
     assert_true(shape_choose(&run, (shape_request){.batch = 40, .window = 1}, &error));
     assert_int_equal(run.shape.refills, !abreast);

@@ -1,14 +1,12 @@
-/* A monitor takes one sample of its signals at the end of each cycle: their bits, or above 64 a
- * hash of them. A reference sends its samples to the host as probes. In a campaign those are a
- * memory, the trace, and each lane notes the first cycle in which its own sample differs. */
+/* A monitor takes one sample of its signals at the end of each cycle. A reference sends its samples
+ * to the host as probes. In a campaign those are a memory, the trace, and each lane notes the first
+ * cycle in which its own sample differs. */
 #include "sim/bind/campaign/passes.h"
 #include "sim/bind/names.h"
 #include "sim/netlist/known.h"
-#include "sim/netlist/mix.h"
 
 /* A trace's depth is a power of two, so that tests of about one length share a kernel. */
 enum { LEAST_DEPTH = 1 << 12 };
-enum { GROUP_LIMBS = 12 }; /* in sliced form, each group is a word task beside the others */
 
 typedef struct {
   const char *key;
@@ -24,50 +22,12 @@ static named_value *list_values(arena *a, const netlist *n) {
   return values;
 }
 
-/* Splits wide values, and puts narrow ones side by side. */
-static node_id *gather_limbs(netlist *n, named_value *values, const char **names) {
-  node_id *limbs = NULL, rest = NO_NODE;
-  array_each (name, names) {
-    node_id value = shget(values, *name);
-    for (uint32_t at = 0, width = netlist_width(n, value), size; at < width; at += size) {
-      bool is_whole = width - at >= 32;
-      size = is_whole ? 32 : min_u32(width - at, 32 - (rest ? netlist_width(n, rest) : 0));
-      node_id part = netlist_add_slice(n, value, at, size);
-      if (!is_whole)
-        part = rest = rest ? netlist_add_concat(n, part, rest) : part;
-      if (netlist_width(n, part) < 32)
-        continue;
-      arrput(limbs, part);
-      rest = is_whole ? rest : NO_NODE;
-    }
-  }
-  if (rest)
-    arrput(limbs, rest);
-  return limbs;
-}
-
-/* The sums of the low and of the high halves of each limb's product with a key of its own. */
-static node_id hash_group(netlist *n, const node_id *limbs, uint32_t first) {
-  static const op_code products[] = {OP_MUL, OP_MULHI};
-  node_id none = netlist_add_const(n, 32, 0), halves[2] = {none, none};
-  for (uint32_t i = first; i < min_u32(first + GROUP_LIMBS, array_count(limbs)); i++) {
-    node_id limb = netlist_add_resize(n, limbs[i], 32, false);
-    node_id key = netlist_add_const(n, 32, mix_word(MIX_GOLDEN * (i + 1)) | 0x80000001);
-    for (int half = 0; half < 2; half++)
-      halves[half] = netlist_add_binary(n, OP_ADD, halves[half],
-                                        netlist_add_binary(n, products[half], limb, key));
-  }
-  return netlist_add_concat(n, halves[1], halves[0]);
-}
-
-static node_id take_sample(netlist *n, named_value *values, const monitor *m) {
-  node_id *limbs = gather_limbs(n, values, m->names), sample = netlist_add_const(n, 64, 0);
-  uint32_t count = array_count(limbs);
-  for (uint32_t i = 0; count <= 2 && i < count; i++)
-    sample = netlist_add_insert(n, sample, 32 * i, limbs[i]);
-  for (uint32_t i = 0; count > 2 && i < count; i += GROUP_LIMBS)
-    sample = netlist_add_binary(n, OP_XOR, sample, hash_group(n, limbs, i));
-  arrfree(limbs);
+static node_id take_sample(netlist *n, named_value *values, const monitor *m, monitor_kind kind) {
+  node_id *parts = NULL;
+  array_each (name, m->names)
+    arrput(parts, shget(values, *name));
+  node_id sample = samples_add(n, parts, kind == MONITOR_INNER);
+  arrfree(parts);
   return sample;
 }
 
@@ -132,7 +92,7 @@ static void add_monitors(binder *b, named_value *values) {
   node_id *probes = arena_new(&b->bound->arena, node_id, MONITOR_COUNT + 2);
   probes[0] = variation_cycle(b, n);
   for (monitor_kind kind = 0; kind < MONITOR_COUNT; kind++)
-    probes[1 + kind] = take_sample(n, values, &v->monitors[kind]);
+    probes[1 + kind] = take_sample(n, values, &v->monitors[kind], kind);
   probes[1 + MONITOR_COUNT] = first_alarm(n, values, v->alarms);
   if (v->purpose == PURPOSE_CAMPAIGN) {
     watch(b, probes + 1, probes[1 + MONITOR_COUNT]);

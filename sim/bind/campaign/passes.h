@@ -10,6 +10,10 @@ netlist *strikes_copy_netlist(binder *b);
 
 bool monitors_bind(binder *b, taro_error *error);
 
+/* 64 bits that stand for an stb_ds array of values. The chance that they hide a given difference is
+ * about 2^-64 for most, and at worst 2^-31. With `may_fold` it is 2^-30 for many. */
+node_id samples_add(netlist *n, const node_id *values, bool may_fold);
+
 /* After the effects have their printers, and the resets their trackers. */
 void variation_finish(binder *b);
 
