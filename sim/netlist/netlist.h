@@ -121,7 +121,9 @@ typedef struct {
   bool is_list;   /* $readmem lists a file in it: see readmem.h */
   bool awaited;   /* a process waits for it to change, and sees only the netlist's own writes */
   origin_kind origin;
-  bool varies; /* the lanes of a run start with different contents; not stored in design.json */
+  bool varies;    /* the lanes of a run start with different contents; not stored in design.json */
+  int32_t right;  /* the source's index of a word's lowest bit */
+  bool ascending; /* its higher bits have lower indices, as in [0:7] */
 } memory;
 
 /* Sets the bits of `mask` to those of `data`. An address past the depth writes nothing. */
@@ -246,6 +248,7 @@ typedef struct {
   int32_t left, right; /* as declared: [left:right] */
   location at;
   bool is_output_reg; /* a port that holds a register, whose states are named after the outer net */
+  const char *dimensions; /* of a packed array of vectors, as in "[2:0][31:0]"; else NULL */
 } named_signal;
 
 typedef enum { COVER_LINE, COVER_BRANCH, COVER_USER, COVER_TOGGLE } cover_kind;

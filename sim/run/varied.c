@@ -34,9 +34,10 @@ bool varied_import(varied_design *v, const design_variation *how, taro_error *er
   v->varied = v->plain->is_from_yosys && how->tapped ? tap_yosys(v->plain, error)
                                                      : frontend_vary(v->plain, how, error);
   if (!v->varied)
-    return error_prefix(error, "%s the design's sources: ",
-                        how->tapped ? "a stuck wire, or a variable that is assigned with `=`, needs"
-                                    : "mutants need");
+    return error_prefix(error, "%s: ",
+                        how->tapped ? "cannot import the sources again, which a stuck wire needs, "
+                                      "or a stuck variable that is assigned with `=`"
+                                    : "cannot mutate the sources");
   if (how->tapped && !v->plain->is_from_yosys)
     sites_keep_names(v->plain, v->varied);
   return keep_inputs(v->plain->netlist, v->varied->netlist, error);

@@ -78,7 +78,8 @@ bool model_recipe_of(arena *a, const taro_sim *sim, model_kind kind, model_recip
                      "Verilator's model takes one test at a time: choose it with --test");
   if (sim->bound.binding.cycle == CYCLE_SIGNAL)
     split_counted(a, sim->bound.clock_name, recipe);
-  return orders_force_stuck(a, sim, &recipe->forces, error) && runner_check(sim, error);
+  recipe->forced = orders_list_forced(a, sim);
+  return runner_check(sim, error);
 }
 
 /* The netlist itself is left out: a model must not depend on what it is to check. */
@@ -86,8 +87,8 @@ static const char *design_identity(arena *a, const model_recipe *recipe) {
   const design *d = recipe->design;
   digest sum = {0};
   digest_add(&sum, recipe->code ? recipe->code->hash : "");
-  if (recipe->forces)
-    digest_add(&sum, recipe->forces);
+  if (recipe->forced)
+    digest_add(&sum, recipe->forced);
   array_each (argument, d->verilator_arguments)
     digest_add(&sum, *argument);
   array_each (source, d->sources)

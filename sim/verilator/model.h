@@ -22,7 +22,7 @@ typedef struct {
   /* The internal signal whose rises count the cycles, or NULL. Under a harness it is a port,
    * without a scope. */
   const char *counted_scope, *counted_name;
-  const char *forces;     /* statements for the top module, or NULL */
+  const char *forced;     /* see orders_list_forced */
   const code_image *code; /* names the user's C files and flags; or NULL */
 } model_recipe;
 

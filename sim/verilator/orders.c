@@ -2,7 +2,6 @@
  * come a width, a first element, a count, and that many words in hex. */
 #include "sim/verilator/orders.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -93,29 +92,25 @@ static void put_condition(arena *a, FILE *stream, const taro_sim *sim, const con
 }
 
 /* The order goes on with the word, the bit in it, the cycle, and whether `<=` has a delay. */
-static void put_flip(arena *a, FILE *stream, const varied_design *v, const fault *f) {
+static void put_fault(arena *a, FILE *stream, const varied_design *v, const fault *f) {
   const located_site *s = &v->sites.sites[f->site];
   const site_field *field = v->variation.strikes[f - v->faults].choice.pieces->field;
-  put_order(stream, "flip", field ? fault_name_bit(a, &s->site, f->bit) : s->path);
+  bool is_named = field && s->variable == s->path;
+  put_order(stream, fault_kind_names[f->kind],
+            is_named ? fault_name_bit(a, &s->site, f->bit) : s->variable);
   fprintf(stream, " %" PRIu64 " %" PRIu64 " %" PRIu64 " %d", f->bit / s->site.width,
-          field ? 0 : f->bit % s->site.width, f->cycle,
-          field && v->sites.shadows[field->state] != NO_INDEX);
+          is_named ? 0 : s->lsb + f->bit % s->site.width, f->cycle,
+          field && field->state != NO_INDEX && v->sites.shadows[field->state] != NO_INDEX);
 }
 
-bool orders_force_stuck(arena *a, const taro_sim *sim, const char **forces, taro_error *error) {
-  const varied_design *v = &sim->replayed;
-  array_each (f, v->faults) {
-    const char *name = fault_name_bit(a, &v->sites.sites[f->site].site, f->bit);
-    if (f->kind == FAULT_FLIP)
-      continue;
-    for (const char *at = name; *at; at++)
-      if (!isalnum((unsigned char)*at) && !strchr("_.[-]", *at))
-        return error_set(error, TARO_BAD_INPUT,
-                         "Verilator's model cannot force %s, an escaped name", name);
-    *forces = arena_printf(a, "%s initial force %s = 1'b%d;", *forces ?: "", name,
-                           f->kind == FAULT_STUCK1);
-  }
-  return true;
+const char *orders_list_forced(arena *a, const taro_sim *sim) {
+  const char *names = NULL;
+  array_each (f, sim->replayed.faults)
+    if (f->kind != FAULT_FLIP) {
+      const char *name = sim->replayed.sites.sites[f->site].site.name;
+      names = arena_printf(a, "%s%.*s\n", names ?: "", (int)strcspn(name, "[\n"), name);
+    }
+  return names;
 }
 
 const char *orders_for_lane(arena *a, const taro_sim *sim, uint64_t seed) {
@@ -128,8 +123,7 @@ const char *orders_for_lane(arena *a, const taro_sim *sim, uint64_t seed) {
   array_each (c, sim->bound.tests->conditions)
     put_condition(a, stream, sim, c);
   array_each (f, sim->replayed.faults)
-    if (f->kind == FAULT_FLIP)
-      put_flip(a, stream, &sim->replayed, f);
+    put_fault(a, stream, &sim->replayed, f);
   if (sim->bound.tests->rules.stop_passes)
     put_order(stream, "stop-passes", "");
   return arena_take_stream(a, stream, &text);

@@ -5,13 +5,13 @@
 #include "sim/base/arena.h"
 #include "taro/sim.h"
 
-/* Whether the simulation has first values, programs or conditions. */
+/* Whether the simulation has first values, programs, faults or conditions. */
 bool orders_needed(const taro_sim *sim);
 
 /* Those of its first test, which must have run with this seed. */
 const char *orders_for_lane(arena *a, const taro_sim *sim, uint64_t seed);
 
-/* Adds a `force` statement for each stuck bit to a text, which may start as NULL. */
-bool orders_force_stuck(arena *a, const taro_sim *sim, const char **forces, taro_error *error);
+/* The variables that have stuck bits, each on a line and without its scope; or NULL. */
+const char *orders_list_forced(arena *a, const taro_sim *sim);
 
 #endif

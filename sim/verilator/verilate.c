@@ -21,19 +21,22 @@ const char *verilate_flags(model_kind kind) {
                              : "--x-assign 0 --x-initial 0";
 }
 
-/* Keeps the counted signal readable. A wildcard stands for whatever could end the quotation. */
-static const char *control_text(arena *a, const char *counted) {
-  if (!counted)
-    return "";
-  size_t plain = strcspn(counted, "\"\\[\n");
-  return arena_printf(a, "`verilator_config\npublic_flat_rd -module \"*\" -var \"%.*s%s\"\n",
-                      (int)plain, counted, counted[plain] ? "*" : "");
+/* For the name on the first line. A wildcard stands for whatever could end the quotation. */
+static const char *add_control(arena *a, const char *text, const char *command, const char *name) {
+  size_t plain = strcspn(name, "\"\\[\n");
+  return arena_printf(a, "%s%s -module \"*\" -var \"%.*s%s\"\n",
+                      *text ? text : "`verilator_config\n", command, (int)plain, name,
+                      strchr("\n", name[plain]) ? "" : "*");
 }
 
 static bool write_model(const builder *b, const char *verilator, const char **words) {
-  if (!builder_write(
-          b, "control.vlt",
-          control_text(b->arena, b->recipe->counted_scope ? b->recipe->counted_name : NULL)))
+  const model_recipe *recipe = b->recipe;
+  const char *control = "";
+  if (recipe->counted_scope)
+    control = add_control(b->arena, control, "public_flat_rd", recipe->counted_name);
+  for (const char *name = recipe->forced ?: ""; *name; name = strchr(name, '\n') + 1)
+    control = add_control(b->arena, control, "forceable", name);
+  if (!builder_write(b, "control.vlt", control))
     return false;
   const char **argv = NULL;
   arrput(argv, verilator);
@@ -43,7 +46,6 @@ static bool write_model(const builder *b, const char *verilator, const char **wo
     arrput(argv, *word);
   argv = builder_words(b, argv, verilate_flags(b->recipe->kind));
   argv = builder_words(b, argv, b->recipe->tested ? "--public-flat-rw" : "");
-  argv = builder_words(b, argv, b->recipe->forces ? "-Wno-ASSIGNIN" : "");
   argv = builder_words(b, argv, b->recipe->traced ? TRACE_FLAGS : "");
   argv = builder_words(b, argv, b->recipe->code && b->recipe->code->uses_vpi ? "--vpi" : "");
   argv = builder_words(b, argv, "--cc");
@@ -59,7 +61,7 @@ static bool write_rewritten_model(const builder *b, const char *verilator, const
       b->scratch,
       .more_rules = rules_apply,
       .context =
-          &(rules_options){b->departures, design_has_harness(b->recipe->design), b->recipe->forces},
+          &(rules_options){b->departures, design_has_harness(b->recipe->design), b->recipe->forced},
       .variation = &(design_variation){.mutant = b->recipe->design->applied_mutant}};
   rewritten_sources copy;
   bool ok =

@@ -43,7 +43,9 @@ static design *make_sample(const char *folder) {
   add_output(n, "q", count);
   arrput(n->scopes, ((scope){"top", NO_INDEX}));
   arrput(n->scopes, ((scope){"inner", 0}));
-  arrput(n->signals, ((named_signal){"c", 1, SIGNAL_PARAMETER, count, true, -3, 66, {"b.v", 9}, true}));
+  arrput(n->signals,
+         ((named_signal){
+             "c", 1, SIGNAL_PARAMETER, count, true, -3, 66, {"b.v", 9}, true, "[1:0][34:0]"}));
   return d;
 }
 

@@ -140,11 +140,11 @@ class Mutants(Merging):
                 "8 mutants: 1 killed, 1 timed out, 3 survived, 3 not covered",
                 "mutation score: 25.00%",
                 "SURVIVED:",
-                "  rtl/alu.sv:2: + -> -  "
+                "  rtl/alu.sv:2:31: `+` became `-`  "
                 "[mutant 1: it changed an output or the printed text in cycle 7]",
-                "  rtl/alu.sv:4: begin x = 1; y = 2; end -> (nothing)  "
+                "  rtl/alu.sv:4:25: `begin x = 1; y = 2; end` became ``  "
                 "[mutant 3: it never changed a signal]",
-                "  rtl/alu.sv:8: & -> |  "
+                "  rtl/alu.sv:8:16: `&` became `|`  "
                 "[mutant 6: it changed a signal in cycle 0, but no output or printed text]",
                 "NOT COVERED by any test:",
                 "  rtl/alu.sv: 3, at lines 5-6, 9",
@@ -154,7 +154,7 @@ class Mutants(Merging):
             ],
         )
         self.assertIn(
-            "  rtl/alu.sv:6: 2 -> 3  [mutant 5]", self.printed(few_mutants(), "--verbose")
+            "  rtl/alu.sv:6:9: `2` became `3`  [mutant 5]", self.printed(few_mutants(), "--verbose")
         )
 
     def test_a_long_edit_shows_where_it_differs(self):
@@ -164,7 +164,7 @@ class Mutants(Merging):
             campaign("mutants", 1, files={"f": {"source": source, "mutants": [edit]}})
         )
         before, after = "..." + "a" * 12, "é" * 27 + "..."
-        self.assertIn(f"f:1: {before}+{after} -> {before}\\x1b{after}  [", lines[3])
+        self.assertIn(f"f:1:1: `{before}+{after}` became `{before}\\x1b{after}`  [", lines[3])
 
 
 class Shards(Merging):

@@ -242,9 +242,11 @@ void choice_list_taps(const site_choice *choice, const char ***paths) {
   array_each (piece, choice->flips ? NULL : choice->pieces)
     needs_taps |= piece->field->state == NO_INDEX ||
                   choice->table->netlist->states[piece->field->state].is_bypassed;
-  array_each (piece, needs_taps ? choice->pieces : NULL)
-    if (piece == choice->pieces || piece[-1].site != piece->site)
-      arrput(*paths, choice->table->sites[piece->site].path);
+  array_each (piece, needs_taps ? choice->pieces : NULL) {
+    const char *variable = choice->table->sites[piece->site].variable;
+    if (!*paths || arrlast(*paths) != variable)
+      arrput(*paths, variable);
+  }
 }
 
 const site_piece *choice_find_piece(const site_choice *choice, uint64_t number) {

@@ -2,11 +2,13 @@
  * signal first claims the bits of such states that its value shows. */
 #include "sim/bind/campaign/sites.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "sim/base/text.h"
 #include "sim/bind/names.h"
+#include "sim/netlist/build.h"
 
 /* A latch, a shadow, a force and a tap each put a few operators before a state. */
 enum { MOST_OPERATORS = 6 };
@@ -86,7 +88,8 @@ static located_site *add_site(finder *f, const char *path, size_t name_length, f
   path = arena_strdup(a, path);
   site.name = path + strlen(path) - name_length;
   site.instance = arena_copy(a, path, (size_t)(site.name - path) - 1);
-  arrput(f->table->sites, ((located_site){site, path, NULL, NO_INDEX, shget(f->taps, path)}));
+  arrput(f->table->sites,
+         ((located_site){site, path, NULL, NO_INDEX, shget(f->taps, path), .variable = path}));
   return &arrlast(f->table->sites);
 }
 
@@ -211,10 +214,62 @@ static void add_memories(finder *f) {
                        m->depth,
                        m->base,
                        m->width > 1,
-                       .left = (int32_t)m->width - 1};
+                       .left =
+                           (int32_t)(m->right + (m->width - INT64_C(1)) * (m->ascending ? -1 : 1)),
+                       .right = m->right};
     if (m->origin == ORIGIN_USER)
       add_unnamed(f, path, site)->memory = (uint32_t)(m - f->netlist->memories);
   }
+}
+
+/* `s` is an element of a packed array, with the fields of its whole variable. */
+static void add_vectors(site_table *table, located_site s, const char *dimensions) {
+  char *end = NULL;
+  int64_t left = (int32_t)strtol(dimensions + 1, &end, 10);
+  int64_t right = *end ? (int32_t)strtol(end + 1, &end, 10) : left;
+  uint64_t count = (uint64_t)llabs(left - right) + 1;
+  if (*end && end[1] && count <= s.site.width && s.site.width % count == 0) {
+    located_site element = s;
+    element.site.width /= (uint32_t)count;
+    for (int64_t i = 0; i < (int64_t)count; i++, element.lsb += element.site.width) {
+      element.path =
+          arena_printf(&table->arena, "%s[%" PRId64 "]", s.path, right + (left < right ? -i : i));
+      element.site.name = element.path + (strlen(s.path) - strlen(s.site.name));
+      add_vectors(table, element, end + 1);
+    }
+    return;
+  }
+  s.site.left = count == s.site.width ? (int32_t)left : (int32_t)s.site.width - 1;
+  s.site.right = count == s.site.width ? (int32_t)right : 0;
+  s.site.kind = SITE_WIRE;
+  site_field *all = s.fields;
+  s.fields = NULL;
+  array_each (field, all) {
+    uint32_t first = max_u32(field->first, s.lsb);
+    uint32_t last = min_u32(field->first + field->width, s.lsb + s.site.width);
+    if (first >= last)
+      continue;
+    arrput(s.fields, ((site_field){first - s.lsb, last - first, field->state,
+                                   field->lsb + first - field->first, field->is_constant}));
+    s.site.kind = field->state == NO_INDEX ? s.site.kind : SITE_REGISTER;
+  }
+  arrput(table->sites, s);
+}
+
+static void split_packed_arrays(finder *f) {
+  located_site *whole = f->table->sites;
+  f->table->sites = NULL;
+  array_each (s, whole) {
+    uint32_t signal = shget(f->signals, s->path);
+    const char *dimensions = signal == NO_INDEX ? NULL : f->netlist->signals[signal].dimensions;
+    if (dimensions && *dimensions) {
+      add_vectors(f->table, *s, dimensions);
+      arrfree(s->fields);
+    } else {
+      arrput(f->table->sites, *s);
+    }
+  }
+  arrfree(whole);
 }
 
 site_table sites_find(const design *d) {
@@ -238,6 +293,7 @@ site_table sites_find(const design *d) {
   for (uint32_t i = 0; i < array_count(n->states); i++)
     if (f.state_paths[i])
       add_leftover(&f, i);
+  split_packed_arrays(&f);
   for (size_t i = 0; i < sizeof maps / sizeof *maps; i++)
     shfree(*maps[i]);
   arena_free(&f.scratch);

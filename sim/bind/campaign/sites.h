@@ -18,6 +18,9 @@ typedef struct {
   site_field *fields; /* stb_ds: they cover a register or a wire, from bit 0 up */
   uint32_t memory;    /* NO_INDEX unless it is one */
   uint32_t tap;       /* its state of ORIGIN_TAP, or NO_INDEX */
+  /* Each vector of a packed array is a site. Any other site is all of its variable. */
+  const char *variable;
+  uint32_t lsb;
 } located_site;
 
 typedef struct {

@@ -77,8 +77,9 @@ static void add_stuck(const striker *s, netlist *n, const site_choice *c, uint32
       join_field(n, s->lows, c, piece, OP_OR, low);
       join_field(n, s->highs, c, piece, OP_OR, high);
     } else {
-      join_mask(n, s->highs, site->tap, (uint32_t)piece->first, OP_OR, low);
-      join_mask(n, s->highs, site->tap, site->site.width + (uint32_t)piece->first, OP_OR, high);
+      uint32_t lsb = site->lsb + (uint32_t)piece->first;
+      join_mask(n, s->highs, site->tap, lsb, OP_OR, low);
+      join_mask(n, s->highs, site->tap, n->states[site->tap].width / 2 + lsb, OP_OR, high);
     }
   }
 }

@@ -26,9 +26,9 @@ static const char *skip_characters(const char *text, size_t count) {
 
 static void print_short(const summary *s, const char *text, size_t skipped) {
   const char *end = skip_characters(text + skipped, EDIT_CHARACTERS);
-  fputs(skipped ? "..." : *text ? "" : "(nothing)", s->stream);
+  fputs(skipped ? "`..." : "`", s->stream);
   taro_print_text(s->stream, text + skipped, (size_t)(end - text) - skipped);
-  fputs(*end ? "..." : "", s->stream);
+  fputs(*end ? "...`" : "`", s->stream);
 }
 
 /* Two long texts that start alike are shown from just before where they differ. */
@@ -43,7 +43,7 @@ static void print_edit(summary *s, const mutant *m) {
   while (skipped && (from[skipped] & 0xc0) == 0x80)
     skipped--;
   print_short(s, from, skipped);
-  fputs(" -> ", s->stream);
+  fputs(" became ", s->stream);
   print_short(s, to, skipped);
 }
 
@@ -55,7 +55,7 @@ static void print_each(summary *s, const mutant_sums *sums, mutant_status status
         continue;
       fputs("  ", s->stream);
       summary_put_text(s, m->mutant.file);
-      fprintf(s->stream, ":%u: ", m->mutant.start.line);
+      fprintf(s->stream, ":%u:%u: ", m->mutant.start.line, m->mutant.start.column);
       print_edit(s, &m->mutant);
       fprintf(s->stream, "  [mutant %u", m->mutant.id);
       if (status == MUTANT_SURVIVED)

@@ -125,6 +125,15 @@ static bool holds_members(const type *t) {
   return t->members || (t->element && t->count <= MOST_ELEMENTS && holds_members(t->element));
 }
 
+static const char *dimensions_of(arena *a, const type *t) {
+  const char *outer = NULL;
+  for (; t->kind == TYPE_BITS && t->element && t->element->width > 1; t = t->element)
+    outer = arena_printf(a, "%s[%d:%d]", outer ?: "", t->element_left, t->element_right);
+  return outer ? arena_printf(a, "%s[%d:%d]", outer, t->has_range ? t->left : (int)t->width - 1,
+                              t->has_range ? t->right : 0)
+               : NULL;
+}
+
 /* A struct's members lie in a scope of its name. A packed one is shown whole too, unless it is a
  * part of what already is. */
 static void add_signal(const bit_source *o, named_signal s, const type *t, uint32_t first,
@@ -138,6 +147,7 @@ static void add_signal(const bit_source *o, named_signal s, const type *t, uint3
     whole.has_range = t->has_range;
     whole.left = t->left;
     whole.right = t->right;
+    whole.dimensions = dimensions_of(&l->result->arena, t);
     arrput(l->draft->signals, whole);
   }
   if (t->kind == TYPE_ARRAY ? type_leaf_count(t) > MOST_ELEMENTS : !holds_members(t))

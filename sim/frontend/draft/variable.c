@@ -251,6 +251,11 @@ uint32_t variable_add_memory(lowering *l, variable *owner, const char *suffix, u
               .at = owner->at,
               .two_state = owner->type->two_state || type_is_container(owner->type),
               .origin = *suffix ? ORIGIN_HELPER : owner->origin};
+  const type *word = type_leaf(owner->type);
+  if (m.origin == ORIGIN_USER && word->has_range) {
+    m.right = word->right;
+    m.ascending = word->left < word->right;
+  }
   arrput(l->draft->memories, m);
   arrput(l->memory_owners, owner);
   return array_count(l->draft->memories) - 1;

@@ -71,7 +71,7 @@ static bool check_globs(chooser *c) {
     array_each (file, c->files.files)
       matches |= glob_matches(*glob, file->path);
     if (!matches)
-      return error_set(c->error, TARO_BAD_INPUT, "no source of the design matches '%s'", *glob);
+      return error_set(c->error, TARO_BAD_INPUT, "--files %s matches none", *glob);
   }
   return true;
 }

@@ -46,6 +46,7 @@ typedef struct {
   port *ports;
   uint32_t port_count;
   location at;
+  uint32_t scope;
   cell_role role;
   int64_t rank;    /* cells of one role are lowered in rising order */
   uint32_t memory; /* NO_INDEX unless it is a port of one */

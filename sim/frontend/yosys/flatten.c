@@ -52,6 +52,7 @@ static location location_of(circuit *c, const cJSON *item) {
 static cell place_of(const instance *in, const cJSON *item) {
   return (cell){.name = arena_printf(&in->circuit->arena, "%s.%s", in->path, item->string),
                 .at = location_of(in->circuit, item),
+                .scope = in->scope,
                 .memory = NO_INDEX};
 }
 

@@ -154,6 +154,13 @@ static void add_tap(circuit *c, const wire *w) {
   }
 }
 
+static bool is_output_reg(const circuit *c, const wire *w) {
+  const net *first = &c->nets[w->bits.nets[0]];
+  return !w->hidden && first->driver && first->driver->role == ROLE_STORAGE &&
+         first->driver->scope == w->signal.scope && first->wire &&
+         first->wire->signal.scope != w->signal.scope;
+}
+
 static void add_names(circuit *c, const port *outputs) {
   netlist *n = c->n;
   array_each (p, outputs) {
@@ -165,6 +172,7 @@ static void add_names(circuit *c, const port *outputs) {
     if (!is_named(c, *w))
       continue;
     (*w)->signal.value = circuit_value(c, (*w)->bits.nets, (*w)->bits.width);
+    (*w)->signal.is_output_reg = is_output_reg(c, *w);
     arrput(n->signals, (*w)->signal);
   }
 }

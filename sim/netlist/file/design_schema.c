@@ -79,6 +79,8 @@ static const field memory_fields[] = {
     MAY_HAVE(memory, base, I64),
     MAY_HAVE(memory, two_state, BOOL),
     MAY_HAVE(memory, is_list, BOOL),
+    MAY_HAVE(memory, right, I32),
+    MAY_HAVE(memory, ascending, BOOL),
     INFERRED(memory, awaited, BOOL, NULL),
     INFERRED(memory, origin, WORD, origin_words),
     MAY_HAVE(memory, at, LOCATION),
@@ -138,6 +140,7 @@ static const field signal_fields[] = {
     MAY_HAVE(named_signal, left, I32),
     MAY_HAVE(named_signal, right, I32),
     INFERRED(named_signal, is_output_reg, BOOL, NULL),
+    INFERRED(named_signal, dimensions, TEXT, NULL),
     MAY_HAVE(named_signal, at, LOCATION),
     {0},
 };

@@ -1,5 +1,5 @@
 /* Wraps a model that was built with --public-flat-rw, and gives each lane what a test does: first
- * values, programs, flips, and pass and fail conditions.
+ * values, programs, faults, and pass and fail conditions.
  *
  * The command file's `file` named "\1" has the lane's orders, which sim/verilator/orders.c
  * writes. */
@@ -32,16 +32,21 @@ struct Place {
   }
 };
 
-/* From a path such as top.cpu.regs[3][7:4]. It has no data if the model has no such variable. */
-inline Place find_place(VerilatedContext *context, const std::string &path) {
+using ForceControl = const VerilatedVar *VerilatedForceControlSignals::*;
+
+/* From a path such as top.cpu.regs[3][7:4]: those bits, or those that control their force. It has
+ * no data if the model has no such variable. */
+inline Place find_place(VerilatedContext *context, const std::string &path,
+                        ForceControl control = nullptr) {
   const size_t dot = path.rfind('.');
   size_t bracket = path.find('[', dot);
   const VerilatedScope *scope = context->scopeFind(path.substr(0, dot).c_str());
   const VerilatedVar *v =
       scope ? scope->varFind(path.substr(dot + 1, bracket - dot - 1).c_str()) : nullptr;
-  if (!v || v->vltype() < VLVT_UINT8 || v->vltype() > VLVT_WDATA)
+  if (!v || v->vltype() < VLVT_UINT8 || v->vltype() > VLVT_WDATA || (control && !v->isForceable()))
     return {};
-  Place place{static_cast<uint8_t *>(v->datap()), v->entSize()};
+  const VerilatedVar *holder = control ? v->forceControlSignals()->*control : v;
+  Place place{static_cast<uint8_t *>(holder->datap()), v->entSize()};
   for (int dimension = 1; bracket != std::string::npos; dimension++) {
     const int index = std::stoi(path.substr(path.find_last_of("[:", path.find(']', bracket)) + 1));
     if (dimension <= v->udims())
@@ -90,12 +95,16 @@ struct Flip {
   }
 };
 
+/* The bits that control the forces of the thread's lane, with their values. */
+inline thread_local std::vector<std::pair<Place, bool>> force_controls;
+
 class TestedDut final : public Dut {
 public:
   TestedDut(std::unique_ptr<Dut> untested, VerilatedContext *lane_context)
       : Dut{*untested}, inner{std::move(untested)}, context{lane_context}, lane{*Lane::current} {
     std::istringstream in{lane.setup.files.at("\1")};
     in >> limit;
+    force_controls.clear();
     for (std::string order, text; in >> order >> std::quoted(text);)
       obey(order, text, in);
     if (lane.setup.cycle == Setup::BY_SIGNAL)
@@ -183,16 +192,25 @@ private:
     }
   }
 
-  void add_flip(const std::string &path, std::istream &in) {
-    Flip flip{find_place(context, path), 0, false};
+  void add_fault(const std::string &kind, const std::string &path, std::istream &in) {
+    Flip flip{{}, 0, false};
     uint64_t word = 0;
     uint32_t bit = 0;
     in >> word >> bit >> flip.cycle >> flip.is_delayed;
-    if (!flip.place.data)
-      throw std::runtime_error{"it gives no access to " + path};
-    flip.place.data += word * flip.place.element_bytes;
-    flip.place.lsb += bit;
-    flips.push_back(flip);
+    const auto find_bit = [&](ForceControl control) {
+      const Place all = find_place(context, path, control);
+      if (!all.data)
+        throw std::runtime_error{"it gives no access to " + path};
+      return Place{all.data + word * all.element_bytes, all.element_bytes, all.lsb + bit};
+    };
+    if (kind == "flip") {
+      flip.place = find_bit(nullptr);
+      flips.push_back(flip);
+      return;
+    }
+    force_controls.emplace_back(find_bit(&VerilatedForceControlSignals::forceEnableSignalp), true);
+    force_controls.emplace_back(find_bit(&VerilatedForceControlSignals::forceValueSignalp),
+                                kind == "stuck1");
   }
 
   void obey(const std::string &order, const std::string &text, std::istream &in) {
@@ -201,8 +219,8 @@ private:
       lane.stop_passes = true;
       return;
     }
-    if (order == "flip") {
-      add_flip(text, in);
+    if (order == "flip" || order.starts_with("stuck")) {
+      add_fault(order, text, in);
       return;
     }
     if (order.ends_with("-text")) {
@@ -275,5 +293,11 @@ private:
 };
 
 } // namespace harness
+
+/* An `initial` block that rules.c adds calls this. */
+[[gnu::used]] inline void taro_force() {
+  for (const auto &[place, value] : harness::force_controls)
+    place.put(0, 0, value);
+}
 
 #endif

@@ -40,7 +40,7 @@ const char *rules_apply(rewriter *r, void *context) {
   rules_guard_selects(&m);
   rules_name_level_blocks(&m);
   rules_name_constructs(&m);
-  if (options->forces)
-    end_top_with(&m, options->forces);
+  if (options->has_stuck_bits) /* the model releases every force as it starts */
+    end_top_with(&m, " initial $c(\"void taro_force(); taro_force();\");");
   return declarations_source;
 }

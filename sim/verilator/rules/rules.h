@@ -10,7 +10,7 @@
 typedef struct {
   departure **departures; /* an stb_ds array, which the rules add to */
   bool has_harness;
-  const char *forces; /* as in model_recipe */
+  bool has_stuck_bits;
 } rules_options;
 
 /* A rewrite_request's `more_rules`, whose context is those. */

@@ -1,0 +1,176 @@
+"""Which faults a campaign has, and their classes."""
+
+import shutil
+import unittest
+from collections import Counter
+
+import oracle
+from campaigns import REDUNDANT, SCRATCH, TALLY, TIMED, Case, engines
+
+TALLY_PORTS = "logic [3:0] out; logic mark, error; tally tally (.rst(cycle < 1), .*);"
+
+
+class Faults(Case):
+    def faults(self, *words):
+        return self.report("faults", *words)["faults"]
+
+    def statuses(self, *words):
+        return Counter(fault["status"] for fault in self.faults(*words))
+
+    def sites(self, *words):
+        return sorted({fault["site"] for fault in self.faults(*words)})
+
+
+class BesideVerilator(Faults):
+    def check(self, words, instance, sample, statuses):
+        results = self.report("faults", *words, "--sites=*")
+        theirs, ours = oracle.judge_faults(self.folder, instance, sample, words[:1], results)
+        self.assertEqual(ours, theirs)
+        self.assertEqual({status for status, _, _ in ours.values()}, set(statuses.split()))
+
+    def test_every_flip(self):
+        words = [*TALLY, "--alarm=error", "--inject=flip"]
+        self.check(words, TALLY_PORTS, "{out, mark}, error", "detected silent masked")
+
+    def test_every_stuck_bit(self):
+        words = [*TALLY, "--alarm=error", "--inject=stuck"]
+        self.check(words, TALLY_PORTS, "{out, mark}, error", "detected hung silent masked")
+
+    def test_flips_in_a_memory(self):
+        words = [*SCRATCH, "--cycles=100", "--inject=flip", "--sample=400"]
+        self.check(words, "logic [2:0] out; scratch scratch (.*);", "out, 1'b0", "silent masked")
+
+
+class Sameness(Faults):
+    def check(self, *words):
+        expected = self.faults(*words)
+        self.assertGreater(len({fault["status"] for fault in expected}), 1)
+        for engine in engines():
+            with self.subTest(engine):
+                self.assertEqual(self.faults(*words, *engine), expected)
+        self.assertEqual(self.in_shards(3, "faults", *words)["faults"], expected)
+
+    def test_flips_under_delays(self):
+        self.check(*TIMED, "--inject=flip", "--alarm=error", "--cycles=40")
+
+    def test_stuck_wires(self):
+        self.check(*TALLY, "--inject=stuck", "--sites=*", "--alarm=error", "--cycles=40")
+
+    def test_flips_in_a_memory(self):
+        self.check(*SCRATCH, "--cycles=90", "--inject=flip", "--sites=*", "--sample=1500")
+
+    def test_flips_in_a_paged_memory(self):
+        self.write("scratch.sv", self.text("scratch.sv").replace("100:199", "100:1000099"))
+        sites = [f"--sites=words[{word}]" for word in (100, 119, 139, 150, 900000)]
+        self.check(*SCRATCH, "--cycles=90", "--inject=flip", *sites, "--sample=200")
+
+    def test_random_inputs_and_several_seeds(self):
+        self.check(REDUNDANT, "--inject=flip", "--alarm=parity_error", "--lanes=3", "--cycles=9")
+
+    def test_flips_that_wait_unread_run_as_one(self):
+        words = ["faults", *SCRATCH, "--cycles=2000", "--inject=flip", "--sites=spare[2]"]
+        quick, slow = self.report(*words), self.report(*words, "--no-shortcuts")
+        self.assertEqual(quick["faults"], slow["faults"])
+        self.assertLess(quick["lane_cycles"], slow["lane_cycles"] / 10)
+
+
+class Redundancy(Faults):
+    FLIPS = (REDUNDANT, "--inject=flip", "--alarm=parity_error")
+
+    def test_each_protection(self):
+        self.assertEqual(self.statuses(*self.FLIPS, "--sites=bare"), {"silent": 800})
+        self.assertEqual(self.statuses(*self.FLIPS, "--sites=parity"), {"detected": 900})
+        self.assertEqual(self.statuses(*self.FLIPS, "--sites=tmr"), {"masked": 2400})
+
+    def test_two_flips_outvote_the_third_copy(self):
+        def outputs(*faults):
+            lane = self.lanes(REDUNDANT, *(f"--fault=tmr.{fault}" for fault in faults))[0]
+            return lane["outputs"]
+
+        self.assertEqual(outputs("a[3]:flip@20"), outputs())
+        self.assertEqual(outputs("a[3]:flip@20", "b[3]:flip@21"), outputs())
+        self.assertNotEqual(outputs("a[3]:flip@20", "b[3]:flip@20"), outputs())
+
+    @unittest.skipUnless(shutil.which("yosys"), "Yosys is not installed")
+    def test_gates(self):
+        source = REDUNDANT.parent / "redundant.sv"
+        script = f"read_verilog -sv {source}; hierarchy -top redundant; proc; techmap"
+        self.tool("yosys", "-p", f"{script}; write_json gates.json")
+        words = ["--reset=rst=1:1", "--cycles=30", "--alarm=parity_error"]
+        for kind in (["--inject=flip"], ["--inject=stuck", "--sites=*.next", "--sites=tmr.b"]):
+            gates, plain = (
+                sorted(str(fault) for fault in self.faults(design, *words, *kind))
+                for design in ("gates.json", REDUNDANT)
+            )
+            self.assertEqual(gates, plain)
+
+
+class Choice(Faults):
+    def test_sites(self):
+        def bits(name, *indices):
+            return [f"tally.{name}[{i}]" for i in indices]
+
+        flips, stuck = ([*TALLY, f"--inject={kind}"] for kind in ("flip", "stuck"))
+        adder = ["tally.adder.parity", *bits("adder.sum", 0, 1, 2, 3)]
+        self.assertEqual(self.sites(*flips, "--sites=adder"), adder)
+        self.assertEqual(self.sites(*stuck, "--sites=tally.adder"), adder)
+        self.assertEqual(self.sites(*stuck, "--sites=*.next"), bits("adder.next", 0, 1, 2, 3))
+        self.assertEqual(self.sites(*flips, "--sites=off*"), bits("offset", 5, 6))
+        self.assertEqual(self.sites(*flips, "--sites=rising[0]"), bits("rising", 0))
+
+    def test_a_memory_is_no_site_by_default(self):
+        sites = self.sites(*SCRATCH, "--cycles=2", "--inject=flip")
+        self.assertEqual({site[:-3] for site in sites}, {f"scratch.{n}" for n in ("at", "spare", "out")})
+
+    def test_at_includes_both_ends(self):
+        faults = self.faults(*TALLY, "--inject=flip", "--sites=tied", "--at=3:5")
+        self.assertEqual([fault["cycle"] for fault in faults], [3, 4, 5])
+
+    def test_a_sample_is_part_of_the_whole(self):
+        words = [*TALLY, "--inject=flip"]
+        whole, sample = self.faults(*words), self.report("faults", *words, "--sample=50")
+        self.assertEqual((sample["population"], sample["sampled"]), (len(whole), 50))
+        self.assertEqual([fault for fault in whole if fault in sample["faults"]], sample["faults"])
+        self.assertIn("confidence", self.last.stderr)
+
+    def test_observed_signals(self):
+        words = [*TALLY, "--inject=flip", "--sites=unused", "--at=4:4"]
+        self.assertEqual(self.statuses(*words), {"masked": 2})
+        self.assertEqual(self.statuses(*words, "--observe=unu*"), {"silent": 2})
+        words = [*TALLY, "--inject=flip", "--sites=store[2]", "--at=4:4"]
+        self.assertEqual(self.statuses(*words, "--observe=out"), {"masked": 3})
+        self.assertEqual(self.statuses(*words, "--observe=$display"), {"silent": 3})
+
+    def test_a_pattern_fails_a_lane(self):
+        words = [*TALLY, "--inject=flip", "--sites=store[2]", "--at=4:4"]
+        wanted = self.taro(*TALLY).stdout.split("second ")[1][0]
+        faults = self.faults(*words, f"--fail-text=second [^{wanted}]")
+        self.assertEqual({(f["status"], f["detected_at"]) for f in faults}, {("detected", 8)})
+
+
+class Refusals(Faults):
+    def check(self, words, *phrases):
+        self.refused(["faults", *words, "--results=r.json", "--quiet"], *phrases)
+        self.assertEqual(list(self.folder.glob("r.json*")), [])
+
+    def test_names(self):
+        flips = [*TALLY, "--inject=flip"]
+        self.check([*flips, "--sites=step", "--sites=nois"], "--sites nois", "noise")
+        self.check([*flips, "--sites=is_last"], "a flip needs a register or a memory")
+        self.check([*flips, "--alarm=eror"], "--alarm eror", "error")
+        self.check([*flips, "--observe=z*"], "--observe", "no signal matches")
+
+    def test_options(self):
+        self.check(TALLY, "--inject")
+        self.check([*TALLY, "--inject=stuck", "--at=1:2"], "--at", "--inject flip")
+        self.check([*TALLY, "--inject=flip", "--at=50:60"], "--at", "ends after 14")
+
+    def test_references(self):
+        flips = [*TALLY, "--inject=flip"]
+        self.check([*flips, "--fail=step=5"], "without a fault, seed 1 fails")
+        self.check([*flips, "--alarm=is_last"], "raises the alarm tally.is_last in cycle 12")
+
+    def test_changed_sources(self):
+        self.taro("import", *TALLY, "-o", "tally.json")
+        self.write("tally.sv", self.text("tally.sv").replace("== 12", "== 11"))
+        self.check(["tally.json", "--inject=stuck", "--sites=is_last"], "tally.sv", "changed")
