@@ -24,7 +24,13 @@ class Model:
         (self.folder / "oracle.sv").write_text(WRAPPER % body)
         words = [VERILATOR, "--cc", "--exe", "--build", "-j", "2", "--top", "oracle", *words]
         words += ["-MAKEFLAGS", "CXX=c++ LINK=c++ AR=ar RANLIB=ranlib PYTHON3=python3"]
-        words += ["-Wno-fatal", "-Wno-BLKANDNBLK", "-Wno-ASSIGNIN", "oracle.sv", HERE / "oracle.cpp"]
+        words += [
+            "-Wno-fatal",
+            "-Wno-BLKANDNBLK",
+            "-Wno-ASSIGNIN",
+            "oracle.sv",
+            HERE / "oracle.cpp",
+        ]
         done = subprocess.run(words, cwd=folder, capture_output=True, text=True)
         assert done.returncode == 0, done.stderr[-3000:]
 

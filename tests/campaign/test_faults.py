@@ -120,7 +120,9 @@ class Choice(Faults):
 
     def test_a_memory_is_no_site_by_default(self):
         sites = self.sites(*SCRATCH, "--cycles=2", "--inject=flip")
-        self.assertEqual({site[:-3] for site in sites}, {f"scratch.{n}" for n in ("at", "spare", "out")})
+        self.assertEqual(
+            {site[:-3] for site in sites}, {f"scratch.{n}" for n in ("at", "spare", "out")}
+        )
 
     def test_at_includes_both_ends(self):
         faults = self.faults(*TALLY, "--inject=flip", "--sites=tied", "--at=3:5")

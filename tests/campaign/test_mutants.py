@@ -31,14 +31,20 @@ class Mutants(Case):
         mutants = listed(results)
         self.assertGreaterEqual(len(mutants), 100)
         self.write("all.sv", "".join(map(self.patched, mutants)))
-        body = [f"logic [7:0] peaks[{max(mutants) + 1}]; checked plain (.clk(clk && choice == 0), .peak(peaks[0]));"]
-        body += [f"checked{i} m{i} (.clk(clk && choice == {i}), .peak(peaks[{i}]));" for i in mutants]
+        body = [
+            f"logic [7:0] peaks[{max(mutants) + 1}]; checked plain (.clk(clk && choice == 0), .peak(peaks[0]));"
+        ]
+        body += [
+            f"checked{i} m{i} (.clk(clk && choice == {i}), .peak(peaks[{i}]));" for i in mutants
+        ]
         body += ['always @(posedge sample) $display("@@%h 0", peaks[choice]);']
         model = oracle.Model(self.folder, "\n".join(body), ["checked.sv", "all.sv"])
         limit = results["references"][0]["limit"]
         reference = model.run(0, -1, limit)
         verdicts = {"detected": "Killed", "hung": "Timeout", "silent": "output", "masked": "quiet"}
-        theirs = {i: verdicts[oracle.classify(model.run(i, -1, limit), reference)[0]] for i in mutants}
+        theirs = {
+            i: verdicts[oracle.classify(model.run(i, -1, limit), reference)[0]] for i in mutants
+        }
         ours = {i: m.get("spread", m["status"]) for i, m in mutants.items()}
         quiet = {"none", "signal", "NoCoverage"}
         self.assertEqual({i: "quiet" if v in quiet else v for i, v in ours.items()}, theirs)
@@ -65,22 +71,30 @@ class Mutants(Case):
         self.assertEqual(listed(self.in_shards(3, "mutants", *words)), expected)
 
     def test_each_test_kills_what_it_reaches(self):
-        self.write("dut.sv", """module dut (input clk, which, input [3:0] x, output logic [3:0] y);
+        self.write(
+            "dut.sv",
+            """module dut (input clk, which, input [3:0] x, output logic [3:0] y);
             always @(negedge clk) if (which) y <= x + x;
               else y <= x | 4'd6;
-            endmodule""")
-        self.write("tb.sv", """module tb (input clk); logic which; wire [3:0] y;
+            endmodule""",
+        )
+        self.write(
+            "tb.sv",
+            """module tb (input clk); logic which; wire [3:0] y;
             initial which = $test$plusargs("add");
             dut dut (clk, which, 4'd3, y);
             always @(posedge clk) if ($time < 10); else if (y == (which ? 6 : 7)) $finish; else $fatal;
-            endmodule""")
+            endmodule""",
+        )
         tests = [{"name": "add", "plusargs": ["+add"]}, {"name": "or"}]
         self.write("tests.json", json.dumps({"format": 1, "tests": tests}))
         words = ["tb.sv", "dut.sv", "--top=tb", "--files=dut.sv", "--tests=tests.json"]
         mutants = self.mutants(*words)
         by_text = {m["original"]: m for m in mutants.values()}
         for text, test in (("+", "0"), ("|", "1")):
-            self.assertEqual((by_text[text]["coveredBy"], by_text[text]["killedBy"]), ([test], [test]))
+            self.assertEqual(
+                (by_text[text]["coveredBy"], by_text[text]["killedBy"]), ([test], [test])
+            )
         self.assertEqual(self.mutants(*words, "--no-shortcuts"), mutants)
         by_text = {m["original"]: m for m in self.mutants(*words, "--test=or").values()}
         self.assertEqual(by_text["+"]["status"], "NoCoverage")

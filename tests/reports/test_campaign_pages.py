@@ -155,7 +155,9 @@ class Mutants(CampaignCase):
         self.page.click("section:last-child tbody tr")
         self.assert_commands_were_printed()
         self.page.click(".next")
-        self.assertIn("it never changed a signal", self.page.texts("details[open] summary")[0])
+        self.assertIn(
+            "no cycle ended with a changed signal", self.page.texts("details[open] summary")[0]
+        )
 
     def test_the_source_has_its_survivors_marked(self):
         self.show_document(few_mutants())

@@ -143,7 +143,7 @@ class Mutants(Merging):
                 "  rtl/alu.sv:2:31: `+` became `-`  "
                 "[mutant 1: it changed an output or the printed text in cycle 7]",
                 "  rtl/alu.sv:4:25: `begin x = 1; y = 2; end` became ``  "
-                "[mutant 3: it never changed a signal]",
+                "[mutant 3: no cycle ended with a changed signal]",
                 "  rtl/alu.sv:8:16: `&` became `|`  "
                 "[mutant 6: it changed a signal in cycle 0, but no output or printed text]",
                 "NOT COVERED by any test:",

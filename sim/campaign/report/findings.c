@@ -49,7 +49,7 @@ const char *findings_reference_key(arena *a, const char *test, uint64_t seed) {
 
 const char *findings_describe_spread(arena *a, const mutant_finding *m) {
   if (m->spread == SPREAD_NONE)
-    return "it never changed a signal";
+    return "no cycle ended with a changed signal";
   const char *when = m->cycle == NEVER ? "" : arena_printf(a, " in cycle %" PRIu64, m->cycle);
   return arena_printf(a,
                       m->spread == SPREAD_SIGNAL

@@ -115,7 +115,7 @@ const char *findings_site_path(arena *a, const fault_site *site);
 /* Text that is the same only for the same test and seed. */
 const char *findings_reference_key(arena *a, const char *test, uint64_t seed);
 
-/* Of a survivor, such as "it never changed a signal". */
+/* Of a survivor, such as "no cycle ended with a changed signal". */
 const char *findings_describe_spread(arena *a, const mutant_finding *m);
 
 /* Each replaces an older file only once it is whole. A NULL path writes nothing. */
