@@ -99,4 +99,6 @@ def judge_faults(folder, instance, sample, words, results):
     names = [f"{f['site']}:{f['kind']}@{f['cycle']}" for f in faults]
     own = [(f["status"], f["observed_at"], f["detected_at"]) for f in faults]
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        return dict(zip(names, pool.map(judge, faults))), dict(zip(names, own, strict=True))
+        return dict(zip(names, pool.map(judge, faults), strict=True)), dict(
+            zip(names, own, strict=True)
+        )

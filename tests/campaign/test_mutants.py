@@ -32,7 +32,8 @@ class Mutants(Case):
         self.assertGreaterEqual(len(mutants), 100)
         self.write("all.sv", "".join(map(self.patched, mutants)))
         body = [
-            f"logic [7:0] peaks[{max(mutants) + 1}]; checked plain (.clk(clk && choice == 0), .peak(peaks[0]));"
+            f"logic [7:0] peaks[{max(mutants) + 1}];",
+            "checked plain (.clk(clk && choice == 0), .peak(peaks[0]));",
         ]
         body += [
             f"checked{i} m{i} (.clk(clk && choice == {i}), .peak(peaks[{i}]));" for i in mutants
@@ -83,7 +84,8 @@ class Mutants(Case):
             """module tb (input clk); logic which; wire [3:0] y;
             initial which = $test$plusargs("add");
             dut dut (clk, which, 4'd3, y);
-            always @(posedge clk) if ($time < 10); else if (y == (which ? 6 : 7)) $finish; else $fatal;
+            always @(posedge clk) if ($time < 10);
+              else if (y == (which ? 6 : 7)) $finish; else $fatal;
             endmodule""",
         )
         tests = [{"name": "add", "plusargs": ["+add"]}, {"name": "or"}]
