@@ -4,6 +4,7 @@
 
 #include <string.h>
 
+#include "sim/base/file.h"
 #include "sim/base/text.h"
 #include "sim/frontend/builtin/container_output.h"
 #include "sim/frontend/rewrite/rewrite.h"
@@ -81,6 +82,37 @@ static bool lint(arena *a, verilator_call call, const char **warnings, taro_erro
   return ok;
 }
 
+/* Keeps Verilator from merging a tapped port with its net, and from putting a wire's constant in
+ * the places that read it. Any name in a path may be the variable's, since it may be a struct. */
+static bool keep_tapped(arena *a, const char **paths, const char *scratch, const char ***words,
+                        taro_error *error) {
+  if (!paths)
+    return true;
+  struct {
+    const char *key;
+    bool value;
+  } *names = NULL;
+  array_each (path, paths)
+    for (const char *dot = *path; (dot = strchr(dot + 1, '.'));) {
+      int plain = (int)strcspn(dot + 1, ".[\"\\");
+      shput(names,
+            arena_printf(a, "%.*s%s", plain, dot + 1, strchr(".[", dot[1 + plain]) ? "" : "*"),
+            true);
+    }
+  char *text = NULL;
+  size_t size = 0;
+  FILE *stream = open_memstream(&text, &size);
+  fputs("`verilator_config\n", stream);
+  for (ptrdiff_t i = 0; i < shlen(names); i++)
+    fprintf(stream, "forceable -module \"*\" -var \"%s\"\n", names[i].key);
+  shfree(names);
+  const char *control = arena_take_stream(a, stream, &text);
+  const char *path = arena_printf(a, "%s/taps.vlt", scratch);
+  arrins(*words, 0, path);
+  arrput(*words, "--public-flat-rw");
+  return file_write(path, control, strlen(control), error);
+}
+
 bool elaborate_sources(arena *a, const frontend_request *request, const char **words,
                        const char *scratch, tree *t, taro_error *error) {
   const char *verilator = frontend_find_verilator(a, request->any_version, error);
@@ -98,6 +130,7 @@ bool elaborate_sources(arena *a, const frontend_request *request, const char **w
                       &(rewrite_request){verilator, words, NULL, scratch, .marks = true,
                                          .variation = &request->variation},
                       &copy, error) &&
+      keep_tapped(a, request->variation.tapped, scratch, &copy.words, error) &&
       flatten(a,
               (verilator_call){verilator, facts.altered_file ? STAGE_FLAT_DUMPED : STAGE_FLAT,
                                copy.words, NULL, scratch},

@@ -95,8 +95,6 @@ static design *import_in(arena *a, const frontend_request *request, const import
                          const char *scratch, import_record *record, taro_error *error) {
   /* The cover points of a design with marked mutants are theirs alone. */
   const char **all = frontend_copy_words(words->words, !request->variation.has_mutants);
-  if (request->variation.tapped) /* so that a port is not merged with its net */
-    arrput(all, "--public-flat-rw");
   if (words->top) {
     arrput(all, "--top-module");
     arrput(all, words->top);

@@ -174,5 +174,5 @@ class Refusals(Faults):
 
     def test_changed_sources(self):
         self.taro("import", *TALLY, "-o", "tally.json")
-        self.write("tally.sv", self.text("tally.sv").replace("== 12", "== 11"))
+        self.write("tally.sv", self.text("tally.sv").replace("= 12", "= 11"))
         self.check(["tally.json", "--inject=stuck", "--sites=is_last"], "tally.sv", "changed")

@@ -1,8 +1,8 @@
 // A little of everything that a fault can hit, in a test that ends by itself.
-module tally_sum (input logic clk, rst, input logic [3:0] data, output logic [3:0] sum,
+module tally_sum (input logic clk, rst, carry, input logic [3:0] data, output logic [3:0] sum,
                   output logic error);
   logic parity;
-  wire [3:0] next = sum + data;
+  wire [3:0] next = sum + data + 4'(carry);
   assign error = ^{sum, parity};
   always_ff @(posedge clk or posedge rst)
     if (rst) {sum, parity} <= '0;
@@ -19,9 +19,10 @@ module tally (input logic clk, rst, output logic [3:0] out, output logic mark, e
   logic tied, is_open, half, late;
   wire gated = clk & is_open;
   wire [3:0] data = noise ^ {1'b0, rising};
-  wire is_last = step == 12;
+  wire [3:0] last = 12;
+  wire is_last = step == last;
 
-  tally_sum adder (.clk, .rst, .data, .sum, .error);
+  tally_sum adder (.clk, .rst, .carry(1'b0), .data, .sum, .error);
   assign out = step[1] ? sum : {kept, offset};
   assign mark = late ^ slow[1] ^ pairs[1][2];
 
