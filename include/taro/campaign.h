@@ -31,7 +31,8 @@ taro_findings *taro_run_faults(const taro_design *from, const taro_options *opti
 taro_findings *taro_run_mutants(const taro_design *from, const taro_options *options,
                                 const taro_campaign *request, taro_error *error);
 
-/* Writes the mutant's edit as a unified diff, for the folder where the design was imported. */
+/* Writes the mutant's edit as a unified diff, with a path from the working folder or one above it.
+ */
 bool taro_write_patch(const taro_design *from, uint32_t id, FILE *stream, taro_error *error);
 
 /* Whether a file holds a campaign's results, by its first members. A pipe is left unread, and

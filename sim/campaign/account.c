@@ -31,6 +31,7 @@ static void note(account *a, const ended_trial *end) {
   if (t->subject == NO_INDEX)
     return;
   a->ended++;
+  a->failed += end->outcome.kind == OUTCOME_FAILED;
   a->work_done += work_of(c, t);
   if (c->killers && end->outcome.kind == OUTCOME_FAILED && t->reference < c->killers[t->subject])
     c->killers[t->subject] = t->reference;
@@ -123,7 +124,7 @@ bool account_save(account *a, taro_error *error) {
 static void show_progress(const account *a, double now) {
   const taro_campaign *request = a->of->request;
   double seconds = now - a->started;
-  taro_progress progress = {a->trials, a->ended, 0, seconds,
+  taro_progress progress = {a->trials, a->ended, a->failed, seconds,
                             a->work_done > 0 ? seconds * (a->work / a->work_done - 1) : -1};
   if (request->progress)
     request->progress(request->context, &progress);

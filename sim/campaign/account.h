@@ -12,7 +12,7 @@ typedef struct {
   pthread_mutex_t lock; /* guards what follows, and the campaign's outcomes and killers */
   char *unwritten;      /* stb_ds */
   joins joins;
-  uint64_t trials, ended;
+  uint64_t trials, ended, failed;
   double work, work_done; /* in cycles, if every trial ran as far as its reference */
   double started, next_due;
   uint64_t lane_cycles;

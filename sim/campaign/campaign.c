@@ -97,6 +97,7 @@ static bool run_references(campaign *c, const campaign_kind *kind, taro_error *e
       !file_check_writable(c->settings.results, error) ||
       !file_check_writable(c->settings.html, error))
     return false;
+  c->findings->compares = c->varied.plain->sources && !c->reference_sim->facts.streams;
   pass_notes(c, &notes);
   bool ok = references_run(c, error) && guard_check(&c->reference_sim->guard, error);
   if (ok)

@@ -1,17 +1,48 @@
 /* A mutant has a trial under each reference that reaches it. */
-#include <inttypes.h>
+#include <fnmatch.h>
+#include <limits.h>
+#include <stdlib.h>
 
 #include "sim/base/file.h"
 #include "sim/base/path.h"
+#include "sim/base/text.h"
 #include "sim/campaign/campaign.h"
+
+static const char *real_path(arena *a, const char *folder, const char *path) {
+  const char *joined = path_join(a, folder, path);
+  return realpath(joined, arena_alloc(a, PATH_MAX)) ?: joined;
+}
+
+/* A glob may match a source's name, its path at import, or its path or folder from here. */
+static bool add_files(campaign *c, const setting *glob, const char ***files, taro_error *error) {
+  arena *a = &c->findings->arena;
+  const design *d = c->varied.plain;
+  const char *here = real_path(a, ".", "."), *named = real_path(a, here, glob->value);
+  size_t before = arrlenu(*files);
+  array_each (source, d->sources) {
+    const char *real = real_path(a, d->folder, source->path);
+    const char *names[] = {basename(source->path), source->path, real,
+                           path_relative(a, here, real)};
+    bool matches = starts_with(real, named) && strchr("/", real[strlen(named)]);
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
+      matches |= fnmatch(glob->value + 2 * starts_with(glob->value, "./"), names[i], 0) == 0;
+    if (matches)
+      arrput(*files, source->path);
+  }
+  if (arrlenu(*files) > before || !d->sources)
+    return true;
+  error_set(error, TARO_BAD_INPUT, "none of the sources matches, such as %s", d->sources->path);
+  return setting_blame(glob, error);
+}
 
 static const design *vary(campaign *c, taro_error *error) {
   design_variation how = {
       .has_mutants = true, .sample = c->settings.sample, .seed = c->settings.seed};
+  bool ok = true;
   array_each (glob, c->settings.mutated_files)
-    arrput(how.mutated_files, glob->value);
-  bool ok = varied_import(&c->varied, &how, error) &&
-            observed_choose(c, c->varied.varied->netlist, error);
+    ok = ok && add_files(c, glob, &how.mutated_files, error);
+  ok = ok && varied_import(&c->varied, &how, error) &&
+       observed_choose(c, c->varied.varied->netlist, error);
   arrfree(how.mutated_files);
   return ok ? c->varied.varied : NULL;
 }
@@ -111,6 +142,18 @@ static void conclude(campaign *c) {
 
 const campaign_kind mutant_campaign = {vary, plan, conclude};
 
+/* `patch` refuses a path that leads out of its folder. */
+static const char *patch_from_here(arena *a, const design *d, const char *text) {
+  mutant m = *d->mutants;
+  const char *way = path_relative(a, real_path(a, ".", "."), real_path(a, d->folder, m.file));
+  for (m.file = way; starts_with(m.file, "../");)
+    m.file += strlen("../");
+  const char *patch = mutant_patch(a, &m, text);
+  return patch && m.file > way ? arena_printf(a, "Apply with: patch -p1 -d %.*s\n%s",
+                                              (int)(m.file - way - 1), way, patch)
+                               : patch;
+}
+
 bool taro_write_patch(const taro_design *from, uint32_t id, FILE *stream, taro_error *error) {
   varied_design v = varied_begin(from->design, PURPOSE_REPLAY);
   arena a = {0};
@@ -118,7 +161,7 @@ bool taro_write_patch(const taro_design *from, uint32_t id, FILE *stream, taro_e
       varied_import(&v, &(design_variation){.mutant = id}, error) ? v.varied->mutants : NULL;
   const char *text =
       m ? file_read(&a, path_join(&a, v.varied->folder, m->file), NULL, error) : NULL;
-  const char *patch = text ? mutant_patch(&a, m, text) : NULL;
+  const char *patch = text ? patch_from_here(&a, v.varied, text) : NULL;
   if (patch)
     fputs(patch, stream);
   else if (text)

@@ -3,6 +3,7 @@
 
 #include "sim/bind/names.h"
 #include "sim/campaign/campaign.h"
+#include "sim/options/literal.h"
 
 static const char *path_of(campaign *c, const netlist *n, const named_signal *s) {
   return names_path(&c->findings->arena, n, s->scope, s->name);
@@ -83,17 +84,28 @@ static void choose_inner(campaign *c, const netlist *n) {
   arena_free(&a);
 }
 
+static bool add_alarm(campaign *c, const netlist *n, const char *given, taro_error *error) {
+  arena *a = &c->findings->arena;
+  char *name = arena_strdup(a, given), *equals = resolve(c, n, name) ? NULL : strrchr(name, '=');
+  if (equals)
+    *equals = '\0';
+  const char *path = resolve(c, n, name);
+  if (!path) {
+    error_set(error, TARO_BAD_INPUT, "the design has no such signal");
+    return names_suggest_signal(n, name, error);
+  }
+  uint32_t width = netlist_width(n, names_find_value(n, name));
+  uint32_t *limbs = equals ? arena_new(a, uint32_t, limb_count(width)) : NULL;
+  arrput(c->varied.variation.alarms, path);
+  arrput(c->varied.variation.alarm_values, limbs);
+  return !equals || literal_value(equals + 1, width, limbs, error);
+}
+
 bool observed_choose(campaign *c, const netlist *n, taro_error *error) {
   bind_variation *v = &c->varied.variation;
-  array_each (alarm, c->settings.alarms) {
-    const char *name = resolve(c, n, alarm->value);
-    if (!name) {
-      error_set(error, TARO_BAD_INPUT, "the design has no such signal");
-      names_suggest_signal(n, alarm->value, error);
+  array_each (alarm, c->settings.alarms)
+    if (!add_alarm(c, n, alarm->value, error))
       return setting_blame(alarm, error);
-    }
-    arrput(v->alarms, name);
-  }
   array_each (glob, c->settings.observed)
     if (!observe_glob(c, n, glob, error))
       return false;

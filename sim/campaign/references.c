@@ -32,8 +32,8 @@ static bool check_alarm(const campaign *c, const reference *r, taro_error *error
   if (!r->alarm)
     return true;
   error_set(error, TARO_BAD_INPUT,
-            "raises the alarm %s in cycle %u, so it cannot tell of one. An alarm must be zero at "
-            "the end of every cycle",
+            "raises the alarm %s in cycle %u, so it cannot tell of one. For an alarm that is "
+            "active low, give --alarm SIGNAL=0",
             c->varied.variation.alarms[r->alarm - 1], r->sample_count - 1);
   return blame(c, r, error);
 }

@@ -81,8 +81,8 @@ static bool refuse_option(const command *chosen, const char *word, taro_error *e
   int length = (int)strcspn(word, "=");
   for (size_t i = 0; taro_option_at(i); i++)
     if (is_named(word, taro_option_at(i)->name))
-      return command_fail(error, TARO_BAD_INPUT, "%s does not take %.*s", chosen->name, length,
-                          word);
+      return command_fail(error, TARO_BAD_INPUT, "%s does not take %.*s",
+                          *chosen->name ? chosen->name : "a run", length, word);
   char name[64];
   const char *start = word + strspn(word, "-");
   snprintf(name, sizeof name, "%.*s", (int)strcspn(start, "="), start);

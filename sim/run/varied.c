@@ -105,5 +105,6 @@ void varied_end(varied_design *v) {
     arrfree(v->variation.monitors[kind].trace);
   }
   arrfree(v->variation.alarms);
+  arrfree(v->variation.alarm_values);
   design_destroy(v->varied);
 }

@@ -103,6 +103,11 @@ class Redundancy(Faults):
                 for design in ("gates.json", REDUNDANT)
             )
             self.assertEqual(gates, plain)
+        self.assertNotIn(
+            "Verilator", self.taro("faults", "gates.json", *words, "--inject=flip").stderr
+        )
+        names_of_one_net = self.sites("gates.json", *words, "--inject=stuck", "--sites=*data")
+        self.assertEqual(names_of_one_net, [f"redundant.data[{i}]" for i in range(8)])
 
 
 class Choice(Faults):
@@ -123,6 +128,30 @@ class Choice(Faults):
         self.assertEqual(
             {site[:-3] for site in sites}, {f"scratch.{n}" for n in ("at", "spare", "out")}
         )
+
+    def test_a_temporary_is_no_register(self):
+        self.write(
+            "t.v",
+            """module t (input clk, d, output reg [3:0] q, output reg seen);
+            integer i; reg next, kept, last;
+            always @(posedge clk) begin
+              next = d ^ kept; kept = last; last = d; seen = next;
+              q[0] <= next;
+              for (i = 1; i < 4; i = i + 1) q[i] <= q[i-1];
+            end endmodule""",
+        )
+        registers = ["t.kept", "t.last", "t.q[0]", "t.q[1]", "t.q[2]", "t.q[3]", "t.seen"]
+        for kind in ("flip", "stuck"):
+            self.assertEqual(self.sites("t.v", "--cycles=9", f"--inject={kind}"), registers)
+        self.assertEqual(
+            self.statuses("t.v", "--cycles=20", "--inject=stuck", "--sites=next"), {"silent": 2}
+        )
+
+    def test_an_alarm_with_a_value(self):
+        words = [*TALLY, "--inject=flip", "--sites=step", "--at=8:8", "--alarm=step=4'hf"]
+        self.assertEqual(self.statuses(*words), {"silent": 4})
+        words = [*TALLY, "--inject=flip", "--sites=step", "--at=7:7", "--alarm=step=4'hf"]
+        self.assertEqual([fault["detected_at"] for fault in self.faults(*words)], [None] * 3 + [7])
 
     def test_at_includes_both_ends(self):
         faults = self.faults(*TALLY, "--inject=flip", "--sites=tied", "--at=3:5")

@@ -107,6 +107,20 @@ class Mutants(Case):
         self.assertEqual({i: whole[i] for i in sample}, sample)
         self.assertGreater(len(Counter(m["status"] for m in sample.values())), 1)
 
+    def test_files_and_patches_from_another_folder(self):
+        self.write("rtl/unit.sv", self.text("checked.sv").split("module checked")[0])
+        self.write(
+            "sim/tb.sv", "module checked" + self.text("checked.sv").split("module checked")[1]
+        )
+        self.folder /= "sim"
+        words = ["../rtl/unit.sv", "tb.sv", "--top=checked"]
+        for files in ("unit.sv", "../rtl", "./../rtl/*.sv", self.folder.parent / "rtl/unit.sv"):
+            results = self.report("mutants", *words, "--sample=3", f"--files={files}")
+            self.assertEqual(list(results["files"]), ["../rtl/unit.sv"])
+        patch = self.taro("mutants", *words, "--patch=55").stdout
+        self.tool(*patch.splitlines()[0].removeprefix("Apply with: ").split(), input=patch)
+        self.assertIn("spare <= a & b", self.text("../rtl/unit.sv"))
+
     def test_refusals(self):
         words = ["mutants", *CHECKED, "--quiet"]
         self.refused([*words, "--files=nothing*"], "--files", "nothing*")

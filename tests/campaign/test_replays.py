@@ -85,6 +85,7 @@ class Resuming(Case):
             journal = self.cut(how)
             if how == signal.SIGINT:
                 self.assertFalse(json.loads(self.text("results.json"))["complete"])
+                self.assertNotIn("_interval", self.text("results.json"))
             other = [*self.WORDS, "--observe=at", "--resume", "--results=results.json", "--quiet"]
             self.refused(other, "--resume", "other options")
             resumed = self.report(*self.WORDS, "--no-shortcuts", "--resume")

@@ -153,9 +153,9 @@ static void write_bench(rig *r) {
 
 #define BENCH "bench.sv rtl/parts.sv empty.sv -Irtl --top-module bench"
 
-static design *choose_files(rig *r, const char *glob) {
+static design *choose_files(rig *r, const char *path) {
   design_variation v = ALL;
-  arrput(v.mutated_files, glob);
+  arrput(v.mutated_files, path);
   design *d = rig_try_import(r, BENCH, v);
   arrfree(v.mutated_files);
   return d;
@@ -188,14 +188,12 @@ static void test_an_include_is_mutated_everywhere(void **fixture) {
 static void test_ids_do_not_depend_on_the_choice(void **fixture) {
   rig *r = *fixture;
   write_bench(r);
-  const design *parts = choose_files(r, "parts.*"), *bench = choose_files(r, "bench.sv");
+  const design *parts = choose_files(r, "rtl/parts.sv"), *bench = choose_files(r, "bench.sv");
   assert_int_equal(parts->mutant_population, 2);
   assert_int_equal(parts->mutants->id, 4);
   assert_string_equal(list(r, bench), "1 -a -> 0\n1 -a -> a\n");
   assert_int_equal(bench->mutants->id, 6);
-  assert_int_equal(choose_files(r, "rtl/*")->mutant_population, 5);
-  assert_int_equal(choose_files(r, "*.sv")->mutant_population, 2);
-  assert_refused(r, choose_files(r, "*.vhd"), "no source of the design matches '*.vhd'");
+  assert_int_equal(choose_files(r, "rtl/body.svh")->mutant_population, 3);
   assert_refused(r, choose_files(r, "empty.sv"),
                  "the chosen files have nothing that can be mutated");
   assert_refused(r, rig_try_import(r, BENCH, (design_variation){.mutant = 8}),

@@ -29,6 +29,7 @@ def campaign(kind, count, **members):
             "words": ["taro-sim", "my design.sv", "--tests=t.json"],
             "design_words": 1,
             "lists_tests": True,
+            "compares": True,
         },
         "references": REFERENCES,
         **members,

@@ -23,7 +23,7 @@ class CampaignCase(PageCase):
 
     def assert_commands_were_printed(self):
         commands = self.page.texts(".command code")
-        self.assertEqual(len(commands), 2)
+        self.assertGreaterEqual(len(commands), 2)
         for command in commands:
             self.assertIn(f"  {command}\n", self.last.stderr)
 

@@ -150,6 +150,7 @@ class Mutants(Merging):
                 "  rtl/alu.sv: 3, at lines 5-6, 9",
                 "to see one, such as mutant 1:",
                 f"  replay     {REPLAY} {LAST_SEED} --mutant 1",
+                f"  Verilator  {REPLAY.replace(' ', ' compare ', 1)} {LAST_SEED} --mutant 1",
                 "  patch      taro-sim mutants 'my design.sv' --patch 1",
             ],
         )

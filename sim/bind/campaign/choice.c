@@ -120,6 +120,8 @@ static bool refuse_name(const site_table *table, const setting *given, const cha
                         taro_error *error) {
   name_search search = {.guess.word = name};
   array_each (s, table->sites) {
+    names_offer(&search, s->site.instance + strcspn(s->site.instance, ".") +
+                             !!strchr(s->site.instance, '.'));
     names_offer(&search, s->path);
     names_offer(&search, strchr(s->path, '.') + 1);
   }
@@ -127,10 +129,29 @@ static bool refuse_name(const site_table *table, const setting *given, const cha
   return setting_blame(given, error);
 }
 
+/* The site of which the name would be a bit, if its indices were right; or NULL. */
+static const located_site *find_near(const site_table *table, const char *name) {
+  const located_site *near = NULL;
+  array_each (s, table->sites) {
+    const char *indices = indices_of(s, name);
+    near = indices && strchr("[", *indices) ? s : near;
+  }
+  return near;
+}
+
+static bool refuse_bit(const located_site *near, const setting *given, taro_error *error) {
+  arena a = {0};
+  error_set(error, TARO_BAD_INPUT, "name one bit, from %s to %s",
+            fault_name_bit(&a, &near->site, 0),
+            fault_name_bit(&a, &near->site, near->site.depth * near->site.width - 1));
+  arena_free(&a);
+  return setting_blame(given, error);
+}
+
 static const char *describe_sites(bool flips) {
   return flips ? "a flip needs a register or a memory"
-               : "a stuck-at fault needs a register, or a wire other than a loop's counter, a "
-                 "clock's generator or a constant of a netlist";
+               : "a stuck-at fault needs a register or a wire, and no memory, loop counter, "
+                 "clock generator or constant of a netlist";
 }
 
 /* Each glob must add something on its own. */
@@ -147,12 +168,35 @@ static bool check_glob(const site_choice *c, const setting *glob, bool is_tapped
   arrfree(trial.pieces);
   if (trial.bits)
     return true;
+  if (!any && find_near(c->table, glob->value))
+    return refuse_bit(find_near(c->table, glob->value), glob, error);
   error_set(error, TARO_BAD_INPUT, "%s",
             any ? describe_sites(c->flips) : "no register, memory or wire matches");
   return any ? setting_blame(glob, error) : refuse_name(c->table, glob, glob->value, error);
 }
 
-static void add_site(site_choice *c, uint32_t index, const setting *globs, bool is_tapped) {
+typedef struct {
+  net_bit key;
+} taken_net;
+
+/* A net with several names is stuck under only one. */
+static void add_new_nets(site_choice *c, uint32_t index, bit_range range, taken_net **taken) {
+  node_id value = c->table->sites[index].net;
+  for (uint64_t end = range.end, bit = range.first; bit <= end; bit++) {
+    taken_net net = {bit < end ? sites_find_net(c->table->netlist, (net_bit){value, (uint32_t)bit})
+                               : (net_bit){0}};
+    if (bit < end && hmgeti(*taken, net.key) < 0) {
+      hmputs(*taken, net);
+      continue;
+    }
+    range.end = bit;
+    add_range(c, index, range, true);
+    range.first = bit + 1;
+  }
+}
+
+/* `taken` is NULL unless the design has taps. */
+static void add_site(site_choice *c, uint32_t index, const setting *globs, taken_net **taken) {
   const located_site *s = &c->table->sites[index];
   bit_range *ranges = NULL, range = {0, s->site.width, true};
   if (!globs && s->site.kind == SITE_REGISTER)
@@ -168,7 +212,10 @@ static void add_site(site_choice *c, uint32_t index, const setting *globs, bool 
     if (r->end <= done)
       continue;
     r->first = r->first > done ? r->first : done;
-    add_range(c, index, *r, is_tapped);
+    if (taken && s->net)
+      add_new_nets(c, index, *r, taken);
+    else
+      add_range(c, index, *r, taken);
     done = r->end;
   }
   arrfree(ranges);
@@ -181,8 +228,10 @@ bool choice_by_globs(const site_table *table, bool flips, const setting *globs, 
   array_each (glob, globs)
     if (!check_glob(choice, glob, is_tapped, error))
       return false;
+  taken_net *taken = NULL;
   for (uint32_t i = 0; i < array_count(table->sites); i++)
-    add_site(choice, i, globs, is_tapped);
+    add_site(choice, i, globs, is_tapped ? &taken : NULL);
+  hmfree(taken);
   return choice->bits
              ? check_memories(choice, error)
              : error_set(error, TARO_BAD_INPUT,
@@ -211,10 +260,8 @@ bool choice_of_fault(const site_table *table, const setting *given, site_choice 
   choice->flips = f->kind == FAULT_FLIP;
   char name[1024];
   snprintf(name, sizeof name, "%.*s", (int)(colon - given->value), given->value);
-  const located_site *near = NULL;
   array_each (s, table->sites) {
     const char *indices = indices_of(s, name);
-    near = indices && strchr("[", *indices) ? s : near;
     if (!indices || !fault_find_bit(&s->site, indices, &f->bit))
       continue;
     f->site = (uint32_t)(s - table->sites);
@@ -224,17 +271,11 @@ bool choice_of_fault(const site_table *table, const setting *given, site_choice 
       return true;
     return setting_blame(given, error);
   }
-  if (!near) {
-    error_set(error, TARO_BAD_INPUT, "no register, memory or wire has that name");
-    name[strcspn(name, "[")] = '\0';
-    return refuse_name(table, given, name, error);
-  }
-  arena a = {0};
-  error_set(error, TARO_BAD_INPUT, "name one bit, from %s to %s",
-            fault_name_bit(&a, &near->site, 0),
-            fault_name_bit(&a, &near->site, near->site.depth * near->site.width - 1));
-  arena_free(&a);
-  return setting_blame(given, error);
+  if (find_near(table, name))
+    return refuse_bit(find_near(table, name), given, error);
+  error_set(error, TARO_BAD_INPUT, "no register, memory or wire has that name");
+  name[strcspn(name, "[")] = '\0';
+  return refuse_name(table, given, name, error);
 }
 
 void choice_list_taps(const site_choice *choice, const char ***paths) {

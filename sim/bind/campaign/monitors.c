@@ -31,11 +31,17 @@ static node_id take_sample(netlist *n, named_value *values, const monitor *m, mo
   return sample;
 }
 
-static node_id first_alarm(netlist *n, named_value *values, const char **alarms) {
+static node_id first_alarm(netlist *n, named_value *values, const bind_variation *v) {
   node_id first = netlist_add_const(n, 32, 0);
-  for (uint32_t i = array_count(alarms); i > 0; i--)
-    first = netlist_add_mux(n, netlist_add_any(n, shget(values, alarms[i - 1])),
-                            netlist_add_const(n, 32, i), first);
+  for (uint32_t i = array_count(v->alarms); i-- > 0;) {
+    node_id value = shget(values, v->alarms[i]);
+    node_id is_raised =
+        v->alarm_values[i]
+            ? netlist_add_eq(n, value,
+                             netlist_add_limbs(n, netlist_width(n, value), v->alarm_values[i]))
+            : netlist_add_any(n, value);
+    first = netlist_add_mux(n, is_raised, netlist_add_const(n, 32, i + 1), first);
+  }
   return first;
 }
 
@@ -93,7 +99,7 @@ static void add_monitors(binder *b, named_value *values) {
   probes[0] = variation_cycle(b, n);
   for (monitor_kind kind = 0; kind < MONITOR_COUNT; kind++)
     probes[1 + kind] = take_sample(n, values, &v->monitors[kind], kind);
-  probes[1 + MONITOR_COUNT] = first_alarm(n, values, v->alarms);
+  probes[1 + MONITOR_COUNT] = first_alarm(n, values, v);
   if (v->purpose == PURPOSE_CAMPAIGN) {
     watch(b, probes + 1, probes[1 + MONITOR_COUNT]);
   } else {

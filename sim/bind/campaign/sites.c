@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "sim/base/text.h"
+#include "sim/bind/campaign/temporaries.h"
 #include "sim/bind/names.h"
 #include "sim/netlist/build.h"
 
@@ -38,19 +39,27 @@ static bool is_under(const char *name, const char *path) {
   return starts_with(name, path) && strchr("[", name[strlen(path)]);
 }
 
+net_bit sites_find_net(const netlist *n, net_bit at) {
+  for (const node *x;
+       x = &n->nodes[at.node], x->op == OP_SLICE || x->op == OP_CONCAT || x->op == OP_ZEXT;) {
+    uint32_t low = netlist_width(n, x->args[x->op == OP_CONCAT]);
+    if (x->op == OP_ZEXT && at.bit >= low)
+      return (net_bit){.node = NO_NODE};
+    bool is_high = x->op == OP_CONCAT && at.bit >= low;
+    at = (net_bit){x->args[x->op == OP_CONCAT && !is_high],
+                   is_high ? at.bit - low : at.bit + x->index};
+  }
+  return at;
+}
+
 /* With a path, it looks through a few operators for a state of that name. */
 static bit_origin trace(const finder *f, node_id id, uint32_t bit, const char *path,
                         int operators) {
-  const netlist *n = f->netlist;
-  const node *x = &n->nodes[id];
-  for (uint32_t low; x->op == OP_SLICE || x->op == OP_CONCAT || x->op == OP_ZEXT;) {
-    low = netlist_width(n, x->args[x->op == OP_CONCAT]);
-    if (x->op == OP_ZEXT && bit >= low)
-      return (bit_origin){NO_INDEX, .is_constant = true};
-    bool is_high = x->op == OP_CONCAT && bit >= low;
-    bit = is_high ? bit - low : bit + x->index;
-    x = &n->nodes[x->args[x->op == OP_CONCAT && !is_high]];
-  }
+  net_bit net = sites_find_net(f->netlist, (net_bit){id, bit});
+  if (!net.node)
+    return (bit_origin){NO_INDEX, .is_constant = true};
+  const node *x = &f->netlist->nodes[net.node];
+  bit = net.bit;
   const char *name = x->op == OP_STATE ? f->state_paths[x->index] : NULL;
   if (name && !f->claimed[x->index][bit] && (!path || is_under(name, path)))
     return (bit_origin){x->index, .bit = bit};
@@ -113,9 +122,10 @@ static bool shorten(char *path, bool only_indices) {
 /* A state that cuts a combinational loop is always enabled. */
 static void index_states(finder *f) {
   const netlist *n = f->netlist;
+  const bool *is_temporary = temporaries_find(&f->scratch, n);
   array_each (u, n->updates) {
     const state *s = &n->states[u->state];
-    if (s->origin != ORIGIN_USER || f->state_paths[u->state] ||
+    if (s->origin != ORIGIN_USER || is_temporary[u->state] || f->state_paths[u->state] ||
         (u->region == REGION_SETTLE && netlist_constant(n, u->enable)))
       continue;
     f->state_paths[u->state] = whole_path(f, s->name);
@@ -166,6 +176,7 @@ static void add_signals(finder *f) {
                                                is_ranged ? s->left : (int32_t)width - 1,
                                                is_ranged ? s->right : 0});
     arrput(made->fields, ((site_field){.width = width, .state = NO_INDEX}));
+    made->net = f->design->is_from_yosys ? s->value : NO_NODE;
     if (s->is_output_reg)
       port_of[s->value] = index + 1;
   }

@@ -21,6 +21,7 @@ typedef struct {
   /* Each vector of a packed array is a site. Any other site is all of its variable. */
   const char *variable;
   uint32_t lsb;
+  node_id net; /* its value, if other sites may be names of the same nets; else NO_NODE */
 } located_site;
 
 typedef struct {
@@ -32,6 +33,14 @@ typedef struct {
 
 site_table sites_find(const design *d);
 void sites_free(site_table *table);
+
+typedef struct {
+  node_id node;
+  uint32_t bit;
+} net_bit;
+
+/* Looks through slices and concatenations. Gives NO_NODE for a zero that extends a value. */
+net_bit sites_find_net(const netlist *n, net_bit at);
 
 /* Fills the drawn_names of `varied`, so that --init random gives both designs the same values. */
 void sites_keep_names(const design *plain, design *varied);

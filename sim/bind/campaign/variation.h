@@ -42,6 +42,8 @@ typedef struct {
   strike *strikes;
   monitor monitors[MONITOR_COUNT];
   const char **alarms; /* as in a monitor */
+  const uint32_t *
+      *alarm_values; /* of each: the limbs at which it is raised, or NULL for any but zero */
   bool observes_text;
 } bind_variation;
 

@@ -9,11 +9,14 @@ enum { RANKS_SHOWN = 10 };
 typedef struct {
   const char *path;
   share vulnerability;
+  double least; /* of a sample, the low end of its interval, so that 1 of 1 does not lead */
 } ranked;
 
 static int compare_ranks(const void *left, const void *right) {
   const ranked *a = left;
   const ranked *b = right;
+  if (a->least != b->least)
+    return a->least > b->least ? -1 : 1;
   __uint128_t of_a = (__uint128_t)a->vulnerability.part * b->vulnerability.whole;
   __uint128_t of_b = (__uint128_t)b->vulnerability.part * a->vulnerability.whole;
   if (of_a != of_b)
@@ -23,7 +26,10 @@ static int compare_ranks(const void *left, const void *right) {
 }
 
 static void offer(const summary *s, ranked **list, const char *path, const fault_counts *counts) {
-  ranked offered = {path, faults_vulnerability(counts)};
+  double bounds[2] = {0};
+  if (counts->faults && findings_are_sampled(s->findings))
+    share_interval(faults_vulnerability(counts), bounds);
+  ranked offered = {path, faults_vulnerability(counts), bounds[0]};
   if (s->verbose ? counts->faults : offered.vulnerability.part)
     arrput(*list, offered);
 }
@@ -85,8 +91,7 @@ static void print_first(summary *s, fault_class class, const char *heading) {
     if (x->observed_at != NEVER)
       fprintf(s->stream, ", observed in cycle %" PRIu64, x->observed_at);
     fputc('\n', s->stream);
-    summary_put_replay(s, "replay", NULL, x->reference, "--fault", name);
-    summary_put_replay(s, "Verilator", "compare", x->reference, "--fault", name);
+    summary_put_replays(s, x->reference, "--fault", name);
     return;
   }
 }

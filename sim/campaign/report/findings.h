@@ -79,6 +79,7 @@ struct taro_findings {
   const char **replay_words;
   uint32_t design_words;
   bool lists_tests; /* so a replay needs --test */
+  bool compares;    /* `compare` can run it too */
   reference_summary *references;
 
   fault_site *sites;

@@ -109,6 +109,7 @@ static void take_head(taro_findings *all, const taro_findings *part) {
     all->top = part->top;
     all->run_hash = part->run_hash;
     all->design_words = part->design_words;
+    all->compares = part->compares;
     all->lists_tests = part->lists_tests;
     array_each (word, part->replay_words)
       arrput(all->replay_words, *word);

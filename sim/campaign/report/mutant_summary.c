@@ -5,7 +5,7 @@
 #include "sim/base/json.h"
 #include "sim/campaign/report/summary.h"
 
-enum { EDIT_CHARACTERS = 40, CONTEXT_BYTES = 12, RANGES_SHOWN = 12 };
+enum { EDIT_CHARACTERS = 40, CONTEXT_BYTES = 12, RANGES_SHOWN = 12, LONG_LIST = 30 };
 
 /* The text with each run of white space as one space, and none at its ends. */
 static const char *join_lines(arena *a, const char *text) {
@@ -107,8 +107,8 @@ static void print_commands(summary *s, const mutant_finding *m) {
     return;
   uint32_t reaching = arrlenu(m->reached_by) ? m->reached_by[0] : 0;
   fprintf(s->stream, "to see one, such as mutant %u:\n", m->mutant.id);
-  summary_put_replay(s, "replay", NULL, m->reference != NO_INDEX ? m->reference : reaching,
-                     "--mutant", arena_printf(&s->arena, "%u", m->mutant.id));
+  summary_put_replays(s, m->reference != NO_INDEX ? m->reference : reaching, "--mutant",
+                      arena_printf(&s->arena, "%u", m->mutant.id));
   summary_open_command(s, "patch", "mutants", s->findings->design_words);
   fprintf(s->stream, " --patch %u\n", m->mutant.id);
 }
@@ -141,5 +141,11 @@ void mutants_print(summary *s) {
   array_each (file, s->verbose ? NULL : sums.files)
     print_unreached(s, file);
   print_commands(s, survivor ?: unreached);
+  if (sums.all.statuses[MUTANT_SURVIVED] > LONG_LIST)
+    fprintf(s->stream, "mutation score: %s\n", summary_estimate(s, mutants_score(&sums.all)));
+  if (survivor && !sums.all.statuses[MUTANT_KILLED])
+    fputs("no test ever failed: if the testbench only prints its verdict, give --fail-text or "
+          "--pass-text\n",
+          s->stream);
   mutant_sums_free(&sums);
 }

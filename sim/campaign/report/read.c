@@ -26,6 +26,7 @@ static bool skip(void *reader, const cJSON *item) {
 static bool read_replay(const results_reader *r, const cJSON *replay) {
   taro_findings *f = r->findings;
   array_append_words(&f->replay_words, json_copy_strings(&f->arena, json_get(replay, "words")));
+  f->compares = cJSON_IsTrue(json_get(replay, "compares"));
   f->lists_tests = cJSON_IsTrue(json_get(replay, "lists_tests"));
   return results_read_32(r, replay, "design_words", 0, &f->design_words) &&
          (!f->design_words || f->design_words < arrlenu(f->replay_words) ||

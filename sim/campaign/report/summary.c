@@ -16,7 +16,7 @@ const char *summary_percent(summary *s, share of) {
 }
 
 const char *summary_estimate(summary *s, share of) {
-  if (!findings_are_sampled(s->findings))
+  if (!findings_have_intervals(s->findings))
     return summary_percent(s, of);
   double bounds[2];
   share_interval(of, bounds);
@@ -33,9 +33,10 @@ void summary_put_counts(const summary *s, const char *const *names, const uint64
     fprintf(s->stream, "%s %" PRIu64 " %s", i ? "," : ":", counts[i], names[i]);
   fputc('\n', s->stream);
   if (findings_are_sampled(f))
-    fprintf(s->stream,
-            "sample: %" PRIu64 " of %" PRIu64 " %s; ranges are 95%% confidence intervals\n",
-            f->sampled, f->population, findings_noun(f));
+    fprintf(s->stream, "sample: %" PRIu64 " of %" PRIu64 " %s%s\n", f->sampled, f->population,
+            findings_noun(f), f->cut ? "" : "; ranges are 95% confidence intervals");
+  if (f->cut)
+    fputs("the campaign is incomplete, so these figures may be far from its own\n", s->stream);
 }
 
 static void put_word(const summary *s, const char *word) {
@@ -52,8 +53,8 @@ void summary_open_command(const summary *s, const char *label, const char *comma
     put_word(s, s->findings->replay_words[i]);
 }
 
-void summary_put_replay(summary *s, const char *label, const char *command, uint32_t reference,
-                        const char *option, const char *value) {
+static void put_replay(summary *s, const char *label, const char *command, uint32_t reference,
+                       const char *option, const char *value) {
   const taro_findings *f = s->findings;
   if (!arrlenu(f->replay_words) || reference >= arrlenu(f->references))
     return;
@@ -65,6 +66,12 @@ void summary_put_replay(summary *s, const char *label, const char *command, uint
           option);
   put_word(s, value);
   fputc('\n', s->stream);
+}
+
+void summary_put_replays(summary *s, uint32_t reference, const char *option, const char *value) {
+  put_replay(s, "replay", NULL, reference, option, value);
+  if (s->findings->compares)
+    put_replay(s, "Verilator", "compare", reference, option, value);
 }
 
 void taro_findings_print(const taro_findings *f, bool verbose, FILE *stream) {

@@ -31,9 +31,8 @@ void summary_put_counts(const summary *s, const char *const *names, const uint64
 /* A line with a label, the program, `command` unless it is NULL, and then the first `words` of the
  * replay's that follow the program. The caller ends the line. */
 void summary_open_command(const summary *s, const char *label, const char *command, size_t words);
-/* A whole line, which runs a reference's lane with one more option. */
-void summary_put_replay(summary *s, const char *label, const char *command, uint32_t reference,
-                        const char *option, const char *value);
+/* The lines that run a reference's lane with one more option, here and in Verilator. */
+void summary_put_replays(summary *s, uint32_t reference, const char *option, const char *value);
 
 void faults_print(summary *s);
 void mutants_print(summary *s);

@@ -15,6 +15,11 @@ static inline bool findings_are_sampled(const taro_findings *f) {
   return f->sampled < f->population;
 }
 
+/* Lanes end in no random order, so those of a campaign that was cut are no sample. */
+static inline bool findings_have_intervals(const taro_findings *f) {
+  return findings_are_sampled(f) && !f->cut;
+}
+
 typedef struct {
   uint64_t faults;
   uint64_t classes[FAULT_CLASSES];

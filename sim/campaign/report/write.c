@@ -10,7 +10,7 @@ void results_put_share(FILE *stream, const taro_findings *f, const char *key, sh
     return;
   }
   fprintf(stream, ", \"%s\": %.9g", key, (double)s.part / (double)s.whole);
-  if (!findings_are_sampled(f))
+  if (!findings_have_intervals(f))
     return;
   double bounds[2];
   share_interval(s, bounds);
@@ -32,8 +32,9 @@ static void put_head(FILE *stream, const taro_findings *f) {
   fprintf(stream, ",\n \"seconds\": %.6f, \"lane_cycles\": %" PRIu64 ",\n \"replay\": {\"words\": ",
           f->seconds, f->lane_cycles);
   json_put_strings(stream, f->replay_words, arrlenu(f->replay_words));
-  fprintf(stream, ", \"design_words\": %u, \"lists_tests\": %s},\n \"references\": [",
-          f->design_words, f->lists_tests ? "true" : "false");
+  fprintf(stream,
+          ", \"design_words\": %u, \"lists_tests\": %s, \"compares\": %s},\n \"references\": [",
+          f->design_words, f->lists_tests ? "true" : "false", f->compares ? "true" : "false");
   array_each (r, f->references) {
     fputs(r == f->references ? "\n  {\"test\": " : ",\n  {\"test\": ", stream);
     json_put_string(stream, r->test);

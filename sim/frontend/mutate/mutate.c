@@ -2,7 +2,6 @@
 #include "sim/frontend/mutate/mutate.h"
 
 #include <errno.h>
-#include <fnmatch.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -61,24 +60,9 @@ static bool choose_one(chooser *c, uint64_t *population) {
   return c->numbered[id - 1]->is_chosen = true;
 }
 
-static bool glob_matches(const char *glob, const char *path) {
-  return fnmatch(glob, path, 0) == 0 || fnmatch(glob, basename(path), 0) == 0;
-}
-
-static bool check_globs(chooser *c) {
-  array_each (glob, c->variation->mutated_files) {
-    bool matches = false;
-    array_each (file, c->files.files)
-      matches |= glob_matches(*glob, file->path);
-    if (!matches)
-      return error_set(c->error, TARO_BAD_INPUT, "--files %s matches none", *glob);
-  }
-  return true;
-}
-
 static bool is_in_files(const chooser *c, const candidate *x) {
-  array_each (glob, c->variation->mutated_files)
-    if (glob_matches(*glob, x->mutant.file))
+  array_each (path, c->variation->mutated_files)
+    if (strcmp(*path, x->mutant.file) == 0)
       return true;
   return !arrlen(c->variation->mutated_files);
 }
@@ -135,8 +119,8 @@ const char *mutate_listing(rewriter *r, const design_variation *v, const char *f
   array_each (x, changes)
     add_change(&c, &s, x);
   number_candidates(&c);
-  bool ok = v->has_mutants ? check_globs(&c) && choose_many(&c, &chosen->population)
-                           : choose_one(&c, &chosen->population);
+  bool ok =
+      v->has_mutants ? choose_many(&c, &chosen->population) : choose_one(&c, &chosen->population);
   const char *text = ok ? render_chosen(&c, r->text, chosen) : NULL;
   for (ptrdiff_t i = 0; i < shlen(c.by_edit); i++)
     arrfree(c.by_edit[i].changes);

@@ -38,7 +38,7 @@ typedef struct {
   /* The design has all of these mutants at once, and acts as the one whose id is in its state of
    * ORIGIN_MUTANT. Its cover point i is hit where design.mutants[i] could have an effect. */
   bool has_mutants;
-  const char **mutated_files; /* globs; NULL for all files */
+  const char **mutated_files; /* paths, as in design.sources; NULL for all files */
   uint64_t sample, seed;      /* the sample is 0 for all */
 
   uint32_t mutant; /* if not 0, the sources are read with that one edit made */

@@ -22,13 +22,13 @@ function command(label, words) {
 }
 
 /* The commands that run one lane again, with `more` words. `replay` is the results' member. */
-function replayCommands(replay, { test, seed }, compares, more = []) {
+function replayCommands(replay, { test, seed }, more = []) {
   if (!replay?.words.length) return [];
   const [program, ...words] = replay.words;
   if (replay.lists_tests) words.push(`--test=${test.replace(/[*?[\\]/g, "\\$&")}`);
   words.push(`--seed=${seed}`, "--lanes=1", ...more);
   return [
     command("replay", [program, ...words]),
-    compares && command("Verilator", [program, "compare", ...words]),
+    replay.compares && command("Verilator", [program, "compare", ...words]),
   ];
 }

@@ -23,7 +23,7 @@ function faultDetail(json, faults, row) {
       `A ${site.kind}${place}. `,
       `Without the fault, the lane ran ${counted(reference.cycles, "cycle")}.`,
     ),
-    replayCommands(json.replay, reference, true, [`--cycles=${reference.limit}`, "--fault", name]),
+    replayCommands(json.replay, reference, [`--cycles=${reference.limit}`, "--fault", name]),
   ];
 }
 

@@ -14,9 +14,8 @@ function interval(summary, key) {
 
 function sampleNote(json) {
   const isSample = json.sampled < json.population;
-  return isSample
-    ? `sampled from ${grouped(json.population)}; ranges are 95% confidence intervals`
-    : "";
+  const ranges = json.cut ? "" : "; ranges are 95% confidence intervals";
+  return isSample ? `sampled from ${grouped(json.population)}${ranges}` : "";
 }
 
 function heading(kind, json) {

@@ -32,7 +32,7 @@ function laneDetail(json, lane, tail) {
   const lines = tail?.replace(/\n+$/, "").split("\n").slice(-LAST_LINES).join("\n");
   return [
     lines && el("pre", visible(lines)),
-    replayCommands(json.replay, lane, json.replay?.compares),
+    replayCommands(json.replay, lane),
   ];
 }
 

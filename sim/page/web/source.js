@@ -44,7 +44,7 @@ function mutantDetail({ references, replay }, mutant) {
     [mutant.original, mutant.replacement].some(isCut) &&
       el("pre", signed("- ", mutant.original), "\n", signed("+ ", mutant.replacement)),
     reference &&
-      replayCommands(replay, reference, false, [
+      replayCommands(replay, reference, [
         `--cycles=${reference.limit}`,
         "--mutant",
         mutant.id,
