@@ -27,9 +27,10 @@ static void observe(campaign *c, const char *name) {
 }
 
 static bool observe_glob(campaign *c, const netlist *n, const setting *glob, taro_error *error) {
-  bool any = strcmp(glob->value, "$display") == 0;
-  c->varied.variation.observes_text |= any;
-  array_each (s, any ? NULL : n->signals) {
+  if (strcmp(glob->value, "$display") == 0)
+    return c->varied.variation.observes_text = true;
+  bool any = false;
+  array_each (s, n->signals) {
     const char *path = s->kind == SIGNAL_PARAMETER ? NULL : path_of(c, n, s);
     if (!path || !choice_match(glob->value, path))
       continue;

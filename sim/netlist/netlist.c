@@ -66,7 +66,7 @@ void netlist_visit_roots(netlist *n, void (*visit)(node_id *root, void *context)
   array_each (s, n->final)
     VISIT(s->args[0]), VISIT(s->args[1]), VISIT(s->args[2]);
   array_each (signal, n->signals)
-    VISIT(signal->value);
+    VISIT(signal->value), VISIT(signal->stored);
   array_each (point, n->cover_points)
     VISIT(point->value);
   array_each (hit, n->cover_hits)

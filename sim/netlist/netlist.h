@@ -247,7 +247,9 @@ typedef struct {
   bool has_range;
   int32_t left, right; /* as declared: [left:right] */
   location at;
-  bool is_output_reg; /* a port that holds a register, whose states are named after the outer net */
+  /* The states that hold the variable, side by side and with zeros between them; or NO_NODE. No bit
+   * of a state is in two signals. */
+  node_id stored;
   const char *dimensions; /* of a packed array of vectors, as in "[2:0][31:0]"; else NULL */
 } named_signal;
 

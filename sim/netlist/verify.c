@@ -252,6 +252,8 @@ static const char *check_signal(const netlist *n, const named_signal *s) {
   REQUIRE(s->scope < array_count(n->scopes), "there is no such scope");
   REQUIRE((uint32_t)s->kind <= SIGNAL_EVENT, "its kind is unknown");
   REQUIRE(is_node(n, s->value), "its value is no node");
+  REQUIRE(!s->stored || has_width(n, s->stored, netlist_width(n, s->value)),
+          "`stored` is no node of its width");
   REQUIRE(s->kind != SIGNAL_REAL || has_width(n, s->value, 64), "a real has 64 bits");
   return NULL;
 }

@@ -6,6 +6,7 @@ from collections import Counter
 
 import oracle
 from campaigns import REDUNDANT, SCRATCH, TALLY, TIMED, Case, engines
+from support import ROOT
 
 TALLY_PORTS = "logic [3:0] out; logic mark, error; tally tally (.rst(cycle < 1), .*);"
 
@@ -106,6 +107,10 @@ class Redundancy(Faults):
         self.assertNotIn(
             "Verilator", self.taro("faults", "gates.json", *words, "--inject=flip").stderr
         )
+        self.write("k.v", "module k (input a, output [2:0] y); assign y = {1'b0, a, !a}; endmodule")
+        self.tool("yosys", "-p", "read_verilog k.v; prep -top k; write_json k.json")
+        nets = self.sites("k.json", "--cycles=9", "--inject=stuck", "--sites=*")
+        self.assertEqual(nets, ["k.a", "k.y[0]"])
         names_of_one_net = self.sites("gates.json", *words, "--inject=stuck", "--sites=*data")
         self.assertEqual(names_of_one_net, [f"redundant.data[{i}]" for i in range(8)])
 
@@ -128,6 +133,16 @@ class Choice(Faults):
         self.assertEqual(
             {site[:-3] for site in sites}, {f"scratch.{n}" for n in ("at", "spare", "out")}
         )
+
+    def test_a_register_that_is_a_port_has_its_name(self):
+        ports = [f"to_{to}.q" for to in "whole port low high pair held".split()]
+        ports += ["g[0].to_element.q", "g[1].to_element.q", "members.b"]
+        names = [f"ports.{port}[{i}]" for port in ports for i in (0, 1)] + ["ports.members.a"]
+        words = ["ports.sv", "--top=ports", "--cycles=6", "--set=en=0", "--init=random"]
+        for kind in ("flip", "stuck"):
+            faults = self.faults(*words, f"--inject={kind}")
+            silent = {fault["site"] for fault in faults if fault["status"] == "silent"}
+            self.assertEqual((silent, {fault["site"] for fault in faults}), (set(names),) * 2)
 
     def test_a_temporary_is_no_register(self):
         self.write(
@@ -153,6 +168,12 @@ class Choice(Faults):
         words = [*TALLY, "--inject=flip", "--sites=step", "--at=7:7", "--alarm=step=4'hf"]
         self.assertEqual([fault["detected_at"] for fault in self.faults(*words)], [None] * 3 + [7])
 
+    def test_a_design_of_the_first_format(self):
+        released = ROOT / "tests/regress/released"
+        words = ["--inject=flip", "--at=0:0", "--cycles=3"]
+        now = self.sites(released / "origins.sv", *words)
+        self.assertEqual(self.sites(released / "origins.json", *words), now)
+
     def test_at_includes_both_ends(self):
         faults = self.faults(*TALLY, "--inject=flip", "--sites=tied", "--at=3:5")
         self.assertEqual([fault["cycle"] for fault in faults], [3, 4, 5])
@@ -168,6 +189,7 @@ class Choice(Faults):
         words = [*TALLY, "--inject=flip", "--sites=unused", "--at=4:4"]
         self.assertEqual(self.statuses(*words), {"masked": 2})
         self.assertEqual(self.statuses(*words, "--observe=unu*"), {"silent": 2})
+        self.assertEqual(self.statuses(*words, "--observe=*"), {"silent": 2})
         words = [*TALLY, "--inject=flip", "--sites=store[2]", "--at=4:4"]
         self.assertEqual(self.statuses(*words, "--observe=out"), {"masked": 3})
         self.assertEqual(self.statuses(*words, "--observe=$display"), {"silent": 3})

@@ -45,7 +45,7 @@ static design *make_sample(const char *folder) {
   arrput(n->scopes, ((scope){"inner", 0}));
   arrput(n->signals,
          ((named_signal){
-             "c", 1, SIGNAL_PARAMETER, count, true, -3, 66, {"b.v", 9}, true, "[1:0][34:0]"}));
+             "c", 1, SIGNAL_PARAMETER, count, true, -3, 66, {"b.v", 9}, count, "[1:0][34:0]"}));
   return d;
 }
 

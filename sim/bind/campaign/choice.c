@@ -283,6 +283,9 @@ void choice_list_taps(const site_choice *choice, const char ***paths) {
   array_each (piece, choice->flips ? NULL : choice->pieces)
     needs_taps |= piece->field->state == NO_INDEX ||
                   choice->table->netlist->states[piece->field->state].is_bypassed;
+  if (needs_taps && !choice->table->has_stored)
+    array_each (s, choice->table->sites)
+      arrput(*paths, s->variable);
   array_each (piece, needs_taps ? choice->pieces : NULL) {
     const char *variable = choice->table->sites[piece->site].variable;
     if (!*paths || arrlast(*paths) != variable)

@@ -1,5 +1,5 @@
-/* A register's states are named after it, or after the net that it drives: `top.w[7:4]`. So each
- * signal first claims the bits of such states that its value shows. */
+/* A signal says which states hold it. A design.json of format 1 or 2 does not, so there it takes
+ * those that its value shows, if they are named after it. */
 #include "sim/bind/campaign/sites.h"
 
 #include <inttypes.h>
@@ -11,9 +11,6 @@
 #include "sim/bind/names.h"
 #include "sim/netlist/build.h"
 
-/* A latch, a shadow, a force and a tap each put a few operators before a state. */
-enum { MOST_OPERATORS = 6 };
-
 typedef struct {
   const char *key;
   uint32_t value;
@@ -24,20 +21,15 @@ typedef struct {
   const design *design;
   const netlist *netlist;
   arena scratch;
-  const char **paths;                                     /* of each signal */
-  const char **state_paths;                               /* of each register's state; else NULL */
-  bool **claimed;                                         /* of each bit of those */
-  name_entry *signals, *states, *taps, *memories, *stems; /* stb_ds maps */
+  const char **paths; /* of each signal */
+  bool **claimed;     /* of each bit of a register's state; NULL for another state */
+  name_entry *signals, *states, *taps, *memories; /* stb_ds maps */
 } finder;
 
 typedef struct {
   uint32_t state, bit;
   bool is_constant;
 } bit_origin;
-
-static bool is_under(const char *name, const char *path) {
-  return starts_with(name, path) && strchr("[", name[strlen(path)]);
-}
 
 net_bit sites_find_net(const netlist *n, net_bit at) {
   for (const node *x;
@@ -52,25 +44,12 @@ net_bit sites_find_net(const netlist *n, net_bit at) {
   return at;
 }
 
-/* With a path, it looks through a few operators for a state of that name. */
-static bit_origin trace(const finder *f, node_id id, uint32_t bit, const char *path,
-                        int operators) {
+static bit_origin trace(const finder *f, node_id id, uint32_t bit) {
   net_bit net = sites_find_net(f->netlist, (net_bit){id, bit});
-  if (!net.node)
-    return (bit_origin){NO_INDEX, .is_constant = true};
   const node *x = &f->netlist->nodes[net.node];
-  bit = net.bit;
-  const char *name = x->op == OP_STATE ? f->state_paths[x->index] : NULL;
-  if (name && !f->claimed[x->index][bit] && (!path || is_under(name, path)))
-    return (bit_origin){x->index, .bit = bit};
-  bool passes = operators > 0 && (x->op == OP_AND || x->op == OP_OR || x->op == OP_MUX);
-  for (int i = 2; passes && i >= (x->op == OP_MUX); i--) {
-    bit_origin found = x->args[i] ? trace(f, x->args[i], bit, path, operators - 1)
-                                  : (bit_origin){.state = NO_INDEX};
-    if (found.state != NO_INDEX)
-      return found;
-  }
-  return (bit_origin){NO_INDEX, .is_constant = x->op == OP_CONST};
+  if (net.node && x->op == OP_STATE && f->claimed[x->index] && !f->claimed[x->index][net.bit])
+    return (bit_origin){x->index, .bit = net.bit};
+  return (bit_origin){NO_INDEX, .is_constant = !net.node || x->op == OP_CONST};
 }
 
 static void add_bit(const finder *f, located_site *s, uint32_t first, bit_origin from) {
@@ -86,10 +65,13 @@ static void add_bit(const finder *f, located_site *s, uint32_t first, bit_origin
     arrput(s->fields, ((site_field){first, 1, from.state, from.bit, from.is_constant}));
 }
 
-static void wire_up(const finder *f, located_site *s, node_id value, const char *path) {
-  arrfree(s->fields);
-  for (uint32_t bit = 0; bit < s->site.width; bit++)
-    add_bit(f, s, bit, trace(f, value, bit, path, path ? MOST_OPERATORS : 0));
+/* `stored` may be NO_NODE. */
+static void wire_up(const finder *f, located_site *s, node_id value, node_id stored) {
+  for (uint32_t bit = 0; bit < s->site.width; bit++) {
+    bit_origin from = stored ? trace(f, stored, bit) : (bit_origin){.state = NO_INDEX};
+    from.is_constant = from.state == NO_INDEX && trace(f, value, bit).is_constant;
+    add_bit(f, s, bit, from);
+  }
 }
 
 static located_site *add_site(finder *f, const char *path, size_t name_length, fault_site site) {
@@ -119,21 +101,20 @@ static bool shorten(char *path, bool only_indices) {
   return end;
 }
 
+/* Verilator makes this variable for a port that is not connected to a whole net. */
+static bool holds_port(const state *s) {
+  return strstr(s->name, "__Vcellout") && !strchr(s->name, '$');
+}
+
 /* A state that cuts a combinational loop is always enabled. */
 static void index_states(finder *f) {
   const netlist *n = f->netlist;
   const bool *is_temporary = temporaries_find(&f->scratch, n);
   array_each (u, n->updates) {
     const state *s = &n->states[u->state];
-    if (s->origin != ORIGIN_USER || is_temporary[u->state] || f->state_paths[u->state] ||
-        (u->region == REGION_SETTLE && netlist_constant(n, u->enable)))
-      continue;
-    f->state_paths[u->state] = whole_path(f, s->name);
-    f->claimed[u->state] = arena_new(&f->scratch, bool, s->width);
-    char *stem = arena_strdup(&f->scratch, f->state_paths[u->state]);
-    do
-      shput(f->stems, arena_strdup(&f->scratch, stem), 0);
-    while (shorten(stem, true));
+    if ((s->origin == ORIGIN_USER || holds_port(s)) && !is_temporary[u->state] &&
+        !f->claimed[u->state] && !(u->region == REGION_SETTLE && netlist_constant(n, u->enable)))
+      f->claimed[u->state] = arena_new(&f->scratch, bool, s->width);
   }
   for (uint32_t i = 0; i < array_count(n->states); i++) {
     if (n->states[i].origin == ORIGIN_TAP)
@@ -155,16 +136,22 @@ static bool is_part(finder *f, const char *path) {
   return false;
 }
 
+static node_id guess_stored(finder *f, uint32_t index) {
+  const netlist *n = f->netlist;
+  const named_signal *s = &n->signals[index];
+  net_bit first = sites_find_net(n, (net_bit){s->value, 0});
+  const node *x = &n->nodes[first.node];
+  bool is_own = first.node && x->op == OP_STATE &&
+                starts_with(whole_path(f, n->states[x->index].name), f->paths[index]);
+  return is_own ? s->value : NO_NODE;
+}
+
 static void add_signals(finder *f) {
   const netlist *n = f->netlist;
-  uint32_t *site_of = arena_new(&f->scratch, uint32_t, array_count(n->signals));
-  uint32_t *port_of = arena_new(&f->scratch, uint32_t, array_count(n->nodes)); /* plus one */
   array_each (s, n->signals) {
     uint32_t index = (uint32_t)(s - n->signals), width = netlist_width(n, s->value);
-    site_of[index] = NO_INDEX;
     if (s->kind != SIGNAL_WIRE || is_part(f, f->paths[index]))
       continue;
-    site_of[index] = array_count(f->table->sites);
     bool is_ranged = s->has_range && (uint32_t)llabs((long long)s->left - s->right) + 1 == width;
     located_site *made = add_site(f, f->paths[index], strlen(s->name),
                                   (fault_site){.kind = SITE_WIRE,
@@ -175,29 +162,24 @@ static void add_signals(finder *f) {
                                                is_ranged || width > 1,
                                                is_ranged ? s->left : (int32_t)width - 1,
                                                is_ranged ? s->right : 0});
-    arrput(made->fields, ((site_field){.width = width, .state = NO_INDEX}));
     made->net = f->design->is_from_yosys ? s->value : NO_NODE;
-    if (s->is_output_reg)
-      port_of[s->value] = index + 1;
+    wire_up(f, made, s->value, f->table->has_stored ? s->stored : guess_stored(f, index));
   }
-  for (int by_name = 1; by_name >= 0; by_name--)
-    for (uint32_t i = 0; i < array_count(n->signals); i++) {
-      node_id value = n->signals[i].value;
-      located_site *s =
-          site_of[i] == NO_INDEX
-              ? NULL
-              : &f->table->sites[site_of[by_name && port_of[value] ? port_of[value] - 1 : i]];
-      if (s && s->site.kind == SITE_WIRE && (!by_name || shget(f->stems, f->paths[i]) != NO_INDEX))
-        wire_up(f, s, value, by_name ? f->paths[i] : NULL);
-    }
 }
 
 /* An element of a large array has no signal, and nor has a flop whose output Yosys has not named. A
  * string and an automatic variable have none either, and are no registers. */
 static void add_leftover(finder *f, uint32_t index) {
   const state *s = &f->netlist->states[index];
-  char *path = arena_strdup(&f->scratch, f->state_paths[index]);
-  if (!memchr(f->claimed[index], false, s->width) || (f->design->sources && !strchr(path, '[')))
+  char *path = arena_strdup(&f->scratch, whole_path(f, s->name));
+  uint32_t signal = shget(f->signals, path);
+  bool is_element = ends_with(path, strlen(path), "]");
+  bool is_register =
+      !f->design->sources || holds_port(s) ||
+      (f->table->has_stored
+           ? is_element && signal == NO_INDEX && !is_part(f, path)
+           : is_element || (signal != NO_INDEX && f->netlist->signals[signal].kind == SIGNAL_WIRE));
+  if (!is_register || !memchr(f->claimed[index], false, s->width))
     return;
   fault_site site = {.at = s->at, s->width, 1, 0, s->width > 1, .left = (int32_t)s->width - 1};
   const char *bracket = strrchr(path, '[');
@@ -288,21 +270,21 @@ site_table sites_find(const design *d) {
   site_table table = {.netlist = n};
   table.shadows = arena_new(&table.arena, uint32_t, array_count(n->states));
   finder f = {&table, d, .netlist = n};
-  name_entry **maps[] = {&f.signals, &f.states, &f.taps, &f.memories, &f.stems};
+  name_entry **maps[] = {&f.signals, &f.states, &f.taps, &f.memories};
   for (size_t i = 0; i < sizeof maps / sizeof *maps; i++)
     shdefault(*maps[i], NO_INDEX);
   f.paths = arena_new(&f.scratch, const char *, array_count(n->signals));
-  f.state_paths = arena_new(&f.scratch, const char *, array_count(n->states));
   f.claimed = arena_new(&f.scratch, bool *, array_count(n->states));
   for (uint32_t i = 0; i < array_count(n->signals); i++) {
     f.paths[i] = names_path(&f.scratch, n, n->signals[i].scope, n->signals[i].name);
     shput(f.signals, f.paths[i], i);
+    table.has_stored |= n->signals[i].stored != NO_NODE;
   }
   index_states(&f);
   add_memories(&f);
   add_signals(&f);
   for (uint32_t i = 0; i < array_count(n->states); i++)
-    if (f.state_paths[i])
+    if (f.claimed[i])
       add_leftover(&f, i);
   split_packed_arrays(&f);
   for (size_t i = 0; i < sizeof maps / sizeof *maps; i++)
@@ -319,24 +301,25 @@ void sites_free(site_table *table) {
 }
 
 void sites_keep_names(const design *plain, design *varied) {
-  site_table before = sites_find(plain), after = sites_find(varied);
-  name_entry *places = NULL;
-  shdefault(places, NO_INDEX);
-  array_each (s, before.sites)
-    if (s->site.kind == SITE_REGISTER)
-      shput(places, s->path, (uint32_t)(s - before.sites));
-  const char **names = varied->drawn_names =
-      arena_new(&varied->netlist->arena, const char *, array_count(varied->netlist->states));
-  array_each (s, after.sites) {
-    uint32_t place = shget(places, s->path);
-    for (uint32_t i = 0; place != NO_INDEX && i < array_count(s->fields); i++) {
-      const site_field *own = &s->fields[i], *like = before.sites[place].fields;
-      if (i >= array_count(like) || own->state == NO_INDEX || like[i].state == NO_INDEX)
-        continue;
-      names[own->state] = plain->netlist->states[like[i].state].name;
+  const netlist *before = plain->netlist, *after = varied->netlist;
+  arena scratch = {0};
+  name_entry *stored = NULL;
+  array_each (s, before->signals)
+    shput(stored, names_path(&scratch, before, s->scope, s->name), s->stored);
+  varied->drawn_names =
+      arena_new(&varied->netlist->arena, const char *, array_count(after->states));
+  array_each (s, after->signals) {
+    node_id like =
+        s->stored ? shget(stored, names_path(&scratch, after, s->scope, s->name)) : NO_NODE;
+    for (uint32_t bit = 0;
+         like && bit < min_u32(netlist_width(before, like), netlist_width(after, s->stored));
+         bit++) {
+      const node *own = &after->nodes[sites_find_net(after, (net_bit){s->stored, bit}).node];
+      const node *old = &before->nodes[sites_find_net(before, (net_bit){like, bit}).node];
+      if (own->op == OP_STATE && old->op == OP_STATE)
+        varied->drawn_names[own->index] = before->states[old->index].name;
     }
   }
-  shfree(places);
-  sites_free(&before);
-  sites_free(&after);
+  shfree(stored);
+  arena_free(&scratch);
 }

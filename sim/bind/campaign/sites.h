@@ -29,6 +29,7 @@ typedef struct {
   const netlist *netlist;
   located_site *sites; /* stb_ds */
   uint32_t *shadows;   /* of each state that is a flop with `<= #1`; else NO_INDEX */
+  bool has_stored; /* the signals say which states hold them; else registers may have other names */
 } site_table;
 
 site_table sites_find(const design *d);

@@ -61,6 +61,7 @@ static void free_lowering(lowering *l) {
   arrfree(l->threads);
   arrfree(l->postings);
   arrfree(l->flop_groups);
+  arrfree(l->signal_homes);
   hmfree(l->gated_edges);
   arrfree(l->clocks);
   arrfree(l->postponed);

@@ -139,6 +139,13 @@ static inline bool is_overlaid(const variable *v) {
   return v->forces || v->taps;
 }
 
+/* A signal of the draft shows the variable from bit `first` up. */
+typedef struct {
+  uint32_t signal;
+  const variable *variable;
+  uint32_t first;
+} signal_home;
+
 /* What a state of the draft stands for. */
 typedef struct {
   variable *owner;
@@ -175,6 +182,7 @@ typedef struct {
   struct thread **threads;
   struct posting **postings;
   flop_group **flop_groups;
+  signal_home *signal_homes;
   gated_edge *gated_edges; /* an stb_ds map */
   struct generated_clock *clocks;
   uint32_t delayed_nbas; /* the statements with `<= #d` */

@@ -8,6 +8,7 @@
 #include <assert.h>
 
 #include "sim/frontend/draft/shadows.h"
+#include "sim/frontend/draft/storage.h"
 #include "sim/frontend/draft/store.h"
 
 enum { DEEPEST_RANGE = 200000 };
@@ -375,6 +376,7 @@ void resolve_draft(lowering *l) {
   out->settle_limit = draft->settle_limit;
   shadows_bypass(out, groups);
   arrfree(groups);
+  storage_find(l, r.state_copies);
   netlist_compact(out);
   arrfree(r.visits);
   hmfree(r.ranges);

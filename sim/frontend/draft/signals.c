@@ -148,6 +148,8 @@ static void add_signal(const bit_source *o, named_signal s, const type *t, uint3
     whole.left = t->left;
     whole.right = t->right;
     whole.dimensions = dimensions_of(&l->result->arena, t);
+    if (!within_packed && whole.kind == SIGNAL_WIRE && o->variable->placeholder)
+      arrput(l->signal_homes, ((signal_home){array_count(l->draft->signals), o->variable, first}));
     arrput(l->draft->signals, whole);
   }
   if (t->kind == TYPE_ARRAY ? type_leaf_count(t) > MOST_ELEMENTS : !holds_members(t))
@@ -203,14 +205,6 @@ static const char *last_separator(const variable *v) {
   return dot && *dot == '.' ? dot : strrchr(v->name, '.');
 }
 
-static bool is_output_reg(const lowering *l, const variable *v, const char *name) {
-  const ast *a = v->declaration;
-  for (const output_reg *port = l->tree->output_regs; port; port = port->next)
-    if (port->line == a->line && port->column == a->column && strcmp(port->name, name) == 0)
-      return true;
-  return false;
-}
-
 static void add_variable(namer *n, variable *v) {
   bit_source o = {n->l, v, is_valueless_parameter(v) ? declared_elements(n->l, v) : NULL};
   if (is_valueless_parameter(v) && !o.elements)
@@ -219,8 +213,7 @@ static void add_variable(namer *n, variable *v) {
   named_signal s = {.name = dot + 1,
                     .scope = find_scope(n, v->name, (size_t)(dot - v->name)),
                     .kind = ast_has(v->declaration, FLAG_isParam) ? SIGNAL_PARAMETER : SIGNAL_WIRE,
-                    .at = v->at,
-                    .is_output_reg = is_output_reg(n->l, v, dot + 1)};
+                    .at = v->at};
   add_signal(&o, s, v->type, 0, false);
   arrfree(o.elements);
 }

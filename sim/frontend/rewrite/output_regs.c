@@ -2,13 +2,11 @@
  * process write the net that q is connected to. Only this tree says that the register is q. */
 #include "sim/frontend/rewrite/rules.h"
 
-static bool has_edge(const ast *a) {
-  return ast_text_is(a, FIELD_edgeType, "POS NEG") || ast_any_child(child, a, has_edge(child));
-}
-
 static void add_written(rewriter *r, const ast *a, bool *is_listed, const output_reg **all) {
   const ast *v = a->kind == AST_VARREF && ast_has(a, FLAG_WRITTEN) ? rewriter_variable(r, a) : NULL;
-  token_id t = v && ast_text_is(v, FIELD_direction, "OUTPUT") ? rewriter_token(r, v) : NO_TOKEN;
+  token_id t = v && ast_text_is(v, FIELD_direction, "OUTPUT") && !ast_has(v, FLAG_isFuncLocal)
+                   ? rewriter_token(r, v)
+                   : NO_TOKEN;
   if (t && !is_listed[t]) {
     output_reg found = {*all, arena_strdup(r->arena, v->name), listing_locate(r->text, t).line,
                         v->column};
@@ -23,8 +21,9 @@ const output_reg *find_output_regs(rewriter *r) {
   const output_reg *all = NULL;
   bool *is_listed = arena_new(r->arena, bool, array_count(r->text->tokens));
   array_each (s, r->sites)
-    if (s->node->kind == AST_ALWAYS &&
-        (ast_text_is(s->node, FIELD_keyword, "always_latch") || has_edge(s->node)))
+    if ((s->node->kind == AST_ALWAYS || s->node->kind == AST_INITIAL ||
+         rewriter_is(s->node, "TASK FUNC")) &&
+        !ast_text_is(s->node, FIELD_keyword, "cont_assign"))
       add_written(r, s->node, is_listed, &all);
   return all;
 }

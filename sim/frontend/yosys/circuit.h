@@ -67,6 +67,7 @@ typedef struct {
   char init;               /* '0', '1', or neither */
   const struct wire *wire; /* a name for it, with its place in `wire_bit` */
   uint32_t wire_bit;
+  bool is_claimed;   /* a signal's `stored` has it */
   bool tied_to_x;    /* it is x, and not z, if nothing drives it */
   uint8_t floats;    /* see unknowns.c */
   net_id driven;     /* a net that is 1 while this one is not z, once that is needed */

@@ -154,11 +154,39 @@ static void add_tap(circuit *c, const wire *w) {
   }
 }
 
-static bool is_output_reg(const circuit *c, const wire *w) {
-  const net *first = &c->nets[w->bits.nets[0]];
-  return !w->hidden && first->driver && first->driver->role == ROLE_STORAGE &&
-         first->driver->scope == w->signal.scope && first->wire &&
-         first->wire->signal.scope != w->signal.scope;
+static bool is_stored(const net *x) {
+  return x->driver && x->driver->role == ROLE_STORAGE && x->node;
+}
+
+/* A flop is named after the first wire that suits it best. */
+typedef enum { FIT_ONLY_OWN_FLOPS, FIT_OWN_INSTANCE, FIT_ANY, FIT_COUNT } wire_fit;
+
+static void claim_flops(circuit *c, wire *w, wire_fit fit) {
+  netlist *n = c->n;
+  for (uint32_t i = 0; fit == FIT_ONLY_OWN_FLOPS && i < w->bits.width; i++) {
+    const net *x = &c->nets[w->bits.nets[i]];
+    if (!is_stored(x) || x->is_claimed || x->driver->scope != w->signal.scope)
+      return;
+  }
+  for (uint32_t i = 0; i < w->bits.width && !w->hidden; i++) {
+    net *x = &c->nets[w->bits.nets[i]];
+    if (!is_stored(x) || x->is_claimed || (fit != FIT_ANY && x->driver->scope != w->signal.scope))
+      continue;
+    x->is_claimed = true;
+    w->signal.stored =
+        netlist_add_insert(n, w->signal.stored ?: netlist_add_const(n, w->bits.width, 0), i,
+                           netlist_add_slice(n, x->node, x->bit, 1));
+  }
+}
+
+/* With taps it goes net by net, so that a campaign sees constants, and the names of one net. */
+static node_id wire_value(circuit *c, const port *bits) {
+  node_id value = c->has_taps ? NO_NODE : circuit_value(c, bits->nets, bits->width);
+  for (uint32_t i = 0; c->has_taps && i < bits->width; i++) {
+    node_id next = circuit_value(c, &bits->nets[i], 1);
+    value = i ? netlist_add_concat(c->n, next, value) : next;
+  }
+  return value;
 }
 
 static void add_names(circuit *c, const port *outputs) {
@@ -168,11 +196,13 @@ static void add_names(circuit *c, const port *outputs) {
                           .value = circuit_value(c, p->nets, p->width)};
     arrput(n->outputs, output);
   }
+  for (wire_fit fit = 0; fit < FIT_COUNT; fit++)
+    array_each (w, c->wires)
+      claim_flops(c, *w, fit);
   array_each (w, c->wires) {
     if (!is_named(c, *w))
       continue;
-    (*w)->signal.value = circuit_value(c, (*w)->bits.nets, (*w)->bits.width);
-    (*w)->signal.is_output_reg = is_output_reg(c, *w);
+    (*w)->signal.value = wire_value(c, &(*w)->bits);
     arrput(n->signals, (*w)->signal);
   }
 }

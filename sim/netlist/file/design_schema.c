@@ -139,7 +139,7 @@ static const field signal_fields[] = {
     MAY_HAVE_AS("ranged", named_signal, has_range, BOOL),
     MAY_HAVE(named_signal, left, I32),
     MAY_HAVE(named_signal, right, I32),
-    INFERRED(named_signal, is_output_reg, BOOL, NULL),
+    INFERRED(named_signal, stored, U32, NULL),
     INFERRED(named_signal, dimensions, TEXT, NULL),
     MAY_HAVE(named_signal, at, LOCATION),
     {0},
