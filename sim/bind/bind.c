@@ -165,8 +165,10 @@ bool bind_design(binder *b, taro_error *error) {
   if (b->bound->has_stamps)
     stamp_effects(b->netlist);
   bind_hangs(b);
-  if (b->variation)
+  if (b->variation) {
     variation_finish(b);
+    monitors_fill_traces(b);
+  }
   return true;
 }
 

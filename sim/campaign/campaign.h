@@ -74,6 +74,19 @@ typedef struct {
   uint32_t copy_spacing; /* in windows */
 } campaign;
 
+/* The last checkpoint before a flip that may have a copy. */
+static inline checkpoint *trial_checkpoint(const campaign *c, const trial *t) {
+  uint32_t index = t->limbs[LIMB_WHEN] / c->window / c->copy_spacing * c->copy_spacing;
+  return &c->references[t->reference].checkpoints[index];
+}
+
+/* The checkpoint from which the trial starts, or NULL for time zero. */
+static inline const checkpoint *trial_start(const campaign *c, const trial *t) {
+  return c->window && t->subject != NO_INDEX && trial_checkpoint(c, t)->copy
+             ? trial_checkpoint(c, t)
+             : NULL;
+}
+
 /* ---- observed.c ---- */
 
 /* Gives the variation its monitors and alarms, as they are named in that netlist. */

@@ -5,7 +5,6 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "sim/campaign/shortcuts.h"
 #include "sim/engine/ending.h"
 
 static void open_judge(lane_sink *sink, uint32_t places) {
@@ -22,7 +21,7 @@ static void close_judge(lane_sink *sink) {
 
 static void take_start(lane_sink *sink, frame *f, uint32_t lane) {
   judge *j = (judge *)sink;
-  const checkpoint *from = shortcuts_start(j->account->of, judge_trial(j, f->batch, lane));
+  const checkpoint *from = trial_start(j->account->of, judge_trial(j, f->batch, lane));
   j->texts[lane] = (text_watch){from ? from->text_size : 0, .window = j->windows, .cycle = NEVER};
 }
 

@@ -40,17 +40,7 @@ void shortcuts_plan(campaign *c) {
       (uint32_t)(windows * c->sim->compiled.target.backend->lane_bytes / COPY_BYTES + 1);
   array_each (t, c->trials)
     if (t->subject != NO_INDEX && c->outcomes[t - c->trials].kind == OUTCOME_OPEN)
-      c->references[t->reference]
-          .checkpoints[t->limbs[LIMB_WHEN] / c->window / c->copy_spacing * c->copy_spacing]
-          .is_wanted = true;
-}
-
-const checkpoint *shortcuts_start(const campaign *c, const trial *t) {
-  if (!c->window || t->subject == NO_INDEX)
-    return NULL;
-  uint32_t index = t->limbs[LIMB_WHEN] / c->window / c->copy_spacing * c->copy_spacing;
-  const checkpoint *from = &c->references[t->reference].checkpoints[index];
-  return from->copy ? from : NULL;
+      trial_checkpoint(c, t)->is_wanted = true;
 }
 
 /* The checkpoint at which a lane that goes on stands, or NULL. */

@@ -18,9 +18,6 @@ void shortcuts_choose_window(campaign *c);
 /* Once the simulation is compiled: says which checkpoints the open trials want copies of. */
 void shortcuts_plan(campaign *c);
 
-/* The checkpoint from which the trial starts, or NULL for time zero. */
-const checkpoint *shortcuts_start(const campaign *c, const trial *t);
-
 /* For judge_attach: of the controls, and of the other trials. */
 bool shortcuts_take_checkpoints(lane_sink *sink, frame *f);
 bool shortcuts_end_early(lane_sink *sink, frame *f);

@@ -40,7 +40,7 @@ static bool order(const lane_source *source, uint64_t position, lane_order *made
 static void depart(const lane_source *source, const lane_order *given, lane_departure *departure) {
   const campaign *c = ((const trial_source *)source)->account->of;
   const trial *t = &c->trials[given->index];
-  const checkpoint *from = shortcuts_start(c, t);
+  const checkpoint *from = trial_start(c, t);
   *departure = (lane_departure){{c->sim->bound.parameter_state,
                                  PARAMETER_LIMBS,
                                  {[LIMB_TRACE] = c->references[t->reference].first_sample}},

@@ -156,3 +156,17 @@ class Timing(Case):
 
 if __name__ == "__main__":
     unittest.main()
+
+
+class EndlessLoop(Case):
+    def test_time_does_not_pass_it(self):
+        self.write(
+            "t.sv",
+            """module t (input clk); logic [3:0] n = 0, step = 1; int i;
+            always @(posedge clk) begin i = 0; while (i < 4) i = i + step; end
+            always @(posedge clk) begin n <= n + 1; step <= n != 5; if (n == 9) $finish; end
+            endmodule""",
+        )
+        lane = self.lanes("t.sv", "--backend=cpu", status=1)[0]
+        self.assertIn("does not settle", lane["message"])
+        self.assertIn("$endless_loop", lane["message"])

@@ -17,7 +17,7 @@ node_id samples_add(netlist *n, const node_id *values, bool may_fold);
 /* After the effects have their printers, and the resets their trackers. */
 void variation_finish(binder *b);
 
-/* For that, once all states are there. */
+/* Once all states are there. */
 void monitors_fill_traces(binder *b);
 
 /* For those: the state that counts the lane's cycles, which is made when it is first asked for. */

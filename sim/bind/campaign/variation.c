@@ -82,5 +82,4 @@ void variation_finish(binder *b) {
   if (b->bound->binding.cycle == CYCLE_SIGNAL && b->variation->purpose != PURPOSE_REFERENCE)
     add_watchdog(b);
   b->bound->setup_reads_parameter = setup_reads_parameter(b->bound);
-  monitors_fill_traces(b);
 }

@@ -10,6 +10,7 @@
 #include "sim/frontend/draft/shadows.h"
 #include "sim/frontend/draft/storage.h"
 #include "sim/frontend/draft/store.h"
+#include "sim/frontend/draft/variable.h"
 
 enum { DEEPEST_RANGE = 200000 };
 
@@ -348,6 +349,8 @@ void resolve_draft(lowering *l) {
                    .speculated = draft->speculated};
   resolver r = {.l = l};
   netlist_visit_roots(&roots, resolve_root, &r);
+  if (variable_has_global(l, GLOBAL_TURN)) /* which nothing reads */
+    resolve(&r, variable_global(l, GLOBAL_TURN)->placeholder);
   retarget(&r, roots.setup);
   retarget(&r, roots.final);
   shadow_group *groups = NULL;

@@ -47,19 +47,20 @@ variable *variable_for_site(lowering *l, const ast *at, uint32_t part, const cha
 
 /* The variables of which a design has at most one: X(NAME, name in the netlist, width) */
 #define GLOBALS(X)                                                                                 \
-  X(STARTED, "$started", 1)            /* 0 until REGION_NBA is first applied */                   \
-  X(RESUMED, "$resumed", 1)            /* 0 until REGION_ACTIVE is first applied */                \
-  X(TIME_ZERO, "$time_zero", 1)        /* 0 before time zero, and 1 from then on */                \
-  X(FAILED, "$failed", 1)              /* combinational logic has failed the lane */               \
-  X(FINISHED, "$finished", 1)          /* it has called $finish */                                 \
-  X(FAILING, "$failing", 1)            /* it would fail the lane now */                            \
-  X(FINISHING, "$finishing", 1)        /* it would call $finish now */                             \
-  X(OTHERS_READY, "$ready", 1)         /* a thread can resume, other than from #0 */               \
-  X(LOOPING, "$looping", 1)            /* a thread is inside a zero-time loop */                   \
-  X(ORDERING, "$ordering", 1)          /* delays that end together take turns */                   \
-  X(DELAY_ENDS, "$stirring", 1)        /* one of those ends now, or just has */                    \
-  X(LONGEST, "$longest", 64)           /* the longest of those */                                  \
-  X(SAMPLE_TIME, "$sample_time", 64)   /* when values were last sampled, plus one */               \
+  X(STARTED, "$started", 1)          /* 0 until REGION_NBA is first applied */                     \
+  X(RESUMED, "$resumed", 1)          /* 0 until REGION_ACTIVE is first applied */                  \
+  X(TIME_ZERO, "$time_zero", 1)      /* 0 before time zero, and 1 from then on */                  \
+  X(FAILED, "$failed", 1)            /* combinational logic has failed the lane */                 \
+  X(FINISHED, "$finished", 1)        /* it has called $finish */                                   \
+  X(FAILING, "$failing", 1)          /* it would fail the lane now */                              \
+  X(FINISHING, "$finishing", 1)      /* it would call $finish now */                               \
+  X(OTHERS_READY, "$ready", 1)       /* a thread can resume, other than from #0 */                 \
+  X(LOOPING, "$looping", 1)          /* a thread is inside a zero-time loop */                     \
+  X(TURN, "$endless_loop", 1)        /* it toggles meanwhile, so an endless loop never settles */  \
+  X(ORDERING, "$ordering", 1)        /* delays that end together take turns */                     \
+  X(DELAY_ENDS, "$stirring", 1)      /* one of those ends now, or just has */                      \
+  X(LONGEST, "$longest", 64)         /* the longest of those */                                    \
+  X(SAMPLE_TIME, "$sample_time", 64) /* when values were last sampled, plus one */                 \
   X(TIME_UNIT, "$timeformat.unit", 32) /* the arguments of $timeformat */                          \
   X(TIME_DIGITS, "$timeformat.digits", 32)                                                         \
   X(TIME_SUFFIX, "$timeformat.suffix", 256)                                                        \

@@ -322,8 +322,11 @@ void thread_lower_all(lowering *l) {
   l->frame = NULL;
   if (threads)
     l->draft->speculated = is_undisturbed(l);
-  if (l->looping != l->zero)
+  if (l->looping != l->zero) {
     variable_drive(l, variable_global(l, GLOBAL_LOOPING), DRIVER_LOGIC, l->one, l->looping);
+    variable *turn = variable_global(l, GLOBAL_TURN);
+    variable_drive(l, turn, DRIVER_ACTIVE, l->looping, invert(l, turn->placeholder));
+  }
   if (variable_has_global(l, GLOBAL_OTHERS_READY))
     variable_drive(l, variable_global(l, GLOBAL_OTHERS_READY), DRIVER_LOGIC, l->one, eager);
 }
