@@ -53,8 +53,9 @@ static bool count_faults(campaign *c, uint64_t bits, taro_error *error) {
 static uint32_t *list_sites(campaign *c, const site_choice *choice) {
   taro_findings *f = c->findings;
   uint32_t *places = arena_new(&f->arena, uint32_t, array_count(choice->table->sites));
+  memset(places, 0xff, array_count(choice->table->sites) * sizeof *places);
   array_each (piece, choice->pieces) {
-    if (piece > choice->pieces && piece[-1].site == piece->site)
+    if (places[piece->site] != NO_INDEX)
       continue;
     fault_site site = choice->table->sites[piece->site].site;
     site.instance = arena_strdup(&f->arena, site.instance);

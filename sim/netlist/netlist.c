@@ -30,7 +30,7 @@ netlist *netlist_create(void) {
 // clang-format off
 #define EACH_ITEM_ARRAY(DO) \
   DO(inputs) DO(outputs) DO(states) DO(updates) DO(memories) DO(writes) DO(effects) DO(setup) \
-  DO(final) DO(scopes) DO(signals) DO(cover_points) DO(cover_hits) DO(waits)
+  DO(final) DO(scopes) DO(signals) DO(unshown) DO(cover_points) DO(cover_hits) DO(waits)
 // clang-format on
 #define FREE_ARRAY(items) arrfree(n->items);
 
@@ -66,6 +66,8 @@ void netlist_visit_roots(netlist *n, void (*visit)(node_id *root, void *context)
   array_each (s, n->final)
     VISIT(s->args[0]), VISIT(s->args[1]), VISIT(s->args[2]);
   array_each (signal, n->signals)
+    VISIT(signal->value), VISIT(signal->stored);
+  array_each (signal, n->unshown)
     VISIT(signal->value), VISIT(signal->stored);
   array_each (point, n->cover_points)
     VISIT(point->value);

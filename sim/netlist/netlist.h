@@ -14,6 +14,8 @@
 #ifndef TARO_NETLIST_NETLIST_H
 #define TARO_NETLIST_NETLIST_H
 
+#include <string.h>
+
 #include "sim/base/arena.h"
 #include "sim/base/array.h"
 #include "sim/netlist/operators.h"
@@ -99,6 +101,12 @@ typedef struct {
   bool is_bypassed;
   origin_kind origin;
 } state;
+
+/* Whether a helper of this name stands for a variable of the user's. Verilator makes one for a port
+ * that is not connected to a whole net, and for a static variable of a task or a function. */
+static inline bool name_stands_in(const char *name) {
+  return (strstr(name, "__Vcellout") || strstr(name, "__Vstatic__")) && !strchr(name, '$');
+}
 
 /* A state has at most one update in each region. */
 typedef struct {
@@ -300,6 +308,7 @@ typedef struct {
   statement *final; /* runs when the lane finishes or reaches its limit */
   scope *scopes;
   named_signal *signals;
+  named_signal *unshown; /* registers that waves leave out, each named by its whole path */
   cover_point *cover_points;
   cover_hit *cover_hits;
   wait_point *waits;

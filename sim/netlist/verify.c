@@ -363,6 +363,7 @@ bool netlist_verify(const netlist *n, taro_error *error) {
   CHECK_EACH(final, check_final);
   CHECK_EACH(scopes, check_scope);
   CHECK_EACH(signals, check_signal);
+  CHECK_EACH(unshown, check_signal);
   CHECK_EACH(cover_points, check_point);
   CHECK_EACH(cover_hits, check_hit);
   CHECK_EACH(waits, check_wait);

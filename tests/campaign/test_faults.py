@@ -111,6 +111,10 @@ class Redundancy(Faults):
         self.tool("yosys", "-p", "read_verilog k.v; prep -top k; write_json k.json")
         nets = self.sites("k.json", "--cycles=9", "--inject=stuck", "--sites=*")
         self.assertEqual(nets, ["k.a", "k.y[0]"])
+        by_alias = self.statuses("gates.json", *words, "--inject=flip", "--sites=bare_out")
+        self.assertEqual(
+            by_alias, self.statuses("gates.json", *words, "--inject=flip", "--sites=bare*")
+        )
         names_of_one_net = self.sites("gates.json", *words, "--inject=stuck", "--sites=*data")
         self.assertEqual(names_of_one_net, [f"redundant.data[{i}]" for i in range(8)])
 
@@ -143,6 +147,42 @@ class Choice(Faults):
             faults = self.faults(*words, f"--inject={kind}")
             silent = {fault["site"] for fault in faults if fault["status"] == "silent"}
             self.assertEqual((silent, {fault["site"] for fault in faults}), (set(names),) * 2)
+
+    def test_registers_that_are_easy_to_miss(self):
+        self.write(
+            "t.sv",
+            """module bank (input clk, input [0:1] d, output logic [0:1] q[70]);
+              always @(posedge clk) for (int i = 0; i < 70; i++) q[i] <= d;
+            endmodule
+            module store (input clk, input [3:0] at, output logic [1:0] words[16]);
+              always @(posedge clk) words[at] <= at[1:0];
+            endmodule
+            module passive (output reg q); endmodule
+            module t (input clk, d, input [3:0] at, output [0:1] y, word,
+                      output far, near, output [1:0] half);
+              logic [0:1] all[70]; logic [1:0] words[16];
+              reg sticky = 0, counted;
+              bank bank (clk, {d, d}, all); passive passive (far); store store (clk, at, words);
+              task count; reg n; n = !n; counted <= n; endtask
+              always @(posedge clk) begin passive.q <= d; count; if (d) sticky = 1; end
+              assign {y, near, half[0], word} = {all[9], counted, d, words[3]};
+            endmodule""",
+        )
+        names = [
+            "bank.q[9][0]",
+            "bank.q[9][1]",
+            "count__Vstatic__n",
+            "counted",
+            "passive.q",
+            "sticky",
+        ]
+        words = ["t.sv", "--top=t", "--cycles=4", "--init=random"]
+        for kind in ("flip", "stuck"):
+            self.assertEqual(
+                self.sites(*words, f"--inject={kind}"), [f"t.{name}" for name in names]
+            )
+        lane = self.lanes(*words, "--set=d=0", "--fault=bank.q[9][0]:flip@3")[0]
+        self.assertEqual(int(lane["outputs"]["y"], 16), 2)
 
     def test_a_temporary_is_no_register(self):
         self.write(

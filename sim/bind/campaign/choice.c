@@ -3,6 +3,7 @@
 #include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "sim/base/text.h"
 #include "sim/bind/names.h"
@@ -63,6 +64,11 @@ static bool find_range(const located_site *s, const char *glob, bit_range *range
 static void add_piece(site_choice *c, site_piece piece) {
   const site_piece *last = c->pieces ? &arrlast(c->pieces) : NULL;
   bool fits = last && last->field && piece.field && last->column + last->count + piece.count <= 32;
+  if (fits && last->field == piece.field && last->first + last->count == piece.first) {
+    arrlast(c->pieces).count += piece.count;
+    c->bits += piece.count;
+    return;
+  }
   piece.row = last ? last->row + !fits : 1;
   piece.column = fits ? last->column + (uint32_t)last->count : 0;
   piece.before = c->bits;
@@ -89,18 +95,43 @@ static bool can_strike(const site_choice *c, const located_site *s, const site_f
          (field->state != NO_INDEX && !c->table->netlist->states[field->state].is_bypassed);
 }
 
-static void add_range(site_choice *c, uint32_t index, bit_range range, bool is_tapped) {
+/* A net with several names counts once, and where possible under its register's. */
+typedef struct {
+  bool is_tapped;
+  enum { TAKE_ALL, TAKE_REGISTERS, TAKE_OTHERS } part;
+  struct {
+    net_bit key;
+  } * nets; /* an stb_ds set of those that are taken */
+} taking;
+
+static bool take_net(const site_choice *c, const located_site *s, uint64_t bit, taking *t) {
+  typeof(*t->nets) net = {sites_find_net(c->table->netlist, (net_bit){s->net, (uint32_t)bit})};
+  bool is_new = hmgeti(t->nets, net.key) < 0;
+  hmputs(t->nets, net);
+  return is_new;
+}
+
+static void add_range(site_choice *c, uint32_t index, bit_range range, taking *t) {
   const located_site *s = &c->table->sites[index];
-  if (s->memory != NO_INDEX && c->flips && !range.only_registers)
+  if (s->memory != NO_INDEX && c->flips && !range.only_registers && t->part != TAKE_OTHERS)
     add_piece(c, (site_piece){index, range.first, .count = range.end - range.first});
   array_each (field, s->fields) {
-    if ((field->state == NO_INDEX && range.only_registers) || !can_strike(c, s, field, is_tapped))
+    bool is_register = field->state != NO_INDEX && !field->is_alias;
+    bool is_left = is_register || !s->net ? t->part == TAKE_OTHERS : t->part == TAKE_REGISTERS;
+    if (is_left || (!is_register && range.only_registers) || !can_strike(c, s, field, t->is_tapped))
       continue;
-    uint64_t end =
-        range.end < field->first + field->width ? range.end : field->first + field->width;
-    for (uint64_t at = range.first > field->first ? range.first : field->first; at < end; at += 32)
-      add_piece(c, (site_piece){index, at, end - at < 32 ? end - at : 32, .field = field});
+    uint64_t end = MIN(range.end, field->first + field->width), step = s->net ? 1 : 32;
+    for (uint64_t at = MAX(range.first, field->first); at < end; at += step)
+      if (!s->net || take_net(c, s, at, t))
+        add_piece(c, (site_piece){index, at, MIN(end - at, step), .field = field});
   }
+}
+
+/* For a choice of that range alone. */
+static void add_only(site_choice *c, uint32_t index, bit_range range, bool is_tapped) {
+  taking t = {.is_tapped = is_tapped};
+  add_range(c, index, range, &t);
+  hmfree(t.nets);
 }
 
 static bool check_memories(const site_choice *c, taro_error *error) {
@@ -163,7 +194,7 @@ static bool check_glob(const site_choice *c, const setting *glob, bool is_tapped
   for (uint32_t i = 0; !trial.pieces && i < array_count(c->table->sites); i++)
     if (find_range(&c->table->sites[i], glob->value, &range)) {
       any = true;
-      add_range(&trial, i, range, is_tapped);
+      add_only(&trial, i, range, is_tapped);
     }
   arrfree(trial.pieces);
   if (trial.bits)
@@ -175,28 +206,7 @@ static bool check_glob(const site_choice *c, const setting *glob, bool is_tapped
   return any ? setting_blame(glob, error) : refuse_name(c->table, glob, glob->value, error);
 }
 
-typedef struct {
-  net_bit key;
-} taken_net;
-
-/* A net with several names is stuck under only one. */
-static void add_new_nets(site_choice *c, uint32_t index, bit_range range, taken_net **taken) {
-  node_id value = c->table->sites[index].net;
-  for (uint64_t end = range.end, bit = range.first; bit <= end; bit++) {
-    taken_net net = {bit < end ? sites_find_net(c->table->netlist, (net_bit){value, (uint32_t)bit})
-                               : (net_bit){0}};
-    if (bit < end && hmgeti(*taken, net.key) < 0) {
-      hmputs(*taken, net);
-      continue;
-    }
-    range.end = bit;
-    add_range(c, index, range, true);
-    range.first = bit + 1;
-  }
-}
-
-/* `taken` is NULL unless the design has taps. */
-static void add_site(site_choice *c, uint32_t index, const setting *globs, taken_net **taken) {
+static void add_site(site_choice *c, uint32_t index, const setting *globs, taking *t) {
   const located_site *s = &c->table->sites[index];
   bit_range *ranges = NULL, range = {0, s->site.width, true};
   if (!globs && s->site.kind == SITE_REGISTER)
@@ -212,10 +222,7 @@ static void add_site(site_choice *c, uint32_t index, const setting *globs, taken
     if (r->end <= done)
       continue;
     r->first = r->first > done ? r->first : done;
-    if (taken && s->net)
-      add_new_nets(c, index, *r, taken);
-    else
-      add_range(c, index, *r, taken);
+    add_range(c, index, *r, t);
     done = r->end;
   }
   arrfree(ranges);
@@ -228,10 +235,12 @@ bool choice_by_globs(const site_table *table, bool flips, const setting *globs, 
   array_each (glob, globs)
     if (!check_glob(choice, glob, is_tapped, error))
       return false;
-  taken_net *taken = NULL;
-  for (uint32_t i = 0; i < array_count(table->sites); i++)
-    add_site(choice, i, globs, is_tapped ? &taken : NULL);
-  hmfree(taken);
+  taking t = {is_tapped, .part = TAKE_REGISTERS};
+  for (; t.part <= TAKE_OTHERS; t.part++)
+    for (uint32_t i = 0; i < array_count(table->sites); i++)
+      if (t.part == TAKE_REGISTERS || table->sites[i].net)
+        add_site(choice, i, globs, &t);
+  hmfree(t.nets);
   return choice->bits
              ? check_memories(choice, error)
              : error_set(error, TARO_BAD_INPUT,
@@ -265,7 +274,7 @@ bool choice_of_fault(const site_table *table, const setting *given, site_choice 
     if (!indices || !fault_find_bit(&s->site, indices, &f->bit))
       continue;
     f->site = (uint32_t)(s - table->sites);
-    add_range(choice, f->site, (bit_range){f->bit, .end = f->bit + 1}, has_any_tap(table));
+    add_only(choice, f->site, (bit_range){f->bit, .end = f->bit + 1}, has_any_tap(table));
     if (choice->bits ? check_memories(choice, error)
                      : error_set(error, TARO_BAD_INPUT, "%s", describe_sites(choice->flips)))
       return true;

@@ -21,15 +21,25 @@ typedef struct {
   const design *design;
   const netlist *netlist;
   arena scratch;
-  const char **paths; /* of each signal */
-  bool **claimed;     /* of each bit of a register's state; NULL for another state */
+  listed_signal *all;
+  bool **claimed; /* of each bit of a register's state; NULL for another state */
   name_entry *signals, *states, *taps, *memories; /* stb_ds maps */
 } finder;
 
 typedef struct {
   uint32_t state, bit;
-  bool is_constant;
+  bool is_constant, is_alias;
 } bit_origin;
+
+listed_signal *sites_list_signals(arena *a, const netlist *n) {
+  listed_signal *all = NULL;
+  array_each (s, n->signals)
+    arrput(all, ((listed_signal){s, names_path(a, n, s->scope, s->name)}));
+  array_each (s, n->unshown)
+    if (strchr(s->name, '.'))
+      arrput(all, ((listed_signal){s, s->name}));
+  return all;
+}
 
 net_bit sites_find_net(const netlist *n, net_bit at) {
   for (const node *x;
@@ -54,15 +64,17 @@ static bit_origin trace(const finder *f, node_id id, uint32_t bit) {
 
 static void add_bit(const finder *f, located_site *s, uint32_t first, bit_origin from) {
   site_field *last = s->fields ? &arrlast(s->fields) : NULL;
-  if (from.state != NO_INDEX) {
+  if (from.state != NO_INDEX && !from.is_alias) {
     f->claimed[from.state][from.bit] = true;
     s->site.kind = SITE_REGISTER;
   }
   if (last && last->state == from.state && last->is_constant == from.is_constant &&
+      last->is_alias == from.is_alias &&
       (from.state == NO_INDEX || last->lsb + last->width == from.bit))
     last->width++;
   else
-    arrput(s->fields, ((site_field){first, 1, from.state, from.bit, from.is_constant}));
+    arrput(s->fields,
+           ((site_field){first, 1, from.state, from.bit, from.is_constant, from.is_alias}));
 }
 
 /* `stored` may be NO_NODE. */
@@ -70,6 +82,10 @@ static void wire_up(const finder *f, located_site *s, node_id value, node_id sto
   for (uint32_t bit = 0; bit < s->site.width; bit++) {
     bit_origin from = stored ? trace(f, stored, bit) : (bit_origin){.state = NO_INDEX};
     from.is_constant = from.state == NO_INDEX && trace(f, value, bit).is_constant;
+    net_bit net = sites_find_net(f->netlist, (net_bit){value, bit});
+    const node *x = &f->netlist->nodes[net.node];
+    if (from.state == NO_INDEX && s->net && net.node && x->op == OP_STATE && f->claimed[x->index])
+      from = (bit_origin){x->index, net.bit, .is_alias = true};
     add_bit(f, s, bit, from);
   }
 }
@@ -101,18 +117,13 @@ static bool shorten(char *path, bool only_indices) {
   return end;
 }
 
-/* Verilator makes this variable for a port that is not connected to a whole net. */
-static bool holds_port(const state *s) {
-  return strstr(s->name, "__Vcellout") && !strchr(s->name, '$');
-}
-
 /* A state that cuts a combinational loop is always enabled. */
 static void index_states(finder *f) {
   const netlist *n = f->netlist;
   const bool *is_temporary = temporaries_find(&f->scratch, n);
   array_each (u, n->updates) {
     const state *s = &n->states[u->state];
-    if ((s->origin == ORIGIN_USER || holds_port(s)) && !is_temporary[u->state] &&
+    if ((s->origin == ORIGIN_USER || name_stands_in(s->name)) && !is_temporary[u->state] &&
         !f->claimed[u->state] && !(u->region == REGION_SETTLE && netlist_constant(n, u->enable)))
       f->claimed[u->state] = arena_new(&f->scratch, bool, s->width);
   }
@@ -136,49 +147,48 @@ static bool is_part(finder *f, const char *path) {
   return false;
 }
 
-static node_id guess_stored(finder *f, uint32_t index) {
+static node_id guess_stored(finder *f, const named_signal *s, const char *path) {
   const netlist *n = f->netlist;
-  const named_signal *s = &n->signals[index];
   net_bit first = sites_find_net(n, (net_bit){s->value, 0});
   const node *x = &n->nodes[first.node];
-  bool is_own = first.node && x->op == OP_STATE &&
-                starts_with(whole_path(f, n->states[x->index].name), f->paths[index]);
+  bool is_own =
+      first.node && x->op == OP_STATE && starts_with(whole_path(f, n->states[x->index].name), path);
   return is_own ? s->value : NO_NODE;
 }
 
 static void add_signals(finder *f) {
   const netlist *n = f->netlist;
-  array_each (s, n->signals) {
-    uint32_t index = (uint32_t)(s - n->signals), width = netlist_width(n, s->value);
-    if (s->kind != SIGNAL_WIRE || is_part(f, f->paths[index]))
+  array_each (item, f->all) {
+    const named_signal *s = item->signal;
+    uint32_t width = netlist_width(n, s->value);
+    if (s->kind != SIGNAL_WIRE || is_part(f, item->path))
       continue;
     bool is_ranged = s->has_range && (uint32_t)llabs((long long)s->left - s->right) + 1 == width;
-    located_site *made = add_site(f, f->paths[index], strlen(s->name),
-                                  (fault_site){.kind = SITE_WIRE,
-                                               s->at,
-                                               width,
-                                               1,
-                                               0,
-                                               is_ranged || width > 1,
-                                               is_ranged ? s->left : (int32_t)width - 1,
-                                               is_ranged ? s->right : 0});
+    located_site *made =
+        add_site(f, item->path, strlen(item->path == s->name ? strrchr(s->name, '.') + 1 : s->name),
+                 (fault_site){.kind = SITE_WIRE,
+                              s->at,
+                              width,
+                              1,
+                              0,
+                              is_ranged || width > 1,
+                              is_ranged ? s->left : (int32_t)width - 1,
+                              is_ranged ? s->right : 0});
     made->net = f->design->is_from_yosys ? s->value : NO_NODE;
-    wire_up(f, made, s->value, f->table->has_stored ? s->stored : guess_stored(f, index));
+    wire_up(f, made, s->value, f->table->has_stored ? s->stored : guess_stored(f, s, item->path));
   }
 }
 
-/* An element of a large array has no signal, and nor has a flop whose output Yosys has not named. A
- * string and an automatic variable have none either, and are no registers. */
+/* A flop whose output Yosys has not named has no signal. Nor has an element of a large array in
+ * format 1 or 2, where a string and an automatic variable must be told from those. */
 static void add_leftover(finder *f, uint32_t index) {
   const state *s = &f->netlist->states[index];
   char *path = arena_strdup(&f->scratch, whole_path(f, s->name));
   uint32_t signal = shget(f->signals, path);
-  bool is_element = ends_with(path, strlen(path), "]");
+  bool is_variable = signal == NO_INDEX ? ends_with(path, strlen(path), "]")
+                                        : f->all[signal].signal->kind == SIGNAL_WIRE;
   bool is_register =
-      !f->design->sources || holds_port(s) ||
-      (f->table->has_stored
-           ? is_element && signal == NO_INDEX && !is_part(f, path)
-           : is_element || (signal != NO_INDEX && f->netlist->signals[signal].kind == SIGNAL_WIRE));
+      !f->design->sources || (!f->table->has_stored && (is_variable || name_stands_in(s->name)));
   if (!is_register || !memchr(f->claimed[index], false, s->width))
     return;
   fault_site site = {.at = s->at, s->width, 1, 0, s->width > 1, .left = (int32_t)s->width - 1};
@@ -243,7 +253,8 @@ static void add_vectors(site_table *table, located_site s, const char *dimension
     if (first >= last)
       continue;
     arrput(s.fields, ((site_field){first - s.lsb, last - first, field->state,
-                                   field->lsb + first - field->first, field->is_constant}));
+                                   field->lsb + first - field->first, field->is_constant,
+                                   .is_alias = field->is_alias}));
     s.site.kind = field->state == NO_INDEX ? s.site.kind : SITE_REGISTER;
   }
   arrput(table->sites, s);
@@ -254,7 +265,7 @@ static void split_packed_arrays(finder *f) {
   f->table->sites = NULL;
   array_each (s, whole) {
     uint32_t signal = shget(f->signals, s->path);
-    const char *dimensions = signal == NO_INDEX ? NULL : f->netlist->signals[signal].dimensions;
+    const char *dimensions = signal == NO_INDEX ? NULL : f->all[signal].signal->dimensions;
     if (dimensions && *dimensions) {
       add_vectors(f->table, *s, dimensions);
       arrfree(s->fields);
@@ -273,12 +284,11 @@ site_table sites_find(const design *d) {
   name_entry **maps[] = {&f.signals, &f.states, &f.taps, &f.memories};
   for (size_t i = 0; i < sizeof maps / sizeof *maps; i++)
     shdefault(*maps[i], NO_INDEX);
-  f.paths = arena_new(&f.scratch, const char *, array_count(n->signals));
+  f.all = sites_list_signals(&f.scratch, n);
   f.claimed = arena_new(&f.scratch, bool *, array_count(n->states));
-  for (uint32_t i = 0; i < array_count(n->signals); i++) {
-    f.paths[i] = names_path(&f.scratch, n, n->signals[i].scope, n->signals[i].name);
-    shput(f.signals, f.paths[i], i);
-    table.has_stored |= n->signals[i].stored != NO_NODE;
+  array_each (item, f.all) {
+    shput(f.signals, item->path, (uint32_t)(item - f.all));
+    table.has_stored |= item->signal->stored != NO_NODE;
   }
   index_states(&f);
   add_memories(&f);
@@ -289,6 +299,7 @@ site_table sites_find(const design *d) {
   split_packed_arrays(&f);
   for (size_t i = 0; i < sizeof maps / sizeof *maps; i++)
     shfree(*maps[i]);
+  arrfree(f.all);
   arena_free(&f.scratch);
   return table;
 }
@@ -298,28 +309,4 @@ void sites_free(site_table *table) {
     arrfree(s->fields);
   arrfree(table->sites);
   arena_free(&table->arena);
-}
-
-void sites_keep_names(const design *plain, design *varied) {
-  const netlist *before = plain->netlist, *after = varied->netlist;
-  arena scratch = {0};
-  name_entry *stored = NULL;
-  array_each (s, before->signals)
-    shput(stored, names_path(&scratch, before, s->scope, s->name), s->stored);
-  varied->drawn_names =
-      arena_new(&varied->netlist->arena, const char *, array_count(after->states));
-  array_each (s, after->signals) {
-    node_id like =
-        s->stored ? shget(stored, names_path(&scratch, after, s->scope, s->name)) : NO_NODE;
-    for (uint32_t bit = 0;
-         like && bit < min_u32(netlist_width(before, like), netlist_width(after, s->stored));
-         bit++) {
-      const node *own = &after->nodes[sites_find_net(after, (net_bit){s->stored, bit}).node];
-      const node *old = &before->nodes[sites_find_net(before, (net_bit){like, bit}).node];
-      if (own->op == OP_STATE && old->op == OP_STATE)
-        varied->drawn_names[own->index] = before->states[old->index].name;
-    }
-  }
-  shfree(stored);
-  arena_free(&scratch);
 }

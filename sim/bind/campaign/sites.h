@@ -10,6 +10,7 @@ typedef struct {
   uint32_t first, width;
   uint32_t state, lsb; /* where they lie; the state is NO_INDEX for bits that logic drives */
   bool is_constant;    /* of those */
+  bool is_alias;       /* the state counts under another site */
 } site_field;
 
 typedef struct {
@@ -43,7 +44,15 @@ typedef struct {
 /* Looks through slices and concatenations. Gives NO_NODE for a zero that extends a value. */
 net_bit sites_find_net(const netlist *n, net_bit at);
 
-/* Fills the drawn_names of `varied`, so that --init random gives both designs the same values. */
-void sites_keep_names(const design *plain, design *varied);
+typedef struct {
+  const named_signal *signal;
+  const char *path;
+} listed_signal;
+
+/* An stb_ds array of the shown and the unshown. */
+listed_signal *sites_list_signals(arena *a, const netlist *n);
+
+/* kept_names.c. Makes --init random and --load act on a design with taps as on the plain one. */
+bool sites_keep_names(const design *plain, design *varied, taro_error *error);
 
 #endif

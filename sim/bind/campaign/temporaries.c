@@ -20,7 +20,7 @@ const bool *temporaries_find(arena *a, const netlist *n) {
   bool *needed = arena_new(a, bool, array_count(n->nodes));
   netlist roots = *n;
   roots.updates = NULL;
-  roots.signals = NULL;
+  roots.signals = roots.unshown = NULL;
   roots.setup = NULL;
   roots.cover_points = NULL;
   netlist_visit_roots(&roots, need_root, needed);

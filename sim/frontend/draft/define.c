@@ -1,8 +1,6 @@
 /* What a variable is, given its drivers. Each stretch of bits that the drivers treat alike becomes
  * plain logic, a latch, a register or a constant. */
 
-#include <string.h>
-
 #include "sim/frontend/draft/prove.h"
 #include "sim/frontend/draft/resolve.h"
 #include "sim/frontend/draft/store.h"
@@ -58,8 +56,8 @@ uint32_t define_state(lowering *l, variable *v, uint32_t lsb, uint32_t width) {
   bool given = v->type->two_state || patches_overlap(v->start, lsb, width);
   node_id initial = given ? constant_in(l, v->start, v, lsb, width) : NO_NODE;
   state s = {stretch_name(l, v, lsb, width, ""), width, initial, .origin = v->origin};
-  s.is_bypassed = (v->origin == ORIGIN_USER || strstr(v->name, "__Vcellout")) &&
-                  (v->usage.blocking || v->forces);
+  s.is_bypassed = (v->origin == ORIGIN_USER || name_stands_in(v->name)) &&
+                  ((v->usage.blocking && v->usage.read) || v->forces);
   return add_state(l, v, s, constant_in(l, v->declared, v, lsb, width));
 }
 

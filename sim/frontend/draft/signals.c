@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "sim/frontend/draft/storage.h"
 #include "sim/frontend/draft/variable.h"
 #include "sim/frontend/execute/assign.h"
 #include "sim/frontend/process/delay_line.h"
@@ -125,15 +126,6 @@ static bool holds_members(const type *t) {
   return t->members || (t->element && t->count <= MOST_ELEMENTS && holds_members(t->element));
 }
 
-static const char *dimensions_of(arena *a, const type *t) {
-  const char *outer = NULL;
-  for (; t->kind == TYPE_BITS && t->element && t->element->width > 1; t = t->element)
-    outer = arena_printf(a, "%s[%d:%d]", outer ?: "", t->element_left, t->element_right);
-  return outer ? arena_printf(a, "%s[%d:%d]", outer, t->has_range ? t->left : (int)t->width - 1,
-                              t->has_range ? t->right : 0)
-               : NULL;
-}
-
 /* A struct's members lie in a scope of its name. A packed one is shown whole too, unless it is a
  * part of what already is. */
 static void add_signal(const bit_source *o, named_signal s, const type *t, uint32_t first,
@@ -144,10 +136,7 @@ static void add_signal(const bit_source *o, named_signal s, const type *t, uint3
     named_signal whole = s;
     whole.value = bits_of(o, first, t->kind == TYPE_EVENT ? EVENT_COUNT_WIDTH : (uint32_t)t->width);
     whole.kind = t->kind == TYPE_REAL ? SIGNAL_REAL : t->kind == TYPE_EVENT ? SIGNAL_EVENT : s.kind;
-    whole.has_range = t->has_range;
-    whole.left = t->left;
-    whole.right = t->right;
-    whole.dimensions = dimensions_of(&l->result->arena, t);
+    storage_describe(l, t, &whole);
     if (!within_packed && whole.kind == SIGNAL_WIRE && o->variable->placeholder)
       arrput(l->signal_homes, ((signal_home){array_count(l->draft->signals), o->variable, first}));
     arrput(l->draft->signals, whole);

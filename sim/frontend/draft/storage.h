@@ -5,8 +5,11 @@
 
 #include "sim/frontend/draft/lowering.h"
 
-/* Sets `stored` in the result's signals. `copies` is an stb_ds array: for each state of the draft,
- * its index in the result plus one, or 0. */
+/* Gives the signal its range and dimensions. */
+void storage_describe(lowering *l, const type *t, named_signal *s);
+
+/* Sets `stored` in the result's signals, and lists its unshown registers. `copies` is an stb_ds
+ * array: for each state of the draft, its index in the result plus one, or 0. */
 void storage_find(lowering *l, const uint32_t *copies);
 
 #endif

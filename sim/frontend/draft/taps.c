@@ -49,7 +49,8 @@ void taps_add(lowering *l) {
     shput(t.wanted, *path, true);
   array_each (v, t.wanted ? l->variables : NULL) {
     t.variable = *v;
-    if ((*v)->origin == ORIGIN_USER && (*v)->placeholder && !(*v)->usage.counts_loop)
+    if (((*v)->origin == ORIGIN_USER || name_stands_in((*v)->name)) && (*v)->placeholder &&
+        !(*v)->usage.counts_loop)
       tap_parts(&t, (*v)->name, (*v)->type, 0);
   }
   shfree(t.wanted);

@@ -87,11 +87,12 @@ typedef struct dpi_heading {
   bool is_task;
 } dpi_heading;
 
-/* The declaration of a port that is a register. */
+/* The declaration of an output port that may be a register. */
 typedef struct output_reg {
   const struct output_reg *next;
   const char *name;
   uint32_t line, column;
+  bool is_assigned; /* by a procedure of its own module; else that has no `assign` to it either */
 } output_reg;
 
 /* The mutants that the rewritten sources have. */

@@ -221,6 +221,7 @@ const section design_sections[] = {
     OF_NETLIST(scopes, scope_fields),
     OF_NETLIST(signals, signal_fields),
     LIST(cover_points, point_fields, true),
+    LIST(unshown, signal_fields, true),
     LIST(cover_hits, hit_fields, true),
     LIST(waits, wait_fields, true),
     OF_DESIGN(files, true, file_fields),
