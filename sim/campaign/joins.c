@@ -1,5 +1,6 @@
 #include "sim/campaign/joins.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <sys/param.h>
 
@@ -7,6 +8,7 @@ enum { FOOTPRINTS_PER_TRIAL = 4, MOST_FOOTPRINTS = 1 << 24 };
 
 static void begin(joins *j, size_t trials) {
   j->size = MIN(FOOTPRINTS_PER_TRIAL * trials, MOST_FOOTPRINTS);
+  assert(j->size > 0);
   j->footprints = memory_checked(calloc(j->size, sizeof *j->footprints));
   j->first_waiting = memory_checked(calloc(trials, sizeof *j->first_waiting));
   j->next_waiting = memory_checked(calloc(trials, sizeof *j->next_waiting));

@@ -79,6 +79,11 @@ class Pages(Case):
         for body in sessions:
             self.session(body)
 
+    def test_the_campaigns(self):
+        (self.folder / "netlists").symlink_to(ROOT / "netlists")
+        for page in "faults", "mutants":
+            self.session(BLOCK.search((ROOT / f"docs/{page}.md").read_text())[2])
+
     def test_the_tutorial(self):
         self.follow(ROOT / "docs/tutorial.md")
         for waves in "taro-out/default-1902.vcd", "1902.vcd":
