@@ -91,21 +91,17 @@ static bool keep_tapped(arena *a, const char **paths, const char *scratch, const
   struct {
     const char *key;
     bool value;
-  } *names = NULL;
+  } *lines = NULL;
   array_each (path, paths)
-    for (const char *dot = *path; (dot = strchr(dot + 1, '.'));) {
-      int plain = (int)strcspn(dot + 1, ".[\"\\");
-      shput(names,
-            arena_printf(a, "%.*s%s", plain, dot + 1, strchr(".[", dot[1 + plain]) ? "" : "*"),
-            true);
-    }
+    for (const char *dot = *path; (dot = strchr(dot + 1, '.'));)
+      shput(lines, frontend_control_line(a, "forceable", dot + 1, strcspn(dot + 1, ".[")), true);
   char *text = NULL;
   size_t size = 0;
   FILE *stream = open_memstream(&text, &size);
   fputs("`verilator_config\n", stream);
-  for (ptrdiff_t i = 0; i < shlen(names); i++)
-    fprintf(stream, "forceable -module \"*\" -var \"%s\"\n", names[i].key);
-  shfree(names);
+  for (ptrdiff_t i = 0; i < shlen(lines); i++)
+    fputs(lines[i].key, stream);
+  shfree(lines);
   const char *control = arena_take_stream(a, stream, &text);
   const char *path = arena_printf(a, "%s/taps.vlt", scratch);
   arrins(*words, 0, path);

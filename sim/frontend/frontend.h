@@ -25,6 +25,10 @@ int frontend_option_words(const char *word);
 /* A copy of an stb_ds array of sources and options, with or without those that ask for coverage. */
 const char **frontend_copy_words(const char **words, bool with_coverage);
 
+/* A line of a control file, for the variables of that name in every module. A wildcard stands for
+ * whatever could end the quotation. */
+const char *frontend_control_line(arena *a, const char *command, const char *name, size_t length);
+
 /* Whether this option could make Verilator start an executable, or put text into C++ or a makefile.
  */
 bool frontend_option_can_run(const char *word);

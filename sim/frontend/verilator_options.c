@@ -143,3 +143,9 @@ const char **frontend_copy_words(const char **words, bool with_coverage) {
   }
   return copy;
 }
+
+const char *frontend_control_line(arena *a, const char *command, const char *name, size_t length) {
+  size_t plain = strcspn(name, "\"\\[\n");
+  return arena_printf(a, "%s -module \"*\" -var \"%.*s%s\"\n", command,
+                      (int)(plain < length ? plain : length), name, plain < length ? "*" : "");
+}

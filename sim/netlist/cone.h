@@ -12,4 +12,13 @@ static inline void cone_complete(const netlist *n, bool *needed) {
   needed[NO_NODE] = false;
 }
 
+static inline void cone_flag_root(node_id *root, void *needed) {
+  ((bool *)needed)[*root] = true;
+}
+
+/* Sets the flags of the roots of `part`, which has some of a netlist's lists. */
+static inline void cone_start(netlist *part, bool *needed) {
+  netlist_visit_roots(part, cone_flag_root, needed);
+}
+
 #endif

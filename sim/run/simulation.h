@@ -38,7 +38,7 @@ struct taro_sim {
   taro_sim_facts facts;
 };
 
-/* As taro_sim_create, for a campaign. The design and the variation must outlive it. */
+/* As taro_sim_create, for a campaign. The design must outlive it. */
 taro_sim *simulation_create(const design *d, const bind_variation *variation,
                             const taro_options *options, taro_error *error);
 

@@ -21,12 +21,10 @@ const char *verilate_flags(model_kind kind) {
                              : "--x-assign 0 --x-initial 0";
 }
 
-/* For the name on the first line. A wildcard stands for whatever could end the quotation. */
+/* For the name on the first line. */
 static const char *add_control(arena *a, const char *text, const char *command, const char *name) {
-  size_t plain = strcspn(name, "\"\\[\n");
-  return arena_printf(a, "%s%s -module \"*\" -var \"%.*s%s\"\n",
-                      *text ? text : "`verilator_config\n", command, (int)plain, name,
-                      strchr("\n", name[plain]) ? "" : "*");
+  return arena_printf(a, "%s%s", *text ? text : "`verilator_config\n",
+                      frontend_control_line(a, command, name, strcspn(name, "\n")));
 }
 
 static bool write_model(const builder *b, const char *verilator, const char **words) {

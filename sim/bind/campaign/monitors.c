@@ -53,8 +53,7 @@ static void watch_first(binder *b, const char *name, node_id happens) {
     node_id now = netlist_add_binary(n, OP_ADD, variation_cycle(b, n), netlist_add_const(n, 32, 1));
     first = netlist_add_mux(
         n, netlist_add_and(n, happens, netlist_add_not(n, netlist_add_any(n, kept))), now, kept);
-    arrput(b->bound->binding.tallies,
-           ((update){.state = n->nodes[kept].index, netlist_add_const(n, 1, 1), first}));
+    variation_add_tally(b, n, kept, first);
   }
   arrput(b->bound->binding.watched, first);
 }

@@ -23,6 +23,9 @@ void monitors_fill_traces(binder *b);
 /* For those: the state that counts the lane's cycles, which is made when it is first asked for. */
 node_id variation_cycle(binder *b, netlist *n);
 
+/* Has the state take the value as each cycle ends. */
+void variation_add_tally(binder *b, netlist *n, node_id leaf, node_id value);
+
 /* Adds a state that starts at zero, and is one of binding.incidental_states. */
 node_id variation_add_incidental(binder *b, netlist *n, const char *name, uint32_t width);
 

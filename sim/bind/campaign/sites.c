@@ -59,7 +59,7 @@ static bit_origin trace(const finder *f, node_id id, uint32_t bit) {
   const node *x = &f->netlist->nodes[net.node];
   if (net.node && x->op == OP_STATE && f->claimed[x->index] && !f->claimed[x->index][net.bit])
     return (bit_origin){x->index, .bit = net.bit};
-  return (bit_origin){NO_INDEX, .is_constant = !net.node || x->op == OP_CONST};
+  return (bit_origin){.state = NO_INDEX};
 }
 
 static void add_bit(const finder *f, located_site *s, uint32_t first, bit_origin from) {
@@ -81,9 +81,9 @@ static void add_bit(const finder *f, located_site *s, uint32_t first, bit_origin
 static void wire_up(const finder *f, located_site *s, node_id value, node_id stored) {
   for (uint32_t bit = 0; bit < s->site.width; bit++) {
     bit_origin from = stored ? trace(f, stored, bit) : (bit_origin){.state = NO_INDEX};
-    from.is_constant = from.state == NO_INDEX && trace(f, value, bit).is_constant;
     net_bit net = sites_find_net(f->netlist, (net_bit){value, bit});
     const node *x = &f->netlist->nodes[net.node];
+    from.is_constant = from.state == NO_INDEX && (!net.node || x->op == OP_CONST);
     if (from.state == NO_INDEX && s->net && net.node && x->op == OP_STATE && f->claimed[x->index])
       from = (bit_origin){x->index, net.bit, .is_alias = true};
     add_bit(f, s, bit, from);
@@ -110,8 +110,8 @@ static const char *whole_path(finder *f, const char *name) {
 }
 
 /* Takes the last index off a path, or else the last name. Returns false if there is neither. */
-static bool shorten(char *path, bool only_indices) {
-  char *end = strrchr(path, ends_with(path, strlen(path), "]") ? '[' : only_indices ? '\n' : '.');
+static bool shorten(char *path) {
+  char *end = strrchr(path, ends_with(path, strlen(path), "]") ? '[' : '.');
   if (end)
     *end = '\0';
   return end;
@@ -140,7 +140,7 @@ static void index_states(finder *f) {
 
 /* The members of a packed struct and the words of a small memory are signals too. */
 static bool is_part(finder *f, const char *path) {
-  for (char *whole = arena_strdup(&f->scratch, path); shorten(whole, false);)
+  for (char *whole = arena_strdup(&f->scratch, path); shorten(whole);)
     if (shget(f->memories, whole) != NO_INDEX ||
         (f->design->sources && shget(f->signals, whole) != NO_INDEX))
       return true;
@@ -198,7 +198,8 @@ static void add_leftover(finder *f, uint32_t index) {
   if (end && *end == ':') {
     site.left = (int32_t)left;
     site.right = (int32_t)strtol(end + 1, NULL, 10);
-    shorten(path, true);
+    if (ends_with(path, strlen(path), "]"))
+      shorten(path);
   }
   located_site *made = add_unnamed(f, path, site);
   for (uint32_t bit = 0; bit < s->width; bit++)

@@ -2,10 +2,6 @@
 
 #include "sim/netlist/cone.h"
 
-static void need_root(node_id *root, void *needed) {
-  ((bool *)needed)[*root] = true;
-}
-
 /* A variable's own signal shows its state, and does not read it. */
 static void need_signals(arena *a, const netlist *n, bool *needed) {
   bool *is_shown = arena_new(a, bool, array_count(n->nodes));
@@ -23,7 +19,7 @@ const bool *temporaries_find(arena *a, const netlist *n) {
   roots.signals = roots.unshown = NULL;
   roots.setup = NULL;
   roots.cover_points = NULL;
-  netlist_visit_roots(&roots, need_root, needed);
+  cone_start(&roots, needed);
   need_signals(a, n, needed);
   array_each (s, n->states)
     is_temporary[s - n->states] = s->is_bypassed;

@@ -18,7 +18,7 @@ node_id variation_add_incidental(binder *b, netlist *n, const char *name, uint32
   return leaf;
 }
 
-static void add_tally(binder *b, netlist *n, node_id leaf, node_id value) {
+void variation_add_tally(binder *b, netlist *n, node_id leaf, node_id value) {
   update tally = {.state = n->nodes[leaf].index, netlist_add_const(n, 1, 1), value};
   arrput(b->bound->binding.tallies, tally);
 }
@@ -26,7 +26,8 @@ static void add_tally(binder *b, netlist *n, node_id leaf, node_id value) {
 node_id variation_cycle(binder *b, netlist *n) {
   if (!b->cycle) {
     b->cycle = add_state(n, "$cycle", 32);
-    add_tally(b, n, b->cycle, netlist_add_binary(n, OP_ADD, b->cycle, netlist_add_const(n, 32, 1)));
+    variation_add_tally(b, n, b->cycle,
+                        netlist_add_binary(n, OP_ADD, b->cycle, netlist_add_const(n, 32, 1)));
   }
   return b->cycle;
 }
@@ -42,7 +43,7 @@ static void add_watchdog(binder *b) {
   period = clocking->clock_count ? clocking->clocks->high + clocking->clocks->low : period;
   node_id now = netlist_add_leaf(n, OP_TIME, 0);
   node_id last = add_state(n, "$last_cycle", 64), has_ended = add_state(n, "$stalled", 1);
-  add_tally(b, n, last, now);
+  variation_add_tally(b, n, last, now);
   node_id due = netlist_add_binary(n, OP_ADD, netlist_add_binary(n, OP_ADD, last, last),
                                    netlist_add_const(n, 64, PATIENCE * period));
   node_id ends =
@@ -54,10 +55,6 @@ static void add_watchdog(binder *b) {
          ((effect){.region = REGION_NBA, .kind = EFFECT_FINISH, .enable = ends, .format = ""}));
 }
 
-static void need_root(node_id *root, void *needed) {
-  ((bool *)needed)[*root] = true;
-}
-
 static bool setup_reads_parameter(const bound_design *bound) {
   const netlist *n = bound->netlist;
   arena scratch = {0};
@@ -66,7 +63,7 @@ static bool setup_reads_parameter(const bound_design *bound) {
   array_each (e, n->effects)
     if (e->region == REGION_PROCEDURE)
       arrput(roots.effects, *e);
-  netlist_visit_roots(&roots, need_root, needed);
+  cone_start(&roots, needed);
   arrfree(roots.effects);
   resets_mark_read(bound, needed);
   cone_complete(n, needed);

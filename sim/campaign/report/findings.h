@@ -73,9 +73,8 @@ struct taro_findings {
   double seconds;
   uint64_t lane_cycles; /* that were simulated */
   /* The words of a replay, from the program's name to the run's last option, without --test,
-   * --seed,
-   * --lanes, --cycles, --fault and --mutant. The first `design_words` after the name are the
-   * design's. */
+   * --seed, --lanes, --cycles, --fault and --mutant. The first `design_words` after the name are
+   * the design's. */
   const char **replay_words;
   uint32_t design_words;
   bool lists_tests; /* so a replay needs --test */

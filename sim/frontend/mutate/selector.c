@@ -78,17 +78,13 @@ static node_id find_selector(netlist *n) {
   return netlist_add_leaf(n, OP_STATE, index);
 }
 
-static void flag_root(node_id *root, void *flags) {
-  ((bool *)flags)[*root] = true;
-}
-
 /* By cover point: whether the mutant can change one of the part's roots. */
 static bool *find_acting(lowering *l, node_id selector, netlist *part) {
   const netlist *n = l->result;
   const mutant *mutants = l->design->mutants;
   bool *needed = arena_new(&l->arena, bool, array_count(n->nodes));
   bool *acts = arena_new(&l->arena, bool, array_count(mutants));
-  netlist_visit_roots(part, flag_root, needed);
+  cone_start(part, needed);
   cone_complete(n, needed);
   for (node_id id = 1; id < array_count(n->nodes); id++) {
     const node *x = &n->nodes[id];

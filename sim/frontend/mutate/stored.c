@@ -5,8 +5,8 @@ void stored_mutants_key(const design_variation *v, digest *key) {
   const uint64_t numbers[] = {v->mutant, v->has_mutants, v->sample, v->sample ? v->seed : 0,
                               arrlenu(v->mutated_files)};
   digest_add_bytes(key, numbers, sizeof numbers);
-  array_each (glob, v->mutated_files)
-    digest_add(key, *glob);
+  array_each (path, v->mutated_files)
+    digest_add(key, *path);
 }
 
 typedef struct {

@@ -20,8 +20,9 @@ typedef struct {
 /* With its strings in the arena. */
 mutant mutant_copy(arena *a, const mutant *m);
 
-/* The edit as a unified diff, for `patch -p1` or `git apply` in the design's folder. `source_text`
- * is all of the mutant's file. NULL if that does not have the original text in its place. */
+/* The edit as a unified diff, for `patch -p1` or `git apply` where the path of its file starts.
+ * `source_text` is all of the mutant's file. NULL if that does not have the original text in its
+ * place. */
 const char *mutant_patch(arena *a, const mutant *m, const char *source_text);
 
 #endif
