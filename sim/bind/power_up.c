@@ -8,9 +8,11 @@
 /* In limbs. A larger memory is paged, and each lane would need all of its pages. */
 enum { LARGEST_FILLED = 1 << 16 };
 
-/* Hashing a long name takes far longer than a draw. */
+/* As drawn_bits, since hashing a long name takes far longer than a draw. A later one goes over an
+ * earlier. */
 typedef struct filled_state {
-  uint32_t state, site;
+  uint32_t state, site, lsb, width;
+  uint64_t first;
 } filled_state;
 
 bool power_up_fills_state(const bound_design *bound, uint32_t index) {
@@ -59,10 +61,12 @@ void power_up_bind(binder *b) {
     if (!power_up_fills_state(bound, i))
       continue;
     s->loaded = true;
-    const char **plain_names = bound->design->drawn_names;
-    const char *name = plain_names && plain_names[i] ? plain_names[i] : s->name;
-    arrput(bound->filled_states, ((filled_state){i, mix_site(name, 0)}));
+    arrput(bound->filled_states, ((filled_state){i, mix_site(s->name, 0), .width = s->width}));
   }
+  array_each (d, bound->init == INIT_RANDOM ? bound->design->plain_draws : NULL)
+    if (power_up_fills_state(bound, d->state))
+      arrput(bound->filled_states,
+             ((filled_state){d->state, mix_site(d->name, 0), d->lsb, d->width, d->first}));
   array_each (m, bound->netlist->memories)
     if (!m->two_state && !power_up_fills_memory(bound, (uint32_t)(m - bound->netlist->memories)))
       notes_add(b->notes, "warning: %s is too large for --init %s, and starts at zero", m->name,
@@ -76,6 +80,15 @@ static void fill(init_kind init, uint64_t seed, uint32_t site, uint64_t address,
   for (uint32_t i = 0; i < count; i++)
     limbs[i] = init == INIT_ONES ? UINT32_MAX : mix_power_up(seed, site, address * count + i);
   limbs[count - 1] &= UINT32_MAX >> (32 * count - width);
+}
+
+static void draw_part(uint64_t seed, const filled_state *f, uint32_t *limbs) {
+  for (uint32_t i = 0, drawn = 0; i < f->width; i++) {
+    uint64_t from = f->first + i;
+    uint32_t to = f->lsb + i;
+    drawn = !i || from % 32 == 0 ? mix_power_up(seed, f->site, from / 32) : drawn;
+    limbs[to / 32] = (limbs[to / 32] & ~(1U << to % 32)) | (drawn >> from % 32 & 1) << to % 32;
+  }
 }
 
 static void fill_memories(const bound_design *bound, init_kind init, uint64_t seed, image *im) {
@@ -93,7 +106,10 @@ static void fill_memories(const bound_design *bound, init_kind init, uint64_t se
 void power_up_fill_states(const bound_design *bound, uint64_t seed, image *im, demand *values) {
   const netlist *n = bound->netlist;
   array_each (f, bound->filled_states)
-    fill(bound->init, seed, f->site, 0, image_state(im, f->state), n->states[f->state].width);
+    if (f->width == n->states[f->state].width && !f->first)
+      fill(bound->init, seed, f->site, 0, image_state(im, f->state), f->width);
+    else
+      draw_part(seed, f, image_state(im, f->state));
   if (!bound->init_trackers)
     return;
   array_each (u, bound->init_trackers) /* the image may have been filled for another seed */

@@ -38,7 +38,7 @@ bool varied_import(varied_design *v, const design_variation *how, taro_error *er
                         how->tapped ? "cannot import the sources again, which a stuck wire needs, "
                                       "or a stuck variable that is assigned with `=`"
                                     : "cannot mutate the sources");
-  if (how->tapped && !v->plain->is_from_yosys && !sites_keep_names(v->plain, v->varied, error))
+  if (!v->plain->is_from_yosys && !sites_keep_names(v->plain, v->varied, error))
     return false;
   return keep_inputs(v->plain->netlist, v->varied->netlist, error);
 }

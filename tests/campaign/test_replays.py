@@ -54,6 +54,25 @@ class Replays(Case):
         self.assertNotEqual(self.text("w.vcd"), self.text("w.reference.vcd"))
         self.assertIn("IDENTICAL", self.taro("compare", *words).stderr)
 
+    def test_a_mutant_starts_with_the_same_random_bits(self):
+        """To drop an assignment joins two states, or turns the memory into registers."""
+        self.write(
+            "t.sv",
+            """module t (input clk, whole, part, input [2:0] at, output logic [39:0] r, word);
+              logic [39:0] words[1:8];
+              assign word = words[4'(at) + 1];
+              always @(posedge clk) if (whole) r <= 5; else if (part) r[9:3] <= 1;
+              always @(posedge clk) if (whole) words[4'(at) + 1] <= 7;
+            endmodule""",
+        )
+        words = ["t.sv", "--set=whole=0", "--set=part=0", "--init=random", "--cycles=30"]
+        plain = self.lanes(*words)[0]["signature"]
+        mutants = self.report("mutants", *words, "--no-shortcuts")["files"]["t.sv"]["mutants"]
+        dropped = [m for m in mutants if m["replacement"] == "begin end"]
+        self.assertEqual([m["status"] for m in dropped], ["NoCoverage"] * 3)
+        for m in dropped:
+            self.assertEqual(self.lanes(*words, f"--mutant={m['id']}")[0]["signature"], plain)
+
     def test_bad_faults(self):
         for fault, phrase in [
             ("step[4]:flip@1", "from tally.step[0] to tally.step[3]"),

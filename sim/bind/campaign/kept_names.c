@@ -1,16 +1,32 @@
-/* With taps, ports are not merged with their nets, so some states and memories get other names. */
+/* A varied design may hold a variable in other states than the plain one. With taps, ports are not
+ * merged with their nets, and a mutant can join states or turn a memory into registers. */
+#include <stdlib.h>
 #include <string.h>
 
 #include "sim/bind/campaign/sites.h"
 
-static void name_states(const netlist *before, node_id like, design *varied, node_id stored) {
+static void draw_as(design *varied, net_bit own, const char *name, uint64_t first) {
+  const node *x = &varied->netlist->nodes[own.node];
+  if (!own.node || x->op != OP_STATE ||
+      (own.bit == first && strcmp(varied->netlist->states[x->index].name, name) == 0))
+    return;
+  drawn_bits *last = varied->plain_draws ? &arrlast(varied->plain_draws) : NULL;
+  if (last && last->state == x->index && last->lsb + last->width == own.bit && last->name == name &&
+      last->first + last->width == first)
+    last->width++;
+  else
+    arrput(varied->plain_draws, ((drawn_bits){x->index, own.bit, 1, name, first}));
+}
+
+static void draw_as_signal(const netlist *before, node_id like, design *varied, node_id stored) {
   const netlist *after = varied->netlist;
   for (uint32_t bit = 0; bit < netlist_width(before, like) && bit < netlist_width(after, stored);
        bit++) {
-    const node *own = &after->nodes[sites_find_net(after, (net_bit){stored, bit}).node];
-    const node *old = &before->nodes[sites_find_net(before, (net_bit){like, bit}).node];
-    if (own->op == OP_STATE && old->op == OP_STATE)
-      varied->drawn_names[own->index] = before->states[old->index].name;
+    net_bit old = sites_find_net(before, (net_bit){like, bit});
+    const node *x = &before->nodes[old.node];
+    if (old.node && x->op == OP_STATE)
+      draw_as(varied, sites_find_net(after, (net_bit){stored, bit}), before->states[x->index].name,
+              old.bit);
   }
 }
 
@@ -19,6 +35,19 @@ static const memory *find_memory(const netlist *n, const char *name) {
     if (strcmp(m->name, name) == 0)
       return m;
   return NULL;
+}
+
+/* `path` may be that of a word of one of the plain design's memories. */
+static void draw_as_word(arena *a, const netlist *before, const char *path, design *varied,
+                         node_id stored) {
+  const char *bracket = strrchr(path, '[');
+  const memory *m =
+      bracket ? find_memory(before, arena_copy(a, path, (size_t)(bracket - path))) : NULL;
+  if (!m)
+    return;
+  uint64_t first = (uint64_t)(strtoll(bracket + 1, NULL, 10) - m->base) * limb_count(m->width) * 32;
+  for (uint32_t bit = 0; bit < netlist_width(varied->netlist, stored); bit++)
+    draw_as(varied, sites_find_net(varied->netlist, (net_bit){stored, bit}), m->name, first + bit);
 }
 
 static bool rename_memory(const netlist *before, const netlist *after, memory *m,
@@ -51,10 +80,13 @@ bool sites_keep_names(const design *plain, design *varied, taro_error *error) {
   } *stored = NULL;
   array_each (old, olds)
     shput(stored, old->path, old->signal->stored ?: old->signal->value);
-  varied->drawn_names = arena_new(&after->arena, const char *, array_count(after->states));
-  array_each (item, news)
-    if (item->signal->stored && shget(stored, item->path))
-      name_states(before, shget(stored, item->path), varied, item->signal->stored);
+  array_each (item, news) {
+    node_id own = item->signal->stored, like = shget(stored, item->path);
+    if (own && like)
+      draw_as_signal(before, like, varied, own);
+    if (own)
+      draw_as_word(&scratch, before, item->path, varied, own);
+  }
   shfree(stored);
   arrfree(olds);
   arrfree(news);

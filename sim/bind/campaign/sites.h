@@ -52,7 +52,7 @@ typedef struct {
 /* An stb_ds array of the shown and the unshown. */
 listed_signal *sites_list_signals(arena *a, const netlist *n);
 
-/* kept_names.c. Makes --init random and --load act on a design with taps as on the plain one. */
+/* kept_names.c. Makes --init random and --load act on a varied design as on the plain one. */
 bool sites_keep_names(const design *plain, design *varied, taro_error *error);
 
 #endif

@@ -37,6 +37,7 @@ void design_destroy(design *d) {
   design_code_free(&d->code);
   arrfree(d->defaults);
   arrfree(d->mutants);
+  arrfree(d->plain_draws);
   netlist_destroy(d->netlist);
 }
 

@@ -44,6 +44,14 @@ typedef struct {
   uint32_t mutant; /* if not 0, the sources are read with that one edit made */
 } design_variation;
 
+/* Under --init random, these bits of a state are those that `name` draws from its bit `first` up.
+ */
+typedef struct {
+  uint32_t state, lsb, width;
+  const char *name;
+  uint64_t first;
+} drawn_bits;
+
 /* Arrays are stb_ds arrays, and strings lie in the netlist's arena. */
 typedef struct {
   netlist *netlist;
@@ -68,7 +76,7 @@ typedef struct {
   /* Of a design from frontend_vary. No design.json holds these. */
   mutant *mutants;            /* by rising id */
   uint64_t mutant_population; /* before the sample was taken */
-  const char **drawn_names;   /* of each state: its name in the plain design; any may be NULL */
+  drawn_bits *plain_draws;    /* for bits that the plain design holds elsewhere */
   uint32_t applied_mutant;    /* design_variation.mutant */
 } design;
 
