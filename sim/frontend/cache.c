@@ -35,6 +35,9 @@ static const char *entry_path(lookup *l, const frontend_request *request) {
     digest_add(&l->key, *word);
   array_each (path, request->variation.tapped)
     digest_add(&l->key, *path);
+  array_each (r, request->variation.rooms)
+    digest_add(&l->key, arena_printf(&l->arena, "%s %s=%llu", room_words[r->kind], r->name,
+                                     (unsigned long long)r->size));
   if (l->words.survey)
     survey_digest(l->words.survey, &l->key);
   stored_mutants_key(&request->variation, &l->key);

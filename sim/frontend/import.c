@@ -17,7 +17,7 @@
 enum { MOST_ATTEMPTS = 4 };
 
 static design *lower_in_working_folder(tree *t, const char *top, const harness_survey *survey,
-                                       FILE *notes, taro_error *error) {
+                                       const struct room *wishes, FILE *notes, taro_error *error) {
   char *folder = getcwd(NULL, 0);
   if (!folder) {
     error_from_errno(error, errno, "find", "the working folder");
@@ -27,6 +27,9 @@ static design *lower_in_working_folder(tree *t, const char *top, const harness_s
   d->folder = arena_strdup(&d->netlist->arena, folder);
   d->top = top ? arena_strdup(&d->netlist->arena, top) : NULL;
   free(folder);
+  array_each (r, wishes)
+    arrput(d->wished_rooms,
+           ((struct room){r->kind, arena_strdup(&d->netlist->arena, r->name), r->size}));
   if (lower_tree(t, d, survey, notes, error) &&
       (netlist_verify(d->netlist, error) ||
        error_prefix(error, "the lowering has made a faulty netlist: ")))
@@ -48,7 +51,7 @@ design *frontend_import_tree(const char *path, taro_error *error) {
                      "%s:%u: a .tree.json alters this string, as it does any with -> in it: import "
                      "the sources instead",
                      facts.altered_file, facts.altered_line);
-  design *d = read ? lower_in_working_folder(&t, NULL, NULL, NULL, error) : NULL;
+  design *d = read ? lower_in_working_folder(&t, NULL, NULL, NULL, NULL, error) : NULL;
   if (d)
     data_copies_take(d);
   tree_free(&t);
@@ -102,7 +105,8 @@ static design *import_in(arena *a, const frontend_request *request, const import
   tree t = {0};
   design *d = NULL;
   if (elaborate_sources(a, request, all, scratch, &t, error))
-    d = lower_in_working_folder(&t, words->top ?: t.top, words->survey, request->notes, error);
+    d = lower_in_working_folder(&t, words->top ?: t.top, words->survey, request->variation.rooms,
+                                request->notes, error);
   if (d) {
     record_arguments(d, words->words);
     record_sources(d, &t);

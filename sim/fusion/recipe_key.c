@@ -8,7 +8,7 @@
 
 /* A field that is missing here would let one design run as another. Whoever adds one comes by. */
 static_assert(sizeof(netlist) == 208 && sizeof(state) == 40 && sizeof(memory) == 72 &&
-                  sizeof(effect) == 64 && sizeof(statement) == 48 && sizeof(binding) == 144 &&
+                  sizeof(effect) == 72 && sizeof(statement) == 48 && sizeof(binding) == 144 &&
                   sizeof(drive) == 48 && sizeof(cover_plan) == 48 && sizeof(form_request) == 40 &&
                   sizeof(step_limits) == 8,
               "if the plan depends on the new field, add it to the key");

@@ -193,6 +193,7 @@ typedef struct {
    * enabled, and have the same kind, arguments and `choice`, with a count of 0. */
   node_id choice;
   uint32_t choice_count;
+  uint32_t room; /* if not 0, this EFFECT_FAIL says that design.rooms[room - 1] is outgrown */
 } effect;
 
 /* Time-zero code and final blocks stay procedural. Each statement evaluates its nodes afresh. */

@@ -14,6 +14,8 @@ enum { ADDRESS_WIDTH = 32, MOST_KEYS = 1 << 24 };
 typedef struct container {
   const type *element, *key;
   const struct container *like; /* one that is copied to or from it */
+  struct container *peer;       /* the next in a ring of all that copies link it to */
+  const char *name;
   uint64_t capacity;
   uint32_t address_width;
   bool tagged; /* it can be cleared or resized, so `tags` says which elements exist */

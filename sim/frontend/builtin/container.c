@@ -6,8 +6,9 @@
 #include "sim/frontend/builtin/container_output.h"
 #include "sim/frontend/builtin/text.h"
 #include "sim/frontend/builtin/wildcard_key.h"
+#include "sim/frontend/draft/room.h"
 
-enum { USUAL_CAPACITY = 4096, LARGEST_CAPACITY = 1 << 24, MOST_LIKES = 64 };
+enum { USUAL_CAPACITY = 4096, MOST_LIKES = 64 };
 
 bool container_is_element(const ast *a) {
   return a->kind == AST_ASSOCSEL || a->kind == AST_WILDCARDSEL || method_begins(a, "at");
@@ -21,11 +22,26 @@ static variable *owner(lowering *l, const ast *reference) {
   return v && type_is_container(v->type) ? v : NULL;
 }
 
+static container *container_of(lowering *l, variable *v) {
+  if (!v->container) {
+    v->container = arena_new(&l->arena, container, 1);
+    *v->container = (container){.peer = v->container, .name = v->name};
+  }
+  return v->container;
+}
+
 static container *surveyed(lowering *l, const ast *reference) {
   variable *v = owner(l, reference);
-  if (v && !v->container)
-    v->container = arena_new(&l->arena, container, 1);
-  return v ? v->container : NULL;
+  return v ? container_of(l, v) : NULL;
+}
+
+static void join_peers(container *a, container *b) {
+  container *next = a->peer;
+  for (const container *c = next; c != a; c = c->peer)
+    if (c == b)
+      return;
+  a->peer = b->peer;
+  b->peer = next;
 }
 
 static void note_key(lowering *l, container *c, const ast *use, ast *key) {
@@ -54,6 +70,7 @@ static void survey_source(lowering *l, container *c, const ast *a) {
   if (other && other != c) {
     c->like = c->like ? c->like : other;
     other->like = other->like ? other->like : c;
+    join_peers(c, other);
   } else if (method_begins(a, "find") && strstr(a->name, "index")) {
     static const type index = {.kind = TYPE_BITS, .width = 32, .is_signed = true};
     c->element = &index;
@@ -110,7 +127,7 @@ void container_survey(lowering *l, const ast *a) {
   c->rebuilt |= is_method(a, "renew_copy");
   uint64_t size;
   if (method_begins(a, "renew") && constant_as_u64(l, pin, &size) && size > c->capacity &&
-      size <= LARGEST_CAPACITY)
+      size <= room_limit(ROOM_QUEUE))
     c->capacity = size;
 }
 
@@ -139,9 +156,15 @@ static void add_storage(lowering *l, variable *v, container *c) {
     l->draft->memories[c->data].origin = ORIGIN_CONTAINER;
 }
 
-static void shape_ring(const type *t, container *c) {
-  uint64_t usual = c->like && c->like->capacity > c->capacity ? c->like->capacity : c->capacity;
-  c->capacity = t->count ? t->count : usual > USUAL_CAPACITY ? usual : USUAL_CAPACITY;
+/* Queues that are copied to each other grow together, or each would be outgrown in its turn. */
+static void shape_ring(lowering *l, const type *t, container *c) {
+  uint64_t size = c->like && c->like->capacity > c->capacity ? c->like->capacity : c->capacity;
+  size = size > USUAL_CAPACITY ? size : USUAL_CAPACITY;
+  const container *peer = c;
+  do
+    size = room_find(l, ROOM_QUEUE, peer->name, size).size;
+  while ((peer = peer->peer) != c);
+  c->capacity = t->count ?: size;
   c->address_width = width_for(c->capacity - 1) + c->rebuilt;
   c->tagged &= t->is_dynamic_array;
   c->listed = false;
@@ -167,9 +190,7 @@ static void shape_table(lowering *l, const type *t, container *c) {
 }
 
 void container_allocate(lowering *l, variable *v) {
-  if (!v->container)
-    v->container = arena_new(&l->arena, container, 1);
-  container *c = v->container;
+  container *c = container_of(l, v);
   const container *like = c;
   for (int i = 0; i < MOST_LIKES && !like->element && like->like; i++)
     like = like->like;
@@ -178,7 +199,7 @@ void container_allocate(lowering *l, variable *v) {
       t && (type_is_container(t) || t->kind == TYPE_UNSUPPORTED || t->width > NETLIST_MAX_WIDTH);
   c->of_processes = strstr(v->name, "__VassertsActive");
   if (v->type->kind == TYPE_QUEUE)
-    shape_ring(v->type, c);
+    shape_ring(l, v->type, c);
   else
     shape_table(l, v->type, c);
   v->width = t && !c->refused ? (uint32_t)t->width : 32;

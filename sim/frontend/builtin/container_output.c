@@ -90,10 +90,8 @@ node_id loop_container_text(lowering *l, builtin_loop *op, ast *a) {
   piece = choose(l, e.has_element, piece, number(l, bits(l, piece), 0));
   piece = choose(l, e.is_over, number(l, bits(l, piece), '}'), piece);
   node_id text = text_concat(l, read_variable(l, op->result), piece, a);
-  node_id overflows = any(l, apply_number(l, OP_SHR, text, STRING_WIDTH));
-  fail_if(l, overflows, a,
-          "%p of a container gives more than 256 characters: print its elements in a loop");
-  write_variable(l, op->result, resize(l, text, STRING_WIDTH));
+  node_id overflows = any(l, apply_number(l, OP_SHR, text, l->types.string_width));
+  write_variable(l, op->result, text_fit(l, text, a));
   return either(l, e.is_over, overflows);
 }
 

@@ -484,7 +484,10 @@ static node_id evaluate_plusarg(lowering *l, ast *a) {
   node_id present = read_variable(l, found->present);
   if (found->value) {
     branch b = branch_begin(l, present);
-    assign_value(l, ast_child(a, LIST_outp), read_variable(l, found->value));
+    ast *out = ast_child(a, LIST_outp);
+    node_id value = read_variable(l, found->value);
+    assign_value(l, out,
+                 lowering_type(l, out)->kind == TYPE_STRING ? text_fit(l, value, a) : value);
     branch_end(l, &b);
   }
   return present;

@@ -1,5 +1,6 @@
 /* Queues and dynamic arrays: the operations that need no loop. */
 #include "sim/frontend/builtin/collection.h"
+#include "sim/frontend/draft/room.h"
 
 node_id queue_size(lowering *l, const collection *x) {
   return collection_get(l, x, x->c->size);
@@ -25,14 +26,12 @@ void queue_write(lowering *l, const collection *x, node_id condition, node_id in
   collection_write(l, x, condition, address_of(l, x, index), value);
 }
 
-/* A bounded queue drops what does not fit. Any other fails the lane. */
+/* A bounded queue drops what does not fit. Any other outgrows its room. */
 void queue_resize(lowering *l, const collection *x, node_id size, const ast *at) {
   uint64_t most = x->c->capacity;
   node_id fits = netlist_add_below(l->draft, size, most + 1);
   if (!x->variable->type->count)
-    fail_if(l, invert(l, fits), at,
-            arena_printf(&l->scratch, "%s would have more than %llu elements", x->variable->name,
-                         (unsigned long long)most));
+    room_require(l, &(room){ROOM_QUEUE, x->c->name, most}, invert(l, fits), at);
   collection_set(l, x, x->c->size, choose(l, fits, resize(l, size, 32), number(l, 32, most)));
 }
 

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "sim/frontend/draft/room.h"
 #include "sim/netlist/format.h"
 
 node_id text_constant(lowering *l, const char *text, size_t length) {
@@ -28,12 +29,12 @@ const char *text_as_constant(lowering *l, node_id value) {
 }
 
 node_id text_fit(lowering *l, node_id value, const ast *at) {
-  uint32_t width = bits(l, value);
-  if (width <= STRING_WIDTH)
+  uint32_t width = bits(l, value), most = l->types.string_width;
+  if (width <= most)
     return value;
-  fail_if(l, any(l, slice(l, value, STRING_WIDTH, width - STRING_WIDTH)), at,
-          "a string has more than 256 characters");
-  return slice(l, value, 0, STRING_WIDTH);
+  room strings = room_of_strings(l);
+  room_require(l, &strings, any(l, slice(l, value, most, width - most)), at);
+  return slice(l, value, 0, most);
 }
 
 node_id evaluate_to_keep(lowering *l, ast *a) {
@@ -41,12 +42,12 @@ node_id evaluate_to_keep(lowering *l, ast *a) {
   return lowering_type(l, a)->kind == TYPE_STRING ? text_fit(l, value, a) : value;
 }
 
-static uint32_t room(const lowering *l, node_id text) {
+static uint32_t capacity(const lowering *l, node_id text) {
   return (bits(l, text) + 7) / 8;
 }
 
 static node_id character_at(lowering *l, node_id text, uint32_t from_end) {
-  return slice(l, resize(l, text, 8 * room(l, text)), 8 * from_end, 8);
+  return slice(l, resize(l, text, 8 * capacity(l, text)), 8 * from_end, 8);
 }
 
 static node_id times_eight(lowering *l, node_id count) {
@@ -54,7 +55,7 @@ static node_id times_eight(lowering *l, node_id count) {
 }
 
 node_id text_length(lowering *l, node_id text) {
-  uint32_t width = 8 * room(l, text);
+  uint32_t width = 8 * capacity(l, text);
   text = resize(l, text, width);
   for (uint32_t shift = 4; shift > 0; shift /= 2)
     text = either(l, text, apply_number(l, OP_SHR, text, shift));
@@ -68,7 +69,7 @@ node_id text_length(lowering *l, node_id text) {
 node_id text_concat(lowering *l, node_id a, node_id b, const ast *at) {
   a = text_fit(l, a, at);
   b = text_fit(l, b, at);
-  uint32_t width = 8 * (room(l, a) + room(l, b));
+  uint32_t width = 8 * (capacity(l, a) + capacity(l, b));
   return either(l, apply(l, OP_SHL, resize(l, a, width), times_eight(l, text_length(l, b))),
                 resize(l, b, width));
 }
@@ -77,8 +78,8 @@ node_id text_from_bits(lowering *l, node_id value) {
   const char *constant = text_as_constant(l, value);
   if (constant)
     return text_constant(l, constant, strlen(constant));
-  node_id text = number(l, 8 * room(l, value), 0);
-  for (uint32_t i = room(l, value); i-- > 0;) {
+  node_id text = number(l, 8 * capacity(l, value), 0);
+  for (uint32_t i = capacity(l, value); i-- > 0;) {
     node_id c = character_at(l, value, i);
     text = choose(l, any(l, c), resize(l, join(l, text, c), bits(l, text)), text);
   }
@@ -123,17 +124,17 @@ static node_id is_between(lowering *l, node_id c, char first, uint32_t count) {
 }
 
 static node_id change_case(lowering *l, node_id text, bool to_lower) {
-  node_id *characters = arena_new(&l->scratch, node_id, room(l, text));
-  for (uint32_t i = 0; i < room(l, text); i++) {
+  node_id *characters = arena_new(&l->scratch, node_id, capacity(l, text));
+  for (uint32_t i = 0; i < capacity(l, text); i++) {
     node_id c = character_at(l, text, i);
     characters[i] =
         choose(l, is_between(l, c, to_lower ? 'A' : 'a', 26), apply_number(l, OP_XOR, c, ' '), c);
   }
-  return join_all(l, characters, room(l, text));
+  return join_all(l, characters, capacity(l, text));
 }
 
 node_id text_less(lowering *l, node_id a, node_id b) {
-  uint32_t count = max_u32(room(l, a), room(l, b));
+  uint32_t count = max_u32(capacity(l, a), capacity(l, b));
   node_id pair[] = {a, b};
   for (int i = 0; i < 2; i++)
     pair[i] =
@@ -156,15 +157,16 @@ static node_id text_compare(lowering *l, const ast *call, node_id a, node_id b) 
 }
 
 static node_id text_repeat(lowering *l, const ast *at, node_id text, node_id count) {
-  node_id result = number(l, STRING_WIDTH, 0);
+  room strings = room_of_strings(l);
+  uint32_t width = l->types.string_width;
+  node_id result = number(l, width, 0);
   node_id total = apply(l, OP_MUL, resize(l, text_length(l, text), 64), resize(l, count, 64));
-  fail_if(l, invert(l, netlist_add_below(l->draft, total, STRING_CAPACITY + 1)), at,
-          "a string has more than 256 characters");
-  text = resize(l, text, STRING_WIDTH);
-  for (uint32_t bit = 0; bit < min_u32(bits(l, count), width_for(STRING_CAPACITY)); bit++) {
-    result = choose(l, slice(l, count, bit, 1),
-                    resize(l, text_concat(l, result, text, at), STRING_WIDTH), result);
-    text = resize(l, text_concat(l, text, text, at), STRING_WIDTH);
+  room_require(l, &strings, invert(l, netlist_add_below(l->draft, total, strings.size + 1)), at);
+  text = resize(l, text, width);
+  for (uint32_t bit = 0; bit < min_u32(bits(l, count), width_for(strings.size)); bit++) {
+    result = choose(l, slice(l, count, bit, 1), resize(l, text_concat(l, result, text, at), width),
+                    result);
+    text = resize(l, text_concat(l, text, text, at), width);
   }
   return result;
 }
@@ -181,7 +183,7 @@ static node_id text_to_integer(lowering *l, const ast *call, node_id text) {
   node_id negative = l->zero;
   node_id begun = l->zero;
   node_id going = l->one;
-  for (uint32_t i = room(l, text); i-- > 0;) {
+  for (uint32_t i = capacity(l, text); i-- > 0;) {
     node_id c = character_at(l, text, i);
     node_id lower = apply_number(l, OP_OR, c, ' ');
     node_id letter = base == 16 ? is_between(l, lower, 'a', 6) : l->zero;

@@ -11,7 +11,7 @@ node_id text_constant(lowering *l, const char *text, size_t length);
 /* The characters of a constant, valid for this process. NULL for any other node. */
 const char *text_as_constant(lowering *l, node_id value);
 
-/* At most STRING_WIDTH bits. A longer string fails the lane. */
+/* At most as wide as a string variable. A longer string outgrows their room. */
 node_id text_fit(lowering *l, node_id value, const ast *at);
 
 /* The value of `a`, for a variable of a's own type to hold. A string goes through text_fit. */

@@ -7,6 +7,8 @@
 #include "sim/frontend/builtin/text.h"
 #include "sim/frontend/tree/source.h"
 
+enum { WIDEST_LITERAL = 2048 };
+
 static const char *skip_spaces(const char *at) {
   return at + strspn(at, " \t\r\n");
 }
@@ -41,7 +43,7 @@ static node_id take_number(lowering *l, const char **cursor) {
     at = base ? skip_spaces(mark + 1) : "";
   }
   size_t length = strspn(at, "0123456789abcdefABCDEF_");
-  if (!length || !isxdigit((unsigned char)*at) || size > STRING_WIDTH || length > STRING_WIDTH)
+  if (!length || !isxdigit((unsigned char)*at) || size > WIDEST_LITERAL || length > WIDEST_LITERAL)
     return NO_NODE;
   node_id value = number(l, size ? (uint32_t)size : max_u32(32, 4 * (uint32_t)length), 0);
   for (*cursor = at + length; at < *cursor; at++) {

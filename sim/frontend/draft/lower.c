@@ -8,6 +8,7 @@
 #include "sim/frontend/draft/prove.h"
 #include "sim/frontend/draft/resolve.h"
 #include "sim/frontend/draft/restore.h"
+#include "sim/frontend/draft/room.h"
 #include "sim/frontend/host/harness_tree.h"
 #include "sim/frontend/mutate/selector.h"
 #include "sim/frontend/process/process.h"
@@ -95,6 +96,7 @@ static bool lower(lowering *l, tree *t, design *d, taro_error *error) {
         "the tree has no scopes: make it with verilator --json-only --flatten --timing");
   l->zero = l->looping = l->stops_at_head = l->defers = l->busy = number(l, 1, 0);
   l->one = number(l, 1, 1);
+  l->types.string_width = 8 * (uint32_t)room_of_strings(l).size;
   l->draft->time_unit = parse_time_unit(ast_text(root, FIELD_timeunit));
   l->draft->time_precision = parse_time_unit(ast_text(root, FIELD_timeprecision));
   array_each (file, t->files)

@@ -145,7 +145,9 @@ static void emit_plusarg(walker *w, ast *call, node_id search) {
   plusarg_result *r = arena_new(&l->arena, plusarg_result, 1);
   ast *out = ast_child(call, LIST_outp);
   r->present = variable_create(l, "$plusarg", 1, call);
-  r->value = out ? variable_create(l, "$plusarg.value", width_of(l, out), call) : NULL;
+  /* One more character shows whether a string fits. */
+  uint32_t spare = out && lowering_type(l, out)->kind == TYPE_STRING ? 8 : 0;
+  r->value = out ? variable_create(l, "$plusarg.value", width_of(l, out) + spare, call) : NULL;
   const char *text = text_as_constant(l, search);
   const char *conversion = text ? strrchr(text, '%') : NULL;
   bool reads_real = conversion && strpbrk(conversion, "efgEFG");
@@ -187,7 +189,7 @@ static void hoist_format(walker *w, ast *format) {
   if (!pure)
     return;
   /* One more character shows whether the text fits. */
-  variable *v = variable_create(l, "$sformatf", STRING_WIDTH + 8, format);
+  variable *v = variable_create(l, "$sformatf", l->types.string_width + 8, format);
   emit(w, (statement){STATEMENT_FORMAT, target_of(l, v), .effect = add_effect(l, e)});
   *lowering_memo(l, MEMO_TEXT, format->id) = v;
 }

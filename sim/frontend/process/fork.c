@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "sim/frontend/draft/room.h"
+
 enum {
   FEW_COPIES = 4,
   SOME_COPIES = 8,  /* of a branch of up to SMALL_BRANCH nodes */
@@ -101,12 +103,20 @@ typedef struct {
   uint32_t at_once; /* the most, with no wait between */
 } visits;
 
+static room room_of_branch(lowering *l, const ast *branch_node, uint32_t usual) {
+  location at = lowering_locate(l, branch_node);
+  const char *name =
+      arena_printf(&l->arena, "%s:%u:%u", basename(at.file ?: "?"), at.line, branch_node->column);
+  return room_find(l, ROOM_FORK, name, usual);
+}
+
 static void create_copies(lowering *l, thread *parent, ast *fork, ast *branch_node, visits v) {
   uint32_t nodes = 0;
   variable **own = find_own_variables(l, branch_node, &nodes);
   uint32_t copies = max_u32(v.at_once, nodes <= TINY_BRANCH    ? MANY_COPIES
                                        : nodes <= SMALL_BRANCH ? SOME_COPIES
                                                                : FEW_COPIES);
+  copies = (uint32_t)room_of_branch(l, branch_node, copies).size;
   array_each (mine, own)
     if (!(*mine)->placeholder || is_overlaid(*mine))
       copies = 1;
@@ -181,10 +191,12 @@ static void start_branches(lowering *l, const ast *fork) {
     start_thread(l, child, starts);
     waiting = both(l, waiting, invert(l, starts));
     if (i + 1 == array_count(children) || children[i + 1]->copy == 0) {
-      fail_if(l, waiting, child->first,
-              arena_printf(&l->scratch,
-                           "this branch of a fork would run more than %u time%s at once",
-                           child->copy + 1, child->copy ? "s" : ""));
+      room copies = room_of_branch(l, child->first, child->copy + 1);
+      if (child->copy)
+        room_require(l, &copies, waiting, child->first);
+      else
+        fail_if(l, waiting, child->first,
+                "this branch of a fork would run more than 1 time at once");
       waiting = l->one;
     }
   }

@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "sim/netlist/variation/room.h"
+
 enum { MOST_QUEUES = 256 };
 
 static const type *find(type_table *table, const ast *d);
@@ -27,12 +29,14 @@ static uint64_t read_range(type *t, const ast *d, ast_field field) {
   return (uint64_t)llabs((long long)t->left - t->right) + 1;
 }
 
-static type basic(const ast *d) {
+static type basic(const type_table *table, const ast *d) {
   const char *keyword = ast_text(d, FIELD_keyword);
   if (!strcmp(keyword, "real"))
     return (type){.kind = TYPE_REAL, .width = 64, .two_state = true};
   if (!strcmp(keyword, "string"))
-    return (type){.kind = TYPE_STRING, .width = STRING_WIDTH, .two_state = true};
+    return (type){.kind = TYPE_STRING,
+                  .width = table->string_width ?: 8 * USUAL_STRING_ROOM,
+                  .two_state = true};
   if (!strcmp(keyword, "event"))
     return (type){.kind = TYPE_EVENT, .width = EVENT_WIDTH, .two_state = true};
   if (!strcmp(keyword, "chandle"))
@@ -127,7 +131,7 @@ static type collection(type_table *table, const ast *d, type_kind kind) {
 static type describe(type_table *table, const ast *d) {
   switch (d->kind) {
   case AST_BASICDTYPE:
-    return basic(d);
+    return basic(table, d);
   case AST_PACKARRAYDTYPE:
   case AST_UNPACKARRAYDTYPE:
     return array(table, d);

@@ -10,8 +10,6 @@
 
 #define TYPE_HUGE_WIDTH (UINT64_C(1) << 62)
 
-enum { STRING_CAPACITY = 256, STRING_WIDTH = 8 * STRING_CAPACITY };
-
 /* An event is a count of its firings, and above that the time of the last, plus one. */
 enum { EVENT_COUNT_WIDTH = 16, EVENT_WIDTH = EVENT_COUNT_WIDTH + 64 };
 
@@ -52,6 +50,7 @@ typedef struct type {
 
 typedef struct {
   const tree *tree;
+  uint32_t string_width; /* 0 for the usual one */
   arena arena;
   struct {
     uint32_t key;

@@ -34,6 +34,8 @@ void design_destroy(design *d) {
   arrfree(d->dpi_functions);
   arrfree(d->dpi_scopes);
   arrfree(d->members);
+  arrfree(d->rooms);
+  arrfree(d->wished_rooms);
   design_code_free(&d->code);
   arrfree(d->defaults);
   arrfree(d->mutants);

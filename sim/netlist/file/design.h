@@ -5,6 +5,7 @@
 #include "sim/base/error.h"
 #include "sim/netlist/host/harness.h"
 #include "sim/netlist/variation/mutant.h"
+#include "sim/netlist/variation/room.h"
 
 typedef struct {
   const char *path;
@@ -29,7 +30,7 @@ typedef struct {
 void design_code_free(design_code *code);
 
 /* How an import departs from the sources, for a campaign or its replay. It has at most one of the
- * three parts. Arrays are stb_ds arrays. */
+ * first three parts. Arrays are stb_ds arrays. */
 typedef struct {
   /* Paths of signals. Whatever reads one of them reads `signal & ~low | high`, where {high, low} is
    * a state of ORIGIN_TAP that has the path as its name. */
@@ -42,6 +43,8 @@ typedef struct {
   uint64_t sample, seed;      /* the sample is 0 for all */
 
   uint32_t mutant; /* if not 0, the sources are read with that one edit made */
+
+  struct room *rooms; /* the least sizes that these are to have */
 } design_variation;
 
 /* Under --init random, these bits of a state are those that `name` draws from its bit `first` up.
@@ -65,6 +68,8 @@ typedef struct {
   dpi_function *dpi_functions;
   const char **dpi_scopes;   /* as %m prints them */
   harness_member *members;   /* of the model that a harness drives; the ports come first */
+  struct room *rooms;        /* those that a lane can outgrow, and that could be larger */
+  struct room *wished_rooms; /* design_variation.rooms */
   design_code code;          /* from the command line; no file holds it */
   const char *library;       /* what has been built of that, or NULL; likewise */
   const char **defaults;     /* run options given at import, as command-line words */

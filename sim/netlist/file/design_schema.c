@@ -115,6 +115,7 @@ static const field effect_fields[] = {
     MAY_HAVE(effect, at, LOCATION),
     MAY_HAVE(effect, choice, U32),
     MAY_HAVE(effect, choice_count, U32),
+    MAY_HAVE(effect, room, U32),
     {0},
 };
 
@@ -198,6 +199,13 @@ static const field member_fields[] = {
     {0},
 };
 
+static const field room_fields[] = {
+    WORD(struct room, kind, room_words),
+    NEEDS(struct room, name, TEXT),
+    NEEDS(struct room, size, U64),
+    {0},
+};
+
 #define OF_DESIGN(name, hashed, fields)                                                            \
   { #name, false, hashed, offsetof(design, name), sizeof *((design *)0)->name, fields, false }
 #define LIST(name, fields, optional)                                                               \
@@ -229,6 +237,9 @@ const section design_sections[] = {
      function_fields, true},
     {"dpi_scopes", false, true, offsetof(design, dpi_scopes), sizeof(char *), NULL, true},
     {"members", false, true, offsetof(design, members), sizeof(harness_member), member_fields,
+     true},
+    {"rooms", false, false, offsetof(design, rooms), sizeof(struct room), room_fields, true},
+    {"wished_rooms", false, false, offsetof(design, wished_rooms), sizeof(struct room), room_fields,
      true},
     {0},
 };
