@@ -1,6 +1,7 @@
 /* Has Verilator flatten the rewritten sources, and reads its tree together with what only its text
  * dumps hold. */
 #include "sim/frontend/import.h"
+#include "sim/frontend/objects/objects.h"
 
 #include <string.h>
 
@@ -17,7 +18,7 @@ static bool needs_dumps(const tree *t, const char **words) {
   array_each (word, words)
     facts.has_other_unit |= facts.has_time_unit && strstr(*word, "-timescale");
   return facts.altered_file || facts.has_other_unit || ast_contains(t->root, AST_CONSTDTYPE) ||
-         container_output_needs_types(t);
+         container_output_needs_types(t) || objects_are_used(t);
 }
 
 /* See taro$written in rewrite/marks.sv. For a vector, Verilator gives an internal error. */

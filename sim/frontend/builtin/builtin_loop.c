@@ -76,6 +76,13 @@ bool builtin_is_one_call(lowering *l, const ast *a) {
   return body == loop_dpi_call || (body == loop_file_call && !file_call_fills_array(l, a));
 }
 
+node_id builtin_is_rearranging(lowering *l, const ast *a) {
+  loop_body *body = body_of(l, a);
+  if (body != loop_rebuild && body != loop_splice)
+    return l->zero;
+  return any(l, variable_for_site(l, a, PART_ROUND, "$round", 32)->placeholder);
+}
+
 static variable *result_of(lowering *l, const ast *a) {
   return variable_for_site(l, a, PART_RESULT, "$result", width_of(l, a));
 }

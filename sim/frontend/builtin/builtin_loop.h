@@ -11,11 +11,15 @@
 void builtin_survey(lowering *l, ast *a, bool at_run_time);
 
 static inline bool is_builtin_loop(const ast *a) {
-  return a->kind != AST_LOOP && ast_has(a, FLAG_ITERATES);
+  return a->kind != AST_LOOP && a->kind != AST_RECURSIVE && a->kind != AST_RECURSE &&
+         ast_has(a, FLAG_ITERATES);
 }
 
 /* Whether the built-in loop only makes one request, and takes its reply. */
 bool builtin_is_one_call(lowering *l, const ast *a);
+
+/* Whether it has begun to move elements, so that some may lie outside their queue. */
+node_id builtin_is_rearranging(lowering *l, const ast *a);
 
 /* Starts the loop: evaluates its operands, and keeps them in variables. */
 void builtin_begin(lowering *l, ast *a);

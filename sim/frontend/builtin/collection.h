@@ -1,4 +1,4 @@
-/* What container.c, queue.c and keyed.c share. */
+/* What the files that lower containers share. */
 #ifndef TARO_FRONTEND_BUILTIN_COLLECTION_H
 #define TARO_FRONTEND_BUILTIN_COLLECTION_H
 
@@ -11,32 +11,43 @@
 
 enum { ADDRESS_WIDTH = 32, MOST_KEYS = 1 << 24 };
 
+/* What each container of a fixed array has for itself, such as its size. */
+typedef struct {
+  uint32_t width;
+  variable *packed; /* has them side by side; NULL if there are many, and so a memory has them */
+  uint32_t memory;
+} container_field;
+
 typedef struct container {
   const type *element, *key;
   const struct container *like; /* one that is copied to or from it */
   struct container *peer;       /* the next in a ring of all that copies link it to */
   const char *name;
-  uint64_t capacity;
+  uint64_t capacity, largest_new;
   uint32_t address_width;
-  bool tagged; /* it can be cleared or resized, so `tags` says which elements exist */
+  uint32_t which_width; /* of collection.which; 0 unless it is one of several */
+  bool tagged;          /* it can be cleared or resized, so `tags` says which elements exist */
   bool listed; /* of an associative array: `list` holds its addresses, and `tags` their positions */
   bool deferred;     /* some `<=` writes an element */
   bool rebuilt;      /* of a queue: a copy needs room for the old contents and the new */
   bool of_processes; /* it is Verilator's set of an assertion's attempts, keyed by thread */
+  bool has_default;  /* a pattern gives it one */
   bool refused;
   uint64_t wildcard_width; /* of the widest key */
   uint32_t data, tags, list;
-  const key_index *index;             /* NULL unless keys are longer than addresses */
-  variable *ids;                      /* how many IDs `index` has given out */
-  variable *head, *size, *generation; /* in an array of queues, a field for each */
-  variable *fallback;
+  const key_index *index; /* NULL unless keys are longer than addresses */
+  variable *ids;          /* how many IDs `index` has given out */
+  container_field *head, *size, *generation;
+  container_field *owned;    /* how many of those IDs are in its list, in use or not */
+  container_field *fallback; /* NULL for zero */
 } container;
 
-/* One container, which may be one of an array of queues. */
+/* One container, which may be one of a fixed array of them. */
 typedef struct {
   const variable *variable; /* NULL after a refusal */
   const container *c;
-  node_id which; /* 32 bits, or NO_NODE outside an array */
+  node_id which;  /* NO_NODE unless it is one of several */
+  node_id exists; /* no index lies outside their array. If one does, it is empty and stays so */
 } collection;
 
 /* `names` is one or several, as in "min max". */
@@ -48,13 +59,20 @@ static inline bool method_begins(const ast *a, const char *start) {
   return a->kind == AST_CMETHODHARD && starts_with(a->name, start);
 }
 
-/* container.c. `op` is the built-in loop that keeps the index into an array, or NULL. */
+/* collection.c. The variable that is the container, or the array in which it lies; else NULL. */
+variable *collection_owner(lowering *l, const ast *reference);
+
+container_field *collection_add_field(lowering *l, variable *v, const char *role, uint32_t width);
+
+/* `op` is the built-in loop that keeps the index into an array, or NULL. */
 collection collection_find(lowering *l, ast *reference, builtin_loop *op);
 
-node_id collection_get(lowering *l, const collection *x, variable *field);
-void collection_set(lowering *l, const collection *x, variable *field, node_id value);
-void collection_add(lowering *l, const collection *x, variable *field, node_id amount, bool down);
+node_id collection_get(lowering *l, const collection *x, const container_field *field);
+void collection_set(lowering *l, const collection *x, const container_field *field, node_id value);
+void collection_add(lowering *l, const collection *x, const container_field *field, node_id amount,
+                    bool down);
 void collection_clear(lowering *l, const collection *x);
+node_id collection_default(lowering *l, const collection *x);
 node_id collection_value(lowering *l, const collection *x, ast *a);
 
 /* Whether the element at an address is of the present generation, and so exists. collection_read

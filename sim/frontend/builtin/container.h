@@ -8,6 +8,12 @@
 void container_survey(lowering *l, const ast *a);
 void container_allocate(lowering *l, variable *v);
 
+/* For a copy of a fork's branch. */
+void container_allocate_copy(lowering *l, variable *v, const variable *original);
+
+/* A method of our own: key number n of an associative array, in no particular order. */
+#define METHOD_KEY_AT "keyAt"
+
 bool container_is_element(const ast *a);
 place container_element(lowering *l, ast *a);
 

@@ -212,6 +212,7 @@ void fail_if(lowering *l, node_id condition, const ast *at, const char *message)
   l->run->flow.condition = both(l, reached, condition);
   if (is_reached(l))
     fail(l, at, message);
+  l->run->failed = either(l, l->run->failed ?: l->zero, l->run->flow.condition);
   l->run->flow.condition = reached;
 }
 

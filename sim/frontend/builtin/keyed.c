@@ -32,7 +32,16 @@ typedef struct {
   key_search search; /* for a long key */
 } entry;
 
+static node_id list_address(lowering *l, const collection *x, node_id position) {
+  return join(l, position, x->which);
+}
+
+static node_id listed_at(lowering *l, const collection *x, node_id position) {
+  return read_word(l, x->c->list, list_address(l, x, position));
+}
+
 static entry look_up(lowering *l, const collection *x, node_id key) {
+  key = x->which ? join(l, x->which, key) : key;
   entry e = {.address = key};
   if (x->c->index) {
     e.search = key_index_search(l, x->c->index, key);
@@ -40,20 +49,21 @@ static entry look_up(lowering *l, const collection *x, node_id key) {
   }
   if (x->c->listed) {
     e.position = read_word(l, x->c->tags, e.address);
-    e.exists = apply(l, OP_LTU, e.position, read_variable(l, x->c->size));
+    e.exists = apply(l, OP_LTU, e.position, collection_get(l, x, x->c->size));
   } else {
     e.exists = collection_holds(l, x, e.address);
   }
   if (x->c->index)
     e.exists = both(l, e.exists, any(l, e.address));
   else if (x->c->listed)
-    e.exists = both(l, e.exists, apply(l, OP_EQ, read_word(l, x->c->list, e.position), key));
+    e.exists = both(l, e.exists, apply(l, OP_EQ, listed_at(l, x, e.position), key));
   return e;
 }
 
 static void list_at(lowering *l, const collection *x, node_id condition, node_id position,
                     node_id address) {
-  put_word_if(l, condition, x->c->list, position, address);
+  condition = both(l, condition, x->exists);
+  put_word_if(l, condition, x->c->list, list_address(l, x, position), address);
   put_word_if(l, condition, x->c->tags, address, position);
 }
 
@@ -66,12 +76,13 @@ static void check_count(lowering *l, const collection *x, node_id grows, node_id
 
 /* Finds an ID for an element that does not exist, and clears the way for it at the list's end. */
 static void claim_id(lowering *l, const collection *x, entry *e, const ast *at) {
-  node_id size = read_variable(l, x->c->size);
+  node_id size = collection_get(l, x, x->c->size);
   node_id ids = read_variable(l, x->c->ids);
-  node_id spare = x->c->listed ? read_word(l, x->c->list, size) : size;
-  node_id reuses = x->c->listed ? apply(l, OP_LTU, size, ids) : l->zero;
+  node_id spare = x->c->listed ? listed_at(l, x, size) : size;
+  node_id owned = x->c->owned ? collection_get(l, x, x->c->owned) : ids;
+  node_id reuses = x->c->listed ? apply(l, OP_LTU, size, owned) : l->zero;
   node_id known = any(l, e->address);
-  node_id is_new = invert(l, known);
+  node_id is_new = both(l, x->exists, invert(l, known));
   node_id grows = both(l, is_new, invert(l, reuses));
   check_count(l, x, grows, ids, at);
   fail_if(l, both(l, is_new, invert(l, e->search.has_room)), at,
@@ -81,6 +92,8 @@ static void claim_id(lowering *l, const collection *x, entry *e, const ast *at) 
   e->address = choose(l, known, e->address, choose(l, reuses, spare, fresh));
   key_index_assign(l, x->c->index, is_new, &e->search, e->address);
   write_variable(l, x->c->ids, choose(l, grows, fresh, ids));
+  if (x->c->owned)
+    collection_add(l, x, x->c->owned, grows, false);
   if (x->c->listed)
     list_at(l, x, both(l, known, invert(l, e->exists)), e->position, spare);
 }
@@ -91,7 +104,7 @@ static void create(lowering *l, const collection *x, entry *e, node_id value, co
   if (x->c->index)
     claim_id(l, x, e, at);
   if (x->c->listed) {
-    node_id size = read_variable(l, x->c->size);
+    node_id size = collection_get(l, x, x->c->size);
     if (!x->c->index)
       check_count(l, x, absent, size, at);
     list_at(l, x, absent, size, e->address);
@@ -110,30 +123,21 @@ place keyed_element(lowering *l, ast *a, const collection *x, bool written) {
   entry e = look_up(l, x, evaluate_key(l, x, ast_child(a, LIST_bitp)));
   if (!written)
     return place_of_value(l, collection_read(l, x, e.address, e.exists));
-  create(l, x, &e, read_variable(l, x->c->fallback), a);
-  return place_in_memory(l, x->c->data, e.address, l->one);
+  create(l, x, &e, collection_default(l, x), a);
+  return place_in_memory(l, x->c->data, e.address, x->exists);
 }
 
 /* In a list, the last address moves into the gap. */
 static void erase(lowering *l, const collection *x, const entry *e) {
   collection_add(l, x, x->c->size, e->exists, true);
   if (!x->c->listed) {
-    put_word(l, x->c->tags, e->address, number(l, 32, 0));
+    put_word_if(l, x->exists, x->c->tags, e->address, number(l, 32, 0));
     return;
   }
-  node_id size = read_variable(l, x->c->size);
-  list_at(l, x, e->exists, e->position, read_word(l, x->c->list, size));
+  node_id size = collection_get(l, x, x->c->size);
+  list_at(l, x, e->exists, e->position, listed_at(l, x, size));
   if (x->c->index)
     list_at(l, x, e->exists, size, e->address);
-}
-
-node_id keyed_call(lowering *l, ast *a, const collection *x) {
-  if (!is_method(a, "exists erase"))
-    return NO_NODE;
-  entry e = look_up(l, x, evaluate_key(l, x, ast_child(a, LIST_pinsp)));
-  if (is_method(a, "erase"))
-    erase(l, x, &e);
-  return e.exists;
 }
 
 void keyed_assign(lowering *l, const collection *x, ast *source) {
@@ -145,7 +149,8 @@ void keyed_assign(lowering *l, const collection *x, ast *source) {
   } else if (source->kind == AST_CONSASSOC || source->kind == AST_CONSWILDCARD ||
              source->kind == AST_CRESET) {
     ast *fallback = ast_child(source, LIST_defaultp);
-    write_variable(l, x->c->fallback, fallback ? collection_value(l, x, fallback) : l->zero);
+    if (x->c->fallback)
+      collection_set(l, x, x->c->fallback, fallback ? collection_value(l, x, fallback) : l->zero);
     collection_clear(l, x);
   } else {
     lowering_refuse(l, source, "a copy of a whole associative array");
@@ -158,13 +163,27 @@ typedef struct {
 } listed_key;
 
 static listed_key key_at(lowering *l, const collection *x, node_id position) {
-  node_id count = read_variable(l, x->c->listed ? x->c->size : x->c->ids);
+  node_id count = x->c->listed ? collection_get(l, x, x->c->size) : read_variable(l, x->c->ids);
   listed_key k = {.is_past = invert(l, apply(l, OP_LTU, position, count))};
-  k.address =
-      x->c->listed ? read_word(l, x->c->list, position) : apply_number(l, OP_ADD, position, 1);
+  k.address = x->c->listed ? listed_at(l, x, position) : apply_number(l, OP_ADD, position, 1);
   k.exists = both(l, invert(l, k.is_past), collection_holds(l, x, k.address));
   k.key = x->c->index ? read_word(l, x->c->index->keys, k.address) : k.address;
+  if (x->which)
+    k.exists = both(l, k.exists,
+                    apply(l, OP_EQ, slice(l, k.key, key_width(x), bits(l, x->which)), x->which));
+  k.key = resize(l, k.key, key_width(x));
   return k;
+}
+
+node_id keyed_call(lowering *l, ast *a, const collection *x) {
+  if (is_method(a, METHOD_KEY_AT) && x->c->listed)
+    return key_at(l, x, resize(l, evaluate_child(l, a, LIST_pinsp), 32)).key;
+  if (!is_method(a, "exists erase"))
+    return NO_NODE;
+  entry e = look_up(l, x, evaluate_key(l, x, ast_child(a, LIST_pinsp)));
+  if (is_method(a, "erase"))
+    erase(l, x, &e);
+  return e.exists;
 }
 
 /* Finding the next key takes a round for each key, unless it is one more than the last. */

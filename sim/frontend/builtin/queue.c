@@ -2,6 +2,9 @@
 #include "sim/frontend/builtin/collection.h"
 #include "sim/frontend/draft/room.h"
 
+/* The queues of one array take turns with runs of 16 elements, so that short ones share pages. */
+enum { RUN_WIDTH = 4 };
+
 node_id queue_size(lowering *l, const collection *x) {
   return collection_get(l, x, x->c->size);
 }
@@ -9,7 +12,11 @@ node_id queue_size(lowering *l, const collection *x) {
 static node_id address_of(lowering *l, const collection *x, node_id index) {
   node_id address =
       apply(l, OP_ADD, collection_get(l, x, x->c->head), resize(l, index, x->c->address_width));
-  return x->which ? join(l, x->which, address) : address;
+  uint32_t width = x->c->address_width;
+  if (!x->which || width <= RUN_WIDTH)
+    return x->which ? join(l, x->which, address) : address;
+  return join(l, slice(l, address, RUN_WIDTH, width - RUN_WIDTH),
+              join(l, x->which, slice(l, address, 0, RUN_WIDTH)));
 }
 
 static node_id read_if(lowering *l, const collection *x, node_id valid, node_id index) {
@@ -54,20 +61,25 @@ place queue_element(lowering *l, ast *a, const collection *x, bool written) {
   if (!written)
     return place_of_value(l, read_if(l, x, valid, index));
   node_id address = address_of(l, x, index);
-  node_id fallback = read_variable(l, x->c->fallback);
+  node_id fallback = collection_default(l, x);
   if (x->variable->type->is_dynamic_array)
     queue_write(l, x, both(l, valid, invert(l, collection_holds(l, x, address))), index, fallback);
   else
     valid = either(l, valid, append_if(l, x, apply(l, OP_EQ, index, size), fallback, a));
-  return place_in_memory(l, x->c->data, address, valid);
+  return place_in_memory(l, x->c->data, address, both(l, valid, x->exists));
 }
 
 static node_id pop(lowering *l, const collection *x, bool front) {
   node_id size = queue_size(l, x);
   node_id value = read_if(l, x, any(l, size), front ? l->zero : apply_number(l, OP_SUB, size, 1));
   collection_add(l, x, x->c->size, any(l, size), true);
-  if (front)
-    collection_add(l, x, x->c->head, any(l, size), false);
+  if (!front)
+    return value;
+  /* A queue that runs empty starts again, and so touches no more memory than it needs. */
+  node_id next = apply(l, OP_ADD, collection_get(l, x, x->c->head),
+                       resize(l, any(l, size), x->c->address_width));
+  node_id restarts = x->c->deferred ? l->zero : netlist_add_below(l->draft, size, 2);
+  collection_set(l, x, x->c->head, choose(l, restarts, number(l, bits(l, next), 0), next));
   return value;
 }
 

@@ -135,7 +135,7 @@ static void add_renewal(lowering *l, rebuilding *b, ast *pin) {
   node_id inside = is_below(l, b->cursor, size);
   add_part(l, b, inside,
            choose(l, is_below(l, b->cursor, queue_size(l, &from)), queue_read(l, &from, b->cursor),
-                  read_variable(l, from.c->fallback)),
+                  collection_default(l, &from)),
            invert(l, inside));
 }
 

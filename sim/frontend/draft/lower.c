@@ -1,5 +1,6 @@
 /* Runs the phases of the lowering in order, on a stack that the deepest tree fits. */
 #include "sim/frontend/draft/lower.h"
+#include "sim/frontend/objects/objects.h"
 
 #include <pthread.h>
 #include <string.h>
@@ -27,15 +28,7 @@ typedef struct {
   bool ok;
 } worker_context;
 
-/* Classes live in scopes of their own. Verilator adds those of its `std` package where it needs
- * them, so they are refused where they are used. */
 static void collect(lowering *l, const ast *a, ast ***processes) {
-  if (a->kind == AST_CLASS || a->kind == AST_CLASSPACKAGE) {
-    if (a->kind == AST_CLASS && strncmp(a->name, "std::", 5) != 0 && !strstr(a->name, "__V"))
-      lowering_refuse(l, a, "a class");
-    if (strncmp(a->name, "std::", 5) == 0)
-      return;
-  }
   if (a->kind != AST_SCOPE) {
     ast_each_child (child, a)
       collect(l, child, processes);
@@ -72,6 +65,7 @@ static void free_lowering(lowering *l) {
   arrfree(l->earlier_writes);
   arrfree(l->later_writes);
   arrfree(l->input_starts);
+  objects_free(l);
   source_free(l);
   prove_free(l);
   type_table_free(&l->types);
@@ -94,13 +88,14 @@ static bool lower(lowering *l, tree *t, design *d, taro_error *error) {
     return error_set(
         error, TARO_BAD_INPUT,
         "the tree has no scopes: make it with verilator --json-only --flatten --timing");
-  l->zero = l->looping = l->stops_at_head = l->defers = l->busy = number(l, 1, 0);
+  l->zero = l->looping = l->rearranging = l->stops_at_head = l->defers = l->busy = number(l, 1, 0);
   l->one = number(l, 1, 1);
   l->types.string_width = 8 * (uint32_t)room_of_strings(l).size;
   l->draft->time_unit = parse_time_unit(ast_text(root, FIELD_timeunit));
   l->draft->time_precision = parse_time_unit(ast_text(root, FIELD_timeprecision));
   array_each (file, t->files)
     arrput(l->paths, file->path ? design_path(d, file->path) : NULL);
+  objects_find(l, t);
   restore_tree(l, t);
   dpi_preparer calls = dpi_tree_prepare(l, t);
   if (t->specify_delay.file)
@@ -116,6 +111,7 @@ static bool lower(lowering *l, tree *t, design *d, taro_error *error) {
   arrfree(calls.exports);
   cover_declare(l);
   selector_declare(l);
+  objects_expand(l, &processes);
   process_lower_all(l, processes);
   arrfree(processes);
   signals_add_all(l, d->top);

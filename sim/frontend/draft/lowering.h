@@ -99,9 +99,11 @@ typedef struct variable {
   const char *name; /* hierarchical */
   const type *type;
   const ast *declaration; /* NULL for one that the lowering adds, which starts at zero */
+  const ast *scoped;      /* its VARSCOPE, or NULL */
   location at;
   origin_kind origin; /* of its states or its memory */
   uint32_t index;
+  uint32_t shape;  /* see objects/shapes.h */
   uint32_t width;  /* of the whole, or of a word of its memory */
   uint32_t memory; /* NO_INDEX unless it is one */
   node_id placeholder;
@@ -127,6 +129,8 @@ typedef struct variable {
   const patch_list *earlier;  /* what earlier processes of the present region assigned with `=` */
   const patch_list *declared; /* constants from its declaration */
   const patch_list *start;    /* constants from its declaration and from initial blocks */
+  bool is_template;           /* it needs storage only if it is used, as a method's local is not */
+  bool is_member;             /* it has an element for each object */
   bool in_setup;              /* set-up uses it, so later constants cannot be folded into `start` */
   node_id follows;            /* of an edge's `before`: the signal whose first value it takes */
 
@@ -165,6 +169,7 @@ typedef struct {
   FILE *notes;                  /* may be NULL */
   const harness_survey *survey; /* these two are NULL unless a harness drives the design */
   struct lowered_harness *harness;
+  struct expansion *objects; /* NULL unless the design has any: see objects.h */
   type_table types;
   arena arena;    /* lasts for the lowering */
   arena scratch;  /* lasts for one process */
@@ -205,6 +210,7 @@ typedef struct {
   uint32_t frame_count;
   node_id looping;       /* some thread lowered so far is inside a zero-time loop */
   node_id stops_at_head; /* one of them will be after this delta cycle */
+  node_id rearranging;   /* see GLOBAL_REARRANGING */
   node_id defers;        /* some thread is making an NBA */
   node_id busy;          /* REGION_NBA has a process to run */
   node_id zero, one;

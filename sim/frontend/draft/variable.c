@@ -1,5 +1,6 @@
 /* Finds the variables, and chooses for each array between a memory and separate values. */
 #include "sim/frontend/draft/variable.h"
+#include "sim/frontend/objects/objects.h"
 
 #include <string.h>
 
@@ -47,11 +48,21 @@ void variable_collect(lowering *l, const ast *scope_node) {
                 : arena_printf(&l->result->arena, "%s.%s", scope_node->name, declaration->name);
     variable *v = add_variable(l, name, lowering_type(l, declaration), declaration);
     v->declaration = declaration;
-    if (!strstr(ast_text(declaration, FIELD_varType), "TEMP") && !strstr(name, "__V"))
+    if (!strstr(ast_text(declaration, FIELD_varType), "TEMP") && !strstr(name, "__V") &&
+        !v->type->has_handles)
       v->origin = ORIGIN_USER;
     a->variable = v->index + 1;
+    v->scoped = a;
   }
 }
+
+variable *variable_declare(lowering *l, const char *name, const type *t, const ast *declaration) {
+  variable *v = add_variable(l, arena_strdup(&l->result->arena, name), t, declaration);
+  v->declaration = declaration;
+  return v;
+}
+
+static void add_storage(lowering *l, variable *v);
 
 /* The variables of one copy of a fork's branch: a range of lowering.variables. */
 typedef struct frame {
@@ -68,7 +79,10 @@ const frame *variable_create_frame(lowering *l, const frame *outer, variable **o
     v->origin = (*original)->origin;
     v->usage = (*original)->usage;
     v->original = *original;
-    add_placeholder(l, v);
+    if ((*original)->container)
+      container_allocate_copy(l, v, *original);
+    else
+      add_storage(l, v);
   }
   return arena_copy(&l->arena, &f, sizeof f);
 }
@@ -92,7 +106,7 @@ variable *variable_named(lowering *l, const ast *a) {
 variable *variable_of(lowering *l, const ast *reference) {
   variable *v = variable_named(l, reference);
   if (!v)
-    lowering_refuse(l, reference, "a tree that was made without --flatten, or a member of a class");
+    lowering_refuse(l, reference, "a tree that was made without --flatten");
   else if (v->type->kind == TYPE_UNSUPPORTED)
     lowering_refuse(l, reference, "%s", v->type->what);
   else if (!v->placeholder && v->memory == NO_INDEX && !v->container)
@@ -122,6 +136,8 @@ static bool is_static(lowering *l, const ast *a) {
     const variable *v = variable_named(l, a);
     return v && (v->usage.counts_loop || ast_has(v->declaration, FLAG_isParam));
   }
+  if (a->kind == AST_SLOT && slot_is_fixed(a))
+    return true;
   return a->kind != AST_MUTANT && !ast_any_child(child, a, !is_static(l, child));
 }
 
@@ -261,21 +277,28 @@ uint32_t variable_add_memory(lowering *l, variable *owner, const char *suffix, u
   return array_count(l->draft->memories) - 1;
 }
 
+static void add_storage(lowering *l, variable *v) {
+  if (!wants_memory(v)) {
+    add_placeholder(l, v);
+    return;
+  }
+  v->width = (uint32_t)type_leaf(v->type)->width;
+  v->memory = variable_add_memory(l, v, "", v->width, type_leaf_count(v->type));
+}
+
 void variable_allocate_all(lowering *l) {
   for (uint32_t i = 0, count = array_count(l->variables); i < count; i++) {
     variable *v = l->variables[i];
     const type *leaf = type_leaf(v->type);
-    if (!v->declaration || v->type->kind == TYPE_UNSUPPORTED || leaf->width > NETLIST_MAX_WIDTH)
+    if (!v->declaration || (v->is_template && !v->usage.references) ||
+        v->type->kind == TYPE_UNSUPPORTED || leaf->width > NETLIST_MAX_WIDTH)
       continue;
     if (v->type->width == TYPE_HUGE_WIDTH)
       lowering_refuse(l, v->declaration, "%s, which has 2^62 bits or more", v->name);
     if (type_is_container(v->type)) {
       container_allocate(l, v);
-    } else if (wants_memory(v)) {
-      v->width = (uint32_t)leaf->width;
-      v->memory = variable_add_memory(l, v, "", v->width, type_leaf_count(v->type));
     } else {
-      add_placeholder(l, v);
+      add_storage(l, v);
     }
   }
 }

@@ -7,6 +7,9 @@
 /* Makes a variable for each VARSCOPE of the scope. */
 void variable_collect(lowering *l, const ast *scope_node);
 
+/* One that the tree lacks. Like those, it gets its storage from variable_allocate_all. */
+variable *variable_declare(lowering *l, const char *name, const type *t, const ast *declaration);
+
 /* Notes how a process uses its variables. */
 typedef enum { USER_COMBINATIONAL, USER_SETUP, USER_RUN_TIME } user_kind;
 void variable_survey(lowering *l, ast *process, user_kind kind);
@@ -56,6 +59,8 @@ variable *variable_for_site(lowering *l, const ast *at, uint32_t part, const cha
   X(FINISHING, "$finishing", 1)      /* it would call $finish now */                               \
   X(OTHERS_READY, "$ready", 1)       /* a thread can resume, other than from #0 */                 \
   X(LOOPING, "$looping", 1)          /* a thread is inside a zero-time loop */                     \
+  X(REARRANGING, "$rearranging", 1)  /* one is half way through a built-in loop on a queue */      \
+  X(BROKEN, "$broken", 1)            /* a thread has failed one of our own checks */               \
   X(TURN, "$endless_loop", 1)        /* it toggles meanwhile, so an endless loop never settles */  \
   X(ORDERING, "$ordering", 1)        /* delays that end together take turns */                     \
   X(DELAY_ENDS, "$stirring", 1)      /* one of those ends now, or just has */                      \

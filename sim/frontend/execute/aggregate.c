@@ -106,6 +106,13 @@ static ast **list_items(const ast *a) {
   return items;
 }
 
+const uint64_t *aggregate_indices(lowering *l, const ast *pattern, uint64_t size) {
+  ast **items = list_items(pattern);
+  const uint64_t *indices = find_indices(l, pattern, items, size);
+  arrfree(items);
+  return indices;
+}
+
 node_id aggregate_look_up(lowering *l, ast *table, node_id key, const type *t) {
   ast **items = list_items(table);
   const uint64_t *keys = find_indices(l, table, items, UNLISTED);

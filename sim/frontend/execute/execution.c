@@ -19,6 +19,7 @@ void execution_end(lowering *l) {
   arrfree(run->hits);
   arrfree(run->pools);
   arrfree(run->windows);
+  hmfree(run->checked);
   l->run = run->outer;
   if (!l->run)
     arena_free(&l->scratch);

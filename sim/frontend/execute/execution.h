@@ -49,8 +49,12 @@ typedef struct execution {
   struct posting_pool **pools;  /* stb_ds */
   cover_hit *hits;              /* stb_ds */
   struct index_window *windows; /* stb_ds: of the selects whose offsets are being evaluated */
-  node_id finished;             /* the flow has called $finish; NO_NODE if none can have */
-  bool floats_high;             /* x and z count as 1: see floating.h */
+  struct {
+    node_id key, value;
+  } * checked;      /* an stb_ds map: the flow that has demanded a condition */
+  node_id failed;   /* a thread has failed the lane; NO_NODE if none can have */
+  node_id finished; /* the flow has called $finish; NO_NODE if none can have */
+  bool floats_high; /* x and z count as 1: see floating.h */
   struct thread *thread;
   bool resuming;            /* each wait that is met starts a flow, for the thread resuming there */
   bool retry;               /* a loop has just been found to iterate at run time, so start again */
@@ -172,6 +176,9 @@ void aggregate_elements(lowering *l, ast *a, const type *t, node_id **elements);
 
 /* What a variable of this type starts as: zeros, but for the members that declare a default. */
 node_id aggregate_default(lowering *l, const type *t);
+
+/* The index of each item of an INITARRAY, for this process. NULL after a refusal. */
+const uint64_t *aggregate_indices(lowering *l, const ast *pattern, uint64_t size);
 
 /* The item of a constant associative array that has this key. */
 node_id aggregate_look_up(lowering *l, ast *table, node_id key, const type *t);

@@ -10,6 +10,7 @@
 #include "sim/frontend/execute/place.h"
 #include "sim/frontend/host/harness_tree.h"
 #include "sim/frontend/mutate/selector.h"
+#include "sim/frontend/objects/objects.h"
 #include "sim/frontend/process/thread.h"
 
 uint32_t width_of(lowering *l, const ast *a) {
@@ -298,6 +299,8 @@ static node_id evaluate_kind(lowering *l, ast *a) {
   case AST_INDEX:
   case AST_CUTINDEX:
     return evaluate_index(l, a);
+  case AST_SLOT:
+    return evaluate_slot(l, a);
   case AST_MUTANT:
     return selector_evaluate(l, a);
   case AST_CRESET:

@@ -60,6 +60,8 @@ static void unroll(lowering *l, ast *s, open_loop *loop) {
   bool may_iterate = run->process && run->mode != MODE_COMBINATIONAL && !ast_any(s, posts_write);
   bool prefers_rounds = may_iterate && run->mode == MODE_THREAD && !ast_contains(s, AST_ASSIGNDLY);
   uint32_t stores = array_count(run->writes) + array_count(l->postings);
+  if (ast_has(s, FLAG_LONG) && is_reached(l))
+    give_up(l, s);
   while (is_reached(l) && !run->retry) {
     loop->tested = false;
     execute_all(l, s, LIST_stmtsp);

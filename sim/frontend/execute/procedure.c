@@ -2,6 +2,7 @@
  * execute() or evaluate() runs it symbolically, as for any process, and `flush` emits what it has
  * changed as statements. */
 #include "sim/frontend/execute/procedure.h"
+#include "sim/frontend/execute/recursion.h"
 
 #include <assert.h>
 #include <string.h>
@@ -129,8 +130,8 @@ static node_id flush(walker *w, node_id result) {
 static void walk_all(walker *w, const ast *parent, ast_list list);
 
 static bool needs_statements(const ast *a) {
-  return is_builtin_loop(a) || a->kind == AST_LOOP || a->kind == AST_SFORMATF ||
-         real_library_function(a) != MATH_COUNT;
+  return is_builtin_loop(a) || a->kind == AST_LOOP || a->kind == AST_RECURSIVE ||
+         a->kind == AST_SFORMATF || real_library_function(a) != MATH_COUNT;
 }
 
 /* Whether the node keeps an assignment from being folded into a starting value. */
@@ -336,6 +337,26 @@ static void walk_exit(walker *w, const ast *s) {
   arrput(target->jumps, jump);
 }
 
+/* A node's `point` is the statement at which the flow enters the block, or returns to the call. */
+static void walk_recursion(walker *w, ast *s) {
+  lowering *l = w->l;
+  if (s->kind == AST_RECURSE)
+    emit(w, (statement){STATEMENT_JUMP, tree_follow(l->tree, s, FIELD_blockp)->point,
+                        .args = {l->one}});
+  s->point = next_index(l);
+  if (s->kind == AST_RECURSE)
+    return;
+  walk_all(w, s, LIST_stmtsp);
+  ast **calls = recursion_list_calls(l, s);
+  array_each (call, calls) {
+    node_id back = step_value(w, ast_child(s, LIST_condp));
+    node_id returns = apply_number(l, OP_EQ, back, (*call)->variable_id);
+    if ((*call)->point) /* or else a constant condition has left it out */
+      emit(w, (statement){STATEMENT_JUMP, (*call)->point, .args = {returns}});
+  }
+  arrfree(calls);
+}
+
 static void walk_readmem(walker *w, ast *s, uint32_t target) {
   ast_each_child (operand, s)
     hoist(w, operand, false);
@@ -381,6 +402,10 @@ static void walk(walker *w, ast *s) {
   case AST_JUMPBLOCK:
   case AST_BEGIN:
     walk_block(w, s);
+    break;
+  case AST_RECURSIVE:
+  case AST_RECURSE:
+    walk_recursion(w, s);
     break;
   case AST_LOOPTEST:
   case AST_JUMPGO:

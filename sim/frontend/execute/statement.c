@@ -2,6 +2,8 @@
 #include "sim/frontend/builtin/builtin_loop.h"
 #include "sim/frontend/builtin/cover.h"
 #include "sim/frontend/execute/assign.h"
+#include "sim/frontend/execute/recursion.h"
+#include "sim/frontend/objects/objects.h"
 #include "sim/frontend/process/delay_line.h"
 #include "sim/frontend/process/postponed.h"
 #include "sim/frontend/process/thread.h"
@@ -49,7 +51,7 @@ static ast *leading_expression(ast *s) {
   return s->kind == AST_ASSIGN || s->kind == AST_ASSIGNW || s->kind == AST_ASSIGNDLY ||
                  s->kind == AST_DISPLAY || s->kind == AST_STMTEXPR || s->kind == AST_SFORMAT ||
                  s->kind == AST_READMEM || s->kind == AST_WRITEMEM || s->kind == AST_SYSTEMT ||
-                 s->kind == AST_FCLOSE
+                 s->kind == AST_DEMAND || s->kind == AST_FCLOSE
              ? s
              : NULL;
 }
@@ -118,6 +120,13 @@ static void dispatch(lowering *l, ast *s) {
   case AST_JUMPGO:
   case AST_CRETURN:
     execute_jump(l, s);
+    break;
+  case AST_RECURSIVE:
+  case AST_RECURSE:
+    execute_recursion(l, s);
+    break;
+  case AST_DEMAND:
+    execute_demand(l, s);
     break;
   case AST_STMTEXPR:
     execute_expression(l, ast_child(s, LIST_exprp));

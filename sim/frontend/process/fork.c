@@ -118,7 +118,7 @@ static void create_copies(lowering *l, thread *parent, ast *fork, ast *branch_no
                                                                : FEW_COPIES);
   copies = (uint32_t)room_of_branch(l, branch_node, copies).size;
   array_each (mine, own)
-    if (!(*mine)->placeholder || is_overlaid(*mine))
+    if (is_overlaid(*mine))
       copies = 1;
   if (!v.repeated || !leaves_branches(fork))
     copies = 1;

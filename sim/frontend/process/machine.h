@@ -21,6 +21,8 @@ typedef struct thread {
   ast *fork;     /* NULL unless it is a branch */
   uint32_t copy; /* among the threads of one branch */
   bool repeats;
+  bool is_collector;         /* of objects: it comes first, and may interrupt a zero-time loop */
+  variable *held;            /* NULL if no earlier thread has such a loop */
   const struct frame *frame; /* its own variables; NULL in the first copy of a branch */
   variable *awaited;         /* of one of several copies: a join_any waits for this one */
   node_id start;             /* when it starts, if not by its sensitivity list; or NO_NODE */
@@ -35,7 +37,9 @@ typedef struct thread {
   use *uses; /* of the whole process */
   flow *suspended;
   watch *watches;
+  node_id wants; /* it resumes, unless it is held */
   node_id resumes;
+  node_id rearranging;   /* see GLOBAL_REARRANGING */
   node_id looping;       /* it is inside a zero-time loop */
   node_id stops_at_head; /* it will be inside one after this delta cycle */
   node_id eager;         /* it can resume, and not from #0 */

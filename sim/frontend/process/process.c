@@ -1,5 +1,6 @@
 /* Lowers each kind of process in turn. */
 #include "sim/frontend/process/process.h"
+#include "sim/frontend/objects/objects.h"
 
 #include "sim/frontend/clock/delayed_flop.h"
 #include "sim/frontend/clock/generator.h"
@@ -104,6 +105,7 @@ static void survey_all(lowering *l, ast **by_kind[PROCESS_KINDS]) {
       if (kind != PROCESS_FINAL)
         effect_keep_endings(l, *p);
     }
+  objects_survey_collectors(l);
   effect_keep_folded_endings(l);
   variable_allocate_all(l);
   array_each (p, by_kind[PROCESS_POSTPONED])

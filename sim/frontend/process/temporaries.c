@@ -48,7 +48,8 @@ static bool may_share(const life *own) {
   return own->is_set_first && own->references == v->usage.references && v->placeholder &&
          (v->type->kind == TYPE_BITS || v->type->kind == TYPE_STRING ||
           v->type->kind == TYPE_REAL) &&
-         !v->floats && !is_overlaid(v) && !v->start && !v->drivers && !v->postponed;
+         !v->type->has_handles && !v->floats && !is_overlaid(v) && !v->start && !v->drivers &&
+         !v->postponed;
 }
 
 static void share_in_list(lowering *l, const ast *first) {

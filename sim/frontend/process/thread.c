@@ -4,13 +4,15 @@
 
 #include "sim/frontend/execute/assign.h"
 #include "sim/frontend/host/harness_tree.h"
+#include "sim/frontend/objects/objects.h"
 #include "sim/frontend/process/fork.h"
 #include "sim/frontend/process/process.h"
 #include "sim/frontend/process/sensitivity.h"
 #include "sim/frontend/process/temporaries.h"
 
 enum {
-  LOOP_SETTLE_LIMIT = 1 << 22, /* each round of a loop applies the region once */
+  LOOP_SETTLE_LIMIT = 1 << 22,    /* each round of a loop applies the region once */
+  OBJECTS_SETTLE_LIMIT = 1 << 25, /* a method may take several for each round of the user's loop */
 };
 
 static bool is_wait(const ast *a) {
@@ -110,12 +112,22 @@ void machine_suspend(lowering *l, uint32_t point) {
   l->run->escapes++;
 }
 
+static node_id is_looping(lowering *l) {
+  return variable_global(l, GLOBAL_LOOPING)->placeholder;
+}
+
+/* A thread runs from one wait to the next with no other in between, though that may take many delta
+ * cycles. So while an earlier one stops in a zero-time loop, this one is *held*, and remembers that
+ * it was ready. */
 static flow resume(lowering *l, uint32_t point, node_id ready, bool eager) {
   thread *t = l->run->thread;
   if (!l->run->resuming)
     return (flow){.condition = l->zero};
   node_id at = store_read(l, NULL, t->point, LAYER_BLOCKING, 0, t->point->width);
-  node_id resumes = both(l, apply_number(l, OP_EQ, at, point), ready);
+  node_id held = t->held ? both(l, t->held->placeholder, is_looping(l)) : l->zero;
+  node_id wants = both(l, apply_number(l, OP_EQ, at, point), either(l, ready, held));
+  node_id resumes = both(l, wants, invert(l, l->stops_at_head));
+  t->wants = either(l, t->wants, wants);
   t->resumes = either(l, t->resumes, resumes);
   if (eager)
     t->eager =
@@ -124,7 +136,10 @@ static flow resume(lowering *l, uint32_t point, node_id ready, bool eager) {
 }
 
 flow machine_resume(lowering *l, uint32_t point, node_id ready, bool eager) {
-  return resume(l, point, both(l, ready, notes_edges(l)), eager);
+  node_id may_run = !l->run->thread->is_collector
+                        ? notes_edges(l)
+                        : invert(l, variable_global(l, GLOBAL_REARRANGING)->placeholder);
+  return resume(l, point, both(l, ready, may_run), eager);
 }
 
 node_id machine_is_due(lowering *l, const thread *t) {
@@ -139,22 +154,27 @@ static node_id has_turn(lowering *l, const thread *t) {
 
 flow machine_wake(lowering *l, uint32_t point) {
   const thread *t = l->run->thread;
-  node_id unhindered = invert(l, variable_global(l, GLOBAL_LOOPING)->placeholder);
+  node_id unhindered = invert(l, is_looping(l));
   if (t->takes_turns)
     unhindered = both(l, unhindered, invert(l, is_undisturbed(l)));
   return resume(l, point, both(l, both(l, machine_is_due(l, t), has_turn(l, t)), unhindered), true);
 }
 
-/* If several threads are inside zero-time loops, the first runs until its loop ends. */
 void thread_resume_at_head(lowering *l, ast *loop) {
   thread *t = l->run->thread;
   t->looping = either(l, t->looping, apply_number(l, OP_EQ, t->point->placeholder, loop->point));
-  flow_add(l, resume(l, loop->point, invert(l, l->looping), true));
+  flow other = flow_take(l);
+  l->run->flow = resume(l, loop->point, l->one, true);
+  /* After a null handle or an outgrown room, a loop might never end. */
+  branch broken = branch_begin(l, variable_global(l, GLOBAL_BROKEN)->placeholder);
+  machine_suspend(l, POINT_IDLE);
+  branch_end(l, &broken);
+  flow_add(l, other);
 }
 
 void thread_suspend_at_head(lowering *l, ast *loop) {
   thread *t = l->run->thread;
-  l->draft->settle_limit = LOOP_SETTLE_LIMIT;
+  l->draft->settle_limit = l->objects ? OBJECTS_SETTLE_LIMIT : LOOP_SETTLE_LIMIT;
   t->stops_at_head = either(l, t->stops_at_head, l->run->flow.condition);
   machine_suspend(l, loop->point);
 }
@@ -214,13 +234,14 @@ static node_id lower_thread(lowering *l, thread *t) {
   l->frame = t->frame;
   node_id start = start_condition(l, t);
   t->uses = find_uses(l, t->process);
+  t->held = l->stops_at_head != l->zero ? variable_create(l, "$held", 1, t->first) : NULL;
   for (bool done = false; !done;) {
     execution run;
     execution_begin(l, &run, MODE_THREAD);
     run.thread = t;
     run.process = t->process;
     run.posts_often = posting_is_frequent(l, t->process);
-    t->resumes = t->eager = t->looping = t->stops_at_head = l->zero;
+    t->wants = t->rearranging = t->resumes = t->eager = t->looping = t->stops_at_head = l->zero;
     mark_thread(l, t);
     run_thread(l, t, start);
     done = !run.retry;
@@ -228,6 +249,8 @@ static node_id lower_thread(lowering *l, thread *t) {
       variable_drive(l, w->before, DRIVER_ACTIVE, w->waiting, w->value);
     if (done) {
       process_commit(l, t->resumes);
+      variable_drive(l, variable_global(l, GLOBAL_BROKEN), DRIVER_ACTIVE, run.failed ?: l->zero,
+                     l->one);
       sensitivity_note_own_changes(l, t->resumes);
     }
     arrfree(t->suspended);
@@ -235,6 +258,9 @@ static node_id lower_thread(lowering *l, thread *t) {
     execution_end(l);
   }
   hmfree(t->uses);
+  if (t->held)
+    variable_drive(l, t->held, DRIVER_ACTIVE, t->wants, l->stops_at_head);
+  l->rearranging = either(l, l->rearranging, t->rearranging);
   for (ast *s = first_statement(l, t); s; s = ast_next(s))
     list_wait_points(l, t, s);
   l->looping = either(l, l->looping, t->looping);
@@ -264,6 +290,14 @@ static thread **create_in_order(lowering *l) {
       thread *t = machine_create(l, *shape, shape->repeats);
       arrput(threads, t);
     }
+  ast **collectors = objects_complete_collectors(l);
+  array_each (process, collectors) {
+    thread shape = {*process, ast_child(*process, LIST_stmtsp), .repeats = true,
+                    .is_collector = true};
+    thread *t = machine_create(l, shape, true);
+    arrins(threads, 0, t);
+  }
+  arrfree(collectors);
   return threads;
 }
 
@@ -327,6 +361,8 @@ void thread_lower_all(lowering *l) {
     variable *turn = variable_global(l, GLOBAL_TURN);
     variable_drive(l, turn, DRIVER_ACTIVE, l->looping, invert(l, turn->placeholder));
   }
+  if (variable_has_global(l, GLOBAL_REARRANGING))
+    variable_drive(l, variable_global(l, GLOBAL_REARRANGING), DRIVER_LOGIC, l->one, l->rearranging);
   if (variable_has_global(l, GLOBAL_OTHERS_READY))
     variable_drive(l, variable_global(l, GLOBAL_OTHERS_READY), DRIVER_LOGIC, l->one, eager);
 }

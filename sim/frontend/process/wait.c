@@ -79,6 +79,12 @@ static void wait_for_condition(lowering *l, ast *s) {
   node_id ready = edge_condition(l, condition);
   at_once = apply(l, OP_XOR, at_once, head_start_inverts(l, l->run->thread, ready));
   machine_wait_until(l, s->point, at_once, ready);
+  if (!ast_has(s, FLAG_REPEATS) || !is_reached(l))
+    return;
+  /* Two that wait for a semaphore's last key both wake, and the second finds it gone. */
+  branch b = branch_begin(l, invert(l, evaluate_condition(l, condition)));
+  machine_suspend(l, s->point);
+  branch_end(l, &b);
 }
 
 static void fire_event(lowering *l, ast *s) {
@@ -137,14 +143,18 @@ void thread_execute_timed_assignment(lowering *l, ast *s) {
     assign_driven(l, target, (driven_value){read_variable(l, kept), read_variable(l, floats)});
 }
 
-/* A call asks at once, unless an earlier thread would run before it could take the reply. */
+/* A call asks at once. */
 static void run_builtin_loop(lowering *l, ast *a) {
   if (is_reached(l))
     builtin_begin(l, a);
-  branch waits = branch_begin(l, builtin_is_one_call(l, a) ? l->stops_at_head : l->one);
+  branch waits = branch_begin(l, number(l, 1, !builtin_is_one_call(l, a)));
   thread_suspend_at_head(l, a);
   branch_end(l, &waits);
   thread_resume_at_head(l, a);
+  thread *t = l->run->thread;
+  t->rearranging = either(l, t->rearranging,
+                          both(l, apply_number(l, OP_EQ, t->point->placeholder, a->point),
+                               builtin_is_rearranging(l, a)));
   if (!is_reached(l))
     return;
   branch b = branch_begin(l, builtin_round(l, a));

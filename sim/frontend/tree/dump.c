@@ -103,6 +103,7 @@ static void take_final(tree *t, dump_line *line) {
 }
 
 bool dump_read_final(tree *t, const char *path, taro_error *error) {
+  t->has_all_types = true;
   return read_dump(t, path, take_final, error);
 }
 

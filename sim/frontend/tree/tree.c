@@ -94,7 +94,8 @@ typedef struct copied_block {
 
 static ast *copy_within(tree *t, const ast *a, const copied_block *outer) {
   ast *copy = tree_new_node(t, a), **link = &copy->child;
-  const ast *left = a->kind == AST_JUMPGO ? tree_follow(t, a, FIELD_blockp) : NULL;
+  const ast *left =
+      a->kind == AST_JUMPGO || a->kind == AST_RECURSE ? tree_follow(t, a, FIELD_blockp) : NULL;
   for (const copied_block *block = left ? outer : NULL; block; block = block->outer)
     if (block->original == left)
       tree_link(t, copy, FIELD_blockp, block->copy);

@@ -30,13 +30,17 @@ typedef enum {
   FLAG_WAITS,   /* set by the lowering: a process can be suspended inside it */
   FLAG_AHEAD,   /* set by the lowering: it has run ahead of its statement, and left its value */
   FLAG_YIELDS,  /* set by the lowering: a delay that only lets a fork's parent go first */
-  FLAG_REPEATS, /* set by the lowering: an action that one edge may set off several times */
+  FLAG_REPEATS, /* set by the lowering: an action that one edge may set off several times, or a
+                   `wait` that tests its condition again as it resumes */
   FLAG_WAKES,   /* set by the lowering: a block that runs at time zero only if an input changes */
   FLAG_HOISTED, /* set by the lowering: an inlined call whose body has run ahead of its statement */
   FLAG_REPORTED, /* set by the lowering: a STOP whose DISPLAY has already failed the lane */
   FLAG_SENSED,   /* set by the lowering: combinational logic on whose result something waits */
   FLAG_PLAYED,   /* set by the lowering: an endless loop that generated clocks have replaced */
   FLAG_POSTS,    /* set by the lowering: a block whose `<= #d` cannot be delayed flops */
+  FLAG_EXPANDED, /* set by the objects' pass: the node needs no more of its rewriting */
+  FLAG_THIS,     /* likewise: a reference to a handle that is not null, and does not change */
+  FLAG_LONG,     /* likewise: a loop that is not worth unrolling */
   FLAG_ITERATES, /* set by the lowering: a loop that goes round at run time, or a built-in loop */
   TREE_FLAGS(X)
 } ast_flag;
@@ -46,9 +50,9 @@ typedef struct ast {
   struct ast *child, *next; /* the children of one list lie together */
   struct ast_attribute *attributes;
   const char *name;
+  uint64_t flags;
   uint32_t id, type_id, variable_id; /* addresses: of this node, its type and its VARSCOPE, or its
                                         VAR in a tree that has no scopes */
-  uint32_t flags;
   uint32_t line, last_line;
   /* What a pass has found out about the node. Each starts at 0. */
   union {
@@ -57,6 +61,7 @@ typedef struct ast {
     uint32_t point;       /* of a statement at which a thread can stop: see machine.h */
     uint32_t call_depth;  /* of a CFUNC: the calls of it that are being walked */
     uint32_t drivers;     /* of a VAR in the sized tree: see rewrite_shared_nets */
+    uint32_t shape;       /* of a node that holds handles or selects by one: see shapes.h */
     uint32_t site;        /* of any node there, in the caller's own rules: see rewriter.sites */
   };
   uint16_t file, column;
@@ -111,6 +116,7 @@ typedef struct {
   tree_file *files;        /* stb_ds, by ast.file */
   delay_unit *delay_units; /* an stb_ds map: see dump.h */
   bool units_differ;       /* among the modules, as the sources show */
+  bool has_all_types;      /* a text dump has given those inside containers */
   bool is_marked;          /* it comes from rewritten sources: see rewrite/rewrite.h */
   const char *top;         /* the top module's name, if it is marked */
   location specify_delay;  /* the first, if its file is not NULL */
@@ -206,7 +212,7 @@ static inline bool ast_has(const ast *a, ast_flag flag) {
 }
 
 static inline void ast_set(ast *a, ast_flag flag, bool on) {
-  a->flags = on ? a->flags | 1U << flag : a->flags & ~(1U << flag);
+  a->flags = on ? a->flags | UINT64_C(1) << flag : a->flags & ~(UINT64_C(1) << flag);
 }
 
 #define ast_each(item, parent, list)                                                               \

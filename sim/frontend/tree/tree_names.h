@@ -8,6 +8,9 @@
   /* structure */ \
   X(NETLIST) X(MODULE) X(PACKAGE) X(IFACE) X(CLASS) X(CLASSPACKAGE) X(TOPSCOPE) X(SCOPE) X(VAR) \
   X(VARSCOPE) X(CFUNC) X(TYPEDEF) X(PRAGMA) X(SENTREE) X(SENITEM) X(CONSTPOOL) X(TYPETABLE) \
+  /* classes */ \
+  X(CNEW) X(NEWCOPY) X(CMETHODCALL) X(MEMBERSEL) X(THISREF) X(CASTDYNAMIC) X(CSTMTUSER) \
+  X(COVERGROUP) \
   /* processes */ \
   X(ALWAYS) X(ALWAYSPOSTPONED) X(ALWAYSOBSERVED) X(ALWAYSREACTIVE) X(INITIAL) X(INITIALSTATIC) \
   X(INITIALAUTOMATIC) X(FINAL) \
@@ -52,10 +55,12 @@
   /* coverage */ \
   X(COVERINC) X(COVERTOGGLE) X(COVEROTHERDECL) X(COVERTOGGLEDECL)
 
-/* Those that restore.c, delay_line.c, dpi_tree.c and harness_tree.c make, and that no JSON holds. */
+/* Those that the front end makes, and that no JSON holds. */
 #define TREE_RESTORED_KINDS(X) \
   X(INDEX) X(CUTINDEX) X(POSTPONE) X(ACTION) X(DISABLING) X(SHIFTLINE) X(FILLLINE) X(MUTANT) \
-  X(IMPORT) X(RESULTS) X(EXPORTING) X(ENTER) X(RETURN) X(HARNESS)
+  X(IMPORT) X(RESULTS) X(EXPORTING) X(ENTER) X(RETURN) X(HARNESS) \
+  /* see objects/objects.h */ \
+  X(SLOT) X(DEMAND) X(RECURSIVE) X(RECURSE) X(UNKNOWN_VALUE) X(CLAUSE) X(SOLVE) X(INEXACT)
 
 /* The lists of children. */
 #define TREE_LISTS(X) \
@@ -66,7 +71,7 @@
   X(forksp) X(operandp) X(membersp) X(initsp) X(defaultp) X(nodesp) X(argsp) X(pinsp) X(seedp) \
   X(searchp) X(outp) X(boundp) X(unitsp) X(precisionp) X(suffixp) X(widthp) X(keyp) X(withp) \
   X(delayp) X(incp) X(origp) X(passsp) X(failsp) X(strgp) X(strp) X(startp) X(offset) \
-  X(operation)
+  X(operation) X(extendsp) X(top) X(eventp) X(valueArgRefp)
 
 /* Fields that hold text, a number or the address of a node. */
 #define TREE_FIELDS(X) \
@@ -74,13 +79,15 @@
   X(range) X(declRange) X(widthConst) X(formatAttr) X(timeunit) X(timeprecision) X(text) \
   X(scopeAttr) X(initList) X(varp) X(scopep) X(refDTypep) X(blockp) X(funcp) \
   X(declp) X(page) X(linescov) X(ctlType) X(verilogName) X(declElWidth) X(modp) X(taskp) X(modVarp) \
-  X(cname) X(keyDTypep) X(scopeEntr) X(itemp)
+  X(cname) X(keyDTypep) X(scopeEntr) X(itemp) X(classp) X(rand) X(stmtType) \
+  X(classOrPackagep)
 
 /* Fields that are true where they appear. */
 #define TREE_FLAGS(X) \
   X(signed) X(packed) X(isPrimaryIO) X(isParam) X(isFuncLocal) X(isHex) X(isFatal) X(isDelayed) \
   X(urandom) X(exprFormat) X(dpiImportWrapper) X(dpiExportImpl) X(dpiContext) \
-  X(isDpiOpenArray) X(dpiImport) X(dpiExport) X(lhsIsValue) X(rhsIsValue)
+  X(isDpiOpenArray) X(dpiImport) X(dpiExport) X(lhsIsValue) X(rhsIsValue) X(isVirtual) \
+  X(superReference) X(isConstructor) X(noCReset) X(isCovergroup) X(isImplements)
 
 /* clang-format on */
 
