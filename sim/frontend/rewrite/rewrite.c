@@ -1,4 +1,5 @@
 /* Has Verilator preprocess and size the sources, applies the rules, and writes the copy. */
+#include "sim/frontend/rewrite/constraints.h"
 #include "sim/frontend/rewrite/rewrite.h"
 
 #include <string.h>
@@ -176,6 +177,7 @@ static void list_sites(rewriter *r) {
     site s = arrpop(stack);
     const ast *a = s.node;
     s.token = rewriter_token(r, a);
+    s.node->site = array_count(r->sites);
     arrput(r->sites, s);
     s.in_call |= rewriter_is(a, "TASK FUNC");
     s.procedural |= s.in_call || (a->kind >= AST_ALWAYS && a->kind <= AST_FINAL &&
@@ -193,7 +195,7 @@ static rewriter start_rewriter(workspace *w, const tree *t, const char *warnings
   rewriter r = {.arena = w->arena,
                 .text = &w->text,
                 .tree = t,
-                .types = {.tree = t},
+                .types = {.tree = t, .has_objects = true},
                 .warnings = warnings,
                 .std_file = NO_INDEX,
                 .edited = arena_new(w->arena, bool, array_count(w->text.tokens))};
@@ -216,6 +218,28 @@ static bool mutate(workspace *w, rewritten_sources *result) {
     rewriter r = start_rewriter(w, &t, sized.warnings);
     text =
         mutate_listing(&r, w->request->variation, w->request->folder, &result->mutants, w->error);
+    free_rewriter(&r);
+  }
+  tree_free(&t);
+  if (text)
+    read_text(w, text);
+  return text != NULL;
+}
+
+static bool report_refusals(const workspace *w, const rewriter *r) {
+  return !r->refusals || error_set(w->error, TARO_BAD_INPUT, "not supported:%.*s", (int)arrlen(r->refusals), r->refusals);
+}
+
+/* The other rules then see the expressions of constraints as they do any others. */
+static bool mark_constraints(workspace *w) {
+  tree t = {0};
+  verilator_output sized;
+  const char *text = NULL;
+  if (read_sized_tree(w, &t, &sized)) {
+    rewriter r = start_rewriter(w, &t, sized.warnings);
+    const char *declarations = rewrite_constraints(&r);
+    if (report_refusals(w, &r))
+      text = listing_render_after(&w->text, declarations);
     free_rewriter(&r);
   }
   tree_free(&t);
@@ -255,8 +279,7 @@ static bool apply_rules(workspace *w, const tree *t, const char *warnings,
   result->dpi_headings = find_dpi_headings(&r);
   result->output_regs = find_output_regs(&r);
   result->specify_delay = find_specify_delay(&r);
-  bool ok = !r.refusals || error_set(w->error, TARO_BAD_INPUT, "not supported:%.*s",
-                                     (int)arrlen(r.refusals), r.refusals);
+  bool ok = report_refusals(w, &r);
   free_rewriter(&r);
   return ok;
 }
@@ -268,7 +291,7 @@ bool rewrite_sources(arena *a, const rewrite_request *request, rewritten_sources
   tree t = {0};
   verilator_output sized;
   bool ok = preprocess(&w, result) &&
-            (!mutate_is_wanted(request->variation) || mutate(&w, result)) &&
+            (!mutate_is_wanted(request->variation) || mutate(&w, result)) && (!request->marks || !constraints_may_occur(&w.text) || mark_constraints(&w)) &&
             read_sized_tree(&w, &t, &sized) && apply_rules(&w, &t, sized.warnings, result);
   tree_free(&t);
   if (ok) {
