@@ -30,6 +30,7 @@ class Sources(c.Structure):
         ("cover", c.c_char_p),
         ("any_version", c.c_bool),
         ("notes", c.c_void_p),
+        ("rooms", c.POINTER(c.c_char_p)),
     )
 
 

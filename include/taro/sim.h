@@ -61,6 +61,8 @@ typedef struct {
   const char *cover; /* the kinds of coverage points to put in, such as "line,toggle"; or NULL */
   bool any_version;  /* try a Verilator of another release */
   FILE *notes;       /* gets Verilator's warnings; may be NULL */
+  /* The values of --room, such as "queue=100000", up to a NULL. It may be NULL. */
+  const char *const *rooms;
 } taro_sources;
 
 /* How many command-line words, from `word` on, make up one of Verilator's source options: 2 for
@@ -230,7 +232,11 @@ typedef struct {
 } taro_run;
 
 /* Runs every lane to its end, unless it is cut, and writes the files that the options name. Lanes
- * that fail are no error. `run` may be NULL. One simulation does one run at a time. */
+ * that fail are no error. `run` may be NULL. One simulation does one run at a time.
+ *
+ * A lane that outgrows the room of a string, a queue or a fork runs again from its start, in the
+ * design imported again with more, and a testbench or an observer then sees it again. During that
+ * import the process works in the folder of the first. taro_sources.rooms avoids all this. */
 taro_results *taro_sim_run(taro_sim *sim, const taro_run *run, taro_error *error);
 void taro_results_destroy(taro_results *results);
 
@@ -362,7 +368,8 @@ const char *const *taro_sim_replay_words(taro_sim *sim, const taro_lane *lane);
  * A batch stands between two cycles, and there its lanes can be read and changed. Values are 32-bit
  * limbs, least significant first, in arrays of the shape [lane][limb], or [lane][word][limb] for a
  * memory. `count` is the array's length in limbs. Where values are given, it may also be that of
- * one lane's, which all lanes then take. A call that is refused changes nothing. */
+ * one lane's, which all lanes then take. A call that is refused changes nothing. A lane that
+ * outgrows a room fails, and its message says what to give taro_sources.rooms. */
 
 typedef struct taro_batch taro_batch;
 typedef struct taro_snapshot taro_snapshot;

@@ -76,7 +76,8 @@ static bool is_ours(const char *name) {
 
 static entry *list_entries(arena *a, const char *root) {
   char *parts[] = {arena_printf(a, "%s/kernels", root), arena_printf(a, "%s/designs", root),
-                   arena_printf(a, "%s/verilator", root), arena_printf(a, "%s/code", root), NULL};
+                   arena_printf(a, "%s/rooms", root),   arena_printf(a, "%s/verilator", root),
+                   arena_printf(a, "%s/code", root),    NULL};
   entry *entries = NULL;
   FTS *walk = fts_open(parts, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, NULL);
   for (FTSENT *at; walk && (at = fts_read(walk));) {

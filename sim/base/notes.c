@@ -2,6 +2,7 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "sim/base/array.h"
 
@@ -22,6 +23,9 @@ void notes_add(note_list *notes, const char *format, ...) {
   va_start(arguments, format);
   vsnprintf(text, sizeof text, format, arguments);
   va_end(arguments);
+  array_each (line, notes->lines)
+    if (*line && strcmp(*line, text) == 0)
+      return;
   arrlast(notes->lines) = arena_strdup(&notes->arena, text);
   arrput(notes->lines, NULL);
   *notes->shown = notes->lines;

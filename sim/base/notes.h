@@ -12,6 +12,8 @@ typedef struct {
 
 void notes_begin(note_list *notes, const char *const **shown);
 void notes_end(note_list *notes);
+
+/* Does nothing if the note is there already. */
 void notes_add(note_list *notes, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 #endif

@@ -5,9 +5,11 @@
 
 #include "sim/base/clock.h"
 #include "sim/base/file.h"
+#include "sim/campaign/more_room.h"
 #include "sim/campaign/shortcuts.h"
 #include "sim/campaign/trials.h"
 #include "sim/replay/failures.h"
+#include "sim/run/growth.h"
 
 static bool is_for_reports(option_id id) {
   return id == OPTION_SHARD || id == OPTION_RESUME || id == OPTION_RESULTS || id == OPTION_HTML;
@@ -29,9 +31,11 @@ static bool check_options(const campaign *c, taro_error *error) {
 }
 
 /* The references are few, so they run where that suits, whatever the trials run on. */
-static taro_sim *create_sim(campaign *c, const design *d, variation_purpose purpose,
-                            taro_error *error) {
+taro_sim *campaign_create_sim(campaign *c, const varied_design *v, variation_purpose purpose,
+                              taro_error *error) {
   bool is_reference = purpose == PURPOSE_REFERENCE;
+  const design *d = is_reference && !c->of_mutants ? v->plain : varied_chosen(v);
+  taro_options_destroy(c->own_options[!is_reference]);
   taro_options *own = c->own_options[!is_reference] = options_copy(c->options, error);
   for (size_t i = arrlenu(own->settings); i-- > 0;) {
     option_id id = own->settings[i].id;
@@ -42,7 +46,8 @@ static taro_sim *create_sim(campaign *c, const design *d, variation_purpose purp
   }
   bind_variation variation = c->varied.variation;
   variation.purpose = purpose;
-  variation.strikes = is_reference ? NULL : variation.strikes;
+  variation.strikes = is_reference ? NULL : v->variation.strikes;
+  variation.plain = v->variation.plain;
   taro_sim *sim = simulation_create(d, &variation, own, error);
   if (sim) {
     guard_declare(&sim->guard, GUARD_OUTPUT, "--results", c->settings.results);
@@ -90,14 +95,17 @@ static void describe(campaign *c) {
 }
 
 static bool run_references(campaign *c, const campaign_kind *kind, taro_error *error) {
-  const design *d = check_options(c, error) ? kind->vary(c, error) : NULL;
   size_t notes = 0;
-  if (!d || !(c->reference_sim = create_sim(c, d, PURPOSE_REFERENCE, error)) ||
+  if (!check_options(c, error) || !kind->vary(c, error) ||
+      !(c->reference_sim = campaign_create_sim(c, &c->varied, PURPOSE_REFERENCE, error)) ||
       !check_design(c->reference_sim, error) || !guard_check(&c->reference_sim->guard, error) ||
       !file_check_writable(c->settings.results, error) ||
       !file_check_writable(c->settings.html, error))
     return false;
   c->findings->compares = c->varied.plain->sources && !c->reference_sim->facts.streams;
+  if (c->is_restarted) /* the first attempt has given those */
+    while (c->reference_sim->facts.notes[notes])
+      notes++;
   pass_notes(c, &notes);
   bool ok = references_run(c, error) && guard_check(&c->reference_sim->guard, error);
   if (ok)
@@ -127,18 +135,18 @@ static bool run_trials(campaign *c, const campaign_kind *kind, account *a, taro_
   if (!account_open(a, c, error))
     return false;
   if (a->ended < a->trials) {
-    bool ok = (c->sim = create_sim(c, varied_chosen(&c->varied), PURPOSE_CAMPAIGN, error)) &&
+    bool ok = (c->sim = campaign_create_sim(c, &c->varied, PURPOSE_CAMPAIGN, error)) &&
               trials_run(a, error);
     if (!account_save(a, ok ? error : &(taro_error){0}) || !ok ||
-        !guard_check(&c->sim->guard, error))
+        (c->sim && !guard_check(&c->sim->guard, error)))
       return false;
-    c->findings->backend = c->sim->facts.backend ?: c->findings->backend;
+    c->findings->backend = (c->sim ? c->sim->facts.backend : NULL) ?: c->findings->backend;
   }
   kind->conclude(c);
   taro_findings *f = c->findings;
   f->lane_cycles = a->lane_cycles;
   if (arrlenu(f->faults) + arrlenu(f->mutants) < f->planned)
-    f->cut = run_is_cut(&c->cut) ? "a signal came" : "lanes outgrew --page-limit";
+    f->cut = run_is_cut(&c->cut) ? "a signal came" : c->lacks_room ?: "lanes outgrew --page-limit";
   return true;
 }
 
@@ -160,25 +168,51 @@ static void end_campaign(campaign *c) {
   arrfree(c->trials);
   arrfree(c->outcomes);
   arrfree(c->killers);
+  outgrowth_free(&c->outgrown);
+  more_room_free(c);
   varied_end(&c->varied);
   settings_free(&c->settings);
 }
 
-static taro_findings *run(const campaign_kind *kind, const taro_design *from,
-                          const taro_options *options, const taro_campaign *request,
-                          taro_error *error) {
-  static const taro_campaign plain = {0};
+/* `error` says that a reference needs more room. If there can be none, it then says why. */
+static design *widen_references(campaign *c, const design *from, taro_error *error) {
+  const design *ran = c->reference_sim->bound.design;
+  design *grown = growth_import(from, ran, &c->outgrown, error);
+  arena *a = &c->findings->arena;
+  struct room more = ran->rooms[*c->outgrown.rooms - 1];
+  const char *complaint = room_complaint(a, &more);
+  more.size = room_grown(&more);
+  if (!grown)
+    error_prefix(error, "without a %s, %s, so import the design with %s. It cannot be done now: ",
+                 c->of_mutants ? "mutant" : "fault", complaint, room_option(a, &more));
+  else if (c->request->note)
+    c->request->note(
+        c->request->context,
+        arena_printf(a, "a reference outgrew its room, so the campaign starts again with%s",
+                     growth_options(a, from, grown)));
+  return grown;
+}
+
+/* Takes the design in `*grown` in place of `from`, unless it is NULL. If a reference outgrows that,
+ * it fails, and leaves the next one to try there. Otherwise it leaves NULL. */
+static taro_findings *attempt(const campaign_kind *kind, const design *from, design **grown,
+                              const taro_options *options, const taro_campaign *request,
+                              taro_error *error) {
   double began = clock_seconds();
-  campaign c = {request ?: &plain,
+  design *own = *grown;
+  campaign c = {request,
                 options,
                 settings_read(options),
                 kind == &mutant_campaign,
-                .varied = varied_begin(from->design, PURPOSE_CAMPAIGN),
+                .is_restarted = own != NULL,
+                .varied = varied_begin(own ?: from, PURPOSE_CAMPAIGN),
                 .findings = findings_create()};
   c.cut.signal = c.request->signal;
   describe(&c);
   account a = {0};
   bool ok = run_references(&c, kind, error);
+  *grown =
+      !ok && c.outgrown.rooms && !run_is_cut(&c.cut) ? widen_references(&c, from, error) : NULL;
   if (ok && !take_earlier_results(&c)) {
     ok = run_trials(&c, kind, &a, error);
     c.findings->seconds = clock_seconds() - began;
@@ -187,10 +221,23 @@ static taro_findings *run(const campaign_kind *kind, const taro_design *from,
        findings_write_html(c.findings, c.settings.html, error);
   account_close(&a, !ok || c.findings->cut);
   end_campaign(&c);
+  design_destroy(own);
   if (ok)
     return c.findings;
   taro_findings_destroy(c.findings);
   return NULL;
+}
+
+static taro_findings *run(const campaign_kind *kind, const taro_design *from,
+                          const taro_options *options, const taro_campaign *request,
+                          taro_error *error) {
+  static const taro_campaign plain = {0};
+  design *grown = NULL;
+  taro_findings *findings;
+  do
+    findings = attempt(kind, from->design, &grown, options, request ?: &plain, error);
+  while (grown);
+  return findings;
 }
 
 taro_findings *taro_run_faults(const taro_design *from, const taro_options *options,

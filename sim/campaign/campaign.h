@@ -60,6 +60,7 @@ typedef struct {
   const taro_options *options;
   run_settings settings;
   bool of_mutants, flips;
+  bool is_restarted; /* with more room, which a reference has needed */
   varied_design varied;
   run_cut cut;
   taro_findings *findings;
@@ -72,7 +73,16 @@ typedef struct {
   uint32_t *killers; /* of each mutant: the first reference that is known to kill it; likewise */
   uint32_t window;   /* the cycles between checkpoints; 0 if there are none */
   uint32_t copy_spacing; /* in windows */
+
+  outgrowth outgrown;     /* of the references, or else of the trials that ran last */
+  design *grown;          /* these two are what `sim` runs once trials have outgrown a room */
+  varied_design roomier;  /* it has no monitors and no alarms of its own */
+  const char *lacks_room; /* why trials that have are left open; may be NULL */
 } campaign;
+
+/* Of the design that `v` has chosen, but for the references of faults, which run its plain one. */
+taro_sim *campaign_create_sim(campaign *c, const varied_design *v, variation_purpose purpose,
+                              taro_error *error);
 
 /* The last checkpoint before a flip that may have a copy. */
 static inline checkpoint *trial_checkpoint(const campaign *c, const trial *t) {
@@ -94,7 +104,8 @@ bool observed_choose(campaign *c, const netlist *n, taro_error *error);
 
 /* ---- references.c ---- */
 
-/* It leaves references unended only if the campaign is cut. */
+/* It leaves references unended only if the campaign is cut, or if it fails. They may then have
+ * filled campaign.outgrown. */
 bool references_run(campaign *c, taro_error *error);
 
 /* ---- sample.c ---- */
@@ -106,12 +117,15 @@ bool sample_draw(campaign *c, uint64_t **numbers, taro_error *error);
 /* ---- faults.c and mutants.c ---- */
 
 typedef struct {
-  /* Makes the varied design, and gives the one that the references run. */
-  const design *(*vary)(campaign *c, taro_error *error);
+  /* Makes the varied design, and chooses what is observed. */
+  bool (*vary)(campaign *c, taro_error *error);
   bool (*plan)(campaign *c, taro_error *error);
   void (*conclude)(campaign *c);
 } campaign_kind;
 
 extern const campaign_kind fault_campaign, mutant_campaign;
+
+/* Gives `v` the design that has all of the campaign's mutants. */
+bool mutants_import(campaign *c, varied_design *v, taro_error *error);
 
 #endif

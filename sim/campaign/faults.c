@@ -6,17 +6,15 @@
 
 #include "sim/campaign/campaign.h"
 
-static const design *vary(campaign *c, taro_error *error) {
+static bool vary(campaign *c, taro_error *error) {
   const run_settings *s = &c->settings;
-  if (!s->inject) {
-    error_set(error, TARO_BAD_INPUT, "say which faults to inject: --inject flip or --inject stuck");
-    return NULL;
-  }
+  if (!s->inject)
+    return error_set(error, TARO_BAD_INPUT,
+                     "say which faults to inject: --inject flip or --inject stuck");
   c->flips = strcmp(s->inject->value, "flip") == 0;
-  bool ok = (c->flips || !s->at || settings_refuse_alone(s->at, "--inject flip", error)) &&
-            observed_choose(c, c->varied.plain->netlist, error) &&
-            varied_add_faults(&c->varied, s, c->flips, error);
-  return ok ? c->varied.plain : NULL;
+  return (c->flips || !s->at || settings_refuse_alone(s->at, "--inject flip", error)) &&
+         observed_choose(c, c->varied.plain->netlist, error) &&
+         varied_add_faults(&c->varied, s, c->flips, error);
 }
 
 /* The cycles of a reference's flips, or the two levels at which a bit may be stuck. */

@@ -93,6 +93,8 @@ void judge_close(judge *j, batch *b, uint32_t lane, outcome o) {
 }
 
 static outcome_kind kind_of(const binding *clocking, const reference *r, const ended_lane *end) {
+  if (end->transcript->outgrown) /* no test has caught it, and it would grow for ever */
+    return OUTCOME_HUNG;
   if (end->ending != TARO_LIMIT)
     return end->ending == TARO_FAIL ? OUTCOME_FAILED : OUTCOME_ENDED;
   bool is_deadlocked = end->transcript->verdict == TARO_FAIL;
@@ -156,7 +158,7 @@ static bool flush(lane_sink *sink, frame *f, uint64_t cycles) {
   return account_take(j->account, &j->ended, cycles, &f->error);
 }
 
-/* A lane that outgrows its pages is left without an outcome. */
+/* A lane that outgrows its pages, or a room that could be larger, is left without an outcome. */
 void judge_attach(account *a, bool (*review)(lane_sink *sink, frame *f), lane_run *run) {
   judge j = {{sizeof j, take_start, take_record, take_text, take_lane, .flush = flush, review,
               open_judge, close_judge},

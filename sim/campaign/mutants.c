@@ -35,16 +35,20 @@ static bool add_files(campaign *c, const setting *glob, const char ***files, tar
   return setting_blame(glob, error);
 }
 
-static const design *vary(campaign *c, taro_error *error) {
+bool mutants_import(campaign *c, varied_design *v, taro_error *error) {
   design_variation how = {
       .has_mutants = true, .sample = c->settings.sample, .seed = c->settings.seed};
   bool ok = true;
   array_each (glob, c->settings.mutated_files)
     ok = ok && add_files(c, glob, &how.mutated_files, error);
-  ok = ok && varied_import(&c->varied, &how, error) &&
-       observed_choose(c, c->varied.varied->netlist, error);
+  ok = ok && varied_import(v, &how, error);
   arrfree(how.mutated_files);
-  return ok ? c->varied.varied : NULL;
+  return ok;
+}
+
+static bool vary(campaign *c, taro_error *error) {
+  return mutants_import(c, &c->varied, error) &&
+         observed_choose(c, c->varied.varied->netlist, error);
 }
 
 static bool keep_sources(campaign *c, taro_error *error) {

@@ -6,6 +6,7 @@
 #include "sim/engine/ending.h"
 #include "sim/engine/shape.h"
 #include "sim/regress/selection.h"
+#include "sim/run/growth.h"
 
 /* Without --cycles, a trial has hung after twice its reference's cycles and so many more. */
 enum { SPARE_CYCLES = 1000, LAVISH_LIMIT = 20 };
@@ -101,6 +102,8 @@ static bool take_lane(lane_sink *sink, frame *f, const ended_lane *end) {
 }
 
 static bool abandon(lane_sink *sink, frame *f, uint32_t lane, const page_shortage *shortage) {
+  if (!shortage)
+    return true;
   error_set(&f->error, TARO_MACHINE, "outgrows --page-limit in %s", shortage->memory->name);
   return blame(((reference_sink *)sink)->of, reference_at(sink, f, lane), &f->error);
 }
@@ -126,10 +129,11 @@ static bool run_lanes(campaign *c, const taro_results *results, taro_error *erro
                                             c,
                                             &samples}
                                .sink);
+  outgrowth_attach(growth_is_possible(sim) ? &c->outgrown : NULL, true, &run);
   bool ok = shape_choose(&run, (shape_request){0}, error) && engine_start(&run, error) &&
             engine_wait(&run, error);
   engine_end(&run);
-  return ok;
+  return ok && outgrowth_check(&c->outgrown, error);
 }
 
 /* Beside one that passes, a reference that reaches its limit has hung. */

@@ -6,6 +6,7 @@
 #include "sim/base/clock.h"
 #include "sim/bind/descriptors.h"
 #include "sim/campaign/judge.h"
+#include "sim/campaign/more_room.h"
 #include "sim/campaign/shortcuts.h"
 #include "sim/engine/shape.h"
 
@@ -73,6 +74,7 @@ static bool run_lanes(trial_source lanes, bool (*review)(lane_sink *sink, frame 
   run.cut = &c->cut;
   stimulus_attach(&c->sim->stimulus, &run);
   judge_attach(lanes.account, review, &run);
+  outgrowth_attach(&c->outgrown, false, &run);
   bool ok =
       !lanes.indexes || run_is_cut(&c->cut) ||
       (shape_choose(&run, (shape_request){s->batch, c->window ?: s->window, s->ring}, error) &&
@@ -95,6 +97,28 @@ static bool compile(campaign *c, uint64_t lanes, taro_error *error) {
   return taro_sim_compile(sim, error);
 }
 
+/* Those that have joined an open trial are open too, and now run for themselves. */
+static bool run_with_more_room(account *a, taro_error *error) {
+  campaign *c = a->of;
+  const design *d = c->sim->bound.design;
+  struct room more = d->rooms[*c->outgrown.rooms - 1];
+  more.size = room_grown(&more);
+  const char *option = room_option(&c->findings->arena, &more);
+  taro_error why;
+  if (!more_room_for_trials(c, &why)) {
+    c->lacks_room = arena_printf(&c->findings->arena,
+                                 "lanes outgrew their room, and the design cannot be given more "
+                                 "(%s): import it with %s",
+                                 why.message, option);
+    return true;
+  }
+  joins_free(&a->joins);
+  a->joins = (joins){0};
+  if (!compile(c, a->trials - a->ended + 1, error))
+    return run_is_cut(&c->cut);
+  return run_lanes(list_open(a, true, true), NULL, error);
+}
+
 bool trials_run(account *a, taro_error *error) {
   campaign *c = a->of;
   if (!compile(c, a->trials - a->ended + 1, error))
@@ -102,7 +126,11 @@ bool trials_run(account *a, taro_error *error) {
   a->started = clock_seconds();
   if (c->window)
     shortcuts_plan(c);
-  return (!c->window || run_lanes(list_open(a, true, false), shortcuts_take_checkpoints, error)) &&
-         run_lanes(list_open(a, !c->window, true), shortcuts_suit(c) ? shortcuts_end_early : NULL,
-                   error);
+  bool ok =
+      (!c->window || run_lanes(list_open(a, true, false), shortcuts_take_checkpoints, error)) &&
+      run_lanes(list_open(a, !c->window, true), shortcuts_suit(c) ? shortcuts_end_early : NULL,
+                error);
+  while (ok && c->outgrown.rooms && !run_is_cut(&c->cut))
+    ok = run_with_more_room(a, error);
+  return ok;
 }

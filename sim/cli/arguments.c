@@ -6,12 +6,13 @@
 #include <string.h>
 #include <sys/stat.h>
 
-enum { TOP, TOP_MODULE, COVER, VERILATOR_ARG, ANY_VERILATOR, SOURCE_OPTION_COUNT };
+enum { TOP, TOP_MODULE, COVER, ROOM, VERILATOR_ARG, ANY_VERILATOR, SOURCE_OPTION_COUNT };
 
 static const command_option source_options[SOURCE_OPTION_COUNT] = {
     [TOP] = {"top", "MODULE", "the top module of Verilog sources", 0},
     [TOP_MODULE] = {"top-module", "MODULE", "the same", 0},
     [COVER] = {"cover", "KINDS", "put in coverage points: any of line,toggle,user", 0},
+    [ROOM] = {"room", "KIND[:NAME]=N", "start with room for N in each string, queue or fork", 0},
     [VERILATOR_ARG] = {"verilator-arg", "WORD", "one more word for Verilator", 0},
     [ANY_VERILATOR] = {"any-verilator", NULL, "try a Verilator of another release", 0},
 };
@@ -27,6 +28,7 @@ typedef struct {
   taro_sources sources;
   setting *settings;
   size_t setting_count;
+  const char **rooms;
 } parser;
 
 /* An option, and which list it is in: the command's own, source_options, or else the library's. */
@@ -111,6 +113,8 @@ static void take_option(parser *p, const match *m, const char *value) {
     p->call->files[p->sources.count++] = value;
   else if (m->source == COVER)
     p->sources.cover = value;
+  else if (m->source == ROOM)
+    add_words(p->rooms, (char **)&value, 1);
   else if (m->source == ANY_VERILATOR)
     p->sources.any_version = true;
   else
@@ -218,7 +222,7 @@ bool arguments_run(const command *chosen, char **words, taro_error *error) {
   size_t count = 1;
   while (words[count - 1])
     count++;
-  const char **lists = (const char **)calloc(4 * count, sizeof *lists);
+  const char **lists = (const char **)calloc(5 * count, sizeof *lists);
   if (!lists)
     return command_fail(error, TARO_MACHINE, "out of memory");
   setting settings[count];
@@ -226,7 +230,11 @@ bool arguments_run(const command *chosen, char **words, taro_error *error) {
                      .files = lists,
                      .design_words = lists + count,
                      .option_words = lists + 2 * count};
-  parser p = {chosen, &call, {.arguments = call.files, .notes = stderr}, .settings = settings};
+  parser p = {chosen,
+              &call,
+              {.arguments = call.files, .notes = stderr, .rooms = lists + 4 * count},
+              .settings = settings,
+              .rooms = lists + 4 * count};
   bool ok = parse(&p, words, error) && chosen->run(&call, error);
   taro_options_destroy(call.options);
   taro_design_destroy(call.design);

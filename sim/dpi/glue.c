@@ -8,11 +8,25 @@
 #include "sim/dpi/model.h"
 #include "sim/dpi/writer.h"
 
+static const dpi_argument *parameter_at(const dpi_signature *s, uint32_t i) {
+  return i < s->count ? &s->arguments[i] : &s->result;
+}
+
+static bool is_sound(arena *a, const design *d, const dpi_function *f) {
+  dpi_signature s;
+  bool ok = dpi_parse(a, f, &s);
+  for (uint32_t i = 0; ok && i <= s.count; i++)
+    ok =
+        parameter_at(&s, i)->type != DPI_STRING ||
+        (parameter_at(&s, i)->width == 8 * design_string_bytes(d) && !(design_string_bytes(d) % 4));
+  return ok;
+}
+
 bool glue_check(const design *d, taro_error *error) {
   arena scratch = {0};
   const dpi_function *bad = NULL;
   array_each (f, d->dpi_functions)
-    if (!dpi_parse(&scratch, f, &(dpi_signature){0}) ||
+    if (!is_sound(&scratch, d, f) ||
         (f->scope != NO_INDEX && (f->is_called || f->scope >= array_count(d->dpi_scopes))))
       bad = f;
   arena_free(&scratch);
@@ -24,7 +38,8 @@ const char *glue_interface(arena *a, const design *d) {
   digest sum = {0};
   array_each (f, d->dpi_functions) {
     digest_add(&sum, f->name);
-    digest_add(&sum, f->signature);
+    dpi_signature s;
+    digest_add(&sum, dpi_parse(a, f, &s) ? dpi_print_for_c(a, s) : f->signature);
     digest_add_bytes(&sum, (uint32_t[]){f->scope, f->is_called, f->is_harness},
                      3 * sizeof(uint32_t));
   }
@@ -90,8 +105,9 @@ static void put_parameter(writer *w, const dpi_argument *x) {
                      : x->type == DPI_LOGICS ? "LOGICS"
                      : x->width == 1         ? "BIT"
                                              : "NUMBER";
-  say(w, "  {FORM_%s, %u, %d, %d, %d, %d, %u, (const int32_t[][2]){", form, x->width, x->is_input,
-      x->is_output, x->is_open, x->type == DPI_LOGIC || x->type == DPI_LOGICS, x->rank);
+  say(w, "  {FORM_%s, %u, %d, %d, %d, %d, %u, (const int32_t[][2]){", form,
+      x->type == DPI_STRING ? 0 : x->width, x->is_input, x->is_output, x->is_open,
+      x->type == DPI_LOGIC || x->type == DPI_LOGICS, x->rank);
   for (uint32_t i = 0; i < x->rank; i++)
     say(w, "{%d, %d}, ", x->ranges[i].left, x->ranges[i].right);
   say(w, "{%d, %d}}},\n", x->packed.left, x->packed.right);
@@ -116,10 +132,6 @@ static void put_import(writer *w, const dpi_signature *s, size_t index) {
         is_by_value(x) ? arena_printf(w->arena, "*(%s *)", type_of(w, x)) : "", i);
   }
   say(w, ");\n}\n");
-}
-
-static const dpi_argument *parameter_at(const dpi_signature *s, uint32_t i) {
-  return i < s->count ? &s->arguments[i] : &s->result;
 }
 
 static bool has_only_scalars(const dpi_signature *s) {

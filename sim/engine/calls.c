@@ -42,3 +42,14 @@ void calls_fail(host_call *call, const char *format, ...) {
   va_end(arguments);
   transcript_fail(call->transcript, message, strlen(message));
 }
+
+void calls_outgrow_strings(host_call *call) {
+  const design *d = call->prepared->bound->design;
+  bool goes_on = transcript_goes_on(call->transcript);
+  arena scratch = {0};
+  calls_fail(call, "%s",
+             room_complaint(&scratch, &(struct room){ROOM_STRING, "", design_string_bytes(d)}));
+  arena_free(&scratch);
+  if (goes_on && !call->is_declined)
+    call->transcript->outgrown = design_room_of_strings(d);
+}

@@ -88,6 +88,9 @@ bool calls_need_lane(host_call *call);
 /* Fails the lane, with the call's file and line. */
 void calls_fail(host_call *call, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
+/* The same, for a text that is too long for a string: see room.h. */
+void calls_outgrow_strings(host_call *call);
+
 static inline const effect *calls_effect(const host_call *call) {
   return &call->prepared->bound->printers[call->effect].effect;
 }

@@ -100,7 +100,8 @@ typedef struct lane_sink {
    * commands. */
   bool (*take_text)(struct lane_sink *sink, frame *f, uint32_t lane, const char *text, size_t size);
   bool (*take_lane)(struct lane_sink *sink, frame *f, const ended_lane *end);
-  /* In place of take_lane, for a lane that the back end had no pages for. */
+  /* In place of take_lane, for a lane that the back end had no pages for. `shortage` is NULL if
+   * it has outgrown a room instead: see lane_run.abandons_outgrown. */
   bool (*abandon)(struct lane_sink *sink, frame *f, uint32_t lane, const page_shortage *shortage);
   /* After each window, each pause within one, and each round of ended lanes: the time to pass on
    * what it has gathered, or to answer the lanes. `cycles` are those of the window, summed over its

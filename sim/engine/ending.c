@@ -106,11 +106,36 @@ static bool end_code(frame *f, uint32_t lane) {
   return ok;
 }
 
+static bool abandon(frame *f, uint32_t lane, const page_shortage *shortage) {
+  each_with (sink, f->batch->sinks, abandon)
+    if (!sink->abandon(sink, f, lane, shortage))
+      return false;
+  ending_drop(f->batch, lane);
+  return true;
+}
+
+static void advise_room(const design *d, transcript *t) {
+  arena scratch = {0};
+  struct room more = d->rooms[t->outgrown - 1];
+  more.size = room_grown(&more);
+  const char *message = arena_printf(&scratch, "%s: import the design with %s", t->message ?: "",
+                                     room_option(&scratch, &more));
+  free(t->message);
+  t->message = memory_checked(strdup(message));
+  arena_free(&scratch);
+}
+
 bool ending_close(frame *f, ended_lane *end) {
   batch *b = f->batch;
   transcript *t = &b->transcripts[end->lane];
   end->order = &b->orders[end->lane];
   end->transcript = t;
+  const design *d = b->run->prepared->bound->design;
+  if (design_can_grow(d, t->outgrown)) {
+    if (b->run->abandons_outgrown)
+      return abandon(f, end->lane, NULL);
+    advise_room(d, t);
+  }
   if (t->code && !end_code(f, end->lane))
     return false;
   judge(end->order->test, t);
@@ -122,14 +147,6 @@ bool ending_close(frame *f, ended_lane *end) {
     if (!sink->take_lane(sink, f, end))
       return false;
   ending_drop(b, end->lane);
-  return true;
-}
-
-static bool abandon(frame *f, uint32_t lane, const page_shortage *shortage) {
-  each_with (sink, f->batch->sinks, abandon)
-    if (!sink->abandon(sink, f, lane, shortage))
-      return false;
-  ending_drop(f->batch, lane);
   return true;
 }
 

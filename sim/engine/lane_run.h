@@ -50,6 +50,7 @@ typedef struct {
   timeline *timeline;    /* may be NULL */
   unsigned first_worker; /* the timeline's number for the scheduler's first */
   bool is_repeat;        /* its lanes get their results in another run: it is a pilot or a replay */
+  bool abandons_outgrown; /* a lane that a larger room might serve gets no verdict */
   /* If not 0, a batch's first lanes start in groups, each so many cycles after the one before. */
   uint32_t stagger;
   file_home home;  /* if it keeps files, a sink writes what lanes have left as they end */

@@ -13,6 +13,7 @@ typedef struct {
   bool is_thorough;                  /* see loading.is_thorough */
   bool reads_files;                  /* a lane may read some that the first did not */
   digest files_read; /* its programs, and the files that the set-up of its first seed read */
+  uint32_t outgrown; /* as in that set-up's transcript */
 
   /* Without a script. */
   const image *image;

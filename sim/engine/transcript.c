@@ -106,6 +106,7 @@ char *transcript_tail(const transcript *t) {
 void transcript_continue(transcript *t, const transcript *shared) {
   t->text_hash = shared->text_hash;
   t->verdict = shared->verdict;
+  t->outgrown = shared->outgrown;
   t->has_passed = shared->has_passed;
   t->message = shared->message ? strdup(shared->message) : NULL;
   t->files = lane_files_copy(&shared->files);
@@ -200,6 +201,7 @@ void transcript_take(transcript *t, char **text, const printer *p, const uint32_
   const char *added = size ? *text + before : "";
   if (e->kind == EFFECT_FAIL) {
     transcript_fail(t, added, size);
+    t->outgrown = e->room;
     arrsetlen(*text, before);
     return;
   }

@@ -30,8 +30,9 @@ typedef struct {
       *commands;     /* the folder in which $system has run; "" for ours, and NULL if it has not */
   bool is_lanes_own; /* it has used the disk or the terminal, so other lanes cannot go on from it */
   taro_verdict verdict;
-  bool has_exited; /* its C code has, with status 0, so that no final block runs */
-  bool has_passed; /* a pass condition has been met */
+  uint32_t outgrown; /* if that is why it has failed, the room, as effect.room has it; else 0 */
+  bool has_exited;   /* its C code has, with status 0, so that no final block runs */
+  bool has_passed;   /* a pass condition has been met */
   bool stopped; /* by an exit or a $stop that passes; as after any $stop, later effects are dropped
                  */
 } transcript;

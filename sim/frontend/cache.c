@@ -36,8 +36,7 @@ static const char *entry_path(lookup *l, const frontend_request *request) {
   array_each (path, request->variation.tapped)
     digest_add(&l->key, *path);
   array_each (r, request->variation.rooms)
-    digest_add(&l->key, arena_printf(&l->arena, "%s %s=%llu", room_words[r->kind], r->name,
-                                     (unsigned long long)r->size));
+    digest_add(&l->key, room_print(&l->arena, r));
   if (l->words.survey)
     survey_digest(l->words.survey, &l->key);
   stored_mutants_key(&request->variation, &l->key);

@@ -57,7 +57,8 @@ typedef struct {
 design *frontend_import(const frontend_request *request, taro_error *error);
 
 /* Imports the sources of `d` again, with a variation. The outcome has the defaults, data files and
- * C code of `d`, which must outlive it. Meanwhile the process works in the design's folder. */
+ * C code of `d`, which must outlive it, and its rooms if the variation has none. Meanwhile the
+ * process works in the design's folder. */
 design *frontend_vary(const design *d, const design_variation *variation, taro_error *error);
 
 /* Whether the design's sources are there as they were imported, and its options are safe to give to

@@ -1,6 +1,7 @@
 /* Goes back from a design to its sources. */
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -48,6 +49,10 @@ static design *import_in_folder(const design *d, const design_variation *variati
                                 taro_error *error) {
   frontend_request request = {d->verilator_arguments, array_count(d->verilator_arguments),
                               .variation = *variation};
+  request.variation.rooms = variation->rooms ?: d->wished_rooms;
+  char here[PATH_MAX];
+  if (getcwd(here, sizeof here) && strcmp(here, d->folder) == 0)
+    return frontend_import(&request, error);
   int working = open(".", O_PATH | O_CLOEXEC);
   design *varied = NULL;
   if (working < 0 || chdir(d->folder) != 0) {

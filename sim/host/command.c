@@ -4,7 +4,7 @@
 #include "sim/host/code/code.h"
 
 static bool run(host_call *call, arena *a, const char *command, command_outcome *outcome) {
-  host_server *server = serving_server(call);
+  host_server *server = serving_server(call)->keeper;
   const char *folder = NULL;
   process_result result;
   data_files_add_unchecked(call->prepared->files, "what commands read");
@@ -24,7 +24,7 @@ static bool run(host_call *call, arena *a, const char *command, command_outcome 
 }
 
 static bool recall(host_call *call, command_outcome *outcome) {
-  host_server *server = serving_server(call);
+  host_server *server = serving_server(call)->keeper;
   pthread_mutex_lock(&server->lock);
   bool is_known = !call->lane->home->keeps && hmgeti(server->outcomes, outcome->key) >= 0;
   if (is_known)
@@ -43,8 +43,8 @@ int command_run(host_call *call, const char *command) {
     return 1;
   }
   arena scratch = {0};
-  command_outcome outcome = {
-      .key = {call->lane->test, call->lane->seed, serving_lane(call)->commands++}};
+  command_outcome outcome = {.key = {(uint64_t)(call->lane->test - call->prepared->bound->tests),
+                                     call->lane->seed, serving_lane(call)->commands++}};
   if (recall(call, &outcome) || run(call, &scratch, command, &outcome)) {
     call->transcript->commands = outcome.folder;
     lane_disk_note_read(call, command);

@@ -33,7 +33,7 @@ static void fill_from_disk(reader *r) {
 
 static void fill_from_terminal(reader *r) {
   const host_call *call = r->context;
-  host_server *server = serving_server(call);
+  host_server *server = serving_server(call)->keeper;
   data_files_add_unchecked(call->prepared->files, "standard input");
   pthread_mutex_lock(&server->lock);
   if (r->position >= arrlenu(server->typed)) {

@@ -87,8 +87,10 @@ static scan scan_of(const host_call *call) {
 }
 
 static int64_t checked(host_call *call, const scan *s, int64_t value) {
-  if (s->fault)
-    calls_fail(call, "%s", s->fault);
+  if (s->is_too_long)
+    calls_outgrow_strings(call);
+  if (s->has_bad_format)
+    calls_fail(call, "a format has a conversion that cannot be read");
   return value;
 }
 

@@ -35,7 +35,8 @@ static void serve(host_call *call) {
     lending_lend(call);
 }
 
-call_server *host_open(const bound_design *bound, bool has_terminal, taro_error *error) {
+call_server *host_open(const bound_design *bound, bool has_terminal, call_server *first,
+                       taro_error *error) {
   code_host *code = bound->host.code ? code_open(bound, error) : NULL;
   if (bound->host.code && !code)
     return NULL;
@@ -43,6 +44,7 @@ call_server *host_open(const bound_design *bound, bool has_terminal, taro_error 
   *server = (host_server){{serve, code_end_lane, code_share, code ? code->most_lanes : 0,
                            code && code->lacks_files, code ? code->way->take_imports : NULL,
                            code_importer, code_harness_options},
+                          first ? (host_server *)first : server,
                           has_terminal,
                           code,
                           .lock = PTHREAD_MUTEX_INITIALIZER};

@@ -115,10 +115,8 @@ static scanner begin(const scan *s, reader *from) {
 }
 
 static int end(scan *s, scanner *done, int value) {
-  static const char *const faults[] = {[SCAN_TOO_LONG] = "a string is longer than 256 characters",
-                                       [SCAN_BAD_FORMAT] =
-                                           "a format has a conversion that cannot be read"};
-  s->fault = faults[done->fault];
+  s->is_too_long = done->fault == SCAN_TOO_LONG;
+  s->has_bad_format = done->fault == SCAN_BAD_FORMAT;
   arrfree(done->from.field);
   return value;
 }

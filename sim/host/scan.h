@@ -9,10 +9,10 @@ typedef struct {
   const char *format;
   const call_target *targets;
   uint32_t target_count;
-  uint32_t *reply;   /* gets the targets */
-  int time_shift;    /* %t multiplies by 10 to this power */
-  bool skips_zeros;  /* they count as white space, as for $sscanf */
-  const char *fault; /* is set if the lane must fail */
+  uint32_t *reply;                  /* gets the targets */
+  int time_shift;                   /* %t multiplies by 10 to this power */
+  bool skips_zeros;                 /* they count as white space, as for $sscanf */
+  bool is_too_long, has_bad_format; /* either is set if the lane must end */
 } scan;
 
 /* Returns how many targets, from the first, it has assigned, or EOF if the input ended before the

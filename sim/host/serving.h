@@ -8,15 +8,16 @@
 /* What a command did, for a replay to recall. */
 typedef struct {
   struct command_key {
-    const test *test;
-    uint64_t seed, index; /* among the lane's commands */
+    uint64_t test, seed;
+    uint64_t index; /* among the lane's commands */
   } key;
   int status;
   const char *output, *folder;
 } command_outcome;
 
-typedef struct {
+typedef struct host_server {
   call_server base;
+  struct host_server *keeper; /* itself, or the one whose `typed` and `outcomes` serve it */
   bool has_terminal;
   struct code_host *code; /* NULL unless there is C code */
 

@@ -225,8 +225,9 @@ const char *lane_output_advise(arena *a, const lane_output *output, const lane_r
       summary->phase_seconds[TARO_PHASE_OUTPUT] / summary->batches / summary->simulate_seconds;
   const effect *dearest = NULL;
   double most = 0;
-  array_each (p, of->bound->printers) {
-    double cost = cost_of(p, run->record_counts, (size_t)(p - of->bound->printers),
+  const printer *printers = run->prepared->bound->printers;
+  array_each (p, printers) {
+    double cost = cost_of(p, run->record_counts, (size_t)(p - printers),
                           run->home.keeps ? (double)(summary->lanes - summary->resumed) : 0);
     dearest = cost > most ? &p->effect : dearest;
     most = cost > most ? cost : most;

@@ -9,6 +9,7 @@
 #include "sim/base/clock.h"
 #include "sim/dpi/code_inputs.h"
 #include "sim/engine/ending.h"
+#include "sim/regress/report/cover_spread.h"
 #include "sim/regress/selection.h"
 
 enum { TICK_NANOSECONDS = 100000000 };
@@ -31,7 +32,7 @@ static bool identify(ledger *l, const char **unchecked, taro_error *error) {
   if (of->bound->host.code && !code_inputs_find(&l->arena, of->bound->host.code, &code, error))
     return false;
   char *hash = arena_alloc(&l->arena, 33);
-  design_hash(of->bound->design, hash);
+  design_hash(of->named, hash);
   l->design_hash = hash;
   l->run_hash = selection_hash(&l->arena, of, hash, code.hash);
   add_libraries(l, of->stimulus->testbench.files);
@@ -44,8 +45,11 @@ static bool identify(ledger *l, const char **unchecked, taro_error *error) {
 bool ledger_open(ledger *l, regression *of, taro_error *error) {
   taro_results *results = of->results;
   *l = (ledger){of, results, .lock = PTHREAD_MUTEX_INITIALIZER, .wakes = PTHREAD_COND_INITIALIZER};
-  if (of->bound->binding.cover)
-    cover_sum_start(&l->cover, of->bound->binding.cover, of->settings->cover_set);
+  const cover_plan *cover = of->bound->binding.cover;
+  if (cover && of->named->rooms)
+    l->spread = cover_spread_plan(of->bound->netlist, cover);
+  if (cover)
+    cover_sum_start(&l->cover, l->spread.rows ? &l->spread : cover, of->settings->cover_set);
   const char *unchecked = NULL;
   bool is_named = of->settings->names_reports || of->settings->lists_tests;
   if ((is_named && !identify(l, &unchecked, error)) || !resume_open(l, error))
@@ -113,7 +117,7 @@ static void *keep_account(void *argument) {
 }
 
 bool ledger_start(ledger *l, taro_error *error) {
-  if (!l->journal.path && !l->of->run->progress)
+  if (l->has_thread || (!l->journal.path && !l->of->run->progress))
     return true;
   int failure = pthread_create(&l->thread, NULL, keep_account, l);
   l->has_thread = !failure;
@@ -129,6 +133,8 @@ typedef struct {
   tally_part lanes;
   uint64_t *indexes; /* of the closed lanes, if all are kept */
   uint32_t *covered; /* their rows of coverage */
+  cover_move *moves; /* these two are NULL until a lane's rows are to be spread */
+  uint32_t *unspread;
 } ledger_sink;
 
 /* Needs the lock. */
@@ -159,11 +165,11 @@ static bool hand_in(lane_sink *sink, frame *f, uint64_t cycles) {
   return true;
 }
 
-static void count_lane(ledger_sink *s, const ended_lane *end) {
+static void count_lane(ledger_sink *s, const bound_design *bound, const ended_lane *end) {
   ledger *l = s->ledger;
   const lane_order *order = end->order;
   const transcript *t = end->transcript;
-  uint32_t test_index = (uint32_t)(order->test - l->of->bound->tests);
+  uint32_t test_index = (uint32_t)(order->test - bound->tests);
   bool is_plain = !t->message && !end->unfinished;
   if (is_plain && tally_part_count(&s->lanes, test_index, t->verdict))
     return;
@@ -182,13 +188,25 @@ static void count_lane(ledger_sink *s, const ended_lane *end) {
   free((char *)closed.lane.tail);
 }
 
+static void spread_coverage(ledger_sink *s, const batch *b, uint32_t lane, uint32_t *rows) {
+  const cover_plan *own = &b->run->prepared->bound->cover;
+  if (!s->unspread) {
+    s->unspread = memory_checked(calloc(own->rows, sizeof *s->unspread));
+    s->moves = cover_spread_moves(own, &s->ledger->spread);
+  }
+  ending_coverage(b, lane, s->unspread);
+  cover_spread_rows(&s->ledger->spread, s->moves, s->unspread, rows);
+}
+
 static bool take_lane(lane_sink *sink, frame *f, const ended_lane *end) {
   ledger_sink *s = (ledger_sink *)sink;
   const cover_plan *plan = s->ledger->cover.plan;
-  count_lane(s, end);
+  count_lane(s, f->batch->run->prepared->bound, end);
   if (s->ledger->results->keeps_all)
     arrput(s->indexes, end->order->index);
-  if (plan)
+  if (plan == &s->ledger->spread)
+    spread_coverage(s, f->batch, end->lane, arraddnptr(s->covered, plan->rows));
+  else if (plan)
     ending_coverage(f->batch, end->lane, arraddnptr(s->covered, plan->rows));
   return arrlenu(s->indexes) < MOST_GATHERED_LANES || hand_in(sink, f, 0);
 }
@@ -198,6 +216,8 @@ static void close_sink(lane_sink *sink) {
   tally_part_free(&s->lanes);
   arrfree(s->indexes);
   arrfree(s->covered);
+  arrfree(s->moves);
+  free(s->unspread);
 }
 
 void ledger_attach(ledger *l, lane_run *run) {
@@ -259,6 +279,7 @@ void ledger_close(ledger *l, bool done) {
   if (l->made_folder)
     rmdir(l->made_folder); /* only if nothing else has gone there */
   cover_sum_end(&l->cover);
+  cover_plan_free(&l->spread);
   arrfree(l->unwritten);
   arrfree(l->libraries);
   pthread_mutex_destroy(&l->lock);

@@ -18,6 +18,7 @@ typedef struct {
   bool has_coverage;                  /* an earlier run's file and cover set still stand */
   bool has_results;                   /* so does its results.json */
   uint64_t earlier_failures;          /* among the lanes that were resumed */
+  cover_plan spread;                  /* of `cover`, if the design has rooms: see cover_spread.h */
   report_file *libraries;             /* stb_ds: of a C testbench, and of the C code */
   double planned_cycles;              /* of the lanes that are to run, if all reach their limits */
 

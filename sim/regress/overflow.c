@@ -27,6 +27,8 @@ static bool abandon(lane_sink *sink, frame *f, uint32_t lane, const page_shortag
   const overflow_sink *s = (overflow_sink *)sink;
   overflow_account *account = s->account;
   const lane_order *order = &f->batch->orders[lane];
+  if (!shortage)
+    return true;
   pthread_mutex_lock(&account->lock);
   if (shortage->is_crowded && s->may_rerun && in_flight(&f->batch->run->shape) > 1) {
     arrput(account->crowded, order->index);

@@ -3,6 +3,7 @@
 #define TARO_REGRESS_REGRESSION_H
 
 #include "sim/bind/settings.h"
+#include "sim/regress/outgrowth.h"
 #include "sim/regress/results.h"
 #include "sim/stimulus/stimulus.h"
 
@@ -20,6 +21,7 @@ typedef struct {
   note_list *notes;
   const taro_sim_facts *facts;
   const taro_port *outputs;
+  const design *named; /* by the reports: bound.design, before any room was added for the run */
 
   const taro_run *run;
   taro_results *results;
@@ -27,6 +29,8 @@ typedef struct {
   const char *folder; /* a template for where a lane's own files go; NULL for anywhere */
   const char *const *option_words; /* that every lane's replay has; up to a NULL */
   timeline *timeline;              /* may be NULL */
+  /* Takes the lanes that outgrow a room in a replay, which then fails. If it is NULL, they do. */
+  outgrowth *outgrown;
 } regression;
 
 #endif

@@ -130,21 +130,23 @@ report_lane results_lane(const taro_results *results, uint64_t index) {
 
 static bool order_lane(const lane_source *source, uint64_t position, lane_order *order) {
   const results_source *s = (const results_source *)source;
-  uint64_t index = s->only ? s->only[position] : position;
+  uint64_t listed = arrlenu(s->only);
+  uint64_t index = position < listed ? s->only[position] : s->rest + position - listed;
   const lane_span *span = results_span(s->results, index);
   *order = (lane_order){index, span->test, span_seed(span, index), span->limit};
   return !s->results->summary.resumed || !s->results->lanes[index].ended;
 }
 
-results_source results_source_of(const taro_results *results, const uint64_t *only) {
-  lane_source s = {only ? arrlenu(only) : results->summary.lanes, .shortest = UINT64_MAX,
+results_source results_source_from(const taro_results *results, const uint64_t *only,
+                                   uint64_t rest) {
+  lane_source s = {arrlenu(only) + results->summary.lanes - rest, .shortest = UINT64_MAX,
                    .groups = arrlenu(results->spans), UINT64_MAX, order_lane};
   array_each (span, results->spans) {
     s.shortest = span->limit < s.shortest ? span->limit : s.shortest;
     s.longest = span->limit > s.longest ? span->limit : s.longest;
     s.smallest_group = span->count < s.smallest_group ? span->count : s.smallest_group;
   }
-  return (results_source){s, results, only};
+  return (results_source){s, results, only, rest};
 }
 
 /* ---- As a sink ---- */

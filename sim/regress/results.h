@@ -64,10 +64,17 @@ report_lane results_lane(const taro_results *results, uint64_t index);
 typedef struct {
   lane_source source;
   const taro_results *results;
-  const uint64_t *only; /* an stb_ds array of indexes; NULL for all */
+  const uint64_t *only; /* an stb_ds array of indexes */
+  uint64_t rest;        /* after those come all from this index on */
 } results_source;
 
-results_source results_source_of(const taro_results *results, const uint64_t *only);
+results_source results_source_from(const taro_results *results, const uint64_t *only,
+                                   uint64_t rest);
+
+/* Those lanes, or all if `only` is NULL. */
+static inline results_source results_source_of(const taro_results *results, const uint64_t *only) {
+  return results_source_from(results, only, only ? results->summary.lanes : 0);
+}
 
 /* Adds the sink that keeps each lane's result, and with `keeps_text` all that it prints. */
 void results_attach(taro_results *results, bool keeps_text, lane_run *run);

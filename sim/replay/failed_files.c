@@ -32,9 +32,8 @@ static lane_span *list_spans(const taro_results *results, const uint64_t *indexe
   return spans;
 }
 
-static bool replay(lane_output *output, taro_results *again, const lane_run *base,
-                   taro_error *error) {
-  const regression *r = output->of;
+static bool replay(const regression *r, lane_output *output, taro_results *again,
+                   const lane_run *base, taro_error *error) {
   const run_settings *s = r->settings;
   run_cut cut = {.signal = r->cut.signal}; /* --max-failures has no say here */
   overflow_account overflow = {0};
@@ -51,6 +50,7 @@ static bool replay(lane_output *output, taro_results *again, const lane_run *bas
     lane_output_attach(output, true, &run);
     results_attach(again, false, &run);
     overflow_attach(&overflow, true, &run);
+    outgrowth_attach(r->outgrown, false, &run);
     ok =
         (shape.lanes || shape_choose(&run, (shape_request){s->batch, s->window, s->ring}, error)) &&
         engine_start(&run, error) && engine_wait(&run, error);
@@ -80,11 +80,12 @@ static bool take_outcome(ledger *l, const taro_results *again, const uint64_t *i
   return ok;
 }
 
-bool failed_files_write(ledger *l, lane_output *output, const uint64_t *indexes, lane_run run,
-                        taro_error *error) {
+bool failed_files_write(const regression *r, ledger *l, lane_output *output,
+                        const uint64_t *indexes, lane_run run, taro_error *error) {
   taro_results *again =
       results_create(list_spans(l->results, indexes), l->results->output_rows, true, error);
-  bool ok = again && replay(output, again, &run, error) && take_outcome(l, again, indexes, error);
+  bool ok = again && replay(r, output, again, &run, error) &&
+            take_outcome(l, again, indexes, error) && outgrowth_check(r->outgrown, error);
   taro_results_destroy(again);
   return ok;
 }

@@ -11,7 +11,7 @@ uint64_t *failed_files_choose(const regression *r);
 
 /* Runs them on `run`, which has its design, target and scheduler, and a kernel that writes files.
  * A signal may leave some without. The ledger learns which have theirs. */
-bool failed_files_write(ledger *l, lane_output *output, const uint64_t *indexes, lane_run run,
-                        taro_error *error);
+bool failed_files_write(const regression *r, ledger *l, lane_output *output,
+                        const uint64_t *indexes, lane_run run, taro_error *error);
 
 #endif

@@ -148,6 +148,7 @@ static bool run_lanes(wave_set *set, taro_scheduler *scheduler, taro_error *erro
   wave_lane_attach(set, &run);
   results_attach(set->results, false, &run);
   overflow_attach(&set->overflow, false, &run);
+  outgrowth_attach(primary->outgrown, false, &run);
   shape_request shape = {0, primary->settings->window, primary->settings->ring};
   bool runs = set->target.backend && !publish(set, NULL);
   bool ok = !runs || (shape_choose(&run, shape, error) && engine_start(&run, error));
@@ -236,7 +237,7 @@ static void drop_trace(wave_set *set, wave_lane *lane) {
 }
 
 static bool verify(wave_set *set, taro_error *error) {
-  if (!overflow_check(&set->overflow, error))
+  if (!outgrowth_check(set->primary->outgrown, error) || !overflow_check(&set->overflow, error))
     return error_prefix(error, "in the replay for waves: ");
   for (uint32_t i = 0; set->results && i < array_count(set->lanes); i++) {
     taro_lane first = taro_results_lane(set->primary->results, set->lanes[i].request.index);
@@ -363,8 +364,18 @@ bool waves_finish(wave_set *set, bool sound, taro_error *error) {
   if (!set->ok)
     *error = set->error;
   bool ok = set->ok && (!whole || !set->ran_whole || verify(set, error));
+  if (!ok && !outgrowth_check(set->primary->outgrown, &(taro_error){0}))
+    return false;
   add_notes(set);
   wave_choice_end(set, sound);
+  return ok;
+}
+
+bool waves_make_again(const regression *primary, taro_error *error) {
+  wave_set *set = waves_create(primary);
+  set->wanted = true;
+  bool ok = waves_plan(set, error) && waves_make_alone(set, error);
+  waves_end(set);
   return ok;
 }
 

@@ -60,6 +60,9 @@ bool waves_finish(wave_set *set, bool sound, taro_error *error);
 /* In place of waves_begin and the rest, where every lane had ended in an earlier run. */
 bool waves_make_alone(wave_set *set, taro_error *error);
 
+/* All of the above, for waves whose first replay has outgrown a room. */
+bool waves_make_again(const regression *primary, taro_error *error);
+
 /* When the last file was closed; 0 if nothing was replayed. */
 double waves_finished(const wave_set *set);
 

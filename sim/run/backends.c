@@ -80,7 +80,7 @@ static void give_up_gpu(taro_sim *sim, const taro_error *why) {
   if (sim->watchers->warnings)
     fprintf(sim->watchers->warnings, "%s\n", warning);
   else
-    notes_add(&sim->notes, "%s", warning);
+    notes_add(&sim->first->notes, "%s", warning);
 }
 
 static const char *choose(taro_sim *sim) {

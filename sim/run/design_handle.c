@@ -103,7 +103,30 @@ static bool add_cover_flags(const char ***words, const char *kinds, taro_error *
   return true;
 }
 
+static bool read_rooms(arena *a, const char *const *texts, struct room **wishes,
+                       taro_error *error) {
+  for (; texts && *texts; texts++)
+    if (!room_parse(a, *texts, arraddnptr(*wishes, 1), error))
+      return error_prefix(error, "--room %s: ", *texts);
+  return true;
+}
+
+static void warn_of_strangers(const design *d, FILE *notes) {
+  array_each (wish, notes ? d->wished_rooms : NULL) {
+    bool is_known = !*wish->name;
+    array_each (r, d->rooms)
+      is_known |= r->kind == wish->kind && strcmp(r->name, wish->name) == 0;
+    if (!is_known)
+      fprintf(notes, "warning: --room: the design has no %s named %s that can be outgrown\n",
+              room_words[wish->kind], wish->name);
+  }
+}
+
 static design *load(const taro_sources *sources, taro_error *error) {
+  if (is_stored(sources) && sources->rooms && *sources->rooms) {
+    error_set(error, TARO_BAD_INPUT, "--room needs the sources: sizes are fixed at import");
+    return NULL;
+  }
   if (is_stored(sources) && sources->cover) {
     error_set(error, TARO_BAD_INPUT,
               "--cover needs the sources: coverage points are put in at import");
@@ -123,8 +146,14 @@ static design *load(const taro_sources *sources, taro_error *error) {
                               .top = sources->top,
                               .any_version = sources->any_version,
                               .notes = sources->notes};
+  arena scratch = {0};
+  ok = ok && read_rooms(&scratch, sources->rooms, &request.variation.rooms, error);
   design *d = ok ? frontend_import(&request, error) : NULL;
   arrfree(words);
+  arrfree(request.variation.rooms);
+  arena_free(&scratch);
+  if (d)
+    warn_of_strangers(d, sources->notes);
   if (d && !dpi_build(d, sources->notes, error)) {
     design_destroy(d);
     return NULL;

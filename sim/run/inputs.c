@@ -142,8 +142,9 @@ static void scout_setup(workbench *w, const test *t, uint64_t seed) {
 
 bool inputs_scout_lanes(taro_sim *sim, const taro_results *results, taro_error *error) {
   const netlist *n = sim->bound.netlist;
+  taro_sim *first = sim->first;
   bool in_setup = builds_names(n, false), in_final = builds_names(n, true);
-  if ((!in_setup && !in_final) || !guard_any_output(&sim->guard, could_be_data))
+  if ((!in_setup && !in_final) || !guard_any_output(&first->guard, could_be_data))
     return true;
   bool ok = true;
   workbench *w = procedures_create_workbench(&sim->compiled.prepared);
@@ -152,10 +153,10 @@ bool inputs_scout_lanes(taro_sim *sim, const taro_results *results, taro_error *
       if (in_setup && procedures_shared(&sim->compiled.prepared, span->test)->reads_files)
         scout_setup(w, span->test, span_seed(span, index));
       if (in_final)
-        declare_plusargs(sim, span->test, span_seed(span, index));
-      ok = guard_check(&sim->guard, error);
+        declare_plusargs(first, span->test, span_seed(span, index));
+      ok = guard_check(&first->guard, error);
     }
   procedures_destroy_workbench(w);
-  data_files_forget_reads(&sim->files);
+  data_files_forget_reads(&first->files);
   return ok;
 }

@@ -82,16 +82,17 @@ static bool bind_sim(taro_sim *sim, const bind_variation *variation, taro_error 
   variation = sim->replayed.plain ? &sim->replayed.variation : variation;
   const netlist *n = sim->bound.design->netlist;
   testbench *tb = &sim->stimulus.testbench;
+  data_files *files = &sim->first->files;
   const code_image *code = NULL;
   if (!read_code(sim, &code, error) ||
       !test_list_create(&sim->bound.tests, &sim->left_out, &sim->arena, sim->bound.design, s,
                         error) ||
-      (s->testbench &&
+      (s->testbench && !sim->grown &&
        !testbench_open(tb, &sim->arena, n, s->testbench, s->testbench_argument, error)))
     return false;
-  sim->files.test_count = array_count(sim->bound.tests);
-  binder b = {&sim->bound,     .settings = s,           &sim->files, &sim->notes, tb->inputs,
-              tb->input_count, tb->calls.check != NULL, code,        variation};
+  files->test_count = array_count(sim->bound.tests);
+  binder b = {&sim->bound,     .settings = s,           files, &sim->notes, tb->inputs,
+              tb->input_count, tb->calls.check != NULL, code,  variation};
   return bind_design(&b, error) && recording_begin(&sim->stimulus.recordings, &sim->notes, error);
 }
 
@@ -115,16 +116,32 @@ static void describe(taro_sim *sim) {
   sim->facts.threads = sim->settings.threads;
 }
 
-taro_sim *simulation_create(const design *d, const bind_variation *variation,
-                            const taro_options *options, taro_error *error) {
+static taro_sim *begin(const design *d, run_settings settings, const taro_options *watchers) {
   arena a = {0};
   taro_sim *sim = arena_new(&a, taro_sim, 1);
-  *sim = (taro_sim){settings_read(options), .bound.design = d, .watchers = options, .arena = a};
+  *sim = (taro_sim){settings, .bound.design = d, .first = sim, .watchers = watchers, .arena = a};
   sim->stimulus.recordings = (recording_set){&sim->bound, sim->settings.data_follows_clock,
                                              .lock = PTHREAD_MUTEX_INITIALIZER};
   notes_begin(&sim->notes, &sim->facts.notes);
   guard_begin(&sim->guard);
   data_files_begin(&sim->files, d, &sim->guard, &sim->notes);
+  return sim;
+}
+
+/* Destroys the simulation if it fails. */
+static taro_sim *open_host(taro_sim *sim, taro_error *error) {
+  describe(sim);
+  if (!(sim->host = host_open(&sim->bound, sim->facts.lanes == 1, sim->first->host, error))) {
+    taro_sim_destroy(sim);
+    return NULL;
+  }
+  procedures_begin(&sim->compiled.prepared, &sim->bound, &sim->first->files, sim->host);
+  return sim;
+}
+
+taro_sim *simulation_create(const design *d, const bind_variation *variation,
+                            const taro_options *options, taro_error *error) {
+  taro_sim *sim = begin(d, settings_read(options), options);
   if (!process_check_locale(error) || !settings_check(&sim->settings, error) ||
       !bind_sim(sim, variation, error) || !declare_files(sim, options, error)) {
     taro_sim_destroy(sim);
@@ -134,13 +151,42 @@ taro_sim *simulation_create(const design *d, const bind_variation *variation,
     notes_add(&sim->notes, "--keep failed: all is kept, since a second run would repeat $system");
     sim->settings.keeps_only_failed = false;
   }
-  describe(sim);
-  if (!(sim->host = host_open(&sim->bound, sim->facts.lanes == 1, error))) {
-    taro_sim_destroy(sim);
-    return NULL;
-  }
-  procedures_begin(&sim->compiled.prepared, &sim->bound, &sim->files, sim->host);
-  return sim;
+  return open_host(sim, error);
+}
+
+/* The list of tests has been read again. */
+static bool check_same_tests(const test *first, const test *again, taro_error *error) {
+  digest sums[2] = {0};
+  for (int i = 0; i < 2; i++)
+    array_each (t, i ? again : first) {
+      digest_add(&sums[i], t->name);
+      test_digest(t, true, &sums[i]);
+    }
+  return memcmp(&sums[0], &sums[1], sizeof *sums) == 0 ||
+         error_set(error, TARO_BAD_INPUT, "the tests have changed since the run began");
+}
+
+/* Its own notes are dropped, since they repeat those of the first. */
+taro_sim *simulation_create_roomier(taro_sim *first, design *grown, taro_error *error) {
+  taro_sim *sim = begin(grown, first->settings, first->watchers);
+  sim->first = first;
+  sim->grown = grown;
+  sim->outputs = first->outputs;
+  sim->stimulus.testbench = first->stimulus.testbench;
+  sim->stimulus.observe = first->stimulus.observe;
+  sim->stimulus.observer = first->stimulus.observer;
+  if (bind_sim(sim, NULL, error) && check_same_tests(first->bound.tests, sim->bound.tests, error))
+    return open_host(sim, error);
+  taro_sim_destroy(sim);
+  return NULL;
+}
+
+taro_sim *simulation_of(taro_sim *first, const taro_results *results) {
+  array_each (sim, arrlenu(results->spans) ? first->roomier : NULL)
+    array_each (t, (*sim)->bound.tests)
+      if (t == results->spans->test)
+        return *sim;
+  return first;
 }
 
 taro_sim *taro_sim_create(const taro_design *from, const taro_options *options, taro_error *error) {
@@ -153,6 +199,9 @@ taro_sim *taro_sim_create(const taro_design *from, const taro_options *options, 
 void taro_sim_destroy(taro_sim *sim) {
   if (!sim)
     return;
+  array_each (other, sim->roomier)
+    taro_sim_destroy(*other);
+  arrfree(sim->roomier);
   run_target_close(&sim->compiled.target);
   taro_scheduler_destroy(sim->compiled.scheduler);
   procedures_end(&sim->compiled.prepared);
@@ -160,20 +209,25 @@ void taro_sim_destroy(taro_sim *sim) {
   test_list_destroy(sim->bound.tests);
   test_list_destroy(sim->left_out);
   bind_free(&sim->bound);
-  testbench_close(&sim->stimulus.testbench);
   data_files_end(&sim->files);
   guard_end(&sim->guard);
   notes_end(&sim->notes);
   varied_end(&sim->replayed);
-  settings_free(&sim->settings);
+  if (!sim->grown) {
+    testbench_close(&sim->stimulus.testbench);
+    settings_free(&sim->settings);
+  }
+  design_destroy(sim->grown);
   arena a = sim->arena;
   arena_free(&a);
 }
 
 void taro_sim_observe(taro_sim *sim, void (*observe)(const taro_window *window), void *context) {
-  assert(!sim->compiled.scheduler || sim->stimulus.observe);
+  assert(!(sim->compiled.scheduler || sim->roomier) || sim->stimulus.observe);
   sim->stimulus.observe = observe;
   sim->stimulus.observer = context;
+  array_each (other, sim->roomier)
+    taro_sim_observe(*other, observe, context);
 }
 
 bool taro_sim_expose(taro_sim *sim, const char *name, taro_access access, taro_extent *extent,
@@ -191,7 +245,7 @@ bool simulation_prepare(taro_sim *sim, taro_error *error) {
   double start = clock_seconds();
   bool ok =
       bind_memories(bound, error) && procedures_share_setup(prepared, sim->facts.threads, error);
-  data_files_note(&sim->files);
+  data_files_note(&sim->first->files);
   if (!ok)
     return false;
   if (procedures_may_halt(prepared))
@@ -224,15 +278,10 @@ const taro_sim_facts *taro_sim_describe(const taro_sim *sim) {
 
 regression simulation_regression(taro_sim *sim, const taro_run *run, taro_results *results) {
   static const taro_run plain = {0};
-  return (regression){&sim->settings,
-                      &sim->bound,
-                      &sim->compiled.prepared,
-                      &sim->stimulus,
-                      &sim->guard,
-                      &sim->notes,
-                      &sim->facts,
-                      sim->outputs,
-                      run ?: &plain,
-                      results,
-                      .cut.signal = run ? run->signal : NULL};
+  taro_sim *first = sim->first;
+  sim = results ? simulation_of(first, results) : sim;
+  return (regression){&first->settings, &sim->bound,   &sim->compiled.prepared,
+                      &sim->stimulus,   &first->guard, &first->notes,
+                      &first->facts,    sim->outputs,  first->bound.design,
+                      run ?: &plain,    results,       .cut.signal = run ? run->signal : NULL};
 }

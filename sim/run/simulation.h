@@ -26,6 +26,13 @@ struct taro_sim {
   compiled_design compiled;
   varied_design replayed; /* for --fault and --mutant */
 
+  /* See growth.h. */
+  taro_sim *first;     /* itself, unless it is a roomier one */
+  taro_sim **roomier;  /* stb_ds: those of a first */
+  taro_sim *preferred; /* of those, where its runs start; may be NULL */
+  design *grown;       /* of a roomier one, which owns it */
+  bool cannot_grow;
+
   const taro_options *watchers; /* only for who watches compiling and warnings, which may change */
   host_stimulus stimulus;
   test *left_out; /* by --test */
@@ -41,6 +48,17 @@ struct taro_sim {
 /* As taro_sim_create, for a campaign. The design must outlive it. */
 taro_sim *simulation_create(const design *d, const bind_variation *variation,
                             const taro_options *options, taro_error *error);
+
+/* Takes the design, even if it fails. */
+taro_sim *simulation_create_roomier(taro_sim *first, design *grown, taro_error *error);
+
+/* Its design without any --fault or --mutant. */
+static inline const design *simulation_plain(const taro_sim *sim) {
+  return sim->replayed.plain ?: sim->bound.design;
+}
+
+/* The simulation whose tests the results have: `first`, or one of its roomier ones. */
+taro_sim *simulation_of(taro_sim *first, const taro_results *results);
 
 /* Fails if the design calls C code, and has been given none. */
 bool simulation_check_code(const taro_sim *sim, taro_error *error);

@@ -12,8 +12,7 @@ static design *tap_yosys(const design *plain, taro_error *error) {
   return d;
 }
 
-/* Cycles are counted, and random inputs drawn, by the inputs. */
-static bool keep_inputs(const netlist *plain, netlist *varied, taro_error *error) {
+bool varied_keep_inputs(const netlist *plain, netlist *varied, taro_error *error) {
   for (uint32_t i = 0; i < array_count(plain->inputs); i++) {
     const input_port *own = &plain->inputs[i];
     input_port *other = i < array_count(varied->inputs) ? &varied->inputs[i] : NULL;
@@ -40,7 +39,7 @@ bool varied_import(varied_design *v, const design_variation *how, taro_error *er
                                     : "cannot mutate the sources");
   if (!v->plain->is_from_yosys && !sites_keep_names(v->plain, v->varied, error))
     return false;
-  return keep_inputs(v->plain->netlist, v->varied->netlist, error);
+  return varied_keep_inputs(v->plain->netlist, v->varied->netlist, error);
 }
 
 static void drop_strikes(varied_design *v) {

@@ -22,6 +22,10 @@ static inline const design *varied_chosen(const varied_design *v) {
   return v->varied ?: v->plain;
 }
 
+/* Cycles are counted, and random inputs drawn, by the inputs. So this gives them their names in
+ * `plain`, and fails if they are others. */
+bool varied_keep_inputs(const netlist *plain, netlist *varied, taro_error *error);
+
 bool varied_import(varied_design *v, const design_variation *how, taro_error *error);
 
 /* A strike for each --fault, or without any, one at all the sites that the settings choose. */

@@ -49,7 +49,12 @@ static bool time_lanes(taro_sim *sim, unsigned repeat, uint64_t cycles, taro_ben
                        taro_error *error) {
   for (unsigned i = 0; i < repeat; i++) {
     taro_run run = {.lanes = row->lanes, .cycles = cycles};
+    size_t designs = arrlenu(sim->roomier);
     taro_results *results = taro_sim_run(sim, &run, error);
+    if (results && arrlenu(sim->roomier) > designs) { /* it is not timed as it finds its room */
+      taro_results_destroy(results);
+      results = taro_sim_run(sim, &run, error);
+    }
     if (!results)
       return false;
     const taro_summary *summary = taro_results_summary(results);

@@ -21,7 +21,7 @@
 enum { SHOWN_CYCLES = 8, MOST_TRACED_LANES = 1 << 20 };
 
 typedef struct {
-  const taro_design *design;
+  taro_design design; /* with the room that its lanes have needed */
   const taro_options *options;
   runner_source source;
   taro_results *results;
@@ -49,7 +49,7 @@ static uint64_t their_limit(const comparer *c, uint64_t sample) {
 }
 
 static bool locate(const comparer *c, uint64_t sample, bool in_batch, locate_result *result) {
-  locate_request request = {c->design,
+  locate_request request = {&c->design,
                             c->options,
                             &c->source,
                             .seed = sampled_lane(c, sample).seed,
@@ -169,10 +169,10 @@ static bool compare_signals(comparer *c, arena *a, taro_sim *sim) {
 static bool extend_view(const comparer *c, taro_sim *sim) {
   taro_difference *d = &c->out->first;
   uint64_t last = d->cycle - (d->cycle > 0);
-  wave_view *view = wave_view_create(sim->bound.netlist, c->shown, SHOWN_CYCLES, last, 1);
+  regression ended = simulation_regression(sim, NULL, c->results);
+  wave_view *view = wave_view_create(ended.bound->netlist, c->shown, SHOWN_CYCLES, last, 1);
   wave_request request = {comparison_lane_index(c->out, c->first_sample), 0, last,
                           .watcher = wave_view_watcher(view)};
-  regression ended = simulation_regression(sim, NULL, c->results);
   bool ok = waves_replay(&ended, &request, 1, c->error);
   size_t used = strlen(d->view);
   snprintf(d->view + used, sizeof d->view - used, "%s%s", used ? "\n" : "", wave_view_text(view));
@@ -199,6 +199,7 @@ static bool compare_run(comparer *c, arena *a, taro_sim *sim, const taro_compare
   c->results = taro_sim_run(sim, NULL, c->error);
   if (!c->results)
     return false;
+  c->design.design = simulation_of(sim, c->results)->grown ?: c->design.design;
   uint64_t lanes = taro_results_summary(c->results)->lanes;
   *c->out = (taro_comparison){
       .backend = taro_sim_describe(sim)->backend,
@@ -218,7 +219,7 @@ bool taro_compare(const taro_design *opened, const taro_options *options,
     return error_set(error, TARO_BAD_INPUT, "--ignore needs a harness");
   taro_sim *sim = taro_sim_create(opened, options, error);
   arena a = {0};
-  comparer c = {opened, options, {.sim = sim}, .out = comparison, .error = error};
+  comparer c = {*opened, options, {.sim = sim}, .out = comparison, .error = error};
   bool ok = sim && compare_run(&c, &a, sim, request);
   taro_results_destroy(c.results);
   taro_sim_destroy(sim);

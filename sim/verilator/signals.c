@@ -286,8 +286,8 @@ bool signals_compare(const regression *ended, const runner_source *source, const
                      traced_lane *lanes, uint32_t count, taro_comparison *comparison,
                      taro_error *error) {
   arena a = {0};
-  tracer t = {source, source->sim->bound.netlist, .lock = PTHREAD_MUTEX_INITIALIZER,
-              .out = comparison, .first_index = UINT64_MAX};
+  tracer t = {source, ended->bound->netlist, .lock = PTHREAD_MUTEX_INITIALIZER, .out = comparison,
+              .first_index = UINT64_MAX};
   list_signals(&a, &t, chosen);
   lane_tracer *tracers = arena_new(&a, lane_tracer, count);
   wave_request *requests = arena_new(&a, wave_request, count);

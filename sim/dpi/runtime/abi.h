@@ -19,11 +19,12 @@ typedef enum {
 /* A failure beside those of errno: the name is that of the harness's own trace file. */
 enum { PATH_IS_TRACE = 4096 };
 
-/* What a harness tells the host, in text. */
+/* What the code tells the host, in text. All but the last are a harness's. */
 typedef enum {
   TOPIC_TRACE,   /* a command for waves: see wave_dump.h. The host says whether more are of use */
   TOPIC_OPTIONS, /* those that would drive the inputs as it has so far, or "": see plain.c */
-  TOPIC_TRACE_NAME, /* of a trace file that it opens. The host says whether it may */
+  TOPIC_TRACE_NAME,  /* of a trace file that it opens. The host says whether it may */
+  TOPIC_LONG_STRING, /* a string is too long for the design, so the lane is about to end */
 } harness_topic;
 
 /* What the host does for the lane that is running. Text that it gives lasts until its next call. */
@@ -45,6 +46,8 @@ typedef struct {
   /* Ends the lane, and does not return. It fails with the message, or if the status is not 0. */
   void (*end)(void *host, int status, const char *message);
   bool (*tell)(void *host, harness_topic topic, const char *text);
+  /* The characters that a string of the design holds. One library serves imports of any room. */
+  uint32_t (*string_bytes)(void *host);
 } code_services;
 
 #define CODE_NO_SCOPE UINT32_MAX
@@ -103,6 +106,7 @@ typedef enum {
   MESSAGE_PLUSARG,
   MESSAGE_COMMAND,
   MESSAGE_TELL,
+  MESSAGE_STRING_BYTES,
   MESSAGE_FAIL,
 } message_kind;
 

@@ -5,7 +5,7 @@
 
 #include "runtime.h"
 
-enum { STRING_BYTES = 256, STACK_BYTES = 1 << 16 };
+enum { STACK_BYTES = 1 << 16 };
 
 runtime_state runtime = {.scope = CODE_NO_SCOPE};
 
@@ -30,8 +30,13 @@ static size_t count_of(const parameter *p) {
   return count;
 }
 
+static size_t string_bytes(void) {
+  static uint32_t known;
+  return known = known ?: runtime.services->string_bytes(runtime.host);
+}
+
 static size_t rows_of(const parameter *p) {
-  return limbs_in(count_of(p) * p->width);
+  return limbs_in(count_of(p) * (p->form == FORM_STRING ? 8 * string_bytes() : p->width));
 }
 
 static size_t element_bytes(const parameter *p) {
@@ -49,7 +54,7 @@ static size_t aligned(size_t bytes) {
 
 /* With its handle, and the characters of its strings. */
 static size_t bytes_of(const parameter *p) {
-  size_t each = element_bytes(p) + (p->form == FORM_STRING ? STRING_BYTES + 1 : 0);
+  size_t each = element_bytes(p) + (p->form == FORM_STRING ? string_bytes() + 1 : 0);
   return aligned(count_of(p) * each) + (p->is_open ? sizeof(open_array) : 0);
 }
 
@@ -71,7 +76,7 @@ static void put_bits(uint32_t *limbs, size_t lsb, uint32_t width, uint32_t value
 static const char *unpack_string(const uint32_t *limbs, char *text) {
   const char *bytes = (const char *)limbs;
   char *end = text;
-  for (int i = STRING_BYTES; i-- > 0;)
+  for (size_t i = string_bytes(); i-- > 0;)
     if (bytes[i])
       *end++ = bytes[i];
   *end = '\0';
@@ -80,8 +85,10 @@ static const char *unpack_string(const uint32_t *limbs, char *text) {
 
 static void pack_string(uint32_t *limbs, const char *text) {
   size_t length = text ? strlen(text) : 0;
-  if (length > STRING_BYTES)
-    runtime_fail("a string from C has %zu characters, and only %d fit", length, STRING_BYTES);
+  if (length > string_bytes()) {
+    runtime.services->tell(runtime.host, TOPIC_LONG_STRING, "");
+    runtime_fail("a string from C has %zu characters", length);
+  }
   for (size_t i = 0; i < length; i++)
     ((char *)limbs)[i] = text[length - 1 - i];
 }
@@ -92,7 +99,7 @@ static void to_c(const parameter *p, const uint32_t *limbs, char *to, char *text
   for (size_t i = 0, count = count_of(p); i < count; i++, to += size) {
     if (p->form == FORM_STRING) {
       *(const char **)to =
-          unpack_string(limbs + i * STRING_BYTES / 4, text + i * (STRING_BYTES + 1));
+          unpack_string(limbs + i * string_bytes() / 4, text + i * (string_bytes() + 1));
       continue;
     }
     for (uint32_t bit = 0; bit < p->width; bit += 32) {
@@ -108,7 +115,7 @@ static void from_c(const parameter *p, const char *from, uint32_t *limbs) {
   size_t size = element_bytes(p), step = p->form == FORM_LOGICS && !p->is_open ? 8 : 4;
   for (size_t i = 0, count = count_of(p); i < count; i++, from += size) {
     if (p->form == FORM_STRING) {
-      pack_string(limbs + i * STRING_BYTES / 4, *(const char *const *)from);
+      pack_string(limbs + i * string_bytes() / 4, *(const char *const *)from);
       continue;
     }
     for (uint32_t bit = 0; bit < p->width; bit += 32) {

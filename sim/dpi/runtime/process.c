@@ -165,6 +165,13 @@ static void end(void *host, int status, const char *text) {
   _exit(status);
 }
 
+static uint32_t string_bytes(void *host) {
+  (void)host;
+  uint32_t bytes = 0;
+  ask(MESSAGE_STRING_BYTES, &bytes, NULL, 0);
+  return bytes;
+}
+
 static const code_services services = {.find_path = find_path,
                                        .plusarg = plusarg,
                                        .message = message,
@@ -172,7 +179,8 @@ static const code_services services = {.find_path = find_path,
                                        .eval = eval,
                                        .expect = expect,
                                        .end = end,
-                                       .tell = tell};
+                                       .tell = tell,
+                                       .string_bytes = string_bytes};
 
 /* This runs before any constructor, also those of shared libraries. */
 static void attach(void) {

@@ -35,7 +35,7 @@ typedef enum { FORM_NUMBER, FORM_BIT, FORM_STRING, FORM_BITS, FORM_LOGICS } valu
 
 typedef struct {
   value_form form;
-  uint32_t width; /* of an element */
+  uint32_t width; /* of an element; 0 for a string, whose room the host tells */
   bool is_input, is_output, is_open;
   bool is_four_state;
   uint32_t rank;

@@ -85,6 +85,7 @@ static bool share_test(workbench *w, const test *t, const setup_script *from, bo
   *shared = (shared_setup){.files_read = t->programs_read, .transcript = TRANSCRIPT_EMPTY};
   bool ok = setup_play(&(call){w, &lane, &shared->transcript, .files_read = &shared->files_read},
                        from, &result, error);
+  shared->outgrown = shared->transcript.outgrown;
   bool is_alike = ok && !depends_on_lane(bound, t, &result.outcome);
   if (is_alike && shared->transcript.code)
     share_code(w, &lane, &shared->transcript);

@@ -5,15 +5,18 @@
 room room_find(lowering *l, room_kind kind, const char *name, uint64_t usual) {
   room r = {kind, name, usual};
   r.size = room_wished(l->design->wished_rooms, &r);
+  r.size = r.size < room_limit(kind) ? r.size : room_limit(kind);
   return r;
 }
 
 room room_of_strings(lowering *l) {
-  return room_find(l, ROOM_STRING, "", USUAL_STRING_ROOM);
+  room strings = room_find(l, ROOM_STRING, "", USUAL_STRING_ROOM);
+  strings.size = (strings.size + 3) / 4 * 4; /* the elements of an array for C are whole limbs */
+  return strings;
 }
 
-/* Its position in design.rooms, from 1. */
-static uint32_t record(design *d, const room *r) {
+uint32_t room_declare(lowering *l, const room *r) {
+  design *d = l->design;
   array_each (known, d->rooms)
     if (known->kind == r->kind && known->size == r->size && !strcmp(known->name, r->name))
       return (uint32_t)(known - d->rooms) + 1;
@@ -22,11 +25,8 @@ static uint32_t record(design *d, const room *r) {
 }
 
 void room_require(lowering *l, const room *r, node_id outgrown, const ast *at) {
-  bool can_grow = r->size < room_limit(r->kind);
   uint32_t before = array_count(l->run->effects);
-  fail_if(l, outgrown, at,
-          arena_printf(&l->scratch, "%s%s", room_complaint(&l->scratch, r),
-                       can_grow ? "" : ", which is the limit"));
-  if (can_grow && array_count(l->run->effects) > before)
-    arrlast(l->run->effects).room = record(l->design, r);
+  fail_if(l, outgrown, at, room_complaint(&l->scratch, r));
+  if (array_count(l->run->effects) > before)
+    arrlast(l->run->effects).room = room_declare(l, r);
 }

@@ -1,5 +1,6 @@
 /* The signatures of DPI functions, from their arguments' types as IEEE 1800 H.7 maps them to C. */
 #include "sim/base/text.h"
+#include "sim/frontend/draft/room.h"
 #include "sim/frontend/host/dpi_tree.h"
 
 static bool has_context(const ast *function) {
@@ -40,6 +41,9 @@ static const char *describe(lowering *l, const ast *formal, dpi_argument *x) {
         t->has_range ? (dpi_range){t->left, t->right} : (dpi_range){(int32_t)t->width - 1, 0};
   x->type = find_type(t);
   x->width = (uint32_t)t->width;
+  room strings = room_of_strings(l);
+  if (x->type == DPI_STRING)
+    room_declare(l, &strings);
   return x->type != DPI_TYPE_COUNT ? NULL
          : t->kind == TYPE_STRUCT  ? "an unpacked struct"
          : type_is_container(t)    ? "a queue, a dynamic array or an associative array"

@@ -1,5 +1,6 @@
 #include "sim/frontend/host/request.h"
 
+#include "sim/frontend/draft/room.h"
 #include "sim/frontend/process/machine.h"
 
 uint32_t request_add_target(request *r, target_kind kind, uint32_t width) {
@@ -12,6 +13,9 @@ uint32_t request_add_target_for(lowering *l, request *r, const ast *a) {
   const type *t = lowering_type(l, a);
   if (t->kind != TYPE_BITS && t->kind != TYPE_REAL && t->kind != TYPE_STRING)
     lowering_refuse(l, a, "%s into anything but a vector, a real or a string", call_name(r->kind));
+  room strings = room_of_strings(l);
+  if (t->kind == TYPE_STRING)
+    room_declare(l, &strings);
   return request_add_target(r,
                             t->kind == TYPE_REAL     ? TARGET_REAL
                             : t->kind == TYPE_STRING ? TARGET_STRING

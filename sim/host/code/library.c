@@ -88,9 +88,13 @@ static bool tell(void *copy, harness_topic topic, const char *text) {
   return services_tell(resident(copy)->lane, topic, text);
 }
 
+static uint32_t string_bytes(void *copy) {
+  return design_string_bytes(resident(copy)->lane->owner->design);
+}
+
 static const code_services services = {print,   read_input, find_path,   run_command,
                                        plusarg, message,    call_export, eval,
-                                       expect,  end,        tell};
+                                       expect,  end,        tell,        string_bytes};
 
 /* ---- Running ---- */
 

@@ -76,6 +76,11 @@ static bool take_message(code_lane *lane, message_head head, const char *bytes) 
                    0);
     return !services_stop(lane);
   }
+  if (head.kind == MESSAGE_STRING_BYTES) {
+    channel_send(((instance *)lane->instance)->channel, MESSAGE_ANSWER,
+                 design_string_bytes(lane->owner->design), NULL, 0);
+    return true;
+  }
   if (head.kind == MESSAGE_DONE || head.kind == MESSAGE_EVAL) {
     take_limbs(lane, bytes, head.size);
     lane->is_in_eval |= head.kind == MESSAGE_EVAL;

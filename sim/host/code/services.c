@@ -143,6 +143,10 @@ void services_export(code_lane *lane, uint32_t function, uint32_t rows) {
 
 bool services_tell(code_lane *lane, harness_topic topic, const char *text) {
   const file_home *home = lane->call->lane->home;
+  if (topic == TOPIC_LONG_STRING) {
+    calls_outgrow_strings(lane->call);
+    return true;
+  }
   if (topic == TOPIC_TRACE_NAME) {
     arrput(lane->traces, memory_checked(strdup(text)));
     return !lane->owner->image->starts_programs;

@@ -48,6 +48,13 @@ const char *design_path(const design *d, const char *path) {
   return *path == '/' ? path_relative(home, d->folder, path) : arena_strdup(home, path);
 }
 
+uint32_t design_room_of_strings(const design *d) {
+  array_each (r, d->rooms)
+    if (r->kind == ROOM_STRING)
+      return (uint32_t)(r - d->rooms) + 1;
+  return 0;
+}
+
 char *design_file_folder(arena *a, const char *path, taro_error *error) {
   char *real = arena_alloc(a, PATH_MAX);
   struct stat status;

@@ -68,7 +68,7 @@ typedef struct {
   dpi_function *dpi_functions;
   const char **dpi_scopes;   /* as %m prints them */
   harness_member *members;   /* of the model that a harness drives; the ports come first */
-  struct room *rooms;        /* those that a lane can outgrow, and that could be larger */
+  struct room *rooms;        /* those that a lane can outgrow */
   struct room *wished_rooms; /* design_variation.rooms */
   design_code code;          /* from the command line; no file holds it */
   const char *library;       /* what has been built of that, or NULL; likewise */
@@ -91,6 +91,19 @@ void design_destroy(design *d);
 
 /* A copy of the path as the design records it: relative to its folder. */
 const char *design_path(const design *d, const char *path);
+
+/* These take and give a room as effect.room has it, where 0 stands for none. */
+static inline bool design_can_grow(const design *d, uint32_t outgrown) {
+  return outgrown && d->rooms[outgrown - 1].size < room_limit(d->rooms[outgrown - 1].kind);
+}
+
+uint32_t design_room_of_strings(const design *d);
+
+/* The characters that a string holds, if the host may give it any. */
+static inline uint32_t design_string_bytes(const design *d) {
+  uint32_t strings = design_room_of_strings(d);
+  return strings ? (uint32_t)d->rooms[strings - 1].size : USUAL_STRING_ROOM;
+}
 
 /* The first DPI import that it calls, or NULL. */
 const dpi_function *design_first_import(const design *d);

@@ -293,6 +293,21 @@ static bool read_header(reader *r, cJSON *root) {
   return read_fields(r, root, fields, r->design);
 }
 
+static bool check_sizes(const struct room *rooms, taro_error *error) {
+  array_each (r, rooms)
+    if (!r->size || r->size > room_limit(r->kind))
+      return error_set(error, TARO_BAD_INPUT, "a room's size is out of range");
+  return true;
+}
+
+static bool check_rooms(const design *d, taro_error *error) {
+  array_each (e, d->netlist->effects)
+    if (e->room && (e->room > array_count(d->rooms) || e->kind != EFFECT_FAIL))
+      return error_set(error, TARO_BAD_INPUT, "effects[%td]: it cannot outgrow that room",
+                       e - d->netlist->effects);
+  return check_sizes(d->rooms, error) && check_sizes(d->wished_rooms, error);
+}
+
 static bool read_root(reader *r, cJSON *root) {
   static const section paths = {.key = "paths", .item_size = sizeof(char *)};
   bool ok = read_header(r, root) && read_section(r, root, &paths, (void **)&r->paths) &&
@@ -300,7 +315,7 @@ static bool read_root(reader *r, cJSON *root) {
   for (const section *s = design_sections; ok && s->key; s++)
     ok = read_section(r, root, s, section_array(s, r->design));
   ok = ok && read_nodes(r, root) && nothing_is_left(r, root) &&
-       netlist_verify(r->design->netlist, r->error);
+       netlist_verify(r->design->netlist, r->error) && check_rooms(r->design, r->error);
   if (ok && r->format < FIRST_FORMAT_WITH_ORIGINS)
     design_infer_origins(r->design->netlist);
   return ok;

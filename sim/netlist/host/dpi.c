@@ -67,7 +67,9 @@ static bool take_type(const char **at, dpi_argument *x) {
   if (x->type == DPI_TYPE_COUNT)
     return false;
   int32_t width = (int32_t)types[x->type].width;
-  if (x->type >= DPI_BITS && (!take_number(at, &width) || width < 1))
+  bool has_width = x->type >= DPI_BITS ||
+                   (x->type == DPI_STRING && (*at)[0] == ' ' && isdigit((unsigned char)(*at)[1]));
+  if (has_width && (!take_number(at, &width) || width < 1))
     return false;
   x->width = (uint32_t)width;
   for (; x->rank < DPI_MOST_DIMENSIONS && take(at, " ["); x->rank++)
@@ -117,12 +119,22 @@ bool dpi_parse(arena *a, const dpi_function *function, dpi_signature *signature)
 
 static const char *print_argument(arena *a, const char *before, const dpi_argument *x) {
   const char *text = arena_printf(a, "%s%s", before, types[x->type].word);
-  if (x->type >= DPI_BITS)
+  if (x->type >= DPI_BITS || (x->type == DPI_STRING && x->width != types[DPI_STRING].width))
     text = arena_printf(a, "%s %u", text, x->width);
   for (uint32_t i = 0; i < x->rank; i++)
     text = arena_printf(a, "%s [%d:%d]", text, x->ranges[i].left, x->ranges[i].right);
   return x->is_open ? arena_printf(a, "%s open [%d:%d]", text, x->packed.left, x->packed.right)
                     : text;
+}
+
+const char *dpi_print_for_c(arena *a, dpi_signature signature) {
+  size_t bytes = signature.count * sizeof *signature.arguments;
+  signature.arguments = bytes ? arena_copy(a, signature.arguments, bytes) : NULL;
+  for (uint32_t i = 0; i <= signature.count; i++) {
+    dpi_argument *x = i < signature.count ? &signature.arguments[i] : &signature.result;
+    x->width = x->type == DPI_STRING ? types[DPI_STRING].width : x->width;
+  }
+  return dpi_print(a, &signature);
 }
 
 const char *dpi_print(arena *a, const dpi_signature *signature) {

@@ -71,6 +71,9 @@ bool dpi_parse(arena *a, const dpi_function *function, dpi_signature *signature)
 
 const char *dpi_print(arena *a, const dpi_signature *signature);
 
+/* Without the widths of strings, which the C code learns as it runs. */
+const char *dpi_print_for_c(arena *a, dpi_signature signature);
+
 const char *dpi_type_word(dpi_type type);
 const char *dpi_type_in_c(dpi_type type);
 

@@ -3,6 +3,7 @@
 #ifndef TARO_NETLIST_VARIATION_ROOM_H
 #define TARO_NETLIST_VARIATION_ROOM_H
 
+#include "sim/base/error.h"
 #include "sim/netlist/netlist.h"
 
 typedef enum {
@@ -37,5 +38,12 @@ uint64_t room_wished(const struct room *wishes, const struct room *r);
 
 /* Says that it is outgrown, as in "tb.q would have more than 4096 elements". */
 const char *room_complaint(arena *a, const struct room *r);
+
+/* As --room takes it: KIND=SIZE or KIND:NAME=SIZE. The name is copied to the arena. */
+bool room_parse(arena *a, const char *text, struct room *wish, taro_error *error);
+const char *room_print(arena *a, const struct room *wish);
+
+/* The same after "--room ", as a shell must be given it. */
+const char *room_option(arena *a, const struct room *wish);
 
 #endif
