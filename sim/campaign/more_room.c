@@ -12,7 +12,7 @@ static bool has_bit(const site_choice *choice, const site_piece *piece, const fa
          strcmp(own->instance, site->instance) == 0;
 }
 
-/* A longer string has more bits, so the rows of the sites after it move. */
+/* The import may lay out its states in another way, and an array of strings has wider words. */
 static bool aim_again(campaign *c, const site_choice *choice, trial *t, taro_error *error) {
   fault f = c->findings->faults[t->subject].fault;
   const fault_site *site = &c->findings->sites[f.site];

@@ -89,12 +89,13 @@ class Cursors(Case):
         lanes = self.agree([self.write("tb.sv", MIXTURE), "--lanes=40"])
         self.assertEqual(len({lane["signature"] for lane in lanes}), 40)
 
-    def test_a_line_that_is_too_long_fails_the_lane(self):
+    def test_a_line_that_is_too_long_gets_more_room(self):
         self.write("in.txt", "a\nb\n" + "c" * 300)
         text = """module tb(input clk); int fd, n; string s; initial fd = $fopen("in.txt", "r");
-            always @(posedge clk) n = $fgets(s, fd); endmodule"""
-        lanes = self.agree([self.write("tb.sv", text), "--lanes=2", "--cycles=9"], status=1)
-        self.assertIn("longer than 256", lanes[0]["message"])
+            always @(posedge clk) begin n = $fgets(s, fd); if (s.len() == 300) $finish; end
+            endmodule"""
+        lanes = self.agree([self.write("tb.sv", text), "--lanes=2", "--cycles=9"])
+        self.assertEqual(lanes[0]["verdict"], "pass")
 
     def test_a_lane_that_its_text_fails_reads_on_to_the_end_of_the_cycle(self):
         self.write("in.txt", "1 2 3 4 5 6 7 8")

@@ -80,15 +80,17 @@ class Lanes(Reading):
         self.assertEqual(self.printed(body, "--lanes=2", input="hi\nA"), "0 -1\n")
 
     def test_what_cannot_be_read_fails_the_lane(self):
+        for delay in ["", "#1"]:
+            words = self.design(f'initial begin {delay} fd = $fopen("/dev/zero", "r"); $finish; end')
+            self.assertRegex(self.lanes(*words, status=1)[0]["message"], "tb.sv:2: .*no plain file")
+
+    def test_a_long_line_is_whole(self):
         self.write("long.txt", "x" * 300)
-        for call, phrase in [
-            ('fd = $fopen("/dev/zero", "r");', "no plain file"),
-            ('fd = $fopen("long.txt", "r"); n = $fgets(s, fd);', "longer than 256"),
-            ('fd = $fopen("long.txt", "r"); n = $fscanf(fd, "%s", s);', "longer than 256"),
-        ]:
+        for call in ["$fgets(s, fd)", '$fscanf(fd, "%s", s)', '$sscanf({300{"x"}}, "%s", s)']:
             for delay in ["", "#1"]:
-                words = self.design(f"initial begin {delay} {call} $finish; end")
-                self.assertRegex(self.lanes(*words, status=1)[0]["message"], f"tb.sv:2: .*{phrase}")
+                body = f"""initial begin {delay} fd = $fopen("long.txt", "r"); n = {call};
+                    $display("%0d", s.len()); end"""
+                self.assertEqual(self.printed(body), "300\n")
 
     def test_a_late_readmem_with_any_name_and_range(self):
         for seed in range(1, 4):

@@ -1,8 +1,6 @@
-"""A string of more than 256 characters is never cut in silence."""
+"""A string of more than 256 characters is never cut: its lane runs again with more room."""
 
-import subprocess
-
-from support import SIM, Case
+from support import Case
 
 TAIL = "t" * 256
 LONG = f'"head{TAIL}"'
@@ -50,7 +48,7 @@ OTHERS = [
 
 
 class LongStrings(Case):
-    def whole_or_loud(self, statements):
+    def check_whole(self, statements):
         """A plusarg picks the statement, so that one import serves all."""
         for delay in ["", "#1;"]:
             blocks = "".join(
@@ -62,25 +60,16 @@ class LongStrings(Case):
             self.taro("import", "tb.sv", "--top=tb", "-o", "tb.json")
             for i, statement in enumerate(statements):
                 with self.subTest(delay + statement.replace(TAIL, "...")):
-                    self.check(f"+case{i}.")
-
-    def check(self, plusarg):
-        done = self.try_taro("tb.json", "--backend=interp", plusarg)
-        if done.returncode == 0:
-            self.assertEqual(done.stdout, "1\n")
-        else:
-            self.assertRegex(done.stderr, r"tb.sv:\d+: a string has more than 256 characters")
-
-    def try_taro(self, *words):
-        return subprocess.run([SIM, *words], cwd=self.folder, capture_output=True, text=True)
+                    done = self.taro("tb.json", "--backend=interp", f"+case{i}.")
+                    self.assertEqual(done.stdout, "1\n")
 
     def test_every_use_of_every_source(self):
         for source in SOURCES:
-            self.whole_or_loud([use.replace("@", source) for use in USES])
+            self.check_whole([use.replace("@", source) for use in USES])
 
     def test_declarations_and_widths(self):
         for statement in OTHERS:
-            self.whole_or_loud([statement])
+            self.check_whole([statement])
 
     def test_a_file_name_is_whole(self):
         folder = "/".join(["f" * 100] * 3)

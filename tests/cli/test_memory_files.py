@@ -106,10 +106,10 @@ class Associative(Design):
         body = 'int m[int]; initial $writememh("o", m, 2, 1);'
         self.assertRegex(self.run_body(body, status=1).stderr, "tb.sv:2: .*must rise")
 
-    def test_text_that_is_too_long_fails(self):
+    def test_a_long_text_is_whole(self):
         for delay in ["", "#1"]:
             body = f"int q[$]; initial begin repeat (99) q.push_back(1); {delay} $display(q); end"
-            self.assertRegex(self.run_body(body, status=1).stderr, "tb.sv:2: %p .* 256 characters")
+            self.assertEqual(self.run_body(body).stdout.count("'h1"), 99)
 
     def test_what_has_no_text_is_refused(self):
         for declared, phrase in [("real m[$]", "reals"), ("int m[*]", "wildcard")]:

@@ -118,8 +118,8 @@ class Unsupported(Case):
 
     def test_limits_that_only_a_run_can_meet_fail_the_lane(self):
         for body, phrase in {
-            "int q[$]; initial repeat (5000) #1 q.push_back(1);": "tb.q would have more than 4096",
-            "initial forever #1 fork #100; join_none": "more than 16 times at once",
+            "int d[], n = 1 << 25; initial #1 d = new[n];": "tb.d would have more than 16777216",
+            "initial forever #1 fork #9999; join_none": "more than 1024 times at once",
             'int m[2]; initial #1 $readmemh("absent.hex", m);': "cannot be read",
         }.items():
             with self.subTest(phrase):

@@ -17,13 +17,13 @@ class Plusargs(SourceCase):
         self.taro("import", "d.json", "+n=4", "-o", "again.json")
         self.assertEqual(self.taro("again.json").stdout, "4\n")
 
-    def test_a_string_is_whole_or_refused(self):
+    def test_a_string_is_whole(self):
         words = self.source(
             'string s; reg [15:0] r; initial begin void\'($value$plusargs("s=%s", s));'
             ' void\'($value$plusargs("r=%s", r)); $display("%0d %s", s.len(), r); $finish; end'
         )
         self.assertEqual(self.taro(*words, "+s=" + "a" * 256, "+r=abc").stdout, "256 bc\n")
-        self.refused([*words, "+s=" + "a" * 257], "tb.sv:2", "257 characters", "holds 256")
+        self.assertEqual(self.taro(*words, "+s=" + "a" * 257, "+r=abc").stdout, "257 bc\n")
 
     def test_a_file_name_is_never_cut(self):
         words = self.source(
