@@ -371,6 +371,14 @@ bool waves_finish(wave_set *set, bool sound, taro_error *error) {
   return ok;
 }
 
+void waves_give_up(wave_set *set) {
+  join(set, false);
+}
+
+bool waves_are_wanted(const wave_set *set) {
+  return set->wanted;
+}
+
 bool waves_make_again(const regression *primary, taro_error *error) {
   wave_set *set = waves_create(primary);
   set->wanted = true;

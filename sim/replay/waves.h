@@ -60,7 +60,12 @@ bool waves_finish(wave_set *set, bool sound, taro_error *error);
 /* In place of waves_begin and the rest, where every lane had ended in an earlier run. */
 bool waves_make_alone(wave_set *set, taro_error *error);
 
-/* All of the above, for waves whose first replay has outgrown a room. */
+/* Ends the replay, where lanes are to go on in another design. The set then only learns whether
+ * waves are wanted, and waves_make_again takes the place of waves_finish. */
+void waves_give_up(wave_set *set);
+bool waves_are_wanted(const wave_set *set);
+
+/* Plans and makes them, after the main run. */
 bool waves_make_again(const regression *primary, taro_error *error);
 
 /* When the last file was closed; 0 if nothing was replayed. */

@@ -29,6 +29,7 @@ typedef struct {
   overflow_account overflow;
   wave_set *waves;
   outgrowth outgrown, outgrown_waves;
+  bool has_grown;   /* since the first round */
   double finished;  /* when the last lane so far had ended */
   bool lacks_files; /* of some failed lane, so the journal must stay */
 } runner;
@@ -165,6 +166,8 @@ static void plan_next_round(runner *r, lane_round *at) {
   if (only)
     qsort(only, arrlenu(only), sizeof *only, array_compare_64);
   arrfree(at->only);
+  waves_give_up(r->waves); /* which must open no file while the import is in another folder */
+  r->has_grown = true;
   *at = (lane_round){growth_widen(at->sim, outgrown), only,
                      outgrown->has_halted ? at->rest + MAX(outgrown->started, listed) - listed
                                           : results->summary.lanes};
@@ -197,10 +200,18 @@ static bool make_waves_again(taro_sim *sim, const regression *of, void *unused, 
   return waves_make_again(of, error);
 }
 
-/* After the replay for waves has failed, which it may have for want of room. */
-static bool retry_waves(runner *r, taro_error *error) {
-  return r->outgrown_waves.rooms && growth_replay(r->sim, r->regression.run, r->regression.results,
-                                                  make_waves_again, NULL, error);
+static bool remake_waves(runner *r, taro_error *error) {
+  return !waves_are_wanted(r->waves) ||
+         growth_replay(r->sim, r->regression.run, r->regression.results, make_waves_again, NULL,
+                       error);
+}
+
+/* The replay of a lane that was resumed may be the first to outgrow a room. */
+static bool finish_waves(runner *r, bool sound, taro_error *error) {
+  if (r->has_grown)
+    return sound && remake_waves(r, error);
+  bool ok = waves_finish(r->waves, sound, error);
+  return sound && (ok || (r->outgrown_waves.rooms && remake_waves(r, error)));
 }
 
 static bool draw_mismatches(taro_sim *sim, const regression *of, void *unused, taro_error *error) {
@@ -215,11 +226,10 @@ static bool run_lanes(runner *r, taro_error *error) {
   if (!summary->lanes || run_is_cut(cut))
     return true;
   if (summary->resumed == summary->lanes)
-    return waves_make_alone(r->waves, error) || retry_waves(r, error);
+    return waves_make_alone(r->waves, error) || (r->outgrown_waves.rooms && remake_waves(r, error));
   if (!waves_begin(r->waves, error))
     return false;
-  bool ok = run_rounds(r, error);
-  ok = (waves_finish(r->waves, ok, error) || (ok && retry_waves(r, error))) && ok;
+  bool ok = finish_waves(r, run_rounds(r, error), error);
   summary->wave_seconds = fmax(0, waves_finished(r->waves) - r->finished);
   return ok && (run_is_cut(cut) || r->overflow.lost || !r->sim->bound.binding.checked ||
                 growth_replay(r->sim, r->regression.run, results, draw_mismatches, NULL, error));

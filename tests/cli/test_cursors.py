@@ -95,7 +95,7 @@ class Cursors(Case):
             always @(posedge clk) begin n = $fgets(s, fd); if (s.len() == 300) $finish; end
             endmodule"""
         lanes = self.agree([self.write("tb.sv", text), "--lanes=2", "--cycles=9"])
-        self.assertEqual(lanes[0]["verdict"], "pass")
+        self.assertEqual(lanes[0]["cycles"], 3)
 
     def test_a_lane_that_its_text_fails_reads_on_to_the_end_of_the_cycle(self):
         self.write("in.txt", "1 2 3 4 5 6 7 8")

@@ -225,7 +225,7 @@ TYPES = steps(
     strings="""x2 = "in"; x3 = f_string("abc", x1, x2); $display("%s %s %s", x3, x1, x2);
         x2 = ""; x3 = f_string("", x1, x2); $display("%s %s %s", x3, x1, x2);
         x1 = letters(256); $display("%0d %s", x1.len(), x1);""",
-    long_string="x1 = letters(257); $display(x1);",
+    long_string='x1 = letters(257); $display("%0d", x1.len());',
     handles="""h1 = make(40); h3 = make(2); i1 = take(h1, h2, h3);
         $display("%0d %b%b%b", i1, h1 == h2, h1 == null, h3 == null);""",
     sized="""three = '{1, 20, 300}; pair = '{40'h01_ffffffff, 40'h7f_00000000};
@@ -352,8 +352,8 @@ class Types(Calling):
         longest = ("abcdefghijklmnopqrstuvwxyz" * 10)[:256]
         self.check(self.design, "strings", "<abc> 3 in+", "<> 0 +", f"256 {longest}")
 
-    def test_a_string_that_is_too_long_fails_the_lane(self):
-        self.check_failure(self.design, "long_string", "in letters", "257 characters")
+    def test_a_string_that_is_too_long_gets_more_room(self):
+        self.check(self.design, "long_string", "257")
 
     def test_chandles(self):
         self.check(self.design, "handles", "42 101")

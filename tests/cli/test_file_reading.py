@@ -81,7 +81,9 @@ class Lanes(Reading):
 
     def test_what_cannot_be_read_fails_the_lane(self):
         for delay in ["", "#1"]:
-            words = self.design(f'initial begin {delay} fd = $fopen("/dev/zero", "r"); $finish; end')
+            words = self.design(
+                f'initial begin {delay} fd = $fopen("/dev/zero", "r"); $finish; end'
+            )
             self.assertRegex(self.lanes(*words, status=1)[0]["message"], "tb.sv:2: .*no plain file")
 
     def test_a_long_line_is_whole(self):

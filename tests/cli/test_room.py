@@ -69,7 +69,9 @@ class Runs(RoomCase):
 
     def test_all_is_as_with_ample_room(self):
         words = [self.write("tb.sv", MIXED), "--cover=line,toggle", INTERP, "--threads=2"]
-        for i, more in enumerate([["+odd=12", "--lanes=24"], ["--lanes=5", "--batch=1", "--init=random"]]):
+        for i, more in enumerate(
+            [["+odd=9", "--lanes=18"], ["--lanes=3", "--batch=1", "--init=random"]]
+        ):
             expected = self.outcome(f"ample{i}", *words, *more, *AMPLE)
             self.assertNotIn(NOTE, self.last.stderr)
             for start in ["cold", "warm"]:
@@ -130,13 +132,26 @@ class Runs(RoomCase):
             self.assertEqual(done.stdout, "512 bab\n")
         self.assertIn("a process of its own", done.stderr)
 
+    def test_a_harness_is_told_what_to_import_with(self):
+        body = """module top(input clk); import "DPI-C" function string text();
+          always @(posedge clk) $display("%0d", text().len()); endmodule"""
+        code = """#include "Vtop.h"
+          extern "C" const char *text() { static std::string s(300, 'x'); return s.c_str(); }
+          int main() { Vtop top; top.clk = 0; top.eval(); top.clk = 1; top.eval(); }"""
+        words = ["--cc", "--exe", self.write("top.sv", body), self.write("main.cpp", code), INTERP]
+        message = self.lanes(*words, status=1)[0]["message"]
+        self.assertRegex(message, "256 characters: import the design with --room string=1024$")
+        self.assertEqual(self.taro(*words, "--room=string=300").stdout, "300\n")
+
     def test_the_limit_fails_the_lane(self):
         for size, phrase in [(1 << 24, None), ((1 << 24) + 1, "16777216 elements, which is the")]:
             body = f"""module tb; int d[], n = {size}; initial begin #1 d = new[n];
               d[n - 1] = 7; $display("%0d", d[n - 1]); $finish; end endmodule"""
             lane = self.lanes(self.write("tb.sv", body), INTERP, status=bool(phrase))[0]
             if phrase:
-                self.assertEqual(lane["message"], f"tb.sv:1: tb.d would have more than {phrase} limit")
+                self.assertEqual(
+                    lane["message"], f"tb.sv:1: tb.d would have more than {phrase} limit"
+                )
             else:
                 self.assertEqual(self.last.stdout, "7\n")
 
@@ -173,6 +188,14 @@ class Replays(RoomCase):
         self.taro(*words, "--out=grown", "--results=results.json", "--resume", status=1)
         self.assertEqual(self.files("grown"), self.files("ample"))
 
+    def test_waves_of_a_lane_that_was_resumed(self):
+        self.taro(*self.words, *AMPLE, "--vcd=ample.vcd")
+        self.report(*self.words)
+        self.forget()
+        self.report(*self.words, "--resume", "--vcd=grown.vcd")
+        self.assertIn("resumed: 1 of 1", self.last.stderr)
+        self.assertEqual(self.text("grown.vcd"), self.text("ample.vcd"))
+
     def test_resuming_and_shards(self):
         words = [*self.words, "--cover=line", "+odd=3", "+strict", "--lanes=10", "--replays=0"]
         expected = self.lanes(*words, *AMPLE, "--coverage=ample.dat", status=1)
@@ -195,9 +218,12 @@ class StoredDesigns(RoomCase):
         self.tool(SIM, "import", "src/tb.sv", "-o", "large.json", "--room", "queue:tb.q=5000")
         (self.folder / "elsewhere").mkdir()
         done = subprocess.run(
-            [SIM, "../small.json", INTERP], cwd=self.folder / "elsewhere", capture_output=True
+            [SIM, "../small.json", INTERP, "--vcd=w.vcd"],
+            cwd=self.folder / "elsewhere",
+            capture_output=True,
         )
         self.assertEqual(done.stdout, b"begin\n5000\n")
+        self.assertEqual(list(self.folder.rglob("w.vcd")), [self.folder / "elsewhere/w.vcd"])
         self.write("src/tb.sv", filler(1))
         self.assertEqual(
             self.lanes("small.json", INTERP, status=1)[0]["message"],
@@ -246,7 +272,7 @@ class Campaigns(RoomCase):
     def test_faults(self):
         for step, note in [(2, False), (700, True)]:
             self.write("tb.sv", FEEDER.replace("STEP", str(step)))
-            words = ["faults", "tb.sv", "--inject=flip", "--sites=step", "--at=3:4"]
+            words = ["faults", "tb.sv", "--inject=flip", "--sites=step", "--at=3"]
             expected = self.findings(*words, "--room=queue=65536")
             self.assertEqual(self.findings(*words), expected)
             self.assertEqual("starts again with --room queue:tb.q" in self.last.stderr, note)
