@@ -30,11 +30,10 @@ static bool aim_again(campaign *c, const site_choice *choice, trial *t, taro_err
 }
 
 static bool vary_again(campaign *c, varied_design *v, taro_error *error) {
-  if (c->of_mutants)
-    return mutants_import(c, v, error);
-  if (!varied_add_faults(v, &c->settings, c->flips, error))
+  if (!(c->of_mutants ? mutants_import(c, v, error)
+                      : varied_add_faults(v, &c->settings, c->flips, error)))
     return false;
-  array_each (t, c->trials)
+  array_each (t, v->variation.strikes ? c->trials : NULL)
     if (c->outcomes[t - c->trials].kind == OUTCOME_OPEN && t->subject != NO_INDEX &&
         !aim_again(c, &v->variation.strikes->choice, t, error))
       return false;

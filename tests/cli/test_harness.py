@@ -218,6 +218,17 @@ class Small(Case):
         )
         return self.taro("--cc", "--exe", "top.sv", "main.cpp", *words, status=status)
 
+    def test_a_lane_that_outgrows_its_room_is_told_what_to_import_with(self):
+        body = """module top(input clk); import "DPI-C" function string text();
+          always @(posedge clk) $display("%0d", text().len()); endmodule"""
+        code = """#include "Vtop.h"
+          extern "C" const char *text() { static std::string s(300, 'x'); return s.c_str(); }
+          int main() { Vtop top; top.clk = 0; top.eval(); top.clk = 1; top.eval(); }"""
+        words = ["--cc", "--exe", self.write("top.sv", body), self.write("main.cpp", code)]
+        message = self.lanes(*words, "--backend=interp", status=1)[0]["message"]
+        self.assertRegex(message, "256 characters: import the design with --room string=1024$")
+        self.assertEqual(self.taro(*words, "--backend=interp", "--room=string=300").stdout, "300\n")
+
     def test_the_options_that_replace_a_clock_and_a_reset_do_the_same(self):
         body = """Vtop top; top.step = argc > 1 ? atoi(argv[1]) : 300;
             for (int i = 0; i < 40; i++) {

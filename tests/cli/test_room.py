@@ -132,17 +132,6 @@ class Runs(RoomCase):
             self.assertEqual(done.stdout, "512 bab\n")
         self.assertIn("a process of its own", done.stderr)
 
-    def test_a_harness_is_told_what_to_import_with(self):
-        body = """module top(input clk); import "DPI-C" function string text();
-          always @(posedge clk) $display("%0d", text().len()); endmodule"""
-        code = """#include "Vtop.h"
-          extern "C" const char *text() { static std::string s(300, 'x'); return s.c_str(); }
-          int main() { Vtop top; top.clk = 0; top.eval(); top.clk = 1; top.eval(); }"""
-        words = ["--cc", "--exe", self.write("top.sv", body), self.write("main.cpp", code), INTERP]
-        message = self.lanes(*words, status=1)[0]["message"]
-        self.assertRegex(message, "256 characters: import the design with --room string=1024$")
-        self.assertEqual(self.taro(*words, "--room=string=300").stdout, "300\n")
-
     def test_the_limit_fails_the_lane(self):
         for size, phrase in [(1 << 24, None), ((1 << 24) + 1, "16777216 elements, which is the")]:
             body = f"""module tb; int d[], n = {size}; initial begin #1 d = new[n];

@@ -128,8 +128,8 @@ static const char *print_argument(arena *a, const char *before, const dpi_argume
 }
 
 const char *dpi_print_for_c(arena *a, dpi_signature signature) {
-  size_t bytes = signature.count * sizeof *signature.arguments;
-  signature.arguments = bytes ? arena_copy(a, signature.arguments, bytes) : NULL;
+  signature.arguments =
+      arena_copy(a, signature.arguments, signature.count * sizeof *signature.arguments);
   for (uint32_t i = 0; i <= signature.count; i++) {
     dpi_argument *x = i < signature.count ? &signature.arguments[i] : &signature.result;
     x->width = x->type == DPI_STRING ? types[DPI_STRING].width : x->width;
