@@ -22,9 +22,9 @@ include(cmake/modules.cmake)
 enable_testing()
 
 # Each folder may use only those before it.
-foreach(folder sim/base sim/taskgraph waves sim/netlist sim/dpi sim/text sim/interp sim/frontend
-               sim/frontend/yosys sim/step sim/slice sim/partition sim/backend sim/fusion
-               sim/gpu sim/cpu sim/options sim/bind sim/engine sim/host sim/stimulus sim/page
+foreach(folder sim/base sim/taskgraph waves sim/netlist sim/solve sim/dpi sim/text sim/interp
+               sim/frontend sim/frontend/yosys sim/step sim/slice sim/partition sim/backend
+               sim/fusion sim/gpu sim/cpu sim/options sim/bind sim/engine sim/host sim/stimulus sim/page
                sim/regress sim/replay sim/run sim/batch sim/campaign sim/verilator sim/library sim/cli
                netlists examples/library packaging tests bench)
   if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)

@@ -39,6 +39,7 @@ taro_dependency(deflate libdeflate.h libdeflate.a deflate)
 taro_dependency(elf gelf.h libelf.so.1 elf)
 taro_dependency(libgmp gmp.h libgmp.so.10) # libgmp.a cannot go into a shared library
 taro_dependency(lz4 lz4.h liblz4.a lz4)
+taro_dependency(picosat picosat/picosat.h libpicosat.so.1 picosat) # nor can libpicosat.a
 taro_dependency(stb stb/stb_ds.h)
 taro_dependency(xxhash xxhash.h libxxhash.a xxhash)
 taro_dependency(yajl yajl/yajl_parse.h libyajl_s.a yajl)

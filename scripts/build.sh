@@ -12,7 +12,7 @@ need_system python3 python3 ca-certificates
 need_program cmake cmake
 need_program ninja ninja-build
 need_packages libboost-context-dev libcjson-dev libcmocka-dev libdeflate-dev libelf-dev \
-  libgmp-dev liblz4-dev libstb-dev libxxhash-dev libyajl-dev zlib1g-dev
+  libgmp-dev liblz4-dev libstb-dev libxxhash-dev libyajl-dev picosat zlib1g-dev
 need_verilator
 
 generator=()

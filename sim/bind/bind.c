@@ -25,7 +25,8 @@ static void stamp_effects(netlist *n) {
 /* C code that the lane does not wait for may end it, in a cycle that the kernel has gone past. */
 static void bind_calls(const binder *b) {
   array_each (e, b->netlist->effects) {
-    b->bound->binding.marks |= e->kind == EFFECT_CALL && e->region != REGION_PROCEDURE;
+    b->bound->binding.marks |=
+        e->kind == EFFECT_CALL && e->region != REGION_PROCEDURE && call_runs_code(call_kind_of(e));
     if (effect_calls_host(e->kind) && call_kind_of(e) == CALL_IMPORT && b->code &&
         b->code->uses_time)
       add_tick(b->netlist, e);

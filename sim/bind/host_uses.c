@@ -28,6 +28,8 @@ static void take_call(arena *scratch, host_uses *uses, const netlist *n, const e
   bool writes = kind == CALL_SYSTEM || (kind == CALL_FOPEN && !only_reads(scratch, n, e));
   uses->runs_commands |= kind == CALL_SYSTEM;
   uses->writes |= writes;
+  uses->waits_for_more |=
+      e->kind == EFFECT_REQUEST && e->region != REGION_PROCEDURE && kind != CALL_SOLVE;
   uses->calls_code_later |= is_late && call_runs_code(kind);
   uses->opens_files |= kind == CALL_FOPEN;
   uses->reads_later |= is_late && (opens || kind == CALL_SYSTEM);

@@ -9,6 +9,7 @@ typedef struct {
   call_signature *calls; /* for each effect; zeroed unless it calls the host */
   uint32_t replies;      /* see call_reply_memory */
   bool waits;            /* see call_any_waits */
+  bool waits_for_more;   /* than the solver, whose problems do not outlast a time step */
   bool opens_files;      /* it has a $fopen that may read */
   bool reads_later;      /* it may open a file for reading after set-up */
   /* After set-up, it may read a file that it has written, or ask about one. So its writes are

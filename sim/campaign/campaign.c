@@ -58,7 +58,7 @@ static bool check_design(const taro_sim *sim, taro_error *error) {
     return simulation_check_code(sim, error);
   location at = {0};
   array_each (e, sim->bound.netlist->effects)
-    if (!at.file && effect_calls_host(e->kind) &&
+    if (!at.file && effect_calls_host(e->kind) && !call_is_solvers(call_kind_of(e)) &&
         (call_kind_of(e) == CALL_SYSTEM) == host->runs_commands)
       at = e->at;
   return error_set(error, TARO_BAD_INPUT, "%s:%u: a campaign cannot run a design that %s",

@@ -16,7 +16,7 @@ enum { LEAST_WINDOW = 16, MOST_WINDOW = 1024, COPY_BYTES = 1 << 30 };
 bool shortcuts_suit(const campaign *c) {
   const taro_sim *sim = c->reference_sim;
   return c->settings.takes_shortcuts && !c->of_mutants && !sim->facts.streams &&
-         !sim->bound.host.code && !sim->bound.host.waits;
+         !sim->bound.host.code && !sim->bound.host.waits_for_more;
 }
 
 /* A masked flip costs about a window and a half, and any other has a window's fixed cost for each

@@ -7,7 +7,7 @@
 #include "sim/engine/clients.h"
 #include "sim/engine/procedures.h"
 
-/* The start of what a server keeps for a lane, in transcript.host and transcript.code. */
+/* The start of what a server keeps for a lane, in transcript.host, .code and .problem. */
 typedef struct host_state {
   struct host_state *(*copy)(const struct host_state *kept);
   void (*close_file)(struct host_state *kept, uint32_t descriptor); /* for an EFFECT_CLOSE */

@@ -115,6 +115,7 @@ void transcript_continue(transcript *t, const transcript *shared) {
   array_append(&t->line, shared->line, arrlenu(shared->line));
   t->host = shared->host ? shared->host->copy(shared->host) : NULL;
   t->code = shared->code ? shared->code->copy(shared->code) : NULL;
+  t->problem = shared->problem ? shared->problem->copy(shared->problem) : NULL;
   t->has_exited = shared->has_exited;
   array_each (file, shared->unread)
     transcript_add_unread(&t->unread, *file);
@@ -169,6 +170,31 @@ void transcript_print(transcript *t, char **text, const char *more, size_t size)
     more += length;
     size -= length;
   }
+}
+
+static const char WARNING[] = "%Warning: ";
+
+void transcript_warn(transcript *t, char **text, const char *message) {
+  uint64_t hash = t->text_hash;
+  transcript_print(t, text, WARNING, strlen(WARNING));
+  transcript_print(t, text, message, strlen(message));
+  transcript_print(t, text, "\n", 1);
+  t->text_hash = hash;
+}
+
+size_t transcript_strip_warnings(char *text, size_t size) {
+  static const char words[] = TRANSCRIPT_NO_SOLUTION;
+  size_t kept = 0;
+  for (size_t at = 0, length; at < size; at += length) {
+    const char *line = text + at, *end = memchr(line, '\n', size - at);
+    length = end ? (size_t)(end - line) + 1 : size - at;
+    const char *start = memmem(line, length, WARNING, strlen(WARNING));
+    size_t own =
+        start && memmem(line, length, words, strlen(words)) ? (size_t)(start - line) : length;
+    memmove(text + kept, line, own);
+    kept += own;
+  }
+  return kept;
 }
 
 void transcript_take(transcript *t, char **text, const printer *p, const uint32_t *limbs) {
@@ -226,6 +252,8 @@ void transcript_free(transcript *t) {
     t->code->release(t->code);
   if (t->host)
     t->host->release(t->host);
+  if (t->problem)
+    t->problem->release(t->problem);
   while (arrlenu(t->unread))
     forget_unread(t, 0);
   arrfree(t->unread);

@@ -26,6 +26,7 @@ typedef struct {
   unread_file *unread;      /* stb_ds */
   lane_files files;
   struct host_state *host, *code; /* its open files, and its C code: see calls.h. May be NULL */
+  struct host_state *problem;     /* likewise, its constraints */
   const char
       *commands;     /* the folder in which $system has run; "" for ours, and NULL if it has not */
   bool is_lanes_own; /* it has used the disk or the terminal, so other lanes cannot go on from it */
@@ -44,6 +45,14 @@ static inline bool transcript_goes_on(const transcript *t) {
 
 /* Adds text of the host's to the lane's, and to the stb_ds array. */
 void transcript_print(transcript *t, char **text, const char *more, size_t size);
+
+/* Likewise for the line "%Warning: MESSAGE". It is the simulator's own, so it stays out of the
+ * signature. Only the solver warns, and its message has these words. */
+void transcript_warn(transcript *t, char **text, const char *message);
+#define TRANSCRIPT_NO_SOLUTION "randomize has no solution"
+
+/* Takes such lines out of a lane's text, and returns its new size. */
+size_t transcript_strip_warnings(char *text, size_t size);
 
 /* Takes copies of its texts. */
 void transcript_add_unread(unread_file **unread, unread_file file);
@@ -74,7 +83,7 @@ void transcript_continue(transcript *t, const transcript *shared);
 static inline bool transcript_is_blank(const transcript *t) {
   return t->text_hash == SIGNATURE_NO_TEXT && t->verdict == TARO_LIMIT && !t->text && !t->dumps &&
          !t->message && !t->covered && !t->awaited && !t->loaded && !t->files.files && !t->unread &&
-         !t->host && !t->code && !t->is_lanes_own;
+         !t->host && !t->code && !t->problem && !t->is_lanes_own;
 }
 
 /* Does nothing if the lane has already failed. */

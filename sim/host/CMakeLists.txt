@@ -1,2 +1,2 @@
-taro_module(host taro_engine taro_dpi ${CMAKE_DL_LIBS})
+taro_module(host taro_engine taro_dpi taro_solve ${CMAKE_DL_LIBS})
 taro_subfolders(host code)

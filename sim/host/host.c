@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "sim/host/code/code.h"
+#include "sim/host/constraints.h"
 #include "sim/host/lending.h"
 
 static void (*const services[CALL_KIND_COUNT])(host_call *call) = {
@@ -21,6 +22,8 @@ static void (*const services[CALL_KIND_COUNT])(host_call *call) = {
     [CALL_FREAD_WORDS] = serve_fread_words,
     [CALL_READMEMH] = serve_readmem,
     [CALL_READMEMB] = serve_readmem,
+    [CALL_CONSTRAIN] = serve_constraints,
+    [CALL_SOLVE] = serve_constraints,
     [CALL_START] = serve_start,
     [CALL_IMPORT] = serve_import,
     [CALL_RETURN] = serve_return,
@@ -28,23 +31,30 @@ static void (*const services[CALL_KIND_COUNT])(host_call *call) = {
 
 static void serve(host_call *call) {
   call_kind kind = calls_signature(call)->kind;
-  if (!call_runs_code(kind))
+  bool uses_readers = !call_runs_code(kind) && !call_is_solvers(kind);
+  if (uses_readers)
     lending_recall(call);
   services[kind](call);
-  if (!call_runs_code(kind))
+  if (uses_readers)
     lending_lend(call);
 }
 
 call_server *host_open(const bound_design *bound, bool has_terminal, taro_error *error) {
-  code_host *code = bound->host.code ? code_open(bound, error) : NULL;
-  if (bound->host.code && !code)
+  constraint_host *constraints = constraints_open(bound, error);
+  if (!constraints)
     return NULL;
+  code_host *code = bound->host.code ? code_open(bound, error) : NULL;
+  if (bound->host.code && !code) {
+    constraints_close(constraints);
+    return NULL;
+  }
   host_server *server = memory_checked(malloc(sizeof *server));
   *server = (host_server){{serve, code_end_lane, code_share, code ? code->most_lanes : 0,
                            code && code->lacks_files, code ? code->way->take_imports : NULL,
                            code_importer, code_harness_options},
                           has_terminal,
                           code,
+                          constraints,
                           .lock = PTHREAD_MUTEX_INITIALIZER};
   return &server->base;
 }
@@ -61,6 +71,7 @@ void host_close(call_server *base) {
   arena_free(&server->arena);
   arrfree(server->typed);
   code_close(server->code);
+  constraints_close(server->constraints);
   hmfree(server->lists);
   pthread_mutex_destroy(&server->lock);
   free(server);

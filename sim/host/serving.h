@@ -19,6 +19,7 @@ typedef struct {
   call_server base;
   bool has_terminal;
   struct code_host *code; /* NULL unless there is C code */
+  struct constraint_host *constraints;
 
   pthread_mutex_t lock; /* guards the rest */
   arena arena;

@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 
-#include "sim/interp/word_operators.h"
 #include "sim/netlist/known.h"
 
 void evaluator_start(evaluator *e, const netlist *n) {

@@ -1,6 +1,6 @@
 #include "sim/interp/quick.h"
 
-#include "sim/interp/word_operators.h"
+#include "sim/netlist/evaluate.h"
 #include "sim/netlist/known.h"
 
 enum { MOST_NODES = 255 };

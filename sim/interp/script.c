@@ -189,7 +189,8 @@ static void hand_over_calls(recorder *r) {
 
 static void yield_effect(recorder *r, const effect *e) {
   call_kind kind = effect_calls_host(e->kind) ? call_kind_of(e) : CALL_KIND_COUNT;
-  bool uses_files = kind != CALL_KIND_COUNT && kind != CALL_SSCANF && !call_runs_code(kind);
+  bool uses_files = kind != CALL_KIND_COUNT && kind != CALL_SSCANF && !call_runs_code(kind) &&
+                    !call_is_solvers(kind);
   if (uses_files || (e->kind == EFFECT_CLOSE && r->has_shared_calls))
     hand_over_calls(r);
   if (e->kind == EFFECT_REQUEST)

@@ -15,9 +15,10 @@ static const char *callee_of(const bound_design *bound, size_t index) {
   const dpi_function *functions = bound->design->dpi_functions;
   if (!effect_calls_host(bound->printers[index].effect.kind) || call->kind == CALL_START)
     return NULL;
-  return call->kind == CALL_IMPORT   ? functions[strtoul(call->text, NULL, 10)].name
-         : call->kind == CALL_RETURN ? "an export"
-                                     : call_name(call->kind);
+  return call->kind == CALL_IMPORT     ? functions[strtoul(call->text, NULL, 10)].name
+         : call->kind == CALL_RETURN   ? "an export"
+         : call_is_solvers(call->kind) ? "randomize"
+                                       : call_name(call->kind);
 }
 
 /* Thousands of harnesses must be in flight for a launch to be worth its time. */
@@ -63,8 +64,10 @@ const char *call_advice_give(arena *a, const lane_run *run, const taro_summary *
   return arena_printf(
       a, "%s:%u: %s bounds the run, with %s call%s for each cycle; %s", e->at.file ?: "design",
       e->at.line, name, figure, strcmp(figure, "1") != 0 ? "s" : "",
-      e->kind == EFFECT_REQUEST ? "a lane waits for each, so let one call bring more"
-                                : "call it less often, or give it less to do");
+      call_is_solvers(bound->host.calls[busiest].kind)
+          ? "the host solves its constraints, so see whether they can be simpler"
+      : e->kind == EFFECT_REQUEST ? "a lane waits for each, so let one call bring more"
+                                  : "call it less often, or give it less to do");
 }
 
 /* The first that is no input, or NULL. */

@@ -165,6 +165,10 @@ static bool run_both(locator *l, taro_sim *sim) {
     index++;
   taro_lane ours = taro_results_lane(results, index);
   ours.verdict = ours.hung ? TARO_LIMIT : ours.verdict; /* the model just runs out of events */
+  char *text = NULL;
+  array_append(&text, ours.text, ours.text_size);
+  ours.text = text ?: "";
+  ours.text_size = transcript_strip_warnings(text, ours.text_size);
   if (!l->broken) {
     if (!request->in_batch)
       compare_text(l, &ours);
@@ -172,6 +176,7 @@ static bool run_both(locator *l, taro_sim *sim) {
   }
   uint64_t text_hash = signature_text(SIGNATURE_NO_TEXT, ours.text, ours.text_size);
   l->result->signature = signature_final(l->signature, text_hash, ours.verdict, ours.cycles);
+  arrfree(text);
   taro_results_destroy(results);
   return !l->broken;
 }

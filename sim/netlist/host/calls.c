@@ -51,6 +51,13 @@ static bool parse_target(const char **at, call_signature *signature) {
   return signature->reply_rows <= REPLY_MOST_ROWS;
 }
 
+static bool fits_kind(const effect *e, const call_signature *signature) {
+  if (e->kind == EFFECT_REQUEST)
+    return signature->kind != CALL_CONSTRAIN;
+  return (call_runs_code(signature->kind) || signature->kind == CALL_CONSTRAIN) &&
+         !signature->target_count;
+}
+
 bool call_parse(arena *a, const effect *e, call_signature *signature) {
   const char *at = e->format + strcspn(e->format, " :");
   *signature = (call_signature){
@@ -59,9 +66,7 @@ bool call_parse(arena *a, const effect *e, call_signature *signature) {
     if (!parse_target(&at, signature))
       return false;
   signature->text = at + (*at == ':');
-  if ((*at && *at != ':') || signature->kind == CALL_KIND_COUNT ||
-      (e->kind != EFFECT_REQUEST &&
-       (!call_runs_code(signature->kind) || signature->target_count)) ||
+  if ((*at && *at != ':') || signature->kind == CALL_KIND_COUNT || !fits_kind(e, signature) ||
       e->argument_count < calls[signature->kind].arguments ||
       signature->target_count < calls[signature->kind].targets)
     return false;

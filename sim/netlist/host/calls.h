@@ -33,7 +33,10 @@
   X(FREAD_WORDS, "$fread[]", 4, 3) /* a descriptor, the first index, how many */                   \
   X(READMEMH, "$readmemh", 4, 3)   /* the name, whether it is the list's, the first index and */   \
   X(READMEMB, "$readmemb", 4, 3)   /* perhaps the last. It gives whether the list serves */        \
-  /* These call the user's C code, with the limbs of dpi.h. Only they may be an EFFECT_CALL. */    \
+  /* These have the text and the arguments of sim/solve/message.h. */                              \
+  X(CONSTRAIN, "constrain", 0, 0) /* an EFFECT_CALL */                                             \
+  X(SOLVE, "solve", 0, 1)         /* it gives a status, and then the listed unknowns */            \
+  /* These call the user's C code, with the limbs of dpi.h. They too may be an EFFECT_CALL. */     \
   X(START, "start", 0, 0)   /* runs its constructors */                                            \
   X(IMPORT, "import", 0, 0) /* the text is the function's index, and perhaps a scope's */          \
   X(RETURN, "return", 0, 0) /* from an export, so the import that called it goes on */
@@ -92,6 +95,10 @@ static inline bool call_is_read(call_kind kind) {
 
 static inline bool call_runs_code(call_kind kind) {
   return kind == CALL_START || kind == CALL_IMPORT || kind == CALL_RETURN;
+}
+
+static inline bool call_is_solvers(call_kind kind) {
+  return kind == CALL_CONSTRAIN || kind == CALL_SOLVE;
 }
 
 /* Its second argument is then the file's name. */

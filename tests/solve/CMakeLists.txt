@@ -1,0 +1,1 @@
+taro_unit_tests(solve taro_solve netlist_support)
