@@ -20,6 +20,7 @@ typedef struct host_server {
   struct host_server *keeper; /* itself, or the one whose `typed` and `outcomes` serve it */
   bool has_terminal;
   struct code_host *code; /* NULL unless there is C code */
+  struct constraint_host *constraints;
 
   pthread_mutex_t lock; /* guards the rest */
   arena arena;
