@@ -1,4 +1,5 @@
 /* Which nodes are built-in loops, and the variables that last from round to round. */
+#include "sim/frontend/constraint/randomize.h"
 #include "sim/frontend/builtin/collection.h"
 #include "sim/frontend/builtin/container_output.h"
 #include "sim/frontend/builtin/real.h"
@@ -43,6 +44,8 @@ static loop_body *body_of(lowering *l, const ast *a) {
                : NULL;
   case AST_EQ ... AST_NEQCASE:
     return is_queue(l, ast_child(a, LIST_lhsp)) ? loop_compare : NULL;
+  case AST_SOLVE:
+    return solve_waits(a) ? loop_solve : NULL;
   case AST_READMEM:
     return loop_readmem;
   case AST_WRITEMEM:
@@ -73,7 +76,7 @@ void builtin_survey(lowering *l, ast *a, bool at_run_time) {
 
 bool builtin_is_one_call(lowering *l, const ast *a) {
   loop_body *body = body_of(l, a);
-  return body == loop_dpi_call || (body == loop_file_call && !file_call_fills_array(l, a));
+  return body == loop_dpi_call || body == loop_solve || (body == loop_file_call && !file_call_fills_array(l, a));
 }
 
 node_id builtin_is_rearranging(lowering *l, const ast *a) {

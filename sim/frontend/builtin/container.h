@@ -14,6 +14,9 @@ void container_allocate_copy(lowering *l, variable *v, const variable *original)
 /* A method of our own: key number n of an associative array, in no particular order. */
 #define METHOD_KEY_AT "keyAt"
 
+/* Another: sets the size of a queue or a dynamic array, all of whose elements are then assigned. */
+#define METHOD_RESIZE "setSize"
+
 bool container_is_element(const ast *a);
 place container_element(lowering *l, ast *a);
 

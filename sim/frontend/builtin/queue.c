@@ -94,6 +94,8 @@ node_id queue_call(lowering *l, ast *a, const collection *x) {
     collection_add(l, x, x->c->head, l->one, true);
     queue_write(l, x, l->one, l->zero, value);
     queue_resize(l, x, apply_number(l, OP_ADD, queue_size(l, x), 1), a);
+  } else if (is_method(a, METHOD_RESIZE)) {
+    queue_resize(l, x, resize(l, evaluate(l, pin), 32), a);
   } else if (is_method(a, "renew")) {
     node_id size = resize(l, evaluate(l, pin), 32);
     collection_clear(l, x);

@@ -200,6 +200,7 @@ typedef struct {
   memory_write *earlier_writes; /* made with `=` by earlier processes of the present region */
   memory_write *later_writes;   /* made with `<=`; they land after all those with `=` */
   uint32_t settled;             /* above 0 while reads ignore the earlier processes */
+  uint32_t unchecked;           /* above 0 while a null handle is no fault */
   bool unsampled;               /* while set, $sampled gives the present value */
   node_id *input_starts;        /* by input: what a generated clock was declared as, or NO_NODE */
   const ast *reader;            /* the current edge-triggered process: see sees_earlier */
@@ -239,6 +240,7 @@ typedef enum {
   MEMO_VALUED,    /* the bit that says whether a signal is still X: see sensitivity.c */
   MEMO_ASSIGNED,  /* the bit that says whether a variable has been assigned */
   MEMO_FLOPS,     /* the first flop_group of an edge */
+  MEMO_UNKNOWN,   /* the leaf of an unknown, by its position and width */
 } memo_kind;
 
 /* Where the memo is kept. It starts as NULL, and the pointer is valid until the next call. */

@@ -60,6 +60,7 @@ typedef struct execution {
   bool retry;               /* a loop has just been found to iterate at run time, so start again */
   bool posts_often;         /* see posting_is_frequent */
   uint64_t shortest_wait;   /* of such a process, in ticks; 0 until a pool needs it */
+  bool is_gathering;        /* it is inside a SOLVE, where no loop can go round at run time */
   bool delays_flops;        /* see delayed_flop.h */
   node_id item, item_index; /* what a `with` clause is applied to */
   uint32_t recursive_calls;

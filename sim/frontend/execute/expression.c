@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "sim/frontend/constraint/randomize.h"
 #include "sim/frontend/builtin/builtin_loop.h"
 #include "sim/frontend/builtin/real.h"
 #include "sim/frontend/builtin/text.h"
@@ -301,6 +302,12 @@ static node_id evaluate_kind(lowering *l, ast *a) {
     return evaluate_index(l, a);
   case AST_SLOT:
     return evaluate_slot(l, a);
+  case AST_SOLVE:
+    return evaluate_solve(l, a);
+  case AST_UNKNOWN_VALUE:
+    return evaluate_unknown(l, a);
+  case AST_INEXACT:
+    return number(l, 1, is_inexact(l, a));
   case AST_MUTANT:
     return selector_evaluate(l, a);
   case AST_CRESET:

@@ -57,10 +57,10 @@ static void unroll(lowering *l, ast *s, open_loop *loop) {
   uint32_t escapes = run->escapes;
   uint32_t nodes = array_count(l->draft->nodes);
   uint32_t writes = array_count(run->writes) + array_count(run->effects);
-  bool may_iterate = run->process && run->mode != MODE_COMBINATIONAL && !ast_any(s, posts_write);
+  bool may_iterate = run->process && !run->is_gathering && run->mode != MODE_COMBINATIONAL && !ast_any(s, posts_write);
   bool prefers_rounds = may_iterate && run->mode == MODE_THREAD && !ast_contains(s, AST_ASSIGNDLY);
   uint32_t stores = array_count(run->writes) + array_count(l->postings);
-  if (ast_has(s, FLAG_LONG) && is_reached(l))
+  if (ast_has(s, FLAG_LONG) && !run->is_gathering && is_reached(l))
     give_up(l, s);
   while (is_reached(l) && !run->retry) {
     loop->tested = false;
@@ -128,7 +128,7 @@ void execute_loop(lowering *l, ast *s) {
     thread_stop(l, s);
     return;
   }
-  if (ast_has(s, FLAG_ITERATES) && !(run->thread && ast_has(s, FLAG_WAITS))) {
+  if (ast_has(s, FLAG_ITERATES) && !(run->thread && !run->is_gathering && ast_has(s, FLAG_WAITS))) {
     refuse_unbounded_loop(l, s);
     return;
   }

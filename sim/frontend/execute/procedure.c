@@ -1,6 +1,7 @@
 /* Control flow becomes jumps, since the host can follow those. What lies between them is a *step*:
  * execute() or evaluate() runs it symbolically, as for any process, and `flush` emits what it has
  * changed as statements. */
+#include "sim/frontend/constraint/randomize.h"
 #include "sim/frontend/execute/procedure.h"
 #include "sim/frontend/execute/recursion.h"
 
@@ -138,7 +139,7 @@ static bool needs_statements(const ast *a) {
 static bool cannot_fold(const ast *a) {
   return needs_statements(a) || a->kind == AST_LOOPTEST || a->kind == AST_JUMPGO ||
          a->kind == AST_READMEM || a->kind == AST_WRITEMEM || a->kind == AST_TESTPLUSARGS ||
-         a->kind == AST_VALUEPLUSARGS || a->kind == AST_SFORMAT || a->kind == AST_CMETHODHARD;
+         a->kind == AST_VALUEPLUSARGS || a->kind == AST_SFORMAT || a->kind == AST_CMETHODHARD || a->kind == AST_SOLVE;
 }
 
 static void emit_plusarg(walker *w, ast *call, node_id search) {
@@ -255,7 +256,7 @@ static void hoist(walker *w, ast *a, bool printed) {
     return;
   }
   ast_each_child (child, a)
-    if (child->list != LIST_withp)
+    if (child->list != LIST_withp && (a->kind != AST_SOLVE || child->list == LIST_seedp))
       hoist(w, child, a->kind == AST_DISPLAY);
   if (is_builtin_loop(a))
     hoist_builtin_loop(w, a);
@@ -402,6 +403,9 @@ static void walk(walker *w, ast *s) {
   case AST_JUMPBLOCK:
   case AST_BEGIN:
     walk_block(w, s);
+    break;
+  case AST_INEXACT: /* set-up cannot be lowered again once a later draw turns out to fail */
+    walk_all(w, is_inexact(w->l, s) || inexact_is_early(s) ? s : NULL, LIST_stmtsp);
     break;
   case AST_RECURSIVE:
   case AST_RECURSE:

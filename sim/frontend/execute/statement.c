@@ -1,4 +1,5 @@
 /* Statements: the dispatch, conditions, jumps and calls. */
+#include "sim/frontend/constraint/randomize.h"
 #include "sim/frontend/builtin/builtin_loop.h"
 #include "sim/frontend/builtin/cover.h"
 #include "sim/frontend/execute/assign.h"
@@ -124,6 +125,12 @@ static void dispatch(lowering *l, ast *s) {
   case AST_RECURSIVE:
   case AST_RECURSE:
     execute_recursion(l, s);
+    break;
+  case AST_CLAUSE:
+    execute_clause(l, s);
+    break;
+  case AST_INEXACT:
+    execute_all(l, is_inexact(l, s) ? s : NULL, LIST_stmtsp);
     break;
   case AST_DEMAND:
     execute_demand(l, s);

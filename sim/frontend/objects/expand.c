@@ -49,8 +49,7 @@ static void find_uses_of_objects(finder *f, const ast *a) {
   if (t && t->has_handles && !ast_text_is(a, FIELD_varType, "IFACEREF"))
     f->is_used |= !strstr(a->name, "__V");
   f->is_used |= a->kind == AST_CLASS || a->kind == AST_MEMBERSEL || a->kind == AST_CASTDYNAMIC ||
-                (a->kind == AST_CSTMTUSER && randomize_is_mark(a)) ||
-                (a->kind == AST_CEXPRUSER && randomize_is_mark(a)) ||
+                *mark_text(a) ||
                 (!f->is_used && a->child && needs_expanding(f, a));
   ast_each_child (child, a)
     find_uses_of_objects(f, child);

@@ -16,7 +16,7 @@ static bool implies(const lowering *l, node_id condition, node_id other, uint32_
 static void check(lowering *l, node_id holds, const ast *at, const char *message) {
   execution *run = l->run;
   node_id checked = hmget(run->checked, holds);
-  if (l->settled || (checked && implies(l, run->flow.condition, checked, MOST_CONJUNCTS)))
+  if (l->settled || l->unchecked || (checked && implies(l, run->flow.condition, checked, MOST_CONJUNCTS)))
     return;
   hmput(run->checked, holds, run->flow.condition);
   fail_if(l, invert(l, holds), at, message);

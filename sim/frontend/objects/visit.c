@@ -211,7 +211,7 @@ static void expand(expansion *x, ast *a) {
     break;
   case AST_CEXPRUSER:
   case AST_CSTMTUSER:
-    if (randomize_is_mark(a))
+    if (*mark_text(a))
       randomize_expand(x, a);
     break;
   default:

@@ -1,4 +1,5 @@
 /* Lowers each kind of process in turn. */
+#include "sim/frontend/constraint/randomize.h"
 #include "sim/frontend/process/process.h"
 #include "sim/frontend/objects/objects.h"
 
@@ -272,6 +273,7 @@ void process_lower_all(lowering *l, ast **processes) {
     procedure_end(l);
   }
   l->in_final = false;
+  solve_fill_tables(l);
   variable_count_versions(l);
   sensitivity_track_first_values(l);
   lower_wake(l);

@@ -2,6 +2,7 @@
  * One walk over the source gives all that it can do in a delta cycle: a flow starts at each wait,
  * under the condition that the thread resumes there, and runs up to the next wait. */
 
+#include "sim/frontend/constraint/randomize.h"
 #include "sim/frontend/execute/assign.h"
 #include "sim/frontend/host/harness_tree.h"
 #include "sim/frontend/objects/objects.h"
@@ -36,13 +37,14 @@ bool thread_needed(const ast *a) {
 
 /* Gives a point to each wait, each loop and each $finish, and flags the nodes in which
  * the thread can stop. */
-static bool mark_waits(ast *a, uint32_t *points) {
+static bool mark_waits(lowering *l, ast *a, uint32_t *points) {
   bool waits = is_wait(a) || ast_has(a, FLAG_ITERATES);
   if (waits || a->kind == AST_LOOP || a->kind == AST_FINISHFORK || a->kind == AST_FINISH)
     a->point = (*points)++;
   ast_each_child (child, a)
     if (child->list != LIST_timingControlp && child->list != LIST_forksp)
-      waits |= mark_waits(child, points);
+      waits |= mark_waits(l, child, points);
+  waits &= a->kind != AST_INEXACT || is_inexact(l, a);
   ast_set(a, FLAG_WAITS, waits);
   return waits;
 }
@@ -54,7 +56,7 @@ static ast *first_statement(lowering *l, const thread *t) {
 static uint32_t mark_thread(lowering *l, const thread *t) {
   uint32_t points = POINT_FIRST;
   for (ast *s = first_statement(l, t); s; s = ast_next(s))
-    mark_waits(s, &points);
+    mark_waits(l, s, &points);
   return points;
 }
 

@@ -175,7 +175,7 @@ void thread_hoist(lowering *l, ast *a) {
   }
   if (!ast_is_lazy(a) || !a->child || !a->child->next) {
     ast_each_child (child, a)
-      if (child->list != LIST_withp)
+      if (child->list != LIST_withp && (a->kind != AST_SOLVE || child->list == LIST_seedp))
         thread_hoist(l, child);
     if (is_builtin_loop(a))
       run_builtin_loop(l, a);

@@ -3,7 +3,9 @@
 
 #include "sim/base/text.h"
 #include "sim/frontend/constraint/marks.h"
+#include "sim/frontend/verilator.h"
 
+#define RESTORE " /*verilator lint_restore*/"
 #define METHODS "randomize rand_mode constraint_mode srandom get_randstate set_randstate"
 
 bool constraints_may_occur(const listing *s) {
@@ -72,17 +74,13 @@ static bool declares(rewriter *r, const ast *c, token_id t) {
   return c && declares(r, class_parent(r, c), t);
 }
 
-static bool is_same_word(const listing *s, token_id a, token_id b) {
-  return is_named(s, a, listing_copy(s, b, b));
-}
-
 /* Whether it is the `item` of an array method's `with`, or the `x` of `sum(x) with`. */
 static bool is_iterator(const listing *s, token_id t, token_id first) {
   if (listing_is(s, t - 1, "(") && listing_is(s, t + 1, ")") && listing_is(s, t + 2, "with"))
     return true;
   for (token_id with = t - 1; with > first; with--)
     if (listing_is(s, with, "with") && s->tokens[with + 1].partner > t &&
-        (listing_is(s, with - 1, ")") && listing_is(s, with - 3, "(") ? is_same_word(s, t, with - 2) : listing_is(s, t, "item")))
+        (listing_is(s, with - 1, ")") && listing_is(s, with - 3, "(") ? listing_same_word(s, t, with - 2) : listing_is(s, t, "item")))
       return true;
   return false;
 }
@@ -93,7 +91,7 @@ static bool is_member(const constraint_rewriter *c, token_id t) {
   const random_call *call = c->call;
   bool is_listed = !call->names || t < call->names;
   for (token_id name = call->names + 1; !is_listed && name < call->block; name += 2)
-    is_listed = is_same_word(s, t, name);
+    is_listed = listing_same_word(s, t, name);
   return is_listed && !is_iterator(s, t, call->block ?: t) && declares(c->r, call->of, t);
 }
 
@@ -104,7 +102,7 @@ const char *constraint_name(constraint_rewriter *c, token_id t) {
   if (s->tokens[t].kind != TOKEN_WORD || listing_is(s, t - 1, ". ::") || listing_is(s, t + 1, "::"))
     return NULL;
   for (const loop_index *index = c->indices; index; index = index->outer)
-    if (is_same_word(s, t, index->name))
+    if (listing_same_word(s, t, index->name))
       return arena_printf(c->r->arena, MARK_INDEX "%u", index->name);
   if (!c->call || c->call->first == c->call->name)
     return NULL;
@@ -184,7 +182,7 @@ static bool is_defined_outside(const listing *s, token_id keyword, token_id name
     depth += listing_is(s, owner, "endclass") - (listing_is(s, owner, "class") && !listing_is(s, owner - 1, "typedef"));
   }
   for (token_id t = name; t + 3 < array_count(s->tokens); t++)
-    if (listing_is(s, t, "constraint") && listing_is(s, t + 2, "::") && is_same_word(s, t + 3, name) && is_same_word(s, t + 1, owner + 1))
+    if (listing_is(s, t, "constraint") && listing_is(s, t + 2, "::") && listing_same_word(s, t + 3, name) && listing_same_word(s, t + 1, owner + 1))
       return true;
   return false;
 }
@@ -202,12 +200,12 @@ static void rewrite_declaration(constraint_rewriter *c, token_id keyword) {
   /* The body says that it is static, since a prototype's qualifiers must be repeated. */
   const char *body = is_static ? "$c(\"" MARK_STATIC "\"); " : "";
   if (listing_is(s, end, "{")) {
-    listing_replace(s, first, name, arena_printf(c->r->arena, "%s %s", heading, body));
-    listing_insert_after(s, rewrite_constraint_set(c, end), "; endfunction");
+    listing_replace(s, first, name, arena_printf(c->r->arena, VERILATOR_EDIT_START "%s %s", heading, body));
+    listing_insert_after(s, rewrite_constraint_set(c, end), "; endfunction" RESTORE);
   } else if (is_defined_outside(s, keyword, name)) {
     listing_replace(s, first, end, arena_printf(c->r->arena, "extern %s", heading));
   } else {
-    listing_replace(s, first, end, arena_printf(c->r->arena, "%s endfunction", heading));
+    listing_replace(s, first, end, arena_printf(c->r->arena, VERILATOR_EDIT_START "%s endfunction" RESTORE, heading));
   }
 }
 
@@ -221,6 +219,7 @@ const char *rewrite_constraints(rewriter *r) {
   constraint_rewriter c = {r, .text = r->text};
   bool has_classes = false;
   array_each (x, r->sites) {
+    x->node->site = (uint32_t)(x - r->sites);
     has_classes |= x->token && x->node->kind == AST_CLASS;
     if (x->token && x->node->kind == AST_VAR && rewriter_is(x->parent, "FOREACHHEADER"))
       note_index(&c, x);

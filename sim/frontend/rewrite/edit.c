@@ -72,10 +72,17 @@ static const char *without_entries(char *text) {
   return text;
 }
 
-const char *listing_render(listing *s, uint32_t first, uint32_t end) {
+static void write_plain_edit(const listing *s, FILE *out, const edit *e) {
+  fprintf(out, " %s", e->text);
+  listing_write_place(s, out, e->line, e->end);
+}
+
+static char *render(listing *s, uint32_t first, uint32_t end, const char *heading,
+                    void (*write)(const listing *s, FILE *out, const edit *e)) {
   char *text = NULL;
   size_t size = 0;
   FILE *out = memory_checked(open_memstream(&text, &size));
+  fputs(heading, out);
   if (s->edits)
     qsort(s->edits, arrlenu(s->edits), sizeof *s->edits, array_compare_64);
   uint32_t done = s->lines[first].start;
@@ -83,11 +90,19 @@ const char *listing_render(listing *s, uint32_t first, uint32_t end) {
     if (e->start < done || e->start >= s->lines[end].start) /* or inside what another replaces */
       continue;
     fwrite(s->text + done, 1, e->start - done, out);
-    write_edit(s, out, e);
+    write(s, out, e);
     done = e->end;
   }
   fwrite(s->text + done, 1, s->lines[end].start - done, out);
-  return without_entries(arena_take_stream(s->arena, out, &text));
+  return arena_take_stream(s->arena, out, &text);
+}
+
+const char *listing_render(listing *s, uint32_t first, uint32_t end) {
+  return without_entries(render(s, first, end, "", write_edit));
+}
+
+const char *listing_render_plain(listing *s, const char *heading) {
+  return render(s, 0, array_count(s->lines) - 1, heading, write_plain_edit);
 }
 
 const char *listing_render_numbered(const listing *s, uint32_t first, uint32_t end) {

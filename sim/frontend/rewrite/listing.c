@@ -145,6 +145,11 @@ bool listing_is(const listing *s, token_id t, const char *words) {
   return is_one_of(s->text + x->start, x->length, words);
 }
 
+bool listing_same_word(const listing *s, token_id a, token_id b) {
+  const token *x = &s->tokens[a], *y = &s->tokens[b];
+  return x->length == y->length && !memcmp(s->text + x->start, s->text + y->start, x->length);
+}
+
 token_id listing_seek(const listing *s, token_id t, const char *words) {
   token_id last = array_count(s->tokens) - 1;
   while (t < last && !listing_is(s, t, words))

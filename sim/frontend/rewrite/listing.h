@@ -44,6 +44,8 @@ location listing_locate(const listing *s, token_id t);
 /* Whether the token is one of the words, which spaces separate. */
 bool listing_is(const listing *s, token_id t, const char *words);
 
+bool listing_same_word(const listing *s, token_id a, token_id b);
+
 /* The first token from `t` on that is one of the words, outside the brackets that open on the way.
  * The last token if there is none. */
 token_id listing_seek(const listing *s, token_id t, const char *words);
@@ -66,6 +68,9 @@ void listing_write_place(const listing *s, FILE *out, uint32_t line, uint32_t of
 
 /* The lines from `first` up to `end`, with the edits. */
 const char *listing_render(listing *s, uint32_t first, uint32_t end);
+
+/* All the text, after `heading`, as if the user had made the edits. It can be read as a listing. */
+const char *listing_render_plain(listing *s, const char *heading);
 
 /* As listing_render without edits, and with `line directives that count the lines of the
  * preprocessed text. A macro gives all its lines the number of its use, so only these numbers lead

@@ -177,7 +177,6 @@ static void list_sites(rewriter *r) {
     site s = arrpop(stack);
     const ast *a = s.node;
     s.token = rewriter_token(r, a);
-    s.node->site = array_count(r->sites);
     arrput(r->sites, s);
     s.in_call |= rewriter_is(a, "TASK FUNC");
     s.procedural |= s.in_call || (a->kind >= AST_ALWAYS && a->kind <= AST_FINAL &&
@@ -239,7 +238,7 @@ static bool mark_constraints(workspace *w) {
     rewriter r = start_rewriter(w, &t, sized.warnings);
     const char *declarations = rewrite_constraints(&r);
     if (report_refusals(w, &r))
-      text = listing_render_after(&w->text, declarations);
+      text = listing_render_plain(&w->text, declarations);
     free_rewriter(&r);
   }
   tree_free(&t);

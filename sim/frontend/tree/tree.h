@@ -41,6 +41,9 @@ typedef enum {
   FLAG_EXPANDED, /* set by the objects' pass: the node needs no more of its rewriting */
   FLAG_THIS,     /* likewise: a reference to a handle that is not null, and does not change */
   FLAG_LONG,     /* likewise: a loop that is not worth unrolling */
+  FLAG_SOFT,     /* likewise: a soft dist */
+  FLAG_SHARED,   /* likewise: an item of a dist with `:/` */
+  FLAG_BEGINS,   /* likewise: the first message of a problem */
   FLAG_ITERATES, /* set by the lowering: a loop that goes round at run time, or a built-in loop */
   TREE_FLAGS(X)
 } ast_flag;
