@@ -9,7 +9,7 @@ source "$(dirname "$0")/deps.sh"
 
 seconds=${1:-600}
 readers=("${@:2}")
-((${#readers[@]})) || readers=(design yosys tree tests results vcd hex elf scan)
+((${#readers[@]})) || readers=(design yosys tree tests results vcd hex elf scan message)
 build=$root/build/fuzz
 work=$build/work
 

@@ -25,7 +25,7 @@ typedef enum {
   CLAUSE_DEFINE,   /* from now on `unknown` stands for `term`, which may use its old meaning */
   CLAUSE_HARD,     /* `term`, of one bit, must hold */
   CLAUSE_SOFT,     /* it holds if it can, together with the hard ones and the later soft ones */
-  CLAUSE_UNSOFT,   /* `disable soft`: drops the earlier soft clauses that depend on `unknown` */
+  CLAUSE_UNSOFT,   /* `disable soft`: drops the earlier soft clauses with `unknown` in their term */
   CLAUSE_BEFORE,   /* `solve term before other`, for all the unknowns in each */
   /* `unknown` is a randc, and so is solved first. `term` says that its value is new in this cycle,
    * and outranks every soft clause. Several for one unknown hold together, or are all dropped. */

@@ -35,6 +35,8 @@ static drawing *drawing_create(const char *text) {
   d->sketch = sketch_create(&d->problem.terms);
   d->best = compose_draw(&d->sketch, d->problem.rules, unknowns);
   d->cone = attempt_cone(&d->sketch, &d->best);
+  /* Tosses then take their bits in the order in which they were made. */
+  qsort(d->cone, arrlenu(d->cone), sizeof *d->cone, array_compare_32);
   arrfree(unknowns);
   arena_free(&scratch);
   return d;

@@ -14,7 +14,11 @@ typedef enum {
   /* Keeps the listed unknowns, which are sizes of arrays, at their values in the last solution. The
    * clauses from here on are those of the elements. If an ORDER_SOLVE then finds no solution, the
    * host drops those clauses, rules out these sizes and solves what is left. Its reply is 2 if that
-   * has given other sizes to try. */
+   * has given other sizes to try.
+   *
+   * Several before one ORDER_SOLVE act as one. One after that is for the next dimension. A reply of
+   * 2 drops all that came after the first, so the caller starts again at the outermost sizes. Those
+   * stay as they were for as long as inner ones can change. */
   ORDER_KEEP,
 } message_order;
 
@@ -29,7 +33,9 @@ typedef struct {
 } message;
 
 /* Returns the text, and appends the arguments to an stb_ds array. A message that only has
- * ORDER_NONE, ORDER_KEEP or ORDER_EXPLAIN, and asks for no value, needs no reply. */
+ * ORDER_NONE, ORDER_KEEP or ORDER_EXPLAIN, and asks for no value, needs no reply, and may be a
+ * CALL_CONSTRAIN. Any other is a CALL_SOLVE, whose first target without ORDER_SOLVE says whether
+ * the last one found a solution. An unknown that has not been declared or defined is a variable. */
 const char *message_write(arena *a, netlist *logic, const message *m, node_id **arguments);
 
 #endif

@@ -184,26 +184,35 @@ static bool add_order(maker *m) {
   return is_ordered;
 }
 
-static void add_special(maker *m) {
-  netlist *n = m->logic;
-  bool freezes = dice_one_in(m->dice, 2);
+/* As from rand_mode. */
+static void add_freezes(maker *m) {
   for (uint32_t i = 0; i < m->count; i++) {
-    node_id leaf = leaf_of(m, i);
-    if (freezes)
-      rig_add(m->rig, (clause){CLAUSE_HARD, .guard = m->flags[i],
-                               netlist_add_eq(n, leaf, known(m, netlist_width(n, leaf)))});
-    for (uint32_t k = 0; k < i && !freezes; k++)
-      rig_add(m->rig,
-              (clause){CLAUSE_HARD, .term = rig_term(m->rig, "x%u x%u !=", i, k), .name = "u"});
-    if (!freezes)
+    node_id old = known(m, netlist_width(m->logic, leaf_of(m, i)));
+    rig_add(m->rig, (clause){CLAUSE_HARD, .guard = m->flags[i],
+                             netlist_add_eq(m->logic, leaf_of(m, i), old)});
+  }
+}
+
+/* The unknowns differ or rise, under one bound of wide state. */
+static void add_row(maker *m, bool rises) {
+  bool is_signed = dice_one_in(m->dice, 3);
+  for (uint32_t i = 0; i < m->count; i++) {
+    char *name = arena_printf(&m->logic->arena, "x%u", i);
+    shput(m->rig->names, name, ((typed){leaf_of(m, i), is_signed}));
+    for (uint32_t k = rises && i ? i - 1 : 0; k < i; k++) {
+      const char *relation = !rises ? "!=" : dice_one_in(m->dice, 2) ? "<" : "<=";
+      rig_add(m->rig, (clause){CLAUSE_HARD, .term = rig_term(m->rig, "x%u x%u %s", k, i, relation),
+                               .name = "u"});
+    }
+    if (!rises || dice_one_in(m->dice, 2))
       rig_add(m->rig, (clause){CLAUSE_HARD, .term = rig_term(m->rig, "x%u s3 <=", i), .name = "v"});
   }
 }
 
 static void add_leaves(maker *m) {
-  static const int state_widths[] = {2, 4, 8, 32, 32, 70};
+  static const int state_widths[] = {2, 4, 8, -32, 32, 70};
   uint32_t widest = m->count == 1 ? 8 : m->count == 2 ? 4 : 3;
-  uint32_t common = dice_one_in(m->dice, 3) ? dice_between(m->dice, 1, widest) : 0;
+  uint32_t common = dice_one_in(m->dice, 2) ? dice_between(m->dice, 1, widest) : 0;
   for (uint32_t i = 0; i < m->count; i++) {
     const char *name = arena_printf(&m->logic->arena, "x%u", i);
     arrput(m->any.pool,
@@ -224,8 +233,10 @@ rig *random_problem(uint64_t seed) {
   m.is_stateless = dice_one_in(m.dice, 4);
   add_leaves(&m);
   bool is_ordered = add_order(&m);
-  if (dice_one_in(m.dice, 5))
-    add_special(&m);
+  if (dice_one_in(m.dice, 10))
+    add_freezes(&m);
+  else if (dice_one_in(m.dice, 4))
+    add_row(&m, dice_one_in(m.dice, 2));
   uint32_t dists = dice_one_in(m.dice, 2) ? 0 : dice_one_in(m.dice, 4) ? 2 : 1;
   for (uint32_t count = dice_below(m.dice, 5); count > 0; count--)
     add_condition(&m, dice_one_in(m.dice, 4) ? CLAUSE_SOFT : CLAUSE_HARD);

@@ -1,4 +1,4 @@
-/* Problems that are too large to try every value of, on the host. */
+/* Problems that are too large to try every value of. */
 #include <math.h>
 
 #include "sim/base/clock.h"
@@ -48,6 +48,13 @@ static spread solve_often(rig *r, uint32_t times, const char *watched) {
   s.distinct = (uint32_t)hmlen(seen);
   print_message("%.0f us each; mean %.4g, %u distinct\n", 1e6 * (clock_seconds() - start) / times,
                 s.mean, s.distinct);
+  start = clock_seconds();
+  rig_build_draw(r);
+  print_message("its draw takes %.0f ms to make, and has %u nodes\n",
+                1e3 * (clock_seconds() - start), rig_measure(r).nodes);
+  for (int i = 0; i < 10; i++)
+    if (rig_try(r))
+      rig_assert_hard_clauses(r);
   hmfree(seen);
   rig_destroy(r);
   return s;

@@ -288,7 +288,7 @@ static void test_only_the_seed_counts(void **fixture) {
     }
   }
   assert_int_equal(sums[0], sums[1]);
-  assert_int_equal(sums[0], 0x2e169f5dce4);
+  assert_int_equal(sums[0], 0x451fa64734);
 }
 
 #define RIG_TEST(name) cmocka_unit_test_setup_teardown(name, create, destroy)

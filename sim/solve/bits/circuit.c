@@ -273,6 +273,14 @@ void circuit_destroy(circuit *c) {
   free(c->bits);
 }
 
+void circuit_simulate(const circuit *c, bool *values) {
+  for (uint32_t gate = c->input_count + 1; gate < array_count(c->gates.nodes); gate++) {
+    const triple *x = &c->gates.nodes[gate];
+    bit_ref arm = values[x->test >> 1] ? x->high : x->low;
+    values[gate] = values[arm >> 1] ^ (arm & 1);
+  }
+}
+
 void circuit_append_cone(const circuit *c, bit_ref root, bool *is_seen, uint32_t **cone) {
   uint32_t *stack = NULL;
   is_seen[0] = true;

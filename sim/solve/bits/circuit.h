@@ -29,6 +29,9 @@ static inline bool circuit_is_input(const circuit *c, bit_ref bit) {
   return bit > BIT_ONE && bit >> 1 <= c->input_count;
 }
 
+/* `values` has one for each node of the table. Sets those of the gates from those of the inputs. */
+void circuit_simulate(const circuit *c, bool *values);
+
 /* Appends to an stb_ds array the gates and inputs that `root` needs, each after its own, unless
  * they have their flags in `is_seen`. It sets those flags. */
 void circuit_append_cone(const circuit *c, bit_ref root, bool *is_seen, uint32_t **cone);

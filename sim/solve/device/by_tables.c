@@ -7,7 +7,7 @@
 #include "sim/solve/device/odds.h"
 #include "sim/solve/device/ways.h"
 
-enum { MOST_STATE_BITS = 12, MOST_GATES = 1 << 14, MOST_STEPS = 1 << 18 };
+enum { MOST_STATE_BITS = 12, MOST_GATES = 1 << 14 };
 enum { MOST_HOPS = 8, MOST_SLOTS = 1 << 13, HOP_LEVELS = 256 };
 enum { ONES, FREES, PLANE_COUNT };
 
@@ -333,9 +333,10 @@ static attempt make_tables(table_maker *m, uint32_t count) {
   return fits ? (attempt){m->succeeds, terms_keep(m->sketch->terms, values), true} : (attempt){0};
 }
 
-attempt draw_by_tables(sketch *s, const rule *rules, const node_id *variables) {
+attempt draw_by_tables(sketch *s, const rule *rules, const node_id *variables, int64_t steps) {
   puzzle z = puzzle_make(s->terms, rules, true);
   digest key = puzzle_digest(&z);
+  key.low64 += (uint64_t)steps;
   uint64_t state_bits = 0;
   for (node_id leaf = 1; leaf <= z.given_count; leaf++)
     state_bits += netlist_width(&z.logic, leaf);
@@ -348,10 +349,10 @@ attempt draw_by_tables(sketch *s, const rule *rules, const node_id *variables) {
                                                       : 1;
   for (int style = 0; style < styles && !a.succeeds; style++) {
     table_maker m = {s, .of = &z};
-    int64_t allowed = s->wasted_steps_left > 0 ? MOST_STEPS : MOST_STEPS / 64, effort = allowed;
+    int64_t effort = steps;
     if (chain_build(&m.chain, &z, &gates, style, &effort))
       a = make_tables(&m, array_count(variables));
-    s->wasted_steps_left -= a.succeeds ? 0 : allowed - effort;
+    s->wasted_steps_left -= a.succeeds ? 0 : steps - effort;
     chain_destroy(&m.chain);
   }
   circuit_destroy(&gates);

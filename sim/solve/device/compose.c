@@ -10,6 +10,8 @@
 
 /* No other way is tried once an exact one costs so little. */
 enum { CHEAP = 32, FAIR = 128 };
+/* A decision diagram gets many steps only once the other ways have proved poor. */
+enum { FEW_STEPS = 1 << 13, MANY_STEPS = 1 << 18 };
 enum { MOST_PARTS = 256, MOST_DEPTH = 32, MOST_CASE_SPLITS = 4, MOST_FREEZE_SPLITS = 2 };
 
 /* A rule with more state than this is left out of tables, where that helps. */
@@ -317,13 +319,14 @@ static void consider_direct_ways(component *c, bool is_uniform) {
       consider(c, draw_by_ranges(&axis, c->rules));
     else if (is_single && dist && netlist_is_ones(s->logic, dist->guard))
       consider(c, draw_by_items(&axis, c->rules, dist));
-    else if (is_uniform)
+    if (!is_single && is_uniform) {
       consider(c, draw_by_dealing(s, c->rules, c->variables, is_signed));
+      consider(c, draw_by_sorting(s, c->rules, c->variables, is_signed));
+    }
   }
   if (is_single && is_uniform && !is_good(c, CHEAP))
     consider(c, draw_by_mask(s, c->rules, *c->variables));
-  if (!is_good(c, CHEAP))
-    consider(c, draw_by_tables(s, c->rules, c->variables));
+  consider(c, draw_by_tables(s, c->rules, c->variables, FEW_STEPS));
 }
 
 static attempt draw_component(context x, const rule *rules, node_id *variables) {
@@ -355,6 +358,8 @@ static attempt draw_component(context x, const rule *rules, node_id *variables) 
     consider(&c, draw_in_turn(&c));
   if (may_divide && !is_good(&c, FAIR) && is_uniform && !x.needs_exact)
     consider_checks(&c);
+  if (c.cost > 2 * FAIR && s->wasted_steps_left > 0)
+    consider(&c, draw_by_tables(s, rules, variables, MANY_STEPS));
   return c.best;
 }
 

@@ -4,7 +4,7 @@
 
 /* A table's read or a random word; a further delta cycle; and the code to try again or ask the
  * host. A table also fills the cache. */
-enum { WORD_COST = 20, ROUND_COST = 100, RETRY_COST = 100, TABLE_WORDS_PER_OPERATION = 256 };
+enum { WORD_COST = 20, ROUND_COST = 100, RETRY_COST = 100, TABLE_WORDS_PER_OPERATION = 64 };
 enum { TRIALS = 256, FEWEST_SUCCESSES = 3, TILE_LANES = 32 };
 
 static double cost_of_node(const sketch *s, node_id id) {

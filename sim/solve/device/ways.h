@@ -14,10 +14,14 @@ attempt draw_by_items(const range_axis *axis, const rule *rules, const rule *dis
 /* Variables that have the same ranges, must all differ, and have no order: deals values out. */
 attempt draw_by_dealing(sketch *s, const rule *rules, const node_id *variables, bool is_signed);
 
+/* Likewise for variables that each lie above another, in one row. */
+attempt draw_by_sorting(sketch *s, const rule *rules, const node_id *variables, bool is_signed);
+
 /* One narrow variable and no dist: makes a bit for each value, and takes one that is set. */
 attempt draw_by_mask(sketch *s, const rule *rules, node_id leaf);
 
-/* Any rules with few bits of state: follows their decision diagram through tables. */
-attempt draw_by_tables(sketch *s, const rule *rules, const node_id *variables);
+/* Any rules with few bits of state: follows their decision diagram through tables, if it takes no
+ * more steps than these to make. */
+attempt draw_by_tables(sketch *s, const rule *rules, const node_id *variables, int64_t steps);
 
 #endif

@@ -91,11 +91,7 @@ void sat_prefer(sat_problem *s, const valuation *v) {
   for (node_id leaf = 1; leaf <= s->of->leaf_count; leaf++)
     for (uint32_t i = 0; i < netlist_width(&s->of->logic, leaf); i++)
       values[gate++] = valuation_bit(v, leaf, i);
-  for (; gate < array_count(c->gates.nodes); gate++) {
-    const triple *x = &c->gates.nodes[gate];
-    bit_ref arm = values[x->test >> 1] ? x->high : x->low;
-    values[gate] = values[arm >> 1] ^ (arm & 1);
-  }
+  circuit_simulate(c, values);
   for (gate = 1; gate < array_count(c->gates.nodes); gate++)
     picosat_set_default_phase_lit(s->solver, literal_of(2 * gate), values[gate] ? 1 : -1);
   free(values);

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 /* Work is counted in nodes that are computed. */
-enum { MOST_REPAIR_WORK = 1 << 24, MOST_MIX_WORK = 1 << 20 };
+enum { MOST_REPAIR_WORK = 1 << 24, MOST_MIX_WORK = 1 << 19 };
 
 static uint32_t width_of(const walk *w, node_id id) {
   return netlist_width(&w->values->of->logic, id);
@@ -39,6 +39,7 @@ typedef struct {
   uint32_t *firsts; /* of each node's users */
   node_id *users;
   bool *is_required, *is_movable;
+  uint8_t *step_bits;
   uint64_t *stale;   /* a bit for each node */
   node_id *changed;  /* stb_ds: since the last move began */
   uint64_t *earlier; /* stb_ds: their words before that */
@@ -59,6 +60,23 @@ static void find_users(walker *k, const node *nodes) {
       k->users[k->firsts[nodes[id].args[i] + 1]++] = id;
 }
 
+/* Steps go up to the difference of two values of the domain. */
+static uint8_t measure_steps(const walk *w, node_id leaf) {
+  enum { SAMPLES = 8 };
+  uint64_t *word = valuation_words(w->values, leaf), kept = *word, widest = 0;
+  if (width_of(w, leaf) > 64)
+    return 64;
+  for (int i = 0; i < SAMPLES; i++) {
+    redraw(w, leaf);
+    uint64_t first = *word, mask = low_mask(width_of(w, leaf));
+    redraw(w, leaf);
+    uint64_t up = (*word - first) & mask, down = (first - *word) & mask;
+    widest |= up < down ? up : down;
+  }
+  *word = kept;
+  return (uint8_t)bit_length(widest);
+}
+
 static walker begin(const walk *w) {
   const node *nodes = w->values->of->logic.nodes;
   walker k = {w, .count = array_count(nodes)};
@@ -71,8 +89,11 @@ static walker begin(const walk *w) {
     k.failures += !k.is_required[*id] && !*valuation_words(w->values, *id);
     k.is_required[*id] = true;
   }
-  array_each (leaf, w->movable)
+  k.step_bits = memory_checked(calloc(k.count + 1, sizeof *k.step_bits));
+  array_each (leaf, w->movable) {
     k.is_movable[*leaf] = true;
+    k.step_bits[*leaf] = measure_steps(w, *leaf);
+  }
   return k;
 }
 
@@ -81,6 +102,7 @@ static void end(walker *k) {
   free(k->users);
   free(k->is_required);
   free(k->is_movable);
+  free(k->step_bits);
   free(k->stale);
   arrfree(k->changed);
   arrfree(k->earlier);
@@ -171,18 +193,9 @@ static void swap(walker *k, node_id a, node_id b) {
   }
 }
 
-/* The difference of two values of the domain is of the size that the rules have room for. Shifts
- * make smaller steps as well. */
-static uint64_t any_step(walker *k, node_id leaf) {
-  uint64_t *word = valuation_words(k->of->values, leaf), kept = *word;
-  if (width_of(k->of, leaf) > 64)
-    return chance_word(k->of->chance) >> below(k, 64);
-  redraw(k->of, leaf);
-  uint64_t first = *word;
-  redraw(k->of, leaf);
-  uint64_t size = first > *word ? first - *word : *word - first;
-  *word = kept;
-  return size >> below(k, bit_length(size) ?: 1);
+static uint64_t any_step(const walker *k, node_id leaf) {
+  uint32_t bits = (uint32_t)below(k, k->step_bits[leaf] + 1);
+  return 1 + (chance_word(k->of->chance) & low_mask(bits));
 }
 
 /* Moving two leaves apart keeps their sum, swapping them keeps them unique, and flipping two bits
