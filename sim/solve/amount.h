@@ -3,6 +3,7 @@
 #ifndef TARO_SOLVE_AMOUNT_H
 #define TARO_SOLVE_AMOUNT_H
 
+#include <assert.h>
 #include <math.h>
 #include <stdbool.h>
 
@@ -41,8 +42,8 @@ static inline amount amount_times(amount a, amount b) {
   return amount_make((__uint128_t)a.mantissa * b.mantissa, a.exponent + b.exponent);
 }
 
-/* `b` is not zero. */
 static inline amount amount_over(amount a, amount b) {
+  assert(b.mantissa);
   return amount_make(((__uint128_t)a.mantissa << 64) / b.mantissa, a.exponent - b.exponent - 64);
 }
 

@@ -220,8 +220,7 @@ static const char *write_message(arena *a, writer *w, const message *m) {
 }
 
 const char *message_write(arena *a, netlist *logic, const message *m, node_id **arguments) {
-  return write_message(a, &(writer){logic, m->list ?: &(clause_list){0}, .arguments = arguments},
-                       m);
+  return write_message(a, &(writer){logic, m->list, .arguments = arguments}, m);
 }
 
 const char *message_write_whole(arena *a, netlist *logic, const clause_list *list,

@@ -35,8 +35,8 @@ static op_code leaf_kind(term_store *t, node_id id, cone_extent extent) {
 }
 
 static void copy_nodes(term_store *t, puzzle *z, const node_id *numbers, cone_extent extent) {
-  arrsetlen(z->logic.nodes, arrlenu(z->origins));
-  z->logic.nodes[NO_NODE] = (node){0};
+  arrsetcap(z->logic.nodes, arrlenu(z->origins));
+  arrput(z->logic.nodes, (node){0});
   for (node_id id = 1; id < array_count(z->origins); id++) {
     node x = t->logic->nodes[z->origins[id]];
     if (id <= z->leaf_count)
@@ -49,7 +49,7 @@ static void copy_nodes(term_store *t, puzzle *z, const node_id *numbers, cone_ex
              netlist_constant(t->logic, z->origins[id]), limb_count(x.width) * sizeof(uint32_t));
     }
     z->has_read |= x.op == OP_READ;
-    z->logic.nodes[id] = x;
+    arrput(z->logic.nodes, x);
   }
   terms_keep(t, z->logic.nodes);
   terms_keep(t, z->logic.limbs);

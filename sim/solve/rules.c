@@ -1,5 +1,6 @@
 #include "sim/solve/rules.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 #include "sim/solve/sets.h"
@@ -189,7 +190,7 @@ rule **rules_partition(term_store *t, const rule *rules) {
     for (int i = 0; i < 3; i++)
       if (terms_is_open(t, t->logic->nodes[cone[at]].args[i]))
         sets_join(sets, at, terms_place(t, t->logic->nodes[cone[at]].args[i]));
-  for (uint32_t i = 0, at = 0; i < count; i++)
+  for (uint32_t i = 0, at = 0; i < array_count(ends); i++)
     for (; at < ends[i]; at++)
       if (terms_is_open(t, terms[at]))
         sets_join(sets, size + i, terms_place(t, terms[at]));
@@ -201,6 +202,7 @@ rule **rules_partition(term_store *t, const rule *rules) {
       arrput(components, NULL);
       *number = array_count(components);
     }
+    assert(components);
     arrput(components[*number - 1], rules[i]);
   }
   array_each (component, components)

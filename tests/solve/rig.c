@@ -187,7 +187,7 @@ void rig_dist(rig *r, const char *guard, const char *value, const char *items) {
     char *weight = high;
     strsep(&weight, ":");
     const char *low = strsep(&high, ".");
-    rig_add(r, (clause){CLAUSE_ITEM, .term = parse(r, low).value,
+    rig_add(r, (clause){CLAUSE_ITEM, .term = netlist_add_resize(n, parse(r, low).value, 32, false),
                         parse(r, high ? high + 1 : low).value, parse(r, weight + 1).value,
                         *weight == '/'});
   }

@@ -9,8 +9,6 @@
 #include "tests/netlist/dice.h"
 #include "tests/netlist/support.h"
 
-enum { RIG_MOST_LIMBS = 64 };
-
 typedef struct {
   node_id value;
   bool is_signed;

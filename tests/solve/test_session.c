@@ -222,22 +222,35 @@ static void test_cycles_of_order(void **fixture) {
   }
 }
 
-/* `k dist` comes first, though it is written after the dist that it guards. */
-static void test_dist_in_a_guard(void **fixture) {
-  rig *r = *fixture;
-  node_id k = rig_unknown(r, "k", 1), x = rig_unknown(r, "x", 2);
-  rig_dist(r, "k", "x", "0:=3 1:=1");
-  rig_dist(r, NULL, "k", "0:=1 1:=4");
+/* For a `k` of one bit and an `x` of two, on the host and perhaps on the device. */
+static void assert_odds(rig *r, bool draws, const double *probabilities) {
+  node_id both = netlist_add_concat(r->logic, rig_term(r, "k"), rig_term(r, "x"));
   letter l = rig_write(r, true, ORDER_SOLVE, NULL);
   rig_build_draw(r);
-  for (int on_device = 0; on_device < 2; on_device++) {
+  for (int on_device = 0; on_device <= draws; on_device++) {
     uint32_t counts[8] = {0};
     for (int i = 0; i < 2000; i++) {
       assert_true(on_device ? rig_try(r) : rig_send(r, &l) == STATUS_SOLVED);
-      counts[4 * rig_value(r, k) + rig_value(r, x)]++;
+      counts[rig_value(r, both)]++;
     }
-    assert_distribution(counts, (double[]){0.05, 0.05, 0.05, 0.05, 0.6, 0.2, 0, 0}, 8, "k and x");
+    assert_distribution(counts, probabilities, 8, "k and x");
   }
+}
+
+/* A dist's guard and items come before it, wherever their own dists are written. */
+static void test_dists_that_need_others(void **fixture) {
+  rig *r = *fixture;
+  rig_unknown(r, "k", 1);
+  rig_unknown(r, "x", 2);
+  rig_dist(r, "k", "x", "0:=3 1:=1");
+  rig_dist(r, NULL, "k", "0:=1 1:=4");
+  assert_odds(r, true, (double[]){0.05, 0.05, 0.05, 0.05, 0.6, 0.2, 0, 0});
+  array_clear(r->list.clauses);
+  rig_dist(r, NULL, "x", "k..1:/4 3:=1");
+  assert_odds(r, false, (double[]){0.2, 0.2, 0, 0.1, 0, 0.4, 0, 0.1});
+  array_clear(r->list.clauses);
+  rig_dist(r, NULL, "x", "k..1:=2 3:=1");
+  assert_odds(r, true, (double[]){0.2, 0.2, 0, 0.1, 0, 1.0 / 3, 0, 1.0 / 6});
 }
 
 static void test_reads(void **fixture) {
@@ -302,7 +315,7 @@ int main(void) {
       RIG_TEST(test_nested_sizes),
       RIG_TEST(test_explain),
       RIG_TEST(test_cycles_of_order),
-      RIG_TEST(test_dist_in_a_guard),
+      RIG_TEST(test_dists_that_need_others),
       RIG_TEST(test_reads),
       RIG_TEST(test_only_the_seed_counts),
   };

@@ -60,7 +60,9 @@ static uint64_t find_pair(sketch *s, const rule *r, const node_id *variables) {
   node_id a = x.op == OP_EQ ? terms_wired_variable(s->terms, x.args[0], &lsb) : NO_NODE;
   node_id b = a ? terms_wired_variable(s->terms, x.args[1], &lsb) : NO_NODE;
   uint64_t pair = 0;
-  array_each (leaf, b && terms_replace(s->terms, x.args[0], a, b) == x.args[1] ? variables : NULL)
+  if (!b || terms_replace(s->terms, x.args[0], a, b) != x.args[1])
+    return 0;
+  array_each (leaf, variables)
     pair |= (uint64_t)(*leaf == a || *leaf == b) << (leaf - variables);
   return pair;
 }

@@ -80,10 +80,10 @@ static void extend(table_maker *m, path **paths, uint32_t at) {
 /* Goes down for as long as the table has room. Returns the paths by rows, and the level after. */
 static path *find_paths(table_maker *m, uint32_t *end) {
   path *paths = NULL, *sorted = NULL;
-  uint32_t rows = array_count(m->rows), *counts = NULL;
+  uint32_t rows = array_count(m->rows), *counts = memory_checked(calloc(rows + 1, sizeof *counts));
   for (uint32_t row = 0; row < rows; row++) {
     arrput(paths, ((path){{row, 1}, .at = m->rows[row]}));
-    arrput(counts, 1);
+    counts[row] = 1;
   }
   uint32_t last = min_u32(array_count(m->chain.levels), m->level + HOP_LEVELS);
   for (*end = m->level; *end < last && has_room(m, paths, counts, *end); ++*end)
@@ -96,7 +96,7 @@ static path *find_paths(table_maker *m, uint32_t *end) {
   arrsetlen(sorted, arrlenu(paths));
   array_each (p, paths)
     sorted[--counts[p->odds.row]] = *p;
-  arrfree(counts);
+  free(counts);
   arrfree(paths);
   return sorted;
 }

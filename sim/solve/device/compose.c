@@ -1,5 +1,6 @@
 #include "sim/solve/device/compose.h"
 
+#include <assert.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -35,7 +36,7 @@ typedef struct {
   double cost;
 } component;
 
-static attempt draw_all(context x, const rule *rules, const node_id *variables);
+static attempt draw_all(context x, const rule *rules, const node_id *outputs);
 
 static void consider(component *c, attempt a) {
   a.is_exact |= a.succeeds && netlist_is_ones(c->context.sketch->logic, a.succeeds);
@@ -381,6 +382,7 @@ static attempt draw_all(context x, const rule *rules, const node_id *outputs) {
   rule **components = rules_partition(s->terms, left);
   replacement *changes = NULL;
   array_each (each, components) {
+    assert(*each);
     node_id *variables = rules_variables(s->terms, *each, arrlenu(*each));
     attempt a = arrlenu(variables) ? draw_component(x, *each, variables)
                                    : (attempt){(*each)->holds, .is_exact = true};

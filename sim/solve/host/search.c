@@ -14,7 +14,7 @@ typedef struct {
 } search;
 
 static bool guess(const walk *w) {
-  size_t tries = GUESS_WORK / arrlenu(w->values->of->logic.nodes) + 1;
+  size_t tries = GUESS_WORK / (arrlenu(w->values->of->logic.nodes) + 1) + 1;
   return walk_guess(w, tries < MOST_GUESSES ? (uint32_t)tries : MOST_GUESSES);
 }
 

@@ -1,5 +1,6 @@
 #include "sim/solve/host/walk.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 /* Work is counted in nodes that are computed. */
@@ -149,6 +150,7 @@ static void recompute(walker *k, node_id id) {
 static void settle(walker *k) {
   int64_t failures = k->failures;
   const uint64_t *before = k->earlier;
+  assert(before);
   array_each (leaf, k->changed) {
     note_change(k, *leaf, *before);
     before += valuation_bytes(k->of->values, *leaf) / sizeof *before;
@@ -235,6 +237,7 @@ static node_id find_culprit(walker *k, node_id **failing) {
         arrput(*failing, *id);
     k->work += (int64_t)arrlenu(w->required) / 8;
   }
+  assert(*failing);
   size_t at = below(k, arrlenu(*failing));
   node_id id = (*failing)[at];
   if (*valuation_words(w->values, id) || !below(k, 16))
