@@ -7,7 +7,7 @@
 #include "sim/solve/device/odds.h"
 #include "sim/solve/device/ways.h"
 
-enum { MOST_STATE_BITS = 12, MOST_GATES = 1 << 14, MOST_STEPS = 1 << 18 };
+enum { MOST_STATE_BITS = 12, MOST_GATES = 1 << 14 };
 enum { MOST_HOPS = 8, MOST_SLOTS = 1 << 13, HOP_LEVELS = 256 };
 enum { ONES, FREES, PLANE_COUNT };
 
@@ -80,10 +80,10 @@ static void extend(table_maker *m, path **paths, uint32_t at) {
 /* Goes down for as long as the table has room. Returns the paths by rows, and the level after. */
 static path *find_paths(table_maker *m, uint32_t *end) {
   path *paths = NULL, *sorted = NULL;
-  uint32_t rows = array_count(m->rows), *counts = NULL;
+  uint32_t rows = array_count(m->rows), *counts = memory_checked(calloc(rows + 1, sizeof *counts));
   for (uint32_t row = 0; row < rows; row++) {
     arrput(paths, ((path){{row, 1}, .at = m->rows[row]}));
-    arrput(counts, 1);
+    counts[row] = 1;
   }
   uint32_t last = min_u32(array_count(m->chain.levels), m->level + HOP_LEVELS);
   for (*end = m->level; *end < last && has_room(m, paths, counts, *end); ++*end)
@@ -96,7 +96,7 @@ static path *find_paths(table_maker *m, uint32_t *end) {
   arrsetlen(sorted, arrlenu(paths));
   array_each (p, paths)
     sorted[--counts[p->odds.row]] = *p;
-  arrfree(counts);
+  free(counts);
   arrfree(paths);
   return sorted;
 }
@@ -333,9 +333,10 @@ static attempt make_tables(table_maker *m, uint32_t count) {
   return fits ? (attempt){m->succeeds, terms_keep(m->sketch->terms, values), true} : (attempt){0};
 }
 
-attempt draw_by_tables(sketch *s, const rule *rules, const node_id *variables) {
+attempt draw_by_tables(sketch *s, const rule *rules, const node_id *variables, int64_t steps) {
   puzzle z = puzzle_make(s->terms, rules, true);
   digest key = puzzle_digest(&z);
+  key.low64 += (uint64_t)steps;
   uint64_t state_bits = 0;
   for (node_id leaf = 1; leaf <= z.given_count; leaf++)
     state_bits += netlist_width(&z.logic, leaf);
@@ -348,10 +349,10 @@ attempt draw_by_tables(sketch *s, const rule *rules, const node_id *variables) {
                                                       : 1;
   for (int style = 0; style < styles && !a.succeeds; style++) {
     table_maker m = {s, .of = &z};
-    int64_t allowed = s->wasted_steps_left > 0 ? MOST_STEPS : MOST_STEPS / 64, effort = allowed;
+    int64_t effort = steps;
     if (chain_build(&m.chain, &z, &gates, style, &effort))
       a = make_tables(&m, array_count(variables));
-    s->wasted_steps_left -= a.succeeds ? 0 : allowed - effort;
+    s->wasted_steps_left -= a.succeeds ? 0 : steps - effort;
     chain_destroy(&m.chain);
   }
   circuit_destroy(&gates);
