@@ -168,9 +168,10 @@ static void plan_next_round(runner *r, lane_round *at) {
   arrfree(at->only);
   waves_give_up(r->waves); /* which must open no file while the import is in another folder */
   r->has_grown = true;
-  *at = (lane_round){growth_widen(at->sim, outgrown), only,
-                     outgrown->has_halted ? at->rest + MAX(outgrown->started, listed) - listed
-                                          : results->summary.lanes};
+  *at =
+      (lane_round){growth_widen(at->sim, outgrown), only,
+                   .rest = outgrown->has_halted ? at->rest + MAX(outgrown->started, listed) - listed
+                                                : results->summary.lanes};
   growth_move(results, at->sim);
   if (count_lanes(r, at) * OUTGROWTH_COMMON >= results->summary.lanes)
     growth_remember(at->sim, results);
@@ -180,7 +181,7 @@ static void plan_next_round(runner *r, lane_round *at) {
 /* The signal may also have ended the compiler, so after one that failure is none. */
 static bool run_rounds(runner *r, taro_error *error) {
   const run_cut *cut = &r->regression.cut;
-  lane_round at = {simulation_of(r->sim, r->regression.results)};
+  lane_round at = {.sim = simulation_of(r->sim, r->regression.results)};
   bool ok = true;
   results_touch(r->regression.results);
   while (ok && !run_is_cut(cut)) {
