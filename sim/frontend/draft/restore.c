@@ -239,7 +239,27 @@ static bool restore_mutant(restorer *r, ast *a) {
   return true;
 }
 
+static void rename_local(const restorer *r, ast *a, const ast *local, const ast *result) {
+  const ast *scoped = a->kind == AST_VARREF ? tree_node(r->tree, a->variable_id) : NULL;
+  if (scoped && tree_follow(r->tree, scoped, FIELD_varp) == local)
+    a->variable_id = result->variable_id;
+  ast_each_child (child, a)
+    rename_local(r, child, local, result);
+}
+
+/* The call in `new(f(x))` is a C++ lambda. It computes its value in a local of its own, and the
+ * variable that the tree names as the result is never assigned. */
+static void restore_lambda(const restorer *r, ast *a) {
+  ast *local = a->kind == AST_EXPRSTMT ? a->child : NULL, *result = ast_child(a, LIST_resultp);
+  if (!local || local->kind != AST_VAR || !result || result->kind != AST_VARREF ||
+      !ast_any_child(s, a, s->kind == AST_CRETURN))
+    return;
+  a->child = local->next;
+  rename_local(r, a, local, result);
+}
+
 static void restore_node(restorer *r, ast *a) {
+  restore_lambda(r, a);
   if (r->tree->mutants.are_marked && restore_mutant(r, a))
     return;
   if (a->kind == AST_LOOP && calls(ast_child(a->child, LIST_condp), "taro$action")) {
