@@ -300,9 +300,10 @@ typedef struct {
   bool one_signature; /* there are several, and all have the same */
 } taro_test_summary;
 
-enum { TARO_COVER_KINDS = 4 };
+enum { TARO_COVER_KINDS = 5 };
 
-/* "line", "branch", "user" or "toggle". */
+/* "line", "branch", "user", "toggle" or "covergroup", whose points are the bins that
+ * count towards coverage. */
 const char *taro_cover_kind_name(int kind);
 
 typedef struct {

@@ -1,10 +1,14 @@
 #include "sim/engine/ending.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "sim/base/clock.h"
 #include "sim/engine/calls.h"
 #include "sim/engine/hangs.h"
+
+/* Those of the lanes of one transfer are still in the cache when they are added up. */
+enum { MOST_FETCHED_COUNTS = 1 << 18 };
 
 void ending_take_conditions(const batch *b, uint32_t lane) {
   transcript *t = &b->transcripts[lane];
@@ -28,6 +32,28 @@ static void add_rows(const cover_plan *plan, uint32_t *rows, const uint32_t *mor
     rows[row] = row < plan->counters ? rows[row] + more[row] : rows[row] | more[row];
 }
 
+bool ending_fetch_counts(frame *f, uint32_t lane, bool (*closes)(const batch *b, uint32_t lane)) {
+  batch *b = f->batch;
+  const cover_plan *plan = b->run->target->binding->cover;
+  if (!plan || !plan->tables || b->transcripts[lane].counts)
+    return true;
+  size_t size = arrlenu(plan->count_bits);
+  lane_reading *readings = NULL;
+  for (size_t fetched = 0; lane < b->count && fetched < MOST_FETCHED_COUNTS; lane++) {
+    if (b->is_closed[lane] || !closes(b, lane))
+      continue;
+    uint32_t *counts = b->transcripts[lane].counts = memory_checked(calloc(size, sizeof *counts));
+    array_each (t, plan->tables)
+      arrput(readings,
+             ((lane_reading){lane, .words = {t->memory, 0, t->size}, .limbs = counts + t->first}));
+    fetched += size;
+  }
+  bool ok = b->run->target->backend->ops->read(b->storage, readings, array_count(readings), f->task,
+                                               &f->error);
+  arrfree(readings);
+  return ok;
+}
+
 void ending_coverage(const batch *b, uint32_t lane, uint32_t *rows) {
   const bound_design *bound = b->run->prepared->bound;
   const cover_plan *plan = &bound->cover;
@@ -40,6 +66,7 @@ void ending_coverage(const batch *b, uint32_t lane, uint32_t *rows) {
   cover_set(plan, rows, plan->always);
   add_rows(plan, rows, shared->image ? shared->transcript.covered : NULL);
   add_rows(plan, rows, b->transcripts[lane].covered);
+  cover_take_counts(plan, b->transcripts[lane].counts, rows);
 }
 
 /* Settles the verdict of a lane that will print no more, unless that stays TARO_LIMIT. */
@@ -214,6 +241,10 @@ static bool close_together(frame *f, closing *c) {
   return true;
 }
 
+static bool has_ended_whole(const batch *b, uint32_t lane) {
+  return batch_row(b, b->report, REPORT_ENDED)[lane] && !shortage_of(b, lane);
+}
+
 static bool close_all_ended(frame *f) {
   batch *b = f->batch;
   const uint32_t *ended = batch_row(b, b->report, REPORT_ENDED);
@@ -222,8 +253,9 @@ static bool close_all_ended(frame *f) {
   for (uint32_t lane = 0; ok && lane < b->count; lane++) {
     if (!ended[lane] || b->is_closed[lane])
       continue;
+    ok = shortage_of(b, lane) || ending_fetch_counts(f, lane, has_ended_whole);
     add_ended(b, &c, lane);
-    if (!c.finals || arrlenu(c.finals) >= procedures_finish_at_once(batch_bench(b, 0)))
+    if (ok && (!c.finals || arrlenu(c.finals) >= procedures_finish_at_once(batch_bench(b, 0))))
       ok = close_together(f, &c);
   }
   ok = ok && close_together(f, &c);

@@ -16,6 +16,11 @@ void ending_drop(batch *b, uint32_t lane);
 /* Takes the conditions on signals that held as the lane ended, by the latest report. */
 void ending_take_conditions(const batch *b, uint32_t lane);
 
+/* Gives the lane's transcript the counts of its covergroups, if the run takes any. That must come
+ * before it is closed, and while the batch stands still. One transfer also serves some of the later
+ * lanes for which `closes` holds. */
+bool ending_fetch_counts(frame *f, uint32_t lane, bool (*closes)(const batch *b, uint32_t lane));
+
 /* Fills the plan's rows with what the lane has covered, by the latest report and in its procedures.
  */
 void ending_coverage(const batch *b, uint32_t lane, uint32_t *rows);

@@ -72,9 +72,14 @@ static void start(frame *f, lane_choice choice) {
   crew_post(f, &r->job);
 }
 
+static bool is_marked(const batch *b, uint32_t lane) {
+  return b->reading.marks[lane] != NULL;
+}
+
 static bool close_at_mark(frame *f, uint32_t lane, const uint32_t *mark) {
   const uint32_t *report = mark + 3;
-  return ending_close(f, &(ended_lane){lane,
+  return ending_fetch_counts(f, lane, is_marked) &&
+         ending_close(f, &(ended_lane){lane,
                                        window_number(report),
                                        {report[2], report[3]},
                                        report + REPORT_OUTPUTS - REPORT_CYCLES,

@@ -301,7 +301,10 @@ static bool apply_request(shaper *s, taro_error *error) {
   shape->window =
       needs_single_cycles(s) ? 1 : (uint32_t)MIN(shape->window, s->run->source->longest);
   shape->first_window = (uint32_t)MIN(shape->first_window, shape->window);
-  shape->ring = reactive || shape->refills ? 1 : shape->ring;
+  /* A lane that the host ends has its counts fetched at once, so no later window may be running. */
+  bool fetches =
+      s->binding->cover && s->binding->cover->tables && (s->binding->marks || s->run->clients);
+  shape->ring = reactive || fetches || shape->refills ? 1 : shape->ring;
   return true;
 }
 

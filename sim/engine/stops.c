@@ -41,6 +41,10 @@ static ended_lane rewind_lane(const frame *f, uint32_t lane, uint32_t cycles) {
   return end;
 }
 
+static bool is_stopped(const batch *b, uint32_t lane) {
+  return b->stops[lane].cycles != 0;
+}
+
 static bool close_stopped(frame *f, uint32_t lane, const lane_stop *stop) {
   const batch *b = f->batch;
   transcript *t = &b->transcripts[lane];
@@ -52,7 +56,7 @@ static bool close_stopped(frame *f, uint32_t lane, const lane_stop *stop) {
     transcript_fail(t, stop->message, stop->message ? strlen(stop->message) : 0);
   else if (t->verdict == TARO_LIMIT)
     t->verdict = TARO_PASS;
-  return ending_close(f, &end);
+  return ending_fetch_counts(f, lane, is_stopped) && ending_close(f, &end);
 }
 
 bool stops_close(frame *f) {

@@ -263,6 +263,7 @@ void transcript_free(transcript *t) {
   arrfree(t->line);
   arrfree(t->tail);
   free(t->covered);
+  free(t->counts);
   free(t->message);
   *t = TRANSCRIPT_EMPTY;
 }

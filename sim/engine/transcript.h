@@ -22,6 +22,7 @@ typedef struct {
   char *line;        /* stb_ds: the line under way, where the rules have conditions */
   char *tail;        /* stb_ds: the latest text */
   uint32_t *covered; /* from malloc: the rows of coverage that its procedures have hit, or NULL */
+  uint32_t *counts;  /* from malloc: see ending_fetch_counts; NULL until then */
   uint32_t awaited, loaded; /* tags of the test's files that only a later $readmem loads */
   unread_file *unread;      /* stb_ds */
   lane_files files;
@@ -83,8 +84,8 @@ void transcript_continue(transcript *t, const transcript *shared);
 
 static inline bool transcript_is_blank(const transcript *t) {
   return t->text_hash == SIGNATURE_NO_TEXT && t->verdict == TARO_LIMIT && !t->text && !t->dumps &&
-         !t->message && !t->covered && !t->awaited && !t->loaded && !t->files.files && !t->unread &&
-         !t->host && !t->code && !t->problem && !t->is_lanes_own;
+         !t->message && !t->covered && !t->counts && !t->awaited && !t->loaded && !t->files.files &&
+         !t->unread && !t->host && !t->code && !t->problem && !t->is_lanes_own;
 }
 
 /* Does nothing if the lane has already failed. */

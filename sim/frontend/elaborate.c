@@ -110,6 +110,16 @@ static bool keep_tapped(arena *a, const char **paths, const char *scratch, const
   return file_write(path, control, strlen(control), error);
 }
 
+/* Verilator lists the bins of covergroups under any kind of coverage, though its manual gives them
+ * to this one. */
+static bool wants_user_coverage(const char **words) {
+  bool wanted = false;
+  array_each (word, words)
+    if (is_among(*word, "--coverage --coverage-user --no-coverage --no-coverage-user"))
+      wanted = !strstr(*word, "-no-");
+  return wanted;
+}
+
 bool elaborate_sources(arena *a, const frontend_request *request, const char **words,
                        const char *scratch, tree *t, taro_error *error) {
   const char *verilator = frontend_find_verilator(a, request->any_version, error);
@@ -134,8 +144,10 @@ bool elaborate_sources(arena *a, const frontend_request *request, const char **w
               &output, t, error);
   if (ok) {
     fputs(warnings ?: join_warnings(a, copy.warnings, output.warnings), request->notes);
+    fputs(copy.ignored, request->notes);
     t->top = copy.top;
     t->is_marked = true;
+    t->skips_bins = !wants_user_coverage(words);
     t->endings = copy.endings;
     t->dpi_headings = copy.dpi_headings;
     t->output_regs = copy.output_regs;

@@ -9,7 +9,7 @@
 /* A field that is missing here would let one design run as another. Whoever adds one comes by. */
 static_assert(sizeof(netlist) == 208 && sizeof(state) == 40 && sizeof(memory) == 72 &&
                   sizeof(effect) == 72 && sizeof(statement) == 48 && sizeof(binding) == 144 &&
-                  sizeof(drive) == 48 && sizeof(cover_plan) == 48 && sizeof(form_request) == 40 &&
+                  sizeof(drive) == 48 && sizeof(cover_plan) == 72 && sizeof(form_request) == 40 &&
                   sizeof(step_limits) == 8,
               "if the plan depends on the new field, add it to the key");
 
@@ -71,6 +71,7 @@ static void add_netlist(char **bytes, const netlist *n) {
 static void add_cover(char **bytes, const cover_plan *cover) {
   ADD_PLAIN(cover->marks);
   ADD(arrlenu(cover->words), cover->counters, cover->kernel_rows, cover->rows);
+  ADD_PLAIN(cover->first_counts);
   array_each (word, cover->words) {
     ADD(word->width, word->row, word->has_registers);
     ADD_PLAIN(word->fields);

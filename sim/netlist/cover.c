@@ -186,6 +186,33 @@ static void place_others(planner *p, const uint32_t *sites) {
   }
 }
 
+static void add_table(planner *p, uint32_t memory_index) {
+  cover_table table = {memory_index, array_count(p->plan->count_bits),
+                       .size = (uint32_t)p->netlist->memories[memory_index].depth};
+  array_each (s, p->netlist->final)
+    table.is_set_in_final |= s->kind == STATEMENT_WRITE && s->target == memory_index;
+  for (uint32_t i = 0; i < table.size; i++)
+    arrput(p->plan->count_bits, NO_INDEX);
+  p->plan->first_counts[memory_index] = table.first;
+  arrput(p->plan->tables, table);
+}
+
+static void place_counts(planner *p) {
+  const netlist *n = p->netlist;
+  for (uint32_t i = 0; i < array_count(n->memories); i++)
+    arrput(p->plan->first_counts, NO_INDEX);
+  array_each (point, n->cover_points) {
+    if (point->kind != COVER_BIN)
+      continue;
+    assert(p->plan->first_counts);
+    if (p->plan->first_counts[point->memory] == NO_INDEX)
+      add_table(p, point->memory);
+    if (bin_is_goal(point->bin))
+      p->plan->count_bits[p->plan->first_counts[point->memory] + point->address] =
+          *bit_of(p, (uint32_t)(point - n->cover_points)) = p->next_bit++;
+  }
+}
+
 cover_plan cover_plan_make(const netlist *n, const binding *b) {
   arena scratch = {0};
   cover_plan plan = {0};
@@ -200,6 +227,7 @@ cover_plan cover_plan_make(const netlist *n, const binding *b) {
   pack_words(&p);
   plan.kernel_rows = end_row(&p);
   place_others(&p, sites);
+  place_counts(&p);
   plan.rows = end_row(&p);
   hmfree(p.toggled);
   arena_free(&scratch);
@@ -211,8 +239,17 @@ void cover_plan_free(cover_plan *cover) {
     arrfree(word->fields);
   arrfree(cover->words);
   arrfree(cover->marks);
+  arrfree(cover->tables);
+  arrfree(cover->count_bits);
+  arrfree(cover->first_counts);
   arrfree(cover->first_bins);
   arrfree(cover->bits);
+}
+
+void cover_take_counts(const cover_plan *cover, const uint32_t *counts, uint32_t *rows) {
+  array_each (bit, cover->count_bits)
+    if (counts[bit - cover->count_bits] && *bit != NO_INDEX)
+      rows[*bit / 32] |= 1U << *bit % 32;
 }
 
 void cover_find_rises(const cover_plan *cover, uint32_t *rows) {

@@ -2,7 +2,11 @@
  *
  * A bin is one line of a coverage file: a point, or one direction of one bit of a toggle point. A
  * `cover` statement has a row that counts its hits. Any other bin has a bit that stays set, and
- * bins that always agree share one. */
+ * bins that always agree share one.
+ *
+ * A cross of thousands of bins would make each report long, and each sample a pass over all of
+ * them. So a covergroup counts in memories, its *tables*, which the host reads once, as the lane
+ * ends. Those words are the lane's *counts*. The host then sets the bits of their bins. */
 #ifndef TARO_NETLIST_COVER_H
 #define TARO_NETLIST_COVER_H
 
@@ -29,16 +33,25 @@ typedef struct {
   bool has_registers; /* its fields are few, and are all states */
 } cover_word;
 
+typedef struct {
+  uint32_t memory;
+  uint32_t first, size; /* its place among a lane's counts */
+  bool is_set_in_final;
+} cover_table;
+
 /* Arrays are stb_ds arrays. */
 typedef struct cover_plan {
   cover_mark *marks;
   cover_word *words;
-  uint32_t counters;    /* how many of the first rows are counters */
-  uint32_t kernel_rows; /* the rows that a back end fills; only procedures set the others */
+  cover_table *tables;
+  uint32_t *count_bits;   /* for each of a lane's counts: its bit, or NO_INDEX if it is no goal */
+  uint32_t *first_counts; /* for each memory: as cover_table.first, or NO_INDEX */
+  uint32_t counters;      /* how many of the first rows are counters */
+  uint32_t kernel_rows;   /* the rows that a back end fills; only procedures set the others */
   uint32_t rows;
   uint32_t always;      /* a bit that the host sets for every lane */
   uint32_t *first_bins; /* of each point; a toggle point has a rise and a fall for each bit */
-  uint32_t *bits;       /* of each bin; NO_INDEX if it cannot be hit */
+  uint32_t *bits;       /* of each bin; NO_INDEX if it cannot be hit, or is no goal */
 } cover_plan;
 
 cover_plan cover_plan_make(const netlist *n, const binding *b);
@@ -56,6 +69,9 @@ static inline bool cover_counts(const cover_plan *cover, uint32_t bit) {
 static inline void cover_set(const cover_plan *cover, uint32_t *rows, uint32_t bit) {
   rows[bit / 32] = cover_counts(cover, bit) ? rows[bit / 32] + 1 : rows[bit / 32] | 1U << bit % 32;
 }
+
+/* Sets the bit of each bin that the lane's counts show to be hit. */
+void cover_take_counts(const cover_plan *cover, const uint32_t *counts, uint32_t *rows);
 
 /* Once a lane has ended, replaces each word's last sample by the bits that have risen: those that
  * are still set, or have fallen. */

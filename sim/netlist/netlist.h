@@ -26,6 +26,7 @@ enum { NO_NODE = 0 };
 
 #define NO_INDEX UINT32_MAX
 enum { NETLIST_MAX_NODES = 1 << 25, NETLIST_MAX_LIMBS = 1 << 26 /* of all nodes and states */ };
+enum { NETLIST_MAX_BINS = 1 << 20 /* of one coverpoint or cross */ };
 enum { NETLIST_MAX_WIDTH = 1 << 20, NETLIST_MIN_TIME_UNIT = -15, NETLIST_MAX_TIME_UNIT = 2 };
 
 /* Outside the netlist a value is an array of 32-bit limbs, least significant first, with zeros
@@ -262,7 +263,15 @@ typedef struct {
   const char *dimensions; /* of a packed array of vectors, as in "[2:0][31:0]"; else NULL */
 } named_signal;
 
-typedef enum { COVER_LINE, COVER_BRANCH, COVER_USER, COVER_TOGGLE } cover_kind;
+typedef enum { COVER_LINE, COVER_BRANCH, COVER_USER, COVER_TOGGLE, COVER_BIN } cover_kind;
+
+/* Of a covergroup's bin. The name of a BIN_CROSS lists the bins that it crosses, as in "lo,hi". */
+typedef enum { BIN_PLAIN, BIN_CROSS, BIN_DEFAULT, BIN_IGNORE, BIN_ILLEGAL } bin_kind;
+
+/* Whether a hit of the bin raises the coverage. */
+static inline bool bin_is_goal(bin_kind kind) {
+  return kind <= BIN_CROSS;
+}
 
 /* What Verilator's coverage file says of a point. */
 typedef struct {
@@ -275,6 +284,10 @@ typedef struct {
   node_id value; /* the signal of a COVER_TOGGLE */
   bool has_range;
   int32_t left, right;
+  /* The design itself counts the hits of a COVER_BIN, in this word of 32 bits. Its `module` is the
+   * covergroup, and its `scope` is like "group.coverpoint". */
+  uint32_t memory, address;
+  bin_kind bin;
 } cover_point;
 
 /* Hits a point if it is enabled when its region is applied, but makes no region due. One in

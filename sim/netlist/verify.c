@@ -180,7 +180,7 @@ static bool takes(const netlist *n, const statement *s, int least, int most) {
 }
 
 static bool can_be_hit(const netlist *n, uint32_t point) {
-  return point < array_count(n->cover_points) && n->cover_points[point].kind != COVER_TOGGLE;
+  return point < array_count(n->cover_points) && n->cover_points[point].kind < COVER_TOGGLE;
 }
 
 static const char *check_statement(const netlist *n, const statement *s, uint32_t count) {
@@ -261,6 +261,12 @@ static const char *check_signal(const netlist *n, const named_signal *s) {
 static const char *check_point(const netlist *n, const cover_point *p) {
   REQUIRE(p->kind == COVER_TOGGLE ? is_node(n, p->value) : p->value == NO_NODE,
           "a toggle, and no other point, needs a value");
+  if (p->kind != COVER_BIN)
+    return NULL;
+  REQUIRE(p->memory < array_count(n->memories), "there is no such memory");
+  const memory *m = &n->memories[p->memory];
+  REQUIRE(m->width == 32 && m->depth <= NETLIST_MAX_BINS && p->address < m->depth,
+          "a bin needs a word of 32 bits, in a memory of up to 2^20");
   return NULL;
 }
 

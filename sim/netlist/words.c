@@ -34,11 +34,13 @@ const char *const statement_words[] = {[STATEMENT_ASSIGN] = "assign",
                                        [STATEMENT_CAN_OPEN] = "can_open",
                                        [STATEMENT_KIND_COUNT] = NULL};
 
-const char *const cover_words[] = {[COVER_LINE] = "line",
-                                   [COVER_BRANCH] = "branch",
-                                   [COVER_USER] = "user",
-                                   [COVER_TOGGLE] = "toggle",
-                                   NULL};
+const char *const cover_words[] = {
+    [COVER_LINE] = "line",     [COVER_BRANCH] = "branch",  [COVER_USER] = "user",
+    [COVER_TOGGLE] = "toggle", [COVER_BIN] = "covergroup", NULL};
+
+const char *const bin_words[] = {
+    [BIN_PLAIN] = "plain",   [BIN_CROSS] = "cross",     [BIN_DEFAULT] = "default",
+    [BIN_IGNORE] = "ignore", [BIN_ILLEGAL] = "illegal", NULL};
 
 const char *const signal_words[] = {[SIGNAL_WIRE] = "wire",
                                     [SIGNAL_PARAMETER] = "parameter",

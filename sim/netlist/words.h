@@ -9,5 +9,6 @@ extern const char *const effect_words[];
 extern const char *const statement_words[];
 extern const char *const signal_words[];
 extern const char *const cover_words[];
+extern const char *const bin_words[];
 
 #endif

@@ -17,6 +17,7 @@ EMBED(web_commands, "sim/page/web/commands.js");
 EMBED(web_chart, "sim/page/web/chart.js");
 EMBED(web_treemap, "sim/page/web/treemap.js");
 EMBED(web_coverage, "sim/page/web/coverage.js");
+EMBED(web_covergroups, "sim/page/web/covergroups.js");
 EMBED(web_regression, "sim/page/web/regression.js");
 EMBED(web_fault_list, "sim/page/web/fault_list.js");
 EMBED(web_faults, "sim/page/web/faults.js");
@@ -28,7 +29,7 @@ enum { FASTEST_LEVEL = 1, MOST_SCRIPTS = 4 };
 static void put_scripts(FILE *stream, page_kind kind) {
   static const char *const common[] = {web_dom, web_data, web_frame, web_table, web_commands, NULL};
   static const char *const own[][MOST_SCRIPTS + 1] = {
-      [PAGE_REGRESSION] = {web_coverage, web_regression},
+      [PAGE_REGRESSION] = {web_coverage, web_covergroups, web_regression},
       [PAGE_FAULTS] = {web_chart, web_treemap, web_fault_list, web_faults},
       [PAGE_MUTANTS] = {web_source, web_mutants}};
   fputs("<script type=\"module\">\n", stream);

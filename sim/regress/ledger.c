@@ -135,6 +135,7 @@ typedef struct {
   uint32_t *covered; /* their rows of coverage */
   cover_move *moves; /* these two are NULL until a lane's rows are to be spread */
   uint32_t *unspread;
+  uint64_t *counts; /* the sums of their counts; empty until the first */
 } ledger_sink;
 
 /* Needs the lock. */
@@ -153,6 +154,8 @@ static bool hand_in(lane_sink *sink, frame *f, uint64_t cycles) {
   l->window_cycles += cycles;
   if (l->cover.plan)
     cover_sum_add(&l->cover, s->covered, arrlenu(s->indexes));
+  if (arrlenu(s->counts))
+    cover_sum_add_counts(&l->cover, s->counts);
   for (size_t i = 0; i < arrlenu(s->indexes); i++) {
     if (l->journal.path)
       arrput(l->unwritten, s->indexes[i]);
@@ -162,6 +165,7 @@ static bool hand_in(lane_sink *sink, frame *f, uint64_t cycles) {
   pthread_mutex_unlock(&l->lock);
   array_clear(s->indexes);
   array_clear(s->covered);
+  array_clear(s->counts);
   return true;
 }
 
@@ -198,6 +202,14 @@ static void spread_coverage(ledger_sink *s, const batch *b, uint32_t lane, uint3
   cover_spread_rows(&s->ledger->spread, s->moves, s->unspread, rows);
 }
 
+static void add_counts(ledger_sink *s, const uint32_t *counts) {
+  size_t size = arrlenu(s->ledger->cover.plan->count_bits);
+  if (!arrlenu(s->counts))
+    memset(arraddnptr(s->counts, size), 0, size * sizeof *s->counts);
+  for (size_t i = 0; i < size; i++)
+    s->counts[i] += counts[i];
+}
+
 static bool take_lane(lane_sink *sink, frame *f, const ended_lane *end) {
   ledger_sink *s = (ledger_sink *)sink;
   const cover_plan *plan = s->ledger->cover.plan;
@@ -208,6 +220,8 @@ static bool take_lane(lane_sink *sink, frame *f, const ended_lane *end) {
     spread_coverage(s, f->batch, end->lane, arraddnptr(s->covered, plan->rows));
   else if (plan)
     ending_coverage(f->batch, end->lane, arraddnptr(s->covered, plan->rows));
+  if (end->transcript->counts)
+    add_counts(s, end->transcript->counts);
   return arrlenu(s->indexes) < MOST_GATHERED_LANES || hand_in(sink, f, 0);
 }
 
@@ -218,6 +232,7 @@ static void close_sink(lane_sink *sink) {
   arrfree(s->covered);
   arrfree(s->moves);
   free(s->unspread);
+  arrfree(s->counts);
 }
 
 void ledger_attach(ledger *l, lane_run *run) {

@@ -16,6 +16,9 @@ static void number_flops(const step *s, sliced_step *sliced) {
   uint32_t recorded = step_find_state(s, ROLE_REPORT, REPORT_RECORDS);
   for (uint32_t i = 0; i < array_count(n->states); i++)
     arrput(sliced->state_flops, i == recorded ? NO_INDEX : add_flops(sliced, n->states[i].width));
+  bool has_requests = false;
+  array_each (r, s->memory_roles)
+    has_requests |= r->replies;
   for (uint32_t first = 0, end = 0; first < array_count(n->memories); first = end) {
     /* A memory's limbs share their ports, so all of them become flops or none. */
     role r = s->memory_roles[first];
@@ -24,7 +27,9 @@ static void number_flops(const step *s, sliced_step *sliced) {
            s->memory_roles[end].index == r.index)
       width += n->memories[end++].width;
     uint64_t depth = n->memories[first].depth;
-    bool is_small = !role_is_buffer(r) && !r.paged && depth <= FLOP_BITS / width;
+    /* The host reads the counts of a lane that it ends, whose flops the GPU may be holding. */
+    bool stays = role_is_buffer(r) || r.paged || (r.covers && has_requests);
+    bool is_small = !stays && depth <= FLOP_BITS / width;
     for (uint32_t i = first; i < end; i++)
       arrput(sliced->memory_flops, is_small && !s->memory_roles[i].packed_in
                                        ? add_flops(sliced, (uint32_t)depth * n->memories[i].width)

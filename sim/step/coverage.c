@@ -10,6 +10,10 @@ void coverage_start(lane_shell *sh, uint32_t row) {
   const cover_plan *plan = sh->design.cover = sh->binding->cover;
   if (!plan)
     return;
+  array_each (table, plan->tables) {
+    role *r = &sh->step->memory_roles[table->memory];
+    r->observed = r->covers = true;
+  }
   sh->covered = arena_new(&sh->logic->arena, node_id, plan->kernel_rows);
   for (uint32_t i = 0; i < plan->kernel_rows; i++) {
     sh->covered[i] = shell_add_reported(sh, "coverage", 32, row + i, 0);

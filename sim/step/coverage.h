@@ -4,7 +4,7 @@
 
 #include "sim/step/lane_shell.h"
 
-/* Adds the states, which are reported from `row` on. */
+/* Adds the states, which are reported from `row` on, and keeps the tables for the host. */
 void coverage_start(lane_shell *sh, uint32_t row);
 
 /* Counts the cover points of a region that is being applied where `gate` is set. */

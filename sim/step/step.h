@@ -75,7 +75,7 @@ typedef struct {
   bool varies;     /* a memory that lanes start with different contents in */
   bool paged;      /* a memory that is held only in the pages that are written */
   bool rare;       /* its next value is seldom 1, so logic that only then matters gets a branch */
-  bool covers;     /* a row of coverage, which the design's logic never reads */
+  bool covers;     /* a row of coverage, which the design's logic never reads; or a cover_table */
   bool parked;     /* one that the word form's plan keeps out of the registers */
   bool probed;     /* the records, where every time step writes probes to them */
   bool incidental; /* see binding.incidental_states */

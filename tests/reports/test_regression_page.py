@@ -48,6 +48,46 @@ class Regression(PageCase, MachineCase):
         self.page.click(".cause p button")
         self.assertEqual(len(self.page.rows()), report["causes"][0]["count"])
 
+    def test_covergroups(self):
+        name = self.write(
+            "<u>.sv",
+            """module top;
+              covergroup pairs with function sample(bit x, bit [1:0] y);
+                coverpoint x;
+                coverpoint y { bins low = {0}; bins high[] = {[1:2]}; ignore_bins top = {3}; }
+                cross x, y;
+              endgroup
+              covergroup full with function sample(bit x); coverpoint x; endgroup
+              pairs p = new;
+              full f = new;
+              initial begin
+                p.sample(0, 0); p.sample(1, 0); p.sample(1, 1); f.sample(0); f.sample(1); $finish;
+              end
+            endmodule""",
+        )
+        words = [name, "--top=top", "--cover=user", "--backend=interp", "--lanes=3"]
+        self.show(*words, "--coverage=c.dat")
+        self.assertIn("coverage: covergroup 9/13", self.last.stderr)
+        self.assertIn("9 of 13 bins", self.page.texts(".figure span"))
+        self.assertEqual(self.page.texts("nav button"), ["Overview", "Covergroups", "Lanes"])
+        self.page.click("nav button", "Covergroups")
+        groups, items, bins = (f"section:nth-child({n}) .list" for n in (1, 2, 3))
+        self.assertEqual(
+            [row[:5] for row in self.page.rows(groups)],
+            [["pairs", name, "11", "4", "63.6%"], ["full", name, "2", "0", "100.0%"]],
+        )
+        holes = ["auto_0_x_high[0]", "auto_0_x_high[1]", "auto_1_x_high[1]"]
+        self.assertEqual([row[1] for row in self.page.rows(bins)], ["high[1]", *holes])
+        self.page.click(f"{items} tbody tr", "pairs(cross at line 5)")
+        self.assertEqual([row[1] for row in self.page.rows(bins)], holes)
+        self.assertEqual([len(self.page.texts(f".cross td.{x}")) for x in ("good", "bad")], [3, 3])
+        self.page.click(f"{groups} tbody tr", "full")
+        self.assertEqual([row[1] for row in self.page.rows(items)], ["x"])
+        self.assertEqual([row[2::2] for row in self.page.rows(bins)], [["hit", "3"]] * 2)
+        self.page.click(".chip")
+        self.page.choose("ignore")
+        self.assertEqual([row[:2] for row in self.page.rows(bins)], [["pairs.y", "top"]])
+
     def test_a_merge_has_the_runs_commands(self):
         words = [*self.mixed(4), "--backend=interp"]
         self.show(*words, "--coverage=c.dat", status=1)

@@ -29,6 +29,14 @@ static bool check_inputs(const bound_design *bound, const bool *read_inputs, tar
   return true;
 }
 
+/* A final block that samples a covergroup counts in the overlay, after the counts were fetched. */
+static void take_counts(const cover_plan *plan, const image *overlay, uint32_t *counts) {
+  array_each (t, counts ? plan->tables : NULL)
+    for (uint32_t i = 0; t->is_set_in_final && i < t->size; i++)
+      if (image_holds(overlay, t->memory, i))
+        counts[t->first + i] = *image_peek(overlay, t->memory, i);
+}
+
 /* About what an overlay takes before it holds a word. */
 static size_t empty_bytes(const netlist *n) {
   return 1024 + 12 * arrlenu(n->states) + 16 * arrlenu(n->memories);
@@ -59,6 +67,7 @@ uint32_t procedures_finish(workbench *w, const backend *b, backend_batch *storag
     call_end(&calls[i], ok || i > good, error);
     if (i < good && !(ok && check_inputs(bound, runs[i].procedure.outcome.read_inputs, error)))
       good = i;
+    take_counts(bound->binding.cover, runs[i].procedure.image, lanes[i].transcript->counts);
     fetched = MAX(fetched, runs[i].fetched);
     image_restart(runs[i].procedure.image, (image_base){0}, 0);
   }

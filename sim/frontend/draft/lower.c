@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "sim/frontend/builtin/cover.h"
+#include "sim/frontend/covergroup/covergroup.h"
 #include "sim/frontend/draft/prove.h"
 #include "sim/frontend/draft/resolve.h"
 #include "sim/frontend/draft/restore.h"
@@ -116,6 +117,7 @@ static bool lower(lowering *l, tree *t, design *d, taro_error *error) {
   arrfree(processes);
   signals_add_all(l, d->top);
   cover_add_toggles(l);
+  covergroups_add_points(l);
   if (!lowering_report(l, error) || !check_nodes(l->draft, error))
     return false;
   resolve_draft(l);

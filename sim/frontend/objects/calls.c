@@ -2,7 +2,7 @@
  * handle turns out to reach another class. */
 #include "sim/base/text.h"
 #include "sim/frontend/constraint/randomize.h"
-#include "sim/frontend/objects/expansion.h"
+#include "sim/frontend/covergroup/covergroup.h"
 
 typedef struct arm {
   struct arm *next;
@@ -212,7 +212,9 @@ static void copy_members(expansion *x, task *t) {
   const copying *c = t->data;
   array_each (part, shape_find(&x->shapes, t->shape)->parts)
     emit_assign(m, make_member(x, make_copy(m, c->copy), part->declaration),
-                make_member(x, make_copy(m, c->original), part->declaration));
+                covergroup_is_embedded(x, part->type)
+                    ? make_constant(m, part->type, 0)
+                    : make_member(x, make_copy(m, c->original), part->declaration));
   visit_children(x, t->node);
 }
 

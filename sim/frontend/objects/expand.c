@@ -2,7 +2,7 @@
 #include "sim/base/text.h"
 #include "sim/frontend/builtin/collection.h"
 #include "sim/frontend/constraint/randomize.h"
-#include "sim/frontend/objects/covergroup.h"
+#include "sim/frontend/covergroup/covergroup.h"
 #include "sim/frontend/objects/pool.h"
 
 typedef struct {
@@ -49,8 +49,7 @@ static void find_uses_of_objects(finder *f, const ast *a) {
   if (t && t->has_handles && !ast_text_is(a, FIELD_varType, "IFACEREF"))
     f->is_used |= !strstr(a->name, "__V");
   f->is_used |= a->kind == AST_CLASS || a->kind == AST_MEMBERSEL || a->kind == AST_CASTDYNAMIC ||
-                *mark_text(a) ||
-                (!f->is_used && a->child && needs_expanding(f, a));
+                *mark_text(a) || (!f->is_used && a->child && needs_expanding(f, a));
   ast_each_child (child, a)
     find_uses_of_objects(f, child);
 }
@@ -150,6 +149,7 @@ void objects_expand(lowering *l, ast ***processes) {
     visit(x, *p);
   }
   run_all_tasks(x);
+  covergroups_add_processes(x, processes);
   x->maker.locals = NULL;
   array_each (p, *processes)
     interfaces_resolve(x, *p);
@@ -166,6 +166,7 @@ void objects_free(lowering *l) {
   collectors_free(x);
   inlined_free(x);
   randomize_free(x);
+  covergroups_free(x);
   classes_free(&x->classes);
   shapes_free(&x->shapes);
   arrfree(x->tasks);

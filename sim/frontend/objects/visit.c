@@ -2,7 +2,7 @@
 #include "sim/base/text.h"
 #include "sim/frontend/builtin/collection.h"
 #include "sim/frontend/constraint/randomize.h"
-#include "sim/frontend/objects/expansion.h"
+#include "sim/frontend/covergroup/covergroup.h"
 #include "sim/frontend/process/thread.h"
 
 static const type *type_at(expansion *x, const ast *a) {
@@ -182,7 +182,8 @@ static void expand(expansion *x, ast *a) {
       expand_call(x, a);
     break;
   case AST_CNEW:
-    expand_new(x, a);
+    if (!covergroup_expand_new(x, a))
+      expand_new(x, a);
     break;
   case AST_NEWCOPY:
     expand_copy(x, a);

@@ -1,6 +1,6 @@
 /* Has Verilator preprocess and size the sources, applies the rules, and writes the copy. */
-#include "sim/frontend/rewrite/constraints.h"
 #include "sim/frontend/rewrite/rewrite.h"
+#include "sim/frontend/rewrite/constraints.h"
 
 #include <string.h>
 
@@ -226,7 +226,8 @@ static bool mutate(workspace *w, rewritten_sources *result) {
 }
 
 static bool report_refusals(const workspace *w, const rewriter *r) {
-  return !r->refusals || error_set(w->error, TARO_BAD_INPUT, "not supported:%.*s", (int)arrlen(r->refusals), r->refusals);
+  return !r->refusals || error_set(w->error, TARO_BAD_INPUT, "not supported:%.*s",
+                                   (int)arrlen(r->refusals), r->refusals);
 }
 
 /* The other rules then see the expressions of constraints as they do any others. */
@@ -274,6 +275,7 @@ static bool apply_rules(workspace *w, const tree *t, const char *warnings,
   result->top = top ? arena_strdup(w->arena, top->name) : "top";
   result->warnings =
       arena_printf(w->arena, "%s%s", result->warnings, warn_of_static_initialisers(&r));
+  result->ignored = warn_of_covergroups(&r);
   result->endings = find_endings(&r);
   result->dpi_headings = find_dpi_headings(&r);
   result->output_regs = find_output_regs(&r);
@@ -290,7 +292,8 @@ bool rewrite_sources(arena *a, const rewrite_request *request, rewritten_sources
   tree t = {0};
   verilator_output sized;
   bool ok = preprocess(&w, result) &&
-            (!mutate_is_wanted(request->variation) || mutate(&w, result)) && (!request->marks || !constraints_may_occur(&w.text) || mark_constraints(&w)) &&
+            (!mutate_is_wanted(request->variation) || mutate(&w, result)) &&
+            (!request->marks || !constraints_may_occur(&w.text) || mark_constraints(&w)) &&
             read_sized_tree(&w, &t, &sized) && apply_rules(&w, &t, sized.warnings, result);
   tree_free(&t);
   if (ok) {

@@ -28,6 +28,7 @@ typedef struct {
   const char **words;     /* stb_ds, the caller's to free: they elaborate the copy */
   const char *top;        /* the top module's name */
   const char *warnings;   /* of the preprocessor, the parser and the rules */
+  const char *ignored;    /* warnings of what Verilator drops without one */
   location specify_delay; /* the first in a module of the design; its file is NULL if none */
   design_endings endings;
   const struct dpi_heading *dpi_headings; /* see `tree` */

@@ -85,6 +85,7 @@ void refuse_lost_meanings(rewriter *r);
 
 /* Lines of text, or "". */
 const char *warn_of_static_initialisers(rewriter *r);
+const char *warn_of_covergroups(const rewriter *r);
 
 location find_specify_delay(const rewriter *r);
 design_endings find_endings(rewriter *r);

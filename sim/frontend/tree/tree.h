@@ -121,6 +121,7 @@ typedef struct {
   bool units_differ;       /* among the modules, as the sources show */
   bool has_all_types;      /* a text dump has given those inside containers */
   bool is_marked;          /* it comes from rewritten sources: see rewrite/rewrite.h */
+  bool skips_bins;         /* the import takes no user coverage, so no covergroup's bins */
   const char *top;         /* the top module's name, if it is marked */
   location specify_delay;  /* the first, if its file is not NULL */
   design_endings endings;

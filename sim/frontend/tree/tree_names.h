@@ -80,7 +80,7 @@
   X(scopeAttr) X(initList) X(varp) X(scopep) X(refDTypep) X(blockp) X(funcp) \
   X(declp) X(page) X(linescov) X(ctlType) X(verilogName) X(declElWidth) X(modp) X(taskp) X(modVarp) \
   X(cname) X(keyDTypep) X(scopeEntr) X(itemp) X(classp) X(rand) X(stmtType) \
-  X(classOrPackagep)
+  X(classOrPackagep) X(aboveScopep)
 
 /* Fields that are true where they appear. */
 #define TREE_FLAGS(X) \

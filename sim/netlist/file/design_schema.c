@@ -147,12 +147,21 @@ static const field signal_fields[] = {
 };
 
 static const field point_fields[] = {
-    WORD(cover_point, kind, cover_words), NEEDS(cover_point, name, TEXT),
-    NEEDS(cover_point, module, TEXT),     NEEDS(cover_point, scope, TEXT),
-    NEEDS(cover_point, lines, TEXT),      NEEDS(cover_point, column, U32),
-    MAY_HAVE(cover_point, value, U32),    MAY_HAVE_AS("ranged", cover_point, has_range, BOOL),
-    MAY_HAVE(cover_point, left, I32),     MAY_HAVE(cover_point, right, I32),
-    MAY_HAVE(cover_point, at, LOCATION),  {0},
+    WORD(cover_point, kind, cover_words),
+    NEEDS(cover_point, name, TEXT),
+    NEEDS(cover_point, module, TEXT),
+    NEEDS(cover_point, scope, TEXT),
+    NEEDS(cover_point, lines, TEXT),
+    NEEDS(cover_point, column, U32),
+    MAY_HAVE(cover_point, value, U32),
+    MAY_HAVE_AS("ranged", cover_point, has_range, BOOL),
+    MAY_HAVE(cover_point, left, I32),
+    MAY_HAVE(cover_point, right, I32),
+    MAY_HAVE(cover_point, memory, U32),
+    MAY_HAVE(cover_point, address, U32),
+    {"bin", FIELD_WORD, offsetof(cover_point, bin), .optional = true, .words = bin_words},
+    MAY_HAVE(cover_point, at, LOCATION),
+    {0},
 };
 
 static const field hit_fields[] = {

@@ -10,14 +10,14 @@ function unescapeField(text) {
 }
 
 /* Gives the points, and counts of those that were `hit` and `missed`: by kind, and by file and
- * kind. */
+ * kind. The `bins` of covergroups are kept apart. */
 function readCoverage(bytes) {
   const tally = () => Object.fromEntries(COVER_KINDS.map((kind) => [kind, { hit: 0, missed: 0 }]));
-  const [points, files, all] = [[], new Map(), tally()];
+  const [points, bins, files, all] = [[], [], new Map(), tally()];
   for (const [, fields, count] of decoder.decode(bytes).matchAll(/^C '(.*)' (\d+)$/gm)) {
     const field = (key) => {
       const at = fields.indexOf(`\x01${key}\x02`);
-      return at < 0 ? "" : unescapeField(fields.slice(at + 3).split("\x01", 1)[0]);
+      return at < 0 ? "" : unescapeField(fields.slice(at + key.length + 2).split("\x01", 1)[0]);
     };
     const point = {
       file: field("f"),
@@ -27,6 +27,7 @@ function readCoverage(bytes) {
       scope: field("h"),
       count: Number(count),
     };
+    if (point.kind === "covergroup") bins.push(readBin(field, point));
     if (!COVER_KINDS.includes(point.kind)) continue;
     if (!files.has(point.file)) files.set(point.file, { path: point.file, kinds: tally() });
     for (const kinds of [all, files.get(point.file).kinds])
@@ -36,13 +37,14 @@ function readCoverage(bytes) {
   points.sort((a, b) => (a.file === b.file ? a.line - b.line : a.file < b.file ? -1 : 1));
   return {
     points,
+    bins,
     all,
     files: [...files.values()],
     kinds: COVER_KINDS.filter((kind) => all[kind].hit + all[kind].missed),
   };
 }
 
-function coverageFigures({ all, kinds }) {
+function coverageFigures({ all, kinds, bins }) {
   const one = (kind) => {
     const { hit, missed } = all[kind];
     const label = `${kind[0].toUpperCase()}${kind.slice(1)} coverage`;
@@ -52,7 +54,13 @@ function coverageFigures({ all, kinds }) {
       `${grouped(hit)} of ${counted(hit + missed, "point")}`,
     );
   };
-  return el("div.figures", kinds.map(one));
+  const ofBins = ({ hit, missed }) =>
+    figure(
+      "Covergroups",
+      percent(hit / (hit + missed)),
+      `${grouped(hit)} of ${counted(hit + missed, "bin")}`,
+    );
+  return el("div.figures", kinds.map(one), sumBins(bins, () => "").map(ofBins));
 }
 
 function pointList({ points, kinds }) {

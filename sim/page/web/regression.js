@@ -182,7 +182,8 @@ showPage("regression", (data, open) => {
         causeCards(data.json, narrow),
       ],
     }),
-    Coverage: coverage && (() => coverageTab(coverage)),
+    Coverage: coverage.points?.length && (() => coverageTab(coverage)),
+    Covergroups: coverage.bins?.length && (() => covergroupsTab(coverage)),
     Lanes: () => laneList(data, lanes),
   };
 });

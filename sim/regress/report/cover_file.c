@@ -15,6 +15,7 @@
 #include "sim/netlist/words.h"
 
 #define HEADER "# SystemC::Coverage-3\n"
+#define BIN_TYPE "\1bin_type\2" /* only a bin that is no goal has this key */
 
 typedef struct {
   const char *key; /* the fields, but for the scope if that is given */
@@ -64,7 +65,7 @@ static void add(table *t, const char *key, const char *scope_path, uint64_t coun
 }
 
 static void count_kinds(const entry *e, taro_coverage totals[TARO_COVER_KINDS]) {
-  const char *kind = strstr(e->key, "\1t\2");
+  const char *kind = strstr(e->key, BIN_TYPE) ? NULL : strstr(e->key, "\1t\2");
   for (int i = 0; kind && i < TARO_COVER_KINDS; i++)
     if (starts_with(kind + 3, cover_words[i])) {
       totals[i].points++;
@@ -120,6 +121,27 @@ static void add_toggles(table *t, const netlist *n, const cover_point *p, const 
   }
 }
 
+/* The cross of "lo,hi" is named "lo_x_hi". */
+static const char *name_cross(arena *a, const char *parts) {
+  char *name = arena_alloc(a, 3 * strlen(parts) + 1);
+  for (char *out = name; *parts; parts++)
+    out = *parts == ',' ? stpcpy(out, "_x_") : mempcpy(out, parts, 1);
+  return name;
+}
+
+static void add_group_bin(table *t, const cover_point *p, const char *file, uint64_t count) {
+  arena *a = &t->arena;
+  const char *name = p->bin == BIN_CROSS ? name_cross(a, p->name) : p->name;
+  const char *more = p->bin == BIN_PLAIN ? ""
+                     : p->bin == BIN_CROSS
+                         ? arena_printf(a, "\1cross\0021\1Cb\2%s", escaped(a, p->name))
+                         : arena_printf(a, BIN_TYPE "%s", bin_words[p->bin]);
+  const char *key =
+      arena_printf(a, "\1t\2covergroup\1page\2v_covergroup/%s\1f\2%s\1l\2%u\1n\2%u\1bin\2%s%s",
+                   escaped(a, p->module), file, p->at.line, p->column, escaped(a, name), more);
+  add(t, key, arena_printf(a, "%s.%s", p->scope, name), count);
+}
+
 bool cover_file_write(const design *d, const cover_sum *sum, const char *path,
                       taro_coverage totals[TARO_COVER_KINDS], taro_error *error) {
   table t = {0};
@@ -132,6 +154,8 @@ bool cover_file_write(const design *d, const cover_sum *sum, const char *path,
       file = escaped(&t.arena, source_path(&t.arena, d, here, p->at.file));
     if (p->kind == COVER_TOGGLE)
       add_toggles(&t, n, p, file, sum, bits);
+    else if (p->kind == COVER_BIN)
+      add_group_bin(&t, p, file, cover_sum_of_bin(sum, p));
     else
       add_bin(&t, p, file, p->name, cover_sum_count(sum, *bits));
   }

@@ -18,6 +18,10 @@ cover_plan cover_spread_plan(const netlist *n, const cover_plan *own) {
       arrput(plan.bits, next + bin / 2 + bin % 2 * width);
     next += 2 * width;
   }
+  array_each (bit, own->count_bits)
+    arrput(plan.count_bits, NO_INDEX);
+  array_each (first, own->first_counts)
+    arrput(plan.first_counts, *first);
   plan.rows = limb_count(next);
   return plan;
 }

@@ -8,7 +8,8 @@
 
 #include "sim/netlist/cover.h"
 
-/* It has only counters, rows, first_bins and bits. Free it with cover_plan_free. */
+/* It has only counters, rows, first_bins, bits, and the places of the counts, which are the same in
+ * each import. Free it with cover_plan_free. */
 cover_plan cover_spread_plan(const netlist *n, const cover_plan *own);
 
 /* Neighbouring bits, which lie within one row of each plan. */

@@ -2,9 +2,13 @@
 
 #include <string.h>
 
+static size_t place_of_count(const cover_plan *cover, size_t index) {
+  return (size_t)cover->rows * COVER_PLANES + 2 * index;
+}
+
 void cover_sum_start(cover_sum *sum, const cover_plan *cover, bool chooses) {
   *sum = (cover_sum){.plan = cover};
-  for (size_t i = 0; i < (size_t)cover->rows * COVER_PLANES; i++)
+  for (size_t i = 0; i < place_of_count(cover, arrlenu(cover->count_bits)); i++)
     arrput(sum->planes, 0);
   for (size_t i = 0; chooses && i < (size_t)cover->rows * 32; i++)
     arrput(sum->best, NO_INDEX);
@@ -60,6 +64,23 @@ uint64_t cover_sum_count(const cover_sum *sum, uint32_t bit) {
   for (int i = 0; i < COVER_PLANES; i++)
     count |= (uint64_t)(planes[i] >> bit % 32 & 1) << i;
   return count;
+}
+
+static uint64_t sum_of_count(const cover_sum *sum, size_t index) {
+  uint64_t total;
+  memcpy(&total, sum->planes + place_of_count(sum->plan, index), sizeof total);
+  return total;
+}
+
+void cover_sum_add_counts(cover_sum *sum, const uint64_t *counts) {
+  for (size_t i = 0; i < arrlenu(sum->plan->count_bits); i++) {
+    uint64_t total = sum_of_count(sum, i) + counts[i];
+    memcpy(sum->planes + place_of_count(sum->plan, i), &total, sizeof total);
+  }
+}
+
+uint64_t cover_sum_of_bin(const cover_sum *sum, const cover_point *bin) {
+  return sum_of_count(sum, (size_t)sum->plan->first_counts[bin->memory] + bin->address);
 }
 
 static uint32_t bits_of(const cover_sum *sum, const uint32_t *rows, uint32_t row) {

@@ -14,7 +14,9 @@ typedef struct {
 
 typedef struct {
   const cover_plan *plan;
-  uint32_t *planes; /* COVER_PLANES for each row; a counter's sum is in the first two */
+  /* COVER_PLANES for each row, where a counter's sum is in the first two. Then come two for the sum
+   * of each of the lanes' counts. */
+  uint32_t *planes;
   /* Only if lanes are to be chosen: each that was once the best for some bit. These are stb_ds. */
   uint32_t *best; /* for each bit, a position in `lanes`, or NO_INDEX */
   cover_lane *lanes;
@@ -27,6 +29,10 @@ void cover_sum_end(cover_sum *sum);
 /* `rows` has those of one lane after another. */
 void cover_sum_add(cover_sum *sum, const uint32_t *rows, size_t lanes);
 uint64_t cover_sum_count(const cover_sum *sum, uint32_t bit);
+
+/* Adds what some lanes' counts come to. */
+void cover_sum_add_counts(cover_sum *sum, const uint64_t *counts);
+uint64_t cover_sum_of_bin(const cover_sum *sum, const cover_point *bin);
 
 /* Considers a lane for cover_sum_choose. */
 void cover_sum_offer(cover_sum *sum, uint64_t index, const uint32_t *rows);
