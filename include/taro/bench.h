@@ -61,6 +61,9 @@ typedef struct {
   double one_rate, all_rate;
   uint64_t peak_bytes;         /* of one process */
   uint64_t lanes, lane_cycles; /* of whole runs: the sample that gave all_rate */
+  /* The two rates without the time that the model spends on solving constraints, if it does. */
+  bool has_solved;
+  double one_rate_without_solver, all_rate_without_solver;
 } taro_bench_baseline;
 
 typedef struct {
@@ -83,6 +86,7 @@ typedef struct {
   bool is_whole; /* it is from taro_bench_run_whole, which ran with these two options */
   uint64_t stagger;
   const char *keep;
+  double ratio_per_core_without_solver, ratio_all_cores_without_solver;
 } taro_bench_report;
 
 /* The kernel is planned for the largest count. Where there is no saved model and none can be

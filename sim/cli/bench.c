@@ -137,6 +137,12 @@ static void print_ratios(const taro_bench_report *report) {
          "times Verilator on all cores.\n",
          report->rows[report->row_count - 1].lanes, report->ratio_per_core,
          strcmp(report->backend, "gpu") == 0 ? "the GPU" : "one thread", report->ratio_all_cores);
+  const taro_bench_baseline *baseline = &report->verilator;
+  if (baseline->has_solved)
+    printf("Verilator spends %.2f%% of its time on solving constraints. Without that: %.2f times "
+           "per core, and %.2f times on all cores.\n",
+           100 * (1 - baseline->one_rate / baseline->one_rate_without_solver),
+           report->ratio_per_core_without_solver, report->ratio_all_cores_without_solver);
 }
 
 /* The process that is timed is this program again. */

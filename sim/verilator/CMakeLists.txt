@@ -1,7 +1,7 @@
 taro_module(verilator taro_run taro_frontend dep::cjson dep::xxhash)
 taro_embed(build.c sim/verilator/harness/harness.cpp sim/verilator/harness/dut.h
   sim/verilator/harness/lane.h sim/verilator/harness/peak.h sim/verilator/harness/postponed.h
-  sim/verilator/harness/alone.h sim/verilator/harness/files.h
+  sim/verilator/harness/alone.h sim/verilator/harness/files.h sim/verilator/harness/solver.h
   sim/verilator/harness/trace.h sim/verilator/harness/test.h sim/netlist/mix.h
   sim/engine/signature.h)
 taro_subfolders(verilator rules witness)

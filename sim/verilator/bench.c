@@ -2,6 +2,7 @@
 #include "sim/verilator/bench.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
 
 #include "sim/frontend/frontend.h"
@@ -163,9 +164,19 @@ static bool tune(const taro_design *opened, const taro_options *options, const t
   return ok;
 }
 
-/* Runs so many processes side by side, each on seeds of its own, and sums their rates. */
-static bool run_processes(const runner_source *source, uint32_t count, double seconds,
-                          taro_bench_report *report, double *rate, taro_error *error) {
+void bench_note_rates(taro_bench_baseline *baseline, bool on_all_cores, double rate,
+                      double rate_without_solver) {
+  double *best = on_all_cores ? &baseline->all_rate : &baseline->one_rate;
+  *best = fmax(*best, rate);
+  best = on_all_cores ? &baseline->all_rate_without_solver : &baseline->one_rate_without_solver;
+  *best = fmax(*best, rate_without_solver);
+  baseline->has_solved |= rate_without_solver > rate;
+}
+
+/* Runs the processes side by side, each on seeds of its own, and sums their rates. */
+static bool run_processes(const runner_source *source, bool on_all_cores, double seconds,
+                          taro_bench_report *report, taro_error *error) {
+  uint32_t count = on_all_cores ? report->verilator.processes : 1;
   arena a = {0};
   runner *runners = arena_new(&a, runner, count);
   bool ok = true;
@@ -177,7 +188,7 @@ static bool run_processes(const runner_source *source, uint32_t count, double se
   }
   for (uint32_t i = 0; ok && i < count; i++)
     ok = runner_start(&runners[i], error);
-  double sum = 0;
+  double sum = 0, sum_without_solver = 0;
   for (uint32_t i = 0; i < count; i++) {
     answer measured;
     ok = ok && runner_read(&runners[i], &measured, error);
@@ -186,12 +197,13 @@ static bool run_processes(const runner_source *source, uint32_t count, double se
                      "Verilator's lanes ran no cycle that counts; lower --skip or raise --seconds");
     if (ok) {
       sum += (double)measured.cycles / measured.seconds;
+      sum_without_solver += (double)measured.cycles / (measured.seconds - measured.solver_seconds);
       report->verilator.peak_bytes = measured.peak_bytes;
     }
     runner_end(&runners[i]);
   }
   arena_free(&a);
-  *rate = sum > *rate ? sum : *rate;
+  bench_note_rates(&report->verilator, on_all_cores, sum, sum_without_solver);
   return ok;
 }
 
@@ -200,16 +212,19 @@ void bench_set_ratios(taro_bench_report *report) {
   if (!baseline->measured)
     return;
   double rate = report->rows[report->row_count - 1].rate;
-  report->ratio_per_core = rate / (on_gpu(report) ? 1 : report->threads) / baseline->one_rate;
+  double core_rate = rate / (on_gpu(report) ? 1 : report->threads);
+  report->ratio_per_core = core_rate / baseline->one_rate;
   report->ratio_all_cores = rate / baseline->all_rate;
+  report->ratio_per_core_without_solver = core_rate / baseline->one_rate_without_solver;
+  report->ratio_all_cores_without_solver = rate / baseline->all_rate_without_solver;
 }
 
 static bool measure_verilator(const runner_source *source, double seconds,
                               taro_bench_report *report, taro_error *error) {
   taro_bench_baseline *baseline = &report->verilator;
   for (unsigned i = 0; baseline->measured && i < report->repeat; i++)
-    if (!run_processes(source, 1, seconds, report, &baseline->one_rate, error) ||
-        !run_processes(source, baseline->processes, seconds, report, &baseline->all_rate, error))
+    if (!run_processes(source, false, seconds, report, error) ||
+        !run_processes(source, true, seconds, report, error))
       return false;
   bench_set_ratios(report);
   return true;

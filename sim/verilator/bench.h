@@ -14,6 +14,10 @@ bool bench_begin(taro_sim *sim, const taro_bench_request *request, taro_bench_re
 bool bench_open_model(arena *a, runner_source *source, const taro_bench_request *request,
                       taro_bench_report *report, taro_error *error);
 
+/* Keeps the best rates of one process, or of one on each core. */
+void bench_note_rates(taro_bench_baseline *baseline, bool on_all_cores, double rate,
+                      double rate_without_solver);
+
 /* Once both sides have their rates. */
 void bench_set_ratios(taro_bench_report *report);
 

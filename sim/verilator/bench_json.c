@@ -47,6 +47,14 @@ static void add_rows(cJSON *root, const taro_bench_report *report) {
   }
 }
 
+static void add_without_solver(cJSON *root, const taro_bench_report *report) {
+  cJSON *item = cJSON_AddObjectToObject(root, "without_solver");
+  cJSON_AddNumberToObject(item, "one_process", report->verilator.one_rate_without_solver);
+  cJSON_AddNumberToObject(item, "all_processes", report->verilator.all_rate_without_solver);
+  cJSON_AddNumberToObject(item, "ratio_per_core", report->ratio_per_core_without_solver);
+  cJSON_AddNumberToObject(item, "ratio_all_cores", report->ratio_all_cores_without_solver);
+}
+
 static void add_baseline(cJSON *root, const taro_bench_report *report) {
   const taro_bench_baseline *baseline = &report->verilator;
   cJSON *item = cJSON_AddObjectToObject(root, "verilator");
@@ -71,6 +79,8 @@ static void add_baseline(cJSON *root, const taro_bench_report *report) {
   }
   cJSON_AddNumberToObject(root, "ratio_per_core", report->ratio_per_core);
   cJSON_AddNumberToObject(root, "ratio_all_cores", report->ratio_all_cores);
+  if (baseline->has_solved)
+    add_without_solver(root, report);
 }
 
 bool taro_bench_write(const taro_bench_report *report, const char *path, taro_error *error) {

@@ -149,19 +149,18 @@ static bool measure_row(whole_bench *w, const taro_design *opened, uint64_t lane
   return true;
 }
 
-static bool measure_farm(whole_bench *w, const runner_source *source, uint32_t processes,
-                         double *rate) {
+static bool measure_farm(whole_bench *w, const runner_source *source, bool on_all_cores) {
   taro_bench_baseline *baseline = &w->figures->verilator;
   farm f = {source, w->lanes, clear_folder(w), bench_seconds(w->request)};
   farm_outcome outcome;
-  if (!f.folder || !farm_run(&f, processes, &outcome, w->error))
+  if (!f.folder || !farm_run(&f, on_all_cores ? baseline->processes : 1, &outcome, w->error))
     return false;
-  if (outcome.rate > *rate && rate == &baseline->all_rate) {
+  if (on_all_cores && outcome.rate > baseline->all_rate) {
     baseline->lanes = outcome.lanes;
     baseline->lane_cycles = outcome.cycles;
     baseline->peak_bytes = outcome.peak_bytes;
   }
-  *rate = outcome.rate > *rate ? outcome.rate : *rate;
+  bench_note_rates(baseline, on_all_cores, outcome.rate, outcome.rate_without_solver);
   return true;
 }
 
@@ -195,8 +194,7 @@ static bool measure(whole_bench *w, const taro_design *opened) {
   source.sim = w->sim;
   check_limits(w, &source.recipe);
   for (unsigned i = 0; baseline->measured && i < figures->repeat; i++)
-    if (!measure_farm(w, &source, 1, &baseline->one_rate) ||
-        !measure_farm(w, &source, baseline->processes, &baseline->all_rate))
+    if (!measure_farm(w, &source, false) || !measure_farm(w, &source, true))
       return false;
   bench_set_ratios(figures);
   return true;

@@ -25,6 +25,7 @@ EMBED(harness_dut, "sim/verilator/harness/dut.h");
 EMBED(harness_lane, "sim/verilator/harness/lane.h");
 EMBED(harness_peak, "sim/verilator/harness/peak.h");
 EMBED(harness_postponed, "sim/verilator/harness/postponed.h");
+EMBED(harness_solver, "sim/verilator/harness/solver.h");
 EMBED(harness_mix, "sim/netlist/mix.h");
 EMBED(harness_signature, "sim/engine/signature.h");
 EMBED(harness_trace, "sim/verilator/harness/trace.h");
@@ -43,6 +44,7 @@ static const builder_file harness_files[] = {{HARNESS_PATH, harness_source},
                                              {"sim/verilator/harness/alone.h", harness_alone},
                                              {"sim/verilator/harness/files.h", harness_opening},
                                              {"sim/verilator/harness/lane.h", harness_lane},
+                                             {"sim/verilator/harness/solver.h", harness_solver},
                                              {"sim/verilator/harness/test.h", harness_test},
                                              {"sim/verilator/harness/trace.h", harness_trace},
                                              {"sim/engine/signature.h", harness_signature},
@@ -57,7 +59,9 @@ static const model_main own_main = {
     HARNESS_PATH,
     "-DVL_TIME_CONTEXT",
     "",
-    "-Wl,--wrap=fopen,--wrap=fopen64,--wrap=write,--wrap=_exit,--wrap=_Exit",
+    "-Wl,--wrap=fopen,--wrap=fopen64,--wrap=write,--wrap=_exit,--wrap=_Exit "
+    "-Wl,--wrap=_ZN12VlRandomizer4nextER12VlRNGReseeds,--wrap=_ZN12VlRandomizer15next_check_"
+    "onlyER12VlRNGReseeds",
     .glue = own_glue};
 
 static const model_main *main_of(const model_recipe *recipe) {
@@ -140,9 +144,11 @@ static bool write_files(const builder *b, const builder_file *file) {
   return !file->path;
 }
 
+/* Link-time optimisation would bypass the wrappers that time the solver. */
 static void add_runtime_unit(builder *b, const char *folder, const char *name) {
+  const char *optimise = strcmp(name, "verilated_random") == 0 ? "-O3" : SHARED_FLAGS;
   add_unit(b, arena_printf(b->arena, "%s/%s.cpp", b->include, name),
-           arena_printf(b->arena, SHARED_FLAGS " %s", b->main->runtime_flags),
+           arena_printf(b->arena, "%s %s", optimise, b->main->runtime_flags),
            arena_printf(b->arena, "%s/%s.o", folder, name));
 }
 

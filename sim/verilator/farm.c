@@ -15,7 +15,7 @@ typedef struct {
   double deadline;
   pthread_t thread;
   farm_outcome outcome;
-  double seconds;
+  double seconds, solver_seconds;
   bool ok;
   taro_error error;
 } slot;
@@ -70,6 +70,7 @@ static bool run_lane(slot *s, uint64_t turn) {
   answer done = {0};
   bool ok = (design_has_harness(s->farm->source->recipe.design) ? run_harness : run_model)(
       s, sample(s->farm, turn), turn, &done);
+  s->solver_seconds += done.solver_seconds;
   s->outcome.lanes++;
   s->outcome.cycles += done.cycles;
   s->outcome.peak_bytes = done.peak_bytes;
@@ -103,6 +104,7 @@ bool farm_run(const farm *f, uint32_t processes, farm_outcome *outcome, taro_err
       *error = s->error;
     ok &= s->ok;
     outcome->rate += (double)s->outcome.cycles / s->seconds;
+    outcome->rate_without_solver += (double)s->outcome.cycles / (s->seconds - s->solver_seconds);
     outcome->lanes += s->outcome.lanes;
     outcome->cycles += s->outcome.cycles;
     outcome->peak_bytes = s->outcome.peak_bytes;

@@ -19,7 +19,7 @@ typedef struct {
 } farm;
 
 typedef struct {
-  double rate;
+  double rate, rate_without_solver;
   uint64_t lanes, cycles; /* that ran */
   uint64_t peak_bytes;
 } farm_outcome;

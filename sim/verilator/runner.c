@@ -274,6 +274,7 @@ bool runner_read(runner *r, answer *out, taro_error *error) {
     *out = (answer){ANSWER_RATE, .cycles = take_number(&rest)};
     out->seconds = (double)take_number(&rest) * 1e-9;
     out->peak_bytes = take_number(&rest);
+    out->solver_seconds = (double)take_number(&rest) * 1e-9;
   } else {
     return error_set(error, TARO_MACHINE, "Verilator's model failed: %.*s",
                      (int)strcspn(r->line, "\n"), r->line);

@@ -49,8 +49,9 @@ typedef struct {
   size_t text_size;
   taro_verdict verdict; /* LANE */
   uint64_t signature;
-  uint64_t cycles; /* LANE, RATE */
-  double seconds;  /* RATE */
+  uint64_t cycles;       /* LANE, RATE */
+  double seconds;        /* RATE */
+  double solver_seconds; /* RATE: within calls of the SMT solver */
   uint64_t peak_bytes;
   bool is_cut; /* a LANE that needs runner_complete */
   cut_step cut;

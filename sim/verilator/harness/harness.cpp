@@ -9,7 +9,7 @@
  *     lane VERDICT CYCLES SIGNATURE LIMB...        how a lane ended
  *     cut VERDICT CYCLES A B TEXT_HASH LEAST MOST  the same, if C code ended it: see cut_step
  *     met NUMBER...                                the departures that happened in a lane
- *     rate CYCLES NANOSECONDS PEAK_BYTES           what a timed run did
+ *     rate CYCLES NANOSECONDS PEAK_BYTES SOLVING   what a timed run did; the last is a time too
  *
  * Numbers are in hex. Any other line is an error. */
 #include <sys/stat.h>
@@ -24,6 +24,7 @@
 #include "sim/verilator/harness/alone.h"
 #include "sim/verilator/harness/files.h"
 #include "sim/verilator/harness/peak.h"
+#include "sim/verilator/harness/solver.h"
 
 using namespace harness;
 
@@ -34,7 +35,7 @@ using Timer = std::chrono::steady_clock;
 /* It is shared with each lane's process. */
 struct Measurement {
   uint64_t cycles, peak_bytes;
-  std::chrono::nanoseconds spent;
+  std::chrono::nanoseconds spent, solving;
   Timer::time_point deadline;
   bool has_begun;
 };
@@ -44,11 +45,13 @@ void measure_lane(Lane &lane, uint64_t limit, uint64_t skip, std::chrono::nanose
   constexpr uint64_t STRIDE = 1024; /* cycles between looks at the time */
   auto start = Timer::now();
   uint64_t skipped = 0;
+  solver_time = {};
   const auto work = [&] {
     lane.run(std::max<uint64_t>(skip, 1));
     if (!lane.runs_on(limit))
       return;
     start = Timer::now();
+    solver_time = {};
     skipped = lane.cycles;
     if (skip && !std::exchange(m.has_begun, true))
       m.deadline = start + duration;
@@ -59,6 +62,7 @@ void measure_lane(Lane &lane, uint64_t limit, uint64_t skip, std::chrono::nanose
   run_alone(lane, work, [&] {
     const bool counts = skipped || !skip;
     m.spent += counts ? Timer::now() - start : Timer::duration{0};
+    m.solving += counts ? solver_time : Timer::duration{0};
     m.cycles += counts ? lane.cycles - skipped : 0;
     if (lane.setup.has_code)
       m.peak_bytes = std::max<uint64_t>(m.peak_bytes, peak_bytes());
@@ -73,14 +77,15 @@ void measure(const Setup &setup, uint64_t seed, uint64_t limit, uint64_t skip,
       mmap(nullptr, sizeof(Measurement), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
   if (room == MAP_FAILED)
     throw std::bad_alloc{};
-  Measurement &m = *new (room) Measurement{0, 0, {}, Timer::now() + duration, false};
+  Measurement &m = *new (room) Measurement{0, 0, {}, {}, Timer::now() + duration, false};
   do {
     Lane lane{setup, seed++};
     measure_lane(lane, limit, skip, duration, m);
   } while (Timer::now() < m.deadline);
-  std::fprintf(setup.answers, "rate %" PRIx64 " %" PRIx64 " %" PRIx64 "\n", m.cycles,
+  std::fprintf(setup.answers, "rate %" PRIx64 " %" PRIx64 " %" PRIx64 " %" PRIx64 "\n", m.cycles,
                static_cast<uint64_t>(m.spent.count()),
-               std::max<uint64_t>(m.peak_bytes, peak_bytes()));
+               std::max<uint64_t>(m.peak_bytes, peak_bytes()),
+               static_cast<uint64_t>(m.solving.count()));
   munmap(room, sizeof m);
 }
 
@@ -109,7 +114,8 @@ void run_job(const Setup &setup, uint64_t seed, uint64_t limit) {
   print_to(log);
   Lane lane{setup, seed};
   run_whole(lane, limit, [&] {
-    std::fprintf(setup.answers, "rate %" PRIx64 " 0 %" PRIx64 "\n", lane.cycles, peak_bytes());
+    std::fprintf(setup.answers, "rate %" PRIx64 " 0 %" PRIx64 " %" PRIx64 "\n", lane.cycles,
+                 peak_bytes(), static_cast<uint64_t>(solver_time.count()));
   });
 }
 
@@ -245,6 +251,16 @@ extern "C" void __wrap__Exit(int status) {
   __wrap__exit(status);
 }
 
+extern "C" bool __wrap__ZN12VlRandomizer4nextER12VlRNGReseeds(void *randomizer, void *generator) {
+  return time_solver(__real__ZN12VlRandomizer4nextER12VlRNGReseeds, randomizer, generator);
+}
+
+extern "C" bool __wrap__ZN12VlRandomizer15next_check_onlyER12VlRNGReseeds(void *randomizer,
+                                                                          void *generator) {
+  return time_solver(__real__ZN12VlRandomizer15next_check_onlyER12VlRNGReseeds, randomizer,
+                     generator);
+}
+
 /* A failure's message is not text. */
 extern "C" void __assert_fail(const char *, const char *, unsigned, const char *) noexcept {
   std::abort();
@@ -300,7 +316,9 @@ void vl_fatal(const char *, int, const char *, const char *) {
   throw Fatal{};
 }
 
-void vl_warn(const char *, int, const char *, const char *) {}
+void vl_warn(const char *, int, const char *source, const char *message) {
+  check_solver_warning(source ? source : "", message);
+}
 
 int main(int argc, char **argv) {
   Setup &setup = *the_setup;

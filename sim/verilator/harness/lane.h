@@ -66,6 +66,7 @@ public:
       : setup{lane_setup}, seed{lane_seed}, clocks{lane_setup.clocks} {
     current = this;
     context.threads(1);
+    context.randSeed(static_cast<int>(seed % INT32_MAX) + 1); /* to Verilator, 0 is no seed */
     std::vector<const char *> words{"model"};
     for (const std::string &word : setup.plusargs)
       words.push_back(word.c_str());
