@@ -116,7 +116,9 @@ static void arrange(plan *p, bool parks, plan_limits limits) {
   p->updates_early = parks;
   if (parks)
     plan_chain_samples(p);
-  plan_branch(p, p->variant == p->step->busiest ? limits.cycle_branch_cost : limits.branch_cost);
+  bool is_cycle =
+      p->variant == p->step->busiest && p->step->variants[p->variant].kind != VARIANT_EVENTS;
+  plan_branch(p, is_cycle ? limits.cycle_branch_cost : limits.branch_cost);
   if (parks)
     plan_update_early(p);
   if (limits.early_records)

@@ -59,15 +59,26 @@ static void keep_preludes(maker *m, ast *block) {
   emit(m, block);
 }
 
+/* IEEE 1800 solves sizes before elements, and with them whatever they are tied to. A `dist` or a
+ * `solve before` puts a variable first too. */
+static void note_early(problem *p) {
+  array_each (signature, p->purpose == WALK_SURVEY && !p->loop ? p->signatures : NULL)
+    shput(p->early, *signature, true);
+}
+
 /* Only the terms of a clause show which walk it belongs to. */
-static void emit_if_wanted(problem *p, clause_body *body, const ast *mark, const ast *guard, bool can_be_checked) {
+static void emit_if_wanted(problem *p, clause_body *body, const ast *mark, const ast *guard,
+                           bool can_be_checked) {
   walk_purpose purpose = p->purpose;
   ast *block = make_node(p->m, AST_BEGIN, NULL);
   p->touched = (touches){0};
+  array_clear(p->signatures);
   p->purpose = purpose == WALK_CHECK ? WALK_SURVEY : purpose;
   emit_into (p->m, block, LIST_stmtsp)
     body(p, mark, guard);
   p->purpose = purpose;
+  if (p->touched.size && classify(p) == FOR_FLAT)
+    note_early(p);
   bool wanted = is_wanted(p, can_be_checked);
   if (purpose == WALK_PRELUDE)
     keep_preludes(p->m, block);
@@ -99,13 +110,17 @@ static void emit_plain(problem *p, const ast *mark, const ast *guard) {
 static ast *make_compared(problem *p, const ast *a, const type *t, bool is_upper) {
   maker *m = p->m;
   if (!mark_is(a, MARK_OPEN))
-    return make_operator(m, t->is_signed ? AST_EXTENDS : AST_EXTEND, t, make_clause_term(p, a), NULL);
-  ast *least = make_operator(m, AST_SHIFTL, t, make_constant(m, t, t->is_signed), make_number(m, (uint32_t)t->width - 1));
+    return make_operator(m, t->is_signed ? AST_EXTENDS : AST_EXTEND, t, make_clause_term(p, a),
+                         NULL);
+  ast *least = make_operator(m, AST_SHIFTL, t, make_constant(m, t, t->is_signed),
+                             make_number(m, (uint32_t)t->width - 1));
   return is_upper ? make_operator(m, AST_NOT, t, least, NULL) : least;
 }
 
 static const type *common_type(problem *p, const ast *mark) {
-  type t = {.kind = TYPE_BITS, .width = make_type(p->m, operand(mark, 0))->width, .is_signed = make_type(p->m, operand(mark, 0))->is_signed};
+  type t = {.kind = TYPE_BITS,
+            .width = make_type(p->m, operand(mark, 0))->width,
+            .is_signed = make_type(p->m, operand(mark, 0))->is_signed};
   for (const ast *item = operand(mark, 1); item; item = item->next)
     for (const ast *bound = operand(item, 0); bound->next; bound = bound->next)
       if (!mark_is(bound, MARK_OPEN)) {
@@ -120,11 +135,14 @@ static void emit_dist(problem *p, const ast *mark, const ast *guard) {
   const type *t = common_type(p, mark);
   ast *when = make_guard(p, guard), *value = make_compared(p, operand(mark, 0), t, false);
   ast *items = make_node(m, AST_BEGIN, NULL);
+  if (!guard)
+    note_early(p);
   for (const ast *item = operand(mark, 1); item; item = item->next) {
     const ast *low = operand(item, 0), *high = low->next->next ? low->next : low;
     if (path_mentioned(p, high->next))
       lowering_refuse(p->x->l, item, "a random weight in a `dist`");
-    ast *first = make_compared(p, low, t, false), *last = make_compared(p, high, t, true), *weight = make_clause_term(p, high->next);
+    ast *first = make_compared(p, low, t, false), *last = make_compared(p, high, t, true),
+        *weight = make_clause_term(p, high->next);
     emit_into (m, items, LIST_stmtsp) {
       ast *s = emit_clause(p, CLAUSE_ITEM, first, NULL);
       make_add(m, s, LIST_rhsp, last);
@@ -164,7 +182,8 @@ void emit_leaves(problem *p, ast *whole, leaf_body *body, void *context) {
     emit_elements(p, whole, emit_element_leaves, &(leaf_walk){body, context});
   } else if (t->kind == TYPE_STRUCT) {
     for (const type_member *member = t->members; member < t->members + t->count; member++)
-      emit_leaves(p, make_contents(p->x, make_field(p->m, make_copy(p->m, whole), member)), body, context);
+      emit_leaves(p, make_contents(p->x, make_field(p->m, make_copy(p->m, whole), member)), body,
+                  context);
   } else if (t->kind == TYPE_BITS && !t->handle) {
     body(p, whole, context);
   }
@@ -181,7 +200,9 @@ typedef struct {
 static void pair_second(problem *p, ast *leaf, void *context) {
   maker *m = p->m;
   const pairing *w = context;
-  emit_if (m, w->first_count ? make_compare(m, AST_LT, make_ref(m, w->first_count), make_ref(m, w->second_count)) : make_number(m, 1))
+  emit_if (m, w->first_count ? make_compare(m, AST_LT, make_ref(m, w->first_count),
+                                            make_ref(m, w->second_count))
+                             : make_number(m, 1))
     w->relate(p, w->first, leaf, w->guard);
   if (w->first_count)
     emit_add(m, w->second_count, 1);
@@ -198,7 +219,9 @@ static void pair_first(problem *p, ast *leaf, void *context) {
 }
 
 static void relate_unequal(problem *p, ast *first, ast *second, const ast *guard) {
-  emit_required(p, CLAUSE_HARD, make_compare(p->m, AST_NEQ, make_copy(p->m, first), make_copy(p->m, second)), guard);
+  emit_required(p, CLAUSE_HARD,
+                make_compare(p->m, AST_NEQ, make_copy(p->m, first), make_copy(p->m, second)),
+                guard);
 }
 
 static void emit_unique(problem *p, const ast *mark, const ast *guard) {
@@ -215,16 +238,29 @@ static void emit_unique(problem *p, const ast *mark, const ast *guard) {
     }
 }
 
+static ast *make_earlier(problem *p, ast *leaf) {
+  array_clear(p->signatures);
+  ast *term = make_clause_term(p, leaf);
+  note_early(p);
+  return term;
+}
+
 static void relate_before(problem *p, ast *first, ast *second, const ast *guard) {
-  ast *earlier = make_clause_term(p, first), *later = make_clause_term(p, second);
+  ast *earlier = make_earlier(p, first), *later = make_clause_term(p, second);
   (void)guard;
   make_add(p->m, emit_clause(p, CLAUSE_BEFORE, earlier, NULL), LIST_rhsp, later);
 }
 
+/* The device draws the elements of a long array last anyway. */
 static void emit_before(problem *p, const ast *mark, const ast *guard) {
   mark_each (first, operand(mark, 0))
     mark_each (second, operand(mark, 1))
-      emit_leaves(p, make_copy(p->m, first), pair_first, &(pairing){second, guard, .relate = relate_before});
+      if (p->purpose != WALK_HOST && array_is_long(make_type(p->m, second)) &&
+          make_type(p->m, first)->kind == TYPE_BITS)
+        make_earlier(p, first);
+      else
+        emit_leaves(p, make_copy(p->m, first), pair_first,
+                    &(pairing){second, guard, .relate = relate_before});
 }
 
 static void unsoften(problem *p, ast *leaf, void *context) {
@@ -256,8 +292,10 @@ static void emit_condition(problem *p, const ast *mark, const ast *guard) {
     return;
   }
   for (int arm = 1; arm <= (otherwise ? 2 : 1); arm++) {
-    ast *holds = arm == 1 ? make_operator(m, AST_REDOR, m->bit, condition, NULL) : make_not(m, condition);
-    emit_constraint(p, operand(mark, (uint32_t)arm), guard ? make_compare(m, AST_AND, make_copy(m, guard), holds) : holds);
+    ast *holds =
+        arm == 1 ? make_operator(m, AST_REDOR, m->bit, condition, NULL) : make_not(m, condition);
+    emit_constraint(p, operand(mark, (uint32_t)arm),
+                    guard ? make_compare(m, AST_AND, make_copy(m, guard), holds) : holds);
   }
 }
 
@@ -296,11 +334,14 @@ static void emit_foreach(problem *p, const ast *mark, const ast *guard) {
     lowering_refuse(p->x->l, mark, "`foreach` over this, in a constraint");
     return;
   }
-  int32_t left = t->element ? t->element_left : t->left, right = t->element ? t->element_right : t->right;
+  int32_t left = t->element ? t->element_left : t->left,
+          right = t->element ? t->element_right : t->right;
   ast *counter = NULL;
   emit_count (m, counter, make_number(m, (uint32_t)abs(left - right) + 1)) {
     ast_set(m->into.parent, FLAG_LONG, false);
-    ast *index = emit_kept(m, "$index", make_arithmetic(m, AST_ADD, counter, make_number(m, (uint32_t)MIN(left, right))));
+    ast *index =
+        emit_kept(m, "$index",
+                  make_arithmetic(m, AST_ADD, counter, make_number(m, (uint32_t)MIN(left, right))));
     array_loop loop = {p->loop, .counter = index, .index = index};
     p->loop = &loop;
     emit_body(p, NULL, &loop, &each);

@@ -19,10 +19,10 @@ typedef enum {
 } solve_action;
 
 /* What the lowering finds out about the draws of one call. An INEXACT's name is one of these. */
-#define FACT_RETRIES "retries"   /* its own draw may fail and then succeed */
-#define FACT_FAILS "fails"       /* some draw may fail */
-#define FACT_HOST "host"         /* only the host can tell that there is no solution */
-#define FACT_LATE "late"         /* that may show after variables have been assigned */
+#define FACT_RETRIES "retries" /* its own draw may fail and then succeed */
+#define FACT_FAILS "fails"     /* some draw may fail */
+#define FACT_HOST "host"       /* only the host can tell that there is no solution */
+#define FACT_LATE "late"       /* that may show after variables have been assigned */
 
 typedef struct {
   uint32_t call; /* the facts of the call as a whole, which may be these */
@@ -73,11 +73,11 @@ static inline bool is_array(const type *t) {
 
 /* A chain of selections that names random bits, such as `header.flags[i]`. */
 typedef struct {
-  const char *signature; /* the same for all values of the indices */
+  const char *signature;              /* the same for all values of the indices */
   ast *indices[UNKNOWN_MOST_INDICES]; /* the first is the object's handle, if there is one */
   uint32_t index_count;
-  ast *exists;    /* whether the indices are in range; NULL if they always are */
-  shape_id shape; /* of its value */
+  ast *exists;            /* whether the indices are in range; NULL if they always are */
+  shape_id shape;         /* of its value */
   const ast *declaration; /* of the member; NULL for a variable that the call lists */
   ast *owner;             /* that member's object, or NULL if it is static */
   shape_id owner_shape;
@@ -98,7 +98,7 @@ typedef struct object_scope {
 /* A loop over an array. */
 typedef struct array_loop {
   const struct array_loop *outer;
-  const char *signature; /* NULL if the array is not random */
+  const char *signature;      /* NULL if the array is not random */
   const ast *counter, *index; /* as make_element takes it, and as the sources count */
   bool is_long;
   uint32_t level; /* of its elements */
@@ -117,6 +117,7 @@ typedef enum {
 typedef struct {
   uint32_t level;
   bool flat, element; /* an unknown outside any long array; one in the present element */
+  bool size;          /* that of an array outside any long one */
   bool other;         /* any other, or a loop over a long array */
 } touches;
 
@@ -136,6 +137,7 @@ typedef struct {
 
   /* From the survey. */
   signature_set *sized, *constrained;
+  signature_set *early; /* drawn before the elements of long arrays, to which they are state */
   uint32_t levels;
   bool has_longs;     /* random ones */
   bool has_leftovers; /* clauses that neither WALK_FLAT nor WALK_ELEMENT has */
@@ -152,6 +154,7 @@ typedef struct {
   ast *element_counter;
   const char *block; /* the name of the present constraint */
   touches touched;
+  const char **signatures; /* of the flat unknowns that the present clause has touched so far */
 } problem;
 
 /* ---- paths.c ---- */
@@ -224,7 +227,8 @@ ast *make_constraint_is_off(expansion *x, ast *owner, shape_id of, const ast *fu
 ast *make_key(expansion *x, ast *owner, shape_id of);
 
 /* A member that the front end adds beside another, or a variable beside a static one. */
-ast *make_companion(expansion *x, ast *owner, const ast *declaration, const char *role, const type *t);
+ast *make_companion(expansion *x, ast *owner, const ast *declaration, const char *role,
+                    const type *t);
 
 void emit_hooks(expansion *x, ast *handle, bool is_before);
 

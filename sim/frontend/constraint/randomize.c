@@ -1,5 +1,6 @@
-/* One call of `randomize`. The device draws the variables outside long arrays, and then each element
- * of those, and tests whatever constraints tie them together. If a few tries fail, the host solves. */
+/* One call of `randomize`. The device draws the variables outside long arrays, and then each
+ * element of those, and tests whatever constraints tie them together. If a few tries fail, the host
+ * solves. */
 #include "sim/frontend/constraint/problem.h"
 #include "sim/solve/draw.h"
 
@@ -68,7 +69,8 @@ static void emit_draw(solver_call *c, walk_purpose purpose) {
   problem *p = &c->problem;
   maker *m = p->m;
   ast *draw = make_solve(p, SOLVE_DRAW);
-  uint32_t facts = add_facts(p, (draw_facts){c->facts, .is_late = purpose == WALK_ELEMENT, .resizes = p->levels > 1});
+  uint32_t facts = add_facts(
+      p, (draw_facts){c->facts, .is_late = purpose == WALK_ELEMENT, .resizes = p->levels > 1});
   make_add(m, draw, LIST_condp, make_inexact(p, facts, FACT_RETRIES, m->bit));
   add_key(p, draw);
   const object_scope *outer = p->scope;
@@ -159,7 +161,9 @@ static void wrap_in_messages(problem *p, ast *parent, ast_list list) {
     if (loops && !has_clauses)
       continue;
     if (loops)
-      for (ast_list inner = LIST_stmtsp; inner; inner = inner == LIST_stmtsp ? LIST_thensp : inner == LIST_thensp ? LIST_elsesp : LIST_UNKNOWN)
+      for (ast_list inner = LIST_stmtsp; inner; inner = inner == LIST_stmtsp   ? LIST_thensp
+                                                        : inner == LIST_thensp ? LIST_elsesp
+                                                                               : LIST_UNKNOWN)
         wrap_in_messages(p, s, inner);
     if (loops || s->kind == AST_LOOPTEST || (!message && !has_clauses)) {
       make_add(m, parent, list, s);
@@ -213,10 +217,14 @@ static void emit_next_level(problem *p, variable *status) {
   emit_set(m, status, make_solve(p, SOLVE_SOLVE));
 }
 
-/* The sizes that the device has drawn stay if they can, or those that it fails with would be rare. */
+/* The sizes that the device has drawn stay if they can, or those that it fails with would be rare.
+ */
 static bool prefer_sizes(problem *p, ast *part, const path *at) {
   if (make_type(p->m, part)->kind == TYPE_QUEUE && path_is_sized(p, at))
-    emit_clause(p, CLAUSE_SOFT, make_compare(p->m, AST_EQ, make_unknown(p, at, ".size", p->m->integer, NULL), make_ref(p->m, p->sizes[p->size_count++])), NULL);
+    emit_clause(p, CLAUSE_SOFT,
+                make_compare(p->m, AST_EQ, make_unknown(p, at, ".size", p->m->integer, NULL),
+                             make_ref(p->m, p->sizes[p->size_count++])),
+                NULL);
   return !array_is_long(make_type(p->m, part));
 }
 
@@ -254,9 +262,11 @@ static void emit_on_host(problem *p, variable *has_sizes) {
     emit_loop (m) {
       ast_set(m->into.parent, FLAG_LONG, true);
       emit_levels(p, status, NULL);
-      emit_test(m, make_compare(m, AST_LOGAND, make_ref(m, p->ok), make_not(m, make_ref(m, status))));
+      emit_test(m,
+                make_compare(m, AST_LOGAND, make_ref(m, p->ok), make_not(m, make_ref(m, status))));
       emit_add(m, tries, 1);
-      emit_demand(m, make_compare(m, AST_LT, make_ref(m, tries), make_number(m, HOST_TRIES)), "randomize cannot tell whether any sizes of these nested arrays have a solution");
+      emit_demand(m, make_compare(m, AST_LT, make_ref(m, tries), make_number(m, HOST_TRIES)),
+                  "randomize cannot tell whether any sizes of these nested arrays have a solution");
     }
   else
     emit_levels(p, status, has_sizes);
@@ -275,7 +285,8 @@ static void emit_on_host(problem *p, variable *has_sizes) {
 static void survey(problem *p) {
   for (int pass = 0; pass < 2; pass++) {
     p->levels = 1;
-    p->has_longs = p->has_leftovers = p->leftovers_touch_flat = p->needs_host = p->has_inner_sizes = p->has_long_loops = false;
+    p->has_longs = p->has_leftovers = p->leftovers_touch_flat = p->needs_host = p->has_inner_sizes =
+        p->has_long_loops = false;
     emit_into (p->m, make_node(p->m, AST_BEGIN, NULL), LIST_stmtsp) {
       p->purpose = WALK_SURVEY;
       walk_constraints(p);
@@ -294,10 +305,13 @@ static void emit_solution(solver_call *c) {
   problem *p = &c->problem;
   maker *m = p->m;
   bool resizes = p->levels > 1;
-  variable *has_sizes = c->has_sizes = resizes && !p->needs_host ? make_temporary(m, "$sized", m->bit) : NULL;
+  variable *has_sizes = c->has_sizes =
+      resizes && !p->needs_host ? make_temporary(m, "$sized", m->bit) : NULL;
   c->facts = add_facts(p, (draw_facts){0});
-  randomizer_of(p->x)->facts[c->facts] = (draw_facts){c->facts, .fails = p->needs_host || p->has_leftovers, .needs_host = p->needs_host || p->has_leftovers,
-                                                     .fails_late = p->needs_host ? resizes : p->has_leftovers};
+  randomizer_of(p->x)->facts[c->facts] =
+      (draw_facts){c->facts, .fails = p->needs_host || p->has_leftovers,
+                   .needs_host = p->needs_host || p->has_leftovers,
+                   .fails_late = p->needs_host ? resizes : p->has_leftovers};
   p->purpose = WALK_PRELUDE;
   walk_constraints(p);
   if (p->has_longs || p->has_leftovers)
@@ -340,6 +354,7 @@ static void generate(expansion *x, task *t) {
   p->m = &x->maker;
   sh_new_arena(p->sized);
   sh_new_arena(p->constrained);
+  sh_new_arena(p->early);
   survey(p);
   emit_into (p->m, make_node(p->m, AST_BEGIN, NULL), LIST_stmtsp)
     emit_walk(p, note_cyclic);
@@ -349,6 +364,8 @@ static void generate(expansion *x, task *t) {
       emit_walk(p, advance_cycles);
   shfree(p->sized);
   shfree(p->constrained);
+  shfree(p->early);
+  arrfree(p->signatures);
   arrfree(p->preludes);
   arrfree(p->sizes);
   visit_children(x, t->node);
@@ -367,7 +384,9 @@ static void emit_all_hooks(problem *p, bool is_before) {
 void randomize_expand(expansion *x, ast *a) {
   maker *m = &x->maker;
   if (!mark_is(a, MARK_RANDOMIZE " " MARK_STD_RANDOMIZE)) {
-    if (mark_is(a, MARK_RAND_MODE " " MARK_CONSTRAINT_MODE " " MARK_SRANDOM " " MARK_GET_RANDSTATE " " MARK_SET_RANDSTATE) && a->child->next)
+    if (mark_is(a, MARK_RAND_MODE " " MARK_CONSTRAINT_MODE " " MARK_SRANDOM " " MARK_GET_RANDSTATE
+                                  " " MARK_SET_RANDSTATE) &&
+        a->child->next)
       expand_control(x, a);
     return;
   }
@@ -388,7 +407,8 @@ void randomize_expand(expansion *x, ast *a) {
     p->top.path.shape = shape_of_variable(x, variable_named(x->l, p->top.handle));
   }
   emit_all_hooks(p, true);
-  expansion_add_task(x, PHASE_GENERATE, generate, emit(m, make_node(m, AST_BEGIN, NULL)), NO_SHAPE, c);
+  expansion_add_task(x, PHASE_GENERATE, generate, emit(m, make_node(m, AST_BEGIN, NULL)), NO_SHAPE,
+                     c);
   emit_if (m, make_ref(m, p->ok))
     emit_all_hooks(p, false);
   if (a->kind == AST_EXPRSTMT)

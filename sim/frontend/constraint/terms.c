@@ -32,7 +32,9 @@ ast *emit_clause(problem *p, clause_kind kind, ast *term, ast *guard) {
 static void touch(problem *p, const path *at) {
   touches *t = &p->touched;
   t->level = max_u32(t->level, at->level);
-  t->flat |= !at->longs;
+  t->flat |= !at->longs && !shget(p->early, at->signature);
+  if (!at->longs)
+    arrput(p->signatures, at->signature);
   t->element |= at->longs == 1 && at->is_own;
   t->other |= at->longs > 1 || (at->longs && !at->is_own);
 }
@@ -65,7 +67,9 @@ static void reduce_element(problem *p, ast *element, const array_loop *loop, voi
   const folding *f = context;
   (void)element;
   ast *term = make_clause_term(p, make_term(p->x, f->source, f->array, (ast *)loop->counter));
-  emit_defined(p, f->value, make_operator(p->m, reduction_operator(f->source), make_type(p->m, f->value), f->value, term));
+  emit_defined(p, f->value,
+               make_operator(p->m, reduction_operator(f->source), make_type(p->m, f->value),
+                             f->value, term));
 }
 
 static void reduce(problem *p, ast *a) {
@@ -73,11 +77,14 @@ static void reduce(problem *p, ast *a) {
   ast *call = make_copy(m, a);
   const type *t = make_type(m, a);
   ast *start = make_constant(m, t, is_method(a, "r_product"));
-  fold(p, a, &(folding){call, .array = ast_child(call, LIST_fromp)}, is_method(a, "r_and") ? make_operator(m, AST_NOT, t, start, NULL) : start, reduce_element);
+  fold(p, a, &(folding){call, .array = ast_child(call, LIST_fromp)},
+       is_method(a, "r_and") ? make_operator(m, AST_NOT, t, start, NULL) : start, reduce_element);
 }
 
 static ast *index_of(const ast *a) {
-  return a->kind == AST_ARRAYSEL || container_is_element(a) ? ast_child(a, a->kind == AST_CMETHODHARD ? LIST_pinsp : LIST_bitp) : NULL;
+  return a->kind == AST_ARRAYSEL || container_is_element(a)
+             ? ast_child(a, a->kind == AST_CMETHODHARD ? LIST_pinsp : LIST_bitp)
+             : NULL;
 }
 
 /* The innermost selection of the chain whose index is random, or NULL. */
@@ -98,11 +105,14 @@ static void select_element(problem *p, ast *element, const array_loop *loop, voi
 
 static void select_at_random(problem *p, ast *a) {
   ast *chain = make_copy(p->m, a), *selection = find_random_selection(p, chain);
-  fold(p, a, &(folding){chain, ast_child(selection, LIST_fromp), .index = index_of(selection)}, make_constant(p->m, make_type(p->m, a), 0), select_element);
+  fold(p, a, &(folding){chain, ast_child(selection, LIST_fromp), .index = index_of(selection)},
+       make_constant(p->m, make_type(p->m, a), 0), select_element);
 }
 
 static bool may_loop(const ast *a) {
-  return a->kind == AST_EXPRSTMT || (a->kind == AST_CMETHODHARD && !container_is_element(a) && !is_method(a, "size exists")) || a->kind == AST_SFORMATF;
+  return a->kind == AST_EXPRSTMT ||
+         (a->kind == AST_CMETHODHARD && !container_is_element(a) && !is_method(a, "size exists")) ||
+         a->kind == AST_SFORMATF;
 }
 
 /* The walks meet the same expressions in the same order. Returns whether this one computes it. */
@@ -127,9 +137,11 @@ static const ast *without_extension(const ast *a) {
 }
 
 static bool is_masked(problem *p, const ast *a) {
-  const type *array = make_type(p->m, a->child), *sought = make_type(p->m, without_extension(ast_child(a, LIST_pinsp)));
-  return !p->loop && array_is_long(array) && type_item(array)->kind == TYPE_BITS && !type_item(array)->is_signed &&
-         sought->kind == TYPE_BITS && sought->width <= MASKED_BITS && !path_mentioned(p, a->child);
+  const type *array = make_type(p->m, a->child),
+             *sought = make_type(p->m, without_extension(ast_child(a, LIST_pinsp)));
+  return !p->loop && array_is_long(array) && type_item(array)->kind == TYPE_BITS &&
+         !type_item(array)->is_signed && sought->kind == TYPE_BITS &&
+         sought->width <= MASKED_BITS && !path_mentioned(p, a->child);
 }
 
 static void look_up_in_mask(problem *p, ast *a) {
@@ -141,9 +153,13 @@ static void look_up_in_mask(problem *p, ast *a) {
   if (take_prelude(p, t, &mask)) {
     emit_set(m, mask, make_number(m, 0));
     emit_each (m, index, array)
-      emit_set(m, mask, make_operator(m, AST_OR, t, make_ref(m, mask), make_operator(m, AST_SHIFTL, t, make_constant(m, t, 1), make_element(m, array, index))));
+      emit_set(m, mask,
+               make_operator(m, AST_OR, t, make_ref(m, mask),
+                             make_operator(m, AST_SHIFTL, t, make_constant(m, t, 1),
+                                           make_element(m, array, index))));
   }
-  make_replace(m, a, make_operator(m, AST_SHIFTR, m->bit, make_ref(m, mask), make_clause_term(p, sought)));
+  make_replace(
+      m, a, make_operator(m, AST_SHIFTR, m->bit, make_ref(m, mask), make_clause_term(p, sought)));
 }
 
 static void copy_leaf(problem *p, ast *leaf, void *context) {
@@ -189,12 +205,14 @@ static void substitute(problem *p, ast *a) {
     path_find(p, a->child, &at);
     shput(p->sized, at.signature, true);
     touch(p, &at);
+    p->touched.size |= !at.longs;
     make_replace(p->m, a, make_unknown(p, &at, ".size", p->m->integer, a));
   } else if (is_method(a, "inside") && is_masked(p, a)) {
     look_up_in_mask(p, a);
   } else if (a->kind == AST_CMETHODHARD && method_reduction(a->name) != OP_COUNT) {
     reduce(p, a);
-  } else if (a->kind != AST_SEL && make_type(p->m, a)->kind == TYPE_BITS && find_random_selection(p, a)) {
+  } else if (a->kind != AST_SEL && make_type(p->m, a)->kind == TYPE_BITS &&
+             find_random_selection(p, a)) {
     select_at_random(p, a);
   } else if (path_find(p, a, &at)) {
     substitute_variable(p, a, &at);

@@ -113,8 +113,9 @@ typedef struct variable {
   struct container *container;
   struct write_log *write_log;
   struct delay_line *delay_line;
-  struct posting_pool *pools;  /* see posting.c */
-  struct variable *posts;      /* counts the delta cycles in which a write to it was posted */
+  struct posting_pool *pools;        /* see posting.c */
+  struct delayed_copy *delayed_copy; /* see shared_delay.c */
+  struct variable *posts;            /* counts the delta cycles in which a write to it was posted */
   struct postponed *postponed; /* of the flag by which Verilator calls a $strobe or $monitor */
   struct variable *floats;     /* the bits that hold z: see floating.h */
   ast *sampled;                /* of a clocking block's queue: the skewed input that it samples */
@@ -186,6 +187,7 @@ typedef struct {
   uint64_t executions;   /* begun so far */
   struct thread **threads;
   struct posting **postings;
+  struct shared_delay **shared_delays;
   flop_group **flop_groups;
   signal_home *signal_homes;
   gated_edge *gated_edges; /* an stb_ds map */

@@ -6,6 +6,7 @@
 #include "sim/frontend/process/edge.h"
 #include "sim/frontend/process/fork.h"
 #include "sim/frontend/process/process.h"
+#include "sim/frontend/process/shared_delay.h"
 #include "sim/frontend/process/thread.h"
 
 /* How many writes of one statement can be on their way, by its delay in the top module's units. */
@@ -214,6 +215,8 @@ void posting_add(lowering *l, const ast *site, const place *p, node_id value, po
     lowering_refuse(l, site, "a delayed assignment here");
     return;
   }
+  if (due && shared_delay_write(l, p, value))
+    return;
   if (arrlen(l->postings) > MOST_ENTRIES) {
     lowering_refuse(
         l, site, "more than %d delayed assignments, or `<=` to memories from processes that wait",

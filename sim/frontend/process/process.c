@@ -1,6 +1,6 @@
 /* Lowers each kind of process in turn. */
-#include "sim/frontend/constraint/randomize.h"
 #include "sim/frontend/process/process.h"
+#include "sim/frontend/constraint/randomize.h"
 #include "sim/frontend/objects/objects.h"
 
 #include "sim/frontend/clock/delayed_flop.h"
@@ -15,6 +15,7 @@
 #include "sim/frontend/process/edge.h"
 #include "sim/frontend/process/postponed.h"
 #include "sim/frontend/process/sensitivity.h"
+#include "sim/frontend/process/shared_delay.h"
 #include "sim/frontend/process/thread.h"
 #include "sim/frontend/process/write_log.h"
 
@@ -209,8 +210,10 @@ static void lower_run_time(lowering *l, ast **by_kind[PROCESS_KINDS]) {
     ast_each (s, *p, LIST_stmtsp)
       lower_delayed_wire(l, s);
   add_late_threads(l, by_kind);
+  shared_delays_find(l);
   thread_lower_all(l);
   process_forget_earlier(l);
+  shared_delays_lower_all(l);
   posting_lower_all(l);
   delayed_flop_lower_all(l);
   generator_drive_all(l);

@@ -118,6 +118,15 @@ static node_id is_looping(lowering *l) {
   return variable_global(l, GLOBAL_LOOPING)->placeholder;
 }
 
+/* Earlier threads may have started or stopped a branch in this delta cycle. This test leaves those
+ * out as far as it can, so that the scheduler finds the branch's triggers in it. */
+static node_id may_be_at(lowering *l, const thread *t, uint32_t point) {
+  node_id was_there = apply_number(l, OP_EQ, t->point->placeholder, point);
+  array_each (d, point == POINT_START && t->fork ? t->point->drivers : NULL)
+    was_there = either(l, was_there, d->trigger);
+  return was_there;
+}
+
 /* A thread runs from one wait to the next with no other in between, though that may take many delta
  * cycles. So while an earlier one stops in a zero-time loop, this one is *held*, and remembers that
  * it was ready. */
@@ -127,7 +136,8 @@ static flow resume(lowering *l, uint32_t point, node_id ready, bool eager) {
     return (flow){.condition = l->zero};
   node_id at = store_read(l, NULL, t->point, LAYER_BLOCKING, 0, t->point->width);
   node_id held = t->held ? both(l, t->held->placeholder, is_looping(l)) : l->zero;
-  node_id wants = both(l, apply_number(l, OP_EQ, at, point), either(l, ready, held));
+  node_id wants = both(l, both(l, may_be_at(l, t, point), either(l, ready, held)),
+                       apply_number(l, OP_EQ, at, point));
   node_id resumes = both(l, wants, invert(l, l->stops_at_head));
   t->wants = either(l, t->wants, wants);
   t->resumes = either(l, t->resumes, resumes);

@@ -59,9 +59,12 @@ static uint32_t measure(trigger_map *map, node_id **stack, uint32_t most) {
   return size;
 }
 
-static uint32_t measure_all(domain_plan *plan) {
+/* Of all regions, if `only` is REGION_COUNT. */
+static uint32_t measure_all(domain_plan *plan, region only) {
   node_id *roots = NULL;
   array_each (a, plan->triggers.actions) {
+    if (only != REGION_COUNT && a->region != only)
+      continue;
     arrput(roots, a->enable);
     triggers_list_operands(a, &roots);
   }
@@ -227,7 +230,8 @@ void domains_group(domain_plan *plan) {
   array_each (a, plan->triggers.actions)
     if (a->region != REGION_SETTLE && triggers_cover(g.map, a->enable))
       add_action(&g, a);
-  plan->size = measure_all(plan);
+  plan->size = measure_all(plan, REGION_COUNT);
+  plan->active_size = measure_all(plan, REGION_ACTIVE);
   bool are_few = array_count(plan->domains) <= FEW_DOMAINS;
   array_each (work, g.work) {
     domain *d = &plan->domains[work - g.work];

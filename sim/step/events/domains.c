@@ -138,6 +138,29 @@ static void number_causes(const sharer *s) {
     }
 }
 
+/* Several processes that are much of the design, as in a testbench with classes, act in different
+ * delta cycles in each lane. A tile would go through most variants again and again, and then wait
+ * at the main clock for the lane with the longest loop. */
+static bool is_crowded(const domain_plan *plan, const binding *b) {
+  enum { FEW_PROCESSES = 3, LEAST_SIZE = 600, SHARE = 3 };
+  bool may_have_harness = false;
+  uint32_t processes = 0;
+  array_each (d, plan->domains) {
+    processes +=
+        d->region == REGION_ACTIVE && plan->triggers.process_of[d->triggers[0]] != NO_INDEX;
+    may_have_harness |= d->asks && !b->clock_count;
+  }
+  return !may_have_harness && processes >= FEW_PROCESSES &&
+         plan->active_size >= max_u32(LEAST_SIZE, plan->size / SHARE);
+}
+
+static void put_all_in_first(domain_plan *plan) {
+  add_variant(plan, VARIANT_EVENTS, REGION_SETTLE);
+  add_variant(plan, VARIANT_WHOLE, REGION_SETTLE);
+  array_each (d, plan->domains)
+    d->variants = UINT32_MAX;
+}
+
 domain_plan domains_plan(const netlist *design, const binding *b, uint32_t small_size) {
   domain_plan plan = {.triggers = triggers_find(design)};
   plan.is_clock = arena_new(&plan.triggers.arena, bool, array_count(design->inputs));
@@ -151,6 +174,12 @@ domain_plan domains_plan(const netlist *design, const binding *b, uint32_t small
   }
   domains_group(&plan);
   sharer s = {&plan, design, b, .has_main = b->cycle == CYCLE_CLOCK && !b->recorded};
+  if (!small_size && is_crowded(&plan, b)) {
+    s.has_main = false;
+    number_causes(&s);
+    put_all_in_first(&plan);
+    return plan;
+  }
   choose_small(&s, small_size);
   number_causes(&s);
   add_variant(&plan, VARIANT_EVENTS, REGION_SETTLE);

@@ -7,6 +7,9 @@
  * of which also has the smaller ones. So whatever triggers come together, one variant has them all,
  * and it is at most a few times as large as the largest of their domains.
  *
+ * Where processes are much of the design, every domain counts as small. Each lane then makes
+ * progress in every step, and none waits for another at the main clock.
+ *
  * A process that calls the host takes a delta cycle for each reply. So one more variant has those
  * processes, and stops before the NBAs. A lane comes to it only after it has made progress. */
 #ifndef TARO_STEP_EVENTS_DOMAINS_H
@@ -31,11 +34,12 @@ typedef struct {
 
 typedef struct {
   trigger_map triggers;
-  bool *is_clock;      /* of each input */
-  bool *is_shared;     /* of each state: several regions update it */
-  bool *follows_reply; /* of each node: a reply from the host may change it */
-  uint32_t size;       /* of the logic that all updates, writes and effects need */
-  domain *domains;     /* an stb_ds array, from the smallest */
+  bool *is_clock;       /* of each input */
+  bool *is_shared;      /* of each state: several regions update it */
+  bool *follows_reply;  /* of each node: a reply from the host may change it */
+  uint32_t size;        /* of the logic that all updates, writes and effects need */
+  uint32_t active_size; /* likewise, those of REGION_ACTIVE */
+  domain *domains;      /* an stb_ds array, from the smallest */
   step_variant variants[MOST_VARIANTS];
   uint32_t variant_count, busiest;
   uint32_t asking; /* the variant of the domains that ask; 0 if none does */
