@@ -41,7 +41,7 @@ typedef enum {
 typedef struct {
   clause_kind kind;
   uint32_t unknown; /* an index into clause_list.unknowns */
-  node_id guard;    /* of CLAUSE_HARD, CLAUSE_SOFT and CLAUSE_DIST; else NO_NODE */
+  node_id guard;    /* of the hard, soft, unsoft and dist clauses; else NO_NODE */
   node_id term, other;
   node_id weight;   /* of an item: state of at most 64 bits */
   bool is_shared;   /* an item has `:/`, so its values share the weight */

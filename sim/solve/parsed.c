@@ -8,7 +8,7 @@
 const clause_form clause_forms[CLAUSE_KIND_COUNT] = {
     [CLAUSE_VARIABLE] = {"variable", "u"}, [CLAUSE_DEFINE] = {"define", "ut"},
     [CLAUSE_HARD] = {"hard", "gt"},        [CLAUSE_SOFT] = {"soft", "gt"},
-    [CLAUSE_UNSOFT] = {"unsoft", "u"},     [CLAUSE_BEFORE] = {"before", "to"},
+    [CLAUSE_UNSOFT] = {"unsoft", "gu"},    [CLAUSE_BEFORE] = {"before", "to"},
     [CLAUSE_FRESH] = {"fresh", "ut"},      [CLAUSE_DIST] = {"dist", "gt-s"},
     [CLAUSE_ITEM] = {"item", "tow/"}};
 

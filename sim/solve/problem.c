@@ -91,14 +91,16 @@ static void add_item(constraint_problem *p, const clause *c) {
 }
 
 /* A variable that is only in the guard does not count, as in IEEE 1800 18.5.14.2. */
-static void disable_soft(constraint_problem *p, node_id subject) {
+static void disable_soft(constraint_problem *p, node_id subject, node_id guard) {
+  netlist *n = p->terms.logic;
   node_id *disabled = terms_variables(&p->terms, &subject, 1);
   array_each (r, p->rules) {
     node_id *cone =
         r->strength == RULE_SOFT ? terms_cone(&p->terms, &r->value, 1, CONE_OPEN) : NULL;
     array_each (id, cone)
       if (terms_contain(disabled, *id))
-        r->guard = netlist_add_const(p->terms.logic, 1, 0);
+        r->guard = guard ? netlist_add_and(n, r->guard, netlist_add_not(n, guard))
+                         : netlist_add_const(n, 1, 0);
     arrfree(cone);
   }
 }
@@ -116,7 +118,7 @@ static void add_clause(constraint_problem *p, const parsed_message *m, const cla
     add_rule(p, c, c->kind == CLAUSE_SOFT ? RULE_SOFT : RULE_HARD);
     break;
   case CLAUSE_UNSOFT:
-    disable_soft(p, p->values[c->unknown]);
+    disable_soft(p, p->values[c->unknown], p->values[c->guard]);
     break;
   case CLAUSE_BEFORE:
     arrput(p->precedences, ((precedence){p->values[c->term], p->values[c->other]}));

@@ -55,6 +55,8 @@ node_id evaluate_method(lowering *l, ast *a) {
     value =
         apply(l, OP_EQ, slice(l, resize(l, evaluate(l, from), EVENT_WIDTH), EVENT_COUNT_WIDTH, 64),
               apply_number(l, OP_ADD, step_tick(l), 1));
+  else if (type_is_fixed_array(t) && !strcmp(a->name, "size"))
+    value = number(l, 32, type_length(t));
   else if (t->kind == TYPE_ARRAY)
     value = reduce_array(l, a, from, t);
   else if (type_is_container(t))

@@ -13,7 +13,8 @@ static bool is_listed(problem *p, const ast *declaration) {
 }
 
 bool member_is_random(problem *p, const ast *declaration) {
-  return p->only && p->scope == &p->top ? is_listed(p, declaration) : is_declared_random(declaration);
+  return p->only && p->scope == &p->top ? is_listed(p, declaration)
+                                        : is_declared_random(declaration);
 }
 
 bool path_is_sized(problem *p, const path *array) {
@@ -35,7 +36,8 @@ static void extend(problem *p, path *at, const char *suffix, const char *part) {
 
 static const object_scope *scope_of(problem *p, const ast *handle) {
   for (const object_scope *s = p->scope; s; s = s->outer)
-    if (s->handle && (is_same_place(p->x->l, handle, s->handle) || is_same_place(p->x->l, handle, s->alias)))
+    if (s->handle &&
+        (is_same_place(p->x->l, handle, s->handle) || is_same_place(p->x->l, handle, s->alias)))
       return s;
   return NULL;
 }
@@ -46,7 +48,9 @@ static bool find_member(problem *p, const ast *a, path *at) {
   ast *from = ast_child(a, LIST_fromp);
   if (declaration == x->contents) {
     bool is_random = path_find(p, from, at);
-    at->shape = is_random ? shape_member(&x->shapes, at->shape, declaration, make_type(p->m, a))->shape : NO_SHAPE;
+    at->shape = is_random
+                    ? shape_member(&x->shapes, at->shape, declaration, make_type(p->m, a))->shape
+                    : NO_SHAPE;
     return is_random;
   }
   const object_scope *s = scope_of(p, from);
@@ -58,7 +62,9 @@ static bool find_member(problem *p, const ast *a, path *at) {
   at->owner = from;
   at->owner_shape = at->shape;
   at->declaration = declaration;
-  at->signature = arena_printf(&x->l->arena, "%u.%u", (uint32_t)(shape_find(&x->shapes, at->shape) - x->shapes.shapes), declaration->id);
+  at->signature = arena_printf(&x->l->arena, "%u.%u",
+                               (uint32_t)(shape_find(&x->shapes, at->shape) - x->shapes.shapes),
+                               declaration->id);
   at->shape = shape_member(&x->shapes, at->shape, declaration, make_type(p->m, declaration))->shape;
   at->index_count = 0;
   at->is_part = false;
@@ -78,8 +84,11 @@ static bool find_static(problem *p, const ast *a, path *at) {
   variable *v = variable_named(p->x->l, a);
   for (const object_scope *s = v ? p->scope : NULL; s && s->handle; s = s->outer)
     array_each (c, shape_find(&p->x->shapes, s->path.shape)->classes)
-      if (has_static(*c, v->declaration) && (p->only && s == &p->top ? is_listed(p, v->declaration) : is_declared_random(v->declaration))) {
-        *at = (path){arena_printf(&p->x->l->arena, "v%u", v->index), .shape = shape_of_variable(p->x, v), .declaration = v->declaration};
+      if (has_static(*c, v->declaration) &&
+          (p->only && s == &p->top ? is_listed(p, v->declaration)
+                                   : is_declared_random(v->declaration))) {
+        *at = (path){arena_printf(&p->x->l->arena, "v%u", v->index),
+                     .shape = shape_of_variable(p->x, v), .declaration = v->declaration};
         return true;
       }
   return false;
@@ -93,9 +102,11 @@ static bool is_loop_index(problem *p, const ast *index, const array_loop *loop, 
     return true;
   if (index->kind == AST_INDEX)
     return is_loop_index(p, ast_child(index, LIST_exprp), loop, 0);
-  if (index->kind == AST_EXTEND || index->kind == AST_EXTENDS || (index->kind == AST_SEL && constant_is_zero(l, ast_child(index, LIST_lsbp))))
+  if (index->kind == AST_EXTEND || index->kind == AST_EXTENDS ||
+      (index->kind == AST_SEL && constant_is_zero(l, ast_child(index, LIST_lsbp))))
     return is_loop_index(p, index->child, loop, low);
-  if (low && index->kind == AST_SUB && constant_as_u64(l, ast_child(index, LIST_rhsp), &offset) && offset == (uint32_t)low)
+  if (low && index->kind == AST_SUB && constant_as_u64(l, ast_child(index, LIST_rhsp), &offset) &&
+      offset == (uint32_t)low)
     return is_loop_index(p, index->child, loop, 0);
   return !low && is_same_place(l, index, loop->index);
 }
@@ -107,24 +118,29 @@ static const array_loop *outermost_long(const array_loop *loop) {
 
 static bool find_element(problem *p, const ast *a, path *at) {
   maker *m = p->m;
-  ast *from = ast_child(a, LIST_fromp), *index = ast_child(a, a->kind == AST_CMETHODHARD ? LIST_pinsp : LIST_bitp);
+  ast *from = ast_child(a, LIST_fromp),
+      *index = ast_child(a, a->kind == AST_CMETHODHARD ? LIST_pinsp : LIST_bitp);
   if (!index || !path_find(p, from, at))
     return false;
   const type *t = make_type(m, from);
   const array_loop *loop = outermost_long(p->loop);
   bool is_fixed = type_is_fixed_array(t);
   if (a->kind == AST_CMETHODHARD && strstr(a->name, "Back"))
-    index = make_arithmetic(m, AST_ADD, make_size(m, from), make_arithmetic(m, AST_NOT, index, NULL));
+    index =
+        make_arithmetic(m, AST_ADD, make_size(m, from), make_arithmetic(m, AST_NOT, index, NULL));
   if (array_is_long(t))
-    at->is_own = ++at->longs == 1 && loop && loop->signature && !strcmp(loop->signature, at->signature) &&
+    at->is_own = ++at->longs == 1 && loop && loop->signature &&
+                 !strcmp(loop->signature, at->signature) &&
                  is_loop_index(p, index, loop, is_fixed ? type_low(t) : 0);
   at->level += !is_fixed && path_is_sized(p, at);
   bool is_keyed = !is_fixed && t->kind == TYPE_ASSOCIATIVE;
   if (!is_keyed)
     index = make_operator(m, AST_EXTEND, m->word, make_copy(m, index), NULL);
   index->list = index->list ?: LIST_exprp;
-  ast *exists = is_keyed ? make_method(m, "exists", m->bit, make_read(make_copy(m, from)), index)
-                         : make_compare(m, AST_LT, index, is_fixed ? make_number(m, type_length(t)) : make_size(m, from));
+  ast *exists = is_keyed
+                    ? make_method(m, "exists", m->bit, make_read(make_copy(m, from)), index)
+                    : make_compare(m, AST_LT, index,
+                                   is_fixed ? make_number(m, type_length(t)) : make_size(m, from));
   at->exists = at->exists ? make_compare(m, AST_AND, at->exists, exists) : exists;
   at->exists->list = LIST_exprp;
   add_index(p, at, index);
@@ -132,13 +148,13 @@ static bool find_element(problem *p, const ast *a, path *at) {
   return true;
 }
 
-/* A struct none of whose members is `rand` has only random ones if a call lists it. */
+/* As in Verilator, a struct none of whose members is `rand` has only random ones. */
 static bool find_field(problem *p, const ast *a, path *at) {
   const type *t = make_type(p->m, a->child);
   const type_member *member = type_find_member(t, a->name);
   if (!member || !path_find(p, a->child, at))
     return false;
-  bool has_rand = at->declaration != NULL;
+  bool has_rand = false;
   for (uint32_t i = 0; i < t->count; i++)
     has_rand |= t->members[i].is_rand;
   extend(p, at, arena_printf(&p->x->l->arena, ".%s", a->name), a->name);
@@ -151,7 +167,9 @@ bool path_find(problem *p, const ast *a, path *found) {
   if (!p->top.handle && p->only)
     mark_each (listed, p->only)
       if (is_same_place(p->x->l, a, listed)) {
-        *found = (path){arena_printf(&p->x->l->arena, "#%u", listed->id), .shape = make_type(p->m, a)->has_handles ? visit(p->x, make_copy(p->m, a)) : NO_SHAPE};
+        *found = (path){arena_printf(&p->x->l->arena, "#%u", listed->id),
+                        .shape = make_type(p->m, a)->has_handles ? visit(p->x, make_copy(p->m, a))
+                                                                 : NO_SHAPE};
         return true;
       }
   if (a->kind == AST_VARREF)
@@ -172,7 +190,8 @@ bool path_mentioned(problem *p, const ast *a) {
         return false;
     return make_type(p->m, a->child)->kind == TYPE_QUEUE;
   }
-  if (a->kind == AST_MEMBERSEL || a->kind == AST_VARREF || a->kind == AST_STRUCTSEL || a->kind == AST_ARRAYSEL || container_is_element(a)) {
+  if (a->kind == AST_MEMBERSEL || a->kind == AST_VARREF || a->kind == AST_STRUCTSEL ||
+      a->kind == AST_ARRAYSEL || container_is_element(a)) {
     type_kind kind = make_type(p->m, a)->kind;
     if (path_find(p, a, &at) && !make_type(p->m, a)->handle && kind != TYPE_STRING)
       return true;
@@ -205,16 +224,22 @@ ast *make_unknown(problem *p, const path *at, const char *suffix, const type *t,
 static ast *make_is_element_array(problem *p, const path *array) {
   ast *same = make_number(p->m, 1);
   for (uint32_t i = 0; i < array->index_count; i++)
-    same = make_compare(p->m, AST_LOGAND, same, make_compare(p->m, AST_EQ, make_copy(p->m, array->indices[i]), make_copy(p->m, p->element_array->indices[i])));
+    same = make_compare(p->m, AST_LOGAND, same,
+                        make_compare(p->m, AST_EQ, make_copy(p->m, array->indices[i]),
+                                     make_copy(p->m, p->element_array->indices[i])));
   return same;
 }
 
-static void emit_element(problem *p, ast *array, array_loop *loop, ast *counter, element_body *body, void *context) {
+static void emit_element(problem *p, ast *array, array_loop *loop, ast *counter, element_body *body,
+                         void *context) {
   const type *t = make_type(p->m, array);
   bool is_rebased = type_is_fixed_array(t) && type_low(t);
   counter->list = LIST_exprp;
   loop->counter = counter;
-  loop->index = is_rebased ? emit_kept(p->m, "$index", make_arithmetic(p->m, AST_ADD, counter, make_number(p->m, (uint32_t)type_low(t)))) : counter;
+  loop->index = is_rebased ? emit_kept(p->m, "$index",
+                                       make_arithmetic(p->m, AST_ADD, counter,
+                                                       make_number(p->m, (uint32_t)type_low(t))))
+                           : counter;
   p->loop = loop;
   ast *element = make_item(p->x, make_copy(p->m, array), counter);
   element->list = LIST_exprp;
@@ -231,13 +256,15 @@ void emit_elements(problem *p, ast *array, element_body *body, void *context) {
   ast *counter = NULL;
   if (p->purpose == WALK_HOST && loop.level > p->level)
     return;
-  if (!loop.is_long || (p->purpose != WALK_FLAT && p->purpose != WALK_ELEMENT && p->purpose != WALK_PRELUDE)) {
+  if (!loop.is_long ||
+      (p->purpose != WALK_FLAT && p->purpose != WALK_ELEMENT && p->purpose != WALK_PRELUDE)) {
     p->has_long_loops |= loop.is_long;
     emit_each (p->m, counter, array) {
       ast_set(p->m->into.parent, FLAG_LONG, loop.is_long);
       emit_element(p, array, &loop, counter, body, context);
     }
-  } else if (p->purpose == WALK_ELEMENT && is_random && !outermost_long(p->loop) && !strcmp(at.signature, p->element_array->signature)) {
+  } else if (p->purpose == WALK_ELEMENT && is_random && !outermost_long(p->loop) &&
+             !strcmp(at.signature, p->element_array->signature)) {
     emit_if (p->m, make_is_element_array(p, &at))
       emit_element(p, array, &loop, p->element_counter, body, context);
   }

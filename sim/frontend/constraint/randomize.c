@@ -406,6 +406,11 @@ void randomize_expand(expansion *x, ast *a) {
     ast_set(p->top.handle, FLAG_THIS, true);
     p->top.path.shape = shape_of_variable(x, variable_named(x->l, p->top.handle));
   }
+  if (p->top.handle && p->only)
+    mark_each (listed, p->only)
+      if (listed->kind != AST_VARREF &&
+          !(listed->kind == AST_MEMBERSEL && is_same_place(x->l, listed->child, p->top.alias)))
+        lowering_refuse(x->l, listed, "a part of a member in the list of a `randomize`");
   emit_all_hooks(p, true);
   expansion_add_task(x, PHASE_GENERATE, generate, emit(m, make_node(m, AST_BEGIN, NULL)), NO_SHAPE,
                      c);

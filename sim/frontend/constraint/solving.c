@@ -27,7 +27,7 @@ typedef struct gathering {
   struct {
     uint32_t key;
     node_id value;
-  } * defined; /* on the device: what an unknown of this number stands for */
+  } * defined;     /* on the device: what an unknown of this number stands for */
   node_id entered; /* the flow's condition outside */
   node_id key;
   uint32_t words; /* drawn so far */
@@ -51,7 +51,8 @@ static node_id is_same_unknown(lowering *l, const unknown *a, const unknown *b) 
   node_id same = number(l, 1, a->number == b->number);
   for (uint32_t i = 0; same != l->zero && i < UNKNOWN_MOST_INDICES && a->indices[i]; i++) {
     uint32_t width = max_u32(bits(l, a->indices[i]), bits(l, b->indices[i]));
-    same = both(l, same, apply(l, OP_EQ, resize(l, a->indices[i], width), resize(l, b->indices[i], width)));
+    same = both(l, same,
+                apply(l, OP_EQ, resize(l, a->indices[i], width), resize(l, b->indices[i], width)));
   }
   return same;
 }
@@ -79,15 +80,15 @@ node_id evaluate_unknown(lowering *l, ast *a) {
   }
   if (hmgeti(g->defined, a->variable_id) >= 0)
     return hmget(g->defined, a->variable_id);
-  if (!state_value)
-  {
+  if (!state_value) {
     uint32_t i = find_unknown(g, a);
     return g->list.unknowns[i].leaf;
   }
   node_id value = resize(l, evaluate(l, state_value), width_of(l, a));
   if (g->is_for_host) {
     uint32_t i = find_unknown(g, a);
-    node_id exists = ast_child(a, LIST_condp) ? evaluate_condition(l, ast_child(a, LIST_condp)) : l->one;
+    node_id exists =
+        ast_child(a, LIST_condp) ? evaluate_condition(l, ast_child(a, LIST_condp)) : l->one;
     arrput(g->list.clauses, ((clause){CLAUSE_VARIABLE, .unknown = i}));
     return choose(l, exists, g->list.unknowns[i].leaf, value);
   }
@@ -102,8 +103,10 @@ node_id evaluate_unknown(lowering *l, ast *a) {
 
 static const char *name_of(lowering *l, const ast *s) {
   location at = lowering_locate(l, s);
-  return !*s->name ? NULL : strchr(s->name, ' ') || strchr(s->name, '(') ? s->name
-                          : arena_printf(&l->scratch, "%s (%s:%u)", s->name, basename(at.file ?: "?"), at.line);
+  return !*s->name ? NULL
+         : strchr(s->name, ' ') || strchr(s->name, '(')
+             ? s->name
+             : arena_printf(&l->scratch, "%s (%s:%u)", s->name, basename(at.file ?: "?"), at.line);
 }
 
 static void declare(gathering *g, const ast *s, uint32_t index, node_id guard) {
@@ -135,7 +138,8 @@ static void define(gathering *g, const ast *s, node_id guard) {
 void execute_clause(lowering *l, ast *s) {
   gathering *g = state_of(l)->gathering;
   node_id guard = l->run->flow.condition;
-  ast *subject = ast_child(s, LIST_lhsp), *term = ast_child(s, LIST_exprp), *other = ast_child(s, LIST_rhsp);
+  ast *subject = ast_child(s, LIST_lhsp), *term = ast_child(s, LIST_exprp),
+      *other = ast_child(s, LIST_rhsp);
   if (s->variable_id == CLAUSE_DEFINE) {
     define(g, s, guard);
     return;
@@ -156,7 +160,8 @@ void execute_clause(lowering *l, ast *s) {
     c.term = any(l, c.term);
   if (c.kind == CLAUSE_FRESH)
     c.term = either(l, invert(l, guard), c.term);
-  if (c.kind == CLAUSE_HARD || c.kind == CLAUSE_SOFT || c.kind == CLAUSE_DIST)
+  if (c.kind == CLAUSE_HARD || c.kind == CLAUSE_SOFT || c.kind == CLAUSE_DIST ||
+      c.kind == CLAUSE_UNSOFT)
     c.guard = guard;
   if (c.kind == CLAUSE_ITEM) {
     c.weight = evaluate_child(l, s, LIST_valuep);
@@ -173,9 +178,11 @@ void execute_clause(lowering *l, ast *s) {
 /* The statements run under a flow of their own, so that a guard holds only their conditions. */
 static void gather(gathering *g, lowering *l, const ast *a) {
   execution *run = l->run;
-  *g = (gathering){.l = l, .at = a, .is_for_host = a->variable_id != SOLVE_DRAW, .entered = run->flow.condition};
+  *g = (gathering){
+      .l = l, .at = a, .is_for_host = a->variable_id != SOLVE_DRAW, .entered = run->flow.condition};
   g->loops = !ast_has(a, FLAG_BEGINS);
-  uint32_t effects = array_count(run->effects), writes = array_count(run->writes), hits = array_count(run->hits);
+  uint32_t effects = array_count(run->effects), writes = array_count(run->writes),
+           hits = array_count(run->hits);
   execution outer = *run;
   run->flow.condition = l->one;
   run->checked = NULL;
@@ -218,7 +225,8 @@ static void assign_target(lowering *l, const target *t, node_id condition, node_
 static node_id next_word(draw_source *source) {
   gathering *g = (gathering *)source;
   lowering *l = g->l;
-  node_id first = netlist_add_mix(l->draft, apply_number(l, OP_ADD, slice(l, g->key, 0, 32), (uint32_t)(++g->words * MIX_GOLDEN)));
+  node_id first = netlist_add_mix(l->draft, apply_number(l, OP_ADD, slice(l, g->key, 0, 32),
+                                                         (uint32_t)(++g->words * MIX_GOLDEN)));
   return netlist_add_mix(l->draft, apply(l, OP_ADD, first, slice(l, g->key, 32, 32)));
 }
 
@@ -230,7 +238,9 @@ static uint32_t add_table(draw_source *source, const uint32_t *words, uint32_t c
   array_each (known, r->tables)
     if (known->count == count && !memcmp(known->words, words, count * sizeof *words))
       return known->memory;
-  random_table t = {arena_copy(&l->arena, words, count * sizeof *words), count, variable_add_memory(l, variable_create(l, "$solutions", 1, g->at), "", 32, count)};
+  random_table t = {
+      arena_copy(&l->arena, words, count * sizeof *words), count,
+      variable_add_memory(l, variable_create(l, "$solutions", 1, g->at), "", 32, count)};
   l->draft->memories[t.memory].origin = ORIGIN_TABLE;
   arrput(r->tables, t);
   return t.memory;
@@ -241,7 +251,9 @@ void solve_fill_tables(lowering *l) {
   array_each (t, l->objects && l->objects->randomizer ? state_of(l)->tables : NULL)
     for (uint32_t i = 0; i < t->count; i++)
       if (t->words[i])
-        arrput(fills, ((statement){STATEMENT_WRITE, t->memory, .args = {number(l, 32, i), number(l, 32, t->words[i]), ones(l, 32)}}));
+        arrput(fills,
+               ((statement){STATEMENT_WRITE, t->memory,
+                            .args = {number(l, 32, i), number(l, 32, t->words[i]), ones(l, 32)}}));
   if (!fills)
     return;
   uint32_t count = array_count(fills);
@@ -260,7 +272,8 @@ static void learn(lowering *l, bool *fact, bool holds) {
 }
 
 static void note_outcome(lowering *l, const ast *a, draw_outcome outcome) {
-  draw_facts *own = &state_of(l)->facts[ast_child(a, LIST_condp)->variable_id], *call = &state_of(l)->facts[own->call];
+  draw_facts *own = &state_of(l)->facts[ast_child(a, LIST_condp)->variable_id],
+             *call = &state_of(l)->facts[own->call];
   bool fails = outcome.succeeds != l->one;
   learn(l, &own->retries, !outcome.is_exact && !is_constant(l, outcome.succeeds));
   learn(l, &call->fails, fails);
@@ -269,7 +282,8 @@ static void note_outcome(lowering *l, const ast *a, draw_outcome outcome) {
   const exit_target *loop = l->run->targets;
   while (loop && loop->block->kind != AST_LOOP)
     loop = loop->outer;
-  if (loop && own->retries && !ast_has(loop->block, FLAG_ITERATES) && l->run->mode != MODE_PROCEDURE) {
+  if (loop && own->retries && !ast_has(loop->block, FLAG_ITERATES) &&
+      l->run->mode != MODE_PROCEDURE) {
     ast_set((ast *)loop->block, FLAG_ITERATES, true);
     l->run->retry = true;
   }
@@ -294,7 +308,8 @@ static node_id draw(gathering *g, const ast *a) {
   r->memo = r->memo ?: draw_memo_create();
   g->source = (draw_source){l->draft, next_word, add_table, r->memo};
   g->key = resize(l, evaluate_child(l, a, LIST_seedp), 64);
-  node_id *values = arena_new(&l->scratch, node_id, array_count(g->declared) + 1), apart = are_all_apart(g);
+  node_id *values = arena_new(&l->scratch, node_id, array_count(g->declared) + 1),
+          apart = are_all_apart(g);
   draw_outcome outcome = draw_solution(&g->source, &g->list, values);
   outcome.succeeds = both(l, outcome.succeeds, apart);
   outcome.is_exact &= apart == l->one;
@@ -305,11 +320,16 @@ static node_id draw(gathering *g, const ast *a) {
 }
 
 static void write_message(gathering *g, request *r, const uint32_t *listed) {
-  static const message_order orders[] = {[SOLVE_KEEP] = ORDER_KEEP, [SOLVE_EXPLAIN] = ORDER_EXPLAIN, [SOLVE_SOLVE] = ORDER_SOLVE, [SOLVE_FETCH] = ORDER_NONE};
+  static const message_order orders[] = {[SOLVE_KEEP] = ORDER_KEEP,
+                                         [SOLVE_EXPLAIN] = ORDER_EXPLAIN,
+                                         [SOLVE_SOLVE] = ORDER_SOLVE,
+                                         [SOLVE_FETCH] = ORDER_NONE};
   lowering *l = g->l;
   bool begins = ast_has(g->at, FLAG_BEGINS);
   node_id *arguments = NULL;
-  message m = {&g->list, begins, begins ? resize(l, evaluate_child(l, g->at, LIST_seedp), 64) : NO_NODE, orders[g->at->variable_id], listed};
+  message m = {&g->list, begins,
+               begins ? resize(l, evaluate_child(l, g->at, LIST_seedp), 64) : NO_NODE,
+               orders[g->at->variable_id], listed};
   r->text = message_write(&l->scratch, l->draft, &m, &arguments);
   array_each (argument, arguments)
     request_add_argument(r, *argument);
@@ -370,7 +390,8 @@ node_id loop_solve(lowering *l, builtin_loop *op, ast *a) {
   gather(&r.gathering, l, a);
   request_add_target(&r.request, TARGET_BITS, 32);
   array_each (t, r.gathering.targets)
-    request_add_target(&r.request, TARGET_BITS, bits(l, r.gathering.list.unknowns[t->unknown].leaf));
+    request_add_target(&r.request, TARGET_BITS,
+                       bits(l, r.gathering.list.unknowns[t->unknown].leaf));
   node_id is_over = request_loop(l, op, &r.request, ask, take, a);
   free_gathering(&r.gathering);
   return is_over;
@@ -384,5 +405,7 @@ bool is_inexact(lowering *l, const ast *a) {
   const draw_facts *facts = &state_of(l)->facts[a->variable_id];
   if (!strcmp(a->name, FACT_LATE))
     return facts->fails_late;
-  return !strcmp(a->name, FACT_RETRIES) ? facts->retries : !strcmp(a->name, FACT_HOST) ? facts->needs_host : facts->fails;
+  return !strcmp(a->name, FACT_RETRIES) ? facts->retries
+         : !strcmp(a->name, FACT_HOST)  ? facts->needs_host
+                                        : facts->fails;
 }

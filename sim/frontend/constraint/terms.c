@@ -43,7 +43,8 @@ static void touch(problem *p, const path *at) {
 typedef struct {
   const ast *source;
   ast *array, *value;
-  ast *index; /* of a selection: the random one */
+  ast *index;     /* of a selection: the random one */
+  uint32_t depth; /* of that selection in the chain */
 } folding;
 
 static void emit_defined(problem *p, ast *value, ast *term) {
@@ -98,15 +99,20 @@ static void select_element(problem *p, ast *element, const array_loop *loop, voi
   const folding *f = context;
   (void)element;
   ast *chain = make_copy(m, f->source);
-  make_replace(m, index_of(find_random_selection(p, chain)), make_copy(m, loop->counter));
+  ast *selection = chain;
+  for (uint32_t i = 0; i < f->depth; i++)
+    selection = ast_child(selection, LIST_fromp);
+  make_replace(m, index_of(selection), make_copy(m, loop->counter));
   ast *is_it = make_compare(m, AST_EQ, make_clause_term(p, f->index), make_copy(m, loop->counter));
   emit_defined(p, f->value, make_choice(m, is_it, make_clause_term(p, chain), f->value));
 }
 
 static void select_at_random(problem *p, ast *a) {
   ast *chain = make_copy(p->m, a), *selection = find_random_selection(p, chain);
-  fold(p, a, &(folding){chain, ast_child(selection, LIST_fromp), .index = index_of(selection)},
-       make_constant(p->m, make_type(p->m, a), 0), select_element);
+  folding f = {chain, ast_child(selection, LIST_fromp), .index = index_of(selection)};
+  for (const ast *part = chain; part != selection; part = ast_child(part, LIST_fromp))
+    f.depth++;
+  fold(p, a, &f, make_constant(p->m, make_type(p->m, a), 0), select_element);
 }
 
 static bool may_loop(const ast *a) {

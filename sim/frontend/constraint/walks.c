@@ -32,10 +32,13 @@ static void walk_handle(problem *p, ast *handle, const path *at, walker *w) {
   object_scope inner = {p->scope, emit_kept(m, "$object", handle), .path = *at};
   inner.handle->list = LIST_exprp;
   ast_set(inner.handle, FLAG_THIS, true);
-  ast *is_off = at->declaration && !p->only ? make_member_is_off(p->x, at->owner, at->owner_shape, at->declaration) : NULL;
+  ast *is_off = at->declaration && !p->only
+                    ? make_member_is_off(p->x, at->owner, at->owner_shape, at->declaration)
+                    : NULL;
   p->scope = &inner;
   /* One that is switched off is state. */
-  emit_if (m, is_off ? make_compare(m, AST_LOGAND, inner.handle, make_not(m, is_off)) : inner.handle)
+  emit_if (m,
+           is_off ? make_compare(m, AST_LOGAND, inner.handle, make_not(m, is_off)) : inner.handle)
     walk_object(p, w);
   p->scope = inner.outer;
 }
@@ -44,7 +47,8 @@ static void walk_part(problem *p, ast *part, walker *w) {
   const type *t = make_type(p->m, part);
   path at;
   part->list = LIST_exprp;
-  if ((!w->body && !t->has_handles) || !path_find(p, part, &at) || (w->body && !w->body(p, part, &at)))
+  if ((!w->body && !t->has_handles) || !path_find(p, part, &at) ||
+      (w->body && !w->body(p, part, &at)))
     return;
   if (t->handle == HANDLE_OBJECT)
     walk_handle(p, part, &at, w);
@@ -90,7 +94,8 @@ static void walk_blocks(problem *p, const class_info *exact, const class_info *c
     walk_blocks(p, exact, c->parent);
   for (uint32_t i = 0; i < array_count(c->methods); i++) {
     class_method method = c->methods[i];
-    if (starts_with(method.name, MARK_CONSTRAINT) && class_find_method(exact, method.name) == method.function)
+    if (starts_with(method.name, MARK_CONSTRAINT) &&
+        class_find_method(exact, method.name) == method.function)
       walk_block(p, method.function);
   }
 }
@@ -106,8 +111,11 @@ static void walk_object(problem *p, walker *w) {
       continue;
     emit_if (m, count > 1 ? make_is_of(p->x, s->handle, c) : make_number(m, 1)) {
       walk_members(p, c, w);
+      const ast *home = p->x->position.home;
+      p->x->position.home = c->home ?: home;
       if (!w->body)
         walk_blocks(p, c, c);
+      p->x->position.home = home;
     }
   }
 }

@@ -7,7 +7,6 @@
 
 typedef struct {
   expansion *x;
-  const ast *scope_node;
   struct {
     uint64_t key;
     bool value;
@@ -48,16 +47,12 @@ static void find_uses(user *u, ast *a) {
   lowering *l = u->x->l;
   if (a->kind == AST_CFUNC && strstr(a->name, "coverage" WRAPPER))
     return;
-  u->scope_node = a->kind == AST_SCOPE ? a : u->scope_node;
   const ast *function = a->kind == AST_CCALL || a->kind == AST_CMETHODCALL || a->kind == AST_CNEW
                             ? tree_follow(l->tree, a, FIELD_funcp)
                             : NULL;
   array_each (g, function ? u->x->covergroups->groups : NULL)
     if (class_own_method(g->of, method_name(function)) == function)
       note_call(u, a, g, method_name(function));
-  /* A class's methods lie in the first instance of its module, whichever calls them. */
-  if (a->kind == AST_CNEW && u->scope_node && group_home_of(l, u->scope_node) == u->scope_node)
-    tree_link(u->x->maker.tree, a, FIELD_scopep, u->scope_node);
   const ast *target = a->kind == AST_ASSIGN ? ast_child(a, LIST_lhsp) : NULL;
   ast *source = target ? ast_child(a, LIST_rhsp) : NULL;
   u->x->maker.at = a;

@@ -116,7 +116,4 @@ void groups_rewrite_forks(expansion *x, ast *a);
 /* If objects sample different variables, moves the bins into a method that each can override. */
 void group_split_sample(expansion *x, covergroup *g);
 
-/* The instance of a module or an interface in which a SCOPE lies. */
-const ast *group_home_of(const lowering *l, const ast *scope_node);
-
 #endif

@@ -6,6 +6,7 @@
  *                       always @(event) if (sampled[0]) sampled[0].sample(); */
 #include "sim/base/text.h"
 #include "sim/frontend/covergroup/group.h"
+#include "sim/frontend/objects/homes.h"
 
 enum { MOST_FIXED_OBJECTS = 64 }; /* of one `new`; more are kept in a queue */
 
@@ -16,30 +17,9 @@ typedef struct {
   expansion *x;
   const covergroup *group;
   const ast *call;
-  const ast *home;   /* the SCOPE of its module's instance, or NULL if that is unknown */
-  const ast *linked; /* the instance whose variables the code in hand names; NULL for any */
-  ast **places;      /* what each of the group's references stands for */
+  rehoming homes;
+  ast **places; /* what each of the group's references stands for */
 } making;
-
-static const ast *module_of(const lowering *l, const ast *scope_node) {
-  return scope_node ? tree_follow(l->tree, scope_node, FIELD_modp) : NULL;
-}
-
-const ast *group_home_of(const lowering *l, const ast *scope_node) {
-  const ast *module = module_of(l, scope_node);
-  bool is_class = module && (module->kind == AST_CLASS || module->kind == AST_CLASSPACKAGE);
-  const ast *above = is_class ? tree_follow(l->tree, scope_node, FIELD_aboveScopep) : NULL;
-  return above && strlen(above->name) < strlen(scope_node->name) ? group_home_of(l, above)
-                                                                 : scope_node;
-}
-
-/* The instance in which a VARSCOPE or a CFUNC lies, if its module has others too; else NULL. */
-static const ast *repeated_home_of(const lowering *l, const ast *a) {
-  const ast *home = group_home_of(l, tree_follow(l->tree, a, FIELD_scopep));
-  const ast *module = module_of(l, home);
-  return module && ast_any_child(other, module, other->kind == AST_SCOPE && other != home) ? home
-                                                                                           : NULL;
-}
 
 static bool reads_argument(lowering *l, const ast *function, const ast *a) {
   const variable *v = variable_named(l, a);
@@ -50,7 +30,7 @@ static bool reads_argument(lowering *l, const ast *function, const ast *a) {
 /* `sample` starts by copying its arguments into members, and keeps that part. */
 void group_split_sample(expansion *x, covergroup *g) {
   maker *m = &x->maker;
-  g->origin = repeated_home_of(x->l, g->sample);
+  g->origin = origin_of(x->l, g->sample);
   if (!g->origin && !g->references)
     return;
   m->at = g->sample;
@@ -67,57 +47,15 @@ void group_split_sample(expansion *x, covergroup *g) {
     emit_added_call(x, &bins_method, make_this(x), NULL);
 }
 
-/* What follows the instance's own name, with its dot, or NULL if the name lies elsewhere. */
-static const char *name_within(const ast *scope_node, const char *name) {
-  const char *rest = text_after(name, scope_node->name);
-  return rest && *rest == '.' ? rest : NULL;
-}
-
-/* Each inlined call has a variable of its own in the place of this one. */
-static bool is_automatic(const variable *v) {
-  return ast_has(v->declaration, FLAG_isFuncLocal) ||
-         ast_text_is(v->declaration, FIELD_varType, "BLOCKTEMP STMTTEMP XTEMP");
-}
-
-static variable *find_twin(const making *k, const variable *v) {
-  const char *rest = NULL;
-  ast_each (instance, module_of(k->x->l, k->group->origin), LIST_stmtsp)
-    if (instance->kind == AST_SCOPE && (!k->linked || instance == k->linked))
-      rest = rest ?: name_within(instance, v->name);
-  array_each (other, rest && k->home ? k->x->l->variables : NULL) {
-    const char *own = name_within(k->home, (*other)->name);
-    if ((*other)->declaration == v->declaration && own && !strcmp(own, rest))
-      return *other;
-  }
-  return NULL;
-}
-
 /* Verilator links the bins to the module's first instance and the event to one of them, and has
  * all objects sample those. */
 static void move_home(const making *k, ast *a) {
-  lowering *l = k->x->l;
-  const variable *v = variable_named(l, a);
-  const ast *used = v && !is_automatic(v)  ? v->scoped
-                    : a->kind == AST_CCALL ? tree_follow(l->tree, a, FIELD_funcp)
-                                           : NULL;
-  const char *first = a->kind == AST_SCOPENAME && k->home
-                          ? text_after(ast_text(a, FIELD_scopeAttr), "__DOT__TOP.")
-                          : NULL;
-  if (first && name_within(k->group->origin, first)) {
-    const char *path = arena_printf(&l->arena, "__DOT__TOP.%s%s", k->home->name,
-                                    name_within(k->group->origin, first));
-    ast_add_attribute(k->x->maker.tree, a, FIELD_scopeAttr, path, strlen(path));
-  }
-  if (!used || !repeated_home_of(l, used) || (k->home && k->home == k->linked))
-    return;
-  const variable *twin = v ? find_twin(k, v) : NULL;
-  if (twin)
-    a->variable_id = twin->scoped->id;
-  else
-    lowering_refuse(l, a,
-                    "a covergroup that uses %s, which may differ among the instances of its "
-                    "module: pass the value to sample(), or to `new` by `ref`",
-                    v ? v->declaration->name : "a function");
+  const rehoming *r = &k->homes;
+  home_move(k->x, r, a);
+  if (a->kind == AST_CCALL && origin_of(k->x->l, tree_follow(k->x->l->tree, a, FIELD_funcp)) &&
+      (r->home != r->origin || r->names_any))
+    lowering_refuse(k->x->l, a,
+                    "a covergroup that calls a function of a module with several instances");
 }
 
 /* Makes a copy of the group's code that of this `new`. */
@@ -139,7 +77,7 @@ static void adapt(const making *k, ast *a) {
 static void emit_remembered(const making *k, ast *a, const ast *object, bool is_place) {
   expansion *x = k->x;
   const variable *v = variable_named(x->l, a);
-  if (v && is_place && is_automatic(v))
+  if (v && is_place && variable_is_automatic(v))
     lowering_refuse(x->l, k->call, "an automatic variable as a covergroup's `ref` argument");
   if (v && !is_place) {
     const ast *member = group_add_member(x, "$bound", v->type);
@@ -168,15 +106,6 @@ static void emit_references(const making *k, const ast *object) {
     }
     actual = actual ? ast_next(actual) : NULL;
   }
-}
-
-static class_info *add_subclass(expansion *x, class_info *parent) {
-  class_info *c = arena_new(&x->l->arena, class_info, 1);
-  *c = (class_info){parent->node, parent->name, array_count(x->classes.classes) + 1,
-                    .parent = parent};
-  arrput(c->bases, parent);
-  arrput(x->classes.classes, c);
-  return c;
 }
 
 static void visit_process(expansion *x, task *t) {
@@ -220,7 +149,7 @@ static void add_process(making *k, variable *objects) {
   ast *process = make_node(m, AST_ALWAYS, NULL), *index;
   ast_add_attribute(m->tree, process, FIELD_keyword, "always", strlen("always"));
   ast *event = make_add(m, process, LIST_sentreep, make_copy(m, k->group->event));
-  k->linked = NULL;
+  k->homes.names_any = true;
   adapt(k, event);
   if (ast_contains(event, AST_THISREF))
     lowering_refuse(x->l, k->call,
@@ -248,18 +177,17 @@ bool covergroup_expand_new(expansion *x, ast *a) {
   array_each (item, g->items)
     if ((*item)->counts)
       (*item)->counts->is_template = false;
-  const ast *home = tree_follow(m->tree, a, FIELD_scopep);
   making k = {x,
               g,
               make_open(m, a),
-              module_of(x->l, home) == module_of(x->l, g->origin) ? home : NULL,
-              g->origin,
+              {g->origin, home_for(x->l, g->origin, x->position.home), .what = "a covergroup"},
               arena_new(&x->l->arena, ast *, array_count(g->references))};
-  class_info *c = g->body != g->sample ? add_subclass(x, g->of) : g->of;
+  class_info *c = g->body != g->sample ? class_add_subclass(x->l, &x->classes, g->of) : g->of;
   ast *object = emit_kept(m, "$new", make_allocation(x, make_type(m, k.call), c));
   object->list = LIST_exprp;
   emit_references(&k, object);
   if (c != g->of) {
+    c->home = k.homes.home;
     ast *body = make_copy(m, g->body);
     adapt(&k, body);
     class_add_method(&x->classes, c, bins_method.name, body);

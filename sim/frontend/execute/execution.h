@@ -58,6 +58,7 @@ typedef struct execution {
   struct thread *thread;
   bool resuming;            /* each wait that is met starts a flow, for the thread resuming there */
   bool retry;               /* a loop has just been found to iterate at run time, so start again */
+  bool is_trial;            /* likewise, but go on first, to find more such loops */
   bool posts_often;         /* see posting_is_frequent */
   uint64_t shortest_wait;   /* of such a process, in ticks; 0 until a pool needs it */
   bool is_gathering;        /* it is inside a SOLVE, where no loop can go round at run time */

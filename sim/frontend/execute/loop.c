@@ -57,7 +57,8 @@ static void unroll(lowering *l, ast *s, open_loop *loop) {
   uint32_t escapes = run->escapes;
   uint32_t nodes = array_count(l->draft->nodes);
   uint32_t writes = array_count(run->writes) + array_count(run->effects);
-  bool may_iterate = run->process && !run->is_gathering && run->mode != MODE_COMBINATIONAL && !ast_any(s, posts_write);
+  bool may_iterate = run->process && !run->is_gathering && run->mode != MODE_COMBINATIONAL &&
+                     !ast_any(s, posts_write);
   bool prefers_rounds = may_iterate && run->mode == MODE_THREAD && !ast_contains(s, AST_ASSIGNDLY);
   uint32_t stores = array_count(run->writes) + array_count(l->postings);
   if (ast_has(s, FLAG_LONG) && !run->is_gathering && is_reached(l))
@@ -110,10 +111,9 @@ static void iterate(lowering *l, ast *s) {
   run->resuming = resuming;
   if (run->retry || !is_reached(l))
     return;
-  if (ast_has(s, FLAG_ITERATES))
-    thread_suspend_at_head(l, s);
-  else
-    give_up(l, s);
+  run->is_trial |= !ast_has(s, FLAG_ITERATES);
+  ast_set(s, FLAG_ITERATES, true);
+  thread_suspend_at_head(l, s);
 }
 
 void refuse_unbounded_loop(lowering *l, const ast *at) {

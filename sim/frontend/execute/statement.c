@@ -1,7 +1,7 @@
 /* Statements: the dispatch, conditions, jumps and calls. */
-#include "sim/frontend/constraint/randomize.h"
 #include "sim/frontend/builtin/builtin_loop.h"
 #include "sim/frontend/builtin/cover.h"
+#include "sim/frontend/constraint/randomize.h"
 #include "sim/frontend/execute/assign.h"
 #include "sim/frontend/execute/recursion.h"
 #include "sim/frontend/objects/objects.h"
@@ -73,6 +73,7 @@ static void dispatch(lowering *l, ast *s) {
   switch (s->kind) {
   case AST_COMMENT:
   case AST_VAR:
+  case AST_TYPEDEF:
   case AST_PRAGMA:
     break;
   case AST_ASSIGN:

@@ -3,9 +3,11 @@
 #include "sim/base/text.h"
 #include "sim/frontend/constraint/randomize.h"
 #include "sim/frontend/covergroup/covergroup.h"
+#include "sim/frontend/objects/homes.h"
 
 typedef struct arm {
   struct arm *next;
+  const ast *home;
   ast *function, *test; /* an IF, which gets its condition last */
 } arm;
 
@@ -13,6 +15,7 @@ typedef struct {
   const ast *call, *self;
   const ast *function;       /* as the call names it */
   const added_method *added; /* or else this */
+  bool is_virtual;
   arm *arms;
 } dispatch;
 
@@ -60,41 +63,45 @@ static ast *add_method(expansion *x, const added_method *added, class_info *c) {
 
 /* NULL if an object of the class cannot get here. */
 static ast *implementation(expansion *x, const dispatch *d, const class_info *c) {
+  class_info *declared = class_of(&x->classes, c->node);
   if (d->added)
     return class_own_method(c, d->added->name)
-               ?: add_method(x, d->added, class_of(&x->classes, c->node));
-  return class_derives(c, class_of(&x->classes, d->function))
-             ? class_find_method(c, method_name(d->function))
-             : NULL;
+               ?: class_own_method(declared, d->added->name) ?: add_method(x, d->added, declared);
+  if (!class_derives(c, class_of(&x->classes, d->function)))
+    return NULL;
+  return d->is_virtual ? class_find_method(c, method_name(d->function)) : (ast *)d->function;
 }
 
-static void add_arm(expansion *x, task *t, ast *function) {
+static void add_arm(expansion *x, task *t, ast *function, const ast *home) {
   maker *m = &x->maker;
   dispatch *d = t->data;
   arm **link = &d->arms;
   insertion into = {t->node, LIST_stmtsp};
-  for (; *link && (*link)->function != function; link = &(*link)->next)
+  for (; *link && ((*link)->function != function || (*link)->home != home); link = &(*link)->next)
     into = (insertion){(*link)->test, LIST_elsesp};
   if (*link || !function)
     return;
   m->at = d->call;
   m->locals = inlined_locals(x);
   ast *test = make_add(m, into.parent, into.list, make_node(m, AST_IF, NULL));
-  *link = arena_copy(&x->l->arena, &(arm){NULL, function, test}, sizeof(arm));
+  *link = arena_copy(&x->l->arena, &(arm){NULL, home, function, test}, sizeof(arm));
   bool is_object = make_type(m, d->self)->handle == HANDLE_OBJECT;
+  x->position.home = home ?: t->position.home;
   emit_into (m, test, LIST_thensp)
     emit_inlined(x, function, is_object ? make_copy(m, d->self) : NULL, d->call);
+  x->position.home = t->position.home;
   visit(x, test);
 }
 
 static void grow_dispatch(expansion *x, task *t) {
   const dispatch *d = t->data;
-  for (uint32_t i = 0; i < array_count(shape_find(&x->shapes, t->shape)->classes); i++)
-    add_arm(x, t, implementation(x, d, shape_find(&x->shapes, t->shape)->classes[i]));
+  for (uint32_t i = 0; i < array_count(shape_find(&x->shapes, t->shape)->classes); i++) {
+    const class_info *c = shape_find(&x->shapes, t->shape)->classes[i];
+    add_arm(x, t, implementation(x, d, c), c->home);
+  }
   for (uint32_t i = 0; i < array_count(shape_find(&x->shapes, t->shape)->instances); i++)
-    add_arm(x, t,
-            instance_function(&x->classes, shape_find(&x->shapes, t->shape)->instances[i],
-                              d->function));
+    add_arm(x, t, (ast *)d->function,
+            x->classes.instances[shape_find(&x->shapes, t->shape)->instances[i] - 1]);
 }
 
 static ast *make_either(maker *m, ast *a, ast *b) {
@@ -108,10 +115,10 @@ static void choose_arms(expansion *x, task *t) {
     ast *chosen = a->next ? NULL : make_constant(m, m->bit, 1);
     const shape *s = shape_find(&x->shapes, t->shape);
     array_each (c, a->next ? s->classes : NULL)
-      if (implementation(x, d, *c) == a->function)
+      if (implementation(x, d, *c) == a->function && (*c)->home == a->home)
         chosen = make_either(m, chosen, make_is_of(x, make_copy(m, d->self), *c));
     array_each (instance, a->next ? s->instances : NULL)
-      if (instance_function(&x->classes, *instance, d->function) == a->function)
+      if (x->classes.instances[*instance - 1] == a->home)
         chosen = make_compare(m, AST_EQ, make_copy(m, d->self), make_number(m, *instance));
     chosen->list = LIST_condp;
     chosen->next = a->test->child;
@@ -171,34 +178,48 @@ static bool refuse_process(expansion *x, const ast *call, const ast *function) {
   return true;
 }
 
+static bool function_is_method(expansion *x, const ast *function) {
+  const ast *own = tree_follow(x->l->tree, function, FIELD_scopep);
+  return home_of_scope(x->l, own) != own;
+}
+
 void expand_call(expansion *x, ast *s) {
   ast *call = s->child, *from = ast_child(call, LIST_fromp);
   ast *function = tree_follow(x->l->tree, call, FIELD_funcp);
   const added_method *added = call->variable_id ? x->added[call->variable_id - 1] : NULL;
+  const ast *origin = origin_of(x->l, function), *home = x->position.home;
+  bool is_moved = origin && origin == inlined_origin(x) && home != origin;
   if (!added && (!function || ast_has(function, FLAG_dpiImportWrapper) ||
-                 (!from && function_is_plain(x, function))))
+                 (!from && !is_moved && function_is_plain(x, function))))
     return;
   make_open(&x->maker, s);
   x->maker.at = call;
   if (refuse_process(x, call, function))
     return;
+  bool is_virtual = call->kind != AST_CNEW && !ast_has(call, FLAG_superReference) &&
+                    (added || method_is_virtual(&x->classes, function));
+  bool is_elsewhere = from && origin && !ast_has(from, FLAG_THIS);
   ast *self = from ? emit_receiver(x, from) : NULL;
-  bool is_direct = call->kind == AST_CNEW || ast_has(call, FLAG_superReference) ||
-                   (!added && !method_is_virtual(&x->classes, function));
-  if (self && (!is_direct || make_type(&x->maker, self)->handle == HANDLE_INTERFACE))
-    emit_dispatch(x, (dispatch){call, self, function, .added = added});
-  else
-    emit_inlined(x, function, self, call);
+  if (self &&
+      (is_virtual || is_elsewhere || make_type(&x->maker, self)->handle == HANDLE_INTERFACE)) {
+    emit_dispatch(x, (dispatch){call, self, function, added, .is_virtual = is_virtual});
+    return;
+  }
+  if (origin && !is_moved && !function_is_method(x, function))
+    x->position.home = origin; /* each instance has its own copy */
+  emit_inlined(x, function, self, call);
+  x->position.home = home;
 }
 
 void expand_new(expansion *x, ast *a) {
   maker *m = &x->maker;
   ast *constructor = tree_follow(x->l->tree, a, FIELD_funcp);
-  const class_info *c = class_of(&x->classes, constructor);
+  class_info *c = class_of(&x->classes, constructor);
   if (!c || refuse_process(x, a, constructor))
     return;
   const ast *call = make_open(m, a);
-  ast *made = emit_kept(m, "$new", make_allocation(x, make_type(m, call), c));
+  ast *made = emit_kept(m, "$new",
+                        make_allocation(x, make_type(m, call), class_at_home(x, c, constructor)));
   emit_inlined(x, constructor, make_copy(m, made), call);
   make_close(m, a, made);
 }

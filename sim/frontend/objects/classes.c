@@ -93,6 +93,14 @@ void classes_free(class_table *table) {
   hmfree(table->owners);
 }
 
+class_info *class_add_subclass(lowering *l, class_table *table, class_info *parent) {
+  class_info *c = arena_new(&l->arena, class_info, 1);
+  *c = (class_info){parent->node, parent->name, array_count(table->classes) + 1, .parent = parent};
+  arrput(c->bases, parent);
+  arrput(table->classes, c);
+  return c;
+}
+
 bool class_derives(const class_info *c, const class_info *base) {
   array_each (other, c->bases)
     if (class_derives(*other, base))
@@ -150,16 +158,4 @@ variable *instance_variable(lowering *l, const class_table *table, uint32_t inst
         (*inner)->name[strlen(outer->name)] == '.')
       v = variable_in(l, *inner, declaration);
   return v;
-}
-
-ast *instance_function(const class_table *table, uint32_t instance, const ast *function) {
-  /* Each name ends with that of its scope. */
-  const char *end = strstr(function->name, "_TOP__");
-  size_t length =
-      end ? (size_t)(end - function->name) + strlen("_TOP__") : strlen(function->name) + 1;
-  ast_each (own, table->instances[instance - 1], LIST_blocksp)
-    if (own->kind == AST_CFUNC && !strncmp(own->name, function->name, length) &&
-        own->line == function->line)
-      return own;
-  return NULL;
 }

@@ -18,6 +18,7 @@ typedef struct class_info {
   struct class_info **bases; /* that, and the interface classes that it implements */
   ast **members;             /* the VARs of its own that each object has */
   ast **statics;
+  const ast *home;       /* of a subclass that the front end adds: see homes.h */
   class_method *methods; /* its own, static ones included */
 } class_info;
 
@@ -36,6 +37,9 @@ void classes_free(class_table *table);
 /* NULL for any other node than those of class_table.owners. */
 class_info *class_of(const class_table *table, const ast *a);
 
+/* One without members or methods of its own. */
+class_info *class_add_subclass(lowering *l, class_table *table, class_info *parent);
+
 bool class_derives(const class_info *c, const class_info *base);
 
 /* The class's own method of this name, or else the one that it inherits; or NULL. */
@@ -53,8 +57,5 @@ uint32_t instance_named(lowering *l, const class_table *table, const variable *v
 /* An instance's variable for this VAR, or NULL. */
 variable *instance_variable(lowering *l, const class_table *table, uint32_t instance,
                             const ast *declaration);
-
-/* An instance's copy of this CFUNC of another, or NULL. */
-ast *instance_function(const class_table *table, uint32_t instance, const ast *function);
 
 #endif

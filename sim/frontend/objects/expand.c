@@ -3,6 +3,7 @@
 #include "sim/frontend/builtin/collection.h"
 #include "sim/frontend/constraint/randomize.h"
 #include "sim/frontend/covergroup/covergroup.h"
+#include "sim/frontend/objects/homes.h"
 #include "sim/frontend/objects/pool.h"
 
 typedef struct {
@@ -121,31 +122,20 @@ static void run_all_tasks(expansion *x) {
   } while (run_tasks(x, PHASE_GENERATE) || run_tasks(x, PHASE_CHOOSE) || run_tasks(x, PHASE_COPY));
 }
 
-static bool refuse_uvm(expansion *x) {
-  array_each (c, x->classes.classes)
-    if (is_among((*c)->name, "uvm_object uvm_component")) {
-      lowering_refuse(x->l, (*c)->node, "UVM");
-      return true;
-    }
-  return false;
-}
-
 void objects_expand(lowering *l, ast ***processes) {
   expansion *x = l->objects;
   if (!x)
     return;
   classes_collect(l, &x->classes);
-  if (refuse_uvm(x)) {
-    array_clear(*processes);
-    return;
-  }
   x->tag = expansion_hidden_member(x, "$class", x->maker.word);
   x->contents = expansion_hidden_member(x, "$contents", x->maker.word);
   covergroups_declare(x);
   prepare_code(x, l->tree->root);
+  starts_note_targets(x, *processes);
   array_each (p, *processes) {
     bool is_once = (*p)->kind >= AST_INITIAL && (*p)->kind <= AST_FINAL;
-    x->position = (position){.passes = is_once ? 1 : MANY_PASSES};
+    x->position = (position){.passes = is_once ? 1 : MANY_PASSES,
+                             .home = home_of_scope(l, tree_follow(l->tree, *p, FIELD_scopep))};
     visit(x, *p);
   }
   run_all_tasks(x);
@@ -154,6 +144,7 @@ void objects_expand(lowering *l, ast ***processes) {
   array_each (p, *processes)
     interfaces_resolve(x, *p);
   pools_add(x);
+  starts_arrange(x, *processes);
   array_each (p, *processes)
     members_resolve(x, *p);
   collectors_add(x);
@@ -174,4 +165,5 @@ void objects_free(lowering *l) {
   arrfree(x->added);
   arrfree(x->pools);
   shfree(x->hidden);
+  hmfree(x->initializers);
 }

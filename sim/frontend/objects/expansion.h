@@ -3,6 +3,7 @@
  *     prepare.c     spells out `this`, and opens boxes
  *     visit.c       finds the shapes, and meanwhile has the other files expand what it meets
  *     interfaces.c  turns members of virtual interfaces into signals
+ *     starts.c      orders what runs at time zero
  *     members.c     turns those of objects into arrays
  *     collector.c   adds the processes that reclaim objects */
 #ifndef TARO_FRONTEND_OBJECTS_EXPANSION_H
@@ -16,6 +17,7 @@ typedef struct {
   struct inlined *call; /* the innermost, or NULL */
   uint32_t passes;      /* how often it may run */
   uint32_t forks;       /* around it */
+  const ast *home;      /* the instance whose code it is, or that has called it: see homes.h */
 } position;
 
 /* When a task is done. Each phase starts once the earlier ones have nothing left to do. */
@@ -57,6 +59,10 @@ struct expansion {
     char *key;
     ast *value;
   } * hidden; /* those of the others that the sources lack, by name */
+  struct {
+    const variable *key;
+    ast *value;
+  } * initializers; /* the processes that give static variables their first values */
   room *rooms;
   struct pool **pools;
   struct collector *collectors;
@@ -99,6 +105,15 @@ shape_id shape_of_variable(expansion *x, variable *v);
 
 /* Visits the statements that a task has added to its node. */
 void visit_children(expansion *x, ast *a);
+
+/* ---- starts.c ---- */
+
+/* Before the processes are expanded. */
+void starts_note_targets(expansion *x, ast **processes);
+
+/* Puts each initializer after those of the variables that it uses, and makes threads of what set-up
+ * cannot run. */
+void starts_arrange(expansion *x, ast **processes);
 
 /* ---- passes.c ---- */
 
@@ -147,8 +162,14 @@ ast *make_body(expansion *x, ast *function, const ast *self);
 /* Whether call.c can lower its calls. */
 bool function_is_plain(expansion *x, ast *function);
 
+/* Whether each inlined call has a variable of its own in the place of this one. */
+bool variable_is_automatic(const variable *v);
+
 /* Where the temporaries of the present position go. */
 variable ***inlined_locals(expansion *x);
+/* That of the function in which the present position lies, or NULL: see homes.h. */
+const ast *inlined_origin(expansion *x);
+
 bool inlined_recurses(const struct inlined *call);
 void inlined_free(expansion *x);
 

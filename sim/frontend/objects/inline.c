@@ -1,6 +1,6 @@
 /* Copies the body of a function to its call, with variables of its own. */
 #include "sim/base/text.h"
-#include "sim/frontend/objects/expansion.h"
+#include "sim/frontend/objects/homes.h"
 #include "sim/frontend/process/thread.h"
 
 enum {
@@ -20,6 +20,7 @@ typedef struct inlined {
   const ast *function;
   uint32_t forks; /* around the call */
   const ast *self;
+  rehoming homes;
   substitute *substitutes; /* an stb_ds map */
   variable **locals;       /* stb_ds */
   ast *entry, *body;
@@ -29,6 +30,10 @@ typedef struct inlined {
 
 variable ***inlined_locals(expansion *x) {
   return x->position.call ? &x->position.call->locals : NULL;
+}
+
+const ast *inlined_origin(expansion *x) {
+  return x->position.call ? x->position.call->homes.origin : NULL;
 }
 
 bool inlined_recurses(const inlined *call) {
@@ -64,7 +69,7 @@ bool function_is_plain(expansion *x, ast *function) {
   return found;
 }
 
-static bool is_local(const variable *v) {
+bool variable_is_automatic(const variable *v) {
   return ast_has(v->declaration, FLAG_isFuncLocal) ||
          (ast_text_is(v->declaration, FIELD_varType, "BLOCKTEMP STMTTEMP XTEMP") &&
           !strstr(v->name, "__VprocessQueue_"));
@@ -108,12 +113,14 @@ static void substitute_all(expansion *x, inlined *call, ast *a, const ast *self)
   maker *m = &x->maker;
   variable *v = variable_named(x->l, a);
   x->inlined_nodes++;
-  if (v && is_local(v)) {
+  if (v && variable_is_automatic(v)) {
     v->is_template = true;
     ast *local = make_copy(m, local_for(x, call, v->declaration));
     make_replace(m, a, ast_has(a, FLAG_WRITTEN) ? make_written(local) : make_read(local));
     return;
   }
+  if (call->homes.origin)
+    home_move(x, &call->homes, a);
   if (a->kind == AST_THISREF && self) {
     make_replace(m, a, make_copy(m, self));
     return;
@@ -132,7 +139,10 @@ static void substitute_all(expansion *x, inlined *call, ast *a, const ast *self)
 
 static inlined *add_call(expansion *x, const ast *function, const ast *self) {
   inlined *call = arena_new(&x->l->arena, inlined, 1);
-  *call = (inlined){x->position.call, function, x->position.forks, .self = self};
+  const ast *origin = origin_of(x->l, function);
+  *call =
+      (inlined){x->position.call, function, x->position.forks, .self = self,
+                .homes = {origin, home_for(x->l, origin, x->position.home), .what = "a method"}};
   arrput(x->calls, call);
   return call;
 }
@@ -354,7 +364,8 @@ void emit_inlined(expansion *x, ast *function, ast *self, const ast *given) {
   inlined *outer = NULL;
   uint32_t depth = 0;
   for (inlined *call = x->position.call; call; call = call->caller)
-    if (call->function == function) {
+    if (call->function == function &&
+        call->homes.home == home_for(x->l, call->homes.origin, x->position.home)) {
       outer = outer ?: call;
       depth++;
     }

@@ -3,6 +3,7 @@
 #include "sim/base/text.h"
 #include "sim/frontend/builtin/collection.h"
 #include "sim/frontend/objects/expansion.h"
+#include "sim/frontend/objects/homes.h"
 
 ast *make_member(expansion *x, ast *handle, const ast *declaration) {
   maker *m = &x->maker;
@@ -142,6 +143,20 @@ static void prepare_constructor(ast *function) {
   }
 }
 
+static bool is_at(const ast *a, const ast *b) {
+  return a->file == b->file && a->line == b->line;
+}
+
+/* A constructor has the initialisers once for each instance of its module. */
+static void drop_repeats(expansion *x, ast *function) {
+  const class_info *c = origin_of(x->l, function) ? class_of(&x->classes, function) : NULL;
+  array_each (member, c ? c->members : NULL)
+    ast_each (first, function, LIST_stmtsp)
+      for (ast *s = is_at(first, *member) ? ast_next(first) : NULL; s; s = ast_next(s))
+        if (s->kind == first->kind && is_at(s, first) && s->column == first->column)
+          make_displace(&x->maker, s, AST_COMMENT);
+}
+
 static void prepare_node(expansion *x, ast *a, bool is_target) {
   x->maker.at = a;
   if (a->kind == AST_VARREF)
@@ -151,13 +166,17 @@ static void prepare_node(expansion *x, ast *a, bool is_target) {
     if (is_own_event(x, a, tree_follow(x->l->tree, a, FIELD_varp)))
       a->type_id = x->event->id;
   }
-  if (ast_has(a, FLAG_isConstructor))
+  if (ast_has(a, FLAG_isConstructor)) {
     prepare_constructor(a);
+    drop_repeats(x, a);
+  }
   if (a->kind == AST_CSTMT && ast_text_is(a, FIELD_stmtType, "ctor_var_reset_call"))
     make_displace(&x->maker, a, AST_COMMENT);
   ast_each_child (child, a) {
     if (is_lambda_return(a, child))
       make_displace(&x->maker, child, AST_COMMENT);
+    if (a->kind == AST_SCOPE && child->list == LIST_blocksp && child->kind != AST_CFUNC)
+      tree_link(x->maker.tree, child, FIELD_scopep, a);
     prepare_node(x, child, is_target_of(a, child, is_target));
     const type *t = make_type(&x->maker, child);
     bool uses_event =
@@ -166,6 +185,11 @@ static void prepare_node(expansion *x, ast *a, bool is_target) {
       open_in_place(x, child);
       ast_set(child, FLAG_WRITTEN, a->kind == AST_FIREEVENT);
     }
+  }
+  const type *from = is_method(a, "at") ? make_type(&x->maker, a->child) : NULL;
+  if (from && from->kind == TYPE_ASSOCIATIVE && !from->copies && a->child->next) {
+    a->kind = AST_ASSOCSEL; /* as `foreach` reaches an inner array */
+    a->child->next->list = LIST_bitp;
   }
   const type *kept = stored_type(x, a);
   if (kept && kept->has_boxes) {

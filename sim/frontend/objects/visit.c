@@ -23,11 +23,28 @@ shape_id shape_of_variable(expansion *x, variable *v) {
   return v ? v->shape : NO_SHAPE;
 }
 
+static bool is_size(const ast *a) {
+  return is_method(a, "size");
+}
+
+static bool is_randomize(const ast *a) {
+  return mark_is(a, MARK_RANDOMIZE " " MARK_STD_RANDOMIZE);
+}
+
+static bool is_long_loop(const ast *loop) {
+  return loop->child && !ast_contains(loop, AST_ASSIGNDLY) &&
+         ((loop->child->kind == AST_LOOPTEST && !ast_has(loop->child, FLAG_EXPANDED) &&
+           ast_any(loop->child, is_size)) ||
+          ast_any(loop, is_randomize));
+}
+
 void visit_children(expansion *x, ast *a) {
   const ast *before = NULL;
   ast_each_child (child, a) {
     position outer = x->position;
     if (child->kind == AST_LOOP) {
+      if (!thread_suspends(child) && is_long_loop(child))
+        ast_set(child, FLAG_LONG, true);
       uint64_t passes = (uint64_t)outer.passes * count_passes(x, child, before);
       x->position.passes = passes < MANY_PASSES ? (uint32_t)passes : MANY_PASSES;
     }
@@ -197,6 +214,10 @@ static void expand(expansion *x, ast *a) {
     break;
   case AST_EQ ... AST_NEQCASE:
     expand_comparison(x, a);
+    break;
+  case AST_LT ... AST_GTES:
+    if (ast_any_child(side, a, type_at(x, side)->handle))
+      lowering_refuse(x->l, a, "a comparison of a handle with a number");
     break;
   case AST_CMETHODHARD:
     expand_method(x, a);

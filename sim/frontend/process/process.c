@@ -127,7 +127,7 @@ static void set_declared_values(lowering *l) {
     const type *t = v->container && v->type->element ? v->type->element : v->type;
     if (t->has_defaults && !value && v->placeholder)
       procedure_set_declared(l, v, NULL);
-    else if (t->has_defaults && !value)
+    else if (t->has_defaults && !value && (v->memory != NO_INDEX || v->container))
       lowering_refuse(l, v->declaration, "%s, a large array of structs whose members have defaults",
                       v->name);
   }

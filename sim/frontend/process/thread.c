@@ -49,6 +49,15 @@ static bool mark_waits(lowering *l, ast *a, uint32_t *points) {
   return waits;
 }
 
+/* Each loop that is found to iterate while the thread is lowered costs another attempt. */
+static void roll_long_loops(ast *a) {
+  if (a->kind == AST_LOOP && ast_has(a, FLAG_LONG))
+    ast_set(a, FLAG_ITERATES, true);
+  if (a->kind != AST_SOLVE)
+    ast_each_child (child, a)
+      roll_long_loops(child);
+}
+
 static ast *first_statement(lowering *l, const thread *t) {
   return t->fork ? fork_branch_start(l, t->first) : t->first;
 }
@@ -256,7 +265,7 @@ static node_id lower_thread(lowering *l, thread *t) {
     t->wants = t->rearranging = t->resumes = t->eager = t->looping = t->stops_at_head = l->zero;
     mark_thread(l, t);
     run_thread(l, t, start);
-    done = !run.retry;
+    done = !run.retry && !run.is_trial;
     array_each (w, done ? t->watches : NULL)
       variable_drive(l, w->before, DRIVER_ACTIVE, w->waiting, w->value);
     if (done) {
@@ -299,6 +308,8 @@ static thread **create_in_order(lowering *l) {
       if ((plain && has_delay(shape->process)) == (pass == 1))
         continue;
       temporaries_share(l, shape->first);
+      for (ast *s = l->objects ? shape->first : NULL; s; s = ast_next(s))
+        roll_long_loops(s);
       thread *t = machine_create(l, *shape, shape->repeats);
       arrput(threads, t);
     }

@@ -24,7 +24,8 @@ static bool touches_next(const listing *s, token_id t) {
 static token_id end_of_expression(const constraint_rewriter *c, token_id t, bool finds_arrow) {
   for (;; t++) {
     t = listing_seek(c->text, t, finds_arrow ? "; dist -" : "; dist");
-    if (!is_at(c, t, "-") || (is_at(c, t + 1, ">") && touches_next(c->text, t) && !is_at(c, t - 1, "< -")))
+    if (!is_at(c, t, "-") ||
+        (is_at(c, t + 1, ">") && touches_next(c->text, t) && !is_at(c, t - 1, "< -")))
       return t;
   }
 }
@@ -42,7 +43,8 @@ static const char *quote_names(constraint_rewriter *c, token_id first, token_id 
   const char *text = "";
   for (token_id t = first; t < end; t++) {
     bool is_apart = t > first && !touches_next(c->text, t - 1);
-    text = arena_printf(c->r->arena, "%s%s%s", text, is_apart ? " " : "", constraint_name(c, t) ?: listing_copy(c->text, t, t));
+    text = arena_printf(c->r->arena, "%s%s%s", text, is_apart ? " " : "",
+                        constraint_name(c, t) ?: listing_copy(c->text, t, t));
   }
   return text;
 }
@@ -89,10 +91,16 @@ static token_id rewrite_dist_item(constraint_rewriter *c, token_id t) {
 }
 
 /* The choice between the expression and a first value gives it their common width. */
-static token_id rewrite_dist(constraint_rewriter *c, token_id first, token_id dist, const char *opening) {
+static token_id rewrite_dist(constraint_rewriter *c, token_id first, token_id dist,
+                             const char *opening) {
   token_id value = dist + 2 + is_at(c, dist + 2, "[");
-  const char *like = is_at(c, value, "$") ? "1'sb0" : quote_names(c, value, value > dist + 2 ? listing_seek(c->text, value, ": ]") : find_weight(c, value));
-  listing_insert_before(c->text, first, arena_printf(c->r->arena, "%s, 1'b0 ? (%s) : (", opening, like));
+  const char *like = is_at(c, value, "$")
+                         ? "1'sb0"
+                         : quote_names(c, value,
+                                       value > dist + 2 ? listing_seek(c->text, value, ": ]")
+                                                        : find_weight(c, value));
+  listing_insert_before(c->text, first,
+                        arena_printf(c->r->arena, "%s, 1'b0 ? (%s) : (", opening, like));
   rewrite_constraint_names(c, first, dist);
   listing_replace(c->text, dist, dist + 1, "), ");
   for (token_id t = dist + 1; t < partner(c, dist + 1);)
@@ -109,7 +117,10 @@ static token_id rewrite_expression(constraint_rewriter *c, token_id t) {
   if (is_at(c, end, "dist"))
     return rewrite_dist(c, t, end, is_soft ? OPEN(MARK_SOFT_DIST) : OPEN(MARK_DIST));
   bool implies = is_at(c, end, "-");
-  listing_insert_before(c->text, t, implies ? OPEN(MARK_IF) ", (" : is_soft ? OPEN(MARK_SOFT) ", (" : OPEN(MARK_HARD) ", (");
+  listing_insert_before(c->text, t,
+                        implies   ? OPEN(MARK_IF) ", ("
+                        : is_soft ? OPEN(MARK_SOFT) ", ("
+                                  : OPEN(MARK_HARD) ", (");
   rewrite_constraint_names(c, t, end);
   listing_replace(c->text, end, end + implies, implies ? "), " : "))");
   if (implies) {
@@ -136,15 +147,19 @@ static token_id rewrite_if(constraint_rewriter *c, token_id t) {
 /* An index becomes a variable that nothing assigns, for which the expansion puts its own. */
 static const char *declare_index(constraint_rewriter *c, token_id name) {
   const type *t = hmget(c->index_types, name);
-  const char *kind = !t || t->kind == TYPE_UNSUPPORTED ? "int" : t->kind == TYPE_STRING ? "string"
-                     : arena_printf(c->r->arena, "bit %s[%u:0]", t->is_signed ? "signed " : "", (uint32_t)t->width - 1);
+  const char *kind = !t || t->kind == TYPE_UNSUPPORTED ? "int"
+                     : t->kind == TYPE_STRING
+                         ? "string"
+                         : arena_printf(c->r->arena, "bit %s[%u:0]", t->is_signed ? "signed " : "",
+                                        (uint32_t)t->width - 1);
   const char *declaration = arena_printf(c->r->arena, "%s " MARK_INDEX "%u;\n", kind, name);
   array_append(&c->declarations, declaration, strlen(declaration));
   return arena_printf(c->r->arena, MARK_INDEX "%u", name);
 }
 
 /* One mark for each dimension from `t` on. `array` selects in those before. */
-static token_id rewrite_dimensions(constraint_rewriter *c, token_id start, token_id t, const char *array, const char *marks, uint32_t count) {
+static token_id rewrite_dimensions(constraint_rewriter *c, token_id start, token_id t,
+                                   const char *array, const char *marks, uint32_t count) {
   if (is_at(c, t, ")")) {
     listing_replace(c->text, start, t, marks);
     token_id last = rewrite_constraint_set(c, t + 1);
@@ -153,23 +168,31 @@ static token_id rewrite_dimensions(constraint_rewriter *c, token_id start, token
     return last;
   }
   if (is_at(c, t, ", ]"))
-    return rewrite_dimensions(c, start, t + 1, arena_printf(c->r->arena, "%s[$low(%s)]", array, array), marks, count);
+    return rewrite_dimensions(
+        c, start, t + 1, arena_printf(c->r->arena, "%s[$low(%s)]", array, array), marks, count);
   const char *index = declare_index(c, t);
   loop_index own = {c->indices, t};
   c->indices = &own;
-  token_id last = rewrite_dimensions(c, start, t + 2, arena_printf(c->r->arena, "%s[%s]", array, index),
-                                     arena_printf(c->r->arena, "%s" OPEN(MARK_EACH) ", %s, %s, ", marks, array, index), count + 1);
+  token_id last = rewrite_dimensions(
+      c, start, t + 2, arena_printf(c->r->arena, "%s[%s]", array, index),
+      arena_printf(c->r->arena, "%s" OPEN(MARK_EACH) ", %s, %s, ", marks, array, index), count + 1);
   c->indices = own.outer;
   return last;
 }
 
 static token_id rewrite_foreach(constraint_rewriter *c, token_id t) {
   token_id open = partner(c, partner(c, t + 1) - 1);
-  return rewrite_dimensions(c, t, open + 1, quote_names(c, t + 2, open), "", 0);
+  /* The index's variable has no enum type, though the keys may. */
+  token_id last =
+      rewrite_dimensions(c, t, open + 1, quote_names(c, t + 2, open),
+                         " /*verilator lint_save*/ /*verilator lint_off ENUMVALUE*/ ", 0);
+  listing_insert_after(c->text, last, " /*verilator lint_restore*/");
+  return last;
 }
 
 /* `first` to `end` is a list of variables. Returns the `;`. */
-static token_id rewrite_list(constraint_rewriter *c, token_id first, token_id end, const char *closing) {
+static token_id rewrite_list(constraint_rewriter *c, token_id first, token_id end,
+                             const char *closing) {
   token_id semicolon = listing_seek(c->text, end + is_at(c, end, "}"), ";");
   rewrite_constraint_names(c, first, end);
   listing_replace(c->text, end, semicolon, closing);

@@ -10,7 +10,8 @@
 
 bool constraints_may_occur(const listing *s) {
   for (token_id t = 1; t < array_count(s->tokens); t++)
-    if (s->tokens[t].kind == TOKEN_WORD && strchr("crsg", s->text[s->tokens[t].start]) && listing_is(s, t, "constraint " METHODS))
+    if (s->tokens[t].kind == TOKEN_WORD && strchr("crsg", s->text[s->tokens[t].start]) &&
+        listing_is(s, t, "constraint " METHODS))
       return true;
   return false;
 }
@@ -19,7 +20,8 @@ const ast *class_parent(rewriter *r, const ast *c) {
   ast_each (extends, c, LIST_extendsp) {
     const ast *reference = ast_find(extends, AST_CLASSREFDTYPE);
     if (!ast_has(extends, FLAG_isImplements))
-      return reference ? tree_follow(r->tree, reference, FIELD_classp) : rewriter_type(r, extends)->definition;
+      return reference ? tree_follow(r->tree, reference, FIELD_classp)
+                       : rewriter_type(r, extends)->definition;
   }
   return NULL;
 }
@@ -33,7 +35,8 @@ static const ast *enclosing_class(const rewriter *r, const site *x) {
 bool random_call_at(rewriter *r, const site *x, const char *methods, random_call *call) {
   const listing *s = r->text;
   token_id t = x->token;
-  if (!t || !rewriter_is(x->node, "METHODCALL FUNCREF TASKREF") || !is_among(x->node->name, methods)) {
+  if (!t || !rewriter_is(x->node, "METHODCALL FUNCREF TASKREF") ||
+      !is_among(x->node->name, methods)) {
     if (!t || x->node->kind != AST_CMETHODHARD || !strstr(x->node->name, "_randstate"))
       return false;
   }
@@ -41,8 +44,11 @@ bool random_call_at(rewriter *r, const site *x, const char *methods, random_call
     return false;
   const ast *from = ast_child(x->node, LIST_fromp);
   const ast *home = tree_follow(r->tree, x->node, FIELD_classOrPackagep);
-  *call = (random_call){rewriter_name_start(r, t), t, t, .of = from ? rewriter_type(r, from)->definition : enclosing_class(r, x)};
-  call->is_std = listing_is(s, t - 1, "::") ? listing_is(s, t - 2, "std") : !from && home && home->kind == AST_PACKAGE && !call->of;
+  *call = (random_call){rewriter_name_start(r, t), t, t,
+                        .of = from ? rewriter_type(r, from)->definition : enclosing_class(r, x)};
+  call->is_std = listing_is(s, t - 1, "::")
+                     ? listing_is(s, t - 2, "std")
+                     : !from && home && home->kind == AST_PACKAGE && !call->of;
   call->of = call->is_std || (call->of && call->of->kind != AST_CLASS) ? NULL : call->of;
   if (listing_is(s, t + 1, "(")) {
     call->arguments = t + 1;
@@ -57,16 +63,19 @@ bool random_call_at(rewriter *r, const site *x, const char *methods, random_call
 }
 
 static bool is_named(const listing *s, token_id t, const char *name) {
-  return strlen(name) == s->tokens[t].length && !strncmp(name, s->text + s->tokens[t].start, s->tokens[t].length);
+  return strlen(name) == s->tokens[t].length &&
+         !strncmp(name, s->text + s->tokens[t].start, s->tokens[t].length);
 }
 
 static bool declares(rewriter *r, const ast *c, token_id t) {
   ast_each (member, c, LIST_stmtsp) {
-    if ((member->kind == AST_VAR || rewriter_is(member, "FUNC TASK")) && is_named(r->text, t, member->name))
+    if ((member->kind == AST_VAR || rewriter_is(member, "FUNC TASK")) &&
+        is_named(r->text, t, member->name))
       return true;
     const type *declared = rewriter_type(r, member);
     bool has_items = declared->definition && declared->definition->kind == AST_ENUMDTYPE &&
-                     declared->definition->line >= c->line && declared->definition->line <= member->line;
+                     declared->definition->line >= c->line &&
+                     declared->definition->line <= member->line;
     ast_each (item, has_items ? declared->definition : NULL, LIST_itemsp)
       if (is_named(r->text, t, item->name))
         return true;
@@ -80,7 +89,9 @@ static bool is_iterator(const listing *s, token_id t, token_id first) {
     return true;
   for (token_id with = t - 1; with > first; with--)
     if (listing_is(s, with, "with") && s->tokens[with + 1].partner > t &&
-        (listing_is(s, with - 1, ")") && listing_is(s, with - 3, "(") ? listing_same_word(s, t, with - 2) : listing_is(s, t, "item")))
+        (listing_is(s, with - 1, ")") && listing_is(s, with - 3, "(")
+             ? listing_same_word(s, t, with - 2)
+             : listing_is(s, t, "item")))
       return true;
   return false;
 }
@@ -92,12 +103,14 @@ static bool is_member(const constraint_rewriter *c, token_id t) {
   bool is_listed = !call->names || t < call->names;
   for (token_id name = call->names + 1; !is_listed && name < call->block; name += 2)
     is_listed = listing_same_word(s, t, name);
-  return is_listed && !is_iterator(s, t, call->block ?: t) && declares(c->r, call->of, t);
+  return is_listed && !(call->block && t > call->block && is_iterator(s, t, call->block)) &&
+         declares(c->r, call->of, t);
 }
 
 const char *constraint_name(constraint_rewriter *c, token_id t) {
   const listing *s = c->text;
-  if ((listing_is(s, t, "local") && listing_is(s, t + 1, "::")) || (listing_is(s, t, "::") && listing_is(s, t - 1, "local")))
+  if ((listing_is(s, t, "local") && listing_is(s, t + 1, "::")) ||
+      (listing_is(s, t, "::") && listing_is(s, t - 1, "local")))
     return "";
   if (s->tokens[t].kind != TOKEN_WORD || listing_is(s, t - 1, ". ::") || listing_is(s, t + 1, "::"))
     return NULL;
@@ -110,8 +123,11 @@ const char *constraint_name(constraint_rewriter *c, token_id t) {
   if (!is_object && !is_member(c, t))
     return NULL;
   if (strchr(c->object, '(') || strstr(c->object, "++") || strstr(c->object, "--"))
-    rewriter_refuse(c->r, c->call->name, "inline constraints on an object that a call gives: assign it to a variable first");
-  return is_object ? c->object : arena_printf(c->r->arena, "%s.%s", c->object, listing_copy(s, t, t));
+    rewriter_refuse(
+        c->r, c->call->name,
+        "inline constraints on an object that a call gives: assign it to a variable first");
+  return is_object ? c->object
+                   : arena_printf(c->r->arena, "%s.%s", c->object, listing_copy(s, t, t));
 }
 
 void rewrite_constraint_names(constraint_rewriter *c, token_id first, token_id end) {
@@ -123,10 +139,13 @@ void rewrite_constraint_names(constraint_rewriter *c, token_id first, token_id e
 }
 
 /* Opens the mark, with the object as its first operand. `name` is the first token after that. */
-static void open_call(constraint_rewriter *c, const random_call *call, token_id name, const char *mark) {
+static void open_call(constraint_rewriter *c, const random_call *call, token_id name,
+                      const char *mark) {
   const char *opening = arena_printf(c->r->arena, "$c32(\"%s\", ", mark);
-  if (call->first == name || listing_is(c->text, name - 1, "::") || (call->first + 2 == name && listing_is(c->text, call->first, "super"))) {
-    listing_replace(c->text, call->first, call->name, arena_printf(c->r->arena, "%s%s", opening, call->is_std ? "0" : "this"));
+  if (call->first == name || listing_is(c->text, name - 1, "::") ||
+      (call->first + 2 == name && listing_is(c->text, call->first, "super"))) {
+    listing_replace(c->text, call->first, call->name,
+                    arena_printf(c->r->arena, "%s%s", opening, call->is_std ? "0" : "this"));
     return;
   }
   listing_insert_before(c->text, call->first, opening);
@@ -179,33 +198,41 @@ static bool is_defined_outside(const listing *s, token_id keyword, token_id name
   token_id owner = keyword;
   for (uint32_t depth = 1; owner > 1 && depth;) {
     owner--;
-    depth += listing_is(s, owner, "endclass") - (listing_is(s, owner, "class") && !listing_is(s, owner - 1, "typedef"));
+    depth += listing_is(s, owner, "endclass") -
+             (listing_is(s, owner, "class") && !listing_is(s, owner - 1, "typedef"));
   }
   for (token_id t = name; t + 3 < array_count(s->tokens); t++)
-    if (listing_is(s, t, "constraint") && listing_is(s, t + 2, "::") && listing_same_word(s, t + 3, name) && listing_same_word(s, t + 1, owner + 1))
+    if (listing_is(s, t, "constraint") && listing_is(s, t + 2, "::") &&
+        listing_same_word(s, t + 3, name) && listing_same_word(s, t + 1, owner + 1))
       return true;
   return false;
 }
 
 static void rewrite_declaration(constraint_rewriter *c, token_id keyword) {
   listing *s = c->text;
-  token_id first = keyword, end = listing_seek(s, keyword, "{ ;"), name = end - 1, start = keyword + 1;
+  token_id first = keyword, end = listing_seek(s, keyword, "{ ;"), name = end - 1,
+           start = keyword + 1;
   bool is_static = false;
   while (listing_is(s, first - 1, "static extern pure"))
     is_static |= listing_is(s, --first, "static");
   while (listing_is(s, start, ":"))
     start += 2;
   bool is_outside = start < name;
-  const char *heading = arena_printf(c->r->arena, "function void %s" MARK_CONSTRAINT "%s();", is_outside ? listing_copy(s, start, name - 1) : "", listing_copy(s, name, name));
+  const char *heading =
+      arena_printf(c->r->arena, "function void %s" MARK_CONSTRAINT "%s();",
+                   is_outside ? listing_copy(s, start, name - 1) : "", listing_copy(s, name, name));
   /* The body says that it is static, since a prototype's qualifiers must be repeated. */
   const char *body = is_static ? "$c(\"" MARK_STATIC "\"); " : "";
   if (listing_is(s, end, "{")) {
-    listing_replace(s, first, name, arena_printf(c->r->arena, VERILATOR_EDIT_START "%s %s", heading, body));
+    listing_replace(s, first, name,
+                    arena_printf(c->r->arena, VERILATOR_EDIT_START "%s %s", heading, body));
     listing_insert_after(s, rewrite_constraint_set(c, end), "; endfunction" RESTORE);
   } else if (is_defined_outside(s, keyword, name)) {
     listing_replace(s, first, end, arena_printf(c->r->arena, "extern %s", heading));
   } else {
-    listing_replace(s, first, end, arena_printf(c->r->arena, VERILATOR_EDIT_START "%s endfunction" RESTORE, heading));
+    listing_replace(
+        s, first, end,
+        arena_printf(c->r->arena, VERILATOR_EDIT_START "%s endfunction" RESTORE, heading));
   }
 }
 
@@ -234,10 +261,12 @@ const char *rewrite_constraints(rewriter *r) {
       rewrite_control(&c, x, &call);
   }
   for (token_id t = 1; has_classes && t + 2 < array_count(r->text->tokens); t++)
-    if (listing_is(r->text, t, "constraint") && !listing_is(r->text, t - 1, ".") && (r->text->tokens[t + 1].kind == TOKEN_WORD || listing_is(r->text, t + 1, ":")) &&
+    if (listing_is(r->text, t, "constraint") && !listing_is(r->text, t - 1, ".") &&
+        (r->text->tokens[t + 1].kind == TOKEN_WORD || listing_is(r->text, t + 1, ":")) &&
         listing_is(r->text, t + 2, "{ ; :: initial extends final"))
       rewrite_declaration(&c, t);
-  const char *declarations = arena_printf(r->arena, "%.*s", (int)arrlen(c.declarations), c.declarations ?: "");
+  const char *declarations =
+      arena_printf(r->arena, "%.*s", (int)arrlen(c.declarations), c.declarations ?: "");
   arrfree(c.declarations);
   hmfree(c.index_types);
   return declarations;

@@ -12,6 +12,8 @@ enum {
   FLOATS_IN_CALL = 2, /* and does so in a task or a function */
   IS_STATIC = 4,      /* it is declared in a module, and not in a block or a task */
   UNFIT = 8,          /* it cannot be split into a held value and a driver */
+  IS_MEMBER = 16,     /* of a class. It holds 0 for z */
+  HAS_LOST = 32,      /* it may get such a 0 */
 };
 
 typedef struct {
@@ -48,15 +50,24 @@ static bool passes_bits(const ast *parent, const ast *child) {
   }
 }
 
+static const ast *variable_at(const rewriter *r, const ast *a) {
+  return a->kind == AST_MEMBERSEL ? tree_follow(r->tree, a, FIELD_varp) : rewriter_variable(r, a);
+}
+
 /* A function stands for its result. */
 static token_id declaration_of(const rewriter *r, const ast *a) {
   return rewriter_token(r, rewriter_is(a, "FUNCREF") ? tree_follow(r->tree, a, FIELD_taskp)
-                                                     : rewriter_variable(r, a));
+                                                     : variable_at(r, a));
 }
 
 static bool may_float(const floating *f, const ast *a) {
   return is_z(f->r, a) || f->facts[declaration_of(f->r, a)] & MAY_FLOAT ||
          ast_any_child(child, a, passes_bits(a, child) && may_float(f, child));
+}
+
+static bool has_fact(const floating *f, const ast *a, uint8_t facts) {
+  return f->facts[declaration_of(f->r, a)] & facts ||
+         ast_any_child(child, a, passes_bits(a, child) && has_fact(f, child, facts));
 }
 
 static void note(floating *f, token_id declaration, uint8_t facts) {
@@ -65,7 +76,7 @@ static void note(floating *f, token_id declaration, uint8_t facts) {
 }
 
 static void note_target(floating *f, const ast *a, uint8_t facts) {
-  const ast *v = a->kind == AST_VAR ? a : rewriter_variable(f->r, a);
+  const ast *v = a->kind == AST_VAR ? a : variable_at(f->r, a);
   if (v && !rewriter_type(f->r, v)->two_state)
     note(f, rewriter_token(f->r, v), facts);
   ast_each_child (child, a)
@@ -100,11 +111,16 @@ static void visit_flows(floating *f, flow_visitor *visit) {
 
 static void spread(floating *f, const site *at, const ast *source, const ast *target) {
   if (may_float(f, source))
-    note_target(f, target, MAY_FLOAT | (at->in_call ? FLOATS_IN_CALL : 0));
+    note_target(f, target,
+                MAY_FLOAT | (at->in_call ? FLOATS_IN_CALL : 0) |
+                    (has_fact(f, source, IS_MEMBER | HAS_LOST) ? HAS_LOST : 0));
 }
 
 static floating find_floating(rewriter *r) {
   floating f = {r, arena_new(r->arena, uint8_t, array_count(r->text->tokens)), true};
+  array_each (x, r->sites)
+    if (x->node->kind == AST_VAR && x->parent->kind == AST_CLASS)
+      note(&f, x->token, IS_MEMBER);
   while (f.changed) {
     f.changed = false;
     visit_flows(&f, spread);
@@ -120,7 +136,7 @@ static void find_unfit(floating *f) {
   rewriter *r = f->r;
   array_each (x, r->sites) {
     const ast *v = rewriter_variable(r, x->node);
-    if (x->node->kind == AST_VAR && !x->procedural) {
+    if (x->node->kind == AST_VAR && !x->procedural && x->parent->kind != AST_CLASS) {
       bool fits = rewriter_type(r, x->node)->kind == TYPE_BITS && x->module->kind != AST_PACKAGE &&
                   !ast_text_is(x->node, FIELD_direction, "INPUT") &&
                   (x->parent == x->module || rewriter_is(x->parent, "GENBLOCK"));
@@ -135,11 +151,6 @@ static void find_unfit(floating *f) {
   }
 }
 
-static bool has_unfit_target(const floating *f, const ast *a) {
-  return f->facts[declaration_of(f->r, a)] & UNFIT ||
-         ast_any_child(child, a, passes_bits(a, child) && has_unfit_target(f, child));
-}
-
 /* `~ ~z` is x, which Verilator leaves alone, and which the lowering takes for z in these flows. */
 static void hide(floating *f, const ast *a) {
   token_id t = is_z(f->r, a) ? rewriter_token(f->r, a) : NO_TOKEN;
@@ -151,7 +162,12 @@ static void hide(floating *f, const ast *a) {
 }
 
 static void hide_flow(floating *f, const site *at, const ast *source, const ast *target) {
-  if (!has_unfit_target(f, target))
+  if (has_fact(f, target, IS_MEMBER))
+    return;
+  if (has_fact(f, target, IS_STATIC) && may_float(f, source) &&
+      has_fact(f, source, IS_MEMBER | HAS_LOST))
+    rewriter_refuse(f->r, at->token, "a z that passes through a member of a class to a signal");
+  else if (!has_fact(f, target, UNFIT))
     hide(f, source);
   else if (at->in_call && may_float(f, source))
     rewriter_refuse(f->r, at->token,

@@ -70,8 +70,8 @@ static void mark(rewriter *r, const select_site *x) {
   token_id separator = select_separator(s, open);
   const char *call = x->may_fold ? "taro$written(real'(" : "taro$index(real'(";
   if (listing_is(s, separator, ":")) {
-    const char *a = listing_quote(s, open + 1, separator - 1);
-    const char *b = listing_quote(s, separator + 1, close - 1);
+    const char *a = arena_printf(r->arena, "int'(%s)", listing_quote(s, open + 1, separator - 1));
+    const char *b = arena_printf(r->arena, "int'(%s)", listing_quote(s, separator + 1, close - 1));
     const char *count =
         arena_printf(r->arena, "((%s) < (%s) ? (%s) - (%s) : (%s) - (%s)) + 1", a, b, b, a, a, b);
     listing_replace(s, open + 1, close - 1,

@@ -119,10 +119,32 @@ static void read_text(workspace *w, const char *text) {
   part_words(w);
 }
 
+#define NO_UVM "UVM is not supported"
+
+static bool refuse_uvm(const workspace *w) {
+  for (token_id t = 1; t < array_count(w->text.tokens); t++)
+    if (w->text.tokens[t].length == strlen("uvm_pkg") && listing_is(&w->text, t, "uvm_pkg")) {
+      location at = listing_locate(&w->text, t);
+      return error_set(w->error, TARO_BAD_INPUT, "%s:%u: " NO_UVM, at.file, at.line);
+    }
+  return true;
+}
+
+/* Verilator's errors would send the user looking for its sources. */
+static bool refuse_missing_uvm(const workspace *w) {
+  const char *text = w->error->message,
+             *name = strstr(text, ": Cannot find include file: 'uvm_macros.svh'")
+                         ?: strstr(text, ": Import package not found: 'uvm_pkg'");
+  const char *line = name ? memrchr(text, '\n', (size_t)(name - text)) : NULL;
+  const char *place = line ? text_after(line + 1, "%Error: ") : NULL;
+  return place && error_set(w->error, TARO_BAD_INPUT, "%s: " NO_UVM,
+                            (char *)arena_copy(w->arena, place, (size_t)(name - place)));
+}
+
 static bool preprocess(workspace *w, rewritten_sources *result) {
   verilator_output output;
   if (!run_verilator(w, STAGE_PREPROCESSED, w->request->words, &output))
-    return false;
+    return refuse_missing_uvm(w);
   size_t size = 0;
   char *text = file_read(w->arena, output.tree, &size, w->error);
   if (!text || size > UINT32_MAX / 2)
@@ -133,7 +155,7 @@ static bool preprocess(workspace *w, rewritten_sources *result) {
   const char *mended = strstr(text, "$fopen") ? rewrite_old_fopens(&w->text) : NULL;
   if (mended)
     read_text(w, mended);
-  return true;
+  return refuse_uvm(w);
 }
 
 /* Only a warning tells of a constant index that Verilator has cut, so none may be waived. */
