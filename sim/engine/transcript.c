@@ -211,6 +211,10 @@ void transcript_take(transcript *t, char **text, const printer *p, const uint32_
     t->loaded |= limbs[0];
     return;
   }
+  if (e->kind == EFFECT_TRAIL) {
+    printer_append(p, text, limbs);
+    return;
+  }
   if (e->kind == EFFECT_DUMP) {
     printer_append(p, &t->dumps, limbs);
     arrput(t->dumps, '\0');

@@ -39,6 +39,8 @@ static const char *entry_path(lookup *l, const frontend_request *request) {
     digest_add(&l->key, room_print(&l->arena, r));
   if (l->words.survey)
     survey_digest(l->words.survey, &l->key);
+  if (request->variation.leaves_trail)
+    digest_add(&l->key, "trail");
   stored_mutants_key(&request->variation, &l->key);
   return folder ? arena_printf(&l->arena, "%s/%s.json", folder, digest_text(&l->arena, &l->key))
                 : NULL;

@@ -151,6 +151,7 @@ bool elaborate_sources(arena *a, const frontend_request *request, const char **w
     t->endings = copy.endings;
     t->dpi_headings = copy.dpi_headings;
     t->output_regs = copy.output_regs;
+    t->leaves_trail = request->variation.leaves_trail;
     t->tapped = request->variation.tapped;
     t->specify_delay = copy.specify_delay;
   }

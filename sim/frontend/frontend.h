@@ -61,6 +61,9 @@ design *frontend_import(const frontend_request *request, taro_error *error);
  * process works in the design's folder. */
 design *frontend_vary(const design *d, const design_variation *variation, taro_error *error);
 
+/* Gives a variation that was read from a file what frontend_vary would have. */
+void frontend_lend(const design *d, design *varied);
+
 /* Whether the design's sources are there as they were imported, and its options are safe to give to
  * Verilator. */
 bool frontend_check_sources(const design *d, taro_error *error);

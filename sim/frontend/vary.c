@@ -50,6 +50,7 @@ static design *import_in_folder(const design *d, const design_variation *variati
   frontend_request request = {d->verilator_arguments, array_count(d->verilator_arguments),
                               .variation = *variation};
   request.variation.rooms = variation->rooms ?: d->wished_rooms;
+  request.variation.leaves_trail |= d->leaves_trail;
   char here[PATH_MAX];
   if (getcwd(here, sizeof here) && strcmp(here, d->folder) == 0)
     return frontend_import(&request, error);
@@ -72,6 +73,15 @@ static design *import_in_folder(const design *d, const design_variation *variati
   array_each (item, d->items)                                                                      \
   arrput(varied->items, *item)
 
+void frontend_lend(const design *d, design *varied) {
+  BORROW(defaults);
+  BORROW(files);
+  BORROW(lists);
+  BORROW(code.files);
+  varied->library = d->library;
+  varied->opened = d->opened;
+}
+
 design *frontend_vary(const design *d, const design_variation *variation, taro_error *error) {
   if (design_has_harness(d)) {
     error_set(error, TARO_BAD_INPUT, "a design with a harness cannot be imported again");
@@ -80,11 +90,7 @@ design *frontend_vary(const design *d, const design_variation *variation, taro_e
   design *varied = frontend_check_sources(d, error) ? import_in_folder(d, variation, error) : NULL;
   if (!varied)
     return NULL;
-  BORROW(defaults);
-  BORROW(files);
-  BORROW(lists);
-  BORROW(code.files);
-  varied->library = d->library;
-  varied->opened = d->opened;
+  frontend_lend(d, varied);
+  varied->leaves_trail = variation->leaves_trail || d->leaves_trail;
   return varied;
 }

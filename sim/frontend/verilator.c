@@ -175,6 +175,8 @@ static bool add_command(arena *a, const verilator_call *call, const char *folder
   static const char *const stage_flags[] = {
       [STAGE_PREPROCESSED] = "-E --preproc-resolve",
       [STAGE_SIZED] = "--json-only --debug-exit-elab",
+      [STAGE_SIZED_DUMPED] = "--json-only --debug-exit-elab --dump-tree-addrids --dumpi-V3Global 1 "
+ "--dumpi-V3WidthCommit 6",
       [STAGE_FLAT] = "--json-only --flatten",
       [STAGE_FLAT_DUMPED] = "--json-only --flatten --dump-tree-addrids --dumpi-V3Global 1 "
                             "--dumpi-V3LinkLevel 3 --dumpi-Verilator 3",
@@ -194,7 +196,7 @@ static bool add_command(arena *a, const verilator_call *call, const char *folder
       add_flags(a, argv, "--trace-coverage --trace-vcd");
     arrput(*argv, *word);
   }
-  if (call->stage == STAGE_SIZED) /* see rewrite/indices.c */
+  if (call->stage == STAGE_SIZED || call->stage == STAGE_SIZED_DUMPED) /* see rewrite/indices.c */
     add_flags(a, argv, "-Wwarn-SELRANGE -Wno-fatal");
   return counts_covers;
 }
@@ -229,12 +231,12 @@ bool verilator_run(arena *a, const verilator_call *call, verilator_output *outpu
   if (call->stage == STAGE_PREPROCESSED)
     return true;
   output->tree = arena_printf(a, "%s/Vtop.tree.json", folder);
-  if (call->stage != STAGE_SIZED)
+  if (call->stage != STAGE_SIZED && call->stage != STAGE_SIZED_DUMPED)
     output->meta = arena_printf(a, "%s/Vtop.tree.meta.json", folder);
   if (access(output->tree, F_OK) != 0)
     return error_set(error, TARO_BAD_INPUT,
                      "Verilator has written no tree; an option may have told it not to");
   output->early_dump = find_output(a, folder, "*_cellsort.tree");
-  output->final_dump = find_output(a, folder, "*_final.tree");
+  output->final_dump = find_output(a, folder, call->stage == STAGE_SIZED_DUMPED ? "*_widthcommit.tree" : "*_final.tree");
   return true;
 }

@@ -11,6 +11,7 @@
 typedef enum {
   STAGE_PREPROCESSED, /* to one text, with the libraries that they use */
   STAGE_SIZED,        /* to a tree with parameters and widths resolved */
+  STAGE_SIZED_DUMPED, /* the same, and a text dump of it */
   STAGE_FLAT,         /* to the tree that the lowering reads */
   STAGE_FLAT_DUMPED,  /* the same, and the text dumps of dump.h */
 } verilator_stage;

@@ -159,6 +159,7 @@ typedef enum {
   EFFECT_DUMP,
   /* A $readmem has copied its list. The one argument, of 32 bits, is the list's tag. */
   EFFECT_LOADED,
+  EFFECT_TRAIL, /* a record of trail.h. It joins the text, but no condition or signature sees it */
   /* These call the host, and their formats are those of calls.h. */
   EFFECT_CALL,    /* the lane goes on */
   EFFECT_REQUEST, /* the lane waits for a reply */

@@ -26,6 +26,8 @@ EMBED(harness_lane, "sim/verilator/harness/lane.h");
 EMBED(harness_peak, "sim/verilator/harness/peak.h");
 EMBED(harness_postponed, "sim/verilator/harness/postponed.h");
 EMBED(harness_solver, "sim/verilator/harness/solver.h");
+EMBED(harness_solutions, "sim/verilator/harness/solutions.h");
+EMBED(harness_turns, "sim/verilator/harness/turns.h");
 EMBED(harness_mix, "sim/netlist/mix.h");
 EMBED(harness_signature, "sim/engine/signature.h");
 EMBED(harness_trace, "sim/verilator/harness/trace.h");
@@ -45,6 +47,8 @@ static const builder_file harness_files[] = {{HARNESS_PATH, harness_source},
                                              {"sim/verilator/harness/files.h", harness_opening},
                                              {"sim/verilator/harness/lane.h", harness_lane},
                                              {"sim/verilator/harness/solver.h", harness_solver},
+{"sim/verilator/harness/solutions.h", harness_solutions},
+{"sim/verilator/harness/turns.h", harness_turns},
                                              {"sim/verilator/harness/test.h", harness_test},
                                              {"sim/verilator/harness/trace.h", harness_trace},
                                              {"sim/engine/signature.h", harness_signature},
@@ -162,7 +166,11 @@ static bool add_shared_units(builder *b) {
   b->timed = strstr(list, "VM_TIMING = 1");
   while ((list = strstr(list, "  verilated"))) {
     list += 2;
-    add_runtime_unit(b, folder, arena_copy(b->arena, list, strcspn(list, " \n")));
+    const char *name = arena_copy(b->arena, list, strcspn(list, " \n"));
+    if (!b->follows_trail || strcmp(name, "verilated_timing") != 0)
+      add_runtime_unit(b, folder, name);
+    else if (!scheduler_write(b))
+      return false;
   }
   if (b->main->more_runtime)
     add_runtime_unit(b, folder, b->main->more_runtime);
@@ -288,7 +296,7 @@ static const char *link_model(const builder *b) {
 }
 
 const char *build_model(arena *a, const model_recipe *recipe, const char *scratch,
-                        departure **departures, taro_error *error) {
+                        departure **departures, bool *follows_trail, taro_error *error) {
   /* Verilator runs in the design's folder. */
   builder b = {a,
                recipe,
@@ -305,6 +313,7 @@ const char *build_model(arena *a, const model_recipe *recipe, const char *scratc
   bool ok = verilate(&b) && add_shared_units(&b) && add_model_units(&b) && compile_units(&b) &&
             user_code_compile(&b, optimise);
   const char *executable = ok ? link_model(&b) : NULL;
+  *follows_trail = b.follows_trail;
   arrfree(b.units);
   arrfree(b.objects);
   arrfree(b.user_words);

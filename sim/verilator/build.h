@@ -7,7 +7,7 @@
 /* Returns the path of the executable, which lies in the empty folder `scratch`. Adds to
  * `departures`, which is an stb_ds array. */
 const char *build_model(arena *a, const model_recipe *recipe, const char *scratch,
-                        departure **departures, taro_error *error);
+                        departure **departures, bool *follows_trail, taro_error *error);
 
 /* The flags that matter to a model's speed, on this machine. */
 const char *build_flags(arena *a, model_kind kind);

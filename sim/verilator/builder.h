@@ -33,6 +33,7 @@ typedef struct builder {
   const char *prefix;  /* the model's class */
   const char *include; /* the folder of Verilator's headers and runtime */
   bool timed;
+  bool follows_trail; /* once Verilator has run */
   struct unit *units; /* to compile */
   const char **objects;
   const char **user_words; /* for the linker: the objects and flags of the user's code */
@@ -52,6 +53,9 @@ bool builder_write(const builder *b, const char *name, const char *text);
 /* Checks that the sources are those that were imported, and leaves the class in the scratch
  * folder. Sets b->include, and adds to the departures. */
 bool verilate(builder *b);
+
+/* Puts the scheduler of a model that follows a trail among its sources. */
+bool scheduler_write(const builder *b);
 
 /* Compiles the recipe's C code, if it has any, and adds to b->user_words. */
 bool user_code_compile(builder *b, const char *optimise);

@@ -9,6 +9,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "sim/base/file.h"
 #include "sim/netlist/window.h"
 #include "sim/replay/wave_plan.h"
 #include "sim/replay/wave_view.h"
@@ -16,6 +17,7 @@
 #include "sim/verilator/departures.h"
 #include "sim/verilator/locate.h"
 #include "sim/verilator/signals.h"
+#include "sim/verilator/trails.h"
 #include "sim/verilator/witness/comparison.h"
 
 enum { SHOWN_CYCLES = 8, MOST_TRACED_LANES = 1 << 20 };
@@ -186,6 +188,13 @@ static bool explain_first(const comparer *c, taro_sim *sim) {
          departures_name(&c->source, their_limit(c, c->first_sample), &c->out->first, c->error);
 }
 
+static bool write_trails(comparer *c, arena *a) {
+  taro_lane *lanes = arena_new(a, taro_lane, c->out->compared);
+  for (uint64_t sample = 0; sample < c->out->compared; sample++)
+    lanes[sample] = sampled_lane(c, sample);
+  return trails_write(a, &c->source, c->design.design, c->options, lanes, c->out->compared, c->error);
+}
+
 static bool compare_run(comparer *c, arena *a, taro_sim *sim, const taro_compare_request *request) {
   runner_source *source = &c->source;
   if (!model_recipe_of(a, sim, MODEL_COMPARE, &source->recipe, c->error) ||
@@ -206,7 +215,7 @@ static bool compare_run(comparer *c, arena *a, taro_sim *sim, const taro_compare
       .model_origin = source->model.origin,
       .lanes = lanes,
       .compared = request->sample && request->sample < lanes ? request->sample : lanes};
-  return (!request->perturb || perturb(c)) && (!c->signals || compare_signals(c, a, sim)) &&
+  return (!source->model.follows_trail || write_trails(c, a)) && (!request->perturb || perturb(c)) && (!c->signals || compare_signals(c, a, sim)) &&
          compare_lanes(c, a) && (!c->out->differing || explain_first(c, sim));
 }
 
@@ -221,6 +230,8 @@ bool taro_compare(const taro_design *opened, const taro_options *options,
   arena a = {0};
   comparer c = {*opened, options, {.sim = sim}, .out = comparison, .error = error};
   bool ok = sim && compare_run(&c, &a, sim, request);
+  if (c.source.trails && !getenv("KEEP_TRAILS"))
+    file_remove_tree(c.source.trails);
   taro_results_destroy(c.results);
   taro_sim_destroy(sim);
   arena_free(&a);

@@ -19,6 +19,7 @@
 #include "sim/verilator/orders.h"
 #include "sim/verilator/rules/rules.h"
 #include "sim/verilator/runner.h"
+#include "sim/verilator/trails.h"
 
 static const char *const kind_names[] = {[MODEL_COMPARE] = "compare", [MODEL_BENCH] = "bench"};
 
@@ -174,6 +175,9 @@ static bool check_label(arena *a, const cJSON *label, const label_field *fields,
   m->path = arena_printf(a, "%s%s", strchr(path, '/') ? "" : "./", path);
   m->flags = arena_strdup(a, label_text(label, "flags"));
   m->build_seconds = cJSON_GetNumberValue(json_get(label, "seconds"));
+  m->follows_trail = cJSON_IsTrue(json_get(label, "follows_trail"));
+  const char *trailing = json_text(label, "trailing_design");
+  m->trailing_design = trailing ? arena_strdup(a, trailing) : NULL;
   take_departures(a, label, m);
   return true;
 }
@@ -211,7 +215,8 @@ static bool build_and_label(arena *a, const model_recipe *recipe, const label_fi
                             const char *scratch, const char *path, taro_error *error) {
   double start = clock_seconds();
   departure *departures = NULL;
-  const char *executable = build_model(a, recipe, scratch, &departures, error);
+  bool follows_trail = false;
+  const char *executable = build_model(a, recipe, scratch, &departures, &follows_trail, error);
   size_t size = 0;
   const char *bytes = executable ? file_read(a, executable, &size, error) : NULL;
   if (!bytes) {
@@ -225,6 +230,7 @@ static bool build_and_label(arena *a, const model_recipe *recipe, const label_fi
     cJSON_AddStringToObject(label, fields[i].key, fields[i].value);
   cJSON_AddStringToObject(label, "checksum", digest_of(a, bytes, size));
   cJSON_AddStringToObject(label, "flags", build_flags(a, recipe->kind));
+  cJSON_AddBoolToObject(label, "follows_trail", follows_trail);
   cJSON_AddNumberToObject(label, "seconds", clock_seconds() - start);
   char *text = cJSON_PrintUnformatted(label);
   bool ok = write_program(path, bytes, size, text, error);
@@ -266,6 +272,21 @@ bool model_open(arena *a, const model_recipe *recipe, const char *saved, model *
   return saved ? read_model(a, saved, fields, m, error) : open_cached(a, recipe, fields, m, error);
 }
 
+/* A machine without Verilator cannot import the design that leaves the trails, so the label has it. */
+static bool write_with_design(arena *a, const design *plain, const char *bytes, size_t size,
+                              const char *path, taro_error *error) {
+  const char *trailing = trails_pack(a, plain, error), *newline = memrchr(bytes, '\n', size);
+  if (!trailing)
+    return false;
+  cJSON *label = cJSON_Parse(newline);
+  cJSON_AddStringToObject(label, "trailing_design", trailing);
+  char *text = cJSON_PrintUnformatted(label);
+  bool ok = write_program(path, bytes, (size_t)(newline - bytes), text, error);
+  cJSON_free(text);
+  cJSON_Delete(label);
+  return ok;
+}
+
 bool model_save(const taro_design *opened, const taro_options *options, model_kind kind,
                 bool traced, const char *path, taro_error *error) {
   taro_sim *sim = taro_sim_create(opened, options, error);
@@ -280,7 +301,7 @@ bool model_save(const taro_design *opened, const taro_options *options, model_ki
     has_recipe = error_set(error, TARO_BAD_INPUT, "with a harness, compare takes no --signals");
   if (has_recipe && model_open(&a, &recipe, NULL, &m, error))
     bytes = file_read(&a, m.path, &size, error);
-  bool ok = bytes && write_program(path, bytes, size, NULL, error);
+  bool ok = bytes && (m.follows_trail ? write_with_design(&a, recipe.design, bytes, size, path, error) : write_program(path, bytes, size, NULL, error));
   arena_free(&a);
   taro_sim_destroy(sim);
   return ok;

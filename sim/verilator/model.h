@@ -40,6 +40,8 @@ typedef struct {
   double build_seconds;
   const departure *departures;
   uint32_t departure_count;
+  bool follows_trail;          /* each lane needs one: see trails.h */
+  const char *trailing_design; /* from trails_pack, in such a model that was saved; else NULL */
 } model;
 
 /* Fails if the simulation has an option that the model cannot follow. */

@@ -144,6 +144,10 @@ bool runner_begin(runner *r, const runner_source *source, taro_error *error) {
   return true;
 }
 
+const char *runner_trail_path(arena *a, const char *folder, uint64_t seed) {
+  return arena_printf(a, "%s/%" PRIu64, folder, seed);
+}
+
 static void put_lane(runner *r, const char *command, uint64_t seed, uint64_t limit) {
   const char *const *plusargs = r->test->plusargs;
   put_command(r, "plusargs");
@@ -153,6 +157,10 @@ static void put_lane(runner *r, const char *command, uint64_t seed, uint64_t lim
     put_text(r, template_fill(&a, *text + (**text == '+'), seed, NULL));
   if (r->source->recipe.tested)
     put_file(r, "\1", orders_for_lane(&a, r->source->sim, seed));
+  if (r->source->trails) {
+ put_command(r, "trail");
+ put_text(r, runner_trail_path(&a, r->source->trails, seed));
+ }
   arena_free(&a);
   put_command(r, command);
   put_number(r, seed);

@@ -15,7 +15,10 @@ typedef struct {
   const taro_sim *sim;
   model_recipe recipe;
   model model;
+  const char *trails; /* the folder of the lanes' trails, if the model follows them */
 } runner_source;
+
+const char *runner_trail_path(arena *a, const char *folder, uint64_t seed);
 
 /* A zeroed runner may be ended. */
 typedef struct {

@@ -46,24 +46,27 @@ static bool write_model(const builder *b, const char *verilator, const char **wo
   argv = builder_words(b, argv, b->recipe->tested ? "--public-flat-rw" : "");
   argv = builder_words(b, argv, b->recipe->traced ? TRACE_FLAGS : "");
   argv = builder_words(b, argv, b->recipe->code && b->recipe->code->uses_vpi ? "--vpi" : "");
+  /* Threads that wait for their turns take rounds of the active region. */
+  argv = builder_words(b, argv, b->follows_trail ? "--converge-limit 1000000" : "");
   argv = builder_words(b, argv, "--cc");
   array_append_words(&argv, (const char *[]){"--prefix", b->prefix, "--Mdir", b->scratch, NULL});
   return builder_run(b, argv, b->recipe->design->folder, TARO_BAD_INPUT);
 }
 
-static bool write_rewritten_model(const builder *b, const char *verilator, const char **words) {
+static bool write_rewritten_model(builder *b, const char *verilator, const char **words) {
+  rules_options options = {b->departures, design_has_harness(b->recipe->design), .has_stuck_bits = b->recipe->forced};
   rewrite_request request = {
       verilator,
       words,
       b->recipe->design->folder,
       b->scratch,
       .more_rules = rules_apply,
-      .context =
-          &(rules_options){b->departures, design_has_harness(b->recipe->design), b->recipe->forced},
+      .context = &options,
       .variation = &(design_variation){.mutant = b->recipe->design->applied_mutant}};
   rewritten_sources copy;
-  bool ok =
-      rewrite_sources(b->arena, &request, &copy, b->error) && write_model(b, verilator, copy.words);
+  bool ok = rewrite_sources(b->arena, &request, &copy, b->error);
+  b->follows_trail = options.follows_trail;
+  ok = ok && write_model(b, verilator, copy.words);
   char known[KNOWN_IN_ERROR] = "";
   if (!ok)
     departures_list(*b->departures, array_count(*b->departures), NULL, known, sizeof known);

@@ -10,6 +10,7 @@
 #include "sim/frontend/process/thread.h"
 #include "sim/frontend/tree/source.h"
 #include "sim/netlist/format.h"
+#include "sim/netlist/trail.h"
 
 /* Descriptors 0 to 2 and channel 0 are the standard streams. */
 #define FILE_DESCRIPTOR 0x80000000U
@@ -214,6 +215,25 @@ void fail_if(lowering *l, node_id condition, const ast *at, const char *message)
     fail(l, at, message);
   l->run->failed = either(l, l->run->failed ?: l->zero, l->run->flow.condition);
   l->run->flow.condition = reached;
+}
+
+void leave_trail(lowering *l, const ast *at, const char *kind, const node_id *numbers, uint32_t count) {
+  draft_text t = start_text(l);
+  append_value(&t, arena_printf(&l->scratch, TRAIL_MARK "%s %%0h", kind), now(l));
+  for (uint32_t i = 0; i < count; i++)
+    append_value(&t, " %0h", numbers[i]);
+  append_format(&t, "\n");
+  emit(l, &t, EFFECT_TRAIL, at);
+}
+
+void execute_trail(lowering *l, ast *s) {
+  node_id *numbers = NULL;
+  ast_each (value, s, LIST_exprsp) {
+    node_id number = evaluate(l, value);
+    arrput(numbers, number);
+  }
+  leave_trail(l, s, s->name, numbers, array_count(numbers));
+  arrfree(numbers);
 }
 
 /* $error, $fatal and a failed assertion arrive as a message and then a $stop. */

@@ -232,6 +232,10 @@ static inline bool is_declared_random(const ast *declaration) {
   return ast_text_is(declaration, FIELD_rand, "RAND RANDC");
 }
 
+/* ---- outcome.c ---- */
+
+void emit_outcome(problem *p);
+
 /* ---- randomize.c ---- */
 
 /* Opens a SOLVE, into whose statements the clauses go. */

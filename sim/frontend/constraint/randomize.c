@@ -347,6 +347,8 @@ static void generate(expansion *x, task *t) {
   if (p->has_cycles)
     emit_if (p->m, make_ref(p->m, p->ok))
       emit_walk(p, advance_cycles);
+  if (x->l->tree->leaves_trail)
+    emit_outcome(p);
   shfree(p->sized);
   shfree(p->constrained);
   arrfree(p->preludes);

@@ -132,6 +132,9 @@ static void dispatch(lowering *l, ast *s) {
   case AST_INEXACT:
     execute_all(l, is_inexact(l, s) ? s : NULL, LIST_stmtsp);
     break;
+  case AST_TRAIL:
+    execute_trail(l, s);
+    break;
   case AST_DEMAND:
     execute_demand(l, s);
     break;

@@ -124,6 +124,7 @@ static void create_copies(lowering *l, thread *parent, ast *fork, ast *branch_no
     copies = 1;
   for (uint32_t copy = 0; copy < copies; copy++) {
     thread shape = {.process = parent->process, .first = branch_node, .fork = fork, .copy = copy};
+    shape.parent = parent;
     shape.frame = copy ? variable_create_frame(l, parent->frame, own) : parent->frame;
     if (copies > 1 && ast_text_is(fork, FIELD_joinType, "JOIN_ANY"))
       shape.awaited = variable_create(l, "$awaited", 1, fork);

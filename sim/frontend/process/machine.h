@@ -19,6 +19,7 @@ typedef struct thread {
   ast *process;  /* the block that it is, or that it lies in */
   ast *first;    /* its first statement */
   ast *fork;     /* NULL unless it is a branch */
+  const struct thread *parent; /* likewise */
   uint32_t copy; /* among the threads of one branch */
   bool repeats;
   bool is_collector;         /* of objects: it comes first, and may interrupt a zero-time loop */

@@ -10,6 +10,7 @@
 #include "sim/frontend/process/process.h"
 #include "sim/frontend/process/sensitivity.h"
 #include "sim/frontend/process/temporaries.h"
+#include "sim/netlist/trail.h"
 
 enum {
   LOOP_SETTLE_LIMIT = 1 << 22,    /* each round of a loop applies the region once */
@@ -231,6 +232,21 @@ static void list_wait_points(lowering *l, const thread *t, const ast *a) {
       list_wait_points(l, t, child);
 }
 
+/* The rounds of a zero-time loop belong to one turn. */
+static void leave_turn(lowering *l, const thread *t) {
+  location at = lowering_locate(l, t->fork ? t->first : t->process);
+  node_id numbers[] = {number(l, 32, t->point->index + 1),
+                       number(l, 32, t->parent ? t->parent->point->index + 1 : 0),
+                       number(l, 32, trail_site(at.file, at.line))};
+  node_id point = store_read(l, NULL, t->point, LAYER_BLOCKING, 0, t->point->width);
+  node_id starts = apply_number(l, OP_EQ, point, POINT_START), reached = l->run->flow.condition;
+  l->run->flow.condition = both(l, t->resumes, starts);
+  leave_trail(l, t->first, "S", numbers, 3);
+  l->run->flow.condition = both(l, t->resumes, invert(l, either(l, starts, t->looping)));
+  leave_trail(l, t->first, "T", numbers, 1);
+  l->run->flow.condition = reached;
+}
+
 /* Returns whether the thread or one of its branches can resume, other than from #0. */
 static node_id lower_thread(lowering *l, thread *t) {
   l->frame = t->frame;
@@ -250,6 +266,8 @@ static node_id lower_thread(lowering *l, thread *t) {
     array_each (w, done ? t->watches : NULL)
       variable_drive(l, w->before, DRIVER_ACTIVE, w->waiting, w->value);
     if (done) {
+      if (l->tree->leaves_trail && !t->is_collector)
+        leave_turn(l, t);
       process_commit(l, t->resumes);
       variable_drive(l, variable_global(l, GLOBAL_BROKEN), DRIVER_ACTIVE, run.failed ?: l->zero,
                      l->one);

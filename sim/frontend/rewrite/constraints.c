@@ -77,7 +77,7 @@ static bool declares(rewriter *r, const ast *c, token_id t) {
 /* Whether it is the `item` of an array method's `with`, or the `x` of `sum(x) with`. */
 static bool is_iterator(const listing *s, token_id t, token_id first) {
   if (listing_is(s, t - 1, "(") && listing_is(s, t + 1, ")") && listing_is(s, t + 2, "with"))
-    return true;
+    return !listing_is(s, t - 2, "randomize");
   for (token_id with = t - 1; with > first; with--)
     if (listing_is(s, with, "with") && s->tokens[with + 1].partner > t &&
         (listing_is(s, with - 1, ")") && listing_is(s, with - 3, "(") ? listing_same_word(s, t, with - 2) : listing_is(s, t, "item")))

@@ -9,6 +9,7 @@
 #include "sim/base/text.h"
 #include "sim/frontend/mutate/mutate.h"
 #include "sim/frontend/rewrite/rules.h"
+#include "sim/frontend/tree/dump.h"
 #include "sim/frontend/verilator.h"
 
 EMBED(marks_source, "sim/frontend/rewrite/marks.sv");
@@ -156,14 +157,17 @@ static bool read_sized_tree(workspace *w, tree *t, verilator_output *output) {
   bool ok = write_copy(
       w, without_waivers(w->arena, listing_render_numbered(&w->text, 0, w->first_library)),
       without_waivers(w->arena, listing_render_numbered(&w->text, w->first_library, end)), &words);
+  /* A model loads its solutions into containers, whose elements only a dump describes. */
+  bool is_dumped = !w->request->marks && constraints_may_occur(&w->text);
   /* An error in the copy has the wrong line, so Verilator runs again on the sources to report it.
    */
-  if (ok && !run_verilator(w, STAGE_SIZED, words, output)) {
+  if (ok && !run_verilator(w, is_dumped ? STAGE_SIZED_DUMPED : STAGE_SIZED, words, output)) {
     (void)run_verilator(w, STAGE_SIZED, w->request->words, output);
     ok = false;
   }
   arrfree(words);
-  return ok && tree_read(t, output->tree, output->meta, w->error);
+  return ok && tree_read(t, output->tree, output->meta, w->error) &&
+ (!is_dumped || !output->final_dump || dump_read_final(t, output->final_dump, w->error));
 }
 
 static void list_sites(rewriter *r) {

@@ -128,6 +128,7 @@ typedef struct {
   const dpi_heading *dpi_headings;
   const output_reg *output_regs;
   const char **tapped; /* see design_variation */
+  bool leaves_trail;   /* likewise */
   mutant_list mutants;
 } tree;
 

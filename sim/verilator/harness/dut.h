@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <functional>
 #include <memory>
 #include <string>
 #include <type_traits>
@@ -132,6 +133,19 @@ bool taro_has_reset();
 void taro_finish();
 uint32_t taro_postpone(uint32_t task, uint32_t place, uint32_t instance);
 void taro_capture(uint32_t place, uint32_t instance, const std::string &values);
+bool taro_solution(uint32_t site, const std::string &place);
+void taro_next_value();
+uint32_t taro_next_limb();
+void taro_end_solution();
+bool taro_begin(uint32_t site, bool yields); /* returns `yields` */
+
+/* What the edited scheduler calls: see turns.h. */
+inline bool taro_is_testing = false;
+bool taro_is_beginning();
+void taro_suspend(const void *frame);
+void taro_wake(const void *frame, std::function<void()> resume);
+bool taro_has_ready();
+void taro_take_turns(bool is_new_round);
 
 inline uint32_t taro_draw_range(uint32_t site, uint32_t first, uint32_t second = 0) {
   const uint32_t low = std::min(first, second);

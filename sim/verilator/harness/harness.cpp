@@ -167,6 +167,8 @@ void obey(Setup &setup, const std::string &command, std::istream &in) {
   } else if (command == "file") {
     const std::string name = read_text(in);
     setup.files[name] = read_text(in);
+  } else if (command == "trail") {
+    setup.trail = read_text(in);
   } else if (command == "trace") {
     setup.trace = true;
   } else if (command == "lane" || command == "departures") {
@@ -290,6 +292,52 @@ uint32_t taro_postpone(uint32_t task, uint32_t place, uint32_t instance) {
 void taro_capture(uint32_t place, uint32_t instance, const std::string &values) {
   taro_has_postponed = true;
   Lane::current->postponed.capture({place, instance}, values);
+}
+
+bool taro_solution(uint32_t site, const std::string &place) {
+  Lane &lane = *Lane::current;
+  lane.solution_place = place;
+  lane.check_solution(lane.solutions.begin(site, lane.tick()));
+  return lane.solutions.present.is_solved;
+}
+
+void taro_next_value() {
+  Lane::current->solutions.next_value();
+}
+
+uint32_t taro_next_limb() {
+  return Lane::current->solutions.next_limb();
+}
+
+void taro_end_solution() {
+  Lane::current->check_solution(Lane::current->solutions.end());
+}
+
+bool taro_begin(uint32_t site, bool yields) {
+  Lane::current->turns.begin(site, yields);
+  return yields;
+}
+
+bool taro_is_beginning() {
+  return Lane::current->turns.is_yielding;
+}
+
+void taro_suspend(const void *frame) {
+  Lane::current->turns.suspend(frame);
+}
+
+/* Nothing runs while the model is destroyed. */
+void taro_wake(const void *frame, std::function<void()> resume) {
+  if (Lane *lane = Lane::current)
+    lane->turns.wake(frame, lane->tick(), taro_is_testing, std::move(resume));
+}
+
+bool taro_has_ready() {
+  return Lane::current->turns.has_ready();
+}
+
+void taro_take_turns(bool is_new_round) {
+  Lane::current->turns.take(Lane::current->tick(), is_new_round);
 }
 
 void taro_print_postponed() {

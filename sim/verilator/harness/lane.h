@@ -8,6 +8,7 @@
 #include <cinttypes>
 #include <cstdio>
 #include <cstring>
+#include <fstream>
 #include <map>
 #include <set>
 #include <stdexcept>
@@ -17,6 +18,8 @@
 #include "sim/netlist/mix.h"
 #include "sim/verilator/harness/dut.h"
 #include "sim/verilator/harness/postponed.h"
+#include "sim/verilator/harness/solutions.h"
+#include "sim/verilator/harness/turns.h"
 #include "verilated_syms.h"
 
 namespace harness {
@@ -46,6 +49,7 @@ struct Setup {
   bool reads_back = false; /* so written files are kept while their lane lasts */
   bool has_code = false;   /* the user's, in C */
   std::string first_words; /* that its constructors have printed */
+  std::string trail;       /* the path of the next lane's, if the model follows one */
   bool trace = false;
   FILE *answers = nullptr;
 };
@@ -64,13 +68,15 @@ class Lane {
 public:
   Lane(const Setup &lane_setup, uint64_t lane_seed)
       : setup{lane_setup}, seed{lane_seed}, clocks{lane_setup.clocks} {
-    current = this;
     context.threads(1);
     context.randSeed(static_cast<int>(seed % INT32_MAX) + 1); /* to Verilator, 0 is no seed */
     std::vector<const char *> words{"model"};
     for (const std::string &word : setup.plusargs)
       words.push_back(word.c_str());
     context.commandArgs(static_cast<int>(words.size()), words.data());
+    if (!setup.trail.empty())
+      read_trail();
+    current = this;
     dut = make_dut(&context);
     if (setup.cycle == Setup::BY_SIGNAL)
       counted = find_counted();
@@ -89,6 +95,7 @@ public:
       dut->inputs[index].store(0, !setup.inputs[index].numbers[0]);
   }
   ~Lane() {
+    turns = {}; /* its coroutines refer to the model */
     for (const int descriptor : descriptors)
       close(descriptor);
     current = nullptr;
@@ -121,12 +128,18 @@ public:
   }
 
   void run_final() {
-    stopped = false;
+    const bool was_stopped = std::exchange(stopped, false);
     is_final = true;
     try {
       if (verdict != FAIL)
         dut->final();
     } catch (const Fatal &) {
+      fail();
+    }
+    /* A failure or a $stop cuts its time step short, at a point that depends on the order. */
+    if (solutions.has_call_before(tick() + (verdict != FAIL && !was_stopped))) {
+      flush_text();
+      last_text = std::string{"[compare] randomize: "} + Solutions::MISSED + "\n";
       fail();
     }
   }
@@ -192,6 +205,19 @@ public:
     return mix_draw(seed, site, draws[site]++);
   }
 
+  uint64_t tick() const {
+    return context.time();
+  }
+
+  /* The line makes the signatures differ, even if our lane has failed too. */
+  void check_solution(const char *departure) {
+    if (!departure || stopped)
+      return;
+    const std::string line = "[compare] randomize at " + solution_place + ": " + departure + "\n";
+    print(line.data(), line.size());
+    fail();
+  }
+
   /* The lane that Verilator's callbacks mean: they carry no context of ours. */
   static inline Lane *current = nullptr;
 
@@ -205,9 +231,35 @@ public:
   std::map<std::string, std::string> written; /* where each of its own files lies */
   std::vector<int> descriptors;               /* of those that are in memory */
   Postponed postponed;
+  Turns turns;
+  Solutions solutions;
+  std::string solution_place; /* of the latest call of randomize */
   std::set<uint32_t> departures; /* the numbers of those that have happened */
 
 private:
+  /* See sim/netlist/trail.h. */
+  void read_trail() {
+    std::ifstream in{setup.trail};
+    if (!in)
+      throw std::runtime_error{"it cannot read " + setup.trail};
+    Solutions::Solution *latest = nullptr;
+    Turns::Turn turn{};
+    for (char kind = 0; in >> std::hex >> kind >> turn.tick; turn = {}) {
+      if (kind == 'V' && latest) {
+        in >> latest->values.emplace_back();
+      } else if (kind == 'R' && in >> turn.site) {
+        latest = &solutions.trail[turn.site].emplace_back();
+        latest->tick = turn.tick;
+        in >> latest->is_solved;
+      } else {
+        in >> turn.thread;
+        if (kind == 'S')
+          in >> turn.parent >> turn.site;
+        turns.trail.push_back(turn);
+      }
+    }
+  }
+
   const uint8_t *find_counted() {
     const VerilatedScope *scope = context.scopeFind(setup.counted_scope.c_str());
     const VerilatedVar *variable = scope ? scope->varFind(setup.counted_name.c_str()) : nullptr;

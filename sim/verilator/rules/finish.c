@@ -56,7 +56,7 @@ static uint32_t survey(const model_rules *m, const ast *a, uint32_t depth, const
 #define OPENERS "begin fork case casez casex randcase"
 #define CLOSERS "end join join_any join_none endcase"
 
-static token_id end_of_statement(const listing *s, token_id t) {
+token_id rules_statement_end(const listing *s, token_id t) {
   uint32_t depth = 0, loops = 0;
   for (;; t++) {
     t = listing_seek(s, t, "; do " OPENERS " " CLOSERS);
@@ -93,7 +93,7 @@ static void wrap_in_loop(const model_rules *m, const ast *process) {
   while (listing_is(s, t + 1, ". ::")) /* of `@bus.changed` */
     t += 2;
   listing_insert_after(s, t, "do");
-  listing_insert_before(s, end_of_statement(s, t + 1) + 1, "while (0);");
+  listing_insert_before(s, rules_statement_end(s, t + 1) + 1, "while (0);");
 }
 
 void rules_stop_at_finish(const model_rules *m) {

@@ -3,6 +3,11 @@
 #include "sim/base/embed.h"
 
 EMBED(declarations_source, "sim/verilator/rules/declarations.sv");
+EMBED(solutions_source, "sim/verilator/rules/solutions.sv");
+
+const char *rules_solution_declarations(void) {
+  return solutions_source;
+}
 
 void rules_name(const model_rules *m, token_id t, const char *what) {
   if (t)
@@ -26,8 +31,16 @@ static void end_top_with(const model_rules *m, const char *text) {
   listing_insert_before(m->text, listing_seek(m->text, name, "endmodule endprogram"), text);
 }
 
+/* A mailbox or a semaphore is an object too. */
+static bool has_objects(const model_rules *m) {
+  array_each (x, m->r->sites)
+    if (x->token && (rewriter_is(x->node, "NEW") || x->node->kind == AST_CLASS))
+      return true;
+  return false;
+}
+
 const char *rules_apply(rewriter *r, void *context) {
-  const rules_options *options = context;
+  rules_options *options = context;
   model_rules m = {r, r->text, options->departures};
   array_each (x, r->sites)
     x->node->site = (uint32_t)(x - r->sites); /* for rules_parent */
@@ -42,5 +55,9 @@ const char *rules_apply(rewriter *r, void *context) {
   rules_name_constructs(&m);
   if (options->has_stuck_bits) /* the model releases every force as it starts */
     end_top_with(&m, " initial $c(\"void taro_force(); taro_force();\");");
-  return declarations_source;
+  const char *loading = options->has_harness ? NULL : rules_share_solutions(&m);
+  options->follows_trail = loading || (!options->has_harness && has_objects(&m));
+  if (options->follows_trail)
+    rules_announce_threads(&m);
+  return arena_printf(r->arena, "%s%s", declarations_source, loading ?: "");
 }

@@ -11,6 +11,7 @@ typedef struct {
   departure **departures; /* an stb_ds array, which the rules add to */
   bool has_harness;
   bool has_stuck_bits;
+  bool follows_trail; /* the rules set this: see sim/netlist/trail.h */
 } rules_options;
 
 /* A rewrite_request's `more_rules`, whose context is those. */
@@ -49,6 +50,14 @@ static inline bool rules_waits(const ast *a) {
   return false;
 }
 
+/* The last token of the statement that starts at `t`. */
+token_id rules_statement_end(const listing *s, token_id t);
+
+/* Returns the declarations that it needs, or NULL if nothing calls randomize. */
+const char *rules_share_solutions(const model_rules *m);
+const char *rules_solution_declarations(void);
+
+void rules_announce_threads(const model_rules *m);
 void rules_stop_at_finish(const model_rules *m);
 void rules_wake_resets(const model_rules *m);
 void rules_share_draws(const model_rules *m);
