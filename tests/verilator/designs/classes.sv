@@ -65,7 +65,7 @@ class long_packet extends packet #(8);
   int sum;
   constraint sizes {payload.size() == 6; gaps.size() == 1;}
   function void post_randomize();
-    sum = payload.sum() with (int'(item));
+    foreach (payload[i]) sum += payload[i];
   endfunction
   virtual function string text();
     return $sformatf("%s %h %0d", super.text(), crc, sum);
