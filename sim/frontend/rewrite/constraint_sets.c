@@ -20,8 +20,7 @@ static bool touches_next(const listing *s, token_id t) {
   return s->tokens[t].start + s->tokens[t].length == s->tokens[t + 1].start;
 }
 
-/* The `->` of an implication, or else the `dist` or the `;`. */
-static token_id end_of_expression(const constraint_rewriter *c, token_id t, bool finds_arrow) {
+token_id constraint_expression_end(const constraint_rewriter *c, token_id t, bool finds_arrow) {
   for (;; t++) {
     t = listing_seek(c->text, t, finds_arrow ? "; dist -" : "; dist");
     if (!is_at(c, t, "-") || (is_at(c, t + 1, ">") && touches_next(c->text, t) && !is_at(c, t - 1, "< -")))
@@ -29,20 +28,20 @@ static token_id end_of_expression(const constraint_rewriter *c, token_id t, bool
   }
 }
 
-/* `{a, b} == 0;` starts with a brace too. */
-static bool is_block(const constraint_rewriter *c, token_id t) {
+bool constraint_is_block(const constraint_rewriter *c, token_id t) {
   token_id inner = t + 1;
   while (is_at(c, t, "{") && inner < partner(c, t) && !is_at(c, inner, "; if foreach"))
     inner++;
   return is_at(c, t, "{") && (inner < partner(c, t) || inner == t + 1);
 }
 
-/* The text of a name such as `a.b[i]`, with the meanings of its parts. */
-static const char *quote_names(constraint_rewriter *c, token_id first, token_id end) {
+const char *constraint_quote(constraint_rewriter *c, token_id first, token_id end) {
+  const listing *s = c->text;
   const char *text = "";
   for (token_id t = first; t < end; t++) {
-    bool is_apart = t > first && !touches_next(c->text, t - 1);
-    text = arena_printf(c->r->arena, "%s%s%s", text, is_apart ? " " : "", constraint_name(c, t) ?: listing_copy(c->text, t, t));
+    const char *own = arena_copy(c->r->arena, s->text + s->tokens[t].start, s->tokens[t].length);
+    text = arena_printf(c->r->arena, "%s%s%s", text, constraint_name(c, t) ?: own,
+                        touches_next(s, t) ? "" : " ");
   }
   return text;
 }
@@ -54,8 +53,7 @@ static void rewrite_bound(constraint_rewriter *c, token_id first, token_id end) 
     rewrite_constraint_names(c, first, end);
 }
 
-/* The `:=` or the `:/`, or else the item's end. */
-static token_id find_weight(const constraint_rewriter *c, token_id t) {
+token_id constraint_weight(const constraint_rewriter *c, token_id t) {
   for (;; t++) {
     t = listing_seek(c->text, t, ", } :");
     if (!is_at(c, t, ":") || is_at(c, t + 1, "= /"))
@@ -65,7 +63,7 @@ static token_id find_weight(const constraint_rewriter *c, token_id t) {
 
 /* Returns the `,` or the `}` after it. */
 static token_id rewrite_dist_item(constraint_rewriter *c, token_id t) {
-  token_id weight = find_weight(c, t), end = listing_seek(c->text, t, ", }");
+  token_id weight = constraint_weight(c, t), end = listing_seek(c->text, t, ", }");
   bool is_range = is_at(c, t, "["), is_shared = weight < end && is_at(c, weight + 1, "/");
   token_id colon = is_range ? listing_seek(c->text, t + 1, ": ]") : NO_TOKEN;
   if (is_at(c, t, "default") || is_at(c, colon, "]"))
@@ -91,7 +89,7 @@ static token_id rewrite_dist_item(constraint_rewriter *c, token_id t) {
 /* The choice between the expression and a first value gives it their common width. */
 static token_id rewrite_dist(constraint_rewriter *c, token_id first, token_id dist, const char *opening) {
   token_id value = dist + 2 + is_at(c, dist + 2, "[");
-  const char *like = is_at(c, value, "$") ? "1'sb0" : quote_names(c, value, value > dist + 2 ? listing_seek(c->text, value, ": ]") : find_weight(c, value));
+  const char *like = is_at(c, value, "$") ? "1'sb0" : constraint_quote(c, value, value > dist + 2 ? listing_seek(c->text, value, ": ]") : constraint_weight(c, value));
   listing_insert_before(c->text, first, arena_printf(c->r->arena, "%s, 1'b0 ? (%s) : (", opening, like));
   rewrite_constraint_names(c, first, dist);
   listing_replace(c->text, dist, dist + 1, "), ");
@@ -105,7 +103,7 @@ static token_id rewrite_expression(constraint_rewriter *c, token_id t) {
   bool is_soft = is_at(c, t, "soft");
   if (is_soft)
     put(c, t++, "");
-  token_id end = end_of_expression(c, t, !is_soft);
+  token_id end = constraint_expression_end(c, t, !is_soft);
   if (is_at(c, end, "dist"))
     return rewrite_dist(c, t, end, is_soft ? OPEN(MARK_SOFT_DIST) : OPEN(MARK_DIST));
   bool implies = is_at(c, end, "-");
@@ -165,7 +163,7 @@ static token_id rewrite_dimensions(constraint_rewriter *c, token_id start, token
 
 static token_id rewrite_foreach(constraint_rewriter *c, token_id t) {
   token_id open = partner(c, partner(c, t + 1) - 1);
-  return rewrite_dimensions(c, t, open + 1, quote_names(c, t + 2, open), "", 0);
+  return rewrite_dimensions(c, t, open + 1, constraint_quote(c, t + 2, open), "", 0);
 }
 
 /* `first` to `end` is a list of variables. Returns the `;`. */
@@ -198,7 +196,7 @@ static token_id rewrite_block(constraint_rewriter *c, token_id open) {
 }
 
 token_id rewrite_constraint_set(constraint_rewriter *c, token_id t) {
-  if (is_block(c, t))
+  if (constraint_is_block(c, t))
     return rewrite_block(c, t);
   if (is_at(c, t, "if"))
     return rewrite_if(c, t);

@@ -31,7 +31,7 @@ bool random_call_at(rewriter *r, const site *x, const char *methods, random_call
 /* The class that a CLASS extends, or NULL. */
 const ast *class_parent(rewriter *r, const ast *c);
 
-/* ---- what the two files share ---- */
+/* ---- what the files that read constraints share ---- */
 
 typedef struct loop_index {
   const struct loop_index *outer;
@@ -57,6 +57,18 @@ token_id rewrite_constraint_set(constraint_rewriter *c, token_id t);
 
 /* Gives the names in an expression their meaning: a loop's index, or a member of the object. */
 void rewrite_constraint_names(constraint_rewriter *c, token_id first, token_id end);
+
+/* The text of a name such as `a.b[i]`, with the meanings of its parts. */
+const char *constraint_quote(constraint_rewriter *c, token_id first, token_id end);
+
+/* `{a, b} == 0;` starts with a brace too. */
+bool constraint_is_block(const constraint_rewriter *c, token_id t);
+
+/* The `->` of an implication, or else the `dist` or the `;`. */
+token_id constraint_expression_end(const constraint_rewriter *c, token_id t, bool finds_arrow);
+
+/* Of an item of a `dist`: the `:=` or the `:/`, or else the item's end. */
+token_id constraint_weight(const constraint_rewriter *c, token_id t);
 
 /* What one token of a name becomes. */
 const char *constraint_name(constraint_rewriter *c, token_id t);

@@ -137,6 +137,7 @@ bool taro_solution(uint32_t site, const std::string &place);
 void taro_next_value();
 uint32_t taro_next_limb();
 void taro_end_solution();
+void taro_break_constraint(const std::string &place);
 bool taro_begin(uint32_t site, bool yields); /* returns `yields` */
 
 /* What the edited scheduler calls: see turns.h. */

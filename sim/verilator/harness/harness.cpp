@@ -313,6 +313,10 @@ void taro_end_solution() {
   Lane::current->check_solution(Lane::current->solutions.end());
 }
 
+void taro_break_constraint(const std::string &place) {
+  Lane::current->check_solution(("taro-sim's solution breaks " + place).c_str());
+}
+
 bool taro_begin(uint32_t site, bool yields) {
   Lane::current->turns.begin(site, yields);
   return yields;

@@ -139,7 +139,7 @@ public:
     /* A failure or a $stop cuts its time step short, at a point that depends on the order. */
     if (solutions.has_call_before(tick() + (verdict != FAIL && !was_stopped))) {
       flush_text();
-      last_text = std::string{"[compare] randomize: "} + Solutions::MISSED + "\n";
+      last_text = std::string{"randomize: "} + Solutions::MISSED + "\n";
       fail();
     }
   }
@@ -213,7 +213,7 @@ public:
   void check_solution(const char *departure) {
     if (!departure || stopped)
       return;
-    const std::string line = "[compare] randomize at " + solution_place + ": " + departure + "\n";
+    const std::string line = "randomize at " + solution_place + ": " + departure + "\n";
     print(line.data(), line.size());
     fail();
   }

@@ -56,7 +56,7 @@ public:
     return false;
   }
 
-  static constexpr const char *MISSED = "taro-sim made an earlier call, and Verilator did not";
+  static constexpr const char *MISSED = "Verilator has missed a call";
 
   std::map<uint32_t, std::deque<Solution>> trail; /* by site */
   Solution present;

@@ -1,13 +1,13 @@
 /* Gives the model our solutions, so that it needs no solver. Each class gets methods that call its
- * hooks and load its random members from the lane's trail, in the order of sim/netlist/trail.h:
+ * hooks, load its random members from the lane's trail, and check its constraints:
  *
- *     p.randomize() with { a < 4; }     p.taro$randomize(SITE, "")
+ *     p.randomize()                     p.taro$randomize(SITE, "")
  *     std::randomize(a, b)              taro$result(taro$solution(SITE) && taro$take(a) && ...)
  */
 #include "sim/base/text.h"
 #include "sim/netlist/trail.h"
 
-#include "sim/frontend/rewrite/constraints.h"
+#include "sim/verilator/rules/checks.h"
 #include "sim/verilator/rules/rules.h"
 
 typedef struct {
@@ -16,12 +16,14 @@ typedef struct {
   const char *listed;       /* the names in any call's list, each between spaces */
   const char *declarations; /* for the start of the copy */
   uint64_t widest;          /* of the random vectors */
-  bool has_modes;
+  bool has_rand_modes, has_constraint_modes;
 } loader;
 
 #define text_of(...) arena_printf(d->arena, __VA_ARGS__)
 
-typedef enum { DO_LOAD, DO_HOOKS } purpose;
+typedef enum { DO_LOAD, DO_CHECK, DO_HOOKS } purpose;
+
+static const char *const nested_calls[] = {[DO_LOAD] = "taro$load(\"\")", [DO_CHECK] = "taro$check(\"\")", [DO_HOOKS] = "taro$hooks(taro$is_pre, 1)"};
 
 static const char *visit_place(loader *d, purpose why, const type *t, const char *place, uint32_t depth);
 
@@ -51,14 +53,14 @@ static const char *visit_fields(loader *d, purpose why, const type *t, const cha
   return text;
 }
 
-/* Statements that load what is random in the place, or call the hooks of the objects in it. */
+/* Statements that load what is random in the place, or call a method of each object in it. */
 static const char *visit_place(loader *d, purpose why, const type *t, const char *place, uint32_t depth) {
   t = t->handle == HANDLE_BOX ? t->inner : t;
-  if (why == DO_HOOKS && !t->has_handles)
+  if (why != DO_LOAD && !t->has_handles)
     return "";
   if (t->handle == HANDLE_OBJECT && rewriter_token(d->m->r, t->definition))
     return text_of("if (%s != null) %s.%s; ", place, place,
-                   why == DO_LOAD ? "taro$load(\"\")" : "taro$hooks(taro$is_pre, 1)");
+                   nested_calls[why]);
   if (t->kind == TYPE_ARRAY || type_is_container(t))
     return visit_elements(d, why, t, place, depth);
   if (t->kind == TYPE_STRUCT)
@@ -72,10 +74,10 @@ static const char *visit_place(loader *d, purpose why, const type *t, const char
 static const char *visit_member(loader *d, purpose why, const ast *member) {
   const char *spaced = text_of(" %s ", member->name), *name = text_of("\\%s ", member->name);
   bool is_random = ast_text_is(member, FIELD_rand, "RAND RANDC");
-  bool is_listed = why == DO_LOAD && strstr(d->listed, spaced);
+  bool is_listed = why != DO_HOOKS && strstr(d->listed, spaced);
   const char *work = is_random || is_listed ? visit_place(d, why, rewriter_type(d->m->r, member), name, 0) : "";
-  const char *is_on = !is_random ? "0" : d->has_modes ? text_of("%s.rand_mode() != 0", name) : "1";
-  if (why == DO_LOAD)
+  const char *is_on = !is_random ? "0" : d->has_rand_modes ? text_of("%s.rand_mode() != 0", name) : "1";
+  if (why != DO_HOOKS)
     is_on = text_of("taro$only == \"\" ? %s : taro$lists(taro$only, \"%s\")", is_on, spaced);
   return *work ? text_of("if (%s) begin %s end ", is_on, work) : "";
 }
@@ -100,21 +102,6 @@ static const char *call_hook(loader *d, const ast *c, const char *name) {
   return ";";
 }
 
-static const char *methods_of(loader *d, const ast *c) {
-  bool has_parent = rewriter_token(d->m->r, class_parent(d->m->r, c));
-  return text_of(
-      " virtual function void taro$load(string taro$only); int taro$size; %s %s endfunction"
-      " virtual function void taro$hooks(bit taro$is_pre, bit taro$is_own);"
-      " if (taro$is_own) begin if (taro$is_pre) %s else %s end %s %s endfunction %s",
-      has_parent ? "super.taro$load(taro$only);" : "", visit_members(d, DO_LOAD, c),
-      call_hook(d, c, "pre_randomize"), call_hook(d, c, "post_randomize"),
-      visit_members(d, DO_HOOKS, c), has_parent ? "super.taro$hooks(taro$is_pre, 0);" : "",
-      has_parent ? ""
-                 : "function int taro$randomize(int taro$site, string taro$at, string taro$only);"
-                   " taro$hooks(1, 1); if (!taro$solution(taro$site, taro$at)) return 0; taro$load(taro$only);"
-                   " void'(taro$loaded()); taro$hooks(0, 1); return 1; endfunction");
-}
-
 static token_id find_endclass(const listing *s, token_id t) {
   t = listing_seek(s, t, "class");
   for (uint32_t depth = 1; depth && t + 1 < array_count(s->tokens);) {
@@ -125,13 +112,55 @@ static token_id find_endclass(const listing *s, token_id t) {
   return t;
 }
 
+static bool is_constraint(const listing *s, token_id t) {
+  return listing_is(s, t, "constraint") && !listing_is(s, t - 1, ".") &&
+         s->tokens[t + 1].kind == TOKEN_WORD && listing_is(s, t + 2, "{ ; ::");
+}
+
+/* The calls are virtual, as one constraint overrides another of its name. */
+static const char *call_constraints(loader *d, token_id heading, token_id end) {
+  const listing *s = d->m->text;
+  const char *calls = "";
+  for (token_id t = listing_seek(s, heading, ";"); t < end; t++) {
+    if (listing_is(s, t, "class") && !listing_is(s, t - 1, "typedef"))
+      t = find_endclass(s, t);
+    if (!is_constraint(s, t))
+      continue;
+    const char *name = listing_copy(s, t + 1, t + 1);
+    calls = text_of("%s%s taro$c$%s; ", calls, d->has_constraint_modes ? text_of("if (%s.constraint_mode() != 0)", name) : "", name);
+  }
+  return calls;
+}
+
+#define ROOT_METHODS \
+  "function bit taro$solve(int taro$site, string taro$at, string taro$only); taro$hooks(1, 1); " \
+  "if (!taro$solution(taro$site, taro$at)) return 0; taro$load(taro$only); void'(taro$loaded()); " \
+  "taro$check(taro$only); return 1; endfunction " \
+  "function bit taro$finish(); taro$hooks(0, 1); return 1; endfunction " \
+  "function int taro$randomize(int taro$site, string taro$at, string taro$only); " \
+  "if (!taro$solve(taro$site, taro$at, taro$only)) return 0; return int'(taro$finish()); endfunction "
+
+static const char *methods_of(loader *d, const site *x, token_id end) {
+  const ast *c = x->node;
+  bool has_parent = rewriter_token(d->m->r, class_parent(d->m->r, c));
+  const char *load = text_of("virtual function void taro$load(string taro$only); int taro$size; %s %s endfunction",
+                             has_parent ? "super.taro$load(taro$only);" : "", visit_members(d, DO_LOAD, c));
+  const char *check = text_of("virtual function void taro$check(string taro$only); %s %s %s endfunction",
+                              has_parent ? "super.taro$check(taro$only);" : "", call_constraints(d, x->token, end), visit_members(d, DO_CHECK, c));
+  const char *hooks = text_of("virtual function void taro$hooks(bit taro$is_pre, bit taro$is_own); "
+                              "if (taro$is_own) begin if (taro$is_pre) %s else %s end %s %s endfunction",
+                              call_hook(d, c, "pre_randomize"), call_hook(d, c, "post_randomize"),
+                              visit_members(d, DO_HOOKS, c), has_parent ? "super.taro$hooks(taro$is_pre, 0);" : "");
+  return text_of(" %s %s %s %s", load, check, hooks, has_parent ? "" : ROOT_METHODS);
+}
+
 /* Each specialisation of a class is visited, for the widths of its members. */
 static void add_methods(loader *d, const site *x) {
   listing *s = d->m->text;
   if (!listing_is(s, x->token, "class virtual") || listing_is(s, x->token - 1, "interface"))
     return;
-  const char *methods = methods_of(d, x->node);
   token_id end = find_endclass(s, x->token);
+  const char *methods = methods_of(d, x, end);
   if (rewriter_claim(d->m->r, end))
     listing_insert_before(s, end, methods);
 }
@@ -173,42 +202,54 @@ static const char *scope_call(loader *d, const site *x, const random_call *call)
     }
     first = end + listing_is(s, end, ",");
   }
-  return text_of("taro$result(%staro$solution(%s)%s && taro$loaded()%s)", before, site_arguments(d, call), loads, after);
+  return text_of("taro$result(%staro$solution(%s)%s && taro$loaded() && %s%s)", before, site_arguments(d, call), loads, call->block ? checks_of_call(d->m->r, call, "") : "1'b1", after);
 }
 
-static const char *object_call(loader *d, const random_call *call) {
+/* An object that a call gives is named only once, so its inline constraints are not checked. */
+static const char *object_call(loader *d, const random_call *call, token_id *first) {
   const listing *s = d->m->text;
   const char *only = "";
   for (token_id t = call->arguments + 1; call->arguments && t < s->tokens[call->arguments].partner; t++)
     if (s->tokens[t].kind == TOKEN_WORD)
       only = text_of("%s %.*s ", only, (int)s->tokens[t].length, s->text + s->tokens[t].start);
   d->listed = text_of("%s%s", d->listed, only);
-  return text_of("taro$randomize(%s, \"%s\")", site_arguments(d, call), only);
+  const char *arguments = text_of("%s, \"%s\"", site_arguments(d, call), only);
+  const char *object = call->first < call->name ? listing_copy(s, call->first, call->name - 2) : "this";
+  *first = call->name;
+  if (!call->block || strchr(object, '(') || strstr(object, "++") || strstr(object, "--"))
+    return text_of("taro$randomize(%s)", arguments);
+  *first = call->first;
+  return text_of("taro$result(%1$s.taro$solve(%2$s) && %3$s && %1$s.taro$finish())", object, arguments, checks_of_call(d->m->r, call, object));
 }
 
 static bool replace_calls(loader *d) {
   bool has_any = false;
   array_each (x, d->m->r->sites) {
     random_call call;
-    d->has_modes |= listing_is(d->m->text, x->token, "rand_mode");
+    d->has_rand_modes |= listing_is(d->m->text, x->token, "rand_mode");
+ d->has_constraint_modes |= listing_is(d->m->text, x->token, "constraint_mode");
     if (!random_call_at(d->m->r, x, "randomize", &call) || !listing_is(d->m->text, call.name, "randomize"))
       continue;
-    const char *text = call.is_std ? scope_call(d, x, &call) : object_call(d, &call);
+    token_id first = call.first;
+    const char *text = call.is_std ? scope_call(d, x, &call) : object_call(d, &call, &first);
     if (rewriter_claim(d->m->r, call.name))
-      listing_replace(d->m->text, call.is_std ? call.first : call.name, call.last, text);
+      listing_replace(d->m->text, first, call.last, text);
     has_any = true;
   }
   return has_any;
 }
 
-/* The names stay, for constraint_mode. */
-static void empty_constraints(listing *s) {
-  for (token_id t = 1; t + 1 < array_count(s->tokens); t++) {
-    if (!listing_is(s, t, "constraint") || listing_is(s, t - 1, ".") || s->tokens[t + 1].kind != TOKEN_WORD ||
-        !listing_is(s, t + 2, "{ ::"))
+/* Each stays as an empty one, for constraint_mode. One that is outside its class is not checked. */
+static void replace_constraints(loader *d) {
+  listing *s = d->m->text;
+  for (token_id t = 1; t + 2 < array_count(s->tokens); t++) {
+    if (!is_constraint(s, t))
       continue;
-    t = listing_seek(s, t, "{");
-    listing_replace(s, t, s->tokens[t].partner, "{}");
+    token_id open = listing_seek(s, t, "{ ;");
+    bool has_block = listing_is(s, open, "{");
+    const char *method = open > t + 2 ? "" : text_of("virtual function void taro$c$%s; %s endfunction",
+        listing_copy(s, t + 1, t + 1), has_block ? checks_of_block(d->m->r, open) : "");
+    listing_replace(s, open, has_block ? s->tokens[open].partner : open, text_of("%s %s", has_block ? "{}" : ";", method));
   }
 }
 
@@ -219,6 +260,6 @@ const char *rules_share_solutions(const model_rules *m) {
   array_each (x, m->r->sites)
     if (x->node->kind == AST_CLASS)
       add_methods(d, x);
-  empty_constraints(m->text);
+  replace_constraints(d);
   return text_of("localparam int taro$limbs = %u;\n%s%s", limb_count((uint32_t)d->widest), rules_solution_declarations(), d->declarations);
 }

@@ -14,6 +14,10 @@ function automatic bit taro$loaded();
   $c("taro_end_solution();");
   return 1;
 endfunction
+function automatic bit taro$holds(bit is_true, string at);
+  if (!is_true) $c("taro_break_constraint(", at, ");");
+  return 1;
+endfunction
 // Unlike an expression, a call may be a statement.
 function automatic int taro$result(bit is_solved);
   return int'(is_solved);
