@@ -230,7 +230,7 @@ bool taro_compare(const taro_design *opened, const taro_options *options,
   arena a = {0};
   comparer c = {*opened, options, {.sim = sim}, .out = comparison, .error = error};
   bool ok = sim && compare_run(&c, &a, sim, request);
-  if (c.source.trails && !getenv("KEEP_TRAILS"))
+  if (c.source.trails)
     file_remove_tree(c.source.trails);
   taro_results_destroy(c.results);
   taro_sim_destroy(sim);

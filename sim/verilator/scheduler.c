@@ -23,8 +23,7 @@ static const edit source_edits[] = {
      "auto held = std::make_shared<VlCoroutineHandle>(std::move(*this));"
      "taro_wake(held->m_coro.address(), [held] { held->run(); }); }"
      "void VlCoroutineHandle::run() {"},
-    {"bool resumed = false;", "bool resumed = taro_has_ready(); taro_take_turns(true);"},
-    {"resumed = true;", "resumed = true; taro_take_turns(false);"},
+    {"bool resumed = false;", "bool resumed = taro_has_ready(); taro_begin_round();"},
     {"for (auto& coro : m_evaluated) coro.resume();",
      "taro_is_testing = true; for (auto& coro : m_evaluated) coro.resume(); taro_is_testing = false;"},
     {"for (auto& coro : m_post) coro.resume();",

@@ -146,7 +146,7 @@ bool taro_is_beginning();
 void taro_suspend(const void *frame);
 void taro_wake(const void *frame, std::function<void()> resume);
 bool taro_has_ready();
-void taro_take_turns(bool is_new_round);
+void taro_begin_round();
 
 inline uint32_t taro_draw_range(uint32_t site, uint32_t first, uint32_t second = 0) {
   const uint32_t low = std::min(first, second);

@@ -340,8 +340,8 @@ bool taro_has_ready() {
   return Lane::current->turns.has_ready();
 }
 
-void taro_take_turns(bool is_new_round) {
-  Lane::current->turns.take(Lane::current->tick(), is_new_round);
+void taro_begin_round() {
+  Lane::current->turns.begin_round(Lane::current->tick());
 }
 
 void taro_print_postponed() {

@@ -48,36 +48,18 @@ public:
       trail.pop_front();
     if (is_test || !woken.thread || !has_turn(*woken.thread, tick)) {
       run(woken);
-      return;
+    } else {
+      ready.push_back(std::move(woken));
+      idle_rounds = 0;
     }
-    ready.push_back(std::move(woken));
-    idle_rounds = 0;
+    if (!is_test && !depth)
+      take(tick);
   }
 
-  /* Once a few rounds of Verilator's active region have woken nobody, the turn that is awaited is
-   * that of a process which is no thread here. */
-  void take(uint64_t tick, bool is_new_round) {
-    constexpr uint32_t MOST_IDLE_ROUNDS = 3;
-    idle_rounds += is_new_round;
-    while (!ready.empty()) {
-      const bool has_next = !trail.empty() && trail.front().tick == tick;
-      const auto next = std::find_if(ready.begin(), ready.end(), [&](const Ready &r) {
-        return !has_next || is_for(trail.front(), *r.thread);
-      });
-      if (next == ready.end() && idle_rounds < MOST_IDLE_ROUNDS)
-        return;
-      const uint32_t number = has_next ? trail.front().thread : 0;
-      if (has_next)
-        trail.pop_front();
-      if (next == ready.end())
-        continue;
-      const Ready chosen = std::move(*next);
-      ready.erase(next);
-      if (has_next)
-        holders[chosen.thread->number = number] = chosen.thread;
-      idle_rounds = 0;
-      run(chosen);
-    }
+  /* Of Verilator's active region, which goes on while any thread is ready. */
+  void begin_round(uint64_t tick) {
+    idle_rounds++;
+    take(tick);
   }
 
   bool has_ready() const {
@@ -119,9 +101,36 @@ private:
     return false;
   }
 
+  /* Once a few rounds have woken nobody, the turn that is awaited is that of a process which is no
+   * thread here. The very first waits as long, since taro-sim's clocks move before any thread. */
+  void take(uint64_t tick) {
+    constexpr uint32_t MOST_IDLE_ROUNDS = 3;
+    while (!ready.empty()) {
+      const bool has_next = !trail.empty() && trail.front().tick == tick;
+      const auto next = std::find_if(ready.begin(), ready.end(), [&](const Ready &r) {
+        return !has_next || is_for(trail.front(), *r.thread);
+      });
+      if ((next == ready.end() || (tick == 0 && holders.empty())) && idle_rounds < MOST_IDLE_ROUNDS)
+        return;
+      const uint32_t number = has_next ? trail.front().thread : 0;
+      if (has_next)
+        trail.pop_front();
+      if (next == ready.end())
+        continue;
+      const Ready chosen = std::move(*next);
+      ready.erase(next);
+      if (has_next)
+        holders[chosen.thread->number = number] = chosen.thread;
+      idle_rounds = 0;
+      run(chosen);
+    }
+  }
+
   void run(const Ready &woken) {
     const ThreadRef outer = std::exchange(current, woken.thread);
+    depth++;
     woken.resume();
+    depth--;
     current = outer;
   }
 
@@ -130,6 +139,7 @@ private:
   std::unordered_map<uint32_t, ThreadRef> holders; /* by number */
   std::vector<Ready> ready;
   uint32_t idle_rounds = 0;
+  uint32_t depth = 0; /* the end of a branch resumes its parent from within */
 };
 
 } // namespace harness
