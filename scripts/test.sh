@@ -9,7 +9,7 @@ source "$(dirname "$0")/deps.sh"
 TARO_TARGET=all "$root/scripts/build.sh"
 "$root/bench/socs/prepare.sh" --fetch
 "$root/bench/cores/prepare.sh" --fetch ibex cv32e40p
-need_packages python3-junitparser chromium-headless-shell
+need_packages python3-junitparser chromium-headless-shell z3
 need_module numpy 2.2.6
 export TARO_VERILATOR=$deps/verilator/bin/verilator
 ctest --test-dir "$root/build" --parallel "$(nproc)" --output-on-failure --no-tests=error "$@"

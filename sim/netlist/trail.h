@@ -1,5 +1,5 @@
 /* A lane's *trail* tells what taro-sim has chosen where IEEE 1800 allows any choice: the solution of
- * each `randomize`, and the order in which threads take their turns. Only a design that is imported
+ * each `randomize`, seeded draws, and the order in which threads take their turns. Only a design that is imported
  * for `compare` leaves one.
  *
  * Each record is a line that starts with TRAIL_MARK, anywhere in the lane's text. Then come a letter
@@ -9,6 +9,7 @@
  *     T TICK THREAD               a later turn
  *     R TICK SITE SOLVED          a call of randomize. If it has a solution, its values follow
  *     V TICK VALUE                a random vector, or the size of a queue or a dynamic array
+ *     D TICK SITE COUNT VALUE     a draw of mix.h that a generator has made after $urandom(seed)
  *
  * Values go by member: a parent class's first, static ones last, and an array's from its lowest
  * index or key. Those whose rand_mode is off are left out. */

@@ -16,7 +16,7 @@ enum { FIRST_LANES = 8, MOST_LANES = 1 << 14, RUN_BYTES = 1 << 28 };
 static design *import_trailing(const design *plain, taro_error *error) {
   design *d = frontend_vary(plain, &(design_variation){.leaves_trail = true}, error);
   if (!d)
-    error_prefix(error, "comparing a design with classes or randomize imports it again: ");
+    error_prefix(error, "to compare a design with classes, randomize or $urandom(seed), it is imported again: ");
   return d;
 }
 

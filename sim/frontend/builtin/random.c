@@ -131,6 +131,12 @@ void random_survey(lowering *l, const ast *a) {
     count_of(l, a)->usage.references++;
 }
 
+static void leave_seeded_draw(lowering *l, const ast *a, uint32_t site, node_id index, node_id word) {
+  branch b = branch_begin(l, read_variable(l, generator_of(l, l->run->thread).is_seeded));
+  leave_trail(l, a, "D", (node_id[]){number(l, 32, site), index, word}, 3);
+  branch_end(l, &b);
+}
+
 /* A call that an initial block passes only once needs no state to count its draws. */
 static bool is_first_draw(const lowering *l, const variable *count) {
   return count->usage.references == 1 && thread_passes_once(l) &&
@@ -151,6 +157,8 @@ static node_id draw(lowering *l, const ast *a) {
   for (uint32_t limb = a->kind == AST_RAND ? limb_count(width_of(l, a)) : 1; limb-- > 0;) {
     node_id word = netlist_add_draw(l->draft, seed, mix_site(name, limb), index);
     word = follows_process ? seeded_draw(l, word) : word;
+    if (l->tree->leaves_trail && follows_process && has_generator(l, current_process(l)))
+      leave_seeded_draw(l, a, mix_site(name, limb), index, word);
     value = value ? join(l, value, word) : word;
   }
   return value;

@@ -1,4 +1,4 @@
-/* The rules for casts, queries of strings, and a parameter that is printed as text. */
+/* The rules for casts, queries of strings, a parameter that is printed as text, and draws. */
 #include <string.h>
 
 #include "sim/frontend/rewrite/rules.h"
@@ -72,5 +72,27 @@ void rewrite_expressions(rewriter *r) {
     print_as_text(r, x);
     if (x->node->kind == AST_VAR && rewriter_type(r, x->node)->kind == TYPE_STRING)
       query_string(r, x);
+  }
+}
+
+/* The call in `v[3:0] = $urandom;`, or NULL for any other statement. */
+static const ast *drawn_into_part(const ast *s) {
+  if (!s || (s->kind != AST_ASSIGN && s->kind != AST_ASSIGNDLY) || ast_child(s, LIST_lhsp)->kind != AST_SEL)
+    return NULL;
+  const ast *source = ast_child(s, LIST_rhsp);
+  source = source->kind == AST_SEL ? source->child : source;
+  return source->kind == AST_RAND && !source->child ? source : NULL;
+}
+
+/* Verilator makes one assignment of two to neighbouring bits, and then one call of their two. Each
+ * must keep its own place, by which `compare` gives the model the same draw. */
+void mark_neighbouring_draws(rewriter *r) {
+  listing *s = r->text;
+  array_each (x, r->sites) {
+    token_id t = rewriter_token(r, drawn_into_part(x->node));
+    if (!t || !drawn_into_part(ast_next(x->node)) || !rewriter_claim(r, t))
+      continue;
+    listing_insert_before(s, t, "(taro$true() ?");
+    listing_insert_after(s, listing_is(s, t + 1, "(") ? t + 2 : t, ": 0)");
   }
 }

@@ -267,6 +267,7 @@ static bool apply_rules(workspace *w, const tree *t, const char *warnings,
   if (w->request->marks) {
     mark_indices(&r);
     mark_mixed_delays(&r);
+    mark_neighbouring_draws(&r);
     mark_monitors(&r);
     mark_format_arguments(&r);
     mark_assertions(&r);

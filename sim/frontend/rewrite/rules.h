@@ -75,6 +75,7 @@ const char *rewrite_old_fopens(const listing *s);
 /* The rules that make marks. */
 void mark_indices(rewriter *r);
 void mark_mixed_delays(rewriter *r);
+void mark_neighbouring_draws(rewriter *r);
 void mark_monitors(rewriter *r);
 void mark_format_arguments(rewriter *r);
 void mark_assertions(rewriter *r);

@@ -202,7 +202,9 @@ public:
   }
 
   uint32_t draw(uint32_t site) {
-    return mix_draw(seed, site, draws[site]++);
+    const uint64_t count = draws[site]++;
+    const auto seeded = seeded_draws.find({site, count});
+    return seeded == seeded_draws.end() ? mix_draw(seed, site, count) : seeded->second;
   }
 
   uint64_t tick() const {
@@ -247,6 +249,8 @@ private:
     for (char kind = 0; in >> std::hex >> kind >> turn.tick; turn = {}) {
       if (kind == 'V' && latest) {
         in >> latest->values.emplace_back();
+      } else if (uint64_t count = 0; kind == 'D' && in >> turn.site >> count) {
+        in >> seeded_draws[{turn.site, count}];
       } else if (kind == 'R' && in >> turn.site) {
         latest = &solutions.trail[turn.site].emplace_back();
         latest->tick = turn.tick;
@@ -418,6 +422,7 @@ private:
   uint64_t text_hash = SIGNATURE_NO_TEXT;
   std::string last_text;              /* the last write, which may yet turn out to be a message */
   std::map<uint32_t, uint64_t> draws; /* how many each site has made */
+  std::map<std::pair<uint32_t, uint64_t>, uint32_t> seeded_draws; /* by site and count */
 };
 
 } // namespace harness

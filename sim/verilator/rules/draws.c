@@ -58,7 +58,9 @@ static void rewrite_call(const model_rules *m, token_id t, uint32_t draw_site) {
     replace_call(s, t, "$signed($dist_uniform(", ",", ", $c32(\"0x80000000U\"), 32'sh7fffffff))");
   } else {
     replace_call(s, t, "$c32(\"taro_draw_seeded(\", 32'(", ",", "), \")\")");
-    rules_name(m, t, "$urandom(seed), which does not seed the process's later draws in Verilator");
+    m->options->follows_trail |= !m->options->has_harness;
+    if (m->options->has_harness)
+      rules_name(m, t, "$urandom(seed), which does not seed the process's later draws in Verilator");
   }
 }
 

@@ -41,7 +41,7 @@ static bool has_objects(const model_rules *m) {
 
 const char *rules_apply(rewriter *r, void *context) {
   rules_options *options = context;
-  model_rules m = {r, r->text, options->departures};
+  model_rules m = {r, r->text, options->departures, options};
   array_each (x, r->sites)
     x->node->site = (uint32_t)(x - r->sites); /* for rules_parent */
   if (!options->has_harness)
@@ -56,7 +56,7 @@ const char *rules_apply(rewriter *r, void *context) {
   if (options->has_stuck_bits) /* the model releases every force as it starts */
     end_top_with(&m, " initial $c(\"void taro_force(); taro_force();\");");
   const char *loading = options->has_harness ? NULL : rules_share_solutions(&m);
-  options->follows_trail = loading || (!options->has_harness && has_objects(&m));
+  options->follows_trail |= loading || (!options->has_harness && has_objects(&m));
   if (options->follows_trail)
     rules_announce_threads(&m);
   return arena_printf(r->arena, "%s%s", declarations_source, loading ?: "");

@@ -25,6 +25,7 @@ typedef struct {
   rewriter *r;
   listing *text;
   departure **departures;
+  rules_options *options;
 } model_rules;
 
 void rules_name(const model_rules *m, token_id t, const char *what);

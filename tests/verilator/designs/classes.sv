@@ -136,6 +136,17 @@ module classes;
     #2 if (seen % 7 == 0) $display("%0t %0d", $time, seen);
   end
 
+  // Another process with its own generator, whose draws go to neighbouring bits.
+  logic [11:0] noise = 0;
+  initial begin
+    void'($urandom(7));
+    repeat (3) begin
+      @(posedge clk) $display("noise %h", noise);
+      noise[3:0] <= #1 $urandom;
+      noise[11:4] <= #1 $urandom();
+    end
+  end
+
   task automatic other_calls();
     packet #(40) wide = new;
     int order[$] = {1, 2, 3, 4, 5};

@@ -28,7 +28,6 @@ module departing (output logic [7:0] vector = 0);
     held = 'z;  // holds z
     narrow(wide);  // signed `output`
     $display("%05d", outside);  // %05d
-    wide = $urandom(i);  // $urandom(seed)
     foreach (ordered[k]) wide = k;  // signed keys
     queue.sort();  // signed keys or elements
     fork : race
