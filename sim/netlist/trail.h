@@ -1,9 +1,9 @@
-/* A lane's *trail* tells what taro-sim has chosen where IEEE 1800 allows any choice: the solution of
- * each `randomize`, seeded draws, and the order in which threads take their turns. Only a design that is imported
- * for `compare` leaves one.
+/* A lane's *trail* tells what taro-sim has chosen where IEEE 1800 allows any choice: the solution
+ * of each `randomize`, seeded draws, and the order in which threads take their turns. Only a design
+ * that is imported for `compare` leaves one.
  *
- * Each record is a line that starts with TRAIL_MARK, anywhere in the lane's text. Then come a letter
- * and numbers in hex:
+ * Each record is a line that starts with TRAIL_MARK, anywhere in the lane's text. Then come a
+ * letter and numbers in hex:
  *
  *     S TICK THREAD PARENT SITE   a thread's turn from its start. PARENT has forked it, or is 0
  *     T TICK THREAD               a later turn

@@ -42,17 +42,18 @@ static const builder_file shared_files[] = {
     {"sim/netlist/mix.h", harness_mix},
     {0}};
 
-static const builder_file harness_files[] = {{HARNESS_PATH, harness_source},
-                                             {"sim/verilator/harness/alone.h", harness_alone},
-                                             {"sim/verilator/harness/files.h", harness_opening},
-                                             {"sim/verilator/harness/lane.h", harness_lane},
-                                             {"sim/verilator/harness/solver.h", harness_solver},
-{"sim/verilator/harness/solutions.h", harness_solutions},
-{"sim/verilator/harness/turns.h", harness_turns},
-                                             {"sim/verilator/harness/test.h", harness_test},
-                                             {"sim/verilator/harness/trace.h", harness_trace},
-                                             {"sim/engine/signature.h", harness_signature},
-                                             {0}};
+static const builder_file harness_files[] = {
+    {HARNESS_PATH, harness_source},
+    {"sim/verilator/harness/alone.h", harness_alone},
+    {"sim/verilator/harness/files.h", harness_opening},
+    {"sim/verilator/harness/lane.h", harness_lane},
+    {"sim/verilator/harness/solver.h", harness_solver},
+    {"sim/verilator/harness/solutions.h", harness_solutions},
+    {"sim/verilator/harness/turns.h", harness_turns},
+    {"sim/verilator/harness/test.h", harness_test},
+    {"sim/verilator/harness/trace.h", harness_trace},
+    {"sim/engine/signature.h", harness_signature},
+    {0}};
 
 static const char *own_glue(const builder *b, const char *header) {
   return build_glue(b->arena, b->recipe, header, b->timed);

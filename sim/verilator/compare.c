@@ -192,7 +192,8 @@ static bool write_trails(comparer *c, arena *a) {
   taro_lane *lanes = arena_new(a, taro_lane, c->out->compared);
   for (uint64_t sample = 0; sample < c->out->compared; sample++)
     lanes[sample] = sampled_lane(c, sample);
-  return trails_write(a, &c->source, c->design.design, c->options, lanes, c->out->compared, c->error);
+  return trails_write(a, &c->source, c->design.design, c->options, lanes, c->out->compared,
+                      c->error);
 }
 
 static bool compare_run(comparer *c, arena *a, taro_sim *sim, const taro_compare_request *request) {
@@ -215,7 +216,8 @@ static bool compare_run(comparer *c, arena *a, taro_sim *sim, const taro_compare
       .model_origin = source->model.origin,
       .lanes = lanes,
       .compared = request->sample && request->sample < lanes ? request->sample : lanes};
-  return (!source->model.follows_trail || write_trails(c, a)) && (!request->perturb || perturb(c)) && (!c->signals || compare_signals(c, a, sim)) &&
+  return (!source->model.follows_trail || write_trails(c, a)) &&
+         (!request->perturb || perturb(c)) && (!c->signals || compare_signals(c, a, sim)) &&
          compare_lanes(c, a) && (!c->out->differing || explain_first(c, sim));
 }
 

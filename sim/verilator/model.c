@@ -272,7 +272,8 @@ bool model_open(arena *a, const model_recipe *recipe, const char *saved, model *
   return saved ? read_model(a, saved, fields, m, error) : open_cached(a, recipe, fields, m, error);
 }
 
-/* A machine without Verilator cannot import the design that leaves the trails, so the label has it. */
+/* A machine without Verilator cannot import the design that leaves the trails, so the label has it.
+ */
 static bool write_with_design(arena *a, const design *plain, const char *bytes, size_t size,
                               const char *path, taro_error *error) {
   const char *trailing = trails_pack(a, plain, error), *newline = memrchr(bytes, '\n', size);
@@ -301,7 +302,9 @@ bool model_save(const taro_design *opened, const taro_options *options, model_ki
     has_recipe = error_set(error, TARO_BAD_INPUT, "with a harness, compare takes no --signals");
   if (has_recipe && model_open(&a, &recipe, NULL, &m, error))
     bytes = file_read(&a, m.path, &size, error);
-  bool ok = bytes && (m.follows_trail ? write_with_design(&a, recipe.design, bytes, size, path, error) : write_program(path, bytes, size, NULL, error));
+  bool ok =
+      bytes && (m.follows_trail ? write_with_design(&a, recipe.design, bytes, size, path, error)
+                                : write_program(path, bytes, size, NULL, error));
   arena_free(&a);
   taro_sim_destroy(sim);
   return ok;

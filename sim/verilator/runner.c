@@ -158,9 +158,9 @@ static void put_lane(runner *r, const char *command, uint64_t seed, uint64_t lim
   if (r->source->recipe.tested)
     put_file(r, "\1", orders_for_lane(&a, r->source->sim, seed));
   if (r->source->trails) {
- put_command(r, "trail");
- put_text(r, runner_trail_path(&a, r->source->trails, seed));
- }
+    put_command(r, "trail");
+    put_text(r, runner_trail_path(&a, r->source->trails, seed));
+  }
   arena_free(&a);
   put_command(r, command);
   put_number(r, seed);

@@ -1,5 +1,5 @@
-/* Verilator resumes a coroutine as soon as its wait ends. A model that follows a trail is built with
- * an edited copy of that scheduler, which leaves the moment to harness/turns.h. */
+/* Verilator resumes a coroutine as soon as its wait ends. A model that follows a trail is built
+ * with an edited copy of that scheduler, which leaves the moment to harness/turns.h. */
 #include <string.h>
 
 #include "sim/base/file.h"
@@ -14,7 +14,8 @@ static const edit header_edits[] = {
     {"void resume();", "void resume(); void run();"},
     {", m_fileline{fileline} {", ", m_fileline{fileline} { taro_suspend(coro.address());"},
     {"&& (!m_queue.empty() &&", "&& (taro_has_ready() || !m_queue.empty() &&"},
-    {"VlDelayPhase phase;\n        if", "VlDelayPhase phase; if (taro_is_beginning()) delay = ~0ULL;\nif"},
+    {"VlDelayPhase phase;\n        if",
+     "VlDelayPhase phase; if (taro_is_beginning()) delay = ~0ULL;\nif"},
     {0}};
 
 static const edit source_edits[] = {
@@ -23,9 +24,11 @@ static const edit source_edits[] = {
      "auto held = std::make_shared<VlCoroutineHandle>(std::move(*this));"
      "taro_wake(held->m_coro.address(), [held] { held->run(); }); }"
      "void VlCoroutineHandle::run() {"},
-    {"bool resumed = false;", "bool resumed = taro_has_ready(); taro_begin_round();"},
+    {"bool resumed = false;", "taro_begin_round(); bool resumed = m_queue.empty() || "
+                              "m_queue.cbegin()->first > m_context.time();"},
     {"for (auto& coro : m_evaluated) coro.resume();",
-     "taro_is_testing = true; for (auto& coro : m_evaluated) coro.resume(); taro_is_testing = false;"},
+     "taro_is_testing = true; for (auto& coro : m_evaluated) coro.resume(); taro_is_testing = "
+     "false;"},
     {"for (auto& coro : m_post) coro.resume();",
      "taro_is_testing = true; for (auto& coro : m_post) coro.resume(); taro_is_testing = false;"},
     {0}};

@@ -16,7 +16,9 @@ enum { FIRST_LANES = 8, MOST_LANES = 1 << 14, RUN_BYTES = 1 << 28 };
 static design *import_trailing(const design *plain, taro_error *error) {
   design *d = frontend_vary(plain, &(design_variation){.leaves_trail = true}, error);
   if (!d)
-    error_prefix(error, "to compare a design with classes, randomize or $urandom(seed), it is imported again: ");
+    error_prefix(
+        error,
+        "to compare a design with classes, randomize or $urandom(seed), it is imported again: ");
   return d;
 }
 
@@ -53,7 +55,8 @@ static bool write_trail(const char *folder, const taro_lane *lane, taro_error *e
     at = memchr(record, '\n', (size_t)(end - record));
     array_append(&trail, record, at ? (size_t)(at + 1 - record) : 0);
   }
-  bool ok = file_write(runner_trail_path(&a, folder, lane->seed), trail ?: "", arrlenu(trail), error);
+  bool ok =
+      file_write(runner_trail_path(&a, folder, lane->seed), trail ?: "", arrlenu(trail), error);
   arrfree(trail);
   arena_free(&a);
   return ok;
@@ -89,8 +92,9 @@ bool trails_write(arena *a, runner_source *source, const design *plain, const ta
   source->trails = cache ? file_make_scratch(a, cache, error) : NULL;
   if (!source->trails)
     return false;
-  taro_design trailing = {.design = source->model.trailing_design ? unpack(&source->model, plain, error)
-                                                        : import_trailing(plain, error)};
+  taro_design trailing = {.design = source->model.trailing_design
+                                        ? unpack(&source->model, plain, error)
+                                        : import_trailing(plain, error)};
   taro_sim *sim = trailing.design ? taro_sim_create(&trailing, options, error) : NULL;
   bool ok = sim;
   if (sim)

@@ -54,15 +54,16 @@ static bool write_model(const builder *b, const char *verilator, const char **wo
 }
 
 static bool write_rewritten_model(builder *b, const char *verilator, const char **words) {
-  rules_options options = {b->departures, design_has_harness(b->recipe->design), .has_stuck_bits = b->recipe->forced};
-  rewrite_request request = {
-      verilator,
-      words,
-      b->recipe->design->folder,
-      b->scratch,
-      .more_rules = rules_apply,
-      .context = &options,
-      .variation = &(design_variation){.mutant = b->recipe->design->applied_mutant}};
+  rules_options options = {b->departures, design_has_harness(b->recipe->design),
+                           .has_stuck_bits = b->recipe->forced};
+  rewrite_request request = {verilator,
+                             words,
+                             b->recipe->design->folder,
+                             b->scratch,
+                             .more_rules = rules_apply,
+                             .context = &options,
+                             .variation =
+                                 &(design_variation){.mutant = b->recipe->design->applied_mutant}};
   rewritten_sources copy;
   bool ok = rewrite_sources(b->arena, &request, &copy, b->error);
   b->follows_trail = options.follows_trail;

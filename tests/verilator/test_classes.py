@@ -7,11 +7,11 @@ from support import ROOT, Case
 
 INTERP = ["--backend", "interp", "--lanes", 4]
 
-# The constraint is one that a test can loosen, by editing the imported netlist.
+# Its two constants are easy to find in the imported netlist.
 SMALL = """\
 class pair;
-  rand bit [15:0] low, high;
-  constraint fixed { low == 16'h1234; }
+  rand bit [15:0] low, high; bit [15:0] wanted = 16'h1234;
+  constraint fixed { low == wanted; }
 endclass
 module tiny (input clk, output logic [15:0] last);
   pair p = new;

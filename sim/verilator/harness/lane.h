@@ -235,7 +235,7 @@ public:
   Postponed postponed;
   Turns turns;
   Solutions solutions;
-  std::string solution_place; /* of the latest call of randomize */
+  std::string solution_place;    /* of the latest call of randomize */
   std::set<uint32_t> departures; /* the numbers of those that have happened */
 
 private:

@@ -21,7 +21,8 @@ static const char *nothing(const checker *c) {
 static bool is_pure(const listing *s, token_id first, token_id end) {
   for (token_id t = first; t < end; t++)
     if (listing_is(s, t, "$urandom $random") ||
-        (s->tokens[t].kind == TOKEN_WORD && listing_is(s, t + 1, "(") && !listing_is(s, t, PURE_NAMES)))
+        (s->tokens[t].kind == TOKEN_WORD && listing_is(s, t + 1, "(") &&
+         !listing_is(s, t, PURE_NAMES)))
       return false;
   return true;
 }
@@ -96,7 +97,8 @@ static const char *check_set(checker *c) {
   if (listing_is(s, t, "if"))
     return check_guarded(c, t + 2, close, true);
   const char *each = check_set(c);
-  return c->is_expression ? nothing(c) : text_of("%s begin %s end", listing_copy(s, t, close), each);
+  return c->is_expression ? nothing(c)
+                          : text_of("%s begin %s end", listing_copy(s, t, close), each);
 }
 
 const char *checks_of_block(rewriter *r, token_id open) {
@@ -104,6 +106,7 @@ const char *checks_of_block(rewriter *r, token_id open) {
 }
 
 const char *checks_of_call(rewriter *r, const random_call *call, const char *object) {
-  checker c = {{r, r->text, .call = call->is_std ? NULL : call, .object = object}, true, call->block};
+  checker c = {
+      {r, r->text, .call = call->is_std ? NULL : call, .object = object}, true, call->block};
   return check_set(&c);
 }

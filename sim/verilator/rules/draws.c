@@ -60,14 +60,16 @@ static void rewrite_call(const model_rules *m, token_id t, uint32_t draw_site) {
     replace_call(s, t, "$c32(\"taro_draw_seeded(\", 32'(", ",", "), \")\")");
     m->options->follows_trail |= !m->options->has_harness;
     if (m->options->has_harness)
-      rules_name(m, t, "$urandom(seed), which does not seed the process's later draws in Verilator");
+      rules_name(m, t,
+                 "$urandom(seed), which does not seed the process's later draws in Verilator");
   }
 }
 
 static const char *place_of(const listing *s, token_id t) {
   const token *x = &s->tokens[t];
   location at = listing_locate(s, t);
-  return arena_printf(s->arena, "%s:%u:%u", basename(at.file), at.line, x->start - s->lines[x->line].start + 1);
+  return arena_printf(s->arena, "%s:%u:%u", basename(at.file), at.line,
+                      x->start - s->lines[x->line].start + 1);
 }
 
 /* As in sim/frontend/objects/locators.c, each element changes places with one up to itself. */
@@ -77,18 +79,23 @@ static void rewrite_shuffle(const model_rules *m, const site *x) {
   const char *array = listing_copy(s, first, x->token - 2);
   bool is_fixed = type_is_fixed_array(rewriter_type(m->r, x->node->child));
   const char *low = is_fixed ? arena_printf(s->arena, "$low(%s)", array) : "0";
-  listing_replace(s, listing_is(s, first - 3, "void") && listing_is(s, first - 1, "(") ? first - 3 : first, listing_seek(s, x->token, ";"),
-      arena_printf(s->arena,
-                   "for (int taro$i = 0; taro$i < $size(%1$s); taro$i++) begin automatic int taro$j; "
-                   "automatic type(%1$s[%2$s]) taro$kept; "
-                   "taro$j = $c32(\"taro_draw_range(%3$uU,\", taro$i, \")\"); taro$kept = %1$s[%2$s + taro$i]; "
-                   "%1$s[%2$s + taro$i] = %1$s[%2$s + taro$j]; %1$s[%2$s + taro$j] = taro$kept; end",
-                   array, low, mix_site(place_of(s, x->token), 0)));
+  listing_replace(
+      s, listing_is(s, first - 3, "void") && listing_is(s, first - 1, "(") ? first - 3 : first,
+      listing_seek(s, x->token, ";"),
+      arena_printf(
+          s->arena,
+          "for (int taro$i = 0; taro$i < $size(%1$s); taro$i++) begin automatic int taro$j; "
+          "automatic type(%1$s[%2$s]) taro$kept; "
+          "taro$j = $c32(\"taro_draw_range(%3$uU,\", taro$i, \")\"); taro$kept = %1$s[%2$s + "
+          "taro$i]; "
+          "%1$s[%2$s + taro$i] = %1$s[%2$s + taro$j]; %1$s[%2$s + taro$j] = taro$kept; end",
+          array, low, mix_site(place_of(s, x->token), 0)));
 }
 
 void rules_share_draws(const model_rules *m) {
   array_each (x, m->r->sites)
-    if (x->node->kind == AST_CMETHODHARD && listing_is(m->text, x->token, "shuffle") && rewriter_claim(m->r, x->token))
+    if (x->node->kind == AST_CMETHODHARD && listing_is(m->text, x->token, "shuffle") &&
+        rewriter_claim(m->r, x->token))
       rewrite_shuffle(m, x);
   const listing *s = m->text;
   const char *place = NULL;

@@ -91,7 +91,8 @@ static void announce_always(const model_rules *m, const site *x) {
   if ((has_event && (listing_is(s, t + 2, "*") || listing_is(s, t + 3, "*"))) ||
       ast_contains(x->node, AST_INITIALSTATICSTMT))
     return;
-  listing_replace(s, t, t, arena_printf(s->arena, "initial begin %s forever", announcement(m, t, !has_event)));
+  listing_replace(
+      s, t, t, arena_printf(s->arena, "initial begin %s forever", announcement(m, t, !has_event)));
   listing_insert_after(s, rules_statement_end(s, t + 1), " end");
 }
 
@@ -117,7 +118,8 @@ static void announce_branches(const model_rules *m, const site *x) {
       first = rules_statement_end(s, first) + 1;
     token_id inside = enter_block(s, first, "begin");
     if (inside)
-      listing_insert_after(s, skip_declarations(m, branch, inside) - 1, announcement(m, within, true));
+      listing_insert_after(s, skip_declarations(m, branch, inside) - 1,
+                           announcement(m, within, true));
     else
       wrap_statement(s, first, announcement(m, within, true));
     first = rules_statement_end(s, first) + 1;
@@ -135,7 +137,8 @@ void rules_announce_threads(const model_rules *m) {
                            : kind == AST_INITIAL ? "initial"
                            : kind == AST_ALWAYS  ? "always always_ff"
                                                  : NULL;
-    if (!keywords || !listing_is(s, x->token, keywords) || !mark_waits(&f, x->node) || is_done[x->token])
+    if (!keywords || !listing_is(s, x->token, keywords) || !mark_waits(&f, x->node) ||
+        is_done[x->token])
       continue;
     is_done[x->token] = true;
     if (kind == AST_FORK)

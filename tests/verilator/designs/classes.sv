@@ -136,7 +136,13 @@ module classes;
     #2 if (seen % 7 == 0) $display("%0t %0d", $time, seen);
   end
 
-  // Another process with its own generator, whose draws go to neighbouring bits.
+  // These wake after the NBAs, from different kinds of wait.
+  logic late = 0;
+  always @(posedge clk) late <= port.valid;
+  initial @(posedge late) $display("%0t edge", $time);
+  initial wait (late) $display("%0t level", $time);
+
+  // A process with its own generator, whose draws go to neighbouring bits.
   logic [11:0] noise = 0;
   initial begin
     void'($urandom(7));
