@@ -13,6 +13,8 @@ typedef struct {
 static const edit header_edits[] = {
     {"void resume();", "void resume(); void run();"},
     {", m_fileline{fileline} {", ", m_fileline{fileline} { taro_suspend(coro.address());"},
+    {"VlCoroutineVec m_awaiting;", "bool m_has_early_edge = false; VlCoroutineVec m_awaiting;"},
+    {"{ready ? m_fired", "{ready || (m_has_early_edge && taro_sees_early_edge()) ? m_fired"},
     {"&& (!m_queue.empty() &&", "&& (taro_has_ready() || !m_queue.empty() &&"},
     {"VlDelayPhase phase;\n        if",
      "VlDelayPhase phase; if (taro_is_beginning()) delay = ~0ULL;\nif"},
@@ -24,6 +26,10 @@ static const edit source_edits[] = {
      "auto held = std::make_shared<VlCoroutineHandle>(std::move(*this));"
      "taro_wake(held->m_coro.address(), [held] { held->run(); }); }"
      "void VlCoroutineHandle::run() {"},
+    {"::ready(const char* eventDescription) {",
+     "::ready(const char* eventDescription) { m_has_early_edge = taro_is_in_turn();"},
+    {"::moveToResumeQueue(const char* eventDescription) {",
+     "::moveToResumeQueue(const char* eventDescription) { m_has_early_edge = false;"},
     {"bool resumed = false;", "taro_begin_round(); bool resumed = m_queue.empty() || "
                               "m_queue.cbegin()->first > m_context.time();"},
     {"for (auto& coro : m_evaluated) coro.resume();",

@@ -10,14 +10,14 @@ INTERP = ["--backend", "interp", "--lanes", 4]
 # Its two constants are easy to find in the imported netlist.
 SMALL = """\
 class pair;
-  rand bit [15:0] low, high; bit [15:0] wanted = 16'h1234;
+  rand bit [15:0] low, high; bit [15:0] wanted;
   constraint fixed { low == wanted; }
 endclass
 module tiny (input clk, output logic [15:0] last);
   pair p = new;
   logic [15:0] count = 0;
   always @(posedge clk) begin
-    count <= count + 1;
+    count <= count + 1; p.wanted = count ^ 16'h1234;
     if (count != 16'h0bad) begin
       if (!p.randomize() with { high > low; }) $fatal;
     end

@@ -145,6 +145,8 @@ inline bool taro_is_testing = false;
 bool taro_is_beginning();
 void taro_suspend(const void *frame);
 void taro_wake(const void *frame, std::function<void()> resume);
+bool taro_is_in_turn();
+bool taro_sees_early_edge();
 bool taro_has_ready();
 void taro_begin_round();
 

@@ -336,6 +336,14 @@ void taro_wake(const void *frame, std::function<void()> resume) {
     lane->turns.wake(frame, lane->tick(), taro_is_testing, std::move(resume));
 }
 
+bool taro_is_in_turn() {
+  return Lane::current->turns.is_in_turn();
+}
+
+bool taro_sees_early_edge() {
+  return Lane::current->turns.sees_early_edge(Lane::current->tick());
+}
+
 bool taro_has_ready() {
   return Lane::current->turns.has_ready();
 }

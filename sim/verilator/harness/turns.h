@@ -12,6 +12,7 @@
 #include <functional>
 #include <memory>
 #include <unordered_map>
+#include <unordered_set>
 #include <utility>
 #include <vector>
 
@@ -28,6 +29,7 @@ public:
   /* The next coroutine to suspend is a new thread. If it `yields`, its next delay takes no time. */
   void begin(uint32_t site, bool yields) {
     beginning = std::make_shared<Thread>(Thread{0, current ? current->number : 0, site, nullptr});
+    sites.insert(site);
     is_yielding = yields;
   }
 
@@ -66,6 +68,16 @@ public:
     return !ready.empty();
   }
 
+  bool is_in_turn() const {
+    return depth > 0;
+  }
+
+  /* One thread starts with `clk = 1`, and a later one with `@(posedge clk)`. In taro-sim the second
+   * sees that edge, as it would if it had started first. */
+  bool sees_early_edge(uint64_t tick) const {
+    return tick == 0 && current && has_turn(*current, tick);
+  }
+
   std::deque<Turn> trail;
   bool is_yielding = false;
 
@@ -101,11 +113,20 @@ private:
     return false;
   }
 
-  /* Once a few rounds have woken nobody, the turn that is awaited is that of a process which is no
-   * thread here. The very first waits as long, since taro-sim's clocks move before any thread. */
+  /* Whether it is a thread only in taro-sim, as a clocking block is. Any other has begun by now. */
+  bool is_foreign(const Turn &turn) {
+    if (turn.site && (turn.parent ? foreign.count(turn.parent) : !sites.count(turn.site)))
+      foreign.insert(turn.thread);
+    return foreign.count(turn.thread);
+  }
+
+  /* Once a few rounds have woken nobody, the turn that is awaited is one that Verilator does not
+   * have. The very first waits as long, since taro-sim's clocks move before any thread. */
   void take(uint64_t tick) {
     constexpr uint32_t MOST_IDLE_ROUNDS = 3;
     while (!ready.empty()) {
+      while (!trail.empty() && is_foreign(trail.front()))
+        trail.pop_front();
       const bool has_next = !trail.empty() && trail.front().tick == tick;
       const auto next = std::find_if(ready.begin(), ready.end(), [&](const Ready &r) {
         return !has_next || is_for(trail.front(), *r.thread);
@@ -137,6 +158,7 @@ private:
   ThreadRef current, beginning;
   std::unordered_map<const void *, ThreadRef> suspended;
   std::unordered_map<uint32_t, ThreadRef> holders; /* by number */
+  std::unordered_set<uint32_t> sites, foreign;
   std::vector<Ready> ready;
   uint32_t idle_rounds = 0;
   uint32_t depth = 0; /* the end of a branch resumes its parent from within */

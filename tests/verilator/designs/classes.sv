@@ -142,6 +142,22 @@ module classes;
   initial @(posedge late) $display("%0t edge", $time);
   initial wait (late) $display("%0t level", $time);
 
+  // The edge at time zero comes before the wait for it, and the clocking block is a thread here too.
+  logic early = 0;
+  logic [7:0] driven = 0;
+  clocking skewed @(posedge clk);
+    output #2 driven;
+  endclocking
+  initial repeat (1 + $urandom_range(1)) begin
+    early = !early;
+    #3;
+  end
+  initial begin
+    @(posedge early);
+    repeat (4) @(skewed) skewed.driven <= 8'($urandom);
+  end
+  initial repeat (5) @(negedge clk) $display("driven %h", driven);
+
   // A process with its own generator, whose draws go to neighbouring bits.
   logic [11:0] noise = 0;
   initial begin
