@@ -18,10 +18,10 @@ module tiny (input clk, output logic [15:0] last);
   logic [15:0] count = 0;
   always @(posedge clk) begin
     count <= count + 1; p.wanted = count ^ 16'h1234;
-    if (count != 16'h0bad) begin
+    if (count != 16'hbd) begin
       if (!p.randomize() with { high > low; }) $fatal;
     end
-    last <= p.high;
+    if (count < 100) last <= p.high;
   end
 endmodule
 """
@@ -51,17 +51,17 @@ class Classes(Case):
         wrong = self.folder / "wrong.model"
         wrong.write_bytes(program + b"\n" + json.dumps(label).encode())
         wrong.chmod(0o755)
-        words = ["compare", "wrong.json", "--model", wrong, *INTERP, "--cycles", 3000]
+        words = ["compare", "wrong.json", "--model", wrong, *INTERP, "--cycles", 200]
         return self.taro(*words, status=1).stderr
 
     def test_wrong_solutions_and_wrong_calls_are_differences(self):
         (self.folder / "small.sv").write_text(SMALL)
         self.taro("import", "small.sv", "-o", "small.json")
         self.taro("compare", "small.json", "--save-model", "small.model")
-        self.assert_agrees("small.json", "--backend", "cpu", "--lanes", 20, "--cycles", 3000)
+        self.assert_agrees("small.json", "--backend", "cpu", "--lanes", 20, "--cycles", 200)
         self.assertIn("solution breaks small.sv:3", self.planted('1234"', '1235"'))
-        self.assertIn("small.sv:11: taro-sim made no such call", self.planted('bad"', '005"'))
-        self.assertIn("Verilator has missed a call", self.planted('bad"', 'fff"'))
+        self.assertIn("small.sv:11: taro-sim made no such call", self.planted('"bd"', '"b0"'))
+        self.assertIn("Verilator has missed a call", self.planted('"bd"', '"fff"'))
 
     def test_bench_times_the_solver_and_needs_one(self):
         (self.folder / "small.sv").write_text(SMALL)

@@ -47,6 +47,7 @@ const char *rules_apply(rewriter *r, void *context) {
   if (!options->has_harness)
     rules_stop_at_finish(&m);
   rules_wake_resets(&m);
+  rules_wake_at_first_values(&m);
   rules_share_draws(&m);
   rules_postpone_printing(&m);
   rules_drop_dumps(&m);

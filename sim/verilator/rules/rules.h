@@ -61,6 +61,7 @@ const char *rules_solution_declarations(void);
 void rules_announce_threads(const model_rules *m);
 void rules_stop_at_finish(const model_rules *m);
 void rules_wake_resets(const model_rules *m);
+void rules_wake_at_first_values(const model_rules *m);
 void rules_share_draws(const model_rules *m);
 void rules_postpone_printing(const model_rules *m);
 void rules_drop_dumps(const model_rules *m);

@@ -158,6 +158,11 @@ module classes;
   end
   initial repeat (5) @(negedge clk) $display("driven %h", driven);
 
+  // Its first value is a change, from X.
+  logic [1:0] unknown;
+  initial #7 unknown <= 0;
+  always @(unknown) #1 $display("%0t first value", $time);
+
   // A process with its own generator, whose draws go to neighbouring bits.
   logic [11:0] noise = 0;
   initial begin
