@@ -176,7 +176,7 @@ static bool add_command(arena *a, const verilator_call *call, const char *folder
       [STAGE_PREPROCESSED] = "-E --preproc-resolve",
       [STAGE_SIZED] = "--json-only --debug-exit-elab",
       [STAGE_SIZED_DUMPED] = "--json-only --debug-exit-elab --dump-tree-addrids --dumpi-V3Global 1 "
- "--dumpi-V3WidthCommit 6",
+                             "--dumpi-V3WidthCommit 6",
       [STAGE_FLAT] = "--json-only --flatten",
       [STAGE_FLAT_DUMPED] = "--json-only --flatten --dump-tree-addrids --dumpi-V3Global 1 "
                             "--dumpi-V3LinkLevel 3 --dumpi-Verilator 3",
@@ -237,6 +237,7 @@ bool verilator_run(arena *a, const verilator_call *call, verilator_output *outpu
     return error_set(error, TARO_BAD_INPUT,
                      "Verilator has written no tree; an option may have told it not to");
   output->early_dump = find_output(a, folder, "*_cellsort.tree");
-  output->final_dump = find_output(a, folder, call->stage == STAGE_SIZED_DUMPED ? "*_widthcommit.tree" : "*_final.tree");
+  output->final_dump = find_output(
+      a, folder, call->stage == STAGE_SIZED_DUMPED ? "*_widthcommit.tree" : "*_final.tree");
   return true;
 }

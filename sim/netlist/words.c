@@ -18,7 +18,7 @@ const char *const effect_words[] = {
     [EFFECT_PRINT] = "print",     [EFFECT_FINISH] = "finish", [EFFECT_FAIL] = "fail",
     [EFFECT_OPEN] = "open",       [EFFECT_WRITE] = "write",   [EFFECT_CLOSE] = "close",
     [EFFECT_DUMP] = "dump",       [EFFECT_LOADED] = "loaded", [EFFECT_CALL] = "call",
-    [EFFECT_REQUEST] = "request", [EFFECT_TRAIL] = "trail", [EFFECT_KIND_COUNT] = NULL};
+    [EFFECT_REQUEST] = "request", [EFFECT_TRAIL] = "trail",   [EFFECT_KIND_COUNT] = NULL};
 
 const char *const statement_words[] = {[STATEMENT_ASSIGN] = "assign",
                                        [STATEMENT_WRITE] = "write",

@@ -7,7 +7,7 @@
 #include "sim/base/file.h"
 #include "sim/base/json.h"
 #include "sim/frontend/frontend.h"
-#include "sim/netlist/trail.h"
+#include "sim/netlist/variation/trail.h"
 #include "sim/run/simulation.h"
 
 /* A run keeps its lanes' text in memory. The first tells how many lanes the next may have. */

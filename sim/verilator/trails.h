@@ -1,5 +1,5 @@
-/* Gives Verilator's model the trails of our lanes: see sim/netlist/trail.h. The kernel under test
- * leaves none, so the lanes run again in an import that does. */
+/* Gives Verilator's model the trails of our lanes: see sim/netlist/variation/trail.h. The kernel
+ * under test leaves none, so the lanes run again in an import that does. */
 #ifndef TARO_VERILATOR_TRAILS_H
 #define TARO_VERILATOR_TRAILS_H
 

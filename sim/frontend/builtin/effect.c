@@ -10,7 +10,7 @@
 #include "sim/frontend/process/thread.h"
 #include "sim/frontend/tree/source.h"
 #include "sim/netlist/format.h"
-#include "sim/netlist/trail.h"
+#include "sim/netlist/variation/trail.h"
 
 /* Descriptors 0 to 2 and channel 0 are the standard streams. */
 #define FILE_DESCRIPTOR 0x80000000U
@@ -217,7 +217,8 @@ void fail_if(lowering *l, node_id condition, const ast *at, const char *message)
   l->run->flow.condition = reached;
 }
 
-void leave_trail(lowering *l, const ast *at, const char *kind, const node_id *numbers, uint32_t count) {
+void leave_trail(lowering *l, const ast *at, const char *kind, const node_id *numbers,
+                 uint32_t count) {
   draft_text t = start_text(l);
   append_value(&t, arena_printf(&l->scratch, TRAIL_MARK "%s %%0h", kind), now(l));
   for (uint32_t i = 0; i < count; i++)

@@ -131,7 +131,8 @@ void random_survey(lowering *l, const ast *a) {
     count_of(l, a)->usage.references++;
 }
 
-static void leave_seeded_draw(lowering *l, const ast *a, uint32_t site, node_id index, node_id word) {
+static void leave_seeded_draw(lowering *l, const ast *a, uint32_t site, node_id index,
+                              node_id word) {
   branch b = branch_begin(l, read_variable(l, generator_of(l, l->run->thread).is_seeded));
   leave_trail(l, a, "D", (node_id[]){number(l, 32, site), index, word}, 3);
   branch_end(l, &b);

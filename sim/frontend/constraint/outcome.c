@@ -1,6 +1,6 @@
-/* Adds the outcome of a `randomize` to the lane's trail: see sim/netlist/trail.h. */
+/* Adds the outcome of a `randomize` to the lane's trail: see sim/netlist/variation/trail.h. */
 #include "sim/frontend/constraint/problem.h"
-#include "sim/netlist/trail.h"
+#include "sim/netlist/variation/trail.h"
 
 static void emit_record(maker *m, const char *kind, ast *site, ast *value) {
   ast *s = emit(m, make_node(m, AST_TRAIL, NULL));

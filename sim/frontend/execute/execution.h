@@ -250,9 +250,10 @@ effect effect_from_value(lowering *l, const type *kind, node_id value, const ast
 /* Fails the lane if the flow gets here while `condition` is 1. */
 void fail_if(lowering *l, node_id condition, const ast *at, const char *message);
 
-/* Adds a record of this kind to the lane's trail: see sim/netlist/trail.h. A TRAIL has the kind as
- * its name, and the numbers in `exprsp`. */
-void leave_trail(lowering *l, const ast *at, const char *kind, const node_id *numbers, uint32_t count);
+/* Adds a record of this kind to the lane's trail: see sim/netlist/variation/trail.h. A TRAIL has
+ * the kind as its name, and the numbers in `exprsp`. */
+void leave_trail(lowering *l, const ast *at, const char *kind, const node_id *numbers,
+                 uint32_t count);
 void execute_trail(lowering *l, ast *s);
 
 #endif

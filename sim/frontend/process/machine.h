@@ -16,11 +16,11 @@ typedef struct {
 } watch;
 
 typedef struct thread {
-  ast *process;  /* the block that it is, or that it lies in */
-  ast *first;    /* its first statement */
-  ast *fork;     /* NULL unless it is a branch */
+  ast *process;                /* the block that it is, or that it lies in */
+  ast *first;                  /* its first statement */
+  ast *fork;                   /* NULL unless it is a branch */
   const struct thread *parent; /* likewise */
-  uint32_t copy; /* among the threads of one branch */
+  uint32_t copy;               /* among the threads of one branch */
   bool repeats;
   bool is_collector;         /* of objects: it comes first, and may interrupt a zero-time loop */
   variable *held;            /* NULL if no earlier thread has such a loop */

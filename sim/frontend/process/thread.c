@@ -10,7 +10,7 @@
 #include "sim/frontend/process/process.h"
 #include "sim/frontend/process/sensitivity.h"
 #include "sim/frontend/process/temporaries.h"
-#include "sim/netlist/trail.h"
+#include "sim/netlist/variation/trail.h"
 
 enum {
   LOOP_SETTLE_LIMIT = 1 << 22,    /* each round of a loop applies the region once */

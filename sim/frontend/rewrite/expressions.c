@@ -77,7 +77,8 @@ void rewrite_expressions(rewriter *r) {
 
 /* The call in `v[3:0] = $urandom;`, or NULL for any other statement. */
 static const ast *drawn_into_part(const ast *s) {
-  if (!s || (s->kind != AST_ASSIGN && s->kind != AST_ASSIGNDLY) || ast_child(s, LIST_lhsp)->kind != AST_SEL)
+  if (!s || (s->kind != AST_ASSIGN && s->kind != AST_ASSIGNDLY) ||
+      ast_child(s, LIST_lhsp)->kind != AST_SEL)
     return NULL;
   const ast *source = ast_child(s, LIST_rhsp);
   source = source->kind == AST_SEL ? source->child : source;

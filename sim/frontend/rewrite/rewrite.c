@@ -167,7 +167,7 @@ static bool read_sized_tree(workspace *w, tree *t, verilator_output *output) {
   }
   arrfree(words);
   return ok && tree_read(t, output->tree, output->meta, w->error) &&
- (!is_dumped || !output->final_dump || dump_read_final(t, output->final_dump, w->error));
+         (!is_dumped || !output->final_dump || dump_read_final(t, output->final_dump, w->error));
 }
 
 static void list_sites(rewriter *r) {

@@ -46,7 +46,7 @@ typedef struct {
 
   struct room *rooms; /* the least sizes that these are to have */
 
-  bool leaves_trail; /* see sim/netlist/trail.h */
+  bool leaves_trail; /* see sim/netlist/variation/trail.h */
 } design_variation;
 
 /* Under --init random, these bits of a state are those that `name` draws from its bit `first` up.
@@ -85,7 +85,7 @@ typedef struct {
   uint64_t mutant_population; /* before the sample was taken */
   drawn_bits *plain_draws;    /* for bits that the plain design holds elsewhere */
   uint32_t applied_mutant;    /* design_variation.mutant */
-  bool leaves_trail; /* it was imported with that variation. No file holds this */
+  bool leaves_trail;          /* it was imported with that variation. No file holds this */
 } design;
 
 /* With an empty netlist. */

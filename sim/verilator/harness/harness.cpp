@@ -376,8 +376,8 @@ void vl_fatal(const char *, int, const char *, const char *) {
   throw Fatal{};
 }
 
-void vl_warn(const char *, int, const char *source, const char *message) {
-  check_solver_warning(source ? source : "", message);
+void vl_warn(const char *, int, const char *hier, const char *msg) {
+  check_solver_warning(hier ? hier : "", msg);
 }
 
 int main(int argc, char **argv) {

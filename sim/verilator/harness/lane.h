@@ -239,7 +239,7 @@ public:
   std::set<uint32_t> departures; /* the numbers of those that have happened */
 
 private:
-  /* See sim/netlist/trail.h. */
+  /* See sim/netlist/variation/trail.h. */
   void read_trail() {
     std::ifstream in{setup.trail};
     if (!in)

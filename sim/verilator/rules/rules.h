@@ -11,7 +11,7 @@ typedef struct {
   departure **departures; /* an stb_ds array, which the rules add to */
   bool has_harness;
   bool has_stuck_bits;
-  bool follows_trail; /* the rules set this: see sim/netlist/trail.h */
+  bool follows_trail; /* the rules set this: see sim/netlist/variation/trail.h */
 } rules_options;
 
 /* A rewrite_request's `more_rules`, whose context is those. */

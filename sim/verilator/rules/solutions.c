@@ -5,7 +5,7 @@
  *     std::randomize(a, b)              taro$result(taro$solution(SITE) && taro$take(a) && ...)
  */
 #include "sim/base/text.h"
-#include "sim/netlist/trail.h"
+#include "sim/netlist/variation/trail.h"
 
 #include "sim/verilator/rules/checks.h"
 #include "sim/verilator/rules/rules.h"

@@ -3,7 +3,7 @@
  *     fork a(); b(); join     fork begin if ($c32("taro_begin(SITE, true)")) #1; a(); end ... join
  *
  * That delay takes no time. It also makes Verilator evaluate logic after any turn of the thread. */
-#include "sim/netlist/trail.h"
+#include "sim/netlist/variation/trail.h"
 #include "sim/verilator/rules/rules.h"
 
 typedef struct {

@@ -13,8 +13,8 @@
  *
  * Values go by member: a parent class's first, static ones last, and an array's from its lowest
  * index or key. Those whose rand_mode is off are left out. */
-#ifndef TARO_NETLIST_TRAIL_H
-#define TARO_NETLIST_TRAIL_H
+#ifndef TARO_NETLIST_VARIATION_TRAIL_H
+#define TARO_NETLIST_VARIATION_TRAIL_H
 
 #include <string.h>
 
