@@ -268,7 +268,7 @@ static bool replace_calls(loader *d) {
   return has_any;
 }
 
-/* Each stays as an empty one, for constraint_mode. One that is outside its class is not checked. */
+/* Each becomes a method, unless it is outside its class. constraint_mode needs an empty one too. */
 static void replace_constraints(loader *d) {
   listing *s = d->m->text;
   for (token_id t = 1; t + 2 < array_count(s->tokens); t++) {
@@ -280,8 +280,13 @@ static void replace_constraints(loader *d) {
                                       : text_of("virtual function void taro$c$%s; %s endfunction",
                                                 listing_copy(s, t + 1, t + 1),
                                                 has_block ? checks_of_block(d->m->r, open) : "");
-    listing_replace(s, open, has_block ? s->tokens[open].partner : open,
-                    text_of("%s %s", has_block ? "{}" : ";", method));
+    token_id first = t, last = has_block ? s->tokens[open].partner : open;
+    while (listing_is(s, first - 1, "static extern pure"))
+      first--;
+    if (d->has_constraint_modes)
+      listing_replace(s, open, last, text_of("%s %s", has_block ? "{}" : ";", method));
+    else
+      listing_replace(s, first, last, method);
   }
 }
 
