@@ -234,6 +234,39 @@ void mark_mixed_delays(rewriter *r) {
   hmfree(seen);
 }
 
+/* The delay in `v[3:0] <= #2 x;`, "" if it has none, or NULL for any other kind of statement. */
+static const char *delay_of_part(rewriter *r, const ast *s) {
+  if (!s || (s->kind != AST_ASSIGN && s->kind != AST_ASSIGNDLY) ||
+      ast_child(s, LIST_lhsp)->kind != AST_SEL)
+    return NULL;
+  const ast *control = ast_child(s, LIST_timingControlp);
+  token_id t = rewriter_token(r, control);
+  if (!t)
+    return "";
+  token_id last = listing_is(r->text, t + 1, "(") ? r->text->tokens[t + 1].partner
+                                                  : rewriter_span(r, control).last;
+  return listing_copy(r->text, t, last > t ? last : t + 1);
+}
+
+static token_id start_of_target(const rewriter *r, const ast *s) {
+  return rewriter_name_start(r, rewriter_span(r, ast_child(s, LIST_lhsp)).first);
+}
+
+/* Verilator makes one assignment of `v[0] <= #2 a; v[1] <= #5 b;`, with the first's delay. */
+void rewrite_neighbouring_delays(rewriter *r, const char *opaque_truth) {
+  array_each (x, r->sites) {
+    const char *own = x->token && x->procedural ? delay_of_part(r, x->node) : NULL;
+    const char *next = own ? delay_of_part(r, ast_next(x->node)) : NULL;
+    if (!next || ast_next(x->node)->kind != x->node->kind ||
+        (!strcmp(own, next) && (x->node->kind == AST_ASSIGNDLY || !*own)))
+      continue;
+    token_id first = start_of_target(r, x->node);
+    if (first && listing_same_word(r->text, first, start_of_target(r, ast_next(x->node))) &&
+        rewriter_claim(r, x->token))
+      listing_insert_before(r->text, first, arena_printf(r->arena, " if (%s)", opaque_truth));
+  }
+}
+
 location find_specify_delay(const rewriter *r) {
   const listing *s = r->text;
   token_id first = NO_TOKEN;

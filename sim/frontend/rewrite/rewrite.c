@@ -262,6 +262,7 @@ static bool apply_rules(workspace *w, const tree *t, const char *warnings,
   rewrite_named_forks(&r);
   rewrite_implicit_events(&r);
   rewrite_delays(&r);
+  rewrite_neighbouring_delays(&r, w->request->marks ? "taro$true()" : "$c1(\"1\")");
   rewrite_shared_nets(&r);
   rewrite_driven_initialisers(&r);
   if (w->request->marks) {

@@ -65,6 +65,7 @@ void rewrite_assertion_stops(rewriter *r);
 void rewrite_named_forks(rewriter *r);
 void rewrite_implicit_events(rewriter *r);
 void rewrite_delays(rewriter *r);
+void rewrite_neighbouring_delays(rewriter *r, const char *opaque_truth);
 void rewrite_shared_nets(rewriter *r);
 void rewrite_driven_initialisers(rewriter *r);
 

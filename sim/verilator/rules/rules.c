@@ -39,6 +39,12 @@ static bool has_objects(const model_rules *m) {
   return false;
 }
 
+static void name_own_solutions(const model_rules *m) {
+  array_each (x, m->r->sites)
+    if (listing_is(m->text, x->token, "randomize") && !strcmp(x->node->name, "randomize"))
+      rules_name(m, x->token, "a randomize under a harness, which Verilator solves by itself");
+}
+
 const char *rules_apply(rewriter *r, void *context) {
   rules_options *options = context;
   model_rules m = {r, r->text, options->departures, options};
@@ -56,6 +62,8 @@ const char *rules_apply(rewriter *r, void *context) {
   rules_name_constructs(&m);
   if (options->has_stuck_bits) /* the model releases every force as it starts */
     end_top_with(&m, " initial $c(\"void taro_force(); taro_force();\");");
+  if (options->has_harness)
+    name_own_solutions(&m);
   const char *loading = options->has_harness ? NULL : rules_share_solutions(&m);
   options->follows_trail |= loading || (!options->has_harness && has_objects(&m));
   if (options->follows_trail)
