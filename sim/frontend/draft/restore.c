@@ -258,6 +258,13 @@ static void restore_lambda(const restorer *r, ast *a) {
   rename_local(r, a, local, result);
 }
 
+static void restore_reduction(ast *mark) {
+  ast *call = mark->child->next;
+  const ast *clause = ast_child(call, LIST_withp);
+  call->type_id = clause ? clause->type_id : call->type_id;
+  become(mark, call);
+}
+
 static void restore_node(restorer *r, ast *a) {
   restore_lambda(r, a);
   if (r->tree->mutants.are_marked && restore_mutant(r, a))
@@ -281,6 +288,9 @@ static void restore_node(restorer *r, ast *a) {
     a->child = NULL;
     add_child(&a->child, condition, LIST_exprp);
     a->kind = AST_DISABLING;
+  } else if (a->kind == AST_CEXPRUSER && a->child && a->child->next &&
+             ast_text_is(a->child, FIELD_text, MARK_REDUCED)) {
+    restore_reduction(a);
   } else if (calls(a, "taro$true")) {
     become(a, &(ast){.kind = AST_CONST, .name = "1'h1", .type_id = a->type_id});
   } else if (a->kind == AST_SEL || a->kind == AST_ARRAYSEL) {

@@ -19,6 +19,8 @@
 #define MARK_MONITOR_ON "taro$monitoron:"
 #define MARK_MONITOR_OFF "taro$monitoroff:"
 
+#define MARK_REDUCED "taro_reduced" /* a `$c` around a reduction, as wide as its `with` */
+
 /* With a number after them, these name a variable that may hold z, and the bits of it that do. */
 #define MARK_HELD "__Vheld"
 #define MARK_FLOATS "__Vfloats"

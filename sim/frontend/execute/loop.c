@@ -42,6 +42,7 @@ void execute_loop_test(lowering *l, ast *test) {
 }
 
 static void give_up(lowering *l, ast *s) {
+  if (getenv("XR")) fprintf(stderr, "giveup %s:%u nodes %u\n", lowering_locate(l, s).file, s->line, array_count(l->draft->nodes)); //DBG
   ast_set(s, FLAG_ITERATES, true);
   l->run->retry = true;
 }

@@ -86,7 +86,7 @@ static bool declares(rewriter *r, const ast *c, token_id t) {
 /* Whether it is the `item` of an array method's `with`, or the `x` of `sum(x) with`. */
 static bool is_iterator(const listing *s, token_id t, token_id first) {
   if (listing_is(s, t - 1, "(") && listing_is(s, t + 1, ")") && listing_is(s, t + 2, "with"))
-    return true;
+    return !listing_is(s, t - 2, "randomize");
   for (token_id with = t - 1; with > first; with--)
     if (listing_is(s, with, "with") && s->tokens[with + 1].partner > t &&
         (listing_is(s, with - 1, ")") && listing_is(s, with - 3, "(")
@@ -255,10 +255,16 @@ const char *rewrite_constraints(rewriter *r) {
     random_call call;
     if (!random_call_at(r, x, METHODS, &call) || !rewriter_claim(r, call.name))
       continue;
+    bool gives_int = x->parent->kind != AST_STMTEXPR && !rewriter_is(x->node, "TASKREF") &&
+                     listing_is(r->text, call.name, "randomize rand_mode constraint_mode");
+    if (gives_int)
+      listing_insert_before(r->text, call.first, "$signed(");
     if (listing_is(r->text, call.name, "randomize"))
       rewrite_randomize(&c, &call);
     else
       rewrite_control(&c, x, &call);
+    if (gives_int)
+      listing_insert_after(r->text, call.last, ")");
   }
   for (token_id t = 1; has_classes && t + 2 < array_count(r->text->tokens); t++)
     if (listing_is(r->text, t, "constraint") && !listing_is(r->text, t - 1, ".") &&

@@ -229,7 +229,8 @@ static bool calls_floating_function(const floating *f, const ast *a) {
 
 static void use_held_value(floating *f, const ast *a) {
   rewriter *r = f->r;
-  token_id t = rewriter_token(r, a), declared = rewriter_token(r, rewriter_variable(r, a));
+  token_id t = rewriter_token(r, a), declared = rewriter_token(r, variable_at(r, a));
+  t += t && listing_is(r->text, t, ".");
   if (is_held(f, declared) &&
       !strcmp(listing_copy(r->text, t, t), listing_copy(r->text, declared, declared)) &&
       rewriter_claim(r, t))

@@ -1,6 +1,8 @@
-/* The rules for casts, queries of strings, and a parameter that is printed as text. */
+/* The rules for casts, reductions, queries of strings, a parameter that is printed as text, and draws. */
 #include <string.h>
 
+#include "sim/base/text.h"
+#include "sim/frontend/draft/restore.h"
 #include "sim/frontend/rewrite/rules.h"
 
 /* For `typedef byte_t [1:0] pair_t`, Verilator rounds the real of `pair_t'(r)` to one byte_t. */
@@ -72,5 +74,59 @@ void rewrite_expressions(rewriter *r) {
     print_as_text(r, x);
     if (x->node->kind == AST_VAR && rewriter_type(r, x->node)->kind == TYPE_STRING)
       query_string(r, x);
+  }
+}
+
+/* The call in `v[3:0] = $urandom;`, or NULL for any other statement. */
+static const ast *drawn_into_part(const ast *s) {
+  if (!s || (s->kind != AST_ASSIGN && s->kind != AST_ASSIGNDLY) ||
+      ast_child(s, LIST_lhsp)->kind != AST_SEL)
+    return NULL;
+  const ast *source = ast_child(s, LIST_rhsp);
+  source = source->kind == AST_SEL ? source->child : source;
+  return source->kind == AST_RAND && !source->child ? source : NULL;
+}
+
+/* Verilator makes one assignment of two to neighbouring bits, and then one call of their two. Each
+ * must keep its own place, by which `compare` gives the model the same draw. */
+void mark_neighbouring_draws(rewriter *r) {
+  listing *s = r->text;
+  array_each (x, r->sites) {
+    token_id t = rewriter_token(r, drawn_into_part(x->node));
+    if (!t || !drawn_into_part(ast_next(x->node)) || !rewriter_claim(r, t))
+      continue;
+    listing_insert_before(s, t, "(taro$true() ?");
+    listing_insert_after(s, listing_is(s, t + 1, "(") ? t + 2 : t, ": 0)");
+  }
+}
+
+/* The `with` clause of a reduction of a dynamic array, or NULL for any other node. */
+static const ast *reduction_clause(rewriter *r, const ast *a) {
+  return a->kind == AST_CMETHODHARD && starts_with(a->name, "r_") &&
+                 rewriter_type(r, a->child)->is_dynamic_array
+             ? ast_child(a, LIST_withp)
+             : NULL;
+}
+
+/* Verilator gives `bytes.sum() with (int'(item))` the type of an element, and so cuts the sum. */
+void mark_reductions(rewriter *r) {
+  listing *s = r->text;
+  array_each (x, r->sites) {
+    const ast *clause = x->token ? reduction_clause(r, x->node) : NULL;
+    const type *wanted = rewriter_type(r, clause), *given = rewriter_type(r, x->node);
+    if (!clause || (wanted->width == given->width && wanted->is_signed == given->is_signed))
+      continue;
+    array_each (other, r->sites)
+      if (wanted->kind != TYPE_BITS ||
+          (other->token == x->token && reduction_clause(r, other->node) &&
+           rewriter_type(r, reduction_clause(r, other->node))->width != wanted->width))
+        rewriter_refuse(r, x->token,
+                        "a reduction of a dynamic array whose `with` is real, or varies in width");
+    if (!rewriter_claim(r, x->token))
+      continue;
+    listing_insert_before(s, rewriter_name_start(r, x->token),
+                          arena_printf(r->arena, "%s($c%u(\"" MARK_REDUCED "\", ",
+                                       wanted->is_signed ? "$signed" : "", (uint32_t)wanted->width));
+    listing_insert_after(s, s->tokens[listing_seek(s, x->token, "with") + 1].partner, "))");
   }
 }

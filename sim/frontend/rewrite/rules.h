@@ -65,6 +65,7 @@ void rewrite_assertion_stops(rewriter *r);
 void rewrite_named_forks(rewriter *r);
 void rewrite_implicit_events(rewriter *r);
 void rewrite_delays(rewriter *r);
+void rewrite_neighbouring_delays(rewriter *r, const char *opaque_truth);
 void rewrite_shared_nets(rewriter *r);
 void rewrite_driven_initialisers(rewriter *r);
 
@@ -74,7 +75,9 @@ const char *rewrite_old_fopens(const listing *s);
 
 /* The rules that make marks. */
 void mark_indices(rewriter *r);
+void mark_reductions(rewriter *r);
 void mark_mixed_delays(rewriter *r);
+void mark_neighbouring_draws(rewriter *r);
 void mark_monitors(rewriter *r);
 void mark_format_arguments(rewriter *r);
 void mark_assertions(rewriter *r);

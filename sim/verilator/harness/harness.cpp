@@ -167,6 +167,8 @@ void obey(Setup &setup, const std::string &command, std::istream &in) {
   } else if (command == "file") {
     const std::string name = read_text(in);
     setup.files[name] = read_text(in);
+  } else if (command == "trail") {
+    setup.trail = read_text(in);
   } else if (command == "trace") {
     setup.trace = true;
   } else if (command == "lane" || command == "departures") {
@@ -292,6 +294,64 @@ void taro_capture(uint32_t place, uint32_t instance, const std::string &values) 
   Lane::current->postponed.capture({place, instance}, values);
 }
 
+bool taro_solution(uint32_t site, const std::string &place) {
+  Lane &lane = *Lane::current;
+  lane.solution_place = place;
+  lane.check_solution(lane.solutions.begin(site, lane.tick()));
+  return lane.solutions.present.is_solved;
+}
+
+void taro_next_value() {
+  Lane::current->solutions.next_value();
+}
+
+uint32_t taro_next_limb() {
+  return Lane::current->solutions.next_limb();
+}
+
+void taro_end_solution() {
+  Lane::current->check_solution(Lane::current->solutions.end());
+}
+
+void taro_break_constraint(const std::string &place) {
+  Lane::current->check_solution(("taro-sim's solution breaks " + place).c_str());
+}
+
+bool taro_begin(uint32_t site, bool yields) {
+  Lane::current->turns.begin(site, yields);
+  return yields;
+}
+
+bool taro_is_beginning() {
+  return Lane::current->turns.is_yielding;
+}
+
+void taro_suspend(const void *frame) {
+  Lane::current->turns.suspend(frame);
+}
+
+/* Nothing runs while the model is destroyed. */
+void taro_wake(const void *frame, std::function<void()> resume) {
+  if (Lane *lane = Lane::current)
+    lane->turns.wake(frame, lane->tick(), taro_is_testing, std::move(resume));
+}
+
+bool taro_is_in_turn() {
+  return Lane::current->turns.is_in_turn();
+}
+
+bool taro_sees_early_edge() {
+  return Lane::current->turns.sees_early_edge(Lane::current->tick());
+}
+
+bool taro_has_ready() {
+  return Lane::current->turns.has_ready();
+}
+
+void taro_begin_round() {
+  Lane::current->turns.begin_round(Lane::current->tick());
+}
+
 void taro_print_postponed() {
   taro_has_postponed = false;
   Lane::current->postponed.print(stdout);
@@ -316,8 +376,8 @@ void vl_fatal(const char *, int, const char *, const char *) {
   throw Fatal{};
 }
 
-void vl_warn(const char *, int, const char *source, const char *message) {
-  check_solver_warning(source ? source : "", message);
+void vl_warn(const char *, int, const char *hier, const char *msg) {
+  check_solver_warning(hier ? hier : "", msg);
 }
 
 int main(int argc, char **argv) {
