@@ -42,7 +42,6 @@ void execute_loop_test(lowering *l, ast *test) {
 }
 
 static void give_up(lowering *l, ast *s) {
-  if (getenv("XR")) fprintf(stderr, "giveup %s:%u nodes %u\n", lowering_locate(l, s).file, s->line, array_count(l->draft->nodes)); //DBG
   ast_set(s, FLAG_ITERATES, true);
   l->run->retry = true;
 }
@@ -67,8 +66,11 @@ static void unroll(lowering *l, ast *s, open_loop *loop) {
   while (is_reached(l) && !run->retry) {
     loop->tested = false;
     execute_all(l, s, LIST_stmtsp);
-    if (!loop->tested && run->escapes != escapes && prove_always(l, invert(l, run->flow.condition)))
-      flow_take(l);
+    if (!loop->tested && run->escapes != escapes && is_reached(l)) {
+      if (prove_always(l, invert(l, run->flow.condition)))
+        flow_take(l);
+      loop->vain_proofs += prefers_rounds && prove_gave_up(l);
+    }
     if (arrlen(l->refusals) && run->steps > MOST_REFUSED_STEPS)
       flow_take(l);
     bool large = array_count(l->draft->nodes) - nodes > MOST_THREAD_NODES ||

@@ -281,7 +281,6 @@ static node_id lower_thread(lowering *l, thread *t) {
     t->wants = t->rearranging = t->resumes = t->eager = t->looping = t->stops_at_head = l->zero;
     mark_thread(l, t);
     run_thread(l, t, start);
-    if (getenv("XR")) fprintf(stderr, "attempt line %u nodes %u retry %d\n", t->first->line, array_count(l->draft->nodes), run.retry); //DBG
     done = !run.retry && !run.is_trial;
     array_each (w, done ? t->watches : NULL)
       variable_drive(l, w->before, DRIVER_ACTIVE, w->waiting, w->value);
