@@ -74,15 +74,26 @@ static bool may_write_file(const ast *s) {
          ast_contains(s, AST_SYSTEMT);
 }
 
+/* In `int n = f(5);` the argument has one writer and a constant start, yet `f` may count it down.
+ * So the statements that are not folded count as another writer. */
+static void count_second_writer(lowering *l, const ast *a) {
+  variable *v = ast_has(a, FLAG_WRITTEN) ? variable_named(l, a) : NULL;
+  if (v && v->declared && v->usage.writers == 1)
+    v->usage.writers++;
+  ast_each_child (child, a)
+    count_second_writer(l, child);
+}
+
 static void lower_initial(lowering *l, ast *process, bool declared) {
   ast *timed = find_timed_part(l, process);
-  bool folding = true;
+  ast *unfolded = ast_child(process, LIST_stmtsp);
   l->procedure = process;
-  for (ast *s = ast_child(process, LIST_stmtsp); s != timed; s = ast_next(s)) {
-    folding = folding && procedure_fold(l, s, declared);
-    if (!folding)
-      procedure_add(l, s);
-  }
+  while (unfolded != timed && procedure_fold(l, unfolded, declared))
+    unfolded = ast_next(unfolded);
+  for (ast *s = declared ? unfolded : NULL; s; s = ast_next(s))
+    count_second_writer(l, s);
+  for (ast *s = unfolded; s != timed; s = ast_next(s))
+    procedure_add(l, s);
   /* A $readmem before the first wait moves into set-up, so that lanes share what it reads. It must
    * not move ahead of a write to its file. */
   for (ast *s = timed; s && !thread_needed(s) && !may_write_file(s); s = ast_next(s))
