@@ -14,13 +14,18 @@ static ast *with_clause(const ast *call) {
   return body && body->kind == AST_CRETURN ? ast_child(body, LIST_lhsp) : body;
 }
 
-/* The element, or what the call's `with` clause makes of it. */
-static node_id apply_with(lowering *l, const ast *call, node_id element, node_id index) {
+/* The element, or what the call's `with` clause makes of it. A loop's last round looks beyond the
+ * end, where `item.id` would use a null handle, so the clause acts only if the element `exists`. */
+static node_id apply_with(lowering *l, const ast *call, node_id element, node_id index,
+                          node_id exists) {
   if (!with_clause(call))
     return element;
   l->run->item = element;
   l->run->item_index = index;
-  return evaluate(l, with_clause(call));
+  branch b = branch_begin(l, exists);
+  node_id applied = evaluate(l, with_clause(call));
+  branch_end(l, &b);
+  return applied;
 }
 
 /* In `q = {a, r[1:3], s}`, the source is a row of parts. In each round, the current part offers at
@@ -64,7 +69,7 @@ static void add_search(lowering *l, rebuilding *b, const ast *a, const collectio
   node_id index = backwards ? apply(l, OP_ADD, size, invert(l, b->cursor)) : b->cursor;
   node_id element = queue_read(l, from, index);
   node_id inside = is_below(l, b->cursor, size);
-  node_id found = both(l, inside, any(l, apply_with(l, a, element, index)));
+  node_id found = both(l, inside, any(l, apply_with(l, a, element, index, inside)));
   add_part(l, b, found, strstr(a->name, "index") ? index : element,
            either(l, invert(l, inside), backwards || strstr(a->name, "first") ? found : l->zero));
 }
@@ -217,11 +222,11 @@ node_id loop_reorder(lowering *l, builtin_loop *op, ast *a) {
   node_id goes = is_below(l, read_variable(l, sorted), size);
   node_id i = read_variable(l, cursor);
   node_id j = plus(l, i, -1);
-  node_id later = apply_with(l, a, queue_read(l, &x, i), i);
-  node_id earlier = apply_with(l, a, queue_read(l, &x, j), j);
+  node_id compares = both(l, goes, any(l, i));
+  node_id later = apply_with(l, a, queue_read(l, &x, i), i, compares);
+  node_id earlier = apply_with(l, a, queue_read(l, &x, j), j, compares);
   const type *t = with_clause(a) ? lowering_type(l, with_clause(a)) : x.c->element;
-  node_id swaps = both(l, both(l, goes, any(l, i)),
-                       value_precedes(l, t, later, earlier, is_method(a, "rsort")));
+  node_id swaps = both(l, compares, value_precedes(l, t, later, earlier, is_method(a, "rsort")));
   swap_if(l, &x, swaps, i, j);
   write_variable(l, sorted,
                  apply(l, OP_ADD, read_variable(l, sorted), resize(l, invert(l, swaps), 32)));
@@ -239,7 +244,8 @@ node_id loop_reduce(lowering *l, builtin_loop *op, ast *a) {
     write_variable(l, op->result, l->zero);
     return NO_NODE;
   }
-  node_id term = apply_with(l, a, queue_read(l, &x, op->round), op->round);
+  node_id inside = is_below(l, op->round, queue_size(l, &x));
+  node_id term = apply_with(l, a, queue_read(l, &x, op->round), op->round, inside);
   if (sought)
     term = method_matches(l, term, x.c->element, sought, lowering_type(l, pin));
   else if (lowering_type(l, a)->kind != TYPE_BITS)
@@ -247,7 +253,6 @@ node_id loop_reduce(lowering *l, builtin_loop *op, ast *a) {
   node_id old = read_variable(l, op->result);
   term = resize(l, term, bits(l, old));
   node_id next = choose(l, any(l, op->round), apply(l, method_reduction(a->name), old, term), term);
-  node_id inside = is_below(l, op->round, queue_size(l, &x));
   write_variable(l, op->result, choose(l, inside, next, old));
   return invert(l, inside);
 }
