@@ -188,6 +188,7 @@ typedef struct {
   struct thread **threads;
   struct posting **postings;
   struct shared_delay **shared_delays;
+  struct waiting_line *waiting_lines;
   flop_group **flop_groups;
   signal_home *signal_homes;
   gated_edge *gated_edges; /* an stb_ds map */

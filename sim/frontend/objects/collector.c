@@ -268,6 +268,8 @@ static void emit_collection(expansion *x, collector *c) {
   ast *is_needed = make_constant(m, m->bit, 0);
   array_each (p, c->pools)
     is_needed = make_compare(m, AST_OR, is_needed, make_is_fuller(m, *p, FULL_EIGHTHS));
+  array_each (flag, x->pending)
+    is_needed = make_compare(m, AST_AND, is_needed, make_not(m, make_ref(m, *flag)));
   make_add(m, emit(m, make_node(m, AST_WAIT, NULL)), LIST_condp, is_needed);
   array_each (p, c->pools)
     emit_set(m, (*p)->used, make_number(m, 0));
@@ -283,6 +285,17 @@ static void emit_collection(expansion *x, collector *c) {
     m->at = (*p)->used->declaration;
     emit_demand_room(m, make_not(m, make_is_fuller(m, *p, ROOMY_EIGHTHS)), (*p)->room);
   }
+}
+
+/* `h <= p;` becomes `pending = 1; pending <= 0; h <= p;`. */
+void collectors_note_pending(expansion *x, ast *s) {
+  maker *m = &x->maker;
+  ast *assignment = make_open(m, s);
+  variable *flag = make_variable(m, "$pending", m->bit);
+  arrput(x->pending, flag);
+  emit_set(m, flag, make_constant(m, m->bit, 1));
+  emit_assign(m, make_ref(m, flag), make_constant(m, m->bit, 0))->kind = AST_ASSIGNDLY;
+  make_close(m, s, assignment);
 }
 
 void collectors_add(expansion *x) {
@@ -361,4 +374,5 @@ void collectors_free(expansion *x) {
     arrfree(c->roots);
   }
   arrfree(x->collectors);
+  arrfree(x->pending);
 }

@@ -9,6 +9,7 @@
 typedef struct {
   type_table types;
   bool is_used, assigns_events;
+  bool copies_objects, has_event_members;
 } finder;
 
 static bool is_container(finder *f, const ast *a) {
@@ -47,6 +48,8 @@ static void find_uses_of_objects(finder *f, const ast *a) {
   f->assigns_events |= (is_event(f, source) && source->kind != AST_CRESET) ||
                        ((a->list == LIST_argsp || a->list == LIST_pinsp) && is_event(f, a));
   const type *t = a->kind == AST_VAR ? type_of(&f->types, a) : NULL;
+  f->copies_objects |= a->kind == AST_NEWCOPY;
+  f->has_event_members |= t && is_event(f, a) && ast_text_is(a, FIELD_varType, "MEMBER");
   if (t && t->has_handles && !ast_text_is(a, FIELD_varType, "IFACEREF"))
     f->is_used |= !strstr(a->name, "__V");
   f->is_used |= a->kind == AST_CLASS || a->kind == AST_MEMBERSEL || a->kind == AST_CASTDYNAMIC ||
@@ -60,6 +63,7 @@ static finder survey_tree(const tree *t) {
   ast_each (module, t->root, LIST_modulesp)
     find_uses_of_objects(&f, module);
   type_table_free(&f.types);
+  f.assigns_events |= f.copies_objects && f.has_event_members;
   f.is_used |= f.assigns_events;
   return f;
 }
@@ -136,6 +140,8 @@ void objects_expand(lowering *l, ast ***processes) {
     bool is_once = (*p)->kind >= AST_INITIAL && (*p)->kind <= AST_FINAL;
     x->position = (position){.passes = is_once ? 1 : MANY_PASSES,
                              .home = home_of_scope(l, tree_follow(l->tree, *p, FIELD_scopep))};
+    if ((*p)->kind == AST_ALWAYSPOSTPONED && ast_contains(*p, AST_THISREF))
+      lowering_refuse(l, ast_find(*p, AST_THISREF), "$strobe or $monitor of a member of `this`");
     visit(x, *p);
   }
   run_all_tasks(x);
@@ -166,4 +172,5 @@ void objects_free(lowering *l) {
   arrfree(x->pools);
   shfree(x->hidden);
   hmfree(x->initializers);
+  hmfree(x->late);
 }

@@ -63,9 +63,15 @@ struct expansion {
     const variable *key;
     ast *value;
   } * initializers; /* the processes that give static variables their first values */
+  struct {
+    const void *key; /* a variable, or a member's VAR */
+    bool value;
+  } * late;           /* what those use that are left to threads */
+  node_id meets_null; /* while objects_meets_null runs; else NO_NODE */
   room *rooms;
   struct pool **pools;
   struct collector *collectors;
+  variable **pending; /* see collectors_note_pending */
   struct randomizer *randomizer;
   struct covergroups *covergroups;
 };
@@ -167,7 +173,11 @@ bool variable_is_automatic(const variable *v);
 
 /* Where the temporaries of the present position go. */
 variable ***inlined_locals(expansion *x);
-/* That of the function in which the present position lies, or NULL: see homes.h. */
+
+/* The function in which the present position lies, its `this`, and its origin (see homes.h). Each
+ * is NULL if there is none. */
+const ast *inlined_function(expansion *x);
+const ast *inlined_self(expansion *x);
 const ast *inlined_origin(expansion *x);
 
 bool inlined_recurses(const struct inlined *call);
@@ -212,6 +222,9 @@ void emit_in_order(expansion *x, ast *array, void (*body)(expansion *x, ast *ind
 
 void interfaces_resolve(expansion *x, ast *a);
 void members_resolve(expansion *x, ast *a);
+
+/* Keeps the collectors waiting while this NBA, which carries handles, has yet to land. */
+void collectors_note_pending(expansion *x, ast *s);
 void collectors_add(expansion *x);
 void collectors_free(expansion *x);
 

@@ -61,8 +61,8 @@ static variable *find_twin(lowering *l, const rehoming *r, const variable *v) {
 }
 
 static void move_scope_name(expansion *x, const rehoming *r, ast *a) {
-  const char *first = text_after(ast_text(a, FIELD_scopeAttr), "__DOT__TOP.");
-  if (!first || !r->home || !name_within(r->origin, first))
+  const char *first = scope_name(x->l, a);
+  if (!r->home || !name_within(r->origin, first))
     return;
   const char *path =
       arena_printf(&x->l->arena, "__DOT__TOP.%s%s", r->home->name, name_within(r->origin, first));

@@ -36,6 +36,14 @@ const ast *inlined_origin(expansion *x) {
   return x->position.call ? x->position.call->homes.origin : NULL;
 }
 
+const ast *inlined_function(expansion *x) {
+  return x->position.call ? x->position.call->function : NULL;
+}
+
+const ast *inlined_self(expansion *x) {
+  return x->position.call ? x->position.call->self : NULL;
+}
+
 bool inlined_recurses(const inlined *call) {
   return call && (call->back || inlined_recurses(call->caller));
 }

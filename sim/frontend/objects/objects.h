@@ -20,6 +20,10 @@ void objects_find(lowering *l, tree *t);
 void objects_expand(lowering *l, ast ***processes);
 void objects_free(lowering *l);
 
+/* Of a WAIT in a method of a mailbox, a number that it shares with those that may wait for the same
+ * mailbox in the same direction. Of any other node, 0. */
+uint32_t objects_waiting_line(lowering *l, const ast *a);
+
 /* collector.c. Once the other processes are surveyed. */
 void objects_survey_collectors(lowering *l);
 
@@ -37,6 +41,9 @@ typedef enum { SLOT_ONLY, SLOT_FROM_ONE, SLOT_FROM_ZERO } slot_kind;
 static inline bool slot_is_fixed(const ast *a) {
   return a->variable_id == SLOT_ONLY;
 }
+
+/* Whether an expression that is waited on uses a null handle, as things stand. */
+node_id objects_meets_null(lowering *l, ast *a);
 
 node_id evaluate_slot(lowering *l, ast *a);
 void execute_demand(lowering *l, ast *s);

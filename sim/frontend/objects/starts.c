@@ -5,13 +5,9 @@
 #include "sim/frontend/objects/pool.h"
 #include "sim/frontend/process/thread.h"
 
-static bool is_initializer(const ast *process) {
-  return process->kind == AST_INITIALSTATIC || process->kind == AST_INITIALAUTOMATIC;
-}
-
 void starts_note_targets(expansion *x, ast **processes) {
   array_each (p, processes)
-    ast_each (s, is_initializer(*p) ? *p : NULL, LIST_stmtsp) {
+    ast_each (s, process_is_initializer(*p) ? *p : NULL, LIST_stmtsp) {
       const variable *v =
           s->kind == AST_ASSIGN ? variable_named(x->l, ast_child(s, LIST_lhsp)) : NULL;
       if (v && !variable_is_automatic(v) && hmgeti(x->initializers, v) < 0)
@@ -50,11 +46,28 @@ static bool suits_thread(expansion *x, const ast *a, bool in_loop) {
          ast_any_child(child, a, suits_thread(x, child, in_loop || a->kind == AST_LOOP));
 }
 
-static bool names_late(expansion *x, const ast *a) {
+/* The variable or the member that the node names, or NULL. */
+static const void *storage_named(expansion *x, const ast *a) {
+  if (a->kind == AST_MEMBERSEL)
+    return tree_follow(x->l->tree, a, FIELD_varp);
   const variable *v = variable_named(x->l, a);
-  const ast *initializer = v ? hmget(x->initializers, v) : NULL;
-  return (initializer && ast_has(initializer, FLAG_WAITS)) ||
-         ast_any_child(child, a, names_late(x, child));
+  return v && !ast_has(v->declaration, FLAG_isParam) ? v : NULL;
+}
+
+/* What comes after such an initializer must neither miss what it writes nor change what it reads.
+ */
+static void note_late(expansion *x, const ast *a) {
+  const void *named = storage_named(x, a);
+  if (named)
+    hmput(x->late, named, true);
+  ast_each_child (child, a)
+    if (child->list != LIST_forksp)
+      note_late(x, child);
+}
+
+static bool names_late(expansion *x, const ast *a) {
+  const void *named = storage_named(x, a);
+  return (named && hmget(x->late, named)) || ast_any_child(child, a, names_late(x, child));
 }
 
 /* Puts `wait (1)` before the first statement that is not for set-up. Returns whether there is one.
@@ -77,19 +90,18 @@ static bool leave_to_thread(expansion *x, ast *process) {
 void starts_arrange(expansion *x, ast **processes) {
   ast **listed = NULL;
   array_each (p, processes)
-    if (is_initializer(*p))
+    if (process_is_initializer(*p))
       list_initializer(x, *p, &listed);
   ast **next = listed;
   array_each (p, listed ? processes : NULL)
-    if (is_initializer(*p)) {
+    if (process_is_initializer(*p)) {
       *p = *next++;
       ast_set(*p, FLAG_AHEAD, false);
-      ast_set(*p, FLAG_WAITS, leave_to_thread(x, *p));
+      if (leave_to_thread(x, *p))
+        note_late(x, *p);
     }
   array_each (p, processes)
     if ((*p)->kind == AST_INITIAL)
       leave_to_thread(x, *p);
-  array_each (p, listed)
-    ast_set(*p, FLAG_WAITS, false);
   arrfree(listed);
 }

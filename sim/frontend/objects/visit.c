@@ -177,18 +177,39 @@ static void expand_event_control(expansion *x, ast *s) {
   ast *waits = NULL;
   ast_each (item, ast_child(s, LIST_sentreep), LIST_sensesp) {
     const ast *event = ast_child(item, LIST_sensp);
-    if (!waits && event && event->kind == AST_MEMBERSEL && type_at(x, event)->kind == TYPE_EVENT &&
-        type_at(x, event->child)->handle == HANDLE_BOX)
-      waits = make_open(&x->maker, s);
-    if (!waits || !event || event->kind != AST_MEMBERSEL ||
-        type_at(x, event->child)->handle != HANDLE_BOX)
+    if (!event || type_at(x, event)->kind != TYPE_EVENT)
       continue;
-    expand_box(x, event->child);
-    ast *kept = emit_kept(&x->maker, "$event", event->child);
-    make_replace(&x->maker, event->child, kept);
+    while (event->kind == AST_ARRAYSEL)
+      event = ast_child(event, LIST_fromp);
+    ast *handle = event->kind == AST_MEMBERSEL ? event->child : NULL;
+    if (!handle || ast_has(handle, FLAG_THIS) || type_at(x, handle)->handle == HANDLE_INTERFACE)
+      continue;
+    waits = waits ?: make_open(&x->maker, s);
+    bool is_box = type_at(x, handle)->handle == HANDLE_BOX;
+    if (is_box)
+      expand_box(x, handle);
+    make_replace(&x->maker, handle, emit_kept(&x->maker, "$event", handle));
+    if (!is_box)
+      emit_null_check(x, make_copy(&x->maker, handle));
   }
   if (waits)
     make_close(&x->maker, s, waits);
+}
+
+/* A WAIT's `variable_id` is twice the mailbox's shape, and one more if it waits to put. */
+static void note_mailbox(expansion *x, ast *s) {
+  const ast *function = inlined_function(x), *self = inlined_self(x);
+  const ast *home = function ? tree_follow(x->l->tree, function, FIELD_scopep) : NULL;
+  if (self && home && starts_with(home->name, "std.mailbox"))
+    s->variable_id = 2 * shape_of_variable(x, variable_named(x->l, self)) +
+                     !strcmp(method_name(function), "put");
+}
+
+uint32_t objects_waiting_line(lowering *l, const ast *a) {
+  if (a->kind != AST_WAIT || !a->variable_id)
+    return 0;
+  shape_table *table = &l->objects->shapes;
+  return 2 * (uint32_t)(shape_find(table, a->variable_id / 2) - table->shapes) + a->variable_id % 2;
 }
 
 static void expand(expansion *x, ast *a) {
@@ -211,6 +232,9 @@ static void expand(expansion *x, ast *a) {
   case AST_ASSIGN:
   case AST_ASSIGNDLY:
     expand_assignment(x, a);
+    if (a->kind == AST_ASSIGNDLY && !ast_child(a, LIST_timingControlp) &&
+        type_at(x, ast_child(a, LIST_lhsp))->has_handles)
+      collectors_note_pending(x, a);
     break;
   case AST_EQ ... AST_NEQCASE:
     expand_comparison(x, a);
@@ -230,6 +254,7 @@ static void expand(expansion *x, ast *a) {
     break;
   case AST_WAIT:
     ast_set(a, FLAG_REPEATS, a->child && (x->position.call || ast_any(a->child, selects_member)));
+    note_mailbox(x, a);
     break;
   case AST_CEXPRUSER:
   case AST_CSTMTUSER:
@@ -277,7 +302,11 @@ static shape_id visit_kind(expansion *x, ast *a) {
     return visit_operands(x, a, LIST_valuep, LIST_valuep);
   case AST_COND:
     return visit_operands(x, a, LIST_thenp, LIST_elsep);
-  case AST_SAMPLED:
+  case AST_SAMPLED: {
+    shape_id sampled = visit_operands(x, a, LIST_exprp, LIST_fromp);
+    pin_shape(x, sampled, type_at(x, a));
+    return sampled;
+  }
   case AST_CVTUNPACKEDTOQUEUE:
     return visit_operands(x, a, LIST_exprp, LIST_fromp);
   case AST_CCAST:
@@ -286,7 +315,7 @@ static shape_id visit_kind(expansion *x, ast *a) {
   case AST_ASSIGN ... AST_ASSIGNCONT:
   case AST_EQ ... AST_NEQWILD: {
     shape_id both_sides = visit_operands(x, a, LIST_lhsp, LIST_rhsp);
-    if (ast_child(a, LIST_timingControlp) || (a->kind == AST_ASSIGNDLY && x->position.call))
+    if (ast_child(a, LIST_timingControlp))
       pin_shape(x, both_sides, type_at(x, ast_child(a, LIST_lhsp)));
     return NO_SHAPE;
   }

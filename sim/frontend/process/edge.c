@@ -1,6 +1,8 @@
 /* One `before` state serves every process that waits, in one region, for one edge of a signal. */
 #include "sim/frontend/process/edge.h"
 
+#include "sim/frontend/objects/objects.h"
+
 typedef enum { EDGE_RISE, EDGE_FALL, EDGE_CHANGE, EDGE_OTHER } edge_kind;
 
 static edge_kind kind_of(const ast *item) {
@@ -78,10 +80,12 @@ node_id edge_condition(lowering *l, ast *condition) {
   return any(l, settled_value(l, condition));
 }
 
-/* `@(posedge clk iff enable)` */
+/* `@(posedge clk iff enable)`. A thread also wakes if the guard uses a null handle, and then fails.
+ */
 static node_id with_guard(lowering *l, const ast *item, node_id occurs) {
   ast *guard = ast_child(item, LIST_condp);
-  return guard ? both(l, occurs, edge_condition(l, guard)) : occurs;
+  node_id fails = l->run && l->run->thread ? objects_meets_null(l, guard) : l->zero;
+  return guard ? both(l, occurs, either(l, edge_condition(l, guard), fails)) : occurs;
 }
 
 node_id edge_between(lowering *l, const ast *item, node_id was, node_id after) {

@@ -15,6 +15,12 @@ typedef struct {
   node_id waiting, value;
 } watch;
 
+/* A thread stands in a waiting line, and could go on if it were the first. */
+typedef struct {
+  struct waiting_line *line;
+  node_id is_ready;
+} claim;
+
 typedef struct thread {
   ast *process;                /* the block that it is, or that it lies in */
   ast *first;                  /* its first statement */
@@ -31,6 +37,7 @@ typedef struct thread {
   variable *point;
   variable *wake;                 /* NULL if it has no delay */
   variable *length;               /* of the delay that it waits for; likewise */
+  variable *number;               /* its place in a waiting line; NULL if it joins none */
   bool takes_turns;               /* another thread or a wire has delays too */
   struct head_start *head_starts; /* by lowering.clocks; may be NULL */
 
@@ -38,6 +45,7 @@ typedef struct thread {
   use *uses; /* of the whole process */
   flow *suspended;
   watch *watches;
+  claim *claims;
   node_id wants; /* it resumes, unless it is held */
   node_id resumes;
   node_id rearranging;   /* see GLOBAL_REARRANGING */
@@ -67,6 +75,18 @@ flow machine_wake(lowering *l, uint32_t point);
 
 /* The flow of a thread that stands at this point when `ready` is 1. */
 flow machine_resume(lowering *l, uint32_t point, node_id ready, bool eager);
+
+/* ---- waiting_line.c ---- */
+
+/* Before any thread is lowered. */
+void waiting_lines_find(lowering *l, thread **threads);
+
+/* At a WAIT, whose operands are those of machine_wait_until. Returns when the thread may go on. */
+node_id waiting_line_join(lowering *l, const ast *s, node_id at_once, node_id ready);
+
+/* Once this thread is lowered, and once all are. */
+void waiting_line_commit(lowering *l, const thread *t);
+void waiting_lines_serve(lowering *l);
 
 /* ---- head_start.c ---- */
 

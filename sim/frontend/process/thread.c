@@ -288,12 +288,14 @@ static node_id lower_thread(lowering *l, thread *t) {
       if (l->tree->leaves_trail && !t->is_collector)
         leave_turn(l, t);
       process_commit(l, t->resumes);
+      waiting_line_commit(l, t);
       variable_drive(l, variable_global(l, GLOBAL_BROKEN), DRIVER_ACTIVE, run.failed ?: l->zero,
                      l->one);
       sensitivity_note_own_changes(l, t->resumes);
     }
     arrfree(t->suspended);
     arrfree(t->watches);
+    arrfree(t->claims);
     execution_end(l);
   }
   hmfree(t->uses);
@@ -317,13 +319,21 @@ static void free_branches(thread *t) {
 }
 
 /* As in Verilator, those that wake from a delay go before those that an edge wakes. */
+typedef enum { RANK_INITIALIZER, RANK_DELAYED, RANK_OTHER, RANKS } rank;
+
+static rank rank_of(const thread *t) {
+  if (process_is_initializer(t->process))
+    return RANK_INITIALIZER;
+  bool plain = !t->repeats || !ast_child(t->process, LIST_sentreep);
+  return plain && has_delay(t->process) ? RANK_DELAYED : RANK_OTHER;
+}
+
 static thread **create_in_order(lowering *l) {
   thread **threads = NULL;
-  for (int pass = 0; pass < 2; pass++)
+  for (rank pass = 0; pass < RANKS; pass++)
     array_each (item, l->threads) {
       const thread *shape = *item;
-      bool plain = !shape->repeats || !ast_child(shape->process, LIST_sentreep);
-      if ((plain && has_delay(shape->process)) == (pass == 1))
+      if (rank_of(shape) != pass)
         continue;
       temporaries_share(l, shape->first);
       for (ast *s = l->objects ? shape->first : NULL; s; s = ast_next(s))
@@ -387,11 +397,13 @@ void thread_lower_all(lowering *l) {
   arrfree(l->threads);
   l->threads = threads;
   order_delays(l, threads);
+  waiting_lines_find(l, threads);
   node_id eager = l->zero;
   l->in_thread = true;
   array_each (t, threads)
     eager = either(l, eager, lower_thread(l, *t));
   l->in_thread = false;
+  waiting_lines_serve(l);
   array_each (t, threads)
     free_branches(*t);
   l->frame = NULL;

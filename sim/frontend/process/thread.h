@@ -4,6 +4,11 @@
 
 #include "sim/frontend/execute/execution.h"
 
+/* Whether it gives a variable the value in its declaration. */
+static inline bool process_is_initializer(const ast *process) {
+  return process->kind == AST_INITIALSTATIC || process->kind == AST_INITIALAUTOMATIC;
+}
+
 /* Whether the process or the statement holds a wait or a fork. */
 bool thread_needed(const ast *a);
 

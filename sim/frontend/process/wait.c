@@ -2,6 +2,7 @@
 #include "sim/frontend/builtin/builtin_loop.h"
 #include "sim/frontend/clock/generator.h"
 #include "sim/frontend/execute/assign.h"
+#include "sim/frontend/objects/objects.h"
 #include "sim/frontend/process/edge.h"
 #include "sim/frontend/process/fork.h"
 
@@ -54,14 +55,18 @@ static node_id watch_item(lowering *l, ast *item, uint32_t point) {
 
 static void wait_for_event(lowering *l, const ast *sensitivity, uint32_t point) {
   node_id occurs = head_start_edge(l, l->run->thread, sensitivity);
+  node_id fails = l->zero;
   ast_each (item, sensitivity, LIST_sensesp) {
     const ast *signal = ast_child(item, LIST_sensp);
-    occurs = either(l, occurs,
-                    signal && is_own_doing(l, signal) ? watch_item(l, item, point)
-                                                      : edge_item(l, item, REGION_ACTIVE));
+    node_id own = signal && is_own_doing(l, signal) ? watch_item(l, item, point)
+                                                    : edge_item(l, item, REGION_ACTIVE);
+    occurs = either(l, occurs, own);
+    fails = either(l, fails, both(l, own, objects_meets_null(l, ast_child(item, LIST_condp))));
   }
   machine_suspend(l, point);
   l->run->flow = machine_resume(l, point, occurs, true);
+  if (fails != l->zero)
+    fail_if(l, fails, sensitivity, NULL_MESSAGE);
 }
 
 void machine_wait_until(lowering *l, uint32_t point, node_id at_once, node_id ready) {
@@ -78,7 +83,7 @@ static void wait_for_condition(lowering *l, ast *s) {
   node_id at_once = is_reached(l) ? evaluate_condition(l, condition) : l->zero;
   node_id ready = edge_condition(l, condition);
   at_once = apply(l, OP_XOR, at_once, head_start_inverts(l, l->run->thread, ready));
-  machine_wait_until(l, s->point, at_once, ready);
+  machine_wait_until(l, s->point, at_once, waiting_line_join(l, s, at_once, ready));
   if (!ast_has(s, FLAG_REPEATS) || !is_reached(l))
     return;
   /* Two that wait for a semaphore's last key both wake, and the second finds it gone. */
