@@ -182,6 +182,19 @@ node_id loop_assign_array(lowering *l, builtin_loop *op, ast *s) {
   return apply_number(l, OP_EQ, op->round, type_leaf_count(v->type) - 1);
 }
 
+/* A new event is not `triggered`, though it may lie where one was in this time step. Its count
+ * stays, since a change of that would wake what waits for it. */
+static void forget_trigger(lowering *l, ast *event) {
+  if (!l->run->thread)
+    return;
+  place stamp = place_find(l, event);
+  if (stamp.span != EVENT_WIDTH)
+    return;
+  stamp.lsb += EVENT_COUNT_WIDTH;
+  stamp.span = stamp.width = 64;
+  place_write(l, &stamp, l->zero, LAYER_BLOCKING);
+}
+
 static void assign_timed(lowering *l, ast *target, ast *source, manner how) {
   const type *t = lowering_type(l, target);
   variable *v = variable_under(l, target);
@@ -193,7 +206,9 @@ static void assign_timed(lowering *l, ast *target, ast *source, manner how) {
     lowering_refuse(l, target, "an assignment to an event");
   } else if (v && v->memory != NO_INDEX && t->kind == TYPE_ARRAY && t->element->width >= v->width) {
     assign_memory(l, target, source, how);
-  } else if (t->kind != TYPE_EVENT) {
+  } else if (t->kind == TYPE_EVENT) {
+    forget_trigger(l, target);
+  } else {
     driven_value driven = evaluate_driven(l, target, source);
     how.floats = driven.floats;
     write_target(l, target, driven.value, how);

@@ -228,8 +228,8 @@ static void save_locals(expansion *x, task *t) {
   for (const inlined *call = x->position.call; call != s->outer->caller; call = call->caller)
     for (uint32_t i = 0, count = array_count(call->locals); i < count; i++)
       save_local(x, s, call->locals[i], depth);
-  visit(x, s->push);
-  visit(x, s->pop);
+  visit_children(x, s->push);
+  visit_children(x, s->pop);
 }
 
 static bool recurses(const ast *a) {

@@ -37,7 +37,7 @@ typedef struct thread {
   variable *point;
   variable *wake;                 /* NULL if it has no delay */
   variable *length;               /* of the delay that it waits for; likewise */
-  variable *number;               /* its place in a waiting line; NULL if it joins none */
+  variable *number, *called;      /* NULL if it joins no waiting line: see waiting_line.c */
   bool takes_turns;               /* another thread or a wire has delays too */
   struct head_start *head_starts; /* by lowering.clocks; may be NULL */
 

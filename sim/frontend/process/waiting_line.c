@@ -1,6 +1,7 @@
 /* A mailbox serves the threads that wait for it in the order in which they came. Each takes a
- * number as it starts to wait, and of those that could go on, only the one with the lowest does. A
- * thread that is disabled meanwhile no longer stands at its wait, so it holds nobody up. */
+ * number as it starts to wait. A message *calls* them all, and they resume one by one, the lowest
+ * number first; those that find it gone wait again, and keep their numbers. Verilator wakes them
+ * all too, so its model can follow our turns. A thread that is disabled holds nobody up. */
 #include "sim/frontend/objects/objects.h"
 #include "sim/frontend/process/machine.h"
 
@@ -51,7 +52,10 @@ node_id waiting_line_join(lowering *l, const ast *s, node_id at_once, node_id re
     line->served = variable_create(l, "$served", NUMBER_WIDTH, s);
     line->lowest = ones(l, NUMBER_WIDTH);
   }
-  t->number = t->number ?: variable_create(l, "$number", NUMBER_WIDTH, s);
+  if (!t->number) {
+    t->number = variable_create(l, "$number", NUMBER_WIDTH, s);
+    t->called = variable_create(l, "$called", 1, s);
+  }
   branch waits = branch_begin(l, invert(l, at_once));
   if (is_reached(l)) {
     write_variable(l, t->number, read_variable(l, line->issued));
@@ -59,6 +63,7 @@ node_id waiting_line_join(lowering *l, const ast *s, node_id at_once, node_id re
   }
   branch_end(l, &waits);
   node_id own = t->number->placeholder;
+  ready = either(l, ready, t->called->placeholder);
   if (l->run->resuming)
     arrput(
         t->claims,
@@ -67,10 +72,14 @@ node_id waiting_line_join(lowering *l, const ast *s, node_id at_once, node_id re
 }
 
 void waiting_line_commit(lowering *l, const thread *t) {
+  node_id is_called = l->zero;
   array_each (c, t->claims) {
+    is_called = either(l, is_called, c->is_ready);
     node_id own = t->number->placeholder, lowest = c->line->lowest;
     c->line->lowest = choose(l, both(l, c->is_ready, apply(l, OP_LTU, own, lowest)), own, lowest);
   }
+  if (t->called)
+    variable_drive(l, t->called, DRIVER_ACTIVE, is_called, invert(l, t->resumes));
 }
 
 void waiting_lines_serve(lowering *l) {
