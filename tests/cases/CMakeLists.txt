@@ -1,10 +1,14 @@
 # Small designs with the text that each must print, on every back end and in both forms of kernel.
 set(python Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR})
 
+function(add_folder folder suffix backend)
+  taro_test(cases_${folder}_${backend}${suffix} ${python}/run_cases.py
+    ${PROJECT_BINARY_DIR}/taro-sim ${CMAKE_CURRENT_SOURCE_DIR}/${folder} ${backend} ${ARGN})
+endfunction()
+
 function(add_cases suffix backend)
   foreach(folder clocked timed events)
-    taro_test(cases_${folder}_${backend}${suffix} ${python}/run_cases.py
-      ${PROJECT_BINARY_DIR}/taro-sim ${CMAKE_CURRENT_SOURCE_DIR}/${folder} ${backend} ${ARGN})
+    add_folder(${folder} "${suffix}" ${backend} ${ARGN})
   endforeach()
 endfunction()
 
@@ -17,6 +21,13 @@ foreach(backend cpu gpu)
 endforeach()
 add_cases(_spread gpu --form=sliced --tile-spread=5)
 
+# These designs are larger, and their sliced kernels take too long to compile for the CPU.
+add_folder(classes "" interp)
+add_folder(classes "" auto)
+add_folder(classes "" cpu --form=word)
+add_folder(classes "" gpu --form=word)
+add_folder(classes _sliced gpu --form=sliced)
+
 # Where the texts come from. Verilator departs from IEEE 1800 in the cases of `events`.
 function(check_expected folder simulator)
   taro_test(cases_${folder}_${simulator} ${python}/check_expected.py
@@ -25,4 +36,5 @@ endfunction()
 
 check_expected(clocked verilator)
 check_expected(timed verilator)
+check_expected(classes verilator)
 check_expected(events icarus)
