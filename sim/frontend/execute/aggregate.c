@@ -210,8 +210,12 @@ void aggregate_elements(lowering *l, ast *a, const type *t, node_id **elements) 
       place p = place_in_memory(l, v->memory, address, all.valid);
       arrput(*elements, place_read(l, &p));
     }
+  } else if (a->kind == AST_CRESET) {
+    node_id element = aggregate_default(l, type_leaf(t));
+    for (uint64_t i = 0; i < count; i++)
+      arrput(*elements, resize(l, element, width));
   } else {
-    node_id whole = a->kind == AST_CRESET ? l->zero : evaluate(l, a);
+    node_id whole = evaluate(l, a);
     for (uint64_t i = 0; i < count; i++)
       arrput(*elements, (i + 1) * width <= bits(l, whole)
                             ? slice(l, whole, (uint32_t)i * width, width)

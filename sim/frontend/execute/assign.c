@@ -109,6 +109,8 @@ static bool is_all_zero(lowering *l, const ast *a) {
     return netlist_is_zero(l->draft, constant_value(l, a));
   if (a->kind != AST_CRESET && a->kind != AST_INITARRAY && a->kind != AST_INITITEM)
     return false;
+  if (a->kind == AST_CRESET)
+    return !lowering_type(l, a)->has_defaults;
   return !ast_any_child(child, a, !is_all_zero(l, child));
 }
 

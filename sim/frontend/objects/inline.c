@@ -1,5 +1,8 @@
 /* Copies the body of a function to its call, with variables of its own. */
 #include "sim/base/text.h"
+#include "sim/frontend/builtin/collection.h"
+#include "sim/frontend/builtin/real.h"
+#include "sim/frontend/host/file_call.h"
 #include "sim/frontend/objects/homes.h"
 #include "sim/frontend/process/thread.h"
 
@@ -183,6 +186,13 @@ static bool is_passed(const ast *formal, const char *directions) {
   for (ast *formal = ast_child(function, LIST_argsp), *actual = ast_child(call, LIST_argsp);       \
        formal && actual; formal = ast_next(formal), actual = ast_next(actual))
 
+/* In `f(a, g(b))`, `g` may call the present function again. What holds `a` until then must be among
+ * the locals that such a call saves. */
+static void lend_to_caller(expansion *x, const ast *given, variable *v) {
+  if (inlined_locals(x) && ast_contains(given, AST_EXPRSTMT))
+    arrput(*inlined_locals(x), v);
+}
+
 /* A `const ref` may be given a value. */
 static void emit_arguments(expansion *x, inlined *call, const ast *given) {
   each_argument (call->function, given) {
@@ -193,6 +203,7 @@ static void emit_arguments(expansion *x, inlined *call, const ast *given) {
     }
     ast *local = local_for(x, call, formal);
     x->maker.at = given;
+    lend_to_caller(x, given, variable_named(x->l, local));
     if (is_passed(formal, "INPUT INOUT"))
       emit_assign(&x->maker, local, actual);
     else if (!ast_has(formal, FLAG_noCReset))
@@ -222,18 +233,64 @@ static room room_of_calls(expansion *x, const ast *function, uint32_t usual) {
   return room_find(x->l, ROOM_CALLS, method_name(function), usual);
 }
 
+static bool is_named(expansion *x, const ast *a, const variable *v, bool in_branches) {
+  return variable_named(x->l, a) == v ||
+         ast_any_child(child, a,
+                       (in_branches || child->list != LIST_forksp) &&
+                           is_named(x, child, v, in_branches));
+}
+
+/* Each copy of a fork's branch has such a variable of its own. */
+static bool is_of_branch(expansion *x, const ast *body, const variable *v) {
+  return is_named(x, body, v, true) && !is_named(x, body, v, false);
+}
+
 static void save_locals(expansion *x, task *t) {
   const saving *s = t->data;
   uint32_t depth = (uint32_t)room_of_calls(x, s->outer->function, USUAL_DEPTH).size;
+  bool forks = ast_contains(s->outer->body, AST_FORK);
   for (const inlined *call = x->position.call; call != s->outer->caller; call = call->caller)
     for (uint32_t i = 0, count = array_count(call->locals); i < count; i++)
-      save_local(x, s, call->locals[i], depth);
+      if (!forks || !is_of_branch(x, s->outer->body, call->locals[i]))
+        save_local(x, s, call->locals[i], depth);
   visit_children(x, s->push);
   visit_children(x, s->pop);
 }
 
 static bool recurses(const ast *a) {
   return a->kind == AST_RECURSE;
+}
+
+/* The lowering computes these ahead of their statement, into variables that no call saves. */
+static bool runs_ahead(expansion *x, const ast *parent, const ast *a) {
+  if (a->kind >= AST_EQ && a->kind <= AST_NEQCASE)
+    return type_is_container(make_type(&x->maker, a->child));
+  if (a->kind == AST_SFORMATF)
+    return a->list != LIST_fmtp && parent->kind != AST_SFORMATF;
+  return is_method(a, "inside " KEY_WALKS) || method_begins(a, "r_") || a->kind == AST_TOSTRINGN ||
+         real_library_function(a) != MATH_COUNT || file_call_needs_host(x->l, a);
+}
+
+/* In `q.sum() + next.total()`, the sum must outlast the call. */
+static void keep_operands(expansion *x, ast *a) {
+  maker *m = &x->maker;
+  ast_each_child (child, a) {
+    if (make_is_statement(child) || child->list == LIST_withp)
+      continue;
+    keep_operands(x, child);
+    if (a->kind == AST_STMTEXPR || !runs_ahead(x, a, child))
+      continue;
+    ast *value = make_open(m, child);
+    make_close(m, child, emit_kept(m, "$operand", value));
+  }
+}
+
+static void keep_all_operands(expansion *x, ast *a) {
+  ast_each_child (child, a)
+    keep_all_operands(x, child);
+  if (make_is_statement(a) &&
+      ast_any_child(child, a, !make_is_statement(child) && ast_any(child, recurses)))
+    keep_operands(x, a);
 }
 
 /* The lowering keeps the first operand of `a && f()` in a variable, which no call saves. */
@@ -264,6 +321,7 @@ static void spell_out_choices(expansion *x, ast *a) {
 static void finish_recursive(expansion *x, task *t) {
   inlined *call = t->data;
   x->maker.locals = &call->locals;
+  keep_all_operands(x, call->body);
   spell_out_choices(x, call->body);
 }
 
@@ -282,7 +340,8 @@ static void make_recursive(expansion *x, inlined *call) {
   expansion_add_task(x, PHASE_CHOOSE, finish_recursive, call->body, NO_SHAPE, call);
 }
 
-/* The arguments and the results go through temporaries that are neither saved nor restored. */
+/* The arguments and the results go through temporaries. Those of the results are neither saved nor
+ * restored. */
 static void emit_recursion(expansion *x, inlined *outer, ast *self, const ast *given) {
   maker *m = &x->maker;
   m->locals = NULL;
@@ -296,8 +355,10 @@ static void emit_recursion(expansion *x, inlined *outer, ast *self, const ast *g
       lowering_refuse(x->l, given, "a recursive call that gives a `ref` argument another variable");
     arrput(passed, make_ref(m, make_temporary(m, "$passed", make_type(m, formal))));
     arrlast(passed)->list = LIST_exprp;
-    if (is_passed(formal, "INPUT INOUT"))
-      emit_assign(m, arrlast(passed), actual);
+    if (!is_passed(formal, "INPUT INOUT"))
+      continue;
+    lend_to_caller(x, given, variable_named(x->l, arrlast(passed)));
+    emit_assign(m, arrlast(passed), actual);
   }
   ast *object = self ? emit_kept(m, "$passed", self) : NULL;
   room calls = room_of_calls(x, outer->function, USUAL_DEPTH);
@@ -322,14 +383,13 @@ static void emit_recursion(expansion *x, inlined *outer, ast *self, const ast *g
   ast *results = emit(m, make_node(m, AST_BEGIN, NULL));
   emit_add(m, outer->depth, -1);
   s.pop = emit(m, make_node(m, AST_BEGIN, NULL));
-  next = passed;
   each_argument (outer->function, given) {
-    if (is_passed(formal, "OUTPUT INOUT")) {
-      emit_into (m, results, LIST_stmtsp)
-        emit_assign(m, *next, local_for(x, outer, formal));
-      emit_assign(m, actual, *next);
-    }
-    next++;
+    if (!is_passed(formal, "OUTPUT INOUT"))
+      continue;
+    variable *result = make_temporary(m, "$passed", make_type(m, formal));
+    emit_into (m, results, LIST_stmtsp)
+      emit_set(m, result, local_for(x, outer, formal));
+    emit_assign(m, actual, make_ref(m, result));
   }
   arrfree(passed);
   expansion_add_task(x, PHASE_COPY, save_locals, jump, NO_SHAPE,
@@ -352,6 +412,7 @@ static void emit_call_of(expansion *x, ast *function, ast *self, const ast *give
     ast *own = emit_kept(m, "this", self);
     ast_set(own, FLAG_THIS, true);
     call->self = own;
+    lend_to_caller(x, given, variable_named(x->l, own));
     m->locals = outer;
   }
   emit_arguments(x, call, given);

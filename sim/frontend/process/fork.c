@@ -139,6 +139,7 @@ static void create_within(lowering *l, thread *parent, ast *a, const ast *before
     v = (visits){true, ast_has(a, FLAG_WAITS)
                            ? 1
                            : min_u32(MOST_COPIES, v.at_once * count_rounds(l, a, before))};
+  v.repeated |= a->kind == AST_RECURSIVE;
   before = NULL;
   ast_each_child (child, a) {
     if (child->list == LIST_forksp)

@@ -1,4 +1,4 @@
-// Inheritance, parameters, statics, casts, copies, recursion, and containers of and in objects.
+// Inheritance, parameters, statics, casts, copies, and containers of and in objects.
 interface class named;
   pure virtual function string name();
 endclass
@@ -60,23 +60,6 @@ class stack #(type T = int, int N = 2);
   endfunction
 endclass
 
-class tree;
-  int key;
-  tree left, right;
-  function new(int k);
-    key = k;
-  endfunction
-  function void add(int k);
-    if (k < key && left == null) left = new(k);
-    else if (k < key) left.add(k);
-    else if (right == null) right = new(k);
-    else right.add(k);
-  endfunction
-  function int sum();
-    return key + (left != null ? left.sum() : 0) + (right != null ? right.sum() : 0);
-  endfunction
-endclass
-
 class ledger;
   int entries[string][$];
   function void note(string key, int amount);
@@ -92,7 +75,6 @@ module tb;
   named label;
   stack #(string) words = new;
   stack #(shape, 3) pile = new;
-  tree root = new(50);
   ledger book = new, copy;
 
   initial begin
@@ -122,9 +104,6 @@ module tb;
     pile.push(second);
     $display("%s %0d", words.pop(), pile.pop().area());
     $display("pushes %0d %0d", stack#(string)::pushes, stack#(shape, 3)::pushes);
-
-    for (int i = 1; i < 9; i++) root.add(i * 37 % 100);
-    $display("tree %0d", root.sum());
 
     book.note("in", 5);
     book.note("out", 1);

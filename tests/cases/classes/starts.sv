@@ -1,5 +1,5 @@
-// Initializers that fork or make many objects, and classes in a module with several instances.
-// Line 3 differs in Verilator: each object of such a class uses the first instance's variables.
+// Initializers that loop or make many objects, and classes in a module with several instances.
+// Lines 3, 5 differ in Verilator: all objects of such a class belong to the first instance.
 class ticker;
   static ticker all[$];
   int period, ticks;
@@ -22,11 +22,12 @@ module counter (input bit clk);
   int count;
   class helper;
     task run();
+      $display("%m");
       forever @(posedge clk) count++;
     endtask
   endclass
   helper own = new;
-  initial own.run();
+  initial @(posedge clk) own.run();
 endmodule
 
 module tb;
