@@ -251,16 +251,18 @@ class Refusals(ObjectsCase):
                 self.refused(source, "tb.sv:1:", "UVM is not supported")
 
     def test_others_name_the_construct_and_its_place(self):
+        other = "a recursive call that gives a `ref` argument another variable"
         for body, complaint in [
             ("process::self().suspend();", "process::suspend"),
             ("$strobe(x);", "$strobe or $monitor of a member of `this`"),
-            ("if (x-- > 0) run(x);", "a recursive call that gives a `ref` argument another variable"),
+            ("if (x-- > 0) run(x);", other),
         ]:
             text = f"""class c; int x; task run(ref int r);
               {body} endtask endclass
               module tb; c h = new; int r; initial h.run(r); endmodule"""
             with self.subTest(body):
-                self.assertIn(f"tb.sv:2: {complaint}\n", self.taro(*self.source(text), status=2).stderr)
+                done = self.taro(*self.source(text), status=2)
+                self.assertIn(f"tb.sv:2: {complaint}\n", done.stderr)
 
 
 class Commands(ObjectsCase):
@@ -281,7 +283,8 @@ class Commands(ObjectsCase):
         self.assertEqual(self.sums_in(replay), sums)
 
     def test_faults(self):
-        summary = self.report("faults", *self.words, "--inject=stuck", "--sites=tb.dut.sum")["summary"]
+        words = [*self.words, "--inject=stuck", "--sites=tb.dut.sum"]
+        summary = self.report("faults", *words)["summary"]
         # The sums set only bits 2 to 4, so the other five may be stuck at 0.
         self.assertEqual([summary[key] for key in ("faults", "detected", "masked")], [16, 11, 5])
 

@@ -45,7 +45,7 @@ static void find_uses_of_objects(finder *f, const ast *a) {
     return;
   const ast *source =
       a->kind == AST_ASSIGN || a->kind == AST_ASSIGNDLY ? ast_child(a, LIST_rhsp) : NULL;
-  f->assigns_events |= (is_event(f, source) && source->kind != AST_CRESET) ||
+  f->assigns_events |= (source && is_event(f, source) && source->kind != AST_CRESET) ||
                        ((a->list == LIST_argsp || a->list == LIST_pinsp) && is_event(f, a));
   const type *t = a->kind == AST_VAR ? type_of(&f->types, a) : NULL;
   f->copies_objects |= a->kind == AST_NEWCOPY;

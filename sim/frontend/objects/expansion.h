@@ -160,7 +160,7 @@ ast *emit_direct_call(expansion *x, const ast *function, ast *handle);
 /* ---- inline.c ---- */
 
 /* Emits the body of a function and visits it. `self` is the object, or NULL. */
-void emit_inlined(expansion *x, ast *function, ast *self, const ast *call);
+void emit_inlined(expansion *x, ast *function, ast *self, const ast *given);
 
 /* A copy of a method's body whose locals are new, and whose `this` is `self`. It is not visited. */
 ast *make_body(expansion *x, ast *function, const ast *self);

@@ -26,6 +26,7 @@ typedef struct inlined {
   rehoming homes;
   substitute *substitutes; /* an stb_ds map */
   variable **locals;       /* stb_ds */
+  variable **lent;         /* stb_ds: see lend_to_caller */
   ast *entry, *body;
   variable *back, *depth; /* NULL unless it is recursive: see recursion.h */
   uint32_t recursions;
@@ -55,6 +56,7 @@ void inlined_free(expansion *x) {
   array_each (call, x->calls) {
     hmfree((*call)->substitutes);
     arrfree((*call)->locals);
+    arrfree((*call)->lent);
   }
   arrfree(x->calls);
 }
@@ -189,8 +191,8 @@ static bool is_passed(const ast *formal, const char *directions) {
 /* In `f(a, g(b))`, `g` may call the present function again. What holds `a` until then must be among
  * the locals that such a call saves. */
 static void lend_to_caller(expansion *x, const ast *given, variable *v) {
-  if (inlined_locals(x) && ast_contains(given, AST_EXPRSTMT))
-    arrput(*inlined_locals(x), v);
+  if (x->position.call && ast_contains(given, AST_EXPRSTMT))
+    arrput(x->position.call->lent, v);
 }
 
 /* A `const ref` may be given a value. */
@@ -249,10 +251,17 @@ static void save_locals(expansion *x, task *t) {
   const saving *s = t->data;
   uint32_t depth = (uint32_t)room_of_calls(x, s->outer->function, USUAL_DEPTH).size;
   bool forks = ast_contains(s->outer->body, AST_FORK);
-  for (const inlined *call = x->position.call; call != s->outer->caller; call = call->caller)
-    for (uint32_t i = 0, count = array_count(call->locals); i < count; i++)
-      if (!forks || !is_of_branch(x, s->outer->body, call->locals[i]))
-        save_local(x, s, call->locals[i], depth);
+  variable **saved = NULL;
+  for (const inlined *call = x->position.call; call != s->outer->caller; call = call->caller) {
+    array_each (v, call->locals)
+      arrput(saved, *v);
+    array_each (v, call->lent)
+      arrput(saved, *v);
+  }
+  array_each (v, saved)
+    if (!forks || !is_of_branch(x, s->outer->body, *v))
+      save_local(x, s, *v, depth);
+  arrfree(saved);
   visit_children(x, s->push);
   visit_children(x, s->pop);
 }
@@ -340,6 +349,10 @@ static void make_recursive(expansion *x, inlined *call) {
   expansion_add_task(x, PHASE_CHOOSE, finish_recursive, call->body, NO_SHAPE, call);
 }
 
+typedef struct {
+  ast *local, *value;
+} passing;
+
 /* The arguments and the results go through temporaries. Those of the results are neither saved nor
  * restored. */
 static void emit_recursion(expansion *x, inlined *outer, ast *self, const ast *given) {
@@ -347,18 +360,18 @@ static void emit_recursion(expansion *x, inlined *outer, ast *self, const ast *g
   m->locals = NULL;
   if (!outer->back)
     make_recursive(x, outer);
-  ast **passed = NULL;
+  passing *passed = NULL;
   each_argument (outer->function, given) {
     ast *local = local_for(x, outer, formal);
     m->at = given;
     if (is_passed(formal, "REF CONSTREF") && !is_same_place(x->l, actual, local))
       lowering_refuse(x->l, given, "a recursive call that gives a `ref` argument another variable");
-    arrput(passed, make_ref(m, make_temporary(m, "$passed", make_type(m, formal))));
-    arrlast(passed)->list = LIST_exprp;
     if (!is_passed(formal, "INPUT INOUT"))
       continue;
-    lend_to_caller(x, given, variable_named(x->l, arrlast(passed)));
-    emit_assign(m, arrlast(passed), actual);
+    variable *kept = make_temporary(m, "$passed", make_type(m, formal));
+    lend_to_caller(x, given, kept);
+    emit_set(m, kept, actual);
+    arrput(passed, ((passing){local, make_ref(m, kept)}));
   }
   ast *object = self ? emit_kept(m, "$passed", self) : NULL;
   room calls = room_of_calls(x, outer->function, USUAL_DEPTH);
@@ -370,12 +383,8 @@ static void emit_recursion(expansion *x, inlined *outer, ast *self, const ast *g
   emit_set(m, outer->back, make_number(m, ++outer->recursions));
   if (object)
     emit_assign(m, make_copy(m, outer->self), object);
-  ast **next = passed;
-  each_argument (outer->function, given) {
-    if (is_passed(formal, "INPUT INOUT"))
-      emit_assign(m, local_for(x, outer, formal), *next);
-    next++;
-  }
+  array_each (argument, passed)
+    emit_assign(m, argument->local, argument->value);
   ast *jump = emit(m, make_node(m, AST_RECURSE, NULL));
   jump->variable_id = outer->recursions;
   ast_set(jump, FLAG_ITERATES, true);
@@ -398,7 +407,9 @@ static void emit_recursion(expansion *x, inlined *outer, ast *self, const ast *g
 
 /* A handle that is left in a local would keep its object alive. */
 static void emit_forgetting(expansion *x, const inlined *call) {
-  array_each (v, ast_contains(call->function, AST_FORK) ? NULL : call->locals)
+  if (ast_contains(call->function, AST_FORK))
+    return;
+  array_each (v, call->locals)
     if ((*v)->type->handle)
       emit_set(&x->maker, *v, make_number(&x->maker, 0));
 }

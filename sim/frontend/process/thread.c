@@ -371,7 +371,9 @@ static void order_delays(lowering *l, thread **threads) {
   node_id due = l->zero;
   array_each (length, sleepers ? l->arrivals : NULL)
     longest = choose(l, apply(l, OP_LTU, longest, *length), *length, longest);
-  array_each (item, arrlen(sleepers) + arrlen(l->arrivals) > 1 ? sleepers : NULL) {
+  if (arrlen(sleepers) + arrlen(l->arrivals) < 2)
+    arrfree(sleepers);
+  array_each (item, sleepers) {
     thread *t = *item;
     t->takes_turns = true;
     node_id longer =
