@@ -193,7 +193,7 @@ class NullHandles(ObjectsCase):
         words = ["--seed=0", f"--lanes={len(USES) + 1}", "+use=%s", "--replays=0", INTERP]
         *failed, last = self.lanes(*self.source(NULLS), *words, status=1)
         self.assertEqual(last["status"], "pass")
-        for line, (use, lane) in enumerate(zip(USES, failed), FIRST_USE):
+        for line, (use, lane) in enumerate(zip(USES, failed, strict=True), FIRST_USE):
             with self.subTest(use):
                 what = "handle" if use in NULL_USES else "virtual interface"
                 self.assertEqual(lane["status"], "fail")
