@@ -12,7 +12,8 @@ static const command_option source_options[SOURCE_OPTION_COUNT] = {
     [TOP] = {"top", "MODULE", "the top module of Verilog sources", 0},
     [TOP_MODULE] = {"top-module", "MODULE", "the same", 0},
     [COVER] = {"cover", "KINDS", "put in coverage points: any of line,toggle,user", 0},
-    [ROOM] = {"room", "KIND[:NAME]=N", "start with room for N in each string, queue or fork", 0},
+    [ROOM] = {"room", "KIND[:NAME]=N",
+              "start with room for N: string, queue, fork, objects or calls", 0},
     [VERILATOR_ARG] = {"verilator-arg", "WORD", "one more word for Verilator", 0},
     [ANY_VERILATOR] = {"any-verilator", NULL, "try a Verilator of another release", 0},
 };

@@ -6,10 +6,10 @@ import subprocess
 from support import ROOT, VERILATOR, Case
 
 OUT_OF_SCOPE = """\
-class packet;
-endclass
 module tb;
   int value;
+  initial $c("value = 1;");
+  initial value = 1;
   real base;
   initial #1 base = $ln(base);
   initial #2 value = $dist_normal(value, 1, 2);
@@ -43,7 +43,7 @@ class Unsupported(Case):
     def test_every_place_is_listed(self):
         message = self.message(OUT_OF_SCOPE, 2)
         for place in (
-            "tb.sv:1: a class",
+            "tb.sv:3: C++ text in $c",
             "tb.sv:6: a power",
             "tb.sv:7: a $dist_ function",
         ):
@@ -113,8 +113,8 @@ class Unsupported(Case):
             self.assertRegex(done.stderr, f"tb.sv:2: .*{re.escape(phrase)}")
 
     def test_a_long_list_is_whole(self):
-        classes = "".join(f"class c{i}; endclass\n" for i in range(500))
-        self.assertEqual(self.message(f"{classes}module tb; endmodule", 2).count(": a class"), 500)
+        calls = "".join(f'initial $c("f{i}();");\n' for i in range(500))
+        self.assertEqual(self.message(f"module tb; {calls} endmodule", 2).count(": C++ text"), 500)
 
     def test_limits_that_only_a_run_can_meet_fail_the_lane(self):
         for body, phrase in {
