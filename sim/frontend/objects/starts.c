@@ -64,7 +64,9 @@ static bool leave_to_thread(expansion *x, ast *process) {
   ast_each (s, process, LIST_stmtsp) {
     if (thread_needed(s))
       return true;
-    if (!names_late(x, s) && !suits_thread(x, s, false))
+    bool takes_time = is_initializer(process) &&
+                      (ast_contains(s, AST_ASSIGNDLY) || ast_contains(s, AST_FIREEVENT));
+    if (!takes_time && !names_late(x, s) && !suits_thread(x, s, false))
       continue;
     ast *rest = make_open(m, s);
     make_add(m, emit(m, make_node(m, AST_WAIT, NULL)), LIST_condp, make_constant(m, m->bit, 1));

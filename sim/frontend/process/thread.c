@@ -316,14 +316,19 @@ static void free_branches(thread *t) {
   arrfree(t->children);
 }
 
-/* As in Verilator, those that wake from a delay go before those that an edge wakes. */
+/* Initializers come first. As in Verilator, those that wake from a delay go before those that an
+ * edge wakes. */
+static int rank_of(const thread *t) {
+  bool plain = !t->repeats || !ast_child(t->process, LIST_sentreep);
+  return t->process->kind == AST_INITIALSTATIC ? 0 : plain && has_delay(t->process) ? 1 : 2;
+}
+
 static thread **create_in_order(lowering *l) {
   thread **threads = NULL;
-  for (int pass = 0; pass < 2; pass++)
+  for (int pass = 0; pass < 3; pass++)
     array_each (item, l->threads) {
       const thread *shape = *item;
-      bool plain = !shape->repeats || !ast_child(shape->process, LIST_sentreep);
-      if ((plain && has_delay(shape->process)) == (pass == 1))
+      if (rank_of(shape) != pass)
         continue;
       temporaries_share(l, shape->first);
       for (ast *s = l->objects ? shape->first : NULL; s; s = ast_next(s))

@@ -21,6 +21,7 @@ typedef struct {
   uint8_t *ranks;
   bool *is_flag;  /* of each state */
   bool *is_point; /* of each node: it is computed from where one process waits, and nothing else */
+  bool *suffices; /* of each node: some action is enabled whenever it is set */
 } finder;
 
 static void list_actions(trigger_map *map) {
@@ -40,6 +41,18 @@ static void find_flags(finder *f) {
     f->is_flag[u->state] |= u->region == REGION_NBA && n->states[u->state].width == 1 &&
                             n->states[u->state].origin == ORIGIN_HELPER &&
                             !netlist_is_ones(n, u->value);
+}
+
+/* A process at the head of a zero-time loop waits for nothing, so that point is a trigger itself.
+ */
+static void find_sufficient(finder *f) {
+  array_each (a, f->map->actions)
+    f->suffices[a->enable] = true;
+  for (node_id id = array_count(f->design->nodes); id-- > 1;) {
+    const node *x = &f->design->nodes[id];
+    if (f->suffices[id] && x->op == OP_OR)
+      f->suffices[x->args[0]] = f->suffices[x->args[1]] = true;
+  }
 }
 
 /* The other states of ORIGIN_THREAD are times. */
@@ -100,7 +113,10 @@ static void link_node(finder *f, node_id id) {
   bool is_time =
       x->op == OP_EQ && (n->nodes[x->args[0]].op == OP_TIME || n->nodes[x->args[1]].op == OP_TIME);
   if (f->is_point[id])
-    link_to(f, id, LINK_SELF, names_points(f, x) ? RANK_POINT : RANK_NONE);
+    link_to(f, id, LINK_SELF,
+            !names_points(f, x) ? RANK_NONE
+            : f->suffices[id]   ? RANK_RESUMES
+                                : RANK_POINT);
   else if (f->map->edge_of[id] != NO_INDEX || is_time)
     link_to(f, id, LINK_SELF, RANK_EVENT);
   else if (x->op == OP_STATE && f->is_flag[x->index])
@@ -123,10 +139,14 @@ trigger_map triggers_find(const netlist *design) {
   array_each (e, map.edges)
     map.edge_of[e->comes] = (uint32_t)(e - map.edges);
   list_actions(&map);
-  finder f = {&map, design, arena_new(&map.arena, uint8_t, count),
+  finder f = {&map,
+              design,
+              arena_new(&map.arena, uint8_t, count),
               arena_new(&map.arena, bool, array_count(design->states)),
+              arena_new(&map.arena, bool, count),
               arena_new(&map.arena, bool, count)};
   find_flags(&f);
+  find_sufficient(&f);
   for (node_id id = 1; id < count; id++) {
     find_point(&f, id);
     if (netlist_width(design, id) == 1)
