@@ -15,5 +15,4 @@ import fifo fifo.sv --top fifo_tb --reset rst=1:2
 import riscv soc.sv core.sv --top soc --reset rst=1:2 --set seed=seed
 import speck speck.sv --top speck --reset rst=1:2 --set bug=0 --cycles 1000
 import stores stores.sv --top stores_tb --reset rst=1:2 --cover line,toggle,user
-import filter filter.sv filter_tb.sv --top filter_tb
 import redundant redundant.sv --top redundant --reset rst=1:1 --cycles 100

@@ -17,6 +17,11 @@ static const operation_cost cpu_operation = {1.0, 3.5};
 static const operation_cost gpu_operation_wait = {3.0, 12.0}; /* which even one lane pays */
 static const operation_cost gpu_operation_warp = {0.65, 3.0};
 
+/* A step with hundreds of memory ports, as a testbench with classes has, is cut up by their
+ * branches. Its loads then wait for main memory one by one. */
+#define GPU_WORD_PORT 5000.0
+#define GPU_HIDDEN_PORTS 100
+
 /* Sliced form. */
 #define CPU_ACCESS 2.0
 #define CPU_PORT 1200.0
@@ -45,13 +50,15 @@ static double blend(operation_cost c, double uncached_share) {
   return c.cached + (c.uncached - c.cached) * fmin(fmax(uncached_share, 0), 1);
 }
 
-double cost_of_words(cost_machine m, double operations) {
+double cost_of_words(cost_machine m, double operations, double ports) {
   double excess = operations - COST_CACHED_OPERATIONS;
   if (!is_gpu(m))
     return operations * blend(cpu_operation, excess) * cost_rounds(m, COST_VECTOR_LANES);
   double share = excess / (GPU_UNCACHED_OPERATIONS - COST_CACHED_OPERATIONS);
   share = fmax(share, 0); /* a full multiprocessor feels the first spills much more than one warp */
-  return operations * fmax(blend(gpu_operation_wait, share * share),
+  double stalls = GPU_WORD_PORT * fmax(ports - GPU_HIDDEN_PORTS, 0) * fmin(share, 1);
+  return stalls +
+         operations * fmax(blend(gpu_operation_wait, share * share),
                            blend(gpu_operation_warp, pow(share, 0.6)) * cost_rounds(m, 32));
 }
 
@@ -106,7 +113,7 @@ static tiling_counts usual_counts(double nodes) {
 }
 
 double cost_guess_seconds(cost_machine m, double nodes, double cycles, bool is_reactive) {
-  double each = fmin(cost_of_words(m, nodes),
+  double each = fmin(cost_of_words(m, nodes, 0),
                      cost_of_tiles(m, cost_of_tile(usual_counts(nodes), is_gpu(m)), is_gpu(m), 1));
   if (!is_gpu(m))
     return cycles * each * CPU_CLOCK;

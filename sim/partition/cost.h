@@ -20,7 +20,8 @@ typedef struct {
 /* How many tiles of this size the busiest processor has. */
 double cost_rounds(cost_machine m, double tile_lanes);
 
-double cost_of_words(cost_machine m, double operations);
+/* `ports` are the reads and writes of memories among the operations. */
+double cost_of_words(cost_machine m, double operations, double ports);
 double cost_of_slices(cost_machine m, const tiling *t);
 
 /* What one step of a variant takes a tile that has a processor to itself. */

@@ -37,12 +37,16 @@ static plan_limits word_limits(const form_request *r) {
   return limits;
 }
 
-static uint32_t count_operations(const step *s) {
+static uint32_t count_operations(const step *s, uint32_t *ports) {
   arena scratch = {0};
   guard_tree tree = guard_find(s, s->busiest, &scratch);
   uint32_t count = 0;
-  for (node_id id = 1; id < array_count(s->logic->nodes); id++)
+  for (node_id id = 1; id < array_count(s->logic->nodes); id++) {
     count += tree.of_node[id] != NO_INDEX && op_table[s->logic->nodes[id].op].arity > 0;
+    *ports += tree.of_node[id] != NO_INDEX && s->logic->nodes[id].op == OP_READ;
+  }
+  array_each (w, s->logic->writes)
+    *ports += w->variant == s->busiest && !role_is_buffer(s->memory_roles[w->memory]);
   arrfree(tree.guards);
   arena_free(&scratch);
   return count;
@@ -130,7 +134,7 @@ plan *form_plan(step *s, const form_request *r, taro_error *error) {
   if (r->form == FORM_WORD || r->machine.target == TARGET_SCALAR)
     return explained(plan_build(s, limits),
                      r->machine.target == TARGET_SCALAR ? "there is one lane" : "chosen by --form");
-  uint32_t operations = count_operations(s);
+  uint32_t ports = 0, operations = count_operations(s, &ports);
   if (r->form == FORM_AUTO && operations <= SMALL_OPERATIONS)
     return explained(plan_build(s, limits), "the step is small");
   if (r->form == FORM_AUTO && !is_gpu(r) && r->machine.lanes <= COST_VECTOR_LANES)
@@ -139,7 +143,8 @@ plan *form_plan(step *s, const form_request *r, taro_error *error) {
   sliced_step *sliced = arena_new(a, sliced_step, 1);
   *sliced = slice_step(s, is_gpu(r));
   tiling *t = best_tiling(s, sliced, r);
-  double gain = t ? cost_of_words(r->machine, operations) / cost_of_slices(r->machine, t) : 0;
+  double gain =
+      t ? cost_of_words(r->machine, operations, ports) / cost_of_slices(r->machine, t) : 0;
   double enough = operations <= COST_CACHED_OPERATIONS ? CLEAR_GAIN : SMALL_LOSS;
   if (t && (r->form == FORM_SLICED || gain > enough))
     return explained(plan_build_sliced(s, sliced, t),

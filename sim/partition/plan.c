@@ -61,12 +61,20 @@ static void hoist_records(plan *p) {
   arena_free(&scratch);
 }
 
+/* Each write lies in an `if`, and NVRTC takes minutes over a function with 500 of those. */
+enum { MOST_WRITES = 160 };
+
 static void cut(plan *p) {
+  uint32_t writes = 0;
   for (uint32_t i = 0; i < array_count(p->actions); i++) {
-    if (i == 0 || (!p->is_fused && arrlast(p->partitions).count >= p->partition_size &&
-                   !plan_follows_wide_op(p, p->actions[i])))
+    bool is_full =
+        i > 0 && (arrlast(p->partitions).count >= p->partition_size || writes >= MOST_WRITES);
+    if (i == 0 || (!p->is_fused && is_full && !plan_follows_wide_op(p, p->actions[i]))) {
       arrput(p->partitions, ((span){i, 0}));
+      writes = 0;
+    }
     arrlast(p->partitions).count++;
+    writes += p->actions[i].kind == ACTION_WRITE;
   }
 }
 

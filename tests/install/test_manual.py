@@ -85,6 +85,7 @@ class Pages(Case):
             self.session(BLOCK.search((ROOT / f"docs/{page}.md").read_text())[2])
 
     def test_the_tutorial(self):
+        (self.folder / "netlists").symlink_to(ROOT / "netlists")
         self.follow(ROOT / "docs/tutorial.md")
         for waves in "taro-out/default-1902.vcd", "1902.vcd":
             self.assertRegex((self.folder / waves).read_text(), r"\$var \w+ 2 \S+ last ")

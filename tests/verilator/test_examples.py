@@ -60,6 +60,10 @@ class Examples(Case):
         verdicts = {lane["status"] for lane in self.read_json("fifo.json")["lanes"]}
         self.assertEqual(verdicts, {"pass", "fail"})
 
+    def test_the_filter_agrees_with_verilator_where_its_bug_shows_too(self):
+        source = [*sorted(NETLISTS.glob("filter/*.sv")), "--top", "filter_tb", "--signals", "all"]
+        self.assert_agrees(*source, "--seed", 24137, "--lanes", 2, "--backend", "interp")
+
     def test_the_core_agrees_with_its_model(self):
         done = self.taro(*LOCKSTEP, "--lanes", 64, "--seed", 192)
         crc = sorted_table_crc(192)
