@@ -15,6 +15,9 @@
 /* With 32 groups, the last starts after a thirtieth of a lane's cycles. */
 enum { STAGGERS_IN_A_LANE = 1000 };
 
+/* With random values of its own, Verilator takes other paths, but not ones so much shorter. */
+enum { FAR_SHORTER = 20 };
+
 typedef struct {
   arena arena;
   const taro_bench_request *request;
@@ -155,6 +158,12 @@ static bool measure_farm(whole_bench *w, const runner_source *source, bool on_al
   farm_outcome outcome;
   if (!f.folder || !farm_run(&f, on_all_cores ? baseline->processes : 1, &outcome, w->error))
     return false;
+  if (on_all_cores && outcome.cycles < outcome.our_cycles / FAR_SHORTER)
+    return error_set(w->error, TARO_BAD_INPUT,
+                     "Verilator's lanes end after %" PRIu64
+                     " cycles on average and ours after %" PRIu64
+                     ", so their rates do not compare: see whether the testbench passes there",
+                     outcome.cycles / outcome.lanes, outcome.our_cycles / outcome.lanes);
   if (on_all_cores && outcome.rate > baseline->all_rate) {
     baseline->lanes = outcome.lanes;
     baseline->lane_cycles = outcome.cycles;

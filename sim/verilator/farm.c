@@ -73,6 +73,7 @@ static bool run_lane(slot *s, uint64_t turn) {
   s->solver_seconds += done.solver_seconds;
   s->outcome.lanes++;
   s->outcome.cycles += done.cycles;
+  s->outcome.our_cycles += sample(s->farm, turn)->cycles;
   s->outcome.peak_bytes = done.peak_bytes;
   return ok;
 }
@@ -107,6 +108,7 @@ bool farm_run(const farm *f, uint32_t processes, farm_outcome *outcome, taro_err
     outcome->rate_without_solver += (double)s->outcome.cycles / (s->seconds - s->solver_seconds);
     outcome->lanes += s->outcome.lanes;
     outcome->cycles += s->outcome.cycles;
+    outcome->our_cycles += s->outcome.our_cycles;
     outcome->peak_bytes = s->outcome.peak_bytes;
   }
   arena_free(&a);

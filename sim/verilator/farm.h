@@ -21,6 +21,7 @@ typedef struct {
 typedef struct {
   double rate, rate_without_solver;
   uint64_t lanes, cycles; /* that ran */
+  uint64_t our_cycles;    /* in the same lanes */
   uint64_t peak_bytes;
 } farm_outcome;
 

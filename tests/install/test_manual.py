@@ -50,6 +50,10 @@ class Pages(Case):
                 found = any(re.fullmatch(pattern, each.rstrip()) for each in printed)
                 self.assertTrue(found, f"{command}\ndid not print\n{line}\nbut\n{done.stdout}")
 
+    def excerpt(self, text):
+        examples = "".join(path.read_text() for path in ROOT.glob("netlists/*/*.sv"))
+        self.assertIn(" ".join(text.split()), " ".join(examples.split()))
+
     def follow(self, page):
         """A block of SystemVerilog is saved under the name that was last mentioned."""
         text = page.read_text()
@@ -59,7 +63,7 @@ class Pages(Case):
                 name = re.findall(r"`(\w+\.sv)`", text[: block.start()])[-1]
                 (self.folder / name).write_text(body)
             else:
-                {"sh": self.script, "console": self.session}[kind](body)
+                {"sh": self.script, "console": self.session, "verilog": self.excerpt}[kind](body)
 
     @unittest.skipUnless(BUILD == ROOT / "build", "the scripts know only build/")
     def test_the_readme(self):

@@ -63,6 +63,14 @@ class Classes(Case):
         self.assertIn("small.sv:11: taro-sim made no such call", self.planted('"bd"', '"b0"'))
         self.assertIn("Verilator has missed a call", self.planted('"bd"', '"fff"'))
 
+    def test_bench_gives_no_ratio_where_only_verilators_lanes_end_at_once(self):
+        (self.folder / "tb.sv").write_text(
+            "module tb(input clk); byte unsigned d[] = '{200, 200};"
+            " always @(posedge clk) if ($clog2(d.sum() with (int'(item))) != 9) $stop; endmodule"
+        )
+        words = ["tb.sv", "--whole", *INTERP, "--cycles", 100, "--repeat", 1, "--seconds", 0.01]
+        self.assertIn("do not compare", self.taro("bench", *words, status=2).stderr)
+
     def test_bench_times_the_solver_and_needs_one(self):
         (self.folder / "small.sv").write_text(SMALL)
         words = ["bench", "small.sv", *INTERP, "--cycles", 10, "--repeat", 1, "--seconds", 0.01]
