@@ -50,6 +50,14 @@ module tb; bit clk; always #5 clk = !clk; pins bus(clk); virtual pins v;
     + "    endcase $display(y); end endmodule\n"
 )
 
+NULL_CLOCK = """interface pins(input bit clk); endinterface
+module tb; bit clk; always #5 clk = !clk; pins bus(clk); virtual pins v;
+  initial if ($test$plusargs("connect")) v = bus;
+  always @(posedge v.clk) $finish;
+  initial #100 v = bus;
+endmodule
+"""
+
 # A hundred objects are alive at once, and each refers to itself.
 CHURN = """class item; int unsigned value, extra; item self; endclass
 module tb; item ring[100], made; int unsigned count, seed, sum;
@@ -189,6 +197,12 @@ class ObjectsCase(Case):
 
 
 class NullHandles(ObjectsCase):
+    def test_an_edge_through_a_null_interface_fails_the_lane(self):
+        self.write("tb.sv", NULL_CLOCK)
+        self.taro("tb.sv", INTERP, "+connect")
+        done = self.taro("tb.sv", INTERP, status=1)
+        self.assertIn("tb.sv:4: a null virtual interface", done.stderr)
+
     def test_each_use_fails_its_lane_with_file_and_line(self):
         words = ["--seed=0", f"--lanes={len(USES) + 1}", "+use=%s", "--replays=0", INTERP]
         *failed, last = self.lanes(*self.source(NULLS), *words, status=1)

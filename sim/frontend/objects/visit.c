@@ -196,6 +196,28 @@ static void expand_event_control(expansion *x, ast *s) {
     make_close(&x->maker, s, waits);
 }
 
+static void emit_handle_checks(expansion *x, const ast *a) {
+  ast_each_child (child, a)
+    if (!ast_is_lazy(a) || child == a->child)
+      emit_handle_checks(x, child);
+  if (a->kind == AST_MEMBERSEL && a->child && type_at(x, a->child)->handle != HANDLE_BOX)
+    emit_null_check(x, make_copy(&x->maker, a->child));
+}
+
+/* A sensitivity list is evaluated before the handles are assigned too. So the block checks those of
+ * its edge as it runs. */
+static void expand_sensitivity(expansion *x, ast *process) {
+  const ast *item = ast_child(ast_child(process, LIST_sentreep), LIST_sensesp);
+  ast *first = ast_child(process, LIST_stmtsp);
+  if (!first || !item || ast_next(item) || !ast_text_is(item, FIELD_edgeType, "POS NEG BOTH") ||
+      !ast_any(item, selects_member))
+    return;
+  ast *rest = make_open(&x->maker, first);
+  x->maker.at = item;
+  emit_handle_checks(x, item);
+  make_close(&x->maker, first, rest);
+}
+
 /* A WAIT's `variable_id` is twice the mailbox's shape, and one more if it waits to put. */
 static void note_mailbox(expansion *x, ast *s) {
   const ast *function = inlined_function(x), *self = inlined_self(x);
@@ -248,6 +270,9 @@ static void expand(expansion *x, ast *a) {
     break;
   case AST_TOSTRINGN:
     expand_text(x, a);
+    break;
+  case AST_ALWAYS:
+    expand_sensitivity(x, a);
     break;
   case AST_EVENTCONTROL:
     expand_event_control(x, a);
