@@ -100,8 +100,6 @@ static bool is_loop_index(problem *p, const ast *index, const array_loop *loop, 
   uint64_t offset = 0;
   if (is_same_place(l, index, loop->counter))
     return true;
-  if (index->kind == AST_INDEX)
-    return is_loop_index(p, ast_child(index, LIST_exprp), loop, 0);
   if (index->kind == AST_EXTEND || index->kind == AST_EXTENDS ||
       (index->kind == AST_SEL && constant_is_zero(l, ast_child(index, LIST_lsbp))))
     return is_loop_index(p, index->child, loop, low);
@@ -116,18 +114,33 @@ static const array_loop *outermost_long(const array_loop *loop) {
   return outer ?: loop && loop->is_long ? loop : NULL;
 }
 
+ast *make_position_of(problem *p, const ast *element) {
+  maker *m = p->m;
+  ast *from = ast_child(element, LIST_fromp),
+      *index = ast_child(element, element->kind == AST_CMETHODHARD ? LIST_pinsp : LIST_bitp);
+  if (index && element->kind == AST_CMETHODHARD && strstr(element->name, "Back"))
+    return make_arithmetic(m, AST_ADD, make_size(m, from),
+                           make_arithmetic(m, AST_NOT, index, NULL));
+  if (!index || index->kind != AST_INDEX)
+    return index;
+  ast *given = ast_child(index, LIST_exprp);
+  ast_kind conversion = make_type(m, given)->kind == TYPE_REAL ? AST_RTOIROUNDS
+                        : ast_has(index, FLAG_signed)          ? AST_EXTENDS
+                                                               : AST_EXTEND;
+  int32_t low = type_low(make_type(m, from));
+  given = make_arithmetic(m, conversion, given, NULL);
+  return low ? make_arithmetic(m, AST_SUB, given, make_number(m, (uint32_t)low)) : given;
+}
+
 static bool find_element(problem *p, const ast *a, path *at) {
   maker *m = p->m;
   ast *from = ast_child(a, LIST_fromp),
-      *index = ast_child(a, a->kind == AST_CMETHODHARD ? LIST_pinsp : LIST_bitp);
-  if (!index || !path_find(p, from, at))
+      *index = path_find(p, from, at) ? make_position_of(p, a) : NULL;
+  if (!index)
     return false;
   const type *t = make_type(m, from);
   const array_loop *loop = outermost_long(p->loop);
   bool is_fixed = type_is_fixed_array(t);
-  if (a->kind == AST_CMETHODHARD && strstr(a->name, "Back"))
-    index =
-        make_arithmetic(m, AST_ADD, make_size(m, from), make_arithmetic(m, AST_NOT, index, NULL));
   if (array_is_long(t))
     at->is_own = ++at->longs == 1 && loop && loop->signature &&
                  !strcmp(loop->signature, at->signature) &&

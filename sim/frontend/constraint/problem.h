@@ -165,6 +165,9 @@ bool path_mentioned(problem *p, const ast *a);
 bool path_is_sized(problem *p, const path *array);
 bool member_is_random(problem *p, const ast *declaration);
 
+/* The index of an element, as make_element takes it: 1 for `a[3]` of `int a[2:5]`. */
+ast *make_position_of(problem *p, const ast *element);
+
 /* `present` is what it reads as if it is not solved for, and may be NULL. */
 ast *make_unknown(problem *p, const path *at, const char *suffix, const type *t, ast *present);
 

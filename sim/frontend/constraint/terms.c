@@ -109,7 +109,8 @@ static void select_element(problem *p, ast *element, const array_loop *loop, voi
 
 static void select_at_random(problem *p, ast *a) {
   ast *chain = make_copy(p->m, a), *selection = find_random_selection(p, chain);
-  folding f = {chain, ast_child(selection, LIST_fromp), .index = index_of(selection)};
+  folding f = {chain, ast_child(selection, LIST_fromp), .index = make_position_of(p, selection)};
+  f.index->list = LIST_exprp;
   for (const ast *part = chain; part != selection; part = ast_child(part, LIST_fromp))
     f.depth++;
   fold(p, a, &f, make_constant(p->m, make_type(p->m, a), 0), select_element);

@@ -66,12 +66,27 @@ static void query_string(rewriter *r, const site *declaration) {
   }
 }
 
+static bool may_be_kept(const ast *a) {
+  return a->kind == AST_EXPRSTMT || (a->kind == AST_CMETHODHARD && ast_child(a, LIST_withp));
+}
+
+/* For `f() inside {[0:5]}`, Verilator keeps the result during its first comparison, and then drops
+ * that as always true. An empty range in front takes its place. */
+static void keep_sought(rewriter *r, const site *x) {
+  listing *s = r->text;
+  if (x->node->kind == AST_GTE && x->token > 2 && listing_is(s, x->token, "[") &&
+      listing_is(s, x->token - 2, "inside") && ast_any(x->node->child, may_be_kept) &&
+      rewriter_claim(r, x->token - 1))
+    listing_insert_after(s, x->token - 1, "[1'b1:1'b0], ");
+}
+
 void rewrite_expressions(rewriter *r) {
   array_each (x, r->sites) {
     if (!x->token || !x->parent)
       continue;
     widen_cast(r, x);
     print_as_text(r, x);
+    keep_sought(r, x);
     if (x->node->kind == AST_VAR && rewriter_type(r, x->node)->kind == TYPE_STRING)
       query_string(r, x);
   }
