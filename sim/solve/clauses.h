@@ -43,7 +43,7 @@ typedef struct {
   uint32_t unknown; /* an index into clause_list.unknowns */
   node_id guard;    /* of the hard, soft, unsoft and dist clauses; else NO_NODE */
   node_id term, other;
-  node_id weight;   /* of an item: state of at most 64 bits */
+  node_id weight;   /* of an item: at most 64 bits. Unknowns in it are solved before the dist */
   bool is_shared;   /* an item has `:/`, so its values share the weight */
   bool is_signed;   /* a dist compares with signs */
   bool is_soft;     /* a dist has `soft` */

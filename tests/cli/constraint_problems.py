@@ -156,10 +156,12 @@ class Problem:
 
     def draw_sum(self, v):
         if self.chance(0.3):
-            return v.term(f"{v.name}.sum()", f"sum({v.name}) & {t.mask(v.width)}")
+            # Without the cast, Verilator lets the sum of a fixed array grow with its context.
+            text = f"{v.name}.sum()" if v.is_sized else f"{v.width}'({v.name}.sum())"
+            return v.term(text, f"sum({v.name}) & {t.mask(v.width)}")
         item = t.cast(v.term("item", "item"), 32)
         if self.chance(0.4):
-            item = t.cast(t.compare(self.pick("==", ">"), v.term("item", "item"), self.draw_bound()), 32)
+            item = t.cast(t.compare(self.pick("==", ">"), v.term("item", "item"), self.draw_constant()), 32)
         code = f"sum({item.own} for item in {v.name}) & {t.mask(32)}"
         return t.operand(f"({v.name}.sum() with ({item.text}))", 32, item.signed, code)
 
@@ -204,7 +206,7 @@ class Problem:
         """Verilator compares a signed value with unsigned bounds in a way of its own."""
         ranges = [self.draw_range() for _ in range(self.pick(1, 2, 3))]
         is_mixed = a.signed and not all(bound.signed for r in ranges for bound in r)
-        return t.inside(t.with_sign(a, False) if is_mixed else a, ranges)
+        return t.inside(t.concatenation(t.sized(0, 1, False), a) if is_mixed else a, ranges)
 
     def draw_condition(self, depth):
         if depth and self.chance(0.2):

@@ -35,7 +35,7 @@ def operand(text, width, signed, code):
 
 
 def integer(value):
-    return operand(f"({value})" if value < 0 else str(value), 32, True, value & mask(32))
+    return unary("-", integer(-value)) if value < 0 else operand(str(value), 32, True, value)
 
 
 def sized(value, width, signed):

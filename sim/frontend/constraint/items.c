@@ -139,8 +139,8 @@ static void emit_dist(problem *p, const ast *mark, const ast *guard) {
     note_early(p);
   for (const ast *item = operand(mark, 1); item; item = item->next) {
     const ast *low = operand(item, 0), *high = low->next->next ? low->next : low;
-    if (path_mentioned(p, high->next))
-      lowering_refuse(p->x->l, item, "a random weight in a `dist`");
+    if (is_array(make_type(m, low)))
+      lowering_refuse(p->x->l, item, "an array as an item of a `dist`");
     ast *first = make_compared(p, low, t, false), *last = make_compared(p, high, t, true),
         *weight = make_clause_term(p, high->next);
     has_weight = make_compare(m, AST_OR, has_weight,

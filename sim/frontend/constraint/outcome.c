@@ -47,7 +47,7 @@ void emit_outcome(problem *p) {
   maker *m = p->m;
   location at = lowering_locate(m->l, p->mark);
   emit_record(m, "R", make_number(m, trail_site(at.file, at.line)), make_ref(m, p->ok));
-  p->purpose = WALK_CHECK;
+  p->purpose = WALK_OUTCOME;
   emit_if (m, make_ref(m, p->ok))
     walk_variables(p, emit_part);
 }

@@ -21,6 +21,30 @@ bool path_is_sized(problem *p, const path *array) {
   return shget(p->sized, array->signature);
 }
 
+static bool takes_any_bits(const type *t) {
+  if (t->handle)
+    return t->handle == HANDLE_BOX && t->inner && takes_any_bits(t->inner);
+  for (uint32_t i = 0; t->members && i < t->count; i++)
+    if (!takes_any_bits(t->members[i].type))
+      return false;
+  return !(t->definition && t->definition->kind == AST_ENUMDTYPE) && t->kind != TYPE_REAL &&
+         (!t->element || takes_any_bits(t->element));
+}
+
+static bool has_element_of(const signature_set *set, const char *array) {
+  for (ptrdiff_t i = 0; i < shlen(set); i++)
+    if (text_after(text_after(set[i].key, array), "[]"))
+      return true;
+  return false;
+}
+
+bool path_is_free(problem *p, const ast *part, const path *at) {
+  const type *t = make_type(p->m, part);
+  return array_is_long(t) && takes_any_bits(t) &&
+         !ast_text_is(at->declaration, FIELD_rand, "RANDC") &&
+         !has_element_of(p->constrained, at->signature) && !has_element_of(p->sized, at->signature);
+}
+
 static void add_index(problem *p, path *at, const ast *index) {
   if (at->index_count == UNKNOWN_MOST_INDICES)
     lowering_refuse(p->x->l, index, "a random array of so many dimensions");
@@ -194,6 +218,18 @@ bool path_find(problem *p, const ast *a, path *found) {
   return (a->kind == AST_ARRAYSEL || container_is_element(a)) && find_element(p, a, found);
 }
 
+/* As in a loop over an array, its size is known by the time of `a[a.size() - 1]`. */
+bool path_index_is_random(problem *p, const ast *element) {
+  path at;
+  array_loop within = {p->loop,
+                       .signature = path_find(p, ast_child(element, LIST_fromp), &at) ? at.signature : NULL};
+  p->loop = &within;
+  bool is_random =
+      ast_any_child(child, element, child->list != LIST_fromp && path_mentioned(p, child));
+  p->loop = within.outer;
+  return is_random;
+}
+
 /* A handle is never random itself, and nor is the size of an array that is not resized. */
 bool path_mentioned(problem *p, const ast *a) {
   path at;
@@ -209,11 +245,13 @@ bool path_mentioned(problem *p, const ast *a) {
     if (path_find(p, a, &at) && !make_type(p->m, a)->handle && kind != TYPE_STRING)
       return true;
     for (; a; a = ast_child(a, LIST_fromp))
-      if (ast_any_child(child, a, child->list != LIST_fromp && path_mentioned(p, child)))
+      if (path_index_is_random(p, a))
         return true;
     return false;
   }
-  return !is_method(a, "exists") && ast_any_child(child, a, path_mentioned(p, child));
+  if (is_method(a, "exists"))
+    return path_mentioned(p, ast_child(a, LIST_pinsp));
+  return ast_any_child(child, a, path_mentioned(p, child));
 }
 
 ast *make_unknown(problem *p, const path *at, const char *suffix, const type *t, ast *present) {

@@ -111,6 +111,7 @@ typedef enum {
   WALK_ELEMENT, /* those that touch only one element of one */
   WALK_CHECK,   /* tests the rest on the assigned values */
   WALK_HOST,    /* all the clauses of one level */
+  WALK_OUTCOME, /* the only one that goes into free arrays */
 } walk_purpose;
 
 /* What the terms of one clause refer to. */
@@ -134,6 +135,7 @@ typedef struct {
   const ast *only, *inline_block; /* either may be NULL */
   object_scope top;               /* its handle is NULL for std::randomize */
   variable *ok;
+  uint32_t facts; /* of the call as a whole */
 
   /* From the survey. */
   signature_set *sized, *constrained;
@@ -163,7 +165,13 @@ typedef struct {
 bool path_find(problem *p, const ast *a, path *found);
 bool path_mentioned(problem *p, const ast *a);
 bool path_is_sized(problem *p, const path *array);
+/* A long array is *free* if no constraint mentions its elements, and any bits suit them. They are no
+ * part of the problem, and are drawn once that is solved. */
+bool path_is_free(problem *p, const ast *part, const path *at);
 bool member_is_random(problem *p, const ast *declaration);
+
+/* Whether the index of an element mentions something random. */
+bool path_index_is_random(problem *p, const ast *element);
 
 /* The index of an element, as make_element takes it: 1 for `a[3]` of `int a[2:5]`. */
 ast *make_position_of(problem *p, const ast *element);
@@ -208,6 +216,7 @@ bool declare_targets(problem *p, ast *part, const path *at);
 bool keep_sizes(problem *p, ast *part, const path *at);
 bool resize_arrays(problem *p, ast *part, const path *at);
 bool fetch_elements(problem *p, ast *part, const path *at);
+bool draw_free_elements(problem *p, ast *part, const path *at);
 bool save_members(problem *p, ast *part, const path *at);
 bool restore_members(problem *p, ast *part, const path *at);
 
@@ -244,6 +253,9 @@ static inline bool is_declared_random(const ast *declaration) {
 void emit_outcome(problem *p);
 
 /* ---- randomize.c ---- */
+
+/* A SOLVE that draws from a new key. */
+ast *make_device_draw(problem *p, draw_facts facts);
 
 /* Opens a SOLVE, into whose statements the clauses go. */
 ast *make_solve(problem *p, solve_action action);

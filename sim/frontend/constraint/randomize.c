@@ -15,7 +15,6 @@ enum { HAS_SOLUTION = 1, HAS_OTHER_SIZES = 2 };
 
 typedef struct {
   problem problem; /* first, so that a part_body finds the rest */
-  uint32_t facts;
   variable *has_sizes; /* the device has drawn them; NULL if it never does */
 } solver_call;
 
@@ -33,7 +32,7 @@ static ast *make_inexact(problem *p, uint32_t facts, const char *name, const typ
 }
 
 static ast *emit_inexact(solver_call *c, const char *name) {
-  return emit(c->problem.m, make_inexact(&c->problem, c->facts, name, NULL));
+  return emit(c->problem.m, make_inexact(&c->problem, c->problem.facts, name, NULL));
 }
 
 ast *make_solve(problem *p, solve_action action) {
@@ -44,6 +43,13 @@ ast *make_solve(problem *p, solve_action action) {
 
 static void add_key(problem *p, ast *solve) {
   make_add(p->m, solve, LIST_seedp, make_key(p->x, p->top.handle, p->top.path.shape));
+}
+
+ast *make_device_draw(problem *p, draw_facts facts) {
+  ast *draw = make_solve(p, SOLVE_DRAW);
+  make_add(p->m, draw, LIST_condp, make_inexact(p, add_facts(p, facts), FACT_RETRIES, p->m->bit));
+  add_key(p, draw);
+  return draw;
 }
 
 static void emit_clauses(problem *p, walk_purpose purpose) {
@@ -68,11 +74,9 @@ static variable *emit_counter(maker *m) {
 static void emit_draw(solver_call *c, walk_purpose purpose) {
   problem *p = &c->problem;
   maker *m = p->m;
-  ast *draw = make_solve(p, SOLVE_DRAW);
-  uint32_t facts = add_facts(
-      p, (draw_facts){c->facts, .is_late = purpose == WALK_ELEMENT, .resizes = p->levels > 1});
-  make_add(m, draw, LIST_condp, make_inexact(p, facts, FACT_RETRIES, m->bit));
-  add_key(p, draw);
+  ast *draw = make_device_draw(
+      p, (draw_facts){p->facts, .is_late = purpose == WALK_ELEMENT, .resizes = p->levels > 1});
+  uint32_t facts = ast_child(draw, LIST_condp)->variable_id;
   const object_scope *outer = p->scope;
   const array_loop *loop = p->loop;
   p->loop = NULL;
@@ -92,6 +96,8 @@ static bool draw_elements(problem *p, ast *part, const path *at) {
   ast *counter = NULL;
   if (!array_is_long(make_type(m, part)))
     return true;
+  if (path_is_free(p, part, at))
+    return false;
   emit_each (m, counter, part) {
     ast_set(m->into.parent, FLAG_LONG, true);
     emit_test(m, make_ref(m, p->ok));
@@ -307,9 +313,9 @@ static void emit_solution(solver_call *c) {
   bool resizes = p->levels > 1;
   variable *has_sizes = c->has_sizes =
       resizes && !p->needs_host ? make_temporary(m, "$sized", m->bit) : NULL;
-  c->facts = add_facts(p, (draw_facts){0});
-  randomizer_of(p->x)->facts[c->facts] =
-      (draw_facts){c->facts, .fails = p->needs_host || p->has_leftovers,
+  p->facts = add_facts(p, (draw_facts){0});
+  randomizer_of(p->x)->facts[p->facts] =
+      (draw_facts){p->facts, .fails = p->needs_host || p->has_leftovers,
                    .needs_host = p->needs_host || p->has_leftovers,
                    .fails_late = p->needs_host ? resizes : p->has_leftovers};
   p->purpose = WALK_PRELUDE;
@@ -332,7 +338,7 @@ static void emit_solution(solver_call *c) {
         ast *explain = make_first_message(p, SOLVE_EXPLAIN);
         emit_into (m, explain, LIST_stmtsp)
           emit_clauses(p, WALK_HOST);
-        emit_if (m, make_not(m, make_inexact(p, c->facts, FACT_HOST, m->bit)))
+        emit_if (m, make_not(m, make_inexact(p, p->facts, FACT_HOST, m->bit)))
           emit_call(m, explain);
       }
       if (p->has_longs)
@@ -359,6 +365,8 @@ static void generate(expansion *x, task *t) {
   emit_into (p->m, make_node(p->m, AST_BEGIN, NULL), LIST_stmtsp)
     emit_walk(p, note_cyclic);
   emit_solution(c);
+  emit_if (p->m, make_ref(p->m, p->ok))
+    emit_walk(p, draw_free_elements);
   if (p->has_cycles)
     emit_if (p->m, make_ref(p->m, p->ok))
       emit_walk(p, advance_cycles);

@@ -4,7 +4,7 @@
 #include "sim/frontend/builtin/collection.h"
 #include "sim/frontend/constraint/problem.h"
 
-/* `x inside {q}` looks x up in a mask, if it has no more bits than this. */
+/* `x inside {q}` and `seen.exists(x)` look x up in a mask, if it has no more bits than this. */
 enum { MASKED_BITS = 8 };
 
 static void substitute(problem *p, ast *a);
@@ -82,6 +82,20 @@ static void reduce(problem *p, ast *a) {
        is_method(a, "r_and") ? make_operator(m, AST_NOT, t, start, NULL) : start, reduce_element);
 }
 
+static void match_key(problem *p, ast *element, const array_loop *loop, void *context) {
+  maker *m = p->m;
+  const folding *f = context;
+  (void)element;
+  ast *is_it = make_compare(m, AST_EQ, make_clause_term(p, f->index), make_copy(m, loop->counter));
+  emit_defined(p, f->value, make_operator(m, AST_OR, make_type(m, f->value), f->value, is_it));
+}
+
+static void look_up_key(problem *p, ast *a) {
+  ast *call = make_copy(p->m, a);
+  fold(p, a, &(folding){call, ast_child(call, LIST_fromp), .index = ast_child(call, LIST_pinsp)},
+       make_constant(p->m, make_type(p->m, a), 0), match_key);
+}
+
 static ast *index_of(const ast *a) {
   return a->kind == AST_ARRAYSEL || container_is_element(a)
              ? ast_child(a, a->kind == AST_CMETHODHARD ? LIST_pinsp : LIST_bitp)
@@ -91,7 +105,7 @@ static ast *index_of(const ast *a) {
 /* The innermost selection of the chain whose index is random, or NULL. */
 static ast *find_random_selection(problem *p, ast *a) {
   ast *from = ast_child(a, LIST_fromp), *inner = from ? find_random_selection(p, from) : NULL;
-  return inner ?: index_of(a) && path_mentioned(p, index_of(a)) ? a : NULL;
+  return inner ?: index_of(a) && path_index_is_random(p, a) ? a : NULL;
 }
 
 static void select_element(problem *p, ast *element, const array_loop *loop, void *context) {
@@ -109,8 +123,7 @@ static void select_element(problem *p, ast *element, const array_loop *loop, voi
 
 static void select_at_random(problem *p, ast *a) {
   ast *chain = make_copy(p->m, a), *selection = find_random_selection(p, chain);
-  folding f = {chain, ast_child(selection, LIST_fromp), .index = make_position_of(p, selection)};
-  f.index->list = LIST_exprp;
+  folding f = {chain, ast_child(selection, LIST_fromp), .index = make_copy(p->m, make_position_of(p, selection))};
   for (const ast *part = chain; part != selection; part = ast_child(part, LIST_fromp))
     f.depth++;
   fold(p, a, &f, make_constant(p->m, make_type(p->m, a), 0), select_element);
@@ -146,8 +159,9 @@ static const ast *without_extension(const ast *a) {
 static bool is_masked(problem *p, const ast *a) {
   const type *array = make_type(p->m, a->child),
              *sought = make_type(p->m, without_extension(ast_child(a, LIST_pinsp)));
-  return !p->loop && array_is_long(array) && type_item(array)->kind == TYPE_BITS &&
-         !type_item(array)->is_signed && sought->kind == TYPE_BITS &&
+  const type *held = is_method(a, "exists") ? array->key : type_item(array);
+  return !p->loop && array_is_long(array) && held && held->kind == TYPE_BITS && !held->handle &&
+         (!held->is_signed || held->width == sought->width) && sought->kind == TYPE_BITS &&
          sought->width <= MASKED_BITS && !path_mentioned(p, a->child);
 }
 
@@ -163,10 +177,10 @@ static void look_up_in_mask(problem *p, ast *a) {
       emit_set(m, mask,
                make_operator(m, AST_OR, t, make_ref(m, mask),
                              make_operator(m, AST_SHIFTL, t, make_constant(m, t, 1),
-                                           make_element(m, array, index))));
+                                           is_method(a, "exists") ? index : make_element(m, array, index))));
   }
-  make_replace(
-      m, a, make_operator(m, AST_SHIFTR, m->bit, make_ref(m, mask), make_clause_term(p, sought)));
+  ast *found = make_operator(m, AST_SHIFTR, m->bit, make_ref(m, mask), make_clause_term(p, sought));
+  make_replace(m, a, make_operator(m, AST_EXTEND, make_type(m, a), found, NULL));
 }
 
 static void copy_leaf(problem *p, ast *leaf, void *context) {
@@ -214,8 +228,10 @@ static void substitute(problem *p, ast *a) {
     touch(p, &at);
     p->touched.size |= !at.longs;
     make_replace(p->m, a, make_unknown(p, &at, ".size", p->m->integer, a));
-  } else if (is_method(a, "inside") && is_masked(p, a)) {
+  } else if (is_method(a, "inside exists") && is_masked(p, a)) {
     look_up_in_mask(p, a);
+  } else if (is_method(a, "exists")) {
+    look_up_key(p, a);
   } else if (a->kind == AST_CMETHODHARD && method_reduction(a->name) != OP_COUNT) {
     reduce(p, a);
   } else if (a->kind != AST_SEL && make_type(p->m, a)->kind == TYPE_BITS &&

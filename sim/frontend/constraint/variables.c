@@ -69,8 +69,10 @@ static bool is_in_walk(const problem *p, const path *at) {
 }
 
 static void survey(problem *p, ast *part, const path *at) {
-  bool is_long = array_is_long(make_type(p->m, part)), is_sized = has_random_size(p, part, at);
-  p->has_longs |= is_long;
+  bool is_long = array_is_long(make_type(p->m, part)) && !path_is_free(p, part, at),
+       is_sized = has_random_size(p, part, at);
+  p->has_longs |= is_long || is_sized;
+  p->has_long_loops |= is_sized;
   p->levels = max_u32(p->levels, at->level + is_sized + 1);
   p->has_inner_sizes |= is_sized && p->loop;
   p->needs_host |= (is_long && at->longs) || (is_sized && p->loop);
@@ -126,6 +128,26 @@ bool fetch_elements(problem *p, ast *part, const path *at) {
   return true;
 }
 
+static void draw_leaf(problem *p, ast *leaf, void *context) {
+  path at;
+  (void)context;
+  if (!path_find(p, leaf, &at))
+    return;
+  ast *draw = make_device_draw(p, (draw_facts){.call = p->facts});
+  emit_into (p->m, draw, LIST_stmtsp)
+    emit_declared(p, &at, "", make_type(p->m, leaf), leaf);
+  emit_call(p->m, draw);
+}
+
+bool draw_free_elements(problem *p, ast *part, const path *at) {
+  if (!path_is_free(p, part, at))
+    return true;
+  ast *is_off = make_is_off(p, at);
+  emit_if (p->m, is_off ? make_not(p->m, is_off) : make_number(p->m, 1))
+    emit_leaves(p, part, draw_leaf, NULL);
+  return false;
+}
+
 /* A size that lies in a loop is held by a plain clause, which the host cannot take back. */
 bool keep_sizes(problem *p, ast *part, const path *at) {
   if (!has_random_size(p, part, at) || at->level != p->level)
@@ -162,6 +184,17 @@ static void emit_resized(problem *p, ast *array, ast *size, const path *at) {
   }
 }
 
+/* The copy of a member lies in its own object. A variable that a call lists has one for the call. */
+static ast *make_saved(problem *p, ast *part, const path *at) {
+  const type *t = make_type(p->m, part);
+  if (at->declaration)
+    return make_companion(p->x, at->owner, at->declaration, "$saved", t);
+  mark_each (listed, p->only)
+    if (is_same_place(p->x->l, part, listed))
+      return make_companion(p->x, NULL, listed, "$saved", t);
+  return NULL;
+}
+
 bool resize_arrays(problem *p, ast *part, const path *at) {
   maker *m = p->m;
   if (!has_random_size(p, part, at))
@@ -174,24 +207,17 @@ bool resize_arrays(problem *p, ast *part, const path *at) {
     emit_into (m, fetch, LIST_stmtsp)
       emit_declared(p, at, ".size", m->integer, size);
     emit_call(m, fetch);
+    /* An earlier try may have cut off objects, or members that are not random. */
+    if (!is_leaf(make_type(m, part)->element) && !at->is_part && !at->level)
+      emit_assign(m, part, make_saved(p, part, at));
   }
   emit_resized(p, part, size, at);
   return false;
 }
 
-/* The copy of a member lies in its own object. A variable that a call lists has one for the call. */
-static ast *make_saved(problem *p, ast *part, const path *at) {
-  const type *t = make_type(p->m, part);
-  if (at->declaration)
-    return make_companion(p->x, at->owner, at->declaration, "$saved", t);
-  mark_each (listed, p->only)
-    if (is_same_place(p->x->l, part, listed))
-      return make_companion(p->x, NULL, listed, "$saved", t);
-  return NULL;
-}
-
 static bool is_whole_variable(problem *p, const ast *part, const path *at) {
-  return !at->is_part && make_type(p->m, part)->handle == HANDLE_NONE;
+  return !at->is_part && make_type(p->m, part)->handle == HANDLE_NONE &&
+         (!path_is_free(p, part, at) || has_random_size(p, part, at));
 }
 
 bool save_members(problem *p, ast *part, const path *at) {

@@ -52,7 +52,7 @@ static void walk_part(problem *p, ast *part, walker *w) {
     return;
   if (t->handle == HANDLE_OBJECT)
     walk_handle(p, part, &at, w);
-  else if (is_array(t))
+  else if (is_array(t) && (p->purpose == WALK_OUTCOME || !path_is_free(p, part, &at)))
     emit_elements(p, part, walk_element, w);
   for (uint32_t i = 0; t->kind == TYPE_STRUCT && i < t->count; i++)
     walk_part(p, make_contents(p->x, make_field(p->m, part, &t->members[i])), w);

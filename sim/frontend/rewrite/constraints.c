@@ -174,12 +174,12 @@ static void rewrite_randomize(constraint_rewriter *c, const random_call *call) {
 }
 
 /* The other methods have at most one argument. */
-static void rewrite_control(constraint_rewriter *c, const site *x, const random_call *call) {
+static void rewrite_control(constraint_rewriter *c, const ast *from, const random_call *call) {
   listing *s = c->text;
   token_id name = call->name;
   const char *mark = arena_printf(c->r->arena, MARK_PREFIX "%s", listing_copy(s, name, name));
   bool gives_state = listing_is(s, name, "get_randstate");
-  if (rewriter_is(ast_child(x->node, LIST_fromp), "CONSTRAINTREF")) {
+  if (rewriter_is(from, "CONSTRAINTREF")) {
     name -= 2;
     mark = arena_printf(c->r->arena, "%s %s", mark, listing_copy(s, name, name));
   }
@@ -236,6 +236,15 @@ static void rewrite_declaration(constraint_rewriter *c, token_id keyword) {
   }
 }
 
+/* Verilator has made C++ text of a bare `get_randstate()` or `set_randstate(s)`. */
+static void rewrite_own_state(constraint_rewriter *c, const site *x) {
+  const listing *s = c->text;
+  token_id t = x->token;
+  if (t && listing_is(s, t, "get_randstate set_randstate") && listing_is(s, t + 1, "(") &&
+      !listing_is(s, t - 1, ". ::") && enclosing_class(c->r, x) && rewriter_claim(c->r, t))
+    rewrite_control(c, NULL, &(random_call){t, t, s->tokens[t + 1].partner, .arguments = t + 1});
+}
+
 static void note_index(constraint_rewriter *c, const site *x) {
   const type *t = rewriter_type(c->r, x->node), *known = hmget(c->index_types, x->token);
   if (!known || known->width < t->width)
@@ -262,10 +271,12 @@ const char *rewrite_constraints(rewriter *r) {
     if (listing_is(r->text, call.name, "randomize"))
       rewrite_randomize(&c, &call);
     else
-      rewrite_control(&c, x, &call);
+      rewrite_control(&c, ast_child(x->node, LIST_fromp), &call);
     if (gives_int)
       listing_insert_after(r->text, call.last, ")");
   }
+  array_each (x, r->sites)
+    rewrite_own_state(&c, x);
   for (token_id t = 1; has_classes && t + 2 < array_count(r->text->tokens); t++)
     if (listing_is(r->text, t, "constraint") && !listing_is(r->text, t - 1, ".") &&
         (r->text->tokens[t + 1].kind == TOKEN_WORD || listing_is(r->text, t + 1, ":")) &&

@@ -21,6 +21,7 @@ typedef struct {
   uint32_t first_library;   /* the line from which the files come from -v and -y */
   const char **options;     /* stb_ds: the request's words, without the files */
   const char *declarations; /* from the request's own rules */
+  bool has_marks;           /* those of constraints are in the text */
   taro_error *error;
 } workspace;
 
@@ -173,6 +174,20 @@ static const char *without_waivers(arena *a, const char *original) {
   return text;
 }
 
+/* The sources are sound, so an edit has led to this error. Its line is one of the listing. */
+static void refuse_edited(const workspace *w) {
+  const char *text = strstr(w->error->message, "%Error"), *file = text ? strstr(text, ": ") : NULL,
+             *number = file ? strchr(file + 1, ':') : NULL;
+  unsigned long line = number ? strtoul(number + 1, NULL, 10) : 0;
+  const char *reason = line ? strstr(number, ": ") : NULL;
+  if (!reason || line >= array_count(w->text.lines))
+    return;
+  location at = w->text.lines[line - 1].at;
+  error_set(w->error, TARO_BAD_INPUT,
+            "not supported:\n%s:%u: a constraint or a call of this form (Verilator%s)", at.file,
+            at.line, (char *)arena_copy(w->arena, reason, strcspn(reason, "\n")));
+}
+
 static bool read_sized_tree(workspace *w, tree *t, verilator_output *output) {
   uint32_t end = array_count(w->text.lines) - 1;
   const char **words = NULL;
@@ -184,7 +199,8 @@ static bool read_sized_tree(workspace *w, tree *t, verilator_output *output) {
   /* An error in the copy has the wrong line, so Verilator runs again on the sources to report it.
    */
   if (ok && !run_verilator(w, is_dumped ? STAGE_SIZED_DUMPED : STAGE_SIZED, words, output)) {
-    (void)run_verilator(w, STAGE_SIZED, w->request->words, output);
+    if (run_verilator(w, STAGE_SIZED, w->request->words, output) && w->has_marks)
+      refuse_edited(w);
     ok = false;
   }
   arrfree(words);
@@ -269,6 +285,7 @@ static bool mark_constraints(workspace *w) {
     free_rewriter(&r);
   }
   tree_free(&t);
+  w->has_marks = text != NULL;
   if (text)
     read_text(w, text);
   return text != NULL;
