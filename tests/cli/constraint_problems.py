@@ -1,5 +1,6 @@
 """Random classes with constraints, small enough to be solved by trying every value."""
 
+import copy
 import itertools
 import random
 from collections import defaultdict
@@ -9,6 +10,13 @@ import constraint_terms as t
 
 MOST_ASSIGNMENTS = 3000
 SCENES, DRAWS = 4, 250
+
+
+def grouped(values, key):
+    groups = defaultdict(list)
+    for value in values:
+        groups[key(value)].append(value)
+    return list(groups.values())
 
 
 @dataclass
@@ -92,9 +100,12 @@ class Problem:
         self.is_std = self.chance(0.15)
         self.variables = self.draw_variables()
         self.state = [self.draw_vector(f"s{i}") for i in range(2)]
+        self.table = Variable("table_q", self.pick(2, 3), self.chance(0.3), length=2, dimension="[$]")
+        self.everything = [*self.variables, *self.state, self.table]
         self.scalars = [v for v in self.variables if not v.dimension]
         self.arrays = [v for v in self.variables if v.dimension]
         self.locals = []  # the terms of a `foreach`
+        self.is_filled = any(v.is_sized for v in self.arrays) and self.chance(0.5)
         self.blocks = {"sizes": [self.draw_size(v) for v in self.arrays if v.is_sized]}
         names = [f"c{i}" for i in range(self.random.randint(1, 3))]
         self.blocks |= {name: [] for name in names}
@@ -140,7 +151,7 @@ class Problem:
                 return found
 
     def draw_scene(self):
-        values = {v.name: self.pick(*v.values()) for v in self.variables + self.state}
+        values = {v.name: self.pick(*v.values()) for v in self.everything}
         return Scene(values, {name for name in self.switches if self.chance(0.5)})
 
     # ---- expressions ----
@@ -203,10 +214,12 @@ class Problem:
         return self.draw_bound() if self.chance(0.2) else t.integer(low), high
 
     def draw_inside(self, a):
-        """Verilator compares a signed value with unsigned bounds in a way of its own."""
+        """Verilator compares a signed value with unsigned or sized bounds in a way of its own, and takes a
+        variable as a single item only where both sides have two states."""
         ranges = [self.draw_range() for _ in range(self.pick(1, 2, 3))]
-        is_mixed = a.signed and not all(bound.signed for r in ranges for bound in r)
-        return t.inside(t.concatenation(t.sized(0, 1, False), a) if is_mixed else a, ranges)
+        is_mixed = a.signed and any(not b.signed or "'" in b.text for r in ranges for b in r)
+        a = t.concatenation(t.sized(0, 1, False), a) if is_mixed else a
+        return t.inside(a, [(r[0], copy.copy(r[1])) for r in ranges] if a.text[0] in "({" else ranges)
 
     def draw_condition(self, depth):
         if depth and self.chance(0.2):
@@ -227,11 +240,11 @@ class Problem:
 
     def draw_size(self, v):
         low = self.pick(t.integer(0), t.integer(1), t.select(self.state[0].term(), 0, 0))
-        rule = t.inside(v.size(), [(low, t.integer(v.length))])
-        if self.chance(0.3):
-            tie = t.compare("==", v.size(), self.pick(*self.scalars).term())
-            rule = t.logical("&&", rule, tie)
-        return Rule(f"{rule.text};", rule.own, turn=f"len({v.name})")
+        rule = t.inside(v.size(), [(t.integer(1) if self.is_filled else low, t.integer(v.length))])
+        if self.chance(0.7):
+            return Rule(f"{rule.text};", rule.own)
+        rule = t.logical("&&", rule, t.compare("==", v.size(), self.pick(*self.scalars).term()))
+        return Rule(f"{rule.text};", rule.own, turn="0")
 
     def draw_conditional(self, depth):
         guard, then = self.draw_guard(), self.draw_hard(depth - 1)
@@ -263,7 +276,29 @@ class Problem:
         text = f"unique {{{', '.join(v.name for v in alike)}}};"
         return Rule(text, f"(len({{{values}}}) == len([{values}]))")
 
+    def draw_lookup(self):
+        """One that only a loop over state can decide."""
+        a, q = self.pick(*self.scalars).term(), self.table
+        if self.chance(0.3) and a.signed == q.signed and a.width >= q.width:
+            code = f"any({t.compare('==', a, q.term('', 'item')).own} for item in {q.name})"
+            return Rule(f"{a.text} inside {{{q.name}}};", code)
+        rule = t.compare(self.pick("!=", "!=", ">", "<="), a, q.element("k"))
+        code = f"all({rule.own} for k in range(len({q.name})))"
+        return Rule(f"foreach ({q.name}[k]) {rule.text};", code)
+
+    def draw_single(self):
+        """One element of an array whose size is random."""
+        v = self.pick(*(v for v in self.arrays if v.is_sized))
+        index = self.pick("0", "$", f"{v.name}.size() - 1") if v.dimension == "[$]" else "0"
+        element = v.term(f"{v.name}[{index}]", f"{v.name}[{0 if index == '0' else -1}]")
+        rule = t.compare(self.pick("==", "!=", "<"), element, self.draw_bound())
+        return Rule(f"{rule.text};", f"({v.name} and {rule.own})")
+
     def draw_hard(self, depth):
+        if not self.locals and self.chance(0.12):
+            return self.draw_lookup()
+        if not self.locals and self.is_filled and self.chance(0.15):
+            return self.draw_single()
         if depth > 0 and self.arrays and not self.locals and self.chance(0.4):
             return self.draw_foreach(depth)
         if depth > 0 and not self.locals and self.chance(0.15):
@@ -292,7 +327,7 @@ class Problem:
         return Rule(f"{v.name} dist {{{', '.join(items)}}};", f"{weight} > 0", turn=v.name, weight=weight)
 
     def draw_rule(self):
-        if self.chance(0.15):
+        if self.chance(0.2):
             return self.draw_dist()
         if self.chance(0.12) and len(self.scalars) > 1:
             first, second = sorted(v.name for v in self.random.sample(self.scalars, 2))
@@ -309,7 +344,7 @@ class Problem:
 
     def source(self):
         """A module that prints a line for each call: the scene, the result and the variables."""
-        everything, prefix = self.variables + self.state, "" if self.is_std else "o."
+        everything, prefix = self.everything, "" if self.is_std else "o."
         lines = ["module top;"] + [v.typedef() for v in self.variables if v.items]
         if self.is_std:
             lines += [v.declaration() for v in everything]
@@ -317,7 +352,7 @@ class Problem:
             call = f"std::randomize({listed}) with {self.block_text(*self.blocks)}"
         else:
             lines += ["class C;"] + [f"  rand {v.declaration()}" for v in self.variables]
-            lines += [f"  {v.declaration()}" for v in self.state]
+            lines += [f"  {v.declaration()}" for v in [*self.state, self.table]]
             for name, rules in self.blocks.items():
                 if rules and name != "with":
                     lines.append(f"  constraint {name} {self.block_text(name)}")
@@ -344,8 +379,8 @@ class Problem:
 
     def function(self, scene, code):
         """Of a solution."""
-        own = t.compiled([v.name for v in self.variables + self.state], code)
-        state = [scene.values[v.name] for v in self.state]
+        own = t.compiled([v.name for v in self.everything], code)
+        state = [scene.values[v.name] for v in [*self.state, self.table]]
         return lambda solution: own(*solution, *state)
 
     def solutions(self, scene, blocks=None):
@@ -362,10 +397,10 @@ class Problem:
 
     def allowed(self, scene, solutions):
         """Sizes are solved before elements, so a soft constraint need hold only if they let it."""
-        groups = defaultdict(list)
-        for s in solutions:
-            groups[tuple(len(s[i]) for i, v in enumerate(self.variables) if v.is_sized)].append(s)
-        return {s for group in groups.values() for s in self.preferred(scene, group)}
+        return {s for group in grouped(solutions, self.sizes) for s in self.preferred(scene, group)}
+
+    def sizes(self, solution):
+        return tuple(len(solution[i]) for i, v in enumerate(self.variables) if v.is_sized)
 
     def chances(self, scene, solutions):
         """Of each solution. None if several things ask to be first, which IEEE 1800 leaves open."""
@@ -374,8 +409,9 @@ class Problem:
             return None
         first = firsts[0] if firsts else Rule("", turn="0")
         turn, weight = self.function(scene, first.turn), self.function(scene, first.weight)
-        groups = defaultdict(list)
-        for solution in solutions:
-            groups[turn(solution)].append(solution)
-        total = sum(weight(group[0]) for group in groups.values())
-        return {s: weight(s) / total / len(group) for group in groups.values() for s in group}
+        found, by_size = {}, grouped(solutions, self.sizes)
+        for alike in by_size:
+            groups = grouped(alike, turn)
+            total = len(by_size) * sum(weight(group[0]) for group in groups)
+            found |= {s: weight(s) / total / len(group) for group in groups for s in group}
+        return found

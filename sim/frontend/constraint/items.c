@@ -22,7 +22,7 @@ static clause_class classify(const problem *p) {
     in_random |= loop->is_long && loop->signature;
   }
   const touches *t = &p->touched;
-  if (t->other || longs > 1 || (longs && (t->flat || !in_random)))
+  if (t->other || t->stray || longs > 1 || (longs && (t->flat || !in_random)))
     return FOR_CHECK;
   return longs ? FOR_ELEMENT : FOR_FLAT;
 }
@@ -62,8 +62,18 @@ static void keep_preludes(maker *m, ast *block) {
 /* IEEE 1800 solves sizes before elements, and with them whatever they are tied to. A `dist` or a
  * `solve before` puts a variable first too. */
 static void note_early(problem *p) {
-  array_each (signature, p->purpose == WALK_SURVEY && !p->loop ? p->signatures : NULL)
-    shput(p->early, *signature, true);
+  array_each (signature, outermost_long(p->loop) ? NULL : p->signatures) {
+    if (p->purpose == WALK_SURVEY && !shget(p->early, *signature))
+      shput(p->early, *signature, make_temporary(p->m, "$first", p->m->bit));
+    if (p->purpose == WALK_PRELUDE && shget(p->early, *signature))
+      arrput(p->ordered, shget(p->early, *signature));
+  }
+}
+
+/* `d[0] == 5` is checked at the end, since that element may not exist. But its draw heeds it too. */
+static bool steers_element(const problem *p, const ast *mark) {
+  const touches *t = &p->touched;
+  return t->is_present && !t->other && !t->flat && !t->folds && mark_is(mark, MARK_HARD);
 }
 
 /* Only the terms of a clause show which walk it belongs to. */
@@ -77,15 +87,20 @@ static void emit_if_wanted(problem *p, clause_body *body, const ast *mark, const
   emit_into (p->m, block, LIST_stmtsp)
     body(p, mark, guard);
   p->purpose = purpose;
-  if (p->touched.size && classify(p) == FOR_FLAT)
+  if (p->touched.size && !p->loop && classify(p) == FOR_FLAT)
     note_early(p);
   bool wanted = is_wanted(p, can_be_checked);
+  while (arrlen(p->ordered))
+    emit_set(p->m, arrpop(p->ordered), make_number(p->m, 1));
   if (purpose == WALK_PRELUDE)
     keep_preludes(p->m, block);
   else if (wanted && purpose == WALK_CHECK)
     body(p, mark, guard);
   else if (wanted)
     emit(p->m, block);
+  else if (steers_element(p, mark))
+    emit_if (p->m, p->touched.is_present)
+      emit(p->m, block);
 }
 
 static ast *make_guard(problem *p, const ast *guard) {
@@ -135,8 +150,7 @@ static void emit_dist(problem *p, const ast *mark, const ast *guard) {
   const type *t = common_type(p, mark);
   ast *when = make_guard(p, guard), *value = make_compared(p, operand(mark, 0), t, false);
   ast *items = make_node(m, AST_BEGIN, NULL), *has_weight = make_constant(m, m->bit, 0);
-  if (!guard)
-    note_early(p);
+  note_early(p);
   for (const ast *item = operand(mark, 1); item; item = item->next) {
     const ast *low = operand(item, 0), *high = low->next->next ? low->next : low;
     if (is_array(make_type(m, low)))

@@ -133,11 +133,6 @@ static bool is_loop_index(problem *p, const ast *index, const array_loop *loop, 
   return !low && is_same_place(l, index, loop->index);
 }
 
-static const array_loop *outermost_long(const array_loop *loop) {
-  const array_loop *outer = loop ? outermost_long(loop->outer) : NULL;
-  return outer ?: loop && loop->is_long ? loop : NULL;
-}
-
 ast *make_position_of(problem *p, const ast *element) {
   maker *m = p->m;
   ast *from = ast_child(element, LIST_fromp),
@@ -274,11 +269,20 @@ ast *make_unknown(problem *p, const path *at, const char *suffix, const type *t,
 /* Two objects may share a signature. */
 static ast *make_is_element_array(problem *p, const path *array) {
   ast *same = make_number(p->m, 1);
-  for (uint32_t i = 0; i < array->index_count; i++)
+  for (uint32_t i = 0; i < p->element_array->index_count; i++)
     same = make_compare(p->m, AST_LOGAND, same,
                         make_compare(p->m, AST_EQ, make_copy(p->m, array->indices[i]),
                                      make_copy(p->m, p->element_array->indices[i])));
   return same;
+}
+
+ast *make_is_in_element(problem *p, const path *at) {
+  maker *m = p->m;
+  if (!text_after(text_after(at->signature, p->element_array->signature), "[]"))
+    return make_number(m, 0);
+  return make_compare(m, AST_LOGAND, make_is_element_array(p, at),
+                      make_compare(m, AST_EQ, make_copy(m, at->indices[p->element_array->index_count]),
+                                   make_copy(m, p->element_counter)));
 }
 
 static void emit_element(problem *p, ast *array, array_loop *loop, ast *counter, element_body *body,

@@ -119,7 +119,10 @@ typedef struct {
   uint32_t level;
   bool flat, element; /* an unknown outside any long array; one in the present element */
   bool size;          /* that of an array outside any long one */
+  bool stray;         /* one of a long array, outside any long loop, as in `d[0] == 5` */
   bool other;         /* any other, or a loop over a long array */
+  bool folds;         /* it has a loop of its own */
+  ast *is_present;    /* in WALK_ELEMENT: whether all the strays lie in the present element */
 } touches;
 
 typedef struct {
@@ -139,7 +142,12 @@ typedef struct {
 
   /* From the survey. */
   signature_set *sized, *constrained;
-  signature_set *early; /* drawn before the elements of long arrays, to which they are state */
+  /* Those drawn before the elements of long arrays, to which they are state. Each has a variable
+   * that says whether a constraint that puts it first is in force. */
+  struct {
+    char *key;
+    variable *value;
+  } * early;
   uint32_t levels;
   bool has_longs;     /* random ones */
   bool has_leftovers; /* clauses that neither WALK_FLAT nor WALK_ELEMENT has */
@@ -156,6 +164,7 @@ typedef struct {
   ast *element_counter;
   const char *block; /* the name of the present constraint */
   touches touched;
+  variable **ordered;      /* for WALK_PRELUDE: those of `early` that the present clause sets */
   const char **signatures; /* of the flat unknowns that the present clause has touched so far */
 } problem;
 
@@ -175,6 +184,14 @@ bool path_index_is_random(problem *p, const ast *element);
 
 /* The index of an element, as make_element takes it: 1 for `a[3]` of `int a[2:5]`. */
 ast *make_position_of(problem *p, const ast *element);
+
+/* For WALK_ELEMENT: whether the path leads into the present element. */
+ast *make_is_in_element(problem *p, const path *at);
+
+static inline const array_loop *outermost_long(const array_loop *loop) {
+  const array_loop *outer = loop ? outermost_long(loop->outer) : NULL;
+  return outer ?: loop && loop->is_long ? loop : NULL;
+}
 
 /* `present` is what it reads as if it is not solved for, and may be NULL. */
 ast *make_unknown(problem *p, const path *at, const char *suffix, const type *t, ast *present);
@@ -217,6 +234,8 @@ bool keep_sizes(problem *p, ast *part, const path *at);
 bool resize_arrays(problem *p, ast *part, const path *at);
 bool fetch_elements(problem *p, ast *part, const path *at);
 bool draw_free_elements(problem *p, ast *part, const path *at);
+bool hold_early(problem *p, ast *part, const path *at);
+bool restore_containers(problem *p, ast *part, const path *at);
 bool save_members(problem *p, ast *part, const path *at);
 bool restore_members(problem *p, ast *part, const path *at);
 

@@ -15,7 +15,7 @@ enum { HAS_SOLUTION = 1, HAS_OTHER_SIZES = 2 };
 
 typedef struct {
   problem problem; /* first, so that a part_body finds the rest */
-  variable *has_sizes; /* the device has drawn them; NULL if it never does */
+  variable *has_early; /* the device has drawn the sizes and the early variables; may be NULL */
 } solver_call;
 
 static uint32_t add_facts(problem *p, draw_facts facts) {
@@ -71,7 +71,7 @@ static variable *emit_counter(maker *m) {
   return tries;
 }
 
-static void emit_draw(solver_call *c, walk_purpose purpose) {
+static void emit_draw(solver_call *c, walk_purpose purpose, bool holds_early) {
   problem *p = &c->problem;
   maker *m = p->m;
   ast *draw = make_device_draw(
@@ -80,8 +80,11 @@ static void emit_draw(solver_call *c, walk_purpose purpose) {
   const object_scope *outer = p->scope;
   const array_loop *loop = p->loop;
   p->loop = NULL;
-  emit_into (m, draw, LIST_stmtsp)
+  emit_into (m, draw, LIST_stmtsp) {
     emit_clauses(p, purpose);
+    if (holds_early)
+      walk_variables(p, hold_early);
+  }
   p->scope = outer;
   p->loop = loop;
   variable *tries = emit_counter(m);
@@ -103,7 +106,7 @@ static bool draw_elements(problem *p, ast *part, const path *at) {
     emit_test(m, make_ref(m, p->ok));
     p->element_array = at;
     p->element_counter = counter;
-    emit_draw((solver_call *)p, WALK_ELEMENT);
+    emit_draw((solver_call *)p, WALK_ELEMENT, false);
     p->purpose = WALK_FLAT;
   }
   return false;
@@ -121,12 +124,24 @@ static void emit_longs(problem *p) {
 
 static void emit_flat(solver_call *c) {
   problem *p = &c->problem;
-  emit_draw(c, WALK_FLAT);
-  if (c->has_sizes)
-    emit_set(p->m, c->has_sizes, make_ref(p->m, p->ok));
+  emit_draw(c, WALK_FLAT, false);
+  if (c->has_early)
+    emit_set(p->m, c->has_early, make_ref(p->m, p->ok));
   p->level = 0;
   emit_if (p->m, make_ref(p->m, p->ok))
     walk_variables(p, resize_arrays);
+}
+
+static void emit_flat_again(solver_call *c, variable *tries) {
+  maker *m = c->problem.m;
+  if (!c->has_early) {
+    emit_flat(c);
+    return;
+  }
+  emit_if (m, make_compare(m, AST_LOGAND, make_ref(m, tries), make_ref(m, c->has_early)))
+    emit_draw(c, WALK_FLAT, true);
+  emit_else (m)
+    emit_flat(c);
 }
 
 /* The sizes come first, so a failed check draws them again only if it must. */
@@ -146,7 +161,7 @@ static void emit_on_device(solver_call *c) {
       ast_set(m->into.parent, FLAG_LONG, true);
       emit_set(m, p->ok, make_number(m, 1));
       if (redraws_all)
-        emit_flat(c);
+        emit_flat_again(c, tries);
       emit_longs(p);
       emit_tries(p, tries, CHECKED_TRIES, make_number(m, 1));
     }
@@ -234,14 +249,16 @@ static bool prefer_sizes(problem *p, ast *part, const path *at) {
   return !array_is_long(make_type(p->m, part));
 }
 
-static void emit_levels(problem *p, variable *status, variable *has_sizes) {
+static void emit_levels(problem *p, variable *status, variable *has_early) {
   maker *m = p->m;
   p->level = 0;
   emit_call(m, make_first_message(p, SOLVE_SEND));
   emit_messages(p, NULL);
-  if (has_sizes)
-    emit_if (m, make_ref(m, has_sizes))
+  if (has_early)
+    emit_if (m, make_ref(m, has_early)) {
+      emit_messages(p, hold_early);
       emit_messages(p, prefer_sizes);
+    }
   emit_set(m, status, make_solve(p, SOLVE_SOLVE));
   emit_set(m, p->ok, make_ref(m, status)); /* whether the sizes may be to blame */
   for (uint32_t level = 1; level < p->levels; level++)
@@ -253,7 +270,7 @@ static void emit_levels(problem *p, variable *status, variable *has_sizes) {
       }
 }
 
-static void emit_on_host(problem *p, variable *has_sizes) {
+static void emit_on_host(problem *p, variable *has_early) {
   maker *m = p->m;
   p->level = 0;
   if (!p->has_long_loops) {
@@ -275,7 +292,7 @@ static void emit_on_host(problem *p, variable *has_sizes) {
                   "randomize cannot tell whether any sizes of these nested arrays have a solution");
     }
   else
-    emit_levels(p, status, has_sizes);
+    emit_levels(p, status, has_early);
   emit_set(m, p->ok, make_status_is(m, status, HAS_SOLUTION));
   emit_if (m, make_ref(m, p->ok)) {
     ast *fetch = make_solve(p, SOLVE_FETCH);
@@ -311,13 +328,16 @@ static void emit_solution(solver_call *c) {
   problem *p = &c->problem;
   maker *m = p->m;
   bool resizes = p->levels > 1;
-  variable *has_sizes = c->has_sizes =
-      resizes && !p->needs_host ? make_temporary(m, "$sized", m->bit) : NULL;
+  bool has_order = resizes || (p->has_long_loops && shlen(p->early));
+  variable *has_early = c->has_early =
+      has_order && !p->needs_host ? make_temporary(m, "$early", m->bit) : NULL;
   p->facts = add_facts(p, (draw_facts){0});
   randomizer_of(p->x)->facts[p->facts] =
       (draw_facts){p->facts, .fails = p->needs_host || p->has_leftovers,
                    .needs_host = p->needs_host || p->has_leftovers,
                    .fails_late = p->needs_host ? resizes : p->has_leftovers};
+  for (ptrdiff_t i = 0; i < shlen(p->early); i++)
+    emit_set(m, p->early[i].value, make_number(m, 0));
   p->purpose = WALK_PRELUDE;
   walk_constraints(p);
   if (p->has_longs || p->has_leftovers)
@@ -329,9 +349,9 @@ static void emit_solution(solver_call *c) {
   emit_into (m, emit_inexact(c, FACT_FAILS), LIST_stmtsp)
     emit_if (m, make_not(m, make_ref(m, p->ok))) {
       if (p->has_leftovers && !p->needs_host)
-        emit_walk(p, restore_members);
+        emit_walk(p, restore_containers);
       if (p->has_long_loops) {
-        emit_on_host(p, has_sizes);
+        emit_on_host(p, has_early);
       } else {
         emit_into (m, emit_inexact(c, FACT_HOST), LIST_stmtsp)
           emit_on_host(p, NULL);
@@ -341,7 +361,7 @@ static void emit_solution(solver_call *c) {
         emit_if (m, make_not(m, make_inexact(p, p->facts, FACT_HOST, m->bit)))
           emit_call(m, explain);
       }
-      if (p->has_longs)
+      if (p->has_longs || p->has_leftovers)
         emit_into (m, emit_inexact(c, FACT_LATE), LIST_stmtsp)
           emit_if (m, make_not(m, make_ref(m, p->ok)))
             emit_walk(p, restore_members);
@@ -376,6 +396,7 @@ static void generate(expansion *x, task *t) {
   shfree(p->constrained);
   shfree(p->early);
   arrfree(p->signatures);
+  arrfree(p->ordered);
   arrfree(p->preludes);
   arrfree(p->sizes);
   visit_children(x, t->node);

@@ -8,6 +8,8 @@
 #include "sim/solve/draw.h"
 #include "sim/solve/message.h"
 
+enum { DEEPEST_CONDITIONS = 6 };
+
 typedef struct {
   uint32_t unknown;
   node_id guard;
@@ -71,6 +73,16 @@ static uint32_t find_unknown(gathering *g, const ast *a) {
   return array_count(g->list.unknowns) - 1;
 }
 
+/* Whether a term of the conjunction is one of the disjunction. */
+static bool plainly_implies(const netlist *n, node_id all, node_id some, uint32_t depth) {
+  const node *a = &n->nodes[all], *b = &n->nodes[some];
+  bool holds = all == some;
+  for (int i = 0; i < 2 && depth && !holds; i++)
+    holds = (a->op == OP_AND && plainly_implies(n, a->args[i], some, depth - 1)) ||
+            (b->op == OP_OR && plainly_implies(n, all, b->args[i], depth - 1));
+  return holds;
+}
+
 node_id evaluate_unknown(lowering *l, ast *a) {
   gathering *g = state_of(l)->gathering;
   ast *state_value = ast_child(a, LIST_exprp);
@@ -93,11 +105,17 @@ node_id evaluate_unknown(lowering *l, ast *a) {
     return choose(l, exists, g->list.unknowns[i].leaf, value);
   }
   unknown u = read_key(l, a);
-  array_each (known, g->list.unknowns) {
-    node_id is_it = is_same_unknown(l, &u, known);
-    if (is_it != l->zero)
-      value = choose(l, both(l, is_it, g->declared[known - g->list.unknowns]), known->leaf, value);
-  }
+  /* One that is certainly the same comes last: a draw fails if another is that too. */
+  for (int is_certain = 0; is_certain < 2; is_certain++)
+    array_each (known, g->list.unknowns) {
+      node_id is_it = is_same_unknown(l, &u, known);
+      if (is_it == l->zero || (is_it == l->one) != is_certain)
+        continue;
+      node_id declared = g->declared[known - g->list.unknowns];
+      if (!plainly_implies(l->draft, l->run->flow.condition, declared, DEEPEST_CONDITIONS))
+        is_it = both(l, is_it, declared);
+      value = choose(l, is_it, known->leaf, value);
+    }
   return value;
 }
 

@@ -9,9 +9,34 @@ enum { MASKED_BITS = 8 };
 
 static void substitute(problem *p, ast *a);
 
+static const ast *without_extension(const ast *a) {
+  return a->kind == AST_EXTEND || a->kind == AST_EXTENDS ? without_extension(a->child) : a;
+}
+
+/* A value is inside an array of narrower elements if it fits one, and its low bits are there. */
+static void restore_inside(maker *m, ast *a) {
+  ast_each_child (child, a)
+    restore_inside(m, child);
+  if ((a->kind != AST_GTE && a->kind != AST_GTES) ||
+      !mark_is(without_extension(a->child->next), MARK_AMONG))
+    return;
+  ast *sought = a->child, *array = without_extension(a->child->next)->child->next;
+  const type *whole = make_type(m, sought), *element = make_type(m, array);
+  while (is_array(element))
+    element = type_item(element);
+  ast *low = make_operator(m, AST_SHIFTR, element, sought, make_number(m, 0));
+  low->list = LIST_exprp;
+  ast *high = make_operator(m, AST_SHIFTR, whole, sought, make_number(m, (uint32_t)element->width));
+  ast *fits = whole->is_signed && element->is_signed
+                  ? make_compare(m, AST_EQ, sought, make_operator(m, AST_EXTENDS, whole, low, NULL))
+                  : make_not(m, high);
+  make_replace(m, a, make_compare(m, AST_AND, fits, make_method(m, "inside", m->bit, array, low)));
+}
+
 ast *make_clause_term(problem *p, const ast *a) {
   ast *term = make_copy(p->m, a);
   term->list = LIST_exprp;
+  restore_inside(p->m, term);
   if (p->purpose != WALK_CHECK)
     substitute(p, term);
   term->list = LIST_UNKNOWN;
@@ -36,7 +61,12 @@ static void touch(problem *p, const path *at) {
   if (!at->longs)
     arrput(p->signatures, at->signature);
   t->element |= at->longs == 1 && at->is_own;
-  t->other |= at->longs > 1 || (at->longs && !at->is_own);
+  bool is_stray = at->longs == 1 && !outermost_long(p->loop);
+  t->stray |= is_stray;
+  t->other |= at->longs > 1 || (at->longs && !at->is_own && !is_stray);
+  if (is_stray && p->purpose == WALK_ELEMENT)
+    t->is_present = make_compare(p->m, AST_LOGAND, t->is_present ?: make_number(p->m, 1),
+                                 make_is_in_element(p, at));
 }
 
 /* A value that a loop over an array builds up. */
@@ -56,6 +86,7 @@ static void fold(problem *p, ast *a, folding *f, ast *start, element_body *body)
   path own = {.signature = arena_printf(&p->x->l->arena, "t%u", start->id)}, at;
   f->value = make_unknown(p, &own, "", make_type(m, a), NULL);
   f->value->list = LIST_exprp;
+  p->touched.folds = true;
   emit_defined(p, f->value, start);
   p->touched.other |= array_is_long(make_type(m, f->array));
   if (path_find(p, f->array, &at))
@@ -152,13 +183,13 @@ static void hoist_state(problem *p, ast *a) {
   make_replace(p->m, a, make_ref(p->m, kept));
 }
 
-static const ast *without_extension(const ast *a) {
-  return a->kind == AST_EXTEND ? without_extension(a->child) : a;
+static const ast *without_zeros(const ast *a) {
+  return a->kind == AST_EXTEND ? without_zeros(a->child) : a;
 }
 
 static bool is_masked(problem *p, const ast *a) {
   const type *array = make_type(p->m, a->child),
-             *sought = make_type(p->m, without_extension(ast_child(a, LIST_pinsp)));
+             *sought = make_type(p->m, without_zeros(ast_child(a, LIST_pinsp)));
   const type *held = is_method(a, "exists") ? array->key : type_item(array);
   return !p->loop && array_is_long(array) && held && held->kind == TYPE_BITS && !held->handle &&
          (!held->is_signed || held->width == sought->width) && sought->kind == TYPE_BITS &&
@@ -168,7 +199,7 @@ static bool is_masked(problem *p, const ast *a) {
 static void look_up_in_mask(problem *p, ast *a) {
   maker *m = p->m;
   ast *array = a->child, *index = NULL;
-  const ast *sought = without_extension(ast_child(a, LIST_pinsp));
+  const ast *sought = without_zeros(ast_child(a, LIST_pinsp));
   const type *t = make_vector_type(m, UINT64_C(1) << make_type(m, sought)->width);
   variable *mask = NULL;
   if (take_prelude(p, t, &mask)) {

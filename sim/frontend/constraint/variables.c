@@ -226,6 +226,29 @@ bool save_members(problem *p, ast *part, const path *at) {
   return make_type(p->m, part)->has_handles;
 }
 
+static bool may_be_resized(const type *t) {
+  return type_is_container(t) || t->has_boxes;
+}
+
+/* The other members keep what the device has drawn, for hold_early. */
+bool restore_containers(problem *p, ast *part, const path *at) {
+  const type *t = make_type(p->m, part);
+  return may_be_resized(t) ? restore_members(p, part, at) : t->has_handles;
+}
+
+/* With `kind dist {0, 1}; kind -> x inside {q};` most tries with a `kind` of 1 fail. Later tries and
+ * the host keep it if they can, or it would be rare. */
+bool hold_early(problem *p, ast *part, const path *at) {
+  const type *t = make_type(p->m, part);
+  p->block = "an earlier try";
+  if (t->kind == TYPE_BITS && !t->handle && shget(p->early, at->signature))
+    emit_clause(p, p->purpose == WALK_HOST ? CLAUSE_SOFT : CLAUSE_HARD,
+                make_compare(p->m, AST_EQ, make_unknown(p, at, "", t, NULL), make_copy(p->m, part)),
+                make_ref(p->m, shget(p->early, at->signature)));
+  p->block = NULL;
+  return !array_is_long(t) && !may_be_resized(t);
+}
+
 bool restore_members(problem *p, ast *part, const path *at) {
   if (is_whole_variable(p, part, at))
     emit_assign(p->m, part, make_saved(p, part, at));

@@ -164,6 +164,60 @@ static node_id *find_freeze_switches(const component *c) {
   return terms_keep(t, found);
 }
 
+/* A member of a nested object reads as `handle != null ? x : old`. The case that matters is that
+ * all the objects exist. */
+static node_id *find_presence_switches(const component *c) {
+  term_store *t = c->context.sketch->terms;
+  node_id *roots = NULL, *found = NULL;
+  array_each (r, c->context.ignores_freezes ? NULL : c->rules)
+    arrput(roots, r->holds);
+  node_id *cone = terms_cone(t, roots, arrlenu(roots), CONE_OPEN);
+  array_each (id, cone) {
+    node x = t->logic->nodes[*id];
+    bool is_new = x.op == OP_MUX && terms_is_open(t, *id) && !terms_is_open(t, x.args[0]) &&
+                  t->logic->nodes[x.args[1]].op == OP_STATE;
+    array_each (known, found)
+      is_new &= *known != x.args[0];
+    if (is_new)
+      arrput(found, x.args[0]);
+  }
+  arrfree(cone);
+  arrfree(roots);
+  return terms_keep(t, found);
+}
+
+/* The state that switches a rule off, in `is_off || a == b`. NO_NODE if it has none. */
+static node_id excuse_of(term_store *t, const rule *r) {
+  node x = t->logic->nodes[r->holds];
+  for (int i = 0; i < 2 && x.op == OP_OR; i++)
+    if (!terms_is_open(t, x.args[i]))
+      return x.args[i];
+  return NO_NODE;
+}
+
+/* A constraint_mode, a test of the object's class or an `if` hides an equation from substitution.
+ * This is the one that switches off the most rules that tie variables together. */
+static node_id *find_common_switch(const component *c) {
+  term_store *t = c->context.sketch->terms;
+  struct {
+    node_id key;
+    uint32_t value;
+  } *counts = NULL;
+  node_id best = NO_NODE, *found = NULL;
+  array_each (r, c->rules) {
+    node_id excuse = excuse_of(t, r);
+    if (!excuse || terms_variable(t, r->holds) != SEVERAL_VARIABLES)
+      continue;
+    uint32_t count = hmget(counts, excuse) + 1;
+    hmput(counts, excuse, count);
+    best = count > hmget(counts, best) ? excuse : best;
+  }
+  if (best)
+    arrput(found, best);
+  hmfree(counts);
+  return terms_keep(t, found);
+}
+
 /* ---- One turn, and then the rest ---- */
 
 typedef enum { PARTLY_AMONG = -1, NOT_AMONG, ALL_AMONG } placing;
@@ -355,6 +409,13 @@ static attempt draw_component(context x, const rule *rules, node_id *variables) 
                                            : NULL;
   if (switches && may_split && !is_good(&c, FAIR))
     consider(&c, draw_cases(&c, switches));
+  if (!switches && may_split && !is_good(&c, FAIR)) {
+    switches = find_presence_switches(&c) ?: find_common_switch(&c);
+    if (switches)
+      consider(&c, draw_cases(&c, switches));
+    /* Rejection would look cheap for the sake of the case in which the rules are off. */
+    may_divide &= !switches || !c.best.succeeds;
+  }
   if (may_divide && !is_good(&c, FAIR) && !is_uniform)
     consider(&c, draw_in_turn(&c));
   if (may_divide && !is_good(&c, FAIR) && is_uniform && !x.needs_exact)
