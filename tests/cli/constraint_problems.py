@@ -11,6 +11,15 @@ import constraint_terms as t
 MOST_ASSIGNMENTS = 3000
 SCENES, DRAWS = 4, 250
 
+HANDLES = {
+    "plain": ["C handle = o;"],
+    "derived": ["Base other = new;", 'Base handle = $test$plusargs("other") ? other : Base\'(o);'],
+    "nested": [
+        "class Outer; rand C inner; function new(C c); inner = c; endfunction endclass",
+        "Outer handle = new(o);",
+    ],
+}
+
 
 def grouped(values, key):
     groups = defaultdict(list)
@@ -100,7 +109,9 @@ class Problem:
         self.is_std = self.chance(0.15)
         self.variables = self.draw_variables()
         self.state = [self.draw_vector(f"s{i}") for i in range(2)]
-        self.table = Variable("table_q", self.pick(2, 3), self.chance(0.3), length=2, dimension="[$]")
+        self.table = Variable(
+            "table_q", self.pick(2, 3), self.chance(0.3), length=2, dimension="[$]"
+        )
         self.everything = [*self.variables, *self.state, self.table]
         self.scalars = [v for v in self.variables if not v.dimension]
         self.arrays = [v for v in self.variables if v.dimension]
@@ -115,6 +126,7 @@ class Problem:
         switches = [] if self.is_std else [v.name for v in self.variables] + names
         self.switches = [name for name in switches if self.chance(0.15)]
         self.scenes = [self.draw_scene() for _ in range(SCENES)]
+        self.setting = self.pick("plain", "derived", "plain" if self.blocks["with"] else "nested")
 
     def chance(self, p):
         return self.random.random() < p
@@ -141,8 +153,12 @@ class Problem:
 
     def draw_variables(self):
         while True:
-            kinds = ["vector"] + [self.pick("vector", "vector", "enum") for _ in range(self.pick(0, 1, 2))]
-            kinds += self.pick([], [], ["fixed"], ["sized"], ["sized"], ["fixed", "sized"], ["sized"] * 2)
+            kinds = ["vector"] + [
+                self.pick("vector", "vector", "enum") for _ in range(self.pick(0, 1, 2))
+            ]
+            kinds += self.pick(
+                [], [], ["fixed"], ["sized"], ["sized"], ["fixed", "sized"], ["sized"] * 2
+            )
             found = [self.draw_variable(f"v{i}", kind) for i, kind in enumerate(kinds)]
             count = 1
             for v in found:
@@ -172,7 +188,9 @@ class Problem:
             return v.term(text, f"sum({v.name}) & {t.mask(v.width)}")
         item = t.cast(v.term("item", "item"), 32)
         if self.chance(0.4):
-            item = t.cast(t.compare(self.pick("==", ">"), v.term("item", "item"), self.draw_constant()), 32)
+            item = t.cast(
+                t.compare(self.pick("==", ">"), v.term("item", "item"), self.draw_constant()), 32
+            )
         code = f"sum({item.own} for item in {v.name}) & {t.mask(32)}"
         return t.operand(f"({v.name}.sum() with ({item.text}))", 32, item.signed, code)
 
@@ -198,12 +216,16 @@ class Problem:
             lambda: t.binary(self.pick(*"+-"), b, a),
             lambda: t.binary(self.pick(*"+*&|^"), a, b),
             lambda: t.binary(self.pick(*"/%"), a, t.integer(self.pick(2, 3, 4, -3))),
-            lambda: t.shift(self.pick("<<", ">>", ">>>"), a, self.pick(t.integer(1), t.select(v.term(), low, 0))),
+            lambda: t.shift(
+                self.pick("<<", ">>", ">>>"), a, self.pick(t.integer(1), t.select(v.term(), low, 0))
+            ),
             lambda: t.unary(self.pick(*"-~"), a),
             lambda: t.choice(self.draw_condition(0), a, b),
             lambda: t.select(v.term(), self.random.randint(low, v.width - 1), low),
             lambda: t.concatenation(v.term(), self.draw_random()),
-            lambda: self.pick(t.with_sign(a, self.chance(0.5)), t.cast(a, self.pick(2, 4, 8)), t.ones(v.term())),
+            lambda: self.pick(
+                t.with_sign(a, self.chance(0.5)), t.cast(a, self.pick(2, 4, 8)), t.ones(v.term())
+            ),
         )()
 
     def draw_range(self):
@@ -214,12 +236,14 @@ class Problem:
         return self.draw_bound() if self.chance(0.2) else t.integer(low), high
 
     def draw_inside(self, a):
-        """Verilator compares a signed value with unsigned or sized bounds in a way of its own, and takes a
-        variable as a single item only where both sides have two states."""
+        """Verilator compares a signed value with unsigned or sized bounds in a way of its own. It
+        takes a variable as a single item only where both sides have two states."""
         ranges = [self.draw_range() for _ in range(self.pick(1, 2, 3))]
         is_mixed = a.signed and any(not b.signed or "'" in b.text for r in ranges for b in r)
         a = t.concatenation(t.sized(0, 1, False), a) if is_mixed else a
-        return t.inside(a, [(r[0], copy.copy(r[1])) for r in ranges] if a.text[0] in "({" else ranges)
+        return t.inside(
+            a, [(r[0], copy.copy(r[1])) for r in ranges] if a.text[0] in "({" else ranges
+        )
 
     def draw_condition(self, depth):
         if depth and self.chance(0.2):
@@ -233,7 +257,9 @@ class Problem:
 
     def draw_guard(self):
         if self.chance(0.3):
-            return t.compare(self.pick("<", ">"), self.pick(*self.state).term(), self.draw_constant())
+            return t.compare(
+                self.pick("<", ">"), self.pick(*self.state).term(), self.draw_constant()
+            )
         return self.draw_condition(0)
 
     # ---- constraints ----
@@ -258,7 +284,9 @@ class Problem:
         v = self.pick(*self.arrays)
         self.locals = [v.element("i")] * 3 + [t.operand("i", 32, True, "i")]
         if self.chance(0.3):
-            before = self.pick(v.element("i - 1"), t.binary("+", v.element("i - 1"), self.draw_bound()))
+            before = self.pick(
+                v.element("i - 1"), t.binary("+", v.element("i - 1"), self.draw_bound())
+            )
             rule = t.compare(self.pick(">", ">=", "!="), v.element("i"), before)
             body = Rule(f"if (i > {v.low}) {rule.text};", f"(i == {v.low} or {rule.own})")
         else:
@@ -269,7 +297,11 @@ class Problem:
 
     def draw_unique(self):
         first = self.pick(*self.variables)
-        alike = [v for v in self.variables if (v.width, v.signed) == (first.width, first.signed) and not v.items]
+        alike = [
+            v
+            for v in self.variables
+            if (v.width, v.signed) == (first.width, first.signed) and not v.items
+        ]
         if len(alike) < 2 and not first.dimension:
             return self.draw_hard(0)
         values = ", ".join(f"*{v.name}" if v.dimension else v.name for v in alike)
@@ -312,9 +344,11 @@ class Problem:
         """Its ranges do not overlap, and one that is not empty has a weight."""
         v = self.pick(*self.scalars)
         least = -(1 << v.width - 1) if v.signed else 0
-        starts = sorted(self.random.sample(range(1 << v.width), min(self.pick(2, 3, 4), 1 << v.width)))
+        starts = sorted(
+            self.random.sample(range(1 << v.width), min(self.pick(2, 3, 4), 1 << v.width))
+        )
         items, weights = [], []
-        for start, end in zip(starts, starts[1:] + [1 << v.width]):
+        for start, end in zip(starts, starts[1:] + [1 << v.width], strict=True):
             count, is_shared = self.pick(1, self.random.randint(1, end - start)), self.chance(0.5)
             low = t.integer(least + start)
             high = t.integer(least + start + count - 1) if count > 1 else low
@@ -322,9 +356,13 @@ class Problem:
             if items and self.chance(0.2):
                 weight = t.with_sign(self.pick(*self.state).term(), False)
             items.append(f"{t.range_text(low, high)} {':/' if is_shared else ':='} {weight.text}")
-            weights.append(f"{t.within(v.term(), low, high)} * {weight.own} / {count if is_shared else 1}")
+            weights.append(
+                f"{t.within(v.term(), low, high)} * {weight.own} / {count if is_shared else 1}"
+            )
         weight = f"({' + '.join(weights)})"
-        return Rule(f"{v.name} dist {{{', '.join(items)}}};", f"{weight} > 0", turn=v.name, weight=weight)
+        return Rule(
+            f"{v.name} dist {{{', '.join(items)}}};", f"{weight} > 0", turn=v.name, weight=weight
+        )
 
     def draw_rule(self):
         if self.chance(0.2):
@@ -340,7 +378,19 @@ class Problem:
     # ---- the text ----
 
     def block_text(self, *names):
-        return "{" + "".join(f"\n    {r.text}" for name in names for r in self.blocks[name]) + "\n  }"
+        return (
+            "{" + "".join(f"\n    {r.text}" for name in names for r in self.blocks[name]) + "\n  }"
+        )
+
+    def constraints_and_objects(self):
+        """`handle` leads to `o`, though the tool must allow for another class, or for null."""
+        lines = []
+        for name, rules in self.blocks.items():
+            if rules and name != "with":
+                lines.append(f"  constraint {name} {self.block_text(name)}")
+            if name == "c0":
+                lines += ["endclass", "class C extends Base;"]
+        return lines + ["endclass", "C o = new;", *HANDLES[self.setting]]
 
     def source(self):
         """A module that prints a line for each call: the scene, the result and the variables."""
@@ -351,13 +401,11 @@ class Problem:
             listed = ", ".join(v.name for v in self.variables)
             call = f"std::randomize({listed}) with {self.block_text(*self.blocks)}"
         else:
-            lines += ["class C;"] + [f"  rand {v.declaration()}" for v in self.variables]
+            lines += ["class Base;"] + [f"  rand {v.declaration()}" for v in self.variables]
             lines += [f"  {v.declaration()}" for v in [*self.state, self.table]]
-            for name, rules in self.blocks.items():
-                if rules and name != "with":
-                    lines.append(f"  constraint {name} {self.block_text(name)}")
-            lines += ["endclass", "C o = new;"]
-            call = "o.randomize()" + (f" with {self.block_text('with')}" if self.blocks["with"] else "")
+            lines += self.constraints_and_objects()
+            call = "handle.randomize()"
+            call += f" with {self.block_text('with')}" if self.blocks["with"] else ""
         lines += ["int ok;", f"initial for (int scene = 0; scene < {SCENES}; scene++) begin"]
         for i, scene in enumerate(self.scenes):
             words = [f"{prefix}{v.name} = {v.literal(scene.values[v.name])};" for v in everything]
@@ -374,7 +422,9 @@ class Problem:
     # ---- the oracle ----
 
     def rules(self, scene, blocks=None):
-        names = [name for name in (self.blocks if blocks is None else blocks) if name not in scene.off]
+        names = [
+            name for name in (self.blocks if blocks is None else blocks) if name not in scene.off
+        ]
         return [rule for name in names for rule in self.blocks[name]]
 
     def function(self, scene, code):
@@ -385,8 +435,12 @@ class Problem:
 
     def solutions(self, scene, blocks=None):
         rules = self.rules(scene, blocks)
-        domains = [[scene.values[v.name]] if v.name in scene.off else v.values() for v in self.variables]
-        holds = self.function(scene, " and ".join(["True"] + [r.code for r in rules if not r.is_soft]))
+        domains = [
+            [scene.values[v.name]] if v.name in scene.off else v.values() for v in self.variables
+        ]
+        holds = self.function(
+            scene, " and ".join(["True"] + [r.code for r in rules if not r.is_soft])
+        )
         return list(filter(holds, itertools.product(*domains)))
 
     def preferred(self, scene, solutions):

@@ -3,8 +3,8 @@
 `code(width, signed)` is Python for the value in a context of that type, as an unsigned number.
 It reads each variable under its SystemVerilog name, and is compiled once for a whole search."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Callable
 
 
 @dataclass
@@ -47,7 +47,9 @@ def common(*terms):
 
 
 def unary(op, a):
-    return Term(f"({op}{a.text})", a.width, a.signed, lambda w, s: f"({op}{a.code(w, s)} & {mask(w)})")
+    return Term(
+        f"({op}{a.text})", a.width, a.signed, lambda w, s: f"({op}{a.code(w, s)} & {mask(w)})"
+    )
 
 
 def quotient(a, b):

@@ -1,16 +1,16 @@
 """`randomize`, from the sources to the values, against a search through every assignment.
 
-    TARO_SEEDS=100:600 python3 -m unittest test_constraints    # other problems than the usual"""
+TARO_SEEDS=100:600 python3 -m unittest test_constraints    # other problems than the usual"""
 
 import math
 import os
 import re
 from collections import Counter
 
-from constraint_problems import DRAWS, Problem
+from constraint_problems import DRAWS, Problem, Variable
 from support import Case
 
-SEEDS = range(*map(int, os.environ.get("TARO_SEEDS", "0:40").split(":")))
+SEEDS = range(*map(int, os.environ.get("TARO_SEEDS", "0:80").split(":")))
 
 # A right distribution exceeds this many standard deviations once in 10^9 tests.
 DEVIATIONS = 6
@@ -18,7 +18,7 @@ LEAST_EXPECTED = 10
 
 
 def deviation(seen, chances):
-    """Pearson's chi-squared as a normal deviate, by Wilson and Hilferty. Rare neighbours share a bin."""
+    """Chi-squared as a normal deviate, by Wilson and Hilferty. Rare neighbours share a bin."""
     draws, bins = sum(seen.values()), [[0, 0]]
     for value in sorted(chances):
         if bins[-1][1] >= LEAST_EXPECTED:
@@ -26,7 +26,7 @@ def deviation(seen, chances):
         bins[-1][0] += seen[value]
         bins[-1][1] += chances[value] * draws
     if len(bins) > 1 and bins[-1][1] < LEAST_EXPECTED:
-        bins[-2:] = [[a + b for a, b in zip(*bins[-2:])]]
+        bins[-2:] = [[a + b for a, b in zip(*bins[-2:], strict=True)]]
     freedom = len(bins) - 1
     if not freedom:
         return 0
@@ -51,7 +51,9 @@ class RandomProblems(Case):
         for name, key in keys.items():
             counts, expected = marginal(seen, key), marginal(chances, key)
             table = {v: (counts[v], round(expected[v] * DRAWS)) for v in sorted(expected)[:32]}
-            self.assertLess(deviation(counts, expected), DEVIATIONS, f"{name}, seen and due: {table}")
+            self.assertLess(
+                deviation(counts, expected), DEVIATIONS, f"{name}, seen and due: {table}"
+            )
 
     def check_failure(self, problem, scene, calls, warning):
         before = tuple(scene.values[v.name] for v in problem.variables)
@@ -77,12 +79,14 @@ class RandomProblems(Case):
             self.check_distribution(problem, seen, chances)
 
     def check(self, problem):
-        text = self.taro(self.write("top.sv", problem.source()), "-Wno-fatal", "--backend=interp").stdout
+        text = self.taro(
+            self.write("top.sv", problem.source()), "-Wno-fatal", "--backend=interp"
+        ).stdout
         calls, warnings, warning = [[] for _ in problem.scenes], {}, ""
         for line in text.splitlines():
             if line.startswith("= "):
                 scene, ok, *words = line.split()[1:]
-                values = tuple(v.parse(word) for v, word in zip(problem.variables, words))
+                values = tuple(map(Variable.parse, problem.variables, words))
                 calls[int(scene)].append((int(ok), values))
                 warnings[int(scene)] = warning
             warning = line

@@ -37,6 +37,10 @@ static uint32_t level_of(const problem *p) {
 static bool is_wanted(problem *p, bool can_be_checked) {
   clause_class kind = classify(p);
   if (p->purpose == WALK_SURVEY) {
+    /* The draws of the elements enforce it, even if it mentions none. */
+    if (kind == FOR_ELEMENT)
+      shput(p->constrained,
+            arena_printf(&p->x->l->arena, "%s[]", outermost_long(p->loop)->signature), true);
     p->levels = max_u32(p->levels, level_of(p) + 1);
     p->has_leftovers |= kind == FOR_CHECK;
     p->leftovers_touch_flat |= kind == FOR_CHECK && p->touched.flat;
@@ -70,7 +74,8 @@ static void note_early(problem *p) {
   }
 }
 
-/* `d[0] == 5` is checked at the end, since that element may not exist. But its draw heeds it too. */
+/* `d[0] == 5` is checked at the end, since that element may not exist. But its draw heeds it too.
+ */
 static bool steers_element(const problem *p, const ast *mark) {
   const touches *t = &p->touched;
   return t->is_present && !t->other && !t->flat && !t->folds && mark_is(mark, MARK_HARD);

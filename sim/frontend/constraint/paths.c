@@ -216,8 +216,9 @@ bool path_find(problem *p, const ast *a, path *found) {
 /* As in a loop over an array, its size is known by the time of `a[a.size() - 1]`. */
 bool path_index_is_random(problem *p, const ast *element) {
   path at;
-  array_loop within = {p->loop,
-                       .signature = path_find(p, ast_child(element, LIST_fromp), &at) ? at.signature : NULL};
+  array_loop within = {p->loop, .signature = path_find(p, ast_child(element, LIST_fromp), &at)
+                                                 ? at.signature
+                                                 : NULL};
   p->loop = &within;
   bool is_random =
       ast_any_child(child, element, child->list != LIST_fromp && path_mentioned(p, child));
@@ -281,7 +282,8 @@ ast *make_is_in_element(problem *p, const path *at) {
   if (!text_after(text_after(at->signature, p->element_array->signature), "[]"))
     return make_number(m, 0);
   return make_compare(m, AST_LOGAND, make_is_element_array(p, at),
-                      make_compare(m, AST_EQ, make_copy(m, at->indices[p->element_array->index_count]),
+                      make_compare(m, AST_EQ,
+                                   make_copy(m, at->indices[p->element_array->index_count]),
                                    make_copy(m, p->element_counter)));
 }
 

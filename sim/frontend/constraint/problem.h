@@ -174,8 +174,8 @@ typedef struct {
 bool path_find(problem *p, const ast *a, path *found);
 bool path_mentioned(problem *p, const ast *a);
 bool path_is_sized(problem *p, const path *array);
-/* A long array is *free* if no constraint mentions its elements, and any bits suit them. They are no
- * part of the problem, and are drawn once that is solved. */
+/* A long array is *free* if no constraint mentions its elements, and any bits suit them. They are
+ * no part of the problem, and are drawn once that is solved. */
 bool path_is_free(problem *p, const ast *part, const path *at);
 bool member_is_random(problem *p, const ast *declaration);
 

@@ -1,6 +1,6 @@
 /* One call of `randomize`. The device draws the variables outside long arrays, and then each
  * element of those, and tests whatever constraints tie them together. If a few tries fail, the host
- * solves. */
+ * solves. Either way, the elements that no constraint mentions are drawn last, on the device. */
 #include "sim/frontend/constraint/problem.h"
 #include "sim/solve/draw.h"
 
@@ -14,7 +14,7 @@ enum { HOST_TRIES = 50 };
 enum { HAS_SOLUTION = 1, HAS_OTHER_SIZES = 2 };
 
 typedef struct {
-  problem problem; /* first, so that a part_body finds the rest */
+  problem problem;     /* first, so that a part_body finds the rest */
   variable *has_early; /* the device has drawn the sizes and the early variables; may be NULL */
 } solver_call;
 

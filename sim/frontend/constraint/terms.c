@@ -154,7 +154,8 @@ static void select_element(problem *p, ast *element, const array_loop *loop, voi
 
 static void select_at_random(problem *p, ast *a) {
   ast *chain = make_copy(p->m, a), *selection = find_random_selection(p, chain);
-  folding f = {chain, ast_child(selection, LIST_fromp), .index = make_copy(p->m, make_position_of(p, selection))};
+  folding f = {chain, ast_child(selection, LIST_fromp),
+               .index = make_copy(p->m, make_position_of(p, selection))};
   for (const ast *part = chain; part != selection; part = ast_child(part, LIST_fromp))
     f.depth++;
   fold(p, a, &f, make_constant(p->m, make_type(p->m, a), 0), select_element);
@@ -206,9 +207,10 @@ static void look_up_in_mask(problem *p, ast *a) {
     emit_set(m, mask, make_number(m, 0));
     emit_each (m, index, array)
       emit_set(m, mask,
-               make_operator(m, AST_OR, t, make_ref(m, mask),
-                             make_operator(m, AST_SHIFTL, t, make_constant(m, t, 1),
-                                           is_method(a, "exists") ? index : make_element(m, array, index))));
+               make_operator(
+                   m, AST_OR, t, make_ref(m, mask),
+                   make_operator(m, AST_SHIFTL, t, make_constant(m, t, 1),
+                                 is_method(a, "exists") ? index : make_element(m, array, index))));
   }
   ast *found = make_operator(m, AST_SHIFTR, m->bit, make_ref(m, mask), make_clause_term(p, sought));
   make_replace(m, a, make_operator(m, AST_EXTEND, make_type(m, a), found, NULL));

@@ -10,7 +10,9 @@ static bool is_leaf(const type *t) {
 }
 
 static ast *make_is_off(problem *p, const path *at) {
-  return at->declaration && !(p->only && p->scope == &p->top) ? make_member_is_off(p->x, at->owner, at->owner_shape, at->declaration) : NULL;
+  return at->declaration && !(p->only && p->scope == &p->top)
+             ? make_member_is_off(p->x, at->owner, at->owner_shape, at->declaration)
+             : NULL;
 }
 
 static ast *make_bits(maker *m, ast *whole, const type *t, uint32_t lsb) {
@@ -23,20 +25,29 @@ static void emit_enums(problem *p, ast *value, const type *t, uint32_t lsb, ast 
   if (t->definition && t->definition->kind == AST_ENUMDTYPE) {
     ast *is_item = make_constant(m, m->bit, 0);
     ast_each (item, t->definition, LIST_itemsp)
-      is_item = make_compare(m, AST_OR, is_item, make_compare(m, AST_EQ, make_bits(m, value, t, lsb), make_operator(m, AST_EXTEND, t, ast_child(item, LIST_valuep), NULL)));
+      is_item = make_compare(
+          m, AST_OR, is_item,
+          make_compare(m, AST_EQ, make_bits(m, value, t, lsb),
+                       make_operator(m, AST_EXTEND, t, ast_child(item, LIST_valuep), NULL)));
     p->block = "the values of an enum";
     emit_clause(p, CLAUSE_HARD, is_item, is_on ? make_copy(m, is_on) : NULL);
     p->block = NULL;
     return;
   }
   bool is_union = t->members && t->count > 1 && t->members[0].lsb == 0;
-  for (uint32_t i = 0; !is_union && (t->members || (t->element && (t->element->members || t->element->element || t->element->definition))) && i < t->count; i++)
+  for (uint32_t i = 0; !is_union &&
+                       (t->members || (t->element && (t->element->members || t->element->element ||
+                                                      t->element->definition))) &&
+                       i < t->count;
+       i++)
     emit_enums(p, value, type_part(t, i).type, lsb + type_part(t, i).lsb, is_on);
 }
 
 /* `target` may be NULL. */
-static ast *emit_declared(problem *p, const path *at, const char *suffix, const type *t, ast *target) {
-  ast *value = make_unknown(p, at, suffix, t, NULL), *s = emit_clause(p, CLAUSE_VARIABLE, NULL, NULL);
+static ast *emit_declared(problem *p, const path *at, const char *suffix, const type *t,
+                          ast *target) {
+  ast *value = make_unknown(p, at, suffix, t, NULL),
+      *s = emit_clause(p, CLAUSE_VARIABLE, NULL, NULL);
   make_add(p->m, s, LIST_lhsp, value);
   if (target)
     make_written(make_add(p->m, s, LIST_outp, make_copy(p->m, target)));
@@ -65,7 +76,8 @@ static ast *make_drawn_size(problem *p) {
 }
 
 static bool is_in_walk(const problem *p, const path *at) {
-  return p->purpose == WALK_HOST ? at->level == p->level : at->longs == (p->purpose == WALK_ELEMENT);
+  return p->purpose == WALK_HOST ? at->level == p->level
+                                 : at->longs == (p->purpose == WALK_ELEMENT);
 }
 
 static void survey(problem *p, ast *part, const path *at) {
@@ -83,9 +95,12 @@ static void declare_size(problem *p, ast *part, const path *at, ast *drawn) {
   ast *size = emit_declared(p, at, ".size", m->integer, p->purpose == WALK_FLAT ? drawn : NULL);
   p->block = "the size of an array";
   emit_clause(p, CLAUSE_HARD, make_compare(m, AST_LTS, make_number(m, UINT32_MAX), size), NULL);
-  emit_clause(p, CLAUSE_SOFT, make_compare(m, AST_LTE, size, make_number(m, USUAL_LARGEST_SIZE)), NULL);
+  emit_clause(p, CLAUSE_SOFT, make_compare(m, AST_LTE, size, make_number(m, USUAL_LARGEST_SIZE)),
+              NULL);
   if (make_type(m, part)->count)
-    emit_clause(p, CLAUSE_HARD, make_compare(m, AST_LTE, size, make_number(m, (uint32_t)make_type(m, part)->count)), NULL);
+    emit_clause(p, CLAUSE_HARD,
+                make_compare(m, AST_LTE, size, make_number(m, (uint32_t)make_type(m, part)->count)),
+                NULL);
   emit_held(p, size, make_size(m, part), make_is_off(p, at));
 }
 
@@ -101,7 +116,9 @@ bool declare_unknowns(problem *p, ast *part, const path *at) {
   if (!is_leaf(t) || cyclic_is_permuted(p, part, at))
     return true;
   bool assigns = p->purpose != WALK_HOST || !p->has_long_loops;
-  ast *value = emit_declared(p, at, "", t->kind == TYPE_REAL ? make_vector_type(p->m, 64) : t, assigns ? part : NULL), *is_off = make_is_off(p, at);
+  ast *value = emit_declared(p, at, "", t->kind == TYPE_REAL ? make_vector_type(p->m, 64) : t,
+                             assigns ? part : NULL),
+      *is_off = make_is_off(p, at);
   emit_held(p, value, part, is_off);
   emit_enums(p, value, t, 0, is_off ? make_not(p->m, make_copy(p->m, is_off)) : NULL);
   if (ast_text_is(at->declaration, FIELD_rand, "RANDC"))
@@ -177,14 +194,17 @@ static void emit_resized(problem *p, ast *array, ast *size, const path *at) {
       ast_set(m->into.parent, FLAG_LONG, true);
       emit_test(m, make_compare(m, AST_NEQ, make_size(m, array), size));
       emit_if (m, make_compare(m, AST_LT, make_size(m, array), size))
-        ast_set(emit_assign(m, make_element(m, target, make_size(m, array)), make_node(m, AST_CRESET, t->element)), FLAG_EXPANDED, true);
+        ast_set(emit_assign(m, make_element(m, target, make_size(m, array)),
+                            make_node(m, AST_CRESET, t->element)),
+                FLAG_EXPANDED, true);
       emit_else (m)
         emit_call(m, make_method(m, "pop_back", t->element, target, NULL));
     }
   }
 }
 
-/* The copy of a member lies in its own object. A variable that a call lists has one for the call. */
+/* The copy of a member lies in its own object. A variable that a call lists has one for the call.
+ */
 static ast *make_saved(problem *p, ast *part, const path *at) {
   const type *t = make_type(p->m, part);
   if (at->declaration)
@@ -236,8 +256,8 @@ bool restore_containers(problem *p, ast *part, const path *at) {
   return may_be_resized(t) ? restore_members(p, part, at) : t->has_handles;
 }
 
-/* With `kind dist {0, 1}; kind -> x inside {q};` most tries with a `kind` of 1 fail. Later tries and
- * the host keep it if they can, or it would be rare. */
+/* With `kind dist {0, 1}; kind -> x inside {q};` most tries with a `kind` of 1 fail. Later tries
+ * and the host keep it if they can, or it would be rare. */
 bool hold_early(problem *p, ast *part, const path *at) {
   const type *t = make_type(p->m, part);
   p->block = "an earlier try";

@@ -271,7 +271,8 @@ static bool is_cut(const ast *a) {
 
 const char *rewrite_constraints(rewriter *r) {
   constraint_rewriter c = {r, .text = r->text,
-                           .is_narrow_array = arena_new(r->arena, bool, array_count(r->text->tokens))};
+                           .is_narrow_array =
+                               arena_new(r->arena, bool, array_count(r->text->tokens))};
   bool has_classes = false;
   array_each (x, r->sites) {
     x->node->site = (uint32_t)(x - r->sites);

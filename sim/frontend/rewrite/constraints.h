@@ -1,9 +1,10 @@
-/* Verilator turns constraints into text for an SMT solver, and gives up on some. So they never reach
- * it as constraints. Each block becomes a function, and each `randomize` a `$c`, whose operands it
- * sizes and resolves like any expression:
+/* Verilator turns constraints into text for an SMT solver, and gives up on some. So they never
+ * reach it as constraints. Each block becomes a function, and each `randomize` a `$c`, whose
+ * operands it sizes and resolves like any expression:
  *
  *     constraint small { if (a) b < 4; }
- *     function void taro$c$small(); $c32("taro$all", $c32("taro$if", (a), $c32("taro$hard", (b < 4)))); endfunction
+ *     function void taro$c$small(); $c32("taro$all", $c32("taro$if", (a), $c32("taro$hard", (b <
+ * 4)))); endfunction
  *
  * constraint/marks.h lists the marks. */
 #ifndef TARO_FRONTEND_REWRITE_CONSTRAINTS_H

@@ -1,4 +1,5 @@
-/* The rules for casts, reductions, queries of strings, a parameter that is printed as text, and draws. */
+/* The rules for casts, reductions, queries of strings, a parameter that is printed as text, and
+ * draws. */
 #include <string.h>
 
 #include "sim/base/text.h"
@@ -141,7 +142,8 @@ void mark_reductions(rewriter *r) {
       continue;
     listing_insert_before(s, rewriter_name_start(r, x->token),
                           arena_printf(r->arena, "%s($c%u(\"" MARK_REDUCED "\", ",
-                                       wanted->is_signed ? "$signed" : "", (uint32_t)wanted->width));
+                                       wanted->is_signed ? "$signed" : "",
+                                       (uint32_t)wanted->width));
     listing_insert_after(s, s->tokens[listing_seek(s, x->token, "with") + 1].partner, "))");
   }
 }
