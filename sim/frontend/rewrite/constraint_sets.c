@@ -144,7 +144,11 @@ static const char *declare_index(constraint_rewriter *c, token_id name) {
                          ? "string"
                          : arena_printf(c->r->arena, "bit %s[%u:0]", t->is_signed ? "signed " : "",
                                         (uint32_t)t->width - 1);
-  const char *declaration = arena_printf(c->r->arena, "%s " MARK_INDEX "%u;\n", kind, name);
+  /* The enum of a key cannot be named here. Verilator has checked the user's own conversions. */
+  bool is_enum = t && t->definition && t->definition->kind == AST_ENUMDTYPE;
+  const char *declaration =
+      arena_printf(c->r->arena, "%s%s " MARK_INDEX "%u;\n",
+                   is_enum ? "/*verilator lint_off ENUMVALUE*/ " : "", kind, name);
   array_append(&c->declarations, declaration, strlen(declaration));
   return arena_printf(c->r->arena, MARK_INDEX "%u", name);
 }

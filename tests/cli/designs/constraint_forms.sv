@@ -68,8 +68,11 @@ endclass
 class weights;
   rand bit [7:0] w;
   rand bit x;
+  rand int share[burst_e];
   constraint c {w inside {0, 100}; x dist {0 := w, 1 := 100 - w};}
-  function bit holds(); return x == (w == 0); endfunction
+  constraint d {foreach (share[b]) share[b] == (b == WRAP ? 7 : 8);}
+  function new(); share = '{INCR: 0, WRAP: 0}; endfunction
+  function bit holds(); return x == (w == 0) && share[INCR] == 8 && share[WRAP] == 7; endfunction
 endclass
 
 // Sizes below 4 have no solution, and trying them must not lose objects.
