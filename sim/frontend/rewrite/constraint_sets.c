@@ -91,8 +91,13 @@ static token_id rewrite_dist_item(constraint_rewriter *c, token_id t) {
 static token_id rewrite_dist(constraint_rewriter *c, token_id first, token_id dist,
                              const char *opening) {
   token_id value = dist + 2 + is_at(c, dist + 2, "[");
-  const char *like = is_at(c, value, "$") ? "1'sb0" : constraint_quote(c, value, value > dist + 2 ? listing_seek(c->text, value, ": ]") : constraint_weight(c, value));
-  listing_insert_before(c->text, first, arena_printf(c->r->arena, "%s, 1'b0 ? (%s) : (", opening, like));
+  const char *like = is_at(c, value, "$")
+                         ? "1'sb0"
+                         : constraint_quote(c, value,
+                                            value > dist + 2 ? listing_seek(c->text, value, ": ]")
+                                                             : constraint_weight(c, value));
+  listing_insert_before(c->text, first,
+                        arena_printf(c->r->arena, "%s, 1'b0 ? (%s) : (", opening, like));
   rewrite_constraint_names(c, first, dist);
   listing_replace(c->text, dist, dist + 1, "), ");
   for (token_id t = dist + 1; t < partner(c, dist + 1);)
