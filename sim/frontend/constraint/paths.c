@@ -21,6 +21,30 @@ bool path_is_sized(problem *p, const path *array) {
   return shget(p->sized, array->signature);
 }
 
+static bool takes_any_bits(const type *t) {
+  if (t->handle)
+    return t->handle == HANDLE_BOX && t->inner && takes_any_bits(t->inner);
+  for (uint32_t i = 0; t->members && i < t->count; i++)
+    if (!takes_any_bits(t->members[i].type))
+      return false;
+  return !(t->definition && t->definition->kind == AST_ENUMDTYPE) && t->kind != TYPE_REAL &&
+         (!t->element || takes_any_bits(t->element));
+}
+
+static bool has_element_of(const signature_set *set, const char *array) {
+  for (ptrdiff_t i = 0; i < shlen(set); i++)
+    if (text_after(text_after(set[i].key, array), "[]"))
+      return true;
+  return false;
+}
+
+bool path_is_free(problem *p, const ast *part, const path *at) {
+  const type *t = make_type(p->m, part);
+  return array_is_long(t) && takes_any_bits(t) &&
+         !ast_text_is(at->declaration, FIELD_rand, "RANDC") &&
+         !has_element_of(p->constrained, at->signature) && !has_element_of(p->sized, at->signature);
+}
+
 static void add_index(problem *p, path *at, const ast *index) {
   if (at->index_count == UNKNOWN_MOST_INDICES)
     lowering_refuse(p->x->l, index, "a random array of so many dimensions");
@@ -100,8 +124,6 @@ static bool is_loop_index(problem *p, const ast *index, const array_loop *loop, 
   uint64_t offset = 0;
   if (is_same_place(l, index, loop->counter))
     return true;
-  if (index->kind == AST_INDEX)
-    return is_loop_index(p, ast_child(index, LIST_exprp), loop, 0);
   if (index->kind == AST_EXTEND || index->kind == AST_EXTENDS ||
       (index->kind == AST_SEL && constant_is_zero(l, ast_child(index, LIST_lsbp))))
     return is_loop_index(p, index->child, loop, low);
@@ -111,23 +133,33 @@ static bool is_loop_index(problem *p, const ast *index, const array_loop *loop, 
   return !low && is_same_place(l, index, loop->index);
 }
 
-static const array_loop *outermost_long(const array_loop *loop) {
-  const array_loop *outer = loop ? outermost_long(loop->outer) : NULL;
-  return outer ?: loop && loop->is_long ? loop : NULL;
+ast *make_position_of(problem *p, const ast *element) {
+  maker *m = p->m;
+  ast *from = ast_child(element, LIST_fromp),
+      *index = ast_child(element, element->kind == AST_CMETHODHARD ? LIST_pinsp : LIST_bitp);
+  if (index && element->kind == AST_CMETHODHARD && strstr(element->name, "Back"))
+    return make_arithmetic(m, AST_ADD, make_size(m, from),
+                           make_arithmetic(m, AST_NOT, index, NULL));
+  if (!index || index->kind != AST_INDEX)
+    return index;
+  ast *given = ast_child(index, LIST_exprp);
+  ast_kind conversion = make_type(m, given)->kind == TYPE_REAL ? AST_RTOIROUNDS
+                        : ast_has(index, FLAG_signed)          ? AST_EXTENDS
+                                                               : AST_EXTEND;
+  int32_t low = type_low(make_type(m, from));
+  given = make_arithmetic(m, conversion, given, NULL);
+  return low ? make_arithmetic(m, AST_SUB, given, make_number(m, (uint32_t)low)) : given;
 }
 
 static bool find_element(problem *p, const ast *a, path *at) {
   maker *m = p->m;
   ast *from = ast_child(a, LIST_fromp),
-      *index = ast_child(a, a->kind == AST_CMETHODHARD ? LIST_pinsp : LIST_bitp);
-  if (!index || !path_find(p, from, at))
+      *index = path_find(p, from, at) ? make_position_of(p, a) : NULL;
+  if (!index)
     return false;
   const type *t = make_type(m, from);
   const array_loop *loop = outermost_long(p->loop);
   bool is_fixed = type_is_fixed_array(t);
-  if (a->kind == AST_CMETHODHARD && strstr(a->name, "Back"))
-    index =
-        make_arithmetic(m, AST_ADD, make_size(m, from), make_arithmetic(m, AST_NOT, index, NULL));
   if (array_is_long(t))
     at->is_own = ++at->longs == 1 && loop && loop->signature &&
                  !strcmp(loop->signature, at->signature) &&
@@ -181,6 +213,19 @@ bool path_find(problem *p, const ast *a, path *found) {
   return (a->kind == AST_ARRAYSEL || container_is_element(a)) && find_element(p, a, found);
 }
 
+/* As in a loop over an array, its size is known by the time of `a[a.size() - 1]`. */
+bool path_index_is_random(problem *p, const ast *element) {
+  path at;
+  array_loop within = {p->loop, .signature = path_find(p, ast_child(element, LIST_fromp), &at)
+                                                 ? at.signature
+                                                 : NULL};
+  p->loop = &within;
+  bool is_random =
+      ast_any_child(child, element, child->list != LIST_fromp && path_mentioned(p, child));
+  p->loop = within.outer;
+  return is_random;
+}
+
 /* A handle is never random itself, and nor is the size of an array that is not resized. */
 bool path_mentioned(problem *p, const ast *a) {
   path at;
@@ -196,11 +241,13 @@ bool path_mentioned(problem *p, const ast *a) {
     if (path_find(p, a, &at) && !make_type(p->m, a)->handle && kind != TYPE_STRING)
       return true;
     for (; a; a = ast_child(a, LIST_fromp))
-      if (ast_any_child(child, a, child->list != LIST_fromp && path_mentioned(p, child)))
+      if (path_index_is_random(p, a))
         return true;
     return false;
   }
-  return !is_method(a, "exists") && ast_any_child(child, a, path_mentioned(p, child));
+  if (is_method(a, "exists"))
+    return path_mentioned(p, ast_child(a, LIST_pinsp));
+  return ast_any_child(child, a, path_mentioned(p, child));
 }
 
 ast *make_unknown(problem *p, const path *at, const char *suffix, const type *t, ast *present) {
@@ -223,11 +270,21 @@ ast *make_unknown(problem *p, const path *at, const char *suffix, const type *t,
 /* Two objects may share a signature. */
 static ast *make_is_element_array(problem *p, const path *array) {
   ast *same = make_number(p->m, 1);
-  for (uint32_t i = 0; i < array->index_count; i++)
+  for (uint32_t i = 0; i < p->element_array->index_count; i++)
     same = make_compare(p->m, AST_LOGAND, same,
                         make_compare(p->m, AST_EQ, make_copy(p->m, array->indices[i]),
                                      make_copy(p->m, p->element_array->indices[i])));
   return same;
+}
+
+ast *make_is_in_element(problem *p, const path *at) {
+  maker *m = p->m;
+  if (!text_after(text_after(at->signature, p->element_array->signature), "[]"))
+    return make_number(m, 0);
+  return make_compare(m, AST_LOGAND, make_is_element_array(p, at),
+                      make_compare(m, AST_EQ,
+                                   make_copy(m, at->indices[p->element_array->index_count]),
+                                   make_copy(m, p->element_counter)));
 }
 
 static void emit_element(problem *p, ast *array, array_loop *loop, ast *counter, element_body *body,

@@ -111,6 +111,7 @@ typedef enum {
   WALK_ELEMENT, /* those that touch only one element of one */
   WALK_CHECK,   /* tests the rest on the assigned values */
   WALK_HOST,    /* all the clauses of one level */
+  WALK_OUTCOME, /* the only one that goes into free arrays */
 } walk_purpose;
 
 /* What the terms of one clause refer to. */
@@ -118,7 +119,10 @@ typedef struct {
   uint32_t level;
   bool flat, element; /* an unknown outside any long array; one in the present element */
   bool size;          /* that of an array outside any long one */
+  bool stray;         /* one of a long array, outside any long loop, as in `d[0] == 5` */
   bool other;         /* any other, or a loop over a long array */
+  bool folds;         /* it has a loop of its own */
+  ast *is_present;    /* in WALK_ELEMENT: whether all the strays lie in the present element */
 } touches;
 
 typedef struct {
@@ -134,10 +138,16 @@ typedef struct {
   const ast *only, *inline_block; /* either may be NULL */
   object_scope top;               /* its handle is NULL for std::randomize */
   variable *ok;
+  uint32_t facts; /* of the call as a whole */
 
   /* From the survey. */
   signature_set *sized, *constrained;
-  signature_set *early; /* drawn before the elements of long arrays, to which they are state */
+  /* Those drawn before the elements of long arrays, to which they are state. Each has a variable
+   * that says whether a constraint that puts it first is in force. */
+  struct {
+    char *key;
+    variable *value;
+  } * early;
   uint32_t levels;
   bool has_longs;     /* random ones */
   bool has_leftovers; /* clauses that neither WALK_FLAT nor WALK_ELEMENT has */
@@ -154,6 +164,7 @@ typedef struct {
   ast *element_counter;
   const char *block; /* the name of the present constraint */
   touches touched;
+  variable **ordered;      /* for WALK_PRELUDE: those of `early` that the present clause sets */
   const char **signatures; /* of the flat unknowns that the present clause has touched so far */
 } problem;
 
@@ -163,7 +174,24 @@ typedef struct {
 bool path_find(problem *p, const ast *a, path *found);
 bool path_mentioned(problem *p, const ast *a);
 bool path_is_sized(problem *p, const path *array);
+/* A long array is *free* if no constraint mentions its elements, and any bits suit them. They are
+ * no part of the problem, and are drawn once that is solved. */
+bool path_is_free(problem *p, const ast *part, const path *at);
 bool member_is_random(problem *p, const ast *declaration);
+
+/* Whether the index of an element mentions something random. */
+bool path_index_is_random(problem *p, const ast *element);
+
+/* The index of an element, as make_element takes it: 1 for `a[3]` of `int a[2:5]`. */
+ast *make_position_of(problem *p, const ast *element);
+
+/* For WALK_ELEMENT: whether the path leads into the present element. */
+ast *make_is_in_element(problem *p, const path *at);
+
+static inline const array_loop *outermost_long(const array_loop *loop) {
+  const array_loop *outer = loop ? outermost_long(loop->outer) : NULL;
+  return outer ?: loop && loop->is_long ? loop : NULL;
+}
 
 /* `present` is what it reads as if it is not solved for, and may be NULL. */
 ast *make_unknown(problem *p, const path *at, const char *suffix, const type *t, ast *present);
@@ -205,6 +233,9 @@ bool declare_targets(problem *p, ast *part, const path *at);
 bool keep_sizes(problem *p, ast *part, const path *at);
 bool resize_arrays(problem *p, ast *part, const path *at);
 bool fetch_elements(problem *p, ast *part, const path *at);
+bool draw_free_elements(problem *p, ast *part, const path *at);
+bool hold_early(problem *p, ast *part, const path *at);
+bool restore_containers(problem *p, ast *part, const path *at);
 bool save_members(problem *p, ast *part, const path *at);
 bool restore_members(problem *p, ast *part, const path *at);
 
@@ -241,6 +272,9 @@ static inline bool is_declared_random(const ast *declaration) {
 void emit_outcome(problem *p);
 
 /* ---- randomize.c ---- */
+
+/* A SOLVE that draws from a new key. */
+ast *make_device_draw(problem *p, draw_facts facts);
 
 /* Opens a SOLVE, into whose statements the clauses go. */
 ast *make_solve(problem *p, solve_action action);

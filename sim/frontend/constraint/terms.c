@@ -4,14 +4,39 @@
 #include "sim/frontend/builtin/collection.h"
 #include "sim/frontend/constraint/problem.h"
 
-/* `x inside {q}` looks x up in a mask, if it has no more bits than this. */
+/* `x inside {q}` and `seen.exists(x)` look x up in a mask, if it has no more bits than this. */
 enum { MASKED_BITS = 8 };
 
 static void substitute(problem *p, ast *a);
 
+static const ast *without_extension(const ast *a) {
+  return a->kind == AST_EXTEND || a->kind == AST_EXTENDS ? without_extension(a->child) : a;
+}
+
+/* A value is inside an array of narrower elements if it fits one, and its low bits are there. */
+static void restore_inside(maker *m, ast *a) {
+  ast_each_child (child, a)
+    restore_inside(m, child);
+  if ((a->kind != AST_GTE && a->kind != AST_GTES) ||
+      !mark_is(without_extension(a->child->next), MARK_AMONG))
+    return;
+  ast *sought = a->child, *array = without_extension(a->child->next)->child->next;
+  const type *whole = make_type(m, sought), *element = make_type(m, array);
+  while (is_array(element))
+    element = type_item(element);
+  ast *low = make_operator(m, AST_SHIFTR, element, sought, make_number(m, 0));
+  low->list = LIST_exprp;
+  ast *high = make_operator(m, AST_SHIFTR, whole, sought, make_number(m, (uint32_t)element->width));
+  ast *fits = whole->is_signed && element->is_signed
+                  ? make_compare(m, AST_EQ, sought, make_operator(m, AST_EXTENDS, whole, low, NULL))
+                  : make_not(m, high);
+  make_replace(m, a, make_compare(m, AST_AND, fits, make_method(m, "inside", m->bit, array, low)));
+}
+
 ast *make_clause_term(problem *p, const ast *a) {
   ast *term = make_copy(p->m, a);
   term->list = LIST_exprp;
+  restore_inside(p->m, term);
   if (p->purpose != WALK_CHECK)
     substitute(p, term);
   term->list = LIST_UNKNOWN;
@@ -36,7 +61,12 @@ static void touch(problem *p, const path *at) {
   if (!at->longs)
     arrput(p->signatures, at->signature);
   t->element |= at->longs == 1 && at->is_own;
-  t->other |= at->longs > 1 || (at->longs && !at->is_own);
+  bool is_stray = at->longs == 1 && !outermost_long(p->loop);
+  t->stray |= is_stray;
+  t->other |= at->longs > 1 || (at->longs && !at->is_own && !is_stray);
+  if (is_stray && p->purpose == WALK_ELEMENT)
+    t->is_present = make_compare(p->m, AST_LOGAND, t->is_present ?: make_number(p->m, 1),
+                                 make_is_in_element(p, at));
 }
 
 /* A value that a loop over an array builds up. */
@@ -56,6 +86,7 @@ static void fold(problem *p, ast *a, folding *f, ast *start, element_body *body)
   path own = {.signature = arena_printf(&p->x->l->arena, "t%u", start->id)}, at;
   f->value = make_unknown(p, &own, "", make_type(m, a), NULL);
   f->value->list = LIST_exprp;
+  p->touched.folds = true;
   emit_defined(p, f->value, start);
   p->touched.other |= array_is_long(make_type(m, f->array));
   if (path_find(p, f->array, &at))
@@ -82,6 +113,20 @@ static void reduce(problem *p, ast *a) {
        is_method(a, "r_and") ? make_operator(m, AST_NOT, t, start, NULL) : start, reduce_element);
 }
 
+static void match_key(problem *p, ast *element, const array_loop *loop, void *context) {
+  maker *m = p->m;
+  const folding *f = context;
+  (void)element;
+  ast *is_it = make_compare(m, AST_EQ, make_clause_term(p, f->index), make_copy(m, loop->counter));
+  emit_defined(p, f->value, make_operator(m, AST_OR, make_type(m, f->value), f->value, is_it));
+}
+
+static void look_up_key(problem *p, ast *a) {
+  ast *call = make_copy(p->m, a);
+  fold(p, a, &(folding){call, ast_child(call, LIST_fromp), .index = ast_child(call, LIST_pinsp)},
+       make_constant(p->m, make_type(p->m, a), 0), match_key);
+}
+
 static ast *index_of(const ast *a) {
   return a->kind == AST_ARRAYSEL || container_is_element(a)
              ? ast_child(a, a->kind == AST_CMETHODHARD ? LIST_pinsp : LIST_bitp)
@@ -91,7 +136,7 @@ static ast *index_of(const ast *a) {
 /* The innermost selection of the chain whose index is random, or NULL. */
 static ast *find_random_selection(problem *p, ast *a) {
   ast *from = ast_child(a, LIST_fromp), *inner = from ? find_random_selection(p, from) : NULL;
-  return inner ?: index_of(a) && path_mentioned(p, index_of(a)) ? a : NULL;
+  return inner ?: index_of(a) && path_index_is_random(p, a) ? a : NULL;
 }
 
 static void select_element(problem *p, ast *element, const array_loop *loop, void *context) {
@@ -109,7 +154,8 @@ static void select_element(problem *p, ast *element, const array_loop *loop, voi
 
 static void select_at_random(problem *p, ast *a) {
   ast *chain = make_copy(p->m, a), *selection = find_random_selection(p, chain);
-  folding f = {chain, ast_child(selection, LIST_fromp), .index = index_of(selection)};
+  folding f = {chain, ast_child(selection, LIST_fromp),
+               .index = make_copy(p->m, make_position_of(p, selection))};
   for (const ast *part = chain; part != selection; part = ast_child(part, LIST_fromp))
     f.depth++;
   fold(p, a, &f, make_constant(p->m, make_type(p->m, a), 0), select_element);
@@ -138,34 +184,36 @@ static void hoist_state(problem *p, ast *a) {
   make_replace(p->m, a, make_ref(p->m, kept));
 }
 
-static const ast *without_extension(const ast *a) {
-  return a->kind == AST_EXTEND ? without_extension(a->child) : a;
+static const ast *without_zeros(const ast *a) {
+  return a->kind == AST_EXTEND ? without_zeros(a->child) : a;
 }
 
 static bool is_masked(problem *p, const ast *a) {
   const type *array = make_type(p->m, a->child),
-             *sought = make_type(p->m, without_extension(ast_child(a, LIST_pinsp)));
-  return !p->loop && array_is_long(array) && type_item(array)->kind == TYPE_BITS &&
-         !type_item(array)->is_signed && sought->kind == TYPE_BITS &&
+             *sought = make_type(p->m, without_zeros(ast_child(a, LIST_pinsp)));
+  const type *held = is_method(a, "exists") ? array->key : type_item(array);
+  return !p->loop && array_is_long(array) && held && held->kind == TYPE_BITS && !held->handle &&
+         (!held->is_signed || held->width == sought->width) && sought->kind == TYPE_BITS &&
          sought->width <= MASKED_BITS && !path_mentioned(p, a->child);
 }
 
 static void look_up_in_mask(problem *p, ast *a) {
   maker *m = p->m;
   ast *array = a->child, *index = NULL;
-  const ast *sought = without_extension(ast_child(a, LIST_pinsp));
+  const ast *sought = without_zeros(ast_child(a, LIST_pinsp));
   const type *t = make_vector_type(m, UINT64_C(1) << make_type(m, sought)->width);
   variable *mask = NULL;
   if (take_prelude(p, t, &mask)) {
     emit_set(m, mask, make_number(m, 0));
     emit_each (m, index, array)
       emit_set(m, mask,
-               make_operator(m, AST_OR, t, make_ref(m, mask),
-                             make_operator(m, AST_SHIFTL, t, make_constant(m, t, 1),
-                                           make_element(m, array, index))));
+               make_operator(
+                   m, AST_OR, t, make_ref(m, mask),
+                   make_operator(m, AST_SHIFTL, t, make_constant(m, t, 1),
+                                 is_method(a, "exists") ? index : make_element(m, array, index))));
   }
-  make_replace(
-      m, a, make_operator(m, AST_SHIFTR, m->bit, make_ref(m, mask), make_clause_term(p, sought)));
+  ast *found = make_operator(m, AST_SHIFTR, m->bit, make_ref(m, mask), make_clause_term(p, sought));
+  make_replace(m, a, make_operator(m, AST_EXTEND, make_type(m, a), found, NULL));
 }
 
 static void copy_leaf(problem *p, ast *leaf, void *context) {
@@ -213,8 +261,10 @@ static void substitute(problem *p, ast *a) {
     touch(p, &at);
     p->touched.size |= !at.longs;
     make_replace(p->m, a, make_unknown(p, &at, ".size", p->m->integer, a));
-  } else if (is_method(a, "inside") && is_masked(p, a)) {
+  } else if (is_method(a, "inside exists") && is_masked(p, a)) {
     look_up_in_mask(p, a);
+  } else if (is_method(a, "exists")) {
+    look_up_key(p, a);
   } else if (a->kind == AST_CMETHODHARD && method_reduction(a->name) != OP_COUNT) {
     reduce(p, a);
   } else if (a->kind != AST_SEL && make_type(p->m, a)->kind == TYPE_BITS &&

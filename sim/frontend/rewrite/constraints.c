@@ -130,8 +130,22 @@ const char *constraint_name(constraint_rewriter *c, token_id t) {
                    : arena_printf(c->r->arena, "%s.%s", c->object, listing_copy(s, t, t));
 }
 
+/* With `int x; byte q[$] = {3};` Verilator finds that 259 is inside {q}. */
+static void mark_narrow_arrays(constraint_rewriter *c, token_id open) {
+  listing *s = c->text;
+  for (token_id first = open + 1, end; first < s->tokens[open].partner; first = end + 1) {
+    end = listing_seek(s, first, ", }");
+    if (!memchr(c->is_narrow_array + first, true, end - first) || listing_is(s, first, "["))
+      continue;
+    listing_insert_before(s, first, "[$c1(\"" MARK_AMONG "\", ");
+    listing_insert_before(s, end, "):$]");
+  }
+}
+
 void rewrite_constraint_names(constraint_rewriter *c, token_id first, token_id end) {
   for (token_id t = first; t < end; t++) {
+    if (listing_is(c->text, t, "inside"))
+      mark_narrow_arrays(c, t + 1);
     const char *meaning = constraint_name(c, t);
     if (meaning)
       listing_replace(c->text, t, t, meaning);
@@ -174,12 +188,12 @@ static void rewrite_randomize(constraint_rewriter *c, const random_call *call) {
 }
 
 /* The other methods have at most one argument. */
-static void rewrite_control(constraint_rewriter *c, const site *x, const random_call *call) {
+static void rewrite_control(constraint_rewriter *c, const ast *from, const random_call *call) {
   listing *s = c->text;
   token_id name = call->name;
   const char *mark = arena_printf(c->r->arena, MARK_PREFIX "%s", listing_copy(s, name, name));
   bool gives_state = listing_is(s, name, "get_randstate");
-  if (rewriter_is(ast_child(x->node, LIST_fromp), "CONSTRAINTREF")) {
+  if (rewriter_is(from, "CONSTRAINTREF")) {
     name -= 2;
     mark = arena_printf(c->r->arena, "%s %s", mark, listing_copy(s, name, name));
   }
@@ -236,20 +250,38 @@ static void rewrite_declaration(constraint_rewriter *c, token_id keyword) {
   }
 }
 
+/* Verilator has made C++ text of a bare `get_randstate()` or `set_randstate(s)`. */
+static void rewrite_own_state(constraint_rewriter *c, const site *x) {
+  const listing *s = c->text;
+  token_id t = x->token;
+  if (t && listing_is(s, t, "get_randstate set_randstate") && listing_is(s, t + 1, "(") &&
+      !listing_is(s, t - 1, ". ::") && enclosing_class(c->r, x) && rewriter_claim(c->r, t))
+    rewrite_control(c, NULL, &(random_call){t, t, s->tokens[t + 1].partner, .arguments = t + 1});
+}
+
 static void note_index(constraint_rewriter *c, const site *x) {
   const type *t = rewriter_type(c->r, x->node), *known = hmget(c->index_types, x->token);
   if (!known || known->width < t->width)
     hmput(c->index_types, x->token, t);
 }
 
+static bool is_cut(const ast *a) {
+  return a->kind == AST_SEL && !*ast_text(a, FIELD_declRange);
+}
+
 const char *rewrite_constraints(rewriter *r) {
-  constraint_rewriter c = {r, .text = r->text};
+  constraint_rewriter c = {r, .text = r->text,
+                           .is_narrow_array =
+                               arena_new(r->arena, bool, array_count(r->text->tokens))};
   bool has_classes = false;
   array_each (x, r->sites) {
     x->node->site = (uint32_t)(x - r->sites);
     has_classes |= x->token && x->node->kind == AST_CLASS;
     if (x->token && x->node->kind == AST_VAR && rewriter_is(x->parent, "FOREACHHEADER"))
       note_index(&c, x);
+    if (x->node->kind == AST_CMETHODHARD && !strcmp(x->node->name, "inside") &&
+        ast_any(ast_child(x->node, LIST_pinsp), is_cut))
+      c.is_narrow_array[rewriter_span(r, x->node->child).last] = true;
   }
   array_each (x, r->sites) {
     random_call call;
@@ -262,10 +294,12 @@ const char *rewrite_constraints(rewriter *r) {
     if (listing_is(r->text, call.name, "randomize"))
       rewrite_randomize(&c, &call);
     else
-      rewrite_control(&c, x, &call);
+      rewrite_control(&c, ast_child(x->node, LIST_fromp), &call);
     if (gives_int)
       listing_insert_after(r->text, call.last, ")");
   }
+  array_each (x, r->sites)
+    rewrite_own_state(&c, x);
   for (token_id t = 1; has_classes && t + 2 < array_count(r->text->tokens); t++)
     if (listing_is(r->text, t, "constraint") && !listing_is(r->text, t - 1, ".") &&
         (r->text->tokens[t + 1].kind == TOKEN_WORD || listing_is(r->text, t + 1, ":")) &&
