@@ -65,8 +65,8 @@ class Classes(Case):
 
     def test_bench_gives_no_ratio_where_only_verilators_lanes_end_at_once(self):
         (self.folder / "tb.sv").write_text(
-            "module tb(input clk); byte unsigned d[] = '{200, 200};"
-            " always @(posedge clk) if ($clog2(d.sum() with (int'(item))) != 9) $stop; endmodule"
+            "module tb(input clk); bit m[8]; int i = 7;"
+            " always @(posedge clk) begin m[i++] = 1; if (m[0]) $stop; end endmodule"
         )
         words = ["tb.sv", "--whole", *INTERP, "--cycles", 100, "--repeat", 1, "--seconds", 0.01]
         self.assertIn("do not compare", self.taro("bench", *words, status=2).stderr)
