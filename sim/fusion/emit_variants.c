@@ -165,7 +165,7 @@ static void emit_wanted(loop *l) {
   line("} while ((going && ANY(%s))%s);", any, or_reads(l));
 }
 
-static void emit_loop(loop *l) {
+static void emit_advance(loop *l) {
   emitter *e = l->variants;
   uint32_t wanted = step_wanted_count(l->step);
   for (emitter *v = e; l->is_linked && v < e + l->step->variant_count; v++)
@@ -218,7 +218,7 @@ size_t *emit_variants(const plan *first, uint32_t piece_size, bool serves_reads,
       emit_partitions(&l.variants[p->variant], l.is_linked ? piece_size : 0, &starts);
   if (starts)
     arrput(starts, (size_t)ftell(stream));
-  emit_loop(&l);
+  emit_advance(&l);
   for (const plan *p = first; p; p = p->next)
     arena_free(&l.variants[p->variant].arena);
   return starts;

@@ -57,7 +57,8 @@ class SolverCalls(Case):
     def test_a_failed_lane_keeps_the_warning(self):
         words = ["--cycles=12", "--lanes=3", "--fail-text=^below 2", "--keep=failed", "--out=out"]
         self.taro(self.patched(), *words, status=1)
-        self.assertIn(WARNING + "below 3: 0", next((self.folder / "out").rglob("*.log")).read_text())
+        log = next((self.folder / "out").rglob("*.log"))
+        self.assertIn(WARNING + "below 3: 0", log.read_text())
 
     def test_giving_up_fails_the_lane(self):
         reads = "solve b32 b32:unknown 32 0;read 1 1 0;hard 0 2;list 1;solve"
@@ -65,7 +66,8 @@ class SolverCalls(Case):
         self.assertRegex(lane["message"], "solver_calls.sv:12: randomize has given up: .* index")
 
     def test_a_campaign_takes_shortcuts(self):
-        words = ["faults", self.patched(), "--cycles=150", "--inject=flip", "--sites=*", "--sample=200"]
+        words = ["faults", self.patched(), "--cycles=150", "--inject=flip", "--sites=*"]
+        words.append("--sample=200")
         quick, slow = self.report(*words), self.report(*words, "--no-shortcuts")
         self.assertEqual(quick["faults"], slow["faults"])
         self.assertLess(quick["lane_cycles"], slow["lane_cycles"])

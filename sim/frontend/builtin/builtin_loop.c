@@ -1,9 +1,9 @@
 /* Which nodes are built-in loops, and the variables that last from round to round. */
-#include "sim/frontend/constraint/randomize.h"
 #include "sim/frontend/builtin/collection.h"
 #include "sim/frontend/builtin/container_output.h"
 #include "sim/frontend/builtin/real.h"
 #include "sim/frontend/builtin/text.h"
+#include "sim/frontend/constraint/randomize.h"
 #include "sim/frontend/execute/assign.h"
 #include "sim/frontend/host/dpi_tree.h"
 #include "sim/frontend/host/file_call.h"
@@ -76,7 +76,8 @@ void builtin_survey(lowering *l, ast *a, bool at_run_time) {
 
 bool builtin_is_one_call(lowering *l, const ast *a) {
   loop_body *body = body_of(l, a);
-  return body == loop_dpi_call || body == loop_solve || (body == loop_file_call && !file_call_fills_array(l, a));
+  return body == loop_dpi_call || body == loop_solve ||
+         (body == loop_file_call && !file_call_fills_array(l, a));
 }
 
 node_id builtin_is_rearranging(lowering *l, const ast *a) {

@@ -15,8 +15,10 @@ randomizer *randomizer_of(expansion *x) {
   return x->randomizer;
 }
 
-static const ast *companion_of(expansion *x, const ast *declaration, const char *role, const type *t) {
-  return expansion_hidden_member(x, arena_printf(&x->l->arena, "%s%s#%u", declaration->name, role, declaration->id), t);
+static const ast *companion_of(expansion *x, const ast *declaration, const char *role,
+                               const type *t) {
+  return expansion_hidden_member(
+      x, arena_printf(&x->l->arena, "%s%s#%u", declaration->name, role, declaration->id), t);
 }
 
 static ast *make_hidden(expansion *x, ast *owner, const ast *member) {
@@ -28,13 +30,15 @@ static ast *make_hidden(expansion *x, ast *owner, const ast *member) {
   return make_ref(&x->maker, hmget(r->statics, member));
 }
 
-ast *make_companion(expansion *x, ast *owner, const ast *declaration, const char *role, const type *t) {
+ast *make_companion(expansion *x, ast *owner, const ast *declaration, const char *role,
+                    const type *t) {
   return make_hidden(x, owner, companion_of(x, declaration, role, t));
 }
 
 static bool is_switched(expansion *x, shape_id of, const ast *member) {
   array_each (s, randomizer_of(x)->switches)
-    if (s->member == member && (!of || !s->shape || shape_find(&x->shapes, s->shape) == shape_find(&x->shapes, of)))
+    if (s->member == member &&
+        (!of || !s->shape || shape_find(&x->shapes, s->shape) == shape_find(&x->shapes, of)))
       return true;
   return false;
 }
@@ -55,8 +59,9 @@ static bool is_static_mark(const ast *a) {
 
 /* A constraint that overrides another has the same mode. */
 static const ast *mode_of_constraint(expansion *x, const ast *function) {
-  return ast_any(function, is_static_mark) ? mode_of_member(x, function)
-                                           : expansion_hidden_member(x, method_name(function), x->maker.bit);
+  return ast_any(function, is_static_mark)
+             ? mode_of_member(x, function)
+             : expansion_hidden_member(x, method_name(function), x->maker.bit);
 }
 
 ast *make_member_is_off(expansion *x, ast *owner, shape_id of, const ast *declaration) {
@@ -66,11 +71,14 @@ ast *make_member_is_off(expansion *x, ast *owner, shape_id of, const ast *declar
 
 ast *make_constraint_is_off(expansion *x, ast *owner, shape_id of, const ast *function) {
   const ast *mode = mode_of_constraint(x, function);
-  return is_switched(x, of, mode) ? make_hidden(x, ast_any(function, is_static_mark) ? NULL : owner, mode) : NULL;
+  return is_switched(x, of, mode)
+             ? make_hidden(x, ast_any(function, is_static_mark) ? NULL : owner, mode)
+             : NULL;
 }
 
 static const ast *generator_member(expansion *x, bool is_state) {
-  return expansion_hidden_member(x, is_state ? "$randstate" : "$seeded", is_state ? x->maker.word : x->maker.bit);
+  return expansion_hidden_member(x, is_state ? "$randstate" : "$seeded",
+                                 is_state ? x->maker.word : x->maker.bit);
 }
 
 static ast *make_draw(maker *m, uint32_t width) {
@@ -84,11 +92,18 @@ ast *make_key(expansion *x, ast *owner, shape_id of) {
   maker *m = &x->maker;
   if (!owner || !is_switched(x, of, generator_member(x, false)))
     return make_draw(m, 64);
-  ast *key = make_node(m, AST_EXPRSTMT, make_vector_type(m, 64)), *kept = make_hidden(x, owner, generator_member(x, true));
+  ast *key = make_node(m, AST_EXPRSTMT, make_vector_type(m, 64)),
+      *kept = make_hidden(x, owner, generator_member(x, true));
   kept->list = LIST_exprp;
   emit_into (m, key, LIST_stmtsp)
-    emit_assign(m, kept, make_arithmetic(m, AST_ADD, make_arithmetic(m, AST_MUL, kept, make_number(m, 747796405U)), make_number(m, 2891336453U)));
-  make_add(m, key, LIST_resultp, make_choice(m, make_hidden(x, owner, generator_member(x, false)), make_operator(m, AST_EXTEND, make_type(m, key), kept, NULL), make_draw(m, 64)));
+    emit_assign(m, kept,
+                make_arithmetic(m, AST_ADD,
+                                make_arithmetic(m, AST_MUL, kept, make_number(m, 747796405U)),
+                                make_number(m, 2891336453U)));
+  make_add(m, key, LIST_resultp,
+           make_choice(m, make_hidden(x, owner, generator_member(x, false)),
+                       make_operator(m, AST_EXTEND, make_type(m, key), kept, NULL),
+                       make_draw(m, 64)));
   return key;
 }
 
@@ -109,7 +124,8 @@ static void switch_class(expansion *x, const task *t, const class_info *c) {
       emit_switched(x, NULL, NO_SHAPE, mode_of_member(x, *member), is_off);
   array_each (method, s->of_constraints ? c->methods : NULL)
     if (starts_with(method->name, MARK_CONSTRAINT))
-      emit_switched(x, ast_any(method->function, is_static_mark) ? NULL : s->owner, t->shape, mode_of_constraint(x, method->function), is_off);
+      emit_switched(x, ast_any(method->function, is_static_mark) ? NULL : s->owner, t->shape,
+                    mode_of_constraint(x, method->function), is_off);
   if (c->parent)
     switch_class(x, t, c->parent);
 }
@@ -144,14 +160,19 @@ static ast *emit_mode(expansion *x, const ast *mark, ast *subject, ast *value) {
   maker *m = &x->maker;
   const char *name = strchr(mark_text(mark), ' ');
   const variable *v = variable_named(x->l, subject);
-  const ast *member = v ? v->declaration : subject->kind == AST_MEMBERSEL ? tree_follow(m->tree, subject, FIELD_varp) : NULL, *mode = NULL;
+  const ast *member = v                                ? v->declaration
+                      : subject->kind == AST_MEMBERSEL ? tree_follow(m->tree, subject, FIELD_varp)
+                                                       : NULL,
+            *mode = NULL;
   ast *owner = subject, *is_off = value ? emit_kept(m, "$off", make_not(m, value)) : NULL;
-  if (mark_is(mark, MARK_RAND_MODE) && is_declared_random(member)) {
+  if (mark_is(mark, MARK_RAND_MODE) && member && is_declared_random(member)) {
     mode = mode_of_member(x, member);
     owner = v ? NULL : subject->child;
   } else if (name && name[1] && mark_is(mark, MARK_CONSTRAINT_MODE)) {
     name += strspn(name, " ");
-    const ast *function = class_find_method(class_of(&x->classes, make_type(m, subject)->definition), arena_printf(&x->l->arena, MARK_CONSTRAINT "%.*s", (int)strcspn(name, " "), name));
+    const ast *function = class_find_method(
+        class_of(&x->classes, make_type(m, subject)->definition),
+        arena_printf(&x->l->arena, MARK_CONSTRAINT "%.*s", (int)strcspn(name, " "), name));
     mode = function ? mode_of_constraint(x, function) : NULL;
     owner = function && ast_any(function, is_static_mark) ? NULL : subject;
   }
@@ -168,7 +189,8 @@ static ast *emit_mode(expansion *x, const ast *mark, ast *subject, ast *value) {
   if (mode)
     emit_switched(x, owner, of, mode, is_off);
   else
-    expansion_add_task(x, PHASE_GROW, switch_all, emit(m, make_node(m, AST_BEGIN, NULL)), of, arena_copy(&x->l->arena, &all, sizeof all));
+    expansion_add_task(x, PHASE_GROW, switch_all, emit(m, make_node(m, AST_BEGIN, NULL)), of,
+                       arena_copy(&x->l->arena, &all, sizeof all));
   return make_number(m, 0);
 }
 
@@ -176,13 +198,15 @@ static ast *emit_mode(expansion *x, const ast *mark, ast *subject, ast *value) {
 static ast *emit_seeding(expansion *x, const ast *mark, ast *subject, ast *value) {
   maker *m = &x->maker;
   shape_id of = NO_SHAPE;
-  ast *owner = emit_object(x, subject, &of), *kept = make_hidden(x, owner, generator_member(x, true));
+  ast *owner = emit_object(x, subject, &of),
+      *kept = make_hidden(x, owner, generator_member(x, true));
   kept->list = LIST_exprp;
   if (mark_is(mark, MARK_SET_RANDSTATE) && value) {
     value = make_operator(m, AST_ATON, m->word, value, NULL);
     value->name = "atohex";
   }
-  emit_if (m, value ? make_number(m, 1) : make_not(m, make_hidden(x, owner, generator_member(x, false))))
+  emit_if (m, value ? make_number(m, 1)
+                    : make_not(m, make_hidden(x, owner, generator_member(x, false))))
     emit_assign(m, kept, value ?: make_draw(m, 32));
   emit_switched(x, owner, of, generator_member(x, false), make_number(m, 1));
   return kept;
@@ -192,7 +216,8 @@ void expand_control(expansion *x, ast *a) {
   maker *m = &x->maker;
   const ast *mark = make_open(m, a);
   ast *subject = mark->child->next;
-  ast *result = (mark_is(mark, MARK_RAND_MODE " " MARK_CONSTRAINT_MODE) ? emit_mode : emit_seeding)(x, mark, subject, subject->next);
+  ast *result = (mark_is(mark, MARK_RAND_MODE " " MARK_CONSTRAINT_MODE) ? emit_mode : emit_seeding)(
+      x, mark, subject, subject->next);
   if (a->kind == AST_EXPRSTMT)
     make_close(m, a, result);
 }
@@ -221,7 +246,9 @@ static void make_hooks(expansion *x, const class_info *c, bool is_before) {
   for (; c; c = c->parent)
     array_each (member, c->members)
       if (is_declared_random(*member) && make_type(m, *member)->has_handles)
-        emit_if (m, randomizer_of(x)->has_rand_modes ? make_not(m, make_hidden(x, make_this(x), mode_of_member(x, *member))) : make_number(m, 1))
+        emit_if (m, randomizer_of(x)->has_rand_modes
+                        ? make_not(m, make_hidden(x, make_this(x), mode_of_member(x, *member)))
+                        : make_number(m, 1))
           call_hooks(x, make_member(x, make_this(x), *member), is_before);
 }
 
@@ -236,7 +263,8 @@ static void make_post_hooks(expansion *x, const class_info *c, ast *result) {
 }
 
 void emit_hooks(expansion *x, ast *handle, bool is_before) {
-  static const added_method hooks[] = {{"$post_randomize", make_post_hooks, false}, {"$pre_randomize", make_pre_hooks, false}};
+  static const added_method hooks[] = {{"$post_randomize", make_post_hooks, false},
+                                       {"$pre_randomize", make_pre_hooks, false}};
   bool is_needed = false;
   array_each (c, x->classes.classes)
     is_needed |= class_own_method(*c, hooks[is_before].name + 1) != NULL;

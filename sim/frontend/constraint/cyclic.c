@@ -1,5 +1,6 @@
 /* randc. A narrow one, or an enum, has a bit for each value that it has had in this cycle. A wide
- * one goes through a permutation, or if it is constrained, keeps its values in an associative array. */
+ * one goes through a permutation, or if it is constrained, keeps its values in an associative
+ * array. */
 #include "sim/frontend/constraint/problem.h"
 
 enum { MOST_MASKED_BITS = 10, PERMUTATION_ROUNDS = 4 };
@@ -23,8 +24,10 @@ bool cyclic_is_permuted(problem *p, const ast *leaf, const path *at) {
 
 static ast *make_history(problem *p, const path *at, const type *t) {
   type keyed = {.kind = TYPE_ASSOCIATIVE, .width = 1, .element = p->m->bit, .key = t};
-  const type *kind = !is_masked(t) ? type_add(&p->x->l->types, keyed)
-                                   : make_vector_type(p->m, is_enum(t) ? ast_count(t->definition, LIST_itemsp) : UINT64_C(1) << t->width);
+  const type *kind = !is_masked(t)
+                         ? type_add(&p->x->l->types, keyed)
+                         : make_vector_type(p->m, is_enum(t) ? ast_count(t->definition, LIST_itemsp)
+                                                             : UINT64_C(1) << t->width);
   ast *history = make_companion(p->x, at->owner, at->declaration, "$history", kind);
   history->list = LIST_exprp;
   return history;
@@ -37,7 +40,11 @@ static ast *make_position(maker *m, ast *value, const type *t) {
   ast *found = make_number(m, 0);
   uint32_t i = 0;
   ast_each (item, t->definition, LIST_itemsp)
-    found = make_choice(m, make_compare(m, AST_EQ, make_copy(m, value), make_operator(m, AST_EXTEND, t, ast_child(item, LIST_valuep), NULL)), make_number(m, i++), found);
+    found = make_choice(
+        m,
+        make_compare(m, AST_EQ, make_copy(m, value),
+                     make_operator(m, AST_EXTEND, t, ast_child(item, LIST_valuep), NULL)),
+        make_number(m, i++), found);
   return found;
 }
 
@@ -56,13 +63,16 @@ void emit_fresh(problem *p, ast *leaf, const path *at) {
   ast *history = make_history(p, at, t), *value = make_unknown(p, at, "", t, NULL), *key = NULL;
   value->list = LIST_exprp;
   if (is_masked(t)) {
-    make_add(m, emit_clause(p, CLAUSE_FRESH, make_not(m, make_was_taken(m, history, value, t)), NULL), LIST_lhsp, value);
+    make_add(m,
+             emit_clause(p, CLAUSE_FRESH, make_not(m, make_was_taken(m, history, value, t)), NULL),
+             LIST_lhsp, value);
     return;
   }
   p->needs_host = p->has_long_loops = true;
   make_add(m, emit_clause(p, CLAUSE_FRESH, make_constant(m, m->bit, 1), NULL), LIST_lhsp, value);
   emit_each (m, key, history)
-    make_add(m, emit_clause(p, CLAUSE_FRESH, make_compare(m, AST_NEQ, value, key), NULL), LIST_lhsp, value);
+    make_add(m, emit_clause(p, CLAUSE_FRESH, make_compare(m, AST_NEQ, value, key), NULL), LIST_lhsp,
+             value);
 }
 
 /* Each round adds a part of the key, multiplies by an odd number, and folds the top half down. */
@@ -77,9 +87,15 @@ static void emit_permuted(problem *p, ast *leaf, const path *at) {
   variable *value = make_temporary(m, "$permuted", t);
   emit_set(m, value, count);
   for (uint32_t round = 0; round < PERMUTATION_ROUNDS; round++) {
-    ast *sum = make_operator(m, AST_ADD, t, make_ref(m, value), make_operator(m, AST_SHIFTR, t, key, make_number(m, 11 * round)));
-    emit_set(m, value, make_operator(m, AST_MUL, t, sum, make_constant(m, t, 0x9e3779b1U >> (32 - t->width) | 1)));
-    emit_set(m, value, make_operator(m, AST_XOR, t, make_ref(m, value), make_operator(m, AST_SHIFTR, t, make_ref(m, value), make_number(m, ((uint32_t)t->width + 1) / 2))));
+    ast *sum = make_operator(m, AST_ADD, t, make_ref(m, value),
+                             make_operator(m, AST_SHIFTR, t, key, make_number(m, 11 * round)));
+    emit_set(
+        m, value,
+        make_operator(m, AST_MUL, t, sum, make_constant(m, t, 0x9e3779b1U >> (32 - t->width) | 1)));
+    emit_set(m, value,
+             make_operator(m, AST_XOR, t, make_ref(m, value),
+                           make_operator(m, AST_SHIFTR, t, make_ref(m, value),
+                                         make_number(m, ((uint32_t)t->width + 1) / 2))));
   }
   emit_assign(m, leaf, make_ref(m, value));
   emit_assign(m, count, make_operator(m, AST_ADD, t, count, make_constant(m, t, 1)));
@@ -94,7 +110,10 @@ static void emit_noted(problem *p, ast *leaf, const path *at) {
   emit_if (m, make_was_taken(m, history, leaf, t))
     emit_reset(m, history);
   if (is_masked(t))
-    emit_assign(m, history, make_operator(m, AST_OR, kind, history, make_operator(m, AST_SHIFTL, kind, make_constant(m, kind, 1), make_position(m, leaf, t))));
+    emit_assign(m, history,
+                make_operator(m, AST_OR, kind, history,
+                              make_operator(m, AST_SHIFTL, kind, make_constant(m, kind, 1),
+                                            make_position(m, leaf, t))));
   else
     emit_assign(m, make_element(m, history, leaf), make_number(m, 1));
 }
@@ -103,7 +122,8 @@ bool advance_cycles(problem *p, ast *part, const path *at) {
   maker *m = p->m;
   if (!is_cyclic(at) || at->is_part || make_type(m, part)->kind != TYPE_BITS)
     return make_type(m, part)->has_handles;
-  ast *is_off = p->only ? NULL : make_member_is_off(p->x, at->owner, at->owner_shape, at->declaration);
+  ast *is_off =
+      p->only ? NULL : make_member_is_off(p->x, at->owner, at->owner_shape, at->declaration);
   emit_if (m, is_off ? make_not(m, is_off) : make_number(m, 1))
     (cyclic_is_permuted(p, part, at) ? emit_permuted : emit_noted)(p, part, at);
   return false;

@@ -66,7 +66,8 @@ static void keep_preludes(maker *m, ast *block) {
 /* IEEE 1800 solves sizes before elements, and with them whatever they are tied to. A `dist` or a
  * `solve before` puts a variable first too. */
 static void note_early(problem *p) {
-  array_each (signature, outermost_long(p->loop) ? NULL : p->signatures) {
+  const char **signatures = outermost_long(p->loop) ? NULL : p->signatures;
+  array_each (signature, signatures) {
     if (p->purpose == WALK_SURVEY && !shget(p->early, *signature))
       shput(p->early, *signature, make_temporary(p->m, "$first", p->m->bit));
     if (p->purpose == WALK_PRELUDE && shget(p->early, *signature))

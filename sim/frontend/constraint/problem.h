@@ -215,7 +215,7 @@ void emit_constraint(problem *p, const ast *mark, const ast *guard);
 
 /* Emits `body` for each vector in a place. */
 typedef void leaf_body(problem *p, ast *leaf, void *context);
-void emit_leaves(problem *p, ast *place, leaf_body *body, void *context);
+void emit_leaves(problem *p, ast *whole, leaf_body *body, void *context);
 
 /* ---- walks.c ---- */
 

@@ -1,12 +1,12 @@
 /* `randomize`, and the methods that steer it. The objects' pass expands each call into ordinary
  * code around these nodes:
  *
- * SOLVE          runs its statements in one pass, to gather their CLAUSEs, and then draws a solution
- *                or talks to the host. Its value is 1 if the variables have been assigned.
+ * SOLVE          runs its statements in one pass, to gather their CLAUSEs, and then draws a
+ *                solution or talks to the host. Its value is 1 if the variables are assigned.
  * CLAUSE         one of solve/clauses.h, whose kind is its `variable_id`.
  * UNKNOWN_VALUE  the unknown of that number at the indices `argsp`; else the value of `exprp`.
- * INEXACT        whether a draw has turned out to need more than one try, or to be able to fail. As
- *                a statement, it is a block that exists only then. */
+ * INEXACT        whether a draw has turned out to need more than one try, or to be able to fail.
+ *                As a statement, it is a block that exists only then. */
 #ifndef TARO_FRONTEND_CONSTRAINT_RANDOMIZE_H
 #define TARO_FRONTEND_CONSTRAINT_RANDOMIZE_H
 

@@ -266,7 +266,8 @@ static uint32_t add_table(draw_source *source, const uint32_t *words, uint32_t c
 
 void solve_fill_tables(lowering *l) {
   statement *fills = NULL;
-  array_each (t, l->objects && l->objects->randomizer ? state_of(l)->tables : NULL)
+  const random_table *tables = l->objects && l->objects->randomizer ? state_of(l)->tables : NULL;
+  array_each (t, tables)
     for (uint32_t i = 0; i < t->count; i++)
       if (t->words[i])
         arrput(fills,

@@ -2,10 +2,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "sim/frontend/constraint/randomize.h"
 #include "sim/frontend/builtin/builtin_loop.h"
 #include "sim/frontend/builtin/real.h"
 #include "sim/frontend/builtin/text.h"
+#include "sim/frontend/constraint/randomize.h"
 #include "sim/frontend/draft/prove.h"
 #include "sim/frontend/execute/index.h"
 #include "sim/frontend/execute/place.h"

@@ -1,8 +1,8 @@
 /* Control flow becomes jumps, since the host can follow those. What lies between them is a *step*:
  * execute() or evaluate() runs it symbolically, as for any process, and `flush` emits what it has
  * changed as statements. */
-#include "sim/frontend/constraint/randomize.h"
 #include "sim/frontend/execute/procedure.h"
+#include "sim/frontend/constraint/randomize.h"
 #include "sim/frontend/execute/recursion.h"
 
 #include <assert.h>
@@ -139,7 +139,8 @@ static bool needs_statements(const ast *a) {
 static bool cannot_fold(const ast *a) {
   return needs_statements(a) || a->kind == AST_LOOPTEST || a->kind == AST_JUMPGO ||
          a->kind == AST_READMEM || a->kind == AST_WRITEMEM || a->kind == AST_TESTPLUSARGS ||
-         a->kind == AST_VALUEPLUSARGS || a->kind == AST_SFORMAT || a->kind == AST_CMETHODHARD || a->kind == AST_SOLVE;
+         a->kind == AST_VALUEPLUSARGS || a->kind == AST_SFORMAT || a->kind == AST_CMETHODHARD ||
+         a->kind == AST_SOLVE;
 }
 
 static void emit_plusarg(walker *w, ast *call, node_id search) {

@@ -105,14 +105,14 @@ static void grow_dispatch(expansion *x, task *t) {
 }
 
 static ast *make_either(maker *m, ast *a, ast *b) {
-  return a ? make_compare(m, AST_OR, a, b) : b;
+  return make_compare(m, AST_OR, a, b);
 }
 
 static void choose_arms(expansion *x, task *t) {
   maker *m = &x->maker;
   const dispatch *d = t->data;
   for (const arm *a = d->arms; a; a = a->next) {
-    ast *chosen = a->next ? NULL : make_constant(m, m->bit, 1);
+    ast *chosen = make_constant(m, m->bit, !a->next);
     const shape *s = shape_find(&x->shapes, t->shape);
     array_each (c, a->next ? s->classes : NULL)
       if (implementation(x, d, *c) == a->function && (*c)->home == a->home)
