@@ -257,7 +257,8 @@ static bool end_unit(const builder *b, const unit *u, process *compiler) {
   if (result.status != 0)
     return error_set(b->error, TARO_MACHINE, "g++ could not build Verilator's model:\n%s",
                      result.output);
-  if (u->cached && rename(u->object, u->cached) != 0)
+  /* Another build may be linking with its own copy, which link-time optimisation reads twice. */
+  if (u->cached && link(u->object, u->cached) != 0 && errno != EEXIST)
     return error_from_errno(b->error, errno, "write", u->cached);
   return true;
 }

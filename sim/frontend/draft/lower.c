@@ -2,6 +2,7 @@
 #include "sim/frontend/draft/lower.h"
 #include "sim/frontend/objects/objects.h"
 
+#include "sim/frontend/clock/drives.h"
 #include <pthread.h>
 #include <string.h>
 
@@ -113,6 +114,7 @@ static bool lower(lowering *l, tree *t, design *d, taro_error *error) {
   cover_declare(l);
   selector_declare(l);
   objects_expand(l, &processes);
+  drives_mend(l, t, processes);
   process_lower_all(l, processes);
   arrfree(processes);
   signals_add_all(l, d->top);

@@ -414,6 +414,21 @@ static void emit_forgetting(expansion *x, const inlined *call) {
       emit_set(&x->maker, *v, make_number(&x->maker, 0));
 }
 
+static bool is_standard(expansion *x, const ast *function) {
+  const ast *home = tree_follow(x->l->tree, function, FIELD_scopep);
+  return home && starts_with(home->name, "std.");
+}
+
+/* A lane that hangs in a mailbox names the user's line. */
+static void move_waits(ast *a, const ast *call) {
+  if (a->kind == AST_WAIT) {
+    a->file = call->file;
+    a->line = a->last_line = call->line;
+  }
+  ast_each_child (child, a)
+    move_waits(child, call);
+}
+
 static void emit_call_of(expansion *x, ast *function, ast *self, const ast *given) {
   maker *m = &x->maker;
   inlined *call = add_call(x, function, NULL);
@@ -429,6 +444,8 @@ static void emit_call_of(expansion *x, ast *function, ast *self, const ast *give
   emit_arguments(x, call, given);
   call->entry = emit(m, make_node(m, AST_BEGIN, NULL));
   call->body = emit(m, copy_body(x, call));
+  if (is_standard(x, function))
+    move_waits(call->body, given);
   maker outer = *m;
   x->position.call = call;
   visit(x, call->body);
