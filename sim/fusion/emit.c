@@ -76,11 +76,24 @@ static bool lies_within(const plan *p, uint32_t inner, uint32_t outer) {
   return inner == outer;
 }
 
+static uint32_t child_towards(const plan *p, uint32_t outer, uint32_t inner) {
+  while (inner && p->branches[inner].parent != outer)
+    inner = p->branches[inner].parent;
+  return inner;
+}
+
 void emit_find_escapes(emitter *e) {
   const plan *p = e->plan;
-  uint32_t *made_in = arena_new(&e->arena, uint32_t, array_count(e->logic->nodes));
+  uint32_t nodes = array_count(e->logic->nodes);
+  uint32_t *made_in = arena_new(&e->arena, uint32_t, nodes);
   node_id *operands = NULL;
-  e->escapes = arena_new(&e->arena, bool, array_count(e->logic->nodes));
+  e->escapes = arena_new(&e->arena, bool, nodes);
+  e->addresses = arena_new(&e->arena, bool, nodes);
+  for (node_id id = nodes; id-- > 1;) {
+    const node *x = &e->logic->nodes[id];
+    for (uint32_t i = 0; i < op_table[x->op].arity; i++)
+      e->addresses[x->args[i]] |= e->addresses[id] || x->op == OP_READ;
+  }
   array_each (a, p->actions) {
     plan_operands(p, *a, &operands);
     array_each (id, operands)
@@ -93,17 +106,72 @@ void emit_find_escapes(emitter *e) {
   arrfree(operands);
 }
 
-/* Closes and opens branches, to get from inside one to inside another. */
-static void emit_move(emitter *e, uint32_t from, uint32_t to) {
+/* Declares s<i> for a state that is read, and else v<id>, unless it is in scope. */
+static void emit_operand(emitter *e, node_id id, bool is_read) {
+  const node *x = &e->logic->nodes[id];
+  bool is_state = x->op == OP_STATE && is_read;
+  size_t name = 2 * (size_t)id + is_state;
+  if (!e->held || x->op == OP_CONST || e->held[name] == e->part)
+    return;
+  e->held[name] = e->part;
+  arrput(e->loaded, name);
+  if (is_state)
+    emit_load_state(e, x->index);
+  else
+    line("%s v%u = %s;", type_of(x->width), id, emit_loaded(e, e->plan->slot_rows[id], x->width));
+}
+
+static void emit_operands(emitter *e, action a) {
+  if (!e->held)
+    return;
+  node_id *operands = NULL;
+  plan_operands(e->plan, a, &operands);
+  if (a.kind == ACTION_COMPUTE && e->logic->nodes[a.index].op == OP_STATE)
+    arrput(operands, a.index);
+  array_each (id, operands)
+    emit_operand(e, *id, a.kind != ACTION_UPDATE);
+  if (a.kind == ACTION_COMPUTE)
+    e->held[2 * (size_t)a.index] = e->part;
+  arrfree(operands);
+}
+
+/* Ends a block, before which `outside` names had been loaded. */
+static void emit_close(emitter *e, uint32_t outside) {
+  while (array_count(e->loaded) > outside)
+    e->held[arrpop(e->loaded)] = NULL;
+  line("}");
+}
+
+/* A skipped branch leaves anything in its slots, which no lane depends on. But a lane may still
+ * read a memory for nothing, so what its address comes from is always stored. */
+static void emit_stores(emitter *e, const action *first, const action *end, uint32_t inside) {
+  for (const action *a = first; a < end; a++)
+    if (e->plan->slot_rows[a->index] != NO_INDEX &&
+        (e->addresses[a->index] ? 0 : a->branch) == inside)
+      line("STORE(p, %u, %s);", e->plan->slot_rows[a->index], emit_word(e, a->index));
+}
+
+/* The computations from `first` on that lie within a branch. Returns the action after them. */
+static const action *emit_branch(emitter *e, const action *first, const action *end,
+                                 uint32_t inside) {
   const branch *branches = e->plan->branches;
-  if (from > to) {
-    line("}");
-    emit_move(e, branches[from].parent, to);
-  } else if (from < to) {
-    emit_move(e, from, branches[to].parent);
-    line(branches[to].level ? "if (ANY(%s)) {" : "if (ANY(NOT(%s))) {",
-         emit_name(e, branches[to].condition));
+  const action *a = first;
+  while (a < end && lies_within(e->plan, a->branch, inside)) {
+    if (a->branch == inside) {
+      emit_operands(e, *a);
+      emit_compute(e, a++->index);
+      continue;
+    }
+    uint32_t child = child_towards(e->plan, inside, a->branch);
+    emit_operand(e, branches[child].condition, true);
+    uint32_t outside = array_count(e->loaded);
+    line(branches[child].level ? "if (ANY(%s)) {" : "if (ANY(NOT(%s))) {",
+         emit_name(e, branches[child].condition));
+    a = emit_branch(e, a, end, child);
+    emit_close(e, outside);
   }
+  emit_stores(e, first, a, inside);
+  return a;
 }
 
 /* A value whose branch is skipped keeps its known bits. A stopped lane of a vector may still use it
@@ -115,15 +183,7 @@ static void emit_computations(emitter *e, const action *first, const action *end
       line("%s v%u = %c(%#x);", type_of(width), a->index, width == 1 ? 'B' : 'K',
            (uint32_t)e->logic->table->known[a->index].must);
   }
-  uint32_t inside = 0;
-  for (const action *a = first; a < end; inside = a++->branch) {
-    emit_move(e, inside, a->branch);
-    emit_compute(e, a->index);
-  }
-  emit_move(e, inside, 0);
-  for (const action *a = first; a < end; a++)
-    if (e->plan->slot_rows[a->index] != NO_INDEX)
-      line("STORE(p, %u, %s);", e->plan->slot_rows[a->index], emit_word(e, a->index));
+  emit_branch(e, first, end, 0);
 }
 
 static void emit_write(emitter *e, const memory_write *w) {
@@ -156,10 +216,15 @@ static void emit_write(emitter *e, const memory_write *w) {
 }
 
 void emit_writes(emitter *e, const action *first, const action *end) {
-  line("if (RARELY(ANY(%s))) {", emit_name(e, e->logic->writes[first->index].enable));
+  node_id enable = e->logic->writes[first->index].enable;
+  emit_operand(e, enable, true);
+  uint32_t outside = array_count(e->loaded);
+  line("if (RARELY(ANY(%s))) {", emit_name(e, enable));
+  for (const action *a = first; a < end; a++)
+    emit_operands(e, *a);
   for (const action *a = first; a < end; a++)
     emit_write(e, &e->logic->writes[a->index]);
-  line("}");
+  emit_close(e, outside);
 }
 
 /* A state that is another's next value was copied aside, since it may have changed by now. */
@@ -180,56 +245,26 @@ void emit_load_state(emitter *e, uint32_t index) {
        emit_loaded(e, e->plan->state_rows[index], s->width), emit_comment(e, s->name));
 }
 
-/* Loads the action's operands that its function does not hold yet. `held` has two entries for each
- * node, for s<i> and for v<i>: the partition that declared it last. */
-static void emit_operands(emitter *e, action a, const span *part, const span **held) {
-  node_id *operands = NULL;
-  plan_operands(e->plan, a, &operands);
-  if (a.kind == ACTION_COMPUTE && e->logic->nodes[a.index].op == OP_STATE)
-    arrput(operands, a.index);
-  array_each (id, operands) {
-    const node *x = &e->logic->nodes[*id];
-    bool is_state = x->op == OP_STATE && a.kind != ACTION_UPDATE;
-    const span **holder = &held[2 * (size_t)*id + is_state];
-    if (x->op == OP_CONST || *holder == part)
-      continue;
-    *holder = part;
-    if (is_state)
-      emit_load_state(e, x->index);
-    else
-      line("%s v%u = %s;", type_of(x->width), *id,
-           emit_loaded(e, e->plan->slot_rows[*id], x->width));
-  }
-  if (a.kind == ACTION_COMPUTE)
-    held[2 * (size_t)a.index] = part;
-  arrfree(operands);
-}
-
-static uint32_t outermost(const plan *p, uint32_t inner) {
-  while (p->branches[inner].parent)
-    inner = p->branches[inner].parent;
-  return inner;
-}
-
 /* Whether two actions in a row lie in one statement of the function. */
 static bool go_together(const emitter *e, action a, action b) {
   if (a.kind == ACTION_WRITE && b.kind == ACTION_WRITE)
     return e->logic->writes[a.index].enable == e->logic->writes[b.index].enable;
-  return a.branch && outermost(e->plan, a.branch) == outermost(e->plan, b.branch);
+  return a.branch && child_towards(e->plan, 0, a.branch) == child_towards(e->plan, 0, b.branch);
 }
 
-void emit_actions(emitter *e, const span *part, const span **held) {
+void emit_actions(emitter *e, const span *part) {
+  e->part = part;
   const action *last = e->plan->actions + part->first + part->count;
   for (const action *a = e->plan->actions + part->first, *end = a; a < last; a = end) {
-    do {
-      if (held)
-        emit_operands(e, *end, part, held);
-    } while (++end < last && go_together(e, *a, *end));
+    while (++end < last && go_together(e, *a, *end))
+      ;
+    if (a->kind == ACTION_UPDATE)
+      emit_operands(e, *a);
     if (a->kind == ACTION_COMPUTE)
       emit_computations(e, a, end);
     else if (a->kind == ACTION_WRITE)
       emit_writes(e, a, end);
-    else if (held)
+    else if (e->held)
       emit_keep(e, a->index, next_value(e, a->index));
     else
       line("s%u = %s; %s", a->index, next_value(e, a->index),
@@ -238,4 +273,5 @@ void emit_actions(emitter *e, const span *part, const span **held) {
     if (e->plan->updates_early && stretch > (a - e->plan->actions) / FENCED_ACTIONS)
       line("FENCE(p, %u);", stretch);
   }
+  arrfree(e->loaded);
 }

@@ -11,8 +11,14 @@ typedef struct {
   const plan *plan;
   const netlist *logic;
   FILE *stream;
-  bool *clean;        /* of each node: whether a user needs the bits above its width to be zero */
-  bool *escapes;      /* whether it is used outside the branch that computes it */
+  bool *clean;      /* of each node: whether a user needs the bits above its width to be zero */
+  bool *escapes;    /* whether it is used outside the branch that computes it */
+  bool *addresses;  /* whether the address of a read depends on it */
+  const span *part; /* the partition that is being written */
+  /* Two entries for each node, for v<i> and s<i>: the partition in which that name is in scope. It
+   * is itself NULL for a fused variant, whose states are all at hand. */
+  const span **held;
+  size_t *loaded;     /* the entries that loads have set, in their order, as an stb_ds array */
   int depth;          /* of indentation */
   uint32_t arguments; /* how many of word_task.arguments have been used */
   arena arena;
@@ -35,9 +41,8 @@ void emit_find_clean(emitter *e);
 void emit_find_escapes(emitter *e);
 void emit_compute(emitter *e, node_id id);
 
-/* A partition. `held` has two entries for each node, which start as NULL. It is itself NULL for a
- * fused variant, whose states are all at hand. */
-void emit_actions(emitter *e, const span *part, const span **held);
+/* A partition. A branch loads what only it uses, and stores what it computes. */
+void emit_actions(emitter *e, const span *part);
 
 /* Declares s<index>, with the value in its row. */
 void emit_load_state(emitter *e, uint32_t index);

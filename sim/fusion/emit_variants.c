@@ -34,7 +34,7 @@ static const char *partition_name(emitter *e, uint32_t k) {
 /* Each piece but a variant's last has at least `piece_size` actions. */
 static void emit_partitions(emitter *e, uint32_t piece_size, size_t **starts) {
   const plan *p = e->plan;
-  const span **held = arena_new(&e->arena, const span *, 2 * arrlenu(e->logic->nodes));
+  e->held = arena_new(&e->arena, const span *, 2 * arrlenu(e->logic->nodes));
   for (uint32_t k = 0, size = piece_size; k < array_count(p->partitions); k++) {
     if (piece_size && size >= piece_size) {
       arrput(*starts, (size_t)ftell(e->stream));
@@ -42,7 +42,7 @@ static void emit_partitions(emitter *e, uint32_t piece_size, size_t **starts) {
     }
     size += p->partitions[k].count;
     line("%s void %s(place p) {", piece_size ? "LINKED" : "OUTLINE", partition_name(e, k));
-    emit_actions(e, &p->partitions[k], held);
+    emit_actions(e, &p->partitions[k]);
     line("}\n");
   }
 }
@@ -100,7 +100,7 @@ static void emit_variant(loop *l, uint32_t variant, const char *opening) {
   if (step_is_by_trigger(l->step))
     line("steps%u += IS_TILE_LEADER;", variant);
   if (e->plan->is_fused)
-    emit_actions(e, e->plan->partitions, NULL);
+    emit_actions(e, e->plan->partitions);
   else
     emit_call(l, e);
   emit_going(l, e);

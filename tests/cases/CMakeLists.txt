@@ -18,6 +18,7 @@ foreach(backend cpu gpu)
   add_cases("" ${backend} --form=word)
   add_cases(_sliced ${backend} --form=sliced)
   add_cases(_partitioned ${backend} --form=sliced --partition-size=40)
+  add_folder(timed _word_partitioned ${backend} --form=word --partition-size=60)
 endforeach()
 add_cases(_spread gpu --form=sliced --tile-spread=5)
 
