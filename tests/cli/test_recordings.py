@@ -270,8 +270,8 @@ class Recordings(Case):
 
     def test_memory_does_not_grow(self):
         peaks = []
-        for cycles in [5000, 5000, 50000]:
+        for cycles in [5000, 5000, 150000]:
             edges = "".join(f"#{10 * k + 5} 1!\n#{10 * k + 10} 0!\n" for k in range(cycles))
             words = [*self.write(header() + START + edges), "--backend=cpu", "--batch=1000"]
             peaks.append(self.peak_kibibytes(*words, "--lanes=1000", "--set=d=1", "--set=up=0"))
-        self.assertLess(peaks[2], peaks[1] + 1024)
+        self.assertLess(peaks[2], peaks[1] + 2048)

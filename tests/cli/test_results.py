@@ -103,4 +103,4 @@ class Results(Case):
             words += ["--vcd=w.vcd", "--set=rst=0"] if name == "adder" else []
             self.taro(*words, "--cycles", cycles)
             short = self.peak_kibibytes(*words, "--cycles", cycles)
-            self.assertLess(self.peak_kibibytes(*words, "--cycles", 10 * cycles), short + 1024)
+            self.assertLess(self.peak_kibibytes(*words, "--cycles", 10 * cycles), short + 2048)

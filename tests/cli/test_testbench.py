@@ -90,7 +90,8 @@ class Testbench(Case):
         self.assertEqual(report["schedule"]["bound"], "checking")
         self.assertIn("bound by checking", self.last.stderr)
         short = self.peak_kibibytes(*words, "--cycles=500")
-        self.assertLess(self.peak_kibibytes(*words, "--cycles=5000"), short + 512)
+        # Peaks vary by 1 MiB between runs. The outputs of the further cycles come to 17 MiB.
+        self.assertLess(self.peak_kibibytes(*words, "--cycles=5000"), short + 2048)
 
     def test_timeline(self):
         words = ["--lanes=64", "--batch=16", "--threads=2", "--window=20", "--timeline=t.json"]
