@@ -15,8 +15,9 @@ static ast *find_test(lowering *l, ast *process) {
   ast *test = is_late ? (ast *)ast_find(process, AST_IF) : NULL;
   const ast *drive = ast_child(test, LIST_thensp), *note = drive ? ast_next(drive) : NULL;
   const variable *driven = variable_named(l, ast_child(note, LIST_lhsp));
-  return driven && strstr(driven->name, "__Vclocking_prev__") && drive->kind == AST_ASSIGN &&
-                 variable_named(l, ast_child(note, LIST_rhsp)) && !ast_next(note)
+  return note && driven && strstr(driven->name, "__Vclocking_prev__") &&
+                 drive->kind == AST_ASSIGN && variable_named(l, ast_child(note, LIST_rhsp)) &&
+                 !ast_next(note)
              ? test
              : NULL;
 }
