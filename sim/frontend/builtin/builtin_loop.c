@@ -129,7 +129,7 @@ node_id value_left_by(lowering *l, ast *a) {
 
 variable *builtin_variable(lowering *l, builtin_loop *op, uint32_t width, node_id start) {
   variable *v = variable_for_site(l, op->node, PART_FIRST + op->variables++, "$operand", width);
-  if (op->begins)
+  if (op->begins && start)
     write_variable(l, v, start);
   return v;
 }

@@ -49,7 +49,8 @@ typedef struct {
   variable *result;
 } builtin_loop;
 
-/* A variable that lasts from round to round. It is set to `start` when the loop begins. */
+/* A variable that lasts from round to round. It is set to `start` when the loop begins. With
+ * NO_NODE, it starts as 0 and lasts from one run of the loop to the next. */
 variable *builtin_variable(lowering *l, builtin_loop *op, uint32_t width, node_id start);
 
 /* The value that `a` had when the built-in loop began. */
@@ -58,7 +59,7 @@ node_id builtin_operand(lowering *l, builtin_loop *op, ast *a, uint32_t width);
 /* Whether a comes before b, in the rising or falling order of their type. */
 node_id value_precedes(lowering *l, const type *t, node_id a, node_id b, bool falls);
 
-/* assign.c, keyed.c, queue_loops.c and memory_file.c */
+/* assign.c, key_order.c, queue_loops.c and memory_file.c */
 node_id loop_assign_array(lowering *l, builtin_loop *op, ast *s);
 node_id loop_walk_keys(lowering *l, builtin_loop *op, ast *a);
 node_id loop_rebuild(lowering *l, builtin_loop *op, ast *a);

@@ -28,6 +28,7 @@ typedef struct container {
   uint32_t which_width; /* of collection.which; 0 unless it is one of several */
   bool tagged;          /* it can be cleared or resized, so `tags` says which elements exist */
   bool listed; /* of an associative array: `list` holds its addresses, and `tags` their positions */
+  bool walked; /* something goes through its keys in order */
   bool deferred;     /* some `<=` writes an element */
   bool rebuilt;      /* of a queue: a copy needs room for the old contents and the new */
   bool of_processes; /* it is Verilator's set of an assertion's attempts, keyed by thread */
@@ -39,6 +40,7 @@ typedef struct container {
   variable *ids;          /* how many IDs `index` has given out */
   container_field *head, *size, *generation;
   container_field *owned;    /* how many of those IDs are in its list, in use or not */
+  container_field *created;  /* if it is walked: counts the keys that it has gained */
   container_field *fallback; /* NULL for zero */
 } container;
 
@@ -49,6 +51,10 @@ typedef struct {
   node_id which;  /* NO_NODE unless it is one of several */
   node_id exists; /* no index lies outside their array. If one does, it is empty and stays so */
 } collection;
+
+static inline uint32_t key_width(const collection *x) {
+  return (uint32_t)x->c->key->width;
+}
 
 /* `names` is one or several, as in "min max". */
 static inline bool is_method(const ast *a, const char *names) {
@@ -100,6 +106,21 @@ node_id keyed_call(lowering *l, ast *a, const collection *x);
 void keyed_assign(lowering *l, const collection *x, ast *source);
 void keyed_put(lowering *l, const collection *x, node_id key, node_id value, const ast *at);
 
+/* The element's value, which is anything if it does not exist. */
+node_id keyed_read(lowering *l, const collection *x, node_id key, node_id *exists);
+
+/* What lies at a position in the list, or else among the IDs. */
+typedef struct {
+  node_id is_past, exists, address;
+} listed_key;
+
+listed_key keyed_at(lowering *l, const collection *x, node_id position);
+
+/* For the address of an element, which may have been deleted. They hold until a key is created. */
+node_id keyed_key(lowering *l, const collection *x, node_id address);
+node_id keyed_still_holds(lowering *l, const collection *x, node_id address);
+
+/* key_order.c */
 typedef struct {
   node_id has_element, key, value;
   node_id is_over; /* there is no further element */

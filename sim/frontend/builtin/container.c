@@ -99,7 +99,7 @@ static void survey_output(lowering *l, const ast *reference) {
   container *c = surveyed(l, reference);
   if (!c)
     return;
-  c->listed = true;
+  c->listed = c->walked = true;
   c->key = collection_owner(l, reference)->type->key ?: c->key;
 }
 
@@ -121,6 +121,7 @@ void container_survey(lowering *l, const ast *a) {
   else if ((method_begins(a, "push_") || is_method(a, "insert")) && pin && !c->element)
     c->element = lowering_type(l, ast_next(pin) ? ast_next(pin) : pin);
   note_key(l, c, a, is_method(a, "exists erase " KEY_WALKS) ? pin : ast_child(a, LIST_bitp));
+  c->walked |= is_method(a, KEY_WALKS);
   c->listed |= is_method(a, KEY_WALKS " " METHOD_KEY_AT);
   if (is_method(a, METHOD_KEY_AT) && !c->key)
     c->key = lowering_type(l, a);
@@ -139,6 +140,7 @@ static void add_storage(lowering *l, variable *v, container *c) {
   c->head = collection_add_field(l, v, "$head", is_ring ? c->address_width : 1);
   c->size = collection_add_field(l, v, "$size", 32);
   c->fallback = c->has_default ? collection_add_field(l, v, "$default", v->width) : NULL;
+  c->created = c->walked && !is_ring ? collection_add_field(l, v, "$created", 32) : NULL;
   if (c->listed) {
     c->tags = variable_add_memory(l, v, "$positions", 32, depth);
     c->list = variable_add_memory(l, v, "$list", c->address_width,

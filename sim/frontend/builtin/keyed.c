@@ -10,11 +10,6 @@
 #include "sim/frontend/builtin/collection.h"
 #include "sim/frontend/builtin/text.h"
 #include "sim/frontend/builtin/wildcard_key.h"
-#include "sim/frontend/execute/assign.h"
-
-static uint32_t key_width(const collection *x) {
-  return (uint32_t)x->c->key->width;
-}
 
 static node_id evaluate_key(lowering *l, const collection *x, ast *a) {
   if (x->c->of_processes)
@@ -111,6 +106,8 @@ static void create(lowering *l, const collection *x, entry *e, node_id value, co
   }
   collection_write(l, x, absent, e->address, value);
   collection_add(l, x, x->c->size, absent, false);
+  if (x->c->created)
+    collection_add(l, x, x->c->created, absent, false);
 }
 
 void keyed_put(lowering *l, const collection *x, node_id key, node_id value, const ast *at) {
@@ -157,93 +154,46 @@ void keyed_assign(lowering *l, const collection *x, ast *source) {
   }
 }
 
-/* What lies at a position in the list, or else among the IDs. */
-typedef struct {
-  node_id is_past, exists, address, key;
-} listed_key;
+static node_id key_of(lowering *l, const collection *x, node_id address) {
+  return x->c->index ? read_word(l, x->c->index->keys, address) : address;
+}
 
-static listed_key key_at(lowering *l, const collection *x, node_id position) {
+listed_key keyed_at(lowering *l, const collection *x, node_id position) {
   node_id count = x->c->listed ? collection_get(l, x, x->c->size) : read_variable(l, x->c->ids);
   listed_key k = {.is_past = invert(l, apply(l, OP_LTU, position, count))};
   k.address = x->c->listed ? listed_at(l, x, position) : apply_number(l, OP_ADD, position, 1);
   k.exists = both(l, invert(l, k.is_past), collection_holds(l, x, k.address));
-  k.key = x->c->index ? read_word(l, x->c->index->keys, k.address) : k.address;
-  if (x->which)
-    k.exists = both(l, k.exists,
-                    apply(l, OP_EQ, slice(l, k.key, key_width(x), bits(l, x->which)), x->which));
-  k.key = resize(l, k.key, key_width(x));
+  if (x->which && !x->c->listed) {
+    node_id owner = slice(l, key_of(l, x, k.address), key_width(x), bits(l, x->which));
+    k.exists = both(l, k.exists, apply(l, OP_EQ, owner, x->which));
+  }
   return k;
+}
+
+node_id keyed_key(lowering *l, const collection *x, node_id address) {
+  return resize(l, key_of(l, x, address), key_width(x));
+}
+
+node_id keyed_still_holds(lowering *l, const collection *x, node_id address) {
+  if (!x->c->listed)
+    return collection_holds(l, x, address);
+  listed_key k = keyed_at(l, x, read_word(l, x->c->tags, address));
+  return both(l, k.exists, apply(l, OP_EQ, k.address, address));
+}
+
+node_id keyed_read(lowering *l, const collection *x, node_id key, node_id *exists) {
+  entry e = look_up(l, x, key);
+  *exists = e.exists;
+  return read_word(l, x->c->data, e.address);
 }
 
 node_id keyed_call(lowering *l, ast *a, const collection *x) {
   if (is_method(a, METHOD_KEY_AT) && x->c->listed)
-    return key_at(l, x, resize(l, evaluate_child(l, a, LIST_pinsp), 32)).key;
+    return keyed_key(l, x, keyed_at(l, x, resize(l, evaluate_child(l, a, LIST_pinsp), 32)).address);
   if (!is_method(a, "exists erase"))
     return NO_NODE;
   entry e = look_up(l, x, evaluate_key(l, x, ast_child(a, LIST_pinsp)));
   if (is_method(a, "erase"))
     erase(l, x, &e);
   return e.exists;
-}
-
-/* Finding the next key takes a round for each key, unless it is one more than the last. */
-ordered_element keyed_next_in_order(lowering *l, builtin_loop *op, const collection *x,
-                                    const type *order) {
-  variable *position = builtin_variable(l, op, 32, l->zero);
-  variable *has_last = builtin_variable(l, op, 1, l->zero);
-  variable *last = builtin_variable(l, op, key_width(x), l->zero);
-  variable *has_best = builtin_variable(l, op, 1, l->zero);
-  variable *best = builtin_variable(l, op, key_width(x), l->zero);
-  if (op->begins)
-    return (ordered_element){0};
-  node_id is_first = invert(l, read_variable(l, has_last)), before = read_variable(l, last);
-  node_id found = read_variable(l, has_best), nearest = read_variable(l, best);
-  listed_key k = key_at(l, x, read_variable(l, position));
-  node_id guesses = order->kind == TYPE_BITS ? invert(l, either(l, is_first, k.is_past)) : l->zero;
-  node_id key = choose(l, guesses, apply_number(l, OP_ADD, before, 1), nearest);
-  entry e = look_up(l, x, key);
-  node_id gives =
-      choose(l, guesses, both(l, e.exists, value_precedes(l, order, before, key, false)),
-             both(l, k.is_past, found));
-  node_id takes = both(
-      l, both(l, k.exists, either(l, is_first, value_precedes(l, order, before, k.key, false))),
-      either(l, invert(l, found), value_precedes(l, order, k.key, nearest, false)));
-  write_variable(l, best, choose(l, takes, k.key, nearest));
-  write_variable(l, has_best, both(l, invert(l, gives), either(l, found, takes)));
-  write_variable(l, last, choose(l, gives, key, before));
-  write_variable(l, has_last, either(l, gives, invert(l, is_first)));
-  write_variable(
-      l, position,
-      choose(l, gives, number(l, 32, 0), apply_number(l, OP_ADD, read_variable(l, position), 1)));
-  return (ordered_element){gives, key, read_word(l, x->c->data, e.address),
-                           .is_over = both(l, k.is_past, invert(l, found))};
-}
-
-/* first, last, next and prev: looks at one key in each round, and keeps the nearest. */
-node_id loop_walk_keys(lowering *l, builtin_loop *op, ast *a) {
-  ast *pin = ast_child(a, LIST_pinsp);
-  collection x = collection_find(l, ast_child(a, LIST_fromp), op);
-  if (!x.variable)
-    return l->one;
-  const type *t = lowering_type(l, pin);
-  bool bounded = is_method(a, "next prev");
-  bool falls = is_method(a, "last prev");
-  node_id from = builtin_operand(l, op, pin, key_width(&x));
-  variable *best = builtin_variable(l, op, key_width(&x), l->zero);
-  variable *found = builtin_variable(l, op, 1, l->zero);
-  if (op->begins)
-    return NO_NODE;
-  listed_key k = key_at(l, &x, op->round);
-  node_id ends = k.is_past, key = k.key;
-  node_id nearer = either(l, invert(l, read_variable(l, found)),
-                          value_precedes(l, t, key, read_variable(l, best), falls));
-  node_id takes =
-      both(l, both(l, k.exists, nearer), bounded ? value_precedes(l, t, from, key, falls) : l->one);
-  write_variable(l, best, choose(l, takes, key, read_variable(l, best)));
-  write_variable(l, found, either(l, takes, read_variable(l, found)));
-  write_variable(l, op->result, read_variable(l, found));
-  branch b = branch_begin(l, both(l, ends, read_variable(l, found)));
-  assign_value(l, pin, read_variable(l, best));
-  branch_end(l, &b);
-  return ends;
 }

@@ -206,14 +206,26 @@ static void swap_if(lowering *l, const collection *x, node_id condition, node_id
   queue_write(l, x, condition, j, first);
 }
 
-/* reverse, and an insertion sort. */
+/* Each gap of a Shell sort is 7/16 of the last, and odd. */
+static node_id narrow_gap(lowering *l, node_id gap) {
+  return apply_number(l, OP_OR, apply_number(l, OP_SHR, apply_number(l, OP_MUL, gap, 7), 4), 1);
+}
+
+/* reverse, and a Shell sort. A short queue has only the gap of 1, so equal elements keep their
+ * order. */
 node_id loop_reorder(lowering *l, builtin_loop *op, ast *a) {
+  enum { SHORT_QUEUE = 256 };
   collection x = collection_find(l, ast_child(a, LIST_fromp), op);
-  variable *sorted = builtin_variable(l, op, 32, l->one);
-  variable *cursor = builtin_variable(l, op, 32, l->one);
-  if (!x.variable || !x.c->element || op->begins)
+  if (!x.variable || !x.c->element)
     return l->one;
   node_id size = queue_size(l, &x);
+  node_id widest = choose(l, is_below(l, number(l, 32, SHORT_QUEUE), size), narrow_gap(l, size),
+                          number(l, 32, 1));
+  variable *gap = builtin_variable(l, op, 32, widest);
+  variable *sorted = builtin_variable(l, op, 32, widest);
+  variable *cursor = builtin_variable(l, op, 32, widest);
+  if (op->begins)
+    return l->one;
   if (is_method(a, "reverse")) {
     node_id goes = is_below(l, op->round, apply_number(l, OP_SHR, size, 1));
     swap_if(l, &x, goes, op->round, apply(l, OP_ADD, size, invert(l, op->round)));
@@ -221,17 +233,19 @@ node_id loop_reorder(lowering *l, builtin_loop *op, ast *a) {
   }
   node_id goes = is_below(l, read_variable(l, sorted), size);
   node_id i = read_variable(l, cursor);
-  node_id j = plus(l, i, -1);
-  node_id compares = both(l, goes, any(l, i));
+  node_id apart = read_variable(l, gap);
+  node_id j = apply(l, OP_SUB, i, apart);
+  node_id compares = both(l, goes, invert(l, is_below(l, i, apart)));
   node_id later = apply_with(l, a, queue_read(l, &x, i), i, compares);
   node_id earlier = apply_with(l, a, queue_read(l, &x, j), j, compares);
   const type *t = with_clause(a) ? lowering_type(l, with_clause(a)) : x.c->element;
   node_id swaps = both(l, compares, value_precedes(l, t, later, earlier, is_method(a, "rsort")));
   swap_if(l, &x, swaps, i, j);
-  write_variable(l, sorted,
-                 apply(l, OP_ADD, read_variable(l, sorted), resize(l, invert(l, swaps), 32)));
+  node_id more = apply(l, OP_ADD, read_variable(l, sorted), resize(l, invert(l, swaps), 32));
+  write_variable(l, gap, choose(l, goes, apart, narrow_gap(l, apart)));
+  write_variable(l, sorted, choose(l, goes, more, read_variable(l, gap)));
   write_variable(l, cursor, choose(l, swaps, j, read_variable(l, sorted)));
-  return invert(l, goes);
+  return both(l, invert(l, goes), apply_number(l, OP_EQ, apart, 1));
 }
 
 node_id loop_reduce(lowering *l, builtin_loop *op, ast *a) {

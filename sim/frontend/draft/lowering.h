@@ -228,22 +228,23 @@ typedef struct {
 
 /* What a memo holds, and what its key is. There may be 16 kinds. */
 typedef enum {
-  MEMO_EDGE,      /* the `before` variable of a signal, a region and an edge */
-  MEMO_SITE,      /* see variable_for_site */
-  MEMO_DRAW,      /* the count of draws of a place in the source */
-  MEMO_GLOBAL,    /* see variable_global */
-  MEMO_SAMPLE,    /* the sampled value of a signal */
-  MEMO_PLUSARG,   /* the plusarg_result of a call */
-  MEMO_TEXT,      /* the variable that has the text of a $sformatf from the host */
-  MEMO_SEEDED,    /* whether a process calls $urandom(seed) */
-  MEMO_TEMPORARY, /* a procedure's temporary, by its number and width */
-  MEMO_NOTE,      /* whether a note has been shown */
-  MEMO_LIST,      /* the file_list of a $readmem */
-  MEMO_ACTION,    /* see action_count */
-  MEMO_VALUED,    /* the bit that says whether a signal is still X: see sensitivity.c */
-  MEMO_ASSIGNED,  /* the bit that says whether a variable has been assigned */
-  MEMO_FLOPS,     /* the first flop_group of an edge */
-  MEMO_UNKNOWN,   /* the leaf of an unknown, by its position and width */
+  MEMO_EDGE,        /* the `before` variable of a signal, a region and an edge */
+  MEMO_SORTED_KEYS, /* by a variable of the search: the index of its memory */
+  MEMO_SITE,        /* see variable_for_site */
+  MEMO_DRAW,        /* the count of draws of a place in the source */
+  MEMO_GLOBAL,      /* see variable_global */
+  MEMO_SAMPLE,      /* the sampled value of a signal */
+  MEMO_PLUSARG,     /* the plusarg_result of a call */
+  MEMO_TEXT,        /* the variable that has the text of a $sformatf from the host */
+  MEMO_SEEDED,      /* whether a process calls $urandom(seed) */
+  MEMO_TEMPORARY,   /* a procedure's temporary, by its number and width */
+  MEMO_NOTE,        /* whether a note has been shown */
+  MEMO_LIST,        /* the file_list of a $readmem */
+  MEMO_ACTION,      /* see action_count */
+  MEMO_VALUED,      /* the bit that says whether a signal is still X: see sensitivity.c */
+  MEMO_ASSIGNED,    /* the bit that says whether a variable has been assigned */
+  MEMO_FLOPS,       /* the first flop_group of an edge */
+  MEMO_UNKNOWN,     /* the leaf of an unknown, by its position and width */
 } memo_kind;
 
 /* Where the memo is kept. It starts as NULL, and the pointer is valid until the next call. */
