@@ -62,6 +62,8 @@ static node_id bare_text(lowering *l, const ast *at, char letter, effect_argumen
   if (argument.is_real || !strchr("bcdhopsx", letter) ||
       (argument.is_string && letter != 's' && letter != 'p'))
     return NO_NODE;
+  if (argument.is_string && letter == 'p')
+    return join(l, text_concat(l, number(l, 8, '"'), value, at), number(l, 8, '"'));
   if (argument.is_string)
     return value;
   if (letter == 's' || letter == 'c')
@@ -162,7 +164,7 @@ static node_id format_time(lowering *l, const ast *at, const effect *whole, cons
              end > conversion + 1 ? (size_t)labs(width) : known[3], ' ', conversion[1] == '-');
 }
 
-/* To learn a field's width, fill and alignment, this formats a sample value of one character. */
+/* To learn a field's width, fill and alignment, this formats the shortest value that prints. */
 static node_id format_value(lowering *l, const ast *at, const effect *whole, const char *conversion,
                             effect_argument argument) {
   char letter = (char)(conversion[strlen(conversion) - 1] | ' ');
@@ -178,8 +180,7 @@ static node_id format_value(lowering *l, const ast *at, const effect *whole, con
   if (!text)
     return NO_NODE;
   effect_argument sample = argument;
-  sample.value =
-      number(l, bits(l, argument.value), letter == 's' || letter == 'c' || letter == 'p' ? '1' : 0);
+  sample.value = number(l, bits(l, argument.value), letter == 's' || letter == 'c' ? '1' : 0);
   const char *field = format_constant(l, whole, conversion, sample);
   size_t width = strlen(field);
   if (letter == 'd' && argument.is_signed && width > 1 && !strchr(field, ' '))

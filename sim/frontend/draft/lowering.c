@@ -16,10 +16,10 @@ struct refusal {
 };
 
 void **lowering_memo(lowering *l, memo_kind kind, uint64_t key) {
-  key = key << 4 | kind;
-  if (hmgeti(l->memos, key) < 0)
-    hmput(l->memos, key, NULL);
-  return &hmgetp(l->memos, key)->value;
+  struct memo_key whole = {kind, key};
+  if (hmgeti(l->memos, whole) < 0)
+    hmput(l->memos, whole, NULL);
+  return &hmgetp(l->memos, whole)->value;
 }
 
 node_id now(lowering *l) {

@@ -161,7 +161,9 @@ typedef struct {
 
 /* Values that are made once for a node of the tree, or for a node of the draft. */
 typedef struct {
-  uint64_t key;
+  struct memo_key {
+    uint64_t kind, key;
+  } key;
   void *value;
 } memo;
 
@@ -226,7 +228,7 @@ typedef struct {
   bool has_threads, has_assert_control, has_channels, in_final, in_thread, keeps_finish, keeps_stop;
 } lowering;
 
-/* What a memo holds, and what its key is. There may be 16 kinds. */
+/* What a memo holds, and what its key is. */
 typedef enum {
   MEMO_EDGE,        /* the `before` variable of a signal, a region and an edge */
   MEMO_SORTED_KEYS, /* by a variable of the search: the index of its memory */

@@ -24,6 +24,10 @@ module tb;
     rec.pair[1] = 4'(n);
     rec.note = s;
     $display("\n%p", rec);
+    for (int i = 0; i < n % 1 + 3; i++) begin
+      t = $sformatf("%p", s.substr(1, i));
+      #1 $display("%s %0d", t, t.len());
+    end
     $finish;
   end
 endmodule
