@@ -9,6 +9,7 @@ import tempfile
 import time
 import unittest
 from pathlib import Path
+from unittest import mock
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "gpu"))
 from presence import gpu_tests_are_skipped
@@ -150,3 +151,12 @@ def signature(limbs, text, verdict, cycles):
         x = (x ^ x >> 27) * 0x94D049BB133111EB & M64
         x ^= x >> 31
     return f"{x:016x}"
+
+
+class OwnCacheCase(Case):
+    def setUp(self):
+        """What earlier runs have needed is forgotten, so that each test starts small."""
+        super().setUp()
+        cache = mock.patch.dict(os.environ, TARO_CACHE=str(self.folder / "cache"))
+        cache.start()
+        self.addCleanup(cache.stop)

@@ -1,11 +1,9 @@
 """Class-based testbenches: null handles, reclaiming objects, refusals, and the other commands."""
 
-import os
 import shutil
-from unittest import mock
 
 import vcd
-from support import M32, Case, backends
+from support import M32, OwnCacheCase, backends
 
 INTERP = "--backend=interp"
 NOTE = "outgrew their room"
@@ -184,14 +182,7 @@ def churn_sum(count):
     return f"{total}\n"
 
 
-class ObjectsCase(Case):
-    def setUp(self):
-        """What earlier runs have needed is forgotten, so that each test starts small."""
-        super().setUp()
-        cache = mock.patch.dict(os.environ, TARO_CACHE=str(self.folder / "cache"))
-        cache.start()
-        self.addCleanup(cache.stop)
-
+class ObjectsCase(OwnCacheCase):
     def source(self, text):
         return [self.write("tb.sv", text), "--top=tb"]
 

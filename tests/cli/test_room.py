@@ -1,11 +1,9 @@
 """A lane that outgrows a string, a queue or a fork runs again, as if it had had the room."""
 
-import os
 import shutil
 import subprocess
-from unittest import mock
 
-from support import SIM, Case, backends
+from support import SIM, OwnCacheCase, backends
 
 # With +odd=N, about one lane in N needs more of each room, and each in another cycle.
 MIXED = """module tb;
@@ -46,14 +44,7 @@ def filler(size, start="#1"):
       $display("%0d", q.size()); $finish; end endmodule"""
 
 
-class RoomCase(Case):
-    def setUp(self):
-        """What earlier runs have needed is forgotten, so that each test starts small."""
-        super().setUp()
-        cache = mock.patch.dict(os.environ, TARO_CACHE=str(self.folder / "cache"))
-        cache.start()
-        self.addCleanup(cache.stop)
-
+class RoomCase(OwnCacheCase):
     def forget(self):
         shutil.rmtree(self.folder / "cache/rooms", ignore_errors=True)
 

@@ -29,9 +29,7 @@ static bool emit_part(problem *p, ast *part, const path *at) {
   maker *m = p->m;
   const type *t = make_type(m, part);
   bool is_keyed = t->kind == TYPE_ASSOCIATIVE && !t->copies && !t->has_handles;
-  bool is_switched = at->declaration && !(p->only && p->scope == &p->top);
-  ast *is_off =
-      is_switched ? make_member_is_off(p->x, at->owner, at->owner_shape, at->declaration) : NULL;
+  ast *is_off = make_is_off(p, at);
   emit_if (m, is_off ? make_not(m, is_off) : make_number(m, 1)) {
     if (is_keyed)
       emit_in_order(p->x, part, emit_keyed, &(keyed_walk){p, part});

@@ -227,6 +227,9 @@ void walk_constraints(problem *p);
 
 /* ---- variables.c ---- */
 
+/* Whether rand_mode has switched the variable off in this call; NULL if it never has. */
+ast *make_is_off(problem *p, const path *at);
+
 /* Each is a part_body. */
 bool declare_unknowns(problem *p, ast *part, const path *at);
 bool declare_targets(problem *p, ast *part, const path *at);

@@ -9,7 +9,7 @@ static bool is_leaf(const type *t) {
   return (t->kind == TYPE_BITS && !t->handle) || t->kind == TYPE_REAL;
 }
 
-static ast *make_is_off(problem *p, const path *at) {
+ast *make_is_off(problem *p, const path *at) {
   return at->declaration && !(p->only && p->scope == &p->top)
              ? make_member_is_off(p->x, at->owner, at->owner_shape, at->declaration)
              : NULL;

@@ -1,12 +1,11 @@
 /* Runs the phases of the lowering in order, on a stack that the deepest tree fits. */
 #include "sim/frontend/draft/lower.h"
-#include "sim/frontend/objects/objects.h"
 
-#include "sim/frontend/clock/drives.h"
 #include <pthread.h>
 #include <string.h>
 
 #include "sim/frontend/builtin/cover.h"
+#include "sim/frontend/clock/drives.h"
 #include "sim/frontend/covergroup/covergroup.h"
 #include "sim/frontend/draft/prove.h"
 #include "sim/frontend/draft/resolve.h"
@@ -14,6 +13,7 @@
 #include "sim/frontend/draft/room.h"
 #include "sim/frontend/host/harness_tree.h"
 #include "sim/frontend/mutate/selector.h"
+#include "sim/frontend/objects/objects.h"
 #include "sim/frontend/process/process.h"
 #include "sim/frontend/tabulate/tabulate.h"
 #include "sim/frontend/tree/source.h"

@@ -107,6 +107,10 @@ static bool is_member(const constraint_rewriter *c, token_id t) {
          declares(c->r, call->of, t);
 }
 
+bool object_may_repeat(const char *object) {
+  return !strchr(object, '(') && !strstr(object, "++") && !strstr(object, "--");
+}
+
 const char *constraint_name(constraint_rewriter *c, token_id t) {
   const listing *s = c->text;
   if ((listing_is(s, t, "local") && listing_is(s, t + 1, "::")) ||
@@ -122,7 +126,7 @@ const char *constraint_name(constraint_rewriter *c, token_id t) {
   bool is_object = listing_is(s, t, "this super");
   if (!is_object && !is_member(c, t))
     return NULL;
-  if (strchr(c->object, '(') || strstr(c->object, "++") || strstr(c->object, "--"))
+  if (!object_may_repeat(c->object))
     rewriter_refuse(
         c->r, c->call->name,
         "inline constraints on an object that a call gives: assign it to a variable first");

@@ -3,8 +3,9 @@
  * operands it sizes and resolves like any expression:
  *
  *     constraint small { if (a) b < 4; }
- *     function void taro$c$small(); $c32("taro$all", $c32("taro$if", (a), $c32("taro$hard", (b <
- * 4)))); endfunction
+ *     function void taro$c$small();
+ *       $c32("taro$all", $c32("taro$if", (a), $c32("taro$hard", (b < 4))));
+ *     endfunction
  *
  * constraint/marks.h lists the marks. */
 #ifndef TARO_FRONTEND_REWRITE_CONSTRAINTS_H
@@ -71,6 +72,9 @@ token_id constraint_expression_end(const constraint_rewriter *c, token_id t, boo
 
 /* Of an item of a `dist`: the `:=` or the `:/`, or else the item's end. */
 token_id constraint_weight(const constraint_rewriter *c, token_id t);
+
+/* Whether the text before `.randomize` can be written again without effects. */
+bool object_may_repeat(const char *object);
 
 /* What one token of a name becomes. */
 const char *constraint_name(constraint_rewriter *c, token_id t);

@@ -243,7 +243,7 @@ static const char *object_call(loader *d, const random_call *call, token_id *fir
   const char *object =
       call->first < call->name ? listing_copy(s, call->first, call->name - 2) : "this";
   *first = call->name;
-  if (!call->block || strchr(object, '(') || strstr(object, "++") || strstr(object, "--"))
+  if (!call->block || !object_may_repeat(object))
     return text_of("taro$randomize(%s)", arguments);
   *first = call->first;
   return text_of("taro$result(%1$s.taro$solve(%2$s) && %3$s && %1$s.taro$finish())", object,
