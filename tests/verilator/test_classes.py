@@ -37,6 +37,14 @@ class Classes(Case):
         report = self.assert_agrees("classes.json", "--model", "classes.model", *INTERP, env=bare)
         self.assertIn("4 pass", report)
 
+    def test_a_struct_without_rand_members_is_random_on_both_sides(self):
+        (self.folder / "tb.sv").write_text(
+            "module tb; typedef struct { int a, b; } s_t;"
+            " class c; rand s_t s; constraint few { s.a inside {[1:9]}; } endclass c h = new;"
+            " initial begin #1 void'(h.randomize()); $display(h.s.a, h.s.b); $finish; end endmodule"
+        )
+        self.assertIn("4 pass", self.assert_agrees("tb.sv", *INTERP))
+
     def planted(self, constant, replacement):
         """Compares the design as if the import had got a constant wrong."""
 

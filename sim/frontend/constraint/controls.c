@@ -234,7 +234,7 @@ static void call_hooks(expansion *x, ast *value, bool is_before) {
     emit_each (m, index, value)
       call_hooks(x, make_item(x, value, index), is_before);
   for (uint32_t i = 0; t->has_handles && t->kind == TYPE_STRUCT && i < t->count; i++)
-    if (t->members[i].is_rand)
+    if (type_member_is_random(t, &t->members[i]))
       call_hooks(x, make_contents(x, make_field(m, value, &t->members[i])), is_before);
 }
 

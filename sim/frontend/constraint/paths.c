@@ -180,17 +180,13 @@ static bool find_element(problem *p, const ast *a, path *at) {
   return true;
 }
 
-/* As in Verilator, a struct none of whose members is `rand` has only random ones. */
 static bool find_field(problem *p, const ast *a, path *at) {
   const type *t = make_type(p->m, a->child);
   const type_member *member = type_find_member(t, a->name);
   if (!member || !path_find(p, a->child, at))
     return false;
-  bool has_rand = false;
-  for (uint32_t i = 0; i < t->count; i++)
-    has_rand |= t->members[i].is_rand;
   extend(p, at, arena_printf(&p->x->l->arena, ".%s", a->name), a->name);
-  return member->is_rand || !has_rand;
+  return type_member_is_random(t, member);
 }
 
 bool path_find(problem *p, const ast *a, path *found) {

@@ -129,6 +129,14 @@ static inline const type *type_item(const type *t) {
   return t->copies ? t->inner : t->element;
 }
 
+/* In a random struct. As in Verilator, one none of whose members is `rand` has only random ones. */
+static inline bool type_member_is_random(const type *t, const type_member *member) {
+  bool has_rand = false;
+  for (uint32_t i = 0; i < t->count; i++)
+    has_rand |= t->members[i].is_rand;
+  return member->is_rand || !has_rand;
+}
+
 /* The index of the element that lies `i` places from bit 0. */
 static inline long long type_element_index(const type *t, uint32_t i) {
   if (t->kind == TYPE_ARRAY)

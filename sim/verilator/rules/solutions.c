@@ -49,15 +49,11 @@ static const char *visit_elements(loader *d, purpose why, const type *t, const c
   return text_of("%sforeach (%s[%s]) begin %s end ", sizing, place, i, each);
 }
 
-/* A struct none of whose members is `rand` has only random ones if a call lists it. */
 static const char *visit_fields(loader *d, purpose why, const type *t, const char *place,
                                 uint32_t depth) {
-  bool has_rand = !starts_with(place, "taro$listed");
-  for (uint32_t i = 0; i < t->count; i++)
-    has_rand |= t->members[i].is_rand;
   const char *text = "";
   for (const type_member *field = t->members; field < t->members + t->count; field++)
-    if (field->is_rand || !has_rand)
+    if (type_member_is_random(t, field))
       text =
           text_of("%s%s", text,
                   visit_place(d, why, field->type, text_of("%s.\\%s ", place, field->name), depth));
