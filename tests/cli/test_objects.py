@@ -20,6 +20,8 @@ NULL_USES = [
     "y = list.sum() with (item.x);",
     "wait (h.x == 1);",
     "@(h.e);",
+    "@(h.x);",
+    "@(made.x or posedge h.x[0]);",
     "-> h.e;",
     "@(posedge clk iff h.x == 5);",
     "box.put(1);",

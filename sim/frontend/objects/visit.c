@@ -172,12 +172,27 @@ static bool selects_member(const ast *a) {
   return a->kind == AST_MEMBERSEL;
 }
 
-/* `@(p.done)` goes on waiting for that event, whatever becomes of `p`. */
+static void emit_handle_checks(expansion *x, const ast *a) {
+  ast_each_child (child, a)
+    if (!ast_is_lazy(a) || child == a->child)
+      emit_handle_checks(x, child);
+  if (a->kind == AST_MEMBERSEL && a->child && type_at(x, a->child)->handle != HANDLE_BOX)
+    emit_null_check(x, make_copy(&x->maker, a->child));
+}
+
+/* `@(p.done)` goes on waiting for that event, whatever becomes of `p`. Any other use of a handle is
+ * checked as the wait begins. */
 static void expand_event_control(expansion *x, ast *s) {
   ast *waits = NULL;
   ast_each (item, ast_child(s, LIST_sentreep), LIST_sensesp) {
     const ast *event = ast_child(item, LIST_sensp);
-    if (!event || type_at(x, event)->kind != TYPE_EVENT)
+    if (!event)
+      continue;
+    if (type_at(x, event)->kind != TYPE_EVENT && ast_any(event, selects_member)) {
+      waits = waits ?: make_open(&x->maker, s);
+      emit_handle_checks(x, event);
+    }
+    if (type_at(x, event)->kind != TYPE_EVENT)
       continue;
     while (event->kind == AST_ARRAYSEL)
       event = ast_child(event, LIST_fromp);
@@ -194,14 +209,6 @@ static void expand_event_control(expansion *x, ast *s) {
   }
   if (waits)
     make_close(&x->maker, s, waits);
-}
-
-static void emit_handle_checks(expansion *x, const ast *a) {
-  ast_each_child (child, a)
-    if (!ast_is_lazy(a) || child == a->child)
-      emit_handle_checks(x, child);
-  if (a->kind == AST_MEMBERSEL && a->child && type_at(x, a->child)->handle != HANDLE_BOX)
-    emit_null_check(x, make_copy(&x->maker, a->child));
 }
 
 /* A sensitivity list is evaluated before the handles are assigned too. So the block checks those of
