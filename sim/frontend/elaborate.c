@@ -120,6 +120,33 @@ static bool wants_user_coverage(const char **words) {
   return wanted;
 }
 
+/* The lines that start with `prefix`, with `instead` in its place. */
+static const char *take_lines(arena *a, const char *text, const char *prefix, const char *instead) {
+  const char *taken = "";
+  for (const char *line = text; *line; line += strcspn(line, "\n"), line += *line == '\n') {
+    const char *rest = text_after(line, prefix);
+    if (rest)
+      taken = arena_printf(a, "%s%s%.*s\n", taken, instead, (int)strcspn(rest, "\n"), rest);
+  }
+  return taken;
+}
+
+/* What Verilator leaves out of a covergroup is refused wherever it could change a result. Verilator
+ * itself goes on only if its warning is waived, and so do we. */
+static bool refuse_ignored_bins(arena *a, const ignored_bins *ignored, const char **words,
+                                const char *warnings, taro_error *error) {
+  bool is_waived = ignored->is_waived;
+  array_each (word, words)
+    is_waived |= is_among(*word, "-Wno-COVERIGN --Wno-COVERIGN -Wno-fatal --Wno-fatal");
+  const char *lines = ignored->lost_checks;
+  if (ignored->are_read || wants_user_coverage(words))
+    lines = arena_printf(a, "%s%s%s", lines, ignored->unwarned,
+                         take_lines(a, warnings, "%Warning-COVERIGN: ", ""));
+  return is_waived || !*lines ||
+         error_set(error, TARO_BAD_INPUT,
+                   "not supported:\n%s-Wno-COVERIGN leaves these out, as Verilator does", lines);
+}
+
 bool elaborate_sources(arena *a, const frontend_request *request, const char **words,
                        const char *scratch, tree *t, taro_error *error) {
   const char *verilator = frontend_find_verilator(a, request->any_version, error);
@@ -141,10 +168,11 @@ bool elaborate_sources(arena *a, const frontend_request *request, const char **w
       flatten(a,
               (verilator_call){verilator, facts.altered_file ? STAGE_FLAT_DUMPED : STAGE_FLAT,
                                copy.words, NULL, scratch},
-              &output, t, error);
+              &output, t, error) &&
+      refuse_ignored_bins(a, &copy.ignored, words, output.warnings, error);
   if (ok) {
     fputs(warnings ?: join_warnings(a, copy.warnings, output.warnings), request->notes);
-    fputs(copy.ignored, request->notes);
+    fputs(take_lines(a, copy.ignored.unwarned, "", "warning: "), request->notes);
     t->top = copy.top;
     t->is_marked = true;
     t->skips_bins = !wants_user_coverage(words);

@@ -45,6 +45,13 @@ endclass"""
         self.assertEqual(len({lane["signature"] for lane in runs[0]}), 3)
         self.assertEqual(runs, [runs[0]] * len(runs))
 
+    def test_a_dist_without_any_weight_has_no_solution(self):
+        source = """module top; int x = 7, w;
+          initial for (w = 0; w < 2; w++)
+            $display("%0d %0d", std::randomize(x) with { x dist {1 := w, 2 := 0}; }, x == 1);
+        endmodule"""
+        self.assertRegex(self.run_source(source).stdout, r"no solution.*\n0 0\n1 1\n$")
+
     def test_weights_outlast_failed_tries(self):
         for rules in [
             "k dist {0, 1}; k -> x inside {q};",

@@ -50,11 +50,12 @@ module tb; bit clk; always #5 clk = !clk; pins bus(clk); virtual pins v;
     + "    endcase $display(y); end endmodule\n"
 )
 
-NULL_CLOCK = """interface pins(input bit clk); endinterface
-module tb; bit clk; always #5 clk = !clk; pins bus(clk); virtual pins v;
-  initial if ($test$plusargs("connect")) v = bus;
-  always @(posedge v.clk) $finish;
-  initial #100 v = bus;
+NULL_LISTS = ["posedge v.clk", "v.clk", "posedge h.x[0] or posedge other", "posedge clk iff h.x"]
+NULL_LIST = """interface pins(input bit clk); endinterface class c; int x; endclass
+module tb; bit clk, other; always #5 clk = !clk; pins bus(clk); virtual pins v; c h;
+  initial if ($test$plusargs("connect")) begin v = bus; h = new; end
+  always @(%s) $display("woken");
+  initial #100 $finish;
 endmodule
 """
 
@@ -190,11 +191,12 @@ class ObjectsCase(OwnCacheCase):
 
 
 class NullHandles(ObjectsCase):
-    def test_an_edge_through_a_null_interface_fails_the_lane(self):
-        self.write("tb.sv", NULL_CLOCK)
-        self.taro("tb.sv", INTERP, "+connect")
-        done = self.taro("tb.sv", INTERP, status=1)
-        self.assertIn("tb.sv:4: a null virtual interface", done.stderr)
+    def test_a_sensitivity_list_with_a_null_handle_fails_the_lane(self):
+        for events in NULL_LISTS:
+            with self.subTest(events):
+                self.write("tb.sv", NULL_LIST % events)
+                self.taro("tb.sv", INTERP, "+connect")
+                self.assertIn("tb.sv:4: a null", self.taro("tb.sv", INTERP, status=1).stderr)
 
     def test_each_use_fails_its_lane_with_file_and_line(self):
         words = ["--seed=0", f"--lanes={len(USES) + 1}", "+use=%s", "--replays=0", INTERP]

@@ -27,6 +27,14 @@ LOST_MEANINGS = {
     "initial q = f();",
     "mixed signs": "c #(int) a(); c #(bit [31:0]) b(); endmodule module c #(type T = int); "
     "T v; byte k; initial #1 case (v) k: $display(1); endcase",
+    "where signs are mixed": "byte s; initial #1 $display(s inside {-1, 8'd200});",
+    "automatic variable i": "initial for (int i = 0; i < 3; i++) fork $display(i); join_none",
+    "unrelated classes": "interface class i; endclass class b; endclass class d extends b "
+    "implements i; endclass d made = new; b base = made; i view; initial $cast(view, base);",
+    "clocking block that selects": "class c; int x; endclass c all[2]; bus u(); "
+    "initial #1 $display(all[u.cb.id].x); endmodule interface bus; bit clk, id; "
+    "clocking cb @(posedge clk); input id; endclocking endinterface module unused;",
+    "weights are all 0": "int x; initial void'(std::randomize(x) with { x dist {1 := 0}; });",
     "%v": 'wire w; assign (weak0, weak1) w = 1; initial #1 $display("%v", w);',
     "through a port": "wire w; assign w = 0; c u(w); initial #1 $display(w); endmodule "
     "module c(output y); assign (weak0, weak1) y = 1;",

@@ -69,16 +69,39 @@ IGNORED = """module top(input clk, input [3:0] a);
     option.at_least = 2;
     p: coverpoint a {
       bins guarded = {1} iff (a[0]);
-      illegal_bins others = default;
+      illegal_bins odd = {16} with (item % 2);
       wildcard bins each[] = {4'b1???};
       bins even = {[2:7]} with (item % 2 == 0);
     }
     q: coverpoint a { option.at_least = 2; }
   endgroup
   g c = new;
-  initial c.stop();
-  final $display(c.get_coverage());
   initial c.option.at_least = 4;
+endmodule
+"""
+
+STEERED = """module top;
+  bit [2:0] a;
+  bit on = 1;
+  covergroup g;
+    p: coverpoint a iff (on) {
+      bins low[] = {[0:2]};
+      bins rises = (0 => 1);
+      ignore_bins high = {7};
+      illegal_bins others = default;
+    }
+  endgroup
+  g first = new, second = new;
+  task take(g group, int value); a = 3'(value); group.sample(); endtask
+  initial begin
+    #1 take(first, 1); take(first, 7);
+    first.stop(); take(first, 0); take(first, 5); take(second, 0); first.start();
+    take(second, 1); on = 0; take(first, 4); on = 1;
+    $display("%.1f %.1f %.1f", first.get_inst_coverage(), second.get_inst_coverage(),
+             g::get_coverage());
+    if ($test$plusargs("illegal")) take(first, 4);
+    $finish;
+  end
 endmodule
 """
 
@@ -220,12 +243,32 @@ class Covergroups(Case):
         self.assertEqual(work(group, "--cover=line"), plain)
         self.assertNotEqual(work(group, "--cover=user", "--coverage"), plain)
 
-    def test_what_verilator_ignores_gets_a_warning(self):
+    def test_what_verilator_ignores_is_refused_where_it_counts(self):
         words = [*self.source(IGNORED), "--cycles=2"]
-        for more in [], ["-Wall", "-Wno-fatal"]:
-            notes = self.taro(*words, *more).stderr
-            lines = re.findall(r"(?m)^(?:warning|%Warning-COVERIGN): top\.sv:(\d+):", notes)
-            self.assertEqual(sorted(map(int, lines)), [3, 5, 6, 7, 8, 13, 14, 15])
+
+        def lines(*more, status=2, start=""):
+            notes = self.taro(*words, *more, status=status).stderr
+            return sorted({int(n) for n in re.findall(rf"(?m)^{start}top\.sv:(\d+):", notes)})
+
+        self.assertEqual(lines(), [6])
+        self.assertEqual(lines("--cover=user"), [3, 5, 6, 7, 8, 13])
+        warning = "(?:warning|%Warning-COVERIGN): "
+        self.assertEqual(lines("-Wno-fatal", status=0, start=warning), [3, 5, 6, 7, 8, 13])
+        self.taro(*words, "--cover=user", "-Wno-COVERIGN")
+        self.source(re.sub(".*illegal_bins.*", "", IGNORED))
+        self.taro(*words)
+
+    def test_stopping_averages_and_an_illegal_default(self):
+        words = self.source(STEERED)
+        hits = {"g.p.low[0]": 1, "g.p.low[1]": 2, "g.p.rises": 1, "g.p.high": 1}
+        self.assertEqual(self.hits(*words, "--cover=user"), hits)
+        self.assertEqual(self.last.stdout, "25.0 75.0 50.0\n")
+        hits["g.p.others"] = 1
+        self.assertEqual(self.hits(*words, "--cover=user", "+illegal", status=1), hits)
+        self.source(re.sub(r"(?s)\$display.*?;", "", STEERED))
+        self.taro(*words)
+        failure = self.taro(*words, "+illegal", status=1).stderr
+        self.assertIn("top.sv:9: Illegal bin 'others' hit in coverpoint 'p'", failure)
 
     def test_an_interface_port_of_a_repeated_module_is_refused(self):
         text = """interface bus; bit a; endinterface

@@ -155,7 +155,8 @@ static void emit_dist(problem *p, const ast *mark, const ast *guard) {
   maker *m = p->m;
   const type *t = common_type(p, mark);
   ast *when = make_guard(p, guard), *value = make_compared(p, operand(mark, 0), t, false);
-  ast *items = make_node(m, AST_BEGIN, NULL), *has_weight = make_constant(m, m->bit, 0);
+  ast *items = make_node(m, AST_BEGIN, NULL);
+  bool has_weight = false;
   note_early(p);
   for (const ast *item = operand(mark, 1); item; item = item->next) {
     const ast *low = operand(item, 0), *high = low->next->next ? low->next : low;
@@ -163,8 +164,7 @@ static void emit_dist(problem *p, const ast *mark, const ast *guard) {
       lowering_refuse(p->x->l, item, "an array as an item of a `dist`");
     ast *first = make_compared(p, low, t, false), *last = make_compared(p, high, t, true),
         *weight = make_clause_term(p, high->next);
-    has_weight = make_compare(m, AST_OR, has_weight,
-                              make_operator(m, AST_REDOR, m->bit, make_copy(m, weight), NULL));
+    has_weight |= !constant_is_zero(p->x->l, high->next);
     emit_into (m, items, LIST_stmtsp) {
       ast *s = emit_clause(p, CLAUSE_ITEM, first, NULL);
       make_add(m, s, LIST_rhsp, last);
@@ -172,9 +172,9 @@ static void emit_dist(problem *p, const ast *mark, const ast *guard) {
       ast_set(s, FLAG_SHARED, mark_is(item, MARK_SHARED));
     }
   }
-  /* As in Verilator, one whose weights are all 0 constrains nothing. */
-  ast *s = emit_clause(p, CLAUSE_DIST, value,
-                       when ? make_compare(m, AST_LOGAND, has_weight, when) : has_weight);
+  if (!has_weight && !when && !mark_is(mark, MARK_SOFT_DIST))
+    lowering_refuse(p->x->l, mark, "a `dist` whose weights are all 0, which no value satisfies");
+  ast *s = emit_clause(p, CLAUSE_DIST, value, when);
   ast_set(s, FLAG_signed, t->is_signed);
   ast_set(s, FLAG_SOFT, mark_is(mark, MARK_SOFT_DIST));
   for (ast *item; (item = make_take(items, LIST_stmtsp));)

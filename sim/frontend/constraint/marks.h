@@ -31,7 +31,6 @@
 #define MARK_ITEM MARK_PREFIX "item"     /* `:=`: a value or two bounds, and a weight */
 #define MARK_SHARED MARK_PREFIX "shared" /* `:/` */
 #define MARK_OPEN MARK_PREFIX "open"     /* the bound `$` */
-#define MARK_AMONG MARK_PREFIX "among"   /* an array: `x >= mark` stands for `x inside {array}` */
 #define MARK_STATIC MARK_PREFIX "static" /* starts the function of a static constraint */
 
 /* How the names of a constraint's function and of an index start. */

@@ -9,21 +9,18 @@ enum { MASKED_BITS = 8 };
 
 static void substitute(problem *p, ast *a);
 
-static const ast *without_extension(const ast *a) {
-  return a->kind == AST_EXTEND || a->kind == AST_EXTENDS ? without_extension(a->child) : a;
-}
-
 /* A value is inside an array of narrower elements if it fits one, and its low bits are there. */
-static void restore_inside(maker *m, ast *a) {
+static void narrow_sought(maker *m, ast *a) {
   ast_each_child (child, a)
-    restore_inside(m, child);
-  if ((a->kind != AST_GTE && a->kind != AST_GTES) ||
-      !mark_is(without_extension(a->child->next), MARK_AMONG))
+    narrow_sought(m, child);
+  if (!is_method(a, "inside"))
     return;
-  ast *sought = a->child, *array = without_extension(a->child->next)->child->next;
+  ast *sought = ast_child(a, LIST_pinsp), *array = ast_child(a, LIST_fromp);
   const type *whole = make_type(m, sought), *element = make_type(m, array);
   while (is_array(element))
     element = type_item(element);
+  if (whole->kind != TYPE_BITS || whole->width <= element->width)
+    return;
   ast *low = make_operator(m, AST_SHIFTR, element, sought, make_number(m, 0));
   low->list = LIST_exprp;
   ast *high = make_operator(m, AST_SHIFTR, whole, sought, make_number(m, (uint32_t)element->width));
@@ -36,7 +33,7 @@ static void restore_inside(maker *m, ast *a) {
 ast *make_clause_term(problem *p, const ast *a) {
   ast *term = make_copy(p->m, a);
   term->list = LIST_exprp;
-  restore_inside(p->m, term);
+  narrow_sought(p->m, term);
   if (p->purpose != WALK_CHECK)
     substitute(p, term);
   term->list = LIST_UNKNOWN;

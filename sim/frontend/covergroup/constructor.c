@@ -1,6 +1,7 @@
 /* A covergroup's constructor tells Verilator's library of each coverpoint, bin and cross. */
 #include "sim/base/text.h"
 #include "sim/frontend/covergroup/group.h"
+#include "sim/frontend/draft/restore.h"
 
 static group_item *add_item(lowering *l, covergroup *g, const ast *s, const variable *member,
                             const char *path) {
@@ -29,8 +30,13 @@ static bool read_bins(lowering *l, group_item *item, const ast *s, const char *t
   const char *kind, *name, *file;
   uint32_t count, line, column;
   if (library_call_is(l, text, "@.addSingleNamer(VlCovBinKind::KIND_%s, \"%s\", \"%s\", %u, %u);",
-                      &kind, &name, &file, &line, &column))
+                      &kind, &name, &file, &line, &column)) {
+    if (ends_with(name, strlen(name), MARK_DEFAULT)) {
+      item->illegal_default = item->size + 1;
+      name = arena_copy(&l->arena, name, strlen(name) - strlen(MARK_DEFAULT));
+    }
     return add_bin(item, s, kind, name);
+  }
   bool ok = library_call_is(l, text,
                             "@.addArrayNamer(VlCovBinKind::KIND_%s, %u, \"%s\", \"%s\", %u, %u);",
                             &kind, &count, &name, &file, &line, &column) &&

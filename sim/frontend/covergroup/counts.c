@@ -16,11 +16,17 @@ static uint32_t log_of_count_width(const group_item *item) {
   return item->at_least == 1 ? 0 : width_for(width_for(item->at_least) - 1);
 }
 
-void group_declare_counts(expansion *x, const covergroup *g) {
+void group_declare_counts(expansion *x, covergroup *g) {
   maker *m = &x->maker;
+  m->at = g->sample;
+  if (g->is_averaged) {
+    g->objects = make_variable(m, "$objects", m->word);
+    g->covered = make_variable(m, "$covered", m->word);
+  }
   array_each (each, g->is_recorded || g->is_read ? g->items : NULL) {
     group_item *item = *each;
     m->at = item->at;
+    item->covered = g->covered;
     if (item->size > NETLIST_MAX_BINS)
       lowering_refuse(x->l, item->at, "a coverpoint or a cross of more than %d bins",
                       NETLIST_MAX_BINS);
@@ -54,15 +60,18 @@ static void emit_own_count(expansion *x, const group_item *item, ast *address) {
                                    UINT32_MAX >> (32 - (1U << log))));
   emit_if (m, make_compare(m, AST_LT, count, make_number(m, item->at_least)))
     emit_increase(m, word, make_arithmetic(m, AST_SHIFTL, make_number(m, 1), lsb));
-  emit_if (m, make_compare(m, AST_EQ, count, make_number(m, item->at_least - 1)))
+  emit_if (m, make_compare(m, AST_EQ, count, make_number(m, item->at_least - 1))) {
     emit_increase(m, make_member(x, make_this(x), covered_member(x)), make_number(m, 1));
+    if (item->covered)
+      emit_add(m, item->covered, 1);
+  }
 }
 
 static ast *make_below(maker *m, variable *v, uint32_t limit) {
   return make_compare(m, AST_LT, make_ref(m, v), make_number(m, limit));
 }
 
-static void emit_shared_count(maker *m, const group_item *item, ast *address) {
+void emit_shared_count(maker *m, const group_item *item, ast *address) {
   emit_increase(m, make_element(m, make_ref(m, item->counts), address), make_number(m, 1));
 }
 
@@ -136,31 +145,48 @@ void emit_cross_counts(expansion *x, const group_item *item) {
     emit_combinations(x, item, 0, make_number(&x->maker, 0), combinations > MOST_COMBINATIONS);
 }
 
-static ast *make_real(maker *m, const type *t, uint64_t value) {
-  return make_operator(m, AST_ITORD, t, make_constant(m, make_vector_type(m, 64), value), NULL);
+static ast *make_wide(maker *m, ast *a) {
+  return make_operator(m, AST_EXTEND, make_vector_type(m, 64), a, NULL);
 }
 
-/* As in Verilator, each goal of each item has the same weight. */
-static ast *make_coverage(expansion *x, const covergroup *g, const type *t) {
-  maker *m = &x->maker;
+static ast *make_times(maker *m, ast *wide, uint64_t factor) {
+  return make_operator(m, AST_MUL, make_type(m, wide), wide,
+                       make_constant(m, make_type(m, wide), factor));
+}
+
+/* The share of the goals that so many objects have covered between them, as a percentage. It is
+ * that of Verilator's coverage file, in which each goal of each item has the same weight. */
+static ast *make_coverage(maker *m, const covergroup *g, const type *t, ast *covered,
+                          ast *objects) {
   uint32_t total = 0, free_of_charge = 0;
   array_each (item, g->items) {
     total += (*item)->goals;
     free_of_charge += (*item)->at_least ? 0 : (*item)->goals;
   }
-  if (!total)
-    return make_real(m, t, 100);
-  const type *wide = make_vector_type(m, 64);
-  ast *covered =
-      make_with(m, AST_ADD, make_member(x, make_this(x), covered_member(x)), free_of_charge);
-  ast *hundredfold =
-      make_operator(m, AST_MUL, wide, make_operator(m, AST_EXTEND, wide, covered, NULL),
-                    make_constant(m, wide, 100));
-  return make_operator(m, AST_DIVD, t, make_operator(m, AST_ITORD, t, hundredfold, NULL),
-                       make_real(m, t, total));
+  ast *count = make_wide(m, objects);
+  count->list = LIST_exprp;
+  ast *reached = make_operator(m, AST_ADD, make_type(m, count), make_wide(m, covered),
+                               make_times(m, count, total ? free_of_charge : 1));
+  return make_operator(m, AST_DIVD, t,
+                       make_operator(m, AST_ITORD, t, make_times(m, reached, 100), NULL),
+                       make_operator(m, AST_ITORD, t, make_times(m, count, total ?: 1), NULL));
+}
+
+/* Verilator's get_coverage() gives 0. This adds the average over the objects. */
+static void rewrite_average(maker *m, const covergroup *g) {
+  ast *function = class_own_method(g->of, "get_coverage");
+  ast *result = ast_child(ast_find(function, AST_ASSIGN), LIST_lhsp);
+  m->at = function;
+  emit_into (m, function, LIST_stmtsp)
+    emit_if (m, make_ref(m, g->objects))
+      emit_assign(m, result,
+                  make_coverage(m, g, make_type(m, result), make_ref(m, g->covered),
+                                make_ref(m, g->objects)));
 }
 
 void group_rewrite_query(expansion *x, const covergroup *g) {
+  if (g->is_averaged)
+    rewrite_average(&x->maker, g);
   ast_each (s, class_own_method(g->of, "get_inst_coverage"), LIST_stmtsp) {
     if (s->kind != AST_CSTMT)
       continue;
@@ -173,6 +199,8 @@ void group_rewrite_query(expansion *x, const covergroup *g) {
     make_open(&x->maker, s);
     if (returns)
       emit_assign(&x->maker, make_copy(&x->maker, call.last),
-                  make_coverage(x, g, make_type(&x->maker, call.last)));
+                  make_coverage(&x->maker, g, make_type(&x->maker, call.last),
+                                make_member(x, make_this(x), covered_member(x)),
+                                make_number(&x->maker, 1)));
   }
 }

@@ -1,17 +1,10 @@
 /* Finds the covergroups and what the design does with them, and runs the other steps. */
 #include "sim/base/text.h"
 #include "sim/frontend/covergroup/group.h"
+#include "sim/frontend/objects/homes.h"
 
 /* Of a method for which Verilator fills in the default arguments. */
 #define WRAPPER "__Vtcwrap"
-
-typedef struct {
-  expansion *x;
-  struct {
-    uint64_t key;
-    bool value;
-  } * warned; /* by place, since each instance of a module has a copy of its code */
-} user;
 
 covergroup *group_made_by(const expansion *x, const ast *constructor) {
   array_each (g, x->covergroups ? x->covergroups->groups : NULL)
@@ -25,42 +18,35 @@ const ast *group_add_member(expansion *x, const char *role, const type *t) {
       x, arena_printf(&x->l->arena, "%s%u", role, ++x->covergroups->members), t);
 }
 
-static void warn(user *u, const ast *a, const char *text) {
-  lowering *l = u->x->l;
-  location at = lowering_locate(l, a);
-  if (l->notes && hmgeti(u->warned, group_place_of(a)) < 0)
-    fprintf(l->notes, "warning: %s:%u: %s\n", at.file ?: "?", at.line, text);
-  hmput(u->warned, group_place_of(a), true);
+static void note_call(lowering *l, const ast *call, covergroup *g, const char *name) {
+  g->is_read |= starts_with(name, "get_inst_coverage") || starts_with(name, "get_coverage");
+  g->is_averaged |= starts_with(name, "get_coverage");
+  g->is_stopped |= !strcmp(name, "stop");
+  if (is_among(name, "get_inst_coverage get_coverage"))
+    lowering_refuse(l, call, "the arguments of %s(), which Verilator does not set", name);
+  if (starts_with(name, "get_coverage") && origin_of(l, g->sample))
+    lowering_refuse(l, call,
+                    "get_coverage() in a module with several instances: call get_inst_coverage()");
 }
 
-static void note_call(user *u, const ast *call, covergroup *g, const char *name) {
-  g->is_read |= starts_with(name, "get_inst_coverage");
-  if (!strcmp(name, "get_inst_coverage"))
-    warn(u, call, "as in Verilator, get_inst_coverage() does not set its arguments");
-  else if (starts_with(name, "get_coverage"))
-    warn(u, call, "as in Verilator, get_coverage() is always 0: call get_inst_coverage()");
-  else if (!strcmp(name, "stop"))
-    warn(u, call, "as in Verilator, a covergroup goes on sampling after stop(): use `iff`");
-}
-
-static void find_uses(user *u, ast *a) {
-  lowering *l = u->x->l;
+static void find_uses(expansion *x, ast *a) {
+  lowering *l = x->l;
   if (a->kind == AST_CFUNC && strstr(a->name, "coverage" WRAPPER))
     return;
   const ast *function = a->kind == AST_CCALL || a->kind == AST_CMETHODCALL || a->kind == AST_CNEW
                             ? tree_follow(l->tree, a, FIELD_funcp)
                             : NULL;
-  array_each (g, function ? u->x->covergroups->groups : NULL)
+  array_each (g, function ? x->covergroups->groups : NULL)
     if (class_own_method(g->of, method_name(function)) == function)
-      note_call(u, a, g, method_name(function));
+      note_call(l, a, g, method_name(function));
   const ast *target = a->kind == AST_ASSIGN ? ast_child(a, LIST_lhsp) : NULL;
   ast *source = target ? ast_child(a, LIST_rhsp) : NULL;
-  u->x->maker.at = a;
+  x->maker.at = a;
   if (source && !strcmp(target->name, ENCLOSING_MEMBER) &&
       !strcmp(library_call_of(l, source).text, "this"))
-    make_replace(&u->x->maker, source, make_this(u->x));
+    make_replace(&x->maker, source, make_this(x));
   ast_each_child (child, a)
-    find_uses(u, child);
+    find_uses(x, child);
 }
 
 /* Whether sampling may fail the lane, as an illegal bin or a null handle does, or has some other
@@ -78,8 +64,27 @@ static bool has_effect(expansion *x, const covergroup *g, const ast *a) {
          ast_any_child(child, a, has_effect(x, g, child));
 }
 
+/* Makes `start` and `stop` set a member, under which all the bins are tested. */
+static void rewrite_stopping(expansion *x, const covergroup *g) {
+  maker *m = &x->maker;
+  const ast *stopped = group_add_member(x, "$stopped", m->bit);
+  for (uint32_t stops = 0; stops < 2; stops++)
+    emit_into (m, class_own_method(g->of, stops ? "stop" : "start"), LIST_stmtsp)
+      emit_assign(m, make_member(x, make_this(x), stopped), make_constant(m, m->bit, stops));
+  ast *test = make_node(m, AST_IF, NULL);
+  make_add(m, test, LIST_condp, make_not(m, make_member(x, make_this(x), stopped)));
+  for (ast *s; (s = make_take(g->body, LIST_stmtsp));)
+    if (s->kind != AST_VAR)
+      make_add(m, test, LIST_thensp, s);
+  make_add(m, g->body, LIST_stmtsp, test);
+}
+
 static void rewrite_group(expansion *x, covergroup *g) {
-  g->is_idle = !g->is_recorded && !g->is_read && !ast_any_child(s, g->sample, has_effect(x, g, s));
+  bool has_default = false;
+  array_each (item, g->items)
+    has_default |= (*item)->illegal_default != 0;
+  g->is_idle = !g->is_recorded && !g->is_read && !has_default &&
+               !ast_any_child(s, g->sample, has_effect(x, g, s));
   ast_each (s, g->is_idle ? g->sample : NULL, LIST_stmtsp)
     make_displace(&x->maker, s, AST_COMMENT);
   if (g->is_idle)
@@ -88,6 +93,8 @@ static void rewrite_group(expansion *x, covergroup *g) {
   group_split_sample(x, g);
   group_rewrite_sample(x, g);
   group_rewrite_query(x, g);
+  if (g->is_stopped)
+    rewrite_stopping(x, g);
 }
 
 void covergroups_declare(expansion *x) {
@@ -103,9 +110,7 @@ void covergroups_declare(expansion *x) {
   }
   if (!all->groups)
     return;
-  user u = {.x = x};
-  find_uses(&u, x->l->tree->root);
-  hmfree(u.warned);
+  find_uses(x, x->l->tree->root);
   array_each (g, all->groups)
     rewrite_group(x, g);
   groups_rewrite_forks(x, x->l->tree->root);

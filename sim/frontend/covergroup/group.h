@@ -28,9 +28,11 @@ typedef struct group_item {
   const char *path; /* "group.item" */
   uint32_t at_least;
   uint32_t size, goals;        /* how many bins it has, and how many of those are goals */
+  uint32_t illegal_default;    /* the index of such a bin, plus one; or 0 */
   group_bin *bins;             /* of a coverpoint, as Verilator numbers them */
   bin_layer *layers;           /* likewise */
   struct group_item **crossed; /* of a cross; the last one varies fastest */
+  variable *covered;           /* that of its group */
   variable *counts;            /* NULL unless the bins are coverage points */
   const ast *hits;             /* an object's own counts; NULL unless the design reads coverage */
 } group_item;
@@ -50,8 +52,12 @@ typedef struct {
   const ast *origin; /* if its module has several instances, the SCOPE that `body` reads */
   bool is_recorded;  /* its bins are coverage points */
   bool is_read;      /* the design asks for its coverage */
+  bool is_averaged;  /* it asks for that of all objects */
+  bool is_stopped;   /* it calls stop() */
   bool is_idle;      /* sampling it changes nothing */
   bool is_made;
+  variable *objects, *covered; /* how many are made, and the sum of their covered goals; NULL unless
+                                  it is averaged */
 } covergroup;
 
 typedef struct covergroups {
@@ -98,7 +104,8 @@ void group_rewrite_sample(expansion *x, covergroup *g);
 
 /* ---- counts.c ---- */
 
-void group_declare_counts(expansion *x, const covergroup *g);
+void group_declare_counts(expansion *x, covergroup *g);
+void emit_shared_count(maker *m, const group_item *item, ast *address);
 
 /* Each counts the bins that the layers have chosen. */
 void emit_coverpoint_counts(expansion *x, const group_item *item);

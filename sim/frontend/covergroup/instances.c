@@ -133,11 +133,13 @@ static variable *emit_listed(expansion *x, ast *object) {
   return array;
 }
 
-static void emit_sample_of(const making *k, variable *objects, ast *index) {
+static void emit_sample_of(const making *k, const ast *event, variable *objects, ast *index) {
   maker *m = &k->x->maker;
   ast *object = make_element(m, make_ref(m, objects), index);
-  emit_if (m, object)
+  emit_if (m, object) {
+    emit_handle_checks(k->x, event);
     emit_direct_call(k->x, k->group->sample, object);
+  }
 }
 
 static void add_process(making *k, variable *objects) {
@@ -158,9 +160,9 @@ static void add_process(making *k, variable *objects) {
   m->into = (insertion){process, LIST_stmtsp};
   if (type_is_container(objects->type))
     emit_each (m, index, make_ref(m, objects))
-      emit_sample_of(k, objects, index);
+      emit_sample_of(k, event, objects, index);
   for (uint32_t i = 0; !type_is_container(objects->type) && i < around.passes; i++)
-    emit_sample_of(k, objects, make_number(m, i));
+    emit_sample_of(k, event, objects, make_number(m, i));
   arrput(x->covergroups->processes, process);
   x->position = (position){.passes = MANY_PASSES};
   expansion_add_task(x, PHASE_GENERATE, visit_process, process, NO_SHAPE, NULL);
@@ -185,6 +187,8 @@ bool covergroup_expand_new(expansion *x, ast *a) {
   class_info *c = g->body != g->sample ? class_add_subclass(x->l, &x->classes, g->of) : g->of;
   ast *object = emit_kept(m, "$new", make_allocation(x, make_type(m, k.call), c));
   object->list = LIST_exprp;
+  if (g->objects)
+    emit_add(m, g->objects, 1);
   emit_references(&k, object);
   if (c != g->of) {
     c->home = k.homes.home;

@@ -9,6 +9,7 @@ typedef struct {
   const group_bin *bin;
   value_box *boxes; /* stb_ds */
   variable *chosen; /* of its layer; NULL if it is part of an earlier hit's run */
+  ast *condition;   /* on the present value alone, for which it counts; NULL in a transition */
 } bin_hit;
 
 /* Arrays are stb_ds arrays. */
@@ -16,11 +17,24 @@ typedef struct {
   expansion *x;
   covergroup *group;
   bin_hit *hits;
-  ast **crosses; /* their calls */
+  ast **crosses;          /* their calls */
+  const ast *has_sampled; /* a member; NULL if no bin is a transition */
 } sampler;
 
-/* `test` is an IF of the function itself whose first arm has the call, or NULL. */
-static bool read_call(sampler *s, ast *call, ast *test) {
+/* Verilator has the first sample follow a value of 0. */
+static void require_earlier_sample(sampler *s, ast *condition) {
+  expansion *x = s->x;
+  maker *m = &x->maker;
+  m->at = condition;
+  s->has_sampled = s->has_sampled ?: group_add_member(x, "$sampled", m->bit);
+  make_replace(m, condition,
+               make_compare(m, AST_AND, make_member(x, make_this(x), s->has_sampled),
+                            make_displace(m, condition, AST_BEGIN)));
+}
+
+/* `test` is an IF of the function itself whose first arm has the call, or NULL. Then `is_outermost`
+ * says whether the call is a statement of the function itself. */
+static bool read_call(sampler *s, ast *call, ast *test, bool is_outermost) {
   lowering *l = s->x->l;
   library_call c = library_call_of(l, call);
   group_item *item = group_item_of(l, s->group, c.last);
@@ -41,8 +55,14 @@ static bool read_call(sampler *s, ast *call, ast *test) {
       index >= item->size)
     return false;
   bool is_alone = test && ast_count(test, LIST_thensp) == 1 && !ast_child(test, LIST_elsesp);
-  arrput(s->hits, ((bin_hit){call, is_alone ? test : NULL, item, &item->bins[index],
-                             .boxes = values_of(l, ast_child(test, LIST_condp))}));
+  ast *condition = ast_child(test, LIST_condp);
+  bin_hit hit = {call, is_alone ? test : NULL, item, &item->bins[index],
+                 .boxes = values_of(l, condition)};
+  if (condition && values_look_back(l, condition))
+    require_earlier_sample(s, condition);
+  else
+    hit.condition = is_outermost ? make_constant(&s->x->maker, s->x->maker.bit, 1) : condition;
+  arrput(s->hits, hit);
   return true;
 }
 
@@ -53,7 +73,7 @@ static void find_calls(sampler *s, ast *a, bool is_outermost) {
       values_fit_widths(&s->x->maker, child);
     else if (child->kind != AST_CSTMT)
       find_calls(s, child, a == s->group->body);
-    else if (!read_call(s, child, is_tested ? a : NULL))
+    else if (!read_call(s, child, is_tested ? a : NULL, a == s->group->body))
       group_refuse_call(s->x->l, child);
   }
 }
@@ -173,6 +193,34 @@ static void emit_counting(sampler *s, ast *start, ast *end) {
       emit_report(m, hit);
 }
 
+/* An illegal bin of `default` has the values that no other bin of its coverpoint has. */
+static void emit_illegal_default(sampler *s, const group_item *item) {
+  maker *m = &s->x->maker;
+  const group_bin *bin = &item->bins[item->illegal_default - 1];
+  m->at = bin->at;
+  const ast *guard = NULL;
+  ast *is_listed = NULL;
+  array_each (hit, s->hits) {
+    if (hit->item != item)
+      continue;
+    guard = guard ?: hit->boxes ? hit->boxes->guard : NULL;
+    if (hit->condition)
+      is_listed = make_compare(m, AST_OR, is_listed ?: make_constant(m, m->bit, 0), hit->condition);
+  }
+  if (!is_listed) {
+    lowering_refuse(m->l, bin->at, "an illegal bin of `default`, where no other bin has values");
+    return;
+  }
+  ast *is_other = make_not(m, is_listed);
+  emit_if (m, guard ? make_compare(m, AST_AND, make_copy(m, guard), is_other) : is_other) {
+    if (item->counts)
+      emit_shared_count(m, item, make_number(m, bin->address));
+    emit_demand(m, make_constant(m, m->bit, 0),
+                arena_printf(&m->l->arena, "Illegal bin '%s' hit in coverpoint '%s'", bin->name,
+                             strrchr(item->path, '.') + 1));
+  }
+}
+
 static ast *add_first_block(maker *m, ast *function) {
   ast **link = &function->child, *block = make_node(m, AST_BEGIN, NULL);
   while (*link && (*link)->list != LIST_stmtsp)
@@ -186,7 +234,14 @@ void group_rewrite_sample(expansion *x, covergroup *g) {
   maker *m = &x->maker;
   sampler s = {x, .group = g};
   find_calls(&s, g->body, false);
+  ast *last = make_node(m, AST_BEGIN, NULL);
+  m->into = (insertion){last, LIST_stmtsp};
+  array_each (item, g->items)
+    if ((*item)->illegal_default)
+      emit_illegal_default(&s, *item);
   m->at = g->sample;
+  if (s.has_sampled)
+    emit_assign(m, make_member(x, make_this(x), s.has_sampled), make_constant(m, m->bit, 1));
   if (g->is_recorded || g->is_read) {
     ast *start = add_first_block(m, g->body);
     emit_counting(&s, start, make_add(m, g->body, LIST_stmtsp, make_node(m, AST_BEGIN, NULL)));
@@ -196,6 +251,7 @@ void group_rewrite_sample(expansion *x, covergroup *g) {
     array_each (call, s.crosses)
       make_displace(m, *call, AST_COMMENT);
   }
+  make_add(m, g->body, LIST_stmtsp, last);
   array_each (hit, s.hits)
     arrfree(hit->boxes);
   arrfree(s.hits);

@@ -22,6 +22,11 @@ static bool is_sampled(lowering *l, const ast *a) {
   return is_now(l, a) || names_temporary(l, a, "__Vprev_");
 }
 
+bool values_look_back(lowering *l, const ast *condition) {
+  return names_temporary(l, condition, "__Vprev_") ||
+         ast_any_child(child, condition, values_look_back(l, child));
+}
+
 static uint64_t highest_of(uint64_t width) {
   return UINT64_MAX >> (64 - width);
 }

@@ -21,6 +21,9 @@ typedef struct {
 /* An stb_ds array of boxes outside which the condition fails. With NULL, one box of all values. */
 value_box *values_of(lowering *l, const ast *condition);
 
+/* Whether it tests the value of the sample before. */
+bool values_look_back(lowering *l, const ast *condition);
+
 bool values_overlap(const value_box *some, const value_box *others);
 
 /* Whether the boxes say exactly that the value lies in one range, and perhaps that `iff` holds. */

@@ -191,6 +191,7 @@ typedef struct {
   struct posting **postings;
   struct shared_delay **shared_delays;
   struct waiting_line *waiting_lines;
+  bool stops_threads; /* some thread disables another */
   flop_group **flop_groups;
   signal_home *signal_homes;
   gated_edge *gated_edges; /* an stb_ds map */

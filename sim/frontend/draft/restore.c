@@ -265,6 +265,34 @@ static void restore_reduction(ast *mark) {
   become(mark, call);
 }
 
+static ast *find_among(ast *a) {
+  while (a && (a->kind == AST_EXTEND || a->kind == AST_EXTENDS || a->kind == AST_SEL))
+    a = a->child;
+  return a && a->kind == AST_CEXPRUSER && a->child && ast_text_is(a->child, FIELD_text, MARK_AMONG)
+             ? a
+             : NULL;
+}
+
+/* A comparison with one of the two bounds. A `!` has made it a strict one. */
+static void restore_inside(restorer *r, ast *a) {
+  ast *left = a->child, *right = left->next;
+  ast *array = (find_among(left) ?: find_among(right))->child->next;
+  ast *sought = find_among(left) ? right : left;
+  type compared = *lowering_type(r->l, sought);
+  compared.is_signed = a->kind >= AST_LTS;
+  sought->type_id = type_add(&r->l->types, compared)->id;
+  if (a->kind == AST_LT || a->kind == AST_GT || a->kind == AST_LTS || a->kind == AST_GTS) {
+    add_child(&a->child, new_node(r, a), LIST_lhsp);
+    a->kind = AST_NOT;
+    a = a->child;
+  }
+  a->child = NULL;
+  a->kind = array ? AST_CMETHODHARD : AST_CONST;
+  a->name = array ? "inside" : "1'h1";
+  if (array)
+    add_child(add_child(&a->child, array, LIST_fromp), sought, LIST_pinsp);
+}
+
 static void restore_node(restorer *r, ast *a) {
   restore_lambda(r, a);
   if (r->tree->mutants.are_marked && restore_mutant(r, a))
@@ -291,6 +319,9 @@ static void restore_node(restorer *r, ast *a) {
   } else if (a->kind == AST_CEXPRUSER && a->child && a->child->next &&
              ast_text_is(a->child, FIELD_text, MARK_REDUCED)) {
     restore_reduction(a);
+  } else if (a->kind >= AST_LT && a->kind <= AST_GTES && a->child && a->child->next &&
+             (find_among(a->child) || find_among(a->child->next))) {
+    restore_inside(r, a);
   } else if (calls(a, "taro$true")) {
     become(a, &(ast){.kind = AST_CONST, .name = "1'h1", .type_id = a->type_id});
   } else if (a->kind == AST_SEL || a->kind == AST_ARRAYSEL) {

@@ -21,6 +21,12 @@
 
 #define MARK_REDUCED "taro_reduced" /* a `$c` around a reduction, as wide as its `with` */
 
+/* `x inside {array}` is `x inside {[$c(MARK, array) : $c(MARK)]}`. The name starts as those of
+ * constraints do, so that the import reads the types of elements. */
+#define MARK_AMONG "taro$among"
+
+#define MARK_DEFAULT "_taro_default" /* ends the name of an illegal bin of `default` */
+
 /* With a number after them, these name a variable that may hold z, and the bits of it that do. */
 #define MARK_HELD "__Vheld"
 #define MARK_FLOATS "__Vfloats"

@@ -135,6 +135,8 @@ void objects_expand(lowering *l, ast ***processes) {
   x->contents = expansion_hidden_member(x, "$contents", x->maker.word);
   covergroups_declare(x);
   prepare_code(x, l->tree->root);
+  statics_add_initializers(x, processes);
+  waits_add_checks(x, processes);
   starts_note_targets(x, *processes);
   array_each (p, *processes) {
     bool is_once = (*p)->kind >= AST_INITIAL && (*p)->kind <= AST_FINAL;
@@ -168,6 +170,7 @@ void objects_free(lowering *l) {
   shapes_free(&x->shapes);
   arrfree(x->tasks);
   arrfree(x->rooms);
+  arrfree(x->twins);
   arrfree(x->added);
   arrfree(x->pools);
   shfree(x->hidden);

@@ -69,6 +69,7 @@ struct expansion {
   } * late;           /* what those use that are left to threads */
   node_id meets_null; /* while objects_meets_null runs; else NO_NODE */
   room *rooms;
+  struct static_twin *twins;
   struct pool **pools;
   struct collector *collectors;
   variable **pending; /* see collectors_note_pending */
@@ -111,6 +112,17 @@ shape_id shape_of_variable(expansion *x, variable *v);
 
 /* Visits the statements that a task has added to its node. */
 void visit_children(expansion *x, ast *a);
+
+/* ---- waits.c ---- */
+
+void expand_event_control(expansion *x, ast *s);
+void expand_wait(expansion *x, ast *s);
+
+/* Fails the lane if the expression selects a member by a null handle. */
+void emit_handle_checks(expansion *x, const ast *a);
+
+/* Appends blocks that check the handles of sensitivity lists to an stb_ds array. */
+void waits_add_checks(expansion *x, ast ***processes);
 
 /* ---- starts.c ---- */
 

@@ -6,14 +6,14 @@ static const ast *module_of(const lowering *l, const ast *scope_node) {
   return scope_node ? tree_follow(l->tree, scope_node, FIELD_modp) : NULL;
 }
 
-static bool is_class(const ast *module) {
+bool scope_is_class(const lowering *l, const ast *scope_node) {
+  const ast *module = module_of(l, scope_node);
   return module && (module->kind == AST_CLASS || module->kind == AST_CLASSPACKAGE);
 }
 
 const ast *home_of_scope(const lowering *l, const ast *scope_node) {
-  const ast *above = is_class(module_of(l, scope_node))
-                         ? tree_follow(l->tree, scope_node, FIELD_aboveScopep)
-                         : NULL;
+  const ast *above =
+      scope_is_class(l, scope_node) ? tree_follow(l->tree, scope_node, FIELD_aboveScopep) : NULL;
   return above && strlen(above->name) < strlen(scope_node->name) ? home_of_scope(l, above)
                                                                  : scope_node;
 }
@@ -41,8 +41,7 @@ const class_info *class_at_home(expansion *x, class_info *c, const ast *construc
   return own;
 }
 
-/* What follows the instance's own name, with its dot, or NULL if the name lies elsewhere. */
-static const char *name_within(const ast *scope_node, const char *name) {
+const char *name_within(const ast *scope_node, const char *name) {
   const char *rest = text_after(name, scope_node->name);
   return rest && *rest == '.' ? rest : NULL;
 }
@@ -69,14 +68,13 @@ static void move_scope_name(expansion *x, const rehoming *r, ast *a) {
   ast_add_attribute(x->maker.tree, a, FIELD_scopeAttr, path, strlen(path));
 }
 
-/* All instances share the static members of a class, as in Verilator. */
 void home_move(expansion *x, const rehoming *r, ast *a) {
   lowering *l = x->l;
   const variable *v = variable_named(l, a);
   if (a->kind == AST_SCOPENAME)
     move_scope_name(x, r, a);
   if (!v || variable_is_automatic(v) || !origin_of(l, v->scoped) ||
-      is_class(module_of(l, tree_follow(l->tree, v->scoped, FIELD_scopep))) ||
+      scope_is_class(l, tree_follow(l->tree, v->scoped, FIELD_scopep)) ||
       (r->home == r->origin && !r->names_any))
     return;
   const variable *twin = find_twin(l, r, v);

@@ -6,6 +6,11 @@
 
 #include "sim/frontend/objects/expansion.h"
 
+bool scope_is_class(const lowering *l, const ast *scope_node);
+
+/* What follows the instance's own name, with its dot, or NULL if the name lies elsewhere. */
+const char *name_within(const ast *scope_node, const char *name);
+
 /* The instance of a module or an interface in which a SCOPE lies. */
 const ast *home_of_scope(const lowering *l, const ast *scope_node);
 
@@ -25,7 +30,18 @@ typedef struct {
   const char *what; /* for a refusal, as in "a method" */
 } rehoming;
 
-/* Moves one node, but not its children. */
+/* Moves one node, but not its children. It leaves the static variables of classes. */
 void home_move(expansion *x, const rehoming *r, ast *a);
+
+/* ---- statics.c ---- */
+
+/* As origin_of for a static variable of a class, and NULL for any other. */
+const ast *static_origin(const lowering *l, const variable *v);
+
+/* If the node names such a variable, makes it name that of this instance. */
+void static_move(expansion *x, ast *reference, const ast *home);
+
+/* Appends those of the other instances to an stb_ds array. */
+void statics_add_initializers(expansion *x, ast ***processes);
 
 #endif

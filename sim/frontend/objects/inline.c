@@ -66,6 +66,7 @@ static bool is_plain(expansion *x, ast *a) {
   const type *t = make_type(&x->maker, a);
   return !t->has_handles && !(a->kind == AST_VAR && type_is_container(t)) &&
          a->kind != AST_CMETHODHARD && a->kind != AST_CEXPRUSER &&
+         !static_origin(x->l, variable_named(x->l, a)) &&
          (!function || function_is_plain(x, function)) &&
          !ast_any_child(child, a, !is_plain(x, (ast *)child));
 }

@@ -20,8 +20,9 @@ void objects_find(lowering *l, tree *t);
 void objects_expand(lowering *l, ast ***processes);
 void objects_free(lowering *l);
 
-/* Of a WAIT in a method of a mailbox, a number that it shares with those that may wait for the same
- * mailbox in the same direction. Of any other node, 0. */
+/* Of a WAIT in a method of a mailbox or a semaphore, a number that it shares with those that may
+ * wait for the same one in the same direction. Of any other node, 0. Only a semaphore's has an
+ * `exprp`, which is its handle. */
 uint32_t objects_waiting_line(lowering *l, const ast *a);
 
 /* collector.c. Once the other processes are surveyed. */

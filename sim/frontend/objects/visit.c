@@ -1,8 +1,8 @@
 /* Walks the inlined program: expands what the lowering lacks, and follows the handles. */
-#include "sim/base/text.h"
 #include "sim/frontend/builtin/collection.h"
 #include "sim/frontend/constraint/randomize.h"
 #include "sim/frontend/covergroup/covergroup.h"
+#include "sim/frontend/objects/homes.h"
 #include "sim/frontend/process/thread.h"
 
 static const type *type_at(expansion *x, const ast *a) {
@@ -168,85 +168,15 @@ static void pin_shape(expansion *x, shape_id id, const type *t) {
     pin_shape(x, part_of(x, id, t->members[i].name), t->members[i].type);
 }
 
-static bool selects_member(const ast *a) {
-  return a->kind == AST_MEMBERSEL;
-}
-
-static void emit_handle_checks(expansion *x, const ast *a) {
-  ast_each_child (child, a)
-    if (!ast_is_lazy(a) || child == a->child)
-      emit_handle_checks(x, child);
-  if (a->kind == AST_MEMBERSEL && a->child && type_at(x, a->child)->handle != HANDLE_BOX)
-    emit_null_check(x, make_copy(&x->maker, a->child));
-}
-
-/* `@(p.done)` goes on waiting for that event, whatever becomes of `p`. Any other use of a handle is
- * checked as the wait begins. */
-static void expand_event_control(expansion *x, ast *s) {
-  ast *waits = NULL;
-  ast_each (item, ast_child(s, LIST_sentreep), LIST_sensesp) {
-    const ast *event = ast_child(item, LIST_sensp);
-    if (!event)
-      continue;
-    if (type_at(x, event)->kind != TYPE_EVENT && ast_any(event, selects_member)) {
-      waits = waits ?: make_open(&x->maker, s);
-      emit_handle_checks(x, event);
-    }
-    if (type_at(x, event)->kind != TYPE_EVENT)
-      continue;
-    while (event->kind == AST_ARRAYSEL)
-      event = ast_child(event, LIST_fromp);
-    ast *handle = event->kind == AST_MEMBERSEL ? event->child : NULL;
-    if (!handle || ast_has(handle, FLAG_THIS) || type_at(x, handle)->handle == HANDLE_INTERFACE)
-      continue;
-    waits = waits ?: make_open(&x->maker, s);
-    bool is_box = type_at(x, handle)->handle == HANDLE_BOX;
-    if (is_box)
-      expand_box(x, handle);
-    make_replace(&x->maker, handle, emit_kept(&x->maker, "$event", handle));
-    if (!is_box)
-      emit_null_check(x, make_copy(&x->maker, handle));
-  }
-  if (waits)
-    make_close(&x->maker, s, waits);
-}
-
-/* A sensitivity list is evaluated before the handles are assigned too. So the block checks those of
- * its edge as it runs. */
-static void expand_sensitivity(expansion *x, ast *process) {
-  const ast *item = ast_child(ast_child(process, LIST_sentreep), LIST_sensesp);
-  ast *first = ast_child(process, LIST_stmtsp);
-  if (!first || !item || ast_next(item) || !ast_text_is(item, FIELD_edgeType, "POS NEG BOTH") ||
-      !ast_any(item, selects_member))
-    return;
-  ast *rest = make_open(&x->maker, first);
-  x->maker.at = item;
-  emit_handle_checks(x, item);
-  make_close(&x->maker, first, rest);
-}
-
-/* A WAIT's `variable_id` is twice the mailbox's shape, and one more if it waits to put. */
-static void note_mailbox(expansion *x, ast *s) {
-  const ast *function = inlined_function(x), *self = inlined_self(x);
-  const ast *home = function ? tree_follow(x->l->tree, function, FIELD_scopep) : NULL;
-  if (self && home && starts_with(home->name, "std.mailbox"))
-    s->variable_id = 2 * shape_of_variable(x, variable_named(x->l, self)) +
-                     !strcmp(method_name(function), "put");
-}
-
-uint32_t objects_waiting_line(lowering *l, const ast *a) {
-  if (a->kind != AST_WAIT || !a->variable_id)
-    return 0;
-  shape_table *table = &l->objects->shapes;
-  return 2 * (uint32_t)(shape_find(table, a->variable_id / 2) - table->shapes) + a->variable_id % 2;
-}
-
 static void expand(expansion *x, ast *a) {
   switch (a->kind) {
   case AST_STMTEXPR:
     if (a->child && (a->child->kind == AST_CCALL || a->child->kind == AST_CMETHODCALL ||
                      a->child->kind == AST_CNEW))
       expand_call(x, a);
+    break;
+  case AST_VARREF:
+    static_move(x, a, x->position.home);
     break;
   case AST_CNEW:
     if (!covergroup_expand_new(x, a))
@@ -278,15 +208,11 @@ static void expand(expansion *x, ast *a) {
   case AST_TOSTRINGN:
     expand_text(x, a);
     break;
-  case AST_ALWAYS:
-    expand_sensitivity(x, a);
-    break;
   case AST_EVENTCONTROL:
     expand_event_control(x, a);
     break;
   case AST_WAIT:
-    ast_set(a, FLAG_REPEATS, a->child && (x->position.call || ast_any(a->child, selects_member)));
-    note_mailbox(x, a);
+    expand_wait(x, a);
     break;
   case AST_CEXPRUSER:
   case AST_CSTMTUSER:

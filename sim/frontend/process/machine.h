@@ -19,6 +19,7 @@ typedef struct {
 typedef struct {
   struct waiting_line *line;
   node_id is_ready;
+  bool is_ticket; /* of a semaphore; then `is_ready` only says that it stands there */
 } claim;
 
 typedef struct thread {
@@ -38,6 +39,8 @@ typedef struct thread {
   variable *wake;                 /* NULL if it has no delay */
   variable *length;               /* of the delay that it waits for; likewise */
   variable *number, *called;      /* NULL if it joins no waiting line: see waiting_line.c */
+  variable *semaphore, *is_first; /* likewise, if it joins none of a semaphore */
+  node_id leads;                  /* what drives `is_first`, over all its lines */
   bool takes_turns;               /* another thread or a wire has delays too */
   struct head_start *head_starts; /* by lowering.clocks; may be NULL */
 
@@ -85,7 +88,7 @@ void waiting_lines_find(lowering *l, thread **threads);
 node_id waiting_line_join(lowering *l, const ast *s, node_id at_once, node_id ready);
 
 /* Once this thread is lowered, and once all are. */
-void waiting_line_commit(lowering *l, const thread *t);
+void waiting_line_commit(lowering *l, thread *t);
 void waiting_lines_serve(lowering *l);
 
 /* ---- head_start.c ---- */

@@ -28,7 +28,7 @@ const ast *class_parent(rewriter *r, const ast *c) {
 
 static const ast *enclosing_class(const rewriter *r, const site *x) {
   while (x->parent && x->node->kind != AST_CLASS)
-    x = &r->sites[x->parent->site];
+    x = &r->sites[x->above];
   return x->node->kind == AST_CLASS ? x->node : NULL;
 }
 
@@ -134,22 +134,8 @@ const char *constraint_name(constraint_rewriter *c, token_id t) {
                    : arena_printf(c->r->arena, "%s.%s", c->object, listing_copy(s, t, t));
 }
 
-/* With `int x; byte q[$] = {3};` Verilator finds that 259 is inside {q}. */
-static void mark_narrow_arrays(constraint_rewriter *c, token_id open) {
-  listing *s = c->text;
-  for (token_id first = open + 1, end; first < s->tokens[open].partner; first = end + 1) {
-    end = listing_seek(s, first, ", }");
-    if (!memchr(c->is_narrow_array + first, true, end - first) || listing_is(s, first, "["))
-      continue;
-    listing_insert_before(s, first, "[$c1(\"" MARK_AMONG "\", ");
-    listing_insert_before(s, end, "):$]");
-  }
-}
-
 void rewrite_constraint_names(constraint_rewriter *c, token_id first, token_id end) {
   for (token_id t = first; t < end; t++) {
-    if (listing_is(c->text, t, "inside"))
-      mark_narrow_arrays(c, t + 1);
     const char *meaning = constraint_name(c, t);
     if (meaning)
       listing_replace(c->text, t, t, meaning);
@@ -269,23 +255,13 @@ static void note_index(constraint_rewriter *c, const site *x) {
     hmput(c->index_types, x->token, t);
 }
 
-static bool is_cut(const ast *a) {
-  return a->kind == AST_SEL && !*ast_text(a, FIELD_declRange);
-}
-
 const char *rewrite_constraints(rewriter *r) {
-  constraint_rewriter c = {r, .text = r->text,
-                           .is_narrow_array =
-                               arena_new(r->arena, bool, array_count(r->text->tokens))};
+  constraint_rewriter c = {r, .text = r->text};
   bool has_classes = false;
   array_each (x, r->sites) {
-    x->node->site = (uint32_t)(x - r->sites);
     has_classes |= x->token && x->node->kind == AST_CLASS;
     if (x->token && x->node->kind == AST_VAR && rewriter_is(x->parent, "FOREACHHEADER"))
       note_index(&c, x);
-    if (x->node->kind == AST_CMETHODHARD && !strcmp(x->node->name, "inside") &&
-        ast_any(ast_child(x->node, LIST_pinsp), is_cut))
-      c.is_narrow_array[rewriter_span(r, x->node->child).last] = true;
   }
   array_each (x, r->sites) {
     random_call call;

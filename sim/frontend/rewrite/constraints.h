@@ -48,7 +48,6 @@ typedef struct {
     token_id key;
     const type *value;
   } * index_types;
-  bool *is_narrow_array; /* by token: an item of an `inside`, to whose elements Verilator cuts */
   /* Of the inline constraints being rewritten; else NULL. */
   const random_call *call;
   const char *object;

@@ -1,13 +1,14 @@
-/* Verilator warns of most that it leaves out of a covergroup. Its parser drops these without a
- * word, so only the tokens show them. */
+/* What Verilator leaves out of a covergroup. It warns of most of that, but its parser drops some
+ * without a word, so only the tokens show it. */
+#include <string.h>
+
+#include "sim/base/text.h"
+#include "sim/frontend/draft/restore.h"
 #include "sim/frontend/rewrite/rules.h"
 
 /* `t` is the keyword that starts the bin. */
 static const char *find_in_bin(const listing *s, token_id t) {
-  token_id end = listing_seek(s, t, "iff ;");
-  if (listing_is(s, t, "illegal_bins") && listing_is(s, end - 1, "default"))
-    return "Verilator never hits an illegal bin of `default`: list its values";
-  if (listing_is(s, end, "iff"))
+  if (listing_is(s, listing_seek(s, t, "iff ;"), "iff"))
     return "Verilator ignores the `iff` of a bin: give it to the coverpoint";
   if (listing_is(s, t - 1, "wildcard") && listing_is(s, t + 2, "["))
     return "Verilator makes one bin of an array of wildcard bins";
@@ -23,8 +24,8 @@ static const char *find_ignored(const listing *s, token_id t, uint32_t depth) {
     return NULL;
   if (listing_is(s, t + 2, "at_least"))
     return "Verilator ignores a covergroup's `at_least`: give it to each coverpoint";
-  if (listing_is(s, t + 2, "weight goal"))
-    return "Verilator ignores a covergroup's `weight` and `goal`";
+  if (listing_is(s, t + 2, "weight"))
+    return "Verilator ignores a covergroup's `weight`";
   if (listing_is(s, t + 2, "strobe"))
     return "Verilator ignores `strobe`, and samples at each event";
   return NULL;
@@ -32,34 +33,67 @@ static const char *find_ignored(const listing *s, token_id t, uint32_t depth) {
 
 static bool sets_option_later(const listing *s, token_id t) {
   return listing_is(s, t, "option") && listing_is(s, t - 1, ".") && listing_is(s, t + 1, ".") &&
-         listing_is(s, t + 2, "at_least auto_bin_max weight goal") && listing_is(s, t + 3, "=");
+         listing_is(s, t + 2, "at_least auto_bin_max weight") && listing_is(s, t + 3, "=");
 }
 
-static const char *add_warning(const rewriter *r, const char *lines, token_id t, const char *text) {
-  if (!text)
-    return lines;
+/* Whether Verilator checks less than the illegal bin at `t` says, or something else. */
+static bool loses_check(const listing *s, token_id t, bool in_cross) {
+  for (token_id u = t, end = listing_seek(s, t, ";"); u < end; u++)
+    if (listing_is(s, u, "with iff sequence") ||
+        (listing_is(s, u, "[") && listing_is(s, u + 1, "* =")) ||
+        (listing_is(s, u, "[") && listing_is(s, u + 1, "-") && listing_is(s, u + 2, ">")) ||
+        (listing_is(s, u, "=") && listing_is(s, u + 1, ">") && listing_is(s, t - 1, "wildcard")))
+      return true;
+  return in_cross;
+}
+
+static void add_line(const rewriter *r, const char **lines, token_id t, const char *text) {
   location at = listing_locate(r->text, t);
-  return arena_printf(r->arena, "%swarning: %s:%u: %s\n", lines, at.file, at.line, text);
+  if (text)
+    *lines = arena_printf(r->arena, "%s%s:%u: %s\n", *lines, at.file, at.line, text);
+}
+
+static void survey_group(const rewriter *r, token_id start, token_id end, ignored_bins *found) {
+  const listing *s = r->text;
+  bool in_cross = false;
+  for (uint32_t depth = 0, t = start; t < end; t++) {
+    depth = depth + listing_is(s, t, "{") - listing_is(s, t, "}");
+    in_cross = listing_is(s, t, "cross coverpoint") ? listing_is(s, t, "cross") : in_cross;
+    add_line(r, &found->unwarned, t, find_ignored(s, t, depth));
+    if (listing_is(s, t, "illegal_bins") && loses_check(s, t, in_cross))
+      add_line(r, &found->lost_checks, t, "an illegal bin that Verilator does not elaborate");
+  }
 }
 
 /* In Verilog-2005 `covergroup` is a plain name, so a group is known only by its end. */
-const char *warn_of_covergroups(const rewriter *r) {
+ignored_bins find_ignored_bins(const rewriter *r) {
   const listing *s = r->text;
-  const char *lines = "";
+  ignored_bins found = {"", "", .is_waived = strstr(s->text, "COVERIGN") != NULL};
   token_id start = NO_TOKEN;
   bool has_any = false;
   for (token_id t = 1; t < array_count(s->tokens); t++) {
     start = listing_is(s, t, "covergroup") ? t : start;
+    found.are_read |= listing_is(s, t, "get_coverage get_inst_coverage");
     if (has_any && sets_option_later(s, t))
-      lines = add_warning(r, lines, t, "Verilator ignores an option that a statement sets");
+      add_line(r, &found.unwarned, t, "Verilator ignores an option that a statement sets");
     if (!start || !listing_is(s, t, "endgroup"))
       continue;
-    for (uint32_t depth = 0; start < t; start++) {
-      depth = depth + listing_is(s, start, "{") - listing_is(s, start, "}");
-      lines = add_warning(r, lines, start, find_ignored(s, start, depth));
-    }
+    survey_group(r, start, t, &found);
     start = NO_TOKEN;
     has_any = true;
   }
-  return lines;
+  return found;
+}
+
+/* Verilator keeps `illegal_bins others = default`, but never hits it. Its name tells it apart. */
+void mark_illegal_defaults(rewriter *r) {
+  listing *s = r->text;
+  for (token_id t = 1; t + 4 < array_count(s->tokens); t++) {
+    token_id end = listing_is(s, t, "illegal_bins") ? listing_seek(s, t, "iff ;") : NO_TOKEN;
+    if (!end || !listing_is(s, end - 1, "default"))
+      continue;
+    const char *name = listing_copy(s, t + 1, t + 1);
+    listing_replace(s, t + 1, t + 1,
+                    arena_printf(r->arena, "%.*s" MARK_DEFAULT " ", (int)strcspn(name, " "), name));
+  }
 }

@@ -67,18 +67,40 @@ static void query_string(rewriter *r, const site *declaration) {
   }
 }
 
-static bool may_be_kept(const ast *a) {
-  return a->kind == AST_EXPRSTMT || (a->kind == AST_CMETHODHARD && ast_child(a, LIST_withp));
+/* Verilator spells the `sum()` of a fixed array out with `+`, which then takes the width of its
+ * context. It must wrap at that of an element. */
+static void confine_reduction(rewriter *r, const site *x) {
+  listing *s = r->text;
+  token_id t = x->token;
+  if ((x->node->kind != AST_EXTEND && x->node->kind != AST_EXTENDS) ||
+      x->node->child->kind != AST_ARRAYSEL || !listing_is(s, t, "sum product") ||
+      rewriter_token(r, x->node->child) != t || !listing_is(s, t - 1, ".") ||
+      listing_is(s, t + 1, "[") || !rewriter_claim(r, t))
+    return;
+  listing_insert_before(s, rewriter_name_start(r, t),
+                        rewriter_type(r, x->node->child)->is_signed ? "$signed(" : "$unsigned(");
+  listing_insert_after(s, listing_is(s, t + 1, "(") ? t + 2 : t, ")");
 }
 
-/* For `f() inside {[0:5]}`, Verilator keeps the result during its first comparison, and then drops
- * that as always true. An empty range in front takes its place. */
-static void keep_sought(rewriter *r, const site *x) {
+/* The `with` clause of a reduction of a dynamic array, or NULL for any other node. */
+static const ast *reduction_clause(rewriter *r, const ast *a) {
+  return a->kind == AST_CMETHODHARD && starts_with(a->name, "r_") &&
+                 rewriter_type(r, a->child)->is_dynamic_array
+             ? ast_child(a, LIST_withp)
+             : NULL;
+}
+
+/* In `$display(a, q.sum())`, Verilator takes the call for a statement, and gives it no type. */
+static void type_reduction(rewriter *r, const site *x) {
   listing *s = r->text;
-  if (x->node->kind == AST_GTE && x->token > 2 && listing_is(s, x->token, "[") &&
-      listing_is(s, x->token - 2, "inside") && ast_any(x->node->child, may_be_kept) &&
-      rewriter_claim(r, x->token - 1))
-    listing_insert_after(s, x->token - 1, "[1'b1:1'b0], ");
+  token_id last = listing_is(s, x->token + 1, "(") ? x->token + 2 : x->token;
+  if (x->node->kind != AST_CMETHODHARD || !starts_with(x->node->name, "r_") ||
+      x->node->list != LIST_exprsp || x->parent->child == x->node || reduction_clause(r, x->node) ||
+      !rewriter_claim(r, x->token))
+    return;
+  listing_insert_before(s, rewriter_name_start(r, x->token), "(1'b1 ?");
+  listing_insert_after(s, listing_is(s, last + 1, "with") ? s->tokens[last + 2].partner : last,
+                       ": 1'sb0)");
 }
 
 void rewrite_expressions(rewriter *r) {
@@ -87,7 +109,8 @@ void rewrite_expressions(rewriter *r) {
       continue;
     widen_cast(r, x);
     print_as_text(r, x);
-    keep_sought(r, x);
+    confine_reduction(r, x);
+    type_reduction(r, x);
     if (x->node->kind == AST_VAR && rewriter_type(r, x->node)->kind == TYPE_STRING)
       query_string(r, x);
   }
@@ -114,14 +137,6 @@ void mark_neighbouring_draws(rewriter *r) {
     listing_insert_before(s, t, "(taro$true() ?");
     listing_insert_after(s, listing_is(s, t + 1, "(") ? t + 2 : t, ": 0)");
   }
-}
-
-/* The `with` clause of a reduction of a dynamic array, or NULL for any other node. */
-static const ast *reduction_clause(rewriter *r, const ast *a) {
-  return a->kind == AST_CMETHODHARD && starts_with(a->name, "r_") &&
-                 rewriter_type(r, a->child)->is_dynamic_array
-             ? ast_child(a, LIST_withp)
-             : NULL;
 }
 
 /* Verilator gives `bytes.sum() with (int'(item))` the type of an element, and so cuts the sum. */

@@ -224,6 +224,7 @@ static void list_sites(rewriter *r) {
     s.procedural |= s.in_call || (a->kind >= AST_ALWAYS && a->kind <= AST_FINAL &&
                                   !ast_text_is(a, FIELD_keyword, "cont_assign"));
     s.parent = a;
+    s.above = array_count(r->sites) - 1;
     ast_each_child (child, a) {
       s.node = child;
       arrput(stack, s);
@@ -296,9 +297,11 @@ static bool apply_rules(workspace *w, const tree *t, const char *warnings,
   rewriter r = start_rewriter(w, t, warnings);
   rewrite_case_signs(&r);
   rewrite_expressions(&r);
+  rewrite_sets(&r);
   rewrite_real_operands(&r);
   rewrite_assertion_stops(&r);
   rewrite_named_forks(&r);
+  rewrite_captures(&r);
   rewrite_implicit_events(&r);
   rewrite_delays(&r);
   rewrite_neighbouring_delays(&r, w->request->marks ? "taro$true()" : "$c1(\"1\")");
@@ -307,11 +310,13 @@ static bool apply_rules(workspace *w, const tree *t, const char *warnings,
   if (w->request->marks) {
     mark_indices(&r);
     mark_reductions(&r);
+    mark_searched_arrays(&r);
     mark_mixed_delays(&r);
     mark_neighbouring_draws(&r);
     mark_monitors(&r);
     mark_format_arguments(&r);
     mark_assertions(&r);
+    mark_illegal_defaults(&r);
     mark_floating_variables(&r);
     refuse_lost_meanings(&r);
   }
@@ -321,7 +326,7 @@ static bool apply_rules(workspace *w, const tree *t, const char *warnings,
   result->top = top ? arena_strdup(w->arena, top->name) : "top";
   result->warnings =
       arena_printf(w->arena, "%s%s", result->warnings, warn_of_static_initialisers(&r));
-  result->ignored = warn_of_covergroups(&r);
+  result->ignored = find_ignored_bins(&r);
   result->endings = find_endings(&r);
   result->dpi_headings = find_dpi_headings(&r);
   result->output_regs = find_output_regs(&r);

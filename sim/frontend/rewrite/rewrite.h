@@ -24,11 +24,19 @@ typedef struct {
   const design_variation *variation; /* for its mutants; may be NULL */
 } rewrite_request;
 
+/* What Verilator leaves out of covergroups, as lines that start with a place. */
 typedef struct {
-  const char **words;     /* stb_ds, the caller's to free: they elaborate the copy */
-  const char *top;        /* the top module's name */
-  const char *warnings;   /* of the preprocessor, the parser and the rules */
-  const char *ignored;    /* warnings of what Verilator drops without one */
+  const char *unwarned;    /* what it drops without a warning of its own */
+  const char *lost_checks; /* illegal bins */
+  bool are_read;           /* the design asks for a group's coverage */
+  bool is_waived;          /* the sources name Verilator's warning, as a `lint_off` does */
+} ignored_bins;
+
+typedef struct {
+  const char **words;   /* stb_ds, the caller's to free: they elaborate the copy */
+  const char *top;      /* the top module's name */
+  const char *warnings; /* of the preprocessor, the parser and the rules */
+  ignored_bins ignored;
   location specify_delay; /* the first in a module of the design; its file is NULL if none */
   design_endings endings;
   const struct dpi_heading *dpi_headings; /* see `tree` */

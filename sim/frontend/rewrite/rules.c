@@ -31,6 +31,12 @@ token_id rewriter_name_start(const rewriter *r, token_id last) {
   }
 }
 
+token_id rewriter_fork_start(const rewriter *r, const site *fork) {
+  token_id t = fork->token;
+  return listing_is(r->text, t - 1, ":") && listing_is(r->text, t - 2, fork->node->name) ? t - 2
+                                                                                         : t;
+}
+
 bool rewriter_claim(rewriter *r, token_id t) {
   bool is_first = t && !r->edited[t];
   r->edited[t] = true;

@@ -5,11 +5,13 @@
 #define TARO_FRONTEND_REWRITE_RULES_H
 
 #include "sim/frontend/rewrite/listing.h"
+#include "sim/frontend/rewrite/rewrite.h"
 #include "sim/frontend/tree/type.h"
 
 typedef struct {
   ast *node;
   const ast *parent, *module;
+  uint32_t above;  /* the parent's index among the sites */
   token_id token;  /* at the node's place; NO_TOKEN if Verilator's own sources have it */
   bool procedural; /* inside a process, a task or a function */
   bool in_call;    /* inside a task or a function */
@@ -38,6 +40,9 @@ token_span rewriter_span(const rewriter *r, const ast *a);
 /* The first token of a name like `pkg::a.b[1].c` that ends with this one. */
 token_id rewriter_name_start(const rewriter *r, token_id last);
 
+/* The label of a fork, or else its keyword. */
+token_id rewriter_fork_start(const rewriter *r, const site *fork);
+
 /* True only for the first call with this token, so that it is edited once. */
 bool rewriter_claim(rewriter *r, token_id t);
 
@@ -57,9 +62,14 @@ static inline const type *rewriter_type(rewriter *r, const ast *a) {
 /* Whether one of a DELAY's lengths is a signed integer that is not known to be at least zero. */
 bool delay_may_be_negative(rewriter *r, const ast *delay);
 
+/* Whether the site seeks a value `inside` an array, and Verilator loses bits of it. */
+bool set_resizes_sought(rewriter *r, const site *x);
+
 /* The rules whose edits are plain Verilog. */
 void rewrite_case_signs(rewriter *r);
 void rewrite_expressions(rewriter *r);
+void rewrite_sets(rewriter *r);
+void rewrite_captures(rewriter *r);
 void rewrite_real_operands(rewriter *r);
 void rewrite_assertion_stops(rewriter *r);
 void rewrite_named_forks(rewriter *r);
@@ -76,11 +86,13 @@ const char *rewrite_old_fopens(const listing *s);
 /* The rules that make marks. */
 void mark_indices(rewriter *r);
 void mark_reductions(rewriter *r);
+void mark_searched_arrays(rewriter *r);
 void mark_mixed_delays(rewriter *r);
 void mark_neighbouring_draws(rewriter *r);
 void mark_monitors(rewriter *r);
 void mark_format_arguments(rewriter *r);
 void mark_assertions(rewriter *r);
+void mark_illegal_defaults(rewriter *r);
 void mark_floating_variables(rewriter *r);
 
 /* Refuses what Verilator gets wrong, and no edit mends. */
@@ -88,8 +100,8 @@ void refuse_lost_meanings(rewriter *r);
 
 /* Lines of text, or "". */
 const char *warn_of_static_initialisers(rewriter *r);
-const char *warn_of_covergroups(const rewriter *r);
 
+ignored_bins find_ignored_bins(const rewriter *r);
 location find_specify_delay(const rewriter *r);
 design_endings find_endings(rewriter *r);
 const output_reg *find_output_regs(rewriter *r);

@@ -70,8 +70,7 @@ void rewrite_named_forks(rewriter *r) {
         !rewriter_claim(r, t))
       continue;
     token_id join = find_join(s, t);
-    bool has_label = listing_is(s, t - 1, ":") && listing_is(s, t - 2, x->node->name);
-    listing_insert_before(s, has_label ? t - 2 : t, "begin");
+    listing_insert_before(s, rewriter_fork_start(r, x), "begin");
     listing_insert_after(s, listing_is(s, join + 1, ":") ? join + 2 : join, "end");
   }
 }

@@ -161,6 +161,10 @@ static bool has_negative_bound(const model_rules *m, const site *x) {
          operand_of(m, x, LIST_lhsp).least < 0;
 }
 
+static bool resizes_sought(const model_rules *m, const site *x) {
+  return set_resizes_sought(m->r, x);
+}
+
 /* `q <= #1 d;` is left out: with a delay of one unit, the next assignment cannot overtake it. */
 static bool is_delayed_update(const model_rules *m, const site *x) {
   return x->node->kind == AST_DELAY && x->parent->kind == AST_ASSIGNDLY &&
@@ -214,6 +218,7 @@ static const struct {
     {has_wide_base, "a base of more than 64 bits, to a power that may be negative"},
     {has_negative_base, "-1 to a negative power, if only the result's low bits are used"},
     {has_negative_bound, "a range of `case inside` with a negative bound"},
+    {resizes_sought, "`inside` an array, if its elements differ in width from what is sought"},
     {is_delayed_update, "`<=` with a delay, if it is made again before the last has landed"},
     {is_signed_delay, "a delay, if it is negative, which turns Verilator's time back"},
     {has_fall_delay, "rise and fall delays, which Verilator scales twice by the time unit"},
@@ -225,7 +230,14 @@ void rules_name_constructs(const model_rules *m) {
     for (size_t i = 0; x->token && x->parent && i < sizeof finders / sizeof *finders; i++)
       if (finders[i].finds(m, x))
         rules_name(m, x->token, finders[i].what);
-  for (token_id t = 1; t < array_count(m->text->tokens); t++)
-    if (listing_is(m->text, t, "disable") && listing_is(m->text, t + 1, "iff"))
+  const listing *s = m->text;
+  for (token_id t = 1; t < array_count(s->tokens); t++) {
+    if (listing_is(s, t, "disable") && listing_is(s, t + 1, "iff"))
       rules_name(m, t, "`disable iff`, which Verilator looks at only on clock edges");
+    if (listing_is(s, t, "get_coverage"))
+      rules_name(m, t, "get_coverage(), which is always 0 in Verilator");
+    if (listing_is(s, t, "illegal_bins") &&
+        listing_is(s, listing_seek(s, t, "iff ;") - 1, "default"))
+      rules_name(m, t, "an illegal bin of `default`, which Verilator never hits");
+  }
 }
