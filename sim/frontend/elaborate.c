@@ -135,7 +135,7 @@ static const char *take_lines(arena *a, const char *text, const char *prefix, co
  * itself goes on only if its warning is waived, and so do we. */
 static bool refuse_ignored_bins(arena *a, const ignored_bins *ignored, const char **words,
                                 const char *warnings, taro_error *error) {
-  bool is_waived = ignored->is_waived;
+  bool is_waived = false;
   array_each (word, words)
     is_waived |= is_among(*word, "-Wno-COVERIGN --Wno-COVERIGN -Wno-fatal --Wno-fatal");
   const char *lines = ignored->lost_checks;

@@ -52,6 +52,16 @@ endclass"""
         endmodule"""
         self.assertRegex(self.run_source(source).stdout, r"no solution.*\n0 0\n1 1\n$")
 
+    def test_a_forked_branch_sees_a_later_solution(self):
+        source = """module top;
+          task automatic run(int v);
+            fork $display("%0d", v); join_none
+            void'(std::randomize(v) with { v == 2; });
+          endtask
+          initial run(1);
+        endmodule"""
+        self.assertEqual(self.run_source(source).stdout, "2\n")
+
     def test_weights_outlast_failed_tries(self):
         for rules in [
             "k dist {0, 1}; k -> x inside {q};",

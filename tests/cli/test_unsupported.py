@@ -29,8 +29,6 @@ LOST_MEANINGS = {
     "T v; byte k; initial #1 case (v) k: $display(1); endcase",
     "where signs are mixed": "byte s; initial #1 $display(s inside {-1, 8'd200});",
     "automatic variable i": "initial for (int i = 0; i < 3; i++) fork $display(i); join_none",
-    "unrelated classes": "interface class i; endclass class b; endclass class d extends b "
-    "implements i; endclass d made = new; b base = made; i view; initial $cast(view, base);",
     "clocking block that selects": "class c; int x; endclass c all[2]; bus u(); "
     "initial #1 $display(all[u.cb.id].x); endmodule interface bus; bit clk, id; "
     "clocking cb @(posedge clk); input id; endclocking endinterface module unused;",

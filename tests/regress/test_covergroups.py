@@ -255,6 +255,13 @@ class Covergroups(Case):
         warning = "(?:warning|%Warning-COVERIGN): "
         self.assertEqual(lines("-Wno-fatal", status=0, start=warning), [3, 5, 6, 7, 8, 13])
         self.taro(*words, "--cover=user", "-Wno-COVERIGN")
+        off, on = "/*verilator lint_off COVERIGN*/", "/*verilator lint_on COVERIGN*/"
+        self.source(off + IGNORED)
+        self.taro(*words, "--cover=user")
+        self.source(off + on + IGNORED)
+        self.assertEqual(lines(), [6])
+        self.source(re.sub(r"\{16.*", "default;", IGNORED))
+        self.assertEqual(lines(), [6])
         self.source(re.sub(".*illegal_bins.*", "", IGNORED))
         self.taro(*words)
 

@@ -17,6 +17,8 @@
 #define MARK_GET_RANDSTATE MARK_PREFIX "get_randstate"
 #define MARK_SET_RANDSTATE MARK_PREFIX "set_randstate"
 
+#define MARK_CAST MARK_PREFIX "cast" /* see rewrite/casts.c */
+
 /* Constraints. */
 #define MARK_ALL MARK_PREFIX "all"
 #define MARK_HARD MARK_PREFIX "hard"

@@ -4,7 +4,7 @@
 
 #include "sim/base/text.h"
 #include "sim/frontend/mutate/change.h"
-#include "sim/frontend/mutate/terms.h"
+#include "sim/frontend/rewrite/terms.h"
 
 /* Each operator in a chain such as `a | b | c` copies all that stands before it. */
 enum { MOST_COPIED_TOKENS = 2000 };

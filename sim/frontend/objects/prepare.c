@@ -2,6 +2,7 @@
  * that says whether it reads or writes, and every box that is used as a container is opened. */
 #include "sim/base/text.h"
 #include "sim/frontend/builtin/collection.h"
+#include "sim/frontend/constraint/marks.h"
 #include "sim/frontend/objects/expansion.h"
 #include "sim/frontend/objects/homes.h"
 
@@ -157,8 +158,19 @@ static void drop_repeats(expansion *x, ast *function) {
           make_displace(&x->maker, s, AST_COMMENT);
 }
 
+static void restore_cast(ast *mark) {
+  ast *target = mark->child->next;
+  mark->kind = AST_CASTDYNAMIC;
+  mark->child = target;
+  target->list = LIST_top;
+  target->next->list = LIST_fromp;
+  make_written(target);
+}
+
 static void prepare_node(expansion *x, ast *a, bool is_target) {
   x->maker.at = a;
+  if (mark_is(a, MARK_CAST))
+    restore_cast(a);
   if (a->kind == AST_VARREF)
     prepare_reference(x, a);
   if (a->kind == AST_MEMBERSEL) {

@@ -30,12 +30,13 @@ void static_move(expansion *x, ast *reference, const ast *home) {
   const variable *v = variable_named(x->l, reference);
   const ast *origin = static_origin(x->l, v);
   x->maker.at = reference;
-  if (origin && !home_for(x->l, origin, home))
+  bool is_known = home_for(x->l, origin, home) != NULL;
+  if (origin && !is_known && !ast_has(v->declaration, FLAG_isConst))
     lowering_refuse(x->l, reference,
-                    "the static %s, from outside the module that declares its class and has "
-                    "several instances: call a method",
+                    "the static %s, for a process outside its module, which has several "
+                    "instances: declare its class in a package",
                     v->declaration->name);
-  else if (origin && home != origin)
+  else if (is_known && home != origin)
     reference->variable_id = make_ref(&x->maker, twin_of(x, v, origin, home))->variable_id;
 }
 

@@ -4,11 +4,14 @@
  *
  * Verilator gives the branch a copy of each that it only reads. In a task or a function, a branch
  * that writes the variable makes it shared, even if that branch never runs. */
+#include "sim/frontend/constraint/marks.h"
 #include "sim/frontend/rewrite/rules.h"
 
 static bool writes(const rewriter *r, const ast *a, const ast *v) {
   if (a->kind == AST_MEMBERSEL) /* of the object, and not of its handle */
     return false;
+  if (mark_is(a, MARK_ONLY)) /* the arguments of a std::randomize */
+    return ast_any_child(child, a, rewriter_variable(r, ast_root(child)) == v);
   return (rewriter_variable(r, a) == v && ast_has(a, FLAG_WRITTEN)) ||
          ast_any_child(child, a,
                        !(rewriter_is(a, "METHODCALL") && child->list == LIST_fromp) &&
@@ -17,9 +20,14 @@ static bool writes(const rewriter *r, const ast *a, const ast *v) {
 
 /* Whether the variable may be written after the fork, while its branches run. */
 static bool changes_later(const rewriter *r, const site *fork, const ast *v) {
+  token_id end = rewriter_fork_end(r, fork);
+  if (listing_is(r->text, end + 1, "disable") && listing_is(r->text, end + 2, fork->node->name))
+    return false;
+  bool is_own = true; /* the statements are those of the process that has forked */
   for (const site *x = fork; x->parent; x = &r->sites[x->above]) {
+    is_own &= x->node->list != LIST_forksp;
     for (const ast *s = ast_next(x->node); s && s->list != LIST_forksp; s = ast_next(s)) {
-      if (s->kind == AST_WAITFORK || s->kind == AST_DISABLEFORK)
+      if ((s->kind == AST_WAITFORK && is_own) || s->kind == AST_DISABLEFORK)
         return false;
       if (writes(r, s, v))
         return true;

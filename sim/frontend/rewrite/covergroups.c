@@ -38,7 +38,12 @@ static bool sets_option_later(const listing *s, token_id t) {
 
 /* Whether Verilator checks less than the illegal bin at `t` says, or something else. */
 static bool loses_check(const listing *s, token_id t, bool in_cross) {
-  for (token_id u = t, end = listing_seek(s, t, ";"); u < end; u++)
+  token_id end = listing_seek(s, t, ";"), first = t;
+  if (listing_is(s, end - 1, "default")) { /* it has what the other bins leave */
+    end = listing_seek(s, t, "}");
+    first = s->tokens[end].partner;
+  }
+  for (token_id u = first; u < end; u++)
     if (listing_is(s, u, "with iff sequence") ||
         (listing_is(s, u, "[") && listing_is(s, u + 1, "* =")) ||
         (listing_is(s, u, "[") && listing_is(s, u + 1, "-") && listing_is(s, u + 2, ">")) ||
@@ -47,9 +52,31 @@ static bool loses_check(const listing *s, token_id t, bool in_cross) {
   return in_cross;
 }
 
+static const char *file_at(const listing *s, const char *at) {
+  const listing_line *line = s->lines;
+  while (s->text + line[1].start <= at)
+    line++;
+  return line->at.file;
+}
+
+/* Whether a control file, or a comment before the token in its own file, turns the warning off. */
+static bool is_waived(const listing *s, token_id t) {
+  bool is_off = false;
+  for (const char *at = s->text; (at = strstr(at, "lint_o")); at++) {
+    size_t length = strcspn(at, "*\n");
+    if (!memmem(at, length, "COVERIGN", strlen("COVERIGN")))
+      continue;
+    if (starts_with(at, "lint_off -rule"))
+      return true;
+    if (at < s->text + s->tokens[t].start && !strcmp(file_at(s, at), listing_locate(s, t).file))
+      is_off = starts_with(at, "lint_off");
+  }
+  return is_off;
+}
+
 static void add_line(const rewriter *r, const char **lines, token_id t, const char *text) {
   location at = listing_locate(r->text, t);
-  if (text)
+  if (text && !is_waived(r->text, t))
     *lines = arena_printf(r->arena, "%s%s:%u: %s\n", *lines, at.file, at.line, text);
 }
 
@@ -65,20 +92,32 @@ static void survey_group(const rewriter *r, token_id start, token_id end, ignore
   }
 }
 
+static bool reads_coverage(const rewriter *r, const ast *a) {
+  const ast *called =
+      rewriter_is(a, "METHODCALL FUNCREF") ? tree_follow(r->tree, a, FIELD_taskp) : NULL;
+  return called && is_among(called->name, "get_coverage get_inst_coverage") &&
+         !listing_is(r->text, rewriter_token(r, called), called->name); /* or it is the user's */
+}
+
 /* In Verilog-2005 `covergroup` is a plain name, so a group is known only by its end. */
 ignored_bins find_ignored_bins(const rewriter *r) {
   const listing *s = r->text;
-  ignored_bins found = {"", "", .is_waived = strstr(s->text, "COVERIGN") != NULL};
+  ignored_bins found = {"", "", false};
+  bool *is_used = arena_new(r->arena, bool, array_count(s->tokens));
+  array_each (x, r->sites) {
+    is_used[x->token] = true;
+    found.are_read |= reads_coverage(r, x->node);
+  }
   token_id start = NO_TOKEN;
   bool has_any = false;
   for (token_id t = 1; t < array_count(s->tokens); t++) {
     start = listing_is(s, t, "covergroup") ? t : start;
-    found.are_read |= listing_is(s, t, "get_coverage get_inst_coverage");
     if (has_any && sets_option_later(s, t))
       add_line(r, &found.unwarned, t, "Verilator ignores an option that a statement sets");
     if (!start || !listing_is(s, t, "endgroup"))
       continue;
-    survey_group(r, start, t, &found);
+    if (memchr(is_used + start, true, t - start))
+      survey_group(r, start, t, &found);
     start = NO_TOKEN;
     has_any = true;
   }

@@ -67,6 +67,12 @@ static void query_string(rewriter *r, const site *declaration) {
   }
 }
 
+/* The last token of the call of a method with this name. */
+static token_id call_end(const listing *s, token_id name) {
+  token_id last = listing_is(s, name + 1, "(") ? s->tokens[name + 1].partner : name;
+  return listing_is(s, last + 1, "with") ? s->tokens[last + 2].partner : last;
+}
+
 /* Verilator spells the `sum()` of a fixed array out with `+`, which then takes the width of its
  * context. It must wrap at that of an element. */
 static void confine_reduction(rewriter *r, const site *x) {
@@ -77,9 +83,10 @@ static void confine_reduction(rewriter *r, const site *x) {
       rewriter_token(r, x->node->child) != t || !listing_is(s, t - 1, ".") ||
       listing_is(s, t + 1, "[") || !rewriter_claim(r, t))
     return;
-  listing_insert_before(s, rewriter_name_start(r, t),
-                        rewriter_type(r, x->node->child)->is_signed ? "$signed(" : "$unsigned(");
-  listing_insert_after(s, listing_is(s, t + 1, "(") ? t + 2 : t, ")");
+  token_id first = rewriter_name_start(r, t), last = call_end(s, t);
+  listing_insert_before(s, first,
+                        arena_printf(r->arena, "$bits(%s)'(", listing_quote(s, first, last)));
+  listing_insert_after(s, last, ")");
 }
 
 /* The `with` clause of a reduction of a dynamic array, or NULL for any other node. */
@@ -93,14 +100,12 @@ static const ast *reduction_clause(rewriter *r, const ast *a) {
 /* In `$display(a, q.sum())`, Verilator takes the call for a statement, and gives it no type. */
 static void type_reduction(rewriter *r, const site *x) {
   listing *s = r->text;
-  token_id last = listing_is(s, x->token + 1, "(") ? x->token + 2 : x->token;
   if (x->node->kind != AST_CMETHODHARD || !starts_with(x->node->name, "r_") ||
       x->node->list != LIST_exprsp || x->parent->child == x->node || reduction_clause(r, x->node) ||
       !rewriter_claim(r, x->token))
     return;
   listing_insert_before(s, rewriter_name_start(r, x->token), "(1'b1 ?");
-  listing_insert_after(s, listing_is(s, last + 1, "with") ? s->tokens[last + 2].partner : last,
-                       ": 1'sb0)");
+  listing_insert_after(s, call_end(s, x->token), ": 1'sb0)");
 }
 
 void rewrite_expressions(rewriter *r) {

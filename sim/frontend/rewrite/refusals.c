@@ -99,28 +99,6 @@ static void check_strengths(rewriter *r) {
   hmfree(drivers);
 }
 
-static bool has_several_bases(const rewriter *r) {
-  array_each (x, r->sites)
-    if (x->node->kind == AST_CLASS && ast_count(x->node, LIST_extendsp) > 1)
-      return true;
-  return false;
-}
-
-/* Verilator makes a $cast 0 unless one of its classes derives from the other. An object may be of
- * both all the same, if one is an interface class. */
-static void check_cast(rewriter *r, const site *x) {
-  if (x->node->kind != AST_CONST || x->node->list == LIST_lsbp ||
-      !listing_is(r->text, x->token, "$cast"))
-    return;
-  for (const site *up = x; up->token == x->token; up = &r->sites[up->above])
-    if (up->node->kind == AST_EXPRSTMT || up->node->kind == AST_COND) /* it may succeed */
-      return;
-  if (has_several_bases(r))
-    rewriter_refuse(r, x->token,
-                    "a $cast between unrelated classes, in a design with interface classes: cast "
-                    "to a class that derives from both");
-}
-
 /* For `packets[bus.cb.id].size`, Verilator reads the signal itself, and not its sample. */
 static void check_samples(rewriter *r) {
   bool *is_sample = arena_new(r->arena, bool, array_count(r->text->tokens));
@@ -147,7 +125,6 @@ void refuse_lost_meanings(rewriter *r) {
     if (x->node->kind == AST_VAR)
       check_declaration(r, x);
     check_dropped_calls(r, x);
-    check_cast(r, x);
   }
   check_samples(r);
   check_strengths(r);

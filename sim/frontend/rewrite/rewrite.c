@@ -311,6 +311,7 @@ static bool apply_rules(workspace *w, const tree *t, const char *warnings,
     mark_indices(&r);
     mark_reductions(&r);
     mark_searched_arrays(&r);
+    mark_casts(&r);
     mark_mixed_delays(&r);
     mark_neighbouring_draws(&r);
     mark_monitors(&r);

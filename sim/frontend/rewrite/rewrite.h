@@ -29,7 +29,6 @@ typedef struct {
   const char *unwarned;    /* what it drops without a warning of its own */
   const char *lost_checks; /* illegal bins */
   bool are_read;           /* the design asks for a group's coverage */
-  bool is_waived;          /* the sources name Verilator's warning, as a `lint_off` does */
 } ignored_bins;
 
 typedef struct {

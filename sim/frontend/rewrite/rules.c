@@ -37,6 +37,17 @@ token_id rewriter_fork_start(const rewriter *r, const site *fork) {
                                                                                          : t;
 }
 
+token_id rewriter_fork_end(const rewriter *r, const site *fork) {
+  const listing *s = r->text;
+  token_id t = fork->token;
+  for (uint32_t depth = 1; depth && t + 1 < array_count(s->tokens);) {
+    t = listing_seek(s, t + 1, "fork join join_any join_none");
+    if (!listing_is(s, t - 1, "wait disable"))
+      depth += listing_is(s, t, "fork") ? 1 : (uint32_t)-1;
+  }
+  return listing_is(s, t + 1, ":") ? t + 2 : t;
+}
+
 bool rewriter_claim(rewriter *r, token_id t) {
   bool is_first = t && !r->edited[t];
   r->edited[t] = true;

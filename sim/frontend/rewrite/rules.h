@@ -40,8 +40,9 @@ token_span rewriter_span(const rewriter *r, const ast *a);
 /* The first token of a name like `pkg::a.b[1].c` that ends with this one. */
 token_id rewriter_name_start(const rewriter *r, token_id last);
 
-/* The label of a fork, or else its keyword. */
+/* The first and the last token of a fork, with its labels. */
 token_id rewriter_fork_start(const rewriter *r, const site *fork);
+token_id rewriter_fork_end(const rewriter *r, const site *fork);
 
 /* True only for the first call with this token, so that it is edited once. */
 bool rewriter_claim(rewriter *r, token_id t);
@@ -62,8 +63,11 @@ static inline const type *rewriter_type(rewriter *r, const ast *a) {
 /* Whether one of a DELAY's lengths is a signed integer that is not known to be at least zero. */
 bool delay_may_be_negative(rewriter *r, const ast *delay);
 
-/* Whether the site seeks a value `inside` an array, and Verilator loses bits of it. */
-bool set_resizes_sought(rewriter *r, const site *x);
+/* Whether the site seeks a value `inside` an array, and Verilator may cut it to fit an element. */
+bool set_cuts_sought(rewriter *r, const site *x);
+
+/* Whether the site is a $cast that Verilator has made 0, though it may succeed. */
+bool cast_is_doubtful(const rewriter *r, const site *x);
 
 /* The rules whose edits are plain Verilog. */
 void rewrite_case_signs(rewriter *r);
@@ -87,6 +91,7 @@ const char *rewrite_old_fopens(const listing *s);
 void mark_indices(rewriter *r);
 void mark_reductions(rewriter *r);
 void mark_searched_arrays(rewriter *r);
+void mark_casts(rewriter *r);
 void mark_mixed_delays(rewriter *r);
 void mark_neighbouring_draws(rewriter *r);
 void mark_monitors(rewriter *r);

@@ -3,6 +3,7 @@
 
 #include "sim/frontend/draft/restore.h"
 #include "sim/frontend/rewrite/interval.h"
+#include "sim/frontend/rewrite/terms.h"
 
 static bool may_be_kept(const ast *a) {
   return a->kind == AST_EXPRSTMT || (a->kind == AST_CMETHODHARD && ast_child(a, LIST_withp));
@@ -24,6 +25,7 @@ static bool searches_array(const ast *a) {
 
 /* Of a comparison that an `inside` has become: its operands, and that keyword. */
 typedef struct {
+  const site *site;
   const ast *sought, *item;
   token_id keyword;
 } membership;
@@ -32,7 +34,7 @@ static bool find_membership(const rewriter *r, const site *x, membership *found)
   const listing *s = r->text;
   const ast *a = x->node;
   if (searches_array(a)) {
-    *found = (membership){ast_child(a, LIST_pinsp), a->child, x->token};
+    *found = (membership){x, ast_child(a, LIST_pinsp), a->child, x->token};
     return listing_is(s, x->token, "inside");
   }
   if (a->kind != AST_EQWILD && (a->kind < AST_LT || a->kind > AST_GTES))
@@ -40,7 +42,7 @@ static bool find_membership(const rewriter *r, const site *x, membership *found)
   token_id t = rewriter_span(r, a->child).last;
   while (t && t < x->token && !listing_is(s, t, "inside"))
     t++;
-  *found = (membership){a->child, a->child->next, t};
+  *found = (membership){x, a->child, a->child->next, t};
   return t && t < x->token && x->token < s->tokens[t + 1].partner;
 }
 
@@ -71,22 +73,75 @@ static bool is_unsigned(rewriter *r, const ast *item) {
   return item->kind == AST_EXTEND || !t->is_signed;
 }
 
+/* The tree has no parentheses, so this goes back from the first node until the tokens parse. */
+static token_id find_sought_start(const rewriter *r, const membership *m) {
+  const listing *s = r->text;
+  token_id t = rewriter_span(r, m->sought).first;
+  while (t > 1 &&
+         (listing_is(s, t - 1, ". :: '") || !term_parse(s, (token_span){t, m->keyword - 1})))
+    t--;
+  return t > 1 ? t : NO_TOKEN;
+}
+
+/* Adds a zero to what is sought, which so takes on the width and the sign of that zero. */
+static void add_zero(rewriter *r, const membership *m, const char *zero) {
+  token_id first = find_sought_start(r, m);
+  if (!first) {
+    rewriter_refuse(r, m->keyword,
+                    "this expression before `inside`: assign it to a variable first");
+    return;
+  }
+  listing_insert_before(r->text, first, "((");
+  listing_insert_before(r->text, m->keyword, arena_printf(r->arena, ") + %s)", zero));
+}
+
+/* In `[1 : 'hffff]`, the first bound already keeps negative values out. */
+static bool follows_signed_bound(rewriter *r, const site *x) {
+  const ast *lower = x->parent->child;
+  return x->parent->kind == AST_LOGAND && lower != x->node &&
+         rewriter_token(r, lower) == x->token && !is_unsigned(r, lower->child->next) &&
+         interval_of(r, lower->child->next).least >= 0;
+}
+
 /* With `byte s = -1`, `s inside {32'd255}` holds as `s == 32'd255` does, but Verilator extends the
- * sign of s. `s + 1'b0` is unsigned itself. */
+ * sign of s. */
 static void unsign_sought(rewriter *r, const membership *m, const bool *has_signed_item) {
   uint64_t width = extended_width(r, m->sought, rewriter_type(r, m->sought)->width);
   if (!width || !is_unsigned(r, m->item))
     return;
-  bool is_shifted = m->sought->kind == AST_SHIFTL || m->sought->kind == AST_SHIFTR ||
-                    m->sought->kind == AST_SHIFTRS;
-  if (!has_signed_item[m->keyword] && !is_shifted) {
+  if (!has_signed_item[m->keyword]) {
     if (rewriter_claim(r, m->keyword))
-      listing_insert_before(r->text, m->keyword, "+ 1'b0");
+      add_zero(r, m, "1'b0");
   } else if (type_item(rewriter_type(r, m->item)) ||
-             (width < 64 && interval_of(r, m->item).most >> (width - 1))) {
+             (width < 64 && interval_of(r, m->item).most >> (width - 1) &&
+              !follows_signed_bound(r, m->site))) {
     rewriter_refuse(r, m->keyword,
                     "a signed value `inside` a wider set, where signs are mixed: cast them to one");
   }
+}
+
+/* The tokens of the item that is an array. */
+static token_span find_array(const rewriter *r, const membership *m) {
+  token_id before = m->keyword + 1, after = listing_seek(r->text, before + 1, ", }");
+  for (; after < rewriter_token(r, m->item); after = listing_seek(r->text, after + 1, ", }"))
+    before = after;
+  return (token_span){before + 1, after - 1};
+}
+
+/* For `a + b inside {queue}`, Verilator computes the sum in its own width, and only then extends it
+ * to that of an element. */
+static void widen_sought(rewriter *r, const membership *m) {
+  const ast *a = m->sought;
+  if (!type_is_container(rewriter_type(r, m->item)) ||
+      (a->kind != AST_EXTEND && a->kind != AST_EXTENDS) || !a->child->child ||
+      ast_is_selection(a->child) || a->child->kind == AST_MEMBERSEL ||
+      rewriter_is(a->child, "FUNCREF METHODCALL"))
+    return;
+  token_span array = find_array(r, m);
+  if (rewriter_claim(r, array.first))
+    add_zero(r, m,
+             arena_printf(r->arena, "(1'b0 ? %s[0] : 1'sb0)",
+                          listing_quote(r->text, array.first, array.last)));
 }
 
 void rewrite_sets(rewriter *r) {
@@ -99,8 +154,10 @@ void rewrite_sets(rewriter *r) {
     has_signed_item[m.keyword] |= !is_unsigned(r, m.item);
     arrput(all, m);
   }
-  array_each (each, all)
+  array_each (each, all) {
     unsign_sought(r, each, has_signed_item);
+    widen_sought(r, each);
+  }
   arrfree(all);
 }
 
@@ -108,49 +165,31 @@ static bool is_cut(const ast *a) {
   return a->kind == AST_SEL && !*ast_text(a, FIELD_declRange);
 }
 
-/* Whether the value may have lost a carry before it was extended. */
-static bool is_extended_late(const ast *a) {
-  ast_kind kind = a->kind == AST_EXTEND || a->kind == AST_EXTENDS ? a->child->kind : AST_UNKNOWN;
-  return kind == AST_ADD || kind == AST_SUB || kind == AST_MUL || kind == AST_MULS ||
-         kind == AST_SHIFTL || kind == AST_NEGATE || kind == AST_NOT;
-}
-
-/* The width of the mark that keeps the sought value whole, or 0 if it needs none. Verilator has cut
- * a number for good, and would fold its comparison with a narrower mark. */
-static uint32_t width_of_mark(rewriter *r, const membership *m) {
-  const listing *s = r->text;
-  if (is_extended_late(m->sought))
-    return (uint32_t)rewriter_type(r, m->sought)->width;
-  if (m->sought->kind != AST_CONST)
-    return ast_any(m->sought, is_cut);
-  bool is_plain = s->tokens[m->keyword - 1].kind == TOKEN_NUMBER &&
-                  !strchr(listing_copy(s, m->keyword - 1, m->keyword - 1), '\'');
-  return is_plain && rewriter_type(r, m->sought)->width < 32 ? 32 : 0;
-}
-
-bool set_resizes_sought(rewriter *r, const site *x) {
+/* Of a constant, the tree shows only what is left. */
+bool set_cuts_sought(rewriter *r, const site *x) {
   membership m;
-  return searches_array(x->node) && find_membership(r, x, &m) && width_of_mark(r, &m);
+  return searches_array(x->node) && find_membership(r, x, &m) &&
+         rewriter_type(r, m.sought)->kind == TYPE_BITS &&
+         (m.sought->kind == AST_CONST || ast_any(m.sought, is_cut));
 }
 
-/* With `int x; byte q[$] = {3};` Verilator finds that 259 is inside {q}. And it computes `a + b`
- * in its own width, though the elements are wider. */
+/* With `int x; byte q[$] = {3};` Verilator finds that 259 is inside {q}. The mark of a constant is
+ * as wide as that, or Verilator would fold their comparison. */
 void mark_searched_arrays(rewriter *r) {
   listing *s = r->text;
   array_each (x, r->sites) {
     membership m;
-    if (!set_resizes_sought(r, x) || !find_membership(r, x, &m))
+    if (!set_cuts_sought(r, x) || !find_membership(r, x, &m))
       continue;
-    token_id before = m.keyword + 1, after = listing_seek(s, before + 1, ", }");
-    for (; after < rewriter_token(r, m.item); after = listing_seek(s, after + 1, ", }"))
-      before = after;
-    if (!rewriter_claim(r, after))
+    token_span array = find_array(r, &m);
+    token_id constant = m.sought->kind == AST_CONST ? find_sought_start(r, &m) : NO_TOKEN;
+    if (!rewriter_claim(r, array.last + 1))
       continue;
-    if (m.sought->kind == AST_EXTEND && rewriter_type(r, m.sought->child)->is_signed)
-      listing_insert_before(s, m.keyword, "+ 1'b0");
-    const char *mark =
-        arena_printf(r->arena, "$signed(%u'($c32(\"" MARK_AMONG "\"", width_of_mark(r, &m));
-    listing_insert_before(s, before + 1, arena_printf(r->arena, "[%s, ", mark));
-    listing_insert_before(s, after, arena_printf(r->arena, "))):%s)))]", mark));
+    const char *width =
+        constant ? arena_printf(r->arena, "$bits(%s)", listing_quote(s, constant, m.keyword - 1))
+                 : "1";
+    const char *mark = arena_printf(r->arena, "$signed(%s'($c32(\"" MARK_AMONG "\"", width);
+    listing_insert_before(s, array.first, arena_printf(r->arena, "[%s, ", mark));
+    listing_insert_before(s, array.last + 1, arena_printf(r->arena, "))):%s)))]", mark));
   }
 }

@@ -51,16 +51,6 @@ void rewrite_case_signs(rewriter *r) {
       unsign(r, x->node, stays_signed);
 }
 
-static token_id find_join(const listing *s, token_id fork) {
-  token_id t = fork;
-  for (uint32_t depth = 1; depth && t + 1 < array_count(s->tokens);) {
-    t = listing_seek(s, t + 1, "fork join join_any join_none");
-    if (!listing_is(s, t - 1, "wait disable"))
-      depth += listing_is(s, t, "fork") ? 1 : (uint32_t)-1;
-  }
-  return t;
-}
-
 /* Verilator keeps a fork's name in %m up to the end of the block around it. */
 void rewrite_named_forks(rewriter *r) {
   listing *s = r->text;
@@ -69,9 +59,8 @@ void rewrite_named_forks(rewriter *r) {
     if (x->node->kind != AST_FORK || !listing_is(s, t, "fork") || !*x->node->name ||
         !rewriter_claim(r, t))
       continue;
-    token_id join = find_join(s, t);
     listing_insert_before(s, rewriter_fork_start(r, x), "begin");
-    listing_insert_after(s, listing_is(s, join + 1, ":") ? join + 2 : join, "end");
+    listing_insert_after(s, rewriter_fork_end(r, x), "end");
   }
 }
 

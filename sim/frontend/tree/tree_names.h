@@ -87,7 +87,7 @@
 #define TREE_FLAGS(X) \
   X(signed) X(packed) X(isPrimaryIO) X(isParam) X(isFuncLocal) X(isHex) X(isFatal) X(isDelayed) \
   X(urandom) X(exprFormat) X(dpiImportWrapper) X(dpiExportImpl) X(dpiContext) \
-  X(isDpiOpenArray) X(dpiImport) X(dpiExport) X(lhsIsValue) X(rhsIsValue) X(isVirtual) \
+  X(isDpiOpenArray) X(dpiImport) X(dpiExport) X(lhsIsValue) X(rhsIsValue) X(isVirtual) X(isConst) \
   X(superReference) X(isConstructor) X(noCReset) X(isCovergroup) X(isImplements)
 
 /* clang-format on */

@@ -161,8 +161,33 @@ static bool has_negative_bound(const model_rules *m, const site *x) {
          operand_of(m, x, LIST_lhsp).least < 0;
 }
 
-static bool resizes_sought(const model_rules *m, const site *x) {
-  return set_resizes_sought(m->r, x);
+static bool cuts_sought(const model_rules *m, const site *x) {
+  return set_cuts_sought(m->r, x);
+}
+
+static bool is_doubtful_cast(const model_rules *m, const site *x) {
+  return cast_is_doubtful(m->r, x);
+}
+
+static bool calls_method(const model_rules *m, const site *x, const char *name) {
+  return rewriter_is(x->node, "METHODCALL FUNCREF") && !strcmp(x->node->name, name) &&
+         !listing_is(m->text, rewriter_token(m->r, tree_follow(m->r->tree, x->node, FIELD_taskp)),
+                     name); /* or it is the user's */
+}
+
+static bool averages_coverage(const model_rules *m, const site *x) {
+  return calls_method(m, x, "get_coverage");
+}
+
+static bool stops_sampling(const model_rules *m, const site *x) {
+  return calls_method(m, x, "stop");
+}
+
+static bool may_leave_semaphore(const model_rules *m, const site *x) {
+  const ast *called =
+      calls_method(m, x, "get") ? tree_follow(m->r->tree, x->node, FIELD_taskp) : NULL;
+  return called && ast_any_child(formal, called, !strcmp(formal->name, "keyCount")) &&
+         strstr(m->text->text, "disable");
 }
 
 /* `q <= #1 d;` is left out: with a delay of one unit, the next assignment cannot overtake it. */
@@ -218,7 +243,11 @@ static const struct {
     {has_wide_base, "a base of more than 64 bits, to a power that may be negative"},
     {has_negative_base, "-1 to a negative power, if only the result's low bits are used"},
     {has_negative_bound, "a range of `case inside` with a negative bound"},
-    {resizes_sought, "`inside` an array, if its elements differ in width from what is sought"},
+    {cuts_sought, "`inside` an array, to whose elements Verilator cuts a wider value"},
+    {is_doubtful_cast, "a $cast that Verilator makes 0, though an interface class may allow it"},
+    {averages_coverage, "get_coverage(), which is always 0 in Verilator"},
+    {stops_sampling, "a covergroup's stop(), which Verilator ignores"},
+    {may_leave_semaphore, "a semaphore's get, if it is disabled while it waits"},
     {is_delayed_update, "`<=` with a delay, if it is made again before the last has landed"},
     {is_signed_delay, "a delay, if it is negative, which turns Verilator's time back"},
     {has_fall_delay, "rise and fall delays, which Verilator scales twice by the time unit"},
@@ -234,8 +263,8 @@ void rules_name_constructs(const model_rules *m) {
   for (token_id t = 1; t < array_count(s->tokens); t++) {
     if (listing_is(s, t, "disable") && listing_is(s, t + 1, "iff"))
       rules_name(m, t, "`disable iff`, which Verilator looks at only on clock edges");
-    if (listing_is(s, t, "get_coverage"))
-      rules_name(m, t, "get_coverage(), which is always 0 in Verilator");
+    if (listing_is(s, t, "bins illegal_bins") && listing_is(s, listing_seek(s, t, "= ;") + 1, "("))
+      rules_name(m, t, "a transition, if it starts from 0, which Verilator has before any sample");
     if (listing_is(s, t, "illegal_bins") &&
         listing_is(s, listing_seek(s, t, "iff ;") - 1, "default"))
       rules_name(m, t, "an illegal bin of `default`, which Verilator never hits");

@@ -67,6 +67,13 @@ module tb;
       #40 keys[0].put(2);
       #50 take("last", 0, 1, 5);
     join
+    for (int i = 0; i < 2; i++) begin
+      fork : guard
+        #1 $display("guarded %0d", i);
+        #5 $display("late");
+      join_any
+      disable guard;
+    end
     $finish;
   end
 endmodule

@@ -1,6 +1,17 @@
 // The widths and signs of reductions, and of `inside`.
-// Lines 1, 3-6 differ in Verilator: a fixed array's sum does not wrap, and a sought value is cut.
+// Lines 1, 3-9 differ in Verilator: a fixed array's sum does not wrap, and a sought value is cut.
+module sized #(parameter type T = byte, int W = 8);
+  T pair[2] = '{100, 100};
+  bit [7:0] a = 200, b = 100;
+  bit [W-1:0] sums[$] = '{W'(300)};
+  task show();
+    $display("%0d: %0d %0d", W, pair.sum() + 0, a + b inside {sums});
+  endtask
+endmodule
+
 module tb;
+  sized narrow ();
+  sized #(bit [7:0], 16) broad ();
   bit [7:0] fixed[3], queue[$];
   byte small_ones[2], signed_queue[$], minus;
   int unsigned wide[1];
@@ -27,6 +38,11 @@ module tb;
              minus inside {-1, 8'd5}, minus inside {255});
     whole = {400, 0};
     $display(fixed[0] + fixed[0] inside {whole}, fixed[0] + fixed[0] inside {small_ones});
+    $display((fixed[0] + fixed[0]) >> 0 inside {whole}, 16'h0103 inside {queue},
+             minus inside {[1 : 'hffff]});
+    narrow.show();
+    broad.show();
+    $display("%0d %0d", queue.size(), whole.sum(x) with (x * 2));
     $finish;
   end
 endmodule

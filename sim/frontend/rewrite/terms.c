@@ -1,4 +1,4 @@
-#include "sim/frontend/mutate/terms.h"
+#include "sim/frontend/rewrite/terms.h"
 
 #include "sim/base/text.h"
 

@@ -1,7 +1,7 @@
 /* Expressions as they are written. The sized tree has no parentheses, and does not say where a node
- * starts or ends, so mutation parses the tokens itself. */
-#ifndef TARO_FRONTEND_MUTATE_TERMS_H
-#define TARO_FRONTEND_MUTATE_TERMS_H
+ * starts or ends, so this parses the tokens. */
+#ifndef TARO_FRONTEND_REWRITE_TERMS_H
+#define TARO_FRONTEND_REWRITE_TERMS_H
 
 #include "sim/frontend/rewrite/rules.h"
 
