@@ -273,10 +273,16 @@ static ast *find_among(ast *a) {
              : NULL;
 }
 
+/* The MARK_AMONG that a comparison has as an operand, or NULL. */
+static const ast *find_bound(const ast *a) {
+  bool compares = a->kind >= AST_LT && a->kind <= AST_GTES && a->child && a->child->next;
+  return compares ? find_among(a->child) ?: find_among(a->child->next) : NULL;
+}
+
 /* A comparison with one of the two bounds. A `!` has made it a strict one. */
-static void restore_inside(restorer *r, ast *a) {
+static void restore_inside(restorer *r, ast *a, const ast *mark) {
   ast *left = a->child, *right = left->next;
-  ast *array = (find_among(left) ?: find_among(right))->child->next;
+  ast *array = mark->child->next;
   ast *sought = find_among(left) ? right : left;
   type compared = *lowering_type(r->l, sought);
   compared.is_signed = a->kind >= AST_LTS;
@@ -319,9 +325,8 @@ static void restore_node(restorer *r, ast *a) {
   } else if (a->kind == AST_CEXPRUSER && a->child && a->child->next &&
              ast_text_is(a->child, FIELD_text, MARK_REDUCED)) {
     restore_reduction(a);
-  } else if (a->kind >= AST_LT && a->kind <= AST_GTES && a->child && a->child->next &&
-             (find_among(a->child) || find_among(a->child->next))) {
-    restore_inside(r, a);
+  } else if (find_bound(a)) {
+    restore_inside(r, a, find_bound(a));
   } else if (calls(a, "taro$true")) {
     become(a, &(ast){.kind = AST_CONST, .name = "1'h1", .type_id = a->type_id});
   } else if (a->kind == AST_SEL || a->kind == AST_ARRAYSEL) {

@@ -101,7 +101,7 @@ void expand_wait(expansion *x, ast *s) {
       2 * shape_of_variable(x, variable_named(x->l, self)) + !strcmp(method_name(function), "put");
   if (strcmp(home->name, "std.semaphore") != 0)
     return;
-  if (s->child->kind == AST_EQ)
+  if (s->child && s->child->kind == AST_EQ)
     expand_ticket_wait(x, s);
   make_add(&x->maker, s, LIST_exprp, make_copy(&x->maker, self));
 }

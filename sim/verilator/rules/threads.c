@@ -57,7 +57,7 @@ static void wrap_statement(listing *s, token_id first, const char *before) {
 
 /* The first token inside the `begin` or `fork` at `t`, which may have a label; else NO_TOKEN. */
 static token_id enter_block(const listing *s, token_id t, const char *keyword) {
-  t += listing_is(s, t + 1, ":") ? 2 : 0;
+  t += !listing_is(s, t, keyword) && listing_is(s, t + 1, ":") ? 2 : 0;
   return !listing_is(s, t, keyword) ? NO_TOKEN : listing_is(s, t + 1, ":") ? t + 3 : t + 1;
 }
 

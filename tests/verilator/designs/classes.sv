@@ -192,7 +192,7 @@ module classes;
     $display("%p %0d %0d %h %0d", order, few[0], few[1], big, kind);
   endtask
 
-  initial begin
+  initial begin : main
     automatic generator sources[2];
     automatic driver sinks[2];
     foreach (sinks[i]) begin
@@ -210,7 +210,7 @@ module classes;
     end
     @(posedge clk);
     other_calls();
-    fork
+    fork : both
       sources[0].run(0);
       sources[1].run(1);
     join
