@@ -36,10 +36,15 @@ static bool sets_option_later(const listing *s, token_id t) {
          listing_is(s, t + 2, "at_least auto_bin_max weight") && listing_is(s, t + 3, "=");
 }
 
+bool bin_is_illegal_default(const listing *s, token_id t) {
+  return listing_is(s, t, "illegal_bins") &&
+         listing_is(s, listing_seek(s, t, "iff ;") - 1, "default");
+}
+
 /* Whether Verilator checks less than the illegal bin at `t` says, or something else. */
 static bool loses_check(const listing *s, token_id t, bool in_cross) {
   token_id end = listing_seek(s, t, ";"), first = t;
-  if (listing_is(s, end - 1, "default")) { /* it has what the other bins leave */
+  if (bin_is_illegal_default(s, t)) { /* it has what the other bins leave */
     end = listing_seek(s, t, "}");
     first = s->tokens[end].partner;
   }
@@ -92,13 +97,6 @@ static void survey_group(const rewriter *r, token_id start, token_id end, ignore
   }
 }
 
-static bool reads_coverage(const rewriter *r, const ast *a) {
-  const ast *called =
-      rewriter_is(a, "METHODCALL FUNCREF") ? tree_follow(r->tree, a, FIELD_taskp) : NULL;
-  return called && is_among(called->name, "get_coverage get_inst_coverage") &&
-         !listing_is(r->text, rewriter_token(r, called), called->name); /* or it is the user's */
-}
-
 /* In Verilog-2005 `covergroup` is a plain name, so a group is known only by its end. */
 ignored_bins find_ignored_bins(const rewriter *r) {
   const listing *s = r->text;
@@ -106,7 +104,7 @@ ignored_bins find_ignored_bins(const rewriter *r) {
   bool *is_used = arena_new(r->arena, bool, array_count(s->tokens));
   array_each (x, r->sites) {
     is_used[x->token] = true;
-    found.are_read |= reads_coverage(r, x->node);
+    found.are_read |= rewriter_builtin(r, x->node, "get_coverage get_inst_coverage") != NULL;
   }
   token_id start = NO_TOKEN;
   bool has_any = false;
@@ -128,8 +126,7 @@ ignored_bins find_ignored_bins(const rewriter *r) {
 void mark_illegal_defaults(rewriter *r) {
   listing *s = r->text;
   for (token_id t = 1; t + 4 < array_count(s->tokens); t++) {
-    token_id end = listing_is(s, t, "illegal_bins") ? listing_seek(s, t, "iff ;") : NO_TOKEN;
-    if (!end || !listing_is(s, end - 1, "default"))
+    if (!bin_is_illegal_default(s, t))
       continue;
     const char *name = listing_copy(s, t + 1, t + 1);
     listing_replace(s, t + 1, t + 1,

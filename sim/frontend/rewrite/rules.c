@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "sim/base/text.h"
+
 token_id rewriter_token(const rewriter *r, const ast *a) {
   return a && a->file != r->std_file ? listing_find(r->text, a->line, a->column) : NO_TOKEN;
 }
@@ -48,6 +50,15 @@ token_id rewriter_fork_end(const rewriter *r, const site *fork) {
   return listing_is(s, t + 1, ":") ? t + 2 : t;
 }
 
+token_span rewriter_item(const rewriter *r, token_id open, token_id within) {
+  token_id before = open, after = listing_seek(r->text, open + 1, ", ) }");
+  while (after < within && listing_is(r->text, after, ",")) {
+    before = after;
+    after = listing_seek(r->text, after + 1, ", ) }");
+  }
+  return (token_span){before + 1, after - 1};
+}
+
 bool rewriter_claim(rewriter *r, token_id t) {
   bool is_first = t && !r->edited[t];
   r->edited[t] = true;
@@ -63,6 +74,15 @@ void rewriter_refuse(rewriter *r, token_id t, const char *what) {
 
 bool rewriter_is(const ast *a, const char *kinds) {
   return a && a->kind == AST_UNKNOWN && ast_text_is(a, FIELD_TYPE, kinds);
+}
+
+const ast *rewriter_builtin(const rewriter *r, const ast *call, const char *names) {
+  const ast *called =
+      rewriter_is(call, "METHODCALL FUNCREF") ? tree_follow(r->tree, call, FIELD_taskp) : NULL;
+  return called && is_among(called->name, names) &&
+                 !listing_is(r->text, rewriter_token(r, called), called->name)
+             ? called
+             : NULL;
 }
 
 ast *rewriter_variable(const rewriter *r, const ast *reference) {

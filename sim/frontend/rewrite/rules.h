@@ -44,6 +44,9 @@ token_id rewriter_name_start(const rewriter *r, token_id last);
 token_id rewriter_fork_start(const rewriter *r, const site *fork);
 token_id rewriter_fork_end(const rewriter *r, const site *fork);
 
+/* Of the list that a `(` or a `{` opens: the item that has this token, or else the nearest. */
+token_span rewriter_item(const rewriter *r, token_id open, token_id within);
+
 /* True only for the first call with this token, so that it is edited once. */
 bool rewriter_claim(rewriter *r, token_id t);
 
@@ -52,6 +55,9 @@ void rewriter_refuse(rewriter *r, token_id t, const char *what);
 
 /* Whether the node is of one of the kinds, as in "TASK FUNC", that the lowering does not name. */
 bool rewriter_is(const ast *a, const char *kinds);
+
+/* The method that the node calls, if it has one of the names and is not the user's; else NULL. */
+const ast *rewriter_builtin(const rewriter *r, const ast *call, const char *names);
 
 /* The VAR that a reference names, or NULL. */
 ast *rewriter_variable(const rewriter *r, const ast *reference);
@@ -68,6 +74,9 @@ bool set_cuts_sought(rewriter *r, const site *x);
 
 /* Whether the site is a $cast that Verilator has made 0, though it may succeed. */
 bool cast_is_doubtful(const rewriter *r, const site *x);
+
+/* Whether the token starts `illegal_bins name = default`. */
+bool bin_is_illegal_default(const listing *s, token_id t);
 
 /* The rules whose edits are plain Verilog. */
 void rewrite_case_signs(rewriter *r);

@@ -122,10 +122,7 @@ static void unsign_sought(rewriter *r, const membership *m, const bool *has_sign
 
 /* The tokens of the item that is an array. */
 static token_span find_array(const rewriter *r, const membership *m) {
-  token_id before = m->keyword + 1, after = listing_seek(r->text, before + 1, ", }");
-  for (; after < rewriter_token(r, m->item); after = listing_seek(r->text, after + 1, ", }"))
-    before = after;
-  return (token_span){before + 1, after - 1};
+  return rewriter_item(r, m->keyword + 1, rewriter_token(r, m->item));
 }
 
 /* For `a + b inside {queue}`, Verilator computes the sum in its own width, and only then extends it

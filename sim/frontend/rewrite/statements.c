@@ -133,12 +133,10 @@ void mark_format_arguments(rewriter *r) {
     if (!call || !listing_is(s, call + 1, "(") ||
         !(is_padded_negative(r, x) || is_inner_character(r, x)))
       continue;
-    token_id before = call + 1, after = listing_seek(s, before + 1, ", )");
-    for (; after < x->token && listing_is(s, after, ","); after = listing_seek(s, after + 1, ", )"))
-      before = after;
-    if (before < x->token && x->token < after && rewriter_claim(r, after)) {
-      listing_insert_after(s, before, "(");
-      listing_insert_before(s, after, ") + (taro$true() ? 1'sb0 : 1'sb1)");
+    token_span item = rewriter_item(r, call + 1, x->token);
+    if (item.first <= x->token && x->token <= item.last && rewriter_claim(r, item.last + 1)) {
+      listing_insert_after(s, item.first - 1, "(");
+      listing_insert_before(s, item.last + 1, ") + (taro$true() ? 1'sb0 : 1'sb1)");
     }
   }
 }

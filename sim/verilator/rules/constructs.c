@@ -169,23 +169,16 @@ static bool is_doubtful_cast(const model_rules *m, const site *x) {
   return cast_is_doubtful(m->r, x);
 }
 
-static bool calls_method(const model_rules *m, const site *x, const char *name) {
-  return rewriter_is(x->node, "METHODCALL FUNCREF") && !strcmp(x->node->name, name) &&
-         !listing_is(m->text, rewriter_token(m->r, tree_follow(m->r->tree, x->node, FIELD_taskp)),
-                     name); /* or it is the user's */
-}
-
 static bool averages_coverage(const model_rules *m, const site *x) {
-  return calls_method(m, x, "get_coverage");
+  return rewriter_builtin(m->r, x->node, "get_coverage") != NULL;
 }
 
 static bool stops_sampling(const model_rules *m, const site *x) {
-  return calls_method(m, x, "stop");
+  return rewriter_builtin(m->r, x->node, "stop") != NULL;
 }
 
 static bool may_leave_semaphore(const model_rules *m, const site *x) {
-  const ast *called =
-      calls_method(m, x, "get") ? tree_follow(m->r->tree, x->node, FIELD_taskp) : NULL;
+  const ast *called = rewriter_builtin(m->r, x->node, "get");
   return called && ast_any_child(formal, called, !strcmp(formal->name, "keyCount")) &&
          strstr(m->text->text, "disable");
 }
@@ -265,8 +258,7 @@ void rules_name_constructs(const model_rules *m) {
       rules_name(m, t, "`disable iff`, which Verilator looks at only on clock edges");
     if (listing_is(s, t, "bins illegal_bins") && listing_is(s, listing_seek(s, t, "= ;") + 1, "("))
       rules_name(m, t, "a transition, if it starts from 0, which Verilator has before any sample");
-    if (listing_is(s, t, "illegal_bins") &&
-        listing_is(s, listing_seek(s, t, "iff ;") - 1, "default"))
+    if (bin_is_illegal_default(s, t))
       rules_name(m, t, "an illegal bin of `default`, which Verilator never hits");
   }
 }
