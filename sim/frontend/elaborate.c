@@ -131,18 +131,18 @@ static const char *take_lines(arena *a, const char *text, const char *prefix, co
   return taken;
 }
 
-/* What Verilator leaves out of a covergroup is refused wherever it could change a result. Verilator
+/* What Verilator leaves out of a covergroup is refused wherever the numbers are used. Verilator
  * itself goes on only if its warning is waived, and so do we. */
 static bool refuse_ignored_bins(arena *a, const ignored_bins *ignored, const char **words,
                                 const char *warnings, taro_error *error) {
   bool is_waived = false;
   array_each (word, words)
     is_waived |= is_among(*word, "-Wno-COVERIGN --Wno-COVERIGN -Wno-fatal --Wno-fatal");
-  const char *lines = ignored->lost_checks;
-  if (ignored->are_read || wants_user_coverage(words))
-    lines = arena_printf(a, "%s%s%s", lines, ignored->unwarned,
-                         take_lines(a, warnings, "%Warning-COVERIGN: ", ""));
-  return is_waived || !*lines ||
+  if (is_waived || !(ignored->are_read || wants_user_coverage(words)))
+    return true;
+  const char *lines = arena_printf(a, "%s%s", ignored->unwarned,
+                                   take_lines(a, warnings, "%Warning-COVERIGN: ", ""));
+  return !*lines ||
          error_set(error, TARO_BAD_INPUT,
                    "not supported:\n%s-Wno-COVERIGN leaves these out, as Verilator does", lines);
 }

@@ -32,6 +32,8 @@ LOST_MEANINGS = {
     "clocking block that selects": "class c; int x; endclass c all[2]; bus u(); "
     "initial #1 $display(all[u.cb.id].x); endmodule interface bus; bit clk, id; "
     "clocking cb @(posedge clk); input id; endclocking endinterface module unused;",
+    "this same module": "m a(), b(); endmodule module m; class c; static int n; endclass "
+    "task bump(); c::n++; endtask initial tb.b.bump();",
     "weights are all 0": "int x; initial void'(std::randomize(x) with { x dist {1 := 0}; });",
     "%v": 'wire w; assign (weak0, weak1) w = 1; initial #1 $display("%v", w);',
     "through a port": "wire w; assign w = 0; c u(w); initial #1 $display(w); endmodule "

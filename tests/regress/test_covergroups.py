@@ -10,6 +10,35 @@ from support import VERILATOR, Case, backends, bench
 
 INTERP = "--backend=interp"
 
+# Makes Verilator's get_inst_coverage() average its coverpoints.
+EQUAL_WEIGHTS = """#include "verilated_covergroup.h"
+#define coverageParts(hit, all) coverageParts(hit, all), hit /= all, all = 1
+"""
+
+EXCLUDED = """module top;
+  typedef enum {IDLE, BUSY = 5, DONE} phase_t;
+  phase_t phase;
+  bit [2:0] size;
+  covergroup g;
+    p: coverpoint phase;
+    s: coverpoint size {
+      bins few[] = {[0:2]};
+      bins many = {[3:6]};
+      bins rest = default;
+      ignore_bins none = {1, 4, 7};
+    }
+    both: cross p, s;
+  endgroup
+  g c = new;
+  task take(phase_t p, int s); phase = p; size = 3'(s); c.sample(); endtask
+  initial begin
+    #1 take(IDLE, 1); take(BUSY, 4); take(BUSY, 7); take(BUSY, 0);
+    $display("%.2f", c.get_inst_coverage());
+    $finish;
+  end
+endmodule
+"""
+
 INSTANCES = """
 module unit(input clk, input [1:0] a);
   function bit [1:0] level(); return a; endfunction
@@ -69,7 +98,7 @@ IGNORED = """module top(input clk, input [3:0] a);
     option.at_least = 2;
     p: coverpoint a {
       bins guarded = {1} iff (a[0]);
-      illegal_bins odd = {16} with (item % 2);
+      bins beyond = {[12:20]};
       wildcard bins each[] = {4'b1???};
       bins even = {[2:7]} with (item % 2 == 0);
     }
@@ -127,7 +156,8 @@ class Covergroups(Case):
         runtime = ["", "_cov", "_covergroup", "_threads", "_timing"]
         parts = [path.name for path in self.folder.glob("Vtb*.cpp")]
         parts += [f"verilated{part}.cpp" for part in runtime]
-        self.write("all.cpp", "".join(f'#include "{part}"\n' for part in parts))
+        units = [f'#include "{part}"\n' for part in parts]
+        self.write("all.cpp", EQUAL_WEIGHTS + "".join(units))
         build = "g++ -std=c++20 -w -DVM_COVERAGE=1 -DVL_TIME_CONTEXT -pthread all.cpp -o model"
         self.tool(*build.split(), f"-I{root}/include", f"-I{root}/include/vltstd")
         shown = re.findall(r"(?m)^[\d. ]+$", self.tool("./model"))
@@ -250,7 +280,7 @@ class Covergroups(Case):
             notes = self.taro(*words, *more, status=status).stderr
             return sorted({int(n) for n in re.findall(rf"(?m)^{start}top\.sv:(\d+):", notes)})
 
-        self.assertEqual(lines(), [6])
+        self.taro(*words)
         self.assertEqual(lines("--cover=user"), [3, 5, 6, 7, 8, 13])
         warning = "(?:warning|%Warning-COVERIGN): "
         self.assertEqual(lines("-Wno-fatal", status=0, start=warning), [3, 5, 6, 7, 8, 13])
@@ -259,11 +289,18 @@ class Covergroups(Case):
         self.source(off + IGNORED)
         self.taro(*words, "--cover=user")
         self.source(off + on + IGNORED)
-        self.assertEqual(lines(), [6])
-        self.source(re.sub(r"\{16.*", "default;", IGNORED))
-        self.assertEqual(lines(), [6])
-        self.source(re.sub(".*illegal_bins.*", "", IGNORED))
-        self.taro(*words)
+        self.assertEqual(lines("--cover=user"), [3, 5, 6, 7, 8, 13])
+        for values in "{8} with (item % 2)", "default", "{[12:20]}":
+            self.source(off + re.sub("bins beyond.*", f"illegal_bins bad = {values};", IGNORED))
+            self.assertEqual(lines("-Wno-fatal"), [6])
+
+    def test_names_of_an_enum_and_values_that_are_ignored(self):
+        hits = self.hits(*self.source(EXCLUDED), "--cover=user")
+        expected = {"p.auto_0": 1, "p.auto_1": 3, "s.few[0]": 1, "s.none": 3}
+        expected["both.auto_1_x_few[0]"] = 1
+        self.assertEqual(hits, {f"g.{name}": count for name, count in expected.items()})
+        self.assertIn("covergroup 4/15", self.last.stderr)
+        self.assertEqual(self.last.stdout, f"{100 * (2 / 3 + 1 / 3 + 1 / 9) / 3:.2f}\n")
 
     def test_stopping_averages_and_an_illegal_default(self):
         words = self.source(STEERED)

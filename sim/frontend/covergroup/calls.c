@@ -43,6 +43,18 @@ group_item *group_item_of(lowering *l, const covergroup *g, const ast *reference
   return NULL;
 }
 
+group_bin *group_bin_hit_by(lowering *l, const covergroup *g, const ast *s, group_item **item) {
+  library_call call = library_call_of(l, s);
+  uint32_t index;
+  *item = group_item_of(l, g, call.last);
+  return *item &&
+                 (library_call_is(l, call.text, "@.incrementBin(%u);", &index) ||
+                  library_call_is(l, call.text, "@.recordHit(%u);", &index)) &&
+                 index < array_count((*item)->bins)
+             ? &(*item)->bins[index]
+             : NULL;
+}
+
 void group_refuse_call(lowering *l, const ast *s) {
   lowering_refuse(l, s, "this part of a covergroup, for which Verilator has the C++ text `%.200s`",
                   library_call_of(l, s).text);

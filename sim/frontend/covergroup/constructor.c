@@ -1,4 +1,6 @@
 /* A covergroup's constructor tells Verilator's library of each coverpoint, bin and cross. */
+#include <sys/param.h>
+
 #include "sim/base/text.h"
 #include "sim/frontend/covergroup/group.h"
 #include "sim/frontend/draft/restore.h"
@@ -20,7 +22,6 @@ static bool add_bin(group_item *item, const ast *s, const char *kind, const char
     if (kinds[k] && !strcmp(kinds[k], kind)) {
       arrput(item->bins, ((group_bin){name, s, .kind = k}));
       item->size++;
-      item->goals += bin_is_goal(k);
       return true;
     }
   return false;
@@ -55,15 +56,12 @@ static bool read_cross(lowering *l, covergroup *g, const ast *s, library_call ca
           &list, &path, &count, &file, &line, &column))
     return false;
   group_item *cross = add_item(l, g, s, variable_named(l, call.last), path);
-  uint64_t size = 1;
   ast_each (part, s, LIST_nodesp) {
     group_item *item = group_item_of(l, g, part);
     if (!item || item->crossed || item == cross)
       continue;
     arrput(cross->crossed, item);
-    size = size * item->goals <= NETLIST_MAX_BINS ? size * item->goals : NETLIST_MAX_BINS + 1;
   }
-  cross->size = cross->goals = (uint32_t)size;
   return count && array_count(cross->crossed) == count;
 }
 
@@ -93,6 +91,20 @@ static bool read_reference(lowering *l, covergroup *g, const ast *a) {
   return true;
 }
 
+/* A cross comes after its coverpoints. */
+static void count_goals(group_item *item) {
+  uint64_t combinations = 1;
+  array_each (crossed, item->crossed)
+    combinations = MIN(combinations * (*crossed)->goals, NETLIST_MAX_BINS + 1);
+  if (item->crossed)
+    item->size = item->goals = (uint32_t)combinations;
+  array_each (bin, item->bins)
+    item->goals += bin_is_goal(bin->kind);
+  uint32_t goal = 0, other = item->goals;
+  array_each (bin, item->bins)
+    bin->address = bin_is_goal(bin->kind) ? goal++ : other++;
+}
+
 void group_read_constructor(expansion *x, covergroup *g) {
   ast_each (s, g->constructor, LIST_stmtsp) {
     bool binds = s->kind == AST_STMTEXPR && s->child && s->child->kind == AST_CEXPR;
@@ -102,9 +114,7 @@ void group_read_constructor(expansion *x, covergroup *g) {
       group_refuse_call(x->l, binds ? s->child : s);
     make_displace(&x->maker, s, AST_COMMENT);
   }
-  array_each (item, g->items) {
-    uint32_t goal = 0, other = (*item)->goals;
-    array_each (bin, (*item)->bins)
-      bin->address = bin_is_goal(bin->kind) ? goal++ : other++;
-  }
+  group_exclude_values(x, g);
+  array_each (item, g->items)
+    count_goals(*item);
 }

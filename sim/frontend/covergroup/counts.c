@@ -7,10 +7,6 @@
  * coverpoints overlap in more ways, it loops over those that were hit. */
 enum { MOST_COMBINATIONS = 32 };
 
-static const ast *covered_member(expansion *x) {
-  return expansion_hidden_member(x, "$covered", x->maker.word);
-}
-
 /* An object's counts lie side by side in words, with 2 to the power of this many bits each. */
 static uint32_t log_of_count_width(const group_item *item) {
   return item->at_least == 1 ? 0 : width_for(width_for(item->at_least) - 1);
@@ -19,14 +15,10 @@ static uint32_t log_of_count_width(const group_item *item) {
 void group_declare_counts(expansion *x, covergroup *g) {
   maker *m = &x->maker;
   m->at = g->sample;
-  if (g->is_averaged) {
-    g->objects = make_variable(m, "$objects", m->word);
-    g->covered = make_variable(m, "$covered", m->word);
-  }
+  g->objects = g->is_averaged ? make_variable(m, "$objects", m->word) : NULL;
   array_each (each, g->is_recorded || g->is_read ? g->items : NULL) {
     group_item *item = *each;
     m->at = item->at;
-    item->covered = g->covered;
     if (item->size > NETLIST_MAX_BINS)
       lowering_refuse(x->l, item->at, "a coverpoint or a cross of more than %d bins",
                       NETLIST_MAX_BINS);
@@ -36,8 +28,11 @@ void group_declare_counts(expansion *x, covergroup *g) {
       item->counts->usage.whole = item->counts->is_template = true;
     }
     uint32_t words = limb_count(item->goals << log_of_count_width(item));
-    if (g->is_read && item->goals && item->at_least)
-      item->hits = group_add_member(x, "$hits", type_add_array(&x->l->types, m->word, words));
+    if (!g->is_read || !item->goals || !item->at_least)
+      continue;
+    item->hits = group_add_member(x, "$hits", type_add_array(&x->l->types, m->word, words));
+    item->covered = group_add_member(x, "$covered", m->word);
+    item->all_covered = g->is_averaged ? make_variable(m, "$covered", m->word) : NULL;
   }
 }
 
@@ -61,9 +56,9 @@ static void emit_own_count(expansion *x, const group_item *item, ast *address) {
   emit_if (m, make_compare(m, AST_LT, count, make_number(m, item->at_least)))
     emit_increase(m, word, make_arithmetic(m, AST_SHIFTL, make_number(m, 1), lsb));
   emit_if (m, make_compare(m, AST_EQ, count, make_number(m, item->at_least - 1))) {
-    emit_increase(m, make_member(x, make_this(x), covered_member(x)), make_number(m, 1));
-    if (item->covered)
-      emit_add(m, item->covered, 1);
+    emit_increase(m, make_member(x, make_this(x), item->covered), make_number(m, 1));
+    if (item->all_covered)
+      emit_add(m, item->all_covered, 1);
   }
 }
 
@@ -145,48 +140,48 @@ void emit_cross_counts(expansion *x, const group_item *item) {
     emit_combinations(x, item, 0, make_number(&x->maker, 0), combinations > MOST_COMBINATIONS);
 }
 
-static ast *make_wide(maker *m, ast *a) {
-  return make_operator(m, AST_EXTEND, make_vector_type(m, 64), a, NULL);
+static ast *make_real(maker *m, const type *t, ast *word) {
+  return make_operator(m, AST_ITORD, t, word, NULL);
 }
 
-static ast *make_times(maker *m, ast *wide, uint64_t factor) {
-  return make_operator(m, AST_MUL, make_type(m, wide), wide,
-                       make_constant(m, make_type(m, wide), factor));
-}
-
-/* The share of the goals that so many objects have covered between them, as a percentage. It is
- * that of Verilator's coverage file, in which each goal of each item has the same weight. */
-static ast *make_coverage(maker *m, const covergroup *g, const type *t, ast *covered,
-                          ast *objects) {
-  uint32_t total = 0, free_of_charge = 0;
-  array_each (item, g->items) {
-    total += (*item)->goals;
-    free_of_charge += (*item)->at_least ? 0 : (*item)->goals;
+/* The average of the items' shares of their goals, as a percentage: of this object, or of all. */
+static ast *make_coverage(expansion *x, const covergroup *g, const type *t, bool of_all) {
+  maker *m = &x->maker;
+  ast *objects = make_real(m, t, of_all ? make_ref(m, g->objects) : make_number(m, 1));
+  ast *sum = make_real(m, t, make_number(m, 0)), *hundred = make_real(m, t, make_number(m, 100));
+  uint32_t count = 0;
+  objects->list = LIST_exprp;
+  array_each (each, g->items) {
+    const group_item *item = *each;
+    ast *share = objects; /* with an `at_least` of 0, each has covered all */
+    if (item->hits) {
+      ast *covered =
+          of_all ? make_ref(m, item->all_covered) : make_member(x, make_this(x), item->covered);
+      share = make_operator(m, AST_DIVD, t, make_real(m, t, covered),
+                            make_real(m, t, make_number(m, item->goals)));
+    }
+    sum = item->goals ? make_operator(m, AST_ADDD, t, sum, share) : sum;
+    count += item->goals != 0;
   }
-  ast *count = make_wide(m, objects);
-  count->list = LIST_exprp;
-  ast *reached = make_operator(m, AST_ADD, make_type(m, count), make_wide(m, covered),
-                               make_times(m, count, total ? free_of_charge : 1));
-  return make_operator(m, AST_DIVD, t,
-                       make_operator(m, AST_ITORD, t, make_times(m, reached, 100), NULL),
-                       make_operator(m, AST_ITORD, t, make_times(m, count, total ?: 1), NULL));
+  ast *whole = make_operator(m, AST_MULD, t, objects, make_real(m, t, make_number(m, count)));
+  return count ? make_operator(m, AST_DIVD, t, make_operator(m, AST_MULD, t, hundred, sum), whole)
+               : hundred;
 }
 
 /* Verilator's get_coverage() gives 0. This adds the average over the objects. */
-static void rewrite_average(maker *m, const covergroup *g) {
+static void rewrite_average(expansion *x, const covergroup *g) {
+  maker *m = &x->maker;
   ast *function = class_own_method(g->of, "get_coverage");
   ast *result = ast_child(ast_find(function, AST_ASSIGN), LIST_lhsp);
   m->at = function;
   emit_into (m, function, LIST_stmtsp)
     emit_if (m, make_ref(m, g->objects))
-      emit_assign(m, result,
-                  make_coverage(m, g, make_type(m, result), make_ref(m, g->covered),
-                                make_ref(m, g->objects)));
+      emit_assign(m, result, make_coverage(x, g, make_type(m, result), true));
 }
 
 void group_rewrite_query(expansion *x, const covergroup *g) {
   if (g->is_averaged)
-    rewrite_average(&x->maker, g);
+    rewrite_average(x, g);
   ast_each (s, class_own_method(g->of, "get_inst_coverage"), LIST_stmtsp) {
     if (s->kind != AST_CSTMT)
       continue;
@@ -199,8 +194,6 @@ void group_rewrite_query(expansion *x, const covergroup *g) {
     make_open(&x->maker, s);
     if (returns)
       emit_assign(&x->maker, make_copy(&x->maker, call.last),
-                  make_coverage(&x->maker, g, make_type(&x->maker, call.last),
-                                make_member(x, make_this(x), covered_member(x)),
-                                make_number(&x->maker, 1)));
+                  make_coverage(x, g, make_type(&x->maker, call.last), false));
   }
 }

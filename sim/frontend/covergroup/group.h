@@ -11,6 +11,7 @@ typedef struct {
   const char *name;
   const ast *at;
   bin_kind kind;
+  bool is_empty;    /* all its values are excluded, which makes it an ignored bin */
   uint32_t address; /* among the counts of its coverpoint, where the goals come first */
 } group_bin;
 
@@ -32,9 +33,10 @@ typedef struct group_item {
   group_bin *bins;             /* of a coverpoint, as Verilator numbers them */
   bin_layer *layers;           /* likewise */
   struct group_item **crossed; /* of a cross; the last one varies fastest */
-  variable *covered;           /* that of its group */
   variable *counts;            /* NULL unless the bins are coverage points */
   const ast *hits;             /* an object's own counts; NULL unless the design reads coverage */
+  const ast *covered;          /* how many of those have reached `at_least`; likewise */
+  variable *all_covered; /* the sum of that over the objects; NULL unless the group is averaged */
 } group_item;
 
 /* A `ref` argument of the constructor. */
@@ -56,8 +58,7 @@ typedef struct {
   bool is_stopped;   /* it calls stop() */
   bool is_idle;      /* sampling it changes nothing */
   bool is_made;
-  variable *objects, *covered; /* how many are made, and the sum of their covered goals; NULL unless
-                                  it is averaged */
+  variable *objects; /* how many are made; NULL unless it is averaged */
 } covergroup;
 
 typedef struct covergroups {
@@ -91,12 +92,20 @@ bool library_call_is(lowering *l, const char *text, const char *pattern, ...);
 
 /* The item that a VARREF names, or NULL. */
 group_item *group_item_of(lowering *l, const covergroup *g, const ast *reference);
+
+/* The bin that the statement counts, and its item; NULL if it is another call. */
+group_bin *group_bin_hit_by(lowering *l, const covergroup *g, const ast *s, group_item **item);
 void group_refuse_call(lowering *l, const ast *s);
 
 /* ---- constructor.c ---- */
 
 /* Finds the items, the bins and the references, and takes their calls out. */
 void group_read_constructor(expansion *x, covergroup *g);
+
+/* ---- exclusions.c ---- */
+
+/* Before the goals are counted. */
+void group_exclude_values(expansion *x, const covergroup *g);
 
 /* ---- sample.c ---- */
 

@@ -39,7 +39,6 @@ static bool read_call(sampler *s, ast *call, ast *test, bool is_outermost) {
   library_call c = library_call_of(l, call);
   group_item *item = group_item_of(l, s->group, c.last);
   const char *list;
-  uint32_t index;
   if (item && item->crossed) {
     arrput(s->crosses, call);
     return library_call_is(l, c.text, "{ VlCoverpoint* __Vcx_cps[] = {%s}; @.sample(__Vcx_cps); }",
@@ -49,15 +48,12 @@ static bool read_call(sampler *s, ast *call, ast *test, bool is_outermost) {
     make_displace(&s->x->maker, call, AST_COMMENT);
     return true;
   }
-  if (!item ||
-      (!library_call_is(l, c.text, "@.incrementBin(%u);", &index) &&
-       !library_call_is(l, c.text, "@.recordHit(%u);", &index)) ||
-      index >= item->size)
+  const group_bin *bin = group_bin_hit_by(l, s->group, call, &item);
+  if (!bin)
     return false;
   bool is_alone = test && ast_count(test, LIST_thensp) == 1 && !ast_child(test, LIST_elsesp);
   ast *condition = ast_child(test, LIST_condp);
-  bin_hit hit = {call, is_alone ? test : NULL, item, &item->bins[index],
-                 .boxes = values_of(l, condition)};
+  bin_hit hit = {call, is_alone ? test : NULL, item, bin, .boxes = values_of(l, condition)};
   if (condition && values_look_back(l, condition))
     require_earlier_sample(s, condition);
   else

@@ -5,7 +5,10 @@
 #include "sim/base/text.h"
 #include "sim/frontend/execute/execution.h"
 
-enum { MOST_BOXES = 4096 }; /* of a conjunction */
+enum {
+  MOST_BOXES = 4096,    /* of a conjunction */
+  MOST_STEPS = 1 << 16, /* through the values of wildcards */
+};
 
 static const value_span all_values = {.high = UINT64_MAX};
 
@@ -95,7 +98,8 @@ static value_box *values_of_comparison(lowering *l, const ast *a) {
       !constant_as_u64(l, ast_child(right, LIST_lhsp), &mask) || constant & ~mask)
     return everything(NULL);
   value_box *boxes = NULL;
-  add_span(l, &boxes, masked, (value_span){0, UINT64_MAX, mask, constant});
+  add_span(l, &boxes, masked,
+           (value_span){0, highest_of(lowering_type(l, masked)->width), mask, constant});
   return boxes;
 }
 
@@ -149,6 +153,39 @@ bool values_overlap(const value_box *some, const value_box *others) {
       if (meet(one, other, &common))
         return true;
   return false;
+}
+
+static bool span_has(value_span s, uint64_t value) {
+  return s.low <= value && value <= s.high && (value & s.mask) == s.bits;
+}
+
+/* The first of the others that has this value after all that `box` allows before it, or NULL. */
+static const value_box *find_holder(const value_box *box, uint64_t value, const value_box *others) {
+  array_each (other, others)
+    if (other->is_exact && span_has(other->now, value) &&
+        !memcmp(&other->before, &box->before, sizeof box->before))
+      return other;
+  return NULL;
+}
+
+static bool box_lies_within(const value_box *box, const value_box *others) {
+  uint64_t value = box->now.low;
+  for (uint32_t steps = 0; steps < MOST_STEPS; steps++, value++) {
+    const value_box *holder = find_holder(box, value, others);
+    if (!holder && span_has(box->now, value))
+      return false;
+    value = holder && !holder->now.mask ? holder->now.high : value;
+    if (value >= box->now.high)
+      return true;
+  }
+  return false;
+}
+
+bool values_lie_within(const value_box *some, const value_box *others) {
+  array_each (box, some)
+    if (!box_lies_within(box, others))
+      return false;
+  return true;
 }
 
 bool values_are_range(const value_box *boxes) {

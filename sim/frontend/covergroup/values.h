@@ -26,6 +26,9 @@ bool values_look_back(lowering *l, const ast *condition);
 
 bool values_overlap(const value_box *some, const value_box *others);
 
+/* False unless it is certain. */
+bool values_lie_within(const value_box *some, const value_box *others);
+
 /* Whether the boxes say exactly that the value lies in one range, and perhaps that `iff` holds. */
 bool values_are_range(const value_box *boxes);
 

@@ -85,7 +85,7 @@ static void add_line(const rewriter *r, const char **lines, token_id t, const ch
     *lines = arena_printf(r->arena, "%s%s:%u: %s\n", *lines, at.file, at.line, text);
 }
 
-static void survey_group(const rewriter *r, token_id start, token_id end, ignored_bins *found) {
+static void survey_group(rewriter *r, token_id start, token_id end, ignored_bins *found) {
   const listing *s = r->text;
   bool in_cross = false;
   for (uint32_t depth = 0, t = start; t < end; t++) {
@@ -93,16 +93,21 @@ static void survey_group(const rewriter *r, token_id start, token_id end, ignore
     in_cross = listing_is(s, t, "cross coverpoint") ? listing_is(s, t, "cross") : in_cross;
     add_line(r, &found->unwarned, t, find_ignored(s, t, depth));
     if (listing_is(s, t, "illegal_bins") && loses_check(s, t, in_cross))
-      add_line(r, &found->lost_checks, t, "an illegal bin that Verilator does not elaborate");
+      rewriter_refuse(r, t, "an illegal bin that Verilator does not elaborate");
   }
 }
 
 /* In Verilog-2005 `covergroup` is a plain name, so a group is known only by its end. */
-ignored_bins find_ignored_bins(const rewriter *r) {
+ignored_bins find_ignored_bins(rewriter *r) {
   const listing *s = r->text;
-  ignored_bins found = {"", "", false};
+  ignored_bins found = {"", false};
   bool *is_used = arena_new(r->arena, bool, array_count(s->tokens));
   array_each (x, r->sites) {
+    const char *cut = x->token ? find_cut_bin(r, x) : NULL;
+    if (cut && listing_is(s, x->token - 1, "illegal_bins"))
+      rewriter_refuse(r, x->token, "an illegal bin with a bound that its coverpoint cannot have");
+    else if (cut && rewriter_claim(r, x->token))
+      add_line(r, &found.unwarned, x->token, cut);
     is_used[x->token] = true;
     found.are_read |= rewriter_builtin(r, x->node, "get_coverage get_inst_coverage") != NULL;
   }

@@ -116,6 +116,35 @@ static void check_samples(rewriter *r) {
   }
 }
 
+static bool has_static_member(const ast *a, bool in_class) {
+  return (in_class && a->kind == AST_VAR && !ast_has(a, FLAG_isParam) &&
+          !ast_has(a, FLAG_isConst) && strstr(ast_text(a, FIELD_lifetime), "STATIC")) ||
+         ast_any_child(child, a, has_static_member(child, in_class || a->kind == AST_CLASS));
+}
+
+/* A process uses the static members of its own instance's classes. The flattened tree does not show
+ * that `tb.b.send()`, in `tb.a`, means those of another. */
+static void check_siblings(rewriter *r) {
+  array_each (cell, r->sites) {
+    const ast *module =
+        rewriter_is(cell->node, "CELL") ? tree_follow(r->tree, cell->node, FIELD_modp) : NULL;
+    if (!module || !cell->token ||
+        !ast_any_child(c, module, c->kind == AST_CLASS && has_static_member(c, false)))
+      continue;
+    array_each (x, r->sites) {
+      bool may_reach = rewriter_is(x->node, "TASKREF FUNCREF") ||
+                       (rewriter_is(x->node, "VARXREF") && rewriter_type(r, x->node)->has_handles);
+      if (x->module != module || !x->token || !may_reach)
+        continue;
+      for (token_id t = rewriter_name_start(r, x->token); t < x->token; t++)
+        if (listing_same_word(r->text, t, cell->token))
+          rewriter_refuse(r, t,
+                          "a call or a handle in an instance of this same module, which declares a "
+                          "class with static members: declare that in a package");
+    }
+  }
+}
+
 void refuse_lost_meanings(rewriter *r) {
   array_each (x, r->sites) {
     if (x->token < 3 || !x->parent)
@@ -127,5 +156,6 @@ void refuse_lost_meanings(rewriter *r) {
     check_dropped_calls(r, x);
   }
   check_samples(r);
+  check_siblings(r);
   check_strengths(r);
 }

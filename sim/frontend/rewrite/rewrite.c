@@ -302,6 +302,7 @@ static bool apply_rules(workspace *w, const tree *t, const char *warnings,
   rewrite_assertion_stops(&r);
   rewrite_named_forks(&r);
   rewrite_captures(&r);
+  rewrite_enum_bins(&r);
   rewrite_implicit_events(&r);
   rewrite_delays(&r);
   rewrite_neighbouring_delays(&r, w->request->marks ? "taro$true()" : "$c1(\"1\")");

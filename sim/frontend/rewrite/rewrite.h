@@ -26,9 +26,8 @@ typedef struct {
 
 /* What Verilator leaves out of covergroups, as lines that start with a place. */
 typedef struct {
-  const char *unwarned;    /* what it drops without a warning of its own */
-  const char *lost_checks; /* illegal bins */
-  bool are_read;           /* the design asks for a group's coverage */
+  const char *unwarned; /* what it drops without a warning of its own */
+  bool are_read;        /* the design asks for a group's coverage */
 } ignored_bins;
 
 typedef struct {

@@ -83,6 +83,7 @@ void rewrite_case_signs(rewriter *r);
 void rewrite_expressions(rewriter *r);
 void rewrite_sets(rewriter *r);
 void rewrite_captures(rewriter *r);
+void rewrite_enum_bins(rewriter *r);
 void rewrite_real_operands(rewriter *r);
 void rewrite_assertion_stops(rewriter *r);
 void rewrite_named_forks(rewriter *r);
@@ -115,7 +116,10 @@ void refuse_lost_meanings(rewriter *r);
 /* Lines of text, or "". */
 const char *warn_of_static_initialisers(rewriter *r);
 
-ignored_bins find_ignored_bins(const rewriter *r);
+/* What Verilator gets wrong in the values of this coverpoint or bin, or NULL. */
+const char *find_cut_bin(rewriter *r, const site *x);
+
+ignored_bins find_ignored_bins(rewriter *r);
 location find_specify_delay(const rewriter *r);
 design_endings find_endings(rewriter *r);
 const output_reg *find_output_regs(rewriter *r);

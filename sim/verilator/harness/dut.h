@@ -15,6 +15,7 @@
 
 #include "sim/netlist/mix.h"
 #include "verilated.h"
+#include "verilated_covergroup.h"
 
 constexpr uint64_t NEVER = UINT64_MAX;
 
@@ -149,6 +150,14 @@ bool taro_is_in_turn();
 bool taro_sees_early_edge();
 bool taro_has_ready();
 void taro_begin_round();
+
+/* get_inst_coverage() adds up the goals of its coverpoints. Making each count as one gives the
+ * average that IEEE 1800 asks for. */
+inline void taro_as_share(double &covered, double &total) {
+  covered = total > 0 ? covered / total : 0;
+  total = total > 0 ? 1 : 0;
+}
+#define coverageParts(covered, total) coverageParts(covered, total), taro_as_share(covered, total)
 
 inline uint32_t taro_draw_range(uint32_t site, uint32_t first, uint32_t second = 0) {
   const uint32_t low = std::min(first, second);

@@ -258,6 +258,8 @@ void rules_name_constructs(const model_rules *m) {
       rules_name(m, t, "`disable iff`, which Verilator looks at only on clock edges");
     if (listing_is(s, t, "bins illegal_bins") && listing_is(s, listing_seek(s, t, "= ;") + 1, "("))
       rules_name(m, t, "a transition, if it starts from 0, which Verilator has before any sample");
+    if (listing_is(s, t, "ignore_bins"))
+      rules_name(m, t, "an ignored value, if another bin lists it, where Verilator counts it too");
     if (bin_is_illegal_default(s, t))
       rules_name(m, t, "an illegal bin of `default`, which Verilator never hits");
   }

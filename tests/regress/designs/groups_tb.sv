@@ -13,7 +13,6 @@ package groups_pkg;
       option.at_least = 5;
       bins few[] = {[3 : 9], 20};
       bins most = {[200 : $]};
-      ignore_bins none = {0, 4};
       bins rest = default;
     }
     cross phase, sizes;
